@@ -1,0 +1,78 @@
+# Each folder is a target, and a file's name says where it goes:
+#   main.cc     the program, by pinnace_program()
+#   *_test.cc   the folder's test program, NAME_test
+#   *_fuzz.cc   a libFuzzer program of its own
+#   other .cc   the folder's library
+
+add_library(pinnace_settings INTERFACE)
+target_include_directories(pinnace_settings INTERFACE ${PROJECT_SOURCE_DIR})
+# Designated initialisers leave fields at their defaults on purpose.
+target_compile_options(pinnace_settings INTERFACE
+  -Wall -Wextra -Werror -Wno-missing-field-initializers)
+target_link_libraries(pinnace_settings INTERFACE
+  Threads::Threads absl::any_invocable absl::btree absl::flat_hash_map absl::flat_hash_set
+  absl::status absl::statusor absl::str_format absl::strings absl::time)
+
+function(_pinnace_use_precompiled target header)
+  target_link_libraries(${target} PRIVATE pinnace_settings pinnace_proto)
+  target_precompile_headers(${target} REUSE_FROM ${header})
+endfunction()
+
+# Test code is built without optimisation, which takes a third of the time.
+function(_pinnace_test_code target)
+  _pinnace_use_precompiled(${target} pinnace_precompiled_test)
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest ${RAPIDCHECK_LIBRARY})
+endfunction()
+
+# pinnace_tests(NAME [FOLDERS ...] [LABEL label] DEPS ...)
+function(pinnace_tests name)
+  cmake_parse_arguments(arg "" "LABEL" "FOLDERS;DEPS" ${ARGN})
+  list(TRANSFORM arg_FOLDERS APPEND /*_test.cc)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cc ${arg_FOLDERS})
+  if(NOT PINNACE_TESTS OR NOT sources)
+    return()
+  endif()
+  add_executable(${name} ${sources})
+  _pinnace_test_code(${name})
+  target_link_libraries(${name} PRIVATE ${arg_DEPS} pinnace_test_support GTest::gmock_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES
+    LABELS "${arg_LABEL}" TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1340)
+endfunction()
+
+# pinnace_library(NAME [FOLDERS subfolder...] [DEPS ...] [TEST_DEPS ...])
+function(pinnace_library name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;DEPS;TEST_DEPS" ${ARGN})
+  list(TRANSFORM arg_FOLDERS APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc ${patterns})
+  set(fuzzers ${sources})
+  list(FILTER fuzzers INCLUDE REGEX "_fuzz\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "(/main|_test|_fuzz)\\.cc$")
+
+  add_library(${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/cmake/precompiled/empty.cc)
+  _pinnace_use_precompiled(${name} pinnace_precompiled)
+  target_link_libraries(${name} PRIVATE ${arg_DEPS})
+  pinnace_tests(${name}_test FOLDERS ${arg_FOLDERS} DEPS ${name} ${arg_DEPS} ${arg_TEST_DEPS})
+
+  if(PINNACE_FUZZERS)
+    foreach(source IN LISTS fuzzers)
+      cmake_path(GET source STEM fuzzer)
+      add_executable(${fuzzer} ${source})
+      _pinnace_use_precompiled(${fuzzer} pinnace_precompiled)
+      target_link_libraries(${fuzzer} PRIVATE ${name} ${arg_DEPS} -fsanitize=fuzzer)
+    endforeach()
+  endif()
+endfunction()
+
+# pinnace_program(NAME DEPS ...)
+function(pinnace_program name)
+  cmake_parse_arguments(arg "" "" "DEPS" ${ARGN})
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
+    return()
+  endif()
+  add_executable(${name} main.cc)
+  _pinnace_use_precompiled(${name} pinnace_precompiled)
+  target_link_libraries(${name} PRIVATE ${arg_DEPS})
+endfunction()

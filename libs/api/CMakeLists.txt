@@ -1,0 +1,1 @@
+pinnace_library(pinnace_api FOLDERS rules DEPS pinnace_base)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <absl/container/btree_map.h>
+#include <absl/strings/string_view.h>
+
+#include "pinnace/v1/pod.pb.h"
+
+namespace pinnace {
+
+using ResourceList = google::protobuf::Map<std::string, google::protobuf::StringValue>;
+
+// Amounts by resource name: thousandths of a core for "cpu", and whole units for the rest.
+using Amounts = absl::btree_map<std::string, int64_t>;
+
+Amounts AmountsOf(const ResourceList& list);
+
+// Stops at the largest int64_t.
+int64_t SaturatingAdd(int64_t a, int64_t b);
+
+struct RequestOptions {
+  // Stands in for a container's request that is absent; an explicit 0 is kept.
+  Amounts if_absent;
+  // Whether spec.resources, where it names a resource, replaces the containers' total.
+  bool pod_level = true;
+};
+
+// What a pod needs reserved on its node: its containers and sidecars together, or the peak while an
+// init container runs if that is higher, plus the overhead.
+Amounts PodRequests(const v1::PodSpec& spec, const RequestOptions& options = {});
+
+// An init container that keeps running beside the others.
+inline bool IsSidecar(const v1::Container& init_container) {
+  return init_container.restart_policy() == "Always";
+}
+
+}  // namespace pinnace

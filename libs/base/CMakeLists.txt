@@ -1,0 +1,1 @@
+pinnace_library(pinnace_base DEPS spdlog::spdlog)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "libs/base/clock.h"
+#include "libs/base/executor.h"
+#include "libs/base/random.h"
+
+namespace pinnace {
+
+// All that a core knows of time and chance. An EventLoop supplies the real ones, and VirtualTime
+// those of a test or a simulation. Pass it by value.
+struct Environment {
+  Executor& executor;
+  Clock& clock;
+  Random& random;
+};
+
+}  // namespace pinnace

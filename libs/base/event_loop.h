@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "libs/base/environment.h"
+
+namespace pinnace {
+
+// The executor of a real process: runs tasks on the thread that calls Run().
+//
+//   EventLoop loop;
+//   Scheduler scheduler(loop.environment(), client);
+//   loop.StopOnSignals();
+//   loop.Run();
+//
+// It must outlive its timers, and any thread that posts to it.
+class EventLoop final : public Executor, public Clock {
+ public:
+  EventLoop();
+  ~EventLoop() override;
+
+  Environment environment() { return {*this, *this, random_}; }
+
+  // Runs tasks until Stop(). May be called again afterwards.
+  void Run();
+  // May be called from any thread.
+  void Stop();
+  // Makes SIGINT and SIGTERM call Stop().
+  void StopOnSignals();
+
+  void Post(Task task) override;
+  Timer RunAfter(absl::Duration delay, Task task) override;
+  absl::Time Now() const override;
+
+ private:
+  struct Asio;
+  std::unique_ptr<Asio> asio_;
+  Random random_ = Random::Unpredictable();
+};
+
+}  // namespace pinnace

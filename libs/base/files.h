@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/base/executor.h"
+
+namespace pinnace {
+
+// Errors name the path.
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+
+// Replaces the file in one step, so a crash leaves the old content or the new. Creates the folder
+// if need be. `mode` is as for chmod.
+absl::Status WriteFile(const std::filesystem::path& path, absl::string_view content,
+                       unsigned mode = 0644);
+
+// Holds an exclusive lock on the file until the handle is dropped or the process ends. When another
+// process has it, waits or fails with FailedPrecondition.
+enum class WhenLocked { kWait, kFail };
+absl::StatusOr<Handle> LockFile(const std::filesystem::path& path, WhenLocked when_locked);
+
+}  // namespace pinnace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/string_view.h>
+
+namespace pinnace {
+
+enum class LogLevel { kDebug, kInfo, kWarning, kError };
+
+// Sends this process's log to standard error. Until it is called nothing is logged, which keeps
+// tests and simulations quiet.
+void StartLogging(absl::string_view process, LogLevel least);
+
+bool IsLogged(LogLevel level);
+void LogLine(LogLevel level, absl::string_view line);
+
+// Log(LogLevel::kWarning, "cannot bind ", pod.name(), ": ", status.message());
+template <typename... Parts>
+void Log(LogLevel level, const Parts&... parts) {
+  if (IsLogged(level)) LogLine(level, absl::StrCat(parts...));
+}
+
+// Ends the process, for a broken invariant. Never for bad input.
+[[noreturn]] void Die(absl::string_view why);
+
+}  // namespace pinnace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <string>
+
+namespace pinnace {
+
+// Chance as an input: one seed gives the same draws on every machine. Not for secrets.
+class Random {
+ public:
+  explicit Random(uint64_t seed) : engine_(seed) {}
+
+  // Seeded by the operating system, for real processes.
+  static Random Unpredictable();
+
+  uint64_t Next() { return engine_(); }
+  uint64_t Below(uint64_t bound) { return Next() % bound; }  // In [0, bound); bound > 0.
+  double Fraction();                                         // In [0, 1).
+  std::string Uuid();                                        // Version 4, in lower case.
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <absl/strings/string_view.h>
+#include <absl/types/span.h>
+
+namespace pinnace {
+
+// At most `max_bytes` from the start of `text`, never ending inside a UTF-8 character.
+absl::string_view Truncate(absl::string_view text, size_t max_bytes);
+
+// `text` with control characters other than newline and tab spelled out (\x1b), so that it cannot
+// steer a terminal.
+std::string Printable(absl::string_view text);
+
+// The candidate that `word` most likely misspells, if one is close. The first wins a tie.
+std::optional<absl::string_view> ClosestMatch(absl::string_view word,
+                                              absl::Span<const absl::string_view> candidates);
+
+}  // namespace pinnace

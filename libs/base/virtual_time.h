@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include <absl/functional/function_ref.h>
+
+#include "libs/base/environment.h"
+
+namespace pinnace {
+
+// An executor whose clock jumps from one task to the next, so an idle hour costs nothing.
+//
+//   VirtualTime time;
+//   Timer timer = time.RunAfter(absl::Hours(1), [&] { rang = true; });
+//   time.RunFor(absl::Hours(1));
+//
+// Tasks that are due at the same instant run in the order in which they were given. Unlike a real
+// executor, it may be used from one thread only.
+class VirtualTime final : public Executor, public Clock {
+ public:
+  static constexpr absl::Time kStart = absl::FromUnixSeconds(1'767'225'600);  // 2026-01-01
+
+  explicit VirtualTime(uint64_t seed = 1);
+  ~VirtualTime() override;
+
+  Environment environment() { return {*this, *this, random_}; }
+
+  // Runs all that is due now, including what those tasks post.
+  void RunUntilIdle() { RunFor(absl::ZeroDuration()); }
+  void RunFor(absl::Duration span);
+  // Asks `done` before the clock moves on each time. False if `limit` passed first.
+  [[nodiscard]] bool RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit);
+
+  // Like RunAfter, but cannot be cancelled.
+  void PostAfter(absl::Duration delay, Task task);
+
+  void Post(Task task) override { PostAfter(absl::ZeroDuration(), std::move(task)); }
+  Timer RunAfter(absl::Duration delay, Task task) override;
+  absl::Time Now() const override { return now_; }
+
+ private:
+  using Slot = std::pair<absl::Time, uint64_t>;
+
+  Slot Enqueue(absl::Duration delay, Task task);
+
+  absl::Time now_ = kStart;
+  uint64_t sequence_ = 0;
+  std::map<Slot, Task> tasks_;
+  Random random_;
+};
+
+}  // namespace pinnace

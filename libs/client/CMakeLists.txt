@@ -1,0 +1,1 @@
+pinnace_library(pinnace_client DEPS pinnace_api pinnace_base)

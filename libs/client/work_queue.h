@@ -1,0 +1,65 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/any_invocable.h>
+#include <absl/types/span.h>
+
+#include "libs/api/object_key.h"
+#include "libs/base/environment.h"
+#include "libs/client/writer.h"
+
+namespace pinnace {
+
+// What one look at an object decided.
+struct Step {
+  std::vector<Write> writes;
+  // Looks again after this long, for a decision that time alone will change.
+  std::optional<absl::Duration> again_after;
+  // Gets one result for each write, once the cache shows them all.
+  absl::AnyInvocable<void(absl::Span<const WriteResult>)> on_results;
+};
+
+// The shell of a level-triggered controller: events add keys, and `reconcile` turns a key and the
+// cache into writes.
+//
+//   WorkQueue queue(env, writer, [this](const ObjectKey& key) { return Reconcile(key); });
+//   informer.OnChange(kinds::kNode, [&](auto& before, auto& after) { queue.Add(...); });
+//
+// Keys run oldest first, and only while the writer is ready. A key does not run again until the
+// cache shows the writes of its last step; if it was added meanwhile, it then runs once more. If a
+// write fails, the key returns after a back-off (5 ms, doubling to a minute), or when added.
+class WorkQueue {
+ public:
+  using Reconcile = absl::AnyInvocable<Step(const ObjectKey&)>;
+
+  WorkQueue(Environment env, Writer& writer, Reconcile reconcile);
+
+  // A key that is already waiting keeps its place.
+  void Add(const ObjectKey& key);
+
+ private:
+  struct Entry {
+    bool wanted = false;   // It should run; it is in `waiting_` unless it is `writing`.
+    bool writing = false;  // The writes of its last step have not settled.
+    int failures = 0;
+    std::optional<Timer> timer;
+  };
+
+  void DrainSoon();
+  void Drain();
+  void Run(const ObjectKey& key);
+  void Finish(const ObjectKey& key, bool failed, std::optional<absl::Time> again_at);
+
+  Environment env_;
+  Writer& writer_;
+  Reconcile reconcile_;
+  absl::flat_hash_map<ObjectKey, Entry> entries_;
+  std::deque<ObjectKey> waiting_;
+  bool drain_posted_ = false;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "libs/api/object.h"
+
+namespace pinnace {
+
+// The part of an object that an update, patch or apply is about.
+enum class Subresource {
+  kNone,      // All but the status.
+  kStatus,    // The status.
+  kScale,     // The replica count; the body is an autoscaling/v1 Scale.
+  kFinalize,  // A Namespace's spec.finalizers.
+};
+
+// What becomes of a deleted object's dependents.
+enum class Propagation { kDefault, kBackground, kForeground, kOrphan };
+
+// What to do about an unknown or repeated field in JSON or YAML.
+enum class FieldValidation { kWarn, kStrict, kIgnore };
+
+// One change to one object.
+//
+//   writer.Submit(Write::ToDelete(pod), ...);
+struct Write {
+  struct Create {
+    std::string bytes;
+  };
+  // Conflicts if the bytes state a resourceVersion or uid that is not the stored one.
+  struct Update {
+    std::string bytes;
+    Subresource subresource = Subresource::kNone;
+  };
+  struct Patch {
+    enum class Type { kJson, kMerge, kStrategicMerge };
+    Type type = Type::kMerge;
+    std::string json;
+    Subresource subresource = Subresource::kNone;
+  };
+  // Server-side apply, as `field_manager`. Creates the object if it is missing.
+  struct Apply {
+    std::string json;
+    bool force = false;  // Takes over fields that another manager has set.
+    Subresource subresource = Subresource::kNone;
+  };
+  struct Delete {
+    std::optional<int64_t> grace_seconds;
+    Propagation propagation = Propagation::kDefault;
+  };
+  struct Scale {
+    int32_t replicas = 0;
+  };
+  // Sets a pod's spec.nodeName and its PodScheduled condition. Conflicts if it is bound already.
+  struct Bind {
+    std::string node;
+  };
+  // Deletes a pod after giving it the DisruptionTarget condition.
+  struct Evict {
+    std::optional<int64_t> grace_seconds;
+  };
+  using Action = std::variant<Create, Update, Patch, Apply, Delete, Scale, Bind, Evict>;
+
+  const Kind* kind = nullptr;
+  // The name is empty when creating with generateName. A name or namespace that the body leaves
+  // out is taken from here; one that differs is refused.
+  ObjectKey key;
+  Action action;
+
+  // Preconditions, where not empty or 0. The write conflicts unless the stored object has them.
+  std::string if_uid;
+  Revision if_revision = 0;
+
+  bool dry_run = false;
+  // Whose fields these are in managedFields. Without one, the write is not recorded there.
+  std::string field_manager;
+  FieldValidation field_validation = FieldValidation::kWarn;
+
+  static Write ToCreate(const Message& object);
+  static Write ToUpdate(const Message& object, Subresource subresource = Subresource::kNone);
+  // Replaces the status alone, if `object` is still the stored version.
+  static Write ToSetStatus(const Object& object, const Message& status);
+  // These two name the uid, so a newer object of the same name is left alone.
+  static Write ToDelete(const Object& object, Delete options);
+  static Write ToDelete(const Object& object);
+  static Write ToBind(const Object& pod, absl::string_view node);
+};
+
+struct WriteResult {
+  absl::Status status;
+  // A watch that has reached this revision shows the write, or the state that made the server
+  // refuse it or find nothing to change.
+  Revision revision = 0;
+  // The object's name, which the server may have generated.
+  std::string name;
+  enum class Effect { kNone, kCreated, kUpdated, kRemoved };
+  Effect effect = Effect::kNone;
+  // The object as stored, or as it last was; null unless the batch asked for objects. It is the
+  // whole object for a subresource too.
+  ObjectPtr object;
+  std::vector<std::string> warnings;
+};
+
+// A component's claim to be the current holder of its Lease in kube-system: that Lease's
+// spec.leaseTransitions. Raising it makes the server refuse every write sent before.
+struct Fence {
+  std::string lease;
+  int32_t epoch = 0;
+};
+
+// Independent writes, carried out in order. Each succeeds or fails alone.
+struct WriteBatch {
+  std::vector<Write> writes;
+  // If the epoch is not the current one, the whole batch fails with FencedError.
+  std::optional<Fence> fence;
+  bool return_objects = true;
+  // Makes the caller's own watches report that they have reached the results' revisions at once,
+  // even if they select nothing that changed.
+  bool advance_watches = false;
+};
+
+}  // namespace pinnace

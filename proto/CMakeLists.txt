@@ -1,0 +1,42 @@
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(staging ${CMAKE_CURRENT_BINARY_DIR}/staging)
+file(MAKE_DIRECTORY ${generated} ${staging})
+
+# pinnace_protos(NAME FILES ... [IMPORT_DIRS ...] [DEPS ...]) compiles proto files, named as they
+# are imported, into a library. Generated code is replaced only when it differs, so rewording a
+# comment rebuilds nothing.
+function(pinnace_protos name)
+  cmake_parse_arguments(arg "" "" "FILES;IMPORT_DIRS;DEPS" ${ARGN})
+  list(TRANSFORM arg_IMPORT_DIRS PREPEND -I)
+  foreach(file IN LISTS arg_FILES)
+    string(REGEX REPLACE "\\.proto$" ".pb" stem ${file})
+    cmake_path(GET stem PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${generated}/${folder})
+    set(input ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    if(NOT EXISTS ${input})
+      set(input "")
+    endif()
+    add_custom_command(
+      OUTPUT ${generated}/${stem}.h ${generated}/${stem}.cc
+      COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} ${arg_IMPORT_DIRS}
+              --cpp_out=${staging} ${file}
+      COMMAND ${CMAKE_COMMAND} -E copy_if_different
+              ${staging}/${stem}.h ${staging}/${stem}.cc ${generated}/${folder}
+      DEPENDS ${input}
+      COMMENT "Generating ${stem}.cc")
+    list(APPEND sources ${generated}/${stem}.cc)
+  endforeach()
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} SYSTEM PUBLIC ${generated})
+  target_link_libraries(${name} PUBLIC protobuf::libprotobuf ${arg_DEPS})
+  target_precompile_headers(${name} PRIVATE
+    <google/protobuf/descriptor.pb.h> <google/protobuf/map_field_inl.h>
+    <google/protobuf/timestamp.pb.h> <google/protobuf/wire_format.h> <google/protobuf/wrappers.pb.h>)
+endfunction()
+
+# The objects.
+set(objects
+  container container_status event lease meta namespace node options placement pod references
+  replication security status subresources volume volume_drivers)
+list(TRANSFORM objects REPLACE "(.+)" "pinnace/v1/\\1.proto")
+pinnace_protos(pinnace_proto FILES ${objects})

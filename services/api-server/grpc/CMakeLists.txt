@@ -1,0 +1,1 @@
+pinnace_library(api_server_grpc DEPS api_server_registry pinnace_rpc pinnace_codec pinnace_api pinnace_base)

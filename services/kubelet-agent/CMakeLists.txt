@@ -1,0 +1,2 @@
+pinnace_library(kubelet_agent FOLDERS runtimes/simulated DEPS pinnace_client pinnace_api pinnace_base)
+pinnace_program(pinnace-kubelet-agent DEPS kubelet_agent pinnace_codec pinnace_rpc pinnace_base)

@@ -1,0 +1,1 @@
+pinnace_tests(controllers_scenarios DEPS simulation pinnace_codec)

@@ -1,0 +1,1 @@
+pinnace_tests(nodes_scenarios DEPS simulation pinnace_codec)

@@ -1,0 +1,1 @@
+pinnace_tests(scheduling_scenarios DEPS simulation pinnace_codec)

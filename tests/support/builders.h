@@ -1,0 +1,42 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <utility>
+
+#include <absl/strings/string_view.h>
+#include <google/protobuf/message.h>
+
+#include "libs/api/object.h"
+#include "pinnace/v1/node.pb.h"
+#include "pinnace/v1/pod.pb.h"
+#include "pinnace/v1/replication.pb.h"
+
+// Small valid objects for tests, which then state only the fields that matter, in protobuf's text
+// format:
+//
+//   MakePod("web", {{"app", "web"}}, R"(spec { node_name: "a" })")
+namespace pinnace::test {
+
+using LabelList = std::initializer_list<std::pair<std::string, std::string>>;
+
+// Fails the test on text that does not parse.
+void MergeText(absl::string_view text, Message& message);
+
+template <typename M>
+M FromText(absl::string_view text) {
+  M message;
+  MergeText(text, message);
+  return message;
+}
+
+// In the namespace "default", with one container, "app".
+v1::Pod MakePod(const std::string& name, LabelList labels = {}, absl::string_view more = {});
+// Ready, with 8 CPUs, 32Gi, 110 pods and its hostname label.
+v1::Node MakeNode(const std::string& name, LabelList labels = {}, absl::string_view more = {});
+// Both select and make pods with the label app=NAME.
+v1::ReplicaSet MakeReplicaSet(const std::string& name, int replicas, absl::string_view more = {});
+v1::ReplicationController MakeReplicationController(const std::string& name, int replicas,
+                                                    absl::string_view more = {});
+
+}  // namespace pinnace::test

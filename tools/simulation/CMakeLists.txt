@@ -1,0 +1,2 @@
+pinnace_library(simulation DEPS
+  api_server_registry controller_manager scheduler kubelet_agent pinnace_client pinnace_base)

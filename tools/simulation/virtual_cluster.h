@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "libs/base/virtual_time.h"
+#include "libs/client/client.h"
+#include "libs/client/identity.h"
+
+namespace pinnace {
+
+namespace v1 {
+class Node;
+}
+
+// What the network does to the traffic between one process and the api-server.
+struct LinkFaults {
+  bool cut = false;                 // Nothing gets through, and calls time out.
+  absl::Duration watch_delay;       // Watch batches arrive this much later.
+  absl::Duration write_delay;       // Writes reach the server this much later, even if given up on.
+  bool drop_write_replies = false;  // Writes land, but the caller hears only of a broken call.
+};
+
+// A whole cluster in one thread, on virtual time: the real cores of all four services, joined by a
+// network whose delays come from a seed. The same seed and the same calls give the same history.
+//
+//   VirtualCluster cluster({.nodes = 3});
+//   cluster.Create(replica_set);
+//   cluster.Kill("node-2");
+//   cluster.RunFor(absl::Seconds(10));
+//   cluster.List(kinds::kPod, "app=web");
+//
+// Processes are named "api-server", "controller-manager", "scheduler", and each agent after its
+// node.
+class VirtualCluster {
+ public:
+  struct Options {
+    int nodes = 3;  // As `pinnace up` makes them: node-1 in zone-a, node-2 in zone-b, and so on.
+    uint64_t seed = 1;
+    absl::Duration node_grace = absl::Seconds(4);
+    absl::Duration eviction_delay = absl::Seconds(2);
+    bool controller_manager = true;  // Whether it starts with the cluster.
+    bool scheduler = true;
+  };
+
+  // Returns once the nodes are Ready.
+  explicit VirtualCluster(const Options& options);
+  ~VirtualCluster();
+
+  absl::Time Now() const;
+  void RunFor(absl::Duration span);
+  // False if `limit` passed first.
+  [[nodiscard]] bool RunUntil(absl::FunctionRef<bool()> done,
+                              absl::Duration limit = absl::Minutes(1));
+  // Runs until nothing but leases has changed for 200 ms, or for at most a minute.
+  void Settle();
+
+  // An administrator's writes. Each lets time pass until the answer arrives.
+  WriteResult Commit(Write write);
+  WriteResult Create(const Message& object);
+  WriteResult Delete(const Kind& kind, ObjectKey key, Write::Delete options = {});
+  WriteResult Scale(const Kind& kind, ObjectKey key, int replicas);
+  // A JSON merge patch.
+  WriteResult Patch(const Kind& kind, ObjectKey key, std::string json,
+                    Subresource subresource = Subresource::kNone);
+
+  // What is durable right now, read in no time, even while the api-server is down.
+  ObjectPtr Find(const Kind& kind, const ObjectKey& key) const;
+  std::vector<ObjectPtr> List(const Kind& kind, absl::string_view label_selector = {}) const;
+  // Calls `observer` for every change from now on, as it becomes durable. `before` is null for a
+  // new object, and `after` for a removed one.
+  void Observe(std::function<void(const ObjectPtr& before, const ObjectPtr& after)> observer);
+
+  // Starts an agent for the node.
+  void AddNode(const v1::Node& node);
+  // As by SIGKILL: all that is not durable is lost. Writes already sent may still land.
+  void Kill(const std::string& process);
+  void Start(const std::string& process);
+  // Replaces the faults on that process's link; `{}` heals it.
+  void SetFaults(const std::string& process, const LinkFaults& faults);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pinnace
