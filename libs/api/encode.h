@@ -26,6 +26,9 @@ absl::Status Decode(absl::string_view bytes, Message& message);
 // to their field's precision, and spells quantities canonically ("0.5" becomes "500m").
 void Normalize(Message& message);
 
+// Decode() and Normalize() in one step, at little more than the cost of the first.
+absl::Status DecodeNormalized(absl::string_view bytes, Message& message);
+
 // The metadata of a message of any kind.
 const v1::ObjectMeta& MetadataOf(const Message& object);
 v1::ObjectMeta& MutableMetadataOf(Message& object);

@@ -41,6 +41,7 @@ inline absl::string_view Bytes(absl::string_view message, absl::Span<const int> 
 }
 
 void AppendBytes(std::string& message, int number, absl::string_view value);
+void AppendVarint(std::string& message, int number, uint64_t value);
 
 // `message` with the string or message at `path` set to `value`, in its place by field number.
 std::string Set(absl::string_view message, absl::Span<const int> path, absl::string_view value);

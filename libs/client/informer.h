@@ -71,6 +71,7 @@ class Informer {
   std::map<int, Followed> followed_;  // By the kind's number.
   std::vector<Task> connection_handlers_;
   std::multimap<Revision, Task> waiters_;
+  std::multimap<Revision, Task> overtaken_waiters_;  // Run when the state has been read again.
 
   ClusterInfo cluster_;
   Revision revision_ = 0;

@@ -57,9 +57,10 @@ class Writer {
   void Flush();
   void SendBatch();
   void OnReply(std::optional<int32_t> epoch, std::vector<Done> callbacks,
-               absl::StatusOr<std::vector<WriteResult>> results);
+               absl::StatusOr<std::vector<WriteResult>> reply);
   void RaiseEpoch();
   void WriteLease(const ObjectPtr& current);
+  void OnRaised(int32_t epoch);
   void RetryRaise(const absl::Status& why);
   void UpdateReady();
 
@@ -76,6 +77,8 @@ class Writer {
   size_t writes_in_flight_ = 0;
 
   std::optional<int32_t> epoch_;  // Absent while it is being raised.
+  int32_t last_epoch_ = 0;
+  bool raising_ = false;
   std::vector<Task> after_raise_;
   int raise_failures_ = 0;
   Timer raise_retry_;

@@ -1,0 +1,135 @@
+#include "libs/base/command_line.h"
+
+#include <cstdio>
+#include <map>
+#include <type_traits>
+#include <utility>
+
+#include <CLI/CLI.hpp>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include "libs/base/text.h"
+#include "libs/base/version.h"
+
+namespace pinnace {
+namespace {
+
+template <typename Target>
+CLI::Option* AddDuration(CLI::App& app, const std::string& names, Target& target,
+                         const std::string& help) {
+  const auto parse = [&target, names](const std::string& text) {
+    absl::Duration duration;
+    if (!absl::ParseDuration(text, &duration) || duration < absl::ZeroDuration() ||
+        duration == absl::InfiniteDuration()) {
+      throw CLI::ValidationError(
+          names, absl::StrCat("\"", text, "\" is not a length of time, such as 500ms, 4s or 2h"));
+    }
+    target = duration;
+  };
+  return app.add_option_function<std::string>(names, parse, help)->type_name("TIME");
+}
+
+}  // namespace
+
+struct Command::Program {
+  CLI::App app;
+  std::map<const CLI::App*, std::function<absl::Status()>> actions;
+  bool shares_options = false;
+};
+
+Command::Argument Command::Argument::Required() { return Argument(option_->required()); }
+
+Command::Argument Command::Argument::Placeholder(const std::string& name) {
+  return Argument(option_->type_name(name));
+}
+
+Command::Argument Command::Argument::OneOf(const std::vector<std::string>& choices) {
+  return Argument(option_->check(CLI::IsMember(choices)));
+}
+
+Command::Argument Command::Argument::Between(int least, int most) {
+  return Argument(option_->check(CLI::Range(least, most).description("")));
+}
+
+Command::Argument Command::Argument::FromEnvironment(const std::string& variable) {
+  return Argument(option_->envname(variable));
+}
+
+Command::Command(const std::string& name, const std::string& summary)
+    : program_(std::make_shared<Program>()), app_(&program_->app) {
+  app_->name(name)->description(summary);
+  app_->set_version_flag(
+      "--version", absl::StrCat(name, " ", kVersion, " (Kubernetes ", kKubernetesVersion, ")"),
+      "Print the version and exit");
+}
+
+Command::Command(std::shared_ptr<Program> program, CLI::App* app)
+    : program_(std::move(program)), app_(app) {}
+
+Command Command::Subcommand(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(0, 1);
+  CLI::App* subcommand = app_->add_subcommand(name, summary);
+  subcommand->footer("")->group("Commands")->fallthrough(program_->shares_options);
+  return {program_, subcommand};
+}
+
+void Command::Hide() { app_->group(""); }
+
+void Command::Examples(const std::string& text) { app_->footer(text); }
+
+void Command::ShareOptionsWithSubcommands() { program_->shares_options = true; }
+
+template <typename T>
+Command::Argument Command::Option(const std::string& names, T& value, const std::string& help) {
+  if constexpr (std::is_same_v<T, absl::Duration> ||
+                std::is_same_v<T, std::optional<absl::Duration>>) {
+    return Argument(AddDuration(*app_, names, value, help));
+  } else {
+    CLI::Option* option = app_->add_option(names, value, help);
+    // A repeatable option takes one value each time, and leaves the next word to the positionals.
+    if (option->nonpositional()) option->allow_extra_args(false);
+    return Argument(option);
+  }
+}
+
+#define PINNACE_OPTION_TYPE(T) \
+  template Command::Argument Command::Option(const std::string&, T&, const std::string&)
+PINNACE_OPTION_TYPE(std::string);
+PINNACE_OPTION_TYPE(int);
+PINNACE_OPTION_TYPE(int64_t);
+PINNACE_OPTION_TYPE(absl::Duration);
+PINNACE_OPTION_TYPE(std::optional<std::string>);
+PINNACE_OPTION_TYPE(std::optional<int>);
+PINNACE_OPTION_TYPE(std::optional<int64_t>);
+PINNACE_OPTION_TYPE(std::optional<absl::Duration>);
+PINNACE_OPTION_TYPE(std::vector<std::string>);
+#undef PINNACE_OPTION_TYPE
+
+Command::Argument Command::Flag(const std::string& names, bool& value, const std::string& help) {
+  return Argument(app_->add_flag(names, value, help));
+}
+
+void Command::OnRun(std::function<absl::Status()> action) {
+  program_->actions[app_] = std::move(action);
+}
+
+int Command::Main(int argc, const char* const* argv) {
+  try {
+    app_->parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app_->exit(error) == 0 ? 0 : 2;
+  }
+  const CLI::App* chosen = app_;
+  while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
+  const auto action = program_->actions.find(chosen);
+  if (action == program_->actions.end()) {
+    absl::FPrintF(stderr, "%s", app_->help());
+    return 2;
+  }
+  const absl::Status status = action->second();
+  if (!status.message().empty()) absl::FPrintF(stderr, "error: %s\n", Printable(status.message()));
+  return status.ok() ? 0 : 1;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,57 @@
+#include "libs/base/log.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <string>
+
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include "libs/base/text.h"
+
+namespace pinnace {
+namespace {
+
+// Set before any thread starts, and never freed, as threads may log while the process exits.
+spdlog::logger* logger = nullptr;
+
+spdlog::level::level_enum ToSpdlog(LogLevel level) {
+  switch (level) {
+    case LogLevel::kDebug:
+      return spdlog::level::debug;
+    case LogLevel::kInfo:
+      return spdlog::level::info;
+    case LogLevel::kWarning:
+      return spdlog::level::warn;
+    case LogLevel::kError:
+      break;
+  }
+  return spdlog::level::err;
+}
+
+}  // namespace
+
+void StartLogging(absl::string_view process, LogLevel least) {
+  logger =
+      new spdlog::logger(std::string(process), std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %n: %v", spdlog::pattern_time_type::utc);
+  logger->set_level(ToSpdlog(least));
+}
+
+bool IsLogged(LogLevel level) { return logger != nullptr && logger->should_log(ToSpdlog(level)); }
+
+void LogLine(LogLevel level, absl::string_view line) {
+  if (!IsLogged(level)) return;
+  const std::string text = absl::StrReplaceAll(Printable(line), {{"\n", "\\n"}});
+  logger->log(ToSpdlog(level), spdlog::string_view_t(text));
+}
+
+void Die(absl::string_view why) {
+  absl::FPrintF(stderr, "fatal: %s\n", Printable(why));
+  std::abort();
+}
+
+}  // namespace pinnace

@@ -1,0 +1,134 @@
+#include "libs/client/event_recorder.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
+#include "libs/api/times.h"
+#include "libs/api/well_known.h"
+#include "libs/base/text.h"
+#include "pinnace/v1/event.pb.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kRememberedObjects = 2048;
+constexpr double kBurst = 25;
+constexpr absl::Duration kRefill = absl::Minutes(5);
+constexpr size_t kMessagesBeforeCombining = 10;
+constexpr size_t kMaxMessageBytes = 4096;
+
+// One Event object, and the occurrences that it stands for.
+struct Series {
+  std::string reason;
+  std::string message;  // Empty for the event that combines messages.
+  std::string name;
+  absl::Time first;
+  int count = 0;
+};
+
+Series& SeriesFor(std::vector<Series>& known, absl::string_view reason, absl::string_view message) {
+  size_t same_reason = 0;
+  for (Series& series : known) {
+    if (series.reason != reason) continue;
+    if (series.message == message || series.message.empty()) return series;
+    ++same_reason;
+  }
+  if (same_reason + 1 >= kMessagesBeforeCombining) message = {};
+  return known.emplace_back(Series{std::string(reason), std::string(message)});
+}
+
+// The object's name, cut so that the whole is a valid name too.
+std::string EventName(absl::string_view object_name, int64_t stamp) {
+  absl::string_view stem = object_name.substr(0, 230);
+  stem = stem.substr(0, stem.find_last_not_of(".-") + 1);
+  return absl::StrCat(stem, ".", absl::Hex(stamp));
+}
+
+void Describe(const Object& object, v1::ObjectReference& reference) {
+  reference.set_api_version(object.kind().ApiVersion());
+  reference.set_kind(std::string(object.kind().name));
+  reference.set_namespace_(std::string(object.ns()));
+  reference.set_name(std::string(object.name()));
+  reference.set_uid(std::string(object.uid()));
+  reference.set_resource_version(absl::StrCat(object.revision()));
+}
+
+}  // namespace
+
+// The events of one type about one object.
+struct EventRecorder::History {
+  double allowance = kBurst;
+  absl::Time last;
+  std::vector<Series> series;
+};
+
+EventRecorder::EventRecorder(Environment env, Writer& writer, std::string component,
+                             std::string host)
+    : env_(env), writer_(writer), component_(std::move(component)), host_(std::move(host)) {}
+
+EventRecorder::~EventRecorder() = default;
+
+void EventRecorder::Normal(const Object& about, absl::string_view reason,
+                           absl::string_view message) {
+  Record(about, "Normal", reason, message);
+}
+
+void EventRecorder::Warning(const Object& about, absl::string_view reason,
+                            absl::string_view message) {
+  Record(about, "Warning", reason, message);
+}
+
+void EventRecorder::Record(const Object& about, absl::string_view type, absl::string_view reason,
+                           absl::string_view message) {
+  const absl::Time now = env_.clock.Now();
+  message = Truncate(message, kMaxMessageBytes);
+  History& history = HistoryOf(about, type);
+  const absl::Duration quiet = std::max(now - std::exchange(history.last, now), absl::Duration());
+  history.allowance = std::min(kBurst, history.allowance + absl::FDivDuration(quiet, kRefill));
+  if (quiet > 2 * kRefill) history.series.clear();
+  Series& series = SeriesFor(history.series, reason, message);
+  ++series.count;
+  if (history.allowance < 1) return;
+  --history.allowance;
+
+  const bool is_new = series.name.empty();
+  if (is_new) {
+    last_stamp_ = std::max(last_stamp_ + 1, absl::ToUnixNanos(now));
+    series.name = EventName(about.name(), last_stamp_);
+    series.first = now;
+  }
+  v1::Event event;
+  event.mutable_metadata()->set_name(series.name);
+  event.mutable_metadata()->set_namespace_(about.ns().empty() ? kDefaultNamespace
+                                                              : std::string(about.ns()));
+  Describe(about, *event.mutable_involved_object());
+  event.set_type(std::string(type));
+  event.set_reason(series.reason);
+  event.set_message(
+      absl::StrCat(series.message == message ? "" : "(combined from similar events): ", message));
+  event.set_count(series.count);
+  *event.mutable_first_timestamp() = ToTimestamp(series.first);
+  *event.mutable_last_timestamp() = ToTimestamp(now);
+  event.mutable_source()->set_component(component_);
+  event.mutable_source()->set_host(host_);
+  event.set_reporting_component(component_);
+  event.set_reporting_instance(host_);
+  // An update makes the event anew if it has expired.
+  writer_.Submit(is_new ? Write::ToCreate(event) : Write::ToUpdate(event));
+}
+
+EventRecorder::History& EventRecorder::HistoryOf(const Object& about, absl::string_view type) {
+  if (recent_.size() >= kRememberedObjects) older_ = std::exchange(recent_, {});
+  const auto [entry, is_new] = recent_.try_emplace(absl::StrCat(about.uid(), type));
+  if (is_new) {
+    auto older = older_.extract(entry->first);
+    entry->second = older ? std::move(older.mapped()) : std::make_unique<History>();
+  }
+  return *entry->second;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,155 @@
+#include "libs/client/informer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/backoff.h"
+#include "libs/base/log.h"
+
+namespace pinnace {
+namespace {
+
+// Short, because a node has only a few seconds to be heard from once the api-server is back.
+constexpr Backoff kReconnect{absl::Milliseconds(5), absl::Milliseconds(200)};
+
+}  // namespace
+
+Informer::Informer(Environment env, Client& client) : env_(env), client_(client) {}
+
+void Informer::Follow(Selection selection) {
+  Followed& followed = FollowedKind(*selection.kind);
+  followed.selection = std::move(selection);
+}
+
+void Informer::OnChange(const Kind& kind, ChangeHandler handler) {
+  FollowedKind(kind).handlers.push_back(std::move(handler));
+}
+
+void Informer::OnConnectionChange(Task handler) {
+  connection_handlers_.push_back(std::move(handler));
+}
+
+void Informer::Start() { Connect(); }
+
+const ObjectTable& Informer::cache(const Kind& kind) const {
+  const auto found = followed_.find(kind.number);
+  if (found == followed_.end()) Die(absl::StrCat("the informer does not follow ", kind.plural));
+  return found->second.cache;
+}
+
+void Informer::WhenAt(Revision revision, Task task) {
+  if (revision <= revision_) {
+    task();
+  } else {
+    waiters_.emplace(revision, std::move(task));
+  }
+}
+
+Informer::Followed& Informer::FollowedKind(const Kind& kind) {
+  Followed& followed = followed_[kind.number];
+  followed.selection.kind = &kind;
+  return followed;
+}
+
+void Informer::Connect() {
+  WatchRequest request;
+  for (const auto& [number, followed] : followed_) request.selections.push_back(followed.selection);
+  if (resumable_) {
+    request.after = revision_;
+    request.cluster_id = cluster_.id;
+  }
+  watch_ = client_.Watch(std::move(request),
+                         {.on_batch = [this](WatchBatch batch) { OnBatch(std::move(batch)); },
+                          .on_end = [this](const absl::Status& status) { OnEnd(status); }});
+}
+
+void Informer::OnBatch(WatchBatch batch) {
+  if (batch.cluster) cluster_ = *std::move(batch.cluster);
+  // Revisions that were awaited before the state was read again may be another cluster's.
+  std::multimap<Revision, Task> overtaken;
+  if (resumable_) {
+    for (const WatchEvent& event : batch.events) {
+      if (event.type == WatchEvent::Type::kDeleted) {
+        Remove(*event.object);
+      } else {
+        Put(event.object);
+      }
+    }
+  } else {
+    for (WatchEvent& event : batch.events) incoming_state_.push_back(std::move(event.object));
+    if (batch.revision == 0) return;
+    ReplaceState();
+    resumable_ = true;
+    overtaken.swap(overtaken_waiters_);
+  }
+  revision_ = batch.revision;
+  failures_ = 0;
+  for (auto& [revision, task] : overtaken) task();
+  while (!waiters_.empty() && waiters_.begin()->first <= revision_) {
+    waiters_.extract(waiters_.begin()).mapped()();
+  }
+  SetConnected(true);
+}
+
+void Informer::OnEnd(const absl::Status& status) {
+  if (absl::IsOutOfRange(status)) {
+    resumable_ = false;
+    overtaken_waiters_.merge(waiters_);
+  }
+  incoming_state_.clear();
+  // A component may well start before its api-server, so only a lasting failure is worth a line.
+  constexpr int kFailuresWorthLogging = 10;
+  if (connected_ || failures_ == kFailuresWorthLogging) {
+    Log(LogLevel::kWarning, "no watch on the api-server: ", status.message());
+  }
+  SetConnected(false);
+  retry_ = env_.executor.RunAfter(kReconnect.After(++failures_), [this] { Connect(); });
+}
+
+void Informer::ReplaceState() {
+  std::vector<ObjectPtr> state = std::exchange(incoming_state_, {});
+  std::map<int, ObjectTable> present;
+  for (const ObjectPtr& object : state) {
+    if (!cache(object->kind()).empty()) present[object->kind().number].Put(object);
+  }
+  for (auto& [number, followed] : followed_) {
+    std::vector<ObjectPtr> gone;
+    for (const auto& [key, object] : followed.cache) {
+      if (present[number].Find(key) == nullptr) gone.push_back(object);
+    }
+    for (const ObjectPtr& object : gone) Remove(*object);
+  }
+  std::ranges::sort(state, {}, &Object::revision);
+  for (const ObjectPtr& object : state) {
+    const ObjectPtr& known = cache(object->kind()).Find(object->ns(), object->name());
+    if (known == nullptr || known->bytes() != object->bytes()) Put(object);
+  }
+}
+
+void Informer::Put(const ObjectPtr& object) {
+  Followed& followed = FollowedKind(object->kind());
+  ObjectPtr before = followed.cache.Put(object);
+  if (before != nullptr && before->uid() != object->uid()) {
+    followed.cache.Put(std::exchange(before, nullptr));
+    Remove(*object);
+    followed.cache.Put(object);
+  }
+  for (ChangeHandler& handler : followed.handlers) handler(before, object);
+}
+
+void Informer::Remove(const Object& object) {
+  Followed& followed = FollowedKind(object.kind());
+  const ObjectPtr before = followed.cache.Remove(object.ns(), object.name());
+  if (before == nullptr) return;
+  for (ChangeHandler& handler : followed.handlers) handler(before, nullptr);
+}
+
+void Informer::SetConnected(bool connected) {
+  if (std::exchange(connected_, connected) == connected) return;
+  if (connected) Log(LogLevel::kInfo, "watching the api-server from revision ", revision_);
+  for (Task& handler : connection_handlers_) handler();
+}
+
+}  // namespace pinnace
