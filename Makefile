@@ -1,0 +1,71 @@
+# Each target does its own set-up on Debian 12, as root or with sudo. `make help` lists them.
+
+PROGRAMS := pinnace pinnace-api-server pinnace-controller-manager pinnace-scheduler \
+            pinnace-kubelet-agent
+# A compiler takes up to about 1.5 GiB.
+JOBS ?= $(shell awk -v cores="$$(nproc)" \
+          '/^MemTotal/ { n = int($$2 / 1500000); print (n < 1 ? 1 : n < cores ? n : cores) }' \
+          /proc/meminfo)
+FUZZ_SECONDS ?= 60
+TOOLS_PATH := PATH="$(CURDIR)/.cache/tools/bin:$$PATH"
+
+# $(call compile,PRESET,FOLDER[,TARGETS])
+define compile
+	@scripts/install-packages build test
+	@mkdir -p $(2) && cmake --preset $(1) --log-level=WARNING >$(2)/configure.log
+	@cmake --build $(2) --parallel $(JOBS) $(if $(3),--target $(3))
+endef
+
+.NOTPARALLEL:
+.PHONY: help up down programs build test bench lint format base-image test-compose sanitize \
+        sanitize-address sanitize-thread fuzz test-tools
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+
+up: programs ## Build the programs and start a cluster (ARGS="--nodes 6")
+	@build/bin/pinnace up $(ARGS)
+	@command -v pinnace >/dev/null || \
+	  printf '\nFirst put pinnace on your path:\n  export PATH="%s/build/bin:$$PATH"\n' "$(CURDIR)"
+
+down: ## Stop the cluster (ARGS=--wipe also deletes its data)
+	@test -x build/bin/pinnace || $(MAKE) --no-print-directory programs
+	@build/bin/pinnace down $(ARGS)
+
+programs:
+	$(call compile,default,build,$(PROGRAMS))
+
+build: ## Build everything, tests included, in build/
+	$(call compile,default,build)
+
+test-tools:
+	@scripts/install-tools test
+
+test: build test-tools ## Run the unit, scenario and integration tests (ARGS="-R scheduler")
+	@$(TOOLS_PATH) ctest --preset default $(ARGS)
+
+bench: ## Measure speed and memory through the real processes
+	$(call compile,default,build,$(PROGRAMS) pinnace-bench)
+	@build/bin/pinnace-bench $(ARGS)
+
+lint: build ## Check layout and run the linters (FILES="a.cc b.cc" for only those)
+	@scripts/lint $(FILES)
+
+format: ## Lay out the C++ and Python sources
+	@scripts/format
+
+base-image: ## Build the Debian base image, where none can be pulled
+	@scripts/build-base-image
+
+test-compose: programs test-tools ## Test docker-compose.yml, with the programs in build/
+	@scripts/test-compose
+
+sanitize: sanitize-address sanitize-thread ## Run the tests under ASan and UBSan, then TSan
+
+sanitize-address sanitize-thread: sanitize-%: test-tools
+	$(call compile,$*,build-$*)
+	@$(TOOLS_PATH) ctest --preset $* $(ARGS)
+
+fuzz: ## Run each fuzzer for FUZZ_SECONDS (FUZZERS=yaml_fuzz for only that)
+	@scripts/install-packages build fuzz
+	@scripts/fuzz $(FUZZ_SECONDS) $(FUZZERS)
