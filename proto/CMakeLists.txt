@@ -40,3 +40,24 @@ set(objects
   replication security status subresources volume volume_drivers)
 list(TRANSFORM objects REPLACE "(.+)" "pinnace/v1/\\1.proto")
 pinnace_protos(pinnace_proto FILES ${objects})
+
+# What Pinnace's own processes say to each other.
+find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
+pinnace_protos(pinnace_rpc_proto IMPORT_DIRS ${GRPC_PROTO_DIR} FILES
+  pinnace/twin/cluster.proto grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
+
+# The API as users see it, comments included. It needs no code: reflection serves it as data.
+file(GLOB public_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  pinnace/v1/*.proto google/rpc/*.proto)
+set(descriptors ${CMAKE_CURRENT_BINARY_DIR}/descriptors)
+add_custom_command(
+  OUTPUT ${descriptors}.binpb ${descriptors}.cc
+  COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} -I${GRPC_PROTO_DIR}
+          --include_source_info --include_imports --descriptor_set_out=${descriptors}.binpb
+          ${public_protos} grpc/health/v1/health.proto
+          grpc/reflection/v1/reflection.proto grpc/reflection/v1alpha/reflection.proto
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${descriptors}.binpb -DOUTPUT=${descriptors}.cc
+          -DNAME=kDescriptorSet -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${public_protos} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  COMMENT "Embedding the API's descriptors")
+add_library(pinnace_descriptors STATIC ${descriptors}.cc)

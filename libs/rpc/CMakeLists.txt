@@ -1,1 +1,2 @@
-pinnace_library(pinnace_rpc DEPS pinnace_client pinnace_api pinnace_base PkgConfig::grpcpp OpenSSL::Crypto)
+pinnace_library(pinnace_rpc DEPS pinnace_client pinnace_api pinnace_base pinnace_rpc_proto
+  pinnace_descriptors PkgConfig::grpcpp OpenSSL::Crypto)

@@ -1,1 +1,3 @@
-pinnace_library(api_server_grpc DEPS api_server_registry pinnace_rpc pinnace_codec pinnace_api pinnace_base)
+pinnace_library(api_server_grpc
+  DEPS api_server_registry pinnace_rpc pinnace_rpc_proto pinnace_codec pinnace_api pinnace_base
+  TEST_DEPS api_server_journal)

@@ -1,0 +1,236 @@
+#include "libs/rpc/channel.h"
+
+#include <chrono>
+#include <future>
+#include <utility>
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/security/credentials.h>
+
+#include "libs/rpc/completion_loop.h"
+#include "libs/rpc/error_encoding.h"
+
+namespace pinnace {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::steady_clock;
+
+constexpr milliseconds kRetryInterval(250);
+constexpr milliseconds kWaitForConnection(1000);
+constexpr int kConnectTimeoutMs = 3000;
+// The server's transport thread answers a ping however busy its core is.
+constexpr int kPingAfterSilenceMs = 1500;
+constexpr int kPingTimeoutMs = 2500;
+
+grpc::ChannelArguments Arguments() {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kRetryInterval.count());
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, kRetryInterval.count());
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);  // Despite its name.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterSilenceMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  arguments.SetMaxReceiveMessageSize(-1);
+  return arguments;
+}
+
+struct Rpc {
+  grpc::ClientContext context;
+  grpc::ByteBuffer buffer;
+  grpc::Status status;
+};
+
+struct UnaryRpc : Rpc {
+  std::unique_ptr<grpc::GenericClientAsyncResponseReader> reader;
+};
+
+struct StreamRpc : Rpc {
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream;
+  Channel::StreamHandler handler;
+  bool paused = false;  // It waits for the handler's `resume`, with no operation pending.
+  bool cancelled = false;
+};
+
+}  // namespace
+
+// All but Close() is for the loop's thread.
+class Channel::Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  explicit Connection(ChannelOptions options)
+      : options_(std::move(options)), loop_(std::make_unique<grpc::CompletionQueue>()) {}
+
+  CompletionLoop& loop() { return loop_; }
+
+  void Call(const std::string& method, std::string request, OnReply on_reply) {
+    auto rpc = std::make_shared<UnaryRpc>();
+    rpc->context.set_deadline(std::chrono::system_clock::now() +
+                              absl::ToChronoMilliseconds(options_.timeout));
+    calls_.insert(rpc);
+    auto on_finished = [this, rpc, on_reply = std::move(on_reply)](bool) mutable {
+      calls_.erase(rpc);
+      if (!rpc->status.ok()) return on_reply(ErrorOf(rpc->status));
+      on_reply(FromBuffer(rpc->buffer));
+    };
+    Begin(*rpc, [this, rpc, method, request = ToBuffer(std::move(request)),
+                 tag = loop_.Tag(std::move(on_finished))] {
+      rpc->reader = grpc::GenericStub(channel_).PrepareUnaryCall(&rpc->context, method, request,
+                                                                 loop_.queue());
+      rpc->reader->StartCall();
+      rpc->reader->Finish(&rpc->buffer, &rpc->status, tag);
+    });
+  }
+
+  void Stream(const std::shared_ptr<StreamRpc>& rpc, const std::string& method) {
+    streams_.insert(rpc);
+    Begin(*rpc, [this, rpc, method] {
+      rpc->stream = grpc::GenericStub(channel_).PrepareCall(&rpc->context, method, loop_.queue());
+      rpc->stream->StartCall(loop_.Tag([this, rpc](bool started) {
+        if (!started) return Finish(rpc);
+        rpc->stream->WriteLast(rpc->buffer, {}, loop_.Tag([this, rpc](bool) { Read(rpc); }));
+      }));
+    });
+  }
+
+  void Cancel(const std::shared_ptr<StreamRpc>& rpc) {
+    rpc->cancelled = true;
+    rpc->context.TryCancel();
+    Resume(rpc);
+  }
+
+  void Close() {
+    loop_.Dispatch([this] {
+      closed_ = true;
+      for (const auto& rpc : calls_) rpc->context.TryCancel();
+      for (const auto& rpc : streams_) Cancel(rpc);
+    });
+    loop_.Stop();
+    channel_.reset();
+  }
+
+ private:
+  void Begin(Rpc& rpc, Task start) {
+    if (!options_.credentials.token.empty()) {
+      rpc.context.AddMetadata("authorization", absl::StrCat("Bearer ", options_.credentials.token));
+    }
+    if (closed_) rpc.context.TryCancel();
+    const milliseconds patience = options_.fail_fast ? milliseconds(0) : kWaitForConnection;
+    WhenConnected(steady_clock::now() + patience, std::move(start));
+  }
+
+  // Runs `start` once there is a connection, or at `deadline`, to fail in gRPC's own words.
+  void WhenConnected(steady_clock::time_point deadline, Task start) {
+    const grpc_connectivity_state state = Connect();
+    if (state == GRPC_CHANNEL_READY || closed_ || steady_clock::now() >= deadline) return start();
+    channel_->NotifyOnStateChange(
+        state, std::chrono::system_clock::now() + kRetryInterval, loop_.queue(),
+        loop_.Tag([this, deadline, start = std::move(start)](bool) mutable {
+          WhenConnected(deadline, std::move(start));
+        }));
+  }
+
+  // A failed channel is replaced, because no setting caps gRPC's back-off after a name fails to
+  // resolve, as a stopped container's does.
+  grpc_connectivity_state Connect() {
+    const steady_clock::time_point now = steady_clock::now();
+    if (channel_ == nullptr || (channel_->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE &&
+                                now - channel_made_ >= kRetryInterval)) {
+      const Credentials& credentials = options_.credentials;
+      channel_ = grpc::CreateCustomChannel(
+          options_.address,
+          grpc::SslCredentials({credentials.ca, credentials.own.key, credentials.own.certificate}),
+          Arguments());
+      channel_made_ = now;
+    }
+    return channel_->GetState(/*try_to_connect=*/true);
+  }
+
+  void Read(const std::shared_ptr<StreamRpc>& rpc) {
+    rpc->stream->Read(&rpc->buffer, loop_.Tag([this, rpc](bool received) {
+      if (!received) return Finish(rpc);
+      if (rpc->cancelled) return Read(rpc);
+      rpc->paused = true;
+      std::string message = FromBuffer(rpc->buffer);
+      rpc->buffer.Clear();
+      rpc->handler.on_message(std::move(message), [self = shared_from_this(), rpc] {
+        self->loop_.Dispatch([connection = self.get(), rpc] { connection->Resume(rpc); });
+      });
+    }));
+  }
+
+  void Resume(const std::shared_ptr<StreamRpc>& rpc) {
+    if (std::exchange(rpc->paused, false)) Read(rpc);
+  }
+
+  void Finish(const std::shared_ptr<StreamRpc>& rpc) {
+    rpc->stream->Finish(&rpc->status, loop_.Tag([this, rpc](bool) {
+      streams_.erase(rpc);
+      std::exchange(rpc->handler, {}).on_end(ErrorOf(rpc->status));
+    }));
+  }
+
+  absl::Status ErrorOf(const grpc::Status& status) const {
+    const auto code = static_cast<absl::StatusCode>(status.error_code());
+    if (!status.error_details().empty()) {
+      return FromTrailers(code, {status.error_message(), status.error_details()});
+    }
+    // With no details, it comes from gRPC itself, which does not say whom it was calling.
+    return {code, absl::StrCat(options_.address, ": ", status.error_message())};
+  }
+
+  const ChannelOptions options_;
+  std::shared_ptr<grpc::Channel> channel_;
+  steady_clock::time_point channel_made_;
+  absl::flat_hash_set<std::shared_ptr<UnaryRpc>> calls_;
+  absl::flat_hash_set<std::shared_ptr<StreamRpc>> streams_;
+  bool closed_ = false;
+  CompletionLoop loop_;
+};
+
+Channel::Channel(ChannelOptions options) {
+  PrepareGrpc();
+  connection_ = std::make_shared<Connection>(std::move(options));
+}
+
+Channel::~Channel() { connection_->Close(); }
+
+void Channel::Call(const std::string& method, std::string request, OnReply on_reply) {
+  connection_->loop().Dispatch([connection = connection_.get(), method,
+                                request = std::move(request),
+                                on_reply = std::move(on_reply)]() mutable {
+    connection->Call(method, std::move(request), std::move(on_reply));
+  });
+}
+
+Handle Channel::Stream(const std::string& method, std::string request, StreamHandler handler) {
+  auto rpc = std::make_shared<StreamRpc>();
+  rpc->buffer = ToBuffer(std::move(request));
+  rpc->handler = std::move(handler);
+  connection_->loop().Dispatch(
+      [connection = connection_.get(), rpc, method] { connection->Stream(rpc, method); });
+  return Handle([shared = connection_, rpc] {
+    shared->loop().Dispatch([connection = shared.get(), rpc] { connection->Cancel(rpc); });
+  });
+}
+
+absl::StatusOr<std::string> Channel::CallAndWait(const std::string& method, std::string request) {
+  std::promise<absl::StatusOr<std::string>> promise;
+  auto future = promise.get_future();
+  Call(method, std::move(request),
+       [promise = std::move(promise)](absl::StatusOr<std::string> reply) mutable {
+         promise.set_value(std::move(reply));
+       });
+  return future.get();
+}
+
+}  // namespace pinnace

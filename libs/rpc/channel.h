@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <absl/functional/any_invocable.h>
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "libs/base/executor.h"
+#include "libs/rpc/certificates.h"
+
+namespace pinnace {
+
+struct ChannelOptions {
+  std::string address;  // HOST:PORT
+  // The CA, and either a certificate or a token; with neither, the caller is anonymous.
+  Credentials credentials;
+  // Whether a call fails at once when the server cannot be reached, as a person would want.
+  // Otherwise it waits a second for the connection, and goes out the moment there is one.
+  bool fail_fast = false;
+  absl::Duration timeout = absl::Seconds(30);  // For a call, but not for a stream.
+};
+
+// A gRPC connection that carries bytes: what they mean is the caller's business. It connects when
+// first used, tries again every quarter of a second, and notices a silent server within four.
+//
+//   channel.Call("/grpc.health.v1.Health/Check", request, [](absl::StatusOr<std::string> reply)
+//   {});
+//
+// Callbacks run one at a time on the channel's own thread, and must not block.
+class Channel {
+ public:
+  using OnReply = absl::AnyInvocable<void(absl::StatusOr<std::string>)>;
+
+  struct StreamHandler {
+    // The next message is read only after `resume` has been run, from any thread.
+    absl::AnyInvocable<void(std::string message, Task resume)> on_message;
+    absl::AnyInvocable<void(absl::Status)> on_end;  // The last call, made even when cancelled.
+  };
+
+  explicit Channel(ChannelOptions options);
+  // Cancels what is in flight, and waits for its callbacks.
+  ~Channel();
+
+  void Call(const std::string& method, std::string request, OnReply on_reply);
+  // Sends one request and receives many replies. Dropping the handle cancels the stream, though
+  // callbacks may still run until `on_end` has.
+  Handle Stream(const std::string& method, std::string request, StreamHandler handler);
+
+  // Blocks until the reply comes, so it is not for cores.
+  absl::StatusOr<std::string> CallAndWait(const std::string& method, std::string request);
+
+ private:
+  class Connection;
+  std::shared_ptr<Connection> connection_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/status.h>
+
+// The two ways in which an API error (libs/api/errors.h) crosses the wire with its details.
+namespace pinnace {
+
+namespace twin {
+class Error;
+}
+
+// As the end of a call. `details` is a google.rpc.Status with an ErrorInfo and perhaps a
+// BadRequest.
+struct Trailers {
+  std::string message;
+  std::string details;
+};
+
+// Clients drop trailers of more than 8 KiB, so this cuts a long message short and keeps only as
+// many causes as fit.
+Trailers ToTrailers(const absl::Status& status);
+absl::Status FromTrailers(absl::StatusCode code, const Trailers& trailers);
+
+// As the result of one write in a batch, where nothing is cut.
+void ToTwin(const absl::Status& status, twin::Error& error);
+absl::Status FromTwin(const twin::Error& error);
+
+}  // namespace pinnace

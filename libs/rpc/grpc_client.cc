@@ -1,0 +1,160 @@
+#include "libs/rpc/grpc_client.h"
+
+#include <iterator>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "libs/rpc/cluster_wire.h"
+#include "libs/rpc/write_wire.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kMaxPartBytes = 1000 * 1000;
+
+template <typename Response>
+auto DecodeReply(const absl::StatusOr<std::string>& bytes) -> decltype(FromTwin(Response())) {
+  if (!bytes.ok()) return bytes.status();
+  Response response;
+  if (!response.ParseFromString(*bytes)) {
+    return absl::InternalError("the api-server sent a reply that does not parse");
+  }
+  return FromTwin(response);
+}
+
+// Decodes on the channel's thread, and replies on the executor.
+template <typename Response, typename T>
+Channel::OnReply Deliver(Executor& executor, Reply<T> reply) {
+  return [&executor, reply = std::move(reply)](const absl::StatusOr<std::string>& bytes) mutable {
+    executor.Post([reply = std::move(reply), result = DecodeReply<Response>(bytes)]() mutable {
+      reply(std::move(result));
+    });
+  };
+}
+
+// The executor's side of a watch.
+struct Watcher {
+  void Deliver(absl::StatusOr<WatchBatch> batch) {
+    if (!open) return;
+    if (batch.ok()) return handler.on_batch(*std::move(batch));
+    Close();
+    handler.on_end(batch.status());
+  }
+
+  void Close() {
+    open = false;
+    stream.Cancel();
+  }
+
+  WatchHandler handler;
+  Handle stream;
+  bool open = true;
+};
+
+}  // namespace
+
+struct GrpcClient::Commitment {
+  WriteBatch batch;
+  Reply<std::vector<WriteResult>> reply;
+  std::vector<WriteResult> results;  // Of the parts that have been answered.
+
+  twin::BatchRequest NextPart() const {
+    twin::BatchRequest request;
+    request.set_return_objects(batch.return_objects);
+    request.set_advance_watches(batch.advance_watches);
+    if (batch.fence) {
+      request.mutable_fence()->set_lease(batch.fence->lease);
+      request.mutable_fence()->set_epoch(batch.fence->epoch);
+    }
+    size_t bytes = 0;
+    for (size_t i = results.size(); i < batch.writes.size(); ++i) {
+      if (request.writes_size() == kMaxWritesPerBatch) break;
+      twin::Write& write = *request.add_writes();
+      ToTwin(batch.writes[i], write);
+      bytes += write.ByteSizeLong();
+      if (bytes > kMaxPartBytes && request.writes_size() > 1) {
+        request.mutable_writes()->RemoveLast();
+        break;
+      }
+    }
+    return request;
+  }
+
+  // What earlier parts did stands, so once there are any, only the remaining writes fail.
+  void Fail(const absl::Status& status) {
+    if (results.empty()) return reply(status);
+    results.resize(batch.writes.size(), {.status = status});
+    reply(std::move(results));
+  }
+};
+
+GrpcClient::GrpcClient(Executor& executor, ChannelOptions options)
+    : executor_(executor), channel_(std::move(options)) {}
+
+void GrpcClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) {
+  twin::GetRequest request;
+  request.set_kind(std::string(kind.name));
+  request.set_namespace_(std::move(key.ns));
+  request.set_name(std::move(key.name));
+  channel_.Call(ClusterMethod("Get"), request.SerializeAsString(),
+                Deliver<twin::GetResponse>(executor_, std::move(reply)));
+}
+
+void GrpcClient::List(ListRequest request, Reply<ListPage> reply) {
+  channel_.Call(ClusterMethod("List"), ToTwin(request).SerializeAsString(),
+                Deliver<twin::ListResponse>(executor_, std::move(reply)));
+}
+
+void GrpcClient::Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) {
+  SendNextPart(std::make_unique<Commitment>(Commitment{std::move(batch), std::move(reply)}));
+}
+
+void GrpcClient::SendNextPart(std::unique_ptr<Commitment> commitment) {
+  const twin::BatchRequest request = commitment->NextPart();
+  Reply<std::vector<WriteResult>> on_part =
+      [this, commitment = std::move(commitment), sent = static_cast<size_t>(request.writes_size())](
+          absl::StatusOr<std::vector<WriteResult>> part) mutable {
+        if (!part.ok()) return commitment->Fail(part.status());
+        if (part->size() != sent) {
+          return commitment->Fail(absl::InternalError("the api-server left out a write's result"));
+        }
+        std::vector<WriteResult>& results = commitment->results;
+        results.insert(results.end(), std::make_move_iterator(part->begin()),
+                       std::make_move_iterator(part->end()));
+        if (results.size() < commitment->batch.writes.size()) {
+          return SendNextPart(std::move(commitment));
+        }
+        commitment->reply(std::move(results));
+      };
+  channel_.Call(ClusterMethod("Batch"), request.SerializeAsString(),
+                Deliver<twin::BatchResponse>(executor_, std::move(on_part)));
+}
+
+Handle GrpcClient::Watch(WatchRequest request, WatchHandler handler) {
+  // The channel's thread holds it weakly, so the handler dies on the executor.
+  const auto watcher = std::make_shared<Watcher>(Watcher{std::move(handler)});
+  const auto post = [&executor = executor_, weak = std::weak_ptr(watcher)](
+                        absl::StatusOr<WatchBatch> batch, Task resume) {
+    executor.Post([weak, batch = std::move(batch), resume = std::move(resume)]() mutable {
+      resume();  // The next batch is read and decoded while this one is handled.
+      if (const std::shared_ptr<Watcher> alive = weak.lock()) alive->Deliver(std::move(batch));
+    });
+  };
+  Channel::StreamHandler stream{
+      .on_message =
+          [post](std::string bytes, Task resume) {
+            post(DecodeReply<twin::WatchResponse>(std::move(bytes)), std::move(resume));
+          },
+      .on_end =
+          [post](const absl::Status& status) {
+            post(status.ok() ? absl::UnavailableError("the api-server ended the watch") : status,
+                 [] {});
+          }};
+  watcher->stream = channel_.Stream(ClusterMethod("Watch"), ToTwin(request).SerializeAsString(),
+                                    std::move(stream));
+  return Handle([watcher] { watcher->Close(); });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include "libs/base/executor.h"
+
+// The standard service grpc.health.v1.Health, which needs no credentials.
+namespace pinnace {
+
+class Server;
+
+// Answers from a task on `core`, so a process whose core is stuck does not pass for healthy.
+// A request may name one of `services`, or nothing.
+void AddHealthService(Server& server, Executor& core,
+                      const std::vector<std::string>& services = {});
+
+// Asks the process at HOST:PORT once, and blocks until it answers. `ca` is in PEM. A refused
+// connection is Unavailable at once.
+absl::Status CheckHealth(const std::string& address, const std::string& ca,
+                         absl::Duration timeout = absl::Seconds(2));
+
+}  // namespace pinnace

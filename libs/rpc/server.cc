@@ -1,0 +1,297 @@
+#include "libs/rpc/server.h"
+
+#include <chrono>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <grpc/grpc_security_constants.h>
+#include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include "libs/rpc/completion_loop.h"
+#include "libs/rpc/error_encoding.h"
+
+namespace pinnace {
+namespace {
+
+// A client notices a dead server with pings of its own. These only free what a vanished client
+// held, and are patient because a blocking gRPC client that is not reading answers every 5 s.
+constexpr int kPingAfterSilenceMs = 5'000;
+constexpr int kPingTimeoutMs = 10'000;
+// How many new calls gRPC may hand over between two turns of the loop.
+constexpr int kAcceptors = 8;
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  if (status.ok()) return grpc::Status::OK;
+  const Trailers trailers = ToTrailers(status);
+  return {static_cast<grpc::StatusCode>(status.code()), trailers.message, trailers.details};
+}
+
+absl::string_view View(grpc::string_ref text) { return {text.data(), text.size()}; }
+
+absl::Status CheckAddress(absl::string_view address) {
+  const size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  if (colon != 0 && colon != absl::string_view::npos &&
+      absl::SimpleAtoi(address.substr(colon + 1), &port) && port <= UINT16_MAX) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot listen on \"", address, "\": write HOST:PORT, as in 127.0.0.1:7443"));
+}
+
+// Tells who is calling. TLS has already checked any certificate against the CA.
+class Authenticator {
+ public:
+  using Caller = std::shared_ptr<const Identity>;
+
+  explicit Authenticator(std::string token) : token_(std::move(token)) {}
+
+  absl::StatusOr<Caller> Identify(const grpc::ServerContext& context) {
+    const auto& headers = context.client_metadata();
+    if (const auto header = headers.find("authorization"); header != headers.end()) {
+      return ByToken(View(header->second));
+    }
+    const std::vector<grpc::string_ref> certificates =
+        context.auth_context()->FindPropertyValues(GRPC_X509_PEM_CERT_PROPERTY_NAME);
+    if (!certificates.empty()) return ByCertificate(View(certificates.front()));
+    return absl::UnauthenticatedError(
+        "this call needs the header \"authorization: Bearer TOKEN\" or a client certificate");
+  }
+
+ private:
+  static constexpr size_t kMaxRemembered = 1024;
+
+  absl::StatusOr<Caller> ByToken(absl::string_view header) const {
+    constexpr absl::string_view kScheme = "Bearer ";
+    if (absl::StartsWithIgnoreCase(header, kScheme) &&
+        TokenMatches(header.substr(kScheme.size()), token_)) {
+      return admin_;
+    }
+    return absl::UnauthenticatedError(
+        "the authorization header is not \"Bearer \" and this cluster's token");
+  }
+
+  absl::StatusOr<Caller> ByCertificate(absl::string_view pem) {
+    if (const auto known = remembered_.find(pem); known != remembered_.end()) return known->second;
+    absl::StatusOr<Identity> identity = IdentityOf(pem);
+    if (!identity.ok()) return absl::UnauthenticatedError(identity.status().message());
+    if (remembered_.size() == kMaxRemembered) remembered_.clear();
+    return remembered_[pem] = std::make_shared<const Identity>(*std::move(identity));
+  }
+
+  const std::string token_;
+  const Caller admin_ = std::make_shared<const Identity>(Identity{Identity::Role::kAdmin, "admin"});
+  absl::flat_hash_map<std::string, Caller> remembered_;
+};
+
+}  // namespace
+
+// Only pending operations own it, so a handler that keeps a ServerCall holds nothing of gRPC's.
+struct ServerCall::State : std::enable_shared_from_this<State> {
+  explicit State(std::shared_ptr<CompletionLoop> its_loop) : loop(std::move(its_loop)) {}
+
+  void* Tag(CompletionLoop::Completion completion) {
+    return loop->Tag([self = shared_from_this(),
+                      completion = std::move(completion)](bool ok) mutable { completion(ok); });
+  }
+
+  void Finish(absl::Status status) {
+    if (writing) {
+      after_write = std::move(status);
+    } else if (!std::exchange(finished, true)) {
+      stream.Finish(ToGrpc(status), Tag([](bool) {}));
+    }
+  }
+
+  const std::shared_ptr<CompletionLoop> loop;
+  grpc::GenericServerContext context;
+  grpc::GenericServerAsyncReaderWriter stream{&context};
+  grpc::ByteBuffer incoming;
+  bool writing = false;
+  std::optional<absl::Status> after_write;
+  bool finished = false;  // No more operations may start.
+  bool ended = false;     // gRPC has said that it is over.
+  Task on_end;
+};
+
+ServerCall::ServerCall(const std::shared_ptr<State>& state, std::shared_ptr<const Identity> caller)
+    : loop_(state->loop), state_(state), caller_(std::move(caller)) {}
+
+void ServerCall::Dispatch(Task task) const { loop_->Dispatch(std::move(task)); }
+
+void ServerCall::WithState(absl::AnyInvocable<void(State&)> action) const {
+  Dispatch([weak = state_, action = std::move(action)]() mutable {
+    if (const std::shared_ptr<State> state = weak.lock(); state && !state->finished) action(*state);
+  });
+}
+
+void ServerCall::Read(absl::AnyInvocable<void(std::optional<std::string>)> on_read) const {
+  WithState([on_read = std::move(on_read)](State& state) mutable {
+    auto on_done = [&state, on_read = std::move(on_read)](bool received) mutable {
+      if (!received) return on_read(std::nullopt);
+      std::string message = FromBuffer(state.incoming);
+      state.incoming.Clear();
+      on_read(std::move(message));
+    };
+    state.stream.Read(&state.incoming, state.Tag(std::move(on_done)));
+  });
+}
+
+void ServerCall::Write(std::string message, Task on_written) const {
+  WithState(
+      [message = std::move(message), on_written = std::move(on_written)](State& state) mutable {
+        auto on_done = [&state, on_written = std::move(on_written)](bool written) mutable {
+          state.writing = false;
+          if (state.after_write) return state.Finish(*std::move(state.after_write));
+          if (written) on_written();
+        };
+        state.writing = true;
+        state.stream.Write(ToBuffer(std::move(message)), state.Tag(std::move(on_done)));
+      });
+}
+
+void ServerCall::Finish(absl::Status status) const {
+  WithState([status = std::move(status)](State& state) { state.Finish(status); });
+}
+
+void ServerCall::Reply(absl::StatusOr<std::string> response) const {
+  if (!response.ok()) return Finish(response.status());
+  WithState([message = *std::move(response)](State& state) mutable {
+    state.finished = true;
+    state.stream.WriteAndFinish(ToBuffer(std::move(message)), {}, grpc::Status::OK,
+                                state.Tag([](bool) {}));
+  });
+}
+
+void ServerCall::OnEnd(Task task) const {
+  Dispatch([weak = state_, task = std::move(task)]() mutable {
+    const std::shared_ptr<State> state = weak.lock();
+    if (state == nullptr || state->ended) return task();
+    state->on_end = std::move(task);
+  });
+}
+
+class Server::Listener {
+ public:
+  struct Method {
+    Access access;
+    std::function<void(ServerCall)> handler;
+  };
+
+  explicit Listener(Credentials credentials)
+      : credentials_(std::move(credentials)), authenticator_(credentials_.token) {}
+
+  ~Listener() {
+    if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now());
+    if (loop_ != nullptr) loop_->Stop();
+  }
+
+  void Add(const std::string& name, Method method) { methods_[name] = std::move(method); }
+
+  absl::StatusOr<int> Start(const std::string& address) {
+    grpc::SslServerCredentialsOptions tls(GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
+    tls.pem_root_certs = credentials_.ca;
+    tls.pem_key_cert_pairs.push_back({credentials_.own.key, credentials_.own.certificate});
+
+    int port = 0;
+    grpc::ServerBuilder builder;
+    builder.AddListeningPort(address, grpc::SslServerCredentials(tls), &port);
+    builder.RegisterAsyncGenericService(&service_);
+    builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterSilenceMs);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);  // Clients may ping at will.
+    std::unique_ptr<grpc::ServerCompletionQueue> queue = builder.AddCompletionQueue();
+    queue_ = queue.get();
+    server_ = builder.BuildAndStart();
+    loop_ = std::make_shared<CompletionLoop>(std::move(queue));
+    if (server_ == nullptr) {
+      return absl::UnavailableError(absl::StrCat(
+          "cannot listen on ", address, ": the port is in use, or the address is not available"));
+    }
+    loop_->Dispatch([this] {
+      for (int i = 0; i < kAcceptors; ++i) Accept();
+    });
+    return port;
+  }
+
+ private:
+  void Accept() {
+    const auto state = std::make_shared<ServerCall::State>(loop_);
+    void* ended = loop_->Tag([state](bool) {
+      state->finished = state->ended = true;
+      if (state->on_end) std::exchange(state->on_end, nullptr)();
+    });
+    state->context.AsyncNotifyWhenDone(ended);
+    service_.RequestCall(&state->context, &state->stream, queue_, queue_,
+                         loop_->Tag([this, state, ended](bool accepted) {
+                           if (!accepted) return loop_->Discard(ended);
+                           Accept();
+                           Route(state);
+                         }));
+  }
+
+  void Route(const std::shared_ptr<ServerCall::State>& state) {
+    const std::string& name = state->context.method();
+    const auto method = methods_.find(name);
+    if (method == methods_.end()) {
+      return state->Finish(
+          absl::UnimplementedError(absl::StrCat("there is no method ", absl::CHexEscape(name))));
+    }
+    absl::StatusOr<Authenticator::Caller> caller = method->second.access == Access::kAnyone
+                                                       ? std::make_shared<const Identity>()
+                                                       : authenticator_.Identify(state->context);
+    if (!caller.ok()) return state->Finish(caller.status());
+    method->second.handler(ServerCall(state, *std::move(caller)));
+  }
+
+  const Credentials credentials_;
+  Authenticator authenticator_;
+  absl::flat_hash_map<std::string, Method> methods_;
+  grpc::AsyncGenericService service_;
+  std::shared_ptr<CompletionLoop> loop_;
+  grpc::ServerCompletionQueue* queue_ = nullptr;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+Server::Server(Credentials credentials) {
+  PrepareGrpc();
+  listener_ = std::make_unique<Listener>(std::move(credentials));
+}
+
+Server::~Server() = default;
+
+void Server::OnCall(const std::string& method, Access access,
+                    std::function<void(ServerCall)> handler) {
+  listener_->Add(method, {access, std::move(handler)});
+}
+
+void Server::OnRequest(const std::string& method, Access access,
+                       std::function<void(ServerCall, std::string)> handler) {
+  OnCall(method, access, [handler = std::move(handler)](const ServerCall& call) {
+    call.Read([&handler, call](std::optional<std::string> request) {
+      if (!request) return call.Finish(absl::InvalidArgumentError("the call had no request"));
+      handler(call, *std::move(request));
+    });
+  });
+}
+
+absl::StatusOr<int> Server::Start(const std::string& address) {
+  if (absl::Status status = CheckAddress(address); !status.ok()) return status;
+  return listener_->Start(address);
+}
+
+}  // namespace pinnace

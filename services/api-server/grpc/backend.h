@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/functional/any_invocable.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/api/errors.h"
+#include "libs/base/executor.h"
+#include "libs/rpc/cluster_wire.h"
+#include "libs/rpc/server.h"
+#include "services/api-server/registry/registry.h"
+
+namespace pinnace {
+
+// What the calls of the Cluster service are served from. Pass it by value.
+struct Backend {
+  Executor& core;
+  Registry& registry;  // To be touched only on `core`.
+  Executor& worker;    // For work that could hold up other calls.
+};
+
+// Serves the method `name` with `handler(call, request)`, on the server's thread.
+template <typename Request, typename Handler>
+void AddMethod(Server& server, absl::string_view name, Handler handler) {
+  server.OnRequest(ClusterMethod(name), Server::Access::kAuthenticated,
+                   [handler](const ServerCall& call, const std::string& bytes) {
+                     Request request;
+                     if (request.ParseFromString(bytes)) return handler(call, std::move(request));
+                     call.Finish(
+                         BadRequestError("the request is not this method's message, or "
+                                         "has a string that is not UTF-8"));
+                   });
+}
+
+// Users' writes are recorded in managedFields; components skip that cost.
+inline absl::string_view DefaultManager(const ServerCall& call) {
+  return call.caller()->role == Identity::Role::kAdmin ? "grpc" : "";
+}
+
+// Has the core commit `batch`, and runs `on_results` on the server's thread. If the batch fails as
+// a whole, ends the call with that error instead.
+using OnResults = absl::AnyInvocable<void(std::vector<WriteResult>)>;
+void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults on_results);
+
+// Get, List and Watch.
+void AddReadMethods(Server& server, Backend backend);
+// Batch, and the calls that make a single write.
+void AddWriteMethods(Server& server, Backend backend);
+void AddApplyMethod(Server& server, Backend backend);
+
+}  // namespace pinnace

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "libs/base/executor.h"
+#include "libs/rpc/certificates.h"
+#include "services/api-server/registry/registry.h"
+
+namespace pinnace {
+
+// Serves a registry as pinnace.v1.Cluster, with health and reflection.
+//
+// A call crosses up to three threads. The server's decodes and encodes protobuf; a worker reads
+// manifests and writes JSON, which can take long; and `core` does nothing but call the registry.
+// Destroy it only when `core` will run no more tasks.
+class GrpcFront {
+ public:
+  GrpcFront(Executor& core, Registry& registry, Credentials credentials);
+  ~GrpcFront();
+
+  // Listens at HOST:PORT and returns the port, which the system picks if it is 0.
+  absl::StatusOr<int> Start(const std::string& address);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,165 @@
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "libs/api/wire.h"
+#include "libs/codec/object_json.h"
+#include "services/api-server/grpc/backend.h"
+
+namespace pinnace {
+namespace {
+
+constexpr int kJsonFieldNumber = 1000;  // Of the Object message.
+// JSON is larger than protobuf, though for real objects by less than this.
+constexpr size_t kJsonGrowth = 4;
+
+// How a caller wants its objects, and where that is done.
+struct Encoding {
+  std::string Wrap(const Object& object) const {
+    if (!as_json) return WrapObject(object);
+    std::string json;
+    AppendJson(object, json);
+    std::string wrapped;
+    wire::AppendBytes(wrapped, kJsonFieldNumber, json);
+    return wrapped;
+  }
+
+  void Run(const ServerCall& call, Task task) const {
+    if (as_json) return worker.Post(std::move(task));
+    call.Dispatch(std::move(task));
+  }
+
+  bool as_json;
+  Executor& worker;
+};
+
+void Get(Backend backend, const ServerCall& call, const twin::GetRequest& request) {
+  const absl::StatusOr<const Kind*> kind = KindNamed(request.kind());
+  if (!kind.ok()) return call.Finish(kind.status());
+  if (request.name().empty()) return call.Finish(BadRequestError("name: required"));
+  const Encoding encoding{request.as_json(), backend.worker};
+  backend.core.Post([backend, call, encoding, kind = *kind,
+                     key = KeyFor(**kind, request.namespace_(), request.name())] {
+    absl::StatusOr<ObjectPtr> object = backend.registry.Get(*call.caller(), *kind, key);
+    if (!object.ok()) return call.Finish(object.status());
+    encoding.Run(call, [call, encoding, object = *std::move(object)] {
+      twin::GetResponse response;
+      response.set_object(encoding.Wrap(*object));
+      call.Reply(response.SerializeAsString());
+    });
+  });
+}
+
+std::string EncodePage(const ListPage& page, Encoding encoding) {
+  twin::ListResponse response;
+  for (const ObjectPtr& object : page.objects) response.add_objects(encoding.Wrap(*object));
+  response.set_revision(page.revision);
+  response.set_continue_token(page.continue_token);
+  return response.SerializeAsString();
+}
+
+void List(Backend backend, const ServerCall& call, const twin::ListRequest& request) {
+  absl::StatusOr<ListRequest> wanted = FromTwin(request);
+  if (!wanted.ok()) return call.Finish(wanted.status());
+  const Encoding encoding{request.as_json(), backend.worker};
+  backend.core.Post([backend, call, encoding, wanted = *std::move(wanted)] {
+    const size_t max_bytes = encoding.as_json ? kMaxBatchBytes / kJsonGrowth : kMaxBatchBytes;
+    absl::StatusOr<CountedPage> page = backend.registry.List(*call.caller(), wanted, max_bytes);
+    if (!page.ok()) return call.Finish(page.status());
+    encoding.Run(call, [call, encoding, page = *std::move(page)] {
+      call.Reply(EncodePage(page, encoding));
+    });
+  });
+}
+
+// One message, unless JSON has made the batch too large for that. Only the last has the revision.
+std::deque<std::string> EncodeBatch(const WatchBatch& batch, Encoding encoding) {
+  constexpr size_t kFramingBytes = 16;
+  std::deque<std::string> messages;
+  twin::WatchResponse response;
+  if (batch.cluster) ToTwin(*batch.cluster, *response.mutable_cluster());
+  size_t bytes = 0;
+  for (const WatchEvent& event : batch.events) {
+    std::string object = encoding.Wrap(*event.object);
+    if (bytes > 0 && bytes + object.size() > kMaxBatchBytes) {
+      messages.push_back(std::exchange(response, {}).SerializeAsString());
+      bytes = 0;
+    }
+    bytes += object.size() + kFramingBytes;
+    twin::WatchEvent& out = *response.add_events();
+    out.set_type(ToTwin(event.type));
+    out.set_object(std::move(object));
+  }
+  response.set_revision(batch.revision);
+  messages.push_back(response.SerializeAsString());
+  return messages;
+}
+
+// Carries one watch from the registry to its caller. It asks for a batch only when the caller has
+// taken the last, so changes pile up in the store's history and not here. The call owns it.
+class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
+ public:
+  WatchRelay(Backend backend, ServerCall call, Encoding encoding)
+      : backend_(backend), call_(std::move(call)), encoding_(encoding) {}
+
+  void Start(WatchRequest request) {
+    backend_.core.Post([self = shared_from_this(), request = std::move(request)]() mutable {
+      self->Open(std::move(request));
+    });
+    call_.OnEnd([self = shared_from_this()] {
+      self->backend_.core.Post([self] { self->stream_.reset(); });
+    });
+  }
+
+ private:
+  void Open(WatchRequest request) {
+    WatchHandler handler{
+        .on_batch = [this](WatchBatch batch) { Encode(std::move(batch)); },
+        .on_end = [this](absl::Status status) { call_.Finish(std::move(status)); }};
+    stream_ = backend_.registry.Watch(*call_.caller(), std::move(request), std::move(handler));
+  }
+
+  void Encode(WatchBatch batch) {
+    encoding_.Run(call_, [self = shared_from_this(), batch = std::move(batch)] {
+      self->Send(EncodeBatch(batch, self->encoding_));
+    });
+  }
+
+  void Send(std::deque<std::string> messages) {
+    if (messages.empty()) {
+      return backend_.core.Post([self = shared_from_this()] {
+        if (self->stream_) self->stream_->Next();
+      });
+    }
+    std::string first = std::move(messages.front());
+    messages.pop_front();
+    call_.Write(std::move(first),
+                [self = shared_from_this(), rest = std::move(messages)]() mutable {
+                  self->Send(std::move(rest));
+                });
+  }
+
+  const Backend backend_;
+  const ServerCall call_;
+  const Encoding encoding_;
+  std::unique_ptr<WatchStream> stream_;  // Touched only on the core.
+};
+
+void Watch(Backend backend, const ServerCall& call, const twin::WatchRequest& request) {
+  absl::StatusOr<WatchRequest> wanted = FromTwin(request);
+  if (!wanted.ok()) return call.Finish(wanted.status());
+  std::make_shared<WatchRelay>(backend, call, Encoding{request.as_json(), backend.worker})
+      ->Start(*std::move(wanted));
+}
+
+}  // namespace
+
+void AddReadMethods(Server& server, Backend backend) {
+  AddMethod<twin::GetRequest>(server, "Get", std::bind_front(Get, backend));
+  AddMethod<twin::ListRequest>(server, "List", std::bind_front(List, backend));
+  AddMethod<twin::WatchRequest>(server, "Watch", std::bind_front(Watch, backend));
+}
+
+}  // namespace pinnace

@@ -1,0 +1,65 @@
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "libs/rpc/write_wire.h"
+#include "services/api-server/grpc/backend.h"
+
+namespace pinnace {
+namespace {
+
+void Batch(Backend backend, const ServerCall& call, const twin::BatchRequest& request) {
+  absl::StatusOr<WriteBatch> batch = FromTwin(request, DefaultManager(call));
+  if (!batch.ok()) return call.Finish(batch.status());
+  Commit(backend, call, *std::move(batch), [call](const std::vector<WriteResult>& results) {
+    call.Reply(ToTwin(results).SerializeAsString());
+  });
+}
+
+// Here the write's error is the call's.
+void WriteOne(Backend backend, const ServerCall& call, absl::StatusOr<Write> write) {
+  if (!write.ok()) return call.Finish(write.status());
+  WriteBatch batch;
+  batch.writes.push_back(*std::move(write));
+  Commit(backend, call, std::move(batch), [call](const std::vector<WriteResult>& results) {
+    if (!results.front().status.ok()) return call.Finish(results.front().status);
+    call.Reply(ToTwin(results).SerializeAsString());
+  });
+}
+
+template <typename Request>
+void AddSingleWrite(Server& server, absl::string_view name, Backend backend) {
+  AddMethod<Request>(server, name, [backend](const ServerCall& call, const Request& request) {
+    WriteOne(backend, call, FromTwin(request, DefaultManager(call)));
+  });
+}
+
+}  // namespace
+
+void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults on_results) {
+  auto reply = [call, on_results = std::move(on_results)](
+                   absl::StatusOr<std::vector<WriteResult>> results) mutable {
+    if (!results.ok()) return call.Finish(results.status());
+    call.Dispatch([on_results = std::move(on_results), results = *std::move(results)]() mutable {
+      on_results(std::move(results));
+    });
+  };
+  backend.core.Post([backend, caller = call.caller(), batch = std::move(batch),
+                     reply = std::move(reply)]() mutable {
+    backend.registry.Commit(*caller, std::move(batch), std::move(reply));
+  });
+}
+
+void AddWriteMethods(Server& server, Backend backend) {
+  AddSingleWrite<twin::CreateRequest>(server, "Create", backend);
+  AddSingleWrite<twin::UpdateRequest>(server, "Update", backend);
+  AddSingleWrite<twin::UpdateStatusRequest>(server, "UpdateStatus", backend);
+  AddSingleWrite<twin::PatchRequest>(server, "Patch", backend);
+  AddSingleWrite<twin::DeleteRequest>(server, "Delete", backend);
+  AddSingleWrite<twin::ScaleRequest>(server, "Scale", backend);
+  AddSingleWrite<twin::BindRequest>(server, "Bind", backend);
+  AddSingleWrite<twin::EvictRequest>(server, "Evict", backend);
+  AddMethod<twin::BatchRequest>(server, "Batch", std::bind_front(Batch, backend));
+}
+
+}  // namespace pinnace

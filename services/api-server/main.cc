@@ -1,0 +1,79 @@
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/files.h"
+#include "libs/base/log.h"
+#include "libs/rpc/component.h"
+#include "services/api-server/grpc/grpc_front.h"
+#include "services/api-server/journal/sqlite_journal.h"
+#include "services/api-server/registry/registry.h"
+
+namespace pinnace {
+namespace {
+
+struct Flags {
+  std::string data;
+  std::string grpc_address;
+  std::string announce;
+  RegistryOptions registry;
+};
+
+void AddFlags(Command& command, Flags& flags) {
+  command.Option("--data", flags.data, "The folder for the database").Placeholder("DIR").Required();
+  command
+      .Option("--grpc-listen", flags.grpc_address, "Where to serve gRPC; port 0 picks a free one")
+      .Placeholder("HOST:PORT")
+      .Required();
+  command.Option("--node-grace", flags.registry.node_grace,
+                 "How long a node may be silent before it is unreachable (default: 4s)");
+  command.Option("--eviction-delay", flags.registry.eviction_delay,
+                 "How long pods then stay on it, unless they say otherwise (default: 2s)");
+  command.Option("--announce", flags.announce, "Once serving, write {\"grpcPort\": N} to this file")
+      .Placeholder("FILE");
+}
+
+// False if a signal came first.
+bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
+  registry.OnReadyChange([&loop, first = true]() mutable {
+    if (std::exchange(first, false)) loop.Stop();
+  });
+  loop.Run();
+  return registry.ready();
+}
+
+absl::Status Serve(Process& process, const Flags& flags) {
+  if (flags.registry.node_grace <= absl::ZeroDuration()) {
+    return absl::InvalidArgumentError("--node-grace must be more than 0s");
+  }
+  if (flags.registry.eviction_delay < absl::ZeroDuration()) {
+    return absl::InvalidArgumentError("--eviction-delay must not be negative");
+  }
+  EventLoop& loop = process.loop();
+  const absl::StatusOr<std::unique_ptr<Journal>> journal = OpenSqliteJournal(loop, flags.data);
+  if (!journal.ok()) return journal.status();
+  Registry registry(loop.environment(), **journal, flags.registry);
+  if (!RunUntilLoaded(loop, registry)) return absl::OkStatus();
+
+  GrpcFront front(loop, registry, process.credentials());
+  const absl::StatusOr<int> port = front.Start(flags.grpc_address);
+  if (!port.ok()) return port.status();
+  if (!flags.announce.empty()) {
+    absl::Status status = WriteFile(flags.announce, absl::StrCat("{\"grpcPort\": ", *port, "}\n"));
+    if (!status.ok()) return status;
+  }
+  Log(LogLevel::kInfo, "serving gRPC on port ", *port, " at revision ", registry.revision());
+  process.Run();
+}
+
+}  // namespace
+}  // namespace pinnace
+
+int main(int argc, char** argv) {
+  pinnace::Process process("api-server", "Stores the cluster's objects, and serves them.");
+  pinnace::Flags flags;
+  AddFlags(process.command(), flags);
+  return process.Main(argc, argv, [&] { return Serve(process, flags); });
+}
