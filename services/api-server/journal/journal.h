@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/functional/any_invocable.h>
+#include <absl/status/statusor.h>
+
+#include "libs/api/object.h"
+
+namespace pinnace {
+
+// One stored object. Its kind may be one that this build does not know.
+struct JournalRow {
+  std::string kind;  // The qualified plural: "pods", "replicasets.apps".
+  ObjectKey key;
+  std::string bytes;
+};
+
+// All that a journal holds. A new one has no cluster id and revision 0.
+struct JournalState {
+  std::string cluster_id;
+  Revision revision = 0;
+  std::vector<JournalRow> rows;  // In no particular order.
+};
+
+// A put or a delete. The kind, key, bytes and revision are those of `object`.
+struct JournalChange {
+  ObjectPtr object;
+  bool removed = false;
+  Revision replaces = 0;  // That of the version under this key until now, or 0 if there is none.
+};
+
+struct JournalCommit {
+  std::string cluster_id;
+  Revision revision = 0;               // The cluster's, once the changes are made.
+  std::vector<JournalChange> changes;  // In revision order. A key may come more than once.
+};
+
+struct CommitResult {
+  enum class Outcome {
+    kDurable,  // It will survive a power cut.
+    kRefused,  // None of it happened or ever will, as there is no room. Others may follow.
+    kUnknown,  // Any prefix of it may have happened. Only Load() can tell.
+  };
+  Outcome outcome = Outcome::kDurable;
+  std::string problem;  // What went wrong, for people.
+};
+
+// Where the api-server's state outlives its process.
+//
+// Make one call at a time. Neither blocks: the result comes as a task on the executor that the
+// journal was made with. Rows that no commit names are kept, whatever their kind.
+class Journal {
+ public:
+  using Loaded = absl::AnyInvocable<void(absl::StatusOr<JournalState>)>;
+  using Committed = absl::AnyInvocable<void(CommitResult)>;
+
+  virtual ~Journal() = default;
+
+  // Once this has answered, no earlier commit can still land.
+  virtual void Load(Loaded done) = 0;
+  virtual void Commit(JournalCommit commit, Committed done) = 0;
+};
+
+}  // namespace pinnace

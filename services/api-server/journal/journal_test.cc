@@ -1,0 +1,227 @@
+// The contract of Journal, run on each implementation, and what is particular to each.
+
+#include "services/api-server/journal/journal.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include <absl/strings/str_cat.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sqlite3.h>
+
+#include "libs/base/event_loop.h"
+#include "libs/base/files.h"
+#include "libs/base/virtual_time.h"
+#include "services/api-server/journal/memory_journal.h"
+#include "services/api-server/journal/sqlite_journal.h"
+#include "tests/support/builders.h"
+#include "tests/support/status_matchers.h"
+
+namespace pinnace {
+namespace {
+
+using test::FailsWith;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using Outcome = CommitResult::Outcome;
+
+template <typename M>
+ObjectPtr At(Revision revision, M message, size_t padding = 0) {
+  message.mutable_metadata()->set_resource_version(absl::StrCat(revision));
+  (*message.mutable_metadata()->mutable_annotations())["padding"] = std::string(padding, 'x');
+  return Object::From(message);
+}
+
+ObjectPtr Pod(const std::string& name, Revision revision, size_t padding = 0) {
+  return At(revision, test::MakePod(name), padding);
+}
+
+class JournalFixture : public testing::Test {
+ protected:
+  ~JournalFixture() override {
+    journal_.reset();
+    std::filesystem::remove_all(folder_);
+  }
+
+  void OpenSqlite(const SqliteOptions& options = {}) {
+    journal_.reset();
+    journal_ = OpenSqliteJournal(loop_, folder_, options).value();
+  }
+
+  JournalState Load() {
+    JournalState state;
+    journal_->Load([&](absl::StatusOr<JournalState> loaded) {
+      state = std::move(loaded).value();
+      loop_.Stop();
+    });
+    loop_.Run();
+    return state;
+  }
+
+  Outcome Commit(std::vector<JournalChange> changes) {
+    const Revision revision = changes.back().object->revision();
+    Outcome outcome = Outcome::kUnknown;
+    journal_->Commit({"cluster-1", revision, std::move(changes)}, [&](const CommitResult& result) {
+      outcome = result.outcome;
+      loop_.Stop();
+    });
+    loop_.Run();
+    return outcome;
+  }
+
+  // "pods default/a@1", sorted.
+  std::vector<std::string> Rows() {
+    std::vector<std::string> rows;
+    for (const JournalRow& row : Load().rows) {
+      rows.push_back(absl::StrCat(row.kind, " ", row.key.ToString(), "@",
+                                  Object(kinds::kNode, row.bytes).revision()));
+    }
+    std::sort(rows.begin(), rows.end());
+    return rows;
+  }
+
+  const std::filesystem::path folder_ =
+      std::filesystem::path(testing::TempDir()) / absl::StrCat("pinnace-journal-", getpid());
+  EventLoop loop_;
+  std::unique_ptr<Journal> journal_;
+};
+
+class JournalContractTest : public JournalFixture, public testing::WithParamInterface<std::string> {
+ protected:
+  JournalContractTest() { Reopen(); }
+
+  void Reopen() {
+    if (GetParam() == "sqlite") return OpenSqlite();
+    journal_ = std::make_unique<MemoryJournal>(loop_.environment(), disk_, absl::ZeroDuration());
+  }
+
+  MemoryDisk disk_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Journals, JournalContractTest, testing::Values("sqlite", "memory"),
+                         [](const auto& info) { return info.param; });
+
+TEST_P(JournalContractTest, StartsEmpty) {
+  const JournalState state = Load();
+  EXPECT_EQ(state.cluster_id, "");
+  EXPECT_EQ(state.revision, 0);
+  EXPECT_THAT(state.rows, IsEmpty());
+}
+
+TEST_P(JournalContractTest, KeepsTheLastVersionOfEachKeyAcrossARestart) {
+  ASSERT_EQ(Commit({{Pod("a", 1)}, {At(2, test::MakeReplicaSet("a", 1))}, {Pod("b", 3)}}),
+            Outcome::kDurable);
+  ASSERT_EQ(Commit({{At(4, test::MakeNode("a"))},
+                    {.object = Pod("a", 5), .replaces = 1},
+                    {.object = Pod("b", 6), .removed = true, .replaces = 3}}),
+            Outcome::kDurable);
+  Reopen();
+  EXPECT_THAT(Rows(), ElementsAre("nodes a@4", "pods default/a@5", "replicasets.apps default/a@2"));
+  EXPECT_EQ(Load().cluster_id, "cluster-1");
+  EXPECT_EQ(Load().revision, 6);
+}
+
+TEST_P(JournalContractTest, TakesOneKeyManyTimesInACommit) {
+  const ObjectPtr last = Pod("a", 4, 1 << 20);
+  ASSERT_EQ(Commit({{Pod("a", 1)},
+                    {.object = Pod("a", 2), .replaces = 1},
+                    {.object = Pod("a", 3), .removed = true, .replaces = 2},
+                    {last}}),
+            Outcome::kDurable);
+  const JournalState state = Load();
+  ASSERT_EQ(state.rows.size(), 1);
+  EXPECT_TRUE(state.rows[0].bytes == last->bytes());
+}
+
+class SqliteJournalTest : public JournalFixture {
+ protected:
+  SqliteJournalTest() { OpenSqlite(); }
+
+  void CloseAndExecute(const char* sql) {
+    journal_.reset();
+    sqlite3* connection = nullptr;
+    sqlite3_open(file_.c_str(), &connection);
+    EXPECT_EQ(sqlite3_exec(connection, sql, nullptr, nullptr, nullptr), SQLITE_OK);
+    sqlite3_close(connection);
+  }
+
+  const std::filesystem::path file_ = folder_ / "cluster.db";
+};
+
+TEST_F(SqliteJournalTest, LocksItsFolder) {
+  EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
+              FailsWith(absl::StatusCode::kFailedPrecondition, "another api-server"));
+}
+
+TEST_F(SqliteJournalTest, RefusesANewerFormat) {
+  CloseAndExecute("PRAGMA user_version = 2");
+  EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
+              FailsWith(absl::StatusCode::kFailedPrecondition, "newer Pinnace"));
+}
+
+TEST_F(SqliteJournalTest, LeavesAFileThatIsNoDatabaseAlone) {
+  journal_.reset();
+  const std::string text(5000, 'x');
+  ASSERT_TRUE(WriteFile(file_, text).ok());
+  EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
+              FailsWith(absl::StatusCode::kInternal, "cluster.db: file is not a database"));
+  EXPECT_EQ(ReadFile(file_).value(), text);
+}
+
+TEST_F(SqliteJournalTest, KeepsRowsOfUnknownKinds) {
+  CloseAndExecute("INSERT INTO objects VALUES (1, 'widgets.example.com', '', 'w', x'')");
+  OpenSqlite();
+  ASSERT_EQ(Commit({{Pod("a", 2)}}), Outcome::kDurable);
+  EXPECT_THAT(Rows(), ElementsAre("pods default/a@2", "widgets.example.com w@0"));
+}
+
+TEST_F(SqliteJournalTest, RefusesAWholeCommitWhenFullAndCarriesOn) {
+  OpenSqlite({.max_bytes = 256 << 10});
+  EXPECT_EQ(Commit({{Pod("small", 1)}, {Pod("large", 2, 1 << 20)}}), Outcome::kRefused);
+  EXPECT_EQ(Load().revision, 0);
+  EXPECT_EQ(Commit({{Pod("next", 1)}}), Outcome::kDurable);
+  EXPECT_THAT(Rows(), ElementsAre("pods default/next@1"));
+}
+
+TEST_F(SqliteJournalTest, StaysFlatUnderChurn) {
+  // Room for a few times what is live, while twenty times that is written.
+  OpenSqlite({.max_bytes = 700 << 10});
+  Random random(1);
+  std::vector<Revision> stored(200);
+  for (Revision revision = 0; revision < 4000;) {
+    std::vector<JournalChange> changes;
+    while (changes.size() < 200) {
+      const size_t pod = random.Below(stored.size());
+      changes.push_back({Pod(absl::StrCat("p", pod), ++revision, 1000), false, stored[pod]});
+      stored[pod] = revision;
+    }
+    ASSERT_EQ(Commit(std::move(changes)), Outcome::kDurable) << "at " << revision;
+  }
+}
+
+TEST(MemoryJournalTest, ACrashLosesACommitOrItsReply) {
+  for (const int crash_at_ms : {1, 7}) {
+    VirtualTime time;
+    MemoryDisk disk;
+    int observed = 0;
+    disk.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
+      observed += before == nullptr && after != nullptr;
+    });
+    auto journal =
+        std::make_optional<MemoryJournal>(time.environment(), disk, absl::Milliseconds(10));
+    journal->Commit({"cluster-1", 1, {{Pod("a", 1)}}}, [](const CommitResult&) { FAIL(); });
+    time.RunFor(absl::Milliseconds(crash_at_ms));
+    journal.reset();
+    time.RunFor(absl::Seconds(1));
+    EXPECT_EQ(disk.Find(kinds::kPod, {"default", "a"}) != nullptr, crash_at_ms == 7);
+    EXPECT_EQ(observed, crash_at_ms == 7);
+  }
+}
+
+}  // namespace
+}  // namespace pinnace

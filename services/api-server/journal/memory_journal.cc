@@ -1,0 +1,64 @@
+#include "services/api-server/journal/memory_journal.h"
+
+#include <utility>
+
+#include "libs/base/log.h"
+
+namespace pinnace {
+
+const ObjectTable& MemoryDisk::objects(const Kind& kind) const {
+  static const ObjectTable kEmpty;
+  const auto table = tables_.find(kind.number);
+  return table == tables_.end() ? kEmpty : table->second;
+}
+
+JournalState MemoryDisk::Read() const {
+  JournalState state{.cluster_id = cluster_id_, .revision = revision_};
+  for (const auto& [number, table] : tables_) {
+    for (const auto& [key, object] : table) {
+      state.rows.push_back({object->kind().QualifiedPlural(), key, object->bytes()});
+    }
+  }
+  return state;
+}
+
+void MemoryDisk::Write(const JournalCommit& commit) {
+  cluster_id_ = commit.cluster_id;
+  for (const auto& [object, removed, replaces] : commit.changes) {
+    ObjectTable& table = tables_[object->kind().number];
+    const ObjectPtr before =
+        removed ? table.Remove(object->ns(), object->name()) : table.Put(object);
+    if (replaces != (before ? before->revision() : 0)) {
+      Die(absl::StrCat("a change to ", object->name(), " replaces a version that is not stored"));
+    }
+    revision_ = object->revision();
+    for (const Observer& observer : observers_) observer(before, removed ? nullptr : object);
+  }
+  revision_ = commit.revision;
+}
+
+void MemoryJournal::Load(Loaded done) {
+  reply_ = env_.executor.RunAfter(latency_, [this, done = std::move(done)]() mutable {
+    if (fault_ == Fault::kOffline) return done(absl::UnavailableError("the disk is offline"));
+    done(disk_.Read());
+  });
+}
+
+void MemoryJournal::Commit(JournalCommit commit, Committed done) {
+  ++commits_;
+  landing_ = env_.executor.RunAfter(
+      latency_ / 2, [this, commit = std::move(commit), done = std::move(done)]() mutable {
+        reply_ = env_.executor.RunAfter(
+            latency_ / 2,
+            [result = Land(commit), done = std::move(done)]() mutable { done(std::move(result)); });
+      });
+}
+
+CommitResult MemoryJournal::Land(const JournalCommit& commit) {
+  if (fault_ == Fault::kNone || fault_ == Fault::kLoseReply) disk_.Write(commit);
+  if (fault_ == Fault::kNone) return {};
+  if (fault_ == Fault::kFull) return {CommitResult::Outcome::kRefused, "the disk is full"};
+  return {CommitResult::Outcome::kUnknown, "the disk did not answer"};
+}
+
+}  // namespace pinnace

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <absl/time/time.h>
+
+#include "libs/api/object_table.h"
+#include "libs/base/environment.h"
+#include "services/api-server/journal/journal.h"
+
+namespace pinnace {
+
+// What a MemoryJournal has made durable. It outlives journals as a disk outlives processes.
+class MemoryDisk {
+ public:
+  // `before` is null for a new object, and `after` for a removed one.
+  using Observer = std::function<void(const ObjectPtr& before, const ObjectPtr& after)>;
+
+  const ObjectTable& objects(const Kind& kind) const;
+  ObjectPtr Find(const Kind& kind, const ObjectKey& key) const { return objects(kind).Find(key); }
+  Revision revision() const { return revision_; }
+
+  // Calls `observer` for each change from now on, just after making it.
+  void Observe(Observer observer) { observers_.push_back(std::move(observer)); }
+
+  JournalState Read() const;
+  void Write(const JournalCommit& commit);
+
+ private:
+  std::string cluster_id_;
+  Revision revision_ = 0;
+  std::map<int, ObjectTable> tables_;  // By the kind's number.
+  std::vector<Observer> observers_;
+};
+
+// A journal for tests and simulations. A commit reaches the disk halfway through `latency` and is
+// reported at its end. Destroying the journal is a crash: a commit in flight is then either lost,
+// or durable and never reported.
+//
+//   MemoryDisk disk;
+//   MemoryJournal journal(time.environment(), disk);
+class MemoryJournal final : public Journal {
+ public:
+  enum class Fault {
+    kNone,
+    kFull,        // Commits are refused.
+    kLoseCommit,  // Commits do not land, and their outcome is reported as unknown.
+    kLoseReply,   // Commits land, and their outcome is reported as unknown.
+    kOffline,     // As kLoseCommit, and loads fail too.
+  };
+
+  MemoryJournal(Environment env, MemoryDisk& disk, absl::Duration latency = absl::Milliseconds(2))
+      : env_(env), disk_(disk), latency_(latency) {}
+
+  // Holds until it is called again.
+  void SetFault(Fault fault) { fault_ = fault; }
+  // How many commits it has been given.
+  int64_t commits() const { return commits_; }
+
+  void Load(Loaded done) override;
+  void Commit(JournalCommit commit, Committed done) override;
+
+ private:
+  CommitResult Land(const JournalCommit& commit);
+
+  Environment env_;
+  MemoryDisk& disk_;
+  const absl::Duration latency_;
+  Fault fault_ = Fault::kNone;
+  int64_t commits_ = 0;
+  Timer landing_;
+  Timer reply_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,44 @@
+#include "services/api-server/registry/kind_policy.h"
+
+#include "services/api-server/registry/deletion.h"
+#include "services/api-server/registry/namespaces.h"
+#include "services/api-server/registry/pods.h"
+
+namespace pinnace {
+namespace {
+
+// Alone among the kinds, it leaves its pods behind unless the caller says otherwise.
+class ReplicationControllerPolicy final : public KindPolicy {
+  absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,
+                                       absl::Time now) const override {
+    return PlanDeletion(object, options, {.default_propagation = Propagation::kOrphan}, now);
+  }
+};
+
+// Events own nothing, so no finalizer is added to them.
+class EventPolicy final : public KindPolicy {
+  absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& /*options*/,
+                                       absl::Time now) const override {
+    return PlanDeletion(object, {.propagation = Propagation::kBackground}, {}, now);
+  }
+};
+
+}  // namespace
+
+absl::StatusOr<WritePlan> KindPolicy::PlanDelete(const Object& object, const Write::Delete& options,
+                                                 absl::Time now) const {
+  return PlanDeletion(object, options, {}, now);
+}
+
+const KindPolicy& PolicyOf(const Kind& kind) {
+  static const KindPolicy kOrdinary;
+  static const ReplicationControllerPolicy kReplicationController;
+  static const EventPolicy kEvent;
+  if (&kind == &kinds::kPod) return PodPolicy();
+  if (&kind == &kinds::kNamespace) return NamespacePolicy();
+  if (&kind == &kinds::kReplicationController) return kReplicationController;
+  if (&kind == &kinds::kEvent) return kEvent;
+  return kOrdinary;
+}
+
+}  // namespace pinnace

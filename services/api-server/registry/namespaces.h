@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "services/api-server/registry/kind_policy.h"
+
+// What is particular to namespaces. Deleting one only makes it Terminating; it goes once the
+// controller has emptied it and taken its finalizer out of spec.finalizers.
+namespace pinnace {
+
+const KindPolicy& NamespacePolicy();
+
+// Writes that create whichever of the built-in namespaces are missing.
+std::vector<Write> MissingSystemNamespaces(const Store& store);
+
+// Refuses a new object whose namespace is missing or terminating.
+absl::Status CheckNamespaceIsOpen(const WriteContext& context);
+
+}  // namespace pinnace

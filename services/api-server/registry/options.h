@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+#include <absl/time/time.h>
+
+namespace pinnace {
+
+struct RegistryOptions {
+  // Told to every component in its watch's first batch.
+  absl::Duration node_grace = absl::Seconds(4);
+  // The tolerationSeconds that a pod gets by default for a node that is unready or unreachable.
+  absl::Duration eviction_delay = absl::Seconds(2);
+  // How much of each kind's history is kept for watches.
+  size_t history_bytes = size_t{32} << 20;
+};
+
+// The largest object that is stored, serialised.
+inline constexpr size_t kMaxObjectBytes = size_t{1536} << 10;
+
+}  // namespace pinnace

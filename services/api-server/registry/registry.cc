@@ -1,0 +1,152 @@
+#include "services/api-server/registry/registry.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/well_known.h"
+#include "services/api-server/registry/namespaces.h"
+#include "services/api-server/registry/roles.h"
+#include "services/api-server/registry/write_path.h"
+#include "services/api-server/store/lifetime.h"
+#include "services/api-server/store/pager.h"
+#include "services/api-server/store/store.h"
+#include "services/api-server/store/watch_hub.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kSystemNamespacePeriod = absl::Seconds(10);
+
+// Whose a watch or a continue token is.
+std::string OwnerName(const Identity& caller) {
+  return absl::StrCat(static_cast<int>(caller.role), ":", caller.name);
+}
+
+}  // namespace
+
+struct Registry::Parts final : Store::Listener {
+  Parts(Environment env, Journal& journal, const RegistryOptions& options)
+      : env(env),
+        cluster{.node_grace = options.node_grace},
+        store(env, journal, *this),
+        watches(env, store, options.history_bytes),
+        pager(env, store),
+        writes(env, store, options) {}
+
+  void OnLoaded() override {
+    cluster.id = store.cluster_id();
+    watches.OnLoaded(cluster);
+    KeepSystemNamespaces();
+    UpdateReady();
+  }
+
+  void OnUnloaded(const absl::Status& why) override {
+    namespace_check.Cancel();
+    watches.OnUnloaded(why);
+    UpdateReady();
+  }
+
+  void OnChanges(const std::vector<Change>& changes) override {
+    watches.OnChanges(changes);
+    UpdateReady();
+  }
+
+  // Makes them at first start, and kube-node-lease again whenever it has been deleted. What fails
+  // is tried again in the next round.
+  void KeepSystemNamespaces() {
+    const WriteBatch batch{.writes = MissingSystemNamespaces(store)};
+    writes.Stage({.role = Identity::Role::kApiServer}, batch).IgnoreError();
+    namespace_check =
+        env.executor.RunAfter(kSystemNamespacePeriod, [this] { KeepSystemNamespaces(); });
+  }
+
+  // A new cluster is not served until its id and its namespaces are durable.
+  void UpdateReady() {
+    const bool now_ready = store.loaded() && store.revision() > 0;
+    if (std::exchange(ready, now_ready) == now_ready) return;
+    for (Task& handler : ready_handlers) handler();
+  }
+
+  absl::Status Admit(const Identity& caller) const {
+    if (absl::Status status = CheckAuthenticated(caller); !status.ok()) return status;
+    return ready ? absl::OkStatus() : absl::UnavailableError("the api-server is loading its state");
+  }
+
+  absl::StatusOr<WatchRequest> AdmitWatch(const Identity& caller, WatchRequest request) const {
+    if (absl::Status status = Admit(caller); !status.ok()) return status;
+    for (Selection& selection : request.selections) {
+      if (absl::Status status = AuthorizeSelection(caller, selection); !status.ok()) return status;
+    }
+    return request;
+  }
+
+  Environment env;
+  ClusterInfo cluster;
+  Store store;
+  WatchHub watches;
+  Pager pager;
+  WritePath writes;
+  bool ready = false;
+  std::vector<Task> ready_handlers;
+  Timer namespace_check;
+  Lifetime lifetime;
+};
+
+Registry::Registry(Environment env, Journal& journal, const RegistryOptions& options)
+    : parts_(std::make_unique<Parts>(env, journal, options)) {}
+
+Registry::~Registry() = default;
+
+bool Registry::ready() const { return parts_->ready; }
+void Registry::OnReadyChange(Task handler) { parts_->ready_handlers.push_back(std::move(handler)); }
+const ClusterInfo& Registry::cluster() const { return parts_->cluster; }
+Revision Registry::revision() const { return parts_->store.revision(); }
+
+absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind,
+                                        const ObjectKey& key) {
+  if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
+  ObjectKey target{.name = key.name};
+  if (kind.namespaced) target.ns = key.ns.empty() ? kDefaultNamespace : key.ns;
+  ObjectPtr object = parts_->store.objects(kind).Find(target);
+  if (absl::Status status = AuthorizeGet(caller, kind, target, object); !status.ok()) return status;
+  if (!object) return NotFoundError(kind, key.name);
+  return object;
+}
+
+absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListRequest& request,
+                                           size_t max_bytes) {
+  if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
+  ListRequest allowed = request;
+  if (absl::Status status = AuthorizeSelection(caller, allowed.selection); !status.ok()) {
+    return status;
+  }
+  return parts_->pager.List(OwnerName(caller), allowed, max_bytes);
+}
+
+void Registry::Commit(const Identity& caller, WriteBatch batch,
+                      Reply<std::vector<WriteResult>> reply) {
+  Parts& parts = *parts_;
+  if (absl::Status status = parts.Admit(caller); !status.ok()) {
+    parts.env.executor.Post(
+        parts.lifetime.Guard([status, reply = std::move(reply)]() mutable { reply(status); }));
+    return;
+  }
+  absl::StatusOr<std::vector<WriteResult>> results = parts.writes.Stage(caller, batch);
+  std::string to_advance = batch.advance_watches ? OwnerName(caller) : "";
+  parts.store.WhenDurable([&parts, results = std::move(results), to_advance = std::move(to_advance),
+                           reply = std::move(reply)](const absl::Status& durable) mutable {
+    if (!durable.ok()) return reply(durable);
+    parts.watches.ReportProgress(to_advance);
+    reply(std::move(results));
+  });
+}
+
+std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchRequest request,
+                                             WatchHandler handler) {
+  return parts_->watches.Open(OwnerName(caller), parts_->AdmitWatch(caller, std::move(request)),
+                              std::move(handler));
+}
+
+}  // namespace pinnace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "libs/client/client.h"
+#include "libs/client/identity.h"
+#include "services/api-server/registry/write_context.h"
+
+// What each built-in role may do. An administrator may do anything and an anonymous caller nothing;
+// the components have the grants listed in roles.cc.
+namespace pinnace {
+
+// Unauthenticated for an anonymous caller. The checks below begin with it.
+absl::Status CheckAuthenticated(const Identity& caller);
+
+// `object` is what has that key, or null.
+absl::Status AuthorizeGet(const Identity& caller, const Kind& kind, const ObjectKey& key,
+                          const ObjectPtr& object);
+
+// For a list or a watch. An agent's selection that names no nodes is narrowed to its own.
+absl::Status AuthorizeSelection(const Identity& caller, Selection& selection);
+
+absl::Status AuthorizeWrite(const Identity& caller, const WriteContext& context);
+
+// Refuses what shows only in the result: an update that creates an object without the right to, and
+// an agent's status write that also changes a pod's labels,
+// annotations or finalizers.
+absl::Status AuthorizePlan(const Identity& caller, const WriteContext& context,
+                           const WritePlan& plan);
+
+}  // namespace pinnace

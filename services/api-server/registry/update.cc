@@ -1,0 +1,142 @@
+#include "services/api-server/registry/update.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/kind_rules.h"
+#include "libs/api/wire.h"
+#include "libs/base/text.h"
+#include "pinnace/v1/meta.pb.h"
+#include "services/api-server/registry/deletion.h"
+#include "services/api-server/registry/field_ownership.h"
+#include "services/api-server/registry/kind_policy.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kLongestQuote = 256;
+
+// Makes a field of `object` the very message that `old` has there. One arena owns both.
+void ShareField(int number, Message& old, Message& object) {
+  const auto* field = old.GetDescriptor()->FindFieldByNumber(number);
+  const auto* reflection = old.GetReflection();
+  Message* part =
+      reflection->HasField(old, field) ? reflection->MutableMessage(&old, field) : nullptr;
+  reflection->UnsafeArenaSetAllocatedMessage(&object, part, field);
+}
+
+absl::Status CheckVersion(const WriteContext& context, const v1::ObjectMeta& metadata,
+                          const v1::ObjectMeta& old) {
+  // Any other write starts from the current version, and so need not name it.
+  const bool replaces = std::holds_alternative<Write::Update>(context.write.action);
+  if (replaces) {
+    if (absl::Status status = CheckUid(context, metadata.uid()); !status.ok()) return status;
+  }
+  const std::string& version = metadata.resource_version();
+  if (!version.empty() && version != "0") {
+    return version == old.resource_version() ? absl::OkStatus() : StaleVersionError(context);
+  }
+  if (!replaces || context.write.if_revision != 0 || !context.kind.rules().UpdateNeedsRevision()) {
+    return absl::OkStatus();
+  }
+  FieldErrors errors;
+  errors.Invalid(FieldPath("metadata.resourceVersion"), int64_t{0},
+                 "must be specified for an update");
+  return InvalidError(context.kind, context.key.name, errors);
+}
+
+void KeepServerMetadata(v1::ObjectMeta& metadata, const v1::ObjectMeta& old) {
+  if (metadata.uid().empty()) metadata.set_uid(old.uid());
+  metadata.set_resource_version(old.resource_version());
+  metadata.set_generation(old.generation());
+  metadata.clear_self_link();
+  *metadata.mutable_creation_timestamp() = old.creation_timestamp();
+  if (old.has_deletion_timestamp()) {
+    *metadata.mutable_deletion_timestamp() = old.deletion_timestamp();
+  }
+  if (old.has_deletion_grace_period_seconds() && !metadata.has_deletion_grace_period_seconds()) {
+    metadata.set_deletion_grace_period_seconds(old.deletion_grace_period_seconds());
+  }
+}
+
+// Each of these two returns the new bytes, which count only if it adds no error.
+
+std::string UpdateStatus(const WriteContext& context, Message& object, Message& old,
+                         FieldErrors& errors) {
+  const KindRules& rules = context.kind.rules();
+  ShareField(kSpecField, old, object);
+  rules.SetDefaults(object);
+  RecordOwnership(context, Subresource::kStatus, &old, object);
+  PolicyOf(context.kind).AdmitStatus(object, old);
+  rules.ValidateStatus(object, old, errors);
+
+  std::string bytes = Encode(object);
+  if (errors.empty() && wire::Bytes(bytes, {kMetadataField}) != context.current->metadata_bytes()) {
+    rules.Validate(object, errors);
+    rules.ValidateUpdate(object, old, errors);
+  }
+  return bytes;
+}
+
+std::string UpdateAllButStatus(const WriteContext& context, Subresource subresource,
+                               Message& object, Message& old, FieldErrors& errors) {
+  const KindRules& rules = context.kind.rules();
+  if (context.kind.has_status) ShareField(kStatusField, old, object);
+  rules.SetDefaults(object);
+  RecordOwnership(context, subresource, &old, object);
+  PolicyOf(context.kind).AdmitUpdate(context, object, old);
+  // Preparing a Namespace restores the very list that finalizing is there to change.
+  if (subresource != Subresource::kFinalize) rules.PrepareForUpdate(object, old);
+  if (rules.SpecChanged(object, old)) {
+    MutableMetadataOf(object).set_generation(context.current->generation() + 1);
+  }
+
+  rules.Validate(object, errors);
+  rules.ValidateUpdate(object, old, errors);
+  if (errors.empty() && context.warnings != nullptr && subresource == Subresource::kNone) {
+    rules.Warn(object, *context.warnings);
+  }
+  return Encode(object);
+}
+
+}  // namespace
+
+absl::StatusOr<WritePlan> PlanUpdate(const WriteContext& context, Message& object,
+                                     Subresource subresource) {
+  Message& old = context.ParseCurrent();
+  const v1::ObjectMeta& old_metadata = MetadataOf(old);
+  v1::ObjectMeta& metadata = MutableMetadataOf(object);
+  if (absl::Status status = context.AdoptKey(metadata); !status.ok()) return status;
+  if (absl::Status status = CheckVersion(context, metadata, old_metadata); !status.ok()) {
+    return status;
+  }
+  KeepServerMetadata(metadata, old_metadata);
+
+  FieldErrors errors;
+  WritePlan plan{subresource == Subresource::kStatus
+                     ? UpdateStatus(context, object, old, errors)
+                     : UpdateAllButStatus(context, subresource, object, old, errors)};
+  if (!errors.empty()) return InvalidError(context.kind, context.key.name, errors);
+
+  if (CompletesDeletion(metadata, old_metadata) && !PolicyOf(context.kind).HoldsBack(object)) {
+    plan.step = WritePlan::Step::kRemove;
+  }
+  return plan;
+}
+
+absl::Status CheckUid(const WriteContext& context, absl::string_view uid) {
+  const absl::string_view stored = context.current ? context.current->uid() : "";
+  if (uid.empty() || uid == stored) return absl::OkStatus();
+  return ConflictError(
+      context.kind, context.key.name,
+      absl::StrCat("Precondition failed: UID in precondition: ", Truncate(uid, kLongestQuote),
+                   ", UID in object meta: ", stored));
+}
+
+absl::Status StaleVersionError(const WriteContext& context) {
+  return ConflictError(context.kind, context.key.name,
+                       "the object has been modified; please apply your changes to the latest "
+                       "version and try again");
+}
+
+}  // namespace pinnace

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "libs/api/object.h"
+
+namespace pinnace {
+
+// What happened at one revision.
+struct Change {
+  ObjectPtr before;  // Null for a new object.
+  ObjectPtr object;  // If removed: as it last was, with the revision of its removal.
+  bool removed = false;
+
+  Revision revision() const { return object->revision(); }
+};
+
+// The object in `bytes`, with that resourceVersion.
+ObjectPtr AtRevision(const Kind& kind, absl::string_view bytes, Revision revision);
+
+}  // namespace pinnace

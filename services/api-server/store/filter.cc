@@ -1,0 +1,59 @@
+#include "services/api-server/store/filter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "libs/api/errors.h"
+
+namespace pinnace {
+
+absl::string_view IndexKeyOf(const Object& object) {
+  return &object.kind() == &kinds::kPod ? object.node_name() : object.name();
+}
+
+absl::StatusOr<Filter> Filter::Parse(const Selection& selection) {
+  const Kind& kind = *selection.kind;
+  absl::StatusOr<Selector> labels = Selector::Parse(selection.label_selector);
+  if (!labels.ok()) return BadRequestError(labels.status().message());
+  absl::StatusOr<FieldSelector> fields = FieldSelector::Parse(kind, selection.field_selector);
+  if (!fields.ok()) return BadRequestError(fields.status().message());
+
+  std::vector<std::string> keys = selection.nodes;
+  const auto required =
+      fields->RequiredValue(&kind == &kinds::kPod ? "spec.nodeName" : "metadata.name");
+  if (keys.empty() && required) keys.emplace_back(*required);
+  std::sort(keys.begin(), keys.end());
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+
+  Filter filter;
+  filter.kind_ = &kind;
+  if (kind.namespaced) filter.ns_ = selection.ns;
+  filter.labels_ = *std::move(labels);
+  filter.fields_ = *std::move(fields);
+  filter.index_keys_ = std::move(keys);
+  return filter;
+}
+
+bool Filter::Matches(const Object& object) const {
+  return (ns_.empty() || object.ns() == ns_) &&
+         (index_keys_.empty() ||
+          std::binary_search(index_keys_.begin(), index_keys_.end(), IndexKeyOf(object))) &&
+         labels_.Matches(object.labels()) && fields_.Matches(object);
+}
+
+std::vector<ObjectPtr> Filter::Select(const ObjectTable& table) const {
+  std::vector<ObjectPtr> selected;
+  const auto name = fields_.RequiredValue("metadata.name");
+  if (name && (!ns_.empty() || !kind_->namespaced)) {
+    const ObjectPtr& object = table.Find(ns_, *name);
+    if (object && Matches(*object)) selected.push_back(object);
+    return selected;
+  }
+  for (auto entry = table.LowerBound(ns_, ""); entry != table.end(); ++entry) {
+    if (!ns_.empty() && entry->first.ns != ns_) break;
+    if (Matches(*entry->second)) selected.push_back(entry->second);
+  }
+  return selected;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,154 @@
+#include "services/api-server/store/store.h"
+
+#include <map>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+#include "libs/base/backoff.h"
+#include "libs/base/log.h"
+
+namespace pinnace {
+namespace {
+
+constexpr Backoff kLoadBackoff{absl::Milliseconds(100), absl::Seconds(2)};
+
+absl::Status CommitError(const CommitResult& result) {
+  if (result.outcome == CommitResult::Outcome::kRefused) {
+    return ApiError(absl::StatusCode::kResourceExhausted,
+                    absl::StrCat("nothing was written, as the api-server has no room (",
+                                 result.problem, "): free some space and try again"),
+                    {.reason = "InsufficientStorage", .http_code = 507});
+  }
+  return absl::UnavailableError(
+      absl::StrCat("storage failed, and the outcome of writes is unknown: ", result.problem));
+}
+
+}  // namespace
+
+const Change* Store::Group::Find(const Key& key) const {
+  if (changes.empty()) return nullptr;
+  const auto found = last_change.find(key);
+  return found == last_change.end() ? nullptr : &changes[found->second];
+}
+
+Store::Store(Environment env, Journal& journal, Listener& listener)
+    : env_(env), journal_(journal), listener_(listener) {
+  Load();
+}
+
+void Store::Load() {
+  tables_.assign(AllKinds().back()->number + 1, {});
+  journal_.Load(
+      lifetime_.Guard([this](absl::StatusOr<JournalState> state) { OnLoad(std::move(state)); }));
+}
+
+void Store::OnLoad(absl::StatusOr<JournalState> state) {
+  if (!state.ok()) {
+    Log(LogLevel::kError, "cannot load the cluster's state: ", state.status().message());
+    load_retry_ = env_.executor.RunAfter(kLoadBackoff.After(++load_failures_), [this] { Load(); });
+    return;
+  }
+  std::map<std::string, const Kind*> kinds;
+  for (const Kind* kind : AllKinds()) kinds[kind->QualifiedPlural()] = kind;
+  for (JournalRow& row : state->rows) {
+    const auto [entry, first_of_unknown_kind] = kinds.try_emplace(row.kind, nullptr);
+    if (first_of_unknown_kind) {
+      Log(LogLevel::kWarning, "this version does not serve ", row.kind, "; they stay in storage");
+    }
+    if (const Kind* kind = entry->second) {
+      tables_[kind->number].Put(Object::FromBytes(*kind, std::move(row.bytes)));
+    }
+  }
+  cluster_id_ = state->cluster_id.empty() ? env_.random.Uuid() : state->cluster_id;
+  revision_ = latest_revision_ = state->revision;
+  load_failures_ = 0;
+  loaded_ = true;
+  listener_.OnLoaded();
+}
+
+ObjectPtr Store::Latest(const Kind& kind, absl::string_view ns, absl::string_view name) const {
+  const Group::Key key(kind.number, ns, name);
+  for (const Group* group : {&staged_, &committing_}) {
+    if (const Change* change = group->Find(key)) return change->removed ? nullptr : change->object;
+  }
+  return objects(kind).Find(ns, name);
+}
+
+ObjectPtr Store::Put(const Kind& kind, absl::string_view bytes, ObjectPtr before) {
+  return Stage({std::move(before), AtRevision(kind, bytes, ++latest_revision_)});
+}
+
+ObjectPtr Store::Remove(ObjectPtr before) {
+  ObjectPtr last = AtRevision(before->kind(), before->bytes(), ++latest_revision_);
+  return Stage({std::move(before), std::move(last), /*removed=*/true});
+}
+
+ObjectPtr Store::Stage(Change change) {
+  if (staged_.changes.empty() && committing_.changes.empty()) {
+    // Posted, so that the writes that have already arrived share the commit.
+    env_.executor.Post(lifetime_.Guard([this] { StartCommit(); }));
+  }
+  const Object& object = *change.object;
+  staged_.last_change[{object.kind().number, object.ns(), object.name()}] = staged_.changes.size();
+  return staged_.changes.emplace_back(std::move(change)).object;
+}
+
+void Store::WhenDurable(Waiter waiter) {
+  Group& last = staged_.changes.empty() ? committing_ : staged_;
+  if (!last.changes.empty()) {
+    last.waiters.push_back(std::move(waiter));
+    return;
+  }
+  env_.executor.Post(
+      lifetime_.Guard([waiter = std::move(waiter)]() mutable { waiter(absl::OkStatus()); }));
+}
+
+void Store::StartCommit() {
+  if (staged_.changes.empty() || !committing_.changes.empty()) return;
+  committing_ = std::exchange(staged_, {});
+  JournalCommit commit{.cluster_id = cluster_id_, .revision = latest_revision_};
+  commit.changes.reserve(committing_.changes.size());
+  for (const auto& [before, object, removed] : committing_.changes) {
+    commit.changes.push_back({object, removed, before ? before->revision() : 0});
+  }
+  journal_.Commit(std::move(commit), lifetime_.Guard([this](const CommitResult& result) {
+    result.outcome == CommitResult::Outcome::kDurable ? OnDurable() : OnFailure(result);
+  }));
+}
+
+void Store::OnDurable() {
+  Group done = std::exchange(committing_, {});
+  StartCommit();
+  if (std::exchange(full_, false)) Log(LogLevel::kInfo, "storage accepts writes again");
+
+  for (const auto& [before, object, removed] : done.changes) {
+    ObjectTable& table = tables_[object->kind().number];
+    removed ? table.Remove(object->ns(), object->name()) : table.Put(object);
+  }
+  revision_ = done.changes.back().revision();
+  listener_.OnChanges(done.changes);
+  for (Waiter& waiter : done.waiters) waiter(absl::OkStatus());
+}
+
+void Store::OnFailure(const CommitResult& result) {
+  // The staged changes rest on the failed ones, so they go too.
+  Group lost[] = {std::exchange(committing_, {}), std::exchange(staged_, {})};
+  latest_revision_ = revision_;
+
+  const absl::Status error = CommitError(result);
+  const bool refused = result.outcome == CommitResult::Outcome::kRefused;
+  if (!refused || !full_) Log(LogLevel::kError, error.message());
+  full_ = refused;
+  if (!refused) {
+    loaded_ = false;
+    listener_.OnUnloaded(error);
+    Load();
+  }
+  for (Group& group : lost) {
+    for (Waiter& waiter : group.waiters) waiter(error);
+  }
+}
+
+}  // namespace pinnace

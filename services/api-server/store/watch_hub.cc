@@ -1,0 +1,256 @@
+#include "services/api-server/store/watch_hub.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+
+namespace pinnace {
+namespace {
+
+// Erases from the list under `key`, and then the list itself if it is empty.
+template <typename Map, typename Predicate>
+void EraseFrom(Map& lists, const std::string& key, Predicate predicate) {
+  const auto list = lists.find(key);
+  std::erase_if(list->second, predicate);
+  if (list->second.empty()) lists.erase(list);
+}
+
+absl::StatusOr<std::vector<Filter>> ParseFilters(const std::vector<Selection>& selections) {
+  if (selections.empty()) return BadRequestError("a watch must name at least one kind");
+  std::vector<Filter> filters;
+  for (const Selection& selection : selections) {
+    for (const Filter& earlier : filters) {
+      if (&earlier.kind() != selection.kind) continue;
+      return BadRequestError(
+          absl::StrCat("a watch may name ", selection.kind->plural, " only once"));
+    }
+    absl::StatusOr<Filter> filter = Filter::Parse(selection);
+    if (!filter.ok()) return filter.status();
+    filters.push_back(*std::move(filter));
+  }
+  return filters;
+}
+
+}  // namespace
+
+class WatchHub::Stream final : public WatchStream {
+ public:
+  Stream(WatchHub& hub, WatcherId id)
+      : next_(hub.lifetime_.Guard([&hub, id] { hub.Next(id); })),
+        cancel_(hub.lifetime_.Guard([&hub, id] { hub.Cancel(id); })) {}
+
+  void Next() override { next_(); }
+
+ private:
+  Task next_;
+  Handle cancel_;
+};
+
+WatchHub::WatchHub(Environment env, const Store& store, size_t history_bytes)
+    : env_(env),
+      store_(store),
+      history_bytes_(history_bytes),
+      topics_(AllKinds().back()->number + 1) {}
+
+void WatchHub::OnLoaded(ClusterInfo cluster) {
+  cluster_ = std::move(cluster);
+  for (Topic& topic : topics_) topic.history.Reset(store_.revision());
+  revision_at_tick_.clear();
+  Tick();
+}
+
+void WatchHub::OnUnloaded(const absl::Status& why) {
+  tick_.Cancel();
+  for (const auto& [id, watcher] : watchers_) {
+    if (watcher->cursor) End(*watcher, why);
+  }
+}
+
+void WatchHub::OnChanges(const std::vector<Change>& changes) {
+  std::vector<Topic*> touched;
+  for (const Change& change : changes) {
+    Topic& topic = topics_[change.object->kind().number];
+    if (std::find(touched.begin(), touched.end(), &topic) == touched.end()) {
+      touched.push_back(&topic);
+      topic.history.ShrinkTo(history_bytes_);
+      for (const Subscriber& subscriber : topic.to_all) Wake(*subscriber.watcher);
+    }
+    topic.history.Append(change);
+
+    const absl::string_view key = IndexKeyOf(*change.object);
+    Tell(topic, key);
+    if (change.before && IndexKeyOf(*change.before) != key) Tell(topic, IndexKeyOf(*change.before));
+  }
+}
+
+// Of the change that was appended last.
+void WatchHub::Tell(Topic& topic, absl::string_view key) {
+  const auto subscribers = topic.by_key.find(key);
+  if (subscribers == topic.by_key.end()) return;
+  for (const auto& [watcher, feed] : subscribers->second) {
+    feed->Tell(topic.history.end() - 1);
+    Wake(*watcher);
+  }
+}
+
+std::unique_ptr<WatchStream> WatchHub::Open(std::string owner,
+                                            const absl::StatusOr<WatchRequest>& request,
+                                            WatchHandler handler) {
+  const auto watcher = std::make_shared<Watcher>();
+  watcher->id = ++last_id_;
+  watcher->owner = std::move(owner);
+  watcher->handler = std::move(handler);
+  watcher->end = request.ok() ? Start(*watcher, *request) : request.status();
+  watchers_[watcher->id] = watcher;
+  Wake(*watcher);
+  return std::make_unique<Stream>(*this, watcher->id);
+}
+
+absl::Status WatchHub::Start(Watcher& watcher, const WatchRequest& request) {
+  absl::StatusOr<std::vector<Filter>> filters = ParseFilters(request.selections);
+  if (!filters.ok()) return filters.status();
+  if (absl::Status status = CheckResumable(request); !status.ok()) return status;
+
+  const Revision start = request.after.value_or(store_.revision());
+  std::optional<std::vector<ObjectPtr>> state;
+  if (!request.after) state.emplace();
+  std::vector<Feed> feeds;
+  for (Filter& filter : *filters) {
+    const Kind& kind = filter.kind();
+    if (state) {
+      for (ObjectPtr& object : filter.Select(store_.objects(kind))) {
+        state->push_back(std::move(object));
+      }
+    }
+    feeds.emplace_back(std::move(filter), topics_[kind.number].history, start);
+  }
+  watcher.cursor.emplace(std::move(state), start, std::move(feeds));
+  Subscribe(watcher);
+  return absl::OkStatus();
+}
+
+absl::Status WatchHub::CheckResumable(const WatchRequest& request) const {
+  if (!request.after) return absl::OkStatus();
+  const Revision after = *request.after;
+  if (!request.cluster_id.empty() && request.cluster_id != cluster_.id) {
+    return TooOldError(absl::StrCat("too old resource version: ", after, " is of another cluster"));
+  }
+  if (after > store_.revision()) {
+    return TooOldError(absl::StrCat("too old resource version: ", after,
+                                    " is not of this history, which ends at ", store_.revision()));
+  }
+  for (const Selection& selection : request.selections) {
+    const Revision floor = topics_[selection.kind->number].history.floor();
+    if (after < floor) {
+      return TooOldError(absl::StrCat("too old resource version: ", after, " (", floor, ")"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+void WatchHub::Subscribe(Watcher& watcher) {
+  by_owner_[watcher.owner].push_back(&watcher);
+  for (Feed& feed : watcher.cursor->feeds()) {
+    Topic& topic = topics_[feed.filter().kind().number];
+    if (!feed.indexed()) topic.to_all.push_back({&watcher, &feed});
+    for (const std::string& key : feed.filter().index_keys()) {
+      topic.by_key[key].push_back({&watcher, &feed});
+    }
+  }
+}
+
+void WatchHub::Unsubscribe(Watcher& watcher) {
+  if (!watcher.cursor) return;
+  EraseFrom(by_owner_, watcher.owner, [&](const Watcher* each) { return each == &watcher; });
+  const auto is_its = [&](const Subscriber& each) { return each.watcher == &watcher; };
+  for (const Feed& feed : watcher.cursor->feeds()) {
+    Topic& topic = topics_[feed.filter().kind().number];
+    if (!feed.indexed()) std::erase_if(topic.to_all, is_its);
+    for (const std::string& key : feed.filter().index_keys()) EraseFrom(topic.by_key, key, is_its);
+  }
+  watcher.cursor.reset();
+}
+
+void WatchHub::ReportProgress(const std::string& owner) {
+  const auto owned = by_owner_.find(owner);
+  if (owned == by_owner_.end()) return;
+  for (Watcher* watcher : owned->second) AskForProgress(*watcher);
+}
+
+void WatchHub::AskForProgress(Watcher& watcher) {
+  watcher.to_report = store_.revision();
+  if (watcher.to_report > watcher.reported) Wake(watcher);
+}
+
+void WatchHub::Next(WatcherId id) {
+  const auto entry = watchers_.find(id);
+  if (entry == watchers_.end()) return;
+  Watcher& watcher = *entry->second;
+  watcher.may_send = true;
+  if (watcher.reported < store_.revision()) Wake(watcher);
+}
+
+void WatchHub::Cancel(WatcherId id) {
+  // Taken out first, since destroying a handler may cancel other watches.
+  if (const auto entry = watchers_.extract(id)) Unsubscribe(*entry.mapped());
+}
+
+void WatchHub::End(Watcher& watcher, absl::Status why) {
+  Unsubscribe(watcher);
+  watcher.end = std::move(why);
+  Wake(watcher);
+}
+
+void WatchHub::Wake(Watcher& watcher) {
+  if (std::exchange(watcher.woken, true)) return;
+  if (woken_.empty()) env_.executor.Post(lifetime_.Guard([this] { ServeWoken(); }));
+  woken_.push_back(watcher.id);
+}
+
+void WatchHub::ServeWoken() {
+  for (const WatcherId id : std::exchange(woken_, {})) {
+    const auto entry = watchers_.find(id);
+    if (entry == watchers_.end()) continue;
+    const std::shared_ptr<Watcher> watcher = entry->second;  // Its handler may cancel it.
+    watcher->woken = false;
+    Serve(*watcher);
+  }
+}
+
+void WatchHub::Serve(Watcher& watcher) {
+  if (watcher.cursor && watcher.cursor->FellBehind()) {
+    watcher.end = TooOldError("too old resource version: the watch was read too slowly");
+  }
+  if (!watcher.end.ok()) {
+    Cancel(watcher.id);
+    watcher.handler.on_end(watcher.end);
+    return;
+  }
+  if (!watcher.may_send) return;
+
+  WatchBatch batch = watcher.cursor->Advance(store_.revision());
+  if (!std::exchange(watcher.greeted, true)) {
+    batch.cluster = cluster_;
+  } else if (batch.events.empty() && watcher.to_report <= watcher.reported) {
+    return;
+  }
+  watcher.may_send = false;
+  watcher.reported = batch.revision;
+  watcher.handler.on_batch(std::move(batch));
+}
+
+void WatchHub::Tick() {
+  for (const auto& [id, watcher] : watchers_) AskForProgress(*watcher);
+
+  revision_at_tick_.push_back(store_.revision());
+  if (kProgressPeriod * revision_at_tick_.size() > kHistoryAge) {
+    for (Topic& topic : topics_) topic.history.ForgetUpTo(revision_at_tick_.front());
+    revision_at_tick_.pop_front();
+  }
+  tick_ = env_.executor.RunAfter(kProgressPeriod, [this] { Tick(); });
+}
+
+}  // namespace pinnace
