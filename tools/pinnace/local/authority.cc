@@ -1,0 +1,62 @@
+#include "tools/pinnace/local/authority.h"
+
+#include <system_error>
+#include <vector>
+
+#include "libs/base/files.h"
+#include "tools/pinnace/connection.h"
+
+namespace pinnace {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The folder appears whole or not at all.
+absl::Status MakeSecrets(const fs::path& folder) {
+  absl::StatusOr<KeyPair> pair = MakeAuthority();
+  if (!pair.ok()) return pair.status();
+  const fs::path draft = folder.string() + ".new";
+  absl::Status status =
+      WriteCredentials(draft, {.ca = pair->certificate, .own = *pair, .token = MakeToken()});
+  if (!status.ok()) return status;
+  std::error_code error;
+  fs::rename(draft, folder, error);
+  return absl::ErrnoToStatus(error.value(), folder.string());
+}
+
+// Rewriting a file costs a flush to disk, and most starts change nothing.
+absl::Status WriteIfChanged(const fs::path& path, const std::string& content, unsigned mode) {
+  return ReadFile(path).value_or("") == content ? absl::OkStatus() : WriteFile(path, content, mode);
+}
+
+}  // namespace
+
+absl::StatusOr<Authority> Authority::Open(const fs::path& folder) {
+  if (std::error_code ignored; !fs::exists(folder, ignored)) {
+    if (absl::Status status = MakeSecrets(folder); !status.ok()) return status;
+  }
+  absl::StatusOr<Credentials> secrets = ReadCredentials(folder);
+  if (!secrets.ok()) return secrets.status();
+  return Authority(*std::move(secrets));
+}
+
+absl::Status Authority::Equip(const Identity& identity, const fs::path& folder) const {
+  // Only the api-server is reached by name. An agent that is named after its node must not be able
+  // to pass for whatever else has that name.
+  const bool is_api_server = identity.role == Identity::Role::kApiServer;
+  std::vector<std::string> hosts = {"localhost", "127.0.0.1"};
+  if (is_api_server) hosts.push_back(identity.name);
+  absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts);
+  if (!own.ok()) return own.status();
+  return WriteCredentials(
+      folder, {.ca = secrets_.ca, .own = *own, .token = is_api_server ? secrets_.token : ""});
+}
+
+absl::Status Authority::WriteClientFiles(const std::string& address, const fs::path& folder) const {
+  absl::Status status = WriteIfChanged(folder / kCaFile, secrets_.ca, 0644);
+  status.Update(WriteIfChanged(folder / kTokenFile, secrets_.token + "\n", 0600));
+  status.Update(WriteIfChanged(folder / kAddressFile, address + "\n", 0644));
+  return status;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include <absl/status/statusor.h>
+
+#include "libs/rpc/certificates.h"
+
+namespace pinnace {
+
+inline constexpr char kApiServerName[] = "api-server";
+
+// A cluster's lasting secrets, its certificate authority and its administrator's token, from which
+// everyone's credentials are made.
+class Authority {
+ public:
+  // Reads them from `folder`, where it first makes them if there are none.
+  static absl::StatusOr<Authority> Open(const std::filesystem::path& folder);
+
+  // Writes the --credentials folder of one process. Each may serve on loopback.
+  absl::Status Equip(const Identity& identity, const std::filesystem::path& folder) const;
+
+  // Writes what a Connection needs to reach the api-server at `address`.
+  absl::Status WriteClientFiles(const std::string& address,
+                                const std::filesystem::path& folder) const;
+
+ private:
+  explicit Authority(Credentials secrets) : secrets_(std::move(secrets)) {}
+
+  Credentials secrets_;
+};
+
+}  // namespace pinnace

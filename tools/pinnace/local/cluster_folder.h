@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include <absl/status/statusor.h>
+
+#include "libs/base/executor.h"
+#include "tools/pinnace/local/settings.h"
+
+namespace pinnace {
+
+// The files of a local cluster.
+//
+//   pinnace.json             the settings; a folder that has it is a cluster's
+//   pinnace.lock             held by whichever command is changing the cluster
+//   address, ca.crt, token   for clients
+//   data/                    the api-server's database
+//   authority/               the certificate authority's key
+//   processes/NAME/          a process's credentials, and an agent's nodes
+//   NAME.pid, logs/, locks/  see Daemon
+//
+// Anything else in the folder is the user's, and is left alone.
+class ClusterFolder {
+ public:
+  explicit ClusterFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path data() const;
+  std::filesystem::path authority() const;
+  std::filesystem::path process(const std::string& name) const;
+
+  // Whether it is missing, or holds nothing but the lock.
+  bool IsUnused() const;
+  bool HasCluster() const;
+  // OK if it has a cluster, and otherwise says what the user can do.
+  absl::Status RequireCluster() const;
+
+  // Makes the folder if need be, and locks it. Refuses one where a new cluster would overwrite
+  // something.
+  absl::StatusOr<Handle> Claim() const;
+  // Waits until no other command is changing the cluster, which must exist.
+  absl::StatusOr<Handle> Lock() const;
+
+  absl::StatusOr<Settings> Load() const;
+  absl::Status Save(const Settings& settings) const;
+
+  // Deletes the files above, and the folder if that leaves it empty. Hold the lock, and stop the
+  // processes first.
+  absl::Status Wipe() const;
+
+ private:
+  absl::Status CheckVacant() const;
+
+  std::filesystem::path path_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "libs/base/command_line.h"
+#include "tools/pinnace/connection.h"
+
+// The commands that run a cluster, as against those that work on the objects in one.
+namespace pinnace {
+
+void AddUpCommand(Command& program, const GlobalOptions& globals);
+void AddDownCommand(Command& program, const GlobalOptions& globals);
+void AddStatusCommand(Command& program, const GlobalOptions& globals);
+void AddNodeCommand(Command& program, const GlobalOptions& globals);
+
+// These two serve docker-compose.yml, and are left out of the help.
+void AddComposeInitCommand(Command& program, const GlobalOptions& globals);
+void AddHealthCommand(Command& program, const GlobalOptions& globals);
+
+}  // namespace pinnace

@@ -1,0 +1,65 @@
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "libs/api/well_known.h"
+#include "libs/base/files.h"
+#include "tools/pinnace/local/authority.h"
+#include "tools/pinnace/local/cluster_folder.h"
+#include "tools/pinnace/local/commands.h"
+
+namespace pinnace {
+namespace {
+
+namespace fs = std::filesystem;
+using Role = Identity::Role;
+
+struct InitFlags {
+  std::string authority;
+  std::string credentials;
+  std::string address;
+  std::vector<std::string> nodes;
+};
+
+absl::Status Init(const fs::path& folder, const InitFlags& flags) {
+  if (ClusterFolder(folder).HasCluster()) {
+    return absl::FailedPreconditionError(
+        "the folder for clients holds a cluster of `pinnace up`; move it, or delete it with "
+        "`pinnace down --wipe`");
+  }
+  const absl::StatusOr<Authority> authority = Authority::Open(flags.authority);
+  if (!authority.ok()) return authority.status();
+
+  std::vector<Identity> services = {{Role::kApiServer, kApiServerName},
+                                    {Role::kControllerManager, kControllerManagerName},
+                                    {Role::kScheduler, kSchedulerName}};
+  for (const std::string& node : flags.nodes) services.push_back({Role::kAgent, node, {node}});
+  absl::Status status = WriteFile(folder / kComposeMarkFile, "");
+  for (const Identity& service : services) {
+    status.Update(authority->Equip(service, fs::path(flags.credentials) / service.name));
+  }
+  status.Update(authority->WriteClientFiles(flags.address, folder));
+  return status;
+}
+
+}  // namespace
+
+void AddComposeInitCommand(Command& program, const GlobalOptions& globals) {
+  auto flags = std::make_shared<InitFlags>();
+  Command init = program.Subcommand(
+      "compose-init", "Make each service's credentials, and leave a client's in --dir");
+  init.Hide();
+  init.Option("--authority", flags->authority, "The folder of the cluster's lasting secrets")
+      .Required();
+  init.Option("--credentials", flags->credentials, "Gets a subfolder for each service").Required();
+  init.Option("--address", flags->address, "HOST:PORT at which clients reach the api-server")
+      .Required();
+  init.Option("--node", flags->nodes, "A node with an agent of its own; may be repeated");
+  init.Examples(R"(Examples:
+  pinnace compose-init --dir /client --authority /secrets/authority --credentials /credentials \
+      --address 127.0.0.1:21052 --node node-1 --node node-2)");
+  init.OnRun([flags, &globals] { return Init(globals.Folder(), *flags); });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "tools/pinnace/connection.h"
+#include "tools/pinnace/local/authority.h"
+#include "tools/pinnace/local/cluster_folder.h"
+#include "tools/pinnace/local/daemon.h"
+#include "tools/pinnace/local/readiness.h"
+#include "tools/pinnace/local/settings.h"
+
+namespace pinnace {
+
+// The nodes that an agent is running now.
+std::vector<std::string> RunningNodes(const ClusterFolder& folder, const std::string& agent);
+
+// Starts a cluster's processes and waits for them, in the course of one command that holds the
+// folder's lock. It knows each program's flags; which to start is for its caller to say.
+//
+//   launcher.Connect();
+//   launcher.RunAgent("node-1", {NumberedNode(1)});
+//   launcher.AwaitReady({"node-1"});
+class Launcher {
+ public:
+  Launcher(ClusterFolder folder, std::filesystem::path programs, Authority authority);
+
+  // Starts it unless it is running, and leaves its address for clients. Returns its port.
+  absl::StatusOr<int> RunApiServer(const Settings& settings);
+
+  // Returns the Nodes that exist. AwaitReady() covers the processes that are started after this.
+  absl::StatusOr<std::vector<ObjectPtr>> Connect();
+  Connection& connection() { return *connection_; }
+
+  // Starts the controller-manager and the scheduler, unless they are running.
+  absl::Status RunControlPlane();
+
+  // Makes the agent run exactly `nodes`. One that runs others is killed, as in a crash, and started
+  // again if `nodes` is not empty.
+  absl::Status RunAgent(const std::string& name, const std::vector<v1::Node>& nodes);
+
+  // Waits until the nodes are Ready and each process started here has been heard from. Fails as
+  // soon as one of those ends, or once nothing has come closer for a long time.
+  absl::Status AwaitReady(const std::vector<std::string>& nodes);
+
+  const std::vector<Daemon>& started() const { return started_; }
+
+ private:
+  absl::Status Start(const Identity& identity, const std::string& program,
+                     const std::vector<std::string>& flags);
+  absl::Status StartClient(const Identity& identity, const std::string& program,
+                           std::vector<std::string> flags = {});
+  absl::Status CheckStartedAreAlive() const;
+  absl::Status StuckError() const;
+
+  const ClusterFolder folder_;
+  const std::filesystem::path programs_;
+  const Authority authority_;
+  std::unique_ptr<Connection> connection_;
+  Readiness readiness_{0};
+  std::vector<Daemon> started_;
+};
+
+}  // namespace pinnace

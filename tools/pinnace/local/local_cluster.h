@@ -1,0 +1,85 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "pinnace/v1/node.pb.h"
+#include "tools/pinnace/local/cluster_folder.h"
+
+namespace pinnace {
+
+// What is not given stays as the cluster had it, or for a new cluster takes its default.
+struct UpOptions {
+  // A number that differs from the last one adds or removes the numbered nodes in between.
+  std::optional<int> nodes;
+  // Changing any of these restarts every process, on the same data.
+  std::optional<absl::Duration> node_grace;
+  std::optional<absl::Duration> eviction_delay;
+  std::optional<int> grpc_port;  // 0 keeps the cluster's port if it can, or picks a free one.
+};
+
+struct UpReport {
+  Settings settings;
+  bool created = false;
+  bool reconfigured = false;  // The port or the timings changed.
+  std::vector<std::string> started_processes;
+  std::vector<std::string> removed_nodes;
+};
+
+struct ProcessState {
+  std::string name;
+  std::optional<pid_t> pid;  // Nothing if it is not running.
+  std::filesystem::path log;
+  std::vector<std::string> running_nodes;
+  std::vector<std::string> stopped_nodes;
+};
+
+// A cluster of processes on this machine, kept in one folder.
+//
+//   LocalCluster cluster("/tmp/test");
+//   absl::Status status = cluster.Up({.nodes = 5, .grpc_port = 0}).status();
+//   status.Update(cluster.StopNodes({"node-2"}));
+//   status.Update(cluster.Wipe());
+//
+// The object holds no state, and the processes outlive it. Each call blocks until its work is done,
+// and takes turns with calls on the same folder from any process. After a call that failed or was
+// cut short, Up() makes the cluster whole.
+class LocalCluster {
+ public:
+  // `programs` is the folder of the four services: by default, that of the running program.
+  explicit LocalCluster(const std::filesystem::path& folder,
+                        const std::filesystem::path& programs = {});
+
+  // Starts whatever is not running, stopped nodes included, and waits until every node is Ready.
+  absl::StatusOr<UpReport> Up(const UpOptions& options) const;
+  // Stops every process and keeps the data.
+  absl::Status Down() const;
+  // Stops every process and deletes the cluster's files.
+  absl::Status Wipe() const;
+
+  // The control plane, then the agents.
+  absl::StatusOr<std::vector<ProcessState>> Processes() const;
+
+  // Waits until the node is Ready, and returns its name. A node with no name becomes the next
+  // numbered one, and is in that one's zone unless it has a zone label.
+  absl::StatusOr<std::string> AddNode(const v1::Node& node) const;
+  // Stops the nodes for good, and deletes their objects.
+  absl::Status RemoveNodes(const std::vector<std::string>& names) const;
+  // Crashes the nodes: the cluster learns of it only from their silence.
+  absl::Status StopNodes(const std::vector<std::string>& names) const;
+  // Waits until they are Ready again.
+  absl::Status StartNodes(const std::vector<std::string>& names) const;
+
+ private:
+  ClusterFolder folder_;
+  std::filesystem::path programs_;
+};
+
+}  // namespace pinnace

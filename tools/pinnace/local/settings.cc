@@ -1,0 +1,181 @@
+#include "tools/pinnace/local/settings.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <utility>
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+#include <boost/json.hpp>
+
+#include "libs/api/names.h"
+#include "libs/api/numbered_node.h"
+#include "libs/api/well_known.h"
+#include "libs/codec/object_json.h"
+#include "tools/pinnace/local/authority.h"
+
+namespace pinnace {
+namespace {
+
+namespace json = boost::json;
+
+constexpr int kSettingsVersion = 1;
+
+AgentSettings& SharedAgentWithRoom(Settings& settings) {
+  for (int number = 1;; ++number) {
+    const std::string name = absl::StrCat("agent-", number);
+    const auto agent = std::ranges::find(settings.agents, name, &AgentSettings::name);
+    if (agent == settings.agents.end()) return settings.agents.emplace_back(AgentSettings{name});
+    if (agent->nodes.size() < kMaxNodesPerAgent) return *agent;
+  }
+}
+
+json::array NodesToJson(const std::vector<v1::Node>& nodes) {
+  json::array manifests;
+  for (const v1::Node& node : nodes) manifests.push_back(ToJson(node));
+  return manifests;
+}
+
+// The next two throw, as Boost.JSON does, when a member is missing or has the wrong type.
+absl::StatusOr<AgentSettings> AgentFromJson(const json::value& value) {
+  AgentSettings agent{.name = json::value_to<std::string>(value.at("name"))};
+  if (!CheckDnsSubdomain(agent.name).empty()) {
+    return absl::InvalidArgumentError(absl::StrCat("\"", agent.name, "\" cannot name an agent"));
+  }
+  for (const json::value& manifest : value.at("nodes").as_array()) {
+    if (absl::Status status = FromJson(manifest, agent.nodes.emplace_back()); !status.ok()) {
+      return status;
+    }
+  }
+  return agent;
+}
+
+absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
+  if (const int version = value.at("version").to_number<int>(); version > kSettingsVersion) {
+    return absl::FailedPreconditionError(absl::StrCat("it has version ", version,
+                                                      ", and this Pinnace reads up to ",
+                                                      kSettingsVersion, "; use a newer Pinnace"));
+  }
+  Settings settings{.grpc_port = value.at("grpcPort").to_number<uint16_t>(),
+                    .node_count = value.at("nodeCount").to_number<uint16_t>()};
+  for (const auto& [key, duration] : {std::pair("nodeGrace", &settings.timings.node_grace),
+                                      {"evictionDelay", &settings.timings.eviction_delay}}) {
+    if (!absl::ParseDuration(value.at(key).as_string().c_str(), duration)) {
+      return absl::InvalidArgumentError(absl::StrCat(key, " is not a duration such as \"4s\""));
+    }
+  }
+  for (const json::value& item : value.at("agents").as_array()) {
+    absl::StatusOr<AgentSettings> agent = AgentFromJson(item);
+    if (!agent.ok()) return agent.status();
+    settings.agents.push_back(*std::move(agent));
+  }
+  return settings;
+}
+
+}  // namespace
+
+bool Settings::HasProcess(const std::string& name) const {
+  return name == kApiServerName || name == kControllerManagerName || name == kSchedulerName ||
+         std::ranges::count(agents, name, &AgentSettings::name) > 0;
+}
+
+const AgentSettings* Settings::AgentOf(absl::string_view node) const {
+  for (const AgentSettings& agent : agents) {
+    for (const v1::Node& candidate : agent.nodes) {
+      if (candidate.metadata().name() == node) return &agent;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<std::string> Settings::NodeNames() const {
+  std::vector<std::string> names;
+  for (const AgentSettings& agent : agents) {
+    for (const v1::Node& node : agent.nodes) names.push_back(node.metadata().name());
+  }
+  return names;
+}
+
+int Settings::NextNodeNumber() const {
+  int highest = 0;
+  for (absl::string_view name : NodeNames()) {
+    int number = 0;
+    if (absl::ConsumePrefix(&name, "node-") && name.size() < 9 && absl::SimpleAtoi(name, &number)) {
+      highest = std::max(highest, number);
+    }
+  }
+  return highest + 1;
+}
+
+void Settings::AddNodes(std::vector<v1::Node> nodes) {
+  const bool small = NodeNames().size() + nodes.size() <= kMaxNodesWithOwnAgent;
+  for (v1::Node& node : nodes) {
+    const std::string& name = node.metadata().name();
+    AgentSettings& agent = small && !HasProcess(name) ? agents.emplace_back(AgentSettings{name})
+                                                      : SharedAgentWithRoom(*this);
+    agent.nodes.push_back(std::move(node));
+  }
+}
+
+void Settings::RemoveNodes(const std::vector<std::string>& names) {
+  const absl::flat_hash_set<std::string> leaving(names.begin(), names.end());
+  for (AgentSettings& agent : agents) {
+    std::erase_if(agent.nodes,
+                  [&](const v1::Node& node) { return leaving.contains(node.metadata().name()); });
+  }
+  std::erase_if(agents, [](const AgentSettings& agent) { return agent.nodes.empty(); });
+}
+
+std::vector<std::string> Settings::Resize(int count) {
+  const std::vector<std::string> names = NodeNames();
+  const absl::flat_hash_set<std::string> present(names.begin(), names.end());
+  std::vector<v1::Node> added;
+  std::vector<std::string> removed;
+  for (int n = std::min(count, node_count) + 1; n <= std::max(count, node_count); ++n) {
+    v1::Node node = NumberedNode(n);
+    const bool exists = present.contains(node.metadata().name());
+    if (n > count && exists) {
+      removed.push_back(node.metadata().name());
+    } else if (n <= count && !exists) {
+      added.push_back(std::move(node));
+    }
+  }
+  RemoveNodes(removed);
+  AddNodes(std::move(added));
+  node_count = count;
+  return removed;
+}
+
+std::string FormatSettings(const Settings& settings) {
+  json::array agents;
+  for (const AgentSettings& agent : settings.agents) {
+    agents.push_back(json::object{{"name", agent.name}, {"nodes", NodesToJson(agent.nodes)}});
+  }
+  const json::object all = {
+      {"version", kSettingsVersion},
+      {"grpcPort", settings.grpc_port},
+      {"nodeGrace", absl::FormatDuration(settings.timings.node_grace)},
+      {"evictionDelay", absl::FormatDuration(settings.timings.eviction_delay)},
+      {"nodeCount", settings.node_count},
+      {"agents", std::move(agents)},
+  };
+  return json::serialize(all) + "\n";
+}
+
+absl::StatusOr<Settings> ParseSettings(absl::string_view text) {
+  try {
+    return SettingsFromJson(json::parse({text.data(), text.size()}));
+  } catch (const std::exception&) {
+    return absl::InvalidArgumentError("it is damaged, or does not hold Pinnace's settings");
+  }
+}
+
+std::string FormatNodes(const std::vector<v1::Node>& nodes) {
+  const json::object list = {{"apiVersion", "v1"}, {"kind", "List"}, {"items", NodesToJson(nodes)}};
+  return json::serialize(list) + "\n";
+}
+
+}  // namespace pinnace

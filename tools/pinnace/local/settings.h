@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+#include <absl/time/time.h>
+
+#include "pinnace/v1/node.pb.h"
+
+namespace pinnace {
+
+inline constexpr int kDefaultGrpcPort = 21051;
+inline constexpr int kDefaultNodeCount = 3;
+inline constexpr size_t kMaxNodesWithOwnAgent = 16;
+inline constexpr size_t kMaxNodesPerAgent = 250;
+
+struct Timings {
+  absl::Duration node_grace = absl::Seconds(4);
+  absl::Duration eviction_delay = absl::Seconds(2);
+
+  static Timings Kubernetes() { return {absl::Seconds(50), absl::Seconds(300)}; }
+  friend bool operator==(const Timings&, const Timings&) = default;
+};
+
+// One agent process and the nodes that belong to it.
+struct AgentSettings {
+  std::string name;
+  std::vector<v1::Node> nodes;
+};
+
+// What a local cluster consists of: all that `pinnace up` needs to bring it back.
+struct Settings {
+  int grpc_port = kDefaultGrpcPort;  // 0 until the api-server has picked one.
+  Timings timings;
+  int node_count = 0;  // The last --nodes. Adding or removing one node leaves it alone.
+  std::vector<AgentSettings> agents;
+
+  // The agent that the node belongs to, or null.
+  const AgentSettings* AgentOf(absl::string_view node) const;
+  bool HasProcess(const std::string& name) const;
+  std::vector<std::string> NodeNames() const;
+  // The number after that of the highest node-N.
+  int NextNodeNumber() const;
+
+  // While the cluster stays within kMaxNodesWithOwnAgent, each new node gets an agent of its name.
+  // Beyond that, new nodes fill agent-1, agent-2 and so on. A node never changes its agent.
+  void AddNodes(std::vector<v1::Node> nodes);
+  // An agent goes with its last node.
+  void RemoveNodes(const std::vector<std::string>& names);
+  // Adds or removes the numbered nodes between `node_count` and `count`. Returns those removed.
+  std::vector<std::string> Resize(int count);
+};
+
+// The stored form: JSON, with a version. A newer version is refused.
+std::string FormatSettings(const Settings& settings);
+absl::StatusOr<Settings> ParseSettings(absl::string_view json);
+
+// An agent's --nodes-file.
+std::string FormatNodes(const std::vector<v1::Node>& nodes);
+
+}  // namespace pinnace

@@ -1,0 +1,117 @@
+#include <filesystem>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+#include <absl/time/clock.h>
+
+#include "tools/pinnace/local/commands.h"
+#include "tools/pinnace/local/local_cluster.h"
+
+namespace pinnace {
+namespace {
+
+constexpr int kMaxNodes = 20000;
+
+struct UpFlags {
+  UpOptions options;
+  std::string timings;
+};
+
+absl::StatusOr<UpOptions> OptionsFrom(const UpFlags& flags) {
+  UpOptions options = flags.options;
+  if (!flags.timings.empty()) {
+    const Timings preset = flags.timings == "kubernetes" ? Timings::Kubernetes() : Timings();
+    options.node_grace = options.node_grace.value_or(preset.node_grace);
+    options.eviction_delay = options.eviction_delay.value_or(preset.eviction_delay);
+  }
+  if (options.node_grace && *options.node_grace <= absl::ZeroDuration()) {
+    return absl::InvalidArgumentError("--node-grace must be more than zero");
+  }
+  return options;
+}
+
+std::string Counted(size_t count, const char* noun, const char* plural) {
+  return absl::StrCat(count, " ", count == 1 ? noun : plural);
+}
+
+std::string Listed(const std::vector<std::string>& names, const char* noun, const char* plural) {
+  return names.size() <= 6 ? absl::StrJoin(names, ", ") : Counted(names.size(), noun, plural);
+}
+
+void PrintChanges(const UpReport& report) {
+  if (report.created) return;
+  if (report.reconfigured) {
+    std::cout << "Restarted the cluster with its new settings.\n";
+  } else if (!report.started_processes.empty()) {
+    std::cout << "Started " << Listed(report.started_processes, "process", "processes") << ".\n";
+  }
+  if (!report.removed_nodes.empty()) {
+    std::cout << "Removed " << Listed(report.removed_nodes, "node", "nodes") << ".\n";
+  }
+}
+
+void PrintSummary(const std::filesystem::path& folder, const Settings& settings,
+                  absl::Duration took) {
+  const std::vector<std::string> nodes = settings.NodeNames();
+  const std::string address = absl::StrCat("127.0.0.1:", settings.grpc_port);
+  const std::string pinnace = ProgramFor(folder);
+  std::cout << absl::StrFormat("The cluster is up, with %s Ready (%.2f s).\n",
+                               Counted(nodes.size(), "node", "nodes"), absl::ToDoubleSeconds(took))
+            << "  Folder   " << folder.string() << "\n  gRPC     " << address
+            << "\n  Timings  a silent node is unreachable after " << settings.timings.node_grace
+            << ", and its pods are evicted " << settings.timings.eviction_delay << " later\n"
+            << "\nTry:\n  " << pinnace << " get nodes\n  " << pinnace
+            << " apply -f examples/replicaset.yaml\n  " << pinnace << " get pods -o wide\n  "
+            << pinnace << (nodes.empty() ? " node add" : " node stop " + nodes.front())
+            << "\n  grpcurl -cacert " << ShellWord(folder / kCaFile)
+            << " -H \"authorization: Bearer $(cat " << ShellWord(folder / kTokenFile) << ")\" "
+            << address << " list\n  " << pinnace << " down\n";
+}
+
+absl::Status Up(const std::filesystem::path& folder, const UpFlags& flags) {
+  const absl::StatusOr<UpOptions> options = OptionsFrom(flags);
+  if (!options.ok()) return options.status();
+  const absl::Time start = absl::Now();
+  const absl::StatusOr<UpReport> report = LocalCluster(folder).Up(*options);
+  if (!report.ok()) return report.status();
+  PrintChanges(*report);
+  PrintSummary(folder, report->settings, absl::Now() - start);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddUpCommand(Command& program, const GlobalOptions& globals) {
+  auto flags = std::make_shared<UpFlags>();
+  UpOptions& options = flags->options;
+  Command up = program.Subcommand("up", "Start the cluster, or restart whatever of it has died");
+  up.Option("--nodes", options.nodes, "How many simulated nodes (default: 3)")
+      .Placeholder("N")
+      .Between(0, kMaxNodes);
+  up.Option("--timings", flags->timings,
+            "Sets the next two: fast is 4s and 2s (default), kubernetes is 50s and 300s")
+      .OneOf({"fast", "kubernetes"});
+  up.Option("--node-grace", options.node_grace, "How long a node may be silent");
+  up.Option("--eviction-delay", options.eviction_delay,
+            "How much longer a new pod will stay on an unreachable node");
+  up.Option("--grpc-port", options.grpc_port,
+            absl::StrCat("The API's port; 0 picks a free one (default: ", kDefaultGrpcPort, ")"))
+      .Placeholder("PORT")
+      .Between(0, 65535);
+  up.Examples(R"(Examples:
+  pinnace up                                  Three nodes, in three zones
+  pinnace up --nodes 1000 --timings kubernetes
+  pinnace up --dir /tmp/other --grpc-port 0   A second cluster beside the first
+
+A cluster remembers its settings, so a flag that is left out changes nothing. Another --nodes adds
+or removes the numbered nodes in between. Another port or timing restarts every process on the same
+data. Stopped nodes are started again.)");
+  up.OnRun([flags, &globals] { return Up(globals.Folder(), *flags); });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,34 @@
+#include "libs/base/command_line.h"
+#include "tools/pinnace/connection.h"
+#include "tools/pinnace/local/commands.h"
+
+namespace pinnace {
+namespace {
+
+int Main(int argc, char** argv) {
+  GlobalOptions globals;
+  Command program("pinnace", "A small, fast Kubernetes control plane for a laptop or a CI job.");
+  program.Examples(R"(Examples:
+  pinnace up                     Start a cluster of three simulated nodes
+  pinnace apply -f web.yaml      Create what a manifest describes
+  pinnace get pods -o wide       See where the pods were placed
+  pinnace node stop node-1       Crash a node, and see its pods replaced
+  pinnace down                   Stop the cluster and keep its data
+
+Each command has examples of its own: pinnace up --help)");
+  AddGlobalOptions(program, globals);
+
+  AddUpCommand(program, globals);
+  AddDownCommand(program, globals);
+  AddStatusCommand(program, globals);
+  AddNodeCommand(program, globals);
+  AddComposeInitCommand(program, globals);
+  AddHealthCommand(program, globals);
+
+  return program.Main(argc, argv);
+}
+
+}  // namespace
+}  // namespace pinnace
+
+int main(int argc, char** argv) { return pinnace::Main(argc, argv); }
