@@ -1,0 +1,40 @@
+# One image holds all five programs. Where no image can be pulled, `make base-image` builds the base.
+ARG BASE_IMAGE=debian:12-slim
+
+FROM ${BASE_IMAGE} AS runtime
+COPY scripts/as-root scripts/install-packages /usr/local/lib/pinnace/
+RUN /usr/local/lib/pinnace/install-packages runtime \
+ && apt-get clean && rm -rf /var/lib/apt/lists/* \
+ && useradd --uid 10051 --user-group --no-create-home --shell /usr/sbin/nologin pinnace \
+ && install -d -m 700 -o pinnace -g pinnace /data
+COPY deploy/init /usr/local/lib/pinnace/
+
+# The programs of a build on a Debian 12 host, which scripts/test-compose puts in the context.
+# It comes before the compiling stages, since the classic builder runs all that precede its target.
+FROM runtime AS prebuilt
+COPY bin/ /usr/local/bin/
+USER pinnace
+
+FROM runtime AS build
+RUN /usr/local/lib/pinnace/install-packages build
+WORKDIR /src
+# The protos change least, so they are compiled in a layer of their own.
+COPY CMakeLists.txt CMakePresets.json ./
+COPY scripts/cached-compile scripts/
+COPY cmake cmake
+COPY proto proto
+RUN sed -i -E '/add_subdirectory\((libs|services|tools)/d' CMakeLists.txt \
+ && cmake --preset default -DPINNACE_TESTS=OFF \
+ && cmake --build build --parallel "$(nproc)"
+COPY CMakeLists.txt ./
+COPY libs libs
+COPY services services
+COPY tools tools
+RUN cmake --preset default \
+ && cmake --build build --parallel "$(nproc)" --target pinnace pinnace-api-server \
+      pinnace-controller-manager pinnace-scheduler pinnace-kubelet-agent \
+ && strip build/bin/*
+
+FROM runtime AS from-source
+COPY --from=build /src/build/bin/ /usr/local/bin/
+USER pinnace
