@@ -1,2 +1,2 @@
-pinnace_library(pinnace_codec DEPS pinnace_api pinnace_base Boost::json PkgConfig::yaml)
+pinnace_library(pinnace_codec DEPS pinnace_api pinnace_base absl::synchronization $<LINK_ONLY:Boost::json> PkgConfig::yaml)
 add_subdirectory(patch)
