@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+
+#include "libs/base/random.h"
+#include "services/scheduler/index/cluster_index.h"
+#include "services/scheduler/profile.h"
+#include "services/scheduler/rules/rule.h"
+
+namespace pinnace::scheduling {
+
+// What the rules make of one pod on every node. Its ids hold until the index changes.
+struct Decision {
+  struct RuleScores {
+    absl::string_view rule;
+    int weight = 0;
+    std::vector<int32_t> scores;  // Before weighting.
+  };
+
+  bool fits() const { return !feasible.list.empty(); }
+
+  FeasibleNodes feasible;
+  // As in Filtered.
+  std::vector<Rejection> rejections;
+  std::optional<std::string> refusal;
+  std::vector<Signal> retry_on;
+  // Both in the order of `feasible.list`.
+  std::vector<RuleScores> scores;
+  std::vector<int32_t> totals;
+};
+
+// Filters every node, then scores all that are left. Changes nothing.
+Decision Decide(const ClusterIndex& index, const Profile& profile, const Candidate& candidate);
+
+// One of the nodes with the highest total, each as likely as the next. The pod must fit.
+NodeId PickWinner(const Decision& decision, Random& random);
+
+// "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) had untolerated taint(s)."
+std::string WhyUnschedulable(const ClusterIndex& index, const Decision& decision);
+
+// A decision as it concerns one node.
+struct NodeVerdict {
+  std::string node;
+  std::string rejected_by;            // The first rule that failed; empty if the node is feasible.
+  std::vector<std::string> reasons;   // Sorted.
+  std::map<std::string, int> scores;  // Weighted, by rule. Zeros are left out.
+  int total = 0;
+
+  friend bool operator==(const NodeVerdict&, const NodeVerdict&) = default;
+};
+
+// For every node, in order of name.
+std::vector<NodeVerdict> VerdictsOf(const ClusterIndex& index, const Decision& decision);
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,51 @@
+#include "services/scheduler/index/node_loads.h"
+
+#include <utility>
+
+namespace pinnace::scheduling {
+
+NodeLoad& NodeLoads::Change(NodeId node) {
+  log_[version_++ % kLogSize] = node;
+  if (loads_.size() <= node) loads_.resize(node + 1);
+  return loads_[node];
+}
+
+void NodeLoads::SetAllocatable(NodeId node, Amounts allocatable) {
+  NodeLoad& load = Change(node);
+  load.allocatable = TakeCpuAndMemory(allocatable);
+  load.max_pods = allocatable["pods"];
+  load.other_allocatable = std::move(allocatable);
+}
+
+void NodeLoads::Add(NodeId node, const Requests& requests, absl::Span<const HostPort> ports,
+                    int pods) {
+  const absl::int128 times = pods;
+  NodeLoad& load = Change(node);
+  load.pods += pods;
+  load.cpu += times * requests.exact.cpu;
+  load.memory += times * requests.exact.memory;
+  load.padded_cpu += times * requests.padded_placed.cpu;
+  load.padded_memory += times * requests.padded_placed.memory;
+  for (const auto& [name, amount] : requests.others) {
+    if ((load.other_requested[name] += times * amount) == 0) load.other_requested.erase(name);
+  }
+  for (const HostPort& port : ports) {
+    auto& claims = ports_[port.port];
+    claims[port].Add(node, pods);
+    if (claims[port].empty()) claims.erase(port);
+    if (claims.empty()) ports_.erase(port.port);
+  }
+}
+
+NodeSet NodeLoads::NodesInConflictWith(const HostPort& port) const {
+  NodeSet nodes;
+  const auto claims = ports_.find(port.port);
+  if (claims == ports_.end()) return nodes;
+  for (const auto& [claim, holders] : claims->second) {
+    if (!claim.ConflictsWith(port)) continue;
+    for (const auto& [node, count] : holders) nodes.Insert(node);
+  }
+  return nodes;
+}
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/numeric/int128.h>
+#include <absl/types/span.h>
+
+#include "libs/api/host_ports.h"
+#include "libs/api/resources.h"
+#include "services/scheduler/index/counts.h"
+#include "services/scheduler/index/node_set.h"
+#include "services/scheduler/index/requests.h"
+
+namespace pinnace::scheduling {
+
+// What a node offers and what its pods have taken. The sums are wide because a pod that names its
+// node may request any amount.
+struct NodeLoad {
+  CpuAndMemory allocatable;
+  int64_t max_pods = 0;
+  int64_t pods = 0;
+  absl::int128 cpu = 0;
+  absl::int128 memory = 0;
+  absl::int128 padded_cpu = 0;  // See Requests.
+  absl::int128 padded_memory = 0;
+  Amounts other_allocatable;
+  absl::btree_map<std::string, absl::int128> other_requested;
+};
+
+// The resources and host ports of every node, with a log of which nodes changed lately, so that
+// what is computed from them can be brought up to date instead of computed again.
+class NodeLoads {
+ public:
+  void SetAllocatable(NodeId node, Amounts allocatable);
+  // `pods` is 1 when a pod arrives and -1 when it leaves.
+  void Add(NodeId node, const Requests& requests, absl::Span<const HostPort> ports, int pods);
+
+  const NodeLoad& operator[](NodeId node) const { return loads_[node]; }
+  NodeId id_limit() const { return loads_.size(); }
+  NodeSet NodesInConflictWith(const HostPort& port) const;
+
+  // Rises with every change.
+  uint64_t version() const { return version_; }
+  // Visits at least the nodes that changed after `version`; all of them for version 0.
+  template <typename Visit>
+  void ForEachChangedSince(uint64_t version, Visit visit) const {
+    if (version == 0 || version_ - version >= std::min<size_t>(kLogSize, loads_.size())) {
+      for (NodeId node = 0; node < id_limit(); ++node) visit(node);
+    } else {
+      for (; version < version_; ++version) visit(log_[version % kLogSize]);
+    }
+  }
+
+ private:
+  static constexpr size_t kLogSize = 4096;
+
+  NodeLoad& Change(NodeId node);
+
+  std::vector<NodeLoad> loads_;
+  // The nodes on which a port is taken, by its number first.
+  absl::flat_hash_map<int, absl::btree_map<HostPort, Counts>> ports_;
+  std::vector<NodeId> log_ = std::vector<NodeId>(kLogSize);
+  uint64_t version_ = 0;
+};
+
+}  // namespace pinnace::scheduling

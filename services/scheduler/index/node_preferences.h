@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "libs/api/selector.h"
+#include "libs/api/taints.h"
+#include "pinnace/v1/pod.pb.h"
+#include "services/scheduler/index/node_set.h"
+#include "services/scheduler/index/node_table.h"
+
+// What a pod asks of a node's name, labels and taints, in a form that tests all nodes at once.
+namespace pinnace::scheduling {
+
+// A NodeSelectorTerm. One that is empty or makes no sense matches no node.
+class NodeTerm {
+ public:
+  explicit NodeTerm(const v1::NodeSelectorTerm& term);
+
+  NodeSet Matching(const NodeTable& nodes) const;
+  // From `metadata.name In`: a node must have all of these names.
+  const std::set<std::string>& names() const { return names_; }
+
+ private:
+  bool usable_;
+  std::vector<Requirement> labels_;
+  std::set<std::string> names_;
+  std::vector<std::string> excluded_names_;
+};
+
+// A pod's nodeSelector and node affinity.
+struct NodeAffinityTerms {
+  struct Preference {
+    NodeTerm term;
+    int weight;
+  };
+
+  static NodeAffinityTerms Of(const v1::PodSpec& spec);
+
+  // The nodes that meet the selector and the required terms.
+  NodeSet Matching(const NodeTable& nodes) const;
+
+  Selector selector;
+  std::optional<std::vector<NodeTerm>> required;  // Any one will do.
+  std::vector<Preference> preferred;
+};
+
+// The nodes with a NoSchedule or NoExecute taint that is not tolerated.
+NodeSet NodesRepelling(const Tolerations& tolerations, const NodeTable& nodes);
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/api/object.h"
+#include "libs/api/selector.h"
+#include "pinnace/v1/placement.pb.h"
+#include "services/scheduler/index/node_set.h"
+#include "services/scheduler/index/pool.h"
+#include "services/scheduler/index/topology.h"
+
+namespace pinnace::scheduling {
+
+// The nodes by name, label and taint. A name can have an id while there is no such Node, because
+// pods may be bound to a node that has gone or has not been seen yet; it is then in no set.
+class NodeTable {
+ public:
+  struct TaintedNodes {
+    v1::Taint taint;
+    SparseNodeSet nodes;
+  };
+  // By key, value and effect.
+  using Taints = absl::btree_map<std::tuple<std::string, std::string, std::string>, TaintedNodes>;
+
+  // The name's id, which is given out if it has none.
+  NodeId Reserve(absl::string_view name);
+  // Frees the id of a name that has no Node.
+  void Release(NodeId id);
+  // Sets or, with null, removes the Node. Parses only what differs from the last version. Returns
+  // whether the taints or the cordon changed.
+  bool Set(NodeId id, ObjectPtr node);
+  // Shared with everyone who uses that key, whether or not a node has it.
+  std::shared_ptr<Topology> TopologyOf(absl::string_view key);
+
+  std::optional<NodeId> Find(absl::string_view name) const;
+  const std::string& name(NodeId id) const { return slots_[id].name; }
+  // Null while there is no such Node.
+  const ObjectPtr& object(NodeId id) const { return slots_[id].object; }
+  // Above every id in use.
+  NodeId id_limit() const { return slots_.size(); }
+
+  const NodeSet& all() const { return all_; }
+  const NodeSet& cordoned() const { return cordoned_; }
+  const Taints& taints() const { return taints_; }
+  NodeSet NodesMeeting(const Requirement& requirement) const;
+  // The one node, or none.
+  NodeSet NodesNamed(absl::string_view name) const;
+
+  size_t entries() const { return ids_.size() + topologies_.size() + taints_.size(); }
+
+ private:
+  struct Slot {
+    std::string name;
+    ObjectPtr object;
+    std::vector<std::shared_ptr<Topology>> topologies;
+    std::vector<Taints::key_type> taints;
+  };
+
+  void SetLabels(NodeId id, const Labels& labels);
+  bool SetSpec(NodeId id, absl::string_view spec_bytes);
+
+  Pool<Topology> topologies_;
+  std::vector<Slot> slots_;
+  absl::flat_hash_map<std::string, NodeId> ids_;
+  std::vector<NodeId> free_ids_;
+  NodeSet all_;
+  NodeSet cordoned_;
+  Taints taints_;
+};
+
+}  // namespace pinnace::scheduling

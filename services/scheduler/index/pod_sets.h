@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/api/labels.h"
+#include "libs/api/object.h"
+#include "libs/api/selector.h"
+#include "services/scheduler/index/counts.h"
+#include "services/scheduler/index/pool.h"
+
+// Keeps track of which pods each selector matches, so that no decision has to test one.
+//
+// Pods with the same namespace and labels form a LabelClass, and a distinct selector is a PodSet.
+// A class and a set are compared once, when the later of them appears. They find each other through
+// an inverted index: a class is listed under its namespace and each of its labels, and a set under
+// the rarest of those that it insists on. Only a set that insists on none, such as `app notin (x)`
+// over all namespaces, meets every class.
+namespace pinnace::scheduling {
+
+class LabelClass;
+class PodSet;
+class PodSetIndex;
+class Tally;
+
+// Pods by their labels and namespace.
+struct PodMatcher {
+  std::optional<Selector> selector;  // Without one it matches no pod.
+  // A pod's namespace must be listed or selected.
+  std::vector<std::string> namespaces;
+  std::optional<Selector> namespace_selector;
+};
+
+// An interned label, label key or namespace, with its entries in the inverted index.
+struct Posting {
+  absl::flat_hash_set<LabelClass*> classes;
+  absl::flat_hash_set<PodSet*> sets;
+};
+
+// The pods that have one namespace and one set of labels.
+class LabelClass {
+ public:
+  LabelClass(PodSetIndex& index, absl::string_view key);
+  LabelClass(const LabelClass&) = delete;
+  ~LabelClass();
+
+  absl::string_view ns() const { return ns_; }
+  const Labels& labels() const { return labels_; }
+  // Those that it is in, in no order.
+  const std::vector<PodSet*>& sets() const { return sets_; }
+  bool IsIn(const PodSet& set) const;
+
+  // Counts pods of this class onto a node, or off it, in every tally of its sets.
+  void Add(uint32_t node, int pods, bool terminating);
+
+ private:
+  friend class PodSet;
+  friend class PodSetIndex;
+  friend class Tally;
+
+  void JoinSets();
+  void LeaveSets();
+  // Adds all its pods to a tally, `times` times.
+  void CountInto(Tally& tally, int times) const;
+
+  PodSetIndex& index_;
+  absl::string_view ns_;
+  Labels labels_;
+  std::vector<std::shared_ptr<Posting>> postings_;
+  std::vector<PodSet*> sets_;
+  Counts pods_;  // By node.
+  Counts live_pods_;
+};
+
+// The pods that meet all of some matchers.
+class PodSet {
+ public:
+  PodSet(PodSetIndex& index, std::vector<PodMatcher> matchers);
+  PodSet(const PodSet&) = delete;
+  ~PodSet();
+
+  const std::vector<PodMatcher>& matchers() const { return matchers_; }
+  // In no order.
+  const std::vector<Tally*>& tallies() const { return tallies_; }
+
+ private:
+  friend class LabelClass;
+  friend class Tally;
+
+  bool Matches(const LabelClass& pods) const;
+  // The keys of the fewest postings such that every member is under exactly one.
+  std::vector<std::string> ChooseAnchors() const;
+
+  PodSetIndex& index_;
+  const std::vector<PodMatcher> matchers_;
+  std::vector<std::shared_ptr<Posting>> anchors_;
+  absl::flat_hash_set<LabelClass*> members_;
+  std::vector<Tally*> tallies_;
+};
+
+// Makes classes and sets, and must outlive them.
+class PodSetIndex {
+ public:
+  std::shared_ptr<LabelClass> ClassOf(const Object& pod);
+  std::shared_ptr<PodSet> SetOf(std::vector<PodMatcher> matchers);
+
+  // Null removes it, and an unknown namespace has no labels. Returns whether its labels changed.
+  bool SetNamespace(absl::string_view name, ObjectPtr ns);
+
+  size_t entries() const {
+    return postings_.size() + classes_.size() + sets_.size() + namespaces_.size();
+  }
+
+ private:
+  friend class LabelClass;
+  friend class PodSet;
+
+  std::shared_ptr<Posting> PostingOf(absl::string_view key);
+  const Labels& LabelsOfNamespace(absl::string_view name) const;
+
+  Pool<Posting> postings_;
+  Pool<LabelClass> classes_;
+  Pool<PodSet> sets_;
+  absl::flat_hash_map<std::string, ObjectPtr> namespaces_;
+  const Labels no_labels_;
+};
+
+// The same text for pods with the same namespace and labels.
+std::string LabelClassKey(const Object& pod);
+
+}  // namespace pinnace::scheduling

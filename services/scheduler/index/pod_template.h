@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libs/api/host_ports.h"
+#include "libs/api/object.h"
+#include "libs/api/selector.h"
+#include "libs/api/taints.h"
+#include "services/scheduler/index/node_preferences.h"
+#include "services/scheduler/index/pod_sets.h"
+#include "services/scheduler/index/pool.h"
+#include "services/scheduler/index/requests.h"
+#include "services/scheduler/index/tally.h"
+
+namespace pinnace::scheduling {
+
+// A pod's own affinity and anti-affinity terms, each as a tally of the pods that it is about.
+struct PodAffinityTerms {
+  struct Preference {
+    TallyPtr pods;
+    int weight;  // Negative for anti-affinity.
+  };
+
+  std::vector<TallyPtr> required;  // Each counts only the pods that match all of these terms.
+  std::vector<TallyPtr> forbidden;
+  std::vector<Preference> preferred;
+  // The tallies that count this pod, once it is placed, for having those terms.
+  std::vector<TallyPtr> held;
+};
+
+struct SpreadConstraint {
+  TallyPtr pods;
+  bool hard = false;  // DoNotSchedule
+  int max_skew = 1;
+  int min_domains = 1;
+  bool honors_node_affinity = true;
+  bool honors_taints = false;
+  bool matches_self = false;
+};
+
+// All that the rules need to know of a pod. Pods share one if they have the same namespace, labels,
+// controller and spec, nodeName aside; so they also share every verdict.
+struct PodTemplate {
+  std::string scheduler_name;
+  int32_t priority = 0;
+  bool gated = false;
+
+  std::shared_ptr<LabelClass> label_class;
+  std::shared_ptr<const Requests> requests;
+  std::vector<HostPort> host_ports;
+  std::shared_ptr<const Tolerations> tolerations;
+  std::shared_ptr<const NodeAffinityTerms> node_affinity;
+  PodAffinityTerms pod_affinity;
+
+  std::vector<SpreadConstraint> spread;
+  // The pod states no constraints, so `spread` follows from other objects: see
+  // ClusterIndex::Prepare.
+  bool spread_by_default = false;
+  Selector default_spread_selector;
+};
+
+// Turns pods into templates, parsing only the first pod of each. Must outlive them.
+class TemplateCompiler {
+ public:
+  TemplateCompiler(PodSetIndex& sets, TallyPool& tallies) : sets_(sets), tallies_(tallies) {}
+
+  std::shared_ptr<PodTemplate> TemplateOf(const Object& pod);
+  // Softly spreads the pods that `selector` matches over hosts and zones, unless it is empty.
+  void SetDefaultSpread(PodTemplate& pod, const Selector& selector);
+
+  size_t entries() const {
+    return requests_.size() + tolerations_.size() + node_affinities_.size() + templates_.size();
+  }
+
+ private:
+  PodTemplate Compile(const Object& pod);
+  PodAffinityTerms CompilePodAffinity(const v1::Affinity& affinity, absl::string_view ns);
+  SpreadConstraint CompileSpread(const v1::TopologySpreadConstraint& constraint, const Object& pod);
+
+  PodSetIndex& sets_;
+  TallyPool& tallies_;
+  // Pods that differ in other ways mostly agree on these.
+  RequestsPool requests_;
+  Pool<Tolerations> tolerations_;
+  Pool<NodeAffinityTerms> node_affinities_;
+  Pool<PodTemplate> templates_;
+};
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "libs/api/resources.h"
+#include "pinnace/v1/pod.pb.h"
+#include "services/scheduler/index/pool.h"
+
+namespace pinnace::scheduling {
+
+// Thousandths of a core, and bytes.
+struct CpuAndMemory {
+  int64_t cpu = 0;
+  int64_t memory = 0;
+};
+
+// What a pod asks of a node, in each of the ways in which Kubernetes counts it.
+struct Requests {
+  // Equal requests share it for as long as any pod has them, and no others ever get it.
+  uint64_t id = 0;
+  CpuAndMemory exact;
+  Amounts others;  // None is zero.
+  // For the NodeResourcesFit score, a missing request counts as 100m or 200Mi. Pod-level resources
+  // are ignored while the pod is being scored, and heeded once it is on a node.
+  CpuAndMemory padded_incoming;
+  CpuAndMemory padded_placed;
+};
+
+class RequestsPool {
+ public:
+  std::shared_ptr<const Requests> Of(const v1::PodSpec& spec);
+  size_t size() const { return pool_.size(); }
+
+ private:
+  Pool<Requests> pool_;
+  uint64_t last_id_ = 0;
+};
+
+// Removes these two from `amounts` and returns them.
+CpuAndMemory TakeCpuAndMemory(Amounts& amounts);
+
+}  // namespace pinnace::scheduling

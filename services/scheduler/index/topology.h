@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/api/selector.h"
+#include "services/scheduler/index/node_set.h"
+
+namespace pinnace::scheduling {
+
+// One value of a node label, interned. An id is used again once no node has the value.
+using DomainId = uint32_t;
+inline constexpr DomainId kNoDomain = 0;
+
+// How one label key divides the nodes into domains, one for each value.
+class Topology {
+ public:
+  explicit Topology(absl::string_view key) : key_(key) {}
+
+  // A node is in at most one domain.
+  void Add(NodeId node, absl::string_view value);
+  void Remove(NodeId node);
+
+  absl::string_view key() const { return key_; }
+  // The nodes that have the label.
+  const NodeSet& labelled() const { return labelled_; }
+  // Above every id in use.
+  DomainId domain_limit() const { return nodes_in_.size(); }
+  // Each gives kNoDomain when there is none.
+  DomainId DomainOf(NodeId node) const {
+    return node < domain_of_.size() ? domain_of_[node] : kNoDomain;
+  }
+  DomainId Find(absl::string_view value) const;
+  // Empty for kNoDomain and for an id that is not in use.
+  const SparseNodeSet& NodesIn(DomainId domain) const { return nodes_in_[domain]; }
+
+  // The labelled nodes whose value meets a requirement on this key.
+  NodeSet NodesMeeting(const Requirement& requirement) const;
+
+ private:
+  absl::string_view key_;
+  NodeSet labelled_;
+  std::vector<DomainId> domain_of_;
+  std::vector<SparseNodeSet> nodes_in_ = std::vector<SparseNodeSet>(1);
+  std::vector<std::string> values_ = std::vector<std::string>(1);
+  absl::flat_hash_map<std::string, DomainId> ids_;
+  std::vector<DomainId> free_ids_;
+};
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+
+#include "libs/base/executor.h"
+#include "services/scheduler/index/cluster_index.h"
+#include "services/scheduler/index/signal.h"
+
+namespace pinnace::scheduling {
+
+// The pods that wait for a node: highest priority first, then in order of arrival.
+//
+//   const IndexedPod* pod = queue.Next();
+//   if (fits) queue.Remove(*pod); else queue.Park(*pod, message, decision.retry_on);
+//
+// Pods of one template share every verdict, so they are parked and woken as a group, and one failed
+// attempt answers for all. A parked group costs nothing until a signal that it waits for is raised.
+// It is then tried at once, unless many groups have just been: they earn a millisecond of rest
+// each, so that futile attempts cannot crowd out other pods.
+//
+// The queue also says which parked pods should be told why they wait. A pod is told at once. When
+// the reason keeps changing, a group is told again after 1 s, then 2 s, and so on up to 16 s.
+class PodQueue {
+ public:
+  struct Report {
+    const IndexedPod& pod;
+    const std::string& message;
+  };
+
+  // `on_work` is called when Next() or NextReport() may have something new. It must not call back.
+  PodQueue(Executor& executor, Task on_work);
+
+  // A pod that is already here keeps its place. Call it again whenever its template changes.
+  void Add(const IndexedPod& pod);
+  // Does nothing if the pod is not here. Must be called before the pod leaves the index.
+  void Remove(const IndexedPod& pod);
+
+  // The pod to try now, which stays in the queue, or null.
+  const IndexedPod* Next();
+  // Sets aside the pod that Next() gave, and all of its template.
+  void Park(const IndexedPod& pod, std::string message, std::vector<Signal> retry_on);
+  void Raise(Signal signal);
+
+  // Valid until the queue changes.
+  std::optional<Report> NextReport();
+  // For a report that did not get through.
+  void ReportAgain(const IndexedPod& pod);
+
+ private:
+  using Arrival = uint64_t;
+  using Turn = std::pair<int64_t, Arrival>;  // Negated priority first.
+
+  struct Group {
+    std::shared_ptr<const PodTemplate> compiled;
+    Arrival founded = 0;
+    absl::btree_map<Arrival, const IndexedPod*> pods;
+    std::optional<Turn> turn;  // Its key in `active_`, unless it is parked.
+    std::vector<Signal> retry_on;
+
+    std::string message;
+    Arrival first_untold = 0;
+    bool outdated = false;  // Pods that have been told should be told again.
+    int rounds_in_a_row = 0;
+    std::optional<Timer> pause;  // No new round of reports begins while it runs.
+  };
+  struct Place {
+    Group* group;
+    Arrival arrival;
+  };
+
+  void Activate(Group& group);
+  void Unlist(Group& group);
+  void StopWaiting(Group& group);
+  void ReleaseWoken();
+  void ScheduleReports(Group& group);
+
+  Executor& executor_;
+  Task on_work_;
+  Arrival last_arrival_ = 0;
+  absl::node_hash_map<const PodTemplate*, Group> groups_;
+  absl::flat_hash_map<const IndexedPod*, Place> places_;
+
+  // Each group is in one of these three.
+  absl::btree_map<Turn, Group*> active_;
+  absl::flat_hash_map<Signal, absl::flat_hash_set<Group*>> waiting_;
+  absl::flat_hash_set<Group*> woken_;
+  std::optional<Timer> rest_;
+
+  absl::btree_map<Arrival, Group*> to_report_;  // Parked groups, by `founded`.
+};
+
+}  // namespace pinnace::scheduling

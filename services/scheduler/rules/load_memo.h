@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "services/scheduler/index/node_loads.h"
+#include "services/scheduler/index/requests.h"
+
+namespace pinnace::scheduling {
+
+// Remembers what a rule makes of every node for recently seen requests. Between two pods with the
+// same requests only a node or two change, and only those are looked at again.
+//
+// `Answers` has Resize(requests, nodes) and Update(requests, load, node).
+template <typename Answers>
+class LoadMemo {
+ public:
+  explicit LoadMemo(const NodeLoads& loads) : loads_(loads) {}
+
+  // Valid until the next call.
+  const Answers& For(const Requests& requests) {
+    Entry& entry = entries_[requests.id % kEntries];
+    if (entry.requests_id != requests.id) {
+      entry.requests_id = requests.id;
+      entry.version = 0;
+    }
+    entry.answers.Resize(requests, loads_.id_limit());
+    loads_.ForEachChangedSince(
+        entry.version, [&](NodeId node) { entry.answers.Update(requests, loads_[node], node); });
+    entry.version = loads_.version();
+    return entry.answers;
+  }
+
+ private:
+  static constexpr size_t kEntries = 256;
+
+  struct Entry {
+    uint64_t requests_id = 0;
+    uint64_t version = 0;
+    Answers answers;
+  };
+
+  const NodeLoads& loads_;
+  std::vector<Entry> entries_ = std::vector<Entry>(kEntries);
+};
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,70 @@
+// A node must meet the nodeSelector and one of the required terms. Its score is the sum of the
+// weights of the preferred terms that it meets, as a share of the best such sum.
+
+#include <memory>
+#include <vector>
+
+#include <absl/algorithm/container.h>
+
+#include "services/scheduler/rules/normalize.h"
+#include "services/scheduler/rules/rules.h"
+
+namespace pinnace::scheduling {
+namespace {
+
+class NodeAffinity final : public Rule {
+ public:
+  explicit NodeAffinity(const ClusterIndex& index) : nodes_(index.nodes()) {}
+
+  absl::string_view name() const override { return "NodeAffinity"; }
+
+  // When every required term names a node, Kubernetes looks at no other.
+  void Narrow(const Candidate& candidate, Sieve& sieve) const override {
+    const auto& required = candidate.pod.node_affinity->required;
+    if (!required || required->empty() ||
+        absl::c_any_of(*required, [](const NodeTerm& term) { return term.names().empty(); })) {
+      return;
+    }
+    NodeSet named;
+    bool possible = false;
+    for (const NodeTerm& term : *required) {
+      if (term.names().size() > 1) continue;
+      possible = true;
+      named |= nodes_.NodesNamed(*term.names().begin());
+    }
+    if (!possible) return sieve.RefusePod("pod affinity terms conflict");
+    sieve.KeepOnly(named, "node(s) didn't satisfy plugin(s) [NodeAffinity]");
+  }
+
+  void Filter(const Candidate& candidate, Sieve& sieve) const override {
+    if (sieve.KeepOnly(candidate.pod.node_affinity->Matching(nodes_),
+                       "node(s) didn't match Pod's node affinity/selector")) {
+      sieve.RetryOn(Signal::kNodeLabels);
+    }
+  }
+
+  bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
+             absl::Span<int32_t> scores) const override {
+    const auto& preferred = candidate.pod.node_affinity->preferred;
+    if (preferred.empty()) return false;
+    std::vector<int64_t> sums(nodes_.id_limit());
+    for (const NodeAffinityTerms::Preference& each : preferred) {
+      each.term.Matching(nodes_).ForEach([&](NodeId node) { sums[node] += each.weight; });
+    }
+    Normalize(sums, nodes.list, scores, [](int64_t sum, ScoreRange range) {
+      return range.most == 0 ? 0 : kMaxScore * sum / range.most;
+    });
+    return true;
+  }
+
+ private:
+  const NodeTable& nodes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rule> MakeNodeAffinity(const ClusterIndex& index) {
+  return std::make_unique<NodeAffinity>(index);
+}
+
+}  // namespace pinnace::scheduling

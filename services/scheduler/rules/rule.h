@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+#include <absl/types/span.h>
+
+#include "services/scheduler/index/cluster_index.h"
+#include "services/scheduler/index/node_set.h"
+#include "services/scheduler/rules/sieve.h"
+
+namespace pinnace::scheduling {
+
+inline constexpr int kMaxScore = 100;
+
+// The pod that is being placed.
+struct Candidate {
+  const PodTemplate& pod;
+  absl::string_view node_name;  // Its spec.nodeName, which a template leaves out.
+};
+
+// The nodes that passed every filter.
+struct FeasibleNodes {
+  NodeSet set;
+  std::vector<NodeId> list;  // In rising order.
+};
+
+// One of kube-scheduler's plugins: a filter, a score or both, over all nodes at once. A rule is
+// made for one index, and what it answers depends only on that index and the pod.
+class Rule {
+ public:
+  virtual ~Rule() = default;
+
+  // As Kubernetes names the plugin.
+  virtual absl::string_view name() const = 0;
+
+  // Rejects nodes before any rule filters, as a PreFilter does.
+  virtual void Narrow(const Candidate& /*candidate*/, Sieve& /*sieve*/) const {}
+  virtual void Filter(const Candidate& /*candidate*/, Sieve& /*sieve*/) const {}
+  // Writes a score from 0 to kMaxScore for each of `nodes.list`. Returns false instead when it has
+  // nothing to say about this pod, which counts as 0 everywhere.
+  virtual bool Score(const Candidate& /*candidate*/, const FeasibleNodes& /*nodes*/,
+                     absl::Span<int32_t> /*scores*/) const {
+    return false;
+  }
+};
+
+}  // namespace pinnace::scheduling
