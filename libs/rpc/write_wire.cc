@@ -157,7 +157,7 @@ absl::StatusOr<Write> WholeWrite(const Request& request, std::optional<Subresour
   return write;
 }
 
-absl::StatusOr<Write> FromTwin(const twin::Write& write, absl::string_view default_manager) {
+absl::StatusOr<Write> AnyWrite(const twin::Write& write, absl::string_view default_manager) {
   if (write.has_create()) return FromTwin(write.create(), default_manager);
   if (write.has_update()) return FromTwin(write.update(), default_manager);
   if (write.has_patch()) return FromTwin(write.patch(), default_manager);
@@ -269,7 +269,7 @@ absl::StatusOr<WriteBatch> FromTwin(const twin::BatchRequest& request,
   if (request.has_fence()) batch.fence = {request.fence().lease(), request.fence().epoch()};
   batch.writes.reserve(request.writes_size());
   for (const twin::Write& each : request.writes()) {
-    absl::StatusOr<Write> write = FromTwin(each, default_manager);
+    absl::StatusOr<Write> write = AnyWrite(each, default_manager);
     if (!write.ok()) {
       return BadRequestError(
           absl::StrCat("writes[", batch.writes.size(), "]: ", write.status().message()));

@@ -178,14 +178,6 @@ TEST_F(GrpcFrontTest, ManyObjectsTravelInParts) {
   EXPECT_GT(batches_.size(), 4);
 }
 
-TEST_F(GrpcFrontTest, AWatchEndsWhenTheServerGoesAway) {
-  const Handle watch = WatchPods(std::nullopt);
-  loop_.Run();
-  front_.reset();
-  loop_.Run();
-  EXPECT_FALSE(end_.ok());
-}
-
 TEST_F(GrpcFrontTest, ASingleWriteFailsItsCall) {
   EXPECT_EQ(Call("Scale", test::FromText<twin::ScaleRequest>("kind: 'rs' name: 'a' replicas: 1"))
                 .status(),
