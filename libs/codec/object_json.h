@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "libs/api/kind.h"
+#include "libs/api/object.h"
+#include "libs/codec/json.h"
+
+// Messages to and from the JSON of the Kubernetes API, driven by their Schema.
+//
+// Fields are written in Kubernetes' order and left out when Kubernetes would leave them out, so an
+// unset struct is `"resources":{}` and an unset time `"lastProbeTime":null`.
+namespace pinnace {
+
+// Whether to begin with `kind` and `apiVersion`, given a message that has them. The items of a list
+// go without.
+enum class TypeMeta { kInclude, kOmit };
+
+// Appends one line of JSON, with no newline. For an Object this goes straight from its bytes and
+// allocates nothing, so use it for watches and lists.
+void AppendJson(const Object& object, std::string& out, TypeMeta type_meta = TypeMeta::kInclude);
+void AppendJson(const Message& message, std::string& out, TypeMeta type_meta = TypeMeta::kInclude);
+
+Json ToJson(const Object& object);
+Json ToJson(const Message& message);
+
+struct FieldProblem {
+  enum class Type { kUnknownField, kWrongValue };
+
+  Type type = Type::kUnknownField;
+  std::string path;  // "spec.containers[0].imag", "metadata.labels[canary]"
+  std::string what;  // "unknown field", "expected a string, found the boolean true"
+  std::string fix;   // "did you mean \"image\"?"; may be empty.
+
+  // "path: what; fix"
+  std::string ToString() const;
+};
+
+// Replaces the content of `message`, which may be of any type. Null means "not set", or the zero
+// value in a list or map. The values of `kind` and `apiVersion` are for the caller to check.
+//
+// A wrong type, or a bad quantity, time or base64, fails with a BadRequest that names each. Unknown
+// fields are skipped and never fail. Both sorts are added to `problems`, up to kMaxProblems each.
+absl::Status FromJson(const Json& json, Message& message,
+                      std::vector<FieldProblem>* problems = nullptr);
+
+}  // namespace pinnace
