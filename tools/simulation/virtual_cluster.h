@@ -11,21 +11,13 @@
 
 #include "libs/base/virtual_time.h"
 #include "libs/client/client.h"
-#include "libs/client/identity.h"
+#include "tools/simulation/link_faults.h"
 
 namespace pinnace {
 
 namespace v1 {
 class Node;
 }
-
-// What the network does to the traffic between one process and the api-server.
-struct LinkFaults {
-  bool cut = false;                 // Nothing gets through, and calls time out.
-  absl::Duration watch_delay;       // Watch batches arrive this much later.
-  absl::Duration write_delay;       // Writes reach the server this much later, even if given up on.
-  bool drop_write_replies = false;  // Writes land, but the caller hears only of a broken call.
-};
 
 // A whole cluster in one thread, on virtual time: the real cores of all four services, joined by a
 // network whose delays come from a seed. The same seed and the same calls give the same history.

@@ -1,0 +1,103 @@
+#include "services/kubelet-agent/admission.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/node_affinity.h"
+#include "libs/api/taints.h"
+
+namespace pinnace {
+namespace {
+
+Amounts DemandOf(const v1::PodSpec& pod) {
+  Amounts demand = PodRequests(pod);
+  demand["pods"] = 1;
+  return demand;
+}
+
+int64_t AmountOf(const Amounts& amounts, absl::string_view resource) {
+  const auto found = amounts.find(resource);
+  return found == amounts.end() ? 0 : found->second;
+}
+
+Refusal Failed(absl::string_view rule, absl::string_view why) {
+  return {std::string(rule), absl::StrCat("Predicate ", rule, " failed: ", why)};
+}
+
+}  // namespace
+
+void NodeLedger::SetNode(ObjectPtr node) {
+  node_ = std::move(node);
+  if (node_ == nullptr) return;
+  const auto parsed = node_->As<v1::Node>();
+  allocatable_ = AmountsOf(parsed.status().allocatable());
+  evicting_taints_.clear();
+  for (const v1::Taint& taint : parsed.spec().taints()) {
+    if (taint.effect() == kNoExecute) evicting_taints_.push_back(taint);
+  }
+}
+
+std::optional<Refusal> NodeLedger::Check(const v1::PodSpec& pod) const {
+  if (pod.has_os() && pod.os().name() != "linux") {
+    return Refusal{"PodOSNotSupported",
+                   absl::StrCat("it asks for ", pod.os().name(), ", and the node runs linux")};
+  }
+  if (std::optional<Refusal> refusal = CheckRoom(pod)) return refusal;
+  if (!MeetsNodeAffinity(pod, node_->name(), node_->labels())) {
+    return Failed("NodeAffinity", "node(s) didn't match Pod's node affinity/selector");
+  }
+  for (const HostPort& wanted : HostPortsOf(pod)) {
+    if (std::ranges::any_of(ports_, [&](const HostPort& p) { return p.ConflictsWith(wanted); })) {
+      return Failed("NodePorts", "node(s) didn't have free ports for the requested pod ports");
+    }
+  }
+  for (const v1::Taint& taint : evicting_taints_) {
+    if (FindToleration(pod.tolerations(), taint) == nullptr) {
+      return Failed("TaintToleration", "node(s) had taints that the pod didn't tolerate");
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> NodeLedger::CheckRoom(const v1::PodSpec& pod) const {
+  const Amounts demand = DemandOf(pod);
+  std::vector<absl::string_view> resources = {"pods", "cpu", "memory", "ephemeral-storage"};
+  for (const auto& [resource, amount] : demand) {
+    // An extended resource that the node has never heard of belongs to the cluster, not to it.
+    if (allocatable_.contains(resource) || !absl::StrContains(resource, '/')) {
+      resources.emplace_back(resource);
+    }
+  }
+  for (const absl::string_view resource : resources) {
+    const int64_t requested = AmountOf(demand, resource);
+    const int64_t used = AmountOf(used_, resource);
+    const int64_t capacity = AmountOf(allocatable_, resource);
+    if (requested > 0 && requested > capacity - used) {
+      return Refusal{absl::StrCat("OutOf", resource),
+                     absl::StrCat("Node didn't have enough resource: ", resource, ", requested: ",
+                                  requested, ", used: ", used, ", capacity: ", capacity)};
+    }
+  }
+  return std::nullopt;
+}
+
+void NodeLedger::Reserve(const v1::PodSpec& pod) {
+  for (const auto& [resource, amount] : DemandOf(pod)) {
+    used_[resource] = SaturatingAdd(used_[resource], amount);
+  }
+  for (HostPort& port : HostPortsOf(pod)) ports_.push_back(std::move(port));
+}
+
+void NodeLedger::Release(const v1::PodSpec& pod) {
+  for (const auto& [resource, amount] : DemandOf(pod)) {
+    used_[resource] = std::max<int64_t>(0, used_[resource] - amount);
+  }
+  for (const HostPort& port : HostPortsOf(pod)) {
+    if (const auto held = std::ranges::find(ports_, port); held != ports_.end()) ports_.erase(held);
+  }
+}
+
+}  // namespace pinnace

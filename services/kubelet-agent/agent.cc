@@ -1,0 +1,22 @@
+#include "services/kubelet-agent/agent.h"
+
+#include <string>
+
+namespace pinnace {
+
+Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vector<v1::Node>& nodes)
+    : informer_(env, client),
+      writer_(env, client, informer_, std::nullopt),
+      events_(env, writer_, "kubelet", nodes.size() == 1 ? nodes[0].metadata().name() : ""),
+      node_keeper_(env, informer_, writer_, events_, runtime, nodes),
+      heartbeat_(env, client, informer_),
+      pod_worker_(env, informer_, writer_, events_, runtime) {
+  std::vector<std::string> names;
+  names.reserve(nodes.size());
+  for (const v1::Node& node : nodes) names.push_back(node.metadata().name());
+  informer_.Follow({.kind = &kinds::kNode, .nodes = names});
+  informer_.Follow({.kind = &kinds::kPod, .nodes = names});
+  informer_.Start();
+}
+
+}  // namespace pinnace

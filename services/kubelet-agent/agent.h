@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "libs/client/event_recorder.h"
+#include "libs/client/informer.h"
+#include "libs/client/writer.h"
+#include "pinnace/v1/node.pb.h"
+#include "services/kubelet-agent/heartbeat.h"
+#include "services/kubelet-agent/node_keeper.h"
+#include "services/kubelet-agent/pod_worker.h"
+#include "services/kubelet-agent/runtime.h"
+
+namespace pinnace {
+
+// The kubelet-agent's core: hosts one or more nodes, and runs their pods on `runtime`. It starts
+// on construction.
+//
+// It needs no epoch. Each of its writes names the revision or the uid that it is meant for, so one
+// that lands late changes nothing.
+class Agent {
+ public:
+  // There must be at least one node, and each needs only a name.
+  Agent(Environment env, Client& client, Runtime& runtime, const std::vector<v1::Node>& nodes);
+
+ private:
+  Informer informer_;
+  Writer writer_;
+  EventRecorder events_;
+  NodeKeeper node_keeper_;
+  Heartbeat heartbeat_;
+  PodWorker pod_worker_;
+};
+
+}  // namespace pinnace

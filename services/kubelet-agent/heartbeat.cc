@@ -1,0 +1,94 @@
+#include "services/kubelet-agent/heartbeat.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/times.h"
+#include "libs/api/well_known.h"
+#include "pinnace/v1/lease.pb.h"
+
+namespace pinnace {
+
+Heartbeat::Heartbeat(Environment env, Client& client, Informer& informer)
+    : env_(env), client_(client), informer_(informer) {
+  informer.OnConnectionChange([this] {
+    if (informer_.connected()) BeatAfter(absl::ZeroDuration());
+  });
+  informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (before != nullptr || !informer_.connected()) return;
+    new_nodes_.push_back(after);
+    if (new_nodes_.size() == 1)
+      env_.executor.Post([this] { Renew(std::exchange(new_nodes_, {})); });
+  });
+}
+
+// It beats on while the watch is down: a node that can be heard is not lost.
+void Heartbeat::BeatAfter(absl::Duration delay) {
+  next_beat_ = env_.executor.RunAfter(delay, [this] {
+    Renew(informer_.cache(kinds::kNode).InNamespace(""));
+    BeatAfter(informer_.cluster().node_grace / 4);
+  });
+}
+
+void Heartbeat::Renew(std::vector<ObjectPtr> nodes) {
+  if (nodes.empty()) return;
+  WriteBatch batch{.return_objects = false};
+  for (const ObjectPtr& node : nodes) {
+    batch.writes.push_back(Renewal(*node));
+    revisions_.erase(node->name());
+  }
+  client_.Commit(std::move(batch), [this, nodes = std::move(nodes)](
+                                       const absl::StatusOr<std::vector<WriteResult>>& results) {
+    if (!results.ok()) return;
+    std::vector<ObjectPtr> again;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      const WriteResult& result = (*results)[i];
+      if (result.status.ok() && result.effect != WriteResult::Effect::kNone) {
+        revisions_[nodes[i]->name()] = result.revision;
+      } else if (absl::IsNotFound(result.status) && DetailsOf(result.status).kind == "leases") {
+        revisions_[nodes[i]->name()] = 0;
+        again.push_back(nodes[i]);
+      } else if (absl::IsAborted(result.status)) {
+        again.push_back(nodes[i]);
+      }
+    }
+    Renew(std::move(again));
+  });
+}
+
+// An update is the cheap way, but must name the revision that it replaces. A patch need not.
+Write Heartbeat::Renewal(const Object& node) const {
+  const std::string name(node.name());
+  const auto revision = revisions_.find(name);
+  if (revision == revisions_.end()) {
+    const std::string now =
+        absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", env_.clock.Now(), absl::UTCTimeZone());
+    return {.kind = &kinds::kLease,
+            .key = {kNodeLeaseNamespace, name},
+            .action = Write::Patch{.json = absl::StrFormat(R"({"spec":{"renewTime":"%s"}})", now)}};
+  }
+
+  v1::Lease lease;
+  v1::ObjectMeta& metadata = *lease.mutable_metadata();
+  metadata.set_namespace_(kNodeLeaseNamespace);
+  metadata.set_name(name);
+  v1::OwnerReference& owner = *metadata.add_owner_references();
+  owner.set_api_version("v1");
+  owner.set_kind("Node");
+  owner.set_name(name);
+  owner.set_uid(std::string(node.uid()));
+  v1::LeaseSpec& spec = *lease.mutable_spec();
+  spec.set_holder_identity(name);
+  const int64_t grace = absl::ToInt64Seconds(informer_.cluster().node_grace);
+  spec.set_lease_duration_seconds(static_cast<int32_t>(std::clamp<int64_t>(grace, 1, INT32_MAX)));
+  *spec.mutable_renew_time() = ToMicroTimestamp(env_.clock.Now());
+  if (revision->second == 0) return Write::ToCreate(lease);
+  metadata.set_resource_version(absl::StrCat(revision->second));
+  return Write::ToUpdate(lease);
+}
+
+}  // namespace pinnace

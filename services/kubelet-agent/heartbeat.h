@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "libs/client/client.h"
+#include "libs/client/informer.h"
+
+namespace pinnace {
+
+// Renews the Lease of each of the agent's nodes, four times in the cluster's node grace, and at
+// once when a node appears or the api-server comes back. The renewals go in one batch of their own,
+// so they never wait behind the status of pods.
+class Heartbeat {
+ public:
+  Heartbeat(Environment env, Client& client, Informer& informer);
+
+ private:
+  void BeatAfter(absl::Duration delay);
+  void Renew(std::vector<ObjectPtr> nodes);
+  Write Renewal(const Object& node) const;
+
+  Environment env_;
+  Client& client_;
+  Informer& informer_;
+  // The revision of each node's Lease, or 0 if it has none. A node is absent if that is not known.
+  absl::flat_hash_map<std::string, Revision> revisions_;
+  std::vector<ObjectPtr> new_nodes_;
+  Timer next_beat_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+
+#include "libs/client/event_recorder.h"
+#include "libs/client/informer.h"
+#include "libs/client/work_queue.h"
+#include "pinnace/v1/node.pb.h"
+#include "services/kubelet-agent/runtime.h"
+
+namespace pinnace {
+
+// Registers the agent's nodes, and keeps their status saying that they are Ready.
+//
+// The labels, taints and size that a node is given here are only its first: after that they are
+// the users'. As with the kubelet, a node that is deleted stays deleted until its agent restarts.
+class NodeKeeper {
+ public:
+  NodeKeeper(Environment env, Informer& informer, Writer& writer, EventRecorder& events,
+             Runtime& runtime, const std::vector<v1::Node>& nodes);
+
+ private:
+  struct Hosted {
+    ObjectPtr described;
+    bool registered = false;
+  };
+
+  Step Reconcile(const ObjectKey& key);
+
+  Environment env_;
+  Informer& informer_;
+  EventRecorder& events_;
+  WorkQueue queue_;
+  absl::btree_map<std::string, Hosted> nodes_;
+};
+
+}  // namespace pinnace

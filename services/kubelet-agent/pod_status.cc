@@ -1,0 +1,139 @@
+#include "services/kubelet-agent/pod_status.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/api/conditions.h"
+#include "libs/api/pod_phase.h"
+#include "libs/api/resources.h"
+
+namespace pinnace {
+namespace {
+
+bool HasSucceeded(const v1::ContainerStatus& container) {
+  return container.state().has_terminated() && container.state().terminated().exit_code() == 0;
+}
+
+bool HasEverRun(const v1::ContainerStatus& container) {
+  return !container.state().has_waiting() || container.last_state().has_terminated();
+}
+
+absl::string_view PhaseFor(const PodState& state) {
+  if (state.ended) return absl::c_all_of(state.containers, HasSucceeded) ? kSucceeded : kFailed;
+  return state.initialized && absl::c_all_of(state.containers, HasEverRun) ? kRunning : kPending;
+}
+
+// A condition's status, reason and message. It holds when there is no reason.
+struct Finding {
+  absl::string_view reason;
+  std::string message;
+};
+
+Finding UnlessAny(const std::vector<absl::string_view>& names, absl::string_view reason,
+                  absl::string_view what) {
+  if (names.empty()) return {};
+  return {reason,
+          absl::StrCat("containers with ", what, " status: [", absl::StrJoin(names, " "), "]")};
+}
+
+Finding Initialized(const PodState& state) {
+  if (state.initialized) return {};
+  std::vector<absl::string_view> incomplete;
+  for (const v1::ContainerStatus& container : state.init_containers) {
+    if (!HasSucceeded(container) && !container.started()) incomplete.emplace_back(container.name());
+  }
+  return UnlessAny(incomplete, "ContainersNotInitialized", "incomplete");
+}
+
+Finding ContainersReady(const v1::PodSpec& spec, const PodState& state, absl::string_view phase) {
+  if (phase == kSucceeded) return {"PodCompleted"};
+  if (phase == kFailed) return {"PodFailed"};
+  std::vector<absl::string_view> unready;
+  for (int i = 0; i < spec.init_containers_size(); ++i) {
+    const v1::ContainerStatus& container = state.init_containers[static_cast<size_t>(i)];
+    if (IsSidecar(spec.init_containers(i)) && !container.ready()) {
+      unready.emplace_back(container.name());
+    }
+  }
+  for (const v1::ContainerStatus& container : state.containers) {
+    if (!container.ready()) unready.emplace_back(container.name());
+  }
+  return UnlessAny(unready, "ContainersNotReady", "unready");
+}
+
+Finding GatesOpen(const v1::Pod& pod) {
+  std::vector<std::string> closed;
+  for (const v1::PodReadinessGate& gate : pod.spec().readiness_gates()) {
+    if (!IsConditionTrue(pod.status().conditions(), gate.condition_type())) {
+      closed.push_back(absl::StrCat("readiness gate \"", gate.condition_type(), "\" is not True"));
+    }
+  }
+  if (closed.empty()) return {};
+  return {"ReadinessGatesNotReady", absl::StrJoin(closed, ", ")};
+}
+
+// In the kubelet's order: its own four, then those that others set.
+void SetConditions(const v1::Pod& pod, const PodState& state, absl::Time now,
+                   v1::PodStatus& status) {
+  auto& conditions = *status.mutable_conditions();
+  const bool first_time = FindCondition(conditions, "Initialized") == nullptr;
+  const int others = conditions.size();
+  const auto set = [&](absl::string_view type, bool holds, const Finding& finding) {
+    SetCondition(conditions, {type, holds ? kTrue : kFalse, finding.reason, finding.message}, now)
+        .set_observed_generation(pod.metadata().generation());
+  };
+  const Finding initialized = Initialized(state);
+  const Finding containers = ContainersReady(pod.spec(), state, status.phase());
+  const Finding ready = containers.reason.empty() ? GatesOpen(pod) : containers;
+  set("PodReadyToStartContainers", !state.ip.empty() && !state.ended, {});
+  set("Initialized", initialized.reason.empty(), initialized);
+  set("Ready", ready.reason.empty(), ready);
+  set("ContainersReady", containers.reason.empty(), containers);
+  set("PodScheduled", true, {});
+  if (first_time) {
+    std::rotate(conditions.pointer_begin(), conditions.pointer_begin() + others,
+                conditions.pointer_end());
+  }
+}
+
+void MoveInto(google::protobuf::RepeatedPtrField<v1::ContainerStatus>& field,
+              std::vector<v1::ContainerStatus>& statuses) {
+  field.Clear();
+  for (v1::ContainerStatus& status : statuses) field.Add(std::move(status));
+}
+
+}  // namespace
+
+v1::PodStatus PodStatusFor(const v1::Pod& pod, PodState state, absl::string_view host_ip,
+                           absl::Time now) {
+  v1::PodStatus status = pod.status();
+  status.set_observed_generation(pod.metadata().generation());
+  status.set_phase(std::string(PhaseFor(state)));
+  if (!status.has_start_time()) *status.mutable_start_time() = ToTimestamp(now);
+  if (!host_ip.empty()) {
+    status.set_host_ip(std::string(host_ip));
+    status.clear_host_ips();
+    status.add_host_ips()->set_ip(status.host_ip());
+  }
+  if (!state.ip.empty()) {
+    status.set_pod_ip(pod.spec().host_network() ? status.host_ip() : state.ip);
+    status.clear_pod_ips();
+    status.add_pod_ips()->set_ip(status.pod_ip());
+  }
+  SetConditions(pod, state, now, status);
+  MoveInto(*status.mutable_init_container_statuses(), state.init_containers);
+  MoveInto(*status.mutable_container_statuses(), state.containers);
+  // The kubelet lists these by name, and init containers in the order in which they run.
+  auto& containers = *status.mutable_container_statuses();
+  std::sort(containers.pointer_begin(), containers.pointer_end(),
+            [](const auto* a, const auto* b) { return a->name() < b->name(); });
+  return status;
+}
+
+}  // namespace pinnace

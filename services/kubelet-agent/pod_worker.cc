@@ -1,0 +1,149 @@
+#include "services/kubelet-agent/pod_worker.h"
+
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "libs/api/pod_phase.h"
+#include "libs/api/times.h"
+#include "libs/api/wire.h"
+#include "services/kubelet-agent/pod_status.h"
+
+namespace pinnace {
+namespace {
+
+bool WasAdmitted(const Object& pod) {
+  return wire::Find(pod.status_bytes(), {v1::PodStatus::kStartTimeFieldNumber}).number != 0;
+}
+
+// The deletion that was waiting for this node. Finalizers may hold the pod beyond it.
+Step ConfirmDeletion(const Object& object, const v1::Pod& pod) {
+  Step step;
+  if (pod.metadata().deletion_grace_period_seconds() > 0) {
+    step.writes.push_back(Write::ToDelete(object, {.grace_seconds = 0}));
+  }
+  return step;
+}
+
+std::optional<absl::Duration> TimeLeft(const v1::Pod& pod, absl::Time now) {
+  if (!pod.spec().has_active_deadline_seconds() || !pod.status().has_start_time()) {
+    return std::nullopt;
+  }
+  return FromTimestamp(pod.status().start_time()) +
+         absl::Seconds(pod.spec().active_deadline_seconds()) - now;
+}
+
+}  // namespace
+
+PodWorker::PodWorker(Environment env, Informer& informer, Writer& writer, EventRecorder& events,
+                     Runtime& runtime)
+    : env_(env),
+      informer_(informer),
+      events_(events),
+      runtime_(runtime),
+      queue_(env, writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
+  informer.OnChange(kinds::kNode, std::bind_front(&PodWorker::OnNodeChanged, this));
+  informer.OnChange(kinds::kPod, std::bind_front(&PodWorker::OnPodChanged, this));
+}
+
+void PodWorker::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  HostedNode& node = nodes_[(after != nullptr ? after : before)->name()];
+  node.ledger.SetNode(after);
+  if (after == nullptr) return;
+  const auto status = Object::Parsed<v1::NodeStatus>(after->status_bytes());
+  for (const v1::NodeAddress& address : status.addresses()) {
+    if (address.type() == "InternalIP") node.ip = address.address();
+  }
+}
+
+// The ledger changes here, in the order of the cluster's history, so that a pod which the scheduler
+// put in the room left by another never finds that room still taken.
+void PodWorker::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  if (after == nullptr) return Forget(*before);
+  if (HasEnded(*after)) {
+    Forget(*after);
+  } else if (before == nullptr && WasAdmitted(*after)) {
+    Start(after->key(), after->As<v1::Pod>());
+  }
+  queue_.Add(after->key());
+}
+
+Step PodWorker::Reconcile(const ObjectKey& key) {
+  const ObjectPtr object = informer_.cache(kinds::kPod).Find(key);
+  if (object == nullptr) return {};
+  const auto pod = object->As<v1::Pod>();
+  if (const auto running = running_.find(key); running != running_.end()) {
+    return Tend(*object, pod, *running->second);
+  }
+  if (object->terminating()) return ConfirmDeletion(*object, pod);
+  if (HasEnded(*object)) return {};
+
+  const NodeLedger& ledger = nodes_[object->node_name()].ledger;
+  if (!ledger.has_node()) return {.again_after = absl::Milliseconds(250)};
+  if (const std::optional<Refusal> refusal = ledger.Check(pod.spec())) {
+    return Refuse(*object, pod, *refusal);
+  }
+  return Tend(*object, pod, Start(key, pod));
+}
+
+Step PodWorker::Refuse(const Object& object, const v1::Pod& pod, const Refusal& refusal) {
+  events_.Warning(object, refusal.reason, refusal.message);
+  v1::PodStatus status = pod.status();
+  status.set_phase(kFailed);
+  status.set_reason(refusal.reason);
+  status.set_message("Pod was rejected: " + refusal.message);
+  *status.mutable_start_time() = ToTimestamp(env_.clock.Now());
+  return {.writes = {Write::ToSetStatus(object, status)}};
+}
+
+Step PodWorker::Tend(const Object& object, const v1::Pod& pod, RunningPod& running) {
+  const absl::Time now = env_.clock.Now();
+  const std::optional<absl::Duration> time_left = TimeLeft(pod, now);
+  const bool overdue = time_left && *time_left <= absl::ZeroDuration();
+  if (object.terminating()) {
+    running.Stop(absl::Seconds(pod.metadata().deletion_grace_period_seconds()));
+  } else if (overdue) {
+    running.Stop(absl::Seconds(pod.spec().termination_grace_period_seconds()));
+  }
+
+  PodState state = running.Sync(pod);
+  const bool ended = state.ended;
+  // With no finalizer, the pod goes with this write, and nobody could read a last status.
+  if (ended && object.terminating() && object.Finalizers().empty()) {
+    return ConfirmDeletion(object, pod);
+  }
+  v1::PodStatus status = PodStatusFor(pod, std::move(state), nodes_[object.node_name()].ip, now);
+  if (overdue && ended) {
+    status.set_phase(kFailed);
+    status.set_reason("DeadlineExceeded");
+    status.set_message("Pod was active on the node longer than the specified deadline");
+    events_.Normal(object, status.reason(), status.message());
+  }
+
+  Step step;
+  if (!overdue) step.again_after = time_left;
+  if (Encode(status) != object.status_bytes()) {
+    step.writes.push_back(Write::ToSetStatus(object, status));
+  }
+  return step;
+}
+
+RunningPod& PodWorker::Start(const ObjectKey& key, const v1::Pod& pod) {
+  nodes_[pod.spec().node_name()].ledger.Reserve(pod.spec());
+  const auto on_event = [this, key](bool warning, absl::string_view reason,
+                                    absl::string_view message) {
+    const ObjectPtr& about = informer_.cache(kinds::kPod).Find(key);
+    if (about == nullptr) return;
+    warning ? events_.Warning(*about, reason, message) : events_.Normal(*about, reason, message);
+  };
+  std::unique_ptr<RunningPod> running =
+      runtime_.Run(pod, {.on_change = [this, key] { queue_.Add(key); }, .on_event = on_event});
+  return *(running_[key] = std::move(running));
+}
+
+void PodWorker::Forget(const Object& pod) {
+  if (running_.erase(pod.key()) == 0) return;
+  nodes_[pod.node_name()].ledger.Release(Object::Parsed<v1::PodSpec>(pod.spec_bytes()));
+}
+
+}  // namespace pinnace

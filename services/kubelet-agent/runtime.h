@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/functional/any_invocable.h>
+#include <absl/strings/string_view.h>
+#include <absl/time/time.h>
+
+#include "libs/base/executor.h"
+#include "pinnace/v1/node.pb.h"
+#include "pinnace/v1/pod.pb.h"
+
+namespace pinnace {
+
+// What a runtime knows of one pod. The phase and conditions follow from it: see pod_status.h.
+struct PodState {
+  std::string ip;  // Empty until the pod has its sandbox.
+  // One for each in the spec, in that order.
+  std::vector<v1::ContainerStatus> init_containers;
+  std::vector<v1::ContainerStatus> containers;
+  bool initialized = false;  // The init containers have done their part.
+  bool ended = false;        // Nothing runs, and nothing will run again.
+};
+
+// How a running pod speaks up. Neither is called from inside a call to the runtime.
+struct PodListener {
+  Task on_change;  // Sync() would now give something else.
+  absl::AnyInvocable<void(bool warning, absl::string_view reason, absl::string_view message)>
+      on_event;
+};
+
+// One pod in a runtime's care. Dropping it ends the pod at once, and removes what is left of it.
+class RunningPod {
+ public:
+  virtual ~RunningPod() = default;
+
+  // Moves towards the latest version of the pod, and says how things stand.
+  virtual PodState Sync(const v1::Pod& pod) = 0;
+  // Asks the containers to exit, and kills those that are still there after `grace`. A later call
+  // can only bring that moment forward.
+  virtual void Stop(absl::Duration grace) = 0;
+};
+
+// Runs the pods of an agent's nodes.
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  // Fills in what only the runtime knows of a node: its addresses and nodeInfo, and its capacity
+  // where that is not stated.
+  virtual void Describe(v1::Node& node) = 0;
+
+  // Takes charge of a pod. If its status shows that it has been started before, the runtime carries
+  // on from there; such pods are all handed over before any new one.
+  virtual std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) = 0;
+};
+
+}  // namespace pinnace

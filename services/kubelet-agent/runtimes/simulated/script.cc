@@ -1,0 +1,119 @@
+#include "services/kubelet-agent/runtimes/simulated/script.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/times.h"
+#include "libs/api/well_known.h"
+#include "libs/base/backoff.h"
+#include "libs/base/text.h"
+
+namespace pinnace {
+namespace {
+
+constexpr int kKilledBySigterm = 143;
+
+// The first restart is at once. A run of ten minutes starts the count again.
+constexpr Backoff kRestart{absl::Seconds(10), absl::Minutes(5)};
+constexpr absl::Duration kStableRun = absl::Minutes(10);
+
+bool ParseSpan(const std::string& text, absl::Duration& span) {
+  return absl::ParseDuration(text, &span) && span >= absl::ZeroDuration();
+}
+
+bool ParseExitCode(const std::string& text, int& code) {
+  return absl::SimpleAtoi(text, &code) && code >= 0 && code <= 255;
+}
+
+bool ParseBool(const std::string& text, bool& value) {
+  value = text == "true";
+  return value || text == "false";
+}
+
+Progress::Exit ExitOf(const v1::ContainerStateTerminated& exit) {
+  return {FromTimestamp(exit.started_at()), FromTimestamp(exit.finished_at()), exit.exit_code()};
+}
+
+}  // namespace
+
+Script ScriptOf(const v1::Pod& pod) {
+  Script script{.restarts = pod.spec().restart_policy() == "Always"};
+  if (script.restarts) script.run_for = absl::InfiniteDuration();
+  const auto& annotations = pod.metadata().annotations();
+  if (annotations.empty()) return script;
+
+  const auto read = [&]<typename T>(const char* key, T& value, auto parse, const char* wanted) {
+    const auto found = annotations.find(key);
+    if (found == annotations.end()) return;
+    if (T parsed{}; parse(found->second, parsed)) {
+      value = parsed;
+    } else {
+      script.complaints.push_back(absl::StrCat("annotation ", key, " is ignored: \"",
+                                               Truncate(found->second, 64), "\" is not ", wanted));
+    }
+  };
+  read(kStartDelayAnnotation, script.start_delay, ParseSpan, "a length of time, such as 5s");
+  read(kRunForAnnotation, script.run_for, ParseSpan, "a length of time, such as 5s");
+  read(kExitCodeAnnotation, script.exit_code, ParseExitCode, "a number from 0 to 255");
+  read(kReadyAnnotation, script.ready, ParseBool, "true or false");
+  return script;
+}
+
+Progress Progress::FromStatus(const v1::PodStatus& status, absl::Time now) {
+  Progress progress{.since = status.has_start_time() ? FromTimestamp(status.start_time()) : now};
+  if (status.container_statuses().empty()) return progress;
+  const v1::ContainerStatus& container = status.container_statuses(0);
+  progress.restarts = container.restart_count();
+  if (container.last_state().has_terminated()) {
+    const Exit exit = ExitOf(container.last_state().terminated());
+    progress.last_exit = exit;
+    progress.stage = Stage::kBackingOff;
+    progress.since = exit.finished;
+  }
+  if (container.state().has_running()) {
+    progress.stage = Stage::kRunning;
+    progress.since = FromTimestamp(container.state().running().started_at());
+  }
+  return progress;
+}
+
+absl::Time Progress::NextChange(const Script& script) const {
+  switch (stage) {
+    case Stage::kCreating:
+      return since + script.start_delay;
+    case Stage::kRunning:
+      return since + script.run_for;
+    case Stage::kBackingOff:
+      return since + RestartDelay();
+    case Stage::kEnded:
+      break;
+  }
+  return absl::InfiniteFuture();
+}
+
+void Progress::Advance(const Script& script, absl::Time now) {
+  // Changes happen when they are noticed, so a long absence does not replay every crash in it.
+  while (NextChange(script) <= now) {
+    if (stage == Stage::kRunning) {
+      last_exit = {since, now, script.exit_code};
+      stage = script.restarts ? Stage::kBackingOff : Stage::kEnded;
+    } else {
+      if (stage == Stage::kBackingOff) ++restarts;
+      stage = Stage::kRunning;
+    }
+    since = now;
+  }
+}
+
+void Progress::Terminate(absl::Time now) {
+  if (stage == Stage::kRunning) last_exit = {since, now, kKilledBySigterm};
+  if (stage == Stage::kCreating) last_exit = {now, now, kKilledBySigterm};
+  stage = Stage::kEnded;
+}
+
+absl::Duration Progress::RestartDelay() const {
+  const bool was_stable = last_exit && last_exit->finished - last_exit->started >= kStableRun;
+  return was_stable ? absl::ZeroDuration() : kRestart.After(restarts);
+}
+
+}  // namespace pinnace

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/time/time.h>
+
+#include "pinnace/v1/pod.pb.h"
+
+namespace pinnace {
+
+// What a simulated pod does, as its annotations say. All its containers act alike.
+//
+//   pinnace.dev/start-delay: 5s   it is Pending for this long first
+//   pinnace.dev/run-for: 1m       it exits after this long; with restartPolicy Always it is then
+//                                 restarted, with the kubelet's back-off
+//   pinnace.dev/exit-code: "1"    how it exits
+//   pinnace.dev/ready: "false"    it is not Ready for as long as this is there
+//
+// Without run-for, a pod that restarts Always runs for ever, and any other ends at once.
+struct Script {
+  absl::Duration start_delay;
+  absl::Duration run_for;  // May be infinite.
+  int exit_code = 0;
+  bool ready = true;
+  bool restarts = false;
+  // For each annotation that could not be read, and so counts as absent.
+  std::vector<std::string> complaints;
+};
+
+Script ScriptOf(const v1::Pod& pod);
+
+// Where a simulated pod is in its life.
+struct Progress {
+  enum class Stage { kCreating, kRunning, kBackingOff, kEnded };
+  struct Exit {
+    absl::Time started;
+    absl::Time finished;
+    int code = 0;
+  };
+
+  Stage stage = Stage::kCreating;
+  absl::Time since;
+  int restarts = 0;
+  std::optional<Exit> last_exit;
+
+  // Reads it back from a stored status, which has times to the second.
+  static Progress FromStatus(const v1::PodStatus& status, absl::Time now);
+
+  // When the script next moves it on; perhaps never.
+  absl::Time NextChange(const Script& script) const;
+  // Makes each change that is due by `now`.
+  void Advance(const Script& script, absl::Time now);
+  // Ends it as SIGTERM would.
+  void Terminate(absl::Time now);
+
+  absl::Duration RestartDelay() const;
+};
+
+}  // namespace pinnace

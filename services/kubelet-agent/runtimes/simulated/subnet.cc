@@ -1,0 +1,49 @@
+#include "services/kubelet-agent/runtimes/simulated/subnet.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
+namespace pinnace {
+namespace {
+
+constexpr uint32_t kNumberedSubnets = 8192;
+constexpr uint8_t kFirstPod = 2;
+constexpr uint8_t kLastPod = 254;
+
+uint32_t SubnetNumber(absl::string_view node) {
+  uint32_t number = 0;
+  if (absl::string_view digits = node; absl::ConsumePrefix(&digits, "node-") &&
+                                       absl::SimpleAtoi(digits, &number) &&
+                                       number < kNumberedSubnets) {
+    return number;
+  }
+  number = 0;  // Not absl::Hash, which differs from one process to the next.
+  for (const char c : node) number = number * 31 + static_cast<uint8_t>(c);
+  return kNumberedSubnets + number % kNumberedSubnets;
+}
+
+}  // namespace
+
+Subnet::Subnet(absl::string_view node) {
+  const uint32_t number = SubnetNumber(node);
+  prefix_ = absl::StrCat("10.", 128 + number / 256, ".", number % 256, ".");
+}
+
+std::string Subnet::Address(uint8_t host) const { return absl::StrCat(prefix_, unsigned{host}); }
+
+uint8_t Subnet::Acquire(absl::string_view wanted) {
+  uint32_t host = 0;
+  if (!absl::ConsumePrefix(&wanted, prefix_) || !absl::SimpleAtoi(wanted, &host) ||
+      host > kLastPod) {
+    for (int tried = kFirstPod; tried <= kLastPod; ++tried) {
+      last_ = last_ == kLastPod ? kFirstPod : last_ + 1;
+      if (users_[last_] == 0) break;
+    }
+    host = last_;
+  }
+  ++users_[host];
+  return static_cast<uint8_t>(host);
+}
+
+}  // namespace pinnace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include <absl/strings/string_view.h>
+
+namespace pinnace {
+
+// The addresses of a simulated node and its pods: a /24 of 10.128.0.0/10, chosen by the node's
+// name. Nothing listens on them. "node-N" has the Nth up to 8,191; other names are hashed into the
+// rest, and may share one. So may pods, when a node has more than 253.
+class Subnet {
+ public:
+  explicit Subnet(absl::string_view node);
+
+  std::string node_address() const { return Address(1); }
+  std::string Address(uint8_t host) const;
+
+  // Takes the host number in `wanted` if that is an address here, and otherwise the next free one.
+  uint8_t Acquire(absl::string_view wanted);
+  void Release(uint8_t host) { --users_[host]; }
+
+ private:
+  std::string prefix_;  // "10.128.1."
+  std::array<uint16_t, 256> users_{};
+  uint8_t last_ = 1;
+};
+
+}  // namespace pinnace

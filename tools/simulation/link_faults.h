@@ -1,0 +1,15 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+namespace pinnace {
+
+// What the network does to the traffic between one process and the api-server.
+struct LinkFaults {
+  bool cut = false;                 // Nothing gets through, and calls time out.
+  absl::Duration watch_delay;       // Watch batches arrive this much later.
+  absl::Duration write_delay;       // Writes reach the server this much later, even if given up on.
+  bool drop_write_replies = false;  // Writes land, but the caller hears only of a broken call.
+};
+
+}  // namespace pinnace

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "libs/base/virtual_time.h"
+#include "libs/client/client.h"
+#include "libs/client/identity.h"
+#include "services/api-server/registry/registry.h"
+#include "tools/simulation/link_faults.h"
+
+namespace pinnace {
+
+// A Client that reaches a registry in the same thread, over a pretend network. Each message takes
+// from 0.1 to 1 ms, so calls overtake each other; a watch's batches stay in order.
+//
+// Destroying it is the death of its process: it hears no more, but what it sent still arrives.
+class VirtualClient final : public Client {
+ public:
+  // `server` is null while the api-server is down. It and `faults` are read afresh for each
+  // message, so they must outlive all that is in flight.
+  VirtualClient(VirtualTime& time, const std::unique_ptr<Registry>& server,
+                const LinkFaults& faults, Identity identity);
+  ~VirtualClient() override;
+
+  void Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) override;
+  void List(ListRequest request, Reply<ListPage> reply) override;
+  void Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) override;
+  Handle Watch(WatchRequest request, WatchHandler handler) override;
+
+  // For when the server dies or the link is cut: ends every watch and every unanswered call.
+  void BreakConnection();
+
+ private:
+  struct Link;
+  std::shared_ptr<Link> link_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,211 @@
+#include "tools/simulation/virtual_cluster.h"
+
+#include <map>
+#include <optional>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/numbered_node.h"
+#include "libs/api/selector.h"
+#include "libs/api/well_known.h"
+#include "libs/base/log.h"
+#include "services/api-server/journal/memory_journal.h"
+#include "services/api-server/registry/registry.h"
+#include "services/controller-manager/controller_manager.h"
+#include "services/kubelet-agent/agent.h"
+#include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
+#include "services/scheduler/scheduler.h"
+#include "tools/simulation/process_executor.h"
+#include "tools/simulation/virtual_client.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kApiServer[] = "api-server";
+
+struct SimulatedAgent {
+  SimulatedAgent(Environment env, Client& client, const v1::Node& node)
+      : runtime(env), agent(env, client, runtime, {node}) {}
+
+  SimulatedRuntime runtime;
+  Agent agent;
+};
+
+// A client of the api-server. The members after `faults` are there while it runs.
+struct Process {
+  Identity identity;
+  std::function<std::shared_ptr<void>(Environment, Client&)> make_core;
+  LinkFaults faults;
+  std::optional<ProcessExecutor> executor;
+  std::optional<VirtualClient> client;
+  std::shared_ptr<void> core;
+};
+
+template <typename Core>
+std::shared_ptr<void> MakeCore(Environment env, Client& client) {
+  return std::make_shared<Core>(env, client);
+}
+
+}  // namespace
+
+struct VirtualCluster::Parts {
+  explicit Parts(const Options& options) : options(options), time(options.seed) {}
+
+  Process& Named(const std::string& name) {
+    const auto found = processes.find(name);
+    if (found == processes.end()) Die(absl::StrCat("the cluster has no process \"", name, "\""));
+    return found->second;
+  }
+
+  const Options options;
+  VirtualTime time;
+  MemoryDisk disk;
+  absl::Time last_change;  // To anything but a Lease.
+
+  std::optional<ProcessExecutor> server_executor;
+  std::optional<MemoryJournal> journal;
+  std::unique_ptr<Registry> server;
+
+  std::map<std::string, Process> processes;
+  const LinkFaults no_faults;
+  VirtualClient admin{time, server, no_faults, {Identity::Role::kAdmin, "admin"}};
+};
+
+VirtualCluster::VirtualCluster(const Options& options) : parts_(std::make_unique<Parts>(options)) {
+  Observe([this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (&(after != nullptr ? after : before)->kind() != &kinds::kLease) parts_->last_change = Now();
+  });
+  Process& controllers = parts_->processes[kControllerManagerName];
+  controllers.identity = {Identity::Role::kControllerManager, kControllerManagerName};
+  controllers.make_core = MakeCore<ControllerManager>;
+  Process& scheduler = parts_->processes[kSchedulerName];
+  scheduler.identity = {Identity::Role::kScheduler, kSchedulerName};
+  scheduler.make_core = MakeCore<Scheduler>;
+
+  Start(kApiServer);
+  if (options.controller_manager) Start(kControllerManagerName);
+  if (options.scheduler) Start(kSchedulerName);
+  for (int number = 1; number <= options.nodes; ++number) AddNode(NumberedNode(number));
+  Settle();
+}
+
+VirtualCluster::~VirtualCluster() = default;
+
+absl::Time VirtualCluster::Now() const { return parts_->time.Now(); }
+
+void VirtualCluster::RunFor(absl::Duration span) { parts_->time.RunFor(span); }
+
+bool VirtualCluster::RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) {
+  return parts_->time.RunUntil(done, limit);
+}
+
+void VirtualCluster::Settle() {
+  constexpr absl::Duration kQuiet = absl::Milliseconds(200);
+  const absl::Time limit = Now() + absl::Minutes(1);
+  parts_->last_change = Now();
+  while (Now() < std::min(limit, parts_->last_change + kQuiet)) {
+    RunFor(parts_->last_change + kQuiet - Now());
+  }
+}
+
+WriteResult VirtualCluster::Commit(Write write) {
+  std::optional<WriteResult> result;
+  parts_->admin.Commit({.writes = {std::move(write)}},
+                       [&](const absl::StatusOr<std::vector<WriteResult>>& results) {
+                         result = results.ok() ? results->front() : WriteResult{results.status()};
+                       });
+  (void)RunUntil([&] { return result.has_value(); });  // Every call has a deadline.
+  return result.value_or(WriteResult());
+}
+
+WriteResult VirtualCluster::Create(const Message& object) {
+  return Commit(Write::ToCreate(object));
+}
+
+WriteResult VirtualCluster::Delete(const Kind& kind, ObjectKey key, Write::Delete options) {
+  return Commit({.kind = &kind, .key = std::move(key), .action = options});
+}
+
+WriteResult VirtualCluster::Scale(const Kind& kind, ObjectKey key, int replicas) {
+  return Commit({.kind = &kind, .key = std::move(key), .action = Write::Scale{replicas}});
+}
+
+WriteResult VirtualCluster::Patch(const Kind& kind, ObjectKey key, std::string json,
+                                  Subresource subresource) {
+  return Commit({.kind = &kind,
+                 .key = std::move(key),
+                 .action = Write::Patch{.json = std::move(json), .subresource = subresource}});
+}
+
+ObjectPtr VirtualCluster::Find(const Kind& kind, const ObjectKey& key) const {
+  return parts_->disk.Find(kind, key);
+}
+
+std::vector<ObjectPtr> VirtualCluster::List(const Kind& kind,
+                                            absl::string_view label_selector) const {
+  const absl::StatusOr<Selector> selector = Selector::Parse(label_selector);
+  if (!selector.ok()) Die(selector.status().message());
+  std::vector<ObjectPtr> objects;
+  for (const auto& [key, object] : parts_->disk.objects(kind)) {
+    if (selector->Matches(object->labels())) objects.push_back(object);
+  }
+  return objects;
+}
+
+void VirtualCluster::Observe(
+    std::function<void(const ObjectPtr& before, const ObjectPtr& after)> observer) {
+  parts_->disk.Observe(std::move(observer));
+}
+
+void VirtualCluster::AddNode(const v1::Node& node) {
+  const std::string& name = node.metadata().name();
+  Process& agent = parts_->processes[name];
+  agent.identity = {Identity::Role::kAgent, name, {name}};
+  agent.make_core = [node](Environment env, Client& client) {
+    return std::make_shared<SimulatedAgent>(env, client, node);
+  };
+  Start(name);
+}
+
+void VirtualCluster::Kill(const std::string& process) {
+  if (process != kApiServer) {
+    Process& victim = parts_->Named(process);
+    victim.core.reset();
+    victim.client.reset();
+    victim.executor.reset();
+    return;
+  }
+  parts_->admin.BreakConnection();
+  for (auto& [name, other] : parts_->processes) {
+    if (other.client) other.client->BreakConnection();
+  }
+  parts_->server.reset();
+  parts_->journal.reset();
+  parts_->server_executor.reset();
+}
+
+void VirtualCluster::Start(const std::string& process) {
+  Parts& parts = *parts_;
+  if (process == kApiServer) {
+    if (parts.server != nullptr) return;
+    const Environment env = parts.server_executor.emplace(parts.time).environment();
+    parts.server =
+        std::make_unique<Registry>(env, parts.journal.emplace(env, parts.disk),
+                                   RegistryOptions{.node_grace = parts.options.node_grace,
+                                                   .eviction_delay = parts.options.eviction_delay});
+    return;
+  }
+  Process& own = parts.Named(process);
+  if (own.core != nullptr) return;
+  own.core = own.make_core(own.executor.emplace(parts.time).environment(),
+                           own.client.emplace(parts.time, parts.server, own.faults, own.identity));
+}
+
+void VirtualCluster::SetFaults(const std::string& process, const LinkFaults& faults) {
+  Process& target = parts_->Named(process);
+  target.faults = faults;
+  if (faults.cut && target.client) target.client->BreakConnection();
+}
+
+}  // namespace pinnace
