@@ -23,7 +23,9 @@ class [[nodiscard]] Handle {
   }
   ~Handle() { Cancel(); }
 
-  void Cancel() { *this = Handle(); }
+  void Cancel() {
+    if (Task cancel = std::exchange(cancel_, nullptr)) cancel();
+  }
 
  private:
   Task cancel_;
