@@ -1,0 +1,16 @@
+#pragma once
+
+#include "libs/api/kind_rules.h"
+
+// The rules of each built-in kind, for the table of kinds. Everyone else asks Kind::rules().
+namespace pinnace {
+
+const KindRules& PodRules();
+const KindRules& NodeRules();
+const KindRules& NamespaceRules();
+const KindRules& EventRules();
+const KindRules& LeaseRules();
+const KindRules& ReplicationControllerRules();
+const KindRules& ReplicaSetRules();
+
+}  // namespace pinnace
