@@ -76,6 +76,9 @@ class Scheduler::Loop {
   bool ScheduleNext();
   bool ReportNext();
   void OnBindResult(const Object& object, const std::string& node, const absl::Status& status);
+  void OnReportResult(const ObjectPtr& object, const std::string& message,
+                      const absl::Status& status);
+  void RecordScheduled(const Object& pod, absl::string_view node);
 
   Environment env_;
   Informer informer_;
@@ -166,6 +169,9 @@ bool Scheduler::Loop::ScheduleNext() {
   scheduling::Decision decision = Decide(index_, *ProfileOf(*pod), {index_.Prepare(*pod)});
   if (!decision.fits()) {
     std::string message = WhyUnschedulable(index_, decision);
+    // These are rare, and even when they cannot help they may change the reason.
+    decision.retry_on.push_back(scheduling::Signal::kNodeLabels);
+    decision.retry_on.push_back(scheduling::Signal::kNodeTaints);
     queue_.Park(*pod, std::move(message), std::move(decision.retry_on));
     return true;
   }
@@ -183,13 +189,12 @@ bool Scheduler::Loop::ScheduleNext() {
 void Scheduler::Loop::OnBindResult(const Object& object, const std::string& node,
                                    const absl::Status& status) {
   const IndexedPod* pod = FindAgain(object);
-  // A binding whose reply was lost may have landed all the same.
-  const bool landed =
-      pod != nullptr && pod->object->node_name() == node && IsOutcomeUnknown(status);
-  if (status.ok() || landed) {
-    events_.Normal(
-        object, "Scheduled",
-        absl::StrCat("Successfully assigned ", object.ns(), "/", object.name(), " to ", node));
+  if (status.ok()) {
+    RecordScheduled(object, node);
+  } else if (pod != nullptr && pod->object->node_name() == node && IsOutcomeUnknown(status)) {
+    // It landed though the reply was lost. The writer takes writes again once this task is over.
+    env_.executor.Post(
+        [this, bound = pod->object] { RecordScheduled(*bound, bound->node_name()); });
   }
   if (pod == nullptr) return;
   if (!pod->assumed()) {
@@ -203,6 +208,11 @@ void Scheduler::Loop::OnBindResult(const Object& object, const std::string& node
       env_.executor.RunAfter(kBindBackoff.After(++failed.failures), [this, pod] { Requeue(*pod); });
 }
 
+void Scheduler::Loop::RecordScheduled(const Object& pod, absl::string_view node) {
+  events_.Normal(pod, "Scheduled",
+                 absl::StrCat("Successfully assigned ", pod.ns(), "/", pod.name(), " to ", node));
+}
+
 bool Scheduler::Loop::ReportNext() {
   const std::optional<scheduling::PodQueue::Report> report = queue_.NextReport();
   if (!report) return false;
@@ -211,13 +221,19 @@ bool Scheduler::Loop::ReportNext() {
   if (!status) return true;
   writer_.Submit(Write::ToSetStatus(*object, *status),
                  [this, object, message = report->message](const WriteResult& result) {
-                   const IndexedPod* pod = FindAgain(*object);
-                   if (result.status.ok() || IsOutcomeUnknown(result.status)) {
-                     events_.Warning(*object, "FailedScheduling", message);
-                   }
-                   if (!result.status.ok() && pod != nullptr) queue_.ReportAgain(*pod);
+                   OnReportResult(object, message, result.status);
                  });
   return true;
+}
+
+void Scheduler::Loop::OnReportResult(const ObjectPtr& object, const std::string& message,
+                                     const absl::Status& status) {
+  if (status.ok() || IsOutcomeUnknown(status)) {
+    env_.executor.Post(
+        [this, object, message] { events_.Warning(*object, "FailedScheduling", message); });
+  }
+  if (status.ok()) return;
+  if (const IndexedPod* pod = FindAgain(*object)) queue_.ReportAgain(*pod);
 }
 
 Scheduler::Scheduler(Environment env, Client& client)

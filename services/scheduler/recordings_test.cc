@@ -1,0 +1,92 @@
+// Replays the answers of the real kube-scheduler in tests/data/scheduling/.
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+#include <gtest/gtest.h>
+
+#include "libs/base/files.h"
+#include "libs/codec/json.h"
+#include "libs/codec/object_json.h"
+#include "services/scheduler/decision.h"
+#include "services/scheduler/testing/plain_scheduler.h"
+#include "tests/support/status_matchers.h"
+
+namespace pinnace::scheduling {
+namespace {
+
+ObjectPtr ObjectOf(const Json& json) {
+  const std::unique_ptr<Message> message = FindKind(StringMember(json, "kind"))->NewMessage();
+  EXPECT_THAT(FromJson(json, *message), test::IsOk());
+  return Object::From(*message);
+}
+
+// Reasons and scores were not recorded for every node.
+void ExpectAsRecorded(const NodeVerdict& verdict, const Json& recorded) {
+  SCOPED_TRACE(verdict.node);
+  EXPECT_EQ(verdict.rejected_by.empty(), recorded.at("feasible").as_bool());
+  if (const Json* reasons = FindMember(recorded, "reasons")) {
+    EXPECT_EQ(verdict.reasons, boost::json::value_to<std::vector<std::string>>(*reasons));
+  }
+  if (const Json* recorded_scores = FindMember(recorded, "scores")) {
+    std::map<std::string, int> scores;
+    for (const auto& entry : recorded_scores->as_object()) {
+      const int score = entry.value().to_number<int>();
+      if (score != 0 && entry.key() != "ImageLocality") scores[std::string(entry.key())] = score;
+    }
+    EXPECT_EQ(verdict.scores, scores);
+  }
+}
+
+void Replay(const Json& recording) {
+  SCOPED_TRACE(StringMember(recording, "name"));
+  ClusterIndex index;
+  std::vector<ObjectPtr> objects;
+  for (const Json& json : recording.at("objects").as_array()) objects.push_back(ObjectOf(json));
+  // Backwards, so that pods come before their nodes and namespaces.
+  for (auto each = objects.rbegin(); each != objects.rend(); ++each) index.Apply(nullptr, *each);
+  const ObjectPtr pod = ObjectOf(recording.at("storedPod"));
+  const Decision decision =
+      Decide(index, DefaultProfile(index), {index.Prepare(*index.PutPod(pod))});
+  const std::vector<NodeVerdict> verdicts = VerdictsOf(index, decision);
+
+  const Json& expected = recording.at("expected");
+  ASSERT_EQ(verdicts.size(), expected.at("nodes").as_array().size());
+  for (const Json& node : expected.at("nodes").as_array()) {
+    const auto verdict = std::find_if(
+        verdicts.begin(), verdicts.end(),
+        [&](const NodeVerdict& each) { return each.node == StringMember(node, "name"); });
+    ASSERT_NE(verdict, verdicts.end());
+    ExpectAsRecorded(*verdict, node);
+  }
+  if (FindMember(expected, "message") != nullptr) {
+    EXPECT_EQ(WhyUnschedulable(index, decision), StringMember(expected, "message"));
+  }
+  EXPECT_EQ(test::Describe(test::PlainCluster(objects).Judge(pod->As<v1::Pod>())),
+            test::Describe(verdicts));
+}
+
+class RecordingsTest : public testing::TestWithParam<const char*> {};
+
+TEST_P(RecordingsTest, MatchKubeScheduler) {
+  const auto text = ReadFile(absl::StrCat("tests/data/scheduling/", GetParam(), ".jsonl"));
+  ASSERT_THAT(text, test::IsOk());
+  ASSERT_FALSE(text->empty());
+  for (const absl::string_view line : absl::StrSplit(*text, '\n', absl::SkipEmpty())) {
+    const absl::StatusOr<Json> recording = ParseJson(line);
+    ASSERT_THAT(recording, test::IsOk());
+    Replay(*recording);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Topics, RecordingsTest,
+                         testing::Values("node-affinity", "pod-affinity", "resources", "taints",
+                                         "spread", "random"));
+
+}  // namespace
+}  // namespace pinnace::scheduling

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "libs/api/object.h"
+#include "pinnace/v1/node.pb.h"
+#include "pinnace/v1/pod.pb.h"
+#include "services/scheduler/decision.h"
+
+// The default profile written the obvious way, one node and one pod at a time, with no index and no
+// memory. It is the oracle for the real scheduler.
+namespace pinnace::test {
+
+class PlainCluster {
+ public:
+  struct Node {
+    v1::Node node;
+    std::vector<v1::Pod> pods;  // Bound to it, and not ended.
+  };
+
+  explicit PlainCluster(const std::vector<ObjectPtr>& objects);
+
+  // For every node, in order of name.
+  std::vector<scheduling::NodeVerdict> Judge(const v1::Pod& pod) const;
+
+  std::vector<Node> nodes;
+  std::map<std::string, ObjectPtr> namespaces;
+  std::vector<ObjectPtr> owners;
+};
+
+// One line for each node, so that a failed comparison shows as a diff.
+std::string Describe(const std::vector<scheduling::NodeVerdict>& verdicts);
+
+}  // namespace pinnace::test
