@@ -1,0 +1,43 @@
+// Any object, whether it came as a manifest or as protobuf, is written as valid JSON, and that of a
+// manifest reads back.
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "libs/api/encode.h"
+#include "libs/base/log.h"
+#include "libs/codec/manifest.h"
+#include "libs/codec/object_json.h"
+
+namespace pinnace {
+namespace {
+
+void CheckAsManifest(absl::string_view text) {
+  const absl::StatusOr<std::vector<Manifest>> manifests =
+      ReadManifests(text, "input", {.allow_unknown_fields = true});
+  if (!manifests.ok()) return;
+  for (const Manifest& manifest : *manifests) {
+    const Json json = ToJson(*Object::From(*manifest.message));
+    if (!FromJson(json, *manifest.kind->NewMessage()).ok()) Die(WriteJson(json));
+  }
+}
+
+void CheckAsProtobuf(const Kind& kind, absl::string_view bytes) {
+  const std::unique_ptr<Message> message = kind.NewMessage();
+  if (!Decode(bytes, *message).ok()) return;
+  std::string text;
+  AppendJson(*message, text);
+  if (!IsValidJson(text) || text.find('\n') != std::string::npos) Die(text);
+}
+
+}  // namespace
+}  // namespace pinnace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const absl::string_view input(reinterpret_cast<const char*>(data), size);
+  pinnace::CheckAsManifest(input);
+  for (const pinnace::Kind* kind : pinnace::AllKinds()) pinnace::CheckAsProtobuf(*kind, input);
+  return 0;
+}
