@@ -174,9 +174,6 @@ void ValidateContainer(const v1::Container& container, const PodContext& pod, co
 
 void ValidateInitContainer(const v1::Container& container, const v1::PodSpec& spec,
                            const FieldPath& path, FieldErrors& errors) {
-  if (container.has_restart_policy()) {
-    ValidateChoice(container.restart_policy(), {"Always"}, path.Child("restartPolicy"), errors);
-  }
   if (IsSidecar(container)) {
     ValidateProbesAndHooks(container, spec.termination_grace_period_seconds(), path, errors);
     return;
@@ -206,10 +203,6 @@ void ValidateContainers(const PodContext& pod, const FieldPath& path, FieldError
     ValidateContainer(container, pod, at, errors);
     ValidateUnique(container.name(), names, at.Child("name"), errors);
     ValidateProbesAndHooks(container, spec.termination_grace_period_seconds(), at, errors);
-    if (container.has_restart_policy()) {
-      errors.Forbidden(at.Child("restartPolicy"),
-                       "only an init container has its own; set the pod's restartPolicy");
-    }
     ClaimHostPorts(container, host_ports, at, errors);
   }
 

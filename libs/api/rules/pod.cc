@@ -40,10 +40,13 @@ class PodKindRules final : public TypedRules<v1::Pod> {
     pod.mutable_metadata()->set_generation(1);
     DropGatedFields(*pod.mutable_spec());
     MergeLabelKeys(pod);
+    AdoptAppArmorAnnotations(pod);
     v1::PodStatus& status = *pod.mutable_status();
+    // As in Kubernetes, the class of service is all that survives of a status that was sent.
+    const std::string qos_class = status.qos_class();
     status.Clear();
     status.set_phase(kPending);
-    status.set_qos_class(std::string(QosClassOf(pod.spec())));
+    status.set_qos_class(qos_class.empty() ? std::string(QosClassOf(pod.spec())) : qos_class);
     if (pod.spec().scheduling_gates().empty()) return;
     v1::PodCondition& gated = *status.add_conditions();
     gated.set_type("PodScheduled");

@@ -1,11 +1,14 @@
 #include "libs/api/rules/pod_defaults.h"
 
+#include <algorithm>
+#include <optional>
 #include <string>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include "libs/api/labels.h"
 #include "libs/api/rules/checks.h"
@@ -172,6 +175,26 @@ void ForEachContainer(v1::PodSpec& spec, Visit visit) {
   for (v1::Container& container : *spec.mutable_containers()) visit(container);
 }
 
+template <typename T, typename Predicate>
+void EraseIf(Repeated<T>& list, Predicate unwanted) {
+  list.erase(std::remove_if(list.begin(), list.end(), unwanted), list.end());
+}
+
+// Their mounts go with them.
+void DropImageVolumes(v1::PodSpec& spec) {
+  NameSet names;
+  for (const v1::Volume& volume : spec.volumes()) {
+    if (volume.volume_source().has_image()) names.insert(volume.name());
+  }
+  if (names.empty()) return;
+  ForEachContainer(spec, [&](v1::Container& container) {
+    EraseIf(*container.mutable_volume_mounts(),
+            [&](const v1::VolumeMount& mount) { return names.contains(mount.name()); });
+  });
+  EraseIf(*spec.mutable_volumes(),
+          [](const v1::Volume& volume) { return volume.volume_source().has_image(); });
+}
+
 // podIP repeats the first of podIPs, and wins when the two differ.
 void ReconcilePodIps(v1::PodStatus& status) {
   if (status.pod_ip().empty()) {
@@ -180,6 +203,21 @@ void ReconcilePodIps(v1::PodStatus& status) {
     status.clear_pod_ips();
     status.add_pod_ips()->set_ip(status.pod_ip());
   }
+}
+
+std::optional<v1::AppArmorProfile> ParseAppArmorAnnotation(absl::string_view text) {
+  v1::AppArmorProfile profile;
+  if (text == "runtime/default") {
+    profile.set_type("RuntimeDefault");
+  } else if (text == "unconfined") {
+    profile.set_type("Unconfined");
+  } else if (absl::ConsumePrefix(&text, "localhost/") && !text.empty()) {
+    profile.set_type("Localhost");
+    profile.set_localhost_profile(std::string(text));
+  } else {
+    return std::nullopt;
+  }
+  return profile;
 }
 
 void Require(const Repeated<std::string>& keys, const char* op, const StringMap& labels,
@@ -247,6 +285,11 @@ void DefaultPod(v1::Pod& pod) {
 
 void DropGatedFields(v1::PodSpec& spec) {
   spec.clear_hostname_override();
+  DropImageVolumes(spec);
+  for (v1::Container& container : *spec.mutable_containers()) container.clear_restart_policy();
+  for (v1::Container& container : *spec.mutable_init_containers()) {
+    if (!IsSidecar(container)) container.clear_restart_policy();
+  }
   ForEachContainer(spec, [](v1::Container& container) {
     container.clear_restart_policy_rules();
     if (container.lifecycle().has_stop_signal()) {
@@ -259,13 +302,27 @@ void DropGatedFields(v1::PodSpec& spec) {
   });
   for (v1::Volume& volume : *spec.mutable_volumes()) {
     v1::VolumeSource& source = *volume.mutable_volume_source();
-    source.clear_image();
     if (!source.has_projected()) continue;
     for (v1::VolumeProjection& projection : *source.mutable_projected()->mutable_sources()) {
       projection.clear_cluster_trust_bundle();
       projection.clear_pod_certificate();
     }
   }
+}
+
+void AdoptAppArmorAnnotations(v1::Pod& pod) {
+  const StringMap& annotations = pod.metadata().annotations();
+  if (annotations.empty() || pod.spec().os().name() == "windows") return;
+  ForEachContainer(*pod.mutable_spec(), [&](v1::Container& container) {
+    const auto annotation =
+        annotations.find("container.apparmor.security.beta.kubernetes.io/" + container.name());
+    if (annotation == annotations.end() || container.security_context().has_app_armor_profile())
+      return;
+    const std::optional<v1::AppArmorProfile> profile = ParseAppArmorAnnotation(annotation->second);
+    if (!profile || SameMessage(*profile, pod.spec().security_context().app_armor_profile()))
+      return;
+    *container.mutable_security_context()->mutable_app_armor_profile() = *profile;
+  });
 }
 
 void MergeLabelKeys(v1::Pod& pod) {

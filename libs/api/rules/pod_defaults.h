@@ -14,6 +14,9 @@ void DefaultPod(v1::Pod& pod);
 // Removes the fields whose feature gates are off in Kubernetes 1.34, as it does before it stores.
 void DropGatedFields(v1::PodSpec& spec);
 
+// Copies a container's AppArmor annotation to the field that replaced it. For a new pod.
+void AdoptAppArmorAnnotations(v1::Pod& pod);
+
 // Turns each matchLabelKeys and mismatchLabelKeys into requirements on the pod's own values. For a
 // new pod, once.
 void MergeLabelKeys(v1::Pod& pod);

@@ -193,7 +193,8 @@ void ValidatePodContext(const v1::PodSpec& spec, const FieldPath& path, FieldErr
 
 void ValidateHostNamespaces(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
   if (spec.share_process_namespace() && spec.host_pid()) {
-    errors.Invalid(path.Child("shareProcessNamespace"), "use this or hostPID, not both");
+    errors.Invalid(path.Child("securityContext.shareProcessNamespace"),
+                   "use this or hostPID, not both");
   }
   if (!HasOwnUsers(spec)) return;
   constexpr char kWhy[] = "it cannot be combined with hostUsers: false";

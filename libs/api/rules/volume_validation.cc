@@ -280,7 +280,7 @@ void ValidateOneSource(const Source& source, const FieldPath& path, FieldErrors&
     }
   }
   if (first == nullptr) {
-    errors.Required(path, "give a source, such as emptyDir; image volumes are not enabled");
+    errors.Required(path, "give a source, such as emptyDir");
   }
 }
 

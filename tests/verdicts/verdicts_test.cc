@@ -1,0 +1,103 @@
+// Holds the codec and the rules of each kind to the answers of Kubernetes 1.34.3. Each line of
+// tests/data/verdicts.jsonl is a manifest, and what a dry run of its creation gave.
+
+#include <fstream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/container/btree_set.h>
+#include <gtest/gtest.h>
+
+#include "libs/api/encode.h"
+#include "libs/api/kind_rules.h"
+#include "libs/api/rules/checks.h"
+#include "libs/api/rules/pod_admission.h"
+#include "libs/codec/object_json.h"
+
+namespace pinnace {
+namespace {
+
+// The part of an accepted object that depends on the request alone.
+Json ComparedPart(const Message& message) {
+  boost::json::object object = ToJson(message).as_object();
+  const auto keep_only = [&](const char* part, Choices keys) {
+    boost::json::object kept;
+    if (const Json* whole = object.if_contains(part)) {
+      for (const auto& member : whole->as_object()) {
+        if (IsOneOf(View(member.key()), keys)) kept[member.key()] = member.value();
+      }
+    }
+    object.erase(part);
+    if (!kept.empty()) object[part] = kept;
+  };
+  keep_only("metadata", {"name", "namespace", "labels", "annotations", "finalizers"});
+  keep_only("status", {"capacity", "allocatable", "qosClass"});
+  return object;
+}
+
+Json Refusal(int code, const char* reason, bool warned, const FieldErrors& errors = {}) {
+  absl::btree_set<std::string> fields;
+  for (const FieldError& error : errors.list()) fields.insert(error.field);
+  return {{"code", code},
+          {"reason", reason},
+          {"warned", warned},
+          {"fields", boost::json::array(fields.begin(), fields.end())}};
+}
+
+// The steps of a creation in the namespace "default".
+Json Judge(const Kind& kind, const Json& manifest) {
+  const std::unique_ptr<Message> object = kind.NewMessage();
+  std::vector<FieldProblem> unknown;
+  if (StringMember(manifest, "apiVersion") != kind.ApiVersion() ||
+      StringMember(manifest, "kind") != kind.name || !FromJson(manifest, *object, &unknown).ok()) {
+    return Refusal(400, "BadRequest", false);
+  }
+  const bool warned = !unknown.empty();
+  Normalize(*object);
+  v1::ObjectMeta& metadata = MutableMetadataOf(*object);
+  if (kind.namespaced && !IsOneOf(metadata.namespace_(), {"", "default"})) {
+    return Refusal(400, "BadRequest", warned);
+  }
+  metadata.set_namespace_(kind.namespaced ? "default" : "");
+  const bool generated = metadata.name().empty() && !metadata.generate_name().empty();
+  if (generated) metadata.set_name(metadata.generate_name() + "b2c4d");
+
+  const KindRules& rules = kind.rules();
+  rules.SetDefaults(*object);
+  if (auto* pod = dynamic_cast<v1::Pod*>(object.get())) {
+    AddDefaultTolerations(*pod->mutable_spec(), 300);
+    if (!ResolvePriority(*pod, FindBuiltInPriorityClass).ok())
+      return Refusal(403, "Forbidden", warned);
+  }
+  rules.PrepareForCreate(*object);
+  FieldErrors errors;
+  rules.Validate(*object, errors);
+  if (!errors.empty()) return Refusal(422, "Invalid", warned, errors);
+  std::vector<std::string> warnings;
+  rules.Warn(*object, warnings);
+  if (generated) metadata.set_name(metadata.generate_name() + "<generated>");
+  return {
+      {"code", 201}, {"warned", warned || !warnings.empty()}, {"defaulted", ComparedPart(*object)}};
+}
+
+TEST(VerdictsTest, AgreeWithKubernetes) {
+  std::ifstream lines("tests/data/verdicts.jsonl");
+  int judged = 0;
+  for (std::string line; std::getline(lines, line);) {
+    const absl::StatusOr<Json> row = ParseJson(line);
+    ASSERT_TRUE(row.ok()) << row.status();
+    const Kind* kind = FindKind(StringMember(*row, "kind"));
+    const Json* manifest = FindMember(*row, "object");
+    if (kind == nullptr || manifest == nullptr || FindMember(*row, "fieldValidation") != nullptr)
+      continue;
+    EXPECT_EQ(WriteJson(Judge(*kind, *manifest), kCanonicalJson),
+              WriteJson(row->at("verdict"), kCanonicalJson))
+        << StringMember(*row, "name");
+    ++judged;
+  }
+  EXPECT_GT(judged, 100) << "run this from the root of the repository";
+}
+
+}  // namespace
+}  // namespace pinnace
