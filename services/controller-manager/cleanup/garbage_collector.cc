@@ -1,0 +1,79 @@
+#include "services/controller-manager/cleanup/garbage_collector.h"
+
+#include <functional>
+#include <utility>
+
+#include "libs/api/well_known.h"
+#include "services/controller-manager/shared/edits.h"
+
+namespace pinnace {
+namespace {
+
+bool AwaitsDependents(const Object& object) {
+  return object.terminating() &&
+         (object.HasFinalizer(kOrphanFinalizer) || object.HasFinalizer(kForegroundFinalizer));
+}
+
+}  // namespace
+
+GarbageCollector::GarbageCollector(ControllerContext context)
+    : context_(context), lookup_{context.informer}, graph_{lookup_, context.index.dependents()} {
+  for (const Kind* kind : CachedKinds()) {
+    queues_.try_emplace(kind->number, context.env, context.writer,
+                        [this, kind](const ObjectKey& key) { return Reconcile(*kind, key); });
+    context.informer.OnChange(*kind, std::bind_front(&GarbageCollector::OnChanged, this));
+  }
+}
+
+void GarbageCollector::OnChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  const bool awaits = after && AwaitsDependents(*after);
+  if (awaits) Enqueue(*after);
+  const bool began_to_await =
+      awaits && (!before || !before->terminating() || before->Finalizers() != after->Finalizers());
+  if (!after || began_to_await) {
+    for (const ObjectPtr& dependent : graph_.dependents.Get((after ? after : before)->uid())) {
+      Enqueue(*dependent);
+    }
+  }
+
+  if (before && after && before->owners() == after->owners()) return;
+  if (before) {
+    for (const Owner& owner : before->owners()) {
+      const OwnerLookup found = LookUpOwner(*before, owner, graph_);
+      if (found.object != nullptr && found.object->terminating()) Enqueue(*found.object);
+    }
+  }
+  if (after) {
+    for (const Owner& owner : after->owners()) {
+      if (LookUpOwner(*after, owner, graph_).state != OwnerLookup::State::kPresent) Enqueue(*after);
+    }
+  }
+}
+
+void GarbageCollector::Enqueue(const Object& object) {
+  queues_.at(object.kind().number).Add(object.key());
+}
+
+Step GarbageCollector::Reconcile(const Kind& kind, const ObjectKey& key) {
+  const ObjectPtr& object = context_.Find(kind, key);
+  if (!object) return {};
+  const GarbagePlan plan = PlanGarbage(*object, graph_);
+  switch (plan.action) {
+    case GarbagePlan::Action::kNone:
+      break;
+    case GarbagePlan::Action::kDelete: {
+      Write write = Write::ToDelete(*object, {.propagation = plan.propagation});
+      write.if_revision = object->revision();  // It may have gained an owner since.
+      return {.writes = {std::move(write)}};
+    }
+    case GarbagePlan::Action::kDropOwners:
+      return {.writes = {ToDropOwners(*object, plan.owner_uids)}};
+    case GarbagePlan::Action::kUnblockOwners:
+      return {.writes = {ToUnblockOwners(*object)}};
+    case GarbagePlan::Action::kDropFinalizer:
+      return {.writes = {ToDropFinalizer(*object, plan.finalizer)}};
+  }
+  return {};
+}
+
+}  // namespace pinnace

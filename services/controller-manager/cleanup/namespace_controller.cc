@@ -1,0 +1,78 @@
+#include "services/controller-manager/cleanup/namespace_controller.h"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "libs/api/well_known.h"
+#include "services/controller-manager/cleanup/namespace_plan.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kClearRetry = absl::Seconds(1);
+
+}  // namespace
+
+NamespaceController::NamespaceController(ControllerContext context, EventSweeper& events)
+    : context_(context),
+      events_(events),
+      queue_(context.env, context.writer, std::bind_front(&NamespaceController::Reconcile, this)) {
+  Informer& informer = context.informer;
+  informer.OnChange(kinds::kNamespace, [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (!after) clearing_.erase(before->uid());
+    if (after && after->terminating()) queue_.Add(after->key());
+  });
+  for (const Kind* kind : CachedKinds()) {
+    if (!kind->namespaced) continue;
+    informer.OnChange(*kind, [this, &informer](const ObjectPtr& before, const ObjectPtr& after) {
+      if (!before || (after && !after->terminating())) return;
+      const ObjectPtr& ns = informer.cache(kinds::kNamespace).Find("", before->ns());
+      if (ns && ns->terminating()) queue_.Add(ns->key());
+    });
+  }
+}
+
+Step NamespaceController::Reconcile(const ObjectKey& key) {
+  const ObjectPtr& object = context_.Find(kinds::kNamespace, key);
+  if (!object || !object->terminating()) return {};
+  auto finalized = object->As<v1::Namespace>();
+  auto& finalizers = *finalized.mutable_spec()->mutable_finalizers();
+  const auto ours = std::remove(finalizers.begin(), finalizers.end(), kNamespaceFinalizer);
+  if (ours == finalizers.end()) return {};
+  finalizers.erase(ours, finalizers.end());
+
+  std::vector<const ObjectTable*> contents;
+  for (const Kind* kind : CachedKinds()) {
+    if (kind->namespaced) contents.push_back(&context_.informer.cache(*kind));
+  }
+  const NamespacePlan plan = PlanNamespaceDeletion(*object, contents, context_.Now());
+
+  Step step;
+  for (const ObjectPtr& each : plan.remove) {
+    step.writes.push_back(Write::ToDelete(*each, {.propagation = Propagation::kBackground}));
+  }
+  if (plan.status) step.writes.push_back(Write::ToSetStatus(*object, *plan.status));
+  if (!plan.empty) return step;
+
+  const auto [clearing, added] = clearing_.try_emplace(object->uid());
+  if (added) ClearEvents(object);
+  if (!clearing->second.done) return {};
+  return {.writes = {Write::ToUpdate(finalized, Subresource::kFinalize)}};
+}
+
+void NamespaceController::ClearEvents(const ObjectPtr& ns) {
+  events_.Clear(std::string(ns->name()), [this, ns](bool cleared) {
+    const auto clearing = clearing_.find(ns->uid());
+    if (clearing == clearing_.end()) return;
+    if (cleared) {
+      clearing->second.done = true;
+      queue_.Add(ns->key());
+    } else {
+      clearing->second.retry =
+          context_.env.executor.RunAfter(kClearRetry, [this, ns] { ClearEvents(ns); });
+    }
+  });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,110 @@
+#include "services/controller-manager/cleanup/namespace_plan.h"
+
+#include <string>
+#include <utility>
+
+#include <absl/container/btree_map.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/api/conditions.h"
+#include "libs/api/encode.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kMaxDeletes = 2000;
+
+using Counts = absl::btree_map<std::string, int>;
+
+// Visits the namespace's objects until `visit` returns false.
+template <typename Visit>
+void ForEachIn(const ObjectTable& table, absl::string_view ns, Visit visit) {
+  for (auto it = table.LowerBound(ns, ""); it != table.end() && it->first.ns == ns; ++it) {
+    if (!visit(it->second)) return;
+  }
+}
+
+// The pods' table while there are pods, and otherwise all that have something in the namespace.
+std::vector<const ObjectTable*> TablesDue(absl::string_view ns,
+                                          absl::Span<const ObjectTable* const> contents) {
+  std::vector<const ObjectTable*> due;
+  for (const ObjectTable* table : contents) {
+    const auto first = table->LowerBound(ns, "");
+    if (first == table->end() || first->first.ns != ns) continue;
+    if (&first->second->kind() == &kinds::kPod) return {table};
+    due.push_back(table);
+  }
+  return due;
+}
+
+std::string Describe(const Counts& counts, absl::string_view verb) {
+  return absl::StrJoin(counts, ", ", [&](std::string* out, const auto& count) {
+    absl::StrAppend(out, count.first, verb, count.second, " resource instances");
+  });
+}
+
+v1::NamespaceStatus StatusOf(const Object& ns, absl::Span<const ObjectTable* const> remaining,
+                             absl::Time now) {
+  Counts resources;
+  Counts finalizers;
+  for (const ObjectTable* table : remaining) {
+    const Kind& kind = table->begin()->second->kind();
+    int& count = resources[absl::StrCat(kind.plural, ".", kind.group)];
+    ForEachIn(*table, ns.name(), [&](const ObjectPtr& object) {
+      ++count;
+      for (absl::string_view finalizer : object->Finalizers()) ++finalizers[finalizer];
+      return true;
+    });
+  }
+
+  auto status = Object::Parsed<v1::NamespaceStatus>(ns.status_bytes());
+  const auto set = [&](const ConditionState& state) {
+    SetCondition(*status.mutable_conditions(), state, now);
+  };
+  status.set_phase("Terminating");
+  set({"NamespaceDeletionDiscoveryFailure", kFalse, "ResourcesDiscovered",
+       "All resources successfully discovered"});
+  set({"NamespaceDeletionGroupVersionParsingFailure", kFalse, "ParsedGroupVersions",
+       "All legacy kube types successfully parsed"});
+  set({"NamespaceDeletionContentFailure", kFalse, "ContentDeleted",
+       "All content successfully deleted, may be waiting on finalization"});
+  if (resources.empty()) {
+    set({"NamespaceContentRemaining", kFalse, "ContentRemoved",
+         "All content successfully removed"});
+  } else {
+    set({"NamespaceContentRemaining", kTrue, "SomeResourcesRemain",
+         absl::StrCat("Some resources are remaining: ", Describe(resources, " has "))});
+  }
+  if (finalizers.empty()) {
+    set({"NamespaceFinalizersRemaining", kFalse, "ContentHasNoFinalizers",
+         "All content-preserving finalizers finished"});
+  } else {
+    set({"NamespaceFinalizersRemaining", kTrue, "SomeFinalizersRemain",
+         absl::StrCat("Some content in the namespace has finalizers remaining: ",
+                      Describe(finalizers, " in "))});
+  }
+  return status;
+}
+
+}  // namespace
+
+NamespacePlan PlanNamespaceDeletion(const Object& ns, absl::Span<const ObjectTable* const> contents,
+                                    absl::Time now) {
+  NamespacePlan plan;
+  const std::vector<const ObjectTable*> due = TablesDue(ns.name(), contents);
+  for (const ObjectTable* table : due) {
+    ForEachIn(*table, ns.name(), [&](const ObjectPtr& object) {
+      if (!object->terminating()) plan.remove.push_back(object);
+      return plan.remove.size() < kMaxDeletes;
+    });
+  }
+  if (!plan.remove.empty()) return plan;
+
+  v1::NamespaceStatus status = StatusOf(ns, due, now);
+  if (Encode(status) != ns.status_bytes()) plan.status = std::move(status);
+  plan.empty = due.empty() && !plan.status;
+  return plan;
+}
+
+}  // namespace pinnace

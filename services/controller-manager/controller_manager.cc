@@ -1,0 +1,50 @@
+#include "services/controller-manager/controller_manager.h"
+
+#include "libs/api/well_known.h"
+#include "libs/client/informer.h"
+#include "libs/client/writer.h"
+#include "services/controller-manager/cleanup/event_sweeper.h"
+#include "services/controller-manager/cleanup/garbage_collector.h"
+#include "services/controller-manager/cleanup/namespace_controller.h"
+#include "services/controller-manager/cleanup/pod_collector.h"
+#include "services/controller-manager/nodes/node_controller.h"
+#include "services/controller-manager/nodes/taint_evictor.h"
+#include "services/controller-manager/replicas/replica_controller.h"
+#include "services/controller-manager/shared/cluster_index.h"
+#include "services/controller-manager/shared/context.h"
+
+namespace pinnace {
+
+// Handlers run in the order of these members, so every controller finds the index up to date.
+struct ControllerManager::Parts {
+  Parts(Environment env, Client& client)
+      : informer(env, client),
+        writer(env, client, informer, kControllerManagerName),
+        index(informer),
+        context{env, client, informer, writer, index} {}
+
+  Informer informer;
+  Writer writer;
+  ClusterIndex index;
+  ControllerContext context;
+
+  ReplicaController replication_controllers{context, kinds::kReplicationController};
+  ReplicaController replica_sets{context, kinds::kReplicaSet};
+  NodeController nodes{context};
+  TaintEvictor taint_evictor{context};
+  GarbageCollector garbage_collector{context};
+  PodCollector pod_collector{context};
+  EventSweeper event_sweeper{context};
+  NamespaceController namespaces{context, event_sweeper};
+};
+
+ControllerManager::ControllerManager(Environment env, Client& client)
+    : parts_(std::make_unique<Parts>(env, client)) {
+  parts_->informer.Start();
+}
+
+ControllerManager::~ControllerManager() = default;
+
+bool ControllerManager::ready() const { return parts_->writer.ready(); }
+
+}  // namespace pinnace

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "libs/base/environment.h"
+#include "libs/client/client.h"
+
+namespace pinnace {
+
+// The core of the controller-manager: every controller, on one cache and one fenced writer. It
+// starts on construction, keeps nothing that it cannot rebuild, and may be killed at any instant.
+//
+//   ControllerManager manager(loop.environment(), client);
+//   loop.Run();
+class ControllerManager {
+ public:
+  ControllerManager(Environment env, Client& client);
+  ~ControllerManager();
+
+  // Whether its cache is current and it can write.
+  bool ready() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,99 @@
+#include "services/controller-manager/nodes/node_controller.h"
+
+#include <functional>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/conditions.h"
+#include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
+#include "services/controller-manager/shared/edits.h"
+#include "services/controller-manager/shared/pod_view.h"
+
+namespace pinnace {
+namespace {
+
+// Only an agent reports a status other than Unknown.
+bool IsHeartbeat(const std::optional<v1::NodeCondition>& before,
+                 const std::optional<v1::NodeCondition>& after) {
+  if (!after || after->status() == kUnknown) return false;
+  return !before || before->status() != after->status() ||
+         before->last_heartbeat_time().seconds() != after->last_heartbeat_time().seconds();
+}
+
+}  // namespace
+
+NodeController::NodeController(ControllerContext context)
+    : context_(context),
+      events_(context.env, context.writer, "node-controller"),
+      nodes_(context.env, context.writer, std::bind_front(&NodeController::ReconcileNode, this)),
+      pods_(context.env, context.writer, std::bind_front(&NodeController::ReconcilePod, this)),
+      monitor_(context.env.executor, [this](const std::string& node) { nodes_.Add({"", node}); }) {
+  Informer& informer = context.informer;
+  informer.OnChange(kinds::kNode, std::bind_front(&NodeController::OnNodeChanged, this));
+  informer.OnChange(kinds::kPod, std::bind_front(&NodeController::OnPodChanged, this));
+  informer.OnChange(kinds::kLease, [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (!after || after->ns() != kNodeLeaseNamespace) return;
+    if (!before || before->spec_bytes() != after->spec_bytes()) monitor_.OnHeartbeat(after->name());
+  });
+  informer.OnConnectionChange([this, &informer] {
+    informer.connected() ? monitor_.Resume(informer.cluster().node_grace) : monitor_.Pause();
+  });
+}
+
+void NodeController::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  if (!after) {
+    monitor_.Remove(before->name());
+    return;
+  }
+  const auto was = before ? ReadyConditionOf(*before) : std::nullopt;
+  const auto is = ReadyConditionOf(*after);
+  const bool ready = is && is->status() == kTrue;
+  monitor_.SetReady(after->name(), ready);
+  if (IsHeartbeat(was, is)) monitor_.OnHeartbeat(after->name());
+  nodes_.Add(after->key());
+
+  if (ready || !is || (was && was->status() == is->status())) return;
+  if (was && was->status() == kTrue) {
+    events_.Normal(*after, "NodeNotReady",
+                   absl::StrCat("Node ", after->name(), " status is now: NodeNotReady"));
+  }
+  for (const ObjectPtr& pod : context_.index.pods_by_node().Get(after->name())) {
+    pods_.Add(pod->key());
+  }
+}
+
+// A live agent has the last word on its pods, even while its node is not ready.
+void NodeController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  if (!after || after->node_name().empty() || !IsPodReady(*after)) return;
+  if (!before || monitor_.IsSilent(after->node_name())) pods_.Add(after->key());
+}
+
+Step NodeController::ReconcileNode(const ObjectKey& key) {
+  const ObjectPtr& object = context_.Find(kinds::kNode, key);
+  if (!object) return {};
+  auto node = object->As<v1::Node>();
+  if (monitor_.IsSilent(key.name)) {
+    if (const auto status = PlanSilence(node, context_.Now())) {
+      return {.writes = {Write::ToSetStatus(*object, *status)}};
+    }
+  }
+  const auto taints = PlanTaints(node, monitor_.policy(), context_.Now());
+  if (!taints) return {};
+  node.mutable_spec()->mutable_taints()->Assign(taints->begin(), taints->end());
+  return {.writes = {Write::ToUpdate(node)}};
+}
+
+Step NodeController::ReconcilePod(const ObjectKey& key) {
+  const ObjectPtr& pod = context_.Find(kinds::kPod, key);
+  if (!pod || !IsPodReady(*pod)) return {};
+  const ObjectPtr& node = context_.informer.cache(kinds::kNode).Find("", pod->node_name());
+  const auto ready = node ? ReadyConditionOf(*node) : std::nullopt;
+  if (!ready || ready->status() == kTrue) return {};
+  return {.writes = {ToSetPodCondition(*pod, {kReadyCondition, kFalse}, context_.Now())},
+          .on_results = [this, pod](absl::Span<const WriteResult> results) {
+            if (results[0].status.ok()) events_.Warning(*pod, "NodeNotReady", "Node is not ready");
+          }};
+}
+
+}  // namespace pinnace

@@ -1,0 +1,96 @@
+#include "services/controller-manager/nodes/node_monitor.h"
+
+#include <utility>
+
+namespace pinnace {
+namespace {
+
+// Agents renew four times in a grace. A live node was heard within one such period; one that died
+// within a period of a node whose grace has now ended was last heard two periods ago or more.
+absl::Duration Freshness(absl::Duration grace) { return grace * 3 / 8; }
+
+}  // namespace
+
+NodeMonitor::NodeMonitor(Executor& executor,
+                         absl::AnyInvocable<void(const std::string& node)> on_change)
+    : executor_(executor), on_change_(std::move(on_change)) {}
+
+void NodeMonitor::Resume(absl::Duration grace) {
+  grace_ = grace;
+  for (auto& [node, health] : nodes_) StartGrace(node, health);
+  AwaitOthers();
+  AnnouncePolicy();
+}
+
+void NodeMonitor::Pause() {
+  grace_.reset();
+  just_heard_.reset();
+  for (auto& [node, health] : nodes_) health = {.ready = health.ready};
+}
+
+void NodeMonitor::SetReady(absl::string_view node, bool ready) {
+  const auto [entry, added] = nodes_.try_emplace(std::string(node));
+  if (added) StartGrace(entry->first, entry->second);
+  if (std::exchange(entry->second.ready, ready) == ready) return;
+  ready_nodes_ += ready ? 1 : -1;
+  const bool first_back = ready && ready_nodes_ == 1;
+  if (first_back) returned_.clear();
+  if (first_back || (ready && !added && awaiting_)) {
+    if (returned_.emplace(node).second) AwaitOthers();
+  }
+  AnnouncePolicy();
+}
+
+void NodeMonitor::Remove(absl::string_view node) {
+  SetReady(node, false);
+  nodes_.erase(node);
+}
+
+void NodeMonitor::OnHeartbeat(absl::string_view node) {
+  const auto entry = nodes_.find(node);
+  if (entry == nodes_.end() || !grace_) return;
+  StartGrace(entry->first, entry->second);
+  if (!entry->second.ready) return;
+  just_heard_ = executor_.RunAfter(Freshness(*grace_), [this] {
+    just_heard_.reset();
+    AnnouncePolicy();
+  });
+  AnnouncePolicy();
+}
+
+bool NodeMonitor::IsSilent(absl::string_view node) const {
+  const auto entry = nodes_.find(node);
+  return entry != nodes_.end() && entry->second.silent;
+}
+
+EvictionPolicy NodeMonitor::policy() const {
+  if (ready_nodes_ == 0) return EvictionPolicy::kSuspend;
+  return just_heard_ && !awaiting_ ? EvictionPolicy::kEvict : EvictionPolicy::kWait;
+}
+
+void NodeMonitor::StartGrace(const std::string& node, Health& health) {
+  if (!grace_) return;
+  health.silent = false;
+  health.deadline = executor_.RunAfter(*grace_, [this, node] {
+    nodes_.at(node).silent = true;
+    on_change_(node);
+  });
+}
+
+void NodeMonitor::AwaitOthers() {
+  if (!grace_) return;
+  awaiting_ = executor_.RunAfter(*grace_, [this] {
+    awaiting_.reset();
+    returned_.clear();
+    AnnouncePolicy();
+  });
+}
+
+void NodeMonitor::AnnouncePolicy() {
+  if (std::exchange(announced_, policy()) == policy() || policy() == EvictionPolicy::kWait) return;
+  for (const auto& [node, health] : nodes_) {
+    if (!health.ready) on_change_(node);
+  }
+}
+
+}  // namespace pinnace

@@ -1,0 +1,141 @@
+#include "services/controller-manager/nodes/taint_evictor.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/taints.h"
+#include "libs/api/wire.h"
+#include "pinnace/v1/node.pb.h"
+#include "services/controller-manager/shared/edits.h"
+#include "services/controller-manager/shared/pod_view.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kEventReason[] = "TaintManagerEviction";
+// A longer toleration is as good as endless, and would overflow a timer.
+constexpr absl::Duration kCentury = absl::Hours(100 * 365 * 24);
+
+Tolerations TolerationsOf(const Object& pod) {
+  Tolerations tolerations;
+  wire::Reader reader(pod.spec_bytes());
+  for (wire::Field field; reader.Next(field);) {
+    if (field.number == v1::PodSpec::kTolerationsFieldNumber) {
+      *tolerations.Add() = Object::Parsed<v1::Toleration>(field.bytes);
+    }
+  }
+  return tolerations;
+}
+
+std::vector<v1::Taint> NoExecuteTaints(const Object& node) {
+  const auto spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
+  std::vector<v1::Taint> taints;
+  for (const v1::Taint& taint : spec.taints()) {
+    if (taint.effect() == kNoExecute) taints.push_back(taint);
+  }
+  return taints;
+}
+
+}  // namespace
+
+absl::Duration ToleratedFor(const Object& pod, absl::Span<const v1::Taint> taints) {
+  const Tolerations tolerations = TolerationsOf(pod);
+  absl::Duration shortest = absl::InfiniteDuration();
+  for (const v1::Taint& taint : taints) {
+    const v1::Toleration* toleration = FindToleration(tolerations, taint);
+    if (toleration == nullptr) return absl::ZeroDuration();
+    if (toleration->has_toleration_seconds()) {
+      shortest = std::min(shortest, absl::Seconds(toleration->toleration_seconds()));
+    }
+  }
+  return shortest > kCentury ? absl::InfiniteDuration() : std::max(shortest, absl::ZeroDuration());
+}
+
+TaintEvictor::TaintEvictor(ControllerContext context)
+    : context_(context),
+      events_(context.env, context.writer, "taint-eviction-controller"),
+      queue_(context.env, context.writer, std::bind_front(&TaintEvictor::Reconcile, this)) {
+  context.informer.OnChange(kinds::kNode, std::bind_front(&TaintEvictor::OnNodeChanged, this));
+  context.informer.OnChange(kinds::kPod, std::bind_front(&TaintEvictor::OnPodChanged, this));
+  context.informer.OnConnectionChange([this] { RestartCountdowns(); });
+}
+
+void TaintEvictor::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  if (before && after && before->spec_bytes() == after->spec_bytes()) return;
+  const absl::string_view name = (after ? after : before)->name();
+  std::vector<v1::Taint> taints;
+  if (after) taints = NoExecuteTaints(*after);
+  if (!taints.empty()) {
+    taints_[name] = std::move(taints);
+  } else if (taints_.erase(name) == 0) {
+    return;
+  }
+  for (const ObjectPtr& pod : context_.index.pods_by_node().Get(name)) queue_.Add(pod->key());
+}
+
+void TaintEvictor::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  if (after && !after->terminating()) {
+    if (taints_.contains(after->node_name())) queue_.Add(after->key());
+  } else if (before && !countdowns_.empty()) {
+    countdowns_.erase(before->key());
+  }
+}
+
+void TaintEvictor::RestartCountdowns() {
+  for (const auto& [key, countdown] : countdowns_) queue_.Add(key);
+  countdowns_.clear();
+}
+
+Step TaintEvictor::Reconcile(const ObjectKey& key) {
+  const ObjectPtr& pod = context_.Find(kinds::kPod, key);
+  if (!pod || pod->terminating()) return {};
+  const auto taints = taints_.find(pod->node_name());
+  const absl::Duration tolerated =
+      taints == taints_.end() ? absl::InfiniteDuration() : ToleratedFor(*pod, taints->second);
+  if (tolerated == absl::InfiniteDuration()) return Reprieve(*pod);
+  return CountDown(key, tolerated) ? Evict(pod) : Step{};
+}
+
+bool TaintEvictor::CountDown(const ObjectKey& key, absl::Duration length) {
+  const absl::Time now = context_.Now();
+  Countdown& countdown = countdowns_.try_emplace(key, Countdown{.started = now}).first->second;
+  if (std::exchange(countdown.length, length) == length) return countdown.over;
+
+  const absl::Duration left = countdown.started + length - now;
+  countdown.over = left <= absl::ZeroDuration();
+  countdown.timer.Cancel();
+  if (countdown.over) return true;
+  countdown.timer = context_.env.executor.RunAfter(left, [this, key] {
+    countdowns_.at(key).over = true;
+    queue_.Add(key);
+  });
+  return false;
+}
+
+Step TaintEvictor::Evict(const ObjectPtr& pod) {
+  if (DisruptionReason(*pod) != kDeletionByTaintManager) {
+    const ConditionState doomed = {kDisruptionTarget, kTrue, kDeletionByTaintManager,
+                                   "Taint manager: deleting due to NoExecute taint"};
+    return {.writes = {ToSetPodCondition(*pod, doomed, context_.Now())}};
+  }
+  return {.writes = {Write::ToDelete(*pod)},
+          .on_results = [this, pod](absl::Span<const WriteResult> results) {
+            if (!results[0].status.ok()) return;
+            events_.Normal(*pod, kEventReason,
+                           absl::StrCat("Marking for deletion Pod ", pod->key().ToString()));
+          }};
+}
+
+Step TaintEvictor::Reprieve(const Object& pod) {
+  if (countdowns_.erase(pod.key()) > 0) {
+    events_.Normal(pod, kEventReason,
+                   absl::StrCat("Cancelling deletion of Pod ", pod.key().ToString()));
+  }
+  if (DisruptionReason(pod) != kDeletionByTaintManager) return {};
+  return {.writes = {ToSetPodCondition(pod, {kDisruptionTarget, kFalse}, context_.Now())}};
+}
+
+}  // namespace pinnace

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/types/span.h>
+
+#include "libs/client/event_recorder.h"
+#include "libs/client/work_queue.h"
+#include "pinnace/v1/placement.pb.h"
+#include "services/controller-manager/shared/context.h"
+
+namespace pinnace {
+
+// How long a pod may stay on a node with these NoExecute taints: no time if it does not tolerate
+// one of them, else the shortest limit among the first tolerations that match each, else for ever.
+absl::Duration ToleratedFor(const Object& pod, absl::Span<const v1::Taint> taints);
+
+// Deletes the pods on a node with a NoExecute taint once they have tolerated it for as long as they
+// say, after giving them the DisruptionTarget condition.
+//
+// A pod's time runs from when this process first sees it under such a taint, not from the taint's
+// timeAdded, which has whole seconds and another machine's clock. It starts again whenever the
+// api-server is regained, since the node had no way to report back meanwhile.
+class TaintEvictor {
+ public:
+  explicit TaintEvictor(ControllerContext context);
+
+ private:
+  struct Countdown {
+    absl::Time started;
+    absl::Duration length = absl::InfiniteDuration();
+    bool over = false;
+    Timer timer;
+  };
+
+  void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void RestartCountdowns();
+  Step Reconcile(const ObjectKey& key);
+  // Starts or adjusts the pod's countdown, and says whether it is over.
+  bool CountDown(const ObjectKey& key, absl::Duration length);
+  Step Evict(const ObjectPtr& pod);
+  Step Reprieve(const Object& pod);
+
+  const ControllerContext context_;
+  EventRecorder events_;
+  WorkQueue queue_;
+  // The NoExecute taints of the nodes that have any.
+  absl::flat_hash_map<std::string, std::vector<v1::Taint>> taints_;
+  absl::btree_map<ObjectKey, Countdown> countdowns_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,57 @@
+#include "services/controller-manager/replicas/owned_pods.h"
+
+#include <utility>
+
+namespace pinnace {
+
+void OwnedPods::Add(const ObjectPtr& pod, const ReplicaSpec& spec, int round) {
+  if (!spec.selector.Matches(pod->labels())) {
+    strays_.emplace(pod->name(), pod);
+    return;
+  }
+  const auto [entry, added] = replicas_.emplace(
+      pod->name(), Replica{PodView::Of(pod), round, spec.template_labels.Matches(pod->labels())});
+  if (added) Count(entry->second, +1);
+}
+
+std::optional<OwnedPods::Replica> OwnedPods::Remove(const Object& pod) {
+  strays_.erase(pod.name());
+  auto entry = replicas_.extract(pod.name());
+  if (entry.empty()) return std::nullopt;
+  Count(entry.mapped(), -1);
+  return std::move(entry.mapped());
+}
+
+OwnedPods::Availability OwnedPods::AvailableAt(absl::Time now, absl::Duration min_ready) const {
+  Availability result{.available = ready_};
+  if (min_ready == absl::ZeroDuration()) return result;
+  for (auto it = ready_by_second_.rbegin(); it != ready_by_second_.rend(); ++it) {
+    const absl::Duration left = absl::FromUnixSeconds(it->first) + min_ready - now;
+    if (left <= absl::ZeroDuration()) break;
+    result.available -= it->second;
+    result.next = left;
+  }
+  // A pod that does not say since when it is ready has never been so for long enough.
+  if (const auto undated = ready_by_second_.find(0); undated != ready_by_second_.end()) {
+    if (absl::UnixEpoch() + min_ready <= now) result.available -= undated->second;
+  }
+  return result;
+}
+
+std::vector<const PodView*> OwnedPods::Views() const {
+  std::vector<const PodView*> views;
+  views.reserve(replicas_.size());
+  for (const auto& [name, replica] : replicas_) views.push_back(&replica.view);
+  return views;
+}
+
+void OwnedPods::Count(const Replica& replica, int change) {
+  if (replica.fully_labeled) fully_labeled_ += change;
+  if (!replica.view.ready) return;
+  ready_ += change;
+  if ((ready_by_second_[replica.view.ready_since] += change) == 0) {
+    ready_by_second_.erase(replica.view.ready_since);
+  }
+}
+
+}  // namespace pinnace

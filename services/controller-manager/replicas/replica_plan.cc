@@ -1,0 +1,83 @@
+#include "services/controller-manager/replicas/replica_plan.h"
+
+#include <algorithm>
+
+#include "libs/api/conditions.h"
+#include "libs/api/encode.h"
+#include "services/controller-manager/replicas/victims.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kReplicaFailure[] = "ReplicaFailure";
+
+PodsPerNode CountPerNode(const std::vector<const OwnedPods*>& sets) {
+  PodsPerNode counts;
+  for (const OwnedPods* pods : sets) {
+    for (const PodView* view : pods->Views()) ++counts[view->pod->node_name()];
+  }
+  return counts;
+}
+
+void PlanPods(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
+  for (const auto& [name, stray] : view.pods.strays()) {
+    if (plan.release.size() == kMaxBurst) break;
+    plan.release.push_back(stray);
+  }
+  const int missing = view.spec.replicas - view.pods.count();
+  if (missing > 0) {
+    plan.create = std::min(missing, view.allowance.pods);
+    if (plan.create == 0) plan.again_after = view.allowance.wait;
+  } else if (missing < 0) {
+    plan.remove = ChooseVictims(view.pods.Views(), std::min(-missing, kMaxBurst),
+                                CountPerNode(view.related), now);
+  }
+}
+
+void ReportFailure(const ReplicaView& view, absl::Time now, v1::ReplicaSetStatus& status) {
+  auto& conditions = *status.mutable_conditions();
+  const auto existing = std::find_if(conditions.begin(), conditions.end(), [](const auto& each) {
+    return each.type() == kReplicaFailure;
+  });
+  const bool failing = view.failure.has_value() && view.pods.count() != view.spec.replicas;
+  // The first message stays: each retry's names another pod, and would cost a write.
+  if (failing && existing == conditions.end()) {
+    SetCondition(conditions, {kReplicaFailure, kTrue, view.failure->reason, view.failure->message},
+                 now);
+  } else if (!failing && existing != conditions.end()) {
+    conditions.erase(existing);
+  }
+}
+
+void PlanStatus(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
+  const auto [available, next_available] = view.pods.AvailableAt(now, view.spec.min_ready);
+  if (next_available) {
+    plan.again_after = std::min(*next_available, plan.again_after.value_or(*next_available));
+  }
+  auto status = Object::Parsed<v1::ReplicaSetStatus>(view.set.status_bytes());
+  status.set_replicas(view.pods.count());
+  status.set_fully_labeled_replicas(view.pods.fully_labeled());
+  status.set_ready_replicas(view.pods.ready());
+  status.set_available_replicas(available);
+  status.set_observed_generation(view.set.generation());
+  ReportFailure(view, now, status);
+  if (Encode(status) != view.set.status_bytes()) plan.status = std::move(status);
+}
+
+}  // namespace
+
+ReplicaPlan PlanReplicas(const ReplicaView& view, absl::Time now) {
+  ReplicaPlan plan;
+  if (!view.set.terminating()) {
+    if (!view.orphans.empty()) {
+      plan.adopt = view.orphans;
+      plan.adopt.resize(std::min<size_t>(plan.adopt.size(), kMaxBurst));
+      return plan;
+    }
+    PlanPods(view, now, plan);
+  }
+  PlanStatus(view, now, plan);
+  return plan;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,106 @@
+#include "services/controller-manager/shared/edits.h"
+
+#include <algorithm>
+
+#include <absl/algorithm/container.h>
+#include <absl/functional/function_ref.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/encode.h"
+#include "libs/api/wire.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kMaxNameLength = 253;
+
+Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta&)> edit) {
+  auto metadata = Object::Parsed<v1::ObjectMeta>(object.metadata_bytes());
+  edit(metadata);
+  return {.kind = &object.kind(),
+          .key = object.key(),
+          .action = Write::Update{wire::Set(object.bytes(), {v1::Pod::kMetadataFieldNumber},
+                                            Encode(metadata))},
+          .if_uid = std::string(object.uid()),
+          .if_revision = object.revision()};
+}
+
+void AddController(v1::ObjectMeta& metadata, const Object& controller) {
+  v1::OwnerReference& reference = *metadata.add_owner_references();
+  reference.set_api_version(controller.kind().ApiVersion());
+  reference.set_kind(std::string(controller.kind().name));
+  reference.set_name(std::string(controller.name()));
+  reference.set_uid(std::string(controller.uid()));
+  reference.set_controller(true);
+  reference.set_block_owner_deletion(true);
+}
+
+void DropOwners(v1::ObjectMeta& metadata, absl::Span<const absl::string_view> uids) {
+  auto& references = *metadata.mutable_owner_references();
+  const auto dropped = [&](const v1::OwnerReference& reference) {
+    return absl::c_linear_search(uids, reference.uid());
+  };
+  references.erase(std::remove_if(references.begin(), references.end(), dropped), references.end());
+}
+
+}  // namespace
+
+Write ToCreatePod(const Object& controller, absl::string_view pod_template) {
+  auto wanted = Object::Parsed<v1::ObjectMeta>(
+      wire::Bytes(pod_template, {v1::PodTemplateSpec::kMetadataFieldNumber}));
+  v1::ObjectMeta metadata;
+  metadata.set_generate_name(
+      absl::StrCat(controller.name(), controller.name().size() < kMaxNameLength ? "-" : ""));
+  metadata.set_namespace_(std::string(controller.ns()));
+  metadata.mutable_labels()->swap(*wanted.mutable_labels());
+  metadata.mutable_annotations()->swap(*wanted.mutable_annotations());
+  metadata.mutable_finalizers()->Swap(wanted.mutable_finalizers());
+  AddController(metadata, controller);
+
+  Write::Create create;
+  wire::AppendBytes(create.bytes, v1::Pod::kMetadataFieldNumber, Encode(metadata));
+  wire::AppendBytes(create.bytes, v1::Pod::kSpecFieldNumber,
+                    wire::Bytes(pod_template, {v1::PodTemplateSpec::kSpecFieldNumber}));
+  return {.kind = &kinds::kPod, .key = {metadata.namespace_(), ""}, .action = std::move(create)};
+}
+
+Write ToAdopt(const Object& object, const Object& controller) {
+  return ToEditMetadata(object, [&](v1::ObjectMeta& metadata) {
+    DropOwners(metadata, {controller.uid()});
+    AddController(metadata, controller);
+  });
+}
+
+Write ToDropOwners(const Object& object, absl::Span<const absl::string_view> owner_uids) {
+  return ToEditMetadata(object,
+                        [&](v1::ObjectMeta& metadata) { DropOwners(metadata, owner_uids); });
+}
+
+Write ToUnblockOwners(const Object& object) {
+  return ToEditMetadata(object, [](v1::ObjectMeta& metadata) {
+    for (v1::OwnerReference& reference : *metadata.mutable_owner_references()) {
+      if (reference.block_owner_deletion()) reference.set_block_owner_deletion(false);
+    }
+  });
+}
+
+Write ToDropFinalizer(const Object& object, absl::string_view finalizer) {
+  return ToEditMetadata(object, [&](v1::ObjectMeta& metadata) {
+    auto& finalizers = *metadata.mutable_finalizers();
+    finalizers.erase(std::remove(finalizers.begin(), finalizers.end(), finalizer),
+                     finalizers.end());
+  });
+}
+
+void SetPodCondition(const Object& pod, v1::PodStatus& status, const ConditionState& state,
+                     absl::Time now) {
+  SetCondition(*status.mutable_conditions(), state, now).set_observed_generation(pod.generation());
+}
+
+Write ToSetPodCondition(const Object& pod, const ConditionState& state, absl::Time now) {
+  auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
+  SetPodCondition(pod, status, state, now);
+  return Write::ToSetStatus(pod, status);
+}
+
+}  // namespace pinnace

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include <absl/strings/string_view.h>
+#include <absl/time/time.h>
+#include <absl/types/span.h>
+
+#include "libs/api/conditions.h"
+#include "libs/api/object.h"
+#include "libs/client/write.h"
+#include "pinnace/v1/pod.pb.h"
+
+// Writes that several controllers make. One that changes an object conflicts unless the object is
+// still the version given, so a decision made on a late cache does no harm.
+namespace pinnace {
+
+// Creates a pod from a serialised PodTemplateSpec, named after `controller` and managed by it.
+Write ToCreatePod(const Object& controller, absl::string_view pod_template);
+
+Write ToAdopt(const Object& object, const Object& controller);
+Write ToDropOwners(const Object& object, absl::Span<const absl::string_view> owner_uids);
+// Clears blockOwnerDeletion on all its owner references.
+Write ToUnblockOwners(const Object& object);
+Write ToDropFinalizer(const Object& object, absl::string_view finalizer);
+
+// Like SetCondition, and notes the pod's generation in the condition.
+void SetPodCondition(const Object& pod, v1::PodStatus& status, const ConditionState& state,
+                     absl::Time now);
+Write ToSetPodCondition(const Object& pod, const ConditionState& state, absl::Time now);
+
+}  // namespace pinnace
