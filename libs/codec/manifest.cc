@@ -1,5 +1,6 @@
 #include "libs/codec/manifest.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -22,6 +23,8 @@ namespace pinnace {
 namespace {
 
 constexpr size_t kMaxReported = 20;
+// The most that one byte of text takes in JSON.
+constexpr size_t kMaxEscapeBytes = 6;
 
 std::string JoinPath(absl::string_view parent, absl::string_view child) {
   return absl::StrCat(parent, parent.empty() || child.empty() ? "" : ".", child);
@@ -108,11 +111,17 @@ class ManifestReader {
   }
 
   void ReadYaml(const Section& section) {
-    if (HasFailedEnough()) return;
+    if (HasFailedEnough() || growth_ > kMaxAliasedBytes) return;
     int ignored_from = 0;
     absl::StatusOr<Document> document = ParseFirstYaml(
         section.text, {.record_lines = true, .first_line = section.first_line}, &ignored_from);
     if (!document.ok()) return FailSyntax(document.status());
+    // Each document's aliases are bounded, but a text may hold many documents.
+    growth_ += WriteJson(document->value).size();
+    growth_ -= std::min(growth_, kMaxEscapeBytes * section.text.size());
+    if (growth_ > kMaxAliasedBytes) {
+      return Fail(section.first_line, "YAML aliases expand to too much");
+    }
     const size_t errors_before = errors_.size();
     ReadDocument(*std::move(document));
     if (ignored_from == 0) return;
@@ -226,6 +235,7 @@ class ManifestReader {
   const std::string source_;
   const ManifestOptions options_;
   std::shared_ptr<const LineMap> lines_;  // Of the document being read.
+  size_t growth_ = 0;                     // Bytes of JSON so far that only aliases can account for.
   std::vector<Manifest> manifests_;
   std::vector<std::string> errors_;
   std::vector<std::string> warnings_;

@@ -112,6 +112,14 @@ TEST(ManifestTest, ReportsProblemsTogetherUpToALimit) {
   EXPECT_EQ(std::count(report.begin(), report.end(), '\n'), 20);
 }
 
+TEST(ManifestTest, BoundsAliasesOverAllDocuments) {
+  std::string pod = Pod("  finalizers: [&a " + std::string(100'000, 'x'));
+  for (int i = 0; i < 100; ++i) pod += ", *a";
+  pod += "]\n---\n";
+  EXPECT_EQ(Read(pod), "<Pod f:1>");
+  EXPECT_EQ(Read(pod + pod + pod), "f:7: YAML aliases expand to too much");
+}
+
 TEST(ManifestTest, LocatesTheFieldsOfValidationErrors) {
   const auto manifests =
       ReadManifests(Pod("  labels:\n    a.b/c: d\nspec:\n  containers:\n  - name: a\n"), "f");
