@@ -1,0 +1,137 @@
+#include "services/controller-manager/replicas/replica_plan.h"
+
+#include <string>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <gtest/gtest.h>
+
+#include "services/controller-manager/replicas/victims.h"
+#include "tests/support/builders.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
+
+// Running on node "a", created at second 100 and ready since second 200, unless `more` differs.
+ObjectPtr Pod(const std::string& name, absl::string_view more = {}, int ready_since = 200) {
+  v1::Pod pod = test::MakePod(name, {{"app", "web"}}, R"(
+      metadata { creation_timestamp { seconds: 100 } }
+      spec { node_name: "a" init_containers { name: "side" restart_policy: "Always" } }
+      status { phase: "Running" })");
+  pod.mutable_metadata()->set_uid(name);
+  if (ready_since != 0) {
+    test::MergeText(absl::StrCat(R"(conditions { type: "Ready" status: "True" )",
+                                 "last_transition_time { seconds: ", ready_since, "} }"),
+                    *pod.mutable_status());
+  }
+  test::MergeText(more, pod);
+  return Object::From(pod);
+}
+
+TEST(VictimsTest, GoInKubernetesOrder) {
+  // The names run against the order, so the uids alone would give the reverse.
+  const std::vector<ObjectPtr> want = {
+      Pod("z-unbound", R"(spec { node_name: "" })"),
+      Pod("y-pending", R"(status { phase: "Pending" })"),
+      Pod("x-unknown", R"(status { phase: "Unknown" })"),
+      Pod("w-unready", "", 0),
+      Pod("v-cheap", R"(metadata { annotations {
+            key: "controller.kubernetes.io/pod-deletion-cost" value: "-1" } })"),
+      Pod("u-crowded", R"(spec { node_name: "b" })"),
+      Pod("t-newly-ready", "", 990),
+      Pod("s-restarted", "status { container_statuses { restart_count: 1 } }"),
+      Pod("r-sidecar", R"(status { init_container_statuses { name: "side" restart_count: 5 } })"),
+      Pod("q-young", "metadata { creation_timestamp { seconds: 900 } }"),
+      Pod("a-plain"),
+      Pod("b-barely-younger", "metadata { creation_timestamp { seconds: 110 } }", 210),
+  };
+  OwnedPods pods;
+  for (const ObjectPtr& pod : want) pods.Add(pod, {});
+  const auto victims = ChooseVictims(pods.Views(), want.size(), {{"a", 1}, {"b", 2}}, kNow);
+  ASSERT_EQ(victims.size(), want.size());
+  for (size_t i = 0; i < want.size(); ++i) EXPECT_EQ(victims[i]->name(), want[i]->name());
+}
+
+TEST(ReplicaPlanTest, ClosesTheGap) {
+  const ObjectPtr stray = Pod("stray", R"(metadata { labels { key: "app" value: "db" } })");
+  const struct {
+    std::string name;
+    int replicas;
+    std::vector<ObjectPtr> owned;
+    std::vector<ObjectPtr> orphans;
+    std::string set;
+    std::string want;
+  } cases[] = {
+      {"too few", 3, {Pod("a")}, {}, "", "create 2"},
+      {"far too few", 900, {}, {}, "", "create 500"},
+      {"too many", 1, {Pod("a"), Pod("b", "", 0)}, {}, "", "create 0, remove b"},
+      {"an orphan", 3, {}, {Pod("o")}, "", "create 0, adopt o"},
+      {"a stray", 1, {stray}, {}, "", "create 1, release stray"},
+      {"deleted", 3, {}, {Pod("o")}, "metadata { deletion_timestamp { seconds: 1 } }", "create 0"},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    const ObjectPtr set = Object::From(test::MakeReplicaSet("web", c.replicas, c.set));
+    const ReplicaSpec spec = ReplicaSpec::Of(*set);
+    OwnedPods pods;
+    for (const ObjectPtr& pod : c.owned) pods.Add(pod, spec);
+    const ReplicaPlan plan = PlanReplicas({*set, spec, pods, c.orphans}, kNow);
+    std::string text = absl::StrCat("create ", plan.create);
+    for (const ObjectPtr& pod : plan.remove) absl::StrAppend(&text, ", remove ", pod->name());
+    for (const ObjectPtr& pod : plan.adopt) absl::StrAppend(&text, ", adopt ", pod->name());
+    for (const ObjectPtr& pod : plan.release) absl::StrAppend(&text, ", release ", pod->name());
+    EXPECT_EQ(text, c.want);
+  }
+}
+
+TEST(ReplicaPlanTest, ReportsCountsAndARefusal) {
+  const ObjectPtr set =
+      Object::From(test::MakeReplicaSet("web", 4, "spec { min_ready_seconds: 30 }"));
+  const ReplicaSpec spec = ReplicaSpec::Of(*set);
+  OwnedPods pods;
+  for (const ObjectPtr& pod : {Pod("old"), Pod("new", "", 990), Pod("unready", "", 0)}) {
+    pods.Add(pod, spec);
+  }
+  const ReplicaPlan plan = PlanReplicas(
+      {.set = *set, .spec = spec, .pods = pods, .failure = ReplicaFailure{"FailedCreate", "no"}},
+      kNow);
+  const v1::ReplicaSetStatus status = plan.status.value_or(v1::ReplicaSetStatus());
+  EXPECT_EQ(status.replicas(), 3);
+  EXPECT_EQ(status.ready_replicas(), 2);
+  EXPECT_EQ(status.available_replicas(), 1);
+  EXPECT_EQ(plan.again_after, absl::Seconds(20));
+  ASSERT_EQ(status.conditions_size(), 1);
+  EXPECT_EQ(status.conditions(0).reason(), "FailedCreate");
+}
+
+TEST(CreationPacerTest, ManyPodsLostTogetherCountOnce) {
+  CreationPacer pacer;
+  for (int pod = 0; pod < 100; ++pod) pacer.OnPodFailed(0, kNow);
+  EXPECT_EQ(pacer.Allow(kNow).pods, kMaxBurst);
+}
+
+TEST(CreationPacerTest, WaitsAndProbesWhenReplacementsKeepFailing) {
+  CreationPacer pacer;
+  for (int round = 0; round < 4; ++round) pacer.OnPodFailed(pacer.round(), kNow);
+  EXPECT_EQ(pacer.Allow(kNow).wait, absl::Seconds(2));
+  const absl::Time later = kNow + absl::Seconds(2);
+  EXPECT_EQ(pacer.Allow(later).pods, 1);
+  pacer.OnCreating(later);
+  EXPECT_EQ(pacer.Allow(later).pods, 0);
+  pacer.OnPodReady(pacer.round());
+  EXPECT_EQ(pacer.Allow(later).pods, 2);
+}
+
+TEST(CreationPacerTest, ProbesWithOnePodAfterARefusal) {
+  CreationPacer pacer;
+  pacer.OnRefused(kNow);
+  EXPECT_EQ(pacer.Allow(kNow).pods, 0);
+  EXPECT_EQ(pacer.Allow(kNow + absl::Seconds(1)).pods, 1);
+  pacer.OnAccepted();
+  EXPECT_EQ(pacer.Allow(kNow).pods, kMaxBurst);
+}
+
+}  // namespace
+}  // namespace pinnace

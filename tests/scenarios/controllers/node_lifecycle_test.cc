@@ -1,0 +1,89 @@
+#include <string>
+
+#include "tests/scenarios/controllers/fixture.h"
+
+namespace pinnace::test {
+namespace {
+
+// Six replicas, and on node-1 a bare pod that tolerates nothing.
+class NodeLifecycleTest : public ControllerScenario {
+ protected:
+  void SetUp() override {
+    Create(MakeReplicaSet("web", 6));
+    Create(MakePod("bare", {}, R"(spec { node_name: "node-1" tolerations {
+        operator: "Exists" effect: "NoExecute" toleration_seconds: 0 } })"));
+    cluster_.RunFor(absl::Seconds(5));
+    before_ = ReadyPods();
+    ASSERT_EQ(before_.size(), 7);
+  }
+
+  Names before_;
+};
+
+TEST_F(NodeLifecycleTest, ACrashedNodesReplicasRunElsewhereWithinEightSeconds) {
+  cluster_.Kill("node-1");
+  cluster_.RunFor(absl::Seconds(7));
+  EXPECT_EQ(ReadyPods().size(), 6);
+  for (const ObjectPtr& pod : Pods()) {
+    EXPECT_EQ(pod->terminating(), pod->node_name() == "node-1") << pod->name();
+  }
+  EXPECT_GT(Events("TaintManagerEviction"), 1);
+}
+
+TEST_F(NodeLifecycleTest, ANodeThatReturnsInTimeKeepsItsPods) {
+  cluster_.Kill("node-2");
+  ASSERT_TRUE(cluster_.RunUntil([&] { return ReadyPods() != before_; }));
+  cluster_.RunFor(absl::Seconds(1));
+  cluster_.Start("node-2");
+  cluster_.RunFor(absl::Seconds(10));
+  EXPECT_EQ(ReadyPods(), before_);
+  EXPECT_EQ(cluster_.Find(kinds::kNode, {"", "node-2"})->As<v1::Node>().spec().taints_size(), 0);
+}
+
+TEST_F(NodeLifecycleTest, APodStaysAsLongAsItToleratesATaint) {
+  Create(MakePod("patient", {}, R"(spec { node_name: "node-2" tolerations {
+      key: "x" effect: "NoExecute" toleration_seconds: 20 } })"));
+  Patch(kinds::kNode, {"", "node-2"}, R"({"spec":{"taints":[{"key":"x","effect":"NoExecute"}]}})");
+  cluster_.RunFor(absl::Seconds(19));
+  EXPECT_NE(Pod("patient"), nullptr);
+  cluster_.RunFor(absl::Seconds(2));
+  EXPECT_EQ(Pod("patient"), nullptr);
+}
+
+TEST_F(NodeLifecycleTest, NothingIsEvictedWhenAllNodesFallSilentAndReturnOneByOne) {
+  for (int round = 0; round < 8; ++round) {
+    SCOPED_TRACE(round);
+    for (const char* node : {"node-1", "node-2", "node-3"}) {
+      cluster_.Kill(node);
+      cluster_.RunFor(absl::Milliseconds(500));
+    }
+    cluster_.RunFor(absl::Seconds(20));
+    EXPECT_EQ(ReadyPods().size(), 0);
+    for (const char* node : {"node-3", "node-2", "node-1"}) {
+      cluster_.Start(node);
+      cluster_.RunFor(absl::Milliseconds(3300));
+    }
+    cluster_.RunFor(absl::Milliseconds(5000 + 130 * round));
+    ASSERT_EQ(ReadyPods(), before_);
+  }
+}
+
+TEST_F(NodeLifecycleTest, AnOutageOfTheApiServerEvictsNothing) {
+  cluster_.Kill("api-server");
+  cluster_.RunFor(absl::Seconds(30));
+  cluster_.Start("api-server");
+  cluster_.RunFor(absl::Seconds(20));
+  EXPECT_EQ(ReadyPods(), before_);
+  EXPECT_EQ(Events("NodeNotReady"), 0);
+}
+
+TEST_F(NodeLifecycleTest, AControllerThatIsCutOffEvictsNothing) {
+  cluster_.SetFaults(kControllerManagerName, {.cut = true});
+  cluster_.RunFor(absl::Seconds(30));
+  cluster_.SetFaults(kControllerManagerName, {});
+  cluster_.RunFor(absl::Seconds(20));
+  EXPECT_EQ(ReadyPods(), before_);
+}
+
+}  // namespace
+}  // namespace pinnace::test
