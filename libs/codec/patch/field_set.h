@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+
+namespace pinnace {
+
+// A set of paths into an object, as a tree of steps. A path may be in the set without the paths
+// that lead to it, or those beneath it. Steps are spelled as in the FieldsV1 format:
+//
+//   f:replicas          a field, or a key of a map
+//   k:{"name":"web"}    the list item with these keys, as canonical JSON
+//   v:"example.com/a"   the item of a set with this value
+class FieldSet {
+ public:
+  using Children = std::map<std::string, FieldSet, std::less<>>;
+
+  // The set that holds only the empty path.
+  static FieldSet Leaf();
+  // Nothing if `text` is not FieldsV1.
+  static std::optional<FieldSet> FromFieldsV1(absl::string_view text);
+  std::string ToFieldsV1() const;
+
+  bool empty() const { return !has_self_ && children_.empty(); }
+  // Whether the empty path is in the set.
+  bool has_self() const { return has_self_; }
+  void set_has_self(bool has_self) { has_self_ = has_self; }
+  // None of them is empty.
+  const Children& children() const { return children_; }
+  // The paths that begin with `step`, without it. Null if there are none.
+  const FieldSet* Find(absl::string_view step) const;
+
+  // Adds the paths of `other`, or adds them with `step` in front.
+  void Add(FieldSet other);
+  void Add(absl::string_view step, FieldSet other);
+  // Removes the paths that begin with `step`, and returns them without it.
+  FieldSet Take(absl::string_view step);
+  // These two take time in proportion to the smaller set.
+  void Subtract(const FieldSet& other);
+  FieldSet Intersection(const FieldSet& other) const;
+
+  // As conflicts spell them: .spec.containers[name="web"].image
+  std::vector<std::string> Paths() const;
+
+  friend bool operator==(const FieldSet&, const FieldSet&) = default;
+
+ private:
+  bool has_self_ = false;
+  Children children_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,53 @@
+#include "libs/codec/patch/last_applied.h"
+
+#include <cstddef>
+
+#include <boost/json.hpp>
+
+#include "libs/codec/patch/structure.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kAnnotation[] = "kubectl.kubernetes.io/last-applied-configuration";
+constexpr size_t kMaxAnnotationBytes = size_t{256} * 1024;
+
+absl::string_view LastApplied(const Json& object) {
+  const Json* metadata = FindMember(object, "metadata");
+  const Json* annotations = metadata != nullptr ? FindMember(*metadata, "annotations") : nullptr;
+  return annotations != nullptr ? StringMember(*annotations, kAnnotation) : "";
+}
+
+// For an object that has some.
+boost::json::object& Annotations(Json& object) {
+  return object.at("metadata").at("annotations").get_object();
+}
+
+}  // namespace
+
+FieldSet StillAsLastApplied(const Schema& schema, const Json& live) {
+  const absl::StatusOr<Json> last = ParseJson(LastApplied(live));
+  if (!last.ok() || StringMember(*last, "apiVersion") != schema.api_version()) return {};
+  FieldSet fields = FieldsOf(schema, *last);
+  const FieldChanges since = CompareFields(schema, *last, live);
+  fields.Subtract(since.set);
+  fields.Subtract(since.removed);
+  return fields;
+}
+
+void RefreshLastApplied(Json& object, const Json& configuration) {
+  if (LastApplied(object).empty()) return;
+  Json remembered = configuration;
+  if (!LastApplied(remembered).empty()) Annotations(remembered).erase(kAnnotation);
+  boost::json::object& annotations = Annotations(object);
+  annotations[kAnnotation] = WriteJson(remembered, kCanonicalJson) + "\n";
+
+  size_t bytes = 0;
+  for (const auto& annotation : annotations) {
+    const auto* text = annotation.value().if_string();
+    bytes += annotation.key().size() + (text != nullptr ? text->size() : 0);
+  }
+  if (bytes > kMaxAnnotationBytes) annotations.erase(kAnnotation);
+}
+
+}  // namespace pinnace

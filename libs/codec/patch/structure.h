@@ -1,0 +1,32 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "libs/codec/json.h"
+#include "libs/codec/patch/field_set.h"
+#include "libs/codec/schema.h"
+
+// An object's JSON as server-side apply sees it: a tree in which messages, maps and keyed lists
+// branch, and everything else, or anything that the schema calls atomic, is a leaf.
+namespace pinnace {
+
+// Fails if an item of a keyed list has none of its keys, or two items have the same.
+absl::Status CheckListKeys(const Schema& schema, const Json& object);
+
+// What applying `object` claims: its leaves, its list items and its empty objects.
+FieldSet FieldsOf(const Schema& schema, const Json& object);
+
+// A branch that appears or disappears is listed together with everything beneath it.
+struct FieldChanges {
+  FieldSet set;  // Added, or given another value.
+  FieldSet removed;
+};
+FieldChanges CompareFields(const Schema& schema, const Json& before, const Json& after);
+
+// Lays `applied`, which has passed CheckListKeys(), over `live`.
+void MergeFields(const Schema& schema, Json& live, const Json& applied);
+
+// Removes each of `fields` with all that is beneath it. A branch that this empties becomes null.
+void RemoveFields(const Schema& schema, Json& object, const FieldSet& fields);
+
+}  // namespace pinnace
