@@ -40,6 +40,7 @@ build: ## Build everything, tests included, in build/
 
 test-tools:
 	@scripts/install-tools test
+	@scripts/install-tools python
 
 test: build test-tools ## Run the unit, scenario and integration tests (ARGS="-R scheduler")
 	@$(TOOLS_PATH) ctest --preset default $(ARGS)

@@ -163,8 +163,8 @@ void Writer::OnRaised(int32_t epoch) {
   raising_ = false;
   raise_failures_ = 0;
   epoch_ = last_epoch_ = epoch;
-  for (Task& report : std::exchange(after_raise_, {})) report();
   UpdateReady();
+  for (Task& report : std::exchange(after_raise_, {})) report();
 }
 
 void Writer::RetryRaise(const absl::Status& why) {

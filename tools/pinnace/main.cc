@@ -1,6 +1,7 @@
 #include "libs/base/command_line.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/commands.h"
+#include "tools/pinnace/objects/commands.h"
 
 namespace pinnace {
 namespace {
@@ -22,6 +23,12 @@ Each command has examples of its own: pinnace up --help)");
   AddDownCommand(program, globals);
   AddStatusCommand(program, globals);
   AddNodeCommand(program, globals);
+  AddApplyCommand(program, globals);
+  AddGetCommand(program, globals);
+  AddDescribeCommand(program, globals);
+  AddDeleteCommand(program, globals);
+  AddScaleCommand(program, globals);
+  AddLabelCommand(program, globals);
   AddComposeInitCommand(program, globals);
   AddHealthCommand(program, globals);
 

@@ -1,0 +1,145 @@
+"""A real cluster, driven through the pinnace command."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PINNACE = Path(os.environ.get("PINNACE", ROOT / "build/bin/pinnace"))
+PATIENCE = 60
+
+
+def wait_for(probe, expected=True):
+    """Asks `probe` until it gives `expected`."""
+    deadline = time.monotonic() + PATIENCE
+    while (value := probe()) != expected:
+        assert time.monotonic() < deadline, f"still {value!r}, not {expected!r}"
+
+
+def name_of(item):
+    return item["metadata"]["name"]
+
+
+def node_of(pod):
+    return pod["spec"].get("nodeName")
+
+
+def condition(item, kind):
+    return next((c for c in item["status"].get("conditions", []) if c["type"] == kind), {})
+
+
+def is_ready(item):
+    ready = condition(item, "Ready").get("status") == "True"
+    return ready and "deletionTimestamp" not in item["metadata"]
+
+
+def replica_set(name, replicas):
+    template = {
+        "metadata": {"labels": {"app": name}},
+        "spec": {"containers": [{"name": "app", "image": "app:1"}]},
+    }
+    return {
+        "apiVersion": "apps/v1",
+        "kind": "ReplicaSet",
+        "metadata": {"name": name},
+        "spec": {
+            "replicas": replicas,
+            "selector": {"matchLabels": {"app": name}},
+            "template": template,
+        },
+    }
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = os.environ | {
+            "PINNACE_DIR": str(folder),
+            "PATH": f"{PINNACE.parent}:{ROOT}/.cache/tools/bin:{os.environ['PATH']}",
+        }
+
+    def execute(self, *command, stdin=None):
+        return subprocess.run(
+            [str(word) for word in command],
+            input=stdin,
+            env=self.environment,
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+
+    def attempt(self, *words, stdin=None):
+        return self.execute(PINNACE, *words, stdin=stdin)
+
+    def run(self, *words, stdin=None):
+        done = self.attempt(*words, stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def refusal(self, *words, stdin=None):
+        done = self.attempt(*words, stdin=stdin)
+        assert done.returncode != 0, done.stdout
+        return done.stderr
+
+    @contextlib.contextmanager
+    def stream(self, *command):
+        """The output of a command that goes on until the block ends."""
+        with subprocess.Popen(
+            ["timeout", str(PATIENCE), *map(str, command)],
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process:
+            try:
+                yield process.stdout
+            finally:
+                process.terminate()
+
+    def apply(self, item):
+        return self.run("apply", "-f", "-", stdin=json.dumps(item))
+
+    def get(self, *words):
+        found = json.loads(self.run("get", *words, "-o", "json"))
+        return found.get("items", found)
+
+    def pods(self, app):
+        return self.get("pods", "-l", f"app={app}")
+
+    def running_on(self, app):
+        """The node of each of the app's Ready pods, sorted."""
+        return sorted(node_of(pod) for pod in self.pods(app) if is_ready(pod))
+
+    def home_of(self, pod_name):
+        """The pod's node, once it is Ready."""
+        wait_for(lambda: is_ready(self.get("pod", pod_name)))
+        return node_of(self.get("pod", pod_name))
+
+    def why_pending(self, *selection):
+        """The scheduler's message for each selected pod that fits nowhere."""
+        pods = self.get("pods", *selection)
+        pods = pods if isinstance(pods, list) else [pods]
+        verdicts = (condition(pod, "PodScheduled") for pod in pods)
+        messages = (v["message"] for v in verdicts if v.get("status") == "False")
+        return [message.partition(" preemption:")[0] for message in messages]
+
+    def pid(self, process):
+        return int((self.folder / f"{process}.pid").read_text())
+
+    def kill(self, process):
+        os.kill(self.pid(process), signal.SIGKILL)
+        wait_for(lambda: self.attempt("status").returncode, 1)
+
+
+def json_objects(lines):
+    """The objects in a stream of indented JSON."""
+    text = ""
+    for line in lines:
+        text += line
+        if line.startswith("}"):
+            yield json.loads(text)
+            text = ""

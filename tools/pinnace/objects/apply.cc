@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/well_known.h"
+#include "pinnace/v1/meta.pb.h"
+#include "tools/pinnace/objects/commands.h"
+#include "tools/pinnace/objects/manifest_files.h"
+#include "tools/pinnace/objects/output.h"
+
+namespace pinnace {
+namespace {
+
+struct ApplyOptions {
+  FileOptions files;
+  bool dry_run = false;
+};
+
+// Like `kubectl apply`, the file wins over whoever set a field before.
+WriteBatch ToApply(const std::vector<NamedManifest>& manifests, bool dry_run) {
+  WriteBatch batch{.return_objects = false};
+  for (const auto& [manifest, key] : manifests) {
+    batch.writes.push_back({.kind = manifest.kind,
+                            .key = key,
+                            .action = Write::Apply{WriteJson(manifest.json), /*force=*/true},
+                            .dry_run = dry_run,
+                            .field_manager = kFieldManager});
+  }
+  return batch;
+}
+
+bool LacksNamespace(const absl::Status& status) {
+  return absl::IsNotFound(status) && DetailsOf(status).kind == kinds::kNamespace.plural;
+}
+
+// An object whose namespace is yet to be made is checked as a new one in "default".
+WriteResult RehearseElsewhere(Connection& cluster, const Manifest& manifest) {
+  const std::unique_ptr<Message> moved = manifest.kind->NewMessage();
+  moved->CopyFrom(*manifest.message);
+  MutableMetadataOf(*moved).set_namespace_(kDefaultNamespace);
+  MutableMetadataOf(*moved).clear_resource_version();
+  Write write = Write::ToCreate(*moved);
+  write.dry_run = true;
+  absl::Status status = cluster.Commit(std::move(write)).status();
+  if (absl::IsAlreadyExists(status)) status = absl::OkStatus();
+  return {.status = std::move(status), .effect = WriteResult::Effect::kCreated};
+}
+
+absl::StatusOr<std::vector<WriteResult>> Rehearse(Connection& cluster,
+                                                  const std::vector<NamedManifest>& manifests) {
+  absl::StatusOr<std::vector<WriteResult>> results = cluster.Commit(ToApply(manifests, true));
+  for (size_t i = 0; results.ok() && i < manifests.size(); ++i) {
+    const auto makes_its_namespace = [&](const NamedManifest& other) {
+      return other.manifest.kind == &kinds::kNamespace && other.key.name == manifests[i].key.ns;
+    };
+    if (LacksNamespace((*results)[i].status) &&
+        std::ranges::any_of(manifests, makes_its_namespace)) {
+      (*results)[i] = RehearseElsewhere(cluster, manifests[i].manifest);
+    }
+  }
+  return results;
+}
+
+// A line for each refusal, at its place in the file.
+std::vector<std::string> Refusals(const std::vector<NamedManifest>& manifests,
+                                  const std::vector<WriteResult>& results) {
+  std::vector<std::string> lines;
+  for (size_t i = 0; i < manifests.size(); ++i) {
+    const Manifest& manifest = manifests[i].manifest;
+    const absl::Status& status = results[i].status;
+    const std::vector<FieldError> causes = DetailsOf(status).causes;
+    if (LacksNamespace(status)) {
+      lines.push_back(manifest.Explain(
+          "metadata.namespace",
+          absl::StrCat(status.message(), "; apply a Namespace of that name first, or with it")));
+    } else if (causes.empty() && !status.ok()) {
+      lines.push_back(absl::StrCat(manifest.Locate(), ": ", status.message()));
+    }
+    for (const FieldError& cause : causes) {
+      lines.push_back(manifest.Explain(cause.field, cause.message));
+    }
+  }
+  return lines;
+}
+
+void PrintOutcome(const NamedManifest& named, const WriteResult& result, bool dry_run) {
+  if (!result.status.ok()) return;
+  PrintWarnings(named.manifest.warnings);
+  for (const std::string& warning : result.warnings) {
+    PrintWarnings({absl::StrCat(named.manifest.Locate(), ": ", warning)});
+  }
+  const char* outcome = result.effect == WriteResult::Effect::kCreated ? " created"
+                        : result.effect == WriteResult::Effect::kNone  ? " unchanged"
+                                                                       : " configured";
+  Print(absl::StrCat(TypedName(*named.manifest.kind, named.key.name), outcome,
+                     dry_run ? " (dry run)\n" : "\n"));
+}
+
+absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
+  const auto nothing_applied = [](const absl::Status& why) {
+    return absl::Status(why.code(), absl::StrCat(why.message(), "\nNothing was applied."));
+  };
+  absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(options.files);
+  if (!manifests.ok()) return nothing_applied(manifests.status());
+  std::ranges::stable_partition(*manifests, [](const NamedManifest& named) {
+    return named.manifest.kind == &kinds::kNamespace;
+  });
+  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  if (!cluster.ok()) return cluster.status();
+
+  // The server sees every object in a dry run first, so that one bad one stops them all.
+  absl::StatusOr<std::vector<WriteResult>> results = Rehearse(**cluster, *manifests);
+  if (!results.ok()) return results.status();
+  if (const absl::Status status = JoinErrors(Refusals(*manifests, *results)); !status.ok()) {
+    return nothing_applied(status);
+  }
+  if (!options.dry_run) results = (*cluster)->Commit(ToApply(*manifests, false));
+  if (!results.ok()) return results.status();
+  for (size_t i = 0; i < manifests->size(); ++i) {
+    PrintOutcome((*manifests)[i], (*results)[i], options.dry_run);
+  }
+  return JoinErrors(Refusals(*manifests, *results));
+}
+
+}  // namespace
+
+void AddApplyCommand(Command& program, const GlobalOptions& globals) {
+  auto options = std::make_shared<ApplyOptions>();
+  Command apply = program.Subcommand("apply", "Create or update objects from YAML or JSON");
+  options->files.AddTo(apply).Required();
+  apply.Flag("--dry-run", options->dry_run, "Have the server check everything, and change nothing");
+  apply.Examples(R"(Examples:
+  pinnace apply -f web.yaml
+  pinnace apply -f manifests/ -n staging
+  helm template shop | pinnace apply -f -
+
+If any object is refused, none is applied.)");
+  apply.OnRun([options, &globals] { return Apply(globals, *options); });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "libs/base/command_line.h"
+#include "tools/pinnace/connection.h"
+
+// The commands that work on a cluster's objects, spelled as in kubectl.
+namespace pinnace {
+
+// Who the fields that these commands set belong to, in managedFields.
+inline constexpr char kFieldManager[] = "pinnace";
+
+void AddApplyCommand(Command& program, const GlobalOptions& globals);
+void AddGetCommand(Command& program, const GlobalOptions& globals);
+void AddDescribeCommand(Command& program, const GlobalOptions& globals);
+void AddDeleteCommand(Command& program, const GlobalOptions& globals);
+void AddScaleCommand(Command& program, const GlobalOptions& globals);
+void AddLabelCommand(Command& program, const GlobalOptions& globals);
+
+}  // namespace pinnace

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+#include <absl/time/clock.h>
+
+#include "libs/api/kind_rules.h"
+#include "libs/api/pod_phase.h"
+#include "libs/api/quantity.h"
+#include "libs/api/resources.h"
+#include "libs/api/rules/cells.h"
+#include "libs/base/text.h"
+#include "libs/codec/object_json.h"
+#include "libs/codec/yaml.h"
+#include "pinnace/v1/event.pb.h"
+#include "pinnace/v1/node.pb.h"
+#include "tools/pinnace/objects/commands.h"
+#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/objects/targets.h"
+
+namespace pinnace {
+namespace {
+
+void AddList(Table& table, const std::string& title, std::vector<std::string> items) {
+  if (items.empty()) items.emplace_back(kNoneCell);
+  for (size_t i = 0; i < items.size(); ++i) table.Add({i == 0 ? title + ":" : "", items[i]});
+}
+
+std::vector<std::string> Pairs(const StringMap& map) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : Labels(map)) {
+    constexpr size_t kLongest = 100;
+    pairs.push_back(
+        absl::StrCat(key, "=", Truncate(value, kLongest), value.size() > kLongest ? "..." : ""));
+  }
+  return pairs;
+}
+
+// The metadata, and all that `get -o wide` would show.
+std::string Summary(const Object& object, const Message& message) {
+  Table table;
+  table.Add({"Name:", std::string(object.name())});
+  if (object.kind().namespaced) table.Add({"Namespace:", std::string(object.ns())});
+  const v1::ObjectMeta& metadata = MetadataOf(message);
+  AddList(table, "Labels", Pairs(metadata.labels()));
+  AddList(table, "Annotations", Pairs(metadata.annotations()));
+  if (const Owner* owner = object.controller()) {
+    table.Add({"Controlled By:", absl::StrCat(owner->kind, "/", owner->name)});
+  }
+  if (!metadata.finalizers().empty()) {
+    AddList(table, "Finalizers", {metadata.finalizers().begin(), metadata.finalizers().end()});
+  }
+  const std::vector<Column> columns = object.kind().rules().Columns();
+  const std::vector<std::string> cells = object.kind().rules().Cells(message, absl::Now());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].name == "Name" || cells[i] == kNoneCell || cells[i] == kUnknownCell) continue;
+    table.Add({absl::StrCat(columns[i].name, ":"), cells[i]});
+  }
+  if (&object.kind() == &kinds::kPod) {
+    const v1::PodStatus& status = static_cast<const v1::Pod&>(message).status();
+    if (!status.message().empty()) table.Add({"Message:", status.message()});
+  }
+  return table.Take();
+}
+
+std::string SpecSection(const Json& json) {
+  const Json* spec = FindMember(json, "spec");
+  if (spec == nullptr || spec->as_object().empty()) return "";
+  std::string yaml = WriteYaml(*spec);
+  yaml.pop_back();
+  return absl::StrCat("Spec:\n  ", absl::StrReplaceAll(yaml, {{"\n", "\n  "}}), "\n");
+}
+
+std::string ConditionsSection(const Json& json) {
+  const Json* status = FindMember(json, "status");
+  const Json* conditions = status == nullptr ? nullptr : FindMember(*status, "conditions");
+  if (conditions == nullptr) return "";
+  Table table;
+  table.Add({"Type", "Status", "Reason", "Message"});
+  for (const Json& condition : conditions->as_array()) {
+    std::vector<std::string> row;
+    for (const char* field : {"type", "status", "reason", "message"}) {
+      row.emplace_back(StringMember(condition, field));
+    }
+    table.Add(std::move(row));
+  }
+  return "Conditions:\n" + table.Take("  ");
+}
+
+// What the node's pods have asked for, against what it has.
+absl::StatusOr<std::string> UsageSection(Connection& cluster, const v1::Node& node) {
+  const absl::StatusOr<ListPage> pods =
+      cluster.List({.kind = &kinds::kPod, .nodes = {node.metadata().name()}});
+  if (!pods.ok()) return pods.status();
+  Table listing;
+  Amounts requested;
+  for (const ObjectPtr& pod : pods->objects) {
+    if (HasEnded(*pod)) continue;
+    listing.Add({pod->key().ToString()});
+    ++requested["pods"];
+    for (const auto& [resource, amount] : PodRequests(pod->As<v1::Pod>().spec())) {
+      requested[resource] = SaturatingAdd(requested[resource], amount);
+    }
+  }
+  Table table;
+  table.Add({"Resource", "Requested", "Allocatable"});
+  for (const auto& [resource, amount] : AmountsOf(node.status().allocatable())) {
+    const std::string& allocatable = node.status().allocatable().at(resource).value();
+    const Quantity used =
+        resource == "cpu"
+            ? Quantity::FromMilli(requested[resource])
+            : Quantity::FromValue(requested[resource], Quantity::ParseOrZero(allocatable).style());
+    table.Add({resource, used.ToString(), allocatable});
+  }
+  return absl::StrCat("Resources:\n", table.Take("  "), "Pods:\n", listing.Take("  "));
+}
+
+absl::StatusOr<std::string> EventsSection(Connection& cluster, const Object& object) {
+  absl::StatusOr<ListPage> page =
+      cluster.List({.kind = &kinds::kEvent,
+                    .ns = std::string(object.ns()),
+                    .field_selector = absl::StrCat("involvedObject.uid=", object.uid())});
+  if (!page.ok()) return page.status();
+  if (page->objects.empty()) return "Events: <none>\n";
+  std::ranges::sort(page->objects, {}, &Object::revision);
+  Table table;
+  table.Add({"Type", "Reason", "Age", "From", "Message"});
+  for (const ObjectPtr& stored : page->objects) {
+    const auto event = stored->As<v1::Event>();
+    std::string age = AgeCell(event.last_timestamp(), absl::Now());
+    if (event.count() > 1) absl::StrAppend(&age, " (x", event.count(), ")");
+    table.Add({event.type(), event.reason(), age, event.source().component(), event.message()});
+  }
+  return "Events:\n" + table.Take("  ");
+}
+
+absl::Status DescribeOne(Connection& cluster, const Object& object) {
+  const Json json = ToJson(object);
+  Print(absl::StrCat(Summary(object, *object.ToMessage()), SpecSection(json),
+                     ConditionsSection(json)));
+  if (&object.kind() == &kinds::kNode) {
+    const absl::StatusOr<std::string> usage = UsageSection(cluster, object.As<v1::Node>());
+    if (!usage.ok()) return usage.status();
+    Print(*usage);
+  }
+  const absl::StatusOr<std::string> events = EventsSection(cluster, object);
+  if (events.ok()) Print(*events);
+  return events.status();
+}
+
+absl::Status Describe(const GlobalOptions& globals, const TargetOptions& options) {
+  const absl::StatusOr<Found> found = FindObjects(globals, options);
+  if (!found.ok()) return found.status();
+  SayNoneFound(*found);
+  for (const ObjectPtr& object : found->objects) {
+    if (object != found->objects.front()) Print("\n\n");
+    if (absl::Status status = DescribeOne(*found->cluster, *object); !status.ok()) return status;
+  }
+  return JoinErrors(found->missing);
+}
+
+}  // namespace
+
+void AddDescribeCommand(Command& program, const GlobalOptions& globals) {
+  auto options = std::make_shared<TargetOptions>();
+  Command describe = program.Subcommand("describe", "Show objects in full, with their events");
+  options->AddTo(describe, TargetOptions::Use::kRead);
+  describe.Examples(R"(Examples:
+  pinnace describe rs web
+  pinnace describe node node-1
+  pinnace describe pods --field-selector status.phase=Pending)");
+  describe.OnRun([options, &globals] { return Describe(globals, *options); });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,113 @@
+#include "tools/pinnace/objects/manifest_files.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <iterator>
+#include <system_error>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/api/encode.h"
+#include "libs/api/well_known.h"
+#include "libs/base/files.h"
+#include "pinnace/v1/meta.pb.h"
+#include "tools/pinnace/objects/output.h"
+
+namespace pinnace {
+namespace {
+
+namespace fs = std::filesystem;
+
+void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::string>& files,
+                  std::vector<std::string>& errors) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  if (error) errors.push_back(absl::StrCat("cannot read ", folder.string(), ": ", error.message()));
+  std::ranges::sort(entries);
+  for (const fs::directory_entry& entry : entries) {
+    const fs::path extension = entry.path().extension();
+    if (entry.is_directory(error)) {
+      if (recursive && !entry.is_symlink(error)) CollectFiles(entry, recursive, files, errors);
+    } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
+      files.push_back(entry.path());
+    }
+  }
+}
+
+absl::StatusOr<std::vector<Manifest>> ReadOne(const std::string& path) {
+  if (path == "-") {
+    return ReadManifests(std::string(std::istreambuf_iterator<char>(std::cin), {}), "<stdin>");
+  }
+  const absl::StatusOr<std::string> text = ReadFile(path);
+  if (!text.ok()) return text.status();
+  return ReadManifests(*text, path);
+}
+
+absl::StatusOr<ObjectKey> KeyOf(const Manifest& manifest, const std::string& chosen_namespace) {
+  const v1::ObjectMeta& metadata = MetadataOf(*manifest.message);
+  if (metadata.name().empty()) {
+    return absl::InvalidArgumentError(manifest.Explain(
+        "metadata.name",
+        metadata.generate_name().empty()
+            ? "missing; every object needs a name"
+            : "missing; generateName would make a new object each time, so give a name"));
+  }
+  if (!manifest.kind->namespaced) return ObjectKey{.name = metadata.name()};
+  const std::string& own = metadata.namespace_();
+  if (!own.empty() && !chosen_namespace.empty() && own != chosen_namespace) {
+    return absl::InvalidArgumentError(manifest.Explain(
+        "metadata.namespace", absl::StrCat("is \"", own, "\", but -n says \"", chosen_namespace,
+                                           "\"; leave one of them out")));
+  }
+  const std::string& ns = own.empty() ? chosen_namespace : own;
+  return ObjectKey{ns.empty() ? kDefaultNamespace : ns, metadata.name()};
+}
+
+}  // namespace
+
+Command::Argument FileOptions::AddTo(Command& command) {
+  command.Option("-n,--namespace", ns, "The namespace (default: default)").Placeholder("NAME");
+  command.Flag("-R,--recursive", recursive, "Also read the folders inside a folder given to -f");
+  return command
+      .Option("-f,--filename", paths, "A file or folder of manifests, or - for standard input")
+      .Placeholder("PATH");
+}
+
+absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options) {
+  std::vector<std::string> errors;
+  std::vector<std::string> files;
+  for (const std::string& path : options.paths) {
+    if (std::error_code unused; fs::is_directory(path, unused)) {
+      CollectFiles(path, options.recursive, files, errors);
+    } else {
+      files.push_back(path);
+    }
+  }
+
+  std::vector<NamedManifest> named;
+  for (const std::string& file : files) {
+    absl::StatusOr<std::vector<Manifest>> manifests = ReadOne(file);
+    if (!manifests.ok()) {
+      errors.emplace_back(manifests.status().message());
+      continue;
+    }
+    for (Manifest& manifest : *manifests) {
+      if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, options.ns); key.ok()) {
+        named.push_back({std::move(manifest), *std::move(key)});
+      } else {
+        errors.emplace_back(key.status().message());
+      }
+    }
+  }
+  if (!errors.empty()) return JoinErrors(errors);
+  if (named.empty()) {
+    return absl::InvalidArgumentError("there is no object in " +
+                                      absl::StrJoin(options.paths, ", "));
+  }
+  return named;
+}
+
+}  // namespace pinnace

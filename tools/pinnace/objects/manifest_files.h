@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "libs/api/object_key.h"
+#include "libs/base/command_line.h"
+#include "libs/codec/manifest.h"
+
+namespace pinnace {
+
+// The options -f, -R and -n.
+struct FileOptions {
+  std::vector<std::string> paths;
+  bool recursive = false;
+  std::string ns;
+
+  // Returns -f.
+  Command::Argument AddTo(Command& command);
+};
+
+struct NamedManifest {
+  Manifest manifest;
+  ObjectKey key;  // In the manifest's namespace, else that of -n, else "default".
+};
+
+// Reads files, the .yaml, .yml and .json files of folders, and standard input for "-". The error
+// has a line for each problem in any of them. Finding no object at all is one.
+absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options);
+
+}  // namespace pinnace

@@ -1,0 +1,56 @@
+#include <memory>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "tools/pinnace/objects/commands.h"
+#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/objects/targets.h"
+
+namespace pinnace {
+namespace {
+
+struct ScaleOptions {
+  TargetOptions targets;
+  int replicas = 0;
+};
+
+absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
+  const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
+  if (!found.ok()) return found.status();
+  SayNoneFound(*found);
+  WriteBatch batch{.return_objects = false};
+  for (const ObjectPtr& object : found->objects) {
+    if (!object->kind().has_scale) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(TypedName(object->kind(), object->name()), " has no replicas to scale"));
+    }
+    batch.writes.push_back({.kind = &object->kind(),
+                            .key = object->key(),
+                            .action = Write::Scale{options.replicas},
+                            .field_manager = kFieldManager});
+  }
+  const auto results = found->cluster->Commit(std::move(batch));
+  if (!results.ok()) return results.status();
+  absl::Status status = Report(found->objects, *results, "scaled");
+  status.Update(JoinErrors(found->missing));
+  return status;
+}
+
+}  // namespace
+
+void AddScaleCommand(Command& program, const GlobalOptions& globals) {
+  auto options = std::make_shared<ScaleOptions>();
+  Command scale = program.Subcommand("scale", "Set how many replicas a workload keeps");
+  options->targets.AddTo(scale, TargetOptions::Use::kChange);
+  scale.Option("--replicas", options->replicas, "How many")
+      .Placeholder("N")
+      .Between(0, INT32_MAX)
+      .Required();
+  scale.Examples(R"(Examples:
+  pinnace scale rs web --replicas 5
+  pinnace scale rc/legacy rs/web --replicas 0)");
+  scale.OnRun([options, &globals] { return Scale(globals, *options); });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,170 @@
+#include "tools/pinnace/objects/targets.h"
+
+#include <algorithm>
+#include <iostream>
+#include <utility>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include "libs/api/well_known.h"
+#include "libs/base/text.h"
+
+namespace pinnace {
+namespace {
+
+std::string KnownKinds() {
+  return absl::StrJoin(AllKinds(), ", ", [](std::string* out, const Kind* kind) {
+    absl::StrAppend(out, kind->plural);
+  });
+}
+
+absl::Status UnknownKind(absl::string_view word) {
+  std::vector<absl::string_view> spellings;
+  for (const Kind* kind : AllKinds()) spellings.push_back(kind->plural);
+  const std::optional<absl::string_view> likely = ClosestMatch(word, spellings);
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the server has no kind \"", word, "\"; ",
+      likely ? absl::StrCat("did you mean ", *likely, "?") : "it has " + KnownKinds()));
+}
+
+absl::StatusOr<std::vector<const Kind*>> ParseKinds(absl::string_view list) {
+  std::vector<const Kind*> kinds;
+  for (const absl::string_view word : absl::StrSplit(list, ',')) {
+    if (word == "all") {
+      std::ranges::copy_if(AllKinds(), std::back_inserter(kinds), &Kind::in_all);
+    } else if (const Kind* kind = FindKind(word)) {
+      kinds.push_back(kind);
+    } else {
+      return UnknownKind(word);
+    }
+  }
+  return kinds;
+}
+
+Target TargetOf(const Kind& kind, absl::string_view name, const TargetOptions& options) {
+  Selection selection{.kind = &kind,
+                      .label_selector = options.label_selector,
+                      .field_selector = options.field_selector};
+  if (kind.namespaced && !options.all_namespaces) {
+    selection.ns = options.files.ns.empty() ? kDefaultNamespace : options.files.ns;
+  }
+  return {std::move(selection), std::string(name)};
+}
+
+absl::StatusOr<std::vector<Target>> ParseWords(const TargetOptions& options) {
+  const std::vector<std::string>& words = options.words;
+  std::vector<Target> targets;
+  if (absl::StrContains(words[0], '/')) {
+    for (const std::string& word : words) {
+      const std::pair<std::string, std::string> parts =
+          absl::StrSplit(word, absl::MaxSplits('/', 1));
+      if (parts.second.empty()) {
+        return absl::InvalidArgumentError(absl::StrCat("write \"", word, "\" as KIND/NAME"));
+      }
+      const Kind* kind = FindKind(parts.first);
+      if (kind == nullptr) return UnknownKind(parts.first);
+      targets.push_back(TargetOf(*kind, parts.second, options));
+    }
+    return targets;
+  }
+  const absl::StatusOr<std::vector<const Kind*>> kinds = ParseKinds(words[0]);
+  if (!kinds.ok()) return kinds.status();
+  for (const Kind* kind : *kinds) {
+    if (words.size() == 1) targets.push_back(TargetOf(*kind, "", options));
+    for (size_t i = 1; i < words.size(); ++i) {
+      // An unset shell variable must not come to mean every object.
+      if (words[i].empty()) return absl::InvalidArgumentError("a name may not be empty");
+      targets.push_back(TargetOf(*kind, words[i], options));
+    }
+  }
+  return targets;
+}
+
+absl::Status CheckTarget(const Target& target, const TargetOptions& options) {
+  const bool selects = !options.label_selector.empty() || !options.field_selector.empty();
+  if (target.name.empty()) {
+    if (selects || options.all) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        absl::StrCat("say which ", target.selection.kind->plural, ": by name, -l or --all"));
+  }
+  if (selects) return absl::InvalidArgumentError("give either names or a selector, not both");
+  if (target.selection.kind->namespaced && target.selection.ns.empty()) {
+    return absl::InvalidArgumentError("a name belongs to one namespace: use -n, not -A");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Target>> TargetsInFiles(const FileOptions& files) {
+  const absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(files);
+  if (!manifests.ok()) return manifests.status();
+  std::vector<Target> targets;
+  for (const auto& [manifest, key] : *manifests) {
+    targets.push_back({{.kind = manifest.kind, .ns = key.ns}, key.name});
+  }
+  return targets;
+}
+
+}  // namespace
+
+void TargetOptions::AddTo(Command& command, Use use) {
+  command.Option("objects", words, "KIND[,KIND] [NAME...], or KIND/NAME...").Placeholder("");
+  command.Option("-l,--selector", label_selector, "Only objects with these labels: app=web")
+      .Placeholder("LABELS");
+  command
+      .Option("--field-selector", field_selector, "Only those with these fields: spec.nodeName=a")
+      .Placeholder("FIELDS");
+  command.Flag("-A,--all-namespaces", all_namespaces, "Look in every namespace");
+  files.AddTo(command);
+  all = use == Use::kRead;
+  if (!all) command.Flag("--all", all, "Every object of the kind in the namespace");
+}
+
+absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options) {
+  if (options.words.empty() == options.files.paths.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("give either a kind (", KnownKinds(), ") or -f"));
+  }
+  absl::StatusOr<std::vector<Target>> targets =
+      options.words.empty() ? TargetsInFiles(options.files) : ParseWords(options);
+  if (!targets.ok()) return targets;
+  for (const Target& target : *targets) {
+    if (absl::Status status = CheckTarget(target, options); !status.ok()) return status;
+  }
+  return targets;
+}
+
+absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options) {
+  absl::StatusOr<std::vector<Target>> targets = ParseTargets(options);
+  if (!targets.ok()) return targets.status();
+  absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  if (!cluster.ok()) return cluster.status();
+
+  Found found{*std::move(cluster), *std::move(targets)};
+  for (const auto& [selection, name] : found.targets) {
+    if (name.empty()) {
+      const absl::StatusOr<ListPage> page = found.cluster->List(selection);
+      if (!page.ok()) return page.status();
+      found.objects.insert(found.objects.end(), page->objects.begin(), page->objects.end());
+    } else if (auto object = found.cluster->Get(*selection.kind, {selection.ns, name});
+               object.ok()) {
+      found.objects.push_back(*std::move(object));
+    } else if (absl::IsNotFound(object.status())) {
+      found.missing.emplace_back(object.status().message());
+    } else {
+      return object.status();
+    }
+  }
+  return found;
+}
+
+void SayNoneFound(const Found& found) {
+  if (!found.objects.empty() || !found.missing.empty()) return;
+  const std::string& ns = found.targets.front().selection.ns;
+  std::cerr << "No resources found" << (ns.empty() ? "" : " in " + Printable(ns) + " namespace.")
+            << "\n";
+}
+
+}  // namespace pinnace

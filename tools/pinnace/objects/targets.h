@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "libs/base/command_line.h"
+#include "libs/client/client.h"
+#include "tools/pinnace/connection.h"
+#include "tools/pinnace/objects/manifest_files.h"
+
+namespace pinnace {
+
+// How a command line says which objects it means, as in kubectl:
+//
+//   pods                 pods,rs -l app=web      all -A
+//   pod web db           pod/web rs/db           -f web.yaml
+struct TargetOptions {
+  std::vector<std::string> words;
+  FileOptions files;
+  std::string label_selector;
+  std::string field_selector;
+  bool all_namespaces = false;
+  // Whether a kind alone means all its objects. For a command that changes them, it takes --all.
+  bool all = true;
+
+  enum class Use { kRead, kChange };
+  void AddTo(Command& command, Use use);
+};
+
+// One object by name, or else all that the selection matches.
+struct Target {
+  Selection selection;
+  std::string name;
+};
+
+absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options);
+
+struct Found {
+  std::unique_ptr<Connection> cluster;
+  std::vector<Target> targets;
+  std::vector<ObjectPtr> objects;
+  // For each named object that does not exist. The command should carry on, and then fail.
+  std::vector<std::string> missing;
+};
+
+// Connects, and reads the objects.
+absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options);
+
+// Says on standard error that nothing matched, and where.
+void SayNoneFound(const Found& found);
+
+}  // namespace pinnace
