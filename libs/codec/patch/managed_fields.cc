@@ -220,6 +220,10 @@ absl::StatusOr<Json> Apply(const Kind& kind, const Message* live, const Json& co
   Json merged = before;
   MergeFields(schema, merged, configuration);
   Prune(schema, merged, last_applied, ownership);
+  if (Json* spec = merged.get_object().if_contains("spec");
+      write.subresource == Subresource::kScale && spec != nullptr && spec->is_object()) {
+    spec->get_object().emplace("replicas", 0);  // A Scale without replicas has none.
+  }
 
   const FieldChanges changes = OwnableChanges(kind, write.subresource, before, merged);
   const bool is_kubectl =

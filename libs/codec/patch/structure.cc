@@ -228,6 +228,7 @@ void Merge(const Layout& layout, Json& live, const Json& applied) {
 }
 
 void Remove(const Layout& layout, Json& value, const FieldSet& fields) {
+  if (!layout.HasBranches(&value)) return;
   // Removes what `fields` names within a branch, and says whether the branch itself stays.
   const auto stays = [&fields](const std::string& step, const Layout& inner, Json& branch) {
     const FieldSet* named = fields.Find(step);
