@@ -54,6 +54,7 @@ def test_apply_reads_a_folder_and_a_list(cluster, tmp_path):
         "replicaset.apps/one created",
         "replicaset.apps/two created",
     ]
+    assert cluster.run("apply", "-f", tmp_path).count(" unchanged\n") == 4
     wait_for(lambda: len(cluster.get("pods", "-A")), 3)
     cluster.run("delete", "-f", tmp_path)
     wait_for(lambda: cluster.get("pods", "-A"), [])
@@ -65,6 +66,32 @@ def test_what_get_prints_can_be_applied_again(cluster):
     exported = cluster.run("get", "rs", "-o", "yaml").replace("replicas: 2", "replicas: 3")
     assert "configured" in cluster.run("apply", "-f", "-", stdin=exported)
     wait_for(lambda: len(cluster.running_on("web")), 3)
+
+
+def test_an_export_restores_a_deleted_object_but_overwrites_no_later_change(cluster):
+    cluster.apply(replica_set("web", 0))
+    exported = cluster.run("get", "rs", "web", "-o", "yaml", "--show-managed-fields")
+    cluster.run("scale", "rs", "web", "--replicas", 1)
+    assert "modified" in cluster.refusal("apply", "-f", "-", stdin=exported)
+    cluster.run("delete", "rs", "web")
+    assert "created" in cluster.run("apply", "-f", "-", stdin=exported)
+    assert cluster.get("rs", "web")["spec"]["replicas"] == 0
+
+
+def test_flags_may_be_spelled_as_for_kubectl(cluster):
+    for flag in "--dry-run", "--dry-run=client", "--dry-run=server":
+        assert "(dry run)" in cluster.run("apply", flag, "-f=-", stdin=GOOD + POD)
+    assert "pod/web created" in cluster.run("apply", "--dry-run=none", "-f=-", stdin=GOOD + POD)
+    for namespace in ["-n", "good"], ["-n=good"], ["-ngood"], ["--namespace=good"]:
+        assert cluster.run(*namespace, "get", "pods", "-o=name", "-l=app!=db") == "pod/web\n"
+        assert cluster.run("get", "pods", *namespace, "-o=name") == "pod/web\n"
+    assert cluster.run("help", "get") == cluster.run("get", "--help")
+    assert cluster.run("version") == cluster.run("--version")
+
+
+def test_output_that_cannot_be_written_is_an_error():
+    with open("/dev/full", "w") as full:
+        assert subprocess.run([PINNACE, "--help"], stdout=full, check=False).returncode == 1
 
 
 @pytest.mark.parametrize(("cascade", "left"), [("foreground", 0), ("orphan", 2)])

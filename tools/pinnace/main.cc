@@ -1,4 +1,9 @@
+#include <iostream>
+#include <string>
+#include <vector>
+
 #include "libs/base/command_line.h"
+#include "tools/pinnace/arguments.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/objects/commands.h"
@@ -32,7 +37,14 @@ Each command has examples of its own: pinnace up --help)");
   AddComposeInitCommand(program, globals);
   AddHealthCommand(program, globals);
 
-  return program.Main(argc, argv);
+  const std::vector<std::string> words = RespellArguments({argv + 1, argv + argc});
+  std::vector<const char*> arguments = {argv[0]};
+  for (const std::string& word : words) arguments.push_back(word.c_str());
+  const int status = program.Main(static_cast<int>(arguments.size()), arguments.data());
+  // A script that saves objects to a full disk must not take it for a success.
+  if (std::cout.flush()) return status;
+  std::cerr << "error: cannot write to standard output\n";
+  return 1;
 }
 
 }  // namespace

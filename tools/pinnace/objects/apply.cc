@@ -18,8 +18,20 @@ namespace {
 
 struct ApplyOptions {
   FileOptions files;
-  bool dry_run = false;
+  std::string dry_run = "none";
 };
+
+std::string ConfigurationOf(const Manifest& manifest) {
+  Json json = manifest.json;
+  // A bare name owns no field, and the server would count its second apply as a change.
+  if (manifest.kind == &kinds::kNamespace) json.as_object().emplace("spec", boost::json::object());
+  // An export names the object that it came from, which need not exist here any more. Its
+  // resourceVersion stays, and guards against overwriting a later change.
+  boost::json::object& metadata = json.at("metadata").as_object();
+  metadata.erase("uid");
+  metadata.erase("managedFields");
+  return WriteJson(json);
+}
 
 // Like `kubectl apply`, the file wins over whoever set a field before.
 WriteBatch ToApply(const std::vector<NamedManifest>& manifests, bool dry_run) {
@@ -27,7 +39,7 @@ WriteBatch ToApply(const std::vector<NamedManifest>& manifests, bool dry_run) {
   for (const auto& [manifest, key] : manifests) {
     batch.writes.push_back({.kind = manifest.kind,
                             .key = key,
-                            .action = Write::Apply{WriteJson(manifest.json), /*force=*/true},
+                            .action = Write::Apply{ConfigurationOf(manifest), /*force=*/true},
                             .dry_run = dry_run,
                             .field_manager = kFieldManager});
   }
@@ -119,10 +131,11 @@ absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
   if (const absl::Status status = JoinErrors(Refusals(*manifests, *results)); !status.ok()) {
     return nothing_applied(status);
   }
-  if (!options.dry_run) results = (*cluster)->Commit(ToApply(*manifests, false));
+  const bool dry_run = options.dry_run != "none";
+  if (!dry_run) results = (*cluster)->Commit(ToApply(*manifests, false));
   if (!results.ok()) return results.status();
   for (size_t i = 0; i < manifests->size(); ++i) {
-    PrintOutcome((*manifests)[i], (*results)[i], options.dry_run);
+    PrintOutcome((*manifests)[i], (*results)[i], dry_run);
   }
   return JoinErrors(Refusals(*manifests, *results));
 }
@@ -133,7 +146,10 @@ void AddApplyCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<ApplyOptions>();
   Command apply = program.Subcommand("apply", "Create or update objects from YAML or JSON");
   options->files.AddTo(apply).Required();
-  apply.Flag("--dry-run", options->dry_run, "Have the server check everything, and change nothing");
+  apply
+      .Option("--dry-run", options->dry_run,
+              "Have the server check everything, and change nothing; the value is optional")
+      .OneOf({"server", "client", "none"});
   apply.Examples(R"(Examples:
   pinnace apply -f web.yaml
   pinnace apply -f manifests/ -n staging

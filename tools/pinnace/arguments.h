@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace pinnace {
+
+// Rewrites the spellings that kubectl accepts, and the flag parser does not, into ones that it
+// does:
+//
+//   -o=wide            -o wide
+//   -n shop get pods   get -n shop pods
+//   --dry-run          --dry-run=server
+//   help get           get --help
+//   version            --version
+//
+// `words` does not include the program's name.
+std::vector<std::string> RespellArguments(const std::vector<std::string>& words);
+
+}  // namespace pinnace
