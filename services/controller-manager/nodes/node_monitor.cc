@@ -68,12 +68,17 @@ EvictionPolicy NodeMonitor::policy() const {
   return just_heard_ && !awaiting_ ? EvictionPolicy::kEvict : EvictionPolicy::kWait;
 }
 
+// The grace is timed in two halves. If this process stalls, only the first can run out meanwhile,
+// and the second is left for reading the heartbeats that are waiting.
 void NodeMonitor::StartGrace(const std::string& node, Health& health) {
   if (!grace_) return;
   health.silent = false;
-  health.deadline = executor_.RunAfter(*grace_, [this, node] {
-    nodes_.at(node).silent = true;
-    on_change_(node);
+  const absl::Duration half = *grace_ / 2;
+  health.deadline = executor_.RunAfter(half, [this, node, half] {
+    nodes_.at(node).deadline = executor_.RunAfter(half, [this, node] {
+      nodes_.at(node).silent = true;
+      on_change_(node);
+    });
   });
 }
 
