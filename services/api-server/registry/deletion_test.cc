@@ -123,9 +123,10 @@ TEST_F(DeletionTest, TheBuiltInNamespacesStayOrComeBack) {
   }
   const ObjectPtr leases = Must({&kinds::kNamespace, {"", "kube-node-lease"}, Write::Delete{}});
   Must(ToPatch(leases, R"({"spec": {"finalizers": null}})", Subresource::kFinalize));
-  EXPECT_EQ(Stored(leases), nullptr);
-  time_.RunFor(absl::Seconds(11));
-  EXPECT_NE(Stored(leases), nullptr);
+  time_.RunFor(absl::Milliseconds(100));
+  const ObjectPtr remade = Stored(leases);
+  ASSERT_NE(remade, nullptr);
+  EXPECT_NE(remade->uid(), leases->uid());
 }
 
 }  // namespace

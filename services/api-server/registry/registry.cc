@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
@@ -22,6 +23,12 @@ constexpr absl::Duration kSystemNamespacePeriod = absl::Seconds(10);
 // Whose a watch or a continue token is.
 std::string OwnerName(const Identity& caller) {
   return absl::StrCat(static_cast<int>(caller.role), ":", caller.name);
+}
+
+// No node can be heard until it is back.
+bool RemovesNodeLeaseNamespace(const Change& change) {
+  return change.removed && &change.object->kind() == &kinds::kNamespace &&
+         change.object->name() == kNodeLeaseNamespace;
 }
 
 }  // namespace
@@ -50,6 +57,7 @@ struct Registry::Parts final : Store::Listener {
 
   void OnChanges(const std::vector<Change>& changes) override {
     watches.OnChanges(changes);
+    if (absl::c_any_of(changes, RemovesNodeLeaseNamespace)) KeepSystemNamespaces();
     UpdateReady();
   }
 

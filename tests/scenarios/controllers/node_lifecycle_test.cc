@@ -77,6 +77,15 @@ TEST_F(NodeLifecycleTest, AnOutageOfTheApiServerEvictsNothing) {
   EXPECT_EQ(Events("NodeNotReady"), 0);
 }
 
+TEST_F(NodeLifecycleTest, DeletingTheNamespaceOfTheLeasesSilencesNoNode) {
+  for (int round = 0; round < 3; ++round) {
+    Delete(kinds::kNamespace, {"", kNodeLeaseNamespace});
+    cluster_.RunFor(absl::Seconds(13));
+  }
+  EXPECT_EQ(cluster_.List(kinds::kLease).size(), 5);
+  EXPECT_EQ(Events("NodeNotReady"), 0);
+}
+
 TEST_F(NodeLifecycleTest, AControllerThatIsCutOffEvictsNothing) {
   cluster_.SetFaults(kControllerManagerName, {.cut = true});
   cluster_.RunFor(absl::Seconds(30));
