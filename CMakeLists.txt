@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Pinnace VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PINNACE_TESTS "Build the tests and benchmarks" ON)
+option(PINNACE_UNITY "Compile files in groups: faster from cold, slower for one edit" ON)
 option(PINNACE_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

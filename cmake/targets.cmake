@@ -6,14 +6,19 @@
 
 add_library(pinnace_settings INTERFACE)
 target_include_directories(pinnace_settings INTERFACE ${PROJECT_SOURCE_DIR})
-# Designated initialisers leave fields at their defaults on purpose.
+# Designated initialisers leave fields at their defaults on purpose. And GCC takes a file that is
+# compiled in a group (see below) for a header, where a private type would be suspect.
 target_compile_options(pinnace_settings INTERFACE
-  -Wall -Wextra -Werror -Wno-missing-field-initializers)
+  -Wall -Wextra -Werror -Wno-missing-field-initializers
+  $<$<AND:$<BOOL:${PINNACE_UNITY}>,$<CXX_COMPILER_ID:GNU>>:-Wno-subobject-linkage>)
 target_link_libraries(pinnace_settings INTERFACE
   Threads::Threads absl::any_invocable absl::btree absl::flat_hash_map absl::flat_hash_set
   absl::status absl::statusor absl::str_format absl::strings absl::time)
 
+# GCC instantiates the same templates again for every file, which is half the cost of a small one.
+# So a target's files are compiled ten at a time, and their private names must not clash.
 function(_pinnace_use_precompiled target header)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PINNACE_UNITY} UNITY_BUILD_BATCH_SIZE 10)
   target_link_libraries(${target} PRIVATE pinnace_settings pinnace_proto)
   target_precompile_headers(${target} REUSE_FROM ${header})
 endfunction()
@@ -51,7 +56,7 @@ function(pinnace_library name)
   list(FILTER fuzzers INCLUDE REGEX "_fuzz\\.cc$")
   list(FILTER sources EXCLUDE REGEX "(/main|_test|_fuzz)\\.cc$")
 
-  add_library(${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/cmake/precompiled/empty.cc)
+  add_library(${name} STATIC ${sources})
   _pinnace_use_precompiled(${name} pinnace_precompiled)
   target_link_libraries(${name} PRIVATE ${arg_DEPS})
   pinnace_tests(${name}_test FOLDERS ${arg_FOLDERS} DEPS ${name} ${arg_DEPS} ${arg_TEST_DEPS})
@@ -63,16 +68,19 @@ function(pinnace_library name)
       _pinnace_use_precompiled(${fuzzer} pinnace_precompiled)
       target_link_libraries(${fuzzer} PRIVATE ${name} ${arg_DEPS} -fsanitize=fuzzer)
     endforeach()
+  elseif(PINNACE_TESTS AND fuzzers)
+    # Compiled all the same, so that they are linted and cannot rot.
+    add_library(${name}_fuzzers OBJECT ${fuzzers})
+    _pinnace_test_code(${name}_fuzzers)
+    set_target_properties(${name}_fuzzers PROPERTIES UNITY_BUILD OFF)
   endif()
 endfunction()
 
 # pinnace_program(NAME DEPS ...)
 function(pinnace_program name)
   cmake_parse_arguments(arg "" "" "DEPS" ${ARGN})
-  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
-    return()
-  endif()
   add_executable(${name} main.cc)
   _pinnace_use_precompiled(${name} pinnace_precompiled)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(${name} PRIVATE ${arg_DEPS})
 endfunction()

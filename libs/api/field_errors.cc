@@ -1,6 +1,5 @@
 #include "libs/api/field_errors.h"
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -13,10 +12,6 @@ constexpr size_t kMaxEchoedBytes = 320;
 
 std::string Shortened(absl::string_view text) {
   return absl::StrCat(Truncate(text, kMaxEchoedBytes), text.size() > kMaxEchoedBytes ? "…" : "");
-}
-
-std::string Quoted(absl::string_view text) {
-  return absl::StrCat("\"", absl::Utf8SafeCEscape(Shortened(text)), "\"");
 }
 
 }  // namespace
@@ -40,7 +35,7 @@ void FieldErrors::Required(const FieldPath& path, absl::string_view detail) {
 
 void FieldErrors::Invalid(const FieldPath& path, absl::string_view value,
                           absl::string_view detail) {
-  Add("FieldValueInvalid", path, "Invalid value: " + Quoted(value), detail);
+  Add("FieldValueInvalid", path, "Invalid value: " + QuotedExcerpt(value), detail);
 }
 
 void FieldErrors::Invalid(const FieldPath& path, int64_t value, absl::string_view detail) {
@@ -53,16 +48,16 @@ void FieldErrors::Invalid(const FieldPath& path, absl::string_view detail) {
 
 void FieldErrors::NotSupported(const FieldPath& path, absl::string_view value,
                                const std::vector<absl::string_view>& supported) {
-  Add("FieldValueNotSupported", path, "Unsupported value: " + Quoted(value),
+  Add("FieldValueNotSupported", path, "Unsupported value: " + QuotedExcerpt(value),
       absl::StrCat("supported values: \"", absl::StrJoin(supported, "\", \""), "\""));
 }
 
 void FieldErrors::Duplicate(const FieldPath& path, absl::string_view value) {
-  Add("FieldValueDuplicate", path, "Duplicate value: " + Quoted(value), {});
+  Add("FieldValueDuplicate", path, "Duplicate value: " + QuotedExcerpt(value), {});
 }
 
 void FieldErrors::NotFound(const FieldPath& path, absl::string_view value) {
-  Add("FieldValueNotFound", path, "Not found: " + Quoted(value), {});
+  Add("FieldValueNotFound", path, "Not found: " + QuotedExcerpt(value), {});
 }
 
 void FieldErrors::Forbidden(const FieldPath& path, absl::string_view detail) {

@@ -17,9 +17,10 @@ namespace pinnace {
 namespace {
 
 std::vector<const SelectableField*> FieldsOf(const Kind& kind) {
-  static const SelectableField kName{"metadata.name", {1, v1::ObjectMeta::kNameFieldNumber}};
+  static const SelectableField kName{"metadata.name",
+                                     {kMetadataField, v1::ObjectMeta::kNameFieldNumber}};
   static const SelectableField kNamespace{"metadata.namespace",
-                                          {1, v1::ObjectMeta::kNamespaceFieldNumber}};
+                                          {kMetadataField, v1::ObjectMeta::kNamespaceFieldNumber}};
   std::vector<const SelectableField*> fields = {&kName, &kNamespace};
   for (const SelectableField& field : kind.selectable_fields) fields.push_back(&field);
   return fields;

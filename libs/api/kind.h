@@ -14,6 +14,11 @@ class KindRules;
 
 using Message = google::protobuf::Message;
 
+// Where a kind has these parts, they have these numbers.
+inline constexpr int kMetadataField = 1;
+inline constexpr int kSpecField = 2;
+inline constexpr int kStatusField = 3;
+
 // A field that a field selector may name, besides metadata.name and metadata.namespace.
 struct SelectableField {
   enum class Type { kString, kBool, kInteger };
@@ -31,9 +36,9 @@ struct Kind {
   std::vector<absl::string_view> short_names;
   bool namespaced = true;
   bool in_all = false;  // `get all` lists it.
-  // The status is field 3, and is written apart from the rest.
+  // The status is written apart from the rest.
   bool has_status = false;
-  // spec.replicas is field 1 of field 2, and may be written alone.
+  // spec.replicas is field 1 of the spec, and may be written alone.
   bool has_scale = false;
   std::vector<SelectableField> selectable_fields;
 

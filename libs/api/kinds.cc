@@ -25,8 +25,6 @@ const Message& Prototype() {
   return M::default_instance();
 }
 
-constexpr int kSpec = 2;
-constexpr int kStatus = 3;
 constexpr auto kBool = SelectableField::Type::kBool;
 constexpr auto kInteger = SelectableField::Type::kInteger;
 
@@ -46,14 +44,15 @@ const Kind kPod = {
     .has_status = true,
     .selectable_fields =
         {
-            {"spec.nodeName", {kSpec, v1::PodSpec::kNodeNameFieldNumber}},
-            {"spec.restartPolicy", {kSpec, v1::PodSpec::kRestartPolicyFieldNumber}},
-            {"spec.schedulerName", {kSpec, v1::PodSpec::kSchedulerNameFieldNumber}},
-            {"spec.serviceAccountName", {kSpec, v1::PodSpec::kServiceAccountNameFieldNumber}},
-            {"spec.hostNetwork", {kSpec, v1::PodSpec::kHostNetworkFieldNumber}, kBool},
-            {"status.phase", {kStatus, v1::PodStatus::kPhaseFieldNumber}},
-            {"status.podIP", {kStatus, v1::PodStatus::kPodIpFieldNumber}},
-            {"status.nominatedNodeName", {kStatus, v1::PodStatus::kNominatedNodeNameFieldNumber}},
+            {"spec.nodeName", {kSpecField, v1::PodSpec::kNodeNameFieldNumber}},
+            {"spec.restartPolicy", {kSpecField, v1::PodSpec::kRestartPolicyFieldNumber}},
+            {"spec.schedulerName", {kSpecField, v1::PodSpec::kSchedulerNameFieldNumber}},
+            {"spec.serviceAccountName", {kSpecField, v1::PodSpec::kServiceAccountNameFieldNumber}},
+            {"spec.hostNetwork", {kSpecField, v1::PodSpec::kHostNetworkFieldNumber}, kBool},
+            {"status.phase", {kStatusField, v1::PodStatus::kPhaseFieldNumber}},
+            {"status.podIP", {kStatusField, v1::PodStatus::kPodIpFieldNumber}},
+            {"status.nominatedNodeName",
+             {kStatusField, v1::PodStatus::kNominatedNodeNameFieldNumber}},
         },
     .number = 1,
     .prototype = Prototype<v1::Pod>,
@@ -67,7 +66,7 @@ const Kind kNode = {
     .namespaced = false,
     .has_status = true,
     .selectable_fields = {{"spec.unschedulable",
-                           {kSpec, v1::NodeSpec::kUnschedulableFieldNumber},
+                           {kSpecField, v1::NodeSpec::kUnschedulableFieldNumber},
                            kBool}},
     .number = 2,
     .prototype = Prototype<v1::Node>,
@@ -80,7 +79,7 @@ const Kind kNamespace = {
     .short_names = {"ns"},
     .namespaced = false,
     .has_status = true,
-    .selectable_fields = {{"status.phase", {kStatus, v1::NamespaceStatus::kPhaseFieldNumber}}},
+    .selectable_fields = {{"status.phase", {kStatusField, v1::NamespaceStatus::kPhaseFieldNumber}}},
     .number = 3,
     .prototype = Prototype<v1::Namespace>,
     .rules = NamespaceRules,
@@ -128,7 +127,7 @@ const Kind kReplicationController = {
     .has_status = true,
     .has_scale = true,
     .selectable_fields = {{"status.replicas",
-                           {kStatus, v1::ReplicationControllerStatus::kReplicasFieldNumber},
+                           {kStatusField, v1::ReplicationControllerStatus::kReplicasFieldNumber},
                            kInteger}},
     .number = 6,
     .prototype = Prototype<v1::ReplicationController>,
@@ -144,7 +143,7 @@ const Kind kReplicaSet = {
     .has_status = true,
     .has_scale = true,
     .selectable_fields = {{"status.replicas",
-                           {kStatus, v1::ReplicaSetStatus::kReplicasFieldNumber},
+                           {kStatusField, v1::ReplicaSetStatus::kReplicasFieldNumber},
                            kInteger}},
     .number = 7,
     .prototype = Prototype<v1::ReplicaSet>,

@@ -14,10 +14,6 @@
 namespace pinnace {
 namespace {
 
-constexpr int kMetadata = 1;
-constexpr int kSpec = 2;
-constexpr int kStatus = 3;
-
 Labels::Label ReadMapEntry(absl::string_view entry) {
   Labels::Label label;
   wire::Reader reader(entry);
@@ -106,7 +102,7 @@ Object::Object(const Kind& kind, std::string bytes) : kind_(kind), bytes_(std::m
   }
   labels_ = Labels(std::vector<Labels::Label>(labels.begin(), labels.end()));
   if (&kind == &kinds::kPod) {
-    node_name_ = wire::Bytes(bytes_, {kSpec, v1::PodSpec::kNodeNameFieldNumber});
+    node_name_ = wire::Bytes(bytes_, {kSpecField, v1::PodSpec::kNodeNameFieldNumber});
   }
 }
 
@@ -137,9 +133,9 @@ bool Object::HasFinalizer(absl::string_view finalizer) const {
   return absl::c_linear_search(Finalizers(), finalizer);
 }
 
-absl::string_view Object::metadata_bytes() const { return wire::Bytes(bytes_, {kMetadata}); }
-absl::string_view Object::spec_bytes() const { return wire::Bytes(bytes_, {kSpec}); }
-absl::string_view Object::status_bytes() const { return wire::Bytes(bytes_, {kStatus}); }
+absl::string_view Object::metadata_bytes() const { return wire::Bytes(bytes_, {kMetadataField}); }
+absl::string_view Object::spec_bytes() const { return wire::Bytes(bytes_, {kSpecField}); }
+absl::string_view Object::status_bytes() const { return wire::Bytes(bytes_, {kStatusField}); }
 
 std::unique_ptr<Message> Object::ToMessage() const {
   std::unique_ptr<Message> message = kind_.NewMessage();

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -30,10 +29,6 @@ constexpr std::array<std::pair<absl::string_view, Operator>, 6> kOperators = {{
     {"Lt", Operator::kLessThan},
 }};
 
-std::string Quoted(absl::string_view text) {
-  return absl::StrCat("\"", absl::CEscape(Truncate(text, 100)), "\"");
-}
-
 absl::Status CheckValues(Operator op, const std::vector<std::string>& values) {
   int64_t number = 0;
   switch (op) {
@@ -55,7 +50,8 @@ absl::Status CheckValues(Operator op, const std::vector<std::string>& values) {
   }
   for (const std::string& value : values) {
     if (const absl::string_view problem = CheckLabelValue(value); !problem.empty()) {
-      return absl::InvalidArgumentError(absl::StrCat("value ", Quoted(value), ": ", problem));
+      return absl::InvalidArgumentError(
+          absl::StrCat("value ", QuotedExcerpt(value), ": ", problem));
     }
   }
   return absl::OkStatus();
@@ -118,8 +114,8 @@ class Parser {
   }
 
   absl::Status Expected(absl::string_view what) const {
-    return absl::InvalidArgumentError(
-        absl::StrCat("expected ", what, " but found ", rest_.empty() ? "the end" : Quoted(rest_)));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "expected ", what, " but found ", rest_.empty() ? "the end" : QuotedExcerpt(rest_)));
   }
 
   absl::string_view rest_;
@@ -130,12 +126,13 @@ class Parser {
 absl::StatusOr<Requirement> Requirement::Make(absl::string_view key, absl::string_view op,
                                               std::vector<std::string> values) {
   if (const absl::string_view problem = CheckLabelKey(key); !problem.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat("key ", Quoted(key), ": ", problem));
+    return absl::InvalidArgumentError(absl::StrCat("key ", QuotedExcerpt(key), ": ", problem));
   }
   const auto* known =
       std::ranges::find_if(kOperators, [op](const auto& entry) { return entry.first == op; });
   if (known == kOperators.end()) {
-    return absl::InvalidArgumentError(absl::StrCat(Quoted(op), " is not a selector operator"));
+    return absl::InvalidArgumentError(
+        absl::StrCat(QuotedExcerpt(op), " is not a selector operator"));
   }
   if (absl::Status status = CheckValues(known->second, values); !status.ok()) return status;
   std::ranges::sort(values);
@@ -199,7 +196,8 @@ absl::StatusOr<Selector> Selector::Parse(absl::string_view text) {
   absl::StatusOr<Selector> selector = Parser(text).ParseSelector();
   if (selector.ok()) return selector;
   return absl::InvalidArgumentError(absl::StrCat("unable to parse the label selector ",
-                                                 Quoted(text), ": ", selector.status().message()));
+                                                 QuotedExcerpt(text), ": ",
+                                                 selector.status().message()));
 }
 
 absl::StatusOr<Selector> Selector::From(const v1::LabelSelector& selector) {

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
 namespace pinnace {
@@ -59,6 +61,12 @@ std::string Printable(absl::string_view text) {
     }
   }
   return printable;
+}
+
+std::string QuotedExcerpt(absl::string_view text) {
+  constexpr size_t kMaxBytes = 320;
+  const absl::string_view excerpt = Truncate(text, kMaxBytes);
+  return absl::StrCat("\"", absl::Utf8SafeCEscape(excerpt), excerpt == text ? "" : "…", "\"");
 }
 
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,

@@ -16,6 +16,9 @@ absl::string_view Truncate(absl::string_view text, size_t max_bytes);
 // steer a terminal.
 std::string Printable(absl::string_view text);
 
+// `text` for an error message: in double quotes, escaped, and cut short if it is long.
+std::string QuotedExcerpt(absl::string_view text);
+
 // The candidate that `word` most likely misspells, if one is close. The first wins a tie.
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,
                                               absl::Span<const absl::string_view> candidates);

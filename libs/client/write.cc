@@ -32,8 +32,8 @@ Write Write::ToUpdate(const Message& object, Subresource subresource) {
 Write Write::ToSetStatus(const Object& object, const Message& status) {
   // A status write ignores the spec, so it need not travel.
   std::string bytes;
-  wire::AppendBytes(bytes, 1, object.metadata_bytes());
-  wire::AppendBytes(bytes, 3, Encode(status));
+  wire::AppendBytes(bytes, kMetadataField, object.metadata_bytes());
+  wire::AppendBytes(bytes, kStatusField, Encode(status));
   return {.kind = &object.kind(),
           .key = object.key(),
           .action = Update{std::move(bytes), Subresource::kStatus}};

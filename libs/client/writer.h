@@ -36,7 +36,7 @@ class Writer {
 
   // Whether the cache can be trusted and writes can be sent. Decide nothing while it is false.
   bool ready() const { return ready_; }
-  // Called whenever ready() changes.
+  // Called whenever ready() changes. Results may follow in the same task, so post any decision.
   void OnReadyChange(Task handler);
 
   // `done`, if given, runs once and never from inside this call; its result has no object. A write

@@ -6,8 +6,9 @@
 #include "libs/base/log.h"
 #include "libs/codec/json.h"
 
+namespace pinnace {
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace pinnace;
   const absl::string_view text(reinterpret_cast<const char*>(data), size);
   ParseJsonStream(text).IgnoreError();
   const absl::StatusOr<Document> document = ParseJsonBody(text);
@@ -20,3 +21,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!IsValidJson(written) || !again.ok() || WriteJson(*again) != written) Die(written);
   return 0;
 }
+
+}  // namespace pinnace

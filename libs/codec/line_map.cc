@@ -8,7 +8,7 @@ namespace pinnace {
 namespace {
 
 // No key of a valid object is longer.
-constexpr size_t kMaxKeyBytes = 320;
+constexpr size_t kMaxPathKeyBytes = 320;
 
 }  // namespace
 
@@ -42,7 +42,7 @@ const LineMap::Node* LineMap::TakeStep(Node parent, absl::string_view& path) con
   absl::string_view rest = path;
   const bool bracketed = absl::ConsumePrefix(&rest, "[");
   if (!bracketed) absl::ConsumePrefix(&rest, ".");
-  for (size_t end = std::min(rest.size(), kMaxKeyBytes); end > 0; --end) {
+  for (size_t end = std::min(rest.size(), kMaxPathKeyBytes); end > 0; --end) {
     absl::string_view after = rest.substr(end);
     if (bracketed && !absl::ConsumePrefix(&after, "]")) continue;
     if (!after.empty() && after[0] != '.' && after[0] != '[') continue;

@@ -14,7 +14,7 @@ namespace {
 
 using testing::HasSubstr;
 
-struct Case {
+struct ManifestCase {
   std::string name;
   std::string text;
   std::string want;
@@ -50,7 +50,7 @@ std::string Read(absl::string_view text) {
 }
 
 TEST(ManifestTest, ReadsWhatKubectlReads) {
-  const Case cases[] = {
+  const ManifestCase cases[] = {
       {"nothing", "# only a comment\n---\n", ""},
       {"documents", "---\n" + Pod("--- # b\n---\n") + Pod(), "<Pod f:2><Pod f:8>"},
       {"CRLF", absl::StrReplaceAll(Pod("---\n") + Pod(), {{"\n", "\r\n"}}), "<Pod f:1><Pod f:6>"},
@@ -62,20 +62,20 @@ TEST(ManifestTest, ReadsWhatKubectlReads) {
       {"List", "kind: List\nitems:\n- " + JsonPod(), "<Pod f:3>"},
       {"PodList", "apiVersion: v1\nkind: PodList\nitems:\n- {}\n- {}", "<Pod f:4><Pod f:5>"},
   };
-  for (const Case& c : cases) EXPECT_EQ(Read(c.text), c.want) << c.name;
+  for (const ManifestCase& c : cases) EXPECT_EQ(Read(c.text), c.want) << c.name;
 }
 
 TEST(ManifestTest, WarnsOfWhatKubectlWouldMisread) {
-  const Case cases[] = {
+  const ManifestCase cases[] = {
       {"key twice", Pod("  name: b"), "<Pod f:1>f:5: metadata.name: duplicate key"},
       {"Latin-1", Pod("# caf\xe9"), "<Pod f:1>f:5: bytes that are not UTF-8"},
       {"after the end", Pod("...\n") + Pod(), "<Pod f:1>f:6: the document ends here"},
   };
-  for (const Case& c : cases) EXPECT_THAT(Read(c.text), HasSubstr(c.want)) << c.name;
+  for (const ManifestCase& c : cases) EXPECT_THAT(Read(c.text), HasSubstr(c.want)) << c.name;
 }
 
 TEST(ManifestTest, NamesTheLineTheFieldAndAFix) {
-  const Case cases[] = {
+  const ManifestCase cases[] = {
       {"misspelt", Container("    imag: a"),
        R"(f:8: spec.containers[0].imag: unknown field; did you mean "image"?)"},
       {"case", Container("  nodeselector: {}"), R"(did you mean "nodeSelector"?)"},
@@ -101,7 +101,7 @@ TEST(ManifestTest, NamesTheLineTheFieldAndAFix) {
       {"JSON cut short", JsonPod() + "\n{\"a\"", "f:2: JSON ends too early"},
       {"escape codes", Pod("\"\\e[2J\": 1"), "\\x1b[2J"},
   };
-  for (const Case& c : cases) EXPECT_THAT(Read(c.text), HasSubstr(c.want)) << c.name;
+  for (const ManifestCase& c : cases) EXPECT_THAT(Read(c.text), HasSubstr(c.want)) << c.name;
 }
 
 TEST(ManifestTest, ReportsProblemsTogetherUpToALimit) {

@@ -7,8 +7,9 @@
 #include "libs/base/log.h"
 #include "libs/codec/yaml.h"
 
+namespace pinnace {
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace pinnace;
   const absl::StatusOr<std::vector<Document>> documents =
       ParseYaml({reinterpret_cast<const char*>(data), size}, {.record_lines = true});
   if (!documents.ok()) return 0;
@@ -22,3 +23,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   return 0;
 }
+
+}  // namespace pinnace

@@ -38,7 +38,7 @@ bool HasOwnSelection(const twin::WatchRequest& request) {
          !request.nodes().empty();
 }
 
-WatchEvent::Type FromTwin(twin::WatchEvent::Type type) {
+WatchEvent::Type ReadEventType(twin::WatchEvent::Type type) {
   if (type == twin::WatchEvent::TYPE_ADDED) return WatchEvent::Type::kAdded;
   return type == twin::WatchEvent::TYPE_DELETED ? WatchEvent::Type::kDeleted
                                                 : WatchEvent::Type::kModified;
@@ -155,7 +155,7 @@ absl::StatusOr<WatchBatch> FromTwin(const twin::WatchResponse& response) {
   for (const twin::WatchEvent& event : response.events()) {
     absl::StatusOr<ObjectPtr> object = ReadObject(event.object());
     if (!object.ok()) return object.status();
-    batch.events.push_back({FromTwin(event.type()), *std::move(object)});
+    batch.events.push_back({ReadEventType(event.type()), *std::move(object)});
   }
   return batch;
 }

@@ -25,7 +25,7 @@ bool AsksAboutOneOf(const std::vector<std::string>& services, const std::string&
           std::find(services.begin(), services.end(), request.service()) != services.end());
 }
 
-std::string Response(HealthCheckResponse::ServingStatus status) {
+std::string EncodeHealth(HealthCheckResponse::ServingStatus status) {
   HealthCheckResponse response;
   response.set_status(status);
   return response.SerializeAsString();
@@ -39,7 +39,7 @@ void AddHealthService(Server& server, Executor& core, const std::vector<std::str
                      if (!AsksAboutOneOf(services, request)) {
                        return call.Finish(absl::NotFoundError("this process has no such service"));
                      }
-                     core.Post([call] { call.Reply(Response(HealthCheckResponse::SERVING)); });
+                     core.Post([call] { call.Reply(EncodeHealth(HealthCheckResponse::SERVING)); });
                    });
   // A process serves for as long as it listens, so the first answer is also the last.
   server.OnRequest(kWatch, Server::Access::kAnyone,
@@ -47,7 +47,7 @@ void AddHealthService(Server& server, Executor& core, const std::vector<std::str
                      const auto status = AsksAboutOneOf(services, request)
                                              ? HealthCheckResponse::SERVING
                                              : HealthCheckResponse::SERVICE_UNKNOWN;
-                     core.Post([call, status] { call.Write(Response(status), [] {}); });
+                     core.Post([call, status] { call.Write(EncodeHealth(status), [] {}); });
                    });
 }
 

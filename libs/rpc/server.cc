@@ -24,8 +24,8 @@ namespace {
 
 // A client notices a dead server with pings of its own. These only free what a vanished client
 // held, and are patient because a blocking gRPC client that is not reading answers every 5 s.
-constexpr int kPingAfterSilenceMs = 5'000;
-constexpr int kPingTimeoutMs = 10'000;
+constexpr int kServerPingAfterSilenceMs = 5'000;
+constexpr int kServerPingTimeoutMs = 10'000;
 // How many new calls gRPC may hand over between two turns of the loop.
 constexpr int kAcceptors = 8;
 
@@ -209,8 +209,8 @@ class Server::Listener {
     builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
-    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterSilenceMs);
-    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kServerPingAfterSilenceMs);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kServerPingTimeoutMs);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);  // Clients may ping at will.

@@ -22,6 +22,10 @@
 // it finds something wrong.
 namespace pinnace {
 
+// The two halves of every kind of affinity, as field paths spell them.
+inline constexpr char kRequiredTerms[] = "requiredDuringSchedulingIgnoredDuringExecution";
+inline constexpr char kPreferredTerms[] = "preferredDuringSchedulingIgnoredDuringExecution";
+
 template <typename T>
 using Repeated = google::protobuf::RepeatedPtrField<T>;
 using NameSet = absl::flat_hash_set<absl::string_view>;

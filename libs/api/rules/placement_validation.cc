@@ -5,15 +5,13 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/names.h"
+#include "libs/api/rules/checks.h"
 #include "libs/api/rules/metadata.h"
 #include "libs/api/rules/pod_validation.h"
 #include "libs/api/taints.h"
 
 namespace pinnace {
 namespace {
-
-constexpr char kRequired[] = "requiredDuringSchedulingIgnoredDuringExecution";
-constexpr char kPreferred[] = "preferredDuringSchedulingIgnoredDuringExecution";
 
 void ValidateLabelRequirement(const v1::NodeSelectorRequirement& requirement, const FieldPath& path,
                               FieldErrors& errors) {
@@ -73,7 +71,7 @@ void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& pat
   if (affinity.has_required_during_scheduling_ignored_during_execution()) {
     const auto& terms =
         affinity.required_during_scheduling_ignored_during_execution().node_selector_terms();
-    const FieldPath required = path.Child(kRequired);
+    const FieldPath required = path.Child(kRequiredTerms);
     const FieldPath list = required.Child("nodeSelectorTerms");
     if (terms.empty()) errors.Required(list, "give at least one term");
     for (int i = 0; i < terms.size(); ++i) {
@@ -81,7 +79,7 @@ void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& pat
     }
   }
   const auto& terms = affinity.preferred_during_scheduling_ignored_during_execution();
-  const FieldPath list = path.Child(kPreferred);
+  const FieldPath list = path.Child(kPreferredTerms);
   for (int i = 0; i < terms.size(); ++i) {
     ValidateRange(terms[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
     ValidateNodeTerm(terms[i].preference(), /*required=*/false, list.Index(i).Child("preference"),
@@ -145,10 +143,10 @@ template <typename Affinity>
 void ValidatePodAffinity(const Affinity& affinity, const FieldPath& path, FieldErrors& errors) {
   const auto& required = affinity.required_during_scheduling_ignored_during_execution();
   for (int i = 0; i < required.size(); ++i) {
-    ValidatePodTerm(required[i], path.Child(kRequired).Index(i), errors);
+    ValidatePodTerm(required[i], path.Child(kRequiredTerms).Index(i), errors);
   }
   const auto& preferred = affinity.preferred_during_scheduling_ignored_during_execution();
-  const FieldPath list = path.Child(kPreferred);
+  const FieldPath list = path.Child(kPreferredTerms);
   for (int i = 0; i < preferred.size(); ++i) {
     ValidateRange(preferred[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
     ValidatePodTerm(preferred[i].pod_affinity_term(), list.Index(i).Child("podAffinityTerm"),

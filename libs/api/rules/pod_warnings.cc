@@ -10,14 +10,12 @@
 
 #include "libs/api/names.h"
 #include "libs/api/resources.h"
+#include "libs/api/rules/checks.h"
 #include "libs/api/rules/pod_validation.h"
 #include "libs/base/text.h"
 
 namespace pinnace {
 namespace {
-
-constexpr char kRequired[] = "requiredDuringSchedulingIgnoredDuringExecution";
-constexpr char kPreferred[] = "preferredDuringSchedulingIgnoredDuringExecution";
 
 class Warnings {
  public:
@@ -68,12 +66,12 @@ void WarnOfNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
   const auto& required = affinity.required_during_scheduling_ignored_during_execution();
   for (int i = 0; i < required.node_selector_terms_size(); ++i) {
     WarnOfNodeTerm(required.node_selector_terms(i),
-                   path.Child(kRequired).Child("nodeSelectorTerms").Index(i), warnings);
+                   path.Child(kRequiredTerms).Child("nodeSelectorTerms").Index(i), warnings);
   }
   const auto& preferred = affinity.preferred_during_scheduling_ignored_during_execution();
   for (int i = 0; i < preferred.size(); ++i) {
-    WarnOfNodeTerm(preferred[i].preference(), path.Child(kPreferred).Index(i).Child("preference"),
-                   warnings);
+    WarnOfNodeTerm(preferred[i].preference(),
+                   path.Child(kPreferredTerms).Index(i).Child("preference"), warnings);
   }
 }
 
@@ -88,12 +86,12 @@ template <typename Affinity>
 void WarnOfPodAffinity(const Affinity& affinity, const FieldPath& path, Warnings& warnings) {
   const auto& required = affinity.required_during_scheduling_ignored_during_execution();
   for (int i = 0; i < required.size(); ++i) {
-    WarnOfMissingSelector(required[i], path.Child(kRequired).Index(i), warnings);
+    WarnOfMissingSelector(required[i], path.Child(kRequiredTerms).Index(i), warnings);
   }
   const auto& preferred = affinity.preferred_during_scheduling_ignored_during_execution();
   for (int i = 0; i < preferred.size(); ++i) {
     WarnOfMissingSelector(preferred[i].pod_affinity_term(),
-                          path.Child(kPreferred).Index(i).Child("podAffinityTerm"), warnings);
+                          path.Child(kPreferredTerms).Index(i).Child("podAffinityTerm"), warnings);
   }
 }
 

@@ -14,7 +14,7 @@ namespace pinnace {
 namespace {
 
 // Far deeper than any schema.
-constexpr size_t kMaxDepth = 100;
+constexpr size_t kMaxFieldSetDepth = 100;
 
 std::optional<std::string> CanonicalStep(absl::string_view step) {
   if (step.size() < 2 || step[1] != ':') return std::nullopt;
@@ -86,7 +86,7 @@ FieldSet FieldSet::Leaf() {
 
 std::optional<FieldSet> FieldSet::FromFieldsV1(absl::string_view text) {
   const absl::StatusOr<Json> json = ParseJson(text);
-  if (!json.ok() || ExtentOf(*json).depth > kMaxDepth) return std::nullopt;
+  if (!json.ok() || ExtentOf(*json).depth > kMaxFieldSetDepth) return std::nullopt;
   std::optional<FieldSet> set = Read(*json);
   if (set) set->has_self_ = false;
   return set;

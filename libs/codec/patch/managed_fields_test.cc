@@ -30,7 +30,7 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 // The members of a JSON object, with single quotes for double ones.
-Json J(absl::string_view members) {
+Json Members(absl::string_view members) {
   return ParseJson(absl::StrCat("{", absl::StrReplaceAll(members, {{"'", "\""}}), "}")).value();
 }
 
@@ -43,7 +43,7 @@ class ManagedFieldsTest : public ::testing::Test {
  protected:
   absl::Status Apply(const std::string& manager, absl::string_view members, bool force = false,
                      Subresource subresource = Subresource::kNone) {
-    Json configuration = J(members);
+    Json configuration = Members(members);
     const bool scales = subresource == Subresource::kScale;
     configuration.get_object()["apiVersion"] = scales ? "autoscaling/v1" : "apps/v1";
     configuration.get_object()["kind"] = scales ? "Scale" : "ReplicaSet";
@@ -57,7 +57,7 @@ class ManagedFieldsTest : public ::testing::Test {
   void Patch(const std::string& manager, absl::string_view members,
              Subresource subresource = Subresource::kNone) {
     v1::ReplicaSet next =
-        Decoded(ApplyMergePatch(ToJson(set_.value_or(v1::ReplicaSet())), J(members)).value());
+        Decoded(ApplyMergePatch(ToJson(set_.value_or(v1::ReplicaSet())), Members(members)).value());
     if (!manager.empty())
       RecordUpdate(kinds::kReplicaSet, Live(), next, Next(manager, subresource));
     set_ = std::move(next);
@@ -120,7 +120,7 @@ TEST_F(ManagedFieldsTest, AFieldGoesWithItsLastOwnerAndLeavesWhatComponentsWrote
   ASSERT_TRUE(Apply("a", "").ok());
   EXPECT_THAT(Owners(".metadata.labels.a"), ElementsAre("b"));
   ASSERT_TRUE(Apply("b", "").ok());
-  EXPECT_EQ(ToJson(set_->metadata()).at("labels"), J("'zone':'x'"));
+  EXPECT_EQ(ToJson(set_->metadata()).at("labels"), Members("'zone':'x'"));
 }
 
 TEST_F(ManagedFieldsTest, ADroppedBranchTakesItsDefaultsAlong) {

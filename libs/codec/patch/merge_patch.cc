@@ -7,13 +7,13 @@
 namespace pinnace {
 namespace {
 
-void Merge(Json& target, const boost::json::object& patch) {
+void MergeMembers(Json& target, const boost::json::object& patch) {
   boost::json::object& object = target.is_object() ? target.get_object() : target.emplace_object();
   for (const auto& member : patch) {
     if (member.value().is_null()) {
       object.erase(member.key());
     } else if (const auto* nested = member.value().if_object()) {
-      Merge(object[member.key()], *nested);
+      MergeMembers(object[member.key()], *nested);
     } else {
       object[member.key()] = member.value();
     }
@@ -24,7 +24,7 @@ void Merge(Json& target, const boost::json::object& patch) {
 
 absl::StatusOr<Json> ApplyMergePatch(Json document, const Json& patch) {
   if (!patch.is_object()) return BadRequestError("a merge patch must be a JSON object");
-  Merge(document, patch.get_object());
+  MergeMembers(document, patch.get_object());
   return document;
 }
 

@@ -11,7 +11,7 @@
 namespace pinnace {
 namespace {
 
-class Policy final : public KindPolicy {
+class NamespaceLifecycle final : public KindPolicy {
   absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,
                                        absl::Time now) const override {
     const absl::string_view name = object.name();
@@ -36,7 +36,7 @@ class Policy final : public KindPolicy {
 }  // namespace
 
 const KindPolicy& NamespacePolicy() {
-  static const Policy kPolicy;
+  static const NamespaceLifecycle kPolicy;
   return kPolicy;
 }
 

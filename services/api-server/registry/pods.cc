@@ -22,7 +22,7 @@ int64_t GraceSecondsOf(const Object& pod, std::optional<int64_t> requested) {
   return requested.value_or(static_cast<int64_t>(own.varint));
 }
 
-class Policy final : public KindPolicy {
+class PodLifecycle final : public KindPolicy {
   absl::Status AdmitCreate(const WriteContext& context, Message& object) const override {
     auto& pod = static_cast<v1::Pod&>(object);
     AddDefaultTolerations(*pod.mutable_spec(),
@@ -89,7 +89,7 @@ absl::Status ValidateTarget(const Object& pod, absl::string_view node) {
 }  // namespace
 
 const KindPolicy& PodPolicy() {
-  static const Policy kPolicy;
+  static const PodLifecycle kPolicy;
   return kPolicy;
 }
 

@@ -13,11 +13,6 @@
 
 namespace pinnace {
 
-// The field numbers that all kinds share.
-inline constexpr int kMetadataField = 1;
-inline constexpr int kSpecField = 2;
-inline constexpr int kStatusField = 3;
-
 // All that the decision about one write may look at.
 struct WriteContext {
   const Write& write;

@@ -27,7 +27,7 @@ int Balance(const CpuAndMemory& request, const NodeLoad& load) {
   return static_cast<int>((1 - deviation) * kMaxScore);
 }
 
-struct Answers {
+struct BalanceAnswers {
   void Resize(const Requests& /*requests*/, NodeId nodes) { scores.resize(nodes); }
   void Update(const Requests& requests, const NodeLoad& load, NodeId node) {
     scores[node] = Balance(requests.exact, load);
@@ -46,13 +46,13 @@ class BalancedAllocation final : public Rule {
              absl::Span<int32_t> scores) const override {
     const Requests& requests = *candidate.pod.requests;
     if (requests.exact.cpu == 0 && requests.exact.memory == 0) return false;
-    const Answers& answers = memo_.For(requests);
+    const BalanceAnswers& answers = memo_.For(requests);
     for (size_t i = 0; i < scores.size(); ++i) scores[i] = answers.scores[nodes.list[i]];
     return true;
   }
 
  private:
-  mutable LoadMemo<Answers> memo_;
+  mutable LoadMemo<BalanceAnswers> memo_;
 };
 
 }  // namespace

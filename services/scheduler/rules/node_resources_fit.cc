@@ -38,7 +38,7 @@ typename Map::mapped_type AmountIn(const Map& amounts, const std::string& name) 
   return found == amounts.end() ? 0 : found->second;
 }
 
-struct Answers {
+struct FitAnswers {
   void Resize(const Requests& requests, NodeId nodes) {
     short_of_other.resize(requests.others.size());
     scores.resize(nodes);
@@ -79,7 +79,7 @@ class NodeResourcesFit final : public Rule {
 
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
     const Requests& requests = *candidate.pod.requests;
-    const Answers& answers = memo_.For(requests);
+    const FitAnswers& answers = memo_.For(requests);
     const NodeSet reached = sieve.remaining();
     sieve.AddReason(answers.full, "Too many pods");
     sieve.AddReason(answers.short_of_cpu, "Insufficient cpu");
@@ -96,13 +96,13 @@ class NodeResourcesFit final : public Rule {
 
   bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
              absl::Span<int32_t> scores) const override {
-    const Answers& answers = memo_.For(*candidate.pod.requests);
+    const FitAnswers& answers = memo_.For(*candidate.pod.requests);
     for (size_t i = 0; i < scores.size(); ++i) scores[i] = answers.scores[nodes.list[i]];
     return true;
   }
 
  private:
-  mutable LoadMemo<Answers> memo_;
+  mutable LoadMemo<FitAnswers> memo_;
 };
 
 }  // namespace
