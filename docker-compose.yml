@@ -36,7 +36,6 @@ services:
     build:
       context: .
       dockerfile: deploy/Dockerfile
-      target: ${PINNACE_BUILD_TARGET:-from-source}
       network: host  # So that apt finds its mirror as the host does.
       args:
         BASE_IMAGE: ${PINNACE_BASE_IMAGE:-debian:12-slim}

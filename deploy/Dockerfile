@@ -9,12 +9,6 @@ RUN /usr/local/lib/pinnace/install-packages runtime \
  && install -d -m 700 -o pinnace -g pinnace /data
 COPY deploy/init /usr/local/lib/pinnace/
 
-# The programs of a build on a Debian 12 host, which scripts/test-compose puts in the context.
-# It comes before the compiling stages, since the classic builder runs all that precede its target.
-FROM runtime AS prebuilt
-COPY bin/ /usr/local/bin/
-USER pinnace
-
 FROM runtime AS build
 RUN /usr/local/lib/pinnace/install-packages build
 WORKDIR /src
@@ -35,6 +29,6 @@ RUN cmake --preset default \
       pinnace-controller-manager pinnace-scheduler pinnace-kubelet-agent \
  && strip build/bin/*
 
-FROM runtime AS from-source
+FROM runtime
 COPY --from=build /src/build/bin/ /usr/local/bin/
 USER pinnace
