@@ -36,8 +36,8 @@ endfunction()
 
 # The objects.
 set(objects
-  container container_status event lease meta namespace node options placement pod references
-  replication security status subresources volume volume_drivers)
+  config container container_status envelope event lease meta namespace node options placement pod
+  references replication review security service status subresources volume volume_drivers)
 list(TRANSFORM objects REPLACE "(.+)" "pinnace/v1/\\1.proto")
 pinnace_protos(pinnace_proto FILES ${objects})
 

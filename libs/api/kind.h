@@ -61,6 +61,10 @@ extern const Kind kEvent;
 extern const Kind kLease;
 extern const Kind kReplicationController;
 extern const Kind kReplicaSet;
+extern const Kind kConfigMap;
+extern const Kind kSecret;
+extern const Kind kServiceAccount;
+extern const Kind kService;
 }  // namespace kinds
 
 // In the order of their numbers.
