@@ -1,9 +1,13 @@
-"""A real cluster, driven through the pinnace command."""
+"""A real cluster, driven through the pinnace command, kubectl and HTTPS."""
 
 import contextlib
+import dataclasses
+import http.client
 import json
 import os
+import re
 import signal
+import ssl
 import subprocess
 import time
 from pathlib import Path
@@ -54,11 +58,28 @@ def replica_set(name, replicas):
     }
 
 
+@dataclasses.dataclass
+class Reply:
+    code: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @classmethod
+    def read(cls, response):
+        return cls(response.status, response.headers, response.read())
+
+    def json(self):
+        return json.loads(self.body)
+
+
 class Cluster:
     def __init__(self, folder):
         self.folder = folder
+        self.kubeconfig = folder / "kubeconfig"
         self.environment = os.environ | {
             "PINNACE_DIR": str(folder),
+            "KUBECONFIG": str(self.kubeconfig),
+            "KUBECACHEDIR": f"{folder}-kubectl-cache",
             "PATH": f"{PINNACE.parent}:{ROOT}/.cache/tools/bin:{os.environ['PATH']}",
         }
 
@@ -99,6 +120,63 @@ class Cluster:
                 yield process.stdout
             finally:
                 process.terminate()
+
+    def attempt_kubectl(self, *words, stdin=None):
+        return self.execute("kubectl", *words, stdin=stdin)
+
+    def kubectl(self, *words, stdin=None):
+        done = self.attempt_kubectl(*words, stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def kubectl_refusal(self, *words, stdin=None):
+        done = self.attempt_kubectl(*words, stdin=stdin)
+        assert done.returncode != 0, done.stdout
+        return done.stderr
+
+    def token(self):
+        return (self.folder / "token").read_text().strip()
+
+    def https_address(self):
+        return re.search(r"server: https://(\S+)", self.kubeconfig.read_text())[1]
+
+    def tls(self):
+        return ssl.create_default_context(cafile=self.folder / "ca.crt")
+
+    def connect(self, tls=None):
+        return http.client.HTTPSConnection(
+            self.https_address(), context=tls or self.tls(), timeout=PATIENCE
+        )
+
+    @contextlib.contextmanager
+    def exchange(self, method, path, body=None, headers=None, tls=None):
+        """The unread response to one request by the administrator.
+
+        A body that is a dict or a list is sent as JSON. A header that is None is left out.
+        """
+        usual = {"Authorization": f"Bearer {self.token()}"}
+        if body is not None:
+            usual["Content-Type"] = "application/json"
+        if isinstance(body, dict | list):
+            body = json.dumps(body)
+        if isinstance(body, str):
+            body = body.encode()
+        headers = {k: v for k, v in (usual | (headers or {})).items() if v is not None}
+        with contextlib.closing(self.connect(tls)) as connection:
+            connection.request(method, path, body, headers)
+            with connection.getresponse() as response:
+                yield response
+
+    def request(self, method, path, body=None, headers=None, tls=None):
+        with self.exchange(method, path, body, headers, tls) as response:
+            return Reply.read(response)
+
+    @contextlib.contextmanager
+    def watch(self, path, headers=None):
+        """The events of a watch, as they arrive. The path has its own `?watch=true`."""
+        with self.exchange("GET", path, headers=headers) as response:
+            assert response.status == 200, response.read()
+            yield map(json.loads, response)
 
     def apply(self, item):
         return self.run("apply", "-f", "-", stdin=json.dumps(item))
