@@ -1,5 +1,5 @@
 // Any object, whether it came as a manifest or as protobuf, is written as valid JSON, and that of a
-// manifest reads back.
+// manifest reads back. Its kind's rules cope with it, valid or not.
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -7,12 +7,25 @@
 #include <vector>
 
 #include "libs/api/encode.h"
+#include "libs/api/kind_rules.h"
 #include "libs/base/log.h"
 #include "libs/codec/manifest.h"
 #include "libs/codec/object_json.h"
 
 namespace pinnace {
 namespace {
+
+void Judge(const Kind& kind, Message& message) {
+  const KindRules& rules = kind.rules();
+  rules.SetDefaults(message);
+  rules.PrepareForCreate(message);
+  FieldErrors errors;
+  rules.Validate(message, errors);
+  if (!errors.empty()) return;
+  std::vector<std::string> warnings;
+  rules.Warn(message, warnings);
+  if (rules.Cells(message, absl::UnixEpoch()).size() != rules.Columns().size()) Die(kind.name);
+}
 
 void CheckAsManifest(absl::string_view text) {
   const absl::StatusOr<std::vector<Manifest>> manifests =
@@ -21,6 +34,8 @@ void CheckAsManifest(absl::string_view text) {
   for (const Manifest& manifest : *manifests) {
     const Json json = ToJson(*Object::From(*manifest.message));
     if (!FromJson(json, *manifest.kind->NewMessage()).ok()) Die(WriteJson(json));
+    Normalize(*manifest.message);
+    Judge(*manifest.kind, *manifest.message);
   }
 }
 
@@ -30,6 +45,7 @@ void CheckAsProtobuf(const Kind& kind, absl::string_view bytes) {
   std::string text;
   AppendJson(*message, text);
   if (!IsValidJson(text) || text.find('\n') != std::string::npos) Die(text);
+  if (DecodeNormalized(bytes, *message).ok()) Judge(kind, *message);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// The input is a pod and a patch, as JSON with a zero byte between them. The patch is tried in
-// every format.
+// The input is a pod and a patch, as a line of JSON each. The patch is tried in every format.
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -26,7 +25,7 @@ void Record(const v1::Pod& live, const absl::StatusOr<Json>& patched) {
 
 void Fuzz(absl::string_view input) {
   const std::pair<absl::string_view, absl::string_view> parts =
-      absl::StrSplit(input, absl::MaxSplits('\0', 1));
+      absl::StrSplit(input, absl::MaxSplits('\n', 1));
   const absl::StatusOr<Json> document = ParseJson(parts.first);
   absl::StatusOr<Json> patch = ParseJson(parts.second);
   v1::Pod live;
