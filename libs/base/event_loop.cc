@@ -25,6 +25,8 @@ struct EventLoop::Asio {
 EventLoop::EventLoop() : asio_(std::make_unique<Asio>()) {}
 EventLoop::~EventLoop() = default;
 
+asio::io_context& EventLoop::io() { return asio_->context; }
+
 void EventLoop::Run() {
   asio_->context.run();
   asio_->context.restart();

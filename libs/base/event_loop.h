@@ -4,6 +4,10 @@
 
 #include "libs/base/environment.h"
 
+namespace boost::asio {
+class io_context;
+}  // namespace boost::asio
+
 namespace pinnace {
 
 // The executor of a real process: runs tasks on the thread that calls Run().
@@ -20,6 +24,8 @@ class EventLoop final : public Executor, public Clock {
   ~EventLoop() override;
 
   Environment environment() { return {*this, *this, random_}; }
+  // For sockets whose handlers are to run on this loop.
+  boost::asio::io_context& io();
 
   // Runs tasks until Stop(). May be called again afterwards.
   void Run();

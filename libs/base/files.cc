@@ -45,8 +45,8 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
   return content;
 }
 
-absl::Status WriteFile(const std::filesystem::path& path, absl::string_view content,
-                       unsigned mode) {
+absl::Status WriteFile(const std::filesystem::path& path, absl::string_view content, unsigned mode,
+                       Durability durability) {
   std::error_code error;
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
   if (error) return Failure("create", path.parent_path(), error.value());
@@ -55,7 +55,8 @@ absl::Status WriteFile(const std::filesystem::path& path, absl::string_view cont
   const int fd = mkostemp(draft.data(), O_CLOEXEC);
   if (fd < 0) return Failure("write", path);
   const absl::Cleanup closer = [fd] { close(fd); };
-  if (fchmod(fd, mode) == 0 && WriteAll(fd, content) && fdatasync(fd) == 0 &&
+  if (fchmod(fd, mode) == 0 && WriteAll(fd, content) &&
+      (durability != Durability::kLasting || fdatasync(fd) == 0) &&
       rename(draft.c_str(), path.c_str()) == 0) {
     return absl::OkStatus();
   }

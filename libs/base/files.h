@@ -13,10 +13,14 @@ namespace pinnace {
 // Errors name the path.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 
+// Waiting for the disk takes milliseconds. A file that is made afresh at each start can skip that,
+// and may then be found empty after a power cut.
+enum class Durability { kLasting, kRemadeAtStart };
+
 // Replaces the file in one step, so a crash leaves the old content or the new. Creates the folder
 // if need be. `mode` is as for chmod.
 absl::Status WriteFile(const std::filesystem::path& path, absl::string_view content,
-                       unsigned mode = 0644);
+                       unsigned mode = 0644, Durability durability = Durability::kLasting);
 
 // Holds an exclusive lock on the file until the handle is dropped or the process ends. When another
 // process has it, waits or fails with FailedPrecondition.

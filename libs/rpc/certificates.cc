@@ -298,12 +298,14 @@ absl::StatusOr<Credentials> ReadCredentials(const std::filesystem::path& folder)
   return credentials;
 }
 
-absl::Status WriteCredentials(const std::filesystem::path& folder, const Credentials& credentials) {
-  absl::Status status = WriteFile(folder / "ca.crt", credentials.ca);
-  if (status.ok()) status = WriteFile(folder / "tls.key", credentials.own.key, 0600);
-  if (status.ok()) status = WriteFile(folder / "tls.crt", credentials.own.certificate);
+absl::Status WriteCredentials(const std::filesystem::path& folder, const Credentials& credentials,
+                              Durability durability) {
+  absl::Status status = WriteFile(folder / "ca.crt", credentials.ca, 0644, durability);
+  if (status.ok()) status = WriteFile(folder / "tls.key", credentials.own.key, 0600, durability);
+  if (status.ok())
+    status = WriteFile(folder / "tls.crt", credentials.own.certificate, 0644, durability);
   if (status.ok() && !credentials.token.empty()) {
-    status = WriteFile(folder / "admin.token", credentials.token, 0600);
+    status = WriteFile(folder / "admin.token", credentials.token, 0600, durability);
   }
   return status;
 }

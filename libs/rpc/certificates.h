@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
+#include "libs/base/files.h"
 #include "libs/client/identity.h"
 
 // A cluster has one certificate authority, and each component a certificate that says who it is.
@@ -54,6 +55,7 @@ struct Credentials {
 
 absl::StatusOr<Credentials> ReadCredentials(const std::filesystem::path& folder);
 // The key and the token are readable by their owner only.
-absl::Status WriteCredentials(const std::filesystem::path& folder, const Credentials& credentials);
+absl::Status WriteCredentials(const std::filesystem::path& folder, const Credentials& credentials,
+                              Durability durability = Durability::kLasting);
 
 }  // namespace pinnace

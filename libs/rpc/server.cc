@@ -7,7 +7,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/escaping.h>
-#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <grpc/grpc_security_constants.h>
@@ -16,6 +15,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include "libs/rpc/authenticator.h"
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/error_encoding.h"
 
@@ -48,50 +48,18 @@ absl::Status CheckAddress(absl::string_view address) {
       absl::StrCat("cannot listen on \"", address, "\": write HOST:PORT, as in 127.0.0.1:7443"));
 }
 
-// Tells who is calling. TLS has already checked any certificate against the CA.
-class Authenticator {
- public:
-  using Caller = std::shared_ptr<const Identity>;
-
-  explicit Authenticator(std::string token) : token_(std::move(token)) {}
-
-  absl::StatusOr<Caller> Identify(const grpc::ServerContext& context) {
-    const auto& headers = context.client_metadata();
-    if (const auto header = headers.find("authorization"); header != headers.end()) {
-      return ByToken(View(header->second));
-    }
-    const std::vector<grpc::string_ref> certificates =
-        context.auth_context()->FindPropertyValues(GRPC_X509_PEM_CERT_PROPERTY_NAME);
-    if (!certificates.empty()) return ByCertificate(View(certificates.front()));
-    return absl::UnauthenticatedError(
-        "this call needs the header \"authorization: Bearer TOKEN\" or a client certificate");
+absl::StatusOr<Authenticator::Caller> Identify(const grpc::ServerContext& context,
+                                               Authenticator& authenticator) {
+  const auto& headers = context.client_metadata();
+  if (const auto header = headers.find("authorization"); header != headers.end()) {
+    return authenticator.ByToken(View(header->second));
   }
-
- private:
-  static constexpr size_t kMaxRemembered = 1024;
-
-  absl::StatusOr<Caller> ByToken(absl::string_view header) const {
-    constexpr absl::string_view kScheme = "Bearer ";
-    if (absl::StartsWithIgnoreCase(header, kScheme) &&
-        TokenMatches(header.substr(kScheme.size()), token_)) {
-      return admin_;
-    }
-    return absl::UnauthenticatedError(
-        "the authorization header is not \"Bearer \" and this cluster's token");
-  }
-
-  absl::StatusOr<Caller> ByCertificate(absl::string_view pem) {
-    if (const auto known = remembered_.find(pem); known != remembered_.end()) return known->second;
-    absl::StatusOr<Identity> identity = IdentityOf(pem);
-    if (!identity.ok()) return absl::UnauthenticatedError(identity.status().message());
-    if (remembered_.size() == kMaxRemembered) remembered_.clear();
-    return remembered_[pem] = std::make_shared<const Identity>(*std::move(identity));
-  }
-
-  const std::string token_;
-  const Caller admin_ = std::make_shared<const Identity>(Identity{Identity::Role::kAdmin, "admin"});
-  absl::flat_hash_map<std::string, Caller> remembered_;
-};
+  const std::vector<grpc::string_ref> certificates =
+      context.auth_context()->FindPropertyValues(GRPC_X509_PEM_CERT_PROPERTY_NAME);
+  if (!certificates.empty()) return authenticator.ByCertificate(View(certificates.front()));
+  return absl::UnauthenticatedError(
+      "this call needs the header \"authorization: Bearer TOKEN\" or a client certificate");
+}
 
 }  // namespace
 
@@ -253,7 +221,7 @@ class Server::Listener {
     }
     absl::StatusOr<Authenticator::Caller> caller = method->second.access == Access::kAnyone
                                                        ? std::make_shared<const Identity>()
-                                                       : authenticator_.Identify(state->context);
+                                                       : Identify(state->context, authenticator_);
     if (!caller.ok()) return state->Finish(caller.status());
     method->second.handler(ServerCall(state, *std::move(caller)));
   }
