@@ -51,6 +51,7 @@ constexpr Grant kGrants[] = {
     {Role::kApiServer, nullptr, kAnything},
 
     // The garbage collector deletes objects of any kind, and edits their owners and finalizers.
+    // secrets.h narrows this for Secrets.
     {Role::kControllerManager, nullptr, kRead | kUpdate | kSetStatus | kDelete},
     {Role::kControllerManager, &kinds::kPod, kCreate | kEvict},
     {Role::kControllerManager, &kinds::kNamespace, kFinalize},
@@ -62,6 +63,7 @@ constexpr Grant kGrants[] = {
     {Role::kScheduler, &kinds::kNamespace, kRead},
     {Role::kScheduler, &kinds::kReplicaSet, kRead},
     {Role::kScheduler, &kinds::kReplicationController, kRead},
+    {Role::kScheduler, &kinds::kService, kRead},
     {Role::kScheduler, &kinds::kEvent, kCreate | kUpdate},
     {Role::kScheduler, &kinds::kLease, kRead},
     {Role::kScheduler, &kinds::kLease, kCreate | kUpdate, Scope::kOwnLease},
@@ -151,6 +153,47 @@ bool ChangesMetadata(const Object& current, const WritePlan& plan) {
              wire::Without(current.metadata_bytes(), kBookkeeping);
 }
 
+// Adds the permission, confined as InScope() and NarrowToOwnNodes() would confine it.
+void AddInScope(Scope scope, const Identity& caller, Permission permission,
+                std::vector<Permission>& permissions) {
+  if (scope == Scope::kOwnLease) {
+    permission.ns = kSystemNamespace;
+    permission.names = {caller.role == Role::kScheduler ? kSchedulerName : kControllerManagerName};
+  } else if (scope != Scope::kAll) {
+    if (caller.nodes.empty()) return;
+    if (permission.kind == &kinds::kLease) permission.ns = kNodeLeaseNamespace;
+    const bool named_after_nodes =
+        permission.kind == &kinds::kNode || permission.kind == &kinds::kLease;
+    if (named_after_nodes && permission.verbs.front() != "list") {
+      permission.names = caller.nodes;
+    } else {
+      permission.proviso = "an agent looks after its own nodes only";
+    }
+  }
+  permissions.push_back(std::move(permission));
+}
+
+void AddPermissions(const Grant& grant, const Identity& caller, const Kind& kind,
+                    std::vector<Permission>& permissions) {
+  const auto add = [&](unsigned verb, absl::string_view part, std::vector<std::string> words) {
+    if (!Covers(grant, caller, kind, verb)) return;
+    AddInScope(grant.scope, caller, {&kind, part, std::move(words)}, permissions);
+  };
+  add(kRead, "", {"get"});
+  add(kRead, "", {"list", "watch"});
+  add(kCreate, "", {"create"});
+  add(kUpdate, "", {"update", "patch"});
+  add(kDelete, "", {"delete"});
+  if ((grant.verbs & kRead) != 0) add(kDelete, "", {"deletecollection"});
+  if (kind.has_status) add(kRead, "status", {"get"});
+  if (kind.has_status) add(kSetStatus, "status", {"update", "patch"});
+  if (kind.has_scale) add(kRead, "scale", {"get"});
+  if (kind.has_scale) add(kScale, "scale", {"update", "patch"});
+  add(kFinalize, "finalize", {"update"});
+  add(kBind, "binding", {"create"});
+  add(kEvict, "eviction", {"create"});
+}
+
 }  // namespace
 
 absl::Status CheckAuthenticated(const Identity& caller) {
@@ -194,6 +237,16 @@ absl::Status AuthorizePlan(const Identity& caller, const WriteContext& context,
                           "an agent cannot change a pod's metadata through its status");
   }
   return absl::OkStatus();
+}
+
+std::vector<Permission> PermissionsOf(const Identity& caller) {
+  std::vector<Permission> permissions;
+  for (const Grant& grant : kGrants) {
+    if (grant.role != caller.role) continue;
+    if (grant.kind == nullptr && grant.verbs == kAnything) return {{.verbs = {"*"}}};
+    for (const Kind* kind : AllKinds()) AddPermissions(grant, caller, *kind, permissions);
+  }
+  return permissions;
 }
 
 }  // namespace pinnace

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
 
 #include "libs/client/client.h"
 #include "libs/client/identity.h"
@@ -27,5 +31,18 @@ absl::Status AuthorizeWrite(const Identity& caller, const WriteContext& context)
 // annotations or finalizers.
 absl::Status AuthorizePlan(const Identity& caller, const WriteContext& context,
                            const WritePlan& plan);
+
+// A part of what a caller may do, in the words of the Kubernetes API.
+struct Permission {
+  const Kind* kind = nullptr;  // Null for anything at all.
+  absl::string_view subresource;
+  std::vector<std::string> verbs;
+  absl::string_view ns;            // Empty for any.
+  std::vector<std::string> names;  // Empty for any.
+  absl::string_view proviso;       // A further limit, in words.
+};
+
+// All that the checks above let the caller do.
+std::vector<Permission> PermissionsOf(const Identity& caller);
 
 }  // namespace pinnace

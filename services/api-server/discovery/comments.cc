@@ -1,0 +1,58 @@
+#include "services/api-server/discovery/comments.h"
+
+#include <cstddef>
+
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <google/protobuf/descriptor.pb.h>
+
+#include "libs/api/wire.h"
+
+namespace pinnace {
+
+// A serialised FileDescriptorSet, from proto/CMakeLists.txt.
+extern const char kDescriptorSet[];
+extern const size_t kDescriptorSetSize;
+
+namespace {
+
+using FileProto = google::protobuf::FileDescriptorProto;
+using SourceLocation = google::protobuf::SourceCodeInfo::Location;
+
+}  // namespace
+
+// Parsing the whole set would take megabytes, mostly for locations that have no comment.
+ProtoComments::ProtoComments() {
+  SourceLocation parsed;
+  wire::Reader files({kDescriptorSet, kDescriptorSetSize});
+  for (wire::Field file; files.Next(file);) {
+    const absl::string_view name = wire::Bytes(file.bytes, {FileProto::kNameFieldNumber});
+    wire::Reader locations(wire::Bytes(file.bytes, {FileProto::kSourceCodeInfoFieldNumber}));
+    for (wire::Field location; locations.Next(location);) {
+      const absl::string_view comment =
+          wire::Bytes(location.bytes, {SourceLocation::kLeadingCommentsFieldNumber});
+      if (!comment.empty() && parsed.ParseFromString(std::string(location.bytes))) {
+        comments_[{name, std::vector<int>(parsed.path().begin(), parsed.path().end())}] = comment;
+      }
+    }
+  }
+}
+
+std::string ProtoComments::Of(const google::protobuf::Descriptor& message) const {
+  return At({message.file()->name(), {FileProto::kMessageTypeFieldNumber, message.index()}});
+}
+
+std::string ProtoComments::Of(const google::protobuf::FieldDescriptor& field) const {
+  return At({field.file()->name(),
+             {FileProto::kMessageTypeFieldNumber, field.containing_type()->index(),
+              google::protobuf::DescriptorProto::kFieldFieldNumber, field.index()}});
+}
+
+std::string ProtoComments::At(const Place& place) const {
+  const auto found = comments_.find(place);
+  if (found == comments_.end()) return "";
+  return absl::StrJoin(absl::StrSplit(found->second, absl::ByAnyChar(" \n"), absl::SkipEmpty()),
+                       " ");
+}
+
+}  // namespace pinnace

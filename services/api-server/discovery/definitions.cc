@@ -1,0 +1,198 @@
+#include "services/api-server/discovery/definitions.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/codec/json.h"
+#include "pinnace/v1/options.pb.h"
+#include "pinnace/v1/status.pb.h"
+#include "services/api-server/discovery/catalog.h"
+
+namespace pinnace {
+namespace {
+
+namespace json = boost::json;
+
+std::string MetaName(absl::string_view name) {
+  return absl::StrCat("io.k8s.apimachinery.pkg.apis.meta.v1.", name);
+}
+
+json::object Typed(const char* type, const char* description) {
+  return {{"type", type}, {"description", description}};
+}
+
+json::object Formatted(const char* type, const char* format) {
+  return {{"type", type}, {"format", format}};
+}
+
+json::object Timestamp(const char* description) {
+  return {{"type", "string"}, {"format", "date-time"}, {"description", description}};
+}
+
+json::object TypeMetaProperties() {
+  return {{"apiVersion", Typed("string", "The API group and version, such as v1 or apps/v1.")},
+          {"kind", Typed("string", "What sort of object this is, such as Pod.")}};
+}
+
+// What an absent field is read as, or null. Clients need it to tell which item of a list is meant
+// when a key is left out.
+Json DefaultOf(const FieldSchema& field) {
+  if (field.shape != Shape::kSingle || field.optional) return nullptr;
+  switch (field.type) {
+    case ValueType::kMessage:
+      return json::object();
+    case ValueType::kString:
+      if (field.always) return "";
+      return field.name == "protocol" ? Json("TCP") : Json();
+    case ValueType::kBool:
+      return field.always ? Json(false) : Json();
+    case ValueType::kInt32:
+    case ValueType::kInt64:
+      return field.always ? Json(0) : Json();
+    default:
+      return nullptr;
+  }
+}
+
+void AddMergeRules(const FieldSchema& field, json::object& property) {
+  const v1::FieldTraits& traits = field.descriptor->options().GetExtension(v1::kube);
+  if (!traits.list().empty()) property["x-kubernetes-list-type"] = traits.list();
+  if (!traits.map().empty()) property["x-kubernetes-map-type"] = traits.map();
+  if (!field.list_keys.empty()) {
+    property["x-kubernetes-list-map-keys"] = JsonStrings(field.list_keys);
+  }
+  if (!field.patch_strategy.empty()) property["x-kubernetes-patch-strategy"] = field.patch_strategy;
+  if (!field.merge_key.empty()) property["x-kubernetes-patch-merge-key"] = field.merge_key;
+}
+
+}  // namespace
+
+json::object Definitions::Refer(const Schema& schema) {
+  const std::string& name = schema.openapi_name();
+  if (definitions_.contains(name)) return Reference(name);
+  definitions_[name] = nullptr;  // A message may hold one of its own type.
+  return Define(name, DescribeMessage(schema));
+}
+
+json::object Definitions::ReferToList(const Schema& item) {
+  json::object properties = TypeMetaProperties();
+  properties["metadata"] = WithDescription(Refer(Schema::Of(*v1::ListMeta::descriptor())),
+                                           "The list's version, and the way to its next page.");
+  properties["items"] =
+      json::object{{"type", "array"}, {"description", "The objects."}, {"items", Refer(item)}};
+  json::object kind = GroupVersionKind(item);
+  kind["kind"] = absl::StrCat(item.name(), "List");
+  return Define(absl::StrCat(item.openapi_name(), "List"),
+                {{"type", "object"},
+                 {"description", absl::StrCat("A list of ", item.name(), " objects.")},
+                 {"required", JsonStrings({"items"})},
+                 {"properties", properties},
+                 {"x-kubernetes-group-version-kind", json::array{kind}}});
+}
+
+json::object Definitions::ReferToPatch() {
+  return Define(MetaName("Patch"),
+                Typed("object", "A change to an object, in the format that Content-Type names."));
+}
+
+json::object Definitions::Reference(const std::string& name) const {
+  const char* place = version_ == OpenApiVersion::kV2 ? "#/definitions/" : "#/components/schemas/";
+  return {{"$ref", absl::StrCat(place, name)}};
+}
+
+json::object Definitions::Define(const std::string& name, json::object definition) {
+  definitions_[name] = std::move(definition);
+  return Reference(name);
+}
+
+json::object Definitions::DescribeMessage(const Schema& schema) {
+  json::object definition = {{"type", "object"},
+                             {"description", comments_.Of(schema.descriptor())}};
+  json::object properties;
+  if (!schema.api_version().empty()) {
+    properties = TypeMetaProperties();
+    definition["x-kubernetes-group-version-kind"] = json::array{GroupVersionKind(schema)};
+  }
+  json::array required;
+  for (const FieldSchema& field : schema.fields()) {
+    properties[field.name] = DescribeField(field);
+    if (field.required) required.emplace_back(field.name);
+  }
+  if (!required.empty()) definition["required"] = std::move(required);
+  if (!properties.empty()) definition["properties"] = std::move(properties);
+  if (schema.atomic()) definition["x-kubernetes-map-type"] = "atomic";
+  return definition;
+}
+
+json::object Definitions::DescribeField(const FieldSchema& field) {
+  json::object property = DescribeValue(field);
+  if (field.shape == Shape::kList) {
+    property = json::object{{"type", "array"}, {"items", property}};
+  } else if (field.shape == Shape::kMap) {
+    property = json::object{{"type", "object"}, {"additionalProperties", property}};
+  }
+  property = WithDescription(std::move(property), comments_.Of(*field.descriptor));
+  if (Json value = DefaultOf(field); version_ == OpenApiVersion::kV3 && !value.is_null()) {
+    property["default"] = std::move(value);
+  }
+  AddMergeRules(field, property);
+  return property;
+}
+
+json::object Definitions::DescribeValue(const FieldSchema& field) {
+  switch (field.type) {
+    case ValueType::kString:
+      return {{"type", "string"}};
+    case ValueType::kBool:
+      return {{"type", "boolean"}};
+    case ValueType::kInt32:
+      return Formatted("integer", "int32");
+    case ValueType::kInt64:
+      return Formatted("integer", "int64");
+    case ValueType::kBytes:
+      return Formatted("string", "byte");
+    case ValueType::kQuantity:
+      return Define("io.k8s.apimachinery.pkg.api.resource.Quantity",
+                    StringOr("number",
+                             "An amount, such as 2, 250m or 64Mi. The suffix is decimal (n, u, m, "
+                             "k, M, G, T, P, E), binary (Ki to Ei) or an exponent (e3)."));
+    case ValueType::kTime:
+      return Define(MetaName("Time"), Timestamp("A time in RFC 3339 form, to the second."));
+    case ValueType::kMicroTime:
+      return Define(MetaName("MicroTime"),
+                    Timestamp("A time in RFC 3339 form, to the microsecond."));
+    case ValueType::kIntOrString: {
+      json::object either = StringOr("integer", "A number, or a string such as a port's name.");
+      either["format"] = "int-or-string";
+      return Define("io.k8s.apimachinery.pkg.util.intstr.IntOrString", std::move(either));
+    }
+    case ValueType::kRawJson: {
+      const Schema& raw = Schema::Of(*field.descriptor->message_type());
+      return Define(raw.openapi_name(),
+                    {{"type", "object"}, {"description", comments_.Of(raw.descriptor())}});
+    }
+    case ValueType::kMessage:
+      break;
+  }
+  return Refer(*field.message);
+}
+
+// Version 2 cannot say "either".
+json::object Definitions::StringOr(const char* other_type, const char* description) const {
+  if (version_ == OpenApiVersion::kV2) return Typed("string", description);
+  return {
+      {"description", description},
+      {"oneOf", json::array{json::object{{"type", other_type}}, json::object{{"type", "string"}}}}};
+}
+
+// Version 3 ignores whatever stands beside a reference, so that is wrapped first.
+json::object Definitions::WithDescription(json::object value, const std::string& text) const {
+  if (version_ == OpenApiVersion::kV3 && value.contains("$ref")) {
+    value = json::object{{"allOf", json::array{value}}};
+  }
+  value["description"] = text;
+  return value;
+}
+
+}  // namespace pinnace

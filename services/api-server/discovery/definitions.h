@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include <boost/json/object.hpp>
+
+#include "libs/codec/schema.h"
+#include "services/api-server/discovery/comments.h"
+
+namespace pinnace {
+
+enum class OpenApiVersion { kV2, kV3 };
+
+// The named schemas of one OpenAPI document. Asking for a reference defines what it refers to, and
+// all that this needs in turn, so a document holds no more than its paths use.
+class Definitions {
+ public:
+  explicit Definitions(OpenApiVersion version) : version_(version) {}
+
+  // Each returns {"$ref": ...}.
+  boost::json::object Refer(const Schema& schema);
+  boost::json::object ReferToList(const Schema& item);
+  boost::json::object ReferToPatch();
+
+  const boost::json::object& all() const { return definitions_; }
+
+ private:
+  boost::json::object Reference(const std::string& name) const;
+  boost::json::object Define(const std::string& name, boost::json::object definition);
+  boost::json::object DescribeMessage(const Schema& schema);
+  boost::json::object DescribeField(const FieldSchema& field);
+  boost::json::object DescribeValue(const FieldSchema& field);
+  boost::json::object StringOr(const char* other_type, const char* description) const;
+  boost::json::object WithDescription(boost::json::object value, const std::string& text) const;
+
+  OpenApiVersion version_;
+  ProtoComments comments_;
+  boost::json::object definitions_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,159 @@
+#include "services/api-server/discovery/openapi.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/types/span.h>
+
+#include "libs/base/version.h"
+#include "pinnace/v1/meta.pb.h"
+#include "pinnace/v1/status.pb.h"
+#include "services/api-server/discovery/definitions.h"
+#include "services/api-server/discovery/operations.h"
+
+namespace pinnace {
+namespace {
+
+namespace json = boost::json;
+
+std::vector<std::string> MediaTypesOf(Payload request) {
+  if (request != Payload::kPatch) return {"*/*"};
+  return {"application/json-patch+json", "application/merge-patch+json",
+          "application/strategic-merge-patch+json", "application/apply-patch+yaml"};
+}
+
+json::object DocumentInfo() { return {{"title", "Pinnace"}, {"version", kKubernetesVersion}}; }
+
+json::object SecuritySchemes() {
+  const json::object token = {{"type", "apiKey"}, {"name", "authorization"}, {"in", "header"}};
+  return {{"BearerToken", token}};
+}
+
+// Writes the paths of one document, and collects the schemas that they refer to.
+class PathWriter {
+ public:
+  explicit PathWriter(OpenApiVersion version)
+      : v2_(version == OpenApiVersion::kV2), definitions_(version) {}
+
+  json::object Paths(absl::Span<const ApiGroup> groups) {
+    json::object paths;
+    for (const ApiGroup& group : groups) {
+      for (const ApiOperation& operation : OperationsOf(group)) {
+        Json& item = paths[operation.path];
+        if (item.is_null()) {
+          item = json::object{{"parameters", Parameters(PathParameters(operation.path), "path")}};
+        }
+        item.get_object()[operation.verb->method] = Operation(operation);
+      }
+    }
+    return paths;
+  }
+
+  const json::object& definitions() const { return definitions_.all(); }
+
+ private:
+  json::array Parameters(const std::vector<ApiParameter>& parameters,
+                         const std::string& place) const {
+    json::array list;
+    for (const ApiParameter& parameter : parameters) {
+      json::object entry = {
+          {"name", parameter.name}, {"in", place}, {"description", parameter.description}};
+      if (place == "path") entry["required"] = true;
+      if (v2_) {
+        entry["type"] = parameter.type;
+      } else {
+        entry["schema"] = json::object{{"type", parameter.type}};
+      }
+      list.push_back(std::move(entry));
+    }
+    return list;
+  }
+
+  json::object Operation(const ApiOperation& operation) {
+    const ApiVerb& verb = *operation.verb;
+    json::object entry = {{"operationId", operation.id},
+                          {"description", operation.description},
+                          {"parameters", Parameters(verb.query, "query")},
+                          {"responses", Responses(operation)},
+                          {"x-kubernetes-action", verb.action},
+                          {"x-kubernetes-group-version-kind", GroupVersionKind(*operation.object)}};
+    if (v2_) entry["produces"] = JsonStrings({"application/json"});
+    if (verb.request != Payload::kNone) AddRequestBody(operation, entry);
+    return entry;
+  }
+
+  void AddRequestBody(const ApiOperation& operation, json::object& entry) {
+    const Payload payload = operation.verb->request;
+    const json::object schema = Refer(payload, *operation.object);
+    const bool required = payload != Payload::kDeleteOptions;
+    if (v2_) {
+      entry["consumes"] = JsonStrings(MediaTypesOf(payload));
+      entry["parameters"].get_array().push_back(json::object{
+          {"name", "body"}, {"in", "body"}, {"required", required}, {"schema", schema}});
+    } else {
+      entry["requestBody"] =
+          json::object{{"required", required}, {"content", Content(MediaTypesOf(payload), schema)}};
+    }
+  }
+
+  json::object Responses(const ApiOperation& operation) {
+    const json::object schema = Refer(operation.verb->reply, *operation.object);
+    json::object success = {{"description", "Success"}};
+    if (v2_) {
+      success["schema"] = schema;
+    } else {
+      success["content"] = Content({"application/json"}, schema);
+    }
+    json::object responses;
+    for (const char* code : operation.verb->codes) responses[code] = success;
+    responses["401"] = json::object{{"description", "Unauthorized"}};
+    return responses;
+  }
+
+  static json::object Content(const std::vector<std::string>& types, const json::object& schema) {
+    json::object content;
+    for (const std::string& type : types) content[type] = json::object{{"schema", schema}};
+    return content;
+  }
+
+  json::object Refer(Payload payload, const Schema& object) {
+    switch (payload) {
+      case Payload::kList:
+        return definitions_.ReferToList(object);
+      case Payload::kPatch:
+        return definitions_.ReferToPatch();
+      case Payload::kDeleteOptions:
+        return definitions_.Refer(Schema::Of(*v1::DeleteOptions::descriptor()));
+      case Payload::kStatus:
+        return definitions_.Refer(Schema::Of(*v1::Status::descriptor()));
+      default:
+        return definitions_.Refer(object);
+    }
+  }
+
+  bool v2_;
+  Definitions definitions_;
+};
+
+}  // namespace
+
+Json DescribeInOpenApiV3(const ApiGroup& group) {
+  PathWriter writer(OpenApiVersion::kV3);
+  json::object document = {{"openapi", "3.0.0"}, {"info", DocumentInfo()}};
+  document["paths"] = writer.Paths({&group, 1});
+  document["components"] =
+      json::object{{"schemas", writer.definitions()}, {"securitySchemes", SecuritySchemes()}};
+  return document;
+}
+
+Json DescribeInOpenApiV2() {
+  PathWriter writer(OpenApiVersion::kV2);
+  json::object document = {{"swagger", "2.0"}, {"info", DocumentInfo()}};
+  document["paths"] = writer.Paths(ApiGroups());
+  document["definitions"] = writer.definitions();
+  document["securityDefinitions"] = SecuritySchemes();
+  return document;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "libs/client/identity.h"
+#include "pinnace/v1/review.pb.h"
+#include "pinnace/v1/rules_review.pb.h"
+
+// A caller's questions about itself, answered from the built-in roles. Each function fills in the
+// review's status, or fails with an API error if the question is incomplete.
+namespace pinnace {
+
+absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectReview& review);
+absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectAccessReview& review);
+absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectRulesReview& review);
+
+}  // namespace pinnace

@@ -1,0 +1,59 @@
+#include <string>
+#include <vector>
+
+#include "services/api-server/discovery/reviews.h"
+#include "services/api-server/https/http_text.h"
+#include "services/api-server/rest/body.h"
+#include "services/api-server/rest/options.h"
+#include "services/api-server/rest/verbs.h"
+
+namespace pinnace::rest {
+namespace {
+
+template <typename Review>
+absl::Status AnswerAs(Call& call) {
+  const absl::StatusOr<Write> options =
+      ReadWriteOptions({.verb = Route::Verb::kCreate}, call.request);
+  if (!options.ok()) return options.status();
+  Review review;
+  absl::Status status = DecodeBody(call.request, options->field_validation, review, call.warnings);
+  if (status.ok()) status = AnswerReview(call.request.caller, review);
+  if (status.ok()) call.ReplyWithMessage(201, review);
+  return status;
+}
+
+struct ReviewResource {
+  const char* group;
+  const char* plural;
+  absl::Status (*answer)(Call&);
+};
+
+constexpr ReviewResource kReviewResources[] = {
+    {"authentication.k8s.io", "selfsubjectreviews", AnswerAs<v1::SelfSubjectReview>},
+    {"authorization.k8s.io", "selfsubjectaccessreviews", AnswerAs<v1::SelfSubjectAccessReview>},
+    {"authorization.k8s.io", "selfsubjectrulesreviews", AnswerAs<v1::SelfSubjectRulesReview>},
+};
+
+const ReviewResource* FindReview(const std::vector<std::string>& path) {
+  if (path.size() != 4 || path[0] != "apis" || path[2] != "v1") return nullptr;
+  for (const ReviewResource& review : kReviewResources) {
+    if (path[1] == review.group && path[3] == review.plural) return &review;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool IsReviewPath(const std::vector<std::string>& path) { return FindReview(path) != nullptr; }
+
+absl::Status ServeReview(const CallPtr& call) {
+  if (call->request.method != "POST") {
+    return HttpError(405, "the server does not allow this method on the requested resource");
+  }
+  const absl::StatusOr<Format> format = NegotiateFormat(call->request, ReplyShape::kObject);
+  if (!format.ok()) return format.status();
+  call->format.syntax = format->syntax;
+  return FindReview(call->request.path)->answer(*call);
+}
+
+}  // namespace pinnace::rest
