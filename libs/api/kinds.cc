@@ -10,12 +10,14 @@
 #include "libs/api/kind.h"
 #include "libs/api/rules/rules.h"
 #include "libs/base/log.h"
+#include "pinnace/v1/config.pb.h"
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 #include "pinnace/v1/replication.pb.h"
+#include "pinnace/v1/service.pb.h"
 
 namespace pinnace {
 namespace {
@@ -150,13 +152,59 @@ const Kind kReplicaSet = {
     .rules = ReplicaSetRules,
 };
 
+const Kind kConfigMap = {
+    .name = "ConfigMap",
+    .plural = "configmaps",
+    .short_names = {"cm"},
+    .number = 8,
+    .prototype = Prototype<v1::ConfigMap>,
+    .rules = ConfigMapRules,
+};
+
+const Kind kSecret = {
+    .name = "Secret",
+    .plural = "secrets",
+    .selectable_fields = {{"type", {v1::Secret::kTypeFieldNumber}}},
+    .number = 9,
+    .prototype = Prototype<v1::Secret>,
+    .rules = SecretRules,
+};
+
+const Kind kServiceAccount = {
+    .name = "ServiceAccount",
+    .plural = "serviceaccounts",
+    .short_names = {"sa"},
+    .number = 10,
+    .prototype = Prototype<v1::ServiceAccount>,
+    .rules = ServiceAccountRules,
+};
+
+const Kind kService = {
+    .name = "Service",
+    .plural = "services",
+    .short_names = {"svc"},
+    .in_all = true,
+    .has_status = true,
+    .selectable_fields =
+        {
+            {"spec.clusterIP", {kSpecField, v1::ServiceSpec::kClusterIpFieldNumber}},
+            {"spec.type", {kSpecField, v1::ServiceSpec::kTypeFieldNumber}},
+        },
+    .number = 11,
+    .prototype = Prototype<v1::Service>,
+    .rules = ServiceRules,
+};
+
 }  // namespace kinds
 
 absl::Span<const Kind* const> AllKinds() {
   static constexpr std::array kAll = {
-      &kinds::kPod,        &kinds::kNode,  &kinds::kNamespace,
-      &kinds::kEvent,      &kinds::kLease, &kinds::kReplicationController,
-      &kinds::kReplicaSet,
+      &kinds::kPod,        &kinds::kNode,
+      &kinds::kNamespace,  &kinds::kEvent,
+      &kinds::kLease,      &kinds::kReplicationController,
+      &kinds::kReplicaSet, &kinds::kConfigMap,
+      &kinds::kSecret,     &kinds::kServiceAccount,
+      &kinds::kService,
   };
   return kAll;
 }

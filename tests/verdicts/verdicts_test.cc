@@ -91,6 +91,8 @@ TEST(VerdictsTest, AgreeWithKubernetes) {
     const Json* manifest = FindMember(*row, "object");
     if (kind == nullptr || manifest == nullptr || FindMember(*row, "fieldValidation") != nullptr)
       continue;
+    // These need the registry's addresses: tests/integration/test_services.py replays them.
+    if (kind == &kinds::kService) continue;
     EXPECT_EQ(WriteJson(Judge(*kind, *manifest), kCanonicalJson),
               WriteJson(row->at("verdict"), kCanonicalJson))
         << StringMember(*row, "name");

@@ -12,7 +12,7 @@ namespace pinnace {
 namespace {
 
 // These belong to coordinated leader election, whose feature gate is off in Kubernetes 1.34.
-void DropGatedFields(v1::Lease& lease) {
+void DropElectionFields(v1::Lease& lease) {
   if (!lease.has_spec()) return;
   lease.mutable_spec()->clear_strategy();
   lease.mutable_spec()->clear_preferred_holder();
@@ -22,9 +22,9 @@ class LeaseKindRules final : public TypedRules<v1::Lease> {
   bool CreatesOnUpdate() const override { return true; }
   bool UpdateNeedsRevision() const override { return true; }
 
-  void Initialize(v1::Lease& lease) const override { DropGatedFields(lease); }
+  void Initialize(v1::Lease& lease) const override { DropElectionFields(lease); }
   void CarryOver(v1::Lease& lease, const v1::Lease& /*old*/) const override {
-    DropGatedFields(lease);
+    DropElectionFields(lease);
   }
 
   void Check(const v1::Lease& lease, FieldErrors& errors) const override {

@@ -12,5 +12,9 @@ const KindRules& EventRules();
 const KindRules& LeaseRules();
 const KindRules& ReplicationControllerRules();
 const KindRules& ReplicaSetRules();
+const KindRules& ConfigMapRules();
+const KindRules& SecretRules();
+const KindRules& ServiceAccountRules();
+const KindRules& ServiceRules();
 
 }  // namespace pinnace

@@ -68,13 +68,14 @@ absl::StatusOr<WritePlan> PlanCreation(const WriteContext& context, Message& obj
   if (absl::Status status = PolicyOf(context.kind).AdmitCreate(context, object); !status.ok()) {
     return status;
   }
+  const std::vector<std::string> ignored_fields = context.IgnoredFieldsOf(object);
   rules.PrepareForCreate(object);
 
   FieldErrors errors;
   rules.Validate(object, errors);
   if (!errors.empty()) return InvalidError(context.kind, metadata.name(), errors);
-  if (context.warnings != nullptr) rules.Warn(object, *context.warnings);
   if (absl::Status status = CheckNameIsFree(context, metadata.name()); !status.ok()) return status;
+  context.Warn(object, ignored_fields);
   return WritePlan{Encode(object)};
 }
 

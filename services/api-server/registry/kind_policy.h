@@ -17,8 +17,10 @@ class KindPolicy {
   virtual absl::Status AdmitCreate(const WriteContext& /*context*/, Message& /*object*/) const {
     return absl::OkStatus();
   }
-  virtual void AdmitUpdate(const WriteContext& /*context*/, Message& /*object*/,
-                           const Message& /*old*/) const {}
+  virtual absl::Status AdmitUpdate(const WriteContext& /*context*/, Message& /*object*/,
+                                   const Message& /*old*/) const {
+    return absl::OkStatus();
+  }
   virtual void AdmitStatus(Message& /*object*/, const Message& /*old*/) const {}
 
   virtual absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,

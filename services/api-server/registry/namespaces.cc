@@ -40,16 +40,6 @@ const KindPolicy& NamespacePolicy() {
   return kPolicy;
 }
 
-std::vector<Write> MissingSystemNamespaces(const Store& store) {
-  std::vector<Write> writes;
-  for (const char* name :
-       {kDefaultNamespace, kSystemNamespace, kPublicNamespace, kNodeLeaseNamespace}) {
-    if (store.Latest(kinds::kNamespace, "", name)) continue;
-    writes.push_back({.kind = &kinds::kNamespace, .key = {"", name}, .action = Write::Create{}});
-  }
-  return writes;
-}
-
 absl::Status CheckNamespaceIsOpen(const WriteContext& context) {
   if (!context.kind.namespaced) return absl::OkStatus();
   const std::string& name = context.key.ns;

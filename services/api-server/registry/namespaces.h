@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "services/api-server/registry/kind_policy.h"
 
 // What is particular to namespaces. Deleting one only makes it Terminating; it goes once the
@@ -9,9 +7,6 @@
 namespace pinnace {
 
 const KindPolicy& NamespacePolicy();
-
-// Writes that create whichever of the built-in namespaces are missing.
-std::vector<Write> MissingSystemNamespaces(const Store& store);
 
 // Refuses a new object whose namespace is missing or terminating.
 absl::Status CheckNamespaceIsOpen(const WriteContext& context);

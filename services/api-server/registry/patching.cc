@@ -81,6 +81,10 @@ absl::Status PatchMessage(const WriteContext& context, const Write::Patch& patch
   const absl::StatusOr<Json> result = Patched(patch.type, target, body->value);
   if (!result.ok()) return result.status();
   if (absl::Status status = CheckType(*result, target); !status.ok()) return status;
+  if (const Json* metadata = FindMember(*result, "metadata");
+      metadata == nullptr || (metadata->is_object() && !FindMember(*metadata, "name"))) {
+    return BadRequestError("a patch may not remove the name of the object");
+  }
 
   absl::Status read = ReadResult(context, *result, *body, target);
   if (read.ok()) return read;
@@ -120,6 +124,9 @@ absl::StatusOr<WritePlan> PlanApply(const WriteContext& context, const Write::Ap
   if (absl::Status status = ReadResult(context, *result, *body, object); !status.ok())
     return status;
   if (live != nullptr) return PlanUpdate(context, object, apply.subresource);
+  if (MetadataOf(object).name().empty()) {
+    return BadRequestError("metadata.name is required in an apply that creates the object");
+  }
   if (absl::Status status = CheckUid(context, MetadataOf(object).uid()); !status.ok())
     return status;
   return PlanCreation(context, object);

@@ -30,11 +30,12 @@ class PodLifecycle final : public KindPolicy {
     return ResolvePriority(pod, FindBuiltInPriorityClass);
   }
 
-  void AdmitUpdate(const WriteContext& context, Message& object,
-                   const Message& old) const override {
+  absl::Status AdmitUpdate(const WriteContext& context, Message& object,
+                           const Message& old) const override {
     v1::PodSpec& spec = *static_cast<v1::Pod&>(object).mutable_spec();
     AddDefaultTolerations(spec, absl::ToInt64Seconds(context.options.eviction_delay));
     KeepPriority(spec, static_cast<const v1::Pod&>(old).spec());
+    return absl::OkStatus();
   }
 
   // A status write cannot change who owns the pod, nor drop what it may not know of.

@@ -2,13 +2,14 @@
 
 #include <utility>
 
-#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
 #include "libs/api/well_known.h"
-#include "services/api-server/registry/namespaces.h"
+#include "services/api-server/registry/built_ins.h"
 #include "services/api-server/registry/roles.h"
+#include "services/api-server/registry/secrets.h"
+#include "services/api-server/registry/write_index.h"
 #include "services/api-server/registry/write_path.h"
 #include "services/api-server/store/lifetime.h"
 #include "services/api-server/store/pager.h"
@@ -18,17 +19,11 @@
 namespace pinnace {
 namespace {
 
-constexpr absl::Duration kSystemNamespacePeriod = absl::Seconds(10);
+constexpr absl::Duration kBuiltInPeriod = absl::Seconds(10);
 
 // Whose a watch or a continue token is.
 std::string OwnerName(const Identity& caller) {
   return absl::StrCat(static_cast<int>(caller.role), ":", caller.name);
-}
-
-// No node can be heard until it is back.
-bool RemovesNodeLeaseNamespace(const Change& change) {
-  return change.removed && &change.object->kind() == &kinds::kNamespace &&
-         change.object->name() == kNodeLeaseNamespace;
 }
 
 }  // namespace
@@ -40,34 +35,44 @@ struct Registry::Parts final : Store::Listener {
         store(env, journal, *this),
         watches(env, store, options.history_bytes),
         pager(env, store),
-        writes(env, store, options) {}
+        writes(env, store, index, options) {}
 
   void OnLoaded() override {
     cluster.id = store.cluster_id();
     watches.OnLoaded(cluster);
-    KeepSystemNamespaces();
+    index = {};
+    for (const Kind* kind : AllKinds()) {
+      for (const auto& [key, object] : store.objects(*kind)) index.Apply(nullptr, object);
+    }
+    KeepBuiltIns();
     UpdateReady();
   }
 
   void OnUnloaded(const absl::Status& why) override {
-    namespace_check.Cancel();
+    built_in_check.Cancel();
     watches.OnUnloaded(why);
     UpdateReady();
   }
 
   void OnChanges(const std::vector<Change>& changes) override {
     watches.OnChanges(changes);
-    if (absl::c_any_of(changes, RemovesNodeLeaseNamespace)) KeepSystemNamespaces();
+    StageOwn(MissingBuiltIns(store, changes));
     UpdateReady();
   }
 
-  // Makes them at first start, and kube-node-lease again whenever it has been deleted. What fails
-  // is tried again in the next round.
-  void KeepSystemNamespaces() {
-    const WriteBatch batch{.writes = MissingSystemNamespaces(store)};
-    writes.Stage({.role = Identity::Role::kApiServer}, batch).IgnoreError();
-    namespace_check =
-        env.executor.RunAfter(kSystemNamespacePeriod, [this] { KeepSystemNamespaces(); });
+  void OnLatestChange(const ObjectPtr& before, const ObjectPtr& after) override {
+    index.Apply(before, after);
+  }
+
+  // What fails is tried again in the next round.
+  void KeepBuiltIns() {
+    StageOwn(MissingBuiltIns(store));
+    built_in_check = env.executor.RunAfter(kBuiltInPeriod, [this] { KeepBuiltIns(); });
+  }
+
+  void StageOwn(std::vector<Write> own) {
+    if (own.empty()) return;
+    writes.Stage({.role = Identity::Role::kApiServer}, {.writes = std::move(own)}).IgnoreError();
   }
 
   // A new cluster is not served until its id and its namespaces are durable.
@@ -95,10 +100,11 @@ struct Registry::Parts final : Store::Listener {
   Store store;
   WatchHub watches;
   Pager pager;
+  WriteIndex index;
   WritePath writes;
   bool ready = false;
   std::vector<Task> ready_handlers;
-  Timer namespace_check;
+  Timer built_in_check;
   Lifetime lifetime;
 };
 
@@ -120,17 +126,24 @@ absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind
   ObjectPtr object = parts_->store.objects(kind).Find(target);
   if (absl::Status status = AuthorizeGet(caller, kind, target, object); !status.ok()) return status;
   if (!object) return NotFoundError(kind, key.name);
+  HideSecretData(caller, object);
   return object;
 }
 
 absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListRequest& request,
-                                           size_t max_bytes) {
+                                           size_t max_bytes, Revision at) {
   if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
   ListRequest allowed = request;
   if (absl::Status status = AuthorizeSelection(caller, allowed.selection); !status.ok()) {
     return status;
   }
-  return parts_->pager.List(OwnerName(caller), allowed, max_bytes);
+  absl::StatusOr<CountedPage> page = parts_->pager.List(
+      OwnerName(caller), allowed, max_bytes, parts_->watches.history(*allowed.selection.kind),
+      at == 0 ? revision() : at);
+  if (page.ok()) {
+    for (ObjectPtr& object : page->objects) HideSecretData(caller, object);
+  }
+  return page;
 }
 
 void Registry::Commit(const Identity& caller, WriteBatch batch,
@@ -153,6 +166,12 @@ void Registry::Commit(const Identity& caller, WriteBatch batch,
 
 std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchRequest request,
                                              WatchHandler handler) {
+  if (SeesOnlyOutline(caller, kinds::kSecret)) {
+    handler.on_batch = [caller, deliver = std::move(handler.on_batch)](WatchBatch batch) mutable {
+      for (WatchEvent& event : batch.events) HideSecretData(caller, event.object);
+      deliver(std::move(batch));
+    };
+  }
   return parts_->watches.Open(OwnerName(caller), parts_->AdmitWatch(caller, std::move(request)),
                               std::move(handler));
 }

@@ -45,8 +45,10 @@ class Registry {
   // A page ends at the request's limit or at `max_bytes`, which may be kUnboundedPage. A continue
   // token is good for the same caller and selection, for five minutes; after that, or when many
   // newer lists have pushed it out, it is "too old".
+  //
+  // Unless `at` is 0, the list shows that revision, which is "too old" if a watch from it would be.
   absl::StatusOr<CountedPage> List(const Identity& caller, const ListRequest& request,
-                                   size_t max_bytes = kMaxBatchBytes);
+                                   size_t max_bytes = kMaxBatchBytes, Revision at = 0);
 
   // `reply` runs once, never from inside this call. The whole batch fails with Fenced, with
   // ResourceExhausted (507) if the disk is full and nothing was written, or with Unavailable if

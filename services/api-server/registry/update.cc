@@ -1,5 +1,9 @@
 #include "services/api-server/registry/update.h"
 
+#include <utility>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
@@ -33,6 +37,12 @@ absl::Status CheckVersion(const WriteContext& context, const v1::ObjectMeta& met
     if (absl::Status status = CheckUid(context, metadata.uid()); !status.ok()) return status;
   }
   const std::string& version = metadata.resource_version();
+  if (!absl::c_all_of(version, absl::ascii_isdigit)) {
+    FieldErrors errors;
+    errors.Invalid(FieldPath("metadata.resourceVersion"), version,
+                   "must be one that the server gave out");
+    return InvalidError(context.kind, context.key.name, errors);
+  }
   if (!version.empty() && version != "0") {
     return version == old.resource_version() ? absl::OkStatus() : StaleVersionError(context);
   }
@@ -78,13 +88,17 @@ std::string UpdateStatus(const WriteContext& context, Message& object, Message& 
   return bytes;
 }
 
-std::string UpdateAllButStatus(const WriteContext& context, Subresource subresource,
-                               Message& object, Message& old, FieldErrors& errors) {
+absl::StatusOr<std::string> UpdateAllButStatus(const WriteContext& context, Subresource subresource,
+                                               Message& object, Message& old, FieldErrors& errors) {
   const KindRules& rules = context.kind.rules();
   if (context.kind.has_status) ShareField(kStatusField, old, object);
   rules.SetDefaults(object);
   RecordOwnership(context, subresource, &old, object);
-  PolicyOf(context.kind).AdmitUpdate(context, object, old);
+  if (absl::Status status = PolicyOf(context.kind).AdmitUpdate(context, object, old);
+      !status.ok()) {
+    return status;
+  }
+  const std::vector<std::string> ignored_fields = context.IgnoredFieldsOf(object);
   // Preparing a Namespace restores the very list that finalizing is there to change.
   if (subresource != Subresource::kFinalize) rules.PrepareForUpdate(object, old);
   if (rules.SpecChanged(object, old)) {
@@ -93,9 +107,7 @@ std::string UpdateAllButStatus(const WriteContext& context, Subresource subresou
 
   rules.Validate(object, errors);
   rules.ValidateUpdate(object, old, errors);
-  if (errors.empty() && context.warnings != nullptr && subresource == Subresource::kNone) {
-    rules.Warn(object, *context.warnings);
-  }
+  if (errors.empty() && subresource == Subresource::kNone) context.Warn(object, ignored_fields);
   return Encode(object);
 }
 
@@ -113,11 +125,14 @@ absl::StatusOr<WritePlan> PlanUpdate(const WriteContext& context, Message& objec
   KeepServerMetadata(metadata, old_metadata);
 
   FieldErrors errors;
-  WritePlan plan{subresource == Subresource::kStatus
-                     ? UpdateStatus(context, object, old, errors)
-                     : UpdateAllButStatus(context, subresource, object, old, errors)};
+  absl::StatusOr<std::string> bytes =
+      subresource == Subresource::kStatus
+          ? UpdateStatus(context, object, old, errors)
+          : UpdateAllButStatus(context, subresource, object, old, errors);
+  if (!bytes.ok()) return bytes.status();
   if (!errors.empty()) return InvalidError(context.kind, context.key.name, errors);
 
+  WritePlan plan{*std::move(bytes)};
   if (CompletesDeletion(metadata, old_metadata) && !PolicyOf(context.kind).HoldsBack(object)) {
     plan.step = WritePlan::Step::kRemove;
   }

@@ -3,9 +3,12 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
+#include "libs/api/kind_rules.h"
 #include "libs/base/log.h"
 #include "libs/base/text.h"
 #include "pinnace/v1/meta.pb.h"
+#include "services/api-server/registry/advice/advice.h"
+#include "services/api-server/registry/write_index.h"
 
 namespace pinnace {
 namespace {
@@ -16,6 +19,11 @@ absl::Status MismatchError(absl::string_view field, absl::string_view in_body,
   return BadRequestError(absl::StrCat(
       "the ", field, " of the object (", Truncate(in_body, kLongestName), ") does not match the ",
       field, " on the request (", Truncate(in_request, kLongestName), ")"));
+}
+
+// What a pod's spec will not do is said once, when it is created, as it cannot be changed after.
+bool SpecIsSettled(const WriteContext& context) {
+  return context.current && &context.kind == &kinds::kPod;
 }
 
 }  // namespace
@@ -34,6 +42,21 @@ absl::StatusOr<Message*> WriteContext::DecodeBody(absl::string_view bytes) const
   Message& message = NewMessage();
   if (absl::Status status = DecodeNormalized(bytes, message); !status.ok()) return status;
   return &message;
+}
+
+std::vector<std::string> WriteContext::IgnoredFieldsOf(const Message& object) const {
+  if (warnings == nullptr || SpecIsSettled(*this)) return {};
+  return WarnOfIgnoredFields(object);
+}
+
+void WriteContext::Warn(const Message& object,
+                        const std::vector<std::string>& ignored_fields) const {
+  if (warnings == nullptr) return;
+  WarnOfOwnership(object, index.advice, *warnings);
+  if (!SpecIsSettled(*this)) WarnOfPlacement(object, index.advice, *warnings);
+  warnings->insert(warnings->end(), ignored_fields.begin(), ignored_fields.end());
+  kind.rules().Warn(object, *warnings);
+  if (warnings->size() > kMaxWarnings) warnings->resize(kMaxWarnings);
 }
 
 absl::Status WriteContext::AdoptKey(v1::ObjectMeta& metadata) const {

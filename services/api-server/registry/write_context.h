@@ -13,6 +13,8 @@
 
 namespace pinnace {
 
+struct WriteIndex;
+
 // All that the decision about one write may look at.
 struct WriteContext {
   const Write& write;
@@ -20,6 +22,7 @@ struct WriteContext {
   const ObjectKey& key;
   const ObjectPtr& current;  // The latest version, pending or durable; null if there is none.
   const Store& store;
+  const WriteIndex& index;
   const RegistryOptions& options;
   absl::Time now;
   Random& random;
@@ -32,6 +35,11 @@ struct WriteContext {
   Message& ParseCurrent() const;
   // For bytes from the caller. The message is normalised, and the error is a BadRequest.
   absl::StatusOr<Message*> DecodeBody(absl::string_view bytes) const;
+
+  // Call the first before the object is prepared, which drops fields, and give what it returns to
+  // the second once the object is known to be valid. Both do nothing without `warnings`.
+  std::vector<std::string> IgnoredFieldsOf(const Message& object) const;
+  void Warn(const Message& object, const std::vector<std::string>& ignored_fields) const;
 
   // Gives the key to metadata that leaves it out, and refuses metadata that names another.
   absl::Status AdoptKey(v1::ObjectMeta& metadata) const;

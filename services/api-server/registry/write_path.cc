@@ -10,6 +10,7 @@
 #include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/plan_write.h"
 #include "services/api-server/registry/roles.h"
+#include "services/api-server/registry/secrets.h"
 
 namespace pinnace {
 namespace {
@@ -28,9 +29,11 @@ Effect EffectOf(const ObjectPtr& current, const WritePlan& plan) {
 
 }  // namespace
 
-WritePath::WritePath(Environment env, Store& store, const RegistryOptions& options)
+WritePath::WritePath(Environment env, Store& store, const WriteIndex& index,
+                     const RegistryOptions& options)
     : env_(env),
       store_(store),
+      index_(index),
       options_(options),
       arena_block_(kArenaBlockBytes),
       arena_(arena_block_.data(), arena_block_.size()) {}
@@ -45,7 +48,9 @@ absl::StatusOr<std::vector<WriteResult>> WritePath::Stage(const Identity& caller
   results.reserve(batch.writes.size());
   for (const Write& write : batch.writes) {
     WriteResult& result = results.emplace_back();
-    result.status = StageOne(caller, write, now, result);
+    const bool outline = write.kind != nullptr && SeesOnlyOutline(caller, *write.kind);
+    result.status =
+        outline ? StageOutline(caller, write, now, result) : StageOne(caller, write, now, result);
     result.revision = store_.latest_revision();
     if (!batch.return_objects) result.object = nullptr;
     arena_.Reset();
@@ -63,6 +68,17 @@ absl::Status WritePath::CheckFence(const Fence& fence) const {
                                   fence.lease, "\" is at epoch ", epoch));
 }
 
+absl::Status WritePath::StageOutline(const Identity& caller, const Write& write, absl::Time now,
+                                     WriteResult& result) {
+  const ObjectKey key = TargetOf(write);
+  const absl::StatusOr<Write> whole =
+      WriteOfWholeSecret(write, store_.Latest(*write.kind, key.ns, key.name));
+  if (!whole.ok()) return whole.status();
+  absl::Status status = StageOne(caller, *whole, now, result);
+  HideSecretData(caller, result.object);
+  return status;
+}
+
 absl::Status WritePath::StageOne(const Identity& caller, const Write& write, absl::Time now,
                                  WriteResult& result) {
   if (write.kind == nullptr) return BadRequestError("the kind is required");
@@ -74,6 +90,7 @@ absl::Status WritePath::StageOne(const Identity& caller, const Write& write, abs
       .key = key,
       .current = current,
       .store = store_,
+      .index = index_,
       .options = options_,
       .now = now,
       .random = env_.random,

@@ -1,5 +1,6 @@
 #include "services/api-server/store/pager.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/numbers.h>
@@ -22,19 +23,40 @@ std::string ScopeOf(const std::string& owner, const Selection& selection) {
                       absl::StrJoin(selection.nodes, ","));
 }
 
+// What `filter` selected at revision `at`, in key order.
+std::vector<ObjectPtr> SelectAt(const Filter& filter, const ObjectTable& table,
+                                const History& history, Revision at) {
+  std::vector<ObjectPtr> selected = filter.Select(table);
+  std::erase_if(selected, [at](const ObjectPtr& object) { return object->revision() > at; });
+  const auto unchanged = std::ssize(selected);
+  for (History::Position next = history.FirstAfter(at); next < history.end(); ++next) {
+    const ObjectPtr& before = history.at(next).before;
+    if (before && before->revision() <= at && filter.Matches(*before)) selected.push_back(before);
+  }
+  const auto by_key = [](const ObjectPtr& a, const ObjectPtr& b) {
+    return std::pair(a->ns(), a->name()) < std::pair(b->ns(), b->name());
+  };
+  std::sort(selected.begin() + unchanged, selected.end(), by_key);
+  std::inplace_merge(selected.begin(), selected.begin() + unchanged, selected.end(), by_key);
+  return selected;
+}
+
 }  // namespace
 
 absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequest& request,
-                                        size_t max_bytes) {
+                                        size_t max_bytes, const History& history, Revision at) {
   const absl::StatusOr<Filter> filter = Filter::Parse(request.selection);
   if (!filter.ok()) return filter.status();
   std::string scope = ScopeOf(owner, request.selection);
   if (!request.continue_token.empty()) return Continue(scope, request, max_bytes);
+  if (at < history.floor() || at > store_.revision()) {
+    return TooOldError(absl::StrCat("too old resource version: ", at, " (", history.floor(), ")"));
+  }
 
   Snapshot snapshot{.id = absl::StrCat(absl::Hex(env_.random.Next())),
                     .scope = std::move(scope),
-                    .revision = store_.revision(),
-                    .objects = filter->Select(store_.objects(filter->kind()))};
+                    .revision = at,
+                    .objects = SelectAt(*filter, store_.objects(filter->kind()), history, at)};
   CountedPage page = Cut(snapshot, 0, request.limit, max_bytes);
   if (page.remaining > 0) Keep(std::move(snapshot));
   return page;

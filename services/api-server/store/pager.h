@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
+#include "services/api-server/store/history.h"
 #include "services/api-server/store/reading.h"
 #include "services/api-server/store/store.h"
 
@@ -23,9 +24,10 @@ class Pager {
 
   Pager(Environment env, const Store& store) : env_(env), store_(store) {}
 
-  // A token works only for the owner and selection that it was given for.
+  // A token works only for the owner and selection that it was given for. A new list shows
+  // revision `at`, by undoing the later changes in the `history` of its kind.
   absl::StatusOr<CountedPage> List(const std::string& owner, const ListRequest& request,
-                                   size_t max_bytes);
+                                   size_t max_bytes, const History& history, Revision at);
 
  private:
   struct Snapshot {

@@ -90,6 +90,7 @@ ObjectPtr Store::Stage(Change change) {
     // Posted, so that the writes that have already arrived share the commit.
     env_.executor.Post(lifetime_.Guard([this] { StartCommit(); }));
   }
+  listener_.OnLatestChange(change.before, change.removed ? nullptr : change.object);
   const Object& object = *change.object;
   staged_.last_change[{object.kind().number, object.ns(), object.name()}] = staged_.changes.size();
   return staged_.changes.emplace_back(std::move(change)).object;
@@ -136,6 +137,11 @@ void Store::OnFailure(const CommitResult& result) {
   // The staged changes rest on the failed ones, so they go too.
   Group lost[] = {std::exchange(committing_, {}), std::exchange(staged_, {})};
   latest_revision_ = revision_;
+  for (const Group* group : {&lost[1], &lost[0]}) {
+    for (auto change = group->changes.rbegin(); change != group->changes.rend(); ++change) {
+      listener_.OnLatestChange(change->removed ? nullptr : change->object, change->before);
+    }
+  }
 
   const absl::Status error = CommitError(result);
   const bool refused = result.outcome == CommitResult::Outcome::kRefused;

@@ -36,6 +36,8 @@ class Store {
     virtual void OnUnloaded(const absl::Status& why) = 0;
     // These have just become durable and visible.
     virtual void OnChanges(const std::vector<Change>& changes) = 0;
+    // What Latest() gives has changed, as a change was staged or dropped. Either may be null.
+    virtual void OnLatestChange(const ObjectPtr& before, const ObjectPtr& after) = 0;
   };
   using Waiter = absl::AnyInvocable<void(const absl::Status&)>;
 

@@ -42,6 +42,8 @@ class WatchHub {
   // Makes that owner's watches report the present revision, even if they have no events.
   void ReportProgress(const std::string& owner);
 
+  const History& history(const Kind& kind) const { return topics_[kind.number].history; }
+
  private:
   class Stream;
   using WatcherId = uint64_t;

@@ -1,0 +1,70 @@
+#include "services/api-server/registry/advice/advice_index.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/pod_phase.h"
+#include "pinnace/v1/replication.pb.h"
+
+namespace pinnace {
+
+std::optional<PodClaim> PodClaim::Of(const Message& object) {
+  if (const auto* set = dynamic_cast<const v1::ReplicaSet*>(&object)) {
+    return PodClaim{Selector::From(set->spec().selector()).value_or(Selector()),
+                    set->spec().template_().metadata().labels()};
+  }
+  if (const auto* set = dynamic_cast<const v1::ReplicationController*>(&object)) {
+    return PodClaim{Selector::FromEqualities(set->spec().selector()),
+                    set->spec().template_().metadata().labels()};
+  }
+  return std::nullopt;
+}
+
+std::string AdviceIndex::TitleOf(const Kind& kind, absl::string_view name) {
+  return absl::StrCat(kind.name, " \"", name, "\"");
+}
+
+void AdviceIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
+  const Kind* kind = &(after ? after : before)->kind();
+  if (kind == &kinds::kPod) {
+    if (before && !before->controller()) bare_pods_.Remove(before->ns(), before->name());
+    if (after && !after->controller() && !after->terminating() && !HasEnded(*after)) {
+      bare_pods_.Put(after);
+    }
+  } else if (kind == &kinds::kNode) {
+    if (before && after && before->labels() == after->labels()) return;
+    if (before) CountNode(*before, -1);
+    if (after) CountNode(*after, 1);
+  } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController) {
+    ApplyToController(before, after);
+  }
+}
+
+const AdviceIndex::Claims& AdviceIndex::ClaimsIn(absl::string_view ns) const {
+  static const Claims kNone;
+  const auto found = claims_.find(ns);
+  return found == claims_.end() ? kNone : found->second;
+}
+
+void AdviceIndex::ApplyToController(const ObjectPtr& before, const ObjectPtr& after) {
+  if (before && after && before->terminating() == after->terminating() &&
+      before->spec_bytes() == after->spec_bytes()) {
+    return;
+  }
+  const Object& controller = after ? *after : *before;
+  const std::string title = TitleOf(controller.kind(), controller.name());
+  Claims& claims = claims_[controller.ns()];
+  claims.erase(title);
+  if (after && !after->terminating()) {
+    if (auto claim = PodClaim::Of(*after->ToMessage())) claims.emplace(title, *std::move(claim));
+  }
+  if (claims.empty()) claims_.erase(controller.ns());
+}
+
+void AdviceIndex::CountNode(const Object& node, int step) {
+  node_count_ += step;
+  for (const auto& [key, value] : node.labels()) {
+    if ((node_label_keys_[key] += step) == 0) node_label_keys_.erase(key);
+  }
+}
+
+}  // namespace pinnace

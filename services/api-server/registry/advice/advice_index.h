@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <absl/container/btree_map.h>
+
+#include "libs/api/object_table.h"
+#include "libs/api/selector.h"
+
+namespace pinnace {
+
+// What a controller of pods selects, and the labels of the pods that it makes.
+struct PodClaim {
+  // Nothing for a kind that is no such controller.
+  static std::optional<PodClaim> Of(const Message& object);
+
+  Selector selector;
+  StringMap template_labels;
+};
+
+// What warnings need to know of the cluster. A change to a pod that has a controller costs nothing.
+class AdviceIndex {
+ public:
+  // By kind and name: `ReplicaSet "web"`.
+  using Claims = absl::btree_map<std::string, PodClaim>;
+  static std::string TitleOf(const Kind& kind, absl::string_view name);
+
+  // Takes a change to an object of any kind. Either may be null.
+  void Apply(const ObjectPtr& before, const ObjectPtr& after);
+
+  // Of the controllers that are not being deleted.
+  const Claims& ClaimsIn(absl::string_view ns) const;
+  // Those without a controller, unless they have ended or are being deleted.
+  const ObjectTable& bare_pods() const { return bare_pods_; }
+  int node_count() const { return node_count_; }
+  // How many nodes have each label key.
+  const absl::btree_map<std::string, int>& node_label_keys() const { return node_label_keys_; }
+
+ private:
+  void ApplyToController(const ObjectPtr& before, const ObjectPtr& after);
+  void CountNode(const Object& node, int step);
+
+  absl::btree_map<std::string, Claims> claims_;  // By namespace.
+  ObjectTable bare_pods_;
+  int node_count_ = 0;
+  absl::btree_map<std::string, int> node_label_keys_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,63 @@
+#include "services/api-server/registry/service_allocations.h"
+
+#include <array>
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+
+#include "pinnace/v1/service.pb.h"
+
+namespace pinnace {
+namespace {
+
+void MarkValuesOf(const Object& service, bool taken, ServiceAllocations& allocations) {
+  const auto spec = Object::Parsed<v1::ServiceSpec>(service.spec_bytes());
+  allocations.hosts.Mark(HostNumberOf(spec.cluster_ip()), taken);
+  // Validation lets such a Service state node ports, but it holds none.
+  if (spec.type() == "ExternalName") return;
+  allocations.node_ports.Mark(spec.health_check_node_port(), taken);
+  for (const v1::ServicePort& port : spec.ports()) {
+    allocations.node_ports.Mark(port.node_port(), taken);
+  }
+}
+
+}  // namespace
+
+void NumberPool::Mark(int number, bool taken) {
+  if (Contains(number)) taken_[number - first_] = taken;
+}
+
+int NumberPool::Draw(Random& random) {
+  const int start = first_drawn_ + static_cast<int>(random.Below(last_ - first_drawn_ + 1));
+  for (const auto& [from, to] : {std::pair(start, last_), std::pair(first_drawn_, start - 1),
+                                 std::pair(first_, first_drawn_ - 1)}) {
+    for (int number = from; number <= to; ++number) {
+      if (!IsFree(number)) continue;
+      Mark(number, true);
+      return number;
+    }
+  }
+  return 0;
+}
+
+int HostNumberOf(absl::string_view ip) {
+  const std::vector<absl::string_view> parts = absl::StrSplit(ip, '.');
+  std::array<int, 4> bytes{};
+  if (parts.size() != bytes.size()) return 0;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (!absl::SimpleAtoi(parts[i], &bytes[i]) || bytes[i] < 0 || bytes[i] > 255) return 0;
+  }
+  return bytes[0] == 10 && bytes[1] == 96 ? bytes[2] * 256 + bytes[3] : 0;
+}
+
+std::string ClusterIpOf(int host_number) {
+  return absl::StrCat("10.96.", host_number / 256, ".", host_number % 256);
+}
+
+void ServiceAllocations::Apply(const ObjectPtr& before, const ObjectPtr& after) {
+  if (before) MarkValuesOf(*before, false, *this);
+  if (after) MarkValuesOf(*after, true, *this);
+}
+
+}  // namespace pinnace

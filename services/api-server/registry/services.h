@@ -1,0 +1,10 @@
+#pragma once
+
+#include "services/api-server/registry/kind_policy.h"
+
+namespace pinnace {
+
+// Gives a Service its cluster IP and node ports, or checks that those it asks for are free.
+const KindPolicy& ServicePolicy();
+
+}  // namespace pinnace
