@@ -2,4 +2,9 @@ add_subdirectory(journal)
 add_subdirectory(store)
 add_subdirectory(registry)
 add_subdirectory(grpc)
-pinnace_program(pinnace-api-server DEPS api_server_grpc api_server_registry api_server_journal pinnace_rpc pinnace_base)
+add_subdirectory(https)
+add_subdirectory(discovery)
+add_subdirectory(rest)
+pinnace_program(pinnace-api-server DEPS
+  api_server_grpc api_server_https api_server_rest api_server_registry api_server_journal
+  pinnace_rpc pinnace_base)

@@ -8,8 +8,10 @@
 #include "libs/base/log.h"
 #include "libs/rpc/component.h"
 #include "services/api-server/grpc/grpc_front.h"
+#include "services/api-server/https/https_server.h"
 #include "services/api-server/journal/sqlite_journal.h"
 #include "services/api-server/registry/registry.h"
+#include "services/api-server/rest/rest_front.h"
 
 namespace pinnace {
 namespace {
@@ -17,6 +19,7 @@ namespace {
 struct Flags {
   std::string data;
   std::string grpc_address;
+  std::string https_address;
   std::string announce;
   RegistryOptions registry;
 };
@@ -27,11 +30,16 @@ void AddFlags(Command& command, Flags& flags) {
       .Option("--grpc-listen", flags.grpc_address, "Where to serve gRPC; port 0 picks a free one")
       .Placeholder("HOST:PORT")
       .Required();
+  command
+      .Option("--https-listen", flags.https_address, "Where to serve the Kubernetes API, if at all")
+      .Placeholder("HOST:PORT");
   command.Option("--node-grace", flags.registry.node_grace,
                  "How long a node may be silent before it is unreachable (default: 4s)");
   command.Option("--eviction-delay", flags.registry.eviction_delay,
                  "How long pods then stay on it, unless they say otherwise (default: 2s)");
-  command.Option("--announce", flags.announce, "Once serving, write {\"grpcPort\": N} to this file")
+  command
+      .Option("--announce", flags.announce,
+              "Once serving, write {\"grpcPort\": N, \"httpsPort\": N} here")
       .Placeholder("FILE");
 }
 
@@ -42,6 +50,14 @@ bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
   });
   loop.Run();
   return registry.ready();
+}
+
+absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& address, Executor& core,
+                                   Registry& registry) {
+  auto front = std::make_unique<RestFront>(core, server.executor(), registry);
+  return server.Start(address, [front = std::move(front)](HttpRequest request, auto exchange) {
+    front->Handle(std::move(request), std::move(exchange));
+  });
 }
 
 absl::Status Serve(Process& process, const Flags& flags) {
@@ -60,11 +76,22 @@ absl::Status Serve(Process& process, const Flags& flags) {
   GrpcFront front(loop, registry, process.credentials());
   const absl::StatusOr<int> port = front.Start(flags.grpc_address);
   if (!port.ok()) return port.status();
+  Log(LogLevel::kInfo, "serving gRPC on port ", *port, " at revision ", registry.revision());
+  std::string ports = absl::StrCat("\"grpcPort\": ", *port);
+
+  HttpsServer https(process.credentials());
+  if (!flags.https_address.empty()) {
+    const absl::StatusOr<int> https_port =
+        StartRestFront(https, flags.https_address, loop, registry);
+    if (!https_port.ok()) return https_port.status();
+    Log(LogLevel::kInfo, "serving HTTPS on port ", *https_port);
+    absl::StrAppend(&ports, ", \"httpsPort\": ", *https_port);
+  }
   if (!flags.announce.empty()) {
-    absl::Status status = WriteFile(flags.announce, absl::StrCat("{\"grpcPort\": ", *port, "}\n"));
+    absl::Status status = WriteFile(flags.announce, absl::StrCat("{", ports, "}\n"), 0644,
+                                    Durability::kRemadeAtStart);
     if (!status.ok()) return status;
   }
-  Log(LogLevel::kInfo, "serving gRPC on port ", *port, " at revision ", registry.revision());
   process.Run();
 }
 

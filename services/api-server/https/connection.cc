@@ -1,0 +1,323 @@
+#include "services/api-server/https/connection.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+namespace pinnace {
+namespace {
+
+// Below this, joining a head and a body costs less than a second write.
+constexpr size_t kMaxJoinedBody = 64 << 10;
+
+}  // namespace
+
+void ConnectionPool::Adopt(std::unique_ptr<Stream> stream) {
+  if (waiting.size() + answering.size() >= limits.connections) DropLongestWaiting();
+  std::make_shared<HttpConnection>(*this, std::move(stream))->Start();
+}
+
+void ConnectionPool::DropLongestWaiting() {
+  if (!waiting.empty()) waiting.front()->Close();
+}
+
+void ConnectionPool::DropAll() {
+  while (!answering.empty()) answering.front()->Close();
+  while (!waiting.empty()) waiting.front()->Close();
+}
+
+// It does not keep the connection alive, so a handler may drop it on any thread.
+class HttpConnection::Exchange final : public HttpExchange {
+ public:
+  explicit Exchange(HttpConnection& connection)
+      : executor_(connection.pool_.executor), connection_(connection.weak_from_this()) {}
+
+  void Respond(HttpResponse response) override {
+    if (const auto connection = Open()) connection->SendWhole(std::move(response));
+    answered_ = true;
+  }
+
+  void Start(HttpResponse response) override {
+    const auto connection = Open();
+    if (!connection) return;
+    Answer& answer = connection->answer_;
+    // After a head alone, the client's leaving is what ends the stream.
+    if (answer.head_only) answer.keep_alive = false;
+    connection->Send(FormatHead(response, answer.streaming, answer.keep_alive));
+    connection->SendChunk(std::move(response.body));
+  }
+
+  void Write(std::string chunk, Task on_sent) override {
+    const auto connection = Open();
+    if (!connection) return;
+    if (on_sent) connection->answer_.on_sent.push_back(std::move(on_sent));
+    connection->SendChunk(std::move(chunk));
+  }
+
+  void Finish() override {
+    const auto connection = Open();
+    answered_ = true;
+    if (!connection) return;
+    Answer& answer = connection->answer_;
+    answer.complete = true;
+    connection->Send(answer.streaming == Framing::kChunks && !answer.head_only ? "0\r\n\r\n" : "");
+  }
+
+  void OnGone(Task handler) override {
+    if (const auto connection = Open()) {
+      connection->answer_.on_gone = std::move(handler);
+    } else if (!answered_) {
+      executor_.Post(std::move(handler));
+    }
+  }
+
+ private:
+  std::shared_ptr<HttpConnection> Open() const {
+    auto connection = answered_ ? nullptr : connection_.lock();
+    return connection && connection->phase_ == Phase::kAnswering ? connection : nullptr;
+  }
+
+  Executor& executor_;
+  const std::weak_ptr<HttpConnection> connection_;
+  bool answered_ = false;
+};
+
+void HttpConnection::Start() {
+  place_ = pool_.waiting.insert(pool_.waiting.end(), shared_from_this());
+  Enter(Phase::kHandshake);
+  stream_->Handshake(
+      [self = shared_from_this()](Peer peer) { self->OnHandshake(std::move(peer)); });
+}
+
+void HttpConnection::Close() {
+  if (phase_ == Phase::kClosed) return;
+  const auto self = shared_from_this();
+  (phase_ == Phase::kAnswering ? pool_.answering : pool_.waiting).erase(place_);
+  phase_ = Phase::kClosed;
+  deadline_.Cancel();
+  ForgetRequest();
+  stream_->Close();
+  Answer answer = std::exchange(answer_, {});
+  if (answer.on_gone && !answer.complete) answer.on_gone();
+}
+
+void HttpConnection::Enter(Phase phase) {
+  ConnectionPool::List& from = phase_ == Phase::kAnswering ? pool_.answering : pool_.waiting;
+  ConnectionPool::List& to = phase == Phase::kAnswering ? pool_.answering : pool_.waiting;
+  to.splice(to.end(), from, place_);
+  phase_ = phase;
+
+  const auto close_after = [this](absl::Duration limit) {
+    deadline_ = pool_.executor.RunAfter(limit, [this] { Close(); });
+  };
+  const auto refuse_after = [this](absl::Duration limit, const char* part) {
+    deadline_ = pool_.executor.RunAfter(limit, [this, limit, part] {
+      Refuse(HttpError(408, absl::StrCat("the request's ", part, " did not arrive within ",
+                                         absl::FormatDuration(limit))));
+    });
+  };
+  switch (phase) {
+    case Phase::kHandshake:
+      return close_after(pool_.limits.handshake);
+    case Phase::kIdle:
+      return close_after(pool_.limits.idle);
+    case Phase::kHead:
+      return refuse_after(pool_.limits.head, "headers");
+    case Phase::kBody:
+      return refuse_after(pool_.limits.body, "body");
+    case Phase::kClosing:
+      return close_after(pool_.limits.linger);
+    case Phase::kAnswering:
+    case Phase::kClosed:
+      return deadline_.Cancel();
+  }
+}
+
+void HttpConnection::OnHandshake(Peer peer) {
+  if (phase_ == Phase::kClosed || peer.kind == Peer::Kind::kGone) return Close();
+  peer_ = std::move(peer);
+  if (peer_.kind == Peer::Kind::kPlainText) {
+    Refuse(HttpError(400, "this port speaks HTTPS only: begin the URL with https://"));
+  } else {
+    Enter(Phase::kIdle);
+  }
+  Read();
+}
+
+void HttpConnection::Read() {
+  stream_->Read([self = shared_from_this()](absl::string_view bytes) { self->OnRead(bytes); });
+}
+
+void HttpConnection::OnRead(absl::string_view bytes) {
+  if (phase_ == Phase::kClosed || bytes.empty()) return Close();
+  if (phase_ == Phase::kAnswering) {
+    // A client that is far ahead of its answers must send the rest again, on a new connection.
+    if (input_.size() > pool_.limits.small_request_bytes) answer_.keep_alive = false;
+    if (answer_.keep_alive) absl::StrAppend(&input_, bytes);
+  } else if (phase_ != Phase::kClosing) {
+    absl::StrAppend(&input_, bytes);
+    absl::Status status = Charge(bytes.size());
+    if (status.ok()) status = Parse();
+    if (!status.ok()) Refuse(status);
+  }
+  Read();
+}
+
+absl::Status HttpConnection::Parse() {
+  while (!input_.empty()) {
+    if (phase_ == Phase::kIdle) {
+      parser_.emplace(pool_.limits);
+      Enter(Phase::kHead);
+    }
+    const absl::StatusOr<size_t> used = parser_->Feed(input_);
+    if (!used.ok()) return used.status();
+    input_.erase(0, *used);
+    if (phase_ == Phase::kHead && parser_->has_head()) {
+      if (absl::Status status = AcceptHead(); !status.ok()) return status;
+    }
+    if (parser_->done()) return Dispatch();
+    if (*used == 0) break;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HttpConnection::AcceptHead() {
+  const RawRequest& request = parser_->request();
+  absl::StatusOr<Identity> caller = Identify(request.headers);
+  if (!caller.ok())
+    return HttpError(401, absl::StrCat("Unauthorized: ", caller.status().message()));
+  caller_ = *std::move(caller);
+  if (parser_->done()) return absl::OkStatus();
+
+  if (const auto expect = FindField(request.headers, "expect"); expect && !request.is_http_1_0) {
+    if (!absl::EqualsIgnoreCase(*expect, "100-continue")) {
+      return HttpError(417, "the only expectation that is met is 100-continue");
+    }
+    Send("HTTP/1.1 100 Continue\r\n\r\n");
+  }
+  Enter(Phase::kBody);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Identity> HttpConnection::Identify(const HttpFields& headers) {
+  const auto token = FindField(headers, "authorization");
+  if (!token && peer_.kind == Peer::Kind::kNoCertificate) return Identity();
+  if (!token && peer_.kind == Peer::Kind::kForeignCertificate) {
+    return absl::UnauthenticatedError("the client certificate is not valid in this cluster");
+  }
+  const absl::StatusOr<Authenticator::Caller> caller =
+      token ? pool_.authenticator.ByToken(*token)
+            : pool_.authenticator.ByCertificate(peer_.certificate);
+  if (!caller.ok()) return caller.status();
+  return **caller;
+}
+
+absl::Status HttpConnection::Charge(size_t bytes) {
+  charged_bytes_ += bytes;
+  pool_.arriving_bytes += bytes;
+  if (charged_bytes_ <= pool_.limits.small_request_bytes ||
+      pool_.arriving_bytes <= pool_.limits.arriving_bytes) {
+    return absl::OkStatus();
+  }
+  return HttpError(429, "too many large requests are arriving at once; try again");
+}
+
+absl::Status HttpConnection::Dispatch() {
+  const size_t most = pool_.limits.connections * 9 / 10;
+  if (pool_.answering.size() >= most) {
+    return HttpError(429, absl::StrCat("the limit of ", most,
+                                       " watches and requests at once is reached; try again"));
+  }
+  RawRequest& raw = parser_->request();
+  const bool head_only = raw.method == "HEAD";
+  HttpRequest request{.method = head_only ? "GET" : raw.method,
+                      .headers = std::move(raw.headers),
+                      .body = std::move(raw.body),
+                      .caller = std::move(caller_)};
+  if (absl::Status status = DecodeTarget(raw.target, request); !status.ok()) return status;
+  answer_ = {.keep_alive = raw.keep_alive,
+             .head_only = head_only,
+             .streaming = raw.is_http_1_0 ? Framing::kEndOfConnection : Framing::kChunks};
+  ForgetRequest();
+  Enter(Phase::kAnswering);
+  pool_.handler(std::move(request), std::make_shared<Exchange>(*this));
+  return absl::OkStatus();
+}
+
+void HttpConnection::ForgetRequest() {
+  parser_.reset();
+  input_.shrink_to_fit();
+  pool_.arriving_bytes -= std::exchange(charged_bytes_, 0);
+}
+
+// What is left of the request cannot be told from the next one, so the connection ends.
+void HttpConnection::Refuse(const absl::Status& error) {
+  answer_ = {.head_only = parser_ && parser_->request().method == "HEAD"};
+  input_.clear();
+  ForgetRequest();
+  Enter(Phase::kClosing);
+  SendWhole(RefusalFor(error));
+}
+
+void HttpConnection::SendWhole(HttpResponse response) {
+  answer_.complete = true;
+  std::string head = FormatHead(response, Framing::kLength, answer_.keep_alive);
+  if (answer_.head_only) return Send(std::move(head));
+  if (response.body.size() <= kMaxJoinedBody) return Send(std::move(head) + response.body);
+  Send(std::move(head));
+  Send(std::move(response.body));
+}
+
+void HttpConnection::SendChunk(std::string chunk) {
+  if (answer_.head_only || chunk.empty()) return Send("");
+  if (answer_.streaming != Framing::kChunks) return Send(std::move(chunk));
+  Send(absl::StrCat(absl::Hex(chunk.size()), "\r\n", chunk, "\r\n"));
+}
+
+// Even with no bytes, OnDrained() follows.
+void HttpConnection::Send(std::string bytes) {
+  if (!bytes.empty()) output_.push_back(std::move(bytes));
+  if (!writing_) Flush();
+}
+
+void HttpConnection::Flush() {
+  writing_ = true;
+  if (output_.empty()) {
+    return pool_.executor.Post([self = shared_from_this()] { self->OnWritten(0); });
+  }
+  if (phase_ == Phase::kAnswering) {
+    deadline_ = pool_.executor.RunAfter(pool_.limits.stalled_reader, [this] { Close(); });
+  }
+  stream_->Write(absl::string_view(output_.front()).substr(written_),
+                 [self = shared_from_this()](size_t size) {
+                   size == 0 ? self->Close() : self->OnWritten(size);
+                 });
+}
+
+void HttpConnection::OnWritten(size_t size) {
+  if (phase_ == Phase::kClosed) return;
+  writing_ = false;
+  written_ += size;
+  if (!output_.empty() && written_ == output_.front().size()) {
+    output_.pop_front();
+    written_ = 0;
+  }
+  output_.empty() ? OnDrained() : Flush();
+}
+
+void HttpConnection::OnDrained() {
+  if (phase_ == Phase::kClosing) return stream_->EndWriting();
+  if (phase_ != Phase::kAnswering) return;
+  deadline_.Cancel();
+  if (!answer_.complete) {
+    for (Task& task : std::exchange(answer_.on_sent, {})) task();
+    return;
+  }
+  if (!std::exchange(answer_, {}).keep_alive) {
+    Enter(Phase::kClosing);
+    return stream_->EndWriting();
+  }
+  Enter(Phase::kIdle);
+  if (absl::Status status = Parse(); !status.ok()) Refuse(status);
+}
+
+}  // namespace pinnace

@@ -1,0 +1,127 @@
+#include "services/api-server/https/http_text.h"
+
+#include <optional>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+#include <absl/time/clock.h>
+
+#include "libs/api/errors.h"
+#include "libs/codec/json.h"
+#include "services/api-server/https/request_parser.h"
+
+namespace pinnace {
+namespace {
+
+// `plus` is what a plus sign stands for.
+std::optional<std::string> Unescape(absl::string_view text, char plus) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '%') {
+      decoded += text[i] == '+' ? plus : text[i];
+    } else if (i + 2 < text.size() && absl::ascii_isxdigit(text[i + 1]) &&
+               absl::ascii_isxdigit(text[i + 2])) {
+      decoded += absl::HexStringToBytes(text.substr(i + 1, 2));
+      i += 2;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return decoded;
+}
+
+absl::Status BrokenEscape(absl::string_view text) {
+  return HttpError(
+      400, absl::StrCat("the URL has a broken escape in \"", absl::CHexEscape(text.substr(0, 80)),
+                        "\"; write a percent sign as %25"));
+}
+
+const char* ReasonFor(int code) {
+  switch (code) {
+    case 401:
+      return "Unauthorized";
+    case 408:
+      return "Timeout";
+    case 413:
+    case 431:
+      return "RequestEntityTooLarge";
+    case 429:
+      return "TooManyRequests";
+    default:
+      return "BadRequest";
+  }
+}
+
+void AppendField(absl::string_view name, absl::string_view value, std::string& head) {
+  absl::StrAppend(&head, name, ": ");
+  for (const char c : value) head += absl::ascii_iscntrl(c) ? ' ' : c;
+  head += "\r\n";
+}
+
+}  // namespace
+
+absl::Status DecodeTarget(absl::string_view target, HttpRequest& request) {
+  if (!absl::ConsumePrefix(&target, "/")) {
+    return HttpError(400, "the request's path must begin with a slash");
+  }
+  using Halves = std::pair<absl::string_view, absl::string_view>;
+  const auto [path, query] = Halves(absl::StrSplit(target, absl::MaxSplits('?', 1)));
+  for (const absl::string_view segment : absl::StrSplit(path, '/')) {
+    std::optional<std::string> decoded = Unescape(segment, '+');
+    if (!decoded) return BrokenEscape(segment);
+    request.path.push_back(*std::move(decoded));
+  }
+  if (!request.path.empty() && request.path.back().empty()) request.path.pop_back();
+
+  for (const absl::string_view parameter : absl::StrSplit(query, '&', absl::SkipEmpty())) {
+    const Halves halves = absl::StrSplit(parameter, absl::MaxSplits('=', 1));
+    std::optional<std::string> name = Unescape(halves.first, ' ');
+    std::optional<std::string> value = Unescape(halves.second, ' ');
+    if (!name || !value) return BrokenEscape(parameter);
+    request.query.emplace_back(*std::move(name), *std::move(value));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status HttpError(int code, absl::string_view message) {
+  return ApiError(absl::StatusCode::kInvalidArgument, message,
+                  {.reason = ReasonFor(code), .http_code = code});
+}
+
+HttpResponse RefusalFor(const absl::Status& error) {
+  const ErrorDetails details = DetailsOf(error);
+  const Json status = boost::json::object{
+      {"kind", "Status"},
+      {"apiVersion", "v1"},
+      {"metadata", boost::json::object()},
+      {"status", "Failure"},
+      {"message", std::string(error.message())},
+      {"reason", details.reason},
+      {"code", details.http_code},
+  };
+  HttpResponse response{.code = details.http_code, .body = WriteJson(status) + "\n"};
+  if (response.code == 429) response.headers.emplace_back("Retry-After", "1");
+  return response;
+}
+
+std::string FormatHead(const HttpResponse& response, Framing framing, bool keep_alive) {
+  std::string head =
+      absl::StrCat("HTTP/1.1 ", response.code, " ", ReasonPhrase(response.code), "\r\n");
+  AppendField("Date", absl::FormatTime("%a, %d %b %Y %T GMT", absl::Now(), absl::UTCTimeZone()),
+              head);
+  if (!response.content_type.empty()) AppendField("Content-Type", response.content_type, head);
+  AppendField("X-Content-Type-Options", "nosniff", head);
+  for (const auto& [name, value] : response.headers) AppendField(name, value, head);
+  if (framing == Framing::kChunks) AppendField("Transfer-Encoding", "chunked", head);
+  if (framing == Framing::kLength && response.code != 204 && response.code != 304) {
+    AppendField("Content-Length", absl::StrCat(response.body.size()), head);
+  }
+  if (!keep_alive) AppendField("Connection", "close", head);
+  return head + "\r\n";
+}
+
+}  // namespace pinnace

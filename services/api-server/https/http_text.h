@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+#include "services/api-server/https/message.h"
+
+namespace pinnace {
+
+// Fills in the path and the query from "/api/v1/pods?limit=5". A final slash adds no segment. A
+// broken escape is an error, as leaving out a selector would widen a request.
+absl::Status DecodeTarget(absl::string_view target, HttpRequest& request);
+
+// An API error with this HTTP code, and the reason that Kubernetes gives with it.
+absl::Status HttpError(int code, absl::string_view message);
+// The error as a Kubernetes Status.
+HttpResponse RefusalFor(const absl::Status& error);
+
+// How a client is to find the end of a response's body.
+enum class Framing { kLength, kChunks, kEndOfConnection };
+
+// The status line and the headers, up to and with the blank line.
+std::string FormatHead(const HttpResponse& response, Framing framing, bool keep_alive);
+
+}  // namespace pinnace

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/functional/any_invocable.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/base/executor.h"
+#include "libs/client/identity.h"
+
+// HTTP as a handler sees it, with nothing of Beast, TLS or sockets.
+namespace pinnace {
+
+using HttpFields = std::vector<std::pair<std::string, std::string>>;
+
+// The first value with exactly this name.
+inline std::optional<absl::string_view> FindField(const HttpFields& fields,
+                                                  absl::string_view name) {
+  for (const auto& [key, value] : fields) {
+    if (key == name) return value;
+  }
+  return std::nullopt;
+}
+
+// A whole request. Nothing in it is known to be UTF-8.
+struct HttpRequest {
+  std::string method;
+  std::vector<std::string> path;  // Its segments, decoded: {"api", "v1", "pods"}.
+  HttpFields query;               // Decoded, in order.
+  HttpFields headers;             // Names are in lower case.
+  std::string body;
+  // Anonymous if it brought no credentials. Wrong ones never reach a handler.
+  Identity caller;
+};
+
+struct HttpResponse {
+  int code = 200;
+  std::string content_type = "application/json";
+  HttpFields headers;  // The server replaces any control character in a value.
+  std::string body;
+};
+
+// The way to answer one request: with Respond(), or else Start(), any number of Write() and
+// Finish(). Call it only on the server's executor, where its callbacks run too, never from inside a
+// call. Once the client has gone, every call does nothing.
+class HttpExchange {
+ public:
+  virtual ~HttpExchange() = default;
+
+  virtual void Respond(HttpResponse response) = 0;
+
+  // Sends the head at once, and `response.body` as the first chunk.
+  virtual void Start(HttpResponse response) = 0;
+  // `on_sent` runs when the socket has taken the chunk. Wait for it before making the next, and a
+  // slow reader costs no memory.
+  virtual void Write(std::string chunk, Task on_sent) = 0;
+  virtual void Finish() = 0;
+
+  // Runs if the connection ends before the answer is complete. Callbacks are dropped when the
+  // exchange is over, so they may own it.
+  virtual void OnGone(Task handler) = 0;
+};
+
+// Runs on the server's executor, which is not the core's.
+using HttpHandler = absl::AnyInvocable<void(HttpRequest, std::shared_ptr<HttpExchange>)>;
+
+}  // namespace pinnace

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include <absl/functional/any_invocable.h>
+#include <absl/strings/string_view.h>
+
+namespace pinnace {
+
+// What the first bytes of a connection showed.
+struct Peer {
+  enum class Kind {
+    kGone,       // It left, or the handshake failed.
+    kPlainText,  // It does not speak TLS. The stream works all the same, to tell it so.
+    kNoCertificate,
+    kTrustedCertificate,
+    kForeignCertificate,
+  };
+
+  Kind kind = Kind::kGone;
+  std::string certificate;  // PEM, if it is trusted.
+};
+
+// The bytes of an accepted connection, whatever protocol they carry. After Handshake(), one read
+// and one write may be in progress at a time. Every callback runs, and never from inside a call;
+// the stream must live until then.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  virtual void Handshake(absl::AnyInvocable<void(Peer)> on_done) = 0;
+  // The bytes last until the next read. None means that the connection has ended.
+  virtual void Read(absl::AnyInvocable<void(absl::string_view)> on_read) = 0;
+  // Says how many of the bytes were taken. None means that the connection has ended.
+  virtual void Write(absl::string_view bytes, absl::AnyInvocable<void(size_t)> on_written) = 0;
+  // Tells the peer that nothing more will come. Reading goes on.
+  virtual void EndWriting() = 0;
+  virtual void Close() = 0;
+};
+
+}  // namespace pinnace
