@@ -2,11 +2,13 @@
 #
 #   docker compose up --detach          The first time, this compiles Pinnace, which takes a while.
 #   pinnace --dir .pinnace get nodes    ./.pinnace gets the address, the CA and the token.
+#   kubectl --kubeconfig .pinnace/kubeconfig get nodes
 #   docker compose kill node-1          A node crashes, and stays down until it is started.
 #   docker compose down                 With --volumes, the cluster's data goes too.
 #
 # It also works with Debian's docker-compose 1.29. These variables change the defaults:
-# PINNACE_GRPC_PORT, PINNACE_NODE_GRACE, PINNACE_EVICTION_DELAY, PINNACE_BASE_IMAGE.
+# PINNACE_GRPC_PORT, PINNACE_HTTPS_PORT, PINNACE_NODE_GRACE, PINNACE_EVICTION_DELAY and
+# PINNACE_BASE_IMAGE.
 
 x-image: &image
   image: ${PINNACE_IMAGE:-pinnace:local}
@@ -43,6 +45,7 @@ services:
     network_mode: none
     command: >-
       /usr/local/lib/pinnace/init --address 127.0.0.1:${PINNACE_GRPC_PORT:-21052}
+      --https-address 127.0.0.1:${PINNACE_HTTPS_PORT:-21444}
       --node node-1 --node node-2 --node node-3
     volumes:
       - ./.pinnace:/client
@@ -58,11 +61,14 @@ services:
   api-server:
     <<: *process
     command: >-
-      pinnace-api-server --credentials /credentials --data /data --grpc-listen 0.0.0.0:21051
+      pinnace-api-server --credentials /credentials --data /data
+      --grpc-listen 0.0.0.0:21051 --https-listen 0.0.0.0:21443
       --node-grace ${PINNACE_NODE_GRACE:-4s} --eviction-delay ${PINNACE_EVICTION_DELAY:-2s}
     environment:
       SQLITE_TMPDIR: /data
-    ports: ["127.0.0.1:${PINNACE_GRPC_PORT:-21052}:21051"]
+    ports:
+      - "127.0.0.1:${PINNACE_GRPC_PORT:-21052}:21051"
+      - "127.0.0.1:${PINNACE_HTTPS_PORT:-21444}:21443"
     volumes: ["api-server-credentials:/credentials:ro", "data:/data"]
 
   controller-manager:

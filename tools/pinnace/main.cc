@@ -27,6 +27,7 @@ Each command has examples of its own: pinnace up --help)");
   AddUpCommand(program, globals);
   AddDownCommand(program, globals);
   AddStatusCommand(program, globals);
+  AddKubeconfigCommand(program, globals);
   AddNodeCommand(program, globals);
   AddApplyCommand(program, globals);
   AddGetCommand(program, globals);

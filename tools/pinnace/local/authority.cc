@@ -3,8 +3,11 @@
 #include <system_error>
 #include <vector>
 
+#include <absl/strings/escaping.h>
+
 #include "libs/base/files.h"
 #include "tools/pinnace/connection.h"
+#include "tools/pinnace/local/kubeconfig_file.h"
 
 namespace pinnace {
 namespace {
@@ -24,9 +27,9 @@ absl::Status MakeSecrets(const fs::path& folder) {
   return absl::ErrnoToStatus(error.value(), folder.string());
 }
 
-// Rewriting a file costs a flush to disk, and most starts change nothing.
 absl::Status WriteIfChanged(const fs::path& path, const std::string& content, unsigned mode) {
-  return ReadFile(path).value_or("") == content ? absl::OkStatus() : WriteFile(path, content, mode);
+  if (ReadFile(path).value_or("") == content) return absl::OkStatus();
+  return WriteFile(path, content, mode, Durability::kRemadeAtStart);
 }
 
 }  // namespace
@@ -49,13 +52,23 @@ absl::Status Authority::Equip(const Identity& identity, const fs::path& folder) 
   absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts);
   if (!own.ok()) return own.status();
   return WriteCredentials(
-      folder, {.ca = secrets_.ca, .own = *own, .token = is_api_server ? secrets_.token : ""});
+      folder, {.ca = secrets_.ca, .own = *own, .token = is_api_server ? secrets_.token : ""},
+      Durability::kRemadeAtStart);
 }
 
-absl::Status Authority::WriteClientFiles(const std::string& address, const fs::path& folder) const {
+absl::Status Authority::WriteClientFiles(const std::string& grpc_address,
+                                         const std::string& https_address,
+                                         const fs::path& folder) const {
   absl::Status status = WriteIfChanged(folder / kCaFile, secrets_.ca, 0644);
   status.Update(WriteIfChanged(folder / kTokenFile, secrets_.token + "\n", 0600));
-  status.Update(WriteIfChanged(folder / kAddressFile, address + "\n", 0644));
+  status.Update(WriteIfChanged(folder / kAddressFile, grpc_address + "\n", 0644));
+  // A kubeconfig that still works keeps what kubectl has set in it, such as a namespace.
+  const HttpsAccess access = {.server = "https://" + https_address,
+                              .ca_data = absl::Base64Escape(secrets_.ca),
+                              .token = secrets_.token};
+  if (ReadHttpsAccess(folder).value_or(HttpsAccess()) != access) {
+    status.Update(WriteIfChanged(folder / kKubeconfigFile, FormatKubeconfig(access), 0600));
+  }
   return status;
 }
 

@@ -22,8 +22,8 @@ class Authority {
   // Writes the --credentials folder of one process. Each may serve on loopback.
   absl::Status Equip(const Identity& identity, const std::filesystem::path& folder) const;
 
-  // Writes what a Connection needs to reach the api-server at `address`.
-  absl::Status WriteClientFiles(const std::string& address,
+  // Writes what a Connection and kubectl need to reach the api-server. Each address is HOST:PORT.
+  absl::Status WriteClientFiles(const std::string& grpc_address, const std::string& https_address,
                                 const std::filesystem::path& folder) const;
 
  private:

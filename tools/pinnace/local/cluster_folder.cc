@@ -8,6 +8,7 @@
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/authority.h"
 #include "tools/pinnace/local/daemon.h"
+#include "tools/pinnace/local/kubeconfig_file.h"
 
 namespace pinnace {
 namespace {
@@ -21,9 +22,9 @@ constexpr char kAuthorityFolder[] = "authority";
 constexpr char kProcessesFolder[] = "processes";
 
 // In the order of wiping. The settings go last, so that a wipe cut short can be run again.
-constexpr const char* kContents[] = {kAddressFile, kCaFile,          kTokenFile,
-                                     kDataFolder,  kAuthorityFolder, kProcessesFolder,
-                                     kLogsFolder,  kLocksFolder,     kSettingsFile};
+constexpr const char* kContents[] = {
+    kAddressFile,     kCaFile,          kTokenFile,  kKubeconfigFile, kDataFolder,
+    kAuthorityFolder, kProcessesFolder, kLogsFolder, kLocksFolder,    kSettingsFile};
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;

@@ -15,7 +15,8 @@ namespace pinnace {
 //
 //   pinnace.json             the settings; a folder that has it is a cluster's
 //   pinnace.lock             held by whichever command is changing the cluster
-//   address, ca.crt, token   for clients
+//   address, ca.crt, token   for gRPC clients
+//   kubeconfig               for kubectl
 //   data/                    the api-server's database
 //   authority/               the certificate authority's key
 //   processes/NAME/          a process's credentials, and an agent's nodes

@@ -9,6 +9,7 @@ namespace pinnace {
 void AddUpCommand(Command& program, const GlobalOptions& globals);
 void AddDownCommand(Command& program, const GlobalOptions& globals);
 void AddStatusCommand(Command& program, const GlobalOptions& globals);
+void AddKubeconfigCommand(Command& program, const GlobalOptions& globals);
 void AddNodeCommand(Command& program, const GlobalOptions& globals);
 
 // These two serve docker-compose.yml, and are left out of the help.

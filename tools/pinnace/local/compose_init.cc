@@ -18,7 +18,8 @@ using Role = Identity::Role;
 struct InitFlags {
   std::string authority;
   std::string credentials;
-  std::string address;
+  std::string grpc_address;
+  std::string https_address;
   std::vector<std::string> nodes;
 };
 
@@ -39,7 +40,7 @@ absl::Status Init(const fs::path& folder, const InitFlags& flags) {
   for (const Identity& service : services) {
     status.Update(authority->Equip(service, fs::path(flags.credentials) / service.name));
   }
-  status.Update(authority->WriteClientFiles(flags.address, folder));
+  status.Update(authority->WriteClientFiles(flags.grpc_address, flags.https_address, folder));
   return status;
 }
 
@@ -53,12 +54,12 @@ void AddComposeInitCommand(Command& program, const GlobalOptions& globals) {
   init.Option("--authority", flags->authority, "The folder of the cluster's lasting secrets")
       .Required();
   init.Option("--credentials", flags->credentials, "Gets a subfolder for each service").Required();
-  init.Option("--address", flags->address, "HOST:PORT at which clients reach the api-server")
-      .Required();
+  init.Option("--address", flags->grpc_address, "HOST:PORT at which clients reach gRPC").Required();
+  init.Option("--https-address", flags->https_address, "The same for HTTPS").Required();
   init.Option("--node", flags->nodes, "A node with an agent of its own; may be repeated");
   init.Examples(R"(Examples:
   pinnace compose-init --dir /client --authority /secrets/authority --credentials /credentials \
-      --address 127.0.0.1:21052 --node node-1 --node node-2)");
+      --address 127.0.0.1:21052 --https-address 127.0.0.1:21444 --node node-1 --node node-2)");
   init.OnRun([flags, &globals] { return Init(globals.Folder(), *flags); });
 }
 

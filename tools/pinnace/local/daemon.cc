@@ -147,7 +147,7 @@ absl::Status Daemon::Start(const std::vector<std::string>& command) const {
   }
   const std::optional<pid_t> pid = LockHolder();
   if (!pid) return Failure("ended as it started");
-  return WriteFile(pid_file(), absl::StrCat(*pid, "\n"));
+  return WriteFile(pid_file(), absl::StrCat(*pid, "\n"), 0644, Durability::kRemadeAtStart);
 }
 
 void Daemon::Signal(int signal) const {

@@ -26,14 +26,17 @@ constexpr absl::Duration kLivenessInterval = absl::Milliseconds(250);
 
 std::string Loopback(int port) { return absl::StrCat("127.0.0.1:", port); }
 
-// Waits for a running api-server to say on which port it serves.
-absl::StatusOr<int> AwaitAnnouncement(const Daemon& server, const fs::path& file) {
+// Waits for a running api-server to say on which ports it serves.
+absl::StatusOr<Ports> AwaitAnnouncement(const Daemon& server, const fs::path& file) {
   const absl::Time deadline = absl::Now() + kPatience;
   while (absl::Now() < deadline) {
     boost::json::error_code error;
     const boost::json::value announced = boost::json::parse(ReadFile(file).value_or(""), error);
-    const boost::json::value* port = announced.find_pointer("/grpcPort", error);
-    if (port != nullptr && port->is_int64()) return static_cast<int>(port->get_int64());
+    const auto port = [&](const char* pointer) {
+      const boost::json::value* number = announced.find_pointer(pointer, error);
+      return number != nullptr ? number->to_number<int>(error) : 0;
+    };
+    if (announced.is_object()) return Ports{port("/grpcPort"), port("/httpsPort")};
     if (!server.Pid()) return server.Failure("ended as it started");
     absl::SleepFor(absl::Milliseconds(1));
   }
@@ -72,24 +75,26 @@ absl::Status Launcher::StartClient(const Identity& identity, const std::string& 
   return Start(identity, program, flags);
 }
 
-absl::StatusOr<int> Launcher::RunApiServer(const Settings& settings) {
+absl::StatusOr<Ports> Launcher::RunApiServer(const Settings& settings) {
   const Daemon server(folder_.path(), kApiServerName);
   const fs::path announcement = folder_.process(kApiServerName) / kAnnounceFile;
   if (!server.Pid()) {
     std::error_code ignored;
     fs::remove(announcement, ignored);
-    absl::Status status = Start(
-        {Role::kApiServer, kApiServerName}, kApiServerName,
-        {"--data", folder_.data(), "--grpc-listen", Loopback(settings.grpc_port), "--node-grace",
-         absl::FormatDuration(settings.timings.node_grace), "--eviction-delay",
-         absl::FormatDuration(settings.timings.eviction_delay), "--announce", announcement});
+    absl::Status status =
+        Start({Role::kApiServer, kApiServerName}, kApiServerName,
+              {"--data", folder_.data(), "--grpc-listen", Loopback(settings.ports.grpc),
+               "--https-listen", Loopback(settings.ports.https), "--node-grace",
+               absl::FormatDuration(settings.timings.node_grace), "--eviction-delay",
+               absl::FormatDuration(settings.timings.eviction_delay), "--announce", announcement});
     if (!status.ok()) return status;
   }
-  absl::StatusOr<int> port = AwaitAnnouncement(server, announcement);
-  if (!port.ok()) return port;
-  absl::Status status = authority_.WriteClientFiles(Loopback(*port), folder_.path());
+  absl::StatusOr<Ports> ports = AwaitAnnouncement(server, announcement);
+  if (!ports.ok()) return ports;
+  absl::Status status =
+      authority_.WriteClientFiles(Loopback(ports->grpc), Loopback(ports->https), folder_.path());
   if (!status.ok()) return status;
-  return port;
+  return ports;
 }
 
 absl::StatusOr<std::vector<ObjectPtr>> Launcher::Connect() {
@@ -129,7 +134,8 @@ absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::N
   }
   std::ranges::sort(identity.nodes);
   readiness_.ExpectProcess(name, leases);
-  if (status = WriteFile(file, manifests); !status.ok()) return status;
+  status = WriteFile(file, manifests, 0644, Durability::kRemadeAtStart);
+  if (!status.ok()) return status;
   return StartClient(identity, "kubelet-agent", {"--nodes-file", file});
 }
 

@@ -29,8 +29,8 @@ class Launcher {
  public:
   Launcher(ClusterFolder folder, std::filesystem::path programs, Authority authority);
 
-  // Starts it unless it is running, and leaves its address for clients. Returns its port.
-  absl::StatusOr<int> RunApiServer(const Settings& settings);
+  // Starts it unless it is running, and leaves its addresses for clients.
+  absl::StatusOr<Ports> RunApiServer(const Settings& settings);
 
   // Returns the Nodes that exist. AwaitReady() covers the processes that are started after this.
   absl::StatusOr<std::vector<ObjectPtr>> Connect();

@@ -27,7 +27,7 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 
-absl::Status CheckPortIsFree(int port) {
+absl::Status CheckPortIsFree(int port, absl::string_view flag) {
   const sockaddr_in address = {.sin_family = AF_INET,
                                .sin_port = htons(static_cast<uint16_t>(port)),
                                .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -41,22 +41,43 @@ absl::Status CheckPortIsFree(int port) {
   return absl::FailedPreconditionError(
       absl::StrCat("port ", port,
                    " is in use, perhaps by another cluster; stop what listens there, or pick a "
-                   "free port with --grpc-port 0"));
+                   "free port with ",
+                   flag, " 0"));
 }
 
-absl::StatusOr<int> ChoosePort(int last, std::optional<int> asked, bool serving) {
+absl::StatusOr<int> ChoosePort(int last, std::optional<int> asked, bool serving,
+                               absl::string_view flag) {
   const int port = asked.value_or(0) == 0 ? last : *asked;
   if (port == 0 || (serving && port == last)) return port;
-  const absl::Status free = CheckPortIsFree(port);
+  const absl::Status free = CheckPortIsFree(port, flag);
   if (free.ok()) return port;
   if (asked == 0) return 0;
   return free;
 }
 
+absl::StatusOr<Ports> ChoosePorts(Ports last, const UpOptions& options, bool serving) {
+  const absl::StatusOr<int> grpc = ChoosePort(last.grpc, options.grpc_port, serving, "--grpc-port");
+  if (!grpc.ok()) return grpc.status();
+  std::optional<int> asked = options.https_port;
+  if (!asked && (options.grpc_port == 0 || last.https == 0)) asked = 0;
+  // A cluster that was made without HTTPS gets the usual port, if it is the usual cluster.
+  const bool gains_default = last.https == 0 && !options.https_port && *grpc == kDefaultGrpcPort;
+  const absl::StatusOr<int> https = ChoosePort(gains_default ? kDefaultHttpsPort : last.https,
+                                               asked, serving && !gains_default, "--https-port");
+  if (!https.ok()) return https.status();
+  if (*grpc != 0 && *grpc == *https) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("--grpc-port and --https-port must differ, but both are ", *grpc));
+  }
+  return Ports{*grpc, *https};
+}
+
 // Works out the settings that `options` ask for, and changes nothing.
 absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& options) {
-  UpReport plan{.settings = {.grpc_port = options.grpc_port.value_or(kDefaultGrpcPort)},
-                .created = !folder.HasCluster()};
+  const Ports first = {
+      .grpc = options.grpc_port.value_or(kDefaultGrpcPort),
+      .https = options.https_port.value_or(options.grpc_port == 0 ? 0 : kDefaultHttpsPort)};
+  UpReport plan{.settings = {.ports = first}, .created = !folder.HasCluster()};
   if (!plan.created) {
     absl::StatusOr<Settings> stored = folder.Load();
     if (!stored.ok()) return stored.status();
@@ -64,12 +85,14 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
   }
   Settings& settings = plan.settings;
   const bool serving = Daemon(folder.path(), kApiServerName).Pid().has_value();
-  const absl::StatusOr<int> port = ChoosePort(settings.grpc_port, options.grpc_port, serving);
-  if (!port.ok()) return port.status();
+  const absl::StatusOr<Ports> ports = ChoosePorts(settings.ports, options, serving);
+  if (!ports.ok()) return ports.status();
   const Timings timings = {options.node_grace.value_or(settings.timings.node_grace),
                            options.eviction_delay.value_or(settings.timings.eviction_delay)};
-  plan.reconfigured = !plan.created && (*port != settings.grpc_port || timings != settings.timings);
-  settings.grpc_port = *port;
+  plan.reconfigured =
+      !plan.created &&
+      (*ports != settings.ports || (serving && ports->https == 0) || timings != settings.timings);
+  settings.ports = *ports;
   settings.timings = timings;
   plan.removed_nodes = settings.Resize(
       options.nodes.value_or(plan.created ? kDefaultNodeCount : settings.node_count));
@@ -185,9 +208,9 @@ absl::Status RunAgents(const ClusterFolder& folder, const Settings& settings, La
 
 absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, UpReport& plan) {
   Settings& settings = plan.settings;
-  const absl::StatusOr<int> port = launcher.RunApiServer(settings);
-  if (!port.ok()) return port.status();
-  settings.grpc_port = *port;
+  const absl::StatusOr<Ports> ports = launcher.RunApiServer(settings);
+  if (!ports.ok()) return ports.status();
+  settings.ports = *ports;
   // Settings that the api-server refuses are never stored.
   if (absl::Status status = folder.Save(settings); !status.ok()) return status;
 

@@ -22,13 +22,14 @@ struct UpOptions {
   // Changing any of these restarts every process, on the same data.
   std::optional<absl::Duration> node_grace;
   std::optional<absl::Duration> eviction_delay;
-  std::optional<int> grpc_port;  // 0 keeps the cluster's port if it can, or picks a free one.
+  std::optional<int> grpc_port;   // 0 keeps the cluster's port if it can, or picks a free one.
+  std::optional<int> https_port;  // Likewise. It is 0 if only `grpc_port` is given, as 0.
 };
 
 struct UpReport {
   Settings settings;
   bool created = false;
-  bool reconfigured = false;  // The port or the timings changed.
+  bool reconfigured = false;  // A port or the timings changed.
   std::vector<std::string> started_processes;
   std::vector<std::string> removed_nodes;
 };

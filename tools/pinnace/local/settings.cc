@@ -14,6 +14,7 @@
 #include "libs/api/names.h"
 #include "libs/api/numbered_node.h"
 #include "libs/api/well_known.h"
+#include "libs/codec/json.h"
 #include "libs/codec/object_json.h"
 #include "tools/pinnace/local/authority.h"
 
@@ -59,8 +60,11 @@ absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
                                                       ", and this Pinnace reads up to ",
                                                       kSettingsVersion, "; use a newer Pinnace"));
   }
-  Settings settings{.grpc_port = value.at("grpcPort").to_number<uint16_t>(),
-                    .node_count = value.at("nodeCount").to_number<uint16_t>()};
+  const json::value* https_port = FindMember(value, "httpsPort");  // Older files have none.
+  Settings settings{
+      .ports = {.grpc = value.at("grpcPort").to_number<uint16_t>(),
+                .https = https_port != nullptr ? https_port->to_number<uint16_t>() : 0},
+      .node_count = value.at("nodeCount").to_number<uint16_t>()};
   for (const auto& [key, duration] : {std::pair("nodeGrace", &settings.timings.node_grace),
                                       {"evictionDelay", &settings.timings.eviction_delay}}) {
     if (!absl::ParseDuration(value.at(key).as_string().c_str(), duration)) {
@@ -156,7 +160,8 @@ std::string FormatSettings(const Settings& settings) {
   }
   const json::object all = {
       {"version", kSettingsVersion},
-      {"grpcPort", settings.grpc_port},
+      {"grpcPort", settings.ports.grpc},
+      {"httpsPort", settings.ports.https},
       {"nodeGrace", absl::FormatDuration(settings.timings.node_grace)},
       {"evictionDelay", absl::FormatDuration(settings.timings.eviction_delay)},
       {"nodeCount", settings.node_count},

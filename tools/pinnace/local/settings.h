@@ -14,9 +14,18 @@
 namespace pinnace {
 
 inline constexpr int kDefaultGrpcPort = 21051;
+inline constexpr int kDefaultHttpsPort = 21443;
 inline constexpr int kDefaultNodeCount = 3;
 inline constexpr size_t kMaxNodesWithOwnAgent = 16;
 inline constexpr size_t kMaxNodesPerAgent = 250;
+
+// Either is 0 until the api-server has picked one.
+struct Ports {
+  int grpc = kDefaultGrpcPort;
+  int https = kDefaultHttpsPort;
+
+  friend bool operator==(const Ports&, const Ports&) = default;
+};
 
 struct Timings {
   absl::Duration node_grace = absl::Seconds(4);
@@ -34,7 +43,7 @@ struct AgentSettings {
 
 // What a local cluster consists of: all that `pinnace up` needs to bring it back.
 struct Settings {
-  int grpc_port = kDefaultGrpcPort;  // 0 until the api-server has picked one.
+  Ports ports;
   Timings timings;
   int node_count = 0;  // The last --nodes. Adding or removing one node leaves it alone.
   std::vector<AgentSettings> agents;

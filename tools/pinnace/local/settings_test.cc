@@ -77,7 +77,7 @@ TEST(SettingsTest, ReadsTheFirstVersionAndWritesItBack) {
   ASSERT_THAT(settings, IsOk());
   settings = ParseSettings(FormatSettings(*settings));
   ASSERT_THAT(settings, IsOk());
-  EXPECT_EQ(settings->grpc_port, 4000);
+  EXPECT_EQ(settings->ports, (Ports{.grpc = 4000, .https = 0}));
   EXPECT_EQ(settings->timings, Timings::Kubernetes());
   EXPECT_EQ(settings->node_count, 1);
   ASSERT_EQ(Layout(*settings), "a:1");

@@ -8,9 +8,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
 #include <boost/json.hpp>
 
 #include "tools/pinnace/local/commands.h"
+#include "tools/pinnace/local/kubeconfig_file.h"
 #include "tools/pinnace/local/local_cluster.h"
 
 namespace pinnace {
@@ -65,15 +67,20 @@ absl::Status Status(const std::filesystem::path& folder, bool as_json) {
   if (!processes.ok()) return processes.status();
   const bool up = std::ranges::all_of(*processes, IsWhole);
   const std::string address = ReadAddress(folder).value_or("");
+  const std::string server = ReadHttpsAccess(folder).value_or(HttpsAccess()).server;
+  const std::string https_address(absl::StripPrefix(server, "https://"));
   if (as_json) {
     std::cout << json::object{{"up", up},
                               {"dir", folder.string()},
                               {"grpcAddress", address},
+                              {"httpsAddress", https_address},
+                              {"kubeconfig", (folder / kKubeconfigFile).string()},
                               {"processes", ProcessesToJson(*processes)}}
               << "\n";
   } else {
     PrintTable(*processes);
-    std::cout << (up ? absl::StrCat("\nThe cluster is up, at ", address, ".\n")
+    std::cout << (up ? absl::StrCat("\nThe cluster is up, with gRPC at ", address,
+                                    server.empty() ? "" : " and HTTPS at ", https_address, ".\n")
                      : absl::StrCat("\n`", ProgramFor(folder), " up` starts what is stopped.\n"));
   }
   return up ? absl::OkStatus() : absl::UnavailableError("");

@@ -10,6 +10,7 @@
 #include <absl/time/clock.h>
 
 #include "tools/pinnace/local/commands.h"
+#include "tools/pinnace/local/kubeconfig_file.h"
 #include "tools/pinnace/local/local_cluster.h"
 
 namespace pinnace {
@@ -58,16 +59,18 @@ void PrintChanges(const UpReport& report) {
 void PrintSummary(const std::filesystem::path& folder, const Settings& settings,
                   absl::Duration took) {
   const std::vector<std::string> nodes = settings.NodeNames();
-  const std::string address = absl::StrCat("127.0.0.1:", settings.grpc_port);
+  const std::string address = absl::StrCat("127.0.0.1:", settings.ports.grpc);
   const std::string pinnace = ProgramFor(folder);
   std::cout << absl::StrFormat("The cluster is up, with %s Ready (%.2f s).\n",
                                Counted(nodes.size(), "node", "nodes"), absl::ToDoubleSeconds(took))
             << "  Folder   " << folder.string() << "\n  gRPC     " << address
+            << "\n  HTTPS    127.0.0.1:" << settings.ports.https
             << "\n  Timings  a silent node is unreachable after " << settings.timings.node_grace
             << ", and its pods are evicted " << settings.timings.eviction_delay << " later\n"
             << "\nTry:\n  " << pinnace << " get nodes\n  " << pinnace
             << " apply -f examples/replicaset.yaml\n  " << pinnace << " get pods -o wide\n  "
             << pinnace << (nodes.empty() ? " node add" : " node stop " + nodes.front())
+            << "\n  kubectl --kubeconfig " << ShellWord(folder / kKubeconfigFile) << " get pods"
             << "\n  grpcurl -cacert " << ShellWord(folder / kCaFile)
             << " -H \"authorization: Bearer $(cat " << ShellWord(folder / kTokenFile) << ")\" "
             << address << " list\n  " << pinnace << " down\n";
@@ -99,8 +102,14 @@ void AddUpCommand(Command& program, const GlobalOptions& globals) {
   up.Option("--node-grace", options.node_grace, "How long a node may be silent");
   up.Option("--eviction-delay", options.eviction_delay,
             "How much longer a new pod will stay on an unreachable node");
-  up.Option("--grpc-port", options.grpc_port,
-            absl::StrCat("The API's port; 0 picks a free one (default: ", kDefaultGrpcPort, ")"))
+  up.Option(
+        "--grpc-port", options.grpc_port,
+        absl::StrCat("The gRPC API's port; 0 picks a free one (default: ", kDefaultGrpcPort, ")"))
+      .Placeholder("PORT")
+      .Between(0, 65535);
+  up.Option("--https-port", options.https_port,
+            absl::StrCat("The same for kubectl (default: ", kDefaultHttpsPort,
+                         ", or 0 with --grpc-port 0)"))
       .Placeholder("PORT")
       .Between(0, 65535);
   up.Examples(R"(Examples:
