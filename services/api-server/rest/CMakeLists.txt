@@ -1,0 +1,2 @@
+pinnace_library(api_server_rest DEPS
+  api_server_discovery api_server_registry pinnace_codec pinnace_api pinnace_base)

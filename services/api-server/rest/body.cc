@@ -1,0 +1,152 @@
+#include "services/api-server/rest/body.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+
+#include "libs/api/encode.h"
+#include "libs/api/errors.h"
+#include "libs/base/text.h"
+#include "libs/codec/object_json.h"
+#include "libs/codec/schema.h"
+#include "libs/codec/yaml.h"
+#include "pinnace/v1/envelope.pb.h"
+#include "services/api-server/rest/format.h"
+#include "services/api-server/rest/options.h"
+
+namespace pinnace::rest {
+namespace {
+
+constexpr absl::string_view kProtobufMediaType = "application/vnd.kubernetes.protobuf";
+constexpr absl::string_view kProtobufMagic("k8s\0", 4);
+
+constexpr std::pair<absl::string_view, Write::Patch::Type> kPatchTypes[] = {
+    {"application/json-patch+json", Write::Patch::Type::kJson},
+    {"application/merge-patch+json", Write::Patch::Type::kMerge},
+    {"application/strategic-merge-patch+json", Write::Patch::Type::kStrategicMerge},
+};
+
+absl::Status UnsupportedMediaError(absl::string_view accepted) {
+  return ApiError(absl::StatusCode::kInvalidArgument,
+                  absl::StrCat("the body of the request was in an unknown format - accepted media "
+                               "types include: ",
+                               accepted),
+                  {"UnsupportedMediaType", 415});
+}
+
+absl::Status CheckTypeMeta(absl::string_view api_version, absl::string_view kind,
+                           const Schema& schema) {
+  if (!kind.empty() && kind != schema.name()) {
+    return BadRequestError(absl::StrCat("its kind is ", QuotedExcerpt(kind)));
+  }
+  // DeleteOptions belong to every group, and older clients still send the beta Eviction.
+  if (api_version.empty() || api_version == schema.api_version() ||
+      schema.name() == "DeleteOptions" ||
+      (schema.name() == "Eviction" && api_version == "policy/v1beta1")) {
+    return absl::OkStatus();
+  }
+  return BadRequestError(absl::StrCat("the API version in the data (", Truncate(api_version, 100),
+                                      ") does not match the expected API version (",
+                                      schema.api_version(), ")"));
+}
+
+absl::Status JudgeFields(const std::vector<DuplicateKey>& duplicates,
+                         const std::vector<FieldProblem>& unknown, FieldValidation validation,
+                         std::vector<std::string>& warnings) {
+  std::vector<std::string> complaints;
+  complaints.reserve(duplicates.size() + unknown.size());
+  for (const DuplicateKey& duplicate : duplicates) {
+    complaints.push_back(absl::StrCat("duplicate field \"", duplicate.path, "\""));
+  }
+  for (const FieldProblem& problem : unknown) {
+    complaints.push_back(absl::StrCat("unknown field \"", problem.path, "\""));
+  }
+  if (validation == FieldValidation::kStrict && !complaints.empty()) {
+    return BadRequestError(
+        absl::StrCat("strict decoding error: ", absl::StrJoin(complaints, ", ")));
+  }
+  if (validation == FieldValidation::kWarn) {
+    warnings.insert(warnings.end(), complaints.begin(), complaints.end());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation validation,
+                            Message& message, std::vector<std::string>& warnings) {
+  if (!document.ok()) return document.status();
+  Json& json = document->value;
+  if (json.is_null()) json.emplace_object();
+  for (const absl::string_view name : {"apiVersion", "kind"}) {
+    const Json* member = FindMember(json, name);
+    if (member != nullptr && !member->is_string() && !member->is_null()) {
+      return BadRequestError(absl::StrCat(name, " must be a string"));
+    }
+  }
+  absl::Status status = CheckTypeMeta(StringMember(json, "apiVersion"), StringMember(json, "kind"),
+                                      Schema::Of(message));
+  std::vector<FieldProblem> unknown;
+  if (status.ok()) status = FromJson(json, message, &unknown);
+  return status.ok() ? JudgeFields(document->duplicates, unknown, validation, warnings) : status;
+}
+
+absl::Status DecodeEnvelope(absl::string_view body, Message& message) {
+  if (!absl::ConsumePrefix(&body, kProtobufMagic)) {
+    return BadRequestError("Kubernetes protobuf begins with \"k8s\" and a zero byte");
+  }
+  v1::Unknown envelope;
+  if (absl::Status status = Decode(body, envelope); !status.ok()) return status;
+  const v1::TypeMeta& type = envelope.type_meta();
+  const absl::Status status = CheckTypeMeta(type.api_version(), type.kind(), Schema::Of(message));
+  return status.ok() ? DecodeNormalized(envelope.raw(), message) : status;
+}
+
+}  // namespace
+
+absl::Status DecodeBody(const HttpRequest& request, FieldValidation validation, Message& message,
+                        std::vector<std::string>& warnings) {
+  const std::string type = MediaTypeOf(request);
+  absl::Status status;
+  if (type.empty() || type == "application/json") {
+    status = DecodeDocument(ParseJsonBody(request.body), validation, message, warnings);
+  } else if (type == "application/yaml") {
+    status = DecodeDocument(ParseFirstYaml(request.body), validation, message, warnings);
+  } else if (type == kProtobufMediaType) {
+    status = DecodeEnvelope(request.body, message);
+  } else {
+    return UnsupportedMediaError(
+        absl::StrCat("application/json, application/yaml, ", kProtobufMediaType));
+  }
+  if (status.ok()) return status;
+  const std::string& kind = Schema::Of(message).name();
+  return BadRequestError(absl::StrCat(kind, " in version \"v1\" cannot be handled as a ", kind,
+                                      ": ", status.message()));
+}
+
+absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresource subresource,
+                                          FieldValidation validation,
+                                          std::vector<std::string>& warnings) {
+  const std::string media_type = MediaTypeOf(request);
+  std::string accepted;
+  for (const auto& [name, type] : kPatchTypes) {
+    if (media_type == name) return Write::Action(Write::Patch{type, request.body, subresource});
+    absl::StrAppend(&accepted, name, ", ");
+  }
+  if (media_type != kApplyMediaType) {
+    return UnsupportedMediaError(absl::StrCat(accepted, kApplyMediaType));
+  }
+
+  const absl::StatusOr<Document> document = ParseFirstYaml(request.body);
+  if (!document.ok()) {
+    return BadRequestError(absl::StrCat("error decoding YAML: ", document.status().message()));
+  }
+  if (absl::Status status = JudgeFields(document->duplicates, {}, validation, warnings);
+      !status.ok()) {
+    return status;
+  }
+  return Write::Action(Write::Apply{
+      WriteJson(document->value), FlagOption(request.query, "force").value_or(false), subresource});
+}
+
+}  // namespace pinnace::rest

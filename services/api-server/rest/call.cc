@@ -1,0 +1,110 @@
+#include "services/api-server/rest/call.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
+
+#include "libs/codec/object_json.h"
+#include "services/api-server/rest/outcome.h"
+#include "services/api-server/rest/rendering.h"
+
+namespace pinnace::rest {
+namespace {
+
+constexpr absl::Duration kRevisionPatience = absl::Seconds(3);
+constexpr absl::Duration kRevisionPollPeriod = absl::Milliseconds(50);
+
+void PollForRevision(const CallPtr& call, Revision wanted, absl::Duration patience,
+                     AfterWait then) {
+  AskCore(
+      call,
+      // A registry that is not ready refuses the read itself.
+      [wanted](const Call& on_core) {
+        return on_core.registry.ready() ? on_core.registry.revision() : wanted;
+      },
+      [wanted, patience, then = std::move(then)](const CallPtr& back, Revision current) mutable {
+        back->timer.Cancel();
+        if (current >= wanted) return then(back, absl::OkStatus());
+        if (patience <= absl::ZeroDuration()) {
+          return then(back, FutureRevisionError(wanted, current));
+        }
+        back->timer = back->front.RunAfter(
+            kRevisionPollPeriod, [back, wanted, patience, then = std::move(then)]() mutable {
+              PollForRevision(back, wanted, patience - kRevisionPollPeriod, std::move(then));
+            });
+      });
+}
+
+void SendRemainingChunks(const std::shared_ptr<HttpExchange>& exchange,
+                         std::unique_ptr<ListRenderer> list) {
+  if (list->done()) return exchange->Finish();
+  std::string chunk = list->NextChunk();
+  exchange->Write(std::move(chunk), [exchange, list = std::move(list)]() mutable {
+    SendRemainingChunks(exchange, std::move(list));
+  });
+}
+
+}  // namespace
+
+HttpResponse Call::Response(int code, std::string body) const {
+  return {code, format.ContentType(), WarningHeaders(warnings), std::move(body)};
+}
+
+void Call::Fail(const absl::Status& error) const {
+  const v1::Status status = FailureStatus(error);
+  std::string json;
+  AppendJson(status, json);
+  HttpResponse response = Response(status.code(), InSyntax(std::move(json), format.syntax));
+  if (const int seconds = status.details().retry_after_seconds(); seconds > 0) {
+    response.headers.emplace_back("Retry-After", absl::StrCat(seconds));
+  }
+  exchange->Respond(std::move(response));
+}
+
+void Call::ReplyWithMessage(int code, const Message& message) const {
+  std::string json;
+  AppendJson(message, json);
+  exchange->Respond(Response(code, InSyntax(std::move(json), format.syntax)));
+}
+
+void Call::ReplyWithObject(int code, const Object& object) const {
+  std::string json;
+  if (route.subresource == Subresource::kScale) {
+    AppendScaleView(object, format, absl::Now(), json);
+  } else {
+    AppendView(object, format, absl::Now(), json);
+  }
+  exchange->Respond(Response(code, InSyntax(std::move(json), format.syntax)));
+}
+
+void Commit(CallPtr call, WriteBatch batch, AfterCommit then) {
+  Executor& core = call->core;
+  core.Post([call = std::move(call), batch = std::move(batch), then = std::move(then)]() mutable {
+    const Call& on_core = *call;
+    on_core.registry.Commit(
+        on_core.request.caller, std::move(batch),
+        [&front = on_core.front, call = std::move(call),
+         then = std::move(then)](absl::StatusOr<std::vector<WriteResult>> results) mutable {
+          front.Post([call = std::move(call), then = std::move(then),
+                      results = std::move(results)]() mutable {
+            if (!results.ok()) return call->Fail(results.status());
+            then(call, *std::move(results));
+          });
+        });
+  });
+}
+
+void AwaitRevision(const CallPtr& call, Revision revision, AfterWait then) {
+  if (revision == 0) return then(call, absl::OkStatus());
+  PollForRevision(call, revision, kRevisionPatience, std::move(then));
+}
+
+void ReplyWithList(const CallPtr& call, CountedPage page) {
+  auto list =
+      std::make_unique<ListRenderer>(*call->route.kind, std::move(page), call->format, absl::Now());
+  HttpResponse response = call->Response(200, list->NextChunk());
+  if (list->done()) return call->exchange->Respond(std::move(response));
+  call->exchange->Start(std::move(response));
+  SendRemainingChunks(call->exchange, std::move(list));
+}
+
+}  // namespace pinnace::rest

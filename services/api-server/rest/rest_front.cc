@@ -1,0 +1,116 @@
+#include "services/api-server/rest/rest_front.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/base/text.h"
+#include "libs/codec/unicode.h"
+#include "services/api-server/discovery/discovery.h"
+#include "services/api-server/rest/options.h"
+#include "services/api-server/rest/verbs.h"
+
+namespace pinnace {
+namespace rest {
+namespace {
+
+// Names and options end up in protobuf strings and in JSON, which must be UTF-8.
+void RepairText(HttpRequest& request) {
+  for (std::string& segment : request.path) segment = ReplaceInvalidUtf8(segment);
+  for (auto& [name, value] : request.query) value = ReplaceInvalidUtf8(value);
+}
+
+absl::Status CheckCredentials(const HttpRequest& request) {
+  if (request.caller.role != Identity::Role::kAnonymous) return absl::OkStatus();
+  if (request.path.size() == 1 && request.path[0] == "version") return absl::OkStatus();
+  return absl::PermissionDeniedError(absl::StrCat(
+      "forbidden: User \"system:anonymous\" cannot ", absl::AsciiStrToLower(request.method),
+      " path ", QuotedExcerpt("/" + absl::StrJoin(request.path, "/"))));
+}
+
+ReplyShape ShapeOf(Route::Verb verb) {
+  if (verb == Route::Verb::kWatch) return ReplyShape::kWatch;
+  const bool list = verb == Route::Verb::kList || verb == Route::Verb::kDeleteCollection;
+  return list ? ReplyShape::kList : ReplyShape::kObject;
+}
+
+absl::Status ServeVerb(const CallPtr& call) {
+  switch (call->route.verb) {
+    case Route::Verb::kGet:
+      return ServeGet(call);
+    case Route::Verb::kList:
+      return ServeList(call);
+    case Route::Verb::kWatch:
+      return ServeWatch(call);
+    case Route::Verb::kCreate:
+    case Route::Verb::kUpdate:
+      return ServeCreateOrUpdate(call);
+    case Route::Verb::kPatch:
+      return ServePatch(call);
+    case Route::Verb::kDelete:
+      return ServeDelete(call);
+    case Route::Verb::kDeleteCollection:
+      return ServeDeleteCollection(call);
+    case Route::Verb::kBind:
+      return ServeBind(call);
+    case Route::Verb::kEvict:
+      return ServeEvict(call);
+    case Route::Verb::kConnect:
+      return ServeConnect(call);
+  }
+  return absl::InternalError("the route has no verb");
+}
+
+absl::Status ServeResource(const CallPtr& call) {
+  const HttpRequest& request = call->request;
+  absl::StatusOr<Route> route = FindRoute(request.method, request.path);
+  if (!route.ok()) return route.status();
+  if (route->verb == Route::Verb::kList && FlagOption(request.query, "watch").value_or(false)) {
+    route->verb = Route::Verb::kWatch;
+  }
+  const absl::StatusOr<Format> format = NegotiateFormat(request, ShapeOf(route->verb));
+  if (!format.ok()) return format.status();
+  call->route = *std::move(route);
+  call->format = *format;
+  return ServeVerb(call);
+}
+
+absl::Status Serve(const CallPtr& call, Discovery& discovery) {
+  if (IsHealthPath(call->request.path)) return ServeHealth(call);
+  if (absl::Status status = CheckCredentials(call->request); !status.ok()) return status;
+  if (IsReviewPath(call->request.path)) return ServeReview(call);
+  std::optional<HttpResponse> document = discovery.Serve(call->request);
+  if (!document) return ServeResource(call);
+  call->exchange->Respond(*std::move(document));
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace rest
+
+struct RestFront::Parts {
+  Executor& core;
+  Executor& front;
+  Registry& registry;
+  Discovery discovery;
+};
+
+RestFront::RestFront(Executor& core, Executor& front, Registry& registry)
+    : parts_(new Parts{core, front, registry}) {}
+
+RestFront::~RestFront() = default;
+
+void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
+  rest::RepairText(request);
+  const rest::CallPtr call(new rest::Call{parts_->core, parts_->front, parts_->registry,
+                                          std::move(request), std::move(exchange)});
+  if (const absl::Status status = rest::Serve(call, parts_->discovery); !status.ok()) {
+    call->Fail(status);
+  }
+}
+
+}  // namespace pinnace

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "libs/base/executor.h"
+#include "services/api-server/https/message.h"
+#include "services/api-server/registry/registry.h"
+
+namespace pinnace {
+
+// The Kubernetes REST API, as a thin front on the registry. What it knows of a kind comes from the
+// table of kinds.
+//
+// Bodies are decoded and encoded on `front`, so that a large one never holds up the core; the
+// registry is touched only on `core`. A caller without credentials gets the health checks and
+// /version, and is refused anything else before its request is parsed.
+//
+// Stop both executors before destroying it, and destroy it before the registry.
+class RestFront {
+ public:
+  RestFront(Executor& core, Executor& front, Registry& registry);
+  ~RestFront();
+
+  // Call it on `front`.
+  void Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pinnace

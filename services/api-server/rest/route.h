@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/api/kind.h"
+#include "libs/api/object_key.h"
+#include "libs/client/write.h"
+
+namespace pinnace::rest {
+
+// What a method and a path ask for. After /api/v1 or /apis/GROUP/v1, a path is
+//
+//   [watch/] [namespaces/NAMESPACE/] PLURAL [/NAME [/SUBRESOURCE]]
+struct Route {
+  enum class Verb {
+    kGet,
+    kList,  // Or a watch, if the query says so.
+    kWatch,
+    kCreate,
+    kUpdate,
+    kPatch,
+    kDelete,
+    kDeleteCollection,
+    kBind,
+    kEvict,
+    kConnect,  // To a pod's containers: log, exec, attach and portforward.
+  };
+
+  Verb verb = Verb::kGet;
+  const Kind* kind = nullptr;
+  ObjectKey key;  // The name is empty for a collection, and the namespace for all namespaces.
+  Subresource subresource = Subresource::kNone;
+};
+
+// Fails with 404 for a path that names nothing, and 405 for a method that the path does not take.
+absl::StatusOr<Route> FindRoute(absl::string_view method, const std::vector<std::string>& path);
+
+}  // namespace pinnace::rest

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "services/api-server/rest/call.h"
+
+// Each of these either returns an error, or sees to it that the call is answered.
+namespace pinnace::rest {
+
+absl::Status ServeGet(const CallPtr& call);
+absl::Status ServeList(const CallPtr& call);
+absl::Status ServeConnect(const CallPtr& call);
+
+absl::Status ServeWatch(const CallPtr& call);
+
+absl::Status ServeCreateOrUpdate(const CallPtr& call);
+absl::Status ServePatch(const CallPtr& call);
+absl::Status ServeBind(const CallPtr& call);
+absl::Status ServeEvict(const CallPtr& call);
+absl::Status ServeDelete(const CallPtr& call);
+absl::Status ServeDeleteCollection(const CallPtr& call);
+
+// /healthz, /livez and /readyz, and their single checks. These have no route.
+bool IsHealthPath(const std::vector<std::string>& path);
+absl::Status ServeHealth(const CallPtr& call);
+
+// A caller's questions about itself. These have no route either.
+bool IsReviewPath(const std::vector<std::string>& path);
+absl::Status ServeReview(const CallPtr& call);
+
+}  // namespace pinnace::rest
