@@ -103,7 +103,7 @@ absl::StatusOr<std::vector<ObjectPtr>> Launcher::Connect() {
   connection_ = *std::move(connection);
   absl::StatusOr<ListPage> nodes = connection_->List({.kind = &kinds::kNode});
   if (!nodes.ok()) return nodes.status();
-  readiness_ = Readiness(nodes->revision);
+  if (readiness_.outstanding() == 0) readiness_ = Readiness(nodes->revision);
   return std::move(nodes->objects);
 }
 

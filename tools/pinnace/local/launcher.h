@@ -32,7 +32,8 @@ class Launcher {
   // Starts it unless it is running, and leaves its addresses for clients.
   absl::StatusOr<Ports> RunApiServer(const Settings& settings);
 
-  // Returns the Nodes that exist. AwaitReady() covers the processes that are started after this.
+  // Returns the Nodes that exist. Unless the cluster is new, call it before starting a client of
+  // the api-server, or AwaitReady() would take that client's old Lease for a sign of life.
   absl::StatusOr<std::vector<ObjectPtr>> Connect();
   Connection& connection() { return *connection_; }
 

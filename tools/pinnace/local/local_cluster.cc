@@ -214,10 +214,14 @@ absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, UpReport&
   // Settings that the api-server refuses are never stored.
   if (absl::Status status = folder.Save(settings); !status.ok()) return status;
 
-  const absl::StatusOr<std::vector<ObjectPtr>> registered = launcher.Connect();
+  // A new cluster has nothing to be asked about, so its processes start while the launcher
+  // connects.
+  using Nodes = std::vector<ObjectPtr>;
+  const absl::StatusOr<Nodes> registered = plan.created ? Nodes() : launcher.Connect();
   absl::Status status = registered.status();
   if (status.ok()) status = launcher.RunControlPlane();
   if (status.ok()) status = RunAgents(folder, settings, launcher, *registered);
+  if (status.ok() && plan.created) status = launcher.Connect().status();
   if (status.ok()) status = DeleteNodes(launcher.connection(), plan.removed_nodes);
   if (status.ok()) status = launcher.AwaitReady(settings.NodeNames());
   return status;
