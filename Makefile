@@ -63,9 +63,10 @@ test-compose: programs test-tools ## Test docker-compose.yml, with the programs 
 
 sanitize: sanitize-address sanitize-thread ## Run the tests under ASan and UBSan, then TSan
 
+# Instrumented frames are larger, and the tests nest JSON 10,000 deep.
 sanitize-address sanitize-thread: sanitize-%: test-tools
 	$(call compile,$*,build-$*)
-	@$(TOOLS_PATH) ctest --preset $* $(ARGS)
+	@ulimit -s 65536 && $(TOOLS_PATH) ctest --preset $* $(ARGS)
 
 fuzz: ## Run each fuzzer for FUZZ_SECONDS (FUZZERS=yaml_fuzz for only that)
 	@scripts/install-packages build fuzz
