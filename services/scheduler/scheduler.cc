@@ -100,8 +100,8 @@ Scheduler::Loop::Loop(Environment env, Client& client)
       index_([this](scheduling::Signal signal) { queue_.Raise(signal); }),
       queue_(env.executor, [this] { RunSoon(); }) {
   profiles_.push_back(scheduling::DefaultProfile(index_));
-  for (const Kind* kind :
-       {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet, &kinds::kReplicationController}) {
+  for (const Kind* kind : {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet,
+                           &kinds::kReplicationController, &kinds::kService}) {
     informer_.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
       index_.Apply(before, after);
     });

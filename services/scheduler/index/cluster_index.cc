@@ -45,7 +45,8 @@ void ClusterIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
     SetNode(object.name(), after);
   } else if (kind == &kinds::kNamespace) {
     if (sets_.SetNamespace(object.name(), after)) raise_(Signal::kNamespaceLabels);
-  } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController) {
+  } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController ||
+             kind == &kinds::kService) {
     peers_.Apply(before, after);
   }
 }

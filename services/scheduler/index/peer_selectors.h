@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 
 #include "libs/api/object.h"
@@ -10,21 +11,28 @@
 namespace pinnace::scheduling {
 
 // Says which pods are a pod's peers, to be spread apart by default: those that its ReplicaSet or
-// ReplicationController selects. Kubernetes also heeds StatefulSets and Services, whose selectors
-// belong here once those kinds are served.
+// ReplicationController selects, and that every Service that selects it selects too. Kubernetes
+// also heeds StatefulSets, whose selectors belong here once that kind is served.
 class PeerSelectors {
  public:
-  // Takes a change to a ReplicaSet or a ReplicationController. Either may be null.
+  // Takes a change to a ReplicaSet, a ReplicationController or a Service. Either may be null.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
-  // Empty for a pod without peers. As in Kubernetes, the owner is found by kind and name.
-  const Selector& For(const Object& pod) const;
+  // Empty for a pod without peers. As in Kubernetes, the owner is found by kind and name. The
+  // result lasts until the next call.
+  const Selector& For(const Object& pod);
 
-  size_t size() const { return by_owner_.size(); }
+  size_t size() const { return by_owner_.size() + services_.size(); }
 
  private:
+  void ApplyToService(const ObjectPtr& before, const ObjectPtr& after);
+  const Selector& OfOwner(const Object& pod) const;
+
   absl::flat_hash_map<std::string, Selector> by_owner_;
+  // By their namespace and one label that they ask for, then by name.
+  absl::flat_hash_map<std::string, absl::btree_map<std::string, Selector>> services_;
   const Selector none_;
+  Selector joined_;
 };
 
 }  // namespace pinnace::scheduling

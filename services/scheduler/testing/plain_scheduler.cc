@@ -18,6 +18,7 @@
 #include "libs/api/taints.h"
 #include "libs/api/well_known.h"
 #include "pinnace/v1/replication.pb.h"
+#include "pinnace/v1/service.pb.h"
 
 namespace pinnace::test {
 namespace {
@@ -325,6 +326,20 @@ class Trial {
     return std::nullopt;
   }
 
+  std::optional<v1::LabelSelector> PeersSelector() const {
+    std::optional<v1::LabelSelector> peers = OwnersSelector();
+    for (const ObjectPtr& each : cluster_.owners) {
+      if (&each->kind() != &kinds::kService || each->ns() != pod_.metadata().namespace_()) continue;
+      const StringMap wanted = each->As<v1::Service>().spec().selector();
+      if (!Selector::FromEqualities(wanted).Matches(Labels(pod_.metadata().labels()))) continue;
+      for (const auto& [key, value] : wanted) {
+        if (!peers) peers.emplace();
+        (*peers->mutable_match_labels())[key] = value;
+      }
+    }
+    return peers;
+  }
+
   std::vector<Constraint> Constraints(bool hard) const {
     std::vector<Constraint> constraints;
     for (Constraint each : spec().topology_spread_constraints()) {
@@ -337,7 +352,7 @@ class Trial {
       }
       if ((each.when_unsatisfiable() == "DoNotSchedule") == hard) constraints.push_back(each);
     }
-    const auto peers = OwnersSelector();
+    const auto peers = PeersSelector();
     if (hard || !spec().topology_spread_constraints().empty() || !peers) return constraints;
     for (const auto& [key, skew] :
          {std::pair<std::string, int>{kHostnameLabel, 3}, {kZoneLabel, 5}}) {

@@ -27,7 +27,7 @@ class PlainCluster {
 
   std::vector<Node> nodes;
   std::map<std::string, ObjectPtr> namespaces;
-  std::vector<ObjectPtr> owners;
+  std::vector<ObjectPtr> owners;  // Services too.
 };
 
 // One line for each node, so that a failed comparison shows as a diff.
