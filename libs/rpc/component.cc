@@ -35,6 +35,7 @@ int Process::Main(int argc, const char* const* argv, std::function<absl::Status(
   command_.OnRun([this, body = std::move(body)]() -> absl::Status {
     StartLogging(name_, LevelNamed(log_level_));
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
     loop_.StopOnSignals();
     absl::StatusOr<Credentials> credentials = ReadCredentials(credentials_folder_);
     if (!credentials.ok()) return credentials.status();

@@ -1,5 +1,6 @@
 #include "services/api-server/journal/sqlite_database.h"
 
+#include <cerrno>
 #include <string>
 
 #include <absl/strings/str_cat.h>
@@ -50,6 +51,19 @@ bool Run(sqlite3_stmt* statement) {
   return sqlite3_reset(statement) == SQLITE_OK;
 }
 
+// SQLite calls only ENOSPC "full". A quota or a limit on file size is an I/O error to it.
+bool LacksRoom(sqlite3* connection) {
+  const int code = sqlite3_extended_errcode(connection);
+  if (code != SQLITE_IOERR_WRITE) return code == SQLITE_FULL;
+  sqlite3_file* log = nullptr;
+  sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
+  int why = 0;
+  if (log != nullptr && log->pMethods != nullptr) {
+    log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &why);
+  }
+  return why == EDQUOT || why == EFBIG;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SqliteDatabase>> SqliteDatabase::Open(
@@ -68,6 +82,9 @@ absl::StatusOr<std::unique_ptr<SqliteDatabase>> SqliteDatabase::Open(
 
 absl::Status SqliteDatabase::SetUp(const SqliteOptions& options) {
   sqlite3_busy_timeout(connection_.get(), 1000);  // Someone may be looking with the sqlite3 shell.
+  // Keeps the log's index in memory instead of in a file, so that a full disk can be opened and
+  // read.
+  if (!Execute("PRAGMA locking_mode = EXCLUSIVE")) return LastError();
   const absl::StatusOr<int> version = SchemaVersion();
   if (!version.ok()) return version.status();
   if (*version > kSchemaVersion) {
@@ -122,7 +139,7 @@ CommitResult SqliteDatabase::Write(const JournalCommit& commit) {
 
   // The record that commits a transaction is the last one written, so a lack of room rules it out.
   // Other errors, such as a failed sync, may come after it.
-  const bool no_room = sqlite3_errcode(connection_.get()) == SQLITE_FULL;
+  const bool no_room = LacksRoom(connection_.get());
   CommitResult result{no_room ? CommitResult::Outcome::kRefused : CommitResult::Outcome::kUnknown,
                       std::string(LastError().message())};
   Execute("ROLLBACK");  // Fails harmlessly if SQLite has done so itself.

@@ -1,10 +1,12 @@
 #include "services/controller-manager/nodes/node_controller.h"
 
 #include <functional>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/conditions.h"
+#include "libs/api/errors.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
 #include "services/controller-manager/shared/edits.h"
@@ -34,7 +36,7 @@ NodeController::NodeController(ControllerContext context)
   informer.OnChange(kinds::kPod, std::bind_front(&NodeController::OnPodChanged, this));
   informer.OnChange(kinds::kLease, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (!after || after->ns() != kNodeLeaseNamespace) return;
-    if (!before || before->spec_bytes() != after->spec_bytes()) monitor_.OnHeartbeat(after->name());
+    if (!before || before->spec_bytes() != after->spec_bytes()) OnLeaseRenewed(after->name());
   });
   informer.OnConnectionChange([this, &informer] {
     informer.connected() ? monitor_.Resume(informer.cluster().node_grace) : monitor_.Pause();
@@ -69,13 +71,32 @@ void NodeController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& afte
   if (!before || monitor_.IsSilent(after->node_name())) pods_.Add(after->key());
 }
 
+// While the api-server has no room, no node can be heard. So every grace starts again at such a
+// refusal, and once more when the first heartbeat shows that there is room.
+void NodeController::OnSilenceReported(const std::string& node, const absl::Status& status) {
+  constexpr int kInsufficientStorage = 507;
+  if (DetailsOf(status).http_code != kInsufficientStorage || !monitor_.IsSilent(node)) return;
+  storage_was_full_ = true;
+  monitor_.Resume(context_.informer.cluster().node_grace);
+}
+
+void NodeController::OnLeaseRenewed(absl::string_view node) {
+  if (std::exchange(storage_was_full_, false) && context_.informer.connected()) {
+    monitor_.Resume(context_.informer.cluster().node_grace);
+  }
+  monitor_.OnHeartbeat(node);
+}
+
 Step NodeController::ReconcileNode(const ObjectKey& key) {
   const ObjectPtr& object = context_.Find(kinds::kNode, key);
   if (!object) return {};
   auto node = object->As<v1::Node>();
   if (monitor_.IsSilent(key.name)) {
     if (const auto status = PlanSilence(node, context_.Now())) {
-      return {.writes = {Write::ToSetStatus(*object, *status)}};
+      return {.writes = {Write::ToSetStatus(*object, *status)},
+              .on_results = [this, key](absl::Span<const WriteResult> results) {
+                OnSilenceReported(key.name, results[0].status);
+              }};
     }
   }
   const auto taints = PlanTaints(node, monitor_.policy(), context_.Now());

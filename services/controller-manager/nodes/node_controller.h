@@ -19,6 +19,8 @@ class NodeController {
  private:
   void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnLeaseRenewed(absl::string_view node);
+  void OnSilenceReported(const std::string& node, const absl::Status& status);
   Step ReconcileNode(const ObjectKey& key);
   Step ReconcilePod(const ObjectKey& key);
 
@@ -27,6 +29,7 @@ class NodeController {
   WorkQueue nodes_;
   WorkQueue pods_;
   NodeMonitor monitor_;
+  bool storage_was_full_ = false;
 };
 
 }  // namespace pinnace
