@@ -47,7 +47,10 @@ std::string Summary(const Object& object, const Message& message) {
   if (object.kind().namespaced) table.Add({"Namespace:", std::string(object.ns())});
   const v1::ObjectMeta& metadata = MetadataOf(message);
   AddList(table, "Labels", Pairs(metadata.labels()));
-  AddList(table, "Annotations", Pairs(metadata.annotations()));
+  StringMap annotations = metadata.annotations();
+  // It repeats the whole manifest, and so a Secret's data.
+  annotations.erase("kubectl.kubernetes.io/last-applied-configuration");
+  AddList(table, "Annotations", Pairs(annotations));
   if (const Owner* owner = object.controller()) {
     table.Add({"Controlled By:", absl::StrCat(owner->kind, "/", owner->name)});
   }
@@ -73,6 +76,18 @@ std::string SpecSection(const Json& json) {
   std::string yaml = WriteYaml(*spec);
   yaml.pop_back();
   return absl::StrCat("Spec:\n  ", absl::StrReplaceAll(yaml, {{"\n", "\n  "}}), "\n");
+}
+
+// The keys of a ConfigMap or a Secret, and never the values.
+std::string KeysSection(const Json& json) {
+  std::string keys;
+  for (const char* field : {"data", "binaryData"}) {
+    const Json* data = FindMember(json, field);
+    if (data == nullptr) continue;
+    for (const auto& entry : data->as_object())
+      absl::StrAppend(&keys, "  ", View(entry.key()), "\n");
+  }
+  return keys.empty() ? "" : "Keys:\n" + keys;
 }
 
 std::string ConditionsSection(const Json& json) {
@@ -140,7 +155,7 @@ absl::StatusOr<std::string> EventsSection(Connection& cluster, const Object& obj
 
 absl::Status DescribeOne(Connection& cluster, const Object& object) {
   const Json json = ToJson(object);
-  Print(absl::StrCat(Summary(object, *object.ToMessage()), SpecSection(json),
+  Print(absl::StrCat(Summary(object, *object.ToMessage()), SpecSection(json), KeysSection(json),
                      ConditionsSection(json)));
   if (&object.kind() == &kinds::kNode) {
     const absl::StatusOr<std::string> usage = UsageSection(cluster, object.As<v1::Node>());
