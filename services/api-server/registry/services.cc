@@ -42,13 +42,17 @@ class Allocation {
     }
   }
 
-  // Ports of different protocols may share a number, so none is marked until all are checked.
+  // Ports of different protocols may share a node port. In a new Service, their numbers must agree.
   void TakeRequestedNodePorts(const v1::ServiceSpec& spec) {
     const FieldPath path("spec.ports");
+    absl::flat_hash_map<int, int> port_of;
     for (int i = 0; i < spec.ports_size() && errors_.empty(); ++i) {
-      CheckNodePort(spec.ports(i).node_port(), path.Index(i).Child("nodePort"));
+      const v1::ServicePort& port = spec.ports(i);
+      const auto [first, is_first] = port_of.emplace(port.node_port(), port.port());
+      if (!is_first && (context_.current || first->second == port.port())) continue;
+      CheckNodePort(port.node_port(), path.Index(i).Child("nodePort"));
+      pools_.node_ports.Mark(port.node_port(), true);
     }
-    for (const v1::ServicePort& port : spec.ports()) pools_.node_ports.Mark(port.node_port(), true);
     if (!HasHealthCheck(spec)) return;
     CheckNodePort(spec.health_check_node_port(), FieldPath("spec.healthCheckNodePort"));
     pools_.node_ports.Mark(spec.health_check_node_port(), true);
