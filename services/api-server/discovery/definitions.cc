@@ -43,7 +43,9 @@ Json DefaultOf(const FieldSchema& field) {
     case ValueType::kMessage:
       return json::object();
     case ValueType::kString:
-      if (field.always) return "";
+      if (field.always || field.descriptor->containing_type()->name() == "LocalObjectReference") {
+        return "";
+      }
       return field.name == "protocol" ? Json("TCP") : Json();
     case ValueType::kBool:
       return field.always ? Json(false) : Json();

@@ -1,5 +1,7 @@
 #include "services/api-server/discovery/discovery.h"
 
+#include <malloc.h>
+
 #include <array>
 #include <initializer_list>
 #include <set>
@@ -136,6 +138,7 @@ const Discovery::Text& Discovery::Remember(const std::string& key,
     text.bytes = build();
     text.bytes.shrink_to_fit();
     text.hash = DigestOf(text.bytes);
+    malloc_trim(0);  // The tree was many times the size of its text.
   }
   return text;
 }
