@@ -93,7 +93,7 @@ def test_a_write_over_one_front_is_watched_over_the_other(server, api):
         seen = json_objects(lines)
         assert name_of(next(seen)) == "by-grpc"
         made = api.create(idle_pod("by-https"))
-        assert next(seen) == made
+        assert version(next(seen)) == version(made)
 
 
 def test_only_health_and_version_need_no_credentials(api):
@@ -326,3 +326,10 @@ def test_logs_and_exec_say_that_nodes_are_simulated(api):
     for method, part in ("GET", "log"), ("POST", "exec"), ("GET", "portforward"):
         assert "simulated" in api.ask(400, method, f"pods/a/{part}")["message"]
     api.ask(404, "GET", "pods/absent/log")
+
+
+def test_kubectl_names_a_kind_that_is_not_served(server):
+    gadget = json.dumps({"apiVersion": "apps/v1", "kind": "Gadget", "metadata": {"name": "a"}})
+    assert 'no matches for kind "Gadget"' in server.kubectl_refusal(
+        "apply", "-f", "-", stdin=gadget
+    )

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -30,6 +31,20 @@ absl::Status CheckCredentials(const HttpRequest& request) {
   return absl::PermissionDeniedError(absl::StrCat(
       "forbidden: User \"system:anonymous\" cannot ", absl::AsciiStrToLower(request.method),
       " path ", QuotedExcerpt("/" + absl::StrJoin(request.path, "/"))));
+}
+
+// kubectl lists CustomResourceDefinitions when a manifest has a kind that it cannot find. If that
+// fails, it reports the failure and not the kind.
+std::optional<HttpResponse> ServeNoDefinitions(const HttpRequest& request) {
+  constexpr absl::string_view kPath[] = {"apis", "apiextensions.k8s.io", "v1",
+                                         "customresourcedefinitions"};
+  if (request.method != "GET" || !absl::c_equal(request.path, kPath) ||
+      FlagOption(request.query, "watch").value_or(false)) {
+    return std::nullopt;
+  }
+  return HttpResponse{.body =
+                          R"({"kind":"CustomResourceDefinitionList",)"
+                          R"("apiVersion":"apiextensions.k8s.io/v1","metadata":{},"items":[]})"};
 }
 
 ReplyShape ShapeOf(Route::Verb verb) {
@@ -84,6 +99,7 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   if (absl::Status status = CheckCredentials(call->request); !status.ok()) return status;
   if (IsReviewPath(call->request.path)) return ServeReview(call);
   std::optional<HttpResponse> document = discovery.Serve(call->request);
+  if (!document) document = ServeNoDefinitions(call->request);
   if (!document) return ServeResource(call);
   call->exchange->Respond(*std::move(document));
   return absl::OkStatus();
