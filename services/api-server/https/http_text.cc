@@ -9,6 +9,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <absl/time/clock.h>
+#include <boost/url/pct_string_view.hpp>
 
 #include "libs/api/errors.h"
 #include "libs/codec/json.h"
@@ -17,21 +18,11 @@
 namespace pinnace {
 namespace {
 
-// `plus` is what a plus sign stands for.
-std::optional<std::string> Unescape(absl::string_view text, char plus) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      decoded += text[i] == '+' ? plus : text[i];
-    } else if (i + 2 < text.size() && absl::ascii_isxdigit(text[i + 1]) &&
-               absl::ascii_isxdigit(text[i + 2])) {
-      decoded += absl::HexStringToBytes(text.substr(i + 1, 2));
-      i += 2;
-    } else {
-      return std::nullopt;
-    }
-  }
-  return decoded;
+// Only the escapes are checked: like Go's server, this takes brackets and the like as they come.
+std::optional<std::string> Unescape(absl::string_view text, bool plus_is_space) {
+  const auto escaped = boost::urls::make_pct_string_view({text.data(), text.size()});
+  if (!escaped) return std::nullopt;
+  return escaped->decode(boost::urls::encoding_opts(plus_is_space));
 }
 
 absl::Status BrokenEscape(absl::string_view text) {
@@ -71,7 +62,7 @@ absl::Status DecodeTarget(absl::string_view target, HttpRequest& request) {
   using Halves = std::pair<absl::string_view, absl::string_view>;
   const auto [path, query] = Halves(absl::StrSplit(target, absl::MaxSplits('?', 1)));
   for (const absl::string_view segment : absl::StrSplit(path, '/')) {
-    std::optional<std::string> decoded = Unescape(segment, '+');
+    std::optional<std::string> decoded = Unescape(segment, /*plus_is_space=*/false);
     if (!decoded) return BrokenEscape(segment);
     request.path.push_back(*std::move(decoded));
   }
@@ -79,8 +70,8 @@ absl::Status DecodeTarget(absl::string_view target, HttpRequest& request) {
 
   for (const absl::string_view parameter : absl::StrSplit(query, '&', absl::SkipEmpty())) {
     const Halves halves = absl::StrSplit(parameter, absl::MaxSplits('=', 1));
-    std::optional<std::string> name = Unescape(halves.first, ' ');
-    std::optional<std::string> value = Unescape(halves.second, ' ');
+    std::optional<std::string> name = Unescape(halves.first, /*plus_is_space=*/true);
+    std::optional<std::string> value = Unescape(halves.second, /*plus_is_space=*/true);
     if (!name || !value) return BrokenEscape(parameter);
     request.query.emplace_back(*std::move(name), *std::move(value));
   }
