@@ -41,11 +41,11 @@ void CheckAsManifest(absl::string_view text) {
 
 void CheckAsProtobuf(const Kind& kind, absl::string_view bytes) {
   const std::unique_ptr<Message> message = kind.NewMessage();
-  if (!Decode(bytes, *message).ok()) return;
+  if (!DecodeNormalized(bytes, *message).ok()) return;  // As the api-server reads a body.
   std::string text;
   AppendJson(*message, text);
   if (!IsValidJson(text) || text.find('\n') != std::string::npos) Die(text);
-  if (DecodeNormalized(bytes, *message).ok()) Judge(kind, *message);
+  Judge(kind, *message);
 }
 
 }  // namespace
