@@ -157,3 +157,24 @@ def test_an_incomplete_review_is_refused(cluster):
         ("selfsubjectrulesreviews", {}, 400),
     ]:
         assert cluster.request("POST", f"{REVIEWS}/{resource}", body).json()["code"] == code
+
+
+def test_acting_as_another_user_is_refused_and_changes_nothing(cluster):
+    cluster.kubectl("create", "configmap", "kept")
+    refusal = cluster.kubectl_refusal("delete", "configmap", "kept", "--as", "bob")
+    assert 'cannot impersonate "bob"' in refusal
+    cluster.kubectl("delete", "configmap", "kept")
+
+
+def test_debug_says_that_there_are_no_ephemeral_containers(cluster):
+    cluster.kubectl("run", "debugged", "--image=app:1")
+    refusal = cluster.kubectl_refusal("debug", "debugged", "--image=shell:1", "--profile=general")
+    assert "ephemeral containers are disabled" in refusal
+    cluster.kubectl("delete", "pod", "debugged", "--wait=false")
+
+
+def test_a_value_of_the_wrong_type_is_explained_once(cluster):
+    refusal = cluster.kubectl_refusal(
+        "create", "-f", "-", stdin=json.dumps(replica_set("web", "2"))
+    )
+    assert 'in version "v1" cannot be handled as a ReplicaSet: spec.replicas: ' in refusal

@@ -120,8 +120,9 @@ absl::Status DecodeBody(const HttpRequest& request, FieldValidation validation, 
   }
   if (status.ok()) return status;
   const std::string& kind = Schema::Of(message).name();
-  return BadRequestError(absl::StrCat(kind, " in version \"v1\" cannot be handled as a ", kind,
-                                      ": ", status.message()));
+  const std::string lead = absl::StrCat("cannot be handled as a ", kind, ": ");
+  return BadRequestError(
+      absl::StrCat(kind, " in version \"v1\" ", lead, absl::StripPrefix(status.message(), lead)));
 }
 
 absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresource subresource,

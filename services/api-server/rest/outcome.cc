@@ -45,7 +45,8 @@ v1::Status FailureStatus(const absl::Status& error) {
     cause.set_field(field_error.field);
     if (field_error.reason == kFutureRevisionCause) about.set_retry_after_seconds(1);
   }
-  if (about.ByteSizeLong() == 0) status.clear_details();
+  // Clients read the details of a 404 without checking for them: `kubectl debug` would crash.
+  if (about.ByteSizeLong() == 0 && status.code() != 404) status.clear_details();
   return status;
 }
 

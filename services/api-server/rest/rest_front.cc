@@ -33,6 +33,15 @@ absl::Status CheckCredentials(const HttpRequest& request) {
       " path ", QuotedExcerpt("/" + absl::StrJoin(request.path, "/"))));
 }
 
+// Ignoring `kubectl --as` would act with the caller's full rights, where fewer were asked for.
+absl::Status RefuseImpersonation(const HttpRequest& request) {
+  const auto user = FindField(request.headers, "impersonate-user");
+  if (!user) return absl::OkStatus();
+  return absl::PermissionDeniedError(
+      absl::StrCat("forbidden: cannot impersonate ", QuotedExcerpt(*user),
+                   ": this cluster has only its built-in users; leave out --as"));
+}
+
 // kubectl lists CustomResourceDefinitions when a manifest has a kind that it cannot find. If that
 // fails, it reports the failure and not the kind.
 std::optional<HttpResponse> ServeNoDefinitions(const HttpRequest& request) {
@@ -97,12 +106,14 @@ absl::Status ServeResource(const CallPtr& call) {
 absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   if (IsHealthPath(call->request.path)) return ServeHealth(call);
   if (absl::Status status = CheckCredentials(call->request); !status.ok()) return status;
-  if (IsReviewPath(call->request.path)) return ServeReview(call);
   std::optional<HttpResponse> document = discovery.Serve(call->request);
   if (!document) document = ServeNoDefinitions(call->request);
-  if (!document) return ServeResource(call);
-  call->exchange->Respond(*std::move(document));
-  return absl::OkStatus();
+  if (document) {
+    call->exchange->Respond(*std::move(document));
+    return absl::OkStatus();
+  }
+  if (absl::Status status = RefuseImpersonation(call->request); !status.ok()) return status;
+  return IsReviewPath(call->request.path) ? ServeReview(call) : ServeResource(call);
 }
 
 }  // namespace
