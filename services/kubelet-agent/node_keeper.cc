@@ -17,7 +17,7 @@ constexpr char kArchitecture[] = "arm64";
 constexpr char kArchitecture[] = "amd64";
 #endif
 
-constexpr std::array<ConditionState, 4> kHealthy = {{
+const std::array<ConditionState, 4> kHealthy = {{
     {"MemoryPressure", kFalse, "KubeletHasSufficientMemory", "the agent has enough memory"},
     {"DiskPressure", kFalse, "KubeletHasNoDiskPressure", "the agent has enough disk"},
     {"PIDPressure", kFalse, "KubeletHasSufficientPID", "the agent has enough process ids"},

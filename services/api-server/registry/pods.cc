@@ -108,9 +108,9 @@ absl::StatusOr<WritePlan> PlanBind(const Object& pod, const Write::Bind& bind, a
 }
 
 absl::StatusOr<WritePlan> PlanEvict(const Object& pod, const Write::Evict& evict, absl::Time now) {
-  constexpr ConditionState kEvicted{"DisruptionTarget", kTrue, "EvictionByEvictionAPI",
-                                    "Eviction API: evicting"};
-  const Object marked(kinds::kPod, WithCondition(pod, kEvicted, now));
+  const ConditionState evicted{"DisruptionTarget", kTrue, "EvictionByEvictionAPI",
+                               "Eviction API: evicting"};
+  const Object marked(kinds::kPod, WithCondition(pod, evicted, now));
   return PodPolicy().PlanDelete(marked, {.grace_seconds = evict.grace_seconds}, now);
 }
 

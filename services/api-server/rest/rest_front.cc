@@ -133,8 +133,8 @@ RestFront::~RestFront() = default;
 
 void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
   rest::RepairText(request);
-  const rest::CallPtr call(new rest::Call{parts_->core, parts_->front, parts_->registry,
-                                          std::move(request), std::move(exchange)});
+  const rest::CallPtr call = std::make_shared<rest::Call>(rest::Call{
+      parts_->core, parts_->front, parts_->registry, std::move(request), std::move(exchange)});
   if (const absl::Status status = rest::Serve(call, parts_->discovery); !status.ok()) {
     call->Fail(status);
   }

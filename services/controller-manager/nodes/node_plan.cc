@@ -23,7 +23,7 @@ struct Mirror {
   const char* taint;
 };
 
-constexpr Mirror kMirrors[] = {
+const Mirror kMirrors[] = {
     {kReadyCondition, kFalse, kNotReadyTaint},
     {kReadyCondition, kUnknown, kUnreachableTaint},
     {"MemoryPressure", kTrue, "node.kubernetes.io/memory-pressure"},
