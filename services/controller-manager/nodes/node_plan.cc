@@ -23,7 +23,7 @@ struct Mirror {
   const char* taint;
 };
 
-const Mirror kMirrors[] = {
+constexpr Mirror kMirrors[] = {
     {kReadyCondition, kFalse, kNotReadyTaint},
     {kReadyCondition, kUnknown, kUnreachableTaint},
     {"MemoryPressure", kTrue, "node.kubernetes.io/memory-pressure"},
