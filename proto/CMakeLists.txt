@@ -47,6 +47,11 @@ find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto
 pinnace_protos(pinnace_rpc_proto IMPORT_DIRS ${GRPC_PROTO_DIR} FILES
   pinnace/twin/cluster.proto grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
 
+pinnace_protos(pinnace_agent_proto FILES pinnace/v1/agent.proto)
+
+# What the agent says to containerd.
+pinnace_protos(pinnace_cri_proto FILES runtime/v1/api.proto)
+
 # The API as users see it, comments included. It needs no code: reflection serves it as data.
 file(GLOB public_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   pinnace/v1/*.proto google/rpc/*.proto)

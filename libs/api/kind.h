@@ -65,6 +65,8 @@ extern const Kind kConfigMap;
 extern const Kind kSecret;
 extern const Kind kServiceAccount;
 extern const Kind kService;
+extern const Kind kEndpointSlice;
+extern const Kind kPriorityClass;
 }  // namespace kinds
 
 // In the order of their numbers.

@@ -21,6 +21,13 @@ inline constexpr char kZoneLabel[] = "topology.kubernetes.io/zone";
 inline constexpr char kRegionLabel[] = "topology.kubernetes.io/region";
 inline constexpr char kNamespaceNameLabel[] = "kubernetes.io/metadata.name";
 
+// On an EndpointSlice, the Service that it belongs to.
+inline constexpr char kServiceNameLabel[] = "kubernetes.io/service-name";
+
+// Every real node answers its own pods' DNS queries at this address.
+inline constexpr char kClusterDnsAddress[] = "10.96.0.10";
+inline constexpr char kClusterDomain[] = "cluster.local";
+
 inline constexpr char kNotReadyTaint[] = "node.kubernetes.io/not-ready";
 inline constexpr char kUnreachableTaint[] = "node.kubernetes.io/unreachable";
 inline constexpr char kUnschedulableTaint[] = "node.kubernetes.io/unschedulable";

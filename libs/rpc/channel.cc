@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
@@ -32,10 +33,6 @@ grpc::ChannelArguments Arguments() {
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kRetryInterval.count());
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, kRetryInterval.count());
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);  // Despite its name.
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterSilenceMs);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
@@ -43,6 +40,25 @@ grpc::ChannelArguments Arguments() {
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
   arguments.SetMaxReceiveMessageSize(-1);
   return arguments;
+}
+
+std::shared_ptr<grpc::Channel> NewChannel(const ChannelOptions& options) {
+  grpc::ChannelArguments arguments = Arguments();
+  // A socket cannot fall silent, and containerd hangs up on a client that pings.
+  if (absl::StartsWith(options.address, "unix:")) {
+    return grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(),
+                                     arguments);
+  }
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterSilenceMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  if (!options.server_name.empty()) arguments.SetSslTargetNameOverride(options.server_name);
+  const Credentials& credentials = options.credentials;
+  return grpc::CreateCustomChannel(
+      options.address,
+      grpc::SslCredentials({credentials.ca, credentials.own.key, credentials.own.certificate}),
+      arguments);
 }
 
 struct Rpc {
@@ -72,10 +88,11 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
 
   CompletionLoop& loop() { return loop_; }
 
-  void Call(const std::string& method, std::string request, OnReply on_reply) {
+  void Call(const std::string& method, std::string request, OnReply on_reply,
+            std::optional<absl::Duration> timeout) {
     auto rpc = std::make_shared<UnaryRpc>();
     rpc->context.set_deadline(std::chrono::system_clock::now() +
-                              absl::ToChronoMilliseconds(options_.timeout));
+                              absl::ToChronoMilliseconds(timeout.value_or(options_.timeout)));
     calls_.insert(rpc);
     auto on_finished = [this, rpc, on_reply = std::move(on_reply)](bool) mutable {
       calls_.erase(rpc);
@@ -145,11 +162,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     const steady_clock::time_point now = steady_clock::now();
     if (channel_ == nullptr || (channel_->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE &&
                                 now - channel_made_ >= kRetryInterval)) {
-      const Credentials& credentials = options_.credentials;
-      channel_ = grpc::CreateCustomChannel(
-          options_.address,
-          grpc::SslCredentials({credentials.ca, credentials.own.key, credentials.own.certificate}),
-          Arguments());
+      channel_ = NewChannel(options_);
       channel_made_ = now;
     }
     return channel_->GetState(/*try_to_connect=*/true);
@@ -204,11 +217,12 @@ Channel::Channel(ChannelOptions options) {
 
 Channel::~Channel() { connection_->Close(); }
 
-void Channel::Call(const std::string& method, std::string request, OnReply on_reply) {
-  connection_->loop().Dispatch([connection = connection_.get(), method,
+void Channel::Call(const std::string& method, std::string request, OnReply on_reply,
+                   std::optional<absl::Duration> timeout) {
+  connection_->loop().Dispatch([connection = connection_.get(), method, timeout,
                                 request = std::move(request),
                                 on_reply = std::move(on_reply)]() mutable {
-    connection->Call(method, std::move(request), std::move(on_reply));
+    connection->Call(method, std::move(request), std::move(on_reply), timeout);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <absl/functional/any_invocable.h>
@@ -9,17 +10,20 @@
 
 #include "libs/base/executor.h"
 #include "libs/rpc/certificates.h"
+#include "libs/rpc/duplex_call.h"
 
 namespace pinnace {
 
 struct ChannelOptions {
-  std::string address;  // HOST:PORT
+  // HOST:PORT, or unix:PATH for a socket, which has no TLS.
+  std::string address;
   // The CA, and either a certificate or a token; with neither, the caller is anonymous.
   Credentials credentials;
   // Whether a call fails at once when the server cannot be reached, as a person would want.
   // Otherwise it waits a second for the connection, and goes out the moment there is one.
   bool fail_fast = false;
   absl::Duration timeout = absl::Seconds(30);  // For a call, but not for a stream.
+  std::string server_name;  // What the server's certificate must name, if not the address's host.
 };
 
 // A gRPC connection that carries bytes: what they mean is the caller's business. It connects when
@@ -43,10 +47,14 @@ class Channel {
   // Cancels what is in flight, and waits for its callbacks.
   ~Channel();
 
-  void Call(const std::string& method, std::string request, OnReply on_reply);
+  void Call(const std::string& method, std::string request, OnReply on_reply,
+            std::optional<absl::Duration> timeout = std::nullopt);
   // Sends one request and receives many replies. Dropping the handle cancels the stream, though
   // callbacks may still run until `on_end` has.
   Handle Stream(const std::string& method, std::string request, StreamHandler handler);
+  // Opens a call that streams both ways. Its callbacks run on `executor`, which must outlive the
+  // channel.
+  std::unique_ptr<DuplexCall> Open(const std::string& method, Executor& executor);
 
   // Blocks until the reply comes, so it is not for cores.
   absl::StatusOr<std::string> CallAndWait(const std::string& method, std::string request);

@@ -65,7 +65,9 @@ class Component {
   // `body` builds the core and calls Run(), or returns the reason why it cannot.
   int Main(int argc, const char* const* argv, Body body);
 
-  // These two are for `body`.
+  // The rest is for `body`.
+  const Credentials& credentials() const { return process_.credentials(); }
+  EventLoop& loop() { return process_.loop(); }
   const Identity& identity() const { return identity_; }
   [[noreturn]] void Run() { process_.Run(); }
 

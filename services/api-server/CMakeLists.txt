@@ -1,8 +1,10 @@
 add_subdirectory(journal)
 add_subdirectory(store)
 add_subdirectory(registry)
+add_subdirectory(relay)
 add_subdirectory(grpc)
 add_subdirectory(https)
+add_subdirectory(streams)
 add_subdirectory(discovery)
 add_subdirectory(rest)
 pinnace_program(pinnace-api-server DEPS

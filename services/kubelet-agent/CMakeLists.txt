@@ -1,2 +1,4 @@
 pinnace_library(kubelet_agent FOLDERS runtimes/simulated DEPS pinnace_client pinnace_api pinnace_base)
+add_subdirectory(network)
+add_subdirectory(runtimes/cri)
 pinnace_program(pinnace-kubelet-agent DEPS kubelet_agent pinnace_codec pinnace_rpc pinnace_base)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+// The little of SPDY/3.1 that exec and port-forward need: streams that open with headers, carry
+// bytes, and end. Kubernetes' peers use no flow control, so there is none here; a reader that wants
+// less stops reading the connection.
+//
+//   connection.Write(encoder.Encode({.type = Frame::Type::kData, .stream = 3, .data = "ls\n"}));
+//   decoder.Feed(bytes);
+//   absl::StatusOr<std::optional<Frame>> frame = decoder.Next();
+//
+// Headers are compressed across frames, so a connection has one encoder and one decoder.
+namespace pinnace::spdy {
+
+using Headers = std::vector<std::pair<std::string, std::string>>;  // Names are in lower case.
+
+struct Frame {
+  enum class Type { kData, kOpen, kAccept, kReset, kPing, kGoAway };
+
+  Type type = Type::kData;
+  // Odd if the client opened it. For kPing, the ping's number, which the answer repeats.
+  uint32_t stream = 0;
+  bool last = false;  // The sender will write no more to the stream.
+  Headers headers;    // Of kOpen (SYN_STREAM) and kAccept (SYN_REPLY).
+  std::string data;   // Of kData.
+};
+
+class Encoder {
+ public:
+  Encoder();
+  ~Encoder();
+
+  std::string Encode(const Frame& frame);
+
+ private:
+  struct Deflater;
+  std::unique_ptr<Deflater> deflater_;
+};
+
+class Decoder {
+ public:
+  Decoder();
+  ~Decoder();
+
+  void Feed(absl::string_view bytes);
+  // Gives nothing when it needs more bytes. Frames of other types are skipped, and long data may
+  // come as several frames. After an error, the connection is of no more use.
+  absl::StatusOr<std::optional<Frame>> Next();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace pinnace::spdy

@@ -1,0 +1,5 @@
+add_subdirectory(client)
+add_subdirectory(home)
+add_subdirectory(images)
+add_subdirectory(probes)
+add_subdirectory(streams)

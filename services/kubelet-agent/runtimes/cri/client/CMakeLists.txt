@@ -1,0 +1,2 @@
+pinnace_library(cri_client DEPS pinnace_rpc pinnace_base)
+target_link_libraries(cri_client PUBLIC pinnace_cri_proto)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libs/base/executor.h"
+#include "libs/client/client.h"
+#include "pinnace/v1/pod.pb.h"
+#include "services/kubelet-agent/runtimes/cri/client/cri.h"
+
+namespace pinnace {
+
+// What is known of a container only when it is about to be made.
+struct ContainerLaunch {
+  std::string name;
+  uint32_t attempt = 0;
+  cri::Image image;
+  std::string pod_ip;
+  std::string host_ip;
+};
+
+// What one pod has on its node besides processes: volumes, a hosts file and logs. It turns the
+// pod's spec into what the runtime is asked for.
+//
+// Replies never come from inside a call, and their errors are fit for an event. Destroying a home
+// leaves its files.
+class PodHome {
+ public:
+  virtual ~PodHome() = default;
+
+  // Sets up the volumes, leaving what is in them, and from then on keeps those made of ConfigMaps,
+  // Secrets and the pod's own fields up to date. Also for a pod that is already running.
+  virtual Handle Prepare(const v1::Pod& pod, absl::AnyInvocable<void(absl::Status)> on_done) = 0;
+  // The pod's labels or annotations may have changed.
+  virtual void Update(const v1::Pod& pod) = 0;
+
+  virtual cri::PodSandboxConfig SandboxConfig(const v1::Pod& pod, uint32_t attempt) const = 0;
+  // Needs Prepare(). Fails if, say, a Secret is missing, or the image breaks runAsNonRoot.
+  virtual Handle ContainerConfig(const v1::Pod& pod, const ContainerLaunch& launch,
+                                 Reply<cri::ContainerConfig> reply) = 0;
+
+  // What a container that has exited left as its last words, as valid UTF-8.
+  virtual std::string TerminationMessage(const v1::Container& container,
+                                         const cri::ContainerStatus& status) const = 0;
+  // Removes the logs and other files of one run of a container.
+  virtual void RemoveRun(const std::string& container, uint32_t attempt) = 0;
+};
+
+// The homes of a node's pods.
+class PodHomes {
+ public:
+  virtual ~PodHomes() = default;
+
+  // Why the pod must not run here: it asks for a security setting or a volume that is not
+  // implemented. The text names the field.
+  virtual std::optional<std::string> WhyRefused(const v1::Pod& pod) const = 0;
+
+  virtual std::unique_ptr<PodHome> Open(const v1::Pod& pod) = 0;
+  // The uids of the pods that have files on the node.
+  virtual std::vector<std::string> List() const = 0;
+  // Removes all that a pod has, once its containers are gone and its home is closed.
+  virtual void Remove(const std::string& uid) = 0;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <absl/time/time.h>
+
+#include "libs/base/environment.h"
+#include "services/kubelet-agent/runtime.h"
+#include "services/kubelet-agent/runtimes/cri/probes/prober.h"
+
+namespace pinnace {
+
+// What a container's probes have found so far.
+struct ProbeVerdict {
+  // A startup or liveness probe has failed often enough for the container to be killed.
+  struct Failure {
+    std::string probe;                    // "liveness" or "startup"
+    std::optional<absl::Duration> grace;  // The probe's own, if it has one.
+  };
+
+  bool started = false;
+  bool ready = false;
+  std::optional<Failure> failure;
+};
+
+// Runs the startup, readiness and liveness probes of one run of a container, for as long as it
+// lives. The last two begin once the first has passed.
+class ContainerProbes {
+ public:
+  // `known` is what the pod's status says of this run, so that a restarted agent takes nothing out
+  // of service. `listener` must outlive it, and hears of each new verdict and failed probe.
+  ContainerProbes(Environment env, Prober& prober, ProbeTarget target, absl::Time started_at,
+                  ProbeVerdict known, PodListener& listener);
+  ~ContainerProbes();
+
+  const ProbeVerdict& verdict() const;
+  // The container is being stopped, so only its readiness matters from now on.
+  void OnStopping();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "libs/base/event_loop.h"
+#include "libs/client/client.h"
+#include "libs/rpc/server.h"
+#include "services/kubelet-agent/runtimes/cri/client/cri.h"
+
+namespace pinnace {
+
+// Serves pinnace.v1.Agent for the pods of a real node, to the api-server alone.
+class AgentService {
+ public:
+  // Adds its methods to `server`, which has not started. The work is done on `loop`. `socket` is
+  // containerd's, for loading images.
+  AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri, std::string socket);
+  ~AgentService();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pinnace
