@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "libs/base/executor.h"
+#include "libs/api/resources.h"
+#include "libs/base/environment.h"
 #include "libs/client/client.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
@@ -64,5 +66,18 @@ class PodHomes {
   // Removes all that a pod has, once its containers are gone and its home is closed.
   virtual void Remove(const std::string& uid) = 0;
 };
+
+struct HomeOptions {
+  std::filesystem::path root_dir = "/var/lib/pinnace";  // A pod's files are in pods/UID.
+  std::filesystem::path log_dir = "/var/log/pods";      // Its logs are in NS_NAME_UID.
+  // The node's allocatable resources, which stand in for a limit that a container lacks.
+  Amounts allocatable;
+  // The node's own, for pods that use its DNS or its network.
+  std::filesystem::path resolv_conf = "/etc/resolv.conf";
+  std::filesystem::path hosts_file = "/etc/hosts";
+};
+
+// `client` must outlive the result, which must outlive the homes that it opens.
+std::unique_ptr<PodHomes> NewPodHomes(Environment env, Client& client, HomeOptions options);
 
 }  // namespace pinnace
