@@ -36,9 +36,9 @@ endfunction()
 
 # The objects.
 set(objects
-  config container container_status envelope event lease meta namespace node options placement pod
-  references replication review rules_review security service status subresources volume
-  volume_drivers)
+  config container container_status endpoint_slice envelope event lease meta namespace node options
+  placement pod references replication review rules_review security service status subresources
+  volume volume_drivers)
 list(TRANSFORM objects REPLACE "(.+)" "pinnace/v1/\\1.proto")
 pinnace_protos(pinnace_proto FILES ${objects})
 

@@ -11,6 +11,7 @@
 #include "libs/api/rules/rules.h"
 #include "libs/base/log.h"
 #include "pinnace/v1/config.pb.h"
+#include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
@@ -195,6 +196,15 @@ const Kind kService = {
     .rules = ServiceRules,
 };
 
+const Kind kEndpointSlice = {
+    .name = "EndpointSlice",
+    .group = "discovery.k8s.io",
+    .plural = "endpointslices",
+    .number = 12,
+    .prototype = Prototype<v1::EndpointSlice>,
+    .rules = EndpointSliceRules,
+};
+
 }  // namespace kinds
 
 absl::Span<const Kind* const> AllKinds() {
@@ -204,7 +214,7 @@ absl::Span<const Kind* const> AllKinds() {
       &kinds::kLease,      &kinds::kReplicationController,
       &kinds::kReplicaSet, &kinds::kConfigMap,
       &kinds::kSecret,     &kinds::kServiceAccount,
-      &kinds::kService,
+      &kinds::kService,    &kinds::kEndpointSlice,
   };
   return kAll;
 }

@@ -16,5 +16,6 @@ const KindRules& ConfigMapRules();
 const KindRules& SecretRules();
 const KindRules& ServiceAccountRules();
 const KindRules& ServiceRules();
+const KindRules& EndpointSliceRules();
 
 }  // namespace pinnace

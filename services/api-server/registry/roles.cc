@@ -56,6 +56,7 @@ constexpr Grant kGrants[] = {
     {Role::kControllerManager, &kinds::kPod, kCreate | kEvict},
     {Role::kControllerManager, &kinds::kNamespace, kFinalize},
     {Role::kControllerManager, &kinds::kEvent, kCreate},
+    {Role::kControllerManager, &kinds::kEndpointSlice, kCreate},
     {Role::kControllerManager, &kinds::kLease, kCreate, Scope::kOwnLease},
 
     {Role::kScheduler, &kinds::kPod, kRead | kBind | kSetStatus | kDelete},
@@ -69,9 +70,13 @@ constexpr Grant kGrants[] = {
     {Role::kScheduler, &kinds::kLease, kCreate | kUpdate, Scope::kOwnLease},
 
     {Role::kAgent, &kinds::kPod, kRead | kSetStatus | kDelete, Scope::kOwnNodes},
-    {Role::kAgent, &kinds::kNode, kRead | kCreate | kUpdate | kSetStatus, Scope::kOwnNodes},
+    {Role::kAgent, &kinds::kNode, kCreate | kUpdate | kSetStatus, Scope::kOwnNodes},
     {Role::kAgent, &kinds::kLease, kRead | kCreate | kUpdate | kDelete, Scope::kOwnNodes},
     {Role::kAgent, &kinds::kEvent, kCreate | kUpdate},
+    // For the pod network: routes to the other nodes, and the rules and names of Services.
+    {Role::kAgent, &kinds::kNode, kRead},
+    {Role::kAgent, &kinds::kService, kRead},
+    {Role::kAgent, &kinds::kEndpointSlice, kRead},
 };
 
 bool Covers(const Grant& grant, const Identity& caller, const Kind& kind, unsigned verb) {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "libs/base/environment.h"
+#include "libs/base/event_loop.h"
+#include "libs/client/client.h"
+
+namespace pinnace {
+
+struct PodNetworkOptions {
+  std::string node_name;
+  std::string pod_cidr;  // "10.244.1.0/24". Peers learn it from the Node's spec.podCIDR.
+};
+
+// Keeps this machine's share of the pod network in step with the cluster, until the handle is
+// dropped: the CNI config, routes to the other nodes, the rules of Services, and DNS records.
+//
+// The CNI config is written before this returns. The rest is left as it is found until the cluster
+// has been read, and is never removed, so pods keep their network while the agent is away.
+absl::StatusOr<Handle> StartPodNetwork(Environment env, Client& client, EventLoop& loop,
+                                       const PodNetworkOptions& options);
+
+}  // namespace pinnace
