@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -21,6 +22,9 @@
 // Headers are compressed across frames, so a connection has one encoder and one decoder.
 namespace pinnace::spdy {
 
+// The most that a decoder holds of a control frame, and of its headers once they are inflated.
+inline constexpr size_t kMaxControlBytes = 64 << 10;
+
 using Headers = std::vector<std::pair<std::string, std::string>>;  // Names are in lower case.
 
 struct Frame {
@@ -32,6 +36,10 @@ struct Frame {
   bool last = false;  // The sender will write no more to the stream.
   Headers headers;    // Of kOpen (SYN_STREAM) and kAccept (SYN_REPLY).
   std::string data;   // Of kData.
+
+  // Empty if there is none.
+  absl::string_view Header(absl::string_view name) const;
+  bool operator==(const Frame&) const = default;
 };
 
 class Encoder {
@@ -39,6 +47,7 @@ class Encoder {
   Encoder();
   ~Encoder();
 
+  // Data that is too long for one frame becomes several.
   std::string Encode(const Frame& frame);
 
  private:
