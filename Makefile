@@ -17,8 +17,8 @@ define compile
 endef
 
 .NOTPARALLEL:
-.PHONY: help up down programs build test bench lint format base-image test-compose sanitize \
-        sanitize-address sanitize-thread fuzz test-tools
+.PHONY: help up down programs build test bench lint format base-image pod-images test-compose \
+        bench-compose sanitize sanitize-address sanitize-thread fuzz test-tools
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -58,8 +58,14 @@ format: ## Lay out the C++ and Python sources
 base-image: ## Build the Debian base image, where none can be pulled
 	@scripts/build-base-image
 
-test-compose: programs test-tools ## Test docker-compose.yml, with the programs in build/
-	@scripts/test-compose
+pod-images: ## Build the pause and demo web images offline, as build/pod-images.tar
+	@mkdir -p build && scripts/build-pod-images build/pod-images.tar
+
+test-compose: programs test-tools ## Test real containers under compose (ARGS="-k network")
+	@.cache/python/bin/pytest --quiet -p no:cacheprovider tests/compose $(ARGS)
+
+bench-compose: programs test-tools ## Measure how soon a real pod starts, and an agent's memory
+	@PYTHONPATH=tests/integration:tests/compose .cache/python/bin/python tests/bench/containers.py
 
 sanitize: sanitize-address sanitize-thread ## Run the tests under ASan and UBSan, then TSan
 

@@ -1,4 +1,4 @@
-# A cluster with each process in a container of its own, and three simulated nodes.
+# A cluster with each process in a container of its own, and three nodes that run real containers.
 #
 #   docker compose up --detach          The first time, this compiles Pinnace, which takes a while.
 #   pinnace --dir .pinnace get nodes    ./.pinnace gets the address, the CA and the token.
@@ -6,9 +6,7 @@
 #   docker compose kill node-1          A node crashes, and stays down until it is started.
 #   docker compose down                 With --volumes, the cluster's data goes too.
 #
-# It also works with Debian's docker-compose 1.29. These variables change the defaults:
-# PINNACE_GRPC_PORT, PINNACE_HTTPS_PORT, PINNACE_NODE_GRACE, PINNACE_EVICTION_DELAY and
-# PINNACE_BASE_IMAGE.
+# It also works with Debian's docker-compose 1.29. docs/running.md lists the variables.
 
 x-image: &image
   image: ${PINNACE_IMAGE:-pinnace:local}
@@ -32,6 +30,22 @@ x-process: &process
   depends_on:
     init: {condition: service_completed_successfully}
 
+x-node: &node
+  <<: *image
+  healthcheck: *health
+  user: root
+  cap_add:
+    - SYS_ADMIN  # For mounts and namespaces.
+    - NET_ADMIN  # For the pod network.
+    - SYS_PTRACE  # To exec in a container that is not root's.
+  # runc makes a keyring, and mounts.
+  security_opt: ["seccomp=unconfined", "apparmor=unconfined"]
+  tmpfs: [/run]
+  entrypoint: [catatonit, --, /usr/local/lib/pinnace/node]
+  restart: "no"
+  depends_on:
+    init: {condition: service_completed_successfully}
+
 services:
   init:
     <<: *image
@@ -46,7 +60,7 @@ services:
     command: >-
       /usr/local/lib/pinnace/init --address 127.0.0.1:${PINNACE_GRPC_PORT:-21052}
       --https-address 127.0.0.1:${PINNACE_HTTPS_PORT:-21444}
-      --node node-1 --node node-2 --node node-3
+      --node node-1 --node node-2 --node node-3 --node simulated-1
     volumes:
       - ./.pinnace:/client
       - ./docker-compose.yml:/docker-compose.yml:ro
@@ -57,6 +71,7 @@ services:
       - node-1-credentials:/credentials/node-1
       - node-2-credentials:/credentials/node-2
       - node-3-credentials:/credentials/node-3
+      - simulated-1-credentials:/credentials/simulated-1
 
   api-server:
     <<: *process
@@ -86,28 +101,45 @@ services:
     volumes: ["scheduler-credentials:/credentials:ro"]
 
   node-1:
-    <<: *process
+    <<: *node
+    hostname: node-1
     command: >-
-      pinnace-kubelet-agent --credentials /credentials
-      --server api-server:21051 --health-listen 127.0.0.1:21051
-      --node-name node-1 --node-label topology.kubernetes.io/zone=zone-a
-    volumes: ["node-1-credentials:/credentials:ro"]
+      --node-name node-1 --pod-cidr 10.244.1.0/24 --node-label topology.kubernetes.io/zone=zone-a
+      --node-label disk=hdd --node-label generation=3
+    volumes: ["node-1-credentials:/credentials:ro", "node-1-data:/var/lib/pinnace"]
 
   node-2:
-    <<: *process
+    <<: *node
+    hostname: node-2
     command: >-
-      pinnace-kubelet-agent --credentials /credentials
-      --server api-server:21051 --health-listen 127.0.0.1:21051
-      --node-name node-2 --node-label topology.kubernetes.io/zone=zone-b
-    volumes: ["node-2-credentials:/credentials:ro"]
+      --node-name node-2 --pod-cidr 10.244.2.0/24 --node-label topology.kubernetes.io/zone=zone-b
+      --node-label disk=ssd --node-label generation=5
+    volumes: ["node-2-credentials:/credentials:ro", "node-2-data:/var/lib/pinnace"]
 
   node-3:
+    <<: *node
+    hostname: node-3
+    command: >-
+      --node-name node-3 --pod-cidr 10.244.3.0/24 --node-label topology.kubernetes.io/zone=zone-c
+      --node-label disk=hdd --node-label generation=9
+    volumes: ["node-3-credentials:/credentials:ro", "node-3-data:/var/lib/pinnace"]
+
+  # Docker would publish a port of one node, and lose it with that node. This reaches any live one.
+  node-ports:
     <<: *process
+    command: haproxy -W -db -f /etc/pinnace/haproxy.cfg
+    healthcheck: {disable: true}
+    ports: ["127.0.0.1:${PINNACE_NODE_PORTS:-30080-30082}:30080-30082"]
+
+  # `docker compose up --detach simulated-1` adds a node that starts no containers.
+  simulated-1:
+    <<: *process
+    profiles: [simulated]
     command: >-
       pinnace-kubelet-agent --credentials /credentials
       --server api-server:21051 --health-listen 127.0.0.1:21051
-      --node-name node-3 --node-label topology.kubernetes.io/zone=zone-c
-    volumes: ["node-3-credentials:/credentials:ro"]
+      --node-name simulated-1 --node-label topology.kubernetes.io/zone=zone-a
+    volumes: ["simulated-1-credentials:/credentials:ro"]
 
 volumes:
   data:
@@ -118,3 +150,7 @@ volumes:
   node-1-credentials:
   node-2-credentials:
   node-3-credentials:
+  simulated-1-credentials:
+  node-1-data:  # Images and pods' volumes. Overlays cannot be mounted on a container's own root.
+  node-2-data:
+  node-3-data:

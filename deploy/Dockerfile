@@ -1,15 +1,22 @@
-# One image holds all five programs. Where no image can be pulled, `make base-image` builds the base.
+# One image holds all five programs and what a node needs. Where no image can be pulled,
+# `make base-image` builds the base.
 ARG BASE_IMAGE=debian:12-slim
 
-FROM ${BASE_IMAGE} AS runtime
+FROM ${BASE_IMAGE} AS packages
 COPY scripts/as-root scripts/install-packages /usr/local/lib/pinnace/
-RUN /usr/local/lib/pinnace/install-packages runtime \
+RUN /usr/local/lib/pinnace/install-packages runtime node pod-images \
  && apt-get clean && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10051 --user-group --no-create-home --shell /usr/sbin/nologin pinnace \
  && install -d -m 700 -o pinnace -g pinnace /data
-COPY deploy/init /usr/local/lib/pinnace/
 
-FROM runtime AS build
+# All but the programs. The tests mount the host's into it.
+FROM packages AS runtime
+COPY scripts/build-pod-images deploy/init deploy/node /usr/local/lib/pinnace/
+COPY deploy/containerd.toml deploy/dnsmasq.conf deploy/haproxy.cfg /etc/pinnace/
+RUN /usr/local/lib/pinnace/build-pod-images /usr/local/lib/pinnace/pod-images.tar
+USER pinnace
+
+FROM packages AS build
 RUN /usr/local/lib/pinnace/install-packages build
 WORKDIR /src
 # The protos change least, so they are compiled in a layer of their own.
@@ -31,4 +38,3 @@ RUN cmake --preset default \
 
 FROM runtime
 COPY --from=build /src/build/bin/ /usr/local/bin/
-USER pinnace
