@@ -1,0 +1,1 @@
+pinnace_library(agent_network DEPS pinnace_client pinnace_api pinnace_base)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "services/kubelet-agent/network/network_view.h"
+
+namespace pinnace {
+
+// The names under cluster.local, in the forms that dnsmasq reads.
+struct DnsRecords {
+  std::string hosts;     // A and PTR records, as a hosts file.
+  std::string settings;  // SRV and CNAME records, which only its configuration can hold.
+  std::vector<std::string> names_in_settings;
+  std::set<std::string> outside_names;  // What the aliases lead to, beyond the cluster.
+
+  friend bool operator==(const DnsRecords&, const DnsRecords&) = default;
+};
+
+// An alias that leads into a circle of aliases is left out, as dnsmasq would refuse to start.
+DnsRecords RenderDnsRecords(const std::vector<ServiceView>& services);
+
+}  // namespace pinnace

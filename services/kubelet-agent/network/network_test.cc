@@ -1,0 +1,266 @@
+#include <string>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "libs/api/well_known.h"
+#include "libs/base/virtual_time.h"
+#include "pinnace/v1/endpoint_slice.pb.h"
+#include "pinnace/v1/service.pb.h"
+#include "services/kubelet-agent/network/converger.h"
+#include "services/kubelet-agent/network/dns_records.h"
+#include "services/kubelet-agent/network/peer_routes.h"
+#include "services/kubelet-agent/network/service_rules.h"
+#include "services/kubelet-agent/network/udp_flows.h"
+#include "tests/support/builders.h"
+
+namespace pinnace {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+// Seen from the node "here". "there" is real too, and "pretend" is simulated.
+class SmallCluster {
+ public:
+  SmallCluster() {
+    Node("here", "10.244.1.0/24", "172.18.0.1");
+    Node("there", "10.244.2.0/24", "172.18.0.2");
+    nodes_.Put(Object::From(test::FromText<v1::Node>("metadata { name: 'pretend' }")));
+  }
+
+  SmallCluster& Node(const std::string& name, const std::string& pods, const std::string& address) {
+    nodes_.Put(Object::From(test::FromText<v1::Node>(absl::StrCat(
+        "metadata { name: '", name, "' creation_timestamp { seconds: ", nodes_.size() + 1,
+        " } } spec { pod_cidr: '", pods, "' } status { addresses { type: 'InternalIP' address: '",
+        address, "' } daemon_endpoints { kubelet_endpoint { port: 10250 } } }"))));
+    return *this;
+  }
+
+  SmallCluster& Service(const std::string& name, const std::string& spec) {
+    services_.Put(Object::From(test::FromText<v1::Service>(
+        absl::StrCat("metadata { namespace: 'shop' name: '", name, "' } spec { ", spec, " }"))));
+    return *this;
+  }
+
+  // Of the Service "web".
+  SmallCluster& Slice(const std::string& content) {
+    auto slice = test::FromText<v1::EndpointSlice>("address_type: 'IPv4' " + content);
+    slice.mutable_metadata()->set_namespace_("shop");
+    slice.mutable_metadata()->set_name(absl::StrCat("web-", slices_.size()));
+    (*slice.mutable_metadata()->mutable_labels())[kServiceNameLabel] = "web";
+    slices_.Put(Object::From(slice));
+    return *this;
+  }
+
+  NetworkView View() const {
+    return ViewNetwork({nodes_, services_, slices_}, "here", {{0x0af4'0100}, 24});
+  }
+
+ private:
+  ObjectTable nodes_;
+  ObjectTable services_;
+  ObjectTable slices_;
+};
+
+std::string At(const std::string& address, const std::string& node, const std::string& more = "") {
+  return absl::StrCat("endpoints { addresses: '", address, "' node_name: '", node, "' ", more, "}");
+}
+
+const std::string kWeb =
+    "cluster_ip: '10.96.0.20' ports { name: 'http' protocol: 'TCP' port: 80 node_port: 30080 } ";
+const std::string kHttp = "ports { name: 'http' protocol: 'TCP' port: 8080 } ";
+const std::string kHere = At("10.244.1.2", "here");
+const std::string kThere = At("10.244.2.2", "there");
+const std::string kUnready = "conditions { ready: false serving: false }";
+const std::string kDraining = "conditions { ready: false serving: true terminating: true }";
+
+TEST(NetworkViewTest, ChoosesWhoGetsNewConnections) {
+  const struct {
+    std::string name;
+    std::string slice;
+    std::string want;
+    Reach reach = Reach::kCluster;
+  } cases[] = {
+      {"ready by default", kHttp + kThere + kHere, " 10.244.1.2:8080 10.244.2.2:8080"},
+      {"listed twice", kHttp + kHere + kHere, " 10.244.1.2:8080"},
+      {"not ready", kHttp + At("10.244.1.2", "here", kUnready), ""},
+      {"ready comes first", kHttp + At("10.244.1.2", "here", kDraining) + kThere,
+       " 10.244.2.2:8080"},
+      {"terminating at a pinch", kHttp + At("10.244.1.2", "here", kDraining), " 10.244.1.2:8080"},
+      {"terminating and local", kHttp + At("10.244.1.2", "here", kDraining) + kThere,
+       " 10.244.1.2:8080", Reach::kThisNode},
+      {"simulated", kHttp + At("10.1.0.2", "pretend"), ""},
+      {"on no node", kHttp + "endpoints { addresses: '192.0.2.1' }", " 192.0.2.1:8080"},
+      {"no address", kHttp + At("1.2.3.4 }; flush ruleset", "here"), ""},
+      {"another port", "ports { name: 'admin' protocol: 'TCP' port: 1 }" + kHere, ""},
+      {"another protocol", "ports { name: 'http' protocol: 'UDP' port: 1 }" + kHere, ""},
+      {"no port number", "ports { name: 'http' protocol: 'TCP' port: 70000 }" + kHere, ""},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    const NetworkView view = SmallCluster().Service("web", kWeb).Slice(c.slice).View();
+    std::string text;
+    for (const Ipv4Port& target : TargetsOf(view.services.at(0).ports.at(0), c.reach)) {
+      absl::StrAppend(&text, " ", target.address.ToString(), ":", target.port);
+    }
+    EXPECT_EQ(text, c.want);
+  }
+}
+
+TEST(NetworkViewTest, IgnoresAPeerThatClaimsWhatIsTaken) {
+  for (const char* pods : {"10.244.1.128/25", "10.244.2.0/24", "10.96.4.0/24", "172.18.0.0/24",
+                           "0.0.0.0/0", "fd00::/64"}) {
+    SCOPED_TRACE(pods);
+    const NetworkView view = SmallCluster().Node("a-later-one", pods, "172.18.0.0").View();
+    EXPECT_EQ(PlanRoutes("", view.peers),
+              "route replace 10.244.2.0/24 via 172.18.0.2 metric 244\n");
+  }
+}
+
+TEST(PeerRoutesTest, ChangesOnlyItsOwnRoutesThatAreWrong) {
+  const auto route = [](const char* range, const char* gateway, const char* metric) {
+    return absl::StrCat("eth0\t", range, "\t", gateway, "\t0003\t0\t0\t", metric,
+                        "\t00FFFFFF\t0\n");
+  };
+  const std::string right = route("0002F40A", "020012AC", "244");
+  const struct {
+    std::string table;
+    std::string want;
+  } cases[] = {
+      {right + route("0003F40A", "030012AC", "0"), ""},
+      {right + route("0003F40A", "030012AC", "244"), "route delete 10.244.3.0/24 metric 244\n"},
+      {route("0002F40A", "090012AC", "244"),
+       "route replace 10.244.2.0/24 via 172.18.0.2 metric 244\n"},
+  };
+  for (const auto& c : cases) EXPECT_EQ(PlanRoutes(c.table, SmallCluster().View().peers), c.want);
+}
+
+TEST(ServiceRulesTest, FollowTheSpec) {
+  const struct {
+    std::string more;
+    std::string want;
+  } cases[] = {
+      {"", "10.96.0.20 . tcp . 80 : goto any/shop/web/tcp/80\n"},
+      {"", "numgen random mod 2 map { 0 : 10.244.1.2 . 8080, 1 : 10.244.2.2 . 8080 }\n"},
+      {"", "tcp . 30080 : goto node-port/shop/web/tcp/80\n"},
+      {"", "{\n    meta mark set meta mark | 0x4000 goto any/shop/web/tcp/80\n  }"},
+      {"", "{\n      10.244.1.2 . 10.244.1.2\n    }"},
+      {"session_affinity: 'ClientIP'", "jhash ip saddr mod 2 seed"},
+      {"internal_traffic_policy: 'Local'", "10.96.0.20 . tcp . 80 : goto local/shop/web/tcp/80\n"},
+      {"internal_traffic_policy: 'Local'", "mod 1 map { 0 : 10.244.1.2 . 8080 }\n"},
+      {"external_traffic_policy: 'Local'", "\n    goto local/shop/web/tcp/80\n"},
+  };
+  for (const auto& c : cases) {
+    const NetworkView view =
+        SmallCluster().Service("web", kWeb + c.more).Slice(kHttp + kHere + kThere).View();
+    EXPECT_THAT(RenderServiceRules(view), HasSubstr(c.want));
+  }
+  EXPECT_THAT(RenderServiceRules(SmallCluster().Service("web", kWeb).View()),
+              Not(HasSubstr("web")));
+}
+
+TEST(UdpFlowsTest, AreStaleWhenTheyLeadAstray) {
+  const UdpTargets targets =
+      UdpTargetsOf(SmallCluster()
+                       .Service("web",
+                                "cluster_ip: '10.96.0.20' ports { protocol: 'UDP' port: 53 } "
+                                "ports { name: 'b' protocol: 'UDP' port: 54 node_port: 30054 }")
+                       .Slice("ports { protocol: 'UDP' port: 5353 }" + kHere)
+                       .View());
+  const struct {
+    std::string asked;
+    int port;
+    std::string answering;
+    int answering_port;
+    bool stale;
+  } cases[] = {
+      {"10.96.0.20", 53, "10.244.1.2", 5353, false},
+      {"10.96.0.20", 53, "10.244.1.3", 5353, true},
+      {"10.96.0.20", 53, "10.244.1.2", 53, true},
+      {"10.96.0.20", 53, "10.96.0.20", 53, true},
+      {"10.96.0.21", 53, "10.244.1.2", 5353, true},
+      {"10.96.0.10", 53, "10.96.0.10", 53, false},
+      {"172.18.0.1", 30054, "10.244.1.2", 54, true},
+      {"172.18.0.1", 30054, "172.18.0.1", 30054, false},
+      {"10.244.2.2", 53, "10.244.2.2", 53, false},
+  };
+  for (const auto& c : cases) {
+    const std::string line =
+        absl::StrCat("udp      17 29 src=10.244.1.9 dst=", c.asked, " sport=4000 dport=", c.port,
+                     " [UNREPLIED] src=", c.answering, " dst=10.244.1.9 sport=", c.answering_port,
+                     " dport=4000 mark=0 use=1\n");
+    EXPECT_EQ(!StaleUdpFlows(line, targets).empty(), c.stale) << line;
+  }
+}
+
+TEST(DnsRecordsTest, NameEachKindOfService) {
+  const auto alias = [](const std::string& target) {
+    return "type: 'ExternalName' external_name: '" + target + "'";
+  };
+  const struct {
+    std::string spec;
+    std::string want;  // With "@" for the Service's full name.
+  } cases[] = {
+      {kWeb, "10.96.0.20 @\nsrv-host=_http._tcp.@,@,80,0,100\n"},
+      {"cluster_ip: '10.96.0.20' ports { protocol: 'TCP' port: 80 }", "10.96.0.20 @\n"},
+      {"cluster_ip: 'None' ports { name: 'http' protocol: 'TCP' port: 80 }",
+       "10.244.2.2 10-244-2-2.@ @\n10.244.1.2 db-0.@ @\n"
+       "srv-host=_http._tcp.@,10-244-2-2.@,8080,0,100\nsrv-host=_http._tcp.@,db-0.@,8080,0,100\n"},
+      {"cluster_ip: 'None'", "10.244.2.2 10-244-2-2.@ @\n10.244.1.2 db-0.@ @\n"},
+      {alias("example.com."), "cname=@,example.com,5\nexample.com"},
+      {alias("db.shop.svc.cluster.local"), "cname=@,db.shop.svc.cluster.local,5\n"},
+      {alias("web.shop.svc.cluster.local"), ""},
+      {alias("a.com\\nconf-file=/x"), ""},
+      {alias(std::string(64, 'a') + ".com"), ""},
+  };
+  const std::string slice = kHttp + At("10.244.1.2", "here", "hostname: 'db-0'") + kThere +
+                            At("10.244.2.3", "there", kDraining) + At("10.1.0.2", "pretend");
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.spec);
+    const DnsRecords records =
+        RenderDnsRecords(SmallCluster().Service("web", c.spec).Slice(slice).View().services);
+    EXPECT_EQ(records.hosts + records.settings + absl::StrJoin(records.outside_names, " "),
+              absl::StrJoin(absl::StrSplit(c.want, '@'), "web.shop.svc.cluster.local"));
+  }
+}
+
+TEST(ConvergerTest, AppliesTheLatestStateUntilItHolds) {
+  VirtualTime time;
+  std::string applied;
+  OnApplied end;
+  Converger<char> converger(time, "test", absl::Seconds(30), [&](char state, OnApplied done) {
+    applied += state;
+    end = std::move(done);
+  });
+  const auto after = [&](absl::Duration span) {
+    time.RunFor(span);
+    return std::exchange(applied, "");
+  };
+  EXPECT_EQ(after(absl::Hours(1)), "");
+
+  converger.Want('a');
+  converger.Want('b');
+  EXPECT_EQ(after(absl::ZeroDuration()), "b");
+  converger.Want('c');
+  converger.Want('d');
+  EXPECT_EQ(after(absl::Hours(1)), "");
+  end(absl::OkStatus());
+  EXPECT_EQ(after(absl::ZeroDuration()), "d");
+
+  end(absl::UnknownError("no"));
+  EXPECT_EQ(after(absl::Milliseconds(49)), "");
+  EXPECT_EQ(after(absl::Milliseconds(1)), "d");
+
+  end(absl::OkStatus());
+  converger.Want('d');
+  EXPECT_EQ(after(absl::Seconds(29)), "");
+  EXPECT_EQ(after(absl::Seconds(1)), "d");
+}
+
+}  // namespace
+}  // namespace pinnace

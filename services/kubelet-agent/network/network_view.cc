@@ -1,0 +1,207 @@
+#include "services/kubelet-agent/network/network_view.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include <absl/algorithm/container.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+
+#include "libs/api/names.h"
+#include "libs/api/rules/checks.h"
+#include "libs/api/rules/service_spec.h"
+#include "libs/api/well_known.h"
+#include "libs/api/wire.h"
+#include "pinnace/v1/endpoint_slice.pb.h"
+#include "pinnace/v1/node.pb.h"
+
+namespace pinnace {
+namespace {
+
+bool IsLabel(absl::string_view text) { return CheckDnsLabel(text).empty(); }
+
+// Stricter than the api-server, which lets a label be longer than DNS does.
+bool IsHostName(absl::string_view text) {
+  return CheckDnsSubdomain(text).empty() && absl::c_all_of(absl::StrSplit(text, '.'), IsLabel);
+}
+
+uint16_t PortOrZero(int number) {
+  return number > 0 && number <= UINT16_MAX ? static_cast<uint16_t>(number) : 0;
+}
+
+std::optional<Ipv4> InternalIpOf(const Object& node) {
+  const auto status = Object::Parsed<v1::NodeStatus>(node.status_bytes());
+  for (const v1::NodeAddress& address : status.addresses()) {
+    if (address.type() != "InternalIP") continue;
+    if (const auto parsed = Ipv4::Parse(address.address())) return parsed;
+  }
+  return std::nullopt;
+}
+
+absl::string_view PodCidrOf(const Object& node) {
+  return wire::Bytes(node.spec_bytes(), {v1::NodeSpec::kPodCidrFieldNumber});
+}
+
+class NetworkReader {
+ public:
+  NetworkReader(absl::string_view node_name, Ipv4Range own_pods)
+      : node_name_(node_name), real_nodes_{node_name}, view_{.own_pods = own_pods} {}
+
+  NetworkView Read(const NetworkObjects& objects) && {
+    ReadNodes(objects.nodes);
+    absl::flat_hash_map<ObjectKey, std::vector<const Object*>> slices;
+    for (const auto& [key, slice] : objects.slices) {
+      if (const auto service = slice->labels().Find(kServiceNameLabel)) {
+        slices[ObjectKey{key.ns, std::string(*service)}].push_back(slice.get());
+      }
+    }
+    for (const auto& [key, service] : objects.services) ReadService(*service, slices[key]);
+    return std::move(view_);
+  }
+
+ private:
+  void ReadNodes(const ObjectTable& nodes) {
+    std::vector<std::pair<absl::Time, PeerRoute>> claims;
+    std::vector<Ipv4Range> taken = {view_.own_pods, kServiceRange};
+    for (const auto& [key, node] : nodes) {
+      if (!RunsRealPods(*node)) continue;
+      real_nodes_.insert(node->name());
+      const std::optional<Ipv4> address = InternalIpOf(*node);
+      if (!address) continue;
+      taken.push_back({*address});
+      if (node->name() == node_name_) {
+        view_.own_address = address;
+      } else if (const auto pods = Ipv4Range::Parse(PodCidrOf(*node))) {
+        claims.emplace_back(node->created(), PeerRoute{*pods, *address});
+      }
+    }
+    absl::c_sort(claims);
+    for (const auto& claim : claims) {
+      const PeerRoute& peer = claim.second;
+      if (absl::c_any_of(taken, [&](Ipv4Range range) { return range.Overlaps(peer.pods); })) {
+        continue;
+      }
+      taken.push_back(peer.pods);
+      view_.peers.push_back(peer);
+    }
+    absl::c_sort(view_.peers);
+  }
+
+  void ReadService(const Object& object, const std::vector<const Object*>& slices) {
+    if (!IsLabel(object.ns()) || !IsLabel(object.name())) return;
+    const auto spec = Object::Parsed<v1::ServiceSpec>(object.spec_bytes());
+    ServiceView service{.ns = std::string(object.ns()), .name = std::string(object.name())};
+    if (IsExternalName(spec)) {
+      service.external_name = std::string(absl::StripSuffix(spec.external_name(), "."));
+      if (IsHostName(service.external_name)) view_.services.push_back(std::move(service));
+      return;
+    }
+    service.cluster_ip = Ipv4::Parse(spec.cluster_ip());
+    service.sticky = spec.session_affinity() == "ClientIP";
+    service.internal_local = spec.internal_traffic_policy() == "Local";
+    service.external_local = spec.external_traffic_policy() == "Local";
+    for (const v1::ServicePort& port : spec.ports()) {
+      if (PortOrZero(port.port()) == 0 || !IsOneOf(port.protocol(), {"TCP", "UDP", "SCTP"}) ||
+          (!port.name().empty() && !IsLabel(port.name()))) {
+        continue;
+      }
+      service.ports.push_back({.name = port.name(),
+                               .protocol = absl::AsciiStrToLower(port.protocol()),
+                               .port = PortOrZero(port.port()),
+                               .node_port = PortOrZero(port.node_port())});
+    }
+    for (const Object* slice : slices) ReadSlice(slice->As<v1::EndpointSlice>(), service);
+    DropRepeats(service);
+    view_.services.push_back(std::move(service));
+  }
+
+  void ReadSlice(const v1::EndpointSlice& slice, ServiceView& service) const {
+    if (slice.address_type() != "IPv4") return;
+    for (const v1::Endpoint& endpoint : slice.endpoints()) {
+      std::optional<Backend> backend = BackendOf(endpoint);
+      if (!backend) continue;
+      if (!service.cluster_ip && backend->ready) {
+        service.members.push_back({backend->hostname, backend->target.address});
+      }
+      for (const v1::EndpointPort& offered : slice.ports()) {
+        const auto port = absl::c_find_if(service.ports, [&](const ServicePortView& front) {
+          return front.name == offered.name() &&
+                 absl::EqualsIgnoreCase(front.protocol, offered.protocol());
+        });
+        backend->target.port = PortOrZero(offered.port());
+        if (port == service.ports.end() || backend->target.port == 0) continue;
+        port->backends.push_back(*backend);
+      }
+    }
+  }
+
+  std::optional<Backend> BackendOf(const v1::Endpoint& endpoint) const {
+    if (endpoint.addresses().empty()) return std::nullopt;
+    if (endpoint.has_node_name() && !real_nodes_.contains(endpoint.node_name())) {
+      return std::nullopt;
+    }
+    const std::optional<Ipv4> address = Ipv4::Parse(endpoint.addresses(0));
+    const v1::EndpointConditions& is = endpoint.conditions();
+    const bool ready = !is.has_ready() || is.ready();
+    const bool draining = is.terminating() && (!is.has_serving() || is.serving());
+    if (!address || (!ready && !draining)) return std::nullopt;
+    return Backend{.target = {*address},
+                   .hostname = IsLabel(endpoint.hostname())
+                                   ? endpoint.hostname()
+                                   : absl::StrReplaceAll(address->ToString(), {{".", "-"}}),
+                   .local = endpoint.node_name() == node_name_,
+                   .ready = ready};
+  }
+
+  // An endpoint is in two slices while it moves between them.
+  static void DropRepeats(ServiceView& service) {
+    absl::c_sort(service.members);
+    auto& members = service.members;
+    members.erase(std::unique(members.begin(), members.end()), members.end());
+    for (ServicePortView& port : service.ports) {
+      auto& backends = port.backends;
+      absl::c_stable_sort(backends, [](const Backend& a, const Backend& b) {
+        return std::tie(a.target, b.ready) < std::tie(b.target, a.ready);
+      });
+      const auto same = [](const Backend& a, const Backend& b) { return a.target == b.target; };
+      backends.erase(std::unique(backends.begin(), backends.end(), same), backends.end());
+    }
+  }
+
+  absl::string_view node_name_;
+  absl::flat_hash_set<absl::string_view> real_nodes_;
+  NetworkView view_;
+};
+
+}  // namespace
+
+bool RunsRealPods(const Object& node) {
+  return !PodCidrOf(node).empty() &&
+         wire::Find(node.status_bytes(), {v1::NodeStatus::kDaemonEndpointsFieldNumber,
+                                          v1::NodeDaemonEndpoints::kKubeletEndpointFieldNumber,
+                                          v1::DaemonEndpoint::kPortFieldNumber})
+                 .varint != 0;
+}
+
+NetworkView ViewNetwork(const NetworkObjects& objects, absl::string_view node_name,
+                        Ipv4Range own_pods) {
+  return NetworkReader(node_name, own_pods).Read(objects);
+}
+
+std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach) {
+  std::vector<Ipv4Port> ready;
+  std::vector<Ipv4Port> terminating;
+  for (const Backend& backend : port.backends) {
+    if (reach == Reach::kThisNode && !backend.local) continue;
+    (backend.ready ? ready : terminating).push_back(backend.target);
+  }
+  return ready.empty() ? terminating : ready;
+}
+
+}  // namespace pinnace

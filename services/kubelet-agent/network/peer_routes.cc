@@ -1,0 +1,53 @@
+#include "services/kubelet-agent/network/peer_routes.h"
+
+#include <arpa/inet.h>
+
+#include <bit>
+#include <map>
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+
+namespace pinnace {
+namespace {
+
+constexpr char kPeerMetric[] = "244";
+
+// The gateway of each range.
+std::map<Ipv4Range, Ipv4> PeerRoutesIn(absl::string_view table) {
+  enum Column { kDestination = 1, kGateway = 2, kMetric = 6, kMask = 7 };
+  std::map<Ipv4Range, Ipv4> routes;
+  for (const absl::string_view line : absl::StrSplit(table, '\n')) {
+    const std::vector<absl::string_view> cells = absl::StrSplit(line, '\t');
+    uint32_t destination = 0;
+    uint32_t gateway = 0;
+    uint32_t mask = 0;
+    if (cells.size() > kMask && cells[kMetric] == kPeerMetric &&
+        absl::SimpleHexAtoi(cells[kDestination], &destination) &&
+        absl::SimpleHexAtoi(cells[kGateway], &gateway) &&
+        absl::SimpleHexAtoi(cells[kMask], &mask)) {
+      routes[{{ntohl(destination)}, std::popcount(mask)}] = {ntohl(gateway)};
+    }
+  }
+  return routes;
+}
+
+}  // namespace
+
+std::string PlanRoutes(absl::string_view table, const std::vector<PeerRoute>& wanted) {
+  std::map<Ipv4Range, Ipv4> found = PeerRoutesIn(table);
+  std::string commands;
+  for (const PeerRoute& peer : wanted) {
+    const auto route = found.extract(peer.pods);
+    if (!route.empty() && route.mapped() == peer.node) continue;
+    absl::StrAppend(&commands, "route replace ", peer.pods.ToString(), " via ",
+                    peer.node.ToString(), " metric ", kPeerMetric, "\n");
+  }
+  for (const auto& [pods, gateway] : found) {
+    absl::StrAppend(&commands, "route delete ", pods.ToString(), " metric ", kPeerMetric, "\n");
+  }
+  return commands;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "services/kubelet-agent/network/network_view.h"
+
+namespace pinnace {
+
+// Commands for `ip -batch` that leave exactly the `wanted` routes, or nothing if that is so
+// already. `table` is the text of /proc/net/route. The agent knows its own routes there by their
+// metric.
+std::string PlanRoutes(absl::string_view table, const std::vector<PeerRoute>& wanted);
+
+}  // namespace pinnace

@@ -1,0 +1,148 @@
+#include "services/kubelet-agent/network/service_rules.h"
+
+#include <vector>
+
+#include <absl/container/btree_set.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/substitute.h>
+
+#include "libs/api/well_known.h"
+
+namespace pinnace {
+namespace {
+
+// The same bit as kube-proxy's.
+constexpr char kMarkForMasquerade[] = "meta mark set meta mark | 0x4000";
+
+// $0 is this node's pods, $1 the Services' range, and $2 the DNS server.
+constexpr char kFixedChains[] = R"(  chain dispatch {
+    ip daddr . meta l4proto . th dport vmap @cluster-ips
+    fib daddr type local ip daddr != { 127.0.0.0/8, $2 } meta l4proto . th dport vmap @node-ports
+  }
+  chain prerouting {
+    type nat hook prerouting priority -100
+    jump dispatch
+  }
+  chain output {
+    type nat hook output priority -100
+    jump dispatch
+  }
+  chain postrouting {
+    type nat hook postrouting priority 100
+    meta mark & 0x4000 != 0 meta mark set meta mark ^ 0x4000 masquerade fully-random
+    ip saddr . ip daddr @hairpins masquerade fully-random
+    ip saddr $0 ip daddr != @pods masquerade fully-random
+  }
+  chain refuse {
+    meta l4proto tcp reject with tcp reset
+    reject
+  }
+  chain refuse-forwarded {
+    type filter hook forward priority 0
+    ip daddr $1 goto refuse
+    ip daddr $0 oifname != "veth*" reject with icmp type host-unreachable
+  }
+  chain refuse-own {
+    type filter hook output priority 0
+    ct state new ip daddr $1 ip daddr != $2 goto refuse
+  }
+)";
+
+class RuleWriter {
+ public:
+  std::string Render(const NetworkView& view) && {
+    std::vector<std::string> pods = {view.own_pods.ToString()};
+    for (const PeerRoute& peer : view.peers) pods.push_back(peer.pods.ToString());
+    for (const ServiceView& service : view.services) {
+      if (!service.cluster_ip) continue;
+      for (const ServicePortView& port : service.ports) {
+        AddPort(service, *service.cluster_ip, port);
+        for (const Backend& backend : port.backends) {
+          if (!view.own_pods.Contains(backend.target.address)) continue;
+          hairpins_.insert(absl::Substitute("$0 . $0", backend.target.address.ToString()));
+        }
+      }
+    }
+    return absl::StrCat(
+        // Declared first, so that there is always one to delete.
+        "table ip pinnace\ndelete table ip pinnace\ntable ip pinnace {\n",
+        Collection("set pods", "ipv4_addr; flags interval", pods),
+        Collection("set hairpins", "ipv4_addr . ipv4_addr", {hairpins_.begin(), hairpins_.end()}),
+        Collection("map cluster-ips", "ipv4_addr . inet_proto . inet_service : verdict",
+                   cluster_ips_),
+        Collection("map node-ports", "inet_proto . inet_service : verdict", node_ports_),
+        absl::Substitute(kFixedChains, view.own_pods.ToString(), kServiceRange.ToString(),
+                         kClusterDnsAddress),
+        chains_, "}\n");
+  }
+
+ private:
+  static std::string Collection(absl::string_view name, absl::string_view type,
+                                const std::vector<std::string>& elements) {
+    std::string text = absl::StrCat("  ", name, " {\n    type ", type, "\n");
+    if (!elements.empty()) {
+      absl::StrAppend(&text, "    elements = {\n      ", absl::StrJoin(elements, ",\n      "),
+                      "\n    }\n");
+    }
+    return text + "  }\n";
+  }
+
+  void AddPort(const ServiceView& service, Ipv4 cluster_ip, const ServicePortView& port) {
+    if (port.backends.empty()) return;
+    const std::string name =
+        absl::StrJoin({service.ns, service.name, port.protocol, absl::StrCat(port.port)}, "/");
+    const std::string to_any = AddBalancer("any/" + name, service, port, Reach::kCluster);
+    const std::string to_local = service.internal_local || service.external_local
+                                     ? AddBalancer("local/" + name, service, port, Reach::kThisNode)
+                                     : "";
+
+    cluster_ips_.push_back(absl::StrCat(cluster_ip.ToString(), " . ", port.protocol, " . ",
+                                        port.port, " : ",
+                                        service.internal_local ? to_local : to_any));
+    if (port.node_port == 0) return;
+    const std::string masqueraded = absl::StrCat(kMarkForMasquerade, " ", to_any);
+    std::vector<std::string> rules = {masqueraded};
+    if (service.external_local) {
+      // The policy is for clients outside the cluster.
+      rules = {"ip saddr @pods " + masqueraded, "fib saddr type local " + masqueraded, to_local};
+    }
+    node_ports_.push_back(absl::StrCat(port.protocol, " . ", port.node_port, " : ",
+                                       AddChain("node-port/" + name, rules)));
+  }
+
+  // With no targets the chain is empty, and the packet goes on unchanged, to be refused.
+  std::string AddBalancer(const std::string& name, const ServiceView& service,
+                          const ServicePortView& port, Reach reach) {
+    std::vector<std::string> choices;
+    for (const Ipv4Port& target : TargetsOf(port, reach)) {
+      choices.push_back(
+          absl::StrCat(choices.size(), " : ", target.address.ToString(), " . ", target.port));
+    }
+    if (choices.empty()) return AddChain(name, {});
+    // Without a seed, the kernel would draw a new one each time that the table is replaced.
+    const std::string pick = absl::Substitute(
+        service.sticky ? "jhash ip saddr mod $0 seed 0x1" : "numgen random mod $0", choices.size());
+    return AddChain(name, {absl::StrCat("meta l4proto ", port.protocol, " dnat ip to ", pick,
+                                        " map { ", absl::StrJoin(choices, ", "), " }")});
+  }
+
+  // Returns the verdict that leads there.
+  std::string AddChain(const std::string& name, const std::vector<std::string>& rules) {
+    absl::StrAppend(&chains_, "  chain ", name, " {\n");
+    for (const std::string& rule : rules) absl::StrAppend(&chains_, "    ", rule, "\n");
+    absl::StrAppend(&chains_, "  }\n");
+    return "goto " + name;
+  }
+
+  absl::btree_set<std::string> hairpins_;
+  std::vector<std::string> cluster_ips_;
+  std::vector<std::string> node_ports_;
+  std::string chains_;
+};
+
+}  // namespace
+
+std::string RenderServiceRules(const NetworkView& view) { return RuleWriter().Render(view); }
+
+}  // namespace pinnace
