@@ -1,0 +1,2 @@
+pinnace_library(cri_images DEPS cri_client pinnace_cri_proto pinnace_client pinnace_codec pinnace_api
+  pinnace_base)

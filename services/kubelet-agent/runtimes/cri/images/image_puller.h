@@ -18,8 +18,8 @@ namespace pinnace {
 class ImagePuller {
  public:
   struct Handler {
-    // Why the container is still waiting: ErrImagePull, ImagePullBackOff, ErrImageNeverPull or
-    // InvalidImageName.
+    // Why the container is still waiting: ErrImagePull, ImagePullBackOff, ErrImageNeverPull,
+    // InvalidImageName or ImageInspectError.
     absl::AnyInvocable<void(std::string reason, std::string message)> on_waiting;
     absl::AnyInvocable<void(cri::Image)> on_present;  // The last call.
   };
@@ -28,8 +28,8 @@ class ImagePuller {
   ~ImagePuller();
 
   // Keeps trying, with back-off, until the image is there or the handle is dropped. An image that
-  // is loaded meanwhile is noticed within seconds. Events go to `listener`, which must outlive the
-  // handle. Nothing is called from inside this call.
+  // is loaded meanwhile is noticed within seconds. Events go to `listener`. It and the puller must
+  // outlive the handle. Nothing is called from inside this call.
   Handle Ensure(const v1::Pod& pod, const v1::Container& container, PodListener& listener,
                 Handler handler);
 

@@ -27,6 +27,11 @@ struct ProbeVerdict {
 
 // Runs the startup, readiness and liveness probes of one run of a container, for as long as it
 // lives. The last two begin once the first has passed.
+//
+// A startup or liveness probe first runs after its initial delay or its period, whichever is
+// longer, so a container always has failureThreshold periods. A readiness probe first runs after
+// its initial delay or a second. An attempt that outlasts the period puts the next one off, and one
+// that could not be made counts neither way.
 class ContainerProbes {
  public:
   // `known` is what the pod's status says of this run, so that a restarted agent takes nothing out

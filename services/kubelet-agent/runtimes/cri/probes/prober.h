@@ -28,8 +28,10 @@ class Prober {
 
   virtual ~Prober() = default;
 
-  // Unavailable means that the runtime could not be asked, which says nothing of the container.
+  // Fails after the probe's timeout. Unavailable means that the probe could not be made, which says
+  // nothing of the container.
   virtual Handle Probe(const ProbeTarget& target, const v1::Probe& probe, OnDone on_done) = 0;
+  // Any HTTP response counts as success. `timeout` may be infinite.
   virtual Handle RunHook(const ProbeTarget& target, const v1::LifecycleHandler& hook,
                          absl::Duration timeout, OnDone on_done) = 0;
 };

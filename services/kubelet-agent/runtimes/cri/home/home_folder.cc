@@ -1,0 +1,88 @@
+#include "services/kubelet-agent/runtimes/cri/home/home_folder.h"
+
+#include <system_error>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/log.h"
+#include "services/kubelet-agent/runtimes/cri/home/node_files.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kPodsFolder[] = "pods";
+constexpr char kVolumesFolder[] = "volumes";
+constexpr char kSubPathsFolder[] = "subpaths";
+constexpr char kLastWordsFolder[] = "last-words";
+
+std::string LogFolderName(const v1::ObjectMeta& pod) {
+  constexpr size_t kLongestFileName = 255;
+  const size_t room = kLongestFileName - pod.namespace_().size() - pod.uid().size() - 2;
+  return absl::StrCat(pod.namespace_(), "_", pod.name().substr(0, room), "_", pod.uid());
+}
+
+}  // namespace
+
+HomeFolder::HomeFolder(const HomeOptions& options, const v1::ObjectMeta& pod)
+    : root_(options.root_dir / kPodsFolder / pod.uid()),
+      logs_(options.log_dir / LogFolderName(pod)) {}
+
+std::vector<std::string> HomeFolder::ListUids(const HomeOptions& options) {
+  std::vector<std::string> uids;
+  for (const auto& root : EntriesOf(options.root_dir / kPodsFolder)) {
+    uids.push_back(root.filename());
+  }
+  return uids;
+}
+
+void HomeFolder::Remove(const HomeOptions& options, const std::string& uid) {
+  const std::filesystem::path root = options.root_dir / kPodsFolder / uid;
+  std::error_code error;
+  for (const std::filesystem::path& target : EntriesOf(root / kSubPathsFolder)) {
+    Unmount(target);
+    // This fails if it is still mounted, when it may lead to the files of a hostPath.
+    std::filesystem::remove(target, error);
+    if (error) return Log(LogLevel::kWarning, FileError("remove", target, error.value()).message());
+  }
+  for (const std::filesystem::path& volume : EntriesOf(root / kVolumesFolder)) Unmount(volume);
+  for (const std::filesystem::path& logs : EntriesOf(options.log_dir)) {
+    if (logs.native().ends_with("_" + uid)) std::filesystem::remove_all(logs, error);
+  }
+  std::filesystem::remove_all(root, error);
+  if (error) Log(LogLevel::kWarning, FileError("remove", root, error.value()).message());
+}
+
+absl::Status HomeFolder::Make() const {
+  absl::Status status = MakeFolder(root_, 0750);
+  status.Update(MakeFolder(root_ / kLastWordsFolder, 0750));
+  status.Update(MakeFolder(logs_, 0755));
+  return status;
+}
+
+void HomeFolder::RemoveRun(const std::string& container, uint32_t attempt) const {
+  std::error_code ignored;
+  std::filesystem::remove(LastWords(container, attempt), ignored);
+  const std::filesystem::path log = logs_ / LogOf(container, attempt);
+  for (const std::filesystem::path& file : EntriesOf(log.parent_path())) {
+    // Rotated logs have a suffix.
+    if (file.native().starts_with(log.native())) std::filesystem::remove(file, ignored);
+  }
+}
+
+std::filesystem::path HomeFolder::Volume(const std::string& name) const {
+  return root_ / kVolumesFolder / name;
+}
+
+std::filesystem::path HomeFolder::SubPath(const std::string& container, int mount) const {
+  return root_ / kSubPathsFolder / absl::StrCat(container, ".", mount);
+}
+
+std::filesystem::path HomeFolder::LastWords(const std::string& container, uint32_t attempt) const {
+  return root_ / kLastWordsFolder / absl::StrCat(container, ".", attempt);
+}
+
+std::filesystem::path HomeFolder::LogOf(const std::string& container, uint32_t attempt) {
+  return absl::StrCat(container, "/", attempt, ".log");
+}
+
+}  // namespace pinnace

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "services/kubelet-agent/runtimes/cri/home/pod_home.h"
+
+namespace pinnace {
+
+// Where one pod's files are:
+//
+//   ROOT/pods/UID/volumes/VOLUME
+//                 subpaths/CONTAINER.N           a bind mount, for the container's Nth volumeMount
+//                 last-words/CONTAINER.ATTEMPT   its terminationMessagePath
+//                 etc-hosts
+//   LOGS/NS_NAME_UID/CONTAINER/ATTEMPT.log
+class HomeFolder {
+ public:
+  HomeFolder(const HomeOptions& options, const v1::ObjectMeta& pod);
+
+  static std::vector<std::string> ListUids(const HomeOptions& options);
+  // Never removes what a mount leads to. What it has to leave is still listed.
+  static void Remove(const HomeOptions& options, const std::string& uid);
+
+  absl::Status Make() const;
+  void RemoveRun(const std::string& container, uint32_t attempt) const;
+
+  std::filesystem::path Volume(const std::string& name) const;
+  std::filesystem::path SubPath(const std::string& container, int mount) const;
+  std::filesystem::path LastWords(const std::string& container, uint32_t attempt) const;
+  std::filesystem::path hosts() const { return root_ / "etc-hosts"; }
+  const std::filesystem::path& logs() const { return logs_; }
+  // Within logs().
+  static std::filesystem::path LogOf(const std::string& container, uint32_t attempt);
+
+ private:
+  std::filesystem::path root_;
+  std::filesystem::path logs_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,147 @@
+#include <string>
+
+#include <absl/strings/str_join.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "pinnace/v1/config.pb.h"
+#include "services/kubelet-agent/runtimes/cri/home/pod_dns.h"
+#include "services/kubelet-agent/runtimes/cri/home/projection.h"
+#include "services/kubelet-agent/runtimes/cri/home/refusals.h"
+#include "services/kubelet-agent/runtimes/cri/home/security_context.h"
+#include "services/kubelet-agent/runtimes/cri/home/variables.h"
+#include "tests/support/builders.h"
+
+namespace pinnace::test {
+namespace {
+
+using testing::HasSubstr;
+
+v1::Pod PodWith(const std::string& spec) { return MakePod("p", {}, "spec {" + spec + "}"); }
+
+// With the ConfigMap "c".
+PodInputs SampleInputs() {
+  PodInputs inputs{.pod = MakePod("p", {{"a", "x\"y"}}), .allocatable = {{"cpu", 1500}}};
+  inputs.referenced[{&kinds::kConfigMap, "c"}] = Object::From(FromText<v1::ConfigMap>(
+      "data { key: 'k' value: 'v' } binary_data { key: 'raw' value: 'r' }"));
+  return inputs;
+}
+
+TEST(HomeTest, RefusesWhatIsNotImplementedAndNamesTheField) {
+  const auto init = [](const std::string& context) {
+    return "init_containers { name: 'i' security_context {" + context + "} }";
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {"", "runs"},
+      {init("privileged: false se_linux_options {} capabilities { add: 'cap_chown' }"), "runs"},
+      {init("capabilities { drop: 'ALL' }"), "runs"},
+      {"security_context { sysctls { name: 'net/ipv4/tcp_syncookies' } }", "runs"},
+      {init("privileged: true"), "spec.initContainers[0].securityContext.privileged: "},
+      {init("proc_mount: 'Unmasked'"), "procMount: \"Unmasked\" is not supported; use Default"},
+      {init("se_linux_options { level: 's0' }"), "seLinuxOptions: not supported"},
+      {init("seccomp_profile { type: 'Localhost' }"), "seccompProfile.type: "},
+      {init("app_armor_profile { type: 'RuntimeDefault' }"), "appArmorProfile.type: "},
+      {init("capabilities { add: 'SYS_TIME' }"), "capabilities.add: this node lacks"},
+      {init("capabilities { drop: 'NET_RAWW' }"), "is not a Linux capability"},
+      {"host_users: false", "spec.hostUsers: "},
+      {"runtime_class_name: 'gvisor'", "spec.runtimeClassName: "},
+      {"security_context { sysctls { name: 'kernel.msgmax' } }", "sysctls[0]: "},
+      {"volumes { volume_source { nfs { server: 's' } } }", "spec.volumes[0].nfs: "},
+  };
+  for (const auto& [spec, want] : cases) {
+    SCOPED_TRACE(spec);
+    EXPECT_THAT(WhyPodIsRefused(PodWith(spec), *CapabilitiesNamed("CHOWN")).value_or("runs"),
+                HasSubstr(want));
+  }
+}
+
+TEST(HomeTest, RunAsNonRootNeedsProof) {
+  const struct {
+    std::string own;
+    std::string image;
+    bool runs;
+  } cases[] = {
+      {"", "", false},
+      {"", "username: 'nginx'", false},
+      {"", "uid { value: 7 }", true},
+      {"run_as_user: 0", "uid { value: 7 }", false},
+      {"run_as_user: 7", "", true},
+      {"run_as_non_root: false", "", true},
+  };
+  const v1::Pod pod = PodWith("security_context { run_as_non_root: true }");
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.own + " / " + c.image);
+    const auto container = FromText<v1::Container>("security_context {" + c.own + "}");
+    EXPECT_EQ(ContainerSecurityOf(pod.spec(), container, FromText<cri::Image>(c.image)).ok(),
+              c.runs);
+  }
+}
+
+TEST(HomeTest, ExpandsOnlyKnownReferences) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"$(A)$(A)", "$(B)$(B)"}, {"$$(A)", "$(A)"}, {"$$$(B)", "$b"}, {"$(C)", "$(C)"},
+      {"$(B) $(B", "b $(B"},    {"$B $", "$B $"},  {"$()", "$()"},
+  };
+  for (const auto& [text, want] : cases) {
+    EXPECT_EQ(ExpandVariables(text, {{"A", "$(B)"}, {"B", "b"}}).text, want) << text;
+  }
+}
+
+TEST(HomeTest, MakesVariablesInOrder) {
+  const std::string c = "local_object_reference { name: 'c' }";
+  const std::string absent = "local_object_reference { name: 'absent' }";
+  const auto from = [](const std::string& source) {
+    return "env { name: 'A' value_from {" + source + "} }";
+  };
+  std::string doubling = "env { name: 'A' value: 'xx' }";
+  for (int i = 0; i < 40; ++i) doubling += "env { name: 'A' value: '$(A)$(A)' }";
+  const std::pair<std::string, std::string> cases[] = {
+      {"env_from { prefix: 'P' config_map_ref {" + c + "} } env { name: 'Pk' value: '$(Pk)!' }",
+       "Pk=v!"},
+      {from("secret_key_ref { key: 'k' optional: true " + absent + "}"), ""},
+      {from("secret_key_ref { key: 'k' " + absent + "}"), "secret \"absent\" not found"},
+      {from("config_map_key_ref { key: 'raw' " + c + "}"), "configmap \"c\" has no key \"raw\""},
+      {from("resource_field_ref { container_name: 'app' resource: 'limits.cpu' }"), "A=2"},
+      {doubling, "env: the variables come to more than 2 MiB; put large values in a volume"},
+  };
+  for (const auto& [container, want] : cases) {
+    const auto variables = VariablesOf(FromText<v1::Container>(container), SampleInputs());
+    EXPECT_EQ(variables.ok() ? absl::StrJoin(*variables, " ", absl::PairFormatter("="))
+                             : std::string(variables.status().message()),
+              want);
+  }
+}
+
+TEST(HomeTest, ProjectsFiles) {
+  const auto files = [](const std::string& volume) {
+    return ProjectFiles(*AsProjected(FromText<v1::VolumeSource>(volume)), SampleInputs());
+  };
+  const std::string c = "config_map { local_object_reference { name: 'c' } ";
+  EXPECT_EQ(*files(c + "default_mode: 0400 }"),
+            (FolderContent{{"k", {"v", 0400}}, {"raw", {"r", 0400}}}));
+  EXPECT_EQ(
+      *files("downward_api { items { path: 'a/b' field_ref { field_path: 'metadata.labels' }}}"),
+      (FolderContent{{"a/b", {R"(a="x\"y")"}}}));
+  EXPECT_THAT(std::string(files(c + "items { key: 'k' path: 'a/../../b' } }").status().message()),
+              HasSubstr("must name a file"));
+}
+
+TEST(HomeTest, FollowsTheDnsPolicy) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"", "10.96.0.10 | default.svc.cluster.local svc.cluster.local cluster.local lan | ndots:5"},
+      {"dns_policy: 'Default'", "10.96.0.10 | lan | ndots:0"},
+      {"host_network: true dns_config { options { name: 'ndots' value: '2' } }",
+       "127.0.0.11 | lan | ndots:2"},
+      {"dns_policy: 'None' dns_config { nameservers: '192.0.2.1' }", "192.0.2.1 |  | "},
+  };
+  for (const auto& [spec, want] : cases) {
+    const cri::DNSConfig dns =
+        DnsConfigOf(PodWith(spec), "nameserver 127.0.0.11\nsearch lan.\noptions ndots:0\n");
+    EXPECT_EQ(absl::StrJoin(dns.servers(), " ") + " | " + absl::StrJoin(dns.searches(), " ") +
+                  " | " + absl::StrJoin(dns.options(), " "),
+              want);
+  }
+}
+
+}  // namespace
+}  // namespace pinnace::test

@@ -1,0 +1,101 @@
+#include "services/kubelet-agent/runtimes/cri/home/mirror.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kFillPatience = absl::Seconds(10);
+
+class FillWait {
+ public:
+  FillWait(Executor& executor, const std::vector<std::shared_ptr<Mirror>>& mirrors,
+           absl::AnyInvocable<void(absl::Status)> on_done)
+      : executor_(executor), mirrors_(mirrors), on_done_(std::move(on_done)) {
+    for (const auto& mirror : mirrors_) {
+      if (!mirror->filled()) subscriptions_.push_back(mirror->Subscribe([this] { Check(); }));
+    }
+    FinishAfter(kFillPatience);
+    Check();
+  }
+
+ private:
+  absl::Status Outcome() const {
+    for (const auto& mirror : mirrors_) {
+      if (mirror->filled()) continue;
+      return absl::UnavailableError(
+          absl::StrCat("cannot read ", mirror->name(), " from the api-server"));
+    }
+    return absl::OkStatus();
+  }
+
+  void Check() {
+    if (Outcome().ok()) FinishAfter(absl::ZeroDuration());
+  }
+
+  void FinishAfter(absl::Duration delay) {
+    timer_ = executor_.RunAfter(delay, [this] {
+      subscriptions_.clear();
+      const absl::Status outcome = Outcome();
+      mirrors_.clear();
+      std::exchange(on_done_, nullptr)(outcome);  // Which may destroy this.
+    });
+  }
+
+  Executor& executor_;
+  std::vector<std::shared_ptr<Mirror>> mirrors_;
+  absl::AnyInvocable<void(absl::Status)> on_done_;
+  std::vector<Handle> subscriptions_;
+  Timer timer_;
+};
+
+}  // namespace
+
+Mirror::Mirror(Environment env, Client& client, const Selection& selection, std::string name)
+    : kind_(*selection.kind), name_(std::move(name)), informer_(env, client) {
+  informer_.Follow(selection);
+  informer_.OnChange(kind_, [this](const ObjectPtr&, const ObjectPtr&) { Notify(); });
+  informer_.OnConnectionChange([this] {
+    if (informer_.connected() && !std::exchange(filled_, true)) Notify();
+  });
+  informer_.Start();
+}
+
+Handle Mirror::Subscribe(Task on_change) {
+  auto subscriber = std::make_shared<Task>(std::move(on_change));
+  std::erase_if(subscribers_, [](const std::weak_ptr<Task>& each) { return each.expired(); });
+  subscribers_.push_back(subscriber);
+  return Handle([subscriber = std::move(subscriber)] {});
+}
+
+void Mirror::Notify() {
+  if (!filled_) return;
+  for (const std::weak_ptr<Task>& each : subscribers_) {
+    if (const std::shared_ptr<Task> subscriber = each.lock()) (*subscriber)();
+  }
+}
+
+std::shared_ptr<Mirror> Mirrors::Of(const Kind& kind, const std::string& ns,
+                                    const std::string& name) {
+  const std::string title = absl::StrCat(kind.plural, " ", ns, "/", name.empty() ? "*" : name);
+  if (std::shared_ptr<Mirror> shared = open_[title].lock()) return shared;
+  std::erase_if(open_, [](const auto& each) { return each.second.expired(); });
+  Selection selection{.kind = &kind, .ns = ns};
+  if (!name.empty()) {
+    selection.field_selector =
+        "metadata.name=" + absl::StrReplaceAll(name, {{"\\", "\\\\"}, {",", "\\,"}, {"=", "\\="}});
+  }
+  auto mirror = std::make_shared<Mirror>(env_, client_, selection, title);
+  open_[title] = mirror;
+  return mirror;
+}
+
+Handle WhenFilled(Executor& executor, const std::vector<std::shared_ptr<Mirror>>& mirrors,
+                  absl::AnyInvocable<void(absl::Status)> on_done) {
+  return Handle([wait = std::make_unique<FillWait>(executor, mirrors, std::move(on_done))] {});
+}
+
+}  // namespace pinnace

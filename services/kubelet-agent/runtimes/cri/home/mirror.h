@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "libs/client/informer.h"
+
+namespace pinnace {
+
+// A copy of some objects, kept current by a watch. Once filled, it serves through an outage of the
+// api-server, so containers can restart meanwhile.
+class Mirror {
+ public:
+  // `name` says in an error what it holds.
+  Mirror(Environment env, Client& client, const Selection& selection, std::string name);
+
+  const std::string& name() const { return name_; }
+  bool filled() const { return filled_; }
+  const ObjectTable& objects() const { return informer_.cache(kind_); }
+
+  // Calls `on_change` when the mirror is filled and when an object changes. It should only set a
+  // timer. The handle may outlive the mirror.
+  Handle Subscribe(Task on_change);
+
+ private:
+  void Notify();
+
+  const Kind& kind_;
+  const std::string name_;
+  Informer informer_;
+  bool filled_ = false;
+  std::vector<std::weak_ptr<Task>> subscribers_;
+};
+
+// A node's mirrors. Pods that need the same objects share one, which lasts as long as they hold it.
+class Mirrors {
+ public:
+  Mirrors(Environment env, Client& client) : env_(env), client_(client) {}
+
+  // Of one object, or with no name, of the namespace's.
+  std::shared_ptr<Mirror> Of(const Kind& kind, const std::string& ns, const std::string& name);
+
+ private:
+  Environment env_;
+  Client& client_;
+  std::map<std::string, std::weak_ptr<Mirror>> open_;  // By their names.
+};
+
+// Calls `on_done` once, never from inside this call: when all are filled, or with an error if that
+// takes too long.
+Handle WhenFilled(Executor& executor, const std::vector<std::shared_ptr<Mirror>>& mirrors,
+                  absl::AnyInvocable<void(absl::Status)> on_done);
+
+}  // namespace pinnace

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include <absl/status/status.h>
+
+#include "services/kubelet-agent/runtimes/cri/home/home_folder.h"
+#include "services/kubelet-agent/runtimes/cri/home/volumes.h"
+
+namespace pinnace {
+
+using NodeVolumes = std::map<std::string, NodeVolume>;  // By name.
+
+// Adds to `config` the container's volumes, the pod's hosts file and a new, empty file for the
+// termination message. A volume that is mounted at either's path takes its place.
+absl::Status AddMounts(const v1::Container& container, const KeyValues& variables,
+                       const NodeVolumes& volumes, const HomeFolder& folder,
+                       cri::ContainerConfig& config);
+
+}  // namespace pinnace

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include <absl/strings/string_view.h>
+
+#include "pinnace/v1/pod.pb.h"
+#include "services/kubelet-agent/runtimes/cri/client/cri.h"
+
+// What a pod calls itself, and how it finds others.
+namespace pinnace {
+
+// What `hostname` prints. Empty for a pod on the node's network, which has the node's name.
+std::string KernelHostnameOf(const v1::Pod& pod);
+
+// The pod's /etc/resolv.conf, given the text of the node's.
+cri::DNSConfig DnsConfigOf(const v1::Pod& pod, absl::string_view node_resolv_conf);
+
+// The pod's /etc/hosts, given its address in status.podIP and the text of the node's.
+std::string HostsFileOf(const v1::Pod& pod, absl::string_view node_hosts);
+
+}  // namespace pinnace

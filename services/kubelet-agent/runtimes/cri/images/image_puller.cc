@@ -1,0 +1,203 @@
+#include "services/kubelet-agent/runtimes/cri/images/image_puller.h"
+
+#include <utility>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/backoff.h"
+#include "libs/base/text.h"
+#include "services/kubelet-agent/runtimes/cri/images/keyring.h"
+#include "services/kubelet-agent/runtimes/cri/images/shared_pulls.h"
+
+namespace pinnace {
+namespace {
+
+constexpr Backoff kPullBackoff{absl::Seconds(10), absl::Minutes(5)};
+// How long ErrImagePull shows before ImagePullBackOff takes its place.
+constexpr absl::Duration kErrorShown = absl::Seconds(2);
+constexpr absl::Duration kLookInterval = absl::Seconds(1);
+
+struct PullServices {
+  Environment env;
+  Cri& cri;
+  Client& client;
+  SharedPulls pulls;
+};
+
+// One container's wait for its image. It looks for the image on the node, and pulls it if the
+// policy says so. Unless that is Always, it keeps looking meanwhile, as the image may be loaded.
+//
+// A handler may destroy it, so each is the last thing that its caller does.
+class ImageWait : public std::enable_shared_from_this<ImageWait> {
+ public:
+  ImageWait(PullServices& services, const v1::Pod& pod, const v1::Container& container,
+            PodListener& listener, ImagePuller::Handler handler)
+      : services_(services),
+        listener_(listener),
+        handler_(std::move(handler)),
+        quoted_(QuotedExcerpt(container.image())),
+        policy_(container.image_pull_policy()),
+        reference_(ParseImageReference(container.image())) {
+    for (const auto& secret : pod.spec().image_pull_secrets()) {
+      if (!secret.name().empty()) secrets_.push_back({pod.metadata().namespace_(), secret.name()});
+    }
+    looking_ = executor().RunAfter(absl::ZeroDuration(), [this] { Look(); });
+  }
+
+ private:
+  using Found = absl::StatusOr<cri::ImageStatusResponse>;
+  enum class Stage { kLooking, kPulling, kBackingOff, kDone };
+
+  Executor& executor() { return services_.env.executor; }
+
+  Handle Inspect(const std::string& image, Reply<cri::ImageStatusResponse> reply) {
+    cri::ImageStatusRequest request;
+    request.mutable_image()->set_image(image);
+    return services_.cri.Call<cri::ImageStatusResponse>(request, std::move(reply));
+  }
+
+  void Look() {
+    if (!reference_.ok()) {
+      return ReportOnce("InspectFailed", "InvalidImageName",
+                        absl::StrCat("Cannot read the image name ", quoted_, ": ",
+                                     reference_.status().message()));
+    }
+    looking_ = Inspect(reference_->ToString(), [this](const Found& found) { OnLooked(found); });
+  }
+
+  void OnLooked(const Found& found) {
+    const bool was_present = std::exchange(present_, found.ok() && found->has_image());
+    if (policy_ == "Always" && found.ok()) return Pull();
+    // A pull's image shows just before the pull ends, so the pull gets a moment to take the credit.
+    if (present_ && (stage_ != Stage::kPulling || was_present)) {
+      return Succeed(found->image(),
+                     absl::StrCat("Container image ", quoted_, " already present on machine"));
+    }
+
+    looking_ = executor().RunAfter(kLookInterval, [this] { Look(); });
+    if (stage_ != Stage::kLooking || absl::IsUnavailable(found.status())) return;
+    if (!found.ok()) {
+      return ReportOnce(
+          "InspectFailed", "ImageInspectError",
+          absl::StrCat("Failed to inspect image ", quoted_, ": ", found.status().message()));
+    }
+    if (policy_ != "Never") return Pull();
+    ReportOnce(
+        "ErrImageNeverPull", "ErrImageNeverPull",
+        absl::StrCat("Container image ", quoted_, " is not present with pull policy of Never"));
+  }
+
+  void Pull() {
+    stage_ = Stage::kPulling;
+    pull_began_ = services_.env.clock.Now();
+    listener_.on_event(false, "Pulling", absl::StrCat("Pulling image ", quoted_));
+    ReadSecrets(0, {});
+  }
+
+  // They are read for each attempt, so one that is mended takes effect.
+  void ReadSecrets(size_t next, Keyring keyring) {
+    if (next == secrets_.size()) {
+      pulling_ = services_.pulls.Pull(reference_->ToString(), keyring.LoginsFor(*reference_),
+                                      [this](absl::StatusOr<std::string> id) { OnPulled(id); });
+      return;
+    }
+    auto on_secret = [this, weak = weak_from_this(), next,
+                      keyring = std::move(keyring)](absl::StatusOr<ObjectPtr> secret) mutable {
+      if (weak.expired() || stage_ == Stage::kDone) return;
+      const absl::Status status =
+          secret.ok() ? keyring.Add((*secret)->As<v1::Secret>()) : secret.status();
+      if (!status.ok()) {
+        listener_.on_event(
+            true, "FailedToRetrieveImagePullSecret",
+            absl::StrCat("Pulling without the image pull secret ",
+                         QuotedExcerpt(secrets_[next].name), ": ", status.message()));
+      }
+      ReadSecrets(next + 1, std::move(keyring));
+    };
+    services_.client.Get(kinds::kSecret, secrets_[next], std::move(on_secret));
+  }
+
+  void OnPulled(const absl::StatusOr<std::string>& id) {
+    if (!id.ok()) return BackOff(std::string(id.status().message()));
+    pulling_ = Inspect(*id, [this](const Found& found) {
+      if (!found.ok()) return BackOff(std::string(found.status().message()));
+      if (!found->has_image()) return BackOff("it was removed as soon as it had been pulled");
+      const absl::Duration took =
+          absl::Trunc(services_.env.clock.Now() - pull_began_, absl::Milliseconds(1));
+      Succeed(found->image(), absl::StrCat("Successfully pulled image ", quoted_, " in ",
+                                           absl::FormatDuration(took),
+                                           ". Image size: ", found->image().size(), " bytes."));
+    });
+  }
+
+  void BackOff(std::string why) {
+    if (present_ && policy_ == "Always") {
+      absl::StrAppend(&why, " (to use the node's copy, set imagePullPolicy: IfNotPresent)");
+    }
+    stage_ = Stage::kBackingOff;
+    const absl::Duration rest = kPullBackoff.After(++failures_) - kErrorShown;
+    pulling_ = executor().RunAfter(kErrorShown, [this, why, rest] {
+      pulling_ = executor().RunAfter(rest, [this] { policy_ == "Always" ? Look() : Pull(); });
+      const std::string message = absl::StrCat("Back-off pulling image ", quoted_);
+      listener_.on_event(false, "BackOff", message);
+      Report("ImagePullBackOff", absl::StrCat(message, ": ErrImagePull: ", why));
+    });
+    listener_.on_event(true, "Failed", absl::StrCat("Failed to pull image ", quoted_, ": ", why));
+    Report("ErrImagePull", std::move(why));
+  }
+
+  void ReportOnce(absl::string_view event, const std::string& reason, std::string message) {
+    if (reason == reported_) return;
+    listener_.on_event(true, event, message);
+    Report(reason, std::move(message));
+  }
+
+  void Report(const std::string& reason, std::string message) {
+    reported_ = reason;
+    listener_.on_event(true, "Failed", absl::StrCat("Error: ", reason));
+    const std::shared_ptr<ImageWait> held = shared_from_this();  // It owns the running handler.
+    handler_.on_waiting(reason, std::move(message));
+  }
+
+  void Succeed(cri::Image image, const std::string& message) {
+    stage_ = Stage::kDone;
+    looking_.Cancel();
+    pulling_.Cancel();
+    listener_.on_event(false, "Pulled", message);
+    std::exchange(handler_.on_present, nullptr)(std::move(image));
+  }
+
+  PullServices& services_;
+  PodListener& listener_;
+  ImagePuller::Handler handler_;
+  const std::string quoted_;  // The image's name as the pod gives it.
+  const std::string policy_;
+  const absl::StatusOr<ImageReference> reference_;
+  std::vector<ObjectKey> secrets_;
+
+  Stage stage_ = Stage::kLooking;
+  bool present_ = false;  // At the last look.
+  int failures_ = 0;
+  absl::Time pull_began_;
+  std::string reported_;
+  Handle looking_;
+  Handle pulling_;
+};
+
+}  // namespace
+
+struct ImagePuller::Parts : PullServices {};
+
+ImagePuller::ImagePuller(Environment env, Cri& cri, Client& client)
+    : parts_(std::make_unique<Parts>(Parts{{env, cri, client, SharedPulls(cri)}})) {}
+
+ImagePuller::~ImagePuller() = default;
+
+Handle ImagePuller::Ensure(const v1::Pod& pod, const v1::Container& container,
+                           PodListener& listener, Handler handler) {
+  auto wait = std::make_shared<ImageWait>(*parts_, pod, container, listener, std::move(handler));
+  return Handle([wait]() mutable { wait.reset(); });
+}
+
+}  // namespace pinnace

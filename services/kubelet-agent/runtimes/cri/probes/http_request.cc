@@ -1,0 +1,145 @@
+#include "services/kubelet-agent/runtimes/cri/probes/http_request.h"
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
+
+#include "libs/base/text.h"
+#include "libs/base/version.h"
+
+namespace pinnace {
+namespace {
+
+bool IsAlnumOr(char c, absl::string_view others) {
+  return absl::ascii_isalnum(c) || absl::StrContains(others, c);
+}
+
+// Drops the fragment, and escapes what a URL cannot hold. Escapes that are there already stay.
+std::string EscapeUrl(absl::string_view text) {
+  text = text.substr(0, text.find('#'));
+  std::string escaped;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
+                           absl::ascii_isxdigit(text[i + 1]) && absl::ascii_isxdigit(text[i + 2]);
+    if (is_escape || IsAlnumOr(text[i], "-._~!$&'()*+,;=:@/?")) {
+      escaped += text[i];
+    } else {
+      absl::StrAppendFormat(&escaped, "%%%02X", static_cast<unsigned char>(text[i]));
+    }
+  }
+  return escaped;
+}
+
+std::string RequestTarget(absl::string_view text) {
+  return absl::StrCat(absl::StartsWith(text, "/") ? "" : "/", EscapeUrl(text));
+}
+
+// "1.34"
+absl::string_view MinorRelease() {
+  const absl::string_view version = kKubernetesVersion;
+  return version.substr(1, version.rfind('.') - 1);
+}
+
+}  // namespace
+
+std::string HostPort::ToString() const {
+  return absl::StrContains(host, ':') ? absl::StrCat("[", host, "]:", port)
+                                      : absl::StrCat(host, ":", port);
+}
+
+absl::StatusOr<HostPort> ResolveHostPort(const std::string& host, const v1::IntOrString& port,
+                                         const v1::Container& container,
+                                         const std::string& pod_ip) {
+  HostPort server{host.empty() ? pod_ip : host, port.int_val()};
+  if (server.host.empty()) return absl::InvalidArgumentError("the pod has no address yet");
+  if (!absl::c_all_of(server.host, [](char c) { return IsAlnumOr(c, ".-_:"); })) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("host: ", QuotedExcerpt(host), " is neither a name nor an address"));
+  }
+  if (port.type() == 0) return server;
+  for (const v1::ContainerPort& named : container.ports()) {
+    if (named.name() == port.str_val()) return HostPort{server.host, named.container_port()};
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("port: the container has no port named ", QuotedExcerpt(port.str_val())));
+}
+
+std::string HttpGetRequest::Url() const {
+  return absl::StrCat(tls ? "https://" : "http://", server.ToString(), target);
+}
+
+std::string HttpGetRequest::Serialize() const {
+  std::string text = absl::StrCat("GET ", target, " HTTP/1.1\r\nHost: ",
+                                  host_header.empty() ? server.ToString() : host_header, "\r\n");
+  for (const auto& [name, value] : headers) absl::StrAppend(&text, name, ": ", value, "\r\n");
+  return text + "Connection: close\r\n\r\n";
+}
+
+absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, HostPort server,
+                                           absl::string_view product) {
+  HttpGetRequest request{.tls = action.scheme() == "HTTPS",
+                         .server = std::move(server),
+                         .target = RequestTarget(action.path())};
+  bool has_agent = false;
+  bool has_accept = false;
+  for (const v1::HTTPHeader& header : action.http_headers()) {
+    if (absl::c_any_of(header.value(),
+                       [](char c) { return absl::ascii_iscntrl(c) && c != '\t'; })) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("httpHeaders: remove the control character from ", header.name()));
+    }
+    const std::string name = absl::AsciiStrToLower(header.name());
+    has_agent |= name == "user-agent";
+    has_accept |= name == "accept";
+    if (name == "host") {
+      if (request.host_header.empty()) request.host_header = header.value();
+    } else if (name == "content-length" || name == "transfer-encoding") {
+      continue;  // They would promise a body.
+    } else if (!header.value().empty() || (name != "user-agent" && name != "accept")) {
+      request.headers.emplace_back(header.name(), header.value());
+    }
+  }
+  if (!has_agent) {
+    request.headers.emplace_back("User-Agent", absl::StrCat(product, "/", MinorRelease()));
+  }
+  if (!has_accept) request.headers.emplace_back("Accept", "*/*");
+  return request;
+}
+
+absl::StatusOr<std::optional<HttpGetRequest>> PlanRedirect(const HttpGetRequest& request,
+                                                           const HttpGetResponse& response) {
+  namespace urls = boost::urls;
+  constexpr int kRedirects[] = {301, 302, 303, 307, 308};
+  if (!absl::c_linear_search(kRedirects, response.status) || response.location.empty()) {
+    return std::nullopt;
+  }
+  const std::string base_text = request.Url();
+  const std::string location_text = EscapeUrl(response.location);
+  const auto base = urls::parse_uri(base_text);
+  const auto location = urls::parse_uri_reference(location_text);
+  urls::url url;
+  if (!base || !location || !urls::resolve(*base, *location, url)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot read the redirect to ", QuotedExcerpt(response.location)));
+  }
+  if (url.host_address() != request.server.host) return std::nullopt;
+
+  HttpGetRequest next = request;
+  next.tls = url.scheme_id() == urls::scheme::https;
+  if (!next.tls && url.scheme_id() != urls::scheme::http) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot follow the redirect to ", QuotedExcerpt(response.location)));
+  }
+  const int usual_port = next.tls ? 443 : 80;
+  next.server.port = url.port().empty() ? usual_port : url.port_number();
+  const auto target = url.encoded_target();
+  next.target = RequestTarget({target.data(), target.size()});
+  if (location->has_scheme()) next.host_header.clear();
+  return next;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+#include "pinnace/v1/container.pb.h"
+
+// What an httpGet action sends, and where redirects may take it.
+namespace pinnace {
+
+struct HostPort {
+  std::string host;  // A name, or an address with no brackets.
+  int port = 0;
+
+  std::string ToString() const;
+};
+
+// Where an action connects: to `host` if it gives one, and to a port that `container` may name.
+absl::StatusOr<HostPort> ResolveHostPort(const std::string& host, const v1::IntOrString& port,
+                                         const v1::Container& container, const std::string& pod_ip);
+
+struct HttpGetRequest {
+  bool tls = false;
+  HostPort server;
+  std::string target;       // The path and query, escaped.
+  std::string host_header;  // Empty for the server's own name.
+  std::vector<std::pair<std::string, std::string>> headers;
+
+  std::string Url() const;
+  std::string Serialize() const;
+};
+
+// User-Agent is "PRODUCT/1.34" and Accept is "*/*", unless the action sets them. An empty value
+// leaves either out. Fails for a value that would break out of its header.
+absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, HostPort server,
+                                           absl::string_view product);
+
+struct HttpGetResponse {
+  int status = 0;
+  std::string location;
+};
+
+// The request that `response` calls for. Nothing if it is no redirect, or leads to another host.
+absl::StatusOr<std::optional<HttpGetRequest>> PlanRedirect(const HttpGetRequest& request,
+                                                           const HttpGetResponse& response);
+
+}  // namespace pinnace

@@ -1,0 +1,220 @@
+#include "services/kubelet-agent/runtimes/cri/probes/prober.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+
+#include "libs/base/text.h"
+#include "libs/codec/unicode.h"
+#include "services/kubelet-agent/runtimes/cri/probes/dialer.h"
+#include "services/kubelet-agent/runtimes/cri/probes/grpc_check.h"
+#include "services/kubelet-agent/runtimes/cri/probes/http_request.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kMaxOutputBytes = 10 << 10;
+constexpr int kMaxRequests = 10;
+// The runtime times a command itself. This is for a runtime that does not answer.
+constexpr absl::Duration kRuntimePatience = absl::Minutes(2);
+constexpr absl::Duration kForEver = absl::Hours(24 * 365);
+
+// One probe or hook under way. It ends once, at the first of its result and its deadline.
+class Attempt {
+ public:
+  Attempt(Executor& executor, Prober::OnDone on_done)
+      : executor_(executor), on_done_(std::move(on_done)) {}
+
+  void Await(Handle work) { work_ = std::move(work); }
+
+  void EndAfter(absl::Duration delay, absl::Status result) {
+    deadline_ = executor_.RunAfter(delay, [this, result = std::move(result)] { End(result); });
+  }
+
+  void Limit(absl::Duration timeout, absl::string_view what) {
+    EndAfter(timeout, absl::DeadlineExceededError(
+                          absl::StrCat(what, ": timed out after ", absl::FormatDuration(timeout))));
+  }
+
+  // It cannot be made at all.
+  void Abandon(absl::string_view why) {
+    EndAfter(absl::ZeroDuration(), absl::UnavailableError(why));
+  }
+
+  // May destroy the attempt.
+  void End(const absl::Status& result) {
+    const std::string text = ReplaceInvalidUtf8(Truncate(result.message(), kMaxOutputBytes));
+    absl::Status fit(result.code(), Printable(absl::StripTrailingAsciiWhitespace(text)));
+    Prober::OnDone on_done = std::move(on_done_);
+    deadline_.Cancel();
+    work_.Cancel();
+    on_done(std::move(fit));
+  }
+
+ private:
+  Executor& executor_;
+  Prober::OnDone on_done_;
+  Timer deadline_;
+  Handle work_;
+};
+
+// Replaces $(NAME) with the variable's value as the spec gives it, and $$ with $.
+std::string WithSpecVariables(absl::string_view text, const v1::Container& container) {
+  std::map<std::string, std::string> replacements = {{"$$", "$"}};
+  for (const v1::EnvVar& variable : container.env()) {
+    replacements[absl::StrCat("$(", variable.name(), ")")] = variable.value();
+  }
+  return absl::StrReplaceAll(text, replacements);
+}
+
+v1::ExecAction ExpandedCommand(v1::ExecAction action, const v1::Container& container) {
+  for (std::string& word : *action.mutable_command()) word = WithSpecVariables(word, container);
+  return action;
+}
+
+enum class Purpose { kProbe, kHook };
+
+absl::Status JudgeCommand(const absl::StatusOr<cri::ExecSyncResponse>& response, Purpose purpose,
+                          const std::string& command, absl::Duration timeout) {
+  if (absl::IsDeadlineExceeded(response.status())) {
+    return absl::DeadlineExceededError(absl::StrCat(
+        "command timed out: ", command, " timed out after ", absl::FormatDuration(timeout)));
+  }
+  if (!response.ok()) return absl::UnavailableError(response.status().message());
+  if (response->exit_code() == 0) return absl::OkStatus();
+  const std::string output = absl::StrCat(Truncate(response->output(), kMaxOutputBytes),
+                                          Truncate(response->errors(), kMaxOutputBytes));
+  if (purpose == Purpose::kProbe && !output.empty()) return absl::UnknownError(output);
+  return absl::UnknownError(absl::StrCat("command ", command, " exited with ",
+                                         response->exit_code(), output.empty() ? "" : ": ",
+                                         output));
+}
+
+class NetworkProber final : public Prober {
+ public:
+  NetworkProber(EventLoop& loop, Cri& cri) : loop_(loop), cri_(cri), dialer_(loop) {}
+
+  Handle Probe(const ProbeTarget& target, const v1::Probe& probe, OnDone on_done) override {
+    auto attempt = std::make_unique<Attempt>(loop_, std::move(on_done));
+    const v1::ProbeHandler& action = probe.handler();
+    const absl::Duration timeout = absl::Seconds(std::max(probe.timeout_seconds(), 1));
+    if (action.has_exec()) {
+      Exec(*attempt, target, ExpandedCommand(action.exec(), target.container), Purpose::kProbe,
+           timeout);
+    } else if (action.has_http_get()) {
+      HttpGet(*attempt, target, action.http_get(), Purpose::kProbe, timeout);
+    } else if (action.has_tcp_socket()) {
+      Connect(*attempt, target, action.tcp_socket(), timeout);
+    } else {
+      Grpc(*attempt, target, action.grpc(), timeout);
+    }
+    return Handle([attempt = std::move(attempt)]() mutable { attempt.reset(); });
+  }
+
+  Handle RunHook(const ProbeTarget& target, const v1::LifecycleHandler& hook,
+                 absl::Duration timeout, OnDone on_done) override {
+    auto attempt = std::make_unique<Attempt>(loop_, std::move(on_done));
+    timeout = std::min(timeout, kForEver);
+    const absl::Duration sleep = absl::Seconds(hook.sleep().seconds());
+    if (hook.has_exec()) {
+      Exec(*attempt, target, hook.exec(), Purpose::kHook, timeout);
+      attempt->Limit(timeout, "the command");
+    } else if (hook.has_http_get()) {
+      HttpGet(*attempt, target, hook.http_get(), Purpose::kHook, timeout);
+    } else if (!hook.has_sleep()) {
+      attempt->Abandon("a hook cannot be a tcpSocket: use exec, httpGet or sleep");
+    } else if (sleep <= timeout) {
+      attempt->EndAfter(sleep, absl::OkStatus());
+    } else {
+      attempt->Limit(timeout, "the sleep");
+    }
+    return Handle([attempt = std::move(attempt)]() mutable { attempt.reset(); });
+  }
+
+ private:
+  void Exec(Attempt& attempt, const ProbeTarget& target, const v1::ExecAction& action,
+            Purpose purpose, absl::Duration timeout) {
+    cri::ExecSyncRequest request;
+    request.set_container_id(target.container_id);
+    *request.mutable_cmd() = action.command();
+    // Zero would mean no limit.
+    request.set_timeout(
+        std::max<int64_t>(absl::ToInt64Seconds(absl::Ceil(timeout, absl::Seconds(1))), 1));
+    auto on_reply = [&attempt, purpose, timeout,
+                     command = QuotedExcerpt(absl::StrJoin(action.command(), " "))](
+                        const absl::StatusOr<cri::ExecSyncResponse>& response) {
+      attempt.End(JudgeCommand(response, purpose, command, timeout));
+    };
+    attempt.Await(
+        cri_.Call<cri::ExecSyncResponse>(request, std::move(on_reply), timeout + kRuntimePatience));
+  }
+
+  void HttpGet(Attempt& attempt, const ProbeTarget& target, const v1::HTTPGetAction& action,
+               Purpose purpose, absl::Duration timeout) {
+    const absl::StatusOr<HostPort> server =
+        ResolveHostPort(action.host(), action.port(), target.container, target.pod_ip);
+    if (!server.ok()) return attempt.Abandon(server.status().message());
+    const absl::StatusOr<HttpGetRequest> request =
+        PlanHttpGet(action, *server, purpose == Purpose::kProbe ? "kube-probe" : "kube-lifecycle");
+    if (!request.ok()) return attempt.EndAfter(absl::ZeroDuration(), request.status());
+    attempt.Limit(timeout, absl::StrCat("Get ", QuotedExcerpt(request->Url())));
+    Fetch(attempt, *request, purpose, 1);
+  }
+
+  void Fetch(Attempt& attempt, const HttpGetRequest& request, Purpose purpose, int count) {
+    auto on_response = [=, this, &attempt](const absl::StatusOr<HttpGetResponse>& response) {
+      const auto fail = [&](absl::string_view why) {
+        attempt.End(
+            absl::UnknownError(absl::StrCat("Get ", QuotedExcerpt(request.Url()), ": ", why)));
+      };
+      if (!response.ok()) return fail(response.status().message());
+      const absl::StatusOr<std::optional<HttpGetRequest>> next = PlanRedirect(request, *response);
+      if (!next.ok()) return fail(next.status().message());
+      if (next->has_value()) {
+        if (count == kMaxRequests) return fail("stopped after 10 redirects");
+        return Fetch(attempt, **next, purpose, count + 1);
+      }
+      if (purpose == Purpose::kHook || (response->status >= 200 && response->status < 400)) {
+        return attempt.End(absl::OkStatus());
+      }
+      attempt.End(absl::UnknownError(
+          absl::StrCat("HTTP probe failed with statuscode: ", response->status)));
+    };
+    attempt.Await(dialer_.Get(request, std::move(on_response)));
+  }
+
+  void Connect(Attempt& attempt, const ProbeTarget& target, const v1::TCPSocketAction& action,
+               absl::Duration timeout) {
+    const absl::StatusOr<HostPort> server =
+        ResolveHostPort(action.host(), action.port(), target.container, target.pod_ip);
+    if (!server.ok()) return attempt.Abandon(server.status().message());
+    attempt.Limit(timeout, absl::StrCat("dial tcp ", server->ToString()));
+    attempt.Await(
+        dialer_.Connect(*server, [&attempt](const absl::Status& result) { attempt.End(result); }));
+  }
+
+  void Grpc(Attempt& attempt, const ProbeTarget& target, const v1::GRPCAction& action,
+            absl::Duration timeout) {
+    if (target.pod_ip.empty()) return attempt.Abandon("the pod has no address yet");
+    attempt.Await(CheckGrpcHealth(loop_, HostPort{target.pod_ip, action.port()}.ToString(),
+                                  action.service(), timeout,
+                                  [&attempt](const absl::Status& result) { attempt.End(result); }));
+  }
+
+  EventLoop& loop_;
+  Cri& cri_;
+  Dialer dialer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Prober> NewProber(EventLoop& loop, Cri& cri) {
+  return std::make_unique<NetworkProber>(loop, cri);
+}
+
+}  // namespace pinnace
