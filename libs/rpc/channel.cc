@@ -12,6 +12,7 @@
 #include <grpcpp/security/credentials.h>
 
 #include "libs/rpc/completion_loop.h"
+#include "libs/rpc/duplex_rpc.h"
 #include "libs/rpc/error_encoding.h"
 
 namespace pinnace {
@@ -26,6 +27,7 @@ constexpr int kConnectTimeoutMs = 3000;
 // The server's transport thread answers a ping however busy its core is.
 constexpr int kPingAfterSilenceMs = 1500;
 constexpr int kPingTimeoutMs = 2500;
+constexpr int kMaxPlaintextReplyBytes = 4 << 20;
 
 grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
@@ -44,8 +46,9 @@ grpc::ChannelArguments Arguments() {
 
 std::shared_ptr<grpc::Channel> NewChannel(const ChannelOptions& options) {
   grpc::ChannelArguments arguments = Arguments();
+  if (options.plaintext) arguments.SetMaxReceiveMessageSize(kMaxPlaintextReplyBytes);
   // A socket cannot fall silent, and containerd hangs up on a client that pings.
-  if (absl::StartsWith(options.address, "unix:")) {
+  if (options.plaintext || absl::StartsWith(options.address, "unix:")) {
     return grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(),
                                      arguments);
   }
@@ -99,8 +102,8 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
       if (!rpc->status.ok()) return on_reply(ErrorOf(rpc->status));
       on_reply(FromBuffer(rpc->buffer));
     };
-    Begin(*rpc, [this, rpc, method, request = ToBuffer(std::move(request)),
-                 tag = loop_.Tag(std::move(on_finished))] {
+    Begin(rpc->context, [this, rpc, method, request = ToBuffer(std::move(request)),
+                         tag = loop_.Tag(std::move(on_finished))] {
       rpc->reader = grpc::GenericStub(channel_).PrepareUnaryCall(&rpc->context, method, request,
                                                                  loop_.queue());
       rpc->reader->StartCall();
@@ -110,7 +113,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
 
   void Stream(const std::shared_ptr<StreamRpc>& rpc, const std::string& method) {
     streams_.insert(rpc);
-    Begin(*rpc, [this, rpc, method] {
+    Begin(rpc->context, [this, rpc, method] {
       rpc->stream = grpc::GenericStub(channel_).PrepareCall(&rpc->context, method, loop_.queue());
       rpc->stream->StartCall(loop_.Tag([this, rpc](bool started) {
         if (!started) return Finish(rpc);
@@ -125,22 +128,35 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     Resume(rpc);
   }
 
+  void Open(const std::shared_ptr<DuplexRpc>& rpc, const std::string& method) {
+    duplexes_.insert(rpc);
+    Begin(rpc->context(), [this, rpc, method] {
+      rpc->Start(channel_, method, [this](const grpc::Status& status) { return ErrorOf(status); });
+    });
+  }
+
+  void Drop(const std::shared_ptr<DuplexRpc>& rpc) {
+    rpc->context().TryCancel();
+    duplexes_.erase(rpc);
+  }
+
   void Close() {
     loop_.Dispatch([this] {
       closed_ = true;
       for (const auto& rpc : calls_) rpc->context.TryCancel();
       for (const auto& rpc : streams_) Cancel(rpc);
+      for (const auto& rpc : duplexes_) rpc->context().TryCancel();
     });
     loop_.Stop();
     channel_.reset();
   }
 
  private:
-  void Begin(Rpc& rpc, Task start) {
+  void Begin(grpc::ClientContext& context, Task start) {
     if (!options_.credentials.token.empty()) {
-      rpc.context.AddMetadata("authorization", absl::StrCat("Bearer ", options_.credentials.token));
+      context.AddMetadata("authorization", absl::StrCat("Bearer ", options_.credentials.token));
     }
-    if (closed_) rpc.context.TryCancel();
+    if (closed_) context.TryCancel();
     const milliseconds patience = options_.fail_fast ? milliseconds(0) : kWaitForConnection;
     WhenConnected(steady_clock::now() + patience, std::move(start));
   }
@@ -206,6 +222,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   steady_clock::time_point channel_made_;
   absl::flat_hash_set<std::shared_ptr<UnaryRpc>> calls_;
   absl::flat_hash_set<std::shared_ptr<StreamRpc>> streams_;
+  absl::flat_hash_set<std::shared_ptr<DuplexRpc>> duplexes_;
   bool closed_ = false;
   CompletionLoop loop_;
 };
@@ -235,6 +252,16 @@ Handle Channel::Stream(const std::string& method, std::string request, StreamHan
   return Handle([shared = connection_, rpc] {
     shared->loop().Dispatch([connection = shared.get(), rpc] { connection->Cancel(rpc); });
   });
+}
+
+std::unique_ptr<DuplexCall> Channel::Open(const std::string& method, Executor& executor) {
+  auto rpc = std::make_shared<DuplexRpc>(connection_->loop());
+  connection_->loop().Dispatch(
+      [connection = connection_.get(), rpc, method] { connection->Open(rpc, method); });
+  Handle open([shared = connection_, rpc] {
+    shared->loop().Dispatch([connection = shared.get(), rpc] { connection->Drop(rpc); });
+  });
+  return UseFrom(executor, std::move(rpc), std::move(open));
 }
 
 absl::StatusOr<std::string> Channel::CallAndWait(const std::string& method, std::string request) {

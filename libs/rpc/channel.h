@@ -24,6 +24,8 @@ struct ChannelOptions {
   bool fail_fast = false;
   absl::Duration timeout = absl::Seconds(30);  // For a call, but not for a stream.
   std::string server_name;  // What the server's certificate must name, if not the address's host.
+  // No TLS and no pings, and replies of up to 4 MiB: for a server that is not of the cluster.
+  bool plaintext = false;
 };
 
 // A gRPC connection that carries bytes: what they mean is the caller's business. It connects when
@@ -53,7 +55,7 @@ class Channel {
   // callbacks may still run until `on_end` has.
   Handle Stream(const std::string& method, std::string request, StreamHandler handler);
   // Opens a call that streams both ways. Its callbacks run on `executor`, which must outlive the
-  // channel.
+  // channel, as the channel must outlive the call.
   std::unique_ptr<DuplexCall> Open(const std::string& method, Executor& executor);
 
   // Blocks until the reply comes, so it is not for cores.

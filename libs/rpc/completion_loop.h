@@ -13,7 +13,7 @@
 
 #include "libs/base/executor.h"
 
-// What channel.cc and server.cc share. Nothing else should include this, or gRPC's headers.
+// What the channel and the server share. Nothing else should include this, or gRPC's headers.
 namespace pinnace {
 
 // Sets gRPC up for this process, once: its log goes to ours, at the debug level.

@@ -24,7 +24,8 @@ class ServerCall {
  public:
   const std::shared_ptr<const Identity>& caller() const { return caller_; }
 
-  // Gives the next request, or nothing if there are no more. One read at a time.
+  // Gives the next request, or nothing if there are no more or the caller has left. One read at a
+  // time, which may overlap a write. The caller is held back while nothing reads.
   void Read(absl::AnyInvocable<void(std::optional<std::string>)> on_read) const;
   // `on_written` runs when the caller has room for more. One write at a time.
   void Write(std::string message, Task on_written) const;

@@ -5,6 +5,7 @@
 
 #include "grpc/reflection/v1/reflection.pb.h"
 #include "libs/api/errors.h"
+#include "libs/base/event_loop.h"
 #include "libs/rpc/channel.h"
 #include "libs/rpc/reflection.h"
 #include "libs/rpc/server.h"
@@ -16,6 +17,13 @@ namespace {
 using absl::StatusCode;
 using test::FailsWith;
 using Role = Identity::Role;
+
+void Echo(const ServerCall& call) {
+  call.Read([call](std::optional<std::string> request) {
+    if (!request) return call.Finish(absl::OkStatus());
+    call.Write(*std::move(request), [call] { Echo(call); });
+  });
+}
 
 class TransportTest : public testing::Test {
  protected:
@@ -32,6 +40,7 @@ class TransportTest : public testing::Test {
                          call.OnEnd([this] { held_call_ended_.set_value(); });
                          call.Write("hello", [] {});
                        });
+    server_->OnCall("/t/Echo", Server::Access::kAnyone, Echo);
     AddReflectionService(*server_, {"pinnace.v1.Cluster"});
     address_ = absl::StrCat("127.0.0.1:", *server_->Start("127.0.0.1:0"));
   }
@@ -54,6 +63,17 @@ class TransportTest : public testing::Test {
     return stream;
   }
 
+  absl::StatusOr<std::optional<std::string>> Read(DuplexCall& call) {
+    absl::StatusOr<std::optional<std::string>> result;
+    call.Read([&](absl::StatusOr<std::optional<std::string>> next) {
+      result = std::move(next);
+      loop_.Stop();
+    });
+    loop_.Run();
+    return result;
+  }
+
+  EventLoop loop_;
   const KeyPair authority_ = *MakeAuthority();
   const Credentials credentials_{
       authority_.certificate,
@@ -122,6 +142,42 @@ TEST_F(TransportTest, DroppingAStreamEndsItOnBothSides) {
   Hold(channel).Cancel();
   held_call_ended_.get_future().wait();
   EXPECT_THAT(stream_ended_.get_future().get(), FailsWith(StatusCode::kCancelled, ""));
+}
+
+TEST_F(TransportTest, ADuplexCallStreamsBothWays) {
+  Channel channel(Options());
+  const std::unique_ptr<DuplexCall> call = channel.Open("/t/Echo", loop_);
+  const std::string large(4 << 20, 'x');
+  call->Write(large, [&] {
+    call->Write("last", [] {});
+    call->EndWriting();
+  });
+  EXPECT_TRUE(Read(*call).value() == large);
+  EXPECT_EQ(Read(*call).value(), "last");
+  EXPECT_EQ(Read(*call).value(), std::nullopt);
+  EXPECT_EQ(Read(*call).value(), std::nullopt);
+}
+
+TEST_F(TransportTest, ADuplexCallEndsWithItsErrorOrWhenDropped) {
+  Channel channel(Options());
+  EXPECT_THAT(Read(*channel.Open("/t/Nope", loop_)),
+              FailsWith(StatusCode::kUnimplemented, "/t/Nope"));
+
+  std::unique_ptr<DuplexCall> call = channel.Open("/t/Hold", loop_);
+  call->Write("", [] {});
+  EXPECT_EQ(Read(*call).value(), "hello");
+  call->Read([](const auto&) { ADD_FAILURE() << "a dropped call was answered"; });
+  call.reset();
+  held_call_ended_.get_future().wait();
+  loop_.Post([this] { loop_.Stop(); });
+  loop_.Run();
+}
+
+TEST_F(TransportTest, AServerMustHaveTheNameAskedFor) {
+  ChannelOptions options = Options();
+  options.server_name = "another.node.pinnace";
+  Channel channel(options);
+  EXPECT_THAT(Read(*channel.Open("/t/Echo", loop_)), FailsWith(StatusCode::kUnavailable, address_));
 }
 
 TEST_F(TransportTest, AChannelOutlivesItsServer) {
