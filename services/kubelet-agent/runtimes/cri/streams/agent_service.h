@@ -10,7 +10,8 @@
 
 namespace pinnace {
 
-// Serves pinnace.v1.Agent for the pods of a real node, to the api-server alone.
+// Serves pinnace.v1.Agent for the pods of a real node, to the api-server alone, and rotates their
+// logs. It must last as long as the loop runs.
 class AgentService {
  public:
   // Adds its methods to `server`, which has not started. The work is done on `loop`. `socket` is

@@ -1,0 +1,49 @@
+#include "services/kubelet-agent/runtimes/cri/streams/agent_service.h"
+
+#include <list>
+#include <utility>
+
+#include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
+#include "services/kubelet-agent/runtimes/cri/streams/log_rotator.h"
+
+namespace pinnace {
+
+struct AgentService::Parts {
+  using NewCall = std::unique_ptr<AgentCall> (*)(const CallContext&, ServerCall);
+
+  // The handler runs on the server's thread, which touches nothing but the loop.
+  void Offer(Server& server, const std::string& method, NewCall new_call) {
+    server.OnCall("/pinnace.v1.Agent/" + method, Server::Access::kAuthenticated,
+                  [this, &loop = context.loop, new_call](const ServerCall& call) {
+                    if (call.caller()->role != Identity::Role::kApiServer) {
+                      return call.Finish(absl::PermissionDeniedError(
+                          "an agent serves only the api-server: make this call there"));
+                    }
+                    loop.Post([this, new_call, call] { Serve(new_call, call); });
+                  });
+  }
+
+  void Serve(NewCall new_call, const ServerCall& call) {
+    const auto entry = calls.insert(calls.end(), new_call(context, call));
+    call.OnEnd(
+        [this, &loop = context.loop, entry] { loop.Post([this, entry] { calls.erase(entry); }); });
+    (*entry)->Start();
+  }
+
+  const CallContext context;
+  LogRotator rotator;
+  std::list<std::unique_ptr<AgentCall>> calls;
+};
+
+AgentService::AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
+                           std::string socket)
+    : parts_(new Parts{{loop, client, cri, std::move(socket)}, LogRotator(loop, loop, cri)}) {
+  parts_->Offer(server, "Logs", NewLogsCall);
+  parts_->Offer(server, "Exec", NewExecCall);
+  parts_->Offer(server, "PortForward", NewPortForwardCall);
+  parts_->Offer(server, "LoadImage", NewLoadImageCall);
+}
+
+AgentService::~AgentService() = default;
+
+}  // namespace pinnace

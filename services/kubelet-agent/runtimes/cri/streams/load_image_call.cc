@@ -1,0 +1,69 @@
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+
+#include "libs/base/subprocess.h"
+#include "pinnace/v1/agent.pb.h"
+#include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
+
+namespace pinnace {
+namespace {
+
+// CRI cannot import an archive, so containerd's own command does.
+class LoadImageCall final : public AgentCall {
+ public:
+  using AgentCall::AgentCall;
+
+  void Start() override {
+    Read<v1::LoadImageRequest>([this](const std::optional<v1::LoadImageRequest>& request) {
+      if (!request || !request->has_node()) return Refuse("the first request must name the node");
+      Write(v1::LoadImageResponse(), [this] { Import(); });
+    });
+  }
+
+ private:
+  void Import() {
+    const std::vector<std::string> command = {
+        "ctr", "--address", context().cri_socket, "--namespace", "k8s.io", "images", "import", "-"};
+    importer_.emplace(context().loop, command,
+                      [this](const absl::StatusOr<std::string>& output) { Report(output); });
+    CarryArchive();
+  }
+
+  void CarryArchive() {
+    Read<v1::LoadImageRequest>([this](std::optional<v1::LoadImageRequest> request) {
+      if (!request) return importer_->EndWriting();
+      if (request->has_node()) return Refuse("only the first request may name the node");
+      importer_->Write(std::move(*request->mutable_data()), [this] { CarryArchive(); });
+    });
+  }
+
+  // For each image, ctr prints "unpacking NAME (DIGEST)...done".
+  void Report(const absl::StatusOr<std::string>& output) {
+    if (!output.ok()) {
+      return Finish(absl::UnknownError(
+          absl::StrCat("cannot import the archive: ", output.status().message())));
+    }
+    v1::LoadImageResponse reply;
+    for (absl::string_view line : absl::StrSplit(*output, '\n')) {
+      if (!absl::ConsumePrefix(&line, "unpacking ")) continue;
+      reply.add_images(std::string(line.substr(0, line.find(' '))));
+    }
+    if (reply.images().empty()) {
+      return Refuse("the archive has no image with a name: make it with `docker save NAME:TAG`");
+    }
+    Write(reply, [this] { Finish(absl::OkStatus()); });
+  }
+
+  std::optional<Subprocess> importer_;
+};
+
+}  // namespace
+
+std::unique_ptr<AgentCall> NewLoadImageCall(const CallContext& context, ServerCall call) {
+  return std::make_unique<LoadImageCall>(context, std::move(call));
+}
+
+}  // namespace pinnace

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <absl/strings/string_view.h>
+#include <absl/time/time.h>
+
+// The format in which a runtime writes a container's output, one record to a line:
+//
+//   2026-03-01T10:00:00.5Z stdout P the start of a long line, and
+//   2026-03-01T10:00:00.6Z stdout F  its end
+//
+// Both streams share the file. A record that is damaged is skipped, as if it were not there.
+namespace pinnace {
+
+// Anything longer is damage: containerd splits lines at 16 KiB.
+inline constexpr size_t kMaxLogRecordBytes = 1 << 20;
+
+struct LogRecord {
+  absl::Time time;
+  bool partial = false;  // The container's line goes on in a later record.
+  absl::string_view text;
+};
+
+// `line` has no newline. Gives nothing if it is damaged.
+std::optional<LogRecord> ParseLogRecord(absl::string_view line);
+
+// Turns a log file back into what the container wrote. The file may come in pieces of any size.
+class LogPrinter {
+ public:
+  struct Options {
+    absl::Time since = absl::InfinitePast();
+    bool timestamps = false;
+    uint64_t limit_bytes = UINT64_MAX;  // Timestamps count too.
+  };
+
+  explicit LogPrinter(const Options& options) : options_(options), room_(options.limit_bytes) {}
+
+  // The output for the records that `bytes` completes.
+  std::string Print(absl::string_view bytes);
+  bool at_limit() const { return room_ == 0; }
+
+ private:
+  void PrintRecord(absl::string_view line, std::string& output);
+
+  const Options options_;
+  uint64_t room_;
+  std::string unfinished_;
+  bool within_line_ = false;
+};
+
+// Finds where the last lines of a log begin, given its blocks from the end backwards. It counts the
+// container's lines, however many records each takes.
+class TailFinder {
+ public:
+  TailFinder(uint64_t file_size, uint64_t lines) : position_(file_size), lines_left_(lines) {}
+
+  // Everything from here on has been fed.
+  uint64_t position() const { return position_; }
+  // `block` ends at position(). Gives the offset once it is known, at the latest with the block
+  // that begins the file.
+  std::optional<uint64_t> Feed(absl::string_view block);
+
+ private:
+  // Counts the record that begins at `offset`, and says whether it comes just before the tail.
+  bool PrecedesTail(uint64_t offset, absl::string_view start);
+
+  uint64_t position_;
+  uint64_t lines_left_;
+  // Of the record that position() is in: its next few bytes, and the offset after its newline.
+  std::string following_;
+  std::optional<uint64_t> record_end_;
+  bool seen_record_ = false;
+};
+
+}  // namespace pinnace
