@@ -9,4 +9,4 @@ add_subdirectory(discovery)
 add_subdirectory(rest)
 pinnace_program(pinnace-api-server DEPS
   api_server_grpc api_server_https api_server_rest api_server_registry api_server_journal
-  pinnace_rpc pinnace_base)
+  api_relay pinnace_rpc pinnace_base)

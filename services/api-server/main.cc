@@ -11,6 +11,7 @@
 #include "services/api-server/https/https_server.h"
 #include "services/api-server/journal/sqlite_journal.h"
 #include "services/api-server/registry/registry.h"
+#include "services/api-server/relay/registry_relay.h"
 #include "services/api-server/rest/rest_front.h"
 
 namespace pinnace {
@@ -53,8 +54,8 @@ bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
 }
 
 absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& address, Executor& core,
-                                   Registry& registry) {
-  auto front = std::make_unique<RestFront>(core, server.executor(), registry);
+                                   Registry& registry, AgentRelay& relay) {
+  auto front = std::make_unique<RestFront>(core, server.executor(), registry, relay);
   return server.Start(address, [front = std::move(front)](HttpRequest request, auto exchange) {
     front->Handle(std::move(request), std::move(exchange));
   });
@@ -73,7 +74,8 @@ absl::Status Serve(Process& process, const Flags& flags) {
   Registry registry(loop.environment(), **journal, flags.registry);
   if (!RunUntilLoaded(loop, registry)) return absl::OkStatus();
 
-  GrpcFront front(loop, registry, process.credentials());
+  RegistryRelay relay(loop, registry, process.credentials());
+  GrpcFront front(loop, registry, relay, process.credentials());
   const absl::StatusOr<int> port = front.Start(flags.grpc_address);
   if (!port.ok()) return port.status();
   Log(LogLevel::kInfo, "serving gRPC on port ", *port, " at revision ", registry.revision());
@@ -82,7 +84,7 @@ absl::Status Serve(Process& process, const Flags& flags) {
   HttpsServer https(process.credentials());
   if (!flags.https_address.empty()) {
     const absl::StatusOr<int> https_port =
-        StartRestFront(https, flags.https_address, loop, registry);
+        StartRestFront(https, flags.https_address, loop, registry, relay);
     if (!https_port.ok()) return https_port.status();
     Log(LogLevel::kInfo, "serving HTTPS on port ", *https_port);
     absl::StrAppend(&ports, ", \"httpsPort\": ", *https_port);

@@ -22,10 +22,10 @@ struct Backend {
   Executor& worker;    // For work that could hold up other calls.
 };
 
-// Serves the method `name` with `handler(call, request)`, on the server's thread.
+// Serves `method` with `handler(call, first_request)`, on the server's thread.
 template <typename Request, typename Handler>
-void AddMethod(Server& server, absl::string_view name, Handler handler) {
-  server.OnRequest(ClusterMethod(name), Server::Access::kAuthenticated,
+void OnParsedRequest(Server& server, const std::string& method, Handler handler) {
+  server.OnRequest(method, Server::Access::kAuthenticated,
                    [handler](const ServerCall& call, const std::string& bytes) {
                      Request request;
                      if (request.ParseFromString(bytes)) return handler(call, std::move(request));
@@ -33,6 +33,12 @@ void AddMethod(Server& server, absl::string_view name, Handler handler) {
                          BadRequestError("the request is not this method's message, or "
                                          "has a string that is not UTF-8"));
                    });
+}
+
+// The same, for the Cluster service's method `name`.
+template <typename Request, typename Handler>
+void AddMethod(Server& server, absl::string_view name, Handler handler) {
+  OnParsedRequest<Request>(server, ClusterMethod(name), std::move(handler));
 }
 
 // Users' writes are recorded in managedFields; components skip that cost.

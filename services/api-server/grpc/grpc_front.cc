@@ -3,10 +3,12 @@
 #include <thread>
 #include <utility>
 
+#include "libs/api/node_agent.h"
 #include "libs/base/event_loop.h"
 #include "libs/rpc/health.h"
 #include "libs/rpc/reflection.h"
 #include "libs/rpc/server.h"
+#include "services/api-server/grpc/agent_methods.h"
 #include "services/api-server/grpc/backend.h"
 
 namespace pinnace {
@@ -16,18 +18,23 @@ struct GrpcFront::Parts {
 
   EventLoop worker;
   std::jthread worker_thread{[this] { worker.Run(); }};
+  EventLoop streams;
+  std::jthread streams_thread{[this] { streams.Run(); }};
+  // The server goes first and ends its calls. The loop then has their agents' calls to drop.
+  Handle stop_streams{[this] { streams.Post([this] { streams.Stop(); }); }};
   Server server;
 };
 
-GrpcFront::GrpcFront(Executor& core, Registry& registry, Credentials credentials)
+GrpcFront::GrpcFront(Executor& core, Registry& registry, AgentRelay& relay, Credentials credentials)
     : parts_(std::make_unique<Parts>(std::move(credentials))) {
   Server& server = parts_->server;
   const Backend backend{core, registry, parts_->worker};
   AddReadMethods(server, backend);
   AddWriteMethods(server, backend);
   AddApplyMethod(server, backend);
-  AddHealthService(server, core, {kClusterService});
-  AddReflectionService(server, {kClusterService});
+  AddAgentMethods(server, relay, parts_->streams);
+  AddHealthService(server, core, {kClusterService, kAgentService});
+  AddReflectionService(server, {kClusterService, kAgentService});
 }
 
 GrpcFront::~GrpcFront() { parts_->worker.Stop(); }

@@ -8,17 +8,20 @@
 #include "libs/base/executor.h"
 #include "libs/rpc/certificates.h"
 #include "services/api-server/registry/registry.h"
+#include "services/api-server/relay/agent_relay.h"
 
 namespace pinnace {
 
-// Serves a registry as pinnace.v1.Cluster, with health and reflection.
+// Serves a registry as pinnace.v1.Cluster and a relay as pinnace.v1.Agent, with health and
+// reflection.
 //
 // A call crosses up to three threads. The server's decodes and encodes protobuf; a worker reads
 // manifests and writes JSON, which can take long; and `core` does nothing but call the registry.
+// Relayed calls have a thread of their own, so that a keystroke never waits for a manifest.
 // Destroy it only when `core` will run no more tasks.
 class GrpcFront {
  public:
-  GrpcFront(Executor& core, Registry& registry, Credentials credentials);
+  GrpcFront(Executor& core, Registry& registry, AgentRelay& relay, Credentials credentials);
   ~GrpcFront();
 
   // Listens at HOST:PORT and returns the port, which the system picks if it is 0.

@@ -8,6 +8,7 @@
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/grpc_client.h"
 #include "services/api-server/journal/memory_journal.h"
+#include "services/api-server/relay/registry_relay.h"
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"
 
@@ -29,7 +30,8 @@ class GrpcFrontTest : public testing::Test {
     registry_.OnReadyChange([this] { loop_.Stop(); });
     loop_.Run();
     const KeyPair own = *IssueCertificate(authority_, {Role::kApiServer, "s"}, {"127.0.0.1"});
-    front_.emplace(loop_, registry_, Credentials{authority_.certificate, own, "secret"});
+    const Credentials credentials{authority_.certificate, own, "secret"};
+    front_.emplace(loop_, registry_, relay_.emplace(loop_, registry_, credentials), credentials);
     admin_ = {absl::StrCat("127.0.0.1:", *front_->Start("127.0.0.1:0")),
               {.ca = authority_.certificate, .token = "secret"}};
     client_.emplace(loop_, admin_);
@@ -94,6 +96,7 @@ class GrpcFrontTest : public testing::Test {
   MemoryJournal journal_{loop_.environment(), disk_, absl::ZeroDuration()};
   Registry registry_{loop_.environment(), journal_, {.node_grace = absl::Milliseconds(1500)}};
   const KeyPair authority_ = *MakeAuthority();
+  std::optional<RegistryRelay> relay_;
   std::optional<GrpcFront> front_;
   ChannelOptions admin_;
   std::optional<GrpcClient> client_;

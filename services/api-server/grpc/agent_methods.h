@@ -1,0 +1,13 @@
+#pragma once
+
+#include "libs/base/executor.h"
+#include "libs/rpc/server.h"
+#include "services/api-server/relay/agent_relay.h"
+
+namespace pinnace {
+
+// Serves pinnace.v1.Agent by relaying each call, on `executor`. A call holds at most one message
+// each way, so the slower end sets the pace.
+void AddAgentMethods(Server& server, AgentRelay& relay, Executor& executor);
+
+}  // namespace pinnace

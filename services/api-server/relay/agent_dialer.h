@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include <absl/container/btree_map.h>
+
+#include "libs/rpc/channel.h"
+#include "services/api-server/relay/agent_relay.h"
+
+namespace pinnace {
+
+// A call that may be made, and all that is needed to make it.
+struct AgentCallPlan {
+  std::string node;
+  std::string address;
+  std::string method;
+  std::string first_request;
+  bool more_requests = true;
+};
+
+// Makes calls to agents, as the api-server. The calls to one node share a connection, which closes
+// with the last of them. Any thread may use it, and a call may outlive it.
+class AgentDialer {
+ public:
+  explicit AgentDialer(const Credentials& credentials);
+
+  // Call it on `executor`. `reply` runs there once the agent has accepted the call, or has not.
+  void Dial(AgentCallPlan plan, Executor& executor, AgentRelay::OnOpen reply);
+
+ private:
+  std::shared_ptr<Channel> ChannelFor(const AgentCallPlan& plan);
+
+  const Credentials credentials_;
+  std::mutex mutex_;
+  // By node and address.
+  absl::btree_map<std::pair<std::string, std::string>, std::weak_ptr<Channel>> channels_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,122 @@
+#include "services/api-server/relay/registry_relay.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/node_agent.h"
+#include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
+#include "services/api-server/relay/route.h"
+
+namespace pinnace {
+namespace {
+
+using Plan = absl::StatusOr<AgentCallPlan>;
+
+Plan PlanForNode(Registry& registry, const Identity& caller, const std::string& name,
+                 absl::string_view method) {
+  const absl::StatusOr<ObjectPtr> node = registry.Get(caller, kinds::kNode, {.name = name});
+  if (!node.ok()) return node.status();
+  absl::StatusOr<std::string> address = AgentAddress(**node);
+  if (!address.ok()) return address.status();
+  return AgentCallPlan{.node = name, .address = *std::move(address), .method = AgentMethod(method)};
+}
+
+// Fills in the namespace and the container that `start` leaves to their defaults.
+template <typename Start>
+Plan PlanForPod(Registry& registry, const Identity& caller, const RelayRight& right,
+                absl::string_view method, Start& start) {
+  absl::Status status = AuthorizeRelay(caller, right, start.pod());
+  status.Update(CheckFirstRequest(start));
+  if (!status.ok()) return status;
+  if (start.namespace_().empty()) start.set_namespace_(kDefaultNamespace);
+  const absl::StatusOr<ObjectPtr> found =
+      registry.Get(caller, kinds::kPod, {start.namespace_(), start.pod()});
+  if (!found.ok()) return found.status();
+  const Object& pod = **found;
+
+  if (pod.node_name().empty()) {
+    return BadRequestError(absl::StrCat("pod ", pod.name(), " does not have a host assigned"));
+  }
+  Plan plan = PlanForNode(registry, caller, std::string(pod.node_name()), method);
+  if (!plan.ok()) return plan;
+  if constexpr (requires { start.container(); }) {
+    const absl::StatusOr<std::string> container = ChooseContainer(pod, start.container());
+    if (!container.ok()) return container.status();
+    start.set_container(*container);
+  }
+  if (right.subresource != "log" && HasEnded(pod)) {
+    return BadRequestError(absl::StrCat("pod ", pod.name(),
+                                        " has completed, and only its logs are left; its phase is ",
+                                        PhaseOf(pod)));
+  }
+  return plan;
+}
+
+Plan WithFirstRequest(Plan plan, const Message& request) {
+  if (plan.ok()) plan->first_request = request.SerializeAsString();
+  return plan;
+}
+
+}  // namespace
+
+void RegistryRelay::Logs(const Identity& caller, v1::LogsRequest request, Executor& executor,
+                         OnOpen reply) {
+  auto make_plan = [this, caller, request = std::move(request)]() mutable {
+    Plan plan = PlanForPod(registry_, caller, {"get", &kinds::kPod, "log"}, "Logs", request);
+    if (plan.ok()) plan->more_requests = false;
+    return WithFirstRequest(std::move(plan), request);
+  };
+  Relay(std::move(make_plan), executor, std::move(reply));
+}
+
+void RegistryRelay::Exec(const Identity& caller, v1::ExecStart start, Executor& executor,
+                         OnOpen reply) {
+  v1::ExecRequest request;
+  *request.mutable_start() = std::move(start);
+  auto make_plan = [this, caller, request = std::move(request)]() mutable {
+    const RelayRight right{"create", &kinds::kPod, request.start().attach() ? "attach" : "exec"};
+    return WithFirstRequest(PlanForPod(registry_, caller, right, "Exec", *request.mutable_start()),
+                            request);
+  };
+  Relay(std::move(make_plan), executor, std::move(reply));
+}
+
+void RegistryRelay::PortForward(const Identity& caller, v1::PortForwardStart start,
+                                Executor& executor, OnOpen reply) {
+  v1::PortForwardRequest request;
+  *request.mutable_start() = std::move(start);
+  auto make_plan = [this, caller, request = std::move(request)]() mutable {
+    const RelayRight right{"create", &kinds::kPod, "portforward"};
+    return WithFirstRequest(
+        PlanForPod(registry_, caller, right, "PortForward", *request.mutable_start()), request);
+  };
+  Relay(std::move(make_plan), executor, std::move(reply));
+}
+
+void RegistryRelay::LoadImage(const Identity& caller, std::string node, Executor& executor,
+                              OnOpen reply) {
+  auto make_plan = [this, caller, node = std::move(node)]() -> Plan {
+    const absl::Status status = AuthorizeRelay(caller, {"create", &kinds::kNode, "proxy"}, node);
+    if (!status.ok()) return status;
+    if (node.empty()) return BadRequestError("node: the name of a node is required");
+    v1::LoadImageRequest request;
+    request.set_node(node);
+    return WithFirstRequest(PlanForNode(registry_, caller, node, "LoadImage"), request);
+  };
+  Relay(std::move(make_plan), executor, std::move(reply));
+}
+
+void RegistryRelay::Relay(absl::AnyInvocable<Plan()> make_plan, Executor& executor, OnOpen reply) {
+  core_.Post(
+      [this, &executor, make_plan = std::move(make_plan), reply = std::move(reply)]() mutable {
+        executor.Post([this, &executor, plan = make_plan(), reply = std::move(reply)]() mutable {
+          if (!plan.ok()) return reply(plan.status());
+          dialer_.Dial(*std::move(plan), executor, std::move(reply));
+        });
+      });
+}
+
+}  // namespace pinnace
