@@ -10,7 +10,7 @@ namespace pinnace {
 namespace {
 
 // The short flags that take a value.
-constexpr absl::string_view kValueLetters = "flno";
+constexpr absl::string_view kValueLetters = "cflno";
 
 bool IsShortFlagWithEquals(absl::string_view word) {
   return word.size() >= 3 && word[0] == '-' && absl::StrContains(kValueLetters, word[1]) &&
@@ -28,6 +28,15 @@ size_t FindCommand(const std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+std::vector<std::string> TakeRemoteCommand(std::vector<std::string>& words) {
+  const size_t at = FindCommand(words);
+  const auto dashes = std::ranges::find(words, "--");
+  if (at >= words.size() || words[at] != "exec" || dashes == words.end()) return {};
+  std::vector<std::string> command(dashes + 1, words.end());
+  words.erase(dashes, words.end());
+  return command;
+}
 
 std::vector<std::string> RespellArguments(const std::vector<std::string>& words) {
   std::vector<std::string> result;

@@ -11,6 +11,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
+#include "libs/api/errors.h"
+#include "libs/api/node_agent.h"
 #include "libs/base/files.h"
 #include "libs/rpc/grpc_client.h"
 
@@ -77,8 +79,10 @@ absl::StatusOr<std::string> ReadAddress(const fs::path& folder) {
   return ReadLine(folder / kAddressFile);
 }
 
-Connection::Connection(fs::path folder, std::string address)
-    : folder_(std::move(folder)), address_(std::move(address)) {}
+Connection::Connection(fs::path folder, ChannelOptions options)
+    : folder_(std::move(folder)),
+      options_(std::move(options)),
+      client_(std::make_unique<GrpcClient>(loop_, options_)) {}
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& folder) {
   absl::StatusOr<std::string> address = ReadAddress(folder);
@@ -88,21 +92,18 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& fol
   absl::StatusOr<std::string> token = ReadLine(folder / kTokenFile);
   if (!token.ok()) return token.status();
 
-  auto connection = absl::WrapUnique(new Connection(folder, *address));
-  connection->client_ = std::make_unique<GrpcClient>(
-      connection->loop_,
-      ChannelOptions{
-          .address = *address, .credentials = {.ca = *ca, .token = *token}, .fail_fast = true});
-  return connection;
+  return absl::WrapUnique(new Connection(
+      folder,
+      {.address = *address, .credentials = {.ca = *ca, .token = *token}, .fail_fast = true}));
 }
 
 absl::Status Connection::Explained(const absl::Status& status) const {
-  if (!absl::IsUnavailable(status)) return status;
+  if (!absl::IsUnavailable(status) || DetailsOf(status).kind == kinds::kNode.plural) return status;
   std::error_code ignored;
   const std::string up = fs::exists(folder_ / kComposeMarkFile, ignored)
                              ? "docker compose up"
                              : absl::StrCat(ProgramFor(folder_), " up");
-  return absl::UnavailableError(absl::StrCat("the api-server at ", address_,
+  return absl::UnavailableError(absl::StrCat("the api-server at ", address(),
                                              " does not answer; start it with `", up, "` (",
                                              status.message(), ")"));
 }
@@ -151,6 +152,16 @@ absl::StatusOr<WriteResult> Connection::Commit(Write write) {
   if (!results.ok()) return results.status();
   if (!results->front().status.ok()) return results->front().status;
   return std::move(results->front());
+}
+
+std::unique_ptr<DuplexCall> Connection::CallAgent(absl::string_view method) {
+  if (!agent_channel_) agent_channel_.emplace(options_);
+  return agent_channel_->Open(AgentMethod(method), loop_);
+}
+
+absl::StatusOr<std::optional<std::string>> Connection::Read(DuplexCall& call) {
+  return Await<std::optional<std::string>>(
+      [&](DuplexCall::OnRead on_read) { call.Read(std::move(on_read)); });
 }
 
 absl::Status Connection::Watch(WatchRequest request,

@@ -13,6 +13,7 @@
 #include "libs/base/command_line.h"
 #include "libs/base/event_loop.h"
 #include "libs/client/client.h"
+#include "libs/rpc/channel.h"
 
 namespace pinnace {
 
@@ -70,22 +71,29 @@ class Connection {
   absl::Status Watch(WatchRequest request, absl::FunctionRef<Next(const WatchBatch&)> on_batch,
                      absl::Duration timeout = absl::InfiniteDuration());
 
-  const std::string& address() const { return address_; }
+  // Begins a call of the Agent service. Its callbacks run while the loop does.
+  std::unique_ptr<DuplexCall> CallAgent(absl::string_view method);
+  // Its next reply, or nothing after the last.
+  absl::StatusOr<std::optional<std::string>> Read(DuplexCall& call);
+  // `status`, with what to do about it if it means that the api-server cannot be reached.
+  absl::Status Explained(const absl::Status& status) const;
+
+  const std::string& address() const { return options_.address; }
   // For a caller that has several things in flight at once. Replies arrive while the loop runs.
   Client& client() { return *client_; }
   EventLoop& loop() { return loop_; }
 
  private:
-  Connection(std::filesystem::path folder, std::string address);
+  Connection(std::filesystem::path folder, ChannelOptions options);
 
   template <typename T>
   absl::StatusOr<T> Await(absl::FunctionRef<void(Reply<T>)> call);
-  absl::Status Explained(const absl::Status& status) const;
 
   const std::filesystem::path folder_;
-  const std::string address_;
+  const ChannelOptions options_;
   EventLoop loop_;
   std::unique_ptr<Client> client_;
+  std::optional<Channel> agent_channel_;
 };
 
 }  // namespace pinnace

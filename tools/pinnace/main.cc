@@ -5,6 +5,7 @@
 #include "libs/base/command_line.h"
 #include "tools/pinnace/arguments.h"
 #include "tools/pinnace/connection.h"
+#include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/objects/commands.h"
 
@@ -12,6 +13,8 @@ namespace pinnace {
 namespace {
 
 int Main(int argc, char** argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  RemoteCommand remote{.words = TakeRemoteCommand(words)};
   GlobalOptions globals;
   Command program("pinnace", "A small, fast Kubernetes control plane for a laptop or a CI job.");
   program.Examples(R"(Examples:
@@ -35,15 +38,18 @@ Each command has examples of its own: pinnace up --help)");
   AddDeleteCommand(program, globals);
   AddScaleCommand(program, globals);
   AddLabelCommand(program, globals);
+  AddLogsCommand(program, globals);
+  AddExecCommand(program, globals, remote);
+  AddImageCommand(program, globals);
   AddComposeInitCommand(program, globals);
   AddHealthCommand(program, globals);
 
-  const std::vector<std::string> words = RespellArguments({argv + 1, argv + argc});
+  words = RespellArguments(words);
   std::vector<const char*> arguments = {argv[0]};
   for (const std::string& word : words) arguments.push_back(word.c_str());
   const int status = program.Main(static_cast<int>(arguments.size()), arguments.data());
   // A script that saves objects to a full disk must not take it for a success.
-  if (std::cout.flush()) return status;
+  if (std::cout.flush()) return status == 0 ? remote.exit_status : status;
   std::cerr << "error: cannot write to standard output\n";
   return 1;
 }

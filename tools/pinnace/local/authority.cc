@@ -5,6 +5,7 @@
 
 #include <absl/strings/escaping.h>
 
+#include "libs/api/node_agent.h"
 #include "libs/base/files.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/kubeconfig_file.h"
@@ -44,11 +45,12 @@ absl::StatusOr<Authority> Authority::Open(const fs::path& folder) {
 }
 
 absl::Status Authority::Equip(const Identity& identity, const fs::path& folder) const {
-  // Only the api-server is reached by name. An agent that is named after its node must not be able
-  // to pass for whatever else has that name.
+  // An agent serves as NODE.node.pinnace, so that it cannot pass for whatever else is
+  // called as its node is. One with several nodes simulates them, and is never dialled.
   const bool is_api_server = identity.role == Identity::Role::kApiServer;
   std::vector<std::string> hosts = {"localhost", "127.0.0.1"};
   if (is_api_server) hosts.push_back(identity.name);
+  if (identity.nodes.size() == 1) hosts.push_back(AgentServerName(identity.nodes.front()));
   absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts);
   if (!own.ok()) return own.status();
   return WriteCredentials(

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libs/base/command_line.h"
+#include "tools/pinnace/connection.h"
+
+// The commands that reach the containers and images of real nodes, by way of the api-server.
+namespace pinnace {
+
+// The part of `pinnace exec` that goes around the flag parser.
+struct RemoteCommand {
+  std::vector<std::string> words;  // What follows `--`.
+  int exit_status = 0;
+};
+
+void AddLogsCommand(Command& program, const GlobalOptions& globals);
+void AddExecCommand(Command& program, const GlobalOptions& globals, RemoteCommand& remote);
+void AddImageCommand(Command& program, const GlobalOptions& globals);
+
+}  // namespace pinnace

@@ -1,0 +1,33 @@
+#include "tools/pinnace/containers/container_options.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/text.h"
+#include "libs/rpc/cluster_wire.h"
+
+namespace pinnace {
+
+void ContainerOptions::AddTo(Command& command) {
+  command.Option("pod", words, "The pod, as NAME or pod/NAME").Placeholder("POD").Required();
+  command.Option("-n,--namespace", ns, "The namespace (default: default)").Placeholder("NAME");
+  command.Option("-c,--container", container, "The container, if the pod has several")
+      .Placeholder("NAME");
+}
+
+absl::Status ContainerOptions::ReadPodName(std::string& name) const {
+  if (words.size() > 1) {
+    return absl::InvalidArgumentError(absl::StrCat("unexpected ", QuotedExcerpt(words[1]),
+                                                   ": name one pod, and a container with -c"));
+  }
+  name = words.front();
+  const size_t slash = name.find('/');
+  if (slash == std::string::npos) return absl::OkStatus();
+  if (KindNamed(name.substr(0, slash)).value_or(nullptr) != &kinds::kPod) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(QuotedExcerpt(name), " is not a pod; `pinnace get pods` lists them"));
+  }
+  name.erase(0, slash + 1);
+  return absl::OkStatus();
+}
+
+}  // namespace pinnace
