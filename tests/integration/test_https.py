@@ -322,10 +322,39 @@ def test_scale_binding_and_eviction(api):
 
 
 def test_logs_and_exec_say_that_nodes_are_simulated(api):
-    api.create(idle_pod("a"))
-    for method, part in ("GET", "log"), ("POST", "exec"), ("GET", "portforward"):
+    placed = idle_pod("a")
+    placed["spec"]["nodeName"] = "node-1"
+    api.create(placed)
+    api.create(idle_pod("pending"))
+    for method, part in ("GET", "log"), ("POST", "exec"), ("GET", "attach"), ("GET", "portforward"):
         assert "simulated" in api.ask(400, method, f"pods/a/{part}")["message"]
-    api.ask(404, "GET", "pods/absent/log")
+        assert "host assigned" in api.ask(400, method, f"pods/pending/{part}")["message"]
+        api.ask(404, method, f"pods/absent/{part}")
+
+
+@pytest.mark.parametrize(
+    ("query", "code", "message"),
+    [
+        ("tailLines=-1", 422, 'PodLogOptions "a" is invalid: tailLines: Invalid value: -1'),
+        ("limitBytes=0", 422, "limitBytes: Invalid value: 0: must be greater than 0"),
+        ("sinceSeconds=0", 422, "sinceSeconds: Invalid value: 0: must be greater than 0"),
+        ("sinceSeconds=1&sinceTime=2025-01-01T00:00:00Z", 422, "at most one of"),
+        ("sinceTime=noon", 400, "sinceTime must be a time"),
+        ("tailLines=few", 400, "tailLines must be an integer"),
+    ],
+)
+def test_a_bad_log_option_is_named(api, query, code, message):
+    assert message in api.ask(code, "GET", f"pods/a/log?{query}")["message"]
+
+
+def test_discovery_lists_the_ways_into_a_container(api):
+    kinds = {each["name"]: each["kind"] for each in api.get("/api/v1")["resources"]}
+    assert [kinds[f"pods/{part}"] for part in ("log", "exec", "attach", "portforward")] == [
+        "Pod",
+        "PodExecOptions",
+        "PodAttachOptions",
+        "PodPortForwardOptions",
+    ]
 
 
 def test_kubectl_names_a_kind_that_is_not_served(server):

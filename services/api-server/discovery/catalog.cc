@@ -28,8 +28,13 @@ std::vector<ApiSubresource> SubresourcesOf(const Kind& kind) {
   const std::vector<std::string> read_and_write = {"get", "patch", "update"};
   std::vector<ApiSubresource> parts;
   if (&kind == &kinds::kPod) {
+    const Schema* pod = &Schema::Of(kind);
+    parts.push_back({"attach", pod, {"create", "get"}, "PodAttachOptions"});
     parts.push_back({"binding", SchemaOf<v1::Binding>(), {"create"}});
     parts.push_back({"eviction", SchemaOf<v1::Eviction>(), {"create"}});
+    parts.push_back({"exec", pod, {"create", "get"}, "PodExecOptions"});
+    parts.push_back({"log", pod, {"get"}, "Pod"});
+    parts.push_back({"portforward", pod, {"create", "get"}, "PodPortForwardOptions"});
   }
   if (&kind == &kinds::kNamespace) parts.push_back({"finalize", &Schema::Of(kind), {"update"}});
   if (kind.has_scale) parts.push_back({"scale", SchemaOf<v1::Scale>(), read_and_write});

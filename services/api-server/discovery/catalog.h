@@ -18,6 +18,11 @@ struct ApiSubresource {
   std::string name;  // "scale"
   const Schema* body = nullptr;
   std::vector<std::string> verbs;
+  // Only for one that carries bytes and not objects: the kind that discovery names. OpenAPI leaves
+  // it out.
+  std::string stream_kind;
+
+  const std::string& kind() const { return stream_kind.empty() ? body->name() : stream_kind; }
 };
 
 struct ApiResource {

@@ -22,7 +22,7 @@
 #include "services/api-server/discovery/gnostic.h"
 #include "services/api-server/discovery/listings.h"
 #include "services/api-server/discovery/openapi.h"
-#include "services/api-server/https/http_text.h"
+#include "services/api-server/https/failure.h"
 
 namespace pinnace {
 namespace {

@@ -49,7 +49,7 @@ json::object SubresourceEntry(const ApiResource& resource, const ApiSubresource&
   if (part.body->api_version() != resource.body->api_version()) {
     for (const auto& member : GroupVersionKind(*part.body)) entry.insert(member);
   }
-  entry["kind"] = part.body->name();
+  entry["kind"] = part.kind();
   entry["verbs"] = JsonStrings(part.verbs);
   return entry;
 }
@@ -69,8 +69,10 @@ json::object AggregatedEntry(const ApiResource& resource) {
   AddNames(resource, entry);
   json::array parts;
   for (const ApiSubresource& part : resource.subresources) {
+    json::object response = ResponseKind(resource, *part.body);
+    response["kind"] = part.kind();
     parts.push_back(json::object{{"subresource", part.name},
-                                 {"responseKind", ResponseKind(resource, *part.body)},
+                                 {"responseKind", std::move(response)},
                                  {"verbs", JsonStrings(part.verbs)}});
   }
   if (!parts.empty()) entry["subresources"] = std::move(parts);

@@ -105,7 +105,7 @@ void AddOperations(const ApiGroup& group, const ApiResource& resource, const Api
     }
   }
   for (const ApiSubresource& part : resource.subresources) {
-    if (!absl::c_linear_search(part.verbs, name)) continue;
+    if (!part.stream_kind.empty() || !absl::c_linear_search(part.verbs, name)) continue;
     operations.push_back({absl::StrCat(object, "/", part.name), id + Capitalized(part.name),
                           absl::StrCat(action, " the ", part.name, " of one ", kind, "."), &verb,
                           part.body});

@@ -3,6 +3,8 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "services/api-server/https/failure.h"
+
 namespace pinnace {
 namespace {
 
@@ -42,6 +44,7 @@ class HttpConnection::Exchange final : public HttpExchange {
     Answer& answer = connection->answer_;
     // After a head alone, the client's leaving is what ends the stream.
     if (answer.head_only) answer.keep_alive = false;
+    answer.patient = response.patient;
     connection->Send(FormatHead(response, answer.streaming, answer.keep_alive));
     connection->SendChunk(std::move(response.body));
   }
@@ -60,6 +63,28 @@ class HttpConnection::Exchange final : public HttpExchange {
     Answer& answer = connection->answer_;
     answer.complete = true;
     connection->Send(answer.streaming == Framing::kChunks && !answer.head_only ? "0\r\n\r\n" : "");
+    connection->Read();
+  }
+
+  void Abort() override {
+    if (const auto connection = Open()) executor_.Post([connection] { connection->Close(); });
+    answered_ = true;
+  }
+
+  void TakeOver() override {
+    const auto connection = Open();
+    if (!connection) return;
+    Answer& answer = connection->answer_;
+    answer.keep_alive = answer.head_only = false;
+    answer.patient = answer.taken_over = true;
+    answer.streaming = Framing::kEndOfConnection;
+  }
+
+  void Read(absl::AnyInvocable<void(std::string)> on_read) override {
+    const auto connection = Open();
+    if (!connection) return;
+    connection->answer_.on_read = std::move(on_read);
+    if (!connection->input_.empty()) executor_.Post([connection] { connection->HandOverInput(); });
   }
 
   void OnGone(Task handler) override {
@@ -106,9 +131,6 @@ void HttpConnection::Enter(Phase phase) {
   to.splice(to.end(), from, place_);
   phase_ = phase;
 
-  const auto close_after = [this](absl::Duration limit) {
-    deadline_ = pool_.executor.RunAfter(limit, [this] { Close(); });
-  };
   const auto refuse_after = [this](absl::Duration limit, const char* part) {
     deadline_ = pool_.executor.RunAfter(limit, [this, limit, part] {
       Refuse(HttpError(408, absl::StrCat("the request's ", part, " did not arrive within ",
@@ -117,19 +139,23 @@ void HttpConnection::Enter(Phase phase) {
   };
   switch (phase) {
     case Phase::kHandshake:
-      return close_after(pool_.limits.handshake);
+      return CloseAfter(pool_.limits.handshake);
     case Phase::kIdle:
-      return close_after(pool_.limits.idle);
+      return CloseAfter(pool_.limits.idle);
     case Phase::kHead:
       return refuse_after(pool_.limits.head, "headers");
     case Phase::kBody:
       return refuse_after(pool_.limits.body, "body");
     case Phase::kClosing:
-      return close_after(pool_.limits.linger);
+      return CloseAfter(pool_.limits.linger);
     case Phase::kAnswering:
     case Phase::kClosed:
       return deadline_.Cancel();
   }
+}
+
+void HttpConnection::CloseAfter(absl::Duration limit) {
+  deadline_ = pool_.executor.RunAfter(limit, [this] { Close(); });
 }
 
 void HttpConnection::OnHandshake(Peer peer) {
@@ -144,11 +170,17 @@ void HttpConnection::OnHandshake(Peer peer) {
 }
 
 void HttpConnection::Read() {
+  if (std::exchange(reading_, true)) return;
   stream_->Read([self = shared_from_this()](absl::string_view bytes) { self->OnRead(bytes); });
 }
 
 void HttpConnection::OnRead(absl::string_view bytes) {
+  reading_ = false;
   if (phase_ == Phase::kClosed || bytes.empty()) return Close();
+  if (answer_.taken_over && !answer_.complete) {
+    absl::StrAppend(&input_, bytes);
+    return HandOverInput();
+  }
   if (phase_ == Phase::kAnswering) {
     // A client that is far ahead of its answers must send the rest again, on a new connection.
     if (input_.size() > pool_.limits.small_request_bytes) answer_.keep_alive = false;
@@ -159,6 +191,12 @@ void HttpConnection::OnRead(absl::string_view bytes) {
     if (status.ok()) status = Parse();
     if (!status.ok()) Refuse(status);
   }
+  Read();
+}
+
+void HttpConnection::HandOverInput() {
+  if (!answer_.on_read || answer_.complete || input_.empty()) return;
+  std::exchange(answer_.on_read, nullptr)(std::exchange(input_, {}));
   Read();
 }
 
@@ -285,7 +323,7 @@ void HttpConnection::Flush() {
     return pool_.executor.Post([self = shared_from_this()] { self->OnWritten(0); });
   }
   if (phase_ == Phase::kAnswering) {
-    deadline_ = pool_.executor.RunAfter(pool_.limits.stalled_reader, [this] { Close(); });
+    CloseAfter(answer_.patient ? pool_.limits.stalled_person : pool_.limits.stalled_reader);
   }
   stream_->Write(absl::string_view(output_.front()).substr(written_),
                  [self = shared_from_this()](size_t size) {
@@ -312,8 +350,11 @@ void HttpConnection::OnDrained() {
     for (Task& task : std::exchange(answer_.on_sent, {})) task();
     return;
   }
-  if (!std::exchange(answer_, {}).keep_alive) {
+  if (const Answer answer = std::exchange(answer_, {}); !answer.keep_alive) {
     Enter(Phase::kClosing);
+    // Such a client pings while it reads. A closed socket would answer with a reset, which wipes
+    // out what it has yet to read.
+    if (answer.taken_over) CloseAfter(pool_.limits.stalled_person);
     return stream_->EndWriting();
   }
   Enter(Phase::kIdle);

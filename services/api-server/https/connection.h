@@ -48,7 +48,8 @@ struct ConnectionPool {
 //                          \_______\_________\______> closing
 //
 // A read is always in progress, which is how a client that leaves is noticed. Each phase has a
-// deadline, but an answer has one only while the client is taking none of its bytes.
+// deadline, but an answer has one only while the client is taking none of its bytes. A handler that
+// takes the connection over stays in `answering`, and is read for only as fast as it asks.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
   HttpConnection(ConnectionPool& pool, std::unique_ptr<Stream> stream)
@@ -62,10 +63,12 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   enum class Phase { kHandshake, kIdle, kHead, kBody, kAnswering, kClosing, kClosed };
 
   void Enter(Phase phase);
+  void CloseAfter(absl::Duration limit);
   void OnHandshake(Peer peer);
 
   void Read();
   void OnRead(absl::string_view bytes);
+  void HandOverInput();
   absl::Status Parse();
   absl::Status AcceptHead();
   absl::StatusOr<Identity> Identify(const HttpFields& headers);
@@ -87,6 +90,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   Phase phase_ = Phase::kHandshake;
   Timer deadline_;
   Peer peer_;
+  bool reading_ = false;
 
   std::string input_;  // Read, and not yet parsed.
   std::optional<RequestParser> parser_;
@@ -97,8 +101,11 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     bool keep_alive = false;
     bool head_only = false;
     Framing streaming = Framing::kChunks;
+    bool patient = false;
+    bool taken_over = false;
     bool complete = false;  // All of it is in `output_` or beyond.
     std::vector<Task> on_sent;
+    absl::AnyInvocable<void(std::string)> on_read;
     Task on_gone;
   };
   Answer answer_;

@@ -202,6 +202,25 @@ TEST_F(HttpConnectionTest, DropsAWatcherThatTakesNothing) {
   EXPECT_EQ(gone_, 1);
 }
 
+TEST_F(HttpConnectionTest, ReadsAConnectionThatIsTakenOverOnlyOnRequest) {
+  Wire& wire = Connect();
+  Send(wire, kWatch);
+  watch_->TakeOver();
+  Send(wire, "ping");
+  EXPECT_EQ(wire.on_read, nullptr);
+  watch_->Read([&](std::string bytes) { watch_->Write(std::move(bytes), nullptr); });
+  time_.RunUntilIdle();
+  EXPECT_EQ(wire.received, "ping");
+
+  // It stays open for a client that is still reading, and hears it leave.
+  Send(wire, "unread");
+  watch_->Finish();
+  time_.RunFor(absl::Hours(1));
+  EXPECT_TRUE(wire.ended && !wire.closed);
+  Send(wire, "");
+  EXPECT_TRUE(wire.closed);
+}
+
 TEST_F(HttpConnectionTest, LargeUploadsShareABudgetThatSmallOnesIgnore) {
   const std::string unfinished =
       "PUT /a HTTP/1.1\r\nContent-Length: 300\r\n\r\n" + std::string(299, 'x');

@@ -4,15 +4,14 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 #include <boost/url/pct_string_view.hpp>
 
-#include "libs/api/errors.h"
-#include "libs/codec/json.h"
+#include "libs/base/text.h"
+#include "services/api-server/https/failure.h"
 #include "services/api-server/https/request_parser.h"
 
 namespace pinnace {
@@ -26,25 +25,8 @@ std::optional<std::string> Unescape(absl::string_view text, bool plus_is_space) 
 }
 
 absl::Status BrokenEscape(absl::string_view text) {
-  return HttpError(
-      400, absl::StrCat("the URL has a broken escape in \"", absl::CHexEscape(text.substr(0, 80)),
-                        "\"; write a percent sign as %25"));
-}
-
-const char* ReasonFor(int code) {
-  switch (code) {
-    case 401:
-      return "Unauthorized";
-    case 408:
-      return "Timeout";
-    case 413:
-    case 431:
-      return "RequestEntityTooLarge";
-    case 429:
-      return "TooManyRequests";
-    default:
-      return "BadRequest";
-  }
+  return HttpError(400, absl::StrCat("the URL has a broken escape in ", QuotedExcerpt(text),
+                                     "; write a percent sign as %25"));
 }
 
 void AppendField(absl::string_view name, absl::string_view value, std::string& head) {
@@ -76,27 +58,6 @@ absl::Status DecodeTarget(absl::string_view target, HttpRequest& request) {
     request.query.emplace_back(*std::move(name), *std::move(value));
   }
   return absl::OkStatus();
-}
-
-absl::Status HttpError(int code, absl::string_view message) {
-  return ApiError(absl::StatusCode::kInvalidArgument, message,
-                  {.reason = ReasonFor(code), .http_code = code});
-}
-
-HttpResponse RefusalFor(const absl::Status& error) {
-  const ErrorDetails details = DetailsOf(error);
-  const Json status = boost::json::object{
-      {"kind", "Status"},
-      {"apiVersion", "v1"},
-      {"metadata", boost::json::object()},
-      {"status", "Failure"},
-      {"message", std::string(error.message())},
-      {"reason", details.reason},
-      {"code", details.http_code},
-  };
-  HttpResponse response{.code = details.http_code, .body = WriteJson(status) + "\n"};
-  if (response.code == 429) response.headers.emplace_back("Retry-After", "1");
-  return response;
 }
 
 std::string FormatHead(const HttpResponse& response, Framing framing, bool keep_alive) {

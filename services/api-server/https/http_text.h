@@ -13,11 +13,6 @@ namespace pinnace {
 // broken escape is an error, as leaving out a selector would widen a request.
 absl::Status DecodeTarget(absl::string_view target, HttpRequest& request);
 
-// An API error with this HTTP code, and the reason that Kubernetes gives with it.
-absl::Status HttpError(int code, absl::string_view message);
-// The error as a Kubernetes Status.
-HttpResponse RefusalFor(const absl::Status& error);
-
 // How a client is to find the end of a response's body.
 enum class Framing { kLength, kChunks, kEndOfConnection };
 

@@ -32,7 +32,7 @@ class HttpsServer {
   // Stops the thread and drops every connection.
   ~HttpsServer();
 
-  Executor& executor() { return loop_; }
+  EventLoop& executor() { return loop_; }
 
   // Listens at HOST:PORT and returns the port, which the system picks if it is 0. Raises the
   // process's limit on open files, and takes fewer connections if that is still too low.

@@ -25,6 +25,7 @@ struct HttpsLimits {
   absl::Duration head = absl::Seconds(30);
   absl::Duration body = absl::Minutes(1);
   absl::Duration stalled_reader = absl::Minutes(1);
+  absl::Duration stalled_person = absl::Hours(4);  // For a log, or a connection that is taken over.
   // How long a refused client may go on sending. Closing sooner would wipe out the refusal.
   absl::Duration linger = absl::Seconds(5);
 };

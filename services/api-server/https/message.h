@@ -42,6 +42,8 @@ struct HttpResponse {
   std::string content_type = "application/json";
   HttpFields headers;  // The server replaces any control character in a value.
   std::string body;
+  // For Start(): a person may be the reader, as with `kubectl logs | less`, so wait much longer.
+  bool patient = false;
 };
 
 // The way to answer one request: with Respond(), or else Start(), any number of Write() and
@@ -59,6 +61,15 @@ class HttpExchange {
   // slow reader costs no memory.
   virtual void Write(std::string chunk, Task on_sent) = 0;
   virtual void Finish() = 0;
+  // Drops the connection, so that the client cannot take a part of the answer for all of it.
+  virtual void Abort() = 0;
+
+  // In place of Start(), for another protocol: Write() then sends bytes as they are, beginning with
+  // the head of the 101, and Finish() ends the connection.
+  virtual void TakeOver() = 0;
+  // After TakeOver(), gives the client's next bytes. One read at a time. While there is none the
+  // client is held up, and only a write can show that it has gone.
+  virtual void Read(absl::AnyInvocable<void(std::string)> on_read) = 0;
 
   // Runs if the connection ends before the answer is complete. Callbacks are dropped when the
   // exchange is over, so they may own it.

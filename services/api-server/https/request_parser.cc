@@ -7,7 +7,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 
-#include "services/api-server/https/http_text.h"
+#include "services/api-server/https/failure.h"
 
 namespace pinnace {
 

@@ -1,9 +1,9 @@
 #include "services/api-server/rest/call.h"
 
-#include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
 #include "libs/codec/object_json.h"
+#include "services/api-server/https/failure.h"
 #include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/rendering.h"
 
@@ -50,13 +50,10 @@ HttpResponse Call::Response(int code, std::string body) const {
 }
 
 void Call::Fail(const absl::Status& error) const {
-  const v1::Status status = FailureStatus(error);
-  std::string json;
-  AppendJson(status, json);
-  HttpResponse response = Response(status.code(), InSyntax(std::move(json), format.syntax));
-  if (const int seconds = status.details().retry_after_seconds(); seconds > 0) {
-    response.headers.emplace_back("Retry-After", absl::StrCat(seconds));
-  }
+  HttpResponse refusal = RefusalFor(error);
+  refusal.body.pop_back();  // InSyntax() adds the newline.
+  HttpResponse response = Response(refusal.code, InSyntax(std::move(refusal.body), format.syntax));
+  response.headers.insert(response.headers.end(), refusal.headers.begin(), refusal.headers.end());
   exchange->Respond(std::move(response));
 }
 

@@ -8,9 +8,10 @@
 #include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
 
-#include "libs/base/executor.h"
+#include "libs/base/event_loop.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
+#include "services/api-server/relay/agent_relay.h"
 #include "services/api-server/rest/format.h"
 #include "services/api-server/rest/route.h"
 
@@ -20,8 +21,9 @@ namespace pinnace::rest {
 // request and the route, and must hand its pointer back, so that the call never ends there.
 struct Call {
   Executor& core;
-  Executor& front;
+  EventLoop& front;
   Registry& registry;  // To be touched only on `core`.
+  AgentRelay& relay;
   const HttpRequest request;
   const std::shared_ptr<HttpExchange> exchange;
 

@@ -22,18 +22,6 @@ constexpr size_t kMaxManagerBytes = 128;
 constexpr absl::string_view kExact = "Exact";
 constexpr absl::string_view kNotOlderThan = "NotOlderThan";
 
-absl::string_view TextOption(const HttpFields& query, absl::string_view name) {
-  return FindField(query, name).value_or("");
-}
-
-// 0 if it is absent.
-absl::StatusOr<int64_t> IntegerOption(const HttpFields& query, absl::string_view name) {
-  const absl::string_view text = TextOption(query, name);
-  int64_t value = 0;
-  if (text.empty() || absl::SimpleAtoi(text, &value)) return value;
-  return BadRequestError(absl::StrCat(name, " must be an integer, not ", QuotedExcerpt(text)));
-}
-
 absl::Status InvalidOptionsError(absl::string_view options_kind, const FieldErrors& errors) {
   return InvalidError(Kind{.name = options_kind, .group = "meta.k8s.io"}, "", errors);
 }
@@ -145,6 +133,17 @@ Propagation ReadPropagation(const v1::DeleteOptions& options, FieldErrors& error
 }
 
 }  // namespace
+
+absl::string_view TextOption(const HttpFields& query, absl::string_view name) {
+  return FindField(query, name).value_or("");
+}
+
+absl::StatusOr<int64_t> IntegerOption(const HttpFields& query, absl::string_view name) {
+  const absl::string_view text = TextOption(query, name);
+  int64_t value = 0;
+  if (text.empty() || absl::SimpleAtoi(text, &value)) return value;
+  return BadRequestError(absl::StrCat(name, " must be an integer, not ", QuotedExcerpt(text)));
+}
 
 std::optional<bool> FlagOption(const HttpFields& query, absl::string_view name) {
   const std::optional<absl::string_view> text = FindField(query, name);

@@ -16,6 +16,10 @@
 // 422 about ListOptions, CreateOptions and so on.
 namespace pinnace::rest {
 
+// Empty, or 0, if it is absent.
+absl::string_view TextOption(const HttpFields& query, absl::string_view name);
+absl::StatusOr<int64_t> IntegerOption(const HttpFields& query, absl::string_view name);
+
 // A flag is on if it is present and neither "0" nor "false".
 std::optional<bool> FlagOption(const HttpFields& query, absl::string_view name);
 

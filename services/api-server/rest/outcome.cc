@@ -7,11 +7,10 @@
 #include "libs/api/errors.h"
 #include "libs/base/text.h"
 #include "libs/codec/unicode.h"
+#include "services/api-server/https/failure.h"
 
 namespace pinnace::rest {
 namespace {
-
-constexpr char kFutureRevisionCause[] = "ResourceVersionTooLarge";
 
 // As RFC 7234 has it. Clients drop a warning that holds a control character.
 std::string WarningValue(absl::string_view text) {
@@ -25,30 +24,6 @@ std::string WarningValue(absl::string_view text) {
 }
 
 }  // namespace
-
-v1::Status FailureStatus(const absl::Status& error) {
-  const ErrorDetails details = DetailsOf(error);
-  v1::Status status;
-  status.set_status("Failure");
-  status.set_message(ReplaceInvalidUtf8(error.message()));
-  status.set_reason(details.reason);
-  status.set_code(details.http_code);
-
-  v1::StatusDetails& about = *status.mutable_details();
-  about.set_name(details.name);
-  about.set_group(details.group);
-  about.set_kind(details.kind);
-  for (const FieldError& field_error : details.causes) {
-    v1::StatusCause& cause = *about.add_causes();
-    cause.set_reason(field_error.reason);
-    cause.set_message(field_error.message);
-    cause.set_field(field_error.field);
-    if (field_error.reason == kFutureRevisionCause) about.set_retry_after_seconds(1);
-  }
-  // Clients read the details of a 404 without checking for them: `kubectl debug` would crash.
-  if (about.ByteSizeLong() == 0 && status.code() != 404) status.clear_details();
-  return status;
-}
 
 absl::Status FutureRevisionError(Revision wanted, Revision current) {
   return ApiError(

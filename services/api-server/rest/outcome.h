@@ -7,14 +7,10 @@
 #include <absl/status/status.h>
 
 #include "libs/api/object.h"
-#include "pinnace/v1/status.pb.h"
 #include "services/api-server/https/message.h"
 
-// What a reply says besides objects: a Status, and warnings.
+// What a reply says besides objects: an error of its own, and warnings.
 namespace pinnace::rest {
-
-// Whatever bytes the error quotes, the Status is UTF-8.
-v1::Status FailureStatus(const absl::Status& error);
 
 // The 504 for a resourceVersion that the cluster has not reached.
 absl::Status FutureRevisionError(Revision wanted, Revision current);

@@ -1,9 +1,5 @@
 #include <utility>
 
-#include <absl/strings/str_cat.h>
-
-#include "libs/api/errors.h"
-#include "libs/base/text.h"
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"
 
@@ -35,14 +31,6 @@ void AnswerList(const CallPtr& call, absl::StatusOr<CountedPage> page) {
   ReplyWithList(call, *std::move(page));
 }
 
-void RefuseConnection(const CallPtr& call, const absl::StatusOr<ObjectPtr>& pod) {
-  if (!pod.ok()) return call->Fail(pod.status());
-  call->Fail(BadRequestError(absl::StrCat(
-      "pod ", QuotedExcerpt((*pod)->name()),
-      " runs no real container, because this cluster's nodes are simulated: logs, exec, attach "
-      "and port-forward are not available")));
-}
-
 }  // namespace
 
 absl::Status ServeGet(const CallPtr& call) {
@@ -64,11 +52,6 @@ absl::Status ServeList(const CallPtr& call) {
                   if (!reached.ok()) return ready->Fail(reached);
                   AskCore(ready, list, AnswerList);
                 });
-  return absl::OkStatus();
-}
-
-absl::Status ServeConnect(const CallPtr& call) {
-  AskCore(call, GetTarget, RefuseConnection);
   return absl::OkStatus();
 }
 

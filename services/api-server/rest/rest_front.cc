@@ -83,8 +83,12 @@ absl::Status ServeVerb(const CallPtr& call) {
       return ServeBind(call);
     case Route::Verb::kEvict:
       return ServeEvict(call);
-    case Route::Verb::kConnect:
-      return ServeConnect(call);
+    case Route::Verb::kLog:
+      return ServeLog(call);
+    case Route::Verb::kExec:
+    case Route::Verb::kAttach:
+    case Route::Verb::kPortForward:
+      return ServeUpgrade(call);
   }
   return absl::InternalError("the route has no verb");
 }
@@ -97,9 +101,10 @@ absl::Status ServeResource(const CallPtr& call) {
     route->verb = Route::Verb::kWatch;
   }
   const absl::StatusOr<Format> format = NegotiateFormat(request, ShapeOf(route->verb));
-  if (!format.ok()) return format.status();
+  // A log is plain text, whatever is asked for.
+  if (!format.ok() && route->verb != Route::Verb::kLog) return format.status();
   call->route = *std::move(route);
-  call->format = *format;
+  call->format = format.value_or(Format());
   return ServeVerb(call);
 }
 
@@ -121,20 +126,22 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
 
 struct RestFront::Parts {
   Executor& core;
-  Executor& front;
+  EventLoop& front;
   Registry& registry;
+  AgentRelay& relay;
   Discovery discovery;
 };
 
-RestFront::RestFront(Executor& core, Executor& front, Registry& registry)
-    : parts_(new Parts{core, front, registry}) {}
+RestFront::RestFront(Executor& core, EventLoop& front, Registry& registry, AgentRelay& relay)
+    : parts_(new Parts{core, front, registry, relay}) {}
 
 RestFront::~RestFront() = default;
 
 void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
   rest::RepairText(request);
-  const rest::CallPtr call = std::make_shared<rest::Call>(rest::Call{
-      parts_->core, parts_->front, parts_->registry, std::move(request), std::move(exchange)});
+  const rest::CallPtr call = std::make_shared<rest::Call>(
+      rest::Call{parts_->core, parts_->front, parts_->registry, parts_->relay, std::move(request),
+                 std::move(exchange)});
   if (const absl::Status status = rest::Serve(call, parts_->discovery); !status.ok()) {
     call->Fail(status);
   }

@@ -2,9 +2,10 @@
 
 #include <memory>
 
-#include "libs/base/executor.h"
+#include "libs/base/event_loop.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
+#include "services/api-server/relay/agent_relay.h"
 
 namespace pinnace {
 
@@ -15,10 +16,10 @@ namespace pinnace {
 // registry is touched only on `core`. A caller without credentials gets the health checks and
 // /version, and is refused anything else before its request is parsed.
 //
-// Stop both executors before destroying it, and destroy it before the registry.
+// Stop both executors before destroying it, and destroy it before the registry and the relay.
 class RestFront {
  public:
-  RestFront(Executor& core, Executor& front, Registry& registry);
+  RestFront(Executor& core, EventLoop& front, Registry& registry, AgentRelay& relay);
   ~RestFront();
 
   // Call it on `front`.

@@ -69,10 +69,13 @@ absl::StatusOr<Route> SubresourceRoute(Route route, absl::string_view method,
   if (&kind != &kinds::kPod) return NoSuchPathError();
   if (name == "binding") return WithVerb(route, method, {{"POST", Verb::kBind}});
   if (name == "eviction") return WithVerb(route, method, {{"POST", Verb::kEvict}});
-  if (name == "log") return WithVerb(route, method, {{"GET", Verb::kConnect}});
-  if (name == "exec" || name == "attach" || name == "portforward") {
-    return WithVerb(route, method, {{"GET", Verb::kConnect}, {"POST", Verb::kConnect}});
-  }
+  if (name == "log") return WithVerb(route, method, {{"GET", Verb::kLog}});
+  const auto upgrading = [&](Verb verb) {
+    return WithVerb(route, method, {{"GET", verb}, {"POST", verb}});
+  };
+  if (name == "exec") return upgrading(Verb::kExec);
+  if (name == "attach") return upgrading(Verb::kAttach);
+  if (name == "portforward") return upgrading(Verb::kPortForward);
   return NoSuchPathError();
 }
 

@@ -27,7 +27,10 @@ struct Route {
     kDeleteCollection,
     kBind,
     kEvict,
-    kConnect,  // To a pod's containers: log, exec, attach and portforward.
+    kLog,
+    kExec,
+    kAttach,
+    kPortForward,
   };
 
   Verb verb = Verb::kGet;

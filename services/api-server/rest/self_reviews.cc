@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "services/api-server/discovery/reviews.h"
-#include "services/api-server/https/http_text.h"
+#include "services/api-server/https/failure.h"
 #include "services/api-server/rest/body.h"
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"

@@ -9,7 +9,6 @@ namespace pinnace::rest {
 
 absl::Status ServeGet(const CallPtr& call);
 absl::Status ServeList(const CallPtr& call);
-absl::Status ServeConnect(const CallPtr& call);
 
 absl::Status ServeWatch(const CallPtr& call);
 
@@ -19,6 +18,9 @@ absl::Status ServeBind(const CallPtr& call);
 absl::Status ServeEvict(const CallPtr& call);
 absl::Status ServeDelete(const CallPtr& call);
 absl::Status ServeDeleteCollection(const CallPtr& call);
+
+absl::Status ServeLog(const CallPtr& call);
+absl::Status ServeUpgrade(const CallPtr& call);  // exec, attach and portforward.
 
 // /healthz, /livez and /readyz, and their single checks. These have no route.
 bool IsHealthPath(const std::vector<std::string>& path);

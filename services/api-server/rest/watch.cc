@@ -8,8 +8,8 @@
 #include <absl/time/clock.h>
 
 #include "libs/codec/object_json.h"
+#include "services/api-server/https/failure.h"
 #include "services/api-server/rest/options.h"
-#include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/rendering.h"
 #include "services/api-server/rest/verbs.h"
 

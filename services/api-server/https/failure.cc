@@ -1,0 +1,68 @@
+#include "services/api-server/https/failure.h"
+
+#include "libs/api/errors.h"
+#include "libs/codec/object_json.h"
+#include "libs/codec/unicode.h"
+
+namespace pinnace {
+namespace {
+
+const char* ReasonFor(int code) {
+  switch (code) {
+    case 401:
+      return "Unauthorized";
+    case 408:
+      return "Timeout";
+    case 413:
+    case 431:
+      return "RequestEntityTooLarge";
+    case 429:
+      return "TooManyRequests";
+    default:
+      return "BadRequest";
+  }
+}
+
+}  // namespace
+
+absl::Status HttpError(int code, absl::string_view message) {
+  return ApiError(absl::StatusCode::kInvalidArgument, message,
+                  {.reason = ReasonFor(code), .http_code = code});
+}
+
+v1::Status FailureStatus(const absl::Status& error) {
+  const ErrorDetails details = DetailsOf(error);
+  v1::Status status;
+  status.set_status("Failure");
+  status.set_message(ReplaceInvalidUtf8(error.message()));
+  status.set_reason(details.reason);
+  status.set_code(details.http_code);
+
+  v1::StatusDetails& about = *status.mutable_details();
+  about.set_name(details.name);
+  about.set_group(details.group);
+  about.set_kind(details.kind);
+  for (const FieldError& field_error : details.causes) {
+    v1::StatusCause& cause = *about.add_causes();
+    cause.set_reason(field_error.reason);
+    cause.set_message(field_error.message);
+    cause.set_field(field_error.field);
+    if (field_error.reason == kFutureRevisionCause) about.set_retry_after_seconds(1);
+  }
+  // Clients read the details of a 404 without checking for them: `kubectl debug` would crash.
+  if (about.ByteSizeLong() == 0 && status.code() != 404) status.clear_details();
+  return status;
+}
+
+HttpResponse RefusalFor(const absl::Status& error) {
+  const v1::Status status = FailureStatus(error);
+  HttpResponse response{.code = status.code()};
+  AppendJson(status, response.body);
+  response.body += '\n';
+  if (status.code() == 429 || status.details().retry_after_seconds() > 0) {
+    response.headers.emplace_back("Retry-After", "1");
+  }
+  return response;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+#include "pinnace/v1/status.pb.h"
+#include "services/api-server/https/message.h"
+
+// How an error reaches a client: as a Kubernetes Status.
+namespace pinnace {
+
+// An error with this cause asks the client to try again in a second.
+inline constexpr char kFutureRevisionCause[] = "ResourceVersionTooLarge";
+
+// An API error with this HTTP code, and the reason that Kubernetes gives with it.
+absl::Status HttpError(int code, absl::string_view message);
+
+// Whatever bytes the error quotes, the Status is UTF-8.
+v1::Status FailureStatus(const absl::Status& error);
+
+// That Status in JSON, with Retry-After if waiting may help.
+HttpResponse RefusalFor(const absl::Status& error);
+
+}  // namespace pinnace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "libs/rpc/duplex_call.h"
+#include "services/api-server/streams/session.h"
+
+namespace pinnace::streams {
+
+// The streams that the request for an exec or an attach announced. There is always an error stream
+// too, which ends with the exit status.
+struct CommandStreams {
+  bool input = false;
+  bool output = false;
+  bool error_output = false;
+  bool resize = false;
+};
+
+std::vector<WebSocketChannel> CommandChannels(const CommandStreams& streams);
+
+// `call` is an open Agent.Exec. Its output waits for the client to open all its streams.
+std::shared_ptr<Session> NewCommandSession(Executor& executor, std::unique_ptr<Multiplex> client,
+                                           const CommandStreams& streams,
+                                           std::unique_ptr<DuplexCall> call);
+
+}  // namespace pinnace::streams
