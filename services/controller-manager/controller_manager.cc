@@ -7,6 +7,7 @@
 #include "services/controller-manager/cleanup/garbage_collector.h"
 #include "services/controller-manager/cleanup/namespace_controller.h"
 #include "services/controller-manager/cleanup/pod_collector.h"
+#include "services/controller-manager/endpoints/slice_controller.h"
 #include "services/controller-manager/nodes/node_controller.h"
 #include "services/controller-manager/nodes/taint_evictor.h"
 #include "services/controller-manager/replicas/replica_controller.h"
@@ -32,6 +33,7 @@ struct ControllerManager::Parts {
   ReplicaController replica_sets{context, kinds::kReplicaSet};
   NodeController nodes{context};
   TaintEvictor taint_evictor{context};
+  SliceController endpoint_slices{context};
   GarbageCollector garbage_collector{context};
   PodCollector pod_collector{context};
   EventSweeper event_sweeper{context};

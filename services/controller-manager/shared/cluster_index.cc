@@ -10,13 +10,6 @@
 #include "services/controller-manager/shared/pod_view.h"
 
 namespace pinnace {
-namespace {
-
-std::string LabelKey(absl::string_view ns, absl::string_view key, absl::string_view value) {
-  return absl::StrCat(ns, "/", key, "=", value);
-}
-
-}  // namespace
 
 std::vector<const Kind*> CachedKinds() {
   std::vector<const Kind*> cached(AllKinds().begin(), AllKinds().end());
@@ -56,6 +49,10 @@ std::vector<ObjectPtr> ObjectGroups::Get(absl::string_view key) const {
            std::tuple(b->kind().number, b->ns(), b->name());
   });
   return objects;
+}
+
+std::string LabelKey(absl::string_view ns, absl::string_view key, absl::string_view value) {
+  return absl::StrCat(ns, "/", key, "=", value);
 }
 
 std::vector<std::string> LabelKeys(absl::string_view ns, const Labels& labels) {

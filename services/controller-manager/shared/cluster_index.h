@@ -45,6 +45,7 @@ class ObjectGroups {
 //   LabelKeys("shop", {app: web})         // "shop", "shop/app=web"
 //   SelectorKeys("shop", "app in (a,b)")  // "shop/app=a", "shop/app=b"
 //   SelectorKeys("shop", "app")           // "shop"
+std::string LabelKey(absl::string_view ns, absl::string_view key, absl::string_view value);
 std::vector<std::string> LabelKeys(absl::string_view ns, const Labels& labels);
 // Uses the requirement whose keys are the least crowded.
 std::vector<std::string> SelectorKeys(absl::string_view ns, const Selector& selector,

@@ -25,16 +25,6 @@ Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta
           .if_revision = object.revision()};
 }
 
-void AddController(v1::ObjectMeta& metadata, const Object& controller) {
-  v1::OwnerReference& reference = *metadata.add_owner_references();
-  reference.set_api_version(controller.kind().ApiVersion());
-  reference.set_kind(std::string(controller.kind().name));
-  reference.set_name(std::string(controller.name()));
-  reference.set_uid(std::string(controller.uid()));
-  reference.set_controller(true);
-  reference.set_block_owner_deletion(true);
-}
-
 void DropOwners(v1::ObjectMeta& metadata, absl::Span<const absl::string_view> uids) {
   auto& references = *metadata.mutable_owner_references();
   const auto dropped = [&](const v1::OwnerReference& reference) {
@@ -44,6 +34,16 @@ void DropOwners(v1::ObjectMeta& metadata, absl::Span<const absl::string_view> ui
 }
 
 }  // namespace
+
+void AddController(v1::ObjectMeta& metadata, const Object& controller) {
+  v1::OwnerReference& reference = *metadata.add_owner_references();
+  reference.set_api_version(controller.kind().ApiVersion());
+  reference.set_kind(std::string(controller.kind().name));
+  reference.set_name(std::string(controller.name()));
+  reference.set_uid(std::string(controller.uid()));
+  reference.set_controller(true);
+  reference.set_block_owner_deletion(true);
+}
 
 Write ToCreatePod(const Object& controller, absl::string_view pod_template) {
   auto wanted = Object::Parsed<v1::ObjectMeta>(

@@ -15,6 +15,9 @@
 // still the version given, so a decision made on a late cache does no harm.
 namespace pinnace {
 
+// Names `controller` as the owner that manages the object.
+void AddController(v1::ObjectMeta& metadata, const Object& controller);
+
 // Creates a pod from a serialised PodTemplateSpec, named after `controller` and managed by it.
 Write ToCreatePod(const Object& controller, absl::string_view pod_template);
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "libs/client/event_recorder.h"
+#include "libs/client/work_queue.h"
+#include "services/controller-manager/endpoints/selected_pods.h"
+#include "services/controller-manager/shared/context.h"
+#include "services/controller-manager/shared/selector_index.h"
+
+namespace pinnace {
+
+// Keeps the EndpointSlices of each Service that has a selector in step with its pods, as
+// slice_plan.h decides. The garbage collector removes them when the Service goes.
+class SliceController {
+ public:
+  explicit SliceController(ControllerContext context);
+
+ private:
+  // A Service that selects pods.
+  struct Tracked {
+    Selector selector;
+    size_t pods = 0;  // At the last look.
+    std::optional<Timer> gathering;
+  };
+
+  void OnServiceChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnSliceChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void EnqueueServicesOf(const Object& pod);
+  void Enqueue(const ObjectKey& key);
+  Step Reconcile(const ObjectKey& key);
+
+  ControllerContext context_;
+  EventRecorder events_;
+  WorkQueue queue_;
+  absl::flat_hash_map<ObjectKey, Tracked> services_;
+  SelectorIndex selectors_;
+  SelectedPods pods_;
+  ObjectGroups slices_;  // Those that it manages, by their Service's key.
+};
+
+}  // namespace pinnace

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "libs/api/object.h"
+#include "libs/api/object_table.h"
+#include "pinnace/v1/endpoint_slice.pb.h"
+#include "pinnace/v1/service.pb.h"
+
+namespace pinnace {
+
+inline constexpr char kSliceManagerLabel[] = "endpointslice.kubernetes.io/managed-by";
+inline constexpr char kSliceManager[] = "endpointslice-controller.k8s.io";
+inline constexpr int kEndpointsPerSlice = 100;
+
+// Whether its endpoints are pods. If not, its slices are the user's to write.
+bool SelectsPods(const v1::ServiceSpec& service);
+
+struct SliceView {
+  const Object& service;
+  std::vector<ObjectPtr> pods;    // Those that it selects.
+  std::vector<ObjectPtr> slices;  // Those that name it, and this controller as their manager.
+  const ObjectTable& nodes;
+};
+
+struct SlicePlan {
+  std::vector<v1::EndpointSlice> create;
+  std::vector<v1::EndpointSlice> update;
+  std::vector<ObjectPtr> remove;
+};
+
+// Every node reads each slice that is written, so this prefers few writes to full slices. Pods
+// share a slice only if their target ports have the same numbers. Among those:
+//
+//   1. an endpoint stays in the slice that it is in;
+//   2. new ones fill the slices that must be written anyway;
+//   3. the rest go to the fullest slice that has room for them all, or else to new slices;
+//   4. a slice left empty is used in place of a new one, or else removed.
+//
+// A Service that selects no pod has one empty slice, to show that it has been looked at.
+SlicePlan PlanSlices(const SliceView& view);
+
+}  // namespace pinnace
