@@ -1,4 +1,6 @@
 pinnace_library(kubelet_agent FOLDERS runtimes/simulated DEPS pinnace_client pinnace_api pinnace_base)
 add_subdirectory(network)
 add_subdirectory(runtimes/cri)
-pinnace_program(pinnace-kubelet-agent DEPS kubelet_agent pinnace_codec pinnace_rpc pinnace_base)
+pinnace_program(pinnace-kubelet-agent
+  DEPS cri_runtime cri_home cri_images cri_probes cri_streams cri_client agent_network kubelet_agent
+       pinnace_codec pinnace_rpc pinnace_base)

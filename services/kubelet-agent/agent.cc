@@ -11,6 +11,8 @@ Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vecto
       node_keeper_(env, informer_, writer_, events_, runtime, nodes),
       heartbeat_(env, client, informer_),
       pod_worker_(env, informer_, writer_, events_, runtime) {
+  runtime.Attach({.on_change = [this] { node_keeper_.OnRuntimeChanged(); },
+                  .bound_pods = [this] { return pod_worker_.Bound(); }});
   std::vector<std::string> names;
   names.reserve(nodes.size());
   for (const v1::Node& node : nodes) names.push_back(node.metadata().name());

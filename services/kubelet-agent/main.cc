@@ -1,4 +1,8 @@
+#include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_split.h>
@@ -6,7 +10,12 @@
 #include "libs/base/files.h"
 #include "libs/codec/manifest.h"
 #include "libs/rpc/component.h"
+#include "libs/rpc/server.h"
 #include "services/kubelet-agent/agent.h"
+#include "services/kubelet-agent/network/pod_network.h"
+#include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
+#include "services/kubelet-agent/runtimes/cri/machine.h"
+#include "services/kubelet-agent/runtimes/cri/streams/agent_service.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
 
 namespace pinnace {
@@ -49,6 +58,84 @@ absl::StatusOr<std::vector<v1::Node>> NodesFrom(const NodeFlags& flags) {
   return std::vector{node};
 }
 
+// The flags that only a real node takes.
+struct CriFlags {
+  std::optional<std::string> socket;
+  std::optional<std::string> root_dir;
+  std::optional<std::string> pod_cidr;
+  std::optional<std::string> listen;
+};
+
+void AddCriFlags(Command& command, CriFlags& flags) {
+  command
+      .Option("--cri-socket", flags.socket,
+              "containerd's socket (default: /run/containerd/containerd.sock)")
+      .Placeholder("PATH");
+  command.Option("--root-dir", flags.root_dir, "For pods' volumes (default: /var/lib/pinnace)")
+      .Placeholder("DIR");
+  command.Option("--pod-cidr", flags.pod_cidr, "The node's pod addresses, such as 10.244.1.0/24")
+      .Placeholder("CIDR");
+  command
+      .Option("--listen", flags.listen,
+              "Where to serve logs and exec to the api-server (default: 0.0.0.0:10250)")
+      .Placeholder("HOST:PORT");
+}
+
+absl::Status RunSimulated(Component& component, Client& client, const CriFlags& flags,
+                          const std::vector<v1::Node>& nodes) {
+  if (flags.socket || flags.root_dir || flags.pod_cidr || flags.listen) {
+    return absl::InvalidArgumentError(
+        "--cri-socket, --root-dir, --pod-cidr and --listen need --runtime cri");
+  }
+  const Environment env = component.loop().environment();
+  SimulatedRuntime runtime(env);
+  const Agent agent(env, client, runtime, nodes);
+  component.Run();
+}
+
+absl::Status RunReal(Component& component, Client& client, const CriFlags& flags,
+                     std::vector<v1::Node> nodes) {
+  if (nodes.size() != 1) return absl::InvalidArgumentError("--runtime cri hosts only one node");
+  if (!flags.pod_cidr) {
+    return absl::InvalidArgumentError("--runtime cri needs --pod-cidr, such as 10.244.1.0/24");
+  }
+  v1::NodeSpec& spec = *nodes[0].mutable_spec();
+  spec.set_pod_cidr(*flags.pod_cidr);
+  spec.clear_pod_cidrs();
+  spec.add_pod_cidrs(*flags.pod_cidr);
+
+  EventLoop& loop = component.loop();
+  const Environment env = loop.environment();
+  const std::string socket = flags.socket.value_or("/run/containerd/containerd.sock");
+  const std::unique_ptr<Cri> cri = ConnectToCri(loop, socket);
+  Server server(component.credentials());
+  const AgentService service(server, loop, client, *cri, socket);
+  // This comes first, as it also stops a second agent from touching the first one's node.
+  const absl::StatusOr<int> port = server.Start(flags.listen.value_or("0.0.0.0:10250"));
+  if (!port.ok()) return port.status();
+
+  const absl::StatusOr<Handle> network = StartPodNetwork(
+      env, client, loop, {.node_name = nodes[0].metadata().name(), .pod_cidr = *flags.pod_cidr});
+  if (!network.ok()) return network.status();
+
+  HomeOptions home;
+  std::error_code error;
+  if (flags.root_dir) home.root_dir = std::filesystem::absolute(*flags.root_dir, error);
+  if (!error) std::filesystem::create_directories(home.root_dir, error);
+  if (error) return absl::InvalidArgumentError("--root-dir: " + error.message());
+  v1::NodeStatus machine = MeasureMachine(home.root_dir);
+  machine.mutable_daemon_endpoints()->mutable_kubelet_endpoint()->set_port(*port);
+  home.allocatable = AmountsOf(machine.capacity());
+
+  const std::unique_ptr<PodHomes> homes = NewPodHomes(env, client, std::move(home));
+  const std::unique_ptr<Prober> prober = NewProber(loop, *cri);
+  ImagePuller images(env, *cri, client);
+  CriRuntime runtime(env, {.cri = *cri, .homes = *homes, .images = images, .prober = *prober},
+                     {.machine = std::move(machine), .find_address = MachineAddress});
+  const Agent agent(env, client, runtime, nodes);
+  component.Run();
+}
+
 int Main(int argc, char** argv) {
   Component component("kubelet-agent", "Hosts nodes and runs their pods.");
   NodeFlags flags;
@@ -56,12 +143,16 @@ int Main(int argc, char** argv) {
   command.Option("--node-name", flags.name, "The one node to host").Placeholder("NAME");
   command.Option("--node-label", flags.labels, "A label for that node").Placeholder("KEY=VALUE");
   command.Option("--nodes-file", flags.file, "Node manifests, to host several").Placeholder("FILE");
-  return component.Main(argc, argv, [&](Environment env, Client& client) -> absl::Status {
+  std::string runtime = "simulated";
+  command.Option("--runtime", runtime, "What runs the pods; cri is containerd (default: simulated)")
+      .OneOf({"simulated", "cri"});
+  CriFlags cri_flags;
+  AddCriFlags(command, cri_flags);
+  return component.Main(argc, argv, [&](Environment, Client& client) -> absl::Status {
     const absl::StatusOr<std::vector<v1::Node>> nodes = NodesFrom(flags);
     if (!nodes.ok()) return nodes.status();
-    SimulatedRuntime runtime(env);
-    const Agent agent(env, client, runtime, *nodes);
-    component.Run();
+    return runtime == "cri" ? RunReal(component, client, cri_flags, *nodes)
+                            : RunSimulated(component, client, cri_flags, *nodes);
   });
 }
 

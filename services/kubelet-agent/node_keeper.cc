@@ -17,11 +17,10 @@ constexpr char kArchitecture[] = "arm64";
 constexpr char kArchitecture[] = "amd64";
 #endif
 
-const std::array<ConditionState, 4> kHealthy = {{
+const std::array<ConditionState, 3> kNoPressure = {{
     {"MemoryPressure", kFalse, "KubeletHasSufficientMemory", "the agent has enough memory"},
     {"DiskPressure", kFalse, "KubeletHasNoDiskPressure", "the agent has enough disk"},
     {"PIDPressure", kFalse, "KubeletHasSufficientPID", "the agent has enough process ids"},
-    {"Ready", kTrue, "KubeletReady", "the agent is running pods"},
 }};
 
 v1::Node Described(v1::Node node, Runtime& runtime) {
@@ -39,17 +38,32 @@ v1::Node Described(v1::Node node, Runtime& runtime) {
 
 // `stored` with what the agent knows. Resources that users have added or resized stay, and so does
 // a pressure that one of them has declared.
-v1::NodeStatus Reported(v1::NodeStatus stored, const v1::NodeStatus& own, absl::Time now) {
+v1::NodeStatus Reported(v1::NodeStatus stored, const v1::NodeStatus& own,
+                        const absl::Status& health, absl::Time now) {
   stored.mutable_capacity()->insert(own.capacity().begin(), own.capacity().end());
   stored.mutable_allocatable()->insert(own.allocatable().begin(), own.allocatable().end());
   *stored.mutable_addresses() = own.addresses();
   *stored.mutable_node_info() = own.node_info();
-  for (const ConditionState& healthy : kHealthy) {
-    const v1::NodeCondition* known = FindCondition(stored.conditions(), healthy.type);
-    if (known != nullptr && known->status() == kTrue) continue;
-    if (known != nullptr && known->status() == healthy.status) continue;
-    *SetCondition(*stored.mutable_conditions(), healthy, now).mutable_last_heartbeat_time() =
+  stored.clear_daemon_endpoints();
+  if (own.has_daemon_endpoints()) *stored.mutable_daemon_endpoints() = own.daemon_endpoints();
+  if (!own.images().empty()) *stored.mutable_images() = own.images();
+
+  const auto set = [&](const ConditionState& state) {
+    *SetCondition(*stored.mutable_conditions(), state, now).mutable_last_heartbeat_time() =
         ToTimestamp(now);
+  };
+  for (const ConditionState& relaxed : kNoPressure) {
+    const v1::NodeCondition* known = FindCondition(stored.conditions(), relaxed.type);
+    if (known == nullptr || (known->status() != kTrue && known->status() != kFalse)) set(relaxed);
+  }
+  const v1::NodeCondition* ready = FindCondition(stored.conditions(), "Ready");
+  if (health.ok()) {
+    if (ready == nullptr || ready->status() != kTrue) {
+      set({"Ready", kTrue, "KubeletReady", "the agent is running pods"});
+    }
+  } else if (ready == nullptr || ready->status() != kFalse ||
+             ready->message() != health.message()) {
+    set({"Ready", kFalse, "KubeletNotReady", health.message()});
   }
   return stored;
 }
@@ -61,6 +75,7 @@ NodeKeeper::NodeKeeper(Environment env, Informer& informer, Writer& writer, Even
     : env_(env),
       informer_(informer),
       events_(events),
+      runtime_(runtime),
       queue_(env, writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
   for (const v1::Node& node : nodes) {
     nodes_[node.metadata().name()].described = Object::From(Described(node, runtime));
@@ -71,14 +86,23 @@ NodeKeeper::NodeKeeper(Environment env, Informer& informer, Writer& writer, Even
   });
 }
 
+void NodeKeeper::OnRuntimeChanged() {
+  for (auto& [name, hosted] : nodes_) {
+    hosted.described = Object::From(Described(hosted.described->As<v1::Node>(), runtime_));
+    queue_.Add({.name = name});
+  }
+}
+
 Step NodeKeeper::Reconcile(const ObjectKey& key) {
+  const std::optional<absl::Status> health = runtime_.Health();
+  if (!health) return {};
   Hosted& hosted = nodes_[key.name];
   const ObjectPtr stored = informer_.cache(kinds::kNode).Find(key);
   if (stored == nullptr && hosted.registered) return {};
   auto node = hosted.described->As<v1::Node>();
 
   if (stored == nullptr) {
-    *node.mutable_status() = Reported({}, node.status(), env_.clock.Now());
+    *node.mutable_status() = Reported({}, node.status(), *health, env_.clock.Now());
     return {.writes = {Write::ToCreate(node)},
             .on_results = [key](absl::Span<const WriteResult> results) {
               if (results[0].status.ok()) return;
@@ -88,12 +112,26 @@ Step NodeKeeper::Reconcile(const ObjectKey& key) {
   }
 
   hosted.registered = true;
-  const auto before = Object::Parsed<v1::NodeStatus>(stored->status_bytes());
-  const v1::NodeStatus status = Reported(before, node.status(), env_.clock.Now());
+  if (!node.spec().pod_cidr().empty() &&
+      Object::Parsed<v1::NodeSpec>(stored->spec_bytes()).pod_cidr().empty()) {
+    auto updated = stored->As<v1::Node>();
+    updated.mutable_spec()->set_pod_cidr(node.spec().pod_cidr());
+    *updated.mutable_spec()->mutable_pod_cidrs() = node.spec().pod_cidrs();
+    return {.writes = {Write::ToUpdate(updated)}};
+  }
+
+  auto before = Object::Parsed<v1::NodeStatus>(stored->status_bytes());
+  if (runtime_.MeasuresCapacity()) {
+    for (const auto& [resource, amount] : node.status().capacity()) {
+      before.mutable_capacity()->erase(resource);
+      before.mutable_allocatable()->erase(resource);
+    }
+  }
+  const v1::NodeStatus status = Reported(before, node.status(), *health, env_.clock.Now());
   if (Encode(status) == stored->status_bytes()) return {};
-  if (!IsConditionTrue(before.conditions(), "Ready")) {
-    events_.Normal(*stored, "NodeReady",
-                   absl::StrCat("Node ", key.name, " status is now: NodeReady"));
+  if (IsConditionTrue(before.conditions(), "Ready") != health->ok()) {
+    const absl::string_view reason = health->ok() ? "NodeReady" : "NodeNotReady";
+    events_.Normal(*stored, reason, absl::StrCat("Node ", key.name, " status is now: ", reason));
   }
   return {.writes = {Write::ToSetStatus(*stored, status)}};
 }

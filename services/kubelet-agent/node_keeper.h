@@ -13,14 +13,17 @@
 
 namespace pinnace {
 
-// Registers the agent's nodes, and keeps their status saying that they are Ready.
+// Registers the agent's nodes, and keeps their status saying what the runtime says.
 //
-// The labels, taints and size that a node is given here are only its first: after that they are
-// the users'. As with the kubelet, a node that is deleted stays deleted until its agent restarts.
+// The labels and taints that a node is given here are only its first: after that they are the
+// users'. So is its size, unless the runtime measures it. As with the kubelet, a node that is
+// deleted stays deleted until its agent restarts.
 class NodeKeeper {
  public:
   NodeKeeper(Environment env, Informer& informer, Writer& writer, EventRecorder& events,
              Runtime& runtime, const std::vector<v1::Node>& nodes);
+
+  void OnRuntimeChanged();
 
  private:
   struct Hosted {
@@ -33,6 +36,7 @@ class NodeKeeper {
   Environment env_;
   Informer& informer_;
   EventRecorder& events_;
+  Runtime& runtime_;
   WorkQueue queue_;
   absl::btree_map<std::string, Hosted> nodes_;
 };

@@ -46,13 +46,26 @@ PodWorker::PodWorker(Environment env, Informer& informer, Writer& writer, EventR
   informer.OnChange(kinds::kPod, std::bind_front(&PodWorker::OnPodChanged, this));
 }
 
+std::optional<BoundPods> PodWorker::Bound() const {
+  if (!informer_.connected()) return std::nullopt;
+  BoundPods bound;
+  for (const auto& [key, pod] : informer_.cache(kinds::kPod)) {
+    (HasEnded(*pod) ? bound.ended : bound.live).emplace(pod->uid());
+  }
+  return bound;
+}
+
 void PodWorker::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
   HostedNode& node = nodes_[(after != nullptr ? after : before)->name()];
   node.ledger.SetNode(after);
   if (after == nullptr) return;
   const auto status = Object::Parsed<v1::NodeStatus>(after->status_bytes());
   for (const v1::NodeAddress& address : status.addresses()) {
-    if (address.type() == "InternalIP") node.ip = address.address();
+    if (address.type() != "InternalIP" || address.address() == node.ip) continue;
+    if (std::exchange(node.ip, address.address()).empty()) continue;
+    for (const auto& [key, pod] : informer_.cache(kinds::kPod)) {
+      if (pod->node_name() == after->name()) queue_.Add(key);  // For its hostIP.
+    }
   }
 }
 
@@ -83,6 +96,9 @@ Step PodWorker::Reconcile(const ObjectKey& key) {
   if (const std::optional<Refusal> refusal = ledger.Check(pod.spec())) {
     return Refuse(*object, pod, *refusal);
   }
+  if (std::optional<std::string> why = runtime_.WhyRefused(pod)) {
+    return Refuse(*object, pod, {"Unsupported", *std::move(why)});
+  }
   return Tend(*object, pod, Start(key, pod));
 }
 
@@ -106,13 +122,14 @@ Step PodWorker::Tend(const Object& object, const v1::Pod& pod, RunningPod& runni
     running.Stop(absl::Seconds(pod.spec().termination_grace_period_seconds()));
   }
 
-  PodState state = running.Sync(pod);
-  const bool ended = state.ended;
+  std::optional<PodState> state = running.Sync(pod);
+  if (!state) return {};
+  const bool ended = state->ended;
   // With no finalizer, the pod goes with this write, and nobody could read a last status.
   if (ended && object.terminating() && object.Finalizers().empty()) {
     return ConfirmDeletion(object, pod);
   }
-  v1::PodStatus status = PodStatusFor(pod, std::move(state), nodes_[object.node_name()].ip, now);
+  v1::PodStatus status = PodStatusFor(pod, *std::move(state), nodes_[object.node_name()].ip, now);
   if (overdue && ended) {
     status.set_phase(kFailed);
     status.set_reason("DeadlineExceeded");

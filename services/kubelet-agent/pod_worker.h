@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <absl/container/flat_hash_map.h>
@@ -22,6 +23,8 @@ class PodWorker {
  public:
   PodWorker(Environment env, Informer& informer, Writer& writer, EventRecorder& events,
             Runtime& runtime);
+
+  std::optional<BoundPods> Bound() const;
 
  private:
   struct HostedNode {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/functional/any_invocable.h>
+#include <absl/status/status.h>
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
@@ -31,16 +34,29 @@ struct PodListener {
       on_event;
 };
 
-// One pod in a runtime's care. Dropping it ends the pod at once, and removes what is left of it.
+// One pod in a runtime's care. It is dropped once the pod has ended or is gone.
 class RunningPod {
  public:
   virtual ~RunningPod() = default;
 
-  // Moves towards the latest version of the pod, and says how things stand.
-  virtual PodState Sync(const v1::Pod& pod) = 0;
+  // Moves towards the latest version of the pod, and says how things stand, if that is known yet.
+  virtual std::optional<PodState> Sync(const v1::Pod& pod) = 0;
   // Asks the containers to exit, and kills those that are still there after `grace`. A later call
   // can only bring that moment forward.
   virtual void Stop(absl::Duration grace) = 0;
+};
+
+// The uids of the pods that the cluster has on the agent's nodes.
+struct BoundPods {
+  absl::flat_hash_set<std::string> live;
+  absl::flat_hash_set<std::string> ended;
+};
+
+// How a runtime reaches its agent. Neither is called from inside a call to the runtime.
+struct RuntimeListener {
+  Task on_change;  // Describe() or Health() would now give something else.
+  // Gives nothing while the agent is out of touch with the cluster.
+  absl::AnyInvocable<std::optional<BoundPods>()> bound_pods;
 };
 
 // Runs the pods of an agent's nodes.
@@ -48,9 +64,20 @@ class Runtime {
  public:
   virtual ~Runtime() = default;
 
-  // Fills in what only the runtime knows of a node: its addresses and nodeInfo, and its capacity
-  // where that is not stated.
+  // From now on the runtime stops what it has of ended pods, and removes what it has of pods that
+  // are not bound at all.
+  virtual void Attach(RuntimeListener) {}
+
+  // Fills in what only the runtime knows of a node: its addresses, images and nodeInfo, and its
+  // capacity where that is not stated.
   virtual void Describe(v1::Node& node) = 0;
+  // Whether that capacity is a fact, and so replaces the stored one.
+  virtual bool MeasuresCapacity() const { return false; }
+  // Whether it can run pods, if that is known yet.
+  virtual std::optional<absl::Status> Health() const { return absl::OkStatus(); }
+
+  // What the pod asks for that this runtime cannot give, and must not ignore.
+  virtual std::optional<std::string> WhyRefused(const v1::Pod&) const { return std::nullopt; }
 
   // Takes charge of a pod. If its status shows that it has been started before, the runtime carries
   // on from there; such pods are all handed over before any new one.

@@ -3,3 +3,5 @@ add_subdirectory(home)
 add_subdirectory(images)
 add_subdirectory(probes)
 add_subdirectory(streams)
+pinnace_library(cri_runtime
+  DEPS cri_home cri_images cri_probes cri_client kubelet_agent pinnace_client pinnace_api pinnace_base)

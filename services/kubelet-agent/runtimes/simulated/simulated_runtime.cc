@@ -68,7 +68,7 @@ class SimulatedPod final : public RunningPod {
   }
   ~SimulatedPod() override { subnet_.Release(host_); }
 
-  PodState Sync(const v1::Pod& pod) override {
+  std::optional<PodState> Sync(const v1::Pod& pod) override {
     const absl::Time now = env_.clock.Now();
     Script script = ScriptOf(pod);
     progress_.Advance(script, now);

@@ -1,0 +1,91 @@
+#include "services/kubelet-agent/runtimes/cri/container_starter.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/backoff.h"
+
+namespace pinnace {
+namespace {
+
+constexpr Backoff kStartRetry{absl::Seconds(1), absl::Seconds(10)};
+
+}  // namespace
+
+ContainerStarter::ContainerStarter(const PodContext& context, StartOrder order, Sandbox sandbox)
+    : context_(context), order_(std::move(order)), sandbox_(std::move(sandbox)) {
+  order_.created_id.empty() ? GetImage() : Start(order_.created_id);
+}
+
+void ContainerStarter::GetImage() {
+  pull_ = context_.images.Ensure(
+      context_.pod, *context_.FindContainer(order_.name), context_.listener,
+      {.on_waiting = [this](std::string reason,
+                            std::string message) { HoldUp(std::move(reason), std::move(message)); },
+       .on_present = [this](cri::Image image) { Configure(std::move(image)); }});
+}
+
+void ContainerStarter::Configure(cri::Image image) {
+  const ContainerLaunch launch{.name = order_.name,
+                               .attempt = order_.attempt,
+                               .image = std::move(image),
+                               .pod_ip = context_.PodIp(sandbox_),
+                               .host_ip = context_.host_ip};
+  step_ = context_.home.ContainerConfig(
+      context_.pod, launch, [this](absl::StatusOr<cri::ContainerConfig> config) {
+        if (config.ok()) return Create(*std::move(config));
+        Fail("CreateContainerConfigError", config.status(), [this] { GetImage(); });
+      });
+}
+
+void ContainerStarter::Create(cri::ContainerConfig config) {
+  (*config.mutable_annotations())[kSpecImageAnnotation] = order_.image;
+  (*config.mutable_annotations())[kStreakAnnotation] = absl::StrCat(order_.streak);
+  cri::CreateContainerRequest request;
+  request.set_pod_sandbox_id(sandbox_.id);
+  *request.mutable_config() = std::move(config);
+  *request.mutable_sandbox_config() = context_.home.SandboxConfig(context_.pod, sandbox_.attempt);
+  committed_ = true;
+  step_ = context_.cri.Call<cri::CreateContainerResponse>(request, [this](auto created) {
+    if (!created.ok()) {
+      committed_ = false;
+      return Fail("CreateContainerError", created.status(), [this] { GetImage(); });
+    }
+    context_.Normal("Created", "Created container: " + order_.name);
+    Start(created->container_id());
+  });
+}
+
+void ContainerStarter::Start(const std::string& id) {
+  cri::StartContainerRequest request;
+  request.set_container_id(id);
+  committed_ = true;
+  step_ = context_.cri.Call<cri::StartContainerResponse>(request, [this](auto started) {
+    if (!started.ok()) return Fail("RunContainerError", started.status(), [this] { Finish(); });
+    context_.Normal("Started", "Started container " + order_.name);
+    Finish();
+  });
+}
+
+void ContainerStarter::Finish() {
+  step_ = context_.inventory.Refresh([this] {
+    committed_ = false;
+    finished_ = true;
+    context_.listener.on_change();
+  });
+}
+
+void ContainerStarter::HoldUp(std::string reason, std::string message) {
+  holdup_.emplace().set_reason(std::move(reason));
+  holdup_->set_message(std::move(message));
+  context_.listener.on_change();
+}
+
+void ContainerStarter::Fail(std::string reason, const absl::Status& error, Task next) {
+  context_.Warning("Failed", absl::StrCat("Error: ", error.message()));
+  HoldUp(std::move(reason), std::string(error.message()));
+  step_ = context_.env.executor.RunAfter(kStartRetry.After(++failures_), std::move(next));
+}
+
+}  // namespace pinnace

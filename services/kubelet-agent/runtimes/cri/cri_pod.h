@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "services/kubelet-agent/runtimes/cri/chores.h"
+#include "services/kubelet-agent/runtimes/cri/container_keeper.h"
+#include "services/kubelet-agent/runtimes/cri/container_starter.h"
+
+namespace pinnace {
+
+// One pod on a real node: the shell that gathers what pod_plan.h needs, and does what it says. It
+// goes by the last version of the pod that it was given, so containers are probed and restarted
+// while the api-server is away.
+//
+// Dropping it leaves the pod's containers as they are.
+class CriPod final : public RunningPod {
+ public:
+  CriPod(const NodeContext& node, PodHomes& homes, const v1::Pod& pod, PodListener listener,
+         Task on_dropped);
+  ~CriPod() override;
+
+  std::optional<PodState> Sync(const v1::Pod& pod) override;
+  void Stop(absl::Duration grace) override;
+
+  void PlanSoon();
+
+ private:
+  void Plan();
+  void TakeNotes(const PodContents& contents);
+  void StartContainers(const PodPlan& plan, const PodStanding& standing);
+  void StopContainers(const PodPlan& plan);
+  void CleanUp(const PodPlan& plan, const PodContents& contents);
+  void AnnounceBackOffs(const PodStanding& standing);
+  void PrepareHome();
+  void MakeSandbox(uint32_t attempt);
+  // Whether the runtime may be making something that the inventory does not show yet.
+  bool IsMaking() const;
+
+  v1::Pod pod_;
+  const std::unique_ptr<PodHome> home_;
+  PodListener agent_;
+  PodListener parts_listener_;
+  const PodContext context_;
+  Task on_dropped_;
+
+  PodNotes notes_;
+  std::optional<PodState> state_;  // Absent while the next plan may change it.
+  std::optional<absl::Time> deadline_;
+  bool home_ready_ = false;
+  bool making_sandbox_ = false;
+  bool sandbox_paused_ = false;  // After a failure.
+  int home_failures_ = 0;
+  int sandbox_failures_ = 0;
+  std::map<std::string, std::string> announced_;  // By name, the run whose back-off has its event.
+
+  std::map<std::string, ContainerStarter> starters_;  // By name.
+  std::map<std::string, ContainerKeeper> keepers_;    // By id.
+  Chores chores_;
+  Handle home_step_;
+  Handle sandbox_step_;
+  Timer next_plan_;
+};
+
+}  // namespace pinnace

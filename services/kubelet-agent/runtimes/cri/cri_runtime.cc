@@ -1,0 +1,96 @@
+#include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
+
+#include <utility>
+
+#include "services/kubelet-agent/runtimes/cri/cri_pod.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kOrphansGrace = absl::Seconds(2);
+
+}  // namespace
+
+CriRuntime::CriRuntime(Environment env, Parts parts, Options options)
+    : homes_(parts.homes),
+      machine_(std::move(options.machine)),
+      listener_{.on_change = [] {}, .bound_pods = [] { return std::optional<BoundPods>(); }},
+      facts_(env, parts.cri, std::move(options.find_address), [this] { listener_.on_change(); }),
+      inventory_(env, parts.cri, std::bind_front(&CriRuntime::OnListed, this)),
+      chores_(env, parts.cri, inventory_, [this] { Sweep(); }),
+      context_{env, parts.cri, inventory_, parts.images, parts.prober, facts_.address()} {}
+
+void CriRuntime::Attach(RuntimeListener listener) { listener_ = std::move(listener); }
+
+void CriRuntime::Describe(v1::Node& node) {
+  v1::NodeStatus& status = *node.mutable_status();
+  status.mutable_capacity()->insert(machine_.capacity().begin(), machine_.capacity().end());
+  *status.mutable_node_info() = machine_.node_info();
+  *status.mutable_daemon_endpoints() = machine_.daemon_endpoints();
+  facts_.Describe(status);
+  status.clear_addresses();
+  for (const auto& [type, value] :
+       {std::pair{"InternalIP", facts_.address()}, {"Hostname", node.metadata().name()}}) {
+    if (value.empty()) continue;
+    v1::NodeAddress& address = *status.add_addresses();
+    address.set_type(type);
+    address.set_address(value);
+  }
+}
+
+std::optional<std::string> CriRuntime::WhyRefused(const v1::Pod& pod) const {
+  return homes_.WhyRefused(pod);
+}
+
+std::unique_ptr<RunningPod> CriRuntime::Run(const v1::Pod& pod, PodListener listener) {
+  const std::string& uid = pod.metadata().uid();
+  auto running = std::make_unique<CriPod>(context_, homes_, pod, std::move(listener), [this, uid] {
+    pods_.erase(uid);
+    refresh_ = inventory_.Refresh([] {});  // For the sweep that follows it.
+  });
+  pods_[uid] = running.get();
+  return running;
+}
+
+void CriRuntime::OnListed(const absl::btree_set<std::string>& changed) {
+  const bool first = !std::exchange(listed_, true);
+  for (const auto& [uid, pod] : pods_) {
+    if (first || changed.contains(uid)) pod->PlanSoon();
+  }
+  Sweep();
+}
+
+void CriRuntime::Sweep() {
+  const std::optional<BoundPods> bound = listener_.bound_pods();
+  if (!bound) return;
+  const auto is_live = [&](const std::string& uid) {
+    return pods_.contains(uid) || bound->live.contains(uid);
+  };
+  for (const auto& [uid, contents] : inventory_.pods()) {
+    if (!is_live(uid)) Dismantle(contents, /*remove=*/!bound->ended.contains(uid));
+  }
+  for (const std::string& uid : homes_.List()) {
+    if (is_live(uid) || bound->ended.contains(uid) || inventory_.pods().contains(uid)) continue;
+    homes_.Remove(uid);
+  }
+}
+
+void CriRuntime::Dismantle(const PodContents& contents, bool remove) {
+  bool any_alive = false;
+  for (const ContainerRun& run : contents.runs) {
+    if (run.alive()) chores_.StopContainer(run.id(), kOrphansGrace);
+    any_alive |= run.alive();
+  }
+  if (any_alive) return;
+  for (const Sandbox& sandbox : contents.sandboxes) {
+    if (sandbox.ready) {
+      chores_.StopSandbox(sandbox.id, nullptr);
+    } else if (remove) {
+      chores_.RemoveSandbox(sandbox.id);  // Its containers and its address go with it.
+    }
+  }
+  if (!remove || !contents.sandboxes.empty()) return;
+  for (const ContainerRun& run : contents.runs) chores_.RemoveContainer(run.id(), nullptr);
+}
+
+}  // namespace pinnace

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+
+#include "services/kubelet-agent/runtimes/cri/chores.h"
+#include "services/kubelet-agent/runtimes/cri/node_facts.h"
+#include "services/kubelet-agent/runtimes/cri/pod_context.h"
+
+namespace pinnace {
+
+class CriPod;
+
+// Runs the pods of one node as real containers. What it needs to know it reads from the container
+// runtime, so the agent and containerd can each be restarted without disturbing a pod.
+//
+// A pod that has ended keeps its containers and logs until it is deleted. Whatever belongs to a pod
+// that the cluster no longer has on this node is stopped, with two seconds' grace, and removed.
+class CriRuntime final : public Runtime {
+ public:
+  struct Parts {
+    Cri& cri;
+    PodHomes& homes;
+    ImagePuller& images;
+    Prober& prober;
+  };
+  struct Options {
+    v1::NodeStatus machine;  // Its capacity, nodeInfo and daemonEndpoints.
+    std::function<std::string()> find_address;
+  };
+
+  CriRuntime(Environment env, Parts parts, Options options);
+
+  void Attach(RuntimeListener listener) override;
+  void Describe(v1::Node& node) override;
+  bool MeasuresCapacity() const override { return true; }
+  std::optional<absl::Status> Health() const override { return facts_.health(); }
+  std::optional<std::string> WhyRefused(const v1::Pod& pod) const override;
+  std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) override;
+
+ private:
+  void OnListed(const absl::btree_set<std::string>& changed);
+  void Sweep();
+  void Dismantle(const PodContents& contents, bool remove);
+
+  PodHomes& homes_;
+  const v1::NodeStatus machine_;
+  RuntimeListener listener_;
+  NodeFacts facts_;
+  Inventory inventory_;
+  Chores chores_;
+  const NodeContext context_;
+  bool listed_ = false;
+  absl::btree_map<std::string, CriPod*> pods_;  // By uid.
+  Handle refresh_;
+};
+
+}  // namespace pinnace

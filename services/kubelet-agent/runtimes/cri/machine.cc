@@ -1,0 +1,129 @@
+#include "services/kubelet-agent/runtimes/cri/machine.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+
+#include "libs/api/quantity.h"
+#include "libs/base/files.h"
+#include "libs/base/version.h"
+
+namespace pinnace {
+namespace {
+
+std::string TextOf(const std::filesystem::path& path) {
+  return std::string(absl::StripAsciiWhitespace(ReadFile(path).value_or("")));
+}
+
+// Zero for "max", -1 and whatever else means no limit.
+int64_t LimitIn(absl::string_view text) {
+  int64_t limit = 0;
+  return absl::SimpleAtoi(text, &limit) && limit > 0 ? limit : 0;
+}
+
+std::string OsImage() {
+  const std::string release = TextOf("/etc/os-release");
+  for (absl::string_view line : absl::StrSplit(release, '\n')) {
+    if (absl::ConsumePrefix(&line, "PRETTY_NAME=")) {
+      return std::string(absl::StripSuffix(absl::StripPrefix(line, "\""), "\""));
+    }
+  }
+  return "Linux";
+}
+
+std::string DefaultInterface() {
+  const std::string routes = TextOf("/proc/net/route");
+  for (const absl::string_view line : absl::StrSplit(routes, '\n')) {
+    const std::vector<absl::string_view> columns = absl::StrSplit(line, '\t');
+    constexpr size_t kMask = 7;
+    if (columns.size() > kMask && columns[kMask] == "00000000") return std::string(columns[0]);
+  }
+  return "";
+}
+
+in_addr Ipv4Of(const sockaddr* address) {
+  return reinterpret_cast<const sockaddr_in*>(address)->sin_addr;
+}
+
+}  // namespace
+
+MachineSize WithinCgroup(MachineSize size, const std::filesystem::path& cgroup) {
+  for (const char* file : {"memory.max", "memory/memory.limit_in_bytes"}) {
+    const int64_t limit = LimitIn(TextOf(cgroup / file));
+    if (limit != 0) size.memory_bytes = std::min(size.memory_bytes, limit);
+  }
+  using Share = std::pair<std::string, std::string>;
+  const Share unified = absl::StrSplit(TextOf(cgroup / "cpu.max"), ' ');
+  const Share legacy(TextOf(cgroup / "cpu/cpu.cfs_quota_us"),
+                     TextOf(cgroup / "cpu/cpu.cfs_period_us"));
+  for (const auto& [quota, period] : {unified, legacy}) {
+    if (LimitIn(quota) == 0 || LimitIn(period) == 0) continue;
+    size.milli_cpu = std::min(size.milli_cpu, LimitIn(quota) * 1000 / LimitIn(period));
+  }
+  return size;
+}
+
+v1::NodeStatus MeasureMachine(const std::filesystem::path& root_dir) {
+  cpu_set_t allowed;
+  const int64_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                            ? CPU_COUNT(&allowed)
+                            : sysconf(_SC_NPROCESSORS_ONLN);
+  const MachineSize size = WithinCgroup(
+      {.milli_cpu = cores * 1000, .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)},
+      "/sys/fs/cgroup");
+
+  v1::NodeStatus status;
+  auto& capacity = *status.mutable_capacity();
+  const auto in_bytes = [](int64_t bytes) {
+    return Quantity::FromValue(bytes, Quantity::Style::kBinary).ToString();
+  };
+  capacity["cpu"].set_value(Quantity::FromMilli(size.milli_cpu).ToString());
+  capacity["memory"].set_value(in_bytes(size.memory_bytes));
+  capacity["pods"].set_value("110");
+  std::error_code error;
+  if (const auto disk = std::filesystem::space(root_dir, error); !error) {
+    capacity["ephemeral-storage"].set_value(in_bytes(static_cast<int64_t>(disk.capacity)));
+  }
+
+  v1::NodeSystemInfo& info = *status.mutable_node_info();
+  info.set_machine_id(TextOf("/etc/machine-id"));
+  info.set_boot_id(TextOf("/proc/sys/kernel/random/boot_id"));
+  if (utsname kernel{}; uname(&kernel) == 0) info.set_kernel_version(kernel.release);
+  info.set_os_image(OsImage());
+  info.set_kubelet_version(absl::StrCat(kKubernetesVersion, "+pinnace"));
+  return status;
+}
+
+std::string MachineAddress() {
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) return "";
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
+  const std::string wanted = DefaultInterface();
+  for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
+    if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != AF_INET) continue;
+    // The node's end of each pod's link has an address too, with a mask of 32 bits.
+    const bool leads_out = (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
+                           Ipv4Of(each->ifa_netmask).s_addr != INADDR_BROADCAST;
+    if (wanted.empty() ? !leads_out : wanted != each->ifa_name) continue;
+    const in_addr address = Ipv4Of(each->ifa_addr);
+    std::array<char, INET_ADDRSTRLEN> text{};
+    return inet_ntop(AF_INET, &address, text.data(), text.size());
+  }
+  return "";
+}
+
+}  // namespace pinnace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "pinnace/v1/node.pb.h"
+
+namespace pinnace {
+
+struct MachineSize {
+  int64_t milli_cpu = 0;
+  int64_t memory_bytes = 0;
+};
+
+// `size`, or less if the cgroup (v1 or v2) that is mounted at `cgroup` allows less. In a container,
+// that is the container's own.
+MachineSize WithinCgroup(MachineSize size, const std::filesystem::path& cgroup);
+
+// This machine's capacity, with the disk that holds `root_dir`, and its nodeInfo.
+v1::NodeStatus MeasureMachine(const std::filesystem::path& root_dir);
+
+// The IPv4 address of the interface with the default route or, if there is no such route, of the
+// first one that leads to a network. Empty if there is none.
+std::string MachineAddress();
+
+}  // namespace pinnace

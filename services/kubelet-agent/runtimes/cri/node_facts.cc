@@ -1,0 +1,121 @@
+#include "services/kubelet-agent/runtimes/cri/node_facts.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/encode.h"
+#include "libs/base/log.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kCheckInterval = absl::Seconds(2);
+constexpr absl::Duration kTroubledInterval = absl::Milliseconds(200);
+constexpr absl::Duration kCheckTimeout = absl::Seconds(10);
+constexpr absl::Duration kToleratedTrouble = absl::Seconds(10);
+constexpr int kMostImages = 50;  // As the kubelet, which lists the largest.
+
+absl::Status HealthIn(const cri::RuntimeStatus& status) {
+  for (const cri::RuntimeCondition& condition : status.conditions()) {
+    const bool vital = condition.type() == "RuntimeReady" || condition.type() == "NetworkReady";
+    if (!vital || condition.status()) continue;
+    return absl::UnavailableError(absl::StrCat("container runtime is not ready: ", condition.type(),
+                                               "=false reason:", condition.reason(),
+                                               " message:", condition.message()));
+  }
+  return absl::OkStatus();
+}
+
+// Always in the same words, so that the Node is written once.
+absl::Status RuntimeDown(const absl::Status& error) {
+  Log(LogLevel::kDebug, "the container runtime does not answer: ", error.message());
+  return absl::UnavailableError("container runtime is down");
+}
+
+v1::NodeStatus WithImages(cri::ListImagesResponse listed) {
+  auto& images = *listed.mutable_images();
+  std::sort(images.pointer_begin(), images.pointer_end(), [](const auto* a, const auto* b) {
+    return a->size() != b->size() ? a->size() > b->size() : a->id() < b->id();
+  });
+  v1::NodeStatus status;
+  for (const cri::Image& image : images) {
+    if (status.images_size() == kMostImages) break;
+    v1::ContainerImage& entry = *status.add_images();
+    entry.mutable_names()->MergeFrom(image.repo_digests());
+    entry.mutable_names()->MergeFrom(image.repo_tags());
+    entry.set_size_bytes(static_cast<int64_t>(image.size()));
+  }
+  return status;
+}
+
+}  // namespace
+
+NodeFacts::NodeFacts(Environment env, Cri& cri, std::function<std::string()> find_address,
+                     Task on_change)
+    : env_(env),
+      cri_(cri),
+      find_address_(std::move(find_address)),
+      on_change_(std::move(on_change)) {
+  Check();
+}
+
+void NodeFacts::Describe(v1::NodeStatus& status) const {
+  *status.mutable_images() = images_.images();
+  status.mutable_node_info()->set_container_runtime_version(version_);
+}
+
+void NodeFacts::Check() {
+  if (std::string found = find_address_(); !found.empty() && found != address_) {
+    address_ = std::move(found);
+    changed_ = true;
+  }
+  AskStatus();
+}
+
+void NodeFacts::AskStatus() {
+  const auto on_reply = [this](const absl::StatusOr<cri::StatusResponse>& reply) {
+    const absl::Status finding =
+        reply.ok() ? HealthIn(reply->status()) : RuntimeDown(reply.status());
+    if (!finding.ok()) return Conclude(finding);
+    version_.empty() || troubled_since_ ? AskVersion() : AskImages();
+  };
+  step_ = cri_.Call<cri::StatusResponse>(cri::StatusRequest(), on_reply, kCheckTimeout);
+}
+
+void NodeFacts::AskVersion() {
+  const auto on_reply = [this](const absl::StatusOr<cri::VersionResponse>& reply) {
+    if (!reply.ok()) return Conclude(RuntimeDown(reply.status()));
+    version_ = absl::StrCat(reply->runtime_name(), "://", reply->runtime_version());
+    changed_ = true;
+    AskImages();
+  };
+  step_ = cri_.Call<cri::VersionResponse>(cri::VersionRequest(), on_reply, kCheckTimeout);
+}
+
+void NodeFacts::AskImages() {
+  const auto on_reply = [this](absl::StatusOr<cri::ListImagesResponse> reply) {
+    if (!reply.ok()) return Conclude(RuntimeDown(reply.status()));
+    v1::NodeStatus images = WithImages(*std::move(reply));
+    changed_ |= Encode(images) != Encode(images_);
+    images_ = std::move(images);
+    Conclude(absl::OkStatus());
+  };
+  step_ = cri_.Call<cri::ListImagesResponse>(cri::ListImagesRequest(), on_reply, kCheckTimeout);
+}
+
+void NodeFacts::Conclude(absl::Status finding) {
+  const absl::Time now = env_.clock.Now();
+  const bool ok = finding.ok();
+  troubled_since_ = ok ? std::nullopt : std::optional(troubled_since_.value_or(now));
+  if (health_ != finding && (ok || now - *troubled_since_ >= kToleratedTrouble)) {
+    if (!ok) Log(LogLevel::kWarning, finding.message());
+    health_ = std::move(finding);
+    changed_ = true;
+  }
+  step_ = env_.executor.RunAfter(ok ? kCheckInterval : kTroubledInterval, [this] { Check(); });
+  if (std::exchange(changed_, false)) on_change_();
+}
+
+}  // namespace pinnace

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "libs/base/environment.h"
+#include "services/kubelet-agent/runtime.h"
+#include "services/kubelet-agent/runtimes/cri/home/pod_home.h"
+#include "services/kubelet-agent/runtimes/cri/images/image_puller.h"
+#include "services/kubelet-agent/runtimes/cri/inventory.h"
+#include "services/kubelet-agent/runtimes/cri/probes/prober.h"
+
+namespace pinnace {
+
+// What the pods of a node share.
+struct NodeContext {
+  Environment env;
+  Cri& cri;
+  Inventory& inventory;
+  ImagePuller& images;
+  Prober& prober;
+  const std::string& host_ip;
+};
+
+// What the parts of one pod share. `listener.on_change` asks for a new plan.
+struct PodContext : NodeContext {
+  const v1::Pod& pod;  // Always the latest version.
+  PodHome& home;
+  PodListener& listener;
+
+  void Normal(absl::string_view reason, absl::string_view message) const {
+    listener.on_event(false, reason, message);
+  }
+  void Warning(absl::string_view reason, absl::string_view message) const {
+    listener.on_event(true, reason, message);
+  }
+  // The spec of the container or init container with this name, if there is one.
+  const v1::Container* FindContainer(absl::string_view name) const {
+    for (const auto* list : {&pod.spec().init_containers(), &pod.spec().containers()}) {
+      for (const v1::Container& container : *list) {
+        if (container.name() == name) return &container;
+      }
+    }
+    return nullptr;
+  }
+  const std::string& PodIp(const Sandbox& sandbox) const {
+    return pod.spec().host_network() ? host_ip : sandbox.ip;
+  }
+};
+
+}  // namespace pinnace

@@ -1,0 +1,157 @@
+#include "services/kubelet-agent/runtimes/cri/pod_plan.h"
+
+#include <string>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <gtest/gtest.h>
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Time kExitTime = absl::FromUnixSeconds(1000);
+
+// A pod in a ready sandbox. A run's id is its container's name and its attempt.
+class Scene {
+ public:
+  explicit Scene(const std::string& restart_policy) {
+    pod_.mutable_spec()->set_restart_policy(restart_policy);
+    contents_.sandboxes.push_back({.id = "box", .ready = true});
+  }
+
+  Scene& Init(const std::string& name) {
+    return Add(*pod_.mutable_spec()->add_init_containers(), name);
+  }
+  Scene& Main(const std::string& name) { return Add(*pod_.mutable_spec()->add_containers(), name); }
+  Scene& Sidecar(const std::string& name) {
+    Init(name);
+    last_->set_restart_policy("Always");
+    return *this;
+  }
+
+  // These add a run of the container that was last named.
+  Scene& Running() {
+    Run(0).set_state(cri::CONTAINER_RUNNING);
+    notes_.runs[contents_.runs[0].id()].verdict.started = true;
+    return *this;
+  }
+  Scene& Exited(int code, uint32_t attempt = 0, absl::Duration ran = absl::Seconds(1)) {
+    cri::ContainerStatus& status = Run(attempt);
+    status.set_state(cri::CONTAINER_EXITED);
+    status.set_exit_code(code);
+    status.set_started_at(absl::ToUnixNanos(kExitTime - ran));
+    status.set_finished_at(absl::ToUnixNanos(kExitTime));
+    return *this;
+  }
+
+  Scene& SandboxDead() {
+    contents_.sandboxes[0].ready = false;
+    return *this;
+  }
+  Scene& Released() {
+    notes_.released.insert("box");
+    return *this;
+  }
+  Scene& Stopping() {
+    notes_.stopping = true;
+    return *this;
+  }
+
+  std::string Plan() const {
+    const PodPlan plan =
+        PlanPod(pod_, contents_, notes_, StandingOf(pod_, contents_, notes_, kExitTime));
+    std::vector<std::string> steps;
+    if (plan.new_sandbox) steps.push_back(absl::StrCat("make sandbox ", *plan.new_sandbox));
+    for (const StartOrder& order : plan.start) {
+      steps.push_back(absl::StrCat("start ", order.name, order.attempt));
+    }
+    for (const StopOrder& order : plan.stop) {
+      steps.push_back((order.hold_signal ? "then stop " : "stop ") + order.id);
+    }
+    for (const std::string& id : plan.stop_sandboxes) steps.push_back("stop " + id);
+    for (const std::string& id : plan.remove_runs) steps.push_back("remove " + id);
+    if (plan.again_at != absl::InfiniteFuture()) {
+      steps.push_back("wait " + absl::FormatDuration(plan.again_at - kExitTime));
+    }
+    return absl::StrJoin(steps, ", ");
+  }
+
+ private:
+  Scene& Add(v1::Container& container, const std::string& name) {
+    container.set_name(name);
+    container.set_image("image");
+    last_ = &container;
+    return *this;
+  }
+
+  cri::ContainerStatus& Run(uint32_t attempt) {
+    cri::ContainerStatus& status =
+        contents_.runs.insert(contents_.runs.begin(), {.sandbox_id = "box"})->status;
+    status.set_id(absl::StrCat(last_->name(), attempt));
+    status.mutable_metadata()->set_name(last_->name());
+    status.mutable_metadata()->set_attempt(attempt);
+    (*status.mutable_annotations())[kSpecImageAnnotation] = "image";
+    (*status.mutable_annotations())[kStreakAnnotation] = absl::StrCat(attempt);
+    return status;
+  }
+
+  v1::Pod pod_;
+  v1::Container* last_ = nullptr;
+  PodContents contents_;
+  PodNotes notes_;
+};
+
+TEST(PodPlanTest, StartsContainersInTurn) {
+  EXPECT_EQ(Scene("Always").Init("a").Init("b").Main("app").Plan(), "start a0");
+  EXPECT_EQ(Scene("Always").Init("a").Running().Main("app").Plan(), "");
+  EXPECT_EQ(Scene("Always").Init("a").Exited(0).Init("b").Main("app").Plan(), "start b0");
+  EXPECT_EQ(Scene("Always").Init("a").Exited(1).Main("app").Plan(), "start a1");
+  EXPECT_EQ(Scene("Always").Sidecar("a").Running().Main("app").Plan(), "start app0");
+}
+
+TEST(PodPlanTest, RestartsAsThePolicySays) {
+  EXPECT_EQ(Scene("Always").Main("app").Exited(0).Plan(), "start app1");
+  EXPECT_EQ(Scene("OnFailure").Main("app").Exited(1).Plan(), "start app1");
+  EXPECT_EQ(Scene("OnFailure").Main("app").Exited(0).Plan(), "stop box");
+  EXPECT_EQ(Scene("Never").Main("app").Exited(1).Plan(), "stop box");
+  EXPECT_EQ(Scene("Never").Init("a").Exited(1).Main("app").Plan(), "stop box");
+  EXPECT_EQ(Scene("Never").Sidecar("a").Exited(0).Main("app").Running().Plan(), "start a1");
+}
+
+TEST(PodPlanTest, BacksOffUntilARunLasts) {
+  EXPECT_EQ(Scene("Always").Main("app").Exited(1, 1).Plan(), "wait 10s");
+  EXPECT_EQ(Scene("Always").Main("app").Exited(1, 3).Plan(), "wait 40s");
+  EXPECT_EQ(Scene("Always").Main("app").Exited(1, 90).Plan(), "wait 5m");
+  EXPECT_EQ(Scene("Always").Main("app").Exited(1, 3, absl::Minutes(10)).Plan(), "start app4");
+}
+
+TEST(PodPlanTest, KeepsTwoRuns) {
+  EXPECT_EQ(Scene("Always").Main("app").Exited(1, 0).Exited(1, 1).Exited(1, 2).Plan(),
+            "remove app0, wait 20s");
+}
+
+TEST(PodPlanTest, StopsSidecarsLastAndInReverse) {
+  EXPECT_EQ(Scene("Always")
+                .Sidecar("a")
+                .Running()
+                .Sidecar("b")
+                .Running()
+                .Main("app")
+                .Running()
+                .Stopping()
+                .Plan(),
+            "stop app0, then stop b0, then stop a0");
+  EXPECT_EQ(Scene("Never").Sidecar("a").Running().Main("app").Exited(0).Plan(), "stop a0");
+}
+
+TEST(PodPlanTest, ReplacesADeadSandboxOnceItIsEmptyAndReleased) {
+  EXPECT_EQ(Scene("Always").Main("app").Running().SandboxDead().Plan(), "stop app0");
+  EXPECT_EQ(Scene("Always").Main("app").Exited(137).SandboxDead().Plan(), "stop box");
+  EXPECT_EQ(Scene("Always").Main("app").Exited(137).SandboxDead().Released().Plan(),
+            "make sandbox 1");
+  EXPECT_EQ(Scene("Never").Main("app").Exited(137).SandboxDead().Released().Plan(), "");
+}
+
+}  // namespace
+}  // namespace pinnace

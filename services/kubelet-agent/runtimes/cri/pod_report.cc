@@ -1,0 +1,106 @@
+#include "services/kubelet-agent/runtimes/cri/pod_report.h"
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/times.h"
+
+namespace pinnace {
+namespace {
+
+using Role = ContainerStanding::Role;
+using Stage = ContainerStanding::Stage;
+
+void SetExit(const ContainerStanding::Run& run, v1::ContainerState& state) {
+  const cri::ContainerStatus& status = run.status;
+  v1::ContainerStateTerminated& exit = *state.mutable_terminated();
+  exit.set_container_id(kContainerIdPrefix + run.id());
+  exit.set_exit_code(status.exit_code());
+  exit.set_reason(status.reason());
+  const bool both = !status.message().empty() && !run.notes.last_words.empty();
+  exit.set_message(absl::StrCat(status.message(), both ? ": " : "", run.notes.last_words));
+  if (status.started_at() != 0) {
+    *exit.mutable_started_at() = ToTimestamp(absl::FromUnixNanos(status.started_at()));
+  }
+  if (status.finished_at() != 0) {
+    *exit.mutable_finished_at() = ToTimestamp(absl::FromUnixNanos(status.finished_at()));
+  }
+}
+
+// Why a container is waiting, if it is.
+std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod,
+                                                    const ContainerStanding& container) {
+  v1::ContainerStateWaiting waiting;
+  if (container.stage == Stage::kDue && container.holdup) return container.holdup;
+  if (container.stage == Stage::kBackingOff) {
+    const bool in_minutes = container.back_off >= absl::Minutes(1);
+    const int64_t seconds = absl::ToInt64Seconds(container.back_off);
+    waiting.set_reason("CrashLoopBackOff");
+    waiting.set_message(absl::StrCat(
+        "back-off ", in_minutes ? absl::StrCat(seconds / 60, "m") : "", seconds % 60,
+        "s restarting failed container=", container.spec->name(), " pod=", PodDescription(pod)));
+    return waiting;
+  }
+  const bool in_hook = container.stage == Stage::kAlive &&
+                       container.latest->notes.post_start == RunNotes::Hook::kRunning;
+  if (container.latest && !in_hook) return std::nullopt;
+  waiting.set_reason(pod.spec().init_containers().empty() ? "ContainerCreating"
+                                                          : "PodInitializing");
+  return waiting;
+}
+
+v1::ContainerStatus ReportContainer(const v1::Pod& pod, const ContainerStanding& container) {
+  v1::ContainerStatus status;
+  status.set_name(container.spec->name());
+  status.set_image(container.spec->image());
+  status.set_started(false);
+  const std::optional<v1::ContainerStateWaiting> waiting = WhyWaiting(pod, container);
+  if (waiting) *status.mutable_state()->mutable_waiting() = *waiting;
+  if (!container.latest) return status;
+
+  const ContainerStanding::Run& run = *container.latest;
+  status.set_container_id(kContainerIdPrefix + run.id());
+  status.set_image(run.status.image().image());
+  status.set_image_id(run.status.image_ref());
+  status.set_restart_count(static_cast<int32_t>(run.attempt()));
+  if (waiting && !run.alive()) {
+    SetExit(run, *status.mutable_last_state());
+    return status;
+  }
+  if (container.previous) SetExit(*container.previous, *status.mutable_last_state());
+  if (!run.alive()) {
+    SetExit(run, *status.mutable_state());
+    status.set_ready(container.role == Role::kInit && run.status.exit_code() == 0);
+  } else if (!waiting) {
+    *status.mutable_state()->mutable_running()->mutable_started_at() =
+        ToTimestamp(absl::FromUnixNanos(run.status.started_at()));
+    status.set_started(run.notes.verdict.started);
+    status.set_ready(container.role != Role::kInit && run.notes.verdict.ready);
+  }
+  return status;
+}
+
+}  // namespace
+
+PodState ReportPod(const v1::Pod& pod, const PodContents& contents, const PodNotes& notes,
+                   const PodStanding& standing) {
+  PodState state{.ip = standing.sandbox ? standing.sandbox->ip : "",
+                 .initialized = standing.initialized};
+  for (const ContainerStanding& container : standing.containers) {
+    const bool is_main = container.role == Role::kMain;
+    (is_main ? state.containers : state.init_containers).push_back(ReportContainer(pod, container));
+    // A pod does not go back to Pending when its init containers run again.
+    state.initialized |= is_main && container.latest;
+  }
+  const auto released = [&](const Sandbox& each) { return notes.released.contains(each.id); };
+  state.ended = standing.winding_down && absl::c_all_of(contents.sandboxes, released) &&
+                absl::c_none_of(contents.runs, [](const auto& run) { return run.alive(); });
+  return state;
+}
+
+std::string PodDescription(const v1::Pod& pod) {
+  const v1::ObjectMeta& meta = pod.metadata();
+  return absl::StrCat(meta.name(), "_", meta.namespace_(), "(", meta.uid(), ")");
+}
+
+}  // namespace pinnace

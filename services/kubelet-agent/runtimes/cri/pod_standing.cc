@@ -1,0 +1,201 @@
+#include "services/kubelet-agent/runtimes/cri/pod_standing.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
+
+#include "libs/api/resources.h"
+#include "libs/api/times.h"
+#include "libs/base/backoff.h"
+
+namespace pinnace {
+namespace {
+
+using Role = ContainerStanding::Role;
+using Stage = ContainerStanding::Stage;
+
+constexpr Backoff kCrashLoop{absl::Seconds(10), absl::Minutes(5)};
+constexpr absl::Duration kStableRun = absl::Minutes(10);
+
+ContainerRun RememberedRun(const v1::ContainerStatus& stored,
+                           const v1::ContainerStateTerminated& exit) {
+  ContainerRun run;
+  cri::ContainerStatus& status = run.status;
+  const bool is_latest = exit.container_id() == stored.container_id();
+  status.set_id(std::string(absl::StripPrefix(exit.container_id(), kContainerIdPrefix)));
+  status.mutable_metadata()->set_attempt(
+      static_cast<uint32_t>(std::max(0, stored.restart_count() - (is_latest ? 0 : 1))));
+  status.set_state(cri::CONTAINER_EXITED);
+  status.set_started_at(absl::ToUnixNanos(FromTimestamp(exit.started_at())));
+  status.set_finished_at(absl::ToUnixNanos(FromTimestamp(exit.finished_at())));
+  status.set_exit_code(exit.exit_code());
+  status.set_reason(exit.reason());
+  status.set_message(exit.message());
+  status.mutable_image()->set_image(stored.image());
+  status.set_image_ref(stored.image_id());
+  return run;
+}
+
+// How the runs in a stored status ended, supposing that the runtime no longer has them.
+std::vector<v1::ContainerStateTerminated> ExitsIn(const v1::ContainerStatus& stored) {
+  std::vector<v1::ContainerStateTerminated> exits;
+  if (stored.state().has_running()) {
+    v1::ContainerStateTerminated& lost = exits.emplace_back();
+    lost.set_container_id(stored.container_id());
+    lost.set_exit_code(137);
+    lost.set_reason("ContainerStatusUnknown");
+    lost.set_message("The container runtime no longer has this container");
+    *lost.mutable_started_at() = stored.state().running().started_at();
+  }
+  if (stored.state().has_terminated()) exits.push_back(stored.state().terminated());
+  if (stored.last_state().has_terminated()) exits.push_back(stored.last_state().terminated());
+  return exits;
+}
+
+ContainerStanding HistoryOf(const v1::Container& spec, Role role, const v1::PodStatus& status,
+                            const PodContents& contents, const PodNotes& notes) {
+  ContainerStanding container{.spec = &spec, .role = role};
+  std::vector<ContainerStanding::Run> runs;
+  for (const ContainerRun& run : contents.runs) {
+    if (run.name() != spec.name()) continue;
+    if (run.status.state() == cri::CONTAINER_CREATED) {
+      container.created_id = run.id();
+    } else {
+      const auto noted = notes.runs.find(run.id());
+      runs.push_back({run, noted == notes.runs.end() ? RunNotes() : noted->second});
+    }
+  }
+  for (const v1::ContainerStatus& stored :
+       role == Role::kMain ? status.container_statuses() : status.init_container_statuses()) {
+    if (stored.name() != spec.name()) continue;
+    for (const v1::ContainerStateTerminated& exit : ExitsIn(stored)) {
+      ContainerRun run = RememberedRun(stored, exit);
+      const auto same = [&](const ContainerRun& other) { return other.id() == run.id(); };
+      if (absl::c_none_of(runs, same)) runs.push_back({std::move(run), {}});
+    }
+  }
+  absl::c_stable_sort(runs, [](const auto& a, const auto& b) { return a.attempt() > b.attempt(); });
+  if (!runs.empty()) container.latest = std::move(runs[0]);
+  if (runs.size() > 1) container.previous = std::move(runs[1]);
+  if (const auto holdup = notes.holdups.find(spec.name()); holdup != notes.holdups.end()) {
+    container.holdup = holdup->second;
+  }
+  return container;
+}
+
+bool HasExited(const ContainerStanding& container) {
+  return container.latest && !container.latest->alive();
+}
+
+// Whether a container that has exited is owed another run.
+bool IsRestarted(const v1::PodSpec& pod, const ContainerStanding& container) {
+  if (container.latest->notes.to_be_replaced) return true;
+  const int code = container.latest->status.exit_code();
+  if (container.role == Role::kInit && code == 0) return false;
+  for (const v1::ContainerRestartRule& rule : container.spec->restart_policy_rules()) {
+    const bool listed = absl::c_linear_search(rule.exit_codes().values(), code);
+    if (listed == (rule.exit_codes().operator_() == "In")) return true;
+  }
+  const std::string& policy = container.spec->has_restart_policy()
+                                  ? container.spec->restart_policy()
+                                  : pod.restart_policy();
+  return policy == "Always" || (policy == "OnFailure" && code != 0);
+}
+
+bool RanIn(const std::optional<Sandbox>& sandbox, const ContainerStanding& container) {
+  return sandbox && container.latest && container.latest->sandbox_id == sandbox->id;
+}
+
+bool IsWorkOver(const v1::PodSpec& spec, const PodStanding& pod) {
+  bool all_finished = true;
+  for (const ContainerStanding& container : pod.containers) {
+    if (container.latest && !pod.sandbox && spec.restart_policy() == "Never") return true;
+    const bool finished = HasExited(container) && !IsRestarted(spec, container);
+    if (container.role == Role::kMain) all_finished &= finished;
+    if (container.role == Role::kInit && finished && container.latest->status.exit_code() != 0) {
+      return true;
+    }
+  }
+  return all_finished;
+}
+
+// The index of the init container whose turn it is, or one beyond them.
+size_t Turn(const PodStanding& pod) {
+  size_t turn = 0;
+  for (size_t i = 0; i < pod.containers.size(); ++i) {
+    const ContainerStanding& container = pod.containers[i];
+    if (!RanIn(pod.sandbox, container)) continue;
+    const ContainerStanding::Run& run = *container.latest;
+    const bool passed =
+        container.role == Role::kSidecar
+            ? run.alive() && run.notes.verdict.started
+            : !run.alive() && run.status.exit_code() == 0 && !run.notes.to_be_replaced;
+    turn = passed ? i + 1 : i;
+  }
+  return turn;
+}
+
+// A new sandbox, a new image or a long run forgives the past.
+int StreakOf(const PodStanding& pod, const ContainerStanding& container) {
+  if (!RanIn(pod.sandbox, container)) return 0;
+  const cri::ContainerStatus& status = container.latest->status;
+  const bool was_stable =
+      status.started_at() != 0 &&
+      absl::Nanoseconds(status.finished_at() - status.started_at()) >= kStableRun;
+  if (was_stable || SpecImageOf(*container.latest) != container.spec->image()) return 0;
+  int streak = 0;
+  const auto noted = status.annotations().find(kStreakAnnotation);
+  return noted != status.annotations().end() && absl::SimpleAtoi(noted->second, &streak) ? streak
+                                                                                         : 0;
+}
+
+}  // namespace
+
+std::optional<std::string> SpecImageOf(const ContainerRun& run) {
+  const auto noted = run.status.annotations().find(kSpecImageAnnotation);
+  if (noted == run.status.annotations().end()) return std::nullopt;
+  return noted->second;
+}
+
+PodStanding StandingOf(const v1::Pod& pod, const PodContents& contents, const PodNotes& notes,
+                       absl::Time now) {
+  const v1::PodSpec& spec = pod.spec();
+  PodStanding standing;
+  if (!contents.sandboxes.empty() && contents.sandboxes[0].ready) {
+    standing.sandbox = contents.sandboxes[0];
+  }
+  for (const v1::Container& container : spec.init_containers()) {
+    const Role role = IsSidecar(container) ? Role::kSidecar : Role::kInit;
+    standing.containers.push_back(HistoryOf(container, role, pod.status(), contents, notes));
+  }
+  for (const v1::Container& container : spec.containers()) {
+    standing.containers.push_back(HistoryOf(container, Role::kMain, pod.status(), contents, notes));
+  }
+  const size_t turn = Turn(standing);
+  standing.initialized =
+      standing.sandbox && std::cmp_greater_equal(turn, spec.init_containers_size());
+  standing.winding_down = notes.stopping || IsWorkOver(spec, standing);
+
+  for (size_t i = 0; i < standing.containers.size(); ++i) {
+    ContainerStanding& container = standing.containers[i];
+    const bool done = container.role == Role::kInit
+                          ? i < turn
+                          : HasExited(container) && !IsRestarted(spec, container);
+    if (container.latest && container.latest->alive()) {
+      container.stage = Stage::kAlive;
+    } else if (done || standing.winding_down) {
+      container.stage = Stage::kDone;
+    } else if (standing.initialized || (standing.sandbox && i <= turn)) {
+      container.streak = StreakOf(standing, container);
+      container.back_off = kCrashLoop.After(container.streak);
+      const bool waits = container.streak > 0 && now < container.restart_at();
+      container.stage = waits ? Stage::kBackingOff : Stage::kDue;
+    }
+  }
+  return standing;
+}
+
+}  // namespace pinnace
