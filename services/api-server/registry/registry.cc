@@ -7,6 +7,7 @@
 #include "libs/api/errors.h"
 #include "libs/api/well_known.h"
 #include "services/api-server/registry/built_ins.h"
+#include "services/api-server/registry/named_by_pods.h"
 #include "services/api-server/registry/roles.h"
 #include "services/api-server/registry/secrets.h"
 #include "services/api-server/registry/write_index.h"
@@ -87,10 +88,17 @@ struct Registry::Parts final : Store::Listener {
     return ready ? absl::OkStatus() : absl::UnavailableError("the api-server is loading its state");
   }
 
+  const ObjectTable& pods() const { return store.objects(kinds::kPod); }
+
+  absl::Status AdmitSelection(const Identity& caller, Selection& selection) const {
+    if (IsNamedByPodsOf(caller, selection, pods())) return absl::OkStatus();
+    return AuthorizeSelection(caller, selection);
+  }
+
   absl::StatusOr<WatchRequest> AdmitWatch(const Identity& caller, WatchRequest request) const {
     if (absl::Status status = Admit(caller); !status.ok()) return status;
     for (Selection& selection : request.selections) {
-      if (absl::Status status = AuthorizeSelection(caller, selection); !status.ok()) return status;
+      if (absl::Status status = AdmitSelection(caller, selection); !status.ok()) return status;
     }
     return request;
   }
@@ -124,7 +132,10 @@ absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind
   ObjectKey target{.name = key.name};
   if (kind.namespaced) target.ns = key.ns.empty() ? kDefaultNamespace : key.ns;
   ObjectPtr object = parts_->store.objects(kind).Find(target);
-  if (absl::Status status = AuthorizeGet(caller, kind, target, object); !status.ok()) return status;
+  if (absl::Status status = AuthorizeGet(caller, kind, target, object);
+      !status.ok() && !IsNamedByPodsOf(caller, kind, target, parts_->pods())) {
+    return status;
+  }
   if (!object) return NotFoundError(kind, key.name);
   HideSecretData(caller, object);
   return object;
@@ -134,7 +145,7 @@ absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListReq
                                            size_t max_bytes, Revision at) {
   if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
   ListRequest allowed = request;
-  if (absl::Status status = AuthorizeSelection(caller, allowed.selection); !status.ok()) {
+  if (absl::Status status = parts_->AdmitSelection(caller, allowed.selection); !status.ok()) {
     return status;
   }
   absl::StatusOr<CountedPage> page = parts_->pager.List(
@@ -171,6 +182,9 @@ std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchReques
       for (WatchEvent& event : batch.events) HideSecretData(caller, event.object);
       deliver(std::move(batch));
     };
+  }
+  if (caller.role == Identity::Role::kAgent && ready()) {
+    handler = WhileNamedByPodsOf(caller, parts_->pods(), std::move(handler));
   }
   return parts_->watches.Open(OwnerName(caller), parts_->AdmitWatch(caller, std::move(request)),
                               std::move(handler));

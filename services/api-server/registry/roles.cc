@@ -35,8 +35,9 @@ enum : unsigned {
 
 enum class Scope {
   kAll,
-  kOwnLease,  // The component's Lease in kube-system.
-  kOwnNodes,  // An agent's Nodes, their Leases in kube-node-lease, and the Pods bound to them.
+  kOwnLease,     // The component's Lease in kube-system.
+  kOwnNodes,     // An agent's Nodes, their Leases in kube-node-lease, and the Pods bound to them.
+  kNamedByPods,  // What those Pods name. It takes the Pods to tell, so named_by_pods.h decides.
 };
 
 struct Grant {
@@ -73,6 +74,8 @@ constexpr Grant kGrants[] = {
     {Role::kAgent, &kinds::kNode, kCreate | kUpdate | kSetStatus, Scope::kOwnNodes},
     {Role::kAgent, &kinds::kLease, kRead | kCreate | kUpdate | kDelete, Scope::kOwnNodes},
     {Role::kAgent, &kinds::kEvent, kCreate | kUpdate},
+    {Role::kAgent, &kinds::kConfigMap, kRead, Scope::kNamedByPods},
+    {Role::kAgent, &kinds::kSecret, kRead, Scope::kNamedByPods},
     // For the pod network: routes to the other nodes, and the rules and names of Services.
     {Role::kAgent, &kinds::kNode, kRead},
     {Role::kAgent, &kinds::kService, kRead},
@@ -91,6 +94,7 @@ bool Hosts(const Identity& agent, absl::string_view node) {
 bool InScope(Scope scope, const Identity& caller, const Kind& kind, const ObjectKey& key,
              const ObjectPtr& object) {
   if (scope == Scope::kAll) return true;
+  if (scope == Scope::kNamedByPods) return false;
   if (scope == Scope::kOwnLease) {
     return key.ns == kSystemNamespace &&
            key.name == (caller.role == Role::kScheduler ? kSchedulerName : kControllerManagerName);
@@ -164,6 +168,9 @@ void AddInScope(Scope scope, const Identity& caller, Permission permission,
   if (scope == Scope::kOwnLease) {
     permission.ns = kSystemNamespace;
     permission.names = {caller.role == Role::kScheduler ? kSchedulerName : kControllerManagerName};
+  } else if (scope == Scope::kNamedByPods) {
+    if (caller.nodes.empty()) return;
+    permission.proviso = "an agent reads, by name, only those that its nodes' pods name";
   } else if (scope != Scope::kAll) {
     if (caller.nodes.empty()) return;
     if (permission.kind == &kinds::kLease) permission.ns = kNodeLeaseNamespace;
