@@ -77,6 +77,10 @@ TEST_F(AdviceTest, WarnsOnceOfEachFieldThatWillNotWork) {
   } cases[] = {
       {"scheduler_name: 'mine'", "spec.schedulerName: no profile is named \"mine\""},
       {"runtime_class_name: 'gvisor'", "spec.runtimeClassName: "},
+      {"automount_service_account_token: true", "spec.automountServiceAccountToken: "},
+      {"host_users: false", "spec.hostUsers: \"false\" is not supported; use true, or a real node"},
+      {"volumes { name: 'a' volume_source { nfs { server: 's' path: '/' } } }",
+       "spec.volumes[0].nfs: not supported"},
       {"hostname_override: 'a'", "spec.hostnameOverride: dropped"},
       {"volumes { name: 'a' volume_source { persistent_volume_claim { claim_name: 'a' } } }"
        "volumes { name: 'b' volume_source { persistent_volume_claim { claim_name: 'b' } } }",

@@ -1,11 +1,12 @@
 // A field is listed here if Kubernetes would run or place the pod differently for it, or if it is
-// dropped. What only matters inside a container is not: on simulated nodes, that would be nearly
-// every field of every manifest. docs/compatibility.md mirrors these tables.
+// dropped. What only simulated nodes ignore is not: that would be nearly every field of every
+// manifest. docs/compatibility.md mirrors these tables.
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/field_errors.h"
+#include "libs/api/unsupported.h"
 #include "services/api-server/registry/advice/advice.h"
 #include "services/api-server/registry/advice/pod_spec_of.h"
 
@@ -22,8 +23,9 @@ struct IgnoredField {
 constexpr char kDropped[] =
     "dropped, as its feature gate is off in Kubernetes 1.34; remove it, or do without its effect";
 constexpr char kNoVolumes[] =
-    "Pinnace has no persistent volumes, so the pod is placed and started without waiting for the "
-    "claim; if the volume ties it to some nodes, say so with node affinity";
+    "Pinnace has no persistent volumes, so a real node refuses the pod and a simulated one does "
+    "not "
+    "wait for the claim; use a hostPath volume with node affinity instead";
 
 template <bool (v1::VolumeProjection::*Has)() const>
 bool Projects(const v1::VolumeSource& volume) {
@@ -33,11 +35,15 @@ bool Projects(const v1::VolumeSource& volume) {
 
 constexpr IgnoredField<v1::PodSpec> kIgnoredInSpec[] = {
     {"runtimeClassName", [](const v1::PodSpec& spec) { return spec.has_runtime_class_name(); },
-     "Pinnace has no RuntimeClasses, so the class adds no node selector, tolerations or overhead; "
-     "state those in the pod"},
+     "Pinnace has no RuntimeClasses, so a real node refuses the pod; remove it, and state the "
+     "class's node selector, tolerations and overhead in the pod"},
     {"resourceClaims", [](const v1::PodSpec& spec) { return !spec.resource_claims().empty(); },
-     "Pinnace allocates no devices, so the pod is placed without them; request an extended "
+     "Pinnace allocates no devices, so a real node refuses the pod; request an extended "
      "resource, such as example.com/gpu, instead"},
+    {"automountServiceAccountToken",
+     [](const v1::PodSpec& spec) { return spec.automount_service_account_token(); },
+     "Pinnace makes no tokens for service accounts, so none is mounted; give the pod its "
+     "credentials in a Secret"},
     {"hostnameOverride", [](const v1::PodSpec& spec) { return spec.has_hostname_override(); },
      kDropped},
 };
@@ -82,9 +88,23 @@ class IgnoredFieldFinder {
     }
   }
 
+  // Adds nothing for a field that a table has given better advice on.
+  void Add(const UnsupportedSetting& setting) {
+    const absl::string_view name = LastName(setting.path);
+    if (absl::c_any_of(found_, [&](absl::string_view known) { return LastName(known) == name; })) {
+      return;
+    }
+    warnings_.push_back(
+        absl::StrCat(setting.path, ": ", setting.problem, ", or a real node will refuse the pod"));
+  }
+
   std::vector<std::string> Take() { return std::move(warnings_); }
 
  private:
+  static absl::string_view LastName(absl::string_view path) {
+    return path.substr(path.rfind('.') + 1);
+  }
+
   std::vector<absl::string_view> found_;
   std::vector<std::string> warnings_;
 };
@@ -108,6 +128,7 @@ std::vector<std::string> WarnOfIgnoredFields(const Message& object) {
   for (int i = 0; i < spec->containers_size(); ++i) {
     finder.Search(kIgnoredInContainer, spec->containers(i), path.Child("containers").Index(i));
   }
+  for (const UnsupportedSetting& setting : UnsupportedSettingsOf(*spec, root)) finder.Add(setting);
   return finder.Take();
 }
 
