@@ -47,7 +47,7 @@ TEST(ContainerProbesTest, CountsResultsInARow) {
        "ready@15 "},
       {"readiness_probe" + twice, "-", "unready@20 ", {.started = true, .ready = true}},
       {"liveness_probe" + twice, "-+--", "liveness@40 "},
-      {"liveness_probe" + twice, "-??-", "liveness@40 "},
+      {"liveness_probe" + twice, "-?-", "liveness@30 "},
       {"liveness_probe" + twice, "?", ""},
       {"startup_probe" + twice + "liveness_probe" + twice, "-", "startup@20 "},
       {"startup_probe" + twice + "liveness_probe" + twice, "-+-", "ready@20 liveness@40 "},
