@@ -229,6 +229,42 @@ def test_users_capabilities_and_a_read_only_root(cluster):
     assert "would run as root" in held_up(cluster, "root", "CreateContainerConfigError")
 
 
+def test_namespaces_and_sysctls(cluster):
+    script = "for kind in net ipc pid; do readlink /proc/self/ns/$kind; done"
+    here = {"nodeName": "node-2"}
+    sysctls = [{"name": "net.ipv4.tcp_keepalive_time", "value": "77"}]
+    apply_all(
+        cluster,
+        reporter("own", script, here),
+        reporter("host", script, here | dict.fromkeys(["hostNetwork", "hostIPC", "hostPID"], True)),
+        reporter(
+            "tuned",
+            "cat /proc/1/comm /proc/sys/net/ipv4/tcp_keepalive_time",
+            {"shareProcessNamespace": True, "securityContext": {"sysctls": sysctls}},
+        ),
+    )
+    the_nodes = cluster.on_node("node-2", script).split()
+    assert report(cluster, "host") == the_nodes
+    assert len(set(report(cluster, "own")) - set(the_nodes)) == 3
+    assert report(cluster, "tuned") == ["pause", "77"]
+
+
+def test_a_restarted_agent_keeps_volumes_and_updates_them(cluster):
+    volumes = [
+        {"name": "secret", "secret": {"secretName": "login"}},
+        {"name": "ram", "emptyDir": {"medium": "Memory"}},
+    ]
+    mounts = [mount("secret", "/secret"), mount("ram", "/ram")]
+    cluster.apply(secret("login", stringData={"k": "one"}))
+    cluster.apply(pod("keeper", spec={"volumes": volumes}, volumeMounts=mounts))
+    node = cluster.home_of("keeper")
+    cluster.in_pod("keeper", "cp /secret/k /ram/k")
+    cluster.on_node(node, "kill -KILL $(pidof pinnace-kubelet-agent)")
+    cluster.apply(secret("login", stringData={"k": "two"}))
+    read = ("exec", "keeper", "--", "cat", "/ram/k", "/secret/k")
+    wait_for(lambda: cluster.attempt(*read).stdout, "onetwo")
+
+
 def test_a_setting_that_is_not_implemented_refuses_the_pod(cluster):
     settings = {
         "privileged": True,
