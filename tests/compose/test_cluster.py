@@ -141,11 +141,14 @@ def test_real_and_simulated_nodes_share_the_cluster(cluster):
         cluster.compose("up", "--detach", "--no-build", "--no-deps", "simulated-1")
         only_there = {"nodeSelector": {"kubernetes.io/hostname": "simulated-1"}}
         port = [{"name": "http", "containerPort": 8080}]
-        cluster.apply(pod("pretend", spec=only_there, labels={"app": "web"}, ports=port))
-        cluster.run("scale", "replicaset", "web", "--replicas", "4")
+        pretend = pod("pretend", spec=only_there, labels={"app": "web"}, ports=port)
+        # It has a controller, so the ReplicaSet leaves it alone.
+        owner = {"apiVersion": "example.com/v1", "kind": "Hand", "name": "a", "uid": "a"}
+        pretend["metadata"]["ownerReferences"] = [owner | {"controller": True}]
+        cluster.apply(pretend)
         assert cluster.home_of("pretend") == "simulated-1"
         assert "simulated" in cluster.kubectl_refusal("logs", "pretend")
-        assert answers(cluster) <= real | serving(cluster) - {"pretend"}
+        assert answers(cluster) <= real
     finally:
         cluster.compose("rm", "--stop", "--force", "simulated-1")
         cluster.attempt_kubectl("delete", "node", "simulated-1")

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import ipaddress
 import re
 
 from compose_cluster import NODES, docker, pod, wait_for
@@ -175,14 +176,16 @@ def test_dns_names_services_their_members_and_what_is_outside(cluster):
     )
     wait_for(lambda: lookup(cluster, "b", members), set(ips.values()))
     assert lookup(cluster, "b", f"first.{members}") == {ips["a"]}
-    assert lookup(cluster, "b", ips["a"], "ptr") == {f"first.{members}"}
+    assert lookup(cluster, "b", ipaddress.ip_address(ips["a"]).reverse_pointer, "ptr") == {
+        f"first.{members}"
+    }
     hosts = ["first", ips["b"].replace(".", "-")]
     wait_for(
         lambda: lookup(cluster, "b", f"_http._tcp.{members}", "srv"),
         {f"0 100 8080 {host}.{members}" for host in hosts},
     )
     assert lookup(cluster, "b", f"_http._tcp.{web}", "srv") == {f"0 100 80 {web}"}
-    wait_for(lambda: answers(cluster, "b", "inside"), {"a", "b"})
+    wait_for(lambda: answers(cluster, "b", "inside"), {"first", "b"})
 
     node = address_of(cluster, "node-3")
     assert lookup(cluster, "b", "node-3.") == {node}
@@ -194,8 +197,11 @@ def test_dns_names_services_their_members_and_what_is_outside(cluster):
 
 def test_a_udp_client_that_keeps_its_socket_follows_the_service(cluster):
     def resolver(name, node, answer):
-        script = f"echo 'who {answer}' >/tmp/names; exec dnsd -c /tmp/names -p 5353"
-        return pod(name, script, {"nodeName": node})
+        """busybox serves nothing over UDP, so this borrows the node's dnsmasq."""
+        script = f"exec chroot /node /usr/sbin/dnsmasq -d -p 5353 --address=/who/{answer}"
+        spec = {"nodeName": node, "volumes": [{"name": "node", "hostPath": {"path": "/"}}]}
+        mount = {"name": "node", "mountPath": "/node", "readOnly": True}
+        return pod(name, script, spec, volumeMounts=[mount])
 
     udp = [{"port": 53, "targetPort": 5353, "protocol": "UDP"}]
     start(

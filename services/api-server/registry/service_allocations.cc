@@ -6,7 +6,6 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/well_known.h"
 #include "pinnace/v1/service.pb.h"
 
 namespace pinnace {
@@ -14,9 +13,7 @@ namespace {
 
 void MarkValuesOf(const Object& service, bool taken, ServiceAllocations& allocations) {
   const auto spec = Object::Parsed<v1::ServiceSpec>(service.spec_bytes());
-  if (spec.cluster_ip() != kClusterDnsAddress) {
-    allocations.hosts.Mark(HostNumberOf(spec.cluster_ip()), taken);
-  }
+  allocations.hosts.Mark(HostNumberOf(spec.cluster_ip()), taken);
   // Validation lets such a Service state node ports, but it holds none.
   if (spec.type() == "ExternalName") return;
   allocations.node_ports.Mark(spec.health_check_node_port(), taken);
@@ -57,8 +54,6 @@ int HostNumberOf(absl::string_view ip) {
 std::string ClusterIpOf(int host_number) {
   return absl::StrCat("10.96.", host_number / 256, ".", host_number % 256);
 }
-
-ServiceAllocations::ServiceAllocations() { hosts.Mark(HostNumberOf(kClusterDnsAddress), true); }
 
 void ServiceAllocations::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   if (before) MarkValuesOf(*before, false, *this);

@@ -39,9 +39,6 @@ std::string ClusterIpOf(int host_number);
 // The cluster IPs and node ports that Services hold. It follows from the Services alone, so nothing
 // is stored, and nothing can leak. A write draws from a copy, which takes 8 KiB.
 struct ServiceAllocations {
-  // Holds back the address of the cluster's DNS, which is no Service.
-  ServiceAllocations();
-
   // Takes a change to a Service. Either may be null.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 

@@ -19,7 +19,7 @@ class ServicesTest : public RegistryFixture {
   // Asks for one address and one node port.
   static Write ToClaim(const std::string& name) {
     return ToCreateService(
-        name, "type: 'NodePort' cluster_ip: '10.96.0.20' ports { port: 80 node_port: 30080 }");
+        name, "type: 'NodePort' cluster_ip: '10.96.0.10' ports { port: 80 node_port: 30080 }");
   }
 
   static v1::ServiceSpec SpecOf(const ObjectPtr& service) {
@@ -79,7 +79,6 @@ TEST_F(ServicesTest, RefusesValuesThatItCannotGive) {
     std::string want;
   } cases[] = {
       {"cluster_ip: '10.96.0.1' ports { port: 80 }", "already allocated"},
-      {"cluster_ip: '10.96.0.10' ports { port: 80 }", "already allocated"},
       {"cluster_ip: '10.96.255.255' ports { port: 80 }", "not in the valid range"},
       {"cluster_ip: '10.97.0.5' ports { port: 80 }", "not in the valid range"},
       {"type: 'NodePort' ports { port: 80 node_port: 8080 }", "30000-32767"},
@@ -100,7 +99,7 @@ TEST_F(ServicesTest, AnUpdateKeepsWhatWasAllocatedAndATypeChangeReleasesIt) {
             "Invalid");
 
   const auto inside = SpecOf(Must(ToPatch(created, R"({"spec": {"type": "ClusterIP"}})")));
-  EXPECT_EQ(inside.cluster_ip(), "10.96.0.20");
+  EXPECT_EQ(inside.cluster_ip(), "10.96.0.10");
   EXPECT_EQ(inside.ports(0).node_port(), 0);
   Must(ToPatch(created, R"({"spec": {"type": "ExternalName", "externalName": "example.com"}})"));
   Must(ToClaim("b"));
