@@ -54,6 +54,7 @@ bool Permits(const Permission& permission, const v1::ResourceAttributes& asked) 
   return same_resource && asked.group() == permission.kind->group &&
          absl::c_linear_search(permission.verbs, asked.verb()) &&
          (permission.ns.empty() || asked.namespace_() == permission.ns) &&
+         !(permission.needs_name && asked.name().empty()) &&
          (permission.names.empty() || absl::c_linear_search(permission.names, asked.name()));
 }
 

@@ -170,6 +170,7 @@ void AddInScope(Scope scope, const Identity& caller, Permission permission,
     permission.names = {caller.role == Role::kScheduler ? kSchedulerName : kControllerManagerName};
   } else if (scope == Scope::kNamedByPods) {
     if (caller.nodes.empty()) return;
+    permission.needs_name = true;
     permission.proviso = "an agent reads, by name, only those that its nodes' pods name";
   } else if (scope != Scope::kAll) {
     if (caller.nodes.empty()) return;

@@ -39,6 +39,7 @@ struct Permission {
   std::vector<std::string> verbs;
   absl::string_view ns;            // Empty for any.
   std::vector<std::string> names;  // Empty for any.
+  bool needs_name = false;         // Not for a whole collection.
   absl::string_view proviso;       // A further limit, in words.
 };
 
