@@ -62,6 +62,7 @@ class HttpConnection::Exchange final : public HttpExchange {
     if (!connection) return;
     Answer& answer = connection->answer_;
     answer.complete = true;
+    if (answer.taken_over) connection->input_.clear();
     connection->Send(answer.streaming == Framing::kChunks && !answer.head_only ? "0\r\n\r\n" : "");
     connection->Read();
   }
@@ -195,9 +196,11 @@ void HttpConnection::OnRead(absl::string_view bytes) {
 }
 
 void HttpConnection::HandOverInput() {
-  if (!answer_.on_read || answer_.complete || input_.empty()) return;
-  std::exchange(answer_.on_read, nullptr)(std::exchange(input_, {}));
-  Read();
+  if (answer_.on_read && !input_.empty()) {
+    std::exchange(answer_.on_read, nullptr)(std::exchange(input_, {}));
+    Read();
+  }
+  LimitStall();
 }
 
 absl::Status HttpConnection::Parse() {
@@ -322,13 +325,19 @@ void HttpConnection::Flush() {
   if (output_.empty()) {
     return pool_.executor.Post([self = shared_from_this()] { self->OnWritten(0); });
   }
-  if (phase_ == Phase::kAnswering) {
-    CloseAfter(answer_.patient ? pool_.limits.stalled_person : pool_.limits.stalled_reader);
-  }
+  LimitStall();
   stream_->Write(absl::string_view(output_.front()).substr(written_),
                  [self = shared_from_this()](size_t size) {
                    size == 0 ? self->Close() : self->OnWritten(size);
                  });
+}
+
+// There is no patience when both directions are stuck: a proxy in between, such as Docker's, then
+// never passes on that its client has gone.
+void HttpConnection::LimitStall() {
+  if (phase_ != Phase::kAnswering || output_.empty()) return;
+  const bool patient = answer_.patient && input_.empty();
+  CloseAfter(patient ? pool_.limits.stalled_person : pool_.limits.stalled_reader);
 }
 
 void HttpConnection::OnWritten(size_t size) {

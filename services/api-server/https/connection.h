@@ -81,6 +81,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void SendChunk(std::string chunk);
   void Send(std::string bytes);
   void Flush();
+  void LimitStall();
   void OnWritten(size_t size);
   void OnDrained();
 

@@ -221,6 +221,19 @@ TEST_F(HttpConnectionTest, ReadsAConnectionThatIsTakenOverOnlyOnRequest) {
   EXPECT_TRUE(wire.closed);
 }
 
+TEST_F(HttpConnectionTest, WaitsForAPersonUnlessBothDirectionsAreStuck) {
+  Wire& wire = Connect();
+  Send(wire, kWatch);
+  watch_->TakeOver();
+  wire.reading = false;
+  watch_->Write("output", nullptr);
+  time_.RunFor(absl::Hours(1));
+  EXPECT_FALSE(wire.closed);
+  Send(wire, "input");
+  time_.RunFor(pool_.limits.stalled_reader + absl::Seconds(1));
+  EXPECT_EQ(gone_, 1);
+}
+
 TEST_F(HttpConnectionTest, LargeUploadsShareABudgetThatSmallOnesIgnore) {
   const std::string unfinished =
       "PUT /a HTTP/1.1\r\nContent-Length: 300\r\n\r\n" + std::string(299, 'x');
