@@ -127,7 +127,7 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   machine.mutable_daemon_endpoints()->mutable_kubelet_endpoint()->set_port(*port);
   home.allocatable = AmountsOf(machine.capacity());
 
-  const std::unique_ptr<PodHomes> homes = NewPodHomes(env, client, std::move(home));
+  const std::unique_ptr<PodHomes> homes = NewPodHomes(loop, client, std::move(home));
   const std::unique_ptr<Prober> prober = NewProber(loop, *cri);
   ImagePuller images(env, *cri, client);
   CriRuntime runtime(env, {.cri = *cri, .homes = *homes, .images = images, .prober = *prober},

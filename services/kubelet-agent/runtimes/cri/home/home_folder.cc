@@ -4,7 +4,6 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/base/log.h"
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
 
 namespace pinnace {
@@ -35,21 +34,23 @@ std::vector<std::string> HomeFolder::ListUids(const HomeOptions& options) {
   return uids;
 }
 
-void HomeFolder::Remove(const HomeOptions& options, const std::string& uid) {
+absl::StatusOr<std::vector<std::string>> HomeFolder::Vacate(const HomeOptions& options,
+                                                            const std::string& uid) {
   const std::filesystem::path root = options.root_dir / kPodsFolder / uid;
   std::error_code error;
   for (const std::filesystem::path& target : EntriesOf(root / kSubPathsFolder)) {
     Unmount(target);
     // This fails if it is still mounted, when it may lead to the files of a hostPath.
     std::filesystem::remove(target, error);
-    if (error) return Log(LogLevel::kWarning, FileError("remove", target, error.value()).message());
+    if (error) return FileError("remove", target, error.value());
   }
   for (const std::filesystem::path& volume : EntriesOf(root / kVolumesFolder)) Unmount(volume);
+  std::vector<std::string> folders;
   for (const std::filesystem::path& logs : EntriesOf(options.log_dir)) {
-    if (logs.native().ends_with("_" + uid)) std::filesystem::remove_all(logs, error);
+    if (logs.native().ends_with("_" + uid)) folders.push_back(logs);
   }
-  std::filesystem::remove_all(root, error);
-  if (error) Log(LogLevel::kWarning, FileError("remove", root, error.value()).message());
+  folders.push_back(root);
+  return folders;
 }
 
 absl::Status HomeFolder::Make() const {

@@ -21,8 +21,10 @@ class HomeFolder {
   HomeFolder(const HomeOptions& options, const v1::ObjectMeta& pod);
 
   static std::vector<std::string> ListUids(const HomeOptions& options);
-  // Never removes what a mount leads to. What it has to leave is still listed.
-  static void Remove(const HomeOptions& options, const std::string& uid);
+  // Takes away a pod's mounts, and gives the folders that are then safe to remove. The one by which
+  // it is listed comes last.
+  static absl::StatusOr<std::vector<std::string>> Vacate(const HomeOptions& options,
+                                                         const std::string& uid);
 
   absl::Status Make() const;
   void RemoveRun(const std::string& container, uint32_t attempt) const;

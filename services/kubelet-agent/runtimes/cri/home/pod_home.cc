@@ -8,6 +8,7 @@
 
 #include "libs/base/files.h"
 #include "libs/base/log.h"
+#include "libs/base/subprocess.h"
 #include "libs/base/text.h"
 #include "services/kubelet-agent/runtimes/cri/home/downward_api.h"
 #include "services/kubelet-agent/runtimes/cri/home/mirror.h"
@@ -186,29 +187,45 @@ class NodePodHome final : public PodHome {
 
 class NodePodHomes final : public PodHomes {
  public:
-  NodePodHomes(Environment env, Client& client, HomeOptions options)
-      : executor_(env.executor), options_(std::move(options)), mirrors_(env, client) {}
+  NodePodHomes(EventLoop& loop, Client& client, HomeOptions options)
+      : loop_(loop), options_(std::move(options)), mirrors_(loop.environment(), client) {}
 
   std::optional<std::string> WhyRefused(const v1::Pod& pod) const override {
     return WhyPodIsRefused(pod, capabilities_);
   }
   std::unique_ptr<PodHome> Open(const v1::Pod& pod) override {
-    return std::make_unique<NodePodHome>(executor_, mirrors_, options_, pod);
+    return std::make_unique<NodePodHome>(loop_, mirrors_, options_, pod);
   }
   std::vector<std::string> List() const override { return HomeFolder::ListUids(options_); }
-  void Remove(const std::string& uid) override { HomeFolder::Remove(options_, uid); }
+
+  // By another process: a full emptyDir can take longer to remove than the node's lease lasts.
+  void Remove(const std::string& uid) override {
+    if (removals_.contains(uid)) return;
+    const auto folders = HomeFolder::Vacate(options_, uid);
+    if (!folders.ok()) return Log(LogLevel::kWarning, folders.status().message());
+    std::vector<std::string> command = {"rm", "-rf", "--one-file-system", "--"};
+    command.insert(command.end(), folders->begin(), folders->end());
+    removals_[uid] = RunProgram(loop_, command, "", [this, uid](const auto& output) {
+      constexpr size_t kLongestComplaint = 400;
+      if (!output.ok()) {
+        Log(LogLevel::kWarning, Printable(Truncate(output.status().message(), kLongestComplaint)));
+      }
+      removals_.erase(uid);
+    });
+  }
 
  private:
-  Executor& executor_;
+  EventLoop& loop_;
   const HomeOptions options_;
   const Capabilities capabilities_ = BoundingCapabilities();
   Mirrors mirrors_;
+  std::map<std::string, Handle> removals_;  // By uid.
 };
 
 }  // namespace
 
-std::unique_ptr<PodHomes> NewPodHomes(Environment env, Client& client, HomeOptions options) {
-  return std::make_unique<NodePodHomes>(env, client, std::move(options));
+std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, HomeOptions options) {
+  return std::make_unique<NodePodHomes>(loop, client, std::move(options));
 }
 
 }  // namespace pinnace

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "libs/api/resources.h"
-#include "libs/base/environment.h"
+#include "libs/base/event_loop.h"
 #include "libs/client/client.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
@@ -63,7 +63,8 @@ class PodHomes {
   virtual std::unique_ptr<PodHome> Open(const v1::Pod& pod) = 0;
   // The uids of the pods that have files on the node.
   virtual std::vector<std::string> List() const = 0;
-  // Removes all that a pod has, once its containers are gone and its home is closed.
+  // Begins to remove all that a pod has, once its containers are gone and its home is closed. It is
+  // listed until that is done, and asking again meanwhile does nothing.
   virtual void Remove(const std::string& uid) = 0;
 };
 
@@ -78,6 +79,6 @@ struct HomeOptions {
 };
 
 // `client` must outlive the result, which must outlive the homes that it opens.
-std::unique_ptr<PodHomes> NewPodHomes(Environment env, Client& client, HomeOptions options);
+std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, HomeOptions options);
 
 }  // namespace pinnace
