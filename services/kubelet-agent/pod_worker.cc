@@ -76,7 +76,9 @@ void PodWorker::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (HasEnded(*after)) {
     Forget(*after);
   } else if (before == nullptr && WasAdmitted(*after)) {
-    Start(after->key(), after->As<v1::Pod>());
+    // It may have been admitted by another runtime, such as the simulated one.
+    const auto pod = after->As<v1::Pod>();
+    if (!runtime_.WhyRefused(pod)) Start(after->key(), pod);
   }
   queue_.Add(after->key());
 }

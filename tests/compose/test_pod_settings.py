@@ -286,6 +286,19 @@ def test_a_setting_that_is_not_implemented_refuses_the_pod(cluster):
         assert "Started" not in events(cluster, name)
 
 
+def test_a_pod_that_another_runtime_admitted_is_refused_too(cluster):
+    confined = {"seLinuxOptions": {"level": "s0:c1"}}
+    cluster.apply(pod("moved", spec={"schedulerName": "none"}, securityContext=confined))
+    admitted = json.dumps({"status": {"startTime": "2025-01-01T00:00:00Z"}})
+    cluster.kubectl("patch", "pod", "moved", "--subresource=status", "-p", admitted)
+    assert "startTime" in cluster.get("pod", "moved")["status"]
+    binding = {"metadata": {"name": "moved"}, "target": {"name": "node-1"}}
+    path = f"/api/v1/namespaces/{cluster.namespace}/bindings"
+    assert cluster.request("POST", path, binding).code == 201
+    wait_for(lambda: cluster.get("pod", "moved")["status"].get("reason"), "Unsupported")
+    assert "Started" not in events(cluster, "moved")
+
+
 def test_the_log_can_stand_in_for_a_termination_message(cluster):
     fallback = {"terminationMessagePolicy": "FallbackToLogsOnError"}
     cluster.apply(pod("failing", "echo no disk; exit 3", {"restartPolicy": "Never"}, **fallback))
