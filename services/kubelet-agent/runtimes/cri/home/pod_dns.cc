@@ -10,11 +10,11 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
+#include "libs/api/well_known.h"
+
 namespace pinnace {
 namespace {
 
-constexpr char kClusterDnsServer[] = "10.96.0.10";
-constexpr char kClusterDnsDomain[] = "cluster.local";
 // What resolvers can take.
 constexpr int kMaxDnsServers = 3;
 constexpr int kMaxDnsSearches = 32;
@@ -63,14 +63,14 @@ Resolver ResolverOfPolicy(const v1::Pod& pod, Resolver node) {
     // passes questions on to it.
     for (std::string& server : node.servers) {
       const bool loopback = absl::StartsWith(server, "127.") || server == "::1";
-      if (loopback && !host_network) server = kClusterDnsServer;
+      if (loopback && !host_network) server = kClusterDnsAddress;
     }
     return node;
   }
-  const std::string services = absl::StrCat("svc.", kClusterDnsDomain);
-  Resolver cluster{.servers = {kClusterDnsServer},
+  const std::string services = absl::StrCat("svc.", kClusterDomain);
+  Resolver cluster{.servers = {kClusterDnsAddress},
                    .searches = {absl::StrCat(pod.metadata().namespace_(), ".", services), services,
-                                kClusterDnsDomain},
+                                kClusterDomain},
                    .options = {"ndots:5"}};
   absl::c_copy(node.searches, std::back_inserter(cluster.searches));
   return cluster;
@@ -93,7 +93,7 @@ std::string ShortHostnameOf(const v1::Pod& pod) {
 std::string FullHostnameOf(const v1::Pod& pod) {
   if (pod.spec().subdomain().empty()) return ShortHostnameOf(pod);
   return absl::StrCat(ShortHostnameOf(pod), ".", pod.spec().subdomain(), ".",
-                      pod.metadata().namespace_(), ".svc.", kClusterDnsDomain);
+                      pod.metadata().namespace_(), ".svc.", kClusterDomain);
 }
 
 }  // namespace
