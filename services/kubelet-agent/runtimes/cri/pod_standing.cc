@@ -95,10 +95,6 @@ bool IsRestarted(const v1::PodSpec& pod, const ContainerStanding& container) {
   if (container.latest->notes.to_be_replaced) return true;
   const int code = container.latest->status.exit_code();
   if (container.role == Role::kInit && code == 0) return false;
-  for (const v1::ContainerRestartRule& rule : container.spec->restart_policy_rules()) {
-    const bool listed = absl::c_linear_search(rule.exit_codes().values(), code);
-    if (listed == (rule.exit_codes().operator_() == "In")) return true;
-  }
   const std::string& policy = container.spec->has_restart_policy()
                                   ? container.spec->restart_policy()
                                   : pod.restart_policy();
