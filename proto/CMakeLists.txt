@@ -51,6 +51,7 @@ pinnace_protos(pinnace_agent_proto FILES pinnace/v1/agent.proto)
 
 # What the agent says to containerd.
 pinnace_protos(pinnace_cri_proto FILES runtime/v1/api.proto)
+pinnace_protos(pinnace_containerd_proto FILES containerd/tasks.proto)
 
 # The API as users see it, comments included. It needs no code: reflection serves it as data.
 file(GLOB public_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}

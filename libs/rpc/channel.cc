@@ -156,6 +156,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     if (!options_.credentials.token.empty()) {
       context.AddMetadata("authorization", absl::StrCat("Bearer ", options_.credentials.token));
     }
+    for (const auto& [name, value] : options_.headers) context.AddMetadata(name, value);
     if (closed_) context.TryCancel();
     const milliseconds patience = options_.fail_fast ? milliseconds(0) : kWaitForConnection;
     WhenConnected(steady_clock::now() + patience, std::move(start));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,7 @@ struct ChannelOptions {
   std::string server_name;  // What the server's certificate must name, if not the address's host.
   // No TLS and no pings, and replies of up to 4 MiB: for a server that is not of the cluster.
   bool plaintext = false;
+  std::map<std::string, std::string> headers;  // For every call. Names are in lower case.
 };
 
 // A gRPC connection that carries bytes: what they mean is the caller's business. It connects when

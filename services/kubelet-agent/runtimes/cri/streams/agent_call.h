@@ -11,6 +11,7 @@
 #include "libs/rpc/server.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
+#include "services/kubelet-agent/runtimes/cri/streams/containerd_api.h"
 
 namespace pinnace {
 
@@ -19,7 +20,7 @@ struct CallContext {
   EventLoop& loop;
   Client& client;
   Cri& cri;
-  std::string cri_socket;
+  ContainerdApi& containerd;
 };
 
 // One call to pinnace.v1.Agent, served on the loop. It is destroyed when the call ends, whichever

@@ -3,6 +3,7 @@
 #include <list>
 #include <utility>
 
+#include "libs/api/node_agent.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 #include "services/kubelet-agent/runtimes/cri/streams/log_rotator.h"
 
@@ -11,9 +12,14 @@ namespace pinnace {
 struct AgentService::Parts {
   using NewCall = std::unique_ptr<AgentCall> (*)(const CallContext&, ServerCall);
 
+  Parts(EventLoop& loop, Client& client, Cri& cri, const std::string& socket)
+      : containerd(loop, socket),
+        context{loop, client, cri, containerd},
+        rotator(loop, loop, cri) {}
+
   // The handler runs on the server's thread, which touches nothing but the loop.
   void Offer(Server& server, const std::string& method, NewCall new_call) {
-    server.OnCall("/pinnace.v1.Agent/" + method, Server::Access::kAuthenticated,
+    server.OnCall(AgentMethod(method), Server::Access::kAuthenticated,
                   [this, &loop = context.loop, new_call](const ServerCall& call) {
                     if (call.caller()->role != Identity::Role::kApiServer) {
                       return call.Finish(absl::PermissionDeniedError(
@@ -30,14 +36,15 @@ struct AgentService::Parts {
     (*entry)->Start();
   }
 
+  ContainerdApi containerd;
   const CallContext context;
   LogRotator rotator;
   std::list<std::unique_ptr<AgentCall>> calls;
 };
 
 AgentService::AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
-                           std::string socket)
-    : parts_(new Parts{{loop, client, cri, std::move(socket)}, LogRotator(loop, loop, cri)}) {
+                           const std::string& socket)
+    : parts_(std::make_unique<Parts>(loop, client, cri, socket)) {
   parts_->Offer(server, "Logs", NewLogsCall);
   parts_->Offer(server, "Exec", NewExecCall);
   parts_->Offer(server, "PortForward", NewPortForwardCall);

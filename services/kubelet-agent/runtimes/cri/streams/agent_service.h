@@ -15,8 +15,9 @@ namespace pinnace {
 class AgentService {
  public:
   // Adds its methods to `server`, which has not started. The work is done on `loop`. `socket` is
-  // containerd's, for loading images.
-  AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri, std::string socket);
+  // containerd's, for running commands and loading images.
+  AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
+               const std::string& socket);
   ~AgentService();
 
  private:

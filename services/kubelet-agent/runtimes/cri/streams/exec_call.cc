@@ -3,11 +3,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/spdy/kubernetes.h"
 #include "pinnace/v1/agent.pb.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 #include "services/kubelet-agent/runtimes/cri/streams/container_choice.h"
-#include "services/kubelet-agent/runtimes/cri/streams/runtime_streams.h"
+#include "services/kubelet-agent/runtimes/cri/streams/container_process.h"
 
 namespace pinnace {
 namespace {
@@ -43,104 +42,63 @@ class ExecCall final : public AgentCall {
     labels[kContainerNameLabel] = start_.container();
     AskRuntime<cri::ListContainersResponse>(request, [this](const auto& listed) {
       for (const cri::Container& run : listed.containers()) {
-        if (run.state() == cri::CONTAINER_RUNNING) return AskForUrl(run.id());
+        if (run.state() != cri::CONTAINER_RUNNING) continue;
+        return Write(v1::ExecResponse(), [this, id = run.id()] { Open(id); });
       }
       Refuse(absl::StrCat("container not found (\"", start_.container(), "\"): it is not running"));
     });
   }
 
-  template <typename Request>
-  Request StreamsRequest(const std::string& id) const {
-    Request request;
-    request.set_container_id(id);
-    request.set_tty(tty_);
-    request.set_open_stdin(input_open_);
-    request.set_open_stdout(true);
-    request.set_open_stderr(!tty_);
-    return request;
-  }
-
-  void AskForUrl(const std::string& id) {
-    const auto connect = [this](const auto& response) { Connect(response.url()); };
-    if (start_.attach()) {
-      return AskRuntime<cri::AttachResponse>(StreamsRequest<cri::AttachRequest>(id), connect);
-    }
-    auto request = StreamsRequest<cri::ExecRequest>(id);
-    *request.mutable_cmd() = start_.command();
-    AskRuntime<cri::ExecResponse>(request, connect);
-  }
-
-  void Connect(const std::string& url) {
-    RuntimeStreams::Options options{.url = url,
-                                    .protocol = spdy::kExecProtocol,
-                                    .streams = {spdy::kErrorStream, spdy::kStdoutStream,
-                                                tty_ ? spdy::kResizeStream : spdy::kStderrStream}};
-    if (input_open_) options.streams.emplace_back(spdy::kStdinStream);
-    streams_.emplace(context().loop, std::move(options), [this](const absl::Status& opened) {
+  // A command that cannot be started fails after the call is accepted, as in Kubernetes.
+  void Open(const std::string& id) {
+    const ContainerProcess::Options options{
+        .container_id = id, .with_input = input_open_, .tty = tty_};
+    const auto on_open = [this](const absl::Status& opened) {
       if (!opened.ok()) return Finish(opened);
-      Write(v1::ExecResponse(), [this] { CarryOutput(); });
+      CarryOutput();
       CarryInput();
-    });
+    };
+    process_ = start_.attach()
+                   ? AttachToContainer(context(), options, on_open)
+                   : RunCommand(context(), options,
+                                {start_.command().begin(), start_.command().end()}, on_open);
   }
 
   void CarryInput() {
     Read<v1::ExecRequest>([this](std::optional<v1::ExecRequest> request) {
       if (!request) return CloseInput();
       if (request->has_start()) return Refuse("only the first request may be a start");
-      if (request->has_input() && input_open_) {
-        return Pass(spdy::kStdinStream, std::move(*request->mutable_input()));
+      const auto go_on = [this] { CarryInput(); };
+      if (!request->input().empty() && input_open_) {
+        return process_->Write(std::move(*request->mutable_input()), go_on);
       }
       if (request->has_resize() && tty_) {
         const auto fit = [](uint32_t cells) { return std::min<uint32_t>(cells, UINT16_MAX); };
-        return Pass(spdy::kResizeStream, spdy::WriteTerminalSize(fit(request->resize().width()),
-                                                                 fit(request->resize().height())));
+        return process_->Resize(fit(request->resize().width()), fit(request->resize().height()),
+                                go_on);
       }
       if (request->close_input()) CloseInput();
-      CarryInput();
+      go_on();
     });
-  }
-
-  void Pass(absl::string_view stream, std::string data) {
-    if (data.empty()) return CarryInput();
-    streams_->Write(stream, std::move(data), [this] { CarryInput(); });
   }
 
   void CloseInput() {
-    if (std::exchange(input_open_, false)) streams_->EndWriting(spdy::kStdinStream);
+    if (std::exchange(input_open_, false)) process_->EndInput();
   }
 
-  // The runtime sends the exit status after all output.
   void CarryOutput() {
-    streams_->Read([this](absl::StatusOr<RuntimeStreams::Piece> piece) {
-      if (!piece.ok()) return exit_status_.empty() ? Finish(piece.status()) : ReportExit();
-      if (piece->stream == spdy::kErrorStream) {
-        exit_status_ += piece->data;
-        return piece->last ? ReportExit() : CarryOutput();
-      }
-      if (piece->data.empty()) return CarryOutput();
-      v1::ExecResponse reply;
-      if (piece->stream == spdy::kStderrStream) {
-        reply.set_error_output(std::move(piece->data));
-      } else {
-        reply.set_output(std::move(piece->data));
-      }
-      Write(reply, [this] { CarryOutput(); });
+    process_->Read([this](const absl::StatusOr<v1::ExecResponse>& reply) {
+      if (!reply.ok()) return Finish(reply.status());
+      Write(*reply, [this, last = reply->has_exit_code()] {
+        last ? Finish(absl::OkStatus()) : CarryOutput();
+      });
     });
-  }
-
-  void ReportExit() {
-    const absl::StatusOr<int> code = spdy::ReadExitStatus(exit_status_);
-    if (!code.ok()) return Finish(code.status());
-    v1::ExecResponse reply;
-    reply.set_exit_code(*code);
-    Write(reply, [this] { Finish(absl::OkStatus()); });
   }
 
   v1::ExecStart start_;
   bool tty_ = false;
   bool input_open_ = false;
-  std::optional<RuntimeStreams> streams_;
-  std::string exit_status_;
+  std::unique_ptr<ContainerProcess> process_;
 };
 
 }  // namespace

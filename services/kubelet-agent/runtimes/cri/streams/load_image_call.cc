@@ -25,8 +25,14 @@ class LoadImageCall final : public AgentCall {
 
  private:
   void Import() {
-    const std::vector<std::string> command = {
-        "ctr", "--address", context().cri_socket, "--namespace", "k8s.io", "images", "import", "-"};
+    const std::vector<std::string> command = {"ctr",
+                                              "--address",
+                                              context().containerd.socket(),
+                                              "--namespace",
+                                              ContainerdApi::kNamespace,
+                                              "images",
+                                              "import",
+                                              "-"};
     importer_.emplace(context().loop, command,
                       [this](const absl::StatusOr<std::string>& output) { Report(output); });
     CarryArchive();

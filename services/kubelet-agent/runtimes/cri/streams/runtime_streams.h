@@ -13,7 +13,7 @@
 
 namespace pinnace {
 
-// A SPDY connection to the URL with which the runtime answers Exec, Attach or PortForward. Its
+// A SPDY connection to the URL with which the runtime answers Attach or PortForward. Its
 // streams are opened at the start, and are known by their types (libs/spdy/kubernetes.h).
 //
 // It takes from the socket only when asked, so a slow reader slows the container down. Callbacks

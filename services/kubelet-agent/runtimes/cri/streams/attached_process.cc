@@ -1,0 +1,90 @@
+#include <optional>
+#include <utility>
+
+#include "libs/spdy/kubernetes.h"
+#include "services/kubelet-agent/runtimes/cri/streams/container_process.h"
+#include "services/kubelet-agent/runtimes/cri/streams/runtime_streams.h"
+
+namespace pinnace {
+namespace {
+
+class AttachedProcess final : public ContainerProcess {
+ public:
+  AttachedProcess(const CallContext& context, const Options& options, OnOpen on_open) {
+    cri::AttachRequest request;
+    request.set_container_id(options.container_id);
+    request.set_tty(options.tty);
+    request.set_open_stdin(options.with_input);
+    request.set_open_stdout(true);
+    request.set_open_stderr(!options.tty);
+    question_ = context.cri.Call<cri::AttachResponse>(
+        request, [this, &context, options, on_open = std::move(on_open)](
+                     const absl::StatusOr<cri::AttachResponse>& response) mutable {
+          if (!response.ok()) return on_open(response.status());
+          streams_.emplace(context.loop, StreamsAt(response->url(), options), std::move(on_open));
+        });
+  }
+
+  // The runtime sends the exit status after all output.
+  void Read(Reply<v1::ExecResponse> on_read) override {
+    streams_->Read(
+        [this, on_read = std::move(on_read)](absl::StatusOr<RuntimeStreams::Piece> piece) mutable {
+          if (!piece.ok()) return exit_status_.empty() ? on_read(piece.status()) : on_read(Exit());
+          if (piece->stream == spdy::kErrorStream) {
+            exit_status_ += piece->data;
+            return piece->last ? on_read(Exit()) : Read(std::move(on_read));
+          }
+          if (piece->data.empty()) return Read(std::move(on_read));
+          v1::ExecResponse reply;
+          if (piece->stream == spdy::kStderrStream) {
+            reply.set_error_output(std::move(piece->data));
+          } else {
+            reply.set_output(std::move(piece->data));
+          }
+          on_read(std::move(reply));
+        });
+  }
+
+  void Write(std::string input, Task then) override {
+    streams_->Write(spdy::kStdinStream, std::move(input), std::move(then));
+  }
+
+  void Resize(uint16_t width, uint16_t height, Task then) override {
+    streams_->Write(spdy::kResizeStream, spdy::WriteTerminalSize(width, height), std::move(then));
+  }
+
+  void EndInput() override { streams_->EndWriting(spdy::kStdinStream); }
+
+ private:
+  static RuntimeStreams::Options StreamsAt(const std::string& url, const Options& options) {
+    RuntimeStreams::Options wanted{
+        .url = url,
+        .protocol = spdy::kExecProtocol,
+        .streams = {spdy::kErrorStream, spdy::kStdoutStream,
+                    options.tty ? spdy::kResizeStream : spdy::kStderrStream}};
+    if (options.with_input) wanted.streams.emplace_back(spdy::kStdinStream);
+    return wanted;
+  }
+
+  absl::StatusOr<v1::ExecResponse> Exit() const {
+    const absl::StatusOr<int> code = spdy::ReadExitStatus(exit_status_);
+    if (!code.ok()) return code.status();
+    v1::ExecResponse reply;
+    reply.set_exit_code(*code);
+    return reply;
+  }
+
+  Handle question_;
+  std::optional<RuntimeStreams> streams_;
+  std::string exit_status_;
+};
+
+}  // namespace
+
+std::unique_ptr<ContainerProcess> AttachToContainer(const CallContext& context,
+                                                    const ContainerProcess::Options& options,
+                                                    ContainerProcess::OnOpen on_open) {
+  return std::make_unique<AttachedProcess>(context, options, std::move(on_open));
+}
+
+}  // namespace pinnace
