@@ -146,8 +146,17 @@ def test_a_port_in_use_is_named(tmp_path):
     cluster.attempt("down", "--wipe")
 
 
+def test_a_simulated_cluster_explains_that_it_has_no_containers(cluster):
+    cluster.apply(replica_set("web", 1))
+    wait_for(lambda: len(cluster.running_on("web")), 1)
+    pod = name_of(cluster.pods("web")[0])
+    assert "is simulated" in cluster.refusal("logs", pod)
+    assert "is simulated" in cluster.refusal("exec", pod, "--", "true")
+    assert "no node of this cluster runs containers" in cluster.refusal("image", "load", "app:1")
+
+
 def test_every_command_has_examples():
-    for command in ["up", "down", "status", "apply", "get", "describe", "delete", "scale", "label"]:
+    for command in "up down status apply get describe delete scale label logs exec image".split():
         assert f"  pinnace {command}" in subprocess.check_output(
             [PINNACE, command, "--help"], text=True
         )
