@@ -156,7 +156,8 @@ def test_a_simulated_cluster_explains_that_it_has_no_containers(cluster):
 
 
 def test_every_command_has_examples():
-    for command in "up down status apply get describe delete scale label logs exec image".split():
+    about_objects = ["apply", "get", "describe", "delete", "scale", "label"]
+    for command in ["up", "down", "status", *about_objects, "logs", "exec", "image"]:
         assert f"  pinnace {command}" in subprocess.check_output(
             [PINNACE, command, "--help"], text=True
         )
