@@ -36,9 +36,9 @@ endfunction()
 
 # The objects.
 set(objects
-  config container container_status endpoint_slice envelope event lease meta namespace node options
-  placement pod references replication review rules_review security service status subresources
-  volume volume_drivers)
+  config container container_status disruption_budget endpoint_slice envelope event lease meta
+  namespace node options placement pod priority_class raw_extension references replication review
+  rules_review security service status subresources volume volume_drivers)
 list(TRANSFORM objects REPLACE "(.+)" "pinnace/v1/\\1.proto")
 pinnace_protos(pinnace_proto FILES ${objects})
 
@@ -48,6 +48,8 @@ pinnace_protos(pinnace_rpc_proto IMPORT_DIRS ${GRPC_PROTO_DIR} FILES
   pinnace/twin/cluster.proto grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
 
 pinnace_protos(pinnace_agent_proto FILES pinnace/v1/agent.proto)
+pinnace_protos(pinnace_scheduler_proto FILES pinnace/v1/scheduler.proto pinnace/config/scheduler.proto
+  DEPS pinnace_proto)
 
 # What the agent says to containerd.
 pinnace_protos(pinnace_cri_proto FILES runtime/v1/api.proto)

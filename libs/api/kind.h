@@ -67,6 +67,13 @@ extern const Kind kServiceAccount;
 extern const Kind kService;
 extern const Kind kEndpointSlice;
 extern const Kind kPriorityClass;
+extern const Kind kPodDisruptionBudget;
+extern const Kind kDeployment;
+extern const Kind kDaemonSet;
+extern const Kind kStatefulSet;
+extern const Kind kControllerRevision;
+extern const Kind kJob;
+extern const Kind kPersistentVolumeClaim;
 }  // namespace kinds
 
 // In the order of their numbers.

@@ -11,12 +11,14 @@
 #include "libs/api/rules/rules.h"
 #include "libs/base/log.h"
 #include "pinnace/v1/config.pb.h"
+#include "pinnace/v1/disruption_budget.pb.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
+#include "pinnace/v1/priority_class.pb.h"
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/service.pb.h"
 
@@ -205,16 +207,39 @@ const Kind kEndpointSlice = {
     .rules = EndpointSliceRules,
 };
 
+const Kind kPriorityClass = {
+    .name = "PriorityClass",
+    .group = "scheduling.k8s.io",
+    .plural = "priorityclasses",
+    .short_names = {"pc"},
+    .namespaced = false,
+    .number = 13,
+    .prototype = Prototype<v1::PriorityClass>,
+    .rules = PriorityClassRules,
+};
+
+const Kind kPodDisruptionBudget = {
+    .name = "PodDisruptionBudget",
+    .group = "policy",
+    .plural = "poddisruptionbudgets",
+    .short_names = {"pdb"},
+    .has_status = true,
+    .number = 14,
+    .prototype = Prototype<v1::PodDisruptionBudget>,
+    .rules = PodDisruptionBudgetRules,
+};
+
 }  // namespace kinds
 
 absl::Span<const Kind* const> AllKinds() {
   static constexpr std::array kAll = {
-      &kinds::kPod,        &kinds::kNode,
-      &kinds::kNamespace,  &kinds::kEvent,
-      &kinds::kLease,      &kinds::kReplicationController,
-      &kinds::kReplicaSet, &kinds::kConfigMap,
-      &kinds::kSecret,     &kinds::kServiceAccount,
-      &kinds::kService,    &kinds::kEndpointSlice,
+      &kinds::kPod,           &kinds::kNode,
+      &kinds::kNamespace,     &kinds::kEvent,
+      &kinds::kLease,         &kinds::kReplicationController,
+      &kinds::kReplicaSet,    &kinds::kConfigMap,
+      &kinds::kSecret,        &kinds::kServiceAccount,
+      &kinds::kService,       &kinds::kEndpointSlice,
+      &kinds::kPriorityClass, &kinds::kPodDisruptionBudget,
   };
   return kAll;
 }

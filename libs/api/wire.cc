@@ -114,6 +114,15 @@ std::string Set(absl::string_view message, absl::Span<const int> path, absl::str
   return result;
 }
 
+std::string Only(absl::string_view message, int number) {
+  std::string kept;
+  Reader reader(message);
+  for (Field field; reader.Next(field);) {
+    if (field.number == number) kept.append(field.whole.data(), field.whole.size());
+  }
+  return kept;
+}
+
 std::string Without(absl::string_view message, absl::Span<const int> numbers) {
   std::string result;
   result.reserve(message.size());

@@ -46,6 +46,8 @@ void AppendVarint(std::string& message, int number, uint64_t value);
 // `message` with the string or message at `path` set to `value`, in its place by field number.
 std::string Set(absl::string_view message, absl::Span<const int> path, absl::string_view value);
 
+// `message` with nothing but every occurrence of one field.
+std::string Only(absl::string_view message, int number);
 // `message` without the given fields.
 std::string Without(absl::string_view message, absl::Span<const int> numbers);
 

@@ -41,8 +41,13 @@ WriteResult NotSent() {
 }  // namespace
 
 Writer::Writer(Environment env, Client& client, Informer& informer,
-               std::optional<std::string> lease)
-    : env_(env), client_(client), informer_(informer), lease_(std::move(lease)) {
+               std::optional<std::string> lease,
+               std::map<std::string, std::string> lease_annotations)
+    : env_(env),
+      client_(client),
+      informer_(informer),
+      lease_(std::move(lease)),
+      lease_annotations_(std::move(lease_annotations)) {
   informer_.OnConnectionChange([this] {
     if (lease_ && !epoch_ && !raising_) RaiseEpoch();
     UpdateReady();
@@ -142,6 +147,9 @@ void Writer::WriteLease(const ObjectPtr& current) {
   v1::Lease lease = current != nullptr ? current->As<v1::Lease>() : v1::Lease();
   lease.mutable_metadata()->set_namespace_(kSystemNamespace);
   lease.mutable_metadata()->set_name(lease_.value_or(""));
+  for (const auto& [key, value] : lease_annotations_) {
+    (*lease.mutable_metadata()->mutable_annotations())[key] = value;
+  }
   v1::LeaseSpec& spec = *lease.mutable_spec();
   // A deleted lease must not bring an earlier epoch back.
   const int32_t epoch = std::max(spec.lease_transitions(), last_epoch_) % kMaxEpoch + 1;

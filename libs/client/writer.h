@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,8 +32,10 @@ class Writer {
  public:
   using Done = absl::AnyInvocable<void(const WriteResult&)>;
 
-  // Must be made before the informer starts.
-  Writer(Environment env, Client& client, Informer& informer, std::optional<std::string> lease);
+  // Must be made before the informer starts. `lease_annotations` are what the holder says of
+  // itself.
+  Writer(Environment env, Client& client, Informer& informer, std::optional<std::string> lease,
+         std::map<std::string, std::string> lease_annotations = {});
 
   // Whether the cache can be trusted and writes can be sent. Decide nothing while it is false.
   bool ready() const { return ready_; }
@@ -68,6 +71,7 @@ class Writer {
   Client& client_;
   Informer& informer_;
   const std::optional<std::string> lease_;
+  const std::map<std::string, std::string> lease_annotations_;
 
   bool ready_ = false;
   std::vector<Task> ready_handlers_;

@@ -67,7 +67,7 @@ Json Judge(const Kind& kind, const Json& manifest) {
   rules.SetDefaults(*object);
   if (auto* pod = dynamic_cast<v1::Pod*>(object.get())) {
     AddDefaultTolerations(*pod->mutable_spec(), 300);
-    if (!ResolvePriority(*pod, FindBuiltInPriorityClass).ok())
+    if (!ResolvePriority(*pod, FindBuiltInPriorityClass(pod->spec().priority_class_name())).ok())
       return Refusal(403, "Forbidden", warned);
   }
   rules.PrepareForCreate(*object);

@@ -91,6 +91,11 @@ bool IsAmbiguousIp(absl::string_view text) {
   return false;
 }
 
+absl::string_view CheckPathSegment(absl::string_view text) {
+  const bool fits = text != "." && text != ".." && text.find_first_of("/%") == text.npos;
+  return fits ? "" : "must not be '.' or '..', or hold '/' or '%'";
+}
+
 absl::string_view CheckNoBacksteps(absl::string_view path) {
   for (absl::string_view step : absl::StrSplit(path, '/')) {
     if (step == "..") return "a path here may not contain '..'";

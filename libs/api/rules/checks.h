@@ -38,6 +38,8 @@ absl::string_view CheckPortName(absl::string_view text);  // "http-2"
 absl::string_view CheckDataKey(absl::string_view text);   // "app.conf", in a ConfigMap or Secret.
 absl::string_view CheckIp(absl::string_view text);        // "10.0.0.1", or "fd00::1".
 absl::string_view CheckCidr(absl::string_view text);      // "10.0.0.0/24"
+absl::string_view CheckPathSegment(
+    absl::string_view text);  // Anything that can be a name in a URL.
 absl::string_view CheckNoBacksteps(absl::string_view path);
 absl::string_view CheckDescendingPath(absl::string_view path);  // Relative, with no "..".
 

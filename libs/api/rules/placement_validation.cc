@@ -66,27 +66,6 @@ void ValidateNodeTerm(const v1::NodeSelectorTerm& term, bool required, const Fie
   }
 }
 
-void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
-                          FieldErrors& errors) {
-  if (affinity.has_required_during_scheduling_ignored_during_execution()) {
-    const auto& terms =
-        affinity.required_during_scheduling_ignored_during_execution().node_selector_terms();
-    const FieldPath required = path.Child(kRequiredTerms);
-    const FieldPath list = required.Child("nodeSelectorTerms");
-    if (terms.empty()) errors.Required(list, "give at least one term");
-    for (int i = 0; i < terms.size(); ++i) {
-      ValidateNodeTerm(terms[i], /*required=*/true, list.Index(i), errors);
-    }
-  }
-  const auto& terms = affinity.preferred_during_scheduling_ignored_during_execution();
-  const FieldPath list = path.Child(kPreferredTerms);
-  for (int i = 0; i < terms.size(); ++i) {
-    ValidateRange(terms[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
-    ValidateNodeTerm(terms[i].preference(), /*required=*/false, list.Index(i).Child("preference"),
-                     errors);
-  }
-}
-
 void ValidateLabelKeys(const Repeated<std::string>& keys, bool has_selector, const FieldPath& path,
                        FieldErrors& errors) {
   if (!keys.empty() && !has_selector) {
@@ -225,6 +204,27 @@ void ValidateSpread(const Repeated<v1::TopologySpreadConstraint>& constraints,
 }
 
 }  // namespace
+
+void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
+                          FieldErrors& errors) {
+  if (affinity.has_required_during_scheduling_ignored_during_execution()) {
+    const auto& terms =
+        affinity.required_during_scheduling_ignored_during_execution().node_selector_terms();
+    const FieldPath required = path.Child(kRequiredTerms);
+    const FieldPath list = required.Child("nodeSelectorTerms");
+    if (terms.empty()) errors.Required(list, "give at least one term");
+    for (int i = 0; i < terms.size(); ++i) {
+      ValidateNodeTerm(terms[i], /*required=*/true, list.Index(i), errors);
+    }
+  }
+  const auto& terms = affinity.preferred_during_scheduling_ignored_during_execution();
+  const FieldPath list = path.Child(kPreferredTerms);
+  for (int i = 0; i < terms.size(); ++i) {
+    ValidateRange(terms[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
+    ValidateNodeTerm(terms[i].preference(), /*required=*/false, list.Index(i).Child("preference"),
+                     errors);
+  }
+}
 
 void ValidatePlacement(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
   ValidateLabels(spec.node_selector(), path.Child("nodeSelector"), errors);

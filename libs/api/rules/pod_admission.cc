@@ -1,12 +1,15 @@
 #include "libs/api/rules/pod_admission.h"
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
 #include "libs/api/taints.h"
 #include "libs/api/well_known.h"
+#include "libs/api/wire.h"
 #include "libs/base/text.h"
+#include "pinnace/v1/priority_class.pb.h"
 
 namespace pinnace {
 namespace {
@@ -15,6 +18,10 @@ absl::Status Refuse(const v1::Pod& pod, absl::string_view why) {
   const v1::ObjectMeta& metadata = pod.metadata();
   return ForbiddenError(kinds::kPod,
                         metadata.name().empty() ? metadata.generate_name() : metadata.name(), why);
+}
+
+std::string NoSuchClass(absl::string_view name) {
+  return absl::StrCat("no PriorityClass with name ", Truncate(name, 253), " was found");
 }
 
 }  // namespace
@@ -35,20 +42,30 @@ void AddDefaultTolerations(v1::PodSpec& spec, int64_t seconds) {
 }
 
 std::optional<PriorityGrant> FindBuiltInPriorityClass(absl::string_view name) {
-  if (name == "system-cluster-critical") return PriorityGrant{std::string(name), 2'000'000'000};
-  if (name == "system-node-critical") return PriorityGrant{std::string(name), 2'000'001'000};
+  if (name == kBuiltInPriorityClasses[0]) return PriorityGrant{std::string(name), 2'000'000'000};
+  if (name == kBuiltInPriorityClasses[1]) return PriorityGrant{std::string(name), 2'000'001'000};
   return std::nullopt;
 }
 
-absl::Status ResolvePriority(v1::Pod& pod, PriorityLookup lookup) {
+std::optional<PriorityGrant> FindPriorityClass(const ObjectTable& classes, absl::string_view name) {
+  const auto is_default = [](const auto& entry) {
+    return wire::Find(entry.second->bytes(), {v1::PriorityClass::kGlobalDefaultFieldNumber}).varint;
+  };
+  const auto usual = name.empty() ? absl::c_find_if(classes, is_default) : classes.end();
+  const ObjectPtr& found = usual != classes.end() ? usual->second : classes.Find("", name);
+  if (found == nullptr) return FindBuiltInPriorityClass(name);
+  const auto priority = found->As<v1::PriorityClass>();
+  return PriorityGrant{priority.metadata().name(), priority.value(),
+                       priority.preemption_policy() != "Never"};
+}
+
+absl::Status ResolvePriority(v1::Pod& pod, const std::optional<PriorityGrant>& found) {
   v1::PodSpec& spec = *pod.mutable_spec();
-  const std::optional<PriorityGrant> found = lookup(spec.priority_class_name());
   if (!found && !spec.priority_class_name().empty()) {
-    return Refuse(pod, absl::StrCat("no PriorityClass with name ",
-                                    Truncate(spec.priority_class_name(), 253), " was found"));
+    return Refuse(pod, NoSuchClass(spec.priority_class_name()));
   }
   const PriorityGrant grant = found.value_or(PriorityGrant());
-  const char* policy = grant.preempts ? "PreemptLowerPriority" : "Never";
+  const char* policy = grant.preempts ? kPreemptLowerPriority : "Never";
   if (spec.has_priority() && spec.priority() != grant.priority) {
     return Refuse(pod,
                   absl::StrCat("spec.priority is ", spec.priority(), ", but the pod's class gives ",
@@ -63,6 +80,10 @@ absl::Status ResolvePriority(v1::Pod& pod, PriorityLookup lookup) {
   spec.set_priority(grant.priority);
   spec.set_preemption_policy(policy);
   return absl::OkStatus();
+}
+
+bool LacksPriorityClass(const absl::Status& refusal, absl::string_view name) {
+  return absl::IsPermissionDenied(refusal) && absl::EndsWith(refusal.message(), NoSuchClass(name));
 }
 
 void KeepPriority(v1::PodSpec& spec, const v1::PodSpec& old) {

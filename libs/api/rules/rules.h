@@ -17,5 +17,7 @@ const KindRules& SecretRules();
 const KindRules& ServiceAccountRules();
 const KindRules& ServiceRules();
 const KindRules& EndpointSliceRules();
+const KindRules& PriorityClassRules();
+const KindRules& PodDisruptionBudgetRules();
 
 }  // namespace pinnace

@@ -6,6 +6,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/rules/pod_admission.h"
 #include "libs/codec/manifest.h"
 #include "libs/rpc/write_wire.h"
 #include "pinnace/v1/meta.pb.h"
@@ -71,18 +72,19 @@ class Application : public std::enable_shared_from_this<Application> {
 
   void AfterRehearsal(const std::vector<WriteResult>& results) {
     for (size_t i = 0; i < results.size(); ++i) {
-      // Its namespace may be one that this manifest creates.
-      if (results[i].status.ok() || (absl::IsNotFound(results[i].status) && MakesNamespaceOf(i))) {
-        continue;
-      }
+      if (results[i].status.ok() || WaitsForAnEarlierOne(i, results[i].status)) continue;
       return Fail(i, results[i].status, "nothing was applied");
     }
     Apply();
   }
 
-  bool MakesNamespaceOf(size_t index) const {
+  // Its namespace or its PriorityClass may be one that this manifest creates.
+  bool WaitsForAnEarlierOne(size_t index, const absl::Status& refusal) const {
     return std::any_of(writes_.begin(), writes_.begin() + index, [&](const Write& earlier) {
-      return earlier.kind == &kinds::kNamespace && earlier.key.name == writes_[index].key.ns;
+      if (earlier.kind == &kinds::kPriorityClass)
+        return LacksPriorityClass(refusal, earlier.key.name);
+      return absl::IsNotFound(refusal) && earlier.kind == &kinds::kNamespace &&
+             earlier.key.name == writes_[index].key.ns;
     });
   }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libs/api/node_agent.h"
+#include "libs/api/scheduler_service.h"
 #include "libs/base/event_loop.h"
 #include "libs/rpc/health.h"
 #include "libs/rpc/reflection.h"
@@ -25,16 +26,18 @@ struct GrpcFront::Parts {
   Server server;
 };
 
-GrpcFront::GrpcFront(Executor& core, Registry& registry, AgentRelay& relay, Credentials credentials)
-    : parts_(std::make_unique<Parts>(std::move(credentials))) {
+GrpcFront::GrpcFront(Executor& core, Registry& registry, AgentRelay& relay,
+                     const Credentials& credentials)
+    : parts_(std::make_unique<Parts>(credentials)) {
   Server& server = parts_->server;
   const Backend backend{core, registry, parts_->worker};
   AddReadMethods(server, backend);
   AddWriteMethods(server, backend);
   AddApplyMethod(server, backend);
+  AddExplainMethod(server, backend, credentials);
   AddAgentMethods(server, relay, parts_->streams);
-  AddHealthService(server, core, {kClusterService, kAgentService});
-  AddReflectionService(server, {kClusterService, kAgentService});
+  AddHealthService(server, core, {kClusterService, kAgentService, kSchedulerService});
+  AddReflectionService(server, {kClusterService, kAgentService, kSchedulerService});
 }
 
 GrpcFront::~GrpcFront() { parts_->worker.Stop(); }

@@ -21,7 +21,7 @@ namespace pinnace {
 // Destroy it only when `core` will run no more tasks.
 class GrpcFront {
  public:
-  GrpcFront(Executor& core, Registry& registry, AgentRelay& relay, Credentials credentials);
+  GrpcFront(Executor& core, Registry& registry, AgentRelay& relay, const Credentials& credentials);
   ~GrpcFront();
 
   // Listens at HOST:PORT and returns the port, which the system picks if it is 0.

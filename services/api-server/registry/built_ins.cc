@@ -1,6 +1,8 @@
 #include "services/api-server/registry/built_ins.h"
 
+#include "libs/api/rules/pod_admission.h"
 #include "libs/api/well_known.h"
+#include "pinnace/v1/priority_class.pb.h"
 #include "pinnace/v1/service.pb.h"
 #include "services/api-server/registry/service_allocations.h"
 
@@ -46,12 +48,24 @@ void AddApiService(const Store& store, std::vector<Write>& writes) {
   writes.push_back(Write::ToCreate(service));
 }
 
+void AddSystemPriorities(const Store& store, std::vector<Write>& writes) {
+  for (const char* name : kBuiltInPriorityClasses) {
+    if (store.Latest(kinds::kPriorityClass, "", name)) continue;
+    v1::PriorityClass priority;
+    priority.mutable_metadata()->set_name(name);
+    priority.set_value(FindBuiltInPriorityClass(name).value_or(PriorityGrant()).priority);
+    priority.set_description("For pods that the cluster or a node cannot do without.");
+    writes.push_back(Write::ToCreate(priority));
+  }
+}
+
 }  // namespace
 
 std::vector<Write> MissingBuiltIns(const Store& store) {
   std::vector<Write> writes;
   AddSystemNamespaces(store, writes);
   AddApiService(store, writes);
+  AddSystemPriorities(store, writes);
   for (const auto& [key, ns] : store.objects(kinds::kNamespace)) {
     AddDefaultAccount(store, key.name, writes);
   }

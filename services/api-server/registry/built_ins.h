@@ -6,7 +6,8 @@
 #include "services/api-server/store/store.h"
 
 // The objects that every cluster has: the four system namespaces, the Service "kubernetes" in
-// "default", and a ServiceAccount "default" in each namespace. One that is deleted is made again.
+// "default", the two system PriorityClasses, and a ServiceAccount "default" in each namespace. One
+// that is deleted is made again.
 namespace pinnace {
 
 // Writes that create whichever are missing. It looks at every namespace.

@@ -3,6 +3,7 @@
 #include "services/api-server/registry/deletion.h"
 #include "services/api-server/registry/namespaces.h"
 #include "services/api-server/registry/pods.h"
+#include "services/api-server/registry/priority_classes.h"
 #include "services/api-server/registry/services.h"
 
 namespace pinnace {
@@ -39,6 +40,7 @@ const KindPolicy& PolicyOf(const Kind& kind) {
   if (&kind == &kinds::kNamespace) return NamespacePolicy();
   if (&kind == &kinds::kReplicationController) return kReplicationController;
   if (&kind == &kinds::kService) return ServicePolicy();
+  if (&kind == &kinds::kPriorityClass) return PriorityClassPolicy();
   if (&kind == &kinds::kEvent) return kEvent;
   return kOrdinary;
 }

@@ -10,6 +10,7 @@
 #include "libs/api/wire.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/api-server/registry/deletion.h"
+#include "services/api-server/registry/write_index.h"
 
 namespace pinnace {
 namespace {
@@ -27,7 +28,8 @@ class PodLifecycle final : public KindPolicy {
     auto& pod = static_cast<v1::Pod&>(object);
     AddDefaultTolerations(*pod.mutable_spec(),
                           absl::ToInt64Seconds(context.options.eviction_delay));
-    return ResolvePriority(pod, FindBuiltInPriorityClass);
+    return ResolvePriority(
+        pod, FindPriorityClass(context.index.priority_classes, pod.spec().priority_class_name()));
   }
 
   absl::Status AdmitUpdate(const WriteContext& context, Message& object,

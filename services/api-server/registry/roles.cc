@@ -66,6 +66,7 @@ constexpr Grant kGrants[] = {
     {Role::kScheduler, &kinds::kReplicaSet, kRead},
     {Role::kScheduler, &kinds::kReplicationController, kRead},
     {Role::kScheduler, &kinds::kService, kRead},
+    {Role::kScheduler, &kinds::kPodDisruptionBudget, kRead},
     {Role::kScheduler, &kinds::kEvent, kCreate | kUpdate},
     {Role::kScheduler, &kinds::kLease, kRead},
     {Role::kScheduler, &kinds::kLease, kCreate | kUpdate, Scope::kOwnLease},

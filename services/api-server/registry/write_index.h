@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libs/api/object.h"
+#include "libs/api/object_table.h"
 #include "services/api-server/registry/advice/advice_index.h"
 #include "services/api-server/registry/service_allocations.h"
 
@@ -11,11 +11,18 @@ namespace pinnace {
 struct WriteIndex {
   // Either may be null.
   void Apply(const ObjectPtr& before, const ObjectPtr& after) {
-    if (&(after ? after : before)->kind() == &kinds::kService) allocations.Apply(before, after);
+    const Kind* kind = &(after ? after : before)->kind();
+    if (kind == &kinds::kService) allocations.Apply(before, after);
+    if (kind == &kinds::kPriorityClass || kind == &kinds::kPodDisruptionBudget) {
+      ObjectTable& table = kind == &kinds::kPriorityClass ? priority_classes : budgets;
+      after ? table.Put(after) : table.Remove(before->ns(), before->name());
+    }
     advice.Apply(before, after);
   }
 
   ServiceAllocations allocations;
+  ObjectTable priority_classes;
+  ObjectTable budgets;
   AdviceIndex advice;
 };
 

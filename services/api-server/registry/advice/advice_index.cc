@@ -1,8 +1,10 @@
 #include "services/api-server/registry/advice/advice_index.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include "libs/api/pod_phase.h"
+#include "libs/api/scheduler_service.h"
 #include "pinnace/v1/replication.pb.h"
 
 namespace pinnace {
@@ -36,6 +38,10 @@ void AdviceIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
     if (after) CountNode(*after, 1);
   } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController) {
     ApplyToController(before, after);
+  } else if (kind == &kinds::kLease && after && after->name() == kSchedulerName &&
+             after->ns() == kSystemNamespace) {
+    profiles_ = absl::StrSplit(
+        after->Annotation(kSchedulerProfilesAnnotation).value_or(kDefaultScheduler), ',');
   }
 }
 

@@ -2,11 +2,13 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/container/btree_map.h>
 
 #include "libs/api/object_table.h"
 #include "libs/api/selector.h"
+#include "libs/api/well_known.h"
 
 namespace pinnace {
 
@@ -36,6 +38,8 @@ class AdviceIndex {
   int node_count() const { return node_count_; }
   // How many nodes have each label key.
   const absl::btree_map<std::string, int>& node_label_keys() const { return node_label_keys_; }
+  // As the scheduler last announced them.
+  const std::vector<std::string>& profiles() const { return profiles_; }
 
  private:
   void ApplyToController(const ObjectPtr& before, const ObjectPtr& after);
@@ -45,6 +49,7 @@ class AdviceIndex {
   ObjectTable bare_pods_;
   int node_count_ = 0;
   absl::btree_map<std::string, int> node_label_keys_;
+  std::vector<std::string> profiles_ = {kDefaultScheduler};
 };
 
 }  // namespace pinnace

@@ -1,7 +1,8 @@
 #include <absl/algorithm/container.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
+#include "libs/api/label_advice.h"
 #include "libs/api/names.h"
 #include "libs/api/rules/checks.h"
 #include "libs/api/well_known.h"
@@ -13,20 +14,6 @@ namespace pinnace {
 namespace {
 
 constexpr size_t kMaxUnknownKeys = 5;
-
-absl::string_view WithoutDomain(absl::string_view key) { return key.substr(key.find('/') + 1); }
-
-// A misspelling, or else the same name under another domain: "zone".
-std::optional<absl::string_view> NearestLabelKey(absl::string_view key,
-                                                 const AdviceIndex& cluster) {
-  std::vector<absl::string_view> known;
-  for (const auto& [each, nodes] : cluster.node_label_keys()) known.push_back(each);
-  if (const auto misspelt = ClosestMatch(key, known)) return misspelt;
-  for (const absl::string_view each : known) {
-    if (absl::EqualsIgnoreCase(WithoutDomain(each), WithoutDomain(key))) return each;
-  }
-  return std::nullopt;
-}
 
 // Warns once of each key.
 class TopologyKeyCheck {
@@ -53,7 +40,9 @@ class TopologyKeyCheck {
     if (cluster_.node_label_keys().contains(key) || !CheckLabelKey(key).empty()) return;
     if (unknown_.size() == kMaxUnknownKeys || absl::c_linear_search(unknown_, key)) return;
     unknown_.push_back(key);
-    const std::optional<absl::string_view> near = NearestLabelKey(key, cluster_);
+    std::vector<absl::string_view> known;
+    for (const auto& [each, nodes] : cluster_.node_label_keys()) known.push_back(each);
+    const std::optional<absl::string_view> near = NearestLabelKey(key, known);
     warnings_.push_back(absl::StrCat(
         path.Child("topologyKey").ToString(), ": no node has the label \"", key, "\", so ",
         blocks ? "pods will stay Pending" : "this rule has no effect", "; ",
@@ -74,13 +63,11 @@ void WarnOfPlacement(const Message& object, const AdviceIndex& cluster,
   const auto [spec, root] = PodSpecOf(object);
   // A pod that names its node never meets a scheduler.
   if (spec == nullptr || !spec->node_name().empty()) return;
-  if (spec->scheduler_name() != kDefaultScheduler) {
-    warnings.push_back(absl::StrCat(root, ".schedulerName: no profile is named ",
-                                    QuotedExcerpt(spec->scheduler_name()),
-                                    ", so pods will stay Pending unless a scheduler of your own "
-                                    "binds them; leave it out to use "
-                                    "\"",
-                                    kDefaultScheduler, "\""));
+  if (!absl::c_linear_search(cluster.profiles(), spec->scheduler_name())) {
+    warnings.push_back(absl::StrCat(
+        root, ".schedulerName: no profile is named ", QuotedExcerpt(spec->scheduler_name()),
+        ", so pods will stay Pending unless a scheduler of your own binds them; the cluster has \"",
+        absl::StrJoin(cluster.profiles(), "\", \""), "\""));
   }
   if (cluster.node_count() == 0) return;
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include <absl/strings/string_view.h>
+#include <absl/types/span.h>
+
+namespace pinnace {
+
+// The label key that `key` most likely stands for: one that it misspells, or else the same name
+// under another domain, as "zone" does for "topology.kubernetes.io/zone".
+std::optional<absl::string_view> NearestLabelKey(absl::string_view key,
+                                                 absl::Span<const absl::string_view> known);
+
+}  // namespace pinnace

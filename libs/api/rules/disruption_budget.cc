@@ -1,0 +1,93 @@
+#include <string>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/int_or_percent.h"
+#include "libs/api/names.h"
+#include "libs/api/rules/cells.h"
+#include "libs/api/rules/metadata.h"
+#include "libs/api/rules/pod_counts.h"
+#include "libs/api/rules/rules.h"
+#include "libs/api/rules/typed_rules.h"
+#include "pinnace/v1/disruption_budget.pb.h"
+
+namespace pinnace {
+namespace {
+
+using Budget = v1::PodDisruptionBudget;
+
+class BudgetKindRules final : public TypedRules<Budget> {
+  bool UpdateNeedsRevision() const override { return true; }
+
+  void Initialize(Budget& budget) const override {
+    budget.mutable_metadata()->set_generation(1);
+    budget.clear_status();
+  }
+
+  bool IsNewGeneration(const Budget& budget, const Budget& old) const override {
+    return !SameMessage(budget.spec(), old.spec());
+  }
+
+  void Check(const Budget& budget, FieldErrors& errors) const override {
+    ValidateMetadata(budget.metadata(), Scope::kNamespace, CheckPathSegment, errors);
+    const FieldPath path("spec");
+    const v1::PodDisruptionBudgetSpec& spec = budget.spec();
+    if (spec.has_min_available() && spec.has_max_unavailable()) {
+      errors.Invalid(path, "give minAvailable or maxUnavailable, not both");
+    }
+    ValidateShareOfPods(spec.min_available(), path.Child("minAvailable"), errors);
+    ValidateShareOfPods(spec.max_unavailable(), path.Child("maxUnavailable"), errors);
+    ValidateLabelSelector(spec.selector(), path.Child("selector"), errors);
+    if (spec.has_unhealthy_pod_eviction_policy()) {
+      ValidateChoice(spec.unhealthy_pod_eviction_policy(), {"AlwaysAllow", "IfHealthyBudget"},
+                     path.Child("unhealthyPodEvictionPolicy"), errors);
+    }
+  }
+
+  void CheckUpdate(const Budget& budget, const Budget& old, FieldErrors& errors) const override {
+    ValidateMetadataUpdate(budget.metadata(), old.metadata(), errors);
+  }
+
+  void CheckStatus(const Budget& budget, const Budget& /*old*/,
+                   FieldErrors& errors) const override {
+    const FieldPath path("status");
+    const v1::PodDisruptionBudgetStatus& status = budget.status();
+    ValidateNotNegative(status.disruptions_allowed(), path.Child("disruptionsAllowed"), errors);
+    ValidateNotNegative(status.current_healthy(), path.Child("currentHealthy"), errors);
+    ValidateNotNegative(status.desired_healthy(), path.Child("desiredHealthy"), errors);
+    ValidateNotNegative(status.expected_pods(), path.Child("expectedPods"), errors);
+    for (const auto* entry : SortedEntries(status.disrupted_pods())) {
+      ValidateTime(entry->second, path.Child("disruptedPods").Key(entry->first), errors);
+    }
+    ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
+  }
+
+  std::vector<Column> Columns() const override {
+    return {kNameColumn,
+            {"Min Available", "How many of its pods must stay Ready."},
+            {"Max Unavailable", "How many of its pods may be missing or unready."},
+            {.name = "Allowed Disruptions",
+             .description = "How many of its pods may be evicted now.",
+             .integer = true},
+            kAgeColumn};
+  }
+
+  std::vector<std::string> Row(const Budget& budget, absl::Time now) const override {
+    const v1::PodDisruptionBudgetSpec& spec = budget.spec();
+    return {budget.metadata().name(),
+            spec.has_min_available() ? ToString(spec.min_available()) : "N/A",
+            spec.has_max_unavailable() ? ToString(spec.max_unavailable()) : "N/A",
+            absl::StrCat(budget.status().disruptions_allowed()),
+            AgeCell(budget.metadata().creation_timestamp(), now)};
+  }
+};
+
+}  // namespace
+
+const KindRules& PodDisruptionBudgetRules() {
+  static const BudgetKindRules rules;
+  return rules;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "services/api-server/registry/kind_policy.h"
+
+namespace pinnace {
+
+// At most one class is the default, and the built-in ones cannot be deleted.
+const KindPolicy& PriorityClassPolicy();
+
+}  // namespace pinnace
