@@ -96,7 +96,7 @@ services:
   scheduler:
     <<: *process
     command: >-
-      pinnace-scheduler --credentials /credentials
+      pinnace-scheduler --credentials /credentials --listen 0.0.0.0:21052 --advertise-host scheduler
       --server api-server:21051 --health-listen 127.0.0.1:21051
     volumes: ["scheduler-credentials:/credentials:ro"]
 

@@ -147,6 +147,10 @@ class ManifestReader {
       AddManifest(*kind, std::move(json), path);
     } else if (path.empty() && IsList(json)) {
       ReadList(json);
+    } else if (options_.allow_other_kinds && !StringMember(json, "kind").empty()) {
+      manifests_.push_back(
+          {.json = std::move(json), .source = source_, .lines = lines_, .path_in_document = path});
+      PassOnWarnings();
     } else {
       Fail(path, ExplainUnknownKind(json));
     }

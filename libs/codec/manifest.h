@@ -36,6 +36,8 @@ struct Manifest {
 struct ManifestOptions {
   // Makes an unknown field a warning, not an error.
   bool allow_unknown_fields = false;
+  // Lets through an object of a kind that Pinnace does not serve, with no `kind` and no `message`.
+  bool allow_other_kinds = false;
 };
 
 // Reads what `kubectl apply -f` reads: YAML documents or JSON objects in a row, with Lists expanded

@@ -1,6 +1,6 @@
-pinnace_library(scheduler FOLDERS index rules
-  DEPS pinnace_client pinnace_api pinnace_base
-  TEST_DEPS pinnace_codec)
+pinnace_library(scheduler FOLDERS config explain index rules
+  DEPS pinnace_client pinnace_codec pinnace_api pinnace_base)
+target_link_libraries(scheduler PUBLIC pinnace_scheduler_proto)
 pinnace_program(pinnace-scheduler DEPS scheduler pinnace_rpc pinnace_base)
 
 if(TARGET scheduler_test)

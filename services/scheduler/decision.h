@@ -28,6 +28,7 @@ struct Decision {
   FeasibleNodes feasible;
   // As in Filtered.
   std::vector<Rejection> rejections;
+  NodeSet crowded;
   std::optional<std::string> refusal;
   std::vector<Signal> retry_on;
   // Both in the order of `feasible.list`.
@@ -35,14 +36,24 @@ struct Decision {
   std::vector<int32_t> totals;
 };
 
-// Filters every node, then scores all that are left. Changes nothing.
-Decision Decide(const ClusterIndex& index, const Profile& profile, const Candidate& candidate);
+// A pending pod, as the profile is to see it.
+Candidate CandidateOf(ClusterIndex& index, const Profile& profile, const IndexedPod& pod);
+
+// Runs the profile's filters on some nodes. One that is held for other pods, of the same or a
+// higher priority, must do both with them and without. The index is left as it was.
+Filtered Filter(ClusterIndex& index, const Profile& profile, const Candidate& candidate,
+                NodeSet nodes);
+
+// Filters every node, then scores all that are left.
+Decision Decide(ClusterIndex& index, const Profile& profile, const Candidate& candidate);
 
 // One of the nodes with the highest total, each as likely as the next. The pod must fit.
 NodeId PickWinner(const Decision& decision, Random& random);
 
 // "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) had untolerated taint(s)."
 std::string WhyUnschedulable(const ClusterIndex& index, const Decision& decision);
+using ReasonCounts = std::map<std::string, size_t>;
+std::string SumUp(size_t nodes, const ReasonCounts& counts);
 
 // A decision as it concerns one node.
 struct NodeVerdict {

@@ -1,11 +1,85 @@
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/scheduler_service.h"
+#include "libs/base/log.h"
 #include "libs/rpc/component.h"
+#include "libs/rpc/server.h"
+#include "services/scheduler/config/config_file.h"
 #include "services/scheduler/scheduler.h"
+
+namespace pinnace {
+namespace {
+
+struct Flags {
+  std::string config;
+  std::string listen = "127.0.0.1:0";
+  std::string advertise_host;
+};
+
+// `scheduler` is touched only on the loop, by which time it is there.
+void ServeExplain(Server& server, Executor& loop, std::optional<Scheduler>& scheduler) {
+  const auto on_request = [&](const ServerCall& call, const std::string& bytes) {
+    if (call.caller()->role != Identity::Role::kApiServer) {
+      return call.Finish(absl::PermissionDeniedError("only the api-server may call the scheduler"));
+    }
+    v1::ExplainRequest request;
+    if (!request.ParseFromString(bytes) || request.pod().empty()) {
+      return call.Finish(BadRequestError("pod: the name of a pod is required"));
+    }
+    ObjectKey pod{request.namespace_().empty() ? kDefaultNamespace : request.namespace_(),
+                  request.pod()};
+    loop.Post([&scheduler, call, pod = std::move(pod)] {
+      scheduler->Explain(pod, [call](const absl::StatusOr<v1::ExplainResponse>& answer) {
+        answer.ok() ? call.Reply(answer->SerializeAsString()) : call.Finish(answer.status());
+      });
+    });
+  };
+  server.OnRequest(kExplainMethod, Server::Access::kAuthenticated, on_request);
+}
+
+absl::Status Run(Component& component, const Flags& flags, Environment env, Client& client) {
+  Scheduler::Options options;
+  if (!flags.config.empty()) {
+    absl::StatusOr<scheduling::Config> config = scheduling::ReadConfigFile(flags.config);
+    if (!config.ok()) return config.status();
+    for (const std::string& warning : config->warnings) Log(LogLevel::kWarning, warning);
+    options.profiles = std::move(config->profiles);
+  }
+  std::optional<Scheduler> scheduler;
+  Server server(component.credentials());
+  ServeExplain(server, component.loop(), scheduler);
+  const absl::StatusOr<int> port = server.Start(flags.listen);
+  if (!port.ok()) return port.status();
+  const std::string own_host = flags.listen.substr(0, flags.listen.rfind(':'));
+  options.address =
+      absl::StrCat(flags.advertise_host.empty() ? own_host : flags.advertise_host, ":", *port);
+  scheduler.emplace(env, client, options);
+  component.Run();
+}
+
+}  // namespace
+}  // namespace pinnace
 
 int main(int argc, char** argv) {
   pinnace::Component component("scheduler", "Places pods on nodes.");
-  return component.Main(argc, argv,
-                        [&](pinnace::Environment env, pinnace::Client& client) -> absl::Status {
-                          pinnace::Scheduler scheduler(env, client);
-                          component.Run();
-                        });
+  pinnace::Flags flags;
+  pinnace::Command& command = component.command();
+  command.Option("--scheduler-config", flags.config, "A KubeSchedulerConfiguration, v1 or v1beta3")
+      .Placeholder("FILE");
+  command
+      .Option("--listen", flags.listen,
+              "Where to serve Explain to the api-server (default: 127.0.0.1:0, a free port)")
+      .Placeholder("HOST:PORT");
+  command
+      .Option("--advertise-host", flags.advertise_host,
+              "The host at which the api-server reaches that (default: the host of --listen)")
+      .Placeholder("HOST");
+  return component.Main(argc, argv, [&](pinnace::Environment env, pinnace::Client& client) {
+    return pinnace::Run(component, flags, env, client);
+  });
 }

@@ -11,6 +11,7 @@
 #include <gtest/gtest.h>
 
 #include "services/scheduler/decision.h"
+#include "services/scheduler/explain/explain.h"
 #include "services/scheduler/testing/plain_scheduler.h"
 #include "services/scheduler/testing/random_objects.h"
 #include "tests/support/builders.h"
@@ -72,6 +73,20 @@ class History {
         << probe.pod.DebugString();
   }
 
+  // Explaining tries out changes. None may stay, which the next CheckVerdicts() would show.
+  void CheckExplanation() {
+    const Probe& probe = probes_[random_.Below(kProbes)];
+    std::vector<Profile> profiles;
+    profiles.push_back(MakeProfile(index_));
+    const std::set<Signal> raised = raised_;
+    const v1::ExplainResponse explanation = Explain(index_, profiles, *probe.indexed->object, {});
+    for (const v1::NodeVerdict& node : explanation.nodes()) {
+      EXPECT_EQ(node.feasible(), node.objections().empty())
+          << node.DebugString() << probe.pod.DebugString();
+    }
+    EXPECT_EQ(raised_, raised);
+  }
+
   size_t EntriesLeftOnceEmpty() {
     while (const ObjectPtr object = AnyObject()) Remove(object);
     for (const Probe& probe : probes_) index_.RemovePod(probe.indexed->object->key());
@@ -93,7 +108,7 @@ class History {
   }
 
   Decision DecideFor(const Probe& probe) {
-    return Decide(index_, profile_, {index_.Prepare(*probe.indexed)});
+    return Decide(index_, profile_, CandidateOf(index_, profile_, *probe.indexed));
   }
 
   void NewProbe(int number) {
@@ -152,7 +167,7 @@ class History {
   test::RandomObjects random_;
   std::set<Signal> raised_;
   ClusterIndex index_{[this](Signal signal) { raised_.insert(signal); }};
-  Profile profile_ = DefaultProfile(index_);
+  Profile profile_ = MakeProfile(index_);
   std::map<std::string, ObjectPtr> objects_;
   std::vector<Probe> probes_ = std::vector<Probe>(kProbes);
   int pods_made_ = 0;
@@ -167,6 +182,7 @@ TEST(OracleTest, AgreesThroughRandomHistories) {
       SCOPED_TRACE(absl::StrCat("seed ", seed, ", step ", step));
       history.ChangeSomething();
       history.CheckRetries();
+      if (step % 10 == 0) history.CheckExplanation();
       if (step % (large ? 20 : 3) == 0) history.CheckVerdicts();
       if (HasFailure()) return;
     }
@@ -179,7 +195,7 @@ TEST(DecisionTest, PicksEachOfTheBestNodesAndNoOther) {
   for (const char* name : {"a", "b", "c"}) index.Apply(nullptr, Object::From(test::MakeNode(name)));
   index.PutPod(Object::From(test::MakePod("busy", {}, "spec { node_name: 'b' }")));
   const IndexedPod& pod = *index.PutPod(Object::From(test::MakePod("new")));
-  const Decision decision = Decide(index, DefaultProfile(index), {index.Prepare(pod)});
+  const Decision decision = Decide(index, MakeProfile(index), {index.Prepare(pod, {})});
 
   Random random(1);
   std::set<std::string> winners;
@@ -192,7 +208,7 @@ TEST(DecisionTest, APodThatNamesItsNodeFitsNoOther) {
   for (const char* name : {"a", "b"}) index.Apply(nullptr, Object::From(test::MakeNode(name)));
   const IndexedPod& pod = *index.PutPod(Object::From(test::MakePod("new")));
   const auto verdicts =
-      VerdictsOf(index, Decide(index, DefaultProfile(index), {index.Prepare(pod), "b"}));
+      VerdictsOf(index, Decide(index, MakeProfile(index), {index.Prepare(pod, {}), "b"}));
   EXPECT_EQ(verdicts[0].rejected_by, "NodeName");
   EXPECT_EQ(verdicts[1].rejected_by, "");
 }
@@ -208,7 +224,7 @@ TEST(DecisionTest, HugeRequestsDoNotWrapAround) {
   };
   for (const char* name : {"w", "x", "y", "z"}) index.PutPod(pod(name, "a", "4Ei"));
   const IndexedPod& small = *index.PutPod(pod("small", "", "1Mi"));
-  EXPECT_EQ(WhyUnschedulable(index, Decide(index, DefaultProfile(index), {index.Prepare(small)})),
+  EXPECT_EQ(WhyUnschedulable(index, Decide(index, MakeProfile(index), {index.Prepare(small, {})})),
             "0/1 nodes are available: 1 Insufficient memory.");
 }
 

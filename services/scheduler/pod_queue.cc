@@ -15,16 +15,18 @@ PodQueue::PodQueue(Executor& executor, Task on_work)
     : executor_(executor), on_work_(std::move(on_work)) {}
 
 void PodQueue::Add(const IndexedPod& pod) {
+  const GroupKey key(pod.compiled.get(), pod.nominated_node);
   Arrival arrival = 0;
   if (const auto known = places_.find(&pod); known != places_.end()) {
-    if (known->second.group->compiled == pod.compiled) return;
+    if (known->second.group->key == key) return;
     arrival = known->second.arrival;
     Remove(pod);
   } else {
     arrival = ++last_arrival_;
   }
-  Group& group = groups_[pod.compiled.get()];
+  Group& group = groups_[key];
   if (group.compiled == nullptr) {
+    group.key = key;
     group.compiled = pod.compiled;
     group.founded = ++last_arrival_;
   }
@@ -43,7 +45,7 @@ void PodQueue::Remove(const IndexedPod& pod) {
   group.pods.erase(place.mapped().arrival);
   if (group.pods.empty()) {
     Unlist(group);
-    groups_.erase(group.compiled.get());
+    groups_.erase(groups_.find(group.key));
   } else if (group.turn) {
     Activate(group);
   }

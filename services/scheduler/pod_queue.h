@@ -23,10 +23,10 @@ namespace pinnace::scheduling {
 //   const IndexedPod* pod = queue.Next();
 //   if (fits) queue.Remove(*pod); else queue.Park(*pod, message, decision.retry_on);
 //
-// Pods of one template share every verdict, so they are parked and woken as a group, and one failed
-// attempt answers for all. A parked group costs nothing until a signal that it waits for is raised.
-// It is then tried at once, unless many groups have just been: they earn a millisecond of rest
-// each, so that futile attempts cannot crowd out other pods.
+// Pods of one template and nominated node share every verdict, so they are parked and woken as a
+// group, and one failed attempt answers for all. A parked group costs nothing until a signal that
+// it waits for is raised. It is then tried at once, unless many groups have just been: they earn a
+// millisecond of rest each, so that futile attempts cannot crowd out other pods.
 //
 // The queue also says which parked pods should be told why they wait. A pod is told at once. When
 // the reason keeps changing, a group is told again after 1 s, then 2 s, and so on up to 16 s.
@@ -40,7 +40,8 @@ class PodQueue {
   // `on_work` is called when Next() or NextReport() may have something new. It must not call back.
   PodQueue(Executor& executor, Task on_work);
 
-  // A pod that is already here keeps its place. Call it again whenever its template changes.
+  // A pod that is already here keeps its place. Call it again whenever its template or its
+  // nominated node changes.
   void Add(const IndexedPod& pod);
   // Does nothing if the pod is not here. Must be called before the pod leaves the index.
   void Remove(const IndexedPod& pod);
@@ -60,7 +61,10 @@ class PodQueue {
   using Arrival = uint64_t;
   using Turn = std::pair<int64_t, Arrival>;  // Negated priority first.
 
+  using GroupKey = std::pair<const PodTemplate*, std::string>;
+
   struct Group {
+    GroupKey key;
     std::shared_ptr<const PodTemplate> compiled;
     Arrival founded = 0;
     absl::btree_map<Arrival, const IndexedPod*> pods;
@@ -87,7 +91,7 @@ class PodQueue {
   Executor& executor_;
   Task on_work_;
   Arrival last_arrival_ = 0;
-  absl::node_hash_map<const PodTemplate*, Group> groups_;
+  absl::node_hash_map<GroupKey, Group> groups_;
   absl::flat_hash_map<const IndexedPod*, Place> places_;
 
   // Each group is in one of these three.

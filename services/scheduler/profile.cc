@@ -1,22 +1,48 @@
 #include "services/scheduler/profile.h"
 
-#include "libs/api/well_known.h"
-#include "services/scheduler/rules/rules.h"
+#include <utility>
+
+#include <absl/algorithm/container.h>
+
+#include "services/scheduler/plugins.h"
 
 namespace pinnace::scheduling {
 
-Profile DefaultProfile(const ClusterIndex& index) {
-  Profile profile{.scheduler_name = kDefaultScheduler};
-  profile.rules.push_back({MakeNodeUnschedulable(index)});
-  profile.rules.push_back({MakeNodeName(index)});
-  profile.rules.push_back({MakeTaintToleration(index), 3});
-  profile.rules.push_back({MakeNodeAffinity(index), 2});
-  profile.rules.push_back({MakeNodePorts(index)});
-  profile.rules.push_back({MakeNodeResourcesFit(index), 1});
-  profile.rules.push_back({MakePodTopologySpread(index), 2});
-  profile.rules.push_back({MakeInterPodAffinity(index, /*hard_affinity_weight=*/1), 2});
-  profile.rules.push_back({MakeBalancedAllocation(index), 1});
+ProfileConfig ProfileConfig::Default() {
+  ProfileConfig config;
+  for (const Plugin& plugin : AllPlugins()) {
+    if (plugin.make == nullptr) continue;
+    if (plugin.Extends(kPreFilter)) config.narrowers.emplace_back(plugin.name);
+    if (plugin.Extends(kFilter)) config.filters.emplace_back(plugin.name);
+    if (plugin.Extends(kScore)) config.scorers.push_back({std::string(plugin.name), plugin.weight});
+  }
+  return config;
+}
+
+Profile MakeProfile(const ClusterIndex& index, ProfileConfig config) {
+  Profile profile{.config = std::move(config)};
+  const auto rule_named = [&](const std::string& name) {
+    for (const std::unique_ptr<Rule>& rule : profile.rules) {
+      if (rule->name() == name) return rule.get();
+    }
+    return profile.rules.emplace_back(FindPlugin(name)->make(index, profile.config.options)).get();
+  };
+  for (const std::string& name : profile.config.narrowers) {
+    // The others' PreFilter only prepares their filter.
+    if (name == "NodeAffinity") profile.narrowers.push_back(rule_named(name));
+  }
+  for (const std::string& name : profile.config.filters)
+    profile.filters.push_back(rule_named(name));
+  for (const auto& [name, weight] : profile.config.scorers) {
+    profile.scorers.push_back({rule_named(name), weight});
+  }
   return profile;
+}
+
+const Profile* FindProfile(const std::vector<Profile>& profiles, absl::string_view scheduler_name) {
+  const auto found = absl::c_find_if(
+      profiles, [&](const Profile& each) { return each.config.scheduler_name == scheduler_name; });
+  return found == profiles.end() ? nullptr : &*found;
 }
 
 }  // namespace pinnace::scheduling

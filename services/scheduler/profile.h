@@ -4,23 +4,49 @@
 #include <string>
 #include <vector>
 
+#include "libs/api/well_known.h"
 #include "services/scheduler/index/cluster_index.h"
+#include "services/scheduler/rules/options.h"
 #include "services/scheduler/rules/rule.h"
 
 namespace pinnace::scheduling {
 
-// How to place the pods that have one spec.schedulerName.
-struct Profile {
-  struct Entry {
-    std::unique_ptr<Rule> rule;
-    int weight = 0;  // Multiplies its score. With 0 it only filters.
+// How to place the pods that have one spec.schedulerName. Rules go by their plugins' names.
+struct ProfileConfig {
+  struct Weighted {
+    std::string rule;
+    int weight = 1;
   };
 
-  std::string scheduler_name;
-  std::vector<Entry> rules;  // In the order in which they filter.
+  // kube-scheduler's default profile.
+  static ProfileConfig Default();
+
+  std::string scheduler_name = kDefaultScheduler;
+  std::vector<std::string> narrowers;
+  std::vector<std::string> filters;  // In order.
+  std::vector<Weighted> scorers;
+  bool preempts = true;
+  RuleOptions options;
 };
 
-// "default-scheduler", with kube-scheduler's order and weights. The index must outlive it.
-Profile DefaultProfile(const ClusterIndex& index);
+// The rules that a config names, made for one index.
+struct Profile {
+  struct Scorer {
+    const Rule* rule;
+    int weight;
+  };
+
+  ProfileConfig config;
+  std::vector<std::unique_ptr<Rule>> rules;
+  std::vector<const Rule*> narrowers;
+  std::vector<const Rule*> filters;
+  std::vector<Scorer> scorers;
+};
+
+// The index must outlive it.
+Profile MakeProfile(const ClusterIndex& index, ProfileConfig config = ProfileConfig::Default());
+
+// Null if there is none of that name.
+const Profile* FindProfile(const std::vector<Profile>& profiles, absl::string_view scheduler_name);
 
 }  // namespace pinnace::scheduling

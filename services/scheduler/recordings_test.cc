@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@
 #include "libs/base/files.h"
 #include "libs/codec/json.h"
 #include "libs/codec/object_json.h"
-#include "services/scheduler/decision.h"
+#include "services/scheduler/config/config_file.h"
+#include "services/scheduler/preemption.h"
 #include "services/scheduler/testing/plain_scheduler.h"
 #include "tests/support/status_matchers.h"
 
@@ -37,10 +39,29 @@ void ExpectAsRecorded(const NodeVerdict& verdict, const Json& recorded) {
     std::map<std::string, int> scores;
     for (const auto& entry : recorded_scores->as_object()) {
       const int score = entry.value().to_number<int>();
-      if (score != 0 && entry.key() != "ImageLocality") scores[std::string(entry.key())] = score;
+      if (score != 0) scores[std::string(entry.key())] = score;
     }
     EXPECT_EQ(verdict.scores, scores);
   }
+}
+
+ProfileConfig ProfileFor(const Json& recording) {
+  const Json* file = FindMember(recording, "config");
+  if (file == nullptr) return ProfileConfig::Default();
+  const absl::StatusOr<Config> config = ReadConfig(WriteJson(*file), "config");
+  EXPECT_THAT(config, test::IsOk());
+  const absl::string_view name =
+      StringMember(recording.at("storedPod").at("spec"), "schedulerName");
+  const bool second = !name.empty() && name != config->profiles[0].scheduler_name;
+  return config->profiles.at(second ? 1 : 0);
+}
+
+Json AsRecorded(const ClusterIndex& index, const std::optional<Preemption>& preemption) {
+  if (!preemption) return nullptr;
+  std::set<std::string> victims;
+  for (const IndexedPod* pod : preemption->victims) victims.insert(pod->object->key().ToString());
+  return boost::json::object{{"node", index.nodes().name(preemption->node)},
+                             {"victims", boost::json::array(victims.begin(), victims.end())}};
 }
 
 void Replay(const Json& recording) {
@@ -51,8 +72,9 @@ void Replay(const Json& recording) {
   // Backwards, so that pods come before their nodes and namespaces.
   for (auto each = objects.rbegin(); each != objects.rend(); ++each) index.Apply(nullptr, *each);
   const ObjectPtr pod = ObjectOf(recording.at("storedPod"));
-  const Decision decision =
-      Decide(index, DefaultProfile(index), {index.Prepare(*index.PutPod(pod))});
+  const Profile profile = MakeProfile(index, ProfileFor(recording));
+  const Candidate candidate = CandidateOf(index, profile, *index.PutPod(pod));
+  const Decision decision = Decide(index, profile, candidate);
   const std::vector<NodeVerdict> verdicts = VerdictsOf(index, decision);
 
   const Json& expected = recording.at("expected");
@@ -67,6 +89,13 @@ void Replay(const Json& recording) {
   if (FindMember(expected, "message") != nullptr) {
     EXPECT_EQ(WhyUnschedulable(index, decision), StringMember(expected, "message"));
   }
+  if (const Json* preemption = FindMember(expected, "preemption")) {
+    const PreemptionSearch search = decision.fits()
+                                        ? PreemptionSearch()
+                                        : SearchPreemption(index, profile, candidate, decision);
+    EXPECT_EQ(AsRecorded(index, search.found), *preemption);
+  }
+  if (FindMember(recording, "config") != nullptr) return;
   EXPECT_EQ(test::Describe(test::PlainCluster(objects).Judge(pod->As<v1::Pod>())),
             test::Describe(verdicts));
 }
@@ -86,7 +115,7 @@ TEST_P(RecordingsTest, MatchKubeScheduler) {
 
 INSTANTIATE_TEST_SUITE_P(Topics, RecordingsTest,
                          testing::Values("node-affinity", "pod-affinity", "resources", "taints",
-                                         "spread", "random"));
+                                         "spread", "profiles", "preemption", "random"));
 
 }  // namespace
 }  // namespace pinnace::scheduling

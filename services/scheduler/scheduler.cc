@@ -1,32 +1,38 @@
 #include "services/scheduler/scheduler.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
-#include "libs/api/conditions.h"
 #include "libs/api/errors.h"
 #include "libs/api/pod_phase.h"
+#include "libs/api/scheduler_service.h"
 #include "libs/api/well_known.h"
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
 #include "libs/client/event_recorder.h"
 #include "libs/client/informer.h"
 #include "libs/client/writer.h"
-#include "pinnace/v1/pod.pb.h"
 #include "services/scheduler/decision.h"
-#include "services/scheduler/index/cluster_index.h"
+#include "services/scheduler/explain/explain.h"
+#include "services/scheduler/explain/placement_log.h"
 #include "services/scheduler/pod_queue.h"
-#include "services/scheduler/profile.h"
+#include "services/scheduler/pod_writes.h"
+#include "services/scheduler/preemption.h"
 
 namespace pinnace {
 namespace {
 
+using scheduling::Decision;
 using scheduling::IndexedPod;
+using scheduling::NodeId;
 using scheduling::Profile;
 
 // Other tasks get a turn after this many decisions.
@@ -34,20 +40,14 @@ constexpr int kStepsPerSlice = 128;
 // Decisions that would only wait for the api-server are better made later, on fresher facts.
 constexpr size_t kMaxBacklog = 4096;
 constexpr absl::Duration kBacklogWait = absl::Milliseconds(1);
-constexpr Backoff kBindBackoff{absl::Milliseconds(10), absl::Seconds(10)};
+constexpr Backoff kWriteBackoff{absl::Milliseconds(10), absl::Seconds(10)};
 
-// The pod's status with the condition that says so, unless it has just that already.
-std::optional<v1::PodStatus> MarkedUnschedulable(const Object& pod, absl::string_view message,
-                                                 absl::Time now) {
-  const ConditionState state = {"PodScheduled", kFalse, "Unschedulable", message};
-  auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
-  const v1::PodCondition* old = FindCondition(status.conditions(), state.type);
-  if (old != nullptr && old->status() == state.status && old->reason() == state.reason &&
-      old->message() == message && old->observed_generation() == pod.generation()) {
-    return std::nullopt;
-  }
-  SetCondition(*status.mutable_conditions(), state, now).set_observed_generation(pod.generation());
-  return status;
+std::map<std::string, std::string> Announcement(const Scheduler::Options& options) {
+  std::vector<std::string> names;
+  for (const scheduling::ProfileConfig& each : options.profiles)
+    names.push_back(each.scheduler_name);
+  return {{kSchedulerAddressAnnotation, options.address},
+          {kSchedulerProfilesAnnotation, absl::StrJoin(names, ",")}};
 }
 
 }  // namespace
@@ -55,53 +55,69 @@ std::optional<v1::PodStatus> MarkedUnschedulable(const Object& pod, absl::string
 // Feeds the index and the queue from the informer, and turns decisions into writes.
 class Scheduler::Loop {
  public:
-  Loop(Environment env, Client& client);
+  Loop(Environment env, Client& client, const Options& options);
 
   bool ready() const { return writer_.ready(); }
+  void Explain(const ObjectKey& key, Reply<v1::ExplainResponse> reply);
 
  private:
-  struct FailedBinding {
+  // A pod's writes that are under way, or have failed.
+  struct Effort {
+    int preempting = 0;  // Writes not yet in the cache. Until they are, it is out of the queue.
+    bool failed = false;
     int failures = 0;
     Timer retry;
   };
 
   void OnPodChange(const ObjectPtr& before, const ObjectPtr& after);
   void Requeue(const IndexedPod& pod);
+  void RetryLater(const IndexedPod& pod);
   const Profile* ProfileOf(const IndexedPod& pod) const;
+  EventRecorder& EventsOf(const Profile& profile);
   // Null if that very pod is gone.
   const IndexedPod* FindAgain(const Object& pod) const;
 
   void RunSoon();
   void RunSlice();
   bool ScheduleNext();
+  void Bind(const IndexedPod& pod, const Profile& profile, const Decision& decision);
+  void OnBindResult(const Object& object, const Profile& profile, const std::string& node,
+                    const absl::Status& status);
+  void MakeRoomOrWait(const IndexedPod& pod, const Profile& profile, Decision decision);
+  void Preempt(const IndexedPod& pod, const Profile& profile, const scheduling::Preemption& plan,
+               const std::string& message);
+  void OnPreemptResult(const Object& object, const absl::Status& status);
   bool ReportNext();
-  void OnBindResult(const Object& object, const std::string& node, const absl::Status& status);
-  void OnReportResult(const ObjectPtr& object, const std::string& message,
-                      const absl::Status& status);
-  void RecordScheduled(const Object& pod, absl::string_view node);
+  void Report(const IndexedPod& pod, const std::string& message);
 
   Environment env_;
+  Client& client_;
   Informer informer_;
   Writer writer_;
-  EventRecorder events_;
+  std::map<std::string, EventRecorder> events_;  // By profile, which is their source.
   scheduling::ClusterIndex index_;
   std::vector<Profile> profiles_;
   scheduling::PodQueue queue_;
-  absl::flat_hash_map<const IndexedPod*, FailedBinding> failed_bindings_;
+  absl::flat_hash_map<const IndexedPod*, Effort> efforts_;
+  scheduling::PlacementLog placements_;
   bool slice_due_ = false;
   Timer backlog_wait_;
 };
 
-Scheduler::Loop::Loop(Environment env, Client& client)
+Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
     : env_(env),
+      client_(client),
       informer_(env, client),
-      writer_(env, client, informer_, kSchedulerName),
-      events_(env, writer_, kDefaultScheduler),
+      writer_(env, client, informer_, kSchedulerName, Announcement(options)),
       index_([this](scheduling::Signal signal) { queue_.Raise(signal); }),
       queue_(env.executor, [this] { RunSoon(); }) {
-  profiles_.push_back(scheduling::DefaultProfile(index_));
-  for (const Kind* kind : {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet,
-                           &kinds::kReplicationController, &kinds::kService}) {
+  for (const scheduling::ProfileConfig& config : options.profiles) {
+    profiles_.push_back(scheduling::MakeProfile(index_, config));
+    events_.try_emplace(config.scheduler_name, env, writer_, config.scheduler_name);
+  }
+  for (const Kind* kind :
+       {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet, &kinds::kReplicationController,
+        &kinds::kService, &kinds::kPodDisruptionBudget}) {
     informer_.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
       index_.Apply(before, after);
     });
@@ -118,24 +134,33 @@ void Scheduler::Loop::OnPodChange(const ObjectPtr& before, const ObjectPtr& afte
   const ObjectKey key = (after ? after : before)->key();
   if (const IndexedPod* pod = index_.FindPod(key)) {
     queue_.Remove(*pod);
-    failed_bindings_.erase(pod);
+    efforts_.erase(pod);
     index_.RemovePod(key);
   }
 }
 
 void Scheduler::Loop::Requeue(const IndexedPod& pod) {
-  if (pod.node || pod.compiled->gated || pod.object->terminating() || ProfileOf(pod) == nullptr) {
+  const auto effort = efforts_.find(&pod);
+  if (pod.node || pod.compiled->gated || pod.object->terminating() || ProfileOf(pod) == nullptr ||
+      (effort != efforts_.end() && effort->second.preempting > 0)) {
     queue_.Remove(pod);
   } else {
     queue_.Add(pod);
   }
 }
 
+void Scheduler::Loop::RetryLater(const IndexedPod& pod) {
+  Effort& effort = efforts_[&pod];
+  effort.retry = env_.executor.RunAfter(kWriteBackoff.After(++effort.failures),
+                                        [this, &pod] { Requeue(pod); });
+}
+
 const Profile* Scheduler::Loop::ProfileOf(const IndexedPod& pod) const {
-  for (const Profile& profile : profiles_) {
-    if (profile.scheduler_name == pod.compiled->scheduler_name) return &profile;
-  }
-  return nullptr;
+  return FindProfile(profiles_, pod.compiled->scheduler_name);
+}
+
+EventRecorder& Scheduler::Loop::EventsOf(const Profile& profile) {
+  return events_.at(profile.config.scheduler_name);
 }
 
 const IndexedPod* Scheduler::Loop::FindAgain(const Object& pod) const {
@@ -166,81 +191,158 @@ void Scheduler::Loop::RunSlice() {
 bool Scheduler::Loop::ScheduleNext() {
   const IndexedPod* pod = queue_.Next();
   if (pod == nullptr) return false;
-  scheduling::Decision decision = Decide(index_, *ProfileOf(*pod), {index_.Prepare(*pod)});
-  if (!decision.fits()) {
-    std::string message = WhyUnschedulable(index_, decision);
-    // These are rare, and even when they cannot help they may change the reason.
-    decision.retry_on.push_back(scheduling::Signal::kNodeLabels);
-    decision.retry_on.push_back(scheduling::Signal::kNodeTaints);
-    queue_.Park(*pod, std::move(message), std::move(decision.retry_on));
-    return true;
-  }
-  const scheduling::NodeId winner = PickWinner(decision, env_.random);
-  queue_.Remove(*pod);
-  index_.Assume(*pod, winner);
-  const std::string& node = index_.nodes().name(winner);
-  writer_.Submit(Write::ToBind(*pod->object, node),
-                 [this, object = pod->object, node = node](const WriteResult& result) {
-                   OnBindResult(*object, node, result.status);
-                 });
+  const Profile& profile = *ProfileOf(*pod);
+  Decision decision = Decide(index_, profile, CandidateOf(index_, profile, *pod));
+  decision.fits() ? Bind(*pod, profile, decision)
+                  : MakeRoomOrWait(*pod, profile, std::move(decision));
   return true;
 }
 
-void Scheduler::Loop::OnBindResult(const Object& object, const std::string& node,
-                                   const absl::Status& status) {
+void Scheduler::Loop::Bind(const IndexedPod& pod, const Profile& profile,
+                           const Decision& decision) {
+  const std::optional<NodeId> held = index_.nodes().Find(pod.nominated_node);
+  const NodeId winner =
+      held && decision.feasible.set.Contains(*held) ? *held : PickWinner(decision, env_.random);
+  placements_.Add(*pod.object, index_.nodes(), decision, winner, env_.clock.Now());
+  queue_.Remove(pod);
+  index_.Assume(pod, winner);
+  const std::string& node = index_.nodes().name(winner);
+  writer_.Submit(Write::ToBind(*pod.object, node),
+                 [this, object = pod.object, &profile, node = node](const WriteResult& result) {
+                   OnBindResult(*object, profile, node, result.status);
+                 });
+}
+
+void Scheduler::Loop::OnBindResult(const Object& object, const Profile& profile,
+                                   const std::string& node, const absl::Status& status) {
+  const auto announce = [this, &profile](const Object& pod, absl::string_view home) {
+    EventsOf(profile).Normal(
+        pod, "Scheduled",
+        absl::StrCat("Successfully assigned ", pod.ns(), "/", pod.name(), " to ", home));
+  };
   const IndexedPod* pod = FindAgain(object);
   if (status.ok()) {
-    RecordScheduled(object, node);
+    announce(object, node);
   } else if (pod != nullptr && pod->object->node_name() == node && IsOutcomeUnknown(status)) {
     // It landed though the reply was lost. The writer takes writes again once this task is over.
-    env_.executor.Post(
-        [this, bound = pod->object] { RecordScheduled(*bound, bound->node_name()); });
+    env_.executor.Post([announce, bound = pod->object] { announce(*bound, bound->node_name()); });
   }
   if (pod == nullptr) return;
   if (!pod->assumed()) {
-    failed_bindings_.erase(pod);
+    efforts_.erase(pod);
     return;
   }
   Log(LogLevel::kDebug, "cannot bind ", object.ns(), "/", object.name(), ": ", status.message());
   index_.Forget(*pod);
-  FailedBinding& failed = failed_bindings_[pod];
-  failed.retry =
-      env_.executor.RunAfter(kBindBackoff.After(++failed.failures), [this, pod] { Requeue(*pod); });
+  RetryLater(*pod);
 }
 
-void Scheduler::Loop::RecordScheduled(const Object& pod, absl::string_view node) {
-  events_.Normal(pod, "Scheduled",
-                 absl::StrCat("Successfully assigned ", pod.ns(), "/", pod.name(), " to ", node));
+void Scheduler::Loop::MakeRoomOrWait(const IndexedPod& pod, const Profile& profile,
+                                     Decision decision) {
+  std::string message = WhyUnschedulable(index_, decision);
+  const scheduling::PreemptionSearch search =
+      SearchPreemption(index_, profile, CandidateOf(index_, profile, pod), decision);
+  if (search.found) {
+    const auto leaving = [](const IndexedPod* each) { return each->object->terminating(); };
+    if (index_.nodes().name(search.found->node) != pod.nominated_node ||
+        !absl::c_all_of(search.found->victims, leaving)) {
+      return Preempt(pod, profile, *search.found, message);
+    }
+  } else if (!search.keeps_nomination && !pod.nominated_node.empty()) {
+    index_.Nominate(pod, {});
+    return Requeue(pod);
+  }
+  if (!search.why_not.empty()) absl::StrAppend(&message, " preemption: ", search.why_not);
+  absl::c_copy(search.retry_on, std::back_inserter(decision.retry_on));
+  // These are rare, and even when they cannot help they may change the reason.
+  decision.retry_on.push_back(scheduling::Signal::kNodeLabels);
+  decision.retry_on.push_back(scheduling::Signal::kNodeTaints);
+  queue_.Park(pod, std::move(message), std::move(decision.retry_on));
+}
+
+void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile,
+                              const scheduling::Preemption& plan, const std::string& message) {
+  const std::string& node = index_.nodes().name(plan.node);
+  index_.Nominate(pod, node);
+  // Lesser pods lose their claim on the node, and look again.
+  const auto rivals = index_.nominees().at(node);
+  for (const auto& [key, other] : rivals) {
+    if (other->compiled->priority >= pod.compiled->priority) continue;
+    index_.Nominate(*other, {});
+    Requeue(*other);
+  }
+  Report(pod, message);
+
+  for (const IndexedPod* victim : plan.victims) {
+    if (victim->object->terminating()) continue;
+    ++efforts_[&pod].preempting;
+    writer_.Submit(scheduling::ToMarkPreempted(*victim->object, profile.config.scheduler_name,
+                                               env_.clock.Now()));
+    writer_.Submit(Write::ToDelete(*victim->object),
+                   [this, &profile, object = pod.object, victim = victim->object,
+                    node = node](const WriteResult& result) {
+                     if (result.status.ok()) {
+                       EventsOf(profile).Normal(
+                           *victim, "Preempted",
+                           absl::StrCat("Preempted by pod ", object->uid(), " on node ", node));
+                     }
+                     OnPreemptResult(*object, result.status);
+                   });
+  }
+  Requeue(pod);
+}
+
+void Scheduler::Loop::OnPreemptResult(const Object& object, const absl::Status& status) {
+  const IndexedPod* pod = FindAgain(object);
+  if (pod == nullptr) return;
+  Effort& effort = efforts_[pod];
+  effort.failed |= !status.ok() && !absl::IsNotFound(status);
+  if (--effort.preempting > 0) return;
+  std::exchange(effort.failed, false) ? RetryLater(*pod) : Requeue(*pod);
 }
 
 bool Scheduler::Loop::ReportNext() {
   const std::optional<scheduling::PodQueue::Report> report = queue_.NextReport();
-  if (!report) return false;
-  const ObjectPtr& object = report->pod.object;
-  const auto status = MarkedUnschedulable(*object, report->message, env_.clock.Now());
-  if (!status) return true;
-  writer_.Submit(Write::ToSetStatus(*object, *status),
-                 [this, object, message = report->message](const WriteResult& result) {
-                   OnReportResult(object, message, result.status);
-                 });
-  return true;
+  if (report) Report(report->pod, report->message);
+  return report.has_value();
 }
 
-void Scheduler::Loop::OnReportResult(const ObjectPtr& object, const std::string& message,
-                                     const absl::Status& status) {
-  if (status.ok() || IsOutcomeUnknown(status)) {
-    env_.executor.Post(
-        [this, object, message] { events_.Warning(*object, "FailedScheduling", message); });
-  }
-  if (status.ok()) return;
-  if (const IndexedPod* pod = FindAgain(*object)) queue_.ReportAgain(*pod);
+void Scheduler::Loop::Report(const IndexedPod& pod, const std::string& message) {
+  std::optional<Write> write = ToMarkUnschedulable(pod, message, env_.clock.Now());
+  if (!write) return;
+  writer_.Submit(*std::move(write), [this, &events = EventsOf(*ProfileOf(pod)), object = pod.object,
+                                     message](const WriteResult& result) {
+    if (result.status.ok() || IsOutcomeUnknown(result.status)) {
+      env_.executor.Post(
+          [&events, object, message] { events.Warning(*object, "FailedScheduling", message); });
+    }
+    if (result.status.ok()) return;
+    if (const IndexedPod* again = FindAgain(*object)) queue_.ReportAgain(*again);
+  });
 }
 
-Scheduler::Scheduler(Environment env, Client& client)
-    : loop_(std::make_unique<Loop>(env, client)) {}
+void Scheduler::Loop::Explain(const ObjectKey& key, Reply<v1::ExplainResponse> reply) {
+  client_.Get(kinds::kPod, key,
+              [this, reply = std::move(reply)](absl::StatusOr<ObjectPtr> pod) mutable {
+                if (!pod.ok()) return reply(pod.status());
+                Task answer = [this, key = (*pod)->key(), reply = std::move(reply)]() mutable {
+                  const ObjectPtr latest = informer_.cache(kinds::kPod).Find(key);
+                  if (latest == nullptr) return reply(NotFoundError(kinds::kPod, key.name));
+                  reply(scheduling::Explain(index_, profiles_, *latest, placements_.Find(*latest)));
+                };
+                informer_.WhenAt((*pod)->revision(), std::move(answer));
+              });
+}
+
+Scheduler::Scheduler(Environment env, Client& client, const Options& options)
+    : loop_(std::make_unique<Loop>(env, client, options)) {}
 
 Scheduler::~Scheduler() = default;
 
 bool Scheduler::ready() const { return loop_->ready(); }
+
+void Scheduler::Explain(const ObjectKey& pod, Reply<v1::ExplainResponse> reply) {
+  loop_->Explain(pod, std::move(reply));
+}
 
 }  // namespace pinnace

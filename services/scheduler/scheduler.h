@@ -1,29 +1,44 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "libs/base/environment.h"
 #include "libs/client/client.h"
+#include "pinnace/v1/scheduler.pb.h"
+#include "services/scheduler/profile.h"
 
 namespace pinnace {
 
 // Binds each pending pod to a node that kube-scheduler 1.34 could have chosen, had it scored every
 // node. It starts when it is made.
 //
-//   Scheduler scheduler(loop.environment(), client);
+//   Scheduler scheduler(loop.environment(), client, {});
 //   loop.Run();
 //
 // It takes the pods that name one of its profiles, have no scheduling gates and are not
 // terminating: highest priority first, then in order of arrival. A pod counts against its node from
-// the moment of the decision, until the cache shows what became of the binding. A pod that fits
-// nowhere is told why, and is tried again when something changes that could help it.
+// the moment of the decision, until the cache shows what became of the binding.
+//
+// A pod that fits nowhere may preempt others. Their node is then held for it, against pods of the
+// same or a lower priority, and it goes there if it can. Otherwise it is told why it waits, and is
+// tried again when something changes that could help it.
 class Scheduler {
  public:
-  Scheduler(Environment env, Client& client);
+  struct Options {
+    std::vector<scheduling::ProfileConfig> profiles = {scheduling::ProfileConfig::Default()};
+    std::string address;  // Where Explain is served. It is published on the scheduler's Lease.
+  };
+
+  Scheduler(Environment env, Client& client, const Options& options);
   ~Scheduler();
 
   // Whether it has read the cluster and holds its lease.
   bool ready() const;
+
+  // Answers once its cache is as new as the pod.
+  void Explain(const ObjectKey& pod, Reply<v1::ExplainResponse> reply);
 
  private:
   class Loop;

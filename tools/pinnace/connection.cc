@@ -98,7 +98,12 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& fol
 }
 
 absl::Status Connection::Explained(const absl::Status& status) const {
-  if (!absl::IsUnavailable(status) || DetailsOf(status).kind == kinds::kNode.plural) return status;
+  // The api-server names the node or the Lease of a process that it cannot reach itself.
+  const std::string about = DetailsOf(status).kind;
+  if (!absl::IsUnavailable(status) || about == kinds::kNode.plural ||
+      about == kinds::kLease.plural) {
+    return status;
+  }
   std::error_code ignored;
   const std::string up = fs::exists(folder_ / kComposeMarkFile, ignored)
                              ? "docker compose up"
@@ -154,9 +159,15 @@ absl::StatusOr<WriteResult> Connection::Commit(Write write) {
   return std::move(results->front());
 }
 
+absl::StatusOr<std::string> Connection::Call(const std::string& method, const Message& request) {
+  if (!channel_) channel_.emplace(options_);
+  absl::StatusOr<std::string> reply = channel_->CallAndWait(method, request.SerializeAsString());
+  return reply.ok() ? std::move(reply) : Explained(reply.status());
+}
+
 std::unique_ptr<DuplexCall> Connection::CallAgent(absl::string_view method) {
-  if (!agent_channel_) agent_channel_.emplace(options_);
-  return agent_channel_->Open(AgentMethod(method), loop_);
+  if (!channel_) channel_.emplace(options_);
+  return channel_->Open(AgentMethod(method), loop_);
 }
 
 absl::StatusOr<std::optional<std::string>> Connection::Read(DuplexCall& call) {

@@ -71,6 +71,8 @@ class Connection {
   absl::Status Watch(WatchRequest request, absl::FunctionRef<Next(const WatchBatch&)> on_batch,
                      absl::Duration timeout = absl::InfiniteDuration());
 
+  // A unary call of any service, in bytes.
+  absl::StatusOr<std::string> Call(const std::string& method, const Message& request);
   // Begins a call of the Agent service. Its callbacks run while the loop does.
   std::unique_ptr<DuplexCall> CallAgent(absl::string_view method);
   // Its next reply, or nothing after the last.
@@ -93,7 +95,7 @@ class Connection {
   const ChannelOptions options_;
   EventLoop loop_;
   std::unique_ptr<Client> client_;
-  std::optional<Channel> agent_channel_;
+  std::optional<Channel> channel_;
 };
 
 }  // namespace pinnace

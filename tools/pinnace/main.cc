@@ -6,6 +6,7 @@
 #include "tools/pinnace/arguments.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/containers/commands.h"
+#include "tools/pinnace/explain/command.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/objects/commands.h"
 
@@ -21,6 +22,7 @@ int Main(int argc, char** argv) {
   pinnace up                     Start a cluster of three simulated nodes
   pinnace apply -f web.yaml      Create what a manifest describes
   pinnace get pods -o wide       See where the pods were placed
+  pinnace explain web-x7k2p      Ask why a pod is Pending, or why it is where it is
   pinnace node stop node-1       Crash a node, and see its pods replaced
   pinnace down                   Stop the cluster and keep its data
 
@@ -35,6 +37,7 @@ Each command has examples of its own: pinnace up --help)");
   AddApplyCommand(program, globals);
   AddGetCommand(program, globals);
   AddDescribeCommand(program, globals);
+  AddExplainCommand(program, globals);
   AddDeleteCommand(program, globals);
   AddScaleCommand(program, globals);
   AddLabelCommand(program, globals);

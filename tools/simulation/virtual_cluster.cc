@@ -15,6 +15,7 @@
 #include "services/controller-manager/controller_manager.h"
 #include "services/kubelet-agent/agent.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
+#include "services/scheduler/config/config_file.h"
 #include "services/scheduler/scheduler.h"
 #include "tools/simulation/process_executor.h"
 #include "tools/simulation/virtual_client.h"
@@ -45,6 +46,13 @@ struct Process {
 template <typename Core>
 std::shared_ptr<void> MakeCore(Environment env, Client& client) {
   return std::make_shared<Core>(env, client);
+}
+
+Scheduler::Options SchedulerOptionsFrom(const std::string& text) {
+  if (text.empty()) return {};
+  absl::StatusOr<scheduling::Config> config = scheduling::ReadConfig(text, "scheduler_config");
+  if (!config.ok()) Die(std::string(config.status().message()));
+  return {.profiles = std::move(config->profiles)};
 }
 
 }  // namespace
@@ -81,7 +89,10 @@ VirtualCluster::VirtualCluster(const Options& options) : parts_(std::make_unique
   controllers.make_core = MakeCore<ControllerManager>;
   Process& scheduler = parts_->processes[kSchedulerName];
   scheduler.identity = {Identity::Role::kScheduler, kSchedulerName};
-  scheduler.make_core = MakeCore<Scheduler>;
+  scheduler.make_core = [scheduling = SchedulerOptionsFrom(options.scheduler_config)](
+                            Environment env, Client& client) {
+    return std::make_shared<Scheduler>(env, client, scheduling);
+  };
 
   Start(kApiServer);
   if (options.controller_manager) Start(kControllerManagerName);
@@ -156,6 +167,16 @@ std::vector<ObjectPtr> VirtualCluster::List(const Kind& kind,
 void VirtualCluster::Observe(
     std::function<void(const ObjectPtr& before, const ObjectPtr& after)> observer) {
   parts_->disk.Observe(std::move(observer));
+}
+
+absl::StatusOr<v1::ExplainResponse> VirtualCluster::Explain(const ObjectKey& pod) {
+  using Answer = absl::StatusOr<v1::ExplainResponse>;
+  const auto answer = std::make_shared<std::optional<Answer>>();
+  if (auto* scheduler = static_cast<Scheduler*>(parts_->Named(kSchedulerName).core.get())) {
+    scheduler->Explain(pod, [answer](Answer given) { *answer = std::move(given); });
+    if (RunUntil([&] { return answer->has_value(); })) return **std::move(answer);
+  }
+  return absl::UnavailableError("the scheduler does not answer");
 }
 
 void VirtualCluster::AddNode(const v1::Node& node) {

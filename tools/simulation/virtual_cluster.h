@@ -16,8 +16,9 @@
 namespace pinnace {
 
 namespace v1 {
+class ExplainResponse;
 class Node;
-}
+}  // namespace v1
 
 // A whole cluster in one thread, on virtual time: the real cores of all four services, joined by a
 // network whose delays come from a seed. The same seed and the same calls give the same history.
@@ -39,6 +40,7 @@ class VirtualCluster {
     absl::Duration eviction_delay = absl::Seconds(2);
     bool controller_manager = true;  // Whether it starts with the cluster.
     bool scheduler = true;
+    std::string scheduler_config;  // The text of a KubeSchedulerConfiguration.
   };
 
   // Returns once the nodes are Ready.
@@ -68,6 +70,9 @@ class VirtualCluster {
   // Calls `observer` for every change from now on, as it becomes durable. `before` is null for a
   // new object, and `after` for a removed one.
   void Observe(std::function<void(const ObjectPtr& before, const ObjectPtr& after)> observer);
+
+  // Asks the scheduler, which must be running.
+  absl::StatusOr<v1::ExplainResponse> Explain(const ObjectKey& pod);
 
   // Starts an agent for the node.
   void AddNode(const v1::Node& node);

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include <absl/strings/str_cat.h>
+#include <absl/algorithm/container.h>
 
 #include "libs/api/pod_phase.h"
 #include "libs/api/resources.h"
@@ -13,17 +13,14 @@
 namespace pinnace::scheduling {
 namespace {
 
-// A serialised NodeStatus that has nothing else.
-std::string AllocatableOf(const ObjectPtr& node) {
-  std::string status;
-  if (node == nullptr) return status;
-  wire::Reader reader(node->status_bytes());
-  for (wire::Field field; reader.Next(field);) {
-    if (field.number == v1::NodeStatus::kAllocatableFieldNumber) {
-      absl::StrAppend(&status, field.whole);
-    }
-  }
-  return status;
+// A serialised NodeStatus that has only that field.
+std::string StatusField(const ObjectPtr& node, int number) {
+  return node == nullptr ? "" : wire::Only(node->status_bytes(), number);
+}
+
+absl::string_view StoredNomination(const Object& pod) {
+  if (!pod.node_name().empty() || pod.terminating()) return {};
+  return wire::Bytes(pod.status_bytes(), {v1::PodStatus::kNominatedNodeNameFieldNumber});
 }
 
 bool ChangesTemplate(const Object& before, const Object& after) {
@@ -33,7 +30,10 @@ bool ChangesTemplate(const Object& before, const Object& after) {
 
 }  // namespace
 
-ClusterIndex::ClusterIndex(SignalHandler raise) : raise_(std::move(raise)) {}
+ClusterIndex::ClusterIndex(SignalHandler raise)
+    : raise_([this, raise = std::move(raise)](Signal signal) {
+        if (trials_ == 0) raise(signal);
+      }) {}
 
 void ClusterIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   const Object& object = after ? *after : *before;
@@ -48,6 +48,11 @@ void ClusterIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController ||
              kind == &kinds::kService) {
     peers_.Apply(before, after);
+    if (!before || !after || before->spec_bytes() != after->spec_bytes()) {
+      raise_(Signal::kPeerSelectors);
+    }
+  } else if (kind == &kinds::kPodDisruptionBudget) {
+    after ? budgets_.Put(after) : budgets_.Remove(object.ns(), object.name());
   }
 }
 
@@ -60,18 +65,24 @@ void ClusterIndex::SetNode(absl::string_view name, const ObjectPtr& node) {
 
   // Pods are counted out of the old domains and into the new.
   if (changes_domains) {
-    for (const IndexedPod* pod : pods_on_[id]) Count(*pod, -1);
+    for (const IndexedPod* pod : pods_on_[id]) Count(*pod, id, -1);
   }
   if (nodes_.Set(id, node)) raise_(Signal::kNodeTaints);
   if (changes_domains) {
-    for (const IndexedPod* pod : pods_on_[id]) Count(*pod, 1);
+    for (const IndexedPod* pod : pods_on_[id]) Count(*pod, id, 1);
     raise_(added_or_removed ? Signal::kNodeAddedOrRemoved : Signal::kNodeLabels);
   }
 
-  const std::string status = AllocatableOf(node);
-  if (added_or_removed || status != AllocatableOf(before)) {
+  constexpr int kAllocatable = v1::NodeStatus::kAllocatableFieldNumber;
+  const std::string status = StatusField(node, kAllocatable);
+  if (added_or_removed || status != StatusField(before, kAllocatable)) {
     loads_.SetAllocatable(id, AmountsOf(Object::Parsed<v1::NodeStatus>(status).allocatable()));
     raise_(Signal::kNodeAllocatable);
+  }
+  constexpr int kImages = v1::NodeStatus::kImagesFieldNumber;
+  if (const std::string images = StatusField(node, kImages);
+      images != StatusField(before, kImages)) {
+    images_.Set(id, Object::Parsed<v1::NodeStatus>(images));
   }
   ReleaseIfUnused(id);
 }
@@ -88,16 +99,22 @@ const IndexedPod* ClusterIndex::PutPod(const ObjectPtr& object) {
   absl::string_view node_name = object->node_name();
   if (node_name.empty() && pod.assumed()) node_name = nodes_.name(*pod.node);
 
+  // A status that has not caught up with Nominate() must not undo it.
+  const bool renominated =
+      !object->node_name().empty() || object->terminating() ||
+      StoredNomination(*object) != (pod.object ? StoredNomination(*pod.object) : "");
+
   if (pod.node && nodes_.name(*pod.node) == node_name && pod.compiled == compiled &&
       pod.object->terminating() == object->terminating()) {
     pod.object = object;
-    return &pod;
+  } else {
+    const std::string destination(node_name);
+    Unplace(pod);
+    pod.object = object;
+    pod.compiled = std::move(compiled);
+    if (!destination.empty()) Place(pod, nodes_.Reserve(destination));
   }
-  const std::string destination(node_name);
-  Unplace(pod);
-  pod.object = object;
-  pod.compiled = std::move(compiled);
-  if (!destination.empty()) Place(pod, nodes_.Reserve(destination));
+  if (renominated) Nominate(pod, StoredNomination(*object));
   return &pod;
 }
 
@@ -105,6 +122,7 @@ void ClusterIndex::RemovePod(const ObjectKey& key) {
   const auto found = pods_.find(key);
   if (found == pods_.end()) return;
   Unplace(found->second);
+  Nominate(found->second, {});
   pods_.erase(found);
 }
 
@@ -117,11 +135,38 @@ void ClusterIndex::Forget(const IndexedPod& pod) {
   if (pod.assumed()) Unplace(const_cast<IndexedPod&>(pod));
 }
 
-const PodTemplate& ClusterIndex::Prepare(const IndexedPod& pod) {
+void ClusterIndex::Nominate(const IndexedPod& pod, absl::string_view node) {
+  if (pod.nominated_node == node) return;
+  if (!pod.nominated_node.empty()) {
+    nominees_[pod.nominated_node].erase(pod.object->key());
+    if (nominees_[pod.nominated_node].empty()) nominees_.erase(pod.nominated_node);
+    raise_(Signal::kNominationEnded);
+  }
+  const_cast<IndexedPod&>(pod).nominated_node = std::string(node);
+  if (!node.empty()) nominees_[pod.nominated_node][pod.object->key()] = &pod;
+}
+
+const PodTemplate& ClusterIndex::Prepare(const IndexedPod& pod, const DefaultSpread& spread) {
   if (pod.compiled->spread_by_default) {
-    compiler_.SetDefaultSpread(*pod.compiled, peers_.For(*pod.object));
+    compiler_.SetDefaultSpread(*pod.compiled, peers_.For(*pod.object), spread);
   }
   return *pod.compiled;
+}
+
+std::shared_ptr<const PodTemplate> ClusterIndex::Compile(const Object& pod,
+                                                         const DefaultSpread& spread) {
+  std::shared_ptr<PodTemplate> compiled = compiler_.TemplateOf(pod);
+  if (compiled->spread_by_default) compiler_.SetDefaultSpread(*compiled, peers_.For(pod), spread);
+  return compiled;
+}
+
+std::vector<const IndexedPod*> ClusterIndex::PodsOn(NodeId node) const {
+  std::vector<const IndexedPod*> pods(pods_on_[node].begin(), pods_on_[node].end());
+  absl::c_sort(pods, [](const IndexedPod* a, const IndexedPod* b) {
+    return std::pair(a->object->ns(), a->object->name()) <
+           std::pair(b->object->ns(), b->object->name());
+  });
+  return pods;
 }
 
 const IndexedPod* ClusterIndex::FindPod(const ObjectKey& key) const {
@@ -131,20 +176,19 @@ const IndexedPod* ClusterIndex::FindPod(const ObjectKey& key) const {
 
 size_t ClusterIndex::entries() const {
   return nodes_.entries() + sets_.entries() + tallies_.size() + compiler_.entries() +
-         peers_.size() + pods_.size();
+         peers_.size() + pods_.size() + images_.size() + nominees_.size() +
+         placed_by_priority_.size() + budgets_.size();
 }
 
 void ClusterIndex::Place(IndexedPod& pod, NodeId node) {
   pod.node = node;
   pods_on_.resize(nodes_.id_limit());
-  pods_on_[node].insert(&pod);
-  Count(pod, 1);
+  Seat(pod, node, 1);
 }
 
 void ClusterIndex::Unplace(IndexedPod& pod) {
   if (!pod.node) return;
-  Count(pod, -1);
-  pods_on_[*pod.node].erase(&pod);
+  Seat(pod, *pod.node, -1);
   ReleaseIfUnused(*pod.node);
   pod.node.reset();
   raise_(Signal::kResourcesFreed);
@@ -155,8 +199,18 @@ void ClusterIndex::ReleaseIfUnused(NodeId node) {
   if (nodes_.object(node) == nullptr && pods_on_[node].empty()) nodes_.Release(node);
 }
 
-void ClusterIndex::Count(const IndexedPod& pod, int pods) {
-  const NodeId node = *pod.node;
+void ClusterIndex::Seat(const IndexedPod& pod, NodeId node, int pods) {
+  if (pods > 0) {
+    pods_on_[node].insert(&pod);
+  } else {
+    pods_on_[node].erase(&pod);
+  }
+  const int32_t priority = pod.compiled->priority;
+  if ((placed_by_priority_[priority] += pods) == 0) placed_by_priority_.erase(priority);
+  Count(pod, node, pods);
+}
+
+void ClusterIndex::Count(const IndexedPod& pod, NodeId node, int pods) {
   if (nodes_.object(node) == nullptr) return;
   const PodTemplate& compiled = *pod.compiled;
   loads_.Add(node, *compiled.requests, compiled.host_ports, pods);

@@ -2,12 +2,15 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
-#include "libs/api/object.h"
+#include "libs/api/object_table.h"
+#include "services/scheduler/index/node_images.h"
 #include "services/scheduler/index/node_loads.h"
 #include "services/scheduler/index/node_table.h"
 #include "services/scheduler/index/peer_selectors.h"
@@ -23,6 +26,7 @@ struct IndexedPod {
   ObjectPtr object;
   std::shared_ptr<PodTemplate> compiled;
   std::optional<NodeId> node;  // Where it is bound, or assumed to be.
+  std::string nominated_node;  // Where pods have been preempted for it. Empty once it is bound.
 
   bool assumed() const { return node && object->node_name().empty(); }
 };
@@ -31,7 +35,7 @@ struct IndexedPod {
 //
 //   index.Apply(nullptr, node);
 //   const IndexedPod& pod = *index.PutPod(pending);
-//   Decision decision = Decide(index, profile, {index.Prepare(pod)});
+//   Decision decision = Decide(index, profile, CandidateOf(index, profile, pod));
 //   index.Assume(pod, PickWinner(decision, random));
 //
 // Objects may come in any order. A pod counts only while its node exists. A change costs in
@@ -53,33 +57,56 @@ class ClusterIndex {
   void Assume(const IndexedPod& pod, NodeId node);
   void Forget(const IndexedPod& pod);
 
+  // Sets, ahead of the pod's status, the node that is held for it. The empty name is none.
+  void Nominate(const IndexedPod& pod, absl::string_view node);
+
   // The pod's template, with the parts that depend on other objects brought up to date.
-  const PodTemplate& Prepare(const IndexedPod& pod);
+  const PodTemplate& Prepare(const IndexedPod& pod, const DefaultSpread& spread);
+  // The same for any pod, which need not be in the index.
+  std::shared_ptr<const PodTemplate> Compile(const Object& pod, const DefaultSpread& spread);
 
   // Null when there is none.
   const IndexedPod* FindPod(const ObjectKey& key) const;
+  // Those that count against the node, by namespace and name.
+  std::vector<const IndexedPod*> PodsOn(NodeId node) const;
+  bool HasPlacedPodBelow(int32_t priority) const {
+    return !placed_by_priority_.empty() && placed_by_priority_.begin()->first < priority;
+  }
+  // By the name of the node that is held for them. Some may be assumed by now.
+  using Nominees = absl::btree_map<std::string, absl::btree_map<ObjectKey, const IndexedPod*>>;
+  const Nominees& nominees() const { return nominees_; }
+  const ObjectTable& budgets() const { return budgets_; }
+  const NodeImages& images() const { return images_; }
   const NodeTable& nodes() const { return nodes_; }
   const NodeLoads& loads() const { return loads_; }
   // How many things it holds, of all sorts. Zero once every object is gone.
   size_t entries() const;
 
  private:
+  friend class Trial;
+
   void SetNode(absl::string_view name, const ObjectPtr& node);
   void Place(IndexedPod& pod, NodeId node);
   void Unplace(IndexedPod& pod);
   void ReleaseIfUnused(NodeId node);
   // `pods` is 1 or -1.
-  void Count(const IndexedPod& pod, int pods);
+  void Seat(const IndexedPod& pod, NodeId node, int pods);
+  void Count(const IndexedPod& pod, NodeId node, int pods);
 
+  int trials_ = 0;  // No signal is raised during one.
   const SignalHandler raise_;
   NodeTable nodes_;
   NodeLoads loads_;
+  NodeImages images_;
   PodSetIndex sets_;
   TallyPool tallies_{nodes_, raise_};
   TemplateCompiler compiler_{sets_, tallies_};
   PeerSelectors peers_;
   absl::node_hash_map<ObjectKey, IndexedPod> pods_;
   std::vector<absl::flat_hash_set<const IndexedPod*>> pods_on_;  // By node.
+  absl::btree_map<int32_t, int> placed_by_priority_;
+  Nominees nominees_;
+  ObjectTable budgets_;
 };
 
 }  // namespace pinnace::scheduling

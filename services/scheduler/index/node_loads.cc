@@ -4,6 +4,15 @@
 
 namespace pinnace::scheduling {
 
+Usage NodeLoad::Of(absl::string_view resource) const {
+  if (resource == "cpu") return {cpu, allocatable.cpu};
+  if (resource == "memory") return {memory, allocatable.memory};
+  const auto requested = other_requested.find(resource);
+  const auto offered = other_allocatable.find(resource);
+  return {requested == other_requested.end() ? 0 : requested->second,
+          offered == other_allocatable.end() ? 0 : offered->second};
+}
+
 NodeLoad& NodeLoads::Change(NodeId node) {
   log_[version_++ % kLogSize] = node;
   if (loads_.size() <= node) loads_.resize(node + 1);

@@ -18,9 +18,17 @@
 
 namespace pinnace::scheduling {
 
+// One resource on one node.
+struct Usage {
+  absl::int128 requested = 0;
+  int64_t allocatable = 0;
+};
+
 // What a node offers and what its pods have taken. The sums are wide because a pod that names its
 // node may request any amount.
 struct NodeLoad {
+  Usage Of(absl::string_view resource) const;
+
   CpuAndMemory allocatable;
   int64_t max_pods = 0;
   int64_t pods = 0;

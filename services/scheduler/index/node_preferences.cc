@@ -37,8 +37,13 @@ NodeSet NodeTerm::Matching(const NodeTable& nodes) const {
 }
 
 NodeAffinityTerms NodeAffinityTerms::Of(const v1::PodSpec& spec) {
-  NodeAffinityTerms terms{.selector = Selector::FromEqualities(spec.node_selector())};
-  const v1::NodeAffinity& affinity = spec.affinity().node_affinity();
+  NodeAffinityTerms terms = Of(spec.affinity().node_affinity());
+  terms.selector = Selector::FromEqualities(spec.node_selector());
+  return terms;
+}
+
+NodeAffinityTerms NodeAffinityTerms::Of(const v1::NodeAffinity& affinity) {
+  NodeAffinityTerms terms;
   if (affinity.has_required_during_scheduling_ignored_during_execution()) {
     terms.required.emplace();
     for (const v1::NodeSelectorTerm& term :

@@ -38,6 +38,7 @@ struct NodeAffinityTerms {
   };
 
   static NodeAffinityTerms Of(const v1::PodSpec& spec);
+  static NodeAffinityTerms Of(const v1::NodeAffinity& affinity);
 
   // The nodes that meet the selector and the required terms.
   NodeSet Matching(const NodeTable& nodes) const;

@@ -61,6 +61,12 @@ class SparseNodeSet {
 //   NodeSet schedulable = nodes.all() - nodes.cordoned();
 class NodeSet {
  public:
+  static NodeSet Of(NodeId node) {
+    NodeSet set;
+    set.Insert(node);
+    return set;
+  }
+
   void Set(NodeId node, bool member) {
     Grow(node / 64 + 1);
     uint64_t& word = words_[node / 64];

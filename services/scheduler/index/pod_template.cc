@@ -13,9 +13,6 @@ namespace {
 
 using Role = Tally::Role;
 
-constexpr int kDefaultHostSkew = 3;
-constexpr int kDefaultZoneSkew = 5;
-
 std::string TemplateKey(const Object& pod) {
   std::string key = LabelClassKey(pod);
   if (const Owner* owner = pod.controller()) {
@@ -26,20 +23,10 @@ std::string TemplateKey(const Object& pod) {
   return key;
 }
 
-// Every occurrence of one field, as a key for whatever is computed from it.
-std::string FieldKey(absl::string_view message, int number) {
-  std::string key;
-  wire::Reader reader(message);
-  for (wire::Field field; reader.Next(field);) {
-    if (field.number == number) absl::StrAppend(&key, field.whole);
-  }
-  return key;
-}
-
 std::string NodeAffinityKey(absl::string_view spec) {
-  return FieldKey(spec, v1::PodSpec::kNodeSelectorFieldNumber) +
-         FieldKey(wire::Bytes(spec, {v1::PodSpec::kAffinityFieldNumber}),
-                  v1::Affinity::kNodeAffinityFieldNumber);
+  return wire::Only(spec, v1::PodSpec::kNodeSelectorFieldNumber) +
+         wire::Only(wire::Bytes(spec, {v1::PodSpec::kAffinityFieldNumber}),
+                    v1::Affinity::kNodeAffinityFieldNumber);
 }
 
 // A selector that is absent or not valid matches nothing.
@@ -74,7 +61,31 @@ std::optional<Selector> SpreadSelector(const v1::TopologySpreadConstraint& const
   return Selector(std::move(requirements));
 }
 
+std::vector<std::string> ImagesOf(const v1::PodSpec& spec) {
+  std::vector<std::string> images;
+  for (const auto* containers : {&spec.init_containers(), &spec.containers()}) {
+    for (const v1::Container& container : *containers) {
+      const std::string& image = container.image();
+      const bool tagged = image.find(':', image.rfind('/') + 1) != std::string::npos;
+      images.push_back(tagged ? image : image + ":latest");
+    }
+  }
+  return images;
+}
+
 }  // namespace
+
+DefaultSpread DefaultSpread::System() {
+  DefaultSpread spread{.needs_keys = false};
+  for (const auto& [key, skew] :
+       {std::pair<const char*, int>{kHostnameLabel, 3}, {kZoneLabel, 5}}) {
+    v1::TopologySpreadConstraint& constraint = spread.constraints.emplace_back();
+    constraint.set_topology_key(key);
+    constraint.set_max_skew(skew);
+    constraint.set_when_unsatisfiable("ScheduleAnyway");
+  }
+  return spread;
+}
 
 std::shared_ptr<PodTemplate> TemplateCompiler::TemplateOf(const Object& pod) {
   return templates_.Get(TemplateKey(pod), [&](absl::string_view) { return Compile(pod); });
@@ -86,11 +97,13 @@ PodTemplate TemplateCompiler::Compile(const Object& pod) {
   PodTemplate compiled{
       .scheduler_name = spec.scheduler_name(),
       .priority = spec.priority(),
+      .preempts = spec.preemption_policy() != "Never",
       .gated = !spec.scheduling_gates().empty(),
       .label_class = sets_.ClassOf(pod),
       .requests = requests_.Of(spec),
       .host_ports = HostPortsOf(spec),
-      .tolerations = tolerations_.Get(FieldKey(bytes, v1::PodSpec::kTolerationsFieldNumber),
+      .images = ImagesOf(spec),
+      .tolerations = tolerations_.Get(wire::Only(bytes, v1::PodSpec::kTolerationsFieldNumber),
                                       [&](auto) { return spec.tolerations(); }),
       .node_affinity = node_affinities_.Get(NodeAffinityKey(bytes),
                                             [&](auto) { return NodeAffinityTerms::Of(spec); }),
@@ -98,7 +111,8 @@ PodTemplate TemplateCompiler::Compile(const Object& pod) {
       .spread_by_default = spec.topology_spread_constraints().empty(),
   };
   for (const v1::TopologySpreadConstraint& constraint : spec.topology_spread_constraints()) {
-    compiled.spread.push_back(CompileSpread(constraint, pod));
+    compiled.spread.push_back(
+        CompileSpread(constraint, SpreadSelector(constraint, pod.labels()), *compiled.label_class));
   }
   return compiled;
 }
@@ -140,12 +154,12 @@ PodAffinityTerms TemplateCompiler::CompilePodAffinity(const v1::Affinity& affini
 }
 
 SpreadConstraint TemplateCompiler::CompileSpread(const v1::TopologySpreadConstraint& constraint,
-                                                 const Object& pod) {
-  std::optional<Selector> selector = SpreadSelector(constraint, pod.labels());
-  const bool matches_self = selector && selector->Matches(pod.labels());
+                                                 std::optional<Selector> selector,
+                                                 const LabelClass& own) {
+  const bool matches_self = selector && selector->Matches(own.labels());
   // Unlike in affinity, an empty selector counts no pod.
   if (selector && selector->empty()) selector.reset();
-  const PodMatcher matcher{.selector = std::move(selector), .namespaces = {std::string(pod.ns())}};
+  const PodMatcher matcher{.selector = std::move(selector), .namespaces = {std::string(own.ns())}};
   return {
       .pods = tallies_.Get(sets_.SetOf({matcher}), constraint.topology_key(), Role::kLiveMembers),
       .hard = constraint.when_unsatisfiable() == "DoNotSchedule",
@@ -157,18 +171,16 @@ SpreadConstraint TemplateCompiler::CompileSpread(const v1::TopologySpreadConstra
   };
 }
 
-void TemplateCompiler::SetDefaultSpread(PodTemplate& pod, const Selector& selector) {
-  if (pod.default_spread_selector == selector) return;
-  pod.default_spread_selector = selector;
+void TemplateCompiler::SetDefaultSpread(PodTemplate& pod, const Selector& peers,
+                                        const DefaultSpread& spread) {
+  if (pod.default_spread_selector == peers) return;
+  pod.default_spread_selector = peers;
+  pod.spread_needs_keys = spread.needs_keys;
   pod.spread.clear();
-  if (selector.empty()) return;
-  const std::shared_ptr<PodSet> peers =
-      sets_.SetOf({{.selector = selector, .namespaces = {std::string(pod.label_class->ns())}}});
-  pod.spread = {
-      {.pods = tallies_.Get(peers, kHostnameLabel, Role::kLiveMembers),
-       .max_skew = kDefaultHostSkew},
-      {.pods = tallies_.Get(peers, kZoneLabel, Role::kLiveMembers), .max_skew = kDefaultZoneSkew},
-  };
+  if (peers.empty()) return;
+  for (const v1::TopologySpreadConstraint& constraint : spread.constraints) {
+    pod.spread.push_back(CompileSpread(constraint, peers, *pod.label_class));
+  }
 }
 
 }  // namespace pinnace::scheduling

@@ -42,16 +42,27 @@ struct SpreadConstraint {
   bool matches_self = false;
 };
 
+// How a profile spreads a pod that has no constraints of its own among its peers.
+struct DefaultSpread {
+  // Softly, over hosts and zones.
+  static DefaultSpread System();
+
+  std::vector<v1::TopologySpreadConstraint> constraints;  // Without selectors.
+  bool needs_keys = true;  // Whether a node that lacks one of the keys is left out altogether.
+};
+
 // All that the rules need to know of a pod. Pods share one if they have the same namespace, labels,
 // controller and spec, nodeName aside; so they also share every verdict.
 struct PodTemplate {
   std::string scheduler_name;
   int32_t priority = 0;
+  bool preempts = true;
   bool gated = false;
 
   std::shared_ptr<LabelClass> label_class;
   std::shared_ptr<const Requests> requests;
   std::vector<HostPort> host_ports;
+  std::vector<std::string> images;  // One for each container, always with a tag or digest.
   std::shared_ptr<const Tolerations> tolerations;
   std::shared_ptr<const NodeAffinityTerms> node_affinity;
   PodAffinityTerms pod_affinity;
@@ -60,6 +71,7 @@ struct PodTemplate {
   // The pod states no constraints, so `spread` follows from other objects: see
   // ClusterIndex::Prepare.
   bool spread_by_default = false;
+  bool spread_needs_keys = true;
   Selector default_spread_selector;
 };
 
@@ -69,8 +81,9 @@ class TemplateCompiler {
   TemplateCompiler(PodSetIndex& sets, TallyPool& tallies) : sets_(sets), tallies_(tallies) {}
 
   std::shared_ptr<PodTemplate> TemplateOf(const Object& pod);
-  // Softly spreads the pods that `selector` matches over hosts and zones, unless it is empty.
-  void SetDefaultSpread(PodTemplate& pod, const Selector& selector);
+  // Spreads the pods that `peers` matches, unless it is empty. One template always gets the same
+  // `spread`, as it has one profile.
+  void SetDefaultSpread(PodTemplate& pod, const Selector& peers, const DefaultSpread& spread);
 
   size_t entries() const {
     return requests_.size() + tolerations_.size() + node_affinities_.size() + templates_.size();
@@ -79,7 +92,8 @@ class TemplateCompiler {
  private:
   PodTemplate Compile(const Object& pod);
   PodAffinityTerms CompilePodAffinity(const v1::Affinity& affinity, absl::string_view ns);
-  SpreadConstraint CompileSpread(const v1::TopologySpreadConstraint& constraint, const Object& pod);
+  SpreadConstraint CompileSpread(const v1::TopologySpreadConstraint& constraint,
+                                 std::optional<Selector> selector, const LabelClass& own);
 
   PodSetIndex& sets_;
   TallyPool& tallies_;

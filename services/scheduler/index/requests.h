@@ -17,6 +17,13 @@ struct CpuAndMemory {
 
 // What a pod asks of a node, in each of the ways in which Kubernetes counts it.
 struct Requests {
+  int64_t Of(absl::string_view resource) const {
+    if (resource == "cpu") return exact.cpu;
+    if (resource == "memory") return exact.memory;
+    const auto found = others.find(resource);
+    return found == others.end() ? 0 : found->second;
+  }
+
   // Equal requests share it for as long as any pod has them, and no others ever get it.
   uint64_t id = 0;
   CpuAndMemory exact;

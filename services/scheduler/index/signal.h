@@ -15,6 +15,8 @@ enum class Signal : uint64_t {
   kResourcesFreed,
   kPortsFreed,
   kNamespaceLabels,
+  kPeerSelectors,  // Of the Services and controllers from which default spread follows.
+  kNominationEnded,
   kFirstOfTallies,
 };
 

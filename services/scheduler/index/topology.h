@@ -35,6 +35,7 @@ class Topology {
     return node < domain_of_.size() ? domain_of_[node] : kNoDomain;
   }
   DomainId Find(absl::string_view value) const;
+  const std::string& ValueOf(DomainId domain) const { return values_[domain]; }
   // Empty for kNoDomain and for an id that is not in use.
   const SparseNodeSet& NodesIn(DomainId domain) const { return nodes_in_[domain]; }
 

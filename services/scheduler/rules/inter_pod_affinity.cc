@@ -39,14 +39,14 @@ void RejectUnlessNear(const PodTemplate& pod, Sieve& sieve) {
 void RejectIfNear(absl::Span<const Tally* const> tallies, absl::string_view reason, Sieve& sieve) {
   NodeSet near;
   for (const Tally* pods : tallies) near |= pods->NodesNear();
-  if (!sieve.Reject(near, reason)) return;
+  if (!sieve.RejectCrowded(near, reason)) return;
   for (const Tally* pods : tallies) sieve.RetryOn(pods->fell());
 }
 
 class InterPodAffinity final : public Rule {
  public:
-  InterPodAffinity(const ClusterIndex& index, int hard_affinity_weight)
-      : nodes_(index.nodes()), hard_affinity_weight_(hard_affinity_weight) {}
+  InterPodAffinity(const ClusterIndex& index, const RuleOptions& options)
+      : nodes_(index.nodes()), options_(options.pod_affinity) {}
 
   absl::string_view name() const override { return "InterPodAffinity"; }
 
@@ -73,6 +73,7 @@ class InterPodAffinity final : public Rule {
 
   bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
              absl::Span<int32_t> scores) const override {
+    if (options_.only_if_preferring && candidate.pod.pod_affinity.preferred.empty()) return false;
     std::vector<int64_t> sums;
     for (const auto& [pods, weight] : candidate.pod.pod_affinity.preferred) {
       AddWeights(*pods, weight, sums);
@@ -80,7 +81,7 @@ class InterPodAffinity final : public Rule {
     for (const PodSet* set : candidate.pod.label_class->sets()) {
       for (const Tally* pods : set->tallies()) {
         if (pods->role() == Tally::Role::kPreferring) AddWeights(*pods, pods->weight(), sums);
-        if (pods->role() == Tally::Role::kRequiring) AddWeights(*pods, hard_affinity_weight_, sums);
+        if (pods->role() == Tally::Role::kRequiring) AddWeights(*pods, options_.hard_weight, sums);
       }
     }
     if (sums.empty()) return false;
@@ -104,13 +105,13 @@ class InterPodAffinity final : public Rule {
   }
 
   const NodeTable& nodes_;
-  const int hard_affinity_weight_;
+  const PodAffinityOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rule> MakeInterPodAffinity(const ClusterIndex& index, int hard_affinity_weight) {
-  return std::make_unique<InterPodAffinity>(index, hard_affinity_weight);
+std::unique_ptr<Rule> MakeInterPodAffinity(const ClusterIndex& index, const RuleOptions& options) {
+  return std::make_unique<InterPodAffinity>(index, options);
 }
 
 }  // namespace pinnace::scheduling

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "services/scheduler/index/node_loads.h"
@@ -11,11 +12,13 @@ namespace pinnace::scheduling {
 // Remembers what a rule makes of every node for recently seen requests. Between two pods with the
 // same requests only a node or two change, and only those are looked at again.
 //
-// `Answers` has Resize(requests, nodes) and Update(requests, load, node).
-template <typename Answers>
+// `Answers` has Resize(requests, nodes) and Update(options, requests, load, node).
+template <typename Answers, typename Options>
 class LoadMemo {
  public:
-  explicit LoadMemo(const NodeLoads& loads) : loads_(loads) {}
+  LoadMemo(const NodeLoads& loads, Options options) : loads_(loads), options_(std::move(options)) {}
+
+  const Options& options() const { return options_; }
 
   // Valid until the next call.
   const Answers& For(const Requests& requests) {
@@ -25,8 +28,9 @@ class LoadMemo {
       entry.version = 0;
     }
     entry.answers.Resize(requests, loads_.id_limit());
-    loads_.ForEachChangedSince(
-        entry.version, [&](NodeId node) { entry.answers.Update(requests, loads_[node], node); });
+    loads_.ForEachChangedSince(entry.version, [&](NodeId node) {
+      entry.answers.Update(options_, requests, loads_[node], node);
+    });
     entry.version = loads_.version();
     return entry.answers;
   }
@@ -41,6 +45,7 @@ class LoadMemo {
   };
 
   const NodeLoads& loads_;
+  const Options options_;
   std::vector<Entry> entries_ = std::vector<Entry>(kEntries);
 };
 

@@ -1,5 +1,6 @@
 // A node must meet the nodeSelector and one of the required terms. Its score is the sum of the
-// weights of the preferred terms that it meets, as a share of the best such sum.
+// weights of the preferred terms that it meets, as a share of the best such sum. A profile may
+// add terms of both sorts to every pod's.
 
 #include <memory>
 #include <vector>
@@ -14,7 +15,8 @@ namespace {
 
 class NodeAffinity final : public Rule {
  public:
-  explicit NodeAffinity(const ClusterIndex& index) : nodes_(index.nodes()) {}
+  NodeAffinity(const ClusterIndex& index, const RuleOptions& options)
+      : nodes_(index.nodes()), added_(NodeAffinityTerms::Of(options.added_affinity)) {}
 
   absl::string_view name() const override { return "NodeAffinity"; }
 
@@ -37,6 +39,11 @@ class NodeAffinity final : public Rule {
   }
 
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
+    if (added_.required &&
+        sieve.KeepOnly(added_.Matching(nodes_),
+                       "node(s) didn't match scheduler-enforced node affinity")) {
+      sieve.RetryOn(Signal::kNodeLabels);
+    }
     if (sieve.KeepOnly(candidate.pod.node_affinity->Matching(nodes_),
                        "node(s) didn't match Pod's node affinity/selector")) {
       sieve.RetryOn(Signal::kNodeLabels);
@@ -46,10 +53,12 @@ class NodeAffinity final : public Rule {
   bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
              absl::Span<int32_t> scores) const override {
     const auto& preferred = candidate.pod.node_affinity->preferred;
-    if (preferred.empty()) return false;
+    if (preferred.empty() && added_.preferred.empty()) return false;
     std::vector<int64_t> sums(nodes_.id_limit());
-    for (const NodeAffinityTerms::Preference& each : preferred) {
-      each.term.Matching(nodes_).ForEach([&](NodeId node) { sums[node] += each.weight; });
+    for (const auto* terms : {&added_.preferred, &preferred}) {
+      for (const NodeAffinityTerms::Preference& each : *terms) {
+        each.term.Matching(nodes_).ForEach([&](NodeId node) { sums[node] += each.weight; });
+      }
     }
     Normalize(sums, nodes.list, scores, [](int64_t sum, ScoreRange range) {
       return range.most == 0 ? 0 : kMaxScore * sum / range.most;
@@ -59,12 +68,13 @@ class NodeAffinity final : public Rule {
 
  private:
   const NodeTable& nodes_;
+  const NodeAffinityTerms added_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rule> MakeNodeAffinity(const ClusterIndex& index) {
-  return std::make_unique<NodeAffinity>(index);
+std::unique_ptr<Rule> MakeNodeAffinity(const ClusterIndex& index, const RuleOptions& options) {
+  return std::make_unique<NodeAffinity>(index, options);
 }
 
 }  // namespace pinnace::scheduling

@@ -25,7 +25,7 @@ class NodeName final : public Rule {
 
 }  // namespace
 
-std::unique_ptr<Rule> MakeNodeName(const ClusterIndex& index) {
+std::unique_ptr<Rule> MakeNodeName(const ClusterIndex& index, const RuleOptions& /*options*/) {
   return std::make_unique<NodeName>(index);
 }
 

@@ -17,7 +17,7 @@ class NodePorts final : public Rule {
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
     NodeSet taken;
     for (const HostPort& port : candidate.pod.host_ports) taken |= loads_.NodesInConflictWith(port);
-    if (sieve.Reject(taken, "node(s) didn't have free ports for the requested pod ports")) {
+    if (sieve.RejectCrowded(taken, "node(s) didn't have free ports for the requested pod ports")) {
       sieve.RetryOn(Signal::kPortsFreed);
     }
   }
@@ -28,7 +28,7 @@ class NodePorts final : public Rule {
 
 }  // namespace
 
-std::unique_ptr<Rule> MakeNodePorts(const ClusterIndex& index) {
+std::unique_ptr<Rule> MakeNodePorts(const ClusterIndex& index, const RuleOptions& /*options*/) {
   return std::make_unique<NodePorts>(index);
 }
 

@@ -1,42 +1,18 @@
 // A node must have room for one more pod and for all that it requests; it is told every resource
-// that is short. The score is LeastAllocated: the share of CPU and memory that would stay free.
+// that is short. resource_scores.h gives the score.
 
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <vector>
 
-#include <absl/numeric/int128.h>
 #include <absl/strings/str_cat.h>
 
 #include "services/scheduler/rules/load_memo.h"
+#include "services/scheduler/rules/resource_scores.h"
 #include "services/scheduler/rules/rules.h"
 
 namespace pinnace::scheduling {
 namespace {
-
-int FreeShare(absl::int128 requested, int64_t allocatable) {
-  if (requested >= allocatable) return 0;
-  const int64_t free = allocatable - static_cast<int64_t>(requested);
-  // Wide division is slow, and needed only beyond 80 petabytes.
-  if (free <= std::numeric_limits<int64_t>::max() / kMaxScore) {
-    return static_cast<int>(free * kMaxScore / allocatable);
-  }
-  return static_cast<int>(absl::int128(free) * kMaxScore / allocatable);
-}
-
-// A resource that the node does not have is left out of the mean.
-int LeastAllocated(const CpuAndMemory& request, const NodeLoad& load) {
-  const int sum = FreeShare(load.padded_cpu + request.cpu, load.allocatable.cpu) +
-                  FreeShare(load.padded_memory + request.memory, load.allocatable.memory);
-  return load.allocatable.cpu > 0 && load.allocatable.memory > 0 ? sum / 2 : sum;
-}
-
-template <typename Map>
-typename Map::mapped_type AmountIn(const Map& amounts, const std::string& name) {
-  const auto found = amounts.find(name);
-  return found == amounts.end() ? 0 : found->second;
-}
 
 struct FitAnswers {
   void Resize(const Requests& requests, NodeId nodes) {
@@ -44,7 +20,8 @@ struct FitAnswers {
     scores.resize(nodes);
   }
 
-  void Update(const Requests& requests, const NodeLoad& load, NodeId node) {
+  void Update(const FitOptions& options, const Requests& requests, const NodeLoad& load,
+              NodeId node) {
     bool exceeds_allocatable = false;
     const auto check = [&](NodeSet& short_of, int64_t request, absl::int128 taken,
                            int64_t allocatable) {
@@ -56,11 +33,11 @@ struct FitAnswers {
     check(short_of_memory, requests.exact.memory, load.memory, load.allocatable.memory);
     auto short_of = short_of_other.begin();
     for (const auto& [name, amount] : requests.others) {
-      check(*short_of++, amount, AmountIn(load.other_requested, name),
-            AmountIn(load.other_allocatable, name));
+      const Usage usage = load.Of(name);
+      check(*short_of++, options.Ignores(name) ? 0 : amount, usage.requested, usage.allocatable);
     }
     too_small.Set(node, exceeds_allocatable);
-    scores[node] = LeastAllocated(requests.padded_incoming, load);
+    scores[node] = FitScore(options, requests, load);
   }
 
   NodeSet full;
@@ -73,7 +50,8 @@ struct FitAnswers {
 
 class NodeResourcesFit final : public Rule {
  public:
-  explicit NodeResourcesFit(const ClusterIndex& index) : memo_(index.loads()) {}
+  NodeResourcesFit(const ClusterIndex& index, const RuleOptions& options)
+      : memo_(index.loads(), options.fit) {}
 
   absl::string_view name() const override { return "NodeResourcesFit"; }
 
@@ -91,7 +69,9 @@ class NodeResourcesFit final : public Rule {
     const NodeSet rejected = reached - sieve.remaining();
     if (rejected.empty()) return;
     sieve.RetryOn(Signal::kNodeAllocatable);
-    if (!(rejected - answers.too_small).empty()) sieve.RetryOn(Signal::kResourcesFreed);
+    const NodeSet crowded = rejected - answers.too_small;
+    sieve.NoteCrowded(crowded);
+    if (!crowded.empty()) sieve.RetryOn(Signal::kResourcesFreed);
   }
 
   bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
@@ -102,13 +82,13 @@ class NodeResourcesFit final : public Rule {
   }
 
  private:
-  mutable LoadMemo<FitAnswers> memo_;
+  mutable LoadMemo<FitAnswers, FitOptions> memo_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rule> MakeNodeResourcesFit(const ClusterIndex& index) {
-  return std::make_unique<NodeResourcesFit>(index);
+std::unique_ptr<Rule> MakeNodeResourcesFit(const ClusterIndex& index, const RuleOptions& options) {
+  return std::make_unique<NodeResourcesFit>(index, options);
 }
 
 }  // namespace pinnace::scheduling

@@ -32,7 +32,8 @@ class NodeUnschedulable final : public Rule {
 
 }  // namespace
 
-std::unique_ptr<Rule> MakeNodeUnschedulable(const ClusterIndex& index) {
+std::unique_ptr<Rule> MakeNodeUnschedulable(const ClusterIndex& index,
+                                            const RuleOptions& /*options*/) {
   return std::make_unique<NodeUnschedulable>(index);
 }
 

@@ -2,21 +2,17 @@
 //
 // A hard constraint rejects a node if its domain would then exceed the emptiest by more than
 // maxSkew. Soft constraints score a node by the pods in its domains, fewest first.
-//
-// A constraint sees only eligible nodes: those with the keys of all the pod's constraints of the
-// same hardness and, as its policies say, with the right labels and no untolerated taint. The
-// default constraints do not insist on their keys.
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <vector>
 
 #include "libs/api/well_known.h"
 #include "services/scheduler/rules/normalize.h"
 #include "services/scheduler/rules/rules.h"
+#include "services/scheduler/rules/spread_counts.h"
 
 namespace pinnace::scheduling {
 namespace {
@@ -25,37 +21,13 @@ constexpr char kSkewed[] = "node(s) didn't match pod topology spread constraints
 constexpr char kUnlabelled[] =
     "node(s) didn't match pod topology spread constraints (missing required label)";
 
-// By domain, the pods on eligible nodes.
-std::vector<int32_t> CountByDomain(const Tally& pods, const NodeSet& eligible) {
-  const Topology& topology = pods.topology();
-  std::vector<int32_t> counts(topology.domain_limit());
-  if ((topology.labelled() - eligible).empty()) {
-    for (const auto& [domain, count] : pods.by_domain()) counts[domain] = count;
-    return counts;
-  }
-  for (const auto& [node, count] : pods.by_node()) {
-    const DomainId domain = topology.DomainOf(node);
-    if (domain != kNoDomain && eligible.Contains(node)) counts[domain] += count;
-  }
-  return counts;
-}
-
 NodeSet SkewedNodes(const SpreadConstraint& constraint, const NodeSet& eligible) {
-  const Topology& topology = constraint.pods->topology();
-  const std::vector<int32_t> counts = CountByDomain(*constraint.pods, eligible);
-  int domains = 0;
-  int32_t fewest = std::numeric_limits<int32_t>::max();
-  for (DomainId domain = 0; domain < counts.size(); ++domain) {
-    if (!eligible.Intersects(topology.NodesIn(domain))) continue;
-    ++domains;
-    fewest = std::min(fewest, counts[domain]);
-  }
-  if (domains < constraint.min_domains) fewest = 0;
-
-  const int64_t most = int64_t{fewest} + constraint.max_skew - (constraint.matches_self ? 1 : 0);
+  const Evenness evenness = MeasureEvenness(constraint, eligible);
   NodeSet skewed;
-  for (DomainId domain = 0; domain < counts.size(); ++domain) {
-    if (counts[domain] > most) skewed |= topology.NodesIn(domain);
+  for (DomainId domain = 0; domain < evenness.counts.size(); ++domain) {
+    if (evenness.SkewWith(domain) > constraint.max_skew) {
+      skewed |= constraint.pods->topology().NodesIn(domain);
+    }
   }
   return skewed;
 }
@@ -144,10 +116,12 @@ class PodTopologySpread final : public Rule {
     const PodTemplate& pod = candidate.pod;
     for (const SpreadConstraint& constraint : pod.spread) {
       if (!constraint.hard) continue;
+      if (pod.spread_by_default) sieve.RetryOn(Signal::kPeerSelectors);
       if (sieve.KeepOnly(constraint.pods->topology().labelled(), kUnlabelled)) {
         sieve.RetryOn(Signal::kNodeLabels);
       }
-      if (sieve.Reject(SkewedNodes(constraint, Eligible(pod, constraint)), kSkewed)) {
+      if (sieve.RejectCrowded(SkewedNodes(constraint, EligibleNodes(pod, constraint, nodes_)),
+                              kSkewed)) {
         sieve.RetryOn(constraint.pods->rose());
         sieve.RetryOn(constraint.pods->fell());
         sieve.RetryOn(Signal::kNodeLabels);
@@ -162,7 +136,7 @@ class PodTopologySpread final : public Rule {
     if (std::all_of(pod.spread.begin(), pod.spread.end(), [](auto& each) { return each.hard; })) {
       return false;
     }
-    const NodeSet scored = nodes.set & NodesWithKeys(pod, /*hard=*/false);
+    const NodeSet scored = nodes.set & NodesWithKeys(pod, /*hard=*/false, nodes_);
     if (scored.empty()) return false;
     std::vector<double> penalties(nodes_.id_limit());
     for (const SpreadConstraint& constraint : pod.spread) {
@@ -170,7 +144,7 @@ class PodTopologySpread final : public Rule {
       if (constraint.pods->topology().key() == kHostnameLabel) {
         AddHostPenalties(constraint, scored, penalties);
       } else {
-        AddDomainPenalties(constraint, scored, Eligible(pod, constraint), penalties);
+        AddDomainPenalties(constraint, scored, EligibleNodes(pod, constraint, nodes_), penalties);
       }
     }
     ScoreByPenalty(penalties, scored, nodes, scores);
@@ -178,28 +152,13 @@ class PodTopologySpread final : public Rule {
   }
 
  private:
-  NodeSet NodesWithKeys(const PodTemplate& pod, bool hard) const {
-    NodeSet nodes = nodes_.all();
-    if (pod.spread_by_default) return nodes;
-    for (const SpreadConstraint& constraint : pod.spread) {
-      if (constraint.hard == hard) nodes &= constraint.pods->topology().labelled();
-    }
-    return nodes;
-  }
-
-  NodeSet Eligible(const PodTemplate& pod, const SpreadConstraint& constraint) const {
-    NodeSet nodes = NodesWithKeys(pod, constraint.hard);
-    if (constraint.honors_node_affinity) nodes &= pod.node_affinity->Matching(nodes_);
-    if (constraint.honors_taints) nodes -= NodesRepelling(*pod.tolerations, nodes_);
-    return nodes;
-  }
-
   const NodeTable& nodes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rule> MakePodTopologySpread(const ClusterIndex& index) {
+std::unique_ptr<Rule> MakePodTopologySpread(const ClusterIndex& index,
+                                            const RuleOptions& /*options*/) {
   return std::make_unique<PodTopologySpread>(index);
 }
 

@@ -18,8 +18,15 @@ inline constexpr int kMaxScore = 100;
 // The pod that is being placed.
 struct Candidate {
   const PodTemplate& pod;
-  absl::string_view node_name;  // Its spec.nodeName, which a template leaves out.
+  absl::string_view node_name;       // Its spec.nodeName, which a template leaves out.
+  const IndexedPod* self = nullptr;  // If it is in the index, so that it is not in its own way.
 };
+
+// Whether a pod that a node is held for keeps its claim against the candidate.
+inline bool IsAhead(const IndexedPod& nominee, const Candidate& candidate) {
+  return &nominee != candidate.self && !nominee.node &&
+         nominee.compiled->priority >= candidate.pod.priority;
+}
 
 // The nodes that passed every filter.
 struct FeasibleNodes {

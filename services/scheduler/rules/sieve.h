@@ -23,6 +23,8 @@ struct Rejection {
 struct Filtered {
   NodeSet feasible;
   std::vector<Rejection> rejections;
+  // The rejected nodes that might do if some of their pods were gone.
+  NodeSet crowded;
   // Set when the pod itself was refused, before any node was looked at.
   std::optional<std::string> refusal;
   // No rejected node can become feasible until one of these is raised, or a node comes or goes.
@@ -49,6 +51,11 @@ class Sieve {
   bool KeepOnly(const NodeSet& nodes, absl::string_view reason) {
     return Record(remaining() - nodes, reason);
   }
+  // For a reason that lies in other pods.
+  bool RejectCrowded(const NodeSet& nodes, absl::string_view reason) {
+    NoteCrowded(nodes & remaining());
+    return Reject(nodes, reason);
+  }
   // Also gives the reason to nodes that this same rule has rejected already.
   bool AddReason(const NodeSet& nodes, absl::string_view reason) {
     return Record(nodes & reached_rule_, reason);
@@ -58,6 +65,7 @@ class Sieve {
     Record(remaining(), reason);
   }
 
+  void NoteCrowded(const NodeSet& rejected) { result_.crowded |= rejected; }
   void RetryOn(Signal signal) { result_.retry_on.push_back(signal); }
 
   Filtered Finish() && { return std::move(result_); }

@@ -52,7 +52,8 @@ class TaintToleration final : public Rule {
 
 }  // namespace
 
-std::unique_ptr<Rule> MakeTaintToleration(const ClusterIndex& index) {
+std::unique_ptr<Rule> MakeTaintToleration(const ClusterIndex& index,
+                                          const RuleOptions& /*options*/) {
   return std::make_unique<TaintToleration>(index);
 }
 

@@ -72,6 +72,15 @@ int64_t Allocatable(const Node& node, const std::string& resource) {
   return AmountsOf(node.node.status().allocatable())[resource];
 }
 
+int64_t SizeOn(const Node& node, const std::string& image) {
+  for (const v1::ContainerImage& held : node.node.status().images()) {
+    for (const std::string& name : held.names()) {
+      if (name == image || name == image + ":latest") return held.size_bytes();
+    }
+  }
+  return 0;
+}
+
 Scores ShareOfMost(Scores scores) {
   const int64_t most = *absl::c_max_element(scores);
   for (int64_t& score : scores) score = most == 0 ? 0 : 100 * score / most;
@@ -118,6 +127,7 @@ class Trial {
       taints.push_back(Untolerated(*node, /*soft=*/true));
       preferences.push_back(PreferenceFor(*node));
       company.push_back(Attraction(*node));
+      scores["ImageLocality"].push_back(ImagesAtHand(*node));
       scores["NodeResourcesFit"].push_back(LeastAllocated(*node));
       scores["NodeResourcesBalancedAllocation"].push_back(Balance(*node));
     }
@@ -210,6 +220,21 @@ class Trial {
       ++resources;
     }
     return resources == 0 ? 0 : sum / resources;
+  }
+
+  int64_t ImagesAtHand(const Node& node) const {
+    int64_t sum = 0;
+    int64_t most = 0;
+    for (const auto* containers : {&spec().init_containers(), &spec().containers()}) {
+      for (const v1::Container& container : *containers) {
+        const auto has_it = [&](const Node& each) { return SizeOn(each, container.image()) > 0; };
+        const double share = static_cast<double>(absl::c_count_if(cluster_.nodes, has_it)) /
+                             static_cast<double>(cluster_.nodes.size());
+        sum += static_cast<int64_t>(static_cast<double>(SizeOn(node, container.image())) * share);
+        most += 1000 << 20;
+      }
+    }
+    return 100 * (std::clamp<int64_t>(sum, 23 << 20, most) - (23 << 20)) / (most - (23 << 20));
   }
 
   int64_t Balance(const Node& node) const {

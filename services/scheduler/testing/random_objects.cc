@@ -56,6 +56,12 @@ v1::Node RandomObjects::Node(const std::string& name) {
   allocatable["memory"].set_value(OneOf({"2Gi", "8Gi", "15Gi"}));
   allocatable["pods"].set_value(OneOf({"3", "110", "110"}));
   if (OneIn(2)) allocatable["example.com/gpu"].set_value("2");
+  for (const auto& [image, mebibytes] : {std::pair("big:latest", 900), {"small:1", 60}}) {
+    if (!OneIn(2)) continue;
+    v1::ContainerImage& held = *node.mutable_status()->add_images();
+    held.add_names(image);
+    held.set_size_bytes(int64_t{mebibytes} << 20);
+  }
   return node;
 }
 
@@ -140,7 +146,9 @@ std::string RandomObjects::Resources() {
 }
 
 v1::Pod RandomObjects::Pod(const std::string& name) {
-  std::string spec = StrCat("containers { name: 'app' resources {", Resources());
+  std::string spec = StrCat("priority: ", Below(3));
+  StrAppend(&spec, " containers { name: 'app' image: '", OneOf({"big", "small:1", "new"}), "'");
+  StrAppend(&spec, " resources {", Resources());
   if (OneIn(8)) spec += Amount("requests", "example.com/gpu", "1");
   spec += "}";
   if (OneIn(6)) {

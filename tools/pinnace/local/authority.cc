@@ -6,6 +6,7 @@
 #include <absl/strings/escaping.h>
 
 #include "libs/api/node_agent.h"
+#include "libs/api/scheduler_service.h"
 #include "libs/base/files.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/kubeconfig_file.h"
@@ -50,6 +51,7 @@ absl::Status Authority::Equip(const Identity& identity, const fs::path& folder) 
   const bool is_api_server = identity.role == Identity::Role::kApiServer;
   std::vector<std::string> hosts = {"localhost", "127.0.0.1"};
   if (is_api_server) hosts.push_back(identity.name);
+  if (identity.role == Identity::Role::kScheduler) hosts.emplace_back(kSchedulerServerName);
   if (identity.nodes.size() == 1) hosts.push_back(AgentServerName(identity.nodes.front()));
   absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts);
   if (!own.ok()) return own.status();

@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 using Role = Identity::Role;
 
 constexpr char kNodesFile[] = "nodes.json";
+constexpr char kConfigFile[] = "config.json";
 constexpr char kAnnounceFile[] = "serving.json";
 constexpr absl::Duration kPatience = absl::Seconds(60);
 constexpr absl::Duration kLivenessInterval = absl::Milliseconds(250);
@@ -107,15 +108,24 @@ absl::StatusOr<std::vector<ObjectPtr>> Launcher::Connect() {
   return std::move(nodes->objects);
 }
 
-absl::Status Launcher::RunControlPlane() {
-  for (const Identity& component : {Identity{Role::kControllerManager, kControllerManagerName},
-                                    Identity{Role::kScheduler, kSchedulerName}}) {
-    if (Daemon(folder_.path(), component.name).Pid()) continue;
-    absl::Status status = StartClient(component, component.name);
-    if (!status.ok()) return status;
-    readiness_.ExpectProcess(component.name, {{kSystemNamespace, component.name}});
+absl::Status Launcher::RunControlPlane(const Settings& settings) {
+  const fs::path config = folder_.process(kSchedulerName) / kConfigFile;
+  absl::Status status;
+  if (ReadFile(config).value_or("") != settings.scheduler_config) {
+    status = Daemon::Stop({Daemon(folder_.path(), kSchedulerName)}, SIGTERM);
+    if (status.ok())
+      status = WriteFile(config, settings.scheduler_config, 0644, Durability::kRemadeAtStart);
   }
-  return absl::OkStatus();
+  const auto run = [&](Role role, const std::string& name, std::vector<std::string> flags) {
+    if (!status.ok() || Daemon(folder_.path(), name).Pid()) return;
+    status = StartClient({role, name}, name, std::move(flags));
+    readiness_.ExpectProcess(name, {{kSystemNamespace, name}});
+  };
+  std::vector<std::string> flags;
+  if (!settings.scheduler_config.empty()) flags = {"--scheduler-config", config};
+  run(Role::kControllerManager, kControllerManagerName, {});
+  run(Role::kScheduler, kSchedulerName, std::move(flags));
+  return status;
 }
 
 absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::Node>& nodes) {

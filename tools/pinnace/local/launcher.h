@@ -38,7 +38,7 @@ class Launcher {
   Connection& connection() { return *connection_; }
 
   // Starts the controller-manager and the scheduler, unless they are running.
-  absl::Status RunControlPlane();
+  absl::Status RunControlPlane(const Settings& settings);
 
   // Makes the agent run exactly `nodes`. One that runs others is killed, as in a crash, and started
   // again if `nodes` is not empty.

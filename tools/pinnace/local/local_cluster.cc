@@ -94,6 +94,7 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
       (*ports != settings.ports || (serving && ports->https == 0) || timings != settings.timings);
   settings.ports = *ports;
   settings.timings = timings;
+  settings.scheduler_config = options.scheduler_config.value_or(settings.scheduler_config);
   plan.removed_nodes = settings.Resize(
       options.nodes.value_or(plan.created ? kDefaultNodeCount : settings.node_count));
   return plan;
@@ -219,7 +220,7 @@ absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, UpReport&
   using Nodes = std::vector<ObjectPtr>;
   const absl::StatusOr<Nodes> registered = plan.created ? Nodes() : launcher.Connect();
   absl::Status status = registered.status();
-  if (status.ok()) status = launcher.RunControlPlane();
+  if (status.ok()) status = launcher.RunControlPlane(settings);
   if (status.ok()) status = RunAgents(folder, settings, launcher, *registered);
   if (status.ok() && plan.created) status = launcher.Connect().status();
   if (status.ok()) status = DeleteNodes(launcher.connection(), plan.removed_nodes);

@@ -24,6 +24,7 @@ struct UpOptions {
   std::optional<absl::Duration> eviction_delay;
   std::optional<int> grpc_port;   // 0 keeps the cluster's port if it can, or picks a free one.
   std::optional<int> https_port;  // Likewise. It is 0 if only `grpc_port` is given, as 0.
+  std::optional<std::string> scheduler_config;  // As in Settings. A change restarts the scheduler.
 };
 
 struct UpReport {

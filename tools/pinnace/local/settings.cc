@@ -71,6 +71,7 @@ absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
       return absl::InvalidArgumentError(absl::StrCat(key, " is not a duration such as \"4s\""));
     }
   }
+  settings.scheduler_config = std::string(StringMember(value, "schedulerConfig"));
   for (const json::value& item : value.at("agents").as_array()) {
     absl::StatusOr<AgentSettings> agent = AgentFromJson(item);
     if (!agent.ok()) return agent.status();
@@ -166,6 +167,7 @@ std::string FormatSettings(const Settings& settings) {
       {"evictionDelay", absl::FormatDuration(settings.timings.eviction_delay)},
       {"nodeCount", settings.node_count},
       {"agents", std::move(agents)},
+      {"schedulerConfig", settings.scheduler_config},
   };
   return json::serialize(all) + "\n";
 }

@@ -47,6 +47,7 @@ struct Settings {
   Timings timings;
   int node_count = 0;  // The last --nodes. Adding or removing one node leaves it alone.
   std::vector<AgentSettings> agents;
+  std::string scheduler_config;  // A KubeSchedulerConfiguration in JSON, or empty.
 
   // The agent that the node belongs to, or null.
   const AgentSettings* AgentOf(absl::string_view node) const;

@@ -9,9 +9,11 @@
 #include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 
+#include "services/scheduler/config/config_file.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/local/kubeconfig_file.h"
 #include "tools/pinnace/local/local_cluster.h"
+#include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
 namespace {
@@ -21,6 +23,7 @@ constexpr int kMaxNodes = 20000;
 struct UpFlags {
   UpOptions options;
   std::string timings;
+  std::optional<std::string> scheduler_config;
 };
 
 absl::StatusOr<UpOptions> OptionsFrom(const UpFlags& flags) {
@@ -32,6 +35,13 @@ absl::StatusOr<UpOptions> OptionsFrom(const UpFlags& flags) {
   }
   if (options.node_grace && *options.node_grace <= absl::ZeroDuration()) {
     return absl::InvalidArgumentError("--node-grace must be more than zero");
+  }
+  if (flags.scheduler_config) options.scheduler_config = "";
+  if (!flags.scheduler_config.value_or("").empty()) {
+    const auto config = scheduling::ReadConfigFile(*flags.scheduler_config);
+    if (!config.ok()) return config.status();
+    PrintWarnings(config->warnings);
+    options.scheduler_config = config->json;
   }
   return options;
 }
@@ -112,9 +122,13 @@ void AddUpCommand(Command& program, const GlobalOptions& globals) {
                          ", or 0 with --grpc-port 0)"))
       .Placeholder("PORT")
       .Between(0, 65535);
+  up.Option("--scheduler-config", flags->scheduler_config,
+            "A KubeSchedulerConfiguration, of which a copy is kept; \"\" for the default")
+      .Placeholder("FILE");
   up.Examples(R"(Examples:
   pinnace up                                  Three nodes, in three zones
   pinnace up --nodes 1000 --timings kubernetes
+  pinnace up --scheduler-config examples/scheduler/two-profiles.yaml
   pinnace up --dir /tmp/other --grpc-port 0   A second cluster beside the first
 
 A cluster remembers its settings, so a flag that is left out changes nothing. Another --nodes adds

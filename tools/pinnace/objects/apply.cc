@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
+#include "libs/api/rules/pod_admission.h"
 #include "libs/api/well_known.h"
 #include "pinnace/v1/meta.pb.h"
 #include "tools/pinnace/objects/commands.h"
@@ -50,10 +51,25 @@ bool LacksNamespace(const absl::Status& status) {
   return absl::IsNotFound(status) && DetailsOf(status).kind == kinds::kNamespace.plural;
 }
 
-// An object whose namespace is yet to be made is checked as a new one in "default".
-WriteResult RehearseElsewhere(Connection& cluster, const Manifest& manifest) {
+bool Makes(const std::vector<NamedManifest>& manifests, const Kind& kind, absl::string_view name) {
+  return std::ranges::any_of(manifests, [&](const NamedManifest& each) {
+    return each.manifest.kind == &kind && each.key.name == name;
+  });
+}
+
+// An object whose namespace or PriorityClass is yet to be made is checked as a new one in
+// "default", without the class.
+WriteResult RehearseElsewhere(Connection& cluster, const Manifest& manifest,
+                              const std::vector<NamedManifest>& manifests) {
   const std::unique_ptr<Message> moved = manifest.kind->NewMessage();
   moved->CopyFrom(*manifest.message);
+  auto* pod = dynamic_cast<v1::Pod*>(moved.get());
+  if (pod != nullptr &&
+      Makes(manifests, kinds::kPriorityClass, pod->spec().priority_class_name())) {
+    pod->mutable_spec()->clear_priority_class_name();
+    pod->mutable_spec()->clear_priority();
+    pod->mutable_spec()->clear_preemption_policy();
+  }
   MutableMetadataOf(*moved).set_namespace_(kDefaultNamespace);
   MutableMetadataOf(*moved).clear_resource_version();
   Write write = Write::ToCreate(*moved);
@@ -67,12 +83,13 @@ absl::StatusOr<std::vector<WriteResult>> Rehearse(Connection& cluster,
                                                   const std::vector<NamedManifest>& manifests) {
   absl::StatusOr<std::vector<WriteResult>> results = cluster.Commit(ToApply(manifests, true));
   for (size_t i = 0; results.ok() && i < manifests.size(); ++i) {
-    const auto makes_its_namespace = [&](const NamedManifest& other) {
-      return other.manifest.kind == &kinds::kNamespace && other.key.name == manifests[i].key.ns;
-    };
-    if (LacksNamespace((*results)[i].status) &&
-        std::ranges::any_of(manifests, makes_its_namespace)) {
-      (*results)[i] = RehearseElsewhere(cluster, manifests[i].manifest);
+    const absl::Status& refusal = (*results)[i].status;
+    const auto* pod = dynamic_cast<const v1::Pod*>(manifests[i].manifest.message.get());
+    const std::string priority = pod != nullptr ? pod->spec().priority_class_name() : "";
+    if ((LacksNamespace(refusal) && Makes(manifests, kinds::kNamespace, manifests[i].key.ns)) ||
+        (LacksPriorityClass(refusal, priority) &&
+         Makes(manifests, kinds::kPriorityClass, priority))) {
+      (*results)[i] = RehearseElsewhere(cluster, manifests[i].manifest, manifests);
     }
   }
   return results;
@@ -120,7 +137,8 @@ absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
   absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(options.files);
   if (!manifests.ok()) return nothing_applied(manifests.status());
   std::ranges::stable_partition(*manifests, [](const NamedManifest& named) {
-    return named.manifest.kind == &kinds::kNamespace;
+    return named.manifest.kind == &kinds::kNamespace ||
+           named.manifest.kind == &kinds::kPriorityClass;
   });
   const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
-#include <iterator>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -37,15 +37,6 @@ void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::strin
   }
 }
 
-absl::StatusOr<std::vector<Manifest>> ReadOne(const std::string& path) {
-  if (path == "-") {
-    return ReadManifests(std::string(std::istreambuf_iterator<char>(std::cin), {}), "<stdin>");
-  }
-  const absl::StatusOr<std::string> text = ReadFile(path);
-  if (!text.ok()) return text.status();
-  return ReadManifests(*text, path);
-}
-
 absl::StatusOr<ObjectKey> KeyOf(const Manifest& manifest, const std::string& chosen_namespace) {
   const v1::ObjectMeta& metadata = MetadataOf(*manifest.message);
   if (metadata.name().empty()) {
@@ -76,6 +67,18 @@ Command::Argument FileOptions::AddTo(Command& command) {
       .Placeholder("PATH");
 }
 
+absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path,
+                                                       ManifestOptions options) {
+  if (path == "-") {
+    std::ostringstream text;
+    text << std::cin.rdbuf();
+    return ReadManifests(std::move(text).str(), "<stdin>", options);
+  }
+  const absl::StatusOr<std::string> text = ReadFile(path);
+  if (!text.ok()) return text.status();
+  return ReadManifests(*text, path, options);
+}
+
 absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options) {
   std::vector<std::string> errors;
   std::vector<std::string> files;
@@ -89,7 +92,7 @@ absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& 
 
   std::vector<NamedManifest> named;
   for (const std::string& file : files) {
-    absl::StatusOr<std::vector<Manifest>> manifests = ReadOne(file);
+    absl::StatusOr<std::vector<Manifest>> manifests = ReadManifestFile(file);
     if (!manifests.ok()) {
       errors.emplace_back(manifests.status().message());
       continue;

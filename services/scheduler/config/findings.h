@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libs/api/field_errors.h"
+#include "libs/codec/json.h"
+#include "libs/codec/object_json.h"
+
+namespace pinnace::scheduling {
+
+// What is wrong, or worth a warning, in one configuration file.
+struct Findings {
+  // Reads `json`, which is at `path`, and returns whether it all made sense.
+  bool Parse(const Json& json, const std::string& path, Message& message) {
+    std::vector<FieldProblem> found;
+    FromJson(json, message, &found).IgnoreError();  // The problems say it all.
+    for (FieldProblem& problem : found) {
+      if (!path.empty()) problem.path = problem.path.empty() ? path : path + "." + problem.path;
+      unreadable.push_back(std::move(problem));
+    }
+    return found.empty();
+  }
+
+  std::string api_version;
+  std::vector<FieldProblem> unreadable;
+  FieldErrors errors;
+  std::vector<FieldError> warnings;
+};
+
+inline constexpr char kConfigV1[] = "kubescheduler.config.k8s.io/v1";
+inline constexpr char kConfigV1Beta3[] = "kubescheduler.config.k8s.io/v1beta3";
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/container/inlined_vector.h>
+#include <absl/time/time.h>
+
+#include "pinnace/v1/scheduler.pb.h"
+#include "services/scheduler/decision.h"
+
+namespace pinnace::scheduling {
+
+// Whether a rule scores by what pods prefer, and not by what suits the cluster.
+inline bool IsPreference(absl::string_view rule) {
+  return rule == "NodeAffinity" || rule == "InterPodAffinity";
+}
+
+// The scores behind the latest decisions, which the cluster will not give again. Adding is on the
+// scheduler's hot path, and finding is not.
+class PlacementLog {
+ public:
+  static constexpr size_t kCapacity = 10'000;
+
+  void Add(const Object& pod, const NodeTable& nodes, const Decision& decision, NodeId winner,
+           absl::Time now);
+
+  // Nothing unless the pod is bound where its last decision put it.
+  std::optional<v1::Placement> Find(const Object& pod) const;
+
+ private:
+  struct Entry {
+    std::string uid;
+    absl::Time when;
+    size_t feasible = 0;
+    absl::InlinedVector<absl::string_view, 7> rules;
+    absl::InlinedVector<std::string, 5> nodes;  // As Placement.ranking has them.
+    std::vector<int32_t> scores;                // Weighted; for each node, one for each rule.
+  };
+
+  std::deque<Entry> entries_;  // The newest first.
+};
+
+}  // namespace pinnace::scheduling

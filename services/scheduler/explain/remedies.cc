@@ -1,0 +1,149 @@
+#include "services/scheduler/explain/remedies.h"
+
+#include <map>
+#include <set>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include "services/scheduler/index/trial.h"
+
+namespace pinnace::scheduling {
+namespace {
+
+constexpr size_t kMostSortsOfNode = 8;
+constexpr size_t kMostCombinations = 12;  // For each sort.
+constexpr size_t kMostRemedies = 6;
+
+using Changes = std::vector<const Change*>;
+
+// How many nodes pass the filters once the changes are made. Those to a node are made to `node`.
+int FeasibleAfter(const Case& given, v1::Node node, const Changes& changes) {
+  v1::Pod pod = given.pod;
+  std::set<const IndexedPod*> gone;
+  Trial trial(given.index);
+  for (const Change* change : changes) {
+    if (change->edit_pod) change->edit_pod(*pod.mutable_spec());
+    if (change->edit_node) change->edit_node(node);
+    for (const IndexedPod* other : change->remove) {
+      if (other->node && gone.insert(other).second) trial.Remove(*other, *other->node);
+    }
+  }
+  trial.Put(Object::From(node));
+  const auto compiled =
+      given.index.Compile(*Object::From(pod), given.profile.config.options.default_spread);
+  const Candidate candidate{.pod = *compiled, .self = given.candidate.self};
+  return static_cast<int>(
+      Filter(given.index, given.profile, candidate, given.nodes().all()).feasible.size());
+}
+
+// For each sort of node the one that is nearest to fitting, those with the fewest troubles first.
+std::vector<NodeId> Representatives(const Case& given, const std::vector<Objections>& by_node) {
+  using Rank = std::tuple<size_t, double, absl::string_view, NodeId>;
+  std::map<std::string, Rank> nearest;
+  given.nodes().all().ForEach([&](NodeId node) {
+    std::string sort;
+    Rank rank(by_node[node].size(), 0, given.nodes().name(node), node);
+    for (const Objection& objection : by_node[node]) {
+      absl::StrAppend(&sort, objection.cause.summary, "\n");
+      std::get<double>(rank) += objection.cause.distance;
+    }
+    Rank& best = nearest.try_emplace(sort, rank).first->second;
+    best = std::min(best, rank);
+  });
+  std::set<Rank> ranked;
+  for (const auto& [sort, rank] : nearest) ranked.insert(rank);
+  std::vector<NodeId> nodes;
+  for (const Rank& rank : ranked) {
+    if (nodes.size() < kMostSortsOfNode) nodes.push_back(std::get<NodeId>(rank));
+  }
+  return nodes;
+}
+
+std::vector<Changes> Combinations(const Objections& objections) {
+  std::vector<Changes> all = {{}};
+  for (const Objection& objection : objections) {
+    std::vector<Changes> longer;
+    for (const Change& fix : objection.cause.fixes) {
+      for (size_t i = 0; i < all.size() && longer.size() < kMostCombinations; ++i) {
+        Changes& changes = longer.emplace_back(all[i]);
+        if (absl::c_none_of(changes,
+                            [&](const Change* each) { return each->words == fix.words; })) {
+          changes.push_back(&fix);
+        }
+      }
+    }
+    // The fix of another trouble may cure this one too.
+    if (!longer.empty()) all = std::move(longer);
+  }
+  return all;
+}
+
+// An empty, healthy twin of a node.
+Change AddingNodeLike(const Case& given, const std::string& model) {
+  std::string name = model;
+  while (given.nodes().Find(name)) name += "-twin";
+  return {.words = "add a node like " + model, .edit_node = [name](v1::Node& node) {
+            node.mutable_metadata()->set_name(name);
+            auto& labels = *node.mutable_metadata()->mutable_labels();
+            if (labels.contains(kHostnameLabel)) labels[kHostnameLabel] = name;
+            node.mutable_spec()->set_unschedulable(false);
+            auto& taints = *node.mutable_spec()->mutable_taints();
+            const auto is_of_health = [](const v1::Taint& taint) {
+              return absl::StartsWith(taint.key(), "node.kubernetes.io/");
+            };
+            taints.erase(std::remove_if(taints.begin(), taints.end(), is_of_health), taints.end());
+          }};
+}
+
+std::optional<v1::Remedy> Check(const Case& given, const v1::Node& node, Changes changes) {
+  int feasible = changes.empty() ? 0 : FeasibleAfter(given, node, changes);
+  if (feasible == 0) return std::nullopt;
+  for (size_t i = changes.size(); i-- > 0 && changes.size() > 1;) {
+    Changes fewer = changes;
+    fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
+    if (const int still = FeasibleAfter(given, node, fewer); still > 0) {
+      changes = std::move(fewer);
+      feasible = still;
+      i = changes.size();
+    }
+  }
+  v1::Remedy remedy;
+  for (const Change* change : changes) remedy.add_changes(change->words);
+  remedy.set_feasible_nodes(feasible);
+  return remedy;
+}
+
+}  // namespace
+
+std::vector<v1::Remedy> FindRemedies(const Case& given, const std::vector<Objections>& by_node) {
+  std::vector<v1::Remedy> remedies;
+  std::optional<v1::Remedy> new_node;
+  std::set<std::set<std::string>> seen;
+  for (const NodeId id : Representatives(given, by_node)) {
+    const auto node = given.nodes().object(id)->As<v1::Node>();
+    for (const Changes& changes : Combinations(by_node[id])) {
+      std::optional<v1::Remedy> remedy = Check(given, node, changes);
+      if (remedy && seen.emplace(remedy->changes().begin(), remedy->changes().end()).second) {
+        remedies.push_back(*std::move(remedy));
+      }
+    }
+    const Change adding = AddingNodeLike(given, node.metadata().name());
+    if (!new_node) new_node = Check(given, node, {&adding});
+  }
+  const auto by_size = [](const v1::Remedy& a, const v1::Remedy& b) {
+    return a.changes_size() < b.changes_size();
+  };
+  absl::c_stable_sort(remedies, by_size);
+  if (!remedies.empty()) {
+    const int fewest = remedies[0].changes_size();
+    std::erase_if(remedies,
+                  [&](const v1::Remedy& each) { return each.changes_size() > fewest + 1; });
+  }
+  remedies.resize(std::min(remedies.size(), kMostRemedies - 1));
+  if (new_node) remedies.insert(absl::c_upper_bound(remedies, *new_node, by_size), *new_node);
+  return remedies;
+}
+
+}  // namespace pinnace::scheduling

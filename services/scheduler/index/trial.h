@@ -1,0 +1,52 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "libs/base/executor.h"
+#include "services/scheduler/index/cluster_index.h"
+
+namespace pinnace::scheduling {
+
+// Changes the index for a question of "what if", and takes the changes back when it ends. The rules
+// see them, but nothing is woken by them, and no IndexedPod is altered. Trials may nest.
+//
+//   Trial trial(index);
+//   trial.Remove(victim, node);
+//   bool fits = !Filter(index, profile, candidate, NodeSet::Of(node)).feasible.empty();
+class Trial {
+ public:
+  explicit Trial(ClusterIndex& index) : index_(index) { ++index_.trials_; }
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() {
+    for (auto step = undo_.rbegin(); step != undo_.rend(); ++step) (*step)();
+    --index_.trials_;
+  }
+
+  // The node must exist. A pod is added only if it is on none, and removed only from its own.
+  void Add(const IndexedPod& pod, NodeId node) { Seat(pod, node, 1); }
+  void Remove(const IndexedPod& pod, NodeId node) { Seat(pod, node, -1); }
+
+  // Adds or replaces a node.
+  void Put(const ObjectPtr& node) {
+    const std::optional<NodeId> id = index_.nodes().Find(node->name());
+    undo_.emplace_back([this, node, before = id ? index_.nodes().object(*id) : nullptr] {
+      index_.SetNode(node->name(), before);
+    });
+    index_.SetNode(node->name(), node);
+  }
+
+  bool empty() const { return undo_.empty(); }
+
+ private:
+  void Seat(const IndexedPod& pod, NodeId node, int pods) {
+    index_.Seat(pod, node, pods);
+    undo_.emplace_back([this, &pod, node, pods] { index_.Seat(pod, node, -pods); });
+  }
+
+  ClusterIndex& index_;
+  std::vector<Task> undo_;
+};
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include <absl/strings/string_view.h>
+#include <absl/time/time.h>
+
+#include "libs/client/write.h"
+#include "services/scheduler/index/cluster_index.h"
+
+// What the scheduler writes in pods' statuses.
+namespace pinnace::scheduling {
+
+// Says why the pod waits, and which node is held for it, unless its status says just that already.
+std::optional<Write> ToMarkUnschedulable(const IndexedPod& pod, absl::string_view message,
+                                         absl::Time now);
+
+// Gives a victim its DisruptionTarget condition, whatever else has changed in it.
+Write ToMarkPreempted(const Object& victim, absl::string_view scheduler_name, absl::Time now);
+
+}  // namespace pinnace::scheduling

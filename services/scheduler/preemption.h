@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "services/scheduler/decision.h"
+
+namespace pinnace::scheduling {
+
+// The reason of a victim's DisruptionTarget condition.
+inline constexpr char kPreemptedReason[] = "PreemptionByScheduler";
+
+struct Preemption {
+  NodeId node = 0;
+  std::vector<const IndexedPod*> victims;  // The most important first.
+  int budget_violations = 0;
+};
+
+struct PreemptionSearch {
+  std::optional<Preemption> found;
+  // If not: why, in Kubernetes' words, and whether the pod still has a claim on its nominated node.
+  std::string why_not;
+  bool keeps_nomination = false;
+  std::vector<Signal> retry_on;  // Besides the decision's.
+};
+
+// Looks for pods of lower priority whose going would let in a pod that fits nowhere, as
+// kube-scheduler would if it tried every node. The index is left as it was.
+//
+// On each node they are all taken away, and then put back for as long as the pod still fits: first
+// those that a PodDisruptionBudget would not let go, and otherwise by priority, then age.
+//
+// The best node has the fewest budget violations; then the lowest highest priority among its
+// victims; then the lowest sum of priorities, in which fewer victims nearly always win; then the
+// fewest victims; then the latest start of its most important victim; and then the first name.
+//
+// A pod does not preempt again while its earlier victims are still leaving its nominated node.
+PreemptionSearch SearchPreemption(ClusterIndex& index, const Profile& profile,
+                                  const Candidate& candidate, const Decision& decision);
+
+}  // namespace pinnace::scheduling

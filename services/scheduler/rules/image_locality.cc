@@ -1,0 +1,59 @@
+// Prefers the nodes that have the pod's images already. An image counts for its size times the
+// share of nodes that have it, so that pods do not pile up on the one node that pulled it first.
+// The sum scores 0 up to 23 MiB, and 100 from 1000 MiB for each container.
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "libs/api/resources.h"
+#include "services/scheduler/rules/rules.h"
+
+namespace pinnace::scheduling {
+namespace {
+
+constexpr int64_t kLeastBytes = int64_t{23} << 20;
+constexpr int64_t kMostBytesPerContainer = int64_t{1000} << 20;
+
+class ImageLocality final : public Rule {
+ public:
+  explicit ImageLocality(const ClusterIndex& index) : index_(index) {}
+
+  absl::string_view name() const override { return "ImageLocality"; }
+
+  bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
+             absl::Span<int32_t> scores) const override {
+    std::vector<int64_t> sums;
+    for (const std::string& image : candidate.pod.images) {
+      const NodeImages::Sizes* holders = index_.images().Find(image);
+      if (holders == nullptr) continue;
+      // Where nodes disagree on the size, Kubernetes believes the one that it saw first.
+      const auto size =
+          static_cast<double>(std::clamp<int64_t>(holders->begin()->second, 0, int64_t{1} << 60));
+      const double spread =
+          static_cast<double>(holders->size()) / static_cast<double>(index_.nodes().all().size());
+      sums.resize(index_.nodes().id_limit());
+      for (const auto& [node, own_size] : *holders) {
+        sums[node] = SaturatingAdd(sums[node], static_cast<int64_t>(size * spread));
+      }
+    }
+    if (sums.empty()) return false;
+    const int64_t most = kMostBytesPerContainer * std::ssize(candidate.pod.images);
+    for (size_t i = 0; i < scores.size(); ++i) {
+      const int64_t sum = std::clamp(sums[nodes.list[i]], kLeastBytes, most);
+      scores[i] = static_cast<int32_t>(kMaxScore * (sum - kLeastBytes) / (most - kLeastBytes));
+    }
+    return true;
+  }
+
+ private:
+  const ClusterIndex& index_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rule> MakeImageLocality(const ClusterIndex& index, const RuleOptions& /*options*/) {
+  return std::make_unique<ImageLocality>(index);
+}
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+
+#include "pinnace/v1/placement.pb.h"
+#include "services/scheduler/index/pod_template.h"
+
+// What a profile can say to the rules. Each default is kube-scheduler's.
+namespace pinnace::scheduling {
+
+struct ScoredResource {
+  std::string name;
+  int64_t weight = 1;
+};
+using ScoredResources = std::vector<ScoredResource>;
+
+struct FitOptions {
+  enum class Strategy { kLeastAllocated, kMostAllocated, kRequestedToCapacityRatio };
+  struct Point {
+    int64_t utilization = 0;  // Both from 0 to 100.
+    int64_t score = 0;
+  };
+
+  // Whether the filter passes over it. Only an extended resource can be ignored.
+  bool Ignores(absl::string_view resource) const;
+
+  Strategy strategy = Strategy::kLeastAllocated;
+  ScoredResources resources = {{"cpu"}, {"memory"}};
+  std::vector<Point> shape;  // For the last strategy, by rising utilization.
+  std::vector<std::string> ignored;
+  std::vector<std::string> ignored_groups;
+};
+
+struct PodAffinityOptions {
+  int hard_weight = 1;  // How strongly a placed pod draws those to which it requires affinity.
+  bool only_if_preferring = false;  // No score for a pod with no preferred terms of its own.
+};
+
+struct RuleOptions {
+  v1::NodeAffinity added_affinity;
+  FitOptions fit;
+  ScoredResources balanced = {{"cpu"}, {"memory"}};
+  bool balances_best_effort = false;  // So it does when its PreScore step is disabled.
+  PodAffinityOptions pod_affinity;
+  DefaultSpread default_spread = DefaultSpread::System();
+};
+
+}  // namespace pinnace::scheduling

@@ -1,0 +1,199 @@
+#include "tools/pinnace/explain/pod_report.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+#include <vector>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+
+#include "libs/api/times.h"
+#include "tools/pinnace/objects/output.h"
+
+namespace pinnace {
+namespace {
+
+using Verdicts = std::vector<const v1::NodeVerdict*>;
+
+struct Limits {
+  size_t groups = 6;
+  size_t nodes = 3;
+};
+
+std::string NodeCount(size_t count) { return absl::StrCat(count, count == 1 ? " node" : " nodes"); }
+
+std::string FirstNames(const Verdicts& nodes, size_t most) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < std::min(most, nodes.size()); ++i) names.push_back(nodes[i]->name());
+  return absl::StrCat(
+      absl::StrJoin(names, ", "),
+      nodes.size() > most ? absl::StrCat(" and ", nodes.size() - most, " more") : "");
+}
+
+// Keeps the order in which the groups first appear.
+template <typename KeyOf>
+std::vector<Verdicts> Grouped(const Verdicts& nodes, KeyOf key_of) {
+  std::map<std::string, size_t> places;
+  std::vector<Verdicts> groups;
+  for (const v1::NodeVerdict* node : nodes) {
+    const auto [place, is_new] = places.try_emplace(key_of(*node), groups.size());
+    (is_new ? groups.emplace_back() : groups[place->second]).push_back(node);
+  }
+  return groups;
+}
+
+// Cuts the groups to the limit, and returns a line about the rest.
+std::string CutShort(std::vector<Verdicts>& groups, const Limits& limits, absl::string_view how) {
+  size_t rest = 0;
+  for (; groups.size() > limits.groups; groups.pop_back()) rest += groups.back().size();
+  return rest == 0
+             ? ""
+             : absl::StrCat("  ... and ", NodeCount(rest), " with ", how, "; see --all-nodes\n");
+}
+
+std::string ScoreTable(const Verdicts& ranked, const Limits& limits) {
+  std::set<std::string> rules;
+  for (const v1::NodeVerdict* node : ranked) {
+    for (const auto& [rule, score] : node->scores()) rules.insert(rule);
+  }
+  const auto cells_of = [&](const v1::NodeVerdict& node) {
+    std::vector<std::string> cells = {absl::StrCat(node.total())};
+    for (const std::string& rule : rules) {
+      cells.push_back(absl::StrCat(node.scores().contains(rule) ? node.scores().at(rule) : 0));
+    }
+    return cells;
+  };
+  std::vector<Verdicts> groups =
+      Grouped(ranked, [&](const auto& node) { return absl::StrJoin(cells_of(node), " "); });
+  const std::string rest = CutShort(groups, limits, "no higher scores");
+
+  Table table;
+  std::vector<std::string> header = {"Total"};
+  for (const std::string& rule : rules)
+    header.emplace_back(absl::StripPrefix(rule, "NodeResources"));
+  header.emplace_back("Nodes");
+  table.Add(std::move(header));
+  for (const Verdicts& group : groups) {
+    std::vector<std::string> cells = cells_of(*group[0]);
+    cells.push_back(FirstNames(group, limits.nodes));
+    table.Add(std::move(cells));
+  }
+  return table.Take("  ") + rest;
+}
+
+// The troubles that some nodes share, each with the particulars of the first few.
+std::string Troubles(const Verdicts& group, const Limits& limits) {
+  std::string text;
+  for (int i = 0; i < group[0]->objections_size(); ++i) {
+    const v1::Objection& first = group[0]->objections(i);
+    absl::StrAppend(&text, "    ", first.rule(), ": ", first.summary(), "\n");
+    if (first.detail().empty()) continue;
+    std::vector<Verdicts> alike =
+        Grouped(group, [&](const auto& node) { return node.objections(i).detail(); });
+    alike.resize(std::min(alike.size(), limits.nodes));
+    for (const Verdicts& nodes : alike) {
+      const std::string who =
+          nodes.size() == group.size() ? "" : FirstNames(nodes, limits.nodes) + ": ";
+      absl::StrAppend(&text, "      ", who, nodes[0]->objections(i).detail(), "\n");
+    }
+  }
+  return text;
+}
+
+std::string Rejections(const Verdicts& rejected, const Limits& limits) {
+  std::vector<Verdicts> groups = Grouped(rejected, [](const v1::NodeVerdict& node) {
+    std::string troubles;
+    for (const v1::Objection& each : node.objections())
+      absl::StrAppend(&troubles, each.summary(), "\n");
+    return troubles;
+  });
+  absl::c_stable_sort(groups,
+                      [](const Verdicts& a, const Verdicts& b) { return a.size() > b.size(); });
+  const std::string rest = CutShort(groups, limits, "other troubles");
+  std::string text;
+  for (const Verdicts& group : groups) {
+    absl::StrAppend(&text, "  ", FirstNames(group, limits.nodes), "\n", Troubles(group, limits));
+  }
+  return text + rest;
+}
+
+std::string History(const v1::ExplainResponse& explanation, const Limits& limits) {
+  const v1::Placement& placement = explanation.placement();
+  std::string text = absl::StrCat("Pod ", explanation.pod(), " is on ", placement.node());
+  const auto home = absl::c_find_if(
+      explanation.nodes(), [&](const auto& node) { return node.name() == placement.node(); });
+  if (placement.still_fits()) {
+    text += ", and its rules still hold there.\n";
+  } else if (home == explanation.nodes().end()) {
+    text += ", but there is no such node.\n";
+  } else {
+    absl::StrAppend(&text, ", but would not be placed there today:\n", Troubles({&*home}, limits));
+  }
+  if (placement.ranking().empty()) {
+    return text +
+           "\nThere is no record of the decision: only a running scheduler has one, of its own.\n";
+  }
+  Verdicts ranking;
+  for (const v1::NodeVerdict& node : placement.ranking()) ranking.push_back(&node);
+  absl::StrAppend(&text, "\nWhen it was placed, at ",
+                  absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", FromTimestamp(placement.decided_at()),
+                                   absl::UTCTimeZone()),
+                  ", it fitted ", NodeCount(placement.feasible_nodes()), ":\n",
+                  ScoreTable(ranking, limits));
+  if (ranking.size() > 1 && ranking[1]->total() >= ranking[0]->total()) {
+    text += ranking[1]->total() > ranking[0]->total()
+                ? "  Its node was held for it, after preemption.\n"
+                : "  The tie was broken at random.\n";
+  }
+  return text;
+}
+
+std::string WaysOut(const v1::ExplainResponse& explanation) {
+  std::string text;
+  if (const v1::Preemption& plan = explanation.preemption(); explanation.has_preemption()) {
+    absl::StrAppend(&text, "\nIt can preempt ", absl::StrJoin(plan.victims(), ", "), " on ",
+                    plan.node(),
+                    plan.budget_violations() > 0 ? ", against a disruption budget.\n" : ".\n");
+  }
+  if (!explanation.remedies().empty()) text += "\nIt would fit after any one of these:\n";
+  for (const v1::Remedy& remedy : explanation.remedies()) {
+    absl::StrAppend(&text, "  - ", absl::StrJoin(remedy.changes(), ", and "), " (",
+                    NodeCount(remedy.feasible_nodes()), ")\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string PodReport(const v1::ExplainResponse& explanation, bool all_nodes) {
+  constexpr size_t kAll = std::numeric_limits<size_t>::max();
+  const Limits limits = all_nodes ? Limits{kAll, kAll} : Limits();
+  Verdicts feasible;
+  Verdicts rejected;
+  for (const v1::NodeVerdict& node : explanation.nodes())
+    (node.feasible() ? feasible : rejected).push_back(&node);
+  absl::c_stable_sort(feasible,
+                      [](const auto* a, const auto* b) { return a->total() > b->total(); });
+
+  const bool bound = explanation.has_placement();
+  std::string text = bound ? History(explanation, limits)
+                           : absl::StrCat("Pod ", explanation.pod(), " fits ", feasible.size(),
+                                          " of ", NodeCount(explanation.nodes_size()), ".\n");
+  if (!feasible.empty() && (explanation.placement().ranking().empty() || all_nodes)) {
+    absl::StrAppend(&text, bound ? "\nScores today:\n" : "\nScores:\n",
+                    ScoreTable(feasible, limits));
+  }
+  if (!rejected.empty()) {
+    absl::StrAppend(&text, bound ? "\nRejected today:\n" : "\nRejected:\n",
+                    Rejections(rejected, limits));
+  }
+  text += WaysOut(explanation);
+  for (const std::string& note : explanation.notes()) absl::StrAppend(&text, "\n", note, "\n");
+  return text;
+}
+
+}  // namespace pinnace
