@@ -45,9 +45,10 @@ test-tools:
 test: build test-tools ## Run the unit, scenario and integration tests (ARGS="-R scheduler")
 	@$(TOOLS_PATH) ctest --preset default $(ARGS)
 
-bench: ## Measure speed and memory through the real processes
+bench: test-tools ## Measure speed and memory through the real processes
 	$(call compile,default,build,$(PROGRAMS) pinnace-bench)
 	@build/bin/pinnace-bench $(ARGS)
+	@.cache/python/bin/python tests/bench/explain.py
 
 lint: build ## Check layout and run the linters (FILES="a.cc b.cc" for only those)
 	@scripts/lint $(FILES)

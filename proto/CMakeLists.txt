@@ -36,9 +36,10 @@ endfunction()
 
 # The objects.
 set(objects
-  config container container_status disruption_budget endpoint_slice envelope event lease meta
-  namespace node options placement pod priority_class raw_extension references replication review
-  rules_review security service status subresources volume volume_drivers)
+  claim config container container_status controller_revision daemon_set deployment disruption_budget
+  endpoint_slice envelope event job lease meta namespace node options placement pod priority_class
+  raw_extension references replication review rules_review security service stateful_set status
+  subresources volume volume_drivers)
 list(TRANSFORM objects REPLACE "(.+)" "pinnace/v1/\\1.proto")
 pinnace_protos(pinnace_proto FILES ${objects})
 

@@ -17,6 +17,11 @@ enum class Rounding { kDown, kUp };
 // The number, or that share of `total`. It stops at the largest int32_t.
 int CountOutOf(const v1::IntOrString& amount, int total, Rounding rounding);
 
+// 0 or "0%". Text that is no percentage counts too.
+inline bool IsZero(const v1::IntOrString& amount) {
+  return PercentIn(amount).value_or(amount.int_val()) == 0;
+}
+
 std::string ToString(const v1::IntOrString& amount);
 
 }  // namespace pinnace

@@ -10,10 +10,15 @@
 #include "libs/api/kind.h"
 #include "libs/api/rules/rules.h"
 #include "libs/base/log.h"
+#include "pinnace/v1/claim.pb.h"
 #include "pinnace/v1/config.pb.h"
+#include "pinnace/v1/controller_revision.pb.h"
+#include "pinnace/v1/daemon_set.pb.h"
+#include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/disruption_budget.pb.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/event.pb.h"
+#include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "pinnace/v1/node.pb.h"
@@ -21,6 +26,7 @@
 #include "pinnace/v1/priority_class.pb.h"
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/service.pb.h"
+#include "pinnace/v1/stateful_set.pb.h"
 
 namespace pinnace {
 namespace {
@@ -229,6 +235,77 @@ const Kind kPodDisruptionBudget = {
     .rules = PodDisruptionBudgetRules,
 };
 
+const Kind kDeployment = {
+    .name = "Deployment",
+    .group = "apps",
+    .plural = "deployments",
+    .short_names = {"deploy"},
+    .in_all = true,
+    .has_status = true,
+    .has_scale = true,
+    .number = 15,
+    .prototype = Prototype<v1::Deployment>,
+    .rules = DeploymentRules,
+};
+
+const Kind kDaemonSet = {
+    .name = "DaemonSet",
+    .group = "apps",
+    .plural = "daemonsets",
+    .short_names = {"ds"},
+    .in_all = true,
+    .has_status = true,
+    .number = 16,
+    .prototype = Prototype<v1::DaemonSet>,
+    .rules = DaemonSetRules,
+};
+
+const Kind kStatefulSet = {
+    .name = "StatefulSet",
+    .group = "apps",
+    .plural = "statefulsets",
+    .short_names = {"sts"},
+    .in_all = true,
+    .has_status = true,
+    .has_scale = true,
+    .number = 17,
+    .prototype = Prototype<v1::StatefulSet>,
+    .rules = StatefulSetRules,
+};
+
+const Kind kControllerRevision = {
+    .name = "ControllerRevision",
+    .group = "apps",
+    .plural = "controllerrevisions",
+    .number = 18,
+    .prototype = Prototype<v1::ControllerRevision>,
+    .rules = ControllerRevisionRules,
+};
+
+const Kind kJob = {
+    .name = "Job",
+    .group = "batch",
+    .plural = "jobs",
+    .in_all = true,
+    .has_status = true,
+    .selectable_fields = {{"status.successful",
+                           {kStatusField, v1::JobStatus::kSucceededFieldNumber},
+                           kInteger}},
+    .number = 19,
+    .prototype = Prototype<v1::Job>,
+    .rules = JobRules,
+};
+
+const Kind kPersistentVolumeClaim = {
+    .name = "PersistentVolumeClaim",
+    .plural = "persistentvolumeclaims",
+    .short_names = {"pvc"},
+    .has_status = true,
+    .number = 20,
+    .prototype = Prototype<v1::PersistentVolumeClaim>,
+    .rules = PersistentVolumeClaimRules,
+};
+
 }  // namespace kinds
 
 absl::Span<const Kind* const> AllKinds() {
@@ -240,6 +317,9 @@ absl::Span<const Kind* const> AllKinds() {
       &kinds::kSecret,        &kinds::kServiceAccount,
       &kinds::kService,       &kinds::kEndpointSlice,
       &kinds::kPriorityClass, &kinds::kPodDisruptionBudget,
+      &kinds::kDeployment,    &kinds::kDaemonSet,
+      &kinds::kStatefulSet,   &kinds::kControllerRevision,
+      &kinds::kJob,           &kinds::kPersistentVolumeClaim,
   };
   return kAll;
 }

@@ -13,13 +13,18 @@ constexpr size_t kMaxPathKeyBytes = 320;
 }  // namespace
 
 LineMap::Node LineMap::Add(Node parent, absl::string_view step, int line) {
-  const auto node = static_cast<Node>(lines_.size());
-  lines_.push_back(line);
-  children_[{parent, std::string(step)}] = node;
-  return node;
+  steps_.append(step.data(), step.size());
+  entries_.push_back({parent, line, steps_.size()});
+  return static_cast<Node>(entries_.size() - 1);
 }
 
 int LineMap::Find(absl::string_view path) const {
+  for (; indexed_ < entries_.size(); ++indexed_) {
+    const size_t start = entries_[indexed_ - 1].step_end;
+    const Entry& entry = entries_[indexed_];
+    children_[{entry.parent, steps_.substr(start, entry.step_end - start)}] =
+        static_cast<Node>(indexed_);
+  }
   Node node = kRoot;
   while (!path.empty()) {
     const Node* next = TakeStep(node, path);
@@ -29,7 +34,7 @@ int LineMap::Find(absl::string_view path) const {
     if (next == nullptr) break;
     node = *next;
   }
-  return lines_[node];
+  return entries_[node].line;
 }
 
 const LineMap::Node* LineMap::Child(Node parent, absl::string_view step) const {

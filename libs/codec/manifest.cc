@@ -117,7 +117,7 @@ class ManifestReader {
         section.text, {.record_lines = true, .first_line = section.first_line}, &ignored_from);
     if (!document.ok()) return FailSyntax(document.status());
     // Each document's aliases are bounded, but a text may hold many documents.
-    growth_ += WriteJson(document->value).size();
+    if (absl::StrContains(section.text, '*')) growth_ += WriteJson(document->value).size();
     growth_ -= std::min(growth_, kMaxEscapeBytes * section.text.size());
     if (growth_ > kMaxAliasedBytes) {
       return Fail(section.first_line, "YAML aliases expand to too much");
@@ -227,7 +227,8 @@ class ManifestReader {
   }
 
   void Warn(int line, absl::string_view what) {
-    if (warnings_.size() < kMaxReported) warnings_.push_back(At(line, what));
+    if (warnings_.size() < kMaxReported)
+      warnings_.push_back(At(line + options_.first_line - 1, what));
   }
 
   std::string At(int line, absl::string_view what) const {

@@ -38,6 +38,7 @@ struct ManifestOptions {
   bool allow_unknown_fields = false;
   // Lets through an object of a kind that Pinnace does not serve, with no `kind` and no `message`.
   bool allow_other_kinds = false;
+  int first_line = 1;  // For the warnings about a text that was cut from a larger one.
 };
 
 // Reads what `kubectl apply -f` reads: YAML documents or JSON objects in a row, with Lists expanded

@@ -117,7 +117,7 @@ Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
   }
   for (const Kind* kind :
        {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet, &kinds::kReplicationController,
-        &kinds::kService, &kinds::kPodDisruptionBudget}) {
+        &kinds::kStatefulSet, &kinds::kService, &kinds::kPodDisruptionBudget}) {
     informer_.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
       index_.Apply(before, after);
     });

@@ -181,3 +181,18 @@ def check_scripted_pods(cluster):
     task = cluster.get("pod", "task")["status"]
     assert task["phase"] == "Failed"
     assert task["containerStatuses"][0]["state"]["terminated"]["exitCode"] == 3
+
+
+def check_preemption(cluster):
+    wait_for(lambda: cluster.running_on("batch"), EVERY_NODE)
+    cluster.run("scale", "rs", "urgent", "--replicas", "1")
+    wait_for(lambda: sorted(cluster.running_on("batch") + cluster.running_on("urgent")), EVERY_NODE)
+    wait_for(lambda: len(cluster.running_on("urgent")), 1)
+    waiting = ["0/3 nodes are available: 3 Insufficient cpu."]
+    wait_for(lambda: cluster.why_pending("-l", "app=batch"), waiting)
+
+
+def check_topology_spread(cluster):
+    wait_for(lambda: cluster.running_on("spread"), sorted(2 * EVERY_NODE))
+    cluster.run("node", "stop", "node-3")
+    wait_for(lambda: cluster.running_on("spread"), sorted(3 * EVERY_NODE[:2]))

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <absl/container/btree_set.h>
+#include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
 #include "libs/api/encode.h"
@@ -63,6 +64,8 @@ Json Judge(const Kind& kind, const Json& manifest) {
   const bool generated = metadata.name().empty() && !metadata.generate_name().empty();
   if (generated) metadata.set_name(metadata.generate_name() + "b2c4d");
 
+  if (&kind == &kinds::kJob) metadata.set_uid("the-uid");
+
   const KindRules& rules = kind.rules();
   rules.SetDefaults(*object);
   if (auto* pod = dynamic_cast<v1::Pod*>(object.get())) {
@@ -93,7 +96,8 @@ TEST(VerdictsTest, AgreeWithKubernetes) {
       continue;
     // These need the registry's addresses: tests/integration/test_services.py replays them.
     if (kind == &kinds::kService) continue;
-    EXPECT_EQ(WriteJson(Judge(*kind, *manifest), kCanonicalJson),
+    EXPECT_EQ(absl::StrReplaceAll(WriteJson(Judge(*kind, *manifest), kCanonicalJson),
+                                  {{"the-uid", "\\u003cuid\\u003e"}}),
               WriteJson(row->at("verdict"), kCanonicalJson))
         << StringMember(*row, "name");
     ++judged;

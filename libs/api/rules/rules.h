@@ -19,5 +19,11 @@ const KindRules& ServiceRules();
 const KindRules& EndpointSliceRules();
 const KindRules& PriorityClassRules();
 const KindRules& PodDisruptionBudgetRules();
+const KindRules& DeploymentRules();
+const KindRules& DaemonSetRules();
+const KindRules& StatefulSetRules();
+const KindRules& ControllerRevisionRules();
+const KindRules& JobRules();
+const KindRules& PersistentVolumeClaimRules();
 
 }  // namespace pinnace

@@ -169,36 +169,6 @@ void ValidateClaimSize(const v1::VolumeResourceRequirements& resources, const Fi
   }
 }
 
-void ValidateClaimSpec(const v1::PersistentVolumeClaimSpec& claim, const FieldPath& path,
-                       FieldErrors& errors) {
-  const FieldPath modes = path.Child("accessModes");
-  if (claim.access_modes().empty()) errors.Required(modes, "give one, such as ReadWriteOnce");
-  for (const std::string& mode : claim.access_modes()) {
-    ValidateChoice(mode, {"ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"},
-                   modes, errors);
-  }
-  const auto exclusive = absl::c_count(claim.access_modes(), "ReadWriteOncePod");
-  if (exclusive > 0 && exclusive < claim.access_modes_size()) {
-    errors.Forbidden(modes, "ReadWriteOncePod must be the only mode");
-  }
-  ValidateLabelSelector(claim.selector(), path.Child("selector"), errors);
-  ValidateClaimSize(claim.resources(), path.Child("resources"), errors);
-  if (!claim.storage_class_name().empty()) {
-    ValidateText(claim.storage_class_name(), CheckDnsSubdomain, path.Child("storageClassName"),
-                 errors);
-  }
-  if (!claim.volume_attributes_class_name().empty()) {
-    ValidateText(claim.volume_attributes_class_name(), CheckDnsSubdomain,
-                 path.Child("volumeAttributesClassName"), errors);
-  }
-  ValidateChoice(claim.volume_mode(), {"Block", "Filesystem"}, path.Child("volumeMode"), errors);
-  if (claim.has_data_source())
-    ValidateDataSource(claim.data_source(), path.Child("dataSource"), errors);
-  if (claim.has_data_source_ref()) {
-    ValidateDataSource(claim.data_source_ref(), path.Child("dataSourceRef"), errors);
-  }
-}
-
 void ValidateEphemeral(const v1::EphemeralVolumeSource& source, const FieldPath& path,
                        FieldErrors& errors) {
   const FieldPath claim = path.Child("volumeClaimTemplate");
@@ -285,6 +255,36 @@ void ValidateOneSource(const Source& source, const FieldPath& path, FieldErrors&
 }
 
 }  // namespace
+
+void ValidateClaimSpec(const v1::PersistentVolumeClaimSpec& claim, const FieldPath& path,
+                       FieldErrors& errors) {
+  const FieldPath modes = path.Child("accessModes");
+  if (claim.access_modes().empty()) errors.Required(modes, "give one, such as ReadWriteOnce");
+  for (const std::string& mode : claim.access_modes()) {
+    ValidateChoice(mode, {"ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"},
+                   modes, errors);
+  }
+  const auto exclusive = absl::c_count(claim.access_modes(), "ReadWriteOncePod");
+  if (exclusive > 0 && exclusive < claim.access_modes_size()) {
+    errors.Forbidden(modes, "ReadWriteOncePod must be the only mode");
+  }
+  ValidateLabelSelector(claim.selector(), path.Child("selector"), errors);
+  ValidateClaimSize(claim.resources(), path.Child("resources"), errors);
+  if (!claim.storage_class_name().empty()) {
+    ValidateText(claim.storage_class_name(), CheckDnsSubdomain, path.Child("storageClassName"),
+                 errors);
+  }
+  if (!claim.volume_attributes_class_name().empty()) {
+    ValidateText(claim.volume_attributes_class_name(), CheckDnsSubdomain,
+                 path.Child("volumeAttributesClassName"), errors);
+  }
+  ValidateChoice(claim.volume_mode(), {"Block", "Filesystem"}, path.Child("volumeMode"), errors);
+  if (claim.has_data_source())
+    ValidateDataSource(claim.data_source(), path.Child("dataSource"), errors);
+  if (claim.has_data_source_ref()) {
+    ValidateDataSource(claim.data_source_ref(), path.Child("dataSourceRef"), errors);
+  }
+}
 
 VolumeTable ValidateVolumes(const Repeated<v1::Volume>& volumes, const FieldPath& path,
                             FieldErrors& errors) {

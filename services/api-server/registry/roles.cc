@@ -58,6 +58,9 @@ constexpr Grant kGrants[] = {
     {Role::kControllerManager, &kinds::kNamespace, kFinalize},
     {Role::kControllerManager, &kinds::kEvent, kCreate},
     {Role::kControllerManager, &kinds::kEndpointSlice, kCreate},
+    {Role::kControllerManager, &kinds::kReplicaSet, kCreate},
+    {Role::kControllerManager, &kinds::kControllerRevision, kCreate},
+    {Role::kControllerManager, &kinds::kPersistentVolumeClaim, kCreate},
     {Role::kControllerManager, &kinds::kLease, kCreate, Scope::kOwnLease},
 
     {Role::kScheduler, &kinds::kPod, kRead | kBind | kSetStatus | kDelete},
@@ -65,7 +68,9 @@ constexpr Grant kGrants[] = {
     {Role::kScheduler, &kinds::kNamespace, kRead},
     {Role::kScheduler, &kinds::kReplicaSet, kRead},
     {Role::kScheduler, &kinds::kReplicationController, kRead},
+    {Role::kScheduler, &kinds::kStatefulSet, kRead},
     {Role::kScheduler, &kinds::kService, kRead},
+    {Role::kScheduler, &kinds::kPersistentVolumeClaim, kRead},
     {Role::kScheduler, &kinds::kPodDisruptionBudget, kRead},
     {Role::kScheduler, &kinds::kEvent, kCreate | kUpdate},
     {Role::kScheduler, &kinds::kLease, kRead},
@@ -77,6 +82,7 @@ constexpr Grant kGrants[] = {
     {Role::kAgent, &kinds::kEvent, kCreate | kUpdate},
     {Role::kAgent, &kinds::kConfigMap, kRead, Scope::kNamedByPods},
     {Role::kAgent, &kinds::kSecret, kRead, Scope::kNamedByPods},
+    {Role::kAgent, &kinds::kPersistentVolumeClaim, kRead},  // To know which folders to keep.
     // For the pod network: routes to the other nodes, and the rules and names of Services.
     {Role::kAgent, &kinds::kNode, kRead},
     {Role::kAgent, &kinds::kService, kRead},

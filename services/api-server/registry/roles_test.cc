@@ -31,7 +31,7 @@ TEST_F(RolesTest, EachComponentWritesOnlyWhatItNeeds) {
     std::string allowed;
   } cases[] = {
       {"create a pod", Write::ToCreate(MakePod("d")), "c"},
-      {"create a set", Write::ToCreate(MakeReplicaSet("d", 1)), ""},
+      {"create a set", Write::ToCreate(MakeReplicaSet("d", 1)), "c"},
       {"bind", Write::ToBind(*pending_, "mine"), "s"},
       {"relabel", ToPatch(mine_, relabel), "c"},
       {"relabel through the status", ToPatch(mine_, relabel, Subresource::kStatus), "cs"},

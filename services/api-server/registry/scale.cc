@@ -2,29 +2,21 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/selector.h"
 #include "libs/api/times.h"
 #include "libs/api/wire.h"
+#include "libs/api/workloads.h"
 #include "pinnace/v1/replication.pb.h"
 #include "services/api-server/registry/update.h"
 
 namespace pinnace {
 namespace {
 
-constexpr int kReplicasField = 1;  // In the spec, and in the status.
+constexpr int kReplicasField = v1::ReplicaSetSpec::kReplicasFieldNumber;  // In every such kind.
 
-int32_t ReplicasIn(absl::string_view part) {
-  return static_cast<int32_t>(wire::Find(part, {kReplicasField}).varint);
-}
-
-Selector SelectorOf(const Object& object) {
-  if (&object.kind() == &kinds::kReplicationController) {
-    return Selector::FromEqualities(
-        Object::Parsed<v1::ReplicationControllerSpec>(object.spec_bytes()).selector());
-  }
-  const absl::string_view selector =
-      wire::Bytes(object.spec_bytes(), {v1::ReplicaSetSpec::kSelectorFieldNumber});
-  return Selector::From(Object::Parsed<v1::LabelSelector>(selector)).value_or(Selector());
+int32_t CurrentReplicas(const Object& object) {
+  const bool legacy =
+      &object.kind() == &kinds::kReplicaSet || &object.kind() == &kinds::kReplicationController;
+  return static_cast<int32_t>(wire::Find(object.status_bytes(), {legacy ? 1 : 2}).varint);
 }
 
 void SetReplicas(Message& object, int32_t replicas) {
@@ -44,8 +36,8 @@ v1::Scale ScaleOf(const Object& object) {
   metadata.set_uid(std::string(object.uid()));
   metadata.set_resource_version(absl::StrCat(object.revision()));
   *metadata.mutable_creation_timestamp() = ToTimestamp(object.created());
-  scale.mutable_spec()->set_replicas(ReplicasIn(object.spec_bytes()));
-  scale.mutable_status()->set_replicas(ReplicasIn(object.status_bytes()));
+  scale.mutable_spec()->set_replicas(ReplicasOf(object));
+  scale.mutable_status()->set_replicas(CurrentReplicas(object));
   scale.mutable_status()->set_selector(SelectorOf(object).ToString());
   return scale;
 }

@@ -3,8 +3,7 @@
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
-#include "libs/api/object.h"
-#include "libs/api/selector.h"
+#include "libs/api/workloads.h"
 
 namespace pinnace {
 
@@ -18,8 +17,5 @@ struct ReplicaSpec {
   Selector selector;
   Selector template_labels;  // Matches a pod that has all the template's labels.
 };
-
-// The set's serialised PodTemplateSpec.
-absl::string_view TemplateOf(const Object& set);
 
 }  // namespace pinnace

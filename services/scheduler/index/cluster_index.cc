@@ -46,7 +46,7 @@ void ClusterIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   } else if (kind == &kinds::kNamespace) {
     if (sets_.SetNamespace(object.name(), after)) raise_(Signal::kNamespaceLabels);
   } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController ||
-             kind == &kinds::kService) {
+             kind == &kinds::kStatefulSet || kind == &kinds::kService) {
     peers_.Apply(before, after);
     if (!before || !after || before->spec_bytes() != after->spec_bytes()) {
       raise_(Signal::kPeerSelectors);

@@ -6,7 +6,7 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "pinnace/v1/replication.pb.h"
+#include "libs/api/workloads.h"
 #include "pinnace/v1/service.pb.h"
 
 namespace pinnace::scheduling {
@@ -19,15 +19,6 @@ std::string OwnerKey(absl::string_view api_version, absl::string_view kind, absl
 
 std::string OwnerKey(const Object& owner) {
   return OwnerKey(owner.kind().ApiVersion(), owner.kind().name, owner.ns(), owner.name());
-}
-
-Selector SelectorOf(const Object& owner) {
-  if (&owner.kind() == &kinds::kReplicationController) {
-    return Selector::FromEqualities(
-        Object::Parsed<v1::ReplicationControllerSpec>(owner.spec_bytes()).selector());
-  }
-  return Selector::From(Object::Parsed<v1::ReplicaSetSpec>(owner.spec_bytes()).selector())
-      .value_or(Selector());
 }
 
 Selector SelectorOfService(const ObjectPtr& service) {

@@ -10,12 +10,11 @@
 
 namespace pinnace::scheduling {
 
-// Says which pods are a pod's peers, to be spread apart by default: those that its ReplicaSet or
-// ReplicationController selects, and that every Service that selects it selects too. Kubernetes
-// also heeds StatefulSets, whose selectors belong here once that kind is served.
+// Says which pods are a pod's peers, to be spread apart by default: those that its ReplicaSet,
+// ReplicationController or StatefulSet selects, and that every Service that selects it selects too.
 class PeerSelectors {
  public:
-  // Takes a change to a ReplicaSet, a ReplicationController or a Service. Either may be null.
+  // Takes a change to an object of one of those kinds. Either may be null.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
   // Empty for a pod without peers. As in Kubernetes, the owner is found by kind and name. The

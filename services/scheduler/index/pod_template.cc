@@ -48,6 +48,17 @@ PodMatcher MatcherOf(const v1::PodAffinityTerm& term, absl::string_view own_name
   return matcher;
 }
 
+// Kubernetes 1.34 also tests the namespaceSelector of the pod that it is placing against no labels
+// at all. So a selector that only rules out, such as `env notin (prod)`, takes in every namespace.
+// The terms of pods that are already placed work as written.
+PodMatcher IncomingMatcherOf(const v1::PodAffinityTerm& term, absl::string_view own_namespace) {
+  PodMatcher matcher = MatcherOf(term, own_namespace);
+  if (matcher.namespace_selector && matcher.namespace_selector->Matches(Labels())) {
+    matcher.namespace_selector = Selector();
+  }
+  return matcher;
+}
+
 std::optional<Selector> SpreadSelector(const v1::TopologySpreadConstraint& constraint,
                                        const Labels& own_labels) {
   const auto stated = SelectorIf(constraint.has_label_selector(), constraint.label_selector());
@@ -121,7 +132,9 @@ PodAffinityTerms TemplateCompiler::CompilePodAffinity(const v1::Affinity& affini
                                                       absl::string_view ns) {
   PodAffinityTerms terms;
   const auto tally = [&](const v1::PodAffinityTerm& term, Role role, int weight = 0) {
-    return tallies_.Get(sets_.SetOf({MatcherOf(term, ns)}), term.topology_key(), role, weight);
+    const PodMatcher matcher =
+        role == Role::kMembers ? IncomingMatcherOf(term, ns) : MatcherOf(term, ns);
+    return tallies_.Get(sets_.SetOf({matcher}), term.topology_key(), role, weight);
   };
   const auto prefer = [&](const v1::PodAffinityTerm& term, int weight) {
     terms.preferred.push_back({tally(term, Role::kMembers), weight});
@@ -133,7 +146,8 @@ PodAffinityTerms TemplateCompiler::CompilePodAffinity(const v1::Affinity& affini
   const auto& required = near.required_during_scheduling_ignored_during_execution();
   if (!required.empty()) {
     std::vector<PodMatcher> matchers;
-    for (const v1::PodAffinityTerm& term : required) matchers.push_back(MatcherOf(term, ns));
+    for (const v1::PodAffinityTerm& term : required)
+      matchers.push_back(IncomingMatcherOf(term, ns));
     const std::shared_ptr<PodSet> matching_all = sets_.SetOf(std::move(matchers));
     for (const v1::PodAffinityTerm& term : required) {
       terms.required.push_back(tallies_.Get(matching_all, term.topology_key(), Role::kMembers));

@@ -17,6 +17,7 @@
 #include "libs/api/selector.h"
 #include "libs/api/taints.h"
 #include "libs/api/well_known.h"
+#include "libs/api/wire.h"
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/service.pb.h"
 
@@ -261,6 +262,7 @@ class Trial {
     if (!term.has_namespace_selector()) {
       return term.namespaces().empty() && ns == owner.metadata().namespace_();
     }
+    if (&owner == &pod_ && Selects(term.namespace_selector(), Labels())) return true;
     const bool known = cluster_.namespaces.contains(ns);
     return Selects(term.namespace_selector(),
                    known ? cluster_.namespaces.at(ns)->labels() : Labels());
@@ -341,8 +343,10 @@ class Trial {
             owner->name() != reference.name() || owner->ns() != pod_.metadata().namespace_()) {
           continue;
         }
-        if (&owner->kind() == &kinds::kReplicaSet)
-          return owner->As<v1::ReplicaSet>().spec().selector();
+        if (&owner->kind() !=
+            &kinds::kReplicationController)  // A StatefulSet's is in the same place.
+          return Object::Parsed<v1::LabelSelector>(
+              wire::Bytes(owner->spec_bytes(), {v1::ReplicaSetSpec::kSelectorFieldNumber}));
         v1::LabelSelector selector;
         *selector.mutable_match_labels() = owner->As<v1::ReplicationController>().spec().selector();
         return selector;

@@ -122,8 +122,12 @@ class SchedulingScenario : public testing::Test {
     return nodes;
   }
 
-  // The message of its Unschedulable condition, if it has one.
+  // The message of its Unschedulable condition, if it has one, less the part about preemption.
   std::string WhyPending(const std::string& name) {
+    const std::string message = PendingMessage(name);
+    return message.substr(0, message.find(" preemption:"));
+  }
+  std::string PendingMessage(const std::string& name) {
     const auto pod = cluster_.Find(kinds::kPod, Key(name))->As<v1::Pod>();
     const v1::PodCondition* condition = FindCondition(pod.status().conditions(), "PodScheduled");
     const bool unschedulable =

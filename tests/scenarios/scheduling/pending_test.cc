@@ -22,7 +22,11 @@ TEST_F(PendingTest, SaysWhyAndBindsWhenTheLabelAppears) {
       "0/3 nodes are available: 1 node(s) were unschedulable, 2 node(s) didn't match Pod's node "
       "affinity/selector.";
   EXPECT_EQ(WhyPending("picky"), why);
-  EXPECT_THAT(Events("picky", "FailedScheduling"), ElementsAre("Warning: " + why));
+  EXPECT_THAT(
+      Events("picky", "FailedScheduling"),
+      ElementsAre(
+          "Warning: " + why +
+          " preemption: 0/3 nodes are available: 3 Preemption is not helpful for scheduling."));
 
   Label(kinds::kNode, {"", "node-3"}, "disk", "ssd");
   EXPECT_EQ(NodeOf("picky"), "node-3");

@@ -1,6 +1,9 @@
 #include "tools/pinnace/explain/dump.h"
 
+#include <algorithm>
+#include <atomic>
 #include <set>
+#include <thread>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -9,12 +12,72 @@
 #include "libs/api/well_known.h"
 #include "libs/base/text.h"
 #include "pinnace/v1/meta.pb.h"
+#include "tools/pinnace/explain/list_pieces.h"
 #include "tools/pinnace/objects/manifest_files.h"
 
 namespace pinnace {
 namespace {
 
 constexpr size_t kMostWarnings = 5;
+
+// What one text holds.
+struct Contents {
+  absl::Status status;
+  std::vector<ObjectPtr> objects;
+  std::vector<std::string> warnings;
+  std::set<std::string> other_kinds;
+};
+
+Contents ContentsOf(absl::string_view text, absl::string_view source, int first_line = 1) {
+  const absl::StatusOr<std::vector<Manifest>> manifests = ReadManifests(
+      text, source,
+      {.allow_unknown_fields = true, .allow_other_kinds = true, .first_line = first_line});
+  if (!manifests.ok()) return {manifests.status()};
+  Contents contents;
+  for (const Manifest& manifest : *manifests) {
+    for (const std::string& warning : manifest.warnings) {
+      if (contents.warnings.size() < kMostWarnings) contents.warnings.push_back(warning);
+    }
+    if (manifest.kind == nullptr) {
+      contents.other_kinds.insert(QuotedExcerpt(absl::StrCat(
+          StringMember(manifest.json, "apiVersion"), " ", StringMember(manifest.json, "kind"))));
+      continue;
+    }
+    v1::ObjectMeta& metadata = MutableMetadataOf(*manifest.message);
+    if (metadata.name().empty()) {
+      return {absl::InvalidArgumentError(
+          manifest.Explain("metadata.name", "missing; every object needs a name"))};
+    }
+    if (!manifest.kind->namespaced) metadata.clear_namespace_();
+    if (manifest.kind->namespaced && metadata.namespace_().empty())
+      metadata.set_namespace_(kDefaultNamespace);
+    manifest.kind->rules().SetDefaults(*manifest.message);
+    contents.objects.push_back(Object::From(*manifest.message));
+  }
+  return contents;
+}
+
+std::vector<Contents> ReadInPieces(absl::string_view text, absl::string_view source) {
+  const CutList cut = CutIntoPieces(text);
+  if (cut.pieces.empty()) return {ContentsOf(text, source)};
+  std::vector<Contents> all(cut.pieces.size() + 1);
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < cut.pieces.size(); i = next++) {
+      all[i] = ContentsOf(cut.pieces[i].AsList(), source, cut.pieces[i].first_line);
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (unsigned i = 1; i < std::thread::hardware_concurrency(); ++i) helpers.emplace_back(work);
+    all.back() = ContentsOf(cut.rest, source);
+    work();
+  }
+  // An alias may have been cut from its anchor. If not, the whole tells the error best.
+  const bool all_read =
+      std::ranges::all_of(all, [](const Contents& each) { return each.status.ok(); });
+  return all_read ? std::move(all) : std::vector{ContentsOf(text, source)};
+}
 
 }  // namespace
 
@@ -28,29 +91,21 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
   Dump dump;
   std::set<std::string> other_kinds;
   for (const std::string& path : paths) {
-    const absl::StatusOr<std::vector<Manifest>> manifests =
-        ReadManifestFile(path, {.allow_unknown_fields = true, .allow_other_kinds = true});
-    if (!manifests.ok()) return manifests.status();
-    for (const Manifest& manifest : *manifests) {
-      for (const std::string& warning : manifest.warnings) {
-        if (dump.warnings.size() < kMostWarnings) dump.warnings.push_back(warning);
+    const absl::StatusOr<std::string> text = ReadFileOrInput(path);
+    if (!text.ok()) return text.status();
+    for (Contents& contents : ReadInPieces(*text, SourceName(path))) {
+      if (!contents.status.ok()) return contents.status;
+      for (ObjectPtr& object : contents.objects)
+        dump.tables[&object->kind()].Put(std::move(object));
+      for (std::string& warning : contents.warnings) {
+        if (dump.warnings.size() < kMostWarnings) dump.warnings.push_back(std::move(warning));
       }
-      if (manifest.kind == nullptr) {
-        other_kinds.insert(QuotedExcerpt(absl::StrCat(StringMember(manifest.json, "apiVersion"),
-                                                      " ", StringMember(manifest.json, "kind"))));
-        continue;
-      }
-      v1::ObjectMeta& metadata = MutableMetadataOf(*manifest.message);
-      if (metadata.name().empty()) {
-        return absl::InvalidArgumentError(
-            manifest.Explain("metadata.name", "missing; every object needs a name"));
-      }
-      if (!manifest.kind->namespaced) metadata.clear_namespace_();
-      if (manifest.kind->namespaced && metadata.namespace_().empty())
-        metadata.set_namespace_(kDefaultNamespace);
-      manifest.kind->rules().SetDefaults(*manifest.message);
-      dump.tables[manifest.kind].Put(Object::From(*manifest.message));
+      other_kinds.merge(contents.other_kinds);
     }
+  }
+  if (dump.tables.empty() && other_kinds.empty()) {
+    return absl::InvalidArgumentError("there is no object in " +
+                                      Printable(absl::StrJoin(paths, ", ")));
   }
   if (!other_kinds.empty()) {
     dump.warnings.push_back("objects of these kinds were left out: " +

@@ -1,9 +1,9 @@
 #include "tools/pinnace/objects/manifest_files.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <iostream>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -67,16 +67,19 @@ Command::Argument FileOptions::AddTo(Command& command) {
       .Placeholder("PATH");
 }
 
-absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path,
-                                                       ManifestOptions options) {
-  if (path == "-") {
-    std::ostringstream text;
-    text << std::cin.rdbuf();
-    return ReadManifests(std::move(text).str(), "<stdin>", options);
-  }
-  const absl::StatusOr<std::string> text = ReadFile(path);
+absl::StatusOr<std::string> ReadFileOrInput(const std::string& path) {
+  if (path != "-") return ReadFile(path);
+  std::string text;
+  std::array<char, 1 << 16> block{};
+  while (std::cin.read(block.data(), block.size()).gcount() > 0)
+    text.append(block.data(), std::cin.gcount());
+  return text;
+}
+
+absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path) {
+  const absl::StatusOr<std::string> text = ReadFileOrInput(path);
   if (!text.ok()) return text.status();
-  return ReadManifests(*text, path, options);
+  return ReadManifests(*text, SourceName(path));
 }
 
 absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options) {

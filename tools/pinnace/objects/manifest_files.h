@@ -26,9 +26,10 @@ struct NamedManifest {
   ObjectKey key;  // In the manifest's namespace, else that of -n, else "default".
 };
 
-// Reads one file, or standard input for "-".
-absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path,
-                                                       ManifestOptions options = {});
+// In these, the path "-" is standard input.
+absl::StatusOr<std::string> ReadFileOrInput(const std::string& path);
+inline std::string SourceName(const std::string& path) { return path == "-" ? "<stdin>" : path; }
+absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path);
 
 // Reads files, the .yaml, .yml and .json files of folders, and standard input for "-". The error
 // has a line for each problem in any of them. Finding no object at all is one.

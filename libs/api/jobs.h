@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include <absl/strings/string_view.h>
+
+#include "pinnace/v1/job.pb.h"
+
+namespace pinnace {
+
+inline constexpr char kJobUidLabel[] = "batch.kubernetes.io/controller-uid";
+
+// A Job's conditions.
+inline constexpr char kJobSuspended[] = "Suspended";
+inline constexpr char kJobFailureTarget[] = "FailureTarget";
+inline constexpr char kJobFailed[] = "Failed";
+inline constexpr char kJobSuccessCriteriaMet[] = "SuccessCriteriaMet";
+inline constexpr char kJobComplete[] = "Complete";
+
+inline bool IsIndexed(const v1::JobSpec& spec) { return spec.completion_mode() == "Indexed"; }
+
+// Some indexes of a Job, which are written "0,2-4".
+class IndexSet {
+ public:
+  // Nothing unless they rise.
+  static std::optional<IndexSet> Parse(absl::string_view text);
+
+  void Add(int index);
+  void KeepBelow(int limit);
+
+  bool Contains(int index) const { return FirstMissingFrom(index) != index; }
+  int FirstMissingFrom(int index) const;
+  int size() const;
+  int end() const { return runs_.empty() ? 0 : runs_.rbegin()->second; }  // Above them all.
+  int CountSharedWith(const IndexSet& other) const;
+  std::string ToString() const;
+
+ private:
+  std::map<int, int> runs_;  // From the first to beyond the last. No two touch.
+};
+
+}  // namespace pinnace
