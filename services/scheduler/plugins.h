@@ -28,7 +28,7 @@ struct Plugin {
 
   absl::string_view name;
   unsigned points = 0;
-  // Null for one that is built into the scheduler, or has nothing to do without volumes or devices.
+  // Null for one that is built into the scheduler, or has nothing to do here.
   RuleMaker* make = nullptr;
   int weight = 1;  // In the default profile.
   // The steps of kPreFilter and kPreScore without which its next step fails in Kubernetes.

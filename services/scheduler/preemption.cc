@@ -138,7 +138,7 @@ class Hunt {
     if (hopeless) return;
 
     Trial trial(index_);
-    for (const Prey& each : prey) trial.Remove(*each.pod, node);
+    for (const Prey& each : prey) Seat(trial, *each.pod, node, -1);
     if (const Filtered emptied = FilterOn(node); emptied.feasible.empty()) {
       for (const Rejection& rejection : emptied.rejections) ++reasons_[rejection.reason];
       absl::c_copy(emptied.retry_on, std::back_inserter(search_.retry_on));
@@ -148,12 +148,24 @@ class Hunt {
     absl::c_stable_partition(prey, [](const Prey& each) { return each.guarded; });
     std::vector<Prey> victims;
     for (const Prey& each : prey) {
-      trial.Add(*each.pod, node);
+      Seat(trial, *each.pod, node, 1);
       if (!FilterOn(node).feasible.empty()) continue;
-      trial.Remove(*each.pod, node);
+      Seat(trial, *each.pod, node, -1);
       victims.push_back(each);
     }
     if (!victims.empty()) Consider(node, std::move(victims));
+  }
+
+  // `pods` is 1 or -1. Kubernetes takes a terminating victim off the spread counts too, though it
+  // was never in them.
+  void Seat(Trial& trial, const IndexedPod& pod, NodeId node, int pods) const {
+    pods > 0 ? trial.Add(pod, node) : trial.Remove(pod, node);
+    if (!pod.object->terminating()) return;
+    for (const SpreadConstraint& constraint : candidate_.pod.spread) {
+      if (constraint.hard && pod.compiled->label_class->IsIn(constraint.pods->set())) {
+        trial.Adjust(constraint.pods, node, pods);
+      }
+    }
   }
 
   void Consider(NodeId node, std::vector<Prey> victims) {

@@ -115,8 +115,8 @@ TEST_P(RecordingsTest, MatchKubeScheduler) {
 
 INSTANTIATE_TEST_SUITE_P(Topics, RecordingsTest,
                          testing::Values("node-affinity", "pod-affinity", "resources", "taints",
-                                         "negative-namespaces", "spread", "profiles", "preemption",
-                                         "random"));
+                                         "negative-namespaces", "spread", "profiles",
+                                         "mixed-profiles", "images", "preemption", "random"));
 
 }  // namespace
 }  // namespace pinnace::scheduling

@@ -115,9 +115,9 @@ Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
     profiles_.push_back(scheduling::MakeProfile(index_, config));
     events_.try_emplace(config.scheduler_name, env, writer_, config.scheduler_name);
   }
-  for (const Kind* kind :
-       {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet, &kinds::kReplicationController,
-        &kinds::kStatefulSet, &kinds::kService, &kinds::kPodDisruptionBudget}) {
+  for (const Kind* kind : {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet,
+                           &kinds::kReplicationController, &kinds::kStatefulSet, &kinds::kService,
+                           &kinds::kPersistentVolumeClaim, &kinds::kPodDisruptionBudget}) {
     informer_.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
       index_.Apply(before, after);
     });
@@ -248,6 +248,8 @@ void Scheduler::Loop::MakeRoomOrWait(const IndexedPod& pod, const Profile& profi
         !absl::c_all_of(search.found->victims, leaving)) {
       return Preempt(pod, profile, *search.found, message);
     }
+    // A spread constraint raises no signal when a pod that was terminating is gone.
+    decision.retry_on.push_back(scheduling::Signal::kResourcesFreed);
   } else if (!search.keeps_nomination && !pod.nominated_node.empty()) {
     index_.Nominate(pod, {});
     return Requeue(pod);

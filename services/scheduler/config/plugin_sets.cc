@@ -168,8 +168,6 @@ void ReadPluginSets(const config::Plugins& plugins, const FieldPath& path, Profi
     }
   }
   profile.preempts = FindIn(at[kPostFilter], "DefaultPreemption") != nullptr;
-  profile.options.balances_best_effort =
-      FindIn(at[kPreScore], "NodeResourcesBalancedAllocation") == nullptr;
 }
 
 }  // namespace pinnace::scheduling

@@ -47,6 +47,7 @@ ExaminerMaker ExamineTaints;
 ExaminerMaker ExamineNodeAffinity;
 ExaminerMaker ExaminePorts;
 ExaminerMaker ExamineResources;
+ExaminerMaker ExamineClaims;
 ExaminerMaker ExamineSpread;
 ExaminerMaker ExaminePodAffinity;
 

@@ -12,10 +12,15 @@ namespace {
 
 ExaminerMaker* ExaminerOf(absl::string_view rule) {
   static const auto* const kByRule = new std::map<absl::string_view, ExaminerMaker*>{
-      {"NodeUnschedulable", ExamineCordons}, {"NodeName", ExamineNodeName},
-      {"TaintToleration", ExamineTaints},    {"NodeAffinity", ExamineNodeAffinity},
-      {"NodePorts", ExaminePorts},           {"NodeResourcesFit", ExamineResources},
-      {"PodTopologySpread", ExamineSpread},  {"InterPodAffinity", ExaminePodAffinity},
+      {"NodeUnschedulable", ExamineCordons},
+      {"NodeName", ExamineNodeName},
+      {"TaintToleration", ExamineTaints},
+      {"NodeAffinity", ExamineNodeAffinity},
+      {"NodePorts", ExaminePorts},
+      {"NodeResourcesFit", ExamineResources},
+      {"VolumeBinding", ExamineClaims},
+      {"PodTopologySpread", ExamineSpread},
+      {"InterPodAffinity", ExaminePodAffinity},
   };
   return kByRule->at(rule);
 }

@@ -1,4 +1,4 @@
-// Host ports that are taken, and resources that are short.
+// Host ports that are taken, resources that are short, and claims that are elsewhere.
 
 #include <algorithm>
 #include <limits>
@@ -15,15 +15,32 @@ namespace {
 
 using Pods = std::vector<const IndexedPod*>;
 
-std::string Amount(absl::string_view resource, absl::int128 wide) {
+constexpr int64_t kMebibyte = 1 << 20;
+
+bool IsInBytes(absl::string_view resource) {
+  return resource == "memory" || resource == "ephemeral-storage" ||
+         absl::StartsWith(resource, "hugepages-");
+}
+
+std::string ExactAmount(absl::string_view resource, absl::int128 wide) {
   const auto amount =
       static_cast<int64_t>(std::clamp<absl::int128>(wide, 0, std::numeric_limits<int64_t>::max()));
   if (resource == "cpu") return Quantity::FromMilli(amount).ToString();
-  const bool bytes = resource == "memory" || resource == "ephemeral-storage" ||
-                     absl::StartsWith(resource, "hugepages-");
-  return Quantity::FromValue(amount, bytes && amount % 1024 == 0 ? Quantity::Style::kBinary
-                                                                 : Quantity::Style::kDecimal)
-      .ToString();
+  const std::string decimal = Quantity::FromValue(amount, Quantity::Style::kDecimal).ToString();
+  if (!IsInBytes(resource)) return decimal;
+  const std::string binary = Quantity::FromValue(amount, Quantity::Style::kBinary).ToString();
+  return amount % kMebibyte == 0 || binary.size() < decimal.size() ? binary : decimal;
+}
+
+// Down to whole mebibytes, unless it is whole megabytes: a sum of both sorts is hard to read.
+absl::int128 Rounded(absl::string_view resource, absl::int128 amount) {
+  if (!IsInBytes(resource) || amount < kMebibyte || amount % 1'000'000 == 0) return amount;
+  return amount - amount % kMebibyte;
+}
+
+std::string Amount(absl::string_view resource, absl::int128 amount) {
+  const absl::int128 rounded = Rounded(resource, amount);
+  return (rounded == amount ? "" : "about ") + ExactAmount(resource, rounded);
 }
 
 template <typename Edit>
@@ -38,7 +55,7 @@ void ScaleRequests(v1::PodSpec& spec, const std::string& resource, int64_t to, i
   const auto scale = [&](v1::ResourceRequirements& resources) {
     if (!resources.requests().contains(resource)) return;
     const absl::int128 scaled = absl::int128(AmountsOf(resources.requests())[resource]) * to / from;
-    (*resources.mutable_requests())[resource].set_value(Amount(resource, scaled));
+    (*resources.mutable_requests())[resource].set_value(ExactAmount(resource, scaled));
   };
   EditContainers(spec, [&](v1::Container& container) { scale(*container.mutable_resources()); });
   if (spec.has_resources()) scale(*spec.mutable_resources());
@@ -76,7 +93,8 @@ std::optional<Cause> Shortage(const Case& given, NodeId node, const std::string&
                                                 Amount(resource, lacking), " short"),
       .distance = static_cast<double>(lacking) / static_cast<double>(request)};
   const int64_t overhead = AmountsOf(given.pod.spec().overhead())[resource];
-  if (const absl::int128 room = allocatable - taken - overhead; room > 0 && request > overhead) {
+  if (const absl::int128 room = Rounded(resource, allocatable - taken - overhead);
+      room > 0 && request > overhead) {
     cause.fixes.push_back(
         {.words = absl::StrCat("request ", Amount(resource, room), " of ", resource, ", not ",
                                Amount(resource, request - overhead)),
@@ -130,6 +148,28 @@ Examiner ExaminePorts(const Case& given) {
           cause.fixes.begin(),
           {.words = "do without " + port,
            .edit_pod = [number = wanted.port](v1::PodSpec& spec) { DropHostPort(spec, number); }});
+    }
+    return causes;
+  };
+}
+
+Examiner ExamineClaims(const Case& given) {
+  return [&given](NodeId node) {
+    std::vector<Cause> causes;
+    for (const ObjectKey& key : given.candidate.pod.claims) {
+      const ObjectPtr& claim = given.index.claims().Find(key);
+      const std::string subject = absl::StrCat("the claim ", key.name);
+      if (claim == nullptr || claim->terminating()) {
+        causes.push_back(
+            {.summary = subject + (claim == nullptr ? " does not exist" : " is being deleted")});
+      } else if (const auto home = given.index.claims().HomeOf(*claim, given.nodes());
+                 home && *home != given.nodes().name(node)) {
+        const bool gone = given.nodes().NodesNamed(*home).empty();
+        causes.push_back(
+            {.summary = absl::StrCat(
+                 subject, " is a folder on ", *home,
+                 gone ? ", which is gone; delete the claim and the pod to start afresh" : "")});
+      }
     }
     return causes;
   };

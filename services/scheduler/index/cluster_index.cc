@@ -51,6 +51,9 @@ void ClusterIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
     if (!before || !after || before->spec_bytes() != after->spec_bytes()) {
       raise_(Signal::kPeerSelectors);
     }
+  } else if (kind == &kinds::kPersistentVolumeClaim) {
+    claims_.Apply(before, after);
+    raise_(Signal::kClaims);
   } else if (kind == &kinds::kPodDisruptionBudget) {
     after ? budgets_.Put(after) : budgets_.Remove(object.ns(), object.name());
   }
@@ -177,7 +180,7 @@ const IndexedPod* ClusterIndex::FindPod(const ObjectKey& key) const {
 size_t ClusterIndex::entries() const {
   return nodes_.entries() + sets_.entries() + tallies_.size() + compiler_.entries() +
          peers_.size() + pods_.size() + images_.size() + nominees_.size() +
-         placed_by_priority_.size() + budgets_.size();
+         placed_by_priority_.size() + budgets_.size() + claims_.size();
 }
 
 void ClusterIndex::Place(IndexedPod& pod, NodeId node) {
@@ -214,6 +217,7 @@ void ClusterIndex::Count(const IndexedPod& pod, NodeId node, int pods) {
   if (nodes_.object(node) == nullptr) return;
   const PodTemplate& compiled = *pod.compiled;
   loads_.Add(node, *compiled.requests, compiled.host_ports, pods);
+  for (const ObjectKey& claim : compiled.claims) claims_.AddUsers(claim, node, pods);
   compiled.label_class->Add(node, pods, pod.object->terminating());
   for (const TallyPtr& tally : compiled.pod_affinity.held) tally->Add(node, pods);
 }

@@ -10,6 +10,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "libs/api/object_table.h"
+#include "services/scheduler/index/claim_homes.h"
 #include "services/scheduler/index/node_images.h"
 #include "services/scheduler/index/node_loads.h"
 #include "services/scheduler/index/node_table.h"
@@ -76,6 +77,7 @@ class ClusterIndex {
   using Nominees = absl::btree_map<std::string, absl::btree_map<ObjectKey, const IndexedPod*>>;
   const Nominees& nominees() const { return nominees_; }
   const ObjectTable& budgets() const { return budgets_; }
+  const ClaimHomes& claims() const { return claims_; }
   const NodeImages& images() const { return images_; }
   const NodeTable& nodes() const { return nodes_; }
   const NodeLoads& loads() const { return loads_; }
@@ -98,6 +100,7 @@ class ClusterIndex {
   NodeTable nodes_;
   NodeLoads loads_;
   NodeImages images_;
+  ClaimHomes claims_;
   PodSetIndex sets_;
   TallyPool tallies_{nodes_, raise_};
   TemplateCompiler compiler_{sets_, tallies_};

@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/claims.h"
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
 #include "pinnace/v1/pod.pb.h"
@@ -121,6 +122,9 @@ PodTemplate TemplateCompiler::Compile(const Object& pod) {
       .pod_affinity = CompilePodAffinity(spec.affinity(), pod.ns()),
       .spread_by_default = spec.topology_spread_constraints().empty(),
   };
+  for (const absl::string_view claim : ClaimsOf(pod)) {
+    compiled.claims.push_back({std::string(pod.ns()), std::string(claim)});
+  }
   for (const v1::TopologySpreadConstraint& constraint : spec.topology_spread_constraints()) {
     compiled.spread.push_back(
         CompileSpread(constraint, SpreadSelector(constraint, pod.labels()), *compiled.label_class));

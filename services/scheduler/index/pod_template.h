@@ -62,6 +62,7 @@ struct PodTemplate {
   std::shared_ptr<LabelClass> label_class;
   std::shared_ptr<const Requests> requests;
   std::vector<HostPort> host_ports;
+  std::vector<ObjectKey> claims;
   std::vector<std::string> images;  // One for each container, always with a tag or digest.
   std::shared_ptr<const Tolerations> tolerations;
   std::shared_ptr<const NodeAffinityTerms> node_affinity;

@@ -17,6 +17,7 @@ enum class Signal : uint64_t {
   kNamespaceLabels,
   kPeerSelectors,  // Of the Services and controllers from which default spread follows.
   kNominationEnded,
+  kClaims,
   kFirstOfTallies,
 };
 

@@ -28,6 +28,12 @@ class Trial {
   void Add(const IndexedPod& pod, NodeId node) { Seat(pod, node, 1); }
   void Remove(const IndexedPod& pod, NodeId node) { Seat(pod, node, -1); }
 
+  // Changes one tally, and nothing else.
+  void Adjust(const TallyPtr& tally, NodeId node, int pods) {
+    tally->Add(node, pods);
+    undo_.emplace_back([tally, node, pods] { tally->Add(node, -pods); });
+  }
+
   // Adds or replaces a node.
   void Put(const ObjectPtr& node) {
     const std::optional<NodeId> id = index_.nodes().Find(node->name());

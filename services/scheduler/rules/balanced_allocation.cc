@@ -27,7 +27,7 @@ struct BalanceAnswers {
 class BalancedAllocation final : public Rule {
  public:
   BalancedAllocation(const ClusterIndex& index, const RuleOptions& options)
-      : memo_(index.loads(), options.balanced), always_(options.balances_best_effort) {}
+      : memo_(index.loads(), options.balanced) {}
 
   absl::string_view name() const override { return "NodeResourcesBalancedAllocation"; }
 
@@ -35,7 +35,7 @@ class BalancedAllocation final : public Rule {
              absl::Span<int32_t> scores) const override {
     const Requests& requests = *candidate.pod.requests;
     const auto wanted = [&](const ScoredResource& each) { return requests.Of(each.name) != 0; };
-    if (!always_ && absl::c_none_of(memo_.options(), wanted)) return false;
+    if (absl::c_none_of(memo_.options(), wanted)) return false;
     const BalanceAnswers& answers = memo_.For(requests);
     for (size_t i = 0; i < scores.size(); ++i) scores[i] = answers.scores[nodes.list[i]];
     return true;
@@ -43,7 +43,6 @@ class BalancedAllocation final : public Rule {
 
  private:
   mutable LoadMemo<BalanceAnswers, ScoredResources> memo_;
-  const bool always_;
 };
 
 }  // namespace

@@ -27,9 +27,8 @@ class ImageLocality final : public Rule {
     for (const std::string& image : candidate.pod.images) {
       const NodeImages::Sizes* holders = index_.images().Find(image);
       if (holders == nullptr) continue;
-      // Where nodes disagree on the size, Kubernetes believes the one that it saw first.
       const auto size =
-          static_cast<double>(std::clamp<int64_t>(holders->begin()->second, 0, int64_t{1} << 60));
+          static_cast<double>(std::clamp<int64_t>(SizeOf(*holders), 0, int64_t{1} << 60));
       const double spread =
           static_cast<double>(holders->size()) / static_cast<double>(index_.nodes().all().size());
       sums.resize(index_.nodes().id_limit());
@@ -47,6 +46,18 @@ class ImageLocality final : public Rule {
   }
 
  private:
+  // Where nodes disagree, Kubernetes believes the one that it saw first, and it lists them by name.
+  int64_t SizeOf(const NodeImages::Sizes& holders) const {
+    const int64_t any = holders.begin()->second;
+    if (std::all_of(holders.begin(), holders.end(),
+                    [&](const auto& each) { return each.second == any; }))
+      return any;
+    const auto by_name = [this](const auto& a, const auto& b) {
+      return index_.nodes().name(a.first) < index_.nodes().name(b.first);
+    };
+    return std::min_element(holders.begin(), holders.end(), by_name)->second;
+  }
+
   const ClusterIndex& index_;
 };
 

@@ -28,7 +28,8 @@ struct FitAnswers {
       short_of.Set(node, request > 0 && taken + request > allocatable);
       exceeds_allocatable |= request > allocatable;
     };
-    check(full, 1, load.pods, load.max_pods);
+    // Kubernetes tries preemption even on a node that takes no pods at all.
+    full.Set(node, load.pods >= load.max_pods);
     check(short_of_cpu, requests.exact.cpu, load.cpu, load.allocatable.cpu);
     check(short_of_memory, requests.exact.memory, load.memory, load.allocatable.memory);
     auto short_of = short_of_other.begin();

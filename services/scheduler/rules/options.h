@@ -44,7 +44,6 @@ struct RuleOptions {
   v1::NodeAffinity added_affinity;
   FitOptions fit;
   ScoredResources balanced = {{"cpu"}, {"memory"}};
-  bool balances_best_effort = false;  // So it does when its PreScore step is disabled.
   PodAffinityOptions pod_affinity;
   DefaultSpread default_spread = DefaultSpread::System();
 };

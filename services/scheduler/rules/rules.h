@@ -17,6 +17,7 @@ RuleMaker MakeTaintToleration;
 RuleMaker MakeNodeAffinity;
 RuleMaker MakeNodePorts;
 RuleMaker MakeNodeResourcesFit;
+RuleMaker MakeVolumeBinding;
 RuleMaker MakePodTopologySpread;
 RuleMaker MakeInterPodAffinity;
 RuleMaker MakeBalancedAllocation;

@@ -231,7 +231,10 @@ class Trial {
         const auto has_it = [&](const Node& each) { return SizeOn(each, container.image()) > 0; };
         const double share = static_cast<double>(absl::c_count_if(cluster_.nodes, has_it)) /
                              static_cast<double>(cluster_.nodes.size());
-        sum += static_cast<int64_t>(static_cast<double>(SizeOn(node, container.image())) * share);
+        if (has_it(node)) {
+          const int64_t size = SizeOn(*absl::c_find_if(cluster_.nodes, has_it), container.image());
+          sum += static_cast<int64_t>(static_cast<double>(size) * share);
+        }
         most += 1000 << 20;
       }
     }

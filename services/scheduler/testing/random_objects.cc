@@ -60,7 +60,7 @@ v1::Node RandomObjects::Node(const std::string& name) {
     if (!OneIn(2)) continue;
     v1::ContainerImage& held = *node.mutable_status()->add_images();
     held.add_names(image);
-    held.set_size_bytes(int64_t{mebibytes} << 20);
+    held.set_size_bytes(int64_t{mebibytes} << (OneIn(4) ? 19 : 20));
   }
   return node;
 }

@@ -127,6 +127,21 @@ TEST_F(PreemptionTest, ReplicasPreemptOneVictimEachThroughLostReplies) {
   EXPECT_EQ(preempted, 3);
 }
 
+TEST_F(PreemptionTest, GoesOnToALiveVictimOnceATerminatingOneHasLeft) {
+  const std::string spread =
+      "topologySpreadConstraints: [{labelSelector: {matchLabels: {app: web}}, maxSkew: 1, "
+      "minDomains: 2, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule}]";
+  CreatePod("live", "priorityClassName: middle", {{"app", "web"}});
+  CreatePod("leaving", "priorityClassName: low", {{"app", "web"}});
+  HoldUpTheNode();
+  DeletePod("leaving");
+  CreatePod("urgent", "priorityClassName: high, " + spread, {{"app", "web"}});
+  EXPECT_EQ(PodNamed("urgent").status().nominated_node_name(), "node-1");
+  EXPECT_EQ(Bound(), (Names{"live"}));
+  LetTheNodeGoOn();
+  EXPECT_EQ(Bound(), (Names{"urgent"}));
+}
+
 TEST_F(PreemptionTest, TheDefaultClassAppliesToPodsThatNameNone) {
   const auto usual = [](const std::string& name) {
     return FromText<v1::PriorityClass>("metadata { name: '" + name +
