@@ -102,7 +102,7 @@ def test_a_dead_node_counts_as_an_empty_spread_domain(new_cluster):
     cluster.apply(web)
     name = pending(cluster, "web")
     assert (
-        f"{ZONE}=zone-c has only 0, and that domain still counts though node-3 is down"
+        f"{ZONE}=zone-c has none, and that domain still counts though node-3 is down"
         in cluster.run("explain", name)
     )
     ways = remedies(explain(cluster, name))
@@ -198,6 +198,38 @@ def test_every_rule_is_heard_and_a_remedy_has_no_needless_change(offline):
     ]
     assert verdict["objections"][1]["detail"] == "500m of 4 is free, 1500m short"
     assert remedies(found)[0] == "tolerate the taint gpu:NoSchedule + request 500m of cpu, not 2"
+
+
+def test_bytes_are_told_in_round_numbers(offline):
+    old, new = pod("old", nodeName="a"), pod("new")
+    old["spec"]["containers"][0]["resources"] = {"requests": {"memory": "7G"}}
+    new["spec"]["containers"][0]["resources"] = {"requests": {"memory": "2Gi"}}
+    text = offline([node("a"), old], new).stdout
+    assert "about 1516Mi of 8Gi is free, about 531Mi short" in text
+    assert "request 1516Mi of memory, not 2Gi (1 node)" in text
+
+
+def test_a_tainted_node_does_not_hide_that_there_are_more_replicas_than_nodes(offline):
+    control = node("a", taints=[{"key": "control-plane", "effect": "NoSchedule"}])
+    objects = [control, node("b"), pod("old", {"app": "db"}, nodeName="b")]
+    new = pod("new", {"app": "db"}, affinity={"podAntiAffinity": {REQUIRED: [term("db")]}})
+    assert "There are more replicas than nodes" in offline(objects, new).stdout
+
+
+def test_a_node_with_a_pod_for_one_of_two_affinity_terms_is_told_of_both(offline):
+    objects = [
+        *(node("a"), pod("both", {"app": "db", "tier": "gold"}, nodeName="a")),
+        *(node("b"), pod("half", {"app": "db"}, nodeName="b")),
+    ]
+    gold = {"labelSelector": {"matchLabels": {"tier": "gold"}}, "topologyKey": HOST}
+    new = pod("new", affinity={"podAffinity": {REQUIRED: [term("db"), gold]}})
+    assert "wants a pod with app=db and tier=gold on the node" in offline(objects, new).stdout
+
+
+def test_a_spread_with_no_domain_at_all(offline):
+    exported = pod("new", topologySpreadConstraints=[spread("web")[0] | {"minDomains": 0}])
+    exported["metadata"]["uid"] = "1"
+    assert f'no node has the label "{ZONE}"' in offline([node("a")], exported).stdout
 
 
 def test_a_thousand_nodes_fit_on_a_screen(offline):

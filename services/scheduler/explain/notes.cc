@@ -39,7 +39,8 @@ void NoteWhyNotTried(const Case& given, Notes& notes) {
 }
 
 void NoteFullDomains(const Case& given, Notes& notes) {
-  const NodeSet allowed = given.candidate.pod.node_affinity->Matching(given.nodes());
+  const NodeSet allowed = given.candidate.pod.node_affinity->Matching(given.nodes()) -
+                          NodesRepelling(*given.candidate.pod.tolerations, given.nodes());
   for (const TallyPtr& pods : given.candidate.pod.pod_affinity.forbidden) {
     if (allowed.empty() || !given.candidate.pod.label_class->IsIn(pods->set()) ||
         !(allowed - pods->NodesNear()).empty()) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
@@ -51,7 +52,7 @@ Tie TieOf(const Case& given, const Tally& tally) {
 }
 
 std::string Matched(const PodMatcher& matcher) {
-  if (!matcher.selector) return "no labelSelector";
+  if (!matcher.selector) return "no pod";
   return matcher.selector->empty() ? "any labels" : matcher.selector->ToString();
 }
 
@@ -114,9 +115,10 @@ const IndexedPod* FirstPlaced(const Case& given,
 
 // Why not a single pod meets one term.
 Cause Unmatched(const Case& given, const PodMatcher& matcher) {
+  if (!matcher.selector) return {.summary = "affinity has no labelSelector, so no pod matches it"};
   Cause cause{.summary = absl::StrCat("affinity wants a pod with ", Matched(matcher), ", but ")};
   const Vocabulary labels = Vocabulary::OfPods(given.index);
-  const Selector selector = matcher.selector.value_or(Selector());
+  const Selector& selector = *matcher.selector;
   for (const Requirement& each : selector.requirements()) {
     const std::optional<std::string> meant = labels.KeyMeantBy(each.key);
     if (!labels.Doubt(each) ||
@@ -126,9 +128,8 @@ Cause Unmatched(const Case& given, const PodMatcher& matcher) {
     if (meant) cause.fixes.push_back(RespellingPodKey(each.key, *meant));
     return cause;
   }
-  const IndexedPod* outsider = FirstPlaced(given, [&](const IndexedPod& pod) {
-    return matcher.selector && matcher.selector->Matches(pod.object->labels());
-  });
+  const IndexedPod* outsider = FirstPlaced(
+      given, [&](const IndexedPod& pod) { return selector.Matches(pod.object->labels()); });
   cause.summary += outsider != nullptr ? absl::StrCat("the term does not look in the namespace of ",
                                                       NameOf(*outsider))
                                        : "none has been placed";
@@ -170,6 +171,10 @@ std::vector<Tie> Attractions(const Case& given) {
   const std::vector<Cause> lonely =
       company.empty() && !first_of_group ? WhyNoCompany(given) : std::vector<Cause>();
   const Vocabulary labels = Vocabulary::OfNodes(given.nodes());
+  // A pod that matches only the term at hand is no company.
+  std::set<std::string> wanted;
+  for (size_t i = 0; i < required.size(); ++i)
+    wanted.insert(Matched(pod.pod_affinity.held[i]->set().matchers()[0]));
 
   std::vector<Tie> ties;
   for (int i = 0; i < std::ssize(required); ++i) {
@@ -183,9 +188,9 @@ std::vector<Tie> Attractions(const Case& given) {
     if (!lonely.empty()) {
       tie.cause = lonely[i];
     } else if (!first_of_group) {
-      tie.cause.summary = absl::StrCat("affinity wants a pod with ", Matched(matcher), " ",
-                                       Beside(*tie.topology), "; ", NameOf(*company[0]), " is on ",
-                                       given.nodes().name(company[0]->node.value_or(0)));
+      tie.cause.summary = absl::StrCat("affinity wants a pod with ", absl::StrJoin(wanted, " and "),
+                                       " ", Beside(*tie.topology), "; ", NameOf(*company[0]),
+                                       " is on ", given.nodes().name(company[0]->node.value_or(0)));
     }
     tie.unlabelled = {
         .summary = absl::StrCat("affinity by ", term.topology_key(), " needs that label, and ",

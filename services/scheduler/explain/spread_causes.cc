@@ -62,9 +62,11 @@ Change Softening(const Imbalance& imbalance) {
 void BlameEmptiest(const Case& given, const NodeSet& eligible, Imbalance& imbalance) {
   const Evenness& evenness = imbalance.evenness;
   const Topology& topology = imbalance.constraint->pods->topology();
+  if (evenness.domains == 0) return;  // Then no pod counts, and no node is skewed.
   if (evenness.domains < imbalance.constraint->min_domains) {
     absl::StrAppend(&imbalance.summary, "minDomains is ", imbalance.constraint->min_domains,
-                    " and there are ", evenness.domains, ", so the missing ones count as empty");
+                    " and only ", evenness.domains, evenness.domains == 1 ? " exists" : " exist",
+                    ", so the missing ones count as empty");
     imbalance.fixes.push_back(EditingConstraint(imbalance, "drop minDomains",
                                                 [](auto& edited) { edited.clear_min_domains(); }));
     return;
@@ -80,8 +82,8 @@ void BlameEmptiest(const Case& given, const NodeSet& eligible, Imbalance& imbala
     if (emptiest == kNoDomain || welcoming.Intersects(topology.NodesIn(emptiest)))
       emptiest = domain;
   }
-  absl::StrAppend(&imbalance.summary, DomainName(topology, emptiest), " has only ",
-                  evenness.fewest);
+  absl::StrAppend(&imbalance.summary, DomainName(topology, emptiest),
+                  evenness.fewest == 0 ? " has none" : absl::StrCat(" has only ", evenness.fewest));
   if (welcoming.Intersects(topology.NodesIn(emptiest))) return;
 
   NodeSet members;
@@ -105,12 +107,12 @@ std::optional<Cause> SkewOn(const Case& given, const Imbalance& imbalance, NodeI
   }
   const int64_t skew = imbalance.evenness.SkewWith(domain);
   if (skew <= imbalance.constraint->max_skew) return std::nullopt;
-  Cause cause{
-      .summary = imbalance.summary,
-      .detail = absl::StrCat(DomainName(topology, domain), " has ",
-                             imbalance.evenness.counts[domain], ", so the skew would be ", skew),
-      .fixes = imbalance.fixes,
-      .distance = static_cast<double>(skew)};
+  Cause cause{.summary = imbalance.summary,
+              .detail = absl::StrCat(
+                  topology.key() == kHostnameLabel ? "it" : DomainName(topology, domain), " has ",
+                  imbalance.evenness.counts[domain], ", so the skew would be ", skew),
+              .fixes = imbalance.fixes,
+              .distance = static_cast<double>(skew)};
   cause.fixes.push_back(
       EditingConstraint(imbalance, absl::StrCat("raise maxSkew to ", skew),
                         [skew](auto& edited) { edited.set_max_skew(static_cast<int32_t>(skew)); }));
@@ -128,8 +130,10 @@ Examiner ExamineSpread(const Case& given) {
     const SpreadConstraint& constraint = pod.spread[i];
     if (!constraint.hard) continue;
     const std::string key(constraint.pods->topology().key());
+    const std::optional<Selector>& counted = constraint.pods->set().matchers()[0].selector;
     const std::string subject =
-        absl::StrCat(pod.spread_by_default ? "the profile's " : "", "spread over ", key);
+        absl::StrCat(pod.spread_by_default ? "the profile's " : "", "spread ",
+                     counted ? absl::StrCat("of ", counted->ToString(), " ") : "", "over ", key);
     const NodeSet eligible = EligibleNodes(pod, constraint, given.nodes());
     Imbalance& imbalance = imbalances.emplace_back(Imbalance{
         .number = i,
