@@ -8,7 +8,18 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "libs/api/conditions.h"
+
 namespace pinnace {
+
+std::optional<absl::Time> FinishOf(const v1::JobStatus& status) {
+  for (const v1::JobCondition& each : status.conditions()) {
+    if ((each.type() == kJobComplete || each.type() == kJobFailed) && each.status() == kTrue) {
+      return FromTimestamp(each.last_transition_time());
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<IndexSet> IndexSet::Parse(absl::string_view text) {
   IndexSet set;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include <absl/strings/string_view.h>
+#include <absl/time/time.h>
 
 #include "pinnace/v1/job.pb.h"
 
@@ -20,6 +21,9 @@ inline constexpr char kJobSuccessCriteriaMet[] = "SuccessCriteriaMet";
 inline constexpr char kJobComplete[] = "Complete";
 
 inline bool IsIndexed(const v1::JobSpec& spec) { return spec.completion_mode() == "Indexed"; }
+
+// When it became Complete or Failed, if it has.
+std::optional<absl::Time> FinishOf(const v1::JobStatus& status);
 
 // Some indexes of a Job, which are written "0,2-4".
 class IndexSet {

@@ -53,7 +53,8 @@ const AllowList* AllowListOf(const Message& message) {
       {"AppArmorProfile", {"", {{"type", {"Unconfined"}}}}},
       {"Volume", {"name volumeSource"}},
       // Each is a case of the agent's SetUpVolume().
-      {"VolumeSource", {"emptyDir hostPath configMap secret downwardAPI projected"}},
+      {"VolumeSource",
+       {"emptyDir hostPath configMap secret downwardAPI projected persistentVolumeClaim"}},
       {"EmptyDirVolumeSource", {"sizeLimit", {{"medium", {"Memory"}}}}},
       {"ProjectedVolumeSource", {"sources defaultMode"}},
       {"VolumeProjection", {"configMap secret downwardAPI"}},

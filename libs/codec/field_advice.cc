@@ -47,7 +47,7 @@ std::string IfMiscased(const Schema& schema, absl::string_view key) {
 }
 
 // A block indented too little ends up after the sibling that should hold it.
-std::string IfIndentedTooLittle(const Scope& scope, absl::string_view key) {
+std::string IfIndentedTooLittle(const FieldScope& scope, absl::string_view key) {
   absl::string_view holder;
   for (const auto& member : *scope.members) {
     if (View(member.key()) == key) break;
@@ -61,9 +61,9 @@ std::string IfIndentedTooLittle(const Scope& scope, absl::string_view key) {
   return holder.empty() ? "" : absl::StrCat("indent it further, under \"", holder, "\"");
 }
 
-std::string IfIndentedTooFar(absl::Span<const Scope> scopes, absl::string_view key) {
+std::string IfIndentedTooFar(absl::Span<const FieldScope> scopes, absl::string_view key) {
   for (size_t i = scopes.size() - 1; i > 0; --i) {
-    const Scope& outer = scopes[i - 1];
+    const FieldScope& outer = scopes[i - 1];
     if (Has(*outer.schema, key) && !outer.members->contains({key.data(), key.size()})) {
       return absl::StrCat("indent it less, to line up with \"", scopes[i].name, "\"");
     }
@@ -113,7 +113,7 @@ std::string AdviseOnText(const FieldSchema& field, absl::string_view text) {
 
 }  // namespace
 
-std::string AdviseOnUnknownField(absl::Span<const Scope> scopes, absl::string_view key) {
+std::string AdviseOnUnknownField(absl::Span<const FieldScope> scopes, absl::string_view key) {
   if (key.empty() || key.size() > 2 * kMaxShownBytes) return "";
   const Schema& schema = *scopes.back().schema;
   std::string advice = LookalikeAdvice(key);
@@ -157,7 +157,8 @@ std::string AdviseOnWrongShape(const FieldSchema& field, const Json& value) {
                                                        : "put it in brackets: [a, b]";
 }
 
-std::string AdviseOnBlockInMap(const Scope& scope, const FieldSchema& map, absl::string_view key) {
+std::string AdviseOnBlockInMap(const FieldScope& scope, const FieldSchema& map,
+                               absl::string_view key) {
   return Has(*scope.schema, key)
              ? absl::StrCat("indent it less, to line up with \"", map.name, "\"")
              : "";

@@ -13,7 +13,7 @@
 namespace pinnace {
 
 // An object on the way from the root of a document to a problem.
-struct Scope {
+struct FieldScope {
   const Schema* schema;
   const boost::json::object* members;
   absl::string_view name;  // The field that holds it, or the kind for the root.
@@ -22,7 +22,7 @@ struct Scope {
 // For a key that the last of `scopes` does not have. In order of likelihood: a character pasted
 // from a web page, the wrong case, a block indented too little or too far, a misspelling, and a
 // level that was left out.
-std::string AdviseOnUnknownField(absl::Span<const Scope> scopes, absl::string_view key);
+std::string AdviseOnUnknownField(absl::Span<const FieldScope> scopes, absl::string_view key);
 
 // For a value that is not of the field's type.
 std::string AdviseOnWrongType(const FieldSchema& field, const Json& value);
@@ -31,7 +31,8 @@ std::string AdviseOnWrongType(const FieldSchema& field, const Json& value);
 std::string AdviseOnWrongShape(const FieldSchema& field, const Json& value);
 
 // For an entry of a map of scalars that holds a block; `scope` is where the map is.
-std::string AdviseOnBlockInMap(const Scope& scope, const FieldSchema& map, absl::string_view key);
+std::string AdviseOnBlockInMap(const FieldScope& scope, const FieldSchema& map,
+                               absl::string_view key);
 
 // For text that is not a quantity.
 std::string AdviseOnQuantity(absl::string_view text);

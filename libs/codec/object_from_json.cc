@@ -123,7 +123,7 @@ class Reader {
 
  private:
   // `parent` is null at the root.
-  void ReadMembers(const Scope& scope, const FieldPath* parent, Message& message) {
+  void ReadMembers(const FieldScope& scope, const FieldPath* parent, Message& message) {
     scopes_.push_back(scope);
     for (const auto& member : *scope.members) {
       const absl::string_view key = Truncate(View(member.key()), kMaxKeyBytes);
@@ -300,7 +300,7 @@ class Reader {
                          std::move(fix)});
   }
 
-  std::vector<Scope> scopes_;
+  std::vector<FieldScope> scopes_;
   std::vector<FieldProblem> problems_;
   size_t unknown_fields_ = 0;
   size_t wrong_values_ = 0;

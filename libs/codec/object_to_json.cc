@@ -157,9 +157,10 @@ class Transcoder {
       case ValueType::kRawJson:
         return WriteRaw(wire::Bytes(value.bytes, {1}));
       case ValueType::kMessage:
-        out_ += '{';
-        WriteMembers(*field.message, value.bytes);
-        return Close('}');
+        // Of the kinds that nest in another, Kubernetes names only a StatefulSet's claims.
+        return WriteRoot(*field.message, value.bytes,
+                         field.message->name() == "PersistentVolumeClaim" ? TypeMeta::kInclude
+                                                                          : TypeMeta::kOmit);
     }
   }
 

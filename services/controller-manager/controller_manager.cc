@@ -3,16 +3,20 @@
 #include "libs/api/well_known.h"
 #include "libs/client/informer.h"
 #include "libs/client/writer.h"
+#include "services/controller-manager/budgets/budget_controller.h"
+#include "services/controller-manager/claims/claim_controller.h"
 #include "services/controller-manager/cleanup/event_sweeper.h"
 #include "services/controller-manager/cleanup/garbage_collector.h"
 #include "services/controller-manager/cleanup/namespace_controller.h"
 #include "services/controller-manager/cleanup/pod_collector.h"
 #include "services/controller-manager/endpoints/slice_controller.h"
+#include "services/controller-manager/jobs/finalizer_sweeper.h"
 #include "services/controller-manager/nodes/node_controller.h"
 #include "services/controller-manager/nodes/taint_evictor.h"
 #include "services/controller-manager/replicas/replica_controller.h"
 #include "services/controller-manager/shared/cluster_index.h"
 #include "services/controller-manager/shared/context.h"
+#include "services/controller-manager/workloads/workloads.h"
 
 namespace pinnace {
 
@@ -31,6 +35,10 @@ struct ControllerManager::Parts {
 
   ReplicaController replication_controllers{context, kinds::kReplicationController};
   ReplicaController replica_sets{context, kinds::kReplicaSet};
+  Workloads workloads{context};
+  JobFinalizerSweeper job_finalizers{context};
+  BudgetController budgets{context};
+  ClaimController claims{context};
   NodeController nodes{context};
   TaintEvictor taint_evictor{context};
   SliceController endpoint_slices{context};

@@ -12,6 +12,7 @@
 
 #include "libs/api/well_known.h"
 #include "libs/base/command_line.h"
+#include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/replication.pb.h"
 #include "tests/bench/bench_cluster.h"
 
@@ -103,8 +104,46 @@ absl::StatusOr<double> MeasureThroughput(Size size, bool anti_affinity, double b
   return rate;
 }
 
+// From the change of a Deployment's image until it reports that the rollout is complete.
+absl::Status MeasureRollout() {
+  constexpr int kPods = 1000;
+  const absl::StatusOr<std::unique_ptr<BenchCluster>> started = BenchCluster::Start(100);
+  if (!started.ok()) return started.status();
+  Connection& cluster = (*started)->connection();
+  const v1::ReplicaSet set = MakeSet("web", false);
+  v1::Deployment deployment;
+  *deployment.mutable_metadata() = set.metadata();
+  deployment.mutable_spec()->set_replicas(kPods);
+  *deployment.mutable_spec()->mutable_selector() = set.spec().selector();
+  *deployment.mutable_spec()->mutable_template_() = set.spec().template_();
+  const auto roll_out = [&](Write write) {
+    const absl::StatusOr<WriteResult> written = cluster.Commit(std::move(write));
+    if (!written.ok()) return written.status();
+    return cluster.Watch(
+        {.selections = {{&kinds::kDeployment}}, .after = written->revision},
+        [&](const WatchBatch& batch) {
+          if (batch.events.empty()) return Connection::Next::kContinue;
+          const auto status = batch.events.back().object->As<v1::Deployment>().status();
+          const bool complete = status.observed_generation() == written->object->generation() &&
+                                status.replicas() == kPods && status.updated_replicas() == kPods &&
+                                status.available_replicas() == kPods;
+          return complete ? Connection::Next::kStop : Connection::Next::kContinue;
+        },
+        absl::Minutes(10));
+  };
+  if (absl::Status status = roll_out(Write::ToCreate(deployment)); !status.ok()) return status;
+  deployment.mutable_spec()->mutable_template_()->mutable_spec()->mutable_containers(0)->set_image(
+      "app:2");
+  const absl::Time start = absl::Now();
+  if (absl::Status status = roll_out(Write::ToUpdate(deployment)); !status.ok()) return status;
+  absl::PrintF("A Deployment of %d replicas on 100 nodes rolls out in %.2f s\n", kPods,
+               absl::ToDoubleSeconds(absl::Now() - start));
+  return absl::OkStatus();
+}
+
 absl::Status Measure(Size size) {
   if (absl::Status status = MeasureFootprint(); !status.ok()) return status;
+  if (absl::Status status = MeasureRollout(); !status.ok()) return status;
   absl::PrintF("\n%d nodes, %d pods, from created to bound:\n%-15s %8s %14s %9s %10s\n", size.nodes,
                size.pods, "", "pods/s", "CPU us/pod", "MiB PSS", "vs plain");
   const absl::StatusOr<double> plain = MeasureThroughput(size, false, 0);

@@ -196,3 +196,63 @@ def check_topology_spread(cluster):
     wait_for(lambda: cluster.running_on("spread"), sorted(2 * EVERY_NODE))
     cluster.run("node", "stop", "node-3")
     wait_for(lambda: cluster.running_on("spread"), sorted(3 * EVERY_NODE[:2]))
+
+
+def roll_out(cluster, name):
+    cluster.kubectl("set", "image", f"deployment/{name}", f"{name}=nginx:1.28")
+    cluster.kubectl("rollout", "status", f"deployment/{name}")
+    wait_for(
+        lambda: {pod["spec"]["containers"][0]["image"] for pod in cluster.pods(name)},
+        {"nginx:1.28"},
+    )
+
+
+def check_rollout_anti_affinity(cluster):
+    wait_for(lambda: cluster.running_on("cache"), EVERY_NODE)
+    roll_out(cluster, "cache")
+    assert cluster.running_on("cache") == EVERY_NODE
+
+
+def check_rollout_affinity(cluster):
+    wait_for(lambda: len(cluster.running_on("team")), 3)
+    (home,) = set(cluster.running_on("team"))
+    cluster.kubectl("cordon", home)
+    roll_out(cluster, "team")
+    (new_home,) = set(cluster.running_on("team"))
+    assert new_home != home
+
+
+def check_daemon_set(cluster):
+    cluster.kubectl("cordon", "node-1")
+    cluster.run("node", "add")
+    cluster.run("delete", "pods", "--all")
+    wait_for(lambda: cluster.running_on("logs"), [*EVERY_NODE, "node-4"])
+
+
+def check_stateful_set(cluster):
+    wait_for(lambda: owned_by(cluster, "db"), {"db-0", "db-1", "db-2"})
+    home = cluster.home_of("db-1")
+    assert cluster.get("pvc", "data-db-1")["status"]["phase"] == "Bound"
+    cluster.kubectl("cordon", home)
+    cluster.run("delete", "pod", "db-1")
+    wait_for(lambda: len(cluster.why_pending("-l", "app=db")), 1)
+    cluster.kubectl("uncordon", home)
+    assert cluster.home_of("db-1") == home
+
+
+def check_job(cluster):
+    cluster.kubectl("wait", "job/shards", "--for=condition=Complete")
+    assert cluster.get("job", "shards")["status"]["completedIndexes"] == "0-4"
+
+
+def check_keep_spread(cluster):
+    wait_for(lambda: cluster.running_on("even"), sorted(2 * EVERY_NODE))
+    cluster.run("scale", "deployment", "even", "--replicas", "3")
+    wait_for(lambda: cluster.running_on("even"), EVERY_NODE)
+
+
+def check_replace_before_evict(cluster):
+    wait_for(lambda: len(cluster.running_on("solo")), 1)
+    (home,) = cluster.running_on("solo")
+    cluster.kubectl("drain", home)
+    assert cluster.running_on("solo") in [[node] for node in EVERY_NODE if node != home]

@@ -152,8 +152,8 @@ void ValidateResizePolicy(const v1::Container& container, const v1::PodSpec& spe
   }
 }
 
-void ValidateContainer(const v1::Container& container, const PodContext& pod, const FieldPath& path,
-                       FieldErrors& errors) {
+void ValidateContainer(const v1::Container& container, const PodSpecContext& pod,
+                       const FieldPath& path, FieldErrors& errors) {
   ValidateRequiredText(container.name(), CheckDnsLabel, path.Child("name"), errors);
   ValidatePresent(container.image(), path.Child("image"), errors);
   ValidateRequiredChoice(container.termination_message_policy(), {"File", "FallbackToLogsOnError"},
@@ -191,7 +191,7 @@ void ValidateInitContainer(const v1::Container& container, const v1::PodSpec& sp
 
 }  // namespace
 
-void ValidateContainers(const PodContext& pod, const FieldPath& path, FieldErrors& errors) {
+void ValidateContainers(const PodSpecContext& pod, const FieldPath& path, FieldErrors& errors) {
   const v1::PodSpec& spec = pod.spec;
   const FieldPath containers = path.Child("containers");
   if (spec.containers().empty()) errors.Required(containers, "a pod needs at least one container");

@@ -136,7 +136,7 @@ void ValidateHostNetworkPorts(const v1::PodSpec& spec, const FieldPath& path, Fi
 }
 
 void ValidatePodSpec(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
-  const PodContext pod{
+  const PodSpecContext pod{
       .spec = spec,
       .volumes = ValidateVolumes(spec.volumes(), path.Child("volumes"), errors),
       .claims =

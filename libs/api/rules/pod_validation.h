@@ -29,14 +29,14 @@ void ValidatePodStatus(const v1::Pod& pod, const v1::Pod& old, FieldErrors& erro
 using VolumeTable = absl::flat_hash_map<absl::string_view, const v1::VolumeSource*>;
 
 // What a container may refer to.
-struct PodContext {
+struct PodSpecContext {
   const v1::PodSpec& spec;
   VolumeTable volumes;
   NameSet claims;
 };
 
 // container_validation.cc
-void ValidateContainers(const PodContext& pod, const FieldPath& path, FieldErrors& errors);
+void ValidateContainers(const PodSpecContext& pod, const FieldPath& path, FieldErrors& errors);
 
 // env_validation.cc
 enum class ShownIn { kVariable, kFile };

@@ -59,7 +59,10 @@ HttpResponse RefusalFor(const absl::Status& error) {
   HttpResponse response{.code = status.code()};
   AppendJson(status, response.body);
   response.body += '\n';
-  if (status.code() == 429 || status.details().retry_after_seconds() > 0) {
+  // A client that is told when to come back does so unasked, and would hide a budget's refusal.
+  const bool by_budget = status.details().causes_size() > 0 &&
+                         status.details().causes(0).reason() == "DisruptionBudget";
+  if ((status.code() == 429 && !by_budget) || status.details().retry_after_seconds() > 0) {
     response.headers.emplace_back("Retry-After", "1");
   }
   return response;

@@ -9,8 +9,8 @@
 namespace pinnace {
 namespace {
 
-// Alone among the kinds, it leaves its pods behind unless the caller says otherwise.
-class ReplicationControllerPolicy final : public KindPolicy {
+// A ReplicationController or a Job leaves its pods behind, unless the caller says otherwise.
+class OrphaningPolicy final : public KindPolicy {
   absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,
                                        absl::Time now) const override {
     return PlanDeletion(object, options, {.default_propagation = Propagation::kOrphan}, now);
@@ -34,11 +34,11 @@ absl::StatusOr<WritePlan> KindPolicy::PlanDelete(const Object& object, const Wri
 
 const KindPolicy& PolicyOf(const Kind& kind) {
   static const KindPolicy kOrdinary;
-  static const ReplicationControllerPolicy kReplicationController;
+  static const OrphaningPolicy kOrphaning;
   static const EventPolicy kEvent;
   if (&kind == &kinds::kPod) return PodPolicy();
   if (&kind == &kinds::kNamespace) return NamespacePolicy();
-  if (&kind == &kinds::kReplicationController) return kReplicationController;
+  if (&kind == &kinds::kReplicationController || &kind == &kinds::kJob) return kOrphaning;
   if (&kind == &kinds::kService) return ServicePolicy();
   if (&kind == &kinds::kPriorityClass) return PriorityClassPolicy();
   if (&kind == &kinds::kEvent) return kEvent;

@@ -9,6 +9,7 @@
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
 #include "services/api-server/registry/creation.h"
+#include "services/api-server/registry/eviction.h"
 #include "services/api-server/registry/kind_policy.h"
 #include "services/api-server/registry/patching.h"
 #include "services/api-server/registry/pods.h"
@@ -153,7 +154,7 @@ Plan PlanAction(const WriteContext& context, const Write::Bind& bind) {
 }
 
 Plan PlanAction(const WriteContext& context, const Write::Evict& evict) {
-  return PlanEvict(*context.current, evict, context.now);
+  return PlanEvict(context, evict);
 }
 
 // What the server adds when it binds or deletes may take an object past the limit. Such an object

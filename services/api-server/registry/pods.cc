@@ -59,13 +59,6 @@ class PodLifecycle final : public KindPolicy {
   }
 };
 
-// The pod's bytes, with that condition.
-std::string WithCondition(const Object& pod, const ConditionState& condition, absl::Time now) {
-  auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
-  SetCondition(*status.mutable_conditions(), condition, now);
-  return wire::Set(pod.bytes(), {kStatusField}, Encode(status));
-}
-
 // Empty if it can be.
 std::string WhyNotBindable(const Object& pod) {
   if (pod.terminating()) return "is being deleted, cannot be assigned to a host";
@@ -105,15 +98,14 @@ absl::StatusOr<WritePlan> PlanBind(const Object& pod, const Write::Bind& bind, a
                      pod.name(), " ", why),
         {.reason = "Conflict", .http_code = 409, .kind = "pods/binding", .name = pod.key().name});
   }
-  return WritePlan{wire::Set(WithCondition(pod, {"PodScheduled", kTrue}, now),
+  return WritePlan{wire::Set(WithPodCondition(pod, {"PodScheduled", kTrue}, now),
                              {kSpecField, v1::PodSpec::kNodeNameFieldNumber}, bind.node)};
 }
 
-absl::StatusOr<WritePlan> PlanEvict(const Object& pod, const Write::Evict& evict, absl::Time now) {
-  const ConditionState evicted{"DisruptionTarget", kTrue, "EvictionByEvictionAPI",
-                               "Eviction API: evicting"};
-  const Object marked(kinds::kPod, WithCondition(pod, evicted, now));
-  return PodPolicy().PlanDelete(marked, {.grace_seconds = evict.grace_seconds}, now);
+std::string WithPodCondition(const Object& pod, const ConditionState& condition, absl::Time now) {
+  auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
+  SetCondition(*status.mutable_conditions(), condition, now);
+  return wire::Set(pod.bytes(), {kStatusField}, Encode(status));
 }
 
 }  // namespace pinnace

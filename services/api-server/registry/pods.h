@@ -1,14 +1,16 @@
 #pragma once
 
+#include "libs/api/conditions.h"
 #include "services/api-server/registry/kind_policy.h"
 
-// What is particular to pods: admission, graceful deletion, binding and eviction.
+// What is particular to pods: admission, graceful deletion and binding.
 namespace pinnace {
 
 const KindPolicy& PodPolicy();
 
-// Neither parses the pod's spec.
+// Neither of these parses the pod's spec.
 absl::StatusOr<WritePlan> PlanBind(const Object& pod, const Write::Bind& bind, absl::Time now);
-absl::StatusOr<WritePlan> PlanEvict(const Object& pod, const Write::Evict& evict, absl::Time now);
+// The pod's bytes, with that condition.
+std::string WithPodCondition(const Object& pod, const ConditionState& condition, absl::Time now);
 
 }  // namespace pinnace

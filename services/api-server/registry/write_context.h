@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include <google/protobuf/arena.h>
 
 #include "libs/base/random.h"
+#include "libs/client/identity.h"
 #include "libs/client/write.h"
 #include "services/api-server/registry/options.h"
 #include "services/api-server/store/store.h"
@@ -17,6 +19,7 @@ struct WriteIndex;
 
 // All that the decision about one write may look at.
 struct WriteContext {
+  const Identity& caller;
   const Write& write;
   const Kind& kind;
   const ObjectKey& key;
@@ -53,8 +56,16 @@ struct WritePlan {
     kRemove,
   };
 
+  // A change to another object, in the same commit.
+  struct Companion {
+    ObjectPtr before;
+    std::string bytes;
+  };
+
   std::string bytes;  // The object as the write leaves it, still with its old resourceVersion.
   Step step = Step::kStore;
+  std::optional<Companion> companion;
+  absl::Status answer;  // For a write that is stored, and yet has not done what was asked.
 };
 
 }  // namespace pinnace

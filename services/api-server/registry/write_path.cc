@@ -85,6 +85,7 @@ absl::Status WritePath::StageOne(const Identity& caller, const Write& write, abs
   const ObjectKey key = TargetOf(write);
   const ObjectPtr current = store_.Latest(*write.kind, key.ns, key.name);
   const WriteContext context{
+      .caller = caller,
       .write = write,
       .kind = *write.kind,
       .key = key,
@@ -110,9 +111,12 @@ absl::Status WritePath::StageOne(const Identity& caller, const Write& write, abs
     result.object = Object::FromBytes(context.kind, std::move(plan->bytes));
   } else {
     result.object = CarryOut(context, *plan);
+    // It comes second, so that whoever sees it has seen its cause.
+    if (const auto& other = plan->companion)
+      store_.Put(other->before->kind(), other->bytes, other->before);
   }
   if (key.name.empty()) result.name = std::string(result.object->name());
-  return absl::OkStatus();
+  return plan->answer;
 }
 
 ObjectPtr WritePath::CarryOut(const WriteContext& context, const WritePlan& plan) {

@@ -49,7 +49,7 @@ void AnswerCreated(const Call& call, const WriteResult& /*result*/) {
 // Once an object of any other kind is gone, its deletion is answered with a Status.
 bool ShowsDeletedObject(const Kind& kind) {
   return &kind == &kinds::kPod || &kind == &kinds::kNamespace || &kind == &kinds::kService ||
-         &kind == &kinds::kServiceAccount;
+         &kind == &kinds::kServiceAccount || &kind == &kinds::kPersistentVolumeClaim;
 }
 
 v1::Status RemovalStatus(const Object& object) {

@@ -12,10 +12,12 @@ void OwnedPods::Add(const ObjectPtr& pod, const ReplicaSpec& spec, int round) {
   const auto [entry, added] = replicas_.emplace(
       pod->name(), Replica{PodView::Of(pod), round, spec.template_labels.Matches(pod->labels())});
   if (added) Count(entry->second, +1);
+  if (entry->second.view.leaving) leaving_.emplace(pod->name(), pod);
 }
 
 std::optional<OwnedPods::Replica> OwnedPods::Remove(const Object& pod) {
   strays_.erase(pod.name());
+  leaving_.erase(pod.name());
   auto entry = replicas_.extract(pod.name());
   if (entry.empty()) return std::nullopt;
   Count(entry.mapped(), -1);
@@ -41,7 +43,9 @@ OwnedPods::Availability OwnedPods::AvailableAt(absl::Time now, absl::Duration mi
 std::vector<const PodView*> OwnedPods::Views() const {
   std::vector<const PodView*> views;
   views.reserve(replicas_.size());
-  for (const auto& [name, replica] : replicas_) views.push_back(&replica.view);
+  for (const auto& [name, replica] : replicas_) {
+    if (!replica.view.leaving) views.push_back(&replica.view);
+  }
   return views;
 }
 

@@ -40,7 +40,9 @@ class OwnedPods {
   int ready() const { return ready_; }
   Availability AvailableAt(absl::Time now, absl::Duration min_ready) const;
 
-  // In no particular order.
+  // The replicas whose eviction waits for their replacement, by name.
+  const absl::btree_map<absl::string_view, ObjectPtr>& leaving() const { return leaving_; }
+  // The others, in no particular order.
   std::vector<const PodView*> Views() const;
   // By name.
   const absl::btree_map<absl::string_view, ObjectPtr>& strays() const { return strays_; }
@@ -51,6 +53,7 @@ class OwnedPods {
   // Each key is a view of the name in its value.
   absl::flat_hash_map<absl::string_view, Replica> replicas_;
   absl::btree_map<absl::string_view, ObjectPtr> strays_;
+  absl::btree_map<absl::string_view, ObjectPtr> leaving_;
   int fully_labeled_ = 0;
   int ready_ = 0;
   absl::btree_map<int64_t, int> ready_by_second_;

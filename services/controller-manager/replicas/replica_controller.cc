@@ -9,17 +9,6 @@
 #include "services/controller-manager/shared/edits.h"
 
 namespace pinnace {
-namespace {
-
-constexpr absl::Duration kLivenessRetry = absl::Milliseconds(250);
-
-// Whether the api-server objects to the write itself, so that sending it again is futile.
-bool IsRefusal(const absl::Status& status) {
-  return absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status) ||
-         absl::IsResourceExhausted(status);
-}
-
-}  // namespace
 
 ReplicaController::ReplicaController(ControllerContext context, const Kind& kind)
     : context_(context),
@@ -106,13 +95,13 @@ Step ReplicaController::Reconcile(const ObjectKey& key) {
   const ObjectPtr& object = context_.Find(kind_, key);
   if (!object) return {};
   Set& set = *FindSet(object->uid());
-  if (set.liveness == Liveness::kChecking) return {};
-  const bool confirmed = std::exchange(set.liveness, Liveness::kUnchecked) == Liveness::kConfirmed;
+  if (set.check.asking()) return {};
+  const bool confirmed = set.check.TakeAnswer();
   if (set.pods.count() == set.spec.replicas) set.failure.reset();
 
   const ReplicaPlan plan = PlanReplicas(ViewOf(set), context_.Now());
   if (!plan.adopt.empty() && !confirmed) {
-    CheckLiveness(set);
+    set.check.Ask(context_, *object, [this, key] { queue_.Add(key); });
     return {};
   }
   return CarryOut(set, plan);
@@ -124,12 +113,14 @@ ReplicaView ReplicaController::ViewOf(Set& set) {
                    .spec = set.spec,
                    .pods = set.pods,
                    .allowance = set.pacer.Allow(context_.Now()),
-                   .failure = set.failure};
+                   .failure = set.failure,
+                   .nodes = &context_.informer.cache(kinds::kNode)};
   const ObjectPtr& ns = context_.informer.cache(kinds::kNamespace).Find("", object.ns());
   if (ns && ns->terminating()) view.allowance = {.pods = 0, .wait = absl::Minutes(1)};
 
   if (set.may_have_orphans) {
-    view.orphans = context_.index.OrphansMatching(object.ns(), set.spec.selector);
+    view.orphans = context_.index.OrphansMatching(kinds::kPod, object.ns(), set.spec.selector);
+    std::erase_if(view.orphans, [](const ObjectPtr& pod) { return HasEnded(*pod); });
     set.may_have_orphans = !view.orphans.empty();
   }
   if (set.pods.count() > set.spec.replicas && object.controller() != nullptr) {
@@ -143,27 +134,6 @@ ReplicaView ReplicaController::ViewOf(Set& set) {
     }
   }
   return view;
-}
-
-// A pod adopted by a set that is already deleted would be collected as garbage, so before adopting
-// it asks the api-server, which a late watch cannot mislead.
-void ReplicaController::CheckLiveness(Set& set) {
-  set.liveness = Liveness::kChecking;
-  const std::string uid(set.object->uid());
-  context_.client.Get(kind_, set.object->key(), [this, uid](absl::StatusOr<ObjectPtr> live) {
-    Set* asked = FindSet(uid);
-    if (asked == nullptr) return;
-    const auto resume = [this, asked](Liveness liveness) {
-      asked->liveness = liveness;
-      queue_.Add(asked->object->key());
-    };
-    if (live.ok() && (*live)->uid() == uid && !(*live)->terminating()) {
-      resume(Liveness::kConfirmed);
-    } else {
-      asked->liveness_retry = context_.env.executor.RunAfter(
-          kLivenessRetry, [resume] { resume(Liveness::kUnchecked); });
-    }
-  });
 }
 
 Step ReplicaController::CarryOut(Set& set, const ReplicaPlan& plan) {
@@ -182,6 +152,12 @@ Step ReplicaController::CarryOut(Set& set, const ReplicaPlan& plan) {
       creating ? OnCreated(*writer, results.first(count))
                : OnRemoved(*writer, results.first(count));
     };
+  }
+  for (const ObjectPtr& pod : plan.evict) {
+    step.writes.push_back({.kind = &kinds::kPod,
+                           .key = pod->key(),
+                           .action = Write::Evict(),
+                           .if_uid = std::string(pod->uid())});
   }
   for (const ObjectPtr& pod : plan.adopt) step.writes.push_back(ToAdopt(*pod, object));
   for (const ObjectPtr& pod : plan.release) {

@@ -11,6 +11,7 @@
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/replicas/replica_plan.h"
 #include "services/controller-manager/shared/context.h"
+#include "services/controller-manager/shared/owner_check.h"
 #include "services/controller-manager/shared/selector_index.h"
 
 namespace pinnace {
@@ -23,8 +24,6 @@ class ReplicaController {
   ReplicaController(ControllerContext context, const Kind& kind);
 
  private:
-  enum class Liveness { kUnchecked, kChecking, kConfirmed };
-
   struct Set {
     ObjectPtr object;
     ReplicaSpec spec;
@@ -32,8 +31,7 @@ class ReplicaController {
     CreationPacer pacer;
     std::optional<ReplicaFailure> failure;
     bool may_have_orphans = true;
-    Liveness liveness = Liveness::kUnchecked;
-    Timer liveness_retry;
+    OwnerCheck check;
   };
 
   void OnSetChanged(const ObjectPtr& before, const ObjectPtr& after);
@@ -44,7 +42,6 @@ class ReplicaController {
 
   Step Reconcile(const ObjectKey& key);
   ReplicaView ViewOf(Set& set);
-  void CheckLiveness(Set& set);
   Step CarryOut(Set& set, const ReplicaPlan& plan);
   void OnCreated(Set& set, absl::Span<const WriteResult> results);
   void OnRemoved(Set& set, absl::Span<const WriteResult> results);

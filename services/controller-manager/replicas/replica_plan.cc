@@ -4,6 +4,8 @@
 
 #include "libs/api/conditions.h"
 #include "libs/api/encode.h"
+#include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
 #include "services/controller-manager/replicas/victims.h"
 
 namespace pinnace {
@@ -19,18 +21,37 @@ PodsPerNode CountPerNode(const std::vector<const OwnedPods*>& sets) {
   return counts;
 }
 
+Spread SpreadOf(const ReplicaView& view) {
+  Spread spread{
+      .nodes = *view.nodes,
+      .pods = CountPerNode(view.related.empty() ? std::vector{&view.pods} : view.related)};
+  const auto pod = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(view.set));
+  for (const auto& constraint : pod.spec().topology_spread_constraints())
+    spread.keys.push_back(constraint.topology_key());
+  spread.keys.insert(spread.keys.end(), {kZoneLabel, kHostnameLabel});
+  return spread;
+}
+
 void PlanPods(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
   for (const auto& [name, stray] : view.pods.strays()) {
     if (plan.release.size() == kMaxBurst) break;
     plan.release.push_back(stray);
   }
-  const int missing = view.spec.replicas - view.pods.count();
+  const int missing =
+      view.spec.replicas - view.pods.count() + static_cast<int>(view.pods.leaving().size());
   if (missing > 0) {
     plan.create = std::min(missing, view.allowance.pods);
     if (plan.create == 0) plan.again_after = view.allowance.wait;
   } else if (missing < 0) {
-    plan.remove = ChooseVictims(view.pods.Views(), std::min(-missing, kMaxBurst),
-                                CountPerNode(view.related), now);
+    const size_t count = std::min(-missing, kMaxBurst);
+    plan.remove = view.set.Annotation(kKeepSpreadAnnotation) == "true"
+                      ? ChooseVictimsEvenly(view.pods.Views(), count, SpreadOf(view), now)
+                      : ChooseVictims(view.pods.Views(), count, CountPerNode(view.related), now);
+    return;
+  }
+  int spare = view.pods.AvailableAt(now, view.spec.min_ready).available - view.spec.replicas;
+  for (const auto& [name, pod] : view.pods.leaving()) {
+    if (!IsPodReady(*pod) || spare-- > 0) plan.evict.push_back(pod);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <absl/time/time.h>
 
+#include "libs/api/object_table.h"
 #include "pinnace/v1/replication.pb.h"
 #include "services/controller-manager/replicas/owned_pods.h"
 #include "services/controller-manager/replicas/replica_spec.h"
@@ -30,6 +31,7 @@ struct ReplicaView {
   std::vector<const OwnedPods*> related;
   CreationPacer::Allowance allowance;
   std::optional<ReplicaFailure> failure;
+  const ObjectTable* nodes = nullptr;  // Needed only to keep the spread.
 };
 
 struct ReplicaPlan {
@@ -37,6 +39,7 @@ struct ReplicaPlan {
   std::vector<ObjectPtr> release;
   int create = 0;
   std::vector<ObjectPtr> remove;
+  std::vector<ObjectPtr> evict;
   // If it has changed. On the wire, this is a ReplicationControllerStatus too.
   std::optional<v1::ReplicaSetStatus> status;
   std::optional<absl::Duration> again_after;
@@ -46,6 +49,9 @@ struct ReplicaPlan {
 // pods are missing. Otherwise strays are released, and pods are created or removed until the count
 // is right. Pods are never changed to follow the template. A set that is being deleted only reports
 // its status, which describes the pods as they are before the plan is carried out.
+//
+// A pod that is leaving is replaced as if it were gone, and evicted once enough others are
+// available.
 ReplicaPlan PlanReplicas(const ReplicaView& view, absl::Time now);
 
 }  // namespace pinnace

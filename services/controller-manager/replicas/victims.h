@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
@@ -7,6 +8,7 @@
 #include <absl/time/time.h>
 #include <absl/types/span.h>
 
+#include "libs/api/object_table.h"
 #include "services/controller-manager/shared/pod_view.h"
 
 namespace pinnace {
@@ -24,5 +26,16 @@ using PodsPerNode = absl::flat_hash_map<absl::string_view, int>;
 // then choose among them as if by chance.
 std::vector<ObjectPtr> ChooseVictims(absl::Span<const PodView* const> pods, size_t count,
                                      const PodsPerNode& related, absl::Time now);
+
+struct Spread {
+  const ObjectTable& nodes;
+  PodsPerNode pods;               // All that are to be kept even, related ones included.
+  std::vector<std::string> keys;  // The topology keys, the most important first.
+};
+
+// The same, except that in place of 5 each victim in turn comes from the fullest domain. Kubernetes
+// looks only at nodes, and at how full they were before the first victim, so it can empty a zone.
+std::vector<ObjectPtr> ChooseVictimsEvenly(absl::Span<const PodView* const> pods, size_t count,
+                                           const Spread& spread, absl::Time now);
 
 }  // namespace pinnace

@@ -7,9 +7,17 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "services/controller-manager/shared/pod_view.h"
-
 namespace pinnace {
+namespace {
+
+bool IsOrphan(const Object& object) {
+  const Kind* kind = &object.kind();
+  return object.controller() == nullptr && !object.terminating() &&
+         (kind == &kinds::kPod || kind == &kinds::kReplicaSet ||
+          kind == &kinds::kControllerRevision);
+}
+
+}  // namespace
 
 std::vector<const Kind*> CachedKinds() {
   std::vector<const Kind*> cached(AllKinds().begin(), AllKinds().end());
@@ -80,8 +88,6 @@ std::vector<std::string> SelectorKeys(absl::string_view ns, const Selector& sele
   return best;
 }
 
-bool IsOrphan(const Object& pod) { return pod.controller() == nullptr && IsActive(pod); }
-
 ClusterIndex::ClusterIndex(Informer& informer) {
   for (const Kind* kind : CachedKinds()) {
     informer.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
@@ -91,13 +97,14 @@ ClusterIndex::ClusterIndex(Informer& informer) {
   }
 }
 
-std::vector<ObjectPtr> ClusterIndex::OrphansMatching(absl::string_view ns,
+std::vector<ObjectPtr> ClusterIndex::OrphansMatching(const Kind& kind, absl::string_view ns,
                                                      const Selector& selector) const {
   const auto crowd = [this](absl::string_view key) { return orphans_.Count(key); };
   std::vector<ObjectPtr> matching;
   for (const std::string& key : SelectorKeys(ns, selector, crowd)) {
-    for (ObjectPtr& pod : orphans_.Get(key)) {
-      if (selector.Matches(pod->labels())) matching.push_back(std::move(pod));
+    for (ObjectPtr& each : orphans_.Get(key)) {
+      if (&each->kind() == &kind && selector.Matches(each->labels()))
+        matching.push_back(std::move(each));
     }
   }
   return matching;
@@ -105,7 +112,6 @@ std::vector<ObjectPtr> ClusterIndex::OrphansMatching(absl::string_view ns,
 
 void ClusterIndex::Add(const ObjectPtr& object) {
   for (const Owner& owner : object->owners()) dependents_.Add(owner.uid, object);
-  if (&object->kind() != &kinds::kPod) return;
   if (!object->node_name().empty()) pods_by_node_.Add(object->node_name(), object);
   if (!IsOrphan(*object)) return;
   for (const std::string& key : LabelKeys(object->ns(), object->labels())) {
@@ -115,7 +121,6 @@ void ClusterIndex::Add(const ObjectPtr& object) {
 
 void ClusterIndex::Remove(const ObjectPtr& object) {
   for (const Owner& owner : object->owners()) dependents_.Remove(owner.uid, object);
-  if (&object->kind() != &kinds::kPod) return;
   if (!object->node_name().empty()) pods_by_node_.Remove(object->node_name(), object);
   if (!IsOrphan(*object)) return;
   for (const std::string& key : LabelKeys(object->ns(), object->labels())) {

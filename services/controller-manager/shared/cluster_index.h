@@ -51,9 +51,6 @@ std::vector<std::string> LabelKeys(absl::string_view ns, const Labels& labels);
 std::vector<std::string> SelectorKeys(absl::string_view ns, const Selector& selector,
                                       absl::FunctionRef<size_t(absl::string_view key)> crowd);
 
-// An active pod that no controller manages, and so one that a controller may adopt.
-bool IsOrphan(const Object& pod);
-
 // The ways into the cache other than by name, which spare controllers from scanning it.
 class ClusterIndex {
  public:
@@ -63,7 +60,9 @@ class ClusterIndex {
   const ObjectGroups& dependents() const { return dependents_; }
   // Bound pods, by the name of their node, whether or not it exists.
   const ObjectGroups& pods_by_node() const { return pods_by_node_; }
-  std::vector<ObjectPtr> OrphansMatching(absl::string_view ns, const Selector& selector) const;
+  // Pods, ReplicaSets or ControllerRevisions that have no controller and are not being deleted.
+  std::vector<ObjectPtr> OrphansMatching(const Kind& kind, absl::string_view ns,
+                                         const Selector& selector) const;
 
  private:
   void Add(const ObjectPtr& object);

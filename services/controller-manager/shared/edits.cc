@@ -45,18 +45,28 @@ void AddController(v1::ObjectMeta& metadata, const Object& controller) {
   reference.set_block_owner_deletion(true);
 }
 
-Write ToCreatePod(const Object& controller, absl::string_view pod_template) {
-  auto wanted = Object::Parsed<v1::ObjectMeta>(
-      wire::Bytes(pod_template, {v1::PodTemplateSpec::kMetadataFieldNumber}));
+bool IsRefusal(const absl::Status& status) {
+  return absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status) ||
+         absl::IsResourceExhausted(status);
+}
+
+v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta of_template, const Object& controller) {
   v1::ObjectMeta metadata;
   metadata.set_generate_name(
       absl::StrCat(controller.name(), controller.name().size() < kMaxNameLength ? "-" : ""));
   metadata.set_namespace_(std::string(controller.ns()));
-  metadata.mutable_labels()->swap(*wanted.mutable_labels());
-  metadata.mutable_annotations()->swap(*wanted.mutable_annotations());
-  metadata.mutable_finalizers()->Swap(wanted.mutable_finalizers());
+  metadata.mutable_labels()->swap(*of_template.mutable_labels());
+  metadata.mutable_annotations()->swap(*of_template.mutable_annotations());
+  metadata.mutable_finalizers()->Swap(of_template.mutable_finalizers());
   AddController(metadata, controller);
+  return metadata;
+}
 
+Write ToCreatePod(const Object& controller, absl::string_view pod_template) {
+  const v1::ObjectMeta metadata =
+      MetadataOfNewPod(Object::Parsed<v1::ObjectMeta>(
+                           wire::Bytes(pod_template, {v1::PodTemplateSpec::kMetadataFieldNumber})),
+                       controller);
   Write::Create create;
   wire::AppendBytes(create.bytes, v1::Pod::kMetadataFieldNumber, Encode(metadata));
   wire::AppendBytes(create.bytes, v1::Pod::kSpecFieldNumber,

@@ -18,7 +18,12 @@ namespace pinnace {
 // Names `controller` as the owner that manages the object.
 void AddController(v1::ObjectMeta& metadata, const Object& controller);
 
-// Creates a pod from a serialised PodTemplateSpec, named after `controller` and managed by it.
+// Whether the api-server objects to a write itself, so that sending it again is futile.
+bool IsRefusal(const absl::Status& status);
+
+// What a pod takes from its template's metadata. It is named after `controller`, and managed by it.
+v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta of_template, const Object& controller);
+// Creates a pod from a serialised PodTemplateSpec.
 Write ToCreatePod(const Object& controller, absl::string_view pod_template);
 
 Write ToAdopt(const Object& object, const Object& controller);

@@ -9,6 +9,7 @@
 #include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
+#include "libs/api/workloads.h"
 #include "pinnace/v1/pod.pb.h"
 
 namespace pinnace {
@@ -86,6 +87,7 @@ PodView PodView::Of(ObjectPtr pod) {
                                               google::protobuf::Timestamp::kSecondsFieldNumber})
                                .varint);
   view.deletion_cost = DeletionCost(*view.pod);
+  view.leaving = view.pod->Annotation(kEvictionAskedAnnotation).has_value();
   CountRestarts(status, view);
   return view;
 }

@@ -31,6 +31,7 @@ struct PodView {
   int32_t sidecar_restarts = 0;
   Phase phase = Phase::kPending;
   bool ready = false;
+  bool leaving = false;  // Its eviction waits for its replacement.
 };
 
 }  // namespace pinnace

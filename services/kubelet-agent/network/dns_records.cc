@@ -52,7 +52,7 @@ void AddSrv(const std::string& name, const ServiceView& service, const ServicePo
   if (service.cluster_ip) {
     targets.insert(absl::StrCat(name, ",", port.port));
   } else {
-    for (const Backend& backend : port.backends) {
+    for (const ServiceBackend& backend : port.backends) {
       if (!backend.ready) continue;
       targets.insert(absl::StrCat(backend.hostname, ".", name, ",", backend.target.port));
     }

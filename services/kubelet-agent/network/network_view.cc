@@ -124,7 +124,7 @@ class NetworkReader {
   void ReadSlice(const v1::EndpointSlice& slice, ServiceView& service) const {
     if (slice.address_type() != "IPv4") return;
     for (const v1::Endpoint& endpoint : slice.endpoints()) {
-      std::optional<Backend> backend = BackendOf(endpoint);
+      std::optional<ServiceBackend> backend = BackendOf(endpoint);
       if (!backend) continue;
       if (!service.cluster_ip && backend->ready) {
         service.members.push_back({backend->hostname, backend->target.address});
@@ -141,7 +141,7 @@ class NetworkReader {
     }
   }
 
-  std::optional<Backend> BackendOf(const v1::Endpoint& endpoint) const {
+  std::optional<ServiceBackend> BackendOf(const v1::Endpoint& endpoint) const {
     if (endpoint.addresses().empty()) return std::nullopt;
     if (endpoint.has_node_name() && !real_nodes_.contains(endpoint.node_name())) {
       return std::nullopt;
@@ -151,12 +151,12 @@ class NetworkReader {
     const bool ready = !is.has_ready() || is.ready();
     const bool draining = is.terminating() && (!is.has_serving() || is.serving());
     if (!address || (!ready && !draining)) return std::nullopt;
-    return Backend{.target = {*address},
-                   .hostname = IsLabel(endpoint.hostname())
-                                   ? endpoint.hostname()
-                                   : absl::StrReplaceAll(address->ToString(), {{".", "-"}}),
-                   .local = endpoint.node_name() == node_name_,
-                   .ready = ready};
+    return ServiceBackend{.target = {*address},
+                          .hostname = IsLabel(endpoint.hostname())
+                                          ? endpoint.hostname()
+                                          : absl::StrReplaceAll(address->ToString(), {{".", "-"}}),
+                          .local = endpoint.node_name() == node_name_,
+                          .ready = ready};
   }
 
   // An endpoint is in two slices while it moves between them.
@@ -166,10 +166,12 @@ class NetworkReader {
     members.erase(std::unique(members.begin(), members.end()), members.end());
     for (ServicePortView& port : service.ports) {
       auto& backends = port.backends;
-      absl::c_stable_sort(backends, [](const Backend& a, const Backend& b) {
+      absl::c_stable_sort(backends, [](const ServiceBackend& a, const ServiceBackend& b) {
         return std::tie(a.target, b.ready) < std::tie(b.target, a.ready);
       });
-      const auto same = [](const Backend& a, const Backend& b) { return a.target == b.target; };
+      const auto same = [](const ServiceBackend& a, const ServiceBackend& b) {
+        return a.target == b.target;
+      };
       backends.erase(std::unique(backends.begin(), backends.end(), same), backends.end());
     }
   }
@@ -197,7 +199,7 @@ NetworkView ViewNetwork(const NetworkObjects& objects, absl::string_view node_na
 std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach) {
   std::vector<Ipv4Port> ready;
   std::vector<Ipv4Port> terminating;
-  for (const Backend& backend : port.backends) {
+  for (const ServiceBackend& backend : port.backends) {
     if (reach == Reach::kThisNode && !backend.local) continue;
     (backend.ready ? ready : terminating).push_back(backend.target);
   }

@@ -23,7 +23,7 @@ struct PeerRoute {
   friend auto operator<=>(const PeerRoute&, const PeerRoute&) = default;
 };
 
-struct Backend {
+struct ServiceBackend {
   Ipv4Port target;
   std::string hostname;  // Its name under a headless Service.
   bool local = false;    // On this node.
@@ -34,8 +34,8 @@ struct ServicePortView {
   std::string name;      // May be empty.
   std::string protocol;  // "tcp", "udp" or "sctp".
   uint16_t port = 0;
-  uint16_t node_port = 0;         // 0 for none.
-  std::vector<Backend> backends;  // By address, each once.
+  uint16_t node_port = 0;                // 0 for none.
+  std::vector<ServiceBackend> backends;  // By address, each once.
 };
 
 struct NamedAddress {

@@ -58,7 +58,7 @@ class RuleWriter {
       if (!service.cluster_ip) continue;
       for (const ServicePortView& port : service.ports) {
         AddPort(service, *service.cluster_ip, port);
-        for (const Backend& backend : port.backends) {
+        for (const ServiceBackend& backend : port.backends) {
           if (!view.own_pods.Contains(backend.target.address)) continue;
           hairpins_.insert(absl::Substitute("$0 . $0", backend.target.address.ToString()));
         }

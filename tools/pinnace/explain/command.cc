@@ -9,10 +9,12 @@
 
 #include "libs/api/scheduler_service.h"
 #include "libs/api/well_known.h"
+#include "libs/api/workloads.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/yaml.h"
 #include "tools/pinnace/explain/offline.h"
 #include "tools/pinnace/explain/pod_report.h"
+#include "tools/pinnace/explain/workload.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
@@ -21,90 +23,139 @@ namespace {
 struct ExplainFlags {
   std::vector<std::string> words;
   std::string ns;
-  OfflineFiles files;
+  std::vector<std::string> dump;
+  std::string pod_file;
+  std::string config;
   std::string output;
   bool all_nodes = false;
 };
 
-// The pod that is named as NAME, pod/NAME or pod NAME.
-absl::StatusOr<std::string> PodNamedBy(std::vector<std::string> words) {
-  if (words.size() == 1) words = absl::StrSplit(words[0], absl::MaxSplits('/', 1));
-  if (words.size() == 1 || (words.size() == 2 && FindKind(words[0]) == &kinds::kPod))
-    return words.back();
-  return absl::InvalidArgumentError(
-      "name one pod, as in `pinnace explain web-x7k2p`, or give -f and --pod-file");
+struct Subject {
+  const Kind* kind = &kinds::kPod;
+  ObjectKey key;
+};
+
+// What is named as NAME, KIND/NAME or KIND NAME.
+absl::StatusOr<Subject> SubjectOf(const ExplainFlags& flags) {
+  std::vector<std::string> words = flags.words;
+  if (words.size() == 1) words = absl::StrSplit(flags.words[0], absl::MaxSplits('/', 1));
+  const Kind* kind = words.size() == 1   ? &kinds::kPod
+                     : words.size() == 2 ? FindKind(words[0])
+                                         : nullptr;
+  if (kind == nullptr || (kind != &kinds::kPod && TemplateFieldOf(*kind) == 0)) {
+    return absl::InvalidArgumentError(
+        "name one pod or workload, as in `pinnace explain web-x7k2p` or `pinnace explain "
+        "deployment/web`, "
+        "or give -f and --pod-file");
+  }
+  return Subject{kind, {flags.ns.empty() ? kDefaultNamespace : flags.ns, words.back()}};
 }
 
-absl::StatusOr<v1::ExplainResponse> AskScheduler(const GlobalOptions& globals,
-                                                 const ObjectKey& pod) {
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
-  if (!cluster.ok()) return cluster.status();
+absl::Status Show(const ExplainFlags& flags, const Json& data, const std::string& text) {
+  Print(flags.output == "json"   ? WriteJson(data, {.indent = 2}) + "\n"
+        : flags.output == "yaml" ? WriteYaml(data)
+                                 : text);
+  return absl::OkStatus();
+}
+
+absl::Status Show(const ExplainFlags& flags, const v1::ExplainResponse& pod) {
+  return Show(flags, ToJson(pod), PodReport(pod, flags.all_nodes));
+}
+
+absl::Status Show(const ExplainFlags& flags, const WorkloadExplanation& workload) {
+  return Show(flags, workload.ToJson(), workload.ToText());
+}
+
+absl::StatusOr<v1::ExplainResponse> AskScheduler(Connection& cluster, const ObjectKey& pod) {
   v1::ExplainRequest request;
   request.set_namespace_(pod.ns);
   request.set_pod(pod.name);
-  const absl::StatusOr<std::string> reply = (*cluster)->Call(kExplainMethod, request);
+  const absl::StatusOr<std::string> reply = cluster.Call(kExplainMethod, request);
   if (!reply.ok()) return reply.status();
   v1::ExplainResponse explanation;
   if (absl::Status status = Decode(*reply, explanation); !status.ok()) return status;
   return explanation;
 }
 
-absl::StatusOr<v1::ExplainResponse> ExplanationFor(const GlobalOptions& globals,
-                                                   const ExplainFlags& flags) {
-  const OfflineFiles& files = flags.files;
-  if (files.objects.empty() && !(files.pod.empty() && files.config.empty())) {
+absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags,
+                         const Subject& subject) {
+  const absl::StatusOr<std::unique_ptr<Connection>> opened = Connection::Open(globals.Folder());
+  if (!opened.ok()) return opened.status();
+  Connection& cluster = **opened;
+  if (subject.kind == &kinds::kPod) {
+    const absl::StatusOr<v1::ExplainResponse> explanation = AskScheduler(cluster, subject.key);
+    return explanation.ok() ? Show(flags, *explanation) : explanation.status();
+  }
+  const absl::StatusOr<ObjectPtr> workload = cluster.Get(*subject.kind, subject.key);
+  if (!workload.ok()) return workload.status();
+  const std::string& ns = subject.key.ns;
+  const absl::StatusOr<Dump> dump = TakeDump(cluster, {{&kinds::kNode},
+                                                       {&kinds::kPod, ns},
+                                                       {&kinds::kReplicaSet, ns},
+                                                       {&kinds::kPodDisruptionBudget, ns}});
+  if (!dump.ok()) return dump.status();
+  return Show(flags, ExplainWorkload(**workload, *dump, [&](const ObjectPtr& pod) {
+                return AskScheduler(cluster, pod->key());
+              }));
+}
+
+absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
+  const absl::StatusOr<std::unique_ptr<OfflineCluster>> read =
+      OfflineCluster::Read(flags.dump, flags.config);
+  if (!read.ok()) return read.status();
+  OfflineCluster& cluster = **read;
+  const absl::StatusOr<ObjectPtr> object = flags.pod_file.empty()
+                                               ? cluster.Find(*subject.kind, subject.key)
+                                               : cluster.AdmitPodFile(flags.pod_file, flags.ns);
+  if (!object.ok()) return object.status();
+  if (subject.kind == &kinds::kPod) return Show(flags, cluster.Explain(**object));
+  return Show(flags, ExplainWorkload(**object, cluster.dump(),
+                                     [&](const ObjectPtr& pod) { return cluster.Explain(*pod); }));
+}
+
+absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags) {
+  if (flags.dump.empty() && !(flags.pod_file.empty() && flags.config.empty())) {
     return absl::InvalidArgumentError(
         "--pod-file and --scheduler-config need the cluster as a file: add -f OBJECTS, which "
         "`pinnace get nodes,ns,pods,rs,svc,pc -A -o yaml` prints");
   }
-  if (!files.pod.empty()) {
-    if (!flags.words.empty())
-      return absl::InvalidArgumentError("give a pod's name or --pod-file, not both");
-    return ExplainOffline(files, {.ns = flags.ns});
+  if (!flags.pod_file.empty() && !flags.words.empty()) {
+    return absl::InvalidArgumentError("give a pod's name or --pod-file, not both");
   }
-  const absl::StatusOr<std::string> name = PodNamedBy(flags.words);
-  if (!name.ok()) return name.status();
-  const ObjectKey pod{flags.ns.empty() ? kDefaultNamespace : flags.ns, *name};
-  return files.objects.empty() ? AskScheduler(globals, pod) : ExplainOffline(files, pod);
-}
-
-absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags) {
-  const absl::StatusOr<v1::ExplainResponse> explanation = ExplanationFor(globals, flags);
-  if (!explanation.ok()) return explanation.status();
-  Print(flags.output == "json"   ? WriteJson(ToJson(*explanation), {.indent = 2}) + "\n"
-        : flags.output == "yaml" ? WriteYaml(ToJson(*explanation))
-                                 : PodReport(*explanation, flags.all_nodes));
-  return absl::OkStatus();
+  const absl::StatusOr<Subject> subject = flags.pod_file.empty() ? SubjectOf(flags) : Subject();
+  if (!subject.ok()) return subject.status();
+  return flags.dump.empty() ? ExplainLive(globals, flags, *subject)
+                            : ExplainOffline(flags, *subject);
 }
 
 }  // namespace
 
 void AddExplainCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<ExplainFlags>();
-  Command explain =
-      program.Subcommand("explain", "Say why a pod is Pending, or why it is where it is");
-  explain.Option("pod", flags->words, "The pod").Placeholder("NAME");
+  Command explain = program.Subcommand(
+      "explain", "Say why a pod is where it is, or a workload is not as it should be");
+  explain.Option("what", flags->words, "A pod, or a workload").Placeholder("[KIND/]NAME");
   explain.Option("-n,--namespace", flags->ns, "Its namespace (default: default)")
       .Placeholder("NAME");
   explain
-      .Option("-f,--filename", flags->files.objects,
+      .Option("-f,--filename", flags->dump,
               "A dump of a cluster to use instead of a live one, or - for standard input")
       .Placeholder("OBJECTS");
-  explain.Option("--pod-file", flags->files.pod, "With -f: a pod to place among those objects")
+  explain.Option("--pod-file", flags->pod_file, "With -f: a pod to place among those objects")
       .Placeholder("FILE");
-  explain.Option("--scheduler-config", flags->files.config, "With -f: a KubeSchedulerConfiguration")
+  explain.Option("--scheduler-config", flags->config, "With -f: a KubeSchedulerConfiguration")
       .Placeholder("FILE");
-  explain.Option("-o,--output", flags->output, "Print every node's verdict as data")
-      .OneOf({"json", "yaml"});
+  explain.Option("-o,--output", flags->output, "Print all of it, as data").OneOf({"json", "yaml"});
   explain.Flag("--all-nodes", flags->all_nodes,
                "Name every node, not only the first few of each group");
   explain.Examples(R"(Examples:
   pinnace explain web-x7k2p
-  kubectl get nodes,ns,pods,rs,svc,pc,pdb -A -o yaml >cluster.yaml     From any cluster
+  pinnace explain deployment/web
+  kubectl get nodes,ns,all,pc,pdb -A -o yaml >cluster.yaml     From any cluster
   pinnace explain -f cluster.yaml -n shop web-x7k2p
   pinnace explain -f cluster.yaml --pod-file new.yaml -o json
 
-The exit status is 0 whether or not the pod fits.)");
+The exit status is 0 whatever the answer is.)");
   explain.OnRun([flags, &globals] { return RunExplain(globals, *flags); });
 }
 

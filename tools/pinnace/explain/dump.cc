@@ -117,4 +117,19 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
   return dump;
 }
 
+absl::StatusOr<Dump> TakeDump(Connection& cluster, std::vector<Selection> selections) {
+  Dump dump;
+  const absl::Status status =
+      cluster.Watch({.selections = std::move(selections)}, [&](const WatchBatch& batch) {
+        for (const auto& [type, object] : batch.events) {
+          ObjectTable& table = dump.tables[&object->kind()];
+          type == WatchEvent::Type::kDeleted ? table.Remove(object->ns(), object->name())
+                                             : table.Put(object);
+        }
+        return batch.revision != 0 ? Connection::Next::kStop : Connection::Next::kContinue;
+      });
+  if (!status.ok()) return status;
+  return dump;
+}
+
 }  // namespace pinnace

@@ -7,10 +7,11 @@
 #include <absl/status/statusor.h>
 
 #include "libs/api/object_table.h"
+#include "tools/pinnace/connection.h"
 
 namespace pinnace {
 
-// The objects of some cluster, from files.
+// The objects of some cluster, at one moment.
 struct Dump {
   const ObjectTable& Of(const Kind& kind) const;
 
@@ -22,5 +23,8 @@ struct Dump {
 // defaults. The cluster may be of another version, so an unknown field or kind is only a warning.
 // Of two objects with one name, the later counts.
 absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths);
+
+// From a live cluster, at one revision.
+absl::StatusOr<Dump> TakeDump(Connection& cluster, std::vector<Selection> selections);
 
 }  // namespace pinnace

@@ -86,39 +86,49 @@ absl::StatusOr<Manifest> ReadPodFile(const std::string& path) {
 
 }  // namespace
 
-absl::StatusOr<v1::ExplainResponse> ExplainOffline(const OfflineFiles& files,
-                                                   const ObjectKey& key) {
+absl::StatusOr<std::unique_ptr<OfflineCluster>> OfflineCluster::Read(
+    const std::vector<std::string>& paths, const std::string& config_file) {
   absl::StatusOr<scheduling::Config> config =
-      files.config.empty() ? scheduling::Config{.profiles = {scheduling::ProfileConfig::Default()}}
-                           : scheduling::ReadConfigFile(files.config);
+      config_file.empty() ? scheduling::Config{.profiles = {scheduling::ProfileConfig::Default()}}
+                          : scheduling::ReadConfigFile(config_file);
   if (!config.ok()) return config.status();
   PrintWarnings(config->warnings);
-  const absl::StatusOr<Manifest> pod_file = files.pod.empty() ? Manifest() : ReadPodFile(files.pod);
-  if (!pod_file.ok()) return pod_file.status();
-  const absl::StatusOr<Dump> dump = ReadDump(files.objects);
+  absl::StatusOr<Dump> dump = ReadDump(paths);
   if (!dump.ok()) return dump.status();
   PrintWarnings(dump->warnings);
+  return std::make_unique<OfflineCluster>(*std::move(dump), std::move(config->profiles));
+}
 
-  const absl::StatusOr<ObjectPtr> pod =
-      files.pod.empty() ? dump->Of(kinds::kPod).Find(key) : Admit(*pod_file, key.ns, *dump);
-  if (!pod.ok()) return pod.status();
-  if (*pod == nullptr) {
-    return absl::NotFoundError(absl::StrCat("the dump has no pod ", QuotedExcerpt(key.name),
-                                            " in the namespace ", QuotedExcerpt(key.ns),
-                                            "; name another with -n"));
-  }
-
-  scheduling::ClusterIndex index;
+OfflineCluster::OfflineCluster(Dump dump, std::vector<scheduling::ProfileConfig> profiles)
+    : dump_(std::move(dump)) {
   // Nodes come first, so that each pod is counted only once.
-  for (const auto& [name, node] : dump->Of(kinds::kNode)) index.Apply(nullptr, node);
+  for (const auto& [name, node] : dump_.Of(kinds::kNode)) index_.Apply(nullptr, node);
   for (const Kind* kind : AllKinds()) {
     if (kind == &kinds::kNode) continue;
-    for (const auto& [name, object] : dump->Of(*kind)) index.Apply(nullptr, object);
+    for (const auto& [name, object] : dump_.Of(*kind)) index_.Apply(nullptr, object);
   }
-  std::vector<scheduling::Profile> profiles;
-  for (const scheduling::ProfileConfig& each : config->profiles)
-    profiles.push_back(MakeProfile(index, each));
-  return Explain(index, profiles, **pod, std::nullopt);
+  for (scheduling::ProfileConfig& each : profiles) {
+    // A dump that leaves claims out does not show that they are missing.
+    if (dump_.Of(kinds::kPersistentVolumeClaim).empty()) std::erase(each.filters, "VolumeBinding");
+    profiles_.push_back(MakeProfile(index_, std::move(each)));
+  }
+}
+
+absl::StatusOr<ObjectPtr> OfflineCluster::Find(const Kind& kind, const ObjectKey& key) const {
+  if (const ObjectPtr& found = dump_.Of(kind).Find(key)) return found;
+  return absl::NotFoundError(absl::StrCat("the dump has no ", kind.Singular(), " ",
+                                          QuotedExcerpt(key.name), " in the namespace ",
+                                          QuotedExcerpt(key.ns), "; name another with -n"));
+}
+
+absl::StatusOr<ObjectPtr> OfflineCluster::AdmitPodFile(const std::string& path,
+                                                       const std::string& ns) const {
+  const absl::StatusOr<Manifest> manifest = ReadPodFile(path);
+  return manifest.ok() ? Admit(*manifest, ns, dump_) : manifest.status();
+}
+
+v1::ExplainResponse OfflineCluster::Explain(const Object& pod) {
+  return scheduling::Explain(index_, profiles_, pod, std::nullopt);
 }
 
 }  // namespace pinnace

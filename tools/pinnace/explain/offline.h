@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -7,17 +8,32 @@
 
 #include "libs/api/object_key.h"
 #include "pinnace/v1/scheduler.pb.h"
+#include "services/scheduler/index/cluster_index.h"
+#include "services/scheduler/profile.h"
+#include "tools/pinnace/explain/dump.h"
 
 namespace pinnace {
 
-struct OfflineFiles {
-  std::vector<std::string> objects;
-  std::string pod;     // If empty, the pod is one of the objects.
-  std::string config;  // If empty, the default profile.
-};
+// A dump, and a scheduler's view of it.
+class OfflineCluster {
+ public:
+  // Prints warnings on the way. `config_file` is a KubeSchedulerConfiguration, or empty.
+  static absl::StatusOr<std::unique_ptr<OfflineCluster>> Read(const std::vector<std::string>& paths,
+                                                              const std::string& config_file);
 
-// Explains a pod with no cluster, and prints warnings on the way. A pod from a file of its own gets
-// the defaults, admission and validation that creating it would, and of `pod` only the namespace.
-absl::StatusOr<v1::ExplainResponse> ExplainOffline(const OfflineFiles& files, const ObjectKey& pod);
+  OfflineCluster(Dump dump, std::vector<scheduling::ProfileConfig> profiles);
+
+  const Dump& dump() const { return dump_; }
+  // NotFound, with advice, if there is none.
+  absl::StatusOr<ObjectPtr> Find(const Kind& kind, const ObjectKey& key) const;
+  // The pod in that file, with the defaults, admission and validation that creating it would give.
+  absl::StatusOr<ObjectPtr> AdmitPodFile(const std::string& path, const std::string& ns) const;
+  v1::ExplainResponse Explain(const Object& pod);
+
+ private:
+  const Dump dump_;
+  scheduling::ClusterIndex index_;
+  std::vector<scheduling::Profile> profiles_;
+};
 
 }  // namespace pinnace

@@ -48,8 +48,8 @@ void AddScaleCommand(Command& program, const GlobalOptions& globals) {
       .Between(0, INT32_MAX)
       .Required();
   scale.Examples(R"(Examples:
-  pinnace scale rs web --replicas 5
-  pinnace scale rc/legacy rs/web --replicas 0)");
+  pinnace scale deployment web --replicas 5
+  pinnace scale rc/legacy sts/db --replicas 0)");
   scale.OnRun([options, &globals] { return Scale(globals, *options); });
 }
 

@@ -5,20 +5,17 @@
 
 #include "libs/api/pod_phase.h"
 #include "libs/api/scheduler_service.h"
-#include "pinnace/v1/replication.pb.h"
+#include "services/api-server/registry/advice/pod_spec_of.h"
 
 namespace pinnace {
 
 std::optional<PodClaim> PodClaim::Of(const Message& object) {
-  if (const auto* set = dynamic_cast<const v1::ReplicaSet*>(&object)) {
-    return PodClaim{Selector::From(set->spec().selector()).value_or(Selector()),
-                    set->spec().template_().metadata().labels()};
-  }
-  if (const auto* set = dynamic_cast<const v1::ReplicationController*>(&object)) {
-    return PodClaim{Selector::FromEqualities(set->spec().selector()),
-                    set->spec().template_().metadata().labels()};
-  }
-  return std::nullopt;
+  const v1::PodTemplateSpec* pod = TemplateIn(object);
+  if (pod == nullptr || &KindOf(object) == &kinds::kJob) return std::nullopt;
+  const ObjectPtr workload = Object::From(object);
+  // A Deployment speaks for its ReplicaSets.
+  if (workload->controller() != nullptr) return std::nullopt;
+  return PodClaim{SelectorOf(*workload), pod->metadata().labels(), &workload->kind()};
 }
 
 std::string AdviceIndex::TitleOf(const Kind& kind, absl::string_view name) {
@@ -36,7 +33,7 @@ void AdviceIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
     if (before && after && before->labels() == after->labels()) return;
     if (before) CountNode(*before, -1);
     if (after) CountNode(*after, 1);
-  } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController) {
+  } else if (TemplateFieldOf(*kind) != 0) {
     ApplyToController(before, after);
   } else if (kind == &kinds::kLease && after && after->name() == kSchedulerName &&
              after->ns() == kSystemNamespace) {
@@ -53,7 +50,7 @@ const AdviceIndex::Claims& AdviceIndex::ClaimsIn(absl::string_view ns) const {
 
 void AdviceIndex::ApplyToController(const ObjectPtr& before, const ObjectPtr& after) {
   if (before && after && before->terminating() == after->terminating() &&
-      before->spec_bytes() == after->spec_bytes()) {
+      before->owners() == after->owners() && before->spec_bytes() == after->spec_bytes()) {
     return;
   }
   const Object& controller = after ? *after : *before;

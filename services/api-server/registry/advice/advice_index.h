@@ -19,6 +19,12 @@ struct PodClaim {
 
   Selector selector;
   StringMap template_labels;
+  const Kind* kind = nullptr;
+
+  // A Deployment's sets want their hash too, and a StatefulSet wants its own names.
+  bool adopts_any_match() const {
+    return kind != &kinds::kDeployment && kind != &kinds::kStatefulSet;
+  }
 };
 
 // What warnings need to know of the cluster. A change to a pod that has a controller costs nothing.

@@ -82,9 +82,6 @@ TEST_F(AdviceTest, WarnsOnceOfEachFieldThatWillNotWork) {
       {"volumes { name: 'a' volume_source { nfs { server: 's' path: '/' } } }",
        "spec.volumes[0].nfs: not supported"},
       {"hostname_override: 'a'", "spec.hostnameOverride: dropped"},
-      {"volumes { name: 'a' volume_source { persistent_volume_claim { claim_name: 'a' } } }"
-       "volumes { name: 'b' volume_source { persistent_volume_claim { claim_name: 'b' } } }",
-       "spec.volumes[0].persistentVolumeClaim: "},
   };
   for (const auto& c : cases) {
     const std::string warnings = WarningsFor(MakePod("p", {}, "spec {" + c.spec + "}"));

@@ -65,7 +65,7 @@ void WarnOfBeingAdopted(const v1::Pod& pod, const AdviceIndex::Claims& claims,
   if (pod.status().phase() == "Succeeded" || pod.status().phase() == "Failed") return;
   const Labels labels(pod.metadata().labels());
   for (const auto& [title, claim] : claims) {
-    if (!claim.selector.Matches(labels)) continue;
+    if (!claim.adopts_any_match() || !claim.selector.Matches(labels)) continue;
     warnings.push_back(absl::StrCat(
         "metadata.labels: match the selector of ", title,
         ", which will adopt this pod, and delete one if it then has too many; to keep the pod "
@@ -85,7 +85,8 @@ void WarnOfOwnership(const Message& object, const AdviceIndex& cluster,
     WarnOfBeingAdopted(*pod, claims, warnings);
   } else if (const std::optional<PodClaim> claim = PodClaim::Of(object)) {
     WarnOfOverlap(*claim, AdviceIndex::TitleOf(KindOf(object), metadata.name()), claims, warnings);
-    WarnOfAdopting(claim->selector, metadata.namespace_(), cluster.bare_pods(), warnings);
+    if (claim->adopts_any_match())
+      WarnOfAdopting(claim->selector, metadata.namespace_(), cluster.bare_pods(), warnings);
   }
 }
 

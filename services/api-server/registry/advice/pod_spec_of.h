@@ -1,10 +1,20 @@
 #pragma once
 
-#include "libs/api/kind.h"
+#include "libs/api/workloads.h"
 #include "pinnace/v1/pod.pb.h"
-#include "pinnace/v1/replication.pb.h"
 
 namespace pinnace {
+
+// Null unless the object is a workload.
+inline const v1::PodTemplateSpec* TemplateIn(const Message& object) {
+  const int number = TemplateFieldOf(KindOf(object));
+  if (number == 0) return nullptr;
+  const auto part = [](const Message& whole, int field) -> const Message& {
+    return whole.GetReflection()->GetMessage(whole,
+                                             whole.GetDescriptor()->FindFieldByNumber(field));
+  };
+  return &static_cast<const v1::PodTemplateSpec&>(part(part(object, kSpecField), number));
+}
 
 // The spec of a pod, or of the pods that a controller makes.
 struct LocatedPodSpec {
@@ -14,13 +24,8 @@ struct LocatedPodSpec {
 
 inline LocatedPodSpec PodSpecOf(const Message& object) {
   if (const auto* pod = dynamic_cast<const v1::Pod*>(&object)) return {&pod->spec(), "spec"};
-  if (const auto* set = dynamic_cast<const v1::ReplicaSet*>(&object)) {
-    return {&set->spec().template_().spec()};
-  }
-  if (const auto* set = dynamic_cast<const v1::ReplicationController*>(&object)) {
-    return {&set->spec().template_().spec()};
-  }
-  return {};
+  const v1::PodTemplateSpec* pod = TemplateIn(object);
+  return {pod != nullptr ? &pod->spec() : nullptr};
 }
 
 }  // namespace pinnace

@@ -10,6 +10,7 @@
 #include "libs/base/log.h"
 #include "libs/base/subprocess.h"
 #include "libs/base/text.h"
+#include "services/kubelet-agent/runtimes/cri/home/claim_folders.h"
 #include "services/kubelet-agent/runtimes/cri/home/downward_api.h"
 #include "services/kubelet-agent/runtimes/cri/home/mirror.h"
 #include "services/kubelet-agent/runtimes/cri/home/mounts.h"
@@ -48,8 +49,13 @@ PodReferences ReadByContainers(const v1::PodSpec& spec) {
 
 class NodePodHome final : public PodHome {
  public:
-  NodePodHome(Executor& executor, Mirrors& mirrors, const HomeOptions& options, const v1::Pod& pod)
-      : executor_(executor), options_(options), folder_(options, pod.metadata()), pod_(pod) {
+  NodePodHome(Executor& executor, Mirrors& mirrors, const ClaimFolders& claims,
+              const HomeOptions& options, const v1::Pod& pod)
+      : executor_(executor),
+        claims_(claims),
+        options_(options),
+        folder_(options, pod.metadata()),
+        pod_(pod) {
     const std::string& ns = pod.metadata().namespace_();
     for (const PodReference& reference : ReadByContainers(pod.spec())) {
       const auto& mirror = referenced_[reference] = mirrors.Of(*reference.kind, ns, reference.name);
@@ -117,6 +123,10 @@ class NodePodHome final : public PodHome {
     for (const auto& [reference, mirror] : referenced_) {
       for (const auto& [key, object] : mirror->objects()) inputs.referenced[reference] = object;
     }
+    for (const v1::Volume& volume : pod.spec().volumes()) {
+      const std::string& claim = volume.volume_source().persistent_volume_claim().claim_name();
+      if (!claim.empty()) inputs.claims.emplace(claim, claims_.FolderFor(pod, claim));
+    }
     return inputs;
   }
 
@@ -175,6 +185,7 @@ class NodePodHome final : public PodHome {
   }
 
   Executor& executor_;
+  const ClaimFolders& claims_;
   const HomeOptions& options_;
   const HomeFolder folder_;
   v1::Pod pod_;
@@ -188,13 +199,16 @@ class NodePodHome final : public PodHome {
 class NodePodHomes final : public PodHomes {
  public:
   NodePodHomes(EventLoop& loop, Client& client, HomeOptions options)
-      : loop_(loop), options_(std::move(options)), mirrors_(loop.environment(), client) {}
+      : loop_(loop),
+        options_(std::move(options)),
+        mirrors_(loop.environment(), client),
+        claims_(loop, client, options_.root_dir / "claims") {}
 
   std::optional<std::string> WhyRefused(const v1::Pod& pod) const override {
     return WhyPodIsRefused(pod, capabilities_);
   }
   std::unique_ptr<PodHome> Open(const v1::Pod& pod) override {
-    return std::make_unique<NodePodHome>(loop_, mirrors_, options_, pod);
+    return std::make_unique<NodePodHome>(loop_, mirrors_, claims_, options_, pod);
   }
   std::vector<std::string> List() const override { return HomeFolder::ListUids(options_); }
 
@@ -219,6 +233,7 @@ class NodePodHomes final : public PodHomes {
   const HomeOptions options_;
   const Capabilities capabilities_ = BoundingCapabilities();
   Mirrors mirrors_;
+  ClaimFolders claims_;
   std::map<std::string, Handle> removals_;  // By uid.
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,8 +25,9 @@ struct PodInputs {
 
   v1::Pod pod;
   Amounts allocatable;
-  std::map<PodReference, ObjectPtr> referenced;  // Those that exist.
-  std::vector<ObjectPtr> services;               // Those that get variables.
+  std::map<PodReference, ObjectPtr> referenced;                         // Those that exist.
+  std::map<std::string, absl::StatusOr<std::filesystem::path>> claims;  // Their folders, by name.
+  std::vector<ObjectPtr> services;                                      // Those that get variables.
 };
 
 absl::Status MissingKeyError(const PodReference& reference, absl::string_view key);

@@ -91,6 +91,12 @@ absl::StatusOr<NodeVolume> SetUpVolume(const v1::VolumeSource& volume, const Pod
   if (volume.has_host_path()) {
     ready.path = volume.host_path().path();
     status = SetUpHostPath(volume.host_path());
+  } else if (volume.has_persistent_volume_claim()) {
+    const auto& claimed = inputs.claims.at(volume.persistent_volume_claim().claim_name());
+    if (!claimed.ok()) return claimed.status();
+    ready = {.path = *claimed, .read_only = volume.persistent_volume_claim().read_only()};
+    status = MakeFolder(claimed->parent_path(), 0700);
+    if (status.ok()) status = SetUpPodFolder(*claimed, 0777, std::nullopt, spec);
   } else if (volume.has_empty_dir()) {
     if (volume.empty_dir().medium() == "Memory") {
       tmpfs_size = TmpfsSizeOf(volume.empty_dir(), inputs);

@@ -44,7 +44,7 @@ class Dial : public std::enable_shared_from_this<Dial> {
         socket_(io.get_executor()) {}
 
   Handle Start() {
-    const HostPort& server = request_.server;
+    const HostAndPort& server = request_.server;
     Error not_an_address;
     const asio::ip::address address = asio::ip::make_address(server.host, not_an_address);
     // Lookups share one thread, so an address must not queue behind a slow name.
@@ -160,7 +160,7 @@ Dialer::Dialer(EventLoop& loop) : parts_(std::make_unique<Parts>(Parts{loop.io()
 
 Dialer::~Dialer() = default;
 
-Handle Dialer::Connect(HostPort server, absl::AnyInvocable<void(absl::Status)> on_done) {
+Handle Dialer::Connect(HostAndPort server, absl::AnyInvocable<void(absl::Status)> on_done) {
   auto reply = [on_done = std::move(on_done)](absl::StatusOr<HttpGetResponse> result) mutable {
     on_done(result.status());
   };

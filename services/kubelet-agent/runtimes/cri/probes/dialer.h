@@ -19,7 +19,7 @@ class Dialer {
   ~Dialer();
 
   // Connects, and hangs up at once.
-  Handle Connect(HostPort server, absl::AnyInvocable<void(absl::Status)> on_done);
+  Handle Connect(HostAndPort server, absl::AnyInvocable<void(absl::Status)> on_done);
   // Reads the header and at most 10 KiB of the body. Any certificate will do.
   Handle Get(HttpGetRequest request, Reply<HttpGetResponse> reply);
 

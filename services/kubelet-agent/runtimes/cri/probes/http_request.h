@@ -13,7 +13,7 @@
 // What an httpGet action sends, and where redirects may take it.
 namespace pinnace {
 
-struct HostPort {
+struct HostAndPort {
   std::string host;  // A name, or an address with no brackets.
   int port = 0;
 
@@ -21,12 +21,13 @@ struct HostPort {
 };
 
 // Where an action connects: to `host` if it gives one, and to a port that `container` may name.
-absl::StatusOr<HostPort> ResolveHostPort(const std::string& host, const v1::IntOrString& port,
-                                         const v1::Container& container, const std::string& pod_ip);
+absl::StatusOr<HostAndPort> ResolveHostPort(const std::string& host, const v1::IntOrString& port,
+                                            const v1::Container& container,
+                                            const std::string& pod_ip);
 
 struct HttpGetRequest {
   bool tls = false;
-  HostPort server;
+  HostAndPort server;
   std::string target;       // The path and query, escaped.
   std::string host_header;  // Empty for the server's own name.
   std::vector<std::pair<std::string, std::string>> headers;
@@ -37,7 +38,7 @@ struct HttpGetRequest {
 
 // User-Agent is "PRODUCT/1.34" and Accept is "*/*", unless the action sets them. An empty value
 // leaves either out. Fails for a value that would break out of its header.
-absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, HostPort server,
+absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, HostAndPort server,
                                            absl::string_view product);
 
 struct HttpGetResponse {

@@ -1,0 +1,81 @@
+#include "services/controller-manager/daemon_sets/daemon_pods.h"
+
+#include <absl/algorithm/container.h>
+
+#include "libs/api/node_affinity.h"
+#include "libs/api/taints.h"
+#include "libs/api/well_known.h"
+#include "pinnace/v1/node.pb.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kNameField[] = "metadata.name";
+
+void TolerateForEver(const char* key, const char* effect, v1::PodSpec& spec) {
+  auto& all = *spec.mutable_tolerations();
+  const auto same = absl::c_find_if(all, [&](const v1::Toleration& each) {
+    return each.key() == key && each.effect() == effect && each.operator_() == "Exists";
+  });
+  v1::Toleration& toleration = same != all.end() ? *same : *all.Add();
+  toleration.set_key(key);
+  toleration.set_operator_("Exists");
+  toleration.set_effect(effect);
+  toleration.clear_toleration_seconds();
+}
+
+}  // namespace
+
+void AddDaemonTolerations(v1::PodSpec& spec) {
+  for (const char* key : {kNotReadyTaint, kUnreachableTaint})
+    TolerateForEver(key, kNoExecute, spec);
+  for (const char* key : {"node.kubernetes.io/disk-pressure", "node.kubernetes.io/memory-pressure",
+                          "node.kubernetes.io/pid-pressure", kUnschedulableTaint}) {
+    TolerateForEver(key, kNoSchedule, spec);
+  }
+  if (spec.host_network())
+    TolerateForEver("node.kubernetes.io/network-unavailable", kNoSchedule, spec);
+}
+
+Welcome WelcomeOn(const Object& node, const v1::PodSpec& spec) {
+  if ((!spec.node_name().empty() && spec.node_name() != node.name()) ||
+      !MeetsNodeAffinity(spec, node.name(), node.labels())) {
+    return Welcome::kNone;
+  }
+  Welcome welcome = Welcome::kFull;
+  const auto node_spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
+  for (const v1::Taint& taint : node_spec.taints()) {
+    if (taint.effect() == kPreferNoSchedule || FindToleration(spec.tolerations(), taint)) continue;
+    if (taint.effect() == kNoExecute) return Welcome::kNone;
+    welcome = Welcome::kMayStay;
+  }
+  return welcome;
+}
+
+void AimAt(const std::string& node, v1::PodSpec& spec) {
+  v1::NodeSelector& required = *spec.mutable_affinity()
+                                    ->mutable_node_affinity()
+                                    ->mutable_required_during_scheduling_ignored_during_execution();
+  required.Clear();
+  v1::NodeSelectorRequirement& name = *required.add_node_selector_terms()->add_match_fields();
+  name.set_key(kNameField);
+  name.set_operator_("In");
+  name.add_values(node);
+}
+
+std::string TargetOf(const Object& pod) {
+  if (!pod.node_name().empty()) return std::string(pod.node_name());
+  const auto spec = Object::Parsed<v1::PodSpec>(pod.spec_bytes());
+  for (const auto& term : spec.affinity()
+                              .node_affinity()
+                              .required_during_scheduling_ignored_during_execution()
+                              .node_selector_terms()) {
+    for (const v1::NodeSelectorRequirement& field : term.match_fields()) {
+      if (field.key() == kNameField && field.operator_() == "In" && field.values_size() == 1)
+        return field.values(0);
+    }
+  }
+  return "";
+}
+
+}  // namespace pinnace

@@ -1,0 +1,37 @@
+#include "services/controller-manager/jobs/finalizer_sweeper.h"
+
+#include "services/controller-manager/jobs/job_pods.h"
+
+namespace pinnace {
+namespace {
+
+bool HasStoppedCounting(const Object& job) {
+  return job.terminating() || FinishOf(Object::Parsed<v1::JobStatus>(job.status_bytes()));
+}
+
+}  // namespace
+
+JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
+    : context_(context), queue_(context.env, context.writer, [this](const ObjectKey& key) -> Step {
+        const ObjectPtr& pod = context_.Find(kinds::kPod, key);
+        if (!pod || !pod->HasFinalizer(kJobTrackingFinalizer) || IsStillCounted(*pod)) return {};
+        return {.writes = {ToUntrack(*pod)}};
+      }) {
+  context.informer.OnChange(kinds::kPod, [this](const ObjectPtr&, const ObjectPtr& after) {
+    if (after && after->HasFinalizer(kJobTrackingFinalizer)) queue_.Add(after->key());
+  });
+  context.informer.OnChange(kinds::kJob, [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (!before || (after && !HasStoppedCounting(*after))) return;
+    for (const ObjectPtr& pod : context_.index.dependents().Get(before->uid()))
+      queue_.Add(pod->key());
+  });
+}
+
+bool JobFinalizerSweeper::IsStillCounted(const Object& pod) const {
+  const Owner* owner = pod.controller();
+  if (owner == nullptr) return false;
+  const ObjectPtr& job = context_.informer.cache(kinds::kJob).Find(pod.ns(), owner->name);
+  return job && job->uid() == owner->uid && !HasStoppedCounting(*job);
+}
+
+}  // namespace pinnace

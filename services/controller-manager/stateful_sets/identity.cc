@@ -1,0 +1,61 @@
+#include "services/controller-manager/stateful_sets/identity.h"
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
+namespace pinnace {
+
+std::optional<int64_t> OrdinalOf(absl::string_view set, absl::string_view pod) {
+  int64_t ordinal = 0;
+  const bool valid = absl::ConsumePrefix(&pod, set) && absl::ConsumePrefix(&pod, "-") &&
+                     absl::SimpleAtoi(pod, &ordinal) && ordinal >= 0 &&
+                     absl::StrCat(ordinal) == pod;
+  return valid ? std::optional(ordinal) : std::nullopt;
+}
+
+std::string ClaimName(const v1::PersistentVolumeClaim& claim_template, absl::string_view pod) {
+  return absl::StrCat(claim_template.metadata().name(), "-", pod);
+}
+
+v1::PersistentVolumeClaim NewClaim(const v1::StatefulSet& set,
+                                   const v1::PersistentVolumeClaim& claim_template,
+                                   absl::string_view pod) {
+  v1::PersistentVolumeClaim claim;
+  *claim.mutable_spec() = claim_template.spec();
+  v1::ObjectMeta& metadata = *claim.mutable_metadata();
+  metadata.set_name(ClaimName(claim_template, pod));
+  metadata.set_namespace_(set.metadata().namespace_());
+  *metadata.mutable_annotations() = claim_template.metadata().annotations();
+  *metadata.mutable_labels() = claim_template.metadata().labels();
+  for (const auto& [key, value] : set.spec().selector().match_labels())
+    (*metadata.mutable_labels())[key] = value;
+  return claim;
+}
+
+void GiveIdentity(const v1::StatefulSet& set, int64_t ordinal, v1::Pod& pod) {
+  const std::string name = absl::StrCat(set.metadata().name(), "-", ordinal);
+  pod.mutable_metadata()->set_name(name);
+  (*pod.mutable_metadata()->mutable_labels())["statefulset.kubernetes.io/pod-name"] = name;
+  (*pod.mutable_metadata()->mutable_labels())["apps.kubernetes.io/pod-index"] =
+      absl::StrCat(ordinal);
+  v1::PodSpec& spec = *pod.mutable_spec();
+  spec.set_hostname(name);
+  spec.set_subdomain(set.spec().service_name());
+
+  google::protobuf::RepeatedPtrField<v1::Volume> volumes;
+  for (const v1::PersistentVolumeClaim& claim : set.spec().volume_claim_templates()) {
+    v1::Volume& volume = *volumes.Add();
+    volume.set_name(claim.metadata().name());
+    volume.mutable_volume_source()->mutable_persistent_volume_claim()->set_claim_name(
+        ClaimName(claim, name));
+  }
+  for (const v1::Volume& own : spec.volumes()) {
+    if (absl::c_none_of(volumes, [&](const v1::Volume& each) { return each.name() == own.name(); }))
+      *volumes.Add() = own;
+  }
+  spec.mutable_volumes()->Swap(&volumes);
+}
+
+}  // namespace pinnace

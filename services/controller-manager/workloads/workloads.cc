@@ -1,0 +1,54 @@
+#include "services/controller-manager/workloads/workloads.h"
+
+#include "libs/api/pod_phase.h"
+#include "services/controller-manager/daemon_sets/daemon_plan.h"
+#include "services/controller-manager/deployments/deployment_plan.h"
+#include "services/controller-manager/jobs/job_plan.h"
+#include "services/controller-manager/stateful_sets/stateful_plan.h"
+
+namespace pinnace {
+
+Workloads::Workloads(ControllerContext context)
+    : deployments_(
+          context,
+          {kinds::kDeployment, "deployment-controller", {&kinds::kReplicaSet}, PlanDeployment}),
+      daemon_sets_(context, {.kind = kinds::kDaemonSet,
+                             .controller_name = "daemonset-controller",
+                             .dependents = {&kinds::kPod, &kinds::kControllerRevision},
+                             .plan = PlanDaemonSet,
+                             .paces_failures = true}),
+      stateful_sets_(context, {.kind = kinds::kStatefulSet,
+                               .controller_name = "statefulset-controller",
+                               .dependents = {&kinds::kPod, &kinds::kControllerRevision},
+                               .plan = PlanStatefulSet,
+                               .may_adopt = StatefulSetMayAdopt,
+                               .paces_failures = true}),
+      jobs_(context, {kinds::kJob, "job-controller", {&kinds::kPod}, PlanJob}) {
+  Informer& informer = context.informer;
+  informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (!before || !after || before->labels() != after->labels() ||
+        before->spec_bytes() != after->spec_bytes()) {
+      daemon_sets_.LookAtAllIn("");
+    }
+  });
+  informer.OnChange(kinds::kPersistentVolumeClaim,
+                    [this](const ObjectPtr& before, const ObjectPtr& after) {
+                      stateful_sets_.LookAtAllIn((after ? after : before)->ns());
+                    });
+  informer.OnChange(kinds::kPod, [this, context](const ObjectPtr& before, const ObjectPtr& after) {
+    if (!before || (after && !HasEnded(*after))) return;
+    // A StatefulSet may be waiting for this name.
+    const absl::string_view stem = before->name().substr(0, before->name().rfind('-'));
+    if (const ObjectPtr& set = context.informer.cache(kinds::kStatefulSet).Find(before->ns(), stem))
+      stateful_sets_.LookAt(set->key());
+    // Recreate waits for the last old pod, which its ReplicaSet has long stopped counting.
+    const Owner* owner = before->controller();
+    const ObjectPtr& set = context.informer.cache(kinds::kReplicaSet)
+                               .Find(before->ns(), owner != nullptr ? owner->name : "");
+    if (set && set->controller() != nullptr && ReplicasOf(*set) == 0) {
+      deployments_.LookAt({std::string(set->ns()), std::string(set->controller()->name)});
+    }
+  });
+}
+
+}  // namespace pinnace

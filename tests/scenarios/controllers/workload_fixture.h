@@ -1,0 +1,78 @@
+#pragma once
+
+#include <string>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/substitute.h>
+
+#include "libs/codec/manifest.h"
+#include "tests/scenarios/controllers/fixture.h"
+
+namespace pinnace::test {
+
+inline std::unique_ptr<Message> FromYaml(const std::string& yaml) {
+  absl::StatusOr<std::vector<Manifest>> manifests = ReadManifests(yaml, "test");
+  EXPECT_THAT(manifests.status(), IsOk());
+  return std::move(manifests.value().at(0).message);
+}
+
+// Each is YAML in flow style, and ends in a comma unless it is empty.
+struct WorkloadParts {
+  std::string spec;
+  std::string pod_annotations;
+  std::string pod_spec;
+  std::string annotations;
+};
+
+// A workload named "web", whose pods have the label app=web and the image app:1.
+inline std::unique_ptr<Message> MakeWorkload(const Kind& kind, const WorkloadParts& parts) {
+  return FromYaml(
+      absl::Substitute(R"(
+apiVersion: $0
+kind: $1
+metadata: {name: web, annotations: {$2}}
+spec: {$3 $4 template: {metadata: {labels: {app: web}, annotations: {$5}},
+  spec: {$6 containers: [{name: app, image: "app:1"}]}}})",
+                       kind.ApiVersion(), kind.name, parts.annotations, parts.spec,
+                       &kind == &kinds::kJob ? "" : "selector: {matchLabels: {app: web}},",
+                       parts.pod_annotations, parts.pod_spec));
+}
+
+inline std::string ImagePatch(const std::string& image) {
+  return absl::StrCat(R"({"spec":{"template":{"spec":{"containers":[{"name":"app","image":")",
+                      image, R"("}]}}}})");
+}
+
+inline std::string ImageOf(const Object& pod) {
+  return pod.As<v1::Pod>().spec().containers(0).image();
+}
+
+class WorkloadScenario : public ControllerScenario {
+ protected:
+  void Make(const Kind& kind, const WorkloadParts& parts) { Create(*MakeWorkload(kind, parts)); }
+  void Change(const Kind& kind, const std::string& json) { Patch(kind, Key("web"), json); }
+  template <typename M>
+  auto StatusOf() const {
+    return cluster_.Find(KindOf(M()), Key("web"))->template As<M>().status();
+  }
+  // Of each pod that is not terminating, in the order of their names.
+  std::vector<std::string> Images() const {
+    std::vector<std::string> images;
+    for (const ObjectPtr& pod : Pods()) {
+      if (!pod->terminating()) images.push_back(ImageOf(*pod));
+    }
+    return images;
+  }
+  std::vector<std::string> Homes() const {
+    std::vector<std::string> nodes;
+    for (const ObjectPtr& pod : Pods()) nodes.emplace_back(pod->node_name());
+    absl::c_sort(nodes);
+    return nodes;
+  }
+  absl::Status Evict(const Object& pod) {
+    return cluster_.Commit({.kind = &kinds::kPod, .key = pod.key(), .action = Write::Evict{}})
+        .status;
+  }
+};
+
+}  // namespace pinnace::test

@@ -1,0 +1,146 @@
+#include <gmock/gmock.h>
+
+#include "libs/api/conditions.h"
+#include "libs/api/jobs.h"
+#include "libs/api/numbered_node.h"
+#include "pinnace/v1/daemon_set.pb.h"
+#include "tests/scenarios/controllers/workload_fixture.h"
+
+namespace pinnace::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+using DaemonSetTest = WorkloadScenario;
+using StatefulSetTest = WorkloadScenario;
+using JobTest = WorkloadScenario;
+
+constexpr char kClaimTemplate[] =
+    "volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], "
+    "resources: {requests: {storage: 1Gi}}}}],";
+
+TEST_F(DaemonSetTest, FollowsTheNodesAndOutlastsTheirSilence) {
+  Make(kinds::kDaemonSet, {});
+  cluster_.AddNode(NumberedNode(4));
+  Patch(kinds::kNode, {"", "node-1"}, R"({"spec":{"taints":[{"key":"a","effect":"NoExecute"}]}})");
+  EXPECT_THAT(Homes(), ElementsAre("node-2", "node-3", "node-4"));
+  cluster_.Kill("node-2");
+  cluster_.RunFor(absl::Minutes(1));
+  EXPECT_THAT(Images(), SizeIs(3));
+  EXPECT_EQ(StatusOf<v1::DaemonSet>().number_ready(), 2);
+}
+
+TEST_F(DaemonSetTest, RollsOneNodeAtATime) {
+  Make(kinds::kDaemonSet, {.pod_annotations = "pinnace.dev/start-delay: 1s,"});
+  cluster_.RunFor(absl::Seconds(2));
+  cluster_.Observe([&](const ObjectPtr&, const ObjectPtr&) { EXPECT_GE(ReadyPods().size(), 2); });
+  Change(kinds::kDaemonSet, ImagePatch("app:2"));
+  cluster_.RunFor(absl::Seconds(5));
+  EXPECT_THAT(Images(), ElementsAre("app:2", "app:2", "app:2"));
+}
+
+TEST_F(DaemonSetTest, WithASurgeNoNodeGoesWithout) {
+  Make(kinds::kDaemonSet,
+       {.spec = "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}},",
+        .pod_annotations = "pinnace.dev/start-delay: 1s,"});
+  cluster_.RunFor(absl::Seconds(2));
+  cluster_.Observe([&](const ObjectPtr&, const ObjectPtr&) {
+    EXPECT_GE(ReadyPods().size(), 3);
+    EXPECT_LE(Images().size(), 4);
+  });
+  Change(kinds::kDaemonSet, ImagePatch("app:2"));
+  cluster_.RunFor(absl::Seconds(5));
+  EXPECT_THAT(Images(), ElementsAre("app:2", "app:2", "app:2"));
+}
+
+TEST_F(StatefulSetTest, StartsInOrderAndUpdatesDownToThePartition) {
+  Make(
+      kinds::kStatefulSet,
+      {.spec = "replicas: 3, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1}},",
+       .pod_annotations = "pinnace.dev/start-delay: 1s,"});
+  EXPECT_THAT(Pods(), SizeIs(1));
+  cluster_.RunFor(absl::Seconds(4));
+  Change(kinds::kStatefulSet, ImagePatch("app:2"));
+  EXPECT_THAT(Images(), ElementsAre("app:1", "app:1", "app:2"));
+  cluster_.RunFor(absl::Seconds(4));
+  Delete(kinds::kPod, Key("web-0"));
+  EXPECT_THAT(Images(), ElementsAre("app:1", "app:2", "app:2"));
+}
+
+TEST_F(StatefulSetTest, APodOnADeadNodeIsReplacedOnlyWhenItIsForcedOut) {
+  Make(kinds::kStatefulSet, {.spec = "replicas: 3, podManagementPolicy: Parallel,"});
+  const ObjectPtr first = Pod("web-1");
+  cluster_.Kill(std::string(first->node_name()));
+  cluster_.RunFor(absl::Minutes(10));
+  EXPECT_EQ(Pod("web-1")->uid(), first->uid());
+  Expect(cluster_.Delete(kinds::kPod, first->key(), {.grace_seconds = 0}));
+  EXPECT_THAT(ReadyPods(), SizeIs(3));
+}
+
+TEST_F(StatefulSetTest, ClaimsFollowTheRetentionPolicy) {
+  Make(kinds::kStatefulSet, {.spec = absl::StrCat("replicas: 3,", kClaimTemplate)});
+  Expect(cluster_.Scale(kinds::kStatefulSet, Key("web"), 2));
+  EXPECT_THAT(cluster_.List(kinds::kPersistentVolumeClaim), SizeIs(3));
+  Change(
+      kinds::kStatefulSet,
+      R"({"spec":{"replicas":1,"persistentVolumeClaimRetentionPolicy":{"whenScaled":"Delete","whenDeleted":"Delete"}}})");
+  EXPECT_EQ(cluster_.Find(kinds::kPersistentVolumeClaim, Key("data-web-1")), nullptr);
+  Delete(kinds::kStatefulSet, Key("web"));
+  EXPECT_EQ(cluster_.Find(kinds::kPersistentVolumeClaim, Key("data-web-0")), nullptr);
+}
+
+TEST_F(JobTest, CountsEachCompletionOnceThoughItsPodsAreDeletedAndItsControllerIsKilled) {
+  int made = 0;
+  cluster_.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
+    made += !before && &after->kind() == &kinds::kPod ? 1 : 0;
+  });
+  Make(kinds::kJob, {.spec = "completions: 12, parallelism: 3,",
+                     .pod_annotations = "pinnace.dev/run-for: 300ms,",
+                     .pod_spec = "restartPolicy: Never,"});
+  for (int round = 0; round < 60; ++round) {
+    cluster_.RunFor(absl::Milliseconds(round));
+    cluster_.Kill(kControllerManagerName);
+    for (const ObjectPtr& pod : Pods()) {
+      if (HasEnded(*pod)) cluster_.Delete(kinds::kPod, pod->key());
+    }
+    cluster_.Start(kControllerManagerName);
+  }
+  cluster_.RunFor(absl::Seconds(5));
+  EXPECT_TRUE(IsConditionTrue(StatusOf<v1::Job>().conditions(), kJobComplete));
+  EXPECT_EQ(StatusOf<v1::Job>().succeeded(), 12);
+  EXPECT_EQ(made, 12);
+}
+
+TEST_F(JobTest, BacksOffFailsAndIsDeletedAfterItsTimeToLive) {
+  Make(kinds::kJob, {.spec = "backoffLimit: 2, ttlSecondsAfterFinished: 60,",
+                     .pod_annotations = "pinnace.dev/exit-code: '1',",
+                     .pod_spec = "restartPolicy: Never,"});
+  cluster_.RunFor(absl::Seconds(25));
+  EXPECT_EQ(StatusOf<v1::Job>().failed(), 2);
+  cluster_.RunFor(absl::Seconds(10));
+  const v1::JobStatus status = StatusOf<v1::Job>();
+  ASSERT_TRUE(IsConditionTrue(status.conditions(), kJobFailed));
+  EXPECT_EQ(FindCondition(status.conditions(), kJobFailed)->reason(), "BackoffLimitExceeded");
+  cluster_.RunFor(absl::Minutes(1));
+  EXPECT_THAT(cluster_.List(kinds::kJob), IsEmpty());
+  EXPECT_THAT(Pods(), IsEmpty());
+}
+
+TEST_F(JobTest, ItsDeadlineStartsAgainWhenItIsResumed) {
+  Make(kinds::kJob, {.spec = "activeDeadlineSeconds: 30,",
+                     .pod_annotations = "pinnace.dev/run-for: 1h,",
+                     .pod_spec = "restartPolicy: Never,"});
+  Change(kinds::kJob, R"({"spec":{"suspend":true}})");
+  cluster_.RunFor(absl::Minutes(1));
+  EXPECT_THAT(Pods(), IsEmpty());
+  Change(kinds::kJob, R"({"spec":{"suspend":false}})");
+  cluster_.RunFor(absl::Seconds(25));
+  EXPECT_EQ(StatusOf<v1::Job>().active(), 1);
+  cluster_.RunFor(absl::Seconds(10));
+  EXPECT_TRUE(IsConditionTrue(StatusOf<v1::Job>().conditions(), kJobFailed));
+}
+
+}  // namespace
+}  // namespace pinnace::test
