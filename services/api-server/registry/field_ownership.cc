@@ -1,5 +1,7 @@
 #include "services/api-server/registry/field_ownership.h"
 
+#include <set>
+
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {
@@ -20,6 +22,21 @@ void RecordOwnership(const WriteContext& context, Subresource subresource, const
   } else if (old != nullptr) {
     *MutableMetadataOf(object).mutable_managed_fields() = MetadataOf(*old).managed_fields();
   }
+}
+
+bool OnlyRestamps(Message& object, const Object& stored) {
+  const auto timeless = [](v1::ObjectMeta metadata) {
+    std::multiset<std::string> entries;
+    for (v1::ManagedFieldsEntry& entry : *metadata.mutable_managed_fields()) {
+      entry.clear_time();
+      entries.insert(Encode(entry));
+    }
+    return entries;
+  };
+  const auto old = Object::Parsed<v1::ObjectMeta>(stored.metadata_bytes());
+  if (timeless(MetadataOf(object)) != timeless(old)) return false;
+  *MutableMetadataOf(object).mutable_managed_fields() = old.managed_fields();
+  return Encode(object) == stored.bytes();
 }
 
 }  // namespace pinnace

@@ -12,4 +12,8 @@ ManagedWrite ManagedWriteOf(const WriteContext& context, Subresource subresource
 void RecordOwnership(const WriteContext& context, Subresource subresource, const Message* old,
                      Message& object);
 
+// Whether `object` differs from what is stored only in the times of its managedFields. That happens
+// when admission puts back what an apply took away, and is no change. It spoils `object`.
+bool OnlyRestamps(Message& object, const Object& stored);
+
 }  // namespace pinnace

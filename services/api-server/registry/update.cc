@@ -135,6 +135,9 @@ absl::StatusOr<WritePlan> PlanUpdate(const WriteContext& context, Message& objec
   WritePlan plan{*std::move(bytes)};
   if (CompletesDeletion(metadata, old_metadata) && !PolicyOf(context.kind).HoldsBack(object)) {
     plan.step = WritePlan::Step::kRemove;
+  } else if (std::holds_alternative<Write::Apply>(context.write.action) &&
+             OnlyRestamps(object, *context.current)) {
+    plan.bytes = context.current->bytes();
   }
   return plan;
 }

@@ -250,6 +250,21 @@ TEST_F(WritingTest, ApplyCreatesAndTracksWhoOwnsWhat) {
   EXPECT_EQ(Must(apply)->labels().Find("x"), "1");
 }
 
+TEST_F(WritingTest, AnApplyThatAdmissionUndoesChangesNothing) {
+  const Write apply{
+      .kind = &kinds::kPod,
+      .key = {"default", "web"},
+      .action = Write::Apply{R"({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
+                        "spec": {"tolerations": [{"key": "gpu", "operator": "Exists"}],
+                                 "containers": [{"name": "app", "image": "app:1"}]}})",
+                             /*force=*/true},
+      .field_manager = "user"};
+  Must(apply);
+  time_.RunFor(absl::Seconds(5));
+
+  EXPECT_EQ(Commit(apply).effect, WriteResult::Effect::kNone);
+}
+
 TEST_F(WritingTest, ApplyingTheSameManifestAgainChangesNothing) {
   const Write apply{.kind = &kinds::kPod,
                     .key = {"default", "a"},
