@@ -49,6 +49,7 @@ bench: test-tools ## Measure speed and memory through the real processes
 	$(call compile,default,build,$(PROGRAMS) pinnace-bench)
 	@build/bin/pinnace-bench $(ARGS)
 	@.cache/python/bin/python tests/bench/explain.py
+	@.cache/python/bin/python tests/bench/failures.py
 
 lint: build ## Check layout and run the linters (FILES="a.cc b.cc" for only those)
 	@scripts/lint $(FILES)

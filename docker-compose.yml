@@ -77,7 +77,7 @@ services:
     <<: *process
     command: >-
       pinnace-api-server --credentials /credentials --data /data
-      --grpc-listen 0.0.0.0:21051 --https-listen 0.0.0.0:21443
+      --grpc-listen 0.0.0.0:21051 --https-listen 0.0.0.0:21443 --enable-faults
       --node-grace ${PINNACE_NODE_GRACE:-4s} --eviction-delay ${PINNACE_EVICTION_DELAY:-2s}
     environment:
       SQLITE_TMPDIR: /data

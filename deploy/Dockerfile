@@ -27,7 +27,7 @@ COPY proto proto
 RUN sed -i -E '/add_subdirectory\((libs|services|tools)/d' CMakeLists.txt \
  && cmake --preset default -DPINNACE_TESTS=OFF \
  && cmake --build build --parallel "$(nproc)"
-COPY CMakeLists.txt ./
+COPY CMakeLists.txt docker-compose.yml ./
 COPY libs libs
 COPY services services
 COPY tools tools

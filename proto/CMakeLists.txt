@@ -49,6 +49,8 @@ pinnace_protos(pinnace_rpc_proto IMPORT_DIRS ${GRPC_PROTO_DIR} FILES
   pinnace/twin/cluster.proto grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
 
 pinnace_protos(pinnace_agent_proto FILES pinnace/v1/agent.proto)
+pinnace_protos(pinnace_faults_proto FILES pinnace/v1/faults.proto)
+pinnace_protos(pinnace_drill_proto FILES pinnace/config/drill.proto)
 pinnace_protos(pinnace_scheduler_proto FILES pinnace/v1/scheduler.proto pinnace/config/scheduler.proto
   DEPS pinnace_proto)
 

@@ -1,5 +1,8 @@
 add_subdirectory(support)
 add_subdirectory(scenarios)
+add_subdirectory(failures)
+add_subdirectory(torture)
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/gtest gtest_example)
 add_subdirectory(integration)
 add_subdirectory(bench)
 add_subdirectory(verdicts)

@@ -10,6 +10,7 @@ inline constexpr char kNodeLeaseNamespace[] = "kube-node-lease";
 
 inline constexpr char kDefaultScheduler[] = "default-scheduler";
 
+inline constexpr char kApiServerName[] = "api-server";
 // Components. Each is also the name of that component's Lease in kube-system.
 inline constexpr char kControllerManagerName[] = "controller-manager";
 inline constexpr char kSchedulerName[] = "scheduler";

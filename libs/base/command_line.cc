@@ -36,6 +36,7 @@ struct Command::Program {
   CLI::App app;
   std::map<const CLI::App*, std::function<absl::Status()>> actions;
   bool shares_options = false;
+  int failure_status = 1;
 };
 
 Command::Argument Command::Argument::Required() { return Argument(option_->required()); }
@@ -114,6 +115,15 @@ void Command::OnRun(std::function<absl::Status()> action) {
   program_->actions[app_] = std::move(action);
 }
 
+void Command::OnCheck(std::function<absl::StatusOr<bool>()> action) {
+  OnRun([&program = *program_, action = std::move(action)] {
+    const absl::StatusOr<bool> holds = action();
+    if (holds.ok()) return *holds ? absl::OkStatus() : absl::AbortedError("");
+    program.failure_status = 2;
+    return holds.status();
+  });
+}
+
 int Command::Main(int argc, const char* const* argv) {
   try {
     app_->parse(argc, argv);
@@ -129,7 +139,7 @@ int Command::Main(int argc, const char* const* argv) {
   }
   const absl::Status status = action->second();
   if (!status.message().empty()) absl::FPrintF(stderr, "error: %s\n", Printable(status.message()));
-  return status.ok() ? 0 : 1;
+  return status.ok() ? 0 : program_->failure_status;
 }
 
 }  // namespace pinnace

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
 namespace CLI {
@@ -56,6 +56,10 @@ class Command {
   Argument Flag(const std::string& names, bool& value, const std::string& help);
 
   void OnRun(std::function<absl::Status()> action);
+
+  // For a command that checks something, as grep and diff do: the exit status is 0 if the action
+  // gives true, 1 if it gives false, and 2 after an error.
+  void OnCheck(std::function<absl::StatusOr<bool>()> action);
 
   // Parses the arguments and runs the action of the innermost command named. Returns the exit
   // status: 0, 1 after printing the action's error (unless its message is empty), or 2 for bad

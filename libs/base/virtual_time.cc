@@ -5,7 +5,7 @@
 
 namespace pinnace {
 
-VirtualTime::VirtualTime(uint64_t seed) : random_(seed) {}
+VirtualTime::VirtualTime(uint64_t seed, absl::Time start) : now_(start), random_(seed) {}
 
 VirtualTime::~VirtualTime() {
   // A task may own a timer, which looks into `tasks_` when it goes.

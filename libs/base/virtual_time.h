@@ -23,7 +23,7 @@ class VirtualTime final : public Executor, public Clock {
  public:
   static constexpr absl::Time kStart = absl::FromUnixSeconds(1'767'225'600);  // 2026-01-01
 
-  explicit VirtualTime(uint64_t seed = 1);
+  explicit VirtualTime(uint64_t seed = 1, absl::Time start = kStart);
   ~VirtualTime() override;
 
   Environment environment() { return {*this, *this, random_}; }
@@ -46,7 +46,7 @@ class VirtualTime final : public Executor, public Clock {
 
   Slot Enqueue(absl::Duration delay, Task task);
 
-  absl::Time now_ = kStart;
+  absl::Time now_;
   uint64_t sequence_ = 0;
   std::map<Slot, Task> tasks_;
   Random random_;

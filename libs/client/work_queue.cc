@@ -18,7 +18,19 @@ constexpr size_t kWritesPerTurn = 500;
 
 WorkQueue::WorkQueue(Environment env, Writer& writer, Reconcile reconcile)
     : env_(env), writer_(writer), reconcile_(std::move(reconcile)) {
-  writer_.OnReadyChange([this] { DrainSoon(); });
+  writer_.OnReadyChange([this] {
+    if (writer_.ready()) RetryFailed();
+    DrainSoon();
+  });
+}
+
+void WorkQueue::RetryFailed() {
+  std::vector<ObjectKey> failed;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.failures > 0) failed.push_back(key);
+  }
+  std::ranges::sort(failed);
+  for (const ObjectKey& key : failed) Add(key);
 }
 
 void WorkQueue::Add(const ObjectKey& key) {

@@ -31,7 +31,8 @@ struct Step {
 //
 // Keys run oldest first, and only while the writer is ready. A key does not run again until the
 // cache shows the writes of its last step; if it was added meanwhile, it then runs once more. If a
-// write fails, the key returns after a back-off (5 ms, doubling to a minute), or when added.
+// write fails, the key returns after a back-off (5 ms, doubling to a minute), when added, or when
+// the writer is ready anew.
 class WorkQueue {
  public:
   using Reconcile = absl::AnyInvocable<Step(const ObjectKey&)>;
@@ -49,6 +50,7 @@ class WorkQueue {
     std::optional<Timer> timer;
   };
 
+  void RetryFailed();
   void DrainSoon();
   void Drain();
   void Run(const ObjectKey& key);

@@ -61,7 +61,7 @@ struct Write {
   struct Bind {
     std::string node;
   };
-  // Deletes a pod after giving it the DisruptionTarget condition.
+  // Deletes a pod after giving it the DisruptionTarget condition, if its budget allows.
   struct Evict {
     std::optional<int64_t> grace_seconds;
   };

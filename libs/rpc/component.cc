@@ -1,5 +1,7 @@
 #include "libs/rpc/component.h"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -10,6 +12,7 @@
 #include "libs/rpc/grpc_client.h"
 #include "libs/rpc/health.h"
 #include "libs/rpc/server.h"
+#include "libs/rpc/stoppable_client.h"
 
 namespace pinnace {
 namespace {
@@ -18,6 +21,14 @@ LogLevel LevelNamed(const std::string& name) {
   if (name == "debug") return LogLevel::kDebug;
   if (name == "warning") return LogLevel::kWarning;
   return name == "error" ? LogLevel::kError : LogLevel::kInfo;
+}
+
+// Loses all that is in memory, as a crash would, but needs nobody to start the process again.
+[[noreturn]] void StartAfresh(const char* const* argv) {
+  Log(LogLevel::kWarning, "stopped by a fault; starting afresh, to wait until it is healed");
+  std::fflush(nullptr);
+  execvp(argv[0], const_cast<char* const*>(argv));
+  Die(absl::ErrnoToStatus(errno, "cannot start afresh").message());
 }
 
 }  // namespace
@@ -81,7 +92,8 @@ int Component::Main(int argc, const char* const* argv, Body body) {
                       {.address = server_address_,
                        .credentials = {.ca = credentials.ca, .own = credentials.own}});
     Log(LogLevel::kInfo, "starting, with the api-server at ", server_address_);
-    return body(process_.loop().environment(), client);
+    StoppableClient stoppable(client, [argv] { StartAfresh(argv); });
+    return body(process_.loop().environment(), stoppable);
   });
 }
 

@@ -38,6 +38,8 @@ void AddFlags(Command& command, Flags& flags) {
                  "How long a node may be silent before it is unreachable (default: 4s)");
   command.Option("--eviction-delay", flags.registry.eviction_delay,
                  "How long pods then stay on it, unless they say otherwise (default: 2s)");
+  command.Flag("--enable-faults", flags.registry.enable_faults,
+               "Let administrators break the cluster through the Faults service");
   command
       .Option("--announce", flags.announce,
               "Once serving, write {\"grpcPort\": N, \"httpsPort\": N} here")

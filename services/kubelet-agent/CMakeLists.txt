@@ -1,4 +1,4 @@
-pinnace_library(kubelet_agent FOLDERS runtimes/simulated DEPS pinnace_client pinnace_api pinnace_base)
+pinnace_library(kubelet_agent FOLDERS runtimes/simulated DEPS pinnace_faults pinnace_client pinnace_api pinnace_base)
 add_subdirectory(network)
 add_subdirectory(runtimes/cri)
 pinnace_program(pinnace-kubelet-agent

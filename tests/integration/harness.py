@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PINNACE = Path(os.environ.get("PINNACE", ROOT / "build/bin/pinnace"))
 PATIENCE = 60
+DRILLS = sorted((ROOT / "examples/drills").glob("*.yaml"))
 
 
 def wait_for(probe, expected=True):
@@ -22,6 +23,21 @@ def wait_for(probe, expected=True):
     deadline = time.monotonic() + PATIENCE
     while (value := probe()) != expected:
         assert time.monotonic() < deadline, f"still {value!r}, not {expected!r}"
+
+
+def drill(*words, **variables):
+    command = [PINNACE, "drill", *map(str, words)]
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+
+
+def false_drill(folder):
+    """The example of node loss, with an expectation that the loss breaks."""
+    text = (
+        (ROOT / "examples/drills/node-loss.yaml").read_text().replace("minReady: 4", "minReady: 5")
+    )
+    path = folder / "false.yaml"
+    path.write_text(text.replace("manifests/", f"{ROOT}/examples/drills/manifests/"))
+    return path
 
 
 def name_of(item):

@@ -157,7 +157,18 @@ def test_a_simulated_cluster_explains_that_it_has_no_containers(cluster):
 
 def test_every_command_has_examples():
     about_objects = ["apply", "get", "describe", "delete", "scale", "label"]
-    for command in ["up", "down", "status", *about_objects, "logs", "exec", "image"]:
+    for command in [
+        "up",
+        "down",
+        "status",
+        *about_objects,
+        "logs",
+        "exec",
+        "image",
+        "fault",
+        "drill",
+        "plan",
+    ]:
         assert f"  pinnace {command}" in subprocess.check_output(
             [PINNACE, command, "--help"], text=True
         )

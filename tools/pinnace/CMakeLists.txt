@@ -1,4 +1,7 @@
-pinnace_library(cli FOLDERS containers explain local objects
-  DEPS scheduler pinnace_rpc pinnace_agent_proto
-        pinnace_codec pinnace_client pinnace_api pinnace_base)
-pinnace_program(pinnace DEPS cli pinnace_base)
+pinnace_library(cli FOLDERS containers explain faults local objects
+  DEPS scheduler pinnace_rpc pinnace_agent_proto pinnace_faults pinnace_codec pinnace_client pinnace_api
+    pinnace_base)
+add_subdirectory(drill)
+add_subdirectory(plan)
+
+pinnace_program(pinnace DEPS plan drill cli pinnace_base)

@@ -14,6 +14,7 @@
 #include "libs/api/errors.h"
 #include "libs/api/node_agent.h"
 #include "libs/base/files.h"
+#include "libs/faults/faults.h"
 #include "libs/rpc/grpc_client.h"
 
 namespace pinnace {
@@ -101,7 +102,7 @@ absl::Status Connection::Explained(const absl::Status& status) const {
   // The api-server names the node or the Lease of a process that it cannot reach itself.
   const std::string about = DetailsOf(status).kind;
   if (!absl::IsUnavailable(status) || about == kinds::kNode.plural ||
-      about == kinds::kLease.plural) {
+      about == kinds::kLease.plural || about == kFaultKind) {
     return status;
   }
   std::error_code ignored;

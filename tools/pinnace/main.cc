@@ -6,9 +6,12 @@
 #include "tools/pinnace/arguments.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/containers/commands.h"
+#include "tools/pinnace/drill/command.h"
 #include "tools/pinnace/explain/command.h"
+#include "tools/pinnace/faults/commands.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/objects/commands.h"
+#include "tools/pinnace/plan/command.h"
 
 namespace pinnace {
 namespace {
@@ -24,6 +27,8 @@ int Main(int argc, char** argv) {
   pinnace get pods -o wide       See where the pods were placed
   pinnace explain web-x7k2p      Ask why a pod is Pending, or why it is where it is
   pinnace node stop node-1       Crash a node, and see its pods replaced
+  pinnace drill node-loss.yaml   Play a story of failures, and check what must hold
+  pinnace plan --survive zone    Ask what the loss of any one zone would do
   pinnace down                   Stop the cluster and keep its data
 
 Each command has examples of its own: pinnace up --help)");
@@ -41,6 +46,9 @@ Each command has examples of its own: pinnace up --help)");
   AddDeleteCommand(program, globals);
   AddScaleCommand(program, globals);
   AddLabelCommand(program, globals);
+  AddFaultCommand(program, globals);
+  AddDrillCommand(program);
+  AddPlanCommand(program, globals);
   AddLogsCommand(program, globals);
   AddExecCommand(program, globals, remote);
   AddImageCommand(program, globals);

@@ -10,6 +10,7 @@ struct LinkFaults {
   absl::Duration watch_delay;       // Watch batches arrive this much later.
   absl::Duration write_delay;       // Writes reach the server this much later, even if given up on.
   bool drop_write_replies = false;  // Writes land, but the caller hears only of a broken call.
+  double loss = 0;  // The chance that a message is lost, and breaks its call or its watch.
 };
 
 }  // namespace pinnace

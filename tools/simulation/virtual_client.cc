@@ -36,6 +36,9 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
   absl::Duration Latency() const {
     return absl::Microseconds(100 + time.environment().random.Below(900));
   }
+  bool Loses() const {
+    return faults.loss > 0 && time.environment().random.Fraction() < faults.loss;
+  }
   absl::Duration TimeToNotice() const { return faults.cut ? kKeepalive : Latency(); }
 
   // Keeps the link alive until `task` has run.
@@ -59,13 +62,15 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
                  })};
     Reply<T> answer = [self = shared_from_this(), id, caller](absl::StatusOr<T> result) {
       if (self->faults.cut) return;
+      if (self->Loses()) result = Broken();
       self->After(self->Latency(), [self, id, caller, result = std::move(result)]() mutable {
         if (self->calls.extract(id)) (*caller)(std::move(result));
       });
     };
     After(Latency() + extra_delay,
           [this, id, serve = std::move(serve), answer = std::move(answer)]() mutable {
-            if (server != nullptr && !faults.cut) return serve(*server, std::move(answer));
+            if (server != nullptr && !faults.cut && !Loses())
+              return serve(*server, std::move(answer));
             After(TimeToNotice(), [this, id] { FailCall(id, Broken()); });
           });
   }
@@ -76,6 +81,7 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
     OpenWatch& watch = *found->second;
     if (server == nullptr || faults.cut) return BreakWatch(id, watch);
     const auto on_batch = [this, id, &watch](WatchBatch batch) {
+      if (Loses()) return BreakWatch(id, watch);
       watch.stream->Next();
       Deliver(id, watch, [batch = std::move(batch)](WatchHandler& handler) mutable {
         handler.on_batch(std::move(batch));

@@ -10,7 +10,7 @@
 #include "libs/api/selector.h"
 #include "libs/api/well_known.h"
 #include "libs/base/log.h"
-#include "services/api-server/journal/memory_journal.h"
+#include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/registry/registry.h"
 #include "services/controller-manager/controller_manager.h"
 #include "services/kubelet-agent/agent.h"
@@ -23,11 +23,9 @@
 namespace pinnace {
 namespace {
 
-constexpr char kApiServer[] = "api-server";
-
 struct SimulatedAgent {
-  SimulatedAgent(Environment env, Client& client, const v1::Node& node)
-      : runtime(env), agent(env, client, runtime, {node}) {}
+  SimulatedAgent(Environment env, Client& client, const v1::Node& node, SimulatedRuntime::Pods pods)
+      : runtime(env, pods), agent(env, client, runtime, {node}) {}
 
   SimulatedRuntime runtime;
   Agent agent;
@@ -36,7 +34,7 @@ struct SimulatedAgent {
 // A client of the api-server. The members after `faults` are there while it runs.
 struct Process {
   Identity identity;
-  std::function<std::shared_ptr<void>(Environment, Client&)> make_core;
+  VirtualCluster::CoreMaker make_core;
   LinkFaults faults;
   std::optional<ProcessExecutor> executor;
   std::optional<VirtualClient> client;
@@ -58,7 +56,31 @@ Scheduler::Options SchedulerOptionsFrom(const std::string& text) {
 }  // namespace
 
 struct VirtualCluster::Parts {
-  explicit Parts(const Options& options) : options(options), time(options.seed) {}
+  explicit Parts(const Options& options) : options(options), time(options.seed, options.start) {
+    JournalCommit commit;
+    for (const ObjectPtr& object : options.stored) {
+      commit.changes.push_back({AtRevision(object->kind(), object->bytes(), ++commit.revision)});
+    }
+    disk.Write(commit);
+  }
+
+  Process& Add(const Identity& identity, CoreMaker make_core) {
+    Process& process = processes[identity.name];
+    process.identity = identity;
+    process.make_core = std::move(make_core);
+    process.faults.loss = options.loss;
+    return process;
+  }
+
+  absl::Status CallFaults(absl::FunctionRef<void(FaultControl&, Reply<v1::FaultList>)> call) {
+    if (server == nullptr) return absl::UnavailableError("the api-server is not running");
+    const absl::StatusOr<FaultControl*> faults = server->Faults({Identity::Role::kAdmin});
+    if (!faults.ok()) return faults.status();
+    const auto answer = std::make_shared<std::optional<absl::Status>>();
+    call(**faults, [answer](const auto& list) { *answer = list.status(); });
+    (void)time.RunUntil([&] { return answer->has_value(); }, absl::Seconds(5));
+    return answer->value_or(absl::UnavailableError("the api-server did not answer"));
+  }
 
   Process& Named(const std::string& name) {
     const auto found = processes.find(name);
@@ -84,17 +106,14 @@ VirtualCluster::VirtualCluster(const Options& options) : parts_(std::make_unique
   Observe([this](const ObjectPtr& before, const ObjectPtr& after) {
     if (&(after != nullptr ? after : before)->kind() != &kinds::kLease) parts_->last_change = Now();
   });
-  Process& controllers = parts_->processes[kControllerManagerName];
-  controllers.identity = {Identity::Role::kControllerManager, kControllerManagerName};
-  controllers.make_core = MakeCore<ControllerManager>;
-  Process& scheduler = parts_->processes[kSchedulerName];
-  scheduler.identity = {Identity::Role::kScheduler, kSchedulerName};
-  scheduler.make_core = [scheduling = SchedulerOptionsFrom(options.scheduler_config)](
-                            Environment env, Client& client) {
-    return std::make_shared<Scheduler>(env, client, scheduling);
-  };
-
-  Start(kApiServer);
+  parts_->Add({Identity::Role::kControllerManager, kControllerManagerName},
+              MakeCore<ControllerManager>);
+  parts_->Add({Identity::Role::kScheduler, kSchedulerName},
+              [scheduling = SchedulerOptionsFrom(options.scheduler_config)](Environment env,
+                                                                            Client& client) {
+                return std::make_shared<Scheduler>(env, client, scheduling);
+              });
+  Start(kApiServerName);
   if (options.controller_manager) Start(kControllerManagerName);
   if (options.scheduler) Start(kSchedulerName);
   for (int number = 1; number <= options.nodes; ++number) AddNode(NumberedNode(number));
@@ -120,14 +139,16 @@ void VirtualCluster::Settle() {
   }
 }
 
+absl::StatusOr<std::vector<WriteResult>> VirtualCluster::Commit(WriteBatch batch) {
+  std::optional<absl::StatusOr<std::vector<WriteResult>>> results;
+  parts_->admin.Commit(std::move(batch), [&](auto reply) { results = std::move(reply); });
+  (void)RunUntil([&] { return results.has_value(); });  // Every call has a deadline.
+  return std::move(results).value_or(absl::UnknownError(""));
+}
+
 WriteResult VirtualCluster::Commit(Write write) {
-  std::optional<WriteResult> result;
-  parts_->admin.Commit({.writes = {std::move(write)}},
-                       [&](const absl::StatusOr<std::vector<WriteResult>>& results) {
-                         result = results.ok() ? results->front() : WriteResult{results.status()};
-                       });
-  (void)RunUntil([&] { return result.has_value(); });  // Every call has a deadline.
-  return result.value_or(WriteResult());
+  const auto results = Commit(WriteBatch{.writes = {std::move(write)}});
+  return results.ok() ? results->front() : WriteResult{results.status()};
 }
 
 WriteResult VirtualCluster::Create(const Message& object) {
@@ -148,6 +169,8 @@ WriteResult VirtualCluster::Patch(const Kind& kind, ObjectKey key, std::string j
                  .key = std::move(key),
                  .action = Write::Patch{.json = std::move(json), .subresource = subresource}});
 }
+
+const MemoryDisk& VirtualCluster::disk() const { return parts_->disk; }
 
 ObjectPtr VirtualCluster::Find(const Kind& kind, const ObjectKey& key) const {
   return parts_->disk.Find(kind, key);
@@ -181,16 +204,20 @@ absl::StatusOr<v1::ExplainResponse> VirtualCluster::Explain(const ObjectKey& pod
 
 void VirtualCluster::AddNode(const v1::Node& node) {
   const std::string& name = node.metadata().name();
-  Process& agent = parts_->processes[name];
-  agent.identity = {Identity::Role::kAgent, name, {name}};
-  agent.make_core = [node](Environment env, Client& client) {
-    return std::make_shared<SimulatedAgent>(env, client, node);
-  };
-  Start(name);
+  using Pods = SimulatedRuntime::Pods;
+  const Pods pods = parts_->options.endless_pods ? Pods::kEndless : Pods::kScripted;
+  AddProcess({Identity::Role::kAgent, name, {name}}, [node, pods](Environment env, Client& client) {
+    return std::make_shared<SimulatedAgent>(env, client, node, pods);
+  });
+}
+
+void VirtualCluster::AddProcess(const Identity& identity, CoreMaker make_core) {
+  parts_->Add(identity, std::move(make_core));
+  Start(identity.name);
 }
 
 void VirtualCluster::Kill(const std::string& process) {
-  if (process != kApiServer) {
+  if (process != kApiServerName) {
     Process& victim = parts_->Named(process);
     victim.core.reset();
     victim.client.reset();
@@ -208,13 +235,14 @@ void VirtualCluster::Kill(const std::string& process) {
 
 void VirtualCluster::Start(const std::string& process) {
   Parts& parts = *parts_;
-  if (process == kApiServer) {
+  if (process == kApiServerName) {
     if (parts.server != nullptr) return;
     const Environment env = parts.server_executor.emplace(parts.time).environment();
     parts.server =
         std::make_unique<Registry>(env, parts.journal.emplace(env, parts.disk),
                                    RegistryOptions{.node_grace = parts.options.node_grace,
-                                                   .eviction_delay = parts.options.eviction_delay});
+                                                   .eviction_delay = parts.options.eviction_delay,
+                                                   .enable_faults = true});
     return;
   }
   Process& own = parts.Named(process);
@@ -227,6 +255,20 @@ void VirtualCluster::SetFaults(const std::string& process, const LinkFaults& fau
   Process& target = parts_->Named(process);
   target.faults = faults;
   if (faults.cut && target.client) target.client->BreakConnection();
+}
+
+void VirtualCluster::SetDiskFault(MemoryJournal::Fault fault) {
+  if (parts_->journal) parts_->journal->SetFault(fault);
+}
+
+absl::Status VirtualCluster::Inject(const v1::Fault& fault) {
+  return parts_->CallFaults(
+      [&](FaultControl& faults, auto reply) { faults.Inject(fault, std::move(reply)); });
+}
+
+absl::Status VirtualCluster::Heal(const std::string& target) {
+  return parts_->CallFaults(
+      [&](FaultControl& faults, auto reply) { faults.Heal(target, std::move(reply)); });
 }
 
 }  // namespace pinnace

@@ -11,6 +11,9 @@
 
 #include "libs/base/virtual_time.h"
 #include "libs/client/client.h"
+#include "libs/client/identity.h"
+#include "libs/faults/faults.h"
+#include "services/api-server/journal/memory_journal.h"
 #include "tools/simulation/link_faults.h"
 
 namespace pinnace {
@@ -41,6 +44,10 @@ class VirtualCluster {
     bool controller_manager = true;  // Whether it starts with the cluster.
     bool scheduler = true;
     std::string scheduler_config;  // The text of a KubeSchedulerConfiguration.
+    double loss = 0;               // As in LinkFaults, on every component's link.
+    bool endless_pods = false;     // No pod exits by itself.
+    absl::Time start = VirtualTime::kStart;
+    std::vector<ObjectPtr> stored;  // On the disk from the start, unchecked. Each has a uid.
   };
 
   // Returns once the nodes are Ready.
@@ -56,6 +63,7 @@ class VirtualCluster {
   void Settle();
 
   // An administrator's writes. Each lets time pass until the answer arrives.
+  absl::StatusOr<std::vector<WriteResult>> Commit(WriteBatch batch);
   WriteResult Commit(Write write);
   WriteResult Create(const Message& object);
   WriteResult Delete(const Kind& kind, ObjectKey key, Write::Delete options = {});
@@ -65,6 +73,7 @@ class VirtualCluster {
                     Subresource subresource = Subresource::kNone);
 
   // What is durable right now, read in no time, even while the api-server is down.
+  const MemoryDisk& disk() const;
   ObjectPtr Find(const Kind& kind, const ObjectKey& key) const;
   std::vector<ObjectPtr> List(const Kind& kind, absl::string_view label_selector = {}) const;
   // Calls `observer` for every change from now on, as it becomes durable. `before` is null for a
@@ -76,11 +85,21 @@ class VirtualCluster {
 
   // Starts an agent for the node.
   void AddNode(const v1::Node& node);
+  // Starts a client of your own, which can be killed and cut off like the others. What `make_core`
+  // returns is kept while the process lives.
+  using CoreMaker = std::function<std::shared_ptr<void>(Environment, Client&)>;
+  void AddProcess(const Identity& identity, CoreMaker make_core);
   // As by SIGKILL: all that is not durable is lost. Writes already sent may still land.
   void Kill(const std::string& process);
   void Start(const std::string& process);
   // Replaces the faults on that process's link; `{}` heals it.
   void SetFaults(const std::string& process, const LinkFaults& faults);
+  // Holds until it is called again, or the api-server is killed.
+  void SetDiskFault(MemoryJournal::Fault fault);
+
+  // The Faults service, as a real cluster has it. Each lets time pass until it is answered.
+  absl::Status Inject(const v1::Fault& fault);
+  absl::Status Heal(const std::string& target);
 
  private:
   struct Parts;

@@ -1,4 +1,4 @@
 pinnace_library(api_server_grpc
-  DEPS api_server_registry api_relay pinnace_rpc pinnace_rpc_proto pinnace_agent_proto
+  DEPS api_server_registry api_relay pinnace_faults pinnace_rpc pinnace_rpc_proto pinnace_agent_proto
     pinnace_codec pinnace_api pinnace_base
   TEST_DEPS api_server_journal)

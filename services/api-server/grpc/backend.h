@@ -56,6 +56,9 @@ void AddReadMethods(Server& server, Backend backend);
 // Batch, and the calls that make a single write.
 void AddWriteMethods(Server& server, Backend backend);
 void AddApplyMethod(Server& server, Backend backend);
+
+// The Faults service.
+void AddFaultMethods(Server& server, Backend backend);
 // Relays Explain, for an administrator, to the address on the scheduler's Lease.
 void AddExplainMethod(Server& server, Backend backend, const Credentials& credentials);
 

@@ -6,6 +6,7 @@
 #include "libs/api/node_agent.h"
 #include "libs/api/scheduler_service.h"
 #include "libs/base/event_loop.h"
+#include "libs/faults/faults.h"
 #include "libs/rpc/health.h"
 #include "libs/rpc/reflection.h"
 #include "libs/rpc/server.h"
@@ -34,10 +35,13 @@ GrpcFront::GrpcFront(Executor& core, Registry& registry, AgentRelay& relay,
   AddReadMethods(server, backend);
   AddWriteMethods(server, backend);
   AddApplyMethod(server, backend);
+  AddFaultMethods(server, backend);
   AddExplainMethod(server, backend, credentials);
   AddAgentMethods(server, relay, parts_->streams);
-  AddHealthService(server, core, {kClusterService, kAgentService, kSchedulerService});
-  AddReflectionService(server, {kClusterService, kAgentService, kSchedulerService});
+  const std::vector<std::string> services = {kClusterService, kAgentService, kSchedulerService,
+                                             kFaultsService};
+  AddHealthService(server, core, services);
+  AddReflectionService(server, services);
 }
 
 GrpcFront::~GrpcFront() { parts_->worker.Stop(); }

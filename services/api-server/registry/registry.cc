@@ -7,6 +7,7 @@
 #include "libs/api/errors.h"
 #include "libs/api/well_known.h"
 #include "services/api-server/registry/built_ins.h"
+#include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/registry/named_by_pods.h"
 #include "services/api-server/registry/roles.h"
 #include "services/api-server/registry/secrets.h"
@@ -36,7 +37,11 @@ struct Registry::Parts final : Store::Listener {
         store(env, journal, *this),
         watches(env, store, options.history_bytes),
         pager(env, store),
-        writes(env, store, index, options) {}
+        writes(env, store, index, options),
+        faults_enabled(options.enable_faults),
+        gate(env.executor, std::bind_front(&Parts::Commit, this),
+             [this](const Write& write) { return NodeConcernedBy(write, store); }),
+        faults(store, writes, gate) {}
 
   void OnLoaded() override {
     cluster.id = store.cluster_id();
@@ -46,6 +51,7 @@ struct Registry::Parts final : Store::Listener {
       for (const auto& [key, object] : store.objects(*kind)) index.Apply(nullptr, object);
     }
     KeepBuiltIns();
+    if (faults_enabled) faults.Refresh();
     UpdateReady();
   }
 
@@ -58,6 +64,7 @@ struct Registry::Parts final : Store::Listener {
   void OnChanges(const std::vector<Change>& changes) override {
     watches.OnChanges(changes);
     StageOwn(MissingBuiltIns(store, changes));
+    if (faults_enabled) faults.Refresh();
     UpdateReady();
   }
 
@@ -88,6 +95,28 @@ struct Registry::Parts final : Store::Listener {
     return ready ? absl::OkStatus() : absl::UnavailableError("the api-server is loading its state");
   }
 
+  absl::Status AdmitRead(const Identity& caller) const {
+    absl::Status status = Admit(caller);
+    return status.ok() ? gate.CheckRead(caller) : status;
+  }
+
+  void Commit(const Identity& caller, const WriteBatch& batch,
+              Reply<std::vector<WriteResult>> reply) {
+    if (absl::Status status = Admit(caller); !status.ok()) {
+      env.executor.Post(
+          lifetime.Guard([status, reply = std::move(reply)]() mutable { reply(status); }));
+      return;
+    }
+    absl::StatusOr<std::vector<WriteResult>> results = writes.Stage(caller, batch);
+    std::string to_advance = batch.advance_watches ? OwnerName(caller) : "";
+    store.WhenDurable([this, results = std::move(results), to_advance = std::move(to_advance),
+                       reply = std::move(reply)](const absl::Status& durable) mutable {
+      if (!durable.ok()) return reply(durable);
+      watches.ReportProgress(to_advance);
+      reply(std::move(results));
+    });
+  }
+
   const ObjectTable& pods() const { return store.objects(kinds::kPod); }
 
   absl::Status AdmitSelection(const Identity& caller, Selection& selection) const {
@@ -96,7 +125,7 @@ struct Registry::Parts final : Store::Listener {
   }
 
   absl::StatusOr<WatchRequest> AdmitWatch(const Identity& caller, WatchRequest request) const {
-    if (absl::Status status = Admit(caller); !status.ok()) return status;
+    if (absl::Status status = AdmitRead(caller); !status.ok()) return status;
     for (Selection& selection : request.selections) {
       if (absl::Status status = AdmitSelection(caller, selection); !status.ok()) return status;
     }
@@ -110,6 +139,9 @@ struct Registry::Parts final : Store::Listener {
   Pager pager;
   WriteIndex index;
   WritePath writes;
+  const bool faults_enabled;
+  FaultGate gate;
+  FaultControl faults;
   bool ready = false;
   std::vector<Task> ready_handlers;
   Timer built_in_check;
@@ -128,7 +160,7 @@ Revision Registry::revision() const { return parts_->store.revision(); }
 
 absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind,
                                         const ObjectKey& key) {
-  if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
+  if (absl::Status status = parts_->AdmitRead(caller); !status.ok()) return status;
   ObjectKey target{.name = key.name};
   if (kind.namespaced) target.ns = key.ns.empty() ? kDefaultNamespace : key.ns;
   ObjectPtr object = parts_->store.objects(kind).Find(target);
@@ -143,7 +175,7 @@ absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind
 
 absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListRequest& request,
                                            size_t max_bytes, Revision at) {
-  if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
+  if (absl::Status status = parts_->AdmitRead(caller); !status.ok()) return status;
   ListRequest allowed = request;
   if (absl::Status status = parts_->AdmitSelection(caller, allowed.selection); !status.ok()) {
     return status;
@@ -159,20 +191,7 @@ absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListReq
 
 void Registry::Commit(const Identity& caller, WriteBatch batch,
                       Reply<std::vector<WriteResult>> reply) {
-  Parts& parts = *parts_;
-  if (absl::Status status = parts.Admit(caller); !status.ok()) {
-    parts.env.executor.Post(
-        parts.lifetime.Guard([status, reply = std::move(reply)]() mutable { reply(status); }));
-    return;
-  }
-  absl::StatusOr<std::vector<WriteResult>> results = parts.writes.Stage(caller, batch);
-  std::string to_advance = batch.advance_watches ? OwnerName(caller) : "";
-  parts.store.WhenDurable([&parts, results = std::move(results), to_advance = std::move(to_advance),
-                           reply = std::move(reply)](const absl::Status& durable) mutable {
-    if (!durable.ok()) return reply(durable);
-    parts.watches.ReportProgress(to_advance);
-    reply(std::move(results));
-  });
+  parts_->gate.Commit(caller, std::move(batch), std::move(reply));
 }
 
 std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchRequest request,
@@ -186,8 +205,21 @@ std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchReques
   if (caller.role == Identity::Role::kAgent && ready()) {
     handler = WhileNamedByPodsOf(caller, parts_->pods(), std::move(handler));
   }
-  return parts_->watches.Open(OwnerName(caller), parts_->AdmitWatch(caller, std::move(request)),
-                              std::move(handler));
+  return parts_->gate.Watch(caller, std::move(handler), [&](WatchHandler gated) {
+    return parts_->watches.Open(OwnerName(caller), parts_->AdmitWatch(caller, std::move(request)),
+                                std::move(gated));
+  });
+}
+
+absl::StatusOr<FaultControl*> Registry::Faults(const Identity& caller) {
+  if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
+  if (!parts_->faults_enabled) {
+    return absl::UnimplementedError("faults are off; start the api-server with --enable-faults");
+  }
+  if (caller.role != Identity::Role::kAdmin) {
+    return absl::PermissionDeniedError("only an administrator may use the Faults service");
+  }
+  return &parts_->faults;
 }
 
 }  // namespace pinnace

@@ -15,6 +15,8 @@
 
 namespace pinnace {
 
+class FaultControl;
+
 // The api-server's core, and the only way in for every front. It serves the contract of Client to
 // a caller whose identity the front has established:
 //
@@ -60,6 +62,9 @@ class Registry {
   // every ten seconds, in an empty batch, if the revision has moved.
   [[nodiscard]] std::unique_ptr<WatchStream> Watch(const Identity& caller, WatchRequest request,
                                                    WatchHandler handler);
+
+  // For use at once. Fails unless faults are enabled and the caller is an administrator.
+  absl::StatusOr<FaultControl*> Faults(const Identity& caller);
 
  private:
   struct Parts;

@@ -66,17 +66,6 @@ absl::Status Show(const ExplainFlags& flags, const WorkloadExplanation& workload
   return Show(flags, workload.ToJson(), workload.ToText());
 }
 
-absl::StatusOr<v1::ExplainResponse> AskScheduler(Connection& cluster, const ObjectKey& pod) {
-  v1::ExplainRequest request;
-  request.set_namespace_(pod.ns);
-  request.set_pod(pod.name);
-  const absl::StatusOr<std::string> reply = cluster.Call(kExplainMethod, request);
-  if (!reply.ok()) return reply.status();
-  v1::ExplainResponse explanation;
-  if (absl::Status status = Decode(*reply, explanation); !status.ok()) return status;
-  return explanation;
-}
-
 absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags,
                          const Subject& subject) {
   const absl::StatusOr<std::unique_ptr<Connection>> opened = Connection::Open(globals.Folder());
@@ -129,6 +118,17 @@ absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags)
 }
 
 }  // namespace
+
+absl::StatusOr<v1::ExplainResponse> AskScheduler(Connection& cluster, const ObjectKey& pod) {
+  v1::ExplainRequest request;
+  request.set_namespace_(pod.ns);
+  request.set_pod(pod.name);
+  const absl::StatusOr<std::string> reply = cluster.Call(kExplainMethod, request);
+  if (!reply.ok()) return reply.status();
+  v1::ExplainResponse explanation;
+  if (absl::Status status = Decode(*reply, explanation); !status.ok()) return status;
+  return explanation;
+}
 
 void AddExplainCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<ExplainFlags>();

@@ -5,6 +5,12 @@
 
 namespace pinnace {
 
+namespace v1 {
+class ExplainResponse;
+}
+
+absl::StatusOr<v1::ExplainResponse> AskScheduler(Connection& cluster, const ObjectKey& pod);
+
 void AddExplainCommand(Command& program, const GlobalOptions& globals);
 
 }  // namespace pinnace

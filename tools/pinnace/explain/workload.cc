@@ -176,6 +176,12 @@ void ExamineBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
 
 }  // namespace
 
+bool IsSettled(const Object& workload) {
+  WorkloadExplanation out;
+  ExamineSpecAndStatus(workload, out);
+  return out.settled;
+}
+
 std::vector<ObjectPtr> PodsOfWorkload(const Object& workload, const Dump& cluster) {
   std::set<absl::string_view> owners = {workload.uid()};
   const auto is_foreign = [&](const ObjectPtr& each) {

@@ -37,6 +37,9 @@ using PodExplainer = absl::FunctionRef<absl::StatusOr<v1::ExplainResponse>(const
 WorkloadExplanation ExplainWorkload(const Object& workload, const Dump& cluster,
                                     PodExplainer explain_pod);
 
+// As `settled` above, by its status alone.
+bool IsSettled(const Object& workload);
+
 // The pods that it controls, directly or through its ReplicaSets.
 std::vector<ObjectPtr> PodsOfWorkload(const Object& workload, const Dump& cluster);
 

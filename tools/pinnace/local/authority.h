@@ -6,11 +6,10 @@
 
 #include <absl/status/statusor.h>
 
+#include "libs/api/well_known.h"
 #include "libs/rpc/certificates.h"
 
 namespace pinnace {
-
-inline constexpr char kApiServerName[] = "api-server";
 
 // A cluster's lasting secrets, its certificate authority and its administrator's token, from which
 // everyone's credentials are made.

@@ -174,6 +174,10 @@ absl::Status Daemon::Stop(const std::vector<Daemon>& daemons, int signal) {
   return absl::OkStatus();
 }
 
+void Daemon::SetPaused(bool paused) const {
+  if (const pid_t pid = LockHolder().value_or(0); pid > 0) kill(pid, paused ? SIGSTOP : SIGCONT);
+}
+
 void Daemon::Forget() const {
   std::error_code ignored;
   fs::remove(lock(), ignored);

@@ -47,6 +47,9 @@ class Daemon {
   // Sends each the signal, and waits for them to end. Any that lingers gets SIGKILL.
   static absl::Status Stop(const std::vector<Daemon>& daemons, int signal);
 
+  // Freezes it with SIGSTOP, or lets it go on.
+  void SetPaused(bool paused) const;
+
   // Deletes the lock and the log of one that has been stopped.
   void Forget() const;
 

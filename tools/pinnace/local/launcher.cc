@@ -12,6 +12,7 @@
 #include "libs/api/well_known.h"
 #include "libs/base/files.h"
 #include "libs/rpc/certificates.h"
+#include "tools/pinnace/faults/calls.h"
 
 namespace pinnace {
 namespace {
@@ -87,7 +88,8 @@ absl::StatusOr<Ports> Launcher::RunApiServer(const Settings& settings) {
               {"--data", folder_.data(), "--grpc-listen", Loopback(settings.ports.grpc),
                "--https-listen", Loopback(settings.ports.https), "--node-grace",
                absl::FormatDuration(settings.timings.node_grace), "--eviction-delay",
-               absl::FormatDuration(settings.timings.eviction_delay), "--announce", announcement});
+               absl::FormatDuration(settings.timings.eviction_delay), "--announce", announcement,
+               "--enable-faults"});
     if (!status.ok()) return status;
   }
   absl::StatusOr<Ports> ports = AwaitAnnouncement(server, announcement);
@@ -108,24 +110,33 @@ absl::StatusOr<std::vector<ObjectPtr>> Launcher::Connect() {
   return std::move(nodes->objects);
 }
 
-absl::Status Launcher::RunControlPlane(const Settings& settings) {
+// If this fails, either there is nothing to heal or the next call reports why.
+void Launcher::Heal(const std::string& target) const {
+  const absl::StatusOr<std::unique_ptr<Connection>> connection = Connection::Open(folder_.path());
+  if (connection.ok()) HealFault(**connection, target).IgnoreError();
+}
+
+absl::Status Launcher::RunComponent(const Identity& identity, std::vector<std::string> flags) {
+  if (Daemon(folder_.path(), identity.name).Pid()) return absl::OkStatus();
+  readiness_.ExpectProcess(identity.name, {{kSystemNamespace, identity.name}});
+  return StartClient(identity, identity.name, std::move(flags));
+}
+
+absl::Status Launcher::RunControllerManager() {
+  return RunComponent({Role::kControllerManager, kControllerManagerName}, {});
+}
+
+absl::Status Launcher::RunScheduler(const Settings& settings) {
   const fs::path config = folder_.process(kSchedulerName) / kConfigFile;
-  absl::Status status;
   if (ReadFile(config).value_or("") != settings.scheduler_config) {
-    status = Daemon::Stop({Daemon(folder_.path(), kSchedulerName)}, SIGTERM);
+    absl::Status status = Daemon::Stop({Daemon(folder_.path(), kSchedulerName)}, SIGTERM);
     if (status.ok())
       status = WriteFile(config, settings.scheduler_config, 0644, Durability::kRemadeAtStart);
+    if (!status.ok()) return status;
   }
-  const auto run = [&](Role role, const std::string& name, std::vector<std::string> flags) {
-    if (!status.ok() || Daemon(folder_.path(), name).Pid()) return;
-    status = StartClient({role, name}, name, std::move(flags));
-    readiness_.ExpectProcess(name, {{kSystemNamespace, name}});
-  };
   std::vector<std::string> flags;
   if (!settings.scheduler_config.empty()) flags = {"--scheduler-config", config};
-  run(Role::kControllerManager, kControllerManagerName, {});
-  run(Role::kScheduler, kSchedulerName, std::move(flags));
-  return status;
+  return RunComponent({Role::kScheduler, kSchedulerName}, std::move(flags));
 }
 
 absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::Node>& nodes) {

@@ -32,13 +32,17 @@ class Launcher {
   // Starts it unless it is running, and leaves its addresses for clients.
   absl::StatusOr<Ports> RunApiServer(const Settings& settings);
 
+  // Heals a target, or all, if it has a fault.
+  void Heal(const std::string& target) const;
+
   // Returns the Nodes that exist. Unless the cluster is new, call it before starting a client of
   // the api-server, or AwaitReady() would take that client's old Lease for a sign of life.
   absl::StatusOr<std::vector<ObjectPtr>> Connect();
   Connection& connection() { return *connection_; }
 
-  // Starts the controller-manager and the scheduler, unless they are running.
-  absl::Status RunControlPlane(const Settings& settings);
+  // Each of these two does nothing if the process is running as the settings say.
+  absl::Status RunControllerManager();
+  absl::Status RunScheduler(const Settings& settings);
 
   // Makes the agent run exactly `nodes`. One that runs others is killed, as in a crash, and started
   // again if `nodes` is not empty.
@@ -55,6 +59,7 @@ class Launcher {
                      const std::vector<std::string>& flags);
   absl::Status StartClient(const Identity& identity, const std::string& program,
                            std::vector<std::string> flags = {});
+  absl::Status RunComponent(const Identity& identity, std::vector<std::string> flags);
   absl::Status CheckStartedAreAlive() const;
   absl::Status StuckError() const;
 

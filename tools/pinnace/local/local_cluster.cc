@@ -17,6 +17,7 @@
 
 #include "libs/api/numbered_node.h"
 #include "libs/api/well_known.h"
+#include "libs/faults/faults.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/daemon.h"
 #include "tools/pinnace/local/launcher.h"
@@ -97,6 +98,7 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
   settings.scheduler_config = options.scheduler_config.value_or(settings.scheduler_config);
   plan.removed_nodes = settings.Resize(
       options.nodes.value_or(plan.created ? kDefaultNodeCount : settings.node_count));
+  if (plan.created) settings.AddNodes(options.named_nodes);
   return plan;
 }
 
@@ -215,12 +217,14 @@ absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, UpReport&
   // Settings that the api-server refuses are never stored.
   if (absl::Status status = folder.Save(settings); !status.ok()) return status;
 
+  if (!plan.created) launcher.Heal(kAllTargets);
   // A new cluster has nothing to be asked about, so its processes start while the launcher
   // connects.
   using Nodes = std::vector<ObjectPtr>;
   const absl::StatusOr<Nodes> registered = plan.created ? Nodes() : launcher.Connect();
   absl::Status status = registered.status();
-  if (status.ok()) status = launcher.RunControlPlane(settings);
+  if (status.ok()) status = launcher.RunControllerManager();
+  if (status.ok()) status = launcher.RunScheduler(settings);
   if (status.ok()) status = RunAgents(folder, settings, launcher, *registered);
   if (status.ok() && plan.created) status = launcher.Connect().status();
   if (status.ok()) status = DeleteNodes(launcher.connection(), plan.removed_nodes);
@@ -279,6 +283,19 @@ absl::Status LocalCluster::Wipe() const {
   return status.ok() ? folder_.Wipe() : status;
 }
 
+absl::Status LocalCluster::StartProcess(const std::string& name) const {
+  const absl::StatusOr<Change> change = BeginChange(folder_, programs_, {});
+  if (!change.ok()) return change.status();
+  const Settings& settings = change->settings;
+  Launcher& launcher = *change->launcher;
+  if (name == kApiServerName) return launcher.RunApiServer(settings).status();
+  if (name == kControllerManagerName) return launcher.RunControllerManager();
+  if (name == kSchedulerName) return launcher.RunScheduler(settings);
+  const auto agent = std::ranges::find(settings.agents, name, &AgentSettings::name);
+  if (agent == settings.agents.end()) return absl::NotFoundError("there is no process " + name);
+  return launcher.RunAgent(name, agent->nodes);
+}
+
 absl::StatusOr<std::vector<ProcessState>> LocalCluster::Processes() const {
   const absl::StatusOr<Settings> settings = folder_.Load();
   if (!settings.ok()) return settings.status();
@@ -327,6 +344,7 @@ absl::StatusOr<std::string> LocalCluster::AddNode(const v1::Node& given) const {
 absl::Status LocalCluster::RemoveNodes(const Names& names) const {
   absl::StatusOr<Change> change = BeginChange(folder_, programs_, names);
   if (!change.ok()) return change.status();
+  for (const std::string& name : names) change->launcher->Heal(NodeTarget(name));
   absl::Status status = ConnectAndSetRunning(folder_, *change, names, false);
   if (status.ok()) status = DeleteNodes(change->launcher->connection(), names);
   if (!status.ok()) return status;
@@ -347,7 +365,9 @@ absl::Status LocalCluster::StopNodes(const Names& names) const {
 
 absl::Status LocalCluster::StartNodes(const Names& names) const {
   absl::StatusOr<Change> change = BeginChange(folder_, programs_, names);
-  return change.ok() ? ConnectAndSetRunning(folder_, *change, names, true) : change.status();
+  if (!change.ok()) return change.status();
+  for (const std::string& name : names) change->launcher->Heal(NodeTarget(name));
+  return ConnectAndSetRunning(folder_, *change, names, true);
 }
 
 }  // namespace pinnace

@@ -19,6 +19,7 @@ namespace pinnace {
 struct UpOptions {
   // A number that differs from the last one adds or removes the numbered nodes in between.
   std::optional<int> nodes;
+  std::vector<v1::Node> named_nodes;  // For a new cluster, besides the numbered ones.
   // Changing any of these restarts every process, on the same data.
   std::optional<absl::Duration> node_grace;
   std::optional<absl::Duration> eviction_delay;
@@ -59,12 +60,16 @@ class LocalCluster {
   explicit LocalCluster(const std::filesystem::path& folder,
                         const std::filesystem::path& programs = {});
 
-  // Starts whatever is not running, stopped nodes included, and waits until every node is Ready.
+  // Starts whatever is not running, stopped nodes included, heals every fault, and waits until
+  // every node is Ready.
   absl::StatusOr<UpReport> Up(const UpOptions& options) const;
   // Stops every process and keeps the data.
   absl::Status Down() const;
   // Stops every process and deletes the cluster's files.
   absl::Status Wipe() const;
+
+  // Starts one process, unless it is running. Only the api-server is waited for.
+  absl::Status StartProcess(const std::string& name) const;
 
   // The control plane, then the agents.
   absl::StatusOr<std::vector<ProcessState>> Processes() const;

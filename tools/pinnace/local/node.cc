@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/pinnace/faults/commands.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/local/local_cluster.h"
 #include "tools/pinnace/local/node_flags.h"
@@ -77,14 +78,17 @@ void AddVerbCommand(Command& node, const Verb& verb, const GlobalOptions& global
 }  // namespace
 
 void AddNodeCommand(Command& program, const GlobalOptions& globals) {
-  Command node = program.Subcommand("node", "Add, remove, crash or restart nodes");
+  Command node = program.Subcommand("node", "Add, remove, crash, cut off or restart nodes");
   node.Examples(R"(Examples:
   pinnace node add big --cpu 64 --memory 256Gi
   pinnace node stop node-1
   pinnace node start node-1
+  pinnace node partition node-2
+  pinnace node heal node-2
   pinnace node remove big)");
   AddAddCommand(node, globals);
   for (const Verb& verb : kVerbs) AddVerbCommand(node, verb, globals);
+  AddNodeFaultCommands(node, globals);
 }
 
 }  // namespace pinnace

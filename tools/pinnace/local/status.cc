@@ -11,9 +11,11 @@
 #include <absl/strings/strip.h>
 #include <boost/json.hpp>
 
+#include "tools/pinnace/faults/calls.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/local/kubeconfig_file.h"
 #include "tools/pinnace/local/local_cluster.h"
+#include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
 namespace {
@@ -62,6 +64,14 @@ json::array ProcessesToJson(const std::vector<ProcessState>& processes) {
   return items;
 }
 
+void MentionFaults(const std::filesystem::path& folder) {
+  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(folder);
+  if (!cluster.ok()) return;
+  const v1::FaultList list = ListFaults(**cluster).value_or(v1::FaultList());
+  for (const v1::Fault& fault : list.faults())
+    Print(absl::StrCat("Fault: ", Describe(fault), ".\n"));
+}
+
 absl::Status Status(const std::filesystem::path& folder, bool as_json) {
   const absl::StatusOr<std::vector<ProcessState>> processes = LocalCluster(folder).Processes();
   if (!processes.ok()) return processes.status();
@@ -82,6 +92,7 @@ absl::Status Status(const std::filesystem::path& folder, bool as_json) {
     std::cout << (up ? absl::StrCat("\nThe cluster is up, with gRPC at ", address,
                                     server.empty() ? "" : " and HTTPS at ", https_address, ".\n")
                      : absl::StrCat("\n`", ProgramFor(folder), " up` starts what is stopped.\n"));
+    if (processes->front().pid) MentionFaults(folder);
   }
   return up ? absl::OkStatus() : absl::UnavailableError("");
 }

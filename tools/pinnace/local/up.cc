@@ -133,7 +133,7 @@ void AddUpCommand(Command& program, const GlobalOptions& globals) {
 
 A cluster remembers its settings, so a flag that is left out changes nothing. Another --nodes adds
 or removes the numbered nodes in between. Another port or timing restarts every process on the same
-data. Stopped nodes are started again.)");
+data. Stopped nodes are started again, and faults are healed.)");
   up.OnRun([flags, &globals] { return Up(globals.Folder(), *flags); });
 }
 

@@ -10,6 +10,7 @@
 #include "libs/api/rules/pod_admission.h"
 #include "libs/api/well_known.h"
 #include "pinnace/v1/meta.pb.h"
+#include "tools/pinnace/objects/applying.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/manifest_files.h"
 #include "tools/pinnace/objects/output.h"
@@ -21,35 +22,6 @@ struct ApplyOptions {
   FileOptions files;
   std::string dry_run = "none";
 };
-
-std::string ConfigurationOf(const Manifest& manifest) {
-  Json json = manifest.json;
-  // A bare name owns no field, and the server would count its second apply as a change.
-  if (manifest.kind == &kinds::kNamespace) json.as_object().emplace("spec", boost::json::object());
-  // An export names the object that it came from, which need not exist here any more. Its
-  // resourceVersion stays, and guards against overwriting a later change.
-  boost::json::object& metadata = json.at("metadata").as_object();
-  metadata.erase("uid");
-  metadata.erase("managedFields");
-  return WriteJson(json);
-}
-
-// Like `kubectl apply`, the file wins over whoever set a field before.
-WriteBatch ToApply(const std::vector<NamedManifest>& manifests, bool dry_run) {
-  WriteBatch batch{.return_objects = false};
-  for (const auto& [manifest, key] : manifests) {
-    batch.writes.push_back({.kind = manifest.kind,
-                            .key = key,
-                            .action = Write::Apply{ConfigurationOf(manifest), /*force=*/true},
-                            .dry_run = dry_run,
-                            .field_manager = kFieldManager});
-  }
-  return batch;
-}
-
-bool LacksNamespace(const absl::Status& status) {
-  return absl::IsNotFound(status) && DetailsOf(status).kind == kinds::kNamespace.plural;
-}
 
 bool Makes(const std::vector<NamedManifest>& manifests, const Kind& kind, absl::string_view name) {
   return std::ranges::any_of(manifests, [&](const NamedManifest& each) {
@@ -95,28 +67,6 @@ absl::StatusOr<std::vector<WriteResult>> Rehearse(Connection& cluster,
   return results;
 }
 
-// A line for each refusal, at its place in the file.
-std::vector<std::string> Refusals(const std::vector<NamedManifest>& manifests,
-                                  const std::vector<WriteResult>& results) {
-  std::vector<std::string> lines;
-  for (size_t i = 0; i < manifests.size(); ++i) {
-    const Manifest& manifest = manifests[i].manifest;
-    const absl::Status& status = results[i].status;
-    const std::vector<FieldError> causes = DetailsOf(status).causes;
-    if (LacksNamespace(status)) {
-      lines.push_back(manifest.Explain(
-          "metadata.namespace",
-          absl::StrCat(status.message(), "; apply a Namespace of that name first, or with it")));
-    } else if (causes.empty() && !status.ok()) {
-      lines.push_back(absl::StrCat(manifest.Locate(), ": ", status.message()));
-    }
-    for (const FieldError& cause : causes) {
-      lines.push_back(manifest.Explain(cause.field, cause.message));
-    }
-  }
-  return lines;
-}
-
 void PrintOutcome(const NamedManifest& named, const WriteResult& result, bool dry_run) {
   if (!result.status.ok()) return;
   PrintWarnings(named.manifest.warnings);
@@ -136,10 +86,7 @@ absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
   };
   absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(options.files);
   if (!manifests.ok()) return nothing_applied(manifests.status());
-  std::ranges::stable_partition(*manifests, [](const NamedManifest& named) {
-    return named.manifest.kind == &kinds::kNamespace ||
-           named.manifest.kind == &kinds::kPriorityClass;
-  });
+  PutFoundationsFirst(*manifests);
   const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
 

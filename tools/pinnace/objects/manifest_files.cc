@@ -82,6 +82,17 @@ absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path) 
   return ReadManifests(*text, SourceName(path));
 }
 
+void NameManifests(std::vector<Manifest> manifests, const std::string& ns,
+                   std::vector<NamedManifest>& named, std::vector<std::string>& errors) {
+  for (Manifest& manifest : manifests) {
+    if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, ns); key.ok()) {
+      named.push_back({std::move(manifest), *std::move(key)});
+    } else {
+      errors.emplace_back(key.status().message());
+    }
+  }
+}
+
 absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options) {
   std::vector<std::string> errors;
   std::vector<std::string> files;
@@ -100,13 +111,7 @@ absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& 
       errors.emplace_back(manifests.status().message());
       continue;
     }
-    for (Manifest& manifest : *manifests) {
-      if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, options.ns); key.ok()) {
-        named.push_back({std::move(manifest), *std::move(key)});
-      } else {
-        errors.emplace_back(key.status().message());
-      }
-    }
+    NameManifests(*std::move(manifests), options.ns, named, errors);
   }
   if (!errors.empty()) return JoinErrors(errors);
   if (named.empty()) {

@@ -31,6 +31,10 @@ absl::StatusOr<std::string> ReadFileOrInput(const std::string& path);
 inline std::string SourceName(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path);
 
+// Adds each to `named`, or a line about it to `errors`. `ns` is that of -n.
+void NameManifests(std::vector<Manifest> manifests, const std::string& ns,
+                   std::vector<NamedManifest>& named, std::vector<std::string>& errors);
+
 // Reads files, the .yaml, .yml and .json files of folders, and standard input for "-". The error
 // has a line for each problem in any of them. Finding no object at all is one.
 absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options);

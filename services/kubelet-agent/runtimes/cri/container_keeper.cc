@@ -81,7 +81,8 @@ void ContainerKeeper::Stop(const StopOrder& order, absl::Time deadline) {
     context_.Normal("Killing", order.why);
     if (probes_) probes_->OnStopping();
     hook_.Cancel();
-    RunPreStop();
+    crashing_ = order.crash;
+    if (!crashing_) RunPreStop();
   }
   SignalIfDue();
 }
@@ -114,7 +115,8 @@ void ContainerKeeper::SignalIfDue() {
 void ContainerKeeper::Signal() {
   const absl::Time now = context_.env.clock.Now();
   const absl::Duration grace =
-      absl::Ceil(std::max(*deadline_ - now, kLeastGrace), absl::Seconds(1));
+      crashing_ ? absl::ZeroDuration()
+                : absl::Ceil(std::max(*deadline_ - now, kLeastGrace), absl::Seconds(1));
   kill_at_ = now + grace;
   cri::StopContainerRequest request;
   request.set_container_id(target_.container_id);

@@ -22,7 +22,8 @@ class ContainerKeeper {
   RunNotes Notes() const;
 
   // May be repeated, to let the signal go or to bring the deadline forward. However late the hook
-  // or the order makes it, a container gets two seconds between SIGTERM and SIGKILL.
+  // or the order makes it, a container gets two seconds between SIGTERM and SIGKILL, unless it is
+  // to crash.
   void Stop(const StopOrder& order, absl::Time deadline);
 
  private:
@@ -41,6 +42,7 @@ class ContainerKeeper {
   std::optional<absl::Time> deadline_;  // Set once it is being stopped.
   bool in_pre_stop_ = false;
   bool signal_held_ = false;
+  bool crashing_ = false;
   std::optional<absl::Time> kill_at_;  // Set once it has been signalled.
   Handle signal_;                      // The wait for it, or the call.
 };

@@ -5,6 +5,8 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/faults/crash.h"
+
 namespace pinnace {
 namespace {
 
@@ -44,6 +46,9 @@ void PlanStops(const v1::Pod& pod, const PodStanding& standing, PodPlan& plan) {
       order = {.why = "Stopping container " + run.name(),
                .replace = restarts && !standing.winding_down,
                .hold_signal = each->role == Role::kSidecar && !plan.stop.empty()};
+    } else if (IsOrderedToCrash(pod, run.name(), run.attempt())) {
+      order = {.why = absl::StrCat("Crashing container ", run.name(), ", as a fault asks"),
+               .crash = true};
     } else {
       order = WhyStop(*each, restarts);
     }

@@ -26,6 +26,7 @@ struct StopOrder {
   std::optional<absl::Duration> grace;  // If not the pod's.
   bool replace = false;                 // It is to run again, whatever its exit code.
   bool hold_signal = false;             // Its preStop hook may run, but others are to exit first.
+  bool crash = false;                   // SIGKILL at once, with no hook.
 };
 
 // What should be under way for a pod. An order is repeated until its effect shows.

@@ -11,6 +11,7 @@
 namespace pinnace {
 namespace {
 
+constexpr int kKilledBySigkill = 137;
 constexpr int kKilledBySigterm = 143;
 
 // The first restart is at once. A run of ten minutes starts the count again.
@@ -111,9 +112,19 @@ void Progress::Terminate(absl::Time now) {
   stage = Stage::kEnded;
 }
 
+void Progress::Crash(bool restart, absl::Time now) {
+  if (stage != Stage::kRunning) return;
+  last_exit = {since, now, kKilledBySigkill};
+  stage = restart ? Stage::kBackingOff : Stage::kEnded;
+  since = now;
+}
+
 absl::Duration Progress::RestartDelay() const {
   const bool was_stable = last_exit && last_exit->finished - last_exit->started >= kStableRun;
-  return was_stable ? absl::ZeroDuration() : kRestart.After(restarts);
+  const absl::Duration delay = was_stable ? absl::ZeroDuration() : kRestart.After(restarts);
+  // One that was killed stays down for a second, much as on a real node, so that it is seen to be.
+  const bool killed = last_exit && last_exit->code == kKilledBySigkill;
+  return killed ? std::max(delay, absl::Seconds(1)) : delay;
 }
 
 }  // namespace pinnace

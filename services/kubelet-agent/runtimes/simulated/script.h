@@ -55,6 +55,9 @@ struct Progress {
   // Ends it as SIGTERM would.
   void Terminate(absl::Time now);
 
+  // Ends this run as SIGKILL would.
+  void Crash(bool restart, absl::Time now);
+
   absl::Duration RestartDelay() const;
 };
 

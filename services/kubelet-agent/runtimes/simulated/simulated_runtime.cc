@@ -7,6 +7,7 @@
 #include "libs/api/resources.h"
 #include "libs/api/times.h"
 #include "libs/base/version.h"
+#include "libs/faults/crash.h"
 #include "services/kubelet-agent/runtimes/simulated/script.h"
 
 namespace pinnace {
@@ -57,9 +58,11 @@ v1::ContainerStatus InitStatusOf(const v1::Container& container, absl::Time star
 
 class SimulatedPod final : public RunningPod {
  public:
-  SimulatedPod(Environment env, Subnet& subnet, const v1::Pod& pod, PodListener listener)
+  SimulatedPod(Environment env, Subnet& subnet, bool endless, const v1::Pod& pod,
+               PodListener listener)
       : env_(env),
         subnet_(subnet),
+        endless_(endless),
         host_(subnet.Acquire(pod.status().pod_ip())),
         listener_(std::move(listener)),
         progress_(Progress::FromStatus(pod.status(), env.clock.Now())),
@@ -71,6 +74,14 @@ class SimulatedPod final : public RunningPod {
   std::optional<PodState> Sync(const v1::Pod& pod) override {
     const absl::Time now = env_.clock.Now();
     Script script = ScriptOf(pod);
+    if (endless_) script.run_for = absl::InfiniteDuration();
+    const auto is_to_crash = [&](const v1::Container& container) {
+      return IsOrderedToCrash(pod, container.name(), progress_.restarts);
+    };
+    if (absl::c_any_of(pod.spec().containers(), is_to_crash) ||
+        absl::c_any_of(pod.spec().init_containers(), is_to_crash)) {
+      progress_.Crash(pod.spec().restart_policy() != "Never", now);
+    }
     progress_.Advance(script, now);
     timer_.Cancel();
     if (const absl::Time next = progress_.NextChange(script); next != absl::InfiniteFuture()) {
@@ -106,6 +117,7 @@ class SimulatedPod final : public RunningPod {
 
   Environment env_;
   Subnet& subnet_;
+  const bool endless_;
   const uint8_t host_;
   bool complained_ = false;
   PodListener listener_;
@@ -142,8 +154,8 @@ void SimulatedRuntime::Describe(v1::Node& node) {
 }
 
 std::unique_ptr<RunningPod> SimulatedRuntime::Run(const v1::Pod& pod, PodListener listener) {
-  return std::make_unique<SimulatedPod>(env_, SubnetOf(pod.spec().node_name()), pod,
-                                        std::move(listener));
+  return std::make_unique<SimulatedPod>(env_, SubnetOf(pod.spec().node_name()),
+                                        pods_ == Pods::kEndless, pod, std::move(listener));
 }
 
 Subnet& SimulatedRuntime::SubnetOf(const std::string& node) {

@@ -15,7 +15,11 @@ namespace pinnace {
 // keeps no state of its own across a restart, but rebuilds each pod from its stored status.
 class SimulatedRuntime final : public Runtime {
  public:
-  explicit SimulatedRuntime(Environment env) : env_(env) {}
+  // With kEndless no pod ever exits by itself, whatever its script.
+  enum class Pods { kScripted, kEndless };
+
+  explicit SimulatedRuntime(Environment env, Pods pods = Pods::kScripted)
+      : env_(env), pods_(pods) {}
 
   // A node has 8 CPUs, 32Gi of memory, 100Gi of disk and room for 110 pods, unless it says
   // otherwise.
@@ -26,6 +30,7 @@ class SimulatedRuntime final : public Runtime {
   Subnet& SubnetOf(const std::string& node);
 
   Environment env_;
+  const Pods pods_;
   absl::node_hash_map<std::string, Subnet> subnets_;
 };
 

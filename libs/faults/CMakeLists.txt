@@ -1,0 +1,2 @@
+pinnace_library(pinnace_faults DEPS pinnace_client pinnace_api pinnace_base)
+target_link_libraries(pinnace_faults PUBLIC pinnace_faults_proto)

@@ -1,0 +1,121 @@
+#include "libs/faults/faults.h"
+
+#include <set>
+
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/well_known.h"
+#include "libs/base/text.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kStopReason[] = "StoppedByFault";
+constexpr absl::Duration kLongestDelay = absl::Hours(1);
+
+absl::StatusOr<std::vector<std::string>> NodesInZone(absl::string_view zone,
+                                                     const ObjectTable& nodes) {
+  std::vector<std::string> targets;
+  std::set<absl::string_view> zones;
+  for (const auto& [key, node] : nodes) {
+    const std::optional<absl::string_view> own = node->labels().Find(kZoneLabel);
+    if (own) zones.insert(*own);
+    if (own == zone) targets.push_back(NodeTarget(key.name));
+  }
+  if (!targets.empty()) return targets;
+  return absl::NotFoundError(
+      absl::StrCat("no node is in the zone ", QuotedExcerpt(zone), "; ",
+                   zones.empty() ? absl::StrCat("none has the label ", kZoneLabel)
+                                 : absl::StrCat("the zones are ", absl::StrJoin(zones, ", "))));
+}
+
+}  // namespace
+
+std::optional<std::string> NodeOfTarget(absl::string_view target) {
+  if (!absl::ConsumePrefix(&target, "node/")) return std::nullopt;
+  return std::string(target);
+}
+
+absl::StatusOr<std::vector<std::string>> ExpandTarget(const std::string& target,
+                                                      const ObjectTable& nodes) {
+  if (absl::string_view zone = target; absl::ConsumePrefix(&zone, "zone/")) {
+    return NodesInZone(zone, nodes);
+  }
+  if (const std::optional<std::string> node = NodeOfTarget(target)) {
+    if (nodes.Find("", *node) != nullptr) return std::vector{target};
+    return absl::NotFoundError(absl::StrCat("there is no node ", QuotedExcerpt(*node)));
+  }
+  for (const char* known :
+       {kApiServerName, kControllerManagerName, kSchedulerName, kClientTarget}) {
+    if (target == known) return std::vector{target};
+  }
+  return BadRequestError(
+      absl::StrCat(QuotedExcerpt(target), " is no target; ",
+                   nodes.Find("", target) != nullptr
+                       ? absl::StrCat("write ", NodeTarget(target))
+                       : "give node/NAME, zone/NAME, api-server, controller-manager or scheduler"));
+}
+
+v1::Fault MakeFault(std::string target, v1::Fault::Type type, absl::Duration delay) {
+  v1::Fault fault;
+  fault.set_target(std::move(target));
+  fault.set_type(type);
+  if (delay != absl::ZeroDuration()) fault.set_delay(absl::FormatDuration(delay));
+  return fault;
+}
+
+absl::Status CheckFault(const v1::Fault& fault) {
+  const v1::Fault::Type type = fault.type();
+  if (type == v1::Fault::TYPE_UNSPECIFIED || !v1::Fault::Type_IsValid(type)) {
+    return BadRequestError("type: must be PARTITION, STOP, PAUSE, DELAY or DROP_REPLIES");
+  }
+  if (type == v1::Fault::DELAY && DelayOf(fault) == absl::ZeroDuration()) {
+    return BadRequestError("delay: must be a length of time up to 1h, such as 500ms");
+  }
+  if (type != v1::Fault::DELAY && !fault.delay().empty()) {
+    return BadRequestError("delay: only a fault that delays has one");
+  }
+  if (fault.target() == kClientTarget && (type == v1::Fault::STOP || type == v1::Fault::PAUSE)) {
+    return BadRequestError("a client cannot be stopped or paused; partition it instead");
+  }
+  return absl::OkStatus();
+}
+
+absl::Duration DelayOf(const v1::Fault& fault) {
+  absl::Duration delay;
+  const bool valid = fault.type() == v1::Fault::DELAY &&
+                     absl::ParseDuration(fault.delay(), &delay) && delay > absl::ZeroDuration() &&
+                     delay <= kLongestDelay;
+  return valid ? delay : absl::ZeroDuration();
+}
+
+std::string Describe(const v1::Fault& fault) {
+  switch (fault.type()) {
+    case v1::Fault::STOP:
+      return fault.target() + " is stopped";
+    case v1::Fault::PAUSE:
+      return fault.target() + " is paused";
+    case v1::Fault::DELAY:
+      return absl::StrCat(fault.target(), " has its replies delayed by ", fault.delay());
+    case v1::Fault::DROP_REPLIES:
+      return fault.target() + " has the replies to its writes dropped";
+    default:
+      return fault.target() + " is cut off";
+  }
+}
+
+absl::Status FaultError(const v1::Fault& fault) {
+  const bool stop = fault.type() == v1::Fault::STOP && fault.target() != kApiServerName;
+  return ApiError(
+      absl::StatusCode::kUnavailable,
+      absl::StrCat(Describe(fault), ", by a fault that `pinnace fault heal` ends"),
+      {.reason = stop ? kStopReason : "ServiceUnavailable", .http_code = 503, .kind = kFaultKind});
+}
+
+bool IsStopOrder(const absl::Status& status) {
+  return absl::IsUnavailable(status) && DetailsOf(status).reason == kStopReason;
+}
+
+}  // namespace pinnace

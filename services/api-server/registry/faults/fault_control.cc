@@ -1,0 +1,127 @@
+#include "services/api-server/registry/faults/fault_control.h"
+
+#include <absl/strings/str_split.h>
+
+#include "libs/api/errors.h"
+#include "libs/api/well_known.h"
+#include "libs/faults/crash.h"
+#include "pinnace/v1/config.pb.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kFaultsKey[] = "faults";
+
+// From lines such as "node/node-1 DELAY 2s".
+FaultTable FaultsIn(const ObjectPtr& stored) {
+  FaultTable faults;
+  if (stored == nullptr) return faults;
+  auto map = stored->As<v1::ConfigMap>();
+  for (const absl::string_view line : absl::StrSplit((*map.mutable_data())[kFaultsKey], '\n')) {
+    std::vector<std::string> words = absl::StrSplit(line, ' ');
+    words.resize(3);
+    v1::Fault::Type type = v1::Fault::TYPE_UNSPECIFIED;
+    v1::Fault::Type_Parse(words[1], &type);
+    v1::Fault fault = MakeFault(words[0], type);
+    fault.set_delay(words[2]);
+    if (!words[0].empty() && CheckFault(fault).ok()) faults[words[0]] = std::move(fault);
+  }
+  return faults;
+}
+
+v1::ConfigMap ConfigMapOf(const FaultTable& faults) {
+  v1::ConfigMap map;
+  map.mutable_metadata()->set_namespace_(kSystemNamespace);
+  map.mutable_metadata()->set_name(FaultControl::kConfigMap);
+  std::string& text = (*map.mutable_data())[kFaultsKey];
+  for (const auto& [target, fault] : faults) {
+    absl::StrAppend(&text, target, " ", v1::Fault::Type_Name(fault.type()),
+                    fault.delay().empty() ? "" : " ", fault.delay(), "\n");
+  }
+  return map;
+}
+
+}  // namespace
+
+void FaultControl::Inject(const v1::Fault& fault, Reply<v1::FaultList> reply) {
+  const auto targets = ExpandTarget(fault.target(), store_.objects(kinds::kNode));
+  if (!targets.ok()) return reply(targets.status());
+  if (absl::Status status = CheckFault(fault); !status.ok()) return reply(status);
+  FaultTable faults = FaultsIn(Latest());
+  for (const std::string& target : *targets) {
+    faults[target] = MakeFault(target, fault.type(), DelayOf(fault));
+  }
+  Save(faults, std::move(reply));
+}
+
+void FaultControl::Heal(const std::string& target, Reply<v1::FaultList> reply) {
+  if (target == kAllTargets) return Save({}, std::move(reply));
+  FaultTable faults = FaultsIn(Latest());
+  // A node may have been deleted since it was given its fault.
+  if (faults.erase(target) == 0) {
+    const auto targets = ExpandTarget(target, store_.objects(kinds::kNode));
+    if (!targets.ok()) return reply(targets.status());
+    for (const std::string& each : *targets) faults.erase(each);
+  }
+  Save(faults, std::move(reply));
+}
+
+v1::FaultList FaultControl::List() const {
+  v1::FaultList list;
+  for (const auto& [target, fault] : gate_.faults()) *list.add_faults() = fault;
+  return list;
+}
+
+void FaultControl::CrashContainer(const v1::CrashContainerRequest& request,
+                                  Reply<v1::CrashContainerResponse> reply) {
+  const std::string ns = request.namespace_().empty() ? kDefaultNamespace : request.namespace_();
+  const ObjectPtr pod = store_.objects(kinds::kPod).Find(ns, request.pod());
+  if (pod == nullptr) return reply(NotFoundError(kinds::kPod, request.pod()));
+  absl::StatusOr<Write> write = WriteToCrash(*pod, request.container());
+  if (!write.ok()) return reply(write.status());
+  Commit(*std::move(write), [reply = std::move(reply)](const absl::Status& status) mutable {
+    status.ok() ? reply(v1::CrashContainerResponse()) : reply(status);
+  });
+}
+
+void FaultControl::Refresh() {
+  const ObjectPtr& durable = store_.objects(kinds::kConfigMap).Find(kSystemNamespace, kConfigMap);
+  if (std::exchange(in_force_, durable) != durable) gate_.SetFaults(FaultsIn(durable));
+}
+
+ObjectPtr FaultControl::Latest() const {
+  return store_.Latest(kinds::kConfigMap, kSystemNamespace, kConfigMap);
+}
+
+void FaultControl::Save(const FaultTable& faults, Reply<v1::FaultList> reply) {
+  Store::Waiter done = [this, reply = std::move(reply)](const absl::Status& status) mutable {
+    status.ok() ? reply(List()) : reply(status);
+  };
+  const ObjectPtr stored = Latest();
+  if (faults.empty()) {
+    return stored ? Commit(Write::ToDelete(*stored), std::move(done))
+                  : store_.WhenDurable(std::move(done));
+  }
+  const v1::ConfigMap map = ConfigMapOf(faults);
+  Commit(stored ? Write::ToUpdate(map) : Write::ToCreate(map), std::move(done));
+}
+
+void FaultControl::Commit(Write write, Store::Waiter done) {
+  const auto results =
+      writes_.Stage({.role = Identity::Role::kApiServer}, {.writes = {std::move(write)}});
+  store_.WhenDurable([staged = results.ok() ? results->front().status : results.status(),
+                      done = std::move(done)](const absl::Status& durable) mutable {
+    done(durable.ok() ? staged : durable);
+  });
+}
+
+std::string NodeConcernedBy(const Write& write, const Store& store) {
+  if (write.kind == &kinds::kNode || write.kind == &kinds::kLease) return write.key.name;
+  absl::string_view name = write.key.name;
+  // An event's name is that of its subject, a dot and a stamp.
+  if (write.kind == &kinds::kEvent) name = name.substr(0, name.rfind('.'));
+  const ObjectPtr pod = store.Latest(kinds::kPod, write.key.ns, name);
+  return std::string(pod != nullptr ? pod->node_name() : write.kind == &kinds::kEvent ? name : "");
+}
+
+}  // namespace pinnace

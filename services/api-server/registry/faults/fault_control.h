@@ -1,0 +1,43 @@
+#pragma once
+
+#include "services/api-server/registry/faults/fault_gate.h"
+#include "services/api-server/registry/write_path.h"
+#include "services/api-server/store/store.h"
+
+namespace pinnace {
+
+// The calls of the Faults service. A request that is refused is answered from inside the call.
+//
+// The faults are kept in a ConfigMap, one to a line, so that a partition outlasts the api-server.
+// Its name carries the version of that format. A line that makes no sense is ignored.
+class FaultControl {
+ public:
+  static constexpr char kConfigMap[] = "pinnace-faults-v1";  // In kube-system.
+
+  FaultControl(Store& store, WritePath& writes, FaultGate& gate)
+      : store_(store), writes_(writes), gate_(gate) {}
+
+  void Inject(const v1::Fault& fault, Reply<v1::FaultList> reply);
+  void Heal(const std::string& target, Reply<v1::FaultList> reply);
+  v1::FaultList List() const;
+  void CrashContainer(const v1::CrashContainerRequest& request,
+                      Reply<v1::CrashContainerResponse> reply);
+
+  // Puts in force what is now durable.
+  void Refresh();
+
+ private:
+  ObjectPtr Latest() const;
+  void Save(const FaultTable& faults, Reply<v1::FaultList> reply);
+  void Commit(Write write, Store::Waiter done);
+
+  Store& store_;
+  WritePath& writes_;
+  FaultGate& gate_;
+  ObjectPtr in_force_;
+};
+
+// The node that an agent's write is about, or "".
+std::string NodeConcernedBy(const Write& write, const Store& store);
+
+}  // namespace pinnace

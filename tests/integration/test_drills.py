@@ -1,0 +1,111 @@
+"""`pinnace drill`, on virtual time and on processes."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+import yaml
+from harness import DRILLS, PINNACE, ROOT, drill, false_drill
+
+FAILURES = sorted((ROOT / "tests/failures").glob("*.yaml"))
+
+
+def processes_in(folder):
+    def command_of(process):
+        try:
+            return (process / "cmdline").read_text()
+        except OSError:
+            return ""
+
+    return [p for p in Path("/proc").glob("[0-9]*") if f"{folder}/pinnace-drill-" in command_of(p)]
+
+
+def test_every_drill_passes_on_processes(tmp_path):
+    # They spend their time waiting, so they run side by side.
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    runs = []
+    for path in DRILLS + FAILURES:
+        command = [PINNACE, "drill", path, "--on", "local"]
+        runs.append(subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True))
+        runs[-1].stdout.readline()
+        runs[-1].stdout.readline()  # Its cluster is up.
+    outputs = [run.communicate()[0] for run in runs]
+    assert [output for run, output in zip(runs, outputs, strict=True) if run.returncode != 0] == []
+    assert list(tmp_path.iterdir()) == processes_in(tmp_path) == []
+
+
+def test_faults_reach_the_nodes_of_a_shared_agent(tmp_path):
+    text = (ROOT / "examples/drills/zone-loss.yaml").read_text().replace("nodes: 4", "nodes: 30")
+    (tmp_path / "d.yaml").write_text(
+        text.replace("manifests/", f"{ROOT}/examples/drills/manifests/")
+    )
+    done = drill(tmp_path / "d.yaml", "--on", "local")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "node/node-28 is not Ready" in done.stdout
+    assert "node/node-29 is not Ready" not in done.stdout
+
+
+@pytest.mark.parametrize("target", ["virtual", "local"])
+def test_a_false_expectation_fails(tmp_path, target):
+    path, report = false_drill(tmp_path), tmp_path / "report.xml"
+    done = drill(path, "--on", target, "--junit", report)
+    assert done.returncode == 1
+    assert "expected that always deployment/web has at least 5 ready" in done.stdout
+    assert f"Replay it with: pinnace drill {path} --" in done.stdout
+    assert "it has 4 ready" in ElementTree.parse(report).find(".//failure").get("message")
+
+
+@pytest.mark.parametrize("path", DRILLS + FAILURES, ids=lambda path: path.stem)
+def test_one_seed_gives_one_timeline_in_separate_processes(path):
+    first, second, other = (drill(path, "--seed", seed).stdout for seed in (42, 42, 43))
+    assert first.endswith(" passed\n")
+    assert first == second != other
+
+
+def test_the_replay_command_repeats_the_first_failure_of_many_seeds(tmp_path):
+    many = drill(false_drill(tmp_path), "--seed", 5, "--seeds", 3).stdout
+    assert many.endswith("FAILED in 3 of 3 runs\n")
+    replay = many.partition("Replay it with: pinnace drill ")[2].splitlines()[0].split()
+    timeline = drill(*replay).stdout.partition("\n")[2].partition("\n\n")[0]
+    assert "stop node/node-1" in timeline
+    assert timeline in many
+
+
+def test_a_mistake_in_any_file_is_reported_before_anything_starts(tmp_path):
+    (tmp_path / "bad.yaml").write_text("apiVersion: pinnace.dev/v1\nkind: Drill\nsteps:\n- stpo: x")
+    done = drill(DRILLS[0], tmp_path / "bad.yaml", "--on", "local")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert 'bad.yaml:4: steps[0].stpo: unknown field; did you mean "stop"?' in done.stderr
+
+
+def test_ctrl_c_leaves_nothing_behind(tmp_path):
+    path = tmp_path / "long.yaml"
+    path.write_text(
+        "apiVersion: pinnace.dev/v1\nkind: Drill\nsteps: [{pause: scheduler}, {wait: 1h}]"
+    )
+    with subprocess.Popen(
+        [PINNACE, "drill", path, "--on", "local"],
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as run:
+        assert any("wait 1h" in line for line in run.stdout)
+        assert len(processes_in(tmp_path)) == 6
+        run.send_signal(signal.SIGINT)
+        assert run.wait() == 2
+    assert processes_in(tmp_path) == []
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_schema_accepts_every_drill_and_refuses_a_mistake():
+    schema = json.loads((ROOT / "docs/drill.schema.json").read_text())
+    for path in DRILLS + FAILURES:
+        document = next(yaml.safe_load_all(path.read_text()))
+        jsonschema.validate(document, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(document | {"steps": [{"scale": "deployment/web"}]}, schema)

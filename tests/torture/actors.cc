@@ -1,0 +1,127 @@
+#include "tests/torture/actors.h"
+
+#include "libs/api/well_known.h"
+#include "services/kubelet-agent/agent.h"
+#include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
+#include "tests/torture/random_writes.h"
+
+namespace pinnace::torture {
+namespace {
+
+class User {
+ public:
+  User(Environment env, Client& client, const MemoryDisk& disk, Invariants& invariants)
+      : env_(env), client_(client), disk_(disk), invariants_(invariants) {
+    Act();
+  }
+
+ private:
+  void Act() {
+    const Write write = RandomWrite(env_.random, disk_);
+    client_.Commit({.writes = {write}}, [this, write](const auto& results) {
+      if (results.ok()) invariants_.OnAcknowledged(write, results->front());
+    });
+    // Often in bursts, so that a change meets the work on the one before.
+    const uint64_t longest = env_.random.Below(2) == 0 ? 10 : 1500;
+    next_ =
+        env_.executor.RunAfter(absl::Milliseconds(env_.random.Below(longest)), [this] { Act(); });
+  }
+
+  Environment env_;
+  Client& client_;
+  const MemoryDisk& disk_;
+  Invariants& invariants_;
+  Timer next_;
+};
+
+class Watcher {
+ public:
+  Watcher(Environment env, Client& client, Invariants& invariants)
+      : informer_(env, client), invariants_(invariants) {
+    for (const Kind* kind : Invariants::kWatched) informer_.Follow({kind});
+    informer_.OnChange(
+        kinds::kPod, [env, &client](const ObjectPtr& before, const ObjectPtr& after) {
+          if (before != nullptr || !absl::StartsWith(after->name(), kLoosePrefix)) return;
+          const std::string node = absl::StrCat("node-", 1 + env.random.Below(kLeastNodes));
+          client.Commit({.writes = {Write::ToBind(*after, node)}}, [](const auto&) {});
+        });
+    AwaitNextBatch();
+    informer_.Start();
+  }
+
+ private:
+  void AwaitNextBatch() {
+    informer_.WhenAt(informer_.revision() + 1, [this] {
+      invariants_.OnWatcherAdvanced(informer_);
+      AwaitNextBatch();
+    });
+  }
+
+  Informer informer_;
+  Invariants& invariants_;
+};
+
+class ReportedPod final : public RunningPod {
+ public:
+  ReportedPod(std::unique_ptr<RunningPod> inner, std::string name, Invariants& invariants)
+      : inner_(std::move(inner)) {
+    invariants.OnRunning(name, true);
+    running_ = Handle([&invariants, name = std::move(name)] { invariants.OnRunning(name, false); });
+  }
+
+  std::optional<PodState> Sync(const v1::Pod& pod) override {
+    std::optional<PodState> state = inner_->Sync(pod);
+    if (state && state->ended) running_.Cancel();
+    return state;
+  }
+  void Stop(absl::Duration grace) override { inner_->Stop(grace); }
+
+ private:
+  const std::unique_ptr<RunningPod> inner_;
+  Handle running_;
+};
+
+class WatchedNode final : public Runtime {
+ public:
+  WatchedNode(Environment env, Client& client, const v1::Node& node, Invariants& invariants)
+      : inner_(env), invariants_(invariants) {
+    agent_.emplace(env, client, *this, std::vector{node});
+  }
+
+  void Describe(v1::Node& node) override { inner_.Describe(node); }
+  std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) override {
+    std::unique_ptr<RunningPod> running = inner_.Run(pod, std::move(listener));
+    const auto& owners = pod.metadata().owner_references();
+    if (owners.empty() || owners[0].kind() != kinds::kStatefulSet.name) return running;
+    return std::make_unique<ReportedPod>(std::move(running), pod.metadata().name(), invariants_);
+  }
+
+ private:
+  SimulatedRuntime inner_;
+  Invariants& invariants_;
+  std::optional<Agent> agent_;
+};
+
+}  // namespace
+
+void AddUser(VirtualCluster& cluster, const std::string& name, Invariants& invariants) {
+  cluster.AddProcess({Identity::Role::kAdmin, name}, [&](Environment env, Client& client) {
+    return std::make_shared<User>(env, client, cluster.disk(), invariants);
+  });
+}
+
+void AddWatcher(VirtualCluster& cluster, const std::string& name, Invariants& invariants) {
+  cluster.AddProcess({Identity::Role::kAdmin, name}, [&](Environment env, Client& client) {
+    return std::make_shared<Watcher>(env, client, invariants);
+  });
+}
+
+void AddWatchedNode(VirtualCluster& cluster, const v1::Node& node, Invariants& invariants) {
+  const std::string& name = node.metadata().name();
+  cluster.AddProcess({Identity::Role::kAgent, name, {name}},
+                     [node, &invariants](Environment env, Client& client) {
+                       return std::make_shared<WatchedNode>(env, client, node, invariants);
+                     });
+}
+
+}  // namespace pinnace::torture

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "tests/torture/invariants.h"
+
+// The test's own processes. Each is killed and cut off like any other.
+namespace pinnace::torture {
+
+// Makes, scales, rolls and deletes workloads at random, and reports each acknowledgement.
+void AddUser(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
+
+// Keeps a cache, and has it judged after each batch. It also races the scheduler to bind the pods
+// that have no rules.
+void AddWatcher(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
+
+// A node whose agent reports which pods it runs.
+void AddWatchedNode(VirtualCluster& cluster, const v1::Node& node, Invariants& invariants);
+
+}  // namespace pinnace::torture

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libs/client/informer.h"
+#include "tools/simulation/virtual_cluster.h"
+
+namespace pinnace::torture {
+
+// What must hold after every single change, whatever is broken at the time. It reads the disk, and
+// shares no logic with the components that it judges.
+class Invariants {
+ public:
+  static constexpr const Kind* kWatched[] = {&kinds::kPod, &kinds::kNode, &kinds::kConfigMap,
+                                             &kinds::kReplicaSet};
+
+  explicit Invariants(VirtualCluster& cluster);
+
+  // The first that broke, and how.
+  const std::optional<std::string>& violation() const { return violation_; }
+
+  void OnAcknowledged(const Write& write, const WriteResult& result);
+  // It follows the kinds above.
+  void OnWatcherAdvanced(const Informer& watcher);
+  // An agent has begun or ceased to run a pod.
+  void OnRunning(const std::string& pod, bool running);
+
+  // Once all is healed: what is not yet as it should be, or nothing.
+  std::optional<std::string> Unconverged() const;
+
+ private:
+  void OnChange(const ObjectPtr& before, const ObjectPtr& after);
+  void CheckBinding(const Object& pod);
+  void CheckCreation(const Object& pod);
+  void Fail(absl::string_view invariant, absl::string_view how);
+
+  VirtualCluster& cluster_;
+  const MemoryDisk& disk_;
+  std::optional<std::string> violation_;
+  Revision revision_;
+  std::map<Revision, std::string> changed_at_;  // The name of each revision's object.
+  uint64_t digest_ = 0;                         // Of the watched objects.
+  std::map<Revision, uint64_t> digest_at_;
+  std::map<std::string, std::map<int64_t, int>> replicas_at_;  // By uid and generation.
+  std::map<std::string, int> instances_;
+};
+
+}  // namespace pinnace::torture

@@ -1,0 +1,182 @@
+#include "tests/torture/torture.h"
+
+#include <absl/strings/str_format.h>
+
+#include "libs/api/numbered_node.h"
+#include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
+#include "tests/torture/actors.h"
+#include "tests/torture/random_writes.h"
+
+namespace pinnace::torture {
+namespace {
+
+constexpr absl::Duration kStorm = absl::Minutes(1);
+// A Job's back-off reaches ten minutes.
+constexpr absl::Duration kTimeToConverge = absl::Hours(1);
+
+v1::Node SizedNode(int number, const char* cpu, bool ssd) {
+  v1::Node node = NumberedNode(number);
+  (*node.mutable_status()->mutable_capacity())["cpu"].set_value(cpu);
+  if (ssd) (*node.mutable_metadata()->mutable_labels())["disk"] = "ssd";
+  return node;
+}
+
+class Storm {
+ public:
+  Storm(uint64_t seed, bool trace)
+      : random_(~seed),
+        trace_(trace),
+        nodes_(kLeastNodes + static_cast<int>(random_.Below(3))),
+        loss_(0.01 * static_cast<double>(random_.Below(3))),
+        cluster_(std::make_unique<VirtualCluster>(
+            VirtualCluster::Options{.nodes = 0, .seed = seed, .loss = loss_})),
+        invariants_(*cluster_) {
+    if (trace) cluster_->Observe(std::bind_front(&Storm::TraceChange, this));
+    for (int number = 1; number <= nodes_; ++number) {
+      AddWatchedNode(*cluster_, SizedNode(number, "2", number % 2 == 0), invariants_);
+      clients_.push_back(absl::StrCat("node-", number));
+    }
+    AddUser(*cluster_, "user", invariants_);
+    AddWatcher(*cluster_, "watcher", invariants_);
+  }
+  // Its agents report to the invariants as they go.
+  ~Storm() { cluster_.reset(); }
+
+  Verdict Run() {
+    Verdict verdict;
+    for (const absl::Time end = cluster_->Now() + kStorm;
+         cluster_->Now() < end && !invariants_.violation(); ++verdict.faults) {
+      cluster_->RunFor(absl::Milliseconds(random_.Below(2000)));
+      AwaitActivity();
+      Strike();
+    }
+    verdict.violation = invariants_.violation() ? invariants_.violation() : Calm();
+    verdict.changes = cluster_->disk().revision();
+    return verdict;
+  }
+
+ private:
+  void Trace(absl::string_view what) const {
+    if (trace_)
+      absl::PrintF("%9.4f %s\n", absl::ToDoubleSeconds(cluster_->Now() - VirtualTime::kStart),
+                   what);
+  }
+
+  void TraceChange(const ObjectPtr& before, const ObjectPtr& after) const {
+    const Object& object = after != nullptr ? *after : *before;
+    if (&object.kind() == &kinds::kLease || &object.kind() == &kinds::kEvent) return;
+    const bool ready = &object.kind() == &kinds::kPod && IsPodReady(object);
+    Trace(absl::StrCat("  ", cluster_->disk().revision(), " ", object.kind().name, " ",
+                       object.name(), " ", object.node_name(),
+                       before == nullptr  ? " created"
+                       : after == nullptr ? " removed"
+                                          : "",
+                       object.terminating() ? " terminating" : "", ready ? " ready" : ""));
+  }
+
+  // A fault does most harm a few milliseconds after a pod has been made.
+  void AwaitActivity() {
+    const size_t pods = cluster_->disk().objects(kinds::kPod).size();
+    (void)cluster_->RunUntil([&] { return cluster_->disk().objects(kinds::kPod).size() != pods; },
+                             absl::Milliseconds(500));
+    cluster_->RunFor(absl::Microseconds(random_.Below(8000)));
+  }
+
+  void Strike() {
+    const uint64_t choice = random_.Below(10);
+    const std::string& client = clients_[random_.Below(clients_.size())];
+    if (choice == 0) {
+      Trace("kill api-server");
+      cluster_->Kill(kApiServerName);
+      cluster_->RunFor(absl::Milliseconds(random_.Below(2) * random_.Below(6000)));
+      cluster_->Start(kApiServerName);
+    } else if (choice == 1) {
+      const auto fault = static_cast<MemoryJournal::Fault>(1 + random_.Below(4));
+      Trace(absl::StrCat("disk fault ", static_cast<int>(fault)));
+      cluster_->SetDiskFault(fault);
+      cluster_->RunFor(absl::Milliseconds(random_.Below(300)));
+      cluster_->SetDiskFault(MemoryJournal::Fault::kNone);
+    } else if (choice == 2) {
+      Trace("restart " + client);
+      cluster_->Kill(client);
+      cluster_->Start(client);
+    } else if (choice < 7 && hurt_.size() < 3) {
+      Hurt(client);
+    } else if (!hurt_.empty()) {
+      Mend(hurt_.extract(std::next(hurt_.begin(), static_cast<int>(random_.Below(hurt_.size()))))
+               .value());
+    }
+  }
+
+  void Hurt(const std::string& client) {
+    hurt_.insert(client);
+    const absl::Duration delay =
+        absl::Milliseconds(1 + random_.Below(random_.Below(2) == 0 ? 100 : 7000));
+    const uint64_t choice = random_.Below(6);
+    constexpr const char* kNames[] = {
+        "kill", "cut off", "delay the watch of", "delay the writes of", "drop the replies of",
+        "pause"};
+    Trace(absl::StrCat(kNames[choice], " ", client));
+    if (choice == 0) return cluster_->Kill(client);
+    if (choice == 5)
+      return cluster_->Inject(MakeFault(TargetOf(client), v1::Fault::PAUSE)).IgnoreError();
+    cluster_->SetFaults(client, {.cut = choice == 1,
+                                 .watch_delay = choice == 2 ? delay : absl::ZeroDuration(),
+                                 .write_delay = choice == 3 ? delay : absl::ZeroDuration(),
+                                 .drop_write_replies = choice == 4,
+                                 .loss = loss_});
+  }
+
+  static std::string TargetOf(const std::string& client) {
+    return absl::StartsWith(client, "node-") ? NodeTarget(client) : client;
+  }
+
+  void Mend(const std::string& client) {
+    Trace("heal " + client);
+    cluster_->Heal(TargetOf(client)).IgnoreError();
+    cluster_->SetFaults(client, {.loss = loss_});
+    cluster_->Start(client);
+  }
+
+  std::optional<std::string> Calm() {
+    Trace("heal all");
+    for (const std::string& client : clients_) {
+      cluster_->SetFaults(client, {});
+      cluster_->Start(client);
+    }
+    cluster_->Kill("user");
+    while (!cluster_->Heal(kAllTargets).ok()) cluster_->RunFor(absl::Milliseconds(100));
+    AddWatchedNode(*cluster_, SizedNode(nodes_ + 1, "1000", true), invariants_);
+    // Writes that were delayed are still to land.
+    cluster_->RunFor(absl::Seconds(8));
+    for (const absl::Time end = cluster_->Now() + kTimeToConverge; !invariants_.violation();
+         cluster_->RunFor(absl::Seconds(2))) {
+      const std::optional<std::string> rest = invariants_.Unconverged();
+      if (!rest) break;
+      if (cluster_->Now() > end) return "everything converges: " + *rest;
+    }
+    return invariants_.violation();
+  }
+
+  Random random_;
+  const bool trace_;
+  const int nodes_;
+  const double loss_;
+  std::unique_ptr<VirtualCluster> cluster_;
+  Invariants invariants_;
+  // The two that decide things are there twice, to be hit more often.
+  std::vector<std::string> clients_ = {kControllerManagerName,
+                                       kControllerManagerName,
+                                       kSchedulerName,
+                                       kSchedulerName,
+                                       "user",
+                                       "watcher"};
+  std::set<std::string> hurt_;
+};
+
+}  // namespace
+
+Verdict Torture(uint64_t seed, bool trace) { return Storm(seed, trace).Run(); }
+
+}  // namespace pinnace::torture

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace pinnace::torture {
+
+struct Verdict {
+  std::optional<std::string> violation;
+  int64_t changes = 0;
+  int faults = 0;
+};
+
+// Random workloads and faults for a minute of virtual time. Then all is healed, a node with room
+// for everything joins, and the cluster must converge. With `trace`, it prints each fault and
+// change.
+Verdict Torture(uint64_t seed, bool trace);
+
+}  // namespace pinnace::torture

@@ -1,0 +1,187 @@
+#include "tools/pinnace/drill/command.h"
+
+#include <iostream>
+
+#include <absl/strings/str_format.h>
+
+#include "libs/base/files.h"
+#include "tools/pinnace/drill/drill_file.h"
+#include "tools/pinnace/drill/junit.h"
+#include "tools/pinnace/drill/runner.h"
+#include "tools/pinnace/drill/stages/real_stage.h"
+#include "tools/pinnace/drill/stages/virtual_stage.h"
+#include "tools/pinnace/objects/output.h"
+
+namespace pinnace::drill {
+namespace {
+
+struct DrillFlags {
+  std::vector<std::string> files;
+  std::string on = "virtual";
+  int seed = 1;
+  int seeds = 1;
+  std::string junit;
+  ComposeOptions compose;
+
+  bool is_virtual() const { return on == "virtual"; }
+};
+
+absl::StatusOr<Outcome> RunOnce(const Drill& drill, const DrillFlags& flags, int seed,
+                                const Referee::Printer& print) {
+  absl::StatusOr<std::unique_ptr<Stage>> stage =
+      flags.is_virtual()    ? std::make_unique<VirtualStage>(drill.setting, seed)
+      : flags.on == "local" ? StartLocalStage(drill.setting)
+                            : StartComposeStage(drill.setting, flags.compose);
+  if (!stage.ok()) return stage.status();
+  return RunDrill(drill, *std::move(stage), print);
+}
+
+std::string AvailabilityTable(const std::map<Ref, Availability>& workloads) {
+  if (workloads.empty()) return "";
+  Table table;
+  table.Add({"WORKLOAD", "LOWEST READY", "TIME TO RECOVER"});
+  for (const auto& [workload, availability] : workloads) {
+    const std::optional<absl::Duration> time = availability.time_to_recover();
+    table.Add({workload.ToString(),
+               absl::StrCat(availability.lowest().ready, " of ", availability.lowest().of),
+               !availability.fell_short() ? "-"
+               : time                     ? absl::StrFormat("%.3fs", absl::ToDoubleSeconds(*time))
+                                          : "not recovered"});
+  }
+  return "\n" + table.Take();
+}
+
+std::string ReplayCommand(const std::string& file, const DrillFlags& flags, int seed) {
+  std::string command = absl::StrCat("pinnace drill ", ShellWord(file));
+  if (flags.is_virtual()) return absl::StrCat(command, " --seed ", seed);
+  absl::StrAppend(&command, " --on ", flags.on);
+  if (flags.on != "compose") return command;
+  const ComposeOptions usual;
+  if (flags.compose.image != usual.image)
+    absl::StrAppend(&command, " --image ", ShellWord(flags.compose.image));
+  if (flags.compose.command != usual.command)
+    absl::StrAppend(&command, " --compose-command ", ShellWord(flags.compose.command));
+  return command;
+}
+
+// One run prints its timeline as it goes. Of several, only the first that fails does.
+absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const DrillFlags& flags,
+                              std::vector<TestCase>& cases) {
+  const bool single = flags.seeds == 1;
+  const auto print = [single](const std::string& line) {
+    if (!single) return;
+    Print(line);
+    std::cout.flush();
+  };
+  const std::string seeds =
+      single ? absl::StrCat(", seed ", flags.seed)
+             : absl::StrCat(", seeds ", flags.seed, " to ", flags.seed + flags.seeds - 1);
+  Print(
+      absl::StrCat("Drill ", drill.name, ", on ", flags.on, flags.is_virtual() ? seeds : "", "\n"));
+  std::cout.flush();
+  std::map<Ref, Availability> worst;
+  std::string report;
+  int failures = 0;
+  for (int seed = flags.seed; seed < flags.seed + flags.seeds; ++seed) {
+    const absl::Time start = absl::Now();
+    absl::StatusOr<Outcome> outcome = RunOnce(drill, flags, seed, print);
+    TestCase& test = cases.emplace_back(TestCase{
+        drill.name, absl::StrCat(flags.on, flags.is_virtual() ? ", seed " : ", run ", seed),
+        absl::Now() - start});
+    if (!outcome.ok()) {
+      test.error = std::string(outcome.status().message());
+      return outcome.status();
+    }
+    for (const auto& [workload, availability] : outcome->workloads) {
+      worst.emplace(workload, availability).first->second.Merge(availability);
+    }
+    if (single || outcome->failure)
+      test.output = outcome->timeline + AvailabilityTable(outcome->workloads);
+    if (!outcome->failure) continue;
+    Outcome::Failure& failure = test.failure.emplace(*std::move(outcome->failure));
+    absl::StrAppend(&failure.details, "\nReplay it with: ", ReplayCommand(file, flags, seed), "\n");
+    if (++failures > 1) continue;
+    if (!single) Print(absl::StrCat("The first to fail is ", test.name, ":\n", outcome->timeline));
+    report = absl::StrCat(failure.headline, "\n", failure.details, "\n");
+  }
+  const std::string runs = single ? ""
+                                  : absl::StrCat(" in ", failures > 0 ? failures : flags.seeds,
+                                                 " of ", flags.seeds, " runs");
+  Print(absl::StrCat(AvailabilityTable(worst), "\n", report, drill.name,
+                     failures > 0 ? " FAILED" : " passed", runs, "\n"));
+  return failures == 0;
+}
+
+absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<TestCase>& cases) {
+  std::vector<Drill> drills;
+  std::vector<std::string> errors;
+  for (const std::string& file : flags.files) {
+    if (absl::StatusOr<Drill> drill = ReadDrillFile(file); drill.ok()) {
+      PrintWarnings(drill->warnings);
+      drills.push_back(*std::move(drill));
+    } else {
+      cases.push_back({.drill = file,
+                       .name = "reading",
+                       .error = errors.emplace_back(drill.status().message())});
+    }
+  }
+  if (!errors.empty()) return JoinErrors(errors);
+  bool all_passed = true;
+  for (size_t i = 0; i < drills.size(); ++i) {
+    if (i > 0) Print("\n");
+    const absl::StatusOr<bool> passed = RunSeeds(drills[i], flags.files[i], flags, cases);
+    if (!passed.ok()) return passed.status();
+    all_passed &= *passed;
+  }
+  return all_passed;
+}
+
+absl::StatusOr<bool> RunAndReport(const DrillFlags& flags) {
+  std::vector<TestCase> cases;
+  const auto write_report = [&] {
+    return flags.junit.empty() ? absl::OkStatus() : WriteFile(flags.junit, JUnitReport(cases));
+  };
+  // At once too, so that neither a bad path nor an old report is found only afterwards.
+  if (absl::Status status = write_report(); !status.ok()) return status;
+  absl::StatusOr<bool> passed = RunFiles(flags, cases);
+  if (absl::Status status = write_report(); !status.ok()) return status;
+  return passed;
+}
+
+}  // namespace
+}  // namespace pinnace::drill
+
+namespace pinnace {
+
+void AddDrillCommand(Command& program) {
+  auto flags = std::make_shared<drill::DrillFlags>();
+  Command command = program.Subcommand(
+      "drill", "Play a story of failures on a cluster of its own, and check what must hold");
+  command.Option("file", flags->files, "Drill files").Placeholder("FILE").Required();
+  command.Option("--on", flags->on, "Virtual time (default), real processes, or real containers")
+      .OneOf({"virtual", "local", "compose"});
+  command.Option("--seed", flags->seed, "Decides all chance on virtual time (default: 1)")
+      .Placeholder("N")
+      .Between(0, 1'000'000'000);
+  command.Option("--seeds", flags->seeds, "Run this many times, with the seeds from there on")
+      .Placeholder("N")
+      .Between(1, 1'000'000);
+  command.Option("--junit", flags->junit, "Write a JUnit report").Placeholder("FILE");
+  command
+      .Option("--image", flags->compose.image,
+              "Pinnace's image, for compose (default: pinnace:local)")
+      .Placeholder("IMAGE")
+      .FromEnvironment("PINNACE_IMAGE");
+  command.Option("--compose-command", flags->compose.command, "Default: docker compose")
+      .Placeholder("WORDS")
+      .FromEnvironment("PINNACE_COMPOSE_COMMAND");
+  command.Examples(R"(Examples:
+  pinnace drill examples/drills/node-loss.yaml
+  pinnace drill examples/drills/*.yaml --seeds 100 --junit report.xml
+  pinnace drill examples/drills/node-loss.yaml --on compose
+
+The exit status is 0 if every expectation held, 1 if one broke, and 2 if a drill could not be run.)");
+  command.OnCheck([flags] { return RunAndReport(*flags); });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/pinnace/drill/census.h"
+#include "tools/pinnace/drill/stages/stage.h"
+
+namespace pinnace::drill {
+
+absl::Status SetCordoned(Stage& stage, const std::vector<std::string>& nodes, bool cordoned);
+
+// As `kubectl drain --ignore-daemonsets --force`: cordons the nodes, and asks for each pod's
+// eviction until it has gone. Returns those that are still there after `limit`, each with what
+// holds it.
+absl::StatusOr<std::map<ObjectKey, std::string>> DrainNodes(Stage& stage, const Census& census,
+                                                            const std::vector<std::string>& nodes,
+                                                            absl::Duration limit);
+
+}  // namespace pinnace::drill

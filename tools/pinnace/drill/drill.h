@@ -1,0 +1,87 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "libs/faults/faults.h"
+#include "tools/pinnace/drill/expectation.h"
+#include "tools/pinnace/local/settings.h"
+#include "tools/pinnace/objects/manifest_files.h"
+
+// A drill, as read and checked. docs/drills.md describes the file.
+namespace pinnace::drill {
+
+struct Wait {
+  absl::Duration span;
+};
+struct Apply {
+  std::string path;
+  std::vector<NamedManifest> manifests;
+};
+struct Restart {
+  Ref workload;
+};
+struct Scale {
+  Ref workload;
+  int replicas = 0;
+};
+struct Delete {
+  Subject subject;
+  std::optional<int> count;
+};
+struct Crash {
+  Subject subject;
+  int count = 1;
+  std::string container;
+};
+struct Drain {
+  std::string target;
+  std::vector<std::string> nodes;
+  absl::Duration within;
+};
+struct Uncordon {
+  std::string target;
+  std::vector<std::string> nodes;
+};
+// Begins or ends faults. None is of a zone, and the api-server's comes first.
+struct Disturb {
+  std::string words;  // "stop zone/zone-a"
+  std::vector<v1::Fault> faults;
+  bool heal = false;
+};
+struct Eventually {
+  std::vector<Expectation> expectations;
+  absl::Duration within;
+};
+struct Always {
+  std::vector<Expectation> expectations;
+  absl::Duration span;
+};
+
+using Action = std::variant<Wait, Apply, Restart, Scale, Delete, Crash, Drain, Uncordon, Disturb,
+                            Eventually, Always>;
+
+struct Step {
+  std::string where;  // "drill.yaml:12"
+  absl::Duration at;  // It begins no sooner than this, nor before the step above has ended.
+  Action action;
+};
+
+// The cluster that a drill begins with.
+struct Setting {
+  std::vector<v1::Node> nodes;
+  Timings timings;
+};
+
+struct Drill {
+  std::string name;
+  Setting setting;
+  std::vector<NamedManifest> manifests;
+  std::vector<Expectation> always;
+  std::vector<Step> steps;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace pinnace::drill

@@ -1,0 +1,121 @@
+#include "tools/pinnace/drill/expectation.h"
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
+#include "tools/pinnace/drill/narration.h"
+#include "tools/pinnace/explain/workload.h"
+
+namespace pinnace::drill {
+namespace {
+
+using Objection = std::optional<std::string>;
+
+// `place_of` gives "" for a pod that is nowhere.
+Objection CheckCrowding(const std::vector<ObjectPtr>& pods, std::optional<int> most,
+                        absl::FunctionRef<absl::string_view(const Object&)> place_of) {
+  if (!most) return std::nullopt;
+  std::map<absl::string_view, int> counts;
+  for (const ObjectPtr& pod : pods) ++counts[place_of(*pod)];
+  for (const auto& [place, count] : counts) {
+    if (!place.empty() && count > *most) return absl::StrCat(place, " has ", count);
+  }
+  return std::nullopt;
+}
+
+Objection CheckPhase(const std::vector<ObjectPtr>& pods, const std::string& phase) {
+  if (pods.empty()) return "there is no such pod";
+  for (const ObjectPtr& pod : pods) {
+    if (PhaseOf(*pod) != phase) return absl::StrCat(pod->name(), " is ", PhaseOf(*pod));
+  }
+  return std::nullopt;
+}
+
+Objection CheckRestarts(const std::vector<ObjectPtr>& pods, const Expectation& expectation) {
+  if (!expectation.min_restarts && !expectation.max_restarts) return std::nullopt;
+  int restarts = 0;
+  for (const ObjectPtr& pod : pods) restarts += RestartsOf(*pod);
+  const bool within = restarts >= expectation.min_restarts.value_or(0) &&
+                      restarts <= expectation.max_restarts.value_or(restarts);
+  return within ? Objection() : absl::StrCat("the restarts come to ", restarts);
+}
+
+Objection CheckPods(const Expectation& expectation, const Census& census) {
+  std::vector<ObjectPtr> pods = expectation.subject.Pods(census);
+  std::erase_if(pods, [](const ObjectPtr& pod) { return pod->terminating(); });
+  if (expectation.phase) {
+    if (Objection objection = CheckPhase(pods, *expectation.phase)) return objection;
+  }
+  if (Objection objection = CheckRestarts(pods, expectation)) return objection;
+  if (expectation.min_ready) {
+    const auto ready =
+        absl::c_count_if(pods, [&](const ObjectPtr& pod) { return census.Serves(*pod); });
+    if (ready < *expectation.min_ready) return absl::StrCat("it has ", ready, " ready");
+  }
+  std::erase_if(pods, [](const ObjectPtr& pod) { return HasEnded(*pod); });
+  if (expectation.max_pods && std::ssize(pods) > *expectation.max_pods) {
+    return absl::StrCat("it has ", pods.size());
+  }
+  if (Objection objection = CheckCrowding(pods, expectation.max_per_node,
+                                          [](const Object& pod) { return pod.node_name(); })) {
+    return objection;
+  }
+  return CheckCrowding(pods, expectation.max_per_zone, [&](const Object& pod) {
+    const ObjectPtr& node = census.objects().Of(kinds::kNode).Find("", pod.node_name());
+    return node != nullptr ? node->labels().Find(kZoneLabel).value_or("") : "";
+  });
+}
+
+}  // namespace
+
+std::string Subject::ToString() const {
+  return selector
+             ? Ref{ref.kind, {ref.key.ns, absl::StrCat("[", selector->ToString(), "]")}}.ToString()
+             : ref.ToString();
+}
+
+std::vector<ObjectPtr> Subject::Pods(const Census& census) const {
+  if (!selector) return census.PodsOf(ref);
+  std::vector<ObjectPtr> pods = census.objects().Of(kinds::kPod).InNamespace(ref.key.ns);
+  std::erase_if(pods, [&](const ObjectPtr& pod) { return !selector->Matches(pod->labels()); });
+  return pods;
+}
+
+std::string Expectation::ToString() const {
+  std::vector<std::string> parts;
+  const auto bound = [&](const char* before, std::optional<int> number, const char* after) {
+    if (number) parts.push_back(absl::StrCat(before, *number, after));
+  };
+  bound("has at least ", min_ready, " ready");
+  bound("has at most ", max_pods, " in all");
+  bound("has at most ", max_per_node, " on a node");
+  bound("has at most ", max_per_zone, " in a zone");
+  bound("has a restart count of at least ", min_restarts, "");
+  bound("has a restart count of at most ", max_restarts, "");
+  if (phase) parts.push_back("is " + *phase);
+  if (settled) parts.emplace_back(*settled ? "is settled" : "is not settled");
+  if (ready) parts.emplace_back(*ready ? "is Ready" : "is not Ready");
+  return absl::StrCat(subject.ToString(), " ", absl::StrJoin(parts, " and "));
+}
+
+std::optional<std::string> Expectation::WhyNot(const Census& census) const {
+  if (ready) {
+    const ObjectPtr& node = census.Find(subject.ref);
+    if (*ready == (node != nullptr && IsNodeReady(*node))) return std::nullopt;
+    return *ready ? "it is not" : "it is";
+  }
+  if (settled && *settled != IsSettled(subject.ref, census)) {
+    return *settled ? "it is not settled" : "it is settled";
+  }
+  return CheckPods(*this, census);
+}
+
+bool IsSettled(const Ref& workload, const Census& census) {
+  const ObjectPtr& object = census.Find(workload);
+  return object != nullptr && census.Ready(workload) >= census.Wanted(workload).value_or(0) &&
+         pinnace::IsSettled(*object);
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,77 @@
+#include "tools/pinnace/drill/expectation_reader.h"
+
+#include "libs/api/pod_phase.h"
+#include "libs/api/workloads.h"
+
+namespace pinnace::drill {
+namespace {
+
+// Whether the conditions suit the subject.
+void CheckFit(const Expectation& read, const std::string& path, Reading& reading) {
+  const bool of_pods = read.min_ready || read.max_pods || read.max_per_node || read.max_per_zone ||
+                       read.min_restarts || read.max_restarts || read.phase;
+  const Kind& kind = *read.subject.ref.kind;
+  const bool is_workload = TemplateFieldOf(kind) != 0;
+  if (&kind == &kinds::kNode) {
+    if (of_pods || read.settled || !read.ready)
+      reading.Fail(path, "of a node, expect only \"ready: true\" or \"ready: false\"");
+  } else if (!is_workload && &kind != &kinds::kPod) {
+    reading.Fail(path + ".of", "must be a workload, a pod or a node");
+  } else if (read.ready) {
+    reading.Fail(path + ".ready", "is for a node; use minReady for pods");
+  } else if (read.settled && !is_workload) {
+    reading.Fail(path + ".settled", "is for a workload; use minReady or phase for pods");
+  } else if (!of_pods && !read.settled) {
+    reading.Fail(path,
+                 "expects nothing; add minReady, maxPods, maxPerNode, maxPerZone, minRestarts, "
+                 "maxRestarts, phase or settled");
+  }
+}
+
+Expectation ReadExpectation(const config::DrillExpectation& stated, const std::string& path,
+                            Reading& reading) {
+  const auto number = [&](const char* field, bool present, int value) {
+    if (value < 0) reading.Fail(absl::StrCat(path, ".", field), "must not be negative");
+    return present ? std::optional(value) : std::nullopt;
+  };
+  Expectation read{
+      .where = reading.document.Locate(path),
+      .min_ready = number("minReady", stated.has_min_ready(), stated.min_ready()),
+      .max_pods = number("maxPods", stated.has_max_pods(), stated.max_pods()),
+      .max_per_node = number("maxPerNode", stated.has_max_per_node(), stated.max_per_node()),
+      .max_per_zone = number("maxPerZone", stated.has_max_per_zone(), stated.max_per_zone()),
+      .min_restarts = number("minRestarts", stated.has_min_restarts(), stated.min_restarts()),
+      .max_restarts = number("maxRestarts", stated.has_max_restarts(), stated.max_restarts())};
+  if (stated.has_settled()) read.settled = stated.settled();
+  if (stated.has_ready()) read.ready = stated.ready();
+  if (stated.has_phase()) {
+    read.phase = stated.phase();
+    constexpr absl::string_view kPhases[] = {kPending, kRunning, kSucceeded, kFailed};
+    if (!absl::c_linear_search(kPhases, stated.phase()))
+      reading.Fail(path + ".phase", "must be Pending, Running, Succeeded or Failed");
+  }
+  if (stated.has_of() == stated.has_selector()) {
+    reading.Fail(path, "needs either \"of: KIND/NAME\" or a selector of pods, and not both");
+  } else if (stated.has_of()) {
+    read.subject.ref = reading.ReadRef(stated.of(), stated.namespace_(), path + ".of");
+  } else {
+    read.subject = reading.ReadSelector(stated.selector(), stated.namespace_(), path + ".selector");
+  }
+  if (read.subject.ref.kind != nullptr) CheckFit(read, path, reading);
+  return read;
+}
+
+}  // namespace
+
+std::vector<Expectation> ReadExpectations(
+    const google::protobuf::RepeatedPtrField<config::DrillExpectation>& list,
+    const std::string& path, Reading& reading) {
+  std::vector<Expectation> expectations;
+  expectations.reserve(list.size());
+  for (int i = 0; i < list.size(); ++i) {
+    expectations.push_back(ReadExpectation(list[i], absl::StrCat(path, "[", i, "]"), reading));
+  }
+  return expectations;
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pinnace/config/drill.pb.h"
+#include "tools/pinnace/drill/reading.h"
+
+namespace pinnace::drill {
+
+std::vector<Expectation> ReadExpectations(
+    const google::protobuf::RepeatedPtrField<config::DrillExpectation>& list,
+    const std::string& path, Reading& reading);
+
+}  // namespace pinnace::drill

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+
+#include "tools/pinnace/drill/drill_file.h"
+
+namespace pinnace::drill {
+
+// What the parts of the reader share while they go through one file. Each `path` is that of a
+// field, as in "steps[2].within". A function that finds a mistake notes it, and returns what it
+// can.
+struct Reading {
+  void Fail(const std::string& path, absl::string_view complaint);
+
+  // From 0 to a day.
+  absl::Duration ReadDuration(const std::string& text, const std::string& path);
+  std::vector<NamedManifest> ReadFiles(const std::string& named, const std::string& path);
+  // From now on, steps may name these.
+  void Declare(const std::vector<NamedManifest>& manifests);
+  // KIND/NAME, which the drill must have made by now. The kind is null after a mistake.
+  Ref ReadRef(const std::string& text, const std::string& ns, const std::string& path);
+  Subject ReadSelector(const std::string& text, const std::string& ns, const std::string& path);
+
+  const Manifest& document;
+  const ManifestSource& source;
+  ObjectTable nodes;
+  std::set<Ref> declared;
+  std::vector<std::string> errors;
+};
+
+}  // namespace pinnace::drill

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/pinnace/drill/availability.h"
+#include "tools/pinnace/drill/expectation.h"
+#include "tools/pinnace/drill/stages/stage.h"
+
+namespace pinnace::drill {
+
+struct Outcome {
+  struct Failure {
+    std::string headline;  // One line, which starts with the place in the file.
+    std::string details;
+  };
+
+  std::string timeline;
+  std::map<Ref, Availability> workloads;
+  std::optional<Failure> failure;
+  absl::Duration length;  // By the stage's clock.
+};
+
+// Watches a stage: writes the timeline, keeps each workload's score, and checks after every single
+// change what must always hold. The first failure ends all three.
+class Referee {
+ public:
+  using Printer = std::function<void(const std::string& line)>;
+
+  // `print` gets each line of the timeline as it is written.
+  Referee(Stage& stage, Printer print);
+
+  // Nothing is noted or checked before this.
+  void StartClock();
+  absl::Duration elapsed() const { return stage_.Now() - start_; }
+  const Census& census() const { return census_; }
+  bool has_failed() const { return outcome_.failure.has_value(); }
+
+  void Note(absl::string_view what);
+  void SetDown(const std::string& node, bool down);
+
+  // Each is checked from now until it is released, last first. They must last as long.
+  void Hold(const std::vector<Expectation>& expectations);
+  void Release() { held_.pop_back(); }
+  // Catches up on what changed while the stage was not coherent.
+  void Check();
+
+  // `claim` stands before the expectation's own words: "expected that within 5s".
+  void Fail(const Expectation& expectation, absl::string_view claim, absl::string_view why_not);
+  void Fail(Outcome::Failure failure);
+
+  // Adds to a failure what the scheduler has to say.
+  Outcome Finish();
+
+ private:
+  void OnChange(const ObjectPtr& before, const ObjectPtr& after);
+  void Score(const Ref& workload);
+  bool is_running() const { return started_ && !has_failed(); }
+
+  Stage& stage_;
+  const Printer print_;
+  Census census_;
+  bool started_ = false;
+  absl::Time start_;
+  std::vector<const std::vector<Expectation>*> held_;
+  bool unchecked_ = false;
+  Outcome outcome_;
+  // The workload that failed, and the cluster at that moment.
+  ObjectPtr culprit_;
+  Dump scene_;
+};
+
+}  // namespace pinnace::drill

@@ -1,0 +1,61 @@
+#include <csignal>
+
+#include "tools/pinnace/drill/stages/real_stage.h"
+#include "tools/pinnace/local/daemon.h"
+#include "tools/pinnace/local/local_cluster.h"
+
+namespace pinnace::drill {
+namespace {
+
+class LocalStage final : public RealStage {
+ public:
+  ~LocalStage() override {
+    if (!folder().empty()) LocalCluster(folder()).Wipe().IgnoreError();
+  }
+
+  absl::Status Start(const Setting& setting) {
+    if (absl::Status status = MakeFolder(); !status.ok()) return status;
+    const absl::StatusOr<UpReport> up =
+        LocalCluster(folder()).Up({.nodes = 0,
+                                   .named_nodes = setting.nodes,
+                                   .node_grace = setting.timings.node_grace,
+                                   .eviction_delay = setting.timings.eviction_delay,
+                                   .grpc_port = 0});
+    if (!up.ok()) return up.status();
+    settings_ = up->settings;
+    return Connect(folder());
+  }
+
+ private:
+  bool HasProcess(const std::string& name) const override {
+    const AgentSettings* agent = settings_.AgentOf(name);
+    return agent == nullptr || (agent->name == name && agent->nodes.size() == 1);
+  }
+
+  absl::Status ControlProcesses(Control control, const std::vector<std::string>& names) override {
+    absl::Status status;
+    for (const std::string& name : names) {
+      const Daemon daemon(folder(), name);
+      if (control == Control::kKill) {
+        status.Update(Daemon::Stop({daemon}, SIGKILL));
+      } else if (control == Control::kStart) {
+        status.Update(LocalCluster(folder()).StartProcess(name));
+      } else {
+        daemon.SetPaused(control == Control::kFreeze);
+      }
+    }
+    return status;
+  }
+
+  Settings settings_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Stage>> StartLocalStage(const Setting& setting) {
+  auto stage = std::make_unique<LocalStage>();
+  if (absl::Status status = stage->Start(setting); !status.ok()) return status;
+  return stage;
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "libs/client/informer.h"
+#include "tools/pinnace/connection.h"
+#include "tools/pinnace/drill/drill.h"
+#include "tools/pinnace/drill/stages/stage.h"
+
+namespace pinnace::drill {
+
+// Real processes on this machine, with simulated nodes.
+absl::StatusOr<std::unique_ptr<Stage>> StartLocalStage(const Setting& setting);
+
+struct ComposeOptions {
+  std::string image = "pinnace:local";
+  std::string command = "docker compose";  // Words, with spaces between.
+};
+
+// A container for each process, and nodes that run real containers.
+absl::StatusOr<std::unique_ptr<Stage>> StartComposeStage(const Setting& setting,
+                                                         const ComposeOptions& options);
+
+// What those two share: a temporary folder, a connection, and the wall clock. Once one has been
+// made, SIGINT, SIGTERM and SIGHUP make waits fail instead of ending the program, so that it can
+// clean up.
+class RealStage : public Stage {
+ public:
+  RealStage();
+  ~RealStage() override;
+
+  void Observe(Observer observer) override;
+  bool is_coherent() const override { return informer_->connected(); }
+  absl::Time Now() const override { return absl::Now(); }
+  absl::StatusOr<bool> RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) override;
+  absl::StatusOr<Results> Commit(WriteBatch batch) override;
+  absl::StatusOr<v1::ExplainResponse> Explain(const ObjectKey& pod) override;
+  absl::Status Inject(const std::vector<v1::Fault>& faults) override;
+  absl::Status Heal(const v1::Fault& fault) override;
+
+ protected:
+  enum class Control { kKill, kStart, kFreeze, kThaw };
+
+  // False for a node that shares its agent.
+  virtual bool HasProcess(const std::string& name) const = 0;
+  virtual absl::Status ControlProcesses(Control control, const std::vector<std::string>& names) = 0;
+
+  absl::Status MakeFolder();
+  const std::filesystem::path& folder() const { return folder_; }
+  // Returns once the cluster in that folder is being followed.
+  absl::Status Connect(const std::filesystem::path& cluster);
+  // The observer is kept informed while the program runs.
+  absl::StatusOr<std::string> Execute(const std::vector<std::string>& command);
+
+ private:
+  bool IsForProcess(const v1::Fault& fault) const;
+  absl::Status Await(absl::FunctionRef<bool()> done);
+
+  std::filesystem::path folder_;
+  std::unique_ptr<Connection> connection_;
+  std::unique_ptr<Informer> informer_;
+  Observer observer_;
+};
+
+}  // namespace pinnace::drill

@@ -1,0 +1,2 @@
+pinnace_library(plan
+  DEPS drill cli simulation pinnace_scheduler_proto pinnace_codec pinnace_client pinnace_api pinnace_base)

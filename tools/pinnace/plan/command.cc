@@ -1,0 +1,143 @@
+#include "tools/pinnace/plan/command.h"
+
+#include "services/scheduler/config/config_file.h"
+#include "tools/pinnace/local/cluster_folder.h"
+#include "tools/pinnace/objects/applying.h"
+#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/plan/report.h"
+#include "tools/pinnace/plan/survival.h"
+
+namespace pinnace::plan {
+namespace {
+
+struct PlanFlags {
+  FileOptions files;
+  std::vector<std::string> drain;
+  std::vector<std::string> lose;
+  std::string survive;
+  std::vector<std::string> dump;
+  std::string scheduler_config;
+  std::string output;
+};
+
+absl::StatusOr<Dump> ReadCluster(const GlobalOptions& globals, const PlanFlags& flags) {
+  if (!flags.dump.empty()) return ReadDump(flags.dump);
+  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  if (!cluster.ok()) return cluster.status();
+  std::vector<Selection> selections;
+  for (const Kind* kind : AllKinds()) {
+    if (kind != &kinds::kEvent && kind != &kinds::kLease) selections.push_back({kind});
+  }
+  return TakeDump(**cluster, std::move(selections));
+}
+
+// That of the flag, or else the one that `pinnace up` was given.
+absl::StatusOr<std::string> SchedulerConfigOf(const GlobalOptions& globals,
+                                              const PlanFlags& flags) {
+  absl::StatusOr<scheduling::Config> config = scheduling::Config();
+  if (!flags.scheduler_config.empty()) {
+    config = scheduling::ReadConfigFile(flags.scheduler_config);
+    if (config.ok()) PrintWarnings(config->warnings);
+  } else if (flags.dump.empty()) {
+    const std::string stored =
+        ClusterFolder(globals.Folder()).Load().value_or(Settings()).scheduler_config;
+    if (!stored.empty())
+      config = scheduling::ReadConfig(stored, "the cluster's scheduler configuration");
+  }
+  if (!config.ok()) return config.status();
+  return config->json;
+}
+
+// From NAME, node/NAME or zone/NAME.
+absl::Status AddNodesOf(const std::vector<std::string>& words, const Dump& dump,
+                        std::vector<std::string>& nodes) {
+  for (const std::string& word : words) {
+    const auto targets = ExpandTarget(
+        absl::StartsWith(word, "zone/") || NodeOfTarget(word) ? word : NodeTarget(word),
+        dump.Of(kinds::kNode));
+    if (!targets.ok())
+      return absl::NotFoundError(
+          absl::StrCat(targets.status().message(), "; give NODE or zone/ZONE"));
+    for (const std::string& target : *targets) nodes.push_back(NodeOfTarget(target).value_or(""));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const PlanFlags& flags) {
+  Change change;
+  if (!flags.files.paths.empty()) {
+    absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(flags.files);
+    if (!manifests.ok()) return manifests.status();
+    change.apply = *std::move(manifests);
+    PutFoundationsFirst(change.apply);
+  }
+  const absl::StatusOr<std::string> config = SchedulerConfigOf(globals, flags);
+  if (!config.ok()) return config.status();
+  const absl::StatusOr<Dump> dump = ReadCluster(globals, flags);
+  if (!dump.ok()) return dump.status();
+  PrintWarnings(dump->warnings);
+  absl::Status status = AddNodesOf(flags.drain, *dump, change.drain);
+  status.Update(AddNodesOf(flags.lose, *dump, change.lose));
+  if (!status.ok()) return status;
+
+  Copy copy(*dump, *config);
+  PrintWarnings(copy.warnings());
+  const absl::StatusOr<Forecast> forecast = Foresee(copy, change);
+  if (!forecast.ok()) return forecast.status();
+  boost::json::object plan = ForecastToJson(*forecast);
+  if (flags.survive.empty()) return plan;
+  absl::StatusOr<boost::json::object> survival = TrySingleLosses(copy, flags.survive == "zone");
+  if (!survival.ok()) return survival.status();
+  plan["ok"] = forecast->is_clean() && survival->at("ok").as_bool();
+  plan["losses"] = std::move(survival->at("losses"));
+  return plan;
+}
+
+absl::StatusOr<bool> RunPlan(const GlobalOptions& globals, const PlanFlags& flags) {
+  const bool changes = !flags.files.paths.empty() || !flags.drain.empty() || !flags.lose.empty();
+  if (!changes && flags.survive.empty())
+    return absl::InvalidArgumentError("say what to try: -f, --drain, --lose or --survive");
+  const absl::StatusOr<boost::json::object> plan = MakePlan(globals, flags);
+  if (!plan.ok()) return plan.status();
+  if (flags.output == "json") {
+    Print(WriteJson(*plan, {.indent = 2}) + "\n");
+  } else {
+    if (changes) Print(ForecastText(*plan));
+    if (!flags.survive.empty()) Print((changes ? "\n" : "") + SurvivalText(*plan));
+  }
+  return plan->at("ok").as_bool();
+}
+
+}  // namespace
+}  // namespace pinnace::plan
+
+namespace pinnace {
+
+void AddPlanCommand(Command& program, const GlobalOptions& globals) {
+  auto flags = std::make_shared<plan::PlanFlags>();
+  Command command =
+      program.Subcommand("plan", "Say what a change or a loss would do, and change nothing");
+  flags->files.AddTo(command);
+  command.Option("--drain", flags->drain, "A node or zone/ZONE to drain; may be repeated")
+      .Placeholder("NODE");
+  command.Option("--lose", flags->lose, "A node or zone/ZONE that dies; may be repeated")
+      .Placeholder("NODE");
+  command.Option("--survive", flags->survive, "Then try each single loss").OneOf({"node", "zone"});
+  command.Option("--dump", flags->dump, "A dump of a cluster to use instead of a live one")
+      .Placeholder("OBJECTS");
+  command.Option("--scheduler-config", flags->scheduler_config, "A KubeSchedulerConfiguration")
+      .Placeholder("FILE");
+  command.Option("-o,--output", flags->output, "Print JSON").OneOf({"json"});
+  command.Examples(R"(Examples:
+  pinnace plan -f web.yaml
+  pinnace plan --drain node-1
+  pinnace plan --lose zone/zone-a -o json
+  kubectl get nodes,ns,all,pc,pdb,pvc,controllerrevisions -A -o yaml >cluster.yaml
+  pinnace plan --dump cluster.yaml --survive zone
+
+The exit status is 0 if all would be well, 1 if a pod would be left Pending or stuck or a workload
+harmed, and 2 after an error.)");
+  command.OnCheck([flags, &globals] { return RunPlan(globals, *flags); });
+}
+
+}  // namespace pinnace
