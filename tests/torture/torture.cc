@@ -11,7 +11,7 @@
 namespace pinnace::torture {
 namespace {
 
-constexpr absl::Duration kStorm = absl::Minutes(1);
+constexpr absl::Duration kStorm = absl::Seconds(20);
 // A Job's back-off reaches ten minutes.
 constexpr absl::Duration kTimeToConverge = absl::Hours(1);
 
@@ -47,7 +47,7 @@ class Storm {
     Verdict verdict;
     for (const absl::Time end = cluster_->Now() + kStorm;
          cluster_->Now() < end && !invariants_.violation(); ++verdict.faults) {
-      cluster_->RunFor(absl::Milliseconds(random_.Below(2000)));
+      cluster_->RunFor(absl::Milliseconds(random_.Below(800)));
       AwaitActivity();
       Strike();
     }
@@ -89,7 +89,7 @@ class Storm {
     if (choice == 0) {
       Trace("kill api-server");
       cluster_->Kill(kApiServerName);
-      cluster_->RunFor(absl::Milliseconds(random_.Below(2) * random_.Below(6000)));
+      cluster_->RunFor(absl::Milliseconds(random_.Below(random_.Below(4) == 0 ? 6000 : 100)));
       cluster_->Start(kApiServerName);
     } else if (choice == 1) {
       const auto fault = static_cast<MemoryJournal::Fault>(1 + random_.Below(4));
