@@ -13,6 +13,13 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(grpcpp REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
+# A simulation spends a sixth of its time in glibc's allocator. Sanitizers bring their own.
+add_library(pinnace_allocator INTERFACE)
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  find_library(JEMALLOC_LIBRARY libjemalloc_pic.a REQUIRED)
+  target_link_libraries(pinnace_allocator INTERFACE -Wl,--undefined=malloc ${JEMALLOC_LIBRARY})
+endif()
+
 if(PINNACE_TESTS)
   find_package(GTest REQUIRED)
   find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)

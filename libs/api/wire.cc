@@ -12,6 +12,11 @@ enum WireType { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2, kFixed32 = 5 };
 constexpr uint64_t kMaxFieldNumber = (1 << 29) - 1;
 
 inline bool TakeVarint(absl::string_view& input, uint64_t& value) {
+  if (!input.empty() && static_cast<uint8_t>(input.front()) < 0x80) {
+    value = static_cast<uint8_t>(input.front());
+    input.remove_prefix(1);
+    return true;
+  }
   value = 0;
   for (int shift = 0; shift < 64 && !input.empty(); shift += 7) {
     const auto byte = static_cast<uint8_t>(input.front());
@@ -29,7 +34,7 @@ inline bool TakeBytes(absl::string_view& input, uint64_t size, absl::string_view
   return true;
 }
 
-inline bool TakeField(absl::string_view& input, Field& field) {
+[[gnu::always_inline]] inline bool TakeField(absl::string_view& input, Field& field) {
   uint64_t tag = 0;
   if (!TakeVarint(input, tag) || tag >> 3 == 0 || tag >> 3 > kMaxFieldNumber) return false;
   field = {.number = static_cast<int>(tag >> 3)};
@@ -70,10 +75,13 @@ bool Reader::Next(Field& field) {
 Field Find(absl::string_view message, absl::Span<const int> path) {
   Field field{.bytes = message};
   for (const int number : path) {
-    Reader reader(field.bytes);
+    absl::string_view rest = field.bytes;
+    const char* start = nullptr;
     do {
-      if (!reader.Next(field)) return {};
+      start = rest.data();
+      if (!TakeField(rest, field)) return {};
     } while (field.number != number);
+    field.whole = absl::string_view(start, static_cast<size_t>(rest.data() - start));
   }
   return field;
 }

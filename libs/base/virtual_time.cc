@@ -8,8 +8,8 @@ namespace pinnace {
 VirtualTime::VirtualTime(uint64_t seed, absl::Time start) : now_(start), random_(seed) {}
 
 VirtualTime::~VirtualTime() {
-  // A task may own a timer, which looks into `tasks_` when it goes.
-  while (!tasks_.empty()) tasks_.extract(tasks_.begin());
+  // A task may own a timer, which looks into `slots_` when it goes.
+  while (const Due* next = Next()) Vacate(next->slot);
 }
 
 void VirtualTime::RunFor(absl::Duration span) {
@@ -19,25 +19,43 @@ void VirtualTime::RunFor(absl::Duration span) {
 bool VirtualTime::RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) {
   const absl::Time end = now_ + limit;
   while (true) {
-    while (!tasks_.empty() && tasks_.begin()->first.first <= now_) {
-      tasks_.extract(tasks_.begin()).mapped()();
-    }
+    for (const Due* next = Next(); next != nullptr && next->time <= now_; next = Next()) Vacate(next->slot)();
     if (done()) return true;
     if (now_ >= end) return false;
-    now_ = tasks_.empty() ? end : std::min(end, tasks_.begin()->first.first);
+    const Due* next = Next();
+    now_ = next == nullptr ? end : std::min(end, next->time);
   }
 }
 
 void VirtualTime::PostAfter(absl::Duration delay, Task task) { Enqueue(delay, std::move(task)); }
 
 Timer VirtualTime::RunAfter(absl::Duration delay, Task task) {
-  return Timer([this, slot = Enqueue(delay, std::move(task))] { tasks_.extract(slot); });
+  const Due due = Enqueue(delay, std::move(task));
+  return Timer([this, slot = due.slot, sequence = due.sequence] {
+    if (slots_[slot].sequence == sequence) Vacate(slot);
+  });
 }
 
-VirtualTime::Slot VirtualTime::Enqueue(absl::Duration delay, Task task) {
-  const Slot slot(now_ + std::max(delay, absl::ZeroDuration()), sequence_++);
-  tasks_.emplace(slot, std::move(task));
-  return slot;
+VirtualTime::Due VirtualTime::Enqueue(absl::Duration delay, Task task) {
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<uint32_t>(slots_.size()));
+    slots_.emplace_back();
+  }
+  const Due due{delay > absl::ZeroDuration() ? now_ + delay : now_, free_slots_.back(), ++sequence_};
+  free_slots_.pop_back();
+  slots_[due.slot] = {due.sequence, std::move(task)};
+  due_.push(due);
+  return due;
+}
+
+Task VirtualTime::Vacate(uint32_t slot) {
+  free_slots_.push_back(slot);
+  return std::exchange(slots_[slot], {}).task;
+}
+
+const VirtualTime::Due* VirtualTime::Next() {
+  while (!due_.empty() && slots_[due_.top().slot].sequence != due_.top().sequence) due_.pop();
+  return due_.empty() ? nullptr : &due_.top();
 }
 
 }  // namespace pinnace

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <queue>
+#include <vector>
 #include <memory>
 #include <utility>
 
@@ -42,13 +43,29 @@ class VirtualTime final : public Executor, public Clock {
   absl::Time Now() const override { return now_; }
 
  private:
-  using Slot = std::pair<absl::Time, uint64_t>;
+  // A place in line. Its task is in `slots_[slot]`, if that still has its sequence number.
+  struct Due {
+    absl::Time time;
+    uint32_t slot;
+    uint64_t sequence;
 
-  Slot Enqueue(absl::Duration delay, Task task);
+    bool operator>(const Due& other) const { return time != other.time ? time > other.time : sequence > other.sequence; }
+  };
+  struct Slot {
+    uint64_t sequence = 0;  // 0 while it is free.
+    Task task;
+  };
+
+  Due Enqueue(absl::Duration delay, Task task);
+  Task Vacate(uint32_t slot);
+  // The earliest that has not been cancelled, or null.
+  const Due* Next();
 
   absl::Time now_;
   uint64_t sequence_ = 0;
-  std::map<Slot, Task> tasks_;
+  std::priority_queue<Due, std::vector<Due>, std::greater<>> due_;
+  std::vector<Slot> slots_;
+  std::vector<uint32_t> free_slots_;
   Random random_;
 };
 

@@ -114,6 +114,7 @@ class Generator {
 
   Json ObjectFor(const Schema& schema) {
     boost::json::object object;
+    if (!schema.api_version().empty()) object = {{"apiVersion", schema.api_version()}, {"kind", schema.name()}};
     for (const FieldSchema& field : schema.fields()) {
       if (field.written_when_unset || random_.Below(4) == 0) object[field.name] = FieldFor(field);
     }
@@ -182,9 +183,7 @@ TEST(CodecPropertyTest, RandomObjectsSurviveJsonBytesAndYaml) {
   for (uint64_t seed = 0; seed < 280; ++seed) {
     const Kind& kind = *AllKinds()[seed % AllKinds().size()];
     SCOPED_TRACE(absl::StrCat(kind.name, " from seed ", seed));
-    Json json = Generator(seed).ObjectFor(Schema::Of(kind));
-    json.as_object()["kind"] = std::string(kind.name);
-    json.as_object()["apiVersion"] = kind.ApiVersion();
+    const Json json = Generator(seed).ObjectFor(Schema::Of(kind));
     const std::string canonical = WriteJson(json, kCanonicalJson);
 
     const std::unique_ptr<Message> message = kind.NewMessage();

@@ -9,6 +9,7 @@
 #include "libs/api/errors.h"
 #include "libs/api/times.h"
 #include "libs/api/well_known.h"
+#include "libs/api/wire.h"
 #include "pinnace/v1/lease.pb.h"
 
 namespace pinnace {
@@ -16,7 +17,8 @@ namespace pinnace {
 Heartbeat::Heartbeat(Environment env, Client& client, Informer& informer)
     : env_(env), client_(client), informer_(informer) {
   informer.OnConnectionChange([this] {
-    if (informer_.connected()) BeatAfter(absl::ZeroDuration());
+    leases_.clear();  // The grace may be another.
+ if (informer_.connected()) BeatAfter(absl::ZeroDuration());
   });
   informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (before != nullptr || !informer_.connected()) return;
@@ -30,7 +32,9 @@ Heartbeat::Heartbeat(Environment env, Client& client, Informer& informer)
 void Heartbeat::BeatAfter(absl::Duration delay) {
   next_beat_ = env_.executor.RunAfter(delay, [this] {
     Renew(informer_.cache(kinds::kNode).InNamespace(""));
-    BeatAfter(informer_.cluster().node_grace / 4);
+    // Agents beat in step with the clock, so that their renewals share a commit.
+    const absl::Duration period = informer_.cluster().node_grace / 4;
+    BeatAfter(period - (env_.clock.Now() - absl::UnixEpoch()) % period);
   });
 }
 
@@ -61,7 +65,7 @@ void Heartbeat::Renew(std::vector<ObjectPtr> nodes) {
 }
 
 // An update is the cheap way, but must name the revision that it replaces. A patch need not.
-Write Heartbeat::Renewal(const Object& node) const {
+Write Heartbeat::Renewal(const Object& node) {
   const std::string name(node.name());
   const auto revision = revisions_.find(name);
   if (revision == revisions_.end()) {
@@ -72,6 +76,21 @@ Write Heartbeat::Renewal(const Object& node) const {
             .action = Write::Patch{.json = absl::StrFormat(R"({"spec":{"renewTime":"%s"}})", now)}};
   }
 
+  std::string lease = wire::Set(LeaseOf(node), {kSpecField, v1::LeaseSpec::kRenewTimeFieldNumber},
+                                ToMicroTimestamp(env_.clock.Now()).SerializeAsString());
+  Write write{&kinds::kLease, {kNodeLeaseNamespace, name}};
+  if (revision->second == 0) {
+    write.action = Write::Create{std::move(lease)};
+  } else {
+    write.action = Write::Update{wire::Set(lease, {kMetadataField, v1::ObjectMeta::kResourceVersionFieldNumber}, absl::StrCat(revision->second))};
+  }
+  return write;
+}
+
+const std::string& Heartbeat::LeaseOf(const Object& node) {
+  std::string& bytes = leases_[node.uid()];
+  if (!bytes.empty()) return bytes;
+  const std::string name(node.name());
   v1::Lease lease;
   v1::ObjectMeta& metadata = *lease.mutable_metadata();
   metadata.set_namespace_(kNodeLeaseNamespace);
@@ -85,10 +104,7 @@ Write Heartbeat::Renewal(const Object& node) const {
   spec.set_holder_identity(name);
   const int64_t grace = absl::ToInt64Seconds(informer_.cluster().node_grace);
   spec.set_lease_duration_seconds(static_cast<int32_t>(std::clamp<int64_t>(grace, 1, INT32_MAX)));
-  *spec.mutable_renew_time() = ToMicroTimestamp(env_.clock.Now());
-  if (revision->second == 0) return Write::ToCreate(lease);
-  metadata.set_resource_version(absl::StrCat(revision->second));
-  return Write::ToUpdate(lease);
+  return bytes = Encode(lease);
 }
 
 }  // namespace pinnace

@@ -1,2 +1,3 @@
 file(GLOB drills CONFIGURE_DEPENDS *.yaml ${PROJECT_SOURCE_DIR}/examples/drills/*.yaml)
-add_test(NAME failures COMMAND pinnace drill --seeds 25 ${drills})
+math(EXPR seeds "${PINNACE_TEST_SEEDS} / 10")
+add_test(NAME failures COMMAND pinnace drill --seeds ${seeds} ${drills})

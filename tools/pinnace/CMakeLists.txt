@@ -4,4 +4,4 @@ pinnace_library(cli FOLDERS containers explain faults local objects
 add_subdirectory(drill)
 add_subdirectory(plan)
 
-pinnace_program(pinnace DEPS plan drill cli pinnace_base)
+pinnace_program(pinnace DEPS pinnace_allocator plan drill cli pinnace_base)

@@ -11,6 +11,7 @@
 #include "services/api-server/registry/creation.h"
 #include "services/api-server/registry/eviction.h"
 #include "services/api-server/registry/kind_policy.h"
+#include "services/api-server/registry/lease_renewal.h"
 #include "services/api-server/registry/patching.h"
 #include "services/api-server/registry/pods.h"
 #include "services/api-server/registry/scale.h"
@@ -119,6 +120,9 @@ Plan PlanAction(const WriteContext& context, const Write::Update& update) {
     v1::Scale scale;
     if (absl::Status status = Decode(update.bytes, scale); !status.ok()) return status;
     return PlanScale(context, std::move(scale));
+  }
+  if (&context.kind == &kinds::kLease && context.current && context.write.field_manager.empty()) {
+    if (auto renewed = RenewedLease(*context.current, update.bytes)) return WritePlan{*std::move(renewed)};
   }
   const absl::StatusOr<Message*> object = update.subresource == Subresource::kStatus
                                               ? DecodeAllButSpec(context, update.bytes)

@@ -5,6 +5,8 @@
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
+#include "pinnace/v1/lease.pb.h"
+#include "services/api-server/registry/lease_renewal.h"
 #include "services/api-server/registry/registry_fixture.h"
 #include "services/api-server/registry/scale.h"
 
@@ -248,6 +250,26 @@ TEST_F(WritingTest, ApplyCreatesAndTracksWhoOwnsWhat) {
   EXPECT_EQ(ReasonOf(Commit(apply)), "Conflict");
   std::get<Write::Apply>(apply.action).force = true;
   EXPECT_EQ(Must(apply)->labels().Find("x"), "1");
+}
+
+TEST_F(WritingTest, TheShortCutForHeartbeatsStoresWhatAnUpdateWould) {
+  auto lease = FromText<v1::Lease>(R"(metadata { name: "a" namespace: "kube-node-lease" }
+                                      spec { holder_identity: "a" renew_time { seconds: 1 } })");
+  const ObjectPtr stored = Create(lease);
+  lease.mutable_metadata()->set_resource_version(absl::StrCat(stored->revision()));
+  MergeText("spec { renew_time { seconds: 1800000000 nanos: 5000 } }", lease);
+  auto whole = stored->As<v1::Lease>();
+  *whole.mutable_spec() = lease.spec();
+  Write slow = Write::ToUpdate(whole);
+  slow.dry_run = true;
+  EXPECT_EQ(RenewedLease(*stored, Encode(lease)), Must(slow)->bytes());
+
+  for (const char* other : {R"(spec { holder_identity: "b" })", "spec { renew_time { nanos: 1 } }",
+                            "spec { renew_time { seconds: -1 } }", R"(metadata { resource_version: "1" })"}) {
+    v1::Lease changed = lease;
+    MergeText(other, changed);
+    EXPECT_EQ(RenewedLease(*stored, Encode(changed)), std::nullopt) << other;
+  }
 }
 
 TEST_F(WritingTest, AnApplyThatAdmissionUndoesChangesNothing) {

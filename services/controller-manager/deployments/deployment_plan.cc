@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/pod_phase.h"
+#include "libs/api/wire.h"
 #include "services/controller-manager/deployments/deployment_status.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/workloads/history.h"
@@ -30,23 +31,37 @@ int RevisionOf(const v1::ReplicaSet& set) {
   return NumberIn(set.metadata(), kRevisionAnnotation).value_or(0);
 }
 
-std::string WithoutHash(v1::PodTemplateSpec pod_template) {
-  pod_template.mutable_metadata()->mutable_labels()->erase(kTemplateHashLabel);
-  return Encode(pod_template);
+// A template is most of its workload, and few plans look inside it.
+std::string WithoutTemplate(const Object& workload) {
+  return wire::Set(workload.bytes(), {kSpecField}, wire::Without(workload.spec_bytes(), {TemplateFieldOf(workload.kind())}));
+}
+
+v1::PodTemplateSpec ParsedTemplateOf(const Object& workload) {
+  return Object::Parsed<v1::PodTemplateSpec>(TemplateOf(workload));
+}
+
+// Whether their templates differ in nothing but the hash label.
+bool IsSameVersion(const Object& a, const Object& b) {
+  const auto metadata_of = [](const Object& workload) {
+    auto metadata = Object::Parsed<v1::ObjectMeta>(wire::Bytes(TemplateOf(workload), {kMetadataField}));
+    metadata.mutable_labels()->erase(kTemplateHashLabel);
+    return Encode(metadata);
+  };
+  return wire::Bytes(TemplateOf(a), {kSpecField}) == wire::Bytes(TemplateOf(b), {kSpecField}) && metadata_of(a) == metadata_of(b);
 }
 
 class DeploymentPlanner {
  public:
   explicit DeploymentPlanner(const WorkloadView& view)
       : view_(view),
-        deployment_(view.self.As<v1::Deployment>()),
+        deployment_(Object::Parsed<v1::Deployment>(WithoutTemplate(view.self))),
         objects_(view.Own(kinds::kReplicaSet)),
         rollout_(Rollout::Of(spec())) {
     absl::c_sort(objects_, IsOlder);
-    const std::string wanted = WithoutHash(spec().template_());
+    
     for (const ObjectPtr& object : objects_) {
-      const v1::ReplicaSet& set = sets_.emplace_back(object->As<v1::ReplicaSet>());
-      if (!rollout_.newest && WithoutHash(set.spec().template_()) == wanted)
+      const v1::ReplicaSet& set = sets_.emplace_back(Object::Parsed<v1::ReplicaSet>(WithoutTemplate(*object)));
+      if (!rollout_.newest && IsSameVersion(*object, view.self))
         rollout_.newest = sets_.size() - 1;
       rollout_.versions.push_back({.size = set.spec().replicas(),
                                    .pods = set.status().replicas(),
@@ -60,14 +75,15 @@ class DeploymentPlanner {
   WorkloadPlan Plan() && {
     status_ = StatusOfDeployment(deployment_, rollout_, sets_, view_.now, plan_);
     if (!view_.self.terminating()) Steer();
-    // The revision goes with the status, since any other write of it would be a new generation.
-    v1::Deployment updated = deployment_;
-    *updated.mutable_status() = status_;
-    if (revision_ > 0)
-      (*updated.mutable_metadata()->mutable_annotations())[kRevisionAnnotation] =
-          absl::StrCat(revision_);
-    if (Encode(updated) != view_.self.bytes())
+    if (revision_ > 0 && NumberIn(deployment_.metadata(), kRevisionAnnotation) != revision_) {
+      // The revision goes with the status, since any other write of it would be a new generation.
+      v1::Deployment updated = deployment_;
+      *updated.mutable_status() = status_;
+      (*updated.mutable_metadata()->mutable_annotations())[kRevisionAnnotation] = absl::StrCat(revision_);
       plan_.Add(Write::ToUpdate(updated, Subresource::kStatus));
+    } else {
+      plan_.SetStatus(view_.self, status_);
+    }
     return std::move(plan_);
   }
 
@@ -153,17 +169,20 @@ class DeploymentPlanner {
     const int before = set.spec().replicas();
     if (size != before || (rescaling && size > 0)) Resize(set, size);
     if (i == rollout_.newest) MakeNewest(set);
-    if (Encode(set) != objects_[i]->bytes()) plan_.Add(Write::ToUpdate(set), Scaling(before, size));
+    if (Encode(set) == WithoutTemplate(*objects_[i])) return;
+    *set.mutable_spec()->mutable_template_() = ParsedTemplateOf(*objects_[i]);
+    plan_.Add(Write::ToUpdate(set), Scaling(before, size));
   }
 
   void AddVersion() {
-    const std::string hash = HashOf(spec().template_(), status_.collision_count());
+    const v1::PodTemplateSpec pod_template = ParsedTemplateOf(view_.self);
+ const std::string hash = HashOf(pod_template, status_.collision_count());
     const std::string name = HashedName(view_.self.name(), hash);
     if (view_.Find(kinds::kReplicaSet, name) != nullptr) {
       return status_.set_collision_count(status_.collision_count() + 1);
     }
     v1::ReplicaSet set;
-    *set.mutable_spec()->mutable_template_() = spec().template_();
+    *set.mutable_spec()->mutable_template_() = pod_template;
     *set.mutable_spec()->mutable_selector() = spec().selector();
     (*set.mutable_spec()
           ->mutable_template_()
@@ -201,7 +220,7 @@ class DeploymentPlanner {
   }
 
   const WorkloadView& view_;
-  const v1::Deployment deployment_;
+  const v1::Deployment deployment_;  // Like `sets_`, without its template.
   std::vector<ObjectPtr> objects_;  // These two are in the order of the rollout's versions.
   std::vector<v1::ReplicaSet> sets_;
   Rollout rollout_;
