@@ -24,7 +24,8 @@ help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
 up: programs ## Build the programs and start a cluster (ARGS="--nodes 6")
-	@build/bin/pinnace up $(ARGS)
+	$(if $(filter --ha,$(ARGS)),@command -v etcd >/dev/null || scripts/install-tools test)
+	@PATH="$$PATH:$(CURDIR)/.cache/tools/bin" build/bin/pinnace up $(ARGS)
 	@command -v pinnace >/dev/null || \
 	  printf '\nFirst put pinnace on your path:\n  export PATH="%s/build/bin:$$PATH"\n' "$(CURDIR)"
 
@@ -47,7 +48,7 @@ test: build test-tools ## Run the unit, scenario and integration tests (ARGS="-R
 
 bench: test-tools ## Measure speed and memory through the real processes
 	$(call compile,default,build,$(PROGRAMS) pinnace-bench)
-	@build/bin/pinnace-bench $(ARGS)
+	@$(TOOLS_PATH) build/bin/pinnace-bench $(ARGS)
 	@.cache/python/bin/python tests/bench/explain.py
 	@.cache/python/bin/python tests/bench/failures.py
 

@@ -84,21 +84,21 @@ services:
     ports:
       - "127.0.0.1:${PINNACE_GRPC_PORT:-21052}:21051"
       - "127.0.0.1:${PINNACE_HTTPS_PORT:-21444}:21443"
-    volumes: ["api-server-credentials:/credentials:ro", "data:/data"]
+    volumes: ["api-server-credentials:/credentials", "data:/data"]
 
   controller-manager:
     <<: *process
     command: >-
       pinnace-controller-manager --credentials /credentials
       --server api-server:21051 --health-listen 127.0.0.1:21051
-    volumes: ["controller-manager-credentials:/credentials:ro"]
+    volumes: ["controller-manager-credentials:/credentials"]
 
   scheduler:
     <<: *process
     command: >-
       pinnace-scheduler --credentials /credentials --listen 0.0.0.0:21052 --advertise-host scheduler
       --server api-server:21051 --health-listen 127.0.0.1:21051
-    volumes: ["scheduler-credentials:/credentials:ro"]
+    volumes: ["scheduler-credentials:/credentials"]
 
   node-1:
     <<: *node
@@ -106,7 +106,7 @@ services:
     command: >-
       --node-name node-1 --pod-cidr 10.244.1.0/24 --node-label topology.kubernetes.io/zone=zone-a
       --node-label disk=hdd --node-label generation=3
-    volumes: ["node-1-credentials:/credentials:ro", "node-1-data:/var/lib/pinnace"]
+    volumes: ["node-1-credentials:/credentials", "node-1-data:/var/lib/pinnace"]
 
   node-2:
     <<: *node
@@ -114,7 +114,7 @@ services:
     command: >-
       --node-name node-2 --pod-cidr 10.244.2.0/24 --node-label topology.kubernetes.io/zone=zone-b
       --node-label disk=ssd --node-label generation=5
-    volumes: ["node-2-credentials:/credentials:ro", "node-2-data:/var/lib/pinnace"]
+    volumes: ["node-2-credentials:/credentials", "node-2-data:/var/lib/pinnace"]
 
   node-3:
     <<: *node
@@ -122,7 +122,7 @@ services:
     command: >-
       --node-name node-3 --pod-cidr 10.244.3.0/24 --node-label topology.kubernetes.io/zone=zone-c
       --node-label disk=hdd --node-label generation=9
-    volumes: ["node-3-credentials:/credentials:ro", "node-3-data:/var/lib/pinnace"]
+    volumes: ["node-3-credentials:/credentials", "node-3-data:/var/lib/pinnace"]
 
   # Docker would publish a port of one node, and lose it with that node. This reaches any live one.
   node-ports:
@@ -139,11 +139,11 @@ services:
       pinnace-kubelet-agent --credentials /credentials
       --server api-server:21051 --health-listen 127.0.0.1:21051
       --node-name simulated-1 --node-label topology.kubernetes.io/zone=zone-a
-    volumes: ["simulated-1-credentials:/credentials:ro"]
+    volumes: ["simulated-1-credentials:/credentials"]
 
 volumes:
   data:
-  secrets:  # The certificate authority's key, which only init sees.
+  secrets:  # The certificate authority.
   api-server-credentials:
   controller-manager-credentials:
   scheduler-credentials:

@@ -46,13 +46,18 @@ pinnace_protos(pinnace_proto FILES ${objects})
 # What Pinnace's own processes say to each other.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
 pinnace_protos(pinnace_rpc_proto IMPORT_DIRS ${GRPC_PROTO_DIR} FILES
-  pinnace/twin/cluster.proto grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
+  pinnace/twin/cluster.proto pinnace/v1/certificates.proto grpc/health/v1/health.proto
+  grpc/reflection/v1/reflection.proto)
 
 pinnace_protos(pinnace_agent_proto FILES pinnace/v1/agent.proto)
 pinnace_protos(pinnace_faults_proto FILES pinnace/v1/faults.proto)
+pinnace_protos(pinnace_snapshots_proto FILES pinnace/v1/snapshots.proto)
 pinnace_protos(pinnace_drill_proto FILES pinnace/config/drill.proto)
 pinnace_protos(pinnace_scheduler_proto FILES pinnace/v1/scheduler.proto pinnace/config/scheduler.proto
   DEPS pinnace_proto)
+
+# What the api-server stores, and what it says to etcd.
+pinnace_protos(pinnace_storage_proto FILES pinnace/storage/storage.proto etcd/kv.proto)
 
 # What the agent says to containerd.
 pinnace_protos(pinnace_cri_proto FILES runtime/v1/api.proto)

@@ -145,6 +145,17 @@ absl::Status FencedError(absl::string_view message) {
   return ApiError(StatusCode::kFailedPrecondition, message, {"Fenced", 409});
 }
 
+constexpr char kApiServersKind[] = "api-servers";
+
+absl::Status NotServingError(absl::string_view message) {
+  return ApiError(absl::StatusCode::kUnavailable, message,
+                  {.reason = "ServiceUnavailable", .http_code = 503, .kind = kApiServersKind});
+}
+
+bool IsNotServing(const absl::Status& status) {
+  return absl::IsUnavailable(status) && DetailsOf(status).kind == kApiServersKind;
+}
+
 bool IsOutcomeUnknown(const absl::Status& status) {
   switch (status.code()) {
     case StatusCode::kUnavailable:

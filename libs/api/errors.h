@@ -50,6 +50,10 @@ absl::Status TooLargeError(absl::string_view message);
 absl::Status TooOldError(absl::string_view message);
 absl::Status FencedError(absl::string_view message);
 
+// From an api-server that is there but did nothing, as it is loading or is not the active one.
+absl::Status NotServingError(absl::string_view message);
+bool IsNotServing(const absl::Status& status);
+
 // Whether a write that failed this way may have happened all the same, or may yet happen.
 bool IsOutcomeUnknown(const absl::Status& status);
 

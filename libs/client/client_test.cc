@@ -86,7 +86,7 @@ class ClientTest : public testing::Test, public Client {
   int runs_ = 0;
 
   Informer informer_{time_.environment(), *this};
-  Writer writer_{time_.environment(), *this, informer_, "test"};
+  Writer writer_{time_.environment(), *this, informer_, LeaseOptions{"test"}};
   WorkQueue queue_{time_.environment(), writer_, [this](const ObjectKey&) {
                      ++runs_;
                      return Step{.writes = {Write::ToCreate(test::MakePod("new"))}};

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "libs/base/environment.h"
 #include "libs/client/client.h"
 #include "libs/client/informer.h"
+#include "libs/client/lease_holder.h"
 
 namespace pinnace {
 
@@ -32,10 +32,8 @@ class Writer {
  public:
   using Done = absl::AnyInvocable<void(const WriteResult&)>;
 
-  // Must be made before the informer starts. `lease_annotations` are what the holder says of
-  // itself.
-  Writer(Environment env, Client& client, Informer& informer, std::optional<std::string> lease,
-         std::map<std::string, std::string> lease_annotations = {});
+  // Must be made before the informer starts.
+  Writer(Environment env, Client& client, Informer& informer, std::optional<LeaseOptions> lease);
 
   // Whether the cache can be trusted and writes can be sent. Decide nothing while it is false.
   bool ready() const { return ready_; }
@@ -59,19 +57,16 @@ class Writer {
   void FlushSoon();
   void Flush();
   void SendBatch();
-  void OnReply(std::optional<int32_t> epoch, std::vector<Done> callbacks,
+  void OnReply(std::optional<int32_t> sent_in, std::vector<Done> callbacks,
                absl::StatusOr<std::vector<WriteResult>> reply);
-  void RaiseEpoch();
-  void WriteLease(const ObjectPtr& current);
-  void OnRaised(int32_t epoch);
-  void RetryRaise(const absl::Status& why);
+  void OnEpochChange();
   void UpdateReady();
+  std::optional<int32_t> epoch() const { return lease_ ? lease_->epoch() : std::nullopt; }
 
   Environment env_;
   Client& client_;
   Informer& informer_;
-  const std::optional<std::string> lease_;
-  const std::map<std::string, std::string> lease_annotations_;
+  std::optional<LeaseHolder> lease_;
 
   bool ready_ = false;
   std::vector<Task> ready_handlers_;
@@ -79,13 +74,7 @@ class Writer {
   bool flush_posted_ = false;
   int batches_in_flight_ = 0;
   size_t writes_in_flight_ = 0;
-
-  std::optional<int32_t> epoch_;  // Absent while it is being raised.
-  int32_t last_epoch_ = 0;
-  bool raising_ = false;
   std::vector<Task> after_raise_;
-  int raise_failures_ = 0;
-  Timer raise_retry_;
 };
 
 }  // namespace pinnace

@@ -4,7 +4,7 @@
 
 #include <absl/strings/match.h>
 
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/credentials.h"
 
 namespace pinnace {
 

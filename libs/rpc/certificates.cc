@@ -2,19 +2,19 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <memory>
 #include <utility>
 
+#include <absl/functional/function_ref.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
-#include <openssl/crypto.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
-#include "libs/base/files.h"
 #include "libs/base/log.h"
 #include "libs/base/text.h"
 
@@ -35,7 +35,7 @@ constexpr absl::string_view kRolePrefix = "urn:pinnace:role:";
 constexpr absl::string_view kNamePrefix = "urn:pinnace:name:";
 constexpr absl::string_view kNodePrefix = "urn:pinnace:node:";
 
-constexpr int kLifetimeDays = 3650;
+constexpr absl::Duration kBackdating = absl::Hours(24);  // For machines whose clocks lag.
 constexpr size_t kMaxCommonNameBytes = 64;
 // OpenSSL refuses a handshake whose certificates pass 100 KiB.
 constexpr int kMaxCertificateBytes = 90 << 10;
@@ -54,7 +54,7 @@ using Names = std::unique_ptr<GENERAL_NAMES, FreeWith<GENERAL_NAMES_free>>;
 
 // For calls that fail only when memory or the system's randomness does.
 void Must(bool succeeded) {
-  if (!succeeded) Die("OpenSSL failed while making a key, certificate or token");
+  if (!succeeded) Die("OpenSSL failed while making a key or certificate");
 }
 
 Bio Reading(absl::string_view text) {
@@ -78,12 +78,27 @@ std::string TextOf(const Bio& bio) {
   return {data, size};
 }
 
-KeyPair ToPem(X509* certificate, EVP_PKEY* key) {
-  const Bio certificate_pem(BIO_new(BIO_s_mem()));
-  const Bio key_pem(BIO_new(BIO_s_mem()));
-  Must(PEM_write_bio_X509(certificate_pem.get(), certificate));
-  Must(PEM_write_bio_PrivateKey(key_pem.get(), key, nullptr, nullptr, 0, nullptr, nullptr));
-  return {TextOf(certificate_pem), TextOf(key_pem)};
+std::string ToPem(X509* certificate) {
+  const Bio pem(BIO_new(BIO_s_mem()));
+  Must(PEM_write_bio_X509(pem.get(), certificate));
+  return TextOf(pem);
+}
+
+std::string ToPem(EVP_PKEY* key) {
+  const Bio pem(BIO_new(BIO_s_mem()));
+  Must(PEM_write_bio_PrivateKey(pem.get(), key, nullptr, nullptr, 0, nullptr, nullptr));
+  return TextOf(pem);
+}
+
+absl::Time TimeOf(const ASN1_TIME* time) {
+  std::tm parts{};
+  ASN1_TIME_to_tm(time, &parts);
+  return absl::FromTM(parts, absl::UTCTimeZone());
+}
+
+absl::Duration LifetimeOf(X509* certificate) {
+  return TimeOf(X509_get0_notAfter(certificate)) - TimeOf(X509_get0_notBefore(certificate)) -
+         kBackdating;
 }
 
 Key NewKey() {
@@ -108,7 +123,8 @@ void AddExtension(X509* certificate, X509* issuer, int nid, const char* value) {
 }
 
 // Not yet signed. Without an issuer, it is its own.
-Certificate NewCertificate(absl::string_view common_name, EVP_PKEY* key, X509* issuer) {
+Certificate NewCertificate(absl::string_view common_name, EVP_PKEY* key, X509* issuer,
+                           absl::Duration lifetime) {
   Certificate result(X509_new());
   X509* certificate = result.get();
   if (issuer == nullptr) issuer = certificate;
@@ -119,9 +135,9 @@ Certificate NewCertificate(absl::string_view common_name, EVP_PKEY* key, X509* i
       BN_bin2bn(random.data(), random.size(), nullptr));
   Must(BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate)));
 
-  // Valid since yesterday, for machines whose clocks lag.
-  Must(X509_time_adj_ex(X509_getm_notBefore(certificate), -1, 0, nullptr));
-  Must(X509_time_adj_ex(X509_getm_notAfter(certificate), kLifetimeDays, 0, nullptr));
+  time_t now = time(nullptr);
+  Must(X509_time_adj(X509_getm_notBefore(certificate), -absl::ToInt64Seconds(kBackdating), &now));
+  Must(X509_time_adj(X509_getm_notAfter(certificate), absl::ToInt64Seconds(lifetime), &now));
 
   common_name = Truncate(common_name, kMaxCommonNameBytes);
   Must(X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName, MBSTRING_UTF8,
@@ -187,37 +203,10 @@ absl::Status CheckSubject(const Identity& identity, const std::vector<std::strin
   return absl::OkStatus();
 }
 
-absl::Status CheckCredentials(const Credentials& credentials, const std::filesystem::path& folder) {
-  const auto error = [&](const char* file, absl::string_view problem) {
-    return absl::InvalidArgumentError(absl::StrCat((folder / file).string(), ": ", problem));
-  };
-  if (!ParseCertificate(credentials.ca)) return error("ca.crt", "not a PEM certificate");
-  const Certificate certificate = ParseCertificate(credentials.own.certificate);
-  if (!certificate) return error("tls.crt", "not a PEM certificate");
-  const Key key = ParseKey(credentials.own.key);
-  if (!key || X509_check_private_key(certificate.get(), key.get()) != 1) {
-    return error("tls.key", "not the private key of tls.crt");
-  }
-  return absl::OkStatus();
-}
-
-}  // namespace
-
-absl::StatusOr<KeyPair> MakeAuthority() {
-  const Key key = NewKey();
-  // Distinct names keep two clusters' authorities apart in one trust store.
-  const Certificate result =
-      NewCertificate(absl::StrCat("Pinnace CA ", MakeToken().substr(0, 8)), key.get(), nullptr);
-  X509* certificate = result.get();
-  AddExtension(certificate, certificate, NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
-  AddExtension(certificate, certificate, NID_key_usage, "critical,keyCertSign,cRLSign");
-  Must(X509_sign(certificate, key.get(), EVP_sha256()) > 0);
-  return ToPem(certificate, key.get());
-}
-
-absl::StatusOr<KeyPair> IssueCertificate(const KeyPair& authority, const Identity& identity,
-                                         const std::vector<std::string>& hosts) {
-  if (absl::Status status = CheckSubject(identity, hosts); !status.ok()) return status;
+// `finish` adds the names and the uses.
+absl::StatusOr<std::string> SignLeaf(
+    const KeyPair& authority, const std::string& name, EVP_PKEY* key, absl::Duration lifetime,
+    absl::FunctionRef<absl::Status(X509* certificate, X509* issuer, EVP_PKEY* issuer_key)> finish) {
   const Certificate issuer = ParseCertificate(authority.certificate);
   const Key issuer_key = ParseKey(authority.key);
   if (!issuer || !issuer_key || X509_check_private_key(issuer.get(), issuer_key.get()) != 1 ||
@@ -225,20 +214,108 @@ absl::StatusOr<KeyPair> IssueCertificate(const KeyPair& authority, const Identit
     return absl::InvalidArgumentError(
         "the certificate authority is damaged, or its key and certificate do not match");
   }
-  const Key key = NewKey();
-  const Certificate result = NewCertificate(identity.name, key.get(), issuer.get());
+  const Certificate result = NewCertificate(name, key, issuer.get(), lifetime);
   X509* certificate = result.get();
   AddExtension(certificate, issuer.get(), NID_basic_constraints, "critical,CA:FALSE");
   AddExtension(certificate, issuer.get(), NID_key_usage, "critical,digitalSignature");
-  AddExtension(certificate, issuer.get(), NID_ext_key_usage,
-               hosts.empty() ? "clientAuth" : "clientAuth,serverAuth");
-  AddAlternativeNames(certificate, identity, hosts);
+  if (absl::Status status = finish(certificate, issuer.get(), issuer_key.get()); !status.ok())
+    return status;
   Must(X509_sign(certificate, issuer_key.get(), EVP_sha256()) > 0);
   if (i2d_X509(certificate, nullptr) > kMaxCertificateBytes) {
     return absl::InvalidArgumentError(
         "the node names are too long for one certificate: give the agent fewer nodes");
   }
-  return ToPem(certificate, key.get());
+  return ToPem(certificate);
+}
+
+absl::StatusOr<std::string> CertifyKey(const KeyPair& authority, EVP_PKEY* key,
+                                       const Identity& identity,
+                                       const std::vector<std::string>& hosts,
+                                       absl::Duration lifetime) {
+  if (absl::Status status = CheckSubject(identity, hosts); !status.ok()) return status;
+  return SignLeaf(authority, identity.name, key, lifetime,
+                  [&](X509* certificate, X509* issuer, EVP_PKEY*) {
+                    AddExtension(certificate, issuer, NID_ext_key_usage,
+                                 hosts.empty() ? "clientAuth" : "clientAuth,serverAuth");
+                    AddAlternativeNames(certificate, identity, hosts);
+                    return absl::OkStatus();
+                  });
+}
+
+}  // namespace
+
+absl::StatusOr<KeyPair> MakeAuthority() {
+  const Key key = NewKey();
+  // Distinct names keep two clusters' authorities apart in one trust store.
+  const auto tag = SecretBytes<4>();
+  const std::string name =
+      "Pinnace CA " +
+      absl::BytesToHexString({reinterpret_cast<const char*>(tag.data()), tag.size()});
+  const Certificate result = NewCertificate(name, key.get(), nullptr, kAuthorityLifetime);
+  X509* certificate = result.get();
+  AddExtension(certificate, certificate, NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
+  AddExtension(certificate, certificate, NID_key_usage, "critical,keyCertSign,cRLSign");
+  Must(X509_sign(certificate, key.get(), EVP_sha256()) > 0);
+  return KeyPair{ToPem(certificate), ToPem(key.get())};
+}
+
+absl::StatusOr<KeyPair> IssueCertificate(const KeyPair& authority, const Identity& identity,
+                                         const std::vector<std::string>& hosts,
+                                         absl::Duration lifetime) {
+  const Key key = NewKey();
+  absl::StatusOr<std::string> certificate =
+      CertifyKey(authority, key.get(), identity, hosts, lifetime);
+  if (!certificate.ok()) return certificate.status();
+  return KeyPair{*std::move(certificate), ToPem(key.get())};
+}
+
+NewKeys MakeKeys() {
+  const Key key = NewKey();
+  const Bio public_pem(BIO_new(BIO_s_mem()));
+  Must(PEM_write_bio_PUBKEY(public_pem.get(), key.get()));
+  return {ToPem(key.get()), TextOf(public_pem)};
+}
+
+absl::StatusOr<std::string> Certify(const KeyPair& authority, absl::string_view public_key,
+                                    const Identity& identity, const std::vector<std::string>& hosts,
+                                    absl::Duration lifetime) {
+  char no_passphrase[] = "";
+  const Key key(public_key.empty() ? nullptr
+                                   : PEM_read_bio_PUBKEY(Reading(public_key).get(), nullptr,
+                                                         nullptr, no_passphrase));
+  if (!key || EVP_PKEY_is_a(key.get(), "EC") != 1)
+    return absl::InvalidArgumentError("public_key: not an elliptic-curve public key in PEM");
+  return CertifyKey(authority, key.get(), identity, hosts, lifetime);
+}
+
+absl::StatusOr<std::string> RenewCertificate(const KeyPair& authority,
+                                             absl::string_view certificate) {
+  const absl::StatusOr<Identity> identity = IdentityOf(certificate);
+  if (!identity.ok()) return identity.status();
+  const Certificate old = ParseCertificate(certificate);
+  EVP_PKEY* key = X509_get0_pubkey(old.get());
+  if (key == nullptr) return absl::InvalidArgumentError("the certificate has no usable key");
+  return SignLeaf(authority, identity->name, key,
+                  std::clamp(LifetimeOf(old.get()), absl::Seconds(1), kAuthorityLifetime),
+                  [&old](X509* renewed, X509*, EVP_PKEY* issuer_key) {
+                    if (X509_verify(old.get(), issuer_key) != 1 ||
+                        X509_cmp_current_time(X509_get0_notAfter(old.get())) <= 0) {
+                      return absl::PermissionDeniedError(
+                          "the certificate has expired, or is not of this cluster");
+                    }
+                    for (const int nid : {NID_ext_key_usage, NID_subject_alt_name}) {
+                      const int place = X509_get_ext_by_NID(old.get(), nid, -1);
+                      if (place >= 0)
+                        Must(X509_add_ext(renewed, X509_get_ext(old.get(), place), -1));
+                    }
+                    return absl::OkStatus();
+                  });
+}
+
+absl::Time RenewalTime(absl::string_view certificate) {
+  const Certificate parsed = ParseCertificate(certificate);
+  if (!parsed) return absl::InfiniteFuture();
+  return TimeOf(X509_get0_notAfter(parsed.get())) - LifetimeOf(parsed.get()) / 3;
 }
 
 absl::StatusOr<Identity> IdentityOf(absl::string_view certificate) {
@@ -268,46 +345,12 @@ absl::StatusOr<Identity> IdentityOf(absl::string_view certificate) {
   return identity;
 }
 
-std::string MakeToken() {
-  const auto bytes = SecretBytes<32>();
-  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
+bool IsCertificate(absl::string_view pem) { return ParseCertificate(pem) != nullptr; }
 
-bool TokenMatches(absl::string_view presented, absl::string_view expected) {
-  return !expected.empty() && presented.size() == expected.size() &&
-         CRYPTO_memcmp(presented.data(), expected.data(), expected.size()) == 0;
-}
-
-absl::StatusOr<Credentials> ReadCredentials(const std::filesystem::path& folder) {
-  Credentials credentials;
-  std::vector<std::pair<const char*, std::string*>> files = {
-      {"ca.crt", &credentials.ca},
-      {"tls.crt", &credentials.own.certificate},
-      {"tls.key", &credentials.own.key},
-  };
-  if (std::error_code ignored; std::filesystem::exists(folder / "admin.token", ignored)) {
-    files.emplace_back("admin.token", &credentials.token);
-  }
-  for (const auto& [name, destination] : files) {
-    absl::StatusOr<std::string> content = ReadFile(folder / name);
-    if (!content.ok()) return content.status();
-    *destination = *std::move(content);
-  }
-  absl::StripAsciiWhitespace(&credentials.token);
-  if (absl::Status status = CheckCredentials(credentials, folder); !status.ok()) return status;
-  return credentials;
-}
-
-absl::Status WriteCredentials(const std::filesystem::path& folder, const Credentials& credentials,
-                              Durability durability) {
-  absl::Status status = WriteFile(folder / "ca.crt", credentials.ca, 0644, durability);
-  if (status.ok()) status = WriteFile(folder / "tls.key", credentials.own.key, 0600, durability);
-  if (status.ok())
-    status = WriteFile(folder / "tls.crt", credentials.own.certificate, 0644, durability);
-  if (status.ok() && !credentials.token.empty()) {
-    status = WriteFile(folder / "admin.token", credentials.token, 0600, durability);
-  }
-  return status;
+bool KeyMatchesCertificate(const KeyPair& pair) {
+  const Certificate certificate = ParseCertificate(pair.certificate);
+  const Key key = ParseKey(pair.key);
+  return certificate && key && X509_check_private_key(certificate.get(), key.get()) == 1;
 }
 
 }  // namespace pinnace

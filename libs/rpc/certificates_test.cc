@@ -1,12 +1,12 @@
-#include "libs/rpc/certificates.h"
-
 #include <memory>
 
+#include <absl/time/clock.h>
 #include <gmock/gmock.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
 #include "libs/base/files.h"
+#include "libs/rpc/credentials.h"
 #include "tests/support/status_matchers.h"
 
 namespace pinnace {
@@ -33,6 +33,21 @@ std::string VerifyAsServer(const KeyPair& authority, const KeyPair& leaf) {
   X509_STORE_CTX_init(context.get(), store.get(), certificate.get(), nullptr);
   X509_verify_cert(context.get());
   return X509_verify_cert_error_string(X509_STORE_CTX_get_error(context.get()));
+}
+
+TEST(CertificatesTest, ARenewalKeepsTheKeyTheNamesAndTheLifetime) {
+  const KeyPair authority = *MakeAuthority();
+  const KeyPair old =
+      *IssueCertificate(authority, {Role::kAgent, "a", {"n"}}, {"localhost"}, absl::Hours(30));
+  const KeyPair renewed{*RenewCertificate(authority, old.certificate), old.key};
+  EXPECT_TRUE(KeyMatchesCertificate(renewed));
+  EXPECT_EQ(VerifyAsServer(authority, renewed), "ok");
+  EXPECT_EQ(IdentityOf(renewed.certificate)->nodes, std::vector<std::string>{"n"});
+  EXPECT_NEAR(absl::ToDoubleHours(RenewalTime(renewed.certificate) - absl::Now()), 20, 0.1);
+
+  EXPECT_FALSE(RenewCertificate(*MakeAuthority(), old.certificate).ok());
+  const KeyPair expired = *IssueCertificate(authority, {Role::kAgent, "a"}, {}, -absl::Minutes(1));
+  EXPECT_FALSE(RenewCertificate(authority, expired.certificate).ok());
 }
 
 TEST(CertificatesTest, ServesOnlyWithHostsAndUnderItsOwnAuthority) {

@@ -1,16 +1,20 @@
 #include "libs/rpc/channel.h"
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <utility>
+#include <vector>
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
+#include "libs/api/errors.h"
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/duplex_rpc.h"
 #include "libs/rpc/error_encoding.h"
@@ -27,7 +31,9 @@ constexpr int kConnectTimeoutMs = 3000;
 // The server's transport thread answers a ping however busy its core is.
 constexpr int kPingAfterSilenceMs = 1500;
 constexpr int kPingTimeoutMs = 2500;
-constexpr int kMaxPlaintextReplyBytes = 4 << 20;
+// With another server to turn to, it pays to give up sooner.
+constexpr int kEagerPingAfterSilenceMs = 1000;
+constexpr int kEagerPingTimeoutMs = 1500;
 
 grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
@@ -40,26 +46,29 @@ grpc::ChannelArguments Arguments() {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  arguments.SetMaxReceiveMessageSize(-1);
   return arguments;
 }
 
-std::shared_ptr<grpc::Channel> NewChannel(const ChannelOptions& options) {
+std::shared_ptr<grpc::Channel> NewChannel(const std::string& address,
+                                          const ChannelOptions& options) {
   grpc::ChannelArguments arguments = Arguments();
-  if (options.plaintext) arguments.SetMaxReceiveMessageSize(kMaxPlaintextReplyBytes);
+  arguments.SetMaxReceiveMessageSize(options.max_reply_bytes);
   // A socket cannot fall silent, and containerd hangs up on a client that pings.
-  if (options.plaintext || absl::StartsWith(options.address, "unix:")) {
-    return grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(),
-                                     arguments);
+  if (options.plaintext || absl::StartsWith(address, "unix:")) {
+    return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
   }
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterSilenceMs);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  if (options.pings) {
+    const bool eager = address != options.address;
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS,
+                     eager ? kEagerPingAfterSilenceMs : kPingAfterSilenceMs);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, eager ? kEagerPingTimeoutMs : kPingTimeoutMs);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
   if (!options.server_name.empty()) arguments.SetSslTargetNameOverride(options.server_name);
   const Credentials& credentials = options.credentials;
   return grpc::CreateCustomChannel(
-      options.address,
+      address,
       grpc::SslCredentials({credentials.ca, credentials.own.key, credentials.own.certificate}),
       arguments);
 }
@@ -68,6 +77,7 @@ struct Rpc {
   grpc::ClientContext context;
   grpc::ByteBuffer buffer;
   grpc::Status status;
+  size_t attempt = 0;  // The connection's, when the call began.
 };
 
 struct UnaryRpc : Rpc {
@@ -87,23 +97,28 @@ struct StreamRpc : Rpc {
 class Channel::Connection : public std::enable_shared_from_this<Connection> {
  public:
   explicit Connection(ChannelOptions options)
-      : options_(std::move(options)), loop_(std::make_unique<grpc::CompletionQueue>()) {}
+      : options_(std::move(options)),
+        addresses_(absl::StrSplit(options_.address, ',')),
+        loop_(std::make_unique<grpc::CompletionQueue>()) {}
 
   CompletionLoop& loop() { return loop_; }
 
-  void Call(const std::string& method, std::string request, OnReply on_reply,
-            std::optional<absl::Duration> timeout) {
+  void Call(const std::string& method, const grpc::ByteBuffer& request, OnReply on_reply,
+            std::optional<absl::Duration> timeout, size_t servers_asked = 1) {
     auto rpc = std::make_shared<UnaryRpc>();
     rpc->context.set_deadline(std::chrono::system_clock::now() +
                               absl::ToChronoMilliseconds(timeout.value_or(options_.timeout)));
     calls_.insert(rpc);
-    auto on_finished = [this, rpc, on_reply = std::move(on_reply)](bool) mutable {
+    auto on_finished = [=, this, on_reply = std::move(on_reply)](bool) mutable {
       calls_.erase(rpc);
-      if (!rpc->status.ok()) return on_reply(ErrorOf(rpc->status));
-      on_reply(FromBuffer(rpc->buffer));
+      if (rpc->status.ok()) return on_reply(FromBuffer(rpc->buffer));
+      const absl::Status error = Conclude(rpc->status, rpc->attempt);
+      if (closed_ || servers_asked == addresses_.size() || !IsNotServing(error))
+        return on_reply(error);
+      Call(method, request, std::move(on_reply), timeout, servers_asked + 1);
     };
-    Begin(rpc->context, [this, rpc, method, request = ToBuffer(std::move(request)),
-                         tag = loop_.Tag(std::move(on_finished))] {
+    Begin(rpc->context, [this, rpc, method, request, tag = loop_.Tag(std::move(on_finished))] {
+      rpc->attempt = attempt_;
       rpc->reader = grpc::GenericStub(channel_).PrepareUnaryCall(&rpc->context, method, request,
                                                                  loop_.queue());
       rpc->reader->StartCall();
@@ -114,6 +129,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   void Stream(const std::shared_ptr<StreamRpc>& rpc, const std::string& method) {
     streams_.insert(rpc);
     Begin(rpc->context, [this, rpc, method] {
+      rpc->attempt = attempt_;
       rpc->stream = grpc::GenericStub(channel_).PrepareCall(&rpc->context, method, loop_.queue());
       rpc->stream->StartCall(loop_.Tag([this, rpc](bool started) {
         if (!started) return Finish(rpc);
@@ -131,7 +147,9 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   void Open(const std::shared_ptr<DuplexRpc>& rpc, const std::string& method) {
     duplexes_.insert(rpc);
     Begin(rpc->context(), [this, rpc, method] {
-      rpc->Start(channel_, method, [this](const grpc::Status& status) { return ErrorOf(status); });
+      rpc->Start(channel_, method, [this, attempt = attempt_](const grpc::Status& status) {
+        return Conclude(status, attempt);
+      });
     });
   }
 
@@ -158,14 +176,20 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     }
     for (const auto& [name, value] : options_.headers) context.AddMetadata(name, value);
     if (closed_) context.TryCancel();
-    const milliseconds patience = options_.fail_fast ? milliseconds(0) : kWaitForConnection;
-    WhenConnected(steady_clock::now() + patience, std::move(start));
+    const bool at_once = options_.fail_fast && addresses_.size() == 1;
+    const milliseconds patience =
+        at_once ? milliseconds(0) : kWaitForConnection * static_cast<int>(addresses_.size());
+    const auto time_left = context.deadline() - std::chrono::system_clock::now();
+    WhenConnected(steady_clock::now() + std::min<steady_clock::duration>(patience, time_left),
+                  std::move(start));
   }
 
   // Runs `start` once there is a connection, or at `deadline`, to fail in gRPC's own words.
   void WhenConnected(steady_clock::time_point deadline, Task start) {
     const grpc_connectivity_state state = Connect();
-    if (state == GRPC_CHANNEL_READY || closed_ || steady_clock::now() >= deadline) return start();
+    const bool hopeless =
+        closed_ || (options_.fail_fast && state == GRPC_CHANNEL_TRANSIENT_FAILURE);
+    if (state == GRPC_CHANNEL_READY || hopeless || steady_clock::now() >= deadline) return start();
     channel_->NotifyOnStateChange(
         state, std::chrono::system_clock::now() + kRetryInterval, loop_.queue(),
         loop_.Tag([this, deadline, start = std::move(start)](bool) mutable {
@@ -177,12 +201,34 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   // resolve, as a stopped container's does.
   grpc_connectivity_state Connect() {
     const steady_clock::time_point now = steady_clock::now();
-    if (channel_ == nullptr || (channel_->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE &&
-                                now - channel_made_ >= kRetryInterval)) {
-      channel_ = NewChannel(options_);
+    if (channel_ != nullptr) {
+      const grpc_connectivity_state state = channel_->GetState(false);
+      if (state == GRPC_CHANNEL_READY) failures_ = 0;
+      const bool more_to_try = (failures_ + 1) % addresses_.size() != 0;
+      const bool failed = state == GRPC_CHANNEL_TRANSIENT_FAILURE &&
+                          (more_to_try || now - channel_made_ >= kRetryInterval);
+      const bool silent = state == GRPC_CHANNEL_CONNECTING && addresses_.size() > 1 &&
+                          now - channel_made_ >= kWaitForConnection;
+      if (failed || silent) {
+        ++failures_;
+        MoveOn();
+      }
+    }
+    if (channel_ == nullptr) {
+      channel_ = NewChannel(AddressOf(attempt_), options_);
       channel_made_ = now;
     }
     return channel_->GetState(/*try_to_connect=*/true);
+  }
+
+  // Calls that are under way keep the old channel.
+  void MoveOn() {
+    ++attempt_;
+    channel_.reset();
+  }
+
+  const std::string& AddressOf(size_t attempt) const {
+    return addresses_[attempt % addresses_.size()];
   }
 
   void Read(const std::shared_ptr<StreamRpc>& rpc) {
@@ -205,20 +251,26 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   void Finish(const std::shared_ptr<StreamRpc>& rpc) {
     rpc->stream->Finish(&rpc->status, loop_.Tag([this, rpc](bool) {
       streams_.erase(rpc);
-      std::exchange(rpc->handler, {}).on_end(ErrorOf(rpc->status));
+      std::exchange(rpc->handler, {}).on_end(Conclude(rpc->status, rpc->attempt));
     }));
   }
 
-  absl::Status ErrorOf(const grpc::Status& status) const {
+  absl::Status Conclude(const grpc::Status& status, size_t attempt) {
     const auto code = static_cast<absl::StatusCode>(status.error_code());
+    const bool out_of_reach =
+        code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded;
+    if (out_of_reach && attempt == attempt_ && addresses_.size() > 1) MoveOn();
     if (!status.error_details().empty()) {
       return FromTrailers(code, {status.error_message(), status.error_details()});
     }
     // With no details, it comes from gRPC itself, which does not say whom it was calling.
-    return {code, absl::StrCat(options_.address, ": ", status.error_message())};
+    return {code, absl::StrCat(AddressOf(attempt), ": ", status.error_message())};
   }
 
   const ChannelOptions options_;
+  const std::vector<std::string> addresses_;
+  size_t attempt_ = 0;   // Counts the addresses that have been given up.
+  size_t failures_ = 0;  // To connect, in a row.
   std::shared_ptr<grpc::Channel> channel_;
   steady_clock::time_point channel_made_;
   absl::flat_hash_set<std::shared_ptr<UnaryRpc>> calls_;
@@ -240,7 +292,7 @@ void Channel::Call(const std::string& method, std::string request, OnReply on_re
   connection_->loop().Dispatch([connection = connection_.get(), method, timeout,
                                 request = std::move(request),
                                 on_reply = std::move(on_reply)]() mutable {
-    connection->Call(method, std::move(request), std::move(on_reply), timeout);
+    connection->Call(method, ToBuffer(std::move(request)), std::move(on_reply), timeout);
   });
 }
 
@@ -265,13 +317,16 @@ std::unique_ptr<DuplexCall> Channel::Open(const std::string& method, Executor& e
   return UseFrom(executor, std::move(rpc), std::move(open));
 }
 
-absl::StatusOr<std::string> Channel::CallAndWait(const std::string& method, std::string request) {
+absl::StatusOr<std::string> Channel::CallAndWait(const std::string& method, std::string request,
+                                                 std::optional<absl::Duration> timeout) {
   std::promise<absl::StatusOr<std::string>> promise;
   auto future = promise.get_future();
-  Call(method, std::move(request),
-       [promise = std::move(promise)](absl::StatusOr<std::string> reply) mutable {
-         promise.set_value(std::move(reply));
-       });
+  Call(
+      method, std::move(request),
+      [promise = std::move(promise)](absl::StatusOr<std::string> reply) mutable {
+        promise.set_value(std::move(reply));
+      },
+      timeout);
   return future.get();
 }
 

@@ -10,13 +10,14 @@
 #include <absl/time/time.h>
 
 #include "libs/base/executor.h"
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/credentials.h"
 #include "libs/rpc/duplex_call.h"
 
 namespace pinnace {
 
 struct ChannelOptions {
-  // HOST:PORT, or unix:PATH for a socket, which has no TLS.
+  // HOST:PORT, or unix:PATH for a socket, which has no TLS. Of several, separated by commas, one is
+  // used until it fails.
   std::string address;
   // The CA, and either a certificate or a token; with neither, the caller is anonymous.
   Credentials credentials;
@@ -25,8 +26,10 @@ struct ChannelOptions {
   bool fail_fast = false;
   absl::Duration timeout = absl::Seconds(30);  // For a call, but not for a stream.
   std::string server_name;  // What the server's certificate must name, if not the address's host.
-  // No TLS and no pings, and replies of up to 4 MiB: for a server that is not of the cluster.
-  bool plaintext = false;
+  // The next three are for a server that is not of the cluster.
+  bool plaintext = false;  // No TLS, and no pings.
+  bool pings = true;
+  int max_reply_bytes = -1;
   std::map<std::string, std::string> headers;  // For every call. Names are in lower case.
 };
 
@@ -36,6 +39,7 @@ struct ChannelOptions {
 //   channel.Call("/grpc.health.v1.Health/Check", request, [](absl::StatusOr<std::string> reply)
 //   {});
 //
+// A call is sent again only if an api-server says that it did nothing, and there is another to ask.
 // Callbacks run one at a time on the channel's own thread, and must not block.
 class Channel {
  public:
@@ -61,7 +65,8 @@ class Channel {
   std::unique_ptr<DuplexCall> Open(const std::string& method, Executor& executor);
 
   // Blocks until the reply comes, so it is not for cores.
-  absl::StatusOr<std::string> CallAndWait(const std::string& method, std::string request);
+  absl::StatusOr<std::string> CallAndWait(const std::string& method, std::string request,
+                                          std::optional<absl::Duration> timeout = std::nullopt);
 
  private:
   class Connection;

@@ -1,13 +1,19 @@
 #include "libs/rpc/component.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <optional>
 #include <utility>
 
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+
+#include "libs/base/address.h"
 #include "libs/base/log.h"
 #include "libs/rpc/grpc_client.h"
 #include "libs/rpc/health.h"
@@ -23,12 +29,16 @@ LogLevel LevelNamed(const std::string& name) {
   return name == "error" ? LogLevel::kError : LogLevel::kInfo;
 }
 
-// Loses all that is in memory, as a crash would, but needs nobody to start the process again.
-[[noreturn]] void StartAfresh(const char* const* argv) {
-  Log(LogLevel::kWarning, "stopped by a fault; starting afresh, to wait until it is healed");
-  std::fflush(nullptr);
-  execvp(argv[0], const_cast<char* const*>(argv));
-  Die(absl::ErrnoToStatus(errno, "cannot start afresh").message());
+// Asio's would outlive an exec, and keep the ports.
+void CloseSocketsOnExec() {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    int file = 0;
+    if (absl::SimpleAtoi(entry.path().filename().string(), &file) && file > STDERR_FILENO &&
+        entry.is_socket(ignored)) {
+      fcntl(file, F_SETFD, FD_CLOEXEC);
+    }
+  }
 }
 
 }  // namespace
@@ -43,6 +53,7 @@ Process::Process(const std::string& name, const std::string& summary)
 }
 
 int Process::Main(int argc, const char* const* argv, std::function<absl::Status()> body) {
+  arguments_.assign(argv, argv + argc);
   command_.OnRun([this, body = std::move(body)]() -> absl::Status {
     StartLogging(name_, LevelNamed(log_level_));
     std::signal(SIGPIPE, SIG_IGN);
@@ -59,14 +70,41 @@ int Process::Main(int argc, const char* const* argv, std::function<absl::Status(
 void Process::Run() {
   loop_.Run();
   Log(LogLevel::kInfo, "stopping");
+  before_leaving_();
   std::fflush(nullptr);
   std::_Exit(EXIT_SUCCESS);
+}
+
+void Process::StartAfresh() {
+  before_leaving_();
+  std::fflush(nullptr);
+  CloseSocketsOnExec();
+  std::vector<char*> argv;
+  for (std::string& argument : arguments_) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+  execvp(argv[0], argv.data());
+  Die(absl::ErrnoToStatus(errno, "cannot start afresh").message());
+}
+
+void Process::ChangeFlag(const std::string& flag, const std::string& value) {
+  for (size_t i = 1; i < arguments_.size(); ++i) {
+    if (arguments_[i - 1] == flag) arguments_[i] = value;
+    if (absl::StartsWith(arguments_[i], flag + "=")) arguments_[i] = absl::StrCat(flag, "=", value);
+  }
+}
+
+void Process::KeepCertificate(CertificateKeeper::Renewer renew) {
+  keeper_.emplace(loop_.environment(), credentials_folder_, credentials_.own.certificate,
+                  std::move(renew), [this] {
+                    Log(LogLevel::kInfo, "renewed the certificate; starting afresh to use it");
+                    StartAfresh();
+                  });
 }
 
 Component::Component(const std::string& name, const std::string& summary)
     : process_(name, summary) {
   command()
-      .Option("--server", server_address_, "The api-server's gRPC address")
+      .Option("--server", server_address_, "The api-server's gRPC address, or several with commas")
       .Placeholder("HOST:PORT")
       .Required();
   command()
@@ -74,8 +112,16 @@ Component::Component(const std::string& name, const std::string& summary)
       .Placeholder("HOST:PORT");
 }
 
+void Component::AddElectionFlag(bool& elect) {
+  command().Flag("--leader-elect", elect,
+                 "Be one of several, and act only while the others stand by");
+}
+
 int Component::Main(int argc, const char* const* argv, Body body) {
   return process_.Main(argc, argv, [&]() -> absl::Status {
+    if (absl::Status status = CheckAddresses(server_address_); !status.ok()) {
+      return absl::InvalidArgumentError(absl::StrCat("--server: ", status.message()));
+    }
     const Credentials& credentials = process_.credentials();
     absl::StatusOr<Identity> identity = IdentityOf(credentials.own.certificate);
     if (!identity.ok()) return identity.status();
@@ -88,11 +134,15 @@ int Component::Main(int argc, const char* const* argv, Body body) {
         return port.status();
       }
     }
-    GrpcClient client(process_.loop(),
-                      {.address = server_address_,
-                       .credentials = {.ca = credentials.ca, .own = credentials.own}});
+    const ChannelOptions server = {.address = server_address_,
+                                   .credentials = {.ca = credentials.ca, .own = credentials.own}};
+    GrpcClient client(process_.loop(), server);
+    process_.KeepCertificate(CertificateKeeper::AskingServer(process_.loop(), server));
     Log(LogLevel::kInfo, "starting, with the api-server at ", server_address_);
-    StoppableClient stoppable(client, [argv] { StartAfresh(argv); });
+    StoppableClient stoppable(client, [this] {
+      Log(LogLevel::kWarning, "stopped by a fault; starting afresh, to wait until it is healed");
+      process_.StartAfresh();
+    });
     return body(process_.loop().environment(), stoppable);
   });
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/status/status.h>
 
@@ -10,7 +12,8 @@
 #include "libs/base/event_loop.h"
 #include "libs/client/client.h"
 #include "libs/client/identity.h"
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/certificate_keeper.h"
+#include "libs/rpc/credentials.h"
 
 namespace pinnace {
 
@@ -33,6 +36,16 @@ class Process {
   // Runs the loop until SIGINT or SIGTERM, then exits with status 0. No destructor runs: a service
   // must survive SIGKILL anyway, and freeing a large cache would only keep the user waiting.
   [[noreturn]] void Run();
+  // Runs `task` before the process ends in that way, or starts afresh.
+  void BeforeLeaving(Task task) { before_leaving_ = std::move(task); }
+
+  // Runs the program again in this process. That loses all that is in memory, as a crash would, but
+  // needs nobody to restart it.
+  [[noreturn]] void StartAfresh();
+  // Gives a flag that was on the command line another value, for StartAfresh().
+  void ChangeFlag(const std::string& flag, const std::string& value);
+  // Has the certificate renewed in good time, and then starts afresh to use it.
+  void KeepCertificate(CertificateKeeper::Renewer renew);
 
  private:
   const std::string name_;
@@ -40,7 +53,10 @@ class Process {
   std::string credentials_folder_;
   std::string log_level_ = "info";
   Credentials credentials_;
+  std::vector<std::string> arguments_;
   EventLoop loop_;
+  Task before_leaving_ = [] {};
+  std::optional<CertificateKeeper> keeper_;
 };
 
 // A service that is a client of the api-server. It adds the flags --server and --health-listen.
@@ -62,6 +78,8 @@ class Component {
   Component(const std::string& name, const std::string& summary);
 
   Command& command() { return process_.command(); }
+  // Adds the flag --leader-elect.
+  void AddElectionFlag(bool& elect);
   // `body` builds the core and calls Run(), or returns the reason why it cannot.
   int Main(int argc, const char* const* argv, Body body);
 

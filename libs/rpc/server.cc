@@ -15,6 +15,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include "libs/base/address.h"
 #include "libs/rpc/authenticator.h"
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/error_encoding.h"
@@ -38,12 +39,7 @@ grpc::Status ToGrpc(const absl::Status& status) {
 absl::string_view View(grpc::string_ref text) { return {text.data(), text.size()}; }
 
 absl::Status CheckAddress(absl::string_view address) {
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  if (colon != 0 && colon != absl::string_view::npos &&
-      absl::SimpleAtoi(address.substr(colon + 1), &port) && port <= UINT16_MAX) {
-    return absl::OkStatus();
-  }
+  if (TcpAddress::Parse(address)) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat("cannot listen on \"", address, "\": write HOST:PORT, as in 127.0.0.1:7443"));
 }

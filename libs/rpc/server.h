@@ -11,7 +11,7 @@
 
 #include "libs/base/executor.h"
 #include "libs/client/identity.h"
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/credentials.h"
 
 namespace pinnace {
 

@@ -7,6 +7,7 @@ add_subdirectory(https)
 add_subdirectory(streams)
 add_subdirectory(discovery)
 add_subdirectory(rest)
+add_subdirectory(switchboard)
 pinnace_program(pinnace-api-server DEPS
   api_server_grpc api_server_https api_server_rest api_server_registry api_server_journal
-  api_relay pinnace_rpc pinnace_base)
+  api_server_switchboard api_relay pinnace_rpc pinnace_base)

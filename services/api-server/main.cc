@@ -2,23 +2,30 @@
 #include <string>
 #include <utility>
 
+#include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/log.h"
 #include "libs/rpc/component.h"
 #include "services/api-server/grpc/grpc_front.h"
 #include "services/api-server/https/https_server.h"
+#include "services/api-server/journal/etcd/etcd_journal.h"
 #include "services/api-server/journal/sqlite_journal.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/registry_relay.h"
 #include "services/api-server/rest/rest_front.h"
+#include "services/api-server/switchboard/front_door.h"
 
 namespace pinnace {
 namespace {
 
 struct Flags {
   std::string data;
+  std::string store;
+  std::string etcd_credentials;
+  std::string advertise_host;
   std::string grpc_address;
   std::string https_address;
   std::string announce;
@@ -26,7 +33,20 @@ struct Flags {
 };
 
 void AddFlags(Command& command, Flags& flags) {
-  command.Option("--data", flags.data, "The folder for the database").Placeholder("DIR").Required();
+  command.Option("--data", flags.data, "The folder for an SQLite database").Placeholder("DIR");
+  command
+      .Option("--store", flags.store,
+              "Or else etcd://HOST:PORT[,...][/PREFIX], which several api-servers can share")
+      .Placeholder("URL");
+  command
+      .Option("--etcd-credentials", flags.etcd_credentials,
+              "A folder with ca.crt, tls.crt and tls.key, for TLS to etcd")
+      .Placeholder("DIR");
+  command
+      .Option(
+          "--advertise-host", flags.advertise_host,
+          "The host at which the other api-servers reach this one (default: that of --grpc-listen)")
+      .Placeholder("HOST");
   command
       .Option("--grpc-listen", flags.grpc_address, "Where to serve gRPC; port 0 picks a free one")
       .Placeholder("HOST:PORT")
@@ -63,40 +83,117 @@ absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& addre
   });
 }
 
-absl::Status Serve(Process& process, const Flags& flags) {
+absl::Status CheckFlags(const Flags& flags) {
   if (flags.registry.node_grace <= absl::ZeroDuration()) {
     return absl::InvalidArgumentError("--node-grace must be more than 0s");
   }
   if (flags.registry.eviction_delay < absl::ZeroDuration()) {
     return absl::InvalidArgumentError("--eviction-delay must not be negative");
   }
+  if (flags.data.empty() == flags.store.empty()) {
+    return absl::InvalidArgumentError("give either --data DIR, for SQLite, or --store etcd://...");
+  }
+  return absl::OkStatus();
+}
+
+struct FrontPorts {
+  int grpc = 0;
+  int https = 0;  // 0 if it is not served.
+};
+
+std::string WithPort(const std::string& address, int port) {
+  return TcpAddress{TcpAddress::Parse(address).value_or(TcpAddress()).host, port}.ToString();
+}
+
+// Serves at `listen` until the process ends. `on_listening` says which ports clients are to use.
+absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registry,
+                         const ApiServerAddresses& listen,
+                         absl::FunctionRef<FrontPorts(FrontPorts)> on_listening) {
+  EventLoop& loop = process.loop();
+  const Credentials& credentials = process.credentials();
+  RegistryRelay relay(loop, registry, credentials);
+  GrpcFront front(loop, registry, relay, credentials);
+  const absl::StatusOr<int> grpc_port = front.Start(listen.grpc);
+  if (!grpc_port.ok()) return grpc_port.status();
+  HttpsServer https(credentials);
+  const absl::StatusOr<int> https_port =
+      flags.https_address.empty() ? 0 : StartRestFront(https, listen.https, loop, registry, relay);
+  if (!https_port.ok()) return https_port.status();
+
+  const FrontPorts ports = on_listening({*grpc_port, *https_port});
+  Log(LogLevel::kInfo, "serving gRPC on port ", ports.grpc);
+  process.ChangeFlag("--grpc-listen", WithPort(flags.grpc_address, ports.grpc));
+  std::string announcement = absl::StrCat("\"grpcPort\": ", ports.grpc);
+  if (ports.https != 0) {
+    Log(LogLevel::kInfo, "serving HTTPS on port ", ports.https);
+    process.ChangeFlag("--https-listen", WithPort(flags.https_address, ports.https));
+    absl::StrAppend(&announcement, ", \"httpsPort\": ", ports.https);
+  }
+  if (!flags.announce.empty()) {
+    absl::Status status = WriteFile(flags.announce, absl::StrCat("{", announcement, "}\n"), 0644,
+                                    Durability::kRemadeAtStart);
+    if (!status.ok()) return status;
+  }
+  process.KeepCertificate([&credentials](const std::string& certificate, Reply<std::string> reply) {
+    reply(RenewCertificate({credentials.ca, credentials.ca_key}, certificate));
+  });
+  process.Run();
+}
+
+absl::Status ServeFromSqlite(Process& process, const Flags& flags) {
   EventLoop& loop = process.loop();
   const absl::StatusOr<std::unique_ptr<Journal>> journal = OpenSqliteJournal(loop, flags.data);
   if (!journal.ok()) return journal.status();
   Registry registry(loop.environment(), **journal, flags.registry);
   if (!RunUntilLoaded(loop, registry)) return absl::OkStatus();
+  return ServeFronts(process, flags, registry, {flags.grpc_address, flags.https_address},
+                     [](FrontPorts ports) { return ports; });
+}
 
-  RegistryRelay relay(loop, registry, process.credentials());
-  GrpcFront front(loop, registry, relay, process.credentials());
-  const absl::StatusOr<int> port = front.Start(flags.grpc_address);
-  if (!port.ok()) return port.status();
-  Log(LogLevel::kInfo, "serving gRPC on port ", *port, " at revision ", registry.revision());
-  std::string ports = absl::StrCat("\"grpcPort\": ", *port);
+absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
+  const absl::StatusOr<EtcdUrl> url = EtcdUrl::Parse(flags.store);
+  if (!url.ok()) return url.status();
+  const absl::StatusOr<Credentials> credentials =
+      flags.etcd_credentials.empty() ? Credentials() : ReadCredentials(flags.etcd_credentials);
+  if (!credentials.ok()) return credentials.status();
 
-  HttpsServer https(process.credentials());
-  if (!flags.https_address.empty()) {
-    const absl::StatusOr<int> https_port =
-        StartRestFront(https, flags.https_address, loop, registry, relay);
-    if (!https_port.ok()) return https_port.status();
-    Log(LogLevel::kInfo, "serving HTTPS on port ", *https_port);
-    absl::StrAppend(&ports, ", \"httpsPort\": ", *https_port);
+  FrontDoor grpc_door;
+  FrontDoor https_door;
+  const absl::StatusOr<int> grpc_port = grpc_door.Start(flags.grpc_address);
+  if (!grpc_port.ok()) return grpc_port.status();
+  const absl::StatusOr<int> https_port =
+      flags.https_address.empty() ? 0 : https_door.Start(flags.https_address);
+  if (!https_port.ok()) return https_port.status();
+  const std::string host = !flags.advertise_host.empty()
+                               ? flags.advertise_host
+                               : TcpAddress::Parse(flags.grpc_address).value_or(TcpAddress()).host;
+  if (host == "0.0.0.0" || host == "::") {
+    return absl::InvalidArgumentError(
+        "say with --advertise-host at which host the other api-servers reach this one");
   }
-  if (!flags.announce.empty()) {
-    absl::Status status = WriteFile(flags.announce, absl::StrCat("{", ports, "}\n"), 0644,
-                                    Durability::kRemadeAtStart);
-    if (!status.ok()) return status;
-  }
-  process.Run();
+
+  const std::unique_ptr<Journal> journal = OpenEtcdJournal(
+      process.loop(), {.url = *url,
+                       .credentials = *credentials,
+                       .own = {TcpAddress{host, *grpc_port}.ToString(),
+                               *https_port == 0 ? "" : TcpAddress{host, *https_port}.ToString()},
+                       .on_rival = [&](const ApiServerAddresses& rival) {
+                         grpc_door.SetRival(rival.grpc);
+                         if (*https_port != 0) https_door.SetRival(rival.https);
+                       }});
+  process.BeforeLeaving([&journal] { journal->Resign(); });
+  Registry registry(process.loop().environment(), *journal, flags.registry);
+  const std::string inner = "127.0.0.1:0";
+  return ServeFronts(process, flags, registry, {inner, inner}, [&](FrontPorts own) {
+    grpc_door.SetOwn(WithPort(inner, own.grpc));
+    https_door.SetOwn(WithPort(inner, own.https));
+    return FrontPorts{*grpc_port, *https_port};
+  });
+}
+
+absl::Status Serve(Process& process, const Flags& flags) {
+  if (absl::Status status = CheckFlags(flags); !status.ok()) return status;
+  return flags.store.empty() ? ServeFromSqlite(process, flags) : ServeFromEtcd(process, flags);
 }
 
 }  // namespace

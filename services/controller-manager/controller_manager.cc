@@ -22,9 +22,9 @@ namespace pinnace {
 
 // Handlers run in the order of these members, so every controller finds the index up to date.
 struct ControllerManager::Parts {
-  Parts(Environment env, Client& client)
+  Parts(Environment env, Client& client, bool elect)
       : informer(env, client),
-        writer(env, client, informer, kControllerManagerName),
+        writer(env, client, informer, LeaseOptions{.name = kControllerManagerName, .elect = elect}),
         index(informer),
         context{env, client, informer, writer, index} {}
 
@@ -48,8 +48,8 @@ struct ControllerManager::Parts {
   NamespaceController namespaces{context, event_sweeper};
 };
 
-ControllerManager::ControllerManager(Environment env, Client& client)
-    : parts_(std::make_unique<Parts>(env, client)) {
+ControllerManager::ControllerManager(Environment env, Client& client, bool elect)
+    : parts_(std::make_unique<Parts>(env, client, elect)) {
   parts_->informer.Start();
 }
 

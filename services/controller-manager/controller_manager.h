@@ -14,7 +14,8 @@ namespace pinnace {
 //   loop.Run();
 class ControllerManager {
  public:
-  ControllerManager(Environment env, Client& client);
+  // With `elect`, it is one of several, and acts only while it leads.
+  ControllerManager(Environment env, Client& client, bool elect = false);
   ~ControllerManager();
 
   // Whether its cache is current and it can write.

@@ -19,6 +19,7 @@ struct Flags {
   std::string config;
   std::string listen = "127.0.0.1:0";
   std::string advertise_host;
+  bool elect = false;
 };
 
 // `scheduler` is touched only on the loop, by which time it is there.
@@ -43,7 +44,7 @@ void ServeExplain(Server& server, Executor& loop, std::optional<Scheduler>& sche
 }
 
 absl::Status Run(Component& component, const Flags& flags, Environment env, Client& client) {
-  Scheduler::Options options;
+  Scheduler::Options options{.elect = flags.elect};
   if (!flags.config.empty()) {
     absl::StatusOr<scheduling::Config> config = scheduling::ReadConfigFile(flags.config);
     if (!config.ok()) return config.status();
@@ -79,6 +80,7 @@ int main(int argc, char** argv) {
       .Option("--advertise-host", flags.advertise_host,
               "The host at which the api-server reaches that (default: the host of --listen)")
       .Placeholder("HOST");
+  component.AddElectionFlag(flags.elect);
   return component.Main(argc, argv, [&](pinnace::Environment env, pinnace::Client& client) {
     return pinnace::Run(component, flags, env, client);
   });

@@ -108,7 +108,8 @@ Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
     : env_(env),
       client_(client),
       informer_(env, client),
-      writer_(env, client, informer_, kSchedulerName, Announcement(options)),
+      writer_(env, client, informer_,
+              LeaseOptions{kSchedulerName, Announcement(options), options.elect}),
       index_([this](scheduling::Signal signal) { queue_.Raise(signal); }),
       queue_(env.executor, [this] { RunSoon(); }) {
   for (const scheduling::ProfileConfig& config : options.profiles) {

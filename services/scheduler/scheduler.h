@@ -29,6 +29,7 @@ class Scheduler {
   struct Options {
     std::vector<scheduling::ProfileConfig> profiles = {scheduling::ProfileConfig::Default()};
     std::string address;  // Where Explain is served. It is published on the scheduler's Lease.
+    bool elect = false;   // Whether it is one of several, and acts only while it leads.
   };
 
   Scheduler(Environment env, Client& client, const Options& options);

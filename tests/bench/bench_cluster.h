@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
@@ -9,29 +11,58 @@
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/local_cluster.h"
 
-namespace pinnace {
+namespace pinnace::bench {
+
+// A benchmark that goes wrong has no figure to give, so these throw, and its cluster is wiped.
+void Must(const absl::Status& status);
+template <typename T>
+T Must(absl::StatusOr<T> result) {
+  Must(result.status());
+  return *std::move(result);
+}
+
+// A new folder beside the programs, since /tmp may be in memory, where a sync is free.
+std::filesystem::path ScratchFolder(const std::string& purpose);
+
+double SecondsSince(absl::Time start);
 
 // A fresh cluster of real processes, which is wiped when this goes.
 class BenchCluster {
  public:
-  // Its folder is made beside the programs, since /tmp may be in memory, where a sync is free.
-  static absl::StatusOr<std::unique_ptr<BenchCluster>> Start(int nodes);
-  ~BenchCluster();
+  explicit BenchCluster(int nodes, const std::string& store = "");
 
+  const std::filesystem::path& folder() const { return folder_; }
+  const LocalCluster& processes() const { return cluster_; }
   Connection& connection() { return *connection_; }
-  absl::Duration start_time() const { return start_time_; }
+  double start_seconds() const { return start_seconds_; }
 
   // Both are sums over the cluster's processes.
   absl::Duration CpuTime() const;
   double PssMebibytes() const;
+  double DatabaseMebibytes() const;
+  // How often a node has been found unreachable.
+  size_t NodesLost();
+
+  Revision CurrentRevision();
+  // Follows the pods that come to match the field selector after `after`, until `count` have.
+  void AwaitPods(const std::string& fields, Revision after, size_t count);
+
+  struct Rate {
+    double seconds = 0;
+    double pods_per_second = 0;
+    double cpu_microseconds = 0;  // For each pod.
+  };
+  // From sending `writes` until a watch has seen `pods` pods Running.
+  Rate Run(std::vector<Write> writes, int pods);
 
  private:
-  explicit BenchCluster(const std::filesystem::path& folder) : cluster_(folder) {}
+  std::vector<pid_t> Pids() const;
 
-  LocalCluster cluster_;
-  std::vector<pid_t> pids_;
-  absl::Duration start_time_;
+  const std::filesystem::path folder_;
+  const LocalCluster cluster_;
+  const Handle wipe_;
+  double start_seconds_ = 0;
   std::unique_ptr<Connection> connection_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::bench

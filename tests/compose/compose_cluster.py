@@ -17,6 +17,7 @@ from harness import PATIENCE, PINNACE, ROOT, Cluster, is_ready
 WEB = "pinnace.local/web:1"
 NODES = ["node-1", "node-2", "node-3"]
 CONTROL_PLANE = ["api-server", "controller-manager", "scheduler"]
+SECONDS = [f"{service}-2" for service in CONTROL_PLANE]
 COMPOSE = ROOT / ".cache/tools/bin/docker-compose"
 
 
@@ -76,26 +77,30 @@ def free_ports(count):
 
 
 class ComposeCluster(Cluster):
-    def __init__(self, work, compose=COMPOSE):
+    def __init__(self, work, compose=COMPOSE, ha=False):
         super().__init__(work / ".pinnace")
         self.work = work
         self.program = compose
         self.namespace = "default"
-        self.first_port = free_ports(5)
+        self.first_port = free_ports(7)
         self.project = f"pinnace-test-{self.first_port}-{os.getpid()}"
+        overlay = f"{work}/deploy/compose.ha.yml:" if ha else ""
         self.environment |= {
             "COMPOSE_PROJECT_NAME": self.project,
-            "COMPOSE_FILE": f"{work}/docker-compose.yml:{work}/programs.json",
+            "COMPOSE_FILE": f"{work}/docker-compose.yml:{overlay}{work}/programs.json",
             "PINNACE_IMAGE": runtime_image(),
             "PINNACE_GRPC_PORT": str(self.first_port),
             "PINNACE_HTTPS_PORT": str(self.first_port + 1),
+            "PINNACE_GRPC_PORT_2": str(self.first_port + 5),
+            "PINNACE_HTTPS_PORT_2": str(self.first_port + 6),
             "PINNACE_NODE_PORTS": f"{self.host_port(30080)}-{self.host_port(30082)}",
         }
         shutil.copy(ROOT / "docker-compose.yml", work)
         shutil.copytree(ROOT / "deploy", work / "deploy")
         shutil.copytree(PINNACE.parent, work / "bin")
         mount = {"volumes": ["./bin:/usr/local/bin:ro"]}
-        services = dict.fromkeys(["init", *CONTROL_PLANE, *NODES, "simulated-1"], mount)
+        seconds = SECONDS if ha else []
+        services = dict.fromkeys(["init", *CONTROL_PLANE, *seconds, *NODES, "simulated-1"], mount)
         (work / "programs.json").write_text(json.dumps({"services": services}))
 
     def compose(self, *words):

@@ -1,5 +1,5 @@
-pinnace_library(cli FOLDERS containers explain faults local objects
-  DEPS scheduler pinnace_rpc pinnace_agent_proto pinnace_faults pinnace_codec pinnace_client pinnace_api
+pinnace_library(cli FOLDERS containers explain faults local objects operations
+  DEPS scheduler pinnace_rpc pinnace_agent_proto pinnace_snapshots_proto pinnace_rpc_proto pinnace_faults pinnace_codec pinnace_client pinnace_api
     pinnace_base)
 add_subdirectory(drill)
 add_subdirectory(plan)

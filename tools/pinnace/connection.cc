@@ -74,10 +74,11 @@ absl::Status NoClusterError(const fs::path& folder) {
                                                     " up`, or name another folder with --dir"));
 }
 
-absl::StatusOr<std::string> ReadAddress(const fs::path& folder) {
+absl::StatusOr<std::string> ReadAddresses(const fs::path& folder) {
   std::error_code error;
   if (!fs::exists(folder / kAddressFile, error) && !error) return NoClusterError(folder);
-  return ReadLine(folder / kAddressFile);
+  return ReadLine(folder /
+                  (fs::exists(folder / kAddressesFile, error) ? kAddressesFile : kAddressFile));
 }
 
 Connection::Connection(fs::path folder, ChannelOptions options)
@@ -86,7 +87,7 @@ Connection::Connection(fs::path folder, ChannelOptions options)
       client_(std::make_unique<GrpcClient>(loop_, options_)) {}
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& folder) {
-  absl::StatusOr<std::string> address = ReadAddress(folder);
+  absl::StatusOr<std::string> address = ReadAddresses(folder);
   if (!address.ok()) return address.status();
   absl::StatusOr<std::string> ca = ReadFile(folder / kCaFile);
   if (!ca.ok()) return ca.status();
@@ -101,7 +102,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& fol
 absl::Status Connection::Explained(const absl::Status& status) const {
   // The api-server names the node or the Lease of a process that it cannot reach itself.
   const std::string about = DetailsOf(status).kind;
-  if (!absl::IsUnavailable(status) || about == kinds::kNode.plural ||
+  if (!absl::IsUnavailable(status) || IsNotServing(status) || about == kinds::kNode.plural ||
       about == kinds::kLease.plural || about == kFaultKind) {
     return status;
   }
@@ -166,9 +167,23 @@ absl::StatusOr<std::string> Connection::Call(const std::string& method, const Me
   return reply.ok() ? std::move(reply) : Explained(reply.status());
 }
 
-std::unique_ptr<DuplexCall> Connection::CallAgent(absl::string_view method) {
+std::unique_ptr<DuplexCall> Connection::Stream(const std::string& method) {
   if (!channel_) channel_.emplace(options_);
-  return channel_->Open(AgentMethod(method), loop_);
+  return channel_->Open(method, loop_);
+}
+
+std::unique_ptr<DuplexCall> Connection::CallAgent(absl::string_view method) {
+  return Stream(AgentMethod(method));
+}
+
+absl::Status Connection::AwaitServing(absl::Duration patience) {
+  const absl::Time deadline = loop_.Now() + patience;
+  while (true) {
+    absl::Status status = List({.kind = &kinds::kPriorityClass}).status();
+    if (!absl::IsUnavailable(status) || loop_.Now() > deadline) return status;
+    const Timer pause = loop_.RunAfter(absl::Milliseconds(50), [this] { loop_.Stop(); });
+    loop_.Run();
+  }
 }
 
 absl::StatusOr<std::optional<std::string>> Connection::Read(DuplexCall& call) {

@@ -39,12 +39,14 @@ std::string ShellWord(const std::string& text);
 absl::Status NoClusterError(const std::filesystem::path& folder);
 
 // All that a client needs from a cluster's folder, whether `pinnace up` or compose made it.
-inline constexpr char kAddressFile[] = "address";  // HOST:PORT of the gRPC API.
+inline constexpr char kAddressFile[] = "address";      // HOST:PORT of the gRPC API.
+inline constexpr char kAddressesFile[] = "addresses";  // If there are several: all, with commas.
 inline constexpr char kCaFile[] = "ca.crt";
 inline constexpr char kTokenFile[] = "token";
 inline constexpr char kComposeMarkFile[] = "made-by-compose";
 
-absl::StatusOr<std::string> ReadAddress(const std::filesystem::path& folder);
+// The api-servers' gRPC addresses, separated by commas.
+absl::StatusOr<std::string> ReadAddresses(const std::filesystem::path& folder);
 
 // An administrator's connection to the cluster in a folder. Each call blocks until it is answered.
 //
@@ -73,10 +75,13 @@ class Connection {
 
   // A unary call of any service, in bytes.
   absl::StatusOr<std::string> Call(const std::string& method, const Message& request);
-  // Begins a call of the Agent service. Its callbacks run while the loop does.
+  // These two begin a call that streams. Its callbacks run while the loop does.
+  std::unique_ptr<DuplexCall> Stream(const std::string& method);
   std::unique_ptr<DuplexCall> CallAgent(absl::string_view method);
   // Its next reply, or nothing after the last.
   absl::StatusOr<std::optional<std::string>> Read(DuplexCall& call);
+  // Waits for an api-server that is loading, or for one of several to become active.
+  absl::Status AwaitServing(absl::Duration patience);
   // `status`, with what to do about it if it means that the api-server cannot be reached.
   absl::Status Explained(const absl::Status& status) const;
 

@@ -11,6 +11,7 @@
 #include "tools/pinnace/faults/commands.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/objects/commands.h"
+#include "tools/pinnace/operations/commands.h"
 #include "tools/pinnace/plan/command.h"
 
 namespace pinnace {
@@ -49,6 +50,8 @@ Each command has examples of its own: pinnace up --help)");
   AddFaultCommand(program, globals);
   AddDrillCommand(program);
   AddPlanCommand(program, globals);
+  AddSnapshotCommand(program, globals);
+  AddCredentialsCommand(program);
   AddLogsCommand(program, globals);
   AddExecCommand(program, globals, remote);
   AddImageCommand(program, globals);

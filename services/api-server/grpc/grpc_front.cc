@@ -5,8 +5,10 @@
 
 #include "libs/api/node_agent.h"
 #include "libs/api/scheduler_service.h"
+#include "libs/api/snapshot_service.h"
 #include "libs/base/event_loop.h"
 #include "libs/faults/faults.h"
+#include "libs/rpc/certificate_keeper.h"
 #include "libs/rpc/health.h"
 #include "libs/rpc/reflection.h"
 #include "libs/rpc/server.h"
@@ -36,10 +38,13 @@ GrpcFront::GrpcFront(Executor& core, Registry& registry, AgentRelay& relay,
   AddWriteMethods(server, backend);
   AddApplyMethod(server, backend);
   AddFaultMethods(server, backend);
+  AddSnapshotMethods(server, backend);
+  AddCertificateMethods(server, backend, credentials);
   AddExplainMethod(server, backend, credentials);
   AddAgentMethods(server, relay, parts_->streams);
-  const std::vector<std::string> services = {kClusterService, kAgentService, kSchedulerService,
-                                             kFaultsService};
+  const std::vector<std::string> services = {kClusterService,   kAgentService,
+                                             kSchedulerService, kFaultsService,
+                                             kSnapshotsService, kCertificatesService};
   AddHealthService(server, core, services);
   AddReflectionService(server, services);
 }

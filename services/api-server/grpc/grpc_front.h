@@ -6,7 +6,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/executor.h"
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/credentials.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
 

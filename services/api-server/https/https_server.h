@@ -7,7 +7,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/event_loop.h"
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/credentials.h"
 #include "services/api-server/https/limits.h"
 #include "services/api-server/https/message.h"
 

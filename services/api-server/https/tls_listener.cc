@@ -7,14 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl.hpp>
 
 #include "libs/base/log.h"
+#include "services/api-server/https/listen.h"
 
 namespace pinnace {
 namespace {
@@ -132,21 +130,6 @@ Error Configure(asio::ssl::context& context, const Credentials& credentials) {
   return error;
 }
 
-absl::StatusOr<tcp::endpoint> Resolve(asio::io_context& io, absl::string_view address) {
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  if (colon == 0 || colon == absl::string_view::npos ||
-      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port > UINT16_MAX) {
-    return absl::InvalidArgumentError("write HOST:PORT, as in 127.0.0.1:21443");
-  }
-  const std::string host(absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]"));
-  Error error;
-  const auto found =
-      tcp::resolver(io).resolve(host, absl::StrCat(port), tcp::resolver::numeric_service, error);
-  if (error) return absl::UnavailableError(error.message());
-  return found.begin()->endpoint();
-}
-
 }  // namespace
 
 class TlsListener::Acceptor {
@@ -155,16 +138,12 @@ class TlsListener::Acceptor {
       : loop_(loop), callbacks_(std::move(callbacks)), socket_(loop.io()) {}
 
   absl::StatusOr<int> Start(const std::string& address, const Credentials& credentials) {
-    const absl::StatusOr<tcp::endpoint> endpoint = Resolve(loop_.io(), address);
-    if (!endpoint.ok()) return endpoint.status();
-    Error error = Configure(context_, credentials);
-    if (!error) socket_.open(endpoint->protocol(), error);
-    if (!error) socket_.set_option(Socket::reuse_address(true), error);
-    if (!error) socket_.bind(*endpoint, error);
-    if (!error) socket_.listen(Socket::max_listen_connections, error);
-    if (error) return absl::UnavailableError(error.message());
-    Accept();
-    return socket_.local_endpoint(error).port();
+    if (const Error error = Configure(context_, credentials)) {
+      return absl::InvalidArgumentError("cannot use the credentials for TLS: " + error.message());
+    }
+    absl::StatusOr<int> port = Listen(socket_, address);
+    if (port.ok()) Accept();
+    return port;
   }
 
  private:
@@ -200,10 +179,7 @@ TlsListener::TlsListener(EventLoop& loop, Callbacks callbacks)
 TlsListener::~TlsListener() = default;
 
 absl::StatusOr<int> TlsListener::Start(const std::string& address, const Credentials& credentials) {
-  absl::StatusOr<int> port = acceptor_->Start(address, credentials);
-  if (port.ok()) return port;
-  return absl::Status(port.status().code(),
-                      absl::StrCat("cannot listen on ", address, ": ", port.status().message()));
+  return acceptor_->Start(address, credentials);
 }
 
 }  // namespace pinnace

@@ -1,1 +1,2 @@
-pinnace_library(api_server_journal DEPS pinnace_api pinnace_base SQLite::SQLite3)
+pinnace_library(api_server_journal FOLDERS etcd
+  DEPS pinnace_storage_proto pinnace_rpc pinnace_api pinnace_base SQLite::SQLite3 OpenSSL::Crypto)

@@ -15,6 +15,7 @@ struct JournalRow {
   std::string kind;  // The qualified plural: "pods", "replicasets.apps".
   ObjectKey key;
   std::string bytes;
+  bool removed = false;  // Only in JournalState::recent.
 };
 
 // All that a journal holds. A new one has no cluster id and revision 0.
@@ -22,6 +23,9 @@ struct JournalState {
   std::string cluster_id;
   Revision revision = 0;
   std::vector<JournalRow> rows;  // In no particular order.
+  // The latest changes, in order, which are still to be made to `rows`. A journal that keeps them
+  // lets watches resume across a change of api-server.
+  std::vector<JournalRow> recent;
 };
 
 // A put or a delete. The kind, key, bytes and revision are those of `object`.
@@ -61,6 +65,17 @@ class Journal {
   // Once this has answered, no earlier commit can still land.
   virtual void Load(Loaded done) = 0;
   virtual void Commit(JournalCommit commit, Committed done) = 0;
+  // Makes `state` all that is stored, wholly or not at all. It has only known kinds, and no
+  // `recent`.
+  virtual void Replace(JournalState state, Committed done) = 0;
+
+  // Whether other api-servers may take this journal over. Load() then waits for this one's turn.
+  virtual bool shared() const { return false; }
+  // OK if nobody else can have committed since the last Load(). Otherwise Unavailable while that is
+  // in doubt, or Aborted once only another Load() can help. May be called at any time.
+  virtual absl::Status CheckCurrent() const { return absl::OkStatus(); }
+  // Lets another api-server take over without waiting. Blocks briefly; no other call may follow.
+  virtual void Resign() {}
 };
 
 }  // namespace pinnace

@@ -2,9 +2,6 @@
 
 #include "services/api-server/journal/journal.h"
 
-#include <unistd.h>
-
-#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -14,82 +11,18 @@
 #include <gtest/gtest.h>
 #include <sqlite3.h>
 
-#include "libs/base/event_loop.h"
 #include "libs/base/files.h"
 #include "libs/base/virtual_time.h"
+#include "services/api-server/journal/journal_fixture.h"
 #include "services/api-server/journal/memory_journal.h"
-#include "services/api-server/journal/sqlite_journal.h"
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"
 
-namespace pinnace {
+namespace pinnace::test {
 namespace {
 
-using test::FailsWith;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using Outcome = CommitResult::Outcome;
-
-template <typename M>
-ObjectPtr At(Revision revision, M message, size_t padding = 0) {
-  message.mutable_metadata()->set_resource_version(absl::StrCat(revision));
-  (*message.mutable_metadata()->mutable_annotations())["padding"] = std::string(padding, 'x');
-  return Object::From(message);
-}
-
-ObjectPtr Pod(const std::string& name, Revision revision, size_t padding = 0) {
-  return At(revision, test::MakePod(name), padding);
-}
-
-class JournalFixture : public testing::Test {
- protected:
-  ~JournalFixture() override {
-    journal_.reset();
-    std::filesystem::remove_all(folder_);
-  }
-
-  void OpenSqlite(const SqliteOptions& options = {}) {
-    journal_.reset();
-    journal_ = OpenSqliteJournal(loop_, folder_, options).value();
-  }
-
-  JournalState Load() {
-    JournalState state;
-    journal_->Load([&](absl::StatusOr<JournalState> loaded) {
-      state = std::move(loaded).value();
-      loop_.Stop();
-    });
-    loop_.Run();
-    return state;
-  }
-
-  Outcome Commit(std::vector<JournalChange> changes) {
-    const Revision revision = changes.back().object->revision();
-    Outcome outcome = Outcome::kUnknown;
-    journal_->Commit({"cluster-1", revision, std::move(changes)}, [&](const CommitResult& result) {
-      outcome = result.outcome;
-      loop_.Stop();
-    });
-    loop_.Run();
-    return outcome;
-  }
-
-  // "pods default/a@1", sorted.
-  std::vector<std::string> Rows() {
-    std::vector<std::string> rows;
-    for (const JournalRow& row : Load().rows) {
-      rows.push_back(absl::StrCat(row.kind, " ", row.key.ToString(), "@",
-                                  Object(kinds::kNode, row.bytes).revision()));
-    }
-    std::sort(rows.begin(), rows.end());
-    return rows;
-  }
-
-  const std::filesystem::path folder_ =
-      std::filesystem::path(testing::TempDir()) / absl::StrCat("pinnace-journal-", getpid());
-  EventLoop loop_;
-  std::unique_ptr<Journal> journal_;
-};
 
 class JournalContractTest : public JournalFixture, public testing::WithParamInterface<std::string> {
  protected:
@@ -97,13 +30,14 @@ class JournalContractTest : public JournalFixture, public testing::WithParamInte
 
   void Reopen() {
     if (GetParam() == "sqlite") return OpenSqlite();
+    if (GetParam() == "etcd") return OpenEtcd();
     journal_ = std::make_unique<MemoryJournal>(loop_.environment(), disk_, absl::ZeroDuration());
   }
 
   MemoryDisk disk_;
 };
 
-INSTANTIATE_TEST_SUITE_P(Journals, JournalContractTest, testing::Values("sqlite", "memory"),
+INSTANTIATE_TEST_SUITE_P(Journals, JournalContractTest, testing::Values("sqlite", "etcd", "memory"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(JournalContractTest, StartsEmpty) {
@@ -133,9 +67,34 @@ TEST_P(JournalContractTest, TakesOneKeyManyTimesInACommit) {
                     {.object = Pod("a", 3), .removed = true, .replaces = 2},
                     {last}}),
             Outcome::kDurable);
-  const JournalState state = Load();
-  ASSERT_EQ(state.rows.size(), 1);
-  EXPECT_TRUE(state.rows[0].bytes == last->bytes());
+  EXPECT_THAT(Rows(), ElementsAre("pods default/a@4"));
+  EXPECT_TRUE(Objects().begin()->second == last->bytes());
+}
+
+TEST_P(JournalContractTest, TakesACommitOfAnySize) {
+  std::vector<JournalChange> changes = {{Pod("largest", 1, 1536 << 10)}};
+  while (changes.size() < 3000) {
+    changes.push_back(
+        {Pod(absl::StrCat("p", changes.size()), static_cast<Revision>(changes.size()) + 1, 2000)});
+  }
+  ASSERT_EQ(Commit(changes), Outcome::kDurable);
+  Reopen();
+  const std::map<std::string, std::string> objects = Objects();
+  ASSERT_EQ(objects.size(), changes.size());
+  for (const JournalChange& change : changes) {
+    EXPECT_TRUE(objects.at("pods " + change.object->key().ToString()) == change.object->bytes());
+  }
+}
+
+TEST_P(JournalContractTest, ReplacesEverythingAndCarriesOn) {
+  ASSERT_EQ(Commit({{Pod("old", 1)}, {Pod("both", 2)}}), Outcome::kDurable);
+  ASSERT_EQ(Replace({Pod("both", 1), Pod("new", 2)}, 50), Outcome::kDurable);
+  Reopen();
+  EXPECT_THAT(Rows(), ElementsAre("pods default/both@1", "pods default/new@2"));
+  EXPECT_EQ(Load().cluster_id, "cluster-2");
+  EXPECT_EQ(Load().revision, 50);
+  ASSERT_EQ(Commit({{.object = Pod("new", 51), .replaces = 2}}), Outcome::kDurable);
+  EXPECT_THAT(Rows(), ElementsAre("pods default/both@1", "pods default/new@51"));
 }
 
 class SqliteJournalTest : public JournalFixture {
@@ -224,4 +183,4 @@ TEST(MemoryJournalTest, ACrashLosesACommitOrItsReply) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::test

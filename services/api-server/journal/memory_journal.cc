@@ -37,6 +37,16 @@ void MemoryDisk::Write(const JournalCommit& commit) {
   revision_ = commit.revision;
 }
 
+void MemoryDisk::Replace(const JournalState& state) {
+  cluster_id_ = state.cluster_id;
+  revision_ = state.revision;
+  tables_.clear();
+  for (const JournalRow& row : state.rows) {
+    const Kind& kind = *FindKind(row.kind);
+    tables_[kind.number].Put(Object::FromBytes(kind, row.bytes));
+  }
+}
+
 void MemoryJournal::Load(Loaded done) {
   reply_ = env_.executor.RunAfter(latency_, [this, done = std::move(done)]() mutable {
     if (fault_ == Fault::kOffline) return done(absl::UnavailableError("the disk is offline"));
@@ -46,16 +56,24 @@ void MemoryJournal::Load(Loaded done) {
 
 void MemoryJournal::Commit(JournalCommit commit, Committed done) {
   ++commits_;
+  Send([this, commit = std::move(commit)] { disk_.Write(commit); }, std::move(done));
+}
+
+void MemoryJournal::Replace(JournalState state, Committed done) {
+  Send([this, state = std::move(state)] { disk_.Replace(state); }, std::move(done));
+}
+
+void MemoryJournal::Send(Task write, Committed done) {
   landing_ = env_.executor.RunAfter(
-      latency_ / 2, [this, commit = std::move(commit), done = std::move(done)]() mutable {
+      latency_ / 2, [this, write = std::move(write), done = std::move(done)]() mutable {
         reply_ = env_.executor.RunAfter(
             latency_ / 2,
-            [result = Land(commit), done = std::move(done)]() mutable { done(std::move(result)); });
+            [result = Land(write), done = std::move(done)]() mutable { done(std::move(result)); });
       });
 }
 
-CommitResult MemoryJournal::Land(const JournalCommit& commit) {
-  if (fault_ == Fault::kNone || fault_ == Fault::kLoseReply) disk_.Write(commit);
+CommitResult MemoryJournal::Land(Task& write) {
+  if (fault_ == Fault::kNone || fault_ == Fault::kLoseReply) write();
   if (fault_ == Fault::kNone) return {};
   if (fault_ == Fault::kFull) return {CommitResult::Outcome::kRefused, "the disk is full"};
   return {CommitResult::Outcome::kUnknown, "the disk did not answer"};

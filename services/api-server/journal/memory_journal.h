@@ -28,6 +28,7 @@ class MemoryDisk {
 
   JournalState Read() const;
   void Write(const JournalCommit& commit);
+  void Replace(const JournalState& state);
 
  private:
   std::string cluster_id_;
@@ -62,9 +63,11 @@ class MemoryJournal final : public Journal {
 
   void Load(Loaded done) override;
   void Commit(JournalCommit commit, Committed done) override;
+  void Replace(JournalState state, Committed done) override;
 
  private:
-  CommitResult Land(const JournalCommit& commit);
+  void Send(Task write, Committed done);
+  CommitResult Land(Task& write);
 
   Environment env_;
   MemoryDisk& disk_;

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <string>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -67,9 +68,10 @@ bool LacksRoom(sqlite3* connection) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SqliteDatabase>> SqliteDatabase::Open(
-    const std::filesystem::path& file, const SqliteOptions& options) {
+    const std::filesystem::path& file, Handle lock, const SqliteOptions& options) {
   auto database = std::make_unique<SqliteDatabase>();
   database->file_ = file;
+  database->lock_ = std::move(lock);
   sqlite3* connection = nullptr;
   const int opened =
       sqlite3_open_v2(file.c_str(), &connection,
@@ -114,7 +116,7 @@ absl::StatusOr<int> SqliteDatabase::SchemaVersion() {
   return sqlite3_column_int(query.get(), 0);
 }
 
-absl::StatusOr<JournalState> SqliteDatabase::Read() {
+absl::StatusOr<JournalState> SqliteDatabase::Read(const std::stop_token& /*stop*/) {
   const Statement header = Prepare("SELECT id, revision FROM cluster");
   if (!header || sqlite3_step(header.get()) != SQLITE_ROW) return LastError();
   JournalState state{.cluster_id = ColumnBytes(header.get(), 0),
@@ -135,7 +137,21 @@ absl::StatusOr<JournalState> SqliteDatabase::Read() {
 CommitResult SqliteDatabase::Write(const JournalCommit& commit) {
   bool ok = Execute("BEGIN IMMEDIATE");
   for (const JournalChange& change : commit.changes) ok = ok && WriteChange(change);
-  if (ok && WriteHeader(commit) && Execute("COMMIT")) return {};
+  return Finish(ok, commit.cluster_id, commit.revision);
+}
+
+CommitResult SqliteDatabase::Replace(const JournalState& state) {
+  bool ok = Execute("BEGIN IMMEDIATE; DELETE FROM objects");
+  for (const JournalRow& row : state.rows) {
+    ok = ok && Insert(row.kind, Object(*FindKind(row.kind), row.bytes));
+  }
+  return Finish(ok, state.cluster_id, state.revision);
+}
+
+CommitResult SqliteDatabase::Finish(bool ok, absl::string_view cluster_id, Revision revision) {
+  BindText(set_header_.get(), 1, cluster_id);
+  sqlite3_bind_int64(set_header_.get(), 2, revision);
+  if (ok && Run(set_header_.get()) && Execute("COMMIT")) return {};
 
   // The record that commits a transaction is the last one written, so a lack of room rules it out.
   // Other errors, such as a failed sync, may come after it.
@@ -153,10 +169,10 @@ bool SqliteDatabase::WriteChange(const JournalChange& change) {
     sqlite3_bind_int64(delete_.get(), 1, change.replaces);
     if (!Run(delete_.get())) return false;
   }
-  if (change.removed) return true;
+  return change.removed || Insert(change.object->kind().QualifiedPlural(), *change.object);
+}
 
-  const Object& object = *change.object;
-  const std::string kind = object.kind().QualifiedPlural();
+bool SqliteDatabase::Insert(absl::string_view kind, const Object& object) {
   sqlite3_bind_int64(insert_.get(), 1, object.revision());
   BindText(insert_.get(), 2, kind);
   BindText(insert_.get(), 3, object.ns());
@@ -164,12 +180,6 @@ bool SqliteDatabase::WriteChange(const JournalChange& change) {
   sqlite3_bind_blob64(insert_.get(), 5, object.bytes().data(), object.bytes().size(),
                       SQLITE_STATIC);
   return Run(insert_.get());
-}
-
-bool SqliteDatabase::WriteHeader(const JournalCommit& commit) {
-  BindText(set_header_.get(), 1, commit.cluster_id);
-  sqlite3_bind_int64(set_header_.get(), 2, commit.revision);
-  return Run(set_header_.get());
 }
 
 bool SqliteDatabase::Execute(const char* sql) {

@@ -118,5 +118,32 @@ TEST_F(DurabilityTest, OnlyTheLeasesPresentEpochMayWrite) {
   EXPECT_EQ(disk_.objects(kinds::kPod).size(), 2);
 }
 
+TEST_F(DurabilityTest, ARestoreWaitsForPendingWritesAndEndsEveryWatch) {
+  const ObjectPtr kept = Create(test::MakePod("kept"));
+  const Registry::Contents saved = registry_->Export(test::kAdmin).value();
+  JournalState state{.revision = saved.revision};
+  for (const ObjectPtr& object : saved.objects)
+    state.rows.push_back({object->kind().QualifiedPlural(), object->key(), object->bytes()});
+  const ObjectPtr later = Create(test::MakePod("later"));
+  const auto watch = Watch({.selections = {{&kinds::kPod}}});
+  const auto pending = Send({.writes = {Write::ToCreate(test::MakePod("pending"))}});
+
+  absl::Status restored = absl::UnknownError("no answer");
+  registry_->Restore(test::kAdmin, std::move(state),
+                     [&](const absl::Status& status) { restored = status; });
+  EXPECT_FALSE(registry_->ready());
+  AwaitReady();
+  EXPECT_THAT(restored, test::IsOk());
+  EXPECT_TRUE(pending->has_value());
+  EXPECT_TRUE(absl::IsUnavailable(watch->end));
+  EXPECT_EQ(Stored(kept)->bytes(), kept->bytes());
+  EXPECT_EQ(disk_.objects(kinds::kPod).size(), 1);
+  for (const Revision after : {saved.revision, later->revision()}) {
+    EXPECT_TRUE(absl::IsOutOfRange(Watch({.selections = {{&kinds::kPod}}, .after = after})->end));
+  }
+  EXPECT_TRUE(
+      absl::IsPermissionDenied(registry_->Export({Identity::Role::kControllerManager}).status()));
+}
+
 }  // namespace
 }  // namespace pinnace::test

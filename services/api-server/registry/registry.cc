@@ -1,5 +1,6 @@
 #include "services/api-server/registry/registry.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -22,6 +23,8 @@ namespace pinnace {
 namespace {
 
 constexpr absl::Duration kBuiltInPeriod = absl::Seconds(10);
+// The cluster that a snapshot came from has gone on for an unknown time.
+constexpr Revision kRestoreLeap = 1'000'000'000;
 
 // Whose a watch or a continue token is.
 std::string OwnerName(const Identity& caller) {
@@ -43,9 +46,9 @@ struct Registry::Parts final : Store::Listener {
              [this](const Write& write) { return NodeConcernedBy(write, store); }),
         faults(store, writes, gate) {}
 
-  void OnLoaded() override {
+  void OnLoaded(const std::vector<Change>& recent) override {
     cluster.id = store.cluster_id();
-    watches.OnLoaded(cluster);
+    watches.OnLoaded(cluster, recent);
     index = {};
     for (const Kind* kind : AllKinds()) {
       for (const auto& [key, object] : store.objects(*kind)) index.Apply(nullptr, object);
@@ -57,9 +60,12 @@ struct Registry::Parts final : Store::Listener {
 
   void OnUnloaded(const absl::Status& why) override {
     built_in_check.Cancel();
-    watches.OnUnloaded(why);
+    watches.EndAll(why);
     UpdateReady();
   }
+
+  // Nodes cannot be heard now. The end of its watch tells the controller not to count this time.
+  void OnDoubt(const absl::Status& why) override { watches.EndAll(why); }
 
   void OnChanges(const std::vector<Change>& changes) override {
     watches.OnChanges(changes);
@@ -79,7 +85,7 @@ struct Registry::Parts final : Store::Listener {
   }
 
   void StageOwn(std::vector<Write> own) {
-    if (own.empty()) return;
+    if (own.empty() || !store.loaded()) return;
     writes.Stage({.role = Identity::Role::kApiServer}, {.writes = std::move(own)}).IgnoreError();
   }
 
@@ -92,7 +98,15 @@ struct Registry::Parts final : Store::Listener {
 
   absl::Status Admit(const Identity& caller) const {
     if (absl::Status status = CheckAuthenticated(caller); !status.ok()) return status;
-    return ready ? absl::OkStatus() : absl::UnavailableError("the api-server is loading its state");
+    if (absl::Status status = store.CheckCurrent(); !status.ok()) return status;
+    return ready ? absl::OkStatus() : NotServingError("the api-server is loading its state");
+  }
+
+  absl::Status AdmitAdministrator(const Identity& caller, absl::string_view service) const {
+    absl::Status status = Admit(caller);
+    if (!status.ok() || caller.role == Identity::Role::kAdmin) return status;
+    return absl::PermissionDeniedError(
+        absl::StrCat("only an administrator may use the ", service, " service"));
   }
 
   absl::Status AdmitRead(const Identity& caller) const {
@@ -153,7 +167,7 @@ Registry::Registry(Environment env, Journal& journal, const RegistryOptions& opt
 
 Registry::~Registry() = default;
 
-bool Registry::ready() const { return parts_->ready; }
+bool Registry::ready() const { return parts_->ready && parts_->store.CheckCurrent().ok(); }
 void Registry::OnReadyChange(Task handler) { parts_->ready_handlers.push_back(std::move(handler)); }
 const ClusterInfo& Registry::cluster() const { return parts_->cluster; }
 Revision Registry::revision() const { return parts_->store.revision(); }
@@ -211,13 +225,31 @@ std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchReques
   });
 }
 
+absl::StatusOr<Registry::Contents> Registry::Export(const Identity& caller) {
+  if (absl::Status status = parts_->AdmitAdministrator(caller, "Snapshots"); !status.ok())
+    return status;
+  Contents contents{.revision = revision()};
+  for (const Kind* kind : AllKinds()) {
+    for (const auto& [key, object] : parts_->store.objects(*kind))
+      contents.objects.push_back(object);
+  }
+  return contents;
+}
+
+void Registry::Restore(const Identity& caller, JournalState state,
+                       absl::AnyInvocable<void(const absl::Status&)> done) {
+  if (absl::Status status = parts_->AdmitAdministrator(caller, "Snapshots"); !status.ok())
+    return done(status);
+  state.cluster_id = parts_->env.random.Uuid();
+  state.revision = std::max(state.revision, parts_->store.latest_revision()) + kRestoreLeap;
+  parts_->store.Replace(std::move(state), std::move(done));
+}
+
 absl::StatusOr<FaultControl*> Registry::Faults(const Identity& caller) {
-  if (absl::Status status = parts_->Admit(caller); !status.ok()) return status;
+  if (absl::Status status = parts_->AdmitAdministrator(caller, "Faults"); !status.ok())
+    return status;
   if (!parts_->faults_enabled) {
     return absl::UnimplementedError("faults are off; start the api-server with --enable-faults");
-  }
-  if (caller.role != Identity::Role::kAdmin) {
-    return absl::PermissionDeniedError("only an administrator may use the Faults service");
   }
   return &parts_->faults;
 }

@@ -32,10 +32,11 @@ class Registry {
   Registry(Environment env, Journal& journal, const RegistryOptions& options = {});
   ~Registry();
 
-  // False until the state is loaded, and while it is loaded again after a failed commit. Calls
-  // then fail with Unavailable. A load that fails is logged and tried again.
+  // False until the state is loaded, while it is loaded again after a failed commit, and while
+  // another api-server is or may be the active one. Calls then fail with Unavailable. A load that
+  // fails is logged and tried again.
   bool ready() const;
-  // Called whenever ready() changes.
+  // Called whenever the state has been loaded or unloaded.
   void OnReadyChange(Task handler);
 
   // Both are valid once it has been ready.
@@ -62,6 +63,17 @@ class Registry {
   // every ten seconds, in an empty batch, if the revision has moved.
   [[nodiscard]] std::unique_ptr<WatchStream> Watch(const Identity& caller, WatchRequest request,
                                                    WatchHandler handler);
+
+  // These two are for administrators.
+  struct Contents {
+    Revision revision = 0;
+    std::vector<ObjectPtr> objects;
+  };
+  absl::StatusOr<Contents> Export(const Identity& caller);
+  // Makes `state` the whole cluster, under a new id. Objects keep their revisions, and the next is
+  // far beyond any that was given out, so that no watch can resume.
+  void Restore(const Identity& caller, JournalState state,
+               absl::AnyInvocable<void(const absl::Status&)> done);
 
   // For use at once. Fails unless faults are enabled and the caller is an administrator.
   absl::StatusOr<FaultControl*> Faults(const Identity& caller);

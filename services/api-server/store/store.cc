@@ -13,6 +13,7 @@ namespace pinnace {
 namespace {
 
 constexpr Backoff kLoadBackoff{absl::Milliseconds(100), absl::Seconds(2)};
+constexpr absl::Duration kCheckPeriod = absl::Milliseconds(100);
 
 absl::Status CommitError(const CommitResult& result) {
   if (result.outcome == CommitResult::Outcome::kRefused) {
@@ -38,13 +39,27 @@ Store::Store(Environment env, Journal& journal, Listener& listener)
   Load();
 }
 
+absl::Status Store::CheckCurrent() const {
+  absl::Status standing = journal_.CheckCurrent();
+  if (loaded_ && standing.ok()) return standing;
+  if (!load_error_.ok() && !absl::IsAborted(load_error_)) {
+    return NotServingError(
+        absl::StrCat("the api-server cannot load its state: ", load_error_.message()));
+  }
+  return NotServingError(standing.ok() ? "the api-server is loading its state"
+                                       : standing.message());
+}
+
 void Store::Load() {
+  if (std::exchange(loading_, true)) return;
   tables_.assign(AllKinds().back()->number + 1, {});
   journal_.Load(
       lifetime_.Guard([this](absl::StatusOr<JournalState> state) { OnLoad(std::move(state)); }));
 }
 
 void Store::OnLoad(absl::StatusOr<JournalState> state) {
+  loading_ = false;
+  load_error_ = state.status();
   if (!state.ok()) {
     Log(LogLevel::kError, "cannot load the cluster's state: ", state.status().message());
     load_retry_ = env_.executor.RunAfter(kLoadBackoff.After(++load_failures_), [this] { Load(); });
@@ -52,20 +67,72 @@ void Store::OnLoad(absl::StatusOr<JournalState> state) {
   }
   std::map<std::string, const Kind*> kinds;
   for (const Kind* kind : AllKinds()) kinds[kind->QualifiedPlural()] = kind;
-  for (JournalRow& row : state->rows) {
+  const auto object_of = [&kinds](JournalRow& row) {
     const auto [entry, first_of_unknown_kind] = kinds.try_emplace(row.kind, nullptr);
     if (first_of_unknown_kind) {
       Log(LogLevel::kWarning, "this version does not serve ", row.kind, "; they stay in storage");
     }
-    if (const Kind* kind = entry->second) {
-      tables_[kind->number].Put(Object::FromBytes(*kind, std::move(row.bytes)));
-    }
+    return entry->second != nullptr ? Object::FromBytes(*entry->second, std::move(row.bytes))
+                                    : nullptr;
+  };
+  for (JournalRow& row : state->rows) {
+    if (ObjectPtr object = object_of(row)) Install({.object = std::move(object)});
+  }
+  std::vector<Change> recent;
+  for (JournalRow& row : state->recent) {
+    const ObjectPtr object = object_of(row);
+    if (!object) continue;
+    Install(
+        recent.emplace_back(Change{objects(object->kind()).Find(row.key), object, row.removed}));
   }
   cluster_id_ = state->cluster_id.empty() ? env_.random.Uuid() : state->cluster_id;
   revision_ = latest_revision_ = state->revision;
   load_failures_ = 0;
   loaded_ = true;
-  listener_.OnLoaded();
+  if (journal_.shared())
+    next_check_ = env_.executor.RunAfter(kCheckPeriod, [this] { FollowJournal(); });
+  listener_.OnLoaded(recent);
+}
+
+void Store::Unload(const absl::Status& why) {
+  next_check_.Cancel();
+  if (std::exchange(loaded_, false)) listener_.OnUnloaded(why);
+}
+
+void Store::FollowJournal() {
+  next_check_ = env_.executor.RunAfter(kCheckPeriod, [this] { FollowJournal(); });
+  const absl::Status standing = journal_.CheckCurrent();
+  if (standing.ok()) return;
+  // A commit that is under way is about to fail, which has the same effect.
+  if (absl::IsAborted(standing) && latest_revision_ == revision_) {
+    Unload(NotServingError(standing.message()));
+    return Load();
+  }
+  listener_.OnDoubt(NotServingError(standing.message()));
+}
+
+void Store::Install(const Change& change) {
+  const ObjectPtr& object = change.object;
+  ObjectTable& table = tables_[object->kind().number];
+  change.removed ? table.Remove(object->ns(), object->name()) : table.Put(object);
+}
+
+void Store::Replace(JournalState state, Waiter done) {
+  Unload(NotServingError("the cluster is being restored from a snapshot"));
+  WhenDurable([this, state = std::move(state),
+               done = std::move(done)](const absl::Status& pending) mutable {
+    if (!pending.ok()) {
+      Load();
+      return done(pending);
+    }
+    journal_.Replace(
+        std::move(state),
+        lifetime_.Guard([this, done = std::move(done)](const CommitResult& result) mutable {
+          Load();
+          done(result.outcome == CommitResult::Outcome::kDurable ? absl::OkStatus()
+                                                                 : CommitError(result));
+        }));
+  });
 }
 
 ObjectPtr Store::Latest(const Kind& kind, absl::string_view ns, absl::string_view name) const {
@@ -124,10 +191,7 @@ void Store::OnDurable() {
   StartCommit();
   if (std::exchange(full_, false)) Log(LogLevel::kInfo, "storage accepts writes again");
 
-  for (const auto& [before, object, removed] : done.changes) {
-    ObjectTable& table = tables_[object->kind().number];
-    removed ? table.Remove(object->ns(), object->name()) : table.Put(object);
-  }
+  for (const Change& change : done.changes) Install(change);
   revision_ = done.changes.back().revision();
   listener_.OnChanges(done.changes);
   for (Waiter& waiter : done.waiters) waiter(absl::OkStatus());
@@ -148,8 +212,7 @@ void Store::OnFailure(const CommitResult& result) {
   if (!refused || !full_) Log(LogLevel::kError, error.message());
   full_ = refused;
   if (!refused) {
-    loaded_ = false;
-    listener_.OnUnloaded(error);
+    Unload(error);
     Load();
   }
   for (Group& group : lost) {

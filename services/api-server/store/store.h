@@ -26,14 +26,18 @@ namespace pinnace {
 // commit is in flight at a time, and all that is put meanwhile shares the next.
 //
 // If the journal refuses a commit, all pending changes are dropped. If its outcome is unknown, the
-// store also unloads, and reads the journal again before it gives out another revision.
+// store also unloads, and reads the journal again before it gives out another revision. It does the
+// same when another api-server may have taken a shared journal over.
 class Store {
  public:
   class Listener {
    public:
     virtual ~Listener() = default;
-    virtual void OnLoaded() = 0;
+    // `recent` are the changes that led up to the present revision, if the journal has any.
+    virtual void OnLoaded(const std::vector<Change>& recent) = 0;
     virtual void OnUnloaded(const absl::Status& why) = 0;
+    // The store may be out of date, or may turn out not to be.
+    virtual void OnDoubt(const absl::Status& why) = 0;
     // These have just become durable and visible.
     virtual void OnChanges(const std::vector<Change>& changes) = 0;
     // What Latest() gives has changed, as a change was staged or dropped. Either may be null.
@@ -44,6 +48,8 @@ class Store {
   // Starts loading. What follows is for a store that is loaded.
   Store(Environment env, Journal& journal, Listener& listener);
   bool loaded() const { return loaded_; }
+  // OK if what it holds is the latest. For any store, loaded or not.
+  absl::Status CheckCurrent() const;
 
   const std::string& cluster_id() const { return cluster_id_; }
   Revision revision() const { return revision_; }
@@ -60,6 +66,9 @@ class Store {
   // Runs `waiter`, never from inside this call, once all that is pending now is durable or lost.
   void WhenDurable(Waiter waiter);
 
+  // Unloads, lets what is pending finish, makes `state` all that is stored, and loads again.
+  void Replace(JournalState state, Waiter done);
+
  private:
   // Changes that share a commit.
   struct Group {
@@ -73,6 +82,9 @@ class Store {
   };
 
   void Load();
+  void Unload(const absl::Status& why);
+  void FollowJournal();
+  void Install(const Change& change);
   void OnLoad(absl::StatusOr<JournalState> state);
   ObjectPtr Stage(Change change);
   void StartCommit();
@@ -84,8 +96,11 @@ class Store {
   Listener& listener_;
 
   bool loaded_ = false;
+  bool loading_ = false;
+  absl::Status load_error_;
   int load_failures_ = 0;
   Timer load_retry_;
+  Timer next_check_;
 
   std::string cluster_id_;
   Revision revision_ = 0;

@@ -55,15 +55,16 @@ WatchHub::WatchHub(Environment env, const Store& store, size_t history_bytes)
       history_bytes_(history_bytes),
       topics_(AllKinds().back()->number + 1) {}
 
-void WatchHub::OnLoaded(ClusterInfo cluster) {
+void WatchHub::OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent) {
   cluster_ = std::move(cluster);
-  for (Topic& topic : topics_) topic.history.Reset(store_.revision());
+  const Revision floor = recent.empty() ? store_.revision() : recent.front().revision() - 1;
+  for (Topic& topic : topics_) topic.history.Reset(floor);
+  OnChanges(recent);
   revision_at_tick_.clear();
   Tick();
 }
 
-void WatchHub::OnUnloaded(const absl::Status& why) {
-  tick_.Cancel();
+void WatchHub::EndAll(const absl::Status& why) {
   for (const auto& [id, watcher] : watchers_) {
     if (watcher->cursor) End(*watcher, why);
   }

@@ -32,8 +32,8 @@ class WatchHub {
   WatchHub(Environment env, const Store& store, size_t history_bytes);
 
   // What the store's listener hears.
-  void OnLoaded(ClusterInfo cluster);
-  void OnUnloaded(const absl::Status& why);
+  void OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent);
+  void EndAll(const absl::Status& why);
   void OnChanges(const std::vector<Change>& changes);
 
   // If `request` is an error or cannot be served, the watch ends at once.

@@ -1,1 +1,1 @@
-pinnace_tests(controllers_scenarios DEPS simulation pinnace_codec)
+pinnace_tests(controllers_scenarios DEPS simulation controller_manager pinnace_codec)

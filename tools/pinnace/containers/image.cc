@@ -12,6 +12,7 @@
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/docker_save.h"
 #include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/progress.h"
 
 namespace pinnace {
 namespace {
@@ -91,7 +92,10 @@ absl::Status SendArchive(Connection& cluster, const std::vector<std::string>& no
   std::list<Upload> uploads;
   for (const std::string& node : nodes) uploads.emplace_back(cluster, node);
 
+  Progress progress;
+  size_t sent = 0;
   while (!part->empty() && !std::ranges::all_of(uploads, &Upload::ended)) {
+    progress.Show("MiB sent", (sent += part->size()) >> 20);
     v1::LoadImageRequest request;
     request.set_data(*std::move(part));
     const std::string bytes = request.SerializeAsString();
@@ -106,6 +110,7 @@ absl::Status SendArchive(Connection& cluster, const std::vector<std::string>& no
     upload.Await();
     upload.EndArchive();
   }
+  progress.Clear();
   std::vector<std::string> errors;
   for (Upload& upload : uploads) {
     upload.Await();

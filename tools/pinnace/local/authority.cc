@@ -5,8 +5,6 @@
 
 #include <absl/strings/escaping.h>
 
-#include "libs/api/node_agent.h"
-#include "libs/api/scheduler_service.h"
 #include "libs/base/files.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/kubeconfig_file.h"
@@ -42,30 +40,43 @@ absl::StatusOr<Authority> Authority::Open(const fs::path& folder) {
   }
   absl::StatusOr<Credentials> secrets = ReadCredentials(folder);
   if (!secrets.ok()) return secrets.status();
-  return Authority(*std::move(secrets));
+  return Authority(folder, *std::move(secrets));
 }
 
-absl::Status Authority::Equip(const Identity& identity, const fs::path& folder) const {
-  // An agent serves as NODE.node.pinnace, so that it cannot pass for whatever else is
-  // called as its node is. One with several nodes simulates them, and is never dialled.
-  const bool is_api_server = identity.role == Identity::Role::kApiServer;
-  std::vector<std::string> hosts = {"localhost", "127.0.0.1"};
-  if (is_api_server) hosts.push_back(identity.name);
-  if (identity.role == Identity::Role::kScheduler) hosts.emplace_back(kSchedulerServerName);
-  if (identity.nodes.size() == 1) hosts.push_back(AgentServerName(identity.nodes.front()));
-  absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts);
+absl::Status Authority::Equip(const Identity& identity, const fs::path& folder,
+                              const Terms& terms) const {
+  std::vector<std::string> hosts = UsualHosts(identity);
+  hosts.insert(hosts.end(), terms.hosts.begin(), terms.hosts.end());
+  absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts, terms.lifetime);
   if (!own.ok()) return own.status();
-  return WriteCredentials(
-      folder, {.ca = secrets_.ca, .own = *own, .token = is_api_server ? secrets_.token : ""},
-      Durability::kRemadeAtStart);
+  Credentials credentials{.ca = secrets_.ca, .own = *own};
+  if (identity.role == Identity::Role::kApiServer) {
+    credentials.token = secrets_.token;
+    credentials.ca_key = secrets_.own.key;
+  }
+  return WriteCredentials(folder, credentials, terms.durability);
 }
 
-absl::Status Authority::WriteClientFiles(const std::string& grpc_address,
+absl::Status Authority::EquipForEtcd(const std::string& name, const fs::path& folder,
+                                     const Terms& terms) const {
+  const absl::StatusOr<Authority> etcd = Open(folder_ / "etcd");
+  if (!etcd.ok()) return etcd.status();
+  return etcd->Equip({Identity::Role::kAdmin, name}, folder,
+                     {terms.hosts, kAuthorityLifetime, terms.durability});
+}
+
+absl::Status Authority::WriteClientFiles(const std::string& grpc_addresses,
                                          const std::string& https_address,
                                          const fs::path& folder) const {
   absl::Status status = WriteIfChanged(folder / kCaFile, secrets_.ca, 0644);
   status.Update(WriteIfChanged(folder / kTokenFile, secrets_.token + "\n", 0600));
-  status.Update(WriteIfChanged(folder / kAddressFile, grpc_address + "\n", 0644));
+  const std::string first = grpc_addresses.substr(0, grpc_addresses.find(','));
+  if (std::error_code ignored; first == grpc_addresses) {
+    fs::remove(folder / kAddressesFile, ignored);
+  } else {
+    status.Update(WriteIfChanged(folder / kAddressesFile, grpc_addresses + "\n", 0644));
+  }
+  status.Update(WriteIfChanged(folder / kAddressFile, first + "\n", 0644));
   // A kubeconfig that still works keeps what kubectl has set in it, such as a namespace.
   const HttpsAccess access = {.server = "https://" + https_address,
                               .ca_data = absl::Base64Escape(secrets_.ca),

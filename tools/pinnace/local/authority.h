@@ -3,11 +3,12 @@
 #include <filesystem>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
 #include "libs/api/well_known.h"
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/credentials.h"
 
 namespace pinnace {
 
@@ -18,16 +19,29 @@ class Authority {
   // Reads them from `folder`, where it first makes them if there are none.
   static absl::StatusOr<Authority> Open(const std::filesystem::path& folder);
 
-  // Writes the --credentials folder of one process. Each may serve on loopback.
-  absl::Status Equip(const Identity& identity, const std::filesystem::path& folder) const;
+  struct Terms {
+    std::vector<std::string> hosts;  // At which it may serve, besides loopback.
+    absl::Duration lifetime = kCertificateLifetime;
+    Durability durability = Durability::kRemadeAtStart;
+  };
+  // Writes the --credentials folder of one process.
+  absl::Status Equip(const Identity& identity, const std::filesystem::path& folder,
+                     const Terms& terms) const;
+  // Writes those of a member of etcd or of its client. etcd admits any certificate of its
+  // authority, so that is another one than the cluster's. They last as long as it does.
+  absl::Status EquipForEtcd(const std::string& name, const std::filesystem::path& folder,
+                            const Terms& terms) const;
 
-  // Writes what a Connection and kubectl need to reach the api-server. Each address is HOST:PORT.
-  absl::Status WriteClientFiles(const std::string& grpc_address, const std::string& https_address,
+  // Writes what a Connection and kubectl need. Each address is HOST:PORT, and those for gRPC may be
+  // several, with commas.
+  absl::Status WriteClientFiles(const std::string& grpc_addresses, const std::string& https_address,
                                 const std::filesystem::path& folder) const;
 
  private:
-  explicit Authority(Credentials secrets) : secrets_(std::move(secrets)) {}
+  Authority(std::filesystem::path folder, Credentials secrets)
+      : folder_(std::move(folder)), secrets_(std::move(secrets)) {}
 
+  std::filesystem::path folder_;
   Credentials secrets_;
 };
 

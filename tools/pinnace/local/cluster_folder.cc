@@ -23,8 +23,8 @@ constexpr char kProcessesFolder[] = "processes";
 
 // In the order of wiping. The settings go last, so that a wipe cut short can be run again.
 constexpr const char* kContents[] = {
-    kAddressFile,     kCaFile,          kTokenFile,  kKubeconfigFile, kDataFolder,
-    kAuthorityFolder, kProcessesFolder, kLogsFolder, kLocksFolder,    kSettingsFile};
+    kAddressFile,     kAddressesFile,   kCaFile,     kTokenFile,   kKubeconfigFile, kDataFolder,
+    kAuthorityFolder, kProcessesFolder, kLogsFolder, kLocksFolder, kSettingsFile};
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;

@@ -16,8 +16,9 @@ namespace pinnace {
 //   pinnace.json             the settings; a folder that has it is a cluster's
 //   pinnace.lock             held by whichever command is changing the cluster
 //   address, ca.crt, token   for gRPC clients
+//   addresses                with several api-servers, all of theirs
 //   kubeconfig               for kubectl
-//   data/                    the api-server's database
+//   data/                    the api-server's database, or those of the cluster's own etcd
 //   authority/               the certificate authority's key
 //   processes/NAME/          a process's credentials, and an agent's nodes
 //   NAME.pid, logs/, locks/  see Daemon

@@ -21,6 +21,7 @@ struct InitFlags {
   std::string grpc_address;
   std::string https_address;
   std::vector<std::string> nodes;
+  bool ha = false;
 };
 
 absl::Status Init(const fs::path& folder, const InitFlags& flags) {
@@ -35,10 +36,26 @@ absl::Status Init(const fs::path& folder, const InitFlags& flags) {
   std::vector<Identity> services = {{Role::kApiServer, kApiServerName},
                                     {Role::kControllerManager, kControllerManagerName},
                                     {Role::kScheduler, kSchedulerName}};
+  if (flags.ha) {
+    for (const Identity& first : std::vector(services))
+      services.push_back({first.role, SecondOf(first.name)});
+  }
   for (const std::string& node : flags.nodes) services.push_back({Role::kAgent, node, {node}});
   absl::Status status = WriteFile(folder / kComposeMarkFile, "");
   for (const Identity& service : services) {
-    status.Update(authority->Equip(service, fs::path(flags.credentials) / service.name));
+    const fs::path credentials = fs::path(flags.credentials) / service.name;
+    const bool serves_api = service.role == Role::kApiServer;
+    // Either api-server may answer at the other's address.
+    Authority::Terms terms;
+    if (serves_api) terms.hosts = {kApiServerName, SecondOf(kApiServerName)};
+    status.Update(authority->Equip(service, credentials, terms));
+    if (serves_api && flags.ha)
+      status.Update(authority->EquipForEtcd(service.name, credentials / "etcd", {}));
+  }
+  for (int i = 0; flags.ha && i < kEtcdMembers; ++i) {
+    const std::string name = EtcdMemberName(i);
+    status.Update(
+        authority->EquipForEtcd(name, fs::path(flags.credentials) / name, {.hosts = {name}}));
   }
   status.Update(authority->WriteClientFiles(flags.grpc_address, flags.https_address, folder));
   return status;
@@ -54,9 +71,11 @@ void AddComposeInitCommand(Command& program, const GlobalOptions& globals) {
   init.Option("--authority", flags->authority, "The folder of the cluster's lasting secrets")
       .Required();
   init.Option("--credentials", flags->credentials, "Gets a subfolder for each service").Required();
-  init.Option("--address", flags->grpc_address, "HOST:PORT at which clients reach gRPC").Required();
+  init.Option("--address", flags->grpc_address, "HOST:PORT at which clients reach gRPC, or several")
+      .Required();
   init.Option("--https-address", flags->https_address, "The same for HTTPS").Required();
   init.Option("--node", flags->nodes, "A node with an agent of its own; may be repeated");
+  init.Flag("--ha", flags->ha, "Also for a second of each service, and three members of etcd");
   init.Examples(R"(Examples:
   pinnace compose-init --dir /client --authority /secrets/authority --credentials /credentials \
       --address 127.0.0.1:21052 --https-address 127.0.0.1:21444 --node node-1 --node node-2)");

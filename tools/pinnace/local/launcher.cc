@@ -5,14 +5,18 @@
 #include <system_error>
 #include <utility>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 #include <boost/json.hpp>
 
 #include "libs/api/well_known.h"
 #include "libs/base/files.h"
-#include "libs/rpc/certificates.h"
+#include "libs/rpc/credentials.h"
 #include "tools/pinnace/faults/calls.h"
+#include "tools/pinnace/local/own_etcd.h"
+#include "tools/pinnace/progress.h"
 
 namespace pinnace {
 namespace {
@@ -24,6 +28,7 @@ constexpr char kNodesFile[] = "nodes.json";
 constexpr char kConfigFile[] = "config.json";
 constexpr char kAnnounceFile[] = "serving.json";
 constexpr absl::Duration kPatience = absl::Seconds(60);
+constexpr absl::Duration kPatienceForEtcd = absl::Seconds(20);
 constexpr absl::Duration kLivenessInterval = absl::Milliseconds(250);
 
 std::string Loopback(int port) { return absl::StrCat("127.0.0.1:", port); }
@@ -62,7 +67,8 @@ Launcher::Launcher(ClusterFolder folder, fs::path programs, Authority authority)
 absl::Status Launcher::Start(const Identity& identity, const std::string& program,
                              const std::vector<std::string>& flags) {
   const fs::path credentials = folder_.process(identity.name);
-  if (absl::Status status = authority_.Equip(identity, credentials); !status.ok()) return status;
+  if (absl::Status status = authority_.Equip(identity, credentials, {}); !status.ok())
+    return status;
   std::vector<std::string> command = {programs_ / ("pinnace-" + program), "--credentials",
                                       credentials};
   command.insert(command.end(), flags.begin(), flags.end());
@@ -71,33 +77,98 @@ absl::Status Launcher::Start(const Identity& identity, const std::string& progra
 
 absl::Status Launcher::StartClient(const Identity& identity, const std::string& program,
                                    std::vector<std::string> flags) {
-  const absl::StatusOr<std::string> address = ReadAddress(folder_.path());
+  const absl::StatusOr<std::string> address = ReadAddresses(folder_.path());
   if (!address.ok()) return address.status();
   flags.insert(flags.end(), {"--server", *address});
   return Start(identity, program, flags);
 }
 
-absl::StatusOr<Ports> Launcher::RunApiServer(const Settings& settings) {
-  const Daemon server(folder_.path(), kApiServerName);
-  const fs::path announcement = folder_.process(kApiServerName) / kAnnounceFile;
-  if (!server.Pid()) {
-    std::error_code ignored;
-    fs::remove(announcement, ignored);
-    absl::Status status =
-        Start({Role::kApiServer, kApiServerName}, kApiServerName,
-              {"--data", folder_.data(), "--grpc-listen", Loopback(settings.ports.grpc),
-               "--https-listen", Loopback(settings.ports.https), "--node-grace",
-               absl::FormatDuration(settings.timings.node_grace), "--eviction-delay",
-               absl::FormatDuration(settings.timings.eviction_delay), "--announce", announcement,
-               "--enable-faults"});
-    if (!status.ok()) return status;
+absl::Status Launcher::RunEtcdMember(const Settings& settings, size_t member) {
+  const std::string name = EtcdMemberName(member);
+  if (Daemon(folder_.path(), name).Pid()) return absl::OkStatus();
+  if (absl::Status status = authority_.EquipForEtcd(name, folder_.process(name), {}); !status.ok())
+    return status;
+  return started_.emplace_back(folder_.path(), name)
+      .Start(EtcdCommand(settings.etcd, member, folder_.data() / name, folder_.process(name)));
+}
+
+absl::Status Launcher::StartApiServer(const Settings& settings, const std::string& name) {
+  if (Daemon(folder_.path(), name).Pid()) return absl::OkStatus();
+  const fs::path announcement = folder_.process(name) / kAnnounceFile;
+  std::error_code ignored;
+  fs::remove(announcement, ignored);
+  const Ports ports =
+      name == kApiServerName ? settings.ports : settings.second_ports.value_or(Ports());
+  std::vector<std::string> flags = {
+      "--grpc-listen",    Loopback(ports.grpc),
+      "--https-listen",   Loopback(ports.https),
+      "--node-grace",     absl::FormatDuration(settings.timings.node_grace),
+      "--eviction-delay", absl::FormatDuration(settings.timings.eviction_delay),
+      "--announce",       announcement,
+      "--enable-faults"};
+  const EtcdSettings& etcd = settings.etcd;
+  flags.push_back(etcd.url.empty() ? "--data=" + folder_.data().string() : "--store=" + etcd.url);
+  std::string etcd_credentials = etcd.credentials;
+  if (!etcd.client_ports.empty()) {
+    etcd_credentials = folder_.process(name) / "etcd";
+    if (absl::Status status = authority_.EquipForEtcd(name, etcd_credentials, {}); !status.ok())
+      return status;
   }
-  absl::StatusOr<Ports> ports = AwaitAnnouncement(server, announcement);
-  if (!ports.ok()) return ports;
-  absl::Status status =
-      authority_.WriteClientFiles(Loopback(ports->grpc), Loopback(ports->https), folder_.path());
+  if (!etcd_credentials.empty()) flags.push_back("--etcd-credentials=" + etcd_credentials);
+  return Start({Role::kApiServer, name}, kApiServerName, flags);
+}
+
+absl::StatusOr<Ports> Launcher::RunApiServers(const Settings& settings) {
+  absl::Status status;
+  for (size_t i = 0; status.ok() && i < settings.etcd.client_ports.size(); ++i)
+    status = RunEtcdMember(settings, i);
+  const std::vector<std::string> servers = settings.ProcessesOf(kApiServerName);
+  for (const std::string& name : servers) {
+    if (status.ok()) status = StartApiServer(settings, name);
+  }
   if (!status.ok()) return status;
-  return ports;
+
+  std::vector<Ports> ports;
+  std::vector<std::string> addresses;
+  for (const std::string& name : servers) {
+    const absl::StatusOr<Ports> announced =
+        AwaitAnnouncement(Daemon(folder_.path(), name), folder_.process(name) / kAnnounceFile);
+    if (!announced.ok()) return announced.status();
+    ports.push_back(*announced);
+    addresses.push_back(Loopback(announced->grpc));
+  }
+  status = authority_.WriteClientFiles(absl::StrJoin(addresses, ","), Loopback(ports[0].https),
+                                       folder_.path());
+  if (status.ok() && !settings.etcd.url.empty()) status = AwaitActiveServer();
+  if (!status.ok()) return status;
+  return ports[0];
+}
+
+// On etcd, an api-server listens before it has anything to serve.
+absl::Status Launcher::AwaitActiveServer() const {
+  const absl::StatusOr<std::unique_ptr<Connection>> connection = Connection::Open(folder_.path());
+  if (!connection.ok()) return connection.status();
+  const absl::Time deadline = absl::Now() + kPatienceForEtcd;
+  while (true) {
+    if (absl::Status alive = CheckStartedAreAlive(); !alive.ok()) return alive;
+    absl::Status status = (*connection)->AwaitServing(kLivenessInterval);
+    if (status.ok() || absl::Now() > deadline) return status;
+  }
+}
+
+absl::Status Launcher::RunControlProcess(const Settings& settings, const std::string& name) {
+  if (absl::StartsWith(name, kSchedulerName)) return RunScheduler(settings, name);
+  if (absl::StartsWith(name, kControllerManagerName)) {
+    return RunComponent(settings, {Role::kControllerManager, name}, kControllerManagerName, {});
+  }
+  if (absl::StartsWith(name, kApiServerName)) {
+    absl::Status status = StartApiServer(settings, name);
+    if (!status.ok()) return status;
+    return AwaitAnnouncement(Daemon(folder_.path(), name), folder_.process(name) / kAnnounceFile)
+        .status();
+  }
+  const std::vector<std::string> members = settings.EtcdMembers();
+  return RunEtcdMember(settings, std::ranges::find(members, name) - members.begin());
 }
 
 absl::StatusOr<std::vector<ObjectPtr>> Launcher::Connect() {
@@ -116,27 +187,25 @@ void Launcher::Heal(const std::string& target) const {
   if (connection.ok()) HealFault(**connection, target).IgnoreError();
 }
 
-absl::Status Launcher::RunComponent(const Identity& identity, std::vector<std::string> flags) {
+absl::Status Launcher::RunComponent(const Settings& settings, const Identity& identity,
+                                    const std::string& service, std::vector<std::string> flags) {
   if (Daemon(folder_.path(), identity.name).Pid()) return absl::OkStatus();
-  readiness_.ExpectProcess(identity.name, {{kSystemNamespace, identity.name}});
-  return StartClient(identity, identity.name, std::move(flags));
+  if (settings.second_ports) flags.emplace_back("--leader-elect");
+  readiness_.ExpectProcess(service, {{kSystemNamespace, service}});
+  return StartClient(identity, service, std::move(flags));
 }
 
-absl::Status Launcher::RunControllerManager() {
-  return RunComponent({Role::kControllerManager, kControllerManagerName}, {});
-}
-
-absl::Status Launcher::RunScheduler(const Settings& settings) {
-  const fs::path config = folder_.process(kSchedulerName) / kConfigFile;
+absl::Status Launcher::RunScheduler(const Settings& settings, const std::string& name) {
+  const fs::path config = folder_.process(name) / kConfigFile;
   if (ReadFile(config).value_or("") != settings.scheduler_config) {
-    absl::Status status = Daemon::Stop({Daemon(folder_.path(), kSchedulerName)}, SIGTERM);
+    absl::Status status = Daemon::Stop({Daemon(folder_.path(), name)}, SIGTERM);
     if (status.ok())
       status = WriteFile(config, settings.scheduler_config, 0644, Durability::kRemadeAtStart);
     if (!status.ok()) return status;
   }
   std::vector<std::string> flags;
   if (!settings.scheduler_config.empty()) flags = {"--scheduler-config", config};
-  return RunComponent({Role::kScheduler, kSchedulerName}, std::move(flags));
+  return RunComponent(settings, {Role::kScheduler, name}, kSchedulerName, std::move(flags));
 }
 
 absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::Node>& nodes) {
@@ -192,7 +261,9 @@ absl::Status Launcher::AwaitReady(const std::vector<std::string>& nodes) {
 
   size_t fewest = readiness_.outstanding();
   absl::Time deadline = loop.Now() + kPatience;
+  Progress progress;
   while (readiness_.outstanding() > 0) {
+    progress.Show("Nodes ready", nodes.size() - readiness_.unready_nodes().size(), nodes.size());
     if (absl::Status status = CheckStartedAreAlive(); !status.ok()) return status;
     if (!watching.ok()) return watching;
     if (readiness_.outstanding() < fewest) {

@@ -29,8 +29,11 @@ class Launcher {
  public:
   Launcher(ClusterFolder folder, std::filesystem::path programs, Authority authority);
 
-  // Starts it unless it is running, and leaves its addresses for clients.
-  absl::StatusOr<Ports> RunApiServer(const Settings& settings);
+  // Starts the api-servers and the cluster's own etcd, as far as they are not running, waits until
+  // they serve, and leaves their addresses for clients. Returns the first one's ports.
+  absl::StatusOr<Ports> RunApiServers(const Settings& settings);
+  // Starts one process of the control plane, unless it is running as the settings say.
+  absl::Status RunControlProcess(const Settings& settings, const std::string& name);
 
   // Heals a target, or all, if it has a fault.
   void Heal(const std::string& target) const;
@@ -39,10 +42,6 @@ class Launcher {
   // the api-server, or AwaitReady() would take that client's old Lease for a sign of life.
   absl::StatusOr<std::vector<ObjectPtr>> Connect();
   Connection& connection() { return *connection_; }
-
-  // Each of these two does nothing if the process is running as the settings say.
-  absl::Status RunControllerManager();
-  absl::Status RunScheduler(const Settings& settings);
 
   // Makes the agent run exactly `nodes`. One that runs others is killed, as in a crash, and started
   // again if `nodes` is not empty.
@@ -59,7 +58,12 @@ class Launcher {
                      const std::vector<std::string>& flags);
   absl::Status StartClient(const Identity& identity, const std::string& program,
                            std::vector<std::string> flags = {});
-  absl::Status RunComponent(const Identity& identity, std::vector<std::string> flags);
+  absl::Status RunEtcdMember(const Settings& settings, size_t member);
+  absl::Status StartApiServer(const Settings& settings, const std::string& name);
+  absl::Status RunComponent(const Settings& settings, const Identity& identity,
+                            const std::string& service, std::vector<std::string> flags);
+  absl::Status RunScheduler(const Settings& settings, const std::string& name);
+  absl::Status AwaitActiveServer() const;
   absl::Status CheckStartedAreAlive() const;
   absl::Status StuckError() const;
 

@@ -1,18 +1,13 @@
 #include "tools/pinnace/local/local_cluster.h"
 
-#include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <csignal>
-#include <cstdint>
 #include <memory>
 #include <system_error>
 #include <utility>
 
 #include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/numbered_node.h"
@@ -28,86 +23,20 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 
-absl::Status CheckPortIsFree(int port, absl::string_view flag) {
-  const sockaddr_in address = {.sin_family = AF_INET,
-                               .sin_port = htons(static_cast<uint16_t>(port)),
-                               .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const int on = 1;
-  setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  const int error =
-      bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
-  close(probe);
-  if (error != EADDRINUSE) return absl::ErrnoToStatus(error, absl::StrCat("port ", port));
-  return absl::FailedPreconditionError(
-      absl::StrCat("port ", port,
-                   " is in use, perhaps by another cluster; stop what listens there, or pick a "
-                   "free port with ",
-                   flag, " 0"));
-}
-
-absl::StatusOr<int> ChoosePort(int last, std::optional<int> asked, bool serving,
-                               absl::string_view flag) {
-  const int port = asked.value_or(0) == 0 ? last : *asked;
-  if (port == 0 || (serving && port == last)) return port;
-  const absl::Status free = CheckPortIsFree(port, flag);
-  if (free.ok()) return port;
-  if (asked == 0) return 0;
-  return free;
-}
-
-absl::StatusOr<Ports> ChoosePorts(Ports last, const UpOptions& options, bool serving) {
-  const absl::StatusOr<int> grpc = ChoosePort(last.grpc, options.grpc_port, serving, "--grpc-port");
-  if (!grpc.ok()) return grpc.status();
-  std::optional<int> asked = options.https_port;
-  if (!asked && (options.grpc_port == 0 || last.https == 0)) asked = 0;
-  // A cluster that was made without HTTPS gets the usual port, if it is the usual cluster.
-  const bool gains_default = last.https == 0 && !options.https_port && *grpc == kDefaultGrpcPort;
-  const absl::StatusOr<int> https = ChoosePort(gains_default ? kDefaultHttpsPort : last.https,
-                                               asked, serving && !gains_default, "--https-port");
-  if (!https.ok()) return https.status();
-  if (*grpc != 0 && *grpc == *https) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("--grpc-port and --https-port must differ, but both are ", *grpc));
-  }
-  return Ports{*grpc, *https};
-}
-
-// Works out the settings that `options` ask for, and changes nothing.
-absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& options) {
-  const Ports first = {
-      .grpc = options.grpc_port.value_or(kDefaultGrpcPort),
-      .https = options.https_port.value_or(options.grpc_port == 0 ? 0 : kDefaultHttpsPort)};
-  UpReport plan{.settings = {.ports = first}, .created = !folder.HasCluster()};
-  if (!plan.created) {
-    absl::StatusOr<Settings> stored = folder.Load();
-    if (!stored.ok()) return stored.status();
-    plan.settings = *std::move(stored);
-  }
-  Settings& settings = plan.settings;
-  const bool serving = Daemon(folder.path(), kApiServerName).Pid().has_value();
-  const absl::StatusOr<Ports> ports = ChoosePorts(settings.ports, options, serving);
-  if (!ports.ok()) return ports.status();
-  const Timings timings = {options.node_grace.value_or(settings.timings.node_grace),
-                           options.eviction_delay.value_or(settings.timings.eviction_delay)};
-  plan.reconfigured =
-      !plan.created &&
-      (*ports != settings.ports || (serving && ports->https == 0) || timings != settings.timings);
-  settings.ports = *ports;
-  settings.timings = timings;
-  settings.scheduler_config = options.scheduler_config.value_or(settings.scheduler_config);
-  plan.removed_nodes = settings.Resize(
-      options.nodes.value_or(plan.created ? kDefaultNodeCount : settings.node_count));
-  if (plan.created) settings.AddNodes(options.named_nodes);
-  return plan;
-}
-
-// The api-server goes last, so that the others have nothing to complain of.
+// Each goes before what it depends on, so that none has anything to complain of.
 absl::Status StopAll(const ClusterFolder& folder) {
-  std::vector<Daemon> clients = Daemon::AllIn(folder.path());
-  std::erase_if(clients, [](const Daemon& daemon) { return daemon.name() == kApiServerName; });
+  std::vector<Daemon> clients;
+  std::vector<Daemon> servers;
+  std::vector<Daemon> members;
+  for (const Daemon& daemon : Daemon::AllIn(folder.path())) {
+    const std::string& name = daemon.name();
+    const bool server = name == kApiServerName || name == SecondOf(kApiServerName);
+    (server ? servers : absl::StartsWith(name, "etcd-") ? members : clients).push_back(daemon);
+  }
   absl::Status status = Daemon::Stop(clients, SIGTERM);
-  status.Update(Daemon::Stop({Daemon(folder.path(), kApiServerName)}, SIGTERM));
+  status.Update(Daemon::Stop(servers, SIGTERM));
+  // etcd loses nothing so, and would otherwise spend seconds looking for a member to hand over to.
+  status.Update(Daemon::Stop(members, SIGKILL));
   return status;
 }
 
@@ -211,22 +140,26 @@ absl::Status RunAgents(const ClusterFolder& folder, const Settings& settings, La
 
 absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, UpReport& plan) {
   Settings& settings = plan.settings;
-  const absl::StatusOr<Ports> ports = launcher.RunApiServer(settings);
+  const absl::StatusOr<Ports> ports = launcher.RunApiServers(settings);
   if (!ports.ok()) return ports.status();
   settings.ports = *ports;
   // Settings that the api-server refuses are never stored.
   if (absl::Status status = folder.Save(settings); !status.ok()) return status;
 
-  if (!plan.created) launcher.Heal(kAllTargets);
   // A new cluster has nothing to be asked about, so its processes start while the launcher
-  // connects.
+  // connects. The user's etcd may hold an old one.
+  const bool empty = plan.created && settings.etcd.url.empty();
+  if (!empty) launcher.Heal(kAllTargets);
   using Nodes = std::vector<ObjectPtr>;
-  const absl::StatusOr<Nodes> registered = plan.created ? Nodes() : launcher.Connect();
+  const absl::StatusOr<Nodes> registered = empty ? Nodes() : launcher.Connect();
   absl::Status status = registered.status();
-  if (status.ok()) status = launcher.RunControllerManager();
-  if (status.ok()) status = launcher.RunScheduler(settings);
+  for (const char* service : {kControllerManagerName, kSchedulerName}) {
+    for (const std::string& name : settings.ProcessesOf(service)) {
+      if (status.ok()) status = launcher.RunControlProcess(settings, name);
+    }
+  }
   if (status.ok()) status = RunAgents(folder, settings, launcher, *registered);
-  if (status.ok() && plan.created) status = launcher.Connect().status();
+  if (status.ok() && empty) status = launcher.Connect().status();
   if (status.ok()) status = DeleteNodes(launcher.connection(), plan.removed_nodes);
   if (status.ok()) status = launcher.AwaitReady(settings.NodeNames());
   return status;
@@ -288,9 +221,8 @@ absl::Status LocalCluster::StartProcess(const std::string& name) const {
   if (!change.ok()) return change.status();
   const Settings& settings = change->settings;
   Launcher& launcher = *change->launcher;
-  if (name == kApiServerName) return launcher.RunApiServer(settings).status();
-  if (name == kControllerManagerName) return launcher.RunControllerManager();
-  if (name == kSchedulerName) return launcher.RunScheduler(settings);
+  if (absl::c_linear_search(settings.ControlPlane(), name))
+    return launcher.RunControlProcess(settings, name);
   const auto agent = std::ranges::find(settings.agents, name, &AgentSettings::name);
   if (agent == settings.agents.end()) return absl::NotFoundError("there is no process " + name);
   return launcher.RunAgent(name, agent->nodes);
@@ -304,7 +236,7 @@ absl::StatusOr<std::vector<ProcessState>> LocalCluster::Processes() const {
     const Daemon daemon(folder_.path(), name);
     return processes.emplace_back(ProcessState{name, daemon.Pid(), daemon.log()});
   };
-  for (const char* name : {kApiServerName, kControllerManagerName, kSchedulerName}) add(name);
+  for (const std::string& name : settings->ControlPlane()) add(name);
   for (const AgentSettings& agent : settings->agents) {
     ProcessState& process = add(agent.name);
     const Names running = RunningNodes(folder_, agent.name);

@@ -8,33 +8,12 @@
 #include <vector>
 
 #include <absl/status/statusor.h>
-#include <absl/time/time.h>
 
 #include "pinnace/v1/node.pb.h"
 #include "tools/pinnace/local/cluster_folder.h"
+#include "tools/pinnace/local/up_plan.h"
 
 namespace pinnace {
-
-// What is not given stays as the cluster had it, or for a new cluster takes its default.
-struct UpOptions {
-  // A number that differs from the last one adds or removes the numbered nodes in between.
-  std::optional<int> nodes;
-  std::vector<v1::Node> named_nodes;  // For a new cluster, besides the numbered ones.
-  // Changing any of these restarts every process, on the same data.
-  std::optional<absl::Duration> node_grace;
-  std::optional<absl::Duration> eviction_delay;
-  std::optional<int> grpc_port;   // 0 keeps the cluster's port if it can, or picks a free one.
-  std::optional<int> https_port;  // Likewise. It is 0 if only `grpc_port` is given, as 0.
-  std::optional<std::string> scheduler_config;  // As in Settings. A change restarts the scheduler.
-};
-
-struct UpReport {
-  Settings settings;
-  bool created = false;
-  bool reconfigured = false;  // A port or the timings changed.
-  std::vector<std::string> started_processes;
-  std::vector<std::string> removed_nodes;
-};
 
 struct ProcessState {
   std::string name;
@@ -68,7 +47,7 @@ class LocalCluster {
   // Stops every process and deletes the cluster's files.
   absl::Status Wipe() const;
 
-  // Starts one process, unless it is running. Only the api-server is waited for.
+  // Starts one process, unless it is running. Only an api-server is waited for.
   absl::Status StartProcess(const std::string& name) const;
 
   // The control plane, then the agents.

@@ -7,6 +7,7 @@
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/local/local_cluster.h"
 #include "tools/pinnace/local/node_flags.h"
+#include "tools/pinnace/operations/commands.h"
 
 namespace pinnace {
 namespace {
@@ -89,6 +90,7 @@ void AddNodeCommand(Command& program, const GlobalOptions& globals) {
   AddAddCommand(node, globals);
   for (const Verb& verb : kVerbs) AddVerbCommand(node, verb, globals);
   AddNodeFaultCommands(node, globals);
+  AddJoinCommands(node, globals);
 }
 
 }  // namespace pinnace

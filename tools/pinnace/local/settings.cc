@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <iterator>
 #include <utility>
 
 #include <absl/container/flat_hash_set.h>
@@ -23,7 +24,8 @@ namespace {
 
 namespace json = boost::json;
 
-constexpr int kSettingsVersion = 1;
+// Only a cluster on etcd needs version 2.
+constexpr int kSettingsVersion = 2;
 
 AgentSettings& SharedAgentWithRoom(Settings& settings) {
   for (int number = 1;; ++number) {
@@ -40,7 +42,7 @@ json::array NodesToJson(const std::vector<v1::Node>& nodes) {
   return manifests;
 }
 
-// The next two throw, as Boost.JSON does, when a member is missing or has the wrong type.
+// The next three throw, as Boost.JSON does, when a member is missing or has the wrong type.
 absl::StatusOr<AgentSettings> AgentFromJson(const json::value& value) {
   AgentSettings agent{.name = json::value_to<std::string>(value.at("name"))};
   if (!CheckDnsSubdomain(agent.name).empty()) {
@@ -52,6 +54,29 @@ absl::StatusOr<AgentSettings> AgentFromJson(const json::value& value) {
     }
   }
   return agent;
+}
+
+EtcdSettings EtcdFromJson(const json::value& value) {
+  EtcdSettings etcd{json::value_to<std::string>(value.at("url")),
+                    json::value_to<std::string>(value.at("credentials")),
+                    json::value_to<std::string>(value.at("program"))};
+  for (const json::value& member : value.at("members").as_array()) {
+    etcd.client_ports.push_back(member.at("clientPort").to_number<uint16_t>());
+    etcd.peer_ports.push_back(member.at("peerPort").to_number<uint16_t>());
+  }
+  return etcd;
+}
+
+json::object EtcdToJson(const EtcdSettings& etcd) {
+  json::array members;
+  for (size_t i = 0; i < etcd.client_ports.size(); ++i) {
+    members.push_back(
+        json::object{{"clientPort", etcd.client_ports[i]}, {"peerPort", etcd.peer_ports[i]}});
+  }
+  return {{"url", etcd.url},
+          {"credentials", etcd.credentials},
+          {"program", etcd.program},
+          {"members", std::move(members)}};
 }
 
 absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
@@ -71,6 +96,11 @@ absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
       return absl::InvalidArgumentError(absl::StrCat(key, " is not a duration such as \"4s\""));
     }
   }
+  if (const json::value* etcd = FindMember(value, "etcd")) settings.etcd = EtcdFromJson(*etcd);
+  if (const json::value* second = FindMember(value, "secondApiServer")) {
+    settings.second_ports = {second->at("grpcPort").to_number<uint16_t>(),
+                             second->at("httpsPort").to_number<uint16_t>()};
+  }
   settings.scheduler_config = std::string(StringMember(value, "schedulerConfig"));
   for (const json::value& item : value.at("agents").as_array()) {
     absl::StatusOr<AgentSettings> agent = AgentFromJson(item);
@@ -82,8 +112,28 @@ absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
 
 }  // namespace
 
+std::vector<std::string> Settings::ProcessesOf(const std::string& service) const {
+  if (second_ports) return {service, SecondOf(service)};
+  return {service};
+}
+
+std::vector<std::string> Settings::EtcdMembers() const {
+  std::vector<std::string> names(etcd.client_ports.size());
+  for (size_t i = 0; i < names.size(); ++i) names[i] = EtcdMemberName(i);
+  return names;
+}
+
+std::vector<std::string> Settings::ControlPlane() const {
+  std::vector<std::string> names;
+  for (const char* service : {kApiServerName, kControllerManagerName, kSchedulerName}) {
+    std::ranges::move(ProcessesOf(service), std::back_inserter(names));
+  }
+  std::ranges::move(EtcdMembers(), std::back_inserter(names));
+  return names;
+}
+
 bool Settings::HasProcess(const std::string& name) const {
-  return name == kApiServerName || name == kControllerManagerName || name == kSchedulerName ||
+  return std::ranges::count(ControlPlane(), name) > 0 ||
          std::ranges::count(agents, name, &AgentSettings::name) > 0;
 }
 
@@ -159,8 +209,8 @@ std::string FormatSettings(const Settings& settings) {
   for (const AgentSettings& agent : settings.agents) {
     agents.push_back(json::object{{"name", agent.name}, {"nodes", NodesToJson(agent.nodes)}});
   }
-  const json::object all = {
-      {"version", kSettingsVersion},
+  json::object all = {
+      {"version", settings.etcd.url.empty() ? 1 : kSettingsVersion},
       {"grpcPort", settings.ports.grpc},
       {"httpsPort", settings.ports.https},
       {"nodeGrace", absl::FormatDuration(settings.timings.node_grace)},
@@ -169,6 +219,10 @@ std::string FormatSettings(const Settings& settings) {
       {"agents", std::move(agents)},
       {"schedulerConfig", settings.scheduler_config},
   };
+  if (!settings.etcd.url.empty()) all["etcd"] = EtcdToJson(settings.etcd);
+  if (const std::optional<Ports>& second = settings.second_ports) {
+    all["secondApiServer"] = {{"grpcPort", second->grpc}, {"httpsPort", second->https}};
+  }
   return json::serialize(all) + "\n";
 }
 

@@ -41,9 +41,28 @@ struct AgentSettings {
   std::vector<v1::Node> nodes;
 };
 
+// Where the state is kept, if not in SQLite.
+struct EtcdSettings {
+  std::string url;          // As for the api-server's --store.
+  std::string credentials;  // For an etcd of the user's: the folder, if it has TLS.
+  // For the cluster's own three members: the program, and each one's ports for clients and peers.
+  std::string program;
+  std::vector<int> client_ports;
+  std::vector<int> peer_ports;
+
+  friend bool operator==(const EtcdSettings&, const EtcdSettings&) = default;
+};
+
+inline constexpr int kEtcdMembers = 3;
+inline std::string EtcdMemberName(size_t index) { return "etcd-" + std::to_string(index + 1); }
+// With --ha, each service of the control plane has a second process.
+inline std::string SecondOf(const std::string& service) { return service + "-2"; }
+
 // What a local cluster consists of: all that `pinnace up` needs to bring it back.
 struct Settings {
   Ports ports;
+  std::optional<Ports> second_ports;  // Those of the second api-server, with --ha.
+  EtcdSettings etcd;
   Timings timings;
   int node_count = 0;  // The last --nodes. Adding or removing one node leaves it alone.
   std::vector<AgentSettings> agents;
@@ -51,6 +70,11 @@ struct Settings {
 
   // The agent that the node belongs to, or null.
   const AgentSettings* AgentOf(absl::string_view node) const;
+  // The processes that run one service of the control plane.
+  std::vector<std::string> ProcessesOf(const std::string& service) const;
+  std::vector<std::string> EtcdMembers() const;
+  // All but the agents.
+  std::vector<std::string> ControlPlane() const;
   bool HasProcess(const std::string& name) const;
   std::vector<std::string> NodeNames() const;
   // The number after that of the highest node-N.

@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <boost/json.hpp>
 
@@ -76,20 +77,23 @@ absl::Status Status(const std::filesystem::path& folder, bool as_json) {
   const absl::StatusOr<std::vector<ProcessState>> processes = LocalCluster(folder).Processes();
   if (!processes.ok()) return processes.status();
   const bool up = std::ranges::all_of(*processes, IsWhole);
-  const std::string address = ReadAddress(folder).value_or("");
+  const std::vector<std::string> addresses =
+      absl::StrSplit(ReadAddresses(folder).value_or(""), ',');
   const std::string server = ReadHttpsAccess(folder).value_or(HttpsAccess()).server;
   const std::string https_address(absl::StripPrefix(server, "https://"));
   if (as_json) {
     std::cout << json::object{{"up", up},
                               {"dir", folder.string()},
-                              {"grpcAddress", address},
+                              {"grpcAddress", addresses.front()},
+                              {"grpcAddresses", json::value_from(addresses)},
                               {"httpsAddress", https_address},
                               {"kubeconfig", (folder / kKubeconfigFile).string()},
                               {"processes", ProcessesToJson(*processes)}}
               << "\n";
   } else {
     PrintTable(*processes);
-    std::cout << (up ? absl::StrCat("\nThe cluster is up, with gRPC at ", address,
+    std::cout << (up ? absl::StrCat("\nThe cluster is up, with gRPC at ",
+                                    absl::StrJoin(addresses, ", "),
                                     server.empty() ? "" : " and HTTPS at ", https_address, ".\n")
                      : absl::StrCat("\n`", ProgramFor(folder), " up` starts what is stopped.\n"));
     if (processes->front().pid) MentionFaults(folder);

@@ -74,8 +74,13 @@ void PrintSummary(const std::filesystem::path& folder, const Settings& settings,
   std::cout << absl::StrFormat("The cluster is up, with %s Ready (%.2f s).\n",
                                Counted(nodes.size(), "node", "nodes"), absl::ToDoubleSeconds(took))
             << "  Folder   " << folder.string() << "\n  gRPC     " << address
-            << "\n  HTTPS    127.0.0.1:" << settings.ports.https
-            << "\n  Timings  a silent node is unreachable after " << settings.timings.node_grace
+            << "\n  HTTPS    127.0.0.1:" << settings.ports.https;
+  if (const std::optional<Ports>& second = settings.second_ports) {
+    std::cout << "\n  Also at  127.0.0.1:" << second->grpc
+              << " (gRPC) and 127.0.0.1:" << second->https << " (HTTPS)";
+  }
+  if (!settings.etcd.url.empty()) std::cout << "\n  Store    " << settings.etcd.url;
+  std::cout << "\n  Timings  a silent node is unreachable after " << settings.timings.node_grace
             << ", and its pods are evicted " << settings.timings.eviction_delay << " later\n"
             << "\nTry:\n  " << pinnace << " get nodes\n  " << pinnace
             << " apply -f examples/replicaset.yaml\n  " << pinnace << " get pods -o wide\n  "
@@ -125,10 +130,20 @@ void AddUpCommand(Command& program, const GlobalOptions& globals) {
   up.Option("--scheduler-config", flags->scheduler_config,
             "A KubeSchedulerConfiguration, of which a copy is kept; \"\" for the default")
       .Placeholder("FILE");
+  up.Flag("--ha", options.ha, "Run two of each control-plane service, on three members of etcd");
+  up.Option("--etcd", options.etcd_program,
+            "The etcd that --ha runs (default: the one on the PATH)")
+      .Placeholder("PROGRAM");
+  up.Option("--store", options.store, "Use an etcd of your own: etcd://HOST:PORT[,...][/PREFIX]")
+      .Placeholder("URL");
+  up.Option("--etcd-credentials", options.etcd_credentials,
+            "A folder with ca.crt, tls.crt and tls.key, for TLS to it")
+      .Placeholder("DIR");
   up.Examples(R"(Examples:
   pinnace up                                  Three nodes, in three zones
   pinnace up --nodes 1000 --timings kubernetes
   pinnace up --scheduler-config examples/scheduler/two-profiles.yaml
+  pinnace up --ha                             No single process then matters
   pinnace up --dir /tmp/other --grpc-port 0   A second cluster beside the first
 
 A cluster remembers its settings, so a flag that is left out changes nothing. Another --nodes adds

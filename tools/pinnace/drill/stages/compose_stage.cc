@@ -1,11 +1,10 @@
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
 #include "libs/api/well_known.h"
+#include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/codec/yaml.h"
 #include "tools/pinnace/drill/stages/real_stage.h"
@@ -21,22 +20,6 @@ namespace {
 namespace json = boost::json;
 
 constexpr size_t kMostComposeNodes = 50;
-
-// Docker would pick new ones at each start, and clients would lose a restarted api-server.
-std::array<int, 2> TwoFreePorts() {
-  std::array<int, 2> ports{};
-  std::vector<Handle> probes;
-  for (int& port : ports) {
-    sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    probes.emplace_back([probe] { close(probe); });
-    auto* generic = reinterpret_cast<sockaddr*>(&address);
-    if (bind(probe, generic, size) == 0 && getsockname(probe, generic, &size) == 0)
-      port = ntohs(address.sin_port);
-  }
-  return ports;
-}
 
 // The project's own compose file, with the drill's nodes in place of its three.
 Json ComposeFileFor(const Setting& setting, const std::string& project) {
@@ -67,7 +50,7 @@ Json ComposeFileFor(const Setting& setting, const std::string& project) {
     service["command"] =
         absl::StrCat("--nodes-file /node.json --pod-cidr 10.244.", ++number, ".0/24");
     service["volumes"] =
-        json::array{name + "-credentials:/credentials:ro", name + "-data:/var/lib/pinnace",
+        json::array{name + "-credentials:/credentials", name + "-data:/var/lib/pinnace",
                     absl::StrCat("./", name, ".json:/node.json:ro")};
   }
   init.erase("build");
@@ -99,11 +82,12 @@ class ComposeStage final : public RealStage {
       status.Update(WriteFile(folder() / (node.metadata().name() + ".json"), FormatNodes({node})));
     }
     if (!status.ok()) return status;
-    const auto [grpc_port, https_port] = TwoFreePorts();
+    // Docker would pick new ones at each start, and clients would lose a restarted api-server.
+    const std::vector<int> ports = FreePorts(2);
     compose_ = {"env",
                 "PINNACE_IMAGE=" + options.image,
-                absl::StrCat("PINNACE_GRPC_PORT=", grpc_port),
-                absl::StrCat("PINNACE_HTTPS_PORT=", https_port),
+                absl::StrCat("PINNACE_GRPC_PORT=", ports[0]),
+                absl::StrCat("PINNACE_HTTPS_PORT=", ports[1]),
                 "PINNACE_NODE_GRACE=" + absl::FormatDuration(setting.timings.node_grace),
                 "PINNACE_EVICTION_DELAY=" + absl::FormatDuration(setting.timings.eviction_delay)};
     absl::c_copy(WordsOf(options.command), std::back_inserter(compose_));

@@ -35,8 +35,11 @@ absl::Status JudgeHealth(const absl::StatusOr<std::string>& reply) {
 
 Handle CheckGrpcHealth(Executor& executor, const std::string& address, const std::string& service,
                        absl::Duration timeout, absl::AnyInvocable<void(absl::Status)> on_done) {
-  auto channel = std::make_unique<Channel>(
-      ChannelOptions{.address = address, .fail_fast = true, .timeout = timeout, .plaintext = true});
+  auto channel = std::make_unique<Channel>(ChannelOptions{.address = address,
+                                                          .fail_fast = true,
+                                                          .timeout = timeout,
+                                                          .plaintext = true,
+                                                          .max_reply_bytes = 4 << 20});
   // Only the executor's thread touches it.
   auto wanted = std::make_shared<decltype(on_done)>(std::move(on_done));
   HealthCheckRequest request;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+namespace pinnace {
+
+inline constexpr char kSnapshotsService[] = "pinnace.v1.Snapshots";
+inline constexpr char kSaveSnapshotMethod[] = "/pinnace.v1.Snapshots/Save";
+inline constexpr char kRestoreSnapshotMethod[] = "/pinnace.v1.Snapshots/Restore";
+
+inline constexpr size_t kSnapshotPartBytes = size_t{1000} * 1000;
+inline constexpr size_t kMaxSnapshotBytes = size_t{1} << 30;
+
+}  // namespace pinnace

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <stop_token>
+
+#include <absl/time/time.h>
+
+namespace pinnace {
+
+// For an adapter's own thread, never for a core. False, at once, if a stop is requested.
+inline bool SleepUnlessStopped(const std::stop_token& stop, absl::Duration duration) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, absl::ToChronoNanoseconds(duration),
+                                         [] { return false; });
+  return !stop.stop_requested();
+}
+
+}  // namespace pinnace

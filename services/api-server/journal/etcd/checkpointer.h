@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include <absl/status/status.h>
+
+#include "services/api-server/journal/etcd/etcd_log.h"
+
+namespace pinnace {
+
+// Keeps etcd from growing: folds the older part of the log into the checkpoint once that part is as
+// large as the checkpoint, so that each byte is written about twice, and has etcd compact.
+//
+// The log of the last twenty ticks stays, unless it is very large. It is the history from which
+// watches resume when another api-server takes over.
+class Checkpointer {
+ public:
+  explicit Checkpointer(Etcd& etcd) : etcd_(etcd) {}
+
+  // Call it about once a second, and never while the checkpoint is otherwise read or replaced.
+  absl::Status Tick(const EtcdLog& log);
+
+ private:
+  Etcd& etcd_;
+  std::deque<storage::LogPosition> ends_;  // Of the log at recent ticks, oldest first.
+  int ticks_since_compaction_ = 0;
+};
+
+}  // namespace pinnace

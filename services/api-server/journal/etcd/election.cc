@@ -1,0 +1,180 @@
+#include "services/api-server/journal/etcd/election.h"
+
+#include <ctime>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/log.h"
+#include "libs/base/random.h"
+#include "libs/base/sleep.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kBeatPeriod = absl::Milliseconds(250);
+constexpr absl::Duration kPollPeriod = absl::Milliseconds(200);
+// Counted in answers from etcd, so that a time without a quorum deposes nobody.
+constexpr int kSilentPolls = 7;
+constexpr absl::Duration kHandover = absl::Milliseconds(1500);
+constexpr absl::Duration kReadValidity = absl::Milliseconds(1350);
+// Long enough for etcd to elect a leader of its own.
+constexpr absl::Duration kTermValidity = absl::Seconds(3);
+constexpr absl::Duration kElectionRetry = absl::Milliseconds(20);
+
+// Unlike the steady clock, this runs on while the machine is suspended.
+absl::Duration SinceBoot() {
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  return absl::DurationFromTimespec(now);
+}
+
+}  // namespace
+
+absl::Status CheckEtcdFormat(int format) {
+  if (format <= kEtcdFormat) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("the data in etcd was written by a newer Pinnace (format ", format,
+                   "; this one reads up to ", kEtcdFormat, "): upgrade, or use another prefix"));
+}
+
+EtcdElection::EtcdElection(Etcd& etcd, std::string key, storage::Leader self, OnRival on_rival)
+    : etcd_(etcd),
+      key_(std::move(key)),
+      on_rival_(std::move(on_rival)),
+      self_(std::move(self)),
+      thread_([this](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+          Campaign(stop);
+          Hold(stop);
+        }
+      }) {}
+
+std::optional<EtcdTerm> EtcdElection::AwaitTerm(const std::stop_token& stop) const {
+  do {
+    const std::lock_guard lock(mutex_);
+    if (term_ && SinceBoot() >= serve_from_) return term_;
+  } while (SleepUnlessStopped(stop, kElectionRetry));
+  return std::nullopt;
+}
+
+absl::Status EtcdElection::Check(const EtcdTerm& term) const {
+  const std::lock_guard lock(mutex_);
+  if (!term_ || term_->id != term.id) {
+    return absl::AbortedError(absl::StrCat("this api-server is not active: ", problem_));
+  }
+  if (SinceBoot() - confirmed_ < kReadValidity) return absl::OkStatus();
+  return absl::UnavailableError("this api-server has lost touch with a quorum of etcd");
+}
+
+void EtcdElection::End(const EtcdTerm& term) {
+  const std::lock_guard lock(mutex_);
+  if (term_ && term_->id == term.id) term_.reset();
+}
+
+void EtcdElection::Resign() {
+  thread_.request_stop();
+  thread_.join();
+  // Nobody waits out a vacancy, so this is only for one that has done its own waiting.
+  if (served_value_.empty()) return;
+  storage::Leader vacancy;
+  vacancy.set_format(kEtcdFormat);
+  etcd_.Commit(EtcdTxn().IfValue(key_, served_value_).Put(key_, vacancy.SerializeAsString()))
+      .IgnoreError();
+}
+
+void EtcdElection::Campaign(const std::stop_token& stop) {
+  int64_t last_beat = -1;
+  int silent_polls = 0;
+  bool refused = false;
+  do {
+    const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(key_);
+    if (!seen.ok()) {
+      SetProblem(absl::StrCat("no quorum of etcd answers (", seen.status().message(), ")"));
+      silent_polls = 0;
+      continue;
+    }
+    silent_polls = seen->mod_revision() == last_beat ? silent_polls + 1 : 0;
+    last_beat = seen->mod_revision();
+    storage::Leader leader;
+    leader.ParseFromString(seen->value());
+    const bool vacant =
+        leader.term().empty() || seen->value() == claimed_value_ || seen->value() == served_value_;
+    const bool rival = !vacant && leader.grpc_address() != self_.grpc_address();
+    const absl::Status readable = CheckEtcdFormat(leader.format());
+    if (!readable.ok() || (!vacant && silent_polls < kSilentPolls)) {
+      on_rival_(rival ? &leader : nullptr);
+      SetProblem(!readable.ok() ? std::string(readable.message())
+                 : rival        ? "the one at " + leader.grpc_address() + " is"
+                                : "it is about to take over");
+      continue;
+    }
+    // Else two could forward to each other. But while etcd is full, the leader lives on unheard.
+    if (!refused) on_rival_(nullptr);
+    const absl::Status claimed = Claim(*seen);
+    refused = Etcd::IsRefusal(claimed);
+    on_rival_(refused && rival ? &leader : nullptr);
+    if (claimed.ok()) return;
+    SetProblem(std::string(claimed.message()));
+  } while (SleepUnlessStopped(stop, kPollPeriod));
+}
+
+absl::Status EtcdElection::Claim(const etcdserverpb::KeyValue& seen) {
+  storage::Leader former;
+  const bool nobody_reads = (former.ParseFromString(seen.value()) && former.term().empty()) ||
+                            seen.value() == served_value_;
+  self_.set_format(kEtcdFormat);
+  self_.set_term(Random::Unpredictable().Uuid());
+  claimed_value_ = self_.SerializeAsString();
+  const absl::Duration asked = SinceBoot();
+  const absl::StatusOr<bool> won =
+      etcd_.Commit(EtcdTxn().IfUnchangedSince(key_, seen.mod_revision()).Put(key_, claimed_value_));
+  if (!won.ok()) return won.status();
+  if (!*won) return absl::AbortedError("another is");
+
+  SetProblem("it is about to take over");
+  const std::lock_guard lock(mutex_);
+  term_ = {self_.term(), claimed_value_};
+  confirmed_ = asked;
+  serve_from_ = nobody_reads ? asked : SinceBoot() + kHandover;
+  return absl::OkStatus();
+}
+
+void EtcdElection::Hold(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  for (absl::Duration pause; term_ && SinceBoot() - confirmed_ < kTermValidity;) {
+    if (SinceBoot() >= serve_from_) served_value_ = claimed_value_;
+    lock.unlock();
+    const bool running = SleepUnlessStopped(stop, pause);
+    const absl::Duration asked = SinceBoot();
+    const absl::StatusOr<bool> held = running ? Confirm(claimed_value_) : false;
+    lock.lock();
+    if (held.ok() && !*held) break;
+    if (held.ok()) confirmed_ = asked;
+    if (!held.ok())
+      problem_ = absl::StrCat("no quorum of etcd answers (", held.status().message(), ")");
+    pause = held.ok() ? kBeatPeriod : kElectionRetry;
+  }
+  if (SinceBoot() >= serve_from_ && term_) served_value_ = claimed_value_;
+  term_.reset();
+}
+
+// While etcd is full nobody can write the key, so reading it is as good.
+absl::StatusOr<bool> EtcdElection::Confirm(const std::string& value) {
+  absl::StatusOr<bool> written = etcd_.Commit(EtcdTxn().IfValue(key_, value).Put(key_, value));
+  if (!Etcd::IsRefusal(written.status())) return written;
+  const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(key_);
+  if (!seen.ok()) return seen.status();
+  return seen->value() == value;
+}
+
+void EtcdElection::SetProblem(const std::string& problem) {
+  const std::lock_guard lock(mutex_);
+  // Members fail in turn, each in its own words.
+  const auto gist = [](absl::string_view text) { return text.substr(0, text.find('(')); };
+  if (gist(problem) != gist(logged_problem_))
+    Log(LogLevel::kInfo, "not active: ", logged_problem_ = problem);
+  problem_ = problem;
+}
+
+}  // namespace pinnace

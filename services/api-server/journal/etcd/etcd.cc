@@ -1,0 +1,114 @@
+#include "services/api-server/journal/etcd/etcd.h"
+
+#include <utility>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+namespace pinnace {
+namespace {
+
+// Short, so that a frozen member is given up while the leader's term can still be saved.
+constexpr absl::Duration kAttemptTimeout = absl::Milliseconds(800);
+constexpr absl::Duration kBulkTimeout = absl::Seconds(3);
+constexpr size_t kBulkBytes = 256 << 10;
+
+ChannelOptions EtcdChannel(const std::string& addresses, Credentials credentials) {
+  const bool plaintext = credentials.ca.empty();
+  return {.address = addresses,
+          .credentials = std::move(credentials),
+          .fail_fast = true,
+          .plaintext = plaintext,
+          .pings = false,                       // etcd hangs up on a client that pings.
+          .headers = {{"hasleader", "true"}}};  // A member without a quorum then fails at once.
+}
+
+}  // namespace
+
+EtcdTxn& EtcdTxn::IfValue(const std::string& key, const std::string& value) {
+  if (value.empty()) return IfUnchangedSince(key, 0);
+  etcdserverpb::Compare& compare = *request_.add_compare();
+  compare.set_target(etcdserverpb::Compare::VALUE);
+  compare.set_key(key);
+  compare.set_value(value);
+  return *this;
+}
+
+EtcdTxn& EtcdTxn::IfUnchangedSince(const std::string& key, int64_t mod_revision) {
+  etcdserverpb::Compare& compare = *request_.add_compare();
+  compare.set_target(etcdserverpb::Compare::MOD);
+  compare.set_key(key);
+  compare.set_mod_revision(mod_revision);
+  return *this;
+}
+
+EtcdTxn& EtcdTxn::Put(const std::string& key, absl::string_view value) {
+  etcdserverpb::PutRequest& put = *request_.add_success()->mutable_request_put();
+  put.set_key(key);
+  put.set_value(value.data(), value.size());
+  return *this;
+}
+
+EtcdTxn& EtcdTxn::Delete(const std::string& begin, const std::string& end) {
+  auto& range = *request_.add_success()->mutable_request_delete_range();
+  range.set_key(begin);
+  range.set_range_end(end);
+  return *this;
+}
+
+Etcd::Etcd(const std::string& addresses, Credentials credentials)
+    : channel_(EtcdChannel(addresses, std::move(credentials))) {}
+
+template <typename Response>
+absl::StatusOr<Response> Etcd::Call(const char* method, const google::protobuf::Message& request,
+                                    absl::Duration timeout) {
+  const absl::StatusOr<std::string> bytes = channel_.CallAndWait(
+      absl::StrCat("/etcdserverpb.KV/", method), request.SerializeAsString(), timeout);
+  if (!bytes.ok())
+    return absl::Status(bytes.status().code(), absl::StrCat("etcd at ", bytes.status().message()));
+  Response response;
+  if (response.ParseFromString(*bytes)) return response;
+  return absl::InternalError("etcd sent a reply that does not parse");
+}
+
+absl::StatusOr<etcdserverpb::KeyValue> Etcd::Get(const std::string& key) {
+  absl::StatusOr<etcdserverpb::RangeResponse> found = Range(key, "");
+  if (!found.ok()) return found.status();
+  return found->kvs().empty() ? etcdserverpb::KeyValue() : found->kvs(0);
+}
+
+// Not a transaction, since etcd 3.4 refuses even one that only reads when it is full.
+absl::StatusOr<etcdserverpb::RangeResponse> Etcd::Range(const std::string& begin,
+                                                        const std::string& end) {
+  etcdserverpb::RangeRequest request;
+  request.set_key(begin);
+  request.set_range_end(end);
+  return Call<etcdserverpb::RangeResponse>("Range", request,
+                                           end.empty() ? kAttemptTimeout : kBulkTimeout);
+}
+
+absl::StatusOr<bool> Etcd::Commit(const EtcdTxn& txn) {
+  const bool bulk = txn.request().ByteSizeLong() > kBulkBytes;
+  const auto response =
+      Call<etcdserverpb::TxnResponse>("Txn", txn.request(), bulk ? kBulkTimeout : kAttemptTimeout);
+  if (!response.ok()) return response.status();
+  return response->succeeded();
+}
+
+absl::Status Etcd::Compact() {
+  const absl::StatusOr<etcdserverpb::RangeResponse> now = Range("/", "");
+  if (!now.ok()) return now.status();
+  etcdserverpb::CompactionRequest request;
+  request.set_revision(now->header().revision());
+  const absl::Status status =
+      Call<etcdserverpb::CompactionResponse>("Compact", request, kBulkTimeout).status();
+  return absl::IsOutOfRange(status) ? absl::OkStatus() : status;  // Somebody else has done it.
+}
+
+bool Etcd::IsRefusal(const absl::Status& status) {
+  return absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status) ||
+         (absl::IsResourceExhausted(status) &&
+          !absl::StrContains(status.message(), "too many requests"));
+}
+
+}  // namespace pinnace

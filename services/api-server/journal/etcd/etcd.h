@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "etcd/kv.pb.h"
+#include "libs/rpc/channel.h"
+
+namespace pinnace {
+
+// A transaction: if every condition holds, every change is made.
+//
+//   etcd.Commit(EtcdTxn().IfValue("leader", me).Put("head", head));
+class EtcdTxn {
+ public:
+  // An empty `value` stands for a missing key.
+  EtcdTxn& IfValue(const std::string& key, const std::string& value);
+  EtcdTxn& IfUnchangedSince(const std::string& key, int64_t mod_revision);
+  EtcdTxn& Put(const std::string& key, absl::string_view value);
+  // From `begin` up to but not including `end`; with no `end`, only that key.
+  EtcdTxn& Delete(const std::string& begin, const std::string& end = "");
+
+  const etcdserverpb::TxnRequest& request() const { return request_; }
+
+ private:
+  etcdserverpb::TxnRequest request_;
+};
+
+// An etcd cluster. Each call is one attempt at one member, and blocks for about a second at most.
+// After a failure the next call goes to another. Any thread may call it.
+class Etcd {
+ public:
+  // With no CA in `credentials`, it does without TLS.
+  Etcd(const std::string& addresses, Credentials credentials);
+
+  // Reads are linearizable. A missing key has an empty value and a mod_revision of 0.
+  absl::StatusOr<etcdserverpb::KeyValue> Get(const std::string& key);
+  absl::StatusOr<etcdserverpb::RangeResponse> Range(const std::string& begin,
+                                                    const std::string& end);
+  // Whether the conditions held. After an error, it may have been applied or may yet be.
+  absl::StatusOr<bool> Commit(const EtcdTxn& txn);
+  // Has etcd forget every old value, which it never does by default.
+  absl::Status Compact();
+
+  // Whether the transaction that failed so is over, and would only fail again. When etcd runs out
+  // of room it may have applied it all the same.
+  static bool IsRefusal(const absl::Status& status);
+
+ private:
+  template <typename Response>
+  absl::StatusOr<Response> Call(const char* method, const google::protobuf::Message& request,
+                                absl::Duration timeout);
+
+  Channel channel_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <absl/time/time.h>
+
+#include "libs/api/etcd_url.h"
+#include "libs/base/executor.h"
+#include "libs/rpc/credentials.h"
+#include "services/api-server/journal/journal.h"
+
+namespace pinnace {
+
+// Each is HOST:PORT, or empty.
+struct ApiServerAddresses {
+  std::string grpc;
+  std::string https;
+
+  friend bool operator==(const ApiServerAddresses&, const ApiServerAddresses&) = default;
+};
+
+struct EtcdOptions {
+  EtcdUrl url;
+  Credentials credentials;  // With none, there is no TLS.
+  ApiServerAddresses own;   // As the other api-servers reach this one.
+  // Told often, on another thread, where the active api-server is: nowhere unless it is another.
+  std::function<void(const ApiServerAddresses&)> on_rival = [](const auto&) {};
+  absl::Duration upkeep_period = absl::Seconds(1);
+};
+
+// A journal that several api-servers share, one at a time. It first contacts etcd in the
+// background, and keeps trying. `executor` must outlive it.
+std::unique_ptr<Journal> OpenEtcdJournal(Executor& executor, EtcdOptions options);
+
+}  // namespace pinnace

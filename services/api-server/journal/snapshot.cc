@@ -1,0 +1,106 @@
+#include "services/api-server/journal/snapshot.h"
+
+#include <cstdint>
+#include <memory>
+#include <tuple>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+#include <openssl/sha.h>
+
+#include "libs/api/errors.h"
+#include "libs/base/text.h"
+#include "services/api-server/journal/records.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::string_view kSnapshotMagic = "pinnace-snapshot ";
+constexpr int kSnapshotFormat = 1;
+constexpr Revision kMaxSnapshotRevision = int64_t{1} << 62;  // Leaves room to count on.
+
+std::string Sha256(absl::string_view bytes) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+         reinterpret_cast<unsigned char*>(digest.data()));
+  return digest;
+}
+
+absl::StatusOr<absl::string_view> SnapshotBody(absl::string_view file) {
+  absl::string_view rest = file;
+  int format = 0;
+  if (!absl::ConsumePrefix(&rest, kSnapshotMagic) ||
+      !absl::SimpleAtoi(rest.substr(0, rest.find('\n')), &format)) {
+    return BadRequestError("this is not a snapshot; make one with `pinnace snapshot save`");
+  }
+  if (format > kSnapshotFormat) {
+    return BadRequestError(absl::StrCat("the snapshot was written by a newer Pinnace (format ",
+                                        format, "; this one reads up to ", kSnapshotFormat,
+                                        "): upgrade first"));
+  }
+  rest.remove_prefix(rest.find('\n') + 1);
+  if (rest.size() < SHA256_DIGEST_LENGTH ||
+      Sha256(file.substr(0, file.size() - SHA256_DIGEST_LENGTH)) !=
+          file.substr(file.size() - SHA256_DIGEST_LENGTH)) {
+    return BadRequestError("the snapshot is cut short or damaged: its checksum does not match");
+  }
+  return rest.substr(0, rest.size() - SHA256_DIGEST_LENGTH);
+}
+
+// A checksum finds accidents. This keeps a file that was made by hand from harming the api-server.
+absl::Status CheckObjects(const storage::Snapshot& snapshot) {
+  absl::flat_hash_map<std::string, const Kind*> kinds;
+  for (const Kind* kind : AllKinds()) kinds[kind->QualifiedPlural()] = kind;
+  absl::flat_hash_set<Revision> revisions;
+  absl::flat_hash_set<std::tuple<const Kind*, absl::string_view, absl::string_view>> keys;
+  for (const storage::Record& record : snapshot.records()) {
+    const Kind* kind = kinds[record.kind()];
+    if (kind == nullptr) {
+      return BadRequestError(absl::StrCat("the snapshot has ", Printable(record.kind()),
+                                          ", which this Pinnace does not serve: upgrade first"));
+    }
+    const auto damaged = [&] {
+      return BadRequestError(absl::StrCat("the snapshot has a damaged object among its ",
+                                          record.kind(), ": ", Printable(record.name())));
+    };
+    if (record.removed() || !Decode(record.object(), *kind->NewMessage()).ok()) return damaged();
+    const Object object(*kind, record.object());
+    if (object.ns() != record.namespace_() || object.name() != record.name() ||
+        object.revision() <= 0 || object.revision() > snapshot.revision() ||
+        !revisions.insert(object.revision()).second ||
+        !keys.emplace(kind, record.namespace_(), record.name()).second) {
+      return damaged();
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::string EncodeSnapshot(Revision revision, const std::vector<ObjectPtr>& objects) {
+  storage::Snapshot snapshot;
+  snapshot.set_revision(revision);
+  for (const ObjectPtr& object : objects) AddRecord(*snapshot.mutable_records(), *object);
+  std::string file = absl::StrCat(kSnapshotMagic, kSnapshotFormat, "\n");
+  snapshot.AppendToString(&file);
+  file += Sha256(file);
+  return file;
+}
+
+absl::StatusOr<JournalState> DecodeSnapshot(absl::string_view file) {
+  const absl::StatusOr<absl::string_view> body = SnapshotBody(file);
+  if (!body.ok()) return body.status();
+  storage::Snapshot snapshot;
+  if (!Decode(*body, snapshot).ok() || snapshot.revision() <= 0 ||
+      snapshot.revision() > kMaxSnapshotRevision) {
+    return BadRequestError("the snapshot is damaged: it cannot be read");
+  }
+  if (absl::Status status = CheckObjects(snapshot); !status.ok()) return status;
+  return JournalState{.revision = snapshot.revision(),
+                      .rows = TakeRows(*snapshot.mutable_records())};
+}
+
+}  // namespace pinnace

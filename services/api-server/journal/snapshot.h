@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "services/api-server/journal/journal.h"
+
+// A snapshot's file is the line "pinnace-snapshot 1", a pinnace.storage.Snapshot, and the 32 bytes
+// of the SHA-256 of those two.
+namespace pinnace {
+
+std::string EncodeSnapshot(Revision revision, const std::vector<ObjectPtr>& objects);
+
+// Gives a state with no cluster id, and only if every object in it is sound and of a known kind.
+absl::StatusOr<JournalState> DecodeSnapshot(absl::string_view file);
+
+}  // namespace pinnace

@@ -1,0 +1,1 @@
+pinnace_library(api_server_switchboard DEPS pinnace_base)

@@ -1,0 +1,89 @@
+"""`pinnace up --ha`. tests/compose has the same for each process and each fault in turn."""
+
+import json
+import math
+import os
+import signal
+
+import pytest
+from harness import Cluster, replica_set, wait_for
+from history import History, Operation, violations
+
+
+@pytest.fixture
+def cluster(new_cluster):
+    return new_cluster("--ha")
+
+
+def https_addresses(cluster):
+    second = json.loads((cluster.folder / "pinnace.json").read_text())["secondApiServer"]
+    return [cluster.https_address(), f"127.0.0.1:{second['httpsPort']}"]
+
+
+def history_of(*operations):
+    return list(violations([Operation("a", kind == "w", *rest) for kind, *rest in operations]))
+
+
+def test_the_checker_tells_good_histories_from_bad():
+    first, second = ("w", "1", 0, 1), ("w", "2", 2, 5)
+    assert not history_of(first, second, ("r", "2", 3, 4), ("r", "1", 3.5, 6))
+    assert not history_of(first, ("w", "2", 2, math.inf), ("r", "1", 8, 9), ("r", "2", 10, 11))
+    assert history_of(first, second, ("r", "1", 6, 7))
+    assert history_of(first, second, ("r", "2", 3, 3.5), ("r", "1", 4, 4.5))
+    assert history_of(first, second, ("r", "2", 6, 7), ("r", "1", 8, 9))
+    assert history_of(first, second, ("r", "2", 1.2, 1.5))
+
+
+def test_it_outlives_each_api_server_killed_or_frozen(cluster):
+    cluster.apply(replica_set("web", 3))
+    wait_for(lambda: len(cluster.running_on("web")), 3)
+    pods = cluster.get("pods")
+    with History(cluster, https_addresses(cluster)) as history:
+        for server in ["api-server", "api-server-2"]:
+            cluster.kill(server)
+            history.await_write()
+            assert len(cluster.running_on("web")) == 3
+            cluster.run("up")
+        for server in ["api-server", "api-server-2"]:
+            os.kill(cluster.pid(server), signal.SIGSTOP)
+            history.await_write()
+            os.kill(cluster.pid(server), signal.SIGCONT)
+            history.await_write()
+        history.check()
+    assert cluster.get("pods") == pods
+    for address in https_addresses(cluster):
+        assert "web" in cluster.kubectl("--server", f"https://{address}", "get", "replicasets")
+
+
+def test_a_standby_controller_and_scheduler_take_over(cluster):
+    for replicas, suffix in enumerate(["", "-2"], start=1):
+        cluster.kill(f"controller-manager{suffix}")
+        cluster.kill(f"scheduler{suffix}")
+        cluster.apply(replica_set("web", replicas))
+        wait_for(lambda: len(cluster.running_on("web")), replicas)
+        assert "node-" in cluster.run("explain", cluster.pods("web")[0]["metadata"]["name"])
+        cluster.run("up")
+
+
+def test_without_a_quorum_it_says_so_and_keeps_its_data(cluster):
+    cluster.apply(replica_set("web", 3))
+    wait_for(lambda: len(cluster.running_on("web")), 3)
+    pods = cluster.get("pods")
+    cluster.kill("etcd-1")
+    cluster.kill("etcd-2")
+    wait_for(lambda: "quorum of etcd" in cluster.refusal("scale", "rs/web", "--replicas", "3"))
+    cluster.run("up")
+    assert cluster.get("pods") == pods
+    cluster.run("down")
+    cluster.run("up")
+    assert cluster.get("pods") == pods
+
+
+def test_a_cluster_keeps_its_kind_of_store(new_cluster, tmp_path):
+    plain = new_cluster()
+    assert "snapshot save" in plain.refusal("up", "--ha")
+    assert "snapshot save" in plain.refusal("up", "--store", "etcd://127.0.0.1:1")
+    plain.run("status")
+    new = Cluster(tmp_path / "new")
+    assert "--etcd PROGRAM" in new.refusal("up", "--grpc-port", "0", "--ha", "--etcd", "no-such")
+    assert "etcd://HOST:PORT" in new.refusal("up", "--grpc-port", "0", "--store", "127.0.0.1")

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "libs/base/command_line.h"
+#include "tools/pinnace/connection.h"
+
+// The commands for a cluster that is meant to last: backups, and certificates for other machines.
+namespace pinnace {
+
+void AddSnapshotCommand(Command& program, const GlobalOptions& globals);
+void AddCredentialsCommand(Command& program);
+// `node token` and `node join`.
+void AddJoinCommands(Command& node, const GlobalOptions& globals);
+
+}  // namespace pinnace
