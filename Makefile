@@ -7,6 +7,7 @@ JOBS ?= $(shell awk -v cores="$$(nproc)" \
           '/^MemTotal/ { n = int($$2 / 1500000); print (n < 1 ? 1 : n < cores ? n : cores) }' \
           /proc/meminfo)
 FUZZ_SECONDS ?= 60
+PREFIX ?= $(HOME)/.local
 TOOLS_PATH := PATH="$(CURDIR)/.cache/tools/bin:$$PATH"
 
 # $(call compile,PRESET,FOLDER[,TARGETS])
@@ -17,8 +18,8 @@ define compile
 endef
 
 .NOTPARALLEL:
-.PHONY: help up down programs build test bench lint format base-image pod-images test-compose \
-        bench-compose sanitize sanitize-address sanitize-thread fuzz test-tools
+.PHONY: help up down programs install package build test bench compare lint format base-image \
+        pod-images test-compose bench-compose sanitize sanitize-address sanitize-thread fuzz test-tools
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +37,14 @@ down: ## Stop the cluster (ARGS=--wipe also deletes its data)
 programs:
 	$(call compile,default,build,$(PROGRAMS))
 
+install: programs ## Install the programs, examples and CMake package (PREFIX=~/.local)
+	@cmake --install build --strip --prefix "$(PREFIX)" >build/install.log
+	@echo "Installed in $(PREFIX). Its bin/ must be on your PATH."
+
+package: programs ## Make two .deb files and a tarball in build/packages
+	@scripts/install-packages package
+	@cpack --config build/CPackConfig.cmake
+
 build: ## Build everything, tests included, in build/
 	$(call compile,default,build)
 
@@ -44,13 +53,20 @@ test-tools:
 	@scripts/install-tools python
 
 test: build test-tools ## Run the unit, scenario and integration tests (ARGS="-R scheduler")
+	@scripts/install-packages browser
 	@$(TOOLS_PATH) ctest --preset default $(ARGS)
 
 bench: test-tools ## Measure speed and memory through the real processes
-	$(call compile,default,build,$(PROGRAMS) pinnace-bench)
+	$(call compile,default,build,$(PROGRAMS) pinnace-bench pinnace-bench-decision)
+	@build/tests/bin/pinnace-bench-decision
 	@$(TOOLS_PATH) build/bin/pinnace-bench $(ARGS)
 	@.cache/python/bin/python tests/bench/explain.py
 	@.cache/python/bin/python tests/bench/failures.py
+
+compare: programs test-tools ## Give Pinnace and Kubernetes the same work (ARGS=footprint for a part)
+	@scripts/install-packages download
+	@scripts/install-tools kubernetes
+	@$(TOOLS_PATH) .cache/python/bin/python tests/bench/compare.py $(ARGS)
 
 lint: build ## Check layout and run the linters (FILES="a.cc b.cc" for only those)
 	@scripts/lint $(FILES)
@@ -64,7 +80,7 @@ base-image: ## Build the Debian base image, where none can be pulled
 pod-images: ## Build the pause and demo web images offline, as build/pod-images.tar
 	@mkdir -p build && scripts/build-pod-images build/pod-images.tar
 
-test-compose: programs test-tools ## Test real containers under compose (ARGS="-k network")
+test-compose: package test-tools ## Test real containers under compose (ARGS="-k network")
 	@.cache/python/bin/pytest --quiet -p no:cacheprovider tests/compose $(ARGS)
 
 bench-compose: programs test-tools ## Measure how soon a real pod starts, and an agent's memory
@@ -74,6 +90,7 @@ sanitize: sanitize-address sanitize-thread ## Run the tests under ASan and UBSan
 
 # Instrumented frames are larger, and the tests nest JSON 10,000 deep.
 sanitize-address sanitize-thread: sanitize-%: test-tools
+	@scripts/install-packages browser
 	$(call compile,$*,build-$*)
 	@ulimit -s 65536 && $(TOOLS_PATH) ctest --preset $* $(ARGS)
 

@@ -1,19 +1,11 @@
 # Every library is a Debian 12 package; scripts/install-packages names them.
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(absl REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(Boost 1.81 REQUIRED COMPONENTS json)
+include(${CMAKE_CURRENT_LIST_DIR}/library_dependencies.cmake)
 find_library(BOOST_URL_LIBRARY libboost_url.a REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(grpcpp REQUIRED IMPORTED_TARGET grpc++)
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
 
-# A simulation spends a sixth of its time in glibc's allocator. Sanitizers bring their own.
+# With glibc's allocator, the programs spend up to a sixth of their time in it. Sanitizers bring their own.
 add_library(pinnace_allocator INTERFACE)
 if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
   find_library(JEMALLOC_LIBRARY libjemalloc_pic.a REQUIRED)
@@ -21,6 +13,7 @@ if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
 endif()
 
 if(PINNACE_TESTS)
+  find_package(benchmark REQUIRED)
   find_package(GTest REQUIRED)
   find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 endif()

@@ -1,9 +1,16 @@
-# cmake -DINPUT=file -DOUTPUT=file.cc -DNAME=kName -P embed.cmake
-# Writes a source file that defines pinnace::kName and pinnace::kNameSize as the input's bytes.
-file(READ ${INPUT} hex HEX)
-string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
-file(WRITE ${OUTPUT} "namespace pinnace {
-extern const char ${NAME}[] = \"${escaped}\";
-extern const unsigned long ${NAME}Size = sizeof(${NAME}) - 1;
+# cmake -DFOLDER=folder -DFILES=a,b -DOUTPUT=file.cc -DNAME=Name -P embed.cmake
+# Writes a source file that defines pinnace::Name(file), which gives a file's bytes, or none.
+string(REPLACE "," ";" files "${FILES}")
+foreach(file IN LISTS files)
+  file(READ ${FOLDER}/${file} hex HEX)
+  file(SIZE ${FOLDER}/${file} size)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  string(APPEND cases "  if (file == \"${file}\") return {\"${escaped}\", ${size}};\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include <string_view>
+namespace pinnace {
+std::string_view ${NAME}(std::string_view file) {
+${cases}  return {};
+}
 }
 ")

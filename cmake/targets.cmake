@@ -5,7 +5,7 @@
 #   other .cc   the folder's library
 
 add_library(pinnace_settings INTERFACE)
-target_include_directories(pinnace_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(pinnace_settings INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 # Designated initialisers leave fields at their defaults on purpose. And GCC takes a file that is
 # compiled in a group (see below) for a header, where a private type would be suspect.
 target_compile_options(pinnace_settings INTERFACE
@@ -83,4 +83,19 @@ function(pinnace_program name)
   _pinnace_use_precompiled(${name} pinnace_precompiled)
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(${name} PRIVATE ${arg_DEPS})
+endfunction()
+
+# pinnace_embed(NAME FUNCTION FOLDER FILE...) makes a library of those files' bytes, which defines
+#   std::string_view pinnace::FUNCTION(std::string_view file);
+function(pinnace_embed name function folder)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  list(JOIN ARGN , files)
+  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE paths)
+  add_custom_command(
+    OUTPUT ${name}.cc
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DFILES=${files} -DOUTPUT=${name}.cc
+            -DNAME=${function} -P ${script}
+    DEPENDS ${paths} ${script}
+    COMMENT "Embedding ${files}")
+  add_library(${name} STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}.cc)
 endfunction()

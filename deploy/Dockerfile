@@ -24,7 +24,7 @@ COPY CMakeLists.txt CMakePresets.json ./
 COPY scripts/cached-compile scripts/
 COPY cmake cmake
 COPY proto proto
-RUN sed -i -E '/add_subdirectory\((libs|services|tools)/d' CMakeLists.txt \
+RUN sed -i -E '/add_subdirectory\((libs|services|tools)|install.cmake/d' CMakeLists.txt \
  && cmake --preset default -DPINNACE_TESTS=OFF \
  && cmake --build build --parallel "$(nproc)"
 COPY CMakeLists.txt docker-compose.yml ./

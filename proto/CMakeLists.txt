@@ -27,7 +27,7 @@ function(pinnace_protos name)
     list(APPEND sources ${generated}/${stem}.cc)
   endforeach()
   add_library(${name} STATIC ${sources})
-  target_include_directories(${name} SYSTEM PUBLIC ${generated})
+  target_include_directories(${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
   target_link_libraries(${name} PUBLIC protobuf::libprotobuf ${arg_DEPS})
   target_precompile_headers(${name} PRIVATE
     <google/protobuf/descriptor.pb.h> <google/protobuf/map_field_inl.h>
@@ -66,15 +66,13 @@ pinnace_protos(pinnace_containerd_proto FILES containerd/tasks.proto)
 # The API as users see it, comments included. It needs no code: reflection serves it as data.
 file(GLOB public_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   pinnace/v1/*.proto google/rpc/*.proto)
-set(descriptors ${CMAKE_CURRENT_BINARY_DIR}/descriptors)
+set(descriptors ${CMAKE_CURRENT_BINARY_DIR}/descriptors.binpb)
 add_custom_command(
-  OUTPUT ${descriptors}.binpb ${descriptors}.cc
+  OUTPUT ${descriptors}
   COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} -I${GRPC_PROTO_DIR}
-          --include_source_info --include_imports --descriptor_set_out=${descriptors}.binpb
+          --include_source_info --include_imports --descriptor_set_out=${descriptors}
           ${public_protos} grpc/health/v1/health.proto
           grpc/reflection/v1/reflection.proto grpc/reflection/v1alpha/reflection.proto
-  COMMAND ${CMAKE_COMMAND} -DINPUT=${descriptors}.binpb -DOUTPUT=${descriptors}.cc
-          -DNAME=kDescriptorSet -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${public_protos} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  COMMENT "Embedding the API's descriptors")
-add_library(pinnace_descriptors STATIC ${descriptors}.cc)
+  DEPENDS ${public_protos}
+  COMMENT "Describing the API")
+pinnace_embed(pinnace_descriptors EmbeddedDescriptors ${CMAKE_CURRENT_BINARY_DIR} descriptors.binpb)

@@ -1,7 +1,10 @@
-# In a project of your own, these lines come first:
-#
-#   set(PINNACE_TESTS OFF)
-#   add_subdirectory(path/to/pinnace pinnace EXCLUDE_FROM_ALL)
+cmake_minimum_required(VERSION 3.25)
+project(FailoverTest LANGUAGES C CXX)
+enable_testing()
+
+if(NOT TARGET pinnace::gtest)  # It is there in Pinnace's own build.
+  find_package(Pinnace REQUIRED)
+endif()
 find_package(GTest REQUIRED)
 add_executable(failover_test failover_test.cc)
 target_link_libraries(failover_test PRIVATE pinnace::gtest GTest::gtest_main)

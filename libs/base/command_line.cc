@@ -8,6 +8,8 @@
 #include <CLI/CLI.hpp>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_split.h>
+#include <absl/types/span.h>
 
 #include "libs/base/text.h"
 #include "libs/base/version.h"
@@ -28,6 +30,14 @@ CLI::Option* AddDuration(CLI::App& app, const std::string& names, Target& target
     target = duration;
   };
   return app.add_option_function<std::string>(names, parse, help)->type_name("TIME");
+}
+
+// CLI11 shows those of OneOf() as "TEXT:{fast,kubernetes}".
+std::vector<std::string> ChoicesOf(const CLI::Option& option) {
+  const std::vector<std::string> parts =
+      absl::StrSplit(option.get_type_name(), absl::ByAnyChar("{}"));
+  if (parts.size() != 3) return {};
+  return absl::StrSplit(parts[1], ',');
 }
 
 }  // namespace
@@ -122,6 +132,40 @@ void Command::OnCheck(std::function<absl::StatusOr<bool>()> action) {
     program.failure_status = 2;
     return holds.status();
   });
+}
+
+std::vector<std::string> Command::Completions(const std::vector<std::string>& words) const {
+  if (words.empty()) return {};
+  const CLI::App* command = app_;
+  const CLI::Option* awaiting_value = nullptr;
+  for (const std::string& word : absl::MakeSpan(words).first(words.size() - 1)) {
+    if (std::exchange(awaiting_value, nullptr) != nullptr) continue;
+    for (const CLI::App* scope = command; scope != nullptr && word.starts_with("-");
+         scope = scope->get_parent()) {
+      const CLI::Option* option = scope->get_option_no_throw(word);
+      if (option != nullptr && option->get_expected_min() > 0) awaiting_value = option;
+    }
+    for (const CLI::App* each : command->get_subcommands({})) {
+      if (each->check_name(word)) command = each;
+    }
+  }
+  std::vector<std::string> found;
+  if (awaiting_value != nullptr) {
+    found = ChoicesOf(*awaiting_value);
+  } else if (words.back().starts_with("-")) {
+    for (const CLI::Option* option : command->get_options()) {
+      for (const std::string& name : option->get_lnames()) found.push_back("--" + name);
+    }
+  } else {
+    for (const CLI::Option* option : command->get_options()) {
+      if (option->get_positional() && found.empty()) found = ChoicesOf(*option);
+    }
+    for (const CLI::App* each : command->get_subcommands({})) {
+      if (!each->get_group().empty()) found.push_back(each->get_name());
+    }
+  }
+  std::erase_if(found, [&](const std::string& each) { return !each.starts_with(words.back()); });
+  return found;
 }
 
 int Command::Main(int argc, const char* const* argv) {

@@ -61,6 +61,9 @@ class Command {
   // gives true, 1 if it gives false, and 2 after an error.
   void OnCheck(std::function<absl::StatusOr<bool>()> action);
 
+  // For a shell: the subcommands, flags or choices that the last of `words` could become.
+  std::vector<std::string> Completions(const std::vector<std::string>& words) const;
+
   // Parses the arguments and runs the action of the innermost command named. Returns the exit
   // status: 0, 1 after printing the action's error (unless its message is empty), or 2 for bad
   // usage.

@@ -23,7 +23,8 @@ class EventLoop final : public Executor, public Clock {
   EventLoop();
   ~EventLoop() override;
 
-  Environment environment() { return {*this, *this, random_}; }
+  Environment environment() { return {*this, *this, random_, *metrics_}; }
+  void ReportTo(Metrics& metrics) { metrics_ = &metrics; }
   // For sockets whose handlers are to run on this loop.
   boost::asio::io_context& io();
 
@@ -42,6 +43,7 @@ class EventLoop final : public Executor, public Clock {
   struct Asio;
   std::unique_ptr<Asio> asio_;
   Random random_ = Random::Unpredictable();
+  Metrics* metrics_ = &Metrics::Dropped();
 };
 
 }  // namespace pinnace

@@ -7,6 +7,7 @@
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
+#include <boost/json/serialize.hpp>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
@@ -17,6 +18,7 @@ namespace {
 
 // Set before any thread starts, and never freed, as threads may log while the process exits.
 spdlog::logger* logger = nullptr;
+LogFormat log_format = LogFormat::kText;
 
 spdlog::level::level_enum ToSpdlog(LogLevel level) {
   switch (level) {
@@ -34,10 +36,15 @@ spdlog::level::level_enum ToSpdlog(LogLevel level) {
 
 }  // namespace
 
-void StartLogging(absl::string_view process, LogLevel least) {
+void StartLogging(absl::string_view process, LogLevel least, LogFormat format) {
+  log_format = format;
   logger =
       new spdlog::logger(std::string(process), std::make_shared<spdlog::sinks::stderr_sink_mt>());
-  logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %n: %v", spdlog::pattern_time_type::utc);
+  logger->set_pattern(
+      format == LogFormat::kText
+          ? "%Y-%m-%dT%H:%M:%S.%eZ %l %n: %v"
+          : R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","process":"%n","message":%v})",
+      spdlog::pattern_time_type::utc);
   logger->set_level(ToSpdlog(least));
 }
 
@@ -45,7 +52,10 @@ bool IsLogged(LogLevel level) { return logger != nullptr && logger->should_log(T
 
 void LogLine(LogLevel level, absl::string_view line) {
   if (!IsLogged(level)) return;
-  const std::string text = absl::StrReplaceAll(Printable(line), {{"\n", "\\n"}});
+  const std::string printable = Printable(line);
+  const std::string text = log_format == LogFormat::kJson
+                               ? boost::json::serialize(boost::json::string_view(printable))
+                               : absl::StrReplaceAll(printable, {{"\n", "\\n"}});
   logger->log(ToSpdlog(level), spdlog::string_view_t(text));
 }
 

@@ -7,10 +7,11 @@
 namespace pinnace {
 
 enum class LogLevel { kDebug, kInfo, kWarning, kError };
+enum class LogFormat { kText, kJson };
 
 // Sends this process's log to standard error. Until it is called nothing is logged, which keeps
 // tests and simulations quiet.
-void StartLogging(absl::string_view process, LogLevel least);
+void StartLogging(absl::string_view process, LogLevel least, LogFormat format = LogFormat::kText);
 
 bool IsLogged(LogLevel level);
 void LogLine(LogLevel level, absl::string_view line);

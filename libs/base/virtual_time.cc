@@ -19,7 +19,8 @@ void VirtualTime::RunFor(absl::Duration span) {
 bool VirtualTime::RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) {
   const absl::Time end = now_ + limit;
   while (true) {
-    for (const Due* next = Next(); next != nullptr && next->time <= now_; next = Next()) Vacate(next->slot)();
+    for (const Due* next = Next(); next != nullptr && next->time <= now_; next = Next())
+      Vacate(next->slot)();
     if (done()) return true;
     if (now_ >= end) return false;
     const Due* next = Next();
@@ -41,7 +42,8 @@ VirtualTime::Due VirtualTime::Enqueue(absl::Duration delay, Task task) {
     free_slots_.push_back(static_cast<uint32_t>(slots_.size()));
     slots_.emplace_back();
   }
-  const Due due{delay > absl::ZeroDuration() ? now_ + delay : now_, free_slots_.back(), ++sequence_};
+  const Due due{delay > absl::ZeroDuration() ? now_ + delay : now_, free_slots_.back(),
+                ++sequence_};
   free_slots_.pop_back();
   slots_[due.slot] = {due.sequence, std::move(task)};
   due_.push(due);

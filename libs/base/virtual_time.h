@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <queue>
-#include <vector>
 #include <memory>
+#include <queue>
 #include <utility>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 
@@ -49,7 +49,9 @@ class VirtualTime final : public Executor, public Clock {
     uint32_t slot;
     uint64_t sequence;
 
-    bool operator>(const Due& other) const { return time != other.time ? time > other.time : sequence > other.sequence; }
+    bool operator>(const Due& other) const {
+      return time != other.time ? time > other.time : sequence > other.sequence;
+    }
   };
   struct Slot {
     uint64_t sequence = 0;  // 0 while it is free.

@@ -87,7 +87,7 @@ class ClientTest : public testing::Test, public Client {
 
   Informer informer_{time_.environment(), *this};
   Writer writer_{time_.environment(), *this, informer_, LeaseOptions{"test"}};
-  WorkQueue queue_{time_.environment(), writer_, [this](const ObjectKey&) {
+  WorkQueue queue_{"test", time_.environment(), writer_, [this](const ObjectKey&) {
                      ++runs_;
                      return Step{.writes = {Write::ToCreate(test::MakePod("new"))}};
                    }};

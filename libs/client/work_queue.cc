@@ -1,5 +1,6 @@
 #include "libs/client/work_queue.h"
 
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -16,8 +17,14 @@ constexpr size_t kWritesPerTurn = 500;
 
 }  // namespace
 
-WorkQueue::WorkQueue(Environment env, Writer& writer, Reconcile reconcile)
+WorkQueue::WorkQueue(absl::string_view name, Environment env, Writer& writer, Reconcile reconcile)
     : env_(env), writer_(writer), reconcile_(std::move(reconcile)) {
+  const std::map<std::string, std::string> labels = {{"queue", std::string(name)}};
+  count_step_ = env.metrics.NewCounter({"reconciles_total", "Looks at an object.", labels});
+  count_failure_ = env.metrics.NewCounter(
+      {"reconcile_failures_total", "Looks at an object whose writes failed.", labels});
+  depth_gauge_ = env.metrics.NewGauge({"queue_depth", "Objects that await a look.", labels},
+                                      [this] { return waiting_.size(); });
   writer_.OnReadyChange([this] {
     if (writer_.ready()) RetryFailed();
     DrainSoon();
@@ -64,6 +71,7 @@ void WorkQueue::Run(const ObjectKey& key) {
   entry.wanted = false;
   entry.writing = true;
   entry.timer.reset();
+  count_step_();
   Step step = reconcile_(key);
   std::optional<absl::Time> again_at;
   if (step.again_after) again_at = env_.clock.Now() + *step.again_after;
@@ -94,6 +102,7 @@ void WorkQueue::Run(const ObjectKey& key) {
 void WorkQueue::Finish(const ObjectKey& key, bool failed, std::optional<absl::Time> again_at) {
   Entry& entry = entries_[key];
   entry.writing = false;
+  if (failed) count_failure_();
   entry.failures = failed ? entry.failures + 1 : 0;
   if (entry.wanted) {
     waiting_.push_back(key);

@@ -26,7 +26,7 @@ struct Step {
 // The shell of a level-triggered controller: events add keys, and `reconcile` turns a key and the
 // cache into writes.
 //
-//   WorkQueue queue(env, writer, [this](const ObjectKey& key) { return Reconcile(key); });
+//   WorkQueue queue("nodes", env, writer, [this](const ObjectKey& key) { return Reconcile(key); });
 //   informer.OnChange(kinds::kNode, [&](auto& before, auto& after) { queue.Add(...); });
 //
 // Keys run oldest first, and only while the writer is ready. A key does not run again until the
@@ -37,7 +37,8 @@ class WorkQueue {
  public:
   using Reconcile = absl::AnyInvocable<Step(const ObjectKey&)>;
 
-  WorkQueue(Environment env, Writer& writer, Reconcile reconcile);
+  // `name` labels its metrics.
+  WorkQueue(absl::string_view name, Environment env, Writer& writer, Reconcile reconcile);
 
   // A key that is already waiting keeps its place.
   void Add(const ObjectKey& key);
@@ -62,6 +63,9 @@ class WorkQueue {
   absl::flat_hash_map<ObjectKey, Entry> entries_;
   std::deque<ObjectKey> waiting_;
   bool drain_posted_ = false;
+  Metrics::Counter count_step_;
+  Metrics::Counter count_failure_;
+  Handle depth_gauge_;
 };
 
 }  // namespace pinnace

@@ -33,7 +33,12 @@ WriteResult NotSent() {
 
 Writer::Writer(Environment env, Client& client, Informer& informer,
                std::optional<LeaseOptions> lease)
-    : env_(env), client_(client), informer_(informer) {
+    : env_(env),
+      client_(client),
+      informer_(informer),
+      time_batch_(
+          env.metrics.NewHistogram({"write_batch_duration_seconds",
+                                    "From sending writes to the api-server until its answer."})) {
   if (lease) lease_.emplace(env, client, informer, *std::move(lease), [this] { OnEpochChange(); });
   informer_.OnConnectionChange([this] { UpdateReady(); });
 }
@@ -75,8 +80,10 @@ void Writer::SendBatch() {
   }
   ++batches_in_flight_;
   writes_in_flight_ += callbacks.size();
-  client_.Commit(std::move(batch), [this, sent_in = epoch(), callbacks = std::move(callbacks)](
+  client_.Commit(std::move(batch), [this, sent = env_.clock.Now(), sent_in = epoch(),
+                                    callbacks = std::move(callbacks)](
                                        absl::StatusOr<std::vector<WriteResult>> results) mutable {
+    time_batch_(env_.clock.Now() - sent);
     OnReply(sent_in, std::move(callbacks), std::move(results));
   });
 }

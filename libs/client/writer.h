@@ -66,6 +66,7 @@ class Writer {
   Environment env_;
   Client& client_;
   Informer& informer_;
+  Metrics::Histogram time_batch_;
   std::optional<LeaseHolder> lease_;
 
   bool ready_ = false;

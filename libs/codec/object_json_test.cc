@@ -114,7 +114,8 @@ class Generator {
 
   Json ObjectFor(const Schema& schema) {
     boost::json::object object;
-    if (!schema.api_version().empty()) object = {{"apiVersion", schema.api_version()}, {"kind", schema.name()}};
+    if (!schema.api_version().empty())
+      object = {{"apiVersion", schema.api_version()}, {"kind", schema.name()}};
     for (const FieldSchema& field : schema.fields()) {
       if (field.written_when_unset || random_.Below(4) == 0) object[field.name] = FieldFor(field);
     }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/grpc.h>
 #include <grpc/support/log.h>
 
@@ -19,6 +20,8 @@ void PrepareGrpc() {
   std::call_once(once, [] {
     gpr_set_log_function(
         [](gpr_log_func_args* entry) { Log(LogLevel::kDebug, "gRPC: ", entry->message); });
+    // Debian builds Abseil for debugging, which checks the order of every lock that gRPC takes.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc_init();  // Never undone, since stopping gRPC's threads would only delay the exit.
   });
 }

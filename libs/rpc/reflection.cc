@@ -17,8 +17,7 @@
 namespace pinnace {
 
 // A serialised FileDescriptorSet, from proto/CMakeLists.txt.
-extern const char kDescriptorSet[];
-extern const size_t kDescriptorSetSize;
+std::string_view EmbeddedDescriptors(std::string_view file);
 
 namespace {
 
@@ -110,7 +109,8 @@ class Session : public std::enable_shared_from_this<Session> {
 const pb::DescriptorPool& PublicDescriptors() {
   static const pb::DescriptorPool* const pool = [] {
     auto* result = new pb::DescriptorPool;
-    wire::Reader files({kDescriptorSet, kDescriptorSetSize});
+    const std::string_view set = EmbeddedDescriptors("descriptors.binpb");
+    wire::Reader files({set.data(), set.size()});
     for (wire::Field field; files.Next(field);) {  // Each comes after its imports.
       pb::FileDescriptorProto file;
       if (!file.ParseFromArray(field.bytes.data(), static_cast<int>(field.bytes.size())) ||

@@ -9,6 +9,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 #include <grpc/grpc_security_constants.h>
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/security/server_credentials.h>
@@ -85,6 +86,7 @@ struct ServerCall::State : std::enable_shared_from_this<State> {
   bool finished = false;  // No more operations may start.
   bool ended = false;     // gRPC has said that it is over.
   Task on_end;
+  Task on_reply;
 };
 
 ServerCall::ServerCall(const std::shared_ptr<State>& state, std::shared_ptr<const Identity> caller)
@@ -131,6 +133,7 @@ void ServerCall::Reply(absl::StatusOr<std::string> response) const {
   if (!response.ok()) return Finish(response.status());
   WithState([message = *std::move(response)](State& state) mutable {
     state.finished = true;
+    state.on_reply();
     state.stream.WriteAndFinish(ToBuffer(std::move(message)), {}, grpc::Status::OK,
                                 state.Tag([](bool) {}));
   });
@@ -149,10 +152,13 @@ class Server::Listener {
   struct Method {
     Access access;
     std::function<void(ServerCall)> handler;
+    Metrics::Histogram time_call;  // Made at the first reply.
   };
 
-  explicit Listener(Credentials credentials)
-      : credentials_(std::move(credentials)), authenticator_(credentials_.token) {}
+  Listener(Credentials credentials, Metrics& metrics)
+      : credentials_(std::move(credentials)),
+        metrics_(metrics),
+        authenticator_(credentials_.token) {}
 
   ~Listener() {
     if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now());
@@ -219,10 +225,20 @@ class Server::Listener {
                                                        ? std::make_shared<const Identity>()
                                                        : Identify(state->context, authenticator_);
     if (!caller.ok()) return state->Finish(caller.status());
+    state->on_reply = [this, method, start = absl::Now()] {
+      Metrics::Histogram& time_call = method->second.time_call;
+      if (!time_call) {
+        time_call = metrics_.NewHistogram({"grpc_request_duration_seconds",
+                                           "Serving a unary gRPC call that succeeded.",
+                                           {{"method", method->first.substr(1)}}});
+      }
+      time_call(absl::Now() - start);
+    };
     method->second.handler(ServerCall(state, *std::move(caller)));
   }
 
   const Credentials credentials_;
+  Metrics& metrics_;
   Authenticator authenticator_;
   absl::flat_hash_map<std::string, Method> methods_;
   grpc::AsyncGenericService service_;
@@ -231,9 +247,9 @@ class Server::Listener {
   std::unique_ptr<grpc::Server> server_;
 };
 
-Server::Server(Credentials credentials) {
+Server::Server(Credentials credentials, Metrics& metrics) {
   PrepareGrpc();
-  listener_ = std::make_unique<Listener>(std::move(credentials));
+  listener_ = std::make_unique<Listener>(std::move(credentials), metrics);
 }
 
 Server::~Server() = default;

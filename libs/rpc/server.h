@@ -10,6 +10,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/executor.h"
+#include "libs/base/metrics.h"
 #include "libs/client/identity.h"
 #include "libs/rpc/credentials.h"
 
@@ -65,7 +66,8 @@ class Server {
 
   enum class Access { kAnyone, kAuthenticated };
 
-  explicit Server(Credentials credentials);
+  // `metrics` gets the time that each successful unary call took.
+  explicit Server(Credentials credentials, Metrics& metrics = Metrics::Dropped());
   // Cancels the calls in progress.
   ~Server();
 

@@ -8,7 +8,7 @@
 #include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/log.h"
-#include "libs/rpc/component.h"
+#include "libs/process/process.h"
 #include "services/api-server/grpc/grpc_front.h"
 #include "services/api-server/https/https_server.h"
 #include "services/api-server/journal/etcd/etcd_journal.h"
@@ -75,9 +75,10 @@ bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
   return registry.ready();
 }
 
-absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& address, Executor& core,
-                                   Registry& registry, AgentRelay& relay) {
-  auto front = std::make_unique<RestFront>(core, server.executor(), registry, relay);
+absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& address,
+                                   Process& process, Registry& registry, AgentRelay& relay) {
+  auto front = std::make_unique<RestFront>(process.loop().environment(), server.executor(),
+                                           registry, relay, process.credentials());
   return server.Start(address, [front = std::move(front)](HttpRequest request, auto exchange) {
     front->Handle(std::move(request), std::move(exchange));
   });
@@ -112,12 +113,13 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
   EventLoop& loop = process.loop();
   const Credentials& credentials = process.credentials();
   RegistryRelay relay(loop, registry, credentials);
-  GrpcFront front(loop, registry, relay, credentials);
+  GrpcFront front(loop.environment(), registry, relay, credentials);
   const absl::StatusOr<int> grpc_port = front.Start(listen.grpc);
   if (!grpc_port.ok()) return grpc_port.status();
   HttpsServer https(credentials);
   const absl::StatusOr<int> https_port =
-      flags.https_address.empty() ? 0 : StartRestFront(https, listen.https, loop, registry, relay);
+      flags.https_address.empty() ? 0
+                                  : StartRestFront(https, listen.https, process, registry, relay);
   if (!https_port.ok()) return https_port.status();
 
   const FrontPorts ports = on_listening({*grpc_port, *https_port});

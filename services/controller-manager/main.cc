@@ -1,4 +1,4 @@
-#include "libs/rpc/component.h"
+#include "libs/process/component.h"
 #include "services/controller-manager/controller_manager.h"
 
 int main(int argc, char** argv) {

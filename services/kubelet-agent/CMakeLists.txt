@@ -3,4 +3,4 @@ add_subdirectory(network)
 add_subdirectory(runtimes/cri)
 pinnace_program(pinnace-kubelet-agent
   DEPS cri_runtime cri_home cri_images cri_probes cri_streams cri_client agent_network kubelet_agent
-       pinnace_codec pinnace_rpc pinnace_base)
+       pinnace_codec pinnace_process pinnace_rpc pinnace_base)

@@ -18,7 +18,7 @@ Heartbeat::Heartbeat(Environment env, Client& client, Informer& informer)
     : env_(env), client_(client), informer_(informer) {
   informer.OnConnectionChange([this] {
     leases_.clear();  // The grace may be another.
- if (informer_.connected()) BeatAfter(absl::ZeroDuration());
+    if (informer_.connected()) BeatAfter(absl::ZeroDuration());
   });
   informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (before != nullptr || !informer_.connected()) return;
@@ -82,7 +82,9 @@ Write Heartbeat::Renewal(const Object& node) {
   if (revision->second == 0) {
     write.action = Write::Create{std::move(lease)};
   } else {
-    write.action = Write::Update{wire::Set(lease, {kMetadataField, v1::ObjectMeta::kResourceVersionFieldNumber}, absl::StrCat(revision->second))};
+    write.action = Write::Update{
+        wire::Set(lease, {kMetadataField, v1::ObjectMeta::kResourceVersionFieldNumber},
+                  absl::StrCat(revision->second))};
   }
   return write;
 }

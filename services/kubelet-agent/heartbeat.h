@@ -28,7 +28,8 @@ class Heartbeat {
   Informer& informer_;
   // The revision of each node's Lease, or 0 if it has none. A node is absent if that is not known.
   absl::flat_hash_map<std::string, Revision> revisions_;
-  absl::flat_hash_map<std::string, std::string> leases_;  // By the node's uid, less what each beat sets.
+  absl::flat_hash_map<std::string, std::string>
+      leases_;  // By the node's uid, less what each beat sets.
   std::vector<ObjectPtr> new_nodes_;
   Timer next_beat_;
 };

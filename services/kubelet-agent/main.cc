@@ -9,7 +9,7 @@
 
 #include "libs/base/files.h"
 #include "libs/codec/manifest.h"
-#include "libs/rpc/component.h"
+#include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/agent.h"
 #include "services/kubelet-agent/network/pod_network.h"

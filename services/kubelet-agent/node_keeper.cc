@@ -76,7 +76,7 @@ NodeKeeper::NodeKeeper(Environment env, Informer& informer, Writer& writer, Even
       informer_(informer),
       events_(events),
       runtime_(runtime),
-      queue_(env, writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
+      queue_("node-status", env, writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
   for (const v1::Node& node : nodes) {
     nodes_[node.metadata().name()].described = Object::From(Described(node, runtime));
     queue_.Add({.name = node.metadata().name()});

@@ -41,7 +41,7 @@ PodWorker::PodWorker(Environment env, Informer& informer, Writer& writer, EventR
       informer_(informer),
       events_(events),
       runtime_(runtime),
-      queue_(env, writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
+      queue_("pods", env, writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
   informer.OnChange(kinds::kNode, std::bind_front(&PodWorker::OnNodeChanged, this));
   informer.OnChange(kinds::kPod, std::bind_front(&PodWorker::OnPodChanged, this));
 }

@@ -48,6 +48,9 @@ class PodWorker {
   absl::flat_hash_map<std::string, HostedNode> nodes_;
   // The pods that are admitted and have not ended. Each holds a reservation in its node's ledger.
   absl::flat_hash_map<ObjectKey, std::unique_ptr<RunningPod>> running_;
+  Handle running_gauge_ =
+      env_.metrics.NewGauge({"running_pods", "Pods that are admitted and have not ended."},
+                            [this] { return running_.size(); });
 };
 
 }  // namespace pinnace

@@ -1,7 +1,10 @@
 pinnace_library(scheduler FOLDERS config explain index rules
   DEPS pinnace_client pinnace_codec pinnace_api pinnace_base)
 target_link_libraries(scheduler PUBLIC pinnace_scheduler_proto)
-pinnace_program(pinnace-scheduler DEPS scheduler pinnace_rpc pinnace_base)
+# A decision is a dozen loops over all nodes, which GCC vectorises at -O2 only if told to.
+target_compile_options(scheduler PRIVATE
+  $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic> -fno-trapping-math)
+pinnace_program(pinnace-scheduler DEPS scheduler pinnace_process pinnace_rpc pinnace_base)
 
 if(TARGET scheduler_test)
   target_sources(scheduler_test PRIVATE testing/plain_scheduler.cc testing/random_objects.cc)

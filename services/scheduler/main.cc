@@ -7,7 +7,7 @@
 #include "libs/api/errors.h"
 #include "libs/api/scheduler_service.h"
 #include "libs/base/log.h"
-#include "libs/rpc/component.h"
+#include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/scheduler/config/config_file.h"
 #include "services/scheduler/scheduler.h"

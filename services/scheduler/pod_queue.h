@@ -46,6 +46,8 @@ class PodQueue {
   // Does nothing if the pod is not here. Must be called before the pod leaves the index.
   void Remove(const IndexedPod& pod);
 
+  size_t size() const { return places_.size(); }
+
   // The pod to try now, which stays in the queue, or null.
   const IndexedPod* Next();
   // Sets aside the pod that Next() gave, and all of its template.

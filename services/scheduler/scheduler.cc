@@ -50,6 +50,13 @@ std::map<std::string, std::string> Announcement(const Scheduler::Options& option
           {kSchedulerProfilesAnnotation, absl::StrJoin(names, ",")}};
 }
 
+Metrics::Counter AttemptCounter(Metrics& metrics, const std::string& result) {
+  return metrics.NewCounter(
+      {"scheduling_attempts_total",
+       "Searches for a node. One that fails answers for all pods of its template.",
+       {{"result", result}}});
+}
+
 }  // namespace
 
 // Feeds the index and the queue from the informer, and turns decisions into writes.
@@ -102,6 +109,15 @@ class Scheduler::Loop {
   scheduling::PlacementLog placements_;
   bool slice_due_ = false;
   Timer backlog_wait_;
+
+  const Metrics::Counter count_scheduled_ = AttemptCounter(env_.metrics, "scheduled");
+  const Metrics::Counter count_unschedulable_ = AttemptCounter(env_.metrics, "unschedulable");
+  const Metrics::Counter count_victim_ = env_.metrics.NewCounter(
+      {"evictions_total", "Pods deleted to get them off a node.", {{"cause", "preemption"}}});
+  const Metrics::Histogram time_decision_ = env_.metrics.NewHistogram(
+      {"scheduling_duration_seconds", "Filtering and scoring every node for one pod."});
+  const Handle pending_gauge_ = env_.metrics.NewGauge({"pending_pods", "Pods that await a node."},
+                                                      [this] { return queue_.size(); });
 };
 
 Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
@@ -193,7 +209,10 @@ bool Scheduler::Loop::ScheduleNext() {
   const IndexedPod* pod = queue_.Next();
   if (pod == nullptr) return false;
   const Profile& profile = *ProfileOf(*pod);
+  const absl::Time start = env_.clock.Now();
   Decision decision = Decide(index_, profile, CandidateOf(index_, profile, *pod));
+  time_decision_(env_.clock.Now() - start);
+  decision.fits() ? count_scheduled_() : count_unschedulable_();
   decision.fits() ? Bind(*pod, profile, decision)
                   : MakeRoomOrWait(*pod, profile, std::move(decision));
   return true;
@@ -285,6 +304,7 @@ void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile,
                    [this, &profile, object = pod.object, victim = victim->object,
                     node = node](const WriteResult& result) {
                      if (result.status.ok()) {
+                       count_victim_();
                        EventsOf(profile).Normal(
                            *victim, "Preempted",
                            absl::StrCat("Preempted by pod ", object->uid(), " on node ", node));

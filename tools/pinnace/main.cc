@@ -4,6 +4,7 @@
 
 #include "libs/base/command_line.h"
 #include "tools/pinnace/arguments.h"
+#include "tools/pinnace/completion.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/drill/command.h"
@@ -26,6 +27,7 @@ int Main(int argc, char** argv) {
   pinnace up                     Start a cluster of three simulated nodes
   pinnace apply -f web.yaml      Create what a manifest describes
   pinnace get pods -o wide       See where the pods were placed
+  pinnace ui                     See the same, live, in a browser
   pinnace explain web-x7k2p      Ask why a pod is Pending, or why it is where it is
   pinnace node stop node-1       Crash a node, and see its pods replaced
   pinnace drill node-loss.yaml   Play a story of failures, and check what must hold
@@ -39,6 +41,7 @@ Each command has examples of its own: pinnace up --help)");
   AddDownCommand(program, globals);
   AddStatusCommand(program, globals);
   AddKubeconfigCommand(program, globals);
+  AddUiCommand(program, globals);
   AddNodeCommand(program, globals);
   AddApplyCommand(program, globals);
   AddGetCommand(program, globals);
@@ -55,9 +58,15 @@ Each command has examples of its own: pinnace up --help)");
   AddLogsCommand(program, globals);
   AddExecCommand(program, globals, remote);
   AddImageCommand(program, globals);
+  AddCompletionCommand(program);
   AddComposeInitCommand(program, globals);
   AddHealthCommand(program, globals);
 
+  if (argc > 1 && std::string(argv[1]) == kCompleteWord) {
+    for (const std::string& each : program.Completions({argv + 2, argv + argc}))
+      std::cout << each << "\n";
+    return 0;
+  }
   words = RespellArguments(words);
   std::vector<const char*> arguments = {argv[0]};
   for (const std::string& word : words) arguments.push_back(word.c_str());

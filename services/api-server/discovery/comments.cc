@@ -11,8 +11,7 @@
 namespace pinnace {
 
 // A serialised FileDescriptorSet, from proto/CMakeLists.txt.
-extern const char kDescriptorSet[];
-extern const size_t kDescriptorSetSize;
+std::string_view EmbeddedDescriptors(std::string_view file);
 
 namespace {
 
@@ -24,7 +23,8 @@ using SourceLocation = google::protobuf::SourceCodeInfo::Location;
 // Parsing the whole set would take megabytes, mostly for locations that have no comment.
 ProtoComments::ProtoComments() {
   SourceLocation parsed;
-  wire::Reader files({kDescriptorSet, kDescriptorSetSize});
+  const std::string_view set = EmbeddedDescriptors("descriptors.binpb");
+  wire::Reader files({set.data(), set.size()});
   for (wire::Field file; files.Next(file);) {
     const absl::string_view name = wire::Bytes(file.bytes, {FileProto::kNameFieldNumber});
     wire::Reader locations(wire::Bytes(file.bytes, {FileProto::kSourceCodeInfoFieldNumber}));

@@ -61,7 +61,6 @@ void AddApplyMethod(Server& server, Backend backend);
 void AddFaultMethods(Server& server, Backend backend);
 void AddSnapshotMethods(Server& server, Backend backend);
 void AddCertificateMethods(Server& server, Backend backend, const Credentials& credentials);
-// Relays Explain, for an administrator, to the address on the scheduler's Lease.
 void AddExplainMethod(Server& server, Backend backend, const Credentials& credentials);
 
 }  // namespace pinnace

@@ -18,7 +18,7 @@
 namespace pinnace {
 
 struct GrpcFront::Parts {
-  explicit Parts(Credentials credentials) : server(std::move(credentials)) {}
+  Parts(Credentials credentials, Metrics& metrics) : server(std::move(credentials), metrics) {}
 
   EventLoop worker;
   std::jthread worker_thread{[this] { worker.Run(); }};
@@ -29,11 +29,11 @@ struct GrpcFront::Parts {
   Server server;
 };
 
-GrpcFront::GrpcFront(Executor& core, Registry& registry, AgentRelay& relay,
+GrpcFront::GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
                      const Credentials& credentials)
-    : parts_(std::make_unique<Parts>(credentials)) {
+    : parts_(std::make_unique<Parts>(credentials, core.metrics)) {
   Server& server = parts_->server;
-  const Backend backend{core, registry, parts_->worker};
+  const Backend backend{core.executor, registry, parts_->worker};
   AddReadMethods(server, backend);
   AddWriteMethods(server, backend);
   AddApplyMethod(server, backend);
@@ -45,7 +45,7 @@ GrpcFront::GrpcFront(Executor& core, Registry& registry, AgentRelay& relay,
   const std::vector<std::string> services = {kClusterService,   kAgentService,
                                              kSchedulerService, kFaultsService,
                                              kSnapshotsService, kCertificatesService};
-  AddHealthService(server, core, services);
+  AddHealthService(server, core.executor, services);
   AddReflectionService(server, services);
 }
 

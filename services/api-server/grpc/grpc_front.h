@@ -5,7 +5,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/base/executor.h"
+#include "libs/base/environment.h"
 #include "libs/rpc/credentials.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
@@ -21,7 +21,8 @@ namespace pinnace {
 // Destroy it only when `core` will run no more tasks.
 class GrpcFront {
  public:
-  GrpcFront(Executor& core, Registry& registry, AgentRelay& relay, const Credentials& credentials);
+  GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
+            const Credentials& credentials);
   ~GrpcFront();
 
   // Listens at HOST:PORT and returns the port, which the system picks if it is 0.

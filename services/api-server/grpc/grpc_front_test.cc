@@ -31,7 +31,8 @@ class GrpcFrontTest : public testing::Test {
     loop_.Run();
     const KeyPair own = *IssueCertificate(authority_, {Role::kApiServer, "s"}, {"127.0.0.1"});
     const Credentials credentials{authority_.certificate, own, "secret"};
-    front_.emplace(loop_, registry_, relay_.emplace(loop_, registry_, credentials), credentials);
+    front_.emplace(loop_.environment(), registry_, relay_.emplace(loop_, registry_, credentials),
+                   credentials);
     admin_ = {absl::StrCat("127.0.0.1:", *front_->Start("127.0.0.1:0")),
               {.ca = authority_.certificate, .token = "secret"}};
     client_.emplace(loop_, admin_);

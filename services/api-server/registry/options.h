@@ -13,6 +13,8 @@ struct RegistryOptions {
   absl::Duration eviction_delay = absl::Seconds(2);
   // How much of each kind's history is kept for watches.
   size_t history_bytes = size_t{32} << 20;
+  // How many events are kept, besides four for each pod.
+  size_t kept_events = 50'000;
   // Whether administrators may inject faults, and those that are stored are in force.
   bool enable_faults = false;
 };

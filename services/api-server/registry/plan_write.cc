@@ -122,7 +122,8 @@ Plan PlanAction(const WriteContext& context, const Write::Update& update) {
     return PlanScale(context, std::move(scale));
   }
   if (&context.kind == &kinds::kLease && context.current && context.write.field_manager.empty()) {
-    if (auto renewed = RenewedLease(*context.current, update.bytes)) return WritePlan{*std::move(renewed)};
+    if (auto renewed = RenewedLease(*context.current, update.bytes))
+      return WritePlan{*std::move(renewed)};
   }
   const absl::StatusOr<Message*> object = update.subresource == Subresource::kStatus
                                               ? DecodeAllButSpec(context, update.bytes)

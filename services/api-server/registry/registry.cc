@@ -8,6 +8,7 @@
 #include "libs/api/errors.h"
 #include "libs/api/well_known.h"
 #include "services/api-server/registry/built_ins.h"
+#include "services/api-server/registry/event_limit.h"
 #include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/registry/named_by_pods.h"
 #include "services/api-server/registry/roles.h"
@@ -41,10 +42,17 @@ struct Registry::Parts final : Store::Listener {
         watches(env, store, options.history_bytes),
         pager(env, store),
         writes(env, store, index, options),
+        event_limit(store, options.kept_events),
         faults_enabled(options.enable_faults),
         gate(env.executor, std::bind_front(&Parts::Commit, this),
              [this](const Write& write) { return NodeConcernedBy(write, store); }),
-        faults(store, writes, gate) {}
+        faults(store, writes, gate) {
+    for (const Kind* kind : AllKinds()) {
+      object_gauges.push_back(env.metrics.NewGauge(
+          {"stored_objects", "Objects in the store.", {{"kind", std::string(kind->plural)}}},
+          [this, kind] { return store.objects(*kind).size(); }));
+    }
+  }
 
   void OnLoaded(const std::vector<Change>& recent) override {
     cluster.id = store.cluster_id();
@@ -70,6 +78,7 @@ struct Registry::Parts final : Store::Listener {
   void OnChanges(const std::vector<Change>& changes) override {
     watches.OnChanges(changes);
     StageOwn(MissingBuiltIns(store, changes));
+    if (store.loaded()) event_limit.Enforce();
     if (faults_enabled) faults.Refresh();
     UpdateReady();
   }
@@ -153,12 +162,14 @@ struct Registry::Parts final : Store::Listener {
   Pager pager;
   WriteIndex index;
   WritePath writes;
+  EventLimit event_limit;
   const bool faults_enabled;
   FaultGate gate;
   FaultControl faults;
   bool ready = false;
   std::vector<Task> ready_handlers;
   Timer built_in_check;
+  std::vector<Handle> object_gauges;
   Lifetime lifetime;
 };
 

@@ -5,7 +5,6 @@
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
-#include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/lease_renewal.h"
 #include "services/api-server/registry/registry_fixture.h"
 #include "services/api-server/registry/scale.h"
@@ -264,8 +263,9 @@ TEST_F(WritingTest, TheShortCutForHeartbeatsStoresWhatAnUpdateWould) {
   slow.dry_run = true;
   EXPECT_EQ(RenewedLease(*stored, Encode(lease)), Must(slow)->bytes());
 
-  for (const char* other : {R"(spec { holder_identity: "b" })", "spec { renew_time { nanos: 1 } }",
-                            "spec { renew_time { seconds: -1 } }", R"(metadata { resource_version: "1" })"}) {
+  for (const char* other :
+       {R"(spec { holder_identity: "b" })", "spec { renew_time { nanos: 1 } }",
+        "spec { renew_time { seconds: -1 } }", R"(metadata { resource_version: "1" })"}) {
     v1::Lease changed = lease;
     MergeText(other, changed);
     EXPECT_EQ(RenewedLease(*stored, Encode(changed)), std::nullopt) << other;

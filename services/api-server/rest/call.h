@@ -12,6 +12,7 @@
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
+#include "services/api-server/relay/scheduler_relay.h"
 #include "services/api-server/rest/format.h"
 #include "services/api-server/rest/route.h"
 
@@ -24,6 +25,8 @@ struct Call {
   EventLoop& front;
   Registry& registry;  // To be touched only on `core`.
   AgentRelay& relay;
+  SchedulerRelay& scheduler;
+  Metrics& metrics;
   const HttpRequest request;
   const std::shared_ptr<HttpExchange> exchange;
 
@@ -31,6 +34,7 @@ struct Call {
   Format format;
   std::vector<std::string> warnings;
   Timer timer;
+  Handle stopwatch;  // Reports how long the call took.
 
   // With the format's content type and the warnings.
   HttpResponse Response(int code, std::string body) const;

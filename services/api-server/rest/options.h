@@ -35,6 +35,7 @@ absl::StatusOr<ListOptions> ReadListOptions(const Route& route, const HttpFields
 
 struct WatchOptions {
   Selection selection;
+  std::vector<Selection> others;  // Of further kinds.
   // With `initial_events`, the state is at least this new. Without, the changes after this are
   // reported, or those from now on if it is 0.
   Revision revision = 0;

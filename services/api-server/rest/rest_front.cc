@@ -1,5 +1,7 @@
 #include "services/api-server/rest/rest_front.h"
 
+#include <array>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,9 +10,11 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/time/clock.h>
 
 #include "libs/base/text.h"
 #include "libs/codec/unicode.h"
+#include "services/api-server/dashboard/files.h"
 #include "services/api-server/discovery/discovery.h"
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"
@@ -42,12 +46,14 @@ absl::Status RefuseImpersonation(const HttpRequest& request) {
                    ": this cluster has only its built-in users; leave out --as"));
 }
 
+bool IsGetOf(const HttpRequest& request, std::initializer_list<absl::string_view> path) {
+  return request.method == "GET" && absl::c_equal(request.path, path);
+}
+
 // kubectl lists CustomResourceDefinitions when a manifest has a kind that it cannot find. If that
 // fails, it reports the failure and not the kind.
 std::optional<HttpResponse> ServeNoDefinitions(const HttpRequest& request) {
-  constexpr absl::string_view kPath[] = {"apis", "apiextensions.k8s.io", "v1",
-                                         "customresourcedefinitions"};
-  if (request.method != "GET" || !absl::c_equal(request.path, kPath) ||
+  if (!IsGetOf(request, {"apis", "apiextensions.k8s.io", "v1", "customresourcedefinitions"}) ||
       FlagOption(request.query, "watch").value_or(false)) {
     return std::nullopt;
   }
@@ -93,6 +99,31 @@ absl::Status ServeVerb(const CallPtr& call) {
   return absl::InternalError("the route has no verb");
 }
 
+// Those that stream are left out.
+void StartStopwatch(Call& call) {
+  using Verb = Route::Verb;
+  if (absl::c_linear_search(
+          std::array{Verb::kWatch, Verb::kLog, Verb::kExec, Verb::kAttach, Verb::kPortForward},
+          call.route.verb))
+    return;
+  Metrics::Histogram time_call = call.metrics.NewHistogram(
+      {"https_request_duration_seconds",
+       "Serving a request for objects, until its answer begins.",
+       {{"method", call.request.method}, {"kind", std::string(call.route.kind->plural)}}});
+  call.stopwatch = Handle(
+      [time_call = std::move(time_call), start = absl::Now()] { time_call(absl::Now() - start); });
+}
+
+absl::Status ServeMetrics(const CallPtr& call) {
+  AskCore(
+      call, [](const Call& on_core) { return on_core.metrics.Render(); },
+      [](const CallPtr& back, std::string text) {
+        back->exchange->Respond(
+            {.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = std::move(text)});
+      });
+  return absl::OkStatus();
+}
+
 absl::Status ServeResource(const CallPtr& call) {
   const HttpRequest& request = call->request;
   absl::StatusOr<Route> route = FindRoute(request.method, request.path);
@@ -105,11 +136,16 @@ absl::Status ServeResource(const CallPtr& call) {
   if (!format.ok() && route->verb != Route::Verb::kLog) return format.status();
   call->route = *std::move(route);
   call->format = format.value_or(Format());
+  StartStopwatch(*call);
   return ServeVerb(call);
 }
 
 absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   if (IsHealthPath(call->request.path)) return ServeHealth(call);
+  if (std::optional<HttpResponse> file = DashboardFile(call->request)) {
+    call->exchange->Respond(*std::move(file));
+    return absl::OkStatus();
+  }
   if (absl::Status status = CheckCredentials(call->request); !status.ok()) return status;
   std::optional<HttpResponse> document = discovery.Serve(call->request);
   if (!document) document = ServeNoDefinitions(call->request);
@@ -118,6 +154,9 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
     return absl::OkStatus();
   }
   if (absl::Status status = RefuseImpersonation(call->request); !status.ok()) return status;
+  if (IsGetOf(call->request, {"metrics"})) return ServeMetrics(call);
+  if (IsGetOf(call->request, {"ui", "watch"})) return ServeDashboardWatch(call);
+  if (IsGetOf(call->request, {"ui", "explain"})) return ServeExplain(call);
   return IsReviewPath(call->request.path) ? ServeReview(call) : ServeResource(call);
 }
 
@@ -125,23 +164,26 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
 }  // namespace rest
 
 struct RestFront::Parts {
-  Executor& core;
+  Environment core;
   EventLoop& front;
   Registry& registry;
   AgentRelay& relay;
+  SchedulerRelay scheduler;
   Discovery discovery;
 };
 
-RestFront::RestFront(Executor& core, EventLoop& front, Registry& registry, AgentRelay& relay)
-    : parts_(new Parts{core, front, registry, relay}) {}
+RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, AgentRelay& relay,
+                     const Credentials& credentials)
+    : parts_(
+          new Parts{core, front, registry, relay, {core.executor, registry, front, credentials}}) {}
 
 RestFront::~RestFront() = default;
 
 void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
   rest::RepairText(request);
   const rest::CallPtr call = std::make_shared<rest::Call>(
-      rest::Call{parts_->core, parts_->front, parts_->registry, parts_->relay, std::move(request),
-                 std::move(exchange)});
+      rest::Call{parts_->core.executor, parts_->front, parts_->registry, parts_->relay,
+                 parts_->scheduler, parts_->core.metrics, std::move(request), std::move(exchange)});
   if (const absl::Status status = rest::Serve(call, parts_->discovery); !status.ok()) {
     call->Fail(status);
   }

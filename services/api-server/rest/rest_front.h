@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "libs/base/event_loop.h"
+#include "libs/rpc/credentials.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
@@ -13,13 +14,14 @@ namespace pinnace {
 // table of kinds.
 //
 // Bodies are decoded and encoded on `front`, so that a large one never holds up the core; the
-// registry is touched only on `core`. A caller without credentials gets the health checks and
-// /version, and is refused anything else before its request is parsed.
+// registry is touched only on `core`. A caller without credentials gets the health checks,
+// /version and the dashboard's files, and is refused anything else before its request is parsed.
 //
 // Stop both executors before destroying it, and destroy it before the registry and the relay.
 class RestFront {
  public:
-  RestFront(Executor& core, EventLoop& front, Registry& registry, AgentRelay& relay);
+  RestFront(Environment core, EventLoop& front, Registry& registry, AgentRelay& relay,
+            const Credentials& credentials);
   ~RestFront();
 
   // Call it on `front`.

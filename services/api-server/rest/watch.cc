@@ -99,7 +99,8 @@ class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
     call_->exchange->OnGone([self = shared_from_this()] { self->Close(); });
     call_->core.Post([&registry = call_->registry, caller = call_->request.caller,
                       options = options_, tap = tap_, handler = Handler()]() mutable {
-      WatchRequest request{.selections = {std::move(options.selection)}};
+      WatchRequest request{.selections = std::move(options.others)};
+      request.selections.push_back(std::move(options.selection));
       if (!options.initial_events && registry.ready()) {
         const Revision now = registry.revision();
         request.after = options.revision == 0 ? now : std::min(options.revision, now);
@@ -190,6 +191,22 @@ absl::Status ServeWatch(const CallPtr& call) {
                   if (reached.ok()) return std::make_shared<WatchRelay>(ready, options)->Start();
                   ready->exchange->Respond(ready->Response(200, EventWriter::Error(reached)));
                 });
+  return absl::OkStatus();
+}
+
+absl::Status ServeDashboardWatch(const CallPtr& call) {
+  const WatchOptions options = {.selection = {&kinds::kNode},
+                                .others = {{&kinds::kPod},
+                                           {&kinds::kDeployment},
+                                           {&kinds::kReplicaSet},
+                                           {&kinds::kReplicationController},
+                                           {&kinds::kStatefulSet},
+                                           {&kinds::kDaemonSet},
+                                           {&kinds::kJob},
+                                           {&kinds::kEvent}},
+                                .initial_events = true,
+                                .bookmarks = true};
+  std::make_shared<WatchRelay>(call, options)->Start();
   return absl::OkStatus();
 }
 

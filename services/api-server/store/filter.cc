@@ -6,6 +6,19 @@
 #include "libs/api/errors.h"
 
 namespace pinnace {
+namespace {
+
+// The one that is likely to be narrowest.
+Filter::Index ChooseIndex(std::vector<std::string> keys, const Selector& labels,
+                          const std::string& ns) {
+  if (!keys.empty()) return {kKeyIndex, std::move(keys)};
+  for (const Requirement& each : labels.requirements()) {
+    if (each.op == Requirement::Operator::kIn) return {each.key, each.values};
+  }
+  return ns.empty() ? Filter::Index() : Filter::Index{kNamespaceIndex, {ns}};
+}
+
+}  // namespace
 
 absl::string_view IndexKeyOf(const Object& object) {
   return &object.kind() == &kinds::kPod ? object.node_name() : object.name();
@@ -30,14 +43,14 @@ absl::StatusOr<Filter> Filter::Parse(const Selection& selection) {
   if (kind.namespaced) filter.ns_ = selection.ns;
   filter.labels_ = *std::move(labels);
   filter.fields_ = *std::move(fields);
-  filter.index_keys_ = std::move(keys);
+  filter.index_ = ChooseIndex(std::move(keys), filter.labels_, filter.ns_);
   return filter;
 }
 
 bool Filter::Matches(const Object& object) const {
   return (ns_.empty() || object.ns() == ns_) &&
-         (index_keys_.empty() ||
-          std::binary_search(index_keys_.begin(), index_keys_.end(), IndexKeyOf(object))) &&
+         (index_.name != kKeyIndex ||
+          std::binary_search(index_.values.begin(), index_.values.end(), IndexKeyOf(object))) &&
          labels_.Matches(object.labels()) && fields_.Matches(object);
 }
 

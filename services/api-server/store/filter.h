@@ -12,9 +12,12 @@
 
 namespace pinnace {
 
-// What watches are indexed by: a pod's node, and any other object's name. For a Node and for its
-// Lease, that is the node too.
+// A pod's node, and any other object's name. For a Node and for its Lease, that is the node too.
 absl::string_view IndexKeyOf(const Object& object);
+
+// Watches are indexed by that, by namespace, or by a label. No label can have these keys.
+inline constexpr char kKeyIndex[] = "/key";
+inline constexpr char kNamespaceIndex[] = "/namespace";
 
 // A Selection, parsed.
 class Filter {
@@ -26,15 +29,20 @@ class Filter {
   bool Matches(const Object& object) const;
   // Those that match, in the table's order.
   std::vector<ObjectPtr> Select(const ObjectTable& table) const;
-  // Unless this is empty, every match has one of these index keys. Sorted and distinct.
-  const std::vector<std::string>& index_keys() const { return index_keys_; }
+
+  struct Index {
+    std::string name;
+    std::vector<std::string> values;  // Sorted and distinct.
+  };
+  // Unless it has no values, every match has one of them.
+  const Index& index() const { return index_; }
 
  private:
   const Kind* kind_ = nullptr;
   std::string ns_;
   Selector labels_;
   FieldSelector fields_;
-  std::vector<std::string> index_keys_;
+  Index index_;
 };
 
 }  // namespace pinnace

@@ -35,7 +35,11 @@ const Change* Store::Group::Find(const Key& key) const {
 }
 
 Store::Store(Environment env, Journal& journal, Listener& listener)
-    : env_(env), journal_(journal), listener_(listener) {
+    : env_(env),
+      journal_(journal),
+      listener_(listener),
+      time_commit_(env.metrics.NewHistogram(
+          {"commit_duration_seconds", "Making one group of writes durable."})) {
   Load();
 }
 
@@ -181,9 +185,12 @@ void Store::StartCommit() {
   for (const auto& [before, object, removed] : committing_.changes) {
     commit.changes.push_back({object, removed, before ? before->revision() : 0});
   }
-  journal_.Commit(std::move(commit), lifetime_.Guard([this](const CommitResult& result) {
-    result.outcome == CommitResult::Outcome::kDurable ? OnDurable() : OnFailure(result);
-  }));
+  journal_.Commit(std::move(commit),
+                  lifetime_.Guard([this, start = env_.clock.Now()](const CommitResult& result) {
+                    time_commit_(env_.clock.Now() - start);
+                    result.outcome == CommitResult::Outcome::kDurable ? OnDurable()
+                                                                      : OnFailure(result);
+                  }));
 }
 
 void Store::OnDurable() {

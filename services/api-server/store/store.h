@@ -109,6 +109,7 @@ class Store {
   Group committing_;
   Group staged_;
   bool full_ = false;  // Whether the last commit was refused.
+  const Metrics::Histogram time_commit_;
   Lifetime lifetime_;
 };
 

@@ -10,7 +10,7 @@
 
 namespace pinnace {
 
-// One watch's place in the history of one kind. If its filter has index keys, it visits only the
+// One watch's place in the history of one kind. If its filter has an index, it visits only the
 // changes that it is told of; otherwise it visits all.
 class Feed {
  public:
@@ -18,11 +18,13 @@ class Feed {
   Feed(Filter filter, const History& history, Revision after);
 
   const Filter& filter() const { return filter_; }
-  bool indexed() const { return !filter_.index_keys().empty(); }
+  bool indexed() const { return !filter_.index().values.empty(); }
   void Tell(History::Position position);
 
   // Whether a change that it has yet to visit has been forgotten.
   bool FellBehind() const;
+  // How many it has yet to visit.
+  size_t Backlog() const { return indexed() ? told_.size() : history_->end() - next_; }
   // The next change to visit, or null.
   const Change* Peek() const;
   void Pop();

@@ -80,17 +80,24 @@ void WatchHub::OnChanges(const std::vector<Change>& changes) {
       for (const Subscriber& subscriber : topic.to_all) Wake(*subscriber.watcher);
     }
     topic.history.Append(change);
-
-    const absl::string_view key = IndexKeyOf(*change.object);
-    Tell(topic, key);
-    if (change.before && IndexKeyOf(*change.before) != key) Tell(topic, IndexKeyOf(*change.before));
+    if (topic.indexed.empty()) continue;
+    TellWatchersOf(topic, *change.object);
+    if (change.before) TellWatchersOf(topic, *change.before);
   }
 }
 
 // Of the change that was appended last.
-void WatchHub::Tell(Topic& topic, absl::string_view key) {
-  const auto subscribers = topic.by_key.find(key);
-  if (subscribers == topic.by_key.end()) return;
+void WatchHub::TellWatchersOf(Topic& topic, const Object& object) {
+  Tell(topic, kKeyIndex, IndexKeyOf(object));
+  Tell(topic, kNamespaceIndex, object.ns());
+  for (const auto& [key, value] : object.labels()) Tell(topic, key, value);
+}
+
+void WatchHub::Tell(Topic& topic, absl::string_view index, absl::string_view value) {
+  const auto by_value = topic.indexed.find(index);
+  if (by_value == topic.indexed.end()) return;
+  const auto subscribers = by_value->second.find(value);
+  if (subscribers == by_value->second.end()) return;
   for (const auto& [watcher, feed] : subscribers->second) {
     feed->Tell(topic.history.end() - 1);
     Wake(*watcher);
@@ -157,9 +164,9 @@ void WatchHub::Subscribe(Watcher& watcher) {
   for (Feed& feed : watcher.cursor->feeds()) {
     Topic& topic = topics_[feed.filter().kind().number];
     if (!feed.indexed()) topic.to_all.push_back({&watcher, &feed});
-    for (const std::string& key : feed.filter().index_keys()) {
-      topic.by_key[key].push_back({&watcher, &feed});
-    }
+    const auto& [index, values] = feed.filter().index();
+    for (const std::string& value : values)
+      topic.indexed[index][value].push_back({&watcher, &feed});
   }
 }
 
@@ -169,8 +176,13 @@ void WatchHub::Unsubscribe(Watcher& watcher) {
   const auto is_its = [&](const Subscriber& each) { return each.watcher == &watcher; };
   for (const Feed& feed : watcher.cursor->feeds()) {
     Topic& topic = topics_[feed.filter().kind().number];
-    if (!feed.indexed()) std::erase_if(topic.to_all, is_its);
-    for (const std::string& key : feed.filter().index_keys()) EraseFrom(topic.by_key, key, is_its);
+    if (!feed.indexed()) {
+      std::erase_if(topic.to_all, is_its);
+      continue;
+    }
+    const auto& [index, values] = feed.filter().index();
+    for (const std::string& value : values) EraseFrom(topic.indexed[index], value, is_its);
+    if (topic.indexed[index].empty()) topic.indexed.erase(index);
   }
   watcher.cursor.reset();
 }
@@ -241,6 +253,15 @@ void WatchHub::Serve(Watcher& watcher) {
   watcher.may_send = false;
   watcher.reported = batch.revision;
   watcher.handler.on_batch(std::move(batch));
+}
+
+size_t WatchHub::Backlog() const {
+  size_t backlog = 0;
+  for (const auto& [id, watcher] : watchers_) {
+    if (!watcher->cursor) continue;
+    for (const Feed& feed : watcher->cursor->feeds()) backlog += feed.Backlog();
+  }
+  return backlog;
 }
 
 void WatchHub::Tick() {

@@ -23,7 +23,7 @@ namespace pinnace {
 //
 // Each kind has its own history, so that leases cannot flush out pods. It is bounded in bytes and
 // in age, but always holds the whole of the last commit. Watches are indexed by kind and by
-// IndexKeyOf(), so a change costs nothing for the watchers of other nodes.
+// Filter::index(), so a change costs nothing for the watchers of other nodes, labels or namespaces.
 class WatchHub {
  public:
   static constexpr absl::Duration kProgressPeriod = absl::Seconds(10);
@@ -67,14 +67,18 @@ class WatchHub {
   struct Topic {
     History history;
     std::vector<Subscriber> to_all;
-    absl::flat_hash_map<std::string, std::vector<Subscriber>> by_key;
+    // By the index's name, and then by value.
+    absl::flat_hash_map<std::string, absl::flat_hash_map<std::string, std::vector<Subscriber>>>
+        indexed;
   };
 
   absl::Status Start(Watcher& watcher, const WatchRequest& request);
   absl::Status CheckResumable(const WatchRequest& request) const;
   void Subscribe(Watcher& watcher);
   void Unsubscribe(Watcher& watcher);
-  void Tell(Topic& topic, absl::string_view key);
+  void TellWatchersOf(Topic& topic, const Object& object);
+  void Tell(Topic& topic, absl::string_view index, absl::string_view value);
+  size_t Backlog() const;
 
   void Next(WatcherId id);
   void Cancel(WatcherId id);
@@ -97,6 +101,11 @@ class WatchHub {
   std::vector<WatcherId> woken_;
   std::deque<Revision> revision_at_tick_;
   Timer tick_;
+  const Handle open_gauge_ =
+      env_.metrics.NewGauge({"watches", "Open watches."}, [this] { return watchers_.size(); });
+  const Handle backlog_gauge_ = env_.metrics.NewGauge(
+      {"watch_backlog", "Changes that open watches have yet to be sent, summed."},
+      [this] { return Backlog(); });
   Lifetime lifetime_;
 };
 

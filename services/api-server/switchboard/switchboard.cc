@@ -18,6 +18,8 @@ using asio::ip::tcp;
 using Error = boost::system::error_code;
 
 constexpr size_t kRelayBytes = 32 << 10;
+// This also ends the loop between two api-servers that each, for a moment, defer to the other.
+constexpr size_t kMaxPatches = 10'000;
 constexpr absl::Duration kDialTimeout = absl::Seconds(1);
 constexpr absl::Duration kAcceptPause = absl::Milliseconds(20);
 
@@ -118,7 +120,8 @@ class Switchboard::Exchange {
         pause_ = loop_.RunAfter(kAcceptPause, [this] { Accept(); });
         return;
       }
-      if (const std::optional<TcpAddress> server = TcpAddress::Parse(route_)) {
+      const std::optional<TcpAddress> server = TcpAddress::Parse(route_);
+      if (server && open_.size() < kMaxPatches) {
         std::make_shared<Patch>(loop_, std::move(caller), open_)->Dial(*server);
       }
       Accept();

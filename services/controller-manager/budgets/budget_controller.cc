@@ -8,7 +8,8 @@ namespace pinnace {
 
 BudgetController::BudgetController(ControllerContext context)
     : context_(context),
-      queue_(context.env, context.writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
+      queue_("budgets", context.env, context.writer,
+             [this](const ObjectKey& key) { return Reconcile(key); }) {
   context.informer.OnChange(kinds::kPodDisruptionBudget,
                             std::bind_front(&BudgetController::OnBudgetChanged, this));
   context.informer.OnChange(kinds::kPod, std::bind_front(&BudgetController::OnPodChanged, this));

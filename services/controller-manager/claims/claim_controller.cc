@@ -33,7 +33,8 @@ std::optional<Write> PlanClaim(const Object& object, const std::vector<ObjectPtr
 }
 
 ClaimController::ClaimController(ControllerContext context)
-    : context_(context), queue_(context.env, context.writer, [this](const ObjectKey& key) -> Step {
+    : context_(context),
+      queue_("claims", context.env, context.writer, [this](const ObjectKey& key) -> Step {
         const ObjectPtr& claim = context_.Find(kinds::kPersistentVolumeClaim, key);
         std::optional<Write> write =
             claim ? PlanClaim(*claim, users_.Get(key.ToString())) : std::nullopt;

@@ -19,7 +19,7 @@ bool AwaitsDependents(const Object& object) {
 GarbageCollector::GarbageCollector(ControllerContext context)
     : context_(context), lookup_{context.informer}, graph_{lookup_, context.index.dependents()} {
   for (const Kind* kind : CachedKinds()) {
-    queues_.try_emplace(kind->number, context.env, context.writer,
+    queues_.try_emplace(kind->number, "garbage-collection", context.env, context.writer,
                         [this, kind](const ObjectKey& key) { return Reconcile(*kind, key); });
     context.informer.OnChange(*kind, std::bind_front(&GarbageCollector::OnChanged, this));
   }

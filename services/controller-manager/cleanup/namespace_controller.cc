@@ -17,7 +17,8 @@ constexpr absl::Duration kClearRetry = absl::Seconds(1);
 NamespaceController::NamespaceController(ControllerContext context, EventSweeper& events)
     : context_(context),
       events_(events),
-      queue_(context.env, context.writer, std::bind_front(&NamespaceController::Reconcile, this)) {
+      queue_("namespaces", context.env, context.writer,
+             std::bind_front(&NamespaceController::Reconcile, this)) {
   Informer& informer = context.informer;
   informer.OnChange(kinds::kNamespace, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (!after) clearing_.erase(before->uid());

@@ -61,7 +61,8 @@ EndedPods::Entry EndedPods::EntryOf(const Object& pod) {
 
 PodCollector::PodCollector(ControllerContext context)
     : context_(context),
-      queue_(context.env, context.writer, std::bind_front(&PodCollector::Reconcile, this)),
+      queue_("pod-collection", context.env, context.writer,
+             std::bind_front(&PodCollector::Reconcile, this)),
       ended_(kMaxEndedPods) {
   context.informer.OnChange(kinds::kNode, std::bind_front(&PodCollector::OnNodeChanged, this));
   context.informer.OnChange(kinds::kPod, std::bind_front(&PodCollector::OnPodChanged, this));

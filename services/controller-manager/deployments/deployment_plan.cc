@@ -33,7 +33,8 @@ int RevisionOf(const v1::ReplicaSet& set) {
 
 // A template is most of its workload, and few plans look inside it.
 std::string WithoutTemplate(const Object& workload) {
-  return wire::Set(workload.bytes(), {kSpecField}, wire::Without(workload.spec_bytes(), {TemplateFieldOf(workload.kind())}));
+  return wire::Set(workload.bytes(), {kSpecField},
+                   wire::Without(workload.spec_bytes(), {TemplateFieldOf(workload.kind())}));
 }
 
 v1::PodTemplateSpec ParsedTemplateOf(const Object& workload) {
@@ -43,11 +44,13 @@ v1::PodTemplateSpec ParsedTemplateOf(const Object& workload) {
 // Whether their templates differ in nothing but the hash label.
 bool IsSameVersion(const Object& a, const Object& b) {
   const auto metadata_of = [](const Object& workload) {
-    auto metadata = Object::Parsed<v1::ObjectMeta>(wire::Bytes(TemplateOf(workload), {kMetadataField}));
+    auto metadata =
+        Object::Parsed<v1::ObjectMeta>(wire::Bytes(TemplateOf(workload), {kMetadataField}));
     metadata.mutable_labels()->erase(kTemplateHashLabel);
     return Encode(metadata);
   };
-  return wire::Bytes(TemplateOf(a), {kSpecField}) == wire::Bytes(TemplateOf(b), {kSpecField}) && metadata_of(a) == metadata_of(b);
+  return wire::Bytes(TemplateOf(a), {kSpecField}) == wire::Bytes(TemplateOf(b), {kSpecField}) &&
+         metadata_of(a) == metadata_of(b);
 }
 
 class DeploymentPlanner {
@@ -58,11 +61,11 @@ class DeploymentPlanner {
         objects_(view.Own(kinds::kReplicaSet)),
         rollout_(Rollout::Of(spec())) {
     absl::c_sort(objects_, IsOlder);
-    
+
     for (const ObjectPtr& object : objects_) {
-      const v1::ReplicaSet& set = sets_.emplace_back(Object::Parsed<v1::ReplicaSet>(WithoutTemplate(*object)));
-      if (!rollout_.newest && IsSameVersion(*object, view.self))
-        rollout_.newest = sets_.size() - 1;
+      const v1::ReplicaSet& set =
+          sets_.emplace_back(Object::Parsed<v1::ReplicaSet>(WithoutTemplate(*object)));
+      if (!rollout_.newest && IsSameVersion(*object, view.self)) rollout_.newest = sets_.size() - 1;
       rollout_.versions.push_back({.size = set.spec().replicas(),
                                    .pods = set.status().replicas(),
                                    .available = set.status().available_replicas(),
@@ -79,7 +82,8 @@ class DeploymentPlanner {
       // The revision goes with the status, since any other write of it would be a new generation.
       v1::Deployment updated = deployment_;
       *updated.mutable_status() = status_;
-      (*updated.mutable_metadata()->mutable_annotations())[kRevisionAnnotation] = absl::StrCat(revision_);
+      (*updated.mutable_metadata()->mutable_annotations())[kRevisionAnnotation] =
+          absl::StrCat(revision_);
       plan_.Add(Write::ToUpdate(updated, Subresource::kStatus));
     } else {
       plan_.SetStatus(view_.self, status_);
@@ -176,7 +180,7 @@ class DeploymentPlanner {
 
   void AddVersion() {
     const v1::PodTemplateSpec pod_template = ParsedTemplateOf(view_.self);
- const std::string hash = HashOf(pod_template, status_.collision_count());
+    const std::string hash = HashOf(pod_template, status_.collision_count());
     const std::string name = HashedName(view_.self.name(), hash);
     if (view_.Find(kinds::kReplicaSet, name) != nullptr) {
       return status_.set_collision_count(status_.collision_count() + 1);
@@ -221,7 +225,7 @@ class DeploymentPlanner {
 
   const WorkloadView& view_;
   const v1::Deployment deployment_;  // Like `sets_`, without its template.
-  std::vector<ObjectPtr> objects_;  // These two are in the order of the rollout's versions.
+  std::vector<ObjectPtr> objects_;   // These two are in the order of the rollout's versions.
   std::vector<v1::ReplicaSet> sets_;
   Rollout rollout_;
   bool settled_ = true;  // Every set's status is of its present size.

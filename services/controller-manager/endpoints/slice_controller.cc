@@ -36,7 +36,8 @@ Selector PodSelectorOf(const ObjectPtr& service) {
 SliceController::SliceController(ControllerContext context)
     : context_(context),
       events_(context.env, context.writer, "endpoint-slice-controller"),
-      queue_(context.env, context.writer, std::bind_front(&SliceController::Reconcile, this)),
+      queue_("endpointslices", context.env, context.writer,
+             std::bind_front(&SliceController::Reconcile, this)),
       pods_(context.informer.cache(kinds::kPod)) {
   Informer& informer = context.informer;
   informer.OnChange(kinds::kService, std::bind_front(&SliceController::OnServiceChanged, this));

@@ -12,7 +12,8 @@ bool HasStoppedCounting(const Object& job) {
 }  // namespace
 
 JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
-    : context_(context), queue_(context.env, context.writer, [this](const ObjectKey& key) -> Step {
+    : context_(context),
+      queue_("job-finalizers", context.env, context.writer, [this](const ObjectKey& key) -> Step {
         const ObjectPtr& pod = context_.Find(kinds::kPod, key);
         if (!pod || !pod->HasFinalizer(kJobTrackingFinalizer) || IsStillCounted(*pod)) return {};
         return {.writes = {ToUntrack(*pod)}};

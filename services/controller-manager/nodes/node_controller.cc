@@ -28,8 +28,10 @@ bool IsHeartbeat(const std::optional<v1::NodeCondition>& before,
 NodeController::NodeController(ControllerContext context)
     : context_(context),
       events_(context.env, context.writer, "node-controller"),
-      nodes_(context.env, context.writer, std::bind_front(&NodeController::ReconcileNode, this)),
-      pods_(context.env, context.writer, std::bind_front(&NodeController::ReconcilePod, this)),
+      nodes_("nodes", context.env, context.writer,
+             std::bind_front(&NodeController::ReconcileNode, this)),
+      pods_("pod-readiness", context.env, context.writer,
+            std::bind_front(&NodeController::ReconcilePod, this)),
       monitor_(context.env.executor, [this](const std::string& node) { nodes_.Add({"", node}); }) {
   Informer& informer = context.informer;
   informer.OnChange(kinds::kNode, std::bind_front(&NodeController::OnNodeChanged, this));

@@ -57,7 +57,10 @@ absl::Duration ToleratedFor(const Object& pod, absl::Span<const v1::Taint> taint
 TaintEvictor::TaintEvictor(ControllerContext context)
     : context_(context),
       events_(context.env, context.writer, "taint-eviction-controller"),
-      queue_(context.env, context.writer, std::bind_front(&TaintEvictor::Reconcile, this)) {
+      queue_("taint-evictions", context.env, context.writer,
+             std::bind_front(&TaintEvictor::Reconcile, this)),
+      count_eviction_(context.env.metrics.NewCounter(
+          {"evictions_total", "Pods deleted to get them off a node.", {{"cause", "taint"}}})) {
   context.informer.OnChange(kinds::kNode, std::bind_front(&TaintEvictor::OnNodeChanged, this));
   context.informer.OnChange(kinds::kPod, std::bind_front(&TaintEvictor::OnPodChanged, this));
   context.informer.OnConnectionChange([this] { RestartCountdowns(); });
@@ -124,6 +127,7 @@ Step TaintEvictor::Evict(const ObjectPtr& pod) {
   return {.writes = {Write::ToDelete(*pod)},
           .on_results = [this, pod](absl::Span<const WriteResult> results) {
             if (!results[0].status.ok()) return;
+            count_eviction_();
             events_.Normal(*pod, kEventReason,
                            absl::StrCat("Marking for deletion Pod ", pod->key().ToString()));
           }};

@@ -48,6 +48,7 @@ class TaintEvictor {
   const ControllerContext context_;
   EventRecorder events_;
   WorkQueue queue_;
+  Metrics::Counter count_eviction_;
   // The NoExecute taints of the nodes that have any.
   absl::flat_hash_map<std::string, std::vector<v1::Taint>> taints_;
   absl::btree_map<ObjectKey, Countdown> countdowns_;

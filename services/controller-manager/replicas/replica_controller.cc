@@ -15,7 +15,8 @@ ReplicaController::ReplicaController(ControllerContext context, const Kind& kind
       kind_(kind),
       events_(context.env, context.writer,
               &kind == &kinds::kReplicaSet ? "replicaset-controller" : "replication-controller"),
-      queue_(context.env, context.writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
+      queue_(kind.plural, context.env, context.writer,
+             [this](const ObjectKey& key) { return Reconcile(key); }) {
   context.informer.OnChange(kind, std::bind_front(&ReplicaController::OnSetChanged, this));
   context.informer.OnChange(kinds::kPod, std::bind_front(&ReplicaController::OnPodChanged, this));
 }

@@ -16,7 +16,8 @@ WorkloadController::WorkloadController(ControllerContext context, WorkloadKind k
     : context_(context),
       kind_(std::move(kind)),
       events_(context.env, context.writer, kind_.controller_name),
-      queue_(context.env, context.writer, [this](const ObjectKey& key) { return Reconcile(key); }) {
+      queue_(kind_.kind.plural, context.env, context.writer,
+             [this](const ObjectKey& key) { return Reconcile(key); }) {
   context.informer.OnChange(kind_.kind,
                             std::bind_front(&WorkloadController::OnWorkloadChanged, this));
   for (const Kind* dependent : kind_.dependents) {

@@ -19,11 +19,28 @@ NodeLoad& NodeLoads::Change(NodeId node) {
   return loads_[node];
 }
 
+void NodeLoads::CopyToColumns(NodeId node) {
+  const NodeLoad& load = loads_[node];
+  const auto copy = [&](ResourceColumns& columns, int64_t whole, absl::int128 used,
+                        absl::int128 padded) {
+    for (auto* column : {&columns.whole, &columns.used, &columns.padded})
+      column->resize(loads_.size());
+    const auto [least, most] = std::minmax<absl::int128>({whole, used, padded});
+    const bool plain = load.pods < load.max_pods && least >= 0 && most < ResourceColumns::kLimit;
+    columns.whole[node] = plain ? static_cast<double>(whole) : 0;
+    columns.used[node] = plain ? static_cast<double>(used) : 0;
+    columns.padded[node] = plain ? static_cast<double>(padded) : 0;
+  };
+  copy(cpu_, load.allocatable.cpu, load.cpu, load.padded_cpu);
+  copy(memory_, load.allocatable.memory, load.memory, load.padded_memory);
+}
+
 void NodeLoads::SetAllocatable(NodeId node, Amounts allocatable) {
   NodeLoad& load = Change(node);
   load.allocatable = TakeCpuAndMemory(allocatable);
   load.max_pods = allocatable["pods"];
   load.other_allocatable = std::move(allocatable);
+  CopyToColumns(node);
 }
 
 void NodeLoads::Add(NodeId node, const Requests& requests, absl::Span<const HostPort> ports,
@@ -35,6 +52,7 @@ void NodeLoads::Add(NodeId node, const Requests& requests, absl::Span<const Host
   load.memory += times * requests.exact.memory;
   load.padded_cpu += times * requests.padded_placed.cpu;
   load.padded_memory += times * requests.padded_placed.memory;
+  CopyToColumns(node);
   for (const auto& [name, amount] : requests.others) {
     if ((load.other_requested[name] += times * amount) == 0) load.other_requested.erase(name);
   }

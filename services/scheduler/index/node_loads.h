@@ -40,6 +40,18 @@ struct NodeLoad {
   absl::btree_map<std::string, absl::int128> other_requested;
 };
 
+// The CPU or the memory of all nodes side by side, as doubles, for a loop that the compiler can
+// vectorise. A node's `whole` is 0 unless it has room for a pod and all its amounts are below
+// kLimit.
+struct ResourceColumns {
+  // Up to here, a percentage comes out of a double's division just as it does out of an integer's.
+  static constexpr int64_t kLimit = int64_t{1} << 45;
+
+  std::vector<double> whole;
+  std::vector<double> used;
+  std::vector<double> padded;
+};
+
 // The resources and host ports of every node, with a log of which nodes changed lately, so that
 // what is computed from them can be brought up to date instead of computed again.
 class NodeLoads {
@@ -50,26 +62,30 @@ class NodeLoads {
 
   const NodeLoad& operator[](NodeId node) const { return loads_[node]; }
   NodeId id_limit() const { return loads_.size(); }
+  const ResourceColumns& cpu() const { return cpu_; }
+  const ResourceColumns& memory() const { return memory_; }
   NodeSet NodesInConflictWith(const HostPort& port) const;
 
   // Rises with every change.
   uint64_t version() const { return version_; }
-  // Visits at least the nodes that changed after `version`; all of them for version 0.
+  // Whether ForEachChangedSince() can be asked, and costs less than a look at every node.
+  bool IsRecent(uint64_t version) const {
+    return version != 0 && version_ - version < std::min<size_t>(kLogSize, loads_.size());
+  }
   template <typename Visit>
   void ForEachChangedSince(uint64_t version, Visit visit) const {
-    if (version == 0 || version_ - version >= std::min<size_t>(kLogSize, loads_.size())) {
-      for (NodeId node = 0; node < id_limit(); ++node) visit(node);
-    } else {
-      for (; version < version_; ++version) visit(log_[version % kLogSize]);
-    }
+    for (; version < version_; ++version) visit(log_[version % kLogSize]);
   }
 
  private:
   static constexpr size_t kLogSize = 4096;
 
   NodeLoad& Change(NodeId node);
+  void CopyToColumns(NodeId node);
 
   std::vector<NodeLoad> loads_;
+  ResourceColumns cpu_;
+  ResourceColumns memory_;
   // The nodes on which a port is taken, by its number first.
   absl::flat_hash_map<int, absl::btree_map<HostPort, Counts>> ports_;
   std::vector<NodeId> log_ = std::vector<NodeId>(kLogSize);

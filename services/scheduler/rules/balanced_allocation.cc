@@ -16,6 +16,9 @@ namespace {
 
 struct BalanceAnswers {
   void Resize(const Requests& /*requests*/, NodeId nodes) { scores.resize(nodes); }
+  void Sweep(const ScoredResources& resources, const Requests& requests, const NodeLoads& loads) {
+    SweepBalanceScores(resources, requests, loads, scores);
+  }
   void Update(const ScoredResources& resources, const Requests& requests, const NodeLoad& load,
               NodeId node) {
     scores[node] = BalanceScore(resources, requests, load);

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "services/scheduler/index/node_loads.h"
 #include "services/scheduler/index/requests.h"
+#include "services/scheduler/rules/resource_sweeps.h"
 
 namespace pinnace::scheduling {
 
 // Remembers what a rule makes of every node for recently seen requests. Between two pods with the
 // same requests only a node or two change, and only those are looked at again.
 //
-// `Answers` has Resize(requests, nodes) and Update(options, requests, load, node).
+// `Answers` has `scores`, Resize(requests, nodes), Update(options, requests, load, node), and
+// Sweep(options, requests, loads), which starts afresh and leaves the kUnswept nodes to Update().
 template <typename Answers, typename Options>
 class LoadMemo {
  public:
@@ -28,9 +31,18 @@ class LoadMemo {
       entry.version = 0;
     }
     entry.answers.Resize(requests, loads_.id_limit());
-    loads_.ForEachChangedSince(entry.version, [&](NodeId node) {
+    const auto update = [&](NodeId node) {
       entry.answers.Update(options_, requests, loads_[node], node);
-    });
+    };
+    if (loads_.IsRecent(entry.version)) {
+      loads_.ForEachChangedSince(entry.version, update);
+    } else {
+      entry.answers.Sweep(options_, requests, loads_);
+      const std::vector<uint8_t>& scores = entry.answers.scores;
+      for (auto at = scores.begin(); (at = std::find(at, scores.end(), kUnswept)) != scores.end();
+           ++at)
+        update(at - scores.begin());
+    }
     entry.version = loads_.version();
     return entry.answers;
   }

@@ -20,6 +20,11 @@ struct FitAnswers {
     scores.resize(nodes);
   }
 
+  void Sweep(const FitOptions& options, const Requests& requests, const NodeLoads& loads) {
+    full = short_of_cpu = short_of_memory = too_small = {};
+    SweepFitScores(options, requests, loads, scores);
+  }
+
   void Update(const FitOptions& options, const Requests& requests, const NodeLoad& load,
               NodeId node) {
     bool exceeds_allocatable = false;

@@ -6,11 +6,12 @@
 
 #include "libs/base/files.h"
 #include "tools/pinnace/drill/drill_file.h"
-#include "tools/pinnace/drill/junit.h"
+#include "tools/pinnace/drill/reports.h"
 #include "tools/pinnace/drill/runner.h"
 #include "tools/pinnace/drill/stages/real_stage.h"
 #include "tools/pinnace/drill/stages/virtual_stage.h"
 #include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/progress.h"
 
 namespace pinnace::drill {
 namespace {
@@ -21,6 +22,7 @@ struct DrillFlags {
   int seed = 1;
   int seeds = 1;
   std::string junit;
+  std::string html;
   ComposeOptions compose;
 
   bool is_virtual() const { return on == "virtual"; }
@@ -82,7 +84,9 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
   std::map<Ref, Availability> worst;
   std::string report;
   int failures = 0;
+  Progress progress;
   for (int seed = flags.seed; seed < flags.seed + flags.seeds; ++seed) {
+    if (!single) progress.Show("Runs", seed - flags.seed, flags.seeds);
     const absl::Time start = absl::Now();
     absl::StatusOr<Outcome> outcome = RunOnce(drill, flags, seed, print);
     TestCase& test = cases.emplace_back(TestCase{
@@ -95,15 +99,18 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
     for (const auto& [workload, availability] : outcome->workloads) {
       worst.emplace(workload, availability).first->second.Merge(availability);
     }
-    if (single || outcome->failure)
-      test.output = outcome->timeline + AvailabilityTable(outcome->workloads);
-    if (!outcome->failure) continue;
-    Outcome::Failure& failure = test.failure.emplace(*std::move(outcome->failure));
+    if (seed != flags.seed && !outcome->failure) continue;
+    test.availability = AvailabilityTable(outcome->workloads);
+    Outcome& kept = test.outcome.emplace(*std::move(outcome));
+    if (!kept.failure) continue;
+    Outcome::Failure& failure = *kept.failure;
     absl::StrAppend(&failure.details, "\nReplay it with: ", ReplayCommand(file, flags, seed), "\n");
     if (++failures > 1) continue;
-    if (!single) Print(absl::StrCat("The first to fail is ", test.name, ":\n", outcome->timeline));
+    progress.Clear();
+    if (!single) Print(absl::StrCat("The first to fail is ", test.name, ":\n", kept.timeline));
     report = absl::StrCat(failure.headline, "\n", failure.details, "\n");
   }
+  progress.Clear();
   const std::string runs = single ? ""
                                   : absl::StrCat(" in ", failures > 0 ? failures : flags.seeds,
                                                  " of ", flags.seeds, " runs");
@@ -139,7 +146,10 @@ absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<TestCase>& ca
 absl::StatusOr<bool> RunAndReport(const DrillFlags& flags) {
   std::vector<TestCase> cases;
   const auto write_report = [&] {
-    return flags.junit.empty() ? absl::OkStatus() : WriteFile(flags.junit, JUnitReport(cases));
+    absl::Status status;
+    if (!flags.junit.empty()) status.Update(WriteFile(flags.junit, JUnitReport(cases)));
+    if (!flags.html.empty()) status.Update(WriteFile(flags.html, HtmlReport(cases)));
+    return status;
   };
   // At once too, so that neither a bad path nor an old report is found only afterwards.
   if (absl::Status status = write_report(); !status.ok()) return status;
@@ -167,6 +177,8 @@ void AddDrillCommand(Command& program) {
       .Placeholder("N")
       .Between(1, 1'000'000);
   command.Option("--junit", flags->junit, "Write a JUnit report").Placeholder("FILE");
+  command.Option("--html", flags->html, "Write the timeline as one page, with charts")
+      .Placeholder("FILE");
   command
       .Option("--image", flags->compose.image,
               "Pinnace's image, for compose (default: pinnace:local)")

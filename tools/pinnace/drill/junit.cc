@@ -1,5 +1,3 @@
-#include "tools/pinnace/drill/junit.h"
-
 #include <sstream>
 
 #include <absl/strings/str_format.h>
@@ -7,6 +5,7 @@
 
 #include "libs/base/text.h"
 #include "libs/codec/unicode.h"
+#include "tools/pinnace/drill/reports.h"
 
 namespace pinnace::drill {
 namespace {
@@ -21,8 +20,9 @@ std::string JUnitReport(const std::vector<TestCase>& cases) {
   auto& suite = root.put("testsuites.testsuite", "");
   suite.put("<xmlattr>.name", "pinnace drill");
   suite.put("<xmlattr>.tests", cases.size());
-  suite.put("<xmlattr>.failures",
-            absl::c_count_if(cases, [](const TestCase& each) { return each.failure.has_value(); }));
+  suite.put("<xmlattr>.failures", absl::c_count_if(cases, [](const TestCase& each) {
+              return each.failure() != nullptr;
+            }));
   suite.put("<xmlattr>.errors",
             absl::c_count_if(cases, [](const TestCase& each) { return !each.error.empty(); }));
   for (const TestCase& each : cases) {
@@ -30,12 +30,12 @@ std::string JUnitReport(const std::vector<TestCase>& cases) {
     test.put("<xmlattr>.classname", XmlText(each.drill));
     test.put("<xmlattr>.name", each.name);
     test.put("<xmlattr>.time", absl::StrFormat("%.3f", absl::ToDoubleSeconds(each.took)));
-    if (each.failure) {
-      test.put("failure", XmlText(each.failure->details))
-          .put("<xmlattr>.message", XmlText(each.failure->headline));
+    if (const Outcome::Failure* failure = each.failure()) {
+      test.put("failure", XmlText(failure->details))
+          .put("<xmlattr>.message", XmlText(failure->headline));
     }
     if (!each.error.empty()) test.put("error.<xmlattr>.message", XmlText(each.error));
-    if (!each.output.empty()) test.put("system-out", XmlText(each.output));
+    if (each.outcome) test.put("system-out", XmlText(each.outcome->timeline + each.availability));
   }
   std::ostringstream xml;
   boost::property_tree::write_xml(xml, root);

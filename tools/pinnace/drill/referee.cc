@@ -79,9 +79,13 @@ void Referee::Score(const Ref& workload) {
   if (!is_running()) return;
   const std::optional<int> wanted = census_.Wanted(workload);
   if (wanted) {
-    outcome_.workloads[workload].Observe(census_.Ready(workload), *wanted, stage_.Now());
+    const int ready = census_.Ready(workload);
+    auto& curve = outcome_.curves[workload];
+    if (curve.empty() || curve.back().second != ready) curve.emplace_back(elapsed(), ready);
+    outcome_.workloads[workload].Observe(ready, *wanted, stage_.Now());
   } else if (const auto deleted = outcome_.workloads.find(workload);
              deleted != outcome_.workloads.end()) {
+    outcome_.curves[workload].emplace_back(elapsed(), 0);
     deleted->second.Observe(0, 0, stage_.Now());
   }
 }

@@ -20,6 +20,9 @@ struct Outcome {
 
   std::string timeline;
   std::map<Ref, Availability> workloads;
+  // How many of each one's pods were ready, from each of these times on.
+  using Curves = std::map<Ref, std::vector<std::pair<absl::Duration, int>>>;
+  Curves curves;
   std::optional<Failure> failure;
   absl::Duration length;  // By the stage's clock.
 };

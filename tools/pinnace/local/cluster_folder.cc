@@ -21,10 +21,13 @@ constexpr char kDataFolder[] = "data";
 constexpr char kAuthorityFolder[] = "authority";
 constexpr char kProcessesFolder[] = "processes";
 
+constexpr char kMetricsFolder[] = "metrics";
+
 // In the order of wiping. The settings go last, so that a wipe cut short can be run again.
 constexpr const char* kContents[] = {
-    kAddressFile,     kAddressesFile,   kCaFile,     kTokenFile,   kKubeconfigFile, kDataFolder,
-    kAuthorityFolder, kProcessesFolder, kLogsFolder, kLocksFolder, kSettingsFile};
+    kAddressFile,   kAddressesFile, kCaFile,      kTokenFile,       kKubeconfigFile,
+    kLoginPageFile, kMetricsFolder, kDataFolder,  kAuthorityFolder, kProcessesFolder,
+    kLogsFolder,    kLocksFolder,   kSettingsFile};
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;
@@ -41,6 +44,7 @@ absl::Status ComposeFolderError(const fs::path& folder) {
 }  // namespace
 
 fs::path ClusterFolder::data() const { return path_ / kDataFolder; }
+fs::path ClusterFolder::metrics() const { return path_ / kMetricsFolder; }
 fs::path ClusterFolder::authority() const { return path_ / kAuthorityFolder; }
 fs::path ClusterFolder::process(const std::string& name) const {
   return path_ / kProcessesFolder / name;

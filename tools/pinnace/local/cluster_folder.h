@@ -11,6 +11,8 @@
 
 namespace pinnace {
 
+inline constexpr char kLoginPageFile[] = "ui-login.html";
+
 // The files of a local cluster.
 //
 //   pinnace.json             the settings; a folder that has it is a cluster's
@@ -18,6 +20,8 @@ namespace pinnace {
 //   address, ca.crt, token   for gRPC clients
 //   addresses                with several api-servers, all of theirs
 //   kubeconfig               for kubectl
+//   ui-login.html            takes a browser to the dashboard, with the token
+//   metrics/NAME.json        with --metrics, where each process serves them
 //   data/                    the api-server's database, or those of the cluster's own etcd
 //   authority/               the certificate authority's key
 //   processes/NAME/          a process's credentials, and an agent's nodes
@@ -31,6 +35,7 @@ class ClusterFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path data() const;
   std::filesystem::path authority() const;
+  std::filesystem::path metrics() const;
   std::filesystem::path process(const std::string& name) const;
 
   // Whether it is missing, or holds nothing but the lock.

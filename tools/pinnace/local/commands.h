@@ -10,6 +10,7 @@ void AddUpCommand(Command& program, const GlobalOptions& globals);
 void AddDownCommand(Command& program, const GlobalOptions& globals);
 void AddStatusCommand(Command& program, const GlobalOptions& globals);
 void AddKubeconfigCommand(Command& program, const GlobalOptions& globals);
+void AddUiCommand(Command& program, const GlobalOptions& globals);
 void AddNodeCommand(Command& program, const GlobalOptions& globals);
 
 // These two serve docker-compose.yml, and are left out of the help.

@@ -59,10 +59,12 @@ std::vector<std::string> RunningNodes(const ClusterFolder& folder, const std::st
   return IdentityOf(credentials.own.certificate).value_or(Identity()).nodes;
 }
 
-Launcher::Launcher(ClusterFolder folder, fs::path programs, Authority authority)
+Launcher::Launcher(ClusterFolder folder, fs::path programs, Authority authority,
+                   Reporting reporting)
     : folder_(std::move(folder)),
       programs_(std::move(programs)),
-      authority_(std::move(authority)) {}
+      authority_(std::move(authority)),
+      reporting_(reporting) {}
 
 absl::Status Launcher::Start(const Identity& identity, const std::string& program,
                              const std::vector<std::string>& flags) {
@@ -72,6 +74,11 @@ absl::Status Launcher::Start(const Identity& identity, const std::string& progra
   std::vector<std::string> command = {programs_ / ("pinnace-" + program), "--credentials",
                                       credentials};
   command.insert(command.end(), flags.begin(), flags.end());
+  if (reporting_.json_logs) command.emplace_back("--log-format=json");
+  if (reporting_.metrics) {
+    command.insert(command.end(), {"--metrics-listen", Loopback(0), "--metrics-target",
+                                   folder_.metrics() / (identity.name + ".json")});
+  }
   return started_.emplace_back(folder_.path(), identity.name).Start(command);
 }
 
@@ -214,6 +221,8 @@ absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::N
   const std::string manifests = FormatNodes(nodes);
   if (agent.Pid() && ReadFile(file).value_or("") == manifests) return absl::OkStatus();
   absl::Status status = Daemon::Stop({agent}, SIGKILL);
+  std::error_code ignored;
+  fs::remove(folder_.metrics() / (name + ".json"), ignored);
   if (!status.ok() || nodes.empty()) return status;
 
   Identity identity{Role::kAgent, name};

@@ -27,7 +27,8 @@ std::vector<std::string> RunningNodes(const ClusterFolder& folder, const std::st
 //   launcher.AwaitReady({"node-1"});
 class Launcher {
  public:
-  Launcher(ClusterFolder folder, std::filesystem::path programs, Authority authority);
+  Launcher(ClusterFolder folder, std::filesystem::path programs, Authority authority,
+           Reporting reporting);
 
   // Starts the api-servers and the cluster's own etcd, as far as they are not running, waits until
   // they serve, and leaves their addresses for clients. Returns the first one's ports.
@@ -70,6 +71,7 @@ class Launcher {
   const ClusterFolder folder_;
   const std::filesystem::path programs_;
   const Authority authority_;
+  const Reporting reporting_;
   std::unique_ptr<Connection> connection_;
   Readiness readiness_{0};
   std::vector<Daemon> started_;

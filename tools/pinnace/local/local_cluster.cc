@@ -48,10 +48,11 @@ struct Change {
 };
 
 absl::StatusOr<std::unique_ptr<Launcher>> NewLauncher(const ClusterFolder& folder,
-                                                      const fs::path& programs) {
+                                                      const fs::path& programs,
+                                                      const Settings& settings) {
   absl::StatusOr<Authority> authority = Authority::Open(folder.authority());
   if (!authority.ok()) return authority.status();
-  return std::make_unique<Launcher>(folder, programs, *std::move(authority));
+  return std::make_unique<Launcher>(folder, programs, *std::move(authority), settings.reporting);
 }
 
 // Begins a change to some nodes, which must be the cluster's own.
@@ -66,7 +67,7 @@ absl::StatusOr<Change> BeginChange(const ClusterFolder& folder, const fs::path& 
     return absl::NotFoundError(absl::StrCat("this cluster runs no node \"", node, "\"; `",
                                             ProgramFor(folder.path()), " status` lists its nodes"));
   }
-  absl::StatusOr<std::unique_ptr<Launcher>> launcher = NewLauncher(folder, programs);
+  absl::StatusOr<std::unique_ptr<Launcher>> launcher = NewLauncher(folder, programs, *settings);
   if (!launcher.ok()) return launcher.status();
   return Change{*std::move(lock), *std::move(settings), *std::move(launcher)};
 }
@@ -192,7 +193,8 @@ absl::StatusOr<UpReport> LocalCluster::Up(const UpOptions& options) const {
   if (plan->created) status = folder_.Save(plan->settings);
   if (plan->reconfigured) status = StopAll(folder_);
   if (!status.ok()) return status;
-  absl::StatusOr<std::unique_ptr<Launcher>> launcher = NewLauncher(folder_, programs_);
+  absl::StatusOr<std::unique_ptr<Launcher>> launcher =
+      NewLauncher(folder_, programs_, plan->settings);
   if (!launcher.ok()) return launcher.status();
   if (status = CarryOut(folder_, **launcher, *plan); !status.ok()) {
     // Half a new cluster is of no use. The logs stay.

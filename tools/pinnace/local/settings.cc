@@ -101,6 +101,11 @@ absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
     settings.second_ports = {second->at("grpcPort").to_number<uint16_t>(),
                              second->at("httpsPort").to_number<uint16_t>()};
   }
+  const auto is_set = [&](const char* key) {
+    const json::value* flag = FindMember(value, key);
+    return flag != nullptr && flag->as_bool();
+  };
+  settings.reporting = {.metrics = is_set("metrics"), .json_logs = is_set("jsonLogs")};
   settings.scheduler_config = std::string(StringMember(value, "schedulerConfig"));
   for (const json::value& item : value.at("agents").as_array()) {
     absl::StatusOr<AgentSettings> agent = AgentFromJson(item);
@@ -219,6 +224,8 @@ std::string FormatSettings(const Settings& settings) {
       {"agents", std::move(agents)},
       {"schedulerConfig", settings.scheduler_config},
   };
+  if (settings.reporting.metrics) all["metrics"] = true;
+  if (settings.reporting.json_logs) all["jsonLogs"] = true;
   if (!settings.etcd.url.empty()) all["etcd"] = EtcdToJson(settings.etcd);
   if (const std::optional<Ports>& second = settings.second_ports) {
     all["secondApiServer"] = {{"grpcPort", second->grpc}, {"httpsPort", second->https}};

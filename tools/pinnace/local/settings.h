@@ -35,6 +35,14 @@ struct Timings {
   friend bool operator==(const Timings&, const Timings&) = default;
 };
 
+// How the services report on themselves.
+struct Reporting {
+  bool metrics = false;
+  bool json_logs = false;
+
+  friend bool operator==(const Reporting&, const Reporting&) = default;
+};
+
 // One agent process and the nodes that belong to it.
 struct AgentSettings {
   std::string name;
@@ -64,6 +72,7 @@ struct Settings {
   std::optional<Ports> second_ports;  // Those of the second api-server, with --ha.
   EtcdSettings etcd;
   Timings timings;
+  Reporting reporting;
   int node_count = 0;  // The last --nodes. Adding or removing one node leaves it alone.
   std::vector<AgentSettings> agents;
   std::string scheduler_config;  // A KubeSchedulerConfiguration in JSON, or empty.

@@ -23,6 +23,8 @@ constexpr int kMaxNodes = 20000;
 struct UpFlags {
   UpOptions options;
   std::string timings;
+  std::string metrics;
+  std::string log_format;
   std::optional<std::string> scheduler_config;
 };
 
@@ -36,6 +38,8 @@ absl::StatusOr<UpOptions> OptionsFrom(const UpFlags& flags) {
   if (options.node_grace && *options.node_grace <= absl::ZeroDuration()) {
     return absl::InvalidArgumentError("--node-grace must be more than zero");
   }
+  if (!flags.metrics.empty()) options.metrics = flags.metrics == "on";
+  if (!flags.log_format.empty()) options.json_logs = flags.log_format == "json";
   if (flags.scheduler_config) options.scheduler_config = "";
   if (!flags.scheduler_config.value_or("").empty()) {
     const auto config = scheduling::ReadConfigFile(*flags.scheduler_config);
@@ -66,6 +70,15 @@ void PrintChanges(const UpReport& report) {
   }
 }
 
+// Those that were installed with the programs, or else a checkout's.
+std::filesystem::path ExamplesFolder() {
+  std::error_code ignored;
+  const std::filesystem::path prefix =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+  const std::filesystem::path installed = prefix / "share/pinnace/examples";
+  return std::filesystem::exists(installed, ignored) ? installed : "examples";
+}
+
 void PrintSummary(const std::filesystem::path& folder, const Settings& settings,
                   absl::Duration took) {
   const std::vector<std::string> nodes = settings.NodeNames();
@@ -82,9 +95,10 @@ void PrintSummary(const std::filesystem::path& folder, const Settings& settings,
   if (!settings.etcd.url.empty()) std::cout << "\n  Store    " << settings.etcd.url;
   std::cout << "\n  Timings  a silent node is unreachable after " << settings.timings.node_grace
             << ", and its pods are evicted " << settings.timings.eviction_delay << " later\n"
-            << "\nTry:\n  " << pinnace << " get nodes\n  " << pinnace
-            << " apply -f examples/replicaset.yaml\n  " << pinnace << " get pods -o wide\n  "
-            << pinnace << (nodes.empty() ? " node add" : " node stop " + nodes.front())
+            << "\nTry:\n  " << pinnace << " get nodes\n  " << pinnace << " apply -f "
+            << ShellWord(ExamplesFolder() / "replicaset.yaml") << "\n  " << pinnace
+            << " get pods -o wide\n  " << pinnace << " ui\n  " << pinnace
+            << (nodes.empty() ? " node add" : " node stop " + nodes.front())
             << "\n  kubectl --kubeconfig " << ShellWord(folder / kKubeconfigFile) << " get pods"
             << "\n  grpcurl -cacert " << ShellWord(folder / kCaFile)
             << " -H \"authorization: Bearer $(cat " << ShellWord(folder / kTokenFile) << ")\" "
@@ -130,6 +144,11 @@ void AddUpCommand(Command& program, const GlobalOptions& globals) {
   up.Option("--scheduler-config", flags->scheduler_config,
             "A KubeSchedulerConfiguration, of which a copy is kept; \"\" for the default")
       .Placeholder("FILE");
+  up.Option("--metrics", flags->metrics,
+            "Whether each process serves them on loopback, for Prometheus (default: off)")
+      .OneOf({"on", "off"});
+  up.Option("--log-format", flags->log_format, "Of the services' logs (default: text)")
+      .OneOf({"text", "json"});
   up.Flag("--ha", options.ha, "Run two of each control-plane service, on three members of etcd");
   up.Option("--etcd", options.etcd_program,
             "The etcd that --ha runs (default: the one on the PATH)")

@@ -101,10 +101,13 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
                            options.eviction_delay.value_or(settings.timings.eviction_delay)};
   const absl::StatusOr<EtcdSettings> etcd = ChooseEtcd(settings.etcd, options, plan.created);
   if (!etcd.ok()) return etcd.status();
+  const Reporting reporting = {options.metrics.value_or(settings.reporting.metrics),
+                               options.json_logs.value_or(settings.reporting.json_logs)};
   const bool gains_seconds = options.ha && !settings.second_ports;
   plan.reconfigured =
       !plan.created && (gains_seconds || *etcd != settings.etcd || *ports != settings.ports ||
-                        (serving && ports->https == 0) || timings != settings.timings);
+                        (serving && ports->https == 0) || timings != settings.timings ||
+                        reporting != settings.reporting);
   settings.ports = *ports;
   settings.etcd = *etcd;
   if (gains_seconds) {
@@ -112,6 +115,7 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
     settings.second_ports = {free[0], free[1]};
   }
   settings.timings = timings;
+  settings.reporting = reporting;
   settings.scheduler_config = options.scheduler_config.value_or(settings.scheduler_config);
   plan.removed_nodes = settings.Resize(
       options.nodes.value_or(plan.created ? kDefaultNodeCount : settings.node_count));

@@ -20,6 +20,8 @@ struct UpOptions {
   // Changing any of these restarts every process, on the same data.
   std::optional<absl::Duration> node_grace;
   std::optional<absl::Duration> eviction_delay;
+  std::optional<bool> metrics;
+  std::optional<bool> json_logs;
   std::optional<int> grpc_port;   // 0 keeps the cluster's port if it can, or picks a free one.
   std::optional<int> https_port;  // Likewise. It is 0 if only `grpc_port` is given, as 0.
   std::optional<std::string> scheduler_config;  // As in Settings. A change restarts the scheduler.
@@ -34,7 +36,7 @@ struct UpOptions {
 struct UpReport {
   Settings settings;
   bool created = false;
-  bool reconfigured = false;  // A port, the timings or the store changed.
+  bool reconfigured = false;  // Something changed that needs a restart.
   std::vector<std::string> started_processes;
   std::vector<std::string> removed_nodes;
 };

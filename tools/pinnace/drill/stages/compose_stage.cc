@@ -11,7 +11,7 @@
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
-extern const char kComposeFile[];  // docker-compose.yml
+std::string_view EmbeddedDrillFile(std::string_view file);
 }
 
 namespace pinnace::drill {
@@ -23,7 +23,9 @@ constexpr size_t kMostComposeNodes = 50;
 
 // The project's own compose file, with the drill's nodes in place of its three.
 Json ComposeFileFor(const Setting& setting, const std::string& project) {
-  const json::object usual = ParseFirstYaml(kComposeFile)->value.at("services").as_object();
+  const json::object usual = ParseFirstYaml(std::string(EmbeddedDrillFile("docker-compose.yml")))
+                                 ->value.at("services")
+                                 .as_object();
   json::object services;
   json::object volumes = {{"data", nullptr}, {"secrets", nullptr}};
   json::array init_volumes = {"./.pinnace:/client", "./docker-compose.yml:/docker-compose.yml:ro",

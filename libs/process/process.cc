@@ -1,4 +1,4 @@
-#include "libs/rpc/component.h"
+#include "libs/process/process.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -12,13 +12,11 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <boost/json.hpp>
 
-#include "libs/base/address.h"
+#include "libs/base/files.h"
 #include "libs/base/log.h"
-#include "libs/rpc/grpc_client.h"
-#include "libs/rpc/health.h"
-#include "libs/rpc/server.h"
-#include "libs/rpc/stoppable_client.h"
+#include "libs/process/prometheus_metrics.h"
 
 namespace pinnace {
 namespace {
@@ -44,24 +42,54 @@ void CloseSocketsOnExec() {
 }  // namespace
 
 Process::Process(const std::string& name, const std::string& summary)
-    : name_(name), command_("pinnace-" + name, summary) {
+    : name_(name),
+      command_("pinnace-" + name, summary),
+      metrics_(std::make_unique<PrometheusMetrics>(loop_)) {
+  loop_.ReportTo(*metrics_);
   command_.Option("--credentials", credentials_folder_, "The folder with ca.crt, tls.crt, tls.key")
       .Placeholder("DIR")
       .Required();
   command_.Option("--log-level", log_level_, "The least that is logged (default: info)")
       .OneOf({"debug", "info", "warning", "error"});
+  command_.Option("--log-format", log_format_, "Lines of text (default), or of JSON")
+      .OneOf({"text", "json"});
+  command_
+      .Option("--metrics-listen", metrics_address_,
+              "Where to serve /metrics over plain HTTP, to anyone; port 0 picks a free one")
+      .Placeholder("IP:PORT");
+  command_
+      .Option("--metrics-target", metrics_target_file_,
+              "Write that address here, for Prometheus' file_sd_configs")
+      .Placeholder("FILE");
+}
+
+Process::~Process() = default;
+
+absl::Status Process::ExposeMetrics() {
+  if (metrics_address_.empty()) return absl::OkStatus();
+  const absl::StatusOr<std::string> address = metrics_->Expose(metrics_address_);
+  if (!address.ok()) return address.status();
+  Log(LogLevel::kInfo, "serving metrics at http://", *address, "/metrics");
+  ChangeFlag("--metrics-listen", *address);
+  if (metrics_target_file_.empty()) return absl::OkStatus();
+  const boost::json::object target = {{"targets", boost::json::array{*address}},
+                                      {"labels", boost::json::object{{"service", name_}}}};
+  return WriteFile(metrics_target_file_, "[" + boost::json::serialize(target) + "]\n", 0644,
+                   Durability::kRemadeAtStart);
 }
 
 int Process::Main(int argc, const char* const* argv, std::function<absl::Status()> body) {
   arguments_.assign(argv, argv + argc);
   command_.OnRun([this, body = std::move(body)]() -> absl::Status {
-    StartLogging(name_, LevelNamed(log_level_));
+    StartLogging(name_, LevelNamed(log_level_),
+                 log_format_ == "json" ? LogFormat::kJson : LogFormat::kText);
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     loop_.StopOnSignals();
     absl::StatusOr<Credentials> credentials = ReadCredentials(credentials_folder_);
     if (!credentials.ok()) return credentials.status();
     credentials_ = *std::move(credentials);
+    if (absl::Status status = ExposeMetrics(); !status.ok()) return status;
     return body();
   });
   return command_.Main(argc, argv);
@@ -99,52 +127,6 @@ void Process::KeepCertificate(CertificateKeeper::Renewer renew) {
                     Log(LogLevel::kInfo, "renewed the certificate; starting afresh to use it");
                     StartAfresh();
                   });
-}
-
-Component::Component(const std::string& name, const std::string& summary)
-    : process_(name, summary) {
-  command()
-      .Option("--server", server_address_, "The api-server's gRPC address, or several with commas")
-      .Placeholder("HOST:PORT")
-      .Required();
-  command()
-      .Option("--health-listen", health_address_, "Where to answer gRPC health checks")
-      .Placeholder("HOST:PORT");
-}
-
-void Component::AddElectionFlag(bool& elect) {
-  command().Flag("--leader-elect", elect,
-                 "Be one of several, and act only while the others stand by");
-}
-
-int Component::Main(int argc, const char* const* argv, Body body) {
-  return process_.Main(argc, argv, [&]() -> absl::Status {
-    if (absl::Status status = CheckAddresses(server_address_); !status.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat("--server: ", status.message()));
-    }
-    const Credentials& credentials = process_.credentials();
-    absl::StatusOr<Identity> identity = IdentityOf(credentials.own.certificate);
-    if (!identity.ok()) return identity.status();
-    identity_ = *std::move(identity);
-
-    std::optional<Server> health;
-    if (!health_address_.empty()) {
-      AddHealthService(health.emplace(credentials), process_.loop());
-      if (absl::StatusOr<int> port = health->Start(health_address_); !port.ok()) {
-        return port.status();
-      }
-    }
-    const ChannelOptions server = {.address = server_address_,
-                                   .credentials = {.ca = credentials.ca, .own = credentials.own}};
-    GrpcClient client(process_.loop(), server);
-    process_.KeepCertificate(CertificateKeeper::AskingServer(process_.loop(), server));
-    Log(LogLevel::kInfo, "starting, with the api-server at ", server_address_);
-    StoppableClient stoppable(client, [this] {
-      Log(LogLevel::kWarning, "stopped by a fault; starting afresh, to wait until it is healed");
-      process_.StartAfresh();
-    });
-    return body(process_.loop().environment(), stoppable);
-  });
 }
 
 }  // namespace pinnace

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include <absl/time/time.h>
+
+#include "libs/base/executor.h"
+
+namespace pinnace {
+
+// Where a core reports its figures. This class drops them, as tests and simulations want; a real
+// process has a subclass that keeps them for Prometheus.
+//
+//   Metrics::Counter count_eviction = metrics.NewCounter({"evictions_total", "Pods evicted."});
+//   count_eviction();
+//
+// Any thread may make and use a counter or a histogram. Asking twice gives the same series.
+class Metrics {
+ public:
+  struct Series {
+    std::string name;  // Without the prefix "pinnace_".
+    std::string help;
+    std::map<std::string, std::string> labels;
+  };
+  using Counter = std::function<void()>;
+  using Histogram = std::function<void(absl::Duration)>;
+  using Reading = std::function<double()>;
+
+  static Metrics& Dropped() {
+    static Metrics dropped;
+    return dropped;
+  }
+
+  virtual ~Metrics() = default;
+
+  virtual Counter NewCounter(const Series& /*series*/) {
+    return [] {};
+  }
+  virtual Histogram NewHistogram(const Series& /*series*/) {
+    return [](absl::Duration) {};
+  }
+
+  // These two are for the core's own thread. A gauge is read only when somebody asks, for as long
+  // as its handle lives. Several of one series add up.
+  [[nodiscard]] virtual Handle NewGauge(const Series& /*series*/, const Reading& /*read*/) {
+    return {};
+  }
+  // In Prometheus' text format.
+  virtual std::string Render() { return ""; }
+};
+
+}  // namespace pinnace

@@ -1,0 +1,39 @@
+#include "services/api-server/dashboard/files.h"
+
+#include <string>
+#include <string_view>
+
+namespace pinnace {
+
+std::string_view EmbeddedWebFile(std::string_view file);
+
+namespace {
+
+// Nothing loads from elsewhere, and the browser refuses to turn any string into markup.
+constexpr char kContentPolicy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for "
+    "'script'";
+
+std::string WebTypeOf(const std::string& file) {
+  if (file.ends_with(".js")) return "text/javascript; charset=utf-8";
+  if (file.ends_with(".css")) return "text/css; charset=utf-8";
+  return file.ends_with(".svg") ? "image/svg+xml" : "text/html; charset=utf-8";
+}
+
+}  // namespace
+
+std::optional<HttpResponse> DashboardFile(const HttpRequest& request) {
+  const std::vector<std::string>& path = request.path;
+  if (request.method != "GET" || path.empty() || path[0] != "ui" || path.size() > 2)
+    return std::nullopt;
+  const std::string file = path.size() == 1 || path[1].empty() ? "index.html" : path[1];
+  const std::string_view bytes = EmbeddedWebFile(file);
+  if (bytes.empty()) return std::nullopt;
+  return HttpResponse{.content_type = WebTypeOf(file),
+                      .headers = {{"Content-Security-Policy", kContentPolicy},
+                                  {"X-Content-Type-Options", "nosniff"}},
+                      .body = std::string(bytes)};
+}
+
+}  // namespace pinnace

@@ -1,0 +1,79 @@
+// The two lists beside the nodes: workloads, and events.
+
+import * as api from "./api.js";
+import { arrange, byId, inOrder, make, paint } from "./dom.js";
+import { controllerOf, keyOf } from "./model.js";
+
+const MOST_WORKLOADS = 100;
+const MOST_EVENTS = 50;
+
+function progressOf({ kind, spec, status = {} }) {
+  if (kind === "DaemonSet") return [status.numberReady ?? 0, status.desiredNumberScheduled ?? 0, "ready"];
+  if (kind === "Job") return [status.succeeded ?? 0, spec.completions ?? 1, "done"];
+  return [status.readyReplicas ?? 0, spec.replicas, "ready"];
+}
+
+function isShort(workload) {
+  const [have, want] = progressOf(workload);
+  return have < want;
+}
+
+export class WorkloadsView {
+  #rows = new Map();
+
+  // `attempt` runs an action, and tells the user how it went.
+  constructor(attempt) {
+    this.attempt = attempt;
+  }
+
+  draw(model, filter) {
+    const all = [...model.workloads.values()].filter((w) => !controllerOf(w) && keyOf(w).includes(filter));
+    // Where not all fit, those that fall short are the ones to see.
+    const shown = all.sort((a, b) => isShort(b) - isShort(a)).slice(0, MOST_WORKLOADS);
+    shown.sort((a, b) => inOrder(a.metadata.name, b.metadata.name));
+    this.#rows = new Map(shown.map((each) => [keyOf(each), this.#drawRow(each, model)]));
+    arrange(byId("workloads"), [...this.#rows.values()].map((row) => row.element));
+    const hidden = all.length - shown.length;
+    byId("more-workloads").textContent = hidden ? `and ${hidden} more; use the filter` : all.length ? "" : "None.";
+  }
+
+  #drawRow(workload, model) {
+    const row = this.#rows.get(keyOf(workload)) ?? this.#newRow(workload);
+    const [have, want, word] = progressOf(workload);
+    row.workload = workload;
+    row.count.textContent = `${have}/${want} ${word}`;
+    row.count.className = have < want ? "count short" : "count";
+    paint(row.element, model.hueOf(workload));
+    return row;
+  }
+
+  #newRow({ kind, metadata: { name, namespace }, spec }) {
+    const row = { count: make("span") };
+    const scaleBy = (step) => {
+      const replicas = Math.max(0, row.workload.spec.replicas + step);
+      row.workload.spec.replicas = replicas; // The next click may come before the watch does.
+      this.attempt(`Scaled ${name} to ${replicas}.`, () => api.scale(row.workload, replicas));
+    };
+    const button = (sign, way, step) =>
+      make("button", { ariaLabel: `Scale ${name} ${way}`, onclick: () => scaleBy(step) }, sign);
+    row.element = make(
+      "li",
+      {},
+      make("i", { className: "pod ready" }),
+      make("span", { className: "name" }, make("b", {}, name), make("small", {}, `${kind} in ${namespace}`)),
+      row.count,
+      spec.replicas === undefined ? [] : [button("−", "down", -1), button("+", "up", 1)],
+    );
+    return row;
+  }
+}
+
+export function eventItem({ type, reason, message, count, involvedObject: about }) {
+  const heading = [make("b", {}, reason ?? ""), ` ${about.kind?.toLowerCase()}/${about.name}`, count > 1 && ` ×${count}`];
+  return make("li", { className: type === "Warning" ? "warning" : "" }, heading, make("small", {}, message ?? ""));
+}
+
+export function drawEvents(model, filter) {
+  const matches = ({ involvedObject: about }) => `${about.kind}/${about.namespace}/${about.name}`.includes(filter);
+  byId("events").replaceChildren(...model.latestEvents().filter(matches).slice(0, MOST_EVENTS).map(eventItem));
+}

@@ -1,0 +1,85 @@
+// What the watch has said of the cluster.
+
+const KEPT_EVENTS = 2000;
+export const NO_NODE = "";
+
+export const keyOf = ({ kind, metadata }) => `${kind}/${metadata.namespace ?? ""}/${metadata.name}`;
+export const controllerOf = (object) => object.metadata.ownerReferences?.find((o) => o.controller);
+export const holds = (object, type) =>
+  object.status?.conditions?.some((c) => c.type === type && c.status === "True") ?? false;
+
+export function stateOf(pod) {
+  if (pod.metadata.deletionTimestamp) return "terminating";
+  if (pod.status.phase === "Succeeded") return "done";
+  if (holds(pod, "Ready")) return "ready";
+  const troubled = ({ state }) =>
+    state.terminated?.exitCode || /BackOff|Err|Invalid/.test(state.waiting?.reason ?? "");
+  const containers = [pod.status.initContainerStatuses, pod.status.containerStatuses].flatMap((each) => each ?? []);
+  return pod.status.phase === "Failed" || containers.some(troubled) ? "failing" : "starting";
+}
+
+export class Model {
+  nodes = new Map(); // By name.
+  pods = new Map(); // These two by keyOf().
+  workloads = new Map();
+  #podsByNode = new Map();
+  #events = new Map();
+  #hues = new Map();
+  changedNodes = new Set(); // For the view to take and clear.
+
+  apply({ type, object }) {
+    const gone = type === "DELETED";
+    const update = (map, key) => (gone ? map.delete(key) : map.set(key, object));
+    delete object.metadata.managedFields;
+    if (object.kind === "Node") {
+      update(this.nodes, object.metadata.name);
+      this.changedNodes.add(object.metadata.name);
+    } else if (object.kind === "Pod") {
+      const key = keyOf(object);
+      if (this.pods.has(key)) this.#homeOf(this.pods.get(key)).delete(key);
+      update(this.pods, key);
+      update(this.#homeOf(object), key);
+    } else if (object.kind === "Event") {
+      update(this.#events, keyOf(object));
+      if (this.#events.size > 2 * KEPT_EVENTS) {
+        this.#events = new Map(this.latestEvents().slice(0, KEPT_EVENTS).map((e) => [keyOf(e), e]));
+      }
+    } else {
+      update(this.workloads, keyOf(object));
+    }
+  }
+
+  #homeOf(pod) {
+    const name = pod.spec.nodeName ?? NO_NODE;
+    this.changedNodes.add(name);
+    if (!this.#podsByNode.has(name)) this.#podsByNode.set(name, new Map());
+    return this.#podsByNode.get(name);
+  }
+
+  podsOn(node) {
+    return [...(this.#podsByNode.get(node)?.values() ?? [])];
+  }
+
+  // Newest first.
+  latestEvents() {
+    const revision = (event) => Number(event.metadata.resourceVersion);
+    return [...this.#events.values()].sort((a, b) => revision(b) - revision(a));
+  }
+
+  // The key of the outermost controller: for a Deployment's pod, the Deployment's.
+  workloadOf(object) {
+    let key = keyOf(object);
+    for (let depth = 0, owner; depth < 2 && object && (owner = controllerOf(object)); depth++) {
+      key = `${owner.kind}/${object.metadata.namespace}/${owner.name}`;
+      object = this.workloads.get(key);
+    }
+    return key;
+  }
+
+  // The golden angle keeps the first dozen workloads far apart.
+  hueOf(object) {
+    const key = object.kind === "Pod" && !controllerOf(object) ? "bare" : this.workloadOf(object);
+    if (!this.#hues.has(key)) this.#hues.set(key, (255 + 137.5 * this.#hues.size) % 360);
+    return this.#hues.get(key);
+  }
+}

@@ -1,0 +1,357 @@
+"""Gives Pinnace and real Kubernetes the same work, one after the other, and prints the ratios.
+
+Each workload starts a fresh cluster with durable storage, registers NODES nodes that have no
+agent, creates ReplicaSets of 100 replicas, and stops the clock when a watch has seen every pod
+bound. Both sides are driven through the same HTTPS API, and the placement is checked afterwards.
+"""
+
+import argparse
+import base64
+import collections
+import concurrent.futures
+import contextlib
+import http.client
+import json
+import os
+import ssl
+import statistics
+import subprocess
+import tempfile
+import time
+import urllib.parse
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+ROOT = Path(__file__).resolve().parents[2]
+REFERENCE = ROOT / "tests/bench/kubernetes"
+HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+ZONES, REPLICAS = 10, 100
+PODS = "/api/v1/namespaces/default/pods"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+
+
+def near(app: str, key: str) -> Json:
+    return {"labelSelector": {"matchLabels": {"app": app}}, "topologyKey": key}
+
+
+def plain(app: str) -> Json:
+    return {}
+
+
+def node_affinity(app: str) -> Json:
+    ssd = {"matchExpressions": [{"key": "disk", "operator": "In", "values": ["ssd"]}]}
+    new = {"matchExpressions": [{"key": "generation", "operator": "Gt", "values": ["3"]}]}
+    return {
+        "affinity": {
+            "nodeAffinity": {
+                REQUIRED: {"nodeSelectorTerms": [ssd]},
+                PREFERRED: [{"weight": 50, "preference": new}],
+            }
+        }
+    }
+
+
+def pod_affinity(app: str) -> Json:
+    return {
+        "affinity": {
+            "podAffinity": {PREFERRED: [{"weight": 50, "podAffinityTerm": near(app, ZONE)}]},
+            "podAntiAffinity": {REQUIRED: [near(app, HOST)]},
+        }
+    }
+
+
+def spread(app: str) -> Json:
+    return {
+        "topologySpreadConstraints": [
+            {**near(app, ZONE), "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
+        ]
+    }
+
+
+WORKLOADS: dict[str, Callable[[str], Json]] = {
+    "plain": plain,
+    "node-affinity": node_affinity,
+    "pod-affinity": pod_affinity,
+    "spread": spread,
+}
+
+
+def obeys_rules(workload: str, nodes: list[int]) -> bool:
+    """Whether one ReplicaSet's nodes, given by number, meet the workload's hard rule."""
+    if workload == "node-affinity":
+        return all(n % 2 == 0 for n in nodes)
+    if workload == "pod-affinity":
+        return len(set(nodes)) == len(nodes)
+    if workload == "spread":
+        return set(collections.Counter(n % ZONES for n in nodes).values()) == {REPLICAS // ZONES}
+    return True
+
+
+def node(number: int) -> Json:
+    name, room = f"node-{number}", {"cpu": "32", "memory": "128Gi", "pods": "110"}
+    labels = {
+        HOST: name,
+        ZONE: f"zone-{number % ZONES}",
+        "generation": str(number % 7),
+        "disk": "hdd" if number % 2 else "ssd",
+    }
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": labels},
+        "status": {
+            "capacity": room,
+            "allocatable": room,
+            "conditions": [{"type": "Ready", "status": "True"}],
+        },
+    }
+
+
+def replica_set(app: str, replicas: int, rules: Json) -> Json:
+    container = {
+        "name": "app",
+        "image": "app:1",
+        "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}},
+    }
+    return {
+        "apiVersion": "apps/v1",
+        "kind": "ReplicaSet",
+        "metadata": {"name": app},
+        "spec": {
+            "replicas": replicas,
+            "selector": {"matchLabels": {"app": app}},
+            "template": {
+                "metadata": {"labels": {"app": app}},
+                "spec": {"containers": [container], **rules},
+            },
+        },
+    }
+
+
+class Cluster:
+    """A running cluster: its HTTPS API, and its processes as named by the *.pid files."""
+
+    def __init__(self, folder: Path) -> None:
+        config = json.loads(
+            subprocess.check_output(
+                [
+                    "kubectl",
+                    "--kubeconfig",
+                    folder / "kubeconfig",
+                    "config",
+                    "view",
+                    "--raw",
+                    "--flatten",
+                    "--minify",
+                    "-o",
+                    "json",
+                ]
+            )
+        )
+        server, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
+        self.folder, self.address = folder, urllib.parse.urlparse(server["server"]).netloc
+        self.tls = ssl.create_default_context(
+            cadata=base64.b64decode(server["certificate-authority-data"]).decode()
+        )
+        self.headers = {"Content-Type": "application/json"}
+        if "token" in user:
+            self.headers["Authorization"] = "Bearer " + user["token"]
+        else:
+            pem = folder / "bench-client.pem"
+            pem.write_bytes(
+                base64.b64decode(user["client-certificate-data"])
+                + base64.b64decode(user["client-key-data"])
+            )
+            self.tls.load_cert_chain(pem)
+
+    def connect(self) -> http.client.HTTPSConnection:
+        return http.client.HTTPSConnection(self.address, context=self.tls, timeout=120)
+
+    def create(self, path: str, objects: list[Json]) -> None:
+        connection = self.connect()
+        for each in objects:
+            connection.request("POST", path, json.dumps(each), self.headers)
+            reply = connection.getresponse()
+            body = reply.read()
+            if reply.status != 201:
+                raise RuntimeError(f"POST {path}: {reply.status} {body[:300]!r}")
+        connection.close()
+
+    def get(self, path: str) -> http.client.HTTPResponse:
+        connection = self.connect()
+        connection.request("GET", path, headers=self.headers)
+        return connection.getresponse()
+
+    def create_sets(self, sets: list[Json]) -> None:
+        self.create("/apis/apps/v1/namespaces/default/replicasets", sets)
+
+    def processes(self) -> list[Path]:
+        return [Path("/proc", pid.read_text().strip()) for pid in self.folder.glob("*.pid")]
+
+    def memory_mib(self) -> float:
+        rollups = ((p / "smaps_rollup").read_text() for p in self.processes())
+        return sum(int(text.split("Pss:")[1].split()[0]) for text in rollups) / 1024
+
+    def cpu_seconds(self) -> float:
+        stats = ((p / "stat").read_text().rsplit(")")[-1].split() for p in self.processes())
+        return sum(int(s[11]) + int(s[12]) for s in stats) / os.sysconf("SC_CLK_TCK")
+
+
+class BoundPods:
+    """A watch on bound pods, resumed where it stopped if the server drops it."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster, self.version = cluster, "0"
+        self.open()
+
+    def open(self) -> None:
+        query = f"?watch=true&resourceVersion={self.version}&fieldSelector=spec.nodeName%21%3D"
+        self.stream, self.partial = self.cluster.get(PODS + query), b""
+        if self.stream.status != 200:
+            raise RuntimeError(f"watch: {self.stream.status} {self.stream.read(300)!r}")
+
+    def wait_for(self, count: int) -> None:
+        deadline = time.monotonic() + 3600
+        while count > 0:
+            if time.monotonic() > deadline:
+                raise RuntimeError(f"{count} pods are still unbound after an hour")
+            chunk = self.stream.read1(1 << 20)
+            if not chunk:
+                self.open()
+                continue
+            events, _, self.partial = (self.partial + chunk).rpartition(b"\n")
+            if events:
+                last = json.loads(events.rpartition(b"\n")[2])
+                if last["type"] == "ERROR":
+                    raise RuntimeError(f"watch: {last['object']}")
+                self.version = last["object"]["metadata"]["resourceVersion"]
+                count -= events.count(b'"ADDED"')
+
+
+@contextlib.contextmanager
+def running(pinnace: str | None) -> Iterator[tuple[Cluster, float]]:
+    """Yields a fresh cluster, and the moment at which it was asked for."""
+    with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
+        up, down = [str(REFERENCE), "up", folder], [str(REFERENCE), "down", folder]
+        if pinnace:
+            up = [
+                pinnace,
+                "up",
+                "--dir",
+                folder,
+                "--nodes",
+                "0",
+                "--node-grace",
+                "2h",
+                "--grpc-port",
+                "0",
+                "--https-port",
+                "0",
+            ]
+            down = [pinnace, "down", "--dir", folder]
+        try:
+            asked = time.monotonic()
+            subprocess.run(up, check=True, stdout=subprocess.DEVNULL)
+            before_kubectl = time.monotonic()
+            cluster = Cluster(Path(folder))
+            yield cluster, asked + (time.monotonic() - before_kubectl)
+        finally:
+            subprocess.run(down, check=False, stdout=subprocess.DEVNULL)
+            time.sleep(0.3)
+
+
+def footprint(pinnace: str | None) -> dict[str, float]:
+    with running(pinnace) as (cluster, asked):
+        cluster.create("/api/v1/nodes", [node(n) for n in range(3)])
+        watch = BoundPods(cluster)
+        cluster.create_sets([replica_set("first", 1, {})])
+        watch.wait_for(1)
+        first = time.monotonic() - asked
+        time.sleep(5)
+        idle, delays = cluster.memory_mib(), []
+        for n in range(50):
+            start = time.monotonic()
+            cluster.create_sets([replica_set(f"one-{n}", 1, {})])
+            watch.wait_for(1)
+            delays.append(time.monotonic() - start)
+        return {
+            "start to first pod bound, s": first,
+            "idle memory, MiB": idle,
+            "one replica created to bound, ms": 1000 * statistics.median(delays),
+        }
+
+
+def throughput(pinnace: str | None, workload: str, nodes: int, pods: int) -> dict[str, float]:
+    with running(pinnace) as (cluster, _):
+        with concurrent.futures.ThreadPoolExecutor(8) as pool:
+            shares = ([node(n) for n in range(k, nodes, 8)] for k in range(8))
+            list(pool.map(lambda share: cluster.create("/api/v1/nodes", share), shares))
+            watch = BoundPods(cluster)
+            cluster.create_sets([replica_set("warm-up", 1, {})])
+            watch.wait_for(1)
+            time.sleep(2)
+            apps = [f"app-{n}" for n in range(pods // REPLICAS)]
+            sets = [replica_set(app, REPLICAS, WORKLOADS[workload](app)) for app in apps]
+            cpu, start = cluster.cpu_seconds(), time.monotonic()
+            creating = pool.submit(cluster.create_sets, sets)
+            watch.wait_for(pods)
+            seconds, cpu = time.monotonic() - start, cluster.cpu_seconds() - cpu
+            creating.result()
+        memory = cluster.memory_mib()
+        placed = collections.defaultdict(list)
+        for pod in json.load(cluster.get(PODS + "?resourceVersion=0"))["items"]:
+            placed[pod["metadata"]["labels"]["app"]].append(int(pod["spec"]["nodeName"][5:]))
+        for app in apps:
+            if len(placed[app]) != REPLICAS or not obeys_rules(workload, placed[app]):
+                raise RuntimeError(f"{workload}: {app} is wrongly placed: {sorted(placed[app])}")
+        return {
+            f"{workload}: pods/s": pods / seconds,
+            f"{workload}: CPU ms/pod": 1000 * cpu / pods,
+            f"{workload}: memory, MiB": memory,
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", nargs="*", help=f"footprint, {', '.join(WORKLOADS)}; default all")
+    parser.add_argument("--pinnace", default=str(ROOT / "build/bin/pinnace"))
+    parser.add_argument("--alone", action="store_true", help="leave Kubernetes out")
+    parser.add_argument("--nodes", type=int, default=1000)
+    parser.add_argument("--pods", type=int, default=5000)
+    parser.add_argument("--json", type=Path, help="also write the figures here")
+    args = parser.parse_args()
+    if unknown := set(args.work) - {"footprint", *WORKLOADS}:
+        parser.error(f"unknown work: {', '.join(sorted(unknown))}")
+    if args.pods % REPLICAS or args.nodes < REPLICAS:
+        parser.error(f"--pods must be a multiple of {REPLICAS}, and --nodes at least that")
+    sides = {} if args.alone else {"kubernetes": None}
+    sides["pinnace"] = args.pinnace
+    figures: dict[str, dict[str, float]] = collections.defaultdict(dict)
+    print(f"{args.nodes} nodes, {args.pods} pods".ljust(36), *(s.rjust(11) for s in sides))
+    for work in args.work or ["footprint", *WORKLOADS]:
+        known = len(figures)
+        for side, binary in sides.items():
+            result = (
+                footprint(binary)
+                if work == "footprint"
+                else throughput(binary, work, args.nodes, args.pods)
+            )
+            for name, value in result.items():
+                figures[name][side] = value
+        for name, row in list(figures.items())[known:]:
+            line = [name.ljust(36), *(f"{value:11.2f}" for value in row.values())]
+            if len(row) == 2:
+                ratio = row["pinnace"] / row["kubernetes"]
+                row["lead"] = ratio if name.endswith("pods/s") else 1 / max(ratio, 1e-9)
+                line.append(f"{row['lead']:8.1f}x")
+            print(*line, flush=True)
+    if args.json:
+        args.json.write_text(json.dumps(figures, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+#include "tools/pinnace/completion.h"
+
+#include <iostream>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace pinnace {
+
+std::string_view EmbeddedCompletion(std::string_view file);
+
+void AddCompletionCommand(Command& program) {
+  auto shell = std::make_shared<std::string>();
+  Command command = program.Subcommand("completion", "Print a shell's completion script");
+  command.Option("shell", *shell, "The shell").OneOf({"bash", "fish", "zsh"}).Required();
+  command.Examples("Example:\n  source <(pinnace completion bash)");
+  command.OnRun([shell] {
+    std::cout << EmbeddedCompletion("pinnace." + *shell);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace pinnace

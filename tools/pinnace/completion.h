@@ -1,0 +1,12 @@
+#pragma once
+
+#include "libs/base/command_line.h"
+
+namespace pinnace {
+
+// The word that a shell's completion script puts before those typed so far.
+inline constexpr char kCompleteWord[] = "__complete";
+
+void AddCompletionCommand(Command& program);
+
+}  // namespace pinnace
