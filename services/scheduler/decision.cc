@@ -95,9 +95,21 @@ Decision Decide(ClusterIndex& index, const Profile& profile, const Candidate& ca
 NodeId PickWinner(const Decision& decision, Random& random) {
   int32_t best = 0;
   for (const int32_t total : decision.totals) best = std::max(best, total);
-  uint64_t ties_to_skip = random.Below(absl::c_count(decision.totals, best));
-  for (size_t i = 0;; ++i) {
-    if (decision.totals[i] == best && ties_to_skip-- == 0) return decision.feasible.list[i];
+  const auto count_ties = [best](absl::Span<const int32_t> totals) {
+    uint32_t ties = 0;
+    for (const int32_t total : totals) ties += total == best ? 1 : 0;
+    return ties;
+  };
+  const absl::Span<const int32_t> totals = decision.totals;
+  uint64_t ties_to_skip = random.Below(count_ties(totals));
+  // Counting is vectorised and searching is not, so whole blocks are skipped first.
+  constexpr size_t kBlock = 128;
+  size_t i = 0;
+  for (uint32_t ties = 0; (ties = count_ties(totals.subspan(i, kBlock))) <= ties_to_skip;
+       i += kBlock)
+    ties_to_skip -= ties;
+  for (;; ++i) {
+    if (totals[i] == best && ties_to_skip-- == 0) return decision.feasible.list[i];
   }
 }
 

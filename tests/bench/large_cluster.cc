@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <optional>
 
@@ -110,15 +112,19 @@ void MeasureWorkloads(const Options& options) {
   double plain = 0;
   for (const auto& [name, make] : Workloads()) {
     if (!options.workload.empty() && options.workload != name) continue;
-    const BenchCluster::Rate tenth =
-        BenchCluster(options.nodes / 10).Run(make(options.pods / 10), options.pods / 10);
+    std::array<double, 3> tenth{};  // A run is over in a second or two, so the median is taken.
+    for (double& cpu : tenth)
+      cpu = BenchCluster(options.nodes / 10)
+                .Run(make(options.pods / 10), options.pods / 10)
+                .cpu_microseconds;
+    std::ranges::sort(tenth);
     BenchCluster cluster(options.nodes);
     const BenchCluster::Rate full = cluster.Run(make(options.pods), options.pods);
     if (plain == 0) plain = full.pods_per_second;
     const double memory = cluster.PssMebibytes();
     absl::PrintF("%-14s %8.1f %7.0f %9.2f %11.0f %13.2f %8.0f %11d\n", name, full.seconds,
                  full.pods_per_second, full.pods_per_second / plain, full.cpu_microseconds,
-                 full.cpu_microseconds / tenth.cpu_microseconds, memory, cluster.NodesLost());
+                 full.cpu_microseconds / tenth[1], memory, cluster.NodesLost());
   }
 }
 

@@ -14,8 +14,10 @@ using Positions = absl::InlinedVector<size_t, kRunnersUp + 2>;
 
 Positions RunnersUp(const std::vector<int32_t>& totals, size_t winner) {
   Positions best;
+  int32_t highest = 0;
+  for (const int32_t total : totals) highest = std::max(highest, total);
   int32_t to_beat = -1;
-  for (size_t i = 0; i < totals.size(); ++i) {
+  for (size_t i = 0; i < totals.size() && to_beat < highest; ++i) {
     if (totals[i] <= to_beat || i == winner) continue;
     best.insert(absl::c_find_if(best, [&](size_t each) { return totals[each] < totals[i]; }), i);
     if (best.size() > kRunnersUp) best.pop_back();

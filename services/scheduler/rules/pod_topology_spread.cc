@@ -50,11 +50,12 @@ class Penalty {
 void AddHostPenalties(const SpreadConstraint& constraint, const NodeSet& scored,
                       std::vector<double>& penalties) {
   const Penalty penalty(constraint, scored.size());
-  std::vector<int32_t> counts(penalties.size());
-  for (const auto& [node, count] : constraint.pods->by_node()) counts[node] = count;
-  (scored & constraint.pods->topology().labelled()).ForEach([&](NodeId node) {
-    penalties[node] += penalty.For(counts[node]);
-  });
+  NodeSet empty = scored & constraint.pods->topology().labelled();
+  for (const auto& [node, count] : constraint.pods->by_node()) {
+    if (empty.Contains(node)) penalties[node] += penalty.For(count);
+    empty.Erase(node);
+  }
+  if (penalty.For(0) != 0) empty.ForEach([&](NodeId node) { penalties[node] += penalty.For(0); });
 }
 
 void AddDomainPenalties(const SpreadConstraint& constraint, const NodeSet& scored,

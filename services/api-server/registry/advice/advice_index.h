@@ -9,6 +9,7 @@
 #include "libs/api/object_table.h"
 #include "libs/api/selector.h"
 #include "libs/api/well_known.h"
+#include "services/api-server/registry/advice/names_by_label.h"
 
 namespace pinnace {
 
@@ -30,17 +31,19 @@ struct PodClaim {
 // What warnings need to know of the cluster. A change to a pod that has a controller costs nothing.
 class AdviceIndex {
  public:
-  // By kind and name: `ReplicaSet "web"`.
-  using Claims = absl::btree_map<std::string, PodClaim>;
+  using Names = NamesByLabel::Names;
+  // A controller goes by its kind and name: `ReplicaSet "web"`.
   static std::string TitleOf(const Kind& kind, absl::string_view name);
 
   // Takes a change to an object of any kind. Either may be null.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
-  // Of the controllers that are not being deleted.
-  const Claims& ClaimsIn(absl::string_view ns) const;
+  // These three know only of controllers that are not being deleted.
+  const PodClaim& ClaimOf(absl::string_view ns, const std::string& title) const;
+  Names ControllersSelecting(absl::string_view ns, const Labels& labels) const;
+  Names ControllersWithTemplateMatching(absl::string_view ns, const Selector& selector) const;
   // Those without a controller, unless they have ended or are being deleted.
-  const ObjectTable& bare_pods() const { return bare_pods_; }
+  Names BarePodsMatching(absl::string_view ns, const Selector& selector) const;
   int node_count() const { return node_count_; }
   // How many nodes have each label key.
   const absl::btree_map<std::string, int>& node_label_keys() const { return node_label_keys_; }
@@ -49,9 +52,19 @@ class AdviceIndex {
 
  private:
   void ApplyToController(const ObjectPtr& before, const ObjectPtr& after);
+  void FileController(absl::string_view ns, const std::string& title, bool filed);
+  void FileBarePod(const Object& pod, bool filed);
   void CountNode(const Object& node, int step);
 
-  absl::btree_map<std::string, Claims> claims_;  // By namespace.
+  struct Controller {
+    PodClaim claim;
+    Requirement filed_under;  // One of its selector's, or if that has no In, the empty label.
+  };
+
+  absl::btree_map<ObjectKey, Controller> controllers_;  // By namespace and title.
+  NamesByLabel by_selector_;
+  NamesByLabel by_template_;
+  NamesByLabel bare_pods_by_label_;
   ObjectTable bare_pods_;
   int node_count_ = 0;
   absl::btree_map<std::string, int> node_label_keys_;
