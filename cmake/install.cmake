@@ -47,6 +47,7 @@ install(TARGETS pinnace pinnace-api-server pinnace-controller-manager pinnace-sc
 install(DIRECTORY docs examples DESTINATION share/pinnace USE_SOURCE_PERMISSIONS COMPONENT programs
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY proto/pinnace/v1 DESTINATION share/pinnace/proto/pinnace COMPONENT programs)
+install(DIRECTORY deploy/systemd DESTINATION share/pinnace/deploy COMPONENT programs)
 install(FILES README.md DESTINATION share/pinnace COMPONENT programs)
 install(FILES LICENSE DESTINATION share/doc/pinnace RENAME copyright COMPONENT programs)
 set(completions tools/pinnace/completions/pinnace)

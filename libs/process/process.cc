@@ -20,7 +20,7 @@
 
 // jemalloc's settings: a service is nearly all one thread, and should soon give back what it frees.
 extern "C" {
-const char* malloc_conf = "narenas:1,dirty_decay_ms:1000,tcache_max:4096";
+const char* malloc_conf = "narenas:1,dirty_decay_ms:3000";
 }
 
 namespace pinnace {

@@ -246,6 +246,8 @@ TEST_P(WatchPropertyTest, AWatchersViewIsAlwaysAPrefixOfHistory) {
     std::optional<Revision> at;
   } followers[] = {{{&kinds::kPod}},
                    {{.kind = &kinds::kPod, .label_selector = "side=left"}},
+                   {{.kind = &kinds::kPod, .label_selector = "side in (left,right)"}},
+                   {{.kind = &kinds::kPod, .ns = "default", .label_selector = "side!=left"}},
                    {{.kind = &kinds::kPod, .field_selector = "spec.nodeName="}},
                    {{.kind = &kinds::kPod, .nodes = {"n0", "n1"}}}};
 

@@ -80,6 +80,13 @@ class NodeSet {
     return std::any_of(other.words_.begin(), other.words_.end(),
                        [&](const auto& word) { return (WordAt(word.index) & word.bits) != 0; });
   }
+  SparseNodeSet Within(SparseNodeSet other) const {
+    for (auto& word : other.words_) word.bits &= WordAt(word.index);
+    other.words_.erase(std::remove_if(other.words_.begin(), other.words_.end(),
+                                      [](const auto& word) { return word.bits == 0; }),
+                       other.words_.end());
+    return other;
+  }
   bool empty() const {
     return std::all_of(words_.begin(), words_.end(), [](uint64_t word) { return word == 0; });
   }
@@ -101,7 +108,15 @@ class NodeSet {
   std::vector<NodeId> ToList() const {
     std::vector<NodeId> list(size());
     NodeId* next = list.data();
-    ForEach([&](NodeId node) { *next++ = node; });
+    for (NodeId first = 0; const uint64_t word : words_) {
+      if (word == ~uint64_t{0}) {  // Usual, and vectorised.
+        for (NodeId i = 0; i < 64; ++i) *next++ = first + i;
+      } else {
+        for (uint64_t rest = word; rest != 0; rest &= rest - 1)
+          *next++ = first + std::countr_zero(rest);
+      }
+      first += 64;
+    }
     return list;
   }
 

@@ -40,7 +40,7 @@ class BalancedAllocation final : public Rule {
     const auto wanted = [&](const ScoredResource& each) { return requests.Of(each.name) != 0; };
     if (absl::c_none_of(memo_.options(), wanted)) return false;
     const BalanceAnswers& answers = memo_.For(requests);
-    for (size_t i = 0; i < scores.size(); ++i) scores[i] = answers.scores[nodes.list[i]];
+    nodes.Gather(answers.scores, scores);
     return true;
   }
 

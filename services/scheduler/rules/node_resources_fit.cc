@@ -83,7 +83,7 @@ class NodeResourcesFit final : public Rule {
   bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
              absl::Span<int32_t> scores) const override {
     const FitAnswers& answers = memo_.For(*candidate.pod.requests);
-    for (size_t i = 0; i < scores.size(); ++i) scores[i] = answers.scores[nodes.list[i]];
+    nodes.Gather(answers.scores, scores);
     return true;
   }
 

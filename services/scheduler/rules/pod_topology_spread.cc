@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "libs/api/well_known.h"
-#include "services/scheduler/rules/normalize.h"
 #include "services/scheduler/rules/rules.h"
 #include "services/scheduler/rules/spread_counts.h"
 
@@ -36,75 +35,121 @@ NodeSet SkewedNodes(const SpreadConstraint& constraint, const NodeSet& eligible)
 // choose from, and a larger maxSkew waters the differences down.
 class Penalty {
  public:
-  Penalty(const SpreadConstraint& constraint, size_t domains)
-      : per_pod_(std::log(static_cast<double>(domains + 2))), base_(constraint.max_skew - 1) {}
+  // Under the hostname key each node is a domain, whatever its label says.
+  static Penalty ByHost(const SpreadConstraint& constraint, const NodeSet& scored, NodeId limit) {
+    std::vector<int32_t> counts(limit);
+    for (const auto& [node, count] : constraint.pods->by_node()) counts[node] = count;
+    return {constraint, std::move(counts), scored.size(), /*by_host=*/true};
+  }
 
-  double For(int32_t pods) const { return pods * per_pod_ + base_; }
+  static Penalty ByDomain(const SpreadConstraint& constraint, const NodeSet& scored,
+                          const NodeSet& eligible) {
+    const Topology& topology = constraint.pods->topology();
+    std::vector<int32_t> counts = CountByDomain(*constraint.pods, eligible);
+    size_t domains = 0;
+    for (DomainId domain = 0; domain < counts.size(); ++domain) {
+      if (scored.Intersects(topology.NodesIn(domain))) ++domains;
+    }
+
+    // Nodes without the key pay nothing, yet Kubernetes counts them into the domain named "".
+    const DomainId unnamed = topology.Find("");
+    if (!(scored - topology.labelled()).empty() && !scored.Intersects(topology.NodesIn(unnamed))) {
+      ++domains;
+    }
+    if (unnamed != kNoDomain) {
+      for (const auto& [node, count] : constraint.pods->by_node()) {
+        if (topology.DomainOf(node) == kNoDomain && eligible.Contains(node))
+          counts[unnamed] += count;
+      }
+    }
+    return {constraint, std::move(counts), domains, /*by_host=*/false};
+  }
+
+  bool by_host() const { return by_host_; }
+  const Tally& pods() const { return *pods_; }
+
+  double On(NodeId node) const {
+    const DomainId domain = pods_->topology().DomainOf(node);
+    return domain == kNoDomain ? 0 : counts_[by_host_ ? node : domain] * per_pod_ + base_;
+  }
 
  private:
+  Penalty(const SpreadConstraint& constraint, std::vector<int32_t> counts, size_t domains,
+          bool by_host)
+      : pods_(&*constraint.pods),
+        counts_(std::move(counts)),
+        by_host_(by_host),
+        per_pod_(std::log(static_cast<double>(domains + 2))),
+        base_(constraint.max_skew - 1) {}
+
+  const Tally* pods_;
+  std::vector<int32_t> counts_;
+  bool by_host_;
   double per_pod_;
   double base_;
 };
 
-// Under the hostname key each node is a domain, whatever its label says.
-void AddHostPenalties(const SpreadConstraint& constraint, const NodeSet& scored,
-                      std::vector<double>& penalties) {
-  const Penalty penalty(constraint, scored.size());
-  NodeSet empty = scored & constraint.pods->topology().labelled();
-  for (const auto& [node, count] : constraint.pods->by_node()) {
-    if (empty.Contains(node)) penalties[node] += penalty.For(count);
-    empty.Erase(node);
-  }
-  if (penalty.For(0) != 0) empty.ForEach([&](NodeId node) { penalties[node] += penalty.For(0); });
-}
+// Sorts nodes into classes whose members have the same penalty, so that each is worked out once.
+// Usually there is one for each zone, and one for each node that has a matching pod.
+struct NodeClasses {
+  static constexpr uint32_t kUnscored = 0;
 
-void AddDomainPenalties(const SpreadConstraint& constraint, const NodeSet& scored,
-                        const NodeSet& eligible, std::vector<double>& penalties) {
-  const Topology& topology = constraint.pods->topology();
-  std::vector<int32_t> counts = CountByDomain(*constraint.pods, eligible);
-  size_t domains = 0;
-  for (DomainId domain = 0; domain < counts.size(); ++domain) {
-    if (scored.Intersects(topology.NodesIn(domain))) ++domains;
-  }
-
-  // Nodes without the key pay nothing, yet Kubernetes counts them into the domain named "".
-  const DomainId unnamed = topology.Find("");
-  if (!(scored - topology.labelled()).empty() && !scored.Intersects(topology.NodesIn(unnamed))) {
-    ++domains;
-  }
-  if (unnamed != kNoDomain) {
-    for (const auto& [node, count] : constraint.pods->by_node()) {
-      if (topology.DomainOf(node) == kNoDomain && eligible.Contains(node)) counts[unnamed] += count;
+  NodeClasses(const std::vector<Penalty>& penalties, const NodeSet& scored, NodeId limit)
+      : of(limit, kUnscored) {
+    const Topology* zones = nullptr;
+    NodeSet alike = scored;
+    for (const Penalty& penalty : penalties) {
+      const Topology& topology = penalty.pods().topology();
+      if (penalty.by_host()) {
+        alike &= topology.labelled();
+        for (const auto& [node, count] : penalty.pods().by_node()) alike.Erase(node);
+      } else if (std::exchange(zones, &topology) != nullptr) {
+        alike = {};
+      }
     }
+    (scored - alike).ForEach([&](NodeId node) { of[node] = Found(node); });
+    if (zones == nullptr) {
+      AddClass(alike);
+      return;
+    }
+    AddClass(alike - zones->labelled());
+    for (DomainId domain = 0; domain < zones->domain_limit(); ++domain)
+      AddClass(alike.Within(zones->NodesIn(domain)));
   }
 
-  const Penalty penalty(constraint, domains);
-  for (DomainId domain = 0; domain < counts.size(); ++domain) {
-    const double amount = penalty.For(counts[domain]);
-    topology.NodesIn(domain).ForEach([&](NodeId node) { penalties[node] += amount; });
+  uint32_t Found(NodeId example) {
+    examples.push_back(example);
+    return examples.size();
   }
-}
 
-// The smallest penalty scores 100. Feasible nodes that are not `scored` get 0.
-void ScoreByPenalty(const std::vector<double>& penalties, const NodeSet& scored,
-                    const FeasibleNodes& nodes, absl::Span<int32_t> scores) {
-  std::vector<int64_t> rounded(penalties.size());
-  for (size_t node = 0; node < rounded.size(); ++node) {
-    // Penalties are never negative, and std::llround would cost as much as the rest of the rule.
-    rounded[node] = static_cast<int64_t>(penalties[node] + 0.5);  // NOLINT(*-incorrect-roundings)
+  template <typename Set>
+  void AddClass(const Set& nodes) {
+    uint32_t id = kUnscored;
+    nodes.ForEach([&](NodeId node) { of[node] = id = id == kUnscored ? Found(node) : id; });
   }
-  const auto scale = [](int64_t penalty, ScoreRange range) {
-    return range.most == 0 ? kMaxScore
-                           : kMaxScore * (range.most + range.least - penalty) / range.most;
-  };
-  if (scored.size() == nodes.list.size()) return Normalize(rounded, nodes.list, scores, scale);
 
-  std::vector<int32_t> of_scored(scored.size());
-  Normalize(rounded, scored.ToList(), absl::MakeSpan(of_scored), scale);
-  auto next = of_scored.begin();
-  for (size_t i = 0; i < scores.size(); ++i) {
-    scores[i] = scored.Contains(nodes.list[i]) ? *next++ : 0;
+  std::vector<uint32_t> of;      // By node.
+  std::vector<NodeId> examples;  // A member of each class, from 1 on.
+};
+
+// The smallest penalty scores 100.
+std::vector<int32_t> ScoresOf(const NodeClasses& classes, const std::vector<Penalty>& penalties) {
+  std::vector<int64_t> sums;
+  sums.reserve(classes.examples.size());
+  for (const NodeId node : classes.examples) {
+    double sum = 0;
+    for (const Penalty& penalty : penalties) sum += penalty.On(node);
+    // It is never negative, and std::llround would cost as much as the rest of the rule.
+    sums.push_back(static_cast<int64_t>(sum + 0.5));  // NOLINT(*-incorrect-roundings)
   }
+  const auto [least, most] = std::ranges::minmax(sums);
+  std::vector<int32_t> scores = {0};
+  scores.reserve(sums.size() + 1);
+  for (const int64_t sum : sums) {
+    scores.push_back(
+        static_cast<int32_t>(most == 0 ? kMaxScore : kMaxScore * (most + least - sum) / most));
+  }
+  return scores;
 }
 
 class PodTopologySpread final : public Rule {
@@ -139,16 +184,17 @@ class PodTopologySpread final : public Rule {
     }
     const NodeSet scored = nodes.set & NodesWithKeys(pod, /*hard=*/false, nodes_);
     if (scored.empty()) return false;
-    std::vector<double> penalties(nodes_.id_limit());
+    std::vector<Penalty> penalties;
     for (const SpreadConstraint& constraint : pod.spread) {
       if (constraint.hard) continue;
-      if (constraint.pods->topology().key() == kHostnameLabel) {
-        AddHostPenalties(constraint, scored, penalties);
-      } else {
-        AddDomainPenalties(constraint, scored, EligibleNodes(pod, constraint, nodes_), penalties);
-      }
+      penalties.push_back(
+          constraint.pods->topology().key() == kHostnameLabel
+              ? Penalty::ByHost(constraint, scored, nodes_.id_limit())
+              : Penalty::ByDomain(constraint, scored, EligibleNodes(pod, constraint, nodes_)));
     }
-    ScoreByPenalty(penalties, scored, nodes, scores);
+    const NodeClasses classes(penalties, scored, nodes_.id_limit());
+    const std::vector<int32_t> by_class = ScoresOf(classes, penalties);
+    for (size_t i = 0; i < scores.size(); ++i) scores[i] = by_class[classes.of[nodes.list[i]]];
     return true;
   }
 

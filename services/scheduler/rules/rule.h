@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -30,6 +31,15 @@ inline bool IsAhead(const IndexedPod& nominee, const Candidate& candidate) {
 
 // The nodes that passed every filter.
 struct FeasibleNodes {
+  // Sets each of `scores` to its node's entry in `by_node`.
+  void Gather(absl::Span<const uint8_t> by_node, absl::Span<int32_t> scores) const {
+    if (list.empty() || list.back() + 1 == list.size()) {
+      std::copy_n(by_node.begin(), list.size(), scores.begin());
+    } else {
+      for (size_t i = 0; i < list.size(); ++i) scores[i] = by_node[list[i]];
+    }
+  }
+
   NodeSet set;
   std::vector<NodeId> list;  // In rising order.
 };

@@ -17,7 +17,7 @@ inline constexpr int kDefaultGrpcPort = 21051;
 inline constexpr int kDefaultHttpsPort = 21443;
 inline constexpr int kDefaultNodeCount = 3;
 inline constexpr size_t kMaxNodesWithOwnAgent = 16;
-inline constexpr size_t kMaxNodesPerAgent = 250;
+inline constexpr size_t kMaxNodesPerAgent = 500;
 
 // Either is 0 until the api-server has picked one.
 struct Ports {

@@ -37,7 +37,7 @@ TEST(SettingsTest, SharesAgentsOnlyInALargeCluster) {
       {"none", {0}, ""},
       {"small", {2}, "node-1:1 node-2:1"},
       {"just too many", {17}, "agent-1:17"},
-      {"several full agents", {501}, "agent-1:250 agent-2:250 agent-3:1"},
+      {"several full agents", {1001}, "agent-1:500 agent-2:500 agent-3:1"},
       {"grown", {2, 20}, "node-1:1 node-2:1 agent-1:18"},
       {"shrunk", {300, 2}, "agent-1:2"},
   };

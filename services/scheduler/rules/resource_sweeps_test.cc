@@ -1,0 +1,55 @@
+#include "services/scheduler/rules/resource_sweeps.h"
+
+#include <gtest/gtest.h>
+
+#include "libs/base/random.h"
+#include "services/scheduler/rules/resource_scores.h"
+
+namespace pinnace::scheduling {
+namespace {
+
+// Multiples of a hundredth of the whole, give or take one, are where rounding would show.
+TEST(ResourceSweepsTest, AgreeWithTheScoresOfSingleNodes) {
+  constexpr NodeId kNodes = 101;
+  Random random(7);
+  const RuleOptions options;
+  int swept = 0;
+  for (int round = 0; round < 300; ++round) {
+    const auto unit = static_cast<int64_t>(1 + random.Below(uint64_t{1} << random.Below(42)));
+    const auto amount = [&](int most) {
+      return std::max<int64_t>(0, unit * static_cast<int64_t>(random.Below(most)) +
+                                      static_cast<int64_t>(random.Below(3)) - 1);
+    };
+    const auto draw = [&](int most) {
+      const CpuAndMemory exact = {amount(most), amount(most)};
+      const CpuAndMemory padded = {exact.cpu + amount(2), exact.memory + amount(30)};
+      return Requests{.exact = exact, .padded_incoming = padded, .padded_placed = padded};
+    };
+    NodeLoads loads;
+    for (NodeId node = 0; node < kNodes; ++node) {
+      loads.SetAllocatable(node, {{"cpu", node == 0 ? 0 : 100 * unit},
+                                  {"memory", 100 * unit},
+                                  {"pods", node == 1 ? 1 : 9}});
+      loads.Add(node, draw(100), {}, 1);
+    }
+    const Requests pod = draw(20);
+    std::vector<uint8_t> fit;
+    std::vector<uint8_t> balance;
+    SweepFitScores(options.fit, pod, loads, fit);
+    SweepBalanceScores(options.balanced, pod, loads, balance);
+    for (NodeId node = 0; node < kNodes; ++node) {
+      if (fit[node] == kUnswept) continue;
+      ++swept;
+      const NodeLoad& load = loads[node];
+      ASSERT_LT(load.pods, load.max_pods);
+      ASSERT_LE(load.cpu + pod.exact.cpu, load.allocatable.cpu);
+      ASSERT_LE(load.memory + pod.exact.memory, load.allocatable.memory);
+      ASSERT_EQ(fit[node], FitScore(options.fit, pod, load));
+      ASSERT_EQ(balance[node], BalanceScore(options.balanced, pod, load));
+    }
+  }
+  EXPECT_GT(swept, 15'000);
+}
+
+}  // namespace
+}  // namespace pinnace::scheduling
