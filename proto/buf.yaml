@@ -3,6 +3,13 @@
 version: v2
 lint:
   use: [STANDARD]
+  except: [SERVICE_SUFFIX]  # A call reads Cluster/Get.
+  ignore_only:
+    # People type a fault's type by hand, and each call answers with the faults in force.
+    ENUM_VALUE_PREFIX: &faults [pinnace/v1/faults.proto]
+    RPC_REQUEST_RESPONSE_UNIQUE: *faults
+    RPC_REQUEST_STANDARD_NAME: *faults
+    RPC_RESPONSE_STANDARD_NAME: *faults
   # Other projects' protocols, and formats that are not the API.
   ignore: [containerd, etcd, google, runtime, pinnace/config, pinnace/storage, pinnace/twin]
 breaking:

@@ -41,18 +41,21 @@ struct TimelineEntry {
   absl::string_view text;
 };
 
-// The plot is 700 wide and 70 high, with a dashed line at each step.
+// The drill spans 660 of a plot that is 700 wide and 70 high, with a dashed line at each step.
 std::string Chart(const Outcome::Curves::value_type& curve, absl::Duration length,
                   const std::vector<TimelineEntry>& entries) {
   const auto& [workload, points] = curve;
   const int most =
       std::max(1, std::ranges::max(points, {}, [](auto point) { return point.second; }).second);
   const auto x_of = [&](absl::Duration at) {
-    return 40 + 700 * absl::FDivDuration(at, std::max(length, absl::Milliseconds(1)));
+    return 60 + 660 * absl::FDivDuration(at, std::max(length, absl::Milliseconds(1)));
   };
-  std::string path = absl::StrFormat("M%.1f 80", x_of(points.front().first));
+  const auto y_of = [most](int ready) { return 80 - 70.0 * ready / most; };
+  std::string path = absl::StrFormat("M40 80V%.1f", points.front().first < absl::Milliseconds(1)
+                                                        ? y_of(points.front().second)
+                                                        : 80);
   for (const auto& [at, ready] : points)
-    absl::StrAppendFormat(&path, "H%.1fV%.1f", x_of(at), 80 - 70.0 * ready / most);
+    absl::StrAppendFormat(&path, "H%.1fV%.1f", x_of(at), y_of(ready));
   std::string marks;
   for (const TimelineEntry& entry : entries) {
     if (absl::Duration at; entry.is_step() && absl::ParseDuration(entry.time, &at)) {
@@ -63,7 +66,7 @@ std::string Chart(const Outcome::Curves::value_type& curve, absl::Duration lengt
   return absl::StrFormat(
       R"(<figure><figcaption>Ready pods of %s</figcaption><svg viewBox="0 0 750 100" role="img">)"
       R"(<path class="ready" d="%sH740V80Z"/>%s<text x="34" y="15">%d</text><text x="34" y="82">0</text>)"
-      R"(<text x="740" y="96">%.3fs</text></svg></figure>)",
+      R"(<text x="720" y="96">%.3fs</text></svg></figure>)",
       HtmlText(workload.ToString()), path, marks, most, absl::ToDoubleSeconds(length));
 }
 

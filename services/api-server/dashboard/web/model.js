@@ -1,6 +1,7 @@
 // What the watch has said of the cluster.
 
 const KEPT_EVENTS = 2000;
+const HUES = [260, 45, 145, 305, 95, 195, 355, 230, 70, 120, 330, 170];
 export const NO_NODE = "";
 
 export const keyOf = ({ kind, metadata }) => `${kind}/${metadata.namespace ?? ""}/${metadata.name}`;
@@ -76,10 +77,9 @@ export class Model {
     return key;
   }
 
-  // The golden angle keeps the first dozen workloads far apart.
   hueOf(object) {
     const key = object.kind === "Pod" && !controllerOf(object) ? "bare" : this.workloadOf(object);
-    if (!this.#hues.has(key)) this.#hues.set(key, (255 + 137.5 * this.#hues.size) % 360);
+    if (!this.#hues.has(key)) this.#hues.set(key, HUES[this.#hues.size % HUES.length]);
     return this.#hues.get(key);
   }
 }
