@@ -50,6 +50,7 @@ build: ## Build everything, tests included, in build/
 
 test-tools:
 	@scripts/install-tools test
+	@scripts/install-tools promtool
 	@scripts/install-tools python
 
 test: build test-tools ## Run the unit, scenario and integration tests (ARGS="-R scheduler")

@@ -14,7 +14,7 @@ x-image: &image
 
 x-health: &health
   test: [CMD, pinnace, health, --dir, /credentials, "127.0.0.1:21051"]
-  interval: 2s
+  interval: 5s
   timeout: 5s
   retries: 5
   start_period: 30s

@@ -40,7 +40,8 @@ install(EXPORT PinnaceTargets NAMESPACE pinnace:: DESTINATION ${config} COMPONEN
 install(FILES cmake/PinnaceConfig.cmake cmake/library_dependencies.cmake
   ${PROJECT_BINARY_DIR}/PinnaceConfigVersion.cmake DESTINATION ${config} COMPONENT dev)
 install(DIRECTORY libs services tools ${PROJECT_BINARY_DIR}/proto/generated/pinnace
-  DESTINATION include/pinnace COMPONENT dev FILES_MATCHING PATTERN *.h)
+  DESTINATION include/pinnace COMPONENT dev FILES_MATCHING PATTERN *.h
+  PATTERN *_fixture.h EXCLUDE PATTERN testing EXCLUDE PATTERN web EXCLUDE PATTERN completions EXCLUDE)
 
 install(TARGETS pinnace pinnace-api-server pinnace-controller-manager pinnace-scheduler
   pinnace-kubelet-agent RUNTIME DESTINATION bin COMPONENT programs)
@@ -48,7 +49,9 @@ install(DIRECTORY docs examples DESTINATION share/pinnace USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY proto/pinnace/v1 DESTINATION share/pinnace/proto/pinnace COMPONENT programs)
 install(DIRECTORY deploy/systemd DESTINATION share/pinnace/deploy COMPONENT programs)
-install(FILES README.md DESTINATION share/pinnace COMPONENT programs)
+install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/pinnace COMPONENT programs)
+install(PROGRAMS scripts/install-packages scripts/as-root DESTINATION share/pinnace/scripts
+  COMPONENT programs)
 install(FILES LICENSE DESTINATION share/doc/pinnace RENAME copyright COMPONENT programs)
 set(completions tools/pinnace/completions/pinnace)
 install(FILES ${completions}.bash DESTINATION share/bash-completion/completions RENAME pinnace

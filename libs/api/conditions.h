@@ -13,6 +13,8 @@ inline constexpr char kTrue[] = "True";
 inline constexpr char kFalse[] = "False";
 inline constexpr char kUnknown[] = "Unknown";
 
+inline constexpr char kReadyCondition[] = "Ready";  // Of a pod or a node.
+
 // Null when there is none of that type.
 template <typename Condition>
 const Condition* FindCondition(const google::protobuf::RepeatedPtrField<Condition>& conditions,

@@ -64,11 +64,10 @@ std::string Subject(const Kind& kind, absl::string_view name) {
 
 }  // namespace
 
-absl::Status ApiError(StatusCode code, absl::string_view message, const ErrorDetails& details) {
-  v1::Status payload;
-  payload.set_reason(details.reason);
-  payload.set_code(details.http_code);
-  v1::StatusDetails& about = *payload.mutable_details();
+void SetDetails(const ErrorDetails& details, v1::Status& status) {
+  status.set_reason(details.reason);
+  status.set_code(details.http_code);
+  v1::StatusDetails& about = *status.mutable_details();
   about.set_group(details.group);
   about.set_kind(details.kind);
   about.set_name(details.name);
@@ -78,6 +77,11 @@ absl::Status ApiError(StatusCode code, absl::string_view message, const ErrorDet
     cause.set_field(error.field);
     cause.set_message(error.message);
   }
+}
+
+absl::Status ApiError(StatusCode code, absl::string_view message, const ErrorDetails& details) {
+  v1::Status payload;
+  SetDetails(details, payload);
   absl::Status status(code, message);
   status.SetPayload(kPayloadUrl, absl::Cord(payload.SerializeAsString()));
   return status;

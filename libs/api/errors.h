@@ -11,6 +11,10 @@
 
 namespace pinnace {
 
+namespace v1 {
+class Status;
+}
+
 // An API error is an absl::Status that also carries what a Kubernetes Status says:
 //
 //   code                 reason                  HTTP
@@ -36,6 +40,9 @@ struct ErrorDetails {
 
 absl::Status ApiError(absl::StatusCode code, absl::string_view message,
                       const ErrorDetails& details);
+
+// Fills in all of a Status but its `status` and `message`.
+void SetDetails(const ErrorDetails& details, v1::Status& status);
 
 // For a plain status, the reason and HTTP code follow from its code.
 ErrorDetails DetailsOf(const absl::Status& status);

@@ -139,6 +139,7 @@ std::vector<std::string> Command::Completions(const std::vector<std::string>& wo
   const CLI::App* command = app_;
   const CLI::Option* awaiting_value = nullptr;
   for (const std::string& word : absl::MakeSpan(words).first(words.size() - 1)) {
+    if (word == "=") continue;  // Bash makes a word of the one in --flag=value.
     if (std::exchange(awaiting_value, nullptr) != nullptr) continue;
     for (const CLI::App* scope = command; scope != nullptr && word.starts_with("-");
          scope = scope->get_parent()) {
@@ -153,8 +154,11 @@ std::vector<std::string> Command::Completions(const std::vector<std::string>& wo
   if (awaiting_value != nullptr) {
     found = ChoicesOf(*awaiting_value);
   } else if (words.back().starts_with("-")) {
-    for (const CLI::Option* option : command->get_options()) {
-      for (const std::string& name : option->get_lnames()) found.push_back("--" + name);
+    for (const CLI::App* scope = command; scope != nullptr; scope = scope->get_parent()) {
+      for (const CLI::Option* option : scope->get_options()) {
+        if (scope != command && option->get_expected_min() == 0) continue;
+        for (const std::string& name : option->get_lnames()) found.push_back("--" + name);
+      }
     }
   } else {
     for (const CLI::Option* option : command->get_options()) {
@@ -164,7 +168,8 @@ std::vector<std::string> Command::Completions(const std::vector<std::string>& wo
       if (!each->get_group().empty()) found.push_back(each->get_name());
     }
   }
-  std::erase_if(found, [&](const std::string& each) { return !each.starts_with(words.back()); });
+  const std::string typed = words.back() == "=" ? "" : words.back();
+  std::erase_if(found, [&](const std::string& each) { return !each.starts_with(typed); });
   return found;
 }
 

@@ -8,6 +8,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 
 namespace pinnace {
 namespace {
@@ -67,6 +68,11 @@ std::string QuotedExcerpt(absl::string_view text) {
   constexpr size_t kMaxBytes = 320;
   const absl::string_view excerpt = Truncate(text, kMaxBytes);
   return absl::StrCat("\"", absl::Utf8SafeCEscape(excerpt), excerpt == text ? "" : "…", "\"");
+}
+
+std::string NameSome(absl::Span<const std::string> names, size_t most) {
+  const std::string named = absl::StrJoin(names.subspan(0, most), ", ");
+  return names.size() > most ? absl::StrCat(named, " and ", names.size() - most, " more") : named;
 }
 
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,

@@ -19,6 +19,9 @@ std::string Printable(absl::string_view text);
 // `text` for an error message: in double quotes, escaped, and cut short if it is long.
 std::string QuotedExcerpt(absl::string_view text);
 
+// "a, b, c and 7 more", where `most` is 3.
+std::string NameSome(absl::Span<const std::string> names, size_t most);
+
 // The candidate that `word` most likely misspells, if one is close. The first wins a tie.
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,
                                               absl::Span<const absl::string_view> candidates);

@@ -77,7 +77,10 @@ Metrics::Histogram PrometheusMetrics::NewHistogram(const Series& series) {
 Handle PrometheusMetrics::NewGauge(const Series& series, const Reading& read) {
   auto& gauge = FamilyOf(prometheus::BuildGauge(), series, parts_->registry).Add(series.labels);
   const auto entry = parts_->gauges.emplace(parts_->gauges.end(), &gauge, read);
-  return Handle([this, entry] { parts_->gauges.erase(entry); });
+  return Handle([this, entry] {
+    entry->first->Set(0);
+    parts_->gauges.erase(entry);
+  });
 }
 
 std::string PrometheusMetrics::Render() {

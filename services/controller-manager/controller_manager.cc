@@ -16,7 +16,7 @@
 #include "services/controller-manager/replicas/replica_controller.h"
 #include "services/controller-manager/shared/cluster_index.h"
 #include "services/controller-manager/shared/context.h"
-#include "services/controller-manager/workloads/workloads.h"
+#include "services/controller-manager/workloads.h"
 
 namespace pinnace {
 

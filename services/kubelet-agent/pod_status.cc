@@ -90,7 +90,8 @@ void SetConditions(const v1::Pod& pod, const PodState& state, absl::Time now,
   };
   const Finding initialized = Initialized(state);
   const Finding containers = ContainersReady(pod.spec(), state, status.phase());
-  const Finding ready = containers.reason.empty() ? GatesOpen(pod) : containers;
+  const Finding ready =
+      containers.reason.empty() && !state.ignores_gates ? GatesOpen(pod) : containers;
   set("PodReadyToStartContainers", !state.ip.empty() && !state.ended, {});
   set("Initialized", initialized.reason.empty(), initialized);
   set("Ready", ready.reason.empty(), ready);

@@ -23,8 +23,9 @@ struct PodState {
   // One for each in the spec, in that order.
   std::vector<v1::ContainerStatus> init_containers;
   std::vector<v1::ContainerStatus> containers;
-  bool initialized = false;  // The init containers have done their part.
-  bool ended = false;        // Nothing runs, and nothing will run again.
+  bool initialized = false;    // The init containers have done their part.
+  bool ended = false;          // Nothing runs, and nothing will run again.
+  bool ignores_gates = false;  // For a plan, in which nothing could open a readiness gate.
 };
 
 // How a running pod speaks up. Neither is called from inside a call to the runtime.

@@ -75,3 +75,23 @@ def test_certificates_are_renewed_before_they_expire(tmp_path):
                 0,
             )
             wait_for(lambda: "agent" in cluster.attempt_kubectl("get", "leases", "-A").stdout)
+
+
+def test_credentials_never_overwrite_an_authority_or_those_of_another(tmp_path):
+    user = Cluster(tmp_path / "admin")
+
+    def words(authority, output, *flags):
+        return "credentials", "scheduler", "--authority", authority, "-o", tmp_path / output, *flags
+
+    ca = f"{tmp_path}/ca/"
+    assert "new authority" in user.run(*words(ca, "a"))
+    key = (tmp_path / "ca/tls.key").read_text()
+    assert "new authority" not in user.run(*words(ca, "a", "--host", "::1"))
+    assert "authority's folder" in user.refusal(*words(ca, "ca"))
+    assert "authority's folder" in user.refusal(*words(ca, "ca/etcd/.."))
+    assert "another authority" in user.refusal(*words(tmp_path / "typo", "a"))
+    assert "not an authority" in user.refusal(*words(tmp_path / "a", "b"))
+    assert "repeat the flag" in user.refusal(*words(ca, "b", "--host", "10.0.0.1,10.0.0.2"))
+    assert "--name" in user.refusal(*words(ca, "b", "--name", "Bad_Name"))
+    assert (tmp_path / "ca/tls.key").read_text() == key
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["a", "ca"]

@@ -43,6 +43,8 @@ def test_the_pytest_fixture_gives_a_test_its_cluster(tmp_path):
         ("--dir up snapshot r", ["restore"]),
         ("up --node", ["--nodes", "--node-grace"]),
         ("drill --on ''", ["virtual", "local", "compose"]),
+        ("up --timings =", ["fast", "kubernetes"]),
+        ("up --di", ["--dir"]),
         ("completion z", ["zsh"]),
         ("compose", []),
         ("apply -f ''", []),

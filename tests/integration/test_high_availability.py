@@ -79,6 +79,15 @@ def test_without_a_quorum_it_says_so_and_keeps_its_data(cluster):
     assert cluster.get("pods") == pods
 
 
+@pytest.mark.parametrize("lost", [0, 1])
+def test_the_last_machine_says_that_there_is_no_quorum(cluster, lost):
+    for process in ["etcd-1", "etcd-2", ["api-server", "api-server-2"][lost]]:
+        cluster.kill(process)
+    survivor = f"--server=https://{https_addresses(cluster)[1 - lost]}"
+    ask = (survivor, "--request-timeout=1s", "get", "--raw", "/api/v1/nodes")
+    wait_for(lambda: "quorum of etcd" in cluster.attempt_kubectl(*ask).stderr)
+
+
 def test_a_cluster_keeps_its_kind_of_store(new_cluster, tmp_path):
     plain = new_cluster()
     assert "snapshot save" in plain.refusal("up", "--ha")

@@ -1,7 +1,9 @@
 import http.client
 import json
 
-from harness import replica_set, wait_for
+from harness import ROOT, replica_set, wait_for
+
+PROMTOOL = ROOT / ".cache/promtool/bin/promtool"
 
 
 def scrape(cluster, process):
@@ -45,7 +47,7 @@ def test_each_service_counts_what_it_does(new_cluster):
     assert "watch_backlog" in server
 
     for process in ["api-server", "controller-manager", "scheduler", "node-2"]:
-        checked = cluster.execute("promtool", "check", "metrics", stdin=scrape(cluster, process))
+        checked = cluster.execute(PROMTOOL, "check", "metrics", stdin=scrape(cluster, process))
         assert checked.returncode == 0, checked.stderr
     assert cluster.request("GET", "/metrics", headers={"Authorization": None}).code == 403
 

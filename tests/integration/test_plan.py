@@ -92,3 +92,51 @@ def test_survive_names_each_loss_that_harms_a_workload(cluster, plan):
 def test_an_error_is_told_apart_from_bad_news(cluster):
     for words in (["--drain", "node-9"], ["-f", "missing.yaml"], []):
         assert cluster.attempt("plan", *words).returncode == 2
+
+
+@pytest.mark.parametrize("tool", ["pinnace", "kubectl"])
+def test_a_field_that_the_file_has_lost_is_removed(cluster, tool):
+    pinned = workload("Deployment", "web", 2, nodeSelector={"kubernetes.io/hostname": "node-1"})
+    assert cluster.execute(tool, "apply", "-f", "-", stdin=json.dumps(pinned)).returncode == 0
+    wait_for(lambda: len(cluster.running_on("web")), 2)
+    for item, expected in [
+        (pinned, {}),
+        (workload("Deployment", "web", 2), {"created": 2, "deleted": 2}),
+    ]:
+        said = cluster.run("plan", "-f", "-", "-o", "json", stdin=json.dumps(item))
+        assert tally(json.loads(said)) == expected
+
+
+def test_what_the_file_makes_can_be_harmed_too(plan):
+    said = plan("-f", "-", "--lose", "node-1", stdin=workload("StatefulSet", "db", 3))
+    assert tally(said) == {"created": 2, "stuck": 1}
+    assert "2 of 3 ready" in said["harmed"][0]["reason"]
+
+
+def job(cpu="1", **pod):
+    template = workload("Job", "job", 1, cpu, restartPolicy="Never", **pod)["spec"]["template"]
+    spec = {"template": template, "activeDeadlineSeconds": 60}
+    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "job"}, "spec": spec}
+
+
+def test_pods_that_are_refused_or_never_ready_are_trouble(plan):
+    for item in [
+        workload("Deployment", "web", 2, priorityClassName="nope"),
+        workload("StatefulSet", "db", 2, priorityClassName="nope"),
+        job(priorityClassName="nope"),
+    ]:
+        assert "nope" in plan("-f", "-", stdin=item)["harmed"][0]["reason"]
+
+    unready = workload("Deployment", "web", 1)
+    unready["spec"]["template"]["metadata"]["annotations"] = {"pinnace.dev/ready": "false"}
+    assert "does not roll out" in plan("-f", "-", stdin=unready)["harmed"][0]["reason"]
+    spec = workload("Pod", "big", 1, "100", nodeName="node-1")["spec"]["template"]["spec"]
+    too_big = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "big"}, "spec": spec}
+    assert "rejected" in plan("-f", "-", stdin=too_big)["stuck"][0]["reason"]
+
+
+def test_neither_gates_nor_deadlines_hold_in_the_copy(plan):
+    gated = workload("Deployment", "web", 3, readinessGates=[{"conditionType": "a.b/c"}])
+    assert plan("-f", "-", "--survive", "zone", stdin=gated)["ok"]
+    assert plan("-f", "-", stdin=job())["ok"]
+    assert tally(plan("-f", "-", stdin=job(cpu="100"))) == {"pending": 1}

@@ -107,12 +107,13 @@ absl::Status Connection::Explained(const absl::Status& status) const {
     return status;
   }
   std::error_code ignored;
-  const std::string up = fs::exists(folder_ / kComposeMarkFile, ignored)
-                             ? "docker compose up"
-                             : absl::StrCat(ProgramFor(folder_), " up");
-  return absl::UnavailableError(absl::StrCat("the api-server at ", address(),
-                                             " does not answer; start it with `", up, "` (",
-                                             status.message(), ")"));
+  const std::string advice = fs::exists(folder_ / kComposeMarkFile, ignored)
+                                 ? "start it with `docker compose up`"
+                             : fs::exists(folder_ / kSettingsFile, ignored)
+                                 ? absl::StrCat("start it with `", ProgramFor(folder_), " up`")
+                                 : "check that it runs";
+  return absl::UnavailableError(absl::StrCat("the api-server at ", address(), " does not answer; ",
+                                             advice, " (", status.message(), ")"));
 }
 
 template <typename T>

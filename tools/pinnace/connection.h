@@ -43,6 +43,8 @@ inline constexpr char kAddressFile[] = "address";      // HOST:PORT of the gRPC 
 inline constexpr char kAddressesFile[] = "addresses";  // If there are several: all, with commas.
 inline constexpr char kCaFile[] = "ca.crt";
 inline constexpr char kTokenFile[] = "token";
+// A folder with neither of these is only a client's.
+inline constexpr char kSettingsFile[] = "pinnace.json";
 inline constexpr char kComposeMarkFile[] = "made-by-compose";
 
 // The api-servers' gRPC addresses, separated by commas.

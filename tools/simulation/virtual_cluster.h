@@ -45,7 +45,7 @@ class VirtualCluster {
     bool scheduler = true;
     std::string scheduler_config;  // The text of a KubeSchedulerConfiguration.
     double loss = 0;               // As in LinkFaults, on every component's link.
-    bool endless_pods = false;     // No pod exits by itself.
+    bool endless_pods = false;     // No pod exits by itself, or waits for a readiness gate.
     absl::Time start = VirtualTime::kStart;
     std::vector<ObjectPtr> stored;  // On the disk from the start, unchecked. Each has a uid.
   };

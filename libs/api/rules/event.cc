@@ -7,6 +7,7 @@
 
 #include "libs/api/names.h"
 #include "libs/api/rules/cells.h"
+#include "libs/api/rules/checks.h"
 #include "libs/api/rules/metadata.h"
 #include "libs/api/rules/rules.h"
 #include "libs/api/rules/typed_rules.h"
@@ -15,13 +16,6 @@
 
 namespace pinnace {
 namespace {
-
-absl::string_view CheckPathSegment(absl::string_view name) {
-  if (name == "." || name == ".." || name.find_first_of("/%") != absl::string_view::npos) {
-    return "may not be '.' or '..', or hold '/' or '%'";
-  }
-  return {};
-}
 
 void ValidateSubjectNamespace(const v1::Event& event, FieldErrors& errors) {
   const std::string& own = event.metadata().namespace_();

@@ -35,18 +35,9 @@ v1::Status FailureStatus(const absl::Status& error) {
   v1::Status status;
   status.set_status("Failure");
   status.set_message(ReplaceInvalidUtf8(error.message()));
-  status.set_reason(details.reason);
-  status.set_code(details.http_code);
-
+  SetDetails(details, status);
   v1::StatusDetails& about = *status.mutable_details();
-  about.set_name(details.name);
-  about.set_group(details.group);
-  about.set_kind(details.kind);
   for (const FieldError& field_error : details.causes) {
-    v1::StatusCause& cause = *about.add_causes();
-    cause.set_reason(field_error.reason);
-    cause.set_message(field_error.message);
-    cause.set_field(field_error.field);
     if (field_error.reason == kFutureRevisionCause) about.set_retry_after_seconds(1);
   }
   // Clients read the details of a 404 without checking for them: `kubectl debug` would crash.

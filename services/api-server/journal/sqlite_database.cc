@@ -149,9 +149,11 @@ CommitResult SqliteDatabase::Replace(const JournalState& state) {
 }
 
 CommitResult SqliteDatabase::Finish(bool ok, absl::string_view cluster_id, Revision revision) {
-  BindText(set_header_.get(), 1, cluster_id);
-  sqlite3_bind_int64(set_header_.get(), 2, revision);
-  if (ok && Run(set_header_.get()) && Execute("COMMIT")) return {};
+  if (ok) {  // Binding would clear the error.
+    BindText(set_header_.get(), 1, cluster_id);
+    sqlite3_bind_int64(set_header_.get(), 2, revision);
+    if (Run(set_header_.get()) && Execute("COMMIT")) return {};
+  }
 
   // The record that commits a transaction is the last one written, so a lack of room rules it out.
   // Other errors, such as a failed sync, may come after it.

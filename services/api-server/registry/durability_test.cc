@@ -145,5 +145,20 @@ TEST_F(DurabilityTest, ARestoreWaitsForPendingWritesAndEndsEveryWatch) {
       absl::IsPermissionDenied(registry_->Export({Identity::Role::kControllerManager}).status()));
 }
 
+TEST_F(DurabilityTest, ARestoreLetsNoDeposedLeaderWriteAgain) {
+  v1::Lease lease;
+  lease.mutable_metadata()->set_namespace_("kube-system");
+  lease.mutable_metadata()->set_name("scheduler");
+  lease.mutable_spec()->set_lease_transitions(1);
+  const ObjectPtr saved = Create(lease);
+  Must(ToPatch(saved, R"({"spec": {"leaseTransitions": 5}})"));
+
+  JournalState state{.revision = saved->revision()};
+  state.rows.push_back({saved->kind().QualifiedPlural(), saved->key(), saved->bytes()});
+  registry_->Restore(test::kAdmin, std::move(state), [](const absl::Status&) {});
+  AwaitReady();
+  EXPECT_EQ(ReasonOf(CommitBatch({.fence = Fence{"scheduler", 1}}).status()), "Fenced");
+}
+
 }  // namespace
 }  // namespace pinnace::test

@@ -73,6 +73,7 @@ absl::StatusOr<WritePlan> PlanEvict(const WriteContext& context, const Write::Ev
       PodPolicy().PlanDelete(marked, {.grace_seconds = evict.grace_seconds}, context.now);
   if (!plan.ok() || pod.terminating() || HasEnded(pod) || PhaseOf(pod) == kPending) return plan;
   if (context.caller.role != Identity::Role::kControllerManager && IsReplacedFirst(context, pod)) {
+    if (context.write.dry_run) return plan;  // Or else it would be told to try again for ever.
     return PlanToAskForReplacement(pod, context.now);
   }
 

@@ -6,6 +6,7 @@
 #include <absl/strings/str_join.h>
 
 #include "libs/api/errors.h"
+#include "libs/codec/field_validation.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/json_patch.h"
 #include "libs/codec/patch/merge_patch.h"
@@ -46,23 +47,9 @@ absl::Status CheckType(const Json& json, const Message& message) {
 // Unknown and repeated fields are refused, warned of or passed over, as the write asks.
 absl::Status ValidateFields(const WriteContext& context, const std::vector<FieldProblem>& unknown,
                             const std::vector<DuplicateKey>& duplicates) {
-  std::vector<std::string> complaints;
-  complaints.reserve(duplicates.size() + unknown.size());
-  for (const DuplicateKey& duplicate : duplicates) {
-    complaints.push_back(absl::StrCat("duplicate field \"", duplicate.path, "\""));
-  }
-  for (const FieldProblem& problem : unknown) {
-    complaints.push_back(absl::StrCat("unknown field \"", problem.path, "\""));
-  }
   const FieldValidation mode = context.write.field_validation;
-  if (mode == FieldValidation::kStrict && !complaints.empty()) {
-    return BadRequestError(
-        absl::StrCat("strict decoding error: ", absl::StrJoin(complaints, ", ")));
-  }
-  if (mode == FieldValidation::kWarn && context.warnings != nullptr) {
-    context.warnings->insert(context.warnings->end(), complaints.begin(), complaints.end());
-  }
-  return absl::OkStatus();
+  return JudgeFields(duplicates, unknown, mode == FieldValidation::kStrict,
+                     mode == FieldValidation::kWarn ? context.warnings : nullptr);
 }
 
 // Reads `result`, which the write's `body` led to, into `message`.

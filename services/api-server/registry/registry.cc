@@ -7,6 +7,7 @@
 
 #include "libs/api/errors.h"
 #include "libs/api/well_known.h"
+#include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/built_ins.h"
 #include "services/api-server/registry/event_limit.h"
 #include "services/api-server/registry/faults/fault_control.h"
@@ -26,6 +27,19 @@ namespace {
 constexpr absl::Duration kBuiltInPeriod = absl::Seconds(10);
 // The cluster that a snapshot came from has gone on for an unknown time.
 constexpr Revision kRestoreLeap = 1'000'000'000;
+
+// A restore must not bring back an epoch that has been fenced off.
+void RaiseEpochs(JournalState& state, const Store& store) {
+  const auto epoch_of = [](const v1::Lease& lease) { return lease.spec().lease_transitions(); };
+  for (JournalRow& row : state.rows) {
+    if (row.key.ns != kSystemNamespace || row.kind != kinds::kLease.QualifiedPlural()) continue;
+    const ObjectPtr live = store.Latest(kinds::kLease, row.key.ns, row.key.name);
+    auto lease = Object::Parsed<v1::Lease>(row.bytes);
+    if (live == nullptr || epoch_of(live->As<v1::Lease>()) <= epoch_of(lease)) continue;
+    lease.mutable_spec()->set_lease_transitions(epoch_of(live->As<v1::Lease>()));
+    row.bytes = Encode(lease);
+  }
+}
 
 // Whose a watch or a continue token is.
 std::string OwnerName(const Identity& caller) {
@@ -251,6 +265,7 @@ void Registry::Restore(const Identity& caller, JournalState state,
                        absl::AnyInvocable<void(const absl::Status&)> done) {
   if (absl::Status status = parts_->AdmitAdministrator(caller, "Snapshots"); !status.ok())
     return done(status);
+  RaiseEpochs(state, parts_->store);
   state.cluster_id = parts_->env.random.Uuid();
   state.revision = std::max(state.revision, parts_->store.latest_revision()) + kRestoreLeap;
   parts_->store.Replace(std::move(state), std::move(done));

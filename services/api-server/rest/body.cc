@@ -9,6 +9,7 @@
 #include "libs/api/encode.h"
 #include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/codec/field_validation.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/schema.h"
 #include "libs/codec/yaml.h"
@@ -52,27 +53,6 @@ absl::Status CheckTypeMeta(absl::string_view api_version, absl::string_view kind
                                       schema.api_version(), ")"));
 }
 
-absl::Status JudgeFields(const std::vector<DuplicateKey>& duplicates,
-                         const std::vector<FieldProblem>& unknown, FieldValidation validation,
-                         std::vector<std::string>& warnings) {
-  std::vector<std::string> complaints;
-  complaints.reserve(duplicates.size() + unknown.size());
-  for (const DuplicateKey& duplicate : duplicates) {
-    complaints.push_back(absl::StrCat("duplicate field \"", duplicate.path, "\""));
-  }
-  for (const FieldProblem& problem : unknown) {
-    complaints.push_back(absl::StrCat("unknown field \"", problem.path, "\""));
-  }
-  if (validation == FieldValidation::kStrict && !complaints.empty()) {
-    return BadRequestError(
-        absl::StrCat("strict decoding error: ", absl::StrJoin(complaints, ", ")));
-  }
-  if (validation == FieldValidation::kWarn) {
-    warnings.insert(warnings.end(), complaints.begin(), complaints.end());
-  }
-  return absl::OkStatus();
-}
-
 absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation validation,
                             Message& message, std::vector<std::string>& warnings) {
   if (!document.ok()) return document.status();
@@ -88,7 +68,10 @@ absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation v
                                       Schema::Of(message));
   std::vector<FieldProblem> unknown;
   if (status.ok()) status = FromJson(json, message, &unknown);
-  return status.ok() ? JudgeFields(document->duplicates, unknown, validation, warnings) : status;
+  return status.ok()
+             ? JudgeFields(document->duplicates, unknown, validation == FieldValidation::kStrict,
+                           validation == FieldValidation::kWarn ? &warnings : nullptr)
+             : status;
 }
 
 absl::Status DecodeEnvelope(absl::string_view body, Message& message) {
@@ -142,7 +125,9 @@ absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresourc
   if (!document.ok()) {
     return BadRequestError(absl::StrCat("error decoding YAML: ", document.status().message()));
   }
-  if (absl::Status status = JudgeFields(document->duplicates, {}, validation, warnings);
+  if (absl::Status status =
+          JudgeFields(document->duplicates, {}, validation == FieldValidation::kStrict,
+                      validation == FieldValidation::kWarn ? &warnings : nullptr);
       !status.ok()) {
     return status;
   }

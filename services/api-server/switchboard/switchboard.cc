@@ -37,6 +37,14 @@ class Patch : public std::enable_shared_from_this<Patch> {
 
   void Dial(const TcpAddress& server) {
     deadline_ = loop_.RunAfter(kDialTimeout, [this] { Cut(); });
+    // Names are resolved one at a time, and that of a dead machine can take seconds.
+    Error not_numeric;
+    if (const auto ip = asio::ip::make_address(server.host, not_numeric); !not_numeric) {
+      server_.async_connect(
+          {ip, static_cast<uint16_t>(server.port)},
+          [self = shared_from_this()](Error failure) { failure ? self->Cut() : self->Begin(); });
+      return;
+    }
     resolver_.async_resolve(
         server.host, absl::StrCat(server.port),
         [self = shared_from_this()](Error error, const tcp::resolver::results_type& found) {

@@ -5,6 +5,7 @@
 
 #include <absl/algorithm/container.h>
 
+#include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/wire.h"
 #include "services/controller-manager/nodes/node_plan.h"

@@ -7,6 +7,7 @@
 
 #include "libs/api/conditions.h"
 #include "libs/api/errors.h"
+#include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
 #include "services/controller-manager/shared/edits.h"

@@ -5,6 +5,7 @@
 #include <absl/algorithm/container.h>
 
 #include "libs/api/conditions.h"
+#include "libs/api/node_readiness.h"
 #include "libs/api/taints.h"
 #include "libs/api/times.h"
 #include "libs/api/well_known.h"
@@ -75,22 +76,6 @@ class TaintList {
 };
 
 }  // namespace
-
-std::optional<v1::NodeCondition> ReadyConditionOf(const Object& node) {
-  wire::Reader reader(node.status_bytes());
-  for (wire::Field field; reader.Next(field);) {
-    if (field.number == v1::NodeStatus::kConditionsFieldNumber &&
-        wire::Bytes(field.bytes, {v1::NodeCondition::kTypeFieldNumber}) == kReadyCondition) {
-      return Object::Parsed<v1::NodeCondition>(field.bytes);
-    }
-  }
-  return std::nullopt;
-}
-
-bool IsNodeReady(const Object& node) {
-  const std::optional<v1::NodeCondition> ready = ReadyConditionOf(node);
-  return ready && ready->status() == kTrue;
-}
 
 std::optional<v1::NodeStatus> PlanSilence(const v1::Node& node, absl::Time now) {
   std::optional<v1::NodeStatus> status;

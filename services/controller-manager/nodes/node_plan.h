@@ -10,10 +10,6 @@
 
 namespace pinnace {
 
-// A node's Ready condition, read without parsing the rest of its status.
-std::optional<v1::NodeCondition> ReadyConditionOf(const Object& node);
-bool IsNodeReady(const Object& node);
-
 // The status of a node whose agent has fallen silent: what the agent reports is now Unknown.
 // Nothing if the status says so already.
 std::optional<v1::NodeStatus> PlanSilence(const v1::Node& node, absl::Time now);

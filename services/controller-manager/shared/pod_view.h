@@ -8,7 +8,6 @@
 
 namespace pinnace {
 
-inline constexpr char kReadyCondition[] = "Ready";
 inline constexpr char kDisruptionTarget[] = "DisruptionTarget";
 inline constexpr char kDeletionByTaintManager[] = "DeletionByTaintManager";
 

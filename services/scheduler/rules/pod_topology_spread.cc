@@ -107,7 +107,7 @@ struct NodeClasses {
         alike = {};
       }
     }
-    (scored - alike).ForEach([&](NodeId node) { of[node] = Found(node); });
+    (scored - alike).ForEach([&](NodeId node) { of[node] = NewClass(node); });
     if (zones == nullptr) {
       AddClass(alike);
       return;
@@ -117,7 +117,7 @@ struct NodeClasses {
       AddClass(alike.Within(zones->NodesIn(domain)));
   }
 
-  uint32_t Found(NodeId example) {
+  uint32_t NewClass(NodeId example) {
     examples.push_back(example);
     return examples.size();
   }
@@ -125,7 +125,7 @@ struct NodeClasses {
   template <typename Set>
   void AddClass(const Set& nodes) {
     uint32_t id = kUnscored;
-    nodes.ForEach([&](NodeId node) { of[node] = id = id == kUnscored ? Found(node) : id; });
+    nodes.ForEach([&](NodeId node) { of[node] = id = id == kUnscored ? NewClass(node) : id; });
   }
 
   std::vector<uint32_t> of;      // By node.

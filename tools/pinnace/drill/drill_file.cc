@@ -2,6 +2,9 @@
 
 #include <filesystem>
 
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+
 #include "libs/api/numbered_node.h"
 #include "libs/api/well_known.h"
 #include "libs/base/text.h"
@@ -50,6 +53,19 @@ absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::
                      "; correct it, or use a newer Pinnace")));
   }
   return *std::move(drill);
+}
+
+// In a manifest these are harmless. Here they would drop a check without a word.
+void RefuseBlanks(const Json& value, const std::string& path, Reading& reading) {
+  if (value.is_null()) reading.Fail(path, "has no value; give one, or remove it");
+  if (const auto* items = value.if_array()) {
+    for (size_t i = 0; i < items->size(); ++i)
+      RefuseBlanks((*items)[i], absl::StrCat(path, "[", i, "]"), reading);
+  } else if (const auto* members = value.if_object()) {
+    for (const auto& member : *members)
+      RefuseBlanks(member.value(),
+                   absl::StrCat(path, path.empty() ? "" : ".", std::string(member.key())), reading);
+  }
 }
 
 void ReadNodes(const config::Drill& file, Drill& drill, Reading& reading) {
@@ -136,6 +152,12 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
     reading.errors.push_back(
         absl::StrCat(document->Locate(problem.path), ": ", problem.ToString()));
   }
+  if (reading.errors.empty()) RefuseBlanks(document->json, "", reading);
+  for (const std::string& warning : document->warnings) {
+    if (absl::StrContains(warning, "duplicate key"))
+      reading.errors.push_back(
+          absl::StrReplaceAll(warning, {{"only this last value is used", "give it once"}}));
+  }
   if (!reading.errors.empty()) return JoinErrors(reading.errors);
 
   Drill drill{.name = file.metadata().name(), .warnings = document->warnings};
@@ -146,6 +168,7 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
   if (!reading.errors.empty()) return JoinErrors(reading.errors);
   drill.steps = ReadSteps(file, reading);
   drill.always = ReadExpectations(file.always(), "always", reading);
+  reading.CheckSelectors();
   if (reading.errors.empty()) reading.errors = Rehearse(drill);
   if (!reading.errors.empty()) return JoinErrors(reading.errors);
   // Nodes are registered by their agents.

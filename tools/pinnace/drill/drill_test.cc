@@ -67,6 +67,13 @@ TEST(DrillFileTest, ReportsEachMistakeWithItsLine) {
        "always[0].ready: is for a node"},
       {"steps: [{wait: 1s}]\nalways:\n- {selector: 'a in', minReady: 1}",
        "d.yaml:5: always[0].selector: "},
+      {"steps: [{wait: 1s}]\nalways:\n- {of: deploy/web, maxPods: 9, minReady: }",
+       "d.yaml:5: always[0].minReady: has no value"},
+      {"steps: [{wait: 1s}]\nsteps: [{wait: 2s}]", "d.yaml:4: steps: duplicate key; give it once"},
+      {"steps:\n- {delete: pods, selector: ''}", "d.yaml:4: steps[0].selector: is empty"},
+      {"steps:\n- {delete: pods, selector: app=wbe}", "steps[0].selector: matches no pod"},
+      {"steps:\n- {crash: pods, selector: app=web, namespace: a}", "in the namespace a"},
+      {"steps:\n- wait: 30s\n- {at: 5s, wait: 1s}", "last until at least 30s"},
       {"steps: []", "d.yaml:3: steps: a drill needs at least one"},
       {"nodes: 1000000\nsteps: [{wait: 1s}]", "d.yaml:3: nodes: must be from 0 to 5000"},
       {"steps: [{wait: 1s}]\n---\napiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: "

@@ -3,6 +3,7 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_join.h>
 
+#include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
 #include "tools/pinnace/drill/narration.h"

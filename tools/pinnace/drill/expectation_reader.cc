@@ -1,6 +1,7 @@
 #include "tools/pinnace/drill/expectation_reader.h"
 
 #include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
 #include "libs/api/workloads.h"
 
 namespace pinnace::drill {
@@ -42,6 +43,11 @@ Expectation ReadExpectation(const config::DrillExpectation& stated, const std::s
       .max_per_zone = number("maxPerZone", stated.has_max_per_zone(), stated.max_per_zone()),
       .min_restarts = number("minRestarts", stated.has_min_restarts(), stated.min_restarts()),
       .max_restarts = number("maxRestarts", stated.has_max_restarts(), stated.max_restarts())};
+  const auto has_zone = [](const auto& node) {
+    return node.second->labels().Find(kZoneLabel).has_value();
+  };
+  if (read.max_per_zone && absl::c_none_of(reading.nodes, has_zone))
+    reading.Fail(path + ".maxPerZone", absl::StrCat("no node has the label ", kZoneLabel));
   if (stated.has_settled()) read.settled = stated.settled();
   if (stated.has_ready()) read.ready = stated.ready();
   if (stated.has_phase()) {

@@ -19,7 +19,7 @@ std::string_view EmbeddedDrillFile(std::string_view file);
 namespace drill {
 namespace {
 
-constexpr size_t kMostRunsInFull = 20;
+constexpr size_t kMostFailuresInFull = 20;  // The rest have only their reason and replay command.
 constexpr size_t kMostCharts = 20;
 
 std::string HtmlText(absl::string_view text) {
@@ -72,10 +72,6 @@ std::string Chart(const Outcome::Curves::value_type& curve, absl::Duration lengt
 
 std::string RunInFull(const TestCase& run, const Outcome& outcome) {
   std::string html;
-  if (const Outcome::Failure* failure = run.failure()) {
-    absl::StrAppend(&html, "<pre class=\"failed\">", HtmlText(failure->headline), "\n",
-                    HtmlText(failure->details), "</pre>\n");
-  }
   std::vector<TimelineEntry> entries;
   for (const absl::string_view line : absl::StrSplit(outcome.timeline, '\n', absl::SkipEmpty()))
     entries.emplace_back(line);
@@ -84,6 +80,8 @@ std::string RunInFull(const TestCase& run, const Outcome& outcome) {
     if (++charts <= kMostCharts)
       absl::StrAppend(&html, Chart(curve, outcome.length, entries), "\n");
   }
+  if (charts > kMostCharts)
+    absl::StrAppend(&html, "<p>", charts - kMostCharts, " more workloads have no chart.\n");
   if (!run.availability.empty())
     absl::StrAppend(&html, "<pre>", HtmlText(run.availability), "</pre>\n");
   html += "<table>\n";
@@ -109,7 +107,7 @@ std::string HtmlReport(const std::vector<TestCase>& cases) {
   };
   absl::StrAppend(&html, "<h1>", std::ranges::count_if(cases, is_good), " of ", cases.size(),
                   " passed</h1>\n");
-  size_t in_full = 0;
+  size_t failures = 0;
   for (const TestCase& run : cases) {
     if (is_good(run) && !run.outcome) continue;
     absl::StrAppend(&html, "<h2>", HtmlText(run.drill), " <small>", HtmlText(run.name), "</small> ",
@@ -117,7 +115,12 @@ std::string HtmlReport(const std::vector<TestCase>& cases) {
                     "</b></h2>\n");
     if (!run.error.empty())
       absl::StrAppend(&html, "<pre class=\"failed\">", HtmlText(run.error), "</pre>\n");
-    if (run.outcome && ++in_full <= kMostRunsInFull) html += RunInFull(run, *run.outcome);
+    if (const Outcome::Failure* failure = run.failure()) {
+      absl::StrAppend(&html, "<pre class=\"failed\">", HtmlText(failure->headline), "\n",
+                      HtmlText(failure->details), "</pre>\n");
+      if (++failures > kMostFailuresInFull) continue;
+    }
+    if (run.outcome) html += RunInFull(run, *run.outcome);
   }
   return html;
 }

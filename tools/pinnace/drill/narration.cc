@@ -1,6 +1,7 @@
 #include "tools/pinnace/drill/narration.h"
 
 #include "libs/api/conditions.h"
+#include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
@@ -34,10 +35,6 @@ std::string WhatHappenedToPod(const Object& before, const Object& after) {
 }
 
 }  // namespace
-
-bool IsNodeReady(const Object& node) {
-  return IsConditionTrue(Object::Parsed<v1::NodeStatus>(node.status_bytes()).conditions(), "Ready");
-}
 
 int RestartsOf(const Object& pod) {
   const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());

@@ -8,8 +8,6 @@
 // What nodes and pods are going through, in words.
 namespace pinnace::drill {
 
-bool IsNodeReady(const Object& node);
-
 // Summed over its containers.
 int RestartsOf(const Object& pod);
 

@@ -3,6 +3,7 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/api/well_known.h"
+#include "libs/api/workloads.h"
 #include "libs/base/text.h"
 
 namespace pinnace::drill {
@@ -17,6 +18,13 @@ bool IsDeclared(const Ref& ref, const Reading& reading) {
   const std::string set = ref.key.name.substr(0, ref.key.name.rfind('-'));
   return ref.kind == &kinds::kPod &&
          reading.declared.contains({&kinds::kStatefulSet, {ref.key.ns, set}});
+}
+
+bool IsAddedByControllers(const std::string& label) {
+  return label.starts_with("batch.kubernetes.io/") || label.starts_with("apps.kubernetes.io/") ||
+         label.starts_with("statefulset.kubernetes.io/") || label == kTemplateHashLabel ||
+         label == kRevisionHashLabel || label == "pod-template-generation" || label == "job-name" ||
+         label == "controller-uid";
 }
 
 std::string AdviceOn(const Ref& missing, const Reading& reading) {
@@ -58,7 +66,16 @@ std::vector<NamedManifest> Reading::ReadFiles(const std::string& named, const st
 }
 
 void Reading::Declare(const std::vector<NamedManifest>& manifests) {
-  for (const auto& [manifest, key] : manifests) declared.insert({manifest.kind, key});
+  for (const auto& [manifest, key] : manifests) {
+    declared.insert({manifest.kind, key});
+    if (manifest.kind == &kinds::kPod) {
+      pod_labels.emplace_back(key.ns, MetadataOf(*manifest.message).labels());
+    } else if (TemplateFieldOf(*manifest.kind) != 0) {
+      const ObjectPtr workload = Object::From(*manifest.message);
+      pod_labels.emplace_back(
+          key.ns, Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*workload)).metadata().labels());
+    }
+  }
 }
 
 Ref Reading::ReadRef(const std::string& text, const std::string& ns, const std::string& path) {
@@ -79,8 +96,25 @@ Subject Reading::ReadSelector(const std::string& text, const std::string& ns,
                               const std::string& path) {
   absl::StatusOr<Selector> selector = Selector::Parse(text);
   if (!selector.ok()) Fail(path, selector.status().message());
-  return {{&kinds::kPod, {.ns = ns.empty() ? kDefaultNamespace : ns}},
-          std::move(selector).value_or(Selector())};
+  if (selector.ok() && selector->empty()) Fail(path, "is empty; write one such as app=web");
+  Subject subject = {{&kinds::kPod, {.ns = ns.empty() ? kDefaultNamespace : ns}},
+                     selector.value_or(Selector())};
+  if (selector.ok()) selectors.emplace_back(path, subject);
+  return subject;
+}
+
+void Reading::CheckSelectors() {
+  for (const auto& [path, subject] : selectors) {
+    std::vector<Requirement> stated = subject.selector.value_or(Selector()).requirements();
+    std::erase_if(stated, [](const Requirement& each) { return IsAddedByControllers(each.key); });
+    const auto matches = [selector = Selector(stated), &ns = subject.ref.key.ns](const auto& pod) {
+      return pod.first == ns && selector.Matches(Labels(pod.second));
+    };
+    if (absl::c_none_of(pod_labels, matches)) {
+      Fail(path, absl::StrCat("matches no pod or template of the drill in the namespace ",
+                              subject.ref.key.ns));
+    }
+  }
 }
 
 }  // namespace pinnace::drill

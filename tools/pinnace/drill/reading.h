@@ -20,11 +20,15 @@ struct Reading {
   // KIND/NAME, which the drill must have made by now. The kind is null after a mistake.
   Ref ReadRef(const std::string& text, const std::string& ns, const std::string& path);
   Subject ReadSelector(const std::string& text, const std::string& ns, const std::string& path);
+  // At the end: each selector that was read must match some pod that the drill can make.
+  void CheckSelectors();
 
   const Manifest& document;
   const ManifestSource& source;
   ObjectTable nodes;
   std::set<Ref> declared;
+  std::vector<std::pair<std::string, StringMap>> pod_labels;  // With their namespace.
+  std::vector<std::pair<std::string, Subject>> selectors;     // With their path.
   std::vector<std::string> errors;
 };
 

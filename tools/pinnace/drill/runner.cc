@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_format.h>
 
+#include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
 #include "libs/faults/crash.h"
@@ -28,12 +29,6 @@ bool IsAtRest(const Ref& workload, const Census& census) {
     blocked = true;
   }
   return blocked || (!pods.empty() && !census.Wanted(workload));
-}
-
-bool TakesPods(const ObjectPtr& node) {
-  const auto is_troubled = [](const v1::Taint& taint) { return taint.key() == kNotReadyTaint; };
-  return node != nullptr && IsNodeReady(*node) &&
-         absl::c_none_of(Object::Parsed<v1::NodeSpec>(node->spec_bytes()).taints(), is_troubled);
 }
 
 class Runner {
@@ -65,7 +60,8 @@ class Runner {
 
   absl::Status SetUp(const Drill& drill) {
     const auto is_up = [&](const v1::Node& node) {
-      return TakesPods(census().Find({&kinds::kNode, {.name = node.metadata().name()}}));
+      const ObjectPtr stored = census().Find({&kinds::kNode, {.name = node.metadata().name()}});
+      return stored != nullptr && TakesPods(*stored);
     };
     const absl::StatusOr<bool> up =
         Await([&] { return absl::c_all_of(drill.setting.nodes, is_up); }, kTimeToSetUp);

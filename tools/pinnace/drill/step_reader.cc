@@ -27,6 +27,8 @@ class StepReader {
     if (verb == nullptr || !CheckCompanions(*verb)) return step;
     if (stated.has_at()) step.at = ReadAt();
     step.action = (this->*verb->read)();
+    if (const auto* wait = std::get_if<Wait>(&step.action)) latest_at_ += wait->span;
+    if (const auto* always = std::get_if<Always>(&step.action)) latest_at_ += always->span;
     return step;
   }
 
@@ -106,8 +108,9 @@ class StepReader {
   absl::Duration ReadAt() {
     const absl::Duration at = reading_.ReadDuration(stated_->at(), PathOf("at"));
     if (at < latest_at_) {
-      reading_.Fail(PathOf("at"), absl::StrCat("steps are taken in order, and one above is at ",
-                                               absl::FormatDuration(latest_at_)));
+      reading_.Fail(PathOf("at"),
+                    absl::StrCat("steps are taken in order, and those above last until at least ",
+                                 absl::FormatDuration(latest_at_)));
     }
     return latest_at_ = at;
   }

@@ -78,10 +78,14 @@ absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags
   const absl::StatusOr<ObjectPtr> workload = cluster.Get(*subject.kind, subject.key);
   if (!workload.ok()) return workload.status();
   const std::string& ns = subject.key.ns;
-  const absl::StatusOr<Dump> dump = TakeDump(cluster, {{&kinds::kNode},
-                                                       {&kinds::kPod, ns},
-                                                       {&kinds::kReplicaSet, ns},
-                                                       {&kinds::kPodDisruptionBudget, ns}});
+  const absl::StatusOr<Dump> dump = TakeDump(
+      cluster, {{&kinds::kNode},
+                {&kinds::kPod, ns},
+                {&kinds::kReplicaSet, ns},
+                {&kinds::kPodDisruptionBudget, ns},
+                {.kind = &kinds::kEvent,
+                 .ns = ns,
+                 .field_selector = "involvedObject.kind=" + std::string(subject.kind->name)}});
   if (!dump.ok()) return dump.status();
   return Show(flags, ExplainWorkload(**workload, *dump, [&](const ObjectPtr& pod) {
                 return AskScheduler(cluster, pod->key());

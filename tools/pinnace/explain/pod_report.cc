@@ -12,6 +12,7 @@
 #include <absl/strings/strip.h>
 
 #include "libs/api/times.h"
+#include "libs/base/text.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
@@ -28,10 +29,8 @@ std::string NodeCount(size_t count) { return absl::StrCat(count, count == 1 ? " 
 
 std::string FirstNames(const Verdicts& nodes, size_t most) {
   std::vector<std::string> names;
-  for (size_t i = 0; i < std::min(most, nodes.size()); ++i) names.push_back(nodes[i]->name());
-  return absl::StrCat(
-      absl::StrJoin(names, ", "),
-      nodes.size() > most ? absl::StrCat(" and ", nodes.size() - most, " more") : "");
+  for (const v1::NodeVerdict* node : nodes) names.push_back(node->name());
+  return NameSome(names, most);
 }
 
 // Keeps the order in which the groups first appear.

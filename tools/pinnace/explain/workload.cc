@@ -11,9 +11,12 @@
 #include "libs/api/conditions.h"
 #include "libs/api/jobs.h"
 #include "libs/api/pod_phase.h"
+#include "libs/api/wire.h"
 #include "libs/api/workloads.h"
+#include "libs/base/text.h"
 #include "pinnace/v1/daemon_set.pb.h"
 #include "pinnace/v1/deployment.pb.h"
+#include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/stateful_set.pb.h"
@@ -90,6 +93,7 @@ void ExamineSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
            {"lower the partition"}});
     }
     if (status.replicas() < set.spec().replicas() &&
+        status.available_replicas() < status.replicas() &&
         set.spec().pod_management_policy() != "Parallel") {
       out.causes.push_back(
           {"WaitingInOrder", "It makes a pod only when all before it are available."});
@@ -150,6 +154,23 @@ void ExaminePods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExp
   }
 }
 
+// A Deployment or ReplicaSet has a condition for this. The other kinds have only an event.
+void ExamineRefusals(const Object& workload, const Dump& cluster, WorkloadExplanation& out) {
+  if (out.settled) return;
+  ObjectPtr latest;
+  for (const ObjectPtr& event : cluster.Of(kinds::kEvent).InNamespace(workload.ns())) {
+    const bool concerns_it =
+        wire::Bytes(event->bytes(), {v1::Event::kInvolvedObjectFieldNumber,
+                                     v1::ObjectReference::kUidFieldNumber}) == workload.uid();
+    if (concerns_it && (latest == nullptr || event->revision() > latest->revision()))
+      latest = event;
+  }
+  const auto event = latest != nullptr ? latest->As<v1::Event>() : v1::Event();
+  const auto is_known = [&](const auto& cause) { return cause.reason == event.reason(); };
+  if (event.reason() == "FailedCreate" && absl::c_none_of(out.causes, is_known))
+    out.causes.push_back({event.reason(), event.message()});
+}
+
 // A budget holds up only evictions, so it is a cause for the pods that are on a cordoned node.
 void ExamineBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
                     WorkloadExplanation& out) {
@@ -202,6 +223,7 @@ WorkloadExplanation ExplainWorkload(const Object& workload, const Dump& cluster,
   ExamineSpecAndStatus(workload, out);
   const std::vector<ObjectPtr> pods = PodsOfWorkload(workload, cluster);
   ExaminePods(pods, cluster, explain_pod, out);
+  ExamineRefusals(workload, cluster, out);
   ExamineBudgets(pods, cluster, out);
   if (!out.settled && out.causes.empty()) {
     out.causes.push_back({"InProgress",
@@ -217,11 +239,7 @@ std::string WorkloadExplanation::ToText() const {
                                   " at its desired state: ", summary, ".\n");
   for (const Cause& cause : causes) {
     absl::StrAppend(&text, "\n", cause.reason);
-    const size_t named = std::min(cause.pods.size(), kMostPodsNamed);
-    if (named > 0)
-      absl::StrAppend(&text, ": ", absl::StrJoin(absl::MakeSpan(cause.pods).first(named), ", "));
-    if (named < cause.pods.size())
-      absl::StrAppend(&text, " and ", cause.pods.size() - named, " more");
+    if (!cause.pods.empty()) absl::StrAppend(&text, ": ", NameSome(cause.pods, kMostPodsNamed));
     absl::StrAppend(&text, "\n  ", cause.message, "\n");
     for (const std::string& each : cause.advice) absl::StrAppend(&text, "  - ", each, "\n");
   }

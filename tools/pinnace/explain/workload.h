@@ -32,8 +32,8 @@ struct WorkloadExplanation {
 
 using PodExplainer = absl::FunctionRef<absl::StatusOr<v1::ExplainResponse>(const ObjectPtr& pod)>;
 
-// `cluster` holds the nodes and the workload's namespace. `explain_pod` is asked about a few of the
-// pods that have no node.
+// `cluster` holds the nodes, and the workload's namespace with any events. `explain_pod` is asked
+// about a few of the pods that have no node.
 WorkloadExplanation ExplainWorkload(const Object& workload, const Dump& cluster,
                                     PodExplainer explain_pod);
 

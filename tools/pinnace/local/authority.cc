@@ -34,12 +34,22 @@ absl::Status WriteIfChanged(const fs::path& path, const std::string& content, un
 
 }  // namespace
 
+bool Authority::Exists(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder, ignored) && !fs::is_empty(folder, ignored);
+}
+
 absl::StatusOr<Authority> Authority::Open(const fs::path& folder) {
-  if (std::error_code ignored; !fs::exists(folder, ignored)) {
-    if (absl::Status status = MakeSecrets(folder); !status.ok()) return status;
+  if (!Exists(folder)) {
+    // Without any slash at its end, so that the draft is beside it and not in it.
+    if (absl::Status status = MakeSecrets((folder / "").parent_path()); !status.ok()) return status;
   }
   absl::StatusOr<Credentials> secrets = ReadCredentials(folder);
   if (!secrets.ok()) return secrets.status();
+  if (secrets->own.certificate != secrets->ca) {
+    return absl::InvalidArgumentError(folder.string() +
+                                      " holds a process's credentials, not an authority");
+  }
   return Authority(folder, *std::move(secrets));
 }
 

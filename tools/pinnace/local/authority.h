@@ -18,6 +18,7 @@ class Authority {
  public:
   // Reads them from `folder`, where it first makes them if there are none.
   static absl::StatusOr<Authority> Open(const std::filesystem::path& folder);
+  static bool Exists(const std::filesystem::path& folder);
 
   struct Terms {
     std::vector<std::string> hosts;  // At which it may serve, besides loopback.

@@ -15,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char kSettingsFile[] = "pinnace.json";
 constexpr char kLockFile[] = "pinnace.lock";
 constexpr char kDataFolder[] = "data";
 constexpr char kAuthorityFolder[] = "authority";
@@ -62,7 +61,11 @@ bool ClusterFolder::HasCluster() const { return Exists(path_ / kSettingsFile); }
 
 absl::Status ClusterFolder::RequireCluster() const {
   if (HasCluster()) return absl::OkStatus();
-  return Exists(path_ / kComposeMarkFile) ? ComposeFolderError(path_) : NoClusterError(path_);
+  if (Exists(path_ / kComposeMarkFile)) return ComposeFolderError(path_);
+  if (!Exists(path_ / kAddressFile)) return NoClusterError(path_);
+  return absl::FailedPreconditionError(
+      absl::StrCat(path_.string(), " is a client's folder, and has no processes; try `",
+                   ProgramFor(path_), " get nodes`"));
 }
 
 absl::Status ClusterFolder::CheckVacant() const {

@@ -11,7 +11,8 @@ void AddDownCommand(Command& program, const GlobalOptions& globals);
 void AddStatusCommand(Command& program, const GlobalOptions& globals);
 void AddKubeconfigCommand(Command& program, const GlobalOptions& globals);
 void AddUiCommand(Command& program, const GlobalOptions& globals);
-void AddNodeCommand(Command& program, const GlobalOptions& globals);
+// Returns it, for other subcommands to be added.
+Command AddNodeCommand(Command& program, const GlobalOptions& globals);
 
 // These two serve docker-compose.yml, and are left out of the help.
 void AddComposeInitCommand(Command& program, const GlobalOptions& globals);

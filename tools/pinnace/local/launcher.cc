@@ -75,9 +75,11 @@ absl::Status Launcher::Start(const Identity& identity, const std::string& progra
                                       credentials};
   command.insert(command.end(), flags.begin(), flags.end());
   if (reporting_.json_logs) command.emplace_back("--log-format=json");
-  if (reporting_.metrics) {
-    command.insert(command.end(), {"--metrics-listen", Loopback(0), "--metrics-target",
-                                   folder_.metrics() / (identity.name + ".json")});
+  const fs::path target = folder_.metrics() / (identity.name + ".json");
+  if (std::error_code ignored; reporting_.metrics) {
+    command.insert(command.end(), {"--metrics-listen", Loopback(0), "--metrics-target", target});
+  } else {
+    fs::remove(target, ignored);
   }
   return started_.emplace_back(folder_.path(), identity.name).Start(command);
 }

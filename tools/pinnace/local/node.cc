@@ -3,11 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "tools/pinnace/faults/commands.h"
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/local/local_cluster.h"
 #include "tools/pinnace/local/node_flags.h"
-#include "tools/pinnace/operations/commands.h"
 
 namespace pinnace {
 namespace {
@@ -78,7 +76,7 @@ void AddVerbCommand(Command& node, const Verb& verb, const GlobalOptions& global
 
 }  // namespace
 
-void AddNodeCommand(Command& program, const GlobalOptions& globals) {
+Command AddNodeCommand(Command& program, const GlobalOptions& globals) {
   Command node = program.Subcommand("node", "Add, remove, crash, cut off or restart nodes");
   node.Examples(R"(Examples:
   pinnace node add big --cpu 64 --memory 256Gi
@@ -89,8 +87,7 @@ void AddNodeCommand(Command& program, const GlobalOptions& globals) {
   pinnace node remove big)");
   AddAddCommand(node, globals);
   for (const Verb& verb : kVerbs) AddVerbCommand(node, verb, globals);
-  AddNodeFaultCommands(node, globals);
-  AddJoinCommands(node, globals);
+  return node;
 }
 
 }  // namespace pinnace

@@ -3,20 +3,11 @@
 #include <algorithm>
 
 #include "libs/api/conditions.h"
+#include "libs/api/node_readiness.h"
 #include "libs/api/well_known.h"
 #include "pinnace/v1/node.pb.h"
 
 namespace pinnace {
-namespace {
-
-bool TakesPods(const v1::Node& node) {
-  return IsConditionTrue(node.status().conditions(), "Ready") &&
-         std::ranges::none_of(node.spec().taints(), [](const v1::Taint& taint) {
-           return taint.key() == kNotReadyTaint || taint.key() == kUnreachableTaint;
-         });
-}
-
-}  // namespace
 
 void Readiness::ExpectNode(const std::string& name) {
   nodes_.insert(name);
@@ -37,7 +28,7 @@ void Readiness::Observe(const WatchEvent& event) {
       silent_processes_.erase(process->second);
     }
   } else if (nodes_.contains(object.name())) {
-    if (exists && TakesPods(object.As<v1::Node>())) {
+    if (exists && TakesPods(object)) {
       unready_nodes_.erase(object.name());
     } else {
       unready_nodes_.emplace(object.name());

@@ -30,7 +30,7 @@ absl::Status OpenInBrowser(const std::filesystem::path& folder, const std::strin
   const Handle opener =
       RunProgram(loop,
                  {"sh", "-c", R"(command -v "$0" && setsid --fork "$0" "$1" >/dev/null 2>&1)",
-                  browser != nullptr ? browser : "xdg-open", page},
+                  browser != nullptr && *browser != 0 ? browser : "xdg-open", page},
                  "", [&](const absl::StatusOr<std::string>& output) {
                    status = output.status();
                    loop.Stop();
@@ -53,11 +53,10 @@ absl::Status OpenDashboard(const std::filesystem::path& folder, bool only_print)
     std::cout << login_url << "\n";
     return absl::OkStatus();
   }
-  std::cout << "The dashboard is at " << url << "\n";
-  if (!OpenInBrowser(folder, login_url).ok()) {
-    std::cout << "No browser could be opened. `" << ProgramFor(folder)
-              << " ui --print` gives a link that logs in.\n";
-  }
+  std::cout << "The dashboard is at " << url << "\n"
+            << (OpenInBrowser(folder, login_url).ok() ? "If no browser opens, "
+                                                      : "No browser was found, but ")
+            << "`" << ProgramFor(folder) << " ui --print` gives a link that logs in.\n";
   std::cout << "A browser warns of its certificate, unless it trusts "
             << (folder / kCaFile).string() << ".\n";
   return absl::OkStatus();

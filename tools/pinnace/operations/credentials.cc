@@ -1,10 +1,18 @@
+#include <arpa/inet.h>
+
 #include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/names.h"
 #include "libs/base/address.h"
+#include "libs/base/files.h"
+#include "libs/base/text.h"
 #include "tools/pinnace/local/authority.h"
 #include "tools/pinnace/operations/commands.h"
 
@@ -40,7 +48,44 @@ absl::Status Issue(const Authority& authority, const CredentialsFlags& flags) {
   return status;
 }
 
+absl::Status CheckNames(const CredentialsFlags& flags) {
+  if (const absl::string_view problem = CheckDnsSubdomain(flags.name);
+      !flags.name.empty() && !problem.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat("--name: ", problem));
+  }
+  for (const std::string& host : flags.terms.hosts) {
+    if (in6_addr ip{}; inet_pton(AF_INET6, host.c_str(), &ip) == 1 ||
+                       CheckDnsSubdomain(absl::AsciiStrToLower(host)).empty())
+      continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        "--host: ", QuotedExcerpt(host),
+        " is not one name or IP address; leave out any port, and repeat the flag for each host"));
+  }
+  return absl::OkStatus();
+}
+
+// Neither an authority's key nor another cluster's credentials may be overwritten.
+absl::Status CheckOutput(const CredentialsFlags& flags) {
+  namespace fs = std::filesystem;
+  const auto read = [](const fs::path& file) { return ReadFile(file).value_or(""); };
+  const fs::path authority = fs::path(flags.authority) / (flags.role == "etcd" ? "etcd" : "");
+  const std::string ca = read(fs::path(flags.output) / kCaFile);
+  if (std::error_code ignored;
+      fs::weakly_canonical(fs::absolute(flags.output, ignored) / "x", ignored) ==
+          fs::weakly_canonical(fs::absolute(flags.authority, ignored) / "x", ignored) ||
+      (!ca.empty() && ca == read(fs::path(flags.output) / "tls.crt"))) {
+    return absl::InvalidArgumentError(
+        "-o is an authority's folder; give each process one of its own");
+  }
+  if (ca.empty() || ca == read(authority / kCaFile)) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      flags.output,
+      " holds credentials from another authority; check --authority, or remove that folder"));
+}
+
 absl::Status WriteRoleCredentials(const CredentialsFlags& flags) {
+  if (absl::Status status = CheckNames(flags); !status.ok()) return status;
+  if (absl::Status status = CheckOutput(flags); !status.ok()) return status;
   if (flags.role == "client" &&
       !(CheckAddresses(flags.servers).ok() && TcpAddress::Parse(flags.https_server))) {
     return absl::InvalidArgumentError(
@@ -49,7 +94,9 @@ absl::Status WriteRoleCredentials(const CredentialsFlags& flags) {
   if (flags.terms.lifetime < absl::Seconds(10) || flags.terms.lifetime > kAuthorityLifetime) {
     return absl::InvalidArgumentError("--lifetime must be from 10s to 87600h");
   }
+  const bool is_new = !Authority::Exists(flags.authority);
   const absl::StatusOr<Authority> authority = Authority::Open(flags.authority);
+  if (is_new && authority.ok()) std::cout << "Made a new authority in " << flags.authority << ".\n";
   absl::Status status = authority.ok() ? Issue(*authority, flags) : authority.status();
   if (status.ok())
     std::cout << "Wrote the " << flags.role << "'s credentials to " << flags.output << ".\n";
@@ -76,7 +123,7 @@ void AddCredentialsCommand(Command& program) {
       .Placeholder("NAME");
   command
       .Option("--host", flags->terms.hosts,
-              "A name or IP address at which it serves; may be repeated")
+              "A name or IP address at which it serves; may be repeated (default: only loopback)")
       .Placeholder("HOST");
   command.Option("--lifetime", flags->terms.lifetime,
                  "How long a certificate lasts; it is renewed after two thirds (default: 8760h)");

@@ -70,6 +70,11 @@ absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const
     if (!manifests.ok()) return manifests.status();
     change.apply = *std::move(manifests);
     PutFoundationsFirst(change.apply);
+    // Nothing exits in the copy, so any deadline would run out.
+    for (auto& [manifest, key] : change.apply) {
+      Json* spec = manifest.json.as_object().if_contains("spec");
+      if (spec != nullptr && spec->is_object()) spec->as_object().erase("activeDeadlineSeconds");
+    }
   }
   const absl::StatusOr<std::string> config = SchedulerConfigOf(globals, flags);
   if (!config.ok()) return config.status();

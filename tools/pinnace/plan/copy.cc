@@ -4,10 +4,13 @@
 #include "libs/api/kind_rules.h"
 #include "libs/api/well_known.h"
 #include "libs/base/random.h"
+#include "libs/codec/object_json.h"
+#include "libs/codec/patch/last_applied.h"
 #include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/priority_class.pb.h"
+#include "tools/pinnace/objects/commands.h"
 
 namespace pinnace::plan {
 namespace {
@@ -15,6 +18,28 @@ namespace {
 // Only the end matters, and a long grace means few heartbeats.
 constexpr absl::Duration kCopysGrace = absl::Hours(1);
 constexpr absl::Duration kHorizon = absl::Hours(1);
+
+// A plan's apply removes the fields that the last apply set and the file no longer has, whichever
+// tool made that one. No other manager matters, since conflicts are forced.
+void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
+  auto& entries = *metadata.mutable_managed_fields();
+  const auto is_irrelevant = [](const v1::ManagedFieldsEntry& entry) {
+    return entry.operation() != "Apply" || !entry.subresource().empty();
+  };
+  entries.erase(std::remove_if(entries.begin(), entries.end(), is_irrelevant), entries.end());
+  const auto own =
+      std::ranges::find(entries, std::string(kFieldManager), &v1::ManagedFieldsEntry::manager);
+  if (own != entries.end()) return;
+  if (!entries.empty()) return entries[0].set_manager(kFieldManager);
+  if (!object.Annotation("kubectl.kubernetes.io/last-applied-configuration")) return;
+  const Schema& schema = Schema::Of(object.kind());
+  v1::ManagedFieldsEntry& entry = *entries.Add();
+  entry.set_manager(kFieldManager);
+  entry.set_operation("Apply");
+  entry.set_api_version(std::string(schema.api_version()));
+  entry.set_fields_type("FieldsV1");
+  entry.mutable_fields_v1()->set_raw(StillAsLastApplied(schema, ToJson(object)).ToFieldsV1());
+}
 
 // Makes a dump into what an api-server could have stored.
 class Seeder {
@@ -38,7 +63,7 @@ class Seeder {
     const std::unique_ptr<Message> message = object.ToMessage();
     v1::ObjectMeta& metadata = MutableMetadataOf(*message);
     latest = std::max(latest, object.created());
-    metadata.clear_managed_fields();
+    HandOverAppliedFields(object, metadata);
     if (metadata.generation() == 0) metadata.set_generation(1);
     // The garbage collector would delete what has lost its owner.
     auto& owners = *metadata.mutable_owner_references();
@@ -151,6 +176,14 @@ void Copy::Lose(const std::vector<std::string>& nodes) {
 void Copy::Settle() {
   stage_->cluster().RunFor(kHorizon + (silent_.empty() ? absl::ZeroDuration() : kCopysGrace));
   stage_->cluster().Settle();
+}
+
+WorkloadExplanation Copy::Explain(const Object& workload) {
+  Dump scene = census_.objects();
+  for (const ObjectPtr& event : stage_->cluster().List(kinds::kEvent))
+    scene.tables[&kinds::kEvent].Put(event);
+  return ExplainWorkload(workload, scene,
+                         [&](const ObjectPtr& pod) { return stage_->Explain(pod->key()); });
 }
 
 ObjectPtr Copy::FindRemoved(absl::string_view uid) const {

@@ -6,6 +6,7 @@
 
 #include "tools/pinnace/drill/census.h"
 #include "tools/pinnace/drill/stages/virtual_stage.h"
+#include "tools/pinnace/explain/workload.h"
 
 namespace pinnace::plan {
 
@@ -29,6 +30,7 @@ class Copy {
   // Lets pass the time in which silent nodes are noticed, tolerations run out and rollouts end.
   void Settle();
 
+  WorkloadExplanation Explain(const Object& workload);
   // The pod with that uid as it last was, if it has been removed.
   ObjectPtr FindRemoved(absl::string_view uid) const;
 

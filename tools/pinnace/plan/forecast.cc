@@ -1,6 +1,7 @@
 #include "tools/pinnace/plan/forecast.h"
 
 #include <deque>
+#include <set>
 
 #include "libs/api/pod_phase.h"
 #include "libs/api/workloads.h"
@@ -38,8 +39,10 @@ class Comparison {
       : copy_(copy), undrained_(std::move(undrained)) {
     for (const auto& [key, pod] : copy.census().objects().Of(kinds::kPod)) {
       const ObjectPtr& old = before.Find(key);
-      if (old == pod || pod->terminating()) continue;
       const bool is_new = old == nullptr || old->uid() != pod->uid();
+      if (old == pod || (is_new && NoteIfStuck(*pod, *pod, /*was_ready=*/true)) ||
+          pod->terminating())
+        continue;
       if (is_new && pod->node_name().empty()) {
         Add(Type::kPending, *pod).reason =
             drill::WhyUnschedulable(*pod).value_or("no scheduler has taken it up");
@@ -77,24 +80,34 @@ class Comparison {
     fate.reason = std::move(reason);
   }
 
+  // For a pod that still exists.
+  bool NoteIfStuck(const Object& first, const Object& last, bool was_ready) {
+    const Kind* kind = drill::WorkloadOf(first).kind;
+    const bool is_lost = copy_.census().IsDown(first.node_name());
+    const auto held = undrained_.find(first.key());
+    std::string why;
+    if (PhaseOf(first) == kFailed) {
+      why = first.As<v1::Pod>().status().message();
+    } else if (!IsLive(last)) {
+      if (is_lost && kind == &kinds::kStatefulSet)
+        why =
+            "a StatefulSet's pod is replaced only once its node confirms that it has stopped, or "
+            "is deleted";
+    } else if (held != undrained_.end()) {
+      why = held->second;
+    } else if (is_lost && was_ready && kind != &kinds::kDaemonSet) {
+      why = "it tolerates the loss of its node, so it is not replaced";
+    }
+    if (!why.empty()) Leave(Type::kStuck, first, why);
+    return !why.empty();
+  }
+
   void Follow(const Object& pod) {
     const ObjectPtr removed = copy_.FindRemoved(pod.uid());
     const Object& last = removed != nullptr ? *removed : *copy_.census().Find(drill::RefTo(pod));
     const Ref workload = drill::WorkloadOf(pod);
     const bool is_lost = copy_.census().IsDown(pod.node_name());
-    if (removed == nullptr && IsLive(last)) {
-      if (const auto held = undrained_.find(pod.key()); held != undrained_.end()) {
-        Leave(Type::kStuck, pod, held->second);
-      } else if (is_lost && IsPodReady(pod) && workload.kind != &kinds::kDaemonSet) {
-        Leave(Type::kStuck, pod, "it tolerates the loss of its node, so it is not replaced");
-      }
-      return;
-    }
-    if (removed == nullptr && is_lost && workload.kind == &kinds::kStatefulSet) {
-      return Leave(Type::kStuck, pod,
-                   "a StatefulSet's pod is replaced only once its node confirms that it has "
-                   "stopped, or is deleted");
-    }
+    if (removed == nullptr && (NoteIfStuck(pod, last, IsPodReady(pod)) || IsLive(last))) return;
     ObjectPtr successor;
     if (std::deque<ObjectPtr>& alike = arrivals_[LikenessOf(pod)]; !alike.empty()) {
       successor = alike.front();
@@ -152,6 +165,46 @@ std::vector<Harm> Assess(std::vector<Harm> counts, const drill::Census& census,
   return harmed;
 }
 
+// What a later drain or loss takes away is measured against the better of before and after.
+std::vector<Harm> CountAgain(const std::vector<Harm>& earlier, const drill::Census& census) {
+  std::map<Ref, int> before;
+  for (const Harm& harm : earlier) before[harm.workload] = harm.before;
+  std::vector<Harm> counts = CountReady(census);
+  for (Harm& harm : counts)
+    harm.lowest = harm.before = std::max(harm.before, before[harm.workload]);
+  return counts;
+}
+
+// The applied workloads that do not get the pods that they want, other than by their own choice.
+// Those with a pod that has no live node are left out, as that pod's fate says it all.
+std::vector<Harm> FindStalled(Copy& copy, const std::vector<NamedManifest>& manifests) {
+  const drill::Census& census = copy.census();
+  const std::set<std::string> no_obstacles = {
+      "Paused",     "Partition",      "OnDelete",         "JobSuspended",
+      "InProgress", "WaitingInOrder", "DisruptionBudget", "ProgressDeadlineExceeded"};
+  const auto is_homeless = [&](const ObjectPtr& pod) {
+    return pod->node_name().empty() || census.IsDown(pod->node_name());
+  };
+  std::vector<Harm> stalled;
+  for (const auto& [manifest, key] : manifests) {
+    const Ref ref{manifest.kind, key};
+    const ObjectPtr workload = TemplateFieldOf(*ref.kind) != 0 ? census.Find(ref) : nullptr;
+    if (workload == nullptr || pinnace::IsSettled(*workload) ||
+        absl::c_any_of(census.PodsOf(ref), is_homeless)) {
+      continue;
+    }
+    const WorkloadExplanation why = copy.Explain(*workload);
+    for (const WorkloadExplanation::Cause& cause : why.causes) {
+      if (no_obstacles.contains(cause.reason)) continue;
+      const int ready = census.Ready(ref);
+      stalled.push_back({ref, ready, ready, ready, census.Wanted(ref).value_or(0),
+                         absl::StrCat("does not roll out: ", cause.reason, ": ", cause.message)});
+      break;
+    }
+  }
+  return stalled;
+}
+
 absl::Status ApplyTo(Copy& copy, const std::vector<NamedManifest>& manifests) {
   if (manifests.empty()) return absl::OkStatus();
   const auto results = copy.stage().Commit(ToApply(manifests, /*dry_run=*/false));
@@ -174,6 +227,8 @@ absl::StatusOr<Forecast> Foresee(Copy& copy, const Change& change) {
   const ObjectTable before = census.objects().Of(kinds::kPod);
   std::vector<Harm> counts = CountReady(census);
   if (absl::Status status = ApplyTo(copy, change.apply); !status.ok()) return status;
+  if (!change.apply.empty()) counts = CountAgain(counts, census);
+  const std::vector<Harm> stalled = FindStalled(copy, change.apply);
 
   std::map<ObjectKey, std::string> undrained;
   if (!change.drain.empty()) {
@@ -191,6 +246,14 @@ absl::StatusOr<Forecast> Foresee(Copy& copy, const Change& change) {
   }
   Forecast forecast{.pods = Comparison(before, copy, std::move(undrained)).fates};
   forecast.harmed = Assess(std::move(counts), census, forecast.pods);
+  for (const Harm& harm : stalled) {
+    const auto same = std::ranges::find(forecast.harmed, harm.workload, &Harm::workload);
+    if (same == forecast.harmed.end()) {
+      forecast.harmed.push_back(harm);
+    } else {
+      absl::StrAppend(&same->reason, ", and ", harm.reason);
+    }
+  }
   return forecast;
 }
 

@@ -40,8 +40,8 @@ struct Harm {
 
 struct Forecast {
   std::vector<Fate> pods;
-  // Those that end with fewer ready pods than they had and want, or that a loss leaves with none
-  // for a time.
+  // Those that end with fewer ready pods than they had and want, that a loss leaves with none for a
+  // time, or that are applied and do not roll out.
   std::vector<Harm> harmed;
 
   bool is_clean() const;

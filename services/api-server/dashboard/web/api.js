@@ -20,8 +20,11 @@ function pathOf({ apiVersion, kind, metadata }) {
   return `${group}${scope}/${kind.toLowerCase()}s/${encodeURIComponent(metadata.name)}`;
 }
 
-export const scale = (workload, replicas) =>
-  send("PATCH", `${pathOf(workload)}/scale`, { spec: { replicas } });
+export async function scaleBy(workload, step) {
+  const path = `${pathOf(workload)}/scale`;
+  const { spec } = await (await send("GET", path)).json();
+  await send("PATCH", path, { spec: { replicas: Math.max(0, (spec?.replicas ?? 0) + step) } });
+}
 
 export const cordon = (node, unschedulable) =>
   send("PATCH", pathOf(node), { spec: { unschedulable } });
@@ -49,11 +52,15 @@ export async function explain({ metadata }) {
 export async function watch(onEvent) {
   const response = await send("GET", "/ui/watch");
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let partial = ""; ; ) {
-    const { value, done } = await reader.read();
-    if (done) return;
-    const lines = (partial + value).split("\n");
-    partial = lines.pop();
-    for (const line of lines) onEvent(JSON.parse(line));
+  try {
+    for (let partial = ""; ; ) {
+      const { value, done } = await reader.read();
+      if (done) return;
+      const lines = (partial + value).split("\n");
+      partial = lines.pop();
+      for (const line of lines) onEvent(JSON.parse(line));
+    }
+  } finally {
+    reader.cancel().catch(() => {}); // It fails if the connection has already broken.
   }
 }

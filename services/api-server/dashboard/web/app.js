@@ -78,6 +78,7 @@ async function follow() {
       });
     } catch (error) {
       if (error.code === 401 || error.code === 403) return askForToken("That is not this cluster's token.");
+      console.warn(error);
     }
     showConnection("reconnecting");
     await new Promise((resolve) => setTimeout(resolve, 1000));

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { arrange, byId, inOrder, make, paint } from "./dom.js";
-import { controllerOf, keyOf } from "./model.js";
+import { controllerOf, keyOf, matches } from "./model.js";
 
 const MOST_WORKLOADS = 100;
 const MOST_EVENTS = 50;
@@ -27,7 +27,7 @@ export class WorkloadsView {
   }
 
   draw(model, filter) {
-    const all = [...model.workloads.values()].filter((w) => !controllerOf(w) && keyOf(w).includes(filter));
+    const all = [...model.workloads.values()].filter((w) => !controllerOf(w) && matches(w.metadata, filter));
     // Where not all fit, those that fall short are the ones to see.
     const shown = all.sort((a, b) => isShort(b) - isShort(a)).slice(0, MOST_WORKLOADS);
     shown.sort((a, b) => inOrder(a.metadata.name, b.metadata.name));
@@ -49,10 +49,10 @@ export class WorkloadsView {
 
   #newRow({ kind, metadata: { name, namespace }, spec }) {
     const row = { count: make("span") };
+    // Quick clicks take turns, each from where the last left the count.
+    let turn = Promise.resolve();
     const scaleBy = (step) => {
-      const replicas = Math.max(0, row.workload.spec.replicas + step);
-      row.workload.spec.replicas = replicas; // The next click may come before the watch does.
-      this.attempt(`Scaled ${name} to ${replicas}.`, () => api.scale(row.workload, replicas));
+      turn = turn.then(() => this.attempt(`Scaled ${name}.`, () => api.scaleBy(row.workload, step)));
     };
     const button = (sign, way, step) =>
       make("button", { ariaLabel: `Scale ${name} ${way}`, onclick: () => scaleBy(step) }, sign);
@@ -74,6 +74,6 @@ export function eventItem({ type, reason, message, count, involvedObject: about 
 }
 
 export function drawEvents(model, filter) {
-  const matches = ({ involvedObject: about }) => `${about.kind}/${about.namespace}/${about.name}`.includes(filter);
-  byId("events").replaceChildren(...model.latestEvents().filter(matches).slice(0, MOST_EVENTS).map(eventItem));
+  const events = model.latestEvents().filter((event) => matches(event.involvedObject, filter));
+  byId("events").replaceChildren(...events.slice(0, MOST_EVENTS).map(eventItem));
 }

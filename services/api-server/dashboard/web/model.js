@@ -2,9 +2,10 @@
 
 const KEPT_EVENTS = 2000;
 const HUES = [260, 45, 145, 305, 95, 195, 355, 230, 70, 120, 330, 170];
-export const NO_NODE = "";
+const NO_NODE = "";
 
 export const keyOf = ({ kind, metadata }) => `${kind}/${metadata.namespace ?? ""}/${metadata.name}`;
+export const matches = ({ namespace, name }, filter) => `${namespace ?? ""}/${name}`.includes(filter);
 export const controllerOf = (object) => object.metadata.ownerReferences?.find((o) => o.controller);
 export const holds = (object, type) =>
   object.status?.conditions?.some((c) => c.type === type && c.status === "True") ?? false;
@@ -19,13 +20,14 @@ export function stateOf(pod) {
   return pod.status.phase === "Failed" || containers.some(troubled) ? "failing" : "starting";
 }
 
+const hues = new Map(); // They outlast a model, so that a reconnection changes no colour.
+
 export class Model {
   nodes = new Map(); // By name.
   pods = new Map(); // These two by keyOf().
   workloads = new Map();
   #podsByNode = new Map();
   #events = new Map();
-  #hues = new Map();
   changedNodes = new Set(); // For the view to take and clear.
 
   apply({ type, object }) {
@@ -79,7 +81,7 @@ export class Model {
 
   hueOf(object) {
     const key = object.kind === "Pod" && !controllerOf(object) ? "bare" : this.workloadOf(object);
-    if (!this.#hues.has(key)) this.#hues.set(key, HUES[this.#hues.size % HUES.length]);
-    return this.#hues.get(key);
+    if (!hues.has(key)) hues.set(key, HUES[hues.size % HUES.length]);
+    return hues.get(key);
   }
 }

@@ -1,7 +1,7 @@
 // The nodes by zone, each with a square for each pod. Only nodes that changed are drawn again.
 
 import { arrange, byId, counted, inOrder, make, paint } from "./dom.js";
-import { NO_NODE, holds, keyOf, stateOf } from "./model.js";
+import { holds, keyOf, matches, stateOf } from "./model.js";
 
 const ZONE_LABEL = "topology.kubernetes.io/zone";
 const MOST_SQUARES = 500;
@@ -57,13 +57,13 @@ export class NodesView {
   #drawCard(name) {
     const node = this.model.nodes.get(name);
     const pods = this.model.podsOn(name);
-    if (!node && (name !== NO_NODE || pods.length === 0)) return this.#cards.delete(name);
+    if (!node && pods.length === 0) return this.#cards.delete(name);
     if (!this.#cards.has(name)) this.#cards.set(name, this.#newCard(name));
     const card = this.#cards.get(name);
     card.zone = node ? (node.metadata.labels?.[ZONE_LABEL] ?? "No zone") : WAITING;
 
     const whole = name.includes(this.#filter) || card.zone.includes(this.#filter);
-    const matching = whole ? pods : pods.filter((pod) => keyOf(pod).includes(this.#filter));
+    const matching = whole ? pods : pods.filter((pod) => matches(pod.metadata, this.#filter));
     card.shown = whole || matching.length > 0;
     card.element.classList.toggle("down", Boolean(node) && !holds(node, "Ready"));
     card.note.textContent = (node && troubleOf(node)) || counted(pods.length, "pod");

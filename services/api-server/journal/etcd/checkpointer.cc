@@ -1,6 +1,7 @@
 #include "services/api-server/journal/etcd/checkpointer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "services/api-server/journal/records.h"
 
@@ -35,6 +36,7 @@ absl::Status Checkpointer::Tick(const EtcdLog& log) {
   const absl::StatusOr<storage::Checkpoint> checkpoint = log.ReadCheckpoint();
   if (!checkpoint.ok()) return checkpoint.status();
 
+  if (std::exchange(term_id_, log.term().id) != log.term().id) ends_.clear();
   ends_.push_back(head->log_end());
   while (ends_.size() > kTicksOfHistory ||
          WeightBetween(ends_.front(), ends_.back()) > kMostHistoryBytes) {

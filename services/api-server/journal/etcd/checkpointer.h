@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <string>
 
 #include <absl/status/status.h>
 
@@ -23,6 +24,7 @@ class Checkpointer {
 
  private:
   Etcd& etcd_;
+  std::string term_id_;                    // In another term, the log may be another.
   std::deque<storage::LogPosition> ends_;  // Of the log at recent ticks, oldest first.
   int ticks_since_compaction_ = 0;
 };

@@ -20,6 +20,7 @@ constexpr absl::Duration kHandover = absl::Milliseconds(1500);
 constexpr absl::Duration kReadValidity = absl::Milliseconds(1350);
 // Long enough for etcd to elect a leader of its own.
 constexpr absl::Duration kTermValidity = absl::Seconds(3);
+constexpr absl::Duration kPatienceWithEtcd = absl::Seconds(2);
 constexpr absl::Duration kElectionRetry = absl::Milliseconds(20);
 
 // Unlike the steady clock, this runs on while the machine is suspended.
@@ -87,13 +88,17 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
   int64_t last_beat = -1;
   int silent_polls = 0;
   bool refused = false;
+  absl::Duration answered = SinceBoot();
   do {
     const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(key_);
     if (!seen.ok()) {
       SetProblem(absl::StrCat("no quorum of etcd answers (", seen.status().message(), ")"));
       silent_polls = 0;
+      // The leader may have gone with the quorum. Callers are better told that than passed to it.
+      if (SinceBoot() - answered > kPatienceWithEtcd) on_rival_(nullptr);
       continue;
     }
+    answered = SinceBoot();
     silent_polls = seen->mod_revision() == last_beat ? silent_polls + 1 : 0;
     last_beat = seen->mod_revision();
     storage::Leader leader;

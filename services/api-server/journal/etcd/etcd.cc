@@ -1,9 +1,11 @@
 #include "services/api-server/journal/etcd/etcd.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 namespace pinnace {
 namespace {
@@ -11,11 +13,12 @@ namespace {
 // Short, so that a frozen member is given up while the leader's term can still be saved.
 constexpr absl::Duration kAttemptTimeout = absl::Milliseconds(800);
 constexpr absl::Duration kBulkTimeout = absl::Seconds(3);
+constexpr std::chrono::seconds kShunning(3);
 constexpr size_t kBulkBytes = 256 << 10;
 
-ChannelOptions EtcdChannel(const std::string& addresses, Credentials credentials) {
+ChannelOptions EtcdChannel(const std::string& address, Credentials credentials) {
   const bool plaintext = credentials.ca.empty();
-  return {.address = addresses,
+  return {.address = address,
           .credentials = std::move(credentials),
           .fail_fast = true,
           .plaintext = plaintext,
@@ -57,13 +60,42 @@ EtcdTxn& EtcdTxn::Delete(const std::string& begin, const std::string& end) {
 }
 
 Etcd::Etcd(const std::string& addresses, Credentials credentials)
-    : channel_(EtcdChannel(addresses, std::move(credentials))) {}
+    : credentials_(std::move(credentials)) {
+  for (const absl::string_view address : absl::StrSplit(addresses, ','))
+    members_.push_back({std::string(address)});
+}
+
+std::pair<size_t, std::shared_ptr<Channel>> Etcd::Choose() {
+  const std::lock_guard lock(mutex_);
+  Member& member = members_[current_];
+  if (!member.channel)
+    member.channel = std::make_shared<Channel>(EtcdChannel(member.address, credentials_));
+  return {current_, member.channel};
+}
+
+// While etcd elects a leader, the live members refuse at once. Going round them all would then
+// spend most of the time waiting for the one that is frozen.
+void Etcd::MoveOnFrom(size_t member, bool silent) {
+  const std::lock_guard lock(mutex_);
+  if (member != current_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (silent) members_[member] = {members_[member].address, nullptr, now + kShunning};
+  const auto free_at = [&](size_t each) { return std::max(members_[each].shunned_until, now); };
+  current_ = (member + 1) % members_.size();
+  for (size_t step = 2; step <= members_.size(); ++step) {
+    const size_t other = (member + step) % members_.size();
+    if (free_at(other) < free_at(current_)) current_ = other;
+  }
+}
 
 template <typename Response>
 absl::StatusOr<Response> Etcd::Call(const char* method, const google::protobuf::Message& request,
                                     absl::Duration timeout) {
-  const absl::StatusOr<std::string> bytes = channel_.CallAndWait(
+  const auto [member, channel] = Choose();
+  const absl::StatusOr<std::string> bytes = channel->CallAndWait(
       absl::StrCat("/etcdserverpb.KV/", method), request.SerializeAsString(), timeout);
+  const bool silent = absl::IsDeadlineExceeded(bytes.status());
+  if (silent || absl::IsUnavailable(bytes.status())) MoveOnFrom(member, silent);
   if (!bytes.ok())
     return absl::Status(bytes.status().code(), absl::StrCat("etcd at ", bytes.status().message()));
   Response response;

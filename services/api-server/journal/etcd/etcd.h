@@ -1,7 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -54,7 +58,20 @@ class Etcd {
   absl::StatusOr<Response> Call(const char* method, const google::protobuf::Message& request,
                                 absl::Duration timeout);
 
-  Channel channel_;
+  struct Member {
+    std::string address;
+    std::shared_ptr<Channel> channel;  // Made when it is first needed.
+    std::chrono::steady_clock::time_point shunned_until;
+  };
+
+  // The member in use, by its place.
+  std::pair<size_t, std::shared_ptr<Channel>> Choose();
+  void MoveOnFrom(size_t member, bool silent);
+
+  const Credentials credentials_;
+  std::mutex mutex_;
+  std::vector<Member> members_;
+  size_t current_ = 0;
 };
 
 }  // namespace pinnace

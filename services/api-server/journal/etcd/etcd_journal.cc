@@ -111,7 +111,9 @@ class EtcdStorage final : public Storage {
       return {};
     }
     if (absl::IsResourceExhausted(status))
-      return {CommitResult::Outcome::kRefused, std::string(status.message())};
+      return {CommitResult::Outcome::kRefused,
+              absl::StrCat(status.message(),
+                           "; etcd needs a larger quota, and then `etcdctl alarm disarm`")};
     election_.End(log()->term());
     return {CommitResult::Outcome::kUnknown, std::string(status.message())};
   }

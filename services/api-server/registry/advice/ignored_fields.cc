@@ -22,10 +22,6 @@ struct IgnoredField {
 
 constexpr char kDropped[] =
     "dropped, as its feature gate is off in Kubernetes 1.34; remove it, or do without its effect";
-constexpr char kNoVolumes[] =
-    "Pinnace has no persistent volumes, so a real node refuses the pod and a simulated one does "
-    "not "
-    "wait for the claim; use a hostPath volume with node affinity instead";
 
 template <bool (v1::VolumeProjection::*Has)() const>
 bool Projects(const v1::VolumeSource& volume) {
@@ -49,11 +45,9 @@ constexpr IgnoredField<v1::PodSpec> kIgnoredInSpec[] = {
 };
 
 constexpr IgnoredField<v1::VolumeSource> kIgnoredInVolume[] = {
-    {"persistentVolumeClaim",
-     [](const v1::VolumeSource& volume) { return volume.has_persistent_volume_claim(); },
-     kNoVolumes},
     {"ephemeral", [](const v1::VolumeSource& volume) { return volume.has_ephemeral(); },
-     kNoVolumes},
+     "Pinnace makes no claim for it, so a real node refuses the pod; use an emptyDir, or a claim "
+     "of your own"},
     {"image", [](const v1::VolumeSource& volume) { return volume.has_image(); }, kDropped},
     {"projected.sources[*].clusterTrustBundle",
      Projects<&v1::VolumeProjection::has_cluster_trust_bundle>, kDropped},

@@ -1,21 +1,18 @@
 #include <algorithm>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 
 #include "libs/api/encode.h"
+#include "libs/api/pod_phase.h"
+#include "libs/base/text.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/api-server/registry/advice/advice.h"
 
 namespace pinnace {
 namespace {
 
-// Names the first few, and counts the rest: "a, b, c and 7 more".
 std::string Sample(const AdviceIndex::Names& names) {
-  constexpr size_t kNamed = 3;
-  if (names.size() <= kNamed) return absl::StrJoin(names, ", ");
-  return absl::StrCat(absl::StrJoin(names.begin(), std::next(names.begin(), kNamed), ", "), " and ",
-                      names.size() - kNamed, " more");
+  return NameSome(std::vector<std::string>(names.begin(), names.end()), 3);
 }
 
 void WarnOfOverlap(const PodClaim& claim, absl::string_view ns, const std::string& title,
@@ -43,7 +40,7 @@ void WarnOfBeingAdopted(const v1::Pod& pod, const AdviceIndex& cluster,
   if (std::ranges::any_of(pod.metadata().owner_references(),
                           std::mem_fn(&v1::OwnerReference::controller)))
     return;
-  if (pod.status().phase() == "Succeeded" || pod.status().phase() == "Failed") return;
+  if (pod.status().phase() == kSucceeded || pod.status().phase() == kFailed) return;
   const std::string& ns = pod.metadata().namespace_();
   for (const std::string& title :
        cluster.ControllersSelecting(ns, Labels(pod.metadata().labels()))) {

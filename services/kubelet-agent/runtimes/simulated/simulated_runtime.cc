@@ -92,7 +92,8 @@ class SimulatedPod final : public RunningPod {
     const bool created = progress_.stage != Stage::kCreating;
     PodState state{.ip = created ? subnet_.Address(host_) : "",
                    .initialized = created,
-                   .ended = progress_.stage == Stage::kEnded};
+                   .ended = progress_.stage == Stage::kEnded,
+                   .ignores_gates = endless_};
     for (const v1::Container& container : pod.spec().init_containers()) {
       state.init_containers.push_back(created && !IsSidecar(container)
                                           ? InitStatusOf(container, admitted_)

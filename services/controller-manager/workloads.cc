@@ -1,4 +1,4 @@
-#include "services/controller-manager/workloads/workloads.h"
+#include "services/controller-manager/workloads.h"
 
 #include "libs/api/pod_phase.h"
 #include "services/controller-manager/daemon_sets/daemon_plan.h"
