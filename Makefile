@@ -63,6 +63,7 @@ bench: test-tools ## Measure speed and memory through the real processes
 	@$(TOOLS_PATH) build/bin/pinnace-bench $(ARGS)
 	@.cache/python/bin/python tests/bench/explain.py
 	@.cache/python/bin/python tests/bench/failures.py
+	@$(TOOLS_PATH) .cache/python/bin/python tests/bench/floor.py
 
 compare: programs test-tools ## Give Pinnace and Kubernetes the same work (ARGS=footprint for a part)
 	@scripts/install-packages download

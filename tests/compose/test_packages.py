@@ -15,8 +15,8 @@ def test_the_deb_runs_the_tour_as_an_ordinary_user_in_a_bare_container():
     runtime_image()  # Which sees to it that there is a base.
     base = os.environ.get("PINNACE_BASE_IMAGE", "debian:12-slim")
     name = f"pinnace-package-test-{uuid.uuid4()}"
-    install = """apt-get update -qq; apt-get install -y -qq --no-install-recommends /packages/pinnace_*.deb &&
-        useradd --create-home guest"""
+    install = """apt-get update -qq; useradd --create-home guest &&
+        apt-get install -y -qq --no-install-recommends /packages/pinnace_*.deb"""
     tour = "cd /usr/share/pinnace; pinnace --version; pinnace up\n" + readme.script_of(
         "A tour", "Break it on purpose"
     )

@@ -1,5 +1,7 @@
 #include "tests/torture/actors.h"
 
+#include <absl/strings/match.h>
+
 #include "libs/api/well_known.h"
 #include "services/kubelet-agent/agent.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"

@@ -197,7 +197,7 @@ absl::StatusOr<v1::ExplainResponse> VirtualCluster::Explain(const ObjectKey& pod
   const auto answer = std::make_shared<std::optional<Answer>>();
   if (auto* scheduler = static_cast<Scheduler*>(parts_->Named(kSchedulerName).core.get())) {
     scheduler->Explain(pod, [answer](Answer given) { *answer = std::move(given); });
-    if (RunUntil([&] { return answer->has_value(); })) return **std::move(answer);
+    if (RunUntil([&] { return answer->has_value(); })) return **answer;
   }
   return absl::UnavailableError("the scheduler does not answer");
 }

@@ -118,7 +118,7 @@ TEST(DrillRunTest, EachFalseExpectationFails) {
       {"selector: app=web, maxPerZone: 0", "zone-a has 1"},
       {"of: deploy/web, minRestarts: 1", "the restarts come to 0"},
       {"of: deploy/web, phase: Pending", " is Running"},
-      {"selector: app=db, phase: Running", "there is no such pod"},
+      {"selector: 'app=web,pod-template-hash=none', phase: Running", "there is no such pod"},
       {"of: deploy/web, settled: false", "it is settled"},
       {"of: node/node-2, ready: false", "it is"},
   };

@@ -79,7 +79,7 @@ absl::Status PrintFaults(const GlobalOptions& globals, bool as_json) {
                      {"delay", fault.delay()}});
     absl::StrAppend(&lines, Describe(fault), "\n");
   }
-  Print(as_json ? WriteJson(boost::json::object{{"faults", std::move(items)}}, {.indent = 2}) + "\n"
+  Print(as_json         ? WriteJson(boost::json::object{{"faults", items}}, {.indent = 2}) + "\n"
         : lines.empty() ? "No fault is in force.\n"
                         : lines);
   return absl::OkStatus();

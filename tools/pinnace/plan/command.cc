@@ -1,5 +1,7 @@
 #include "tools/pinnace/plan/command.h"
 
+#include <absl/strings/match.h>
+
 #include "services/scheduler/config/config_file.h"
 #include "tools/pinnace/local/cluster_folder.h"
 #include "tools/pinnace/objects/applying.h"
