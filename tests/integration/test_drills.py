@@ -109,3 +109,20 @@ def test_the_schema_accepts_every_drill_and_refuses_a_mistake():
         jsonschema.validate(document, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(document | {"steps": [{"scale": "deployment/web"}]}, schema)
+
+
+def test_many_runs_show_progress_on_a_terminal_and_none_in_a_pipe():
+    assert drill(DRILLS[0], "--seeds", 30).stderr == ""
+    screen, terminal = os.openpty()
+    command = [PINNACE, "drill", DRILLS[0], "--seeds", "1000000"]
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=terminal, env=environment
+    ) as run:
+        os.close(terminal)
+        with open(screen, "rb", buffering=0) as shown:
+            text = b""
+            while len(text) < 20:
+                text += shown.read(100)
+            run.kill()
+    assert b"Runs" in text
