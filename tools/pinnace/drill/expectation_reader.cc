@@ -52,8 +52,8 @@ Expectation ReadExpectation(const config::DrillExpectation& stated, const std::s
   if (stated.has_ready()) read.ready = stated.ready();
   if (stated.has_phase()) {
     read.phase = stated.phase();
-    constexpr absl::string_view kPhases[] = {kPending, kRunning, kSucceeded, kFailed};
-    if (!absl::c_linear_search(kPhases, stated.phase()))
+    const absl::string_view phases[] = {kPending, kRunning, kSucceeded, kFailed};
+    if (!absl::c_linear_search(phases, stated.phase()))
       reading.Fail(path + ".phase", "must be Pending, Running, Succeeded or Failed");
   }
   if (stated.has_of() == stated.has_selector()) {
