@@ -71,12 +71,13 @@ def test_without_a_quorum_it_says_so_and_keeps_its_data(cluster):
     pods = cluster.get("pods")
     cluster.kill("etcd-1")
     cluster.kill("etcd-2")
-    wait_for(lambda: "quorum of etcd" in cluster.refusal("scale", "rs/web", "--replicas", "3"))
+    wait_for(lambda: "quorum of etcd" in cluster.refusal("label", "rs", "web", "lost=quorum"))
     cluster.run("up")
     assert cluster.get("pods") == pods
     cluster.apply(replica_set("last", 0))
     cluster.run("down")
     cluster.run("up")
+    assert cluster.get("pods") == pods
     assert cluster.run("get", "rs", "-o", "name").split() == [
         "replicaset.apps/last",
         "replicaset.apps/web",
