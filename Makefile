@@ -2,10 +2,7 @@
 
 PROGRAMS := pinnace pinnace-api-server pinnace-controller-manager pinnace-scheduler \
             pinnace-kubelet-agent
-# A compiler takes up to about 1.5 GiB.
-JOBS ?= $(shell awk -v cores="$$(nproc)" \
-          '/^MemTotal/ { n = int($$2 / 1500000); print (n < 1 ? 1 : n < cores ? n : cores) }' \
-          /proc/meminfo)
+JOBS ?= $(shell scripts/compile-jobs)
 FUZZ_SECONDS ?= 60
 PREFIX ?= $(HOME)/.local
 TOOLS_PATH := PATH="$(CURDIR)/.cache/tools/bin:$$PATH"

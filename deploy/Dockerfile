@@ -11,7 +11,7 @@ RUN /usr/local/lib/pinnace/install-packages runtime node pod-images \
 
 # All but the programs. The tests mount the host's into it.
 FROM packages AS runtime
-COPY scripts/build-pod-images deploy/init deploy/node /usr/local/lib/pinnace/
+COPY scripts/build-pod-images scripts/pod-image-wget deploy/init deploy/node /usr/local/lib/pinnace/
 COPY deploy/containerd.toml deploy/dnsmasq.conf deploy/haproxy.cfg /etc/pinnace/
 RUN /usr/local/lib/pinnace/build-pod-images /usr/local/lib/pinnace/pod-images.tar
 USER pinnace
@@ -21,18 +21,18 @@ RUN /usr/local/lib/pinnace/install-packages build
 WORKDIR /src
 # The protos change least, so they are compiled in a layer of their own.
 COPY CMakeLists.txt CMakePresets.json ./
-COPY scripts/cached-compile scripts/
+COPY scripts/cached-compile scripts/compile-jobs scripts/
 COPY cmake cmake
 COPY proto proto
 RUN sed -i -E '/add_subdirectory\((libs|services|tools)|install.cmake/d' CMakeLists.txt \
  && cmake --preset default -DPINNACE_TESTS=OFF \
- && cmake --build build --parallel "$(nproc)"
+ && cmake --build build --parallel "$(scripts/compile-jobs)"
 COPY CMakeLists.txt docker-compose.yml ./
 COPY libs libs
 COPY services services
 COPY tools tools
 RUN cmake --preset default \
- && cmake --build build --parallel "$(nproc)" --target pinnace pinnace-api-server \
+ && cmake --build build --parallel "$(scripts/compile-jobs)" --target pinnace pinnace-api-server \
       pinnace-controller-manager pinnace-scheduler pinnace-kubelet-agent \
  && strip build/bin/*
 

@@ -10,7 +10,7 @@ NODE = {"nodeName": "node-3"}
 # A registry is a tree of files. httpd takes a manifest's type from the ".0" of its tag.
 SERVE = """
 printf '%s\\n' .0:application/vnd.oci.image.manifest.v1+json /v2/private:ann:hunter2 >/tmp/conf
-tar -cf /tmp/layer -C / bin
+cd / && tar -cf /tmp/layer bin lib*
 exec catatonit -- httpd -f -c /tmp/conf -h /www -p 127.0.0.1:$PORT
 """
 PUBLISH = """

@@ -283,9 +283,11 @@ def test_grpc_forwards_a_port_and_attaches(cluster):
 def test_image_load_reaches_every_node(cluster, tmp_path):
     image = f"pinnace.local/loaded:{uuid.uuid4().hex}"
     payload = os.urandom(8 * MIB)
-    docker("cp", f"{cluster.container_of(NODES[0])}:/bin/busybox", tmp_path)
-    with tarfile.open(tmp_path / "root.tar", "w") as root:
-        root.add(tmp_path / "busybox", "busybox")
+    cluster.on_node(
+        NODES[0], "tar -chf /tmp/root.tar /bin/busybox $(ldd /bin/busybox | grep -o '/\\S*')"
+    )
+    docker("cp", f"{cluster.container_of(NODES[0])}:/tmp/root.tar", tmp_path)
+    with tarfile.open(tmp_path / "root.tar", "a") as root:
         entry = tarfile.TarInfo("payload")
         entry.size = len(payload)
         root.addfile(entry, io.BytesIO(payload))
@@ -297,7 +299,7 @@ def test_image_load_reaches_every_node(cluster, tmp_path):
         docker("rmi", image)
     assert loaded.splitlines() == [f"{node}: loaded {image}" for node in NODES]
 
-    command = ["/busybox", "sha256sum", "/payload"]
+    command = ["/bin/busybox", "sha256sum", "/payload"]
     for node in NODES:
         spec = {"nodeName": node, "restartPolicy": "Never"}
         cluster.apply(pod(node, spec=spec, image=image, command=command, imagePullPolicy="Never"))
