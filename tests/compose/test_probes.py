@@ -86,6 +86,46 @@ def test_readiness_follows_each_kind_of_probe(cluster):
     assert {container_status(cluster, name)["restartCount"] for name in complaints} == {0}
 
 
+def replying(name, reply, **container):
+    """A pod that sends `reply` to whoever connects to its port 8080."""
+    script = f"""cat >/tmp/serve <<'END'\nprintf '{reply}'; sed -n '/^\\r$/q'\nEND
+        exec catatonit -- nc -ll -p 8080 -e sh /tmp/serve"""
+    return pod(name, script, **container)
+
+
+def test_an_http_probe_judges_odd_replies_as_the_kubelet_does(cluster):
+    probe = {"readinessProbe": {"httpGet": {"port": 8080}} | EAGER}
+    apply_all(
+        cluster,
+        replying("bare", r"HTTP/1.1 200 OK\n\nok\n", **probe),
+        replying("terse", r"HTTP/1.1 200\r\n\r\n", **probe),
+        replying("not-http", r"ok\n\n", **probe),
+        replying("cut-short", r"HTTP/1.1 200 OK\nContent-Length: 5\n\nok", **probe),
+    )
+    wait_for(lambda: ready(cluster, "bare") and ready(cluster, "terse"))
+    wait_for_event(cluster, "not-http", 'malformed HTTP response "ok"')
+    wait_for_event(cluster, "cut-short", "Readiness probe errored")
+    assert not ready(cluster, "not-http") and not ready(cluster, "cut-short")
+
+
+def test_an_https_hook_falls_back_to_http(cluster):
+    cluster.apply(pod("server"))
+    cluster.home_of("server")
+    action = {
+        "scheme": "HTTPS",
+        "host": cluster.get("pod", "server")["status"]["podIP"],
+        "port": 8080,
+    }
+    apply_all(
+        cluster,
+        pod("hooked", lifecycle={"postStart": {"httpGet": action}}),
+        pod("probed", readinessProbe={"httpGet": action} | EAGER),
+    )
+    wait_for_event(cluster, "probed", "the server does not speak TLS")
+    wait_for(lambda: ready(cluster, "hooked"))
+    assert "FailedPostStartHook" not in events(cluster, "hooked")
+
+
 def test_an_https_probe_accepts_any_certificate(cluster):
     """The cluster's own api-server is the only HTTPS server at hand."""
     action = {"scheme": "HTTPS", "host": "api-server", "port": 21443}

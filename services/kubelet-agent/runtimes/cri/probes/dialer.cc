@@ -2,7 +2,6 @@
 
 #include <array>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -14,32 +13,27 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/write.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/buffer_body.hpp>
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
+
+#include "services/kubelet-agent/runtimes/cri/probes/response_body.h"
 
 namespace pinnace {
 namespace {
 
 namespace asio = boost::asio;
-namespace http = boost::beast::http;
 using asio::ip::tcp;
 using Error = boost::system::error_code;
 using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 
-constexpr size_t kMaxBodyBytes = 10 << 10;
-constexpr size_t kMaxHeaderBytes = 60 << 10;  // Beast throws for a field of 64 KiB.
-
 // One connection. Its pending operation keeps it alive.
 class Dial : public std::enable_shared_from_this<Dial> {
  public:
-  // With no TLS context, it only connects.
+  // With no TLS context it only connects, has no `on_head`, and tells `on_body` the outcome.
   Dial(asio::io_context& io, asio::ssl::context* context, HttpGetRequest request,
-       Reply<HttpGetResponse> reply)
+       Reply<ResponseHead> on_head, Dialer::OnDone on_body)
       : context_(context),
         request_(std::move(request)),
-        reply_(std::move(reply)),
+        on_head_(std::move(on_head)),
+        on_body_(std::move(on_body)),
         resolver_(io),
         socket_(io.get_executor()) {}
 
@@ -72,13 +66,21 @@ class Dial : public std::enable_shared_from_this<Dial> {
   }
 
   void OnConnected() {
-    if (context_ == nullptr) return Finish(HttpGetResponse());
+    if (context_ == nullptr) return Finish(absl::OkStatus());
     if (!request_.tls) return Send();
     tls_.emplace(socket_, *context_);
     if (by_name_) SSL_set_tlsext_host_name(tls_->native_handle(), request_.server.host.c_str());
-    tls_->async_handshake(asio::ssl::stream_base::client, [self = shared_from_this()](Error error) {
-      if (self->Survives(error, "TLS handshake with")) self->Send();
-    });
+    tls_->async_handshake(asio::ssl::stream_base::client,
+                          [self = shared_from_this()](Error error) { self->OnHandshake(error); });
+  }
+
+  void OnHandshake(Error error) {
+    if (error.category() == asio::error::get_ssl_category() &&
+        ERR_GET_REASON(error.value()) == SSL_R_WRONG_VERSION_NUMBER) {
+      return Finish(
+          absl::FailedPreconditionError("the server does not speak TLS; use the scheme HTTP"));
+    }
+    if (Survives(error, "TLS handshake with")) Send();
   }
 
   void Send() {
@@ -91,44 +93,58 @@ class Dial : public std::enable_shared_from_this<Dial> {
   }
 
   void Receive() {
-    parser_.emplace();
-    parser_->header_limit(kMaxHeaderBytes);
-    parser_->body_limit(std::numeric_limits<uint64_t>::max());
-    parser_->get().body().data = body_.data();
-    parser_->get().body().size = body_.size();
-    Completion done = [self = shared_from_this()](Error error, size_t) { self->OnReceived(error); };
-    if (tls_) return http::async_read(*tls_, buffer_, *parser_, std::move(done));
-    http::async_read(socket_, buffer_, *parser_, std::move(done));
+    Completion done = [self = shared_from_this()](Error error, size_t size) {
+      self->OnReceived(error, size);
+    };
+    if (tls_) return tls_->async_read_some(asio::buffer(block_), std::move(done));
+    socket_.async_read_some(asio::buffer(block_), std::move(done));
   }
 
-  void OnReceived(Error error) {
-    const bool body_is_full = parser_->get().body().size == 0;
-    // Many servers end such a body without TLS's farewell.
-    const bool ended_by_closing = error == asio::ssl::error::stream_truncated &&
-                                  parser_->is_header_done() && parser_->need_eof();
-    if (!Survives(body_is_full || ended_by_closing ? Error() : error, "read from")) return;
-    const int status = static_cast<int>(parser_->get().result_int());
-    if (status / 100 == 1 && status != 101) return Receive();  // The real response follows.
-    Finish(HttpGetResponse{status, std::string(parser_->get()[http::field::location])});
+  void OnReceived(Error error, size_t size) {
+    // Many servers close without TLS's farewell.
+    const bool ended = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
+    if (ended && body_reader_) return Finish(body_reader_->AtEnd());
+    if (ended) {
+      return Finish(absl::UnknownError("the connection was closed before the end of the header"));
+    }
+    if (!Survives(error, "read from")) return;
+
+    absl::string_view bytes(block_.data(), size);
+    if (!body_reader_) {
+      std::optional<absl::StatusOr<ResponseHead>> head = head_reader_.Read(bytes);
+      if (!head) return Receive();
+      if (!head->ok()) return Finish(head->status());
+      body_reader_.emplace(**head);
+      std::exchange(on_head_, nullptr)(*std::move(head));
+      if (closed_) return;
+    }
+    if (const std::optional<absl::Status> body = body_reader_->Read(bytes)) return Finish(*body);
+    Receive();
   }
 
   // Whether to go on. If not, the caller has been told, or no longer cares.
   bool Survives(Error error, absl::string_view doing) {
-    if (reply_ != nullptr && error) {
+    if (error) {
       Finish(absl::UnknownError(
           absl::StrCat(doing, " ", request_.server.ToString(), ": ", error.message())));
     }
-    return reply_ != nullptr;
+    return !closed_;
   }
 
-  void Finish(absl::StatusOr<HttpGetResponse> result) {
-    Reply<HttpGetResponse> reply = std::exchange(reply_, nullptr);
+  // Hangs up, and tells whichever callback is next.
+  void Finish(const absl::Status& result) {
+    if (closed_) return;
+    Reply<ResponseHead> on_head = std::exchange(on_head_, nullptr);
+    Dialer::OnDone on_body = std::exchange(on_body_, nullptr);
     Close();
-    reply(std::move(result));
+    if (on_head != nullptr) return on_head(result);
+    on_body(result);
   }
 
   void Close() {
-    reply_ = nullptr;
+    closed_ = true;
+    on_head_ = nullptr;
+    on_body_ = nullptr;
     resolver_.cancel();
     Error ignored;
     socket_.close(ignored);
@@ -136,15 +152,17 @@ class Dial : public std::enable_shared_from_this<Dial> {
 
   asio::ssl::context* const context_;
   const HttpGetRequest request_;
-  Reply<HttpGetResponse> reply_;
+  Reply<ResponseHead> on_head_;  // Null once it has run.
+  Dialer::OnDone on_body_;
+  bool closed_ = false;
   tcp::resolver resolver_;
   bool by_name_ = false;
   Socket socket_;
   std::optional<asio::ssl::stream<Socket&>> tls_;
   std::string text_;
-  boost::beast::flat_buffer buffer_{kMaxHeaderBytes};
-  std::optional<http::response_parser<http::buffer_body>> parser_;
-  std::array<char, kMaxBodyBytes> body_;
+  std::array<char, 4096> block_;
+  ResponseHeadReader head_reader_;
+  std::optional<ResponseBodyReader> body_reader_;
 };
 
 }  // namespace
@@ -160,17 +178,15 @@ Dialer::Dialer(EventLoop& loop) : parts_(std::make_unique<Parts>(Parts{loop.io()
 
 Dialer::~Dialer() = default;
 
-Handle Dialer::Connect(HostAndPort server, absl::AnyInvocable<void(absl::Status)> on_done) {
-  auto reply = [on_done = std::move(on_done)](absl::StatusOr<HttpGetResponse> result) mutable {
-    on_done(result.status());
-  };
+Handle Dialer::Connect(HostAndPort server, OnDone on_done) {
   return std::make_shared<Dial>(parts_->io, nullptr, HttpGetRequest{.server = std::move(server)},
-                                std::move(reply))
+                                nullptr, std::move(on_done))
       ->Start();
 }
 
-Handle Dialer::Get(HttpGetRequest request, Reply<HttpGetResponse> reply) {
-  return std::make_shared<Dial>(parts_->io, &parts_->tls, std::move(request), std::move(reply))
+Handle Dialer::Get(HttpGetRequest request, Reply<ResponseHead> on_head, OnDone on_body) {
+  return std::make_shared<Dial>(parts_->io, &parts_->tls, std::move(request), std::move(on_head),
+                                std::move(on_body))
       ->Start();
 }
 

@@ -15,13 +15,16 @@ namespace pinnace {
 // never come from inside a call.
 class Dialer {
  public:
+  using OnDone = absl::AnyInvocable<void(absl::Status)>;
+
   explicit Dialer(EventLoop& loop);
   ~Dialer();
 
   // Connects, and hangs up at once.
-  Handle Connect(HostAndPort server, absl::AnyInvocable<void(absl::Status)> on_done);
-  // Reads the header and at most 10 KiB of the body. Any certificate will do.
-  Handle Get(HttpGetRequest request, Reply<HttpGetResponse> reply);
+  Handle Connect(HostAndPort server, OnDone on_done);
+  // Gives the response's head and then, unless that failed, whether the first 10 KiB of its body
+  // could be read. Any certificate will do. FailedPrecondition means that the server has no TLS.
+  Handle Get(HttpGetRequest request, Reply<ResponseHead> on_head, OnDone on_body);
 
  private:
   struct Parts;

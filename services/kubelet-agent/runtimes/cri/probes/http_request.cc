@@ -110,8 +110,16 @@ absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, Host
   return request;
 }
 
+HttpGetRequest WithoutTls(HttpGetRequest request) {
+  request.tls = false;
+  std::erase_if(request.headers, [](const auto& header) {
+    return absl::EqualsIgnoreCase(header.first, "Authorization");
+  });
+  return request;
+}
+
 absl::StatusOr<std::optional<HttpGetRequest>> PlanRedirect(const HttpGetRequest& request,
-                                                           const HttpGetResponse& response) {
+                                                           const ResponseHead& response) {
   namespace urls = boost::urls;
   constexpr int kRedirects[] = {301, 302, 303, 307, 308};
   if (!absl::c_linear_search(kRedirects, response.status) || response.location.empty()) {

@@ -9,6 +9,7 @@
 #include <absl/strings/string_view.h>
 
 #include "pinnace/v1/container.pb.h"
+#include "services/kubelet-agent/runtimes/cri/probes/response_head.h"
 
 // What an httpGet action sends, and where redirects may take it.
 namespace pinnace {
@@ -41,13 +42,11 @@ struct HttpGetRequest {
 absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, HostAndPort server,
                                            absl::string_view product);
 
-struct HttpGetResponse {
-  int status = 0;
-  std::string location;
-};
+// The same request without TLS, and so without its Authorization header.
+HttpGetRequest WithoutTls(HttpGetRequest request);
 
 // The request that `response` calls for. Nothing if it is no redirect, or leads to another host.
 absl::StatusOr<std::optional<HttpGetRequest>> PlanRedirect(const HttpGetRequest& request,
-                                                           const HttpGetResponse& response);
+                                                           const ResponseHead& response);
 
 }  // namespace pinnace

@@ -33,8 +33,11 @@ class Attempt {
   void Await(Handle work) { work_ = std::move(work); }
 
   void EndAfter(absl::Duration delay, absl::Status result) {
-    deadline_ = executor_.RunAfter(delay, [this, result = std::move(result)] { End(result); });
+    result_at_deadline_ = std::move(result);
+    deadline_ = executor_.RunAfter(delay, [this] { End(result_at_deadline_); });
   }
+
+  void ChangeResultAtDeadline(absl::Status result) { result_at_deadline_ = std::move(result); }
 
   void Limit(absl::Duration timeout, absl::string_view what) {
     EndAfter(timeout, absl::DeadlineExceededError(
@@ -60,6 +63,7 @@ class Attempt {
   Executor& executor_;
   Prober::OnDone on_done_;
   Timer deadline_;
+  absl::Status result_at_deadline_;
   Handle work_;
 };
 
@@ -163,29 +167,60 @@ class NetworkProber final : public Prober {
         PlanHttpGet(action, *server, purpose == Purpose::kProbe ? "kube-probe" : "kube-lifecycle");
     if (!request.ok()) return attempt.EndAfter(absl::ZeroDuration(), request.status());
     attempt.Limit(timeout, absl::StrCat("Get ", QuotedExcerpt(request->Url())));
-    Fetch(attempt, *request, purpose, 1);
+    Fetch(attempt, {.request = *request, .purpose = purpose});
   }
 
-  void Fetch(Attempt& attempt, const HttpGetRequest& request, Purpose purpose, int count) {
-    auto on_response = [=, this, &attempt](const absl::StatusOr<HttpGetResponse>& response) {
-      const auto fail = [&](absl::string_view why) {
-        attempt.End(
-            absl::UnknownError(absl::StrCat("Get ", QuotedExcerpt(request.Url()), ": ", why)));
-      };
-      if (!response.ok()) return fail(response.status().message());
-      const absl::StatusOr<std::optional<HttpGetRequest>> next = PlanRedirect(request, *response);
-      if (!next.ok()) return fail(next.status().message());
-      if (next->has_value()) {
-        if (count == kMaxRequests) return fail("stopped after 10 redirects");
-        return Fetch(attempt, **next, purpose, count + 1);
-      }
-      if (purpose == Purpose::kHook || (response->status >= 200 && response->status < 400)) {
-        return attempt.End(absl::OkStatus());
-      }
-      attempt.End(absl::UnknownError(
-          absl::StrCat("HTTP probe failed with statuscode: ", response->status)));
+  // What is known of one request of an httpGet action, which redirects may lead to more.
+  struct Exchange {
+    HttpGetRequest request;
+    Purpose purpose;
+    int number = 1;
+    int status = 0;  // Once the head has come.
+
+    std::string Explain(absl::string_view problem) const {
+      return absl::StrCat("Get ", QuotedExcerpt(request.Url()), ": ", problem);
+    }
+  };
+
+  void Fetch(Attempt& attempt, Exchange next) {
+    const auto exchange = std::make_shared<Exchange>(std::move(next));
+    auto on_head = [this, &attempt, exchange](const absl::StatusOr<ResponseHead>& head) {
+      OnHead(attempt, *exchange, head);
     };
-    attempt.Await(dialer_.Get(request, std::move(on_response)));
+    auto on_body = [&attempt, exchange](const absl::Status& body) {
+      attempt.End(JudgeResponse(*exchange, body));
+    };
+    attempt.Await(dialer_.Get(exchange->request, std::move(on_head), std::move(on_body)));
+  }
+
+  void OnHead(Attempt& attempt, Exchange& exchange, const absl::StatusOr<ResponseHead>& head) {
+    const auto fail = [&](absl::string_view why) {
+      attempt.End(absl::UnknownError(exchange.Explain(why)));
+    };
+    const auto go_on = [&](HttpGetRequest request) {
+      if (exchange.number == kMaxRequests) return fail("stopped after 10 redirects");
+      Fetch(attempt, {std::move(request), exchange.purpose, exchange.number + 1});
+    };
+    // The kubelet once ignored a hook's scheme, and still falls back for the pods that rely on it.
+    if (exchange.purpose == Purpose::kHook && absl::IsFailedPrecondition(head.status())) {
+      return go_on(WithoutTls(exchange.request));
+    }
+    if (!head.ok()) return fail(head.status().message());
+    const auto redirect = PlanRedirect(exchange.request, *head);
+    if (!redirect.ok()) return fail(redirect.status().message());
+    if (redirect->has_value()) return go_on(**redirect);
+
+    exchange.status = head->status;
+    const absl::Status late_body = absl::DeadlineExceededError("timed out reading the body");
+    attempt.ChangeResultAtDeadline(JudgeResponse(exchange, late_body));
+  }
+
+  // As with the kubelet, a probe whose response has a broken body counts neither way.
+  static absl::Status JudgeResponse(const Exchange& exchange, const absl::Status& body) {
+    if (exchange.purpose == Purpose::kHook) return absl::OkStatus();
+    if (!body.ok()) return absl::UnavailableError(exchange.Explain(body.message()));
+    if (exchange.status >= 200 && exchange.status < 400) return absl::OkStatus();
+    return absl::UnknownError(absl::StrCat("HTTP probe failed with statuscode: ", exchange.status));
   }
 
   void Connect(Attempt& attempt, const ProbeTarget& target, const v1::TCPSocketAction& action,
