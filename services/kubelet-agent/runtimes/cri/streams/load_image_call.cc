@@ -1,5 +1,6 @@
 #include <vector>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
@@ -19,20 +20,26 @@ class LoadImageCall final : public AgentCall {
   void Start() override {
     Read<v1::LoadImageRequest>([this](const std::optional<v1::LoadImageRequest>& request) {
       if (!request || !request->has_node()) return Refuse("the first request must name the node");
-      Write(v1::LoadImageResponse(), [this] { Import(); });
+      Write(v1::LoadImageResponse(), [this] { AskForFlags(); });
     });
   }
 
  private:
-  void Import() {
-    const std::vector<std::string> command = {"ctr",
-                                              "--address",
-                                              context().containerd.socket(),
-                                              "--namespace",
-                                              ContainerdApi::kNamespace,
-                                              "images",
-                                              "import",
-                                              "-"};
+  // From version 2, ctr leaves an import to the daemon and prints only a progress display, unless
+  // it is given --local. Version 1.6 has no such flag.
+  void AskForFlags() {
+    help_ = RunProgram(context().loop, {"ctr", "images", "import", "--help"}, "",
+                       [this](const absl::StatusOr<std::string>& help) {
+                         if (!help.ok()) return Report(help);
+                         Import(/*local=*/absl::StrContains(*help, "--local"));
+                       });
+  }
+
+  void Import(bool local) {
+    std::vector<std::string> command = {"ctr", "--address", context().containerd.socket()};
+    command.insert(command.end(), {"--namespace", ContainerdApi::kNamespace, "images", "import"});
+    if (local) command.emplace_back("--local");
+    command.emplace_back("-");
     importer_.emplace(context().loop, command,
                       [this](const absl::StatusOr<std::string>& output) { Report(output); });
     CarryArchive();
@@ -63,6 +70,7 @@ class LoadImageCall final : public AgentCall {
     Write(reply, [this] { Finish(absl::OkStatus()); });
   }
 
+  Handle help_;
   std::optional<Subprocess> importer_;
 };
 
