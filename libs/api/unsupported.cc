@@ -50,7 +50,6 @@ const AllowList* AllowListOf(const Message& message) {
         "allowPrivilegeEscalation seccompProfile appArmorProfile",
         {{"privileged", {"false"}}, {"procMount", {"Default"}}}}},
       {"SeccompProfile", {"", {{"type", {"RuntimeDefault", "Unconfined"}}}}},
-      {"AppArmorProfile", {"", {{"type", {"Unconfined"}}}}},
       {"Volume", {"name volumeSource"}},
       // Each is a case of the agent's SetUpVolume().
       {"VolumeSource",

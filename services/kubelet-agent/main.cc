@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -114,10 +115,6 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   const absl::StatusOr<int> port = server.Start(flags.listen.value_or("0.0.0.0:10250"));
   if (!port.ok()) return port.status();
 
-  const absl::StatusOr<Handle> network = StartPodNetwork(
-      env, client, loop, {.node_name = nodes[0].metadata().name(), .pod_cidr = *flags.pod_cidr});
-  if (!network.ok()) return network.status();
-
   HomeOptions home;
   std::error_code error;
   if (flags.root_dir) home.root_dir = std::filesystem::absolute(*flags.root_dir, error);
@@ -131,7 +128,15 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   const std::unique_ptr<Prober> prober = NewProber(loop, *cri);
   ImagePuller images(env, *cri, client);
   CriRuntime runtime(env, {.cri = *cri, .homes = *homes, .images = images, .prober = *prober},
-                     {.machine = std::move(machine), .find_address = MachineAddress});
+                     {.machine = std::move(machine),
+                      .kernel = DetectKernelFeatures(),
+                      .find_address = MachineAddress});
+  const absl::StatusOr<Handle> network =
+      StartPodNetwork(env, client, loop,
+                      {.node_name = nodes[0].metadata().name(),
+                       .pod_cidr = *flags.pod_cidr,
+                       .on_health = std::bind_front(&CriRuntime::SetNetworkHealth, &runtime)});
+  if (!network.ok()) return network.status();
   const Agent agent(env, client, runtime, nodes);
   component.Run();
 }

@@ -112,6 +112,10 @@ Step NodeKeeper::Reconcile(const ObjectKey& key) {
   }
 
   hosted.registered = true;
+  if (hosted.announced != *health) {
+    hosted.announced = *health;
+    if (!health->ok()) events_.Warning(*stored, "KubeletNotReady", health->message());
+  }
   if (!node.spec().pod_cidr().empty() &&
       Object::Parsed<v1::NodeSpec>(stored->spec_bytes()).pod_cidr().empty()) {
     auto updated = stored->As<v1::Node>();

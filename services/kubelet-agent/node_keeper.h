@@ -29,6 +29,7 @@ class NodeKeeper {
   struct Hosted {
     ObjectPtr described;
     bool registered = false;
+    absl::Status announced;  // The health that the node's last event told of.
   };
 
   Step Reconcile(const ObjectKey& key);

@@ -277,7 +277,8 @@ def test_a_setting_that_is_not_implemented_refuses_the_pod(cluster):
         name, path = field.lower(), f"spec.containers[0].securityContext.{field}"
         manifest = json.dumps(pod(name, securityContext={field: value}))
         warnings = cluster.attempt_kubectl("create", "-f", "-", stdin=manifest).stderr
-        assert (path in warnings) == (field != "capabilities"), "only a node knows what it lacks"
+        only_a_node_knows = field in ("appArmorProfile", "capabilities")
+        assert (path in warnings) != only_a_node_knows
         wait_for(lambda name=name: cluster.get("pod", name)["status"]["phase"], "Failed")
         status = cluster.get("pod", name)["status"]
         assert status["reason"] == "Unsupported"

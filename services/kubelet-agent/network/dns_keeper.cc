@@ -64,6 +64,13 @@ DnsKeeper::DnsKeeper(EventLoop& loop)
       second_port_(SignalServer(SecondServer(kEvenPort), 0) ? kEvenPort : OtherPort(kEvenPort)),
       files_(loop, "publish DNS records", kDnsRecheck, std::bind_front(&DnsKeeper::Apply, this)) {}
 
+absl::Status DnsKeeper::CheckServer() {
+  if (SignalServer(kFirstServer, 0)) return absl::OkStatus();
+  return absl::UnavailableError(
+      "the pods' DNS server is not running; start pinnace-dns.service, or dnsmasq with Pinnace's "
+      "dnsmasq.conf");
+}
+
 DnsKeeper::OutsideName::OutsideName(DnsKeeper& keeper)
     : lookups(keeper.loop_, "look up an externalName", kDnsRecheck,
               std::bind_front(&DnsKeeper::LookUp, &keeper, std::ref(*this))) {}

@@ -23,6 +23,9 @@ class DnsKeeper {
  public:
   explicit DnsKeeper(EventLoop& loop);
 
+  // Fails if the node's dnsmasq is not running.
+  static absl::Status CheckServer();
+
   void Want(DnsRecords records);
 
  private:

@@ -1,3 +1,5 @@
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +13,10 @@
 #include "libs/base/virtual_time.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/service.pb.h"
+#include "services/kubelet-agent/network/backend_choice.h"
 #include "services/kubelet-agent/network/converger.h"
 #include "services/kubelet-agent/network/dns_records.h"
+#include "services/kubelet-agent/network/local_addresses.h"
 #include "services/kubelet-agent/network/peer_routes.h"
 #include "services/kubelet-agent/network/service_rules.h"
 #include "services/kubelet-agent/network/udp_flows.h"
@@ -146,22 +150,70 @@ TEST(ServiceRulesTest, FollowTheSpec) {
     std::string want;
   } cases[] = {
       {"", "10.96.0.20 . tcp . 80 : goto any/shop/web/tcp/80\n"},
-      {"", "numgen random mod 2 map { 0 : 10.244.1.2 . 8080, 1 : 10.244.2.2 . 8080 }\n"},
+      {"", "random map { 0-2147483647 : 10.244.1.2 . 8080, 2147483648-4294967295 : 10.244.2.2 "},
+      {"", "set node-addresses {\n    type ipv4_addr\n    elements = {\n      172.18.0.1\n"},
       {"", "tcp . 30080 : goto node-port/shop/web/tcp/80\n"},
       {"", "{\n    meta mark set meta mark | 0x4000 goto any/shop/web/tcp/80\n  }"},
       {"", "{\n      10.244.1.2 . 10.244.1.2\n    }"},
-      {"session_affinity: 'ClientIP'", "jhash ip saddr mod 2 seed"},
+      {"session_affinity: 'ClientIP'", "ip saddr & 0.0.7.31 map { 0.0.0.0 : 10.244.1.2 . 8080, "},
       {"internal_traffic_policy: 'Local'", "10.96.0.20 . tcp . 80 : goto local/shop/web/tcp/80\n"},
-      {"internal_traffic_policy: 'Local'", "mod 1 map { 0 : 10.244.1.2 . 8080 }\n"},
+      {"internal_traffic_policy: 'Local'", "map { 0-4294967295 : 10.244.1.2 . 8080 }\n"},
       {"external_traffic_policy: 'Local'", "\n    goto local/shop/web/tcp/80\n"},
   };
   for (const auto& c : cases) {
     const NetworkView view =
         SmallCluster().Service("web", kWeb + c.more).Slice(kHttp + kHere + kThere).View();
-    EXPECT_THAT(RenderServiceRules(view), HasSubstr(c.want));
+    const std::string rules = RenderServiceRules(view, {*Ipv4::Parse("172.18.0.1")});
+    EXPECT_THAT(rules, HasSubstr(c.want));
+    EXPECT_THAT(rules, Not(testing::ContainsRegex("fib |numgen |jhash ")));
   }
-  EXPECT_THAT(RenderServiceRules(SmallCluster().Service("web", kWeb).View()),
+  EXPECT_THAT(RenderServiceRules(SmallCluster().Service("web", kWeb).View(), {}),
               Not(HasSubstr("web")));
+}
+
+TEST(ServiceRulesTest, AFailureToLoadNamesTheRuleAndTheFix) {
+  const std::pair<absl::Status, std::string> cases[] = {
+      {absl::OkStatus(), "^$"},
+      {absl::NotFoundError("cannot run nft"), "^cannot run nft; install nftables$"},
+      {absl::UnknownError("nft failed: Error: no\n    reject\n    ^^^^^^\nError: nor this"),
+       "^nft failed: Error: no in `reject`; the agent needs .* NFT_REJECT$"},
+  };
+  for (const auto& [outcome, want] : cases) {
+    EXPECT_THAT(std::string(ExplainLoadFailure(outcome).message()), testing::ContainsRegex(want));
+  }
+}
+
+TEST(BackendChoiceTest, DealsClientsEvenly) {
+  for (const uint16_t count : {2, 3, 4, 7, 8}) {
+    SCOPED_TRACE(count);
+    std::vector<Ipv4Port> targets;
+    for (uint16_t port = 0; port < count; ++port) targets.push_back({.port = port});
+    const std::string rule = PickByClient(targets);
+    const auto target_of = [&](int subnet, int host) {
+      const std::string key = absl::StrCat(" 0.0.", subnet, ".", host, " : 0.0.0.0 . ");
+      return rule.at(rule.find(key) + key.size());
+    };
+    std::map<char, int> shares;
+    for (int subnet = 0; subnet < 8; ++subnet) {
+      for (int host = 0; host < 32; ++host) ++shares[target_of(subnet, host)];
+    }
+    EXPECT_EQ(shares.size(), count);
+    for (const auto& [target, share] : shares) EXPECT_NEAR(share, 256.0 / count, 0.99);
+    EXPECT_NE(target_of(1, 2), target_of(1, 3));
+    EXPECT_NE(target_of(1, 2), target_of(2, 2));
+  }
+}
+
+TEST(LocalAddressesTest, NodePortsAreOnAllButLoopbackAndDns) {
+  std::set<Ipv4> local;
+  for (const char* address : {"127.0.0.1", "10.96.0.10", "172.18.0.1", "192.0.2.1"}) {
+    local.insert(*Ipv4::Parse(address));
+  }
+  std::string text;
+  for (const Ipv4 address : NodePortAddresses(local, *Ipv4Range::Parse("10.244.1.0/24"))) {
+    absl::StrAppend(&text, " ", address.ToString());
+  }
+  EXPECT_EQ(text, " 10.244.1.1 172.18.0.1 192.0.2.1");
 }
 
 TEST(UdpFlowsTest, AreStaleWhenTheyLeadAstray) {

@@ -3,15 +3,19 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/substitute.h>
 
 #include "libs/base/files.h"
 #include "libs/base/subprocess.h"
 #include "libs/client/informer.h"
+#include "services/kubelet-agent/health_verdict.h"
 #include "services/kubelet-agent/network/converger.h"
 #include "services/kubelet-agent/network/dns_keeper.h"
+#include "services/kubelet-agent/network/local_addresses.h"
 #include "services/kubelet-agent/network/peer_routes.h"
 #include "services/kubelet-agent/network/service_rules.h"
 #include "services/kubelet-agent/network/udp_flows.h"
@@ -44,15 +48,17 @@ constexpr absl::Duration kGathering = absl::Milliseconds(5);
 // Routes vanish with their interface, and looking costs only the read of a small file.
 constexpr absl::Duration kRouteRecheck = absl::Milliseconds(250);
 constexpr absl::Duration kRuleRecheck = absl::Seconds(30);
+constexpr absl::Duration kMachineRecheck = absl::Seconds(1);
 
 class PodNetwork {
  public:
-  PodNetwork(Environment env, Client& client, EventLoop& loop, std::string node_name,
+  PodNetwork(Environment env, Client& client, EventLoop& loop, const PodNetworkOptions& options,
              Ipv4Range own_pods)
       : env_(env),
         loop_(loop),
-        node_name_(std::move(node_name)),
+        node_name_(options.node_name),
         own_pods_(own_pods),
+        on_health_(options.on_health),
         informer_(env, client),
         routes_(env.executor, "route to the other nodes", kRouteRecheck,
                 std::bind_front(&PodNetwork::ApplyRoutes, this)),
@@ -69,6 +75,7 @@ class PodNetwork {
     }
     informer_.OnConnectionChange([this] { PlanSoon(); });
     informer_.Start();
+    CheckMachine();
   }
 
  private:
@@ -86,13 +93,39 @@ class PodNetwork {
   void Plan() {
     gathering_.reset();
     if (!informer_.connected()) return;
-    const NetworkView view = ViewNetwork({.nodes = informer_.cache(kinds::kNode),
-                                          .services = informer_.cache(kinds::kService),
-                                          .slices = informer_.cache(kinds::kEndpointSlice)},
-                                         node_name_, own_pods_);
-    routes_.Want(view.peers);
-    rules_.Want({RenderServiceRules(view), UdpTargetsOf(view)});
-    dns_.Want(RenderDnsRecords(view.services));
+    view_ = ViewNetwork({.nodes = informer_.cache(kinds::kNode),
+                         .services = informer_.cache(kinds::kService),
+                         .slices = informer_.cache(kinds::kEndpointSlice)},
+                        node_name_, own_pods_);
+    routes_.Want(view_->peers);
+    WantRules();
+    dns_.Want(RenderDnsRecords(view_->services));
+  }
+
+  void WantRules() {
+    if (!view_) return;
+    rules_.Want({RenderServiceRules(*view_, node_port_addresses_), UdpTargetsOf(*view_)});
+  }
+
+  // Follows what changes with no word from the cluster.
+  void CheckMachine() {
+    next_check_ = env_.executor.RunAfter(kMachineRecheck, [this] { CheckMachine(); });
+    NoteHealth(dns_health_, DnsKeeper::CheckServer());
+
+    const absl::StatusOr<std::set<Ipv4>> local = LocalAddresses();
+    if (!local.ok()) return Log(LogLevel::kWarning, local.status().message());
+    std::set<Ipv4> addresses = NodePortAddresses(*local, own_pods_);
+    if (addresses == node_port_addresses_) return;
+    node_port_addresses_ = std::move(addresses);
+    WantRules();
+  }
+
+  void NoteHealth(HealthVerdict& part, absl::Status finding) {
+    if (!finding.ok()) {
+      finding = absl::UnavailableError(absl::StrCat("network is not ready: ", finding.message()));
+    }
+    if (!part.Note(std::move(finding), env_.clock.Now())) return;
+    on_health_(WorstOf({rules_health_.get(), routes_health_.get(), dns_health_.get()}));
   }
 
   Handle Run(const std::vector<std::string>& command, std::string input, OnApplied done) {
@@ -103,6 +136,11 @@ class PodNetwork {
   }
 
   void ApplyRoutes(const std::vector<PeerRoute>& peers, OnApplied done) {
+    done = [this, done = std::move(done)](const absl::Status& status) mutable {
+      const bool refused_by_kernel = absl::IsUnknown(status);
+      NoteHealth(routes_health_, refused_by_kernel ? absl::OkStatus() : status);
+      done(status);
+    };
     const absl::StatusOr<std::string> table = ReadFile("/proc/net/route");
     if (!table.ok()) return done(table.status());
     std::string commands = PlanRoutes(*table, peers);
@@ -113,9 +151,11 @@ class PodNetwork {
 
   void ApplyRules(const Rules& rules, OnApplied done) {
     nft_ = Run({"nft", "-f", "-"}, rules.script,
-               [this, &rules, done = std::move(done)](const absl::Status& status) mutable {
+               [this, &rules, done = std::move(done)](const absl::Status& outcome) mutable {
                  // No sooner, or the old rules would make the same flows again.
-                 if (status.ok()) flows_.Want(rules.udp);
+                 if (outcome.ok()) flows_.Want(rules.udp);
+                 const absl::Status status = ExplainLoadFailure(outcome);
+                 NoteHealth(rules_health_, status);
                  done(status);
                });
   }
@@ -152,8 +192,15 @@ class PodNetwork {
   EventLoop& loop_;
   const std::string node_name_;
   const Ipv4Range own_pods_;
+  const std::function<void(std::optional<absl::Status>)> on_health_;
   Informer informer_;
   std::optional<Timer> gathering_;
+  std::optional<NetworkView> view_;  // Absent until the cluster has been read.
+  std::set<Ipv4> node_port_addresses_;
+  Timer next_check_;
+  HealthVerdict routes_health_;
+  HealthVerdict rules_health_;
+  HealthVerdict dns_health_;
 
   Converger<std::vector<PeerRoute>> routes_;
   Converger<Rules> rules_;
@@ -180,7 +227,7 @@ absl::StatusOr<Handle> StartPodNetwork(Environment env, Client& client, EventLoo
       WriteFile(kCniConfigPath, absl::Substitute(kCniConfig, pods->ToString()), 0644,
                 Durability::kRemadeAtStart);
   if (!written.ok()) return written;
-  auto network = std::make_unique<PodNetwork>(env, client, loop, options.node_name, *pods);
+  auto network = std::make_unique<PodNetwork>(env, client, loop, options, *pods);
   return Handle([network = std::move(network)]() mutable { network.reset(); });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include <absl/status/statusor.h>
@@ -13,6 +15,9 @@ namespace pinnace {
 struct PodNetworkOptions {
   std::string node_name;
   std::string pod_cidr;  // "10.244.1.0/24". Peers learn it from the Node's spec.podCIDR.
+  // Is told each change in whether the network works: the rules load, `ip` runs, and the DNS server
+  // is there. A route that the kernel refuses is only logged, as the fault may be the peer's.
+  std::function<void(std::optional<absl::Status>)> on_health;
 };
 
 // Keeps this machine's share of the pod network in step with the cluster, until the handle is

@@ -3,11 +3,15 @@
 #include <vector>
 
 #include <absl/container/btree_set.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/substitute.h>
 
 #include "libs/api/well_known.h"
+#include "libs/base/text.h"
+#include "services/kubelet-agent/network/backend_choice.h"
 
 namespace pinnace {
 namespace {
@@ -18,7 +22,7 @@ constexpr char kMarkForMasquerade[] = "meta mark set meta mark | 0x4000";
 // $0 is this node's pods, $1 the Services' range, and $2 the DNS server.
 constexpr char kFixedChains[] = R"(  chain dispatch {
     ip daddr . meta l4proto . th dport vmap @cluster-ips
-    fib daddr type local ip daddr != { 127.0.0.0/8, $2 } meta l4proto . th dport vmap @node-ports
+    ip daddr @node-addresses meta l4proto . th dport vmap @node-ports
   }
   chain prerouting {
     type nat hook prerouting priority -100
@@ -51,7 +55,9 @@ constexpr char kFixedChains[] = R"(  chain dispatch {
 
 class RuleWriter {
  public:
-  std::string Render(const NetworkView& view) && {
+  std::string Render(const NetworkView& view, const std::set<Ipv4>& node_port_addresses) && {
+    std::vector<std::string> addresses;
+    for (const Ipv4 address : node_port_addresses) addresses.push_back(address.ToString());
     std::vector<std::string> pods = {view.own_pods.ToString()};
     for (const PeerRoute& peer : view.peers) pods.push_back(peer.pods.ToString());
     for (const ServiceView& service : view.services) {
@@ -68,6 +74,7 @@ class RuleWriter {
         // Declared first, so that there is always one to delete.
         "table ip pinnace\ndelete table ip pinnace\ntable ip pinnace {\n",
         Collection("set pods", "ipv4_addr; flags interval", pods),
+        Collection("set node-addresses", "ipv4_addr", addresses),
         Collection("set hairpins", "ipv4_addr . ipv4_addr", {hairpins_.begin(), hairpins_.end()}),
         Collection("map cluster-ips", "ipv4_addr . inet_proto . inet_service : verdict",
                    cluster_ips_),
@@ -105,7 +112,8 @@ class RuleWriter {
     std::vector<std::string> rules = {masqueraded};
     if (service.external_local) {
       // The policy is for clients outside the cluster.
-      rules = {"ip saddr @pods " + masqueraded, "fib saddr type local " + masqueraded, to_local};
+      rules = {"ip saddr @pods " + masqueraded, "ip saddr @node-addresses " + masqueraded,
+               to_local};
     }
     node_ports_.push_back(absl::StrCat(port.protocol, " . ", port.node_port, " : ",
                                        AddChain("node-port/" + name, rules)));
@@ -114,17 +122,10 @@ class RuleWriter {
   // With no targets the chain is empty, and the packet goes on unchanged, to be refused.
   std::string AddBalancer(const std::string& name, const ServiceView& service,
                           const ServicePortView& port, Reach reach) {
-    std::vector<std::string> choices;
-    for (const Ipv4Port& target : TargetsOf(port, reach)) {
-      choices.push_back(
-          absl::StrCat(choices.size(), " : ", target.address.ToString(), " . ", target.port));
-    }
-    if (choices.empty()) return AddChain(name, {});
-    // Without a seed, the kernel would draw a new one each time that the table is replaced.
-    const std::string pick = absl::Substitute(
-        service.sticky ? "jhash ip saddr mod $0 seed 0x1" : "numgen random mod $0", choices.size());
-    return AddChain(name, {absl::StrCat("meta l4proto ", port.protocol, " dnat ip to ", pick,
-                                        " map { ", absl::StrJoin(choices, ", "), " }")});
+    const std::vector<Ipv4Port> targets = TargetsOf(port, reach);
+    if (targets.empty()) return AddChain(name, {});
+    const std::string pick = service.sticky ? PickByClient(targets) : PickAtRandom(targets);
+    return AddChain(name, {absl::StrCat("meta l4proto ", port.protocol, " dnat ip to ", pick)});
   }
 
   // Returns the verdict that leads there.
@@ -143,6 +144,27 @@ class RuleWriter {
 
 }  // namespace
 
-std::string RenderServiceRules(const NetworkView& view) { return RuleWriter().Render(view); }
+std::string RenderServiceRules(const NetworkView& view, const std::set<Ipv4>& node_port_addresses) {
+  return RuleWriter().Render(view, node_port_addresses);
+}
+
+absl::Status ExplainLoadFailure(const absl::Status& outcome) {
+  if (outcome.ok()) return outcome;
+  if (absl::IsNotFound(outcome)) {
+    return absl::NotFoundError(absl::StrCat(outcome.message(), "; install nftables"));
+  }
+  // For each error, nft prints a message, the line of the script, and a line that underlines it.
+  constexpr size_t kLongestLine = 200;
+  const std::vector<absl::string_view> lines = absl::StrSplit(outcome.message(), '\n');
+  std::string message(Truncate(lines[0], kLongestLine));
+  if (lines.size() > 1) {
+    const absl::string_view rule = absl::StripAsciiWhitespace(lines[1]);
+    absl::StrAppend(&message, " in `", Truncate(rule, kLongestLine), "`");
+  }
+  return absl::UnknownError(absl::StrCat(
+      message,
+      "; the agent needs CAP_NET_ADMIN, and a kernel with NF_TABLES_IPV4, NFT_CT, NFT_NAT, "
+      "NFT_MASQ and NFT_REJECT"));
+}
 
 }  // namespace pinnace

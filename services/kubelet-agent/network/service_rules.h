@@ -1,6 +1,9 @@
 #pragma once
 
+#include <set>
 #include <string>
+
+#include <absl/status/status.h>
 
 #include "services/kubelet-agent/network/network_view.h"
 
@@ -15,6 +18,12 @@ namespace pinnace {
 //   - at a node port, unless externalTrafficPolicy is Local;
 //   - when a pod is sent to itself;
 //   - when a pod's packet leaves the pod network.
-std::string RenderServiceRules(const NetworkView& view);
+//
+// Of the kernel's options for nftables it needs only NFT_CT, NFT_NAT, NFT_MASQ and NFT_REJECT.
+// Small kernels such as LinuxKit's have no `fib` to say what is local, so the addresses are listed.
+std::string RenderServiceRules(const NetworkView& view, const std::set<Ipv4>& node_port_addresses);
+
+// The outcome of running nft on that script, with a failure cut to one line that says what to do.
+absl::Status ExplainLoadFailure(const absl::Status& outcome);
 
 }  // namespace pinnace

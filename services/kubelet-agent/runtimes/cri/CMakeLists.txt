@@ -4,4 +4,4 @@ add_subdirectory(images)
 add_subdirectory(probes)
 add_subdirectory(streams)
 pinnace_library(cri_runtime
-  DEPS pinnace_faults cri_home cri_images cri_probes cri_client kubelet_agent pinnace_client pinnace_api pinnace_base)
+  DEPS pinnace_faults cri_home cri_images cri_probes cri_client kubelet_agent pinnace_codec pinnace_client pinnace_api pinnace_base)

@@ -31,7 +31,8 @@ void ContainerStarter::Configure(cri::Image image) {
                                .attempt = order_.attempt,
                                .image = std::move(image),
                                .pod_ip = context_.PodIp(sandbox_),
-                               .host_ip = context_.host_ip};
+                               .host_ip = context_.host_ip,
+                               .cgroup_v2 = context_.cgroup_v2};
   step_ = context_.home.ContainerConfig(
       context_.pod, launch, [this](absl::StatusOr<cri::ContainerConfig> config) {
         if (config.ok()) return Create(*std::move(config));
@@ -45,7 +46,7 @@ void ContainerStarter::Create(cri::ContainerConfig config) {
   cri::CreateContainerRequest request;
   request.set_pod_sandbox_id(sandbox_.id);
   *request.mutable_config() = std::move(config);
-  *request.mutable_sandbox_config() = context_.home.SandboxConfig(context_.pod, sandbox_.attempt);
+  *request.mutable_sandbox_config() = context_.SandboxConfig(sandbox_.attempt);
   committed_ = true;
   step_ = context_.cri.Call<cri::CreateContainerResponse>(request, [this](auto created) {
     if (!created.ok()) {

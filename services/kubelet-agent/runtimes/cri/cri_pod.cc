@@ -63,7 +63,7 @@ void CriPod::PlanSoon() {
 }
 
 void CriPod::Plan() {
-  if (!context_.inventory.known()) return;
+  if (!context_.inventory.known() || context_.cgroup_parent.empty()) return;
   const absl::Time now = context_.env.clock.Now();
   const PodContents& contents = context_.inventory.Of(pod_.metadata().uid());
   TakeNotes(contents);
@@ -181,7 +181,7 @@ void CriPod::MakeSandbox(uint32_t attempt) {
     context_.Normal("SandboxChanged", "Pod sandbox changed, it will be killed and re-created.");
   }
   cri::RunPodSandboxRequest request;
-  *request.mutable_config() = home_->SandboxConfig(pod_, attempt);
+  *request.mutable_config() = context_.SandboxConfig(attempt);
   making_sandbox_ = true;
   sandbox_step_ = context_.cri.Call<cri::RunPodSandboxResponse>(request, [this](auto made) {
     if (made.ok()) {
@@ -194,6 +194,7 @@ void CriPod::MakeSandbox(uint32_t attempt) {
     }
     context_.Warning("FailedCreatePodSandBox",
                      absl::StrCat("Failed to create pod sandbox: ", made.status().message()));
+    context_.sandbox_trial.Request();
     making_sandbox_ = false;
     sandbox_paused_ = true;
     PlanSoon();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "services/kubelet-agent/runtimes/cri/cri_pod.h"
+#include "services/kubelet-agent/runtimes/cri/home/app_armor.h"
 
 namespace pinnace {
 namespace {
@@ -14,11 +15,21 @@ constexpr absl::Duration kOrphansGrace = absl::Seconds(2);
 CriRuntime::CriRuntime(Environment env, Parts parts, Options options)
     : homes_(parts.homes),
       machine_(std::move(options.machine)),
+      kernel_(options.kernel),
       listener_{.on_change = [] {}, .bound_pods = [] { return std::optional<BoundPods>(); }},
-      facts_(env, parts.cri, std::move(options.find_address), [this] { listener_.on_change(); }),
+      facts_(env, parts.cri, std::move(options.find_address), [this] { OnFactsChanged(); }),
+      sandbox_trial_(env, parts.cri, facts_.cgroup_parent(), [this] { listener_.on_change(); }),
       inventory_(env, parts.cri, std::bind_front(&CriRuntime::OnListed, this)),
       chores_(env, parts.cri, inventory_, [this] { Sweep(); }),
-      context_{env, parts.cri, inventory_, parts.images, parts.prober, facts_.address()} {}
+      context_{env,
+               parts.cri,
+               inventory_,
+               parts.images,
+               parts.prober,
+               sandbox_trial_,
+               facts_.address(),
+               facts_.cgroup_parent(),
+               kernel_.cgroup_v2} {}
 
 void CriRuntime::Attach(RuntimeListener listener) { listener_ = std::move(listener); }
 
@@ -38,8 +49,19 @@ void CriRuntime::Describe(v1::Node& node) {
   }
 }
 
+std::optional<absl::Status> CriRuntime::Health() const {
+  return WorstOf({facts_.health(), network_health_, sandbox_trial_.health()});
+}
+
+void CriRuntime::SetNetworkHealth(std::optional<absl::Status> health) {
+  network_health_ = std::move(health);
+  listener_.on_change();
+}
+
 std::optional<std::string> CriRuntime::WhyRefused(const v1::Pod& pod) const {
-  return homes_.WhyRefused(pod);
+  std::optional<std::string> why = homes_.WhyRefused(pod);
+  if (!why && !kernel_.app_armor) why = WhyPodNeedsAppArmor(pod.spec());
+  return why;
 }
 
 std::unique_ptr<RunningPod> CriRuntime::Run(const v1::Pod& pod, PodListener listener) {
@@ -50,6 +72,15 @@ std::unique_ptr<RunningPod> CriRuntime::Run(const v1::Pod& pod, PodListener list
   });
   pods_[uid] = running.get();
   return running;
+}
+
+void CriRuntime::OnFactsChanged() {
+  if (known_cgroup_parent_ != facts_.cgroup_parent()) {
+    known_cgroup_parent_ = facts_.cgroup_parent();
+    sandbox_trial_.Request();
+    for (const auto& [uid, pod] : pods_) pod->PlanSoon();
+  }
+  listener_.on_change();
 }
 
 void CriRuntime::OnListed(const absl::btree_set<std::string>& changed) {

@@ -8,6 +8,7 @@
 #include <absl/container/btree_set.h>
 
 #include "services/kubelet-agent/runtimes/cri/chores.h"
+#include "services/kubelet-agent/runtimes/cri/machine.h"
 #include "services/kubelet-agent/runtimes/cri/node_facts.h"
 #include "services/kubelet-agent/runtimes/cri/pod_context.h"
 
@@ -30,6 +31,7 @@ class CriRuntime final : public Runtime {
   };
   struct Options {
     v1::NodeStatus machine;  // Its capacity, nodeInfo and daemonEndpoints.
+    KernelFeatures kernel;
     std::function<std::string()> find_address;
   };
 
@@ -38,19 +40,27 @@ class CriRuntime final : public Runtime {
   void Attach(RuntimeListener listener) override;
   void Describe(v1::Node& node) override;
   bool MeasuresCapacity() const override { return true; }
-  std::optional<absl::Status> Health() const override { return facts_.health(); }
+  std::optional<absl::Status> Health() const override;
   std::optional<std::string> WhyRefused(const v1::Pod& pod) const override;
   std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) override;
 
+  // The node is healthy only if its pod network is too.
+  void SetNetworkHealth(std::optional<absl::Status> health);
+
  private:
+  void OnFactsChanged();
   void OnListed(const absl::btree_set<std::string>& changed);
   void Sweep();
   void Dismantle(const PodContents& contents, bool remove);
 
   PodHomes& homes_;
   const v1::NodeStatus machine_;
+  const KernelFeatures kernel_;
   RuntimeListener listener_;
+  std::optional<absl::Status> network_health_;
   NodeFacts facts_;
+  std::string known_cgroup_parent_;  // As of the last change in `facts_`.
+  SandboxTrial sandbox_trial_;
   Inventory inventory_;
   Chores chores_;
   const NodeContext context_;

@@ -2,8 +2,10 @@
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
+#include <linux/magic.h>
 #include <net/if.h>
 #include <sched.h>
+#include <sys/statfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -106,6 +108,18 @@ v1::NodeStatus MeasureMachine(const std::filesystem::path& root_dir) {
   info.set_os_image(OsImage());
   info.set_kubelet_version(absl::StrCat(kKubernetesVersion, "+pinnace"));
   return status;
+}
+
+KernelFeatures DetectKernelFeatures() {
+  KernelFeatures features;
+  struct statfs cgroups = {};
+  features.cgroup_v2 =
+      statfs("/sys/fs/cgroup", &cgroups) == 0 && cgroups.f_type == CGROUP2_SUPER_MAGIC;
+  // A node that is itself a container sees that its host has AppArmor, but cannot load a profile.
+  std::error_code ignored;
+  features.app_armor = TextOf("/sys/module/apparmor/parameters/enabled") == "Y" &&
+                       std::filesystem::exists("/sys/kernel/security/apparmor", ignored);
+  return features;
 }
 
 std::string MachineAddress() {

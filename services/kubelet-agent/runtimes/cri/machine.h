@@ -20,6 +20,12 @@ MachineSize WithinCgroup(MachineSize size, const std::filesystem::path& cgroup);
 // This machine's capacity, with the disk that holds `root_dir`, and its nodeInfo.
 v1::NodeStatus MeasureMachine(const std::filesystem::path& root_dir);
 
+struct KernelFeatures {
+  bool cgroup_v2 = false;  // Alone. A machine that has both versions runs containers in v1.
+  bool app_armor = false;
+};
+KernelFeatures DetectKernelFeatures();
+
 // The IPv4 address of the interface with the default route or, if there is no such route, of the
 // first one that leads to a network. Empty if there is none.
 std::string MachineAddress();

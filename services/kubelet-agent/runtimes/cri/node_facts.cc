@@ -7,6 +7,7 @@
 
 #include "libs/api/encode.h"
 #include "libs/base/log.h"
+#include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
 
 namespace pinnace {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 constexpr absl::Duration kCheckInterval = absl::Seconds(2);
 constexpr absl::Duration kTroubledInterval = absl::Milliseconds(200);
 constexpr absl::Duration kCheckTimeout = absl::Seconds(10);
-constexpr absl::Duration kToleratedTrouble = absl::Seconds(10);
 constexpr int kMostImages = 50;  // As the kubelet, which lists the largest.
 
 absl::Status HealthIn(const cri::RuntimeStatus& status) {
@@ -31,6 +31,11 @@ absl::Status HealthIn(const cri::RuntimeStatus& status) {
 // Always in the same words, so that the Node is written once.
 absl::Status RuntimeDown(const absl::Status& error) {
   Log(LogLevel::kDebug, "the container runtime does not answer: ", error.message());
+  if (absl::IsUnimplemented(error)) {
+    return absl::UnavailableError(
+        "containerd does not serve CRI; take \"cri\" out of disabled_plugins in its config.toml, "
+        "or see its log for why the plugin failed");
+  }
   return absl::UnavailableError("container runtime is down");
 }
 
@@ -76,12 +81,19 @@ void NodeFacts::Check() {
 
 void NodeFacts::AskStatus() {
   const auto on_reply = [this](const absl::StatusOr<cri::StatusResponse>& reply) {
-    const absl::Status finding =
-        reply.ok() ? HealthIn(reply->status()) : RuntimeDown(reply.status());
+    if (!reply.ok()) return Conclude(RuntimeDown(reply.status()));
+    if (std::string parent = CgroupParentFor(*reply); parent != cgroup_parent_) {
+      cgroup_parent_ = std::move(parent);
+      changed_ = true;
+    }
+    const absl::Status finding = HealthIn(reply->status());
     if (!finding.ok()) return Conclude(finding);
-    version_.empty() || troubled_since_ ? AskVersion() : AskImages();
+    if (version_.empty() || health_.troubled()) return AskVersion();
+    AskImages();
   };
-  step_ = cri_.Call<cri::StatusResponse>(cri::StatusRequest(), on_reply, kCheckTimeout);
+  cri::StatusRequest request;
+  request.set_verbose(true);
+  step_ = cri_.Call<cri::StatusResponse>(request, on_reply, kCheckTimeout);
 }
 
 void NodeFacts::AskVersion() {
@@ -105,13 +117,10 @@ void NodeFacts::AskImages() {
   step_ = cri_.Call<cri::ListImagesResponse>(cri::ListImagesRequest(), on_reply, kCheckTimeout);
 }
 
-void NodeFacts::Conclude(absl::Status finding) {
-  const absl::Time now = env_.clock.Now();
+void NodeFacts::Conclude(const absl::Status& finding) {
   const bool ok = finding.ok();
-  troubled_since_ = ok ? std::nullopt : std::optional(troubled_since_.value_or(now));
-  if (health_ != finding && (ok || now - *troubled_since_ >= kToleratedTrouble)) {
+  if (health_.Note(finding, env_.clock.Now())) {
     if (!ok) Log(LogLevel::kWarning, finding.message());
-    health_ = std::move(finding);
     changed_ = true;
   }
   step_ = env_.executor.RunAfter(ok ? kCheckInterval : kTroubledInterval, [this] { Check(); });

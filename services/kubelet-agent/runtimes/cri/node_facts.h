@@ -6,21 +6,21 @@
 
 #include "libs/base/environment.h"
 #include "pinnace/v1/node.pb.h"
+#include "services/kubelet-agent/health_verdict.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
 namespace pinnace {
 
 // Keeps track of what may change about a real node: its address, its images, and its runtime's
-// version and health.
-//
-// A runtime counts as unhealthy only after ten seconds of trouble. A node that is not Ready soon
-// loses its pods, and they run on unharmed while containerd restarts.
+// version, cgroup driver and health.
 class NodeFacts {
  public:
   NodeFacts(Environment env, Cri& cri, std::function<std::string()> find_address, Task on_change);
 
   const std::string& address() const { return address_; }  // The last that the node has had.
-  const std::optional<absl::Status>& health() const { return health_; }
+  // Empty until the runtime has first answered.
+  const std::string& cgroup_parent() const { return cgroup_parent_; }
+  const std::optional<absl::Status>& health() const { return health_.get(); }
   void Describe(v1::NodeStatus& status) const;
 
  private:
@@ -28,7 +28,7 @@ class NodeFacts {
   void AskStatus();
   void AskVersion();
   void AskImages();
-  void Conclude(absl::Status finding);
+  void Conclude(const absl::Status& finding);
 
   Environment env_;
   Cri& cri_;
@@ -37,9 +37,9 @@ class NodeFacts {
 
   std::string address_;
   std::string version_;
+  std::string cgroup_parent_;
   v1::NodeStatus images_;
-  std::optional<absl::Status> health_;
-  std::optional<absl::Time> troubled_since_;
+  HealthVerdict health_;
   bool changed_ = false;
   Handle step_;
 };

@@ -6,6 +6,7 @@
 #include "services/kubelet-agent/runtimes/cri/images/image_puller.h"
 #include "services/kubelet-agent/runtimes/cri/inventory.h"
 #include "services/kubelet-agent/runtimes/cri/probes/prober.h"
+#include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
 
 namespace pinnace {
 
@@ -16,7 +17,10 @@ struct NodeContext {
   Inventory& inventory;
   ImagePuller& images;
   Prober& prober;
+  SandboxTrial& sandbox_trial;
   const std::string& host_ip;
+  const std::string& cgroup_parent;  // Empty until the runtime has first answered.
+  bool cgroup_v2;
 };
 
 // What the parts of one pod share. `listener.on_change` asks for a new plan.
@@ -39,6 +43,11 @@ struct PodContext : NodeContext {
       }
     }
     return nullptr;
+  }
+  cri::PodSandboxConfig SandboxConfig(uint32_t attempt) const {
+    cri::PodSandboxConfig config = home.SandboxConfig(pod, attempt);
+    config.mutable_linux()->set_cgroup_parent(cgroup_parent);
+    return config;
   }
   const std::string& PodIp(const Sandbox& sandbox) const {
     return pod.spec().host_network() ? host_ip : sandbox.ip;

@@ -1,13 +1,16 @@
 #include <string>
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "pinnace/v1/config.pb.h"
+#include "services/kubelet-agent/runtimes/cri/home/app_armor.h"
 #include "services/kubelet-agent/runtimes/cri/home/pod_dns.h"
 #include "services/kubelet-agent/runtimes/cri/home/projection.h"
 #include "services/kubelet-agent/runtimes/cri/home/refusals.h"
+#include "services/kubelet-agent/runtimes/cri/home/runtime_config.h"
 #include "services/kubelet-agent/runtimes/cri/home/security_context.h"
 #include "services/kubelet-agent/runtimes/cri/home/variables.h"
 #include "tests/support/builders.h"
@@ -35,12 +38,12 @@ TEST(HomeTest, RefusesWhatIsNotImplementedAndNamesTheField) {
       {"", "runs"},
       {init("privileged: false se_linux_options {} capabilities { add: 'cap_chown' }"), "runs"},
       {init("capabilities { drop: 'ALL' }"), "runs"},
+      {init("app_armor_profile { type: 'RuntimeDefault' }"), "runs"},
       {"security_context { sysctls { name: 'net/ipv4/tcp_syncookies' } }", "runs"},
       {init("privileged: true"), "spec.initContainers[0].securityContext.privileged: "},
       {init("proc_mount: 'Unmasked'"), "procMount: \"Unmasked\" is not supported; use Default"},
       {init("se_linux_options { level: 's0' }"), "seLinuxOptions: not supported"},
       {init("seccomp_profile { type: 'Localhost' }"), "seccompProfile.type: "},
-      {init("app_armor_profile { type: 'RuntimeDefault' }"), "appArmorProfile.type: "},
       {init("capabilities { add: 'SYS_TIME' }"), "capabilities.add: this node lacks"},
       {init("capabilities { drop: 'NET_RAWW' }"), "is not a Linux capability"},
       {"host_users: false", "spec.hostUsers: "},
@@ -75,6 +78,50 @@ TEST(HomeTest, RunAsNonRootNeedsProof) {
     EXPECT_EQ(ContainerSecurityOf(pod.spec(), container, FromText<cri::Image>(c.image)).ok(),
               c.runs);
   }
+}
+
+TEST(HomeTest, PassesOnTheAppArmorProfile) {
+  const struct {
+    std::string pods;
+    std::string own;
+    std::string sent;
+    std::string needed_by;  // The field that a node without AppArmor names.
+  } cases[] = {
+      {"", "", "nothing", ""},
+      {"", "type: 'Unconfined'", "Unconfined", ""},
+      {"type: 'RuntimeDefault'", "", "RuntimeDefault", "spec"},
+      {"type: 'RuntimeDefault'", "type: 'Unconfined'", "Unconfined", ""},
+      {"type: 'Unconfined'", "type: 'Localhost' localhost_profile: '/mine'", "Localhost/mine",
+       "spec.containers[0]"},
+  };
+  const auto context = [](const std::string& profile) -> std::string {
+    return profile.empty() ? "" : "security_context { app_armor_profile {" + profile + "} }";
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.pods + " / " + c.own);
+    const auto spec =
+        FromText<v1::PodSpec>(context(c.pods) + "containers {" + context(c.own) + "}");
+    const auto security = ContainerSecurityOf(spec, spec.containers(0), {});
+    const cri::SecurityProfile& profile = security->apparmor();
+    const std::string sent =
+        cri::SecurityProfile::ProfileType_Name(profile.profile_type()) + profile.localhost_ref();
+    EXPECT_EQ(security->has_apparmor() ? sent : "nothing", c.sent);
+    const std::string why = WhyPodNeedsAppArmor(spec).value_or("");
+    EXPECT_EQ(why.substr(0, why.find(".securityContext.appArmorProfile: ")), c.needed_by);
+  }
+}
+
+TEST(HomeTest, AsksToBeKilledWholeOnlyOnCgroupV2) {
+  const auto files = [](bool cgroup_v2) {
+    const auto config = ContainerConfigOf({}, {.cgroup_v2 = cgroup_v2}, SampleInputs(), {});
+    std::string text;
+    for (const auto& [name, value] : config->linux().resources().unified()) {
+      absl::StrAppend(&text, name, "=", value);
+    }
+    return text;
+  };
+  EXPECT_EQ(files(true), "memory.oom.group=1");
+  EXPECT_EQ(files(false), "");
 }
 
 TEST(HomeTest, ExpandsOnlyKnownReferences) {

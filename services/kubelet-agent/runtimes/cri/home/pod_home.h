@@ -22,6 +22,7 @@ struct ContainerLaunch {
   cri::Image image;
   std::string pod_ip;
   std::string host_ip;
+  bool cgroup_v2 = false;
 };
 
 // What one pod has on its node besides processes: volumes, a hosts file and logs. It turns the

@@ -29,15 +29,6 @@ Refusal CheckCapabilities(const v1::Capabilities& asked, const std::string& path
   return std::nullopt;
 }
 
-// The older way to ask for an AppArmor profile, which a kubelet still follows.
-Refusal CheckAppArmorAnnotation(const v1::Pod& pod, const v1::Container& container) {
-  const auto& annotations = pod.metadata().annotations();
-  const std::string key = "container.apparmor.security.beta.kubernetes.io/" + container.name();
-  const auto found = annotations.find(key);
-  if (found == annotations.end() || found->second == "unconfined") return std::nullopt;
-  return absl::StrCat("metadata.annotations[", key, "]: not supported; remove it");
-}
-
 }  // namespace
 
 std::optional<std::string> WhyPodIsRefused(const v1::Pod& pod, Capabilities node) {
@@ -51,7 +42,6 @@ std::optional<std::string> WhyPodIsRefused(const v1::Pod& pod, Capabilities node
       const std::string path =
           absl::StrCat("spec.", list, "[", i, "].securityContext.capabilities");
       Refusal refusal = CheckCapabilities(container.security_context().capabilities(), path, node);
-      if (!refusal) refusal = CheckAppArmorAnnotation(pod, container);
       if (refusal) return refusal;
     }
   }

@@ -17,10 +17,6 @@
 namespace pinnace {
 namespace {
 
-// Limits are set on each container, so pods need no group of their own, which the runtime would
-// leave behind.
-constexpr char kCgroupParent[] = "/pods";
-
 void AddPodLabels(const v1::Pod& pod, google::protobuf::Map<std::string, std::string>& labels) {
   labels[kPodUidLabel] = pod.metadata().uid();
   labels[kPodNameLabel] = pod.metadata().name();
@@ -95,7 +91,6 @@ cri::PodSandboxConfig SandboxConfigOf(const v1::Pod& pod, uint32_t attempt,
   for (const v1::Container& container : spec.containers()) AddHostPorts(container, config);
 
   cri::LinuxPodSandboxConfig& on_linux = *config.mutable_linux();
-  on_linux.set_cgroup_parent(kCgroupParent);
   *on_linux.mutable_security_context() = SandboxSecurityOf(spec);
   for (const v1::Sysctl& sysctl : spec.security_context().sysctls()) {
     (*on_linux.mutable_sysctls())[absl::StrReplaceAll(sysctl.name(), {{"/", "."}})] =
@@ -139,7 +134,10 @@ absl::StatusOr<cri::ContainerConfig> ContainerConfigOf(const v1::Container& cont
   auto security = ContainerSecurityOf(inputs.pod.spec(), container, launch.image);
   if (!security.ok()) return security.status();
   *config.mutable_linux()->mutable_security_context() = *std::move(security);
-  *config.mutable_linux()->mutable_resources() = LinuxResourcesOf(container, inputs);
+  cri::LinuxContainerResources& resources = *config.mutable_linux()->mutable_resources();
+  resources = LinuxResourcesOf(container, inputs);
+  // Out of memory, the kernel then kills all of the container's processes, not just the largest.
+  if (launch.cgroup_v2) (*resources.mutable_unified())["memory.oom.group"] = "1";
   return config;
 }
 

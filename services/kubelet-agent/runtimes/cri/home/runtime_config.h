@@ -12,7 +12,7 @@
 // A pod's spec, as the runtime is asked for it. The pod must have passed WhyPodIsRefused().
 namespace pinnace {
 
-// All but the log directory.
+// All but the log directory and the cgroup parent.
 cri::PodSandboxConfig SandboxConfigOf(const v1::Pod& pod, uint32_t attempt,
                                       absl::string_view node_resolv_conf);
 

@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/text.h"
+#include "services/kubelet-agent/runtimes/cri/home/app_armor.h"
 #include "services/kubelet-agent/runtimes/cri/home/capabilities.h"
 
 namespace pinnace {
@@ -90,6 +91,9 @@ absl::StatusOr<cri::LinuxContainerSecurityContext> ContainerSecurityOf(
   context.mutable_seccomp()->set_profile_type(seccomp.type() == "RuntimeDefault"
                                                   ? cri::SecurityProfile::RuntimeDefault
                                                   : cri::SecurityProfile::Unconfined);
+  if (const auto profile = AppArmorProfileOf(spec, container)) {
+    *context.mutable_apparmor() = *profile;
+  }
   for (const char* path : kMaskedPaths) context.add_masked_paths(path);
   for (const char* path : kReadOnlyPaths) context.add_readonly_paths(path);
   return context;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "services/kubelet-agent/network/ipv4.h"
+
+// The nftables expressions that pick one of a Service's backends, as in `dnat ip to EXPRESSION`.
+// They use only the core of nf_tables, since `numgen` and `jhash` are options that a kernel may
+// lack. There must be at least one target.
+namespace pinnace {
+
+// Each target gets an equal share of the range of a random 32-bit number.
+std::string PickAtRandom(const std::vector<Ipv4Port>& targets);
+
+// Eight bits of the client's address put it in one of 256 groups, which are dealt to the targets in
+// turn. Five bits are from the last byte, which tells a node's pods apart, and three from the byte
+// before, which tells nodes apart. So neighbours in either are spread over the targets.
+std::string PickByClient(const std::vector<Ipv4Port>& targets);
+
+}  // namespace pinnace

@@ -1,0 +1,36 @@
+#include "services/kubelet-agent/network/local_addresses.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+
+#include <cerrno>
+#include <memory>
+
+#include "libs/api/well_known.h"
+
+namespace pinnace {
+
+absl::StatusOr<std::set<Ipv4>> LocalAddresses() {
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) return absl::ErrnoToStatus(errno, "cannot list the interfaces");
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
+  std::set<Ipv4> addresses;
+  for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
+    if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != AF_INET) continue;
+    const in_addr address = reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr;
+    addresses.insert({ntohl(address.s_addr)});
+  }
+  return addresses;
+}
+
+std::set<Ipv4> NodePortAddresses(std::set<Ipv4> local, Ipv4Range own_pods) {
+  constexpr Ipv4Range kLoopback = {{0x7f00'0000}, 8};
+  std::erase_if(local, [&](Ipv4 address) {
+    return kLoopback.Contains(address) || address.ToString() == kClusterDnsAddress;
+  });
+  const Ipv4 gateway = {own_pods.first.bits + 1};
+  local.insert(gateway);
+  return local;
+}
+
+}  // namespace pinnace

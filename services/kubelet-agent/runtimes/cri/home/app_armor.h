@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "pinnace/v1/pod.pb.h"
+#include "services/kubelet-agent/runtimes/cri/client/cri.h"
+
+// A container's AppArmor profile is its own or else its pod's. The api-server has copied the older
+// annotation to the container's field.
+namespace pinnace {
+
+// Nothing if the spec asks for none. The runtime then uses its default, if the node has AppArmor.
+std::optional<cri::SecurityProfile> AppArmorProfileOf(const v1::PodSpec& spec,
+                                                      const v1::Container& container);
+
+// Why a node that has no AppArmor must not run the pod: a container asks to be confined.
+std::optional<std::string> WhyPodNeedsAppArmor(const v1::PodSpec& spec);
+
+}  // namespace pinnace

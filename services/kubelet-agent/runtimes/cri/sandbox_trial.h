@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "libs/base/environment.h"
+#include "services/kubelet-agent/health_verdict.h"
+#include "services/kubelet-agent/runtimes/cri/client/cri.h"
+
+namespace pinnace {
+
+// Finds out whether the node can start a sandbox, by starting one that asks for nothing special and
+// removing it again. A pod's sandbox may fail for the pod's own reasons, such as a bad sysctl, so
+// its failure is only a reason to make a trial. A trial that fails is repeated until one passes.
+//
+// A node that has no pod address left passes, since it is full and not broken.
+class SandboxTrial {
+ public:
+  // `cgroup_parent` is read at each trial.
+  SandboxTrial(Environment env, Cri& cri, const std::string& cgroup_parent, Task on_change);
+
+  const std::optional<absl::Status>& health() const { return health_.get(); }
+
+  // Makes a trial, unless one is under way or has passed in the last ten seconds.
+  void Request();
+
+ private:
+  // What a round of removals has left.
+  struct Leftovers {
+    std::set<uint32_t> attempts;
+    absl::Status error;
+  };
+  using OnCleared = void (SandboxTrial::*)();
+
+  void Begin();
+  void RunSandbox();
+  void Conclude(absl::Status finding);
+  void Rest();
+
+  // Removes the sandboxes of trials, those of an earlier agent included, and fills `leftovers_`.
+  void Clear(OnCleared then);
+  void RemoveNext(OnCleared then);
+
+  Environment env_;
+  Cri& cri_;
+  const std::string& cgroup_parent_;
+  Task on_change_;
+
+  HealthVerdict health_;
+  bool busy_ = false;  // From a request until the end of the rest that follows a success.
+  int failures_ = 0;
+  std::vector<cri::PodSandbox> to_remove_;
+  Leftovers leftovers_;
+  Handle step_;
+};
+
+}  // namespace pinnace
