@@ -1,6 +1,7 @@
 """Startup, readiness and liveness probes of real containers, by exec, HTTP, TCP and gRPC."""
 
 import base64
+import shlex
 
 from compose_cluster import pod, wait_for
 from harness import is_ready
@@ -88,8 +89,8 @@ def test_readiness_follows_each_kind_of_probe(cluster):
 
 def replying(name, reply, **container):
     """A pod that sends `reply` to whoever connects to its port 8080."""
-    script = f"""cat >/tmp/serve <<'END'\nprintf '{reply}'; sed -n '/^\\r$/q'\nEND
-        exec catatonit -- nc -ll -p 8080 -e sh /tmp/serve"""
+    serve = f"while read -r line && [ ${{#line}} -gt 1 ]; do :; done; printf '{reply}'"
+    script = f"exec catatonit -- nc -ll -p 8080 -e sh -c {shlex.quote(serve)}"
     return pod(name, script, **container)
 
 
