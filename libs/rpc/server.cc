@@ -16,7 +16,10 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include "libs/api/errors.h"
 #include "libs/base/address.h"
+#include "libs/base/open_files.h"
+#include "libs/rpc/acceptor.h"
 #include "libs/rpc/authenticator.h"
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/error_encoding.h"
@@ -28,6 +31,7 @@ namespace {
 // held, and are patient because a blocking gRPC client that is not reading answers every 5 s.
 constexpr int kServerPingAfterSilenceMs = 5'000;
 constexpr int kServerPingTimeoutMs = 10'000;
+constexpr int kHandshakeTimeoutMs = 10'000;
 // How many new calls gRPC may hand over between two turns of the loop.
 constexpr int kAcceptors = 8;
 
@@ -39,10 +43,13 @@ grpc::Status ToGrpc(const absl::Status& status) {
 
 absl::string_view View(grpc::string_ref text) { return {text.data(), text.size()}; }
 
-absl::Status CheckAddress(absl::string_view address) {
-  if (TcpAddress::Parse(address)) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("cannot listen on \"", address, "\": write HOST:PORT, as in 127.0.0.1:7443"));
+absl::Status TooManyStreamsError() {
+  return ApiError(
+      absl::StatusCode::kResourceExhausted,
+      absl::StrCat("the server takes ", ConnectionsPerListener(),
+                   " gRPC connections, and nine tenths of them have a call open; share one channel "
+                   "between calls, or raise the server's limit on open files"),
+      {.reason = "TooManyRequests", .http_code = 429});
 }
 
 absl::StatusOr<Authenticator::Caller> Identify(const grpc::ServerContext& context,
@@ -85,6 +92,10 @@ struct ServerCall::State : std::enable_shared_from_this<State> {
   std::optional<absl::Status> after_write;
   bool finished = false;  // No more operations may start.
   bool ended = false;     // gRPC has said that it is over.
+  // Keeps the connection from being closed to make room. A user's call that could not get a hold
+  // may still be answered, but may not stream.
+  Handle hold;
+  bool may_stream = true;
   Task on_end;
   Task on_reply;
 };
@@ -115,6 +126,7 @@ void ServerCall::Read(absl::AnyInvocable<void(std::optional<std::string>)> on_re
 void ServerCall::Write(std::string message, Task on_written) const {
   WithState(
       [message = std::move(message), on_written = std::move(on_written)](State& state) mutable {
+        if (!state.may_stream) return state.Finish(TooManyStreamsError());
         auto on_done = [&state, on_written = std::move(on_written)](bool written) mutable {
           state.writing = false;
           if (state.after_write) return state.Finish(*std::move(state.after_write));
@@ -161,23 +173,25 @@ class Server::Listener {
         authenticator_(credentials_.token) {}
 
   ~Listener() {
+    acceptor_.reset();
     if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now());
     if (loop_ != nullptr) loop_->Stop();
   }
 
   void Add(const std::string& name, Method method) { methods_[name] = std::move(method); }
 
-  absl::StatusOr<int> Start(const std::string& address) {
+  absl::StatusOr<int> Start(const TcpAddress& address) {
     grpc::SslServerCredentialsOptions tls(GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
     tls.pem_root_certs = credentials_.ca;
     tls.pem_key_cert_pairs.push_back({credentials_.own.key, credentials_.own.certificate});
 
-    int port = 0;
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(address, grpc::SslServerCredentials(tls), &port);
+    intake_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        grpc::SslServerCredentials(tls));
     builder.RegisterAsyncGenericService(&service_);
     builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, kHandshakeTimeoutMs);
     builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kServerPingAfterSilenceMs);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kServerPingTimeoutMs);
@@ -189,13 +203,17 @@ class Server::Listener {
     server_ = builder.BuildAndStart();
     loop_ = std::make_shared<CompletionLoop>(std::move(queue));
     if (server_ == nullptr) {
-      return absl::UnavailableError(absl::StrCat(
-          "cannot listen on ", address, ": the port is in use, or the address is not available"));
+      return absl::InvalidArgumentError("cannot use the credentials for TLS; make them again");
     }
     loop_->Dispatch([this] {
       for (int i = 0; i < kAcceptors; ++i) Accept();
     });
-    return port;
+    acceptor_.emplace(connections_, metrics_, [this](int descriptor) {
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+      connection.fd = descriptor;
+      intake_->HandleNewConnection(&connection);
+    });
+    return acceptor_->Start(address);
   }
 
  private:
@@ -203,6 +221,7 @@ class Server::Listener {
     const auto state = std::make_shared<ServerCall::State>(loop_);
     void* ended = loop_->Tag([state](bool) {
       state->finished = state->ended = true;
+      state->hold.Cancel();
       if (state->on_end) std::exchange(state->on_end, nullptr)();
     });
     state->context.AsyncNotifyWhenDone(ended);
@@ -225,6 +244,7 @@ class Server::Listener {
                                                        ? std::make_shared<const Identity>()
                                                        : Identify(state->context, authenticator_);
     if (!caller.ok()) return state->Finish(caller.status());
+    if (method->second.access == Access::kAuthenticated) HoldConnection(*state, **caller);
     state->on_reply = [this, method, start = absl::Now()] {
       Metrics::Histogram& time_call = method->second.time_call;
       if (!time_call) {
@@ -237,14 +257,27 @@ class Server::Listener {
     method->second.handler(ServerCall(state, *std::move(caller)));
   }
 
+  void HoldConnection(ServerCall::State& state, const Identity& caller) {
+    if (state.ended) return;
+    const bool is_user = caller.role == Identity::Role::kAdmin;
+    std::optional<Handle> hold = connections_.Hold(
+        GrpcAcceptor::PeerName(state.context.peer()),
+        is_user ? ConnectionTable::Caller::kUser : ConnectionTable::Caller::kComponent);
+    state.may_stream = hold.has_value();
+    if (hold) state.hold = *std::move(hold);
+  }
+
   const Credentials credentials_;
   Metrics& metrics_;
   Authenticator authenticator_;
   absl::flat_hash_map<std::string, Method> methods_;
+  ConnectionTable connections_;
   grpc::AsyncGenericService service_;
   std::shared_ptr<CompletionLoop> loop_;
   grpc::ServerCompletionQueue* queue_ = nullptr;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> intake_;
+  std::optional<GrpcAcceptor> acceptor_;
 };
 
 Server::Server(Credentials credentials, Metrics& metrics) {
@@ -270,8 +303,10 @@ void Server::OnRequest(const std::string& method, Access access,
 }
 
 absl::StatusOr<int> Server::Start(const std::string& address) {
-  if (absl::Status status = CheckAddress(address); !status.ok()) return status;
-  return listener_->Start(address);
+  const std::optional<TcpAddress> parsed = TcpAddress::Parse(address);
+  if (parsed) return listener_->Start(*parsed);
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot listen on \"", address, "\": write HOST:PORT, as in 127.0.0.1:7443"));
 }
 
 }  // namespace pinnace

@@ -1,0 +1,79 @@
+#include "libs/rpc/connection_table.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+namespace pinnace {
+
+ConnectionTable::Room ConnectionTable::MakeRoom(size_t limit) {
+  const std::lock_guard lock(mutex_);
+  limit_ = limit;
+  if (by_descriptor_.size() < limit) return Room::kFree;
+
+  for (auto entry = by_descriptor_.begin(); entry != by_descriptor_.end();) {
+    entry = entry->second->socket->IsOpen() ? std::next(entry) : Forget(entry);
+  }
+  if (by_descriptor_.size() < limit) return Room::kFree;
+
+  size_t closing = 0;
+  std::vector<Entry*> idle;
+  for (const auto& [descriptor, entry] : by_descriptor_) {
+    if (entry->closing) {
+      ++closing;
+    } else if (entry->holds == 0) {
+      idle.push_back(entry.get());
+    }
+  }
+  // Looking at every socket is slow, so one look makes room for a fiftieth of the limit.
+  const size_t surplus = by_descriptor_.size() - limit + 1 + limit / 50;
+  std::ranges::sort(idle, {}, &Entry::last_use);
+  for (Entry* entry : idle) {
+    if (closing >= surplus) break;
+    entry->socket->Disconnect();
+    entry->closing = true;
+    ++closing;
+  }
+  return closing > 0 ? Room::kSoon : Room::kNone;
+}
+
+void ConnectionTable::Add(int descriptor, std::string peer, std::unique_ptr<PeerSocket> socket) {
+  const std::lock_guard lock(mutex_);
+  if (const auto former = by_descriptor_.find(descriptor); former != by_descriptor_.end()) {
+    Forget(former);
+  }
+  const auto entry = std::make_shared<Entry>(
+      Entry{.peer = std::move(peer), .socket = std::move(socket), .last_use = ++uses_});
+  by_descriptor_[descriptor] = entry;
+  by_peer_[entry->peer] = entry;
+}
+
+std::optional<Handle> ConnectionTable::Hold(const std::string& peer, Caller caller) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_peer_.find(peer);
+  if (found == by_peer_.end()) return Handle();  // It has closed already.
+  const std::shared_ptr<Entry>& entry = found->second;
+  entry->last_use = ++uses_;
+  if (entry->holds == 0) {
+    if (caller == Caller::kUser && held_ >= limit_ * 9 / 10) return std::nullopt;
+    ++held_;
+  }
+  ++entry->holds;
+  return Handle([this, entry] { Release(*entry); });
+}
+
+void ConnectionTable::Release(Entry& entry) {
+  const std::lock_guard lock(mutex_);
+  entry.last_use = ++uses_;
+  if (--entry.holds == 0) --held_;
+}
+
+ConnectionTable::Entries::iterator ConnectionTable::Forget(Entries::iterator entry) {
+  // The peer may have connected again from the same port.
+  const auto by_peer = by_peer_.find(entry->second->peer);
+  if (by_peer != by_peer_.end() && by_peer->second == entry->second) by_peer_.erase(by_peer);
+  return by_descriptor_.erase(entry);
+}
+
+}  // namespace pinnace
