@@ -1,15 +1,17 @@
 #include "tools/pinnace/drill/command.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include <absl/strings/str_format.h>
 
-#include "libs/base/files.h"
+#include "libs/base/output_file.h"
 #include "tools/pinnace/drill/drill_file.h"
 #include "tools/pinnace/drill/reports.h"
 #include "tools/pinnace/drill/runner.h"
 #include "tools/pinnace/drill/stages/real_stage.h"
 #include "tools/pinnace/drill/stages/virtual_stage.h"
+#include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/progress.h"
 
@@ -143,18 +145,40 @@ absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<TestCase>& ca
   return all_passed;
 }
 
+struct ReportFile {
+  std::string name;
+  std::string (*render)(const std::vector<TestCase>&);
+};
+
+// A plain file gets an empty report at once, so that neither a bad path nor an old report is found
+// only afterwards. A pipe can take only one report.
+absl::Status PrepareReport(const ReportFile& report) {
+  if (!IsPlainOutput(report.name)) return CheckOutputFile(report.name);
+  return WriteOutput(report.name, report.render({}));
+}
+
 absl::StatusOr<bool> RunAndReport(const DrillFlags& flags) {
+  std::vector<ReportFile> reports;
+  if (!flags.junit.empty()) reports.push_back({flags.junit, JUnitReport});
+  if (!flags.html.empty()) reports.push_back({flags.html, HtmlReport});
+  const auto to_standard_output =
+      std::ranges::count_if(reports, IsStandardOutput, &ReportFile::name);
+  if (to_standard_output > 1) {
+    return absl::InvalidArgumentError(
+        "--junit and --html cannot both go to standard output; name a file for one");
+  }
+  const Handle diverted = to_standard_output > 0 ? PrintToStandardError() : Handle();
+  for (const ReportFile& report : reports) {
+    if (absl::Status status = PrepareReport(report); !status.ok()) return status;
+  }
+
   std::vector<TestCase> cases;
-  const auto write_report = [&] {
-    absl::Status status;
-    if (!flags.junit.empty()) status.Update(WriteFile(flags.junit, JUnitReport(cases)));
-    if (!flags.html.empty()) status.Update(WriteFile(flags.html, HtmlReport(cases)));
-    return status;
-  };
-  // At once too, so that neither a bad path nor an old report is found only afterwards.
-  if (absl::Status status = write_report(); !status.ok()) return status;
   absl::StatusOr<bool> passed = RunFiles(flags, cases);
-  if (absl::Status status = write_report(); !status.ok()) return status;
+  absl::Status written;
+  for (const ReportFile& report : reports) {
+    written.Update(WriteOutput(report.name, report.render(cases)));
+  }
+  if (!written.ok()) return written;
   return passed;
 }
 
@@ -176,8 +200,11 @@ void AddDrillCommand(Command& program) {
   command.Option("--seeds", flags->seeds, "Run this many times, with the seeds from there on")
       .Placeholder("N")
       .Between(1, 1'000'000);
-  command.Option("--junit", flags->junit, "Write a JUnit report").Placeholder("FILE");
-  command.Option("--html", flags->html, "Write the timeline as one page, with charts")
+  command.Option("--junit", flags->junit, "Write a JUnit report; - is standard output")
+      .Placeholder("FILE");
+  command
+      .Option("--html", flags->html,
+              "Write the timeline as one page, with charts; - is standard output")
       .Placeholder("FILE");
   command
       .Option("--image", flags->compose.image,

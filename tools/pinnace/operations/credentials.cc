@@ -67,6 +67,10 @@ absl::Status CheckNames(const CredentialsFlags& flags) {
 // Neither an authority's key nor another cluster's credentials may be overwritten.
 absl::Status CheckOutput(const CredentialsFlags& flags) {
   namespace fs = std::filesystem;
+  if (flags.output == "-") {
+    return absl::InvalidArgumentError(
+        "-o: credentials are several files, so name a folder and not standard output");
+  }
   const auto read = [](const fs::path& file) { return ReadFile(file).value_or(""); };
   const fs::path authority = fs::path(flags.authority) / (flags.role == "etcd" ? "etcd" : "");
   const std::string ca = read(fs::path(flags.output) / kCaFile);

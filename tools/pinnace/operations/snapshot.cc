@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <filesystem>
 #include <iostream>
 #include <memory>
@@ -7,8 +9,10 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/snapshot_service.h"
-#include "libs/base/files.h"
+#include "libs/base/output_file.h"
 #include "pinnace/v1/snapshots.pb.h"
+#include "tools/pinnace/objects/manifest_files.h"
+#include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/operations/commands.h"
 #include "tools/pinnace/progress.h"
 
@@ -56,10 +60,17 @@ absl::StatusOr<v1::SnapshotSummary> SendSnapshot(Connection& cluster, const std:
 }
 
 absl::Status Save(Connection& cluster, const std::string& path) {
+  if (absl::Status status = CheckOutputFile(path); !status.ok()) return status;
+  const bool to_standard_output = IsStandardOutput(path);
+  if (to_standard_output && isatty(STDOUT_FILENO) == 1) {
+    return absl::InvalidArgumentError(
+        "a snapshot is binary and holds the Secrets; send it to a file or a pipe, not a terminal");
+  }
+  const Handle diverted = to_standard_output ? PrintToStandardError() : Handle();
   std::string file;
   const absl::StatusOr<v1::SnapshotSummary> summary = Download(cluster, file);
   if (!summary.ok()) return summary.status();
-  if (absl::Status status = WriteFile(path, file, 0600); !status.ok()) return status;
+  if (absl::Status status = WriteOutput(path, file, 0600); !status.ok()) return status;
   std::cout << "Saved " << summary->objects() << " objects, as of revision " << summary->revision()
             << ".\n";
   return absl::OkStatus();
@@ -67,15 +78,15 @@ absl::Status Save(Connection& cluster, const std::string& path) {
 
 absl::Status Restore(Connection& cluster, const std::string& path) {
   if (std::error_code error;
-      std::filesystem::file_size(path, error) > kMaxSnapshotBytes && !error) {
+      path != "-" && std::filesystem::file_size(path, error) > kMaxSnapshotBytes && !error) {
     return absl::InvalidArgumentError(path + ": a snapshot has at most 1 GiB; nothing was changed");
   }
-  const absl::StatusOr<std::string> file = ReadFile(path);
+  const absl::StatusOr<std::string> file = ReadFileOrInput(path);
   if (!file.ok()) return file.status();
   const absl::StatusOr<v1::SnapshotSummary> summary = SendSnapshot(cluster, *file);
   if (absl::IsInvalidArgument(summary.status())) {
     return absl::InvalidArgumentError(
-        absl::StrCat(path, ": ", summary.status().message(), "; nothing was changed"));
+        absl::StrCat(SourceName(path), ": ", summary.status().message(), "; nothing was changed"));
   }
   if (!summary.ok()) return summary.status();
   std::cout << "Restored " << summary->objects() << " objects, as of revision "
@@ -92,6 +103,7 @@ void AddSnapshotCommand(Command& program, const GlobalOptions& globals) {
   pinnace snapshot save monday.snapshot
   pinnace snapshot restore monday.snapshot
   pinnace --dir on-etcd snapshot restore monday.snapshot   Any cluster takes any snapshot
+  pinnace snapshot save - | gzip >monday.snapshot.gz
 
 The file holds every object, Secrets included, and no certificates. A restore replaces every object
 in one step, or changes nothing.)";
@@ -99,7 +111,9 @@ in one step, or changes nothing.)";
   const auto add = [&](const char* name, const char* summary, auto action) {
     auto path = std::make_shared<std::string>();
     Command command = snapshot.Subcommand(name, summary);
-    command.Option("file", *path, "The snapshot").Placeholder("FILE").Required();
+    command.Option("file", *path, "The snapshot, or - for standard output or input")
+        .Placeholder("FILE")
+        .Required();
     command.Examples(examples);
     command.OnRun([path, action, &globals] {
       const absl::StatusOr<std::unique_ptr<Connection>> cluster =

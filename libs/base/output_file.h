@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/base/files.h"
+
+// Writes to a file that a user has named, which may be any of these:
+//
+//   -                          standard output
+//   /dev/stdout, /dev/fd/63    the process's own open file, from where it stands
+//   a pipe or a device         opened and written
+//   a plain file, or nothing   replaced in one step, as by WriteFile()
+//   a link to one of those     followed, and left as it is
+namespace pinnace {
+
+// A plain file gets `mode`, less any permission that the file which it replaces did not have.
+absl::Status WriteOutput(const std::string& name, absl::string_view content, unsigned mode = 0644,
+                         Durability durability = Durability::kLasting);
+
+// Whether a write replaces the last. If not, write only once.
+bool IsPlainOutput(const std::string& name);
+// Whether it is where the process's standard output goes.
+bool IsStandardOutput(const std::string& name);
+
+// Finds what would stand in the way of a write, as far as it can without writing. It does not open
+// a pipe, whose reader would take that for the whole output.
+absl::Status CheckOutputFile(const std::string& name);
+
+}  // namespace pinnace
