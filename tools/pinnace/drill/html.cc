@@ -8,8 +8,7 @@
 #include <absl/strings/str_split.h>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 
-#include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "tools/pinnace/drill/markup_text.h"
 #include "tools/pinnace/drill/reports.h"
 
 namespace pinnace {
@@ -23,8 +22,7 @@ constexpr size_t kMostFailuresInFull = 20;  // The rest have only their reason a
 constexpr size_t kMostCharts = 20;
 
 std::string HtmlText(absl::string_view text) {
-  return boost::property_tree::xml_parser::encode_char_entities(
-      Printable(ReplaceInvalidUtf8(text)));
+  return boost::property_tree::xml_parser::encode_char_entities(MarkupText(text));
 }
 
 // A line of the timeline: a time and two spaces, then a step, or indented news.

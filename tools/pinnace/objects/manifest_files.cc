@@ -14,6 +14,7 @@
 #include "libs/api/well_known.h"
 #include "libs/base/files.h"
 #include "pinnace/v1/meta.pb.h"
+#include "services/api-server/registry/options.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
@@ -35,6 +36,16 @@ void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::strin
       files.push_back(entry.path());
     }
   }
+}
+
+// The api-server would say the same, but only of an object that fits into a request.
+absl::Status CheckObjectSize(const Manifest& manifest) {
+  const size_t bytes = manifest.message->ByteSizeLong();
+  if (bytes <= kMaxObjectBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(manifest.Locate(), ": the ", manifest.kind->name, " is too large: it has ",
+                   bytes, " bytes, and the limit is ", kMaxObjectBytes,
+                   " (1.5 MiB); split it, or keep the data elsewhere"));
 }
 
 absl::StatusOr<ObjectKey> KeyOf(const Manifest& manifest, const std::string& chosen_namespace) {
@@ -85,7 +96,9 @@ absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path) 
 void NameManifests(std::vector<Manifest> manifests, const std::string& ns,
                    std::vector<NamedManifest>& named, std::vector<std::string>& errors) {
   for (Manifest& manifest : manifests) {
-    if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, ns); key.ok()) {
+    if (const absl::Status size = CheckObjectSize(manifest); !size.ok()) {
+      errors.emplace_back(size.message());
+    } else if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, ns); key.ok()) {
       named.push_back({std::move(manifest), *std::move(key)});
     } else {
       errors.emplace_back(key.status().message());
