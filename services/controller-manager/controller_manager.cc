@@ -2,6 +2,7 @@
 
 #include "libs/api/well_known.h"
 #include "libs/client/informer.h"
+#include "libs/client/trimmed_client.h"
 #include "libs/client/writer.h"
 #include "services/controller-manager/budgets/budget_controller.h"
 #include "services/controller-manager/claims/claim_controller.h"
@@ -23,11 +24,13 @@ namespace pinnace {
 // Handlers run in the order of these members, so every controller finds the index up to date.
 struct ControllerManager::Parts {
   Parts(Environment env, Client& client, bool elect)
-      : informer(env, client),
+      : trimmed(client, WithoutManagedFields),
+        informer(env, trimmed),
         writer(env, client, informer, LeaseOptions{.name = kControllerManagerName, .elect = elect}),
         index(informer),
         context{env, client, informer, writer, index} {}
 
+  TrimmedClient trimmed;
   Informer informer;
   Writer writer;
   ClusterIndex index;

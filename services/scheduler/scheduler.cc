@@ -19,6 +19,7 @@
 #include "libs/base/log.h"
 #include "libs/client/event_recorder.h"
 #include "libs/client/informer.h"
+#include "libs/client/trimmed_client.h"
 #include "libs/client/writer.h"
 #include "services/scheduler/decision.h"
 #include "services/scheduler/explain/explain.h"
@@ -26,6 +27,7 @@
 #include "services/scheduler/pod_queue.h"
 #include "services/scheduler/pod_writes.h"
 #include "services/scheduler/preemption.h"
+#include "services/scheduler/trimming.h"
 
 namespace pinnace {
 namespace {
@@ -99,6 +101,7 @@ class Scheduler::Loop {
 
   Environment env_;
   Client& client_;
+  TrimmedClient trimmed_;
   Informer informer_;
   Writer writer_;
   std::map<std::string, EventRecorder> events_;  // By profile, which is their source.
@@ -123,7 +126,8 @@ class Scheduler::Loop {
 Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
     : env_(env),
       client_(client),
-      informer_(env, client),
+      trimmed_(client, scheduling::TrimForScheduling),
+      informer_(env, trimmed_),
       writer_(env, client, informer_,
               LeaseOptions{kSchedulerName, Announcement(options), options.elect}),
       index_([this](scheduling::Signal signal) { queue_.Raise(signal); }),

@@ -12,8 +12,8 @@
 #include "services/api-server/registry/event_limit.h"
 #include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/registry/named_by_pods.h"
+#include "services/api-server/registry/outlines.h"
 #include "services/api-server/registry/roles.h"
-#include "services/api-server/registry/secrets.h"
 #include "services/api-server/registry/write_index.h"
 #include "services/api-server/registry/write_path.h"
 #include "services/api-server/store/lifetime.h"
@@ -83,6 +83,7 @@ struct Registry::Parts final : Store::Listener {
   void OnUnloaded(const absl::Status& why) override {
     built_in_check.Cancel();
     watches.EndAll(why);
+    pager.Clear();
     UpdateReady();
   }
 
@@ -91,6 +92,7 @@ struct Registry::Parts final : Store::Listener {
 
   void OnChanges(const std::vector<Change>& changes) override {
     watches.OnChanges(changes);
+    pager.OnChanges(changes);
     StageOwn(MissingBuiltIns(store, changes));
     if (store.loaded()) event_limit.Enforce();
     if (faults_enabled) faults.Refresh();
@@ -208,7 +210,7 @@ absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind
     return status;
   }
   if (!object) return NotFoundError(kind, key.name);
-  HideSecretData(caller, object);
+  ReduceToOutline(caller, object);
   return object;
 }
 
@@ -223,7 +225,7 @@ absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListReq
       OwnerName(caller), allowed, max_bytes, parts_->watches.history(*allowed.selection.kind),
       at == 0 ? revision() : at);
   if (page.ok()) {
-    for (ObjectPtr& object : page->objects) HideSecretData(caller, object);
+    for (ObjectPtr& object : page->objects) ReduceToOutline(caller, object);
   }
   return page;
 }
@@ -237,7 +239,7 @@ std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchReques
                                              WatchHandler handler) {
   if (SeesOnlyOutline(caller, kinds::kSecret)) {
     handler.on_batch = [caller, deliver = std::move(handler.on_batch)](WatchBatch batch) mutable {
-      for (WatchEvent& event : batch.events) HideSecretData(caller, event.object);
+      for (WatchEvent& event : batch.events) ReduceToOutline(caller, event.object);
       deliver(std::move(batch));
     };
   }

@@ -52,7 +52,7 @@ constexpr Grant kGrants[] = {
     {Role::kApiServer, nullptr, kAnything},
 
     // The garbage collector deletes objects of any kind, and edits their owners and finalizers.
-    // secrets.h narrows this for Secrets.
+    // outlines.h narrows this for Secrets and ConfigMaps.
     {Role::kControllerManager, nullptr, kRead | kUpdate | kSetStatus | kDelete},
     {Role::kControllerManager, &kinds::kPod, kCreate | kEvict},
     {Role::kControllerManager, &kinds::kNamespace, kFinalize},

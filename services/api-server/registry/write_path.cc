@@ -8,9 +8,9 @@
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
 #include "pinnace/v1/lease.pb.h"
+#include "services/api-server/registry/outlines.h"
 #include "services/api-server/registry/plan_write.h"
 #include "services/api-server/registry/roles.h"
-#include "services/api-server/registry/secrets.h"
 
 namespace pinnace {
 namespace {
@@ -72,10 +72,10 @@ absl::Status WritePath::StageOutline(const Identity& caller, const Write& write,
                                      WriteResult& result) {
   const ObjectKey key = TargetOf(write);
   const absl::StatusOr<Write> whole =
-      WriteOfWholeSecret(write, store_.Latest(*write.kind, key.ns, key.name));
+      WriteOfWholeObject(write, store_.Latest(*write.kind, key.ns, key.name));
   if (!whole.ok()) return whole.status();
   absl::Status status = StageOne(caller, *whole, now, result);
-  HideSecretData(caller, result.object);
+  ReduceToOutline(caller, result.object);
   return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "libs/codec/object_json.h"
 #include "services/api-server/https/failure.h"
+#include "services/api-server/rest/list_sender.h"
 #include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/rendering.h"
 
@@ -32,15 +33,6 @@ void PollForRevision(const CallPtr& call, Revision wanted, absl::Duration patien
               PollForRevision(back, wanted, patience - kRevisionPollPeriod, std::move(then));
             });
       });
-}
-
-void SendRemainingChunks(const std::shared_ptr<HttpExchange>& exchange,
-                         std::unique_ptr<ListRenderer> list) {
-  if (list->done()) return exchange->Finish();
-  std::string chunk = list->NextChunk();
-  exchange->Write(std::move(chunk), [exchange, list = std::move(list)]() mutable {
-    SendRemainingChunks(exchange, std::move(list));
-  });
 }
 
 }  // namespace
@@ -101,7 +93,7 @@ void ReplyWithList(const CallPtr& call, CountedPage page) {
   HttpResponse response = call->Response(200, list->NextChunk());
   if (list->done()) return call->exchange->Respond(std::move(response));
   call->exchange->Start(std::move(response));
-  SendRemainingChunks(call->exchange, std::move(list));
+  call->lists.Send(call->exchange, std::move(list));
 }
 
 }  // namespace pinnace::rest

@@ -18,6 +18,8 @@
 
 namespace pinnace::rest {
 
+class ListSender;
+
 // One request on its way to an answer. It belongs to the front: a task on the core may read the
 // request and the route, and must hand its pointer back, so that the call never ends there.
 struct Call {
@@ -26,6 +28,7 @@ struct Call {
   Registry& registry;  // To be touched only on `core`.
   AgentRelay& relay;
   SchedulerRelay& scheduler;
+  ListSender& lists;
   Metrics& metrics;
   const HttpRequest request;
   const std::shared_ptr<HttpExchange> exchange;

@@ -5,6 +5,7 @@
 
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
+#include <absl/types/span.h>
 
 #include "libs/api/object.h"
 #include "services/api-server/rest/format.h"
@@ -39,6 +40,10 @@ class ListRenderer {
 
   bool done() const { return done_; }
   std::string NextChunk();
+  // The objects that have yet to go into a chunk.
+  absl::Span<const ObjectPtr> unsent() const {
+    return absl::MakeConstSpan(page_.objects).subspan(next_);
+  }
 
  private:
   std::string Opening() const;

@@ -16,6 +16,7 @@
 #include "libs/codec/unicode.h"
 #include "services/api-server/dashboard/files.h"
 #include "services/api-server/discovery/discovery.h"
+#include "services/api-server/rest/list_sender.h"
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"
 
@@ -170,6 +171,7 @@ struct RestFront::Parts {
   AgentRelay& relay;
   SchedulerRelay scheduler;
   Discovery discovery;
+  rest::ListSender lists{front};
 };
 
 RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, AgentRelay& relay,
@@ -181,9 +183,9 @@ RestFront::~RestFront() = default;
 
 void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
   rest::RepairText(request);
-  const rest::CallPtr call = std::make_shared<rest::Call>(
-      rest::Call{parts_->core.executor, parts_->front, parts_->registry, parts_->relay,
-                 parts_->scheduler, parts_->core.metrics, std::move(request), std::move(exchange)});
+  const rest::CallPtr call = std::make_shared<rest::Call>(rest::Call{
+      parts_->core.executor, parts_->front, parts_->registry, parts_->relay, parts_->scheduler,
+      parts_->lists, parts_->core.metrics, std::move(request), std::move(exchange)});
   if (const absl::Status status = rest::Serve(call, parts_->discovery); !status.ok()) {
     call->Fail(status);
   }

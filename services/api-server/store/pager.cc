@@ -23,6 +23,20 @@ std::string ScopeOf(const std::string& owner, const Selection& selection) {
                       absl::StrJoin(selection.nodes, ","));
 }
 
+bool KeyPrecedes(const ObjectPtr& a, const ObjectPtr& b) {
+  return std::pair(a->ns(), a->name()) < std::pair(b->ns(), b->name());
+}
+
+// The memory that `objects` keep in use because of the change. They were selected at revision `at`.
+size_t BytesMadeStale(const Change& change, const std::vector<ObjectPtr>& objects, Revision at) {
+  const ObjectPtr& replaced = change.before;
+  if (!replaced || replaced->revision() > at || &replaced->kind() != &objects.front()->kind()) {
+    return 0;
+  }
+  if (!std::binary_search(objects.begin(), objects.end(), replaced, KeyPrecedes)) return 0;
+  return sizeof(Object) + replaced->bytes().size();
+}
+
 // What `filter` selected at revision `at`, in key order.
 std::vector<ObjectPtr> SelectAt(const Filter& filter, const ObjectTable& table,
                                 const History& history, Revision at) {
@@ -33,11 +47,8 @@ std::vector<ObjectPtr> SelectAt(const Filter& filter, const ObjectTable& table,
     const ObjectPtr& before = history.at(next).before;
     if (before && before->revision() <= at && filter.Matches(*before)) selected.push_back(before);
   }
-  const auto by_key = [](const ObjectPtr& a, const ObjectPtr& b) {
-    return std::pair(a->ns(), a->name()) < std::pair(b->ns(), b->name());
-  };
-  std::sort(selected.begin() + unchanged, selected.end(), by_key);
-  std::inplace_merge(selected.begin(), selected.begin() + unchanged, selected.end(), by_key);
+  std::sort(selected.begin() + unchanged, selected.end(), KeyPrecedes);
+  std::inplace_merge(selected.begin(), selected.begin() + unchanged, selected.end(), KeyPrecedes);
   return selected;
 }
 
@@ -58,26 +69,48 @@ absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequ
                     .revision = at,
                     .objects = SelectAt(*filter, store_.objects(filter->kind()), history, at)};
   CountedPage page = Cut(snapshot, 0, request.limit, max_bytes);
-  if (page.remaining > 0) Keep(std::move(snapshot));
+  if (page.remaining == 0) return page;
+
+  for (History::Position next = history.FirstAfter(at); next < history.end(); ++next) {
+    snapshot.stale_bytes += BytesMadeStale(history.at(next), snapshot.objects, at);
+  }
+  snapshots_.push_front(std::move(snapshot));
+  MarkUsed(snapshots_.begin(), Use::kBegun);
+  EnforceLimits();
   return page;
 }
 
+void Pager::OnChanges(const std::vector<Change>& changes) {
+  size_t newly_stale = 0;
+  for (Snapshot& snapshot : snapshots_) {
+    for (const Change& change : changes) {
+      const size_t bytes = BytesMadeStale(change, snapshot.objects, snapshot.revision);
+      snapshot.stale_bytes += bytes;
+      newly_stale += bytes;
+    }
+  }
+  if (newly_stale > 0) EnforceLimits();
+}
+
 absl::StatusOr<CountedPage> Pager::Continue(const std::string& scope, const ListRequest& request,
-                                            size_t max_bytes) const {
+                                            size_t max_bytes) {
   const std::vector<absl::string_view> parts =
       absl::StrSplit(request.continue_token, absl::MaxSplits('.', 2));
   size_t offset = 0;
   if (parts.size() != 3 || parts[0] != kTokenVersion || !absl::SimpleAtoi(parts[2], &offset)) {
     return BadRequestError("invalid continue token: pass the last page's token unchanged");
   }
-  for (const auto& [number, snapshot] : snapshots_) {
-    if (snapshot.id != parts[1]) continue;
-    if (snapshot.scope != scope || offset > snapshot.objects.size()) {
-      return BadRequestError("invalid continue token: it belongs to another list");
-    }
-    return Cut(snapshot, offset, request.limit, max_bytes);
+  const auto snapshot = std::ranges::find(snapshots_, std::string(parts[1]), &Snapshot::id);
+  if (snapshot == snapshots_.end()) {
+    return TooOldError("the continue token is too old: start the list again without it");
   }
-  return TooOldError("the continue token is too old: start the list again without it");
+  if (snapshot->scope != scope || offset > snapshot->objects.size()) {
+    return BadRequestError("invalid continue token: it belongs to another list");
+  }
+  CountedPage page = Cut(*snapshot, offset, request.limit, max_bytes);
+  MarkUsed(snapshot, page.remaining > 0 ? Use::kContinued : Use::kFinished);
+  if (page.remaining == 0) EnforceLimits();
+  return page;
 }
 
 CountedPage Pager::Cut(const Snapshot& snapshot, size_t offset, int64_t limit, size_t max_bytes) {
@@ -97,16 +130,44 @@ CountedPage Pager::Cut(const Snapshot& snapshot, size_t offset, int64_t limit, s
   return page;
 }
 
-void Pager::Keep(Snapshot snapshot) {
+void Pager::MarkUsed(Snapshots::iterator snapshot, Use use) {
+  snapshot->use = use;
+  snapshot->last_use = ++uses_;
+  snapshot->expiry =
+      env_.executor.RunAfter(kLifetime, [this, snapshot] { snapshots_.erase(snapshot); });
+  if (use == Use::kFinished) return snapshot->abandonment.Cancel();
+  snapshot->abandonment = env_.executor.RunAfter(kPatienceWithReader, [this, snapshot] {
+    snapshot->use = Use::kAbandoned;
+    EnforceLimits();
+  });
+}
+
+void Pager::EnforceLimits() {
   size_t pointers = 0;
-  for (const auto& [number, kept] : snapshots_) pointers += kept.objects.size();
-  while (snapshots_.size() >= kMaxSnapshots || pointers > kMaxPointers) {
-    pointers -= snapshots_.begin()->second.objects.size();
-    snapshots_.erase(snapshots_.begin());
+  size_t stale_bytes = 0;
+  for (const Snapshot& snapshot : snapshots_) {
+    pointers += snapshot.objects.size();
+    stale_bytes += snapshot.stale_bytes;
   }
-  const uint64_t number = ++kept_;
-  snapshot.expiry = env_.executor.RunAfter(kLifetime, [this, number] { snapshots_.erase(number); });
-  snapshots_.emplace(number, std::move(snapshot));
+  const auto too_many = [&] {
+    return snapshots_.size() > kMaxSnapshots || pointers > kMaxPointers;
+  };
+  if (!too_many() && stale_bytes <= kMaxStaleBytes) return;
+
+  snapshots_.sort([](const Snapshot& a, const Snapshot& b) {
+    return std::pair(a.use, a.last_use) < std::pair(b.use, b.last_use);
+  });
+  const Snapshot* spared = snapshots_.back().use >= Use::kBegun ? &snapshots_.back() : nullptr;
+  for (auto snapshot = snapshots_.begin(); snapshot != snapshots_.end();) {
+    const bool too_stale = stale_bytes > kMaxStaleBytes && snapshot->stale_bytes > 0;
+    if (&*snapshot == spared || !(too_stale || too_many())) {
+      ++snapshot;
+      continue;
+    }
+    pointers -= snapshot->objects.size();
+    stale_bytes -= snapshot->stale_bytes;
+    snapshot = snapshots_.erase(snapshot);
+  }
 }
 
 }  // namespace pinnace

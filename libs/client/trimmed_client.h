@@ -1,0 +1,42 @@
+#pragma once
+
+#include <absl/types/span.h>
+
+#include "libs/client/client.h"
+
+namespace pinnace {
+
+// `object` without those fields of its metadata, and those of its spec. If it has none of them, it
+// is returned as it is, and nothing is copied.
+ObjectPtr WithoutFields(ObjectPtr object, absl::Span<const int> of_metadata,
+                        absl::Span<const int> of_spec = {});
+
+// A component may leave managedFields out of any write: it names no field manager, so the
+// api-server keeps the stored ones.
+ObjectPtr WithoutManagedFields(ObjectPtr object);
+
+// Passes every call on, and trims the objects that watches deliver, so that an informer caches only
+// what its component uses.
+//
+//   TrimmedClient trimmed(client, WithoutManagedFields);
+//   Informer informer(env, trimmed);
+//
+// An update that is made from a cached object lacks what was trimmed. So trim only managedFields
+// from the kinds that the component updates.
+class TrimmedClient final : public Client {
+ public:
+  using Trim = ObjectPtr (*)(ObjectPtr);
+
+  TrimmedClient(Client& inner, Trim trim) : inner_(inner), trim_(trim) {}
+
+  void Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) override;
+  void List(ListRequest request, Reply<ListPage> reply) override;
+  void Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) override;
+  Handle Watch(WatchRequest request, WatchHandler handler) override;
+
+ private:
+  Client& inner_;
+  const Trim trim_;
+};
+
+}  // namespace pinnace
