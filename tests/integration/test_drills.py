@@ -95,7 +95,7 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
         text=True,
     ) as run:
         assert any("wait 1h" in line for line in run.stdout)
-        assert len(processes_in(tmp_path)) == 6
+        assert len(processes_in(tmp_path)) == 7  # One of them cleans up if the drill is killed.
         run.send_signal(signal.SIGINT)
         assert run.wait() == 2
     assert processes_in(tmp_path) == []

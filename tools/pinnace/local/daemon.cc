@@ -8,8 +8,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <fstream>
 #include <system_error>
 
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
@@ -26,6 +28,7 @@ namespace fs = std::filesystem;
 
 constexpr absl::Duration kTimeToEnd = absl::Seconds(5);
 constexpr size_t kLogLinesShown = 8;
+constexpr char kAnchorFile[] = "anchor";
 
 struct flock WholeFile() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
 
@@ -45,7 +48,18 @@ struct Launch {
   std::vector<char*> argv;
   std::string log;
   std::string lock;
+  std::string lifeline;
 };
+
+// Has the kernel kill this process when a file in the folder is deleted. The open folder, and with
+// it the request, outlives an exec. False if the anchor has gone already.
+bool TieToLifeline(const char* folder) {
+  const int lifeline = open(folder, O_RDONLY | O_DIRECTORY);
+  if (lifeline < 0) return false;
+  // A kernel without directory notifications refuses this, and the process runs all the same.
+  if (fcntl(lifeline, F_SETSIG, SIGKILL) == 0) fcntl(lifeline, F_NOTIFY, DN_DELETE);
+  return faccessat(lifeline, kAnchorFile, F_OK, 0) == 0;
+}
 
 [[noreturn]] void ExitWithErrno(int report) {
   const int error = errno;
@@ -67,6 +81,8 @@ struct Launch {
     ExitWithErrno(kReport);
   }
   closefrom(kReport + 1);
+
+  if (!TieToLifeline(launch.lifeline.c_str())) ExitWithErrno(kReport);
 
   struct flock whole = WholeFile();
   const int lock = open(launch.lock.c_str(), O_RDWR | O_CREAT, 0644);
@@ -105,7 +121,8 @@ std::vector<Daemon> Daemon::AllIn(const fs::path& folder) {
   std::vector<Daemon> daemons;
   std::error_code ignored;
   for (const fs::directory_entry& lock : fs::directory_iterator(folder / kLocksFolder, ignored)) {
-    daemons.emplace_back(folder, lock.path().filename());
+    const fs::path name = lock.path().filename();
+    if (name != kLifelineFolder) daemons.emplace_back(folder, name);
   }
   std::ranges::sort(daemons, {}, &Daemon::name);
   return daemons;
@@ -136,10 +153,13 @@ bool Daemon::AwaitEnd(absl::Time deadline) const {
 
 absl::Status Daemon::Start(const std::vector<std::string>& command) const {
   std::error_code ignored;  // Opening the files in them reports it.
-  fs::create_directories(folder_ / kLocksFolder, ignored);
+  const fs::path lifeline = folder_ / kLocksFolder / kLifelineFolder;
+  fs::create_directories(lifeline, ignored);
   fs::create_directories(folder_ / kLogsFolder, ignored);
+  // The anchor is never replaced, since that would count as its deletion.
+  std::ofstream(lifeline / kAnchorFile, std::ios::app).close();
 
-  Launch launch{.log = log(), .lock = lock()};
+  Launch launch{.log = log(), .lock = lock(), .lifeline = lifeline};
   for (const std::string& word : command) launch.argv.push_back(const_cast<char*>(word.c_str()));
   launch.argv.push_back(nullptr);
   if (const int error = Spawn(launch); error != 0) {
@@ -176,6 +196,12 @@ absl::Status Daemon::Stop(const std::vector<Daemon>& daemons, int signal) {
 
 void Daemon::SetPaused(bool paused) const {
   if (const pid_t pid = LockHolder().value_or(0); pid > 0) kill(pid, paused ? SIGSTOP : SIGCONT);
+}
+
+bool Daemon::IsPaused() const {
+  const pid_t pid = LockHolder().value_or(0);
+  const std::string status = ReadFile(absl::StrCat("/proc/", pid, "/status")).value_or("");
+  return absl::StrContains(status, "\nState:\tT");
 }
 
 void Daemon::Forget() const {

@@ -16,6 +16,7 @@ namespace pinnace {
 
 inline constexpr char kLocksFolder[] = "locks";
 inline constexpr char kLogsFolder[] = "logs";
+inline constexpr char kLifelineFolder[] = ".lifeline";  // In the folder of the locks.
 
 // A named background process of the cluster in a folder, whether or not it is running.
 //
@@ -25,6 +26,10 @@ inline constexpr char kLogsFolder[] = "logs";
 // The process holds a POSIX lock on locks/NAME for as long as it lives, and the kernel says who
 // holds a lock. So a zombie is not running, and a reused pid is never mistaken for it. NAME.pid is
 // written for other tools, and never read.
+//
+// Without its lock nothing could find the process again, so it is killed when the folder is
+// deleted: it has asked the kernel for SIGKILL when the file locks/.lifeline/anchor goes. That
+// costs nothing while it waits, and also ends a process that is paused, stuck, or not one of ours.
 class Daemon {
  public:
   Daemon(std::filesystem::path folder, std::string name)
@@ -49,6 +54,7 @@ class Daemon {
 
   // Freezes it with SIGSTOP, or lets it go on.
   void SetPaused(bool paused) const;
+  bool IsPaused() const;
 
   // Deletes the lock and the log of one that has been stopped.
   void Forget() const;

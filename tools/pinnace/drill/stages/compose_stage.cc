@@ -95,6 +95,9 @@ class ComposeStage final : public RealStage {
     absl::c_copy(WordsOf(options.command), std::back_inserter(compose_));
     compose_.insert(compose_.end(),
                     {"--project-name", project_, "--file", folder() / "docker-compose.yml"});
+    std::vector<std::string> down = compose_;
+    down.insert(down.end(), {"down", "--volumes", "--timeout", "0"});
+    CleanUpIfKilled(down);
     status = Compose({"up", "--detach"});
     return status.ok() ? Connect(folder() / ".pinnace") : status;
   }

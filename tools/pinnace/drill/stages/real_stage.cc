@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "libs/api/well_known.h"
-#include "libs/base/subprocess.h"
 #include "tools/pinnace/explain/command.h"
 #include "tools/pinnace/faults/calls.h"
 
@@ -38,7 +37,18 @@ absl::Status RealStage::MakeFolder() {
                                "cannot make a temporary folder; check $TMPDIR");
   }
   folder_ = std::filesystem::absolute(name, error);
+  CleanUpIfKilled({});
   return absl::OkStatus();
+}
+
+// The cleaner's input ends when this program does. Deleting the folder ends a local cluster's
+// processes, which may write into it until then, so a first attempt can fail.
+void RealStage::CleanUpIfKilled(const std::vector<std::string>& command) {
+  constexpr char kScript[] =
+      R"(exec >/dev/null 2>&1; read -r _; "$@"; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; })";
+  std::vector<std::string> words = {"setsid", "sh", "-c", kScript, folder_};
+  words.insert(words.end(), command.begin(), command.end());
+  cleaner_.emplace(cleaner_loop_, words, [](const absl::StatusOr<std::string>&) {});
 }
 
 absl::Status RealStage::Connect(const std::filesystem::path& cluster) {

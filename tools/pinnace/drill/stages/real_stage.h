@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "libs/base/subprocess.h"
 #include "libs/client/informer.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/drill/drill.h"
@@ -47,6 +48,9 @@ class RealStage : public Stage {
   virtual absl::Status ControlProcesses(Control control, const std::vector<std::string>& names) = 0;
 
   absl::Status MakeFolder();
+  // If this program dies, even of SIGKILL, another process runs `command`, which may be empty, and
+  // deletes the folder. It replaces the command of any earlier call.
+  void CleanUpIfKilled(const std::vector<std::string>& command);
   const std::filesystem::path& folder() const { return folder_; }
   // Returns once the cluster in that folder is being followed.
   absl::Status Connect(const std::filesystem::path& cluster);
@@ -58,6 +62,8 @@ class RealStage : public Stage {
   absl::Status Await(absl::FunctionRef<bool()> done);
 
   std::filesystem::path folder_;
+  EventLoop cleaner_loop_;  // It is never run, as the cleaner has nothing to report.
+  std::optional<Subprocess> cleaner_;
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<Informer> informer_;
   Observer observer_;
