@@ -18,6 +18,7 @@
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/duplex_rpc.h"
 #include "libs/rpc/error_encoding.h"
+#include "libs/rpc/transport_failure.h"
 
 namespace pinnace {
 namespace {
@@ -73,11 +74,17 @@ std::shared_ptr<grpc::Channel> NewChannel(const std::string& address,
       arguments);
 }
 
+// Where a call went.
+struct Destination {
+  size_t attempt = 0;      // The connection's, when the call began.
+  bool connected = false;  // Whether it was ready then.
+};
+
 struct Rpc {
   grpc::ClientContext context;
   grpc::ByteBuffer buffer;
   grpc::Status status;
-  size_t attempt = 0;  // The connection's, when the call began.
+  Destination destination;
 };
 
 struct UnaryRpc : Rpc {
@@ -112,13 +119,13 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     auto on_finished = [=, this, on_reply = std::move(on_reply)](bool) mutable {
       calls_.erase(rpc);
       if (rpc->status.ok()) return on_reply(FromBuffer(rpc->buffer));
-      const absl::Status error = Conclude(rpc->status, rpc->attempt);
+      const absl::Status error = Conclude(rpc->status, rpc->destination);
       if (closed_ || servers_asked == addresses_.size() || !IsNotServing(error))
         return on_reply(error);
       Call(method, request, std::move(on_reply), timeout, servers_asked + 1);
     };
     Begin(rpc->context, [this, rpc, method, request, tag = loop_.Tag(std::move(on_finished))] {
-      rpc->attempt = attempt_;
+      rpc->destination = CurrentDestination();
       rpc->reader = grpc::GenericStub(channel_).PrepareUnaryCall(&rpc->context, method, request,
                                                                  loop_.queue());
       rpc->reader->StartCall();
@@ -129,7 +136,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   void Stream(const std::shared_ptr<StreamRpc>& rpc, const std::string& method) {
     streams_.insert(rpc);
     Begin(rpc->context, [this, rpc, method] {
-      rpc->attempt = attempt_;
+      rpc->destination = CurrentDestination();
       rpc->stream = grpc::GenericStub(channel_).PrepareCall(&rpc->context, method, loop_.queue());
       rpc->stream->StartCall(loop_.Tag([this, rpc](bool started) {
         if (!started) return Finish(rpc);
@@ -147,9 +154,10 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   void Open(const std::shared_ptr<DuplexRpc>& rpc, const std::string& method) {
     duplexes_.insert(rpc);
     Begin(rpc->context(), [this, rpc, method] {
-      rpc->Start(channel_, method, [this, attempt = attempt_](const grpc::Status& status) {
-        return Conclude(status, attempt);
-      });
+      rpc->Start(channel_, method,
+                 [this, destination = CurrentDestination()](const grpc::Status& status) {
+                   return Conclude(status, destination);
+                 });
     });
   }
 
@@ -227,6 +235,10 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     channel_.reset();
   }
 
+  Destination CurrentDestination() const {
+    return {attempt_, channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_READY};
+  }
+
   const std::string& AddressOf(size_t attempt) const {
     return addresses_[attempt % addresses_.size()];
   }
@@ -251,20 +263,23 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   void Finish(const std::shared_ptr<StreamRpc>& rpc) {
     rpc->stream->Finish(&rpc->status, loop_.Tag([this, rpc](bool) {
       streams_.erase(rpc);
-      std::exchange(rpc->handler, {}).on_end(Conclude(rpc->status, rpc->attempt));
+      std::exchange(rpc->handler, {}).on_end(Conclude(rpc->status, rpc->destination));
     }));
   }
 
-  absl::Status Conclude(const grpc::Status& status, size_t attempt) {
+  absl::Status Conclude(const grpc::Status& status, Destination destination) {
     const auto code = static_cast<absl::StatusCode>(status.error_code());
     const bool out_of_reach =
         code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded;
-    if (out_of_reach && attempt == attempt_ && addresses_.size() > 1) MoveOn();
+    if (out_of_reach && destination.attempt == attempt_ && addresses_.size() > 1) MoveOn();
     if (!status.error_details().empty()) {
       return FromTrailers(code, {status.error_message(), status.error_details()});
     }
     // With no details, it comes from gRPC itself, which does not say whom it was calling.
-    return {code, absl::StrCat(AddressOf(attempt), ": ", status.error_message())};
+    absl::Status failure(
+        code, absl::StrCat(AddressOf(destination.attempt), ": ", status.error_message()));
+    if (out_of_reach) MarkAsTransportFailure(failure, destination.connected);
+    return failure;
   }
 
   const ChannelOptions options_;

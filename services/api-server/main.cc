@@ -8,6 +8,7 @@
 #include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/log.h"
+#include "libs/base/output_file.h"
 #include "libs/process/process.h"
 #include "services/api-server/grpc/grpc_front.h"
 #include "services/api-server/https/https_server.h"
@@ -132,8 +133,8 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
     absl::StrAppend(&announcement, ", \"httpsPort\": ", ports.https);
   }
   if (!flags.announce.empty()) {
-    absl::Status status = WriteFile(flags.announce, absl::StrCat("{", announcement, "}\n"), 0644,
-                                    Durability::kRemadeAtStart);
+    absl::Status status = WriteOutput(flags.announce, absl::StrCat("{", announcement, "}\n"), 0644,
+                                      Durability::kRemadeAtStart);
     if (!status.ok()) return status;
   }
   process.KeepCertificate([&credentials](const std::string& certificate, Reply<std::string> reply) {
@@ -185,6 +186,10 @@ absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
                        }});
   process.BeforeLeaving([&journal] { journal->Resign(); });
   Registry registry(process.loop().environment(), *journal, flags.registry);
+  registry.OnReadyChange([&] {
+    grpc_door.OnOwnActive();
+    https_door.OnOwnActive();
+  });
   const std::string inner = "127.0.0.1:0";
   return ServeFronts(process, flags, registry, {inner, inner}, [&](FrontPorts own) {
     grpc_door.SetOwn(WithPort(inner, own.grpc));

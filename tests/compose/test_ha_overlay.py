@@ -1,8 +1,11 @@
 """deploy/compose.ha.yml: each process fails in each way in turn, under reads and writes."""
 
 import contextlib
+import functools
+import http.client
 import json
 import os
+import ssl
 import time
 
 import pytest
@@ -54,13 +57,53 @@ def firewall(container, rules):
     )
 
 
+def network_of(container):
+    networks = json.loads(docker("inspect", container))[0]["NetworkSettings"]["Networks"]
+    return next(iter(networks.values()))
+
+
+def member_is_healthy(cluster, member):
+    """Whether it has a leader and can read, as etcd's own /health tells."""
+    container = cluster.container_of(member)
+    credentials = cluster.work / f"{member}-credentials"
+    if not credentials.exists():
+        docker("cp", f"{container}:/credentials", credentials)
+    tls = ssl.create_default_context(cafile=credentials / "ca.crt")
+    tls.load_cert_chain(credentials / "tls.crt", credentials / "tls.key")
+    tls.check_hostname = False
+    address = network_of(container)["IPAddress"]
+    connection = http.client.HTTPSConnection(address, 2379, context=tls, timeout=5)
+    with contextlib.suppress(OSError), contextlib.closing(connection):
+        connection.request("GET", "/health")
+        return connection.getresponse().status == 200
+    return False
+
+
+def https_addresses(cluster):
+    return [f"127.0.0.1:{cluster.first_port + offset}" for offset in (1, 6)]
+
+
+def write_through(cluster, address):
+    label = ("label", "rs", "web", f"asked={time.monotonic()}", "--overwrite")
+    return cluster.attempt_kubectl(f"--server=https://{address}", *label)
+
+
+@pytest.fixture
+def healed(ha):
+    """Waits until the cluster is over whatever an earlier test did to it."""
+    for member in MEMBERS:
+        wait_for(functools.partial(member_is_healthy, ha, member))
+    wait_for(lambda: [write_through(ha, each).returncode for each in https_addresses(ha)], [0, 0])
+    ha.wait_for_nodes()
+    wait_for(lambda: len(ha.running_on("web")), 3)
+
+
 @contextlib.contextmanager
 def failing(cluster, process, fault):
     """A partition leaves the test's clients in reach, as those are who a stale server misleads."""
     container = cluster.container_of(process)
     if fault == "partition":
-        networks = json.loads(docker("inspect", container))[0]["NetworkSettings"]["Networks"]
-        host = next(iter(networks.values()))["Gateway"]
+        host = network_of(container)["Gateway"]
         chain = f'type filter hook input priority 0; iif != "lo" ip saddr != {host} drop;'
         firewall(container, f"table ip cut {{ chain in {{ {chain} }}; }}")
     else:
@@ -93,9 +136,8 @@ def outlast_every_timeout(history, since):
 
 def test_no_single_process_matters(ha):
     before = containers(ha)
-    addresses = [f"127.0.0.1:{ha.first_port + offset}" for offset in (1, 6)]
     pauses = {}
-    with History(ha, addresses) as history:
+    with History(ha, https_addresses(ha)) as history:
         for fault in ["kill", "pause", "partition"]:
             for process in PROCESSES:
                 began, placing = time.monotonic(), 0
@@ -116,6 +158,7 @@ def test_no_single_process_matters(ha):
 
 
 @pytest.mark.parametrize("fault", ["kill", "partition"])
+@pytest.mark.usefixtures("healed")
 def test_without_a_quorum_writes_fail_and_pods_run_on(ha, fault):
     before = containers(ha)
     addresses = [each["status"]["podIP"] for each in ha.pods("web")]

@@ -11,11 +11,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
-#include "libs/api/errors.h"
 #include "libs/api/node_agent.h"
 #include "libs/base/files.h"
-#include "libs/faults/faults.h"
 #include "libs/rpc/grpc_client.h"
+#include "tools/pinnace/connection_advice.h"
 
 namespace pinnace {
 namespace {
@@ -100,20 +99,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& fol
 }
 
 absl::Status Connection::Explained(const absl::Status& status) const {
-  // The api-server names the node or the Lease of a process that it cannot reach itself.
-  const std::string about = DetailsOf(status).kind;
-  if (!absl::IsUnavailable(status) || IsNotServing(status) || about == kinds::kNode.plural ||
-      about == kinds::kLease.plural || about == kFaultKind) {
-    return status;
-  }
-  std::error_code ignored;
-  const std::string advice = fs::exists(folder_ / kComposeMarkFile, ignored)
-                                 ? "start it with `docker compose up`"
-                             : fs::exists(folder_ / kSettingsFile, ignored)
-                                 ? absl::StrCat("start it with `", ProgramFor(folder_), " up`")
-                                 : "check that it runs";
-  return absl::UnavailableError(absl::StrCat("the api-server at ", address(), " does not answer; ",
-                                             advice, " (", status.message(), ")"));
+  return ExplainFailedCall(status, folder_, options_);
 }
 
 template <typename T>

@@ -7,8 +7,7 @@
 
 namespace pinnace {
 
-// A Switchboard on a thread of its own, that leads to this process's front unless another
-// api-server is active. After Start(), any thread may call it.
+// A Switchboard on a thread of its own. After Start(), any thread may call it.
 class FrontDoor {
  public:
   ~FrontDoor() { loop_.Stop(); }
@@ -19,22 +18,20 @@ class FrontDoor {
     return port;
   }
 
-  void SetOwn(std::string address) { Set(own_, std::move(address)); }
-  // Empty if there is none.
-  void SetRival(std::string address) { Set(rival_, std::move(address)); }
-
- private:
-  void Set(std::string& member, std::string address) {
-    loop_.Post([this, &member, address = std::move(address)] {
-      member = address;
-      switchboard_.RouteTo(rival_.empty() ? own_ : rival_);
-    });
+  // Each is as the Switchboard's method of that name.
+  void SetOwn(std::string address) {
+    loop_.Post([this, address = std::move(address)] { switchboard_.SetOwn(address); });
+  }
+  void SetRival(std::string address) {
+    loop_.Post([this, address = std::move(address)] { switchboard_.SetRival(address); });
+  }
+  void OnOwnActive() {
+    loop_.Post([this] { switchboard_.OnOwnActive(); });
   }
 
+ private:
   EventLoop loop_;
   Switchboard switchboard_{loop_};
-  std::string own_;
-  std::string rival_;
   std::jthread thread_;  // Last, so that it ends first.
 };
 

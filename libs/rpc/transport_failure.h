@@ -1,0 +1,27 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/strings/cord.h>
+
+// Tells an error that a server sent from one that a Channel met on the way to it.
+namespace pinnace {
+
+enum class TransportFailure {
+  kNone,          // The server sent the error.
+  kNotConnected,  // There was no connection when the call began.
+  kInterrupted,   // The call went out, and no answer came. The server may have carried it out.
+};
+
+inline constexpr char kTransportFailurePayload[] = "pinnace.dev/transport-failure";
+
+inline void MarkAsTransportFailure(absl::Status& status, bool connected) {
+  status.SetPayload(kTransportFailurePayload, absl::Cord(connected ? "connected" : ""));
+}
+
+inline TransportFailure TransportFailureOf(const absl::Status& status) {
+  const auto payload = status.GetPayload(kTransportFailurePayload);
+  if (!payload) return TransportFailure::kNone;
+  return payload->empty() ? TransportFailure::kNotConnected : TransportFailure::kInterrupted;
+}
+
+}  // namespace pinnace
