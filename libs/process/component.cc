@@ -5,6 +5,7 @@
 
 #include "libs/base/address.h"
 #include "libs/base/log.h"
+#include "libs/process/monitored_client.h"
 #include "libs/rpc/grpc_client.h"
 #include "libs/rpc/health.h"
 #include "libs/rpc/server.h"
@@ -38,19 +39,23 @@ int Component::Main(int argc, const char* const* argv, Body body) {
     if (!identity.ok()) return identity.status();
     identity_ = *std::move(identity);
 
-    std::optional<Server> health;
-    if (!health_address_.empty()) {
-      AddHealthService(health.emplace(credentials), process_.loop());
-      if (absl::StatusOr<int> port = health->Start(health_address_); !port.ok()) {
-        return port.status();
-      }
-    }
     const ChannelOptions server = {.address = server_address_,
                                    .credentials = {.ca = credentials.ca, .own = credentials.own}};
     GrpcClient client(process_.loop(), server);
     process_.KeepCertificate(CertificateKeeper::AskingServer(process_.loop(), server));
     Log(LogLevel::kInfo, "starting, with the api-server at ", server_address_);
-    StoppableClient stoppable(client, [this] {
+    MonitoredClient monitored(client);
+    process_.SetHealthCheck([&monitored] { return monitored.CheckContact(); });
+
+    std::optional<Server> health;
+    if (!health_address_.empty()) {
+      AddHealthService(health.emplace(credentials), process_.loop(),
+                       [&monitored] { return monitored.CheckContact().ok(); });
+      if (absl::StatusOr<int> port = health->Start(health_address_); !port.ok()) {
+        return port.status();
+      }
+    }
+    StoppableClient stoppable(monitored, [this] {
       Log(LogLevel::kWarning, "stopped by a fault; starting afresh, to wait until it is healed");
       process_.StartAfresh();
     });

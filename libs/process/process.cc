@@ -16,6 +16,9 @@
 
 #include "libs/base/files.h"
 #include "libs/base/log.h"
+#include "libs/base/open_files.h"
+#include "libs/base/output_file.h"
+#include "libs/base/process_probe.h"
 #include "libs/process/prometheus_metrics.h"
 
 // jemalloc's settings: a service is nearly all one thread, and should soon give back what it frees.
@@ -66,6 +69,8 @@ Process::Process(const std::string& name, const std::string& summary)
       .Option("--metrics-target", metrics_target_file_,
               "Write that address here, for Prometheus' file_sd_configs")
       .Placeholder("FILE");
+  command_.Flag("--answer-probes", answer_probes_,
+                "Tell `pinnace status` on this machine whether this process is serving");
 }
 
 Process::~Process() = default;
@@ -79,8 +84,13 @@ absl::Status Process::ExposeMetrics() {
   if (metrics_target_file_.empty()) return absl::OkStatus();
   const boost::json::object target = {{"targets", boost::json::array{*address}},
                                       {"labels", boost::json::object{{"service", name_}}}};
-  return WriteFile(metrics_target_file_, "[" + boost::json::serialize(target) + "]\n", 0644,
-                   Durability::kRemadeAtStart);
+  return WriteOutput(metrics_target_file_, "[" + boost::json::serialize(target) + "]\n", 0644,
+                     Durability::kRemadeAtStart);
+}
+
+absl::Status Process::CheckHealth() const {
+  if (absl::Status status = CheckOpenFiles(); !status.ok()) return status;
+  return health_check_();
 }
 
 int Process::Main(int argc, const char* const* argv, std::function<absl::Status()> body) {
@@ -95,6 +105,9 @@ int Process::Main(int argc, const char* const* argv, std::function<absl::Status(
     if (!credentials.ok()) return credentials.status();
     credentials_ = *std::move(credentials);
     if (absl::Status status = ExposeMetrics(); !status.ok()) return status;
+    if (answer_probes_) {
+      probes_ = std::make_unique<ProbeResponder>(loop_, [this] { return CheckHealth(); });
+    }
     return body();
   });
   return command_.Main(argc, argv);

@@ -16,6 +16,7 @@
 namespace pinnace {
 
 class PrometheusMetrics;
+class ProbeResponder;
 
 // What the main() of every service shares: the flags for credentials, the log and metrics, the
 // event loop, and the way out.
@@ -40,6 +41,9 @@ class Process {
   // Runs `task` before the process ends in that way, or starts afresh.
   void BeforeLeaving(Task task) { before_leaving_ = std::move(task); }
 
+  // With --answer-probes, `check` is called on the loop to tell whether the process is serving.
+  void SetHealthCheck(std::function<absl::Status()> check) { health_check_ = std::move(check); }
+
   // Runs the program again in this process. That loses all that is in memory, as a crash would, but
   // needs nobody to restart it.
   [[noreturn]] void StartAfresh();
@@ -50,6 +54,7 @@ class Process {
 
  private:
   absl::Status ExposeMetrics();
+  absl::Status CheckHealth() const;
 
   const std::string name_;
   Command command_;
@@ -58,10 +63,13 @@ class Process {
   std::string log_format_ = "text";
   std::string metrics_address_;
   std::string metrics_target_file_;
+  bool answer_probes_ = false;
   Credentials credentials_;
   std::vector<std::string> arguments_;
   EventLoop loop_;
   std::unique_ptr<PrometheusMetrics> metrics_;
+  std::function<absl::Status()> health_check_ = [] { return absl::OkStatus(); };
+  std::unique_ptr<ProbeResponder> probes_;
   Task before_leaving_ = [] {};
   std::optional<CertificateKeeper> keeper_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,8 @@ namespace pinnace {
 class Server;
 
 // Answers from a task on `core`, so a process whose core is stuck does not pass for healthy.
-// A request may name one of `services`, or nothing.
-void AddHealthService(Server& server, Executor& core,
+// `is_serving` is called there. A request may name one of `services`, or nothing.
+void AddHealthService(Server& server, Executor& core, std::function<bool()> is_serving,
                       const std::vector<std::string>& services = {});
 
 // Asks the process at HOST:PORT once, and blocks until it answers. `ca` is in PEM. A refused

@@ -45,7 +45,7 @@ GrpcFront::GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
   const std::vector<std::string> services = {kClusterService,   kAgentService,
                                              kSchedulerService, kFaultsService,
                                              kSnapshotsService, kCertificatesService};
-  AddHealthService(server, core.executor, services);
+  AddHealthService(server, core.executor, [&registry] { return registry.ready(); }, services);
   AddReflectionService(server, services);
 }
 

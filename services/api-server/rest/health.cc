@@ -1,3 +1,4 @@
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -5,14 +6,24 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/base/open_files.h"
 #include "services/api-server/rest/verbs.h"
 
 namespace pinnace::rest {
 namespace {
 
+// A core that takes longer than this to run a task is stuck.
+constexpr absl::Duration kPatienceWithCore = absl::Seconds(3);
+
 struct HealthCheck {
   absl::string_view name;
   bool passes = false;
+};
+
+// What the core said, if it answered in time.
+struct CoreHealth {
+  bool answers = false;
+  bool loaded = false;
 };
 
 HttpResponse PlainText(int code, std::string text) {
@@ -46,12 +57,14 @@ HttpResponse ReportAll(const std::vector<HealthCheck>& checks, const HttpRequest
   return PlainText(200, absl::StrCat(lines, request.path[0], " check passed\n"));
 }
 
-// That this runs at all shows that the core answers, which is what "ping" checks. A server that is
-// loading its state is alive, but not ready.
-void AnswerHealth(const CallPtr& call, bool loaded) {
+// A server that is loading its state, or cannot accept a connection, is alive but not ready.
+void AnswerHealth(const CallPtr& call, CoreHealth core) {
   const HttpRequest& request = call->request;
-  std::vector<HealthCheck> checks = {{"ping", true}};
-  if (request.path[0] != "livez") checks.push_back({"storage", loaded});
+  std::vector<HealthCheck> checks = {{"ping", core.answers}};
+  if (request.path[0] != "livez") {
+    checks.push_back({"storage", core.loaded});
+    checks.push_back({"open-files", CheckOpenFiles().ok()});
+  }
   call->exchange->Respond(request.path.size() == 1 ? ReportAll(checks, request)
                                                    : ReportOne(checks, request.path[1]));
 }
@@ -64,7 +77,17 @@ bool IsHealthPath(const std::vector<std::string>& path) {
 }
 
 absl::Status ServeHealth(const CallPtr& call) {
-  AskCore(call, [](const Call& on_core) { return on_core.registry.ready(); }, AnswerHealth);
+  const auto gave_up = std::make_shared<bool>(false);
+  call->timer = call->front.RunAfter(kPatienceWithCore, [call, gave_up] {
+    *gave_up = true;
+    AnswerHealth(call, {.answers = false});
+  });
+  AskCore(
+      call, [](const Call& on_core) { return on_core.registry.ready(); },
+      [gave_up](const CallPtr& back, bool loaded) {
+        back->timer.Cancel();
+        if (!*gave_up) AnswerHealth(back, {.answers = true, .loaded = loaded});
+      });
   return absl::OkStatus();
 }
 

@@ -72,7 +72,7 @@ absl::Status Launcher::Start(const Identity& identity, const std::string& progra
   if (absl::Status status = authority_.Equip(identity, credentials, {}); !status.ok())
     return status;
   std::vector<std::string> command = {programs_ / ("pinnace-" + program), "--credentials",
-                                      credentials};
+                                      credentials, "--answer-probes"};
   command.insert(command.end(), flags.begin(), flags.end());
   if (reporting_.json_logs) command.emplace_back("--log-format=json");
   const fs::path target = folder_.metrics() / (identity.name + ".json");
@@ -128,6 +128,10 @@ absl::Status Launcher::StartApiServer(const Settings& settings, const std::strin
 }
 
 absl::StatusOr<Ports> Launcher::RunApiServers(const Settings& settings) {
+  // A process that a signal has paused counts as running, and would be waited for in vain.
+  for (const Daemon& daemon : Daemon::AllIn(folder_.path())) {
+    if (daemon.IsPaused()) daemon.SetPaused(false);
+  }
   absl::Status status;
   for (size_t i = 0; status.ok() && i < settings.etcd.client_ports.size(); ++i)
     status = RunEtcdMember(settings, i);

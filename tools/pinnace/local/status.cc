@@ -16,6 +16,7 @@
 #include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/local/kubeconfig_file.h"
 #include "tools/pinnace/local/local_cluster.h"
+#include "tools/pinnace/local/process_health.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
@@ -24,6 +25,47 @@ namespace {
 namespace json = boost::json;
 
 bool IsWhole(const ProcessState& process) { return process.pid && process.stopped_nodes.empty(); }
+
+bool IsServing(const ProcessHealth& health) {
+  return health.state == ProcessHealth::State::kServing;
+}
+
+const char* StateName(const ProcessHealth& health) {
+  switch (health.state) {
+    case ProcessHealth::State::kStopped:
+      return "stopped";
+    case ProcessHealth::State::kServing:
+      return "running";
+    case ProcessHealth::State::kPaused:
+      return "paused";
+    case ProcessHealth::State::kSilent:
+      return "stuck";
+    case ProcessHealth::State::kNotServing:
+      break;
+  }
+  return "failing";
+}
+
+// A line for each process that lives but does not serve, with what would help it.
+std::string DescribeProblems(const std::filesystem::path& folder,
+                             const std::vector<ProcessState>& processes,
+                             const std::vector<ProcessHealth>& healths) {
+  std::string lines;
+  for (size_t i = 0; i < processes.size(); ++i) {
+    const ProcessState& process = processes[i];
+    const ProcessHealth& health = healths[i];
+    if (!process.pid || IsServing(health)) continue;
+    absl::StrAppend(&lines, process.name, " does not serve: ", health.problem, ".");
+    if (health.state == ProcessHealth::State::kPaused) {
+      absl::StrAppend(&lines, " `kill -CONT ", *process.pid, "` lets it go on.");
+    } else if (health.state == ProcessHealth::State::kSilent) {
+      absl::StrAppend(&lines, " See ", process.log.string(), "; `", ProgramFor(folder),
+                      " down` ends it, and the cluster can then be started again.");
+    }
+    lines += "\n";
+  }
+  return lines;
+}
 
 std::string DescribeNodes(const ProcessState& process) {
   const auto some = [](const std::vector<std::string>& names) {
@@ -35,7 +77,8 @@ std::string DescribeNodes(const ProcessState& process) {
   return absl::StrCat(some(process.running_nodes), "; stopped: ", some(process.stopped_nodes));
 }
 
-void PrintTable(const std::vector<ProcessState>& processes) {
+void PrintTable(const std::vector<ProcessState>& processes,
+                const std::vector<ProcessHealth>& healths) {
   size_t width = 0;
   for (const ProcessState& process : processes) width = std::max(width, process.name.size());
   const auto row = [&](const std::string& name, const char* state, const std::string& pid,
@@ -44,18 +87,23 @@ void PrintTable(const std::vector<ProcessState>& processes) {
                                  nodes.empty() ? "-" : nodes);
   };
   row("PROCESS", "STATE", "PID", "NODES");
-  for (const ProcessState& process : processes) {
-    row(process.name, process.pid ? "running" : "stopped",
-        process.pid ? absl::StrCat(*process.pid) : "-", DescribeNodes(process));
+  for (size_t i = 0; i < processes.size(); ++i) {
+    const ProcessState& process = processes[i];
+    row(process.name, StateName(healths[i]), process.pid ? absl::StrCat(*process.pid) : "-",
+        DescribeNodes(process));
   }
 }
 
-json::array ProcessesToJson(const std::vector<ProcessState>& processes) {
+json::array ProcessesToJson(const std::vector<ProcessState>& processes,
+                            const std::vector<ProcessHealth>& healths) {
   json::array items;
-  for (const ProcessState& process : processes) {
+  for (size_t i = 0; i < processes.size(); ++i) {
+    const ProcessState& process = processes[i];
     items.push_back(json::object{
         {"name", process.name},
         {"running", process.pid.has_value()},
+        {"serving", IsServing(healths[i])},
+        {"problem", healths[i].problem},
         {"pid", process.pid ? json::value(*process.pid) : json::value()},
         {"log", process.log.string()},
         {"runningNodes", json::value_from(process.running_nodes)},
@@ -76,7 +124,10 @@ void MentionFaults(const std::filesystem::path& folder) {
 absl::Status Status(const std::filesystem::path& folder, bool as_json) {
   const absl::StatusOr<std::vector<ProcessState>> processes = LocalCluster(folder).Processes();
   if (!processes.ok()) return processes.status();
-  const bool up = std::ranges::all_of(*processes, IsWhole);
+  const absl::StatusOr<std::vector<ProcessHealth>> healths = CheckProcesses(folder, *processes);
+  if (!healths.ok()) return healths.status();
+  const bool all_running = std::ranges::all_of(*processes, IsWhole);
+  const bool up = all_running && std::ranges::all_of(*healths, IsServing);
   const std::vector<std::string> addresses =
       absl::StrSplit(ReadAddresses(folder).value_or(""), ',');
   const std::string server = ReadHttpsAccess(folder).value_or(HttpsAccess()).server;
@@ -88,15 +139,18 @@ absl::Status Status(const std::filesystem::path& folder, bool as_json) {
                               {"grpcAddresses", json::value_from(addresses)},
                               {"httpsAddress", https_address},
                               {"kubeconfig", (folder / kKubeconfigFile).string()},
-                              {"processes", ProcessesToJson(*processes)}}
+                              {"processes", ProcessesToJson(*processes, *healths)}}
               << "\n";
   } else {
-    PrintTable(*processes);
-    std::cout << (up ? absl::StrCat("\nThe cluster is up, with gRPC at ",
-                                    absl::StrJoin(addresses, ", "),
-                                    server.empty() ? "" : " and HTTPS at ", https_address, ".\n")
-                     : absl::StrCat("\n`", ProgramFor(folder), " up` starts what is stopped.\n"));
-    if (processes->front().pid) MentionFaults(folder);
+    PrintTable(*processes, *healths);
+    Print("\n" + DescribeProblems(folder, *processes, *healths));
+    if (up) {
+      Print(absl::StrCat("The cluster is up, with gRPC at ", absl::StrJoin(addresses, ", "),
+                         server.empty() ? "" : " and HTTPS at ", https_address, ".\n"));
+    }
+    if (!all_running)
+      Print(absl::StrCat("`", ProgramFor(folder), " up` starts what is stopped.\n"));
+    if (IsServing(healths->front())) MentionFaults(folder);
   }
   return up ? absl::OkStatus() : absl::UnavailableError("");
 }
@@ -111,7 +165,7 @@ void AddStatusCommand(Command& program, const GlobalOptions& globals) {
   pinnace status
   pinnace status -o json | jq -r .grpcAddress
 
-The exit status is 0 if every process and node is running, and otherwise 1.)");
+The exit status is 0 if every process and node is running and serves, and otherwise 1.)");
   status.OnRun([output, &globals] { return Status(globals.Folder(), *output == "json"); });
 }
 

@@ -1,0 +1,44 @@
+#include "libs/process/monitored_client.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/errors.h"
+#include "libs/rpc/transport_failure.h"
+
+namespace pinnace {
+
+void MonitoredClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) {
+  inner_.Get(kind, std::move(key), std::move(reply));
+}
+
+void MonitoredClient::List(ListRequest request, Reply<ListPage> reply) {
+  inner_.List(std::move(request), std::move(reply));
+}
+
+void MonitoredClient::Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) {
+  inner_.Commit(std::move(batch), std::move(reply));
+}
+
+Handle MonitoredClient::Watch(WatchRequest request, WatchHandler handler) {
+  auto on_batch = [this, next = std::move(handler.on_batch)](WatchBatch batch) mutable {
+    contact_ = absl::OkStatus();
+    next(std::move(batch));
+  };
+  auto on_end = [this, next = std::move(handler.on_end)](absl::Status why) mutable {
+    OnWatchEnd(why);
+    next(std::move(why));
+  };
+  return inner_.Watch(std::move(request), {std::move(on_batch), std::move(on_end)});
+}
+
+void MonitoredClient::OnWatchEnd(const absl::Status& why) {
+  const bool out_of_reach = TransportFailureOf(why) != TransportFailure::kNone ||
+                            IsNotServing(why) || absl::IsUnauthenticated(why);
+  contact_ = out_of_reach ? absl::UnavailableError(absl::StrCat("it cannot reach the api-server (",
+                                                                why.message(), ")"))
+                          : absl::OkStatus();
+}
+
+}  // namespace pinnace
