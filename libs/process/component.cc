@@ -49,8 +49,9 @@ int Component::Main(int argc, const char* const* argv, Body body) {
 
     std::optional<Server> health;
     if (!health_address_.empty()) {
-      AddHealthService(health.emplace(credentials), process_.loop(),
-                       [&monitored] { return monitored.CheckContact().ok(); });
+      const auto is_serving = [&] { return monitored.CheckContact().ok() && find_fault_().ok(); };
+      AddHealthService(health.emplace(credentials), process_.loop(), is_serving, {},
+                       [this] { return find_fault_(); });
       if (absl::StatusOr<int> port = health->Start(health_address_); !port.ok()) {
         return port.status();
       }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 
 #include <absl/status/status.h>
 
@@ -40,6 +41,10 @@ class Component {
   const Credentials& credentials() const { return process_.credentials(); }
   EventLoop& loop() { return process_.loop(); }
   const Identity& identity() const { return identity_; }
+  // While `find_fault` gives an error, a check at --health-listen fails with it.
+  void SetFaultFinder(std::function<absl::Status()> find_fault) {
+    find_fault_ = std::move(find_fault);
+  }
   [[noreturn]] void Run() { process_.Run(); }
 
  private:
@@ -47,6 +52,7 @@ class Component {
   std::string server_address_;
   std::string health_address_;
   Identity identity_;
+  std::function<absl::Status()> find_fault_ = absl::OkStatus;
 };
 
 }  // namespace pinnace

@@ -78,13 +78,17 @@ class HealthWatch : public std::enable_shared_from_this<HealthWatch> {
 }  // namespace
 
 void AddHealthService(Server& server, Executor& core, std::function<bool()> is_serving,
-                      const std::vector<std::string>& services) {
-  const auto check = [&core, is_serving, services](const ServerCall& call,
-                                                   const std::string& request) {
+                      const std::vector<std::string>& services,
+                      std::function<absl::Status()> find_fault) {
+  const auto check = [&core, is_serving, services, find_fault = std::move(find_fault)](
+                         const ServerCall& call, const std::string& request) {
     if (!AsksAboutOneOf(services, request)) {
       return call.Finish(absl::NotFoundError("this process has no such service"));
     }
-    core.Post([call, is_serving] { call.Reply(EncodeHealth(StatusOf(is_serving()))); });
+    core.Post([call, is_serving, find_fault] {
+      if (absl::Status fault = find_fault(); !fault.ok()) return call.Finish(std::move(fault));
+      call.Reply(EncodeHealth(StatusOf(is_serving())));
+    });
   };
   const auto watch = [&core, is_serving, services](const ServerCall& call,
                                                    const std::string& request) {

@@ -15,9 +15,11 @@ namespace pinnace {
 class Server;
 
 // Answers from a task on `core`, so a process whose core is stuck does not pass for healthy.
-// `is_serving` is called there. A request may name one of `services`, or nothing.
+// `is_serving` is called there. A request may name one of `services`, or nothing. A status
+// has no room for a cause, so while `find_fault` gives an error, Check fails with that.
 void AddHealthService(Server& server, Executor& core, std::function<bool()> is_serving,
-                      const std::vector<std::string>& services = {});
+                      const std::vector<std::string>& services = {},
+                      std::function<absl::Status()> find_fault = absl::OkStatus);
 
 // Asks the process at HOST:PORT once, and blocks until it answers. `ca` is in PEM. A refused
 // connection is Unavailable at once.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
 #include "libs/base/files.h"
@@ -137,6 +138,11 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
                        .pod_cidr = *flags.pod_cidr,
                        .on_health = std::bind_front(&CriRuntime::SetNetworkHealth, &runtime)});
   if (!network.ok()) return network.status();
+  component.SetFaultFinder([&runtime] {
+    const absl::Status health = runtime.Health().value_or(absl::OkStatus());
+    if (health.ok()) return absl::OkStatus();
+    return absl::FailedPreconditionError(absl::StrCat("the node is NotReady: ", health.message()));
+  });
   const Agent agent(env, client, runtime, nodes);
   component.Run();
 }
