@@ -68,6 +68,11 @@ TEST_F(PagingTest, AListThatIsBeingReadFinishesWhateverElseHappens) {
   }
 }
 
+TEST_F(PagingTest, AListCanBeginAmongAnyNumberThatAreBeingRead) {
+  for (size_t i = 0; i < Pager::kMaxSnapshots; ++i) ASSERT_EQ(OutcomeOf(Begin()), "ok");
+  EXPECT_EQ(OutcomeOf(Begin()), "ok");
+}
+
 TEST_F(PagingTest, TheOnlyListLosesItsOldVersionsOnceItIsAbandoned) {
   const absl::StatusOr<CountedPage> first = Page();
   const std::weak_ptr<const Object> old_version = Page(first->continue_token)->objects.at(0);

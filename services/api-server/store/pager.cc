@@ -160,7 +160,8 @@ void Pager::EnforceLimits() {
   const Snapshot* spared = snapshots_.back().use >= Use::kBegun ? &snapshots_.back() : nullptr;
   for (auto snapshot = snapshots_.begin(); snapshot != snapshots_.end();) {
     const bool too_stale = stale_bytes > kMaxStaleBytes && snapshot->stale_bytes > 0;
-    if (&*snapshot == spared || !(too_stale || too_many())) {
+    const bool crowded_out = too_many() && snapshot->last_use != uses_;
+    if (&*snapshot == spared || !(too_stale || crowded_out)) {
       ++snapshot;
       continue;
     }

@@ -23,6 +23,7 @@ namespace pinnace {
 // only their first page, and in each group the one that was used longest ago. The last in that
 // order is spared while it is in use, so one list of any size can always be read to its end. A
 // dropped snapshot's tokens are "too old".
+// The snapshot that was used last is never dropped for the number of others, so a list can begin.
 class Pager {
  public:
   static constexpr absl::Duration kLifetime = absl::Minutes(5);

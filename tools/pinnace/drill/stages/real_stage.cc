@@ -20,7 +20,8 @@ std::atomic<bool> interrupted = false;
 
 RealStage::RealStage() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    std::signal(signal, [](int) { interrupted = true; });
+    const auto former = std::signal(signal, [](int) { interrupted = true; });
+    signal_handlers_.emplace_back([signal, former] { std::signal(signal, former); });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "libs/base/subprocess.h"
 #include "libs/client/informer.h"
@@ -23,8 +24,8 @@ struct ComposeOptions {
 absl::StatusOr<std::unique_ptr<Stage>> StartComposeStage(const Setting& setting,
                                                          const ComposeOptions& options);
 
-// What those two share: a temporary folder, a connection, and the wall clock. Once one has been
-// made, SIGINT, SIGTERM and SIGHUP make waits fail instead of ending the program, so that it can
+// What those two share: a temporary folder, a connection, and the wall clock. While one exists,
+// SIGINT, SIGTERM and SIGHUP make waits fail instead of ending the program, so that it can
 // clean up.
 class RealStage : public Stage {
  public:
@@ -61,6 +62,7 @@ class RealStage : public Stage {
   bool IsForProcess(const v1::Fault& fault) const;
   absl::Status Await(absl::FunctionRef<bool()> done);
 
+  std::vector<Handle> signal_handlers_;  // Each puts the former handler back.
   std::filesystem::path folder_;
   EventLoop cleaner_loop_;  // It is never run, as the cleaner has nothing to report.
   std::optional<Subprocess> cleaner_;
