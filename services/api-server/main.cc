@@ -1,19 +1,25 @@
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/strip.h>
 
 #include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/log.h"
 #include "libs/base/output_file.h"
+#include "libs/base/text.h"
 #include "libs/process/process.h"
 #include "services/api-server/grpc/grpc_front.h"
 #include "services/api-server/https/https_server.h"
 #include "services/api-server/journal/etcd/etcd_journal.h"
-#include "services/api-server/journal/sqlite_journal.h"
+#include "services/api-server/journal/sqlite/sqlite_journal.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/registry_relay.h"
 #include "services/api-server/rest/rest_front.h"
@@ -23,6 +29,7 @@ namespace pinnace {
 namespace {
 
 struct Flags {
+  std::filesystem::path credentials;
   std::string data;
   std::string store;
   std::string etcd_credentials;
@@ -65,6 +72,31 @@ void AddFlags(Command& command, Flags& flags) {
       .Option("--announce", flags.announce,
               "Once serving, write {\"grpcPort\": N, \"httpsPort\": N} here")
       .Placeholder("FILE");
+}
+
+// The value of --credentials, which is one of the flags that Process reads.
+std::filesystem::path CredentialsFolderIn(int argc, const char* const* argv) {
+  std::filesystem::path folder;
+  for (int i = 1; i < argc; ++i) {
+    absl::string_view word = argv[i];
+    if (word == "--credentials" && i + 1 < argc) folder = argv[i + 1];
+    if (absl::ConsumePrefix(&word, "--credentials=")) folder = std::string(word);
+  }
+  return folder;
+}
+
+// Ends the process when its store is refused, which on etcd may happen at any change of leader.
+GuardOptions GuardFor(Process& process, const Flags& flags,
+                      const std::unique_ptr<Journal>& journal) {
+  const auto end = [&journal](const absl::Status& why) {
+    journal->Resign();
+    absl::FPrintF(stderr, "error: %s\n", Printable(why.message()));
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+  };
+  return {.folder = flags.credentials, .on_refusal = [&process, end](const absl::Status& why) {
+            process.loop().Post([end, why] { end(why); });
+          }};
 }
 
 // False if a signal came first.
@@ -145,9 +177,13 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
 
 absl::Status ServeFromSqlite(Process& process, const Flags& flags) {
   EventLoop& loop = process.loop();
-  const absl::StatusOr<std::unique_ptr<Journal>> journal = OpenSqliteJournal(loop, flags.data);
-  if (!journal.ok()) return journal.status();
-  Registry registry(loop.environment(), **journal, flags.registry);
+  std::unique_ptr<Journal> journal;
+  absl::StatusOr<std::unique_ptr<Journal>> opened =
+      OpenSqliteJournal(loop, flags.data, {.guard = GuardFor(process, flags, journal)});
+  if (!opened.ok()) return opened.status();
+  journal = *std::move(opened);
+  process.BeforeLeaving([&journal] { journal->Resign(); });
+  Registry registry(loop.environment(), *journal, flags.registry);
   if (!RunUntilLoaded(loop, registry)) return absl::OkStatus();
   return ServeFronts(process, flags, registry, {flags.grpc_address, flags.https_address},
                      [](FrontPorts ports) { return ports; });
@@ -175,15 +211,19 @@ absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
         "say with --advertise-host at which host the other api-servers reach this one");
   }
 
-  const std::unique_ptr<Journal> journal = OpenEtcdJournal(
+  std::unique_ptr<Journal> journal;
+  journal = OpenEtcdJournal(
       process.loop(), {.url = *url,
                        .credentials = *credentials,
                        .own = {TcpAddress{host, *grpc_port}.ToString(),
                                *https_port == 0 ? "" : TcpAddress{host, *https_port}.ToString()},
-                       .on_rival = [&](const ApiServerAddresses& rival) {
-                         grpc_door.SetRival(rival.grpc);
-                         if (*https_port != 0) https_door.SetRival(rival.https);
-                       }});
+                       .on_rival =
+                           [&](const ApiServerAddresses& rival) {
+                             grpc_door.SetRival(rival.grpc);
+                             if (*https_port != 0) https_door.SetRival(rival.https);
+                           },
+                       .guard = GuardFor(process, flags, journal),
+                       .metrics = &process.loop().environment().metrics});
   process.BeforeLeaving([&journal] { journal->Resign(); });
   Registry registry(process.loop().environment(), *journal, flags.registry);
   registry.OnReadyChange([&] {
@@ -208,7 +248,7 @@ absl::Status Serve(Process& process, const Flags& flags) {
 
 int main(int argc, char** argv) {
   pinnace::Process process("api-server", "Stores the cluster's objects, and serves them.");
-  pinnace::Flags flags;
+  pinnace::Flags flags{.credentials = pinnace::CredentialsFolderIn(argc, argv)};
   AddFlags(process.command(), flags);
   return process.Main(argc, argv, [&] { return Serve(process, flags); });
 }

@@ -32,8 +32,9 @@ void SaveSnapshot(Backend backend, const ServerCall& call) {
     absl::StatusOr<Registry::Contents> contents = backend.registry.Export(*call.caller());
     if (!contents.ok()) return call.Finish(contents.status());
     backend.worker.Post([call, contents = *std::move(contents)] {
-      auto file =
-          std::make_unique<std::string>(EncodeSnapshot(contents.revision, contents.objects));
+      absl::StatusOr<std::string> encoded = EncodeSnapshot(contents.revision, contents.objects);
+      if (!encoded.ok()) return call.Finish(encoded.status());
+      auto file = std::make_unique<std::string>(*std::move(encoded));
       if (file->size() > kMaxSnapshotBytes) return call.Finish(SnapshotTooLarge());
       v1::SaveResponse first;
       *first.mutable_summary() = SummaryOf(contents.objects.size(), contents.revision);

@@ -44,11 +44,11 @@ struct JournalCommit {
 struct CommitResult {
   enum class Outcome {
     kDurable,  // It will survive a power cut.
-    kRefused,  // None of it happened or ever will, as there is no room. Others may follow.
+    kRefused,  // None of it happened or ever will, as on a full disk. Others may follow.
     kUnknown,  // Any prefix of it may have happened. Only Load() can tell.
   };
   Outcome outcome = Outcome::kDurable;
-  std::string problem;  // What went wrong, for people.
+  std::string problem;  // What went wrong, for people; for a refusal, also what to do.
 };
 
 // Where the api-server's state outlives its process.
@@ -74,7 +74,10 @@ class Journal {
   // OK if nobody else can have committed since the last Load(). Otherwise Unavailable while that is
   // in doubt, or Aborted once only another Load() can help. May be called at any time.
   virtual absl::Status CheckCurrent() const { return absl::OkStatus(); }
-  // Lets another api-server take over without waiting. Blocks briefly; no other call may follow.
+  // Fails while the room that is left is kept for deletions. May be called at any time.
+  virtual absl::Status CheckRoom() { return absl::OkStatus(); }
+  // Leaves the store tidy, and lets another api-server take over without waiting. Blocks briefly;
+  // no other call may follow.
   virtual void Resign() {}
 };
 

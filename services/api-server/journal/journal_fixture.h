@@ -17,7 +17,7 @@
 #include "libs/base/log.h"
 #include "libs/base/subprocess.h"
 #include "services/api-server/journal/etcd/etcd_journal.h"
-#include "services/api-server/journal/sqlite_journal.h"
+#include "services/api-server/journal/sqlite/sqlite_journal.h"
 #include "tests/support/builders.h"
 
 // For this folder's tests.
@@ -48,6 +48,7 @@ class JournalFixture : public testing::Test {
   void OpenSqlite(const SqliteOptions& options = {}) {
     journal_.reset();
     journal_ = OpenSqliteJournal(loop_, folder_, options).value();
+    Load();
   }
 
   // A real etcd of one member, which `make test` puts on the PATH.
@@ -78,15 +79,17 @@ class JournalFixture : public testing::Test {
     Load();
   }
 
-  JournalState Load() {
-    JournalState state;
+  absl::StatusOr<JournalState> TryLoad() {
+    absl::StatusOr<JournalState> state;
     journal_->Load([&](absl::StatusOr<JournalState> loaded) {
-      state = std::move(loaded).value();
+      state = std::move(loaded);
       loop_.Stop();
     });
     loop_.Run();
     return state;
   }
+
+  JournalState Load() { return TryLoad().value(); }
 
   Outcome Commit(std::vector<JournalChange> changes) {
     const Revision revision = changes.back().object->revision();

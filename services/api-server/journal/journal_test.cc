@@ -1,22 +1,19 @@
-// The contract of Journal, run on each implementation, and what is particular to each.
+// The contract of Journal, run on each implementation, and what is particular to the one
+// in memory.
 
 #include "services/api-server/journal/journal.h"
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 
 #include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sqlite3.h>
 
-#include "libs/base/files.h"
 #include "libs/base/virtual_time.h"
 #include "services/api-server/journal/journal_fixture.h"
 #include "services/api-server/journal/memory_journal.h"
 #include "tests/support/builders.h"
-#include "tests/support/status_matchers.h"
 
 namespace pinnace::test {
 namespace {
@@ -95,72 +92,6 @@ TEST_P(JournalContractTest, ReplacesEverythingAndCarriesOn) {
   EXPECT_EQ(Load().revision, 50);
   ASSERT_EQ(Commit({{.object = Pod("new", 51), .replaces = 2}}), Outcome::kDurable);
   EXPECT_THAT(Rows(), ElementsAre("pods default/both@1", "pods default/new@51"));
-}
-
-class SqliteJournalTest : public JournalFixture {
- protected:
-  SqliteJournalTest() { OpenSqlite(); }
-
-  void CloseAndExecute(const char* sql) {
-    journal_.reset();
-    sqlite3* connection = nullptr;
-    sqlite3_open(file_.c_str(), &connection);
-    EXPECT_EQ(sqlite3_exec(connection, sql, nullptr, nullptr, nullptr), SQLITE_OK);
-    sqlite3_close(connection);
-  }
-
-  const std::filesystem::path file_ = folder_ / "cluster.db";
-};
-
-TEST_F(SqliteJournalTest, LocksItsFolder) {
-  EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
-              FailsWith(absl::StatusCode::kFailedPrecondition, "another api-server"));
-}
-
-TEST_F(SqliteJournalTest, RefusesANewerFormat) {
-  CloseAndExecute("PRAGMA user_version = 2");
-  EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
-              FailsWith(absl::StatusCode::kFailedPrecondition, "newer Pinnace"));
-}
-
-TEST_F(SqliteJournalTest, LeavesAFileThatIsNoDatabaseAlone) {
-  journal_.reset();
-  const std::string text(5000, 'x');
-  ASSERT_TRUE(WriteFile(file_, text).ok());
-  EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
-              FailsWith(absl::StatusCode::kInternal, "cluster.db: file is not a database"));
-  EXPECT_EQ(ReadFile(file_).value(), text);
-}
-
-TEST_F(SqliteJournalTest, KeepsRowsOfUnknownKinds) {
-  CloseAndExecute("INSERT INTO objects VALUES (1, 'widgets.example.com', '', 'w', x'')");
-  OpenSqlite();
-  ASSERT_EQ(Commit({{Pod("a", 2)}}), Outcome::kDurable);
-  EXPECT_THAT(Rows(), ElementsAre("pods default/a@2", "widgets.example.com w@0"));
-}
-
-TEST_F(SqliteJournalTest, RefusesAWholeCommitWhenFullAndCarriesOn) {
-  OpenSqlite({.max_bytes = 256 << 10});
-  EXPECT_EQ(Commit({{Pod("small", 1)}, {Pod("large", 2, 1 << 20)}}), Outcome::kRefused);
-  EXPECT_EQ(Load().revision, 0);
-  EXPECT_EQ(Commit({{Pod("next", 1)}}), Outcome::kDurable);
-  EXPECT_THAT(Rows(), ElementsAre("pods default/next@1"));
-}
-
-TEST_F(SqliteJournalTest, StaysFlatUnderChurn) {
-  // Room for a few times what is live, while twenty times that is written.
-  OpenSqlite({.max_bytes = 700 << 10});
-  Random random(1);
-  std::vector<Revision> stored(200);
-  for (Revision revision = 0; revision < 4000;) {
-    std::vector<JournalChange> changes;
-    while (changes.size() < 200) {
-      const size_t pod = random.Below(stored.size());
-      changes.push_back({Pod(absl::StrCat("p", pod), ++revision, 1000), false, stored[pod]});
-      stored[pod] = revision;
-    }
-    ASSERT_EQ(Commit(std::move(changes)), Outcome::kDurable) << "at " << revision;
-  }
 }
 
 TEST(MemoryJournalTest, ACrashLosesACommitOrItsReply) {

@@ -5,6 +5,11 @@
 #include "libs/base/log.h"
 
 namespace pinnace {
+namespace {
+
+constexpr char kFullMemoryDisk[] = "the disk is full: free some space and try again";
+
+}  // namespace
 
 const ObjectTable& MemoryDisk::objects(const Kind& kind) const {
   static const ObjectTable kEmpty;
@@ -63,6 +68,11 @@ void MemoryJournal::Replace(JournalState state, Committed done) {
   Send([this, state = std::move(state)] { disk_.Replace(state); }, std::move(done));
 }
 
+absl::Status MemoryJournal::CheckRoom() {
+  return fault_ == Fault::kNearlyFull ? absl::ResourceExhaustedError(kFullMemoryDisk)
+                                      : absl::OkStatus();
+}
+
 void MemoryJournal::Send(Task write, Committed done) {
   landing_ = env_.executor.RunAfter(
       latency_ / 2, [this, write = std::move(write), done = std::move(done)]() mutable {
@@ -73,9 +83,10 @@ void MemoryJournal::Send(Task write, Committed done) {
 }
 
 CommitResult MemoryJournal::Land(Task& write) {
-  if (fault_ == Fault::kNone || fault_ == Fault::kLoseReply) write();
-  if (fault_ == Fault::kNone) return {};
-  if (fault_ == Fault::kFull) return {CommitResult::Outcome::kRefused, "the disk is full"};
+  const bool works = fault_ == Fault::kNone || fault_ == Fault::kNearlyFull;
+  if (works || fault_ == Fault::kLoseReply) write();
+  if (works) return {};
+  if (fault_ == Fault::kFull) return {CommitResult::Outcome::kRefused, kFullMemoryDisk};
   return {CommitResult::Outcome::kUnknown, "the disk did not answer"};
 }
 

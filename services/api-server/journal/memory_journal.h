@@ -47,6 +47,7 @@ class MemoryJournal final : public Journal {
  public:
   enum class Fault {
     kNone,
+    kNearlyFull,  // Commits land, but the room that is left is kept for deletions.
     kFull,        // Commits are refused.
     kLoseCommit,  // Commits do not land, and their outcome is reported as unknown.
     kLoseReply,   // Commits land, and their outcome is reported as unknown.
@@ -64,6 +65,7 @@ class MemoryJournal final : public Journal {
   void Load(Loaded done) override;
   void Commit(JournalCommit commit, Committed done) override;
   void Replace(JournalState state, Committed done) override;
+  absl::Status CheckRoom() override;
 
  private:
   void Send(Task write, Committed done);

@@ -4,7 +4,6 @@
 #include <memory>
 #include <tuple>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
@@ -13,6 +12,7 @@
 
 #include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/records.h"
 
 namespace pinnace {
@@ -50,40 +50,43 @@ absl::StatusOr<absl::string_view> SnapshotBody(absl::string_view file) {
   return rest.substr(0, rest.size() - SHA256_DIGEST_LENGTH);
 }
 
-// A checksum finds accidents. This keeps a file that was made by hand from harming the api-server.
-absl::Status CheckObjects(const storage::Snapshot& snapshot) {
-  absl::flat_hash_map<std::string, const Kind*> kinds;
-  for (const Kind* kind : AllKinds()) kinds[kind->QualifiedPlural()] = kind;
+// What keeps `snapshot` from being restored, or empty if nothing does. The checksum finds accidents
+// to the file. This keeps one that was made by hand from harming the api-server.
+std::string FaultIn(const storage::Snapshot& snapshot) {
+  if (snapshot.revision() <= 0 || snapshot.revision() > kMaxSnapshotRevision) {
+    return "a revision that is out of range";
+  }
   absl::flat_hash_set<Revision> revisions;
-  absl::flat_hash_set<std::tuple<const Kind*, absl::string_view, absl::string_view>> keys;
+  absl::flat_hash_set<std::tuple<absl::string_view, absl::string_view, absl::string_view>> keys;
   for (const storage::Record& record : snapshot.records()) {
-    const Kind* kind = kinds[record.kind()];
-    if (kind == nullptr) {
-      return BadRequestError(absl::StrCat("the snapshot has ", Printable(record.kind()),
-                                          ", which this Pinnace does not serve: upgrade first"));
+    const std::string& kind = record.kind();
+    if (StoredKind(kind) == nullptr) {
+      return absl::StrCat(Printable(kind), ", which this Pinnace does not serve: upgrade first");
     }
-    const auto damaged = [&] {
-      return BadRequestError(absl::StrCat("the snapshot has a damaged object among its ",
-                                          record.kind(), ": ", Printable(record.name())));
-    };
-    if (record.removed() || !Decode(record.object(), *kind->NewMessage()).ok()) return damaged();
-    const Object object(*kind, record.object());
-    if (object.ns() != record.namespace_() || object.name() != record.name() ||
-        object.revision() <= 0 || object.revision() > snapshot.revision() ||
-        !revisions.insert(object.revision()).second ||
-        !keys.emplace(kind, record.namespace_(), record.name()).second) {
-      return damaged();
+    const Revision revision = RevisionIn(record.object());
+    const bool sound = !record.removed() && revision <= snapshot.revision() &&
+                       IsWellFormed(kind, record.namespace_(), record.name(), record.object());
+    const bool unique = revisions.insert(revision).second &&
+                        keys.emplace(kind, record.namespace_(), record.name()).second;
+    if (!sound || !unique) {
+      return "a damaged object: " + NameStoredObject(kind, record.namespace_(), record.name());
     }
   }
-  return absl::OkStatus();
+  return "";
 }
 
 }  // namespace
 
-std::string EncodeSnapshot(Revision revision, const std::vector<ObjectPtr>& objects) {
+absl::StatusOr<std::string> EncodeSnapshot(Revision revision,
+                                           const std::vector<ObjectPtr>& objects) {
   storage::Snapshot snapshot;
   snapshot.set_revision(revision);
   for (const ObjectPtr& object : objects) AddRecord(*snapshot.mutable_records(), *object);
+  if (const std::string fault = FaultIn(snapshot); !fault.empty()) {
+    return absl::DataLossError(
+        absl::StrCat("no snapshot was made, as it could not be restored: the cluster has ", fault,
+                     "; restart the api-server, which checks its store as it starts"));
+  }
   std::string file = absl::StrCat(kSnapshotMagic, kSnapshotFormat, "\n");
   snapshot.AppendToString(&file);
   file += Sha256(file);
@@ -94,11 +97,12 @@ absl::StatusOr<JournalState> DecodeSnapshot(absl::string_view file) {
   const absl::StatusOr<absl::string_view> body = SnapshotBody(file);
   if (!body.ok()) return body.status();
   storage::Snapshot snapshot;
-  if (!Decode(*body, snapshot).ok() || snapshot.revision() <= 0 ||
-      snapshot.revision() > kMaxSnapshotRevision) {
+  if (!Decode(*body, snapshot).ok()) {
     return BadRequestError("the snapshot is damaged: it cannot be read");
   }
-  if (absl::Status status = CheckObjects(snapshot); !status.ok()) return status;
+  if (const std::string fault = FaultIn(snapshot); !fault.empty()) {
+    return BadRequestError("the snapshot has " + fault);
+  }
   return JournalState{.revision = snapshot.revision(),
                       .rows = TakeRows(*snapshot.mutable_records())};
 }

@@ -11,7 +11,9 @@
 // of the SHA-256 of those two.
 namespace pinnace {
 
-std::string EncodeSnapshot(Revision revision, const std::vector<ObjectPtr>& objects);
+// Fails, naming the object, rather than give a file that DecodeSnapshot() would refuse.
+absl::StatusOr<std::string> EncodeSnapshot(Revision revision,
+                                           const std::vector<ObjectPtr>& objects);
 
 // Gives a state with no cluster id, and only if every object in it is sound and of a known kind.
 absl::StatusOr<JournalState> DecodeSnapshot(absl::string_view file);

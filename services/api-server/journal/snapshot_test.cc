@@ -1,8 +1,10 @@
 #include "services/api-server/journal/snapshot.h"
 
 #include <gmock/gmock.h>
+#include <openssl/sha.h>
 
 #include "services/api-server/journal/journal_fixture.h"
+#include "services/api-server/journal/records.h"
 #include "tests/support/status_matchers.h"
 
 namespace pinnace::test {
@@ -11,7 +13,7 @@ namespace {
 constexpr auto kBadFile = absl::StatusCode::kInvalidArgument;
 
 TEST(SnapshotTest, RefusesEveryTruncationAndEveryChangedByte) {
-  const std::string file = EncodeSnapshot(9, {Pod("a", 4), At(7, MakeNode("n"))});
+  const std::string file = EncodeSnapshot(9, {Pod("a", 4), At(7, MakeNode("n"))}).value();
   const absl::StatusOr<JournalState> state = DecodeSnapshot(file);
   ASSERT_THAT(state.status(), IsOk());
   EXPECT_EQ(state->revision, 9);
@@ -24,12 +26,40 @@ TEST(SnapshotTest, RefusesEveryTruncationAndEveryChangedByte) {
   }
 }
 
-TEST(SnapshotTest, RefusesANewerFormatAndObjectsThatClash) {
+TEST(SnapshotTest, RefusesANewerFormat) {
   EXPECT_THAT(DecodeSnapshot("pinnace-snapshot 2\n").status(),
               FailsWith(kBadFile, "newer Pinnace"));
-  for (const ObjectPtr& other : {Pod("a", 5), Pod("b", 4), Pod("b", 10)}) {
-    EXPECT_THAT(DecodeSnapshot(EncodeSnapshot(9, {Pod("a", 4), other})).status(),
-                FailsWith(kBadFile, "damaged object"));
+}
+
+// With a checksum that is right, whatever the objects are.
+std::string SnapshotMadeByHand(Revision revision, const std::vector<ObjectPtr>& objects) {
+  storage::Snapshot snapshot;
+  snapshot.set_revision(revision);
+  for (const ObjectPtr& object : objects) AddRecord(*snapshot.mutable_records(), *object);
+  std::string file = "pinnace-snapshot 1\n" + snapshot.SerializeAsString();
+  unsigned char digest[SHA256_DIGEST_LENGTH];
+  SHA256(reinterpret_cast<const unsigned char*>(file.data()), file.size(), digest);
+  return file.append(std::begin(digest), std::end(digest));
+}
+
+TEST(SnapshotTest, SavesNothingThatItWouldNotRestore) {
+  const std::string whole = Pod("b", 5)->bytes();
+  const struct {
+    std::string name;
+    ObjectPtr other;
+  } cases[] = {
+      {"the same name", Pod("a", 5)},
+      {"the same revision", Pod("b", 4)},
+      {"a revision to come", Pod("b", 10)},
+      {"cut short", Object::FromBytes(kinds::kPod, whole.substr(0, whole.size() - 1))},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    const std::string want = absl::StrCat("damaged object: pods default/", c.other->name());
+    EXPECT_THAT(EncodeSnapshot(9, {Pod("a", 4), c.other}).status(),
+                FailsWith(absl::StatusCode::kDataLoss, want));
+    EXPECT_THAT(DecodeSnapshot(SnapshotMadeByHand(9, {Pod("a", 4), c.other})).status(),
+                FailsWith(kBadFile, want));
   }
 }
 

@@ -1,30 +1,47 @@
 #pragma once
 
-#include <memory>
 #include <stop_token>
+#include <string>
+#include <vector>
 
-#include "libs/base/executor.h"
 #include "services/api-server/journal/journal.h"
 
 namespace pinnace {
 
-// A Journal's work, as calls that block. The first three are made one at a time, on one thread.
+// What a store was found to hold.
+struct StoredState {
+  JournalState state;               // Without the objects that are damaged.
+  std::vector<std::string> damage;  // Each is a clause for people: "pods default/web is damaged".
+  bool needs_rebuild = false;       // It is sound, but is not laid out in the present format.
+};
+
+// A Journal's work, as calls that block. Those up to Tidy() are made one at a time, on one thread.
 class Storage {
  public:
   virtual ~Storage() = default;
 
-  // If it waits, it gives up once `stop` is requested.
-  virtual absl::StatusOr<JournalState> Read(const std::stop_token& stop) = 0;
+  // Changes nothing that is stored. If it waits, it gives up once `stop` is requested. The error is
+  // FailedPrecondition if trying again cannot help.
+  virtual absl::StatusOr<StoredState> Read(const std::stop_token& stop) = 0;
+  // After a Read(), makes `state` all that is stored, whatever condition the store is in. `state`
+  // has no `recent`. A store that is made of files can set the former ones aside.
+  enum class Former { kDiscard, kSetAside };
+  virtual absl::Status Rebuild(const JournalState& state, Former former) = 0;
+  // Says that what was read or rebuilt is going to be served. Writes may follow.
+  virtual absl::Status Adopt() { return absl::OkStatus(); }
+
   virtual CommitResult Write(const JournalCommit& commit) = 0;
   virtual CommitResult Replace(const JournalState& state) = 0;
+  // Does a short step of housekeeping, and says whether more is left.
+  virtual bool Tidy() { return false; }
 
+  // For people: the database's path, or the prefix in etcd.
+  virtual std::string name() const = 0;
   virtual bool shared() const { return false; }
   virtual absl::Status CheckCurrent() const { return absl::OkStatus(); }
+  virtual absl::Status CheckRoom() { return absl::OkStatus(); }
+  // Unless the store is shared, no other call is in progress.
   virtual void Resign() {}
 };
-
-// Runs `storage` on a thread of its own, and posts the results to `executor`, which must outlive
-// the journal. Destroying the journal waits for the call in progress.
-std::unique_ptr<Journal> JournalOnThread(Executor& executor, std::unique_ptr<Storage> storage);
 
 }  // namespace pinnace

@@ -1,4 +1,4 @@
-#include "services/api-server/journal/storage.h"
+#include "services/api-server/journal/threaded_journal.h"
 
 #include <condition_variable>
 #include <mutex>
@@ -10,45 +10,77 @@ namespace {
 
 class ThreadedJournal final : public Journal {
  public:
-  ThreadedJournal(Executor& executor, std::unique_ptr<Storage> storage)
+  ThreadedJournal(Executor& executor, std::unique_ptr<Storage> storage,
+                  std::shared_ptr<StoreGuard> guard)
       : executor_(executor),
         storage_(std::move(storage)),
-        thread_([this](const std::stop_token& stop) {
-          while (Job job = AwaitJob(stop)) job(stop);
-        }) {}
+        guard_(std::move(guard)),
+        thread_([this](const std::stop_token& stop) { Work(stop); }) {}
 
   void Load(Loaded done) override {
-    Start([this](const std::stop_token& stop) { return storage_->Read(stop); }, std::move(done));
+    Start([this](const std::stop_token& stop) { return guard_->Load(*storage_, stop); },
+          std::move(done));
   }
 
   void Commit(JournalCommit commit, Committed done) override {
-    Start([this, commit = std::move(commit)](const auto&) { return storage_->Write(commit); },
+    Start([this, commit = std::move(commit)](
+              const auto&) { return Marked(storage_->Write(commit), commit.revision); },
           std::move(done));
   }
 
   void Replace(JournalState state, Committed done) override {
-    Start([this, state = std::move(state)](const auto&) { return storage_->Replace(state); },
+    Start([this, state = std::move(state)](
+              const auto&) { return Marked(storage_->Replace(state), state.revision); },
           std::move(done));
   }
 
   bool shared() const override { return storage_->shared(); }
   absl::Status CheckCurrent() const override { return storage_->CheckCurrent(); }
-  void Resign() override { storage_->Resign(); }
+  absl::Status CheckRoom() override { return storage_->CheckRoom(); }
+
+  void Resign() override {
+    // A call to a shared store may hang for seconds, and the next term fences it off anyway.
+    if (!storage_->shared()) {
+      thread_.request_stop();
+      thread_.join();
+    }
+    storage_->Resign();
+  }
 
  private:
   using Job = absl::AnyInvocable<void(const std::stop_token&)>;
 
-  template <typename Work, typename Done>
-  void Start(Work work, Done done) {
+  // The mark is raised before anyone hears of the commit, so it covers all that was acknowledged.
+  CommitResult Marked(CommitResult result, Revision revision) {
+    if (result.outcome == CommitResult::Outcome::kDurable) guard_->RaiseMark(revision);
+    return result;
+  }
+
+  template <typename Call, typename Done>
+  void Start(Call call, Done done) {
     {
       const std::lock_guard lock(mutex_);
-      job_ = [this, work = std::move(work),
+      job_ = [this, call = std::move(call),
               done = std::move(done)](const std::stop_token& stop) mutable {
         executor_.Post(
-            [done = std::move(done), result = work(stop)]() mutable { done(std::move(result)); });
+            [done = std::move(done), result = call(stop)]() mutable { done(std::move(result)); });
       };
     }
     has_job_.notify_one();
+  }
+
+  // Housekeeping gets one step after each job, and more while no job waits.
+  void Work(const std::stop_token& stop) {
+    while (Job job = AwaitJob(stop)) {
+      job(stop);
+      bool untidy = storage_->Tidy();
+      while (untidy && !stop.stop_requested() && !HasJob()) untidy = storage_->Tidy();
+    }
+  }
+
+  bool HasJob() {
+    const std::lock_guard lock(mutex_);
+    return job_ != nullptr;
   }
 
   // Null when it is time to stop.
@@ -60,6 +92,7 @@ class ThreadedJournal final : public Journal {
 
   Executor& executor_;
   const std::unique_ptr<Storage> storage_;
+  const std::shared_ptr<StoreGuard> guard_;
   std::mutex mutex_;
   std::condition_variable_any has_job_;
   Job job_;
@@ -68,8 +101,9 @@ class ThreadedJournal final : public Journal {
 
 }  // namespace
 
-std::unique_ptr<Journal> JournalOnThread(Executor& executor, std::unique_ptr<Storage> storage) {
-  return std::make_unique<ThreadedJournal>(executor, std::move(storage));
+std::unique_ptr<Journal> JournalOnThread(Executor& executor, std::unique_ptr<Storage> storage,
+                                         std::shared_ptr<StoreGuard> guard) {
+  return std::make_unique<ThreadedJournal>(executor, std::move(storage), std::move(guard));
 }
 
 }  // namespace pinnace

@@ -73,6 +73,16 @@ TEST_F(DurabilityTest, AFullDiskRefusesWritesAndKeepsServingReads) {
   EXPECT_THAT(watch->Events(), testing::ElementsAre("+kept", "+b"));
 }
 
+TEST_F(DurabilityTest, ANearlyFullDiskTakesADeletionFromAmongOtherWrites) {
+  const ObjectPtr old = Create(MakePod("old"));
+  journal_->SetFault(Fault::kNearlyFull);
+  const std::vector<WriteResult> results =
+      CommitBatch({.writes = {Write::ToCreate(MakePod("new")), Write::ToDelete(*old)}}).value();
+  EXPECT_EQ(DetailsOf(results[0].status).http_code, 507);
+  EXPECT_THAT(results[1].status, test::IsOk());
+  EXPECT_EQ(disk_.objects(kinds::kPod).size(), 0);
+}
+
 TEST_F(DurabilityTest, AnUnknownOutcomeEndsWatchesAndReloads) {
   for (const Fault fault : {Fault::kLoseCommit, Fault::kOffline, Fault::kLoseReply}) {
     const auto watch = Watch({{{&kinds::kPod}}});

@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
+#include "libs/api/store_mark.h"
 #include "libs/api/well_known.h"
 #include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/built_ins.h"
@@ -25,8 +26,6 @@ namespace pinnace {
 namespace {
 
 constexpr absl::Duration kBuiltInPeriod = absl::Seconds(10);
-// The cluster that a snapshot came from has gone on for an unknown time.
-constexpr Revision kRestoreLeap = 1'000'000'000;
 
 // A restore must not bring back an epoch that has been fenced off.
 void RaiseEpochs(JournalState& state, const Store& store) {
@@ -269,7 +268,7 @@ void Registry::Restore(const Identity& caller, JournalState state,
     return done(status);
   RaiseEpochs(state, parts_->store);
   state.cluster_id = parts_->env.random.Uuid();
-  state.revision = std::max(state.revision, parts_->store.latest_revision()) + kRestoreLeap;
+  state.revision = std::max(state.revision, parts_->store.latest_revision()) + kRevisionLeap;
   parts_->store.Replace(std::move(state), std::move(done));
 }
 

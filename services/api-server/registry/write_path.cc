@@ -8,6 +8,7 @@
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
 #include "pinnace/v1/lease.pb.h"
+#include "services/api-server/registry/full_disk.h"
 #include "services/api-server/registry/outlines.h"
 #include "services/api-server/registry/plan_write.h"
 #include "services/api-server/registry/roles.h"
@@ -43,6 +44,7 @@ absl::StatusOr<std::vector<WriteResult>> WritePath::Stage(const Identity& caller
   if (batch.fence) {
     if (absl::Status status = CheckFence(*batch.fence); !status.ok()) return status;
   }
+  room_ = store_.CheckRoom();
   const absl::Time now = env_.clock.Now();
   std::vector<WriteResult> results;
   results.reserve(batch.writes.size());
@@ -104,7 +106,12 @@ absl::Status WritePath::StageOne(const Identity& caller, const Write& write, abs
   if (!plan.ok()) return plan.status();
   if (absl::Status status = AuthorizePlan(caller, context, *plan); !status.ok()) return status;
 
-  result.effect = EffectOf(current, *plan);
+  const Effect effect = EffectOf(current, *plan);
+  const bool needs_room =
+      !room_.ok() && effect != Effect::kNone && !MayUseLastRoom(caller.role, write, current, *plan);
+  if (needs_room) return room_;
+
+  result.effect = effect;
   if (result.effect == Effect::kNone) {
     result.object = current;
   } else if (write.dry_run) {

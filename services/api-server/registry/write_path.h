@@ -33,6 +33,7 @@ class WritePath {
   const RegistryOptions options_;
   std::vector<char> arena_block_;
   google::protobuf::Arena arena_;
+  absl::Status room_;  // The store's CheckRoom() as the present batch began.
 };
 
 }  // namespace pinnace

@@ -15,13 +15,14 @@ namespace {
 constexpr Backoff kLoadBackoff{absl::Milliseconds(100), absl::Seconds(2)};
 constexpr absl::Duration kCheckPeriod = absl::Milliseconds(100);
 
+absl::Status RefusedByStorage(absl::string_view problem) {
+  return ApiError(absl::StatusCode::kResourceExhausted,
+                  absl::StrCat(problem, " (nothing was written)"),
+                  {.reason = "InsufficientStorage", .http_code = 507});
+}
+
 absl::Status CommitError(const CommitResult& result) {
-  if (result.outcome == CommitResult::Outcome::kRefused) {
-    return ApiError(absl::StatusCode::kResourceExhausted,
-                    absl::StrCat("nothing was written, as the api-server has no room (",
-                                 result.problem, "): free some space and try again"),
-                    {.reason = "InsufficientStorage", .http_code = 507});
-  }
+  if (result.outcome == CommitResult::Outcome::kRefused) return RefusedByStorage(result.problem);
   return absl::UnavailableError(
       absl::StrCat("storage failed, and the outcome of writes is unknown: ", result.problem));
 }
@@ -54,6 +55,11 @@ absl::Status Store::CheckCurrent() const {
                                        : standing.message());
 }
 
+absl::Status Store::CheckRoom() {
+  const absl::Status room = journal_.CheckRoom();
+  return room.ok() ? room : RefusedByStorage(room.message());
+}
+
 void Store::Load() {
   if (std::exchange(loading_, true)) return;
   tables_.assign(AllKinds().back()->number + 1, {});
@@ -65,7 +71,9 @@ void Store::OnLoad(absl::StatusOr<JournalState> state) {
   loading_ = false;
   load_error_ = state.status();
   if (!state.ok()) {
-    Log(LogLevel::kError, "cannot load the cluster's state: ", state.status().message());
+    const absl::string_view message = state.status().message();
+    const absl::string_view first_line = message.substr(0, message.find('\n'));
+    Log(LogLevel::kError, "cannot load the cluster's state: ", first_line);
     load_retry_ = env_.executor.RunAfter(kLoadBackoff.After(++load_failures_), [this] { Load(); });
     return;
   }

@@ -51,6 +51,9 @@ class Store {
   // OK if what it holds is the latest. For any store, loaded or not.
   absl::Status CheckCurrent() const;
 
+  // Fails with a 507 while the room that is left is kept for deletions.
+  absl::Status CheckRoom();
+
   const std::string& cluster_id() const { return cluster_id_; }
   Revision revision() const { return revision_; }
   const ObjectTable& objects(const Kind& kind) const { return tables_[kind.number]; }

@@ -4,29 +4,27 @@
 #include <deque>
 #include <string>
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include "services/api-server/journal/etcd/etcd_log.h"
 
 namespace pinnace {
 
 // Keeps etcd from growing: folds the older part of the log into the checkpoint once that part is as
-// large as the checkpoint, so that each byte is written about twice, and has etcd compact.
+// large as the checkpoint, so that each byte is written about twice.
 //
 // The log of the last twenty ticks stays, unless it is very large. It is the history from which
 // watches resume when another api-server takes over.
 class Checkpointer {
  public:
-  explicit Checkpointer(Etcd& etcd) : etcd_(etcd) {}
-
   // Call it about once a second, and never while the checkpoint is otherwise read or replaced.
-  absl::Status Tick(const EtcdLog& log);
+  // Says whether it folded. The error is DataLoss if what it read is damaged, and otherwise as for
+  // EtcdLog.
+  absl::StatusOr<bool> Tick(const EtcdLog& log);
 
  private:
-  Etcd& etcd_;
   std::string term_id_;                    // In another term, the log may be another.
   std::deque<storage::LogPosition> ends_;  // Of the log at recent ticks, oldest first.
-  int ticks_since_compaction_ = 0;
 };
 
 }  // namespace pinnace

@@ -30,19 +30,19 @@ absl::Duration SinceBoot() {
   return absl::DurationFromTimespec(now);
 }
 
-}  // namespace
-
-absl::Status CheckEtcdFormat(int format) {
-  if (format <= kEtcdFormat) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      absl::StrCat("the data in etcd was written by a newer Pinnace (format ", format,
-                   "; this one reads up to ", kEtcdFormat, "): upgrade, or use another prefix"));
+std::string ProblemWithEtcd(const absl::Status& error) {
+  if (Etcd::IsRefusal(error)) return std::string(error.message());
+  return absl::StrCat("no quorum of etcd answers (", error.message(), ")");
 }
 
-EtcdElection::EtcdElection(Etcd& etcd, std::string key, storage::Leader self, OnRival on_rival)
+}  // namespace
+
+EtcdElection::EtcdElection(Etcd& etcd, std::string key, storage::Leader self, OnRival on_rival,
+                           OnRefusal on_refusal)
     : etcd_(etcd),
       key_(std::move(key)),
       on_rival_(std::move(on_rival)),
+      on_refusal_(std::move(on_refusal)),
       self_(std::move(self)),
       thread_([this](const std::stop_token& stop) {
         while (!stop.stop_requested()) {
@@ -92,7 +92,8 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
   do {
     const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(key_);
     if (!seen.ok()) {
-      SetProblem(absl::StrCat("no quorum of etcd answers (", seen.status().message(), ")"));
+      SetProblem(ProblemWithEtcd(seen.status()));
+      if (Etcd::IsRefusal(seen.status())) RefuseIfStarting(seen.status());
       silent_polls = 0;
       // The leader may have gone with the quorum. Callers are better told that than passed to it.
       if (SinceBoot() - answered > kPatienceWithEtcd) on_rival_(nullptr);
@@ -100,6 +101,7 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
     }
     answered = SinceBoot();
     silent_polls = seen->mod_revision() == last_beat ? silent_polls + 1 : 0;
+    if (silent_polls == 0 && last_beat >= 0) starting_ = false;
     last_beat = seen->mod_revision();
     storage::Leader leader;
     leader.ParseFromString(seen->value());
@@ -107,7 +109,9 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
         leader.term().empty() || seen->value() == claimed_value_ || seen->value() == served_value_;
     const bool rival = !vacant && leader.grpc_address() != self_.grpc_address();
     const absl::Status readable = CheckEtcdFormat(leader.format());
-    if (!readable.ok() || (!vacant && silent_polls < kSilentPolls)) {
+    const bool leader_may_live = !vacant && silent_polls < kSilentPolls;
+    if (!readable.ok() && !leader_may_live) RefuseIfStarting(readable);
+    if (!readable.ok() || leader_may_live) {
       on_rival_(rival ? &leader : nullptr);
       SetProblem(!readable.ok() ? std::string(readable.message())
                  : rival        ? "the one at " + leader.grpc_address() + " is"
@@ -119,7 +123,11 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
     const absl::Status claimed = Claim(*seen);
     refused = Etcd::IsRefusal(claimed);
     on_rival_(refused && rival ? &leader : nullptr);
-    if (claimed.ok()) return;
+    if (refused && !rival) RefuseIfStarting(claimed);
+    if (claimed.ok()) {
+      starting_ = false;
+      return;
+    }
     SetProblem(std::string(claimed.message()));
   } while (SleepUnlessStopped(stop, kPollPeriod));
 }
@@ -156,8 +164,7 @@ void EtcdElection::Hold(const std::stop_token& stop) {
     lock.lock();
     if (held.ok() && !*held) break;
     if (held.ok()) confirmed_ = asked;
-    if (!held.ok())
-      problem_ = absl::StrCat("no quorum of etcd answers (", held.status().message(), ")");
+    if (!held.ok()) problem_ = ProblemWithEtcd(held.status());
     pause = held.ok() ? kBeatPeriod : kElectionRetry;
   }
   if (SinceBoot() >= serve_from_ && term_) served_value_ = claimed_value_;
@@ -171,6 +178,10 @@ absl::StatusOr<bool> EtcdElection::Confirm(const std::string& value) {
   const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(key_);
   if (!seen.ok()) return seen.status();
   return seen->value() == value;
+}
+
+void EtcdElection::RefuseIfStarting(const absl::Status& why) const {
+  if (starting_) on_refusal_(why);
 }
 
 void EtcdElection::SetProblem(const std::string& problem) {

@@ -12,13 +12,9 @@
 
 #include "pinnace/storage/storage.pb.h"
 #include "services/api-server/journal/etcd/etcd.h"
+#include "services/api-server/journal/etcd/etcd_format.h"
 
 namespace pinnace {
-
-inline constexpr int kEtcdFormat = 1;
-
-// FailedPrecondition if `format` is newer than this build reads.
-absl::Status CheckEtcdFormat(int format);
 
 // One api-server's turn at being the active one.
 struct EtcdTerm {
@@ -39,9 +35,13 @@ class EtcdElection {
  public:
   // Told, on the election's thread, which other api-server is active, or null if none is.
   using OnRival = std::function<void(const storage::Leader*)>;
+  // Told, on that thread too, if this api-server has yet to see a working cluster, and cannot make
+  // one until the user has done something. The election goes on all the same.
+  using OnRefusal = std::function<void(const absl::Status&)>;
 
   // `self` has the addresses at which the others reach this api-server.
-  EtcdElection(Etcd& etcd, std::string key, storage::Leader self, OnRival on_rival);
+  EtcdElection(Etcd& etcd, std::string key, storage::Leader self, OnRival on_rival,
+               OnRefusal on_refusal);
 
   // Blocks until there is a term in which this api-server may serve. Nothing if it is stopped.
   std::optional<EtcdTerm> AwaitTerm(const std::stop_token& stop) const;
@@ -59,14 +59,17 @@ class EtcdElection {
   absl::Status Claim(const etcdserverpb::KeyValue& seen);
   void Hold(const std::stop_token& stop);
   absl::StatusOr<bool> Confirm(const std::string& value);
+  void RefuseIfStarting(const absl::Status& why) const;
   void SetProblem(const std::string& problem);
 
   Etcd& etcd_;
   const std::string key_;
   const OnRival on_rival_;
+  const OnRefusal on_refusal_;
 
   // These are the thread's own.
   storage::Leader self_;
+  bool starting_ = true;      // Until it has won a term, or has seen another leader's heartbeat.
   std::string served_value_;  // Of the last term whose predecessor has been waited out.
   std::string logged_problem_;
   std::string claimed_value_;  // Of the last claim, which may have landed unreported.

@@ -7,6 +7,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "services/api-server/journal/etcd/etcd_advice.h"
+
 namespace pinnace {
 namespace {
 
@@ -96,8 +98,11 @@ absl::StatusOr<Response> Etcd::Call(const char* method, const google::protobuf::
       absl::StrCat("/etcdserverpb.KV/", method), request.SerializeAsString(), timeout);
   const bool silent = absl::IsDeadlineExceeded(bytes.status());
   if (silent || absl::IsUnavailable(bytes.status())) MoveOnFrom(member, silent);
-  if (!bytes.ok())
-    return absl::Status(bytes.status().code(), absl::StrCat("etcd at ", bytes.status().message()));
+  if (!bytes.ok()) {
+    const absl::string_view advice = EtcdAdvice(method, bytes.status());
+    return absl::Status(bytes.status().code(), absl::StrCat("etcd at ", bytes.status().message(),
+                                                            advice.empty() ? "" : "; ", advice));
+  }
   Response response;
   if (response.ParseFromString(*bytes)) return response;
   return absl::InternalError("etcd sent a reply that does not parse");
@@ -127,8 +132,8 @@ absl::StatusOr<bool> Etcd::Commit(const EtcdTxn& txn) {
   return response->succeeded();
 }
 
-absl::Status Etcd::Compact() {
-  const absl::StatusOr<etcdserverpb::RangeResponse> now = Range("/", "");
+absl::Status Etcd::Compact(const std::string& own_key) {
+  const absl::StatusOr<etcdserverpb::RangeResponse> now = Range(own_key, "");
   if (!now.ok()) return now.status();
   etcdserverpb::CompactionRequest request;
   request.set_revision(now->header().revision());
@@ -139,6 +144,8 @@ absl::Status Etcd::Compact() {
 
 bool Etcd::IsRefusal(const absl::Status& status) {
   return absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status) ||
+         absl::IsUnauthenticated(status) || absl::IsDataLoss(status) ||
+         absl::IsUnimplemented(status) ||
          (absl::IsResourceExhausted(status) &&
           !absl::StrContains(status.message(), "too many requests"));
 }

@@ -34,7 +34,8 @@ class EtcdTxn {
 };
 
 // An etcd cluster. Each call is one attempt at one member, and blocks for about a second at most.
-// After a failure the next call goes to another. Any thread may call it.
+// After a failure the next call goes to another. Any thread may call it. An error for a refusal
+// says what to do about it.
 class Etcd {
  public:
   // With no CA in `credentials`, it does without TLS.
@@ -46,8 +47,9 @@ class Etcd {
                                                     const std::string& end);
   // Whether the conditions held. After an error, it may have been applied or may yet be.
   absl::StatusOr<bool> Commit(const EtcdTxn& txn);
-  // Has etcd forget every old value, which it never does by default.
-  absl::Status Compact();
+  // Has etcd forget every old value, which it never does by default. It learns etcd's revision
+  // by reading `own_key`, which need not exist.
+  absl::Status Compact(const std::string& own_key);
 
   // Whether the transaction that failed so is over, and would only fail again. When etcd runs out
   // of room it may have applied it all the same.

@@ -4,16 +4,18 @@
 #include <thread>
 #include <utility>
 
+#include "libs/api/store_mark.h"
 #include "libs/base/log.h"
 #include "libs/base/sleep.h"
 #include "services/api-server/journal/etcd/checkpointer.h"
+#include "services/api-server/journal/etcd/compactor.h"
 #include "services/api-server/journal/records.h"
-#include "services/api-server/journal/storage.h"
+#include "services/api-server/journal/threaded_journal.h"
 
 namespace pinnace {
 namespace {
 
-constexpr int kTicksAfterFailedUpkeep = 10;
+constexpr int kTicksAfterFailedFold = 10;
 
 storage::Leader CandidateAt(const ApiServerAddresses& addresses) {
   storage::Leader self;
@@ -24,47 +26,63 @@ storage::Leader CandidateAt(const ApiServerAddresses& addresses) {
 
 class EtcdStorage final : public Storage {
  public:
-  explicit EtcdStorage(EtcdOptions options)
+  EtcdStorage(EtcdOptions options, std::shared_ptr<StoreGuard> guard)
       : options_(std::move(options)),
+        guard_(std::move(guard)),
         etcd_(options_.url.addresses, options_.credentials),
-        election_(etcd_, options_.url.prefix + "/leader", CandidateAt(options_.own),
-                  [this](const storage::Leader* rival) {
-                    options_.on_rival(
-                        rival == nullptr
-                            ? ApiServerAddresses()
-                            : ApiServerAddresses{rival->grpc_address(), rival->https_address()});
-                  }),
+        election_(
+            etcd_, options_.url.prefix + "/leader", CandidateAt(options_.own),
+            [this](const storage::Leader* rival) {
+              options_.on_rival(rival == nullptr ? ApiServerAddresses()
+                                                 : ApiServerAddresses{rival->grpc_address(),
+                                                                      rival->https_address()});
+            },
+            options_.guard.on_refusal),
         upkeep_([this](const std::stop_token& stop) { KeepUp(stop); }) {}
 
-  absl::StatusOr<JournalState> Read(const std::stop_token& stop) override {
+  absl::StatusOr<StoredState> Read(const std::stop_token& stop) override {
     std::optional<EtcdTerm> term = election_.AwaitTerm(stop);
     if (!term) return absl::CancelledError("the journal is closing");
     auto log =
         std::make_shared<const EtcdLog>(etcd_, election_, options_.url.prefix, *std::move(term));
 
     const std::lock_guard checkpoint_lock(checkpoint_mutex_);
-    const absl::StatusOr<storage::Head> head = log->ReadHead();
-    if (!head.ok()) return head.status();
-    const absl::StatusOr<storage::Checkpoint> checkpoint = log->ReadCheckpoint();
-    if (!checkpoint.ok()) return checkpoint.status();
-    storage::Records objects;
-    storage::Records changes;
-    absl::Status status = log->ReadObjects(*checkpoint, objects);
-    if (status.ok()) status = log->ReadLog(checkpoint->log_begin(), head->log_end(), changes);
-    if (!status.ok()) return status;
+    absl::StatusOr<EtcdContents> contents = log->ReadPointers();
+    if (!contents.ok()) return contents.status();
+    head_ = contents->head;
+    if (absl::Status status = log->ReadRecords(head_.log_end(), *contents); !status.ok()) {
+      return status;
+    }
 
-    Log(LogLevel::kInfo, "active, from revision ", head->revision());
-    head_ = *head;
     const std::lock_guard lock(log_mutex_);
     log_ = std::move(log);
-    return JournalState{head->cluster_id(), head->revision(), TakeRows(*objects.mutable_records()),
-                        TakeRows(*changes.mutable_records())};
+    StoredState stored{.state = {.cluster_id = head_.cluster_id(), .revision = head_.revision()},
+                       .damage = std::move(contents->damage),
+                       .needs_rebuild = head_.format() > 0 && head_.format() < kEtcdFormat};
+    stored.state.rows = TakeRows(*contents->objects.mutable_records());
+    stored.state.recent = TakeRows(*contents->changes.mutable_records());
+    return stored;
+  }
+
+  absl::Status Rebuild(const JournalState& state, Former /*former*/) override {
+    const CommitResult result = Replace(state);
+    if (result.outcome == CommitResult::Outcome::kDurable) return absl::OkStatus();
+    const std::string problem = absl::StrCat("cannot write ", name(), " anew: ", result.problem);
+    return result.outcome == CommitResult::Outcome::kRefused
+               ? absl::FailedPreconditionError(problem)
+               : absl::UnavailableError(problem);
+  }
+
+  absl::Status Adopt() override {
+    Log(LogLevel::kInfo, "active, from revision ", head_.revision());
+    return absl::OkStatus();
   }
 
   CommitResult Write(const JournalCommit& commit) override {
     storage::Records changes;
     for (const JournalChange& change : commit.changes)
       AddRecord(*changes.mutable_records(), *change.object, change.removed);
+    Seal(changes);
     storage::Head next = NextHead(commit.cluster_id, commit.revision);
     const absl::Status status = log()->Append(head_, changes, next);
     return Conclude(status, std::move(next));
@@ -73,12 +91,15 @@ class EtcdStorage final : public Storage {
   CommitResult Replace(const JournalState& state) override {
     storage::Records objects;
     for (const JournalRow& row : state.rows) AddRecord(*objects.mutable_records(), row);
-    const storage::Head next = NextHead(state.cluster_id, state.revision);
+    Seal(objects);
+    storage::Head next = NextHead(state.cluster_id, state.revision);
     const std::lock_guard checkpoint_lock(checkpoint_mutex_);
-    const absl::StatusOr<storage::Checkpoint> former = log()->ReadCheckpoint();
-    if (!former.ok()) return Conclude(former.status(), next);
-    return Conclude(
-        log()->ReplaceCheckpoint(*former, objects, next.log_end(), log()->ToSetHead(next)), next);
+    const absl::Status status = log()->Reset(objects, next);
+    return Conclude(status, std::move(next));
+  }
+
+  std::string name() const override {
+    return absl::StrCat("the store under ", options_.url.prefix, " in etcd");
   }
 
   bool shared() const override { return true; }
@@ -110,31 +131,68 @@ class EtcdStorage final : public Storage {
       head_ = std::move(next);
       return {};
     }
-    if (absl::IsResourceExhausted(status))
-      return {CommitResult::Outcome::kRefused,
-              absl::StrCat(status.message(),
-                           "; etcd needs a larger quota, and then `etcdctl alarm disarm`")};
+    if (absl::IsResourceExhausted(status)) {
+      return {CommitResult::Outcome::kRefused, std::string(status.message())};
+    }
     election_.End(log()->term());
     return {CommitResult::Outcome::kUnknown, std::string(status.message())};
   }
 
   void KeepUp(const std::stop_token& stop) {
-    Checkpointer checkpointer(etcd_);
-    for (int ticks = 1; SleepUnlessStopped(stop, ticks * options_.upkeep_period);) {
-      const std::lock_guard checkpoint_lock(checkpoint_mutex_);
-      if (!CheckCurrent().ok()) continue;
-      const absl::Status status = checkpointer.Tick(*log());
-      ticks = status.ok() ? 1 : kTicksAfterFailedUpkeep;
-      if (status.ok()) continue;
-      Log(LogLevel::kWarning, "cannot tidy the log in etcd: ", status.message());
-      if (!absl::IsResourceExhausted(status)) election_.End(log()->term());
+    Checkpointer checkpointer;
+    Compactor compactor([this] { return etcd_.Compact(head_key()); }, *options_.metrics);
+    int ticks_until_fold = 0;
+    while (SleepUnlessStopped(stop, options_.upkeep_period)) {
+      if (!CheckCurrent().ok()) {
+        FollowTheActiveOne();
+        continue;
+      }
+      absl::StatusOr<bool> folded = false;
+      if (--ticks_until_fold <= 0) {
+        folded = FoldIfDue(checkpointer);
+        ticks_until_fold = folded.ok() ? 1 : kTicksAfterFailedFold;
+      }
+      compactor.Tick(folded.value_or(false));
     }
   }
 
+  absl::StatusOr<bool> FoldIfDue(Checkpointer& checkpointer) {
+    const std::lock_guard checkpoint_lock(checkpoint_mutex_);
+    if (!CheckCurrent().ok()) return false;
+    absl::StatusOr<bool> folded = checkpointer.Tick(*log());
+    if (folded.ok()) return folded;
+    const absl::Status& failure = folded.status();
+    if (absl::IsDataLoss(failure)) {
+      // The term goes on, because this api-server's memory may hold the only sound copy.
+      Log(LogLevel::kError, name(), " cannot be trusted: ", failure.message(),
+          "; before this api-server stops, mend it with `pinnace snapshot save FILE` and "
+          "`pinnace snapshot restore FILE`");
+      return folded;
+    }
+    Log(LogLevel::kWarning, "cannot tidy the log in etcd: ", failure.message());
+    if (!absl::IsResourceExhausted(failure)) election_.End(log()->term());
+    return folded;
+  }
+
+  // A standby needs a mark too: it may be the first to come upon an etcd that has been wiped.
+  void FollowTheActiveOne() {
+    const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(head_key());
+    storage::Head head;
+    if (!seen.ok() || !head.ParseFromString(seen->value()) || !IsIntact(head)) return;
+    guard_->RaiseMark(head.revision());
+    const bool is_served = followed_revision_ > 0 && head.revision() > followed_revision_;
+    if (is_served) guard_->DropConsent();
+    followed_revision_ = head.revision();
+  }
+
+  std::string head_key() const { return options_.url.prefix + "/head"; }
+
   const EtcdOptions options_;
+  const std::shared_ptr<StoreGuard> guard_;
   Etcd etcd_;
   EtcdElection election_;
-  storage::Head head_;  // The journal's thread's own.
+  storage::Head head_;              // The journal's thread's own.
+  Revision followed_revision_ = 0;  // The upkeep thread's own.
   mutable std::mutex log_mutex_;
   std::shared_ptr<const EtcdLog> log_;  // Of the term in which the state was last read.
   std::mutex checkpoint_mutex_;
@@ -144,7 +202,9 @@ class EtcdStorage final : public Storage {
 }  // namespace
 
 std::unique_ptr<Journal> OpenEtcdJournal(Executor& executor, EtcdOptions options) {
-  return JournalOnThread(executor, std::make_unique<EtcdStorage>(std::move(options)));
+  auto guard = std::make_shared<StoreGuard>(options.guard, kEtcdMarkFile);
+  auto storage = std::make_unique<EtcdStorage>(std::move(options), guard);
+  return JournalOnThread(executor, std::move(storage), std::move(guard));
 }
 
 }  // namespace pinnace

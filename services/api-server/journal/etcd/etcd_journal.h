@@ -8,8 +8,10 @@
 
 #include "libs/api/etcd_url.h"
 #include "libs/base/executor.h"
+#include "libs/base/metrics.h"
 #include "libs/rpc/credentials.h"
 #include "services/api-server/journal/journal.h"
+#include "services/api-server/journal/store_guard.h"
 
 namespace pinnace {
 
@@ -28,6 +30,8 @@ struct EtcdOptions {
   // Told often, on another thread, where the active api-server is: nowhere unless it is another.
   std::function<void(const ApiServerAddresses&)> on_rival = [](const auto&) {};
   absl::Duration upkeep_period = absl::Seconds(1);
+  GuardOptions guard;
+  Metrics* metrics = &Metrics::Dropped();
 };
 
 // A journal that several api-servers share, one at a time. It first contacts etcd in the

@@ -28,39 +28,66 @@ std::string EndOfFolder(std::string folder) {
   return folder;
 }
 
-absl::Status DamagedError(absl::string_view key) {
-  return absl::DataLossError(absl::StrCat(key, " in etcd is missing or damaged"));
-}
-
 }  // namespace
 
 EtcdLog::EtcdLog(Etcd& etcd, const EtcdElection& election, std::string prefix, EtcdTerm term)
     : etcd_(etcd), election_(election), prefix_(std::move(prefix)), term_(std::move(term)) {}
 
-absl::StatusOr<storage::Head> EtcdLog::ReadHead() const {
-  storage::Head head;
-  absl::Status status = ReadPointer(prefix_ + "/head", head);
-  status.Update(CheckEtcdFormat(head.format()));
-  if (!status.ok()) return status;
-  return head;
+absl::StatusOr<EtcdContents> EtcdLog::ReadPointers() const {
+  const absl::StatusOr<std::optional<std::string>> head = ReadValue(prefix_ + "/head");
+  if (!head.ok()) return head.status();
+  const absl::StatusOr<std::optional<std::string>> checkpoint = ReadValue(prefix_ + "/checkpoint");
+  if (!checkpoint.ok()) return checkpoint.status();
+
+  EtcdContents contents;
+  const bool head_parses = contents.head.ParseFromString(head->value_or(""));
+  if (absl::Status readable = CheckEtcdFormat(contents.head.format()); !readable.ok()) {
+    return readable;
+  }
+  const bool head_is_sound = *head ? head_parses && IsIntact(contents.head) : !*checkpoint;
+  if (!head_is_sound) {
+    contents.damage.push_back(absl::StrCat("the key ", prefix_, "/head is missing or damaged"));
+    contents.head.Clear();
+  }
+  if (!*checkpoint) return contents;
+
+  const bool checkpoint_parses = contents.checkpoint.ParseFromString(**checkpoint);
+  if (!head_is_sound)
+    contents.head.set_format(contents.checkpoint.checksum() == 0 ? 1 : kEtcdFormat);
+  if (!checkpoint_parses || !IsIntact(contents.checkpoint, contents.head.format())) {
+    contents.damage.push_back(absl::StrCat("the key ", prefix_, "/checkpoint is damaged"));
+    contents.checkpoint.Clear();
+  }
+  return contents;
 }
 
-absl::StatusOr<storage::Checkpoint> EtcdLog::ReadCheckpoint() const {
-  storage::Checkpoint checkpoint;
-  if (absl::Status status = ReadPointer(prefix_ + "/checkpoint", checkpoint); !status.ok())
-    return status;
-  return checkpoint;
-}
+absl::Status EtcdLog::ReadRecords(const storage::LogPosition& end, EtcdContents& contents) const {
+  const storage::Checkpoint& checkpoint = contents.checkpoint;
+  const storage::LogPosition& begin = checkpoint.log_begin();
+  const int format = contents.head.format();
+  const std::string objects_folder = absl::StrCat(prefix_, "/checkpoints/", checkpoint.id(), "/");
+  const std::string log_folder = prefix_ + "/log/";
+  std::vector<std::string>& damage = contents.damage;
 
-absl::Status EtcdLog::ReadObjects(const storage::Checkpoint& checkpoint,
-                                  storage::Records& records) const {
-  return ReadSlices(absl::StrCat(prefix_, "/checkpoints/", checkpoint.id(), "/"), 0,
-                    checkpoint.slices(), records);
-}
+  absl::StatusOr<std::string> bytes = ReadSlices(objects_folder, 0, checkpoint.slices(), damage);
+  if (!bytes.ok()) return bytes.status();
+  contents.objects = ParseRecords(*bytes, format, objects_folder, damage);
+  const bool objects_add_up =
+      std::ssize(*bytes) == checkpoint.bytes() &&
+      (format == 1 || DigestAfter(0, contents.objects) == checkpoint.digest());
 
-absl::Status EtcdLog::ReadLog(const storage::LogPosition& begin, const storage::LogPosition& end,
-                              storage::Records& records) const {
-  return ReadSlices(prefix_ + "/log/", begin.slices(), end.slices(), records);
+  bytes = ReadSlices(log_folder, begin.slices(), end.slices(), damage);
+  if (!bytes.ok()) return bytes.status();
+  contents.changes = ParseRecords(*bytes, format, log_folder, damage);
+  const bool changes_add_up =
+      std::ssize(*bytes) == end.bytes() - begin.bytes() &&
+      (format == 1 || DigestAfter(begin.digest(), contents.changes) == end.digest());
+
+  if (damage.empty() && !(objects_add_up && changes_add_up)) {
+    damage.push_back(absl::StrCat("the objects in ", objects_add_up ? log_folder : objects_folder,
+                                  " are not those that were written"));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status EtcdLog::Append(const storage::Head& head, const storage::Records& records,
@@ -69,51 +96,77 @@ absl::Status EtcdLog::Append(const storage::Head& head, const storage::Records& 
   Guard guard{prefix_ + "/head", head.SerializeAsString(), head.SerializeAsString()};
   storage::LogPosition& end = *next.mutable_log_end() = head.log_end();
   end.set_bytes(end.bytes() + static_cast<int64_t>(bytes.size()));
+  end.set_digest(DigestAfter(end.digest(), records));
   for (size_t offset = 0; offset < bytes.size(); offset += kSliceBytes) {
     EtcdTxn txn;
     txn.Put(SliceKey(prefix_ + "/log/", end.slices()),
             absl::string_view(bytes).substr(offset, kSliceBytes));
     end.set_slices(end.slices() + 1);
-    if (offset + kSliceBytes >= bytes.size()) guard.after = next.SerializeAsString();
+    if (offset + kSliceBytes >= bytes.size()) {
+      Seal(next);
+      guard.after = next.SerializeAsString();
+    }
     if (absl::Status status = Transact(guard, std::move(txn)); !status.ok()) return status;
   }
   return absl::OkStatus();
 }
 
-absl::Status EtcdLog::ReplaceCheckpoint(const storage::Checkpoint& former,
-                                        const storage::Records& objects,
+absl::Status EtcdLog::Fold(const storage::Checkpoint& former, const storage::Records& objects,
+                           const storage::LogPosition& log_begin) const {
+  const std::string log = prefix_ + "/log/";
+  return ReplaceCheckpoint(former.SerializeAsString(), objects, log_begin,
+                           EtcdTxn().Delete(log, SliceKey(log, log_begin.slices())));
+}
+
+absl::Status EtcdLog::Reset(const storage::Records& objects, storage::Head& next) const {
+  const std::string key = prefix_ + "/checkpoint";
+  const absl::StatusOr<std::optional<std::string>> former = ReadValue(key);
+  if (!former.ok()) return former.status();
+  // A guard takes an empty value for a missing key, so a key that has been emptied must go.
+  if (*former == "") {
+    const absl::StatusOr<bool> deleted =
+        etcd_.Commit(EtcdTxn().IfValue(election_.key(), term_.value).Delete(key));
+    if (!deleted.ok()) return deleted.status();
+  }
+
+  // One slice is skipped. If the checkpoint's key is ever lost, that gap shows it.
+  storage::LogPosition& end = *next.mutable_log_end();
+  end.set_slices(end.slices() + 1);
+  Seal(next);
+  const std::string log = prefix_ + "/log/";
+  EtcdTxn also;
+  also.Delete(log, EndOfFolder(log)).Put(prefix_ + "/head", next.SerializeAsString());
+  return ReplaceCheckpoint(former->value_or(""), objects, end, std::move(also));
+}
+
+absl::Status EtcdLog::ReplaceCheckpoint(const std::string& former, const storage::Records& objects,
                                         const storage::LogPosition& log_begin, EtcdTxn also) const {
   const std::string bytes = objects.SerializeAsString();
-  const std::string all = prefix_ + "/checkpoints/";
-  Guard guard{prefix_ + "/checkpoint", former.SerializeAsString(), former.SerializeAsString()};
-  const auto delete_all_but = [&all](const storage::Checkpoint& kept, EtcdTxn txn) {
-    const std::string folder = absl::StrCat(all, kept.id(), "/");
-    return txn.Delete(all, folder).Delete(EndOfFolder(folder), EndOfFolder(all));
-  };
-
   storage::Checkpoint next;
   next.set_id(Random::Unpredictable().Uuid());
-  next.set_bytes(static_cast<int64_t>(bytes.size()));
+  next.set_bytes(std::ssize(bytes));
+  next.set_digest(DigestAfter(0, objects));
   *next.mutable_log_begin() = log_begin;
+
+  const std::string all = prefix_ + "/checkpoints/";
+  const std::string folder = absl::StrCat(all, next.id(), "/");
+  const Guard unchanged{prefix_ + "/checkpoint", former, former};
   absl::Status status;
   for (size_t offset = 0; status.ok() && offset < bytes.size(); offset += kSliceBytes) {
-    status =
-        Transact(guard, EtcdTxn().Put(SliceKey(absl::StrCat(all, next.id(), "/"), next.slices()),
-                                      absl::string_view(bytes).substr(offset, kSliceBytes)));
+    const absl::string_view slice = absl::string_view(bytes).substr(offset, kSliceBytes);
+    status = Transact(unchanged, EtcdTxn().Put(SliceKey(folder, next.slices()), slice));
     next.set_slices(next.slices() + 1);
   }
   if (status.ok()) {
-    also.Delete(prefix_ + "/log/", SliceKey(prefix_ + "/log/", log_begin.slices()));
-    status = Transact({guard.key, guard.before, next.SerializeAsString()},
-                      delete_all_but(next, std::move(also)));
+    Seal(next);
+    also.Delete(all, folder).Delete(EndOfFolder(folder), EndOfFolder(all));
+    status = Transact({unchanged.key, former, next.SerializeAsString()}, std::move(also));
   }
   // Half a checkpoint must not take up the room that is left.
-  if (absl::IsResourceExhausted(status)) Transact(guard, delete_all_but(former, {})).IgnoreError();
+  if (absl::IsResourceExhausted(status)) {
+    Transact(unchanged, EtcdTxn().Delete(folder, EndOfFolder(folder))).IgnoreError();
+  }
   return status;
-}
-
-EtcdTxn EtcdLog::ToSetHead(const storage::Head& head) const {
-  return EtcdTxn().Put(prefix_ + "/head", head.SerializeAsString());
 }
 
 absl::Status EtcdLog::Transact(const Guard& guard, EtcdTxn txn) const {
@@ -146,34 +199,41 @@ absl::StatusOr<etcdserverpb::RangeResponse> EtcdLog::Fetch(const std::string& be
   while (true) {
     absl::StatusOr<etcdserverpb::RangeResponse> found = etcd_.Range(begin, end);
     if (found.ok()) return found;
+    if (Etcd::IsRefusal(found.status())) return absl::UnavailableError(found.status().message());
     if (absl::Status term = election_.Check(term_); absl::IsAborted(term)) return term;
     if (absl::Now() > deadline) return absl::UnavailableError(found.status().message());
     absl::SleepFor(kLogRetry);
   }
 }
 
-absl::Status EtcdLog::ReadPointer(const std::string& key,
-                                  google::protobuf::Message& message) const {
+absl::StatusOr<std::optional<std::string>> EtcdLog::ReadValue(const std::string& key) const {
   const absl::StatusOr<etcdserverpb::RangeResponse> found = Fetch(key, "");
   if (!found.ok()) return found.status();
-  return found->kvs().empty() || message.ParseFromString(found->kvs(0).value()) ? absl::OkStatus()
-                                                                                : DamagedError(key);
+  if (found->kvs().empty()) return std::nullopt;
+  return found->kvs(0).value();
 }
 
-absl::Status EtcdLog::ReadSlices(const std::string& folder, int64_t begin, int64_t end,
-                                 storage::Records& records) const {
+absl::StatusOr<std::string> EtcdLog::ReadSlices(const std::string& folder, int64_t begin,
+                                                int64_t end,
+                                                std::vector<std::string>& damage) const {
   std::string bytes;
   for (int64_t count = kFewestSlicesPerRead; begin < end;) {
     const int64_t until = std::min(end, begin + count);
     const auto page = Fetch(SliceKey(folder, begin), SliceKey(folder, until));
     if (!page.ok()) return page.status();
-    if (page->kvs_size() != until - begin) return DamagedError(SliceKey(folder, begin));
     const size_t had = bytes.size();
-    for (const etcdserverpb::KeyValue& slice : page->kvs()) bytes += slice.value();
+    for (const etcdserverpb::KeyValue& slice : page->kvs()) {
+      if (slice.key() != SliceKey(folder, begin)) break;
+      bytes += slice.value();
+      ++begin;
+    }
+    if (begin < until) {
+      damage.push_back(absl::StrCat("the key ", SliceKey(folder, begin), " is missing"));
+      break;
+    }
     count = bytes.size() - had < kSliceBytes ? kMostSlicesPerRead : kFewestSlicesPerRead;
-    begin = until;
   }
-  return records.MergeFromString(bytes) ? absl::OkStatus() : DamagedError(folder);
+  return bytes;
 }
 
 }  // namespace pinnace

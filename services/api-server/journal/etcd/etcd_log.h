@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -9,6 +11,15 @@
 #include "services/api-server/journal/etcd/etcd.h"
 
 namespace pinnace {
+
+// What was read from etcd.
+struct EtcdContents {
+  storage::Head head;               // Empty in a new cluster.
+  storage::Checkpoint checkpoint;   // Empty until the log is first folded.
+  storage::Records objects;         // Those of the checkpoint.
+  storage::Records changes;         // Those of the log.
+  std::vector<std::string> damage;  // If there is any, the rest is what could still be read.
+};
 
 // The cluster's keys in etcd, as the leader of one term reads and writes them.
 //
@@ -29,24 +40,22 @@ class EtcdLog {
 
   const EtcdTerm& term() const { return term_; }
 
-  // Each is empty in a new cluster.
-  absl::StatusOr<storage::Head> ReadHead() const;
-  absl::StatusOr<storage::Checkpoint> ReadCheckpoint() const;
+  // The head and the checkpoint, without any records.
+  absl::StatusOr<EtcdContents> ReadPointers() const;
+  // Adds to `contents` the checkpoint's records, and those of the log up to `end`.
+  absl::Status ReadRecords(const storage::LogPosition& end, EtcdContents& contents) const;
 
-  // These two append to `records`.
-  absl::Status ReadObjects(const storage::Checkpoint& checkpoint, storage::Records& records) const;
-  absl::Status ReadLog(const storage::LogPosition& begin, const storage::LogPosition& end,
-                       storage::Records& records) const;
+  // Each of the next three takes records that are sealed.
 
-  // Adds `records` at the end of the log and moves the head to `next`, whose end it fills in.
+  // Adds `records` at the end of the log and moves the head to `next`, which it completes.
   absl::Status Append(const storage::Head& head, const storage::Records& records,
                       storage::Head& next) const;
-
-  // Makes `objects` the checkpoint in place of `former`, and drops the log before `log_begin`. Any
-  // `also` is part of the same step.
-  absl::Status ReplaceCheckpoint(const storage::Checkpoint& former, const storage::Records& objects,
-                                 const storage::LogPosition& log_begin, EtcdTxn also = {}) const;
-  EtcdTxn ToSetHead(const storage::Head& head) const;
+  // Makes `objects` the checkpoint in place of `former`, and drops the log before `log_begin`.
+  absl::Status Fold(const storage::Checkpoint& former, const storage::Records& objects,
+                    const storage::LogPosition& log_begin) const;
+  // Makes `objects` all that is stored, in one step, however damaged the keys are. The head becomes
+  // `next`, which it completes.
+  absl::Status Reset(const storage::Records& objects, storage::Head& next) const;
 
  private:
   // A key's value before and after a transaction, by which a repeat of it does nothing.
@@ -59,9 +68,14 @@ class EtcdLog {
   absl::Status Transact(const Guard& guard, EtcdTxn txn) const;
   absl::StatusOr<etcdserverpb::RangeResponse> Fetch(const std::string& begin,
                                                     const std::string& end) const;
-  absl::Status ReadPointer(const std::string& key, google::protobuf::Message& message) const;
-  absl::Status ReadSlices(const std::string& folder, int64_t begin, int64_t end,
-                          storage::Records& records) const;
+  // Nothing if the key is missing.
+  absl::StatusOr<std::optional<std::string>> ReadValue(const std::string& key) const;
+  // Their bytes, as far as the first slice that is missing.
+  absl::StatusOr<std::string> ReadSlices(const std::string& folder, int64_t begin, int64_t end,
+                                         std::vector<std::string>& damage) const;
+  // `former` is the value of the checkpoint's key. `also` is part of the step that changes it.
+  absl::Status ReplaceCheckpoint(const std::string& former, const storage::Records& objects,
+                                 const storage::LogPosition& log_begin, EtcdTxn also) const;
 
   Etcd& etcd_;
   const EtcdElection& election_;

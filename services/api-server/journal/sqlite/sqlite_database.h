@@ -1,59 +1,69 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <utility>
 
 #include <absl/status/statusor.h>
-#include <sqlite3.h>
 
-#include "services/api-server/journal/sqlite_journal.h"
+#include "services/api-server/journal/sqlite/sqlite_connection.h"
+#include "services/api-server/journal/sqlite/sqlite_format.h"
 #include "services/api-server/journal/storage.h"
 
 namespace pinnace {
 
-// The SQLite journal's file and schema.
+// One open database in the layout of sqlite_format.h, which no other process can open meanwhile.
+// Errors are those of SqliteConnection.
 //
-// An object's row is keyed by its revision and has no other index. So a put appends to one B-tree
-// and deletes the row that it replaces, a large commit touches few pages, and the pages that old
-// versions leave empty are used again, which keeps the file flat under churn.
-class SqliteDatabase final : public Storage {
+//   absl::Status status = database.Stage(commit);
+//   if (status.ok()) status = database.Commit();
+//   if (!status.ok()) database.Rollback();
+class SqliteDatabase {
  public:
-  static constexpr int kSchemaVersion = 1;
+  // Writes a new database that holds `state`, and waits for the disk. `file` must not exist.
+  static absl::Status Create(const std::filesystem::path& file, const JournalState& state);
+  // Reads nothing yet.
+  static absl::StatusOr<std::unique_ptr<SqliteDatabase>> Open(const std::filesystem::path& file);
 
-  // `lock` is held for as long as the file is open.
-  static absl::StatusOr<std::unique_ptr<SqliteDatabase>> Open(const std::filesystem::path& file,
-                                                              Handle lock,
-                                                              const SqliteOptions& options);
+  SqliteDatabase(std::filesystem::path file, SqliteConnection connection)
+      : file_(std::move(file)), connection_(std::move(connection)) {}
 
-  absl::StatusOr<JournalState> Read(const std::stop_token& stop) override;
-  CommitResult Write(const JournalCommit& commit) override;
-  CommitResult Replace(const JournalState& state) override;
+  absl::StatusOr<StoredState> Read();
+  // Moves the log into the file, and gives its space back.
+  absl::Status Checkpoint();
+
+  // What follows is for a sound database of the present format, and this comes first. Unless
+  // `max_bytes` is 0, the database acts as on a full disk once it has that size.
+  absl::Status PrepareToWrite(int64_t max_bytes);
+
+  // Each begins a transaction. The second replaces all that is stored.
+  absl::Status Stage(const JournalCommit& commit);
+  absl::Status Stage(const JournalState& state);
+  absl::Status Commit();
+  void Rollback();
+
+  // Cuts up to so many bytes of free pages off the end. The file shrinks at the next checkpoint.
+  absl::Status Shrink(int64_t bytes);
+
+  // These two include the log and any open transaction, and are 0 if they cannot be read.
+  int64_t SizeInBytes();
+  int64_t FreeBytes();
 
  private:
-  struct Closer {
-    void operator()(sqlite3* connection) const { sqlite3_close(connection); }
-    void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
-  };
-  using Statement = std::unique_ptr<sqlite3_stmt, Closer>;
+  absl::Status PrepareStatements();
+  absl::Status StageRows(const JournalState& state);
+  absl::Status Insert(const ObjectRow& row);
+  absl::Status Delete(Revision revision);
+  absl::Status SetHeader(absl::string_view cluster_id, Revision revision);
 
-  absl::Status SetUp(const SqliteOptions& options);
-  absl::StatusOr<int> SchemaVersion();
-  bool WriteChange(const JournalChange& change);
-  bool Insert(absl::string_view kind, const Object& object);
-  // Ends the transaction, whose statements so far have been `ok` or not.
-  CommitResult Finish(bool ok, absl::string_view cluster_id, Revision revision);
-
-  // After any of these fails, LastError() says why.
-  bool Execute(const char* sql);
-  Statement Prepare(const char* sql);
-  absl::Status LastError() const;
-
-  std::filesystem::path file_;
-  Handle lock_;
-  std::unique_ptr<sqlite3, Closer> connection_;
-  Statement insert_;
-  Statement delete_;
-  Statement set_header_;
+  const std::filesystem::path file_;
+  SqliteConnection connection_;
+  SqliteConnection::Statement insert_;
+  SqliteConnection::Statement delete_;
+  SqliteConnection::Statement set_header_;
+  RowTally committed_;
+  RowTally staged_;  // With the changes of the open transaction.
 };
 
 }  // namespace pinnace

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+// The files in an api-server's --data folder, which `pinnace up` and `pinnace down` know too.
+namespace pinnace {
+
+inline constexpr char kDatabaseFile[] = "cluster.db";
+inline constexpr char kDatabaseLockFile[] = "cluster.lock";
+// Takes up the space that deletions need when the disk is full. It holds no data.
+inline constexpr char kReserveFile[] = "cluster.reserve";
+
+// These follow a database's name.
+inline constexpr char kWalSuffix[] = "-wal";            // SQLite's log of the latest commits.
+inline constexpr char kDraftSuffix[] = ".new";          // A database that is being built.
+inline constexpr char kSetAsideSuffix[] = ".refused-";  // Then a number: one that was given up.
+
+// SQLite's application_id, by which a lone database is known as Pinnace's: "Pinn".
+inline constexpr int32_t kDatabaseApplicationId = 0x50696e6e;
+
+}  // namespace pinnace

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+namespace pinnace {
+
+// What the user can do about an error that etcd gave for `method` ("Txn", "Range" or "Compact"),
+// or empty if etcd did not refuse the call, as when it could not be reached.
+absl::string_view EtcdAdvice(absl::string_view method, const absl::Status& error);
+
+}  // namespace pinnace

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+#include "pinnace/storage/storage.pb.h"
+
+// How the values in etcd are stamped and checked. Format 1 had no checksums.
+namespace pinnace {
+
+inline constexpr int kEtcdFormat = 2;
+
+// FailedPrecondition if `format` is newer than this build reads.
+absl::Status CheckEtcdFormat(int format);
+
+// Each gives its argument a checksum, and so comes after the last change to it.
+void Seal(storage::Head& head);
+void Seal(storage::Checkpoint& checkpoint);
+void Seal(storage::Records& records);
+
+// Whether a value that is present is as it was written. `format` is the head's.
+bool IsIntact(const storage::Head& head);
+bool IsIntact(const storage::Checkpoint& checkpoint, int format);
+
+// `digest` carried on over the checksums of `records`. It shows records that are lost or moved.
+uint32_t DigestAfter(uint32_t digest, const storage::Records& records);
+
+// Parses `bytes`, which came from the keys in `folder`, and says in `damage` what is wrong with
+// them. A damaged record becomes a removal, so that no older version takes its place.
+storage::Records ParseRecords(absl::string_view bytes, int format, const std::string& folder,
+                              std::vector<std::string>& damage);
+
+}  // namespace pinnace

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <absl/strings/string_view.h>
+
+#include "services/api-server/journal/journal.h"
+
+// How stored objects are told from damaged ones.
+namespace pinnace {
+
+// A CRC-32 of several values. Stored formats depend on it, so it must never change.
+//
+//   uint32_t sum = Checksum().Add(name).Add(revision).value();
+class Checksum {
+ public:
+  // Carries on from an earlier value().
+  explicit Checksum(uint32_t so_far = 0) : value_(so_far) {}
+
+  Checksum& Add(uint64_t number);
+  // Adds the length too, so that "ab", "c" differs from "a", "bc".
+  Checksum& Add(absl::string_view bytes);
+  uint32_t value() const { return value_; }
+
+ private:
+  uint32_t value_;
+};
+
+// The kind that is stored under exactly this name, or null.
+const Kind* StoredKind(absl::string_view qualified_plural);
+
+// The resourceVersion in an object of any kind, known or not; 0 if it has none.
+Revision RevisionIn(const std::string& bytes);
+
+// Whether `bytes` parse as an object of a known kind that has this namespace and name. It is the
+// best check there is for data that was stored without a checksum.
+bool IsWellFormed(absl::string_view kind, absl::string_view ns, absl::string_view name,
+                  const std::string& bytes);
+
+// "pods default/web". The parts may themselves be damaged, so they are escaped and cut short.
+std::string NameStoredObject(absl::string_view kind, absl::string_view ns, absl::string_view name);
+
+}  // namespace pinnace

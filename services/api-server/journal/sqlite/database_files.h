@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include <absl/status/status.h>
+
+// Puts one closed database in the place of another.
+namespace pinnace {
+
+// 0 if it is missing.
+int64_t SizeOfFile(const std::filesystem::path& file);
+
+std::filesystem::path WalOf(const std::filesystem::path& database);
+std::filesystem::path DraftOf(const std::filesystem::path& database);
+
+// Deletes what an attempt to build a draft may have left.
+void DiscardDraftOf(const std::filesystem::path& database);
+
+// Renames the database and its log to the first free cluster.db.refused-N, unless both are empty.
+absl::Status SetAside(const std::filesystem::path& database);
+
+// Deletes the database's log, renames the draft to the database, and waits for the disk.
+absl::Status InstallDraftOf(const std::filesystem::path& database);
+
+}  // namespace pinnace

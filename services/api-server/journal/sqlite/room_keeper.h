@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+
+#include "services/api-server/journal/sqlite/reserve.h"
+#include "services/api-server/journal/sqlite/sqlite_database.h"
+
+namespace pinnace {
+
+// Manages a database's disk space, so that a full disk is never a dead end.
+//
+// Even a deletion needs room, first in SQLite's log and then in the file. So a reserve holds what
+// the next checkpoint will add to the file, and some spare space besides. A commit that cannot be
+// made otherwise gets the spare space. The disk then counts as full, and the registry sends only
+// deletions, until the spare space and a margin can be had again.
+//
+// Check() may be called from any thread, and the rest from the database's.
+class RoomKeeper {
+ public:
+  RoomKeeper(std::filesystem::path file, std::unique_ptr<Reserve> reserve);
+
+  // Commits the transaction that `stage` begins, which it may call twice. The error is
+  // ResourceExhausted if there was no room, and nothing was written.
+  enum class Spare { kMayUse, kMustKeep };
+  absl::Status Commit(SqliteDatabase& database, Spare spare,
+                      absl::FunctionRef<absl::Status()> stage);
+
+  // Moves the log into the file, sizes the reserve, and finds out whether the disk is full.
+  void Settle(SqliteDatabase& database);
+
+  // Gives some free pages back to the disk, if there are many. Says whether more are left.
+  bool ShrinkALittle(SqliteDatabase& database);
+
+  // Frees the whole reserve, until the next Settle().
+  void GiveUpReserve();
+
+  // ResourceExhausted while the disk counts as full. It never waits for the database's thread.
+  absl::Status Check();
+
+ private:
+  // These need the mutex.
+  absl::Status TryCommit(SqliteDatabase& database, int64_t spare_bytes,
+                         absl::FunctionRef<absl::Status()> stage);
+  void CheckpointAndRefill(SqliteDatabase& database);
+  void ShrinkWholly(SqliteDatabase& database);
+  void Reassess();
+
+  int64_t SpareFor(int64_t database_bytes) const;
+  absl::Status FullDiskError() const;
+
+  const std::filesystem::path file_;
+  int64_t most_spare_bytes_;
+  bool shrinking_ = false;  // Once it has begun, shrinking goes on until no page is free.
+  std::atomic<bool> full_ = false;
+
+  std::mutex mutex_;
+  const std::unique_ptr<Reserve> reserve_;
+  int64_t spare_bytes_ = 0;  // How much should be spare, for the database's size.
+};
+
+}  // namespace pinnace

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "services/api-server/journal/sqlite/sqlite_connection.h"
+#include "services/api-server/journal/storage.h"
+
+namespace pinnace {
+
+// Reads and checks a database of this format or an earlier one. Damage is not an error: the result
+// names it, and has every sound object that can still be reached. `name` is for errors.
+absl::StatusOr<StoredState> ReadDatabase(SqliteConnection& connection, const std::string& name);
+
+}  // namespace pinnace

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "services/api-server/journal/storage.h"
+
+namespace pinnace {
+
+struct GuardOptions {
+  // Where the files of libs/api/store_mark.h are. If it is empty, only damage is detected.
+  std::filesystem::path folder;
+  // Told, on any thread, why the store cannot be served until the user has done something.
+  std::function<void(const absl::Status&)> on_refusal = [](const absl::Status&) {};
+};
+
+// Keeps an api-server from serving a store that is damaged, lost, or older than it has been.
+// Agents would take such a store at its word, and remove the pods that it does not name.
+//
+// The user overrules a refusal with a file, which counts for one load. The cluster then goes on
+// under a new id and far beyond any revision that it has had, as it does after a restore.
+class StoreGuard {
+ public:
+  // `mark_name` is kSqliteMarkFile or kEtcdMarkFile.
+  StoreGuard(GuardOptions options, const std::string& mark_name);
+
+  // Reads `storage`, judges it, and brings it to the present format.
+  absl::StatusOr<JournalState> Load(Storage& storage, const std::stop_token& stop);
+
+  // Any thread may call the rest.
+
+  // Notes that `revision` is durable. The mark never goes down.
+  void RaiseMark(Revision revision);
+  // Deletes the user's files of consent, so that they cannot apply to some later loss.
+  void DropConsent() const;
+
+ private:
+  bool HasConsent(const char* file) const;
+  absl::StatusOr<Revision> mark() const;
+  absl::StatusOr<JournalState> Admit(Storage& storage, StoredState stored);
+  absl::StatusOr<JournalState> Overrule(Storage& storage, StoredState stored, Revision mark,
+                                        const std::string& fault);
+
+  const GuardOptions options_;
+  const std::filesystem::path mark_file_;
+  bool has_loaded_ = false;  // The journal's thread's own.
+
+  mutable std::mutex mutex_;
+  absl::StatusOr<Revision> mark_ = 0;  // An error if a newer Pinnace wrote the file.
+  bool mark_is_stale_ = false;         // Whether the last write of the file failed.
+};
+
+}  // namespace pinnace

@@ -1,0 +1,67 @@
+#include "services/api-server/journal/store_verdict.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include <absl/container/btree_map.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/store_mark.h"
+#include "libs/base/text.h"
+#include "services/api-server/journal/integrity.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kMostDamageNamed = 10;
+
+}  // namespace
+
+std::string StoreFault(const std::string& name, const StoredState& stored, Revision mark) {
+  if (!stored.damage.empty()) {
+    return absl::StrCat(name, " cannot be trusted: ", NameSome(stored.damage, kMostDamageNamed));
+  }
+  const Revision revision = stored.state.revision;
+  if (revision >= mark) return "";
+  if (revision == 0) return absl::StrCat(name, " is missing or empty, but it has held a cluster");
+  return absl::StrCat(name, " has gone back in time: it is at revision ", revision,
+                      ", but it has reached ", mark, " before");
+}
+
+std::string StoreAdvice(const StoredState& stored, const std::filesystem::path& folder) {
+  const std::string afresh = folder / kStartAfreshFile;
+  std::string advice = absl::StrCat(
+      "The store was left as it is. If you have the right one, put it back.\n"
+      "To start afresh with an empty cluster, run this and start the api-server again:\n  touch ",
+      afresh, "\nUnder compose, that is:\n  docker compose run --rm --no-deps api-server touch ",
+      afresh,
+      "\nTo restore a snapshot, start afresh and then run `pinnace snapshot restore FILE`.");
+  if (!stored.state.rows.empty() || !stored.state.recent.empty()) {
+    absl::StrAppend(&advice, "\nTo go on with the sound objects that are left, touch ",
+                    (folder / kAcceptStoreFile).string(), " instead.");
+  }
+  return advice;
+}
+
+JournalState Flattened(JournalState state) {
+  absl::btree_map<std::tuple<std::string, std::string, std::string>, JournalRow> latest;
+  // Only a damaged store has two rows for one object.
+  for (JournalRow& row : state.rows) {
+    JournalRow& kept = latest[{row.kind, row.key.ns, row.key.name}];
+    if (RevisionIn(row.bytes) >= RevisionIn(kept.bytes)) kept = std::move(row);
+  }
+  for (JournalRow& row : state.recent) {
+    JournalRow& kept = latest[{row.kind, row.key.ns, row.key.name}];
+    kept = std::move(row);
+  }
+
+  JournalState flat{.cluster_id = state.cluster_id, .revision = state.revision};
+  for (auto& [key, row] : latest) {
+    flat.revision = std::max(flat.revision, RevisionIn(row.bytes));
+    if (!row.removed) flat.rows.push_back(std::move(row));
+  }
+  return flat;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,79 @@
+#include "services/api-server/journal/store_verdict.h"
+
+#include <gmock/gmock.h>
+
+#include "services/api-server/journal/integrity.h"
+#include "services/api-server/journal/journal_fixture.h"
+
+namespace pinnace::test {
+namespace {
+
+JournalRow PodRow(const std::string& name, Revision revision, bool removed = false) {
+  return {"pods", {"default", name}, Pod(name, revision)->bytes(), removed};
+}
+
+TEST(StoreVerdictTest, FaultsAStoreThatIsDamagedOrBehindItsMark) {
+  const struct {
+    std::string name;
+    StoredState stored;
+    Revision mark;
+    std::string want;
+  } cases[] = {
+      {"new", {}, 0, ""},
+      {"never marked", {.state = {.revision = 7}}, 0, ""},
+      {"at its mark", {.state = {.revision = 7}}, 7, ""},
+      {"a crash came before the mark", {.state = {.revision = 8}}, 7, ""},
+      {"lost", {}, 1, "db is missing or empty, but it has held a cluster"},
+      {"older",
+       {.state = {.revision = 6}},
+       7,
+       "db has gone back in time: it is at revision 6, but it has reached 7 before"},
+      {"damaged",
+       {.damage = {"nodes a is damaged"}},
+       0,
+       "db cannot be trusted: nodes a is damaged"},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    EXPECT_EQ(StoreFault("db", c.stored, c.mark), c.want);
+  }
+}
+
+TEST(StoreVerdictTest, OffersToAcceptOnlyAStoreThatHasSomethingLeft) {
+  const std::string for_empty = StoreAdvice({}, "/c");
+  EXPECT_THAT(for_empty, testing::HasSubstr("touch /c/start-afresh"));
+  EXPECT_THAT(for_empty, testing::Not(testing::HasSubstr("accept-store")));
+  EXPECT_THAT(StoreAdvice({.state = {.rows = {PodRow("a", 1)}}}, "/c"),
+              testing::HasSubstr("touch /c/accept-store"));
+}
+
+TEST(StoreVerdictTest, FlattensToTheLatestOfEachObject) {
+  const struct {
+    std::string name;
+    JournalState state;
+    std::string want;
+  } cases[] = {
+      {"changed", {.revision = 5, .rows = {PodRow("a", 1)}, .recent = {PodRow("a", 2)}}, "5: a@2"},
+      {"removed", {.rows = {PodRow("a", 1)}, .recent = {PodRow("a", 2, true)}}, "2:"},
+      {"made again", {.recent = {PodRow("a", 2, true), PodRow("a", 3)}}, "3: a@3"},
+      {"stored twice", {.rows = {PodRow("a", 4), PodRow("b", 2), PodRow("a", 1)}}, "4: a@4 b@2"},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    const JournalState flat = Flattened(c.state);
+    std::string got = absl::StrCat(flat.revision, ":");
+    for (const JournalRow& row : flat.rows) {
+      absl::StrAppend(&got, " ", row.key.name, "@", RevisionIn(row.bytes));
+    }
+    EXPECT_EQ(got, c.want);
+    EXPECT_TRUE(flat.recent.empty());
+  }
+}
+
+// The value is zlib.crc32(struct.pack("<QQ", 7, 3) + b"web") in Python.
+TEST(ChecksumTest, IsTheOneThatStoredDataHas) {
+  EXPECT_EQ(Checksum().Add(7).Add("web").value(), 3814507878U);
+}
+
+}  // namespace
+}  // namespace pinnace::test
