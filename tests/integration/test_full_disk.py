@@ -1,13 +1,15 @@
-"""A full disk refuses writes, serves reads, loses nothing, and needs no help afterwards."""
+"""A full disk serves only reads and deletions, loses nothing, and needs no help afterwards."""
 
 import contextlib
 import datetime
+import re
 import resource
 import shutil
 import subprocess
 
 import pytest
-from harness import PINNACE, is_ready, name_of, replica_set, wait_for
+from harness import PINNACE, Cluster, is_ready, name_of, replica_set, wait_for
+from stores import config_map, first_line, map_names
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 GRACE_SECONDS = 2
@@ -40,11 +42,16 @@ def cluster_on_small_disk(small_disk, new_cluster):
 
 @contextlib.contextmanager
 def filled(disk):
+    """Gives a function that takes whatever room has come free since."""
     filler = disk / "filler"
-    with contextlib.suppress(OSError), filler.open("wb", buffering=0) as file:
-        while True:
-            file.write(bytes(1 << 20))
-    yield
+
+    def fill():
+        with contextlib.suppress(OSError), filler.open("ab", buffering=0) as file:
+            while True:
+                file.write(bytes(1 << 20))
+
+    fill()
+    yield fill
     filler.unlink()
 
 
@@ -61,11 +68,11 @@ def create_map(cluster, name, size=1):
     return cluster.request("POST", MAPS, {"metadata": {"name": name}, "data": {"a": "x" * size}})
 
 
-def write_until_refused(cluster):
+def write_until_refused(cluster, prefix="map"):
     """The names of the ConfigMaps that were accepted."""
     names = []
     for size in 500_000, 20_000, 1:
-        while (reply := create_map(cluster, f"map-{len(names)}", size)).code == 201:
+        while (reply := create_map(cluster, f"{prefix}-{len(names)}", size)).code == 201:
             names.append(name_of(reply.json()))
         assert reply.code == 507, reply.body
         assert "free some space" in reply.json()["message"]
@@ -109,20 +116,92 @@ def test_a_limit_on_file_size_is_a_full_disk(new_cluster):
 
 
 @pytest.mark.parametrize("crash", [True, False])
-def test_the_api_server_starts_on_a_full_disk(cluster_on_small_disk, small_disk, crash):
+def test_up_names_a_full_disk_and_leaves_a_cluster_that_deletes(
+    cluster_on_small_disk, small_disk, crash
+):
     cluster = cluster_on_small_disk
     assert create_map(cluster, "before").code == 201
     if not crash:
         cluster.run("down")
-    with contextlib.ExitStack() as processes:
-        with filled(small_disk):
-            accepted = ["before"]
-            if crash:
-                accepted += write_until_refused(cluster)
-                cluster.kill("api-server")
-            # It does not end while agents cannot report.
-            up = processes.enter_context(cluster.stream(PINNACE, "up"))
-            wait_for(lambda: cluster.attempt("get", "nodes").returncode, 0)
-            assert sorted(map(name_of, cluster.get("configmaps"))) == sorted(accepted)
-        assert "kubeconfig" in up.read()
+    with filled(small_disk):
+        accepted = ["before"]
+        if crash:
+            accepted += write_until_refused(cluster)
+            cluster.kill("api-server")
+            # The log's space may be all that is left, and is given back at the start.
+            cluster.attempt("up")
+            accepted += write_until_refused(cluster, "more")
+        assert re.search("the disk .* is full", first_line(cluster.refusal("up")))
+        assert map_names(cluster) == sorted(accepted)
+        assert cluster.request("DELETE", f"{MAPS}/before").code == 200
+    cluster.run("up")
     assert create_map(cluster, "after").code == 201
+
+
+def test_up_names_a_limit_on_file_size(cluster):
+    cluster.run("down")
+    refused = cluster.execute("bash", "-c", 'ulimit -f 8 && "$0" up', PINNACE)
+    assert re.search("the disk .* is full", first_line(refused.stderr))
+
+
+def test_a_new_cluster_names_a_full_disk(small_disk):
+    cluster = Cluster(small_disk / "cluster")
+    with filled(small_disk):
+        refusal = cluster.refusal("up", "--grpc-port", "0")
+    assert re.search("the disk .* is full", first_line(refusal))
+    cluster.run("up", "--grpc-port", "0")
+    cluster.run("down", "--wipe")
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_pods_and_namespaces_are_deleted_on_a_full_disk(small_disk, request, restart):
+    """The whole folder is on that disk, and whatever is freed there is at once taken again."""
+    cluster = Cluster(small_disk / "cluster")
+    request.addfinalizer(lambda: cluster.run("down", "--wipe"))
+    cluster.run("up", "--grpc-port", "0", "--timings", "kubernetes")
+    cluster.kubectl("create", "namespace", "doomed")
+    cluster.apply(config_map("large", "x" * 900_000, namespace="doomed"))
+    cluster.kubectl("create", "job", "job", "--image=app:1", "-n", "doomed")
+    cluster.kubectl(
+        "create", "deployment", "app", "--image=app:1", "--replicas=100", "-n", "doomed"
+    )
+    cluster.apply(replica_set("web", 3))
+    cluster.apply(replica_set("orphans", 3))
+    wait_for(lambda: sum(map(is_ready, cluster.get("pods", "-A", "-l", "app"))), 106)
+
+    with filled(small_disk) as fill_again:
+        write_until_refused(cluster)
+        if restart:
+            cluster.run("down")
+            fill_again()
+            assert re.search("the disk .* is full", first_line(cluster.refusal("up")))
+        for words in [
+            ("pod", name_of(cluster.pods("web")[0])),
+            ("rs", "web", "--cascade=foreground"),
+            ("rs", "orphans", "--cascade=orphan"),
+            ("namespace", "doomed"),
+        ]:
+            fill_again()
+            cluster.kubectl("delete", *words)
+        assert len(cluster.get("pods", "-A")) == 3
+
+
+def test_deleting_objects_makes_room_for_others(cluster_on_small_disk):
+    cluster = cluster_on_small_disk
+    accepted = write_until_refused(cluster)
+    cluster.kubectl("delete", "configmaps", *accepted[:8])
+    assert create_map(cluster, "after", 500_000).code == 201
+    wait_for(lambda: seconds_since_a_heartbeat(cluster) < GRACE_SECONDS)
+
+
+def test_the_data_folder_shrinks_after_large_deletions(new_cluster):
+    cluster = new_cluster("--nodes", "0")
+    for number in range(40):
+        assert create_map(cluster, f"map-{number}", 900_000).code == 201
+
+    def megabytes():
+        return sum(file.stat().st_size for file in (cluster.folder / "data").iterdir()) / 1e6
+
+    assert megabytes() > 36
+    cluster.run("delete", "configmaps", "--all")
+    wait_for(lambda: megabytes() < 8)

@@ -1,14 +1,17 @@
 #include "tools/pinnace/local/cluster_folder.h"
 
+#include <algorithm>
 #include <system_error>
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/store_files.h"
 #include "libs/base/files.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/authority.h"
 #include "tools/pinnace/local/daemon.h"
-#include "tools/pinnace/local/kubeconfig_file.h"
+#include "tools/pinnace/local/own_files.h"
+#include "tools/pinnace/local/up_store.h"
 
 namespace pinnace {
 namespace {
@@ -19,14 +22,7 @@ constexpr char kLockFile[] = "pinnace.lock";
 constexpr char kDataFolder[] = "data";
 constexpr char kAuthorityFolder[] = "authority";
 constexpr char kProcessesFolder[] = "processes";
-
 constexpr char kMetricsFolder[] = "metrics";
-
-// In the order of wiping. The settings go last, so that a wipe cut short can be run again.
-constexpr const char* kContents[] = {
-    kAddressFile,   kAddressesFile, kCaFile,      kTokenFile,       kKubeconfigFile,
-    kLoginPageFile, kMetricsFolder, kDataFolder,  kAuthorityFolder, kProcessesFolder,
-    kLogsFolder,    kLocksFolder,   kSettingsFile};
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;
@@ -40,14 +36,37 @@ absl::Status ComposeFolderError(const fs::path& folder) {
                    "`docker compose`"));
 }
 
+void Append(Paths& files, const Paths& more) {
+  files.insert(files.end(), more.begin(), more.end());
+}
+
+absl::Status CheckNoneExists(const ClusterFolder& folder, const Paths& files) {
+  for (const fs::path& file : files) {
+    // The settings are written first, so this order of tests allows for a cluster being made now.
+    if (!Exists(file) || folder.HasCluster()) continue;
+    return absl::FailedPreconditionError(
+        absl::StrCat(folder.path().string(), " is not a cluster's folder, and its \"",
+                     file.lexically_relative(folder.path()).string(),
+                     "\" would be overwritten; name a new or empty folder with --dir"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status DeleteEtcdMember(const ClusterFolder& folder, const std::string& member) {
+  const fs::path own = EtcdMemberFolder(folder, member);
+  std::error_code error;
+  fs::remove_all(own, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot delete " + own.string());
+  return DeleteOwnFiles(folder, {own});
+}
+
 }  // namespace
 
 fs::path ClusterFolder::data() const { return path_ / kDataFolder; }
 fs::path ClusterFolder::metrics() const { return path_ / kMetricsFolder; }
 fs::path ClusterFolder::authority() const { return path_ / kAuthorityFolder; }
-fs::path ClusterFolder::process(const std::string& name) const {
-  return path_ / kProcessesFolder / name;
-}
+fs::path ClusterFolder::processes() const { return path_ / kProcessesFolder; }
+fs::path ClusterFolder::process(const std::string& name) const { return processes() / name; }
 
 bool ClusterFolder::IsUnused() const {
   std::error_code error;
@@ -58,6 +77,13 @@ bool ClusterFolder::IsUnused() const {
 }
 
 bool ClusterFolder::HasCluster() const { return Exists(path_ / kSettingsFile); }
+
+bool ClusterFolder::HasUncheckpointedCommits() const {
+  std::error_code error;
+  const fs::path database = fs::weakly_canonical(data() / kDatabaseFile, error);
+  const uintmax_t size = fs::file_size(database.string() + kWalSuffix, error);
+  return !error && size > 0;
+}
 
 absl::Status ClusterFolder::RequireCluster() const {
   if (HasCluster()) return absl::OkStatus();
@@ -70,15 +96,21 @@ absl::Status ClusterFolder::RequireCluster() const {
 
 absl::Status ClusterFolder::CheckVacant() const {
   if (Exists(path_ / kComposeMarkFile)) return ComposeFolderError(path_);
-  for (const char* name : kContents) {
-    // The settings are written first, so this order of tests allows for a cluster being made now.
-    if (Exists(path_ / name) && !HasCluster()) {
-      return absl::FailedPreconditionError(
-          absl::StrCat(path_.string(), " is not a cluster's folder, and its \"", name,
-                       "\" would be overwritten; name a new or empty folder with --dir"));
-    }
+  if (HasCluster()) return absl::OkStatus();
+  Paths files = SharedFiles(*this);
+  files.push_back(authority());  // Whatever is in it would be taken for the cluster's secrets.
+  if (!HasOwnDatabase(*this)) Append(files, DatabaseFiles(*this));
+  for (const std::string& name : PossibleControlPlane()) Append(files, FilesOfProcess(*this, name));
+  for (size_t i = 0; i < kEtcdMembers; ++i) {
+    files.push_back(EtcdMemberFolder(*this, EtcdMemberName(i)));
   }
-  return absl::OkStatus();
+  return CheckNoneExists(*this, files);
+}
+
+absl::Status ClusterFolder::CheckVacantFor(const std::vector<AgentSettings>& agents) const {
+  Paths files;
+  for (const AgentSettings& agent : agents) Append(files, FilesOfProcess(*this, agent.name));
+  return CheckNoneExists(*this, files);
 }
 
 absl::StatusOr<Handle> ClusterFolder::Claim() const {
@@ -118,14 +150,22 @@ absl::Status ClusterFolder::Wipe() const {
   if (!Exists(path_ / kLocksFolder / kApiServerName)) {
     if (absl::Status status = Load().status(); !status.ok()) return status;
   }
-  std::error_code error;
-  for (const char* name : kContents) {
-    fs::remove_all(path_ / name, error);
-    if (error) {
-      return absl::ErrnoToStatus(error.value(), "cannot delete " + (path_ / name).string());
+  const std::vector<std::string> processes = OwnProcesses(*this);
+  for (size_t i = 0; i < kEtcdMembers; ++i) {
+    if (std::ranges::count(processes, EtcdMemberName(i)) == 0) continue;
+    if (absl::Status status = DeleteEtcdMember(*this, EtcdMemberName(i)); !status.ok()) {
+      return status;
     }
   }
-  fs::remove(path_ / kLockFile, error);
+  const bool is_on_etcd = !Load().value_or(Settings()).etcd.url.empty();
+  Paths files = SharedFiles(*this);
+  if (!is_on_etcd) Append(files, DatabaseFiles(*this));
+  for (const std::string& name : processes) Append(files, FilesOfProcess(*this, name));
+  // The settings go last, so that a wipe cut short can be run again.
+  Append(files, {path_ / kSettingsFile, path_ / kLockFile});
+  if (absl::Status status = DeleteOwnFiles(*this, files); !status.ok()) return status;
+
+  std::error_code error;
   if (fs::is_directory(fs::symlink_status(path_, error))) fs::remove(path_, error);
   return absl::OkStatus();
 }

@@ -77,18 +77,18 @@ TEST_F(ClusterFolderTest, UpShowsWhyAProcessDidNotStart) {
 }
 
 TEST_F(ClusterFolderTest, LeavesAFolderOfOtherThingsAlone) {
-  ASSERT_THAT(WriteFile(dir_ / "data/thesis", "mine"), IsOk());
+  ASSERT_THAT(WriteFile(dir_ / "data/cluster.db", "mine"), IsOk());
   const LocalCluster cluster(dir_);
-  EXPECT_THAT(cluster.Up({.grpc_port = 0}),
-              FailsWith(absl::StatusCode::kFailedPrecondition, "\"data\" would be overwritten"));
+  EXPECT_THAT(cluster.Up({.grpc_port = 0}), FailsWith(absl::StatusCode::kFailedPrecondition,
+                                                      "\"data/cluster.db\" would be overwritten"));
   EXPECT_THAT(cluster.Wipe(), FailsWith(absl::StatusCode::kFailedPrecondition, "no cluster"));
-  EXPECT_TRUE(fs::exists(dir_ / "data/thesis"));
+  EXPECT_TRUE(fs::exists(dir_ / "data/cluster.db"));
 }
 
 TEST_F(ClusterFolderTest, WipeKeepsTheUsersFiles) {
   const ClusterFolder folder(dir_);
   ASSERT_THAT(folder.Save({}), IsOk());
-  ASSERT_THAT(WriteFile(folder.data() / "objects", "ours"), IsOk());
+  ASSERT_THAT(WriteFile(folder.data() / "cluster.db", "ours"), IsOk());
   ASSERT_THAT(WriteFile(dir_ / "notes", "mine"), IsOk());
   EXPECT_THAT(LocalCluster(dir_).Wipe(), IsOk());
   EXPECT_TRUE(fs::remove(dir_ / "notes"));

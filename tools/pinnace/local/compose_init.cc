@@ -1,8 +1,10 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <system_error>
 #include <vector>
 
+#include "libs/api/store_mark.h"
 #include "libs/api/well_known.h"
 #include "libs/base/files.h"
 #include "tools/pinnace/local/authority.h"
@@ -24,12 +26,32 @@ struct InitFlags {
   bool ha = false;
 };
 
+// Gives each api-server that has no mark one that says whether there has been a store. Release
+// 0.1.0 left no marks, but only a cluster that has run has an authority. So this comes before the
+// authority is made.
+absl::Status MarkStore(const InitFlags& flags) {
+  const bool had_etcd = Authority::Exists(fs::path(flags.authority) / "etcd");
+  const bool had_store = flags.ha ? had_etcd : Authority::Exists(flags.authority) && !had_etcd;
+  std::vector<std::string> servers = {kApiServerName};
+  if (flags.ha) servers.push_back(SecondOf(kApiServerName));
+  for (const std::string& server : servers) {
+    const fs::path folder = fs::path(flags.credentials) / server;
+    const fs::path mark = folder / (flags.ha ? kEtcdMarkFile : kSqliteMarkFile);
+    std::error_code ignored;  // Writing the file reports it.
+    if (fs::exists(mark, ignored)) continue;
+    fs::create_directories(folder, ignored);
+    if (absl::Status status = WriteStoreMark(mark, had_store ? 1 : 0); !status.ok()) return status;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Init(const fs::path& folder, const InitFlags& flags) {
   if (ClusterFolder(folder).HasCluster()) {
     return absl::FailedPreconditionError(
         "the folder for clients holds a cluster of `pinnace up`; move it, or delete it with "
         "`pinnace down --wipe`");
   }
+  if (absl::Status status = MarkStore(flags); !status.ok()) return status;
   const absl::StatusOr<Authority> authority = Authority::Open(flags.authority);
   if (!authority.ok()) return authority.status();
 

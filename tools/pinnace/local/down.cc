@@ -16,6 +16,11 @@ absl::Status Down(const std::filesystem::path& folder, bool wipe) {
   }
   const LocalCluster cluster(folder);
   if (absl::Status status = wipe ? cluster.Wipe() : cluster.Down(); !status.ok()) return status;
+  if (!wipe && ClusterFolder(folder).HasUncheckpointedCommits()) {
+    std::cerr << "Warning: the database's latest commits are still in its -wal file, so keep the "
+                 "two together. `"
+              << ProgramFor(folder) << " up` says why.\n";
+  }
   if (wipe) {
     std::cout << "Stopped and deleted the cluster in " << folder.string() << ".\n";
   } else {

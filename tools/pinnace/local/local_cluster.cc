@@ -11,11 +11,14 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/numbered_node.h"
+#include "libs/api/store_mark.h"
 #include "libs/api/well_known.h"
 #include "libs/faults/faults.h"
 #include "tools/pinnace/connection.h"
 #include "tools/pinnace/local/daemon.h"
 #include "tools/pinnace/local/launcher.h"
+#include "tools/pinnace/local/own_files.h"
+#include "tools/pinnace/local/up_store.h"
 
 namespace pinnace {
 namespace {
@@ -23,14 +26,18 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 
+bool IsApiServer(const std::string& process) {
+  return process == kApiServerName || process == SecondOf(kApiServerName);
+}
+
 // Each goes before what it depends on, so that none has anything to complain of.
 absl::Status StopAll(const ClusterFolder& folder) {
   std::vector<Daemon> clients;
   std::vector<Daemon> servers;
   std::vector<Daemon> members;
-  for (const Daemon& daemon : Daemon::AllIn(folder.path())) {
-    const std::string& name = daemon.name();
-    const bool server = name == kApiServerName || name == SecondOf(kApiServerName);
+  for (const std::string& name : OwnProcesses(folder)) {
+    const Daemon daemon(folder.path(), name);
+    const bool server = IsApiServer(name);
     (server ? servers : absl::StartsWith(name, "etcd-") ? members : clients).push_back(daemon);
   }
   absl::Status status = Daemon::Stop(clients, SIGTERM);
@@ -114,12 +121,11 @@ absl::Status DeleteNodes(Connection& connection, const Names& names) {
 
 // Stops the agents that the settings no longer have, and deletes their files.
 absl::Status RetireAgents(const ClusterFolder& folder, const Settings& settings) {
-  for (const Daemon& daemon : Daemon::AllIn(folder.path())) {
-    if (settings.HasProcess(daemon.name())) continue;
-    if (absl::Status status = Daemon::Stop({daemon}, SIGKILL); !status.ok()) return status;
-    daemon.Forget();
-    std::error_code ignored;
-    fs::remove_all(folder.process(daemon.name()), ignored);
+  for (const std::string& name : OwnProcesses(folder)) {
+    if (settings.HasProcess(name)) continue;
+    absl::Status status = Daemon::Stop({Daemon(folder.path(), name)}, SIGKILL);
+    if (status.ok()) status = DeleteOwnFiles(folder, FilesOfProcess(folder, name));
+    if (!status.ok()) return status;
   }
   return absl::OkStatus();
 }
@@ -139,17 +145,76 @@ absl::Status RunAgents(const ClusterFolder& folder, const Settings& settings, La
   return status;
 }
 
-absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, UpReport& plan) {
+// The file by which the user overrules a refusal of the store, or empty.
+std::string ConsentIn(const UpOptions& options) {
+  if (options.start_afresh) return kStartAfreshFile;
+  return options.accept_store ? kAcceptStoreFile : "";
+}
+
+absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, Launcher& launcher,
+                                   const std::string& consent, UpReport& plan) {
+  const Settings& settings = plan.settings;
+  if (absl::Status status = ShareMarks(folder, settings); !status.ok()) return status;
+  const Revision mark = HighestMark(folder, settings);
+  const absl::StatusOr<Handle> given =
+      consent.empty() ? Handle() : GiveConsent(folder, settings, consent);
+  if (!given.ok()) return given.status();
+
+  const RefusalFinder refusals(folder, settings);
+  absl::StatusOr<Ports> ports = launcher.RunApiServers(settings);
+  if (ports.ok()) {
+    plan.overruled_refusal =
+        !consent.empty() && HighestMark(folder, settings) >= mark + kRevisionLeap;
+    return ports;
+  }
+  const absl::Status refusal = refusals.Find();
+  if (refusal.ok()) return ports;
+  // One that was started beside it is about to refuse too, and the next `up` must find it stopped.
+  std::vector<Daemon> servers = launcher.started();
+  std::erase_if(servers, [](const Daemon& each) { return !IsApiServer(each.name()); });
+  Daemon::Stop(servers, SIGTERM).IgnoreError();
+  return refusal;
+}
+
+// Nodes cannot report while the disk is full, so it is no use to wait for them then.
+absl::Status AwaitNodes(Launcher& launcher, const Names& nodes) {
+  if (absl::Status room = CheckStoreHasRoom(launcher.connection()); !room.ok()) return room;
+  absl::Status ready = launcher.AwaitReady(nodes);
+  if (ready.ok()) return ready;
+  const absl::Status room = CheckStoreHasRoom(launcher.connection());
+  return room.ok() ? ready : room;
+}
+
+// An api-server that was killed has left commits in the database's log. It is run once more, on
+// ports that no client knows, and moves them into the database as it stops.
+absl::Status CheckpointDatabase(const ClusterFolder& folder, const fs::path& programs) {
+  absl::StatusOr<Settings> settings = folder.Load();
+  if (!settings.ok() || !settings->etcd.url.empty()) return settings.status();
+  MakeRoomToStart(folder);
+  if (absl::Status status = ShareMarks(folder, *settings); !status.ok()) return status;
+  const absl::StatusOr<std::unique_ptr<Launcher>> launcher =
+      NewLauncher(folder, programs, *settings);
+  if (!launcher.ok()) return launcher.status();
+  settings->ports = {.grpc = 0, .https = 0};
+  absl::Status status = (*launcher)->RunControlProcess(*settings, kApiServerName);
+  status.Update(StopAll(folder));
+  return status;
+}
+
+absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, const std::string& consent,
+                      UpReport& plan) {
   Settings& settings = plan.settings;
-  const absl::StatusOr<Ports> ports = launcher.RunApiServers(settings);
+  // A new cluster has nothing to be asked about, so its processes start while the launcher
+  // connects. The user's etcd may hold an old one, and so may a database that was copied in.
+  const bool empty = plan.created && settings.etcd.url.empty() && !HasOwnDatabase(folder);
+
+  const absl::StatusOr<Ports> ports = StartServing(folder, launcher, consent, plan);
   if (!ports.ok()) return ports.status();
   settings.ports = *ports;
+  settings.awaits_store = false;
   // Settings that the api-server refuses are never stored.
   if (absl::Status status = folder.Save(settings); !status.ok()) return status;
 
-  // A new cluster has nothing to be asked about, so its processes start while the launcher
-  // connects. The user's etcd may hold an old one.
-  const bool empty = plan.created && settings.etcd.url.empty();
   if (!empty) launcher.Heal(kAllTargets);
   using Nodes = std::vector<ObjectPtr>;
   const absl::StatusOr<Nodes> registered = empty ? Nodes() : launcher.Connect();
@@ -162,7 +227,7 @@ absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, UpReport&
   if (status.ok()) status = RunAgents(folder, settings, launcher, *registered);
   if (status.ok() && empty) status = launcher.Connect().status();
   if (status.ok()) status = DeleteNodes(launcher.connection(), plan.removed_nodes);
-  if (status.ok()) status = launcher.AwaitReady(settings.NodeNames());
+  if (status.ok()) status = AwaitNodes(launcher, settings.NodeNames());
   return status;
 }
 
@@ -184,19 +249,27 @@ LocalCluster::LocalCluster(const fs::path& folder, const fs::path& programs)
 }
 
 absl::StatusOr<UpReport> LocalCluster::Up(const UpOptions& options) const {
+  absl::StatusOr<UpReport> report = TryUp(options);
+  if (report.ok()) return report;
+  return BlameFullDisk(folder_, report.status());
+}
+
+absl::StatusOr<UpReport> LocalCluster::TryUp(const UpOptions& options) const {
   const absl::StatusOr<Handle> lock = folder_.Claim();
   if (!lock.ok()) return lock.status();
   absl::StatusOr<UpReport> plan = PlanUp(folder_, options);
   if (!plan.ok()) return plan;
 
   absl::Status status;
-  if (plan->created) status = folder_.Save(plan->settings);
+  if (plan->created) status = folder_.CheckVacantFor(plan->settings.agents);
+  if (plan->created && status.ok()) status = folder_.Save(plan->settings);
   if (plan->reconfigured) status = StopAll(folder_);
   if (!status.ok()) return status;
+  MakeRoomToStart(folder_);
   absl::StatusOr<std::unique_ptr<Launcher>> launcher =
       NewLauncher(folder_, programs_, plan->settings);
   if (!launcher.ok()) return launcher.status();
-  if (status = CarryOut(folder_, **launcher, *plan); !status.ok()) {
+  if (status = CarryOut(folder_, **launcher, ConsentIn(options), *plan); !status.ok()) {
     // Half a new cluster is of no use. The logs stay.
     if (plan->created) StopAll(folder_).IgnoreError();
     return status;
@@ -209,7 +282,11 @@ absl::StatusOr<UpReport> LocalCluster::Up(const UpOptions& options) const {
 
 absl::Status LocalCluster::Down() const {
   const absl::StatusOr<Handle> lock = folder_.Lock();
-  return lock.ok() ? StopAll(folder_) : lock.status();
+  if (!lock.ok()) return lock.status();
+  if (absl::Status status = StopAll(folder_); !status.ok()) return status;
+  // The cluster has stopped either way, and the log keeps the commits if this fails.
+  if (folder_.HasUncheckpointedCommits()) CheckpointDatabase(folder_, programs_).IgnoreError();
+  return absl::OkStatus();
 }
 
 absl::Status LocalCluster::Wipe() const {

@@ -42,7 +42,7 @@ class LocalCluster {
   // Starts whatever is not running, stopped nodes included, heals every fault, and waits until
   // every node is Ready.
   absl::StatusOr<UpReport> Up(const UpOptions& options) const;
-  // Stops every process and keeps the data.
+  // Stops every process and keeps the data. An SQLite database is left whole in one file.
   absl::Status Down() const;
   // Stops every process and deletes the cluster's files.
   absl::Status Wipe() const;
@@ -64,6 +64,8 @@ class LocalCluster {
   absl::Status StartNodes(const std::vector<std::string>& names) const;
 
  private:
+  absl::StatusOr<UpReport> TryUp(const UpOptions& options) const;
+
   ClusterFolder folder_;
   std::filesystem::path programs_;
 };

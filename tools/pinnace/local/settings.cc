@@ -106,6 +106,7 @@ absl::StatusOr<Settings> SettingsFromJson(const json::value& value) {
     return flag != nullptr && flag->as_bool();
   };
   settings.reporting = {.metrics = is_set("metrics"), .json_logs = is_set("jsonLogs")};
+  settings.awaits_store = is_set("awaitsStore");
   settings.scheduler_config = std::string(StringMember(value, "schedulerConfig"));
   for (const json::value& item : value.at("agents").as_array()) {
     absl::StatusOr<AgentSettings> agent = AgentFromJson(item);
@@ -224,6 +225,7 @@ std::string FormatSettings(const Settings& settings) {
       {"agents", std::move(agents)},
       {"schedulerConfig", settings.scheduler_config},
   };
+  if (settings.awaits_store) all["awaitsStore"] = true;
   if (settings.reporting.metrics) all["metrics"] = true;
   if (settings.reporting.json_logs) all["jsonLogs"] = true;
   if (!settings.etcd.url.empty()) all["etcd"] = EtcdToJson(settings.etcd);

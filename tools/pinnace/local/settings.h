@@ -76,6 +76,7 @@ struct Settings {
   int node_count = 0;  // The last --nodes. Adding or removing one node leaves it alone.
   std::vector<AgentSettings> agents;
   std::string scheduler_config;  // A KubeSchedulerConfiguration in JSON, or empty.
+  bool awaits_store = false;     // Until an api-server has first served, there is no store to lose.
 
   // The agent that the node belongs to, or null.
   const AgentSettings* AgentOf(absl::string_view node) const;

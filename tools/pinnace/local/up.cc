@@ -38,6 +38,9 @@ absl::StatusOr<UpOptions> OptionsFrom(const UpFlags& flags) {
   if (options.node_grace && *options.node_grace <= absl::ZeroDuration()) {
     return absl::InvalidArgumentError("--node-grace must be more than zero");
   }
+  if (options.start_afresh && options.accept_store) {
+    return absl::InvalidArgumentError("give either --start-afresh or --accept-store, not both");
+  }
   if (!flags.metrics.empty()) options.metrics = flags.metrics == "on";
   if (!flags.log_format.empty()) options.json_logs = flags.log_format == "json";
   if (flags.scheduler_config) options.scheduler_config = "";
@@ -67,6 +70,21 @@ void PrintChanges(const UpReport& report) {
   }
   if (!report.removed_nodes.empty()) {
     std::cout << "Removed " << Listed(report.removed_nodes, "node", "nodes") << ".\n";
+  }
+}
+
+void PrintFateOfStore(const std::filesystem::path& folder, const UpOptions& options,
+                      const UpReport& report) {
+  if (!options.start_afresh && !options.accept_store) return;
+  const std::string pinnace = ProgramFor(folder);
+  if (!report.overruled_refusal) {
+    std::cout << "The store is sound, so it was kept as it is. `" << pinnace
+              << " down --wipe` deletes it.\n";
+  } else if (options.start_afresh) {
+    std::cout << "Started afresh. `" << pinnace
+              << " snapshot restore FILE` brings a backup back.\n";
+  } else {
+    std::cout << "Went on with the sound objects that were left in the store.\n";
   }
 }
 
@@ -112,6 +130,7 @@ absl::Status Up(const std::filesystem::path& folder, const UpFlags& flags) {
   const absl::StatusOr<UpReport> report = LocalCluster(folder).Up(*options);
   if (!report.ok()) return report.status();
   PrintChanges(*report);
+  PrintFateOfStore(folder, *options, *report);
   PrintSummary(folder, report->settings, absl::Now() - start);
   return absl::OkStatus();
 }
@@ -158,6 +177,10 @@ void AddUpCommand(Command& program, const GlobalOptions& globals) {
   up.Option("--etcd-credentials", options.etcd_credentials,
             "A folder with ca.crt, tls.crt and tls.key, for TLS to it")
       .Placeholder("DIR");
+  up.Flag("--start-afresh", options.start_afresh,
+          "If the store is refused as lost, old or damaged, begin an empty one");
+  up.Flag("--accept-store", options.accept_store,
+          "If the store is refused, go on with the sound objects that are left in it");
   up.Examples(R"(Examples:
   pinnace up                                  Three nodes, in three zones
   pinnace up --nodes 1000 --timings kubernetes

@@ -119,7 +119,10 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
   settings.scheduler_config = options.scheduler_config.value_or(settings.scheduler_config);
   plan.removed_nodes = settings.Resize(
       options.nodes.value_or(plan.created ? kDefaultNodeCount : settings.node_count));
-  if (plan.created) settings.AddNodes(options.named_nodes);
+  if (plan.created) {
+    settings.AddNodes(options.named_nodes);
+    settings.awaits_store = true;
+  }
   return plan;
 }
 

@@ -31,12 +31,16 @@ struct UpOptions {
       store;  // An etcd of the user's. A cluster keeps the kind of store that it began with.
   std::string etcd_credentials;
   std::string etcd_program;  // By default, the etcd on the PATH.
+  // What to do if the api-server refuses the store. Neither does anything to a sound one.
+  bool start_afresh = false;
+  bool accept_store = false;
 };
 
 struct UpReport {
   Settings settings;
   bool created = false;
-  bool reconfigured = false;  // Something changed that needs a restart.
+  bool reconfigured = false;       // Something changed that needs a restart.
+  bool overruled_refusal = false;  // `start_afresh` or `accept_store` took effect.
   std::vector<std::string> started_processes;
   std::vector<std::string> removed_nodes;
 };
