@@ -96,12 +96,21 @@ absl::Status SetRunning(const ClusterFolder& folder, const Settings& settings, L
   return absl::OkStatus();
 }
 
+// Nodes cannot report while the disk is full, so it is no use to wait for them then.
+absl::Status AwaitNodes(Launcher& launcher, const Names& nodes) {
+  if (absl::Status room = CheckStoreHasRoom(launcher.connection()); !room.ok()) return room;
+  absl::Status ready = launcher.AwaitReady(nodes);
+  if (ready.ok()) return ready;
+  const absl::Status room = CheckStoreHasRoom(launcher.connection());
+  return room.ok() ? ready : room;
+}
+
 absl::Status ConnectAndSetRunning(const ClusterFolder& folder, Change& change, const Names& names,
                                   bool run) {
   absl::Status status = change.launcher->Connect().status();
   if (status.ok()) status = SetRunning(folder, change.settings, *change.launcher, names, run);
-  if (status.ok()) status = change.launcher->AwaitReady(run ? names : Names());
-  return status;
+  if (!status.ok()) return status;
+  return run ? AwaitNodes(*change.launcher, names) : change.launcher->AwaitReady({});
 }
 
 absl::Status DeleteNodes(Connection& connection, const Names& names) {
@@ -174,15 +183,6 @@ absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, Launcher& launch
   std::erase_if(servers, [](const Daemon& each) { return !IsApiServer(each.name()); });
   Daemon::Stop(servers, SIGTERM).IgnoreError();
   return refusal;
-}
-
-// Nodes cannot report while the disk is full, so it is no use to wait for them then.
-absl::Status AwaitNodes(Launcher& launcher, const Names& nodes) {
-  if (absl::Status room = CheckStoreHasRoom(launcher.connection()); !room.ok()) return room;
-  absl::Status ready = launcher.AwaitReady(nodes);
-  if (ready.ok()) return ready;
-  const absl::Status room = CheckStoreHasRoom(launcher.connection());
-  return room.ok() ? ready : room;
 }
 
 // An api-server that was killed has left commits in the database's log. It is run once more, on
