@@ -23,12 +23,14 @@ namespace pinnace {
 
 // Handlers run in the order of these members, so every controller finds the index up to date.
 struct ControllerManager::Parts {
-  Parts(Environment env, Client& client, bool elect)
+  Parts(Environment env, Client& client, const Options& options)
       : trimmed(client, WithoutManagedFields),
         informer(env, trimmed),
-        writer(env, client, informer, LeaseOptions{.name = kControllerManagerName, .elect = elect}),
+        writer(env, client, informer,
+               LeaseOptions{.name = kControllerManagerName, .elect = options.elect}),
         index(informer),
-        context{env, client, informer, writer, index} {}
+        context{env, client, informer, writer, index},
+        nodes(context, options.node_startup_grace) {}
 
   TrimmedClient trimmed;
   Informer informer;
@@ -42,7 +44,7 @@ struct ControllerManager::Parts {
   JobFinalizerSweeper job_finalizers{context};
   BudgetController budgets{context};
   ClaimController claims{context};
-  NodeController nodes{context};
+  NodeController nodes;
   TaintEvictor taint_evictor{context};
   SliceController endpoint_slices{context};
   GarbageCollector garbage_collector{context};
@@ -51,8 +53,8 @@ struct ControllerManager::Parts {
   NamespaceController namespaces{context, event_sweeper};
 };
 
-ControllerManager::ControllerManager(Environment env, Client& client, bool elect)
-    : parts_(std::make_unique<Parts>(env, client, elect)) {
+ControllerManager::ControllerManager(Environment env, Client& client, const Options& options)
+    : parts_(std::make_unique<Parts>(env, client, options)) {
   parts_->informer.Start();
 }
 

@@ -10,12 +10,19 @@ namespace pinnace {
 // The core of the controller-manager: every controller, on one cache and one fenced writer. It
 // starts on construction, keeps nothing that it cannot rebuild, and may be killed at any instant.
 //
-//   ControllerManager manager(loop.environment(), client);
+//   ControllerManager manager(loop.environment(), client, {});
 //   loop.Run();
 class ControllerManager {
  public:
-  // With `elect`, it is one of several, and acts only while it leads.
-  ControllerManager(Environment env, Client& client, bool elect = false);
+  struct Options {
+    // Whether it is one of several, and acts only while it leads.
+    bool elect = false;
+    // After the whole cluster has been down, how long a node may take to boot before its pods are
+    // evicted.
+    absl::Duration node_startup_grace = absl::Minutes(5);
+  };
+
+  ControllerManager(Environment env, Client& client, const Options& options);
   ~ControllerManager();
 
   // Whether its cache is current and it can write.

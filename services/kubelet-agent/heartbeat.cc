@@ -69,11 +69,14 @@ Write Heartbeat::Renewal(const Object& node) {
   const std::string name(node.name());
   const auto revision = revisions_.find(name);
   if (revision == revisions_.end()) {
-    const std::string now =
-        absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", env_.clock.Now(), absl::UTCTimeZone());
+    const auto micro_time = [](absl::Time time) {
+      return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", time, absl::UTCTimeZone());
+    };
+    std::string patch = absl::StrFormat(R"({"spec":{"acquireTime":"%s","renewTime":"%s"}})",
+                                        micro_time(started_), micro_time(env_.clock.Now()));
     return {.kind = &kinds::kLease,
             .key = {kNodeLeaseNamespace, name},
-            .action = Write::Patch{.json = absl::StrFormat(R"({"spec":{"renewTime":"%s"}})", now)}};
+            .action = Write::Patch{.json = std::move(patch)}};
   }
 
   std::string lease = wire::Set(LeaseOf(node), {kSpecField, v1::LeaseSpec::kRenewTimeFieldNumber},
@@ -104,6 +107,7 @@ const std::string& Heartbeat::LeaseOf(const Object& node) {
   owner.set_uid(std::string(node.uid()));
   v1::LeaseSpec& spec = *lease.mutable_spec();
   spec.set_holder_identity(name);
+  *spec.mutable_acquire_time() = ToMicroTimestamp(started_);
   const int64_t grace = absl::ToInt64Seconds(informer_.cluster().node_grace);
   spec.set_lease_duration_seconds(static_cast<int32_t>(std::clamp<int64_t>(grace, 1, INT32_MAX)));
   return bytes = Encode(lease);

@@ -13,6 +13,9 @@ namespace pinnace {
 // Renews the Lease of each of the agent's nodes, four times in the cluster's node grace, and at
 // once when a node appears or the api-server comes back. The renewals go in one batch of their own,
 // so they never wait behind the status of pods.
+//
+// A Lease's acquireTime is when the agent started. By it the controller-manager tells a cluster
+// that has been down from a node that has died.
 class Heartbeat {
  public:
   Heartbeat(Environment env, Client& client, Informer& informer);
@@ -26,6 +29,7 @@ class Heartbeat {
   Environment env_;
   Client& client_;
   Informer& informer_;
+  const absl::Time started_ = env_.clock.Now();
   // The revision of each node's Lease, or 0 if it has none. A node is absent if that is not known.
   absl::flat_hash_map<std::string, Revision> revisions_;
   absl::flat_hash_map<std::string, std::string>

@@ -41,11 +41,6 @@ struct Process {
   std::shared_ptr<void> core;
 };
 
-template <typename Core>
-std::shared_ptr<void> MakeCore(Environment env, Client& client) {
-  return std::make_shared<Core>(env, client);
-}
-
 Scheduler::Options SchedulerOptionsFrom(const std::string& text) {
   if (text.empty()) return {};
   absl::StatusOr<scheduling::Config> config = scheduling::ReadConfig(text, "scheduler_config");
@@ -106,8 +101,10 @@ VirtualCluster::VirtualCluster(const Options& options) : parts_(std::make_unique
   Observe([this](const ObjectPtr& before, const ObjectPtr& after) {
     if (&(after != nullptr ? after : before)->kind() != &kinds::kLease) parts_->last_change = Now();
   });
-  parts_->Add({Identity::Role::kControllerManager, kControllerManagerName},
-              MakeCore<ControllerManager>);
+  parts_->Add({Identity::Role::kControllerManager, kControllerManagerName}, [](Environment env,
+                                                                               Client& client) {
+    return std::make_shared<ControllerManager>(env, client, ControllerManager::Options());
+  });
   parts_->Add({Identity::Role::kScheduler, kSchedulerName},
               [scheduling = SchedulerOptionsFrom(options.scheduler_config)](Environment env,
                                                                             Client& client) {

@@ -9,7 +9,9 @@
 #include "libs/api/errors.h"
 #include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
+#include "libs/api/times.h"
 #include "libs/api/well_known.h"
+#include "pinnace/v1/lease.pb.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
@@ -24,26 +26,48 @@ bool IsHeartbeat(const std::optional<v1::NodeCondition>& before,
          before->last_heartbeat_time().seconds() != after->last_heartbeat_time().seconds();
 }
 
+ColdStart::Heartbeat HeartbeatIn(const Object& lease) {
+  const auto spec = Object::Parsed<v1::LeaseSpec>(lease.spec_bytes());
+  return {.agent_started = FromTimestamp(spec.acquire_time()),
+          .renewed = FromTimestamp(spec.renew_time())};
+}
+
 }  // namespace
 
-NodeController::NodeController(ControllerContext context)
+NodeController::NodeController(ControllerContext context, absl::Duration startup_grace)
     : context_(context),
       events_(context.env, context.writer, "node-controller"),
       nodes_("nodes", context.env, context.writer,
              std::bind_front(&NodeController::ReconcileNode, this)),
       pods_("pod-readiness", context.env, context.writer,
             std::bind_front(&NodeController::ReconcilePod, this)),
-      monitor_(context.env.executor, [this](const std::string& node) { nodes_.Add({"", node}); }) {
+      monitor_(context.env.executor, [this](const std::string& node) { nodes_.Add({"", node}); }),
+      cold_start_(context.env.executor,
+                  [this](const std::string& node) {
+                    if (announced_.erase(node) > 0) nodes_.Add({"", node});
+                  }),
+      startup_grace_(startup_grace) {
   Informer& informer = context.informer;
   informer.OnChange(kinds::kNode, std::bind_front(&NodeController::OnNodeChanged, this));
   informer.OnChange(kinds::kPod, std::bind_front(&NodeController::OnPodChanged, this));
   informer.OnChange(kinds::kLease, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (!after || after->ns() != kNodeLeaseNamespace) return;
-    if (!before || before->spec_bytes() != after->spec_bytes()) OnLeaseRenewed(after->name());
+    if (!before || before->spec_bytes() != after->spec_bytes()) OnLeaseRenewed(*after);
   });
-  informer.OnConnectionChange([this, &informer] {
-    informer.connected() ? monitor_.Resume(informer.cluster().node_grace) : monitor_.Pause();
-  });
+  informer.OnConnectionChange(
+      [this, &informer] { informer.connected() ? OnConnected() : monitor_.Pause(); });
+}
+
+void NodeController::OnConnected() {
+  const absl::Duration grace = context_.informer.cluster().node_grace;
+  monitor_.Resume(grace);
+  if (std::exchange(ever_connected_, true)) return;
+  absl::btree_map<std::string, absl::Time> last_heard;
+  for (const ObjectPtr& lease :
+       context_.informer.cache(kinds::kLease).InNamespace(kNodeLeaseNamespace)) {
+    last_heard.emplace(lease->name(), HeartbeatIn(*lease).renewed);
+  }
+  cold_start_.Begin(last_heard, grace, startup_grace_);
 }
 
 void NodeController::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
@@ -83,11 +107,29 @@ void NodeController::OnSilenceReported(const std::string& node, const absl::Stat
   monitor_.Resume(context_.informer.cluster().node_grace);
 }
 
-void NodeController::OnLeaseRenewed(absl::string_view node) {
+void NodeController::OnLeaseRenewed(const Object& lease) {
   if (std::exchange(storage_was_full_, false) && context_.informer.connected()) {
     monitor_.Resume(context_.informer.cluster().node_grace);
   }
-  monitor_.OnHeartbeat(node);
+  monitor_.OnHeartbeat(lease.name());
+  if (cold_start_.over()) return;
+  const ObjectPtr& node = context_.informer.cache(kinds::kNode).Find("", lease.name());
+  cold_start_.OnHeartbeat(lease.name(), HeartbeatIn(lease), node && IsNodeReady(*node));
+}
+
+EvictionPolicy NodeController::PolicyFor(const Object& node) {
+  if (monitor_.IsSilent(node.name())) cold_start_.OnSilent(node.name());
+  const EvictionPolicy policy = monitor_.policy();
+  if (policy != EvictionPolicy::kEvict || !cold_start_.Awaits(node.name()) || IsNodeReady(node)) {
+    return policy;
+  }
+  if (announced_.emplace(node.name()).second) {
+    events_.Warning(node, "NodeAwaited",
+                    absl::StrCat("Node ", node.name(),
+                                 " has not come up since the whole cluster was down, so its pods "
+                                 "are not evicted yet. If it is lost, delete the node"));
+  }
+  return EvictionPolicy::kWait;
 }
 
 Step NodeController::ReconcileNode(const ObjectKey& key) {
@@ -102,7 +144,7 @@ Step NodeController::ReconcileNode(const ObjectKey& key) {
               }};
     }
   }
-  const auto taints = PlanTaints(node, monitor_.policy(), context_.Now());
+  const auto taints = PlanTaints(node, PolicyFor(*object), context_.Now());
   if (!taints) return {};
   node.mutable_spec()->mutable_taints()->Assign(taints->begin(), taints->end());
   return {.writes = {Write::ToUpdate(node)}};

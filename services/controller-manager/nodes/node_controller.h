@@ -2,6 +2,7 @@
 
 #include "libs/client/event_recorder.h"
 #include "libs/client/work_queue.h"
+#include "services/controller-manager/nodes/cold_start.h"
 #include "services/controller-manager/nodes/node_monitor.h"
 #include "services/controller-manager/shared/context.h"
 
@@ -14,13 +15,16 @@ namespace pinnace {
 // It never marks anything ready: a returning agent does that. Evictions are the TaintEvictor's.
 class NodeController {
  public:
-  explicit NodeController(ControllerContext context);
+  // `startup_grace` is the longest wait for a node after a cold start: see ColdStart.
+  NodeController(ControllerContext context, absl::Duration startup_grace);
 
  private:
   void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
-  void OnLeaseRenewed(absl::string_view node);
+  void OnConnected();
+  void OnLeaseRenewed(const Object& lease);
   void OnSilenceReported(const std::string& node, const absl::Status& status);
+  EvictionPolicy PolicyFor(const Object& node);
   Step ReconcileNode(const ObjectKey& key);
   Step ReconcilePod(const ObjectKey& key);
 
@@ -29,6 +33,10 @@ class NodeController {
   WorkQueue nodes_;
   WorkQueue pods_;
   NodeMonitor monitor_;
+  ColdStart cold_start_;
+  const absl::Duration startup_grace_;
+  bool ever_connected_ = false;
+  absl::flat_hash_set<std::string> announced_;  // The awaited nodes that have had their event.
   bool storage_was_full_ = false;
 };
 

@@ -15,12 +15,13 @@ class ElectionScenario : public ControllerScenario {
   ElectionScenario() {
     cluster_.Kill(kControllerManagerName);
     for (const char* name : {"first", "second"}) {
-      cluster_.AddProcess({Identity::Role::kControllerManager, name}, [this, name](Environment env,
-                                                                                   Client& client) {
-        auto manager = std::make_shared<ControllerManager>(env, client, /*elect=*/true);
-        managers_[name] = manager;
-        return manager;
-      });
+      cluster_.AddProcess({Identity::Role::kControllerManager, name},
+                          [this, name](Environment env, Client& client) {
+                            auto manager = std::make_shared<ControllerManager>(
+                                env, client, ControllerManager::Options{.elect = true});
+                            managers_[name] = manager;
+                            return manager;
+                          });
       cluster_.RunFor(absl::Seconds(5));
     }
   }

@@ -68,6 +68,58 @@ TEST_F(NodeLifecycleTest, NothingIsEvictedWhenAllNodesFallSilentAndReturnOneByOn
   }
 }
 
+// The whole cluster has been down, and all of it but node-1 is back.
+class ColdStartTest : public NodeLifecycleTest {
+ protected:
+  void SetUp() override {
+    NodeLifecycleTest::SetUp();
+    const std::vector<std::string> others = {"api-server", kControllerManagerName, kSchedulerName,
+                                             "node-2", "node-3"};
+    cluster_.Kill("node-1");
+    for (const std::string& process : others) cluster_.Kill(process);
+    cluster_.RunFor(absl::Seconds(3));
+    for (const std::string& process : others) cluster_.Start(process);
+  }
+};
+
+TEST_F(ColdStartTest, ASlowNodeKeepsItsPodsAlsoIfTheControllerRestartsMeanwhile) {
+  cluster_.RunFor(absl::Minutes(1));
+  EXPECT_EQ(Events("NodeAwaited"), 1);
+  cluster_.Kill(kControllerManagerName);
+  cluster_.Start(kControllerManagerName);
+  cluster_.RunFor(absl::Minutes(4));
+  cluster_.Start("node-1");
+  cluster_.RunFor(absl::Seconds(10));
+  EXPECT_EQ(ReadyPods(), before_);
+}
+
+TEST_F(ColdStartTest, ANodeThatNeverBootsIsGivenUpAfterTheStartupGrace) {
+  cluster_.RunFor(absl::Seconds(295));
+  EXPECT_FALSE(Pod("bare")->terminating());
+  cluster_.RunFor(absl::Seconds(10));
+  EXPECT_TRUE(Pod("bare")->terminating());
+  EXPECT_EQ(ReadyPods().size(), 6);
+}
+
+TEST_F(ColdStartTest, ANodeThatBootsAndDiesIsNotAwaitedAgain) {
+  cluster_.RunFor(absl::Seconds(20));
+  cluster_.Start("node-1");
+  cluster_.RunFor(absl::Seconds(1));
+  cluster_.Kill("node-1");
+  cluster_.RunFor(absl::Seconds(7));
+  EXPECT_TRUE(Pod("bare")->terminating());
+}
+
+TEST_F(NodeLifecycleTest, ANodeThatDiesWhileOnlyTheControlPlaneIsDownIsNotAwaited) {
+  for (const char* process : {"api-server", kControllerManagerName, "node-1"})
+    cluster_.Kill(process);
+  cluster_.RunFor(absl::Seconds(30));
+  for (const char* process : {"api-server", kControllerManagerName}) cluster_.Start(process);
+  cluster_.RunFor(absl::Seconds(8));
+  EXPECT_TRUE(Pod("bare")->terminating());
+  EXPECT_EQ(Events("NodeAwaited"), 0);
+}
+
 TEST_F(NodeLifecycleTest, AnOutageOfTheApiServerEvictsNothing) {
   cluster_.Kill("api-server");
   cluster_.RunFor(absl::Seconds(30));
