@@ -59,6 +59,9 @@ pinnace_protos(pinnace_scheduler_proto FILES pinnace/v1/scheduler.proto pinnace/
 # What the api-server stores, and what it says to etcd.
 pinnace_protos(pinnace_storage_proto FILES pinnace/storage/storage.proto etcd/kv.proto)
 
+# What the agent stores.
+pinnace_protos(pinnace_ledger_proto FILES pinnace/storage/folder_ledger.proto)
+
 # What the agent says to containerd.
 pinnace_protos(pinnace_cri_proto FILES runtime/v1/api.proto)
 pinnace_protos(pinnace_containerd_proto FILES containerd/tasks.proto)

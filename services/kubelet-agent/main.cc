@@ -10,13 +10,16 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/base/files.h"
+#include "libs/base/log.h"
 #include "libs/codec/manifest.h"
 #include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/agent.h"
 #include "services/kubelet-agent/network/pod_network.h"
 #include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
+#include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
 #include "services/kubelet-agent/runtimes/cri/machine.h"
+#include "services/kubelet-agent/runtimes/cri/shutdown_signal.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_service.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
 
@@ -110,22 +113,26 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   const Environment env = loop.environment();
   const std::string socket = flags.socket.value_or("/run/containerd/containerd.sock");
   const std::unique_ptr<Cri> cri = ConnectToCri(loop, socket);
-  Server server(component.credentials());
-  const AgentService service(server, loop, client, *cri, socket);
-  // This comes first, as it also stops a second agent from touching the first one's node.
-  const absl::StatusOr<int> port = server.Start(flags.listen.value_or("0.0.0.0:10250"));
-  if (!port.ok()) return port.status();
-
   HomeOptions home;
   std::error_code error;
   if (flags.root_dir) home.root_dir = std::filesystem::absolute(*flags.root_dir, error);
   if (!error) std::filesystem::create_directories(home.root_dir, error);
   if (error) return absl::InvalidArgumentError("--root-dir: " + error.message());
+  const absl::StatusOr<std::unique_ptr<FolderKeeper>> folders =
+      FolderKeeper::Open(loop, client, home.root_dir, nodes[0].metadata().name());
+  if (!folders.ok()) return folders.status();
+
+  Server server(component.credentials());
+  const AgentService service(server, loop, client, *cri, **folders, socket);
+  // This comes first, as it also stops a second agent from touching the first one's node.
+  const absl::StatusOr<int> port = server.Start(flags.listen.value_or("0.0.0.0:10250"));
+  if (!port.ok()) return port.status();
+
   v1::NodeStatus machine = MeasureMachine(home.root_dir);
   machine.mutable_daemon_endpoints()->mutable_kubelet_endpoint()->set_port(*port);
   home.allocatable = AmountsOf(machine.capacity());
 
-  const std::unique_ptr<PodHomes> homes = NewPodHomes(loop, client, std::move(home));
+  const std::unique_ptr<PodHomes> homes = NewPodHomes(loop, client, **folders, std::move(home));
   const std::unique_ptr<Prober> prober = NewProber(loop, *cri);
   ImagePuller images(env, *cri, client);
   CriRuntime runtime(env, {.cri = *cri, .homes = *homes, .images = images, .prober = *prober},
@@ -144,6 +151,10 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
     return absl::FailedPreconditionError(absl::StrCat("the node is NotReady: ", health.message()));
   });
   const Agent agent(env, client, runtime, nodes);
+  const Handle shutdown = OnShutdownSignal(loop, [&] {
+    Log(LogLevel::kInfo, "the node is shutting down; stopping its containers");
+    runtime.ShutDown([&loop] { loop.Stop(); });
+  });
   component.Run();
 }
 

@@ -72,6 +72,8 @@ void PodWorker::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
 // The ledger changes here, in the order of the cluster's history, so that a pod which the scheduler
 // put in the room left by another never finds that room still taken.
 void PodWorker::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  const Object& latest = after != nullptr ? *after : *before;
+  if (latest.terminating()) runtime_.NoteDeletion(std::string(latest.uid()));
   if (after == nullptr) return Forget(*before);
   if (HasEnded(*after)) {
     Forget(*after);

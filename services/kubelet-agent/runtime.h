@@ -65,9 +65,12 @@ class Runtime {
  public:
   virtual ~Runtime() = default;
 
-  // From now on the runtime stops what it has of ended pods, and removes what it has of pods that
-  // are not bound at all.
+  // From now on the runtime stops what it has of ended pods, and removes the containers of pods
+  // that are not bound at all.
   virtual void Attach(RuntimeListener) {}
+  // The pod with this uid is being deleted, so its files may go once it is no longer bound. Those
+  // of a pod that merely vanishes, as in a restore, must stay.
+  virtual void NoteDeletion(const std::string&) {}
 
   // Fills in what only the runtime knows of a node: its addresses, images and nodeInfo, and its
   // capacity where that is not stated.

@@ -60,6 +60,7 @@ Each command has examples of its own: pinnace up --help)");
   AddLogsCommand(program, globals);
   AddExecCommand(program, globals, remote);
   AddImageCommand(program, globals);
+  AddOrphansCommand(program, globals);
   AddCompletionCommand(program);
   AddComposeInitCommand(program, globals);
   AddHealthCommand(program, globals);

@@ -103,6 +103,16 @@ void AddAgentMethods(Server& server, AgentRelay& relay, Executor& executor) {
         relay.LoadImage(*call.caller(), first.node(), executor,
                         Splice::Begin(call, executor, /*more_requests=*/true));
       });
+  OnParsedRequest<v1::ListOrphansRequest>(
+      server, AgentMethod("ListOrphans"), [&](const ServerCall& call, const auto& request) {
+        relay.ListOrphans(*call.caller(), request, executor,
+                          Splice::Begin(call, executor, /*more_requests=*/false));
+      });
+  OnParsedRequest<v1::RemoveOrphanRequest>(
+      server, AgentMethod("RemoveOrphan"), [&](const ServerCall& call, const auto& request) {
+        relay.RemoveOrphan(*call.caller(), request, executor,
+                           Splice::Begin(call, executor, /*more_requests=*/false));
+      });
 }
 
 }  // namespace pinnace

@@ -30,6 +30,10 @@ class AgentRelay {
                            OnOpen reply) = 0;
   virtual void LoadImage(const Identity& caller, std::string node, Executor& executor,
                          OnOpen reply) = 0;
+  virtual void ListOrphans(const Identity& caller, v1::ListOrphansRequest request,
+                           Executor& executor, OnOpen reply) = 0;
+  virtual void RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest request,
+                            Executor& executor, OnOpen reply) = 0;
 };
 
 }  // namespace pinnace

@@ -98,13 +98,38 @@ void RegistryRelay::PortForward(const Identity& caller, v1::PortForwardStart sta
 
 void RegistryRelay::LoadImage(const Identity& caller, std::string node, Executor& executor,
                               OnOpen reply) {
-  auto make_plan = [this, caller, node = std::move(node)]() -> Plan {
-    const absl::Status status = AuthorizeRelay(caller, {"create", &kinds::kNode, "proxy"}, node);
+  v1::LoadImageRequest request;
+  request.set_node(node);
+  RelayToNode(
+      caller,
+      {std::move(node), "create", "LoadImage", request.SerializeAsString(), /*more_requests=*/true},
+      executor, std::move(reply));
+}
+
+void RegistryRelay::ListOrphans(const Identity& caller, v1::ListOrphansRequest request,
+                                Executor& executor, OnOpen reply) {
+  RelayToNode(caller, {request.node(), "get", "ListOrphans", request.SerializeAsString()}, executor,
+              std::move(reply));
+}
+
+void RegistryRelay::RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest request,
+                                 Executor& executor, OnOpen reply) {
+  RelayToNode(caller, {request.node(), "delete", "RemoveOrphan", request.SerializeAsString()},
+              executor, std::move(reply));
+}
+
+void RegistryRelay::RelayToNode(const Identity& caller, NodeCall call, Executor& executor,
+                                OnOpen reply) {
+  auto make_plan = [this, caller, call = std::move(call)]() -> Plan {
+    const absl::Status status =
+        AuthorizeRelay(caller, {call.verb, &kinds::kNode, "proxy"}, call.node);
     if (!status.ok()) return status;
-    if (node.empty()) return BadRequestError("node: the name of a node is required");
-    v1::LoadImageRequest request;
-    request.set_node(node);
-    return WithFirstRequest(PlanForNode(registry_, caller, node, "LoadImage"), request);
+    if (call.node.empty()) return BadRequestError("node: the name of a node is required");
+    Plan plan = PlanForNode(registry_, caller, call.node, call.method);
+    if (!plan.ok()) return plan;
+    plan->first_request = call.first_request;
+    plan->more_requests = call.more_requests;
+    return plan;
   };
   Relay(std::move(make_plan), executor, std::move(reply));
 }

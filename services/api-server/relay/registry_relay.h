@@ -22,8 +22,21 @@ class RegistryRelay final : public AgentRelay {
                    OnOpen reply) override;
   void LoadImage(const Identity& caller, std::string node, Executor& executor,
                  OnOpen reply) override;
+  void ListOrphans(const Identity& caller, v1::ListOrphansRequest request, Executor& executor,
+                   OnOpen reply) override;
+  void RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest request, Executor& executor,
+                    OnOpen reply) override;
 
  private:
+  // For a call that is about a node as a whole. `verb` is what it needs on nodes/proxy.
+  struct NodeCall {
+    std::string node;
+    absl::string_view verb;
+    absl::string_view method;
+    std::string first_request;
+    bool more_requests = false;
+  };
+  void RelayToNode(const Identity& caller, NodeCall call, Executor& executor, OnOpen reply);
   // Plans on the core, then dials on `executor`.
   void Relay(absl::AnyInvocable<absl::StatusOr<AgentCallPlan>()> make_plan, Executor& executor,
              OnOpen reply);

@@ -106,10 +106,10 @@ absl::StatusOr<std::string> ChooseContainer(const Object& pod, absl::string_view
 absl::StatusOr<std::string> AgentAddress(const Object& node) {
   const auto status = Object::Parsed<v1::NodeStatus>(node.status_bytes());
   if (IsSimulatedNode(status)) {
-    return BadRequestError(absl::StrCat(
-        "node \"", node.name(),
-        "\" is simulated: it starts no containers, so it has no logs, commands, ports or images. "
-        "`docker compose up` starts a cluster of real nodes"));
+    return BadRequestError(absl::StrCat("node \"", node.name(),
+                                        "\" is simulated: it starts no containers, so it has no "
+                                        "logs, commands, ports, images or volumes. "
+                                        "`docker compose up` starts a cluster of real nodes"));
   }
   // A node that says that it is not ready is still there to be asked.
   const v1::NodeCondition* ready = FindCondition(status.conditions(), "Ready");

@@ -158,6 +158,7 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   if (IsGetOf(call->request, {"metrics"})) return ServeMetrics(call);
   if (IsGetOf(call->request, {"ui", "watch"})) return ServeDashboardWatch(call);
   if (IsGetOf(call->request, {"ui", "explain"})) return ServeExplain(call);
+  if (IsOrphansPath(call->request.path)) return ServeOrphans(call);
   return IsReviewPath(call->request.path) ? ServeReview(call) : ServeResource(call);
 }
 

@@ -30,6 +30,10 @@ absl::Status ServeUpgrade(const CallPtr& call);  // exec, attach and portforward
 bool IsHealthPath(const std::vector<std::string>& path);
 absl::Status ServeHealth(const CallPtr& call);
 
+// /api/v1/nodes/NODE/proxy/orphans, and one of them by its uid. The node's agent answers.
+bool IsOrphansPath(const std::vector<std::string>& path);
+absl::Status ServeOrphans(const CallPtr& call);
+
 // A caller's questions about itself. These have no route either.
 bool IsReviewPath(const std::vector<std::string>& path);
 absl::Status ServeReview(const CallPtr& call);

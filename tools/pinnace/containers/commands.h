@@ -6,7 +6,8 @@
 #include "libs/base/command_line.h"
 #include "tools/pinnace/connection.h"
 
-// The commands that reach the containers and images of real nodes, by way of the api-server.
+// The commands that reach the containers, images and folders of real nodes, by way of the
+// api-server.
 namespace pinnace {
 
 // The part of `pinnace exec` that goes around the flag parser.
@@ -18,5 +19,6 @@ struct RemoteCommand {
 void AddLogsCommand(Command& program, const GlobalOptions& globals);
 void AddExecCommand(Command& program, const GlobalOptions& globals, RemoteCommand& remote);
 void AddImageCommand(Command& program, const GlobalOptions& globals);
+void AddOrphansCommand(Command& program, const GlobalOptions& globals);
 
 }  // namespace pinnace

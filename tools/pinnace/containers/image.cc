@@ -7,10 +7,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/node_agent.h"
 #include "pinnace/v1/agent.pb.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/docker_save.h"
+#include "tools/pinnace/containers/real_nodes.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/progress.h"
 
@@ -122,25 +122,20 @@ absl::Status SendArchive(Connection& cluster, const std::vector<std::string>& no
 absl::Status LoadImages(const GlobalOptions& globals, const ImageOptions& options) {
   const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
-  const absl::StatusOr<ListPage> nodes = (*cluster)->List({.kind = &kinds::kNode});
-  if (!nodes.ok()) return nodes.status();
-  std::vector<std::string> real;
-  for (const ObjectPtr& node : nodes->objects) {
-    if (IsSimulatedNode(Object::Parsed<v1::NodeStatus>(node->status_bytes()))) continue;
-    real.emplace_back(node->name());
-  }
-  if (real.empty()) {
+  const absl::StatusOr<RealNodes> real = FindRealNodes(**cluster);
+  if (!real.ok()) return real.status();
+  if (real->names.empty()) {
     return absl::FailedPreconditionError(
         "no node of this cluster runs containers, and a simulated node needs no images. "
         "`docker compose up` starts a cluster of real nodes");
   }
-  if (const size_t skipped = nodes->objects.size() - real.size(); skipped > 0) {
+  if (const size_t skipped = real->simulated; skipped > 0) {
     Print(absl::StrCat("skipping ", skipped, " simulated node", skipped == 1 ? "\n" : "s\n"));
   }
 
   DockerSave archive;
   if (absl::Status status = archive.Start(options.images); !status.ok()) return status;
-  return SendArchive(**cluster, real, archive);
+  return SendArchive(**cluster, real->names, archive);
 }
 
 }  // namespace

@@ -58,6 +58,11 @@ void CriPod::Stop(absl::Duration grace) {
   PlanSoon();
 }
 
+void CriPod::ShutDown() {
+  notes_.node_shutting_down = true;
+  PlanSoon();
+}
+
 void CriPod::PlanSoon() {
   next_plan_ = context_.env.executor.RunAfter({}, [this] { Plan(); });
 }
@@ -86,6 +91,9 @@ void CriPod::Plan() {
 }
 
 void CriPod::TakeNotes(const PodContents& contents) {
+  const std::vector<std::string> interrupted = home_->Interrupted();
+  notes_.interrupted = {interrupted.begin(), interrupted.end()};
+
   notes_.runs.clear();
   for (const ContainerRun& run : contents.runs) {
     const v1::Container* spec = context_.FindContainer(run.name());

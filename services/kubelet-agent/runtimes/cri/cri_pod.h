@@ -26,6 +26,10 @@ class CriPod final : public RunningPod {
   void Stop(absl::Duration grace) override;
 
   void PlanSoon();
+  // Stops the containers without ending the pod, as the node is shutting down.
+  void ShutDown();
+  // Whether the runtime may be making something that the inventory does not show yet.
+  bool IsMaking() const;
 
  private:
   void Plan();
@@ -36,8 +40,6 @@ class CriPod final : public RunningPod {
   void AnnounceBackOffs(const PodStanding& standing);
   void PrepareHome();
   void MakeSandbox(uint32_t attempt);
-  // Whether the runtime may be making something that the inventory does not show yet.
-  bool IsMaking() const;
 
   v1::Pod pod_;
   const std::unique_ptr<PodHome> home_;

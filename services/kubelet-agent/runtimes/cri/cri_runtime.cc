@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <absl/algorithm/container.h>
+
 #include "services/kubelet-agent/runtimes/cri/cri_pod.h"
 #include "services/kubelet-agent/runtimes/cri/home/app_armor.h"
 
@@ -9,6 +11,8 @@ namespace pinnace {
 namespace {
 
 constexpr absl::Duration kOrphansGrace = absl::Seconds(2);
+// At a shutdown, for a pod whose spec the agent has not been able to read. It is the default.
+constexpr absl::Duration kUnknownPodsGrace = absl::Seconds(30);
 
 }  // namespace
 
@@ -71,6 +75,7 @@ std::unique_ptr<RunningPod> CriRuntime::Run(const v1::Pod& pod, PodListener list
     refresh_ = inventory_.Refresh([] {});  // For the sweep that follows it.
   });
   pods_[uid] = running.get();
+  if (shutting_down_) running->ShutDown();
   return running;
 }
 
@@ -83,12 +88,41 @@ void CriRuntime::OnFactsChanged() {
   listener_.on_change();
 }
 
+// The listing comes first, so that a container which has just finished is not taken for
+// interrupted.
+void CriRuntime::ShutDown(Task done) {
+  on_shut_down_ = std::move(done);
+  shutdown_listing_ = inventory_.Refresh([this] {
+    shutting_down_ = true;
+    for (const auto& [uid, pod] : pods_) pod->ShutDown();
+    ContinueShutdown();
+  });
+}
+
+// Runs after each listing and before any pod's next plan, so a mark always precedes its signal.
+void CriRuntime::ContinueShutdown() {
+  bool at_rest = absl::c_none_of(pods_, [](const auto& each) { return each.second->IsMaking(); });
+  for (const auto& [uid, contents] : inventory_.pods()) {
+    for (const Sandbox& sandbox : contents.sandboxes) {
+      if (sandbox.ready) homes_.MarkInterrupted(uid, sandbox.id);
+    }
+    for (const ContainerRun& run : contents.runs) {
+      if (!run.alive()) continue;
+      at_rest = false;
+      homes_.MarkInterrupted(uid, run.id());
+      if (!pods_.contains(uid)) chores_.StopContainer(run.id(), kUnknownPodsGrace);
+    }
+  }
+  if (at_rest && on_shut_down_) std::exchange(on_shut_down_, nullptr)();
+}
+
 void CriRuntime::OnListed(const absl::btree_set<std::string>& changed) {
   const bool first = !std::exchange(listed_, true);
   for (const auto& [uid, pod] : pods_) {
     if (first || changed.contains(uid)) pod->PlanSoon();
   }
   Sweep();
+  if (shutting_down_) ContinueShutdown();
 }
 
 void CriRuntime::Sweep() {
@@ -102,7 +136,7 @@ void CriRuntime::Sweep() {
   }
   for (const std::string& uid : homes_.List()) {
     if (is_live(uid) || bound->ended.contains(uid) || inventory_.pods().contains(uid)) continue;
-    homes_.Remove(uid);
+    homes_.Release(uid);
   }
 }
 

@@ -19,8 +19,9 @@ class CriPod;
 // Runs the pods of one node as real containers. What it needs to know it reads from the container
 // runtime, so the agent and containerd can each be restarted without disturbing a pod.
 //
-// A pod that has ended keeps its containers and logs until it is deleted. Whatever belongs to a pod
-// that the cluster no longer has on this node is stopped, with two seconds' grace, and removed.
+// A pod that has ended keeps its containers and logs until it is deleted. The containers of a pod
+// that the cluster no longer has on this node are stopped, with two seconds' grace, and removed.
+// Its files go too if it is known to be deleted.
 class CriRuntime final : public Runtime {
  public:
   struct Parts {
@@ -38,6 +39,7 @@ class CriRuntime final : public Runtime {
   CriRuntime(Environment env, Parts parts, Options options);
 
   void Attach(RuntimeListener listener) override;
+  void NoteDeletion(const std::string& uid) override { homes_.NoteDeletion(uid); }
   void Describe(v1::Node& node) override;
   bool MeasuresCapacity() const override { return true; }
   std::optional<absl::Status> Health() const override;
@@ -47,9 +49,14 @@ class CriRuntime final : public Runtime {
   // The node is healthy only if its pod network is too.
   void SetNetworkHealth(std::optional<absl::Status> health);
 
+  // Stops every container within its pod's grace period, starts no more, and then runs `done`. No
+  // pod ends by this, whatever its restart policy: the next agent runs its containers again.
+  void ShutDown(Task done);
+
  private:
   void OnFactsChanged();
   void OnListed(const absl::btree_set<std::string>& changed);
+  void ContinueShutdown();
   void Sweep();
   void Dismantle(const PodContents& contents, bool remove);
 
@@ -67,6 +74,10 @@ class CriRuntime final : public Runtime {
   bool listed_ = false;
   absl::btree_map<std::string, CriPod*> pods_;  // By uid.
   Handle refresh_;
+
+  Handle shutdown_listing_;
+  bool shutting_down_ = false;
+  Task on_shut_down_;  // Null once it has run.
 };
 
 }  // namespace pinnace

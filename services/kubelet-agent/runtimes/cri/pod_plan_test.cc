@@ -58,6 +58,31 @@ class Scene {
     return *this;
   }
 
+  // As the runtime does: marks what is alive, and tells the pod.
+  Scene& NodeShuttingDown() {
+    notes_.node_shutting_down = true;
+    notes_.interrupted.insert("box");
+    for (const ContainerRun& run : contents_.runs) {
+      if (run.alive()) notes_.interrupted.insert(run.id());
+    }
+    return *this;
+  }
+  // What was alive has exited with `code`, and a new agent finds it so.
+  Scene& NodeBack(int code) {
+    notes_.node_shutting_down = false;
+    for (ContainerRun& run : contents_.runs) {
+      if (!run.alive()) continue;
+      run.status.set_state(cri::CONTAINER_EXITED);
+      run.status.set_exit_code(code);
+    }
+    return SandboxDead().Released();
+  }
+  Scene& NewSandbox() {
+    contents_.sandboxes.insert(contents_.sandboxes.begin(),
+                               {.id = "new", .attempt = 1, .ready = true});
+    return *this;
+  }
+
   std::string Plan() const {
     const PodPlan plan =
         PlanPod(pod_, contents_, notes_, StandingOf(pod_, contents_, notes_, kExitTime));
@@ -101,6 +126,32 @@ class Scene {
   PodContents contents_;
   PodNotes notes_;
 };
+
+TEST(PodPlanTest, AShutdownOfTheNodeStopsContainersAndStartsNone) {
+  EXPECT_EQ(Scene("Always").Main("app").NodeShuttingDown().Plan(), "stop box");
+  EXPECT_EQ(Scene("Never").Sidecar("a").Running().Main("app").Running().NodeShuttingDown().Plan(),
+            "stop app0, then stop a0");
+}
+
+TEST(PodPlanTest, WhatAShutdownInterruptedRunsAgainHoweverItExited) {
+  for (const char* policy : {"Always", "OnFailure", "Never"}) {
+    for (const int code : {0, 143}) {
+      SCOPED_TRACE(absl::StrCat(policy, " ", code));
+      Scene scene(policy);
+      scene.Main("app").Running().NodeShuttingDown().NodeBack(code);
+      EXPECT_EQ(scene.Plan(), "make sandbox 1");
+      EXPECT_EQ(scene.NewSandbox().Plan(), "start app1");
+    }
+  }
+}
+
+TEST(PodPlanTest, WhatHadFinishedBeforeAShutdownDoesNotRunAgain) {
+  Scene scene("Never");
+  scene.Main("done").Exited(0).Main("app").Running().NodeShuttingDown().NodeBack(143);
+  EXPECT_EQ(scene.NewSandbox().Plan(), "start app1");
+  EXPECT_EQ(Scene("Never").Main("app").Exited(0).NodeShuttingDown().NodeBack(0).Plan(), "");
+  EXPECT_EQ(Scene("Never").Main("app").Running().NodeBack(255).Plan(), "");  // A crash.
+}
 
 TEST(PodPlanTest, StartsContainersInTurn) {
   EXPECT_EQ(Scene("Always").Init("a").Init("b").Main("app").Plan(), "start a0");

@@ -28,7 +28,7 @@ void SetExit(const ContainerStanding::Run& run, v1::ContainerState& state) {
 }
 
 // Why a container is waiting, if it is.
-std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod,
+std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod, const PodStanding& standing,
                                                     const ContainerStanding& container) {
   v1::ContainerStateWaiting waiting;
   if (container.stage == Stage::kDue && container.holdup) return container.holdup;
@@ -41,6 +41,12 @@ std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod,
         "s restarting failed container=", container.spec->name(), " pod=", PodDescription(pod)));
     return waiting;
   }
+  if (!standing.ending && container.latest && container.latest->interrupted &&
+      !container.latest->alive()) {
+    waiting.set_reason("NodeShutdown");
+    waiting.set_message("The container was stopped with its node, and runs again when that is up");
+    return waiting;
+  }
   const bool in_hook = container.stage == Stage::kAlive &&
                        container.latest->notes.post_start == RunNotes::Hook::kRunning;
   if (container.latest && !in_hook) return std::nullopt;
@@ -49,12 +55,13 @@ std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod,
   return waiting;
 }
 
-v1::ContainerStatus ReportContainer(const v1::Pod& pod, const ContainerStanding& container) {
+v1::ContainerStatus ReportContainer(const v1::Pod& pod, const PodStanding& standing,
+                                    const ContainerStanding& container) {
   v1::ContainerStatus status;
   status.set_name(container.spec->name());
   status.set_image(container.spec->image());
   status.set_started(false);
-  const std::optional<v1::ContainerStateWaiting> waiting = WhyWaiting(pod, container);
+  const std::optional<v1::ContainerStateWaiting> waiting = WhyWaiting(pod, standing, container);
   if (waiting) *status.mutable_state()->mutable_waiting() = *waiting;
   if (!container.latest) return status;
 
@@ -88,12 +95,13 @@ PodState ReportPod(const v1::Pod& pod, const PodContents& contents, const PodNot
                  .initialized = standing.initialized};
   for (const ContainerStanding& container : standing.containers) {
     const bool is_main = container.role == Role::kMain;
-    (is_main ? state.containers : state.init_containers).push_back(ReportContainer(pod, container));
+    (is_main ? state.containers : state.init_containers)
+        .push_back(ReportContainer(pod, standing, container));
     // A pod does not go back to Pending when its init containers run again.
     state.initialized |= is_main && container.latest;
   }
   const auto released = [&](const Sandbox& each) { return notes.released.contains(each.id); };
-  state.ended = standing.winding_down && absl::c_all_of(contents.sandboxes, released) &&
+  state.ended = standing.ending && absl::c_all_of(contents.sandboxes, released) &&
                 absl::c_none_of(contents.runs, [](const auto& run) { return run.alive(); });
   return state;
 }

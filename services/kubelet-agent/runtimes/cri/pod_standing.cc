@@ -77,6 +77,7 @@ ContainerStanding HistoryOf(const v1::Container& spec, Role role, const v1::PodS
       if (absl::c_none_of(runs, same)) runs.push_back({std::move(run), {}});
     }
   }
+  for (ContainerStanding::Run& run : runs) run.interrupted = notes.interrupted.contains(run.id());
   absl::c_stable_sort(runs, [](const auto& a, const auto& b) { return a.attempt() > b.attempt(); });
   if (!runs.empty()) container.latest = std::move(runs[0]);
   if (runs.size() > 1) container.previous = std::move(runs[1]);
@@ -92,7 +93,7 @@ bool HasExited(const ContainerStanding& container) {
 
 // Whether a container that has exited is owed another run.
 bool IsRestarted(const v1::PodSpec& pod, const ContainerStanding& container) {
-  if (container.latest->notes.to_be_replaced) return true;
+  if (container.latest->notes.to_be_replaced || container.latest->interrupted) return true;
   const int code = container.latest->status.exit_code();
   if (container.role == Role::kInit && code == 0) return false;
   const std::string& policy = container.spec->has_restart_policy()
@@ -105,10 +106,16 @@ bool RanIn(const std::optional<Sandbox>& sandbox, const ContainerStanding& conta
   return sandbox && container.latest && container.latest->sandbox_id == sandbox->id;
 }
 
-bool IsWorkOver(const v1::PodSpec& spec, const PodStanding& pod) {
+bool HasLostSandbox(const PodStanding& pod, const PodNotes& notes,
+                    const ContainerStanding& container) {
+  return container.latest && !pod.sandbox &&
+         !notes.interrupted.contains(container.latest->sandbox_id);
+}
+
+bool IsWorkOver(const v1::PodSpec& spec, const PodStanding& pod, const PodNotes& notes) {
   bool all_finished = true;
   for (const ContainerStanding& container : pod.containers) {
-    if (container.latest && !pod.sandbox && spec.restart_policy() == "Never") return true;
+    if (spec.restart_policy() == "Never" && HasLostSandbox(pod, notes, container)) return true;
     const bool finished = HasExited(container) && !IsRestarted(spec, container);
     if (container.role == Role::kMain) all_finished &= finished;
     if (container.role == Role::kInit && finished && container.latest->status.exit_code() != 0) {
@@ -173,7 +180,8 @@ PodStanding StandingOf(const v1::Pod& pod, const PodContents& contents, const Po
   const size_t turn = Turn(standing);
   standing.initialized =
       standing.sandbox && std::cmp_greater_equal(turn, spec.init_containers_size());
-  standing.winding_down = notes.stopping || IsWorkOver(spec, standing);
+  standing.ending = notes.stopping || IsWorkOver(spec, standing, notes);
+  standing.winding_down = standing.ending || notes.node_shutting_down;
 
   for (size_t i = 0; i < standing.containers.size(); ++i) {
     ContainerStanding& container = standing.containers[i];

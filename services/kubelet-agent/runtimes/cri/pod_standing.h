@@ -30,7 +30,11 @@ struct PodNotes {
   absl::flat_hash_map<std::string, v1::ContainerStateWaiting> holdups;
   // Sandboxes that the agent has stopped. One that died by itself still holds its address.
   absl::flat_hash_set<std::string> released;
+  // Runs and sandboxes that were stopped because the node shut down. Their ends say nothing about
+  // the pod.
+  absl::flat_hash_set<std::string> interrupted;
   bool stopping = false;
+  bool node_shutting_down = false;
 };
 
 struct ContainerStanding {
@@ -44,6 +48,7 @@ struct ContainerStanding {
   };
   struct Run : ContainerRun {
     RunNotes notes;
+    bool interrupted = false;  // By a shutdown of the node.
   };
 
   const v1::Container* spec = nullptr;
@@ -68,7 +73,8 @@ struct PodStanding {
   std::optional<Sandbox> sandbox;             // The one to use, if there is one.
   std::vector<ContainerStanding> containers;  // As in the spec, init containers first.
   bool initialized = false;                   // In this sandbox.
-  bool winding_down = false;                  // It is being stopped, or its work is over.
+  bool winding_down = false;                  // Its containers are to stop, and none is to start.
+  bool ending = false;                        // For good: it is being stopped, or its work is over.
 };
 
 // The kubelet's rules:
@@ -76,6 +82,8 @@ struct PodStanding {
 //  - A container's first restart is at once. The next waits 10s, doubling up to 5m.
 //  - A pod's work is over when its main containers are, or an init container has failed for good,
 //    or it loses its sandbox under restartPolicy Never.
+//
+// Unlike the kubelet's, a shutdown of the node ends no pod: what it interrupted runs again.
 //
 // Runs that the runtime has lost are taken from the pod's status, so no count goes back and nothing
 // that has finished runs again. The result points into `pod`.

@@ -9,10 +9,10 @@
 namespace pinnace {
 namespace {
 
-constexpr char kPodsFolder[] = "pods";
 constexpr char kVolumesFolder[] = "volumes";
 constexpr char kSubPathsFolder[] = "subpaths";
 constexpr char kLastWordsFolder[] = "last-words";
+constexpr char kInterruptedFolder[] = "interrupted";
 
 std::string LogFolderName(const v1::ObjectMeta& pod) {
   constexpr size_t kLongestFileName = 255;
@@ -51,6 +51,19 @@ absl::StatusOr<std::vector<std::string>> HomeFolder::Vacate(const HomeOptions& o
   }
   folders.push_back(root);
   return folders;
+}
+
+absl::Status HomeFolder::MarkInterrupted(const HomeOptions& options, const std::string& uid,
+                                         const std::string& id) {
+  const std::filesystem::path folder = options.root_dir / kPodsFolder / uid / kInterruptedFolder;
+  const absl::Status status = MakeFolder(folder, 0750);
+  return status.ok() ? MakeFile(folder / id, 0640) : status;
+}
+
+std::vector<std::string> HomeFolder::Interrupted() const {
+  std::vector<std::string> ids;
+  for (const auto& mark : EntriesOf(root_ / kInterruptedFolder)) ids.push_back(mark.filename());
+  return ids;
 }
 
 absl::Status HomeFolder::Make() const {

@@ -9,11 +9,16 @@
 
 namespace pinnace {
 
+// In the agent's root folder.
+inline constexpr char kPodsFolder[] = "pods";
+
 // Where one pod's files are:
 //
 //   ROOT/pods/UID/volumes/VOLUME
 //                 subpaths/CONTAINER.N           a bind mount, for the container's Nth volumeMount
 //                 last-words/CONTAINER.ATTEMPT   its terminationMessagePath
+//                 interrupted/ID                 an empty file for each run and sandbox that was
+//                                                stopped because the node shut down
 //                 etc-hosts
 //   LOGS/NS_NAME_UID/CONTAINER/ATTEMPT.log
 class HomeFolder {
@@ -25,8 +30,11 @@ class HomeFolder {
   // it is listed comes last.
   static absl::StatusOr<std::vector<std::string>> Vacate(const HomeOptions& options,
                                                          const std::string& uid);
+  static absl::Status MarkInterrupted(const HomeOptions& options, const std::string& uid,
+                                      const std::string& id);
 
   absl::Status Make() const;
+  std::vector<std::string> Interrupted() const;
   void RemoveRun(const std::string& container, uint32_t attempt) const;
 
   std::filesystem::path Volume(const std::string& name) const;

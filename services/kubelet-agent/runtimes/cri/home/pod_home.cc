@@ -8,10 +8,10 @@
 
 #include "libs/base/files.h"
 #include "libs/base/log.h"
-#include "libs/base/subprocess.h"
 #include "libs/base/text.h"
 #include "services/kubelet-agent/runtimes/cri/home/claim_folders.h"
 #include "services/kubelet-agent/runtimes/cri/home/downward_api.h"
+#include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
 #include "services/kubelet-agent/runtimes/cri/home/mirror.h"
 #include "services/kubelet-agent/runtimes/cri/home/mounts.h"
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
@@ -49,17 +49,16 @@ PodReferences ReadByContainers(const v1::PodSpec& spec) {
 
 class NodePodHome final : public PodHome {
  public:
-  NodePodHome(Executor& executor, Mirrors& mirrors, const ClaimFolders& claims,
-              const HomeOptions& options, const v1::Pod& pod)
-      : executor_(executor),
-        claims_(claims),
-        options_(options),
-        folder_(options, pod.metadata()),
-        pod_(pod) {
+  NodePodHome(Executor& executor, Mirrors& mirrors, const HomeOptions& options, const v1::Pod& pod)
+      : executor_(executor), options_(options), folder_(options, pod.metadata()), pod_(pod) {
     const std::string& ns = pod.metadata().namespace_();
     for (const PodReference& reference : ReadByContainers(pod.spec())) {
       const auto& mirror = referenced_[reference] = mirrors.Of(*reference.kind, ns, reference.name);
       subscriptions_.push_back(mirror->Subscribe([this] { RefreshSoon(); }));
+    }
+    for (const v1::Volume* volume : MountedVolumes(pod.spec())) {
+      const std::string& claim = volume->volume_source().persistent_volume_claim().claim_name();
+      if (!claim.empty()) claims_[claim] = mirrors.Of(kinds::kPersistentVolumeClaim, ns, claim);
     }
     if (!pod.spec().has_enable_service_links() || pod.spec().enable_service_links()) {
       services_ = mirrors.Of(kinds::kService, ns, "");
@@ -70,6 +69,7 @@ class NodePodHome final : public PodHome {
     pod_ = pod;
     std::vector<std::shared_ptr<Mirror>> needed;
     for (const auto& [reference, mirror] : referenced_) needed.push_back(mirror);
+    for (const auto& [name, mirror] : claims_) needed.push_back(mirror);
     if (services_) needed.push_back(services_);
     return WhenFilled(executor_, needed,
                       [this, on_done = std::move(on_done)](absl::Status status) mutable {
@@ -109,6 +109,8 @@ class NodePodHome final : public PodHome {
     folder_.RemoveRun(container, attempt);
   }
 
+  std::vector<std::string> Interrupted() const override { return folder_.Interrupted(); }
+
  private:
   // All of a pod that a volume can show and that can change.
   static v1::ObjectMeta Marks(const v1::Pod& pod) {
@@ -123,9 +125,9 @@ class NodePodHome final : public PodHome {
     for (const auto& [reference, mirror] : referenced_) {
       for (const auto& [key, object] : mirror->objects()) inputs.referenced[reference] = object;
     }
-    for (const v1::Volume& volume : pod.spec().volumes()) {
-      const std::string& claim = volume.volume_source().persistent_volume_claim().claim_name();
-      if (!claim.empty()) inputs.claims.emplace(claim, claims_.FolderFor(pod, claim));
+    for (const auto& [name, mirror] : claims_) {
+      const ObjectPtr& claim = mirror->objects().Find(pod.metadata().namespace_(), name);
+      inputs.claims.emplace(name, ClaimFolderFor(options_.root_dir, pod, name, claim));
     }
     return inputs;
   }
@@ -185,11 +187,11 @@ class NodePodHome final : public PodHome {
   }
 
   Executor& executor_;
-  const ClaimFolders& claims_;
   const HomeOptions& options_;
   const HomeFolder folder_;
   v1::Pod pod_;
   std::map<PodReference, std::shared_ptr<Mirror>> referenced_;
+  std::map<std::string, std::shared_ptr<Mirror>> claims_;  // By name.
   std::shared_ptr<Mirror> services_;  // Null if they are not to give variables.
   std::vector<Handle> subscriptions_;
   NodeVolumes volumes_;
@@ -198,34 +200,31 @@ class NodePodHome final : public PodHome {
 
 class NodePodHomes final : public PodHomes {
  public:
-  NodePodHomes(EventLoop& loop, Client& client, HomeOptions options)
+  NodePodHomes(EventLoop& loop, Client& client, FolderKeeper& folders, HomeOptions options)
       : loop_(loop),
         options_(std::move(options)),
         mirrors_(loop.environment(), client),
-        claims_(loop, client, options_.root_dir / "claims") {}
+        folders_(folders) {}
 
   std::optional<std::string> WhyRefused(const v1::Pod& pod) const override {
     return WhyPodIsRefused(pod, capabilities_);
   }
   std::unique_ptr<PodHome> Open(const v1::Pod& pod) override {
-    return std::make_unique<NodePodHome>(loop_, mirrors_, claims_, options_, pod);
+    return std::make_unique<NodePodHome>(loop_, mirrors_, options_, pod);
   }
   std::vector<std::string> List() const override { return HomeFolder::ListUids(options_); }
 
-  // By another process: a full emptyDir can take longer to remove than the node's lease lasts.
-  void Remove(const std::string& uid) override {
-    if (removals_.contains(uid)) return;
-    const auto folders = HomeFolder::Vacate(options_, uid);
-    if (!folders.ok()) return Log(LogLevel::kWarning, folders.status().message());
-    std::vector<std::string> command = {"rm", "-rf", "--one-file-system", "--"};
-    command.insert(command.end(), folders->begin(), folders->end());
-    removals_[uid] = RunProgram(loop_, command, "", [this, uid](const auto& output) {
-      constexpr size_t kLongestComplaint = 400;
-      if (!output.ok()) {
-        Log(LogLevel::kWarning, Printable(Truncate(output.status().message(), kLongestComplaint)));
-      }
-      removals_.erase(uid);
-    });
+  void MarkInterrupted(const std::string& uid, const std::string& id) override {
+    const absl::Status status = HomeFolder::MarkInterrupted(options_, uid, id);
+    if (!status.ok()) Log(LogLevel::kWarning, status.message());
+  }
+
+  void NoteDeletion(const std::string& uid) override { folders_.NoteDeletion(uid); }
+
+  void Release(const std::string& uid) override {
+    const auto vacated = HomeFolder::Vacate(options_, uid);
+    if (!vacated.ok()) return Log(LogLevel::kWarning, vacated.status().message());
+    folders_.ErasePod(uid, *vacated);
   }
 
  private:
@@ -233,14 +232,14 @@ class NodePodHomes final : public PodHomes {
   const HomeOptions options_;
   const Capabilities capabilities_ = BoundingCapabilities();
   Mirrors mirrors_;
-  ClaimFolders claims_;
-  std::map<std::string, Handle> removals_;  // By uid.
+  FolderKeeper& folders_;
 };
 
 }  // namespace
 
-std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, HomeOptions options) {
-  return std::make_unique<NodePodHomes>(loop, client, std::move(options));
+std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, FolderKeeper& folders,
+                                      HomeOptions options) {
+  return std::make_unique<NodePodHomes>(loop, client, folders, std::move(options));
 }
 
 }  // namespace pinnace

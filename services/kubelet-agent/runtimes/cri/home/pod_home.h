@@ -15,6 +15,8 @@
 
 namespace pinnace {
 
+class FolderKeeper;
+
 // What is known of a container only when it is about to be made.
 struct ContainerLaunch {
   std::string name;
@@ -50,6 +52,8 @@ class PodHome {
                                          const cri::ContainerStatus& status) const = 0;
   // Removes the logs and other files of one run of a container.
   virtual void RemoveRun(const std::string& container, uint32_t attempt) = 0;
+  // The ids that PodHomes::MarkInterrupted() has been given for this pod, also by earlier agents.
+  virtual std::vector<std::string> Interrupted() const = 0;
 };
 
 // The homes of a node's pods.
@@ -64,9 +68,14 @@ class PodHomes {
   virtual std::unique_ptr<PodHome> Open(const v1::Pod& pod) = 0;
   // The uids of the pods that have files on the node.
   virtual std::vector<std::string> List() const = 0;
-  // Begins to remove all that a pod has, once its containers are gone and its home is closed. It is
-  // listed until that is done, and asking again meanwhile does nothing.
-  virtual void Remove(const std::string& uid) = 0;
+  // Records that a run or a sandbox is being stopped only because the node is shutting down.
+  virtual void MarkInterrupted(const std::string& uid, const std::string& id) = 0;
+  // The pod is being deleted, so its files may go with it.
+  virtual void NoteDeletion(const std::string& uid) = 0;
+  // For a pod that has left the node, once its containers are gone and its home is closed. This
+  // takes away its mounts, and with them its Secrets. If the pod is known to be deleted, it also
+  // begins to erase its files. The pod is listed for as long as it has any.
+  virtual void Release(const std::string& uid) = 0;
 };
 
 struct HomeOptions {
@@ -79,7 +88,8 @@ struct HomeOptions {
   std::filesystem::path hosts_file = "/etc/hosts";
 };
 
-// `client` must outlive the result, which must outlive the homes that it opens.
-std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, HomeOptions options);
+// `client` and `folders` must outlive the result, which must outlive the homes that it opens.
+std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, FolderKeeper& folders,
+                                      HomeOptions options);
 
 }  // namespace pinnace

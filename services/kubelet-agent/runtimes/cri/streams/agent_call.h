@@ -11,6 +11,7 @@
 #include "libs/rpc/server.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
+#include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
 #include "services/kubelet-agent/runtimes/cri/streams/containerd_api.h"
 
 namespace pinnace {
@@ -21,6 +22,7 @@ struct CallContext {
   Client& client;
   Cri& cri;
   ContainerdApi& containerd;
+  FolderKeeper& folders;
 };
 
 // One call to pinnace.v1.Agent, served on the loop. It is destroyed when the call ends, whichever
@@ -82,5 +84,7 @@ std::unique_ptr<AgentCall> NewLogsCall(const CallContext& context, ServerCall ca
 std::unique_ptr<AgentCall> NewExecCall(const CallContext& context, ServerCall call);
 std::unique_ptr<AgentCall> NewPortForwardCall(const CallContext& context, ServerCall call);
 std::unique_ptr<AgentCall> NewLoadImageCall(const CallContext& context, ServerCall call);
+std::unique_ptr<AgentCall> NewListOrphansCall(const CallContext& context, ServerCall call);
+std::unique_ptr<AgentCall> NewRemoveOrphanCall(const CallContext& context, ServerCall call);
 
 }  // namespace pinnace

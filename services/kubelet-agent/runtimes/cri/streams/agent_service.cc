@@ -12,9 +12,9 @@ namespace pinnace {
 struct AgentService::Parts {
   using NewCall = std::unique_ptr<AgentCall> (*)(const CallContext&, ServerCall);
 
-  Parts(EventLoop& loop, Client& client, Cri& cri, const std::string& socket)
+  Parts(EventLoop& loop, Client& client, Cri& cri, FolderKeeper& folders, const std::string& socket)
       : containerd(loop, socket),
-        context{loop, client, cri, containerd},
+        context{loop, client, cri, containerd, folders},
         rotator(loop, loop, cri) {}
 
   // The handler runs on the server's thread, which touches nothing but the loop.
@@ -43,12 +43,14 @@ struct AgentService::Parts {
 };
 
 AgentService::AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
-                           const std::string& socket)
-    : parts_(std::make_unique<Parts>(loop, client, cri, socket)) {
+                           FolderKeeper& folders, const std::string& socket)
+    : parts_(std::make_unique<Parts>(loop, client, cri, folders, socket)) {
   parts_->Offer(server, "Logs", NewLogsCall);
   parts_->Offer(server, "Exec", NewExecCall);
   parts_->Offer(server, "PortForward", NewPortForwardCall);
   parts_->Offer(server, "LoadImage", NewLoadImageCall);
+  parts_->Offer(server, "ListOrphans", NewListOrphansCall);
+  parts_->Offer(server, "RemoveOrphan", NewRemoveOrphanCall);
 }
 
 AgentService::~AgentService() = default;

@@ -7,6 +7,7 @@
 #include "libs/client/client.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
+#include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
 
 namespace pinnace {
 
@@ -16,7 +17,7 @@ class AgentService {
  public:
   // Adds its methods to `server`, which has not started. The work is done on `loop`. `socket` is
   // containerd's, for running commands and loading images.
-  AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
+  AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri, FolderKeeper& folders,
                const std::string& socket);
   ~AgentService();
 
