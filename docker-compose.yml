@@ -42,6 +42,8 @@ x-node: &node
   security_opt: ["seccomp=unconfined", "apparmor=unconfined"]
   tmpfs: [/run]
   entrypoint: [catatonit, --, /usr/local/lib/pinnace/node]
+  # A node stops its pods within their own grace periods, and exits as soon as they have.
+  stop_grace_period: 2m
   restart: "no"
   depends_on:
     init: {condition: service_completed_successfully}
@@ -86,10 +88,11 @@ services:
       - "127.0.0.1:${PINNACE_HTTPS_PORT:-21444}:21443"
     volumes: ["api-server-credentials:/credentials", "data:/data"]
 
+  # After `down` and `up` it evicts nothing, however slowly the nodes boot.
   controller-manager:
     <<: *process
     command: >-
-      pinnace-controller-manager --credentials /credentials
+      pinnace-controller-manager --credentials /credentials --node-startup-grace 87600h
       --server api-server:21051 --health-listen 127.0.0.1:21051
     volumes: ["controller-manager-credentials:/credentials"]
 
@@ -106,7 +109,12 @@ services:
     command: >-
       --node-name node-1 --pod-cidr 10.244.1.0/24 --node-label topology.kubernetes.io/zone=zone-a
       --node-label disk=hdd --node-label generation=3
-    volumes: ["node-1-credentials:/credentials", "node-1-data:/var/lib/pinnace"]
+    volumes:
+      - node-1-credentials:/credentials
+      - node-1-data:/var/lib/pinnace
+      - node-1-logs:/var/log/pods
+      - node-1-host-mnt:/mnt
+      - node-1-host-data:/data:nocopy
 
   node-2:
     <<: *node
@@ -114,7 +122,12 @@ services:
     command: >-
       --node-name node-2 --pod-cidr 10.244.2.0/24 --node-label topology.kubernetes.io/zone=zone-b
       --node-label disk=ssd --node-label generation=5
-    volumes: ["node-2-credentials:/credentials", "node-2-data:/var/lib/pinnace"]
+    volumes:
+      - node-2-credentials:/credentials
+      - node-2-data:/var/lib/pinnace
+      - node-2-logs:/var/log/pods
+      - node-2-host-mnt:/mnt
+      - node-2-host-data:/data:nocopy
 
   node-3:
     <<: *node
@@ -122,7 +135,12 @@ services:
     command: >-
       --node-name node-3 --pod-cidr 10.244.3.0/24 --node-label topology.kubernetes.io/zone=zone-c
       --node-label disk=hdd --node-label generation=9
-    volumes: ["node-3-credentials:/credentials", "node-3-data:/var/lib/pinnace"]
+    volumes:
+      - node-3-credentials:/credentials
+      - node-3-data:/var/lib/pinnace
+      - node-3-logs:/var/log/pods
+      - node-3-host-mnt:/mnt
+      - node-3-host-data:/data:nocopy
 
   # Docker would publish a port of one node, and lose it with that node. This reaches any live one.
   node-ports:
@@ -154,3 +172,12 @@ volumes:
   node-1-data:  # Images and pods' volumes. Overlays cannot be mounted on a container's own root.
   node-2-data:
   node-3-data:
+  node-1-logs:
+  node-2-logs:
+  node-3-logs:
+  node-1-host-mnt:  # What pods write to a hostPath under /mnt or /data.
+  node-2-host-mnt:
+  node-3-host-mnt:
+  node-1-host-data:
+  node-2-host-data:
+  node-3-host-data:

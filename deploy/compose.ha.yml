@@ -29,7 +29,7 @@ x-api-server: &api-server >-
   --node-grace ${PINNACE_NODE_GRACE:-4s} --eviction-delay ${PINNACE_EVICTION_DELAY:-2s}'
 
 x-controller-manager: &controller-manager >-
-  pinnace-controller-manager --credentials /credentials --leader-elect
+  pinnace-controller-manager --credentials /credentials --leader-elect --node-startup-grace 87600h
   --server api-server:21051,api-server-2:21051 --health-listen 127.0.0.1:21051
 
 x-scheduler: &scheduler >-
@@ -38,6 +38,7 @@ x-scheduler: &scheduler >-
   --server api-server:21051,api-server-2:21051 --health-listen 127.0.0.1:21051'
 
 # A peer's certificate names its service, and its address changes, so only the authority is checked.
+# The flag for that begins with --experimental before etcd 3.6, so its name is taken from the help.
 x-etcd: &etcd >-
   sh -c 'exec etcd --name $$HOSTNAME --data-dir /data
   --listen-client-urls https://0.0.0.0:2379 --advertise-client-urls https://$$HOSTNAME:2379
@@ -48,7 +49,7 @@ x-etcd: &etcd >-
   --cert-file /credentials/tls.crt --key-file /credentials/tls.key
   --peer-client-cert-auth --peer-trusted-ca-file /credentials/ca.crt
   --peer-cert-file /credentials/tls.crt --peer-key-file /credentials/tls.key
-  --experimental-peer-skip-client-san-verification'
+  $$(etcd --help 2>&1 | grep -om1 -e "--[a-z-]*peer-skip-client-san-verification")'
 
 x-node: &node
   environment:

@@ -45,8 +45,8 @@ def pod(name, script=None, spec=None, labels=None, **container):
     }
 
 
-def docker(*words):
-    done = subprocess.run(["docker", *map(str, words)], capture_output=True, text=True)
+def docker(*words, stdin=None):
+    done = subprocess.run(["docker", *map(str, words)], input=stdin, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -77,17 +77,18 @@ def free_ports(count):
 
 
 class ComposeCluster(Cluster):
-    def __init__(self, work, compose=COMPOSE, ha=False):
+    def __init__(self, work, compose=COMPOSE, ha=False, services=None):
+        """`services` are added to the compose file's, or merged into them."""
         super().__init__(work / ".pinnace")
         self.work = work
         self.program = compose
         self.namespace = "default"
         self.first_port = free_ports(7)
         self.project = f"pinnace-test-{self.first_port}-{os.getpid()}"
-        overlay = f"{work}/deploy/compose.ha.yml:" if ha else ""
+        files = ["docker-compose.yml", *ha * ["deploy/compose.ha.yml"], "programs.json", "own.json"]
         self.environment |= {
             "COMPOSE_PROJECT_NAME": self.project,
-            "COMPOSE_FILE": f"{work}/docker-compose.yml:{overlay}{work}/programs.json",
+            "COMPOSE_FILE": ":".join(str(work / name) for name in files),
             "PINNACE_IMAGE": runtime_image(),
             "PINNACE_GRPC_PORT": str(self.first_port),
             "PINNACE_HTTPS_PORT": str(self.first_port + 1),
@@ -100,8 +101,9 @@ class ComposeCluster(Cluster):
         shutil.copytree(PINNACE.parent, work / "bin")
         mount = {"volumes": ["./bin:/usr/local/bin:ro"]}
         seconds = SECONDS if ha else []
-        services = dict.fromkeys(["init", *CONTROL_PLANE, *seconds, *NODES, "simulated-1"], mount)
-        (work / "programs.json").write_text(json.dumps({"services": services}))
+        programs = dict.fromkeys(["init", *CONTROL_PLANE, *seconds, *NODES, "simulated-1"], mount)
+        (work / "programs.json").write_text(json.dumps({"services": programs}))
+        (work / "own.json").write_text(json.dumps({"services": services or {}}))
 
     def compose(self, *words):
         done = self.execute(self.program, *words)
@@ -145,7 +147,12 @@ class ComposeCluster(Cluster):
     def execute(self, *command, stdin=None):
         """`pinnace` and `kubectl` work in self.namespace, unless a later flag says otherwise."""
         program, *words = command
-        if program in (PINNACE, "kubectl") and not {"-n", "--namespace"} & set(words):
+        if program in (PINNACE, "kubectl") and not {
+            "-n",
+            "--namespace",
+            "snapshot",
+            "orphans",
+        } & set(words):
             words = ["--namespace", self.namespace, *words]
         return super().execute(program, *words, stdin=stdin)
 

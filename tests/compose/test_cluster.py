@@ -165,10 +165,11 @@ def test_the_readmes_tour_and_then_down_and_up(tmp_path, program):
     tour = tour.replace(":30080", f":{cluster.host_port(30080)}")
     tour = tour.replace("$PWD/.pinnace", str(cluster.folder))
     try:
-        cluster.up()
+        cluster.compose("up", "--detach", "--no-build")
         done = cluster.execute("bash", "-euo", "pipefail", "-c", tour)
         assert done.returncode == 0, done.stdout + done.stderr
         assert len(re.findall(r"^web-\w+$", done.stdout, re.MULTILINE)) == 3
+        assert re.search(r"Terminating.*node-1", done.stdout), "node-1 had no pod to lose"
 
         wait_for(lambda: len(serving(cluster)), 3)
         before = serving(cluster)

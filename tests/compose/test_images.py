@@ -121,3 +121,14 @@ def test_an_invalid_name_is_explained_and_can_be_mended(cluster):
     assert "must be in lower case" in held_up(cluster, "typo", "InvalidImageName")
     cluster.kubectl("set", "image", "pod/typo", "app=pinnace.local/web:1")
     wait_for(lambda: cluster.get("pod", "typo")["status"]["phase"], "Running")
+
+
+def test_the_web_images_wget_takes_a_timeout(cluster):
+    cluster.apply(pod("web"))
+    cluster.home_of("web")
+    for option in ("-T 5", "-T5", "--timeout=5"):
+        assert cluster.in_pod("web", f"wget {option} -qO- http://127.0.0.1:8080") == "web\n"
+    silent = "sleep 30 | nc -l -p 81 >/dev/null 2>&1 &"
+    cluster.in_pod("web", f"({silent}) >/dev/null 2>&1")
+    ask = "wget -qT 1 -O- http://127.0.0.1:81 2>&1; echo $?"
+    wait_for(lambda: cluster.in_pod("web", ask), "wget: download timed out\n1\n")
