@@ -201,6 +201,13 @@ absl::Status CheckpointDatabase(const ClusterFolder& folder, const fs::path& pro
   return status;
 }
 
+// A standby api-server cuts its connections when it first learns which one is active.
+absl::StatusOr<std::vector<ObjectPtr>> ConnectToNewServers(Launcher& launcher) {
+  absl::StatusOr<std::vector<ObjectPtr>> nodes = launcher.Connect();
+  if (absl::IsUnavailable(nodes.status())) return launcher.Connect();
+  return nodes;
+}
+
 absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, const std::string& consent,
                       UpReport& plan) {
   Settings& settings = plan.settings;
@@ -217,7 +224,7 @@ absl::Status CarryOut(const ClusterFolder& folder, Launcher& launcher, const std
 
   if (!empty) launcher.Heal(kAllTargets);
   using Nodes = std::vector<ObjectPtr>;
-  const absl::StatusOr<Nodes> registered = empty ? Nodes() : launcher.Connect();
+  const absl::StatusOr<Nodes> registered = empty ? Nodes() : ConnectToNewServers(launcher);
   absl::Status status = registered.status();
   for (const char* service : {kControllerManagerName, kSchedulerName}) {
     for (const std::string& name : settings.ProcessesOf(service)) {
