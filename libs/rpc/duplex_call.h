@@ -22,8 +22,8 @@ class DuplexCall {
   // Gives the next reply. After the last it gives nothing, or the error that ended the call. One
   // read at a time.
   virtual void Read(OnRead on_read) = 0;
-  // `on_written` runs when the server has room for more, and never if the call has ended: a read
-  // says why. One write at a time.
+  // `on_written` runs when the server has room for more. If the call has ended it may never run: a
+  // read says why. One write at a time.
   virtual void Write(std::string message, Task on_written) = 0;
   // Says that no more requests will come, after any write in progress.
   virtual void EndWriting() = 0;

@@ -127,9 +127,11 @@ void DuplexRpc::WriteNext() {
   if (!outgoing_) return stream_->WritesDone(Then([](bool) {}));
   const grpc::ByteBuffer message = ToBuffer(*std::move(outgoing_));
   outgoing_.reset();
+  // gRPC also reports failure for a message that did arrive, if the server was quick to end the
+  // call. So the writer goes on to read, which says how the call ended.
   stream_->Write(message, Then([this](bool written) {
                    writable_ = written;
-                   if (written) std::exchange(on_written_, nullptr)();
+                   std::exchange(on_written_, nullptr)();
                  }));
 }
 
