@@ -30,12 +30,13 @@ std::string StoreFault(const std::string& name, const StoredState& stored, Revis
 }
 
 std::string StoreAdvice(const StoredState& stored, const std::filesystem::path& folder) {
-  const std::string afresh = folder / kStartAfreshFile;
   std::string advice = absl::StrCat(
       "The store was left as it is. If you have the right one, put it back.\n"
       "To start afresh with an empty cluster, run this and start the api-server again:\n  touch ",
-      afresh, "\nUnder compose, that is:\n  docker compose run --rm --no-deps api-server touch ",
-      afresh,
+      (folder / kStartAfreshFile).string(),
+      "\nUnder compose, that is:\n"
+      "  docker compose run --rm --no-deps api-server touch /credentials/",
+      kStartAfreshFile,
       "\nTo restore a snapshot, start afresh and then run `pinnace snapshot restore FILE`.");
   if (!stored.state.rows.empty() || !stored.state.recent.empty()) {
     absl::StrAppend(&advice, "\nTo go on with the sound objects that are left, touch ",
