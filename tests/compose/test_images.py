@@ -128,7 +128,9 @@ def test_the_web_images_wget_takes_a_timeout(cluster):
     cluster.home_of("web")
     for option in ("-T 5", "-T5", "--timeout=5"):
         assert cluster.in_pod("web", f"wget {option} -qO- http://127.0.0.1:8080") == "web\n"
-    silent = "sleep 30 | nc -l -p 81 >/dev/null 2>&1 &"
-    cluster.in_pod("web", f"({silent}) >/dev/null 2>&1")
-    ask = "wget -qT 1 -O- http://127.0.0.1:81 2>&1; echo $?"
-    wait_for(lambda: cluster.in_pod("web", ask), "wget: download timed out\n1\n")
+    ask_a_silent_server = """
+        (sleep 20 | nc -l -p 81) >/dev/null 2>&1 &
+        until netstat -ltn | grep -q ':81 '; do :; done
+        wget -qT 1 -O- http://127.0.0.1:81 2>&1; echo $?
+    """
+    assert cluster.in_pod("web", ask_a_silent_server) == "wget: download timed out\n1\n"

@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from compose_cluster import CONTROL_PLANE, NODES, ComposeCluster, pod, wait_for
+from compose_cluster import CONTROL_PLANE, NODES, ComposeCluster, docker, pod, wait_for
 from harness import is_ready, name_of
 
 ORPHANS = "/api/v1/nodes/node-1/proxy/orphans"
@@ -95,6 +95,24 @@ def test_files_outlive_a_restore_of_an_older_snapshot_and_then_a_newer(cluster):
     restore(cluster, "tuesday")
     await_files(cluster, "db")
     wait_for(lambda: ("PersistentVolumeClaim", "default/db") in orphans(cluster), False)
+
+
+def test_files_outlive_the_loss_of_the_store_and_a_restore(cluster):
+    start_database(cluster, "db")
+    cluster.run("snapshot", "save", cluster.work / "last")
+    cluster.compose("down")
+    docker("volume", "rm", f"{cluster.project}_data")
+
+    cluster.compose("up", "--detach", "--no-build")
+    assert docker("wait", cluster.container_of("api-server")) == "1\n"
+    assert "start-afresh" in cluster.compose("logs", "api-server")
+
+    # The agents are left running against the manual's advice, so they do see the empty cluster.
+    cluster.compose("run", "--rm", "--no-deps", "api-server", "touch", "/credentials/start-afresh")
+    cluster.up()
+    await_orphaning(cluster, "db")
+    restore(cluster, "last")
+    await_files(cluster, "db")
 
 
 def test_orphans_are_listed_and_removed_through_every_interface(cluster):
