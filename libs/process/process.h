@@ -34,6 +34,7 @@ class Process {
 
   // The rest is for `body`.
   const Credentials& credentials() const { return credentials_; }
+  const std::string& credentials_folder() const { return credentials_folder_; }
   EventLoop& loop() { return loop_; }
   // Runs the loop until SIGINT or SIGTERM, then exits with status 0. No destructor runs: a service
   // must survive SIGKILL anyway, and freeing a large cache would only keep the user waiting.

@@ -1,6 +1,5 @@
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <utility>
@@ -8,7 +7,6 @@
 #include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
-#include <absl/strings/strip.h>
 
 #include "libs/base/address.h"
 #include "libs/base/files.h"
@@ -29,7 +27,6 @@ namespace pinnace {
 namespace {
 
 struct Flags {
-  std::filesystem::path credentials;
   std::string data;
   std::string store;
   std::string etcd_credentials;
@@ -74,27 +71,16 @@ void AddFlags(Command& command, Flags& flags) {
       .Placeholder("FILE");
 }
 
-// The value of --credentials, which is one of the flags that Process reads.
-std::filesystem::path CredentialsFolderIn(int argc, const char* const* argv) {
-  std::filesystem::path folder;
-  for (int i = 1; i < argc; ++i) {
-    absl::string_view word = argv[i];
-    if (word == "--credentials" && i + 1 < argc) folder = argv[i + 1];
-    if (absl::ConsumePrefix(&word, "--credentials=")) folder = std::string(word);
-  }
-  return folder;
-}
-
 // Ends the process when its store is refused, which on etcd may happen at any change of leader.
-GuardOptions GuardFor(Process& process, const Flags& flags,
-                      const std::unique_ptr<Journal>& journal) {
+GuardOptions GuardFor(Process& process, const std::unique_ptr<Journal>& journal) {
   const auto end = [&journal](const absl::Status& why) {
     journal->Resign();
     absl::FPrintF(stderr, "error: %s\n", Printable(why.message()));
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);
   };
-  return {.folder = flags.credentials, .on_refusal = [&process, end](const absl::Status& why) {
+  return {.folder = process.credentials_folder(),
+          .on_refusal = [&process, end](const absl::Status& why) {
             process.loop().Post([end, why] { end(why); });
           }};
 }
@@ -179,7 +165,7 @@ absl::Status ServeFromSqlite(Process& process, const Flags& flags) {
   EventLoop& loop = process.loop();
   std::unique_ptr<Journal> journal;
   absl::StatusOr<std::unique_ptr<Journal>> opened =
-      OpenSqliteJournal(loop, flags.data, {.guard = GuardFor(process, flags, journal)});
+      OpenSqliteJournal(loop, flags.data, {.guard = GuardFor(process, journal)});
   if (!opened.ok()) return opened.status();
   journal = *std::move(opened);
   process.BeforeLeaving([&journal] { journal->Resign(); });
@@ -222,7 +208,7 @@ absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
                              grpc_door.SetRival(rival.grpc);
                              if (*https_port != 0) https_door.SetRival(rival.https);
                            },
-                       .guard = GuardFor(process, flags, journal),
+                       .guard = GuardFor(process, journal),
                        .metrics = &process.loop().environment().metrics});
   process.BeforeLeaving([&journal] { journal->Resign(); });
   Registry registry(process.loop().environment(), *journal, flags.registry);
@@ -248,7 +234,7 @@ absl::Status Serve(Process& process, const Flags& flags) {
 
 int main(int argc, char** argv) {
   pinnace::Process process("api-server", "Stores the cluster's objects, and serves them.");
-  pinnace::Flags flags{.credentials = pinnace::CredentialsFolderIn(argc, argv)};
+  pinnace::Flags flags;
   AddFlags(process.command(), flags);
   return process.Main(argc, argv, [&] { return Serve(process, flags); });
 }

@@ -204,12 +204,6 @@ bool Daemon::IsPaused() const {
   return absl::StrContains(status, "\nState:\tT");
 }
 
-void Daemon::Forget() const {
-  std::error_code ignored;
-  fs::remove(lock(), ignored);
-  fs::remove(log(), ignored);
-}
-
 absl::Status Daemon::Failure(absl::string_view what) const {
   const std::string text = ReadFile(log()).value_or("");
   const std::vector<absl::string_view> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());

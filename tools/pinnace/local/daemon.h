@@ -56,9 +56,6 @@ class Daemon {
   void SetPaused(bool paused) const;
   bool IsPaused() const;
 
-  // Deletes the lock and the log of one that has been stopped.
-  void Forget() const;
-
   // An error that says "NAME `what`" and shows the end of the log.
   absl::Status Failure(absl::string_view what) const;
 
