@@ -27,7 +27,7 @@ constexpr absl::Duration kAcceptPause = absl::Milliseconds(20);
 constexpr size_t kFilesPerPatch = 3;
 // An api-server that has lost etcd's quorum answers a write within about three seconds.
 constexpr absl::Duration kStraySilence = absl::Seconds(5);
-// A caller whose connection could not reach the rival gets this long to hear why.
+// A call that is under way on a new stray gets this long to hear that its server is not active.
 constexpr absl::Duration kTimeToBeRefused = absl::Seconds(1);
 
 class Patch;
@@ -75,6 +75,7 @@ class Patch : public std::enable_shared_from_this<Patch> {
   void BecomeStray() {
     patches_.routed.erase(this);
     patches_.strays.insert(this);
+    protected_until_ = loop_.Now() + kTimeToBeRefused;
     CutIfServerStaysSilent();
   }
 
@@ -118,7 +119,6 @@ class Patch : public std::enable_shared_from_this<Patch> {
     if (!fallback_) return Cut();
     // No byte has been passed on yet, so no call can be made twice.
     std::ignore = server_.close(error);
-    protected_until_ = loop_.Now() + kTimeToBeRefused;
     BecomeStray();
     Dial(TcpAddress(*fallback_), std::nullopt);
   }
