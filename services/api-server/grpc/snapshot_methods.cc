@@ -1,9 +1,12 @@
 #include <memory>
 #include <optional>
 
+#include <absl/time/clock.h>
+
 #include "libs/api/snapshot_service.h"
 #include "pinnace/v1/snapshots.pb.h"
 #include "services/api-server/grpc/backend.h"
+#include "services/api-server/grpc/unfinished_saves.h"
 #include "services/api-server/journal/snapshot.h"
 
 namespace pinnace {
@@ -18,27 +21,27 @@ v1::SnapshotSummary SummaryOf(size_t objects, Revision revision) {
 
 absl::Status SnapshotTooLarge() { return TooLargeError("a snapshot may have at most 1 GiB"); }
 
-void SendParts(const ServerCall& call, std::unique_ptr<std::string> file, size_t offset,
-               v1::SaveResponse response) {
-  if (offset >= file->size()) return call.Finish(absl::OkStatus());
-  response.set_part(file->substr(offset, kSnapshotPartBytes));
-  call.Write(response.SerializeAsString(), [call, file = std::move(file), offset]() mutable {
-    SendParts(call, std::move(file), offset + kSnapshotPartBytes, {});
-  });
+void SendParts(const ServerCall& call, const std::shared_ptr<UnfinishedSaves>& saves,
+               const std::shared_ptr<UnfinishedSaves::Save>& save, v1::SaveResponse response) {
+  absl::StatusOr<std::string> part = saves->NextPart(*save, kSnapshotPartBytes, absl::Now());
+  if (!part.ok() || part->empty()) return call.Finish(part.status());
+  response.set_part(*std::move(part));
+  call.Write(response.SerializeAsString(),
+             [call, saves, save] { SendParts(call, saves, save, {}); });
 }
 
-void SaveSnapshot(Backend backend, const ServerCall& call) {
-  backend.core.Post([backend, call] {
+void SaveSnapshot(Backend backend, const ServerCall& call,
+                  const std::shared_ptr<UnfinishedSaves>& saves) {
+  backend.core.Post([backend, call, saves] {
     absl::StatusOr<Registry::Contents> contents = backend.registry.Export(*call.caller());
     if (!contents.ok()) return call.Finish(contents.status());
-    backend.worker.Post([call, contents = *std::move(contents)] {
+    backend.worker.Post([call, saves, contents = *std::move(contents)] {
       absl::StatusOr<std::string> encoded = EncodeSnapshot(contents.revision, contents.objects);
       if (!encoded.ok()) return call.Finish(encoded.status());
-      auto file = std::make_unique<std::string>(*std::move(encoded));
-      if (file->size() > kMaxSnapshotBytes) return call.Finish(SnapshotTooLarge());
+      if (encoded->size() > kMaxSnapshotBytes) return call.Finish(SnapshotTooLarge());
       v1::SaveResponse first;
       *first.mutable_summary() = SummaryOf(contents.objects.size(), contents.revision);
-      SendParts(call, std::move(file), 0, std::move(first));
+      SendParts(call, saves, saves->Begin(*std::move(encoded), absl::Now()), std::move(first));
     });
   });
 }
@@ -78,7 +81,9 @@ void ReceiveParts(Backend backend, const ServerCall& call, std::string file) {
 void AddSnapshotMethods(Server& server, Backend backend) {
   OnParsedRequest<v1::SaveRequest>(
       server, kSaveSnapshotMethod,
-      [backend](const ServerCall& call, const auto&) { SaveSnapshot(backend, call); });
+      [backend, saves = std::make_shared<UnfinishedSaves>()](const ServerCall& call, const auto&) {
+        SaveSnapshot(backend, call, saves);
+      });
   server.OnCall(
       kRestoreSnapshotMethod, Server::Access::kAuthenticated, [backend](const ServerCall& call) {
         if (call.caller()->role == Identity::Role::kAdmin) return ReceiveParts(backend, call, "");

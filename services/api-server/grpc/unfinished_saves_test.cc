@@ -1,0 +1,35 @@
+#include "services/api-server/grpc/unfinished_saves.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/status_matchers.h"
+
+namespace pinnace {
+namespace {
+
+TEST(UnfinishedSavesTest, GivesTheFileInParts) {
+  UnfinishedSaves saves;
+  const absl::Time now = absl::UnixEpoch();
+  const auto save = saves.Begin("abc", now);
+  for (const char* want : {"ab", "c", ""}) EXPECT_EQ(saves.NextPart(*save, 2, now).value(), want);
+}
+
+TEST(UnfinishedSavesTest, OnlyOlderStalledSavesMakeWay) {
+  UnfinishedSaves saves;
+  const std::string file(UnfinishedSaves::kMaxStalledBytes + 1, 'x');
+  absl::Time now = absl::UnixEpoch();
+  const auto being_read = saves.Begin(file, now);
+  const auto older_stalled = saves.Begin(file, now);
+  const auto newer_stalled = saves.Begin(file, now);
+  now += UnfinishedSaves::kStall;
+  ASSERT_THAT(saves.NextPart(*being_read, 1, now).status(), test::IsOk());
+
+  saves.Begin("new", now);
+  EXPECT_THAT(saves.NextPart(*being_read, 1, now).status(), test::IsOk());
+  EXPECT_THAT(saves.NextPart(*newer_stalled, 1, now).status(), test::IsOk());
+  EXPECT_THAT(saves.NextPart(*older_stalled, 1, now),
+              test::FailsWith(absl::StatusCode::kAborted, "save it again"));
+}
+
+}  // namespace
+}  // namespace pinnace
