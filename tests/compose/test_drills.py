@@ -1,10 +1,11 @@
 """`pinnace drill --on compose`, with an image that has the programs of build/bin."""
 
+import os
 import signal
 import subprocess
 
 import pytest
-from compose_cluster import COMPOSE, docker, runtime_image
+from compose_cluster import COMPOSE, docker, runtime_image, wait_for
 from harness import DRILLS, PINNACE, ROOT, drill, false_drill
 
 IMAGE = "pinnace:test-drills"
@@ -54,3 +55,15 @@ def test_ctrl_c_removes_even_a_paused_node(tmp_path):
         assert any("wait 1h" in line for line in run.stdout)
         run.send_signal(signal.SIGINT)
         assert run.wait() == 2
+
+
+def test_a_killed_drill_is_removed_all_the_same(tmp_path):
+    path = tmp_path / "long.yaml"
+    path.write_text("apiVersion: pinnace.dev/v1\nkind: Drill\nnodes: 1\nsteps: [{wait: 1h}]")
+    command = [PINNACE, "drill", path, *ON_COMPOSE]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as run:
+        assert any("wait 1h" in line for line in run.stdout)
+        run.kill()
+    # The folder goes last, after the containers.
+    wait_for(lambda: list(tmp_path.iterdir()), [path])
