@@ -21,4 +21,9 @@ Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vecto
   informer_.Start();
 }
 
+void Agent::FallSilent() {
+  heartbeat_.Stop();
+  node_keeper_.Stop();
+}
+
 }  // namespace pinnace

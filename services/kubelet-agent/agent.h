@@ -23,6 +23,10 @@ class Agent {
   // There must be at least one node, and each needs only a name.
   Agent(Environment env, Client& client, Runtime& runtime, const std::vector<v1::Node>& nodes);
 
+  // Stops speaking for the nodes, as they are going down. Reporting them NotReady instead would
+  // evict pods at once, even when the whole cluster is stopping.
+  void FallSilent();
+
  private:
   Informer informer_;
   Writer writer_;

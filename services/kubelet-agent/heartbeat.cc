@@ -39,7 +39,7 @@ void Heartbeat::BeatAfter(absl::Duration delay) {
 }
 
 void Heartbeat::Renew(std::vector<ObjectPtr> nodes) {
-  if (nodes.empty()) return;
+  if (nodes.empty() || stopped_) return;
   WriteBatch batch{.return_objects = false};
   for (const ObjectPtr& node : nodes) {
     batch.writes.push_back(Renewal(*node));

@@ -20,6 +20,8 @@ class Heartbeat {
  public:
   Heartbeat(Environment env, Client& client, Informer& informer);
 
+  void Stop() { stopped_ = true; }
+
  private:
   void BeatAfter(absl::Duration delay);
   void Renew(std::vector<ObjectPtr> nodes);
@@ -35,6 +37,7 @@ class Heartbeat {
   absl::flat_hash_map<std::string, std::string>
       leases_;  // By the node's uid, less what each beat sets.
   std::vector<ObjectPtr> new_nodes_;
+  bool stopped_ = false;
   Timer next_beat_;
 };
 

@@ -150,9 +150,10 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
     if (health.ok()) return absl::OkStatus();
     return absl::FailedPreconditionError(absl::StrCat("the node is NotReady: ", health.message()));
   });
-  const Agent agent(env, client, runtime, nodes);
+  Agent agent(env, client, runtime, nodes);
   const Handle shutdown = OnShutdownSignal(loop, [&] {
     Log(LogLevel::kInfo, "the node is shutting down; stopping its containers");
+    agent.FallSilent();
     runtime.ShutDown([&loop] { loop.Stop(); });
   });
   component.Run();

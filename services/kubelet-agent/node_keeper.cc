@@ -95,7 +95,7 @@ void NodeKeeper::OnRuntimeChanged() {
 
 Step NodeKeeper::Reconcile(const ObjectKey& key) {
   const std::optional<absl::Status> health = runtime_.Health();
-  if (!health) return {};
+  if (!health || stopped_) return {};
   Hosted& hosted = nodes_[key.name];
   const ObjectPtr stored = informer_.cache(kinds::kNode).Find(key);
   if (stored == nullptr && hosted.registered) return {};

@@ -24,6 +24,7 @@ class NodeKeeper {
              Runtime& runtime, const std::vector<v1::Node>& nodes);
 
   void OnRuntimeChanged();
+  void Stop() { stopped_ = true; }
 
  private:
   struct Hosted {
@@ -40,6 +41,7 @@ class NodeKeeper {
   Runtime& runtime_;
   WorkQueue queue_;
   absl::btree_map<std::string, Hosted> nodes_;
+  bool stopped_ = false;
 };
 
 }  // namespace pinnace

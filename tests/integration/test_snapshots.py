@@ -69,3 +69,19 @@ def test_a_bad_file_is_refused_and_changes_nothing(cluster, tmp_path):
         error = cluster.refusal("snapshot", "restore", file)
         assert reason in error and str(file) in error and "nothing was changed" in error
     assert cluster.get("rs", "web")
+
+
+def test_a_node_that_starts_late_after_a_restore_keeps_its_pods(new_cluster, tmp_path):
+    cluster = new_cluster("--nodes", 2, "--node-grace", "2s", "--eviction-delay", "0s")
+    spec = {"nodeName": "node-2", "containers": [{"name": "app", "image": "app:1"}]}
+    cluster.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "bare"}, "spec": spec})
+    cluster.home_of("bare")
+    cluster.run("snapshot", "save", tmp_path / "saved")
+    for node in ("node-1", "node-2"):
+        cluster.run("node", "stop", node)
+
+    cluster.run("snapshot", "restore", tmp_path / "saved")
+    cluster.run("node", "start", "node-1")
+    wait_for(lambda: "NodeAwaited" in cluster.run("get", "events"))
+    cluster.run("node", "start", "node-2")
+    assert cluster.home_of("bare") == "node-2"

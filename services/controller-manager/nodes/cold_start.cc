@@ -11,6 +11,8 @@ ColdStart::ColdStart(Executor& executor,
 
 void ColdStart::Begin(const absl::btree_map<std::string, absl::Time>& last_heard,
                       absl::Duration node_grace, absl::Duration startup_grace) {
+  ReleaseHeardSince(absl::InfinitePast());
+  earliest_agent_start_ = absl::InfiniteFuture();
   node_grace_ = node_grace;
   for (const auto& [node, time] : last_heard) awaited_[node] = {.last_heard = time};
   deadline_ =

@@ -33,7 +33,7 @@ class ColdStart {
   // `on_release` is told of each node that is no longer awaited.
   ColdStart(Executor& executor, absl::AnyInvocable<void(const std::string& node)> on_release);
 
-  // Begins to await the nodes, given when each was last heard.
+  // Begins to await the nodes, given when each was last heard. A restore begins again.
   void Begin(const absl::btree_map<std::string, absl::Time>& last_heard, absl::Duration node_grace,
              absl::Duration startup_grace);
   void OnHeartbeat(absl::string_view node, const Heartbeat& heartbeat, bool ready);
@@ -44,7 +44,7 @@ class ColdStart {
 
  private:
   struct Awaited {
-    absl::Time last_heard;  // Before this process started.
+    absl::Time last_heard;  // As given to Begin().
     bool back = false;
   };
 

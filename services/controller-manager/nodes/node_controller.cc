@@ -61,11 +61,15 @@ NodeController::NodeController(ControllerContext context, absl::Duration startup
 void NodeController::OnConnected() {
   const absl::Duration grace = context_.informer.cluster().node_grace;
   monitor_.Resume(grace);
-  if (std::exchange(ever_connected_, true)) return;
+  const std::string former_id = std::exchange(cluster_id_, context_.informer.cluster().id);
+  if (former_id == cluster_id_) return;
+
+  // A restored Lease tells of another time, so for a restore the nodes count as last heard now.
+  const bool restored = !former_id.empty();
   absl::btree_map<std::string, absl::Time> last_heard;
   for (const ObjectPtr& lease :
        context_.informer.cache(kinds::kLease).InNamespace(kNodeLeaseNamespace)) {
-    last_heard.emplace(lease->name(), HeartbeatIn(*lease).renewed);
+    last_heard.emplace(lease->name(), restored ? context_.Now() : HeartbeatIn(*lease).renewed);
   }
   cold_start_.Begin(last_heard, grace, startup_grace_);
 }

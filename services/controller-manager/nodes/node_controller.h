@@ -35,7 +35,7 @@ class NodeController {
   NodeMonitor monitor_;
   ColdStart cold_start_;
   const absl::Duration startup_grace_;
-  bool ever_connected_ = false;
+  std::string cluster_id_;  // Empty until the first connection. A restore changes it.
   absl::flat_hash_set<std::string> announced_;  // The awaited nodes that have had their event.
   bool storage_was_full_ = false;
 };

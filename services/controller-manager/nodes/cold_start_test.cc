@@ -1,0 +1,54 @@
+#include "services/controller-manager/nodes/cold_start.h"
+
+#include <string>
+
+#include <gtest/gtest.h>
+
+#include "libs/base/virtual_time.h"
+
+namespace pinnace {
+namespace {
+
+absl::Time Second(int seconds) { return absl::FromUnixSeconds(seconds); }
+
+TEST(ColdStartTest, AwaitsANodeUntilAHeartbeatSaysOtherwise) {
+  // The node "late" was last heard at second 100, and the node grace is 4 s.
+  const struct {
+    std::string name;
+    std::string node;
+    int agent_started;
+    int renewed;
+    bool ready;
+    bool want;
+  } cases[] = {
+      {"another node has restarted too", "other", 150, 160, true, true},
+      {"another node has run throughout", "other", 50, 160, true, false},
+      {"an agent that does not say when it started", "other", 0, 160, true, false},
+      {"it has only just booted", "late", 150, 153, true, true},
+      {"it has booted, and is not ready", "late", 150, 160, false, true},
+      {"it has booted, and is ready", "late", 150, 154, true, false},
+      {"it has run throughout", "late", 50, 160, false, false},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    VirtualTime time;
+    ColdStart cold_start(time, [](const std::string&) {});
+    cold_start.Begin({{"late", Second(100)}}, absl::Seconds(4), absl::Minutes(5));
+    cold_start.OnHeartbeat(c.node, {Second(c.agent_started), Second(c.renewed)}, c.ready);
+    EXPECT_EQ(cold_start.Awaits("late"), c.want);
+  }
+}
+
+TEST(ColdStartTest, AfterARestoreOnlyAgentsThatAreHeardAgainCount) {
+  VirtualTime time;
+  ColdStart cold_start(time, [](const std::string&) {});
+  cold_start.Begin({{"late", Second(100)}}, absl::Seconds(4), absl::Minutes(5));
+  cold_start.OnHeartbeat("other", {Second(50), Second(160)}, true);
+  cold_start.Begin({{"late", Second(200)}}, absl::Seconds(4), absl::Minutes(5));
+  EXPECT_TRUE(cold_start.Awaits("late"));
+  cold_start.OnHeartbeat("other", {Second(50), Second(201)}, true);
+  EXPECT_FALSE(cold_start.Awaits("late"));
+}
+
+}  // namespace
+}  // namespace pinnace
