@@ -85,7 +85,10 @@ class ComposeCluster(Cluster):
         self.namespace = "default"
         self.first_port = free_ports(7)
         self.project = f"pinnace-test-{self.first_port}-{os.getpid()}"
-        files = ["docker-compose.yml", *ha * ["deploy/compose.ha.yml"], "programs.json", "own.json"]
+        files = ["docker-compose.yml", *(["deploy/compose.ha.yml"] if ha else []), "programs.json"]
+        if services:
+            files.append("own.json")
+            (work / "own.json").write_text(json.dumps({"services": services}))
         self.environment |= {
             "COMPOSE_PROJECT_NAME": self.project,
             "COMPOSE_FILE": ":".join(str(work / name) for name in files),
@@ -103,7 +106,6 @@ class ComposeCluster(Cluster):
         seconds = SECONDS if ha else []
         programs = dict.fromkeys(["init", *CONTROL_PLANE, *seconds, *NODES, "simulated-1"], mount)
         (work / "programs.json").write_text(json.dumps({"services": programs}))
-        (work / "own.json").write_text(json.dumps({"services": services or {}}))
 
     def compose(self, *words):
         done = self.execute(self.program, *words)
