@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/etcd_url.h"
+#include "libs/api/store_files.h"
 #include "libs/api/well_known.h"
 #include "libs/base/address.h"
 #include "tools/pinnace/local/daemon.h"
@@ -81,6 +82,18 @@ absl::StatusOr<EtcdSettings> ChooseEtcd(const EtcdSettings& last, const UpOption
   return etcd;
 }
 
+// A cluster on etcd would never look at a database that was copied in.
+absl::Status CheckNoDatabaseIsIgnored(const ClusterFolder& folder, const EtcdSettings& etcd) {
+  const std::filesystem::path database = folder.data() / kDatabaseFile;
+  std::error_code ignored;
+  if (etcd.url.empty() || !std::filesystem::exists(database, ignored)) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "a cluster on etcd (--ha or --store) would ignore ", database.string(),
+      "\nMove that file to data/ of a new folder. To bring its objects here, run `pinnace up` and "
+      "`pinnace snapshot save FILE` with that folder as --dir, then start this cluster and run "
+      "`pinnace snapshot restore FILE`."));
+}
+
 }  // namespace
 
 absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& options) {
@@ -101,6 +114,7 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
                            options.eviction_delay.value_or(settings.timings.eviction_delay)};
   const absl::StatusOr<EtcdSettings> etcd = ChooseEtcd(settings.etcd, options, plan.created);
   if (!etcd.ok()) return etcd.status();
+  if (absl::Status status = CheckNoDatabaseIsIgnored(folder, *etcd); !status.ok()) return status;
   const Reporting reporting = {options.metrics.value_or(settings.reporting.metrics),
                                options.json_logs.value_or(settings.reporting.json_logs)};
   const bool gains_seconds = options.ha && !settings.second_ports;
