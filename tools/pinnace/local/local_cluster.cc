@@ -18,6 +18,7 @@
 #include "tools/pinnace/local/daemon.h"
 #include "tools/pinnace/local/launcher.h"
 #include "tools/pinnace/local/own_files.h"
+#include "tools/pinnace/local/up_members.h"
 #include "tools/pinnace/local/up_store.h"
 
 namespace pinnace {
@@ -163,6 +164,8 @@ std::string ConsentIn(const UpOptions& options) {
 absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, Launcher& launcher,
                                    const std::string& consent, UpReport& plan) {
   const Settings& settings = plan.settings;
+  if (absl::Status status = CheckNoMemberIsLost(folder, settings, launcher); !status.ok())
+    return status;
   if (absl::Status status = ShareMarks(folder, settings); !status.ok()) return status;
   const Revision mark = HighestMark(folder, settings);
   const absl::StatusOr<Handle> given =
