@@ -11,8 +11,9 @@ inline constexpr char kDatabaseLockFile[] = "cluster.lock";
 inline constexpr char kReserveFile[] = "cluster.reserve";
 
 // These follow a database's name.
-inline constexpr char kWalSuffix[] = "-wal";            // SQLite's log of the latest commits.
-inline constexpr char kDraftSuffix[] = ".new";          // A database that is being built.
+inline constexpr char kWalSuffix[] = "-wal";         // SQLite's log of the latest commits.
+inline constexpr char kDraftSuffix[] = ".new";       // A database that is being built.
+inline constexpr char kSuccessorSuffix[] = ".next";  // A finished draft, about to take its place.
 inline constexpr char kSetAsideSuffix[] = ".refused-";  // Then a number: one that was given up.
 
 // SQLite's application_id, by which a lone database is known as Pinnace's: "Pinn".

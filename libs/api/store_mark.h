@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <string>
 
 #include <absl/status/statusor.h>
 
@@ -10,7 +10,7 @@
 // What an api-server remembers of its store, so that it can tell when the store has been lost or
 // has gone back in time. These files are in its credentials folder, apart from the store itself.
 //
-//   sqlite.mark, etcd.mark   the highest revision that it has known that kind of store to hold
+//   sqlite.mark, etcd.mark   the cluster and the highest revision that it has seen in such a store
 //   accept-store             the user's consent to go on with what is left of a refused store
 //   start-afresh             the user's consent to replace a refused store with an empty one
 namespace pinnace {
@@ -24,12 +24,21 @@ inline constexpr char kStartAfreshFile[] = "start-afresh";
 // given up went on for an unknown time, and none of its revisions may be given out again.
 inline constexpr Revision kRevisionLeap = 1'000'000'000;
 
-// Nothing if the file is missing or unreadable, as a power cut may leave it. Fails only if a newer
-// Pinnace wrote it.
-absl::StatusOr<std::optional<Revision>> ReadStoreMark(const std::filesystem::path& file);
+struct StoreMark {
+  Revision revision = 0;   // 0 if the store is not known to have existed.
+  std::string cluster_id;  // The cluster's at that revision, or empty if it is not known.
+  bool damaged = false;    // The file exists but cannot be read, as a power cut may leave it.
+};
+
+// A missing file gives revision 0. A damaged one gives revision 1, which says only that the store
+// has held a cluster. Fails only if a newer Pinnace wrote the file.
+absl::StatusOr<StoreMark> ReadStoreMark(const std::filesystem::path& file);
+
+// The warning for a mark that is damaged.
+std::string DamagedMarkWarning(const std::filesystem::path& file);
 
 // Overwrites the mark in place, which needs no free space, and does not wait for the disk. Give it
 // only a revision that is durable: a power cut then leaves the mark behind the store, never ahead.
-absl::Status WriteStoreMark(const std::filesystem::path& file, Revision revision);
+absl::Status WriteStoreMark(const std::filesystem::path& file, const StoreMark& mark);
 
 }  // namespace pinnace

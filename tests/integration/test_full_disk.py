@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import os
 import re
 import resource
 import shutil
@@ -184,6 +185,25 @@ def test_pods_and_namespaces_are_deleted_on_a_full_disk(small_disk, request, res
             fill_again()
             cluster.kubectl("delete", *words)
         assert len(cluster.get("pods", "-A")) == 3
+
+
+def test_starts_on_a_disk_that_refills_leave_room_to_delete(small_disk, request):
+    cluster = Cluster(small_disk / "cluster")
+    request.addfinalizer(lambda: cluster.run("down", "--wipe"))
+    cluster.run("up", "--grpc-port", "0", "--nodes", "0")
+    cluster.apply(config_map("doomed"))
+    with filled(small_disk) as fill_again:
+        for _ in range(6):
+            cluster.run("down")
+            fill_again()
+            assert re.search("the disk .* is full", first_line(cluster.refusal("up")))
+        assert (cluster.folder / "data/cluster.reserve").stat().st_size >= 256 << 10
+
+        filler = small_disk / "filler"
+        os.truncate(filler, filler.stat().st_size - (128 << 10))
+        cluster.attempt("up")
+        fill_again()
+        assert cluster.request("DELETE", f"{MAPS}/doomed").code == 200
 
 
 def test_deleting_objects_makes_room_for_others(cluster_on_small_disk):

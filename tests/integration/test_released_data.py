@@ -108,6 +108,24 @@ def test_damage_to_its_database_is_not_migrated(cluster, database):
     assert "pods kept/bare is damaged" in first_line(cluster.refusal(*UP))
 
 
+@pytest.mark.parametrize("place", [0, 0.5], ids=["header", "middle"])
+def test_damage_to_its_log_is_not_migrated(cluster, database, place):
+    log = database.with_name("cluster.db-wal")
+    damaged = bytearray(log.read_bytes())
+    damaged[int(len(damaged) * place)] ^= 1
+    log.write_bytes(damaged)
+    for _ in range(2):
+        assert "cluster.db-wal, is damaged" in first_line(cluster.refusal(*UP))
+    assert log.read_bytes() == damaged
+
+
+def test_its_log_opens_with_a_torn_tail(cluster, database):
+    log = database.with_name("cluster.db-wal")
+    log.write_bytes(log.read_bytes()[:-4096] + b"\xff" * 4096)
+    cluster.run(*UP)
+    assert name_of(cluster.get("pod", "bare", "-n", "kept")) == "bare"
+
+
 def test_its_database_shrinks(cluster, database):
     cluster.run(*UP)
     for number in range(20):

@@ -1,31 +1,23 @@
 #include "services/api-server/journal/store_guard.h"
 
 #include <algorithm>
-#include <optional>
 #include <system_error>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
-#include "libs/api/store_mark.h"
 #include "libs/base/log.h"
 #include "libs/base/random.h"
+#include "services/api-server/journal/salvage.h"
 #include "services/api-server/journal/store_verdict.h"
 
 namespace pinnace {
-namespace {
-
-absl::StatusOr<Revision> MarkIn(const std::filesystem::path& file) {
-  const absl::StatusOr<std::optional<Revision>> mark = ReadStoreMark(file);
-  if (!mark.ok()) return mark.status();
-  return mark->value_or(0);
-}
-
-}  // namespace
 
 StoreGuard::StoreGuard(GuardOptions options, const std::string& mark_name)
     : options_(std::move(options)), mark_file_(options_.folder / mark_name) {
-  if (!options_.folder.empty()) mark_ = MarkIn(mark_file_);
+  if (!options_.folder.empty()) mark_ = ReadStoreMark(mark_file_);
+  if (mark_.ok() && mark_->damaged) Log(LogLevel::kWarning, DamagedMarkWarning(mark_file_));
 }
 
 absl::StatusOr<JournalState> StoreGuard::Load(Storage& storage, const std::stop_token& stop) {
@@ -34,7 +26,7 @@ absl::StatusOr<JournalState> StoreGuard::Load(Storage& storage, const std::stop_
       stored.ok() ? Admit(storage, *std::move(stored)) : stored.status();
   if (state.ok()) {
     has_loaded_ = true;
-    RaiseMark(state->revision);
+    RaiseMark({state->revision, state->cluster_id});
     DropConsent();
     return state;
   }
@@ -46,10 +38,10 @@ absl::StatusOr<JournalState> StoreGuard::Load(Storage& storage, const std::stop_
 }
 
 absl::StatusOr<JournalState> StoreGuard::Admit(Storage& storage, StoredState stored) {
-  const absl::StatusOr<Revision> known = mark();
+  const absl::StatusOr<StoreMark> known = mark();
   if (!known.ok()) return known.status();
   const std::string fault = StoreFault(storage.name(), stored, *known);
-  if (!fault.empty()) return Overrule(storage, std::move(stored), *known, fault);
+  if (!fault.empty()) return Overrule(storage, std::move(stored), known->revision, fault);
 
   if (stored.needs_rebuild) {
     stored.state = Flattened(std::move(stored.state));
@@ -66,15 +58,18 @@ absl::StatusOr<JournalState> StoreGuard::Admit(Storage& storage, StoredState sto
 absl::StatusOr<JournalState> StoreGuard::Overrule(Storage& storage, StoredState stored,
                                                   Revision mark, const std::string& fault) {
   const bool afresh = HasConsent(kStartAfreshFile);
-  if (!afresh && !HasConsent(kAcceptStoreFile)) {
+  const bool accepted = HasConsent(kAcceptStoreFile) && HasObjectsLeft(stored);
+  if (!afresh && !accepted) {
     return absl::FailedPreconditionError(
         absl::StrCat(fault, "\n", StoreAdvice(stored, options_.folder)));
   }
 
   JournalState state = Flattened(std::move(stored.state));
   if (afresh) state.rows.clear();
-  state.cluster_id = Random::Unpredictable().Uuid();
+  Random random = Random::Unpredictable();
+  state.cluster_id = random.Uuid();
   state.revision = std::max(state.revision, mark) + kRevisionLeap;
+  Salvage(state, random, absl::Now());
   absl::Status status = storage.Rebuild(state, Storage::Former::kSetAside);
   if (status.ok()) status = storage.Adopt();
   if (!status.ok()) return status;
@@ -82,16 +77,22 @@ absl::StatusOr<JournalState> StoreGuard::Overrule(Storage& storage, StoredState 
   return state;
 }
 
-absl::StatusOr<Revision> StoreGuard::mark() const {
+absl::StatusOr<StoreMark> StoreGuard::mark() const {
   const std::lock_guard lock(mutex_);
   return mark_;
 }
 
-void StoreGuard::RaiseMark(Revision revision) {
+void StoreGuard::RaiseMarkIfOwn(const StoreMark& seen) {
+  const absl::StatusOr<StoreMark> known = mark();
+  if (known.ok() && !IsAnotherCluster(seen, *known)) RaiseMark(seen);
+}
+
+void StoreGuard::RaiseMark(const StoreMark& reached) {
   const std::lock_guard lock(mutex_);
-  if (options_.folder.empty() || !mark_.ok() || revision <= *mark_) return;
-  mark_ = revision;
-  const absl::Status written = WriteStoreMark(mark_file_, revision);
+  if (options_.folder.empty() || !mark_.ok() || reached.revision < mark_->revision) return;
+  if (reached.revision == mark_->revision && reached.cluster_id == mark_->cluster_id) return;
+  mark_ = reached;
+  const absl::Status written = WriteStoreMark(mark_file_, reached);
   if (!written.ok() && !mark_is_stale_) {
     Log(LogLevel::kWarning, written.message(),
         "; until it can be written, a lost store may go unnoticed");

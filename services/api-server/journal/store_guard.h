@@ -8,6 +8,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "libs/api/store_mark.h"
 #include "services/api-server/journal/storage.h"
 
 namespace pinnace {
@@ -19,8 +20,9 @@ struct GuardOptions {
   std::function<void(const absl::Status&)> on_refusal = [](const absl::Status&) {};
 };
 
-// Keeps an api-server from serving a store that is damaged, lost, or older than it has been.
-// Agents would take such a store at its word, and remove the pods that it does not name.
+// Keeps an api-server from serving a store that is damaged, lost, older than it has been, or
+// another cluster's. Agents would take such a store at its word, and remove the pods that it does
+// not name.
 //
 // The user overrules a refusal with a file, which counts for one load. The cluster then goes on
 // under a new id and far beyond any revision that it has had, as it does after a restore.
@@ -34,14 +36,16 @@ class StoreGuard {
 
   // Any thread may call the rest.
 
-  // Notes that `revision` is durable. The mark never goes down.
-  void RaiseMark(Revision revision);
+  // Notes that `reached` is durable. The mark never goes down.
+  void RaiseMark(const StoreMark& reached);
+  // The same for a store that no api-server may have judged yet: another cluster's is ignored.
+  void RaiseMarkIfOwn(const StoreMark& seen);
   // Deletes the user's files of consent, so that they cannot apply to some later loss.
   void DropConsent() const;
 
  private:
   bool HasConsent(const char* file) const;
-  absl::StatusOr<Revision> mark() const;
+  absl::StatusOr<StoreMark> mark() const;
   absl::StatusOr<JournalState> Admit(Storage& storage, StoredState stored);
   absl::StatusOr<JournalState> Overrule(Storage& storage, StoredState stored, Revision mark,
                                         const std::string& fault);
@@ -51,8 +55,8 @@ class StoreGuard {
   bool has_loaded_ = false;  // The journal's thread's own.
 
   mutable std::mutex mutex_;
-  absl::StatusOr<Revision> mark_ = 0;  // An error if a newer Pinnace wrote the file.
-  bool mark_is_stale_ = false;         // Whether the last write of the file failed.
+  absl::StatusOr<StoreMark> mark_ = StoreMark();  // An error if a newer Pinnace wrote the file.
+  bool mark_is_stale_ = false;                    // Whether the last write of the file failed.
 };
 
 }  // namespace pinnace

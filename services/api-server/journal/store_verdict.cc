@@ -7,7 +7,6 @@
 #include <absl/container/btree_map.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/store_mark.h"
 #include "libs/base/text.h"
 #include "services/api-server/journal/integrity.h"
 
@@ -18,15 +17,30 @@ constexpr size_t kMostDamageNamed = 10;
 
 }  // namespace
 
-std::string StoreFault(const std::string& name, const StoredState& stored, Revision mark) {
+bool IsAnotherCluster(const StoreMark& found, const StoreMark& mark) {
+  if (mark.cluster_id.empty() || found.cluster_id == mark.cluster_id) return false;
+  // Half a leap, because the api-server that leapt may have had a lower mark than this one.
+  return found.revision >= mark.revision && found.revision - mark.revision < kRevisionLeap / 2;
+}
+
+bool HasObjectsLeft(const StoredState& stored) {
+  return !stored.state.rows.empty() || !stored.state.recent.empty();
+}
+
+std::string StoreFault(const std::string& name, const StoredState& stored, const StoreMark& mark) {
   if (!stored.damage.empty()) {
     return absl::StrCat(name, " cannot be trusted: ", NameSome(stored.damage, kMostDamageNamed));
   }
   const Revision revision = stored.state.revision;
-  if (revision >= mark) return "";
+  if (IsAnotherCluster({revision, stored.state.cluster_id}, mark)) {
+    return absl::StrCat(name, " holds another cluster: its id is ",
+                        Printable(stored.state.cluster_id), ", but this cluster's is ",
+                        mark.cluster_id);
+  }
+  if (revision >= mark.revision) return "";
   if (revision == 0) return absl::StrCat(name, " is missing or empty, but it has held a cluster");
   return absl::StrCat(name, " has gone back in time: it is at revision ", revision,
-                      ", but it has reached ", mark, " before");
+                      ", but it has reached ", mark.revision, " before");
 }
 
 std::string StoreAdvice(const StoredState& stored, const std::filesystem::path& folder) {
@@ -38,7 +52,7 @@ std::string StoreAdvice(const StoredState& stored, const std::filesystem::path& 
       "  docker compose run --rm --no-deps api-server touch /credentials/",
       kStartAfreshFile,
       "\nTo restore a snapshot, start afresh and then run `pinnace snapshot restore FILE`.");
-  if (!stored.state.rows.empty() || !stored.state.recent.empty()) {
+  if (HasObjectsLeft(stored)) {
     absl::StrAppend(&advice, "\nTo go on with the sound objects that are left, touch ",
                     (folder / kAcceptStoreFile).string(), " instead.");
   }

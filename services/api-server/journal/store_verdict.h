@@ -3,14 +3,23 @@
 #include <filesystem>
 #include <string>
 
+#include "libs/api/store_mark.h"
 #include "services/api-server/journal/storage.h"
 
 // Whether a store may be served, and what may be served in its place. All of this is pure.
 namespace pinnace {
 
-// Why the store called `name` must not be served as it is, or empty if it may be. `mark` is the
-// highest revision that it is known to have held, or 0 if it is not known to have existed.
-std::string StoreFault(const std::string& name, const StoredState& stored, Revision mark);
+// Whether a store that is not behind `mark` holds a cluster other than the marked one.
+//
+// A restore or an overruled refusal changes the id too, and a crash or a standby's absence can keep
+// the mark from learning of it. Both leap the revision, so a store that has leapt is let through.
+bool IsAnotherCluster(const StoreMark& found, const StoreMark& mark);
+
+// Why the store called `name` must not be served as it is, or empty if it may be.
+std::string StoreFault(const std::string& name, const StoredState& stored, const StoreMark& mark);
+
+// Whether there is anything for the user to accept.
+bool HasObjectsLeft(const StoredState& stored);
 
 // What the user can do about a fault, in several lines. `folder` is the api-server's --credentials.
 std::string StoreAdvice(const StoredState& stored, const std::filesystem::path& folder);

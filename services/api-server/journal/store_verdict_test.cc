@@ -35,7 +35,27 @@ TEST(StoreVerdictTest, FaultsAStoreThatIsDamagedOrBehindItsMark) {
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
-    EXPECT_EQ(StoreFault("db", c.stored, c.mark), c.want);
+    EXPECT_EQ(StoreFault("db", c.stored, {.revision = c.mark}), c.want);
+  }
+}
+
+TEST(StoreVerdictTest, TellsAnotherClusterFromOneThatWasRestored) {
+  const struct {
+    std::string name;
+    StoreMark found;
+    StoreMark mark;
+    bool want;
+  } cases[] = {
+      {"the same", {9, "a"}, {7, "a"}, false},
+      {"another, at the mark", {7, "b"}, {7, "a"}, true},
+      {"another, ahead", {90'000, "b"}, {7, "a"}, true},
+      {"the mark has no id", {9, "b"}, {1, ""}, false},
+      {"the mark missed a restore", {7 + kRevisionLeap, "b"}, {7, "a"}, false},
+      {"an api-server with a lower mark started afresh", {kRevisionLeap, "b"}, {7, "a"}, false},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    EXPECT_EQ(IsAnotherCluster(c.found, c.mark), c.want);
   }
 }
 

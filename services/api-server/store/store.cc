@@ -8,6 +8,7 @@
 #include "libs/api/errors.h"
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
+#include "services/api-server/journal/mendable_journal.h"
 
 namespace pinnace {
 namespace {
@@ -27,6 +28,16 @@ absl::Status CommitError(const CommitResult& result) {
       absl::StrCat("storage failed, and the outcome of writes is unknown: ", result.problem));
 }
 
+std::vector<JournalRow> RowsOfTables(const std::vector<ObjectTable>& tables) {
+  std::vector<JournalRow> rows;
+  for (const ObjectTable& table : tables) {
+    for (const auto& [key, object] : table) {
+      rows.push_back({object->kind().QualifiedPlural(), object->key(), object->bytes()});
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 const Change* Store::Group::Find(const Key& key) const {
@@ -41,6 +52,13 @@ Store::Store(Environment env, Journal& journal, Listener& listener)
       listener_(listener),
       time_commit_(env.metrics.NewHistogram(
           {"commit_duration_seconds", "Making one group of writes durable."})) {
+  if (auto* mendable = dynamic_cast<MendableJournal*>(&journal)) {
+    mendable->MendFrom(lifetime_.Guard([this](std::optional<JournalState>& state) {
+      if (loading_ || !load_error_.ok()) return;
+      // The journal may have marked a pending revision already, and must not fall behind it.
+      state = {cluster_id_, latest_revision_, RowsOfTables(tables_)};
+    }));
+  }
   Load();
 }
 
@@ -133,14 +151,21 @@ void Store::Replace(JournalState state, Waiter done) {
   Unload(NotServingError("the cluster is being restored from a snapshot"));
   WhenDurable([this, state = std::move(state),
                done = std::move(done)](const absl::Status& pending) mutable {
-    if (!pending.ok()) {
+    // A pending write that was refused leaves memory as it is, and so does not hinder a restore.
+    if (!pending.ok() && (loading_ || journal_.shared())) {
       Load();
       return done(pending);
     }
     journal_.Replace(
         std::move(state),
         lifetime_.Guard([this, done = std::move(done)](const CommitResult& result) mutable {
-          Load();
+          if (result.outcome == CommitResult::Outcome::kRefused && !journal_.shared()) {
+            // Nothing has changed, and memory may hold the only sound copy.
+            loaded_ = true;
+            listener_.OnLoaded({});
+          } else {
+            Load();
+          }
           done(result.outcome == CommitResult::Outcome::kDurable ? absl::OkStatus()
                                                                  : CommitError(result));
         }));

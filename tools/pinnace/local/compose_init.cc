@@ -40,7 +40,8 @@ absl::Status MarkStore(const InitFlags& flags) {
     std::error_code ignored;  // Writing the file reports it.
     if (fs::exists(mark, ignored)) continue;
     fs::create_directories(folder, ignored);
-    if (absl::Status status = WriteStoreMark(mark, had_store ? 1 : 0); !status.ok()) return status;
+    absl::Status status = WriteStoreMark(mark, {.revision = had_store ? 1 : 0});
+    if (!status.ok()) return status;
   }
   return absl::OkStatus();
 }

@@ -115,6 +115,7 @@ Paths DatabaseFiles(const ClusterFolder& folder) {
   }
   AddFiles(files, folder.data(), {kReserveFile, kDatabaseLockFile});
   AddDatabase(files, folder.data() / absl::StrCat(kDatabaseFile, kDraftSuffix));
+  files.push_back(folder.data() / absl::StrCat(kDatabaseFile, kSuccessorSuffix));
   AddDatabase(files, folder.data() / kDatabaseFile);
   return files;
 }

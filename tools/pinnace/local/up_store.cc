@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <optional>
+#include <iostream>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -25,6 +25,8 @@ namespace fs = std::filesystem;
 
 // For the certificates, pid files and logs of a small cluster's processes.
 constexpr uintmax_t kRoomToStart = 256 << 10;
+// What is lent to start may never come back, so this much always stays for deletions.
+constexpr uintmax_t kReserveFloor = 256 << 10;
 
 uintmax_t SizeOrZero(const fs::path& file) {
   std::error_code error;
@@ -56,6 +58,15 @@ bool HasHadStore(const ClusterFolder& folder, const Settings& settings) {
   return !failed_to_serve;
 }
 
+StoreMark LatestMark(const ClusterFolder& folder, const Settings& settings) {
+  StoreMark latest;
+  for (const std::string& server : settings.ProcessesOf(kApiServerName)) {
+    StoreMark mark = ReadStoreMark(MarkFileOf(folder, settings, server)).value_or(StoreMark());
+    if (mark.revision > latest.revision) latest = std::move(mark);
+  }
+  return latest;
+}
+
 // The api-server's own advice is for those who start it themselves.
 std::string AdviceForUp(const ClusterFolder& folder, absl::string_view own_advice) {
   const std::string pinnace = ProgramFor(folder.path());
@@ -84,13 +95,7 @@ bool HasOwnDatabase(const ClusterFolder& folder) {
 }
 
 Revision HighestMark(const ClusterFolder& folder, const Settings& settings) {
-  Revision highest = 0;
-  for (const std::string& server : settings.ProcessesOf(kApiServerName)) {
-    const std::optional<Revision> mark =
-        ReadStoreMark(MarkFileOf(folder, settings, server)).value_or(std::nullopt);
-    highest = std::max(highest, mark.value_or(0));
-  }
-  return highest;
+  return LatestMark(folder, settings).revision;
 }
 
 absl::Status ShareMarks(const ClusterFolder& folder, const Settings& settings) {
@@ -98,13 +103,16 @@ absl::Status ShareMarks(const ClusterFolder& folder, const Settings& settings) {
   for (const std::string& server : servers) {
     if (Daemon(folder.path(), server).Pid()) return absl::OkStatus();
   }
-  const Revision least = HasHadStore(folder, settings) ? 1 : 0;
-  const Revision highest = std::max(least, HighestMark(folder, settings));
+  StoreMark highest = LatestMark(folder, settings);
+  if (highest.revision == 0 && HasHadStore(folder, settings)) highest.revision = 1;
   for (const std::string& server : servers) {
     const fs::path file = MarkFileOf(folder, settings, server);
-    const absl::StatusOr<std::optional<Revision>> mark = ReadStoreMark(file);
+    const absl::StatusOr<StoreMark> mark = ReadStoreMark(file);
     if (!mark.ok()) return mark.status();
-    if (mark->value_or(0) == highest) continue;
+    if (mark->damaged && highest.cluster_id.empty()) {
+      std::cerr << "Warning: " << DamagedMarkWarning(file) << ".\n";
+    }
+    if (mark->revision == highest.revision) continue;
     std::error_code ignored;  // Writing the file reports it.
     fs::create_directories(file.parent_path(), ignored);
     if (absl::Status status = WriteStoreMark(file, highest); !status.ok()) return status;
@@ -138,8 +146,9 @@ void MakeRoomToStart(const ClusterFolder& folder) {
   if (!lock.ok()) return;
   const fs::path reserve = folder.data() / kReserveFile;
   const uintmax_t held = SizeOrZero(reserve);
+  if (held <= kReserveFloor) return;
   std::error_code ignored;
-  fs::resize_file(reserve, held - std::min(held, lacking), ignored);
+  fs::resize_file(reserve, held - std::min(held - kReserveFloor, lacking), ignored);
 }
 
 absl::Status CheckStoreHasRoom(Connection& connection) {

@@ -179,9 +179,13 @@ class EtcdStorage final : public Storage {
     const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(head_key());
     storage::Head head;
     if (!seen.ok() || !head.ParseFromString(seen->value()) || !IsIntact(head)) return;
-    guard_->RaiseMark(head.revision());
     const bool is_served = followed_revision_ > 0 && head.revision() > followed_revision_;
-    if (is_served) guard_->DropConsent();
+    if (is_served) {
+      guard_->RaiseMark({head.revision(), head.cluster_id()});
+      guard_->DropConsent();
+    } else {
+      guard_->RaiseMarkIfOwn({head.revision(), head.cluster_id()});
+    }
     followed_revision_ = head.revision();
   }
 

@@ -191,7 +191,7 @@ TEST_F(EtcdJournalTest, AcceptingADamagedStoreBringsNoOlderVersionBack) {
   Change(EtcdTxn().Put(key, value));
   ASSERT_THAT(WriteFile(folder_ / kAcceptStoreFile, ""), IsOk());
   ASSERT_THAT(ReopenGuarded(), IsOk());
-  EXPECT_THAT(Rows(), ElementsAre("pods default/b@2"));
+  EXPECT_THAT(Rows(), ElementsAre(testing::StartsWith("namespaces default@"), "pods default/b@2"));
 }
 
 TEST_F(EtcdJournalTest, AStandbyThatNeverServedRefusesAWipedEtcd) {
@@ -199,7 +199,7 @@ TEST_F(EtcdJournalTest, AStandbyThatNeverServedRefusesAWipedEtcd) {
   ASSERT_EQ(Commit({{Pod("a", 1)}}), Outcome::kDurable);
   std::unique_ptr<Journal> standby = NewEtcdJournal(
       {.own = {"second:1"}, .upkeep_period = absl::Milliseconds(5), .guard = {.folder = folder_}});
-  Await([&] { return ReadStoreMark(folder_ / kEtcdMarkFile).value() == 1; });
+  Await([&] { return ReadStoreMark(folder_ / kEtcdMarkFile).value().revision == 1; });
   journal_ = std::move(standby);
   Change(EtcdTxn().Delete("/pinnace/", "/pinnace0"));
   EXPECT_THAT(TryLoad().status(),

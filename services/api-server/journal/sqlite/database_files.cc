@@ -33,11 +33,16 @@ absl::Status SyncFolder(const fs::path& folder) {
   return absl::ErrnoToStatus(errno, absl::StrCat("cannot sync ", folder.string()));
 }
 
+fs::path SuccessorOf(const fs::path& database) { return database.string() + kSuccessorSuffix; }
+
+// A database without a log joins a log that an interrupted SetAside() has moved already.
 fs::path FreeNameBeside(const fs::path& database) {
   std::error_code ignored;
+  const bool has_log = fs::exists(WalOf(database), ignored);
   for (int number = 1;; ++number) {
     fs::path name = absl::StrCat(database.string(), kSetAsideSuffix, number);
-    if (!fs::exists(name, ignored) && !fs::exists(WalOf(name), ignored)) return name;
+    const bool log_is_in_the_way = has_log && fs::exists(WalOf(name), ignored);
+    if (!fs::exists(name, ignored) && !log_is_in_the_way) return name;
   }
 }
 
@@ -58,6 +63,15 @@ void DiscardDraftOf(const fs::path& database) {
   fs::remove(DraftOf(database), ignored);
 }
 
+absl::Status PromoteDraftOf(const fs::path& database) {
+  std::error_code error;
+  fs::rename(DraftOf(database), SuccessorOf(database), error);
+  if (!error) return SyncFolder(database.parent_path());
+  return absl::ErrnoToStatus(error.value(), "cannot rename " + DraftOf(database).string());
+}
+
+bool HasSuccessor(const fs::path& database) { return SizeOfFile(SuccessorOf(database)) > 0; }
+
 absl::Status SetAside(const fs::path& database) {
   if (SizeOfFile(database) == 0 && SizeOfFile(WalOf(database)) == 0) return absl::OkStatus();
   const fs::path aside = FreeNameBeside(database);
@@ -67,10 +81,10 @@ absl::Status SetAside(const fs::path& database) {
   return status;
 }
 
-absl::Status InstallDraftOf(const fs::path& database) {
+absl::Status InstallSuccessorOf(const fs::path& database) {
   std::error_code error;
   fs::remove(WalOf(database), error);
-  if (!error) fs::rename(DraftOf(database), database, error);
+  if (!error) fs::rename(SuccessorOf(database), database, error);
   if (error) {
     return absl::ErrnoToStatus(error.value(), absl::StrCat("cannot replace ", database.string()));
   }

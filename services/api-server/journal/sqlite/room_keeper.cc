@@ -125,6 +125,11 @@ void RoomKeeper::GiveUpReserve() {
   reserve_->Shrink(0);
 }
 
+void RoomKeeper::SetReserve(std::unique_ptr<Reserve> reserve) {
+  const std::lock_guard lock(mutex_);
+  reserve_ = std::move(reserve);
+}
+
 // Taking the space is the only test that knows of quotas and of limits on a file's size.
 void RoomKeeper::Reassess() {
   const bool full = !reserve_->Grow(spare_bytes_ + kMarginBytes);

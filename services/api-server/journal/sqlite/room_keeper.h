@@ -40,6 +40,8 @@ class RoomKeeper {
 
   // Frees the whole reserve, until the next Settle().
   void GiveUpReserve();
+  // Uses `reserve` from now on, as the former one may have been deleted.
+  void SetReserve(std::unique_ptr<Reserve> reserve);
 
   // ResourceExhausted while the disk counts as full. It never waits for the database's thread.
   absl::Status Check();
@@ -61,7 +63,7 @@ class RoomKeeper {
   std::atomic<bool> full_ = false;
 
   std::mutex mutex_;
-  const std::unique_ptr<Reserve> reserve_;
+  std::unique_ptr<Reserve> reserve_;
   int64_t spare_bytes_ = 0;  // How much should be spare, for the database's size.
 };
 

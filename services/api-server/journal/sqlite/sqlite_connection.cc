@@ -52,8 +52,12 @@ absl::StatusOr<SqliteConnection> SqliteConnection::Open(const std::filesystem::p
   return opened;
 }
 
-void SqliteConnection::CheckpointOnClose() {
-  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+void SqliteConnection::CheckpointOnClose(bool wanted) {
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, wanted ? 0 : 1, nullptr);
+}
+
+bool SqliteConnection::IsReadOnly() const {
+  return sqlite3_db_readonly(connection_.get(), "main") == 1;
 }
 
 absl::Status SqliteConnection::Execute(const std::string& sql) {

@@ -27,7 +27,9 @@ class SqliteConnection {
   // Makes the file if there is none. Closing leaves the file and its log exactly as they are.
   static absl::StatusOr<SqliteConnection> Open(const std::filesystem::path& file);
   // Has closing move the log into the file and delete it, as SQLite does by default.
-  void CheckpointOnClose();
+  void CheckpointOnClose(bool wanted = true);
+  // After a read: whether the file's permissions or its header forbid writing.
+  bool IsReadOnly() const;
 
   absl::Status Execute(const std::string& sql);
   absl::StatusOr<Statement> Prepare(const std::string& sql);

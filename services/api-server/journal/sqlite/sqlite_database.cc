@@ -1,5 +1,7 @@
 #include "services/api-server/journal/sqlite/sqlite_database.h"
 
+#include <unistd.h>
+
 #include <string>
 #include <utility>
 
@@ -60,7 +62,14 @@ absl::Status SqliteDatabase::Create(const std::filesystem::path& file, const Jou
 }
 
 absl::StatusOr<StoredState> SqliteDatabase::Read() {
-  return ReadDatabase(connection_, file_.string());
+  absl::StatusOr<StoredState> stored = ReadDatabase(connection_);
+  if (!stored.ok() || !connection_.IsReadOnly()) return stored;
+  if (access(file_.c_str(), W_OK) != 0) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        file_.string(), " is read-only: let the api-server's user write to it and to its disk"));
+  }
+  stored->damage.emplace_back("its header is damaged, and forbids writing");
+  return stored;
 }
 
 absl::Status SqliteDatabase::Checkpoint() {

@@ -32,6 +32,8 @@ class SqliteDatabase {
   absl::StatusOr<StoredState> Read();
   // Moves the log into the file, and gives its space back.
   absl::Status Checkpoint();
+  // Has closing leave the files alone, as they may no longer be this database's.
+  void Abandon() { connection_.CheckpointOnClose(false); }
 
   // What follows is for a sound database of the present format, and this comes first. Unless
   // `max_bytes` is 0, the database acts as on a full disk once it has that size.

@@ -1,17 +1,22 @@
 #include "services/api-server/journal/sqlite/sqlite_journal.h"
 
-#include <system_error>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "libs/api/store_files.h"
 #include "libs/api/store_mark.h"
-#include "libs/base/files.h"
 #include "libs/base/log.h"
+#include "services/api-server/journal/integrity.h"
+#include "services/api-server/journal/sqlite/data_folder.h"
 #include "services/api-server/journal/sqlite/database_files.h"
+#include "services/api-server/journal/sqlite/file_watch.h"
 #include "services/api-server/journal/sqlite/room_keeper.h"
 #include "services/api-server/journal/sqlite/sqlite_database.h"
+#include "services/api-server/journal/sqlite/wal_scan.h"
 #include "services/api-server/journal/threaded_journal.h"
 
 namespace pinnace {
@@ -22,41 +27,70 @@ namespace fs = std::filesystem;
 // Whoever stops the api-server waits only a few seconds. The next start does the rest.
 constexpr int kMostShrinkStepsAtClose = 32;
 
+// A program that is deleting or overwriting the files gets this long to finish, so that `rm -r`
+// does not find new files in its way. It also spaces out the attempts that fail.
+constexpr absl::Duration kPauseBeforeRewriting = absl::Milliseconds(250);
+
+constexpr char kFilesHarmed[] = "or its log was deleted, replaced or cut short";
+
+absl::StatusOr<std::unique_ptr<Reserve>> OpenReserveIn(const DataFolder& folder) {
+  return Reserve::Open(folder.database().parent_path() / kReserveFile);
+}
+
 class SqliteStorage final : public Storage {
  public:
-  SqliteStorage(fs::path file, Handle lock, std::unique_ptr<Reserve> reserve, int64_t max_bytes)
-      : file_(std::move(file)),
-        lock_(std::move(lock)),
+  SqliteStorage(std::unique_ptr<DataFolder> folder, std::unique_ptr<Reserve> reserve,
+                int64_t max_bytes)
+      : folder_(std::move(folder)),
+        file_(folder_->database()),
         max_bytes_(max_bytes),
-        room_(file_, std::move(reserve)) {}
+        room_(file_, std::move(reserve)),
+        file_watch_(folder_->entry()),
+        log_watch_(WalOf(file_)) {}
 
   ~SqliteStorage() override { Close(); }
 
   absl::StatusOr<StoredState> Read(const std::stop_token& /*stop*/) override {
+    if (IsLost()) database_.reset();
     adopted_ = false;
-    // SQLite would make a missing file, and would delete the log of an empty one.
-    if (database_ == nullptr && SizeOfFile(file_) == 0) {
-      is_new_ = true;
-      if (SizeOfFile(WalOf(file_)) == 0) return StoredState{.needs_rebuild = true};
-      return StoredState{.damage = {"it is missing or empty, and only its log is left"}};
+    if (database_ == nullptr) {
+      if (HasSuccessor(file_)) {
+        if (absl::Status status = Succeed(Former::kSetAside); !status.ok()) return status;
+      }
+      // SQLite would make a missing file, and would delete the log of an empty one.
+      if (SizeOfFile(file_) == 0) {
+        is_new_ = true;
+        if (SizeOfFile(WalOf(file_)) == 0) return StoredState{.needs_rebuild = true};
+        return StoredState{.damage = {"it is missing or empty, and only its log is left"}};
+      }
+      log_is_damaged_ = HasCommitsBeyondDamage(WalOf(file_));
     }
     if (absl::Status status = Open(); !status.ok()) return status;
     absl::StatusOr<StoredState> stored = database_->Read();
-    is_new_ = stored.ok() && stored->state.revision == 0;
+    if (!stored.ok()) return stored;
+    is_new_ = stored->state.revision == 0;
+    if (log_is_damaged_) {
+      stored->damage.push_back(absl::StrCat("its log, ", WalOf(file_).filename().string(),
+                                            ", is damaged, and the later commits in it are lost"));
+    }
+    KeepUnknownRows(stored->state);
     return stored;
   }
 
-  // A crash at any step leaves either the former database or the new one.
+  // A crash before the draft is promoted leaves the former database. After that, the next Read()
+  // puts the new one in its place.
   absl::Status Rebuild(const JournalState& state, Former former) override {
     DiscardDraftOf(file_);
     room_.GiveUpReserve();
     absl::Status status;
     if (database_ != nullptr && former == Former::kDiscard) status = database_->Checkpoint();
     if (status.ok()) status = SqliteDatabase::Create(DraftOf(file_), state);
-    if (status.ok()) database_.reset();
-    if (status.ok() && former == Former::kSetAside) status = SetAside(file_);
-    if (status.ok()) status = InstallDraftOf(file_);
-    if (status.ok()) return Open();
+    if (status.ok()) status = PromoteDraftOf(file_);
+    if (status.ok()) status = Succeed(former);
+    if (status.ok()) {
+      KeepUnknownRows(state);
+      return Open();
+    }
 
     DiscardDraftOf(file_);
     if (!absl::IsResourceExhausted(status)) return status;
@@ -70,20 +104,42 @@ class SqliteStorage final : public Storage {
     adopted_ = true;
     // This also makes sure that a commit which a crash left unsynced is durable before it is shown.
     room_.Settle(*database_);
+    loss_.clear();
+    file_watch_.Reset();
+    log_watch_.Reset();
     return is_new_ ? room_.Check() : absl::OkStatus();
   }
 
   CommitResult Write(const JournalCommit& commit) override {
-    return ResultOf(room_.Commit(*database_, RoomKeeper::Spare::kMayUse,
-                                 [&] { return database_->Stage(commit); }));
+    return Transact(RoomKeeper::Spare::kMayUse, [&] { return database_->Stage(commit); });
   }
 
   CommitResult Replace(const JournalState& state) override {
-    return ResultOf(room_.Commit(*database_, RoomKeeper::Spare::kMustKeep,
-                                 [&] { return database_->Stage(state); }));
+    CommitResult result =
+        Transact(RoomKeeper::Spare::kMustKeep, [&] { return database_->Stage(state); });
+    if (!loss_.empty()) return Rewrite(state);
+    if (result.outcome == CommitResult::Outcome::kDurable) KeepUnknownRows(state);
+    return result;
   }
 
-  bool Tidy() override { return adopted_ && room_.ShrinkALittle(*database_); }
+  bool IsLost() override {
+    if (adopted_ && !(file_watch_.IsIntact() && log_watch_.IsIntact())) NoteLoss(kFilesHarmed);
+    return !loss_.empty();
+  }
+
+  CommitResult Mend(const JournalState& state) override {
+    if (unknown_rows_.empty()) return Rewrite(state);
+    JournalState whole = state;
+    whole.rows.insert(whole.rows.end(), unknown_rows_.begin(), unknown_rows_.end());
+    return Rewrite(whole);
+  }
+
+  bool Tidy() override {
+    if (!adopted_ || IsLost()) return false;
+    const bool untidy = room_.ShrinkALittle(*database_);
+    FollowOwnWrites();
+    return untidy;
+  }
 
   std::string name() const override { return file_.string(); }
   absl::Status CheckRoom() override { return room_.Check(); }
@@ -98,8 +154,74 @@ class SqliteStorage final : public Storage {
     return absl::OkStatus();
   }
 
+  absl::Status Succeed(Former former) {
+    database_.reset();
+    log_is_damaged_ = false;
+    const absl::Status status = former == Former::kSetAside ? SetAside(file_) : absl::OkStatus();
+    return status.ok() ? InstallSuccessorOf(file_) : status;
+  }
+
+  void KeepUnknownRows(const JournalState& state) {
+    unknown_rows_.clear();
+    for (const JournalRow& row : state.rows) {
+      if (StoredKind(row.kind) == nullptr) unknown_rows_.push_back(row);
+    }
+  }
+
+  // The files are checked on both sides, so that no commit to a lost database is acknowledged.
+  CommitResult Transact(RoomKeeper::Spare spare, absl::FunctionRef<absl::Status()> stage) {
+    if (IsLost()) return RefusalForLoss("");
+    const absl::Status status = room_.Commit(*database_, spare, stage);
+    if (absl::IsDataLoss(status)) NoteLoss(absl::StrCat("was damaged (", status.message(), ")"));
+    FollowOwnWrites();
+    return loss_.empty() ? ResultOf(status) : RefusalForLoss("");
+  }
+
+  void FollowOwnWrites() {
+    if (!file_watch_.Follow() || file_watch_.is_empty() || !log_watch_.Follow()) {
+      NoteLoss(kFilesHarmed);
+    }
+  }
+
+  void NoteLoss(absl::string_view how) {
+    if (!adopted_) return;
+    adopted_ = false;
+    database_->Abandon();
+    loss_ = absl::StrCat(file_.string(), " ", how, " while in use");
+    Log(LogLevel::kError, loss_);
+  }
+
+  CommitResult RefusalForLoss(absl::string_view why_not_rewritten) const {
+    return {CommitResult::Outcome::kRefused,
+            absl::StrCat(loss_, why_not_rewritten,
+                         "; only the api-server's memory has the cluster now, so run `pinnace "
+                         "snapshot save FILE` before it stops")};
+  }
+
+  CommitResult Rewrite(const JournalState& state) {
+    absl::SleepFor(kPauseBeforeRewriting);
+    is_new_ = false;
+    absl::Status status = folder_->Reclaim();
+    if (status.ok()) status = ReopenReserve();
+    if (status.ok()) status = Rebuild(state, Former::kSetAside);
+    if (status.ok()) status = Adopt();
+    if (!status.ok()) {
+      return RefusalForLoss(absl::StrCat(", and cannot be written anew: ", status.message()));
+    }
+    Log(LogLevel::kWarning, "wrote ", file_.string(), " anew, with ", state.rows.size(),
+        " objects");
+    return {};
+  }
+
+  absl::Status ReopenReserve() {
+    absl::StatusOr<std::unique_ptr<Reserve>> reserve = OpenReserveIn(*folder_);
+    if (!reserve.ok()) return reserve.status();
+    room_.SetReserve(*std::move(reserve));
+    return absl::OkStatus();
+  }
+
   void Close() {
-    if (adopted_) {
+    if (adopted_ && !IsLost()) {
       int steps = 0;
       while (steps < kMostShrinkStepsAtClose && Tidy()) ++steps;
       room_.Settle(*database_);
@@ -121,13 +243,18 @@ class SqliteStorage final : public Storage {
             std::string(status.message())};
   }
 
+  const std::unique_ptr<DataFolder> folder_;
   const fs::path file_;
-  const Handle lock_;
   const int64_t max_bytes_;
   RoomKeeper room_;
   std::unique_ptr<SqliteDatabase> database_;  // Null while there is no file.
   bool adopted_ = false;                      // Until it is, nothing may be written to the file.
   bool is_new_ = false;                       // A new cluster cannot begin without room to write.
+  bool log_is_damaged_ = false;               // As it was found before the database was opened.
+  FileWatch file_watch_;
+  FileWatch log_watch_;
+  std::string loss_;  // How the database was lost while in use, or empty if it was not.
+  std::vector<JournalRow> unknown_rows_;  // Of kinds that the api-server does not keep in memory.
 };
 
 }  // namespace
@@ -135,29 +262,13 @@ class SqliteStorage final : public Storage {
 absl::StatusOr<std::unique_ptr<Journal>> OpenSqliteJournal(Executor& executor,
                                                            const fs::path& folder,
                                                            const SqliteOptions& options) {
-  std::error_code error;
-  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
-  if (error) {
-    return absl::InternalError(
-        absl::StrCat("cannot make the data folder ", folder.string(), ": ", error.message()));
-  }
-
-  absl::StatusOr<Handle> lock = LockFile(folder / kDatabaseLockFile, WhenLocked::kFail);
-  if (absl::IsFailedPrecondition(lock.status())) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "another api-server is using ", folder.string(), ": stop it, or use another data folder"));
-  }
-  if (!lock.ok()) return lock.status();
-
-  // If the database is a link, SQLite keeps its log beside the target.
-  fs::path file = folder / kDatabaseFile;
-  if (fs::is_symlink(file, error)) file = fs::weakly_canonical(file, error);
-  absl::StatusOr<std::unique_ptr<Reserve>> reserve =
-      Reserve::Open(file.parent_path() / kReserveFile);
+  absl::StatusOr<std::unique_ptr<DataFolder>> claimed = DataFolder::Claim(folder);
+  if (!claimed.ok()) return claimed.status();
+  absl::StatusOr<std::unique_ptr<Reserve>> reserve = OpenReserveIn(**claimed);
   if (!reserve.ok()) return reserve.status();
 
-  auto storage = std::make_unique<SqliteStorage>(file, *std::move(lock), *std::move(reserve),
-                                                 options.max_bytes);
+  auto storage =
+      std::make_unique<SqliteStorage>(*std::move(claimed), *std::move(reserve), options.max_bytes);
   return JournalOnThread(executor, std::move(storage),
                          std::make_shared<StoreGuard>(options.guard, kSqliteMarkFile));
 }

@@ -11,6 +11,7 @@
 #include "libs/api/store_mark.h"
 #include "libs/base/files.h"
 #include "services/api-server/journal/journal_fixture.h"
+#include "services/api-server/journal/mendable_journal.h"
 #include "services/api-server/journal/sqlite/database_files.h"
 #include "services/api-server/journal/sqlite/sqlite_format.h"
 #include "tests/support/status_matchers.h"
@@ -65,10 +66,105 @@ TEST_F(SqliteJournalTest, LocksItsFolder) {
               FailsWith(kRefusal, "another api-server"));
 }
 
-TEST_F(SqliteJournalTest, RefusesANewerFormatEvenWithConsent) {
+TEST_F(SqliteJournalTest, SetsANewerFormatAsideOnlyToStartAfresh) {
   CloseAndExecute(absl::StrCat("PRAGMA user_version = ", kSqliteFormat + 1));
-  ASSERT_THAT(WriteFile(folder_ / kStartAfreshFile, ""), IsOk());
+  const std::string newer = CloseAndRead();
+  ASSERT_THAT(WriteFile(folder_ / kAcceptStoreFile, ""), IsOk());
   EXPECT_THAT(ReopenGuarded(), FailsWith(kRefusal, "newer Pinnace"));
+  ASSERT_THAT(WriteFile(folder_ / kStartAfreshFile, ""), IsOk());
+  EXPECT_THAT(ReopenGuarded(), IsOk());
+  EXPECT_TRUE(ReadFile(folder_ / "cluster.db.refused-1").value() == newer);
+}
+
+TEST_F(SqliteJournalTest, AChangedHeaderIsHarmlessOrCanBeOverruled) {
+  StorePods(3, 0);
+  const std::string sound = CloseAndRead();
+  for (size_t offset = 0; offset < 100; ++offset) {
+    SCOPED_TRACE(offset);
+    std::string damaged = sound;
+    damaged[offset] ^= 1;
+    CloseAndOverwrite(damaged);
+    std::filesystem::remove(folder_ / kSqliteMarkFile);
+    ASSERT_THAT(WriteFile(folder_ / kStartAfreshFile, ""), IsOk());
+    ASSERT_THAT(ReopenGuarded(), IsOk());
+    EXPECT_EQ(Commit({{Pod("next", Load().revision + 1)}}), Outcome::kDurable);
+  }
+}
+
+TEST_F(SqliteJournalTest, FinishesAReplacementThatACrashInterrupted) {
+  StorePods(1, 0);
+  const std::string successor = CloseAndRead();
+  for (const bool former_was_set_aside : {false, true}) {
+    CloseAndOverwrite("the former database");
+    if (former_was_set_aside) std::filesystem::remove(file_);
+    ASSERT_THAT(WriteFile(folder_ / "cluster.db.next", successor), IsOk());
+    ASSERT_THAT(WriteFile(folder_ / kAcceptStoreFile, ""), IsOk());
+    ASSERT_THAT(ReopenGuarded(), IsOk());
+    EXPECT_THAT(Rows(), ElementsAre("pods default/p1@1"));
+    EXPECT_EQ(ReadFile(folder_ / "cluster.db.refused-1").value(), "the former database");
+  }
+}
+
+TEST_F(SqliteJournalTest, TellsADamagedLogFromATornOne) {
+  for (int i = 1; i <= 5; ++i) {
+    ASSERT_EQ(Commit({{Pod(absl::StrCat("p", i), i)}}), Outcome::kDurable);
+  }
+  const std::string log = ReadFile(WalOf(file_)).value();
+  const std::string database = ReadFile(file_).value();
+  const size_t frame = 24 + kSqlitePageBytes;  // Each commit has two.
+  const auto flipped = [&log](size_t offset) {
+    std::string damaged = log;
+    damaged[offset] ^= 1;
+    return damaged;
+  };
+  const struct {
+    std::string name;
+    std::string log;
+    bool opens;
+  } cases[] = {
+      {"sound", log, true},
+      {"cut short", log.substr(0, log.size() - 100), true},
+      {"the last commit is torn", flipped(log.size() - 100), true},
+      {"the last commit is torn before its end", flipped(log.size() - frame - 100), true},
+      {"the commit before", flipped(log.size() - 2 * frame - 100), false},
+      {"its salt", flipped(log.size() - 3 * frame + 8), false},
+      {"the header's page size", flipped(10), false},
+      {"the header's salt", flipped(16), false},
+      {"a zeroed start", std::string(4096, '\0') + log.substr(4096), false},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    CloseAndOverwrite(database);
+    std::filesystem::remove(folder_ / kSqliteMarkFile);
+    ASSERT_THAT(WriteFile(WalOf(file_), c.log), IsOk());
+    if (c.opens) {
+      EXPECT_THAT(ReopenGuarded(), IsOk());
+      continue;
+    }
+    EXPECT_THAT(ReopenGuarded(), FailsWith(kRefusal, "cluster.db-wal, is damaged"));
+    EXPECT_THAT(TryLoad().status(), FailsWith(kRefusal, "cluster.db-wal, is damaged"));
+  }
+}
+
+TEST_F(SqliteJournalTest, WritesALostDatabaseAnewFromMemoryAndKeepsUnknownKinds) {
+  const std::string widget = At(1, MakeNode("w"))->bytes();
+  journal_->Replace({"cluster-1", 1, {{"widgets.example.com", {"", "w"}, widget}}},
+                    [this](const CommitResult&) { loop_.Stop(); });
+  loop_.Run();
+  const ObjectPtr kept = Pod("kept", 2);
+  ASSERT_EQ(Commit({{kept}}), Outcome::kDurable);
+  std::filesystem::remove_all(folder_);
+  EXPECT_EQ(Commit({{Pod("refused", 3)}}), Outcome::kRefused);
+
+  dynamic_cast<MendableJournal&>(*journal_).MendFrom([&kept](std::optional<JournalState>& state) {
+    state = {"cluster-1", 2, {{"pods", kept->key(), kept->bytes()}}};
+  });
+  EXPECT_EQ(Commit({{Pod("next", 3)}}), Outcome::kDurable);
+  EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
+              FailsWith(kRefusal, "another api-server"));
+  OpenSqlite();
+  EXPECT_THAT(Rows(),
+              ElementsAre("pods default/kept@2", "pods default/next@3", "widgets.example.com w@1"));
 }
 
 TEST_F(SqliteJournalTest, LeavesAFileThatIsNoDatabaseAlone) {
@@ -148,7 +244,7 @@ TEST_F(SqliteJournalTest, WithConsentKeepsTheSoundObjectsOnBothSidesOfALostPage)
   ASSERT_THAT(ReopenGuarded(), IsOk());
   EXPECT_THAT(Rows(), testing::IsSupersetOf({"pods default/p1@1", "pods default/p40@40"}));
   EXPECT_THAT(Rows(), testing::Not(testing::Contains("pods default/p20@20")));
-  EXPECT_EQ(Load().revision, 40 + kRevisionLeap);
+  EXPECT_EQ(Load().revision, 40 + kRevisionLeap + 1);  // The pods' Namespace was made.
   EXPECT_NE(Load().cluster_id, "cluster-1");
   EXPECT_TRUE(ReadFile(folder_ / "cluster.db.refused-1").value() == damaged);
   EXPECT_FALSE(std::filesystem::exists(folder_ / kAcceptStoreFile));
@@ -156,11 +252,14 @@ TEST_F(SqliteJournalTest, WithConsentKeepsTheSoundObjectsOnBothSidesOfALostPage)
 
 TEST_F(SqliteJournalTest, AMarkThatAPowerCutLeftBehindOrTornRefusesNothing) {
   StorePods(3, 0);
-  for (const std::string& mark : {std::string(), std::string(41, '\0'),
-                                  std::string("pinnace-store-mark 1\n0000000000000000002\n")}) {
+  ASSERT_THAT(WriteStoreMark(folder_ / kSqliteMarkFile, {2, "cluster-1"}), IsOk());
+  const std::string behind = ReadFile(folder_ / kSqliteMarkFile).value();
+  std::string changed_digit = behind;
+  changed_digit[behind.find("002")] = '1';
+  for (const std::string& mark : {std::string(), std::string(99, '\0'), behind, changed_digit}) {
     ASSERT_THAT(WriteFile(folder_ / kSqliteMarkFile, mark), IsOk());
     EXPECT_THAT(ReopenGuarded(), IsOk());
-    EXPECT_EQ(ReadStoreMark(folder_ / kSqliteMarkFile).value(), 3);
+    EXPECT_EQ(ReadStoreMark(folder_ / kSqliteMarkFile).value().revision, 3);
   }
   ASSERT_THAT(WriteFile(folder_ / kSqliteMarkFile, "pinnace-store-mark 2\n3\n"), IsOk());
   EXPECT_THAT(ReopenGuarded(), FailsWith(kRefusal, "newer Pinnace"));

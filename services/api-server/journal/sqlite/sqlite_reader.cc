@@ -144,13 +144,13 @@ class DatabaseReader {
   absl::flat_hash_set<Revision> damaged_revisions_;
 };
 
-absl::StatusOr<StoredState> ReadByFormat(SqliteConnection& connection, const std::string& name) {
+absl::StatusOr<StoredState> ReadByFormat(SqliteConnection& connection) {
   const absl::StatusOr<int64_t> format = connection.QueryNumber("PRAGMA user_version");
   if (!format.ok()) return format.status();
   if (*format > kSqliteFormat) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        name, " was written by a newer Pinnace (format ", *format, "; this one reads up to ",
-        kSqliteFormat, "): upgrade, or use another data folder"));
+    return absl::DataLossError(absl::StrCat(
+        "it was written by a newer Pinnace (format ", *format, "; this one reads up to ",
+        kSqliteFormat, "), so upgrade; or else its stamp of a format is damaged"));
   }
   if (*format > 0) return DatabaseReader(connection, /*has_checksums=*/*format > 1).Read();
 
@@ -163,8 +163,8 @@ absl::StatusOr<StoredState> ReadByFormat(SqliteConnection& connection, const std
 
 }  // namespace
 
-absl::StatusOr<StoredState> ReadDatabase(SqliteConnection& connection, const std::string& name) {
-  absl::StatusOr<StoredState> stored = ReadByFormat(connection, name);
+absl::StatusOr<StoredState> ReadDatabase(SqliteConnection& connection) {
+  absl::StatusOr<StoredState> stored = ReadByFormat(connection);
   if (!absl::IsDataLoss(stored.status())) return stored;
   return StoredState{.damage = {std::string(stored.status().message())}};
 }

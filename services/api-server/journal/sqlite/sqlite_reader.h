@@ -8,7 +8,8 @@
 namespace pinnace {
 
 // Reads and checks a database of this format or an earlier one. Damage is not an error: the result
-// names it, and has every sound object that can still be reached. `name` is for errors.
-absl::StatusOr<StoredState> ReadDatabase(SqliteConnection& connection, const std::string& name);
+// names it, and has every sound object that can still be reached. A later format counts as damage,
+// because a changed byte can look like one.
+absl::StatusOr<StoredState> ReadDatabase(SqliteConnection& connection);
 
 }  // namespace pinnace

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include <absl/functional/any_invocable.h>
+
+#include "services/api-server/journal/journal.h"
+
+namespace pinnace {
+
+// A journal that writes its store anew from the api-server's memory, if a commit or Resign() finds
+// that the store was deleted or damaged while in use. Commits are refused while that fails.
+class MendableJournal : public Journal {
+ public:
+  // Sets its argument to every durable object of a known kind, or leaves it empty if it has not
+  // got them. It is called on the journal's executor.
+  using Memory = absl::AnyInvocable<void(std::optional<JournalState>&)>;
+
+  virtual void MendFrom(Memory memory) = 0;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "libs/base/executor.h"
+#include "services/api-server/journal/sqlite/file_watch.h"
+
+namespace pinnace {
+
+// An api-server's --data folder, which it holds locked against other api-servers.
+class DataFolder {
+ public:
+  // Makes the folder if need be.
+  static absl::StatusOr<std::unique_ptr<DataFolder>> Claim(const std::filesystem::path& path);
+
+  explicit DataFolder(std::filesystem::path path);
+  DataFolder(const DataFolder&) = delete;
+  DataFolder& operator=(const DataFolder&) = delete;
+  ~DataFolder();
+
+  // Makes and locks the folder again, if it was deleted or emptied. Fails if the folder above it
+  // has gone too, since the whole cluster was then deleted, and another may be in its place.
+  absl::Status Reclaim();
+
+  // The path of cluster.db, which may be a link.
+  std::filesystem::path entry() const;
+  // The database itself. SQLite keeps its log beside this.
+  const std::filesystem::path& database() const { return database_; }
+
+ private:
+  absl::Status Lock();
+
+  const std::filesystem::path path_;
+  std::filesystem::path database_;
+  int parent_fd_ = -1;  // Only keeps the inode that `parent_watch_` knows from being used again.
+  FileWatch parent_watch_;
+  Handle lock_;
+  FileWatch lock_watch_;
+};
+
+}  // namespace pinnace
