@@ -20,8 +20,6 @@ class HealthVerdict {
 
   // Nothing until a check has succeeded, or the failures have lasted.
   const std::optional<absl::Status>& get() const { return verdict_; }
-  // Whether the last check failed.
-  bool troubled() const { return troubled_since_.has_value(); }
 
   // Returns whether the verdict has changed.
   bool Note(absl::Status finding, absl::Time now) {

@@ -138,7 +138,8 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   CriRuntime runtime(env, {.cri = *cri, .homes = *homes, .images = images, .prober = *prober},
                      {.machine = std::move(machine),
                       .kernel = DetectKernelFeatures(),
-                      .find_address = MachineAddress});
+                      .find_address = MachineAddress,
+                      .read_kernel_log = ReadKernelLog});
   const absl::StatusOr<Handle> network =
       StartPodNetwork(env, client, loop,
                       {.node_name = nodes[0].metadata().name(),

@@ -34,6 +34,7 @@ class CriRuntime final : public Runtime {
     v1::NodeStatus machine;  // Its capacity, nodeInfo and daemonEndpoints.
     KernelFeatures kernel;
     std::function<std::string()> find_address;
+    KernelLogReader read_kernel_log;
   };
 
   CriRuntime(Environment env, Parts parts, Options options);

@@ -16,8 +16,11 @@ constexpr absl::Duration kListingTimeout = absl::Seconds(30);
 
 }  // namespace
 
-Inventory::Inventory(Environment env, Cri& cri, OnListed on_listed)
-    : env_(env), cri_(cri), on_listed_(std::move(on_listed)) {
+Inventory::Inventory(Environment env, Cri& cri, KernelLogReader read_kernel_log, OnListed on_listed)
+    : env_(env),
+      cri_(cri),
+      read_kernel_log_(std::move(read_kernel_log)),
+      on_listed_(std::move(on_listed)) {
   List();
 }
 
@@ -95,7 +98,9 @@ void Inventory::OnContainers(const cri::ListContainersResponse& listed) {
     request.set_container_id(item.id());
     Ask<cri::ContainerStatusResponse>(
         request, [this, uid = uid->second, sandbox = item.pod_sandbox_id()](const auto& answer) {
-          latest_.runs[answer.status().id()] = {uid, {sandbox, answer.status()}};
+          cri::ContainerStatus status = answer.status();
+          RecogniseOomKill(read_kernel_log_, status);
+          latest_.runs[answer.status().id()] = {uid, {sandbox, std::move(status)}};
           changed_.insert(uid);
         });
   }

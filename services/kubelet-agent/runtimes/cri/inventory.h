@@ -10,6 +10,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "libs/base/environment.h"
+#include "services/kubelet-agent/runtimes/cri/oom_kills.h"
 #include "services/kubelet-agent/runtimes/cri/pod_contents.h"
 
 namespace pinnace {
@@ -22,7 +23,7 @@ class Inventory {
   // Runs after each listing, with the uids of the pods whose contents have changed.
   using OnListed = absl::AnyInvocable<void(const absl::btree_set<std::string>&)>;
 
-  Inventory(Environment env, Cri& cri, OnListed on_listed);
+  Inventory(Environment env, Cri& cri, KernelLogReader read_kernel_log, OnListed on_listed);
 
   // False until the runtime has first answered.
   bool known() const { return known_; }
@@ -54,6 +55,7 @@ class Inventory {
 
   Environment env_;
   Cri& cri_;
+  KernelLogReader read_kernel_log_;
   OnListed on_listed_;
   bool known_ = false;
   absl::btree_map<std::string, PodContents> pods_;

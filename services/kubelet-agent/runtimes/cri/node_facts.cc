@@ -88,8 +88,7 @@ void NodeFacts::AskStatus() {
     }
     const absl::Status finding = HealthIn(reply->status());
     if (!finding.ok()) return Conclude(finding);
-    if (version_.empty() || health_.troubled()) return AskVersion();
-    AskImages();
+    AskVersion();
   };
   cri::StatusRequest request;
   request.set_verbose(true);
@@ -99,8 +98,9 @@ void NodeFacts::AskStatus() {
 void NodeFacts::AskVersion() {
   const auto on_reply = [this](const absl::StatusOr<cri::VersionResponse>& reply) {
     if (!reply.ok()) return Conclude(RuntimeDown(reply.status()));
-    version_ = absl::StrCat(reply->runtime_name(), "://", reply->runtime_version());
-    changed_ = true;
+    std::string version = absl::StrCat(reply->runtime_name(), "://", reply->runtime_version());
+    changed_ |= version != version_;
+    version_ = std::move(version);
     AskImages();
   };
   step_ = cri_.Call<cri::VersionResponse>(cri::VersionRequest(), on_reply, kCheckTimeout);

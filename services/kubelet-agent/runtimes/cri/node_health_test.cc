@@ -8,6 +8,7 @@
 #include "libs/base/virtual_time.h"
 #include "services/kubelet-agent/health_verdict.h"
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
+#include "services/kubelet-agent/runtimes/cri/oom_kills.h"
 #include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
 
 namespace pinnace::test {
@@ -129,6 +130,27 @@ TEST(HealthVerdictTest, CountsAFailureOnlyWhenItLasts) {
   }
   EXPECT_EQ(HealthText(WorstOf({absl::OkStatus(), std::nullopt})), "unknown");
   EXPECT_EQ(HealthText(WorstOf({std::nullopt, absl::UnknownError("down")})), "down");
+}
+
+TEST(OomKillsTest, AreFoundInTheKernelsLog) {
+  const auto read_log = [] {
+    return "<6>[8.1] Memory cgroup stats for /pods.slice/cri-containerd-b0b.scope:\n"
+           "<6>[8.2] Tasks in /pods.slice/cri-containerd-a1a.scope are going to be killed due to "
+           "memory.oom.group set\n";
+  };
+  const struct {
+    std::string id;
+    int exit_code;
+    std::string want;
+  } cases[] = {{"a1a", 137, "OOMKilled"}, {"a1a", 1, "Error"}, {"b0b", 137, "Error"}};
+  for (const auto& c : cases) {
+    cri::ContainerStatus status;
+    status.set_id(c.id);
+    status.set_exit_code(c.exit_code);
+    status.set_reason("Error");
+    RecogniseOomKill(read_log, status);
+    EXPECT_EQ(status.reason(), c.want) << c.id << " " << c.exit_code;
+  }
 }
 
 TEST(CgroupDriverTest, FollowsTheDefaultRuntime) {
