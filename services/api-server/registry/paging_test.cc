@@ -45,9 +45,18 @@ TEST_F(PagingTest, ListsOfObjectsThatDoNotChangeCostNothing) {
   EXPECT_EQ(OutcomeOf(first), "ok");
 }
 
+TEST_F(PagingTest, AnOldVersionThatManyListsShareCountsOnce) {
+  const std::string first = Begin();
+  for (int i = 0; i < 10; ++i) Begin();
+  Rewrite(kMaps / 2);
+  EXPECT_EQ(OutcomeOf(first), "ok");
+}
+
 TEST_F(PagingTest, OnlyAsManyListsGoAsMust) {
   const std::string older = Begin();
+  Rewrite(kMaps * 2 / 5);
   const std::string newer = Begin();
+  Rewrite(kMaps * 2 / 5);
   const std::string newest = Begin();
   Rewrite(kMaps * 2 / 5);
   EXPECT_EQ(OutcomeOf(older), "Expired");

@@ -27,14 +27,13 @@ bool KeyPrecedes(const ObjectPtr& a, const ObjectPtr& b) {
   return std::pair(a->ns(), a->name()) < std::pair(b->ns(), b->name());
 }
 
-// The memory that `objects` keep in use because of the change. They were selected at revision `at`.
-size_t BytesMadeStale(const Change& change, const std::vector<ObjectPtr>& objects, Revision at) {
+// Whether the change replaced one of `objects`, which were selected at revision `at`.
+bool MakesStale(const Change& change, const std::vector<ObjectPtr>& objects, Revision at) {
   const ObjectPtr& replaced = change.before;
   if (!replaced || replaced->revision() > at || &replaced->kind() != &objects.front()->kind()) {
-    return 0;
+    return false;
   }
-  if (!std::binary_search(objects.begin(), objects.end(), replaced, KeyPrecedes)) return 0;
-  return sizeof(Object) + replaced->bytes().size();
+  return std::binary_search(objects.begin(), objects.end(), replaced, KeyPrecedes);
 }
 
 // What `filter` selected at revision `at`, in key order.
@@ -72,7 +71,7 @@ absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequ
   if (page.remaining == 0) return page;
 
   for (History::Position next = history.FirstAfter(at); next < history.end(); ++next) {
-    snapshot.stale_bytes += BytesMadeStale(history.at(next), snapshot.objects, at);
+    Charge(snapshot, history.at(next));
   }
   snapshots_.push_front(std::move(snapshot));
   MarkUsed(snapshots_.begin(), Use::kBegun);
@@ -81,15 +80,23 @@ absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequ
 }
 
 void Pager::OnChanges(const std::vector<Change>& changes) {
-  size_t newly_stale = 0;
+  const size_t stale_before = stale_bytes_;
   for (Snapshot& snapshot : snapshots_) {
-    for (const Change& change : changes) {
-      const size_t bytes = BytesMadeStale(change, snapshot.objects, snapshot.revision);
-      snapshot.stale_bytes += bytes;
-      newly_stale += bytes;
-    }
+    for (const Change& change : changes) Charge(snapshot, change);
   }
-  if (newly_stale > 0) EnforceLimits();
+  if (stale_bytes_ > stale_before) EnforceLimits();
+}
+
+void Pager::Charge(Snapshot& snapshot, const Change& change) {
+  if (!MakesStale(change, snapshot.objects, snapshot.revision)) return;
+  const Revision revision = change.before->revision();
+  const size_t bytes = sizeof(Object) + change.before->bytes().size();
+  if (++holders_[revision] == 1) stale_bytes_ += bytes;
+  snapshot.stale.emplace_back([this, revision, bytes] {
+    if (--holders_[revision] > 0) return;
+    holders_.erase(revision);
+    stale_bytes_ -= bytes;
+  });
 }
 
 absl::StatusOr<CountedPage> Pager::Continue(const std::string& scope, const ListRequest& request,
@@ -144,29 +151,24 @@ void Pager::MarkUsed(Snapshots::iterator snapshot, Use use) {
 
 void Pager::EnforceLimits() {
   size_t pointers = 0;
-  size_t stale_bytes = 0;
-  for (const Snapshot& snapshot : snapshots_) {
-    pointers += snapshot.objects.size();
-    stale_bytes += snapshot.stale_bytes;
-  }
+  for (const Snapshot& snapshot : snapshots_) pointers += snapshot.objects.size();
   const auto too_many = [&] {
     return snapshots_.size() > kMaxSnapshots || pointers > kMaxPointers;
   };
-  if (!too_many() && stale_bytes <= kMaxStaleBytes) return;
+  if (!too_many() && stale_bytes_ <= kMaxStaleBytes) return;
 
   snapshots_.sort([](const Snapshot& a, const Snapshot& b) {
     return std::pair(a.use, a.last_use) < std::pair(b.use, b.last_use);
   });
   const Snapshot* spared = snapshots_.back().use >= Use::kBegun ? &snapshots_.back() : nullptr;
   for (auto snapshot = snapshots_.begin(); snapshot != snapshots_.end();) {
-    const bool too_stale = stale_bytes > kMaxStaleBytes && snapshot->stale_bytes > 0;
+    const bool too_stale = stale_bytes_ > kMaxStaleBytes && !snapshot->stale.empty();
     const bool crowded_out = too_many() && snapshot->last_use != uses_;
     if (&*snapshot == spared || !(too_stale || crowded_out)) {
       ++snapshot;
       continue;
     }
     pointers -= snapshot->objects.size();
-    stale_bytes -= snapshot->stale_bytes;
     snapshot = snapshots_.erase(snapshot);
   }
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
@@ -22,8 +23,8 @@ namespace pinnace {
 // dropped sooner: first those of finished lists, then abandoned ones, then those that have given
 // only their first page, and in each group the one that was used longest ago. The last in that
 // order is spared while it is in use, so one list of any size can always be read to its end. A
-// dropped snapshot's tokens are "too old".
-// The snapshot that was used last is never dropped for the number of others, so a list can begin.
+// dropped snapshot's tokens are "too old". The snapshot that was used last is never dropped for the
+// number of others, so a list can begin.
 class Pager {
  public:
   static constexpr absl::Duration kLifetime = absl::Minutes(5);
@@ -54,7 +55,7 @@ class Pager {
     std::string scope;
     Revision revision = 0;
     std::vector<ObjectPtr> objects;  // In key order, and never empty once it is kept.
-    size_t stale_bytes = 0;
+    std::vector<Handle> stale;       // Its share in each stale object: see Charge().
     Use use = Use::kBegun;
     uint64_t last_use = 0;
     Timer abandonment;
@@ -65,11 +66,16 @@ class Pager {
   static CountedPage Cut(const Snapshot& snapshot, size_t offset, int64_t limit, size_t max_bytes);
   absl::StatusOr<CountedPage> Continue(const std::string& scope, const ListRequest& request,
                                        size_t max_bytes);
+  // Counts the version that `change` replaced, if the snapshot has it, for as long as any does.
+  void Charge(Snapshot& snapshot, const Change& change);
   void MarkUsed(Snapshots::iterator snapshot, Use use);
   void EnforceLimits();
 
   Environment env_;
   const Store& store_;
+  // How many snapshots hold each stale object, by its revision. Its bytes count once.
+  absl::flat_hash_map<Revision, int> holders_;
+  size_t stale_bytes_ = 0;
   Snapshots snapshots_;
   uint64_t uses_ = 0;
 };
