@@ -2,10 +2,8 @@
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
-#include <linux/magic.h>
 #include <net/if.h>
 #include <sched.h>
-#include <sys/statfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -15,6 +13,7 @@
 #include <vector>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
@@ -112,9 +111,8 @@ v1::NodeStatus MeasureMachine(const std::filesystem::path& root_dir) {
 
 KernelFeatures DetectKernelFeatures() {
   KernelFeatures features;
-  struct statfs cgroups = {};
-  features.cgroup_v2 =
-      statfs("/sys/fs/cgroup", &cgroups) == 0 && cgroups.f_type == CGROUP2_SUPER_MAGIC;
+  // Only cgroup v2 has this file. runc refuses a setting for a controller that it does not list.
+  features.cgroup_v2 = absl::StrContains(TextOf("/sys/fs/cgroup/cgroup.controllers"), "memory");
   // A node that is itself a container sees that its host has AppArmor, but cannot load a profile.
   std::error_code ignored;
   features.app_armor = TextOf("/sys/module/apparmor/parameters/enabled") == "Y" &&

@@ -21,7 +21,8 @@ MachineSize WithinCgroup(MachineSize size, const std::filesystem::path& cgroup);
 v1::NodeStatus MeasureMachine(const std::filesystem::path& root_dir);
 
 struct KernelFeatures {
-  bool cgroup_v2 = false;  // Alone. A machine that has both versions runs containers in v1.
+  // With its memory controller. A machine that has both versions runs containers in v1.
+  bool cgroup_v2 = false;
   bool app_armor = false;
 };
 KernelFeatures DetectKernelFeatures();
