@@ -5,7 +5,8 @@
 namespace pinnace {
 
 Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vector<v1::Node>& nodes)
-    : informer_(env, client),
+    : trimmed_(client, WithoutManagedFields),
+      informer_(env, trimmed_),
       writer_(env, client, informer_, std::nullopt),
       events_(env, writer_, "kubelet", nodes.size() == 1 ? nodes[0].metadata().name() : ""),
       node_keeper_(env, informer_, writer_, events_, runtime, nodes),

@@ -4,6 +4,7 @@
 
 #include "libs/client/event_recorder.h"
 #include "libs/client/informer.h"
+#include "libs/client/trimmed_client.h"
 #include "libs/client/writer.h"
 #include "pinnace/v1/node.pb.h"
 #include "services/kubelet-agent/heartbeat.h"
@@ -28,6 +29,7 @@ class Agent {
   void FallSilent();
 
  private:
+  TrimmedClient trimmed_;
   Informer informer_;
   Writer writer_;
   EventRecorder events_;

@@ -18,6 +18,7 @@
 #include "libs/api/rules/service_spec.h"
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
+#include "libs/client/trimmed_client.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/node.pb.h"
 
@@ -204,6 +205,17 @@ std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach) {
     (backend.ready ? ready : terminating).push_back(backend.target);
   }
   return ready.empty() ? terminating : ready;
+}
+
+ObjectPtr TrimForNetwork(ObjectPtr object) {
+  if (&object->kind() == &kinds::kNode) {
+    const std::string status =
+        wire::Without(object->status_bytes(),
+                      {v1::NodeStatus::kImagesFieldNumber, v1::NodeStatus::kNodeInfoFieldNumber});
+    object = Object::FromBytes(kinds::kNode, wire::Set(object->bytes(), {kStatusField}, status));
+  }
+  return WithoutFields(std::move(object), {v1::ObjectMeta::kManagedFieldsFieldNumber,
+                                           v1::ObjectMeta::kAnnotationsFieldNumber});
 }
 
 }  // namespace pinnace

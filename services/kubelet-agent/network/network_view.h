@@ -83,4 +83,7 @@ NetworkView ViewNetwork(const NetworkObjects& objects, absl::string_view node_na
 enum class Reach { kCluster, kThisNode };
 std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach);
 
+// A Node, a Service or an EndpointSlice, without the large parts that the network does not read.
+ObjectPtr TrimForNetwork(ObjectPtr object);
+
 }  // namespace pinnace

@@ -12,6 +12,7 @@
 #include "libs/base/files.h"
 #include "libs/base/subprocess.h"
 #include "libs/client/informer.h"
+#include "libs/client/trimmed_client.h"
 #include "services/kubelet-agent/health_verdict.h"
 #include "services/kubelet-agent/network/converger.h"
 #include "services/kubelet-agent/network/dns_keeper.h"
@@ -59,7 +60,8 @@ class PodNetwork {
         node_name_(options.node_name),
         own_pods_(own_pods),
         on_health_(options.on_health),
-        informer_(env, client),
+        trimmed_(client, TrimForNetwork),
+        informer_(env, trimmed_),
         routes_(env.executor, "route to the other nodes", kRouteRecheck,
                 std::bind_front(&PodNetwork::ApplyRoutes, this)),
         rules_(env.executor, "load the rules of Services", kRuleRecheck,
@@ -193,6 +195,7 @@ class PodNetwork {
   const std::string node_name_;
   const Ipv4Range own_pods_;
   const std::function<void(std::optional<absl::Status>)> on_health_;
+  TrimmedClient trimmed_;
   Informer informer_;
   std::optional<Timer> gathering_;
   std::optional<NetworkView> view_;  // Absent until the cluster has been read.

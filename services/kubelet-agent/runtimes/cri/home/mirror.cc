@@ -55,7 +55,10 @@ class FillWait {
 }  // namespace
 
 Mirror::Mirror(Environment env, Client& client, const Selection& selection, std::string name)
-    : kind_(*selection.kind), name_(std::move(name)), informer_(env, client) {
+    : kind_(*selection.kind),
+      name_(std::move(name)),
+      trimmed_(client, WithoutManagedFields),
+      informer_(env, trimmed_) {
   informer_.Follow(selection);
   informer_.OnChange(kind_, [this](const ObjectPtr&, const ObjectPtr&) { Notify(); });
   informer_.OnConnectionChange([this] {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libs/client/informer.h"
+#include "libs/client/trimmed_client.h"
 
 namespace pinnace {
 
@@ -29,6 +30,7 @@ class Mirror {
 
   const Kind& kind_;
   const std::string name_;
+  TrimmedClient trimmed_;
   Informer informer_;
   bool filled_ = false;
   std::vector<std::weak_ptr<Task>> subscribers_;
