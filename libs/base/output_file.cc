@@ -41,6 +41,13 @@ std::optional<int> OwnDescriptorAt(const std::filesystem::path& path) {
   return descriptor;
 }
 
+// A descriptor that the user did not pass may be in use all the same, for a socket of the process's
+// own. Those are all closed on exec, which an inherited one cannot have been.
+bool WasInherited(int descriptor) {
+  const int flags = fcntl(descriptor, F_GETFD);
+  return flags >= 0 && (flags & FD_CLOEXEC) == 0;
+}
+
 absl::StatusOr<OutputTarget> FindOutputTarget(const std::string& name) {
   if (name == "-") return OutputTarget{.descriptor = STDOUT_FILENO};
   OutputTarget target{.path = name};
@@ -54,6 +61,7 @@ absl::StatusOr<OutputTarget> FindOutputTarget(const std::string& name) {
   constexpr int kMaxLinks = 40;
   for (int links = 0; links < kMaxLinks; ++links) {
     target.descriptor = OwnDescriptorAt(target.path);
+    if (target.descriptor && !WasInherited(*target.descriptor)) return OutputError(name, EBADF);
     if (target.descriptor) break;
     std::error_code not_a_link;
     const std::filesystem::path next = std::filesystem::read_symlink(target.path, not_a_link);
@@ -78,6 +86,31 @@ absl::Status WriteToDescriptor(int descriptor, absl::string_view content, const 
   return absl::OkStatus();
 }
 
+// Whether a new file can take the place of this one, with no loss of its other names or its owner.
+bool IsReplaceable(const std::filesystem::path& path, const struct stat& file) {
+  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  struct statx mount = {};
+  const bool is_mounted = statx(AT_FDCWD, path.c_str(), 0, 0, &mount) == 0 &&
+                          (mount.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+  return file.st_nlink == 1 && file.st_uid == geteuid() && !is_mounted &&
+         access(folder.c_str(), W_OK) == 0;
+}
+
+// The file keeps its content until there is room for the new, so a full disk destroys nothing.
+absl::Status Overwrite(int descriptor, absl::string_view content, unsigned mode,
+                       const std::string& name) {
+  const auto size = static_cast<off_t>(content.size());
+  if (fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, size) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT)) {
+    return OutputError(name, errno);
+  }
+  fchmod(descriptor, mode);  // This fails for another user's file, whose mode is their choice.
+  if (absl::Status status = WriteToDescriptor(descriptor, content, name); !status.ok())
+    return status;
+  const bool done = ftruncate(descriptor, size) == 0 && fdatasync(descriptor) == 0;
+  return done ? absl::OkStatus() : OutputError(name, errno);
+}
+
 }  // namespace
 
 absl::Status WriteOutput(const std::string& name, absl::string_view content, unsigned mode,
@@ -87,11 +120,14 @@ absl::Status WriteOutput(const std::string& name, absl::string_view content, uns
   if (target->descriptor) return WriteToDescriptor(*target->descriptor, content, name);
   if (target->is_plain()) {
     if (target->file) mode &= target->file->st_mode;
-    return WriteFile(target->path, content, mode, durability);
+    if (!target->file || IsReplaceable(target->path, *target->file)) {
+      return WriteFile(target->path, content, mode, durability);
+    }
   }
   const int descriptor = TEMP_FAILURE_RETRY(open(name.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
   if (descriptor < 0) return OutputError(name, errno);
   const absl::Cleanup closer = [descriptor] { close(descriptor); };
+  if (target->is_plain()) return Overwrite(descriptor, content, mode, name);
   return WriteToDescriptor(descriptor, content, name);
 }
 

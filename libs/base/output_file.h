@@ -13,6 +13,8 @@
 //   /dev/stdout, /dev/fd/63    the process's own open file, from where it stands
 //   a pipe or a device         opened and written
 //   a plain file, or nothing   replaced in one step, as by WriteFile()
+//   a file that must stay      overwritten: it has a hard link, another owner, a mount of its own,
+//                              or a folder that cannot be written
 //   a link to one of those     followed, and left as it is
 namespace pinnace {
 

@@ -59,13 +59,14 @@ def assert_whole_and_alone(shell, command, file):
     [
         "echo old >got; ln -s got link; pinnace {} link; test -L link",
         "mkdir a; ln -s ../got a/link; ln -s a/link link; pinnace {} link; test -L a/link",
+        "seq 99999 >got; ln got link; pinnace {} link",
         "mkfifo pipe; cat pipe >got & pinnace {} pipe; wait; test -p pipe",
         "pinnace {} >(cat >got); wait $!",
         "pinnace {} - >got; test ! -e ./-",
         "pinnace {} /dev/stdout | cat >got",
         "(echo first; pinnace {} /dev/stdout) >all; tail -n +2 all >got",
     ],
-    ids=["link", "dangling", "fifo", "substitution", "dash", "stdout-pipe", "stdout-file"],
+    ids=["link", "dangling", "hard", "fifo", "substitution", "dash", "stdout-pipe", "stdout-file"],
 )
 def test_output_is_written_through(shell, tmp_path, command, line):
     shell(line.format(command))
@@ -82,9 +83,10 @@ def test_output_that_cannot_be_written_is_an_error(shell, command):
 
 
 def test_a_plain_file_is_replaced_in_one_step_and_gains_no_permission(shell, tmp_path):
-    shell("echo old | tee snapshot report >/dev/null; ln snapshot former; chmod 600 report")
-    shell("pinnace snapshot save snapshot; pinnace drill drill.yaml --junit report")
-    assert (tmp_path / "former").read_text() == "old\n"
+    shell("echo old | tee snapshot report >/dev/null; chmod 600 report")
+    with open(tmp_path / "snapshot") as former:
+        shell("pinnace snapshot save snapshot; pinnace drill drill.yaml --junit report")
+        assert former.read() == "old\n"
     for name in "snapshot", "report":
         assert stat.S_IMODE(os.stat(tmp_path / name).st_mode) == 0o600
 
@@ -117,3 +119,9 @@ def test_each_oversized_manifest_is_named_with_the_limit(cluster, tmp_path, comm
         assert f"big.yaml:{number}: the ConfigMap is too large" in line
         assert "1.5 MiB" in line
     assert "web" not in map(name_of, cluster.get("replicasets"))
+
+
+@pytest.mark.parametrize("descriptor", range(3, 12))
+def test_a_descriptor_that_was_not_passed_is_refused(shell, descriptor):
+    done = shell(f"pinnace snapshot save /dev/fd/{descriptor}", expected_status=1)
+    assert "Bad file descriptor" in done.stderr

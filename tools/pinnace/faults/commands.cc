@@ -1,5 +1,8 @@
 #include "tools/pinnace/faults/commands.h"
 
+#include <absl/strings/match.h>
+#include <absl/strings/strip.h>
+
 #include "libs/codec/json.h"
 #include "tools/pinnace/faults/calls.h"
 #include "tools/pinnace/objects/output.h"
