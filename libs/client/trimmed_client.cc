@@ -40,24 +40,12 @@ ObjectPtr WithoutManagedFields(ObjectPtr object) {
   return WithoutFields(std::move(object), {v1::ObjectMeta::kManagedFieldsFieldNumber});
 }
 
-void TrimmedClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) {
-  inner_.Get(kind, std::move(key), std::move(reply));
-}
-
-void TrimmedClient::List(ListRequest request, Reply<ListPage> reply) {
-  inner_.List(std::move(request), std::move(reply));
-}
-
-void TrimmedClient::Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) {
-  inner_.Commit(std::move(batch), std::move(reply));
-}
-
 Handle TrimmedClient::Watch(WatchRequest request, WatchHandler handler) {
   handler.on_batch = [trim = trim_, next = std::move(handler.on_batch)](WatchBatch batch) mutable {
     for (WatchEvent& event : batch.events) event.object = trim(std::move(event.object));
     next(std::move(batch));
   };
-  return inner_.Watch(std::move(request), std::move(handler));
+  return ForwardingClient::Watch(std::move(request), std::move(handler));
 }
 
 }  // namespace pinnace

@@ -2,7 +2,7 @@
 
 #include <absl/types/span.h>
 
-#include "libs/client/client.h"
+#include "libs/client/forwarding_client.h"
 
 namespace pinnace {
 
@@ -23,19 +23,15 @@ ObjectPtr WithoutManagedFields(ObjectPtr object);
 //
 // An update that is made from a cached object lacks what was trimmed. So trim only managedFields
 // from the kinds that the component updates.
-class TrimmedClient final : public Client {
+class TrimmedClient final : public ForwardingClient {
  public:
   using Trim = ObjectPtr (*)(ObjectPtr);
 
-  TrimmedClient(Client& inner, Trim trim) : inner_(inner), trim_(trim) {}
+  TrimmedClient(Client& inner, Trim trim) : ForwardingClient(inner), trim_(trim) {}
 
-  void Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) override;
-  void List(ListRequest request, Reply<ListPage> reply) override;
-  void Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) override;
   Handle Watch(WatchRequest request, WatchHandler handler) override;
 
  private:
-  Client& inner_;
   const Trim trim_;
 };
 

@@ -9,18 +9,6 @@
 
 namespace pinnace {
 
-void MonitoredClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) {
-  inner_.Get(kind, std::move(key), std::move(reply));
-}
-
-void MonitoredClient::List(ListRequest request, Reply<ListPage> reply) {
-  inner_.List(std::move(request), std::move(reply));
-}
-
-void MonitoredClient::Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) {
-  inner_.Commit(std::move(batch), std::move(reply));
-}
-
 Handle MonitoredClient::Watch(WatchRequest request, WatchHandler handler) {
   auto on_batch = [this, next = std::move(handler.on_batch)](WatchBatch batch) mutable {
     contact_ = absl::OkStatus();
@@ -30,7 +18,7 @@ Handle MonitoredClient::Watch(WatchRequest request, WatchHandler handler) {
     OnWatchEnd(why);
     next(std::move(why));
   };
-  return inner_.Watch(std::move(request), {std::move(on_batch), std::move(on_end)});
+  return ForwardingClient::Watch(std::move(request), {std::move(on_batch), std::move(on_end)});
 }
 
 void MonitoredClient::OnWatchEnd(const absl::Status& why) {

@@ -40,6 +40,18 @@ def false_drill(folder):
     return path
 
 
+def processes_with(text):
+    """The processes whose command lines have `text`."""
+
+    def command_of(process):
+        try:
+            return (process / "cmdline").read_text()
+        except OSError:
+            return ""
+
+    return [each for each in Path("/proc").glob("[0-9]*") if text in command_of(each)]
+
+
 def name_of(item):
     return item["metadata"]["name"]
 

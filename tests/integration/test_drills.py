@@ -4,25 +4,14 @@ import json
 import os
 import signal
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
 import yaml
-from harness import DRILLS, PINNACE, ROOT, drill, false_drill
+from harness import DRILLS, PINNACE, ROOT, drill, false_drill, processes_with
 
 FAILURES = sorted((ROOT / "tests/failures").glob("*.yaml"))
-
-
-def processes_in(folder):
-    def command_of(process):
-        try:
-            return (process / "cmdline").read_text()
-        except OSError:
-            return ""
-
-    return [p for p in Path("/proc").glob("[0-9]*") if f"{folder}/pinnace-drill-" in command_of(p)]
 
 
 def test_every_drill_passes_on_processes(tmp_path):
@@ -36,7 +25,7 @@ def test_every_drill_passes_on_processes(tmp_path):
         runs[-1].stdout.readline()  # Its cluster is up.
     outputs = [run.communicate()[0] for run in runs]
     assert [output for run, output in zip(runs, outputs, strict=True) if run.returncode != 0] == []
-    assert list(tmp_path.iterdir()) == processes_in(tmp_path) == []
+    assert list(tmp_path.iterdir()) == processes_with(f"{tmp_path}/pinnace-drill-") == []
 
 
 def test_faults_reach_the_nodes_of_a_shared_agent(tmp_path):
@@ -95,10 +84,12 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
         text=True,
     ) as run:
         assert any("wait 1h" in line for line in run.stdout)
-        assert len(processes_in(tmp_path)) == 7  # One of them cleans up if the drill is killed.
+        assert (
+            len(processes_with(f"{tmp_path}/pinnace-drill-")) == 7
+        )  # One of them cleans up if the drill is killed.
         run.send_signal(signal.SIGINT)
         assert run.wait() == 2
-    assert processes_in(tmp_path) == []
+    assert processes_with(f"{tmp_path}/pinnace-drill-") == []
     assert list(tmp_path.iterdir()) == [path]
 
 

@@ -9,11 +9,10 @@ import shutil
 import signal
 import socket
 import subprocess
-from pathlib import Path
 
 import grpc
 import pytest
-from harness import PATIENCE, PINNACE, name_of, replica_set, wait_for
+from harness import PATIENCE, PINNACE, name_of, processes_with, replica_set, wait_for
 
 # A WatchRequest for namespaces, in bytes.
 WATCH_NAMESPACES = b"\x0a\x09Namespace"
@@ -45,16 +44,6 @@ def begin_watch(stack, cluster, address):
     batches = watch(WATCH_NAMESPACES, metadata=[("authorization", f"Bearer {cluster.token()}")])
     next(batches)
     return batches
-
-
-def processes_in(folder):
-    def command_of(process):
-        try:
-            return (process / "cmdline").read_text()
-        except OSError:
-            return ""
-
-    return [p for p in Path("/proc").glob("[0-9]*") if f"{folder}/" in command_of(p)]
 
 
 def health_of(cluster):
@@ -171,13 +160,13 @@ def test_status_names_the_components_that_cannot_reach_the_api_server(new_cluste
 @pytest.mark.parametrize("flags", [[], ["--ha"]], ids=["sqlite", "etcd"])
 def test_processes_end_when_their_folder_is_deleted(new_cluster, flags):
     cluster = new_cluster("--nodes", "2", *flags)
-    running = len(processes_in(cluster.folder))
+    running = len(processes_with(f"{cluster.folder}/"))
     cluster.run("node", "remove", "node-2")
-    assert len(processes_in(cluster.folder)) == running - 1
+    assert len(processes_with(f"{cluster.folder}/")) == running - 1
 
     os.kill(cluster.pid("scheduler"), signal.SIGSTOP)
     shutil.rmtree(cluster.folder, ignore_errors=True)
-    wait_for(lambda: processes_in(cluster.folder), [])
+    wait_for(lambda: processes_with(f"{cluster.folder}/"), [])
 
 
 def test_a_killed_drill_leaves_nothing_behind(tmp_path):
@@ -195,7 +184,7 @@ def test_a_killed_drill_leaves_nothing_behind(tmp_path):
         start_new_session=True,
     ) as run:
         assert any("wait 1h" in line for line in run.stdout)
-        assert processes_in(scratch) != []
+        assert processes_with(f"{scratch}/") != []
         os.killpg(run.pid, signal.SIGKILL)
-    wait_for(lambda: processes_in(scratch), [])
+    wait_for(lambda: processes_with(f"{scratch}/"), [])
     assert list(scratch.iterdir()) == []
