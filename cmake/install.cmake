@@ -49,6 +49,11 @@ install(DIRECTORY docs examples DESTINATION share/pinnace USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY proto/pinnace/v1 DESTINATION share/pinnace/proto/pinnace COMPONENT programs)
 install(DIRECTORY deploy/systemd DESTINATION share/pinnace/deploy COMPONENT programs)
+install(FILES deploy/dnsmasq.conf DESTINATION share/pinnace/deploy COMPONENT programs)
+install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system COMPONENT programs
+  FILES_MATCHING PATTERN *.service)
+install(FILES deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME pinnace.conf
+  COMPONENT programs)
 install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/pinnace COMPONENT programs)
 install(PROGRAMS scripts/install-packages scripts/as-root DESTINATION share/pinnace/scripts
   COMPONENT programs)
@@ -72,7 +77,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME pinnace)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "etcd-server, xdg-utils")
+string(JOIN ", " CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS conntrack containerd
+  containernetworking-plugins dnsmasq-base etcd-server iproute2 iptables nftables xdg-utils)
 set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "The pinnace command, the four services, the manual and examples.")
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The C++ client and the GoogleTest fixture, as a CMake package.")

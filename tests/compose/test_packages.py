@@ -1,6 +1,7 @@
 """What `make package` has left in build/packages."""
 
 import os
+import re
 import subprocess
 import uuid
 
@@ -41,6 +42,20 @@ def test_the_deb_runs_the_tour_as_an_ordinary_user_in_a_bare_container():
         subprocess.run(["docker", "rmi", name], capture_output=True)
     assert "apply -f /usr/share/pinnace/examples/replicaset.yaml" in output
     readme.check_tour(output)
+
+
+def test_the_deb_has_what_its_units_name(tmp_path):
+    """`make test-vm` runs them."""
+    package = max(PACKAGES.glob("pinnace_*.deb"))
+    subprocess.run(["dpkg-deb", "--extract", package, tmp_path], check=True)
+    users = re.findall(r"(?m)^u (\S+)", (tmp_path / "usr/lib/sysusers.d/pinnace.conf").read_text())
+    units = {path.stem: path.read_text() for path in tmp_path.glob("usr/lib/systemd/system/*")}
+    assert sorted(units) == sorted([*users, "pinnace-kubelet-agent"])
+    for name, text in units.items():
+        for path in re.findall(r"/(usr/share/\S+)", text):
+            assert (tmp_path / path).exists()
+        owned = re.findall(r"(?m)(?:^User|^StateDirectory|--user)=(\S+)", text)
+        assert set(owned) == {name} & set(users)
 
 
 def test_other_projects_build_against_the_tarball(tmp_path):
