@@ -16,7 +16,8 @@ endef
 
 .NOTPARALLEL:
 .PHONY: help up down programs install package build test bench compare lint format base-image \
-        pod-images test-compose bench-compose sanitize sanitize-address sanitize-thread fuzz test-tools
+        pod-images test-compose test-vm bench-compose sanitize sanitize-address sanitize-thread fuzz \
+        test-tools
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -81,6 +82,12 @@ pod-images: ## Build the pause and demo web images offline, as build/pod-images.
 
 test-compose: package test-tools ## Test real containers under compose (ARGS="-k network")
 	@.cache/python/bin/pytest --quiet -p no:cacheprovider tests/compose $(ARGS)
+
+test-vm: package ## Test the package under systemd in a QEMU guest with cgroup v2 (ARGS="-k memory")
+	@scripts/install-packages vm
+	@scripts/install-tools python
+	@tests/vm/build-guest .cache/guest
+	@.cache/python/bin/pytest --verbose -p no:cacheprovider tests/vm $(ARGS)
 
 bench-compose: programs test-tools ## Measure how soon a real pod starts, and an agent's memory
 	@PYTHONPATH=tests/integration:tests/compose .cache/python/bin/python tests/bench/containers.py
