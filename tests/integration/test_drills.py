@@ -84,9 +84,8 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
         text=True,
     ) as run:
         assert any("wait 1h" in line for line in run.stdout)
-        assert (
-            len(processes_with(f"{tmp_path}/pinnace-drill-")) == 7
-        )  # One of them cleans up if the drill is killed.
+        # One of them cleans up if the drill is killed.
+        assert len(processes_with(f"{tmp_path}/pinnace-drill-")) == 7
         run.send_signal(signal.SIGINT)
         assert run.wait() == 2
     assert processes_with(f"{tmp_path}/pinnace-drill-") == []

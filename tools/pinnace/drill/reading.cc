@@ -5,6 +5,7 @@
 #include "libs/api/well_known.h"
 #include "libs/api/workloads.h"
 #include "libs/base/text.h"
+#include "pinnace/v1/pod.pb.h"
 
 namespace pinnace::drill {
 namespace {
