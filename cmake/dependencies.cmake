@@ -2,7 +2,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/library_dependencies.cmake)
 find_library(BOOST_URL_LIBRARY libboost_url.a REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(ZLIB REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
 
 # With glibc's allocator, the programs spend up to a sixth of their time in it. Sanitizers bring their own.

@@ -54,7 +54,8 @@ install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system COMPONENT progr
   FILES_MATCHING PATTERN *.service)
 install(FILES deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME pinnace.conf
   COMPONENT programs)
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/pinnace COMPONENT programs)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/pinnace
+  COMPONENT programs)
 install(PROGRAMS scripts/install-packages scripts/as-root DESTINATION share/pinnace/scripts
   COMPONENT programs)
 install(FILES LICENSE DESTINATION share/doc/pinnace RENAME copyright COMPONENT programs)
@@ -84,5 +85,5 @@ set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The C++ client and the GoogleTest fixture, as a CMake package.")
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "pinnace (= ${PROJECT_VERSION})" libabsl-dev
   libboost-json1.81-dev libgrpc++-dev libgtest-dev libprotobuf-dev libspdlog-dev libsqlite3-dev
-  libssl-dev libyaml-dev pkgconf)
+  libssl-dev libyaml-dev pkgconf zlib1g-dev)
 include(CPack)
