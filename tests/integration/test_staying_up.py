@@ -87,6 +87,7 @@ def test_users_streams_leave_room_for_calls_and_components(new_cluster):
         assert all(watch.is_active() for watch in watches)
 
 
+@pytest.mark.skipif("UBSAN_OPTIONS" in os.environ, reason="UBSan needs a pipe to check a type")
 def test_an_api_server_without_open_files_says_so_and_recovers(new_cluster):
     cluster = new_cluster("--nodes", "0")
     server = cluster.pid("api-server")
