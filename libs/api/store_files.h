@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <system_error>
 
 // The files in an api-server's --data folder, which `pinnace up` and `pinnace down` know too.
 namespace pinnace {
@@ -18,5 +20,16 @@ inline constexpr char kSetAsideSuffix[] = ".refused-";  // Then a number: one th
 
 // SQLite's application_id, by which a lone database is known as Pinnace's: "Pinn".
 inline constexpr int32_t kDatabaseApplicationId = 0x50696e6e;
+
+inline std::filesystem::path WalOf(const std::filesystem::path& database) {
+  return database.string() + kWalSuffix;
+}
+
+// 0 if it is missing.
+inline int64_t SizeOfFile(const std::filesystem::path& file) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(file, error);
+  return error ? 0 : static_cast<int64_t>(size);
+}
 
 }  // namespace pinnace

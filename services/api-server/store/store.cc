@@ -1,6 +1,6 @@
 #include "services/api-server/store/store.h"
 
-#include <map>
+#include <set>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -8,6 +8,7 @@
 #include "libs/api/errors.h"
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
+#include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/mendable_journal.h"
 
 namespace pinnace {
@@ -95,15 +96,14 @@ void Store::OnLoad(absl::StatusOr<JournalState> state) {
     load_retry_ = env_.executor.RunAfter(kLoadBackoff.After(++load_failures_), [this] { Load(); });
     return;
   }
-  std::map<std::string, const Kind*> kinds;
-  for (const Kind* kind : AllKinds()) kinds[kind->QualifiedPlural()] = kind;
-  const auto object_of = [&kinds](JournalRow& row) {
-    const auto [entry, first_of_unknown_kind] = kinds.try_emplace(row.kind, nullptr);
-    if (first_of_unknown_kind) {
+  std::set<std::string> unknown_kinds;
+  const auto object_of = [&unknown_kinds](JournalRow& row) -> ObjectPtr {
+    if (const Kind* kind = StoredKind(row.kind))
+      return Object::FromBytes(*kind, std::move(row.bytes));
+    if (unknown_kinds.insert(row.kind).second) {
       Log(LogLevel::kWarning, "this version does not serve ", row.kind, "; they stay in storage");
     }
-    return entry->second != nullptr ? Object::FromBytes(*entry->second, std::move(row.bytes))
-                                    : nullptr;
+    return nullptr;
   };
   for (JournalRow& row : state->rows) {
     if (ObjectPtr object = object_of(row)) Install({.object = std::move(object)});

@@ -79,10 +79,8 @@ bool ClusterFolder::IsUnused() const {
 bool ClusterFolder::HasCluster() const { return Exists(path_ / kSettingsFile); }
 
 bool ClusterFolder::HasUncheckpointedCommits() const {
-  std::error_code error;
-  const fs::path database = fs::weakly_canonical(data() / kDatabaseFile, error);
-  const uintmax_t size = fs::file_size(database.string() + kWalSuffix, error);
-  return !error && size > 0;
+  std::error_code ignored;
+  return SizeOfFile(WalOf(fs::weakly_canonical(data() / kDatabaseFile, ignored))) > 0;
 }
 
 absl::Status ClusterFolder::RequireCluster() const {

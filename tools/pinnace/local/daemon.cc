@@ -28,7 +28,6 @@ namespace fs = std::filesystem;
 
 constexpr absl::Duration kTimeToEnd = absl::Seconds(5);
 constexpr size_t kLogLinesShown = 8;
-constexpr char kAnchorFile[] = "anchor";
 
 struct flock WholeFile() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
 

@@ -17,6 +17,7 @@ namespace pinnace {
 inline constexpr char kLocksFolder[] = "locks";
 inline constexpr char kLogsFolder[] = "logs";
 inline constexpr char kLifelineFolder[] = ".lifeline";  // In the folder of the locks.
+inline constexpr char kAnchorFile[] = "anchor";         // In the lifeline folder.
 
 // A named background process of the cluster in a folder, whether or not it is running.
 //

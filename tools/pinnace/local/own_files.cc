@@ -101,7 +101,7 @@ Paths SharedFiles(const ClusterFolder& folder) {
   Paths files;
   AddFiles(files, folder.path(),
            {kAddressFile, kAddressesFile, kCaFile, kTokenFile, kKubeconfigFile, kLoginPageFile});
-  files.push_back(folder.path() / kLocksFolder / kLifelineFolder / "anchor");
+  files.push_back(folder.path() / kLocksFolder / kLifelineFolder / kAnchorFile);
   AddAuthority(files, folder.authority() / "etcd");
   AddAuthority(files, folder.authority());
   return files;

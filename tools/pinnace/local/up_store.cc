@@ -28,12 +28,6 @@ constexpr uintmax_t kRoomToStart = 256 << 10;
 // What is lent to start may never come back, so this much always stays for deletions.
 constexpr uintmax_t kReserveFloor = 256 << 10;
 
-uintmax_t SizeOrZero(const fs::path& file) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(file, error);
-  return error ? 0 : size;
-}
-
 // How much is lacking for the processes to start.
 uintmax_t RoomLackingIn(const fs::path& folder) {
   std::error_code error;
@@ -145,7 +139,7 @@ void MakeRoomToStart(const ClusterFolder& folder) {
       LockFile(folder.data() / kDatabaseLockFile, WhenLocked::kFail);
   if (!lock.ok()) return;
   const fs::path reserve = folder.data() / kReserveFile;
-  const uintmax_t held = SizeOrZero(reserve);
+  const uintmax_t held = SizeOfFile(reserve);
   if (held <= kReserveFloor) return;
   std::error_code ignored;
   fs::resize_file(reserve, held - std::min(held - kReserveFloor, lacking), ignored);
@@ -179,7 +173,7 @@ absl::Status BlameFullDisk(const ClusterFolder& folder, const absl::Status& fail
 RefusalFinder::RefusalFinder(ClusterFolder folder, const Settings& settings)
     : folder_(std::move(folder)) {
   for (const std::string& server : settings.ProcessesOf(kApiServerName)) {
-    log_sizes_[server] = SizeOrZero(Daemon(folder_.path(), server).log());
+    log_sizes_[server] = SizeOfFile(Daemon(folder_.path(), server).log());
   }
 }
 

@@ -48,13 +48,6 @@ fs::path FreeNameBeside(const fs::path& database) {
 
 }  // namespace
 
-int64_t SizeOfFile(const fs::path& file) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(file, error);
-  return error ? 0 : static_cast<int64_t>(size);
-}
-
-fs::path WalOf(const fs::path& database) { return database.string() + kWalSuffix; }
 fs::path DraftOf(const fs::path& database) { return database.string() + kDraftSuffix; }
 
 void DiscardDraftOf(const fs::path& database) {

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 
 #include <absl/status/status.h>
 
+#include "libs/api/store_files.h"
+
 // Puts one closed database in the place of another.
 namespace pinnace {
 
-// 0 if it is missing.
-int64_t SizeOfFile(const std::filesystem::path& file);
-
-std::filesystem::path WalOf(const std::filesystem::path& database);
 std::filesystem::path DraftOf(const std::filesystem::path& database);
 
 // Deletes what an attempt to build a draft may have left.
