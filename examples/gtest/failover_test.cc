@@ -22,7 +22,7 @@ TEST_F(Failover, ReplacesThePodsOfADeadNode) {
   ASSERT_TRUE(Apply(kWeb));
   const std::string node(ReadyPods("app=web").at(0)->node_name());
 
-  cluster().Kill(node);
+  cluster().StopNode(node);
 
   EXPECT_TRUE(Eventually([&] { return ReadyPods("app=web").size() < 3; }, absl::Seconds(5)));
   EXPECT_TRUE(Eventually([&] { return ReadyPods("app=web").size() == 3; }, absl::Seconds(5)));

@@ -7,6 +7,7 @@
 #include "libs/api/conditions.h"
 #include "libs/api/well_known.h"
 #include "libs/base/log.h"
+#include "libs/faults/node_stop.h"
 
 namespace pinnace {
 namespace {
@@ -81,8 +82,10 @@ NodeKeeper::NodeKeeper(Environment env, Informer& informer, Writer& writer, Even
     nodes_[node.metadata().name()].described = Object::From(Described(node, runtime));
     queue_.Add({.name = node.metadata().name()});
   }
-  informer.OnChange(kinds::kNode, [this](const ObjectPtr&, const ObjectPtr& after) {
-    if (after != nullptr) queue_.Add(after->key());
+  informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (after == nullptr) return;
+    if (before != nullptr) AnnounceReboot(*before, *after);
+    queue_.Add(after->key());
   });
 }
 
@@ -100,6 +103,9 @@ Step NodeKeeper::Reconcile(const ObjectKey& key) {
   const ObjectPtr stored = informer_.cache(kinds::kNode).Find(key);
   if (stored == nullptr && hosted.registered) return {};
   auto node = hosted.described->As<v1::Node>();
+  if (const std::optional<std::string> boot_id = runtime_.NextBootId(key.name)) {
+    node.mutable_status()->mutable_node_info()->set_boot_id(*boot_id);
+  }
 
   if (stored == nullptr) {
     *node.mutable_status() = Reported({}, node.status(), *health, env_.clock.Now());
@@ -138,6 +144,13 @@ Step NodeKeeper::Reconcile(const ObjectKey& key) {
     events_.Normal(*stored, reason, absl::StrCat("Node ", key.name, " status is now: ", reason));
   }
   return {.writes = {Write::ToSetStatus(*stored, status)}};
+}
+
+void NodeKeeper::AnnounceReboot(const Object& before, const Object& after) {
+  const absl::string_view boot_id = BootIdOf(after);
+  if (boot_id.empty() || boot_id == BootIdOf(before)) return;
+  events_.Warning(after, "Rebooted",
+                  absl::StrCat("Node ", after.name(), " has been rebooted, boot id: ", boot_id));
 }
 
 }  // namespace pinnace

@@ -34,6 +34,7 @@ class NodeKeeper {
   };
 
   Step Reconcile(const ObjectKey& key);
+  void AnnounceReboot(const Object& before, const Object& after);
 
   Environment env_;
   Informer& informer_;

@@ -59,13 +59,18 @@ void PodWorker::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
   HostedNode& node = nodes_[(after != nullptr ? after : before)->name()];
   node.ledger.SetNode(after);
   if (after == nullptr) return;
+  if (runtime_.FollowNode(*after)) EnqueuePodsOf(after->name());
   const auto status = Object::Parsed<v1::NodeStatus>(after->status_bytes());
   for (const v1::NodeAddress& address : status.addresses()) {
     if (address.type() != "InternalIP" || address.address() == node.ip) continue;
     if (std::exchange(node.ip, address.address()).empty()) continue;
-    for (const auto& [key, pod] : informer_.cache(kinds::kPod)) {
-      if (pod->node_name() == after->name()) queue_.Add(key);  // For its hostIP.
-    }
+    EnqueuePodsOf(after->name());  // For their hostIP.
+  }
+}
+
+void PodWorker::EnqueuePodsOf(absl::string_view node) {
+  for (const auto& [key, pod] : informer_.cache(kinds::kPod)) {
+    if (pod->node_name() == node) queue_.Add(key);
   }
 }
 

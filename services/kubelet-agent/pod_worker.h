@@ -33,6 +33,7 @@ class PodWorker {
   };
 
   void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void EnqueuePodsOf(absl::string_view node);
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
   Step Reconcile(const ObjectKey& key);
   Step Refuse(const Object& object, const v1::Pod& pod, const Refusal& refusal);

@@ -11,6 +11,7 @@
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
+#include "libs/api/object.h"
 #include "libs/base/executor.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
@@ -77,6 +78,12 @@ class Runtime {
   virtual void Describe(v1::Node& node) = 0;
   // Whether that capacity is a fact, and so replaces the stored one.
   virtual bool MeasuresCapacity() const { return false; }
+  // Takes note of a hosted node as the cluster now has it. Returns whether Sync() would now give
+  // something else for that node's pods.
+  virtual bool FollowNode(const Object&) { return false; }
+  // The bootID for a node's next status, if the runtime makes it up and so leaves it out of
+  // Describe().
+  virtual std::optional<std::string> NextBootId(const std::string&) { return std::nullopt; }
   // Whether it can run pods, if that is known yet.
   virtual std::optional<absl::Status> Health() const { return absl::OkStatus(); }
 

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from harness import is_ready, name_of, replica_set, wait_for
 
 
@@ -68,3 +69,33 @@ def test_a_crashed_container_is_restarted(cluster):
 
     wait_for(lambda: container()["restartCount"], 1)
     assert container()["lastState"]["terminated"]["exitCode"] == 137
+
+
+def restarts_by_node(cluster):
+    """The restarts of each ready pod of web, where there are any, and how many are ready."""
+    ready = [pod for pod in cluster.pods("web") if is_ready(pod)]
+    counts = {
+        p["spec"]["nodeName"]: p["status"]["containerStatuses"][0]["restartCount"] for p in ready
+    }
+    return {node: count for node, count in counts.items() if count}, len(ready)
+
+
+@pytest.mark.parametrize("nodes", [2, 17], ids=["own-agent", "shared-agent"])
+def test_only_a_stop_of_a_node_restarts_its_containers(new_cluster, nodes):
+    cluster = new_cluster("--nodes", str(nodes), "--node-grace", "1m")
+    cluster.apply(replica_set("web", nodes))
+    wait_for(lambda: len(set(cluster.running_on("web"))), nodes)
+
+    cluster.run("node", "stop", "node-1")
+    cluster.run("node", "start", "node-1")
+    wait_for(lambda: restarts_by_node(cluster), ({"node-1": 1}, nodes))
+
+    cluster.run("fault", "stop", "node/node-2")
+    cluster.run("fault", "heal", "node/node-2")
+    wait_for(lambda: restarts_by_node(cluster), ({"node-1": 1, "node-2": 1}, nodes))
+
+    cluster.kill("api-server")
+    cluster.run("node", "stop", "node-2")
+    cluster.run("down")
+    cluster.run("up")
+    wait_for(lambda: restarts_by_node(cluster), ({"node-1": 1, "node-2": 2}, nodes))

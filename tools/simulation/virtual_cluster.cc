@@ -10,6 +10,7 @@
 #include "libs/api/selector.h"
 #include "libs/api/well_known.h"
 #include "libs/base/log.h"
+#include "libs/faults/node_stop.h"
 #include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/registry/registry.h"
 #include "services/controller-manager/controller_manager.h"
@@ -92,6 +93,7 @@ struct VirtualCluster::Parts {
   std::optional<MemoryJournal> journal;
   std::unique_ptr<Registry> server;
 
+  std::map<std::string, v1::Node> nodes;  // The manifest that each agent is started with.
   std::map<std::string, Process> processes;
   const LinkFaults no_faults;
   VirtualClient admin{time, server, no_faults, {Identity::Role::kAdmin, "admin"}};
@@ -203,9 +205,11 @@ void VirtualCluster::AddNode(const v1::Node& node) {
   const std::string& name = node.metadata().name();
   using Pods = SimulatedRuntime::Pods;
   const Pods pods = parts_->options.endless_pods ? Pods::kEndless : Pods::kScripted;
-  AddProcess({Identity::Role::kAgent, name, {name}}, [node, pods](Environment env, Client& client) {
-    return std::make_shared<SimulatedAgent>(env, client, node, pods);
-  });
+  parts_->nodes[name] = node;
+  AddProcess({Identity::Role::kAgent, name, {name}},
+             [this, name, pods](Environment env, Client& client) {
+               return std::make_shared<SimulatedAgent>(env, client, parts_->nodes.at(name), pods);
+             });
 }
 
 void VirtualCluster::AddProcess(const Identity& identity, CoreMaker make_core) {
@@ -228,6 +232,13 @@ void VirtualCluster::Kill(const std::string& process) {
   parts_->server.reset();
   parts_->journal.reset();
   parts_->server_executor.reset();
+}
+
+void VirtualCluster::StopNode(const std::string& name) {
+  const auto node = parts_->nodes.find(name);
+  if (node == parts_->nodes.end()) Die(absl::StrCat("the cluster has no node \"", name, "\""));
+  Kill(name);
+  MarkStopped(node->second, Now());
 }
 
 void VirtualCluster::Start(const std::string& process) {

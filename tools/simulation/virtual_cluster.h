@@ -28,7 +28,7 @@ class Node;
 //
 //   VirtualCluster cluster({.nodes = 3});
 //   cluster.Create(replica_set);
-//   cluster.Kill("node-2");
+//   cluster.StopNode("node-2");
 //   cluster.RunFor(absl::Seconds(10));
 //   cluster.List(kinds::kPod, "app=web");
 //
@@ -90,7 +90,10 @@ class VirtualCluster {
   using CoreMaker = std::function<std::shared_ptr<void>(Environment, Client&)>;
   void AddProcess(const Identity& identity, CoreMaker make_core);
   // As by SIGKILL: all that is not durable is lost. Writes already sent may still land.
+  // An agent that is killed leaves its node's containers running.
   void Kill(const std::string& process);
+  // Kills the agent and the containers, which restart once Start() has brought the node back.
+  void StopNode(const std::string& name);
   void Start(const std::string& process);
   // Replaces the faults on that process's link; `{}` heals it.
   void SetFaults(const std::string& process, const LinkFaults& faults);

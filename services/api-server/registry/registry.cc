@@ -59,7 +59,7 @@ struct Registry::Parts final : Store::Listener {
         faults_enabled(options.enable_faults),
         gate(env.executor, std::bind_front(&Parts::Commit, this),
              [this](const Write& write) { return NodeConcernedBy(write, store); }),
-        faults(store, writes, gate) {
+        faults(env.clock, store, writes, gate) {
     for (const Kind* kind : AllKinds()) {
       object_gauges.push_back(env.metrics.NewGauge(
           {"stored_objects", "Objects in the store.", {{"kind", std::string(kind->plural)}}},

@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "libs/api/numbered_node.h"
 #include "libs/api/store_mark.h"
@@ -377,11 +378,23 @@ absl::Status LocalCluster::RemoveNodes(const Names& names) const {
 absl::Status LocalCluster::StopNodes(const Names& names) const {
   absl::StatusOr<Change> change = BeginChange(folder_, programs_, names);
   if (!change.ok()) return change.status();
+  Launcher& launcher = *change->launcher;
   // A node can crash while the api-server is down.
-  if (!Daemon(folder_.path(), kApiServerName).Pid()) {
-    return SetRunning(folder_, change->settings, *change->launcher, names, false);
-  }
-  return ConnectAndSetRunning(folder_, *change, names, false);
+  const bool serving = Daemon(folder_.path(), kApiServerName).Pid().has_value();
+  absl::Status status = serving ? launcher.Connect().status() : absl::OkStatus();
+  if (status.ok()) status = SetRunning(folder_, change->settings, launcher, names, false);
+  if (!status.ok()) return status;
+  change->settings.MarkStopped(names, absl::Now());
+  status = folder_.Save(change->settings);
+  if (status.ok() && serving) status = launcher.AwaitReady({});
+  return status;
+}
+
+absl::Status LocalCluster::MarkStopped(const Names& names) const {
+  absl::StatusOr<Change> change = BeginChange(folder_, programs_, {});
+  if (!change.ok()) return change.status();
+  change->settings.MarkStopped(names, absl::Now());
+  return folder_.Save(change->settings);
 }
 
 absl::Status LocalCluster::StartNodes(const Names& names) const {

@@ -58,8 +58,12 @@ class LocalCluster {
   absl::StatusOr<std::string> AddNode(const v1::Node& node) const;
   // Stops the nodes for good, and deletes their objects.
   absl::Status RemoveNodes(const std::vector<std::string>& names) const;
-  // Crashes the nodes: the cluster learns of it only from their silence.
+  // Crashes the nodes: the cluster learns of it only from their silence. Their containers restart
+  // when they return.
   absl::Status StopNodes(const std::vector<std::string>& names) const;
+  // For nodes whose agents the caller has killed: their containers restart when they return. A name
+  // that is no node's is ignored.
+  absl::Status MarkStopped(const std::vector<std::string>& names) const;
   // Waits until they are Ready again.
   absl::Status StartNodes(const std::vector<std::string>& names) const;
 

@@ -58,7 +58,7 @@ pods after the eviction delay. `pinnace node start` or `pinnace up` brings the n
     {"start", "started", &LocalCluster::StartNodes,
      "Start stopped nodes, and wait until they are Ready",
      R"(Examples:
-  pinnace node start node-1   Pods that were not yet evicted become Ready again)"},
+  pinnace node start node-1   The containers of pods that were not yet evicted restart)"},
 };
 
 void AddVerbCommand(Command& node, const Verb& verb, const GlobalOptions& globals) {

@@ -17,6 +17,7 @@
 #include "libs/api/well_known.h"
 #include "libs/codec/json.h"
 #include "libs/codec/object_json.h"
+#include "libs/faults/node_stop.h"
 #include "tools/pinnace/local/authority.h"
 
 namespace pinnace {
@@ -188,6 +189,15 @@ void Settings::RemoveNodes(const std::vector<std::string>& names) {
                   [&](const v1::Node& node) { return leaving.contains(node.metadata().name()); });
   }
   std::erase_if(agents, [](const AgentSettings& agent) { return agent.nodes.empty(); });
+}
+
+void Settings::MarkStopped(const std::vector<std::string>& names, absl::Time now) {
+  const absl::flat_hash_set<std::string> stopped(names.begin(), names.end());
+  for (AgentSettings& agent : agents) {
+    for (v1::Node& node : agent.nodes) {
+      if (stopped.contains(node.metadata().name())) pinnace::MarkStopped(node, now);
+    }
+  }
 }
 
 std::vector<std::string> Settings::Resize(int count) {

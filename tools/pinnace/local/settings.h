@@ -95,6 +95,8 @@ struct Settings {
   void AddNodes(std::vector<v1::Node> nodes);
   // An agent goes with its last node.
   void RemoveNodes(const std::vector<std::string>& names);
+  // Notes on each named node that it stopped at `now`, so that its next agent reboots it.
+  void MarkStopped(const std::vector<std::string>& names, absl::Time now);
   // Adds or removes the numbered nodes between `node_count` and `count`. Returns those removed.
   std::vector<std::string> Resize(int count);
 };

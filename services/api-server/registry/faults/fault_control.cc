@@ -5,6 +5,7 @@
 #include "libs/api/errors.h"
 #include "libs/api/well_known.h"
 #include "libs/faults/crash.h"
+#include "libs/faults/node_stop.h"
 #include "pinnace/v1/config.pb.h"
 
 namespace pinnace {
@@ -48,14 +49,19 @@ void FaultControl::Inject(const v1::Fault& fault, Reply<v1::FaultList> reply) {
   if (!targets.ok()) return reply(targets.status());
   if (absl::Status status = CheckFault(fault); !status.ok()) return reply(status);
   FaultTable faults = FaultsIn(Latest());
+  std::vector<Write> marks;
   for (const std::string& target : *targets) {
     faults[target] = MakeFault(target, fault.type(), DelayOf(fault));
+    const std::optional<std::string> name = NodeOfTarget(target);
+    if (!name || fault.type() != v1::Fault::STOP) continue;
+    const ObjectPtr node = store_.Latest(kinds::kNode, "", *name);
+    if (node != nullptr) marks.push_back(WriteToMarkStopped(*node, clock_.Now()));
   }
-  Save(faults, std::move(reply));
+  Save(faults, std::move(marks), std::move(reply));
 }
 
 void FaultControl::Heal(const std::string& target, Reply<v1::FaultList> reply) {
-  if (target == kAllTargets) return Save({}, std::move(reply));
+  if (target == kAllTargets) return Save({}, {}, std::move(reply));
   FaultTable faults = FaultsIn(Latest());
   // A node may have been deleted since it was given its fault.
   if (faults.erase(target) == 0) {
@@ -63,7 +69,7 @@ void FaultControl::Heal(const std::string& target, Reply<v1::FaultList> reply) {
     if (!targets.ok()) return reply(targets.status());
     for (const std::string& each : *targets) faults.erase(each);
   }
-  Save(faults, std::move(reply));
+  Save(faults, {}, std::move(reply));
 }
 
 v1::FaultList FaultControl::List() const {
@@ -79,7 +85,7 @@ void FaultControl::CrashContainer(const v1::CrashContainerRequest& request,
   if (pod == nullptr) return reply(NotFoundError(kinds::kPod, request.pod()));
   absl::StatusOr<Write> write = WriteToCrash(*pod, request.container());
   if (!write.ok()) return reply(write.status());
-  Commit(*std::move(write), [reply = std::move(reply)](const absl::Status& status) mutable {
+  Commit({*std::move(write)}, [reply = std::move(reply)](const absl::Status& status) mutable {
     status.ok() ? reply(v1::CrashContainerResponse()) : reply(status);
   });
 }
@@ -93,24 +99,29 @@ ObjectPtr FaultControl::Latest() const {
   return store_.Latest(kinds::kConfigMap, kSystemNamespace, kConfigMap);
 }
 
-void FaultControl::Save(const FaultTable& faults, Reply<v1::FaultList> reply) {
+void FaultControl::Save(const FaultTable& faults, std::vector<Write> writes,
+                        Reply<v1::FaultList> reply) {
   Store::Waiter done = [this, reply = std::move(reply)](const absl::Status& status) mutable {
     status.ok() ? reply(List()) : reply(status);
   };
   const ObjectPtr stored = Latest();
-  if (faults.empty()) {
-    return stored ? Commit(Write::ToDelete(*stored), std::move(done))
-                  : store_.WhenDurable(std::move(done));
+  if (!faults.empty()) {
+    const v1::ConfigMap map = ConfigMapOf(faults);
+    writes.push_back(stored ? Write::ToUpdate(map) : Write::ToCreate(map));
+  } else if (stored != nullptr) {
+    writes.push_back(Write::ToDelete(*stored));
   }
-  const v1::ConfigMap map = ConfigMapOf(faults);
-  Commit(stored ? Write::ToUpdate(map) : Write::ToCreate(map), std::move(done));
+  Commit(std::move(writes), std::move(done));
 }
 
-void FaultControl::Commit(Write write, Store::Waiter done) {
+void FaultControl::Commit(std::vector<Write> writes, Store::Waiter done) {
   const auto results =
-      writes_.Stage({.role = Identity::Role::kApiServer}, {.writes = {std::move(write)}});
-  store_.WhenDurable([staged = results.ok() ? results->front().status : results.status(),
-                      done = std::move(done)](const absl::Status& durable) mutable {
+      writes_.Stage({.role = Identity::Role::kApiServer}, {.writes = std::move(writes)});
+  absl::Status staged = results.status();
+  if (results.ok()) {
+    for (const WriteResult& result : *results) staged.Update(result.status);
+  }
+  store_.WhenDurable([staged, done = std::move(done)](const absl::Status& durable) mutable {
     done(durable.ok() ? staged : durable);
   });
 }

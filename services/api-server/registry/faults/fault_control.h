@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "services/api-server/registry/faults/fault_gate.h"
 #include "services/api-server/registry/write_path.h"
 #include "services/api-server/store/store.h"
@@ -14,8 +17,8 @@ class FaultControl {
  public:
   static constexpr char kConfigMap[] = "pinnace-faults-v1";  // In kube-system.
 
-  FaultControl(Store& store, WritePath& writes, FaultGate& gate)
-      : store_(store), writes_(writes), gate_(gate) {}
+  FaultControl(const Clock& clock, Store& store, WritePath& writes, FaultGate& gate)
+      : clock_(clock), store_(store), writes_(writes), gate_(gate) {}
 
   void Inject(const v1::Fault& fault, Reply<v1::FaultList> reply);
   void Heal(const std::string& target, Reply<v1::FaultList> reply);
@@ -28,9 +31,11 @@ class FaultControl {
 
  private:
   ObjectPtr Latest() const;
-  void Save(const FaultTable& faults, Reply<v1::FaultList> reply);
-  void Commit(Write write, Store::Waiter done);
+  // `writes` share the commit that stores the faults.
+  void Save(const FaultTable& faults, std::vector<Write> writes, Reply<v1::FaultList> reply);
+  void Commit(std::vector<Write> writes, Store::Waiter done);
 
+  const Clock& clock_;
   Store& store_;
   WritePath& writes_;
   FaultGate& gate_;

@@ -1,5 +1,7 @@
 #include "services/kubelet-agent/runtimes/simulated/script.h"
 
+#include <algorithm>
+
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
@@ -13,6 +15,9 @@ namespace {
 
 constexpr int kKilledBySigkill = 137;
 constexpr int kKilledBySigterm = 143;
+constexpr int kLostWithNode = 255;  // As containerd reports it.
+
+constexpr absl::Duration kTimeToBoot = absl::Seconds(1);
 
 // The first restart is at once. A run of ten minutes starts the count again.
 constexpr Backoff kRestart{absl::Seconds(10), absl::Minutes(5)};
@@ -32,7 +37,10 @@ bool ParseBool(const std::string& text, bool& value) {
 }
 
 Progress::Exit ExitOf(const v1::ContainerStateTerminated& exit) {
-  return {FromTimestamp(exit.started_at()), FromTimestamp(exit.finished_at()), exit.exit_code()};
+  return {.started = FromTimestamp(exit.started_at()),
+          .finished = FromTimestamp(exit.finished_at()),
+          .code = exit.exit_code(),
+          .with_node = exit.reason() == kLostWithNodeReason};
 }
 
 }  // namespace
@@ -62,6 +70,13 @@ Script ScriptOf(const v1::Pod& pod) {
 
 Progress Progress::FromStatus(const v1::PodStatus& status, absl::Time now) {
   Progress progress{.since = status.has_start_time() ? FromTimestamp(status.start_time()) : now};
+  progress.initialized = progress.since;
+  for (const v1::ContainerStatus& init : status.init_container_statuses()) {
+    const bool has_completed = init.ready() && init.state().has_terminated();
+    if (!has_completed || init.restart_count() == 0) continue;
+    progress.initialized = FromTimestamp(init.state().terminated().started_at());
+    progress.init_restarts = init.restart_count();
+  }
   if (status.container_statuses().empty()) return progress;
   const v1::ContainerStatus& container = status.container_statuses(0);
   progress.restarts = container.restart_count();
@@ -78,9 +93,35 @@ Progress Progress::FromStatus(const v1::PodStatus& status, absl::Time now) {
   return progress;
 }
 
+Progress Progress::AfterBoot(const v1::PodStatus& status, absl::Time booted, bool restart,
+                             absl::Time now) {
+  Progress progress = FromStatus(status, now);
+  const absl::Time up = booted + kTimeToBoot;
+  if (!status.container_statuses().empty()) {
+    // Only a pod that waits to run after a reboot shows its exit as its state.
+    const v1::ContainerState& state = status.container_statuses(0).state();
+    if (state.has_terminated()) {
+      progress.last_exit = ExitOf(state.terminated());
+      progress.stage = Stage::kRebooting;
+      progress.since = up;
+    }
+  }
+  if (progress.stage == Stage::kCreating) progress.since = std::max(progress.since, up);
+  if (progress.since > booted) return progress;
+
+  if (progress.stage == Stage::kRunning) {
+    progress.last_exit = {
+        .started = progress.since, .finished = booted, .code = kLostWithNode, .with_node = true};
+  }
+  progress.stage = restart ? Stage::kRebooting : Stage::kEnded;
+  progress.since = up;
+  return progress;
+}
+
 absl::Time Progress::NextChange(const Script& script) const {
   switch (stage) {
     case Stage::kCreating:
+    case Stage::kRebooting:
       return since + script.start_delay;
     case Stage::kRunning:
       return since + script.run_for;
@@ -99,7 +140,11 @@ void Progress::Advance(const Script& script, absl::Time now) {
       last_exit = {since, now, script.exit_code};
       stage = script.restarts ? Stage::kBackingOff : Stage::kEnded;
     } else {
-      if (stage == Stage::kBackingOff) ++restarts;
+      if (stage != Stage::kCreating) ++restarts;
+      if (stage == Stage::kRebooting) {
+        initialized = now;
+        ++init_restarts;
+      }
       stage = Stage::kRunning;
     }
     since = now;

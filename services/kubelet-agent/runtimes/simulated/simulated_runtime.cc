@@ -1,5 +1,6 @@
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -8,6 +9,7 @@
 #include "libs/api/times.h"
 #include "libs/base/version.h"
 #include "libs/faults/crash.h"
+#include "libs/faults/node_stop.h"
 #include "services/kubelet-agent/runtimes/simulated/script.h"
 
 namespace pinnace {
@@ -19,6 +21,7 @@ void SetTerminated(const Progress::Exit& exit, v1::ContainerState& state) {
   v1::ContainerStateTerminated& terminated = *state.mutable_terminated();
   terminated.set_exit_code(exit.code);
   terminated.set_reason(exit.code == 0 ? "Completed" : "Error");
+  if (exit.with_node) terminated.set_reason(kLostWithNodeReason);
   *terminated.mutable_started_at() = ToTimestamp(exit.started);
   *terminated.mutable_finished_at() = ToTimestamp(exit.finished);
 }
@@ -32,8 +35,8 @@ v1::ContainerStatus StatusOf(const v1::Container& container, const Progress& pro
   status.set_ready(status.started() && ready);
   v1::ContainerState& state = *status.mutable_state();
   if (progress.last_exit) {
-    SetTerminated(*progress.last_exit,
-                  progress.stage == Stage::kEnded ? state : *status.mutable_last_state());
+    const bool is_current = progress.stage == Stage::kEnded || progress.stage == Stage::kRebooting;
+    SetTerminated(*progress.last_exit, is_current ? state : *status.mutable_last_state());
   }
   if (progress.stage == Stage::kCreating) {
     state.mutable_waiting()->set_reason("ContainerCreating");
@@ -49,30 +52,41 @@ v1::ContainerStatus StatusOf(const v1::Container& container, const Progress& pro
 }
 
 // An init container succeeds in no time, as the pod starts.
-v1::ContainerStatus InitStatusOf(const v1::Container& container, absl::Time started) {
-  v1::ContainerStatus status = StatusOf(
-      container, {.stage = Stage::kEnded, .last_exit = Progress::Exit{started, started, 0}}, false);
+v1::ContainerStatus InitStatusOf(const v1::Container& container, const Progress& pod) {
+  const Progress own{.stage = Stage::kEnded,
+                     .restarts = pod.init_restarts,
+                     .last_exit = Progress::Exit{pod.initialized, pod.initialized, 0}};
+  v1::ContainerStatus status = StatusOf(container, own, false);
   status.set_ready(true);
   return status;
 }
 
+bool ShowsRunning(const v1::PodStatus& status) {
+  return !status.container_statuses().empty() && status.container_statuses(0).state().has_running();
+}
+
 class SimulatedPod final : public RunningPod {
  public:
-  SimulatedPod(Environment env, Subnet& subnet, bool endless, const v1::Pod& pod,
+  SimulatedPod(Environment env, SimulatedNode& node, bool endless, const v1::Pod& pod,
                PodListener listener)
       : env_(env),
-        subnet_(subnet),
+        node_(node),
         endless_(endless),
-        host_(subnet.Acquire(pod.status().pod_ip())),
+        host_(node.subnet.Acquire(pod.status().pod_ip())),
         listener_(std::move(listener)),
-        progress_(Progress::FromStatus(pod.status(), env.clock.Now())),
-        admitted_(progress_.since) {
-    if (pod.status().has_start_time()) admitted_ = FromTimestamp(pod.status().start_time());
-  }
-  ~SimulatedPod() override { subnet_.Release(host_); }
+        progress_(Progress::FromStatus(pod.status(), env.clock.Now())) {}
+  ~SimulatedPod() override { node_.subnet.Release(host_); }
 
   std::optional<PodState> Sync(const v1::Pod& pod) override {
+    timer_.Cancel();
+    if (node_.is_down()) return std::nullopt;
     const absl::Time now = env_.clock.Now();
+    const bool restart = pod.spec().restart_policy() != "Never";
+    if (std::exchange(booted_, node_.booted) != node_.booted) {
+      progress_ = Progress::AfterBoot(pod.status(), node_.booted, restart, now);
+    }
+    if (stopping_) progress_.Terminate(now);
+
     Script script = ScriptOf(pod);
     if (endless_) script.run_for = absl::InfiniteDuration();
     const auto is_to_crash = [&](const v1::Container& container) {
@@ -80,23 +94,22 @@ class SimulatedPod final : public RunningPod {
     };
     if (absl::c_any_of(pod.spec().containers(), is_to_crash) ||
         absl::c_any_of(pod.spec().init_containers(), is_to_crash)) {
-      progress_.Crash(pod.spec().restart_policy() != "Never", now);
+      progress_.Crash(restart, now);
     }
-    progress_.Advance(script, now);
-    timer_.Cancel();
-    if (const absl::Time next = progress_.NextChange(script); next != absl::InfiniteFuture()) {
-      timer_ = env_.executor.RunAfter(next - now, [this] { listener_.on_change(); });
-    }
+    // A run that was lost with its node is seen to be over before the next one starts.
+    const bool loss_is_unseen = progress_.stage == Stage::kRebooting && ShowsRunning(pod.status());
+    if (!loss_is_unseen) Advance(script, now);
     Complain(std::move(script.complaints));
 
     const bool created = progress_.stage != Stage::kCreating;
-    PodState state{.ip = created ? subnet_.Address(host_) : "",
+    const bool has_sandbox = created && progress_.stage != Stage::kRebooting;
+    PodState state{.ip = has_sandbox ? node_.subnet.Address(host_) : "",
                    .initialized = created,
                    .ended = progress_.stage == Stage::kEnded,
                    .ignores_gates = endless_};
     for (const v1::Container& container : pod.spec().init_containers()) {
       state.init_containers.push_back(created && !IsSidecar(container)
-                                          ? InitStatusOf(container, admitted_)
+                                          ? InitStatusOf(container, progress_)
                                           : StatusOf(container, progress_, true));
     }
     for (const v1::Container& container : pod.spec().containers()) {
@@ -105,9 +118,16 @@ class SimulatedPod final : public RunningPod {
     return state;
   }
 
-  void Stop(absl::Duration) override { progress_.Terminate(env_.clock.Now()); }
+  void Stop(absl::Duration) override { stopping_ = true; }
 
  private:
+  void Advance(const Script& script, absl::Time now) {
+    progress_.Advance(script, now);
+    const absl::Time next = progress_.NextChange(script);
+    if (next == absl::InfiniteFuture()) return;
+    timer_ = env_.executor.RunAfter(next - now, [this] { listener_.on_change(); });
+  }
+
   void Complain(std::vector<std::string> complaints) {
     if (std::exchange(complained_, !complaints.empty()) || complaints.empty()) return;
     complaint_ = env_.executor.RunAfter({}, [this, complaints = std::move(complaints)] {
@@ -117,13 +137,14 @@ class SimulatedPod final : public RunningPod {
   }
 
   Environment env_;
-  Subnet& subnet_;
+  SimulatedNode& node_;
   const bool endless_;
   const uint8_t host_;
   bool complained_ = false;
+  bool stopping_ = false;
   PodListener listener_;
   Progress progress_;
-  absl::Time admitted_;
+  absl::Time booted_ = absl::InfinitePast();  // The boot of the node that `progress_` allows for.
   Timer timer_;
   Timer complaint_;
 };
@@ -142,8 +163,10 @@ void SimulatedRuntime::Describe(v1::Node& node) {
   }
   status.clear_addresses();
   const std::string& name = node.metadata().name();
+  SimulatedNode& simulated = NodeNamed(name);
+  simulated.stopped = std::max(simulated.stopped, StoppedAt(*Object::From(node)));
   for (const auto& [type, value] :
-       {std::pair{"InternalIP", SubnetOf(name).node_address()}, {"Hostname", name}}) {
+       {std::pair{"InternalIP", simulated.subnet.node_address()}, {"Hostname", name}}) {
     v1::NodeAddress& address = *status.add_addresses();
     address.set_type(type);
     address.set_address(value);
@@ -154,13 +177,25 @@ void SimulatedRuntime::Describe(v1::Node& node) {
   info.set_os_image("simulated");
 }
 
+bool SimulatedRuntime::FollowNode(const Object& stored) {
+  SimulatedNode& node = NodeNamed(std::string(stored.name()));
+  node.stopped = std::max(node.stopped, StoppedAt(stored));
+  const absl::Time booted = BootedAt(stored);
+  return std::exchange(node.booted, booted) != booted;
+}
+
+std::optional<std::string> SimulatedRuntime::NextBootId(const std::string& name) {
+  const SimulatedNode& node = NodeNamed(name);
+  return BootIdAt(node.is_down() ? std::max(env_.clock.Now(), node.stopped) : node.booted);
+}
+
 std::unique_ptr<RunningPod> SimulatedRuntime::Run(const v1::Pod& pod, PodListener listener) {
-  return std::make_unique<SimulatedPod>(env_, SubnetOf(pod.spec().node_name()),
+  return std::make_unique<SimulatedPod>(env_, NodeNamed(pod.spec().node_name()),
                                         pods_ == Pods::kEndless, pod, std::move(listener));
 }
 
-Subnet& SimulatedRuntime::SubnetOf(const std::string& node) {
-  return subnets_.try_emplace(node, node).first->second;
+SimulatedNode& SimulatedRuntime::NodeNamed(const std::string& name) {
+  return nodes_.try_emplace(name, name).first->second;
 }
 
 }  // namespace pinnace

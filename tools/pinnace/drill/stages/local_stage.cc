@@ -44,6 +44,7 @@ class LocalStage final : public RealStage {
         daemon.SetPaused(control == Control::kFreeze);
       }
     }
+    if (control == Control::kKill) status.Update(LocalCluster(folder()).MarkStopped(names));
     return status;
   }
 

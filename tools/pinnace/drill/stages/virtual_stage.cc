@@ -35,10 +35,12 @@ void VirtualStage::Observe(Observer observer) {
 absl::Status VirtualStage::Inject(const std::vector<v1::Fault>& faults) {
   absl::Status status;
   for (const v1::Fault& fault : faults) {
-    if (fault.type() == v1::Fault::STOP) {
-      cluster_.Kill(ProcessOf(fault));
-    } else {
+    if (fault.type() != v1::Fault::STOP) {
       status.Update(cluster_.Inject(fault));
+    } else if (const std::optional<std::string> node = NodeOfTarget(fault.target())) {
+      cluster_.StopNode(*node);
+    } else {
+      cluster_.Kill(fault.target());
     }
   }
   return status;
