@@ -4,6 +4,8 @@
 #include <limits>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
@@ -24,28 +26,33 @@ std::optional<absl::Time> FinishOf(const v1::JobStatus& status) {
 std::optional<IndexSet> IndexSet::Parse(absl::string_view text) {
   IndexSet set;
   if (text.empty()) return set;
+  if (absl::c_any_of(text, absl::ascii_isspace)) return std::nullopt;
   for (const absl::string_view run : absl::StrSplit(text, ',')) {
     const std::vector<absl::string_view> ends = absl::StrSplit(run, '-');
     int first = 0;
     int last = 0;
-    if (ends.size() > 2 || !absl::SimpleAtoi(ends.front(), &first) ||
-        !absl::SimpleAtoi(ends.back(), &last) || first < set.end() ||
-        (ends.size() == 2 && last <= first) || last == std::numeric_limits<int>::max()) {
-      return std::nullopt;
-    }
-    const bool touches = !set.runs_.empty() && set.end() == first;
-    (touches ? set.runs_.rbegin()->second : set.runs_[first]) = last + 1;
+    const bool numeric = ends.size() <= 2 && absl::SimpleAtoi(ends.front(), &first) &&
+                         absl::SimpleAtoi(ends.back(), &last);
+    const bool rises = first >= set.end() && (ends.size() == 1 || last > first);
+    if (!numeric || !rises || last == std::numeric_limits<int>::max()) return std::nullopt;
+    set.AddRun(first, last + 1);
   }
   return set;
+}
+
+void IndexSet::AddRun(int first, int end) {
+  const auto after = runs_.upper_bound(first);
+  if (after != runs_.begin() && std::prev(after)->second == first) {
+    std::prev(after)->second = end;
+  } else {
+    runs_[first] = end;
+  }
 }
 
 void IndexSet::Add(int index) {
   if (Contains(index)) return;
   const auto next = runs_.extract(index + 1);
-  const int end = next ? next.mapped() : index + 1;
-  const auto after = runs_.upper_bound(index);
-  const bool touches = after != runs_.begin() && std::prev(after)->second == index;
-  (touches ? std::prev(after)->second : runs_[index]) = end;
+  AddRun(index, next ? next.mapped() : index + 1);
 }
 
 void IndexSet::KeepBelow(int limit) {

@@ -22,13 +22,18 @@ inline constexpr char kJobComplete[] = "Complete";
 
 inline bool IsIndexed(const v1::JobSpec& spec) { return spec.completion_mode() == "Indexed"; }
 
+// A finished Job has a startTime, unless it was suspended and had nothing to do.
+inline bool NeedsStartTimeToFinish(const v1::JobSpec& spec) {
+  return !(spec.suspend() && spec.has_completions() && spec.completions() == 0);
+}
+
 // When it became Complete or Failed, if it has.
 std::optional<absl::Time> FinishOf(const v1::JobStatus& status);
 
 // Some indexes of a Job, which are written "0,2-4".
 class IndexSet {
  public:
-  // Nothing unless they rise.
+  // Nothing unless they rise, with no spaces between them.
   static std::optional<IndexSet> Parse(absl::string_view text);
 
   void Add(int index);
@@ -42,6 +47,9 @@ class IndexSet {
   std::string ToString() const;
 
  private:
+  // Adds indexes that are all missing, and joins them to a run that ends at `first`.
+  void AddRun(int first, int end);
+
   std::map<int, int> runs_;  // From the first to beyond the last. No two touch.
 };
 

@@ -4,6 +4,7 @@
 #include "services/controller-manager/daemon_sets/daemon_plan.h"
 #include "services/controller-manager/deployments/deployment_plan.h"
 #include "services/controller-manager/jobs/job_plan.h"
+#include "services/controller-manager/jobs/job_pods.h"
 #include "services/controller-manager/stateful_sets/stateful_plan.h"
 
 namespace pinnace {
@@ -23,7 +24,12 @@ Workloads::Workloads(ControllerContext context)
                                .plan = PlanStatefulSet,
                                .may_adopt = StatefulSetMayAdopt,
                                .paces_failures = true}),
-      jobs_(context, {kinds::kJob, "job-controller", {&kinds::kPod}, PlanJob}) {
+      jobs_(context, {.kind = kinds::kJob,
+                      .controller_name = "job-controller",
+                      .dependents = {&kinds::kPod},
+                      .plan = PlanJob,
+                      .claims_dependents = JobClaimsPods,
+                      .finalizer = kJobTrackingFinalizer}) {
   Informer& informer = context.informer;
   informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (!before || !after || before->labels() != after->labels() ||

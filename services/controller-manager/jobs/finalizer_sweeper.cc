@@ -1,6 +1,7 @@
 #include "services/controller-manager/jobs/finalizer_sweeper.h"
 
 #include "services/controller-manager/jobs/job_pods.h"
+#include "services/controller-manager/shared/edits.h"
 
 namespace pinnace {
 namespace {
@@ -16,7 +17,8 @@ JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
       queue_("job-finalizers", context.env, context.writer, [this](const ObjectKey& key) -> Step {
         const ObjectPtr& pod = context_.Find(kinds::kPod, key);
         if (!pod || !pod->HasFinalizer(kJobTrackingFinalizer) || IsStillCounted(*pod)) return {};
-        return {.writes = {ToUntrack(*pod)}};
+        // This conflicts if a Job has adopted the pod meanwhile.
+        return {.writes = {ToDropFinalizer(*pod, kJobTrackingFinalizer)}};
       }) {
   context.informer.OnChange(kinds::kPod, [this](const ObjectPtr&, const ObjectPtr& after) {
     if (after && after->HasFinalizer(kJobTrackingFinalizer)) queue_.Add(after->key());
@@ -31,8 +33,10 @@ JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
 bool JobFinalizerSweeper::IsStillCounted(const Object& pod) const {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return false;
+  if (FindKind(owner->api_version, owner->kind) != &kinds::kJob) return true;
   const ObjectPtr& job = context_.informer.cache(kinds::kJob).Find(pod.ns(), owner->name);
-  return job && job->uid() == owner->uid && !HasStoppedCounting(*job);
+  if (!job || job->uid() != owner->uid) return false;
+  return IsManagedElsewhere(*job) || !HasStoppedCounting(*job);
 }
 
 }  // namespace pinnace

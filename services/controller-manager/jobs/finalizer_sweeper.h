@@ -6,7 +6,7 @@
 namespace pinnace {
 
 // Removes the tracking finalizer from pods that no Job will count: theirs is gone, going or
-// finished, or has let them go.
+// finished, or has let them go. The pods of any other controller are left to it.
 class JobFinalizerSweeper {
  public:
   explicit JobFinalizerSweeper(ControllerContext context);

@@ -1,23 +1,40 @@
 #include "services/controller-manager/jobs/job_outcome.h"
 
+#include <algorithm>
+
 #include "libs/api/conditions.h"
+#include "libs/api/pod_phase.h"
 
 namespace pinnace {
 namespace {
 
 bool HasFailedTooOften(const v1::JobSpec& spec, const JobTally& tally) {
   if (tally.failed > spec.backoff_limit()) return true;
+  if (spec.template_().spec().restart_policy() != "OnFailure") return false;
   int64_t restarts = 0;
-  for (const JobPod* pod : tally.active) restarts += pod->restarts;
-  return spec.template_().spec().restart_policy() == "OnFailure" &&
-         restarts >= std::max(spec.backoff_limit(), 1);
+  for (const JobPod& pod : tally.pods) {
+    if (!HasEnded(*pod.object)) restarts += pod.restarts;
+  }
+  return restarts >= std::max(spec.backoff_limit(), 1);
 }
 
 bool Meets(const v1::SuccessPolicyRule& rule, const IndexSet& completed) {
   if (!rule.has_succeeded_indexes()) return completed.size() >= rule.succeeded_count();
   const IndexSet wanted = IndexSet::Parse(rule.succeeded_indexes()).value_or(IndexSet());
-  const int met = completed.CountSharedWith(wanted);
-  return met > 0 && met >= (rule.has_succeeded_count() ? rule.succeeded_count() : wanted.size());
+  if (wanted.size() == 0) return false;
+  const int needed = rule.has_succeeded_count() ? rule.succeeded_count() : wanted.size();
+  return completed.CountSharedWith(wanted) >= needed;
+}
+
+// A work queue, which has no `completions`, waits after its first success for its other pods,
+// unless it is suspended and so must stop them. No other Job has a use for them.
+bool HasReachedCompletions(const v1::Job& job, const JobTally& tally) {
+  const v1::JobSpec& spec = job.spec();
+  const int needed = spec.has_completions() ? spec.completions() : 1;
+  if (tally.succeeded < needed) return false;
+  if (tally.active.empty()) return true;
+  if (job.metadata().has_deletion_timestamp()) return false;
+  return spec.has_completions() || spec.suspend();
 }
 
 }  // namespace
@@ -40,8 +57,9 @@ std::optional<JobOutcome> OutcomeOf(const v1::Job& job, const JobTally& tally, a
     }
   }
   for (const JobPod& pod : tally.pods) {
-    if (pod.tracked && pod.ruling == JobPod::Ruling::kFailJob)
-      return JobOutcome{false, "PodFailurePolicy", pod.why};
+    if (pod.state == JobPod::State::kFailed && pod.action == JobPod::Action::kFailJob) {
+      return JobOutcome{false, "PodFailurePolicy", pod.matched_rule};
+    }
   }
   if (HasFailedTooOften(spec, tally)) {
     return JobOutcome{false, "BackoffLimitExceeded", "Job has reached the specified backoff limit"};
@@ -49,12 +67,12 @@ std::optional<JobOutcome> OutcomeOf(const v1::Job& job, const JobTally& tally, a
   if (now >= DeadlineOf(job)) {
     return JobOutcome{false, "DeadlineExceeded", "Job was active longer than specified deadline"};
   }
-  const int given_up = tally.given_up.size();
-  if (spec.has_max_failed_indexes() && given_up > spec.max_failed_indexes()) {
+  const int failed_indexes = tally.failed_indexes.size();
+  if (spec.has_max_failed_indexes() && failed_indexes > spec.max_failed_indexes()) {
     return JobOutcome{false, "MaxFailedIndexesExceeded",
                       "Job has exceeded the specified maximal number of failed indexes"};
   }
-  if (given_up > 0 && given_up + tally.succeeded >= spec.completions()) {
+  if (failed_indexes > 0 && failed_indexes + tally.succeeded >= spec.completions()) {
     return JobOutcome{false, "FailedIndexes", "Job has failed indexes"};
   }
   for (int i = 0; i < spec.success_policy().rules_size() && tally.succeeded > 0; ++i) {
@@ -62,8 +80,7 @@ std::optional<JobOutcome> OutcomeOf(const v1::Job& job, const JobTally& tally, a
       return JobOutcome{true, "SuccessPolicy", "Matched rules at index " + std::to_string(i)};
     }
   }
-  if (tally.active.empty() &&
-      tally.succeeded >= (spec.has_completions() ? spec.completions() : 1)) {
+  if (HasReachedCompletions(job, tally)) {
     return JobOutcome{true, "CompletionsReached", "Reached expected number of succeeded pods"};
   }
   return std::nullopt;

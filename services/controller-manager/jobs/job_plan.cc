@@ -1,44 +1,56 @@
 #include "services/controller-manager/jobs/job_plan.h"
 
-#include <set>
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include <absl/algorithm/container.h>
 
 #include "libs/api/conditions.h"
 #include "libs/api/pod_phase.h"
-#include "libs/base/backoff.h"
 #include "services/controller-manager/jobs/job_outcome.h"
+#include "services/controller-manager/jobs/job_scaling.h"
 
 namespace pinnace {
 namespace {
 
-constexpr Backoff kJobRetry{absl::Seconds(10), absl::Minutes(10)};
+// A simulated pod ends within milliseconds, where Kubernetes takes seconds over any Job. A client
+// that creates a Job and then starts to watch it, as Helm does with a hook, must still find it.
+constexpr absl::Duration kShortestTimeToLive = absl::Seconds(2);
+
+JobTally TallyOf(const WorkloadView& view, const v1::Job& job) {
+  JobTally tally = JobTally::Of(job, view.Own(kinds::kPod));
+  // No retry can be created in a namespace that is being deleted, so a pod that was held back for
+  // one would hold up the namespace for ever.
+  const ObjectPtr& ns = view.cache(kinds::kNamespace).Find("", view.self.ns());
+  if (ns && ns->terminating()) tally.awaiting_retry.clear();
+  return tally;
+}
 
 class JobPlanner {
  public:
   JobPlanner(const WorkloadView& view, const v1::Job& job)
-      : view_(view),
-        job_(job),
-        tally_(JobTally::Of(job, view.Own(kinds::kPod))),
-        status_(job.status()) {}
+      : view_(view), job_(job), tally_(TallyOf(view, job)), status_(job.status()) {}
 
   WorkloadPlan Plan() && {
-    const std::optional<JobOutcome> outcome = OutcomeOf(job_, tally_, view_.now);
-    const bool all_counted = PlanCounting(job_, tally_, outcome.has_value(), status_, plan_);
+    const bool all_counted = PlanCounting(job_, tally_, status_, plan_);
+    const auto is_ready = [](const JobPod* pod) { return IsPodReady(*pod->object); };
     status_.set_active(static_cast<int>(tally_.active.size()));
+    status_.set_ready(static_cast<int>(absl::c_count_if(tally_.active, is_ready)));
     status_.set_terminating(tally_.terminating);
-    status_.set_ready(static_cast<int>(absl::c_count_if(
-        tally_.active, [](const JobPod* pod) { return IsPodReady(*pod->object); })));
-    if (!spec().suspend() && !status_.has_start_time())
-      *status_.mutable_start_time() = ToTimestamp(view_.now);
+    if (!spec().suspend() && !status_.has_start_time()) StartClock();
 
-    if (outcome) {
-      Conclude(*outcome, all_counted);
+    if (const std::optional<JobOutcome> outcome = OutcomeOf(job_, tally_, view_.now)) {
+      DeclareOutcome(*outcome);
+      if (all_counted && tally_.active.empty() && tally_.terminating == 0) Finish(*outcome);
     } else {
-      NoteSuspension();
-      if (!view_.self.terminating()) Staff();
-      if (DeadlineOf(job_) != absl::InfiniteFuture())
-        plan_.LookAgainAfter(DeadlineOf(job_) - view_.now);
+      if (!view_.self.terminating()) {
+        DeclareSuspension();
+        ScalePods();
+      }
+      const absl::Time deadline = DeadlineOf(job_);
+      if (deadline != absl::InfiniteFuture()) plan_.LookAgainAfter(deadline - view_.now);
     }
     plan_.SetStatus(view_.self, status_, std::move(notices_));
     return std::move(plan_);
@@ -47,122 +59,68 @@ class JobPlanner {
  private:
   const v1::JobSpec& spec() const { return job_.spec(); }
 
-  // Returns whether that is news.
+  void StartClock() { *status_.mutable_start_time() = ToTimestamp(view_.now); }
+
+  // Sets a condition, and returns whether that is news. One that is absent is as good as False.
   bool Declare(const ConditionState& state) {
     const v1::JobCondition* old = FindCondition(status_.conditions(), state.type);
-    if (old != nullptr ? old->status() == state.status : state.status == kFalse) return false;
-    *SetCondition(*status_.mutable_conditions(), state, view_.now).mutable_last_probe_time() =
-        ToTimestamp(view_.now);
+    const absl::string_view old_status = old != nullptr ? absl::string_view(old->status()) : kFalse;
+    if (old_status == state.status) return false;
+    v1::JobCondition& condition = SetCondition(*status_.mutable_conditions(), state, view_.now);
+    *condition.mutable_last_probe_time() = ToTimestamp(view_.now);
     return true;
   }
 
-  void NoteSuspension() {
+  void DeclareSuspension() {
     if (spec().suspend()) {
-      if (Declare({kJobSuspended, kTrue, "JobSuspended", "Job suspended"}))
-        notices_.push_back({"Suspended", "Job suspended"});
-    } else if (Declare({kJobSuspended, kFalse, "JobResumed", "Job resumed"})) {
+      if (!Declare({kJobSuspended, kTrue, "JobSuspended", "Job suspended"})) return;
+      notices_.push_back({"Suspended", "Job suspended"});
+    } else if (IsConditionTrue(status_.conditions(), kJobSuspended)) {
+      Declare({kJobSuspended, kFalse, "JobResumed", "Job resumed"});
       notices_.push_back({"Resumed", "Job resumed"});
-      *status_.mutable_start_time() = ToTimestamp(view_.now);
+      StartClock();
     }
   }
 
-  void Conclude(const JobOutcome& outcome, bool all_counted) {
-    const auto& [success, reason, message] = outcome;
-    // Pods go only once the outcome is stored, or their going could be taken for its cause.
-    if (Declare({success ? kJobSuccessCriteriaMet : kJobFailureTarget, kTrue, reason, message}) &&
-        !tally_.active.empty())
-      return;
-    for (const JobPod* pod : tally_.active) success ? Dismiss(*pod) : plan_.DeletePod(*pod->object);
-    if (!all_counted || !tally_.active.empty() || tally_.terminating > 0) return;
-    Declare({success ? kJobComplete : kJobFailed, kTrue, reason, message});
-    if (success) *status_.mutable_completion_time() = ToTimestamp(view_.now);
-    notices_.push_back(
-        {success ? "Completed" : reason, success ? "Job completed" : message, !success});
+  void ScalePods() {
+    const std::vector<const JobPod*> surplus = SurplusPodsOf(spec(), tally_);
+    for (const JobPod* pod : surplus) {
+      if (pod->tracked) plan_.Add(ToUntrack(*pod->object));
+      DeleteActivePod(*pod);
+    }
+    if (surplus.empty()) PlanMissingPods(view_, job_, tally_, plan_);
   }
 
-  void Dismiss(const JobPod& pod) {
-    plan_.Add(ToUntrack(*pod.object));
+  void DeleteActivePod(const JobPod& pod) {
     plan_.DeletePod(*pod.object);
+    status_.set_active(status_.active() - 1);
+    status_.set_terminating(status_.terminating() + 1);
+    if (IsPodReady(*pod.object)) status_.set_ready(status_.ready() - 1);
   }
 
-  int WantedActive() const {
-    if (spec().suspend()) return 0;
-    if (spec().has_completions())
-      return std::clamp(spec().completions() - tally_.succeeded, 0, spec().parallelism());
-    return tally_.succeeded > 0 ? std::min(status_.active(), spec().parallelism())
-                                : spec().parallelism();
+  void DeclareOutcome(const JobOutcome& outcome) {
+    const char* type = outcome.success ? kJobSuccessCriteriaMet : kJobFailureTarget;
+    Declare({type, kTrue, outcome.reason, outcome.message});
+    // Pods go only once the outcome is stored, or their going could be taken for its cause.
+    if (tally_.stage == JobTally::Stage::kRunning) return;
+    for (const JobPod* pod : tally_.active) DeleteActivePod(*pod);
   }
 
-  void Staff() {
-    // The pods that have come furthest are kept.
-    std::vector<const JobPod*> active = tally_.active;
-    const auto progress = [](const JobPod* pod) {
-      return std::tuple(!pod->object->node_name().empty(), PhaseOf(*pod->object) == kRunning,
-                        IsPodReady(*pod->object), -absl::ToUnixSeconds(pod->object->created()));
-    };
-    absl::c_stable_sort(
-        active, [&](const JobPod* a, const JobPod* b) { return progress(a) > progress(b); });
-    int room = WantedActive();
-    std::set<int> busy;
-    for (const JobPod* pod : active) {
-      const bool useful = !IsIndexed(spec()) || (pod->index && !tally_.IsSettled(*pod->index) &&
-                                                 !busy.contains(*pod->index));
-      if (!useful || room == 0) {
-        Dismiss(*pod);
-        continue;
-      }
-      --room;
-      busy.insert(pod->index.value_or(-1));
+  void Finish(const JobOutcome& outcome) {
+    if (!status_.has_start_time() && NeedsStartTimeToFinish(spec())) StartClock();
+    if (!outcome.success) {
+      Declare({kJobFailed, kTrue, outcome.reason, outcome.message});
+      notices_.push_back({outcome.reason, outcome.message, /*warning=*/true});
+      return;
     }
-    for (const JobPod& pod : tally_.pods) {
-      if (pod.state != JobPod::State::kLeaving) continue;
-      --room;
-      busy.insert(pod.index.value_or(-1));
+    Declare({kJobComplete, kTrue, outcome.reason, outcome.message});
+    const absl::Time end = std::max(view_.now, FromTimestamp(status_.start_time()));
+    *status_.mutable_completion_time() = ToTimestamp(end);
+    if (spec().has_completions() && status_.succeeded() > spec().completions()) {
+      notices_.push_back({"TooManySucceededPods",
+                          "More pods succeeded than spec.completions asks for", /*warning=*/true});
     }
-    if (room <= 0 || (!spec().has_backoff_limit_per_index() && MustWait(RetryTime()))) return;
-    if (IsIndexed(spec())) return StartIndexes(room, busy);
-    const v1::Pod pod = NewJobPod(job_, view_.self, std::nullopt, 0);
-    while (room-- > 0 && plan_.MayCreate(view_)) plan_.CreatePod(pod);
-  }
-
-  void StartIndexes(int room, const std::set<int>& busy) {
-    for (int index = tally_.completed.FirstMissingFrom(0); index < spec().completions() && room > 0;
-         index = tally_.completed.FirstMissingFrom(index + 1)) {
-      if (busy.contains(index) || tally_.IsSettled(index)) continue;
-      const auto retry = tally_.awaiting_retry.find(index);
-      const JobPod* failed = retry != tally_.awaiting_retry.end() ? retry->second : nullptr;
-      if (failed != nullptr &&
-          MustWait(failed->ended_at + kJobRetry.After(failed->earlier_failures + 1)))
-        continue;
-      if (!plan_.MayCreate(view_)) return;
-      plan_.CreatePod(
-          NewJobPod(job_, view_.self, index, failed != nullptr ? failed->FailuresOfIndex() : 0));
-      --room;
-    }
-  }
-
-  // By the pods that are still there. One that the Job dismissed is deleted and has no finalizer.
-  absl::Time RetryTime() const {
-    absl::Time last_success = absl::InfinitePast();
-    for (const JobPod& pod : tally_.pods) {
-      if (pod.state == JobPod::State::kSucceeded)
-        last_success = std::max(last_success, pod.ended_at);
-    }
-    int failures = 0;
-    absl::Time last_failure = absl::InfinitePast();
-    for (const JobPod& pod : tally_.pods) {
-      if (pod.state != JobPod::State::kFailed || pod.ended_at < last_success ||
-          (pod.object->terminating() && !pod.tracked))
-        continue;
-      ++failures;
-      last_failure = std::max(last_failure, pod.ended_at);
-    }
-    return failures == 0 ? absl::InfinitePast() : last_failure + kJobRetry.After(failures);
-  }
-
-  bool MustWait(absl::Time until) {
-    if (until > view_.now) plan_.LookAgainAfter(until - view_.now);
-    return until > view_.now;
+    notices_.push_back({"Completed", "Job completed"});
   }
 
   const WorkloadView& view_;
@@ -176,8 +134,11 @@ class JobPlanner {
 WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time finished) {
   WorkloadPlan plan;
   if (!job.spec().has_ttl_seconds_after_finished() || view.self.terminating()) return plan;
-  const absl::Duration left =
-      finished + absl::Seconds(job.spec().ttl_seconds_after_finished()) - view.now;
+  // Another controller may have written a condition that does not say when the Job finished.
+  if (finished == absl::UnixEpoch()) return plan;
+  const absl::Duration time_to_live =
+      std::max(absl::Seconds(job.spec().ttl_seconds_after_finished()), kShortestTimeToLive);
+  const absl::Duration left = finished + time_to_live - view.now;
   if (left > absl::ZeroDuration()) {
     plan.LookAgainAfter(left);
   } else {
@@ -192,11 +153,15 @@ WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time
 
 WorkloadPlan PlanJob(const WorkloadView& view) {
   const auto job = view.self.As<v1::Job>();
-  if (const std::optional<absl::Time> finished = FinishOf(job.status()))
+  if (const std::optional<absl::Time> finished = FinishOf(job.status())) {
     return PlanExpiry(view, job, *finished);
-  if (job.spec().has_managed_by() && job.spec().managed_by() != "kubernetes.io/job-controller")
-    return {};
+  }
+  if (IsManagedElsewhere(view.self)) return {};
   return JobPlanner(view, job).Plan();
+}
+
+bool JobClaimsPods(const Object& job) {
+  return !IsManagedElsewhere(job) && !FinishOf(Object::Parsed<v1::JobStatus>(job.status_bytes()));
 }
 
 }  // namespace pinnace

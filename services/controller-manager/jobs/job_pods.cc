@@ -1,18 +1,24 @@
 #include "services/controller-manager/jobs/job_pods.h"
 
+#include <algorithm>
+#include <vector>
+
 #include <absl/algorithm/container.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/conditions.h"
 #include "libs/api/pod_phase.h"
+#include "libs/api/wire.h"
 
 namespace pinnace {
 namespace {
 
-constexpr char kIndexKey[] =
-    "batch.kubernetes.io/job-completion-index";  // A label and an annotation.
-constexpr char kIndexFailuresAnnotation[] = "batch.kubernetes.io/job-index-failure-count";
+constexpr char kBuiltInManager[] = "kubernetes.io/job-controller";
+// A label and an annotation.
+constexpr char kIndexKey[] = "batch.kubernetes.io/job-completion-index";
+constexpr char kFailuresAnnotation[] = "batch.kubernetes.io/job-index-failure-count";
+constexpr char kIgnoredFailuresAnnotation[] = "batch.kubernetes.io/job-index-ignored-failure-count";
 constexpr char kIndexVariable[] = "JOB_COMPLETION_INDEX";
 
 std::optional<int> CountIn(const Object& pod, const char* annotation) {
@@ -29,17 +35,27 @@ std::vector<const v1::ContainerStatus*> AllContainers(const v1::PodStatus& statu
   return all;
 }
 
+// When the pod ended, by the best evidence that it has.
 absl::Time EndOf(const Object& pod, const v1::PodStatus& status) {
-  if (pod.terminating()) {
-    const auto metadata = Object::Parsed<v1::ObjectMeta>(pod.metadata_bytes());
-    return FromTimestamp(metadata.deletion_timestamp()) -
-           absl::Seconds(metadata.deletion_grace_period_seconds());
+  const auto has_finished = [](const v1::ContainerStatus& container) {
+    return container.state().terminated().has_finished_at();
+  };
+  if (!status.container_statuses().empty() &&
+      absl::c_all_of(status.container_statuses(), has_finished)) {
+    absl::Time last = absl::InfinitePast();
+    for (const v1::ContainerStatus* container : AllContainers(status)) {
+      last = std::max(last, FromTimestamp(container->state().terminated().finished_at()));
+    }
+    return last;
   }
-  absl::Time end = pod.created();
-  for (const v1::ContainerStatus* container : AllContainers(status)) {
-    end = std::max(end, FromTimestamp(container->state().terminated().finished_at()));
+  const v1::PodCondition* ready = FindCondition(status.conditions(), kReadyCondition);
+  if (ready != nullptr && ready->status() == kFalse && ready->has_last_transition_time()) {
+    return FromTimestamp(ready->last_transition_time());
   }
-  return end;
+  if (!pod.terminating()) return pod.created();
+  const auto metadata = Object::Parsed<v1::ObjectMeta>(pod.metadata_bytes());
+  return FromTimestamp(metadata.deletion_timestamp()) -
+         absl::Seconds(metadata.deletion_grace_period_seconds());
 }
 
 // What about the pod the rule matches, in words, if anything.
@@ -54,9 +70,10 @@ std::optional<std::string> Match(const v1::PodFailurePolicyRule& rule, const Obj
   if (!rule.has_on_exit_codes()) return std::nullopt;
   const auto& codes = rule.on_exit_codes();
   for (const v1::ContainerStatus* container : AllContainers(status)) {
+    if (codes.has_container_name() && codes.container_name() != container->name()) continue;
     const int code = container->state().terminated().exit_code();
-    if (code != 0 && (!codes.has_container_name() || codes.container_name() == container->name()) &&
-        absl::c_linear_search(codes.values(), code) == (codes.operator_() == "In")) {
+    const bool listed = absl::c_linear_search(codes.values(), code);
+    if (code != 0 && listed == (codes.operator_() == "In")) {
       return absl::StrCat("Container ", container->name(), " for pod ", pod.key().ToString(),
                           " failed with exit code ", code);
     }
@@ -64,17 +81,28 @@ std::optional<std::string> Match(const v1::PodFailurePolicyRule& rule, const Obj
   return std::nullopt;
 }
 
-void Rule(const v1::PodFailurePolicy& policy, const v1::PodStatus& status, JobPod& pod) {
+// The first rule that matches decides.
+void ApplyFailurePolicy(const v1::PodFailurePolicy& policy, const v1::PodStatus& status,
+                        JobPod& pod) {
   for (int i = 0; i < policy.rules_size(); ++i) {
     const std::optional<std::string> match = Match(policy.rules(i), *pod.object, status);
     if (!match) continue;
     const std::string& action = policy.rules(i).action();
-    if (action == "Ignore") pod.ruling = JobPod::Ruling::kIgnore;
-    if (action == "FailIndex") pod.ruling = JobPod::Ruling::kFailIndex;
-    if (action == "FailJob") pod.ruling = JobPod::Ruling::kFailJob;
-    pod.why = absl::StrCat(*match, " matching ", action, " rule at index ", i);
+    if (action == "Ignore") pod.action = JobPod::Action::kIgnore;
+    if (action == "FailIndex") pod.action = JobPod::Action::kFailIndex;
+    if (action == "FailJob") pod.action = JobPod::Action::kFailJob;
+    pod.matched_rule = absl::StrCat(*match, " matching ", action, " rule at index ", i);
     return;
   }
+}
+
+JobPod::State JobStateOf(const Object& pod, const v1::JobSpec& spec) {
+  const absl::string_view phase = PhaseOf(pod);
+  if (phase == kSucceeded) return JobPod::State::kSucceeded;
+  if (phase == kFailed) return JobPod::State::kFailed;
+  if (!pod.terminating()) return JobPod::State::kActive;
+  const bool waits_for_end = spec.pod_replacement_policy() == "Failed";
+  return waits_for_end ? JobPod::State::kTerminating : JobPod::State::kFailed;
 }
 
 void GiveIndex(const std::string& job, int index, v1::Pod& pod) {
@@ -101,37 +129,53 @@ void GiveIndex(const std::string& job, int index, v1::Pod& pod) {
 
 }  // namespace
 
+bool IsManagedElsewhere(const Object& job) {
+  const absl::string_view manager =
+      wire::Bytes(job.spec_bytes(), {v1::JobSpec::kManagedByFieldNumber});
+  return !manager.empty() && manager != kBuiltInManager;
+}
+
 JobPod JobPod::Of(const ObjectPtr& object, const v1::JobSpec& spec) {
-  JobPod pod{.object = object,
-             .tracked = object->HasFinalizer(kJobTrackingFinalizer),
-             .index = IsIndexed(spec) ? CountIn(*object, kIndexKey) : std::nullopt,
-             .earlier_failures = CountIn(*object, kIndexFailuresAnnotation).value_or(0)};
-  if (pod.index >= spec.completions()) pod.index.reset();
   const auto status = Object::Parsed<v1::PodStatus>(object->status_bytes());
-  if (status.phase() == kSucceeded) {
-    pod.state = State::kSucceeded;
-  } else if (status.phase() == kFailed) {
-    pod.state = State::kFailed;
-    Rule(spec.pod_failure_policy(), status, pod);
-  } else if (object->terminating()) {
-    pod.state = spec.pod_replacement_policy() == "Failed" ? State::kLeaving : State::kFailed;
-  }
-  for (const v1::ContainerStatus* container : AllContainers(status))
+  JobPod pod{.object = object,
+             .state = JobStateOf(*object, spec),
+             .tracked = object->HasFinalizer(kJobTrackingFinalizer),
+             .ended_at = EndOf(*object, status)};
+  const std::optional<int> index = CountIn(*object, kIndexKey);
+  if (IsIndexed(spec) && index && *index < spec.completions()) pod.index = index;
+  pod.earlier_failures.counted = CountIn(*object, kFailuresAnnotation).value_or(0);
+  pod.earlier_failures.ignored = CountIn(*object, kIgnoredFailuresAnnotation).value_or(0);
+  for (const v1::ContainerStatus* container : AllContainers(status)) {
     pod.restarts += container->restart_count();
-  pod.ended_at = EndOf(*object, status);
+  }
+  if (pod.state != State::kSucceeded) ApplyFailurePolicy(spec.pod_failure_policy(), status, pod);
   return pod;
 }
 
+IndexFailures JobPod::FailuresOfIndex() const {
+  IndexFailures failures = earlier_failures;
+  if (state != State::kFailed) return failures;
+  if (action == Action::kIgnore) {
+    ++failures.ignored;
+  } else {
+    ++failures.counted;
+  }
+  return failures;
+}
+
 v1::Pod NewJobPod(const v1::Job& job, const Object& object, std::optional<int> index,
-                  int earlier_failures) {
+                  IndexFailures earlier_failures) {
   v1::Pod pod = PodFrom(job.spec().template_(), object);
   if (!absl::c_linear_search(pod.metadata().finalizers(), kJobTrackingFinalizer)) {
     pod.mutable_metadata()->add_finalizers(kJobTrackingFinalizer);
   }
   if (index) GiveIndex(job.metadata().name(), *index, pod);
   if (job.spec().has_backoff_limit_per_index()) {
-    (*pod.mutable_metadata()->mutable_annotations())[kIndexFailuresAnnotation] =
-        absl::StrCat(earlier_failures);
+    auto& annotations = *pod.mutable_metadata()->mutable_annotations();
+    annotations[kFailuresAnnotation] = absl::StrCat(earlier_failures.counted);
+    if (earlier_failures.ignored > 0) {
+      annotations[kIgnoredFailuresAnnotation] = absl::StrCat(earlier_failures.ignored);
+    }
   }
   return pod;
 }

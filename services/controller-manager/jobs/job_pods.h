@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "libs/api/jobs.h"
 #include "services/controller-manager/workloads/plan.h"
@@ -12,34 +12,44 @@ namespace pinnace {
 // Keeps a Job's pod until it has been counted.
 inline constexpr char kJobTrackingFinalizer[] = "batch.kubernetes.io/job-tracking";
 
+// Whether spec.managedBy leaves the Job and its pods to a controller other than this one.
+bool IsManagedElsewhere(const Object& job);
+
+// With backoffLimitPerIndex, how often an index has failed. Each pod hands this on to its
+// replacement, in annotations.
+struct IndexFailures {
+  int64_t total() const { return int64_t{counted} + ignored; }
+
+  int counted = 0;
+  int ignored = 0;  // By the podFailurePolicy. These lengthen the back-off, and nothing else.
+};
+
 // What a Job needs to know of one of its pods.
 struct JobPod {
-  enum class State { kActive, kLeaving, kSucceeded, kFailed };
-  // What the podFailurePolicy makes of a failure.
-  enum class Ruling { kCount, kIgnore, kFailIndex, kFailJob };
+  // A pod that is being deleted has failed already, unless the podReplacementPolicy waits for it to
+  // end; then it is terminating.
+  enum class State { kActive, kTerminating, kSucceeded, kFailed };
+  // What the podFailurePolicy does about the pod, if it fails.
+  enum class Action { kCount, kIgnore, kFailIndex, kFailJob };
 
-  // A pod that is being deleted has failed already, unless the Job waits for it to end.
-  static JobPod Of(const ObjectPtr& pod, const v1::JobSpec& spec);
+  static JobPod Of(const ObjectPtr& object, const v1::JobSpec& spec);
 
-  // For an Indexed Job with backoffLimitPerIndex: how often its index has failed, this pod
-  // included.
-  int FailuresOfIndex() const {
-    return earlier_failures + (state == State::kFailed && ruling != Ruling::kIgnore ? 1 : 0);
-  }
+  // The earlier failures of its index, and its own.
+  IndexFailures FailuresOfIndex() const;
 
   ObjectPtr object;
   State state = State::kActive;
-  bool tracked = false;  // It has the finalizer.
-  std::optional<int> index;
-  int earlier_failures = 0;
-  int restarts = 0;  // Of all its containers.
+  bool tracked = false;      // It has the finalizer.
+  std::optional<int> index;  // Only if the Job is Indexed, and has that index.
+  IndexFailures earlier_failures;
+  int64_t restarts = 0;  // Of all its containers.
   absl::Time ended_at;
-  Ruling ruling = Ruling::kCount;
-  std::string why;  // For kFailJob.
+  Action action = Action::kCount;
+  std::string matched_rule;  // Which rule chose the action and why, in words.
 };
 
 v1::Pod NewJobPod(const v1::Job& job, const Object& object, std::optional<int> index,
-                  int earlier_failures);
+                  IndexFailures earlier_failures);
 
 // Removes the finalizer, whatever else has changed in the pod.
 Write ToUntrack(const Object& pod);

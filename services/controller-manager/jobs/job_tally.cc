@@ -1,15 +1,18 @@
 #include "services/controller-manager/jobs/job_tally.h"
 
+#include <algorithm>
+#include <string>
+#include <utility>
+
 #include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "libs/api/conditions.h"
 #include "libs/api/pod_phase.h"
 
 namespace pinnace {
 namespace {
 
-using State = JobPod::State;
-using Ruling = JobPod::Ruling;
 using Uids = absl::flat_hash_set<absl::string_view>;
 
 Uids NotedIn(const v1::JobStatus& status) {
@@ -25,23 +28,87 @@ IndexSet StoredIndexes(const std::string& text, const v1::JobSpec& spec) {
   return indexes;
 }
 
-void TallyRetries(const v1::JobSpec& spec, JobTally& tally) {
+JobTally::Stage StageOf(const v1::JobStatus& status) {
+  if (IsConditionTrue(status.conditions(), kJobSuccessCriteriaMet)) {
+    return JobTally::Stage::kSuccessCriteriaMet;
+  }
+  if (IsConditionTrue(status.conditions(), kJobFailureTarget)) {
+    return JobTally::Stage::kFailureTarget;
+  }
+  return JobTally::Stage::kRunning;
+}
+
+// A success that has been counted matters only for when it came, which ends a back-off. So unless a
+// pod has failed, the many such pods of a long Job are not parsed.
+std::vector<JobPod> PodsThatMatter(const std::vector<ObjectPtr>& objects, const v1::JobSpec& spec) {
+  const bool any_failed =
+      absl::c_any_of(objects, [](const ObjectPtr& pod) { return PhaseOf(*pod) == kFailed; });
+  std::vector<JobPod> pods;
+  for (const ObjectPtr& object : objects) {
+    const bool counted_success =
+        PhaseOf(*object) == kSucceeded && !object->HasFinalizer(kJobTrackingFinalizer);
+    if (any_failed || !counted_success) pods.push_back(JobPod::Of(object, spec));
+  }
+  return pods;
+}
+
+// Whether the pod's failure would add to status.failed.
+bool FailureCounts(const JobPod& pod, const v1::JobSpec& spec) {
+  if (IsIndexed(spec) && !pod.index) return false;
+  return pod.action != JobPod::Action::kIgnore;
+}
+
+bool FailedLater(const JobPod& a, const JobPod& b) {
+  return std::pair(a.earlier_failures.total(), a.ended_at) >
+         std::pair(b.earlier_failures.total(), b.ended_at);
+}
+
+// Finds the indexes that have failed for good, and those that are owed another pod.
+void TallyIndexFailures(const v1::JobSpec& spec, JobTally& tally) {
   for (const JobPod& pod : tally.pods) {
-    if (!pod.index || !pod.tracked || pod.state != State::kFailed ||
-        tally.completed.Contains(*pod.index))
-      continue;
-    if (pod.ruling == Ruling::kFailIndex ||
-        pod.FailuresOfIndex() > spec.backoff_limit_per_index()) {
-      tally.given_up.Add(*pod.index);
+    if (!pod.index || !pod.tracked || pod.state != JobPod::State::kFailed) continue;
+    if (tally.completed.Contains(*pod.index)) continue;
+    const bool stopped_by_job =
+        tally.stage != JobTally::Stage::kRunning && pod.object->terminating();
+    if (stopped_by_job) continue;
+
+    if (pod.action == JobPod::Action::kFailIndex ||
+        pod.FailuresOfIndex().counted > spec.backoff_limit_per_index()) {
+      tally.failed_indexes.Add(*pod.index);
     }
     const JobPod*& last = tally.awaiting_retry[*pod.index];
-    if (last == nullptr || std::pair(pod.FailuresOfIndex(), pod.ended_at) >
-                               std::pair(last->FailuresOfIndex(), last->ended_at))
-      last = &pod;
+    if (last == nullptr || FailedLater(pod, *last)) last = &pod;
   }
-  for (const JobPod* pod : tally.active) tally.awaiting_retry.erase(pod->index.value_or(-1));
+  for (const JobPod* pod : tally.active) {
+    if (pod->index) tally.awaiting_retry.erase(*pod->index);
+  }
   std::erase_if(tally.awaiting_retry,
-                [&](const auto& each) { return tally.IsSettled(each.first); });
+                [&](const auto& retry) { return tally.IsSettled(retry.first); });
+}
+
+bool AwaitsRetry(const JobPod& pod, const JobTally& tally) {
+  if (!pod.index) return false;
+  const auto retry = tally.awaiting_retry.find(*pod.index);
+  return retry != tally.awaiting_retry.end() && retry->second == &pod;
+}
+
+enum class CountingStep { kWait, kNoteSuccess, kNoteFailure, kUntrack };
+
+// For a tracked pod whose uid the status does not have.
+CountingStep NextCountingStep(const JobPod& pod, const v1::JobSpec& spec, const JobTally& tally,
+                              const IndexSet& stored_completed) {
+  if (pod.state == JobPod::State::kSucceeded) {
+    if (!IsIndexed(spec)) return CountingStep::kNoteSuccess;
+    const bool index_is_news =
+        pod.index && tally.completed.Contains(*pod.index) && !stored_completed.Contains(*pod.index);
+    return index_is_news ? CountingStep::kWait : CountingStep::kUntrack;
+  }
+  const bool failed =
+      pod.state == JobPod::State::kFailed || tally.stage == JobTally::Stage::kFailureTarget;
+  if (tally.stage == JobTally::Stage::kRunning && (!failed || AwaitsRetry(pod, tally))) {
+    return CountingStep::kWait;
+  }
+  return failed && FailureCounts(pod, spec) ? CountingStep::kNoteFailure : CountingStep::kUntrack;
 }
 
 // Removes the uids of pods that are no longer tracked, and says how many there were.
@@ -59,34 +126,28 @@ JobTally JobTally::Of(const v1::Job& job, const std::vector<ObjectPtr>& pods) {
   const v1::JobSpec& spec = job.spec();
   const v1::JobStatus& status = job.status();
   JobTally tally{
+      .stage = StageOf(status),
+      .pods = PodsThatMatter(pods, spec),
       .succeeded = status.succeeded() + status.uncounted_terminated_pods().succeeded_size(),
       .failed = status.failed() + status.uncounted_terminated_pods().failed_size(),
       .completed = StoredIndexes(status.completed_indexes(), spec),
-      .given_up = StoredIndexes(status.failed_indexes(), spec)};
-  // The successes that are done with matter only for when they came, and so only after a failure.
-  const auto is_history = [&](const ObjectPtr& pod) {
-    return status.failed() == 0 && PhaseOf(*pod) == kSucceeded &&
-           !pod->HasFinalizer(kJobTrackingFinalizer);
-  };
-  for (const ObjectPtr& pod : pods) {
-    if (!is_history(pod)) tally.pods.push_back(JobPod::Of(pod, spec));
-  }
+      .failed_indexes = StoredIndexes(status.failed_indexes(), spec)};
   const Uids noted = NotedIn(status);
   for (const JobPod& pod : tally.pods) {
-    if (pod.state == State::kActive) tally.active.push_back(&pod);
+    if (pod.state == JobPod::State::kActive) tally.active.push_back(&pod);
     if (pod.object->terminating() && !HasEnded(*pod.object)) ++tally.terminating;
     if (!pod.tracked || noted.contains(pod.object->uid())) continue;
-    if (pod.state == State::kFailed && pod.ruling != Ruling::kIgnore) ++tally.failed;
-    if (pod.state != State::kSucceeded) continue;
+    if (pod.state == JobPod::State::kFailed && FailureCounts(pod, spec)) ++tally.failed;
+    if (pod.state != JobPod::State::kSucceeded) continue;
     ++tally.succeeded;
-    if (pod.index && !tally.given_up.Contains(*pod.index)) tally.completed.Add(*pod.index);
+    if (pod.index && !tally.failed_indexes.Contains(*pod.index)) tally.completed.Add(*pod.index);
   }
   if (IsIndexed(spec)) tally.succeeded = tally.completed.size();
-  if (spec.has_backoff_limit_per_index()) TallyRetries(spec, tally);
+  if (spec.has_backoff_limit_per_index()) TallyIndexFailures(spec, tally);
   return tally;
 }
 
-bool PlanCounting(const v1::Job& job, const JobTally& tally, bool over, v1::JobStatus& status,
+bool PlanCounting(const v1::Job& job, const JobTally& tally, v1::JobStatus& status,
                   WorkloadPlan& plan) {
   const v1::JobSpec& spec = job.spec();
   const Uids noted = NotedIn(job.status());
@@ -95,20 +156,15 @@ bool PlanCounting(const v1::Job& job, const JobTally& tally, bool over, v1::JobS
   Uids tracked;
   for (const JobPod& pod : tally.pods) {
     if (!pod.tracked) continue;
-    const std::string uid(pod.object->uid());
-    tracked.insert(pod.object->uid());
-    const auto retry = tally.awaiting_retry.find(pod.index.value_or(-1));
-    const bool held = !over && retry != tally.awaiting_retry.end() && retry->second == &pod;
-    if (pod.state == State::kActive || pod.state == State::kLeaving || held) continue;
-
-    const bool by_index = pod.state == State::kSucceeded && IsIndexed(spec);
-    const bool index_stored =
-        !pod.index || stored_completed.Contains(*pod.index) || tally.given_up.Contains(*pod.index);
-    if (noted.contains(uid) || (by_index ? index_stored : pod.ruling == Ruling::kIgnore)) {
-      plan.Add(ToUntrack(*pod.object));
-    } else if (!by_index && uncounted.succeeded_size() + uncounted.failed_size() < kMaxBurst) {
-      pod.state == State::kSucceeded ? uncounted.add_succeeded(uid) : uncounted.add_failed(uid);
-    }
+    const absl::string_view uid = pod.object->uid();
+    tracked.insert(uid);
+    const CountingStep step = noted.contains(uid)
+                                  ? CountingStep::kUntrack
+                                  : NextCountingStep(pod, spec, tally, stored_completed);
+    if (step == CountingStep::kUntrack) plan.Add(ToUntrack(*pod.object));
+    if (uncounted.succeeded_size() + uncounted.failed_size() >= kMaxBurst) continue;
+    if (step == CountingStep::kNoteSuccess) uncounted.add_succeeded(std::string(uid));
+    if (step == CountingStep::kNoteFailure) uncounted.add_failed(std::string(uid));
   }
   status.set_succeeded(status.succeeded() + TakeUntracked(*uncounted.mutable_succeeded(), tracked));
   status.set_failed(status.failed() + TakeUntracked(*uncounted.mutable_failed(), tracked));
@@ -116,7 +172,9 @@ bool PlanCounting(const v1::Job& job, const JobTally& tally, bool over, v1::JobS
     status.set_succeeded(tally.completed.size());
     status.set_completed_indexes(tally.completed.ToString());
   }
-  if (spec.has_backoff_limit_per_index()) status.set_failed_indexes(tally.given_up.ToString());
+  if (spec.has_backoff_limit_per_index()) {
+    status.set_failed_indexes(tally.failed_indexes.ToString());
+  }
   return tracked.empty();
 }
 

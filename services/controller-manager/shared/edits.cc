@@ -74,10 +74,11 @@ Write ToCreatePod(const Object& controller, absl::string_view pod_template) {
   return {.kind = &kinds::kPod, .key = {metadata.namespace_(), ""}, .action = std::move(create)};
 }
 
-Write ToAdopt(const Object& object, const Object& controller) {
+Write ToAdopt(const Object& object, const Object& controller, const char* finalizer) {
   return ToEditMetadata(object, [&](v1::ObjectMeta& metadata) {
     DropOwners(metadata, {controller.uid()});
     AddController(metadata, controller);
+    if (finalizer != nullptr && !object.HasFinalizer(finalizer)) metadata.add_finalizers(finalizer);
   });
 }
 

@@ -95,19 +95,19 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
   };
   WorkloadView view{*workload, context_.Now(), cache, context_.index.dependents(),
                     tracked.pacer.Allow(context_.Now())};
-  const ObjectPtr& ns = context_.Find(kinds::kNamespace, {.name = key.ns});
-  if (ns && ns->terminating()) return {};
 
   Step claiming;
   bool adopts = false;
-  for (const Kind* kind : workload->terminating() ? std::vector<const Kind*>() : kind_.dependents) {
+  const bool claims = !workload->terminating() &&
+                      (kind_.claims_dependents == nullptr || kind_.claims_dependents(*workload));
+  for (const Kind* kind : claims ? kind_.dependents : std::vector<const Kind*>()) {
     const auto fits = [&](const Object& each) {
       return kind_.may_adopt == nullptr || kind_.may_adopt(*workload, each);
     };
     for (const ObjectPtr& orphan :
          context_.index.OrphansMatching(*kind, key.ns, tracked.selector)) {
       if (!fits(*orphan)) continue;
-      claiming.writes.push_back(ToAdopt(*orphan, *workload));
+      claiming.writes.push_back(ToAdopt(*orphan, *workload, kind_.finalizer));
       adopts = true;
     }
     // A revision has the labels that its template had, and is kept whatever they are.
@@ -125,6 +125,14 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
 }
 
 Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) {
+  // Nothing can be created in a namespace that is being deleted. The rest of the plan still counts:
+  // the namespace waits for its pods, and those of a Job go only once the Job has counted them.
+  const ObjectPtr& ns = context_.informer.cache(kinds::kNamespace).Find("", workload->ns());
+  if (ns && ns->terminating()) {
+    std::erase_if(plan.actions, [](const WorkloadPlan::Action& action) {
+      return std::holds_alternative<Write::Create>(action.write.action);
+    });
+  }
   if (plan.pods_created > 0) tracked_.at(workload->uid()).pacer.OnCreating(context_.Now());
   Step step{.again_after = plan.again_after};
   std::vector<const Kind*> creating;  // Null for a write that does not.

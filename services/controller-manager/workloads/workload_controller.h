@@ -24,6 +24,9 @@ struct WorkloadKind {
   // Whether it can adopt something that its selector matches. By default, it can.
   bool (*may_adopt)(const Object& workload, const Object& orphan) = nullptr;
   bool paces_failures = false;  // Whether it slows down when its pods keep failing.
+  // Whether it adopts and releases at all. By default, it does until it is deleted.
+  bool (*claims_dependents)(const Object& workload) = nullptr;
+  const char* finalizer = nullptr;  // What it puts on the objects that it adopts, if anything.
 };
 
 // Carries out the plans of one kind. It first adopts what the selector matches and releases what it

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "services/controller-manager/jobs/job_tally.h"
+
+// A Job that is running keeps as many pods active as its parallelism and its remaining completions
+// allow, and none while it is suspended. A work queue, which has no `completions`, neither starts
+// nor stops a pod after its first success.
+namespace pinnace {
+
+// The active pods that the Job must stop. Those of an Indexed Job that have no valid index, or
+// share one, always go. Beyond that, the pods that have come furthest are kept.
+std::vector<const JobPod*> SurplusPodsOf(const v1::JobSpec& spec, const JobTally& tally);
+
+// Creates the pods that are missing, the lowest indexes first. After failures it waits 10 s,
+// doubling to 10 min for each since the last success. With backoffLimitPerIndex each index waits
+// for its own failures, and no higher index takes its place meanwhile.
+void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTally& tally,
+                     WorkloadPlan& plan);
+
+}  // namespace pinnace
