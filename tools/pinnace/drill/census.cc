@@ -71,14 +71,31 @@ void Census::SetDown(const std::string& node, bool down) {
   if (down ? !down_.insert(node).second : down_.erase(node) == 0) return;
   for (const auto& [key, pod] : objects_.Of(kinds::kPod)) {
     if (pod->node_name() != node || pod->terminating() || !IsPodReady(*pod)) continue;
+    if (discounted_.contains(pod->uid())) continue;
     const Ref workload = WorkloadOf(*pod);
     members_[workload].ready += down ? -1 : 1;
     on_change_(workload);
   }
 }
 
+void Census::Discount(const Object& pod, bool discounted) {
+  const ObjectPtr& stored = Find(RefTo(pod));
+  const auto serves = [&] { return stored != nullptr && Serves(*stored); };
+  const bool served = serves();
+  if (discounted) {
+    discounted_.emplace(pod.uid());
+  } else {
+    discounted_.erase(std::string(pod.uid()));
+  }
+  if (serves() == served) return;
+  const Ref workload = WorkloadOf(*stored);
+  members_[workload].ready += served ? -1 : 1;
+  on_change_(workload);
+}
+
 bool Census::Serves(const Object& pod) const {
-  return !pod.terminating() && IsPodReady(pod) && (down_.empty() || !IsDown(pod.node_name()));
+  if (pod.terminating() || !IsPodReady(pod) || discounted_.contains(pod.uid())) return false;
+  return down_.empty() || !IsDown(pod.node_name());
 }
 
 std::vector<Ref> Census::Workloads() const {

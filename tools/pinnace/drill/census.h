@@ -45,6 +45,8 @@ class Census {
   // False for a kind that it does not follow.
   bool Apply(const ObjectPtr& before, const ObjectPtr& after);
   void SetDown(const std::string& node, bool down);
+  // A pod that is discounted serves nobody either.
+  void Discount(const Object& pod, bool discounted);
 
   const Dump& objects() const { return objects_; }
   const ObjectPtr& Find(const Ref& ref) const { return objects_.Of(*ref.kind).Find(ref.key); }
@@ -68,6 +70,7 @@ class Census {
   Dump objects_;
   std::map<Ref, Members> members_;
   std::set<std::string> down_;
+  std::set<std::string, std::less<>> discounted_;  // Uids.
   std::function<void(const Ref&)> on_change_ = [](const Ref&) {};
 };
 

@@ -55,6 +55,12 @@ std::string AvailabilityTable(const std::map<Ref, Availability>& workloads) {
   return "\n" + table.Take();
 }
 
+std::string RemarkLines(const Remarks& remarks) {
+  std::string text = remarks.empty() ? "" : "\n";
+  for (const auto& [about, remark] : remarks) absl::StrAppend(&text, remark, "\n");
+  return text;
+}
+
 std::string ReplayCommand(const std::string& file, const DrillFlags& flags, int seed) {
   std::string command = absl::StrCat("pinnace drill ", ShellWord(file));
   if (flags.is_virtual()) return absl::StrCat(command, " --seed ", seed);
@@ -84,6 +90,7 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
       absl::StrCat("Drill ", drill.name, ", on ", flags.on, flags.is_virtual() ? seeds : "", "\n"));
   std::cout.flush();
   std::map<Ref, Availability> worst;
+  Remarks remarks;
   std::string report;
   int failures = 0;
   Progress progress;
@@ -96,13 +103,17 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
         absl::Now() - start});
     if (!outcome.ok()) {
       test.error = std::string(outcome.status().message());
-      return outcome.status();
+      if (single) return outcome.status();
+      return absl::Status(
+          outcome.status().code(),
+          absl::StrCat(test.error, "\nReplay it with: ", ReplayCommand(file, flags, seed)));
     }
+    remarks.insert(outcome->remarks.begin(), outcome->remarks.end());
     for (const auto& [workload, availability] : outcome->workloads) {
       worst.emplace(workload, availability).first->second.Merge(availability);
     }
     if (seed != flags.seed && !outcome->failure) continue;
-    test.availability = AvailabilityTable(outcome->workloads);
+    test.availability = AvailabilityTable(outcome->workloads) + RemarkLines(outcome->remarks);
     Outcome& kept = test.outcome.emplace(*std::move(outcome));
     if (!kept.failure) continue;
     Outcome::Failure& failure = *kept.failure;
@@ -116,7 +127,7 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
   const std::string runs = single ? ""
                                   : absl::StrCat(" in ", failures > 0 ? failures : flags.seeds,
                                                  " of ", flags.seeds, " runs");
-  Print(absl::StrCat(AvailabilityTable(worst), "\n", report, drill.name,
+  Print(absl::StrCat(AvailabilityTable(worst), RemarkLines(remarks), "\n", report, drill.name,
                      failures > 0 ? " FAILED" : " passed", runs, "\n"));
   return failures == 0;
 }
@@ -219,7 +230,8 @@ void AddDrillCommand(Command& program) {
   pinnace drill examples/drills/*.yaml --seeds 100 --junit report.xml
   pinnace drill examples/drills/node-loss.yaml --on compose
 
-The exit status is 0 if every expectation held, 1 if one broke, and 2 if a drill could not be run.)");
+The exit status is 0 if every expectation was seen to hold, 1 if one broke, and 2 if a drill could
+not be run or what it expects could not be observed.)");
   command.OnCheck([flags] { return RunAndReport(*flags); });
 }
 

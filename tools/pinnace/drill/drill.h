@@ -77,8 +77,11 @@ struct Setting {
 
 struct Drill {
   std::string name;
+  std::string where;  // "drill.yaml:1"
   Setting setting;
   std::vector<NamedManifest> manifests;
+  std::vector<Subject> may_stay_pending;
+  absl::Duration set_up_within = absl::Minutes(2);
   std::vector<Expectation> always;
   std::vector<Step> steps;
   std::vector<std::string> warnings;

@@ -100,6 +100,10 @@ void ReadSetting(const config::Drill& file, Drill& drill, Reading& reading) {
   PutFoundationsFirst(drill.manifests);
   reading.Declare(drill.manifests);
   ReadNodes(file, drill, reading);
+  drill.may_stay_pending = ReadPodSubjects(file.may_stay_pending(), "mayStayPending", reading);
+  if (file.has_set_up_within()) {
+    drill.set_up_within = reading.ReadDuration(file.set_up_within(), "setUpWithin");
+  }
   if (file.timings() == "kubernetes") {
     drill.setting.timings = Timings::Kubernetes();
   } else if (file.has_timings() && file.timings() != "fast") {
@@ -160,7 +164,8 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
   }
   if (!reading.errors.empty()) return JoinErrors(reading.errors);
 
-  Drill drill{.name = file.metadata().name(), .warnings = document->warnings};
+  Drill drill{
+      .name = file.metadata().name(), .where = document->Locate(), .warnings = document->warnings};
   if (drill.name.empty()) drill.name = std::filesystem::path(source).stem();
   NameManifests(*std::move(documents), "", drill.manifests, reading.errors);
   ReadSetting(file, drill, reading);

@@ -74,6 +74,11 @@ TEST(DrillFileTest, ReportsEachMistakeWithItsLine) {
       {"steps:\n- {delete: pods, selector: app=wbe}", "steps[0].selector: matches no pod"},
       {"steps:\n- {crash: pods, selector: app=web, namespace: a}", "in the namespace a"},
       {"steps:\n- wait: 30s\n- {at: 5s, wait: 1s}", "last until at least 30s"},
+      {"steps: [{heal: all}]", "d.yaml:3: steps[0].heal: nothing is wrong with the cluster"},
+      {"steps:\n- stop: node/node-1\n- stop: zone/zone-a", "node/node-1 is stopped by then"},
+      {"steps: [{wait: 1s}]\nmayStayPending: [{of: node/node-1}]",
+       "d.yaml:4: mayStayPending[0].of: must be a workload or a pod"},
+      {"steps: [{wait: 1s}]\nsetUpWithin: soon", "d.yaml:4: setUpWithin: \"soon\" is not a length"},
       {"steps: []", "d.yaml:3: steps: a drill needs at least one"},
       {"nodes: 1000000\nsteps: [{wait: 1s}]", "d.yaml:3: nodes: must be from 0 to 5000"},
       {"steps: [{wait: 1s}]\n---\napiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: "
@@ -95,6 +100,7 @@ TEST(DrillFileTest, TheSchemaHasExactlyTheFieldsThatAreRead) {
   const Json schema = ParseJson(ReadFile("docs/drill.schema.json").value()).value();
   const std::pair<const char*, const google::protobuf::Descriptor*> parts[] = {
       {"/properties", config::Drill::descriptor()},
+      {"/$defs/pods/properties", config::DrillPods::descriptor()},
       {"/$defs/step/properties", config::DrillStep::descriptor()},
       {"/$defs/expectation/properties", config::DrillExpectation::descriptor()}};
   for (const auto& [pointer, message] : parts) {
@@ -114,6 +120,7 @@ TEST(DrillRunTest, EachFalseExpectationFails) {
   } cases[] = {
       {"of: deploy/web, minReady: 4", "it has 3 ready"},
       {"of: deploy/web, maxPods: 2", "it has 3"},
+      {"of: deploy/web, maxRunning: 2", "it has 3 running"},
       {"of: deploy/web, maxPerNode: 0", "node-1 has 1"},
       {"selector: app=web, maxPerZone: 0", "zone-a has 1"},
       {"of: deploy/web, minRestarts: 1", "the restarts come to 0"},

@@ -6,6 +6,7 @@
 #include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
+#include "pinnace/v1/pod.pb.h"
 #include "tools/pinnace/drill/narration.h"
 #include "tools/pinnace/explain/workload.h"
 
@@ -26,10 +27,12 @@ Objection CheckCrowding(const std::vector<ObjectPtr>& pods, std::optional<int> m
   return std::nullopt;
 }
 
-Objection CheckPhase(const std::vector<ObjectPtr>& pods, const std::string& phase) {
+Objection CheckPhase(const std::vector<ObjectPtr>& pods, const std::string& phase,
+                     const Evidence& evidence) {
   if (pods.empty()) return "there is no such pod";
   for (const ObjectPtr& pod : pods) {
     if (PhaseOf(*pod) != phase) return absl::StrCat(pod->name(), " is ", PhaseOf(*pod));
+    if (evidence.IsStale(*pod)) return absl::StrCat(pod->name(), " died with its node");
   }
   return std::nullopt;
 }
@@ -43,11 +46,25 @@ Objection CheckRestarts(const std::vector<ObjectPtr>& pods, const Expectation& e
   return within ? Objection() : absl::StrCat("the restarts come to ", restarts);
 }
 
-Objection CheckPods(const Expectation& expectation, const Census& census) {
+bool MayBeRunning(const Object& pod, const Evidence& evidence) {
+  if (PhaseOf(pod) == kRunning) return !evidence.IsStale(pod);
+  // A node that took the pod before it was cut off may have started it since.
+  const v1::Fault* silence = evidence.SilenceOf(pod.node_name());
+  const bool cut_off = silence != nullptr && silence->type() == v1::Fault::PARTITION;
+  return cut_off && PhaseOf(pod) == kPending &&
+         Object::Parsed<v1::PodStatus>(pod.status_bytes()).has_start_time();
+}
+
+Objection CheckPods(const Expectation& expectation, const Evidence& evidence) {
+  if (expectation.max_running) {
+    const auto running = std::ssize(RunningPods(expectation.subject, evidence));
+    if (running > *expectation.max_running) return absl::StrCat("it has ", running, " running");
+  }
+  const Census& census = evidence.census();
   std::vector<ObjectPtr> pods = expectation.subject.Pods(census);
   std::erase_if(pods, [](const ObjectPtr& pod) { return pod->terminating(); });
   if (expectation.phase) {
-    if (Objection objection = CheckPhase(pods, *expectation.phase)) return objection;
+    if (Objection objection = CheckPhase(pods, *expectation.phase, evidence)) return objection;
   }
   if (Objection objection = CheckRestarts(pods, expectation)) return objection;
   if (expectation.min_ready) {
@@ -77,6 +94,11 @@ std::string Subject::ToString() const {
              : ref.ToString();
 }
 
+bool Subject::Includes(const Object& pod) const {
+  if (selector) return pod.ns() == ref.key.ns && selector->Matches(pod.labels());
+  return ref == RefTo(pod) || ref == WorkloadOf(pod);
+}
+
 std::vector<ObjectPtr> Subject::Pods(const Census& census) const {
   if (!selector) return census.PodsOf(ref);
   std::vector<ObjectPtr> pods = census.objects().Of(kinds::kPod).InNamespace(ref.key.ns);
@@ -91,6 +113,7 @@ std::string Expectation::ToString() const {
   };
   bound("has at least ", min_ready, " ready");
   bound("has at most ", max_pods, " in all");
+  bound("has at most ", max_running, " running");
   bound("has at most ", max_per_node, " on a node");
   bound("has at most ", max_per_zone, " in a zone");
   bound("has a restart count of at least ", min_restarts, "");
@@ -101,22 +124,42 @@ std::string Expectation::ToString() const {
   return absl::StrCat(subject.ToString(), " ", absl::StrJoin(parts, " and "));
 }
 
-std::optional<std::string> Expectation::WhyNot(const Census& census) const {
+std::optional<std::string> Expectation::WhyNot(const Evidence& evidence) const {
   if (ready) {
-    const ObjectPtr& node = census.Find(subject.ref);
+    const ObjectPtr& node = evidence.census().Find(subject.ref);
     if (*ready == (node != nullptr && IsNodeReady(*node))) return std::nullopt;
     return *ready ? "it is not" : "it is";
   }
-  if (settled && *settled != IsSettled(subject.ref, census)) {
+  if (settled && *settled != IsSettled(subject.ref, evidence)) {
     return *settled ? "it is not settled" : "it is settled";
   }
-  return CheckPods(*this, census);
+  return CheckPods(*this, evidence);
+}
+
+absl::Status CannotTell(const Expectation& expectation, absl::string_view why) {
+  return absl::FailedPreconditionError(
+      absl::StrCat(expectation.where, ": cannot tell whether ", expectation.ToString(), ": ", why));
+}
+
+std::vector<ObjectPtr> RunningPods(const Subject& subject, const Evidence& evidence) {
+  std::vector<ObjectPtr> pods = subject.Pods(evidence.census());
+  for (const ObjectPtr& pod : evidence.abandoned_pods()) {
+    if (subject.Includes(*pod)) pods.push_back(pod);
+  }
+  std::erase_if(pods, [&](const ObjectPtr& pod) { return !MayBeRunning(*pod, evidence); });
+  return pods;
 }
 
 bool IsSettled(const Ref& workload, const Census& census) {
   const ObjectPtr& object = census.Find(workload);
   return object != nullptr && census.Ready(workload) >= census.Wanted(workload).value_or(0) &&
          pinnace::IsSettled(*object);
+}
+
+bool IsSettled(const Ref& workload, const Evidence& evidence) {
+  if (workload.kind != &kinds::kJob) return IsSettled(workload, evidence.census());
+  const ObjectPtr job = evidence.FindEvenIfExpired(workload);
+  return job != nullptr && pinnace::IsSettled(*job);
 }
 
 }  // namespace pinnace::drill

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <absl/status/status.h>
+
 #include "libs/api/selector.h"
-#include "tools/pinnace/drill/census.h"
+#include "tools/pinnace/drill/evidence.h"
 
 namespace pinnace::drill {
 
@@ -15,16 +17,19 @@ struct Subject {
   std::optional<Selector> selector;
 
   std::string ToString() const;
+  bool Includes(const Object& pod) const;
   // By name, with those that are terminating or have ended.
   std::vector<ObjectPtr> Pods(const Census& census) const;
 };
 
-// All that is stated must hold. The limits count pods that are neither terminating nor ended.
+// All that is stated must hold. The limits count pods that are neither terminating nor ended, but
+// `max_running` counts all whose containers may be running.
 struct Expectation {
   std::string where;  // "drill.yaml:12"
   Subject subject;
   std::optional<int> min_ready;
   std::optional<int> max_pods;
+  std::optional<int> max_running;
   std::optional<int> max_per_node;
   std::optional<int> max_per_zone;
   std::optional<int> min_restarts;
@@ -36,10 +41,18 @@ struct Expectation {
   // "deployment/web has at least 2 ready, has at most 1 on a node"
   std::string ToString() const;
   // What is the case instead, or nothing if it holds: "it has 1 ready".
-  std::optional<std::string> WhyNot(const Census& census) const;
+  std::optional<std::string> WhyNot(const Evidence& evidence) const;
 };
+
+// The error of a drill that has no verdict on the expectation.
+absl::Status CannotTell(const Expectation& expectation, absl::string_view why);
+
+// The subject's pods whose containers may be running, whether or not the cluster still wants them.
+std::vector<ObjectPtr> RunningPods(const Subject& subject, const Evidence& evidence);
 
 // Its status says that it has what it wants, and none of that is on a node that is down.
 bool IsSettled(const Ref& workload, const Census& census);
+// As above, or it is a Job that completed and has expired.
+bool IsSettled(const Ref& workload, const Evidence& evidence);
 
 }  // namespace pinnace::drill

@@ -2,45 +2,23 @@
 
 #include <absl/strings/str_format.h>
 
-#include "libs/api/pod_phase.h"
 #include "libs/api/workloads.h"
 #include "tools/pinnace/drill/narration.h"
+#include "tools/pinnace/drill/pod_states.h"
+#include "tools/pinnace/drill/simulation_limits.h"
 #include "tools/pinnace/explain/workload.h"
-#include "tools/pinnace/objects/output.h"
 
 namespace pinnace::drill {
 namespace {
 
-constexpr size_t kMostPodsShown = 20;
-
-std::string StateOf(const Object& pod, const Census& census) {
-  if (census.Serves(pod)) return "ready";
-  if (pod.terminating()) return "terminating";
-  if (census.IsDown(pod.node_name())) return "on a node that is down";
-  if (const std::optional<std::string> why = WhyUnschedulable(pod)) return "Pending: " + *why;
-  return absl::StrCat(PhaseOf(pod), HasEnded(pod) ? "" : ", not ready");
-}
-
-std::string ListPods(std::vector<ObjectPtr> pods, const Census& census) {
-  if (pods.size() > kMostPodsShown) {
-    absl::c_stable_partition(pods, [&](const ObjectPtr& pod) { return !census.Serves(*pod); });
-  }
-  Table table;
-  for (const ObjectPtr& pod : absl::MakeSpan(pods).subspan(0, kMostPodsShown)) {
-    table.Add({std::string(pod->name()),
-               pod->node_name().empty() ? "-" : std::string(pod->node_name()),
-               StateOf(*pod, census)});
-  }
-  std::string text = table.Take("  ");
-  if (pods.size() > kMostPodsShown)
-    absl::StrAppend(&text, "  and ", pods.size() - kMostPodsShown, " more\n");
-  return text;
-}
+// A stage asks whether a wait is over only when something happens, but some waits end by the clock.
+constexpr absl::Duration kLongestUnaskedWait = absl::Milliseconds(100);
 
 }  // namespace
 
-Referee::Referee(Stage& stage, Printer print) : stage_(stage), print_(std::move(print)) {
-  census_.OnChange([this](const Ref& workload) { Score(workload); });
+Referee::Referee(Stage& stage, Printer print)
+    : stage_(stage), print_(std::move(print)), evidence_(stage.runs_containers()) {
+  evidence_.census().OnChange([this](const Ref& workload) { Score(workload); });
   stage.Observe(std::bind_front(&Referee::OnChange, this));
 }
 
@@ -56,6 +34,30 @@ void Referee::StartClock() {
   }
 }
 
+absl::StatusOr<bool> Referee::Await(absl::FunctionRef<bool()> done, absl::Duration limit) {
+  const absl::Time deadline = Now() + limit;
+  const auto is_over = [&] {
+    Check();
+    return has_failed() || !undecided_.ok() || done();
+  };
+  while (true) {
+    const absl::Duration span =
+        std::clamp(deadline - Now(), absl::ZeroDuration(), kLongestUnaskedWait);
+    const absl::StatusOr<bool> over = stage_.RunUntil(is_over, span);
+    if (!over.ok()) return over.status();
+    if (!undecided_.ok()) return undecided_;
+    if (*over || Now() >= deadline) return *over;
+  }
+}
+
+absl::Status Referee::Pass(absl::Duration span) {
+  return Await([] { return false; }, span).status();
+}
+
+void Referee::Announce(absl::string_view what) {
+  print_(absl::StrFormat("%9s  %s\n", "set-up", what));
+}
+
 void Referee::Note(absl::string_view what) {
   if (!is_running()) return;
   const std::string line = absl::StrFormat("%8.3fs  %s\n", absl::ToDoubleSeconds(elapsed()), what);
@@ -64,14 +66,19 @@ void Referee::Note(absl::string_view what) {
 }
 
 void Referee::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
-  if (!census_.Apply(before, after) || !is_running()) return;
+  if (!evidence_.Apply(before, after, Now()) || !is_running()) return;
   if (const std::optional<std::string> news = Narrate(before, after)) Note("  " + *news);
   unchecked_ = true;
   Check();
 }
 
-void Referee::SetDown(const std::string& node, bool down) {
-  census_.SetDown(node, down);
+void Referee::OnFault(const v1::Fault& fault) {
+  evidence_.OnFault(fault);
+  unchecked_ = true;
+}
+
+void Referee::OnHeal(const v1::Fault& fault) {
+  evidence_.OnHeal(fault, Now());
   unchecked_ = true;
 }
 
@@ -97,12 +104,26 @@ void Referee::Hold(const std::vector<Expectation>& expectations) {
 }
 
 void Referee::Check() {
-  if (!is_running() || !stage_.is_coherent() || !std::exchange(unchecked_, false)) return;
+  if (!stage_.is_coherent()) return;
+  if (is_running() && std::exchange(unchecked_, false)) CheckHeld();
+  evidence_.EndLapses(Now());
+}
+
+void Referee::CheckHeld() {
   for (const std::vector<Expectation>* expectations : held_) {
     for (const Expectation& expectation : *expectations) {
-      if (const std::optional<std::string> why_not = expectation.WhyNot(census_)) {
-        return Fail(expectation, "expected that always", *why_not);
+      if (const std::optional<std::string> why = WhyUnjudgeable(expectation, evidence_)) {
+        undecided_ = CannotTell(expectation, *why);
+        return;
       }
+      const std::optional<std::string> why_not = expectation.WhyNot(evidence_);
+      if (!why_not) continue;
+      if (evidence_.lapses() > 1 && !expectation.max_restarts) {
+        undecided_ = CannotTell(expectation, "several pods restarted unobserved, perhaps at once");
+      } else {
+        Fail(expectation, "expected that always", *why_not);
+      }
+      return;
     }
   }
 }
@@ -115,9 +136,12 @@ void Referee::Fail(const Expectation& expectation, absl::string_view claim,
     culprit_ = census_.Find(subject);
     scene_ = census_.objects();
   }
+  const std::vector<ObjectPtr> pods = expectation.max_running
+                                          ? RunningPods(expectation.subject, evidence_)
+                                          : expectation.subject.Pods(census_);
   Fail({absl::StrFormat("%s: %s %s, but at %.3fs %s", expectation.where, claim,
                         expectation.ToString(), absl::ToDoubleSeconds(elapsed()), why_not),
-        ListPods(expectation.subject.Pods(census_), census_)});
+        ListPods(pods, evidence_)});
 }
 
 void Referee::Fail(Outcome::Failure failure) {
@@ -127,13 +151,22 @@ void Referee::Fail(Outcome::Failure failure) {
   outcome_.failure = std::move(failure);
 }
 
-Outcome Referee::Finish() {
-  if (!has_failed()) outcome_.length = elapsed();
+std::string Referee::Explain(const ObjectPtr& workload, const Dump& scene) {
+  if (workload == nullptr || &workload->kind() == &kinds::kPod) return "";
+  if (pinnace::IsSettled(*workload)) return "";
+  const auto explain = [&](const ObjectPtr& pod) { return stage_.Explain(pod->key()); };
+  return "\n" + ExplainWorkload(*workload, scene, explain).ToText();
+}
+
+absl::StatusOr<Outcome> Referee::Finish() {
+  if (!undecided_.ok()) return undecided_;
   started_ = false;
-  if (outcome_.failure && culprit_ != nullptr && !pinnace::IsSettled(*culprit_)) {
-    const auto explain = [&](const ObjectPtr& pod) { return stage_.Explain(pod->key()); };
-    absl::StrAppend(&outcome_.failure->details, "\n",
-                    ExplainWorkload(*culprit_, scene_, explain).ToText());
+  outcome_.remarks = RemarkOnSimulation(outcome_.workloads, evidence_);
+  if (outcome_.failure) {
+    outcome_.failure->details += Explain(culprit_, scene_);
+  } else {
+    outcome_.length = elapsed();
+    outcome_.remarks.merge(RemarkOnShortfalls(outcome_.workloads, evidence_));
   }
   return std::move(outcome_);
 }

@@ -8,6 +8,7 @@
 
 #include "tools/pinnace/drill/availability.h"
 #include "tools/pinnace/drill/expectation.h"
+#include "tools/pinnace/drill/remarks.h"
 #include "tools/pinnace/drill/stages/stage.h"
 
 namespace pinnace::drill {
@@ -23,6 +24,7 @@ struct Outcome {
   // How many of each one's pods were ready, from each of these times on.
   using Curves = std::map<Ref, std::vector<std::pair<absl::Duration, int>>>;
   Curves curves;
+  Remarks remarks;
   std::optional<Failure> failure;
   absl::Duration length;  // By the stage's clock.
 };
@@ -38,12 +40,22 @@ class Referee {
 
   // Nothing is noted or checked before this.
   void StartClock();
-  absl::Duration elapsed() const { return stage_.Now() - start_; }
-  const Census& census() const { return census_; }
+  absl::Time Now() const { return stage_.Now(); }
+  absl::Duration elapsed() const { return Now() - start_; }
+  const Evidence& evidence() const { return evidence_; }
   bool has_failed() const { return outcome_.failure.has_value(); }
 
+  // Lets time pass until `done`, which a failure stands in for. False if `limit` passed first. It
+  // is an error if something that must always hold cannot be judged.
+  absl::StatusOr<bool> Await(absl::FunctionRef<bool()> done, absl::Duration limit);
+  absl::Status Pass(absl::Duration span);
+
   void Note(absl::string_view what);
-  void SetDown(const std::string& node, bool down);
+  // Prints a line before the clock has started.
+  void Announce(absl::string_view what);
+  // Each is called just before the stage begins or ends the fault.
+  void OnFault(const v1::Fault& fault);
+  void OnHeal(const v1::Fault& fault);
 
   // Each is checked from now until it is released, last first. They must last as long.
   void Hold(const std::vector<Expectation>& expectations);
@@ -55,22 +67,28 @@ class Referee {
   void Fail(const Expectation& expectation, absl::string_view claim, absl::string_view why_not);
   void Fail(Outcome::Failure failure);
 
-  // Adds to a failure what the scheduler has to say.
-  Outcome Finish();
+  // Why the workload was not as it wants to be in `scene`, or "" if it was, or is null or a pod.
+  std::string Explain(const ObjectPtr& workload, const Dump& scene);
+
+  // Adds the remarks, and to a failure what the scheduler has to say.
+  absl::StatusOr<Outcome> Finish();
 
  private:
   void OnChange(const ObjectPtr& before, const ObjectPtr& after);
+  void CheckHeld();
   void Score(const Ref& workload);
-  bool is_running() const { return started_ && !has_failed(); }
+  bool is_running() const { return started_ && !has_failed() && undecided_.ok(); }
 
   Stage& stage_;
   const Printer print_;
-  Census census_;
+  Evidence evidence_;
+  const Census& census_ = evidence_.census();
   bool started_ = false;
   absl::Time start_;
   std::vector<const std::vector<Expectation>*> held_;
   bool unchecked_ = false;
   Outcome outcome_;
+  absl::Status undecided_;  // Why the drill has no verdict.
   // The workload that failed, and the cluster at that moment.
   ObjectPtr culprit_;
   Dump scene_;

@@ -2,111 +2,107 @@
 
 #include <absl/strings/str_format.h>
 
-#include "libs/api/node_readiness.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/well_known.h"
 #include "libs/faults/crash.h"
 #include "pinnace/v1/node.pb.h"
 #include "tools/pinnace/drill/drain.h"
+#include "tools/pinnace/drill/examiner.h"
 #include "tools/pinnace/drill/narration.h"
+#include "tools/pinnace/drill/set_up.h"
 #include "tools/pinnace/objects/applying.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace::drill {
 namespace {
 
-constexpr absl::Duration kTimeToSetUp = absl::Minutes(2);
 constexpr absl::Duration kTimeToCrash = absl::Seconds(10);
 
-// Whether waiting would change nothing: it runs as wanted, or as far as there is room.
-bool IsAtRest(const Ref& workload, const Census& census) {
-  const std::vector<ObjectPtr> pods = census.PodsOf(workload);
-  if (workload.kind != &kinds::kPod && IsSettled(workload, census)) return true;
-  bool blocked = false;
-  for (const ObjectPtr& pod : pods) {
-    if (census.Serves(*pod) || HasEnded(*pod)) continue;
-    if (!WhyUnschedulable(*pod)) return false;
-    blocked = true;
+bool ChangesCluster(const Action& action) {
+  return !std::holds_alternative<Wait>(action) && !std::holds_alternative<Eventually>(action) &&
+         !std::holds_alternative<Always>(action);
+}
+
+// Null if there is none.
+const Eventually* FirstEventually(absl::Span<const Step> steps) {
+  for (const Step& step : steps) {
+    if (const auto* eventually = std::get_if<Eventually>(&step.action)) return eventually;
   }
-  return blocked || (!pods.empty() && !census.Wanted(workload));
+  return nullptr;
+}
+
+bool ChangedAnything(const Stage::Results& results) {
+  return absl::c_any_of(results, [](const WriteResult& result) {
+    return result.effect != WriteResult::Effect::kNone;
+  });
 }
 
 class Runner {
  public:
-  Runner(std::unique_ptr<Stage> stage, Referee::Printer print)
-      : stage_(std::move(stage)), referee_(*stage_, std::move(print)) {}
+  Runner(const Drill& drill, std::unique_ptr<Stage> stage, Referee::Printer print)
+      : drill_(drill), stage_(std::move(stage)), referee_(*stage_, std::move(print)) {}
   // The stage goes first, as it may call the referee until then.
   ~Runner() { stage_.reset(); }
 
-  absl::StatusOr<Outcome> Run(const Drill& drill) {
-    if (absl::Status status = SetUp(drill); !status.ok()) return status;
+  absl::StatusOr<Outcome> Run() {
+    absl::Status status = AwaitNodes(drill_, referee_);
+    if (status.ok()) status = ApplyManifests(drill_.manifests).status();
+    if (status.ok()) status = AwaitWorkloads(drill_, referee_);
+    if (!status.ok()) return status;
     referee_.StartClock();
-    referee_.Hold(drill.always);
-    for (const Step& step : drill.steps) {
-      where_ = step.where;
-      absl::Status status = Pass(step.at - referee_.elapsed());
-      if (referee_.has_failed()) break;
-      if (status.ok())
-        status = std::visit([this](const auto& action) { return Take(action); }, step.action);
-      if (!status.ok())
-        return absl::Status(status.code(), absl::StrCat(where_, ": ", status.message()));
-      referee_.Check();
+    referee_.Hold(drill_.always);
+    for (size_t i = 0; i < drill_.steps.size() && status.ok(); ++i) {
+      status = TakeStep(drill_.steps[i], absl::MakeConstSpan(drill_.steps).subspan(i + 1));
     }
+    if (status.ok()) status = examiner_.Conclude();
+    if (!status.ok()) return status;
     return referee_.Finish();
   }
 
  private:
-  const Census& census() const { return referee_.census(); }
+  const Census& census() const { return referee_.evidence().census(); }
 
-  absl::Status SetUp(const Drill& drill) {
-    const auto is_up = [&](const v1::Node& node) {
-      const ObjectPtr stored = census().Find({&kinds::kNode, {.name = node.metadata().name()}});
-      return stored != nullptr && TakesPods(*stored);
-    };
-    const absl::StatusOr<bool> up =
-        Await([&] { return absl::c_all_of(drill.setting.nodes, is_up); }, kTimeToSetUp);
-    if (!up.ok()) return up.status();
-    if (!*up) return absl::DeadlineExceededError("the drill's nodes have not become Ready");
-    if (absl::Status status = ApplyManifests(drill.manifests); !status.ok()) return status;
-    std::vector<Ref> restless = census().Workloads();
-    const auto at_rest = [&] {
-      while (!restless.empty() &&
-             (census().Find(restless.back()) == nullptr || IsAtRest(restless.back(), census())))
-        restless.pop_back();
-      return restless.empty();
-    };
-    return Await(at_rest, kTimeToSetUp).status();
+  absl::Status TakeStep(const Step& step, absl::Span<const Step> later) {
+    where_ = step.where;
+    absl::Status status = referee_.Pass(step.at - referee_.elapsed());
+    if (!status.ok() || referee_.has_failed()) return status;
+    if (ChangesCluster(step.action)) examiner_.BeforeChange(FirstEventually(later));
+    status = std::visit([this](const auto& action) { return Take(action); }, step.action);
+    if (ChangesCluster(step.action)) examiner_.AfterChange();
+    referee_.Check();
+    return status;
   }
 
-  // A failure ends the wait, as if it were done.
-  absl::StatusOr<bool> Await(absl::FunctionRef<bool()> done, absl::Duration limit) {
-    return stage_->RunUntil(
-        [&] {
-          referee_.Check();
-          return referee_.has_failed() || done();
-        },
-        std::max(limit, absl::ZeroDuration()));
+  // Names the step at hand in an error.
+  absl::Status AtStep(const absl::Status& status) const {
+    if (status.ok()) return status;
+    return {status.code(), absl::StrCat(where_, ": ", status.message())};
   }
 
-  absl::Status Pass(absl::Duration span) {
-    return Await([] { return false; }, span).status();
+  // A story with a step that has no effect does not test what its author thinks.
+  absl::Status DidNothing(absl::string_view why) const {
+    return AtStep(absl::FailedPreconditionError(absl::StrCat("this step did nothing, as ", why)));
   }
 
-  absl::Status ApplyManifests(const std::vector<NamedManifest>& manifests) {
-    if (manifests.empty()) return absl::OkStatus();
+  // Whether they changed anything.
+  absl::StatusOr<bool> ApplyManifests(const std::vector<NamedManifest>& manifests) {
+    if (manifests.empty()) return false;
     const absl::StatusOr<Stage::Results> results =
         stage_->Commit(ToApply(manifests, /*dry_run=*/false));
-    return results.ok() ? JoinErrors(Refusals(manifests, *results)) : results.status();
+    if (!results.ok()) return results.status();
+    if (absl::Status status = JoinErrors(Refusals(manifests, *results)); !status.ok())
+      return status;
+    return ChangedAnything(*results);
   }
 
   // The file has been checked, so a refusal means that the cluster is not as the story supposes.
-  absl::Status Commit(std::vector<Write> writes) {
+  // `if_no_effect` says what it means if the writes change nothing.
+  absl::Status Commit(std::vector<Write> writes, absl::string_view if_no_effect) {
     const absl::StatusOr<Stage::Results> results = stage_->Commit({.writes = std::move(writes)});
-    if (!results.ok()) return results.status();
+    if (!results.ok()) return AtStep(results.status());
     for (const WriteResult& result : *results) {
       if (!result.status.ok()) FailStep(result.status.message());
     }
-    return absl::OkStatus();
+    if (referee_.has_failed() || ChangedAnything(*results)) return absl::OkStatus();
+    return DidNothing(if_no_effect);
   }
 
   void FailStep(absl::string_view why, std::string details = {}) {
@@ -115,12 +111,14 @@ class Runner {
 
   absl::Status Take(const Wait& wait) {
     referee_.Note("wait " + absl::FormatDuration(wait.span));
-    return Pass(wait.span);
+    return referee_.Pass(wait.span);
   }
 
   absl::Status Take(const Apply& apply) {
     referee_.Note("apply " + apply.path);
-    return ApplyManifests(apply.manifests);
+    const absl::StatusOr<bool> changed = ApplyManifests(apply.manifests);
+    if (!changed.ok()) return AtStep(changed.status());
+    return *changed ? absl::OkStatus() : DidNothing("the objects are like that already");
   }
 
   absl::Status Take(const Restart& restart) {
@@ -128,12 +126,14 @@ class Runner {
     const std::string patch = absl::StrFormat(
         R"({"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":"%s"}}}}})",
         absl::FormatTime(stage_->Now(), absl::UTCTimeZone()));
-    return Commit({{restart.workload.kind, restart.workload.key, Write::Patch{.json = patch}}});
+    return Commit({{restart.workload.kind, restart.workload.key, Write::Patch{.json = patch}}},
+                  "it has just been restarted");
   }
 
   absl::Status Take(const Scale& scale) {
     referee_.Note(absl::StrCat("scale ", scale.workload.ToString(), " to ", scale.replicas));
-    return Commit({{scale.workload.kind, scale.workload.key, Write::Scale{scale.replicas}}});
+    return Commit({{scale.workload.kind, scale.workload.key, Write::Scale{scale.replicas}}},
+                  "it has that many replicas already");
   }
 
   absl::Status Take(const Delete& deletion) {
@@ -141,7 +141,10 @@ class Runner {
     referee_.Note("delete " + subject.ToString());
     // As kubectl does, and whatever the kind's own default is.
     const Write::Delete options{.propagation = Propagation::kBackground};
-    if (!subject.selector) return Commit({{subject.ref.kind, subject.ref.key, options}});
+    constexpr char kIfNoEffect[] = "it is being deleted already";
+    if (!subject.selector) {
+      return Commit({{subject.ref.kind, subject.ref.key, options}}, kIfNoEffect);
+    }
     std::vector<Write> writes;
     for (const ObjectPtr& pod : subject.Pods(census())) {
       if (!pod->terminating() && std::ssize(writes) != deletion.count)
@@ -151,39 +154,48 @@ class Runner {
       FailStep(absl::StrCat("the selector matches too few pods to delete: ", writes.size()));
       return absl::OkStatus();
     }
-    return Commit(std::move(writes));
+    return Commit(std::move(writes), kIfNoEffect);
   }
 
   absl::Status Take(const Crash& crash) {
     referee_.Note("crash " + crash.subject.ToString());
+    const Evidence& evidence = referee_.evidence();
     std::vector<ObjectPtr> victims;
     std::vector<Write> writes;
+    const v1::Fault* obstacle = nullptr;
     for (const ObjectPtr& pod : crash.subject.Pods(census())) {
-      if (std::ssize(writes) == crash.count || pod->terminating() ||
-          census().IsDown(pod->node_name()))
+      if (std::ssize(writes) == crash.count) break;
+      absl::StatusOr<Write> write = WriteToCrash(*pod, crash.container);
+      if (!write.ok() || pod->terminating() || evidence.IsStale(*pod)) continue;
+      if (const v1::Fault* silence = evidence.SilenceOf(pod->node_name())) {
+        obstacle = silence;
         continue;
-      if (absl::StatusOr<Write> write = WriteToCrash(*pod, crash.container); write.ok()) {
-        victims.push_back(pod);
-        writes.push_back(*std::move(write));
       }
+      victims.push_back(pod);
+      writes.push_back(*std::move(write));
     }
     if (std::ssize(writes) < crash.count) {
+      if (obstacle != nullptr) return DidNothing(Describe(*obstacle) + " and takes no orders");
       FailStep(absl::StrCat("too few pods are running the container to crash: ", writes.size()));
       return absl::OkStatus();
     }
-    if (absl::Status status = Commit(std::move(writes)); !status.ok()) return status;
+    absl::Status status = Commit(std::move(writes), "that crash has been ordered already");
+    if (!status.ok()) return status;
     const auto has_crashed = [&](const ObjectPtr& victim) {
       const ObjectPtr& pod = census().Find(RefTo(*victim));
-      return pod == nullptr || RestartsOf(*pod) > RestartsOf(*victim) ||
-             !WriteToCrash(*pod, crash.container).ok();
+      return pod == nullptr || pod->uid() != victim->uid() ||
+             RestartsOf(*pod) > RestartsOf(*victim) || !WriteToCrash(*pod, crash.container).ok();
     };
-    return Await([&] { return absl::c_all_of(victims, has_crashed); }, kTimeToCrash).status();
+    const absl::StatusOr<bool> crashed =
+        referee_.Await([&] { return absl::c_all_of(victims, has_crashed); }, kTimeToCrash);
+    if (!crashed.ok() || *crashed) return crashed.status();
+    return DidNothing("no node reported the crash within " + absl::FormatDuration(kTimeToCrash));
   }
 
   absl::Status Take(const Drain& drain) {
     referee_.Note("drain " + drain.target);
     const auto held = DrainNodes(*stage_, census(), drain.nodes, drain.within);
-    if (!held.ok() || held->empty()) return held.status();
+    if (!held.ok() || held->empty()) return AtStep(held.status());
     Table table;
     for (const auto& [pod, why] : *held) table.Add({pod.name, why});
     FailStep(
@@ -194,53 +206,37 @@ class Runner {
 
   absl::Status Take(const Uncordon& uncordon) {
     referee_.Note("uncordon " + uncordon.target);
-    return SetCordoned(*stage_, uncordon.nodes, false);
+    const auto is_cordoned = [&](const std::string& name) {
+      const ObjectPtr& node = census().Find({&kinds::kNode, {.name = name}});
+      return node != nullptr && node->As<v1::Node>().spec().unschedulable();
+    };
+    if (absl::c_none_of(uncordon.nodes, is_cordoned)) {
+      return DidNothing(uncordon.target + " is not cordoned");
+    }
+    return AtStep(SetCordoned(*stage_, uncordon.nodes, false));
   }
 
   absl::Status Take(const Disturb& disturb) {
     referee_.Note(disturb.words);
+    if (!disturb.heal) {
+      for (const v1::Fault& fault : disturb.faults) referee_.OnFault(fault);
+      referee_.Check();
+      return AtStep(stage_->Inject(disturb.faults));
+    }
     for (const v1::Fault& fault : disturb.faults) {
-      if (disturb.heal) {
-        if (absl::Status status = stage_->Heal(fault); !status.ok()) return status;
-      }
-      const bool halts = fault.type() == v1::Fault::STOP || fault.type() == v1::Fault::PAUSE;
-      if (const std::optional<std::string> node = NodeOfTarget(fault.target()); node && halts) {
-        referee_.SetDown(*node, !disturb.heal);
-      }
+      referee_.OnHeal(fault);
+      if (absl::Status status = stage_->Heal(fault); !status.ok()) return AtStep(status);
     }
-    referee_.Check();
-    return disturb.heal ? absl::OkStatus() : stage_->Inject(disturb.faults);
+    return examiner_.CatchUp();
   }
 
-  absl::Status Take(const Eventually& eventually) {
-    const auto holds = [&](const Expectation& each) { return !each.WhyNot(census()); };
-    const absl::StatusOr<bool> met =
-        Await([&] { return absl::c_all_of(eventually.expectations, holds); }, eventually.within);
-    if (!met.ok()) return met.status();
-    for (const Expectation& each : eventually.expectations) {
-      if (const std::optional<std::string> why_not = each.WhyNot(census())) {
-        referee_.Fail(each, "expected that within " + absl::FormatDuration(eventually.within),
-                      *why_not);
-      }
-      referee_.Note("ok: " + each.ToString());
-    }
-    return absl::OkStatus();
-  }
+  absl::Status Take(const Eventually& eventually) { return examiner_.Take(eventually); }
+  absl::Status Take(const Always& always) { return examiner_.Take(always); }
 
-  absl::Status Take(const Always& always) {
-    referee_.Hold(always.expectations);
-    absl::Status status = Pass(always.span);
-    referee_.Release();
-    for (const Expectation& each : always.expectations) {
-      if (status.ok())
-        referee_.Note(
-            absl::StrCat("ok, for ", absl::FormatDuration(always.span), ": ", each.ToString()));
-    }
-    return status;
-  }
-
+  const Drill& drill_;
   std::unique_ptr<Stage> stage_;
   Referee referee_;
+  Examiner examiner_{drill_, referee_};
   std::string where_;  // Of the step at hand.
 };
 
@@ -248,7 +244,7 @@ class Runner {
 
 absl::StatusOr<Outcome> RunDrill(const Drill& drill, std::unique_ptr<Stage> stage,
                                  Referee::Printer print) {
-  return Runner(std::move(stage), std::move(print)).Run(drill);
+  return Runner(drill, std::move(stage), std::move(print)).Run();
 }
 
 }  // namespace pinnace::drill

@@ -222,11 +222,14 @@ class StepReader {
                                      : absl::ZeroDuration();
     if (!CheckFault(MakeFault(value_, kType, delay)).ok() && stated_->has_by())
       reading_.Fail(PathOf("by"), "must be more than 0s, and at most 1h");
-    for (const std::string& target : ReadTargets()) {
+    const std::vector<std::string> targets = ReadTargets();
+    const bool all_faulty =
+        absl::c_all_of(targets, [&](const std::string& each) { return faults_.contains(each); });
+    for (const std::string& target : targets) {
       const auto [fault, is_new] = faults_.emplace(target, MakeFault(target, kType, delay));
       if (is_new) {
         disturb.faults.push_back(fault->second);
-      } else if (fault->second.type() != kType || target == value_) {
+      } else if (fault->second.type() != kType || all_faulty) {
         Fail(absl::StrCat(Describe(fault->second), " by then; heal it first"));
       }
     }
@@ -247,8 +250,10 @@ class StepReader {
       if (fault.mapped().type() != v1::Fault::STOP) RequireApiServer();
       disturb.faults.push_back(fault.mapped());
     }
-    if (disturb.faults.empty() && value_ != kAllTargets)
-      Fail(absl::StrCat("nothing is wrong with ", value_, " by then"));
+    if (disturb.faults.empty()) {
+      const std::string what = value_ == kAllTargets ? "the cluster" : value_;
+      Fail(absl::StrCat("nothing is wrong with ", what, " by then; remove this step"));
+    }
     return disturb;
   }
 

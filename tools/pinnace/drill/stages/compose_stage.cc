@@ -140,6 +140,7 @@ class ComposeStage final : public RealStage {
     return Execute(command).status();
   }
 
+  bool runs_containers() const override { return true; }
   bool HasProcess(const std::string&) const override { return true; }
 
   absl::Status ControlProcesses(Control control, const std::vector<std::string>& names) override {

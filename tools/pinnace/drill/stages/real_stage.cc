@@ -57,11 +57,11 @@ absl::Status RealStage::Connect(const std::filesystem::path& cluster) {
   if (!connection.ok()) return connection.status();
   connection_ = *std::move(connection);
   informer_ = std::make_unique<Informer>(connection_->loop().environment(), connection_->client());
-  for (const Kind* kind : Census::Kinds()) {
-    informer_->OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
-      if (observer_) observer_(before, after);
-    });
-  }
+  const auto tell = [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (observer_) observer_(before, after);
+  };
+  for (const Kind* kind : Census::Kinds()) informer_->OnChange(*kind, tell);
+  informer_->OnChange(kinds::kLease, tell);
   informer_->Start();
   return Await([this] { return informer_->connected(); });
 }

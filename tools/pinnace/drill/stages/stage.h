@@ -21,10 +21,13 @@ class Stage {
   virtual ~Stage() = default;
 
   // The observer is told of what exists, and then of each change, for at least the kinds of a
-  // Census.
+  // Census. It is also told of the changes of Leases.
   virtual void Observe(Observer observer) = 0;
   // Whether what it has been told so far shows the cluster at some one moment.
   virtual bool is_coherent() const = 0;
+
+  // False if its nodes are simulated.
+  virtual bool runs_containers() const { return false; }
 
   virtual absl::Time Now() const = 0;
   // False if `limit` passed first. Fails only when the user interrupts.

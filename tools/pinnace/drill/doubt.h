@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tools/pinnace/drill/expectation.h"
+
+// The reasons not to believe an expectation that the cluster's objects seem to meet.
+namespace pinnace::drill {
+
+struct Doubt {
+  std::string why;     // "node/node-1 has not reported since it could"
+  std::string remedy;  // A step that the drill lacks. Empty if waiting may settle the doubt.
+};
+
+// Whether what the expectation says of containers can change while no node is heard.
+bool RestsOnContainers(const Expectation& expectation);
+
+// The statuses that the expectation rests on may be out of date: the api-server is away, a node has
+// not reported since a silence, or a container may have exited behind a partition.
+std::optional<Doubt> WhyUnobserved(const Expectation& expectation, const Evidence& evidence,
+                                   absl::Time now);
+
+// As WhyUnobserved, or the cluster has yet to notice that a node of the subject has fallen silent.
+std::optional<Doubt> WhyDoubtful(const Expectation& expectation, const Evidence& evidence,
+                                 absl::Time now);
+
+}  // namespace pinnace::drill

@@ -1,0 +1,48 @@
+#include "tools/pinnace/drill/pod_states.h"
+
+#include <absl/algorithm/container.h>
+
+#include "libs/api/pod_phase.h"
+#include "tools/pinnace/drill/narration.h"
+#include "tools/pinnace/objects/output.h"
+
+namespace pinnace::drill {
+namespace {
+
+constexpr size_t kMostPodsShown = 20;
+
+}  // namespace
+
+std::string StateOf(const Object& pod, const Evidence& evidence) {
+  const Census& census = evidence.census();
+  const ObjectPtr& stored = census.Find(RefTo(pod));
+  if (stored == nullptr || stored->uid() != pod.uid()) return "deleted, unknown to its node";
+  if (census.Serves(pod)) return "ready";
+  if (pod.terminating()) return "terminating";
+  if (HasEnded(pod)) return std::string(PhaseOf(pod));
+  if (census.IsDown(pod.node_name())) return "on a node that is down";
+  if (evidence.IsStale(pod)) return "not restarted since its node was stopped";
+  if (const std::optional<std::string> why = WhyUnschedulable(pod)) return "Pending: " + *why;
+  if (IsPodReady(pod)) return "not ready while a container restarted";
+  return absl::StrCat(PhaseOf(pod), ", not ready");
+}
+
+std::string ListPods(std::vector<ObjectPtr> pods, const Evidence& evidence) {
+  if (pods.size() > kMostPodsShown) {
+    absl::c_stable_partition(pods,
+                             [&](const ObjectPtr& pod) { return !evidence.census().Serves(*pod); });
+  }
+  Table table;
+  for (const ObjectPtr& pod : absl::MakeSpan(pods).subspan(0, kMostPodsShown)) {
+    table.Add({std::string(pod->name()),
+               pod->node_name().empty() ? "-" : std::string(pod->node_name()),
+               StateOf(*pod, evidence)});
+  }
+  std::string text = table.Take("  ");
+  if (pods.size() > kMostPodsShown) {
+    absl::StrAppend(&text, "  and ", pods.size() - kMostPodsShown, " more\n");
+  }
+  return text;
+}
+
+}  // namespace pinnace::drill
