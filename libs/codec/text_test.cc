@@ -77,6 +77,13 @@ TEST(YamlTest, TypesValuesAsKubectlDoes) {
       {"a: |\r\n  b\r\n---\r\n[", R"({"a":"b\n"})"},
       {std::string("\xff\xfe\x61\0", 4), R"("a")"},
       {"# nothing", "null"},
+      {R"(["it\'s", "a\\'b", "a\\\'b", 'a\', 'a\'' b', a\'b])",
+       R"(["it's","a\\'b","a\\'b","a\\","a\\' b","a\\'b"])"},
+      {"[{a: foo:, b: c}, [foo:], {a: foo:}, {a:, b: c}, {\"a\":, b: c}]",
+       R"([{"a":"foo:","b":"c"},["foo:"],{"a":"foo:"},{"a:":null,"b":"c"},{"a":null,"b":"c"}])"},
+      {"a: |\n  \\' [[:alpha:]] {a:} a:,\nb: '[:]'",
+       R"({"a":"\\' [[:alpha:]] {a:} a:,\n","b":"[:]"})"},
+      {R"(["\U0010ffff", U0010FfFf, ':,'])", "[\"\U0010FFFF\",\"U0010FfFf\",\":,\"]"},
   };
   for (const Case& c : cases) EXPECT_EQ(Shown(ParseFirstYaml(c.text)), c.want) << c.text;
 }

@@ -14,6 +14,7 @@
 #include "libs/base/text.h"
 #include "libs/codec/document_builder.h"
 #include "libs/codec/unicode.h"
+#include "libs/codec/yaml_marks.h"
 
 namespace pinnace {
 namespace {
@@ -28,6 +29,8 @@ const char* Chars(const yaml_char_t* text) { return reinterpret_cast<const char*
 
 class TreeBuilder {
  public:
+  explicit TreeBuilder(bool is_marked) : is_marked_(is_marked) {}
+
   absl::Status Add(const yaml_event_t& event, int line) {
     if ((bracket_visits_ += open_brackets_) > kMaxBracketVisits) {
       return SyntaxError(line, "YAML has too many values inside deeply nested brackets");
@@ -68,13 +71,16 @@ class TreeBuilder {
   void AddScalar(const yaml_event_t& event, int line) {
     const auto& scalar = event.data.scalar;
     Name(scalar.anchor);
+    const absl::string_view as_read(Chars(scalar.value), scalar.length);
+    const std::string unmarked = is_marked_ ? UnmarkScalar(as_read) : "";
+    const absl::string_view value = is_marked_ ? unmarked : as_read;
     tree_.nodes.push_back(
         {.tag = TagOfScalar(Chars(scalar.tag), scalar.style == YAML_PLAIN_SCALAR_STYLE),
          .line = line,
          .end = size() + 1,
          .target = static_cast<uint32_t>(tree_.scalars.size()),
-         .size = static_cast<uint32_t>(scalar.length)});
-    tree_.scalars.append(Chars(scalar.value), scalar.length);
+         .size = static_cast<uint32_t>(value.size())});
+    tree_.scalars.append(value.data(), value.size());
   }
 
   absl::Status AddAlias(absl::string_view name, int line) {
@@ -101,6 +107,7 @@ class TreeBuilder {
     return absl::OkStatus();
   }
 
+  const bool is_marked_;
   YamlTree tree_;
   std::vector<uint32_t> open_;
   absl::flat_hash_map<std::string, uint32_t> anchors_;
@@ -151,17 +158,19 @@ absl::Status TooDeep(int line) {
 
 YamlParser::YamlParser(absl::string_view text, int first_line)
     : text_(text.empty() ? "" : text),
+      marked_(MarkYaml(text)),
+      input_(marked_ ? absl::string_view(*marked_) : text_),
       first_line_(first_line),
       parser_(std::make_unique<yaml_parser_t>()) {
   if (yaml_parser_initialize(parser_.get()) == 0) Die("out of memory");
-  yaml_parser_set_input_string(parser_.get(), reinterpret_cast<const unsigned char*>(text_.data()),
-                               text_.size());
+  yaml_parser_set_input_string(parser_.get(), reinterpret_cast<const unsigned char*>(input_.data()),
+                               input_.size());
 }
 
 YamlParser::~YamlParser() { yaml_parser_delete(parser_.get()); }
 
 absl::StatusOr<YamlTree> YamlParser::Next() {
-  TreeBuilder builder;
+  TreeBuilder builder(marked_.has_value());
   while (true) {
     yaml_event_t event;
     if (yaml_parser_parse(parser_.get(), &event) == 0) return Failure();
@@ -179,7 +188,7 @@ absl::StatusOr<YamlTree> YamlParser::Next() {
 absl::Status YamlParser::Failure() {
   const absl::string_view problem = absl::NullSafeStringView(parser_->problem);
   if (parser_->error == YAML_READER_ERROR) {
-    line_ = first_line_ + LineAt(text_, parser_->problem_offset) - 1;
+    line_ = first_line_ + LineAt(input_, parser_->problem_offset) - 1;
     return SyntaxError(line_, absl::StrCat("invalid YAML: ", problem, "; save it as plain UTF-8"));
   }
   // These come to light only later, and the context says where they began.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,8 @@ class YamlParser {
   absl::string_view TextOfLine(size_t index) const;
 
   const absl::string_view text_;
+  const std::optional<std::string> marked_;  // See yaml_marks.h.
+  const absl::string_view input_;            // What libyaml reads: one of those two.
   const int first_line_;
   int line_ = 0;
   std::unique_ptr<yaml_parser_s> parser_;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <absl/strings/string_view.h>
+
+// Kubernetes reads two things that libyaml refuses: the escape \' in double quotes, and a plain
+// value in brackets that ends in a colon, as in {a: foo:, b: c}. Only a parser can tell where those
+// are, so a mark goes into every place that looks like one. It makes such a place valid, changes
+// the structure of no other, and is taken out of each scalar again.
+//
+// The mark is U+10FFFF, which Unicode keeps for a program's own use.
+namespace pinnace {
+
+// The text with marks. Nothing if it needs none, is not UTF-8, or has something like a mark
+// already.
+std::optional<std::string> MarkYaml(absl::string_view text);
+
+// A scalar of a marked text, as its author meant it.
+std::string UnmarkScalar(absl::string_view scalar);
+
+}  // namespace pinnace
