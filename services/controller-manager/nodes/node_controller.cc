@@ -66,10 +66,12 @@ void NodeController::OnConnected() {
 
   // A restored Lease tells of another time, so for a restore the nodes count as last heard now.
   const bool restored = !former_id.empty();
-  absl::btree_map<std::string, absl::Time> last_heard;
+  absl::btree_map<std::string, ColdStart::Heartbeat> last_heard;
   for (const ObjectPtr& lease :
        context_.informer.cache(kinds::kLease).InNamespace(kNodeLeaseNamespace)) {
-    last_heard.emplace(lease->name(), restored ? context_.Now() : HeartbeatIn(*lease).renewed);
+    ColdStart::Heartbeat heartbeat = HeartbeatIn(*lease);
+    if (restored) heartbeat.renewed = context_.Now();
+    last_heard.emplace(lease->name(), heartbeat);
   }
   cold_start_.Begin(last_heard, grace, startup_grace_);
 }
