@@ -7,7 +7,8 @@
 // The test's own processes. Each is killed and cut off like any other.
 namespace pinnace::torture {
 
-// Makes, scales, rolls and deletes workloads at random, and reports each acknowledgement.
+// Makes, scales, rolls and deletes workloads at random, deletes a namespace while they are at work
+// in it, and reports each acknowledgement.
 void AddUser(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
 
 // Keeps a cache, and has it judged after each batch. It also races the scheduler to bind the pods

@@ -52,7 +52,11 @@ void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   revision_ = disk_.revision();
   changed_at_[revision_] = std::string(object.name());
   digest_at_[revision_] = digest_ ^= DigestOf(before.get()) ^ DigestOf(after.get());
-  if (after == nullptr) return;
+  if (after == nullptr) {
+    if (&object.kind() == &kinds::kNamespace) CheckEmptied(object.name());
+    return;
+  }
+  if (before == nullptr && object.kind().namespaced) CheckNamespaceOf(object);
   if (&object.kind() == &kinds::kReplicaSet)
     replicas_at_[std::string(object.uid())][object.generation()] = ReplicasOf(object);
   if (&object.kind() != &kinds::kPod) return;
@@ -61,6 +65,22 @@ void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   if (before->node_name().empty()) return CheckBinding(object);
   Fail("a pod is bound once",
        absl::StrCat(object.name(), " went from ", before->node_name(), " to ", after->node_name()));
+}
+
+void Invariants::CheckEmptied(absl::string_view ns) {
+  for (const Kind* kind : AllKinds()) {
+    const std::vector<ObjectPtr> left = disk_.objects(*kind).InNamespace(ns);
+    if (left.empty()) continue;
+    Fail("nothing outlives its namespace",
+         absl::StrCat(kind->name, " ", left[0]->name(), " is left in ", ns));
+  }
+}
+
+void Invariants::CheckNamespaceOf(const Object& created) {
+  const ObjectPtr ns = disk_.Find(kinds::kNamespace, {.name = std::string(created.ns())});
+  if (ns != nullptr && !ns->terminating()) return;
+  Fail("a deleted namespace takes nothing new",
+       absl::StrCat(created.kind().name, " ", created.name(), " was made in ", created.ns()));
 }
 
 void Invariants::CheckBinding(const Object& pod) {
@@ -151,6 +171,9 @@ void Invariants::OnRunning(const std::string& pod, bool running) {
 }
 
 std::optional<std::string> Invariants::Unconverged() const {
+  for (const auto& [key, ns] : disk_.objects(kinds::kNamespace)) {
+    if (ns->terminating()) return absl::StrCat("the namespace ", key.name, " has not gone");
+  }
   std::map<absl::string_view, int> ready;  // By app.
   for (const auto& [key, pod] : disk_.objects(kinds::kPod)) {
     if (pod->terminating() || !(IsPodReady(*pod) || HasEnded(*pod)))

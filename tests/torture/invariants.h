@@ -33,6 +33,8 @@ class Invariants {
 
  private:
   void OnChange(const ObjectPtr& before, const ObjectPtr& after);
+  void CheckEmptied(absl::string_view ns);
+  void CheckNamespaceOf(const Object& created);
   void CheckBinding(const Object& pod);
   void CheckCreation(const Object& pod);
   void Fail(absl::string_view invariant, absl::string_view how);

@@ -12,22 +12,29 @@ constexpr const Kind* kWorkloadKinds[] = {
     &kinds::kReplicaSet,  &kinds::kReplicaSet,  &kinds::kDeployment, &kinds::kDeployment,
     &kinds::kStatefulSet, &kinds::kStatefulSet, &kinds::kDaemonSet,  &kinds::kJob};
 
+// It comes and goes, whatever is at work in it.
+constexpr char kPassingNamespace[] = "passing";
+
 Write CreateFrom(const std::string& yaml) {
   return Write::ToCreate(*ReadManifests(yaml, "torture").value().at(0).message);
 }
 
 // One of the workloads that there may be.
 struct Slot {
-  explicit Slot(Random& random) : number(random.Below(std::size(kWorkloadKinds))) {}
+  Slot(Random& random, std::string ns)
+      : number(random.Below(std::size(kWorkloadKinds))), ns(std::move(ns)) {}
 
   const Kind& kind() const { return *kWorkloadKinds[number]; }
+  bool is_passing() const { return ns == kPassingNamespace; }
   bool keeps_apart() const { return number % 2 == 1; }
-  std::string name() const { return absl::StrCat("w", number); }
+  std::string name() const { return absl::StrCat(is_passing() ? "p" : "w", number); }
+  int host_port() const { return (is_passing() ? 9000 : 8000) + static_cast<int>(number); }
   int Replicas(Random& random) const {
     return static_cast<int>(random.Below(keeps_apart() ? kLeastNodes + 1 : 9));
   }
 
   const uint64_t number;
+  const std::string ns;
 };
 
 std::string PodSpecOf(const Slot& slot, Random& random) {
@@ -42,7 +49,7 @@ std::string PodSpecOf(const Slot& slot, Random& random) {
     if (random.Below(3) == 0) spec += "nodeSelector: {disk: ssd},";
     if (random.Below(3) == 0) spec += "priorityClassName: system-cluster-critical,";
   } else if (random.Below(2) == 0) {
-    container = absl::Substitute("ports: [{containerPort: 80, hostPort: 800$0}],", slot.number);
+    container = absl::Substitute("ports: [{containerPort: 80, hostPort: $0}],", slot.host_port());
   } else {
     spec = absl::Substitute(
         R"(affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
@@ -60,22 +67,21 @@ Write CreateWorkload(const Slot& slot, Random& random) {
   if (kind.has_scale) absl::StrAppend(&spec, " replicas: ", slot.Replicas(random), ",");
   if (&kind == &kinds::kStatefulSet && random.Below(2) == 0)
     spec += " podManagementPolicy: Parallel,";
-  return CreateFrom(
-      absl::Substitute(R"(
+  return CreateFrom(absl::Substitute(
+      R"(
 apiVersion: $0
 kind: $1
-metadata: {name: $2}
+metadata: {name: $2, namespace: $8}
 spec: {$3 template: {spec: $4,
   metadata: {labels: {app: $2}, annotations: {$5: $6ms, $7}}}})",
-                       kind.ApiVersion(), kind.name, slot.name(), spec, PodSpecOf(slot, random),
-                       kStartDelayAnnotation, random.Below(3) * 200,
-                       &kind == &kinds::kJob ? absl::StrCat(kRunForAnnotation, ": 1s") : ""));
+      kind.ApiVersion(), kind.name, slot.name(), spec, PodSpecOf(slot, random),
+      kStartDelayAnnotation, random.Below(3) * 200,
+      &kind == &kinds::kJob ? absl::StrCat(kRunForAnnotation, ": 1s") : "", slot.ns));
 }
 
 Write ChangeWorkload(const Slot& slot, Random& random) {
-  Write write{&slot.kind(),
-              {kDefaultNamespace, slot.name()},
-              Write::Delete{.propagation = Propagation::kBackground}};
+  Write write{
+      &slot.kind(), {slot.ns, slot.name()}, Write::Delete{.propagation = Propagation::kBackground}};
   const uint64_t choice = random.Below(10);
   if (choice < 6 && slot.kind().has_scale) {
     write.action = Write::Scale{slot.Replicas(random)};
@@ -89,10 +95,27 @@ Write ChangeWorkload(const Slot& slot, Random& random) {
   return write;
 }
 
+Write CreateOrChangeWorkload(const Slot& slot, Random& random, const MemoryDisk& disk) {
+  const bool exists = disk.Find(slot.kind(), {slot.ns, slot.name()}) != nullptr;
+  return exists ? ChangeWorkload(slot, random) : CreateWorkload(slot, random);
+}
+
+// Some of these race with the namespace's deletion, and are refused.
+Write WriteInPassingNamespace(Random& random, const MemoryDisk& disk) {
+  const ObjectKey key{.name = kPassingNamespace};
+  if (disk.Find(kinds::kNamespace, key) == nullptr) {
+    return CreateFrom(
+        absl::Substitute("{apiVersion: v1, kind: Namespace, metadata: {name: $0}}", key.name));
+  }
+  if (random.Below(4) == 0) return {&kinds::kNamespace, key, Write::Delete()};
+  return CreateOrChangeWorkload(Slot(random, kPassingNamespace), random, disk);
+}
+
 }  // namespace
 
 Write RandomWrite(Random& random, const MemoryDisk& disk) {
-  const uint64_t choice = random.Below(10);
+  const uint64_t choice = random.Below(14);
+  if (choice >= 10) return WriteInPassingNamespace(random, disk);
   const ObjectTable& pods = disk.objects(kinds::kPod);
   if (choice == 0) {
     return CreateFrom(absl::Substitute("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c$0}",
@@ -110,9 +133,7 @@ Write RandomWrite(Random& random, const MemoryDisk& disk) {
     return random.Below(2) == 0 ? Write::ToDelete(pod)
                                 : Write{&kinds::kPod, pod.key(), Write::Evict()};
   }
-  const Slot slot(random);
-  const bool exists = disk.Find(slot.kind(), {kDefaultNamespace, slot.name()}) != nullptr;
-  return exists ? ChangeWorkload(slot, random) : CreateWorkload(slot, random);
+  return CreateOrChangeWorkload(Slot(random, kDefaultNamespace), random, disk);
 }
 
 }  // namespace pinnace::torture

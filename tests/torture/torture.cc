@@ -84,9 +84,11 @@ class Storm {
   }
 
   void Strike() {
-    const uint64_t choice = random_.Below(10);
+    const uint64_t choice = random_.Below(11);
     const std::string& client = clients_[random_.Below(clients_.size())];
-    if (choice == 0) {
+    if (choice == 10) {
+      Supersede(random_.Below(2) == 0 ? kControllerManagerName : kSchedulerName);
+    } else if (choice == 0) {
       Trace("kill api-server");
       cluster_->Kill(kApiServerName);
       cluster_->RunFor(absl::Milliseconds(random_.Below(random_.Below(4) == 0 ? 6000 : 100)));
@@ -107,6 +109,19 @@ class Storm {
       Mend(hurt_.extract(std::next(hurt_.begin(), static_cast<int>(random_.Below(hurt_.size()))))
                .value());
     }
+  }
+
+  // The component dies with writes on their way, which arrive after its successor has done the same
+  // work. Only the api-server's check of the fence keeps that work from being done twice.
+  void Supersede(const std::string& component) {
+    if (hurt_.contains(component)) return;
+    Trace("supersede " + component);
+    constexpr absl::Duration kLateness = absl::Seconds(2);
+    cluster_->SetFaults(component, {.write_delay = kLateness, .loss = loss_});
+    cluster_->RunFor(kLateness * 0.9 * random_.Fraction());
+    cluster_->Kill(component);
+    cluster_->SetFaults(component, {.loss = loss_});
+    cluster_->Start(component);
   }
 
   void Hurt(const std::string& client) {
