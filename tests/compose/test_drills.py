@@ -5,7 +5,8 @@ import signal
 import subprocess
 
 import pytest
-from compose_cluster import COMPOSE, docker, runtime_image, wait_for
+import yaml
+from compose_cluster import COMPOSE, docker, pod, runtime_image, wait_for
 from harness import DRILLS, PINNACE, ROOT, drill, false_drill
 
 IMAGE = "pinnace:test-drills"
@@ -44,6 +45,50 @@ def test_a_false_expectation_fails(tmp_path):
     done = drill(false_drill(tmp_path), *ON_COMPOSE)
     assert done.returncode == 1, done.stdout + done.stderr
     assert "it has 4 ready" in done.stdout
+
+
+def one_node_drill(folder, fields, manifest):
+    header = {"apiVersion": "pinnace.dev/v1", "kind": "Drill", "nodes": 1}
+    (folder / "d.yaml").write_text(yaml.safe_dump_all([header | fields, manifest]))
+    return drill(folder / "d.yaml", *ON_COMPOSE)
+
+
+def test_a_status_from_before_a_reboot_is_no_recovery(tmp_path):
+    slow = pod("slow", readinessProbe={"exec": {"command": ["true"]}, "initialDelaySeconds": 15})
+    ready = {"eventually": [{"of": "pod/slow", "minReady": 1}], "within": "5s"}
+    steps = [{"stop": "node/node-1"}, {"start": "node/node-1"}, ready]
+    done = one_node_drill(tmp_path, {"steps": steps}, slow)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert "it has 0 ready" in done.stdout
+
+
+def test_a_pod_recovers_from_a_reboot_with_a_new_status(tmp_path):
+    ready = {"eventually": [{"of": "pod/web", "minReady": 1}], "within": "90s"}
+    restarted = {"always": [{"of": "pod/web", "minRestarts": 1}], "for": "1s"}
+    steps = [{"stop": "node/node-1"}, {"start": "node/node-1"}, ready, restarted]
+    done = one_node_drill(tmp_path, {"steps": steps}, pod("web"))
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_missing_image_leaves_no_verdict(tmp_path):
+    fields = {
+        "setUpWithin": "10s",
+        "always": [{"of": "pod/web", "maxRestarts": 0}],
+        "steps": [{"stop": "node/node-1"}],
+    }
+    absent = pod("web", image="pinnace.local/absent:1", imagePullPolicy="Never")
+    done = one_node_drill(tmp_path, fields, absent)
+    assert done.returncode == 2, done.stdout + done.stderr
+    assert "pod/web is not ready after 10s" in done.stderr
+    assert "ErrImageNeverPull" in done.stderr
+
+
+def test_a_command_decides_the_verdict(tmp_path):
+    succeeds = {"eventually": [{"of": "pod/smoke", "phase": "Succeeded"}], "within": "1s"}
+    smoke = pod("smoke", "false", spec={"restartPolicy": "Never"})
+    done = one_node_drill(tmp_path, {"steps": [succeeds]}, smoke)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert "smoke is Failed" in done.stdout
 
 
 def test_ctrl_c_removes_even_a_paused_node(tmp_path):

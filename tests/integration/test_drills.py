@@ -49,6 +49,27 @@ def test_a_false_expectation_fails(tmp_path, target):
     assert "it has 4 ready" in ElementTree.parse(report).find(".//failure").get("message")
 
 
+@pytest.mark.parametrize("target", ["virtual", "local"])
+@pytest.mark.parametrize(("last_step", "status"), [("{start: api-server}", 1), ("{wait: 1s}", 2)])
+def test_an_exit_during_an_outage_is_no_pass(tmp_path, target, last_step, status):
+    path, report = tmp_path / "d.yaml", tmp_path / "report.xml"
+    path.write_text(f"""apiVersion: pinnace.dev/v1
+kind: Drill
+nodes: 1
+always: [{{of: pod/worker, phase: Running}}]
+steps: [{{stop: api-server}}, {{wait: 3s}}, {last_step}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {{name: worker, annotations: {{pinnace.dev/run-for: 3s}}}}
+spec: {{restartPolicy: Never, containers: [{{name: app, image: app}}]}}
+""")
+    done = drill(path, "--on", target, "--junit", report)
+    assert done.returncode == status, done.stdout + done.stderr
+    problem = ElementTree.parse(report).find(".//failure" if status == 1 else ".//error")
+    assert "d.yaml:4: " in problem.get("message")
+
+
 @pytest.mark.parametrize("path", DRILLS + FAILURES, ids=lambda path: path.stem)
 def test_one_seed_gives_one_timeline_in_separate_processes(path):
     first, second, other = (drill(path, "--seed", seed).stdout for seed in (42, 42, 43))

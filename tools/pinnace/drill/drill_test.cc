@@ -159,7 +159,9 @@ TEST(DrillRunTest, RecoveryIsTimedFromTheCrashNotFromWhenItIsNoticed) {
       Play("steps: [{at: 3s, stop: node/node-1}, {wait: 2s}, {start: node/node-1}, {wait: 5s}]");
   const Availability& web = outcome.workloads.begin()->second;
   EXPECT_EQ(web.lowest().ready, 2);
-  EXPECT_EQ(web.time_to_recover(), absl::Seconds(2));
+  // Two seconds away, and one for the container to restart.
+  const absl::Duration time = web.time_to_recover().value_or(absl::ZeroDuration());
+  EXPECT_NEAR(absl::ToDoubleSeconds(time), 3, 0.1);
 }
 
 TEST(DrillRunTest, ScalingIsNoLossOfAvailability) {

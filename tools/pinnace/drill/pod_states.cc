@@ -3,6 +3,7 @@
 #include <absl/algorithm/container.h>
 
 #include "libs/api/pod_phase.h"
+#include "pinnace/v1/pod.pb.h"
 #include "tools/pinnace/drill/narration.h"
 #include "tools/pinnace/objects/output.h"
 
@@ -10,6 +11,17 @@ namespace pinnace::drill {
 namespace {
 
 constexpr size_t kMostPodsShown = 20;
+
+// That of its first container that waits, such as "ErrImagePull", or "" if none does.
+std::string WaitingReasonOf(const Object& pod) {
+  const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
+  for (const auto* list : {&status.init_container_statuses(), &status.container_statuses()}) {
+    for (const v1::ContainerStatus& container : *list) {
+      if (container.state().has_waiting()) return container.state().waiting().reason();
+    }
+  }
+  return "";
+}
 
 }  // namespace
 
@@ -24,7 +36,8 @@ std::string StateOf(const Object& pod, const Evidence& evidence) {
   if (evidence.IsStale(pod)) return "not restarted since its node was stopped";
   if (const std::optional<std::string> why = WhyUnschedulable(pod)) return "Pending: " + *why;
   if (IsPodReady(pod)) return "not ready while a container restarted";
-  return absl::StrCat(PhaseOf(pod), ", not ready");
+  const std::string reason = WaitingReasonOf(pod);
+  return absl::StrCat(PhaseOf(pod), ", ", reason.empty() ? "not ready" : reason);
 }
 
 std::string ListPods(std::vector<ObjectPtr> pods, const Evidence& evidence) {
