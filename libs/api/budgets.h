@@ -10,6 +10,8 @@
 namespace pinnace {
 
 inline constexpr char kDisruptionAllowed[] = "DisruptionAllowed";
+// That condition's reason when the budget's pods cannot be measured.
+inline constexpr char kSyncFailed[] = "SyncFailed";
 
 // Nothing if it has none, and so guards no pod.
 inline std::optional<Selector> SelectorOfBudget(const Object& budget) {

@@ -1,6 +1,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/int_or_percent.h"
@@ -16,6 +18,43 @@ namespace pinnace {
 namespace {
 
 using Budget = v1::PodDisruptionBudget;
+
+constexpr size_t kLongestReason = 1024;
+constexpr size_t kLongestConditionMessage = size_t{32} << 10;
+
+absl::string_view CheckConditionReason(absl::string_view text) {
+  const auto is_allowed = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == ',' || c == ':';
+  };
+  const bool valid = absl::ascii_isalpha(text.front()) && absl::c_all_of(text, is_allowed) &&
+                     text.back() != ',' && text.back() != ':';
+  return valid ? "" : "must be one word that starts with a letter, such as \"SufficientPods\"";
+}
+
+void ValidateBudgetCondition(const v1::Condition& condition, const FieldPath& path,
+                             FieldErrors& errors) {
+  ValidateText(condition.type(), CheckLabelKey, path.Child("type"), errors);
+  ValidateChoice(condition.status(), {"False", "True", "Unknown"}, path.Child("status"), errors);
+  ValidateNotNegative(condition.observed_generation(), path.Child("observedGeneration"), errors);
+  if (!condition.has_last_transition_time()) errors.Required(path.Child("lastTransitionTime"));
+  ValidateRequiredText(condition.reason(), CheckConditionReason, path.Child("reason"), errors);
+  if (condition.reason().size() > kLongestReason) {
+    errors.TooLong(path.Child("reason"), kLongestReason);
+  }
+  if (condition.message().size() > kLongestConditionMessage) {
+    errors.TooLong(path.Child("message"), kLongestConditionMessage);
+  }
+}
+
+void ValidateBudgetConditions(const Repeated<v1::Condition>& conditions, const FieldPath& path,
+                              FieldErrors& errors) {
+  NameSet types;
+  for (int i = 0; i < conditions.size(); ++i) {
+    ValidateUnique(conditions[i].type(), types, path.Index(i).Child("type"), errors);
+    ValidateBudgetCondition(conditions[i], path.Index(i), errors);
+  }
+  ValidateTransitionTimes(conditions, path, errors);
+}
 
 class BudgetKindRules final : public TypedRules<Budget> {
   bool UpdateNeedsRevision() const override { return true; }
@@ -60,7 +99,7 @@ class BudgetKindRules final : public TypedRules<Budget> {
     for (const auto* entry : SortedEntries(status.disrupted_pods())) {
       ValidateTime(entry->second, path.Child("disruptedPods").Key(entry->first), errors);
     }
-    ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
+    ValidateBudgetConditions(status.conditions(), path.Child("conditions"), errors);
   }
 
   std::vector<Column> Columns() const override {

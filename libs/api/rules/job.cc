@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <limits>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -8,6 +10,7 @@
 #include "libs/api/jobs.h"
 #include "libs/api/names.h"
 #include "libs/api/rules/job_policies.h"
+#include "libs/api/rules/job_status.h"
 #include "libs/api/rules/pod_validation.h"
 #include "libs/api/rules/rules.h"
 #include "libs/api/rules/workload.h"
@@ -16,7 +19,10 @@
 namespace pinnace {
 namespace {
 
+// These keep the lists of indexes in a Job's status within the size of an object. Beyond the first
+// number of completions, the second is the limit of parallelism and maxFailedIndexes.
 constexpr int kMostIndexedPods = 100'000;
+constexpr int kMostPodsOfHugeJob = 10'000;
 
 // What every pod of a Job is labelled with, unless its selector is manual.
 std::vector<std::pair<std::string, std::string>> GeneratedLabels(const v1::ObjectMeta& job) {
@@ -41,14 +47,35 @@ void ValidateJobSelector(const v1::Job& job, FieldErrors& errors) {
   if (spec.manual_selector() || !selector.ok()) return;
   StringMap generated;
   const Labels stated(spec.template_().metadata().labels());
+  const FieldPath labels("spec.template.metadata.labels");
   for (const auto& [key, value] : GeneratedLabels(job.metadata())) {
     generated[key] = value;
-    if (stated.Find(key) == value) continue;
-    errors.Invalid(FieldPath("spec.template.metadata.labels").Key(key),
-                   "is set by the cluster; leave it out");
+    if (!stated.Find(key)) {
+      errors.Required(labels.Key(key), "is set by the cluster, and must stay");
+    } else if (stated.Find(key) != value) {
+      errors.Invalid(labels.Key(key), "is set by the cluster; leave it out");
+    }
   }
   if (!selector->Matches(Labels(generated))) {
     errors.Invalid(path, "is made by the cluster; leave it out, or set manualSelector");
+  }
+}
+
+bool IsHuge(const v1::JobSpec& spec) {
+  return IsIndexed(spec) && spec.completions() > kMostIndexedPods;
+}
+
+void ValidateHugeJob(const v1::JobSpec& spec, FieldErrors& errors) {
+  const FieldPath path("spec");
+  if (!spec.has_max_failed_indexes()) {
+    errors.Required(path.Child("maxFailedIndexes"), "so many completions need it");
+  }
+  for (const auto& [field, count] : {std::pair("parallelism", spec.parallelism()),
+                                     {"maxFailedIndexes", spec.max_failed_indexes()}}) {
+    if (count <= kMostPodsOfHugeJob) continue;
+    errors.Invalid(path.Child(field), count,
+                   absl::StrCat("must be at most ", kMostPodsOfHugeJob,
+                                " with backoffLimitPerIndex and so many completions"));
   }
 }
 
@@ -61,9 +88,10 @@ void ValidateIndexing(const v1::Job& job, FieldErrors& errors) {
     errors.Required(path.Child("backoffLimitPerIndex"), "maxFailedIndexes needs it");
   }
   if (!IsIndexed(spec)) {
+    const bool known_mode = spec.completion_mode() == "NonIndexed";
     for (const auto& [field, set] :
-         {std::pair("backoffLimitPerIndex", spec.has_backoff_limit_per_index()),
-          {"maxFailedIndexes", spec.has_max_failed_indexes()},
+         {std::pair("backoffLimitPerIndex", known_mode && spec.has_backoff_limit_per_index()),
+          {"maxFailedIndexes", known_mode && spec.has_max_failed_indexes()},
           {"successPolicy", spec.has_success_policy()}}) {
       if (set) errors.Invalid(path.Child(field), "needs completionMode: Indexed");
     }
@@ -75,14 +103,13 @@ void ValidateIndexing(const v1::Job& job, FieldErrors& errors) {
     errors.Invalid(path.Child("parallelism"), spec.parallelism(),
                    absl::StrCat("must be at most ", kMostIndexedPods));
   }
-  if (spec.max_failed_indexes() > std::clamp(spec.completions(), 0, kMostIndexedPods)) {
+  const int most_failed =
+      spec.has_completions() ? std::min(spec.completions(), kMostIndexedPods) : kMostIndexedPods;
+  if (spec.has_max_failed_indexes() && spec.max_failed_indexes() > most_failed) {
     errors.Invalid(path.Child("maxFailedIndexes"), spec.max_failed_indexes(),
                    absl::StrCat("must be at most completions, and at most ", kMostIndexedPods));
   }
-  if (spec.completions() > kMostIndexedPods && spec.has_backoff_limit_per_index() &&
-      !spec.has_max_failed_indexes()) {
-    errors.Required(path.Child("maxFailedIndexes"), "so many completions need it");
-  }
+  if (IsHuge(spec) && spec.has_backoff_limit_per_index()) ValidateHugeJob(spec, errors);
   const std::string& name = job.metadata().name();
   if (spec.completions() > 0 &&
       !CheckDnsLabel(absl::StrCat(name, "-", spec.completions() - 1)).empty()) {
@@ -179,8 +206,10 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
     ValidatePodTemplate(spec.template_(), path.Child("template"), errors);
     const FieldPath restart = path.Child("template.spec.restartPolicy");
     const std::string& policy = spec.template_().spec().restart_policy();
-    if (!IsOneOf(policy, {"OnFailure", "Never"})) {
+    if (policy == "Always") {
       errors.Required(restart, "a Job's pods must end, so give \"Never\" or \"OnFailure\"");
+    } else if (!IsOneOf(policy, {"OnFailure", "Never"})) {
+      errors.NotSupported(restart, policy, {"OnFailure", "Never"});
     } else if (spec.has_pod_failure_policy() && policy != "Never") {
       errors.Invalid(restart, policy, "podFailurePolicy needs \"Never\"");
     }
@@ -201,7 +230,8 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
                                                WithoutPlacement(was.template_()))
                                  : SameMessage(now.template_(), was.template_())},
           {"completionMode", now.completion_mode() == was.completion_mode()},
-          {"podFailurePolicy", SameMessage(now.pod_failure_policy(), was.pod_failure_policy())},
+          {"podFailurePolicy", SameMessage(now.pod_failure_policy(), was.pod_failure_policy()) &&
+                                   now.has_pod_failure_policy() == was.has_pod_failure_policy()},
           {"backoffLimitPerIndex",
            now.backoff_limit_per_index() == was.backoff_limit_per_index() &&
                now.has_backoff_limit_per_index() == was.has_backoff_limit_per_index()},
@@ -211,19 +241,18 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
     }
   }
 
-  void CheckStatus(const v1::Job& job, const v1::Job& /*old*/, FieldErrors& errors) const override {
-    const FieldPath path("status");
-    const v1::JobStatus& status = job.status();
-    for (const auto& [field, count] : {std::pair("active", status.active()),
-                                       {"succeeded", status.succeeded()},
-                                       {"failed", status.failed()},
-                                       {"ready", status.ready()},
-                                       {"terminating", status.terminating()}}) {
-      ValidateNotNegative(count, path.Child(field), errors);
+  void CheckStatus(const v1::Job& job, const v1::Job& old, FieldErrors& errors) const override {
+    ValidateJobStatus(job, old.status(), errors);
+  }
+
+  void Advise(const v1::Job& job, std::vector<std::string>& warnings) const override {
+    WorkloadRules::Advise(job, warnings);
+    if (IsHuge(job.spec()) && job.spec().parallelism() > kMostPodsOfHugeJob) {
+      warnings.push_back(absl::StrCat(
+          "spec: with so many completions, status.completedIndexes may outgrow the object if many "
+          "indexes fail; keep parallelism at or below ",
+          kMostPodsOfHugeJob));
     }
-    ValidateTime(status.start_time(), path.Child("startTime"), errors);
-    ValidateTime(status.completion_time(), path.Child("completionTime"), errors);
-    ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
   }
 
   std::vector<Column> Columns() const override {

@@ -1,6 +1,7 @@
 #include "libs/api/rules/job_policies.h"
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include "libs/api/jobs.h"
@@ -13,6 +14,7 @@ namespace {
 constexpr int kMostPolicyRules = 20;
 constexpr int kMostExitCodes = 255;
 constexpr size_t kLongestManager = 63;
+constexpr size_t kLongestIndexList = size_t{64} << 10;
 
 void ValidateExitCodes(const v1::PodFailurePolicyOnExitCodesRequirement& codes,
                        const v1::PodSpec& pod, const FieldPath& path, FieldErrors& errors) {
@@ -70,18 +72,42 @@ void ValidateSuccessRule(const v1::SuccessPolicyRule& rule, int completions, con
   }
   int most = completions;
   if (rule.has_succeeded_indexes()) {
-    const std::optional<IndexSet> indexes = IndexSet::Parse(rule.succeeded_indexes());
-    if (indexes && indexes->end() <= completions) {
-      most = indexes->size();
-    } else {
-      errors.Invalid(path.Child("succeededIndexes"), rule.succeeded_indexes(),
-                     "must be rising indexes below completions, such as \"0,2-4\"");
+    const FieldPath indexes = path.Child("succeededIndexes");
+    if (rule.succeeded_indexes().size() > kLongestIndexList) {
+      errors.TooLong(indexes, kLongestIndexList);
     }
+    most = ValidateJobIndexes(rule.succeeded_indexes(), completions, indexes, errors);
   }
   ValidateRange(rule.succeeded_count(), 0, std::max(most, 0), path.Child("succeededCount"), errors);
 }
 
+bool IsUrlPath(absl::string_view text) {
+  const auto is_allowed = [](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains("/-._~%!$&'()*+,;=:", c);
+  };
+  return !text.empty() && absl::c_all_of(text, is_allowed);
+}
+
+void ValidateManagedBy(absl::string_view name, FieldErrors& errors) {
+  const FieldPath path("spec.managedBy");
+  if (!ValidatePresent(name, path, errors)) return;
+  const size_t slash = name.find('/');
+  if (slash == absl::string_view::npos || !CheckDnsSubdomain(name.substr(0, slash)).empty() ||
+      !IsUrlPath(name.substr(slash + 1))) {
+    errors.Invalid(path, name, "must be a domain and a path, such as \"example.com/queue\"");
+  }
+  if (name.size() > kLongestManager) errors.TooLong(path, kLongestManager);
+}
+
 }  // namespace
+
+int ValidateJobIndexes(absl::string_view text, int completions, const FieldPath& path,
+                       FieldErrors& errors) {
+  const std::optional<IndexSet> indexes = IndexSet::Parse(text);
+  if (indexes && indexes->end() <= completions) return indexes->size();
+  errors.Invalid(path, text, "must be rising indexes below completions, such as \"0,2-4\"");
+  return 0;
+}
 
 void ValidateJobPolicies(const v1::JobSpec& spec, FieldErrors& errors) {
   const FieldPath failure("spec.podFailurePolicy.rules");
@@ -108,14 +134,7 @@ void ValidateJobPolicies(const v1::JobSpec& spec, FieldErrors& errors) {
                    errors);
   }
 
-  if (!spec.has_managed_by()) return;
-  const FieldPath manager("spec.managedBy");
-  const absl::string_view name = spec.managed_by();
-  if (!absl::StrContains(name, '/') || absl::EndsWith(name, "/") ||
-      !CheckDnsSubdomain(name.substr(0, name.find('/'))).empty()) {
-    errors.Invalid(manager, name, "must be a domain and a path, such as \"example.com/queue\"");
-  }
-  if (name.size() > kLongestManager) errors.TooLong(manager, kLongestManager);
+  if (spec.has_managed_by()) ValidateManagedBy(spec.managed_by(), errors);
 }
 
 }  // namespace pinnace

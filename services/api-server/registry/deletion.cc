@@ -81,6 +81,14 @@ WritePlan PlanDeletion(const Object& object, const Write::Delete& options,
           waits ? WritePlan::Step::kStore : WritePlan::Step::kStoreThenRemove};
 }
 
+void WarnOfOrphanedPods(const WriteContext& context, const Write::Delete& options) {
+  if (context.warnings == nullptr || &context.kind != &kinds::kJob) return;
+  if (options.propagation != Propagation::kDefault) return;
+  context.warnings->emplace_back(
+      "by default a deleted Job leaves its pods behind; set propagationPolicy=Background to delete "
+      "them too, or propagationPolicy=Orphan to keep them without this warning");
+}
+
 void SetPropagationFinalizer(v1::ObjectMeta& metadata, Propagation propagation) {
   if (propagation == Propagation::kDefault) return;
   SetFinalizer(metadata, kOrphanFinalizer, propagation == Propagation::kOrphan);

@@ -20,6 +20,9 @@ struct DeletionTerms {
 WritePlan PlanDeletion(const Object& object, const Write::Delete& options,
                        const DeletionTerms& terms, absl::Time now);
 
+// Warns a user who deletes a Job without saying what is to become of its pods.
+void WarnOfOrphanedPods(const WriteContext& context, const Write::Delete& options);
+
 // Leaves the finalizer that `propagation` calls for, and not the other. kDefault changes nothing.
 void SetPropagationFinalizer(v1::ObjectMeta& metadata, Propagation propagation);
 

@@ -7,6 +7,7 @@
 #include "libs/api/pod_phase.h"
 #include "libs/api/wire.h"
 #include "libs/api/workloads.h"
+#include "services/api-server/registry/namespaces.h"
 #include "services/api-server/registry/pods.h"
 #include "services/api-server/registry/write_index.h"
 
@@ -52,8 +53,13 @@ absl::StatusOr<std::optional<WritePlan::Companion>> Charge(const ObjectPtr& obje
                     {{.reason = "DisruptionBudget",
                       .message = absl::StrCat("The disruption budget ", object->name(), why)}});
   };
-  if (status.observed_generation() < object->generation())
+  const v1::Condition* allowed = FindCondition(status.conditions(), kDisruptionAllowed);
+  if (status.disruptions_allowed() <= 0 && allowed != nullptr && allowed->reason() == kSyncFailed) {
+    return refusal(absl::StrCat(" allows no eviction, as ", allowed->message()));
+  }
+  if (status.observed_generation() < object->generation()) {
     return refusal(" has not been looked at since it changed");
+  }
   if (status.disruptions_allowed() <= 0) {
     return refusal(absl::StrCat(" needs ", status.desired_healthy(), " healthy pods and has ",
                                 status.current_healthy(), " currently"));
@@ -65,6 +71,8 @@ absl::StatusOr<std::optional<WritePlan::Companion>> Charge(const ObjectPtr& obje
 }  // namespace
 
 absl::StatusOr<WritePlan> PlanEvict(const WriteContext& context, const Write::Evict& evict) {
+  // An eviction is a creation, as far as the namespace is concerned.
+  if (absl::Status status = CheckNamespaceIsOpen(context); !status.ok()) return status;
   const Object& pod = *context.current;
   const ConditionState evicted{"DisruptionTarget", kTrue, "EvictionByEvictionAPI",
                                "Eviction API: evicting"};

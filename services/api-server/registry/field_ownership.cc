@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {
@@ -18,7 +19,17 @@ void RecordOwnership(const WriteContext& context, Subresource subresource, const
   // An apply has recorded its own.
   if (std::holds_alternative<Write::Apply>(context.write.action)) return;
   if (!context.write.field_manager.empty()) {
+    // A Job with no labels is about to take those of its template. The ones that the template has
+    // by now are the writer's; those that the server will generate are nobody's.
+    v1::ObjectMeta& metadata = MutableMetadataOf(object);
+    const bool takes_labels = &context.kind == &kinds::kJob && metadata.labels().empty() &&
+                              subresource == Subresource::kNone;
+    if (takes_labels) {
+      *metadata.mutable_labels() =
+          static_cast<const v1::Job&>(object).spec().template_().metadata().labels();
+    }
     RecordUpdate(context.kind, old, object, ManagedWriteOf(context, subresource));
+    if (takes_labels) metadata.clear_labels();
   } else if (old != nullptr) {
     *MutableMetadataOf(object).mutable_managed_fields() = MetadataOf(*old).managed_fields();
   }

@@ -9,6 +9,7 @@
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
 #include "services/api-server/registry/creation.h"
+#include "services/api-server/registry/deletion.h"
 #include "services/api-server/registry/eviction.h"
 #include "services/api-server/registry/kind_policy.h"
 #include "services/api-server/registry/lease_renewal.h"
@@ -145,6 +146,7 @@ Plan PlanAction(const WriteContext& context, const Write::Apply& apply) {
 }
 
 Plan PlanAction(const WriteContext& context, const Write::Delete& options) {
+  WarnOfOrphanedPods(context, options);
   return PolicyOf(context.kind).PlanDelete(*context.current, options, context.now);
 }
 
