@@ -5,6 +5,7 @@
 #include "libs/client/trimmed_client.h"
 #include "libs/client/writer.h"
 #include "services/controller-manager/budgets/budget_controller.h"
+#include "services/controller-manager/budgets/stale_disruptions.h"
 #include "services/controller-manager/claims/claim_controller.h"
 #include "services/controller-manager/cleanup/event_sweeper.h"
 #include "services/controller-manager/cleanup/garbage_collector.h"
@@ -43,6 +44,7 @@ struct ControllerManager::Parts {
   Workloads workloads{context};
   JobFinalizerSweeper job_finalizers{context};
   BudgetController budgets{context};
+  StaleDisruptionSweeper stale_disruptions{context};
   ClaimController claims{context};
   NodeController nodes;
   TaintEvictor taint_evictor{context};

@@ -1,6 +1,10 @@
 #include "services/controller-manager/budgets/budget_controller.h"
 
 #include <functional>
+#include <optional>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
 
 #include "services/controller-manager/budgets/budget_plan.h"
 
@@ -8,6 +12,7 @@ namespace pinnace {
 
 BudgetController::BudgetController(ControllerContext context)
     : context_(context),
+      events_(context.env, context.writer, "controllermanager"),
       queue_("budgets", context.env, context.writer,
              [this](const ObjectKey& key) { return Reconcile(key); }) {
   context.informer.OnChange(kinds::kPodDisruptionBudget,
@@ -37,13 +42,23 @@ void BudgetController::OnBudgetChanged(const ObjectPtr& before, const ObjectPtr&
 
 void BudgetController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (pods_.empty()) return;
-  for (const ObjectKey& key : before ? selectors_.Selecting(*before) : std::vector<ObjectKey>()) {
-    pods_[key].Remove(before->ns(), before->name());
-    queue_.Add(key);
+  if (before) {
+    for (const ObjectKey& key : selectors_.Selecting(*before)) {
+      pods_[key].Remove(before->ns(), before->name());
+      queue_.Add(key);
+    }
   }
-  for (const ObjectKey& key : after ? selectors_.Selecting(*after) : std::vector<ObjectKey>()) {
+  if (!after) return;
+  const std::vector<ObjectKey> budgets = selectors_.Selecting(*after);
+  for (const ObjectKey& key : budgets) {
     pods_[key].Put(after);
     queue_.Add(key);
+  }
+  if (budgets.size() > 1 && context_.writer.ready()) {
+    events_.Warning(
+        *after, "MultiplePodDisruptionBudgets",
+        absl::StrCat("The disruption budgets ", budgets[0].name, " and ", budgets[1].name,
+                     " both select this pod, so it cannot be evicted"));
   }
 }
 
@@ -64,10 +79,20 @@ Step BudgetController::Reconcile(const ObjectKey& key) {
   const auto cache = [this](const Kind& kind) -> const ObjectTable& {
     return context_.informer.cache(kind);
   };
-  const v1::PodDisruptionBudgetStatus status =
-      StatusOfBudget(*budget, pods_.at(key), cache, context_.Now());
-  if (Encode(status) == budget->status_bytes()) return {};
-  return {.writes = {Write::ToSetStatus(*budget, status)}};
+  const BudgetPlan plan = PlanBudget(*budget, pods_.at(key), cache, context_.Now());
+  for (const BudgetPlan::Notice& notice : plan.notices) {
+    const Object& about = notice.pod ? *notice.pod : *budget;
+    if (notice.warning) {
+      events_.Warning(about, notice.reason, notice.message);
+    } else {
+      events_.Normal(about, notice.reason, notice.message);
+    }
+  }
+  Step step{.again_after = plan.again_after};
+  if (Encode(plan.status) != budget->status_bytes()) {
+    step.writes.push_back(Write::ToSetStatus(*budget, plan.status));
+  }
+  return step;
 }
 
 }  // namespace pinnace

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "libs/client/event_recorder.h"
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/shared/context.h"
 #include "services/controller-manager/shared/selector_index.h"
@@ -21,6 +22,7 @@ class BudgetController {
   Step Reconcile(const ObjectKey& key);
 
   const ControllerContext context_;
+  EventRecorder events_;
   WorkQueue queue_;
   SelectorIndex selectors_;
   std::map<ObjectKey, ObjectTable> pods_;  // Those that each budget selects.

@@ -1,7 +1,12 @@
 #include "services/controller-manager/budgets/budget_plan.h"
 
-#include <map>
+#include <algorithm>
+#include <cstdint>
+#include <utility>
 
+#include <absl/algorithm/container.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/status/statusor.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/int_or_percent.h"
@@ -13,66 +18,134 @@ namespace {
 
 using Cache = absl::FunctionRef<const ObjectTable&(const Kind&)>;
 
+constexpr absl::Duration kDeletionTimeout = absl::Minutes(2);
+
+// The kind that a reference names, in any of the versions that such objects have had.
+const Kind* KindInAnyVersion(const Owner& owner) {
+  const absl::string_view group = owner.api_version.substr(0, owner.api_version.find('/'));
+  if (group == "apps" || group == "extensions") return FindKind("apps/v1", owner.kind);
+  return FindKind(owner.api_version, owner.kind);
+}
+
 // Null unless it exists and can be scaled.
-ObjectPtr ScalableOwnerOf(const Object& object, Cache cache) {
+ObjectPtr ScalableControllerOf(const Object& object, Cache cache) {
   const Owner* owner = object.controller();
-  const Kind* kind = owner != nullptr ? FindKind(owner->api_version, owner->kind) : nullptr;
+  const Kind* kind = owner != nullptr ? KindInAnyVersion(*owner) : nullptr;
   if (kind == nullptr || !kind->has_scale) return nullptr;
   const ObjectPtr& found = cache(*kind).Find(object.ns(), owner->name);
   return found != nullptr && found->uid() == owner->uid ? found : nullptr;
 }
 
+// The workload whose replicas the pod is one of: its controller, or its ReplicaSet's Deployment.
+ObjectPtr WorkloadBehind(const Object& pod, Cache cache) {
+  ObjectPtr controller = ScalableControllerOf(pod, cache);
+  if (controller == nullptr || &controller->kind() != &kinds::kReplicaSet) return controller;
+  ObjectPtr above = ScalableControllerOf(*controller, cache);
+  return above != nullptr && &above->kind() == &kinds::kDeployment ? above : controller;
+}
+
 absl::StatusOr<int> ReplicasBehind(const ObjectTable& pods, Cache cache) {
-  std::map<absl::string_view, ObjectPtr> owners;  // By the uid that pods name.
-  std::map<absl::string_view, int> replicas;      // By the uid of the topmost.
+  absl::flat_hash_set<absl::string_view> controllers_seen;
+  absl::flat_hash_set<absl::string_view> workloads_seen;
+  int64_t replicas = 0;
   for (const auto& [key, pod] : pods) {
-    const Owner* named = pod->controller();
-    if (named == nullptr || owners.contains(named->uid)) continue;
-    ObjectPtr& owner = owners[named->uid] = ScalableOwnerOf(*pod, cache);
-    if (owner == nullptr) {
+    const Owner* controller = pod->controller();
+    if (controller == nullptr || !controllers_seen.insert(controller->uid).second) continue;
+    const ObjectPtr workload = WorkloadBehind(*pod, cache);
+    if (workload == nullptr) {
       return absl::NotFoundError(
-          absl::StrCat("the ", named->kind, " of the pod ", key.name,
+          absl::StrCat("the ", controller->kind, " of the pod ", key.name,
                        " has no replicas to measure against; give minAvailable as a number"));
     }
-    if (ObjectPtr deployment = ScalableOwnerOf(*owner, cache)) owner = std::move(deployment);
-    replicas[owner->uid()] = ReplicasOf(*owner);
+    if (workloads_seen.insert(workload->uid()).second) replicas += ReplicasOf(*workload);
   }
-  int64_t sum = 0;
-  for (const auto& [uid, count] : replicas) sum += count;
-  return static_cast<int>(std::min<int64_t>(sum, INT32_MAX));
+  return static_cast<int>(std::min<int64_t>(replicas, INT32_MAX));
+}
+
+bool MeasuresReplicas(const v1::PodDisruptionBudgetSpec& spec) {
+  return spec.has_max_unavailable() || PercentIn(spec.min_available()).has_value();
+}
+
+absl::StatusOr<int> ExpectedPods(const v1::PodDisruptionBudgetSpec& spec, const ObjectTable& pods,
+                                 Cache cache) {
+  if (MeasuresReplicas(spec)) return ReplicasBehind(pods, cache);
+  return spec.has_min_available() ? static_cast<int>(pods.size()) : 0;
+}
+
+int DesiredHealthy(const v1::PodDisruptionBudgetSpec& spec, int expected) {
+  if (!spec.has_max_unavailable()) return CountOutOf(spec.min_available(), expected, Rounding::kUp);
+  return std::max(0, expected - CountOutOf(spec.max_unavailable(), expected, Rounding::kUp));
+}
+
+void FailSync(absl::string_view why, absl::Time now, BudgetPlan& plan) {
+  v1::PodDisruptionBudgetStatus& status = plan.status;
+  status.set_disruptions_allowed(0);
+  SetCondition(*status.mutable_conditions(), {kDisruptionAllowed, kFalse, kSyncFailed, why}, now)
+      .set_observed_generation(status.observed_generation());
+  plan.notices.push_back({"CalculateExpectedPodCountFailed",
+                          absl::StrCat("Cannot tell how many pods to expect: ", why)});
+}
+
+// Keeps in status.disruptedPods only the pods whose deletion may still come.
+void PruneDisruptedPods(const Object& budget, const ObjectTable& pods, absl::Time now,
+                        BudgetPlan& plan) {
+  if (plan.status.disrupted_pods().empty()) return;
+  const auto listed = plan.status.disrupted_pods();
+  plan.status.clear_disrupted_pods();
+  for (const auto& [key, pod] : pods) {
+    const auto entry = listed.find(key.name);
+    if (entry == listed.end() || pod->terminating()) continue;
+    const absl::Duration left = FromTimestamp(entry->second) + kDeletionTimeout - now;
+    if (left > absl::ZeroDuration()) {
+      plan.status.mutable_disrupted_pods()->insert(*entry);
+      plan.again_after = std::min(left, plan.again_after.value_or(left));
+    } else {
+      plan.notices.push_back(
+          {.reason = "NotDeleted",
+           .message = absl::StrCat("The disruption budget ", budget.name(),
+                                   " has waited in vain for this pod to be deleted"),
+           .pod = pod});
+    }
+  }
+}
+
+int CountHealthy(const ObjectTable& pods, const v1::PodDisruptionBudgetStatus& status) {
+  int healthy = 0;
+  for (const auto& [key, pod] : pods) {
+    const bool leaving = pod->terminating() || status.disrupted_pods().contains(key.name);
+    if (!leaving && IsPodReady(*pod)) ++healthy;
+  }
+  return healthy;
 }
 
 }  // namespace
 
-v1::PodDisruptionBudgetStatus StatusOfBudget(const Object& object, const ObjectTable& pods,
-                                             Cache cache, absl::Time now) {
-  const auto budget = object.As<v1::PodDisruptionBudget>();
-  const v1::PodDisruptionBudgetSpec& spec = budget.spec();
-  v1::PodDisruptionBudgetStatus status = budget.status();
-  status.set_observed_generation(object.generation());
-  status.clear_disrupted_pods();
+BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, Cache cache, absl::Time now) {
+  const auto spec = Object::Parsed<v1::PodDisruptionBudgetSpec>(budget.spec_bytes());
+  BudgetPlan plan{.status = Object::Parsed<v1::PodDisruptionBudgetStatus>(budget.status_bytes())};
+  if (pods.empty()) plan.notices.push_back({"NoPods", "No matching pods found", /*warning=*/false});
 
-  absl::StatusOr<int> expected = spec.has_min_available() ? static_cast<int>(pods.size()) : 0;
-  if (spec.has_max_unavailable() || PercentIn(spec.min_available()))
-    expected = ReplicasBehind(pods, cache);
+  const absl::StatusOr<int> expected = ExpectedPods(spec, pods, cache);
   if (!expected.ok()) {
-    status.set_disruptions_allowed(0);
-    SetCondition(*status.mutable_conditions(),
-                 {kDisruptionAllowed, kFalse, "SyncFailed", expected.status().message()}, now)
-        .set_observed_generation(object.generation());
-    return status;
+    FailSync(expected.status().message(), now, plan);
+    return plan;
   }
-  int healthy = 0;
-  for (const auto& [key, pod] : pods) healthy += !pod->terminating() && IsPodReady(*pod) ? 1 : 0;
-  const int desired =
-      spec.has_max_unavailable()
-          ? std::max(0, *expected - CountOutOf(spec.max_unavailable(), *expected, Rounding::kUp))
-          : CountOutOf(spec.min_available(), *expected, Rounding::kUp);
+  const auto is_unmanaged = [](const auto& entry) { return entry.second->controller() == nullptr; };
+  if (MeasuresReplicas(spec) && absl::c_any_of(pods, is_unmanaged)) {
+    plan.notices.push_back({"UnmanagedPods",
+                            "Some of the selected pods have no controller, so they are not among "
+                            "the expected pods; give minAvailable as a number to count them"});
+  }
+  PruneDisruptedPods(budget, pods, now, plan);
+
+  v1::PodDisruptionBudgetStatus& status = plan.status;
+  status.set_observed_generation(budget.generation());
   status.set_expected_pods(*expected);
-  status.set_current_healthy(healthy);
-  status.set_desired_healthy(desired);
-  SetDisruptionsAllowed(status, *expected > 0 ? std::max(0, healthy - desired) : 0, now);
-  return status;
+  status.set_desired_healthy(DesiredHealthy(spec, *expected));
+  status.set_current_healthy(CountHealthy(pods, status));
+  const int spare = std::max(0, status.current_healthy() - status.desired_healthy());
+  SetDisruptionsAllowed(status, *expected > 0 ? spare : 0, now);
+  return plan;
 }
 
 }  // namespace pinnace

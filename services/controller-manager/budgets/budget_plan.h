@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/functional/function_ref.h>
@@ -10,14 +12,29 @@
 
 namespace pinnace {
 
+struct BudgetPlan {
+  // An event.
+  struct Notice {
+    std::string reason;
+    std::string message;
+    bool warning = true;
+    ObjectPtr pod;  // What it is about, or null for the budget.
+  };
+
+  v1::PodDisruptionBudgetStatus status;
+  std::vector<Notice> notices;
+  std::optional<absl::Duration> again_after;
+};
+
 // A budget's status, given the pods that it selects.
 //
 // A number in minAvailable is measured against those pods. Anything else is measured against the
 // replicas that their controllers want, so that a pod that is missing counts as unavailable. Pods
-// with no controller then add nothing, and a controller that has no replicas, such as a Job, stops
-// all eviction.
-v1::PodDisruptionBudgetStatus StatusOfBudget(
-    const Object& budget, const ObjectTable& pods,
-    absl::FunctionRef<const ObjectTable&(const Kind&)> cache, absl::Time now);
+// with no controller then add nothing. A controller that has no replicas, such as a Job, stops all
+// eviction, and the rest of the status stays as it was.
+//
+// A pod that status.disruptedPods lists is expected to go, and for two minutes is not healthy.
+BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods,
+                      absl::FunctionRef<const ObjectTable&(const Kind&)> cache, absl::Time now);
 
 }  // namespace pinnace

@@ -3,6 +3,8 @@
 #include <functional>
 #include <utility>
 
+#include <absl/strings/str_cat.h>
+
 #include "libs/api/well_known.h"
 #include "services/controller-manager/shared/edits.h"
 
@@ -17,7 +19,9 @@ bool AwaitsDependents(const Object& object) {
 }  // namespace
 
 GarbageCollector::GarbageCollector(ControllerContext context)
-    : context_(context), lookup_{context.informer}, graph_{lookup_, context.index.dependents()} {
+    : context_(context),
+      events_(context.env, context.writer, "garbage-collector-controller"),
+      graph_{by_uid_, context.index.dependents()} {
   for (const Kind* kind : CachedKinds()) {
     queues_.try_emplace(kind->number, "garbage-collection", context.env, context.writer,
                         [this, kind](const ObjectKey& key) { return Reconcile(*kind, key); });
@@ -26,6 +30,9 @@ GarbageCollector::GarbageCollector(ControllerContext context)
 }
 
 void GarbageCollector::OnChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  if (before) by_uid_.objects.erase(before->uid());
+  if (after) by_uid_.objects.emplace(after->uid(), after.get());
+
   const bool awaits = after && AwaitsDependents(*after);
   if (awaits) Enqueue(*after);
   const bool began_to_await =
@@ -36,16 +43,19 @@ void GarbageCollector::OnChanged(const ObjectPtr& before, const ObjectPtr& after
     }
   }
 
-  if (before && after && before->owners() == after->owners()) return;
+  if (!before || !after || before->owners() != after->owners()) OnOwnersChanged(before, after);
+}
+
+void GarbageCollector::OnOwnersChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (before) {
     for (const Owner& owner : before->owners()) {
-      const OwnerLookup found = LookUpOwner(*before, owner, graph_);
-      if (found.object != nullptr && found.object->terminating()) Enqueue(*found.object);
+      const Object* found = by_uid_(owner.uid);
+      if (found != nullptr && found->terminating()) Enqueue(*found);
     }
   }
   if (after) {
     for (const Owner& owner : after->owners()) {
-      if (LookUpOwner(*after, owner, graph_).state != OwnerLookup::State::kPresent) Enqueue(*after);
+      if (StateOfOwner(*after, owner, graph_) != OwnerState::kPresent) Enqueue(*after);
     }
   }
 }
@@ -57,6 +67,12 @@ void GarbageCollector::Enqueue(const Object& object) {
 Step GarbageCollector::Reconcile(const Kind& kind, const ObjectKey& key) {
   const ObjectPtr& object = context_.Find(kind, key);
   if (!object) return {};
+  for (const Owner* owner : OwnersInOtherNamespaces(*object, graph_)) {
+    events_.Warning(*object, "OwnerRefInvalidNamespace",
+                    absl::StrCat("Its owner, the ", owner->kind, " ", owner->name,
+                                 ", is in another namespace; an owner must be in its dependent's "
+                                 "namespace, or in none"));
+  }
   const GarbagePlan plan = PlanGarbage(*object, graph_);
   switch (plan.action) {
     case GarbagePlan::Action::kNone:

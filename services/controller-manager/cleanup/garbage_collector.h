@@ -2,6 +2,9 @@
 
 #include <map>
 
+#include <absl/container/flat_hash_map.h>
+
+#include "libs/client/event_recorder.h"
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/cleanup/garbage_plan.h"
 #include "services/controller-manager/shared/context.h"
@@ -15,19 +18,23 @@ class GarbageCollector {
   explicit GarbageCollector(ControllerContext context);
 
  private:
-  struct CacheLookup {
-    const Object* operator()(const Kind& kind, absl::string_view ns, absl::string_view name) const {
-      return informer.cache(kind).Find(ns, name).get();
+  // Every cached object, by its uid. A key is a view into its object, which the cache keeps alive.
+  struct UidIndex {
+    const Object* operator()(absl::string_view uid) const {
+      const auto found = objects.find(uid);
+      return found != objects.end() ? found->second : nullptr;
     }
-    const Informer& informer;
+    absl::flat_hash_map<absl::string_view, const Object*> objects;
   };
 
   void OnChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnOwnersChanged(const ObjectPtr& before, const ObjectPtr& after);
   void Enqueue(const Object& object);
   Step Reconcile(const Kind& kind, const ObjectKey& key);
 
   const ControllerContext context_;
-  const CacheLookup lookup_;
+  EventRecorder events_;
+  UidIndex by_uid_;
   const OwnerGraph graph_;
   std::map<int, WorkQueue> queues_;  // By the kind's number.
 };

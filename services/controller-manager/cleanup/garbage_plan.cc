@@ -10,49 +10,47 @@
 namespace pinnace {
 namespace {
 
-using Action = GarbagePlan::Action;
-using State = OwnerLookup::State;
-
-State StateOf(const Object& owner) {
-  if (!owner.terminating()) return State::kPresent;
-  if (owner.HasFinalizer(kOrphanFinalizer)) return State::kOrphaning;
-  return owner.HasFinalizer(kForegroundFinalizer) ? State::kWaiting : State::kPresent;
+OwnerState StateOf(const Object& owner) {
+  if (!owner.terminating()) return OwnerState::kPresent;
+  if (owner.HasFinalizer(kOrphanFinalizer)) return OwnerState::kOrphaning;
+  return owner.HasFinalizer(kForegroundFinalizer) ? OwnerState::kWaiting : OwnerState::kPresent;
 }
 
 bool IsHeldUp(const Object& object, const OwnerGraph& graph) {
-  const bool orphaning = StateOf(object) == State::kOrphaning;
+  const bool orphaning = StateOf(object) == OwnerState::kOrphaning;
   return graph.dependents.Any(object.uid(), [&](const Object& dependent) {
     return absl::c_any_of(dependent.owners(), [&](const Owner& owner) {
-      return owner.uid == object.uid() && (orphaning || owner.blocks_deletion) &&
-             LookUpOwner(dependent, owner, graph).object != nullptr;
+      return owner.uid == object.uid() && (orphaning || owner.blocks_deletion);
     });
   });
 }
 
 bool WaitsForItself(const Object& object, const OwnerGraph& graph) {
   absl::flat_hash_set<absl::string_view> seen;
-  for (std::vector<const Object*> blockers = {&object}; !blockers.empty();) {
+  std::vector<const Object*> blockers = {&object};
+  while (!blockers.empty()) {
     const Object& blocker = *blockers.back();
     blockers.pop_back();
     for (const Owner& owner : blocker.owners()) {
-      const OwnerLookup found = LookUpOwner(blocker, owner, graph);
-      if (!owner.blocks_deletion || found.state != State::kWaiting) continue;
+      const Object* blocked = graph.find(owner.uid);
+      if (!owner.blocks_deletion || blocked == nullptr) continue;
+      if (StateOf(*blocked) != OwnerState::kWaiting) continue;
       if (owner.uid == object.uid()) return true;
-      if (seen.insert(owner.uid).second) blockers.push_back(found.object);
+      if (seen.insert(owner.uid).second) blockers.push_back(blocked);
     }
   }
   return false;
 }
 
 GarbagePlan PlanFinalizer(const Object& object, const OwnerGraph& graph) {
-  const State state = StateOf(object);
-  if (state == State::kPresent) return {};
+  const OwnerState state = StateOf(object);
+  if (state == OwnerState::kPresent) return {};
   if (!IsHeldUp(object, graph)) {
-    return {.action = Action::kDropFinalizer,
-            .finalizer = state == State::kOrphaning ? kOrphanFinalizer : kForegroundFinalizer};
+    return {.action = GarbagePlan::Action::kDropFinalizer,
+            .finalizer = state == OwnerState::kOrphaning ? kOrphanFinalizer : kForegroundFinalizer};
   }
-  if (state == State::kWaiting && WaitsForItself(object, graph)) {
-    return {.action = Action::kUnblockOwners};
+  if (state == OwnerState::kWaiting && WaitsForItself(object, graph)) {
+    return {.action = GarbagePlan::Action::kUnblockOwners};
   }
   return {};
 }
@@ -66,34 +64,54 @@ Propagation PropagationFor(const Object& object, bool awaited, const OwnerGraph&
 
 }  // namespace
 
-OwnerLookup LookUpOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph) {
+OwnerState StateOfOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph) {
+  const Object* found = graph.find(owner.uid);
+  if (found != nullptr && StateOf(*found) == OwnerState::kOrphaning) return OwnerState::kOrphaning;
   const Kind* kind = FindKind(owner.api_version, owner.kind);
-  if (kind == nullptr || kind == &kinds::kEvent) return {};
-  if (kind->namespaced && !dependent.kind().namespaced) return {};
-  const Object* object = graph.find(*kind, kind->namespaced ? dependent.ns() : "", owner.name);
-  if (object == nullptr || object->uid() != owner.uid) return {.state = State::kAbsent};
-  return {StateOf(*object), object};
+  if (kind == &kinds::kEvent) return OwnerState::kPresent;  // Events are not cached.
+  if (kind == nullptr || (kind->namespaced && !dependent.kind().namespaced)) {
+    return OwnerState::kUnresolvable;
+  }
+  const bool is_as_named = found != nullptr && &found->kind() == kind &&
+                           found->name() == owner.name &&
+                           (!kind->namespaced || found->ns() == dependent.ns());
+  return is_as_named ? StateOf(*found) : OwnerState::kAbsent;
+}
+
+std::vector<const Owner*> OwnersInOtherNamespaces(const Object& dependent,
+                                                  const OwnerGraph& graph) {
+  std::vector<const Owner*> owners;
+  for (const Owner& owner : dependent.owners()) {
+    const Object* found = graph.find(owner.uid);
+    if (found != nullptr && found->kind().namespaced && found->ns() != dependent.ns()) {
+      owners.push_back(&owner);
+    }
+  }
+  return owners;
 }
 
 GarbagePlan PlanGarbage(const Object& object, const OwnerGraph& graph) {
   std::vector<absl::string_view> orphaning;
   std::vector<absl::string_view> leaving;
   bool awaited = false;
+  bool unresolvable = false;
   for (const Owner& owner : object.owners()) {
-    const State state = LookUpOwner(object, owner, graph).state;
-    if (state == State::kOrphaning) orphaning.push_back(owner.uid);
-    if (state != State::kPresent) leaving.push_back(owner.uid);
-    awaited |= state == State::kWaiting;
+    const OwnerState state = StateOfOwner(object, owner, graph);
+    if (state == OwnerState::kOrphaning) orphaning.push_back(owner.uid);
+    if (state != OwnerState::kPresent) leaving.push_back(owner.uid);
+    awaited |= state == OwnerState::kWaiting;
+    unresolvable |= state == OwnerState::kUnresolvable;
   }
-  if (object.terminating()) {
+  if (object.terminating() || unresolvable) {
     if (orphaning.empty()) return PlanFinalizer(object, graph);
-    return {.action = Action::kDropOwners, .owner_uids = std::move(orphaning)};
+    return {.action = GarbagePlan::Action::kDropOwners, .owner_uids = std::move(orphaning)};
   }
   if (leaving.empty()) return {};
   if (!orphaning.empty() || leaving.size() < object.owners().size()) {
-    return {.action = Action::kDropOwners, .owner_uids = std::move(leaving)};
+    return {.action = GarbagePlan::Action::kDropOwners, .owner_uids = std::move(leaving)};
   }
-  return {.action = Action::kDelete, .propagation = PropagationFor(object, awaited, graph)};
+  return {.action = GarbagePlan::Action::kDelete,
+          .propagation = PropagationFor(object, awaited, graph)};
 }
 
 }  // namespace pinnace

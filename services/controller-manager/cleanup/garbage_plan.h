@@ -14,24 +14,26 @@ namespace pinnace {
 // Who owns whom, at one revision. As an owner is stored before any object can know its uid, an
 // owner that is missing here is gone for good.
 struct OwnerGraph {
-  // Null when there is no such object.
-  absl::FunctionRef<const Object*(const Kind&, absl::string_view ns, absl::string_view name)> find;
+  // The object with that uid, or null.
+  absl::FunctionRef<const Object*(absl::string_view uid)> find;
   const ObjectGroups& dependents;  // By their owner's uid.
 };
 
 // What an owner reference leads to.
-struct OwnerLookup {
-  enum class State {
-    kPresent,    // Also when there is no telling, as for a kind that Pinnace does not serve.
-    kAbsent,     // Gone, replaced by a namesake, or in another namespace.
-    kOrphaning,  // Being deleted, once its dependents no longer name it.
-    kWaiting,    // Being deleted in the foreground, once its blocking dependents are gone.
-  };
-  State state = State::kPresent;
-  const Object* object = nullptr;
+enum class OwnerState {
+  kPresent,
+  kAbsent,  // Gone, or not of that kind and name in the dependent's namespace.
+  // Of a kind or version that is not served, or namespaced when the dependent is not.
+  kUnresolvable,
+  // Being deleted, once no dependent has its uid. The rest of the reference does not matter.
+  kOrphaning,
+  kWaiting,  // Being deleted in the foreground, once its blocking dependents are gone.
 };
 
-OwnerLookup LookUpOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph);
+OwnerState StateOfOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph);
+
+// The references whose uid is that of an object in another namespace, which is a mistake.
+std::vector<const Owner*> OwnersInOtherNamespaces(const Object& dependent, const OwnerGraph& graph);
 
 struct GarbagePlan {
   enum class Action { kNone, kDelete, kDropOwners, kUnblockOwners, kDropFinalizer };
@@ -45,7 +47,8 @@ struct GarbagePlan {
 // The next step for one object.
 //
 // As a dependent, it forgets an owner that is orphaning it. It is deleted when all its owners are
-// absent or waiting; while another is present, it only forgets those.
+// absent or waiting; while another is present, it only forgets those. While one is unresolvable,
+// it does neither.
 //
 // As an owner that is being deleted, it loses its finalizer when no dependent holds it up. If it
 // waits for itself through a cycle of owners, it stops blocking its own.

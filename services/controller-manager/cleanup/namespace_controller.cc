@@ -39,9 +39,7 @@ Step NamespaceController::Reconcile(const ObjectKey& key) {
   if (!object || !object->terminating()) return {};
   auto finalized = object->As<v1::Namespace>();
   auto& finalizers = *finalized.mutable_spec()->mutable_finalizers();
-  const auto ours = std::remove(finalizers.begin(), finalizers.end(), kNamespaceFinalizer);
-  if (ours == finalizers.end()) return {};
-  finalizers.erase(ours, finalizers.end());
+  if (finalizers.empty()) return {};
 
   std::vector<const ObjectTable*> contents;
   for (const Kind* kind : CachedKinds()) {
@@ -59,6 +57,9 @@ Step NamespaceController::Reconcile(const ObjectKey& key) {
   const auto [clearing, added] = clearing_.try_emplace(object->uid());
   if (added) ClearEvents(object);
   if (!clearing->second.done) return {};
+  const auto ours = std::remove(finalizers.begin(), finalizers.end(), kNamespaceFinalizer);
+  if (ours == finalizers.end()) return {};
+  finalizers.erase(ours, finalizers.end());
   return {.writes = {Write::ToUpdate(finalized, Subresource::kFinalize)}};
 }
 

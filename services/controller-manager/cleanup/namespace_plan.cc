@@ -9,6 +9,7 @@
 
 #include "libs/api/conditions.h"
 #include "libs/api/encode.h"
+#include "libs/api/well_known.h"
 
 namespace pinnace {
 namespace {
@@ -36,6 +37,13 @@ std::vector<const ObjectTable*> TablesDue(absl::string_view ns,
     due.push_back(table);
   }
   return due;
+}
+
+// Deleting an object again, in the background, ends its wait for its dependents. That does not work
+// on a pod within its grace period.
+bool NeedsDeletion(const Object& object) {
+  if (!object.terminating()) return true;
+  return &object.kind() != &kinds::kPod && object.HasFinalizer(kForegroundFinalizer);
 }
 
 std::string Describe(const Counts& counts, absl::string_view verb) {
@@ -95,7 +103,7 @@ NamespacePlan PlanNamespaceDeletion(const Object& ns, absl::Span<const ObjectTab
   const std::vector<const ObjectTable*> due = TablesDue(ns.name(), contents);
   for (const ObjectTable* table : due) {
     ForEachIn(*table, ns.name(), [&](const ObjectPtr& object) {
-      if (!object->terminating()) plan.remove.push_back(object);
+      if (NeedsDeletion(*object)) plan.remove.push_back(object);
       return plan.remove.size() < kMaxDeletes;
     });
   }

@@ -1,64 +1,17 @@
 #include "services/controller-manager/cleanup/pod_collector.h"
 
 #include <functional>
+#include <optional>
 #include <utility>
 
-#include <absl/algorithm/container.h>
-
-#include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
-#include "libs/api/wire.h"
-#include "services/controller-manager/nodes/node_plan.h"
-#include "services/controller-manager/shared/edits.h"
-#include "services/controller-manager/shared/pod_view.h"
 
 namespace pinnace {
 namespace {
 
 constexpr size_t kMaxEndedPods = 12'500;
 
-bool IsOutOfService(const Object& node) {
-  const auto spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
-  const auto says_so = [](const v1::Taint& taint) {
-    return taint.key() == "node.kubernetes.io/out-of-service";
-  };
-  return absl::c_any_of(spec.taints(), says_so) && !IsNodeReady(node);
-}
-
-bool OnlyFinalizersRemain(const Object& pod) {
-  return pod.terminating() &&
-         wire::Find(pod.metadata_bytes(), {v1::ObjectMeta::kDeletionGracePeriodSecondsFieldNumber})
-                 .varint == 0;
-}
-
-// The next write on a pod's way out. Whoever holds a finalizer on it gets to see that it ended.
-Step Collect(const Object& pod, const std::optional<ConditionState>& why, absl::Time now) {
-  if (!HasEnded(pod)) {
-    auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
-    status.set_phase(kFailed);
-    status.set_observed_generation(pod.generation());
-    if (why) SetPodCondition(pod, status, *why, now);
-    return {.writes = {Write::ToSetStatus(pod, status)}};
-  }
-  if (OnlyFinalizersRemain(pod)) return {};
-  return {.writes = {Write::ToDelete(pod, {.grace_seconds = 0})}};
-}
-
 }  // namespace
-
-std::optional<ObjectKey> EndedPods::Add(const Object& pod) {
-  pods_.insert(EntryOf(pod));
-  if (pods_.size() <= limit_) return std::nullopt;
-  return std::get<ObjectKey>(pods_.extract(pods_.begin()).value());
-}
-
-void EndedPods::Remove(const Object& pod) { pods_.erase(EntryOf(pod)); }
-
-EndedPods::Entry EndedPods::EntryOf(const Object& pod) {
-  const absl::string_view reason =
-      wire::Bytes(pod.status_bytes(), {v1::PodStatus::kReasonFieldNumber});
-  return {reason != "Evicted", pod.created(), pod.key()};
-}
 
 PodCollector::PodCollector(ControllerContext context)
     : context_(context),
@@ -91,10 +44,12 @@ void PodCollector::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after)
     if (context_.index.pods_by_node().Count(before->node_name()) == 0) {
       missing_nodes_.erase(before->node_name());
     }
-  } else if (IsStranded(*after) ||
-             (!after->node_name().empty() && !NodeExists(after->node_name()))) {
-    queue_.Add(after->key());
+    return;
   }
+  const absl::string_view node = after->node_name();
+  const bool may_be_collected =
+      node.empty() ? after->terminating() : out_of_service_.contains(node) || !NodeExists(node);
+  if (may_be_collected) queue_.Add(after->key());
 }
 
 void PodCollector::TrackEnded(const ObjectPtr& before, const ObjectPtr& after) {
@@ -117,22 +72,17 @@ bool PodCollector::NodeExists(absl::string_view node) const {
   return context_.informer.cache(kinds::kNode).Find("", node) != nullptr;
 }
 
-bool PodCollector::IsStranded(const Object& pod) const {
-  return pod.terminating() &&
-         (pod.node_name().empty() || out_of_service_.contains(pod.node_name()));
-}
-
 Step PodCollector::Reconcile(const ObjectKey& key) {
   const ObjectPtr& pod = context_.Find(kinds::kPod, key);
   if (!pod) return {};
-  if (IsStranded(*pod) || surplus_.contains(key))
-    return Collect(*pod, std::nullopt, context_.Now());
   const std::string node(pod->node_name());
-  if (node.empty() || NodeExists(node) || !ServeQuarantine(node)) return {};
-  return Collect(
-      *pod,
-      ConditionState{kDisruptionTarget, kTrue, "DeletionByPodGC", "PodGC: node no longer exists"},
-      context_.Now());
+  const bool node_missing = !node.empty() && !NodeExists(node);
+  const PodCircumstances circumstances{.node_out_of_service = out_of_service_.contains(node),
+                                       .node_gone = node_missing && ServeQuarantine(node),
+                                       .surplus = surplus_.contains(key)};
+  std::optional<Write> write = PlanCollection(*pod, circumstances, context_.Now());
+  if (!write) return {};
+  return {.writes = {*std::move(write)}};
 }
 
 bool PodCollector::ServeQuarantine(const std::string& node) {

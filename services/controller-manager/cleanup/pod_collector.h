@@ -1,34 +1,15 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <tuple>
 
 #include <absl/container/btree_map.h>
-#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "libs/client/work_queue.h"
+#include "services/controller-manager/cleanup/pod_collection.h"
 #include "services/controller-manager/shared/context.h"
 
 namespace pinnace {
-
-// The pods that have ended, up to a limit. Beyond it, evicted pods go first, and then the oldest.
-class EndedPods {
- public:
-  explicit EndedPods(size_t limit) : limit_(limit) {}
-
-  // Returns the pod that this pushes over the limit, which is then no longer held.
-  std::optional<ObjectKey> Add(const Object& pod);
-  void Remove(const Object& pod);
-
- private:
-  using Entry = std::tuple<bool, absl::Time, ObjectKey>;
-  static Entry EntryOf(const Object& pod);
-
-  size_t limit_;
-  absl::btree_set<Entry> pods_;
-};
 
 // Removes the pods that no agent will ever see off, after marking them Failed:
 //  - those bound to a node that has not existed for four fifths of the node grace;
@@ -49,7 +30,6 @@ class PodCollector {
   void TrackEnded(const ObjectPtr& before, const ObjectPtr& after);
   void EnqueuePodsOn(absl::string_view node);
   bool NodeExists(absl::string_view node) const;
-  bool IsStranded(const Object& pod) const;
   Step Reconcile(const ObjectKey& key);
   // Starts the missing node's quarantine if need be, and says whether it is over.
   bool ServeQuarantine(const std::string& node);

@@ -92,6 +92,26 @@ TEST_F(CleanupTest, ANamespaceGoesAfterItsContents) {
   EXPECT_EQ(Events("SuccessfulCreate"), 0);
 }
 
+TEST_F(CleanupTest, ANamespaceIsEmptiedThoughOnlyAnotherFinalizerHoldsIt) {
+  Create(FromText<v1::Namespace>(R"(metadata { name: "shop" })"));
+  auto ns = cluster_.Find(kinds::kNamespace, {"", "shop"})->As<v1::Namespace>();
+  ns.mutable_spec()->set_finalizers(0, "example.com/hold");
+  Expect(cluster_.Commit(Write::ToUpdate(ns, Subresource::kFinalize)));
+  Create(MakeReplicaSet("web", 1, R"(metadata { namespace: "shop" })"));
+  Delete(kinds::kNamespace, {"", "shop"});
+  EXPECT_EQ(cluster_.List(kinds::kReplicaSet).size(), 0);
+  EXPECT_NE(cluster_.Find(kinds::kNamespace, {"", "shop"}), nullptr);
+}
+
+TEST_F(CleanupTest, AnOwnerInAnotherNamespaceIsReported) {
+  Create(MakePod("owner"));
+  Create(MakePod("stray", {}, R"(metadata { namespace: "kube-public" })"));
+  Patch(kinds::kPod, {kPublicNamespace, "stray"},
+        R"({"metadata":{"ownerReferences":[)" + Reference("owner") + "]}}");
+  EXPECT_EQ(ReadyPods(), Names{"owner"});
+  EXPECT_EQ(Events("OwnerRefInvalidNamespace"), 1);
+}
+
 TEST_F(CleanupTest, ADeletedNodeLosesItsLeaseAndThenItsPods) {
   Create(MakePod("bare", {}, R"(spec { node_name: "node-1" })"));
   cluster_.Kill("node-1");

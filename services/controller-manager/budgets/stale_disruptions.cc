@@ -1,0 +1,41 @@
+#include "services/controller-manager/budgets/stale_disruptions.h"
+
+#include <absl/strings/match.h>
+
+#include "libs/api/conditions.h"
+#include "pinnace/v1/pod.pb.h"
+#include "services/controller-manager/shared/edits.h"
+#include "services/controller-manager/shared/pod_view.h"
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kStaleAfter = absl::Minutes(2);
+
+}  // namespace
+
+Step PlanStaleDisruption(const Object& pod, absl::Time now) {
+  if (!IsActive(pod)) return {};
+  const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
+  const v1::PodCondition* target = FindCondition(status.conditions(), kDisruptionTarget);
+  if (target == nullptr || target->status() != kTrue) return {};
+  if (target->reason() == "TerminationByKubelet") return {};
+  const absl::Duration left = FromTimestamp(target->last_transition_time()) + kStaleAfter - now;
+  if (left > absl::ZeroDuration()) return {.again_after = left};
+  return {.writes = {ToSetPodCondition(pod, {kDisruptionTarget, kFalse}, now)}};
+}
+
+StaleDisruptionSweeper::StaleDisruptionSweeper(ControllerContext context)
+    : queue_("stale-disruptions", context.env, context.writer, [context](const ObjectKey& key) {
+        const ObjectPtr& pod = context.Find(kinds::kPod, key);
+        return pod ? PlanStaleDisruption(*pod, context.Now()) : Step{};
+      }) {
+  context.informer.OnChange(kinds::kPod, [this](const ObjectPtr&, const ObjectPtr& after) {
+    // Searching the bytes spares parsing the status of nearly every pod.
+    if (after && absl::StrContains(after->status_bytes(), kDisruptionTarget)) {
+      queue_.Add(after->key());
+    }
+  });
+}
+
+}  // namespace pinnace

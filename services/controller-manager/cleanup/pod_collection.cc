@@ -1,0 +1,65 @@
+#include "services/controller-manager/cleanup/pod_collection.h"
+
+#include <absl/algorithm/container.h>
+
+#include "libs/api/node_readiness.h"
+#include "libs/api/pod_phase.h"
+#include "libs/api/wire.h"
+#include "pinnace/v1/node.pb.h"
+#include "services/controller-manager/shared/edits.h"
+#include "services/controller-manager/shared/pod_view.h"
+
+namespace pinnace {
+namespace {
+
+bool OnlyFinalizersRemain(const Object& pod) {
+  const wire::Field grace =
+      wire::Find(pod.metadata_bytes(), {v1::ObjectMeta::kDeletionGracePeriodSecondsFieldNumber});
+  return pod.terminating() && grace.varint == 0;
+}
+
+}  // namespace
+
+std::optional<ObjectKey> EndedPods::Add(const Object& pod) {
+  pods_.insert(EntryOf(pod));
+  if (pods_.size() <= limit_) return std::nullopt;
+  return std::get<ObjectKey>(pods_.extract(pods_.begin()).value());
+}
+
+void EndedPods::Remove(const Object& pod) { pods_.erase(EntryOf(pod)); }
+
+EndedPods::Entry EndedPods::EntryOf(const Object& pod) {
+  const absl::string_view reason =
+      wire::Bytes(pod.status_bytes(), {v1::PodStatus::kReasonFieldNumber});
+  return {reason != "Evicted", pod.created(), pod.key()};
+}
+
+bool IsOutOfService(const Object& node) {
+  const auto spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
+  const auto says_so = [](const v1::Taint& taint) {
+    return taint.key() == "node.kubernetes.io/out-of-service";
+  };
+  return absl::c_any_of(spec.taints(), says_so) && !IsNodeReady(node);
+}
+
+std::optional<Write> PlanCollection(const Object& pod, const PodCircumstances& circumstances,
+                                    absl::Time now) {
+  const bool stranded =
+      pod.terminating() && (pod.node_name().empty() || circumstances.node_out_of_service);
+  if (!stranded && !circumstances.node_gone && !circumstances.surplus) return std::nullopt;
+  if (!HasEnded(pod)) {
+    auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
+    status.set_phase(kFailed);
+    status.set_observed_generation(pod.generation());
+    if (circumstances.node_gone) {
+      const ConditionState why = {kDisruptionTarget, kTrue, "DeletionByPodGC",
+                                  "PodGC: node no longer exists"};
+      SetPodCondition(pod, status, why, now);
+    }
+    return Write::ToSetStatus(pod, status);
+  }
+  if (OnlyFinalizersRemain(pod)) return std::nullopt;
+  return Write::ToDelete(pod, {.grace_seconds = 0});
+}
+
+}  // namespace pinnace
