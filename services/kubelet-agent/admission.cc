@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/node_affinity.h"
+#include "libs/api/resize.h"
 #include "libs/api/taints.h"
 
 namespace pinnace {
@@ -84,20 +85,30 @@ std::optional<Refusal> NodeLedger::CheckRoom(const v1::PodSpec& pod) const {
   return std::nullopt;
 }
 
-void NodeLedger::Reserve(const v1::PodSpec& pod) {
-  for (const auto& [resource, amount] : DemandOf(pod)) {
+void NodeLedger::Reserve(const v1::Pod& pod) {
+  Release(pod.metadata().uid());
+  // A pod that has no container yet cannot be in the middle of a resize.
+  Reservation reservation{.amounts = pod.status().container_statuses().empty()
+                                         ? DemandOf(pod.spec())
+                                         : DemandOf(SpecAsHeld(pod, UngrantedRequests::kIgnore)),
+                          .ports = HostPortsOf(pod.spec())};
+  for (const auto& [resource, amount] : reservation.amounts) {
     used_[resource] = SaturatingAdd(used_[resource], amount);
   }
-  for (HostPort& port : HostPortsOf(pod)) ports_.push_back(std::move(port));
+  ports_.insert(ports_.end(), reservation.ports.begin(), reservation.ports.end());
+  reservations_[pod.metadata().uid()] = std::move(reservation);
 }
 
-void NodeLedger::Release(const v1::PodSpec& pod) {
-  for (const auto& [resource, amount] : DemandOf(pod)) {
+void NodeLedger::Release(absl::string_view uid) {
+  const auto reservation = reservations_.find(uid);
+  if (reservation == reservations_.end()) return;
+  for (const auto& [resource, amount] : reservation->second.amounts) {
     used_[resource] = std::max<int64_t>(0, used_[resource] - amount);
   }
-  for (const HostPort& port : HostPortsOf(pod)) {
+  for (const HostPort& port : reservation->second.ports) {
     if (const auto held = std::ranges::find(ports_, port); held != ports_.end()) ports_.erase(held);
   }
+  reservations_.erase(reservation);
 }
 
 }  // namespace pinnace

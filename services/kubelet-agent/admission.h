@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/string_view.h>
+
 #include "libs/api/host_ports.h"
 #include "libs/api/object.h"
 #include "libs/api/resources.h"
@@ -29,10 +32,17 @@ class NodeLedger {
   // NoExecute taints. Needs the node.
   std::optional<Refusal> Check(const v1::PodSpec& pod) const;
 
-  void Reserve(const v1::PodSpec& pod);
-  void Release(const v1::PodSpec& pod);
+  // Sets aside what the pod has been granted, which during a resize is not what its spec asks for.
+  void Reserve(const v1::Pod& pod);
+  // Gives back what Reserve() set aside for the pod with this uid.
+  void Release(absl::string_view uid);
 
  private:
+  struct Reservation {
+    Amounts amounts;
+    std::vector<HostPort> ports;
+  };
+
   std::optional<Refusal> CheckRoom(const v1::PodSpec& pod) const;
 
   ObjectPtr node_;
@@ -40,6 +50,7 @@ class NodeLedger {
   std::vector<v1::Taint> evicting_taints_;
   Amounts used_;
   std::vector<HostPort> ports_;
+  absl::flat_hash_map<std::string, Reservation> reservations_;  // By the pod's uid.
 };
 
 }  // namespace pinnace

@@ -105,6 +105,15 @@ void SetConditions(const v1::Pod& pod, const PodState& state, absl::Time now,
 
 void MoveInto(google::protobuf::RepeatedPtrField<v1::ContainerStatus>& field,
               std::vector<v1::ContainerStatus>& statuses) {
+  // No runtime resizes a container, so what the stored status says that it holds stays true.
+  for (const v1::ContainerStatus& stored : field) {
+    if (!stored.has_resources()) continue;
+    for (v1::ContainerStatus& status : statuses) {
+      if (status.name() != stored.name()) continue;
+      *status.mutable_resources() = stored.resources();
+      *status.mutable_allocated_resources() = stored.allocated_resources();
+    }
+  }
   field.Clear();
   for (v1::ContainerStatus& status : statuses) field.Add(std::move(status));
 }

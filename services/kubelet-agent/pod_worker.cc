@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "libs/api/pod_phase.h"
+#include "libs/api/resize.h"
 #include "libs/api/times.h"
 #include "libs/api/wire.h"
 #include "services/kubelet-agent/pod_status.h"
@@ -86,6 +87,9 @@ void PodWorker::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
     // It may have been admitted by another runtime, such as the simulated one.
     const auto pod = after->As<v1::Pod>();
     if (!runtime_.WhyRefused(pod)) Start(after->key(), pod);
+  } else if (before != nullptr && HeldRequestsKey(*before) != HeldRequestsKey(*after) &&
+             running_.contains(after->key())) {
+    nodes_[after->node_name()].ledger.Reserve(after->As<v1::Pod>());
   }
   queue_.Add(after->key());
 }
@@ -155,7 +159,7 @@ Step PodWorker::Tend(const Object& object, const v1::Pod& pod, RunningPod& runni
 }
 
 RunningPod& PodWorker::Start(const ObjectKey& key, const v1::Pod& pod) {
-  nodes_[pod.spec().node_name()].ledger.Reserve(pod.spec());
+  nodes_[pod.spec().node_name()].ledger.Reserve(pod);
   const auto on_event = [this, key](bool warning, absl::string_view reason,
                                     absl::string_view message) {
     const ObjectPtr& about = informer_.cache(kinds::kPod).Find(key);
@@ -169,7 +173,7 @@ RunningPod& PodWorker::Start(const ObjectKey& key, const v1::Pod& pod) {
 
 void PodWorker::Forget(const Object& pod) {
   if (running_.erase(pod.key()) == 0) return;
-  nodes_[pod.node_name()].ledger.Release(Object::Parsed<v1::PodSpec>(pod.spec_bytes()));
+  nodes_[pod.node_name()].ledger.Release(pod.uid());
 }
 
 }  // namespace pinnace

@@ -82,6 +82,24 @@ def test_one_more_anti_affine_replica_than_there_are_nodes(cluster):
     assert "There are more replicas than nodes" in text
 
 
+def test_the_scheduler_and_the_node_count_what_a_status_says_a_pod_holds(cluster):
+    def hold(cpu):
+        status = cluster.get("pod", "old")["status"]["containerStatuses"][0]
+        status["resources"] = {"requests": {"cpu": cpu}}
+        patch = json.dumps({"status": {"containerStatuses": [status]}})
+        cluster.kubectl("patch", "pod", "old", "--subresource=status", "--type=merge", "-p", patch)
+
+    cluster.apply(pod("old", cpu="1", nodeName="node-1"))
+    wait_for(lambda: is_ready(cluster.get("pod", "old")))
+    hold("7")
+    cluster.apply(pod("pinned", cpu="2", nodeName="node-1"))
+    wait_for(lambda: cluster.get("pod", "pinned")["status"].get("reason"), "OutOfcpu")
+    cluster.apply(pod("new", {"app": "new"}, cpu="2", nodeSelector={HOST: "node-1"}))
+    assert "Insufficient cpu" in explain(cluster, pending(cluster, "new"))["message"]
+    hold("1")
+    wait_for(lambda: is_ready(cluster.get("pod", "new")))
+
+
 def test_two_affinity_terms_that_only_two_different_pods_meet(cluster):
     for app in ("db", "cache"):
         cluster.apply(pod(app, {"app": app}, nodeName="node-1"))

@@ -6,6 +6,7 @@
 #include <absl/algorithm/container.h>
 
 #include "libs/api/pod_phase.h"
+#include "libs/api/resize.h"
 #include "libs/api/resources.h"
 #include "libs/api/wire.h"
 #include "pinnace/v1/node.pb.h"
@@ -25,7 +26,7 @@ absl::string_view StoredNomination(const Object& pod) {
 
 bool ChangesTemplate(const Object& before, const Object& after) {
   return before.spec_bytes() != after.spec_bytes() || before.labels() != after.labels() ||
-         before.owners() != after.owners();
+         before.owners() != after.owners() || HeldRequestsKey(before) != HeldRequestsKey(after);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/claims.h"
+#include "libs/api/resize.h"
 #include "libs/api/well_known.h"
 #include "libs/api/wire.h"
 #include "pinnace/v1/pod.pb.h"
@@ -20,7 +21,9 @@ std::string TemplateKey(const Object& pod) {
     absl::StrAppend(&key, " ", owner->api_version, " ", owner->kind, " ", owner->name.size(), " ",
                     owner->name);
   }
-  absl::StrAppend(&key, "\n", wire::Without(pod.spec_bytes(), {v1::PodSpec::kNodeNameFieldNumber}));
+  const std::string held = HeldRequestsKey(pod);
+  absl::StrAppend(&key, "\n", held.size(), " ", held,
+                  wire::Without(pod.spec_bytes(), {v1::PodSpec::kNodeNameFieldNumber}));
   return key;
 }
 
@@ -105,7 +108,9 @@ std::shared_ptr<PodTemplate> TemplateCompiler::TemplateOf(const Object& pod) {
 
 PodTemplate TemplateCompiler::Compile(const Object& pod) {
   const absl::string_view bytes = pod.spec_bytes();
-  const auto spec = Object::Parsed<v1::PodSpec>(bytes);
+  const v1::PodSpec spec = HeldRequestsKey(pod).empty()
+                               ? Object::Parsed<v1::PodSpec>(bytes)
+                               : SpecAsHeld(pod.As<v1::Pod>(), UngrantedRequests::kCount);
   PodTemplate compiled{
       .scheduler_name = spec.scheduler_name(),
       .priority = spec.priority(),

@@ -52,7 +52,8 @@ struct DefaultSpread {
 };
 
 // All that the rules need to know of a pod. Pods share one if they have the same namespace, labels,
-// controller and spec, nodeName aside; so they also share every verdict.
+// controller and spec, nodeName aside, and hold the same requests; so they also share every
+// verdict.
 struct PodTemplate {
   std::string scheduler_name;
   int32_t priority = 0;
