@@ -88,6 +88,22 @@ def test_pods_that_fit_nowhere_share_one_cause(cluster):
     assert " and 3 more\n" in cluster.run("explain", "deploy/web")
 
 
+def test_a_template_whose_pods_do_not_last(cluster):
+    cluster.kubectl("taint", "node", "node-1", "repair:NoExecute")
+    pinned = replica_set("web", 1)
+    pinned["spec"]["template"]["spec"]["nodeName"] = "node-1"
+    cluster.apply(pinned)
+    causes = {each["reason"]: each for each in explained(cluster, "rs/web")["causes"]}
+    assert "repair" in causes["RemovedByTaint"]["message"]
+
+    large = deployment("large", 1)
+    large["spec"]["paused"] = True
+    large["spec"]["template"]["spec"]["containers"][0]["resources"] = {"requests": {"cpu": "9"}}
+    cluster.apply(large)
+    causes = {each["reason"]: each for each in explained(cluster, "deploy/large")["causes"]}
+    assert "Insufficient cpu" in causes["Unschedulable"]["message"]
+
+
 def test_only_pods_and_workloads_can_be_explained(cluster):
     assert "name one pod or workload" in cluster.refusal("explain", "node/node-1")
     assert "not found" in cluster.refusal("explain", "job/none")

@@ -7,17 +7,18 @@ namespace {
 
 constexpr absl::Duration kEvictionRetry = absl::Seconds(1);
 
-bool IsDrained(const Object& pod) {
-  return WorkloadOf(pod).kind != &kinds::kDaemonSet &&
-         !pod.Annotation("kubernetes.io/config.mirror");
-}
-
 std::string WhyRefused(const absl::Status& refusal) {
   const std::vector<FieldError> causes = DetailsOf(refusal).causes;
   return causes.empty() ? std::string(refusal.message()) : causes[0].message;
 }
 
 }  // namespace
+
+bool BelongsToItsNode(const Object& pod) {
+  const Owner* owner = pod.controller();
+  return (owner != nullptr && owner->kind == kinds::kDaemonSet.name) ||
+         pod.Annotation("kubernetes.io/config.mirror");
+}
 
 absl::Status SetCordoned(Stage& stage, const std::vector<std::string>& nodes, bool cordoned) {
   WriteBatch batch;
@@ -40,7 +41,7 @@ absl::StatusOr<std::map<ObjectKey, std::string>> DrainNodes(Stage& stage, const 
   const std::set<absl::string_view> drained(nodes.begin(), nodes.end());
   std::vector<ObjectPtr> left;
   for (const auto& [key, pod] : census.objects().Of(kinds::kPod)) {
-    if (drained.contains(pod->node_name()) && IsDrained(*pod)) left.push_back(pod);
+    if (drained.contains(pod->node_name()) && !BelongsToItsNode(*pod)) left.push_back(pod);
   }
   const auto all_gone = [&] {
     std::erase_if(left, [&](const ObjectPtr& pod) {

@@ -9,6 +9,9 @@
 
 namespace pinnace::drill {
 
+// Whether it is a DaemonSet's pod or the mirror of a static one, which a drain leaves alone.
+bool BelongsToItsNode(const Object& pod);
+
 absl::Status SetCordoned(Stage& stage, const std::vector<std::string>& nodes, bool cordoned);
 
 // As `kubectl drain --ignore-daemonsets --force`: cordons the nodes, and asks for each pod's

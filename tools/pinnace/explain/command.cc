@@ -14,6 +14,8 @@
 #include "libs/codec/yaml.h"
 #include "tools/pinnace/explain/offline.h"
 #include "tools/pinnace/explain/pod_report.h"
+#include "tools/pinnace/explain/scheduler_config.h"
+#include "tools/pinnace/explain/template_causes.h"
 #include "tools/pinnace/explain/workload.h"
 #include "tools/pinnace/objects/output.h"
 
@@ -66,6 +68,23 @@ absl::Status Show(const ExplainFlags& flags, const WorkloadExplanation& workload
   return Show(flags, workload.ToJson(), workload.ToText());
 }
 
+// The running scheduler answers only for pods that exist, so its rules are run here.
+absl::Status ExamineTemplateLive(const GlobalOptions& globals, Connection& cluster,
+                                 const Object& workload, WorkloadExplanation& explanation) {
+  absl::StatusOr<scheduling::Config> config = SchedulerConfigOfCluster(globals.Folder());
+  if (!config.ok()) return config.status();
+  const std::string ns(workload.ns());
+  absl::StatusOr<Dump> dump = TakeDump(cluster, {{&kinds::kNode},
+                                                 {&kinds::kNamespace},
+                                                 {&kinds::kPod},
+                                                 {&kinds::kPriorityClass},
+                                                 {&kinds::kPersistentVolumeClaim, ns}});
+  if (!dump.ok()) return dump.status();
+  OfflineCluster(*std::move(dump), std::move(config->profiles))
+      .ExamineTemplate(workload, explanation);
+  return absl::OkStatus();
+}
+
 absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags,
                          const Subject& subject) {
   const absl::StatusOr<std::unique_ptr<Connection>> opened = Connection::Open(globals.Folder());
@@ -87,9 +106,13 @@ absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags
                  .ns = ns,
                  .field_selector = "involvedObject.kind=" + std::string(subject.kind->name)}});
   if (!dump.ok()) return dump.status();
-  return Show(flags, ExplainWorkload(**workload, *dump, [&](const ObjectPtr& pod) {
-                return AskScheduler(cluster, pod->key());
-              }));
+  WorkloadExplanation explanation = ExplainWorkload(
+      **workload, *dump, [&](const ObjectPtr& pod) { return AskScheduler(cluster, pod->key()); });
+  if (NeedsTemplateExamined(**workload, *dump, explanation)) {
+    const absl::Status status = ExamineTemplateLive(globals, cluster, **workload, explanation);
+    if (!status.ok()) return status;
+  }
+  return Show(flags, explanation);
 }
 
 absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
@@ -101,9 +124,19 @@ absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
                                                ? cluster.Find(*subject.kind, subject.key)
                                                : cluster.AdmitPodFile(flags.pod_file, flags.ns);
   if (!object.ok()) return object.status();
-  if (subject.kind == &kinds::kPod) return Show(flags, cluster.Explain(**object));
-  return Show(flags, ExplainWorkload(**object, cluster.dump(),
-                                     [&](const ObjectPtr& pod) { return cluster.Explain(*pod); }));
+  absl::Status status;
+  if (subject.kind == &kinds::kPod) {
+    status = Show(flags, cluster.Explain(**object));
+  } else {
+    WorkloadExplanation explanation = ExplainWorkload(
+        **object, cluster.dump(), [&](const ObjectPtr& pod) { return cluster.Explain(*pod); });
+    if (NeedsTemplateExamined(**object, cluster.dump(), explanation)) {
+      cluster.ExamineTemplate(**object, explanation);
+    }
+    status = Show(flags, explanation);
+  }
+  status.Update(JoinErrors(cluster.doubts()));
+  return status;
 }
 
 absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags) {
@@ -143,7 +176,7 @@ void AddExplainCommand(Command& program, const GlobalOptions& globals) {
       .Placeholder("NAME");
   explain
       .Option("-f,--filename", flags->dump,
-              "A dump of a cluster to use instead of a live one, or - for standard input")
+              "A dump of a cluster to use instead of a live one: a file, a folder, or -")
       .Placeholder("OBJECTS");
   explain.Option("--pod-file", flags->pod_file, "With -f: a pod to place among those objects")
       .Placeholder("FILE");
@@ -155,11 +188,12 @@ void AddExplainCommand(Command& program, const GlobalOptions& globals) {
   explain.Examples(R"(Examples:
   pinnace explain web-x7k2p
   pinnace explain deployment/web
-  kubectl get nodes,ns,all,pc,pdb -A -o yaml >cluster.yaml     From any cluster
+  kubectl get nodes,ns,all,pc,pdb,pvc -A -o yaml >cluster.yaml     From any cluster
   pinnace explain -f cluster.yaml -n shop web-x7k2p
   pinnace explain -f cluster.yaml --pod-file new.yaml -o json
 
-The exit status is 0 whatever the answer is.)");
+The exit status is 0 whatever the answer is, unless it rests on something in a dump that Pinnace does
+not model, such as a volume or a quota.)");
   explain.OnRun([flags, &globals] { return RunExplain(globals, *flags); });
 }
 

@@ -2,18 +2,25 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <set>
+#include <system_error>
 #include <thread>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include "libs/api/kind_rules.h"
 #include "libs/api/well_known.h"
+#include "libs/api/wire.h"
 #include "libs/base/text.h"
 #include "pinnace/v1/meta.pb.h"
+#include "pinnace/v1/node.pb.h"
+#include "tools/pinnace/explain/cluster_info.h"
 #include "tools/pinnace/explain/list_pieces.h"
 #include "tools/pinnace/objects/manifest_files.h"
+#include "tools/pinnace/objects/output.h"
 
 namespace pinnace {
 namespace {
@@ -25,7 +32,8 @@ struct Contents {
   absl::Status status;
   std::vector<ObjectPtr> objects;
   std::vector<std::string> warnings;
-  std::set<std::string> other_kinds;
+  OtherObjects others;
+  std::set<std::string> other_kinds;  // Those that were left out.
 };
 
 Contents ContentsOf(absl::string_view text, absl::string_view source, int first_line = 1) {
@@ -39,6 +47,7 @@ Contents ContentsOf(absl::string_view text, absl::string_view source, int first_
       if (contents.warnings.size() < kMostWarnings) contents.warnings.push_back(warning);
     }
     if (manifest.kind == nullptr) {
+      if (contents.others.Put(manifest.json)) continue;
       contents.other_kinds.insert(QuotedExcerpt(absl::StrCat(
           StringMember(manifest.json, "apiVersion"), " ", StringMember(manifest.json, "kind"))));
       continue;
@@ -79,7 +88,37 @@ std::vector<Contents> ReadInPieces(absl::string_view text, absl::string_view sou
   return all_read ? std::move(all) : std::vector{ContentsOf(text, source)};
 }
 
+// The paths, with each folder replaced by the files of objects in it, at any depth.
+absl::StatusOr<std::vector<std::string>> FilesOfDump(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  std::vector<std::string> errors;
+  for (const std::string& path : paths) {
+    if (std::error_code unused; std::filesystem::is_directory(path, unused)) {
+      CollectFiles(path, /*recursive=*/true, files, errors);
+    } else {
+      files.push_back(path);
+    }
+  }
+  if (!errors.empty()) return JoinErrors(errors);
+  return files;
+}
+
+bool IsPinnaceNode(const Object& node) {
+  const absl::string_view version = wire::Bytes(
+      node.status_bytes(),
+      {v1::NodeStatus::kNodeInfoFieldNumber, v1::NodeSystemInfo::kKubeletVersionFieldNumber});
+  return absl::EndsWith(version, "+pinnace") || absl::EndsWith(version, "+simulated");
+}
+
 }  // namespace
+
+ObjectPtr Dump::ControllerOf(const Object& object) const {
+  const Owner* owner = object.controller();
+  const Kind* kind = owner != nullptr ? FindKind(owner->api_version, owner->kind) : nullptr;
+  if (kind == nullptr) return nullptr;
+  const ObjectPtr& found = Of(*kind).Find(kind->namespaced ? object.ns() : "", owner->name);
+  return found != nullptr && found->uid() == owner->uid ? found : nullptr;
+}
 
 const ObjectTable& Dump::Of(const Kind& kind) const {
   static const ObjectTable kNone;
@@ -90,9 +129,16 @@ const ObjectTable& Dump::Of(const Kind& kind) const {
 absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
   Dump dump;
   std::set<std::string> other_kinds;
-  for (const std::string& path : paths) {
-    const absl::StatusOr<std::string> text = ReadFileOrInput(path);
+  const absl::StatusOr<std::vector<std::string>> files = FilesOfDump(paths);
+  if (!files.ok()) return files.status();
+  bool is_cluster_info = false;
+  for (const std::string& path : *files) {
+    absl::StatusOr<std::string> text = ReadFileOrInput(path);
     if (!text.ok()) return text.status();
+    const absl::StatusOr<bool> had_logs = RemoveLogs(*text, SourceName(path));
+    if (!had_logs.ok()) return had_logs.status();
+    // No other dump has a file of that name.
+    is_cluster_info |= *had_logs || std::filesystem::path(path).stem() == "replication-controllers";
     for (Contents& contents : ReadInPieces(*text, SourceName(path))) {
       if (!contents.status.ok()) return contents.status;
       for (ObjectPtr& object : contents.objects)
@@ -100,6 +146,7 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
       for (std::string& warning : contents.warnings) {
         if (dump.warnings.size() < kMostWarnings) dump.warnings.push_back(std::move(warning));
       }
+      dump.others.Merge(std::move(contents.others));
       other_kinds.merge(contents.other_kinds);
     }
   }
@@ -111,6 +158,14 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
     dump.warnings.push_back("objects of these kinds were left out: " +
                             absl::StrJoin(other_kinds, ", "));
   }
+  if (is_cluster_info && dump.Of(kinds::kPodDisruptionBudget).empty()) {
+    dump.warnings.push_back(
+        "`kubectl cluster-info dump` leaves out budgets, StatefulSets, Jobs and claims, and "
+        "without "
+        "-A most namespaces; what no pod shows is supposed not to exist");
+  }
+  dump.is_pinnace = std::ranges::any_of(
+      dump.Of(kinds::kNode), [](const auto& entry) { return IsPinnaceNode(*entry.second); });
   if (dump.Of(kinds::kNode).empty()) {
     dump.warnings.push_back("there is no Node in " + Printable(absl::StrJoin(paths, ", ")));
   }
@@ -118,7 +173,7 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
 }
 
 absl::StatusOr<Dump> TakeDump(Connection& cluster, std::vector<Selection> selections) {
-  Dump dump;
+  Dump dump{.is_pinnace = true};
   const absl::Status status =
       cluster.Watch({.selections = std::move(selections)}, [&](const WatchBatch& batch) {
         for (const auto& [type, object] : batch.events) {

@@ -8,20 +8,27 @@
 
 #include "libs/api/object_table.h"
 #include "tools/pinnace/connection.h"
+#include "tools/pinnace/explain/other_objects.h"
 
 namespace pinnace {
 
 // The objects of some cluster, at one moment.
 struct Dump {
   const ObjectTable& Of(const Kind& kind) const;
+  // Null if the object has no controller, or that is not among these.
+  ObjectPtr ControllerOf(const Object& object) const;
 
   std::map<const Kind*, ObjectTable> tables;
+  OtherObjects others;
+  // Whether the cluster is a Pinnace, which has no admission or volumes that the cores do not know.
+  bool is_pinnace = false;
   std::vector<std::string> warnings;
 };
 
-// Reads the output of `kubectl get -o yaml` or `-o json`, or manifests, and gives each object its
-// defaults. The cluster may be of another version, so an unknown field or kind is only a warning.
-// Of two objects with one name, the later counts.
+// Reads the output of `kubectl get -o yaml` or `-o json`, the output or the folder of `kubectl
+// cluster-info dump`, or manifests, and gives each object its defaults. The cluster may be of
+// another version, so an unknown field or kind is only a warning. Of two objects with one name, the
+// later counts.
 absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths);
 
 // From a live cluster, at one revision.

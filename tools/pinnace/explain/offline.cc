@@ -1,14 +1,18 @@
 #include "tools/pinnace/explain/offline.h"
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/kind_rules.h"
 #include "libs/api/rules/pod_admission.h"
 #include "libs/api/wire.h"
 #include "libs/base/text.h"
-#include "services/scheduler/config/config_file.h"
 #include "services/scheduler/explain/explain.h"
 #include "tools/pinnace/explain/dump.h"
+#include "tools/pinnace/explain/quota_ledger.h"
+#include "tools/pinnace/explain/scheduler_config.h"
+#include "tools/pinnace/explain/template_causes.h"
+#include "tools/pinnace/explain/volume_doubts.h"
 #include "tools/pinnace/objects/manifest_files.h"
 #include "tools/pinnace/objects/output.h"
 
@@ -34,6 +38,14 @@ std::optional<PriorityGrant> PriorityOf(const v1::PodSpec& spec, const Dump& dum
   return std::nullopt;
 }
 
+// What Pinnace's api-server does to a new pod that has its defaults.
+absl::Status AdmitAsPinnace(v1::Pod& pod, const Dump& dump) {
+  AddDefaultTolerations(*pod.mutable_spec(), kUsualTolerationSeconds);
+  absl::Status status = ResolvePriority(pod, PriorityOf(pod.spec(), dump));
+  if (status.ok()) kinds::kPod.rules().PrepareForCreate(pod);
+  return status;
+}
+
 absl::StatusOr<ObjectPtr> Admit(const Manifest& manifest, const std::string& ns, const Dump& dump) {
   auto pod = static_cast<const v1::Pod&>(*manifest.message);
   v1::ObjectMeta& metadata = *pod.mutable_metadata();
@@ -51,15 +63,12 @@ absl::StatusOr<ObjectPtr> Admit(const Manifest& manifest, const std::string& ns,
   rules.SetDefaults(pod);
   if (exported) return Object::From(pod);
 
-  AddDefaultTolerations(*pod.mutable_spec(), kUsualTolerationSeconds);
-  if (const absl::Status status = ResolvePriority(pod, PriorityOf(pod.spec(), dump));
-      !status.ok()) {
+  if (const absl::Status status = AdmitAsPinnace(pod, dump); !status.ok()) {
     const bool unknown = LacksPriorityClass(status, pod.spec().priority_class_name());
     return absl::InvalidArgumentError(manifest.Explain(
         "spec.priorityClassName",
         absl::StrCat(status.message(), unknown ? "; add priorityclasses to the dump" : "")));
   }
-  rules.PrepareForCreate(pod);
   FieldErrors errors;
   rules.Validate(pod, errors);
   std::vector<std::string> lines;
@@ -88,11 +97,8 @@ absl::StatusOr<Manifest> ReadPodFile(const std::string& path) {
 
 absl::StatusOr<std::unique_ptr<OfflineCluster>> OfflineCluster::Read(
     const std::vector<std::string>& paths, const std::string& config_file) {
-  absl::StatusOr<scheduling::Config> config =
-      config_file.empty() ? scheduling::Config{.profiles = {scheduling::ProfileConfig::Default()}}
-                          : scheduling::ReadConfigFile(config_file);
+  absl::StatusOr<scheduling::Config> config = SchedulerConfigInFile(config_file);
   if (!config.ok()) return config.status();
-  PrintWarnings(config->warnings);
   absl::StatusOr<Dump> dump = ReadDump(paths);
   if (!dump.ok()) return dump.status();
   PrintWarnings(dump->warnings);
@@ -122,13 +128,63 @@ absl::StatusOr<ObjectPtr> OfflineCluster::Find(const Kind& kind, const ObjectKey
 }
 
 absl::StatusOr<ObjectPtr> OfflineCluster::AdmitPodFile(const std::string& path,
-                                                       const std::string& ns) const {
+                                                       const std::string& ns) {
   const absl::StatusOr<Manifest> manifest = ReadPodFile(path);
-  return manifest.ok() ? Admit(*manifest, ns, dump_) : manifest.status();
+  if (!manifest.ok()) return manifest.status();
+  absl::StatusOr<ObjectPtr> pod = Admit(*manifest, ns, dump_);
+  const bool is_export = pod.ok() && !(*pod)->uid().empty();
+  if (pod.ok() && !is_export) NoteAdmissionDoubts(**pod);
+  return pod;
 }
 
 v1::ExplainResponse OfflineCluster::Explain(const Object& pod) {
-  return scheduling::Explain(index_, profiles_, pod, std::nullopt);
+  v1::ExplainResponse verdict = scheduling::Explain(index_, profiles_, pod, std::nullopt);
+  const auto parsed = pod.As<v1::Pod>();
+  // A volume can only keep a pod off a node, so it does not bear on one that has no way onto any.
+  const bool may_fit = verdict.message().empty() || verdict.has_preemption();
+  if (may_fit) NoteDoubts(pod, VolumeDoubts(dump_, parsed));
+  const std::string& scheduler = parsed.spec().scheduler_name();
+  if (verdict.profile() != scheduler && !dump_.is_pinnace) {
+    NoteDoubts(pod, {absl::StrCat("it is for the scheduler ", scheduler,
+                                  "; give that one's profile with --scheduler-config")});
+  }
+  return verdict;
+}
+
+void OfflineCluster::ExamineTemplate(const Object& workload, WorkloadExplanation& explanation) {
+  v1::Pod pod = PodOfTemplate(workload);
+  kinds::kPod.rules().SetDefaults(pod);
+  admission_.Admit(pod);
+  std::optional<WorkloadExplanation::Cause> cause;
+  if (const absl::Status admitted = AdmitAsPinnace(pod, dump_); !admitted.ok()) {
+    const std::string& priority_class = pod.spec().priority_class_name();
+    if (!dump_.is_pinnace && dump_.Of(kinds::kPriorityClass).empty()) {
+      return NoteDoubts(*Object::From(pod),
+                        {absl::StrCat("the PriorityClass ", priority_class,
+                                      " is not in the dump; add priorityclasses")});
+    }
+    cause = {"FailedCreate", std::string(admitted.message())};
+  } else {
+    const ObjectPtr made = Object::From(pod);
+    cause = CauseInTemplateVerdict(pod.spec(), Explain(*made), dump_);
+    NoteAdmissionDoubts(*made);
+  }
+  if (!cause && doubts_.empty()) return;
+  std::erase_if(explanation.causes, [](const auto& each) { return each.reason == kInProgress; });
+  if (cause) explanation.causes.push_back(*std::move(cause));
+}
+
+void OfflineCluster::NoteAdmissionDoubts(const Object& pod) {
+  NoteDoubts(pod, admission_.Doubts(pod));
+  NoteDoubts(pod, QuotaLedger(dump_).Charge(pod));
+}
+
+void OfflineCluster::NoteDoubts(const Object& pod, const std::vector<std::string>& doubts) {
+  for (const std::string& doubt : doubts) {
+    std::string line = absl::StrCat("the answer for ", WorkloadName::OfPod(pod).ToString(),
+                                    " is in doubt: ", doubt);
+    if (!absl::c_linear_search(doubts_, line)) doubts_.push_back(std::move(line));
+  }
 }
 
 }  // namespace pinnace

@@ -10,7 +10,9 @@
 #include "pinnace/v1/scheduler.pb.h"
 #include "services/scheduler/index/cluster_index.h"
 #include "services/scheduler/profile.h"
+#include "tools/pinnace/explain/admission.h"
 #include "tools/pinnace/explain/dump.h"
+#include "tools/pinnace/explain/workload.h"
 
 namespace pinnace {
 
@@ -27,11 +29,22 @@ class OfflineCluster {
   // NotFound, with advice, if there is none.
   absl::StatusOr<ObjectPtr> Find(const Kind& kind, const ObjectKey& key) const;
   // The pod in that file, with the defaults, admission and validation that creating it would give.
-  absl::StatusOr<ObjectPtr> AdmitPodFile(const std::string& path, const std::string& ns) const;
+  absl::StatusOr<ObjectPtr> AdmitPodFile(const std::string& path, const std::string& ns);
   v1::ExplainResponse Explain(const Object& pod);
+  // Adds what keeps a new pod of the workload from running, if anything does.
+  void ExamineTemplate(const Object& workload, WorkloadExplanation& explanation);
+
+  // What the answers so far rest on, and Pinnace does not model. Each is a sentence that names its
+  // pod.
+  const std::vector<std::string>& doubts() const { return doubts_; }
 
  private:
+  void NoteDoubts(const Object& pod, const std::vector<std::string>& doubts);
+  void NoteAdmissionDoubts(const Object& pod);
+
   const Dump dump_;
+  DumpedAdmission admission_{dump_};
+  std::vector<std::string> doubts_;
   scheduling::ClusterIndex index_;
   std::vector<scheduling::Profile> profiles_;
 };

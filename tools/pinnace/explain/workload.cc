@@ -21,6 +21,7 @@
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/stateful_set.pb.h"
 #include "tools/pinnace/explain/pod_causes.h"
+#include "tools/pinnace/explain/template_causes.h"
 
 namespace pinnace {
 namespace {
@@ -195,6 +196,15 @@ void ExamineBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
   }
 }
 
+// Pods that a node refuses or removes come and go too quickly to tell why.
+void ExaminePinnedNode(const Object& workload, const Dump& cluster, WorkloadExplanation& out) {
+  if (out.settled) return;
+  const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(workload));
+  if (auto cause = CauseInPinnedNode(pod_template.spec(), cluster)) {
+    out.causes.push_back(*std::move(cause));
+  }
+}
+
 }  // namespace
 
 bool IsSettled(const Object& workload) {
@@ -222,11 +232,12 @@ WorkloadExplanation ExplainWorkload(const Object& workload, const Dump& cluster,
                               absl::StrCat(workload.kind().name, " ", workload.key().ToString())};
   ExamineSpecAndStatus(workload, out);
   const std::vector<ObjectPtr> pods = PodsOfWorkload(workload, cluster);
+  ExaminePinnedNode(workload, cluster, out);
   ExaminePods(pods, cluster, explain_pod, out);
   ExamineRefusals(workload, cluster, out);
   ExamineBudgets(pods, cluster, out);
   if (!out.settled && out.causes.empty()) {
-    out.causes.push_back({"InProgress",
+    out.causes.push_back({kInProgress,
                           "Nothing is in its way. Its pods may be at work, waiting out "
                           "minReadySeconds or a back-off, or about to be made.",
                           {"`describe` shows its events, among them any pod that was refused"}});

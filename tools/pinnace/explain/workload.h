@@ -12,6 +12,9 @@
 
 namespace pinnace {
 
+// The reason that is given when no cause is found.
+inline constexpr char kInProgress[] = "InProgress";
+
 // Why a workload is not at its desired state.
 struct WorkloadExplanation {
   struct Cause {

@@ -22,22 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::string>& files,
-                  std::vector<std::string>& errors) {
-  std::error_code error;
-  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
-  if (error) errors.push_back(absl::StrCat("cannot read ", folder.string(), ": ", error.message()));
-  std::ranges::sort(entries);
-  for (const fs::directory_entry& entry : entries) {
-    const fs::path extension = entry.path().extension();
-    if (entry.is_directory(error)) {
-      if (recursive && !entry.is_symlink(error)) CollectFiles(entry, recursive, files, errors);
-    } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
-      files.push_back(entry.path());
-    }
-  }
-}
-
 // The api-server would say the same, but only of an object that fits into a request.
 absl::Status CheckObjectSize(const Manifest& manifest) {
   const size_t bytes = manifest.message->ByteSizeLong();
@@ -76,6 +60,22 @@ Command::Argument FileOptions::AddTo(Command& command) {
   return command
       .Option("-f,--filename", paths, "A file or folder of manifests, or - for standard input")
       .Placeholder("PATH");
+}
+
+void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::string>& files,
+                  std::vector<std::string>& errors) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  if (error) errors.push_back(absl::StrCat("cannot read ", folder.string(), ": ", error.message()));
+  std::ranges::sort(entries);
+  for (const fs::directory_entry& entry : entries) {
+    const fs::path extension = entry.path().extension();
+    if (entry.is_directory(error)) {
+      if (recursive && !entry.is_symlink(error)) CollectFiles(entry, recursive, files, errors);
+    } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
+      files.push_back(entry.path());
+    }
+  }
 }
 
 absl::StatusOr<std::string> ReadFileOrInput(const std::string& path) {

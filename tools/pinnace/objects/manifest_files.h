@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,10 @@ struct NamedManifest {
   Manifest manifest;
   ObjectKey key;  // In the manifest's namespace, else that of -n, else "default".
 };
+
+// Adds the folder's .yaml, .yml and .json files to `files`, by name, or a line to `errors`.
+void CollectFiles(const std::filesystem::path& folder, bool recursive,
+                  std::vector<std::string>& files, std::vector<std::string>& errors);
 
 // In these, the path "-" is standard input.
 absl::StatusOr<std::string> ReadFileOrInput(const std::string& path);

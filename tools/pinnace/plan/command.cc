@@ -2,8 +2,7 @@
 
 #include <absl/strings/match.h>
 
-#include "services/scheduler/config/config_file.h"
-#include "tools/pinnace/local/cluster_folder.h"
+#include "tools/pinnace/explain/scheduler_config.h"
 #include "tools/pinnace/objects/applying.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/plan/report.h"
@@ -34,20 +33,11 @@ absl::StatusOr<Dump> ReadCluster(const GlobalOptions& globals, const PlanFlags& 
 }
 
 // That of the flag, or else the one that `pinnace up` was given.
-absl::StatusOr<std::string> SchedulerConfigOf(const GlobalOptions& globals,
-                                              const PlanFlags& flags) {
-  absl::StatusOr<scheduling::Config> config = scheduling::Config();
-  if (!flags.scheduler_config.empty()) {
-    config = scheduling::ReadConfigFile(flags.scheduler_config);
-    if (config.ok()) PrintWarnings(config->warnings);
-  } else if (flags.dump.empty()) {
-    const std::string stored =
-        ClusterFolder(globals.Folder()).Load().value_or(Settings()).scheduler_config;
-    if (!stored.empty())
-      config = scheduling::ReadConfig(stored, "the cluster's scheduler configuration");
-  }
-  if (!config.ok()) return config.status();
-  return config->json;
+absl::StatusOr<scheduling::Config> SchedulerConfigOf(const GlobalOptions& globals,
+                                                     const PlanFlags& flags) {
+  const bool is_live = flags.dump.empty();
+  if (is_live && flags.scheduler_config.empty()) return SchedulerConfigOfCluster(globals.Folder());
+  return SchedulerConfigInFile(flags.scheduler_config);
 }
 
 // From NAME, node/NAME or zone/NAME.
@@ -78,7 +68,7 @@ absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const
       if (spec != nullptr && spec->is_object()) spec->as_object().erase("activeDeadlineSeconds");
     }
   }
-  const absl::StatusOr<std::string> config = SchedulerConfigOf(globals, flags);
+  const absl::StatusOr<scheduling::Config> config = SchedulerConfigOf(globals, flags);
   if (!config.ok()) return config.status();
   const absl::StatusOr<Dump> dump = ReadCluster(globals, flags);
   if (!dump.ok()) return dump.status();
@@ -87,7 +77,7 @@ absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const
   status.Update(AddNodesOf(flags.lose, *dump, change.lose));
   if (!status.ok()) return status;
 
-  Copy copy(*dump, *config);
+  Copy copy(*dump, config->profiles);
   PrintWarnings(copy.warnings());
   const absl::StatusOr<Forecast> forecast = Foresee(copy, change);
   if (!forecast.ok()) return forecast.status();
@@ -130,7 +120,9 @@ void AddPlanCommand(Command& program, const GlobalOptions& globals) {
   command.Option("--lose", flags->lose, "A node or zone/ZONE that dies; may be repeated")
       .Placeholder("NODE");
   command.Option("--survive", flags->survive, "Then try each single loss").OneOf({"node", "zone"});
-  command.Option("--dump", flags->dump, "A dump of a cluster to use instead of a live one")
+  command
+      .Option("--dump", flags->dump,
+              "A dump of a cluster to use instead of a live one: a file or a folder")
       .Placeholder("OBJECTS");
   command.Option("--scheduler-config", flags->scheduler_config, "A KubeSchedulerConfiguration")
       .Placeholder("FILE");
@@ -139,11 +131,13 @@ void AddPlanCommand(Command& program, const GlobalOptions& globals) {
   pinnace plan -f web.yaml
   pinnace plan --drain node-1
   pinnace plan --lose zone/zone-a -o json
-  kubectl get nodes,ns,all,pc,pdb,pvc,controllerrevisions -A -o yaml >cluster.yaml
+  kinds=nodes,ns,all,pc,pdb,pvc,controllerrevisions
+  kinds=$kinds,pv,storageclasses,csinodes,limitranges,resourcequotas,runtimeclasses
+  kubectl get $kinds -A -o yaml >cluster.yaml
   pinnace plan --dump cluster.yaml --survive zone
 
-The exit status is 0 if all would be well, 1 if a pod would be left Pending or stuck or a workload
-harmed, and 2 after an error.)");
+The exit status is 0 if all would be well. It is 1 if a pod would be left Pending or stuck, a workload
+would be harmed, or the answer rests on something that is not modelled. It is 2 after an error.)");
   command.OnCheck([flags, &globals] { return RunPlan(globals, *flags); });
 }
 

@@ -1,16 +1,21 @@
 #include "tools/pinnace/plan/copy.h"
 
+#include <functional>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/api/claims.h"
 #include "libs/api/conditions.h"
-#include "libs/api/kind_rules.h"
 #include "libs/api/well_known.h"
-#include "libs/base/random.h"
-#include "libs/codec/object_json.h"
-#include "libs/codec/patch/last_applied.h"
-#include "pinnace/v1/job.pb.h"
-#include "pinnace/v1/namespace.pb.h"
+#include "pinnace/v1/claim.pb.h"
 #include "pinnace/v1/node.pb.h"
-#include "pinnace/v1/priority_class.pb.h"
-#include "tools/pinnace/objects/commands.h"
+#include "services/controller-manager/controller_manager.h"
+#include "services/scheduler/scheduler.h"
+#include "tools/pinnace/explain/volume_doubts.h"
+#include "tools/pinnace/plan/harm.h"
+#include "tools/pinnace/plan/interposed_client.h"
+#include "tools/pinnace/plan/seed.h"
 
 namespace pinnace::plan {
 namespace {
@@ -19,119 +24,41 @@ namespace {
 constexpr absl::Duration kCopysGrace = absl::Hours(1);
 constexpr absl::Duration kHorizon = absl::Hours(1);
 
-// A plan's apply removes the fields that the last apply set and the file no longer has, whichever
-// tool made that one. No other manager matters, since conflicts are forced.
-void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
-  auto& entries = *metadata.mutable_managed_fields();
-  const auto is_irrelevant = [](const v1::ManagedFieldsEntry& entry) {
-    return entry.operation() != "Apply" || !entry.subresource().empty();
-  };
-  entries.erase(std::remove_if(entries.begin(), entries.end(), is_irrelevant), entries.end());
-  const auto own =
-      std::ranges::find(entries, std::string(kFieldManager), &v1::ManagedFieldsEntry::manager);
-  if (own != entries.end()) return;
-  if (!entries.empty()) return entries[0].set_manager(kFieldManager);
-  if (!object.Annotation("kubectl.kubernetes.io/last-applied-configuration")) return;
-  const Schema& schema = Schema::Of(object.kind());
-  v1::ManagedFieldsEntry& entry = *entries.Add();
-  entry.set_manager(kFieldManager);
-  entry.set_operation("Apply");
-  entry.set_api_version(std::string(schema.api_version()));
-  entry.set_fields_type("FieldsV1");
-  entry.mutable_fields_v1()->set_raw(StillAsLastApplied(schema, ToJson(object)).ToFieldsV1());
-}
-
-// Makes a dump into what an api-server could have stored.
-class Seeder {
- public:
-  explicit Seeder(const Dump& dump) : dump_(dump) {
-    for (const auto& [kind, table] : dump.tables) {
-      for (const auto& [key, object] : table) uids_.insert(object->uid());
-    }
-    for (const Kind* kind : AllKinds()) {
-      if (kind == &kinds::kLease || kind == &kinds::kEvent) continue;
-      for (const auto& [key, object] : dump.Of(*kind)) Add(*object);
-    }
-  }
-
-  std::vector<ObjectPtr> objects;
-  absl::Time latest = absl::Now();
-  int orphans = 0;  // Pods whose controller is not in the dump.
-
- private:
-  void Add(const Object& object) {
-    const std::unique_ptr<Message> message = object.ToMessage();
-    v1::ObjectMeta& metadata = MutableMetadataOf(*message);
-    latest = std::max(latest, object.created());
-    HandOverAppliedFields(object, metadata);
-    if (metadata.generation() == 0) metadata.set_generation(1);
-    // The garbage collector would delete what has lost its owner.
-    auto& owners = *metadata.mutable_owner_references();
-    const auto is_missing = [&](const v1::OwnerReference& owner) {
-      return !uids_.contains(owner.uid());
-    };
-    owners.erase(std::remove_if(owners.begin(), owners.end(), is_missing), owners.end());
-    if (auto* pod = dynamic_cast<v1::Pod*>(message.get())) {
-      if (object.controller() != nullptr && owners.empty()) ++orphans;
-      pod->mutable_spec()->clear_active_deadline_seconds();
-      AddPriorityClass(pod->spec());
-    } else if (auto* job = dynamic_cast<v1::Job*>(message.get())) {
-      job->mutable_spec()->clear_active_deadline_seconds();
-    }
-    if (object.kind().namespaced) AddNamespace(metadata.namespace_());
-    Store(*message);
-  }
-
-  bool IsMissing(const Kind& kind, const std::string& name) {
-    return !name.empty() && dump_.Of(kind).Find("", name) == nullptr &&
-           made_up_.emplace(&kind, name).second;
-  }
-
-  void AddNamespace(const std::string& name) {
-    if (!IsMissing(kinds::kNamespace, name)) return;
-    v1::Namespace ns;
-    ns.mutable_metadata()->set_name(name);
-    ns.mutable_status()->set_phase("Active");
-    kinds::kNamespace.rules().SetDefaults(ns);
-    Store(ns);
-  }
-
-  void AddPriorityClass(const v1::PodSpec& spec) {
-    if (!IsMissing(kinds::kPriorityClass, spec.priority_class_name())) return;
-    v1::PriorityClass priority;
-    priority.mutable_metadata()->set_name(spec.priority_class_name());
-    priority.set_value(spec.priority());
-    if (spec.has_preemption_policy()) priority.set_preemption_policy(spec.preemption_policy());
-    kinds::kPriorityClass.rules().SetDefaults(priority);
-    Store(priority);
-  }
-
-  void Store(Message& message) {
-    if (MetadataOf(message).uid().empty()) MutableMetadataOf(message).set_uid(random_.Uuid());
-    Normalize(message);
-    objects.push_back(Object::From(message));
-  }
-
-  const Dump& dump_;
-  absl::flat_hash_set<absl::string_view> uids_;
-  std::set<std::pair<const Kind*, std::string>> made_up_;
-  Random random_{0};
-};
-
 bool IsKnownToBeDown(const v1::Node& node) {
   const v1::NodeCondition* ready = FindCondition(node.status().conditions(), "Ready");
   return ready != nullptr && ready->status() != kTrue;
 }
 
+// The claim controller ties every claim to a node, which is wrong for another cluster's volume. To
+// the scheduler, a bound claim that names no node holds its pods nowhere.
+ObjectPtr Untied(const Object& object) {
+  auto claim = object.As<v1::PersistentVolumeClaim>();
+  claim.mutable_metadata()->mutable_annotations()->erase(kClaimNodeAnnotation);
+  claim.mutable_status()->set_phase("Bound");
+  return Object::From(claim);
+}
+
+// Makes a process whose core reaches the api-server through an InterposedClient.
+template <typename Core, typename Argument>
+VirtualCluster::CoreMaker Interposed(InterposedClient::Hooks hooks, Argument argument) {
+  struct Process {
+    Process(Environment env, Client& inner, InterposedClient::Hooks hooks, const Argument& argument)
+        : client(inner, std::move(hooks)), core(env, client, argument) {}
+
+    InterposedClient client;
+    Core core;
+  };
+  return
+      [hooks = std::move(hooks), argument = std::move(argument)](Environment env, Client& inner) {
+        const auto process = std::make_shared<Process>(env, inner, hooks, argument);
+        return std::shared_ptr<void>(process, &process->core);
+      };
+}
+
 }  // namespace
 
-Copy::Copy(const Dump& dump, const std::string& scheduler_config) {
-  Seeder seeder(dump);
-  if (seeder.orphans > 0) {
-    warnings_.push_back(absl::StrCat(
-        "the controllers of ", seeder.orphans,
-        " pods are not among the objects, so nothing replaces those pods; dump their kinds too"));
-  }
+Copy::Copy(const Dump& dump, const std::vector<scheduling::ProfileConfig>& profiles) : dump_(dump) {
+  Seed seed = SeedOf(dump, absent_, ailments_);
   std::vector<v1::Node> nodes;
   for (const auto& [key, object] : dump.Of(kinds::kNode)) {
     if (auto node = object->As<v1::Node>(); IsKnownToBeDown(node)) {
@@ -144,16 +71,19 @@ Copy::Copy(const Dump& dump, const std::string& scheduler_config) {
   stage_ = std::make_unique<drill::VirtualStage>(
       VirtualCluster::Options{.nodes = 0,
                               .node_grace = kCopysGrace,
-                              .scheduler_config = scheduler_config,
+                              .controller_manager = false,
+                              .scheduler = false,
                               .endless_pods = true,
-                              .start = seeder.latest,
-                              .stored = std::move(seeder.objects)},
-      nodes);
-  stage_->Observe([this](const ObjectPtr& before, const ObjectPtr& after) {
-    census_.Apply(before, after);
-    if (after == nullptr && &before->kind() == &kinds::kPod) removed_[before->uid()] = before;
-  });
+                              .start = seed.latest,
+                              .stored = std::move(seed.objects)},
+      std::vector<v1::Node>());
+  stage_->Observe(std::bind_front(&Copy::OnChange, this));
+  StartCores(profiles);
+  for (const v1::Node& node : nodes) stage_->cluster().AddNode(node);
   Settle();
+  doubts_.NoteUnexpectedPlacements(census_.objects());
+  doubts_of_start_ = doubts_.Take();
+  failed_jobs_.clear();
 
   int changed = 0;
   for (const auto& [key, pod] : census_.objects().Of(kinds::kPod)) {
@@ -164,6 +94,58 @@ Copy::Copy(const Dump& dump, const std::string& scheduler_config) {
     warnings_.push_back(absl::StrCat("left alone, the cluster makes or places ", changed,
                                      " pods; the plan starts from there"));
   }
+}
+
+void Copy::StartCores(const std::vector<scheduling::ProfileConfig>& profiles) {
+  VirtualCluster& cluster = stage_->cluster();
+  const auto admit = [this](v1::Pod& pod) { AdmitPod(pod); };
+  const auto measure_budgets = [this](ObjectPtr object) {
+    const bool is_budget = &object->kind() == &kinds::kPodDisruptionBudget;
+    return is_budget ? absent_.Measured(std::move(object)) : std::move(object);
+  };
+  const auto untie_claims = [this](ObjectPtr object) {
+    const bool is_claim = &object->kind() == &kinds::kPersistentVolumeClaim;
+    return is_claim && !IsPinnaceClaim(dump_, object->key()) ? Untied(*object) : std::move(object);
+  };
+  cluster.AddProcess(
+      {Identity::Role::kAdmin, "plan/stand-in"}, [this, admit](Environment env, Client& client) {
+        auto stand_in = std::make_shared<StandIn>(env, client, census_.objects(), admit);
+        stand_in_ = stand_in.get();
+        return stand_in;
+      });
+  cluster.AddProcess({Identity::Role::kControllerManager, kControllerManagerName},
+                     Interposed<ControllerManager>({.show = measure_budgets, .admit = admit},
+                                                   ControllerManager::Options()));
+  cluster.AddProcess(
+      {Identity::Role::kScheduler, kSchedulerName},
+      Interposed<Scheduler>({.show = untie_claims}, Scheduler::Options{.profiles = profiles}));
+}
+
+void Copy::AdmitPod(v1::Pod& pod) {
+  if (!dump_.is_pinnace) {
+    admission_.Admit(pod);
+    RequireNodesOfVolumes(dump_, pod);
+  }
+  if (!ailments_.empty()) Afflict(ailments_.Of(*Object::From(pod)), pod);
+}
+
+void Copy::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
+  census_.Apply(before, after);
+  const bool is_seed = stand_in_ == nullptr;
+  if (is_seed) return;
+  doubts_.OnChange(before, after, census_.objects());
+  if (before == nullptr) return;
+  if (&before->kind() == &kinds::kPod) {
+    if (after == nullptr) removed_[before->uid()] = before;
+    stand_in_->OnPodChanged(*before, after.get());
+  } else if (&before->kind() == &kinds::kJob && after != nullptr) {
+    // A Job may be deleted soon after it fails, so the end is too late to look.
+    if (auto why = WhyJobFails(*before, *after)) failed_jobs_[WorkloadName::Of(*after)] = *why;
+  }
+}
+
+std::map<WorkloadName, std::string> Copy::TakeFailedJobs() {
+  return std::exchange(failed_jobs_, {});
 }
 
 void Copy::Lose(const std::vector<std::string>& nodes) {

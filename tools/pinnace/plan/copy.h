@@ -1,27 +1,40 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
+
+#include "services/scheduler/profile.h"
 #include "tools/pinnace/drill/census.h"
 #include "tools/pinnace/drill/stages/virtual_stage.h"
+#include "tools/pinnace/explain/admission.h"
 #include "tools/pinnace/explain/workload.h"
+#include "tools/pinnace/plan/absent_owners.h"
+#include "tools/pinnace/plan/ailments.h"
+#include "tools/pinnace/plan/doubts.h"
+#include "tools/pinnace/plan/stand_in.h"
 
 namespace pinnace::plan {
 
 // A cluster's objects, run by the real cores on virtual time. Whatever is done to it changes
 // nothing elsewhere.
 //
-// Its nodes are simulated, so a pod that is placed becomes ready, and none ever exits. It has first
-// been left alone, so what the cluster was about to do anyway is not put down to a later change.
+// Its nodes are simulated, so no pod ever exits, and one that is placed becomes ready unless the
+// dump shows otherwise. A new pod gets what admission gave the others of its workload. The copy has
+// first been left alone, so what the cluster was about to do anyway is not put down to a later
+// change.
 class Copy {
  public:
-  // `scheduler_config` is the text of a valid KubeSchedulerConfiguration, or empty.
-  Copy(const Dump& dump, const std::string& scheduler_config);
+  // `dump` must outlive it.
+  Copy(const Dump& dump, const std::vector<scheduling::ProfileConfig>& profiles);
 
   drill::Stage& stage() { return *stage_; }
   const drill::Census& census() const { return census_; }
+  const AbsentOwners& absent() const { return absent_; }
   // How the copy differs from what it was made of.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -34,12 +47,30 @@ class Copy {
   // The pod with that uid as it last was, if it has been removed.
   ObjectPtr FindRemoved(absl::string_view uid) const;
 
+  // The doubts about what happened while it was left alone.
+  const std::set<Doubt>& doubts_of_start() const { return doubts_of_start_; }
+  // Each gives what has happened since it was last called, or since the copy was left alone.
+  std::set<Doubt> TakeDoubts() { return doubts_.Take(); }
+  std::map<WorkloadName, std::string> TakeFailedJobs();
+
  private:
+  void StartCores(const std::vector<scheduling::ProfileConfig>& profiles);
+  void AdmitPod(v1::Pod& pod);
+  void OnChange(const ObjectPtr& before, const ObjectPtr& after);
+
+  const Dump& dump_;
+  const AbsentOwners absent_{dump_};
+  const TemplateAilments ailments_{dump_};
+  DumpedAdmission admission_{dump_};
+  DoubtLog doubts_{dump_, admission_};
+  std::set<Doubt> doubts_of_start_;
+  std::map<WorkloadName, std::string> failed_jobs_;  // With the reasons.
   std::vector<std::string> warnings_;
   drill::Census census_;
   absl::flat_hash_map<std::string, ObjectPtr> removed_;
   std::set<std::string> silent_;
   std::unique_ptr<drill::VirtualStage> stage_;
+  StandIn* stand_in_ = nullptr;  // A process of the stage, from when the cores start.
 };
 
 }  // namespace pinnace::plan

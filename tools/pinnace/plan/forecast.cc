@@ -1,178 +1,83 @@
 #include "tools/pinnace/plan/forecast.h"
 
-#include <deque>
-#include <set>
+#include <algorithm>
+#include <map>
+#include <utility>
 
-#include "libs/api/pod_phase.h"
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+
 #include "libs/api/workloads.h"
 #include "tools/pinnace/drill/drain.h"
-#include "tools/pinnace/drill/narration.h"
 #include "tools/pinnace/objects/applying.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace::plan {
 namespace {
 
-using drill::Ref;
-using Type = Fate::Type;
-
 constexpr absl::Duration kDrainLimit = absl::Minutes(10);
 
-// Pods with the same answer can take each other's place.
-using Likeness = std::pair<Ref, std::string>;
+using Counts = std::map<WorkloadName, Harm>;
 
-Likeness LikenessOf(const Object& pod) {
-  const Ref workload = drill::WorkloadOf(pod);
-  const bool has_identity = workload.kind == &kinds::kStatefulSet;
-  return {workload, absl::StrCat(pod.labels().Find(kTemplateHashLabel).value_or(""),
-                                 pod.labels().Find(kRevisionHashLabel).value_or(""),
-                                 has_identity ? pod.name() : "",
-                                 workload.kind == &kinds::kDaemonSet ? pod.node_name() : "")};
+// What a later drain or loss takes away is measured against the best that a workload has been.
+void CountReady(const Copy& copy, Counts& counts) {
+  for (const auto& [workload, strength] : StrengthsIn(copy.census(), copy.absent())) {
+    Harm& harm = counts[workload];
+    harm.workload = workload;
+    harm.before = std::max(harm.before, strength.ready);
+    harm.lowest = harm.before;
+  }
 }
 
-bool IsLive(const Object& pod) { return !pod.terminating() && !HasEnded(pod); }
-
-class Comparison {
- public:
-  Comparison(const ObjectTable& before, const Copy& copy,
-             std::map<ObjectKey, std::string> undrained)
-      : copy_(copy), undrained_(std::move(undrained)) {
-    for (const auto& [key, pod] : copy.census().objects().Of(kinds::kPod)) {
-      const ObjectPtr& old = before.Find(key);
-      const bool is_new = old == nullptr || old->uid() != pod->uid();
-      if (old == pod || (is_new && NoteIfStuck(*pod, *pod, /*was_ready=*/true)) ||
-          pod->terminating())
-        continue;
-      if (is_new && pod->node_name().empty()) {
-        Add(Type::kPending, *pod).reason =
-            drill::WhyUnschedulable(*pod).value_or("no scheduler has taken it up");
-      } else if (is_new) {
-        arrivals_[LikenessOf(*pod)].push_back(pod);
-      } else if (old->node_name() != pod->node_name()) {
-        Fate& fate = Add(Type::kCreated, *pod);
-        fate.to = std::string(pod->node_name());
-        fate.reason = "it was Pending";
-      }
-    }
-    for (const auto& [key, pod] : before) {
-      if (IsLive(*pod)) Follow(*pod);
-    }
-    for (const auto& [likeness, pods] : arrivals_) {
-      for (const ObjectPtr& pod : pods)
-        Add(Type::kCreated, *pod).to = std::string(pod->node_name());
-    }
-    absl::c_stable_sort(fates, [](const Fate& a, const Fate& b) {
-      return std::tie(a.type, a.pod) < std::tie(b.type, b.pod);
-    });
+void CountAtLoss(const Copy& copy, Counts& counts) {
+  for (const auto& [workload, strength] : StrengthsIn(copy.census(), copy.absent())) {
+    if (strength.wanted > 0 && counts.contains(workload)) counts[workload].lowest = strength.ready;
   }
-
-  std::vector<Fate> fates;
-
- private:
-  Fate& Add(Type type, const Object& pod) {
-    return fates.emplace_back(Fate{type, drill::WorkloadOf(pod), pod.key()});
-  }
-
-  void Leave(Type type, const Object& pod, std::string reason, absl::string_view to = {}) {
-    Fate& fate = Add(type, pod);
-    fate.from = std::string(pod.node_name());
-    fate.to = std::string(to);
-    fate.reason = std::move(reason);
-  }
-
-  // For a pod that still exists.
-  bool NoteIfStuck(const Object& first, const Object& last, bool was_ready) {
-    const Kind* kind = drill::WorkloadOf(first).kind;
-    const bool is_lost = copy_.census().IsDown(first.node_name());
-    const auto held = undrained_.find(first.key());
-    std::string why;
-    if (PhaseOf(first) == kFailed) {
-      why = first.As<v1::Pod>().status().message();
-    } else if (!IsLive(last)) {
-      if (is_lost && kind == &kinds::kStatefulSet)
-        why =
-            "a StatefulSet's pod is replaced only once its node confirms that it has stopped, or "
-            "is deleted";
-    } else if (held != undrained_.end()) {
-      why = held->second;
-    } else if (is_lost && was_ready && kind != &kinds::kDaemonSet) {
-      why = "it tolerates the loss of its node, so it is not replaced";
-    }
-    if (!why.empty()) Leave(Type::kStuck, first, why);
-    return !why.empty();
-  }
-
-  void Follow(const Object& pod) {
-    const ObjectPtr removed = copy_.FindRemoved(pod.uid());
-    const Object& last = removed != nullptr ? *removed : *copy_.census().Find(drill::RefTo(pod));
-    const Ref workload = drill::WorkloadOf(pod);
-    const bool is_lost = copy_.census().IsDown(pod.node_name());
-    if (removed == nullptr && (NoteIfStuck(pod, last, IsPodReady(pod)) || IsLive(last))) return;
-    ObjectPtr successor;
-    if (std::deque<ObjectPtr>& alike = arrivals_[LikenessOf(pod)]; !alike.empty()) {
-      successor = alike.front();
-      alike.pop_front();
-    }
-    const absl::string_view to = successor != nullptr ? successor->node_name() : "";
-    const std::string cause = drill::DisruptionOf(last).reason;
-    if (cause == "PreemptionByScheduler")
-      return Leave(Type::kPreempted, pod, "a pod of higher priority needs its room", to);
-    std::string reason = cause == "EvictionByEvictionAPI" ? "its node is drained"
-                         : is_lost                        ? "its node is lost"
-                         : cause == "DeletionByTaintManager"
-                             ? "it does not tolerate a taint of its node"
-                             : "its workload has changed";
-    if (workload.kind == &kinds::kPod) reason += ", and nothing manages it";
-    Leave(successor != nullptr ? Type::kMoved : Type::kDeleted, pod, std::move(reason), to);
-  }
-
-  const Copy& copy_;
-  const std::map<ObjectKey, std::string> undrained_;
-  std::map<Likeness, std::deque<ObjectPtr>> arrivals_;
-};
-
-// Of the workloads that can move: a DaemonSet's pods go with their nodes.
-std::vector<Harm> CountReady(const drill::Census& census) {
-  std::vector<Harm> counts;
-  for (const Ref& workload : census.Workloads()) {
-    const int ready = census.Ready(workload);
-    if (workload.kind->has_scale)
-      counts.push_back({.workload = workload, .before = ready, .lowest = ready});
-  }
-  return counts;
 }
 
-std::vector<Harm> Assess(std::vector<Harm> counts, const drill::Census& census,
-                         const std::vector<Fate>& fates) {
-  std::map<Ref, std::string> obstacles;
+std::vector<Harm> Assess(Counts counts, Copy& copy, const std::vector<Fate>& fates) {
+  std::map<WorkloadName, std::string> obstacles;
   for (const Fate& fate : fates) {
-    if (fate.type == Type::kPending || fate.type == Type::kStuck)
-      obstacles.emplace(fate.workload, fate.reason);
+    if (fate.is_trouble()) obstacles.emplace(fate.workload, fate.reason);
   }
+  const std::map<WorkloadName, std::string> failed_jobs = copy.TakeFailedJobs();
+  for (const auto& [job, why] : failed_jobs) counts[job].workload = job;
+  std::map<WorkloadName, Strength> strengths = StrengthsIn(copy.census(), copy.absent());
   std::vector<Harm> harmed;
-  for (Harm& harm : counts) {
-    harm.after = census.Ready(harm.workload);
-    harm.wanted = census.Wanted(harm.workload).value_or(0);
-    if (harm.after < std::min(harm.before, harm.wanted)) {
-      harm.reason = absl::StrCat("is left with ", harm.after, " of ", harm.wanted, " ready");
-      if (obstacles.contains(harm.workload))
-        absl::StrAppend(&harm.reason, ": ", obstacles[harm.workload]);
-    } else if (harm.lowest == 0 && harm.before > 0) {
-      harm.reason = "has no pod ready until they are replaced";
-    }
+  for (auto& [workload, harm] : counts) {
+    harm.after = strengths[workload].ready;
+    harm.wanted = strengths[workload].wanted;
+    harm.reason = failed_jobs.contains(workload) ? failed_jobs.at(workload)
+                                                 : WhyHarmed(harm, obstacles[workload]);
     if (!harm.reason.empty()) harmed.push_back(std::move(harm));
   }
   return harmed;
 }
 
-// What a later drain or loss takes away is measured against the better of before and after.
-std::vector<Harm> CountAgain(const std::vector<Harm>& earlier, const drill::Census& census) {
-  std::map<Ref, int> before;
-  for (const Harm& harm : earlier) before[harm.workload] = harm.before;
-  std::vector<Harm> counts = CountReady(census);
-  for (Harm& harm : counts)
-    harm.lowest = harm.before = std::max(harm.before, before[harm.workload]);
-  return counts;
+// A pod that the copy made or placed while left alone may not exist in the cluster. It bears on the
+// pods that share a budget with it, and so a namespace.
+void AddDoubtsOfStart(const Copy& copy, Forecast& forecast) {
+  std::set<absl::string_view> namespaces;
+  for (const Fate& fate : forecast.pods) namespaces.insert(fate.pod.ns);
+  for (const Doubt& doubt : copy.doubts_of_start()) {
+    if (namespaces.contains(doubt.workload.ns)) forecast.doubts.insert(doubt);
+  }
+}
+
+void AddDoubtsOfManifests(const Copy& copy, const std::vector<NamedManifest>& manifests,
+                          Forecast& forecast) {
+  for (const auto& [manifest, key] : manifests) {
+    const WorkloadName workload{key.ns, key.name, manifest.kind->Singular()};
+    if (copy.absent().workloads().contains(workload)) {
+      forecast.doubts.insert(
+          {workload, absl::StrCat("the dump has its pods, but not all that controls them; add ",
+                                  manifest.kind->plural,
+                                  workload.Is(kinds::kDeployment) ? " and replicasets" : "")});
+    }
+    for (const Doubt& doubt : copy.doubts_of_start()) {
+      if (doubt.workload == workload) forecast.doubts.insert(doubt);
+    }
+  }
 }
 
 // The applied workloads that do not get the pods that they want, other than by their own choice.
@@ -187,7 +92,7 @@ std::vector<Harm> FindStalled(Copy& copy, const std::vector<NamedManifest>& mani
   };
   std::vector<Harm> stalled;
   for (const auto& [manifest, key] : manifests) {
-    const Ref ref{manifest.kind, key};
+    const drill::Ref ref{manifest.kind, key};
     const ObjectPtr workload = TemplateFieldOf(*ref.kind) != 0 ? census.Find(ref) : nullptr;
     if (workload == nullptr || pinnace::IsSettled(*workload) ||
         absl::c_any_of(census.PodsOf(ref), is_homeless)) {
@@ -197,7 +102,8 @@ std::vector<Harm> FindStalled(Copy& copy, const std::vector<NamedManifest>& mani
     for (const WorkloadExplanation::Cause& cause : why.causes) {
       if (no_obstacles.contains(cause.reason)) continue;
       const int ready = census.Ready(ref);
-      stalled.push_back({ref, ready, ready, ready, census.Wanted(ref).value_or(0),
+      stalled.push_back({WorkloadName::Of(*workload), ready, ready, ready,
+                         census.Wanted(ref).value_or(0),
                          absl::StrCat("does not roll out: ", cause.reason, ": ", cause.message)});
       break;
     }
@@ -216,18 +122,16 @@ absl::Status ApplyTo(Copy& copy, const std::vector<NamedManifest>& manifests) {
 }  // namespace
 
 bool Forecast::is_clean() const {
-  const auto is_trouble = [](const Fate& fate) {
-    return fate.type == Type::kPending || fate.type == Type::kStuck;
-  };
-  return harmed.empty() && absl::c_none_of(pods, is_trouble);
+  return harmed.empty() && doubts.empty() && std::ranges::none_of(pods, &Fate::is_trouble);
 }
 
 absl::StatusOr<Forecast> Foresee(Copy& copy, const Change& change) {
   const drill::Census& census = copy.census();
   const ObjectTable before = census.objects().Of(kinds::kPod);
-  std::vector<Harm> counts = CountReady(census);
+  Counts counts;
+  CountReady(copy, counts);
   if (absl::Status status = ApplyTo(copy, change.apply); !status.ok()) return status;
-  if (!change.apply.empty()) counts = CountAgain(counts, census);
+  if (!change.apply.empty()) CountReady(copy, counts);
   const std::vector<Harm> stalled = FindStalled(copy, change.apply);
 
   std::map<ObjectKey, std::string> undrained;
@@ -239,13 +143,14 @@ absl::StatusOr<Forecast> Foresee(Copy& copy, const Change& change) {
   }
   if (!change.lose.empty()) {
     copy.Lose(change.lose);
-    for (Harm& harm : counts) {
-      if (census.Wanted(harm.workload) > 0) harm.lowest = census.Ready(harm.workload);
-    }
+    CountAtLoss(copy, counts);
     copy.Settle();
   }
-  Forecast forecast{.pods = Comparison(before, copy, std::move(undrained)).fates};
-  forecast.harmed = Assess(std::move(counts), census, forecast.pods);
+  Forecast forecast{.pods = FatesOfPods(before, copy, std::move(undrained)),
+                    .doubts = copy.TakeDoubts()};
+  AddDoubtsOfStart(copy, forecast);
+  AddDoubtsOfManifests(copy, change.apply, forecast);
+  forecast.harmed = Assess(std::move(counts), copy, forecast.pods);
   for (const Harm& harm : stalled) {
     const auto same = std::ranges::find(forecast.harmed, harm.workload, &Harm::workload);
     if (same == forecast.harmed.end()) {

@@ -1,11 +1,14 @@
 #pragma once
 
-#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "tools/pinnace/objects/manifest_files.h"
 #include "tools/pinnace/plan/copy.h"
+#include "tools/pinnace/plan/doubts.h"
+#include "tools/pinnace/plan/fates.h"
+#include "tools/pinnace/plan/harm.h"
 
 namespace pinnace::plan {
 
@@ -16,34 +19,14 @@ struct Change {
   std::vector<std::string> lose;   // Likewise.
 };
 
-// What becomes of one pod. A pod "moves" when one like it takes its place.
-struct Fate {
-  enum class Type { kCreated, kMoved, kPreempted, kDeleted, kPending, kStuck };
-
-  Type type = Type::kCreated;
-  drill::Ref workload;
-  ObjectKey pod;
-  std::string from;  // Nodes, where they apply.
-  std::string to;
-  std::string reason;
-};
-
-// A workload that suffers.
-struct Harm {
-  drill::Ref workload;
-  int before = 0;  // Its ready pods.
-  int lowest = 0;  // At the moment of a loss.
-  int after = 0;
-  int wanted = 0;
-  std::string reason;
-};
-
 struct Forecast {
   std::vector<Fate> pods;
   // Those that end with fewer ready pods than they had and want, that a loss leaves with none for a
-  // time, or that are applied and do not roll out.
+  // time, or that are applied and do not roll out; and the Jobs that fail.
   std::vector<Harm> harmed;
+  std::set<Doubt> doubts;
 
+  // Whether all is known to be well.
   bool is_clean() const;
 };
 

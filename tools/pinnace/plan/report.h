@@ -9,6 +9,7 @@
 namespace pinnace::plan {
 
 boost::json::array HarmsToJson(const std::vector<Harm>& harmed);
+boost::json::array DoubtsToJson(const std::set<Doubt>& doubts);
 boost::json::object ForecastToJson(const Forecast& forecast);
 
 std::string ForecastText(const boost::json::object& forecast);

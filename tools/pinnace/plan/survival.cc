@@ -82,14 +82,17 @@ absl::StatusOr<json::object> TrySingleLosses(Copy& copy, bool of_zones) {
   for (const auto& [target, nodes] : losses) {
     if (running.size() > std::thread::hardware_concurrency()) join_one();
     running.emplace_back([&, &target = target, &nodes = nodes]() -> Json {
+      const Forecast forecast = Foresee(copy, {.lose = nodes}).value();
       return {{"lost", target},
-              {"harmed", HarmsToJson(Foresee(copy, {.lose = nodes}).value().harmed)}};
+              {"harmed", HarmsToJson(forecast.harmed)},
+              {"doubts", DoubtsToJson(forecast.doubts)}};
     });
   }
   while (!running.empty()) join_one();
   if (!status.ok()) return status;
-  const bool ok = absl::c_all_of(
-      trials, [](const Json& trial) { return trial.at("harmed").as_array().empty(); });
+  const bool ok = absl::c_all_of(trials, [](const Json& trial) {
+    return trial.at("harmed").as_array().empty() && trial.at("doubts").as_array().empty();
+  });
   return json::object{{"ok", ok}, {"losses", std::move(trials)}};
 }
 

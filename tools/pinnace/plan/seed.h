@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/time/time.h>
+
+#include "tools/pinnace/explain/dump.h"
+#include "tools/pinnace/plan/absent_owners.h"
+#include "tools/pinnace/plan/ailments.h"
+
+namespace pinnace::plan {
+
+// A dump, made into what an api-server could have stored, and what the cores leave as it is:
+//  - a pod that is unready or Pending on its node is scripted to stay so;
+//  - an object keeps a controller that the dump lacks, and is not collected for that;
+//  - the namespaces, priority classes, claims and revisions that pods show are made up, where the
+//    dump leaves them out.
+struct Seed {
+  std::vector<ObjectPtr> objects;
+  absl::Time latest;  // No object was made after this.
+};
+
+Seed SeedOf(const Dump& dump, const AbsentOwners& absent, const TemplateAilments& ailments);
+
+}  // namespace pinnace::plan
