@@ -3,6 +3,7 @@
 #include "libs/api/pod_phase.h"
 #include "services/controller-manager/daemon_sets/daemon_plan.h"
 #include "services/controller-manager/deployments/deployment_plan.h"
+#include "services/controller-manager/deployments/deployment_status.h"
 #include "services/controller-manager/jobs/job_plan.h"
 #include "services/controller-manager/jobs/job_pods.h"
 #include "services/controller-manager/stateful_sets/stateful_plan.h"
@@ -10,9 +11,11 @@
 namespace pinnace {
 
 Workloads::Workloads(ControllerContext context)
-    : deployments_(
-          context,
-          {kinds::kDeployment, "deployment-controller", {&kinds::kReplicaSet}, PlanDeployment}),
+    : deployments_(context, {.kind = kinds::kDeployment,
+                             .controller_name = "deployment-controller",
+                             .dependents = {&kinds::kReplicaSet},
+                             .plan = PlanDeployment,
+                             .failed_create_reason = kReplicaSetCreateError}),
       daemon_sets_(context, {.kind = kinds::kDaemonSet,
                              .controller_name = "daemonset-controller",
                              .dependents = {&kinds::kPod, &kinds::kControllerRevision},
@@ -22,7 +25,7 @@ Workloads::Workloads(ControllerContext context)
                                .controller_name = "statefulset-controller",
                                .dependents = {&kinds::kPod, &kinds::kControllerRevision},
                                .plan = PlanStatefulSet,
-                               .may_adopt = StatefulSetMayAdopt,
+                               .may_control = StatefulSetMayControl,
                                .paces_failures = true}),
       jobs_(context, {.kind = kinds::kJob,
                       .controller_name = "job-controller",

@@ -1,18 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/shared/context.h"
 
 namespace pinnace {
 
-// The next write for a PersistentVolumeClaim, given the pods that use it, are bound and have not
-// ended. It is tied for good to the node of the first, and is then Bound. One that is deleted stays
-// until there is no such pod.
-std::optional<Write> PlanClaim(const Object& claim, const std::vector<ObjectPtr>& users);
-
+// Carries out PlanClaim() for each PersistentVolumeClaim.
 class ClaimController {
  public:
   explicit ClaimController(ControllerContext context);
@@ -22,7 +15,7 @@ class ClaimController {
 
   const ControllerContext context_;
   WorkQueue queue_;
-  ObjectGroups users_;  // By the claim's key.
+  ObjectGroups users_;  // The bound pods that name each claim, by the claim's key.
 };
 
 }  // namespace pinnace

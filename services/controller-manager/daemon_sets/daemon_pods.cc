@@ -37,19 +37,19 @@ void AddDaemonTolerations(v1::PodSpec& spec) {
     TolerateForEver("node.kubernetes.io/network-unavailable", kNoSchedule, spec);
 }
 
-Welcome WelcomeOn(const Object& node, const v1::PodSpec& spec) {
+NodeFit FitOn(const Object& node, const v1::PodSpec& spec) {
   if ((!spec.node_name().empty() && spec.node_name() != node.name()) ||
       !MeetsNodeAffinity(spec, node.name(), node.labels())) {
-    return Welcome::kNone;
+    return {};
   }
-  Welcome welcome = Welcome::kFull;
+  NodeFit fit{.should_run = true, .should_continue_running = true};
   const auto node_spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
   for (const v1::Taint& taint : node_spec.taints()) {
     if (taint.effect() == kPreferNoSchedule || FindToleration(spec.tolerations(), taint)) continue;
-    if (taint.effect() == kNoExecute) return Welcome::kNone;
-    welcome = Welcome::kMayStay;
+    if (taint.effect() == kNoExecute) return {};
+    fit.should_run = false;
   }
-  return welcome;
+  return fit;
 }
 
 void AimAt(const std::string& node, v1::PodSpec& spec) {

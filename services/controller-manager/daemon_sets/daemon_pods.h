@@ -11,12 +11,13 @@ namespace pinnace {
 // A node's daemons are to stay through its troubles, and to start on one that is cordoned.
 void AddDaemonTolerations(v1::PodSpec& spec);
 
-enum class Welcome {
-  kNone,
-  kMayStay,  // It has a NoSchedule taint that is not tolerated.
-  kFull,
+// What a node's labels and taints mean for a DaemonSet's pod.
+struct NodeFit {
+  bool should_run = false;  // The node is to get a pod if it has none.
+  // A pod that is there may stay. An untolerated NoSchedule taint leaves only this true.
+  bool should_continue_running = false;
 };
-Welcome WelcomeOn(const Object& node, const v1::PodSpec& spec);
+NodeFit FitOn(const Object& node, const v1::PodSpec& spec);
 
 // Leaves the binding to the scheduler, which may have to preempt, but gives it no other choice.
 void AimAt(const std::string& node, v1::PodSpec& spec);

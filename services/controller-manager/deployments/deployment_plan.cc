@@ -1,35 +1,25 @@
 #include "services/controller-manager/deployments/deployment_plan.h"
 
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include <absl/algorithm/container.h>
-#include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/deployments.h"
+#include "libs/api/equality.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/wire.h"
+#include "services/controller-manager/deployments/annotations.h"
 #include "services/controller-manager/deployments/deployment_status.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/workloads/history.h"
 
 namespace pinnace {
 namespace {
-
-constexpr char kDesiredAnnotation[] = "deployment.kubernetes.io/desired-replicas";
-constexpr char kMostAnnotation[] = "deployment.kubernetes.io/max-replicas";
-constexpr char kEarlierRevisionsAnnotation[] = "deployment.kubernetes.io/revision-history";
-constexpr size_t kLongestRevisionList = 2000;
-
-std::optional<int> NumberIn(const v1::ObjectMeta& metadata, const char* annotation) {
-  const auto found = metadata.annotations().find(annotation);
-  int number = 0;
-  const bool valid =
-      found != metadata.annotations().end() && absl::SimpleAtoi(found->second, &number);
-  return valid && number >= 0 && number < INT32_MAX ? std::optional(number) : std::nullopt;
-}
-
-int RevisionOf(const v1::ReplicaSet& set) {
-  return NumberIn(set.metadata(), kRevisionAnnotation).value_or(0);
-}
 
 // A template is most of its workload, and few plans look inside it.
 std::string WithoutTemplate(const Object& workload) {
@@ -41,16 +31,39 @@ v1::PodTemplateSpec ParsedTemplateOf(const Object& workload) {
   return Object::Parsed<v1::PodTemplateSpec>(TemplateOf(workload));
 }
 
-// Whether their templates differ in nothing but the hash label.
-bool IsSameVersion(const Object& a, const Object& b) {
-  const auto metadata_of = [](const Object& workload) {
-    auto metadata =
-        Object::Parsed<v1::ObjectMeta>(wire::Bytes(TemplateOf(workload), {kMetadataField}));
-    metadata.mutable_labels()->erase(kTemplateHashLabel);
-    return Encode(metadata);
-  };
-  return wire::Bytes(TemplateOf(a), {kSpecField}) == wire::Bytes(TemplateOf(b), {kSpecField}) &&
-         metadata_of(a) == metadata_of(b);
+absl::string_view PodSpecOf(const Object& workload) {
+  return wire::Bytes(TemplateOf(workload), {kSpecField});
+}
+
+std::string PodMetadataWithoutHash(const Object& workload) {
+  auto metadata =
+      Object::Parsed<v1::ObjectMeta>(wire::Bytes(TemplateOf(workload), {kMetadataField}));
+  metadata.mutable_labels()->erase(kTemplateHashLabel);
+  return Encode(metadata);
+}
+
+bool TemplatesEqualIgnoringHash(const Object& a, const Object& b) {
+  return MeanTheSame(*v1::PodSpec::descriptor(), PodSpecOf(a), PodSpecOf(b)) &&
+         PodMetadataWithoutHash(a) == PodMetadataWithoutHash(b);
+}
+
+// The oldest of `sets` that has the Deployment's template. One that also spells its quantities the
+// same comes first.
+std::optional<size_t> FindNewReplicaSet(const Object& deployment,
+                                        const std::vector<ObjectPtr>& sets) {
+  std::optional<size_t> respelt;
+  for (size_t i = 0; i < sets.size(); ++i) {
+    if (!TemplatesEqualIgnoringHash(*sets[i], deployment)) continue;
+    if (PodSpecOf(*sets[i]) == PodSpecOf(deployment)) return i;
+    if (!respelt) respelt = i;
+  }
+  return respelt;
+}
+
+std::vector<WorkloadPlan::Notice> ScalingNotices(int from, int to) {
+  if (from == to) return {};
+  return {{"ScalingReplicaSet", absl::StrCat("Scaled ", to > from ? "up" : "down",
+                                             " replica set $0 from ", from, " to ", to)}};
 }
 
 class DeploymentPlanner {
@@ -61,175 +74,208 @@ class DeploymentPlanner {
         objects_(view.Own(kinds::kReplicaSet)),
         rollout_(Rollout::Of(spec())) {
     absl::c_sort(objects_, IsOlder);
-
+    rollout_.new_set = FindNewReplicaSet(view.self, objects_);
     for (const ObjectPtr& object : objects_) {
       const v1::ReplicaSet& set =
           sets_.emplace_back(Object::Parsed<v1::ReplicaSet>(WithoutTemplate(*object)));
-      if (!rollout_.newest && IsSameVersion(*object, view.self)) rollout_.newest = sets_.size() - 1;
-      rollout_.versions.push_back({.size = set.spec().replicas(),
-                                   .pods = set.status().replicas(),
-                                   .available = set.status().available_replicas(),
-                                   .sized_for = NumberIn(set.metadata(), kDesiredAnnotation),
-                                   .sized_for_most = NumberIn(set.metadata(), kMostAnnotation)});
-      settled_ &= set.status().observed_generation() >= set.metadata().generation();
+      const StringMap& annotations = set.metadata().annotations();
+      rollout_.sets.push_back(
+          {.size = set.spec().replicas(),
+           .pods = set.status().replicas(),
+           .available = set.status().available_replicas(),
+           .desired_replicas = NumberIn(annotations, kDesiredReplicasAnnotation),
+           .max_replicas = NumberIn(annotations, kMaxReplicasAnnotation)});
     }
   }
 
   WorkloadPlan Plan() && {
-    status_ = StatusOfDeployment(deployment_, rollout_, sets_, view_.now, plan_);
-    if (!view_.self.terminating()) Steer();
-    if (revision_ > 0 && NumberIn(deployment_.metadata(), kRevisionAnnotation) != revision_) {
-      // The revision goes with the status, since any other write of it would be a new generation.
-      v1::Deployment updated = deployment_;
-      *updated.mutable_status() = status_;
-      (*updated.mutable_metadata()->mutable_annotations())[kRevisionAnnotation] =
-          absl::StrCat(revision_);
-      plan_.Add(Write::ToUpdate(updated, Subresource::kStatus));
-    } else {
-      plan_.SetStatus(view_.self, status_);
+    const bool terminating = view_.self.terminating();
+    const std::optional<int> rollback_to = NumberIn(annotations(), kRollbackToAnnotation);
+    if (rollback_to && !terminating && !spec().paused()) {
+      RollBack(*rollback_to);
+      return std::move(plan_);
     }
+    status_ = StatusOfDeployment(deployment_, rollout_, sets_, view_.now, plan_);
+    if (!terminating) {
+      ScaleReplicaSets();
+      const bool at_rest = spec().paused() ? !rollback_to : IsComplete(spec(), status_);
+      if (at_rest && plan_.actions.empty()) CleanUpOldSets();
+    }
+    WriteStatus();
     return std::move(plan_);
   }
 
  private:
   const v1::DeploymentSpec& spec() const { return deployment_.spec(); }
+  const StringMap& annotations() const { return deployment_.metadata().annotations(); }
+  bool IsOld(size_t i) const { return i != rollout_.new_set; }
+  int RevisionOf(size_t i) const { return RevisionIn(sets_[i].metadata().annotations()); }
+  // Whether the set's status is of its present size.
+  static bool IsObserved(const v1::ReplicaSet& set) {
+    return set.status().observed_generation() >= set.metadata().generation();
+  }
 
-  void Steer() {
-    std::vector<int> sizes;
-    for (const Version& version : rollout_.versions) sizes.push_back(version.size);
-    const bool rescaling = spec().paused() || rollout_.IsRescaled();
-    if (rescaling) {
-      sizes = RescaledSizes(rollout_);
+  int MaxOldRevision() const {
+    int revision = 0;
+    for (size_t i = 0; i < sets_.size(); ++i) {
+      if (IsOld(i)) revision = std::max(revision, RevisionOf(i));
+    }
+    return revision;
+  }
+
+  void WriteStatus() {
+    if (new_revision_ == 0 || RevisionIn(annotations()) == new_revision_) {
+      return plan_.SetStatus(view_.self, status_);
+    }
+    // The revision goes with the status, since any other write of it would be a new generation.
+    v1::Deployment updated = deployment_;
+    *updated.mutable_status() = status_;
+    (*updated.mutable_metadata()->mutable_annotations())[kRevisionAnnotation] =
+        absl::StrCat(new_revision_);
+    plan_.Add(Write::ToUpdate(updated, Subresource::kStatus));
+  }
+
+  // Revision 0 stands for the one before the present.
+  void RollBack(int revision) {
+    if (revision == 0) revision = MaxOldRevision();
+    auto updated = view_.self.As<v1::Deployment>();
+    StringMap& updated_annotations = *updated.mutable_metadata()->mutable_annotations();
+    updated_annotations.erase(kRollbackToAnnotation);
+
+    size_t target = 0;
+    while (target < sets_.size() && RevisionOf(target) != revision) ++target;
+    WorkloadPlan::Notice notice;
+    if (revision == 0 || target == sets_.size()) {
+      notice = {"DeploymentRollbackRevisionNotFound", "There is no such revision to roll back to",
+                /*warning=*/true};
+    } else if (TemplatesEqualIgnoringHash(*objects_[target], view_.self)) {
+      notice = {"DeploymentRollbackTemplateUnchanged",
+                absl::StrCat("Revision ", revision, " has the present template"),
+                /*warning=*/true};
+    } else {
+      v1::PodTemplateSpec& pod_template = *updated.mutable_spec()->mutable_template_();
+      pod_template = ParsedTemplateOf(*objects_[target]);
+      pod_template.mutable_metadata()->mutable_labels()->erase(kTemplateHashLabel);
+      EraseUsersAnnotations(updated_annotations);
+      CopyUsersAnnotations(sets_[target].metadata().annotations(), updated_annotations);
+      notice = {"DeploymentRollback", absl::StrCat("Rolled back to revision ", revision)};
+    }
+    plan_.Add(Write::ToUpdate(updated), {std::move(notice)});
+  }
+
+  void ScaleReplicaSets() {
+    std::vector<int> sizes = rollout_.Sizes();
+    // Whether sets that keep their size are also to note the Deployment's replicas and surge.
+    bool annotate_active = false;
+    if (spec().paused() || rollout_.IsScalingEvent()) {
+      const auto active = absl::c_count_if(sizes, [](int size) { return size > 0; });
+      annotate_active = rollout_.IsScalingEvent() || (rollout_.rolling && active > 1);
+      sizes = ScaledSizes(rollout_);
     } else if (!rollout_.rolling && OldPodsRemain()) {
-      for (size_t i = 0; i < sizes.size(); ++i) sizes[i] = i == rollout_.newest ? sizes[i] : 0;
-    } else if (!rollout_.newest) {
-      return AddVersion();
+      for (size_t i = 0; i < sizes.size(); ++i) {
+        if (IsOld(i)) sizes[i] = 0;
+      }
+    } else if (!rollout_.new_set) {
+      return CreateNewReplicaSet();
     } else if (!rollout_.rolling) {
-      sizes[*rollout_.newest] = rollout_.replicas;
-    } else if (settled_) {
+      sizes[*rollout_.new_set] = rollout_.replicas;
+    } else if (absl::c_all_of(sets_, IsObserved)) {
       sizes = NextSizes(rollout_);
     }
-    const size_t writes = plan_.actions.size();
-    for (size_t i = 0; i < sets_.size(); ++i) Update(i, sizes[i], rescaling);
-    if (plan_.actions.size() == writes && (spec().paused() || IsComplete(spec(), status_)))
-      TrimVersions();
+    for (size_t i = 0; i < sets_.size(); ++i) UpdateReplicaSet(i, sizes[i], annotate_active);
   }
 
   bool OldPodsRemain() const {
+    const auto may_run = [](const Object& each) {
+      return &each.kind() == &kinds::kPod && !HasEnded(each);
+    };
     for (size_t i = 0; i < sets_.size(); ++i) {
-      if (i == rollout_.newest) continue;
-      const v1::ReplicaSet& set = sets_[i];
-      if (set.spec().replicas() > 0 ||
-          set.status().observed_generation() < set.metadata().generation() ||
-          view_.dependents.Any(objects_[i]->uid(), [](const Object& each) {
-            return &each.kind() == &kinds::kPod && !HasEnded(each);
-          })) {
-        return true;
-      }
+      if (!IsOld(i)) continue;
+      if (sets_[i].spec().replicas() > 0 || !IsObserved(sets_[i])) return true;
+      if (view_.dependents.Any(objects_[i]->uid(), may_run)) return true;
     }
     return false;
   }
 
-  void Resize(v1::ReplicaSet& set, int size) const {
+  void Scale(v1::ReplicaSet& set, int size) const {
     set.mutable_spec()->set_replicas(size);
-    (*set.mutable_metadata()->mutable_annotations())[kDesiredAnnotation] =
-        absl::StrCat(rollout_.replicas);
-    (*set.mutable_metadata()->mutable_annotations())[kMostAnnotation] =
-        absl::StrCat(rollout_.most());
+    StringMap& set_annotations = *set.mutable_metadata()->mutable_annotations();
+    set_annotations[kDesiredReplicasAnnotation] = absl::StrCat(rollout_.replicas);
+    set_annotations[kMaxReplicasAnnotation] = absl::StrCat(rollout_.max_replicas());
   }
 
-  // Gives the set what it takes from the Deployment, and the highest revision.
-  void MakeNewest(v1::ReplicaSet& set) {
-    StringMap& annotations = *set.mutable_metadata()->mutable_annotations();
+  // Gives the new ReplicaSet what it takes from the Deployment, and the highest revision.
+  void SyncNewReplicaSet(v1::ReplicaSet& set) {
+    StringMap& set_annotations = *set.mutable_metadata()->mutable_annotations();
+    // Unlike other annotations, these leave the set when they leave the Deployment.
     for (const char* option : {kKeepSpreadAnnotation, kReplaceFirstAnnotation})
-      annotations.erase(option);
-    for (const auto& [key, value] : deployment_.metadata().annotations()) {
-      if (!absl::StartsWith(key, "deployment.kubernetes.io/") &&
-          key != "kubectl.kubernetes.io/last-applied-configuration") {
-        annotations[key] = value;
-      }
-    }
+      set_annotations.erase(option);
+    CopyUsersAnnotations(annotations(), set_annotations);
+    RaiseRevision(MaxOldRevision() + 1, set_annotations);
+    new_revision_ = RevisionIn(set_annotations);
     set.mutable_spec()->set_min_ready_seconds(spec().min_ready_seconds());
-    const int own = RevisionOf(set);
-    revision_ = std::max(own, 1);
-    for (size_t i = 0; i < sets_.size(); ++i) {
-      if (i != rollout_.newest) revision_ = std::max(revision_, RevisionOf(sets_[i]) + 1);
-    }
-    annotations[kRevisionAnnotation] = absl::StrCat(revision_);
-    if (own == 0 || own == revision_) return;
-    std::string& earlier = annotations[kEarlierRevisionsAnnotation];
-    absl::StrAppend(&earlier, earlier.empty() ? "" : ",", own);
-    if (earlier.size() > kLongestRevisionList) earlier.erase(0, earlier.find(',') + 1);
   }
 
-  static std::vector<WorkloadPlan::Notice> Scaling(int from, int to) {
-    if (from == to) return {};
-    return {{"ScalingReplicaSet", absl::StrCat("Scaled ", to > from ? "up" : "down",
-                                               " replica set $0 from ", from, " to ", to)}};
-  }
-
-  void Update(size_t i, int size, bool rescaling) {
+  void UpdateReplicaSet(size_t i, int size, bool annotate_active) {
     v1::ReplicaSet set = sets_[i];
     const int before = set.spec().replicas();
-    if (size != before || (rescaling && size > 0)) Resize(set, size);
-    if (i == rollout_.newest) MakeNewest(set);
+    if (size != before || (annotate_active && size > 0)) Scale(set, size);
+    if (!IsOld(i)) SyncNewReplicaSet(set);
     if (Encode(set) == WithoutTemplate(*objects_[i])) return;
     *set.mutable_spec()->mutable_template_() = ParsedTemplateOf(*objects_[i]);
-    plan_.Add(Write::ToUpdate(set), Scaling(before, size));
+    plan_.Add(Write::ToUpdate(set), ScalingNotices(before, size));
   }
 
-  void AddVersion() {
-    const v1::PodTemplateSpec pod_template = ParsedTemplateOf(view_.self);
+  int SizeOfNewReplicaSet() const {
+    if (!rollout_.rolling) return rollout_.replicas;
+    if (!absl::c_all_of(sets_, IsObserved)) return 0;
+    Rollout with_new_set = rollout_;
+    with_new_set.new_set = with_new_set.sets.size();
+    with_new_set.sets.emplace_back();
+    return NextSizes(with_new_set).back();
+  }
+
+  void CreateNewReplicaSet() {
+    v1::PodTemplateSpec pod_template = ParsedTemplateOf(view_.self);
     const std::string hash = HashOf(pod_template, status_.collision_count());
     const std::string name = HashedName(view_.self.name(), hash);
     if (view_.Find(kinds::kReplicaSet, name) != nullptr) {
       return status_.set_collision_count(status_.collision_count() + 1);
     }
+    (*pod_template.mutable_metadata()->mutable_labels())[kTemplateHashLabel] = hash;
     v1::ReplicaSet set;
-    *set.mutable_spec()->mutable_template_() = pod_template;
-    *set.mutable_spec()->mutable_selector() = spec().selector();
-    (*set.mutable_spec()
-          ->mutable_template_()
-          ->mutable_metadata()
-          ->mutable_labels())[kTemplateHashLabel] = hash;
-    (*set.mutable_spec()->mutable_selector()->mutable_match_labels())[kTemplateHashLabel] = hash;
     set.mutable_metadata()->set_name(name);
     set.mutable_metadata()->set_namespace_(std::string(view_.self.ns()));
-    *set.mutable_metadata()->mutable_labels() = set.spec().template_().metadata().labels();
+    *set.mutable_metadata()->mutable_labels() = pod_template.metadata().labels();
     AddController(*set.mutable_metadata(), view_.self);
-    MakeNewest(set);
-
-    Rollout with_it = rollout_;
-    with_it.newest = with_it.versions.size();
-    with_it.versions.emplace_back();
-    Resize(set, !rollout_.rolling ? rollout_.replicas : settled_ ? NextSizes(with_it).back() : 0);
-    plan_.Add(Write::ToCreate(set), Scaling(0, set.spec().replicas()));
-    // Only once: a set that is refused must not put the deadline off.
-    if (NumberIn(deployment_.metadata(), kRevisionAnnotation) != revision_)
-      NoteNewVersion(deployment_, name, view_.now, status_);
+    *set.mutable_spec()->mutable_selector() = spec().selector();
+    (*set.mutable_spec()->mutable_selector()->mutable_match_labels())[kTemplateHashLabel] = hash;
+    *set.mutable_spec()->mutable_template_() = std::move(pod_template);
+    SyncNewReplicaSet(set);
+    Scale(set, SizeOfNewReplicaSet());
+    plan_.Add(Write::ToCreate(set), ScalingNotices(0, set.spec().replicas()));
+    NoteNewReplicaSet(deployment_, name, view_.create_refusal, view_.now, status_);
   }
 
-  void TrimVersions() {
+  void CleanUpOldSets() {
     std::vector<size_t> old;
     for (size_t i = 0; i < sets_.size(); ++i) {
-      if (i != rollout_.newest && !objects_[i]->terminating()) old.push_back(i);
+      if (IsOld(i) && !objects_[i]->terminating()) old.push_back(i);
     }
-    absl::c_stable_sort(
-        old, [&](size_t a, size_t b) { return RevisionOf(sets_[a]) < RevisionOf(sets_[b]); });
+    absl::c_stable_sort(old, [&](size_t a, size_t b) { return RevisionOf(a) < RevisionOf(b); });
     old.resize(old.size() - std::min<size_t>(old.size(), spec().revision_history_limit()));
     for (const size_t i : old) {
-      if (settled_ && rollout_.versions[i].size == 0 && rollout_.versions[i].pods == 0)
-        plan_.Add(Write::ToDelete(*objects_[i]));
+      const bool empty = rollout_.sets[i].size == 0 && rollout_.sets[i].pods == 0;
+      if (empty && IsObserved(sets_[i])) plan_.Add(Write::ToDelete(*objects_[i]));
     }
   }
 
   const WorkloadView& view_;
   const v1::Deployment deployment_;  // Like `sets_`, without its template.
-  std::vector<ObjectPtr> objects_;   // These two are in the order of the rollout's versions.
+  std::vector<ObjectPtr> objects_;   // These two are in the order of `rollout_.sets`.
   std::vector<v1::ReplicaSet> sets_;
   Rollout rollout_;
-  bool settled_ = true;  // Every set's status is of its present size.
-  int revision_ = 0;     // Of the newest version, if there is one.
+  int new_revision_ = 0;  // Of the new ReplicaSet, if the plan has seen to one.
   v1::DeploymentStatus status_;
   WorkloadPlan plan_;
 };

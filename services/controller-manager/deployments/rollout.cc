@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include <absl/algorithm/container.h>
 
@@ -19,57 +20,70 @@ int Narrow(int64_t count) {
 template <typename Count>
 int64_t SumOver(const Rollout& rollout, Count count) {
   int64_t sum = 0;
-  for (const Version& version : rollout.versions) sum += count(version);
+  for (const ReplicaCounts& set : rollout.sets) sum += count(set);
   return sum;
 }
 
-std::vector<int> SizesOf(const Rollout& rollout) {
-  std::vector<int> sizes;
-  for (const Version& version : rollout.versions) sizes.push_back(version.size);
-  return sizes;
-}
-
+int SizeOf(const ReplicaCounts& set) { return set.size; }
+int PodsOf(const ReplicaCounts& set) { return set.pods; }
 // A set that is shrinking lets its unavailable pods go first.
-int StayingAvailable(const Version& version) { return std::min(version.available, version.size); }
+int StayingAvailable(const ReplicaCounts& set) { return std::min(set.available, set.size); }
 
-void ShrinkOld(const Rollout& rollout, size_t newest, std::vector<int>& sizes) {
-  const int64_t least = int64_t{rollout.replicas} - rollout.max_unavailable;
-  const Version& fresh = rollout.versions[newest];
-  const auto shrink = [&](int64_t budget, auto most_from) {
+void ScaleDownOldSets(const Rollout& rollout, size_t new_set, std::vector<int>& sizes) {
+  // Takes up to `budget` pods from the old sets, the oldest first, and leaves each its `floor`.
+  const auto scale_down = [&](int64_t budget, auto floor) {
     for (size_t i = 0; i < sizes.size() && budget > 0; ++i) {
-      if (i == newest) continue;
-      const int cut = Narrow(std::min<int64_t>(budget, most_from(i)));
+      if (i == new_set) continue;
+      const int cut = Narrow(std::min<int64_t>(budget, sizes[i] - floor(rollout.sets[i])));
       sizes[i] -= cut;
       budget -= cut;
     }
   };
+  const int64_t min_available = int64_t{rollout.replicas} - rollout.max_unavailable;
   // New pods that are not available yet may never be, so they do not stand in for old ones.
-  const int64_t spare = SumOver(rollout, [](const Version& each) { return each.size; }) - least -
-                        (fresh.size - StayingAvailable(fresh));
-  if (spare <= 0) return;
-  shrink(spare, [&](size_t i) { return sizes[i] - StayingAvailable(rollout.versions[i]); });
-  shrink(SumOver(rollout, StayingAvailable) - least, [&](size_t i) { return sizes[i]; });
+  const int new_unavailable = sizes[new_set] - StayingAvailable(rollout.sets[new_set]);
+  const int64_t max_scaled_down = SumOver(rollout, SizeOf) - min_available - new_unavailable;
+  if (max_scaled_down <= 0) return;
+  scale_down(max_scaled_down, StayingAvailable);
+  scale_down(SumOver(rollout, StayingAvailable) - min_available,
+             [](const ReplicaCounts&) { return 0; });
 }
 
-void ShareOut(const Rollout& rollout, std::vector<size_t> active, std::vector<int>& sizes) {
-  const int64_t total = SumOver(rollout, [](const Version& each) { return each.size; });
-  const int64_t most = rollout.replicas > 0 ? rollout.most() : 0;
-  int64_t left = most - total;
-  const bool growing = left > 0;
+// The size that keeps the set's share of the Deployment's pods, when there may be `allowed` in all.
+int64_t ProportionalSize(const Rollout& rollout, const ReplicaCounts& set, int64_t allowed) {
+  if (allowed == 0) return 0;
+  int64_t allowed_before = set.max_replicas.value_or(0);
+  if (allowed_before == 0) allowed_before = SumOver(rollout, PodsOf);
+  if (allowed_before == 0) return set.size;
+  return std::llround(static_cast<double>(set.size) * static_cast<double>(allowed) /
+                      static_cast<double>(allowed_before));
+}
+
+void ScaleProportionally(const Rollout& rollout, std::vector<size_t> active,
+                         std::vector<int>& sizes) {
+  const int64_t allowed = rollout.replicas > 0 ? rollout.max_replicas() : 0;
+  int64_t to_add = allowed - SumOver(rollout, SizeOf);
+  const bool growing = to_add > 0;
   // The largest first; among equals, growth goes to the newer and shrinking to the older.
   if (growing) absl::c_reverse(active);
   absl::c_stable_sort(active, [&](size_t a, size_t b) { return sizes[a] > sizes[b]; });
   for (const size_t i : active) {
-    if (left == 0) break;
-    const int64_t before = rollout.versions[i].sized_for_most.value_or(0);
-    const double scaled = static_cast<double>(sizes[i]) * static_cast<double>(most) /
-                          static_cast<double>(before > 0 ? before : total);
-    const int64_t share = std::llround(scaled) - sizes[i];
-    const int64_t change = growing ? std::min(share, left) : std::max(share, left);
+    if (to_add == 0) break;
+    const int64_t share = ProportionalSize(rollout, rollout.sets[i], allowed) - sizes[i];
+    const int64_t change = growing ? std::min(share, to_add) : std::max(share, to_add);
     sizes[i] = Narrow(sizes[i] + change);
-    left -= change;
+    to_add -= change;
   }
-  sizes[active[0]] = Narrow(sizes[active[0]] + left);
+  const size_t largest = active.front();
+  sizes[largest] = Narrow(sizes[largest] + to_add);
+}
+
+// Whether the new set alone has all the pods that the Deployment wants, available.
+bool IsSaturated(const Rollout& rollout) {
+  if (!rollout.new_set) return false;
+  const ReplicaCounts& set = rollout.sets[*rollout.new_set];
+  return set.size == rollout.replicas && set.desired_replicas == rollout.replicas &&
+         set.available == rollout.replicas;
 }
 
 }  // namespace
@@ -87,44 +101,52 @@ Rollout Rollout::Of(const v1::DeploymentSpec& spec) {
   return rollout;
 }
 
-int Rollout::most() const { return Narrow(int64_t{replicas} + max_surge); }
+int Rollout::max_replicas() const { return Narrow(int64_t{replicas} + max_surge); }
 
-bool Rollout::IsRescaled() const {
-  return absl::c_any_of(versions, [this](const Version& each) {
-    return each.size > 0 && each.sized_for.value_or(replicas) != replicas;
+bool Rollout::IsScalingEvent() const {
+  return absl::c_any_of(sets, [this](const ReplicaCounts& each) {
+    return each.size > 0 && each.desired_replicas.value_or(replicas) != replicas;
   });
 }
 
-std::vector<int> NextSizes(const Rollout& rollout) {
-  std::vector<int> sizes = SizesOf(rollout);
-  if (!rollout.newest) return sizes;
-  int& size = sizes[*rollout.newest];
-  const int64_t taken =
-      SumOver(rollout, [](const Version& each) { return std::max(each.size, each.pods); });
-  const int grown =
-      std::min(rollout.replicas, Narrow(size + std::max<int64_t>(0, rollout.most() - taken)));
-  if (std::exchange(size, grown) == grown) ShrinkOld(rollout, *rollout.newest, sizes);
+std::vector<int> Rollout::Sizes() const {
+  std::vector<int> sizes;
+  for (const ReplicaCounts& set : sets) sizes.push_back(set.size);
   return sizes;
 }
 
-std::vector<int> RescaledSizes(const Rollout& rollout) {
-  std::vector<int> sizes = SizesOf(rollout);
+std::vector<int> NextSizes(const Rollout& rollout) {
+  std::vector<int> sizes = rollout.Sizes();
+  if (!rollout.new_set) return sizes;
+  const size_t new_set = *rollout.new_set;
+  const int64_t taken =
+      SumOver(rollout, [](const ReplicaCounts& set) { return std::max(set.size, set.pods); });
+  const int64_t room = std::max<int64_t>(0, rollout.max_replicas() - taken);
+  const int new_size = std::min(rollout.replicas, Narrow(sizes[new_set] + room));
+  if (new_size != sizes[new_set]) {
+    sizes[new_set] = new_size;
+  } else {
+    ScaleDownOldSets(rollout, new_set, sizes);
+  }
+  return sizes;
+}
+
+std::vector<int> ScaledSizes(const Rollout& rollout) {
+  std::vector<int> sizes = rollout.Sizes();
+  if (sizes.empty()) return sizes;
   std::vector<size_t> active;
   for (size_t i = 0; i < sizes.size(); ++i) {
     if (sizes[i] > 0) active.push_back(i);
   }
-  if (sizes.empty()) return sizes;
-  if (active.size() <= 1) {
-    sizes[active.empty() ? rollout.newest.value_or(sizes.size() - 1) : active[0]] =
-        rollout.replicas;
-    return sizes;
-  }
-  const Version* fresh = rollout.newest ? &rollout.versions[*rollout.newest] : nullptr;
-  if (fresh != nullptr && fresh->size == rollout.replicas && fresh->sized_for == rollout.replicas &&
-      fresh->available == rollout.replicas) {
-    for (const size_t i : active) sizes[i] = i == rollout.newest ? sizes[i] : 0;
+  if (active.empty()) {
+    sizes[rollout.new_set.value_or(sizes.size() - 1)] = rollout.replicas;
+  } else if (active.size() == 1) {
+    sizes[active.front()] = rollout.replicas;
+  } else if (IsSaturated(rollout)) {
+    absl::c_fill(sizes, 0);
+    sizes[*rollout.new_set] = rollout.replicas;
   } else if (rollout.rolling) {
-    ShareOut(rollout, std::move(active), sizes);
+    ScaleProportionally(rollout, std::move(active), sizes);
   }
   return sizes;
 }

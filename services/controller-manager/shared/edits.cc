@@ -14,6 +14,16 @@ namespace {
 
 constexpr size_t kMaxNameLength = 253;
 
+void DropOwners(v1::ObjectMeta& metadata, absl::Span<const absl::string_view> uids) {
+  auto& references = *metadata.mutable_owner_references();
+  const auto dropped = [&](const v1::OwnerReference& reference) {
+    return absl::c_linear_search(uids, reference.uid());
+  };
+  references.erase(std::remove_if(references.begin(), references.end(), dropped), references.end());
+}
+
+}  // namespace
+
 Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta&)> edit) {
   auto metadata = Object::Parsed<v1::ObjectMeta>(object.metadata_bytes());
   edit(metadata);
@@ -25,15 +35,11 @@ Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta
           .if_revision = object.revision()};
 }
 
-void DropOwners(v1::ObjectMeta& metadata, absl::Span<const absl::string_view> uids) {
-  auto& references = *metadata.mutable_owner_references();
-  const auto dropped = [&](const v1::OwnerReference& reference) {
-    return absl::c_linear_search(uids, reference.uid());
-  };
-  references.erase(std::remove_if(references.begin(), references.end(), dropped), references.end());
+Write ToSetLabel(const Object& object, const char* key, absl::string_view value) {
+  return ToEditMetadata(object, [&](v1::ObjectMeta& metadata) {
+    (*metadata.mutable_labels())[key] = std::string(value);
+  });
 }
-
-}  // namespace
 
 void AddController(v1::ObjectMeta& metadata, const Object& controller) {
   v1::OwnerReference& reference = *metadata.add_owner_references();

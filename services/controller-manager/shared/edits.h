@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <absl/functional/function_ref.h>
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 #include <absl/types/span.h>
@@ -14,6 +15,9 @@
 // Writes that several controllers make. One that changes an object conflicts unless the object is
 // still the version given, so a decision made on a late cache does no harm.
 namespace pinnace {
+
+Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta&)> edit);
+Write ToSetLabel(const Object& object, const char* key, absl::string_view value);
 
 // Names `controller` as the owner that manages the object.
 void AddController(v1::ObjectMeta& metadata, const Object& controller);

@@ -5,7 +5,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
+#include "libs/api/claims.h"
+
 namespace pinnace {
+namespace {
+
+constexpr char kPodNameLabel[] = "statefulset.kubernetes.io/pod-name";
+constexpr char kPodIndexLabel[] = "apps.kubernetes.io/pod-index";
+
+}  // namespace
 
 std::optional<int64_t> OrdinalOf(absl::string_view set, absl::string_view pod) {
   int64_t ordinal = 0;
@@ -22,34 +30,56 @@ std::string ClaimName(const v1::PersistentVolumeClaim& claim_template, absl::str
 v1::PersistentVolumeClaim NewClaim(const v1::StatefulSet& set,
                                    const v1::PersistentVolumeClaim& claim_template,
                                    absl::string_view pod) {
-  v1::PersistentVolumeClaim claim;
-  *claim.mutable_spec() = claim_template.spec();
+  v1::PersistentVolumeClaim claim = claim_template;
   v1::ObjectMeta& metadata = *claim.mutable_metadata();
   metadata.set_name(ClaimName(claim_template, pod));
   metadata.set_namespace_(set.metadata().namespace_());
-  *metadata.mutable_annotations() = claim_template.metadata().annotations();
-  *metadata.mutable_labels() = claim_template.metadata().labels();
+  metadata.clear_resource_version();
   for (const auto& [key, value] : set.spec().selector().match_labels())
     (*metadata.mutable_labels())[key] = value;
   return claim;
 }
 
+std::vector<const v1::PersistentVolumeClaim*> ClaimTemplatesOf(const v1::StatefulSet& set) {
+  std::vector<const v1::PersistentVolumeClaim*> templates;
+  for (const v1::PersistentVolumeClaim& each : set.spec().volume_claim_templates()) {
+    std::erase_if(templates, [&](const v1::PersistentVolumeClaim* earlier) {
+      return earlier->metadata().name() == each.metadata().name();
+    });
+    templates.push_back(&each);
+  }
+  return templates;
+}
+
+bool IdentityMatches(const Object& pod) { return pod.labels().Find(kPodNameLabel) == pod.name(); }
+
+void SetIdentityLabels(int64_t ordinal, v1::ObjectMeta& pod) {
+  (*pod.mutable_labels())[kPodNameLabel] = pod.name();
+  (*pod.mutable_labels())[kPodIndexLabel] = absl::StrCat(ordinal);
+}
+
+bool StorageMatches(const v1::StatefulSet& set, const Object& pod) {
+  if (set.spec().volume_claim_templates().empty()) return true;
+  const std::vector<absl::string_view> mounted = ClaimsOf(pod);
+  return absl::c_all_of(set.spec().volume_claim_templates(), [&](const auto& claim_template) {
+    return absl::c_linear_search(mounted, ClaimName(claim_template, pod.name()));
+  });
+}
+
 void GiveIdentity(const v1::StatefulSet& set, int64_t ordinal, v1::Pod& pod) {
   const std::string name = absl::StrCat(set.metadata().name(), "-", ordinal);
   pod.mutable_metadata()->set_name(name);
-  (*pod.mutable_metadata()->mutable_labels())["statefulset.kubernetes.io/pod-name"] = name;
-  (*pod.mutable_metadata()->mutable_labels())["apps.kubernetes.io/pod-index"] =
-      absl::StrCat(ordinal);
+  SetIdentityLabels(ordinal, *pod.mutable_metadata());
   v1::PodSpec& spec = *pod.mutable_spec();
   spec.set_hostname(name);
   spec.set_subdomain(set.spec().service_name());
 
   google::protobuf::RepeatedPtrField<v1::Volume> volumes;
-  for (const v1::PersistentVolumeClaim& claim : set.spec().volume_claim_templates()) {
+  for (const v1::PersistentVolumeClaim* claim : ClaimTemplatesOf(set)) {
     v1::Volume& volume = *volumes.Add();
-    volume.set_name(claim.metadata().name());
+    volume.set_name(claim->metadata().name());
     volume.mutable_volume_source()->mutable_persistent_volume_claim()->set_claim_name(
-        ClaimName(claim, name));
+        ClaimName(*claim, name));
   }
   for (const v1::Volume& own : spec.volumes()) {
     if (absl::c_none_of(volumes, [&](const v1::Volume& each) { return each.name() == own.name(); }))

@@ -1,6 +1,10 @@
 #include "services/controller-manager/stateful_sets/stateful_plan.h"
 
 #include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
@@ -8,6 +12,7 @@
 #include "libs/api/pod_phase.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/stateful_sets/identity.h"
+#include "services/controller-manager/stateful_sets/retention.h"
 #include "services/controller-manager/workloads/history.h"
 
 namespace pinnace {
@@ -18,188 +23,275 @@ class StatefulPlanner {
   explicit StatefulPlanner(const WorkloadView& view)
       : view_(view),
         set_(view.self.As<v1::StatefulSet>()),
-        first_(spec().ordinals().start()),
-        end_(first_ + spec().replicas()),
-        in_order_(spec().pod_management_policy() != "Parallel") {
+        claim_templates_(ClaimTemplatesOf(set_)),
+        history_(view, "controller.kubernetes.io/hash"),
+        start_(spec().ordinals().start()),
+        end_(start_ + spec().replicas()),
+        ordered_(spec().pod_management_policy() != "Parallel"),
+        rolling_(spec().update_strategy().type() == "RollingUpdate"),
+        status_(set_.status()) {
     for (const ObjectPtr& pod : view.Own(kinds::kPod)) {
       if (const auto ordinal = OrdinalOf(view.self.name(), pod->name())) pods_[*ordinal] = pod;
     }
   }
 
   WorkloadPlan Plan() && {
-    if (view_.self.terminating()) return {};
-    const RevisionHistory history(view_, "controller.kubernetes.io/hash");
-    v1::StatefulSetStatus status = set_.status();
-    update_ = history.Latest(spec().template_(), status, plan_);
-    if (update_ == nullptr) return std::move(plan_);
-    current_ = history.Named(status.current_revision());
-    if (current_ == nullptr) current_ = update_;
-    Count(status);
-
-    if (SettleClaimOwners() && Fill() && Shed()) RollOne();
-    absl::flat_hash_set<absl::string_view> in_use = {current_->name(), update_->name()};
-    for (const auto& [ordinal, pod] : pods_) in_use.insert(RevisionOf(*pod));
-    history.Trim(in_use, spec().revision_history_limit(), plan_);
-    plan_.SetStatus(view_.self, status);
+    if (!view_.self.terminating()) {
+      if (!FindRevisions()) return std::move(plan_);
+      if (ApplyRetentionPolicy() && ProcessReplicas() && ProcessCondemned()) UpdateNextPod();
+      TruncateHistory();
+    }
+    CountPods();
+    plan_.SetStatus(view_.self, status_);
     return std::move(plan_);
   }
 
  private:
+  // How the plan may go on after one ordinal.
+  enum class Outcome {
+    kSettled,
+    kWaiting,  // Under OrderedReady, nothing more can be done yet.
+    kBlocked,  // Under any policy, no pod may be deleted to scale down or to update.
+  };
+
   const v1::StatefulSetSpec& spec() const { return set_.spec(); }
   static absl::string_view RevisionOf(const Object& pod) {
     return pod.labels().Find(kRevisionHashLabel).value_or("");
   }
-  bool IsWanted(int64_t ordinal) const { return ordinal >= first_ && ordinal < end_; }
-  bool IsHealthy(const ObjectPtr& pod) {
-    return !pod->terminating() &&
+  static bool IsRunningAndReady(const Object& pod) {
+    return IsPodReady(pod) && PhaseOf(pod) == kRunning;
+  }
+  bool IsRunningAndAvailable(const ObjectPtr& pod) {
+    return PhaseOf(*pod) == kRunning &&
            IsAvailable(pod, absl::Seconds(spec().min_ready_seconds()), view_.now, plan_);
   }
+  bool IsHealthy(const ObjectPtr& pod) { return !pod->terminating() && IsRunningAndAvailable(pod); }
+  bool IsCondemned(int64_t ordinal) const { return ordinal < start_ || ordinal >= end_; }
   int64_t Partition() const {
-    return first_ + spec().update_strategy().rolling_update().partition();
+    return start_ + spec().update_strategy().rolling_update().partition();
   }
 
-  void Count(v1::StatefulSetStatus& status) {
-    const auto count = [&](auto test) {
-      return static_cast<int>(
-          absl::c_count_if(pods_, [&](const auto& each) { return test(each.second); }));
-    };
-    const auto count_of = [&](const Object& revision) {
-      return count([&](const ObjectPtr& pod) {
-        return !pod->terminating() && RevisionOf(*pod) == revision.name();
-      });
-    };
-    status.set_replicas(static_cast<int>(pods_.size()));
-    status.set_ready_replicas(count([](const ObjectPtr& pod) { return IsPodReady(*pod); }));
-    status.set_available_replicas(count([&](const ObjectPtr& pod) {
-      return IsAvailable(pod, absl::Seconds(spec().min_ready_seconds()), view_.now, plan_);
-    }));
-    status.set_updated_replicas(count_of(*update_));
-    if (spec().update_strategy().type() == "RollingUpdate" &&
-        status.replicas() == spec().replicas() && status.updated_replicas() == spec().replicas() &&
-        status.ready_replicas() == spec().replicas()) {
-      current_ = update_;
+  // Returns false if the update revision has yet to be made.
+  bool FindRevisions() {
+    const ObjectPtr update = history_.Latest(spec().template_(), status_, plan_);
+    if (update == nullptr) return false;
+    current_revision_ = history_.Named(status_.current_revision());
+    if (current_revision_ == nullptr) current_revision_ = update;
+    status_.set_current_revision(std::string(current_revision_->name()));
+    status_.set_update_revision(std::string(update->name()));
+    return true;
+  }
+
+  void TruncateHistory() {
+    RevisionHistory::Marks live = {status_.current_revision(), status_.update_revision()};
+    for (const auto& [ordinal, pod] : pods_) live.insert(RevisionOf(*pod));
+    history_.Truncate(live, spec().revision_history_limit(), plan_);
+  }
+
+  void CountPods() {
+    int ready = 0;
+    int available = 0;
+    int current = 0;
+    int updated = 0;
+    for (const auto& [ordinal, pod] : pods_) {
+      if (IsRunningAndReady(*pod)) ++ready;
+      if (IsRunningAndAvailable(pod)) ++available;
+      if (pod->terminating() || pod == deleted_for_update_) continue;
+      if (RevisionOf(*pod) == status_.current_revision()) ++current;
+      if (RevisionOf(*pod) == status_.update_revision()) ++updated;
     }
-    status.set_current_replicas(count_of(*current_));
-    status.set_current_revision(std::string(current_->name()));
-    status.set_update_revision(std::string(update_->name()));
-    status.set_collision_count(status.collision_count());
-    status.set_observed_generation(view_.self.generation());
+    const int replicas = static_cast<int>(pods_.size());
+    const int wanted = spec().replicas();
+    if (rolling_ && replicas == wanted && updated == wanted && ready == wanted) {
+      status_.set_current_revision(status_.update_revision());
+      current = updated;
+    }
+    status_.set_replicas(replicas);
+    status_.set_ready_replicas(ready);
+    status_.set_available_replicas(available);
+    status_.set_current_replicas(current);
+    status_.set_updated_replicas(updated);
+    status_.set_collision_count(status_.collision_count());  // It is shown even when it is 0.
+    status_.set_observed_generation(view_.self.generation());
   }
 
-  // The retention policy is carried out by the garbage collector: a claim that is to go with its
-  // pod or with the set is owned by that. Returns whether all are so already.
-  bool SettleClaimOwners() {
-    const auto& policy = spec().persistent_volume_claim_retention_policy();
+  // `pod` is null if there is none of that name yet.
+  ClaimRetention RetentionFor(int64_t ordinal, absl::string_view name, const Object* pod) const {
+    return {.policy = spec().persistent_volume_claim_retention_policy(),
+            .set = view_.self,
+            .pod_name = name,
+            .pod = pod,
+            .condemned = IsCondemned(ordinal)};
+  }
+
+  const ObjectPtr& FindClaim(const v1::PersistentVolumeClaim& claim_template,
+                             absl::string_view pod) const {
+    return view_.Find(kinds::kPersistentVolumeClaim, ClaimName(claim_template, pod));
+  }
+
+  void WarnOfConflict(const ClaimRetention& retention, const v1::ObjectMeta& claim) {
+    if (!retention.Conflicts(claim)) return;
+    plan_.Warn("ConflictingController",
+               absl::StrCat("The retention policy does not apply to claim ", claim.name(),
+                            ", which something else controls"));
+  }
+
+  // Returns whether every claim has the right owners already.
+  bool ApplyRetentionPolicy() {
     const size_t writes = plan_.actions.size();
     for (const auto& [ordinal, pod] : pods_) {
-      const Object* wanted = !IsWanted(ordinal) && policy.when_scaled() == "Delete" ? pod.get()
-                             : policy.when_deleted() == "Delete"                    ? &view_.self
-                                                                                    : nullptr;
-      for (const v1::PersistentVolumeClaim& each : spec().volume_claim_templates()) {
-        const ObjectPtr& claim =
-            view_.Find(kinds::kPersistentVolumeClaim, ClaimName(each, pod->name()));
+      const ClaimRetention retention = RetentionFor(ordinal, pod->name(), pod.get());
+      for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
+        const ObjectPtr& claim = FindClaim(*claim_template, pod->name());
         if (claim == nullptr || claim->terminating()) continue;
-        const Owner* owner = claim->controller();
-        if (owner == nullptr && wanted != nullptr) {
-          plan_.Add(ToAdopt(*claim, *wanted));
-        } else if (owner != nullptr &&
-                   (owner->uid == pod->uid() || owner->uid == view_.self.uid()) &&
-                   (wanted == nullptr || owner->uid != wanted->uid())) {
-          plan_.Add(ToDropOwners(*claim, {owner->uid}));
-        }
+        auto metadata = Object::Parsed<v1::ObjectMeta>(claim->metadata_bytes());
+        if (!retention.Apply(metadata)) continue;
+        WarnOfConflict(retention, metadata);
+        plan_.Add(ToEditMetadata(*claim, [&](v1::ObjectMeta& stored) { stored = metadata; }),
+                  {{"SuccessfulUpdate", "Updated the owners of claim: $0"}});
       }
     }
     return plan_.actions.size() == writes;
   }
 
-  // Makes those that are missing. Returns false if one is on its way out, with an earlier pod.
-  bool ProvideClaims(const std::string& pod, bool pod_exists) {
-    bool usable = true;
-    for (const v1::PersistentVolumeClaim& each : spec().volume_claim_templates()) {
-      const ObjectPtr& claim = view_.Find(kinds::kPersistentVolumeClaim, ClaimName(each, pod));
-      if (claim == nullptr) {
-        v1::PersistentVolumeClaim made = NewClaim(set_, each, pod);
-        if (spec().persistent_volume_claim_retention_policy().when_deleted() == "Delete") {
-          AddController(*made.mutable_metadata(), view_.self);
-        }
-        plan_.Add(Write::ToCreate(made), {{"SuccessfulCreate", "Created claim: $0"}});
-      } else if (!pod_exists) {
-        usable &= !claim->terminating() &&
-                  (claim->controller() == nullptr || claim->controller()->kind != "Pod");
-      }
+  // Returns whether the pod has all its claims already.
+  bool CreateMissingClaims(const ClaimRetention& retention) {
+    const size_t writes = plan_.actions.size();
+    for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
+      if (FindClaim(*claim_template, retention.pod_name) != nullptr) continue;
+      v1::PersistentVolumeClaim claim = NewClaim(set_, *claim_template, retention.pod_name);
+      retention.Apply(*claim.mutable_metadata());
+      plan_.Add(Write::ToCreate(claim), {{"SuccessfulCreate", "Created claim: $0"}});
     }
-    return usable;
+    return plan_.actions.size() == writes;
   }
 
-  void Create(int64_t ordinal) {
-    const std::string name = absl::StrCat(view_.self.name(), "-", ordinal);
-    if (view_.Find(kinds::kPod, name) != nullptr || !ProvideClaims(name, /*pod_exists=*/false))
-      return;
-    const bool held_back =
-        spec().update_strategy().type() == "RollingUpdate" && ordinal < Partition();
-    const std::optional<v1::PodTemplateSpec> earlier =
-        held_back ? RevisionHistory::TemplateIn(*current_) : std::nullopt;
-    v1::Pod pod = PodFrom(earlier ? *earlier : spec().template_(), view_.self);
+  // Whether the pod is still to be made from the current revision, and not the update revision.
+  // With no `rollingUpdate` there is no partition, and the pods not yet updated stand for one.
+  bool KeepsCurrentRevision(int64_t ordinal) const {
+    if (!rolling_) return false;
+    if (spec().update_strategy().has_rolling_update()) return ordinal < Partition();
+    return ordinal < start_ + set_.status().current_replicas();
+  }
+
+  v1::Pod NewPod(int64_t ordinal) const {
+    std::optional<v1::PodTemplateSpec> current;
+    if (KeepsCurrentRevision(ordinal) && status_.current_revision() != status_.update_revision()) {
+      current = RevisionHistory::TemplateIn(*current_revision_);
+    }
+    v1::Pod pod = PodFrom(current ? *current : spec().template_(), view_.self);
     (*pod.mutable_metadata()->mutable_labels())[kRevisionHashLabel] =
-        std::string((earlier ? current_ : update_)->name());
+        current ? status_.current_revision() : status_.update_revision();
     GiveIdentity(set_, ordinal, pod);
-    plan_.CreatePod(pod);
+    return pod;
   }
 
-  // These two return whether the plan may go on.
-
-  bool Fill() {
-    for (int64_t ordinal = first_; ordinal < end_; ++ordinal) {
-      const auto found = pods_.find(ordinal);
-      if (found == pods_.end()) {
-        if (!plan_.MayCreate(view_)) return !in_order_;
-        Create(ordinal);
-      } else if (const ObjectPtr& pod = found->second; HasEnded(*pod) && !pod->terminating()) {
-        plan_.DeletePod(*pod);
-      } else if (IsHealthy(pod)) {
-        continue;
-      } else if (PhaseOf(*pod) == kPending && !pod->terminating()) {
-        ProvideClaims(std::string(pod->name()), /*pod_exists=*/true);
+  Outcome CreateReplica(int64_t ordinal) {
+    const std::string name = absl::StrCat(view_.self.name(), "-", ordinal);
+    const ClaimRetention retention = RetentionFor(ordinal, name, /*pod=*/nullptr);
+    if (!CreateMissingClaims(retention)) return Outcome::kWaiting;
+    if (view_.Find(kinds::kPod, name) != nullptr) return Outcome::kBlocked;
+    for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
+      const Object& claim = *FindClaim(*claim_template, name);
+      const auto metadata = Object::Parsed<v1::ObjectMeta>(claim.metadata_bytes());
+      if (retention.HasStalePodOwner(metadata)) return Outcome::kWaiting;
+      if (claim.terminating()) {
+        plan_.Warn("FailedCreate", absl::StrCat("Pod ", name, " cannot be created while its claim ",
+                                                claim.name(), " is being deleted"));
+        return Outcome::kBlocked;
       }
-      if (in_order_) return false;
+      WarnOfConflict(retention, metadata);
     }
-    return true;
+    plan_.CreatePod(NewPod(ordinal));
+    return Outcome::kWaiting;
   }
 
-  bool Shed() {
-    const auto first_ill =
+  Outcome ProcessReplica(int64_t ordinal, const ObjectPtr& pod) {
+    if (pod->terminating()) return Outcome::kWaiting;
+    if (HasEnded(*pod)) {
+      plan_.DeletePod(*pod);
+      return Outcome::kWaiting;
+    }
+    const ClaimRetention retention = RetentionFor(ordinal, pod->name(), pod.get());
+    const bool pending = PhaseOf(*pod) == kPending;
+    if (pending) CreateMissingClaims(retention);
+    if (ordered_ && !IsHealthy(pod)) return Outcome::kWaiting;
+
+    if (!StorageMatches(set_, *pod)) {
+      if (!pending) CreateMissingClaims(retention);
+      plan_.Warn("FailedUpdate",
+                 absl::StrCat("Pod ", pod->name(), " lacks a volume for one of its claims, and ",
+                              "its volumes cannot change; delete it to have it made anew"));
+      return Outcome::kBlocked;
+    }
+    if (!IdentityMatches(*pod)) {
+      plan_.Add(
+          ToEditMetadata(*pod, [&](v1::ObjectMeta& stored) { SetIdentityLabels(ordinal, stored); }),
+          {{"SuccessfulUpdate", "Updated pod: $0"}});
+    }
+    return Outcome::kSettled;
+  }
+
+  // Returns whether the plan may go on.
+  bool ProcessReplicas() {
+    bool blocked = false;
+    for (int64_t ordinal = start_; ordinal < end_; ++ordinal) {
+      const auto found = pods_.find(ordinal);
+      const bool missing = found == pods_.end();
+      if (missing && (!plan_.MayCreate(view_) || std::ssize(plan_.actions) >= kMaxBurst)) {
+        return !ordered_ && !blocked;
+      }
+      const Outcome outcome =
+          missing ? CreateReplica(ordinal) : ProcessReplica(ordinal, found->second);
+      if (ordered_ && outcome != Outcome::kSettled) return false;
+      if (outcome == Outcome::kBlocked) blocked = true;
+    }
+    return !blocked;
+  }
+
+  // Returns whether the plan may go on.
+  bool ProcessCondemned() {
+    const auto first_unhealthy =
         absl::c_find_if(pods_, [&](const auto& each) { return !IsHealthy(each.second); });
     for (auto each = pods_.rbegin(); each != pods_.rend(); ++each) {
       const auto& [ordinal, pod] = *each;
-      if (IsWanted(ordinal)) continue;
+      if (!IsCondemned(ordinal)) continue;
       // In order, an unhealthy pod may go only if it is the lowest such, as nothing then waits on
       // it.
-      const bool waits = in_order_ && !IsHealthy(pod) && first_ill->first != ordinal;
+      const bool waits = ordered_ && !IsHealthy(pod) && first_unhealthy->first != ordinal;
       if (!pod->terminating() && !waits) plan_.DeletePod(*pod);
-      if (in_order_) return false;
+      if (ordered_) return false;
     }
     return true;
   }
 
-  void RollOne() {
-    if (spec().update_strategy().type() != "RollingUpdate") return;
+  void UpdateNextPod() {
+    if (!rolling_) return;
     for (int64_t ordinal = end_ - 1; ordinal >= Partition(); --ordinal) {
       const auto found = pods_.find(ordinal);
       if (found == pods_.end() || HasEnded(*found->second)) return;
       const ObjectPtr& pod = found->second;
-      if (RevisionOf(*pod) != update_->name() && !pod->terminating()) return plan_.DeletePod(*pod);
+      if (RevisionOf(*pod) != status_.update_revision() && !pod->terminating()) {
+        deleted_for_update_ = pod;
+        return plan_.DeletePod(*pod);
+      }
       if (!IsHealthy(pod)) return;
     }
   }
 
   const WorkloadView& view_;
   const v1::StatefulSet set_;
-  const int64_t first_;
+  const std::vector<const v1::PersistentVolumeClaim*> claim_templates_;
+  const RevisionHistory history_;
+  const int64_t start_;  // The wanted ordinals are from `start_` up to, but without, `end_`.
   const int64_t end_;
-  const bool in_order_;
+  const bool ordered_;
+  const bool rolling_;
   std::map<int64_t, ObjectPtr> pods_;  // By ordinal.
-  ObjectPtr current_;                  // The revision that the pods had before the update.
-  ObjectPtr update_;
+  ObjectPtr current_revision_;         // What the pods had before the update.
+  // It leaves status.currentReplicas with the same plan, or it could be made again as it was.
+  ObjectPtr deleted_for_update_;
+  v1::StatefulSetStatus status_;
   WorkloadPlan plan_;
 };
 
@@ -207,8 +299,8 @@ class StatefulPlanner {
 
 WorkloadPlan PlanStatefulSet(const WorkloadView& view) { return StatefulPlanner(view).Plan(); }
 
-bool StatefulSetMayAdopt(const Object& set, const Object& orphan) {
-  return &orphan.kind() != &kinds::kPod || OrdinalOf(set.name(), orphan.name()).has_value();
+bool StatefulSetMayControl(const Object& set, const Object& dependent) {
+  return &dependent.kind() != &kinds::kPod || OrdinalOf(set.name(), dependent.name()).has_value();
 }
 
 }  // namespace pinnace

@@ -4,19 +4,22 @@
 
 namespace pinnace {
 
-// Three passes. Under OrderedReady each stops the plan at the first pod that it changes or must
-// wait for; under Parallel only the last does.
+// Claims first get the owners that the retention policy asks for, so that no pod goes before its
+// claims are ready for that. Three passes follow. Under OrderedReady each stops the plan at the
+// first pod that it changes or must wait for; under Parallel only the last does.
 //
-//   1. Up the ordinals, a missing pod is made, with its claims, and one that has ended is deleted.
-//   2. Down from the highest, pods beyond spec.replicas are deleted.
+//   1. Up the ordinals, a missing pod gets its claims and is then made, one that has ended is
+//      deleted, and an adopted one is labelled.
+//   2. Down from the highest, the condemned pods, which are outside spec.replicas, are deleted.
 //   3. Down to the partition, one pod of an older revision is deleted, if all above it are
-//   available.
+//      available.
 //
 // A pod is made again only when its namesake is gone from the api-server. So a pod on a dead node
-// is not replaced until someone says that it has stopped.
+// is not replaced until someone says that it has stopped. A set that is being deleted only reports
+// its status.
 WorkloadPlan PlanStatefulSet(const WorkloadView& view);
 
 // A pod must have one of the set's names.
-bool StatefulSetMayAdopt(const Object& set, const Object& orphan);
+bool StatefulSetMayControl(const Object& set, const Object& dependent);
 
 }  // namespace pinnace

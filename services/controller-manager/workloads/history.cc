@@ -3,6 +3,7 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/equality.h"
 #include "libs/api/wire.h"
 #include "libs/codec/object_json.h"
 #include "pinnace/v1/controller_revision.pb.h"
@@ -11,9 +12,14 @@
 namespace pinnace {
 namespace {
 
-int64_t NumberOf(const ObjectPtr& revision) {
+int64_t NumberOf(const Object& revision) {
   return static_cast<int64_t>(
-      wire::Find(revision->bytes(), {v1::ControllerRevision::kRevisionFieldNumber}).varint);
+      wire::Find(revision.bytes(), {v1::ControllerRevision::kRevisionFieldNumber}).varint);
+}
+
+bool HaveSameData(const Object& a, const Object& b) {
+  constexpr int kData[] = {v1::ControllerRevision::kDataFieldNumber};
+  return wire::Bytes(a.bytes(), kData) == wire::Bytes(b.bytes(), kData);
 }
 
 }  // namespace
@@ -37,14 +43,29 @@ std::string HashedName(absl::string_view name, absl::string_view hash) {
 
 RevisionHistory::RevisionHistory(const WorkloadView& view, const char* hash_label)
     : view_(view), hash_label_(hash_label), revisions_(view.Own(kinds::kControllerRevision)) {
-  absl::c_stable_sort(revisions_,
-                      [](const auto& a, const auto& b) { return NumberOf(a) > NumberOf(b); });
+  absl::c_stable_sort(revisions_, [](const ObjectPtr& a, const ObjectPtr& b) {
+    return NumberOf(*a) != NumberOf(*b) ? NumberOf(*a) > NumberOf(*b) : IsOlder(b, a);
+  });
 }
 
 ObjectPtr RevisionHistory::Named(absl::string_view name) const {
   const auto found =
       absl::c_find_if(revisions_, [&](const ObjectPtr& each) { return each->name() == name; });
   return found == revisions_.end() ? nullptr : *found;
+}
+
+ObjectPtr RevisionHistory::Holding(const v1::PodTemplateSpec& pod_template) const {
+  const auto found = absl::c_find_if(
+      revisions_, [&](const ObjectPtr& each) { return Holds(*each, pod_template); });
+  return found == revisions_.end() ? nullptr : *found;
+}
+
+std::vector<ObjectPtr> RevisionHistory::DuplicatesOf(const Object& revision) const {
+  std::vector<ObjectPtr> duplicates;
+  for (const ObjectPtr& each : revisions_) {
+    if (each.get() != &revision && HaveSameData(*each, revision)) duplicates.push_back(each);
+  }
+  return duplicates;
 }
 
 std::optional<v1::PodTemplateSpec> RevisionHistory::TemplateIn(const Object& revision) {
@@ -57,31 +78,27 @@ std::optional<v1::PodTemplateSpec> RevisionHistory::TemplateIn(const Object& rev
   return pod_template;
 }
 
-ObjectPtr RevisionHistory::Promote(const v1::PodTemplateSpec& pod_template,
-                                   WorkloadPlan& plan) const {
-  const std::string wanted = Encode(pod_template);
-  for (const ObjectPtr& each : revisions_) {
-    const std::optional<v1::PodTemplateSpec> stored = TemplateIn(*each);
-    if (!stored || Encode(*stored) != wanted) continue;
-    if (each != revisions_.front()) {
-      auto revision = each->As<v1::ControllerRevision>();
-      revision.set_revision(NumberOf(revisions_.front()) + 1);
-      plan.Add(Write::ToUpdate(revision));
-    }
-    return each;
-  }
-  return nullptr;
+bool RevisionHistory::Holds(const Object& revision, const v1::PodTemplateSpec& pod_template) {
+  const std::optional<v1::PodTemplateSpec> stored = TemplateIn(revision);
+  return stored &&
+         MeanTheSame(*v1::PodTemplateSpec::descriptor(), Encode(*stored), Encode(pod_template));
 }
 
-bool RevisionHistory::Record(const v1::PodTemplateSpec& pod_template, int collisions,
-                             WorkloadPlan& plan) const {
-  const std::string hash = HashOf(pod_template, collisions);
-  const std::string name = HashedName(view_.self.name(), hash);
-  if (view_.Find(kinds::kControllerRevision, name) != nullptr) return false;
+void RevisionHistory::Promote(const Object& latest, WorkloadPlan& plan) const {
+  const auto newest_other = absl::c_find_if(
+      revisions_, [&](const ObjectPtr& each) { return !HaveSameData(*each, latest); });
+  const int64_t next = newest_other == revisions_.end() ? 1 : NumberOf(**newest_other) + 1;
+  if (NumberOf(latest) >= next) return;
+  auto revision = latest.As<v1::ControllerRevision>();
+  revision.set_revision(next);
+  plan.Add(Write::ToUpdate(revision));
+}
 
+void RevisionHistory::Record(const v1::PodTemplateSpec& pod_template, const std::string& hash,
+                             WorkloadPlan& plan) const {
   v1::ControllerRevision revision;
   v1::ObjectMeta& metadata = *revision.mutable_metadata();
-  metadata.set_name(name);
+  metadata.set_name(HashedName(view_.self.name(), hash));
   metadata.set_namespace_(std::string(view_.self.ns()));
   *metadata.mutable_labels() = pod_template.metadata().labels();
   (*metadata.mutable_labels())[hash_label_] = hash;
@@ -92,19 +109,24 @@ bool RevisionHistory::Record(const v1::PodTemplateSpec& pod_template, int collis
   patch.as_object()["$patch"] = "replace";
   revision.mutable_data()->set_raw(
       absl::StrCat(R"({"spec":{"template":)", WriteJson(patch, kCanonicalJson), "}}"));
-  revision.set_revision(revisions_.empty() ? 1 : NumberOf(revisions_.front()) + 1);
+  revision.set_revision(revisions_.empty() ? 1 : NumberOf(*revisions_.front()) + 1);
   plan.Add(Write::ToCreate(revision));
-  return true;
 }
 
-void RevisionHistory::Trim(const absl::flat_hash_set<absl::string_view>& in_use, int limit,
-                           WorkloadPlan& plan) const {
-  int kept = 0;
-  for (const ObjectPtr& each : revisions_) {
-    if (in_use.contains(each->name()) ||
-        in_use.contains(each->labels().Find(hash_label_).value_or("?")))
-      continue;
-    if (limit >= 0 && ++kept > limit && !each->terminating()) plan.Add(Write::ToDelete(*each));
+bool RevisionHistory::IsAmong(const Object& revision, const Marks& marks) const {
+  const std::optional<absl::string_view> hash = revision.labels().Find(hash_label_);
+  return marks.contains(revision.name()) || (hash && marks.contains(*hash));
+}
+
+void RevisionHistory::Truncate(const Marks& live, int keep, WorkloadPlan& plan) const {
+  if (keep < 0) return;
+  for (const ObjectPtr& revision : revisions_) {
+    if (IsAmong(*revision, live)) continue;
+    if (keep > 0) {
+      --keep;
+    } else if (!revision->terminating()) {
+      plan.Add(Write::ToDelete(*revision));
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/string_view.h>
 
 #include "services/controller-manager/workloads/plan.h"
 
@@ -20,34 +21,57 @@ std::string HashedName(absl::string_view name, absl::string_view hash);
 // reads.
 class RevisionHistory {
  public:
+  // The names or the hashes of some revisions.
+  using Marks = absl::flat_hash_set<absl::string_view>;
+
   // `hash_label` is the key under which a revision shows its hash.
   RevisionHistory(const WorkloadView& view, const char* hash_label);
 
-  // The revision with the workload's template, which is made the newest if it is not. If there is
-  // none it is null, and the plan either makes it or, if its name is taken, raises
-  // `status.collisionCount`.
+  // The revision with the workload's template, which is given the highest number if it lacks it.
+  // One that belongs to someone else, such as a deleted namesake, serves for as long as it exists.
+  //
+  // If there is none it is null, and the plan either makes it or, if another template has its name,
+  // raises `status.collisionCount`.
   template <typename Status>
   ObjectPtr Latest(const v1::PodTemplateSpec& pod_template, Status& status,
                    WorkloadPlan& plan) const {
-    if (ObjectPtr found = Promote(pod_template, plan)) return found;
-    if (!Record(pod_template, status.collision_count(), plan)) {
+    if (ObjectPtr own = Holding(pod_template)) {
+      Promote(*own, plan);
+      return own;
+    }
+    const std::string hash = HashOf(pod_template, status.collision_count());
+    const ObjectPtr& namesake =
+        view_.Find(kinds::kControllerRevision, HashedName(view_.self.name(), hash));
+    if (namesake == nullptr) {
+      Record(pod_template, hash, plan);
+    } else if (Holds(*namesake, pod_template)) {
+      return namesake;
+    } else {
       status.set_collision_count(status.collision_count() + 1);
       plan.SetStatus(view_.self, status);
     }
     return nullptr;
   }
 
-  // Null if it has none of that name.
+  // The workload's own revisions, the newest first.
+  const std::vector<ObjectPtr>& all() const { return revisions_; }
+  // Each of these two is null if the workload has no such revision.
   ObjectPtr Named(absl::string_view name) const;
+  ObjectPtr Holding(const v1::PodTemplateSpec& pod_template) const;
+  // The workload's other revisions that have the same data.
+  std::vector<ObjectPtr> DuplicatesOf(const Object& revision) const;
   static std::optional<v1::PodTemplateSpec> TemplateIn(const Object& revision);
 
-  // Of the revisions whose names and hashes are not `in_use`, deletes all but the newest `limit`.
-  void Trim(const absl::flat_hash_set<absl::string_view>& in_use, int limit,
-            WorkloadPlan& plan) const;
+  bool IsAmong(const Object& revision, const Marks& marks) const;
+  // Of the revisions that are not `live`, deletes all but the newest `keep`. A negative number
+  // keeps them all.
+  void Truncate(const Marks& live, int keep, WorkloadPlan& plan) const;
 
  private:
-  ObjectPtr Promote(const v1::PodTemplateSpec& pod_template, WorkloadPlan& plan) const;
-  bool Record(const v1::PodTemplateSpec& pod_template, int collisions, WorkloadPlan& plan) const;
+  static bool Holds(const Object& revision, const v1::PodTemplateSpec& pod_template);
+  void Promote(const Object& latest, WorkloadPlan& plan) const;
+  void Record(const v1::PodTemplateSpec& pod_template, const std::string& hash,
+              WorkloadPlan& plan) const;
 
   const WorkloadView& view_;
   const char* hash_label_;

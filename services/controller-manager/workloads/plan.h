@@ -32,6 +32,8 @@ struct WorkloadView {
   absl::FunctionRef<const ObjectTable&(const Kind&)> cache;
   const ObjectGroups& dependents;
   CreationPacer::Allowance allowance;
+  // Why the api-server refused the workload's last create, or empty if it did not.
+  absl::string_view create_refusal;
 };
 
 struct WorkloadPlan {
@@ -50,6 +52,10 @@ struct WorkloadPlan {
   void Add(Write write, std::vector<Notice> notices = {}) {
     actions.push_back({std::move(write), std::move(notices)});
   }
+  // Reports, at each look, a problem that no write can mend.
+  void Warn(std::string reason, std::string message) {
+    warnings.push_back({std::move(reason), std::move(message), /*warning=*/true});
+  }
   // Whether the view's allowance lets one more pod be created. If not, it looks again when it
   // might.
   bool MayCreate(const WorkloadView& view);
@@ -62,6 +68,7 @@ struct WorkloadPlan {
   }
 
   std::vector<Action> actions;
+  std::vector<Notice> warnings;
   int pods_created = 0;
   std::optional<absl::Duration> again_after;
 };

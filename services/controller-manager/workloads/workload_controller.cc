@@ -48,6 +48,7 @@ void WorkloadController::OnWorkloadChanged(const ObjectPtr& before, const Object
     selectors_.Put(tracked.key, tracked.selector);
   } else if (TemplateOf(*before) != TemplateOf(*after)) {
     tracked.pacer.Forgive();
+    tracked.create_refusal.clear();
   }
 }
 
@@ -93,8 +94,12 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
   const auto cache = [this](const Kind& kind) -> const ObjectTable& {
     return context_.informer.cache(kind);
   };
-  WorkloadView view{*workload, context_.Now(), cache, context_.index.dependents(),
-                    tracked.pacer.Allow(context_.Now())};
+  WorkloadView view{*workload,
+                    context_.Now(),
+                    cache,
+                    context_.index.dependents(),
+                    tracked.pacer.Allow(context_.Now()),
+                    tracked.create_refusal};
 
   Step claiming;
   bool adopts = false;
@@ -102,7 +107,7 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
                       (kind_.claims_dependents == nullptr || kind_.claims_dependents(*workload));
   for (const Kind* kind : claims ? kind_.dependents : std::vector<const Kind*>()) {
     const auto fits = [&](const Object& each) {
-      return kind_.may_adopt == nullptr || kind_.may_adopt(*workload, each);
+      return kind_.may_control == nullptr || kind_.may_control(*workload, each);
     };
     for (const ObjectPtr& orphan :
          context_.index.OrphansMatching(*kind, key.ns, tracked.selector)) {
@@ -110,10 +115,10 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
       claiming.writes.push_back(ToAdopt(*orphan, *workload, kind_.finalizer));
       adopts = true;
     }
-    // A revision has the labels that its template had, and is kept whatever they are.
-    if (kind == &kinds::kControllerRevision) continue;
+    // A StatefulSet never releases a revision.
+    if (kind == &kinds::kControllerRevision && &kind_.kind == &kinds::kStatefulSet) continue;
     for (const ObjectPtr& own : view.Own(*kind)) {
-      if (!tracked.selector.Matches(own->labels()))
+      if (!tracked.selector.Matches(own->labels()) || !fits(*own))
         claiming.writes.push_back(ToDropOwners(*own, {workload->uid()}));
     }
   }
@@ -134,6 +139,9 @@ Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) 
     });
   }
   if (plan.pods_created > 0) tracked_.at(workload->uid()).pacer.OnCreating(context_.Now());
+  for (const WorkloadPlan::Notice& warning : plan.warnings) {
+    events_.Warning(*workload, warning.reason, warning.message);
+  }
   Step step{.again_after = plan.again_after};
   std::vector<const Kind*> creating;  // Null for a write that does not.
   for (WorkloadPlan::Action& action : plan.actions) {
@@ -149,6 +157,7 @@ Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) 
     for (size_t i = 0; i < results.size(); ++i) {
       if (creating[i] != nullptr && IsRefusal(results[i].status)) refusal = &results[i].status;
       if (!results[i].status.ok()) continue;
+      if (creating[i] != nullptr) tracked->second.create_refusal.clear();
       if (creating[i] == &kinds::kPod) tracked->second.pacer.OnAccepted();
       for (const auto& [reason, message, warning] : actions[i].notices) {
         const std::string text = absl::StrReplaceAll(message, {{"$0", results[i].name}});
@@ -158,7 +167,8 @@ Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) 
     }
     if (refusal == nullptr) return;
     tracked->second.pacer.OnRefused(context_.Now());
-    events_.Warning(*workload, "FailedCreate",
+    tracked->second.create_refusal = std::string(refusal->message());
+    events_.Warning(*workload, kind_.failed_create_reason,
                     absl::StrCat("Error creating: ", refusal->message()));
   };
   return step;

@@ -21,8 +21,9 @@ struct WorkloadKind {
   const char* controller_name;          // The source of its events.
   std::vector<const Kind*> dependents;  // What it controls, and adopts by its selector.
   WorkloadPlan (*plan)(const WorkloadView&);
-  // Whether it can adopt something that its selector matches. By default, it can.
-  bool (*may_adopt)(const Object& workload, const Object& orphan) = nullptr;
+  // Whether it can control something that its selector matches. By default, it can.
+  bool (*may_control)(const Object& workload, const Object& dependent) = nullptr;
+  const char* failed_create_reason = "FailedCreate";  // Of the event about a refused create.
   bool paces_failures = false;  // Whether it slows down when its pods keep failing.
   // Whether it adopts and releases at all. By default, it does until it is deleted.
   bool (*claims_dependents)(const Object& workload) = nullptr;
@@ -46,6 +47,7 @@ class WorkloadController {
     Selector selector;
     OwnerCheck check;
     CreationPacer pacer;
+    std::string create_refusal;                    // Of its last create, if that was refused.
     absl::flat_hash_map<std::string, int> rounds;  // The pacer's, by the uid of each active pod.
   };
 

@@ -79,6 +79,40 @@ TEST_F(StatefulSetTest, APodOnADeadNodeIsReplacedOnlyWhenItIsForcedOut) {
   EXPECT_THAT(ReadyPods(), SizeIs(3));
 }
 
+TEST_F(StatefulSetTest, UnderRetainAClaimOutlivesTheSetThatWasItsPlainOwner) {
+  Make(kinds::kStatefulSet, {.spec = kClaimTemplate});
+  Patch(kinds::kPersistentVolumeClaim, Key("data-web-0"),
+        absl::StrCat(R"({"metadata":{"ownerReferences":[{"apiVersion":"apps/v1",)",
+                     R"("kind":"StatefulSet","name":"web","uid":")",
+                     cluster_.Find(kinds::kStatefulSet, Key("web"))->uid(), R"("}]}})"));
+  Delete(kinds::kStatefulSet, Key("web"));
+  EXPECT_THAT(Pods(), IsEmpty());
+  const ObjectPtr claim = cluster_.Find(kinds::kPersistentVolumeClaim, Key("data-web-0"));
+  ASSERT_NE(claim, nullptr);
+  EXPECT_FALSE(claim->terminating());
+}
+
+TEST_F(StatefulSetTest, WithNoPartitionAnUpdateReplacesEachPodOnce) {
+  Make(kinds::kStatefulSet, {.spec = "replicas: 3, updateStrategy: {type: RollingUpdate},"});
+  Change(kinds::kStatefulSet, ImagePatch("app:2"));
+  EXPECT_THAT(Images(), ElementsAre("app:2", "app:2", "app:2"));
+  int created = 0;
+  cluster_.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
+    if (!before && &after->kind() == &kinds::kPod) ++created;
+  });
+  Change(kinds::kStatefulSet, ImagePatch("app:3"));
+  EXPECT_EQ(created, 3);
+}
+
+TEST_F(StatefulSetTest, ReleasesAPodThatHasNoneOfItsNames) {
+  Make(kinds::kStatefulSet, {});
+  v1::Pod stray = MakePod("stray", {{"app", "web"}});
+  *stray.mutable_metadata()->mutable_owner_references() =
+      Pod("web-0")->As<v1::Pod>().metadata().owner_references();
+  Create(stray);
+  EXPECT_THAT(Pod("stray")->owners(), IsEmpty());
+}
+
 TEST_F(StatefulSetTest, ClaimsFollowTheRetentionPolicy) {
   Make(kinds::kStatefulSet, {.spec = absl::StrCat("replicas: 3,", kClaimTemplate)});
   Expect(cluster_.Scale(kinds::kStatefulSet, Key("web"), 2));

@@ -1,0 +1,150 @@
+#include "services/controller-manager/deployments/deployment_plan.h"
+
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "libs/api/conditions.h"
+#include "libs/api/deployments.h"
+#include "services/controller-manager/deployments/annotations.h"
+#include "services/controller-manager/deployments/deployment_status.h"
+#include "services/controller-manager/workloads/plan_fixture.h"
+
+namespace pinnace::test {
+namespace {
+
+// The ReplicaSet "web-N" of the image "app:N", with all its pods available. It was last scaled for
+// a Deployment of two replicas.
+v1::ReplicaSet SetOf(int version, int size, int revision = 0, absl::string_view more = {}) {
+  v1::ReplicaSet set;
+  set.mutable_metadata()->set_name(absl::StrCat("web-", version));
+  StringMap& annotations = *set.mutable_metadata()->mutable_annotations();
+  annotations[kRevisionAnnotation] = absl::StrCat(revision != 0 ? revision : version);
+  annotations[kDesiredReplicasAnnotation] = "2";
+  annotations[kMaxReplicasAnnotation] = "3";
+  set.mutable_spec()->set_replicas(size);
+  v1::PodTemplateSpec& pod_template = *set.mutable_spec()->mutable_template_();
+  pod_template = TemplateWith(absl::StrCat("app:", version));
+  (*pod_template.mutable_metadata()->mutable_labels())[kTemplateHashLabel] = "x";
+  set.mutable_status()->set_replicas(size);
+  set.mutable_status()->set_available_replicas(size);
+  MergeText(more, set);
+  return set;
+}
+
+// A Deployment of two replicas of the image "app:3".
+PlanBench DeploymentBench(const std::string& more, const std::vector<v1::ReplicaSet>& sets) {
+  PlanBench bench(WorkloadWith<v1::Deployment>("app:3", "spec { replicas: 2 }" + more));
+  for (const v1::ReplicaSet& set : sets) bench.AddOwn(set);
+  return bench;
+}
+
+// A written set is shown as "IMAGE xSIZE #REVISION", and the Deployment by its image.
+std::string DeploymentSteps(const WorkloadPlan& plan) {
+  return StepsOf(plan, [](const Write& write) {
+    if (std::holds_alternative<Write::Delete>(write.action)) return write.key.name;
+    if (write.kind == &kinds::kDeployment) {
+      return "web to " +
+             BodyOf<v1::Deployment>(write).spec().template_().spec().containers(0).image();
+    }
+    const auto set = BodyOf<v1::ReplicaSet>(write);
+    return absl::StrCat(set.spec().template_().spec().containers(0).image(), " x",
+                        set.spec().replicas(), " #", RevisionIn(set.metadata().annotations()));
+  });
+}
+
+std::string Annotated(absl::string_view key, absl::string_view value) {
+  return absl::StrCat("metadata { annotations { key: '", key, "' value: '", value, "' } }");
+}
+
+TEST(DeploymentPlanTest, CreatesScalesAndDeletesReplicaSets) {
+  const std::string recreate = "spec { strategy { type: 'Recreate' } }";
+  const std::string paused = "spec { paused: true }";
+  const std::string keep_one = "spec { revision_history_limit: 1 }";
+  const auto roll_back = [](absl::string_view to) { return Annotated(kRollbackToAnnotation, to); };
+  const std::vector<v1::ReplicaSet> history = {SetOf(1, 0), SetOf(2, 0), SetOf(3, 2)};
+  const struct {
+    std::string name, deployment;
+    std::vector<v1::ReplicaSet> sets;
+    std::string want;
+  } cases[] = {
+      {"settled", "", history, ""},
+      {"the first set", "", {}, "create app:3 x2 #1"},
+      {"a rollout begins", "", {SetOf(2, 2)}, "create app:3 x1 #3"},
+      {"and goes on", "", {SetOf(2, 2), SetOf(3, 1)}, "update app:2 x1 #2"},
+      {"not on a stale status",
+       "",
+       {SetOf(2, 2), SetOf(3, 1, 3, "metadata { generation: 2 }")},
+       ""},
+      {"an earlier template", "", {SetOf(2, 2, 5), SetOf(3, 0, 4)}, "update app:3 x1 #6"},
+      {"scaling comes first", "spec { replicas: 5 }", {SetOf(2, 2)}, "update app:2 x5 #2"},
+      {"paused", paused, {SetOf(2, 2)}, ""},
+      {"paused from the start", paused, {}, ""},
+      {"Recreate scales down", recreate, {SetOf(2, 2)}, "update app:2 x0 #2"},
+      {"and then creates", recreate, {SetOf(2, 0)}, "create app:3 x2 #3"},
+      {"history over the limit", keep_one, history, "delete web-1"},
+      {"not in a rollout",
+       keep_one,
+       {SetOf(1, 0), SetOf(2, 0), SetOf(3, 2, 3, "status { available_replicas: 1 }")},
+       ""},
+      {"a user's annotation", Annotated("deployment.kubernetes.io/note", "a"), history,
+       "update app:3 x2 #3"},
+      {"kubectl's", Annotated("kubectl.kubernetes.io/last-applied-configuration", "a"), history,
+       ""},
+      {"back to a revision", roll_back("1"), history, "update web to app:1"},
+      {"back to the last", roll_back("0"), history, "update web to app:2"},
+      {"back to the present", roll_back("3"), history,
+       "update web to app:3, warn DeploymentRollbackTemplateUnchanged"},
+      {"back to none", roll_back("9"), history,
+       "update web to app:3, warn DeploymentRollbackRevisionNotFound"},
+      {"being deleted", kBeingDeleted, {SetOf(2, 2)}, ""},
+  };
+  for (const auto& c : cases) {
+    EXPECT_EQ(DeploymentSteps(DeploymentBench(c.deployment, c.sets).Plan(PlanDeployment)), c.want)
+        << c.name;
+  }
+}
+
+TEST(DeploymentPlanTest, RecreateWaitsForOldPodsThatMayRun) {
+  const struct {
+    std::string name, pod, want;
+  } cases[] = {
+      {"terminating", kReadyPod + kBeingDeleted, ""},
+      {"ended", kFailedPod, "create app:3 x2 #3"},
+  };
+  for (const auto& c : cases) {
+    PlanBench bench = DeploymentBench("spec { strategy { type: 'Recreate' } }", {SetOf(2, 0)});
+    bench.Add(MakePod("old", {}, c.pod + "metadata { owner_references { uid: 'web-2' } }"));
+    EXPECT_EQ(DeploymentSteps(bench.Plan(PlanDeployment)), c.want) << c.name;
+  }
+}
+
+TEST(DeploymentPlanTest, AnotherSpellingOfAQuantityIsTheSameTemplate) {
+  const auto with_memory = [](auto workload, const char* amount) {
+    auto& pod = *workload.mutable_spec()->mutable_template_()->mutable_spec();
+    (*pod.mutable_containers(0)->mutable_resources()->mutable_requests())["memory"].set_value(
+        amount);
+    return workload;
+  };
+  PlanBench bench(with_memory(WorkloadWith<v1::Deployment>("app:3"), "1073741824"));
+  bench.AddOwn(with_memory(SetOf(3, 1, 3, Annotated(kDesiredReplicasAnnotation, "1")), "1Gi"));
+  EXPECT_EQ(DeploymentSteps(bench.Plan(PlanDeployment)), "");
+}
+
+TEST(DeploymentPlanTest, ReportsAReplicaSetThatCannotBeMade) {
+  PlanBench bench = DeploymentBench("", {});
+  const auto refused = StatusIn<v1::Deployment>(bench.Plan(PlanDeployment, "the disk is full"));
+  const v1::DeploymentCondition* progress = FindCondition(refused.conditions(), "Progressing");
+  ASSERT_NE(progress, nullptr);
+  EXPECT_EQ(progress->status(), kFalse);
+  EXPECT_EQ(progress->reason(), kReplicaSetCreateError);
+
+  bench.Add(MakeReplicaSet(HashedName("web", HashOf(TemplateWith("app:3"), 0)), 1));
+  const WorkloadPlan collided = bench.Plan(PlanDeployment);
+  EXPECT_EQ(DeploymentSteps(collided), "");
+  EXPECT_EQ(StatusIn<v1::Deployment>(collided).collision_count(), 1);
+}
+
+}  // namespace
+}  // namespace pinnace::test
