@@ -12,6 +12,7 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/api/encode.h"
+#include "libs/api/equality.h"
 
 namespace pinnace {
 namespace {
@@ -197,6 +198,8 @@ std::optional<Quantity> ValidateQuantity(const google::protobuf::StringValue& te
   return std::nullopt;
 }
 
-bool SameMessage(const Message& a, const Message& b) { return Encode(a) == Encode(b); }
+bool SameMessage(const Message& a, const Message& b) {
+  return MeanTheSame(*a.GetDescriptor(), Encode(a), Encode(b));
+}
 
 }  // namespace pinnace

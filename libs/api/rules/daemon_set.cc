@@ -56,7 +56,11 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
       v1::RollingUpdateDaemonSet& bounds =
           *spec.mutable_update_strategy()->mutable_rolling_update();
       if (!bounds.has_max_unavailable()) bounds.mutable_max_unavailable()->set_int_val(1);
-      bounds.mutable_max_surge();
+    }
+    if (spec.update_strategy().has_rolling_update()) {
+      // Both bounds are shown, as 0 if they were left out.
+      spec.mutable_update_strategy()->mutable_rolling_update()->mutable_max_unavailable();
+      spec.mutable_update_strategy()->mutable_rolling_update()->mutable_max_surge();
     }
     DefaultPodSpec(*spec.mutable_template_()->mutable_spec());
   }
@@ -95,7 +99,7 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
     ValidateSameSelector(set, old, errors);
   }
 
-  void CheckStatus(const v1::DaemonSet& set, const v1::DaemonSet& /*old*/,
+  void CheckStatus(const v1::DaemonSet& set, const v1::DaemonSet& old,
                    FieldErrors& errors) const override {
     const FieldPath path("status");
     const v1::DaemonSetStatus& status = set.status();
@@ -109,6 +113,8 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
           {"numberUnavailable", status.number_unavailable()}}) {
       ValidateNotNegative(count, path.Child(field), errors);
     }
+    ValidateNotNegative(status.observed_generation(), path.Child("observedGeneration"), errors);
+    ValidateCollisionCount(status, old.status(), errors);
     ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
   }
 

@@ -1,8 +1,11 @@
+#include <optional>
 #include <string>
 #include <vector>
 
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/deployments.h"
 #include "libs/api/int_or_percent.h"
 #include "libs/api/names.h"
 #include "libs/api/rules/pod_counts.h"
@@ -28,6 +31,19 @@ void ValidateDeploymentStrategy(const v1::DeploymentStrategy& strategy, FieldErr
   if (IsZero(bounds.max_unavailable()) && IsZero(bounds.max_surge())) {
     errors.Invalid(rolling.Child("maxUnavailable"), ToString(bounds.max_unavailable()),
                    "cannot be 0 when maxSurge is, or no pod could ever be replaced");
+  }
+}
+
+void ValidateRollbackTo(const v1::ObjectMeta& metadata, FieldErrors& errors) {
+  const std::optional<absl::string_view> stated =
+      Labels(metadata.annotations()).Find(kRollbackToAnnotation);
+  if (!stated || stated->empty()) return;
+  int64_t revision = 0;
+  if (absl::SimpleAtoi(*stated, &revision)) {
+    ValidateNotNegative(revision, FieldPath("spec.rollback.version"), errors);
+  } else {
+    errors.Invalid(FieldPath("metadata.annotations").Key(kRollbackToAnnotation), *stated,
+                   "must be the number of a revision, or 0 for the one before");
   }
 }
 
@@ -64,6 +80,7 @@ class DeploymentKindRules final : public WorkloadRules<v1::Deployment> {
     ValidateNotNegative(spec.replicas(), path.Child("replicas"), errors);
     ValidateSelectorAndTemplate(SelectorIn(spec), spec.template_(), errors);
     ValidateDeploymentStrategy(spec.strategy(), errors);
+    ValidateRollbackTo(deployment.metadata(), errors);
     ValidateNotNegative(spec.min_ready_seconds(), path.Child("minReadySeconds"), errors);
     ValidateNotNegative(spec.revision_history_limit(), path.Child("revisionHistoryLimit"), errors);
     if (spec.progress_deadline_seconds() <= std::max(spec.min_ready_seconds(), -1)) {
@@ -78,18 +95,15 @@ class DeploymentKindRules final : public WorkloadRules<v1::Deployment> {
     ValidateSameSelector(deployment, old, errors);
   }
 
-  void CheckStatus(const v1::Deployment& deployment, const v1::Deployment& /*old*/,
+  void CheckStatus(const v1::Deployment& deployment, const v1::Deployment& old,
                    FieldErrors& errors) const override {
     const FieldPath path("status");
     const v1::DeploymentStatus& status = deployment.status();
-    ValidateNotNegative(status.replicas(), path.Child("replicas"), errors);
+    ValidateReplicaCounts(status, errors);
+    ValidateCollisionCount(status, old.status(), errors);
     ValidateNotNegative(status.unavailable_replicas(), path.Child("unavailableReplicas"), errors);
     ValidateStatusPart(status.updated_replicas(), "updatedReplicas", status.replicas(), "replicas",
                        errors);
-    ValidateStatusPart(status.ready_replicas(), "readyReplicas", status.replicas(), "replicas",
-                       errors);
-    ValidateStatusPart(status.available_replicas(), "availableReplicas", status.ready_replicas(),
-                       "readyReplicas", errors);
     ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
     for (int i = 0; i < status.conditions_size(); ++i) {
       ValidateTime(status.conditions(i).last_update_time(),

@@ -69,7 +69,8 @@ class BudgetKindRules final : public TypedRules<Budget> {
   }
 
   void Check(const Budget& budget, FieldErrors& errors) const override {
-    ValidateMetadata(budget.metadata(), Scope::kNamespace, CheckPathSegment, errors);
+    ValidateMetadata(budget.metadata(), Scope::kNamespace, CheckPathSegment, errors,
+                     FinalizerDomain::kOptional);
     const FieldPath path("spec");
     const v1::PodDisruptionBudgetSpec& spec = budget.spec();
     if (spec.has_min_available() && spec.has_max_unavailable()) {

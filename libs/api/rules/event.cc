@@ -62,7 +62,8 @@ class EventKindRules final : public TypedRules<v1::Event> {
   bool CreatesOnUpdate() const override { return true; }
 
   void Check(const v1::Event& event, FieldErrors& errors) const override {
-    ValidateMetadata(event.metadata(), Scope::kNamespace, CheckPathSegment, errors);
+    ValidateMetadata(event.metadata(), Scope::kNamespace, CheckPathSegment, errors,
+                     FinalizerDomain::kOptional);
     ValidateSubjectNamespace(event, errors);
     if (event.has_event_time()) ValidateReport(event, errors);
     ValidateTime(event.first_timestamp(), FieldPath("firstTimestamp"), errors);

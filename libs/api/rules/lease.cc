@@ -28,7 +28,8 @@ class LeaseKindRules final : public TypedRules<v1::Lease> {
   }
 
   void Check(const v1::Lease& lease, FieldErrors& errors) const override {
-    ValidateMetadata(lease.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
+    ValidateMetadata(lease.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors,
+                     FinalizerDomain::kOptional);
     const FieldPath path("spec");
     const v1::LeaseSpec& spec = lease.spec();
     if (spec.has_lease_duration_seconds() && spec.lease_duration_seconds() < 1) {

@@ -39,11 +39,13 @@ void ValidateOwners(const Repeated<v1::OwnerReference>& owners, const FieldPath&
   }
 }
 
-void ValidateFinalizers(const Repeated<std::string>& finalizers, const FieldPath& path,
-                        FieldErrors& errors) {
+void ValidateFinalizers(const Repeated<std::string>& finalizers, FinalizerDomain domain,
+                        const FieldPath& path, FieldErrors& errors) {
   for (int i = 0; i < finalizers.size(); ++i) {
     ValidateText(finalizers[i], CheckLabelKey, path, errors);
-    ValidateText(finalizers[i], CheckFinalizer, path.Index(i), errors);
+    if (domain == FinalizerDomain::kRequired) {
+      ValidateText(finalizers[i], CheckFinalizer, path.Index(i), errors);
+    }
   }
   if (absl::c_linear_search(finalizers, kOrphanFinalizer) &&
       absl::c_linear_search(finalizers, kForegroundFinalizer)) {
@@ -89,7 +91,7 @@ void ValidateRequirement(const v1::LabelSelectorRequirement& requirement, const 
 }  // namespace
 
 void ValidateMetadata(const v1::ObjectMeta& metadata, Scope scope, Grammar name_grammar,
-                      FieldErrors& errors) {
+                      FieldErrors& errors, FinalizerDomain domain) {
   const FieldPath path("metadata");
   if (!metadata.generate_name().empty()) {
     ValidatePrefix(metadata.generate_name(), name_grammar, path.Child("generateName"), errors);
@@ -108,7 +110,7 @@ void ValidateMetadata(const v1::ObjectMeta& metadata, Scope scope, Grammar name_
   ValidateLabels(metadata.labels(), path.Child("labels"), errors);
   ValidateAnnotations(metadata.annotations(), path.Child("annotations"), errors);
   ValidateOwners(metadata.owner_references(), path.Child("ownerReferences"), errors);
-  ValidateFinalizers(metadata.finalizers(), path.Child("finalizers"), errors);
+  ValidateFinalizers(metadata.finalizers(), domain, path.Child("finalizers"), errors);
   ValidateManagedFields(metadata.managed_fields(), path.Child("managedFields"), errors);
   ValidateMetadataTimes(metadata, path, errors);
 }
@@ -190,6 +192,7 @@ absl::string_view CheckFinalizer(absl::string_view name) {
 }
 
 void WarnOfUnfitHostName(const v1::ObjectMeta& metadata, std::vector<std::string>& warnings) {
+  if (!IsNew(metadata)) return;
   if (const absl::string_view problem = CheckDnsLabel(metadata.name()); !problem.empty()) {
     warnings.push_back(absl::StrCat(
         "metadata.name: pods take their host name from it, so a DNS label is safer: ", problem));

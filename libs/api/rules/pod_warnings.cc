@@ -308,4 +308,11 @@ void WarnOfPod(const v1::ObjectMeta& metadata, const v1::PodSpec& spec,
   }
 }
 
+void WarnOfClaimSpec(const v1::PersistentVolumeClaimSpec& spec, const FieldPath& path,
+                     std::vector<std::string>& warnings) {
+  Warnings list(warnings);
+  WarnOfFractionalBytes(spec.resources().requests(), path.Child("resources.requests"), list);
+  WarnOfFractionalBytes(spec.resources().limits(), path.Child("resources.limits"), list);
+}
+
 }  // namespace pinnace

@@ -35,14 +35,9 @@ class ReplicaRules : public WorkloadRules<M> {
   void CheckStatus(const M& object, const M& /*old*/, FieldErrors& errors) const override {
     const FieldPath path("status");
     const auto& status = object.status();
-    ValidateNotNegative(status.replicas(), path.Child("replicas"), errors);
-    ValidateNotNegative(status.observed_generation(), path.Child("observedGeneration"), errors);
+    ValidateReplicaCounts(status, errors);
     ValidateStatusPart(status.fully_labeled_replicas(), "fullyLabeledReplicas", status.replicas(),
                        "replicas", errors);
-    ValidateStatusPart(status.ready_replicas(), "readyReplicas", status.replicas(), "replicas",
-                       errors);
-    ValidateStatusPart(status.available_replicas(), "availableReplicas", status.ready_replicas(),
-                       "readyReplicas", errors);
     ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
   }
 

@@ -44,6 +44,18 @@ void ValidateStatefulStrategy(const v1::StatefulSetUpdateStrategy& strategy, Fie
   }
 }
 
+// These cannot change, so they are checked once, and a later rule never locks an existing set.
+void ValidateFixedFields(const v1::StatefulSetSpec& spec, FieldErrors& errors) {
+  const FieldPath templates("spec.volumeClaimTemplates");
+  for (int i = 0; i < spec.volume_claim_templates_size(); ++i) {
+    const v1::PersistentVolumeClaim& claim = spec.volume_claim_templates(i);
+    ValidateClaimSpec(claim.spec(), templates.Index(i).Child("spec"), errors);
+    ValidateMetadataTimes(claim.metadata(), templates.Index(i).Child("metadata"), errors);
+  }
+  if (!spec.service_name().empty())
+    ValidateText(spec.service_name(), CheckDnsLabel, FieldPath("spec.serviceName"), errors);
+}
+
 class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
   void Default(v1::StatefulSet& set) const override {
     v1::StatefulSetSpec& spec = *set.mutable_spec();
@@ -84,17 +96,10 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
                    errors);
     ValidateChoice(policy.when_scaled(), {"Retain", "Delete"}, retention.Child("whenScaled"),
                    errors);
-    for (int i = 0; i < spec.volume_claim_templates_size(); ++i) {
-      ValidateClaimSpec(spec.volume_claim_templates(i).spec(),
-                        path.Child("volumeClaimTemplates").Index(i).Child("spec"), errors);
-      ValidateMetadataTimes(spec.volume_claim_templates(i).metadata(),
-                            path.Child("volumeClaimTemplates").Index(i).Child("metadata"), errors);
-    }
+    if (IsNew(set.metadata())) ValidateFixedFields(spec, errors);
     ValidateNotNegative(spec.replicas(), path.Child("replicas"), errors);
     ValidateNotNegative(spec.min_ready_seconds(), path.Child("minReadySeconds"), errors);
     ValidateNotNegative(spec.ordinals().start(), path.Child("ordinals.start"), errors);
-    if (!spec.service_name().empty())
-      ValidateText(spec.service_name(), CheckDnsLabel, path.Child("serviceName"), errors);
     ValidateSelectorAndTemplate(SelectorIn(spec), WithClaims(spec), errors);
   }
 
@@ -116,19 +121,27 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
         "changed; delete the set with --cascade=orphan, and create it anew");
   }
 
-  void CheckStatus(const v1::StatefulSet& set, const v1::StatefulSet& /*old*/,
+  void CheckStatus(const v1::StatefulSet& set, const v1::StatefulSet& old,
                    FieldErrors& errors) const override {
     const v1::StatefulSetStatus& status = set.status();
-    ValidateNotNegative(status.replicas(), FieldPath("status.replicas"), errors);
-    ValidateStatusPart(status.ready_replicas(), "readyReplicas", status.replicas(), "replicas",
-                       errors);
+    ValidateReplicaCounts(status, errors);
+    ValidateCollisionCount(status, old.status(), errors);
     ValidateStatusPart(status.current_replicas(), "currentReplicas", status.replicas(), "replicas",
                        errors);
     ValidateStatusPart(status.updated_replicas(), "updatedReplicas", status.replicas(), "replicas",
                        errors);
-    ValidateStatusPart(status.available_replicas(), "availableReplicas", status.ready_replicas(),
-                       "readyReplicas", errors);
     ValidateTransitionTimes(status.conditions(), FieldPath("status.conditions"), errors);
+  }
+
+  void Advise(const v1::StatefulSet& set, std::vector<std::string>& warnings) const override {
+    WorkloadRules::Advise(set, warnings);
+    const FieldPath templates("spec.volumeClaimTemplates");
+    for (int i = 0; i < set.spec().volume_claim_templates_size(); ++i) {
+      WarnOfClaimSpec(set.spec().volume_claim_templates(i).spec(), templates.Index(i), warnings);
+    }
+    if (set.spec().revision_history_limit() < 0) {
+      warnings.emplace_back("spec.revisionHistoryLimit: a negative limit keeps every revision");
+    }
   }
 
   // It has no column for its selector.

@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/names.h"
+#include "libs/api/rules/claim_sources.h"
 #include "libs/api/rules/metadata.h"
 #include "libs/api/rules/pod_validation.h"
 #include "libs/api/rules/resource_rules.h"
@@ -283,6 +284,9 @@ void ValidateClaimSpec(const v1::PersistentVolumeClaimSpec& claim, const FieldPa
     ValidateDataSource(claim.data_source(), path.Child("dataSource"), errors);
   if (claim.has_data_source_ref()) {
     ValidateDataSource(claim.data_source_ref(), path.Child("dataSourceRef"), errors);
+  }
+  if (claim.has_data_source() && claim.has_data_source_ref() && !DataSourcesAgree(claim)) {
+    errors.Invalid(path, "dataSource and dataSourceRef name different objects; give only one");
   }
 }
 

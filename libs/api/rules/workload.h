@@ -31,6 +31,30 @@ const v1::LabelSelector* SelectorIn(const Spec& spec) {
 void ValidateStatusPart(int32_t part, absl::string_view field, int32_t whole, absl::string_view of,
                         FieldErrors& errors);
 
+// The counts that the status of every kind with replicas has.
+template <typename Status>
+void ValidateReplicaCounts(const Status& status, FieldErrors& errors) {
+  ValidateNotNegative(status.replicas(), FieldPath("status.replicas"), errors);
+  ValidateNotNegative(status.observed_generation(), FieldPath("status.observedGeneration"), errors);
+  ValidateStatusPart(status.ready_replicas(), "readyReplicas", status.replicas(), "replicas",
+                     errors);
+  const bool fewer_ready = status.ready_replicas() <= status.replicas();
+  ValidateStatusPart(status.available_replicas(), "availableReplicas",
+                     fewer_ready ? status.ready_replicas() : status.replicas(),
+                     fewer_ready ? "readyReplicas" : "replicas", errors);
+}
+
+// A lower count would give a template back a name that it has already found taken.
+template <typename Status>
+void ValidateCollisionCount(const Status& status, const Status& old, FieldErrors& errors) {
+  const FieldPath path("status.collisionCount");
+  if (!ValidateNotNegative(status.collision_count(), path, errors)) return;
+  const bool removed = old.has_collision_count() && !status.has_collision_count();
+  if (removed || status.collision_count() < old.collision_count()) {
+    errors.Invalid(path, status.collision_count(), "cannot be lowered or removed");
+  }
+}
+
 // The three wide columns, after `columns`; and their cells.
 std::vector<Column> WithTemplateColumns(std::vector<Column> columns);
 std::vector<std::string> WithTemplateCells(std::vector<std::string> cells, const v1::PodSpec& pod,

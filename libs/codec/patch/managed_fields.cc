@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <boost/json.hpp>
@@ -47,6 +48,18 @@ FieldChanges OwnableChanges(const Kind& kind, Subresource subresource, const Jso
   KeepOwnable(kind, subresource, changes.set);
   KeepOwnable(kind, subresource, changes.removed);
   return changes;
+}
+
+// An ordinary write to the scale is recorded as a write to a Scale, which has no `replicas` when
+// they are 0, and is not tracked when nobody owns them. In both cases the writer gains nothing.
+bool ScaleTakesOwnership(const Ownership& ownership, const FieldChanges& changes,
+                         const Json& scaled) {
+  const Json* spec = FindMember(scaled, "spec");
+  const Json* replicas = spec != nullptr ? FindMember(*spec, "replicas") : nullptr;
+  if (replicas == nullptr || *replicas == Json(0)) return false;
+  return absl::c_any_of(ownership.entries(), [&](const auto& each) {
+    return !each.second.fields.Intersection(changes.set).empty();
+  });
 }
 
 absl::Status CheckConfiguration(const Message& prototype, const Json& configuration) {
@@ -257,7 +270,11 @@ void RecordUpdate(const Kind& kind, const Message* live, Message& object,
   FieldChanges changes =
       live != nullptr ? OwnableChanges(kind, write.subresource, JsonWithoutOwnership(*live), after)
                       : OwnableChanges(kind, write.subresource, BlankObject(kind), after);
-  ownership.Update(Manager::Of(write, /*applies=*/false), std::move(changes), write.time);
+  if (write.subresource == Subresource::kScale && !ScaleTakesOwnership(ownership, changes, after)) {
+    ownership.Release(changes);
+  } else {
+    ownership.Update(Manager::Of(write, /*applies=*/false), std::move(changes), write.time);
+  }
   ownership.Write(kind, metadata);
 }
 

@@ -112,6 +112,15 @@ TEST_F(ManagedFieldsTest, AConflictIsRefusedUntilForced) {
   EXPECT_EQ(set_->spec().replicas(), 5);
 }
 
+TEST_F(ManagedFieldsTest, AfterAScaleToZeroNobodyOwnsTheReplicas) {
+  ASSERT_TRUE(Apply("a", "'metadata':{'labels':{'a':'1'}},'spec':{'replicas':2}").ok());
+  for (const char* scale : {"'spec':{'replicas':0}", "'spec':{'replicas':3}"}) {
+    Patch("u", scale, Subresource::kScale);
+    EXPECT_THAT(Owners(".spec.replicas"), IsEmpty()) << scale;
+  }
+  EXPECT_TRUE(Apply("a", "'spec':{'replicas':2}").ok());
+}
+
 TEST_F(ManagedFieldsTest, AFieldGoesWithItsLastOwnerAndLeavesWhatComponentsWrote) {
   const std::string label = "'metadata':{'labels':{'a':'1'}}";
   ASSERT_TRUE(Apply("a", label).ok());

@@ -136,6 +136,11 @@ void KeepOwnable(const Kind& kind, Subresource subresource, FieldSet& fields) {
         "f:resourceVersion", "f:managedFields"}) {
     metadata.Take(step);
   }
+  // These two kinds keep more than their spec from a write to the status.
+  if (subresource == Subresource::kStatus) {
+    if (&kind == &kinds::kDeployment) metadata.Take("f:labels");
+    if (&kind == &kinds::kPod) metadata.Take("f:ownerReferences");
+  }
   fields.Add("f:metadata", std::move(metadata));
 }
 

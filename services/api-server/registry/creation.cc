@@ -1,5 +1,6 @@
 #include "services/api-server/registry/creation.h"
 
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/errors.h"
@@ -54,12 +55,20 @@ absl::Status CheckNameIsFree(const WriteContext& context, absl::string_view name
                   DetailsOf(taken));
 }
 
+// Whether a plain create names a version of the object, which cannot have had one.
+bool StatesVersion(const WriteContext& context, const std::string& version) {
+  uint64_t number = 0;
+  return std::holds_alternative<Write::Create>(context.write.action) &&
+         absl::SimpleAtoi(version, &number) && number != 0;
+}
+
 }  // namespace
 
 absl::StatusOr<WritePlan> PlanCreation(const WriteContext& context, Message& object) {
   v1::ObjectMeta& metadata = MutableMetadataOf(object);
   if (absl::Status status = context.AdoptKey(metadata); !status.ok()) return status;
   if (absl::Status status = CheckNamespaceIsOpen(context); !status.ok()) return status;
+  const std::string stated_version = metadata.resource_version();
   SetServerMetadata(context, metadata);
 
   const KindRules& rules = context.kind.rules();
@@ -74,8 +83,15 @@ absl::StatusOr<WritePlan> PlanCreation(const WriteContext& context, Message& obj
   FieldErrors errors;
   rules.Validate(object, errors);
   if (!errors.empty()) return InvalidError(context.kind, metadata.name(), errors);
+  // Kubernetes finds this only as it stores the object, so a dry run passes and repeats the
+  // version.
+  const bool states_version = StatesVersion(context, stated_version);
+  if (states_version && !context.write.dry_run) {
+    return BadRequestError("resourceVersion should not be set on objects to be created");
+  }
   if (absl::Status status = CheckNameIsFree(context, metadata.name()); !status.ok()) return status;
   context.Warn(object, ignored_fields);
+  if (states_version) metadata.set_resource_version(stated_version);
   return WritePlan{Encode(object)};
 }
 

@@ -109,10 +109,6 @@ absl::StatusOr<Message*> DecodeAllButSpec(const WriteContext& context, absl::str
 Plan PlanAction(const WriteContext& context, const Write::Create& create) {
   const absl::StatusOr<Message*> object = context.DecodeBody(create.bytes);
   if (!object.ok()) return object.status();
-  const std::string& version = MetadataOf(**object).resource_version();
-  if (!version.empty() && version != "0") {
-    return BadRequestError("resourceVersion should not be set on objects to be created");
-  }
   return PlanCreation(context, **object);
 }
 

@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/errors.h"
+#include "libs/api/rules/scale.h"
 #include "libs/api/times.h"
 #include "libs/api/wire.h"
 #include "libs/api/workloads.h"
@@ -46,6 +48,10 @@ absl::StatusOr<WritePlan> PlanScale(const WriteContext& context, v1::Scale scale
   v1::ObjectMeta& stated = *scale.mutable_metadata();
   if (absl::Status status = context.AdoptKey(stated); !status.ok()) return status;
   if (absl::Status status = CheckUid(context, stated.uid()); !status.ok()) return status;
+
+  FieldErrors errors;
+  ValidateScale(scale, errors);
+  if (!errors.empty()) return InvalidError(context.kind, context.key.name, errors);
 
   Message& object = context.ParseCurrent();
   if (!stated.resource_version().empty()) {

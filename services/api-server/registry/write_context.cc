@@ -4,6 +4,7 @@
 
 #include "libs/api/errors.h"
 #include "libs/api/kind_rules.h"
+#include "libs/api/workloads.h"
 #include "libs/base/log.h"
 #include "libs/base/text.h"
 #include "pinnace/v1/meta.pb.h"
@@ -24,6 +25,18 @@ absl::Status MismatchError(absl::string_view field, absl::string_view in_body,
 // What a pod's spec will not do is said once, when it is created, as it cannot be changed after.
 bool SpecIsSettled(const WriteContext& context) {
   return context.current && &context.kind == &kinds::kPod;
+}
+
+// Kubernetes warns of a workload again only when an update changes what its pods would be made
+// from, and never warns of a pod again.
+bool KindHasWarned(const WriteContext& context, const Message& object) {
+  if (!context.current) return false;
+  if (&context.kind == &kinds::kDaemonSet) {
+    return TemplateOf(*Object::From(object)) == TemplateOf(*context.current);
+  }
+  const bool is_workload = TemplateFieldOf(context.kind) != 0;
+  return SpecIsSettled(context) ||
+         (is_workload && MetadataOf(object).generation() == context.current->generation());
 }
 
 }  // namespace
@@ -55,7 +68,7 @@ void WriteContext::Warn(const Message& object,
   WarnOfOwnership(object, index.advice, *warnings);
   if (!SpecIsSettled(*this)) WarnOfPlacement(object, index.advice, *warnings);
   warnings->insert(warnings->end(), ignored_fields.begin(), ignored_fields.end());
-  kind.rules().Warn(object, *warnings);
+  if (!KindHasWarned(*this, object)) kind.rules().Warn(object, *warnings);
   if (warnings->size() > kMaxWarnings) warnings->resize(kMaxWarnings);
 }
 

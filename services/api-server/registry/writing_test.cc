@@ -2,7 +2,9 @@
 
 #include "libs/api/conditions.h"
 #include "libs/api/pod_phase.h"
+#include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/event.pb.h"
+#include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "services/api-server/registry/lease_renewal.h"
@@ -80,6 +82,8 @@ TEST_F(WritingTest, RefusesBadWrites) {
       {"missing", Write::ToUpdate(MakePod("db")), "NotFound"},
       {"no namespace", create(R"(metadata { namespace: "none" })"), "NotFound"},
       {"new with a version", create(R"(metadata { resource_version: "3" })"), "BadRequest"},
+      {"invalid with a version", create(R"(metadata { name: "A_" resource_version: "3" })"),
+       "Invalid"},
       {"unknown priority", create(R"(spec { priority_class_name: "x" })"), "Forbidden"},
       {"too large", Write::ToCreate(huge), "RequestEntityTooLarge"},
       {"stale", update(R"(metadata { resource_version: "1" })"), "Conflict"},
@@ -105,6 +109,48 @@ TEST_F(WritingTest, RefusesBadWrites) {
   };
   for (const auto& c : cases) EXPECT_EQ(ReasonOf(Commit(c.write)), c.want) << c.name;
   EXPECT_EQ(registry_->revision(), node->revision());
+}
+
+TEST_F(WritingTest, ADryRunOfACreateMayStateAVersion) {
+  Write write = Write::ToCreate(MakePod("web", {}, R"(metadata { resource_version: "5" })"));
+  write.dry_run = true;
+  EXPECT_EQ(Must(write)->revision(), 5);
+}
+
+TEST_F(WritingTest, AWriteToADeploymentsStatusKeepsItsLabels) {
+  const v1::ReplicaSet set = MakeReplicaSet("web", 1);
+  auto deployment =
+      FromText<v1::Deployment>(R"(metadata { name: "web" labels { key: "team" value: "a" } })");
+  *deployment.mutable_spec()->mutable_selector() = set.spec().selector();
+  *deployment.mutable_spec()->mutable_template_() = set.spec().template_();
+  const ObjectPtr patched =
+      Must(ToPatch(Create(deployment),
+                   R"({"metadata": {"labels": {"team": "b"}, "annotations": {"note": "c"}}})",
+                   Subresource::kStatus));
+  EXPECT_EQ(patched->labels().Find("team"), "a");
+  EXPECT_EQ(patched->Annotation("note"), "c");
+}
+
+TEST_F(WritingTest, TheLabelsThatAJobTakesFromItsTemplateAreItsCreators) {
+  auto job = FromText<v1::Job>(R"(metadata { name: "work" })");
+  *job.mutable_spec()->mutable_template_() = MakeReplicaSet("work", 1).spec().template_();
+  job.mutable_spec()->mutable_template_()->mutable_spec()->set_restart_policy("Never");
+  Write create = Write::ToCreate(job);
+  create.field_manager = "creator";
+  const ObjectPtr stored = Must(create);
+  EXPECT_EQ(stored->labels().Find("job-name"), "work");
+
+  Write apply = To(stored, Write::Apply{R"({"apiVersion": "batch/v1", "kind": "Job",
+      "metadata": {"name": "work", "labels": {"app": "other"}}})"});
+  apply.field_manager = "rival";
+  EXPECT_EQ(ReasonOf(Commit(apply)), "Conflict");
+}
+
+TEST_F(WritingTest, AWorkloadIsWarnedOfAgainOnlyWhenItsSpecChanges) {
+  const ObjectPtr set = Create(MakeReplicaSet("web", 1, R"(spec { template { spec {
+      node_selector { key: "beta.kubernetes.io/os" value: "linux" } } } })"));
+  EXPECT_EQ(Commit(ToPatch(set, R"({"metadata": {"labels": {"a": "b"}}})")).warnings.size(), 0);
+  EXPECT_EQ(Commit(ToPatch(set, R"({"spec": {"replicas": 2}})")).warnings.size(), 1);
 }
 
 TEST_F(WritingTest, AWriteThatChangesNothingKeepsTheRevision) {
