@@ -11,6 +11,7 @@
 #include "services/api-server/registry/field_ownership.h"
 #include "services/api-server/registry/kind_policy.h"
 #include "services/api-server/registry/namespaces.h"
+#include "services/api-server/registry/repeated_owners.h"
 
 namespace pinnace {
 namespace {
@@ -70,6 +71,7 @@ absl::StatusOr<WritePlan> PlanCreation(const WriteContext& context, Message& obj
   if (absl::Status status = CheckNamespaceIsOpen(context); !status.ok()) return status;
   const std::string stated_version = metadata.resource_version();
   SetServerMetadata(context, metadata);
+  DropRepeatedOwners(context, metadata);
 
   const KindRules& rules = context.kind.rules();
   rules.SetDefaults(object);

@@ -14,6 +14,7 @@
 #include "services/api-server/registry/deletion.h"
 #include "services/api-server/registry/field_ownership.h"
 #include "services/api-server/registry/kind_policy.h"
+#include "services/api-server/registry/repeated_owners.h"
 
 namespace pinnace {
 namespace {
@@ -123,6 +124,7 @@ absl::StatusOr<WritePlan> PlanUpdate(const WriteContext& context, Message& objec
     return status;
   }
   KeepServerMetadata(metadata, old_metadata);
+  DropRepeatedOwners(context, metadata);
 
   FieldErrors errors;
   absl::StatusOr<std::string> bytes =

@@ -117,6 +117,21 @@ TEST_F(WritingTest, ADryRunOfACreateMayStateAVersion) {
   EXPECT_EQ(Must(write)->revision(), 5);
 }
 
+TEST_F(WritingTest, ARepeatedOwnerIsKeptOnce) {
+  const auto owned_by = [](const std::string& uid) {
+    return "metadata { owner_references { api_version: 'v1' kind: 'Node' name: 'n' uid: '" + uid +
+           "' } }";
+  };
+  const v1::Pod pod = MakePod("web", {}, owned_by("a") + owned_by("a") + owned_by("b"));
+  for (const Write& write : {Write::ToCreate(pod), Write::ToUpdate(pod)}) {
+    const WriteResult result = Commit(write);
+    ASSERT_THAT(result.status, IsOk());
+    ASSERT_EQ(result.object->owners().size(), 2);
+    EXPECT_EQ(result.object->owners()[1].uid, "b");
+    EXPECT_EQ(result.warnings.size(), 1);
+  }
+}
+
 TEST_F(WritingTest, AWriteToADeploymentsStatusKeepsItsLabels) {
   const v1::ReplicaSet set = MakeReplicaSet("web", 1);
   auto deployment =

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pinnace/v1/meta.pb.h"
+#include "services/api-server/registry/write_context.h"
+
+namespace pinnace {
+
+// Drops, with a warning, each owner reference that equals an earlier one in every field.
+void DropRepeatedOwners(const WriteContext& context, v1::ObjectMeta& metadata);
+
+}  // namespace pinnace
