@@ -18,6 +18,20 @@
 namespace pinnace {
 namespace {
 
+// Whether the object has owners, and the garbage collector would find none of them.
+bool AllOwnersAreGone(const WorkloadView& view, const v1::ObjectMeta& metadata) {
+  const auto is_gone = [&](const v1::OwnerReference& reference) {
+    if (reference.uid() == view.self.uid()) return false;
+    const Kind* kind = FindKind(reference.api_version(), reference.kind());
+    if (kind == nullptr || kind == &kinds::kEvent) return false;
+    const ObjectPtr& owner =
+        view.cache(*kind).Find(kind->namespaced ? view.self.ns() : "", reference.name());
+    return owner == nullptr || owner->uid() != reference.uid();
+  };
+  return !metadata.owner_references().empty() &&
+         absl::c_all_of(metadata.owner_references(), is_gone);
+}
+
 class StatefulPlanner {
  public:
   explicit StatefulPlanner(const WorkloadView& view)
@@ -154,13 +168,21 @@ class StatefulPlanner {
     return plan_.actions.size() == writes;
   }
 
-  // Returns whether the pod has all its claims already.
+  // Returns whether there was none to create. A claim that would be collected at once is left out,
+  // or it would be made over and over.
   bool CreateMissingClaims(const ClaimRetention& retention) {
     const size_t writes = plan_.actions.size();
     for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
       if (FindClaim(*claim_template, retention.pod_name) != nullptr) continue;
       v1::PersistentVolumeClaim claim = NewClaim(set_, *claim_template, retention.pod_name);
       retention.Apply(*claim.mutable_metadata());
+      if (AllOwnersAreGone(view_, claim.metadata())) {
+        plan_.Warn(
+            "FailedCreate",
+            absl::StrCat("Claim ", claim.metadata().name(),
+                         " is not created, because the owners that its template names are gone"));
+        continue;
+      }
       plan_.Add(Write::ToCreate(claim), {{"SuccessfulCreate", "Created claim: $0"}});
     }
     return plan_.actions.size() == writes;
@@ -192,12 +214,13 @@ class StatefulPlanner {
     if (!CreateMissingClaims(retention)) return Outcome::kWaiting;
     if (view_.Find(kinds::kPod, name) != nullptr) return Outcome::kBlocked;
     for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
-      const Object& claim = *FindClaim(*claim_template, name);
-      const auto metadata = Object::Parsed<v1::ObjectMeta>(claim.metadata_bytes());
+      const ObjectPtr& claim = FindClaim(*claim_template, name);
+      if (claim == nullptr) continue;
+      const auto metadata = Object::Parsed<v1::ObjectMeta>(claim->metadata_bytes());
       if (retention.HasStalePodOwner(metadata)) return Outcome::kWaiting;
-      if (claim.terminating()) {
+      if (claim->terminating()) {
         plan_.Warn("FailedCreate", absl::StrCat("Pod ", name, " cannot be created while its claim ",
-                                                claim.name(), " is being deleted"));
+                                                claim->name(), " is being deleted"));
         return Outcome::kBlocked;
       }
       WarnOfConflict(retention, metadata);

@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
 #include "libs/api/conditions.h"
@@ -102,6 +103,22 @@ TEST_F(StatefulSetTest, WithNoPartitionAnUpdateReplacesEachPodOnce) {
   });
   Change(kinds::kStatefulSet, ImagePatch("app:3"));
   EXPECT_EQ(created, 3);
+}
+
+TEST_F(StatefulSetTest, DoesNotSpinOnClaimsWhoseOwnerIsGone) {
+  int created = 0;
+  cluster_.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
+    if (!before && &after->kind() == &kinds::kPersistentVolumeClaim) ++created;
+  });
+  const std::string claims =
+      absl::StrReplaceAll(kClaimTemplate, {{"name: data",
+                                            "name: data, ownerReferences: [{apiVersion: v1, kind: "
+                                            "ConfigMap, name: gone, uid: gone}]"}});
+  ASSERT_THAT(cluster_.Create(*MakeWorkload(kinds::kStatefulSet, {.spec = claims})).status, IsOk());
+  cluster_.RunFor(absl::Seconds(10));
+  EXPECT_EQ(created, 0);
+  EXPECT_THAT(Pods(), SizeIs(1));
+  EXPECT_EQ(Events("FailedCreate"), 1);
 }
 
 TEST_F(StatefulSetTest, ReleasesAPodThatHasNoneOfItsNames) {
