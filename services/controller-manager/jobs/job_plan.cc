@@ -39,7 +39,6 @@ class JobPlanner {
     status_.set_active(static_cast<int>(tally_.active.size()));
     status_.set_ready(static_cast<int>(absl::c_count_if(tally_.active, is_ready)));
     status_.set_terminating(tally_.terminating);
-    if (!spec().suspend() && !status_.has_start_time()) StartClock();
 
     if (const std::optional<JobOutcome> outcome = OutcomeOf(job_, tally_, view_.now)) {
       DeclareOutcome(*outcome);
@@ -152,11 +151,15 @@ WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time
 }  // namespace
 
 WorkloadPlan PlanJob(const WorkloadView& view) {
-  const auto job = view.self.As<v1::Job>();
+  auto job = view.self.As<v1::Job>();
   if (const std::optional<absl::Time> finished = FinishOf(job.status())) {
     return PlanExpiry(view, job, *finished);
   }
   if (IsManagedElsewhere(view.self)) return {};
+  // The deadline counts from here, so a deadline of 0 fails the Job before it has a pod.
+  if (!job.spec().suspend() && !job.status().has_start_time()) {
+    *job.mutable_status()->mutable_start_time() = ToTimestamp(view.now);
+  }
   return JobPlanner(view, job).Plan();
 }
 

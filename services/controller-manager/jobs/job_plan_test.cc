@@ -204,6 +204,13 @@ TEST(JobPlanTest, IsDeletedAfterItsTimeToLive) {
   });
 }
 
+TEST(JobPlanTest, StartsNoPodIfItsDeadlineIsZero) {
+  v1::Job job = MakeJob("active_deadline_seconds: 0");
+  job.clear_status();
+  EXPECT_EQ(DescribePlan(job, PlanFor(job, {})),
+            "FailureTarget=True; Failed=True; event DeadlineExceeded");
+}
+
 TEST(JobPlanTest, OnlyCountsWhileItIsBeingDeleted) {
   v1::Job job = MakeJob("suspend: true");
   job.mutable_metadata()->mutable_deletion_timestamp()->set_seconds(999);
