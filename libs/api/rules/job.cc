@@ -44,7 +44,7 @@ void ValidateJobSelector(const v1::Job& job, FieldErrors& errors) {
   } else if (selector.ok()) {
     ValidateSelects(*selector, spec.template_(), errors);
   }
-  if (spec.manual_selector() || !selector.ok()) return;
+  if (spec.manual_selector() || !spec.has_selector() || !selector.ok()) return;
   StringMap generated;
   const Labels stated(spec.template_().metadata().labels());
   const FieldPath labels("spec.template.metadata.labels");

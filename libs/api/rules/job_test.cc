@@ -62,6 +62,19 @@ TEST(JobRulesTest, ItsSpecHasLimits) {
   }
 }
 
+TEST(JobRulesTest, ItsGeneratedLabelsMustStayUnlessItsSelectorIsMissingToo) {
+  v1::Job job = CreatedJob("");
+  job.mutable_spec()->mutable_template_()->mutable_metadata()->mutable_labels()->erase("job-name");
+  FieldErrors errors;
+  kinds::kJob.rules().Validate(job, errors);
+  EXPECT_EQ(Causes(errors), "spec.template.metadata.labels[job-name]:Required");
+
+  job.mutable_spec()->clear_selector();
+  errors = {};
+  kinds::kJob.rules().Validate(job, errors);
+  EXPECT_EQ(Causes(errors), "spec.selector:Required spec.template.metadata.labels:Invalid");
+}
+
 TEST(JobRulesTest, ItsStatusAgreesWithItselfAndWithItsPast) {
   const std::string started = "start_time { seconds: 5 } ";
   const std::string restarted = "start_time { seconds: 6 } ";
