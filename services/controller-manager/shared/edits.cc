@@ -22,6 +22,11 @@ void DropOwners(v1::ObjectMeta& metadata, absl::Span<const absl::string_view> ui
   references.erase(std::remove_if(references.begin(), references.end(), dropped), references.end());
 }
 
+void DropFinalizer(v1::ObjectMeta& metadata, absl::string_view finalizer) {
+  auto& finalizers = *metadata.mutable_finalizers();
+  finalizers.erase(std::remove(finalizers.begin(), finalizers.end(), finalizer), finalizers.end());
+}
+
 }  // namespace
 
 Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta&)> edit) {
@@ -88,6 +93,13 @@ Write ToAdopt(const Object& object, const Object& controller, const char* finali
   });
 }
 
+Write ToRelease(const Object& object, const Object& controller, const char* finalizer) {
+  return ToEditMetadata(object, [&](v1::ObjectMeta& metadata) {
+    DropOwners(metadata, {controller.uid()});
+    if (finalizer != nullptr) DropFinalizer(metadata, finalizer);
+  });
+}
+
 Write ToDropOwners(const Object& object, absl::Span<const absl::string_view> owner_uids) {
   return ToEditMetadata(object,
                         [&](v1::ObjectMeta& metadata) { DropOwners(metadata, owner_uids); });
@@ -102,11 +114,8 @@ Write ToUnblockOwners(const Object& object) {
 }
 
 Write ToDropFinalizer(const Object& object, absl::string_view finalizer) {
-  return ToEditMetadata(object, [&](v1::ObjectMeta& metadata) {
-    auto& finalizers = *metadata.mutable_finalizers();
-    finalizers.erase(std::remove(finalizers.begin(), finalizers.end(), finalizer),
-                     finalizers.end());
-  });
+  return ToEditMetadata(object,
+                        [&](v1::ObjectMeta& metadata) { DropFinalizer(metadata, finalizer); });
 }
 
 void SetPodCondition(const Object& pod, v1::PodStatus& status, const ConditionState& state,

@@ -30,8 +30,9 @@ v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta of_template, const Object& contro
 // Creates a pod from a serialised PodTemplateSpec.
 Write ToCreatePod(const Object& controller, absl::string_view pod_template);
 
-// Also gives the object the finalizer, unless that is null.
+// These two also add and remove the finalizer, unless that is null.
 Write ToAdopt(const Object& object, const Object& controller, const char* finalizer = nullptr);
+Write ToRelease(const Object& object, const Object& controller, const char* finalizer);
 Write ToDropOwners(const Object& object, absl::Span<const absl::string_view> owner_uids);
 // Clears blockOwnerDeletion on all its owner references.
 Write ToUnblockOwners(const Object& object);

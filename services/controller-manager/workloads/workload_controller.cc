@@ -119,7 +119,7 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
     if (kind == &kinds::kControllerRevision && &kind_.kind == &kinds::kStatefulSet) continue;
     for (const ObjectPtr& own : view.Own(*kind)) {
       if (!tracked.selector.Matches(own->labels()) || !fits(*own))
-        claiming.writes.push_back(ToDropOwners(*own, {workload->uid()}));
+        claiming.writes.push_back(ToRelease(*own, *workload, kind_.finalizer));
     }
   }
   if (adopts && !confirmed) {

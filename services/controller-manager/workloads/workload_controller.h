@@ -27,7 +27,7 @@ struct WorkloadKind {
   bool paces_failures = false;  // Whether it slows down when its pods keep failing.
   // Whether it adopts and releases at all. By default, it does until it is deleted.
   bool (*claims_dependents)(const Object& workload) = nullptr;
-  const char* finalizer = nullptr;  // What it puts on the objects that it adopts, if anything.
+  const char* finalizer = nullptr;  // Given to what it adopts, and taken from what it releases.
 };
 
 // Carries out the plans of one kind. It first adopts what the selector matches and releases what it

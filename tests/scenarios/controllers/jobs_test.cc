@@ -57,6 +57,18 @@ TEST_F(JobScenario, CountsAPodThatItAdopts) {
   EXPECT_EQ(Pods().size(), 1);
 }
 
+TEST_F(JobScenario, ReleasesAPodAndItsFinalizerInOneWrite) {
+  Make(kinds::kJob, Slow(""));
+  const ObjectKey released = Pods().at(0)->key();
+  cluster_.Observe([](const ObjectPtr&, const ObjectPtr& after) {
+    if (!after || &after->kind() != &kinds::kPod) return;
+    EXPECT_EQ(after->HasFinalizer(kTracking), after->controller() != nullptr);
+  });
+  Patch(kinds::kPod, released, R"({"metadata":{"labels":null}})");
+  EXPECT_EQ(Pod(released.name)->controller(), nullptr);
+  EXPECT_EQ(Pods().size(), 2);
+}
+
 TEST_F(JobScenario, NeitherAdoptsNorReleasesOnceItHasFinished) {
   Make(kinds::kJob, {.spec = "completions: 2,", .pod_spec = kNever});
   ASSERT_TRUE(Holds(kJobComplete));
