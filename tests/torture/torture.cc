@@ -128,14 +128,16 @@ class Storm {
     hurt_.insert(client);
     const absl::Duration delay =
         absl::Milliseconds(1 + random_.Below(random_.Below(2) == 0 ? 100 : 7000));
-    const uint64_t choice = random_.Below(6);
+    const uint64_t choice = random_.Below(7);
     constexpr const char* kNames[] = {
-        "kill", "cut off", "delay the watch of", "delay the writes of", "drop the replies of",
-        "pause"};
+        "kill",  "cut off", "delay the watch of", "delay the writes of", "drop the replies of",
+        "pause", "stop"};
     Trace(absl::StrCat(kNames[choice], " ", client));
     if (choice == 0) return cluster_->Kill(client);
-    if (choice == 5)
-      return cluster_->Inject(MakeFault(TargetOf(client), v1::Fault::PAUSE)).IgnoreError();
+    if (choice >= 5) {
+      const v1::Fault::Type type = choice == 5 ? v1::Fault::PAUSE : v1::Fault::STOP;
+      return cluster_->Inject(MakeFault(TargetOf(client), type)).IgnoreError();
+    }
     cluster_->SetFaults(client, {.cut = choice == 1,
                                  .watch_delay = choice == 2 ? delay : absl::ZeroDuration(),
                                  .write_delay = choice == 3 ? delay : absl::ZeroDuration(),
