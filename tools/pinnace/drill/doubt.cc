@@ -4,33 +4,29 @@
 
 #include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
+#include "tools/pinnace/drill/dependence.h"
 #include "tools/pinnace/drill/simulation_limits.h"
 
 namespace pinnace::drill {
 namespace {
 
-// Whether one pod in doubt puts the expectation in doubt. A lower bound can do without it.
-bool RestsOnEveryPod(const Expectation& expectation) {
-  return expectation.max_pods || expectation.max_running || expectation.max_per_node ||
-         expectation.max_per_zone || expectation.max_restarts || expectation.phase ||
-         expectation.settled == true;
-}
-
-// The first doubt about a live pod of the subject, unless the other pods meet the expectation.
+// The first doubt about a pod that the expectation counts, unless the other pods meet the
+// expectation.
 std::optional<Doubt> DoubtAboutPods(
     const Expectation& expectation, const Census& census,
     absl::FunctionRef<std::optional<Doubt>(const Object& pod)> doubt_about) {
+  const bool needs_every_pod = DependsOnEveryPod(expectation);
   std::optional<Doubt> first;
   int surely_ready = 0;
   for (const ObjectPtr& pod : expectation.subject.Pods(census)) {
-    if (pod->terminating() || HasEnded(*pod)) continue;
+    if (HasEnded(*pod) || (pod->terminating() && !expectation.max_restarts)) continue;
     std::optional<Doubt> doubt = doubt_about(*pod);
+    if (doubt && needs_every_pod) return doubt;
     if (!doubt && census.Serves(*pod)) ++surely_ready;
     if (!first) first = std::move(doubt);
   }
-  const bool others_suffice =
-      !RestsOnEveryPod(expectation) && surely_ready >= expectation.min_ready.value_or(0);
-  return others_suffice ? std::nullopt : first;
+  return surely_ready >= expectation.min_ready.value_or(0) ? std::nullopt : first;
 }
 
 std::optional<Doubt> DoubtIfAwaited(absl::string_view node, const Evidence& evidence,
@@ -41,19 +37,21 @@ std::optional<Doubt> DoubtIfAwaited(absl::string_view node, const Evidence& evid
 
 std::optional<Doubt> DoubtIfUnreported(const Expectation& expectation, const Object& pod,
                                        const Evidence& evidence, absl::Time now) {
-  const v1::Fault* silence = evidence.SilenceOf(pod.node_name());
-  if (silence == nullptr) {
-    if (!evidence.IsStale(pod)) return DoubtIfAwaited(pod.node_name(), evidence, now);
-    return Doubt{absl::StrCat("the status of ", RefTo(pod).ToString(),
-                              " is from before its node was stopped")};
+  const absl::string_view node = pod.node_name();
+  if (evidence.SilenceOf(node) == nullptr) {
+    if (std::optional<Doubt> awaited = DoubtIfAwaited(node, evidence, now)) return awaited;
+    if (evidence.IsStale(pod)) {
+      return Doubt{absl::StrCat("the status of ", RefTo(pod).ToString(),
+                                " is from before its node was stopped")};
+    }
   }
-  const bool sees_exits = expectation.max_restarts || expectation.phase == kRunning;
-  if (silence->type() != v1::Fault::PARTITION || !sees_exits || !MayExit(pod, evidence)) {
-    return std::nullopt;
-  }
+  const v1::Fault* screen = evidence.ScreenOf(node);
+  const bool hidden = screen != nullptr || evidence.IsCatchingUp(node, now);
+  if (!hidden || !DependsOnExits(expectation) || !MayExit(pod, evidence)) return std::nullopt;
+  if (screen == nullptr) return Doubt{absl::StrCat(NodeTarget(node), " is behind after a delay")};
   return Doubt{
-      absl::StrCat(Describe(*silence), ", so nobody sees what ", RefTo(pod).ToString(), " does"),
-      "heal: " + silence->target()};
+      absl::StrCat(Describe(*screen), ", so nobody sees what ", RefTo(pod).ToString(), " does"),
+      "heal: " + screen->target()};
 }
 
 // The cluster has noticed once neither the node nor `pod`, which may be null, is Ready.
@@ -64,22 +62,22 @@ std::optional<Doubt> DoubtIfUnnoticed(absl::string_view node, const Object* pod,
   const ObjectPtr& object = evidence.census().objects().Of(kinds::kNode).Find("", node);
   if (object == nullptr) return std::nullopt;
   if (!IsNodeReady(*object) && (pod == nullptr || !IsPodReady(*pod))) return std::nullopt;
-  return Doubt{"the cluster has not noticed that " + Describe(*silence)};
+  Doubt doubt{"the cluster has not noticed that " + Describe(*silence)};
+  if (const v1::Fault* absent = evidence.SilenceOfTarget(kControllerManagerName)) {
+    absl::StrAppend(&doubt.why, ", as the ", Describe(*absent));
+    doubt.remedy = "heal: " + absent->target();
+  }
+  return doubt;
 }
 
 std::optional<Doubt> DoubtIfOutage(const Evidence& evidence) {
-  const v1::Fault* outage = evidence.Outage();
+  const v1::Fault* outage = evidence.SilenceOfTarget(kApiServerName);
   if (outage == nullptr) return std::nullopt;
   return Doubt{absl::StrCat("the ", Describe(*outage), ", so nobody sees what happens"),
                "heal: " + outage->target()};
 }
 
 }  // namespace
-
-bool RestsOnContainers(const Expectation& expectation) {
-  return expectation.min_ready || expectation.max_restarts || expectation.phase == kRunning ||
-         expectation.settled == true;
-}
 
 std::optional<Doubt> WhyUnobserved(const Expectation& expectation, const Evidence& evidence,
                                    absl::Time now) {

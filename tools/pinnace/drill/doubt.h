@@ -13,11 +13,8 @@ struct Doubt {
   std::string remedy;  // A step that the drill lacks. Empty if waiting may settle the doubt.
 };
 
-// Whether what the expectation says of containers can change while no node is heard.
-bool RestsOnContainers(const Expectation& expectation);
-
 // The statuses that the expectation rests on may be out of date: the api-server is away, a node has
-// not reported since a silence, or a container may have exited behind a partition.
+// not reported since a silence, or a container may have exited behind a partition or a delay.
 std::optional<Doubt> WhyUnobserved(const Expectation& expectation, const Evidence& evidence,
                                    absl::Time now);
 

@@ -69,6 +69,12 @@ struct Step {
   Action action;
 };
 
+inline bool ChangesCluster(const Step& step) {
+  return !std::holds_alternative<Wait>(step.action) &&
+         !std::holds_alternative<Eventually>(step.action) &&
+         !std::holds_alternative<Always>(step.action);
+}
+
 // The cluster that a drill begins with.
 struct Setting {
   std::vector<v1::Node> nodes;

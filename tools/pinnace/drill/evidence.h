@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -34,45 +33,65 @@ class Evidence {
   const Census& census() const { return census_; }
   bool runs_containers() const { return runs_containers_; }
 
-  // The stop, pause or partition that keeps the api-server or the node silent, or null.
-  const v1::Fault* Outage() const;
+  // The stop, pause or partition that keeps the target or the node silent, or null.
+  const v1::Fault* SilenceOfTarget(absl::string_view target) const;
   const v1::Fault* SilenceOf(absl::string_view node) const;
+  // The partition or delay behind which the node's containers run on unseen, or null.
+  const v1::Fault* ScreenOf(absl::string_view node) const;
+  // Whether messages that a healed delay held back may still be on their way to the node.
+  bool IsCatchingUp(absl::string_view node, absl::Time now) const;
+  // How late the component's watch and replies are, by its own delay or the api-server's.
+  absl::Duration DelayOfTarget(absl::string_view target) const;
   // Whether the node has come through a silence, its own or the api-server's, and has yet to
   // report.
   bool IsAwaited(absl::string_view node, absl::Time now) const;
   // Whether the pod's containers died with their node, and its status does not show that yet.
   bool IsStale(const Object& pod) const;
 
-  // The pods whose objects are gone, though their silent node has not heard that they should stop.
-  const std::vector<ObjectPtr>& abandoned_pods() const { return abandoned_pods_; }
+  // The pods whose objects are gone, though their node has not heard that they should stop.
+  std::vector<ObjectPtr> AbandonedPods() const;
   // The object, or a finished Job as it last was before its time to live ran out.
   ObjectPtr FindEvenIfExpired(const Ref& ref) const;
 
   // A pod has lapsed if a container restarted between two statuses that both say Ready. It counts
-  // as not ready until EndLapses(), which does nothing while a node is awaited: lapses that are
-  // reported late may have overlapped.
-  size_t lapses() const { return lapsed_.size(); }
-  void EndLapses(absl::Time now);
+  // as not ready until Advance(). A lapse that is reported late, after a silence, counts until all
+  // nodes have reported or until EndLapses(), since such lapses may have overlapped.
+  int CountLateLapses() const;
+  void EndLapses();
+  // Forgets the lapses and the abandoned pods whose time is over.
+  void Advance(absl::Time now);
 
  private:
-  void OnPodRemoved(const ObjectPtr& pod);
-  void OnPodUpdated(const Object& before, const Object& after);
+  struct AbandonedPod {
+    ObjectPtr pod;
+    absl::Time until;  // When its node will have heard. Infinite while that is not known.
+  };
+
+  // The target's own delay, or else the api-server's, or null.
+  const v1::Fault* DelayFaultOf(absl::string_view target) const;
+  void AwaitReport(const std::string& node, const v1::Fault& healed, absl::Time now);
+  void ExpectReportBy(const std::string& node, absl::Time time);
+  void OnPodRemoved(const ObjectPtr& pod, absl::Time now);
+  void OnPodUpdated(const Object& before, const Object& after, absl::Time now);
   void OnJobChanged(const ObjectPtr& before, const ObjectPtr& after);
   void OnLeaseRenewed(const Object& lease, absl::Time now);
-  void ForgetAbandonedPods(absl::string_view node);
+  void EndAbandonment(absl::string_view node, absl::Time time);
 
   const bool runs_containers_;
   Census census_;
   std::map<std::string, v1::Fault, std::less<>> silences_;  // By target.
+  std::map<std::string, v1::Fault, std::less<>> delays_;    // By target.
+  // By target, when the last message that a healed delay held back has arrived.
+  std::map<std::string, absl::Time, std::less<>> caught_up_by_;
   // The nodes that have not renewed their Lease since a silence, and when that ended.
   std::map<std::string, absl::Time, std::less<>> unheard_;
-  // When each node that has renewed it will have had time to report, and the latest of those.
+  // When each node that is back will have had time to report, and the latest of those.
   std::map<std::string, absl::Time, std::less<>> reported_by_;
   absl::Time all_reported_by_ = absl::InfinitePast();
   // By uid, the restarts of each stale pod when its node came back.
   std::map<std::string, int, std::less<>> stale_;
-  std::set<Ref> lapsed_;
-  std::vector<ObjectPtr> abandoned_pods_;
+  std::map<Ref, bool> lapsed_;  // Whether each was reported late.
+  std::vector<AbandonedPod> abandoned_;
   std::map<Ref, ObjectPtr> expired_jobs_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <vector>
 
 #include <absl/status/status.h>
@@ -19,12 +21,12 @@ class Examiner {
  public:
   Examiner(const Drill& drill, Referee& referee) : drill_(drill), referee_(referee) {}
 
-  // Called before a step that changes the cluster. What held before it proves nothing until the
-  // controllers have had time to act. `next` is the first `eventually` after the step, or null.
-  void BeforeChange(const Eventually* next);
+  // Called around a step that changes the cluster. What held before it proves nothing until the
+  // controllers have had time to act. `later` are the steps that follow the one at hand.
+  void BeforeChange(absl::Span<const Step> later);
   void AfterChange();
 
-  absl::Status Take(const Eventually& eventually);
+  absl::Status Take(const Eventually& eventually, absl::Span<const Step> later);
   absl::Status Take(const Always& always);
   // Called after a heal. Checks each `always` that ended unobserved, if it can now be observed.
   absl::Status CatchUp();
@@ -34,20 +36,24 @@ class Examiner {
  private:
   using Doubter = std::optional<Doubt> (*)(const Expectation&, const Evidence&, absl::Time);
 
-  bool Holds(const Expectation& expectation) const;
+  bool AllHold(const std::vector<Expectation>& expectations) const;
   std::optional<Doubt> DoubtAbout(const Expectation& expectation, Doubter doubter) const;
-  // Waits until no doubt is left that time could settle, or until `give_up`.
-  absl::Status AwaitClarity(
-      const std::vector<Expectation>& expectations, Doubter doubter,
-      absl::FunctionRef<bool()> give_up = [] { return false; });
+  // The first doubt that time could settle.
+  std::optional<Doubt> PassingDoubt(const std::vector<Expectation>& expectations,
+                                    Doubter doubter) const;
+  absl::Duration Patience() const;
+  // Waits until there is no passing doubt, or until `give_up`.
+  absl::Status AwaitClarity(const std::vector<Expectation>& expectations, Doubter doubter,
+                            absl::Duration limit, absl::FunctionRef<bool()> give_up);
+  absl::Status AwaitBelief(const Eventually& eventually, absl::Span<const Step> later);
   absl::Status RequireClarity(const std::vector<Expectation>& expectations, Doubter doubter) const;
 
   const Drill& drill_;
   Referee& referee_;
   // By the referee's clock, when the controllers will have had time to act on the latest change.
   absl::Duration acted_by_;
-  bool held_before_change_ = false;  // Of the next `eventually`.
-  std::vector<Expectation> unobserved_;
+  std::set<const Eventually*> held_before_change_;
+  std::vector<Expectation> unobserved_;  // Those of `always` steps that are over.
 };
 
 }  // namespace pinnace::drill

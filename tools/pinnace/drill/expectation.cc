@@ -62,11 +62,11 @@ Objection CheckPods(const Expectation& expectation, const Evidence& evidence) {
   }
   const Census& census = evidence.census();
   std::vector<ObjectPtr> pods = expectation.subject.Pods(census);
+  if (Objection objection = CheckRestarts(pods, expectation)) return objection;
   std::erase_if(pods, [](const ObjectPtr& pod) { return pod->terminating(); });
   if (expectation.phase) {
     if (Objection objection = CheckPhase(pods, *expectation.phase, evidence)) return objection;
   }
-  if (Objection objection = CheckRestarts(pods, expectation)) return objection;
   if (expectation.min_ready) {
     const auto ready =
         absl::c_count_if(pods, [&](const ObjectPtr& pod) { return census.Serves(*pod); });
@@ -143,7 +143,7 @@ absl::Status CannotTell(const Expectation& expectation, absl::string_view why) {
 
 std::vector<ObjectPtr> RunningPods(const Subject& subject, const Evidence& evidence) {
   std::vector<ObjectPtr> pods = subject.Pods(evidence.census());
-  for (const ObjectPtr& pod : evidence.abandoned_pods()) {
+  for (const ObjectPtr& pod : evidence.AbandonedPods()) {
     if (subject.Includes(*pod)) pods.push_back(pod);
   }
   std::erase_if(pods, [&](const ObjectPtr& pod) { return !MayBeRunning(*pod, evidence); });

@@ -30,17 +30,22 @@ void Referee::StartClock() {
     if (const std::optional<int> wanted = census_.Wanted(workload)) {
       Note(absl::StrCat("  ", workload.ToString(), " has ", census_.Ready(workload), " of ",
                         *wanted, " ready"));
+    } else if (workload.kind == &kinds::kJob && IsSettled(workload, census_)) {
+      Note(absl::StrCat("  ", workload.ToString(), " completed during the set-up"));
     }
   }
 }
 
 absl::StatusOr<bool> Referee::Await(absl::FunctionRef<bool()> done, absl::Duration limit) {
   const absl::Time deadline = Now() + limit;
+  // Most of what happens on a stage changes nothing here, and `done` may look at every pod.
   const auto is_over = [&] {
+    if (!std::exchange(unasked_, false)) return false;
     Check();
     return has_failed() || !undecided_.ok() || done();
   };
   while (true) {
+    unasked_ = true;
     const absl::Duration span =
         std::clamp(deadline - Now(), absl::ZeroDuration(), kLongestUnaskedWait);
     const absl::StatusOr<bool> over = stage_.RunUntil(is_over, span);
@@ -66,7 +71,9 @@ void Referee::Note(absl::string_view what) {
 }
 
 void Referee::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
-  if (!evidence_.Apply(before, after, Now()) || !is_running()) return;
+  if (!evidence_.Apply(before, after, Now())) return;
+  unasked_ = true;
+  if (!is_running()) return;
   if (const std::optional<std::string> news = Narrate(before, after)) Note("  " + *news);
   unchecked_ = true;
   Check();
@@ -98,6 +105,8 @@ void Referee::Score(const Ref& workload) {
 }
 
 void Referee::Hold(const std::vector<Expectation>& expectations) {
+  Check();
+  evidence_.EndLapses();
   held_.push_back(&expectations);
   unchecked_ = true;
   Check();
@@ -106,7 +115,7 @@ void Referee::Hold(const std::vector<Expectation>& expectations) {
 void Referee::Check() {
   if (!stage_.is_coherent()) return;
   if (is_running() && std::exchange(unchecked_, false)) CheckHeld();
-  evidence_.EndLapses(Now());
+  evidence_.Advance(Now());
 }
 
 void Referee::CheckHeld() {
@@ -118,7 +127,14 @@ void Referee::CheckHeld() {
       }
       const std::optional<std::string> why_not = expectation.WhyNot(evidence_);
       if (!why_not) continue;
-      if (evidence_.lapses() > 1 && !expectation.max_restarts) {
+      // Nobody knows when a restart that is reported late took place.
+      const int late = expectation.max_restarts ? 0 : evidence_.CountLateLapses();
+      if (late > 0 && expectations != held_.front()) {
+        undecided_ =
+            CannotTell(expectation,
+                       "a pod restarted unobserved, perhaps before this step; let a second "
+                       "pass between the heal and the step");
+      } else if (late > 1) {
         undecided_ = CannotTell(expectation, "several pods restarted unobserved, perhaps at once");
       } else {
         Fail(expectation, "expected that always", *why_not);

@@ -57,7 +57,8 @@ class Referee {
   void OnFault(const v1::Fault& fault);
   void OnHeal(const v1::Fault& fault);
 
-  // Each is checked from now until it is released, last first. They must last as long.
+  // Each is checked from now until it is released, last first. They must last as long. The
+  // first that are held are those of the whole drill.
   void Hold(const std::vector<Expectation>& expectations);
   void Release() { held_.pop_back(); }
   // Catches up on what changed while the stage was not coherent.
@@ -86,7 +87,8 @@ class Referee {
   bool started_ = false;
   absl::Time start_;
   std::vector<const std::vector<Expectation>*> held_;
-  bool unchecked_ = false;
+  bool unchecked_ = false;  // Whether something has changed since what is held was checked.
+  bool unasked_ = false;    // The same, since the wait at hand was asked whether it is over.
   Outcome outcome_;
   absl::Status undecided_;  // Why the drill has no verdict.
   // The workload that failed, and the cluster at that moment.

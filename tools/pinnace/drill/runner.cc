@@ -2,7 +2,9 @@
 
 #include <absl/strings/str_format.h>
 
+#include "libs/api/well_known.h"
 #include "libs/faults/crash.h"
+#include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "tools/pinnace/drill/drain.h"
 #include "tools/pinnace/drill/examiner.h"
@@ -15,19 +17,6 @@ namespace pinnace::drill {
 namespace {
 
 constexpr absl::Duration kTimeToCrash = absl::Seconds(10);
-
-bool ChangesCluster(const Action& action) {
-  return !std::holds_alternative<Wait>(action) && !std::holds_alternative<Eventually>(action) &&
-         !std::holds_alternative<Always>(action);
-}
-
-// Null if there is none.
-const Eventually* FirstEventually(absl::Span<const Step> steps) {
-  for (const Step& step : steps) {
-    if (const auto* eventually = std::get_if<Eventually>(&step.action)) return eventually;
-  }
-  return nullptr;
-}
 
 bool ChangedAnything(const Stage::Results& results) {
   return absl::c_any_of(results, [](const WriteResult& result) {
@@ -62,11 +51,12 @@ class Runner {
 
   absl::Status TakeStep(const Step& step, absl::Span<const Step> later) {
     where_ = step.where;
+    later_ = later;
     absl::Status status = referee_.Pass(step.at - referee_.elapsed());
     if (!status.ok() || referee_.has_failed()) return status;
-    if (ChangesCluster(step.action)) examiner_.BeforeChange(FirstEventually(later));
+    if (ChangesCluster(step)) examiner_.BeforeChange(later);
     status = std::visit([this](const auto& action) { return Take(action); }, step.action);
-    if (ChangesCluster(step.action)) examiner_.AfterChange();
+    if (ChangesCluster(step)) examiner_.AfterChange();
     referee_.Check();
     return status;
   }
@@ -123,6 +113,11 @@ class Runner {
 
   absl::Status Take(const Restart& restart) {
     referee_.Note("restart " + restart.workload.ToString());
+    const ObjectPtr& workload = census().Find(restart.workload);
+    if (workload != nullptr && &workload->kind() == &kinds::kDeployment &&
+        workload->As<v1::Deployment>().spec().paused()) {
+      return DidNothing("its rollouts are paused");
+    }
     const std::string patch = absl::StrFormat(
         R"({"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":"%s"}}}}})",
         absl::FormatTime(stage_->Now(), absl::UTCTimeZone()));
@@ -162,20 +157,24 @@ class Runner {
     const Evidence& evidence = referee_.evidence();
     std::vector<ObjectPtr> victims;
     std::vector<Write> writes;
-    const v1::Fault* obstacle = nullptr;
+    std::string obstacle;
     for (const ObjectPtr& pod : crash.subject.Pods(census())) {
       if (std::ssize(writes) == crash.count) break;
       absl::StatusOr<Write> write = WriteToCrash(*pod, crash.container);
-      if (!write.ok() || pod->terminating() || evidence.IsStale(*pod)) continue;
+      if (!write.ok() || pod->terminating()) continue;
       if (const v1::Fault* silence = evidence.SilenceOf(pod->node_name())) {
-        obstacle = silence;
+        obstacle = Describe(*silence) + " and takes no orders";
+        continue;
+      }
+      if (evidence.IsStale(*pod)) {
+        obstacle = RefTo(*pod).ToString() + " has not restarted since its node was stopped";
         continue;
       }
       victims.push_back(pod);
       writes.push_back(*std::move(write));
     }
     if (std::ssize(writes) < crash.count) {
-      if (obstacle != nullptr) return DidNothing(Describe(*obstacle) + " and takes no orders");
+      if (!obstacle.empty()) return DidNothing(obstacle);
       FailStep(absl::StrCat("too few pods are running the container to crash: ", writes.size()));
       return absl::OkStatus();
     }
@@ -192,8 +191,24 @@ class Runner {
     return DidNothing("no node reported the crash within " + absl::FormatDuration(kTimeToCrash));
   }
 
+  std::ptrdiff_t CountCordoned(const std::vector<std::string>& nodes) const {
+    return absl::c_count_if(nodes, [&](const std::string& name) {
+      const ObjectPtr& node = census().Find({&kinds::kNode, {.name = name}});
+      return node != nullptr && node->As<v1::Node>().spec().unschedulable();
+    });
+  }
+
   absl::Status Take(const Drain& drain) {
     referee_.Note("drain " + drain.target);
+    const auto is_to_go = [&](const auto& entry) {
+      const Object& pod = *entry.second;
+      return absl::c_linear_search(drain.nodes, pod.node_name()) &&
+             WorkloadOf(pod).kind != &kinds::kDaemonSet;
+    };
+    if (CountCordoned(drain.nodes) == std::ssize(drain.nodes) &&
+        absl::c_none_of(census().objects().Of(kinds::kPod), is_to_go)) {
+      return DidNothing(drain.target + " is drained already");
+    }
     const auto held = DrainNodes(*stage_, census(), drain.nodes, drain.within);
     if (!held.ok() || held->empty()) return AtStep(held.status());
     Table table;
@@ -206,14 +221,17 @@ class Runner {
 
   absl::Status Take(const Uncordon& uncordon) {
     referee_.Note("uncordon " + uncordon.target);
-    const auto is_cordoned = [&](const std::string& name) {
-      const ObjectPtr& node = census().Find({&kinds::kNode, {.name = name}});
-      return node != nullptr && node->As<v1::Node>().spec().unschedulable();
-    };
-    if (absl::c_none_of(uncordon.nodes, is_cordoned)) {
+    if (CountCordoned(uncordon.nodes) == 0) {
       return DidNothing(uncordon.target + " is not cordoned");
     }
     return AtStep(SetCordoned(*stage_, uncordon.nodes, false));
+  }
+
+  absl::Status AtFault(const absl::Status& status) const {
+    const bool outage = referee_.evidence().SilenceOfTarget(kApiServerName) != nullptr;
+    if (!outage || !absl::IsUnavailable(status)) return AtStep(status);
+    return AtStep(absl::FailedPreconditionError(
+        "the api-server plays the faults of a node that shares its agent; start it first"));
   }
 
   absl::Status Take(const Disturb& disturb) {
@@ -221,23 +239,24 @@ class Runner {
     if (!disturb.heal) {
       for (const v1::Fault& fault : disturb.faults) referee_.OnFault(fault);
       referee_.Check();
-      return AtStep(stage_->Inject(disturb.faults));
+      return AtFault(stage_->Inject(disturb.faults));
     }
     for (const v1::Fault& fault : disturb.faults) {
       referee_.OnHeal(fault);
-      if (absl::Status status = stage_->Heal(fault); !status.ok()) return AtStep(status);
+      if (absl::Status status = stage_->Heal(fault); !status.ok()) return AtFault(status);
     }
     return examiner_.CatchUp();
   }
 
-  absl::Status Take(const Eventually& eventually) { return examiner_.Take(eventually); }
+  absl::Status Take(const Eventually& eventually) { return examiner_.Take(eventually, later_); }
   absl::Status Take(const Always& always) { return examiner_.Take(always); }
 
   const Drill& drill_;
   std::unique_ptr<Stage> stage_;
   Referee referee_;
   Examiner examiner_{drill_, referee_};
-  std::string where_;  // Of the step at hand.
+  std::string where_;             // Of the step at hand.
+  absl::Span<const Step> later_;  // The steps after it.
 };
 
 }  // namespace

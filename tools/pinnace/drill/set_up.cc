@@ -1,11 +1,14 @@
 #include "tools/pinnace/drill/set_up.h"
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/ascii.h>
 
 #include "libs/api/jobs.h"
 #include "libs/api/node_readiness.h"
 #include "libs/api/pod_phase.h"
+#include "libs/api/well_known.h"
 #include "pinnace/v1/node.pb.h"
+#include "pinnace/v1/pod.pb.h"
 #include "tools/pinnace/drill/narration.h"
 #include "tools/pinnace/drill/pod_states.h"
 
@@ -25,6 +28,12 @@ const std::vector<Expectation>* ExpectationsOf(const Step& step) {
   }
   const auto* always = std::get_if<Always>(&step.action);
   return always != nullptr ? &always->expectations : nullptr;
+}
+
+bool HasNowhereToGo(const Object& pod) {
+  if (!pod.node_name().empty()) return false;
+  return WhyUnschedulable(pod) ||
+         Object::Parsed<v1::PodSpec>(pod.spec_bytes()).scheduler_name() != kDefaultScheduler;
 }
 
 class SetUp {
@@ -78,7 +87,7 @@ class SetUp {
     bool all_allowed = true;
     for (const ObjectPtr& pod : census_.PodsOf(workload)) {
       if (HasEnded(*pod) || (census_.Serves(*pod) && workload.kind != &kinds::kJob)) continue;
-      if (!WhyUnschedulable(*pod)) return Readiness::kUnderWay;
+      if (!HasNowhereToGo(*pod)) return Readiness::kUnderWay;
       any_pending = true;
       all_allowed &=
           absl::c_any_of(may_pend_, [&](const Subject& subject) { return subject.Includes(*pod); });

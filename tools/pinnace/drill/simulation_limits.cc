@@ -2,11 +2,11 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
 #include "libs/api/workloads.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/simulated/script.h"
+#include "tools/pinnace/drill/dependence.h"
 
 namespace pinnace::drill {
 namespace {
@@ -15,12 +15,6 @@ v1::Pod PodOrTemplateOf(const Object& pod_or_workload) {
   if (&pod_or_workload.kind() == &kinds::kPod) return pod_or_workload.As<v1::Pod>();
   // A template has a pod's metadata and spec, under the same numbers.
   return Object::Parsed<v1::Pod>(TemplateOf(pod_or_workload));
-}
-
-bool IsAboutFinishing(const Expectation& expectation) {
-  const bool of_job = expectation.subject.ref.kind == &kinds::kJob;
-  return (of_job && expectation.settled) || expectation.phase == kSucceeded ||
-         expectation.phase == kFailed || expectation.max_pods == 0 || expectation.max_running == 0;
 }
 
 }  // namespace
@@ -50,7 +44,7 @@ bool HasReadinessProbe(const Object& workload) {
 
 std::optional<std::string> WhyUnjudgeable(const Expectation& expectation,
                                           const Evidence& evidence) {
-  if (evidence.runs_containers() || !IsAboutFinishing(expectation)) return std::nullopt;
+  if (evidence.runs_containers() || !DependsOnFinishing(expectation)) return std::nullopt;
   const Subject& subject = expectation.subject;
   std::vector<ObjectPtr> candidates;
   if (subject.ref.kind != &kinds::kJob) {

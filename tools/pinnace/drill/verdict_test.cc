@@ -126,7 +126,12 @@ TEST(VerdictTest, EventuallyWaitsUntilTheClusterHasNoticed) {
        "steps: [{stop: controller-manager}, {partition: node/node-1}, {eventually: [{of: "
        "deploy/web, settled: true}], within: 5s}]" +
            apart,
-       "no verdict", "has not noticed that node/node-1 is cut off"},
+       "no verdict", "is cut off, as the controller-manager is stopped"},
+      {"a later step is due",
+       "timings: kubernetes\nsteps: [{partition: node/node-1}, {eventually: [{of: deploy/web, "
+       "maxPerNode: 1}], within: 5s}, {at: 10s, heal: all}]" +
+           apart,
+       "no verdict", "has not noticed"},
   });
 }
 
@@ -137,6 +142,13 @@ TEST(VerdictTest, WhatHeldBeforeAChangeMustOutlastIt) {
   const std::string expect = "{eventually: [{of: deploy/web, minReady: 3}], within: 10s}";
   ExpectVerdicts({
       {"a bad release", "steps: [{apply: v2}, " + expect + "]" + web, "failed", "", broken},
+      {"the second to expect",
+       "steps: [{apply: v2}, {eventually: [{of: deploy/web, settled: false}], within: 1s}, " +
+           expect + "]" + web,
+       "failed", "", broken},
+      {"a slow controller",
+       "steps: [{delay: controller-manager, by: 2s}, {apply: v2}, " + expect + "]" + web, "failed",
+       "", broken},
       {"scaled away", "steps: [{scale: deploy/web, replicas: 0}, " + expect + "]" + web, "failed"},
       {"scaled up", "steps: [{scale: deploy/web, replicas: 5}, " + expect + "]" + web, "passed"},
       {"the last step", "always: [{of: deploy/web, minReady: 3}]\nsteps: [{apply: v2}]" + web,
@@ -180,6 +192,9 @@ TEST(VerdictTest, TheSetUpMustBecomeReady) {
       {"another may", "mayStayPending: [{selector: app=worker}]\n" + wait + homeless + Worker(),
        "no verdict"},
       {"expected to", "always: [{of: deploy/web, phase: Pending}]\n" + wait + homeless, "passed"},
+      {"another scheduler",
+       "mayStayPending: [{of: pod/worker}]\n" + wait + Worker({.pod = "schedulerName: other,"}),
+       "passed"},
       {"never ready", wait + Web(1, {.annotations = "@ready: 'false'"}), "no verdict",
        "deployment/web is not ready after 2m"},
       {"a pod that is never ready", wait + Worker({.annotations = "@ready: 'false'"}),
@@ -210,6 +225,10 @@ TEST(VerdictTest, AStepMustDoSomething) {
        "no node reported the crash"},
       {"scale", "steps: [{scale: deploy/web, replicas: 1}]" + web, "no verdict", "did nothing"},
       {"apply", "steps: [{apply: same}]" + web, "no verdict", "did nothing", web},
+      {"drain", "steps: [{drain: node/node-2}, {drain: node/node-2}]", "no verdict",
+       "is drained already"},
+      {"restart", "steps: [{apply: paused}, {restart: deploy/web}]" + web, "no verdict",
+       "are paused", Web(1, {.spec = "paused: true,", .pod = kOnFirstNode})},
       {"uncordon", "steps: [{uncordon: node/node-1}]", "no verdict", "is not cordoned"},
       {"delete",
        "steps: [{stop: node/node-1}, {delete: pod/worker}, {delete: pod/worker}]" +
@@ -232,7 +251,8 @@ TEST(VerdictTest, AlwaysMustBeObservedAgain) {
       {"a step, never back", blind + "]" + Worker(), "no verdict"},
       {"a step that may have broken", blind + ", {heal: all}]" + ShortLivedWorker(), "no verdict",
        "could not be observed in its time"},
-      {"a step that held", blind + ", {heal: all}]" + Worker(), "passed", "observed again"},
+      {"a step that held", blind + ", {heal: all}]" + Worker(), "passed",
+       "now that the nodes have reported"},
       {"eventually",
        "steps: [{stop: api-server}, {eventually: " + running + ", within: 1s}]" + Worker(),
        "no verdict"},
@@ -246,6 +266,25 @@ TEST(VerdictTest, AlwaysMustBeObservedAgain) {
        "no verdict", "perhaps at once"},
       {"a partition", always + cut + "]" + ShortLivedWorker(), "no verdict",
        "\"heal: node/node-1\""},
+      {"a pod that starts",
+       "steps: [{apply: p}, {wait: 1s}, {stop: api-server}, {always: [{of: pod/worker, phase: "
+       "Pending}], for: 15s}, {heal: all}]",
+       "no verdict", "worker is Running", Worker({.annotations = "@start-delay: 5s"})},
+      {"a restart in a step",
+       "steps: [{stop: api-server}, {always: [{of: deploy/web, minReady: 1}], for: 15s}, {heal: "
+       "all}]" +
+           Web(1, {.annotations = restarts_once}),
+       "no verdict", "it has 0 ready"},
+      {"a restart before a step",
+       outage + ", {heal: all}, {wait: 1s}, {always: [{of: deploy/web, minReady: 1}], for: 3s}]" +
+           Web(1, {.annotations = restarts_once}),
+       "passed"},
+      {"a delay", always + "steps: [{delay: node/node-1, by: 1m}, {wait: 2s}]" + ShortLivedWorker(),
+       "no verdict", "\"heal: node/node-1\""},
+      {"an evicted pod",
+       "always: [{of: deploy/web, maxRestarts: 0}]\nsteps: [{partition: node/node-1}, {wait: 7s}]" +
+           Web(1, {.pod = kPrefersFirstNode, .annotations = "@run-for: 5s"}),
+       "no verdict"},
       {"a partition that ends", always + cut + ", {heal: all}]" + ShortLivedWorker(), "failed"},
   });
 }
@@ -264,6 +303,8 @@ TEST(VerdictTest, SimulatedNodesRunNoCommand) {
        "always: [{of: pod/worker, phase: Succeeded}]\nsteps: [{wait: 1s}]" +
            Worker({.pod = "restartPolicy: OnFailure,"}),
        "no verdict", advice},
+      {"running at once", expect("of: job/smoke, maxRunning: 1") + Smoke(), "no verdict", advice},
+      {"still running", expect("of: job/smoke, phase: Running") + Smoke(), "no verdict", advice},
       {"a bad annotation", settled + Smoke({.annotations = "@run-for: soon"}), "no verdict"},
       {"an exit code", settled + Smoke({.annotations = "@exit-code: '0'"}), "passed"},
       {"not judged", "steps: [{wait: 1s}]" + Smoke(), "passed", "job/smoke was not run"},
@@ -285,6 +326,11 @@ TEST(VerdictTest, MaxRunningCountsWhatTheClusterHasGivenUp) {
       {"dead", after("stop") + web, "passed"},
       {"deleted by force", after("partition") + Web(1, {.pod = no_grace}), "failed",
        "deleted, unknown to its node"},
+      {"a node that hears late",
+       "always: [{of: deploy/web, maxRunning: 1}]\nsteps: [{delay: node/node-1, by: 10s}, {drain: "
+       "node/node-1}]" +
+           Web(1, {.pod = no_grace}),
+       "failed", "it has 2 running"},
       {"a StatefulSet waits",
        absl::StrReplaceAll(after("partition"), {{"deploy/", "sts/"}}) +
            Web(1, {.pod = kPrefersFirstNode}, "StatefulSet"),
