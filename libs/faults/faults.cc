@@ -13,6 +13,8 @@ namespace pinnace {
 namespace {
 
 constexpr char kStopReason[] = "StoppedByFault";
+constexpr char kNodePauseReason[] = "NodePausedByFault";
+constexpr char kNodePartitionReason[] = "NodeCutOffByFault";
 constexpr absl::Duration kLongestDelay = absl::Hours(1);
 
 absl::StatusOr<std::vector<std::string>> NodesInZone(absl::string_view zone,
@@ -29,6 +31,15 @@ absl::StatusOr<std::vector<std::string>> NodesInZone(absl::string_view zone,
       absl::StrCat("no node is in the zone ", QuotedExcerpt(zone), "; ",
                    zones.empty() ? absl::StrCat("none has the label ", kZoneLabel)
                                  : absl::StrCat("the zones are ", absl::StrJoin(zones, ", "))));
+}
+
+const char* ReasonFor(const v1::Fault& fault) {
+  if (fault.type() == v1::Fault::STOP && fault.target() != kApiServerName) return kStopReason;
+  if (NodeOfTarget(fault.target())) {
+    if (fault.type() == v1::Fault::PAUSE) return kNodePauseReason;
+    if (fault.type() == v1::Fault::PARTITION) return kNodePartitionReason;
+  }
+  return "ServiceUnavailable";
 }
 
 }  // namespace
@@ -91,6 +102,10 @@ absl::Duration DelayOf(const v1::Fault& fault) {
   return valid ? delay : absl::ZeroDuration();
 }
 
+bool CutsOff(v1::Fault::Type type) {
+  return type == v1::Fault::PARTITION || type == v1::Fault::STOP || type == v1::Fault::PAUSE;
+}
+
 std::string Describe(const v1::Fault& fault) {
   switch (fault.type()) {
     case v1::Fault::STOP:
@@ -107,15 +122,23 @@ std::string Describe(const v1::Fault& fault) {
 }
 
 absl::Status FaultError(const v1::Fault& fault) {
-  const bool stop = fault.type() == v1::Fault::STOP && fault.target() != kApiServerName;
-  return ApiError(
-      absl::StatusCode::kUnavailable,
-      absl::StrCat(Describe(fault), ", by a fault that `pinnace fault heal` ends"),
-      {.reason = stop ? kStopReason : "ServiceUnavailable", .http_code = 503, .kind = kFaultKind});
+  return ApiError(absl::StatusCode::kUnavailable,
+                  absl::StrCat(Describe(fault), ", by a fault that `pinnace fault heal` ends"),
+                  {.reason = ReasonFor(fault), .http_code = 503, .kind = kFaultKind});
 }
 
 bool IsStopOrder(const absl::Status& status) {
   return absl::IsUnavailable(status) && DetailsOf(status).reason == kStopReason;
+}
+
+std::optional<v1::Fault::Type> NodeFaultShownBy(const absl::Status& outcome) {
+  if (outcome.ok() || absl::IsNotFound(outcome)) return kNoFault;
+  const ErrorDetails details = DetailsOf(outcome);
+  if (details.kind != kFaultKind) return std::nullopt;
+  if (details.reason == kStopReason) return v1::Fault::STOP;
+  if (details.reason == kNodePauseReason) return v1::Fault::PAUSE;
+  if (details.reason == kNodePartitionReason) return v1::Fault::PARTITION;
+  return kNoFault;
 }
 
 }  // namespace pinnace

@@ -41,6 +41,16 @@ absl::Status CheckFault(const v1::Fault& fault);
 // Zero unless it is a valid DELAY.
 absl::Duration DelayOf(const v1::Fault& fault);
 
+// Whether a fault keeps its target from the api-server. On a real node these are also the faults
+// that reach the pods, and so those that its agent carries out.
+bool CutsOff(v1::Fault::Type type);
+inline constexpr v1::Fault::Type kNoFault = v1::Fault::TYPE_UNSPECIFIED;
+
+// A method that a real node's agent serves beside those of agent.proto, to the api-server alone,
+// which does not relay it. It takes a Fault with a type that CutsOff(), or with none, and gives it
+// back once the node is in that state.
+inline constexpr char kConfirmFaultMethod[] = "ConfirmFault";
+
 // "node/node-1 is cut off"
 std::string Describe(const v1::Fault& fault);
 
@@ -50,5 +60,9 @@ absl::Status FaultError(const v1::Fault& fault);
 
 // Whether an error tells its receiver to act as if it had crashed.
 bool IsStopOrder(const absl::Status& status);
+
+// What the outcome of an agent's read says of its node: the fault that cuts it off, or kNoFault, or
+// nothing if the api-server has not looked. A fault of the api-server itself is none of the node's.
+std::optional<v1::Fault::Type> NodeFaultShownBy(const absl::Status& outcome);
 
 }  // namespace pinnace

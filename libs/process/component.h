@@ -39,6 +39,7 @@ class Component {
 
   // The rest is for `body`.
   const Credentials& credentials() const { return process_.credentials(); }
+  const std::string& server_addresses() const { return server_address_; }  // With commas.
   EventLoop& loop() { return process_.loop(); }
   const Identity& identity() const { return identity_; }
   // While `find_fault` gives an error, a check at --health-listen fails with it.

@@ -2,6 +2,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,12 +10,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/log.h"
 #include "libs/codec/manifest.h"
 #include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/agent.h"
+#include "services/kubelet-agent/faults/fault_enactor.h"
+#include "services/kubelet-agent/faults/fault_follower.h"
 #include "services/kubelet-agent/network/pod_network.h"
 #include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
 #include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
@@ -98,6 +102,16 @@ absl::Status RunSimulated(Component& component, Client& client, const CriFlags& 
   component.Run();
 }
 
+std::set<int> ControlPorts(const Component& component, int own_port) {
+  std::set<int> ports = {own_port};
+  for (const absl::string_view server : absl::StrSplit(component.server_addresses(), ',')) {
+    if (const std::optional<TcpAddress> address = TcpAddress::Parse(server)) {
+      ports.insert(address->port);
+    }
+  }
+  return ports;
+}
+
 absl::Status RunReal(Component& component, Client& client, const CriFlags& flags,
                      std::vector<v1::Node> nodes) {
   if (nodes.size() != 1) return absl::InvalidArgumentError("--runtime cri hosts only one node");
@@ -123,7 +137,11 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   if (!folders.ok()) return folders.status();
 
   Server server(component.credentials());
-  const AgentService service(server, loop, client, *cri, **folders, socket);
+  std::optional<FaultFollower> faults;  // It is there by the time that the loop runs.
+  const AgentService service(server, loop, client, *cri, **folders, socket,
+                             [&faults](v1::Fault::Type type, OnApplied done) {
+                               return faults->Confirm(type, std::move(done));
+                             });
   // This comes first, as it also stops a second agent from touching the first one's node.
   const absl::StatusOr<int> port = server.Start(flags.listen.value_or("0.0.0.0:10250"));
   if (!port.ok()) return port.status();
@@ -146,6 +164,12 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
                        .pod_cidr = *flags.pod_cidr,
                        .on_health = std::bind_front(&CriRuntime::SetNetworkHealth, &runtime)});
   if (!network.ok()) return network.status();
+  FaultEnactor enactor(loop, *cri, runtime,
+                       {.cri_socket = socket,
+                        .own_pods = Ipv4Range::Parse(*flags.pod_cidr).value(),
+                        .control_ports = ControlPorts(component, *port)});
+  faults.emplace(env, client, nodes[0].metadata().name(),
+                 std::bind_front(&FaultEnactor::Enact, &enactor));
   component.SetFaultFinder([&runtime] {
     const absl::Status health = runtime.Health().value_or(absl::OkStatus());
     if (health.ok()) return absl::OkStatus();
@@ -155,6 +179,7 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   const Handle shutdown = OnShutdownSignal(loop, [&] {
     Log(LogLevel::kInfo, "the node is shutting down; stopping its containers");
     agent.FallSilent();
+    faults->ShutDown();
     runtime.ShutDown([&loop] { loop.Stop(); });
   });
   component.Run();

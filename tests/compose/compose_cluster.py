@@ -149,12 +149,8 @@ class ComposeCluster(Cluster):
     def execute(self, *command, stdin=None):
         """`pinnace` and `kubectl` work in self.namespace, unless a later flag says otherwise."""
         program, *words = command
-        if program in (PINNACE, "kubectl") and not {
-            "-n",
-            "--namespace",
-            "snapshot",
-            "orphans",
-        } & set(words):
+        needs_no_namespace = {"-n", "--namespace", "snapshot", "orphans", "fault", "node"}
+        if program in (PINNACE, "kubectl") and not needs_no_namespace & set(words):
             words = ["--namespace", self.namespace, *words]
         return super().execute(program, *words, stdin=stdin)
 

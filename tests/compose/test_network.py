@@ -6,39 +6,14 @@ import ipaddress
 import re
 
 from compose_cluster import NODES, docker, pod, wait_for
-from harness import is_ready, name_of, replica_set
+from harness import name_of, replica_set
+from web_pods import HTTP, address_of, server, service, start
 
-HTTP = [{"name": "http", "containerPort": 8080}]
-# The web server, with a page /cgi-bin/peer that shows the client's address.
-SERVER = r"""
-mkdir /www/cgi-bin && printf '#!/bin/sh\necho; echo $REMOTE_ADDR' >/www/cgi-bin/peer
-chmod +x /www/cgi-bin/peer && touch /www/ready && exec httpd -f -p 0.0.0.0:8080 -h /www
-"""
 READINESS = {
     "httpGet": {"path": "/ready", "port": "http"},
     "periodSeconds": 1,
     "failureThreshold": 1,
 }
-
-
-def server(name, node, app="web", spec=None, **container):
-    placed = {"nodeName": node} | (spec or {})
-    return pod(name, SERVER, placed, {"app": app}, **({"ports": HTTP} | container))
-
-
-def service(name, app="web", **spec):
-    usual = {
-        "selector": {"app": app},
-        "ports": [{"name": "http", "port": 80, "targetPort": "http"}],
-    }
-    return {"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": usual | spec}
-
-
-def start(cluster, *items):
-    """Applies the objects, and gives each pod's address once all are Ready."""
-    cluster.apply({"apiVersion": "v1", "kind": "List", "items": list(items)})
-    wait_for(lambda: all(map(is_ready, cluster.get("pods"))))
-    return {name_of(each): each["status"]["podIP"] for each in cluster.get("pods")}
 
 
 def answers(cluster, client, url, times=30):
@@ -59,11 +34,6 @@ def lookup(cluster, client, name, kind="a"):
 
 def full_name(cluster, name):
     return f"{name}.{cluster.namespace}.svc.cluster.local"
-
-
-def address_of(cluster, node):
-    addresses = cluster.get("node", node)["status"]["addresses"]
-    return next(each["address"] for each in addresses if each["type"] == "InternalIP")
 
 
 def from_the_host(port):

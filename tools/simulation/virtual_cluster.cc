@@ -68,12 +68,12 @@ struct VirtualCluster::Parts {
     return process;
   }
 
-  absl::Status CallFaults(absl::FunctionRef<void(FaultControl&, Reply<v1::FaultList>)> call) {
+  absl::Status CallFaults(absl::FunctionRef<void(FaultControl&, Reply<FaultChange>)> call) {
     if (server == nullptr) return absl::UnavailableError("the api-server is not running");
     const absl::StatusOr<FaultControl*> faults = server->Faults({Identity::Role::kAdmin});
     if (!faults.ok()) return faults.status();
     const auto answer = std::make_shared<std::optional<absl::Status>>();
-    call(**faults, [answer](const auto& list) { *answer = list.status(); });
+    call(**faults, [answer](const auto& change) { *answer = change.status(); });
     (void)time.RunUntil([&] { return answer->has_value(); }, absl::Seconds(5));
     return answer->value_or(absl::UnavailableError("the api-server did not answer"));
   }

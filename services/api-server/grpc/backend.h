@@ -15,6 +15,8 @@
 
 namespace pinnace {
 
+class AgentRelay;
+
 // What the calls of the Cluster service are served from. Pass it by value.
 struct Backend {
   Executor& core;
@@ -57,8 +59,8 @@ void AddReadMethods(Server& server, Backend backend);
 void AddWriteMethods(Server& server, Backend backend);
 void AddApplyMethod(Server& server, Backend backend);
 
-// The Faults service.
-void AddFaultMethods(Server& server, Backend backend);
+// The Faults service. It calls the agents of real nodes on `streams`.
+void AddFaultMethods(Server& server, Backend backend, AgentRelay& relay, Executor& streams);
 void AddSnapshotMethods(Server& server, Backend backend);
 void AddCertificateMethods(Server& server, Backend backend, const Credentials& credentials);
 void AddExplainMethod(Server& server, Backend backend, const Credentials& credentials);

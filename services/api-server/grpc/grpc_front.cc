@@ -37,7 +37,7 @@ GrpcFront::GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
   AddReadMethods(server, backend);
   AddWriteMethods(server, backend);
   AddApplyMethod(server, backend);
-  AddFaultMethods(server, backend);
+  AddFaultMethods(server, backend, relay, parts_->streams);
   AddSnapshotMethods(server, backend);
   AddCertificateMethods(server, backend, credentials);
   AddExplainMethod(server, backend, credentials);

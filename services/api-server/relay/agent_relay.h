@@ -7,6 +7,7 @@
 #include "libs/client/identity.h"
 #include "libs/rpc/duplex_call.h"
 #include "pinnace/v1/agent.pb.h"
+#include "pinnace/v1/faults.pb.h"
 
 namespace pinnace {
 
@@ -34,6 +35,11 @@ class AgentRelay {
                            Executor& executor, OnOpen reply) = 0;
   virtual void RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest request,
                             Executor& executor, OnOpen reply) = 0;
+
+  // The api-server's own call, which the agent accepts once the node is in that fault's state. It
+  // is made even to a node that is not heard from, as a fault may be the cause of that.
+  virtual void ConfirmFault(ObjectPtr node, v1::Fault::Type type, Executor& executor,
+                            OnOpen reply) = 0;
 };
 
 }  // namespace pinnace

@@ -8,6 +8,7 @@
 #include "libs/api/node_agent.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/well_known.h"
+#include "libs/faults/faults.h"
 #include "services/api-server/relay/route.h"
 
 namespace pinnace {
@@ -116,6 +117,21 @@ void RegistryRelay::RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest
                                  Executor& executor, OnOpen reply) {
   RelayToNode(caller, {request.node(), "delete", "RemoveOrphan", request.SerializeAsString()},
               executor, std::move(reply));
+}
+
+void RegistryRelay::ConfirmFault(ObjectPtr node, v1::Fault::Type type, Executor& executor,
+                                 OnOpen reply) {
+  auto make_plan = [node = std::move(node), type]() -> Plan {
+    absl::StatusOr<std::string> address = LastAgentAddress(*node);
+    if (!address.ok()) return address.status();
+    const std::string name(node->name());
+    return AgentCallPlan{.node = name,
+                         .address = *std::move(address),
+                         .method = AgentMethod(kConfirmFaultMethod),
+                         .first_request = MakeFault(NodeTarget(name), type).SerializeAsString(),
+                         .more_requests = false};
+  };
+  Relay(std::move(make_plan), executor, std::move(reply));
 }
 
 void RegistryRelay::RelayToNode(const Identity& caller, NodeCall call, Executor& executor,

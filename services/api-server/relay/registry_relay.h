@@ -26,6 +26,8 @@ class RegistryRelay final : public AgentRelay {
                    OnOpen reply) override;
   void RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest request, Executor& executor,
                     OnOpen reply) override;
+  void ConfirmFault(ObjectPtr node, v1::Fault::Type type, Executor& executor,
+                    OnOpen reply) override;
 
  private:
   // For a call that is about a node as a whole. `verb` is what it needs on nodes/proxy.

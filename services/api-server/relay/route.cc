@@ -116,6 +116,11 @@ absl::StatusOr<std::string> AgentAddress(const Object& node) {
   if (ready != nullptr && ready->status() == kUnknown) {
     return NodeUnavailableError(node.name(), "it is down, or has stopped reporting");
   }
+  return LastAgentAddress(node);
+}
+
+absl::StatusOr<std::string> LastAgentAddress(const Object& node) {
+  const auto status = Object::Parsed<v1::NodeStatus>(node.status_bytes());
   const int port = status.daemon_endpoints().kubelet_endpoint().port();
   for (const v1::NodeAddress& address : status.addresses()) {
     if (address.type() != "InternalIP") continue;

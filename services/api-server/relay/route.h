@@ -34,6 +34,8 @@ absl::StatusOr<std::string> ChooseContainer(const Object& pod, absl::string_view
 // IP:PORT of the node's agent. A node writes its own status, so nothing but an IP address is
 // believed, and whoever answers there has yet to prove to be that node.
 absl::StatusOr<std::string> AgentAddress(const Object& node);
+// The same, even if the node has stopped reporting.
+absl::StatusOr<std::string> LastAgentAddress(const Object& node);
 
 absl::Status NodeUnavailableError(absl::string_view node, absl::string_view why);
 

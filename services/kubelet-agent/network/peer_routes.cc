@@ -50,4 +50,10 @@ std::string PlanRoutes(absl::string_view table, const std::vector<PeerRoute>& wa
   return commands;
 }
 
+std::vector<PeerRoute> PeersIn(absl::string_view table) {
+  std::vector<PeerRoute> peers;
+  for (const auto& [pods, gateway] : PeerRoutesIn(table)) peers.push_back({pods, gateway});
+  return peers;
+}
+
 }  // namespace pinnace

@@ -143,7 +143,7 @@ class PodNetwork {
       NoteHealth(routes_health_, refused_by_kernel ? absl::OkStatus() : status);
       done(status);
     };
-    const absl::StatusOr<std::string> table = ReadFile("/proc/net/route");
+    const absl::StatusOr<std::string> table = ReadFile(kRouteTablePath);
     if (!table.ok()) return done(table.status());
     std::string commands = PlanRoutes(*table, peers);
     if (commands.empty()) return done(absl::OkStatus());

@@ -1,1 +1,1 @@
-pinnace_tests(nodes_scenarios DEPS simulation pinnace_codec)
+pinnace_tests(nodes_scenarios DEPS simulation agent_faults pinnace_codec)

@@ -43,8 +43,8 @@ struct FaultVerb {
 };
 
 constexpr FaultVerb kFaultVerbs[] = {
-    {"partition", v1::Fault::PARTITION, "Cut off from the api-server, and leave running", true},
-    {"pause", v1::Fault::PAUSE, "Cut off, and let the writes sent meanwhile land late", true},
+    {"partition", v1::Fault::PARTITION, "Cut off from the cluster, and leave running", true},
+    {"pause", v1::Fault::PAUSE, "Freeze, and let the writes sent meanwhile land late", true},
     {"stop", v1::Fault::STOP, "Crash, and keep away until healed"},
     {"delay", v1::Fault::DELAY, "Make replies and watches late"},
     {"drop-replies", v1::Fault::DROP_REPLIES, "Commit writes, and lose their replies"},
@@ -126,7 +126,9 @@ void AddFaultCommand(Command& program, const GlobalOptions& globals) {
   pinnace fault drop-replies client            Your writes land, and seem to fail
   pinnace fault heal all
 
-A target has one fault at a time, until it is healed. `pinnace up` heals them all.)");
+A target has one fault at a time, until it is healed. On a real node, stop kills the containers,
+pause freezes them, and partition cuts the pods off. In a cluster that `pinnace up` made, `up` heals
+every fault too.)");
   for (const FaultVerb& verb : kFaultVerbs) AddFaultVerb(fault, verb, false, globals);
   AddCrashCommand(fault, globals);
   AddFaultListCommand(fault, globals);

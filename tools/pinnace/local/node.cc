@@ -1,9 +1,11 @@
+#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "tools/pinnace/local/commands.h"
+#include "tools/pinnace/local/foreign_nodes.h"
 #include "tools/pinnace/local/local_cluster.h"
 #include "tools/pinnace/local/node_flags.h"
 
@@ -40,26 +42,37 @@ struct Verb {
   const char* name;
   const char* done;
   absl::Status (LocalCluster::*act)(const std::vector<std::string>&) const;
+  // For a cluster whose processes the folder does not have. Null if the verb needs them.
+  absl::Status (*act_on_foreign)(const std::filesystem::path&, const std::vector<std::string>&);
   const char* summary;
   const char* examples;
 };
 
 constexpr Verb kVerbs[] = {
-    {"remove", "removed", &LocalCluster::RemoveNodes, "Stop nodes for good, and delete them",
+    {"remove", "removed", &LocalCluster::RemoveNodes, nullptr,
+     "Stop nodes for good, and delete them",
      R"(Examples:
   pinnace node remove node-3   Its pods are deleted, and the managed ones replaced)"},
-    {"stop", "stopped", &LocalCluster::StopNodes, "Crash nodes",
+    {"stop", "stopped", &LocalCluster::StopNodes, StopForeignNodes, "Crash nodes",
      R"(Examples:
   pinnace node stop node-1
   pinnace node stop node-1 node-4   All of zone-a, in a cluster of six
 
 The cluster is not told. It marks a node NotReady once the node grace has passed, and evicts its
-pods after the eviction delay. `pinnace node start` or `pinnace up` brings the node back.)"},
-    {"start", "started", &LocalCluster::StartNodes,
+pods after the eviction delay. `pinnace node start` or `pinnace up` brings the node back, and its
+containers restart. In a cluster that `pinnace up` did not make, such as that of compose, this is
+`pinnace fault stop`.)"},
+    {"start", "started", &LocalCluster::StartNodes, StartForeignNodes,
      "Start stopped nodes, and wait until they are Ready",
      R"(Examples:
   pinnace node start node-1   The containers of pods that were not yet evicted restart)"},
 };
+
+absl::Status Act(const Verb& verb, const std::filesystem::path& folder,
+                 const std::vector<std::string>& names) {
+  const bool foreign = verb.act_on_foreign != nullptr && !ClusterFolder(folder).HasCluster();
+  return foreign ? verb.act_on_foreign(folder, names) : (LocalCluster(folder).*verb.act)(names);
+}
 
 void AddVerbCommand(Command& node, const Verb& verb, const GlobalOptions& globals) {
   auto names = std::make_shared<std::vector<std::string>>();
@@ -67,7 +80,7 @@ void AddVerbCommand(Command& node, const Verb& verb, const GlobalOptions& global
   command.Option("name", *names, "The nodes").Required();
   command.Examples(verb.examples);
   command.OnRun([names, &verb, &globals] {
-    absl::Status status = (LocalCluster(globals.Folder()).*verb.act)(*names);
+    absl::Status status = Act(verb, globals.Folder(), *names);
     if (!status.ok()) return status;
     for (const std::string& name : *names) std::cout << "node/" << name << " " << verb.done << "\n";
     return status;

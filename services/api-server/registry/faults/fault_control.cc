@@ -3,6 +3,7 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/api/errors.h"
+#include "libs/api/node_agent.h"
 #include "libs/api/well_known.h"
 #include "libs/faults/crash.h"
 #include "libs/faults/node_stop.h"
@@ -42,9 +43,14 @@ v1::ConfigMap ConfigMapOf(const FaultTable& faults) {
   return map;
 }
 
+v1::Fault::Type CuttingFaultOf(const FaultTable& faults, const std::string& target) {
+  const auto found = faults.find(target);
+  return found != faults.end() && CutsOff(found->second.type()) ? found->second.type() : kNoFault;
+}
+
 }  // namespace
 
-void FaultControl::Inject(const v1::Fault& fault, Reply<v1::FaultList> reply) {
+void FaultControl::Inject(const v1::Fault& fault, Reply<FaultChange> reply) {
   const auto targets = ExpandTarget(fault.target(), store_.objects(kinds::kNode));
   if (!targets.ok()) return reply(targets.status());
   if (absl::Status status = CheckFault(fault); !status.ok()) return reply(status);
@@ -57,19 +63,23 @@ void FaultControl::Inject(const v1::Fault& fault, Reply<v1::FaultList> reply) {
     const ObjectPtr node = store_.Latest(kinds::kNode, "", *name);
     if (node != nullptr) marks.push_back(WriteToMarkStopped(*node, clock_.Now()));
   }
-  Save(faults, std::move(marks), std::move(reply));
+  Save(faults, *targets, std::move(marks), std::move(reply));
 }
 
-void FaultControl::Heal(const std::string& target, Reply<v1::FaultList> reply) {
-  if (target == kAllTargets) return Save({}, {}, std::move(reply));
+void FaultControl::Heal(const std::string& target, Reply<FaultChange> reply) {
   FaultTable faults = FaultsIn(Latest());
-  // A node may have been deleted since it was given its fault.
-  if (faults.erase(target) == 0) {
-    const auto targets = ExpandTarget(target, store_.objects(kinds::kNode));
-    if (!targets.ok()) return reply(targets.status());
-    for (const std::string& each : *targets) faults.erase(each);
+  std::vector<std::string> targets;
+  if (target == kAllTargets) {
+    for (const auto& [each, fault] : faults) targets.push_back(each);
+  } else if (faults.contains(target)) {  // Its node may have been deleted since.
+    targets = {target};
+  } else {
+    const auto expanded = ExpandTarget(target, store_.objects(kinds::kNode));
+    if (!expanded.ok()) return reply(expanded.status());
+    targets = *expanded;
   }
-  Save(faults, {}, std::move(reply));
+  for (const std::string& each : targets) faults.erase(each);
+  Save(faults, targets, {}, std::move(reply));
 }
 
 v1::FaultList FaultControl::List() const {
@@ -99,12 +109,29 @@ ObjectPtr FaultControl::Latest() const {
   return store_.Latest(kinds::kConfigMap, kSystemNamespace, kConfigMap);
 }
 
-void FaultControl::Save(const FaultTable& faults, std::vector<Write> writes,
-                        Reply<v1::FaultList> reply) {
-  Store::Waiter done = [this, reply = std::move(reply)](const absl::Status& status) mutable {
-    status.ok() ? reply(List()) : reply(status);
-  };
+std::vector<RealNodeFault> FaultControl::RealNodesAmong(const std::vector<std::string>& targets,
+                                                        const FaultTable& before,
+                                                        const FaultTable& after) const {
+  std::vector<RealNodeFault> nodes;
+  for (const std::string& target : targets) {
+    const v1::Fault::Type type = CuttingFaultOf(after, target);
+    if (type == kNoFault && CuttingFaultOf(before, target) == kNoFault) continue;
+    const std::optional<std::string> name = NodeOfTarget(target);
+    const ObjectPtr node = name ? store_.Latest(kinds::kNode, "", *name) : nullptr;
+    if (node == nullptr) continue;
+    if (IsSimulatedNode(Object::Parsed<v1::NodeStatus>(node->status_bytes()))) continue;
+    nodes.push_back({node, type});
+  }
+  return nodes;
+}
+
+void FaultControl::Save(const FaultTable& faults, const std::vector<std::string>& targets,
+                        std::vector<Write> writes, Reply<FaultChange> reply) {
   const ObjectPtr stored = Latest();
+  Store::Waiter done = [this, real_nodes = RealNodesAmong(targets, FaultsIn(stored), faults),
+                        reply = std::move(reply)](const absl::Status& status) mutable {
+    status.ok() ? reply(FaultChange{List(), std::move(real_nodes)}) : reply(status);
+  };
   if (!faults.empty()) {
     const v1::ConfigMap map = ConfigMapOf(faults);
     writes.push_back(stored ? Write::ToUpdate(map) : Write::ToCreate(map));

@@ -9,6 +9,19 @@
 
 namespace pinnace {
 
+// What the agent of a real node has to carry out.
+struct RealNodeFault {
+  ObjectPtr node;
+  v1::Fault::Type type = kNoFault;  // Or one that CutsOff().
+};
+
+// What an Inject or a Heal has made durable.
+struct FaultChange {
+  v1::FaultList faults;
+  // The real nodes among its targets that are cut off now, or were until now.
+  std::vector<RealNodeFault> real_nodes;
+};
+
 // The calls of the Faults service. A request that is refused is answered from inside the call.
 //
 // The faults are kept in a ConfigMap, one to a line, so that a partition outlasts the api-server.
@@ -20,8 +33,8 @@ class FaultControl {
   FaultControl(const Clock& clock, Store& store, WritePath& writes, FaultGate& gate)
       : clock_(clock), store_(store), writes_(writes), gate_(gate) {}
 
-  void Inject(const v1::Fault& fault, Reply<v1::FaultList> reply);
-  void Heal(const std::string& target, Reply<v1::FaultList> reply);
+  void Inject(const v1::Fault& fault, Reply<FaultChange> reply);
+  void Heal(const std::string& target, Reply<FaultChange> reply);
   v1::FaultList List() const;
   void CrashContainer(const v1::CrashContainerRequest& request,
                       Reply<v1::CrashContainerResponse> reply);
@@ -32,7 +45,11 @@ class FaultControl {
  private:
   ObjectPtr Latest() const;
   // `writes` share the commit that stores the faults.
-  void Save(const FaultTable& faults, std::vector<Write> writes, Reply<v1::FaultList> reply);
+  void Save(const FaultTable& faults, const std::vector<std::string>& targets,
+            std::vector<Write> writes, Reply<FaultChange> reply);
+  std::vector<RealNodeFault> RealNodesAmong(const std::vector<std::string>& targets,
+                                            const FaultTable& before,
+                                            const FaultTable& after) const;
   void Commit(std::vector<Write> writes, Store::Waiter done);
 
   const Clock& clock_;

@@ -15,10 +15,7 @@ const v1::Fault* FindFault(const FaultTable& faults, const std::string& target) 
   return found == faults.end() ? nullptr : &found->second;
 }
 
-bool CutsOff(const v1::Fault* fault) {
-  return fault != nullptr && fault->type() != v1::Fault::DELAY &&
-         fault->type() != v1::Fault::DROP_REPLIES;
-}
+bool CutsOff(const v1::Fault* fault) { return fault != nullptr && pinnace::CutsOff(fault->type()); }
 
 // Empty for an agent of several nodes.
 std::string FaultTargetOf(const Identity& caller) {

@@ -20,9 +20,17 @@ class FaultsTest : public RegistryFixture {
 
   FaultControl& faults() { return *registry_->Faults(kAdmin).value(); }
 
-  absl::Status Await(absl::FunctionRef<void(Reply<v1::FaultList>)> call) {
+  absl::Status Await(absl::FunctionRef<void(Reply<FaultChange>)> call) {
     std::optional<absl::Status> answer;
-    call([&](const auto& list) { answer = list.status(); });
+    call([&](const absl::StatusOr<FaultChange>& change) {
+      answer = change.status();
+      to_confirm_.clear();
+      if (!change.ok()) return;
+      for (const RealNodeFault& each : change->real_nodes) {
+        to_confirm_.push_back(
+            absl::StrCat(each.node->name(), " ", v1::Fault::Type_Name(each.type)));
+      }
+    });
     EXPECT_TRUE(time_.RunUntil([&] { return answer.has_value(); }, absl::Seconds(1)));
     return answer.value_or(absl::UnknownError(""));
   }
@@ -50,6 +58,7 @@ class FaultsTest : public RegistryFixture {
     return disk_.Find(kinds::kLease, {kNodeLeaseNamespace, node}) != nullptr;
   }
 
+  std::vector<std::string> to_confirm_;  // The real nodes of the last change.
   const Identity agent_a_{Identity::Role::kAgent, "a", {"a"}};
   const Identity shared_agent_{Identity::Role::kAgent, "agent-1", {"a", "b", "c"}};
 };
@@ -124,7 +133,7 @@ TEST_F(FaultsTest, ReachesSingleNodesOfASharedAgent) {
                                  ReasonOf(results.value()[i])));
   }
   EXPECT_THAT(fates,
-              ElementsAre("lost, ServiceUnavailable", "stored, ServiceUnavailable", "stored, ok"));
+              ElementsAre("lost, NodeCutOffByFault", "stored, ServiceUnavailable", "stored, ok"));
 }
 
 TEST_F(FaultsTest, AZoneStandsForItsNodesAndFaultsOutlastARestart) {
@@ -137,6 +146,30 @@ TEST_F(FaultsTest, AZoneStandsForItsNodesAndFaultsOutlastARestart) {
   ASSERT_THAT(Heal("zone/east"), IsOk());
   EXPECT_THAT(InForce(), ElementsAre());
   EXPECT_EQ(disk_.Find(kinds::kConfigMap, {kSystemNamespace, FaultControl::kConfigMap}), nullptr);
+}
+
+TEST_F(FaultsTest, OnlyRealNodesThatAreOrWereCutOffHaveToConfirm) {
+  v1::Node real = MakeNode("real", {{kZoneLabel, "east"}});
+  real.mutable_status()->mutable_daemon_endpoints()->mutable_kubelet_endpoint()->set_port(10250);
+  Create(real);
+  const struct {
+    std::string target;
+    v1::Fault::Type type;  // kNoFault heals.
+    std::vector<std::string> want;
+  } steps[] = {
+      {"node/real", kNoFault, {}},
+      {"node/real", v1::Fault::DROP_REPLIES, {}},
+      {"zone/east", v1::Fault::PAUSE, {"real PAUSE"}},
+      {"node/real", v1::Fault::PAUSE, {"real PAUSE"}},
+      {"api-server", v1::Fault::PARTITION, {}},
+      {"node/real", v1::Fault::DROP_REPLIES, {"real TYPE_UNSPECIFIED"}},
+      {"node/real", v1::Fault::STOP, {"real STOP"}},
+      {"all", kNoFault, {"real TYPE_UNSPECIFIED"}},
+  };
+  for (const auto& step : steps) {
+    ASSERT_THAT(step.type == kNoFault ? Heal(step.target) : Inject(step.target, step.type), IsOk());
+    EXPECT_EQ(to_confirm_, step.want) << step.target << " " << step.type;
+  }
 }
 
 TEST_F(FaultsTest, IsOnlyForAdministratorsAndOnlyWhenEnabled) {

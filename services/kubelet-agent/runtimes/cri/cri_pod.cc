@@ -68,6 +68,10 @@ void CriPod::PlanSoon() {
 }
 
 void CriPod::Plan() {
+  if (context_.held) {
+    std::erase_if(starters_, [](const auto& each) { return !each.second.committed(); });
+    return;
+  }
   if (!context_.inventory.known() || context_.cgroup_parent.empty()) return;
   const absl::Time now = context_.env.clock.Now();
   const PodContents& contents = context_.inventory.Of(pod_.metadata().uid());

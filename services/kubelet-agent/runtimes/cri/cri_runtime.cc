@@ -26,15 +26,17 @@ CriRuntime::CriRuntime(Environment env, Parts parts, Options options)
       inventory_(env, parts.cri, std::move(options.read_kernel_log),
                  std::bind_front(&CriRuntime::OnListed, this)),
       chores_(env, parts.cri, inventory_, [this] { Sweep(); }),
+      prober_(parts.prober),
       context_{env,
                parts.cri,
                inventory_,
                parts.images,
-               parts.prober,
+               prober_,
                sandbox_trial_,
                facts_.address(),
                facts_.cgroup_parent(),
-               kernel_.cgroup_v2} {}
+               kernel_.cgroup_v2,
+               held_} {}
 
 void CriRuntime::Attach(RuntimeListener listener) { listener_ = std::move(listener); }
 
@@ -89,6 +91,27 @@ void CriRuntime::OnFactsChanged() {
   listener_.on_change();
 }
 
+void CriRuntime::Hold() {
+  release_.Cancel();
+  if (std::exchange(held_, true)) return;
+  prober_.Suspend();
+  for (const auto& [uid, pod] : pods_) pod->PlanSoon();
+}
+
+// The listing comes first, so that no killed container is probed or reported as running.
+void CriRuntime::Release() {
+  if (!held_) return;
+  release_ = inventory_.Refresh([this] {
+    held_ = false;
+    prober_.Resume();
+    for (const auto& [uid, pod] : pods_) pod->PlanSoon();
+  });
+}
+
+bool CriRuntime::IsMaking() const {
+  return absl::c_any_of(pods_, [](const auto& each) { return each.second->IsMaking(); });
+}
+
 // The listing comes first, so that a container which has just finished is not taken for
 // interrupted.
 void CriRuntime::ShutDown(Task done) {
@@ -102,7 +125,7 @@ void CriRuntime::ShutDown(Task done) {
 
 // Runs after each listing and before any pod's next plan, so a mark always precedes its signal.
 void CriRuntime::ContinueShutdown() {
-  bool at_rest = absl::c_none_of(pods_, [](const auto& each) { return each.second->IsMaking(); });
+  bool at_rest = !IsMaking();
   for (const auto& [uid, contents] : inventory_.pods()) {
     for (const Sandbox& sandbox : contents.sandboxes) {
       if (sandbox.ready) homes_.MarkInterrupted(uid, sandbox.id);

@@ -11,6 +11,7 @@
 #include "services/kubelet-agent/runtimes/cri/machine.h"
 #include "services/kubelet-agent/runtimes/cri/node_facts.h"
 #include "services/kubelet-agent/runtimes/cri/pod_context.h"
+#include "services/kubelet-agent/runtimes/cri/probes/suspendable_prober.h"
 
 namespace pinnace {
 
@@ -50,6 +51,13 @@ class CriRuntime final : public Runtime {
   // The node is healthy only if its pod network is too.
   void SetNetworkHealth(std::optional<absl::Status> health);
 
+  // While the runtime is held, its pods start, stop and probe nothing, so that a fault can freeze
+  // or kill their containers. After a release they carry on from what they then find.
+  void Hold();
+  void Release();
+  // Whether it may be making something that the container runtime does not list yet.
+  bool IsMaking() const;
+
   // Stops every container within its pod's grace period, starts no more, and then runs `done`. No
   // pod ends by this, whatever its restart policy: the next agent runs its containers again.
   void ShutDown(Task done);
@@ -71,6 +79,9 @@ class CriRuntime final : public Runtime {
   SandboxTrial sandbox_trial_;
   Inventory inventory_;
   Chores chores_;
+  SuspendableProber prober_;
+  bool held_ = false;
+  Handle release_;
   const NodeContext context_;
   bool listed_ = false;
   absl::btree_map<std::string, CriPod*> pods_;  // By uid.

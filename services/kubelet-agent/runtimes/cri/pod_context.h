@@ -21,6 +21,7 @@ struct NodeContext {
   const std::string& host_ip;
   const std::string& cgroup_parent;  // Empty until the runtime has first answered.
   bool cgroup_v2;
+  const bool& held;  // See CriRuntime::Hold().
 };
 
 // What the parts of one pod share. `listener.on_change` asks for a new plan.

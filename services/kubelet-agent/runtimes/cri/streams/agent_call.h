@@ -13,6 +13,7 @@
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 #include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
 #include "services/kubelet-agent/runtimes/cri/streams/containerd_api.h"
+#include "services/kubelet-agent/runtimes/cri/streams/fault_confirmer.h"
 
 namespace pinnace {
 
@@ -23,6 +24,7 @@ struct CallContext {
   Cri& cri;
   ContainerdApi& containerd;
   FolderKeeper& folders;
+  FaultConfirmer confirm_fault;
 };
 
 // One call to pinnace.v1.Agent, served on the loop. It is destroyed when the call ends, whichever
@@ -86,5 +88,6 @@ std::unique_ptr<AgentCall> NewPortForwardCall(const CallContext& context, Server
 std::unique_ptr<AgentCall> NewLoadImageCall(const CallContext& context, ServerCall call);
 std::unique_ptr<AgentCall> NewListOrphansCall(const CallContext& context, ServerCall call);
 std::unique_ptr<AgentCall> NewRemoveOrphanCall(const CallContext& context, ServerCall call);
+std::unique_ptr<AgentCall> NewConfirmFaultCall(const CallContext& context, ServerCall call);
 
 }  // namespace pinnace

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libs/api/node_agent.h"
+#include "libs/faults/faults.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 #include "services/kubelet-agent/runtimes/cri/streams/log_rotator.h"
 
@@ -12,9 +13,10 @@ namespace pinnace {
 struct AgentService::Parts {
   using NewCall = std::unique_ptr<AgentCall> (*)(const CallContext&, ServerCall);
 
-  Parts(EventLoop& loop, Client& client, Cri& cri, FolderKeeper& folders, const std::string& socket)
+  Parts(EventLoop& loop, Client& client, Cri& cri, FolderKeeper& folders, const std::string& socket,
+        FaultConfirmer confirm_fault)
       : containerd(loop, socket),
-        context{loop, client, cri, containerd, folders},
+        context{loop, client, cri, containerd, folders, std::move(confirm_fault)},
         rotator(loop, loop, cri) {}
 
   // The handler runs on the server's thread, which touches nothing but the loop.
@@ -43,14 +45,17 @@ struct AgentService::Parts {
 };
 
 AgentService::AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
-                           FolderKeeper& folders, const std::string& socket)
-    : parts_(std::make_unique<Parts>(loop, client, cri, folders, socket)) {
+                           FolderKeeper& folders, const std::string& socket,
+                           FaultConfirmer confirm_fault)
+    : parts_(
+          std::make_unique<Parts>(loop, client, cri, folders, socket, std::move(confirm_fault))) {
   parts_->Offer(server, "Logs", NewLogsCall);
   parts_->Offer(server, "Exec", NewExecCall);
   parts_->Offer(server, "PortForward", NewPortForwardCall);
   parts_->Offer(server, "LoadImage", NewLoadImageCall);
   parts_->Offer(server, "ListOrphans", NewListOrphansCall);
   parts_->Offer(server, "RemoveOrphan", NewRemoveOrphanCall);
+  parts_->Offer(server, kConfirmFaultMethod, NewConfirmFaultCall);
 }
 
 AgentService::~AgentService() = default;

@@ -8,6 +8,7 @@
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 #include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
+#include "services/kubelet-agent/runtimes/cri/streams/fault_confirmer.h"
 
 namespace pinnace {
 
@@ -18,7 +19,7 @@ class AgentService {
   // Adds its methods to `server`, which has not started. The work is done on `loop`. `socket` is
   // containerd's, for running commands and loading images.
   AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri, FolderKeeper& folders,
-               const std::string& socket);
+               const std::string& socket, FaultConfirmer confirm_fault);
   ~AgentService();
 
  private:

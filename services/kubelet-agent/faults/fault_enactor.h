@@ -1,0 +1,52 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "libs/base/event_loop.h"
+#include "libs/faults/faults.h"
+#include "services/kubelet-agent/faults/task_control.h"
+#include "services/kubelet-agent/network/ipv4.h"
+#include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
+
+namespace pinnace {
+
+// Does to a real node what its fault says.
+//
+//   fault       the pods' network   the containers
+//   PARTITION   cut                 run
+//   PAUSE       whole               frozen
+//   STOP        cut                 killed, and none is started
+//
+// The effects are kept by the kernel, and so outlast the agent. A new agent cannot know what its
+// former self has done, so it holds the runtime until it has first enacted something.
+class FaultEnactor {
+ public:
+  struct Options {
+    std::string cri_socket;
+    Ipv4Range own_pods;
+    std::set<int> control_ports;  // Those of the agent and the api-servers.
+  };
+
+  FaultEnactor(EventLoop& loop, Cri& cri, CriRuntime& runtime, Options options);
+
+  // As FaultFollower::Enact.
+  void Enact(v1::Fault::Type fault, OnApplied done);
+
+ private:
+  void SetCut(bool cut, OnApplied done);
+  void SetTasks(TaskGoal goal, OnApplied done);
+
+  EventLoop& loop_;
+  CriRuntime& runtime_;
+  const Options options_;
+  ContainerdApi containerd_;
+  TaskControl tasks_;
+  // While these two hold, there is nothing to undo.
+  bool known_to_be_whole_ = false;
+  bool known_to_run_ = false;
+  bool has_halted_ = false;  // Whether this agent has ever frozen or killed the containers.
+  Handle nft_;
+};
+
+}  // namespace pinnace

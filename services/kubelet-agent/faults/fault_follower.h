@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include <absl/functional/any_invocable.h>
+
+#include "libs/base/environment.h"
+#include "libs/client/client.h"
+#include "libs/faults/faults.h"
+#include "services/kubelet-agent/network/converger.h"
+
+namespace pinnace {
+
+// Keeps a real node in the state that the api-server's table of faults gives it.
+//
+// The agent keeps no record of a fault, and takes none from a caller. It reads its Node, and the
+// way in which that read is refused names the fault. So orders cannot overtake each other, and an
+// agent that was away catches up as soon as it is back. While the api-server cannot be reached,
+// the node stays as it is.
+class FaultFollower {
+ public:
+  // Brings the node from any state to that of a fault that CutsOff(), or of kNoFault. It is called
+  // again now and then, but never while it is at work.
+  using Enact = absl::AnyInvocable<void(v1::Fault::Type, OnApplied)>;
+
+  FaultFollower(Environment env, Client& client, std::string node, Enact enact);
+
+  // Asks for the node's fault now, and runs `done` once that has been enacted. The outcome is an
+  // error if the attempt failed, or if the fault was not the `expected` one.
+  Handle Confirm(v1::Fault::Type expected, OnApplied done);
+
+  // From now on a pause is not enacted, so that the containers can be shut down in order.
+  void ShutDown();
+
+ private:
+  struct Order {
+    v1::Fault::Type type = kNoFault;
+    int64_t first_unserved_ticket = 0;
+
+    friend bool operator==(const Order&, const Order&) = default;
+  };
+  struct Waiter {
+    v1::Fault::Type expected;
+    OnApplied done;
+  };
+
+  void Ask();
+  void AskLater();
+  void Want(Order order);
+  void OnEnacted(Order order, const absl::Status& outcome);
+
+  Environment env_;
+  Client& client_;
+  const std::string node_;
+  Enact enact_;
+  Converger<Order> converger_;
+  std::optional<Order> wanted_;
+  bool shutting_down_ = false;
+  std::map<int64_t, Waiter> waiters_;  // By ticket.
+  int64_t next_ticket_ = 0;
+  int64_t questions_ = 0;  // Only the answer to the latest counts.
+  Handle next_question_;   // A timer, or the watch whose end is a reason to ask.
+};
+
+}  // namespace pinnace

@@ -1,0 +1,35 @@
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
+
+namespace pinnace {
+namespace {
+
+class ConfirmFaultCall final : public AgentCall {
+ public:
+  using AgentCall::AgentCall;
+
+  void Start() override {
+    Read<v1::Fault>([this](const std::optional<v1::Fault>& fault) {
+      if (!fault) return Refuse("the request is missing");
+      wait_ = context().confirm_fault(fault->type(), [this, fault](const absl::Status& outcome) {
+        // Its code must not be one that the api-server takes for a broken connection.
+        if (!outcome.ok()) return Finish(absl::FailedPreconditionError(outcome.message()));
+        Write(*fault, [this] { Finish(absl::OkStatus()); });
+      });
+    });
+  }
+
+ private:
+  Handle wait_;
+};
+
+}  // namespace
+
+std::unique_ptr<AgentCall> NewConfirmFaultCall(const CallContext& context, ServerCall call) {
+  return std::make_unique<ConfirmFaultCall>(context, std::move(call));
+}
+
+}  // namespace pinnace
