@@ -219,7 +219,13 @@ def test_a_webhook_meets_a_changed_template_and_may_meet_a_new_workload(plan):
     assert outcome(plan([*nodes(1), *web], apply=update)) == {"pending": 1}
     api = controller("Deployment", "api", 1, template("api"))
     assert outcome(plan([*nodes(2), *web], apply=api))["doubts"] == ["deployment/api"]
-    assert plan([*nodes(2), *web, *deployment("spared", "n2")], apply=api)["ok"]
+    web[1]["spec"]["template"]["metadata"]["annotations"] = {"inject": "true"}
+    cluster = [*nodes(2), *web, *deployment("spared", "n2")]
+    assert plan(cluster, apply=api)["ok"]
+    for name in ("api", "spared"):
+        marked = controller("Deployment", name, 1, template(name))
+        marked["spec"]["template"]["metadata"]["annotations"] = {"inject": "true"}
+        assert outcome(plan(cluster, apply=marked))["doubts"] == [f"deployment/{name}"]
 
 
 @pytest.mark.parametrize(
@@ -306,6 +312,17 @@ def test_the_copy_does_not_overrule_what_the_cluster_refused(plan):
 def test_with_no_node_left_the_reason_says_so(plan):
     said = plan([*nodes(1), *deployment("web", "n1")], "--lose", "n1")
     assert "no node is left" in said["stuck"][0]["reason"]
+
+
+def test_a_dump_whose_names_were_edited(plan, pinnace, tmp_path):
+    web = deployment("web", "n1")
+    web[0]["metadata"]["name"] = "renamed"
+    assert "web-v1-0" in [pod["pod"] for pod in plan([*nodes(2), *web], *DRAIN)["moved"]]
+    web[0]["metadata"]["name"] = "Web"
+    (tmp_path / "dump.json").write_text(as_list([*nodes(2), *web]))
+    done = pinnace("plan", "--dump", tmp_path / "dump.json", *DRAIN)
+    assert done.returncode == 2
+    assert 'deployment "default/Web": metadata.name' in done.stderr
 
 
 def cluster_info_files(form):

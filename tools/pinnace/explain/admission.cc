@@ -71,82 +71,109 @@ bool HasSameResources(const v1::PodSpec& first, const v1::PodSpec& second) {
 
 }  // namespace
 
-const DumpedAdmission::Workloads& DumpedAdmission::WorkloadsIn(absl::string_view ns) {
-  const auto [entry, is_new] = namespaces_.try_emplace(std::string(ns));
-  Workloads& workloads = entry->second;
+const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_view name) {
+  const auto [entry, is_new] = namespaces_.try_emplace(std::string(name));
+  Namespace& ns = entry->second;
   // Pinnace has no admission that the cores do not do themselves.
-  if (!is_new || dump_.is_pinnace) return workloads;
-  for (const ObjectPtr& pod : dump_.Of(kinds::kPod).InNamespace(ns)) {
-    ObjectPtr& newest = workloads[WorkloadName::OfPod(*pod)].newest_pod;
-    const auto rank = [](const Object& each) {
-      return std::tuple(!each.terminating(), each.created(), -each.generation());
-    };
+  if (!is_new || dump_.is_pinnace) return ns;
+  // Of two pods of one age, one that has not been changed since is the better witness.
+  const auto rank = [](const Object& pod) {
+    return std::tuple(!pod.terminating(), pod.created(), -pod.generation());
+  };
+  for (const ObjectPtr& pod : dump_.Of(kinds::kPod).InNamespace(name)) {
+    ObjectPtr& newest = ns.workloads[WorkloadName::OfPod(*pod)].newest_pod;
     if (newest == nullptr || rank(*newest) < rank(*pod)) newest = pod;
   }
-  for (auto& [name, workload] : workloads) {
-    workload.precedent = PrecedentIn(*workload.newest_pod);
-    workload.shows_webhook = workload.precedent && ShowsWebhook(*workload.precedent);
-  }
-  return workloads;
-}
-
-std::optional<Precedent> DumpedAdmission::PrecedentIn(const Object& pod) const {
-  const ObjectPtr controller = dump_.ControllerOf(pod);
-  if (controller == nullptr || TemplateFieldOf(controller->kind()) == 0) return std::nullopt;
-  Precedent precedent = PrecedentOf(Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*controller)),
-                                    pod.As<v1::Pod>(), HasTemplateOf(*controller, pod));
-  if (precedent.has_limit_range_defaults) {
-    for (const Json* range : dump_.others.InNamespace(OtherKind::kLimitRange, pod.ns())) {
-      ForgetStaleDefaults(*range, precedent);
+  for (auto& [workload_name, workload] : ns.workloads) {
+    ExamineNewestPod(workload);
+    if (workload.newest_pod->Annotation(kLimitRangerAnnotation)) {
+      ns.with_limit_range_defaults = workload.newest_pod;
     }
   }
-  return precedent;
+  FindWebhooks(ns);
+  return ns;
+}
+
+void DumpedAdmission::ExamineNewestPod(Workload& workload) const {
+  const Object& pod = *workload.newest_pod;
+  const ObjectPtr controller = dump_.ControllerOf(pod);
+  if (controller == nullptr || TemplateFieldOf(controller->kind()) == 0) return;
+  const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*controller));
+  workload.marks = MarksIn(pod_template.metadata());
+  Precedent& precedent = workload.precedent.emplace(
+      PrecedentOf(pod_template, pod.As<v1::Pod>(), HasTemplateOf(*controller, pod)));
+  if (!precedent.has_limit_range_defaults) return;
+  for (const Json* range : dump_.others.InNamespace(OtherKind::kLimitRange, pod.ns())) {
+    ForgetStaleDefaults(*range, precedent);
+  }
+}
+
+std::set<DumpedAdmission::Mark> DumpedAdmission::MarksIn(const v1::ObjectMeta& metadata) {
+  std::set<Mark> marks;
+  for (const auto& [key, value] : metadata.labels()) marks.emplace(key, value);
+  for (const auto& [key, value] : metadata.annotations()) marks.emplace(key, value);
+  return marks;
+}
+
+void DumpedAdmission::FindWebhooks(Namespace& ns) {
+  std::vector<const Workload*> spared;
+  for (const auto& [name, workload] : ns.workloads) {
+    if (!workload.precedent) continue;
+    if (!ShowsWebhook(*workload.precedent)) {
+      spared.push_back(&workload);
+      continue;
+    }
+    ns.changed_like_all = workload.newest_pod;
+    for (const Mark& mark : workload.marks) ns.changed_with.emplace(mark, workload.newest_pod);
+  }
+  for (const Workload* workload : spared) {
+    ns.changed_like_all = nullptr;
+    for (const Mark& mark : workload->marks) ns.changed_with.erase(mark);
+  }
 }
 
 void DumpedAdmission::Admit(v1::Pod& pod) {
-  const Workloads& workloads = WorkloadsIn(pod.metadata().namespace_());
+  const auto& workloads = NamespaceNamed(pod.metadata().namespace_()).workloads;
   const auto own = workloads.find(WorkloadName::OfPod(*Object::From(pod)));
   if (own == workloads.end() || !own->second.precedent) return;
   DefaultPod(pod);
   FollowPrecedent(*own->second.precedent, *pod.mutable_spec());
 }
 
-std::vector<std::string> DumpedAdmission::Doubts(const Object& pod) {
-  const auto spec = Object::Parsed<v1::PodSpec>(pod.spec_bytes());
-  const Workloads& workloads = WorkloadsIn(pod.ns());
-  const auto found = workloads.find(WorkloadName::OfPod(pod));
-  const Workload* own = found == workloads.end() ? nullptr : &found->second;
+std::vector<std::string> DumpedAdmission::Doubts(const Object& object) {
+  const auto pod = object.As<v1::Pod>();
+  const Namespace& ns = NamespaceNamed(object.ns());
+  const auto found = ns.workloads.find(WorkloadName::OfPod(object));
+  const Workload* own = found == ns.workloads.end() ? nullptr : &found->second;
 
-  std::vector<std::string> doubts;
-  AddLimitRangeDoubts(pod, spec, own, doubts);
-  if (auto doubt = RuntimeClassDoubt(spec, own)) doubts.push_back(*std::move(doubt));
-  if (auto doubt = own == nullptr ? WebhookDoubt(pod) : std::nullopt) {
-    doubts.push_back(*std::move(doubt));
+  std::vector<std::string> doubts = LimitRangeDoubts(pod, ns, own);
+  for (const std::optional<std::string>& doubt :
+       {RuntimeClassDoubt(pod.spec(), own), WebhookDoubt(pod, ns, own), RefusalDoubt(object)}) {
+    if (doubt) doubts.push_back(*doubt);
   }
-  if (auto doubt = RefusalDoubt(pod)) doubts.push_back(*std::move(doubt));
   return doubts;
 }
 
-void DumpedAdmission::AddLimitRangeDoubts(const Object& pod, const v1::PodSpec& spec,
-                                          const Workload* own, std::vector<std::string>& doubts) {
-  for (const Json* range : dump_.others.InNamespace(OtherKind::kLimitRange, pod.ns())) {
-    if (const std::optional<std::string> what = WhatLimitRangeWouldDo(*range, spec)) {
+std::vector<std::string> DumpedAdmission::LimitRangeDoubts(const v1::Pod& pod, const Namespace& ns,
+                                                           const Workload* own) const {
+  std::vector<std::string> doubts;
+  for (const Json* range :
+       dump_.others.InNamespace(OtherKind::kLimitRange, pod.metadata().namespace_())) {
+    if (const std::optional<std::string> what = WhatLimitRangeWouldDo(*range, pod.spec())) {
       doubts.push_back(absl::StrCat("the LimitRange ", NameOfOther(*range), " ", *what,
                                     ", and Pinnace does not model LimitRanges"));
     }
   }
-  if (dump_.others.Has(OtherKind::kLimitRange)) return;
+  if (dump_.others.Has(OtherKind::kLimitRange) || ns.with_limit_range_defaults == nullptr) {
+    return doubts;
+  }
   // Whatever the LimitRange says, it lets through what it has let through before.
   if (own != nullptr &&
-      HasSameResources(spec, Object::Parsed<v1::PodSpec>(own->newest_pod->spec_bytes()))) {
-    return;
+      HasSameResources(pod.spec(), Object::Parsed<v1::PodSpec>(own->newest_pod->spec_bytes()))) {
+    return {};
   }
-  for (const auto& [name, workload] : WorkloadsIn(pod.ns())) {
-    if (!workload.newest_pod->Annotation(kLimitRangerAnnotation)) continue;
-    doubts.push_back(absl::StrCat("the pod ", workload.newest_pod->name(),
-                                  " shows a LimitRange that is not in the dump; add limitranges"));
-    return;
-  }
+  return {absl::StrCat("the pod ", ns.with_limit_range_defaults->name(),
+                       " shows a LimitRange that is not in the dump; add limitranges")};
 }
 
 std::optional<std::string> DumpedAdmission::RuntimeClassDoubt(const v1::PodSpec& spec,
@@ -170,27 +197,21 @@ std::optional<std::string> DumpedAdmission::RuntimeClassDoubt(const v1::PodSpec&
   return absl::StrCat("the RuntimeClass ", name, " is not in the dump; add runtimeclasses");
 }
 
-// A webhook picks pods by their namespace or their labels. So it spares a new workload only if it
-// has spared another, and the new one has no label that sets the changed workloads apart.
-std::optional<std::string> DumpedAdmission::WebhookDoubt(const Object& pod) {
-  std::vector<const Object*> changed;
-  std::vector<const Object*> spared;
-  for (const auto& [name, workload] : WorkloadsIn(pod.ns())) {
-    if (!workload.precedent) continue;
-    (workload.shows_webhook ? changed : spared).push_back(workload.newest_pod.get());
+// A webhook picks pods by their namespace or their marks. So it may meet a new workload where it
+// has spared none, and any pod that gains a mark which sets the changed workloads apart.
+std::optional<std::string> DumpedAdmission::WebhookDoubt(const v1::Pod& pod, const Namespace& ns,
+                                                         const Workload* own) {
+  const bool is_like_its_last_pod = own != nullptr && !own->precedent;
+  if (is_like_its_last_pod) return std::nullopt;
+  ObjectPtr witness = own == nullptr ? ns.changed_like_all : nullptr;
+  for (const Mark& mark : MarksIn(pod.metadata())) {
+    const bool is_new = own == nullptr || !own->marks.contains(mark);
+    if (is_new && ns.changed_with.contains(mark)) witness = ns.changed_with.at(mark);
   }
-  for (const Object* witness : changed) {
-    const auto may_be_picked_by = [&](const Labels::Label& label) {
-      const auto has_it = [&](const Object* each) {
-        return each->labels().Find(label.first) == label.second;
-      };
-      return has_it(witness) && absl::c_none_of(spared, has_it);
-    };
-    if (!spared.empty() && absl::c_none_of(pod.labels(), may_be_picked_by)) continue;
-    return absl::StrCat("a webhook has changed the pod ", witness->name(),
-                        ", and no pod in the dump shows what it would do to this workload's");
-  }
-  return std::nullopt;
+  if (witness == nullptr) return std::nullopt;
+  return absl::StrCat(
+      "a webhook has changed the pod ", witness->name(),
+      ", and no pod in the dump shows what it would do to this workload's new ones");
 }
 
 std::optional<std::string> DumpedAdmission::RefusalDoubt(const Object& pod) const {

@@ -2,7 +2,9 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tools/pinnace/explain/dump.h"
@@ -30,23 +32,37 @@ class DumpedAdmission {
   std::vector<std::string> Doubts(const Object& pod);
 
  private:
+  // A label or an annotation, by which a webhook may pick a pod.
+  using Mark = std::pair<std::string, std::string>;
   struct Workload {
     ObjectPtr newest_pod;
-    std::optional<Precedent> precedent;  // Absent unless the dump has that pod's template.
-    bool shows_webhook = false;
+    // These two are set only if the dump has that pod's template.
+    std::optional<Precedent> precedent;
+    std::set<Mark> marks;
   };
-  using Workloads = std::map<WorkloadName, Workload>;
+  struct Namespace {
+    std::map<WorkloadName, Workload> workloads;
+    ObjectPtr with_limit_range_defaults;  // One such pod, or null.
+    // A pod that a webhook has changed, if it has spared no workload.
+    ObjectPtr changed_like_all;
+    // The marks that only changed workloads have, each with a pod that has it.
+    std::map<Mark, ObjectPtr> changed_with;
+  };
 
-  const Workloads& WorkloadsIn(absl::string_view ns);
-  std::optional<Precedent> PrecedentIn(const Object& pod) const;
-  void AddLimitRangeDoubts(const Object& pod, const v1::PodSpec& spec, const Workload* own,
-                           std::vector<std::string>& doubts);
+  static std::set<Mark> MarksIn(const v1::ObjectMeta& metadata);
+  static void FindWebhooks(Namespace& ns);
+  static std::optional<std::string> WebhookDoubt(const v1::Pod& pod, const Namespace& ns,
+                                                 const Workload* own);
+
+  const Namespace& NamespaceNamed(absl::string_view name);
+  void ExamineNewestPod(Workload& workload) const;
+  std::vector<std::string> LimitRangeDoubts(const v1::Pod& pod, const Namespace& ns,
+                                            const Workload* own) const;
   std::optional<std::string> RuntimeClassDoubt(const v1::PodSpec& spec, const Workload* own) const;
-  std::optional<std::string> WebhookDoubt(const Object& pod);
   std::optional<std::string> RefusalDoubt(const Object& pod) const;
 
   const Dump& dump_;
-  std::map<std::string, Workloads> namespaces_;
+  std::map<std::string, Namespace> namespaces_;
 };
 
 }  // namespace pinnace

@@ -112,12 +112,16 @@ bool IsPinnaceNode(const Object& node) {
 
 }  // namespace
 
+ObjectPtr Dump::FindOwner(const Object& object, const Owner& owner) const {
+  const Kind* kind = FindKind(owner.api_version, owner.kind);
+  if (kind == nullptr) return nullptr;
+  const ObjectPtr& found = Of(*kind).Find(kind->namespaced ? object.ns() : "", owner.name);
+  return found != nullptr && found->uid() == owner.uid ? found : nullptr;
+}
+
 ObjectPtr Dump::ControllerOf(const Object& object) const {
   const Owner* owner = object.controller();
-  const Kind* kind = owner != nullptr ? FindKind(owner->api_version, owner->kind) : nullptr;
-  if (kind == nullptr) return nullptr;
-  const ObjectPtr& found = Of(*kind).Find(kind->namespaced ? object.ns() : "", owner->name);
-  return found != nullptr && found->uid() == owner->uid ? found : nullptr;
+  return owner == nullptr ? nullptr : FindOwner(object, *owner);
 }
 
 const ObjectTable& Dump::Of(const Kind& kind) const {

@@ -15,6 +15,8 @@ namespace pinnace {
 // The objects of some cluster, at one moment.
 struct Dump {
   const ObjectTable& Of(const Kind& kind) const;
+  // Null if that owner of the object is not among these.
+  ObjectPtr FindOwner(const Object& object, const Owner& owner) const;
   // Null if the object has no controller, or that is not among these.
   ObjectPtr ControllerOf(const Object& object) const;
 

@@ -6,6 +6,7 @@
 #include "tools/pinnace/objects/applying.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/plan/report.h"
+#include "tools/pinnace/plan/seed.h"
 #include "tools/pinnace/plan/survival.h"
 
 namespace pinnace::plan {
@@ -73,7 +74,8 @@ absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const
   const absl::StatusOr<Dump> dump = ReadCluster(globals, flags);
   if (!dump.ok()) return dump.status();
   PrintWarnings(dump->warnings);
-  absl::Status status = AddNodesOf(flags.drain, *dump, change.drain);
+  absl::Status status = CheckNames(*dump);
+  status.Update(AddNodesOf(flags.drain, *dump, change.drain));
   status.Update(AddNodesOf(flags.lose, *dump, change.lose));
   if (!status.ok()) return status;
 

@@ -12,9 +12,11 @@
 
 #include "libs/api/claims.h"
 #include "libs/api/kind_rules.h"
+#include "libs/api/names.h"
 #include "libs/api/times.h"
 #include "libs/api/workloads.h"
 #include "libs/base/random.h"
+#include "libs/base/text.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/last_applied.h"
 #include "pinnace/v1/claim.pb.h"
@@ -22,6 +24,7 @@
 #include "pinnace/v1/namespace.pb.h"
 #include "pinnace/v1/priority_class.pb.h"
 #include "services/controller-manager/jobs/job_pods.h"
+#include "tools/pinnace/drill/census.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/plan/revisions.h"
 
@@ -64,9 +67,6 @@ class Seeder {
  public:
   Seeder(const Dump& dump, const AbsentOwners& absent, const TemplateAilments& ailments)
       : dump_(dump), ailments_(ailments) {
-    for (const auto& [kind, table] : dump.tables) {
-      for (const auto& [key, object] : table) uids_.insert(object->uid());
-    }
     for (const auto& [key, set] : dump.Of(kinds::kReplicaSet)) {
       if (set->controller() != nullptr) owners_of_sets_.insert(set->controller()->uid);
     }
@@ -94,7 +94,7 @@ class Seeder {
     seed.latest = std::max(seed.latest, object.created());
     HandOverAppliedFields(object, metadata);
     if (metadata.generation() == 0) metadata.set_generation(1);
-    ShieldFromCollection(metadata);
+    ShieldFromCollection(object, metadata);
     if (auto* pod = dynamic_cast<v1::Pod*>(message.get())) {
       pod->mutable_spec()->clear_active_deadline_seconds();
       Afflict(object.node_name().empty() ? ailments_.Of(object) : AilmentOf(object), *pod);
@@ -108,18 +108,17 @@ class Seeder {
     Store(*message);
   }
 
-  void ShieldFromCollection(v1::ObjectMeta& metadata) const {
-    auto& owners = *metadata.mutable_owner_references();
-    for (auto owner = owners.begin(); owner != owners.end();) {
-      const Kind* kind =
-          uids_.contains(owner->uid()) ? nullptr : FindKind(owner->api_version(), owner->kind());
-      if (kind == nullptr) {
-        ++owner;
-      } else if (owner->controller() && TemplateFieldOf(*kind) != 0) {
-        owner->set_api_version(kAbsentApiVersion);
-        ++owner;
+  // `metadata` is the object's.
+  void ShieldFromCollection(const Object& object, v1::ObjectMeta& metadata) const {
+    for (int i = metadata.owner_references_size() - 1; i >= 0; --i) {
+      const Owner& owner = object.owners()[i];
+      if (dump_.FindOwner(object, owner) != nullptr) continue;
+      const Kind* kind = FindKind(owner.api_version, owner.kind);
+      if (kind == nullptr) continue;
+      if (owner.controller && TemplateFieldOf(*kind) != 0) {
+        metadata.mutable_owner_references(i)->set_api_version(kAbsentApiVersion);
       } else {
-        owner = owners.erase(owner);
+        metadata.mutable_owner_references()->DeleteSubrange(i, 1);
       }
     }
   }
@@ -178,13 +177,34 @@ class Seeder {
 
   const Dump& dump_;
   const TemplateAilments& ailments_;
-  absl::flat_hash_set<absl::string_view> uids_;
   absl::flat_hash_set<absl::string_view> owners_of_sets_;
   std::set<std::pair<const Kind*, ObjectKey>> made_up_;
   Random random_{0};
 };
 
 }  // namespace
+
+absl::Status CheckNames(const Dump& dump) {
+  for (const Kind* kind : drill::Census::Kinds()) {
+    // A budget's name need only be a segment of a path.
+    if (kind == &kinds::kPodDisruptionBudget) continue;
+    for (const auto& [key, object] : dump.Of(*kind)) {
+      const auto refusal = [&](absl::string_view field, absl::string_view problem) {
+        return absl::InvalidArgumentError(absl::StrCat("the dump's ", kind->Singular(), " ",
+                                                       QuotedExcerpt(key.ToString()), ": ", field,
+                                                       ": ", problem));
+      };
+      if (const absl::string_view problem = CheckDnsSubdomain(key.name); !problem.empty()) {
+        return refusal("metadata.name", problem);
+      }
+      if (!kind->namespaced) continue;
+      if (const absl::string_view problem = CheckDnsLabel(key.ns); !problem.empty()) {
+        return refusal("metadata.namespace", problem);
+      }
+    }
+  }
+  return absl::OkStatus();
+}
 
 Seed SeedOf(const Dump& dump, const AbsentOwners& absent, const TemplateAilments& ailments) {
   return std::move(Seeder(dump, absent, ailments).seed);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <absl/status/status.h>
 #include <absl/time/time.h>
 
 #include "tools/pinnace/explain/dump.h"
@@ -19,6 +20,10 @@ struct Seed {
   std::vector<ObjectPtr> objects;
   absl::Time latest;  // No object was made after this.
 };
+
+// Fails if a node, pod or workload has a name that no cluster allows. The copy could not write to
+// it, and so would leave it as it is whatever happened.
+absl::Status CheckNames(const Dump& dump);
 
 Seed SeedOf(const Dump& dump, const AbsentOwners& absent, const TemplateAilments& ailments);
 
