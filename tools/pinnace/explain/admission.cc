@@ -123,8 +123,8 @@ void DumpedAdmission::FindWebhooks(Namespace& ns) {
       spared.push_back(&workload);
       continue;
     }
-    ns.changed_like_all = workload.newest_pod;
-    for (const Mark& mark : workload.marks) ns.changed_with.emplace(mark, workload.newest_pod);
+    ns.changed_like_all = &workload;
+    for (const Mark& mark : workload.marks) ns.changed_with.emplace(mark, &workload);
   }
   for (const Workload* workload : spared) {
     ns.changed_like_all = nullptr;
@@ -132,24 +132,32 @@ void DumpedAdmission::FindWebhooks(Namespace& ns) {
   }
 }
 
+const DumpedAdmission::Workload* DumpedAdmission::Namespace::WorkloadOf(const Object& pod) const {
+  const auto found = workloads.find(WorkloadName::OfPod(pod));
+  return found == workloads.end() ? nullptr : &found->second;
+}
+
 void DumpedAdmission::Admit(v1::Pod& pod) {
-  const auto& workloads = NamespaceNamed(pod.metadata().namespace_()).workloads;
-  const auto own = workloads.find(WorkloadName::OfPod(*Object::From(pod)));
-  if (own == workloads.end() || !own->second.precedent) return;
-  DefaultPod(pod);
-  FollowPrecedent(*own->second.precedent, *pod.mutable_spec());
+  const Namespace& ns = NamespaceNamed(pod.metadata().namespace_());
+  const Workload* own = ns.WorkloadOf(*Object::From(pod));
+  for (const Workload* workload : {own, WitnessOfWebhook(pod, ns, own)}) {
+    if (workload == nullptr || !workload->precedent) continue;
+    DefaultPod(pod);
+    FollowPrecedent(*workload->precedent, *pod.mutable_spec());
+  }
 }
 
 std::vector<std::string> DumpedAdmission::Doubts(const Object& object) {
   const auto pod = object.As<v1::Pod>();
   const Namespace& ns = NamespaceNamed(object.ns());
-  const auto found = ns.workloads.find(WorkloadName::OfPod(object));
-  const Workload* own = found == ns.workloads.end() ? nullptr : &found->second;
-
+  const Workload* own = ns.WorkloadOf(object);
   std::vector<std::string> doubts = LimitRangeDoubts(pod, ns, own);
-  for (const std::optional<std::string>& doubt :
-       {RuntimeClassDoubt(pod.spec(), own), WebhookDoubt(pod, ns, own), RefusalDoubt(object)}) {
-    if (doubt) doubts.push_back(*doubt);
+  if (auto doubt = RuntimeClassDoubt(pod.spec(), own)) doubts.push_back(*std::move(doubt));
+  if (auto doubt = RefusalDoubt(object)) doubts.push_back(*std::move(doubt));
+  if (const Workload* witness = WitnessOfWebhook(pod, ns, own)) {
+    doubts.push_back(absl::StrCat(
+        "a webhook has changed the pod ", witness->newest_pod->name(),
+        ", and no pod in the dump shows what it would do to this workload's new ones"));
   }
   return doubts;
 }
@@ -199,19 +207,16 @@ std::optional<std::string> DumpedAdmission::RuntimeClassDoubt(const v1::PodSpec&
 
 // A webhook picks pods by their namespace or their marks. So it may meet a new workload where it
 // has spared none, and any pod that gains a mark which sets the changed workloads apart.
-std::optional<std::string> DumpedAdmission::WebhookDoubt(const v1::Pod& pod, const Namespace& ns,
-                                                         const Workload* own) {
+const DumpedAdmission::Workload* DumpedAdmission::WitnessOfWebhook(const v1::Pod& pod,
+                                                                   const Namespace& ns,
+                                                                   const Workload* own) {
   const bool is_like_its_last_pod = own != nullptr && !own->precedent;
-  if (is_like_its_last_pod) return std::nullopt;
-  ObjectPtr witness = own == nullptr ? ns.changed_like_all : nullptr;
+  if (is_like_its_last_pod) return nullptr;
   for (const Mark& mark : MarksIn(pod.metadata())) {
     const bool is_new = own == nullptr || !own->marks.contains(mark);
-    if (is_new && ns.changed_with.contains(mark)) witness = ns.changed_with.at(mark);
+    if (is_new && ns.changed_with.contains(mark)) return ns.changed_with.at(mark);
   }
-  if (witness == nullptr) return std::nullopt;
-  return absl::StrCat(
-      "a webhook has changed the pod ", witness->name(),
-      ", and no pod in the dump shows what it would do to this workload's new ones");
+  return own == nullptr ? ns.changed_like_all : nullptr;
 }
 
 std::optional<std::string> DumpedAdmission::RefusalDoubt(const Object& pod) const {

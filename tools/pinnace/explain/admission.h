@@ -24,7 +24,8 @@ class DumpedAdmission {
  public:
   explicit DumpedAdmission(const Dump& dump) : dump_(dump) {}
 
-  // Follows the precedent of the newest pod of the same workload, if there is one.
+  // Follows the precedent of the newest pod of the same workload, if there is one, and of a
+  // workload whose webhook the pod may meet for the first time.
   void Admit(v1::Pod& pod);
   // A sentence for each thing that may change or refuse the admitted pod in a way that is not
   // known: a LimitRange, a RuntimeClass, a webhook, or whatever refused its workload's last pod.
@@ -41,18 +42,23 @@ class DumpedAdmission {
     std::set<Mark> marks;
   };
   struct Namespace {
+    // Null for one with no pod.
+    const Workload* WorkloadOf(const Object& pod) const;
+
     std::map<WorkloadName, Workload> workloads;
     ObjectPtr with_limit_range_defaults;  // One such pod, or null.
-    // A pod that a webhook has changed, if it has spared no workload.
-    ObjectPtr changed_like_all;
-    // The marks that only changed workloads have, each with a pod that has it.
-    std::map<Mark, ObjectPtr> changed_with;
+    // A workload that a webhook has changed, if it has spared none.
+    const Workload* changed_like_all = nullptr;
+    // The marks that only changed workloads have, each with one that has it.
+    std::map<Mark, const Workload*> changed_with;
   };
 
   static std::set<Mark> MarksIn(const v1::ObjectMeta& metadata);
   static void FindWebhooks(Namespace& ns);
-  static std::optional<std::string> WebhookDoubt(const v1::Pod& pod, const Namespace& ns,
-                                                 const Workload* own);
+  // A changed workload whose webhook may meet the pod too, though `own` does not show that. Or
+  // null.
+  static const Workload* WitnessOfWebhook(const v1::Pod& pod, const Namespace& ns,
+                                          const Workload* own);
 
   const Namespace& NamespaceNamed(absl::string_view name);
   void ExamineNewestPod(Workload& workload) const;
