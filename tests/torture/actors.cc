@@ -91,6 +91,10 @@ class WatchedNode final : public Runtime {
   }
 
   void Describe(v1::Node& node) override { inner_.Describe(node); }
+  bool FollowNode(const Object& node) override { return inner_.FollowNode(node); }
+  std::optional<std::string> NextBootId(const std::string& node) override {
+    return inner_.NextBootId(node);
+  }
   std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) override {
     std::unique_ptr<RunningPod> running = inner_.Run(pod, std::move(listener));
     const auto& owners = pod.metadata().owner_references();
