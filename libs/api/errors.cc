@@ -71,6 +71,7 @@ void SetDetails(const ErrorDetails& details, v1::Status& status) {
   about.set_group(details.group);
   about.set_kind(details.kind);
   about.set_name(details.name);
+  about.set_retry_after_seconds(details.retry_after_seconds);
   for (const FieldError& error : details.causes) {
     v1::StatusCause& cause = *about.add_causes();
     cause.set_reason(error.reason);
@@ -95,6 +96,7 @@ ErrorDetails DetailsOf(const absl::Status& status) {
   }
   const v1::StatusDetails& about = payload.details();
   ErrorDetails details{payload.reason(), payload.code(), about.group(), about.kind(), about.name()};
+  details.retry_after_seconds = about.retry_after_seconds();
   for (const v1::StatusCause& cause : about.causes()) {
     details.causes.push_back({cause.reason(), cause.field(), cause.message()});
   }

@@ -36,6 +36,7 @@ struct ErrorDetails {
   std::string kind;
   std::string name;
   std::vector<FieldError> causes;
+  int retry_after_seconds = 0;  // If not 0, how long the caller should wait before it asks again.
 };
 
 absl::Status ApiError(absl::StatusCode code, absl::string_view message,

@@ -63,7 +63,7 @@ struct Write {
   };
   // Deletes a pod after giving it the DisruptionTarget condition, if its budget allows.
   struct Evict {
-    std::optional<int64_t> grace_seconds;
+    Delete deletion;
   };
   using Action = std::variant<Create, Update, Patch, Apply, Delete, Scale, Bind, Evict>;
 

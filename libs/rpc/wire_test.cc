@@ -82,7 +82,7 @@ TEST(WriteWireTest, EveryActionSurvivesTheTrip) {
       {Write::Delete{0, Propagation::kOrphan}, "grace_seconds: 0 propagation: PROPAGATION_ORPHAN"},
       {Write::Scale{0}, "replicas: 0"},
       {Write::Bind{"node-1"}, "node: \"node-1\""},
-      {Write::Evict{5}, "grace_seconds: 5"},
+      {Write::Evict{{5, Propagation::kOrphan}}, "propagation: PROPAGATION_ORPHAN"},
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.want);

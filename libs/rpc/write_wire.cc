@@ -46,6 +46,23 @@ absl::Status UnknownValue(absl::string_view field) {
   return BadRequestError(absl::StrCat(field, ": not one of the enum's values"));
 }
 
+// A DeleteRequest and an EvictRequest have the same options for the deletion.
+template <typename Request>
+void SetDeletion(const Write::Delete& deletion, Request& request) {
+  if (deletion.grace_seconds) request.set_grace_seconds(*deletion.grace_seconds);
+  request.set_propagation(
+      NumberOf<twin::DeleteRequest::Propagation>(deletion.propagation, kPropagations));
+}
+
+template <typename Request>
+absl::StatusOr<Write::Delete> DeletionIn(const Request& request) {
+  const auto propagation = MeaningOf(request.propagation(), kPropagations);
+  if (!propagation) return UnknownValue("propagation");
+  Write::Delete deletion{.propagation = *propagation};
+  if (request.has_grace_seconds()) deletion.grace_seconds = request.grace_seconds();
+  return deletion;
+}
+
 // Fills in the request for a write's action.
 class RequestWriter {
  public:
@@ -72,18 +89,14 @@ class RequestWriter {
     request.set_force(apply.force);
   }
   void operator()(const Write::Delete& options) {
-    twin::DeleteRequest& request = WithKind(out_.mutable_delete_());
-    if (options.grace_seconds) request.set_grace_seconds(*options.grace_seconds);
-    request.set_propagation(
-        NumberOf<twin::DeleteRequest::Propagation>(options.propagation, kPropagations));
+    SetDeletion(options, WithKind(out_.mutable_delete_()));
   }
   void operator()(const Write::Scale& scale) {
     WithKind(out_.mutable_scale()).set_replicas(scale.replicas);
   }
   void operator()(const Write::Bind& bind) { Common(out_.mutable_bind()).set_node(bind.node); }
   void operator()(const Write::Evict& evict) {
-    twin::EvictRequest& request = Common(out_.mutable_evict());
-    if (evict.grace_seconds) request.set_grace_seconds(*evict.grace_seconds);
+    SetDeletion(evict.deletion, Common(out_.mutable_evict()));
   }
 
  private:
@@ -226,11 +239,9 @@ absl::StatusOr<Write> FromTwin(const twin::PatchRequest& request,
 
 absl::StatusOr<Write> FromTwin(const twin::DeleteRequest& request,
                                absl::string_view default_manager) {
-  const auto propagation = MeaningOf(request.propagation(), kPropagations);
-  if (!propagation) return UnknownValue("propagation");
-  Write::Delete action{.propagation = *propagation};
-  if (request.has_grace_seconds()) action.grace_seconds = request.grace_seconds();
-  return NamedWrite(request, KindNamed(request.kind()), action, default_manager);
+  const absl::StatusOr<Write::Delete> deletion = DeletionIn(request);
+  if (!deletion.ok()) return deletion.status();
+  return NamedWrite(request, KindNamed(request.kind()), *deletion, default_manager);
 }
 
 absl::StatusOr<Write> FromTwin(const twin::ScaleRequest& request,
@@ -253,9 +264,9 @@ absl::StatusOr<Write> FromTwin(const twin::BindRequest& request,
 
 absl::StatusOr<Write> FromTwin(const twin::EvictRequest& request,
                                absl::string_view default_manager) {
-  Write::Evict action;
-  if (request.has_grace_seconds()) action.grace_seconds = request.grace_seconds();
-  return NamedWrite(request, &kinds::kPod, action, default_manager);
+  const absl::StatusOr<Write::Delete> deletion = DeletionIn(request);
+  if (!deletion.ok()) return deletion.status();
+  return NamedWrite(request, &kinds::kPod, Write::Evict{*deletion}, default_manager);
 }
 
 absl::StatusOr<WriteBatch> FromTwin(const twin::BatchRequest& request,

@@ -1,5 +1,7 @@
 #include "services/api-server/https/failure.h"
 
+#include <absl/strings/str_cat.h>
+
 #include "libs/api/errors.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/unicode.h"
@@ -31,17 +33,12 @@ absl::Status HttpError(int code, absl::string_view message) {
 }
 
 v1::Status FailureStatus(const absl::Status& error) {
-  const ErrorDetails details = DetailsOf(error);
   v1::Status status;
   status.set_status("Failure");
   status.set_message(ReplaceInvalidUtf8(error.message()));
-  SetDetails(details, status);
-  v1::StatusDetails& about = *status.mutable_details();
-  for (const FieldError& field_error : details.causes) {
-    if (field_error.reason == kFutureRevisionCause) about.set_retry_after_seconds(1);
-  }
+  SetDetails(DetailsOf(error), status);
   // Clients read the details of a 404 without checking for them: `kubectl debug` would crash.
-  if (about.ByteSizeLong() == 0 && status.code() != 404) status.clear_details();
+  if (status.details().ByteSizeLong() == 0 && status.code() != 404) status.clear_details();
   return status;
 }
 
@@ -53,7 +50,9 @@ HttpResponse RefusalFor(const absl::Status& error) {
   // A client that is told when to come back does so unasked, and would hide a budget's refusal.
   const bool by_budget = status.details().causes_size() > 0 &&
                          status.details().causes(0).reason() == "DisruptionBudget";
-  if ((status.code() == 429 && !by_budget) || status.details().retry_after_seconds() > 0) {
+  if (const int seconds = status.details().retry_after_seconds(); seconds > 0) {
+    response.headers.emplace_back("Retry-After", absl::StrCat(seconds));
+  } else if (status.code() == 429 && !by_budget) {
     response.headers.emplace_back("Retry-After", "1");
   }
   return response;

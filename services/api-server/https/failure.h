@@ -9,9 +9,6 @@
 // How an error reaches a client: as a Kubernetes Status.
 namespace pinnace {
 
-// An error with this cause asks the client to try again in a second.
-inline constexpr char kFutureRevisionCause[] = "ResourceVersionTooLarge";
-
 // An API error with this HTTP code, and the reason that Kubernetes gives with it.
 absl::Status HttpError(int code, absl::string_view message);
 

@@ -95,10 +95,12 @@ TEST_F(DeletionTest, APodOutlivesItsFinalizersWhileItsGraceRuns) {
 }
 
 TEST_F(DeletionTest, EvictionMarksThePodAndDeletesIt) {
-  const auto pod = Must(To(Create(MakePod("a", {}, kOnNode)), Write::Evict{7}))->As<v1::Pod>();
+  const auto pod = Must(To(Create(MakePod("a", {}, kOnNode)), Write::Evict{{7}}))->As<v1::Pod>();
   EXPECT_EQ(pod.metadata().deletion_grace_period_seconds(), 7);
   EXPECT_TRUE(IsConditionTrue(pod.status().conditions(), "DisruptionTarget"));
   EXPECT_EQ(Commit(To(Create(MakePod("unbound")), Write::Evict{})).effect, Effect::kRemoved);
+  const Write::Evict orphaning{{.propagation = Propagation::kOrphan}};
+  EXPECT_TRUE(Must(To(Create(MakePod("owner")), orphaning))->HasFinalizer("orphan"));
 }
 
 TEST_F(DeletionTest, ANamespaceTerminatesUntilItIsFinalized) {

@@ -14,9 +14,15 @@
 namespace pinnace {
 namespace {
 
-absl::Status TryAgain(absl::string_view message, std::vector<FieldError> causes = {}) {
+constexpr int kStaleBudgetRetrySeconds = 10;
+
+absl::Status TryAgain(absl::string_view message, std::vector<FieldError> causes = {},
+                      int retry_after_seconds = 0) {
   return ApiError(absl::StatusCode::kResourceExhausted, message,
-                  {.reason = "TooManyRequests", .http_code = 429, .causes = std::move(causes)});
+                  {.reason = "TooManyRequests",
+                   .http_code = 429,
+                   .causes = std::move(causes),
+                   .retry_after_seconds = retry_after_seconds});
 }
 
 bool IsReplacedFirst(const WriteContext& context, const Object& pod) {
@@ -48,17 +54,18 @@ absl::StatusOr<std::optional<WritePlan::Companion>> Charge(const ObjectPtr& obje
       (healthy_enough || budget.spec().unhealthy_pod_eviction_policy() == "AlwaysAllow")) {
     return std::nullopt;
   }
-  const auto refusal = [&](const std::string& why) {
+  const auto refusal = [&](const std::string& why, int retry_after_seconds = 0) {
     return TryAgain("Cannot evict pod as it would violate the pod's disruption budget.",
                     {{.reason = "DisruptionBudget",
-                      .message = absl::StrCat("The disruption budget ", object->name(), why)}});
+                      .message = absl::StrCat("The disruption budget ", object->name(), why)}},
+                    retry_after_seconds);
   };
   const v1::Condition* allowed = FindCondition(status.conditions(), kDisruptionAllowed);
   if (status.disruptions_allowed() <= 0 && allowed != nullptr && allowed->reason() == kSyncFailed) {
     return refusal(absl::StrCat(" allows no eviction, as ", allowed->message()));
   }
   if (status.observed_generation() < object->generation()) {
-    return refusal(" has not been looked at since it changed");
+    return refusal(" has not been looked at since it changed", kStaleBudgetRetrySeconds);
   }
   if (status.disruptions_allowed() <= 0) {
     return refusal(absl::StrCat(" needs ", status.desired_healthy(), " healthy pods and has ",
@@ -77,8 +84,7 @@ absl::StatusOr<WritePlan> PlanEvict(const WriteContext& context, const Write::Ev
   const ConditionState evicted{"DisruptionTarget", kTrue, "EvictionByEvictionAPI",
                                "Eviction API: evicting"};
   const Object marked(kinds::kPod, WithPodCondition(pod, evicted, context.now));
-  absl::StatusOr<WritePlan> plan =
-      PodPolicy().PlanDelete(marked, {.grace_seconds = evict.grace_seconds}, context.now);
+  absl::StatusOr<WritePlan> plan = PodPolicy().PlanDelete(marked, evict.deletion, context.now);
   if (!plan.ok() || pod.terminating() || HasEnded(pod) || PhaseOf(pod) == kPending) return plan;
   if (context.caller.role != Identity::Role::kControllerManager && IsReplacedFirst(context, pod)) {
     if (context.write.dry_run) return plan;  // Or else it would be told to try again for ever.

@@ -31,7 +31,8 @@ absl::Status FutureRevisionError(Revision wanted, Revision current) {
       absl::StrCat("Timeout: Too large resource version: ", wanted, ", current: ", current),
       {.reason = "Timeout",
        .http_code = 504,
-       .causes = {{.reason = kFutureRevisionCause, .message = "Too large resource version"}}});
+       .causes = {{.reason = "ResourceVersionTooLarge", .message = "Too large resource version"}},
+       .retry_after_seconds = 1});
 }
 
 HttpFields WarningHeaders(const std::vector<std::string>& warnings) {

@@ -171,7 +171,7 @@ absl::Status ServeEvict(const CallPtr& call) {
   absl::StatusOr<Write> write =
       DeletionFor(call->route, eviction.delete_options(), call->request.query);
   if (!write.ok()) return write.status();
-  write->action = Write::Evict{std::get<Write::Delete>(write->action).grace_seconds};
+  write->action = Write::Evict{std::get<Write::Delete>(write->action)};
   return Submit(call, *std::move(write), AnswerCreated);
 }
 
