@@ -104,7 +104,7 @@ absl::StatusOr<WritePlan> PlanBind(const Object& pod, const Write::Bind& bind, a
 
 std::string WithPodCondition(const Object& pod, const ConditionState& condition, absl::Time now) {
   auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
-  SetCondition(*status.mutable_conditions(), condition, now);
+  SetCondition(*status.mutable_conditions(), condition, now).clear_observed_generation();
   return wire::Set(pod.bytes(), {kStatusField}, Encode(status));
 }
 

@@ -10,7 +10,7 @@ const KindPolicy& PodPolicy();
 
 // Neither of these parses the pod's spec.
 absl::StatusOr<WritePlan> PlanBind(const Object& pod, const Write::Bind& bind, absl::Time now);
-// The pod's bytes, with that condition.
+// The pod's bytes, with that condition, which the server states for no generation in particular.
 std::string WithPodCondition(const Object& pod, const ConditionState& condition, absl::Time now);
 
 }  // namespace pinnace

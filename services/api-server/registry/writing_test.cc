@@ -260,6 +260,16 @@ TEST_F(WritingTest, BindsAPodOnceAndOnlyIfItIsFree) {
   }
 }
 
+TEST_F(WritingTest, ABindingReplacesTheSchedulersRefusal) {
+  const auto refusal = FromText<v1::PodStatus>(R"(conditions {
+      type: "PodScheduled" status: "False" reason: "Unschedulable" observed_generation: 1 })");
+  const ObjectPtr refused = Must(Write::ToSetStatus(*Create(MakePod("a")), refusal));
+  const auto bound = Must(Write::ToBind(*refused, "n1"))->As<v1::Pod>();
+  ASSERT_EQ(bound.status().conditions_size(), 1);
+  EXPECT_EQ(bound.status().conditions(0).reason(), "");
+  EXPECT_EQ(bound.status().conditions(0).observed_generation(), 0);
+}
+
 TEST_F(WritingTest, TakesEachTypeOfPatch) {
   using Type = Write::Patch::Type;
   const ObjectPtr set = Create(MakeReplicaSet("web", 1));

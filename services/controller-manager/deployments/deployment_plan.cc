@@ -100,6 +100,9 @@ class DeploymentPlanner {
       ScaleReplicaSets();
       const bool at_rest = spec().paused() ? !rollback_to : IsComplete(spec(), status_);
       if (at_rest && plan_.actions.empty()) CleanUpOldSets();
+    } else if (rollout_.new_set) {
+      const size_t i = *rollout_.new_set;
+      UpdateReplicaSet(i, rollout_.sets[i].size, /*annotate_active=*/false);
     }
     WriteStatus();
     return std::move(plan_);

@@ -99,6 +99,9 @@ TEST(DeploymentPlanTest, CreatesScalesAndDeletesReplicaSets) {
       {"back to none", roll_back("9"), history,
        "update web to app:3, warn DeploymentRollbackRevisionNotFound"},
       {"being deleted", kBeingDeleted, {SetOf(2, 2)}, ""},
+      {"its new set keeps its size, but takes minReadySeconds",
+       std::string(kBeingDeleted) + "spec { replicas: 5 min_ready_seconds: 5 }", history,
+       "update app:3 x2 #3"},
   };
   for (const auto& c : cases) {
     EXPECT_EQ(DeploymentSteps(DeploymentBench(c.deployment, c.sets).Plan(PlanDeployment)), c.want)

@@ -147,6 +147,7 @@ class SlicePlanner {
     if (stored->terminating()) return;
     SliceDraft draft{stored->As<v1::EndpointSlice>(), stored};
     const Owner* owner = stored->controller();
+    if (owner == nullptr && view_.service.terminating()) return;  // It is being orphaned.
     if (owner == nullptr || owner->uid != view_.service.uid() ||
         draft.slice.address_type() != blank_.address_type()) {
       plan_.remove.push_back(stored);

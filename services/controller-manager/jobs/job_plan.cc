@@ -20,7 +20,8 @@ namespace {
 constexpr absl::Duration kShortestTimeToLive = absl::Seconds(2);
 
 JobTally TallyOf(const WorkloadView& view, const v1::Job& job) {
-  JobTally tally = JobTally::Of(job, view.Own(kinds::kPod));
+  // Even a relabelled pod of a Job that is being deleted must be counted, to lose its finalizer.
+  JobTally tally = JobTally::Of(job, view.ControlledBy(view.self, kinds::kPod));
   // No retry can be created in a namespace that is being deleted, so a pod that was held back for
   // one would hold up the namespace for ever.
   const ObjectPtr& ns = view.cache(kinds::kNamespace).Find("", view.self.ns());
@@ -157,7 +158,8 @@ WorkloadPlan PlanJob(const WorkloadView& view) {
   }
   if (IsManagedElsewhere(view.self)) return {};
   // The deadline counts from here, so a deadline of 0 fails the Job before it has a pod.
-  if (!job.spec().suspend() && !job.status().has_start_time()) {
+  const bool may_run = !job.spec().suspend() && !view.self.terminating();
+  if (may_run && !job.status().has_start_time()) {
     *job.mutable_status()->mutable_start_time() = ToTimestamp(view.now);
   }
   return JobPlanner(view, job).Plan();

@@ -211,6 +211,13 @@ TEST(JobPlanTest, StartsNoPodIfItsDeadlineIsZero) {
             "FailureTarget=True; Failed=True; event DeadlineExceeded");
 }
 
+TEST(JobPlanTest, DoesNotStartWhileItIsBeingDeleted) {
+  v1::Job job = MakeJob("active_deadline_seconds: 0");
+  job.mutable_status()->clear_start_time();
+  job.mutable_metadata()->mutable_deletion_timestamp()->set_seconds(999);
+  EXPECT_EQ(DescribePlan(job, PlanFor(job, {})), "");
+}
+
 TEST(JobPlanTest, OnlyCountsWhileItIsBeingDeleted) {
   v1::Job job = MakeJob("suspend: true");
   job.mutable_metadata()->mutable_deletion_timestamp()->set_seconds(999);

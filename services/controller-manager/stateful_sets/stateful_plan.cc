@@ -157,7 +157,7 @@ class StatefulPlanner {
       const ClaimRetention retention = RetentionFor(ordinal, pod->name(), pod.get());
       for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
         const ObjectPtr& claim = FindClaim(*claim_template, pod->name());
-        if (claim == nullptr || claim->terminating()) continue;
+        if (claim == nullptr) continue;
         auto metadata = Object::Parsed<v1::ObjectMeta>(claim->metadata_bytes());
         if (!retention.Apply(metadata)) continue;
         WarnOfConflict(retention, metadata);

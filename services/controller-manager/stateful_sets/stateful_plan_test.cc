@@ -115,6 +115,7 @@ TEST(StatefulPlanTest, SeesToClaimsBeforePods) {
       {"then the pod", "", {}, "", "create web-0 app:2"},
       {"a pending pod's", "", {{0, "new", kPendingPod}}, std::nullopt, "create data-web-0"},
       {"one being deleted", "", {}, kBeingDeleted, "warn FailedCreate"},
+      {"which still follows the policy", deletes, {{0}}, kBeingDeleted, "update data-web-0"},
       {"an earlier pod's", deletes, {}, owner(R"(name: "web-0" uid: "x" controller: true)"), ""},
       {"another pod's",
        deletes,
@@ -163,6 +164,10 @@ TEST(StatefulPlanTest, CountsItsPods) {
       {"not yet available", "spec { min_ready_seconds: 60 }", {{0}}, "1 1 0 0 1 web-old"},
       {"a terminating pod", "", {{0, "new", kReadyPod + kBeingDeleted}}, "1 1 1 0 0 web-old"},
       {"being deleted", kBeingDeleted, {{0}, {1, "old", kUnreadyPod}}, "2 1 1 1 1 web-old"},
+      {"being deleted, with a relabelled pod",
+       kBeingDeleted,
+       {{0, "old"}, {1, "old", kReadyPod + "metadata { labels { key: 'app' value: 'other' } }"}},
+       "1 1 1 1 0 web-old"},
   };
   for (const auto& c : cases) {
     const auto status =

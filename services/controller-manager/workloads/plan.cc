@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/selector.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
@@ -14,6 +15,14 @@ std::vector<ObjectPtr> WorkloadView::ControlledBy(const Object& owner, const Kin
     return &object->kind() != &kind || object->ns() != owner.ns() || controller == nullptr ||
            controller->uid != owner.uid();
   });
+  return objects;
+}
+
+std::vector<ObjectPtr> WorkloadView::Own(const Kind& kind) const {
+  std::vector<ObjectPtr> objects = ControlledBy(self, kind);
+  if (!self.terminating()) return objects;
+  const Selector selector = SelectorOf(self);
+  std::erase_if(objects, [&](const ObjectPtr& each) { return !selector.Matches(each->labels()); });
   return objects;
 }
 

@@ -21,7 +21,9 @@ namespace pinnace {
 struct WorkloadView {
   // The objects of that kind that `owner` controls, by name.
   std::vector<ObjectPtr> ControlledBy(const Object& owner, const Kind& kind) const;
-  std::vector<ObjectPtr> Own(const Kind& kind) const { return ControlledBy(self, kind); }
+  // Those of the workload. One that is being deleted releases nothing, so this leaves out what its
+  // selector no longer matches.
+  std::vector<ObjectPtr> Own(const Kind& kind) const;
   // In the workload's namespace. Null if there is none.
   const ObjectPtr& Find(const Kind& kind, absl::string_view name) const {
     return cache(kind).Find(self.ns(), name);

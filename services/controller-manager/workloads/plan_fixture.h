@@ -67,6 +67,7 @@ class PlanBench {
   template <typename M>
   ObjectPtr AddOwn(M object) {
     AddController(*object.mutable_metadata(), *self_);
+    object.mutable_metadata()->mutable_labels()->insert({"app", "web"});  // Unless it has another.
     return Add(std::move(object));
   }
 

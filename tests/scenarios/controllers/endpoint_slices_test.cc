@@ -103,6 +103,14 @@ TEST_F(EndpointSlicesTest, HoldAHundredEachAndGoWithTheService) {
   EXPECT_EQ(Slices().size(), 0);
 }
 
+TEST_F(EndpointSlicesTest, OutliveAServiceThatOrphansThem) {
+  Start("a", "web");
+  Delete(kinds::kService, Key("web"), Propagation::kOrphan);
+  ASSERT_EQ(Slices().size(), 1);
+  EXPECT_EQ(Slices()[0]->controller(), nullptr);
+  EXPECT_EQ(Endpoints(), Names{"a"});
+}
+
 TEST_F(EndpointSlicesTest, AreNotWrittenForOtherPodsOrARestart) {
   Start("a", "web");
   const Revision before = Slices().at(0)->revision();
