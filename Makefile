@@ -17,7 +17,7 @@ endef
 .NOTPARALLEL:
 .PHONY: help up down programs install package build test bench compare lint format base-image \
         pod-images test-compose test-vm bench-compose sanitize sanitize-address sanitize-thread fuzz \
-        test-tools
+        test-tools differential
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -67,6 +67,11 @@ compare: programs test-tools ## Give Pinnace and Kubernetes the same work (ARGS=
 	@scripts/install-packages download
 	@scripts/install-tools kubernetes
 	@$(TOOLS_PATH) .cache/python/bin/python tests/bench/compare.py $(ARGS)
+
+differential: programs test-tools ## Play random operations on Pinnace and Kubernetes (ARGS=1-50 for those seeds)
+	@scripts/install-packages download
+	@scripts/install-tools kubernetes
+	@$(TOOLS_PATH) PYTHONPATH=tests/bench .cache/python/bin/python tests/differential/main.py $(ARGS)
 
 lint: build ## Check layout and run the linters (FILES="a.cc b.cc" for only those)
 	@scripts/lint $(FILES)

@@ -6,27 +6,16 @@ bound. Both sides are driven through the same HTTPS API, and the placement is ch
 """
 
 import argparse
-import base64
 import collections
 import concurrent.futures
-import contextlib
-import http.client
 import json
-import os
-import ssl
 import statistics
-import subprocess
-import tempfile
 import time
-import urllib.parse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from clusters import ROOT, Cluster, Json, running
 
-ROOT = Path(__file__).resolve().parents[2]
-REFERENCE = ROOT / "tests/bench/kubernetes"
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 ZONES, REPLICAS = 10, 100
 PODS = "/api/v1/namespaces/default/pods"
@@ -132,75 +121,6 @@ def replica_set(app: str, replicas: int, rules: Json) -> Json:
     }
 
 
-class Cluster:
-    """A running cluster: its HTTPS API, and its processes as named by the *.pid files."""
-
-    def __init__(self, folder: Path) -> None:
-        config = json.loads(
-            subprocess.check_output(
-                [
-                    "kubectl",
-                    "--kubeconfig",
-                    folder / "kubeconfig",
-                    "config",
-                    "view",
-                    "--raw",
-                    "--flatten",
-                    "--minify",
-                    "-o",
-                    "json",
-                ]
-            )
-        )
-        server, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
-        self.folder, self.address = folder, urllib.parse.urlparse(server["server"]).netloc
-        self.tls = ssl.create_default_context(
-            cadata=base64.b64decode(server["certificate-authority-data"]).decode()
-        )
-        self.headers = {"Content-Type": "application/json"}
-        if "token" in user:
-            self.headers["Authorization"] = "Bearer " + user["token"]
-        else:
-            pem = folder / "bench-client.pem"
-            pem.write_bytes(
-                base64.b64decode(user["client-certificate-data"])
-                + base64.b64decode(user["client-key-data"])
-            )
-            self.tls.load_cert_chain(pem)
-
-    def connect(self) -> http.client.HTTPSConnection:
-        return http.client.HTTPSConnection(self.address, context=self.tls, timeout=120)
-
-    def create(self, path: str, objects: list[Json]) -> None:
-        connection = self.connect()
-        for each in objects:
-            connection.request("POST", path, json.dumps(each), self.headers)
-            reply = connection.getresponse()
-            body = reply.read()
-            if reply.status != 201:
-                raise RuntimeError(f"POST {path}: {reply.status} {body[:300]!r}")
-        connection.close()
-
-    def get(self, path: str) -> http.client.HTTPResponse:
-        connection = self.connect()
-        connection.request("GET", path, headers=self.headers)
-        return connection.getresponse()
-
-    def create_sets(self, sets: list[Json]) -> None:
-        self.create("/apis/apps/v1/namespaces/default/replicasets", sets)
-
-    def processes(self) -> list[Path]:
-        return [Path("/proc", pid.read_text().strip()) for pid in self.folder.glob("*.pid")]
-
-    def memory_mib(self) -> float:
-        rollups = ((p / "smaps_rollup").read_text() for p in self.processes())
-        return sum(int(text.split("Pss:")[1].split()[0]) for text in rollups) / 1024
-
-    def cpu_seconds(self) -> float:
-        stats = ((p / "stat").read_text().rsplit(")")[-1].split() for p in self.processes())
-        return sum(int(s[11]) + int(s[12]) for s in stats) / os.sysconf("SC_CLK_TCK")
-
-
 class BoundPods:
     """A watch on bound pods, resumed where it stopped if the server drops it."""
 
@@ -230,38 +150,6 @@ class BoundPods:
                     raise RuntimeError(f"watch: {last['object']}")
                 self.version = last["object"]["metadata"]["resourceVersion"]
                 count -= events.count(b'"ADDED"')
-
-
-@contextlib.contextmanager
-def running(pinnace: str | None) -> Iterator[tuple[Cluster, float]]:
-    """Yields a fresh cluster, and the moment at which it was asked for."""
-    with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
-        up, down = [str(REFERENCE), "up", folder], [str(REFERENCE), "down", folder]
-        if pinnace:
-            up = [
-                pinnace,
-                "up",
-                "--dir",
-                folder,
-                "--nodes",
-                "0",
-                "--node-grace",
-                "2h",
-                "--grpc-port",
-                "0",
-                "--https-port",
-                "0",
-            ]
-            down = [pinnace, "down", "--dir", folder]
-        try:
-            asked = time.monotonic()
-            subprocess.run(up, check=True, stdout=subprocess.DEVNULL)
-            before_kubectl = time.monotonic()
-            cluster = Cluster(Path(folder))
-            yield cluster, asked + (time.monotonic() - before_kubectl)
-        finally:
-            subprocess.run(down, check=False, stdout=subprocess.DEVNULL)
-            time.sleep(0.3)
 
 
 def footprint(pinnace: str | None) -> dict[str, float]:

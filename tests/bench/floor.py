@@ -8,6 +8,7 @@ import ssl
 import time
 from pathlib import Path
 
+import clusters
 import compare
 
 NODES, PODS = 1000, 20_000
@@ -54,7 +55,7 @@ def write_and_sync(cluster, size, commits):
 
 
 def main():
-    with compare.running(str(compare.ROOT / "build/bin/pinnace")) as (cluster, _):
+    with clusters.running(str(clusters.ROOT / "build/bin/pinnace")) as (cluster, _):
         cluster.create("/api/v1/nodes", [compare.node(n) for n in range(NODES)])
         watch, before = compare.BoundPods(cluster), counters(cluster)
         sets = [compare.replica_set(f"app-{n}", 100, {}) for n in range(PODS // 100)]

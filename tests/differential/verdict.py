@@ -1,0 +1,91 @@
+"""Judges Pinnace's recording of a sequence against one or more of Kubernetes' recordings."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from cases import Case, Rule
+from operations import Sequence
+from recording import Recording
+from rules import next_look, rule_for
+from states import Difference, Outcomes, differences
+
+
+class Result(Enum):
+    SAME = "agreed at every step"
+    PARTED = "agreed until a listed difference set the clusters on separate ways"
+    RACY = "agreed until a step whose outcome varies on Kubernetes itself"
+    RESTLESS = "agreed until a step that never settled on Kubernetes"
+    DIFFERENT = "showed a difference that the manual does not list"
+
+
+@dataclass
+class Verdict:
+    result: Result
+    steps: int  # How many agreed.
+    rules: set[Rule] = field(default_factory=set)
+    differences: list[Difference] = field(default_factory=list)  # In the step after those.
+
+
+def compare_step(
+    sequence: Sequence, step: int, kubernetes: Outcomes, pinnace: Outcomes
+) -> tuple[list[Difference], set[Rule]]:
+    """The differences that no rule explains, and the rules that explain the others."""
+
+    def compare(their_moment: str, our_moment: str) -> tuple[list[Difference], set[Rule]]:
+        theirs, ours = kubernetes.state(step, their_moment), pinnace.state(step, our_moment)
+        operations = sequence.operations[: step + 1]
+        explained = [
+            (each, rule_for(Case(each, operations, theirs, ours)))
+            for each in differences(theirs, ours)
+        ]
+        rules = {rule for _, rule in explained if rule}
+        return [each for each, rule in explained if not rule], rules
+
+    unexplained, rules = compare("looked", "looked")
+    if unexplained or any(rule.parts_ways for rule in rules):
+        return unexplained, rules
+    # Before the second look, Pinnace may be ahead of Kubernetes, but never behind it.
+    if not compare("settled", "settled")[0]:
+        return [], rules
+    return compare("looked", "settled")[0], rules | {next_look}
+
+
+def judge_one(sequence: Sequence, kubernetes: Outcomes, pinnace: Outcomes) -> Verdict:
+    used: set[Rule] = set()
+    for step in range(len(sequence.operations)):
+        if step == len(kubernetes.recording.steps):
+            return Verdict(Result.RESTLESS, step, used)
+        if step == len(pinnace.recording.steps):
+            restless = Difference("the namespace", "", "settled", "never settled")
+            return Verdict(Result.DIFFERENT, step, used, [restless])
+        unexplained, rules = compare_step(sequence, step, kubernetes, pinnace)
+        if any(rule.parts_ways for rule in rules):
+            return Verdict(Result.PARTED, step, used | rules)
+        if unexplained:
+            return Verdict(Result.DIFFERENT, step, used, unexplained)
+        used |= rules
+    return Verdict(Result.SAME, len(sequence.operations), used)
+
+
+def judge(sequence: Sequence, kubernetes: list[Recording], pinnace: Recording) -> Verdict:
+    """The verdict against the recording that agrees longest.
+
+    A step is racy if each field that differs is one on which Kubernetes' own recordings disagree,
+    though they agreed until then.
+    """
+    ours = Outcomes(pinnace)
+    verdicts = [(judge_one(sequence, theirs, ours), theirs) for theirs in map(Outcomes, kubernetes)]
+    best, closest = max(verdicts, key=lambda pair: (pair[0].steps, -len(pair[0].differences)))
+    if best.result != Result.DIFFERENT:
+        return best
+    varying = {
+        (each.subject, each.path)
+        for verdict, theirs in verdicts
+        if verdict.steps == best.steps and verdict.result == Result.DIFFERENT
+        for each in differences(
+            closest.state(best.steps, "looked"), theirs.state(best.steps, "looked")
+        )
+    }
+    if all((each.subject, each.path) in varying for each in best.differences):
+        best.result = Result.RACY
+    return best
