@@ -128,8 +128,6 @@ TEST(ClaimRulesTest, AnUpdateMayChangeLittle) {
   const std::string bound =
       "status { phase: 'Bound' capacity { key: 'storage' value { value: '1Gi' } } }";
   const std::string source = "spec { data_source { kind: 'PersistentVolumeClaim' name: 'a' } }";
-  const std::string reference =
-      "spec { data_source_ref { kind: 'PersistentVolumeClaim' name: 'b' } }";
   const std::string annotated =
       "metadata { annotations { key: 'volume.beta.kubernetes.io/storage-class' value: 'a' } }";
   const std::string gold = "spec { volume_attributes_class_name: 'gold' }";
@@ -155,7 +153,6 @@ TEST(ClaimRulesTest, AnUpdateMayChangeLittle) {
        "metadata.annotations.volume.beta.kubernetes.io/storage-class"},
       {"a new source", "", source, "spec"},
       {"stored with one source", source, source, ""},
-      {"stored with two", source + reference, source + reference, ""},
   };
   const KindRules& rules = kinds::kPersistentVolumeClaim.rules();
   for (const auto& c : cases) {

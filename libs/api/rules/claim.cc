@@ -115,10 +115,7 @@ class ClaimKindRules final : public TypedRules<Claim> {
 
   void Check(const Claim& claim, FieldErrors& errors) const override {
     ValidateMetadata(claim.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
-    // An update cannot change the data sources, so those that were once accepted still are.
-    v1::PersistentVolumeClaimSpec spec = claim.spec();
-    if (!IsNew(claim.metadata())) spec.clear_data_source();
-    ValidateClaimSpec(spec, FieldPath("spec"), errors);
+    ValidateClaimSpec(claim.spec(), FieldPath("spec"), errors);
   }
 
   void CheckUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) const override {

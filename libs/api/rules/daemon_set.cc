@@ -1,9 +1,12 @@
+#include <algorithm>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/daemon_sets.h"
 #include "libs/api/int_or_percent.h"
 #include "libs/api/names.h"
 #include "libs/api/rules/pod_counts.h"
@@ -14,14 +17,12 @@
 namespace pinnace {
 namespace {
 
-constexpr char kTemplateGenerationAnnotation[] = "deprecated.daemonset.template.generation";
-
 int64_t TemplateGenerationOf(const v1::DaemonSet& set) {
   const auto found = set.metadata().annotations().find(kTemplateGenerationAnnotation);
-  int32_t generation = 0;
+  int64_t generation = 0;
   const bool valid =
       found != set.metadata().annotations().end() && absl::SimpleAtoi(found->second, &generation);
-  return valid ? std::max(generation, 1) : 1;
+  return valid ? std::clamp<int64_t>(generation, 1, INT64_MAX - 1) : 1;
 }
 
 void SetTemplateGeneration(v1::DaemonSet& set, int64_t generation) {
@@ -62,6 +63,8 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
       spec.mutable_update_strategy()->mutable_rolling_update()->mutable_max_unavailable();
       spec.mutable_update_strategy()->mutable_rolling_update()->mutable_max_surge();
     }
+    // A writer that leaves the annotation out has written 0, and so owns it in managedFields.
+    set.mutable_metadata()->mutable_annotations()->insert({kTemplateGenerationAnnotation, "0"});
     DefaultPodSpec(*spec.mutable_template_()->mutable_spec());
   }
 

@@ -37,13 +37,9 @@ void ValidateDeploymentStrategy(const v1::DeploymentStrategy& strategy, FieldErr
 void ValidateRollbackTo(const v1::ObjectMeta& metadata, FieldErrors& errors) {
   const std::optional<absl::string_view> stated =
       Labels(metadata.annotations()).Find(kRollbackToAnnotation);
-  if (!stated || stated->empty()) return;
   int64_t revision = 0;
-  if (absl::SimpleAtoi(*stated, &revision)) {
+  if (stated && absl::SimpleAtoi(*stated, &revision)) {
     ValidateNotNegative(revision, FieldPath("spec.rollback.version"), errors);
-  } else {
-    errors.Invalid(FieldPath("metadata.annotations").Key(kRollbackToAnnotation), *stated,
-                   "must be the number of a revision, or 0 for the one before");
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "libs/api/conditions.h"
 #include "libs/api/times.h"
+#include "pinnace/v1/disruption_budget.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
@@ -101,6 +102,19 @@ TEST_F(DeletionTest, EvictionMarksThePodAndDeletesIt) {
   EXPECT_EQ(Commit(To(Create(MakePod("unbound")), Write::Evict{})).effect, Effect::kRemoved);
   const Write::Evict orphaning{{.propagation = Propagation::kOrphan}};
   EXPECT_TRUE(Must(To(Create(MakePod("owner")), orphaning))->HasFinalizer("orphan"));
+}
+
+TEST_F(DeletionTest, OnlyABudgetThatIsOutOfDateSaysWhenToAskAgain) {
+  const ObjectPtr pod = Create(MakePod("a", {}, kOnNode));
+  Must(ToPatch(pod, R"({"status": {"phase": "Running"}})", Subresource::kStatus));
+  const ObjectPtr budget =
+      Create(FromText<v1::PodDisruptionBudget>("metadata { name: 'all' } spec { selector {} }"));
+  EXPECT_EQ(DetailsOf(Commit(To(pod, Write::Evict{})).status).retry_after_seconds, 10);
+
+  Must(ToPatch(budget, R"({"status": {"observedGeneration": 1}})", Subresource::kStatus));
+  const ErrorDetails refusal = DetailsOf(Commit(To(pod, Write::Evict{})).status);
+  EXPECT_EQ(refusal.http_code, 429);
+  EXPECT_EQ(refusal.retry_after_seconds, 0);
 }
 
 TEST_F(DeletionTest, ANamespaceTerminatesUntilItIsFinalized) {

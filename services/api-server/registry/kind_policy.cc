@@ -1,6 +1,6 @@
 #include "services/api-server/registry/kind_policy.h"
 
-#include "pinnace/v1/meta.pb.h"
+#include "services/api-server/registry/apps.h"
 #include "services/api-server/registry/deletion.h"
 #include "services/api-server/registry/namespaces.h"
 #include "services/api-server/registry/pods.h"
@@ -26,13 +26,6 @@ class EventPolicy final : public KindPolicy {
   }
 };
 
-// A write to a Deployment's status may change its annotations, as for any kind, but not its labels.
-class DeploymentPolicy final : public KindPolicy {
-  void AdmitStatus(Message& object, const Message& old) const override {
-    *MutableMetadataOf(object).mutable_labels() = MetadataOf(old).labels();
-  }
-};
-
 }  // namespace
 
 absl::StatusOr<WritePlan> KindPolicy::PlanDelete(const Object& object, const Write::Delete& options,
@@ -44,14 +37,14 @@ const KindPolicy& PolicyOf(const Kind& kind) {
   static const KindPolicy kOrdinary;
   static const OrphaningPolicy kOrphaning;
   static const EventPolicy kEvent;
-  static const DeploymentPolicy kDeployment;
   if (&kind == &kinds::kPod) return PodPolicy();
   if (&kind == &kinds::kNamespace) return NamespacePolicy();
   if (&kind == &kinds::kReplicationController || &kind == &kinds::kJob) return kOrphaning;
   if (&kind == &kinds::kService) return ServicePolicy();
   if (&kind == &kinds::kPriorityClass) return PriorityClassPolicy();
   if (&kind == &kinds::kEvent) return kEvent;
-  if (&kind == &kinds::kDeployment) return kDeployment;
+  if (&kind == &kinds::kDeployment) return DeploymentPolicy();
+  if (&kind == &kinds::kDaemonSet) return DaemonSetPolicy();
   return kOrdinary;
 }
 

@@ -70,6 +70,37 @@ void KeepServerMetadata(v1::ObjectMeta& metadata, const v1::ObjectMeta& old) {
   }
 }
 
+// A rule may be newer than the stored object, which must still be able to lose a finalizer or get a
+// status. So errors count only if one of them is not also an error of `stored`.
+void ForgiveIfAllIn(const FieldErrors& stored, FieldErrors& errors) {
+  const auto is_stored = [&](const FieldError& error) {
+    return absl::c_any_of(stored.list(), [&](const FieldError& each) {
+      return each.field == error.field && each.message == error.message;
+    });
+  };
+  const bool all_listed = errors.list().size() < FieldErrors::kMaxErrors;
+  if (all_listed && absl::c_all_of(errors.list(), is_stored)) errors = FieldErrors();
+}
+
+void ValidateChange(const KindRules& rules, const Message& object, const Message& old,
+                    FieldErrors& errors) {
+  rules.Validate(object, errors);
+  rules.ValidateUpdate(object, old, errors);
+  if (errors.empty()) return;
+  FieldErrors stored;
+  rules.Validate(old, stored);
+  ForgiveIfAllIn(stored, errors);
+}
+
+void ValidateStatusChange(const KindRules& rules, const Message& object, const Message& old,
+                          FieldErrors& errors) {
+  rules.ValidateStatus(object, old, errors);
+  if (errors.empty()) return;
+  FieldErrors stored;
+  rules.ValidateStatus(old, old, stored);
+  ForgiveIfAllIn(stored, errors);
+}
+
 // Each of these two returns the new bytes, which count only if it adds no error.
 
 std::string UpdateStatus(const WriteContext& context, Message& object, Message& old,
@@ -79,12 +110,11 @@ std::string UpdateStatus(const WriteContext& context, Message& object, Message& 
   rules.SetDefaults(object);
   RecordOwnership(context, Subresource::kStatus, &old, object);
   PolicyOf(context.kind).AdmitStatus(object, old);
-  rules.ValidateStatus(object, old, errors);
+  ValidateStatusChange(rules, object, old, errors);
 
   std::string bytes = Encode(object);
   if (errors.empty() && wire::Bytes(bytes, {kMetadataField}) != context.current->metadata_bytes()) {
-    rules.Validate(object, errors);
-    rules.ValidateUpdate(object, old, errors);
+    ValidateChange(rules, object, old, errors);
   }
   return bytes;
 }
@@ -106,8 +136,7 @@ absl::StatusOr<std::string> UpdateAllButStatus(const WriteContext& context, Subr
     MutableMetadataOf(object).set_generation(context.current->generation() + 1);
   }
 
-  rules.Validate(object, errors);
-  rules.ValidateUpdate(object, old, errors);
+  ValidateChange(rules, object, old, errors);
   if (errors.empty() && subresource == Subresource::kNone) context.Warn(object, ignored_fields);
   return Encode(object);
 }

@@ -68,7 +68,11 @@ void WriteContext::Warn(const Message& object,
   WarnOfOwnership(object, index.advice, *warnings);
   if (!SpecIsSettled(*this)) WarnOfPlacement(object, index.advice, *warnings);
   warnings->insert(warnings->end(), ignored_fields.begin(), ignored_fields.end());
-  if (!KindHasWarned(*this, object)) kind.rules().Warn(object, *warnings);
+  if (!KindHasWarned(*this, object)) {
+    // Of a ReplicationController, Kubernetes looks at the template that the update replaces.
+    const bool of_stored = current && &kind == &kinds::kReplicationController;
+    kind.rules().Warn(of_stored ? ParseCurrent() : object, *warnings);
+  }
   if (warnings->size() > kMaxWarnings) warnings->resize(kMaxWarnings);
 }
 

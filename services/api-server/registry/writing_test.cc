@@ -2,7 +2,9 @@
 
 #include "libs/api/conditions.h"
 #include "libs/api/pod_phase.h"
+#include "pinnace/v1/claim.pb.h"
 #include "pinnace/v1/deployment.pb.h"
+#include "pinnace/v1/disruption_budget.pb.h"
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/lease.pb.h"
@@ -166,6 +168,53 @@ TEST_F(WritingTest, AWorkloadIsWarnedOfAgainOnlyWhenItsSpecChanges) {
       node_selector { key: "beta.kubernetes.io/os" value: "linux" } } } })"));
   EXPECT_EQ(Commit(ToPatch(set, R"({"metadata": {"labels": {"a": "b"}}})")).warnings.size(), 0);
   EXPECT_EQ(Commit(ToPatch(set, R"({"spec": {"replicas": 2}})")).warnings.size(), 1);
+}
+
+TEST_F(WritingTest, AReplicationControllerIsWarnedOfTheTemplateThatAnUpdateReplaces) {
+  auto controller = FromText<v1::ReplicationController>(R"(metadata { name: "web" })");
+  *controller.mutable_spec()->mutable_template_() = MakeReplicaSet("web", 1).spec().template_();
+  const ObjectPtr stored = Create(controller);
+  const Write deprecated = ToPatch(
+      stored,
+      R"({"spec": {"template": {"spec": {"nodeSelector": {"beta.kubernetes.io/os": "linux"}}}}})");
+  EXPECT_EQ(Commit(deprecated).warnings.size(), 0);
+  EXPECT_EQ(Commit(ToPatch(stored, R"({"spec": {"replicas": 2}})")).warnings.size(), 1);
+}
+
+TEST_F(WritingTest, AnObjectStoredBeforeARuleCanBeUpdatedButNotMadeWorse) {
+  // Puts the object on the disk with `more`, which no write could give it.
+  const auto store_with = [this](auto message, absl::string_view more) {
+    auto stored = Create(message)->template As<decltype(message)>();
+    MergeText(more, stored);
+    const ObjectPtr object = Object::From(stored);
+    disk_.Write({.cluster_id = disk_.Read().cluster_id,
+                 .revision = disk_.revision(),
+                 .changes = {{.object = object, .replaces = object->revision()}}});
+    Restart();
+    return object;
+  };
+  const ObjectPtr claim =
+      store_with(FromText<v1::PersistentVolumeClaim>(R"(metadata { name: "data" } spec {
+          access_modes: "ReadWriteOnce"
+          resources { requests { key: "storage" value { value: "1Gi" } } } })"),
+                 R"(spec { data_source { kind: "PersistentVolumeClaim" name: "a" }
+                data_source_ref { kind: "PersistentVolumeClaim" name: "b" } })");
+  const ObjectPtr budget =
+      store_with(FromText<v1::PodDisruptionBudget>(R"(metadata { name: "web" })"),
+                 R"(status { conditions { type: "Noted" status: "True" } })");
+  const struct {
+    std::string name;
+    Write write;
+    std::string want;
+  } cases[] = {
+      {"a finalizer goes", ToPatch(claim, R"({"metadata": {"finalizers": null}})"), "ok"},
+      {"a bad label", ToPatch(claim, R"({"metadata": {"labels": {"a": "-"}}})"), "Invalid"},
+      {"a count", ToPatch(budget, R"({"status": {"expectedPods": 1}})", Subresource::kStatus),
+       "ok"},
+      {"a bad count", ToPatch(budget, R"({"status": {"expectedPods": -1}})", Subresource::kStatus),
+       "Invalid"},
+  };
+  for (const auto& c : cases) EXPECT_EQ(ReasonOf(Commit(c.write)), c.want) << c.name;
 }
 
 TEST_F(WritingTest, AWriteThatChangesNothingKeepsTheRevision) {

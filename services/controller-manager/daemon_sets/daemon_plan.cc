@@ -9,6 +9,7 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/api/daemon_sets.h"
 #include "libs/api/int_or_percent.h"
 #include "libs/api/pod_phase.h"
 #include "pinnace/v1/daemon_set.pb.h"
@@ -56,8 +57,8 @@ class DaemonPlanner {
     }
     StringMap& labels = *model_.mutable_metadata()->mutable_labels();
     labels[kRevisionHashLabel] = hash_;
-    labels["pod-template-generation"] = std::string(
-        view_.self.Annotation("deprecated.daemonset.template.generation").value_or("1"));
+    labels["pod-template-generation"] =
+        std::string(view_.self.Annotation(kTemplateGenerationAnnotation).value_or("1"));
 
     GroupPodsByNode();
     CountNodes();
