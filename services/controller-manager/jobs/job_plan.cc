@@ -9,6 +9,7 @@
 
 #include "libs/api/conditions.h"
 #include "libs/api/pod_phase.h"
+#include "services/controller-manager/jobs/job_backoff.h"
 #include "services/controller-manager/jobs/job_outcome.h"
 #include "services/controller-manager/jobs/job_scaling.h"
 
@@ -24,15 +25,18 @@ JobTally TallyOf(const WorkloadView& view, const v1::Job& job) {
   JobTally tally = JobTally::Of(job, view.ControlledBy(view.self, kinds::kPod));
   // No retry can be created in a namespace that is being deleted, so a pod that was held back for
   // one would hold up the namespace for ever.
-  const ObjectPtr& ns = view.cache(kinds::kNamespace).Find("", view.self.ns());
-  if (ns && ns->terminating()) tally.awaiting_retry.clear();
+  if (view.InTerminatingNamespace()) tally.awaiting_retry.clear();
   return tally;
 }
 
 class JobPlanner {
  public:
   JobPlanner(const WorkloadView& view, const v1::Job& job)
-      : view_(view), job_(job), tally_(TallyOf(view, job)), status_(job.status()) {}
+      : view_(view),
+        job_(job),
+        tally_(TallyOf(view, job)),
+        streak_(NextFailureStreak(view.failure_streak, tally_)),
+        status_(job.status()) {}
 
   WorkloadPlan Plan() && {
     const bool all_counted = PlanCounting(job_, tally_, status_, plan_);
@@ -53,6 +57,7 @@ class JobPlanner {
       if (deadline != absl::InfiniteFuture()) plan_.LookAgainAfter(deadline - view_.now);
     }
     plan_.SetStatus(view_.self, status_, std::move(notices_));
+    plan_.failure_streak = std::move(streak_);
     return std::move(plan_);
   }
 
@@ -88,7 +93,7 @@ class JobPlanner {
       if (pod->tracked) plan_.Add(ToUntrack(*pod->object));
       DeleteActivePod(*pod);
     }
-    if (surplus.empty()) PlanMissingPods(view_, job_, tally_, plan_);
+    if (surplus.empty()) PlanMissingPods(view_, job_, tally_, streak_, plan_);
   }
 
   void DeleteActivePod(const JobPod& pod) {
@@ -126,6 +131,7 @@ class JobPlanner {
   const WorkloadView& view_;
   const v1::Job& job_;
   const JobTally tally_;
+  FailureStreak streak_;
   v1::JobStatus status_;
   std::vector<WorkloadPlan::Notice> notices_;
   WorkloadPlan plan_;

@@ -1,7 +1,6 @@
 #include "services/controller-manager/jobs/job_scaling.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <tuple>
@@ -9,13 +8,11 @@
 #include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "libs/base/backoff.h"
+#include "services/controller-manager/jobs/job_backoff.h"
 #include "services/controller-manager/shared/pod_view.h"
 
 namespace pinnace {
 namespace {
-
-constexpr Backoff kJobRetry{absl::Seconds(10), absl::Minutes(10)};
 
 int WantedActive(const v1::JobSpec& spec, const JobTally& tally) {
   if (spec.suspend()) return 0;
@@ -47,29 +44,6 @@ std::vector<const JobPod*> ByProgress(const std::vector<const JobPod*>& pods) {
   sorted.reserve(ranked.size());
   for (const Ranked& each : ranked) sorted.push_back(each.pod);
   return sorted;
-}
-
-// When the back-off of the whole Job ends, by the pods that are still there.
-absl::Time RetryTimeOfJob(const JobTally& tally) {
-  absl::Time last_success = absl::InfinitePast();
-  for (const JobPod& pod : tally.pods) {
-    if (pod.state == JobPod::State::kSucceeded) last_success = std::max(last_success, pod.ended_at);
-  }
-  int failures = 0;
-  absl::Time last_failure = absl::InfinitePast();
-  for (const JobPod& pod : tally.pods) {
-    if (pod.state != JobPod::State::kFailed || pod.ended_at < last_success) continue;
-    const bool stopped_by_job = pod.object->terminating() && !pod.tracked;
-    if (stopped_by_job) continue;
-    ++failures;
-    last_failure = std::max(last_failure, pod.ended_at);
-  }
-  return last_failure + kJobRetry.After(failures);
-}
-
-absl::Time RetryTimeOfIndex(const JobPod& last_failed) {
-  const int64_t failures = std::min<int64_t>(last_failed.FailuresOfIndex().total(), INT32_MAX);
-  return last_failed.ended_at + kJobRetry.After(static_cast<int>(failures));
 }
 
 // The lowest `count` indexes that have neither an outcome nor a pod.
@@ -126,7 +100,7 @@ std::vector<const JobPod*> SurplusPodsOf(const v1::JobSpec& spec, const JobTally
 }
 
 void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTally& tally,
-                     WorkloadPlan& plan) {
+                     const FailureStreak& streak, WorkloadPlan& plan) {
   const v1::JobSpec& spec = job.spec();
   int missing = WantedActive(spec, tally) - static_cast<int>(tally.active.size());
   for (const JobPod& pod : tally.pods) {
@@ -134,7 +108,7 @@ void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTall
   }
   if (missing <= 0) return;
   if (!spec.has_backoff_limit_per_index()) {
-    const absl::Duration wait = RetryTimeOfJob(tally) - view.now;
+    const absl::Duration wait = RetryTimeOfJob(streak) - view.now;
     if (wait > absl::ZeroDuration()) return plan.LookAgainAfter(wait);
   }
   if (IsIndexed(spec)) return PlanIndexedPods(view, job, tally, missing, plan);

@@ -13,10 +13,9 @@ namespace pinnace {
 // share one, always go. Beyond that, the pods that have come furthest are kept.
 std::vector<const JobPod*> SurplusPodsOf(const v1::JobSpec& spec, const JobTally& tally);
 
-// Creates the pods that are missing, the lowest indexes first. After failures it waits 10 s,
-// doubling to 10 min for each since the last success. With backoffLimitPerIndex each index waits
-// for its own failures, and no higher index takes its place meanwhile.
+// Creates the pods that are missing, the lowest indexes first, once the back-off of job_backoff.h
+// is over. While one index backs off, no higher index takes its place.
 void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTally& tally,
-                     WorkloadPlan& plan);
+                     const FailureStreak& streak, WorkloadPlan& plan);
 
 }  // namespace pinnace

@@ -1,5 +1,6 @@
 #include "services/controller-manager/stateful_sets/stateful_plan.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -38,7 +39,7 @@ class StatefulPlanner {
       : view_(view),
         set_(view.self.As<v1::StatefulSet>()),
         claim_templates_(ClaimTemplatesOf(set_)),
-        history_(view, "controller.kubernetes.io/hash"),
+        history_(view, "controller.kubernetes.io/hash", RevisionHistory::Quantities::kBySpelling),
         start_(spec().ordinals().start()),
         end_(start_ + spec().replicas()),
         ordered_(spec().pod_management_policy() != "Parallel"),
@@ -56,6 +57,8 @@ class StatefulPlanner {
       TruncateHistory();
     }
     CountPods();
+    // A StatefulSet has no conditions of its own, and those of others last until its counts change.
+    if (Encode(status_) != view_.self.status_bytes()) status_.clear_conditions();
     plan_.SetStatus(view_.self, status_);
     return std::move(plan_);
   }
@@ -255,10 +258,18 @@ class StatefulPlanner {
     return Outcome::kSettled;
   }
 
-  // Returns whether the plan may go on.
+  // Returns whether the plan may go on. The ordinals are taken in batches of 1, 2, 4 and so on, and
+  // a blocked one makes its batch the last.
   bool ProcessReplicas() {
     bool blocked = false;
+    int64_t batch_size = 1;
+    int64_t batch_end = start_ + batch_size;
     for (int64_t ordinal = start_; ordinal < end_; ++ordinal) {
+      if (ordinal == batch_end) {
+        if (blocked) break;
+        batch_size = std::min<int64_t>(2 * batch_size, kMaxBurst);
+        batch_end += batch_size;
+      }
       const auto found = pods_.find(ordinal);
       const bool missing = found == pods_.end();
       if (missing && (!plan_.MayCreate(view_) || std::ssize(plan_.actions) >= kMaxBurst)) {

@@ -152,6 +152,33 @@ TEST(StatefulPlanTest, MendsWhatItCanOfAnAdoptedPod) {
   }
 }
 
+TEST(StatefulPlanTest, InParallelStopsAfterTheBatchOfANameThatIsTaken) {
+  const struct {
+    std::string taken, want;
+  } cases[] = {
+      {"web-0", ""},
+      {"web-1", "create web-0 app:2, create web-2 app:2"},
+      {"web-3", "create web-0 app:2, create web-1 app:2, create web-2 app:2, create web-4 app:2"},
+  };
+  for (const auto& c : cases) {
+    StatefulBench bench(kParallel + "spec { replicas: 5 }", {});
+    bench.Add(MakePod(c.taken));
+    EXPECT_EQ(StatefulSteps(bench.Plan(PlanStatefulSet)), c.want) << c.taken;
+  }
+}
+
+TEST(StatefulPlanTest, KeepsTheConditionsOfOthersUntilItsCountsChange) {
+  const std::string settled = R"(spec { replicas: 1 } status {
+      observed_generation: 1 replicas: 1 ready_replicas: 1 available_replicas: 1 current_replicas: 1
+      updated_replicas: 1 current_revision: "web-new" collision_count: 0
+      conditions { type: "Noted" status: "True" } })";
+  EXPECT_TRUE(StatefulBench(settled, {{0}}).Plan(PlanStatefulSet).actions.empty());
+  const auto status = StatusIn<v1::StatefulSet>(
+      StatefulBench(settled, {{0, "new", kUnreadyPod}}).Plan(PlanStatefulSet));
+  EXPECT_EQ(status.replicas(), 1);
+  EXPECT_EQ(status.conditions_size(), 0);
+}
+
 TEST(StatefulPlanTest, CountsItsPods) {
   const struct {
     std::string name, set;

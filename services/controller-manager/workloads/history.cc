@@ -41,8 +41,12 @@ std::string HashedName(absl::string_view name, absl::string_view hash) {
   return absl::StrCat(name.substr(0, name.find_last_not_of('.') + 1), "-", hash);
 }
 
-RevisionHistory::RevisionHistory(const WorkloadView& view, const char* hash_label)
-    : view_(view), hash_label_(hash_label), revisions_(view.Own(kinds::kControllerRevision)) {
+RevisionHistory::RevisionHistory(const WorkloadView& view, const char* hash_label,
+                                 Quantities quantities)
+    : view_(view),
+      hash_label_(hash_label),
+      quantities_(quantities),
+      revisions_(view.Own(kinds::kControllerRevision)) {
   absl::c_stable_sort(revisions_, [](const ObjectPtr& a, const ObjectPtr& b) {
     return NumberOf(*a) != NumberOf(*b) ? NumberOf(*a) > NumberOf(*b) : IsOlder(b, a);
   });
@@ -78,10 +82,11 @@ std::optional<v1::PodTemplateSpec> RevisionHistory::TemplateIn(const Object& rev
   return pod_template;
 }
 
-bool RevisionHistory::Holds(const Object& revision, const v1::PodTemplateSpec& pod_template) {
+bool RevisionHistory::Holds(const Object& revision, const v1::PodTemplateSpec& pod_template) const {
   const std::optional<v1::PodTemplateSpec> stored = TemplateIn(revision);
-  return stored &&
-         MeanTheSame(*v1::PodTemplateSpec::descriptor(), Encode(*stored), Encode(pod_template));
+  if (!stored) return false;
+  if (quantities_ == Quantities::kBySpelling) return Encode(*stored) == Encode(pod_template);
+  return MeanTheSame(*v1::PodTemplateSpec::descriptor(), Encode(*stored), Encode(pod_template));
 }
 
 void RevisionHistory::Promote(const Object& latest, WorkloadPlan& plan) const {

@@ -24,8 +24,12 @@ class RevisionHistory {
   // The names or the hashes of some revisions.
   using Marks = absl::flat_hash_set<absl::string_view>;
 
+  // How templates are compared: `1Gi` and `1073741824` are one amount in two spellings.
+  enum class Quantities { kByAmount, kBySpelling };
+
   // `hash_label` is the key under which a revision shows its hash.
-  RevisionHistory(const WorkloadView& view, const char* hash_label);
+  RevisionHistory(const WorkloadView& view, const char* hash_label,
+                  Quantities quantities = Quantities::kByAmount);
 
   // The revision with the workload's template, which is given the highest number if it lacks it.
   // One that belongs to someone else, such as a deleted namesake, serves for as long as it exists.
@@ -68,13 +72,14 @@ class RevisionHistory {
   void Truncate(const Marks& live, int keep, WorkloadPlan& plan) const;
 
  private:
-  static bool Holds(const Object& revision, const v1::PodTemplateSpec& pod_template);
+  bool Holds(const Object& revision, const v1::PodTemplateSpec& pod_template) const;
   void Promote(const Object& latest, WorkloadPlan& plan) const;
   void Record(const v1::PodTemplateSpec& pod_template, const std::string& hash,
               WorkloadPlan& plan) const;
 
   const WorkloadView& view_;
   const char* hash_label_;
+  Quantities quantities_;
   std::vector<ObjectPtr> revisions_;  // The newest first.
 };
 

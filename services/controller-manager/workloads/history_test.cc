@@ -84,6 +84,31 @@ TEST(HistoryTest, TruncatesTheOldestThatAreNotLive) {
   }
 }
 
+TEST(HistoryTest, ComparesQuantitiesByAmountOrBySpelling) {
+  const auto with_memory = [](const char* amount) {
+    v1::PodTemplateSpec pod_template = TemplateWith("app:1");
+    v1::Container& container = *pod_template.mutable_spec()->mutable_containers(0);
+    (*container.mutable_resources()->mutable_requests())["memory"].set_value(amount);
+    return pod_template;
+  };
+  using Quantities = RevisionHistory::Quantities;
+  PlanBench bench(WorkloadWith<v1::DaemonSet>("app:1"));
+  const auto plan_for = [&](const char* amount, Quantities quantities) {
+    return bench.Plan([&](const WorkloadView& view) {
+      WorkloadPlan made;
+      v1::DaemonSetStatus status;
+      RevisionHistory(view, kRevisionHashLabel, quantities)
+          .Latest(with_memory(amount), status, made);
+      return made;
+    });
+  };
+  bench.Add(
+      BodyOf<v1::ControllerRevision>(plan_for("1Gi", Quantities::kByAmount).actions.at(0).write));
+  EXPECT_EQ(plan_for("1Gi", Quantities::kBySpelling).actions.size(), 0);
+  EXPECT_EQ(plan_for("1073741824", Quantities::kByAmount).actions.size(), 0);
+  EXPECT_EQ(plan_for("1073741824", Quantities::kBySpelling).actions.size(), 1);
+}
+
 TEST(HistoryTest, ANameIsCutToLeaveRoomForItsHash) {
   EXPECT_EQ(HashedName("web", "5d8f"), "web-5d8f");
   EXPECT_EQ(HashedName(std::string(247, 'a') + ".bbbbb", "5d8f"), std::string(247, 'a') + "-5d8f");

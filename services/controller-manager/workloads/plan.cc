@@ -26,6 +26,11 @@ std::vector<ObjectPtr> WorkloadView::Own(const Kind& kind) const {
   return objects;
 }
 
+bool WorkloadView::InTerminatingNamespace() const {
+  const ObjectPtr& ns = cache(kinds::kNamespace).Find("", self.ns());
+  return ns && ns->terminating();
+}
+
 bool WorkloadPlan::MayCreate(const WorkloadView& view) {
   if (view.allowance.pods == 0) LookAgainAfter(view.allowance.wait);
   return pods_created < view.allowance.pods;

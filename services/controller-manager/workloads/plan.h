@@ -13,6 +13,7 @@
 #include "pinnace/v1/pod.pb.h"
 #include "services/controller-manager/shared/cluster_index.h"
 #include "services/controller-manager/shared/creation_pacer.h"
+#include "services/controller-manager/workloads/failure_streak.h"
 
 // Deployments, DaemonSets, StatefulSets and Jobs are each one pure function from a view to a plan.
 // WorkloadController is the shell of them all.
@@ -28,6 +29,8 @@ struct WorkloadView {
   const ObjectPtr& Find(const Kind& kind, absl::string_view name) const {
     return cache(kind).Find(self.ns(), name);
   }
+  // Whether its namespace is being deleted, so that nothing can be created in it.
+  bool InTerminatingNamespace() const;
 
   const Object& self;
   absl::Time now;
@@ -36,6 +39,7 @@ struct WorkloadView {
   CreationPacer::Allowance allowance;
   // Why the api-server refused the workload's last create, or empty if it did not.
   absl::string_view create_refusal;
+  const FailureStreak* failure_streak = nullptr;  // That of the last plan, if it had one.
 };
 
 struct WorkloadPlan {
@@ -73,6 +77,7 @@ struct WorkloadPlan {
   std::vector<Notice> warnings;
   int pods_created = 0;
   std::optional<absl::Duration> again_after;
+  std::optional<FailureStreak> failure_streak;
 };
 
 // A pod of the template, which the workload controls and gives its name to.

@@ -99,7 +99,8 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
                     cache,
                     context_.index.dependents(),
                     tracked.pacer.Allow(context_.Now()),
-                    tracked.create_refusal};
+                    tracked.create_refusal,
+                    tracked.failure_streak ? &*tracked.failure_streak : nullptr};
 
   Step claiming;
   bool adopts = false;
@@ -126,19 +127,22 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
     tracked.check.Ask(context_, *workload, [this, key] { queue_.Add(key); });
     return {};
   }
-  return claiming.writes.empty() ? CarryOut(workload, kind_.plan(view)) : std::move(claiming);
-}
+  if (!claiming.writes.empty()) return claiming;
 
-Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) {
+  WorkloadPlan plan = kind_.plan(view);
   // Nothing can be created in a namespace that is being deleted. The rest of the plan still counts:
   // the namespace waits for its pods, and those of a Job go only once the Job has counted them.
-  const ObjectPtr& ns = context_.informer.cache(kinds::kNamespace).Find("", workload->ns());
-  if (ns && ns->terminating()) {
+  if (view.InTerminatingNamespace()) {
     std::erase_if(plan.actions, [](const WorkloadPlan::Action& action) {
       return std::holds_alternative<Write::Create>(action.write.action);
     });
   }
-  if (plan.pods_created > 0) tracked_.at(workload->uid()).pacer.OnCreating(context_.Now());
+  if (plan.pods_created > 0) tracked.pacer.OnCreating(context_.Now());
+  tracked.failure_streak = std::move(plan.failure_streak);
+  return CarryOut(workload, std::move(plan));
+}
+
+Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) {
   for (const WorkloadPlan::Notice& warning : plan.warnings) {
     events_.Warning(*workload, warning.reason, warning.message);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,7 @@ class WorkloadController {
     CreationPacer pacer;
     std::string create_refusal;                    // Of its last create, if that was refused.
     absl::flat_hash_map<std::string, int> rounds;  // The pacer's, by the uid of each active pod.
+    std::optional<FailureStreak> failure_streak;   // That of its last plan.
   };
 
   void OnWorkloadChanged(const ObjectPtr& before, const ObjectPtr& after);

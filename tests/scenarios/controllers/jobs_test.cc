@@ -47,6 +47,17 @@ TEST_F(JobScenario, ItsNamespaceCanBeDeletedWhileItIsActive) {
   }
 }
 
+TEST_F(JobScenario, BacksOffAfterPodsThatWereEvictedAndHaveGone) {
+  Make(kinds::kJob, Slow(""));
+  for (const int back_off : {10, 20}) {
+    ASSERT_THAT(Evict(*Pods().at(0)), IsOk());
+    cluster_.RunFor(absl::Seconds(back_off - 2));
+    EXPECT_EQ(Pods().size(), 0);
+    cluster_.RunFor(absl::Seconds(3));
+    ASSERT_EQ(Pods().size(), 1);
+  }
+}
+
 TEST_F(JobScenario, CountsAPodThatItAdopts) {
   Make(kinds::kJob, Slow(kOwnSelector));
   Delete(kinds::kJob, Key("web"), Propagation::kOrphan);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/time/time.h>
+
+namespace pinnace {
+
+// The failures of a workload's pods since its last success. Failed pods may be deleted and no
+// object records this, so each plan hands it on to the next, through the controller's memory.
+struct FailureStreak {
+  int failures = 0;
+  absl::Time last_failure = absl::InfinitePast();
+  // The uids of the ended pods that it has taken in, and that the next plan may see again as news.
+  absl::flat_hash_set<std::string> seen;
+};
+
+}  // namespace pinnace
