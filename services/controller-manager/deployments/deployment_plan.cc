@@ -1,17 +1,20 @@
 #include "services/controller-manager/deployments/deployment_plan.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/deployments.h"
 #include "libs/api/equality.h"
 #include "libs/api/pod_phase.h"
+#include "libs/api/selector.h"
 #include "libs/api/wire.h"
 #include "services/controller-manager/deployments/annotations.h"
 #include "services/controller-manager/deployments/deployment_status.h"
@@ -60,6 +63,12 @@ std::optional<size_t> FindNewReplicaSet(const Object& deployment,
   return respelt;
 }
 
+std::optional<int64_t> RollbackRevisionOf(const Object& deployment) {
+  int64_t revision = 0;
+  const absl::string_view text = deployment.Annotation(kRollbackToAnnotation).value_or("");
+  return absl::SimpleAtoi(text, &revision) ? std::optional(revision) : std::nullopt;
+}
+
 std::vector<WorkloadPlan::Notice> ScalingNotices(int from, int to) {
   if (from == to) return {};
   return {{"ScalingReplicaSet", absl::StrCat("Scaled ", to > from ? "up" : "down",
@@ -90,9 +99,16 @@ class DeploymentPlanner {
 
   WorkloadPlan Plan() && {
     const bool terminating = view_.self.terminating();
-    const std::optional<int> rollback_to = NumberIn(annotations(), kRollbackToAnnotation);
-    if (rollback_to && !terminating && !spec().paused()) {
-      RollBack(*rollback_to);
+    const std::optional<int64_t> rollback_to = RollbackRevisionOf(view_.self);
+    const bool rolls_back = rollback_to && !terminating && !spec().paused();
+    if (!terminating && !rollout_.new_set && (rolls_back || MayRollOut())) {
+      if (!view_.InTerminatingNamespace()) CreateNewReplicaSet();
+      return std::move(plan_);
+    }
+    if (rolls_back) {
+      // The template that is given up stays in the history, with its revision and annotations.
+      UpdateNewSetWithoutScaling();
+      if (plan_.actions.empty()) RollBack(*rollback_to);
       return std::move(plan_);
     }
     status_ = StatusOfDeployment(deployment_, rollout_, sets_, view_.now, plan_);
@@ -100,9 +116,8 @@ class DeploymentPlanner {
       ScaleReplicaSets();
       const bool at_rest = spec().paused() ? !rollback_to : IsComplete(spec(), status_);
       if (at_rest && plan_.actions.empty()) CleanUpOldSets();
-    } else if (rollout_.new_set) {
-      const size_t i = *rollout_.new_set;
-      UpdateReplicaSet(i, rollout_.sets[i].size, /*annotate_active=*/false);
+    } else {
+      UpdateNewSetWithoutScaling();
     }
     WriteStatus();
     return std::move(plan_);
@@ -139,7 +154,7 @@ class DeploymentPlanner {
   }
 
   // Revision 0 stands for the one before the present.
-  void RollBack(int revision) {
+  void RollBack(int64_t revision) {
     if (revision == 0) revision = MaxOldRevision();
     auto updated = view_.self.As<v1::Deployment>();
     StringMap& updated_annotations = *updated.mutable_metadata()->mutable_annotations();
@@ -166,21 +181,23 @@ class DeploymentPlanner {
     plan_.Add(Write::ToUpdate(updated), {std::move(notice)});
   }
 
+  bool OnlyScales() const { return spec().paused() || rollout_.IsScalingEvent(); }
+  bool AwaitsOldPods() const { return !rollout_.rolling && OldPodsRemain(); }
+  bool MayRollOut() const { return !OnlyScales() && !AwaitsOldPods(); }
+
   void ScaleReplicaSets() {
     std::vector<int> sizes = rollout_.Sizes();
     // Whether sets that keep their size are also to note the Deployment's replicas and surge.
     bool annotate_active = false;
-    if (spec().paused() || rollout_.IsScalingEvent()) {
+    if (OnlyScales()) {
       const auto active = absl::c_count_if(sizes, [](int size) { return size > 0; });
       annotate_active = rollout_.IsScalingEvent() || (rollout_.rolling && active > 1);
       sizes = ScaledSizes(rollout_);
-    } else if (!rollout_.rolling && OldPodsRemain()) {
+    } else if (AwaitsOldPods()) {
       for (size_t i = 0; i < sizes.size(); ++i) {
         if (IsOld(i)) sizes[i] = 0;
       }
-    } else if (!rollout_.new_set) {
-      return CreateNewReplicaSet();
-    } else if (!rollout_.rolling) {
+    } else if (!rollout_.rolling && rollout_.new_set) {
       sizes[*rollout_.new_set] = rollout_.replicas;
     } else if (absl::c_all_of(sets_, IsObserved)) {
       sizes = NextSizes(rollout_);
@@ -208,14 +225,13 @@ class DeploymentPlanner {
   }
 
   // Gives the new ReplicaSet what it takes from the Deployment, and the highest revision.
-  void SyncNewReplicaSet(v1::ReplicaSet& set) {
+  void SyncNewReplicaSet(v1::ReplicaSet& set) const {
     StringMap& set_annotations = *set.mutable_metadata()->mutable_annotations();
     // Unlike other annotations, these leave the set when they leave the Deployment.
     for (const char* option : {kKeepSpreadAnnotation, kReplaceFirstAnnotation})
       set_annotations.erase(option);
     CopyUsersAnnotations(annotations(), set_annotations);
     RaiseRevision(MaxOldRevision() + 1, set_annotations);
-    new_revision_ = RevisionIn(set_annotations);
     set.mutable_spec()->set_min_ready_seconds(spec().min_ready_seconds());
   }
 
@@ -223,14 +239,23 @@ class DeploymentPlanner {
     v1::ReplicaSet set = sets_[i];
     const int before = set.spec().replicas();
     if (size != before || (annotate_active && size > 0)) Scale(set, size);
-    if (!IsOld(i)) SyncNewReplicaSet(set);
+    if (!IsOld(i)) {
+      SyncNewReplicaSet(set);
+      new_revision_ = RevisionIn(set.metadata().annotations());
+    }
     if (Encode(set) == WithoutTemplate(*objects_[i])) return;
     *set.mutable_spec()->mutable_template_() = ParsedTemplateOf(*objects_[i]);
     plan_.Add(Write::ToUpdate(set), ScalingNotices(before, size));
   }
 
+  void UpdateNewSetWithoutScaling() {
+    if (!rollout_.new_set) return;
+    const size_t i = *rollout_.new_set;
+    UpdateReplicaSet(i, rollout_.sets[i].size, /*annotate_active=*/false);
+  }
+
   int SizeOfNewReplicaSet() const {
-    if (!rollout_.rolling) return rollout_.replicas;
+    if (!rollout_.rolling) return OldPodsRemain() ? 0 : rollout_.replicas;
     if (!absl::c_all_of(sets_, IsObserved)) return 0;
     Rollout with_new_set = rollout_;
     with_new_set.new_set = with_new_set.sets.size();
@@ -238,14 +263,26 @@ class DeploymentPlanner {
     return NextSizes(with_new_set).back();
   }
 
+  // The create may be refused, so the Deployment's revision, counts and observedGeneration wait for
+  // the plan that sees the set.
   void CreateNewReplicaSet() {
+    status_ = deployment_.status();
     v1::PodTemplateSpec pod_template = ParsedTemplateOf(view_.self);
     const std::string hash = HashOf(pod_template, status_.collision_count());
     const std::string name = HashedName(view_.self.name(), hash);
     if (view_.Find(kinds::kReplicaSet, name) != nullptr) {
-      return status_.set_collision_count(status_.collision_count() + 1);
+      status_.set_collision_count(status_.collision_count() + 1);
+      return plan_.SetStatus(view_.self, status_);
     }
     (*pod_template.mutable_metadata()->mutable_labels())[kTemplateHashLabel] = hash;
+    // Such a set would be released at once, and another be made, without end.
+    if (!SelectorOf(view_.self).Matches(Labels(pod_template.metadata().labels()))) {
+      const std::string why = absl::StrCat("spec.selector would not select it; leave the label ",
+                                           kTemplateHashLabel, " out of the selector");
+      plan_.Warn(kReplicaSetCreateError, absl::StrCat("Error creating ", name, ": ", why));
+      NoteNewReplicaSet(deployment_, name, why, view_.now, status_);
+      return plan_.SetStatus(view_.self, status_);
+    }
     v1::ReplicaSet set;
     set.mutable_metadata()->set_name(name);
     set.mutable_metadata()->set_namespace_(std::string(view_.self.ns()));
@@ -258,6 +295,7 @@ class DeploymentPlanner {
     Scale(set, SizeOfNewReplicaSet());
     plan_.Add(Write::ToCreate(set), ScalingNotices(0, set.spec().replicas()));
     NoteNewReplicaSet(deployment_, name, view_.create_refusal, view_.now, status_);
+    plan_.SetStatus(view_.self, status_);
   }
 
   void CleanUpOldSets() {

@@ -5,10 +5,10 @@
 
 #include <gtest/gtest.h>
 
-#include "libs/api/conditions.h"
 #include "libs/api/deployments.h"
+#include "pinnace/v1/deployment.pb.h"
+#include "pinnace/v1/namespace.pb.h"
 #include "services/controller-manager/deployments/annotations.h"
-#include "services/controller-manager/deployments/deployment_status.h"
 #include "services/controller-manager/workloads/plan_fixture.h"
 
 namespace pinnace::test {
@@ -98,6 +98,21 @@ TEST(DeploymentPlanTest, CreatesScalesAndDeletesReplicaSets) {
        "update web to app:3, warn DeploymentRollbackTemplateUnchanged"},
       {"back to none", roll_back("9"), history,
        "update web to app:3, warn DeploymentRollbackRevisionNotFound"},
+      {"back to one beyond any", roll_back("99999999999"), history,
+       "update web to app:3, warn DeploymentRollbackRevisionNotFound"},
+      {"the present template is first given a set",
+       roll_back("2"),
+       {SetOf(2, 2)},
+       "create app:3 x1 #3"},
+      {"with no pods beside old ones",
+       roll_back("2") + recreate,
+       {SetOf(2, 2)},
+       "create app:3 x0 #3"},
+      {"or its revision", roll_back("0"), {SetOf(2, 2, 5), SetOf(3, 0, 4)}, "update app:3 x0 #6"},
+      {"a selector that no new set would match",
+       "spec { selector { match_labels { key: 'pod-template-hash' value: 'x' } } }",
+       {},
+       "warn ReplicaSetCreateError"},
       {"being deleted", kBeingDeleted, {SetOf(2, 2)}, ""},
       {"its new set keeps its size, but takes minReadySeconds",
        std::string(kBeingDeleted) + "spec { replicas: 5 min_ready_seconds: 5 }", history,
@@ -135,14 +150,47 @@ TEST(DeploymentPlanTest, AnotherSpellingOfAQuantityIsTheSameTemplate) {
   EXPECT_EQ(DeploymentSteps(bench.Plan(PlanDeployment)), "");
 }
 
-TEST(DeploymentPlanTest, ReportsAReplicaSetThatCannotBeMade) {
-  PlanBench bench = DeploymentBench("", {});
-  const auto refused = StatusIn<v1::Deployment>(bench.Plan(PlanDeployment, "the disk is full"));
-  const v1::DeploymentCondition* progress = FindCondition(refused.conditions(), "Progressing");
-  ASSERT_NE(progress, nullptr);
-  EXPECT_EQ(progress->status(), kFalse);
-  EXPECT_EQ(progress->reason(), kReplicaSetCreateError);
+TEST(DeploymentPlanTest, SaysNoMoreOfItselfUntilItsNewSetExists) {
+  const std::string created =
+      "status { conditions { type: 'Progressing' status: 'True' reason: 'NewReplicaSetCreated' "
+      "last_update_time { seconds: 999 } } }";
+  v1::ReplicaSet without_pods = SetOf(3, 2, 1);
+  without_pods.clear_status();
+  const struct {
+    std::string name, deployment;
+    std::vector<v1::ReplicaSet> sets;
+    std::string refusal;
+    std::string want;  // The revision, the observedGeneration, and the conditions in their order.
+  } cases[] = {
+      {"being made", "", {}, "", "#0 0 Progressing=NewReplicaSetCreated"},
+      {"refused", created, {}, "the disk is full", "#0 0 Progressing=ReplicaSetCreateError"},
+      {"made",
+       created,
+       {without_pods},
+       "",
+       "#1 1 Progressing=NewReplicaSetCreated Available=MinimumReplicasUnavailable"},
+  };
+  for (const auto& c : cases) {
+    const WorkloadPlan plan = DeploymentBench(c.deployment, c.sets).Plan(PlanDeployment, c.refusal);
+    ASSERT_FALSE(plan.actions.empty()) << c.name;
+    const auto written = BodyOf<v1::Deployment>(plan.actions.back().write);
+    std::string text = absl::StrCat("#", RevisionIn(written.metadata().annotations()), " ",
+                                    written.status().observed_generation());
+    for (const v1::DeploymentCondition& condition : written.status().conditions()) {
+      absl::StrAppend(&text, " ", condition.type(), "=", condition.reason());
+    }
+    EXPECT_EQ(text, c.want) << c.name;
+  }
+}
 
+TEST(DeploymentPlanTest, ClaimsNoNewSetInANamespaceThatIsBeingDeleted) {
+  PlanBench bench = DeploymentBench("", {});
+  bench.Add(FromText<v1::Namespace>("metadata { name: 'default' }" + kBeingDeleted));
+  EXPECT_TRUE(bench.Plan(PlanDeployment).actions.empty());
+}
+
+TEST(DeploymentPlanTest, CountsACollision) {
+  PlanBench bench = DeploymentBench("", {});
   bench.Add(MakeReplicaSet(HashedName("web", HashOf(TemplateWith("app:3"), 0)), 1));
   const WorkloadPlan collided = bench.Plan(PlanDeployment);
   EXPECT_EQ(DeploymentSteps(collided), "");

@@ -149,14 +149,15 @@ void JudgeProgress(const v1::Deployment& deployment, const v1::ReplicaSet* new_s
 
 // Repeats the ReplicaFailure of the new ReplicaSet or, if that has none, of the oldest that has.
 void RepeatReplicaFailure(const std::vector<v1::ReplicaSet>& sets, const v1::ReplicaSet* new_set,
-                          absl::Time now, v1::DeploymentStatus& status) {
+                          v1::DeploymentStatus& status) {
   const v1::ReplicaSetCondition* failure = nullptr;
   for (const v1::ReplicaSet& set : sets) {
     const auto* own = FindCondition(set.status().conditions(), kSetFailure);
     if (own != nullptr && (failure == nullptr || &set == new_set)) failure = own;
   }
   if (failure == nullptr) return RemoveCondition(status, kSetFailure);
-  Declare(status, {kSetFailure, failure->status(), failure->reason(), failure->message()}, now);
+  Declare(status, {kSetFailure, failure->status(), failure->reason(), failure->message()},
+          FromTimestamp(failure->last_transition_time()));
 }
 
 }  // namespace
@@ -192,7 +193,7 @@ v1::DeploymentStatus StatusOfDeployment(const v1::Deployment& deployment, const 
   } else {
     RemoveCondition(status, kProgressing);
   }
-  RepeatReplicaFailure(sets, new_set, now, status);
+  RepeatReplicaFailure(sets, new_set, status);
   return status;
 }
 

@@ -70,5 +70,16 @@ TEST(DeploymentStatusTest, JudgesProgressAndAvailability) {
   }
 }
 
+TEST(DeploymentStatusTest, AReplicaFailureKeepsTheTimeThatItHasInTheSet) {
+  const auto deployment = WorkloadWith<v1::Deployment>("app:2");
+  const v1::ReplicaSet set = MakeReplicaSet("old", 1, R"(status { conditions {
+      type: "ReplicaFailure" status: "True" last_transition_time { seconds: 5 } } })");
+  WorkloadPlan plan;
+  const v1::DeploymentStatus status =
+      StatusOfDeployment(deployment, Rollout::Of(deployment.spec()), {set}, kPlanTime, plan);
+  EXPECT_EQ(status.conditions().rbegin()->last_transition_time().seconds(), 5);
+  EXPECT_EQ(status.conditions().rbegin()->last_update_time().seconds(), 5);
+}
+
 }  // namespace
 }  // namespace pinnace::test
