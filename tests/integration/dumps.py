@@ -13,7 +13,7 @@ VERSIONS = {
     "PodDisruptionBudget": "policy/v1",
     "RuntimeClass": "node.k8s.io/v1",
 }
-UNNAMESPACED = {"Node", "PersistentVolume", "RuntimeClass"}
+UNNAMESPACED = {"Namespace", "Node", "PersistentVolume", "RuntimeClass"}
 
 
 def new(kind: str, name: str, **members: Any) -> Json:

@@ -212,6 +212,103 @@ def test_a_replacement_gets_what_a_webhook_gave_the_running_pod(plan, workload, 
     assert len(plan(cluster, *DRAIN)["pending"]) == 1
 
 
+def apart_from(labels, **term):
+    term |= {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": labels}}
+    return {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+
+
+@pytest.mark.parametrize("workload", [deployment, stateful_set, job])
+def test_a_replacement_gets_the_labels_that_all_running_pods_got(plan, workload):
+    web = workload("web", "n1 n1")
+    cluster = [*nodes(2), *deployment("loner", "n2", affinity=apart_from({"mesh": "on"})), *web]
+    web[-2]["metadata"]["labels"]["mesh"] = "on"
+    assert plan(cluster, *DRAIN)["ok"]
+    web[-1]["metadata"]["labels"]["mesh"] = "on"
+    assert "anti-affinity" in plan(cluster, *DRAIN)["pending"][0]["reason"]
+
+
+def test_a_replacement_gets_the_claim_that_the_running_pod_got(plan):
+    web = deployment("web", "n1")
+    web[-1]["spec"]["volumes"] = CLAIMED
+    assert "the claim data" in plan([*nodes(2), *web], *DRAIN)["doubts"][0]["reason"]
+    assert plan([*nodes(2), *web], apply=controller("Deployment", "api", 1, template("api")))["ok"]
+
+
+def enforcing(level):
+    namespace = new("Namespace", "default", status={"phase": "Active"})
+    namespace["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": level}
+    return namespace
+
+
+def test_pod_security_is_a_doubt_for_a_new_pod_that_breaks_it(plan, tmp_path):
+    baseline = enforcing("baseline")
+    web = deployment("web", "n1", hostPID=True)
+    cluster = [*nodes(2), *web, *deployment("plain", "n2")]
+    assert plan([*cluster, baseline], "--drain", "n2")["ok"]
+    assert "baseline" in plan([*cluster, baseline], *DRAIN)["doubts"][0]["reason"]
+
+    assert plan([*cluster, enforcing("privileged")], *DRAIN)["ok"]
+    del baseline["metadata"]["uid"]
+    (tmp_path / "level.json").write_text(as_list([baseline]))
+    said = plan([*cluster, enforcing("privileged")], *DRAIN, "-f", tmp_path / "level.json")
+    assert "hostPID" in said["doubts"][0]["reason"]
+
+
+def test_a_running_pod_may_show_that_pod_security_lets_its_replacement_through(plan):
+    baseline = enforcing("baseline")
+    web = deployment("web", "n1", hostPID=True)
+    web[-1]["metadata"]["creationTimestamp"] = "2026-01-02T00:00:00Z"
+    fields = {"f:metadata": {"f:labels": {"f:pod-security.kubernetes.io/enforce": {}}}}
+    entry = {"manager": "kubectl", "operation": "Update", "fieldsV1": fields}
+    for day, is_exempt in [(1, True), (3, False)]:
+        baseline["metadata"]["managedFields"] = [entry | {"time": f"2026-01-0{day}T00:00:00Z"}]
+        assert plan([*nodes(2), *web, baseline], *DRAIN)["ok"] == is_exempt
+    del web[-1]["spec"]["hostPID"]
+    assert plan([*nodes(2), *web, baseline], *DRAIN)["ok"]
+
+
+def test_a_dump_that_lacks_the_pods_of_a_workload_is_a_doubt(plan):
+    web = deployment("web", "n1")
+    web[1]["status"]["readyReplicas"] = 1
+    assert plan([*nodes(2), *web], *DRAIN)["ok"]
+    assert "add pods" in plan([*nodes(2), *web[:-1]], *DRAIN)["doubts"][0]["reason"]
+
+
+def test_a_node_shows_a_pod_that_the_dump_lacks(plan):
+    cluster = [*nodes(3), *deployment("web", "n1", nodeSelector={"pool": "main"})]
+    cluster[2]["status"]["volumesInUse"] = ["kubernetes.io/csi/disks^a"]
+    for node in cluster[:2]:
+        node["metadata"]["labels"]["pool"] = "main"
+    assert plan(cluster, *DRAIN)["ok"]
+    assert outcome(plan(cluster, "--drain", "n3")) == {"doubts": ["node/n3"]}
+    cluster[1]["status"]["volumesInUse"] = ["kubernetes.io/csi/disks^b"]
+    assert outcome(plan(cluster, *DRAIN)) == {"moved": 1, "doubts": ["node/n2"]}
+    assert plan([*cluster, *deployment("db", "n2", volumes=CLAIMED)], *DRAIN)["ok"]
+
+
+@pytest.mark.parametrize(("shuns", "other"), [("web", "db"), ("db", "web")])
+def test_a_namespace_selector_needs_the_namespaces(plan, shuns, other):
+    on = {"web": "n1", "db": "n2"}
+    affinity = apart_from({"app": other}, namespaceSelector={"matchLabels": {"team": "a"}})
+    cluster = [*nodes(2), *deployment(shuns, on[shuns], affinity=affinity)]
+    cluster += deployment(other, on[other])
+    assert "add namespaces" in plan(cluster, *DRAIN)["doubts"][0]["reason"]
+    assert plan([*cluster, new("Namespace", "default", status={"phase": "Active"})], *DRAIN)["ok"]
+
+
+def test_an_owner_that_is_not_the_controller_may_replace_its_pod(plan):
+    (pod,) = custom("main", "n1")
+    del pod["metadata"]["ownerReferences"][0]["controller"]
+    assert "Database main" in plan([*nodes(2), pod], *DRAIN)["doubts"][0]["reason"]
+
+
+def test_a_preempted_daemon_waits_for_its_node_though_the_dump_lacks_its_set(plan):
+    (daemon,) = pods_of(new("DaemonSet", "logs"), template("logs", 3), "n1")
+    daemon["spec"] |= {"priority": -1, "priorityClassName": "spare"}
+    said = plan([*nodes(1), daemon], apply=controller("Deployment", "web", 1, template("web", 3)))
+    assert outcome(said) == {"created": 1, "preempted": 1, "pending": 1}
+
+
 def test_a_webhook_meets_a_changed_template_and_may_meet_a_new_workload(plan):
     web = deployment("web", "n1")
     web[-1]["spec"]["containers"].append(container("proxy", 2))

@@ -5,8 +5,10 @@
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "libs/api/conditions.h"
+#include "libs/api/pod_phase.h"
 #include "libs/api/quantity.h"
 #include "libs/api/resources.h"
 #include "libs/api/rules/pod_defaults.h"
@@ -15,6 +17,7 @@
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/stateful_set.pb.h"
 #include "tools/pinnace/explain/admission_doubts.h"
+#include "tools/pinnace/explain/pod_security.h"
 
 namespace pinnace {
 namespace {
@@ -35,6 +38,11 @@ bool HasTemplateOf(const Object& controller, const Object& pod) {
   }
   // Whatever manages a ReplicaSet makes a new one for each template.
   return controller.controller() != nullptr;
+}
+
+bool AreLiveSiblings(const Object& pod, const Object& other) {
+  return pod.controller() != nullptr && other.controller() != nullptr &&
+         pod.controller()->uid == other.controller()->uid && !pod.terminating() && !HasEnded(pod);
 }
 
 // A LimitRange may have changed since it gave the pod its requests. Those then show nothing.
@@ -90,6 +98,10 @@ const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_v
       ns.with_limit_range_defaults = workload.newest_pod;
     }
   }
+  for (const ObjectPtr& pod : dump_.Of(kinds::kPod).InNamespace(name)) {
+    Workload& workload = ns.workloads[WorkloadName::OfPod(*pod)];
+    if (AreLiveSiblings(*pod, *workload.newest_pod)) workload.additions.KeepLabelsOf(*pod);
+  }
   FindWebhooks(ns);
   return ns;
 }
@@ -99,9 +111,12 @@ void DumpedAdmission::ExamineNewestPod(Workload& workload) const {
   const ObjectPtr controller = dump_.ControllerOf(pod);
   if (controller == nullptr || TemplateFieldOf(controller->kind()) == 0) return;
   const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*controller));
+  const auto admitted = pod.As<v1::Pod>();
+  workload.is_exact = HasTemplateOf(*controller, pod);
+  workload.additions = AdditionsIn(pod_template, admitted, workload.is_exact);
   workload.marks = MarksIn(pod_template.metadata());
-  Precedent& precedent = workload.precedent.emplace(
-      PrecedentOf(pod_template, pod.As<v1::Pod>(), HasTemplateOf(*controller, pod)));
+  Precedent& precedent =
+      workload.precedent.emplace(PrecedentOf(pod_template, admitted, workload.is_exact));
   if (!precedent.has_limit_range_defaults) return;
   for (const Json* range : dump_.others.InNamespace(OtherKind::kLimitRange, pod.ns())) {
     ForgetStaleDefaults(*range, precedent);
@@ -145,7 +160,10 @@ void DumpedAdmission::Admit(v1::Pod& pod) {
     DefaultPod(pod);
     FollowPrecedent(*workload->precedent, *pod.mutable_spec());
   }
+  if (own != nullptr) own->additions.AddTo(pod);
 }
+
+void DumpedAdmission::ChangeNamespace(ObjectPtr ns) { changed_namespaces_.Put(std::move(ns)); }
 
 std::vector<std::string> DumpedAdmission::Doubts(const Object& object) {
   const auto pod = object.As<v1::Pod>();
@@ -153,6 +171,7 @@ std::vector<std::string> DumpedAdmission::Doubts(const Object& object) {
   const Workload* own = ns.WorkloadOf(object);
   std::vector<std::string> doubts = LimitRangeDoubts(pod, ns, own);
   if (auto doubt = RuntimeClassDoubt(pod.spec(), own)) doubts.push_back(*std::move(doubt));
+  if (auto doubt = PodSecurityDoubt(pod, own)) doubts.push_back(*std::move(doubt));
   if (auto doubt = RefusalDoubt(object)) doubts.push_back(*std::move(doubt));
   if (const Workload* witness = WitnessOfWebhook(pod, ns, own)) {
     doubts.push_back(absl::StrCat(
@@ -205,6 +224,42 @@ std::optional<std::string> DumpedAdmission::RuntimeClassDoubt(const v1::PodSpec&
   return absl::StrCat("the RuntimeClass ", name, " is not in the dump; add runtimeclasses");
 }
 
+std::optional<std::string> DumpedAdmission::PodSecurityDoubt(const v1::Pod& pod,
+                                                             const Workload* own) const {
+  const std::string& name = pod.metadata().namespace_();
+  const ObjectPtr& dumped = dump_.Of(kinds::kNamespace).Find("", name);
+  const ObjectPtr& changed = changed_namespaces_.Find("", name);
+  const ObjectPtr& ns = changed != nullptr ? changed : dumped;
+  if (ns == nullptr || dump_.is_pinnace) return std::nullopt;
+  const std::optional<absl::string_view> level = ns->labels().Find(kEnforcedLevelLabel);
+  if (!level) return std::nullopt;
+
+  std::set<std::string> fields = FieldsAgainstLevel(*level, pod.metadata(), pod.spec());
+  if (own != nullptr && !fields.empty()) {
+    const auto newest = own->newest_pod->As<v1::Pod>();
+    const std::set<std::string> of_newest =
+        FieldsAgainstLevel(*level, newest.metadata(), newest.spec());
+    // What the template gets wrong and its pod does not, a webhook has put right.
+    if (own->is_exact) {
+      for (const std::string& field : FieldsAgainstLevel(*level, {}, own->precedent->asked)) {
+        if (!of_newest.contains(field)) fields.erase(field);
+      }
+    }
+    // A pod may be older than the level. One that was made under it shows an exemption.
+    const bool has_dumped_level =
+        dumped != nullptr && dumped->labels().Find(kEnforcedLevelLabel) == level;
+    const std::optional<absl::Time> since =
+        has_dumped_level ? LevelEnforcedSince(*dumped) : std::nullopt;
+    if (since && *since < own->newest_pod->created()) {
+      for (const std::string& field : of_newest) fields.erase(field);
+    }
+  }
+  if (fields.empty()) return std::nullopt;
+  return absl::StrCat("its namespace enforces the Pod Security level ", *level,
+                      ", which a new pod breaks by ", absl::StrJoin(fields, ", "),
+                      ", and Pinnace does not model Pod Security or its exemptions");
+}
+
 // A webhook picks pods by their namespace or their marks. So it may meet a new workload where it
 // has spared none, and any pod that gains a mark which sets the changed workloads apart.
 const DumpedAdmission::Workload* DumpedAdmission::WitnessOfWebhook(const v1::Pod& pod,
@@ -213,7 +268,8 @@ const DumpedAdmission::Workload* DumpedAdmission::WitnessOfWebhook(const v1::Pod
   const bool is_like_its_last_pod = own != nullptr && !own->precedent;
   if (is_like_its_last_pod) return nullptr;
   for (const Mark& mark : MarksIn(pod.metadata())) {
-    const bool is_new = own == nullptr || !own->marks.contains(mark);
+    const bool is_new = own == nullptr ||
+                        (!own->marks.contains(mark) && !own->additions.labels.contains(mark.first));
     if (is_new && ns.changed_with.contains(mark)) return ns.changed_with.at(mark);
   }
   return own == nullptr ? ns.changed_like_all : nullptr;

@@ -9,6 +9,7 @@
 
 #include "tools/pinnace/explain/dump.h"
 #include "tools/pinnace/explain/precedent.h"
+#include "tools/pinnace/explain/workload_additions.h"
 #include "tools/pinnace/explain/workload_name.h"
 
 namespace pinnace {
@@ -28,17 +29,21 @@ class DumpedAdmission {
   // workload whose webhook the pod may meet for the first time.
   void Admit(v1::Pod& pod);
   // A sentence for each thing that may change or refuse the admitted pod in a way that is not
-  // known: a LimitRange, a RuntimeClass, a webhook, or whatever refused its workload's last pod.
-  // Quotas are the QuotaLedger's.
+  // known: a LimitRange, a RuntimeClass, Pod Security, a webhook, or whatever refused its
+  // workload's last pod. Quotas are the QuotaLedger's.
   std::vector<std::string> Doubts(const Object& pod);
+  // Later pods meet this namespace, instead of the dump's of that name.
+  void ChangeNamespace(ObjectPtr ns);
 
  private:
   // A label or an annotation, by which a webhook may pick a pod.
   using Mark = std::pair<std::string, std::string>;
   struct Workload {
     ObjectPtr newest_pod;
-    // These two are set only if the dump has that pod's template.
+    // The rest are set only if the dump has that pod's template.
     std::optional<Precedent> precedent;
+    bool is_exact = false;  // Whether the pod was surely made from that template.
+    WorkloadAdditions additions;
     std::set<Mark> marks;
   };
   struct Namespace {
@@ -65,10 +70,12 @@ class DumpedAdmission {
   std::vector<std::string> LimitRangeDoubts(const v1::Pod& pod, const Namespace& ns,
                                             const Workload* own) const;
   std::optional<std::string> RuntimeClassDoubt(const v1::PodSpec& spec, const Workload* own) const;
+  std::optional<std::string> PodSecurityDoubt(const v1::Pod& pod, const Workload* own) const;
   std::optional<std::string> RefusalDoubt(const Object& pod) const;
 
   const Dump& dump_;
   std::map<std::string, Namespace> namespaces_;
+  ObjectTable changed_namespaces_;
 };
 
 }  // namespace pinnace

@@ -165,8 +165,7 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
   if (is_cluster_info && dump.Of(kinds::kPodDisruptionBudget).empty()) {
     dump.warnings.push_back(
         "`kubectl cluster-info dump` leaves out budgets, StatefulSets, Jobs and claims, and "
-        "without "
-        "-A most namespaces; what no pod shows is supposed not to exist");
+        "without -A most namespaces; what no pod shows is supposed not to exist");
   }
   dump.is_pinnace = std::ranges::any_of(
       dump.Of(kinds::kNode), [](const auto& entry) { return IsPinnaceNode(*entry.second); });

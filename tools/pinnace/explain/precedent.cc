@@ -12,6 +12,7 @@
 #include "libs/api/quantity.h"
 #include "libs/api/resources.h"
 #include "libs/api/rules/pod_defaults.h"
+#include "tools/pinnace/explain/required_nodes.h"
 
 namespace pinnace {
 namespace {
@@ -115,13 +116,16 @@ void FollowResources(const v1::ResourceRequirements& asked,
   }
 }
 
-// An injected container may mount injected volumes, which bear on nothing and are not followed.
+// An injected container may mount injected volumes that are not followed, so it keeps no mount.
 v1::Container OutlineOf(const v1::Container& container) {
   v1::Container outline;
   outline.set_name(container.name());
   outline.set_image(container.image());
   *outline.mutable_resources() = container.resources();
   *outline.mutable_ports() = container.ports();
+  if (container.has_security_context()) {
+    *outline.mutable_security_context() = container.security_context();
+  }
   if (IsSidecar(container)) outline.set_restart_policy(container.restart_policy());
   return outline;
 }
@@ -176,11 +180,34 @@ Repeated<v1::PodAffinityTerm> TermsToFollow(const auto& asked, const auto& admit
   return terms;
 }
 
+// For a pod whose node affinity is no longer the template's. It must meet both its own terms and
+// those that admission gave, less what the template itself asked for.
+void FollowNodeRequirements(const v1::NodeSelector& asked, v1::NodeSelector admitted,
+                            v1::PodSpec& pod) {
+  Repeated<v1::NodeSelectorRequirement> of_template;
+  for (const v1::NodeSelectorTerm& term : asked.node_selector_terms()) {
+    of_template.MergeFrom(term.match_expressions());
+  }
+  const auto encoded = [](const v1::NodeSelectorRequirement& each) { return Encode(each); };
+  for (v1::NodeSelectorTerm& term : *admitted.mutable_node_selector_terms()) {
+    *term.mutable_match_expressions() =
+        ItemsToFollow(of_template, term.match_expressions(), {}, encoded);
+    term.clear_match_fields();
+    // A node need meet only one term, and admission added nothing to this one.
+    if (term.match_expressions().empty()) return;
+  }
+  RequireNodes(admitted, pod);
+}
+
 void FollowAffinity(const v1::Affinity& asked, const v1::Affinity& admitted, v1::PodSpec& pod) {
   const v1::Affinity own = pod.affinity();
   if (admitted.has_node_affinity() &&
       Encode(own.node_affinity()) == Encode(asked.node_affinity())) {
     *pod.mutable_affinity()->mutable_node_affinity() = admitted.node_affinity();
+  } else {
+    FollowNodeRequirements(
+        asked.node_affinity().required_during_scheduling_ignored_during_execution(),
+        admitted.node_affinity().required_during_scheduling_ignored_during_execution(), pod);
   }
   for (const v1::PodAffinityTerm& term :
        TermsToFollow(asked.pod_affinity(), admitted.pod_affinity(), own.pod_affinity())) {
@@ -206,7 +233,7 @@ void FollowSpread(const v1::PodSpec& asked, const v1::PodSpec& admitted, v1::Pod
   }
 }
 
-// These are what a RuntimeClass gives.
+// These are what a RuntimeClass gives, though a webhook may give them too.
 void FollowRuntime(const v1::PodSpec& asked, const v1::PodSpec& admitted, v1::PodSpec& pod) {
   if (admitted.has_runtime_class_name()) pod.set_runtime_class_name(admitted.runtime_class_name());
   pod.mutable_overhead()->insert(admitted.overhead().begin(), admitted.overhead().end());
@@ -257,7 +284,8 @@ void FollowPrecedent(const Precedent& precedent, v1::PodSpec& pod) {
   }
   FollowAffinity(asked.affinity(), admitted.affinity(), pod);
   FollowSpread(asked, admitted, pod);
-  if (pod.runtime_class_name() == asked.runtime_class_name()) FollowRuntime(asked, admitted, pod);
+  const bool keeps_class = pod.runtime_class_name() == asked.runtime_class_name();
+  if (keeps_class || !admitted.has_runtime_class_name()) FollowRuntime(asked, admitted, pod);
   if (pod.scheduler_name() == asked.scheduler_name()) {
     pod.set_scheduler_name(admitted.scheduler_name());
   }

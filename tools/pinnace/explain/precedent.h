@@ -10,8 +10,8 @@ inline constexpr char kLimitRangerAnnotation[] = "kubernetes.io/limit-ranger";
 // What another cluster's admission made of a template, as one of its pods shows. Webhooks,
 // LimitRanges and RuntimeClasses are likely to do the same to the next pod.
 //
-//   const Precedent precedent = PrecedentOf(replica_set.spec().template_(), running,
-//   /*exact=*/true); FollowPrecedent(precedent, replacement);  // It gets the sidecar too.
+//   const Precedent precedent = PrecedentOf(pod_template, running, /*exact=*/true);
+//   FollowPrecedent(precedent, replacement);  // It gets the sidecar too.
 //
 // Only what bears on where a pod fits is followed: containers and their resources and ports,
 // overhead, selectors, affinity, spread, tolerations, classes and the scheduler's name.

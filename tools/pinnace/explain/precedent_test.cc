@@ -35,6 +35,12 @@ TEST(PrecedentTest, ANewPodGetsWhatTheLastOneGot) {
       "[{topologyKey: host, labelSelector: {matchLabels: {a: b}}}]}}";
   const std::string mesh = ", initContainers: [{name: mesh, restartPolicy: Always}, {name: own}]";
   const std::string own_init = ", initContainers: [{name: own}]";
+  const auto on_nodes_with = [&](const std::string& keys) {
+    std::string expressions;
+    for (const char key : keys) expressions += std::string("{operator: Exists, key: ") + key + "},";
+    return bare + ", affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
+           "{nodeSelectorTerms: [{matchExpressions: [" + expressions + "]}]}}}";
+  };
   const struct {
     std::string name;
     std::string asked;
@@ -59,6 +65,15 @@ TEST(PrecedentTest, ANewPodGetsWhatTheLastOneGot) {
       {"perhaps an older template", AppWith("3"), AppWith("1") + ", tolerations: [{key: t}]",
        AppWith("3"), AppWith("3"), false, false},
       {"a selector", bare, bare + ", nodeSelector: {a: b}", bare, bare + ", nodeSelector: {a: b}"},
+      {"a selector, to a template that gains a class", bare, bare + ", nodeSelector: {a: b}", boxed,
+       boxed + ", nodeSelector: {a: b}"},
+      {"node affinity", bare, on_nodes_with("w"), bare, on_nodes_with("w")},
+      {"to a template that gains its own", bare, on_nodes_with("w"), on_nodes_with("a"),
+       on_nodes_with("aw")},
+      {"or changes its own", on_nodes_with("a"), on_nodes_with("aw"), on_nodes_with("b"),
+       on_nodes_with("bw")},
+      {"only the template's node affinity", on_nodes_with("a"), on_nodes_with("a"),
+       on_nodes_with("b"), on_nodes_with("b"), false},
       {"anti-affinity", bare, bare + apart, bare, bare + apart},
       {"a scheduler", bare, bare + ", schedulerName: x", bare, bare + ", schedulerName: x"},
       {"what a class gives", boxed, boxed + by_class, boxed, boxed + by_class, false},

@@ -78,6 +78,7 @@ v1::Pod PodOfTemplate(const Object& workload) {
   *pod.mutable_spec() = pod_template.spec();
   v1::ObjectMeta& metadata = *pod.mutable_metadata();
   *metadata.mutable_labels() = pod_template.metadata().labels();
+  *metadata.mutable_annotations() = pod_template.metadata().annotations();
   metadata.set_namespace_(std::string(workload.ns()));
   metadata.set_name(absl::StrCat(workload.name(), "-new"));
   v1::OwnerReference& owner = *metadata.add_owner_references();

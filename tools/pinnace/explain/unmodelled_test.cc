@@ -11,6 +11,7 @@
 #include "pinnace/v1/claim.pb.h"
 #include "tests/support/builders.h"
 #include "tools/pinnace/explain/admission_doubts.h"
+#include "tools/pinnace/explain/pod_security.h"
 #include "tools/pinnace/explain/quota_ledger.h"
 #include "tools/pinnace/explain/volume_doubts.h"
 
@@ -80,6 +81,44 @@ TEST(UnmodelledTest, RuntimeClasses) {
     ExpectDoubt(WhatRuntimeClassWouldDo(JsonOfMembers(c.runtime_class), PodWithSpec(c.pod).spec())
                     .value_or(""),
                 c.want);
+  }
+}
+
+TEST(UnmodelledTest, PodSecurity) {
+  const auto app_with = [](const std::string& context) {
+    return "containers: [{name: app, securityContext: {" + context + "}}]";
+  };
+  const std::string confined = "allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}";
+  const std::string of_pod =
+      ", securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}";
+  const struct {
+    std::string level;
+    std::string spec;
+    std::string want;
+  } cases[] = {
+      {"privileged", "hostPID: true", ""},
+      {"baseline", app_with("capabilities: {add: [CHOWN]}"), ""},
+      {"baseline", app_with("capabilities: {add: [NET_ADMIN]}"), "capabilities"},
+      {"baseline", app_with("privileged: true, procMount: Unmasked"), "privileged procMount"},
+      {"baseline", app_with("seLinuxOptions: {role: r}"), "seLinuxOptions"},
+      {"baseline", "hostNetwork: true, hostIPC: true", "hostIPC hostNetwork"},
+      {"baseline", "volumes: [{name: v, hostPath: {path: /}}]", "hostPath"},
+      {"baseline", "initContainers: [{ports: [{hostPort: 80}]}]", "hostPort"},
+      {"baseline", "containers: [{startupProbe: {tcpSocket: {host: h}}}]",
+       "the host of a probe or hook"},
+      {"baseline", "securityContext: {seccompProfile: {type: Unconfined}}", "seccompProfile"},
+      {"baseline", "securityContext: {sysctls: [{name: kernel.msgmax}]}", "sysctls"},
+      {"restricted", app_with(confined) + of_pod, ""},
+      {"restricted", app_with(confined + ", runAsUser: 0") + of_pod, "runAsUser"},
+      {"restricted", app_with(confined + ", runAsNonRoot: false") + of_pod, "runAsNonRoot"},
+      {"restricted", app_with(confined) + of_pod + ", volumes: [{nfs: {server: s}}]", "volumes"},
+      {"misspelt", app_with(""),
+       "allowPrivilegeEscalation capabilities runAsNonRoot seccompProfile"},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.level + " and " + c.spec);
+    EXPECT_EQ(absl::StrJoin(FieldsAgainstLevel(c.level, {}, PodWithSpec(c.spec).spec()), " "),
+              c.want);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "libs/api/claims.h"
 #include "libs/codec/object_json.h"
 #include "pinnace/v1/claim.pb.h"
+#include "tools/pinnace/explain/required_nodes.h"
 
 namespace pinnace {
 namespace {
@@ -59,26 +60,19 @@ bool IsDisk(const v1::VolumeSource& source) {
          source.has_iscsi() || source.has_fc();
 }
 
-// A node meets the result if it meets both.
-v1::NodeSelector BothSelectors(const v1::NodeSelector& first, const v1::NodeSelector& second) {
-  if (first.node_selector_terms().empty()) return second;
-  v1::NodeSelector both;
-  for (const v1::NodeSelectorTerm& one : first.node_selector_terms()) {
-    for (const v1::NodeSelectorTerm& other : second.node_selector_terms()) {
-      v1::NodeSelectorTerm& term = *both.add_node_selector_terms();
-      term = one;
-      term.MergeFrom(other);
-    }
-  }
-  return both;
-}
-
 }  // namespace
 
 bool IsPinnaceClaim(const Dump& dump, const ObjectKey& claim) {
   if (dump.is_pinnace) return true;
   const ObjectPtr& object = dump.Of(kinds::kPersistentVolumeClaim).Find(claim);
   return object != nullptr && object->Annotation(kClaimNodeAnnotation);
+}
+
+bool MayAttachVolume(const v1::PodSpec& spec) {
+  return absl::c_any_of(spec.volumes(), [](const v1::Volume& volume) {
+    const v1::VolumeSource& source = volume.volume_source();
+    return source.has_persistent_volume_claim() || source.has_flex_volume() || IsDisk(source);
+  });
 }
 
 std::vector<std::string> VolumeDoubts(const Dump& dump, const v1::Pod& pod) {
@@ -113,11 +107,7 @@ void RequireNodesOfVolumes(const Dump& dump, v1::Pod& pod) {
     v1::NodeSelector reach;
     const absl::Status read =
         FromJson(MemberAt(*bound, {"spec", "nodeAffinity", "required"}), reach);
-    if (!read.ok() || reach.node_selector_terms().empty()) continue;
-    v1::NodeAffinity& affinity = *pod.mutable_spec()->mutable_affinity()->mutable_node_affinity();
-    v1::NodeSelector& required =
-        *affinity.mutable_required_during_scheduling_ignored_during_execution();
-    required = BothSelectors(required, reach);
+    if (read.ok()) RequireNodes(reach, *pod.mutable_spec());
   }
 }
 

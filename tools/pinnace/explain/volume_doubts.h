@@ -13,6 +13,9 @@ namespace pinnace {
 // Whether the claim is a folder on a node. It need not be in the dump.
 bool IsPinnaceClaim(const Dump& dump, const ObjectKey& claim);
 
+// Whether one of the pod's volumes may be attached to its node.
+bool MayAttachVolume(const v1::PodSpec& spec);
+
 // Why it cannot be known which nodes the pod can run on: a sentence for each volume or claim of
 // devices that may keep it off a node. A shared volume that every node can reach is not one.
 std::vector<std::string> VolumeDoubts(const Dump& dump, const v1::Pod& pod);

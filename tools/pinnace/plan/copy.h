@@ -32,6 +32,7 @@ class Copy {
   // `dump` must outlive it.
   Copy(const Dump& dump, const std::vector<scheduling::ProfileConfig>& profiles);
 
+  const Dump& dump() const { return dump_; }
   drill::Stage& stage() { return *stage_; }
   const drill::Census& census() const { return census_; }
   const AbsentOwners& absent() const { return absent_; }

@@ -30,9 +30,19 @@ bool HasUnreadySibling(const Object& pod, const ObjectTable& pods) {
   return false;
 }
 
+// Some operators own their pods, and do not name themselves the controller. Null for other pods.
+const Owner* CustomOwnerOfUncontrolled(const Object& pod) {
+  if (pod.controller() != nullptr) return nullptr;
+  for (const Owner& owner : pod.owners()) {
+    if (FindKind(owner.api_version, owner.kind) == nullptr) return &owner;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void DoubtLog::OnChange(const ObjectPtr& before, const ObjectPtr& after, const Dump& objects) {
+  if (after != nullptr && &after->kind() == &kinds::kNamespace) admission_.ChangeNamespace(after);
   if (before == nullptr) return OnCreated(*after);
   if (&before->kind() != &kinds::kPod || before->terminating() || HasEnded(*before)) return;
   if (after == nullptr || after->terminating() || HasEnded(*after)) {
@@ -53,6 +63,10 @@ void DoubtLog::OnCreated(const Object& object) {
 
 void DoubtLog::OnLeaving(const Object& pod, const Dump& objects) {
   quotas_.Refund(pod);
+  if (const Owner* owner = CustomOwnerOfUncontrolled(pod)) {
+    return Note(pod, {absl::StrCat("only its owner, the ", owner->kind, " ", owner->name,
+                                   ", knows whether it would be replaced")});
+  }
   if (!HasAbsentController(pod, objects)) return;
   const absl::string_view kind = pod.controller()->kind;
   if (!SuccessorOf(pod)) {

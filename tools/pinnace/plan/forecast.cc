@@ -11,6 +11,7 @@
 #include "tools/pinnace/drill/drain.h"
 #include "tools/pinnace/objects/applying.h"
 #include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/plan/dump_gaps.h"
 
 namespace pinnace::plan {
 namespace {
@@ -78,6 +79,25 @@ void AddDoubtsOfManifests(const Copy& copy, const std::vector<NamedManifest>& ma
       if (doubt.workload == workload) forecast.doubts.insert(doubt);
     }
   }
+}
+
+void AddDoubtsOfGaps(const Copy& copy, const Change& change, Forecast& forecast) {
+  std::set<std::string> nodes(change.drain.begin(), change.drain.end());
+  nodes.insert(change.lose.begin(), change.lose.end());
+  std::set<std::string> destinations;
+  for (const Fate& fate : forecast.pods) {
+    if (!fate.to.empty()) destinations.insert(fate.to);
+  }
+  nodes.insert(destinations.begin(), destinations.end());
+  std::vector<ObjectPtr> placed;
+  for (const auto& [key, pod] : copy.census().objects().Of(kinds::kPod)) {
+    if (!destinations.contains(std::string(pod->node_name()))) continue;
+    const ObjectPtr& dumped = copy.dump().Of(kinds::kPod).Find(key);
+    if (dumped == nullptr || dumped->node_name() != pod->node_name()) placed.push_back(pod);
+  }
+  forecast.doubts.merge(DoubtsOfMissingPods(copy.dump()));
+  forecast.doubts.merge(DoubtsOfUnseenTenants(copy.dump(), nodes));
+  forecast.doubts.merge(DoubtsOfMissingNamespaces(copy.dump(), placed));
 }
 
 // The applied workloads that do not get the pods that they want, other than by their own choice.
@@ -150,6 +170,7 @@ absl::StatusOr<Forecast> Foresee(Copy& copy, const Change& change) {
                     .doubts = copy.TakeDoubts()};
   AddDoubtsOfStart(copy, forecast);
   AddDoubtsOfManifests(copy, change.apply, forecast);
+  AddDoubtsOfGaps(copy, change, forecast);
   forecast.harmed = Assess(std::move(counts), copy, forecast.pods);
   for (const Harm& harm : stalled) {
     const auto same = std::ranges::find(forecast.harmed, harm.workload, &Harm::workload);

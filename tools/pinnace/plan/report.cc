@@ -19,7 +19,8 @@ std::string Text(const Json& object, const char* key) {
 
 std::string InNamespace(const Json& item, const char* key) {
   const std::string ns = Text(item, "namespace");
-  return ns == "default" ? Text(item, key) : absl::StrCat(Text(item, key), " (", ns, ")");
+  return ns.empty() || ns == "default" ? Text(item, key)
+                                       : absl::StrCat(Text(item, key), " (", ns, ")");
 }
 
 std::string HarmLines(const Json& harmed, absl::string_view indent) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libs/api/pod_phase.h"
+#include "tools/pinnace/drill/narration.h"
 #include "tools/pinnace/plan/absent_owners.h"
 
 namespace pinnace::plan {
@@ -18,10 +19,13 @@ void StandIn::OnPodChanged(const Object& before, const Object* after) {
   const bool leaves = after == nullptr || after->terminating();
   if (!leaves || !HasAbsentController(before, objects_)) return;
   const absl::string_view kind = before.controller()->kind;
-  // A DaemonSet's pod belongs to its node, and goes with it.
-  if (kind == kinds::kDaemonSet.name) return;
-  const bool is_due = kind == kinds::kStatefulSet.name ? after == nullptr
-                                                       : !before.terminating() && !HasEnded(before);
+  const bool is_daemon = kind == kinds::kDaemonSet.name;
+  // A DaemonSet's pod goes with its node, or because the node no longer suits it. Only one that is
+  // preempted is still wanted there.
+  if (is_daemon && drill::DisruptionOf(before).reason != "PreemptionByScheduler") return;
+  const bool waits_until_gone = is_daemon || kind == kinds::kStatefulSet.name;
+  const bool is_due =
+      waits_until_gone ? after == nullptr : !before.terminating() && !HasEnded(before);
   std::optional<v1::Pod> successor = is_due ? SuccessorOf(before) : std::nullopt;
   if (!successor) return;
   admit_(*successor);

@@ -12,8 +12,8 @@
 namespace pinnace::plan {
 
 // Acts in the copy for the controllers that are absent from it. It replaces each of their pods that
-// goes with one just like it: at once, as a ReplicaSet would, or for a StatefulSet once the old pod
-// is gone.
+// goes with one just like it: at once, as a ReplicaSet would, or for a StatefulSet or a DaemonSet
+// once the old pod is gone.
 class StandIn {
  public:
   // `objects` are the copy's, and are kept up to date by the caller. `admit` may change each new
