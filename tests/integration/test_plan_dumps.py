@@ -326,6 +326,34 @@ def test_a_webhook_meets_a_changed_template_and_may_meet_a_new_workload(plan):
 
 
 @pytest.mark.parametrize(
+    ("key", "addresses_a_tool"),
+    [
+        ("example.com/inject", True),
+        ("example.com/version", False),
+        ("checksum/config", False),
+        ("app.kubernetes.io/name", False),
+        ("tier", False),
+    ],
+)
+def test_a_webhook_may_go_by_an_annotation_in_any_namespace(plan, key, addresses_a_tool):
+    def marked(name, value):
+        made = controller("Deployment", name, 1, template(name))
+        made["spec"]["template"]["metadata"]["annotations"] = {key: value}
+        return made
+
+    web = deployment("web", "n1")
+    web[-1]["spec"]["containers"].append(container("proxy"))
+    for each in web[:2]:
+        each["spec"]["template"]["metadata"]["annotations"] = {key: "a"}
+    assert plan([*nodes(2), *web], *DRAIN)["ok"]
+    assert plan([*nodes(2), *web], apply=marked("web", "b"))["ok"] != addresses_a_tool
+    for each in web:
+        each["metadata"]["namespace"] = "shop"
+    assert plan([*nodes(2), *web], apply=marked("api", "a"))["ok"] != addresses_a_tool
+    assert plan([*nodes(2), *web], apply=marked("api", "b"))["ok"]
+
+
+@pytest.mark.parametrize(
     ("had", "wants", "pending", "leaves_room"),
     [(3, 1, "", False), (1, 3, "", False), (1, 3, "Deferred", False), (1, 6, "Infeasible", True)],
 )

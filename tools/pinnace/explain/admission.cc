@@ -114,20 +114,13 @@ void DumpedAdmission::ExamineNewestPod(Workload& workload) const {
   const auto admitted = pod.As<v1::Pod>();
   workload.is_exact = HasTemplateOf(*controller, pod);
   workload.additions = AdditionsIn(pod_template, admitted, workload.is_exact);
-  workload.marks = MarksIn(pod_template.metadata());
+  workload.marks = WebhookMarksIn(pod_template.metadata());
   Precedent& precedent =
       workload.precedent.emplace(PrecedentOf(pod_template, admitted, workload.is_exact));
   if (!precedent.has_limit_range_defaults) return;
   for (const Json* range : dump_.others.InNamespace(OtherKind::kLimitRange, pod.ns())) {
     ForgetStaleDefaults(*range, precedent);
   }
-}
-
-std::set<DumpedAdmission::Mark> DumpedAdmission::MarksIn(const v1::ObjectMeta& metadata) {
-  std::set<Mark> marks;
-  for (const auto& [key, value] : metadata.labels()) marks.emplace(key, value);
-  for (const auto& [key, value] : metadata.annotations()) marks.emplace(key, value);
-  return marks;
 }
 
 void DumpedAdmission::FindWebhooks(Namespace& ns) {
@@ -139,12 +132,13 @@ void DumpedAdmission::FindWebhooks(Namespace& ns) {
       continue;
     }
     ns.changed_like_all = &workload;
-    for (const Mark& mark : workload.marks) ns.changed_with.emplace(mark, &workload);
+    for (const WebhookMark& mark : workload.marks) ns.changed_with.emplace(mark, &workload);
   }
   for (const Workload* workload : spared) {
     ns.changed_like_all = nullptr;
-    for (const Mark& mark : workload->marks) ns.changed_with.erase(mark);
+    ns.marks_of_spared.insert(workload->marks.begin(), workload->marks.end());
   }
+  for (const WebhookMark& mark : ns.marks_of_spared) ns.changed_with.erase(mark);
 }
 
 const DumpedAdmission::Workload* DumpedAdmission::Namespace::WorkloadOf(const Object& pod) const {
@@ -172,6 +166,7 @@ std::vector<std::string> DumpedAdmission::Doubts(const Object& object) {
   std::vector<std::string> doubts = LimitRangeDoubts(pod, ns, own);
   if (auto doubt = RuntimeClassDoubt(pod.spec(), own)) doubts.push_back(*std::move(doubt));
   if (auto doubt = PodSecurityDoubt(pod, own)) doubts.push_back(*std::move(doubt));
+  if (auto doubt = LostMarkDoubt(pod, ns, own)) doubts.push_back(*std::move(doubt));
   if (auto doubt = RefusalDoubt(object)) doubts.push_back(*std::move(doubt));
   if (const Workload* witness = WitnessOfWebhook(pod, ns, own)) {
     doubts.push_back(absl::StrCat(
@@ -267,12 +262,44 @@ const DumpedAdmission::Workload* DumpedAdmission::WitnessOfWebhook(const v1::Pod
                                                                    const Workload* own) {
   const bool is_like_its_last_pod = own != nullptr && !own->precedent;
   if (is_like_its_last_pod) return nullptr;
-  for (const Mark& mark : MarksIn(pod.metadata())) {
+  for (const WebhookMark& mark : WebhookMarksIn(pod.metadata())) {
     const bool is_new = own == nullptr ||
                         (!own->marks.contains(mark) && !own->additions.labels.contains(mark.first));
-    if (is_new && ns.changed_with.contains(mark)) return ns.changed_with.at(mark);
+    if (!is_new) continue;
+    if (ns.changed_with.contains(mark)) return ns.changed_with.at(mark);
+    // Namespaces often have workloads with the same descriptive labels.
+    if (AddressesTool(mark) && ChangedWithAnywhere().contains(mark)) {
+      return ChangedWithAnywhere().at(mark);
+    }
   }
   return own == nullptr ? ns.changed_like_all : nullptr;
+}
+
+const std::map<WebhookMark, const DumpedAdmission::Workload*>&
+DumpedAdmission::ChangedWithAnywhere() {
+  if (changed_with_anywhere_) return *changed_with_anywhere_;
+  for (const auto& [key, pod] : dump_.Of(kinds::kPod)) NamespaceNamed(key.ns);
+  auto& changed_with = changed_with_anywhere_.emplace();
+  for (const auto& [name, ns] : namespaces_) {
+    changed_with.insert(ns.changed_with.begin(), ns.changed_with.end());
+  }
+  for (const auto& [name, ns] : namespaces_) {
+    for (const WebhookMark& mark : ns.marks_of_spared) changed_with.erase(mark);
+  }
+  return changed_with;
+}
+
+std::optional<std::string> DumpedAdmission::LostMarkDoubt(const v1::Pod& pod, const Namespace& ns,
+                                                          const Workload* own) {
+  if (own == nullptr) return std::nullopt;
+  const std::set<WebhookMark> marks = WebhookMarksIn(pod.metadata());
+  for (const WebhookMark& mark : own->marks) {
+    if (marks.contains(mark) || !ns.changed_with.contains(mark) || !AddressesTool(mark)) continue;
+    return absl::StrCat("a webhook has changed the pod ", own->newest_pod->name(),
+                        ", and may treat the new ones differently, as ", mark.first,
+                        " is no longer the same");
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> DumpedAdmission::RefusalDoubt(const Object& pod) const {

@@ -4,11 +4,11 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "tools/pinnace/explain/dump.h"
 #include "tools/pinnace/explain/precedent.h"
+#include "tools/pinnace/explain/webhook_marks.h"
 #include "tools/pinnace/explain/workload_additions.h"
 #include "tools/pinnace/explain/workload_name.h"
 
@@ -36,15 +36,13 @@ class DumpedAdmission {
   void ChangeNamespace(ObjectPtr ns);
 
  private:
-  // A label or an annotation, by which a webhook may pick a pod.
-  using Mark = std::pair<std::string, std::string>;
   struct Workload {
     ObjectPtr newest_pod;
     // The rest are set only if the dump has that pod's template.
     std::optional<Precedent> precedent;
     bool is_exact = false;  // Whether the pod was surely made from that template.
     WorkloadAdditions additions;
-    std::set<Mark> marks;
+    std::set<WebhookMark> marks;
   };
   struct Namespace {
     // Null for one with no pod.
@@ -55,15 +53,19 @@ class DumpedAdmission {
     // A workload that a webhook has changed, if it has spared none.
     const Workload* changed_like_all = nullptr;
     // The marks that only changed workloads have, each with one that has it.
-    std::map<Mark, const Workload*> changed_with;
+    std::map<WebhookMark, const Workload*> changed_with;
+    std::set<WebhookMark> marks_of_spared;  // Of the workloads that no webhook has changed.
   };
 
-  static std::set<Mark> MarksIn(const v1::ObjectMeta& metadata);
   static void FindWebhooks(Namespace& ns);
   // A changed workload whose webhook may meet the pod too, though `own` does not show that. Or
   // null.
-  static const Workload* WitnessOfWebhook(const v1::Pod& pod, const Namespace& ns,
-                                          const Workload* own);
+  const Workload* WitnessOfWebhook(const v1::Pod& pod, const Namespace& ns, const Workload* own);
+  // Like Namespace::changed_with, for the whole cluster. The first call looks at every namespace.
+  const std::map<WebhookMark, const Workload*>& ChangedWithAnywhere();
+  // A sentence if the pod has lost a mark that may be why a webhook changed its workload's pods.
+  static std::optional<std::string> LostMarkDoubt(const v1::Pod& pod, const Namespace& ns,
+                                                  const Workload* own);
 
   const Namespace& NamespaceNamed(absl::string_view name);
   void ExamineNewestPod(Workload& workload) const;
@@ -75,6 +77,7 @@ class DumpedAdmission {
 
   const Dump& dump_;
   std::map<std::string, Namespace> namespaces_;
+  std::optional<std::map<WebhookMark, const Workload*>> changed_with_anywhere_;
   ObjectTable changed_namespaces_;
 };
 
