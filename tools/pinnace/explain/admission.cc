@@ -5,7 +5,6 @@
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 
 #include "libs/api/conditions.h"
 #include "libs/api/pod_phase.h"
@@ -226,33 +225,10 @@ std::optional<std::string> DumpedAdmission::PodSecurityDoubt(const v1::Pod& pod,
   const ObjectPtr& changed = changed_namespaces_.Find("", name);
   const ObjectPtr& ns = changed != nullptr ? changed : dumped;
   if (ns == nullptr || dump_.is_pinnace) return std::nullopt;
-  const std::optional<absl::string_view> level = ns->labels().Find(kEnforcedLevelLabel);
-  if (!level) return std::nullopt;
-
-  std::set<std::string> fields = FieldsAgainstLevel(*level, pod.metadata(), pod.spec());
-  if (own != nullptr && !fields.empty()) {
-    const auto newest = own->newest_pod->As<v1::Pod>();
-    const std::set<std::string> of_newest =
-        FieldsAgainstLevel(*level, newest.metadata(), newest.spec());
-    // What the template gets wrong and its pod does not, a webhook has put right.
-    if (own->is_exact) {
-      for (const std::string& field : FieldsAgainstLevel(*level, {}, own->precedent->asked)) {
-        if (!of_newest.contains(field)) fields.erase(field);
-      }
-    }
-    // A pod may be older than the level. One that was made under it shows an exemption.
-    const bool has_dumped_level =
-        dumped != nullptr && dumped->labels().Find(kEnforcedLevelLabel) == level;
-    const std::optional<absl::Time> since =
-        has_dumped_level ? LevelEnforcedSince(*dumped) : std::nullopt;
-    if (since && *since < own->newest_pod->created()) {
-      for (const std::string& field : of_newest) fields.erase(field);
-    }
-  }
-  if (fields.empty()) return std::nullopt;
-  return absl::StrCat("its namespace enforces the Pod Security level ", *level,
-                      ", which a new pod breaks by ", absl::StrJoin(fields, ", "),
-                      ", and Pinnace does not model Pod Security or its exemptions");
+  SecurityWitness witness{.ns = dumped};
+  if (own != nullptr) witness.pod = own->newest_pod;
+  if (own != nullptr && own->is_exact) witness.asked = &own->precedent->asked;
+  return WhyPodSecurityMayRefuse(*ns, pod, witness);
 }
 
 // A webhook picks pods by their namespace or their marks. So it may meet a new workload where it

@@ -3,6 +3,8 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/time/time.h>
 
 #include "libs/api/times.h"
 #include "pinnace/v1/namespace.pb.h"
@@ -12,6 +14,7 @@ namespace {
 
 using Fields = std::set<std::string>;
 
+constexpr absl::string_view kEnforcedLevelLabel = "pod-security.kubernetes.io/enforce";
 constexpr absl::string_view kBaselineCapabilities[] = {
     "AUDIT_WRITE",      "CHOWN",   "DAC_OVERRIDE", "FOWNER",  "FSETID", "KILL",      "MKNOD",
     "NET_BIND_SERVICE", "SETFCAP", "SETGID",       "SETPCAP", "SETUID", "SYS_CHROOT"};
@@ -113,6 +116,28 @@ void CheckRestrictedPod(const v1::PodSpec& spec, Fields& fields) {
   }
 }
 
+// A time since which the namespace has had its level, if its managed fields show one.
+std::optional<absl::Time> LevelEnforcedSince(const Object& ns) {
+  // An entry has the time of its manager's last change. With no closing quote, the label of
+  // the level's version matches too.
+  const std::string field = absl::StrCat("\"f:", kEnforcedLevelLabel);
+  const auto parsed = ns.As<v1::Namespace>();
+  std::optional<absl::Time> since;
+  for (const v1::ManagedFieldsEntry& entry : parsed.metadata().managed_fields()) {
+    if (!entry.has_time() || !absl::StrContains(entry.fields_v1().raw(), field)) continue;
+    const absl::Time time = FromTimestamp(entry.time());
+    if (!since || *since < time) since = time;
+  }
+  return since;
+}
+
+bool WasMadeUnderLevel(const SecurityWitness& witness, absl::string_view level) {
+  if (witness.ns == nullptr || witness.ns->labels().Find(kEnforcedLevelLabel) != level)
+    return false;
+  const std::optional<absl::Time> since = LevelEnforcedSince(*witness.ns);
+  return since && *since < witness.pod->created();
+}
+
 }  // namespace
 
 std::set<std::string> FieldsAgainstLevel(absl::string_view level, const v1::ObjectMeta& metadata,
@@ -132,17 +157,29 @@ std::set<std::string> FieldsAgainstLevel(absl::string_view level, const v1::Obje
   return fields;
 }
 
-std::optional<absl::Time> LevelEnforcedSince(const Object& ns) {
-  // An entry has the time of its manager's last change. The version has a label with this prefix.
-  const std::string field = absl::StrCat("\"f:", kEnforcedLevelLabel);
-  const auto parsed = ns.As<v1::Namespace>();
-  std::optional<absl::Time> since;
-  for (const v1::ManagedFieldsEntry& entry : parsed.metadata().managed_fields()) {
-    if (!entry.has_time() || !absl::StrContains(entry.fields_v1().raw(), field)) continue;
-    const absl::Time time = FromTimestamp(entry.time());
-    if (!since || *since < time) since = time;
+std::optional<std::string> WhyPodSecurityMayRefuse(const Object& ns, const v1::Pod& pod,
+                                                   const SecurityWitness& witness) {
+  const std::optional<absl::string_view> level = ns.labels().Find(kEnforcedLevelLabel);
+  if (!level) return std::nullopt;
+  Fields fields = FieldsAgainstLevel(*level, pod.metadata(), pod.spec());
+  if (!fields.empty() && witness.pod != nullptr) {
+    const auto last = witness.pod->As<v1::Pod>();
+    const Fields of_last = FieldsAgainstLevel(*level, last.metadata(), last.spec());
+    // What the template gets wrong and its pod does not, a webhook has put right.
+    if (witness.asked != nullptr) {
+      for (const std::string& field : FieldsAgainstLevel(*level, {}, *witness.asked)) {
+        if (!of_last.contains(field)) fields.erase(field);
+      }
+    }
+    // A pod may be older than the level. One that was made under it shows an exemption.
+    if (WasMadeUnderLevel(witness, *level)) {
+      for (const std::string& field : of_last) fields.erase(field);
+    }
   }
-  return since;
+  if (fields.empty()) return std::nullopt;
+  return absl::StrCat("its namespace enforces the Pod Security level ", *level,
+                      ", which a new pod breaks by ", absl::StrJoin(fields, ", "),
+                      ", and Pinnace does not model Pod Security or its exemptions");
 }
 
 }  // namespace pinnace
