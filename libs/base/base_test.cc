@@ -84,6 +84,7 @@ TEST(TextTest, TruncateKeepsCharactersWhole) {
 
 TEST(TextTest, PrintableDisarmsControlCharacters) {
   EXPECT_EQ(Printable("a\x1b[2J\r\u009b\té\n"), "a\\x1b[2J\\x0d\\u009b\té\n");
+  EXPECT_EQ(Printable("\"\x7f\""), R"("\u007f")");
 }
 
 TEST(TextTest, ClosestMatchForgivesSlips) {
