@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from cases import OWNER_UID, Case, Rule, is_owned_by, is_terminating
+from cases import Case, Rule, is_owned_by, is_terminating
 from clusters import ROOT
 from objects import at
 from operations import Operation
@@ -19,10 +19,6 @@ def listed(quotation: str, parts_ways: bool = False) -> Callable[[Callable[[Case
         return RULES[-1]
 
     return add
-
-
-def rule_for(case: Case) -> Rule | None:
-    return next((rule for rule in RULES if rule.explains(case)), None)
 
 
 def unlisted_rules() -> list[Rule]:
@@ -65,13 +61,6 @@ def stale_slices(case: Case) -> bool:
         "spec.selector.app" not in service or service["spec.type"] == "ExternalName"
         for service in case.all_of("Service")
     )
-
-
-@listed("made again over an orphaned EndpointSlice")
-def orphaned_empty_slice(case: Case) -> bool:
-    if not case.is_about("EndpointSlice", r"metadata\.ownerReferences"):
-        return False
-    return OWNER_UID not in case.subject() and not case.subject().get("endpoints", True)
 
 
 @listed("A watch of an `ExternalName` Service")

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from cases import Case, Rule
-from operations import Sequence
+from operations import Operation, Sequence
 from recording import Recording
-from rules import next_look, rule_for
-from states import Difference, Outcomes, differences
+from rules import RULES, next_look
+from states import Difference, Outcomes, State, differences
 
 
 class Result(Enum):
@@ -26,28 +26,37 @@ class Verdict:
     differences: list[Difference] = field(default_factory=list)  # In the step after those.
 
 
+def sort_out(
+    operations: list[Operation], theirs: State, ours: State, rules: list[Rule]
+) -> tuple[list[Difference], set[Rule]]:
+    """The differences that none of `rules` explains, and the rules that explain the others."""
+    unexplained, used = [], set()
+    for difference in differences(theirs, ours):
+        case = Case(difference, operations, theirs, ours)
+        if rule := next((each for each in rules if each.explains(case)), None):
+            used.add(rule)
+        else:
+            unexplained.append(difference)
+    return unexplained, used
+
+
 def compare_step(
     sequence: Sequence, step: int, kubernetes: Outcomes, pinnace: Outcomes
 ) -> tuple[list[Difference], set[Rule]]:
-    """The differences that no rule explains, and the rules that explain the others."""
+    operations = sequence.operations[: step + 1]
+    looked = kubernetes.state(step, "looked")
+    unexplained, used = sort_out(operations, looked, pinnace.state(step, "looked"), RULES)
+    if unexplained or any(rule.parts_ways for rule in used):
+        return unexplained, used
 
-    def compare(their_moment: str, our_moment: str) -> tuple[list[Difference], set[Rule]]:
-        theirs, ours = kubernetes.state(step, their_moment), pinnace.state(step, our_moment)
-        operations = sequence.operations[: step + 1]
-        explained = [
-            (each, rule_for(Case(each, operations, theirs, ours)))
-            for each in differences(theirs, ours)
-        ]
-        rules = {rule for _, rule in explained if rule}
-        return [each for each, rule in explained if not rule], rules
-
-    unexplained, rules = compare("looked", "looked")
-    if unexplained or any(rule.parts_ways for rule in rules):
-        return unexplained, rules
     # Before the second look, Pinnace may be ahead of Kubernetes, but never behind it.
-    if not compare("settled", "settled")[0]:
-        return [], rules
-    return compare("looked", "settled")[0], rules | {next_look}
+    ours = pinnace.state(step, "settled")
+    rules = [rule for rule in RULES if not rule.parts_ways]
+    unexplained, also_used = sort_out(operations, kubernetes.state(step, "settled"), ours, rules)
+    if unexplained:
+        unexplained, also_used = sort_out(operations, looked, ours, rules)
+        also_used.add(next_look)
+    return unexplained, used | also_used
 
 
 def judge_one(sequence: Sequence, kubernetes: Outcomes, pinnace: Outcomes) -> Verdict:
