@@ -52,8 +52,8 @@ std::string Printable(absl::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
-    if (byte ==
-        0x7f) {  // JSON leaves this and U+0080 to U+009F as they are, so they get its escapes.
+    // JSON leaves DEL and the controls above it as they are, so those get escapes that JSON has.
+    if (byte == 0x7f) {
       printable += "\\u007f";
     } else if (absl::ascii_iscntrl(byte) && byte != '\n' && byte != '\t') {
       absl::StrAppendFormat(&printable, "\\x%02x", byte);
