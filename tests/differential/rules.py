@@ -154,14 +154,6 @@ def early_retention(case: Case) -> bool:
     )
 
 
-@listed("one pod of a `Parallel` StatefulSet cannot be made or updated", parts_ways=True)
-def parallel_batch(case: Case) -> bool:
-    stateful_set = case.workload("StatefulSet")
-    if stateful_set.get("spec.podManagementPolicy") != "Parallel" or not case.is_about("Pod"):
-        return False
-    return any(is_unusable(pod, stateful_set) for pod in case.all_of("Pod"))
-
-
 @listed("the revision of a StatefulSet that is being deleted goes", parts_ways=True)
 def revision_of_deleted_set(case: Case) -> bool:
     stateful_set = case.workload("StatefulSet")
