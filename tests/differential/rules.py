@@ -85,6 +85,16 @@ def taint_on_deleted_pod(case: Case) -> bool:
     )
 
 
+@listed("may show its new `observedGeneration` at once")
+def edited_pending_pod(case: Case) -> bool:
+    path = "status.conditions.PodScheduled.observedGeneration"
+    return case.is_about("Pod", path) and any(
+        pod.get(path) == pod["metadata.generation"] == case.difference.pinnace
+        and "spec.nodeName" not in pod
+        for pod in case.pinnace[case.difference.subject]
+    )
+
+
 @listed("keeps the `observedGeneration` of its last success")
 def failed_budget_generation(case: Case) -> bool:
     has_failed = case.subject().get("status.conditions.DisruptionAllowed.reason") == "SyncFailed"
