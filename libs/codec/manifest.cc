@@ -56,7 +56,7 @@ std::vector<Section> SplitAtSeparators(absl::string_view text) {
     ++number;
     if (!absl::StartsWith(line, "---")) continue;
     const std::string rest =
-        absl::StrReplaceAll(line.substr(3), {{" ", ""}, {"\t", ""}, {"\r", ""}, {"\u00a0", ""}});
+        absl::StrReplaceAll(line.substr(3), {{" ", ""}, {"\t", ""}, {"\u00a0", ""}});
     const bool bare = rest.empty() || rest[0] == '#';
     sections.push_back({absl::string_view(start, line.begin() - start), first_line});
     start = !bare ? line.begin() : line.end() == text.end() ? line.end() : line.end() + 1;
@@ -72,7 +72,9 @@ class ManifestReader {
       : source_(source), options_(options) {}
 
   absl::StatusOr<std::vector<Manifest>> Read(absl::string_view bytes) && {
-    const std::string text = ToUtf8(bytes);
+    std::string text = ToUtf8(bytes);
+    // YAML also ends a line at a lone carriage return, and so must the search for separators.
+    absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
     if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{")) {
       ReadBraced(text);
     } else {

@@ -53,6 +53,7 @@ TEST(ManifestTest, ReadsWhatKubectlReads) {
   const ManifestCase cases[] = {
       {"nothing", "# only a comment\n---\n", ""},
       {"documents", "---\n" + Pod("--- # b\n---\n") + Pod(), "<Pod f:2><Pod f:8>"},
+      {"CR", absl::StrReplaceAll(Pod("---\n") + Pod(), {{"\n", "\r"}}), "<Pod f:1><Pod f:6>"},
       {"CRLF", absl::StrReplaceAll(Pod("---\n") + Pod(), {{"\n", "\r\n"}}), "<Pod f:1><Pod f:6>"},
       {"marks", "\ufeff" + Pod("---\n\ufeff") + Pod(), "<Pod f:1><Pod f:6>"},
       {"UTF-16 YAML", Utf16(Pod(), true), "<Pod f:1>"},

@@ -157,10 +157,14 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
         absl::StrCat(document->Locate(problem.path), ": ", problem.ToString()));
   }
   if (reading.errors.empty()) RefuseBlanks(document->json, "", reading);
+  // What a manifest would only be warned of may here drop a step or a check.
   for (const std::string& warning : document->warnings) {
-    if (absl::StrContains(warning, "duplicate key"))
+    if (absl::StrContains(warning, "duplicate key")) {
       reading.errors.push_back(
           absl::StrReplaceAll(warning, {{"only this last value is used", "give it once"}}));
+    } else if (absl::StrContains(warning, "the rest of it is ignored")) {
+      reading.errors.push_back(warning);
+    }
   }
   if (!reading.errors.empty()) return JoinErrors(reading.errors);
 

@@ -79,6 +79,8 @@ TEST(DrillFileTest, ReportsEachMistakeWithItsLine) {
       {"steps: [{wait: 1s}]\nmayStayPending: [{of: node/node-1}]",
        "d.yaml:4: mayStayPending[0].of: must be a workload or a pod"},
       {"steps: [{wait: 1s}]\nsetUpWithin: soon", "d.yaml:4: setUpWithin: \"soon\" is not a length"},
+      {"steps: [{wait: 1s}]\n...\nalways: [{of: deploy/web, minReady: 9}]",
+       "the rest of it is ignored"},
       {"steps: []", "d.yaml:3: steps: a drill needs at least one"},
       {"nodes: 1000000\nsteps: [{wait: 1s}]", "d.yaml:3: nodes: must be from 0 to 5000"},
       {"steps: [{wait: 1s}]\n---\napiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: "
