@@ -124,13 +124,13 @@ class ManifestReader {
     if (growth_ > kMaxAliasedBytes) {
       return Fail(section.first_line, "YAML aliases expand to too much");
     }
-    const size_t errors_before = errors_.size();
-    ReadDocument(*std::move(document));
-    if (ignored_from == 0) return;
     constexpr absl::string_view kIgnored =
         "the document ends here and the rest of it is ignored; check the indentation of its first "
         "line, or start the next document with a \"---\" line";
-    errors_.size() > errors_before ? Fail(ignored_from, kIgnored) : Warn(ignored_from, kIgnored);
+    if (ignored_from != 0) Warn(ignored_from, kIgnored);
+    const size_t errors_before = errors_.size();
+    ReadDocument(*std::move(document));
+    if (ignored_from != 0 && errors_.size() > errors_before) Fail(ignored_from, kIgnored);
   }
 
   void ReadDocument(Document document) {
