@@ -1,6 +1,5 @@
 #include "services/controller-manager/nodes/cold_start.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -10,15 +9,12 @@ ColdStart::ColdStart(Executor& executor,
                      absl::AnyInvocable<void(const std::string& node)> on_release)
     : executor_(executor), on_release_(std::move(on_release)) {}
 
-void ColdStart::Begin(const absl::btree_map<std::string, Heartbeat>& last_heard,
+void ColdStart::Begin(const absl::btree_map<std::string, absl::Time>& last_heard,
                       absl::Duration node_grace, absl::Duration startup_grace) {
   ReleaseHeardSince(absl::InfinitePast());
   earliest_agent_start_ = absl::InfiniteFuture();
   node_grace_ = node_grace;
-  for (const auto& [node, heartbeat] : last_heard) {
-    awaited_[node] = {.up_until =
-                          std::max(heartbeat.renewed, heartbeat.agent_started + node_grace)};
-  }
+  for (const auto& [node, time] : last_heard) awaited_[node] = {.last_heard = time};
   deadline_ =
       executor_.RunAfter(startup_grace, [this] { ReleaseHeardSince(absl::InfinitePast()); });
 }
@@ -44,7 +40,7 @@ void ColdStart::OnSilent(absl::string_view node) {
 void ColdStart::ReleaseHeardSince(absl::Time time) {
   std::vector<std::string> released;
   for (const auto& [node, awaited] : awaited_) {
-    if (awaited.up_until >= time) released.push_back(node);
+    if (awaited.last_heard >= time) released.push_back(node);
   }
   for (const std::string& node : released) Release(node);
 }

@@ -17,7 +17,6 @@ namespace pinnace {
 // nodes tell which. If one of their agents has been running since before that last heartbeat, then
 // the cluster stayed up and the node died. If they have all started since, the cluster was down,
 // and the node is awaited: it is marked and tainted NoSchedule as usual, but nothing is evicted.
-// A node whose agent started within a node grace of theirs came up with them, and died afterwards.
 //
 // The wait for a node ends when it has been back for one node grace and is ready, when it falls
 // silent again, or when the startup grace is over.
@@ -34,8 +33,8 @@ class ColdStart {
   // `on_release` is told of each node that is no longer awaited.
   ColdStart(Executor& executor, absl::AnyInvocable<void(const std::string& node)> on_release);
 
-  // Begins to await the nodes, given the last heartbeat of each. A restore begins again.
-  void Begin(const absl::btree_map<std::string, Heartbeat>& last_heard, absl::Duration node_grace,
+  // Begins to await the nodes, given when each was last heard. A restore begins again.
+  void Begin(const absl::btree_map<std::string, absl::Time>& last_heard, absl::Duration node_grace,
              absl::Duration startup_grace);
   void OnHeartbeat(absl::string_view node, const Heartbeat& heartbeat, bool ready);
   void OnSilent(absl::string_view node);
@@ -45,7 +44,7 @@ class ColdStart {
 
  private:
   struct Awaited {
-    absl::Time up_until;  // Its last heartbeat, or a node grace after its agent started if later.
+    absl::Time last_heard;  // As given to Begin().
     bool back = false;
   };
 

@@ -33,26 +33,18 @@ TEST(ColdStartTest, AwaitsANodeUntilAHeartbeatSaysOtherwise) {
     SCOPED_TRACE(c.name);
     VirtualTime time;
     ColdStart cold_start(time, [](const std::string&) {});
-    cold_start.Begin({{"late", {Second(40), Second(100)}}}, absl::Seconds(4), absl::Minutes(5));
+    cold_start.Begin({{"late", Second(100)}}, absl::Seconds(4), absl::Minutes(5));
     cold_start.OnHeartbeat(c.node, {Second(c.agent_started), Second(c.renewed)}, c.ready);
     EXPECT_EQ(cold_start.Awaits("late"), c.want);
   }
 }
 
-TEST(ColdStartTest, ANodeThatDiesAsTheOthersStartIsNotAwaited) {
-  VirtualTime time;
-  ColdStart cold_start(time, [](const std::string&) {});
-  cold_start.Begin({{"first", {Second(100), Second(100)}}}, absl::Seconds(4), absl::Minutes(5));
-  cold_start.OnHeartbeat("second", {Second(101), Second(102)}, true);
-  EXPECT_FALSE(cold_start.Awaits("first"));
-}
-
 TEST(ColdStartTest, AfterARestoreOnlyAgentsThatAreHeardAgainCount) {
   VirtualTime time;
   ColdStart cold_start(time, [](const std::string&) {});
-  cold_start.Begin({{"late", {Second(40), Second(100)}}}, absl::Seconds(4), absl::Minutes(5));
+  cold_start.Begin({{"late", Second(100)}}, absl::Seconds(4), absl::Minutes(5));
   cold_start.OnHeartbeat("other", {Second(50), Second(160)}, true);
-  cold_start.Begin({{"late", {Second(40), Second(200)}}}, absl::Seconds(4), absl::Minutes(5));
+  cold_start.Begin({{"late", Second(200)}}, absl::Seconds(4), absl::Minutes(5));
   EXPECT_TRUE(cold_start.Awaits("late"));
   cold_start.OnHeartbeat("other", {Second(50), Second(201)}, true);
   EXPECT_FALSE(cold_start.Awaits("late"));

@@ -64,14 +64,15 @@ void NodeController::OnConnected() {
   const std::string former_id = std::exchange(cluster_id_, context_.informer.cluster().id);
   if (former_id == cluster_id_) return;
 
-  // A restored Lease tells of another time, so for a restore the nodes count as last heard now.
+  // A cluster that has never had a controller-manager is new, and so has not been down.
   const bool restored = !former_id.empty();
-  absl::btree_map<std::string, ColdStart::Heartbeat> last_heard;
-  for (const ObjectPtr& lease :
-       context_.informer.cache(kinds::kLease).InNamespace(kNodeLeaseNamespace)) {
-    ColdStart::Heartbeat heartbeat = HeartbeatIn(*lease);
-    if (restored) heartbeat.renewed = context_.Now();
-    last_heard.emplace(lease->name(), heartbeat);
+  const ObjectTable& leases = context_.informer.cache(kinds::kLease);
+  if (!restored && leases.Find(kSystemNamespace, kControllerManagerName) == nullptr) return;
+
+  // A restored Lease tells of another time, so for a restore the nodes count as last heard now.
+  absl::btree_map<std::string, absl::Time> last_heard;
+  for (const ObjectPtr& lease : leases.InNamespace(kNodeLeaseNamespace)) {
+    last_heard.emplace(lease->name(), restored ? context_.Now() : HeartbeatIn(*lease).renewed);
   }
   cold_start_.Begin(last_heard, grace, startup_grace_);
 }

@@ -1,5 +1,7 @@
 #include <string>
 
+#include "libs/api/numbered_node.h"
+#include "libs/api/taints.h"
 #include "tests/scenarios/controllers/fixture.h"
 
 namespace pinnace::test {
@@ -118,6 +120,18 @@ TEST_F(NodeLifecycleTest, ANodeThatDiesWhileOnlyTheControlPlaneIsDownIsNotAwaite
   cluster_.RunFor(absl::Seconds(8));
   EXPECT_TRUE(Pod("bare")->terminating());
   EXPECT_EQ(Events("NodeAwaited"), 0);
+}
+
+TEST(NewClusterTest, ANodeThatDiesBeforeTheOthersHaveStartedIsNotAwaited) {
+  VirtualCluster cluster({.nodes = 1, .controller_manager = false});
+  cluster.Kill("node-1");
+  cluster.RunFor(absl::Seconds(1));
+  cluster.AddNode(NumberedNode(2));
+  cluster.Start(kControllerManagerName);
+  cluster.RunFor(absl::Seconds(15));
+  const auto node = cluster.Find(kinds::kNode, {.name = "node-1"})->As<v1::Node>();
+  EXPECT_TRUE(absl::c_any_of(node.spec().taints(),
+                             [](const v1::Taint& taint) { return taint.effect() == kNoExecute; }));
 }
 
 TEST_F(NodeLifecycleTest, AnOutageOfTheApiServerEvictsNothing) {
