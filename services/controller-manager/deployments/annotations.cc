@@ -17,12 +17,12 @@ constexpr char kRevisionHistoryAnnotation[] = "deployment.kubernetes.io/revision
 constexpr size_t kLongestRevisionHistory = 2000;
 
 bool IsUsersAnnotation(absl::string_view key) {
-  constexpr absl::string_view kReserved[] = {"kubectl.kubernetes.io/last-applied-configuration",
-                                             kRevisionAnnotation,
-                                             kRevisionHistoryAnnotation,
-                                             kDesiredReplicasAnnotation,
-                                             kMaxReplicasAnnotation,
-                                             kRollbackToAnnotation};
+  constexpr const char* kReserved[] = {"kubectl.kubernetes.io/last-applied-configuration",
+                                       kRevisionAnnotation,
+                                       kRevisionHistoryAnnotation,
+                                       kDesiredReplicasAnnotation,
+                                       kMaxReplicasAnnotation,
+                                       kRollbackToAnnotation};
   return !absl::c_linear_search(kReserved, key);
 }
 
