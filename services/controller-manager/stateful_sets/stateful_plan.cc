@@ -100,7 +100,9 @@ class StatefulPlanner {
   }
 
   void TruncateHistory() {
-    RevisionHistory::Marks live = {status_.current_revision(), status_.update_revision()};
+    RevisionHistory::Marks live;
+    live.emplace(status_.current_revision());
+    live.emplace(status_.update_revision());
     for (const auto& [ordinal, pod] : pods_) live.insert(RevisionOf(*pod));
     history_.Truncate(live, spec().revision_history_limit(), plan_);
   }
