@@ -202,3 +202,16 @@ def choice_of_node(case: Case) -> bool:
         is_updating = theirs["metadata.generation"] > 1
         return is_updating and all("status.numberUnavailable" in each for each in (theirs, ours))
     return theirs == ours and case.is_about("Pod", r"spec\.(nodeName|affinity)")
+
+
+@listed("an owner which is already being deleted in the foreground", parts_ways=True)
+def late_dependent(case: Case) -> bool:
+    if case.operations[-1].verb != "own" or case.difference.pinnace != "has 0":
+        return False
+    return any(
+        is_terminating(owner)
+        and "foregroundDeletion" in owner.get("metadata.finalizers", [])
+        and is_owned_by(case.subject(), owner)
+        for owners in case.kubernetes.values()
+        for owner in owners
+    )
