@@ -19,10 +19,6 @@ bool Halts(const v1::Fault& fault) {
   return fault.type() == v1::Fault::STOP || fault.type() == v1::Fault::PAUSE;
 }
 
-bool Silences(const v1::Fault& fault) {
-  return Halts(fault) || fault.type() == v1::Fault::PARTITION;
-}
-
 bool IsStop(const v1::Fault* fault) { return fault != nullptr && fault->type() == v1::Fault::STOP; }
 
 }  // namespace
@@ -109,7 +105,7 @@ void Evidence::AwaitReport(const std::string& node, const v1::Fault& healed, abs
 
 void Evidence::OnFault(const v1::Fault& fault) {
   if (fault.type() == v1::Fault::DELAY) delays_[fault.target()] = fault;
-  if (!Silences(fault)) return;
+  if (!CutsOff(fault.type())) return;
   silences_[fault.target()] = fault;
   const std::optional<std::string> node = NodeOfTarget(fault.target());
   if (!node) return;

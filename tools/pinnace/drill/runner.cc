@@ -202,8 +202,7 @@ class Runner {
     referee_.Note("drain " + drain.target);
     const auto is_to_go = [&](const auto& entry) {
       const Object& pod = *entry.second;
-      return absl::c_linear_search(drain.nodes, pod.node_name()) &&
-             WorkloadOf(pod).kind != &kinds::kDaemonSet;
+      return absl::c_linear_search(drain.nodes, pod.node_name()) && !BelongsToItsNode(pod);
     };
     if (CountCordoned(drain.nodes) == std::ssize(drain.nodes) &&
         absl::c_none_of(census().objects().Of(kinds::kPod), is_to_go)) {
