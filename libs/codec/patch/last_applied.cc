@@ -4,18 +4,18 @@
 
 #include <boost/json.hpp>
 
+#include "libs/api/last_applied_annotation.h"
 #include "libs/codec/patch/structure.h"
 
 namespace pinnace {
 namespace {
 
-constexpr char kAnnotation[] = "kubectl.kubernetes.io/last-applied-configuration";
 constexpr size_t kMaxAnnotationBytes = size_t{256} * 1024;
 
 absl::string_view LastApplied(const Json& object) {
   const Json* metadata = FindMember(object, "metadata");
   const Json* annotations = metadata != nullptr ? FindMember(*metadata, "annotations") : nullptr;
-  return annotations != nullptr ? StringMember(*annotations, kAnnotation) : "";
+  return annotations != nullptr ? StringMember(*annotations, kLastAppliedAnnotation) : "";
 }
 
 // For an object that has some.
@@ -38,16 +38,16 @@ FieldSet StillAsLastApplied(const Schema& schema, const Json& live) {
 void RefreshLastApplied(Json& object, const Json& configuration) {
   if (LastApplied(object).empty()) return;
   Json remembered = configuration;
-  if (!LastApplied(remembered).empty()) Annotations(remembered).erase(kAnnotation);
+  if (!LastApplied(remembered).empty()) Annotations(remembered).erase(kLastAppliedAnnotation);
   boost::json::object& annotations = Annotations(object);
-  annotations[kAnnotation] = WriteJson(remembered, kCanonicalJson) + "\n";
+  annotations[kLastAppliedAnnotation] = WriteJson(remembered, kCanonicalJson) + "\n";
 
   size_t bytes = 0;
   for (const auto& annotation : annotations) {
     const auto* text = annotation.value().if_string();
     bytes += annotation.key().size() + (text != nullptr ? text->size() : 0);
   }
-  if (bytes > kMaxAnnotationBytes) annotations.erase(kAnnotation);
+  if (bytes > kMaxAnnotationBytes) annotations.erase(kLastAppliedAnnotation);
 }
 
 }  // namespace pinnace

@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/api/deployments.h"
+#include "libs/api/last_applied_annotation.h"
 #include "libs/api/workloads.h"
 
 namespace pinnace {
@@ -17,12 +18,9 @@ constexpr char kRevisionHistoryAnnotation[] = "deployment.kubernetes.io/revision
 constexpr size_t kLongestRevisionHistory = 2000;
 
 bool IsUsersAnnotation(absl::string_view key) {
-  constexpr const char* kReserved[] = {"kubectl.kubernetes.io/last-applied-configuration",
-                                       kRevisionAnnotation,
-                                       kRevisionHistoryAnnotation,
-                                       kDesiredReplicasAnnotation,
-                                       kMaxReplicasAnnotation,
-                                       kRollbackToAnnotation};
+  constexpr const char* kReserved[] = {kLastAppliedAnnotation,     kRevisionAnnotation,
+                                       kRevisionHistoryAnnotation, kDesiredReplicasAnnotation,
+                                       kMaxReplicasAnnotation,     kRollbackToAnnotation};
   return !absl::c_linear_search(kReserved, key);
 }
 

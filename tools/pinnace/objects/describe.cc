@@ -9,6 +9,7 @@
 #include <absl/time/clock.h>
 
 #include "libs/api/kind_rules.h"
+#include "libs/api/last_applied_annotation.h"
 #include "libs/api/pod_phase.h"
 #include "libs/api/quantity.h"
 #include "libs/api/resources.h"
@@ -49,7 +50,7 @@ std::string Summary(const Object& object, const Message& message) {
   AddList(table, "Labels", Pairs(metadata.labels()));
   StringMap annotations = metadata.annotations();
   // It repeats the whole manifest, and so a Secret's data.
-  annotations.erase("kubectl.kubernetes.io/last-applied-configuration");
+  annotations.erase(kLastAppliedAnnotation);
   AddList(table, "Annotations", Pairs(annotations));
   if (const Owner* owner = object.controller()) {
     table.Add({"Controlled By:", absl::StrCat(owner->kind, "/", owner->name)});

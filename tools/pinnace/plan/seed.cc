@@ -12,6 +12,7 @@
 
 #include "libs/api/claims.h"
 #include "libs/api/kind_rules.h"
+#include "libs/api/last_applied_annotation.h"
 #include "libs/api/names.h"
 #include "libs/api/times.h"
 #include "libs/api/workloads.h"
@@ -46,7 +47,7 @@ void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
       std::ranges::find(entries, std::string(kFieldManager), &v1::ManagedFieldsEntry::manager);
   if (own != entries.end()) return;
   if (!entries.empty()) return entries[0].set_manager(kFieldManager);
-  if (!object.Annotation("kubectl.kubernetes.io/last-applied-configuration")) return;
+  if (!object.Annotation(kLastAppliedAnnotation)) return;
   const Schema& schema = Schema::Of(object.kind());
   v1::ManagedFieldsEntry& entry = *entries.Add();
   entry.set_manager(kFieldManager);
