@@ -60,13 +60,19 @@ def notes(cluster, node, name):
     return cluster.on_node(node, f"cat /mnt/{cluster.namespace}/{name} 2>/dev/null || true")
 
 
-def tasks(cluster):
-    """The states of the containers of this test on node-1."""
+def states(cluster):
+    """What the kernel says of this test's containers on node-1 that have a process."""
     own = f'labels."io.kubernetes.pod.namespace"=={cluster.namespace}'
     script = f"""
-    ids=$(ctr -n k8s.io containers list -q '{own},labels."io.cri-containerd.kind"==container')
-    ctr -n k8s.io tasks list | while read -r id _ state; do
-      case $ids in *"$id"*) echo "$state" ;; esac
+    cd /sys/fs/cgroup/freezer/pods || cd /sys/fs/cgroup/pods
+    for id in $(ctr -n k8s.io containers list -q '{own},labels."io.cri-containerd.kind"==container')
+    do
+      grep -qs . "$id/cgroup.procs" || continue
+      if grep -qsxE 'FROZEN|frozen 1' "$id/freezer.state" "$id/cgroup.events"; then
+        echo FROZEN
+      else
+        echo THAWED
+      fi
     done"""
     return set(cluster.on_node("node-1", script).split())
 
@@ -143,9 +149,9 @@ def test_a_stop_is_a_power_cut(cluster):
     )
 
     assert cluster.run("node", "stop", "node-1") == "node/node-1 stopped\n"
-    assert tasks(cluster) == set()
+    assert states(cluster) == set()
     wait_for(lambda: is_ready(cluster.get("node", "node-1")), False)
-    assert tasks(cluster) == set()
+    assert states(cluster) == set()
     assert notes(cluster, "node-1", "log") == "start\n"
 
     cluster.run("node", "start", "node-1")
@@ -209,24 +215,24 @@ def test_each_fault_replaces_each_other_by_the_time_that_the_call_returns(cluste
 
     start(cluster, server("web", "node-1", spec=STAYS))
     for target, fault, containers, cut in [
-        ("api-server", "STOP", {"RUNNING"}, False),
-        ("api-server", "PAUSE", {"RUNNING"}, False),
-        ("zone/zone-a", "PARTITION", {"RUNNING"}, True),
-        ("node/node-1", "PAUSE", {"PAUSED"}, False),
-        ("node/node-1", "PARTITION", {"RUNNING"}, True),
-        ("node/node-1", "DROP_REPLIES", {"RUNNING"}, False),
-        ("node/node-1", "PAUSE", {"PAUSED"}, False),
+        ("api-server", "STOP", {"THAWED"}, False),
+        ("api-server", "PAUSE", {"THAWED"}, False),
+        ("zone/zone-a", "PARTITION", {"THAWED"}, True),
+        ("node/node-1", "PAUSE", {"FROZEN"}, False),
+        ("node/node-1", "PARTITION", {"THAWED"}, True),
+        ("node/node-1", "DROP_REPLIES", {"THAWED"}, False),
+        ("node/node-1", "PAUSE", {"FROZEN"}, False),
         ("node/node-1", "STOP", set(), True),
         ("node/node-1", "PAUSE", set(), False),
     ]:
         call("Inject", {"fault": {"target": target, "type": fault}})
-        assert (tasks(cluster), is_cut(cluster)) == (containers, cut), (target, fault)
+        assert (states(cluster), is_cut(cluster)) == (containers, cut), (target, fault)
     call("Heal", {"target": "all"})
     wait_for(lambda: restarts(cluster, "web"), 1)
 
 
 @pytest.mark.parametrize(
-    ("fault", "state"), [("pause", ({"PAUSED"}, False)), ("partition", ({"RUNNING"}, True))]
+    ("fault", "state"), [("pause", ({"FROZEN"}, False)), ("partition", ({"THAWED"}, True))]
 )
 def test_a_fault_outlasts_restarts_and_an_agent_that_missed_the_heal_catches_up(
     cluster, fault, state
@@ -239,16 +245,16 @@ def test_a_fault_outlasts_restarts_and_an_agent_that_missed_the_heal_catches_up(
         pass
     docker("start", cluster.container_of("api-server"))
     wait_for(lambda: cluster.attempt("fault", "list").returncode, 0)
-    assert (tasks(cluster), is_cut(cluster)) == state
+    assert (states(cluster), is_cut(cluster)) == state
     cluster.run("node", fault, "node-1")  # Returns once the new agent has confirmed it.
-    assert (tasks(cluster), is_cut(cluster)) == state
+    assert (states(cluster), is_cut(cluster)) == state
 
     with agent_down(cluster):
         assert "node/node-1 has not carried out the heal" in cluster.refusal(
             "node", "heal", "node-1"
         )
-        assert (tasks(cluster), is_cut(cluster)) == state
-    wait_for(lambda: (tasks(cluster), is_cut(cluster)), ({"RUNNING"}, False))
+        assert (states(cluster), is_cut(cluster)) == state
+    wait_for(lambda: (states(cluster), is_cut(cluster)), ({"THAWED"}, False))
     cluster.wait_for_nodes()
     wait_for(lambda: is_ready(cluster.get("pod", "web")))
     assert restarts(cluster, "web") == 0
@@ -260,24 +266,44 @@ def test_pauses_catch_containers_as_they_start_and_fail_no_probe(cluster):
     for number in range(8):
         cluster.apply(server(f"new-{number}", "node-1", spec=STAYS))
         cluster.run("node", "pause", "node-1")
-        assert "RUNNING" not in tasks(cluster)
+        assert "THAWED" not in states(cluster)
         cluster.run("node", "heal", "node-1")
-        assert "PAUSED" not in tasks(cluster)
+        assert "FROZEN" not in states(cluster)
     wait_for(lambda: all(map(is_ready, cluster.get("pods"))))
     assert {restarts(cluster, name_of(each)) for each in cluster.get("pods")} == {0}
     assert "Unhealthy" not in events(cluster, "web")
 
 
-def test_a_restart_of_containerd_leaves_nothing_frozen(cluster):
+def test_faults_that_catch_exec_probes_as_they_start_leave_nothing_stuck(cluster):
+    # Each heal begins the interrupted probes anew, so the next pause finds them half started.
+    slow = STRICT | {"exec": {"command": ["sleep", "0.9"]}, "timeoutSeconds": 10}
+    names = [f"web-{number}" for number in range(3)]
+    start(cluster, *(server(name, "node-1", spec=STAYS, readinessProbe=slow) for name in names))
+    for _ in range(20):
+        cluster.run("node", "pause", "node-1")
+        cluster.run("node", "heal", "node-1")
+    assert states(cluster) == {"THAWED"}
+    assert [cluster.in_pod(name, "echo alive") for name in names] == ["alive\n"] * 3
+    assert [restarts(cluster, name) for name in names] == [0] * 3
+
+    for fault in ["pause", "heal", "pause", "stop"]:
+        cluster.run("node", fault, "node-1")
+    assert states(cluster) == set()
+    cluster.run("node", "heal", "node-1")
+    wait_for(lambda: [restarts(cluster, name) for name in names], [1] * 3)
+
+
+def test_a_pause_outlasts_a_restart_of_containerd(cluster):
     start(cluster, server("web", "node-1", spec=STAYS))
     cluster.run("node", "pause", "node-1")
     cluster.on_node("node-1", "kill -KILL $(pidof containerd); until ctr version; do :; done")
-    assert tasks(cluster) == {"PAUSED"}
+    assert states(cluster) == {"FROZEN"}
     wait_for(lambda: cluster.attempt("node", "pause", "node-1").returncode, 0)
     cluster.run("node", "heal", "node-1")
-    assert "PAUSED" not in tasks(cluster)
-    wait_for(lambda: restarts(cluster, "web"), 1)  # containerd has lost track of its state.
+    assert states(cluster) == {"THAWED"}
+    cluster.wait_for_nodes()
     wait_for(lambda: is_ready(cluster.get("pod", "web")))
+    assert restarts(cluster, "web") == 0
 
 
 def test_a_paused_node_shuts_down_in_order(cluster):

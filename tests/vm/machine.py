@@ -15,7 +15,7 @@ SETTINGS = f"""ADDRESS={ADDRESS}
 SERVERS={ADDRESS}:21051
 ETCD={ADDRESS}:2379
 PEERS={ADDRESS}=https://{ADDRESS}:2380
-API_SERVER_FLAGS=--node-grace 2m --eviction-delay 1h
+API_SERVER_FLAGS=--node-grace 2m --eviction-delay 1h --enable-faults
 NODE={NODE}
 AGENT_FLAGS=--runtime cri --pod-cidr 10.244.1.0/24 --health-listen 127.0.0.1:21050
 """

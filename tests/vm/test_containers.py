@@ -2,7 +2,7 @@
 
 import pytest
 from guest import wait_for
-from machine import pod, service
+from machine import NODE, pod, service
 
 RUNTIMES = [(2, "cgroupfs"), (2, "systemd"), (1, "cgroupfs"), (1, "systemd")]
 PROFILE = """profile pinnace-test flags=(attach_disconnected) {
@@ -16,6 +16,16 @@ def name_of_runtime(runtime):
     return "containerd-{}-{}".format(*runtime)
 
 
+def cgroup_of(machine, name):
+    """The folder of the cgroup of that pod's first container."""
+    container = machine.get(f"pod {name}")["status"]["containerStatuses"][0]["containerID"]
+    container = container.removeprefix("containerd://")
+    return {
+        "cgroupfs": f"/sys/fs/cgroup/pods/{container}",
+        "systemd": f"/sys/fs/cgroup/pods.slice/cri-containerd-{container}.scope",
+    }[machine.runtime[1]]
+
+
 @pytest.mark.parametrize("machine", RUNTIMES, ids=name_of_runtime, indirect=True)
 def test_a_container_past_its_memory_limit_dies_whole(machine):
     assert machine.guest.run("stat --file-system --format=%T /sys/fs/cgroup") == "cgroup2fs"
@@ -27,13 +37,7 @@ def test_a_container_past_its_memory_limit_dies_whole(machine):
         pod("web-1"),
         service("web"),
     )
-    container = machine.get("pod glutton")["status"]["containerStatuses"][0]["containerID"]
-    container = container.removeprefix("containerd://")
-    cgroup = {
-        "cgroupfs": f"pods/{container}",
-        "systemd": f"pods.slice/cri-containerd-{container}.scope",
-    }[machine.runtime[1]]
-    assert machine.guest.run(f"cat /sys/fs/cgroup/{cgroup}/memory.max") == str(24 << 20)
+    assert machine.guest.run(f"cat {cgroup_of(machine, 'glutton')}/memory.max") == str(24 << 20)
     assert machine.insist("pinnace logs glutton") == "fed"
     wait_for(lambda: machine.in_pod("glutton", "wget -qO- http://web"), "web-1")
 
@@ -70,3 +74,26 @@ def test_a_container_runs_under_the_app_armor_profile_that_it_asks_for(machine):
     for name, profile in profiles.items():
         assert machine.in_pod(name, "cat /proc/self/attr/current") == profile
     assert "Permission denied" in machine.in_pod("own", "touch /tmp/forbidden")
+
+
+@pytest.mark.parametrize("machine", RUNTIMES, ids=name_of_runtime, indirect=True)
+def test_a_pause_freezes_a_container_and_a_stop_kills_it(machine):
+    def status():
+        return machine.get("pod web-1")["status"]["containerStatuses"][0]
+
+    machine.start(pod("web-1"))
+    cgroup = cgroup_of(machine, "web-1")
+    try:
+        machine.guest.run(f"pinnace node pause {NODE}")
+        assert "frozen 1" in machine.guest.run(f"cat {cgroup}/cgroup.events")
+        machine.guest.run(f"pinnace node heal {NODE}")
+        assert "frozen 0" in machine.guest.run(f"cat {cgroup}/cgroup.events")
+        assert machine.in_pod("web-1", "echo alive") == "alive"
+        assert status()["restartCount"] == 0
+
+        machine.guest.run(f"pinnace node pause {NODE} && pinnace node stop {NODE}")
+        assert machine.guest.output(f"cat {cgroup}/cgroup.procs 2>/dev/null") == ""
+    finally:
+        machine.guest.attempt("pinnace fault heal all")
+    wait_for(lambda: status()["restartCount"], 1)
+    assert status()["lastState"]["terminated"]["exitCode"] == 137

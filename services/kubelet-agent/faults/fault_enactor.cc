@@ -25,19 +25,14 @@ void TakeBoth(EnactmentStep first, EnactmentStep second, OnApplied done) {
   });
 }
 
-TaskGoal GoalOf(v1::Fault::Type fault) {
-  if (fault == v1::Fault::STOP) return TaskGoal::kKilled;
-  return fault == v1::Fault::PAUSE ? TaskGoal::kFrozen : TaskGoal::kRunning;
-}
-
 }  // namespace
 
 FaultEnactor::FaultEnactor(EventLoop& loop, Cri& cri, CriRuntime& runtime, Options options)
     : loop_(loop),
       runtime_(runtime),
       options_(std::move(options)),
-      containerd_(loop, options_.cri_socket),
-      tasks_(loop.environment(), cri, containerd_, [&runtime] { return runtime.IsMaking(); }) {
+      cgroups_("/sys/fs/cgroup", options_.cgroup_v2),
+      halter_(loop.environment(), cri, cgroups_, [&runtime] { return runtime.IsMaking(); }) {
   runtime.Hold();
 }
 
@@ -46,9 +41,9 @@ FaultEnactor::FaultEnactor(EventLoop& loop, Cri& cri, CriRuntime& runtime, Optio
 void FaultEnactor::Enact(v1::Fault::Type fault, OnApplied done) {
   const bool cut = fault == v1::Fault::PARTITION || fault == v1::Fault::STOP;
   EnactmentStep network = std::bind_front(&FaultEnactor::SetCut, this, cut);
-  EnactmentStep tasks = std::bind_front(&FaultEnactor::SetTasks, this, GoalOf(fault));
-  if (cut) return TakeBoth(std::move(network), std::move(tasks), std::move(done));
-  TakeBoth(std::move(tasks), std::move(network), std::move(done));
+  EnactmentStep containers = std::bind_front(&FaultEnactor::SetContainers, this, fault);
+  if (cut) return TakeBoth(std::move(network), std::move(containers), std::move(done));
+  TakeBoth(std::move(containers), std::move(network), std::move(done));
 }
 
 void FaultEnactor::SetCut(bool cut, OnApplied done) {
@@ -69,20 +64,21 @@ void FaultEnactor::SetCut(bool cut, OnApplied done) {
   nft_ = RunProgram(loop_, {"nft", "-f", "-"}, std::move(script), std::move(on_exit));
 }
 
-void FaultEnactor::SetTasks(TaskGoal goal, OnApplied done) {
-  if (goal != TaskGoal::kRunning) {
-    known_to_run_ = false;
-    has_halted_ = true;
-    runtime_.Hold();
-    return tasks_.Reach(goal, std::move(done));
-  }
-  if (known_to_run_) return done(absl::OkStatus());
-  tasks_.Reach(goal, [this, done = std::move(done)](const absl::Status& outcome) mutable {
-    known_to_run_ = outcome.ok();
-    // A node that has never had a fault must not depend on containerd's task service.
-    if (outcome.ok() || !has_halted_) runtime_.Release();
-    done(outcome);
-  });
+void FaultEnactor::SetContainers(v1::Fault::Type fault, OnApplied done) {
+  if (fault != v1::Fault::STOP && fault != v1::Fault::PAUSE) return done(LetContainersRun());
+  known_to_run_ = false;
+  has_halted_ = true;
+  runtime_.Hold();
+  halter_.Begin(fault == v1::Fault::STOP ? Halt::kKill : Halt::kFreeze, std::move(done));
+}
+
+absl::Status FaultEnactor::LetContainersRun() {
+  if (known_to_run_) return absl::OkStatus();
+  absl::Status thawed = cgroups_.ThawAll();
+  known_to_run_ = thawed.ok();
+  // A node that has never had a fault must run its pods even if it cannot use the freezer.
+  if (thawed.ok() || !has_halted_) runtime_.Release();
+  return thawed;
 }
 
 }  // namespace pinnace

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <set>
-#include <string>
 
 #include "libs/base/event_loop.h"
 #include "libs/faults/faults.h"
-#include "services/kubelet-agent/faults/task_control.h"
+#include "services/kubelet-agent/faults/container_halter.h"
+#include "services/kubelet-agent/faults/pod_cgroups.h"
 #include "services/kubelet-agent/network/ipv4.h"
 #include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
 
@@ -23,7 +23,7 @@ namespace pinnace {
 class FaultEnactor {
  public:
   struct Options {
-    std::string cri_socket;
+    bool cgroup_v2 = false;
     Ipv4Range own_pods;
     std::set<int> control_ports;  // Those of the agent and the api-servers.
   };
@@ -35,13 +35,14 @@ class FaultEnactor {
 
  private:
   void SetCut(bool cut, OnApplied done);
-  void SetTasks(TaskGoal goal, OnApplied done);
+  void SetContainers(v1::Fault::Type fault, OnApplied done);
+  absl::Status LetContainersRun();
 
   EventLoop& loop_;
   CriRuntime& runtime_;
   const Options options_;
-  ContainerdApi containerd_;
-  TaskControl tasks_;
+  const PodCgroups cgroups_;
+  ContainerHalter halter_;
   // While these two hold, there is nothing to undo.
   bool known_to_be_whole_ = false;
   bool known_to_run_ = false;

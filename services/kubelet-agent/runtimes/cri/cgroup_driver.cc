@@ -29,7 +29,7 @@ bool UsesSystemdDriver(const cri::StatusResponse& status) {
 }  // namespace
 
 std::string CgroupParentFor(const cri::StatusResponse& status) {
-  return UsesSystemdDriver(status) ? "pods.slice" : "/pods";
+  return UsesSystemdDriver(status) ? kSystemdPodsParent : kCgroupfsPodsParent;
 }
 
 }  // namespace pinnace

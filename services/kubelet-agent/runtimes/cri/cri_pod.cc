@@ -67,11 +67,12 @@ void CriPod::PlanSoon() {
   next_plan_ = context_.env.executor.RunAfter({}, [this] { Plan(); });
 }
 
+void CriPod::AbandonStarts() {
+  std::erase_if(starters_, [](const auto& each) { return !each.second.committed(); });
+}
+
 void CriPod::Plan() {
-  if (context_.held) {
-    std::erase_if(starters_, [](const auto& each) { return !each.second.committed(); });
-    return;
-  }
+  if (context_.held) return AbandonStarts();
   if (!context_.inventory.known() || context_.cgroup_parent.empty()) return;
   const absl::Time now = context_.env.clock.Now();
   const PodContents& contents = context_.inventory.Of(pod_.metadata().uid());

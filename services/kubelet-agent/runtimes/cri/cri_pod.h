@@ -26,6 +26,8 @@ class CriPod final : public RunningPod {
   void Stop(absl::Duration grace) override;
 
   void PlanSoon();
+  // Gives up each start of a container that the runtime has not yet been asked for.
+  void AbandonStarts();
   // Stops the containers without ending the pod, as the node is shutting down.
   void ShutDown();
   // Whether the runtime may be making something that the inventory does not show yet.

@@ -95,7 +95,7 @@ void CriRuntime::Hold() {
   release_.Cancel();
   if (std::exchange(held_, true)) return;
   prober_.Suspend();
-  for (const auto& [uid, pod] : pods_) pod->PlanSoon();
+  for (const auto& [uid, pod] : pods_) pod->AbandonStarts();
 }
 
 // The listing comes first, so that no killed container is probed or reported as running.

@@ -1,0 +1,106 @@
+#include "services/kubelet-agent/faults/container_halter.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+namespace pinnace {
+namespace {
+
+constexpr absl::Duration kHaltPatience = absl::Seconds(10);
+constexpr absl::Duration kRoundPause = absl::Milliseconds(20);
+constexpr int kFirstRoundToThawIn = 4;
+
+}  // namespace
+
+ContainerHalter::ContainerHalter(Environment env, Cri& cri, const PodCgroups& cgroups,
+                                 std::function<bool()> is_starting)
+    : env_(env), cri_(cri), cgroups_(cgroups), is_starting_(std::move(is_starting)) {}
+
+void ContainerHalter::Begin(Halt halt, OnApplied done) {
+  halt_ = halt;
+  done_ = std::move(done);
+  deadline_ = env_.clock.Now() + kHaltPatience;
+  rounds_of_freezing_ = 0;
+  round_to_thaw_in_ = kFirstRoundToThawIn;
+  ListSandboxes();
+}
+
+void ContainerHalter::ListSandboxes() {
+  if (is_starting_()) return TryAgain("a pod is still being started");
+  const auto on_reply = [this](absl::StatusOr<cri::ListPodSandboxResponse> listed) {
+    if (!listed.ok()) return Finish(listed.status());
+    listing_.sandboxes = *std::move(listed);
+    ListContainers();
+  };
+  step_ =
+      cri_.Call<cri::ListPodSandboxResponse>(cri::ListPodSandboxRequest(), on_reply, kHaltPatience);
+}
+
+void ContainerHalter::ListContainers() {
+  const auto on_reply = [this](absl::StatusOr<cri::ListContainersResponse> listed) {
+    if (!listed.ok()) return Finish(listed.status());
+    listing_.containers = *std::move(listed);
+    Act();
+  };
+  step_ =
+      cri_.Call<cri::ListContainersResponse>(cri::ListContainersRequest(), on_reply, kHaltPatience);
+}
+
+void ContainerHalter::Act() {
+  absl::StatusOr<CgroupsById> cgroups = cgroups_.List();
+  if (!cgroups.ok()) return Finish(cgroups.status());
+  listing_.cgroups = *std::move(cgroups);
+  const HaltPlan plan = PlanHalt(halt_, listing_);
+
+  const absl::Status outcome =
+      halt_ == Halt::kFreeze ? FreezeEach(plan.to_halt) : KillEach(plan.to_halt);
+  if (!outcome.ok()) return Finish(outcome);
+
+  if (!plan.to_halt.empty()) {
+    return TryAgain(absl::StrCat("container ", plan.to_halt.front(), " still runs"));
+  }
+  if (!plan.to_await.empty()) {
+    return TryAgain(absl::StrCat("containerd says that container ", plan.to_await.front(),
+                                 " runs, but no cgroup shows its processes"));
+  }
+  Finish(absl::OkStatus());
+}
+
+absl::Status ContainerHalter::FreezeEach(const std::vector<std::string>& ids) {
+  ++rounds_of_freezing_;
+  const bool thaw_stalled = rounds_of_freezing_ == round_to_thaw_in_;
+  if (thaw_stalled) round_to_thaw_in_ *= 2;
+
+  absl::Status outcome;
+  for (const std::string& id : ids) {
+    const Cgroup& cgroup = listing_.cgroups.at(id);
+    if (thaw_stalled && cgroup.freezer == Cgroup::Freezer::kFreezing) {
+      outcome.Update(cgroups_.Thaw(cgroup));
+    } else {
+      outcome.Update(cgroups_.Freeze(cgroup));
+    }
+  }
+  return outcome;
+}
+
+absl::Status ContainerHalter::KillEach(const std::vector<std::string>& ids) {
+  absl::Status outcome;
+  for (const std::string& id : ids) outcome.Update(cgroups_.Kill(listing_.cgroups.at(id)));
+  return outcome;
+}
+
+void ContainerHalter::TryAgain(absl::string_view obstacle) {
+  if (env_.clock.Now() >= deadline_) {
+    return Finish(absl::DeadlineExceededError(
+        absl::StrCat("after ", absl::FormatDuration(kHaltPatience), ", ", obstacle)));
+  }
+  step_ = env_.executor.RunAfter(kRoundPause, [this] { ListSandboxes(); });
+}
+
+void ContainerHalter::Finish(const absl::Status& outcome) {
+  listing_ = {};
+  std::exchange(done_, nullptr)(outcome);
+}
+
+}  // namespace pinnace

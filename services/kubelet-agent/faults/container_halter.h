@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "libs/base/environment.h"
+#include "services/kubelet-agent/faults/halt_plan.h"
+#include "services/kubelet-agent/faults/pod_cgroups.h"
+#include "services/kubelet-agent/network/converger.h"
+
+namespace pinnace {
+
+// Freezes or kills the containers of all of a node's pods. It lists them and does what PlanHalt()
+// says, until a listing shows nothing left to do.
+//
+// It first waits for the starts that are under way. No listing shows those yet, and a frozen
+// container could keep a start in the same pod from ever ending.
+//
+// Under cgroup v1 a freeze can stall for good: a thread in execve() waits for the other threads of
+// its process to die, and those are frozen. So a container that is slow to freeze is thawed for one
+// round and frozen again. The wait before that doubles each time, as a freeze may also be waiting
+// for a slow disk.
+class ContainerHalter {
+ public:
+  // `is_starting` says whether a container or a sandbox is being started. The caller sees to it
+  // that no further start begins.
+  ContainerHalter(Environment env, Cri& cri, const PodCgroups& cgroups,
+                  std::function<bool()> is_starting);
+
+  // Runs `done` once the halt is complete, or with an error after ten seconds. Only one halt may be
+  // under way at a time.
+  void Begin(Halt halt, OnApplied done);
+
+ private:
+  void ListSandboxes();
+  void ListContainers();
+  void Act();
+  absl::Status FreezeEach(const std::vector<std::string>& ids);
+  absl::Status KillEach(const std::vector<std::string>& ids);
+  // `obstacle` is reported if the time is up.
+  void TryAgain(absl::string_view obstacle);
+  void Finish(const absl::Status& outcome);
+
+  Environment env_;
+  Cri& cri_;
+  const PodCgroups& cgroups_;
+  const std::function<bool()> is_starting_;
+
+  Halt halt_ = Halt::kFreeze;
+  OnApplied done_;
+  absl::Time deadline_;
+  HaltListing listing_;
+  int rounds_of_freezing_ = 0;
+  int round_to_thaw_in_ = 0;  // The containers that are still freezing in that round are thawed.
+  Handle step_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,43 @@
+#include "services/kubelet-agent/faults/halt_plan.h"
+
+namespace pinnace {
+namespace {
+
+// `said_to_run` is what the runtime says, which lags behind the kernel.
+void PlanHaltOf(const std::string& id, bool said_to_run, Halt halt, const CgroupsById& cgroups,
+                HaltPlan& plan) {
+  const auto found = cgroups.find(id);
+  if (found == cgroups.end()) {
+    if (said_to_run) plan.to_await.push_back(id);
+    return;
+  }
+  const Cgroup& cgroup = found->second;
+  if (halt == Halt::kFreeze) {
+    const bool is_frozen = cgroup.freezer == Cgroup::Freezer::kFrozen;
+    if (cgroup.has_processes && !is_frozen) plan.to_halt.push_back(id);
+  } else if (cgroup.has_processes) {
+    plan.to_halt.push_back(id);
+  } else if (said_to_run) {
+    plan.to_await.push_back(id);
+  }
+}
+
+}  // namespace
+
+HaltPlan PlanHalt(Halt halt, const HaltListing& listing) {
+  HaltPlan plan;
+  for (const cri::Container& container : listing.containers.containers()) {
+    if (!container.labels().contains(kPodUidLabel)) continue;
+    const bool said_to_run = container.state() == cri::CONTAINER_RUNNING;
+    PlanHaltOf(container.id(), said_to_run, halt, listing.cgroups, plan);
+  }
+  if (halt == Halt::kFreeze) return plan;
+  for (const cri::PodSandbox& sandbox : listing.sandboxes.items()) {
+    if (!sandbox.labels().contains(kPodUidLabel)) continue;
+    const bool said_to_run = sandbox.state() == cri::SANDBOX_READY;
+    PlanHaltOf(sandbox.id(), said_to_run, halt, listing.cgroups, plan);
+  }
+  return plan;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <absl/container/btree_map.h>
+#include <absl/status/statusor.h>
+
+namespace pinnace {
+
+// What the kernel shows of the cgroup of one container or sandbox.
+struct Cgroup {
+  enum class Freezer { kThawed, kFreezing, kFrozen };
+
+  std::filesystem::path folder;
+  Freezer freezer = Freezer::kThawed;
+  bool has_processes = false;  // Those of the cgroups below it count too.
+};
+
+// By the id of the container or sandbox.
+using CgroupsById = absl::btree_map<std::string, Cgroup>;
+
+// Freezes, thaws and kills the containers of pods through their cgroups, under either cgroup
+// driver.
+//
+// containerd's own Pause cannot be used. If it freezes a command that is just being started in the
+// container, such as an exec probe, the pod's shim waits for that command while it holds the lock
+// that Resume and Kill need, and the container stays frozen for good. A thaw through the cgroup
+// lets such a shim go on.
+//
+// A container may exit at any moment, so a cgroup that has been removed is no error.
+class PodCgroups {
+ public:
+  // `mount` is /sys/fs/cgroup, except in tests.
+  PodCgroups(const std::filesystem::path& mount, bool cgroup_v2);
+
+  absl::StatusOr<CgroupsById> List() const;
+
+  // Only begins the freeze. A later listing shows when it is complete.
+  absl::Status Freeze(const Cgroup& cgroup) const;
+  absl::Status Thaw(const Cgroup& cgroup) const;
+  absl::Status ThawAll() const;
+  // Sends SIGKILL to every process while all are frozen, so that none sees another die.
+  absl::Status Kill(const Cgroup& cgroup) const;
+
+ private:
+  absl::StatusOr<Cgroup> Read(const std::filesystem::path& folder) const;
+  absl::StatusOr<Cgroup::Freezer> ReadFreezer(const std::filesystem::path& folder) const;
+  absl::Status SetFrozen(const Cgroup& cgroup, bool frozen) const;
+
+  const bool cgroup_v2_;
+  const std::filesystem::path hierarchy_;  // The root of the tree that has the freezer.
+};
+
+}  // namespace pinnace
