@@ -153,10 +153,9 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   const std::unique_ptr<PodHomes> homes = NewPodHomes(loop, client, **folders, std::move(home));
   const std::unique_ptr<Prober> prober = NewProber(loop, *cri);
   ImagePuller images(env, *cri, client);
-  const KernelFeatures kernel = DetectKernelFeatures();
   CriRuntime runtime(env, {.cri = *cri, .homes = *homes, .images = images, .prober = *prober},
                      {.machine = std::move(machine),
-                      .kernel = kernel,
+                      .kernel = DetectKernelFeatures(),
                       .find_address = MachineAddress,
                       .read_kernel_log = ReadKernelLog});
   const absl::StatusOr<Handle> network =
@@ -166,8 +165,7 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
                        .on_health = std::bind_front(&CriRuntime::SetNetworkHealth, &runtime)});
   if (!network.ok()) return network.status();
   FaultEnactor enactor(loop, *cri, runtime,
-                       {.cgroup_v2 = kernel.cgroup_v2,
-                        .own_pods = Ipv4Range::Parse(*flags.pod_cidr).value(),
+                       {.own_pods = Ipv4Range::Parse(*flags.pod_cidr).value(),
                         .control_ports = ControlPorts(component, *port)});
   faults.emplace(env, client, nodes[0].metadata().name(),
                  std::bind_front(&FaultEnactor::Enact, &enactor));

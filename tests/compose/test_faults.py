@@ -64,15 +64,12 @@ def states(cluster):
     """What the kernel says of this test's containers on node-1 that have a process."""
     own = f'labels."io.kubernetes.pod.namespace"=={cluster.namespace}'
     script = f"""
+    set -e
     cd /sys/fs/cgroup/freezer/pods || cd /sys/fs/cgroup/pods
-    for id in $(ctr -n k8s.io containers list -q '{own},labels."io.cri-containerd.kind"==container')
-    do
+    ids=$(ctr -n k8s.io containers list -q '{own},labels."io.cri-containerd.kind"==container')
+    for id in $ids; do
       grep -qs . "$id/cgroup.procs" || continue
-      if grep -qsxE 'FROZEN|frozen 1' "$id/freezer.state" "$id/cgroup.events"; then
-        echo FROZEN
-      else
-        echo THAWED
-      fi
+      grep -qsxE 'THAWED|0' "$id/freezer.state" "$id/cgroup.freeze" && echo THAWED || echo FROZEN
     done"""
     return set(cluster.on_node("node-1", script).split())
 
@@ -266,9 +263,9 @@ def test_pauses_catch_containers_as_they_start_and_fail_no_probe(cluster):
     for number in range(8):
         cluster.apply(server(f"new-{number}", "node-1", spec=STAYS))
         cluster.run("node", "pause", "node-1")
-        assert "THAWED" not in states(cluster)
+        assert states(cluster) == {"FROZEN"}
         cluster.run("node", "heal", "node-1")
-        assert "FROZEN" not in states(cluster)
+        assert states(cluster) == {"THAWED"}
     wait_for(lambda: all(map(is_ready, cluster.get("pods"))))
     assert {restarts(cluster, name_of(each)) for each in cluster.get("pods")} == {0}
     assert "Unhealthy" not in events(cluster, "web")
@@ -291,6 +288,26 @@ def test_faults_that_catch_exec_probes_as_they_start_leave_nothing_stuck(cluster
     assert states(cluster) == set()
     cluster.run("node", "heal", "node-1")
     wait_for(lambda: [restarts(cluster, name) for name in names], [1] * 3)
+
+
+def test_a_pause_fails_no_hook(cluster):
+    hooks = {"postStart": {"exec": {"command": ["true"]}}}
+    item = server("web", "node-1", spec=STAYS | {"restartPolicy": "Never"})
+    item["spec"]["containers"] += [
+        pod("side", "sleep 1000", lifecycle=hooks)["spec"]["containers"][0] | {"name": f"side-{n}"}
+        for n in range(6)
+    ]
+    cluster.apply(item)
+
+    def settles_between_pauses():
+        cluster.run("node", "pause", "node-1")
+        cluster.run("node", "heal", "node-1")
+        found = cluster.get("pod", "web")
+        return is_ready(found) or '"terminated"' in json.dumps(found["status"])
+
+    wait_for(settles_between_pauses)
+    assert "FailedPostStartHook" not in events(cluster, "web")
+    assert is_ready(cluster.get("pod", "web"))
 
 
 def test_a_pause_outlasts_a_restart_of_containerd(cluster):

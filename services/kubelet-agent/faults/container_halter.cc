@@ -14,8 +14,8 @@ constexpr int kFirstRoundToThawIn = 4;
 }  // namespace
 
 ContainerHalter::ContainerHalter(Environment env, Cri& cri, const PodCgroups& cgroups,
-                                 std::function<bool()> is_starting)
-    : env_(env), cri_(cri), cgroups_(cgroups), is_starting_(std::move(is_starting)) {}
+                                 FindStartingPods find_starting_pods)
+    : env_(env), cri_(cri), cgroups_(cgroups), find_starting_pods_(std::move(find_starting_pods)) {}
 
 void ContainerHalter::Begin(Halt halt, OnApplied done) {
   halt_ = halt;
@@ -27,7 +27,7 @@ void ContainerHalter::Begin(Halt halt, OnApplied done) {
 }
 
 void ContainerHalter::ListSandboxes() {
-  if (is_starting_()) return TryAgain("a pod is still being started");
+  listing_.starting_pods = find_starting_pods_();
   const auto on_reply = [this](absl::StatusOr<cri::ListPodSandboxResponse> listed) {
     if (!listed.ok()) return Finish(listed.status());
     listing_.sandboxes = *std::move(listed);
@@ -53,13 +53,14 @@ void ContainerHalter::Act() {
   listing_.cgroups = *std::move(cgroups);
   const HaltPlan plan = PlanHalt(halt_, listing_);
 
-  const absl::Status outcome =
-      halt_ == Halt::kFreeze ? FreezeEach(plan.to_halt) : KillEach(plan.to_halt);
-  if (!outcome.ok()) return Finish(outcome);
-
   if (!plan.to_halt.empty()) {
-    return TryAgain(absl::StrCat("container ", plan.to_halt.front(), " still runs"));
+    const bool freeze = halt_ == Halt::kFreeze;
+    const absl::Status outcome = freeze ? FreezeEach(plan.to_halt) : KillEach(plan.to_halt);
+    if (!outcome.ok()) return Finish(outcome);
+    return TryAgain(absl::StrCat("container ", plan.to_halt.front(),
+                                 freeze ? " is not yet frozen" : " has not yet died"));
   }
+  if (!listing_.starting_pods.empty()) return TryAgain("a pod is still being started");
   if (!plan.to_await.empty()) {
     return TryAgain(absl::StrCat("containerd says that container ", plan.to_await.front(),
                                  " runs, but no cgroup shows its processes"));
@@ -69,7 +70,7 @@ void ContainerHalter::Act() {
 
 absl::Status ContainerHalter::FreezeEach(const std::vector<std::string>& ids) {
   ++rounds_of_freezing_;
-  const bool thaw_stalled = rounds_of_freezing_ == round_to_thaw_in_;
+  const bool thaw_stalled = !cgroups_.is_v2() && rounds_of_freezing_ == round_to_thaw_in_;
   if (thaw_stalled) round_to_thaw_in_ *= 2;
 
   absl::Status outcome;

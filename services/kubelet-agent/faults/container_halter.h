@@ -14,19 +14,18 @@ namespace pinnace {
 // Freezes or kills the containers of all of a node's pods. It lists them and does what PlanHalt()
 // says, until a listing shows nothing left to do.
 //
-// It first waits for the starts that are under way. No listing shows those yet, and a frozen
-// container could keep a start in the same pod from ever ending.
-//
 // Under cgroup v1 a freeze can stall for good: a thread in execve() waits for the other threads of
 // its process to die, and those are frozen. So a container that is slow to freeze is thawed for one
 // round and frozen again. The wait before that doubles each time, as a freeze may also be waiting
 // for a slow disk.
 class ContainerHalter {
  public:
-  // `is_starting` says whether a container or a sandbox is being started. The caller sees to it
-  // that no further start begins.
+  // Gives the uids of the pods that have a start under way. The caller sees to it that no further
+  // start begins during a halt.
+  using FindStartingPods = std::function<absl::btree_set<std::string>()>;
+
   ContainerHalter(Environment env, Cri& cri, const PodCgroups& cgroups,
-                  std::function<bool()> is_starting);
+                  FindStartingPods find_starting_pods);
 
   // Runs `done` once the halt is complete, or with an error after ten seconds. Only one halt may be
   // under way at a time.
@@ -45,7 +44,7 @@ class ContainerHalter {
   Environment env_;
   Cri& cri_;
   const PodCgroups& cgroups_;
-  const std::function<bool()> is_starting_;
+  const FindStartingPods find_starting_pods_;
 
   Halt halt_ = Halt::kFreeze;
   OnApplied done_;

@@ -44,22 +44,22 @@ class ContainerHalterTest : public CgroupsFixture {
 
   VirtualTime time_;
   OneContainerCri cri_{time_};
-  const PodCgroups cgroups_{mount_, /*cgroup_v2=*/false};
-  bool starting_ = false;
+  const PodCgroups cgroups_{mount_};
+  absl::btree_set<std::string> starting_;
   ContainerHalter halter_{time_.environment(), cri_, cgroups_, [this] { return starting_; }};
   std::string outcome_ = "under way";
 };
 
-TEST_F(ContainerHalterTest, FreezesNothingWhileAPodIsBeingStarted) {
+TEST_F(ContainerHalterTest, WaitsForAPodThatIsBeingStarted) {
   Put("freezer/pods/a/freezer.state", "THAWED\n");
   Put("freezer/pods/a/cgroup.procs", "41\n");
-  starting_ = true;
+  starting_ = {"uid"};
   BeginFreeze();
   time_.RunFor(absl::Seconds(5));
   EXPECT_EQ(Listed(cgroups_), "a thawed;");
   EXPECT_EQ(outcome_, "under way");
 
-  starting_ = false;
+  starting_.clear();
   time_.RunFor(absl::Seconds(1));
   EXPECT_EQ(Listed(cgroups_), "a frozen;");
   EXPECT_EQ(outcome_, "done");

@@ -31,8 +31,8 @@ FaultEnactor::FaultEnactor(EventLoop& loop, Cri& cri, CriRuntime& runtime, Optio
     : loop_(loop),
       runtime_(runtime),
       options_(std::move(options)),
-      cgroups_("/sys/fs/cgroup", options_.cgroup_v2),
-      halter_(loop.environment(), cri, cgroups_, [&runtime] { return runtime.IsMaking(); }) {
+      cgroups_("/sys/fs/cgroup"),
+      halter_(loop.environment(), cri, cgroups_, [&runtime] { return runtime.StartingPods(); }) {
   runtime.Hold();
 }
 

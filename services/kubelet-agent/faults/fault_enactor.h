@@ -23,7 +23,6 @@ namespace pinnace {
 class FaultEnactor {
  public:
   struct Options {
-    bool cgroup_v2 = false;
     Ipv4Range own_pods;
     std::set<int> control_ports;  // Those of the agent and the api-servers.
   };

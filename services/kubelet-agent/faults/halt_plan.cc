@@ -3,6 +3,13 @@
 namespace pinnace {
 namespace {
 
+// Whether the labels are those of a pod that has no start under way.
+bool IsOfAPodAtRest(const google::protobuf::Map<std::string, std::string>& labels,
+                    const HaltListing& listing) {
+  const auto uid = labels.find(kPodUidLabel);
+  return uid != labels.end() && !listing.starting_pods.contains(uid->second);
+}
+
 // `said_to_run` is what the runtime says, which lags behind the kernel.
 void PlanHaltOf(const std::string& id, bool said_to_run, Halt halt, const CgroupsById& cgroups,
                 HaltPlan& plan) {
@@ -27,13 +34,13 @@ void PlanHaltOf(const std::string& id, bool said_to_run, Halt halt, const Cgroup
 HaltPlan PlanHalt(Halt halt, const HaltListing& listing) {
   HaltPlan plan;
   for (const cri::Container& container : listing.containers.containers()) {
-    if (!container.labels().contains(kPodUidLabel)) continue;
+    if (!IsOfAPodAtRest(container.labels(), listing)) continue;
     const bool said_to_run = container.state() == cri::CONTAINER_RUNNING;
     PlanHaltOf(container.id(), said_to_run, halt, listing.cgroups, plan);
   }
   if (halt == Halt::kFreeze) return plan;
   for (const cri::PodSandbox& sandbox : listing.sandboxes.items()) {
-    if (!sandbox.labels().contains(kPodUidLabel)) continue;
+    if (!IsOfAPodAtRest(sandbox.labels(), listing)) continue;
     const bool said_to_run = sandbox.state() == cri::SANDBOX_READY;
     PlanHaltOf(sandbox.id(), said_to_run, halt, listing.cgroups, plan);
   }

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/btree_set.h>
+
 #include "services/kubelet-agent/faults/pod_cgroups.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
@@ -11,23 +13,28 @@ namespace pinnace {
 // What is to become of the processes of all pods.
 enum class Halt { kFreeze, kKill };
 
-// What the runtime and the kernel show, from about one moment.
+// What the agent, the runtime and the kernel show, in that order and from about one moment.
 struct HaltListing {
+  absl::btree_set<std::string> starting_pods;  // The uids of pods with a start under way.
   cri::ListPodSandboxResponse sandboxes;
   cri::ListContainersResponse containers;
   CgroupsById cgroups;
 };
 
-// The ids of containers and sandboxes. The halt is complete when both lists are empty.
+// The ids of containers and sandboxes. The halt is complete when both lists are empty and no pod
+// is starting.
 struct HaltPlan {
   std::vector<std::string> to_halt;  // Each of these has a cgroup in the listing.
   // The runtime says that these run, but they have no process to be seen. As a rule they have just
-  // exited. If the runtime goes on saying so, nothing shows that they are halted.
+  // exited. If that lasts, the halt fails, as their cgroups may be elsewhere.
   std::vector<std::string> to_await;
 };
 
 // Only what belongs to a pod is touched. Sandboxes are killed as well, so that each pod starts
 // afresh, as after a reboot. They are not frozen, as nothing runs in them.
+//
+// A pod is left alone until its start has ended. The listing may not show all of it yet, and a
+// frozen container could block the shim that is to start another.
 HaltPlan PlanHalt(Halt halt, const HaltListing& listing);
 
 }  // namespace pinnace

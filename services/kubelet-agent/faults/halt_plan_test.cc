@@ -51,7 +51,7 @@ TEST(HaltPlanTest, BelievesTheKernelAndWaitsForTheRuntime) {
   }
 }
 
-TEST(HaltPlanTest, KillsSandboxesAndLeavesWhatIsNoPods) {
+TEST(HaltPlanTest, KillsSandboxesAndLeavesWhatBelongsToNoPod) {
   HaltListing listing;
   for (const char* id : {"sandbox", "trial"}) {
     cri::PodSandbox& sandbox = *listing.sandboxes.add_items();
@@ -65,6 +65,19 @@ TEST(HaltPlanTest, KillsSandboxesAndLeavesWhatIsNoPods) {
 
   EXPECT_EQ(PlanText(PlanHalt(Halt::kFreeze, listing)), "");
   EXPECT_EQ(PlanText(PlanHalt(Halt::kKill, listing)), "halt sandbox;");
+}
+
+TEST(HaltPlanTest, LeavesOnlyThePodsThatAreStarting) {
+  HaltListing listing{.starting_pods = {"new"}};
+  for (const char* name : {"new", "old"}) {
+    cri::Container& container = *listing.containers.add_containers();
+    container.set_id(name);
+    container.set_state(cri::CONTAINER_RUNNING);
+    (*container.mutable_labels())[kPodUidLabel] = name;
+    listing.cgroups[name].has_processes = true;
+  }
+  EXPECT_EQ(PlanText(PlanHalt(Halt::kFreeze, listing)), "halt old;");
+  EXPECT_EQ(PlanText(PlanHalt(Halt::kKill, listing)), "halt old;");
 }
 
 }  // namespace

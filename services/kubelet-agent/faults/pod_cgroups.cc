@@ -55,6 +55,8 @@ absl::StatusOr<std::vector<fs::path>> CgroupsBelow(const fs::path& folder) {
 // Adds the processes of a cgroup and of those below it, which a privileged container may have made.
 absl::Status AddProcesses(const fs::path& folder, std::vector<pid_t>& processes) {
   const absl::StatusOr<std::string> listed = ReadFile(folder / "cgroup.procs");
+  // A threaded cgroup refuses the read, as its processes are listed by a cgroup above it.
+  if (absl::IsUnimplemented(listed.status())) return absl::OkStatus();
   if (!listed.ok()) return IgnoreRemoval(listed.status());
   for (const absl::string_view line : absl::StrSplit(*listed, '\n')) {
     // A process outside the agent's PID namespace is listed as 0, which kill() takes for a group.
@@ -76,8 +78,10 @@ std::string ContainerIdOf(const fs::path& folder) {
 
 }  // namespace
 
-PodCgroups::PodCgroups(const fs::path& mount, bool cgroup_v2)
-    : cgroup_v2_(cgroup_v2), hierarchy_(cgroup_v2 ? mount : mount / "freezer") {}
+// A machine that has both versions runs containers in v1, and mounts v2 further down.
+PodCgroups::PodCgroups(const fs::path& mount)
+    : cgroup_v2_(ReadFile(mount / "cgroup.controllers").ok()),
+      hierarchy_(cgroup_v2_ ? mount : mount / "freezer") {}
 
 absl::StatusOr<CgroupsById> PodCgroups::List() const {
   CgroupsById cgroups;

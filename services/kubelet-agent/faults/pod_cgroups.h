@@ -23,16 +23,17 @@ using CgroupsById = absl::btree_map<std::string, Cgroup>;
 // Freezes, thaws and kills the containers of pods through their cgroups, under either cgroup
 // driver.
 //
-// containerd's own Pause cannot be used. If it freezes a command that is just being started in the
-// container, such as an exec probe, the pod's shim waits for that command while it holds the lock
-// that Resume and Kill need, and the container stays frozen for good. A thaw through the cgroup
-// lets such a shim go on.
+// A freeze may catch a command that is just being started in the container, such as an exec probe.
+// The pod's shim then waits for that command, and answers no call until the thaw. So containerd's
+// Pause, Resume and Kill cannot be used: they go through that shim, and the thaw would never come.
 //
 // A container may exit at any moment, so a cgroup that has been removed is no error.
 class PodCgroups {
  public:
   // `mount` is /sys/fs/cgroup, except in tests.
-  PodCgroups(const std::filesystem::path& mount, bool cgroup_v2);
+  explicit PodCgroups(const std::filesystem::path& mount);
+
+  bool is_v2() const { return cgroup_v2_; }
 
   absl::StatusOr<CgroupsById> List() const;
 
@@ -40,7 +41,7 @@ class PodCgroups {
   absl::Status Freeze(const Cgroup& cgroup) const;
   absl::Status Thaw(const Cgroup& cgroup) const;
   absl::Status ThawAll() const;
-  // Sends SIGKILL to every process while all are frozen, so that none sees another die.
+  // Sends SIGKILL to the cgroup's processes while they are frozen, so that none sees another die.
   absl::Status Kill(const Cgroup& cgroup) const;
 
  private:

@@ -17,7 +17,7 @@ namespace {
 using PodCgroupsTest = CgroupsFixture;
 
 TEST_F(PodCgroupsTest, ANodeThatHasHadNoPodHasNothingToThaw) {
-  const PodCgroups cgroups(mount_, /*cgroup_v2=*/true);
+  const PodCgroups cgroups(mount_);
   EXPECT_EQ(Listed(cgroups), "");
   EXPECT_TRUE(cgroups.ThawAll().ok());
 }
@@ -29,7 +29,7 @@ TEST_F(PodCgroupsTest, UsesTheFreezerOfVersion1) {
   Put("freezer/pods/b/freezer.state", "FREEZING\n");
   Put("freezer/pods/b/cgroup.procs", "");
   Put("freezer/pods/being-removed/notify_on_release", "0\n");
-  const PodCgroups cgroups(mount_, /*cgroup_v2=*/false);
+  const PodCgroups cgroups(mount_);
   EXPECT_EQ(Listed(cgroups), "a thawed;b freezing empty;");
 
   EXPECT_TRUE(cgroups.Freeze(cgroups.List()->at("a")).ok());
@@ -41,11 +41,12 @@ TEST_F(PodCgroupsTest, UsesTheFreezerOfVersion1) {
 
 TEST_F(PodCgroupsTest, UsesTheFreezerOfVersion2) {
   const std::string scope = "pods.slice/cri-containerd-a.scope/";
+  Put("cgroup.controllers", "cpu pids\n");
   Put(scope + "cgroup.freeze", "0\n");
   Put(scope + "cgroup.events", "populated 1\nfrozen 0\n");
   Put(scope + "cgroup.procs", "");
   Put(scope + "init.scope/cgroup.procs", "41\n");
-  const PodCgroups cgroups(mount_, /*cgroup_v2=*/true);
+  const PodCgroups cgroups(mount_);
   EXPECT_EQ(Listed(cgroups), "a thawed;");
 
   EXPECT_TRUE(cgroups.Freeze(cgroups.List()->at("a")).ok());
@@ -64,7 +65,7 @@ TEST_F(PodCgroupsTest, KillsTheProcessesBelowACgroupAndThawsIt) {
   Put("freezer/pods/a/cgroup.procs", "");
   Put("freezer/pods/a/inner/cgroup.procs", absl::StrCat(child, "\n"));
 
-  const PodCgroups cgroups(mount_, /*cgroup_v2=*/false);
+  const PodCgroups cgroups(mount_);
   EXPECT_TRUE(cgroups.Kill(cgroups.List()->at("a")).ok());
   int status = 0;
   ASSERT_EQ(waitpid(child, &status, 0), child);

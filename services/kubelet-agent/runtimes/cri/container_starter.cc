@@ -53,6 +53,7 @@ void ContainerStarter::Create(cri::ContainerConfig config) {
       committed_ = false;
       return Fail("CreateContainerError", created.status(), [this] { GetImage(); });
     }
+    failures_ = 0;  // The pause after a failed start holds up a fault, and must be short.
     context_.Normal("Created", "Created container: " + order_.name);
     Start(created->container_id());
   });

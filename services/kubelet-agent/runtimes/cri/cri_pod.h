@@ -26,7 +26,7 @@ class CriPod final : public RunningPod {
   void Stop(absl::Duration grace) override;
 
   void PlanSoon();
-  // Gives up each start of a container that the runtime has not yet been asked for.
+  // Gives up the starts of containers that have not yet reached the runtime.
   void AbandonStarts();
   // Stops the containers without ending the pod, as the node is shutting down.
   void ShutDown();

@@ -108,8 +108,12 @@ void CriRuntime::Release() {
   });
 }
 
-bool CriRuntime::IsMaking() const {
-  return absl::c_any_of(pods_, [](const auto& each) { return each.second->IsMaking(); });
+absl::btree_set<std::string> CriRuntime::StartingPods() const {
+  absl::btree_set<std::string> starting;
+  for (const auto& [uid, pod] : pods_) {
+    if (pod->IsMaking()) starting.insert(uid);
+  }
+  return starting;
 }
 
 // The listing comes first, so that a container which has just finished is not taken for
@@ -125,7 +129,7 @@ void CriRuntime::ShutDown(Task done) {
 
 // Runs after each listing and before any pod's next plan, so a mark always precedes its signal.
 void CriRuntime::ContinueShutdown() {
-  bool at_rest = !IsMaking();
+  bool at_rest = StartingPods().empty();
   for (const auto& [uid, contents] : inventory_.pods()) {
     for (const Sandbox& sandbox : contents.sandboxes) {
       if (sandbox.ready) homes_.MarkInterrupted(uid, sandbox.id);

@@ -51,12 +51,12 @@ class CriRuntime final : public Runtime {
   // The node is healthy only if its pod network is too.
   void SetNetworkHealth(std::optional<absl::Status> health);
 
-  // While the runtime is held, its pods start, stop and probe nothing, so that a fault can freeze
+  // While the runtime is held, its pods begin no start, stop or probe, so that a fault can freeze
   // or kill their containers. After a release they carry on from what they then find.
   void Hold();
   void Release();
-  // Whether it may be making something that the container runtime does not list yet.
-  bool IsMaking() const;
+  // The uids of the pods for which something is being made that the runtime may not list yet.
+  absl::btree_set<std::string> StartingPods() const;
 
   // Stops every container within its pod's grace period, starts no more, and then runs `done`. No
   // pod ends by this, whatever its restart policy: the next agent runs its containers again.

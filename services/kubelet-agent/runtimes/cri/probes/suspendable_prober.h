@@ -2,13 +2,18 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 
 #include "services/kubelet-agent/runtimes/cri/probes/prober.h"
 
 namespace pinnace {
 
 // A prober for containers that may be frozen. While it is suspended no probe ends, and each one
-// that was under way or has been asked for is made afresh when it resumes. Hooks are passed on.
+// that was under way or has been asked for is made afresh when it resumes.
+//
+// A hook is not repeated lightly, so one that is under way goes on. But the runtime refuses to run
+// a command in a frozen container. A hook that has met a suspension and could not be made at all is
+// therefore made again after it.
 class SuspendableProber final : public Prober {
  public:
   explicit SuspendableProber(Prober& inner) : inner_(inner) {}
@@ -22,13 +27,16 @@ class SuspendableProber final : public Prober {
 
  private:
   struct Pending {
-    ProbeTarget target;
-    v1::Probe probe;
+    absl::AnyInvocable<Handle(OnDone)> begin;
     OnDone on_done;
-    Handle attempt;
+    bool is_hook = false;
+    std::optional<Handle> attempt;  // Absent while it waits for Resume().
+    bool met_suspension = false;    // During the attempt.
   };
 
-  void Attempt(int64_t id, Pending& pending);
+  Handle Add(Pending pending);
+  void AttemptUnlessSuspended(int64_t id, Pending& pending);
+  void OnEnd(int64_t id, absl::Status result);
 
   Prober& inner_;
   bool suspended_ = false;
