@@ -88,7 +88,7 @@ absl::Status CheckFault(const v1::Fault& fault) {
   if (type != v1::Fault::DELAY && !fault.delay().empty()) {
     return BadRequestError("delay: only a fault that delays has one");
   }
-  if (fault.target() == kClientTarget && (type == v1::Fault::STOP || type == v1::Fault::PAUSE)) {
+  if (fault.target() == kClientTarget && Halts(type)) {
     return BadRequestError("a client cannot be stopped or paused; partition it instead");
   }
   return absl::OkStatus();
@@ -102,9 +102,9 @@ absl::Duration DelayOf(const v1::Fault& fault) {
   return valid ? delay : absl::ZeroDuration();
 }
 
-bool CutsOff(v1::Fault::Type type) {
-  return type == v1::Fault::PARTITION || type == v1::Fault::STOP || type == v1::Fault::PAUSE;
-}
+bool Halts(v1::Fault::Type type) { return type == v1::Fault::STOP || type == v1::Fault::PAUSE; }
+
+bool CutsOff(v1::Fault::Type type) { return type == v1::Fault::PARTITION || Halts(type); }
 
 std::string Describe(const v1::Fault& fault) {
   switch (fault.type()) {

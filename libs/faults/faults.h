@@ -41,6 +41,9 @@ absl::Status CheckFault(const v1::Fault& fault);
 // Zero unless it is a valid DELAY.
 absl::Duration DelayOf(const v1::Fault& fault);
 
+// Whether a fault keeps its target from running at all: a stop or a pause.
+bool Halts(v1::Fault::Type type);
+
 // Whether a fault keeps its target from the api-server. On a real node these are also the faults
 // that reach the pods, and so those that its agent carries out.
 bool CutsOff(v1::Fault::Type type);

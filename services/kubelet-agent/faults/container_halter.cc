@@ -1,5 +1,6 @@
 #include "services/kubelet-agent/faults/container_halter.h"
 
+#include <bit>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -9,7 +10,9 @@ namespace {
 
 constexpr absl::Duration kHaltPatience = absl::Seconds(10);
 constexpr absl::Duration kRoundPause = absl::Milliseconds(20);
-constexpr int kFirstRoundToThawIn = 4;
+
+// A stalled freeze is thawed in rounds 4, 8, 16 and so on.
+bool IsRoundToThawIn(unsigned round) { return round >= 4 && std::has_single_bit(round); }
 
 }  // namespace
 
@@ -22,7 +25,6 @@ void ContainerHalter::Begin(Halt halt, OnApplied done) {
   done_ = std::move(done);
   deadline_ = env_.clock.Now() + kHaltPatience;
   rounds_of_freezing_ = 0;
-  round_to_thaw_in_ = kFirstRoundToThawIn;
   ListSandboxes();
 }
 
@@ -70,8 +72,7 @@ void ContainerHalter::Act() {
 
 absl::Status ContainerHalter::FreezeEach(const std::vector<std::string>& ids) {
   ++rounds_of_freezing_;
-  const bool thaw_stalled = !cgroups_.is_v2() && rounds_of_freezing_ == round_to_thaw_in_;
-  if (thaw_stalled) round_to_thaw_in_ *= 2;
+  const bool thaw_stalled = !cgroups_.is_v2() && IsRoundToThawIn(rounds_of_freezing_);
 
   absl::Status outcome;
   for (const std::string& id : ids) {

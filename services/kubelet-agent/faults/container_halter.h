@@ -50,8 +50,7 @@ class ContainerHalter {
   OnApplied done_;
   absl::Time deadline_;
   HaltListing listing_;
-  int rounds_of_freezing_ = 0;
-  int round_to_thaw_in_ = 0;  // The containers that are still freezing in that round are thawed.
+  unsigned rounds_of_freezing_ = 0;
   Handle step_;
 };
 

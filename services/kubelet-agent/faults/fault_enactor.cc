@@ -65,7 +65,7 @@ void FaultEnactor::SetCut(bool cut, OnApplied done) {
 }
 
 void FaultEnactor::SetContainers(v1::Fault::Type fault, OnApplied done) {
-  if (fault != v1::Fault::STOP && fault != v1::Fault::PAUSE) return done(LetContainersRun());
+  if (!Halts(fault)) return done(LetContainersRun());
   known_to_run_ = false;
   has_halted_ = true;
   runtime_.Hold();

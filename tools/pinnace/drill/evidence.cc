@@ -15,10 +15,6 @@
 namespace pinnace::drill {
 namespace {
 
-bool Halts(const v1::Fault& fault) {
-  return fault.type() == v1::Fault::STOP || fault.type() == v1::Fault::PAUSE;
-}
-
 bool IsStop(const v1::Fault* fault) { return fault != nullptr && fault->type() == v1::Fault::STOP; }
 
 }  // namespace
@@ -114,7 +110,7 @@ void Evidence::OnFault(const v1::Fault& fault) {
     std::erase_if(abandoned_,
                   [&](const AbandonedPod& each) { return each.pod->node_name() == *node; });
   }
-  if (Halts(fault)) census_.SetDown(*node, true);
+  if (Halts(fault.type())) census_.SetDown(*node, true);
 }
 
 void Evidence::OnHeal(const v1::Fault& fault, absl::Time now) {
@@ -176,7 +172,7 @@ absl::Duration Evidence::DelayOfTarget(absl::string_view target) const {
 
 const v1::Fault* Evidence::ScreenOf(absl::string_view node) const {
   const v1::Fault* silence = SilenceOf(node);
-  if (silence != nullptr) return Halts(*silence) ? nullptr : silence;
+  if (silence != nullptr) return Halts(silence->type()) ? nullptr : silence;
   return delays_.empty() || node.empty() ? nullptr : DelayFaultOf(NodeTarget(node));
 }
 

@@ -118,7 +118,7 @@ class StepReader {
   void RequireApiServer() {
     const auto fault = faults_.find(kApiServerName);
     if (fault == faults_.end()) return;
-    if (fault->second.type() == v1::Fault::STOP || fault->second.type() == v1::Fault::PAUSE) {
+    if (Halts(fault->second.type())) {
       Fail(absl::StrCat("the ", Describe(fault->second),
                         " by then, and this step needs it; start it first"));
     }

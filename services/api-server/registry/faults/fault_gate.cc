@@ -104,7 +104,7 @@ const v1::Fault* FaultGate::FaultOf(const Identity& caller) const {
   const v1::Fault* own = FindFault(faults_, FaultTargetOf(caller));
   const v1::Fault* servers = FindFault(faults_, kApiServerName);
   if (servers == nullptr || CutsOff(own)) return own;
-  if (servers->type() == v1::Fault::STOP || servers->type() == v1::Fault::PAUSE) return servers;
+  if (Halts(servers->type())) return servers;
   if (caller.role == Role::kAdmin) return own;
   return own == nullptr || CutsOff(servers) ? servers : own;
 }

@@ -121,8 +121,7 @@ absl::StatusOr<v1::ExplainResponse> RealStage::Explain(const ObjectKey& pod) {
 }
 
 bool RealStage::IsForProcess(const v1::Fault& fault) const {
-  return (fault.type() == v1::Fault::STOP || fault.type() == v1::Fault::PAUSE) &&
-         HasProcess(ProcessOf(fault));
+  return Halts(fault.type()) && HasProcess(ProcessOf(fault));
 }
 
 absl::Status RealStage::Inject(const std::vector<v1::Fault>& faults) {
