@@ -31,8 +31,8 @@ function(_pinnace_install_with_dependencies target)
   endforeach()
 endfunction()
 
-pinnace_export(client cli pinnace_faults)  # For tools/pinnace/connection.h.
-pinnace_export(gtest simulation pinnace_codec)  # For tools/simulation/cluster_test.h.
+pinnace_export(client local)  # For tools/pinnace/connection.h.
+pinnace_export(gtest simulation)  # For tools/simulation/cluster_test.h.
 
 set(config lib/cmake/Pinnace)
 write_basic_package_version_file(PinnaceConfigVersion.cmake COMPATIBILITY SameMinorVersion)
@@ -40,7 +40,7 @@ install(EXPORT PinnaceTargets NAMESPACE pinnace:: DESTINATION ${config} COMPONEN
 install(FILES cmake/PinnaceConfig.cmake cmake/library_dependencies.cmake
   ${PROJECT_BINARY_DIR}/PinnaceConfigVersion.cmake DESTINATION ${config} COMPONENT dev)
 install(DIRECTORY libs services tools ${PROJECT_BINARY_DIR}/proto/generated/pinnace
-  DESTINATION include/pinnace COMPONENT dev FILES_MATCHING PATTERN *.h
+  DESTINATION include/pinnace COMPONENT dev FILES_MATCHING PATTERN *.h PATTERN *.inc
   PATTERN *_fixture.h EXCLUDE PATTERN testing EXCLUDE PATTERN web EXCLUDE PATTERN completions EXCLUDE)
 
 install(TARGETS pinnace pinnace-api-server pinnace-controller-manager pinnace-scheduler

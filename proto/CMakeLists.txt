@@ -34,14 +34,15 @@ function(pinnace_protos name)
     <google/protobuf/timestamp.pb.h> <google/protobuf/wire_format.h> <google/protobuf/wrappers.pb.h>)
 endfunction()
 
-# The objects.
-set(objects
-  claim config container container_status controller_revision daemon_set deployment disruption_budget
-  endpoint_slice envelope event job lease meta namespace node options placement pod priority_class
-  raw_extension references replication review rules_review security service stateful_set status
-  subresources volume volume_drivers)
-list(TRANSFORM objects REPLACE "(.+)" "pinnace/v1/\\1.proto")
+# The objects: every file of the API that does not belong to one of Pinnace's own gRPC services.
+file(GLOB objects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} pinnace/v1/*.proto)
+list(FILTER objects EXCLUDE REGEX "/(agent|certificates|cluster|faults|scheduler|snapshots)\\.proto$")
 pinnace_protos(pinnace_proto FILES ${objects})
+
+# pinnace/v1/objects.h includes them all, so that the table of kinds need not list them.
+list(TRANSFORM objects REPLACE "(.+)\\.proto" "#include \"\\1.pb.h\"\n" OUTPUT_VARIABLE includes)
+list(JOIN includes "" includes)
+file(CONFIGURE OUTPUT ${generated}/pinnace/v1/objects.h CONTENT "#pragma once\n${includes}")
 
 # What Pinnace's own processes say to each other.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)

@@ -66,8 +66,9 @@ std::vector<int> FreePorts(size_t count) {
   std::vector<int> ports;
   while (ports.size() < count) {
     const int port = kFirst + static_cast<int>(random.Below(kRange));
-    if (ProbePort(port) != EADDRINUSE && std::ranges::count(ports, port) == 0)
+    if (ProbePort(port) != EADDRINUSE && std::ranges::count(ports, port) == 0) {
       ports.push_back(port);
+    }
   }
   return ports;
 }

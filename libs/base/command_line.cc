@@ -139,7 +139,9 @@ std::vector<std::string> Command::Completions(const std::vector<std::string>& wo
   const CLI::App* command = app_;
   const CLI::Option* awaiting_value = nullptr;
   for (const std::string& word : absl::MakeSpan(words).first(words.size() - 1)) {
-    if (word == "=") continue;  // Bash makes a word of the one in --flag=value.
+    if (word == "=") {
+      continue;  // Bash makes a word of the one in --flag=value.
+    }
     if (std::exchange(awaiting_value, nullptr) != nullptr) continue;
     for (const CLI::App* scope = command; scope != nullptr && word.starts_with("-");
          scope = scope->get_parent()) {

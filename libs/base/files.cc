@@ -37,8 +37,9 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
   if (fd < 0) return Failure("read", path);
   const absl::Cleanup closer = [fd] { close(fd); };
   std::string content;
-  if (struct stat file = {}; fstat(fd, &file) == 0)
+  if (struct stat file = {}; fstat(fd, &file) == 0) {
     content.reserve(static_cast<size_t>(file.st_size));
+  }
   std::array<char, 16384> buffer;
   while (const ssize_t size = TEMP_FAILURE_RETRY(read(fd, buffer.data(), buffer.size()))) {
     if (size < 0) return Failure("read", path);

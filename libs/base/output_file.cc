@@ -105,8 +105,9 @@ absl::Status Overwrite(int descriptor, absl::string_view content, unsigned mode,
     return OutputError(name, errno);
   }
   fchmod(descriptor, mode);  // This fails for another user's file, whose mode is their choice.
-  if (absl::Status status = WriteToDescriptor(descriptor, content, name); !status.ok())
+  if (absl::Status status = WriteToDescriptor(descriptor, content, name); !status.ok()) {
     return status;
+  }
   const bool done = ftruncate(descriptor, size) == 0 && fdatasync(descriptor) == 0;
   return done ? absl::OkStatus() : OutputError(name, errno);
 }

@@ -76,7 +76,9 @@ absl::Status ProbeProcess(pid_t pid, absl::Duration timeout) {
   Datagrams::socket socket(io);
   ProbeError error;
   socket.open(Datagrams(), error);
-  if (!error) socket.bind(Datagrams::endpoint(), error);  // The kernel picks a name for the answer.
+  if (!error) {
+    socket.bind(Datagrams::endpoint(), error);  // The kernel picks a name for the answer.
+  }
   if (!error) socket.connect(ProbeEndpointOf(pid), error);
   if (error) return absl::NotFoundError(error.message());
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <string>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/string_view.h>
 #include <absl/types/span.h>
 
@@ -25,5 +27,9 @@ std::string NameSome(absl::Span<const std::string> names, size_t most);
 // The candidate that `word` most likely misspells, if one is close. The first wins a tie.
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,
                                               absl::Span<const absl::string_view> candidates);
+
+inline bool IsOneOf(absl::string_view text, std::initializer_list<absl::string_view> choices) {
+  return absl::c_linear_search(choices, text);
+}
 
 }  // namespace pinnace

@@ -19,8 +19,9 @@ void VirtualTime::RunFor(absl::Duration span) {
 bool VirtualTime::RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) {
   const absl::Time end = now_ + limit;
   while (true) {
-    for (const Due* next = Next(); next != nullptr && next->time <= now_; next = Next())
+    for (const Due* next = Next(); next != nullptr && next->time <= now_; next = Next()) {
       Vacate(next->slot)();
+    }
     if (done()) return true;
     if (now_ >= end) return false;
     const Due* next = Next();

@@ -1,1 +1,1 @@
-pinnace_library(pinnace_client DEPS pinnace_api pinnace_base)
+pinnace_library(pinnace_client DEPS pinnace_views)

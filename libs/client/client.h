@@ -9,9 +9,9 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "libs/api/object.h"
 #include "libs/base/executor.h"
 #include "libs/client/write.h"
+#include "libs/object/object.h"
 
 namespace pinnace {
 

@@ -9,10 +9,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/virtual_time.h"
 #include "libs/client/event_recorder.h"
 #include "libs/client/work_queue.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/event.pb.h"
 #include "tests/support/builders.h"
 

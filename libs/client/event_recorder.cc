@@ -7,9 +7,9 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
 #include "libs/base/text.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/event.pb.h"
 
 namespace pinnace {

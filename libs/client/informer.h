@@ -7,9 +7,9 @@
 
 #include <absl/functional/any_invocable.h>
 
-#include "libs/api/object_table.h"
 #include "libs/base/environment.h"
 #include "libs/client/client.h"
+#include "libs/object/object_table.h"
 
 namespace pinnace {
 

@@ -4,10 +4,10 @@
 #include <limits>
 #include <utility>
 
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/lease.pb.h"
 
 namespace pinnace {
@@ -39,8 +39,9 @@ LeaseHolder::LeaseHolder(Environment env, Client& client, Informer& informer, Le
       on_change_(std::move(on_change)) {
   // A cluster that was restored from a snapshot has an old lease, or another cluster's.
   informer_.OnConnectionChange([this] {
-    if (std::exchange(cluster_id_, informer_.cluster().id) != informer_.cluster().id || !epoch_)
+    if (std::exchange(cluster_id_, informer_.cluster().id) != informer_.cluster().id || !epoch_) {
       Raise();
+    }
   });
 }
 
@@ -54,8 +55,9 @@ void LeaseHolder::Raise() {
 void LeaseHolder::Read() {
   client_.Get(kinds::kLease, {kSystemNamespace, name()},
               [this](const absl::StatusOr<ObjectPtr>& lease) {
-                if (!lease.ok() && !absl::IsNotFound(lease.status()))
+                if (!lease.ok() && !absl::IsNotFound(lease.status())) {
                   return RetryRead(lease.status());
+                }
                 if (MayTake(lease.value_or(nullptr))) return Take(lease.value_or(nullptr));
                 next_ = env_.executor.RunAfter(kLeasePoll, [this] { Read(); });
               });
@@ -85,9 +87,10 @@ void LeaseHolder::Take(const ObjectPtr& current) {
   spec.set_lease_transitions(epoch);
   spec.set_holder_identity(holder_);
   *spec.mutable_acquire_time() = ToMicroTimestamp(env_.clock.Now());
-  if (options_.elect)
+  if (options_.elect) {
     spec.set_lease_duration_seconds(
         static_cast<int32_t>(absl::ToInt64Seconds(kLeasePoll * kPollsToTakeOver)));
+  }
 
   WriteBatch batch{.return_objects = false, .advance_watches = true};
   batch.writes.push_back(current != nullptr ? Write::ToUpdate(lease) : Write::ToCreate(lease));
@@ -98,8 +101,9 @@ void LeaseHolder::Take(const ObjectPtr& current) {
       raising_ = false;
       failures_ = 0;
       epoch_ = last_epoch_ = epoch;
-      if (std::exchange(rivals_revision_, 0) != 0)
+      if (std::exchange(rivals_revision_, 0) != 0) {
         Log(LogLevel::kInfo, "leading, at epoch ", epoch);
+      }
       if (options_.elect) RenewSoon(bytes, revision);
       on_change_();
     });

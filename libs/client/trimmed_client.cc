@@ -5,7 +5,7 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/wire.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {

@@ -8,9 +8,9 @@
 #include <absl/functional/any_invocable.h>
 #include <absl/types/span.h>
 
-#include "libs/api/object_key.h"
 #include "libs/base/environment.h"
 #include "libs/client/writer.h"
+#include "libs/object/object_key.h"
 
 namespace pinnace {
 

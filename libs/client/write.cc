@@ -1,6 +1,6 @@
 #include "libs/client/write.h"
 
-#include "libs/api/wire.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {

@@ -8,7 +8,7 @@
 
 #include <absl/status/status.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 
 namespace pinnace {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <variant>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 
 namespace pinnace {
 namespace {
@@ -39,7 +39,9 @@ Writer::Writer(Environment env, Client& client, Informer& informer,
       time_batch_(
           env.metrics.NewHistogram({"write_batch_duration_seconds",
                                     "From sending writes to the api-server until its answer."})) {
-  if (lease) lease_.emplace(env, client, informer, *std::move(lease), [this] { OnEpochChange(); });
+  if (lease) {
+    lease_.emplace(env, client, informer, *std::move(lease), [this] { OnEpochChange(); });
+  }
   informer_.OnConnectionChange([this] { UpdateReady(); });
 }
 
@@ -47,7 +49,9 @@ void Writer::OnReadyChange(Task handler) { ready_handlers_.push_back(std::move(h
 
 void Writer::Submit(Write write, Done done) {
   if (!ready_) {
-    if (done) env_.executor.Post([done = std::move(done)]() mutable { done(NotSent()); });
+    if (done) {
+      env_.executor.Post([done = std::move(done)]() mutable { done(NotSent()); });
+    }
     return;
   }
   queue_.push_back({std::move(write), std::move(done)});

@@ -1,2 +1,2 @@
-pinnace_library(pinnace_codec DEPS pinnace_api pinnace_base absl::synchronization $<LINK_ONLY:Boost::json> PkgConfig::yaml)
+pinnace_library(pinnace_codec DEPS pinnace_schema pinnace_text)
 add_subdirectory(patch)

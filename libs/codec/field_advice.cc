@@ -11,9 +11,9 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/quantity.h"
 #include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "libs/object/quantity.h"
+#include "libs/text/unicode.h"
 
 namespace pinnace {
 namespace {

@@ -5,8 +5,8 @@
 #include <absl/strings/string_view.h>
 #include <absl/types/span.h>
 
-#include "libs/codec/json.h"
-#include "libs/codec/schema.h"
+#include "libs/schema/schema.h"
+#include "libs/text/json.h"
 
 // Guesses what the author of a manifest meant. Each function gives a short instruction, or nothing
 // when there is no good guess.

@@ -3,7 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 
 namespace pinnace {
 

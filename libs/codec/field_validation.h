@@ -5,8 +5,8 @@
 
 #include <absl/status/status.h>
 
-#include "libs/codec/json.h"
 #include "libs/codec/object_json.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 

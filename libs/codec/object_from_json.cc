@@ -10,14 +10,14 @@
 #include <absl/strings/str_join.h>
 #include <absl/time/time.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/field_errors.h"
-#include "libs/api/quantity.h"
-#include "libs/api/times.h"
 #include "libs/base/text.h"
 #include "libs/codec/field_advice.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/schema.h"
+#include "libs/object/errors.h"
+#include "libs/object/field_errors.h"
+#include "libs/object/quantity.h"
+#include "libs/object/times.h"
+#include "libs/schema/schema.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {

@@ -5,9 +5,9 @@
 
 #include <absl/status/status.h>
 
-#include "libs/api/kind.h"
-#include "libs/api/object.h"
-#include "libs/codec/json.h"
+#include "libs/object/kind.h"
+#include "libs/object/object.h"
+#include "libs/text/json.h"
 
 // Messages to and from the JSON of the Kubernetes API, driven by their Schema.
 //

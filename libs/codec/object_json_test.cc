@@ -11,8 +11,9 @@
 #include <gtest/gtest.h>
 
 #include "libs/base/random.h"
-#include "libs/codec/schema.h"
-#include "libs/codec/yaml.h"
+#include "libs/object/kind_set.h"
+#include "libs/schema/schema.h"
+#include "libs/text/yaml.h"
 #include "pinnace/v1/pod.pb.h"
 #include "pinnace/v1/status.pb.h"
 #include "pinnace/v1/subresources.pb.h"
@@ -39,7 +40,7 @@ TEST(SchemaTest, ShowsFieldsAsJsonHasThem) {
   EXPECT_TRUE(spec.Find("volumes")->patch_retain_keys);
   EXPECT_NE(spec.Find("volumes")->message->Find("emptyDir"), nullptr);
   EXPECT_EQ(spec.Find("overhead")->type, ValueType::kQuantity);
-  for (const Kind* kind : AllKinds()) {
+  for (const Kind* kind : BuiltInKinds()) {
     EXPECT_EQ(Schema::Of(*kind).api_version(), kind->ApiVersion());
   }
 }
@@ -114,8 +115,9 @@ class Generator {
 
   Json ObjectFor(const Schema& schema) {
     boost::json::object object;
-    if (!schema.api_version().empty())
+    if (!schema.api_version().empty()) {
       object = {{"apiVersion", schema.api_version()}, {"kind", schema.name()}};
+    }
     for (const FieldSchema& field : schema.fields()) {
       if (field.written_when_unset || random_.Below(4) == 0) object[field.name] = FieldFor(field);
     }
@@ -182,7 +184,7 @@ class Generator {
 
 TEST(CodecPropertyTest, RandomObjectsSurviveJsonBytesAndYaml) {
   for (uint64_t seed = 0; seed < 280; ++seed) {
-    const Kind& kind = *AllKinds()[seed % AllKinds().size()];
+    const Kind& kind = *BuiltInKinds().begin()[seed % BuiltInKinds().size()];
     SCOPED_TRACE(absl::StrCat(kind.name, " from seed ", seed));
     const Json json = Generator(seed).ObjectFor(Schema::Of(kind));
     const std::string canonical = WriteJson(json, kCanonicalJson);

@@ -11,11 +11,11 @@
 #include <absl/time/civil_time.h>
 #include <google/protobuf/io/coded_stream.h>
 
-#include "libs/api/encode.h"
-#include "libs/api/wire.h"
 #include "libs/base/log.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/schema.h"
+#include "libs/object/encode.h"
+#include "libs/object/wire.h"
+#include "libs/schema/schema.h"
 
 namespace pinnace {
 namespace {

@@ -1,2 +1,2 @@
-pinnace_library(pinnace_faults DEPS pinnace_client pinnace_api pinnace_base)
+pinnace_library(pinnace_faults DEPS pinnace_client pinnace_views)
 target_link_libraries(pinnace_faults PUBLIC pinnace_faults_proto)

@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 
 namespace pinnace {
 

@@ -5,9 +5,9 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/well_known.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
 
 namespace pinnace {
 namespace {

@@ -8,7 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/time.h>
 
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
 #include "pinnace/v1/faults.pb.h"
 
 // What those who inject faults and those who suffer them must agree on. See faults.proto.

@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_format.h>
 
-#include "libs/api/wire.h"
+#include "libs/object/wire.h"
 
 namespace pinnace {
 namespace {

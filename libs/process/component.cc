@@ -6,10 +6,10 @@
 #include "libs/base/address.h"
 #include "libs/base/log.h"
 #include "libs/process/monitored_client.h"
+#include "libs/process/stoppable_client.h"
 #include "libs/rpc/grpc_client.h"
 #include "libs/rpc/health.h"
 #include "libs/rpc/server.h"
-#include "libs/rpc/stoppable_client.h"
 
 namespace pinnace {
 

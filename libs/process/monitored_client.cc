@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 #include "libs/rpc/transport_failure.h"
 
 namespace pinnace {

@@ -10,8 +10,8 @@
 
 #include "libs/base/command_line.h"
 #include "libs/base/event_loop.h"
+#include "libs/pki/credentials.h"
 #include "libs/rpc/certificate_keeper.h"
-#include "libs/rpc/credentials.h"
 
 namespace pinnace {
 

@@ -14,7 +14,7 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/duplex_rpc.h"
 #include "libs/rpc/error_encoding.h"
@@ -120,8 +120,9 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
       calls_.erase(rpc);
       if (rpc->status.ok()) return on_reply(FromBuffer(rpc->buffer));
       const absl::Status error = Conclude(rpc->status, rpc->destination);
-      if (closed_ || servers_asked == addresses_.size() || !IsNotServing(error))
+      if (closed_ || servers_asked == addresses_.size() || !IsNotServing(error)) {
         return on_reply(error);
+      }
       Call(method, request, std::move(on_reply), timeout, servers_asked + 1);
     };
     Begin(rpc->context, [this, rpc, method, request, tag = loop_.Tag(std::move(on_finished))] {

@@ -10,7 +10,7 @@
 #include <absl/time/time.h>
 
 #include "libs/base/executor.h"
-#include "libs/rpc/credentials.h"
+#include "libs/pki/credentials.h"
 #include "libs/rpc/duplex_call.h"
 
 namespace pinnace {

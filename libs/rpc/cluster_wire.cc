@@ -4,9 +4,11 @@
 
 #include <absl/strings/str_join.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/wire.h"
 #include "libs/base/text.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/wire.h"
 
 namespace pinnace {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 // For twin::Selection, and the requests that begin with its fields.
 template <typename Twin>
 void WriteSelection(const Selection& selection, Twin& out) {
-  out.set_kind(std::string(selection.kind->name));
+  out.set_kind(selection.kind->QualifiedPlural());
   out.set_namespace_(selection.ns);
   out.set_label_selector(selection.label_selector);
   out.set_field_selector(selection.field_selector);
@@ -57,7 +59,9 @@ std::string WrapObject(const Kind& kind, absl::string_view bytes) {
 absl::StatusOr<UnwrappedObject> UnwrapObject(absl::string_view wrapped) {
   wire::Field field;
   if (wire::Reader(wrapped).Next(field) && field.whole.size() == wrapped.size()) {
-    if (const Kind* kind = FindKind(field.number)) return UnwrappedObject{kind, field.bytes};
+    if (const Kind* kind = BuiltInKinds().FindByNumber(field.number)) {
+      return UnwrappedObject{kind, field.bytes};
+    }
   }
   return BadRequestError(
       "object: set exactly one typed field, such as pod or replica_set; for JSON or YAML, call "
@@ -71,11 +75,13 @@ absl::StatusOr<ObjectPtr> ReadObject(absl::string_view wrapped) {
 }
 
 absl::StatusOr<const Kind*> KindNamed(absl::string_view spelling) {
-  if (const Kind* kind = FindKind(spelling)) return kind;
-  const std::string known = absl::StrJoin(AllKinds(), ", ", [](std::string* out, const Kind* kind) {
-    absl::StrAppend(out, kind->name);
-  });
-  if (spelling.empty()) return BadRequestError(absl::StrCat("kind: required; use one of ", known));
+  if (const Kind* kind = BuiltInCatalog().FindBySpelling(spelling)) return kind;
+  const std::string known =
+      absl::StrJoin(BuiltInKinds(), ", ",
+                    [](std::string* out, const Kind* kind) { absl::StrAppend(out, kind->name); });
+  if (spelling.empty()) {
+    return BadRequestError(absl::StrCat("kind: required; use one of ", known));
+  }
   return BadRequestError(absl::StrCat("kind: there is no \"", Printable(Truncate(spelling, 64)),
                                       "\"; use one of ", known));
 }
@@ -115,7 +121,7 @@ absl::StatusOr<WatchRequest> FromTwin(const twin::WatchRequest& request) {
     selections.push_back(ReadSelection(request));
   } else if (HasOwnSelection(request)) {
     return BadRequestError("selections: with these, set the kind and filters inside each one");
-  } else if (static_cast<size_t>(request.selections_size()) > AllKinds().size()) {
+  } else if (static_cast<size_t>(request.selections_size()) > BuiltInKinds().size()) {
     return BadRequestError("selections: give at most one for each kind");
   }
   for (const auto& selection : request.selections()) selections.push_back(ReadSelection(selection));

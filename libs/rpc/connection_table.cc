@@ -52,7 +52,9 @@ void ConnectionTable::Add(int descriptor, std::string peer, std::unique_ptr<Peer
 std::optional<Handle> ConnectionTable::Hold(const std::string& peer, Caller caller) {
   const std::lock_guard lock(mutex_);
   const auto found = by_peer_.find(peer);
-  if (found == by_peer_.end()) return Handle();  // It has closed already.
+  if (found == by_peer_.end()) {
+    return Handle();  // It has closed already.
+  }
   const std::shared_ptr<Entry>& entry = found->second;
   entry->last_use = ++uses_;
   if (entry->holds == 0) {

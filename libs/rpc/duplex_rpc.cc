@@ -17,7 +17,9 @@ class WayBack {
     const std::lock_guard lock(way->mutex_);
     if (way->executor_ == nullptr) return;
     way->executor_->Post([way, task = std::move(task)]() mutable {
-      if (way->executor_ != nullptr) task();  // Only this thread changes it.
+      if (way->executor_ != nullptr) {
+        task();  // Only this thread changes it.
+      }
     });
   }
 
@@ -124,7 +126,9 @@ void DuplexRpc::ReadNext() {
 
 void DuplexRpc::WriteNext() {
   writable_ = false;
-  if (!outgoing_) return stream_->WritesDone(Then([](bool) {}));
+  if (!outgoing_) {
+    return stream_->WritesDone(Then([](bool) {}));
+  }
   const grpc::ByteBuffer message = ToBuffer(*std::move(outgoing_));
   outgoing_.reset();
   // gRPC also reports failure for a message that did arrive, if the server was quick to end the

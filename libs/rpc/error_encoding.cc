@@ -6,8 +6,8 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 #include "pinnace/twin/cluster.pb.h"
 
 namespace pinnace {

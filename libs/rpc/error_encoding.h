@@ -4,7 +4,7 @@
 
 #include <absl/status/status.h>
 
-// The two ways in which an API error (libs/api/errors.h) crosses the wire with its details.
+// The two ways in which an API error (libs/object/errors.h) crosses the wire with its details.
 namespace pinnace {
 
 namespace twin {

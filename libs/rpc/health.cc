@@ -64,7 +64,9 @@ class HealthWatch : public std::enable_shared_from_this<HealthWatch> {
   }
 
   void PollLater() {
-    if (!stopped_) next_poll_ = core_.RunAfter(kHealthPollPeriod, [this] { Poll(); });
+    if (!stopped_) {
+      next_poll_ = core_.RunAfter(kHealthPollPeriod, [this] { Poll(); });
+    }
   }
 
   Executor& core_;

@@ -9,15 +9,13 @@
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/descriptor.pb.h>
 
+#include "embedded/pinnace_descriptors.h"
 #include "grpc/reflection/v1/reflection.pb.h"
-#include "libs/api/wire.h"
 #include "libs/base/log.h"
+#include "libs/object/wire.h"
 #include "libs/rpc/server.h"
 
 namespace pinnace {
-
-// A serialised FileDescriptorSet, from proto/CMakeLists.txt.
-std::string_view EmbeddedDescriptors(std::string_view file);
 
 namespace {
 

@@ -16,11 +16,11 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/address.h"
 #include "libs/base/open_files.h"
+#include "libs/object/errors.h"
+#include "libs/pki/authenticator.h"
 #include "libs/rpc/acceptor.h"
-#include "libs/rpc/authenticator.h"
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/error_encoding.h"
 

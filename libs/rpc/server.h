@@ -12,7 +12,7 @@
 #include "libs/base/executor.h"
 #include "libs/base/metrics.h"
 #include "libs/client/identity.h"
-#include "libs/rpc/credentials.h"
+#include "libs/pki/credentials.h"
 
 namespace pinnace {
 

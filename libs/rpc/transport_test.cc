@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "grpc/reflection/v1/reflection.pb.h"
-#include "libs/api/errors.h"
 #include "libs/base/event_loop.h"
+#include "libs/object/errors.h"
 #include "libs/rpc/channel.h"
 #include "libs/rpc/reflection.h"
 #include "libs/rpc/server.h"

@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 #include <google/protobuf/descriptor.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/reflection.h"
 #include "libs/rpc/write_wire.h"
@@ -60,7 +61,7 @@ TEST(TwinsTest, AgreeWithThePublicMessages) {
 
 TEST(TwinsTest, ObjectHasEachKindUnderItsNumber) {
   const Descriptor* object = PublicDescriptors().FindMessageTypeByName("pinnace.v1.Object");
-  for (const Kind* kind : AllKinds()) {
+  for (const Kind* kind : BuiltInKinds()) {
     const FieldDescriptor* field = object->FindFieldByNumber(kind->number);
     ASSERT_NE(field, nullptr) << kind->name;
     EXPECT_EQ(field->message_type()->name(), kind->name);

@@ -8,8 +8,8 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/wire.h"
+#include "libs/object/errors.h"
+#include "libs/object/wire.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/error_encoding.h"
 #include "pinnace/v1/meta.pb.h"
@@ -117,7 +117,7 @@ class RequestWriter {
 
   template <typename Request>
   Request& WithKind(Request* request) {
-    request->set_kind(std::string(write_.kind->name));
+    request->set_kind(write_.kind->QualifiedPlural());
     return Common(request);
   }
 

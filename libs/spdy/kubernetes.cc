@@ -3,7 +3,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 
 namespace pinnace::spdy {
 

@@ -23,7 +23,7 @@
 #include "services/api-server/rest/rest_front.h"
 #include "services/api-server/switchboard/front_door.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 struct Flags {
@@ -230,11 +230,11 @@ absl::Status Serve(Process& process, const Flags& flags) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server
 
 int main(int argc, char** argv) {
   pinnace::Process process("api-server", "Stores the cluster's objects, and serves them.");
-  pinnace::Flags flags;
+  pinnace::api_server::Flags flags;
   AddFlags(process.command(), flags);
   return process.Main(argc, argv, [&] { return Serve(process, flags); });
 }

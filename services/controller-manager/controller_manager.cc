@@ -1,9 +1,9 @@
 #include "services/controller-manager/controller_manager.h"
 
-#include "libs/api/well_known.h"
 #include "libs/client/informer.h"
 #include "libs/client/trimmed_client.h"
 #include "libs/client/writer.h"
+#include "libs/object/well_known.h"
 #include "services/controller-manager/budgets/budget_controller.h"
 #include "services/controller-manager/budgets/stale_disruptions.h"
 #include "services/controller-manager/claims/claim_controller.h"
@@ -20,7 +20,7 @@
 #include "services/controller-manager/shared/context.h"
 #include "services/controller-manager/workloads.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Handlers run in the order of these members, so every controller finds the index up to date.
 struct ControllerManager::Parts {
@@ -64,4 +64,4 @@ ControllerManager::~ControllerManager() = default;
 
 bool ControllerManager::ready() const { return parts_->writer.ready(); }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,7 +5,7 @@
 #include "libs/base/environment.h"
 #include "libs/client/client.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The core of the controller-manager: every controller, on one cache and one fenced writer. It
 // starts on construction, keeps nothing that it cannot rebuild, and may be killed at any instant.
@@ -33,4 +33,4 @@ class ControllerManager {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -3,14 +3,14 @@
 
 int main(int argc, char** argv) {
   pinnace::Component component("controller-manager", "Makes what exists match what is wanted.");
-  pinnace::ControllerManager::Options options;
+  pinnace::controller_manager::ControllerManager::Options options;
   component.AddElectionFlag(options.elect);
   component.command().Option(
       "--node-startup-grace", options.node_startup_grace,
       "After the whole cluster was down, how long to wait for a node to boot (default: 5m)");
-  return component.Main(argc, argv,
-                        [&](pinnace::Environment env, pinnace::Client& client) -> absl::Status {
-                          pinnace::ControllerManager controller_manager(env, client, options);
-                          component.Run();
-                        });
+  return component.Main(
+      argc, argv, [&](pinnace::Environment env, pinnace::Client& client) -> absl::Status {
+        pinnace::controller_manager::ControllerManager controller_manager(env, client, options);
+        component.Run();
+      });
 }

@@ -1,6 +1,7 @@
 #include "services/controller-manager/workloads.h"
 
-#include "libs/api/pod_phase.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/scale.h"
 #include "services/controller-manager/daemon_sets/daemon_plan.h"
 #include "services/controller-manager/deployments/deployment_plan.h"
 #include "services/controller-manager/deployments/deployment_status.h"
@@ -8,7 +9,7 @@
 #include "services/controller-manager/jobs/job_pods.h"
 #include "services/controller-manager/stateful_sets/stateful_plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 Workloads::Workloads(ControllerContext context)
     : deployments_(context, {.kind = kinds::kDeployment,
@@ -48,8 +49,10 @@ Workloads::Workloads(ControllerContext context)
     if (!before || (after && !HasEnded(*after))) return;
     // A StatefulSet may be waiting for this name.
     const absl::string_view stem = before->name().substr(0, before->name().rfind('-'));
-    if (const ObjectPtr& set = context.informer.cache(kinds::kStatefulSet).Find(before->ns(), stem))
+    if (const ObjectPtr& set =
+            context.informer.cache(kinds::kStatefulSet).Find(before->ns(), stem)) {
       stateful_sets_.LookAt(set->key());
+    }
     // Recreate waits for the last old pod, which its ReplicaSet has long stopped counting.
     const Owner* owner = before->controller();
     const ObjectPtr& set = context.informer.cache(kinds::kReplicaSet)
@@ -60,4 +63,4 @@ Workloads::Workloads(ControllerContext context)
   });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,7 +2,7 @@
 
 #include "services/controller-manager/workloads/workload_controller.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The four controllers, and what each must hear of besides its own dependents.
 class Workloads {
@@ -16,4 +16,4 @@ class Workloads {
   WorkloadController jobs_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,11 +6,11 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/node_affinity.h"
-#include "libs/api/resize.h"
-#include "libs/api/taints.h"
+#include "libs/views/node_affinity.h"
+#include "libs/views/resize.h"
+#include "libs/views/taints.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 Amounts DemandOf(const v1::PodSpec& pod) {
@@ -111,4 +111,4 @@ void NodeLedger::Release(absl::string_view uid) {
   reservations_.erase(reservation);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,13 +7,13 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/host_ports.h"
-#include "libs/api/object.h"
-#include "libs/api/resources.h"
+#include "libs/object/object.h"
+#include "libs/views/host_ports.h"
+#include "libs/views/resources.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Why a node will not run a pod, as it appears in the pod's status.
 struct Refusal {
@@ -53,4 +53,4 @@ class NodeLedger {
   absl::flat_hash_map<std::string, Reservation> reservations_;  // By the pod's uid.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

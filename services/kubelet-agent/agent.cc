@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vector<v1::Node>& nodes)
     : trimmed_(client, WithoutManagedFields),
@@ -27,4 +27,4 @@ void Agent::FallSilent() {
   node_keeper_.Stop();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

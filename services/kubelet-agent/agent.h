@@ -12,7 +12,7 @@
 #include "services/kubelet-agent/pod_worker.h"
 #include "services/kubelet-agent/runtime.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The kubelet-agent's core: hosts one or more nodes, and runs their pods on `runtime`. It starts
 // on construction.
@@ -38,4 +38,4 @@ class Agent {
   PodWorker pod_worker_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 #include <absl/status/status.h>
 #include <absl/time/time.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Turns repeated checks of one part of a node into a verdict on it. A success counts at once, and a
 // failure only after ten seconds with no success. A node that is not Ready soon loses its pods, and
@@ -53,4 +53,4 @@ inline std::optional<absl::Status> WorstOf(
   return worst;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

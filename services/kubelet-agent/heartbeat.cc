@@ -6,13 +6,14 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/object/errors.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
+#include "libs/views/leases.h"
+#include "libs/views/metadata.h"
 #include "pinnace/v1/lease.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 Heartbeat::Heartbeat(Environment env, Client& client, Informer& informer)
     : env_(env), client_(client), informer_(informer) {
@@ -23,8 +24,9 @@ Heartbeat::Heartbeat(Environment env, Client& client, Informer& informer)
   informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (before != nullptr || !informer_.connected()) return;
     new_nodes_.push_back(after);
-    if (new_nodes_.size() == 1)
+    if (new_nodes_.size() == 1) {
       env_.executor.Post([this] { Renew(std::exchange(new_nodes_, {})); });
+    }
   });
 }
 
@@ -79,15 +81,12 @@ Write Heartbeat::Renewal(const Object& node) {
             .action = Write::Patch{.json = std::move(patch)}};
   }
 
-  std::string lease = wire::Set(LeaseOf(node), {kSpecField, v1::LeaseSpec::kRenewTimeFieldNumber},
-                                ToMicroTimestamp(env_.clock.Now()).SerializeAsString());
+  std::string lease = WithRenewTime(LeaseOf(node), env_.clock.Now());
   Write write{&kinds::kLease, {kNodeLeaseNamespace, name}};
   if (revision->second == 0) {
     write.action = Write::Create{std::move(lease)};
   } else {
-    write.action = Write::Update{
-        wire::Set(lease, {kMetadataField, v1::ObjectMeta::kResourceVersionFieldNumber},
-                  absl::StrCat(revision->second))};
+    write.action = Write::Update{WithResourceVersion(lease, revision->second)};
   }
   return write;
 }
@@ -113,4 +112,4 @@ const std::string& Heartbeat::LeaseOf(const Object& node) {
   return bytes = Encode(lease);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

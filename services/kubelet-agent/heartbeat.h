@@ -8,7 +8,7 @@
 #include "libs/client/client.h"
 #include "libs/client/informer.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Renews the Lease of each of the agent's nodes, four times in the cluster's node grace, and at
 // once when a node appears or the api-server comes back. The renewals go in one batch of their own,
@@ -41,4 +41,4 @@ class Heartbeat {
   Timer next_beat_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

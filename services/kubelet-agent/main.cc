@@ -13,7 +13,7 @@
 #include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/log.h"
-#include "libs/codec/manifest.h"
+#include "libs/kinds/manifests/manifest.h"
 #include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/agent.h"
@@ -27,7 +27,7 @@
 #include "services/kubelet-agent/runtimes/cri/streams/agent_service.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 struct NodeFlags {
@@ -205,6 +205,6 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent
 
-int main(int argc, char** argv) { return pinnace::Main(argc, argv); }
+int main(int argc, char** argv) { return pinnace::kubelet_agent::Main(argc, argv); }

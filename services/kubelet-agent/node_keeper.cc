@@ -4,12 +4,12 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/well_known.h"
 #include "libs/base/log.h"
 #include "libs/faults/node_stop.h"
+#include "libs/object/conditions.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 #if defined(__aarch64__)
@@ -153,4 +153,4 @@ void NodeKeeper::AnnounceReboot(const Object& before, const Object& after) {
                   absl::StrCat("Node ", after.name(), " has been rebooted, boot id: ", boot_id));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -11,7 +11,7 @@
 #include "pinnace/v1/node.pb.h"
 #include "services/kubelet-agent/runtime.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Registers the agent's nodes, and keeps their status saying what the runtime says.
 //
@@ -45,4 +45,4 @@ class NodeKeeper {
   bool stopped_ = false;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

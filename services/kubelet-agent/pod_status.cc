@@ -9,11 +9,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/resources.h"
+#include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/resources.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 bool HasSucceeded(const v1::ContainerStatus& container) {
@@ -146,4 +146,4 @@ v1::PodStatus PodStatusFor(const v1::Pod& pod, PodState state, absl::string_view
   return status;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,11 +6,11 @@
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtime.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The status that a pod should have, given what its runtime reports. It builds on the stored one,
 // so what others wrote there stays, and an unchanged pod gets an equal status.
 v1::PodStatus PodStatusFor(const v1::Pod& pod, PodState state, absl::string_view host_ip,
                            absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

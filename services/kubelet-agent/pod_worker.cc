@@ -4,18 +4,15 @@
 #include <optional>
 #include <utility>
 
-#include "libs/api/pod_phase.h"
-#include "libs/api/resize.h"
-#include "libs/api/times.h"
-#include "libs/api/wire.h"
+#include "libs/object/times.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/resize.h"
 #include "services/kubelet-agent/pod_status.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
-bool WasAdmitted(const Object& pod) {
-  return wire::Find(pod.status_bytes(), {v1::PodStatus::kStartTimeFieldNumber}).number != 0;
-}
+bool WasAdmitted(const Object& pod) { return HasStartTime(pod); }
 
 // The deletion that was waiting for this node. Finalizers may hold the pod beyond it.
 Step ConfirmDeletion(const Object& object, const v1::Pod& pod) {
@@ -176,4 +173,4 @@ void PodWorker::Forget(const Object& pod) {
   nodes_[pod.node_name()].ledger.Release(pod.uid());
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -12,7 +12,7 @@
 #include "services/kubelet-agent/admission.h"
 #include "services/kubelet-agent/runtime.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Takes each pod that is bound to one of the agent's nodes through its life: admits it, hands it
 // to the runtime, reports its status, and confirms its deletion once it has stopped.
@@ -54,4 +54,4 @@ class PodWorker {
                             [this] { return running_.size(); });
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

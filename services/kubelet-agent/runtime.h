@@ -11,12 +11,12 @@
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
-#include "libs/api/object.h"
 #include "libs/base/executor.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What a runtime knows of one pod. The phase and conditions follow from it: see pod_status.h.
 struct PodState {
@@ -95,4 +95,4 @@ class Runtime {
   virtual std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

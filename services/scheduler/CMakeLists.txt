@@ -1,5 +1,5 @@
-pinnace_library(scheduler FOLDERS config explain index rules
-  DEPS pinnace_client pinnace_codec pinnace_api pinnace_base)
+pinnace_library(scheduler DEPS pinnace_kinds pinnace_checks pinnace_client pinnace_codec pinnace_views pinnace_contracts
+  TEST_DEPS pinnace_kinds)
 target_link_libraries(scheduler PUBLIC pinnace_scheduler_proto)
 # A decision is a dozen loops over all nodes, which GCC vectorises at -O2 only if told to.
 target_compile_options(scheduler PRIVATE

@@ -10,7 +10,7 @@
 
 #include "services/scheduler/index/trial.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 Filtered Sift(NodeSet nodes, const Profile& profile, const Candidate& candidate) {
@@ -106,8 +106,9 @@ NodeId PickWinner(const Decision& decision, Random& random) {
   constexpr size_t kBlock = 128;
   size_t i = 0;
   for (uint32_t ties = 0; (ties = count_ties(totals.subspan(i, kBlock))) <= ties_to_skip;
-       i += kBlock)
+       i += kBlock) {
     ties_to_skip -= ties;
+  }
   for (;; ++i) {
     if (totals[i] == best && ties_to_skip-- == 0) return decision.feasible.list[i];
   }
@@ -116,8 +117,9 @@ NodeId PickWinner(const Decision& decision, Random& random) {
 std::string WhyUnschedulable(const ClusterIndex& index, const Decision& decision) {
   const size_t nodes = index.nodes().all().size();
   if (nodes == 0) return "no nodes available to schedule pods";
-  if (decision.refusal)
+  if (decision.refusal) {
     return absl::StrCat("0/", nodes, " nodes are available: ", *decision.refusal, ".");
+  }
   ReasonCounts counts;
   for (const Rejection& each : decision.rejections) counts[each.reason] += each.nodes.size();
   return SumUp(nodes, counts);
@@ -157,4 +159,4 @@ std::vector<NodeVerdict> VerdictsOf(const ClusterIndex& index, const Decision& d
   return verdicts;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -13,7 +13,7 @@
 #include "services/scheduler/profile.h"
 #include "services/scheduler/rules/rule.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // What the rules make of one pod on every node. Its ids hold until the index changes.
 struct Decision {
@@ -69,4 +69,4 @@ struct NodeVerdict {
 // For every node, in order of name.
 std::vector<NodeVerdict> VerdictsOf(const ClusterIndex& index, const Decision& decision);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

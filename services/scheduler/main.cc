@@ -4,15 +4,15 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/scheduler_service.h"
 #include "libs/base/log.h"
+#include "libs/contracts/scheduler_service.h"
+#include "libs/object/errors.h"
 #include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/scheduler/config/config_file.h"
 #include "services/scheduler/scheduler.h"
 
-namespace pinnace {
+namespace pinnace::scheduler {
 namespace {
 
 struct Flags {
@@ -46,7 +46,7 @@ void ServeExplain(Server& server, Executor& loop, std::optional<Scheduler>& sche
 absl::Status Run(Component& component, const Flags& flags, Environment env, Client& client) {
   Scheduler::Options options{.elect = flags.elect};
   if (!flags.config.empty()) {
-    absl::StatusOr<scheduling::Config> config = scheduling::ReadConfigFile(flags.config);
+    absl::StatusOr<Config> config = ReadConfigFile(flags.config);
     if (!config.ok()) return config.status();
     for (const std::string& warning : config->warnings) Log(LogLevel::kWarning, warning);
     options.profiles = std::move(config->profiles);
@@ -64,11 +64,11 @@ absl::Status Run(Component& component, const Flags& flags, Environment env, Clie
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::scheduler
 
 int main(int argc, char** argv) {
   pinnace::Component component("scheduler", "Places pods on nodes.");
-  pinnace::Flags flags;
+  pinnace::scheduler::Flags flags;
   pinnace::Command& command = component.command();
   command.Option("--scheduler-config", flags.config, "A KubeSchedulerConfiguration, v1 or v1beta3")
       .Placeholder("FILE");
@@ -82,6 +82,6 @@ int main(int argc, char** argv) {
       .Placeholder("HOST");
   component.AddElectionFlag(flags.elect);
   return component.Main(argc, argv, [&](pinnace::Environment env, pinnace::Client& client) {
-    return pinnace::Run(component, flags, env, client);
+    return pinnace::scheduler::Run(component, flags, env, client);
   });
 }

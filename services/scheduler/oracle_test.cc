@@ -16,7 +16,7 @@
 #include "services/scheduler/testing/random_objects.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class History {
@@ -68,8 +68,8 @@ class History {
     std::vector<ObjectPtr> objects;
     for (const auto& [key, object] : objects_) objects.push_back(object);
     const Probe& probe = probes_[random_.Below(kProbes)];
-    EXPECT_EQ(test::Describe(VerdictsOf(index_, DecideFor(probe))),
-              test::Describe(test::PlainCluster(objects).Judge(probe.pod)))
+    EXPECT_EQ(Describe(VerdictsOf(index_, DecideFor(probe))),
+              Describe(PlainCluster(objects).Judge(probe.pod)))
         << probe.pod.DebugString();
   }
 
@@ -164,7 +164,7 @@ class History {
     Put(Object::From(pod));
   }
 
-  test::RandomObjects random_;
+  RandomObjects random_;
   std::set<Signal> raised_;
   ClusterIndex index_{[this](Signal signal) { raised_.insert(signal); }};
   Profile profile_ = MakeProfile(index_);
@@ -229,4 +229,4 @@ TEST(DecisionTest, HugeRequestsDoNotWrapAround) {
 }
 
 }  // namespace
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -1,6 +1,6 @@
 #include "services/scheduler/plugins.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr unsigned kFilters = kPreFilter | kFilter;
@@ -39,4 +39,4 @@ const Plugin* FindPlugin(absl::string_view name) {
   return nullptr;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -6,7 +6,7 @@
 #include "services/scheduler/rules/rules.h"
 
 // kube-scheduler's plugins, as a configuration file knows them.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 enum ExtensionPoint : unsigned {
   kPreEnqueue = 1U << 0,
@@ -40,4 +40,4 @@ absl::Span<const Plugin> AllPlugins();
 // Null if there is none.
 const Plugin* FindPlugin(absl::string_view name);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

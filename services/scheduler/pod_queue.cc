@@ -2,7 +2,7 @@
 
 #include "libs/base/backoff.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr size_t kWakesWithoutRest = 16;
@@ -133,7 +133,9 @@ void PodQueue::ReleaseWoken() {
 }
 
 void PodQueue::ScheduleReports(Group& group) {
-  if (group.turn) return;  // It is about to be tried, and will be back if that fails.
+  if (group.turn) {
+    return;  // It is about to be tried, and will be back if that fails.
+  }
   if (group.outdated && !group.pause) {
     group.outdated = false;
     group.first_untold = 0;
@@ -147,4 +149,4 @@ void PodQueue::ScheduleReports(Group& group) {
   on_work_();
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

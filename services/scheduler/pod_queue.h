@@ -16,7 +16,7 @@
 #include "services/scheduler/index/cluster_index.h"
 #include "services/scheduler/index/signal.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // The pods that wait for a node: highest priority first, then in order of arrival.
 //
@@ -105,4 +105,4 @@ class PodQueue {
   absl::btree_map<Arrival, Group*> to_report_;  // Parked groups, by `founded`.
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

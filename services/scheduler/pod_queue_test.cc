@@ -8,7 +8,7 @@
 #include "libs/base/virtual_time.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class PodQueueTest : public testing::Test {
@@ -115,4 +115,4 @@ TEST_F(PodQueueTest, RepeatsAReportThatWasLost) {
 }
 
 }  // namespace
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -2,12 +2,12 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/conditions.h"
 #include "libs/codec/object_json.h"
+#include "libs/object/conditions.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/scheduler/preemption.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 std::optional<Write> ToMarkUnschedulable(const IndexedPod& pod, absl::string_view message,
                                          absl::Time now) {
@@ -36,4 +36,4 @@ Write ToMarkPreempted(const Object& victim, absl::string_view scheduler_name, ab
           .if_uid = std::string(victim.uid())};
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

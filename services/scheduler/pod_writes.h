@@ -9,7 +9,7 @@
 #include "services/scheduler/index/cluster_index.h"
 
 // What the scheduler writes in pods' statuses.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Says why the pod waits, and which node is held for it, unless its status says just that already.
 std::optional<Write> ToMarkUnschedulable(const IndexedPod& pod, absl::string_view message,
@@ -18,4 +18,4 @@ std::optional<Write> ToMarkUnschedulable(const IndexedPod& pod, absl::string_vie
 // Gives a victim its DisruptionTarget condition, whatever else has changed in it.
 Write ToMarkPreempted(const Object& victim, absl::string_view scheduler_name, absl::Time now);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

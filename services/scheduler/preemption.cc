@@ -8,12 +8,12 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/wire.h"
+#include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/disruption_budget.pb.h"
 #include "services/scheduler/index/trial.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr char kNoVictims[] = "No preemption victims found for incoming pod";
@@ -36,11 +36,8 @@ std::vector<Prey> PreyOn(const ClusterIndex& index, NodeId node, int32_t priorit
   std::vector<Prey> prey;
   for (const IndexedPod* pod : index.PodsOn(node)) {
     if (pod->compiled->priority >= priority) continue;
-    const wire::Field start = wire::Find(
-        pod->object->status_bytes(),
-        {v1::PodStatus::kStartTimeFieldNumber, google::protobuf::Timestamp::kSecondsFieldNumber});
-    prey.push_back({pod, start.number != 0 ? static_cast<int64_t>(start.varint)
-                                           : std::numeric_limits<int64_t>::max()});
+    const std::optional<int64_t> started = StartTimeOf(*pod->object);
+    prey.push_back({pod, started.value_or(std::numeric_limits<int64_t>::max())});
   }
   absl::c_stable_sort(prey, IsMoreImportant);
   return prey;
@@ -212,4 +209,4 @@ PreemptionSearch SearchPreemption(ClusterIndex& index, const Profile& profile,
   return std::move(hunt).Run(decision.crowded);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -6,7 +6,7 @@
 
 #include "services/scheduler/decision.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // The reason of a victim's DisruptionTarget condition.
 inline constexpr char kPreemptedReason[] = "PreemptionByScheduler";
@@ -39,4 +39,4 @@ struct PreemptionSearch {
 PreemptionSearch SearchPreemption(ClusterIndex& index, const Profile& profile,
                                   const Candidate& candidate, const Decision& decision);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -6,7 +6,7 @@
 
 #include "services/scheduler/plugins.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 ProfileConfig ProfileConfig::Default() {
   ProfileConfig config;
@@ -31,8 +31,9 @@ Profile MakeProfile(const ClusterIndex& index, ProfileConfig config) {
     // The others' PreFilter only prepares their filter.
     if (name == "NodeAffinity") profile.narrowers.push_back(rule_named(name));
   }
-  for (const std::string& name : profile.config.filters)
+  for (const std::string& name : profile.config.filters) {
     profile.filters.push_back(rule_named(name));
+  }
   for (const auto& [name, weight] : profile.config.scorers) {
     profile.scorers.push_back({rule_named(name), weight});
   }
@@ -45,4 +46,4 @@ const Profile* FindProfile(const std::vector<Profile>& profiles, absl::string_vi
   return found == profiles.end() ? nullptr : &*found;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "services/scheduler/index/cluster_index.h"
 #include "services/scheduler/rules/options.h"
 #include "services/scheduler/rules/rule.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // How to place the pods that have one spec.schedulerName. Rules go by their plugins' names.
 struct ProfileConfig {
@@ -49,4 +49,4 @@ Profile MakeProfile(const ClusterIndex& index, ProfileConfig config = ProfileCon
 // Null if there is none of that name.
 const Profile* FindProfile(const std::vector<Profile>& profiles, absl::string_view scheduler_name);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

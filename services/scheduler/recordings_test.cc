@@ -12,18 +12,20 @@
 #include <gtest/gtest.h>
 
 #include "libs/base/files.h"
-#include "libs/codec/json.h"
 #include "libs/codec/object_json.h"
+#include "libs/kinds/built_in.h"
+#include "libs/text/json.h"
 #include "services/scheduler/config/config_file.h"
 #include "services/scheduler/preemption.h"
 #include "services/scheduler/testing/plain_scheduler.h"
 #include "tests/support/status_matchers.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 ObjectPtr ObjectOf(const Json& json) {
-  const std::unique_ptr<Message> message = FindKind(StringMember(json, "kind"))->NewMessage();
+  const std::unique_ptr<Message> message =
+      BuiltInCatalog().FindBySpelling(StringMember(json, "kind"))->NewMessage();
   EXPECT_THAT(FromJson(json, *message), test::IsOk());
   return Object::From(*message);
 }
@@ -96,8 +98,7 @@ void Replay(const Json& recording) {
     EXPECT_EQ(AsRecorded(index, search.found), *preemption);
   }
   if (FindMember(recording, "config") != nullptr) return;
-  EXPECT_EQ(test::Describe(test::PlainCluster(objects).Judge(pod->As<v1::Pod>())),
-            test::Describe(verdicts));
+  EXPECT_EQ(Describe(PlainCluster(objects).Judge(pod->As<v1::Pod>())), Describe(verdicts));
 }
 
 class RecordingsTest : public testing::TestWithParam<const char*> {};
@@ -119,4 +120,4 @@ INSTANTIATE_TEST_SUITE_P(Topics, RecordingsTest,
                                          "mixed-profiles", "images", "preemption", "random"));
 
 }  // namespace
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

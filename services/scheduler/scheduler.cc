@@ -11,16 +11,16 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/scheduler_service.h"
-#include "libs/api/well_known.h"
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
 #include "libs/client/event_recorder.h"
 #include "libs/client/informer.h"
 #include "libs/client/trimmed_client.h"
 #include "libs/client/writer.h"
+#include "libs/contracts/scheduler_service.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "libs/views/pod_status.h"
 #include "services/scheduler/decision.h"
 #include "services/scheduler/explain/explain.h"
 #include "services/scheduler/explain/placement_log.h"
@@ -29,13 +29,8 @@
 #include "services/scheduler/preemption.h"
 #include "services/scheduler/trimming.h"
 
-namespace pinnace {
+namespace pinnace::scheduler {
 namespace {
-
-using scheduling::Decision;
-using scheduling::IndexedPod;
-using scheduling::NodeId;
-using scheduling::Profile;
 
 // Other tasks get a turn after this many decisions.
 constexpr int kStepsPerSlice = 128;
@@ -46,8 +41,7 @@ constexpr Backoff kWriteBackoff{absl::Milliseconds(10), absl::Seconds(10)};
 
 std::map<std::string, std::string> Announcement(const Scheduler::Options& options) {
   std::vector<std::string> names;
-  for (const scheduling::ProfileConfig& each : options.profiles)
-    names.push_back(each.scheduler_name);
+  for (const ProfileConfig& each : options.profiles) names.push_back(each.scheduler_name);
   return {{kSchedulerAddressAnnotation, options.address},
           {kSchedulerProfilesAnnotation, absl::StrJoin(names, ",")}};
 }
@@ -93,7 +87,7 @@ class Scheduler::Loop {
   void OnBindResult(const Object& object, const Profile& profile, const std::string& node,
                     const absl::Status& status);
   void MakeRoomOrWait(const IndexedPod& pod, const Profile& profile, Decision decision);
-  void Preempt(const IndexedPod& pod, const Profile& profile, const scheduling::Preemption& plan,
+  void Preempt(const IndexedPod& pod, const Profile& profile, const Preemption& plan,
                const std::string& message);
   void OnPreemptResult(const Object& object, const absl::Status& status);
   bool ReportNext();
@@ -105,11 +99,11 @@ class Scheduler::Loop {
   Informer informer_;
   Writer writer_;
   std::map<std::string, EventRecorder> events_;  // By profile, which is their source.
-  scheduling::ClusterIndex index_;
+  ClusterIndex index_;
   std::vector<Profile> profiles_;
-  scheduling::PodQueue queue_;
+  PodQueue queue_;
   absl::flat_hash_map<const IndexedPod*, Effort> efforts_;
-  scheduling::PlacementLog placements_;
+  PlacementLog placements_;
   bool slice_due_ = false;
   Timer backlog_wait_;
 
@@ -126,14 +120,14 @@ class Scheduler::Loop {
 Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
     : env_(env),
       client_(client),
-      trimmed_(client, scheduling::TrimForScheduling),
+      trimmed_(client, TrimForScheduling),
       informer_(env, trimmed_),
       writer_(env, client, informer_,
               LeaseOptions{kSchedulerName, Announcement(options), options.elect}),
-      index_([this](scheduling::Signal signal) { queue_.Raise(signal); }),
+      index_([this](Signal signal) { queue_.Raise(signal); }),
       queue_(env.executor, [this] { RunSoon(); }) {
-  for (const scheduling::ProfileConfig& config : options.profiles) {
-    profiles_.push_back(scheduling::MakeProfile(index_, config));
+  for (const ProfileConfig& config : options.profiles) {
+    profiles_.push_back(MakeProfile(index_, config));
     events_.try_emplace(config.scheduler_name, env, writer_, config.scheduler_name);
   }
   for (const Kind* kind : {&kinds::kNode, &kinds::kNamespace, &kinds::kReplicaSet,
@@ -190,7 +184,9 @@ const IndexedPod* Scheduler::Loop::FindAgain(const Object& pod) const {
 }
 
 void Scheduler::Loop::RunSoon() {
-  if (!std::exchange(slice_due_, true)) env_.executor.Post([this] { RunSlice(); });
+  if (!std::exchange(slice_due_, true)) {
+    env_.executor.Post([this] { RunSlice(); });
+  }
 }
 
 void Scheduler::Loop::RunSlice() {
@@ -264,7 +260,7 @@ void Scheduler::Loop::OnBindResult(const Object& object, const Profile& profile,
 void Scheduler::Loop::MakeRoomOrWait(const IndexedPod& pod, const Profile& profile,
                                      Decision decision) {
   std::string message = WhyUnschedulable(index_, decision);
-  const scheduling::PreemptionSearch search =
+  const PreemptionSearch search =
       SearchPreemption(index_, profile, CandidateOf(index_, profile, pod), decision);
   if (search.found) {
     const auto leaving = [](const IndexedPod* each) { return each->object->terminating(); };
@@ -273,7 +269,7 @@ void Scheduler::Loop::MakeRoomOrWait(const IndexedPod& pod, const Profile& profi
       return Preempt(pod, profile, *search.found, message);
     }
     // A spread constraint raises no signal when a pod that was terminating is gone.
-    decision.retry_on.push_back(scheduling::Signal::kResourcesFreed);
+    decision.retry_on.push_back(Signal::kResourcesFreed);
   } else if (!search.keeps_nomination && !pod.nominated_node.empty()) {
     index_.Nominate(pod, {});
     return Requeue(pod);
@@ -281,13 +277,13 @@ void Scheduler::Loop::MakeRoomOrWait(const IndexedPod& pod, const Profile& profi
   if (!search.why_not.empty()) absl::StrAppend(&message, " preemption: ", search.why_not);
   absl::c_copy(search.retry_on, std::back_inserter(decision.retry_on));
   // These are rare, and even when they cannot help they may change the reason.
-  decision.retry_on.push_back(scheduling::Signal::kNodeLabels);
-  decision.retry_on.push_back(scheduling::Signal::kNodeTaints);
+  decision.retry_on.push_back(Signal::kNodeLabels);
+  decision.retry_on.push_back(Signal::kNodeTaints);
   queue_.Park(pod, std::move(message), std::move(decision.retry_on));
 }
 
-void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile,
-                              const scheduling::Preemption& plan, const std::string& message) {
+void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile, const Preemption& plan,
+                              const std::string& message) {
   const std::string& node = index_.nodes().name(plan.node);
   index_.Nominate(pod, node);
   // Lesser pods lose their claim on the node, and look again.
@@ -302,8 +298,8 @@ void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile,
   for (const IndexedPod* victim : plan.victims) {
     if (victim->object->terminating()) continue;
     ++efforts_[&pod].preempting;
-    writer_.Submit(scheduling::ToMarkPreempted(*victim->object, profile.config.scheduler_name,
-                                               env_.clock.Now()));
+    writer_.Submit(
+        ToMarkPreempted(*victim->object, profile.config.scheduler_name, env_.clock.Now()));
     writer_.Submit(Write::ToDelete(*victim->object),
                    [this, &profile, object = pod.object, victim = victim->object,
                     node = node](const WriteResult& result) {
@@ -329,7 +325,7 @@ void Scheduler::Loop::OnPreemptResult(const Object& object, const absl::Status& 
 }
 
 bool Scheduler::Loop::ReportNext() {
-  const std::optional<scheduling::PodQueue::Report> report = queue_.NextReport();
+  const std::optional<PodQueue::Report> report = queue_.NextReport();
   if (report) Report(report->pod, report->message);
   return report.has_value();
 }
@@ -355,7 +351,7 @@ void Scheduler::Loop::Explain(const ObjectKey& key, Reply<v1::ExplainResponse> r
                 Task answer = [this, key = (*pod)->key(), reply = std::move(reply)]() mutable {
                   const ObjectPtr latest = informer_.cache(kinds::kPod).Find(key);
                   if (latest == nullptr) return reply(NotFoundError(kinds::kPod, key.name));
-                  reply(scheduling::Explain(index_, profiles_, *latest, placements_.Find(*latest)));
+                  reply(scheduler::Explain(index_, profiles_, *latest, placements_.Find(*latest)));
                 };
                 informer_.WhenAt((*pod)->revision(), std::move(answer));
               });
@@ -372,4 +368,4 @@ void Scheduler::Explain(const ObjectKey& pod, Reply<v1::ExplainResponse> reply) 
   loop_->Explain(pod, std::move(reply));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::scheduler

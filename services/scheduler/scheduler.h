@@ -9,7 +9,7 @@
 #include "pinnace/v1/scheduler.pb.h"
 #include "services/scheduler/profile.h"
 
-namespace pinnace {
+namespace pinnace::scheduler {
 
 // Binds each pending pod to a node that kube-scheduler 1.34 could have chosen, had it scored every
 // node. It starts when it is made.
@@ -27,7 +27,7 @@ namespace pinnace {
 class Scheduler {
  public:
   struct Options {
-    std::vector<scheduling::ProfileConfig> profiles = {scheduling::ProfileConfig::Default()};
+    std::vector<ProfileConfig> profiles = {ProfileConfig::Default()};
     std::string address;  // Where Explain is served. It is published on the scheduler's Lease.
     bool elect = false;   // Whether it is one of several, and acts only while it leads.
   };
@@ -46,4 +46,4 @@ class Scheduler {
   std::unique_ptr<Loop> loop_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::scheduler

@@ -7,7 +7,7 @@
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/stateful_set.pb.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 ObjectPtr TrimForScheduling(ObjectPtr object) {
   constexpr int kUnusedMetadata[] = {v1::ObjectMeta::kAnnotationsFieldNumber,
@@ -34,4 +34,4 @@ ObjectPtr TrimForScheduling(ObjectPtr object) {
   return WithoutFields(std::move(object), kUnusedMetadata);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

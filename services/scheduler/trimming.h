@@ -1,10 +1,10 @@
 #pragma once
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // `object` without the large parts that the scheduler neither reads nor writes back.
 ObjectPtr TrimForScheduling(ObjectPtr object);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

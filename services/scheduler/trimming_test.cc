@@ -9,7 +9,7 @@
 #include "pinnace/v1/stateful_set.pb.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 template <typename M>
@@ -44,4 +44,4 @@ TEST(TrimForSchedulingTest, KeepsWhatIsReadOrWrittenBack) {
 }
 
 }  // namespace
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

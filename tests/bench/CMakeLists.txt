@@ -1,3 +1,3 @@
-pinnace_library(bench DEPS cli pinnace_faults pinnace_codec pinnace_client pinnace_api pinnace_base)
-pinnace_program(pinnace-bench DEPS bench cli pinnace_base)
+pinnace_library(bench DEPS local pinnace_faults pinnace_codec pinnace_client pinnace_views)
+pinnace_program(pinnace-bench DEPS bench)
 add_subdirectory(decision)

@@ -34,13 +34,14 @@ BenchCluster::BenchCluster(int nodes, const std::string& store)
   const absl::Time asked = absl::Now();
   Must(cluster_.Up({.nodes = nodes, .grpc_port = 0, .store = store}));
   start_seconds_ = SecondsSince(asked);
-  connection_ = Must(Connection::Open(folder_));
+  connection_ = Must(local::Connection::Open(folder_));
 }
 
 std::vector<pid_t> BenchCluster::Pids() const {
   std::vector<pid_t> pids;
-  for (const ProcessState& process : Must(cluster_.Processes()))
+  for (const local::ProcessState& process : Must(cluster_.Processes())) {
     pids.push_back(process.pid.value_or(0));
+  }
   return pids;
 }
 
@@ -69,8 +70,10 @@ double BenchCluster::PssMebibytes() const {
 
 double BenchCluster::DatabaseMebibytes() const {
   double bytes = 0;
-  for (const auto& file : std::filesystem::directory_iterator(ClusterFolder(folder_).data()))
+  for (const auto& file :
+       std::filesystem::directory_iterator(local::ClusterFolder(folder_).data())) {
     bytes += static_cast<double>(file.file_size());
+  }
   return bytes / (1 << 20);
 }
 
@@ -90,7 +93,7 @@ void BenchCluster::AwaitPods(const std::string& fields, Revision after, size_t c
       {.selections = {{.kind = &kinds::kPod, .field_selector = fields}}, .after = after},
       [&](const WatchBatch& batch) {
         seen += std::ranges::count(batch.events, WatchEvent::Type::kAdded, &WatchEvent::type);
-        return seen >= count ? Connection::Next::kStop : Connection::Next::kContinue;
+        return seen >= count ? local::Connection::Next::kStop : local::Connection::Next::kContinue;
       },
       absl::Minutes(10)));
 }
@@ -101,8 +104,9 @@ BenchCluster::Rate BenchCluster::Run(std::vector<Write> writes, int pods) {
   const absl::Time start = absl::Now();
   connection_->client().Commit({.writes = std::move(writes), .return_objects = false},
                                [](const auto& results) {
-                                 for (const WriteResult& result : Must(results))
+                                 for (const WriteResult& result : Must(results)) {
                                    Must(result.status);
+                                 }
                                });
   AwaitPods("status.phase=Running", before, pods);
   const double seconds = SecondsSince(start);

@@ -8,8 +8,8 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "tools/pinnace/connection.h"
-#include "tools/pinnace/local/local_cluster.h"
+#include "tools/local/connection.h"
+#include "tools/local/local_cluster.h"
 
 namespace pinnace::bench {
 
@@ -32,8 +32,8 @@ class BenchCluster {
   explicit BenchCluster(int nodes, const std::string& store = "");
 
   const std::filesystem::path& folder() const { return folder_; }
-  const LocalCluster& processes() const { return cluster_; }
-  Connection& connection() { return *connection_; }
+  const local::LocalCluster& processes() const { return cluster_; }
+  local::Connection& connection() { return *connection_; }
   double start_seconds() const { return start_seconds_; }
 
   // Both are sums over the cluster's processes.
@@ -59,10 +59,10 @@ class BenchCluster {
   std::vector<pid_t> Pids() const;
 
   const std::filesystem::path folder_;
-  const LocalCluster cluster_;
+  const local::LocalCluster cluster_;
   const Handle wipe_;
   double start_seconds_ = 0;
-  std::unique_ptr<Connection> connection_;
+  std::unique_ptr<local::Connection> connection_;
 };
 
 }  // namespace pinnace::bench

@@ -11,8 +11,8 @@
 #include "tests/bench/bench_cluster.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/bench/workloads.h"
-#include "tools/pinnace/faults/calls.h"
-#include "tools/pinnace/local/daemon.h"
+#include "tools/local/daemon.h"
+#include "tools/local/fault_calls.h"
 
 namespace pinnace::bench {
 namespace {
@@ -65,7 +65,7 @@ void ListWithKubectl(BenchCluster& cluster) {
 
 void KillApiServer(BenchCluster& cluster) {
   const absl::Time start = absl::Now();
-  Must(Daemon::Stop({Daemon(cluster.folder(), "api-server")}, SIGKILL));
+  Must(local::Daemon::Stop({local::Daemon(cluster.folder(), "api-server")}, SIGKILL));
   Must(cluster.processes().StartProcess("api-server"));
   Must(cluster.connection().AwaitServing(absl::Minutes(1)));
   absl::PrintF("A killed api-server serves again after %.1f s\n", SecondsSince(start));
@@ -73,7 +73,7 @@ void KillApiServer(BenchCluster& cluster) {
 }
 
 void LoseZone(BenchCluster& cluster) {
-  Connection& connection = cluster.connection();
+  local::Connection& connection = cluster.connection();
   Selection doomed{.kind = &kinds::kPod};
   for (const ObjectPtr& node :
        Must(connection.List(
@@ -83,7 +83,7 @@ void LoseZone(BenchCluster& cluster) {
   }
   const size_t pods = Must(connection.List(doomed)).objects.size();
   const Revision before = cluster.CurrentRevision();
-  Must(InjectFault(connection, MakeFault("zone/zone-a", v1::Fault::STOP)));
+  Must(local::InjectFault(connection, MakeFault("zone/zone-a", v1::Fault::STOP)));
 
   std::optional<absl::Time> first_eviction;
   size_t replaced = 0;
@@ -95,7 +95,8 @@ void LoseZone(BenchCluster& cluster) {
           if (!first_eviction && pod->terminating()) first_eviction = absl::Now();
           replaced += type == WatchEvent::Type::kAdded ? 1 : 0;
         }
-        return replaced >= pods ? Connection::Next::kStop : Connection::Next::kContinue;
+        return replaced >= pods ? local::Connection::Next::kStop
+                                : local::Connection::Next::kContinue;
       },
       absl::Minutes(10)));
   absl::PrintF("A lost zone's %d pods are Running elsewhere %.1f s after the first eviction\n",
@@ -113,10 +114,11 @@ void MeasureWorkloads(const Options& options) {
   for (const auto& [name, make] : Workloads()) {
     if (!options.workload.empty() && options.workload != name) continue;
     std::array<double, 3> tenth{};  // A run is over in a second or two, so the median is taken.
-    for (double& cpu : tenth)
+    for (double& cpu : tenth) {
       cpu = BenchCluster(options.nodes / 10)
                 .Run(make(options.pods / 10), options.pods / 10)
                 .cpu_microseconds;
+    }
     std::ranges::sort(tenth);
     BenchCluster cluster(options.nodes);
     const BenchCluster::Rate full = cluster.Run(make(options.pods), options.pods);

@@ -34,8 +34,9 @@ int main(int argc, char** argv) {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     try {
       for (const auto& [name, measure] : all) {
-        if (chosen.empty() ? name != "churn" : std::ranges::count(chosen, name) > 0)
+        if (chosen.empty() ? name != "churn" : std::ranges::count(chosen, name) > 0) {
           measure(options);
+        }
       }
     } catch (const std::exception& error) {
       return absl::InternalError(error.what());

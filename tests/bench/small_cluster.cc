@@ -33,12 +33,12 @@ void MeasureRollout(const Options& /*options*/) {
     Must(cluster.connection().Watch(
         {.selections = {{&kinds::kDeployment}}, .after = written.revision},
         [&](const WatchBatch& batch) {
-          if (batch.events.empty()) return Connection::Next::kContinue;
+          if (batch.events.empty()) return local::Connection::Next::kContinue;
           const auto status = batch.events.back().object->As<v1::Deployment>().status();
           const bool complete = status.observed_generation() == written.object->generation() &&
                                 status.replicas() == kPods && status.updated_replicas() == kPods &&
                                 status.available_replicas() == kPods;
-          return complete ? Connection::Next::kStop : Connection::Next::kContinue;
+          return complete ? local::Connection::Next::kStop : local::Connection::Next::kContinue;
         },
         absl::Minutes(10)));
   };
@@ -86,10 +86,11 @@ void MeasureChurn(const Options& options) {
   for (int second = 0, reports = 0; reports < kReports; ++second) {
     absl::SleepFor(start + absl::Seconds(second) - absl::Now());
     Must(cluster.connection().Commit(Write::ToCreate(PlainSet(absl::StrCat("app-", second)))));
-    if (second >= kSets)
+    if (second >= kSets) {
       Must(cluster.connection().Commit({&kinds::kReplicaSet,
                                         {"default", absl::StrCat("app-", second - kSets)},
                                         Write::Delete()}));
+    }
     if (absl::Seconds(second) < options.churn * (reports + 1) / kReports) continue;
     ++reports;
     absl::PrintF("%8.0f %9.0f %13.0f\n", second / 60.0, cluster.PssMebibytes(),

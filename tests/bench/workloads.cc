@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 
 namespace pinnace::bench {
 namespace {
@@ -39,8 +39,9 @@ std::vector<Write> Sets(int pods) {
 std::vector<Write> SmallDeployments(int pods) {
   constexpr int kEach = 10;
   std::vector<Write> writes(pods / kEach);
-  for (size_t i = 0; i < writes.size(); ++i)
+  for (size_t i = 0; i < writes.size(); ++i) {
     writes[i] = Write::ToCreate(PlainDeployment(absl::StrCat("app-", i), kEach));
+  }
   return writes;
 }
 

@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(pinnace_test_support STATIC ${sources})
+_pinnace_group_by_folder(pinnace_test_support)
 _pinnace_test_code(pinnace_test_support)
-target_link_libraries(pinnace_test_support PRIVATE pinnace_api pinnace_base)
+target_link_libraries(pinnace_test_support PRIVATE pinnace_views)

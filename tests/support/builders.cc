@@ -3,7 +3,7 @@
 #include <google/protobuf/text_format.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 
 namespace pinnace::test {
 namespace {

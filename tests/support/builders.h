@@ -7,7 +7,7 @@
 #include <absl/strings/string_view.h>
 #include <google/protobuf/message.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 #include "pinnace/v1/replication.pb.h"

@@ -2,7 +2,7 @@
 
 #include <absl/strings/match.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "services/kubelet-agent/agent.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
 #include "tests/torture/random_writes.h"
@@ -12,7 +12,7 @@ namespace {
 
 class User {
  public:
-  User(Environment env, Client& client, const MemoryDisk& disk, Invariants& invariants)
+  User(Environment env, Client& client, const api_server::MemoryDisk& disk, Invariants& invariants)
       : env_(env), client_(client), disk_(disk), invariants_(invariants) {
     Act();
   }
@@ -31,7 +31,7 @@ class User {
 
   Environment env_;
   Client& client_;
-  const MemoryDisk& disk_;
+  const api_server::MemoryDisk& disk_;
   Invariants& invariants_;
   Timer next_;
 };
@@ -63,27 +63,28 @@ class Watcher {
   Invariants& invariants_;
 };
 
-class ReportedPod final : public RunningPod {
+class ReportedPod final : public kubelet_agent::RunningPod {
  public:
-  ReportedPod(std::unique_ptr<RunningPod> inner, std::string name, Invariants& invariants)
+  ReportedPod(std::unique_ptr<kubelet_agent::RunningPod> inner, std::string name,
+              Invariants& invariants)
       : inner_(std::move(inner)) {
     invariants.OnRunning(name, true);
     running_ = Handle([&invariants, name = std::move(name)] { invariants.OnRunning(name, false); });
   }
 
-  std::optional<PodState> Sync(const v1::Pod& pod) override {
-    std::optional<PodState> state = inner_->Sync(pod);
+  std::optional<kubelet_agent::PodState> Sync(const v1::Pod& pod) override {
+    std::optional<kubelet_agent::PodState> state = inner_->Sync(pod);
     if (state && state->ended) running_.Cancel();
     return state;
   }
   void Stop(absl::Duration grace) override { inner_->Stop(grace); }
 
  private:
-  const std::unique_ptr<RunningPod> inner_;
+  const std::unique_ptr<kubelet_agent::RunningPod> inner_;
   Handle running_;
 };
 
-class WatchedNode final : public Runtime {
+class WatchedNode final : public kubelet_agent::Runtime {
  public:
   WatchedNode(Environment env, Client& client, const v1::Node& node, Invariants& invariants)
       : inner_(env), invariants_(invariants) {
@@ -95,17 +96,18 @@ class WatchedNode final : public Runtime {
   std::optional<std::string> NextBootId(const std::string& node) override {
     return inner_.NextBootId(node);
   }
-  std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) override {
-    std::unique_ptr<RunningPod> running = inner_.Run(pod, std::move(listener));
+  std::unique_ptr<kubelet_agent::RunningPod> Run(const v1::Pod& pod,
+                                                 kubelet_agent::PodListener listener) override {
+    std::unique_ptr<kubelet_agent::RunningPod> running = inner_.Run(pod, std::move(listener));
     const auto& owners = pod.metadata().owner_references();
     if (owners.empty() || owners[0].kind() != kinds::kStatefulSet.name) return running;
     return std::make_unique<ReportedPod>(std::move(running), pod.metadata().name(), invariants_);
   }
 
  private:
-  SimulatedRuntime inner_;
+  kubelet_agent::SimulatedRuntime inner_;
   Invariants& invariants_;
-  std::optional<Agent> agent_;
+  std::optional<kubelet_agent::Agent> agent_;
 };
 
 }  // namespace

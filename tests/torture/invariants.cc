@@ -2,9 +2,12 @@
 
 #include <absl/hash/hash.h>
 
-#include "libs/api/pod_phase.h"
-#include "libs/api/resources.h"
-#include "libs/api/workloads.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/kind_set.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/resources.h"
+#include "libs/views/scale.h"
+#include "libs/views/workloads.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/node.pb.h"
@@ -18,8 +21,6 @@ uint64_t DigestOf(const Object* object) {
   if (object == nullptr || !absl::c_linear_search(Invariants::kWatched, &object->kind())) return 0;
   return absl::HashOf(object->uid(), object->revision());
 }
-
-bool IsActive(const Object& pod) { return !pod.terminating() && !HasEnded(pod); }
 
 v1::PodSpec SpecOf(const Object& pod) { return Object::Parsed<v1::PodSpec>(pod.spec_bytes()); }
 
@@ -47,8 +48,9 @@ void Invariants::Fail(absl::string_view invariant, absl::string_view how) {
 
 void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   const Object& object = after != nullptr ? *after : *before;
-  if (disk_.revision() <= revision_)
+  if (disk_.revision() <= revision_) {
     Fail("revisions only rise", absl::StrCat(object.name(), " got ", disk_.revision()));
+  }
   revision_ = disk_.revision();
   changed_at_[revision_] = std::string(object.name());
   digest_at_[revision_] = digest_ ^= DigestOf(before.get()) ^ DigestOf(after.get());
@@ -57,8 +59,9 @@ void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
     return;
   }
   if (before == nullptr && object.kind().namespaced) CheckNamespaceOf(object);
-  if (&object.kind() == &kinds::kReplicaSet)
+  if (&object.kind() == &kinds::kReplicaSet) {
     replicas_at_[std::string(object.uid())][object.generation()] = ReplicasOf(object);
+  }
   if (&object.kind() != &kinds::kPod) return;
   if (before == nullptr) return CheckCreation(object);
   if (before->node_name() == after->node_name()) return;
@@ -68,7 +71,7 @@ void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
 }
 
 void Invariants::CheckEmptied(absl::string_view ns) {
-  for (const Kind* kind : AllKinds()) {
+  for (const Kind* kind : BuiltInKinds()) {
     const std::vector<ObjectPtr> left = disk_.objects(*kind).InNamespace(ns);
     if (left.empty()) continue;
     Fail("nothing outlives its namespace",
@@ -100,22 +103,24 @@ void Invariants::CheckBinding(const Object& pod) {
     cpu += PodRequests(its)["cpu"];
     if (other->uid() == pod.uid()) continue;
     if (spec.affinity().has_pod_anti_affinity() &&
-        other->labels().Find("app") == pod.labels().Find("app"))
+        other->labels().Find("app") == pod.labels().Find("app")) {
       broken("anti-affinity");
+    }
     if (HostPortOf(spec) != 0 && HostPortOf(spec) == HostPortOf(its)) broken("host port");
   }
   const int64_t room = AmountsOf(node->As<v1::Node>().status().allocatable())["cpu"];
-  if (cpu > room)
+  if (cpu > room) {
     Fail("no node is overcommitted",
          absl::StrCat(node->name(), " has ", cpu, "m of ", room, "m taken"));
+  }
 }
 
 void Invariants::CheckCreation(const Object& pod) {
   const Owner* owner = pod.controller();
-  const ObjectPtr set =
-      owner != nullptr
-          ? disk_.Find(*FindKind(owner->kind), {std::string(pod.ns()), std::string(owner->name)})
-          : nullptr;
+  const ObjectPtr set = owner != nullptr
+                            ? disk_.Find(*BuiltInCatalog().FindBySpelling(owner->kind),
+                                         {std::string(pod.ns()), std::string(owner->name)})
+                            : nullptr;
   if (set == nullptr || set->uid() != owner->uid) return;
   const bool is_daemon = &set->kind() == &kinds::kDaemonSet;
   int most = 1;
@@ -135,14 +140,16 @@ void Invariants::CheckCreation(const Object& pod) {
   int active = 0;
   for (const auto& [key, other] : disk_.objects(kinds::kPod)) {
     if (other->controller() == nullptr || other->controller()->uid != owner->uid ||
-        !IsActive(*other))
+        !IsPodActive(*other)) {
       continue;
+    }
     // A daemon's affinity names its node.
     if (!is_daemon || Encode(SpecOf(*other).affinity()) == Encode(SpecOf(pod).affinity())) ++active;
   }
-  if (active > most)
+  if (active > most) {
     Fail("no controller overshoots",
          absl::StrCat(set->name(), " has ", active, " pods for ", most));
+  }
 }
 
 void Invariants::OnAcknowledged(const Write& write, const WriteResult& result) {
@@ -166,8 +173,9 @@ void Invariants::OnWatcherAdvanced(const Informer& watcher) {
 }
 
 void Invariants::OnRunning(const std::string& pod, bool running) {
-  if ((instances_[pod] += running ? 1 : -1) > 1)
+  if ((instances_[pod] += running ? 1 : -1) > 1) {
     Fail("one pod for each StatefulSet name", pod + " runs twice");
+  }
 }
 
 std::optional<std::string> Invariants::Unconverged() const {
@@ -176,30 +184,34 @@ std::optional<std::string> Invariants::Unconverged() const {
   }
   std::map<absl::string_view, int> ready;  // By app.
   for (const auto& [key, pod] : disk_.objects(kinds::kPod)) {
-    if (pod->terminating() || !(IsPodReady(*pod) || HasEnded(*pod)))
+    if (pod->terminating() || !(IsPodReady(*pod) || HasEnded(*pod))) {
       return absl::StrCat(key.name, " is not ready, or has not gone");
+    }
     if (const auto app = pod->labels().Find("app"); app && !HasEnded(*pod)) ++ready[*app];
   }
   for (const Kind* kind : {&kinds::kReplicaSet, &kinds::kDeployment, &kinds::kStatefulSet,
                            &kinds::kDaemonSet, &kinds::kJob}) {
     for (const auto& [key, workload] : disk_.objects(*kind)) {
       if (workload->controller() != nullptr) continue;
-      const int wanted = kind->has_scale ? ReplicasOf(*workload)
+      const int wanted = IsScalable(*kind) ? ReplicasOf(*workload)
                          : kind == &kinds::kJob
                              ? 0
                              : static_cast<int>(disk_.objects(kinds::kNode).size());
       const auto own = ready.extract(key.name);
       const int has = own.empty() ? 0 : own.mapped();
       if (has != wanted) return absl::StrCat(key.name, " has ", has, " pods for ", wanted);
-      if (kind == &kinds::kJob && !workload->As<v1::Job>().status().has_completion_time())
+      if (kind == &kinds::kJob && !workload->As<v1::Job>().status().has_completion_time()) {
         return key.name + " is not complete";
+      }
       if (kind == &kinds::kDeployment &&
-          workload->As<v1::Deployment>().status().updated_replicas() != wanted)
+          workload->As<v1::Deployment>().status().updated_replicas() != wanted) {
         return key.name + " has not rolled out";
+      }
     }
   }
-  if (!ready.empty())
+  if (!ready.empty()) {
     return absl::StrCat("pods of the deleted ", ready.begin()->first, " are left");
+  }
   return std::nullopt;
 }
 

@@ -40,7 +40,7 @@ class Invariants {
   void Fail(absl::string_view invariant, absl::string_view how);
 
   VirtualCluster& cluster_;
-  const MemoryDisk& disk_;
+  const api_server::MemoryDisk& disk_;
   std::optional<std::string> violation_;
   Revision revision_;
   std::map<Revision, std::string> changed_at_;  // The name of each revision's object.

@@ -2,8 +2,9 @@
 
 #include <absl/strings/substitute.h>
 
-#include "libs/api/well_known.h"
-#include "libs/codec/manifest.h"
+#include "libs/kinds/manifests/manifest.h"
+#include "libs/object/well_known.h"
+#include "libs/views/scale.h"
 
 namespace pinnace::torture {
 namespace {
@@ -64,9 +65,10 @@ Write CreateWorkload(const Slot& slot, Random& random) {
   std::string spec = &kind == &kinds::kJob
                          ? "completions: 4, parallelism: 2, backoffLimit: 1000,"
                          : absl::Substitute("selector: {matchLabels: {app: $0}},", slot.name());
-  if (kind.has_scale) absl::StrAppend(&spec, " replicas: ", slot.Replicas(random), ",");
-  if (&kind == &kinds::kStatefulSet && random.Below(2) == 0)
+  if (IsScalable(kind)) absl::StrAppend(&spec, " replicas: ", slot.Replicas(random), ",");
+  if (&kind == &kinds::kStatefulSet && random.Below(2) == 0) {
     spec += " podManagementPolicy: Parallel,";
+  }
   return CreateFrom(absl::Substitute(
       R"(
 apiVersion: $0
@@ -83,7 +85,7 @@ Write ChangeWorkload(const Slot& slot, Random& random) {
   Write write{
       &slot.kind(), {slot.ns, slot.name()}, Write::Delete{.propagation = Propagation::kBackground}};
   const uint64_t choice = random.Below(10);
-  if (choice < 6 && slot.kind().has_scale) {
+  if (choice < 6 && IsScalable(slot.kind())) {
     write.action = Write::Scale{slot.Replicas(random)};
   } else if (choice < 9) {
     write.action = Write::Patch{
@@ -95,13 +97,13 @@ Write ChangeWorkload(const Slot& slot, Random& random) {
   return write;
 }
 
-Write CreateOrChangeWorkload(const Slot& slot, Random& random, const MemoryDisk& disk) {
+Write CreateOrChangeWorkload(const Slot& slot, Random& random, const api_server::MemoryDisk& disk) {
   const bool exists = disk.Find(slot.kind(), {slot.ns, slot.name()}) != nullptr;
   return exists ? ChangeWorkload(slot, random) : CreateWorkload(slot, random);
 }
 
 // Some of these race with the namespace's deletion, and are refused.
-Write WriteInPassingNamespace(Random& random, const MemoryDisk& disk) {
+Write WriteInPassingNamespace(Random& random, const api_server::MemoryDisk& disk) {
   const ObjectKey key{.name = kPassingNamespace};
   if (disk.Find(kinds::kNamespace, key) == nullptr) {
     return CreateFrom(
@@ -113,7 +115,7 @@ Write WriteInPassingNamespace(Random& random, const MemoryDisk& disk) {
 
 }  // namespace
 
-Write RandomWrite(Random& random, const MemoryDisk& disk) {
+Write RandomWrite(Random& random, const api_server::MemoryDisk& disk) {
   const uint64_t choice = random.Below(14);
   if (choice >= 10) return WriteInPassingNamespace(random, disk);
   const ObjectTable& pods = disk.objects(kinds::kPod);

@@ -13,6 +13,6 @@ inline constexpr char kLoosePrefix[] = "loose-";
 
 // Something that a user might do next. Whatever comes of it fits on kLeastNodes nodes and one huge
 // one, which has the label disk=ssd.
-Write RandomWrite(Random& random, const MemoryDisk& disk);
+Write RandomWrite(Random& random, const api_server::MemoryDisk& disk);
 
 }  // namespace pinnace::torture

@@ -2,9 +2,9 @@
 
 #include <absl/strings/str_format.h>
 
-#include "libs/api/numbered_node.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/well_known.h"
+#include "libs/contracts/numbered_node.h"
+#include "libs/object/well_known.h"
+#include "libs/views/pod_status.h"
 #include "tests/torture/actors.h"
 #include "tests/torture/random_writes.h"
 
@@ -58,9 +58,10 @@ class Storm {
 
  private:
   void Trace(absl::string_view what) const {
-    if (trace_)
+    if (trace_) {
       absl::PrintF("%9.4f %s\n", absl::ToDoubleSeconds(cluster_->Now() - VirtualTime::kStart),
                    what);
+    }
   }
 
   void TraceChange(const ObjectPtr& before, const ObjectPtr& after) const {
@@ -94,11 +95,11 @@ class Storm {
       cluster_->RunFor(absl::Milliseconds(random_.Below(random_.Below(4) == 0 ? 6000 : 100)));
       cluster_->Start(kApiServerName);
     } else if (choice == 1) {
-      const auto fault = static_cast<MemoryJournal::Fault>(1 + random_.Below(4));
+      const auto fault = static_cast<api_server::MemoryJournal::Fault>(1 + random_.Below(4));
       Trace(absl::StrCat("disk fault ", static_cast<int>(fault)));
       cluster_->SetDiskFault(fault);
       cluster_->RunFor(absl::Milliseconds(random_.Below(300)));
-      cluster_->SetDiskFault(MemoryJournal::Fault::kNone);
+      cluster_->SetDiskFault(api_server::MemoryJournal::Fault::kNone);
     } else if (choice == 2) {
       Trace("restart " + client);
       cluster_->Kill(client);

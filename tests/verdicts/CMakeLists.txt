@@ -1,1 +1,1 @@
-pinnace_tests(pinnace_verdicts_test DEPS pinnace_codec pinnace_api $<LINK_ONLY:Boost::json>)
+pinnace_tests(pinnace_verdicts_test DEPS pinnace_kinds $<LINK_ONLY:Boost::json>)

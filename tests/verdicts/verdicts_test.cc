@@ -10,11 +10,13 @@
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/encode.h"
-#include "libs/api/kind_rules.h"
-#include "libs/api/rules/checks.h"
-#include "libs/api/rules/pod_admission.h"
+#include "libs/base/text.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/checks/checks.h"
 #include "libs/codec/object_json.h"
+#include "libs/kinds/built_in.h"
+#include "libs/kinds/core/pod_admission.h"
+#include "libs/object/encode.h"
 
 namespace pinnace {
 namespace {
@@ -66,12 +68,13 @@ Json Judge(const Kind& kind, const Json& manifest) {
 
   if (&kind == &kinds::kJob) metadata.set_uid("the-uid");
 
-  const KindRules& rules = kind.rules();
+  const KindRules& rules = BuiltInRulesOf(kind);
   rules.SetDefaults(*object);
   if (auto* pod = dynamic_cast<v1::Pod*>(object.get())) {
     AddDefaultTolerations(*pod->mutable_spec(), 300);
-    if (!ResolvePriority(*pod, FindBuiltInPriorityClass(pod->spec().priority_class_name())).ok())
+    if (!ResolvePriority(*pod, FindBuiltInPriorityClass(pod->spec().priority_class_name())).ok()) {
       return Refusal(403, "Forbidden", warned);
+    }
   }
   rules.PrepareForCreate(*object);
   FieldErrors errors;
@@ -90,10 +93,11 @@ TEST(VerdictsTest, AgreeWithKubernetes) {
   for (std::string line; std::getline(lines, line);) {
     const absl::StatusOr<Json> row = ParseJson(line);
     ASSERT_TRUE(row.ok()) << row.status();
-    const Kind* kind = FindKind(StringMember(*row, "kind"));
+    const Kind* kind = BuiltInCatalog().FindBySpelling(StringMember(*row, "kind"));
     const Json* manifest = FindMember(*row, "object");
-    if (kind == nullptr || manifest == nullptr || FindMember(*row, "fieldValidation") != nullptr)
+    if (kind == nullptr || manifest == nullptr || FindMember(*row, "fieldValidation") != nullptr) {
       continue;
+    }
     // These need the registry's addresses: tests/integration/test_services.py replays them.
     if (kind == &kinds::kService) continue;
     EXPECT_EQ(absl::StrReplaceAll(WriteJson(Judge(*kind, *manifest), kCanonicalJson),

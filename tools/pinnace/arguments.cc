@@ -6,7 +6,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 // The short flags that take a value.
@@ -61,4 +61,4 @@ std::vector<std::string> RespellArguments(const std::vector<std::string>& words)
   return result;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace pinnace {
+namespace pinnace::cli {
 
 // Cuts `--` and what follows off the words of `exec`, and returns what followed. The flag parser
 // would not leave them as they are: it takes "[ -f x ]" for a list.
@@ -21,4 +21,4 @@ std::vector<std::string> TakeRemoteCommand(std::vector<std::string>& words);
 // `words` does not include the program's name.
 std::vector<std::string> RespellArguments(const std::vector<std::string>& words);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

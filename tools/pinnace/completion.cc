@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-namespace pinnace {
+#include "embedded/cli_completions.h"
 
-std::string_view EmbeddedCompletion(std::string_view file);
+namespace pinnace::cli {
 
 void AddCompletionCommand(Command& program) {
   auto shell = std::make_shared<std::string>();
@@ -20,4 +20,4 @@ void AddCompletionCommand(Command& program) {
   });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -2,11 +2,11 @@
 
 #include "libs/base/command_line.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
 // The word that a shell's completion script puts before those typed so far.
 inline constexpr char kCompleteWord[] = "__complete";
 
 void AddCompletionCommand(Command& program);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -3,25 +3,25 @@
 #include <vector>
 
 #include "libs/base/command_line.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/arguments.h"
+#include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/completion.h"
-#include "tools/pinnace/connection.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/drill/command.h"
 #include "tools/pinnace/explain/command.h"
 #include "tools/pinnace/faults/commands.h"
-#include "tools/pinnace/local/commands.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/operations/commands.h"
 #include "tools/pinnace/plan/command.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 int Main(int argc, char** argv) {
   std::vector<std::string> words(argv + 1, argv + argc);
   RemoteCommand remote{.words = TakeRemoteCommand(words)};
-  GlobalOptions globals;
+  local::GlobalOptions globals;
   Command program("pinnace", "A small, fast Kubernetes control plane for a laptop or a CI job.");
   program.Examples(R"(Examples:
   pinnace up                     Start a cluster of three simulated nodes
@@ -35,7 +35,7 @@ int Main(int argc, char** argv) {
   pinnace down                   Stop the cluster and keep its data
 
 Each command has examples of its own: pinnace up --help)");
-  AddGlobalOptions(program, globals);
+  local::AddGlobalOptions(program, globals);
 
   AddUpCommand(program, globals);
   AddDownCommand(program, globals);
@@ -66,8 +66,9 @@ Each command has examples of its own: pinnace up --help)");
   AddHealthCommand(program, globals);
 
   if (argc > 1 && std::string(argv[1]) == kCompleteWord) {
-    for (const std::string& each : program.Completions({argv + 2, argv + argc}))
+    for (const std::string& each : program.Completions({argv + 2, argv + argc})) {
       std::cout << each << "\n";
+    }
     return 0;
   }
   words = RespellArguments(words);
@@ -81,6 +82,6 @@ Each command has examples of its own: pinnace up --help)");
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::cli
 
-int main(int argc, char** argv) { return pinnace::Main(argc, argv); }
+int main(int argc, char** argv) { return pinnace::cli::Main(argc, argv); }

@@ -7,7 +7,7 @@
 
 #include <absl/time/clock.h>
 
-namespace pinnace {
+namespace pinnace::cli {
 
 constexpr char kEraseLine[] = "\r\x1b[K";
 
@@ -27,4 +27,4 @@ void Progress::Clear() {
   if (std::exchange(shown_, false)) std::cerr << kEraseLine;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -6,7 +6,7 @@
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
-namespace pinnace {
+namespace pinnace::cli {
 
 // One line on standard error that says how far a long command has come, and goes when this does.
 // It shows only on a terminal, and only once the command has taken half a second.
@@ -30,4 +30,4 @@ class Progress {
   bool shown_ = false;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -7,8 +7,8 @@
 #include <absl/strings/numbers.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/pod_phase.h"
-#include "libs/codec/manifest.h"
+#include "libs/kinds/manifests/manifest.h"
+#include "libs/views/pod_status.h"
 #include "tools/simulation/virtual_cluster.h"
 
 namespace pinnace {
@@ -38,8 +38,9 @@ class ClusterTest : public testing::Test {
                            .key = Object::From(*manifest.message)->key(),
                            .action = Write::Apply{WriteJson(manifest.json), /*force=*/true},
                            .field_manager = "test"});
-      if (!result.status.ok())
+      if (!result.status.ok()) {
         return testing::AssertionFailure() << manifest.Locate() << ": " << result.status.message();
+      }
     }
     cluster_.Settle();
     return testing::AssertionSuccess();

@@ -2,7 +2,7 @@
 
 #include <absl/time/time.h>
 
-namespace pinnace {
+namespace pinnace::simulation {
 
 // What the network does to the traffic between one process and the api-server.
 struct LinkFaults {
@@ -13,4 +13,4 @@ struct LinkFaults {
   double loss = 0;  // The chance that a message is lost, and breaks its call or its watch.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::simulation

@@ -5,7 +5,7 @@
 
 #include "libs/base/virtual_time.h"
 
-namespace pinnace {
+namespace pinnace::simulation {
 
 // One pretend process's share of virtual time. When it is destroyed, the tasks that were given to
 // it never run, just as when a real process is killed.
@@ -31,4 +31,4 @@ class ProcessExecutor final : public Executor {
   const std::shared_ptr<bool> life_ = std::make_shared<bool>();
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::simulation

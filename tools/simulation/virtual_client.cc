@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::simulation {
 namespace {
 
 constexpr absl::Duration kCallDeadline = absl::Seconds(5);
@@ -24,13 +24,13 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
   };
   struct OpenWatch {
     WatchHandler handler;
-    std::unique_ptr<WatchStream> stream;
+    std::unique_ptr<api_server::WatchStream> stream;
     absl::Time last_arrival = absl::InfinitePast();
     bool broken = false;
   };
 
-  Link(VirtualTime& time, const std::unique_ptr<Registry>& server, const LinkFaults& faults,
-       Identity identity)
+  Link(VirtualTime& time, const std::unique_ptr<api_server::Registry>& server,
+       const LinkFaults& faults, Identity identity)
       : time(time), server(server), faults(faults), identity(std::move(identity)) {}
 
   absl::Duration Latency() const {
@@ -69,8 +69,9 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
     };
     After(Latency() + extra_delay,
           [this, id, serve = std::move(serve), answer = std::move(answer)]() mutable {
-            if (server != nullptr && !faults.cut && !Loses())
+            if (server != nullptr && !faults.cut && !Loses()) {
               return serve(*server, std::move(answer));
+            }
             After(TimeToNotice(), [this, id] { FailCall(id, Broken()); });
           });
   }
@@ -114,7 +115,7 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
   }
 
   VirtualTime& time;
-  const std::unique_ptr<Registry>& server;
+  const std::unique_ptr<api_server::Registry>& server;
   const LinkFaults& faults;
   const Identity identity;
   int last_id = 0;
@@ -122,7 +123,7 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
   std::map<int, std::shared_ptr<OpenWatch>> watches;
 };
 
-VirtualClient::VirtualClient(VirtualTime& time, const std::unique_ptr<Registry>& server,
+VirtualClient::VirtualClient(VirtualTime& time, const std::unique_ptr<api_server::Registry>& server,
                              const LinkFaults& faults, Identity identity)
     : link_(std::make_shared<Link>(time, server, faults, std::move(identity))) {}
 
@@ -132,29 +133,31 @@ VirtualClient::~VirtualClient() {
 }
 
 void VirtualClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) {
-  link_->Send({}, std::move(reply),
-              [&link = *link_, &kind, key = std::move(key)](Registry& server, auto answer) {
-                answer(server.Get(link.identity, kind, key));
-              });
+  link_->Send(
+      {}, std::move(reply),
+      [&link = *link_, &kind, key = std::move(key)](api_server::Registry& server, auto answer) {
+        answer(server.Get(link.identity, kind, key));
+      });
 }
 
 void VirtualClient::List(ListRequest request, Reply<ListPage> reply) {
-  link_->Send({}, std::move(reply),
-              [&link = *link_, request = std::move(request)](Registry& server, auto answer) {
-                answer(server.List(link.identity, request));
-              });
+  link_->Send(
+      {}, std::move(reply),
+      [&link = *link_, request = std::move(request)](api_server::Registry& server, auto answer) {
+        answer(server.List(link.identity, request));
+      });
 }
 
 void VirtualClient::Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) {
   using Results = std::vector<WriteResult>;
-  link_->Send(
-      link_->faults.write_delay, std::move(reply),
-      [&link = *link_, batch = std::move(batch)](Registry& server, Reply<Results> answer) mutable {
-        if (link.faults.drop_write_replies) {
-          answer = [answer = std::move(answer)](const auto&) mutable { answer(Broken()); };
-        }
-        server.Commit(link.identity, std::move(batch), std::move(answer));
-      });
+  link_->Send(link_->faults.write_delay, std::move(reply),
+              [&link = *link_, batch = std::move(batch)](api_server::Registry& server,
+                                                         Reply<Results> answer) mutable {
+                if (link.faults.drop_write_replies) {
+                  answer = [answer = std::move(answer)](const auto&) mutable { answer(Broken()); };
+                }
+                server.Commit(link.identity, std::move(batch), std::move(answer));
+              });
 }
 
 Handle VirtualClient::Watch(WatchRequest request, WatchHandler handler) {
@@ -173,4 +176,4 @@ void VirtualClient::BreakConnection() {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::simulation

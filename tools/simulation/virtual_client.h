@@ -9,7 +9,7 @@
 #include "services/api-server/registry/registry.h"
 #include "tools/simulation/link_faults.h"
 
-namespace pinnace {
+namespace pinnace::simulation {
 
 // A Client that reaches a registry in the same thread, over a pretend network. Each message takes
 // from 0.1 to 1 ms, so calls overtake each other; a watch's batches stay in order.
@@ -19,7 +19,7 @@ class VirtualClient final : public Client {
  public:
   // `server` is null while the api-server is down. It and `faults` are read afresh for each
   // message, so they must outlive all that is in flight.
-  VirtualClient(VirtualTime& time, const std::unique_ptr<Registry>& server,
+  VirtualClient(VirtualTime& time, const std::unique_ptr<api_server::Registry>& server,
                 const LinkFaults& faults, Identity identity);
   ~VirtualClient() override;
 
@@ -36,4 +36,4 @@ class VirtualClient final : public Client {
   std::shared_ptr<Link> link_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::simulation

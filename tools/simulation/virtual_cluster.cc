@@ -6,11 +6,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/numbered_node.h"
-#include "libs/api/selector.h"
-#include "libs/api/well_known.h"
 #include "libs/base/log.h"
+#include "libs/contracts/numbered_node.h"
 #include "libs/faults/node_stop.h"
+#include "libs/object/selector.h"
+#include "libs/object/well_known.h"
 #include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/registry/registry.h"
 #include "services/controller-manager/controller_manager.h"
@@ -21,15 +21,16 @@
 #include "tools/simulation/process_executor.h"
 #include "tools/simulation/virtual_client.h"
 
-namespace pinnace {
+namespace pinnace::simulation {
 namespace {
 
 struct SimulatedAgent {
-  SimulatedAgent(Environment env, Client& client, const v1::Node& node, SimulatedRuntime::Pods pods)
+  SimulatedAgent(Environment env, Client& client, const v1::Node& node,
+                 kubelet_agent::SimulatedRuntime::Pods pods)
       : runtime(env, pods), agent(env, client, runtime, {node}) {}
 
-  SimulatedRuntime runtime;
-  Agent agent;
+  kubelet_agent::SimulatedRuntime runtime;
+  kubelet_agent::Agent agent;
 };
 
 // A client of the api-server. The members after `faults` are there while it runs.
@@ -42,9 +43,9 @@ struct Process {
   std::shared_ptr<void> core;
 };
 
-Scheduler::Options SchedulerOptionsFrom(const std::string& text) {
+scheduler::Scheduler::Options SchedulerOptionsFrom(const std::string& text) {
   if (text.empty()) return {};
-  absl::StatusOr<scheduling::Config> config = scheduling::ReadConfig(text, "scheduler_config");
+  absl::StatusOr<scheduler::Config> config = scheduler::ReadConfig(text, "scheduler_config");
   if (!config.ok()) Die(std::string(config.status().message()));
   return {.profiles = std::move(config->profiles)};
 }
@@ -53,9 +54,10 @@ Scheduler::Options SchedulerOptionsFrom(const std::string& text) {
 
 struct VirtualCluster::Parts {
   explicit Parts(const Options& options) : options(options), time(options.seed, options.start) {
-    JournalCommit commit;
+    api_server::JournalCommit commit;
     for (const ObjectPtr& object : options.stored) {
-      commit.changes.push_back({AtRevision(object->kind(), object->bytes(), ++commit.revision)});
+      commit.changes.push_back(
+          {api_server::AtRevision(object->kind(), object->bytes(), ++commit.revision)});
     }
     disk.Write(commit);
   }
@@ -68,9 +70,11 @@ struct VirtualCluster::Parts {
     return process;
   }
 
-  absl::Status CallFaults(absl::FunctionRef<void(FaultControl&, Reply<FaultChange>)> call) {
+  absl::Status CallFaults(
+      absl::FunctionRef<void(api_server::FaultControl&, Reply<api_server::FaultChange>)> call) {
     if (server == nullptr) return absl::UnavailableError("the api-server is not running");
-    const absl::StatusOr<FaultControl*> faults = server->Faults({Identity::Role::kAdmin});
+    const absl::StatusOr<api_server::FaultControl*> faults =
+        server->Faults({Identity::Role::kAdmin});
     if (!faults.ok()) return faults.status();
     const auto answer = std::make_shared<std::optional<absl::Status>>();
     call(**faults, [answer](const auto& change) { *answer = change.status(); });
@@ -86,12 +90,12 @@ struct VirtualCluster::Parts {
 
   const Options options;
   VirtualTime time;
-  MemoryDisk disk;
+  api_server::MemoryDisk disk;
   absl::Time last_change;  // To anything but a Lease.
 
   std::optional<ProcessExecutor> server_executor;
-  std::optional<MemoryJournal> journal;
-  std::unique_ptr<Registry> server;
+  std::optional<api_server::MemoryJournal> journal;
+  std::unique_ptr<api_server::Registry> server;
 
   std::map<std::string, v1::Node> nodes;  // The manifest that each agent is started with.
   std::map<std::string, Process> processes;
@@ -103,14 +107,15 @@ VirtualCluster::VirtualCluster(const Options& options) : parts_(std::make_unique
   Observe([this](const ObjectPtr& before, const ObjectPtr& after) {
     if (&(after != nullptr ? after : before)->kind() != &kinds::kLease) parts_->last_change = Now();
   });
-  parts_->Add({Identity::Role::kControllerManager, kControllerManagerName}, [](Environment env,
-                                                                               Client& client) {
-    return std::make_shared<ControllerManager>(env, client, ControllerManager::Options());
-  });
+  parts_->Add({Identity::Role::kControllerManager, kControllerManagerName},
+              [](Environment env, Client& client) {
+                return std::make_shared<controller_manager::ControllerManager>(
+                    env, client, controller_manager::ControllerManager::Options());
+              });
   parts_->Add({Identity::Role::kScheduler, kSchedulerName},
               [scheduling = SchedulerOptionsFrom(options.scheduler_config)](Environment env,
                                                                             Client& client) {
-                return std::make_shared<Scheduler>(env, client, scheduling);
+                return std::make_shared<scheduler::Scheduler>(env, client, scheduling);
               });
   Start(kApiServerName);
   if (options.controller_manager) Start(kControllerManagerName);
@@ -169,7 +174,7 @@ WriteResult VirtualCluster::Patch(const Kind& kind, ObjectKey key, std::string j
                  .action = Write::Patch{.json = std::move(json), .subresource = subresource}});
 }
 
-const MemoryDisk& VirtualCluster::disk() const { return parts_->disk; }
+const api_server::MemoryDisk& VirtualCluster::disk() const { return parts_->disk; }
 
 ObjectPtr VirtualCluster::Find(const Kind& kind, const ObjectKey& key) const {
   return parts_->disk.Find(kind, key);
@@ -194,7 +199,8 @@ void VirtualCluster::Observe(
 absl::StatusOr<v1::ExplainResponse> VirtualCluster::Explain(const ObjectKey& pod) {
   using Answer = absl::StatusOr<v1::ExplainResponse>;
   const auto answer = std::make_shared<std::optional<Answer>>();
-  if (auto* scheduler = static_cast<Scheduler*>(parts_->Named(kSchedulerName).core.get())) {
+  if (auto* scheduler =
+          static_cast<scheduler::Scheduler*>(parts_->Named(kSchedulerName).core.get())) {
     scheduler->Explain(pod, [answer](Answer given) { *answer = std::move(given); });
     if (RunUntil([&] { return answer->has_value(); })) return **answer;
   }
@@ -203,7 +209,7 @@ absl::StatusOr<v1::ExplainResponse> VirtualCluster::Explain(const ObjectKey& pod
 
 void VirtualCluster::AddNode(const v1::Node& node) {
   const std::string& name = node.metadata().name();
-  using Pods = SimulatedRuntime::Pods;
+  using Pods = kubelet_agent::SimulatedRuntime::Pods;
   const Pods pods = parts_->options.endless_pods ? Pods::kEndless : Pods::kScripted;
   parts_->nodes[name] = node;
   AddProcess({Identity::Role::kAgent, name, {name}},
@@ -246,11 +252,11 @@ void VirtualCluster::Start(const std::string& process) {
   if (process == kApiServerName) {
     if (parts.server != nullptr) return;
     const Environment env = parts.server_executor.emplace(parts.time).environment();
-    parts.server =
-        std::make_unique<Registry>(env, parts.journal.emplace(env, parts.disk),
-                                   RegistryOptions{.node_grace = parts.options.node_grace,
-                                                   .eviction_delay = parts.options.eviction_delay,
-                                                   .enable_faults = true});
+    parts.server = std::make_unique<api_server::Registry>(
+        env, parts.journal.emplace(env, parts.disk),
+        api_server::RegistryOptions{.node_grace = parts.options.node_grace,
+                                    .eviction_delay = parts.options.eviction_delay,
+                                    .enable_faults = true});
     return;
   }
   Process& own = parts.Named(process);
@@ -265,18 +271,19 @@ void VirtualCluster::SetFaults(const std::string& process, const LinkFaults& fau
   if (faults.cut && target.client) target.client->BreakConnection();
 }
 
-void VirtualCluster::SetDiskFault(MemoryJournal::Fault fault) {
+void VirtualCluster::SetDiskFault(api_server::MemoryJournal::Fault fault) {
   if (parts_->journal) parts_->journal->SetFault(fault);
 }
 
 absl::Status VirtualCluster::Inject(const v1::Fault& fault) {
-  return parts_->CallFaults(
-      [&](FaultControl& faults, auto reply) { faults.Inject(fault, std::move(reply)); });
+  return parts_->CallFaults([&](api_server::FaultControl& faults, auto reply) {
+    faults.Inject(fault, std::move(reply));
+  });
 }
 
 absl::Status VirtualCluster::Heal(const std::string& target) {
   return parts_->CallFaults(
-      [&](FaultControl& faults, auto reply) { faults.Heal(target, std::move(reply)); });
+      [&](api_server::FaultControl& faults, auto reply) { faults.Heal(target, std::move(reply)); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::simulation

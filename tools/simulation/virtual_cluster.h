@@ -16,12 +16,12 @@
 #include "services/api-server/journal/memory_journal.h"
 #include "tools/simulation/link_faults.h"
 
-namespace pinnace {
-
-namespace v1 {
+namespace pinnace::v1 {
 class ExplainResponse;
 class Node;
-}  // namespace v1
+}  // namespace pinnace::v1
+
+namespace pinnace::simulation {
 
 // A whole cluster in one thread, on virtual time: the real cores of all four services, joined by a
 // network whose delays come from a seed. The same seed and the same calls give the same history.
@@ -73,7 +73,7 @@ class VirtualCluster {
                     Subresource subresource = Subresource::kNone);
 
   // What is durable right now, read in no time, even while the api-server is down.
-  const MemoryDisk& disk() const;
+  const api_server::MemoryDisk& disk() const;
   ObjectPtr Find(const Kind& kind, const ObjectKey& key) const;
   std::vector<ObjectPtr> List(const Kind& kind, absl::string_view label_selector = {}) const;
   // Calls `observer` for every change from now on, as it becomes durable. `before` is null for a
@@ -98,7 +98,7 @@ class VirtualCluster {
   // Replaces the faults on that process's link; `{}` heals it.
   void SetFaults(const std::string& process, const LinkFaults& faults);
   // Holds until it is called again, or the api-server is killed.
-  void SetDiskFault(MemoryJournal::Fault fault);
+  void SetDiskFault(api_server::MemoryJournal::Fault fault);
 
   // The Faults service, as a real cluster has it. Each lets time pass until it is answered.
   absl::Status Inject(const v1::Fault& fault);
@@ -108,5 +108,12 @@ class VirtualCluster {
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };
+
+}  // namespace pinnace::simulation
+
+namespace pinnace {
+
+// Programs that link pinnace::gtest know the cluster by this name.
+using VirtualCluster = simulation::VirtualCluster;
 
 }  // namespace pinnace

@@ -35,8 +35,9 @@ absl::StatusOr<std::multiset<std::string>> AwaitThree(Connection& cluster,
   const auto on_batch = [&](const WatchBatch& batch) {
     for (const auto& [type, pod] : batch.events) {
       homes[pod->key()] = std::string(pod->node_name());
-      if (type == WatchEvent::Type::kDeleted || pod->terminating() || pod->node_name() == besides)
+      if (type == WatchEvent::Type::kDeleted || pod->terminating() || pod->node_name() == besides) {
         homes.erase(pod->key());
+      }
     }
     return homes.size() == 3 ? Connection::Next::kStop : Connection::Next::kContinue;
   };

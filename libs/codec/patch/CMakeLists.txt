@@ -1,1 +1,1 @@
-pinnace_library(pinnace_patch DEPS pinnace_codec pinnace_api $<LINK_ONLY:Boost::json>)
+pinnace_library(pinnace_patch DEPS pinnace_codec pinnace_catalog TEST_DEPS pinnace_kinds)

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 

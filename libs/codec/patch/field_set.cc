@@ -6,9 +6,9 @@
 #include <absl/strings/str_cat.h>
 #include <boost/json.hpp>
 
-#include "libs/codec/json.h"
 #include "libs/codec/patch/extent.h"
 #include "libs/codec/patch/patch_errors.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 namespace {

@@ -14,9 +14,9 @@
 #include <absl/strings/strip.h>
 #include <boost/json.hpp>
 
-#include "libs/api/errors.h"
 #include "libs/codec/patch/extent.h"
 #include "libs/codec/patch/patch_errors.h"
+#include "libs/object/errors.h"
 
 namespace pinnace {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <boost/json.hpp>
 
-#include "libs/api/last_applied_annotation.h"
 #include "libs/codec/patch/structure.h"
+#include "libs/object/well_known.h"
 
 namespace pinnace {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <absl/strings/string_view.h>
 
-#include "libs/codec/json.h"
 #include "libs/codec/patch/field_set.h"
-#include "libs/codec/schema.h"
+#include "libs/schema/schema.h"
+#include "libs/text/json.h"
 
 // kubectl's client-side apply remembers the last configuration in an annotation. These let a user
 // move between that and server-side apply without conflicts against their own earlier writes.

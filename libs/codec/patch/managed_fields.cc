@@ -12,14 +12,14 @@
 #include <absl/strings/str_cat.h>
 #include <boost/json.hpp>
 
-#include "libs/api/encode.h"
-#include "libs/api/errors.h"
-#include "libs/api/kind_rules.h"
+#include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/last_applied.h"
 #include "libs/codec/patch/ownership.h"
 #include "libs/codec/patch/patch_errors.h"
 #include "libs/codec/patch/structure.h"
+#include "libs/object/encode.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/subresources.pb.h"
 
 namespace pinnace {
@@ -42,11 +42,11 @@ Ownership StartingOwnership(const Message* live, const v1::ObjectMeta& sent,
   return given && !given->entries().empty() ? *std::move(given) : OwnershipOf(live);
 }
 
-FieldChanges OwnableChanges(const Kind& kind, Subresource subresource, const Json& before,
+FieldChanges OwnableChanges(const KindVersion& served, Subresource subresource, const Json& before,
                             const Json& after) {
-  FieldChanges changes = CompareFields(Schema::Of(kind), before, after);
-  KeepOwnable(kind, subresource, changes.set);
-  KeepOwnable(kind, subresource, changes.removed);
+  FieldChanges changes = CompareFields(served.schema(), before, after);
+  KeepOwnable(served, subresource, changes.set);
+  KeepOwnable(served, subresource, changes.removed);
   return changes;
 }
 
@@ -157,23 +157,23 @@ Conflicts FindConflicts(const Ownership& ownership, const Manager& applier,
   return conflicts;
 }
 
-std::string Describe(const Kind& kind, const Manager& manager) {
+std::string Describe(const KindVersion& served, const Manager& manager) {
   std::string text;
   AppendJsonString(Excerpt(manager.name), text);
   if (!manager.subresource.empty()) {
     text += " with subresource ";
     AppendJsonString(Excerpt(manager.subresource), text);
   }
-  if (!manager.applies) absl::StrAppend(&text, " using ", kind.ApiVersion());
+  if (!manager.applies) absl::StrAppend(&text, " using ", served.ApiVersion());
   return text;
 }
 
-absl::Status ApplyConflictError(const Kind& kind, const Conflicts& conflicts) {
+absl::Status ApplyConflictError(const KindVersion& served, const Conflicts& conflicts) {
   ErrorDetails details = {.reason = "Conflict", .http_code = 409};
   std::string listing;
   size_t count = 0;
   for (const auto& [manager, fields] : conflicts) {
-    const std::string rival = Describe(kind, manager);
+    const std::string rival = Describe(served, manager);
     if (count < FieldErrors::kMaxErrors) {
       absl::StrAppend(&listing, count == 0 ? "" : "\n", "conflicts with ", rival, ":");
     }
@@ -193,19 +193,19 @@ absl::Status ApplyConflictError(const Kind& kind, const Conflicts& conflicts) {
 
 // Whether storing `merged` would change a field. It may differ from `live` and still change none,
 // by leaving out a default or spelling a quantity in another way.
-bool ChangesAnything(const Kind& kind, Subresource subresource, const Json& live,
+bool ChangesAnything(const KindVersion& served, Subresource subresource, const Json& live,
                      const Json& merged) {
-  const std::unique_ptr<Message> object = kind.NewMessage();
+  const std::unique_ptr<Message> object = served.kind.NewMessage();
   if (!FromJson(merged, *object).ok()) return true;
   Normalize(*object);
-  kind.rules().SetDefaults(*object);
-  const FieldChanges changes = OwnableChanges(kind, subresource, live, ToJson(*object));
+  served.rules.SetDefaults(*object);
+  const FieldChanges changes = OwnableChanges(served, subresource, live, ToJson(*object));
   return !changes.set.empty() || !changes.removed.empty();
 }
 
-void StoreOwnership(const Kind& kind, const Ownership& ownership, Json& object) {
+void StoreOwnership(const KindVersion& served, const Ownership& ownership, Json& object) {
   v1::ObjectMeta metadata;
-  ownership.Write(kind, metadata);
+  ownership.Write(served, metadata);
   if (metadata.managed_fields().empty()) return;
   Json& target = object.get_object()["metadata"];
   if (!target.is_object()) target.emplace_object();
@@ -213,23 +213,24 @@ void StoreOwnership(const Kind& kind, const Ownership& ownership, Json& object) 
 }
 
 // ServerSideApply() for a checked configuration in the shape of `kind`.
-absl::StatusOr<Json> Apply(const Kind& kind, const Message* live, const Json& configuration,
-                           const ManagedWrite& write, const ApplyOptions& options) {
-  const Schema& schema = Schema::Of(kind);
-  const Json before = live != nullptr ? JsonWithoutOwnership(*live) : BlankObject(kind);
+absl::StatusOr<Json> Apply(const KindVersion& served, const Message* live,
+                           const Json& configuration, const ManagedWrite& write,
+                           const ApplyOptions& options) {
+  const Schema& schema = served.schema();
+  const Json before = live != nullptr ? JsonWithoutOwnership(*live) : BlankObject(served.kind);
   Ownership ownership = OwnershipOf(live);
   if (ownership.entries().empty()) {
     ManagedWrite unknown = write;
     unknown.manager = "before-first-apply";
     ownership.Update(Manager::Of(unknown, /*applies=*/false),
-                     OwnableChanges(kind, write.subresource, BlankObject(kind), before),
+                     OwnableChanges(served, write.subresource, BlankObject(served.kind), before),
                      write.time);
   }
 
   const Manager applier = Manager::Of(write, /*applies=*/true);
   Ownership::Entry& entry = ownership[applier];
   const FieldSet last_applied = std::exchange(entry.fields, FieldsOf(schema, configuration));
-  KeepOwnable(kind, write.subresource, entry.fields);
+  KeepOwnable(served, write.subresource, entry.fields);
   Json merged = before;
   MergeFields(schema, merged, configuration);
   Prune(schema, merged, last_applied, ownership);
@@ -238,28 +239,28 @@ absl::StatusOr<Json> Apply(const Kind& kind, const Message* live, const Json& co
     spec->get_object().emplace("replicas", 0);  // A Scale without replicas has none.
   }
 
-  const FieldChanges changes = OwnableChanges(kind, write.subresource, before, merged);
+  const FieldChanges changes = OwnableChanges(served, write.subresource, before, merged);
   const bool is_kubectl =
       write.manager == kKubectlManager && write.subresource != Subresource::kScale;
   if (!options.force) {
     FieldSet contested = changes.set;
     if (is_kubectl) contested.Subtract(StillAsLastApplied(schema, before));
     const Conflicts conflicts = FindConflicts(ownership, applier, contested);
-    if (!conflicts.empty()) return ApplyConflictError(kind, conflicts);
+    if (!conflicts.empty()) return ApplyConflictError(served, conflicts);
   }
   ownership.Release(changes, &applier);
-  if (merged != before &&
-      (entry.fields != last_applied || ChangesAnything(kind, write.subresource, before, merged))) {
+  if (merged != before && (entry.fields != last_applied ||
+                           ChangesAnything(served, write.subresource, before, merged))) {
     entry.time = write.time;
   }
   if (is_kubectl) RefreshLastApplied(merged, configuration);
-  StoreOwnership(kind, ownership, merged);
+  StoreOwnership(served, ownership, merged);
   return merged;
 }
 
 }  // namespace
 
-void RecordUpdate(const Kind& kind, const Message* live, Message& object,
+void RecordUpdate(const KindVersion& served, const Message* live, Message& object,
                   const ManagedWrite& write) {
   v1::ObjectMeta& metadata = MutableMetadataOf(object);
   Ownership ownership = StartingOwnership(live, metadata, write.subresource);
@@ -268,24 +269,25 @@ void RecordUpdate(const Kind& kind, const Message* live, Message& object,
 
   const Json after = ToJson(object);
   FieldChanges changes =
-      live != nullptr ? OwnableChanges(kind, write.subresource, JsonWithoutOwnership(*live), after)
-                      : OwnableChanges(kind, write.subresource, BlankObject(kind), after);
+      live != nullptr
+          ? OwnableChanges(served, write.subresource, JsonWithoutOwnership(*live), after)
+          : OwnableChanges(served, write.subresource, BlankObject(served.kind), after);
   if (write.subresource == Subresource::kScale && !ScaleTakesOwnership(ownership, changes, after)) {
     ownership.Release(changes);
   } else {
     ownership.Update(Manager::Of(write, /*applies=*/false), std::move(changes), write.time);
   }
-  ownership.Write(kind, metadata);
+  ownership.Write(served, metadata);
 }
 
-absl::StatusOr<Json> ServerSideApply(const Kind& kind, const Message* live,
+absl::StatusOr<Json> ServerSideApply(const KindVersion& served, const Message* live,
                                      const Json& configuration, const ManagedWrite& write,
                                      const ApplyOptions& options) {
   const bool scales = write.subresource == Subresource::kScale;
-  const Message& type = scales ? v1::Scale::default_instance() : kind.prototype();
+  const Message& type = scales ? v1::Scale::default_instance() : served.kind.prototype();
   if (absl::Status status = CheckConfiguration(type, configuration); !status.ok()) return status;
-  if (scales) return Apply(kind, live, ScaleAsParent(configuration), write, options);
-  return Apply(kind, live, configuration, write, options);
+  if (scales) return Apply(served, live, ScaleAsParent(configuration), write, options);
+  return Apply(served, live, configuration, write, options);
 }
 
 }  // namespace pinnace

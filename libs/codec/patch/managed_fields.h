@@ -5,8 +5,9 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "libs/api/kind.h"
-#include "libs/codec/json.h"
+#include "libs/catalog/kind_version.h"
+#include "libs/object/kind.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 
@@ -34,7 +35,7 @@ struct ManagedWrite {
 // Entries that the writer put in `object` replace the live ones if they are well formed, and `[{}]`
 // clears them; a subresource can do neither. An object with no entries stays untracked until it is
 // applied. A write that changes no field leaves the entries as they were, times included.
-void RecordUpdate(const Kind& kind, const Message* live, Message& object,
+void RecordUpdate(const KindVersion& served, const Message* live, Message& object,
                   const ManagedWrite& write);
 
 struct ApplyOptions {
@@ -50,7 +51,7 @@ struct ApplyOptions {
 // Errors: 409 with a FieldManagerConflict cause for each field in conflict; 400 for the wrong
 // apiVersion or kind, or a configuration that sets managedFields; and, as in Kubernetes, 500 for
 // one that does not fit the schema (an unknown field, a wrong type, two list items with one key).
-absl::StatusOr<Json> ServerSideApply(const Kind& kind, const Message* live,
+absl::StatusOr<Json> ServerSideApply(const KindVersion& served, const Message* live,
                                      const Json& configuration, const ManagedWrite& write,
                                      const ApplyOptions& options = {});
 

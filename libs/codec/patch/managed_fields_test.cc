@@ -12,13 +12,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/encode.h"
-#include "libs/api/errors.h"
-#include "libs/api/kind_rules.h"
 #include "libs/base/random.h"
+#include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/field_set.h"
 #include "libs/codec/patch/merge_patch.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/encode.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/replication.pb.h"
 
 namespace pinnace {
@@ -47,8 +48,9 @@ class ManagedFieldsTest : public ::testing::Test {
     const bool scales = subresource == Subresource::kScale;
     configuration.get_object()["apiVersion"] = scales ? "autoscaling/v1" : "apps/v1";
     configuration.get_object()["kind"] = scales ? "Scale" : "ReplicaSet";
-    const absl::StatusOr<Json> merged = ServerSideApply(
-        kinds::kReplicaSet, Live(), configuration, Next(manager, subresource), {.force = force});
+    const absl::StatusOr<Json> merged =
+        ServerSideApply(BuiltInCatalog().StorageVersionOf(kinds::kReplicaSet), Live(),
+                        configuration, Next(manager, subresource), {.force = force});
     if (merged.ok()) set_ = Decoded(*merged);
     return merged.status();
   }
@@ -58,8 +60,10 @@ class ManagedFieldsTest : public ::testing::Test {
              Subresource subresource = Subresource::kNone) {
     v1::ReplicaSet next =
         Decoded(ApplyMergePatch(ToJson(set_.value_or(v1::ReplicaSet())), Members(members)).value());
-    if (!manager.empty())
-      RecordUpdate(kinds::kReplicaSet, Live(), next, Next(manager, subresource));
+    if (!manager.empty()) {
+      RecordUpdate(BuiltInCatalog().StorageVersionOf(kinds::kReplicaSet), Live(), next,
+                   Next(manager, subresource));
+    }
     set_ = std::move(next);
   }
 
@@ -86,7 +90,7 @@ class ManagedFieldsTest : public ::testing::Test {
     v1::ReplicaSet set;
     EXPECT_EQ(FromJson(json, set), absl::OkStatus());
     Normalize(set);
-    kinds::kReplicaSet.rules().SetDefaults(set);
+    BuiltInRulesOf(kinds::kReplicaSet).SetDefaults(set);
     return set;
   }
 

@@ -2,7 +2,7 @@
 
 #include <boost/json.hpp>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 
 namespace pinnace {
 namespace {

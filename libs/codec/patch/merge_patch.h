@@ -2,7 +2,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 

@@ -8,8 +8,9 @@
 #include <absl/container/flat_hash_map.h>
 #include <boost/json.hpp>
 
-#include "libs/api/times.h"
 #include "libs/codec/object_json.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/times.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {
@@ -72,14 +73,14 @@ std::optional<Ownership> Ownership::Read(const v1::ObjectMeta& metadata) {
   return ownership;
 }
 
-void Ownership::Write(const Kind& kind, v1::ObjectMeta& metadata) const {
+void Ownership::Write(const KindVersion& served, v1::ObjectMeta& metadata) const {
   metadata.clear_managed_fields();
   for (const NamedEntry* named : Sorted(entries_)) {
     const auto& [manager, entry] = *named;
     v1::ManagedFieldsEntry& stored = *metadata.add_managed_fields();
     stored.set_manager(manager.name);
     stored.set_operation(manager.applies ? "Apply" : "Update");
-    stored.set_api_version(kind.ApiVersion());
+    stored.set_api_version(served.ApiVersion());
     if (const auto time = ShownTime(*named)) *stored.mutable_time() = ToTimestamp(*time);
     stored.set_fields_type(kFieldsType);
     stored.mutable_fields_v1()->set_raw(entry.fields.ToFieldsV1());
@@ -121,12 +122,14 @@ void Ownership::FoldOldUpdaters() {
   }
 }
 
-void KeepOwnable(const Kind& kind, Subresource subresource, FieldSet& fields) {
+void KeepOwnable(const KindVersion& served, Subresource subresource, FieldSet& fields) {
   if (subresource == Subresource::kScale) {
     fields = Only("f:spec", Only("f:replicas", fields.Take("f:spec").Take("f:replicas")));
     return;
   }
-  if (kind.has_status) fields.Take(subresource == Subresource::kStatus ? "f:spec" : "f:status");
+  if (served.HasStatusSubresource()) {
+    fields.Take(subresource == Subresource::kStatus ? "f:spec" : "f:status");
+  }
   fields.Take("f:apiVersion");
   fields.Take("f:kind");
   FieldSet metadata = fields.Take("f:metadata");
@@ -138,8 +141,8 @@ void KeepOwnable(const Kind& kind, Subresource subresource, FieldSet& fields) {
   }
   // These two kinds keep more than their spec from a write to the status.
   if (subresource == Subresource::kStatus) {
-    if (&kind == &kinds::kDeployment) metadata.Take("f:labels");
-    if (&kind == &kinds::kPod) metadata.Take("f:ownerReferences");
+    if (&served.kind == &kinds::kDeployment) metadata.Take("f:labels");
+    if (&served.kind == &kinds::kPod) metadata.Take("f:ownerReferences");
   }
   fields.Add("f:metadata", std::move(metadata));
 }
@@ -155,7 +158,7 @@ Json JsonWithoutOwnership(const Message& object) {
 const Json& BlankObject(const Kind& kind) {
   static const auto* const blanks = [] {
     auto* all = new absl::flat_hash_map<const Kind*, Json>();
-    for (const Kind* each : AllKinds()) all->emplace(each, ToJson(each->prototype()));
+    for (const Kind* each : BuiltInKinds()) all->emplace(each, ToJson(each->prototype()));
     return all;
   }();
   return blanks->at(&kind);

@@ -42,7 +42,7 @@ class Ownership {
   // Nothing if any entry is malformed.
   static std::optional<Ownership> Read(const v1::ObjectMeta& metadata);
   // Leaves out the entries that own nothing. Applies come first, then the oldest.
-  void Write(const Kind& kind, v1::ObjectMeta& metadata) const;
+  void Write(const KindVersion& served, v1::ObjectMeta& metadata) const;
 
   const std::map<Manager, Entry>& entries() const { return entries_; }
   Entry& operator[](const Manager& manager) { return entries_[manager]; }
@@ -60,7 +60,8 @@ class Ownership {
 
 // Leaves only the fields that a write to `subresource` can own. Nobody owns an object's identity,
 // nor the metadata that the server fills in.
-void KeepOwnable(const Kind& kind, ManagedWrite::Subresource subresource, FieldSet& fields);
+void KeepOwnable(const KindVersion& served, ManagedWrite::Subresource subresource,
+                 FieldSet& fields);
 
 // `object` as JSON, without its managedFields.
 Json JsonWithoutOwnership(const Message& object);

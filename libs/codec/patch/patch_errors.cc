@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 
 namespace pinnace {
 

@@ -5,7 +5,7 @@
 #include <absl/status/status.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 
 // The refusals that the kinds of patch have in common.
 namespace pinnace {

@@ -11,6 +11,7 @@
 #include "libs/codec/patch/managed_fields.h"
 #include "libs/codec/patch/merge_patch.h"
 #include "libs/codec/patch/strategic_patch.h"
+#include "libs/kinds/built_in.h"
 #include "pinnace/v1/pod.pb.h"
 
 namespace pinnace {
@@ -19,7 +20,8 @@ namespace {
 void Record(const v1::Pod& live, const absl::StatusOr<Json>& patched) {
   v1::Pod pod;
   if (patched.ok() && FromJson(*patched, pod).ok()) {
-    RecordUpdate(kinds::kPod, &live, pod, {.manager = "patcher"});
+    RecordUpdate(BuiltInCatalog().StorageVersionOf(kinds::kPod), &live, pod,
+                 {.manager = "patcher"});
   }
 }
 
@@ -30,7 +32,8 @@ void Fuzz(absl::string_view input) {
   absl::StatusOr<Json> patch = ParseJson(parts.second);
   v1::Pod live;
   if (!document.ok() || !patch.ok() || !FromJson(*document, live).ok()) return;
-  RecordUpdate(kinds::kPod, nullptr, live, {.manager = "creator"});
+  RecordUpdate(BuiltInCatalog().StorageVersionOf(kinds::kPod), nullptr, live,
+               {.manager = "creator"});
 
   Record(live, ApplyJsonPatch(ToJson(live), *patch));
   Record(live, ApplyStrategicPatch(kinds::kPod, ToJson(live), *patch));
@@ -42,7 +45,8 @@ void Fuzz(absl::string_view input) {
   patch->get_object()["apiVersion"] = "v1";
   patch->get_object()["kind"] = "Pod";
   for (const bool force : {false, true}) {
-    Record(live, ServerSideApply(kinds::kPod, &live, *patch, {.manager = "kubectl"}, {force}));
+    Record(live, ServerSideApply(BuiltInCatalog().StorageVersionOf(kinds::kPod), &live, *patch,
+                                 {.manager = "kubectl"}, {force}));
   }
 }
 

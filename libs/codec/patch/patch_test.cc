@@ -4,11 +4,11 @@
 #include <boost/json.hpp>
 #include <gtest/gtest.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/random.h"
 #include "libs/codec/patch/json_patch.h"
 #include "libs/codec/patch/merge_patch.h"
 #include "libs/codec/patch/strategic_patch.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/pod.pb.h"
 
 namespace pinnace {

@@ -11,11 +11,11 @@
 #include <absl/strings/str_cat.h>
 #include <boost/json.hpp>
 
-#include "libs/api/errors.h"
 #include "libs/codec/patch/extent.h"
 #include "libs/codec/patch/list_order.h"
 #include "libs/codec/patch/patch_errors.h"
-#include "libs/codec/schema.h"
+#include "libs/object/errors.h"
+#include "libs/schema/schema.h"
 
 namespace pinnace {
 namespace {
@@ -114,8 +114,9 @@ struct KeyedList {
 
   void Sort(const Keys& wanted, const Keys& previous) {
     KeyedList sorted;
-    for (size_t i : StrategicOrder(keys, wanted, previous))
+    for (size_t i : StrategicOrder(keys, wanted, previous)) {
       sorted.Add(std::move(items[i]), keys[i]);
+    }
     *this = std::move(sorted);
   }
 };
@@ -209,8 +210,9 @@ class StrategicMerger {
       return absl::OkStatus();
     }
     absl::Status status;
-    if (const Json* names = patch.if_contains(kRetainKeys))
+    if (const Json* names = patch.if_contains(kRetainKeys)) {
       status = RetainKeys(object, patch, *names);
+    }
     for (auto member = patch.begin(); status.ok() && member != patch.end(); ++member) {
       const absl::string_view name = View(member->key());
       if (absl::StartsWith(name, kSetOrder)) {

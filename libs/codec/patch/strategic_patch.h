@@ -2,8 +2,8 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/api/kind.h"
-#include "libs/codec/json.h"
+#include "libs/object/kind.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 

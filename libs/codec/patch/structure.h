@@ -2,9 +2,9 @@
 
 #include <absl/status/status.h>
 
-#include "libs/codec/json.h"
 #include "libs/codec/patch/field_set.h"
-#include "libs/codec/schema.h"
+#include "libs/schema/schema.h"
+#include "libs/text/json.h"
 
 // An object's JSON as server-side apply sees it: a tree in which messages, maps and keyed lists
 // branch, and everything else, or anything that the schema calls atomic, is a leaf.

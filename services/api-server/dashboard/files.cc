@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace pinnace {
+#include "embedded/api_server_web.h"
 
-std::string_view EmbeddedWebFile(std::string_view file);
+namespace pinnace::api_server {
 
 namespace {
 
@@ -16,8 +16,12 @@ constexpr char kContentPolicy[] =
     "'script'";
 
 std::string WebTypeOf(const std::string& file) {
-  if (file.ends_with(".js")) return "text/javascript; charset=utf-8";
-  if (file.ends_with(".css")) return "text/css; charset=utf-8";
+  if (file.ends_with(".js")) {
+    return "text/javascript; charset=utf-8";
+  }
+  if (file.ends_with(".css")) {
+    return "text/css; charset=utf-8";
+  }
   return file.ends_with(".svg") ? "image/svg+xml" : "text/html; charset=utf-8";
 }
 
@@ -25,8 +29,9 @@ std::string WebTypeOf(const std::string& file) {
 
 std::optional<HttpResponse> DashboardFile(const HttpRequest& request) {
   const std::vector<std::string>& path = request.path;
-  if (request.method != "GET" || path.empty() || path[0] != "ui" || path.size() > 2)
+  if (request.method != "GET" || path.empty() || path[0] != "ui" || path.size() > 2) {
     return std::nullopt;
+  }
   const std::string file = path.size() == 1 || path[1].empty() ? "index.html" : path[1];
   const std::string_view bytes = EmbeddedWebFile(file);
   if (bytes.empty()) return std::nullopt;
@@ -36,4 +41,4 @@ std::optional<HttpResponse> DashboardFile(const HttpRequest& request) {
                       .body = std::string(bytes)};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

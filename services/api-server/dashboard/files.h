@@ -4,10 +4,10 @@
 
 #include "services/api-server/https/message.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The answer, if `request` is for one of the files of web/, under /ui/. They hold nothing of the
 // cluster, so anyone may have them: the page asks for the token, and sends it like any client.
 std::optional<HttpResponse> DashboardFile(const HttpRequest& request);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

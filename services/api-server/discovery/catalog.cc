@@ -6,12 +6,13 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/kind.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/kind.h"
 #include "pinnace/v1/review.pb.h"
 #include "pinnace/v1/rules_review.pb.h"
 #include "pinnace/v1/subresources.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 template <typename M>
@@ -24,35 +25,27 @@ std::string GroupOf(const Schema& schema) {
   return slash == std::string::npos ? "" : schema.api_version().substr(0, slash);
 }
 
-std::vector<ApiSubresource> SubresourcesOf(const Kind& kind) {
-  const std::vector<std::string> read_and_write = {"get", "patch", "update"};
+std::vector<ApiSubresource> SubresourcesOf(const KindVersion& served) {
   std::vector<ApiSubresource> parts;
-  if (&kind == &kinds::kPod) {
-    const Schema* pod = &Schema::Of(kind);
-    parts.push_back({"attach", pod, {"create", "get"}, "PodAttachOptions"});
-    parts.push_back({"binding", SchemaOf<v1::Binding>(), {"create"}});
-    parts.push_back({"eviction", SchemaOf<v1::Eviction>(), {"create"}});
-    parts.push_back({"exec", pod, {"create", "get"}, "PodExecOptions"});
-    parts.push_back({"log", pod, {"get"}, "Pod"});
-    parts.push_back({"portforward", pod, {"create", "get"}, "PodPortForwardOptions"});
+  for (const SubresourceRow& row : served.subresources) {
+    const Schema& body = row.body ? row.body() : served.schema();
+    parts.push_back({row.name, &body, row.verbs, row.stream_kind});
   }
-  if (&kind == &kinds::kNamespace) parts.push_back({"finalize", &Schema::Of(kind), {"update"}});
-  if (kind.has_scale) parts.push_back({"scale", SchemaOf<v1::Scale>(), read_and_write});
-  if (kind.has_status) parts.push_back({"status", &Schema::Of(kind), read_and_write});
   return parts;
 }
 
-ApiResource StoredResource(const Kind& kind) {
+ApiResource StoredResource(const KindVersion& served) {
+  const Kind& kind = served.kind;
   ApiResource resource = {
       .plural = std::string(kind.plural),
       .body = &Schema::Of(kind),
       .namespaced = kind.namespaced,
       .verbs = {"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"},
-      .subresources = SubresourcesOf(kind),
+      .short_names = served.short_names,
+      .categories = served.categories,
+      .subresources = SubresourcesOf(served),
   };
   if (&kind == &kinds::kNamespace) std::erase(resource.verbs, "deletecollection");
-  for (absl::string_view name : kind.short_names) resource.short_names.emplace_back(name);
-  if (kind.in_all) resource.categories.emplace_back("all");
   return resource;
 }
 
@@ -63,7 +56,9 @@ std::vector<ApiGroup> BuildGroups() {
       {"selfsubjectreviews", SchemaOf<v1::SelfSubjectReview>(), false, {"create"}},
       {"selfsubjectrulesreviews", SchemaOf<v1::SelfSubjectRulesReview>(), false, {"create"}},
   };
-  for (const Kind* kind : AllKinds()) resources.push_back(StoredResource(*kind));
+  for (const KindVersion& served : BuiltInCatalog().versions()) {
+    resources.push_back(StoredResource(served));
+  }
 
   std::map<std::pair<std::string, std::string>, const ApiResource*> sorted;
   for (const ApiResource& each : resources) sorted[{GroupOf(*each.body), each.plural}] = &each;
@@ -98,4 +93,4 @@ boost::json::array JsonStrings(const std::vector<std::string>& strings) {
   return list;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,11 +8,11 @@
 #include <boost/json/array.hpp>
 #include <boost/json/object.hpp>
 
-#include "libs/codec/schema.h"
+#include "libs/schema/schema.h"
 
 // Everything that the REST API serves: the table of kinds, with the subresources of each, and the
 // few resources that are answered and not stored. Discovery and OpenAPI both describe this list.
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct ApiSubresource {
   std::string name;  // "scale"
@@ -52,4 +52,4 @@ boost::json::object GroupVersionKind(const Schema& schema);
 
 boost::json::array JsonStrings(const std::vector<std::string>& strings);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

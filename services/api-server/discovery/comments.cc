@@ -6,12 +6,10 @@
 #include <absl/strings/str_split.h>
 #include <google/protobuf/descriptor.pb.h>
 
-#include "libs/api/wire.h"
+#include "embedded/pinnace_descriptors.h"
+#include "libs/object/wire.h"
 
-namespace pinnace {
-
-// A serialised FileDescriptorSet, from proto/CMakeLists.txt.
-std::string_view EmbeddedDescriptors(std::string_view file);
+namespace pinnace::api_server {
 
 namespace {
 
@@ -55,4 +53,4 @@ std::string ProtoComments::At(const Place& place) const {
                        " ");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

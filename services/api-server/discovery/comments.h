@@ -8,7 +8,7 @@
 #include <absl/strings/string_view.h>
 #include <google/protobuf/descriptor.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The comments of the protos, each as one line. Generated code has none, so they are read from the
 // descriptor set that is embedded in the program.
@@ -29,4 +29,4 @@ class ProtoComments {
   std::map<Place, absl::string_view> comments_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,12 +4,12 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 #include "pinnace/v1/options.pb.h"
 #include "pinnace/v1/status.pb.h"
 #include "services/api-server/discovery/catalog.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace json = boost::json;
@@ -197,4 +197,4 @@ json::object Definitions::WithDescription(json::object value, const std::string&
   return value;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,10 +4,10 @@
 
 #include <boost/json/object.hpp>
 
-#include "libs/codec/schema.h"
+#include "libs/schema/schema.h"
 #include "services/api-server/discovery/comments.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 enum class OpenApiVersion { kV2, kV3 };
 
@@ -38,4 +38,4 @@ class Definitions {
   boost::json::object definitions_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

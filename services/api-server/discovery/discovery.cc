@@ -16,15 +16,15 @@
 #include <absl/strings/str_split.h>
 #include <openssl/sha.h>
 
-#include "libs/codec/json.h"
-#include "libs/codec/yaml.h"
+#include "libs/text/json.h"
+#include "libs/text/yaml.h"
 #include "services/api-server/discovery/catalog.h"
 #include "services/api-server/discovery/gnostic.h"
 #include "services/api-server/discovery/listings.h"
 #include "services/api-server/discovery/openapi.h"
 #include "services/api-server/https/failure.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr char kJsonType[] = "application/json";
@@ -185,4 +185,4 @@ HttpResponse Discovery::ServeOpenApiV3(const HttpRequest& request, const ApiGrou
                       {"Cache-Control", "no-cache, private"}}};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,7 +8,7 @@
 
 #include "services/api-server/https/message.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct ApiGroup;
 
@@ -42,4 +42,4 @@ class Discovery {
   std::map<std::string, Text> texts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

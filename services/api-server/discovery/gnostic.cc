@@ -6,9 +6,9 @@
 #include <absl/strings/match.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/wire.h"
+#include "libs/object/wire.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Encoder = std::string (*)(const Json&);
@@ -142,4 +142,4 @@ std::string EncodeAsGnostic(const Json& document) {
                                   {"definitions", 9, EncodeMap<1, EncodeSchema>}});
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

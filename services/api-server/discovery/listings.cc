@@ -11,7 +11,7 @@
 
 #include "libs/base/version.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace json = boost::json;
@@ -159,4 +159,4 @@ Json ListAggregated(absl::Span<const ApiGroup> groups) {
                       {"items", items}};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,11 +3,11 @@
 #include <absl/strings/string_view.h>
 #include <absl/types/span.h>
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 #include "services/api-server/discovery/catalog.h"
 
 // The documents from which a client learns what is served.
-namespace pinnace {
+namespace pinnace::api_server {
 
 Json ListPaths();        // /
 Json DescribeVersion();  // /version
@@ -21,4 +21,4 @@ Json ListResources(const ApiGroup& group);      // /apis/apps/v1
 // The second: /api or /apis with all that is beneath it, as an APIGroupDiscoveryList.
 Json ListAggregated(absl::Span<const ApiGroup> groups);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

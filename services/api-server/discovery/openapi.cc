@@ -12,7 +12,7 @@
 #include "services/api-server/discovery/definitions.h"
 #include "services/api-server/discovery/operations.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace json = boost::json;
@@ -156,4 +156,4 @@ Json DescribeInOpenApiV2() {
   return document;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -9,7 +9,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Query = std::vector<ApiParameter>;
@@ -134,4 +134,4 @@ std::vector<ApiParameter> PathParameters(const std::string& path) {
   return parameters;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

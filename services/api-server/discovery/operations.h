@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "libs/codec/schema.h"
+#include "libs/schema/schema.h"
 #include "services/api-server/discovery/catalog.h"
 
 // The HTTP requests that a group answers, in terms that suit either version of OpenAPI.
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct ApiParameter {
   const char* name;
@@ -43,4 +43,4 @@ std::vector<ApiOperation> OperationsOf(const ApiGroup& group);
 // Those in braces.
 std::vector<ApiParameter> PathParameters(const std::string& path);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,12 +8,12 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/field_errors.h"
-#include "libs/api/kind.h"
+#include "libs/object/errors.h"
+#include "libs/object/field_errors.h"
+#include "libs/object/kind.h"
 #include "services/api-server/registry/roles.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Open to whoever has credentials, whatever the role.
@@ -150,4 +150,4 @@ absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectRulesReview& re
   return absl::OkStatus();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

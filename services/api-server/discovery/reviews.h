@@ -8,10 +8,10 @@
 
 // A caller's questions about itself, answered from the built-in roles. Each function fills in the
 // review's status, or fails with an API error if the question is incomplete.
-namespace pinnace {
+namespace pinnace::api_server {
 
 absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectReview& review);
 absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectAccessReview& review);
 absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectRulesReview& review);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

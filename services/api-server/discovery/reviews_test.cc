@@ -8,10 +8,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/kind.h"
+#include "libs/object/kind.h"
+#include "libs/object/kind_set.h"
 #include "services/api-server/registry/roles.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Role = Identity::Role;
@@ -71,7 +72,7 @@ TEST(AccessReview, FollowsTheRoles) {
 
 TEST(AccessReview, AgreesWithTheRegistryOnWhoMayList) {
   for (Role role : {Role::kAdmin, Role::kControllerManager, Role::kScheduler, Role::kAgent}) {
-    for (const Kind* kind : AllKinds()) {
+    for (const Kind* kind : BuiltInKinds()) {
       Selection selection = {.kind = kind, .ns = "default"};
       const Question question = {
           role, "list", std::string(kind->group), std::string(kind->plural), "", "default"};
@@ -96,4 +97,4 @@ TEST(RulesReview, ListsWhatHoldsInTheNamespaceAndAdmitsWhatItCannotSay) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,11 +7,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/node_agent.h"
+#include "libs/contracts/node_agent.h"
+#include "libs/object/errors.h"
 #include "services/api-server/grpc/backend.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Joins a user's call to an agent's, until either ends. Its state belongs to the executor.
@@ -115,4 +115,4 @@ void AddAgentMethods(Server& server, AgentRelay& relay, Executor& executor) {
       });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,10 +4,10 @@
 #include "libs/rpc/server.h"
 #include "services/api-server/relay/agent_relay.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Serves pinnace.v1.Agent by relaying each call, on `executor`. A call holds at most one message
 // each way, so the slower end sets the pace.
 void AddAgentMethods(Server& server, AgentRelay& relay, Executor& executor);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

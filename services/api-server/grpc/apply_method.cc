@@ -6,13 +6,13 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/rules/pod_admission.h"
-#include "libs/codec/manifest.h"
+#include "libs/kinds/core/pod_admission.h"
+#include "libs/kinds/manifests/manifest.h"
 #include "libs/rpc/write_wire.h"
 #include "pinnace/v1/meta.pb.h"
 #include "services/api-server/grpc/backend.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 absl::StatusOr<std::vector<Manifest>> Read(const twin::ApplyRequest& request) {
@@ -81,8 +81,9 @@ class Application : public std::enable_shared_from_this<Application> {
   // Its namespace or its PriorityClass may be one that this manifest creates.
   bool WaitsForAnEarlierOne(size_t index, const absl::Status& refusal) const {
     return std::any_of(writes_.begin(), writes_.begin() + index, [&](const Write& earlier) {
-      if (earlier.kind == &kinds::kPriorityClass)
+      if (earlier.kind == &kinds::kPriorityClass) {
         return LacksPriorityClass(refusal, earlier.key.name);
+      }
       return absl::IsNotFound(refusal) && earlier.kind == &kinds::kNamespace &&
              earlier.key.name == writes_[index].key.ns;
     });
@@ -117,7 +118,9 @@ class Application : public std::enable_shared_from_this<Application> {
     const ErrorDetails details = DetailsOf(status);
     const std::string field = details.causes.empty() ? "" : details.causes.front().field;
     std::string message = absl::StrCat(manifests_[index].Locate(field), ": ", status.message());
-    if (manifests_.size() > 1) message = absl::StrCat(outcome, "; ", message);
+    if (manifests_.size() > 1) {
+      message = absl::StrCat(outcome, "; ", message);
+    }
     call_.Finish(ApiError(status.code(), message, details));
   }
 
@@ -138,4 +141,4 @@ void AddApplyMethod(Server& server, Backend backend) {
       });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

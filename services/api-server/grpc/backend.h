@@ -7,13 +7,13 @@
 #include <absl/functional/any_invocable.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/executor.h"
+#include "libs/object/errors.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/server.h"
 #include "services/api-server/registry/registry.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 class AgentRelay;
 
@@ -65,4 +65,4 @@ void AddSnapshotMethods(Server& server, Backend backend);
 void AddCertificateMethods(Server& server, Backend backend, const Credentials& credentials);
 void AddExplainMethod(Server& server, Backend backend, const Credentials& credentials);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -1,13 +1,13 @@
 #include <absl/time/clock.h>
 
-#include "libs/api/names.h"
 #include "libs/base/log.h"
+#include "libs/object/names.h"
 #include "libs/rpc/certificate_keeper.h"
 #include "pinnace/v1/certificates.pb.h"
 #include "services/api-server/grpc/backend.h"
 #include "services/api-server/grpc/join_ticket.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr absl::Duration kLongestTicket = absl::Hours(7 * 24);
@@ -16,8 +16,9 @@ constexpr size_t kMaxCertificateRequestBytes = 256 << 10;
 absl::StatusOr<v1::CreateTicketResponse> CreateTicket(const KeyPair& authority,
                                                       const Identity& caller,
                                                       const v1::CreateTicketRequest& request) {
-  if (caller.role != Identity::Role::kAdmin)
+  if (caller.role != Identity::Role::kAdmin) {
     return absl::PermissionDeniedError("only an administrator may let a node join");
+  }
   if (!CheckDnsSubdomain(request.node()).empty()) {
     return BadRequestError(
         "node: must be a node's name, of lower-case letters, digits, '-' and '.'");
@@ -99,4 +100,4 @@ void AddCertificateMethods(Server& server, Backend backend, const Credentials& c
                        RenewOwn);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

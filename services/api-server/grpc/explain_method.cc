@@ -2,11 +2,11 @@
 #include <string>
 #include <utility>
 
-#include "libs/api/scheduler_service.h"
+#include "libs/contracts/scheduler_service.h"
 #include "services/api-server/grpc/backend.h"
 #include "services/api-server/relay/scheduler_relay.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 void AddExplainMethod(Server& server, Backend backend, const Credentials& credentials) {
   const auto relay =
@@ -18,4 +18,4 @@ void AddExplainMethod(Server& server, Backend backend, const Credentials& creden
   server.OnRequest(kExplainMethod, Server::Access::kAuthenticated, on_request);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,7 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Less than the 30 seconds for which the command waits.
@@ -89,4 +89,4 @@ void ConfirmFaults(AgentRelay& relay, Executor& executor, std::vector<RealNodeFa
   std::make_shared<Confirmation>(relay, executor, std::move(done))->Start(std::move(nodes));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

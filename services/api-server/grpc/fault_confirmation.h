@@ -9,7 +9,7 @@
 #include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/relay/agent_relay.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Waits until the agent of each real node has carried out its fault or its heal. An agent that
 // cannot be reached is tried again for 20 seconds, since a stop makes it start afresh. The outcome
@@ -19,4 +19,4 @@ namespace pinnace {
 void ConfirmFaults(AgentRelay& relay, Executor& executor, std::vector<RealNodeFault> nodes,
                    absl::AnyInvocable<void(absl::Status)> done);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

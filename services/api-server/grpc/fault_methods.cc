@@ -4,7 +4,7 @@
 #include "services/api-server/grpc/fault_confirmation.h"
 #include "services/api-server/registry/faults/fault_control.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Runs `serve(faults, request, reply)` on the core.
@@ -57,4 +57,4 @@ void AddFaultMethods(Server& server, Backend backend, AgentRelay& relay, Executo
       });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,10 +3,10 @@
 #include <thread>
 #include <utility>
 
-#include "libs/api/node_agent.h"
-#include "libs/api/scheduler_service.h"
-#include "libs/api/snapshot_service.h"
 #include "libs/base/event_loop.h"
+#include "libs/contracts/node_agent.h"
+#include "libs/contracts/scheduler_service.h"
+#include "libs/contracts/snapshot_service.h"
 #include "libs/faults/faults.h"
 #include "libs/rpc/certificate_keeper.h"
 #include "libs/rpc/health.h"
@@ -15,7 +15,7 @@
 #include "services/api-server/grpc/agent_methods.h"
 #include "services/api-server/grpc/backend.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct GrpcFront::Parts {
   Parts(Credentials credentials, Metrics& metrics) : server(std::move(credentials), metrics) {}
@@ -55,4 +55,4 @@ absl::StatusOr<int> GrpcFront::Start(const std::string& address) {
   return parts_->server.Start(address);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

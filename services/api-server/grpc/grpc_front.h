@@ -6,11 +6,11 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
-#include "libs/rpc/credentials.h"
+#include "libs/pki/credentials.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Serves a registry as pinnace.v1.Cluster and a relay as pinnace.v1.Agent, with health and
 // reflection.
@@ -33,4 +33,4 @@ class GrpcFront {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/wire.h"
 #include "libs/base/event_loop.h"
+#include "libs/object/errors.h"
+#include "libs/object/wire.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/grpc_client.h"
 #include "services/api-server/journal/memory_journal.h"
@@ -12,7 +12,7 @@
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using absl::StatusCode;
@@ -219,4 +219,4 @@ TEST_F(GrpcFrontTest, OneInvalidObjectStopsAWholeManifest) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -12,9 +12,9 @@
 #include <openssl/sha.h>
 
 #include "libs/base/log.h"
-#include "libs/rpc/credentials.h"
+#include "libs/pki/credentials.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 std::string MakeJoinTicket(absl::string_view secret, absl::string_view node, absl::Time expiry) {
   const std::string claim = absl::StrCat(node, "/", absl::ToUnixSeconds(expiry), "/");
@@ -42,4 +42,4 @@ absl::StatusOr<std::string> CheckJoinTicket(absl::string_view secret, absl::stri
   return std::string(parts[0]);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,11 +8,11 @@
 
 // A ticket is "NODE/EXPIRY/HMAC". So any api-server that has the secret can check one, and none
 // needs to store it.
-namespace pinnace {
+namespace pinnace::api_server {
 
 std::string MakeJoinTicket(absl::string_view secret, absl::string_view node, absl::Time expiry);
 // The node that a valid ticket is for.
 absl::StatusOr<std::string> CheckJoinTicket(absl::string_view secret, absl::string_view ticket,
                                             absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

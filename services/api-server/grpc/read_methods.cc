@@ -4,11 +4,11 @@
 #include <string>
 #include <utility>
 
-#include "libs/api/wire.h"
 #include "libs/codec/object_json.h"
+#include "libs/object/wire.h"
 #include "services/api-server/grpc/backend.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr int kJsonFieldNumber = 1000;  // Of the Object message.
@@ -162,4 +162,4 @@ void AddReadMethods(Server& server, Backend backend) {
   AddMethod<twin::WatchRequest>(server, "Watch", std::bind_front(Watch, backend));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

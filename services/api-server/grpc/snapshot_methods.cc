@@ -3,13 +3,13 @@
 
 #include <absl/time/clock.h>
 
-#include "libs/api/snapshot_service.h"
+#include "libs/contracts/snapshot_service.h"
 #include "pinnace/v1/snapshots.pb.h"
 #include "services/api-server/grpc/backend.h"
 #include "services/api-server/grpc/unfinished_saves.h"
 #include "services/api-server/journal/snapshot.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 v1::SnapshotSummary SummaryOf(size_t objects, Revision revision) {
@@ -67,10 +67,12 @@ void ReceiveParts(Backend backend, const ServerCall& call, std::string file) {
       [backend, call, file = std::move(file)](const std::optional<std::string>& bytes) mutable {
         if (!bytes) return RestoreSnapshot(backend, call, std::move(file));
         v1::RestoreRequest request;
-        if (!request.ParseFromString(*bytes))
+        if (!request.ParseFromString(*bytes)) {
           return call.Finish(BadRequestError("the request is not this method's message"));
-        if (file.size() + request.part().size() > kMaxSnapshotBytes)
+        }
+        if (file.size() + request.part().size() > kMaxSnapshotBytes) {
           return call.Finish(SnapshotTooLarge());
+        }
         file += request.part();
         ReceiveParts(backend, call, std::move(file));
       });
@@ -92,4 +94,4 @@ void AddSnapshotMethods(Server& server, Backend backend) {
       });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 std::shared_ptr<UnfinishedSaves::Save> UnfinishedSaves::Begin(std::string file, absl::Time now) {
   const std::lock_guard lock(mutex_);
@@ -35,4 +35,4 @@ absl::StatusOr<std::string> UnfinishedSaves::NextPart(Save& save, size_t max_byt
   return part;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

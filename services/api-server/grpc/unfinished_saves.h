@@ -9,7 +9,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The snapshots that are on their way to callers. Each is a whole copy of the cluster, which a
 // caller that stops reading would keep in memory for as long as it stays connected. So when a new
@@ -40,4 +40,4 @@ class UnfinishedSaves {
   std::list<std::weak_ptr<Save>> saves_;  // Newest first.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,7 +4,7 @@
 
 #include "tests/support/status_matchers.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 TEST(UnfinishedSavesTest, GivesTheFileInParts) {
@@ -32,4 +32,4 @@ TEST(UnfinishedSavesTest, OnlyOlderStalledSavesMakeWay) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server

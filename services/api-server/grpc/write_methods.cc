@@ -5,7 +5,7 @@
 #include "libs/rpc/write_wire.h"
 #include "services/api-server/grpc/backend.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 void Batch(Backend backend, const ServerCall& call, const twin::BatchRequest& request) {
@@ -62,4 +62,4 @@ void AddWriteMethods(Server& server, Backend backend) {
   AddMethod<twin::BatchRequest>(server, "Batch", std::bind_front(Batch, backend));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

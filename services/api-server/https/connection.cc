@@ -5,7 +5,7 @@
 
 #include "services/api-server/https/failure.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Below this, joining a head and a body costs less than a second write.
@@ -68,7 +68,9 @@ class HttpConnection::Exchange final : public HttpExchange {
   }
 
   void Abort() override {
-    if (const auto connection = Open()) executor_.Post([connection] { connection->Close(); });
+    if (const auto connection = Open()) {
+      executor_.Post([connection] { connection->Close(); });
+    }
     answered_ = true;
   }
 
@@ -85,7 +87,9 @@ class HttpConnection::Exchange final : public HttpExchange {
     const auto connection = Open();
     if (!connection) return;
     connection->answer_.on_read = std::move(on_read);
-    if (!connection->input_.empty()) executor_.Post([connection] { connection->HandOverInput(); });
+    if (!connection->input_.empty()) {
+      executor_.Post([connection] { connection->HandOverInput(); });
+    }
   }
 
   void OnGone(Task handler) override {
@@ -224,8 +228,9 @@ absl::Status HttpConnection::Parse() {
 absl::Status HttpConnection::AcceptHead() {
   const RawRequest& request = parser_->request();
   absl::StatusOr<Identity> caller = Identify(request.headers);
-  if (!caller.ok())
+  if (!caller.ok()) {
     return HttpError(401, absl::StrCat("Unauthorized: ", caller.status().message()));
+  }
   caller_ = *std::move(caller);
   if (parser_->done()) return absl::OkStatus();
 
@@ -370,4 +375,4 @@ void HttpConnection::OnDrained() {
   if (absl::Status status = Parse(); !status.ok()) Refuse(status);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -12,14 +12,14 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/executor.h"
-#include "libs/rpc/authenticator.h"
+#include "libs/pki/authenticator.h"
 #include "services/api-server/https/http_text.h"
 #include "services/api-server/https/limits.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/https/request_parser.h"
 #include "services/api-server/https/stream.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 class HttpConnection;
 
@@ -116,4 +116,4 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   bool writing_ = false;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -13,7 +13,7 @@
 
 #include "libs/base/virtual_time.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using ::testing::AllOf;
@@ -256,4 +256,4 @@ TEST_F(HttpConnectionTest, ANewcomerDisplacesTheIdleAndNeverAWatch) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,11 +2,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/unicode.h"
+#include "libs/object/errors.h"
+#include "libs/text/unicode.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 const char* ReasonFor(int code) {
@@ -58,4 +58,4 @@ HttpResponse RefusalFor(const absl::Status& error) {
   return response;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,7 +7,7 @@
 #include "services/api-server/https/message.h"
 
 // How an error reaches a client: as a Kubernetes Status.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // An API error with this HTTP code, and the reason that Kubernetes gives with it.
 absl::Status HttpError(int code, absl::string_view message);
@@ -18,4 +18,4 @@ v1::Status FailureStatus(const absl::Status& error);
 // That Status in JSON, with Retry-After if waiting may help.
 HttpResponse RefusalFor(const absl::Status& error);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -14,7 +14,7 @@
 #include "services/api-server/https/failure.h"
 #include "services/api-server/https/request_parser.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Only the escapes are checked: like Go's server, this takes brackets and the like as they come.
@@ -76,4 +76,4 @@ std::string FormatHead(const HttpResponse& response, Framing framing, bool keep_
   return head + "\r\n";
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,7 +7,7 @@
 
 #include "services/api-server/https/message.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Fills in the path and the query from "/api/v1/pods?limit=5". A final slash adds no segment. A
 // broken escape is an error, as leaving out a selector would widen a request.
@@ -19,4 +19,4 @@ enum class Framing { kLength, kChunks, kEndOfConnection };
 // The status line and the headers, up to and with the blank line.
 std::string FormatHead(const HttpResponse& response, Framing framing, bool keep_alive);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,7 +7,7 @@
 #include "services/api-server/https/connection.h"
 #include "services/api-server/https/tls_listener.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 HttpsServer::HttpsServer(Credentials credentials, const HttpsLimits& limits)
     : credentials_(std::move(credentials)),
@@ -28,8 +28,10 @@ absl::StatusOr<int> HttpsServer::Start(const std::string& address, HttpHandler h
   pool_->limits.connections = std::min(pool_->limits.connections, ConnectionsPerListener());
   pool_->handler = std::move(handler);
   absl::StatusOr<int> port = listener_->Start(address, credentials_);
-  if (port.ok()) thread_ = std::thread([this] { loop_.Run(); });
+  if (port.ok()) {
+    thread_ = std::thread([this] { loop_.Run(); });
+  }
   return port;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

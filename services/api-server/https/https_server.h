@@ -7,11 +7,11 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/event_loop.h"
-#include "libs/rpc/credentials.h"
+#include "libs/pki/credentials.h"
 #include "services/api-server/https/limits.h"
 #include "services/api-server/https/message.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct ConnectionPool;
 class TlsListener;
@@ -46,4 +46,4 @@ class HttpsServer {
   std::thread thread_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

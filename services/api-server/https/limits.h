@@ -4,7 +4,7 @@
 
 #include <absl/time/time.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What the HTTPS server puts up with. docs/https.md states these numbers.
 struct HttpsLimits {
@@ -30,4 +30,4 @@ struct HttpsLimits {
   absl::Duration linger = absl::Seconds(5);
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -9,7 +9,7 @@
 
 #include "libs/base/address.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Makes an Asio acceptor listen at HOST:PORT. Returns the port, which the system picks if it is 0.
 template <typename Acceptor>
@@ -28,10 +28,11 @@ absl::StatusOr<int> Listen(Acceptor& acceptor, const std::string& address) {
   if (!error) acceptor.set_option(typename Acceptor::reuse_address(true), error);
   if (!error) acceptor.bind(found.begin()->endpoint(), error);
   if (!error) acceptor.listen(Acceptor::max_listen_connections, error);
-  if (error)
+  if (error) {
     return absl::UnavailableError(
         absl::StrCat("cannot listen on ", address, ": ", error.message()));
+  }
   return acceptor.local_endpoint(error).port();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

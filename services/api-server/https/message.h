@@ -13,7 +13,7 @@
 #include "libs/client/identity.h"
 
 // HTTP as a handler sees it, with nothing of Beast, TLS or sockets.
-namespace pinnace {
+namespace pinnace::api_server {
 
 using HttpFields = std::vector<std::pair<std::string, std::string>>;
 
@@ -79,4 +79,4 @@ class HttpExchange {
 // Runs on the server's executor, which is not the core's.
 using HttpHandler = absl::AnyInvocable<void(HttpRequest, std::shared_ptr<HttpExchange>)>;
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -9,7 +9,7 @@
 
 #include "services/api-server/https/failure.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 namespace http = boost::beast::http;
 
@@ -57,7 +57,9 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   }
 
   void on_field_impl(http::field, Text name, Text value, Error& error) override {
-    if (is_header_done()) return;  // A trailer.
+    if (is_header_done()) {
+      return;  // A trailer.
+    }
     if (request_.headers.size() == limits_.header_fields) {
       error = http::error::header_limit;
       return;
@@ -106,4 +108,4 @@ absl::string_view ReasonPhrase(int code) {
   return {phrase.data(), phrase.size()};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

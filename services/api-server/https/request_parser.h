@@ -10,7 +10,7 @@
 #include "services/api-server/https/limits.h"
 #include "services/api-server/https/message.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A request as it was sent.
 struct RawRequest {
@@ -45,4 +45,4 @@ class RequestParser {
 // "Not Found" for 404.
 absl::string_view ReasonPhrase(int code);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,7 +6,7 @@
 #include <absl/functional/any_invocable.h>
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What the first bytes of a connection showed.
 struct Peer {
@@ -39,4 +39,4 @@ class Stream {
   virtual void Close() = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

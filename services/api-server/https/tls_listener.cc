@@ -14,7 +14,7 @@
 #include "libs/base/log.h"
 #include "services/api-server/https/listen.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace asio = boost::asio;
@@ -182,4 +182,4 @@ absl::StatusOr<int> TlsListener::Start(const std::string& address, const Credent
   return acceptor_->Start(address, credentials);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,10 +7,10 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/event_loop.h"
-#include "libs/rpc/credentials.h"
+#include "libs/pki/credentials.h"
 #include "services/api-server/https/stream.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Accepts TCP connections, as streams that speak TLS 1.2 or later and ask for a certificate without
 // insisting. Callbacks run on the loop, which must have stopped before the listener is destroyed.
@@ -33,4 +33,4 @@ class TlsListener {
   std::unique_ptr<Acceptor> acceptor_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

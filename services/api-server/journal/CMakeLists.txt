@@ -1,3 +1,2 @@
-pinnace_library(api_server_journal FOLDERS etcd sqlite
-  DEPS pinnace_storage_proto pinnace_rpc pinnace_api pinnace_base SQLite::SQLite3 OpenSSL::Crypto
+pinnace_library(api_server_journal DEPS pinnace_storage_proto pinnace_rpc pinnace_views pinnace_contracts SQLite::SQLite3 OpenSSL::Crypto
     ZLIB::ZLIB)

@@ -8,17 +8,18 @@
 #include <absl/strings/str_cat.h>
 #include <zlib.h>
 
-#include "libs/api/wire.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kLongestNameShown = 253;
 
 absl::flat_hash_map<std::string, const Kind*> KindsByStoredName() {
   absl::flat_hash_map<std::string, const Kind*> kinds;
-  for (const Kind* kind : AllKinds()) kinds[kind->QualifiedPlural()] = kind;
+  for (const Kind* kind : BuiltInKinds()) kinds[kind->QualifiedPlural()] = kind;
   return kinds;
 }
 
@@ -40,7 +41,9 @@ Checksum& Checksum::Add(uint64_t number) {
 
 Checksum& Checksum::Add(absl::string_view bytes) {
   Add(bytes.size());
-  if (bytes.empty()) return *this;  // zlib would take a null pointer as an order to start again.
+  if (bytes.empty()) {
+    return *this;  // zlib would take a null pointer as an order to start again.
+  }
   const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
   value_ = static_cast<uint32_t>(crc32_z(value_, data, bytes.size()));
   return *this;
@@ -73,4 +76,4 @@ std::string NameStoredObject(absl::string_view kind, absl::string_view ns, absl:
   return absl::StrCat(shown(kind), " ", shown(ns), ns.empty() ? "" : "/", shown(name));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,7 +8,7 @@
 #include "services/api-server/journal/journal.h"
 
 // How stored objects are told from damaged ones.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A CRC-32 of several values. Stored formats depend on it, so it must never change.
 //
@@ -41,4 +41,4 @@ bool IsWellFormed(absl::string_view kind, absl::string_view ns, absl::string_vie
 // "pods default/web". The parts may themselves be damaged, so they are escaped and cut short.
 std::string NameStoredObject(absl::string_view kind, absl::string_view ns, absl::string_view name);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,9 +6,9 @@
 #include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // One stored object. Its kind may be one that this build does not know.
 struct JournalRow {
@@ -81,4 +81,4 @@ class Journal {
   virtual void Resign() {}
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

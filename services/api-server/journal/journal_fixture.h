@@ -21,7 +21,7 @@
 #include "tests/support/builders.h"
 
 // For this folder's tests.
-namespace pinnace::test {
+namespace pinnace::api_server {
 
 using Outcome = CommitResult::Outcome;
 
@@ -33,7 +33,7 @@ ObjectPtr At(Revision revision, M message, size_t padding = 0) {
 }
 
 inline ObjectPtr Pod(const std::string& name, Revision revision, size_t padding = 0) {
-  return At(revision, MakePod(name), padding);
+  return At(revision, test::MakePod(name), padding);
 }
 
 class JournalFixture : public testing::Test {
@@ -131,8 +131,9 @@ class JournalFixture : public testing::Test {
   // "pods default/a@1", sorted.
   std::vector<std::string> Rows() {
     std::vector<std::string> rows;
-    for (const auto& [key, bytes] : Objects())
+    for (const auto& [key, bytes] : Objects()) {
       rows.push_back(absl::StrCat(key, "@", Object(kinds::kNode, bytes).revision()));
+    }
     return rows;
   }
 
@@ -144,4 +145,4 @@ class JournalFixture : public testing::Test {
   std::unique_ptr<Journal> journal_;
 };
 
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -15,7 +15,7 @@
 #include "services/api-server/journal/memory_journal.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
 using testing::ElementsAre;
@@ -114,4 +114,4 @@ TEST(MemoryJournalTest, ACrashLosesACommitOrItsReply) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -3,8 +3,9 @@
 #include <utility>
 
 #include "libs/base/log.h"
+#include "libs/object/kind_set.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr char kFullMemoryDisk[] = "the disk is full: free some space and try again";
@@ -47,7 +48,7 @@ void MemoryDisk::Replace(const JournalState& state) {
   revision_ = state.revision;
   tables_.clear();
   for (const JournalRow& row : state.rows) {
-    const Kind& kind = *FindKind(row.kind);
+    const Kind& kind = *BuiltInKinds().FindByQualifiedPlural(row.kind);
     tables_[kind.number].Put(Object::FromBytes(kind, row.bytes));
   }
 }
@@ -90,4 +91,4 @@ CommitResult MemoryJournal::Land(Task& write) {
   return {CommitResult::Outcome::kUnknown, "the disk did not answer"};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,11 +7,11 @@
 
 #include <absl/time/time.h>
 
-#include "libs/api/object_table.h"
 #include "libs/base/environment.h"
+#include "libs/object/object_table.h"
 #include "services/api-server/journal/journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What a MemoryJournal has made durable. It outlives journals as a disk outlives processes.
 class MemoryDisk {
@@ -80,4 +80,4 @@ class MemoryJournal final : public Journal {
   Timer reply_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

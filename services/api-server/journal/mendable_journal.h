@@ -6,7 +6,7 @@
 
 #include "services/api-server/journal/journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A journal that writes its store anew from the api-server's memory, if a commit or Resign() finds
 // that the store was deleted or damaged while in use. Commits are refused while that fails.
@@ -19,4 +19,4 @@ class MendableJournal : public Journal {
   virtual void MendFrom(Memory memory) = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

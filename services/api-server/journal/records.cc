@@ -5,7 +5,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 void AddRecord(StoredRecords& records, const Object& object, bool removed) {
   storage::Record& record = *records.Add();
@@ -49,4 +49,4 @@ void KeepLatest(StoredRecords& records) {
   records.DeleteSubrange(0, first_kept);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

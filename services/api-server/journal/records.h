@@ -7,7 +7,7 @@
 #include "services/api-server/journal/journal.h"
 
 // Objects as etcd and snapshots hold them.
-namespace pinnace {
+namespace pinnace::api_server {
 
 using StoredRecords = google::protobuf::RepeatedPtrField<storage::Record>;
 
@@ -19,4 +19,4 @@ std::vector<JournalRow> TakeRows(StoredRecords& records);
 // Leaves the last record of each object, unless that is a removal.
 void KeepLatest(StoredRecords& records);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

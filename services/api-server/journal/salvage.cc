@@ -7,12 +7,12 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/times.h"
-#include "libs/api/wire.h"
+#include "libs/object/times.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 void DropLostOwners(JournalState& state) {
@@ -64,4 +64,4 @@ void Salvage(JournalState& state, Random& random, absl::Time now) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -5,7 +5,7 @@
 #include "libs/base/random.h"
 #include "services/api-server/journal/journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Makes what is left of a store safe to serve, since controllers would take a lost object for one
 // that was deleted.
@@ -17,4 +17,4 @@ namespace pinnace {
 // `state` has no `recent`. Each object that is changed or made takes the next revision.
 void Salvage(JournalState& state, Random& random, absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

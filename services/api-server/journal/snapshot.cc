@@ -10,12 +10,12 @@
 #include <absl/strings/strip.h>
 #include <openssl/sha.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 #include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/records.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr absl::string_view kSnapshotMagic = "pinnace-snapshot ";
@@ -107,4 +107,4 @@ absl::StatusOr<JournalState> DecodeSnapshot(absl::string_view file) {
                       .rows = TakeRows(*snapshot.mutable_records())};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

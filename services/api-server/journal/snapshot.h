@@ -9,7 +9,7 @@
 
 // A snapshot's file is the line "pinnace-snapshot 1", a pinnace.storage.Snapshot, and the 32 bytes
 // of the SHA-256 of those two.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Fails, naming the object, rather than give a file that DecodeSnapshot() would refuse.
 absl::StatusOr<std::string> EncodeSnapshot(Revision revision,
@@ -18,4 +18,4 @@ absl::StatusOr<std::string> EncodeSnapshot(Revision revision,
 // Gives a state with no cluster id, and only if every object in it is sound and of a known kind.
 absl::StatusOr<JournalState> DecodeSnapshot(absl::string_view file);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,8 +7,12 @@
 #include "services/api-server/journal/records.h"
 #include "tests/support/status_matchers.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::FailsWith;
+using test::IsOk;
+using test::MakeNode;
 
 constexpr auto kBadFile = absl::StatusCode::kInvalidArgument;
 
@@ -64,4 +68,4 @@ TEST(SnapshotTest, SavesNothingThatItWouldNotRestore) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -6,7 +6,7 @@
 
 #include "services/api-server/journal/journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What a store was found to hold.
 struct StoredState {
@@ -49,4 +49,4 @@ class Storage {
   virtual void Resign() {}
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -12,7 +12,7 @@
 #include "services/api-server/journal/salvage.h"
 #include "services/api-server/journal/store_verdict.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 StoreGuard::StoreGuard(GuardOptions options, const std::string& mark_name)
     : options_(std::move(options)), mark_file_(options_.folder / mark_name) {
@@ -118,4 +118,4 @@ void StoreGuard::DropConsent() const {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,13 +8,13 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/api/store_mark.h"
+#include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/storage.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct GuardOptions {
-  // Where the files of libs/api/store_mark.h are. If it is empty, only damage is detected.
+  // Where the files of libs/contracts/store_mark.h are. If it is empty, only damage is detected.
   std::filesystem::path folder;
   // Told, on any thread, why the store cannot be served until the user has done something.
   std::function<void(const absl::Status&)> on_refusal = [](const absl::Status&) {};
@@ -59,4 +59,4 @@ class StoreGuard {
   bool mark_is_stale_ = false;                    // Whether the last write of the file failed.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -10,7 +10,7 @@
 #include "libs/base/text.h"
 #include "services/api-server/journal/integrity.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kMostDamageNamed = 10;
@@ -79,4 +79,4 @@ JournalState Flattened(JournalState state) {
   return flat;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <string>
 
-#include "libs/api/store_mark.h"
+#include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/storage.h"
 
 // Whether a store may be served, and what may be served in its place. All of this is pure.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Whether a store that is not behind `mark` holds a cluster other than the marked one.
 //
@@ -28,4 +28,4 @@ std::string StoreAdvice(const StoredState& stored, const std::filesystem::path& 
 // that of each object.
 JournalState Flattened(JournalState state);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -5,7 +5,7 @@
 #include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/journal_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
 JournalRow PodRow(const std::string& name, Revision revision, bool removed = false) {
@@ -96,4 +96,4 @@ TEST(ChecksumTest, IsTheOneThatStoredDataHas) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

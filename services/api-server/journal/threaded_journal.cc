@@ -10,7 +10,7 @@
 #include "libs/base/log.h"
 #include "services/api-server/journal/mendable_journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 class ThreadedJournal final : public MendableJournal {
@@ -162,4 +162,4 @@ std::unique_ptr<Journal> JournalOnThread(Executor& executor, std::unique_ptr<Sto
   return std::make_unique<ThreadedJournal>(executor, std::move(storage), std::move(guard));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

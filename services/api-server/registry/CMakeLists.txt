@@ -1,1 +1,1 @@
-pinnace_library(api_server_registry FOLDERS advice faults DEPS api_server_store pinnace_faults pinnace_patch pinnace_codec pinnace_client pinnace_api pinnace_base)
+pinnace_library(api_server_registry DEPS api_server_store pinnace_faults pinnace_patch pinnace_codec pinnace_client pinnace_views pinnace_contracts)

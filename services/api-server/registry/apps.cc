@@ -8,13 +8,13 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/daemon_sets.h"
-#include "libs/api/deployments.h"
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
+#include "libs/views/daemon_sets.h"
+#include "libs/views/deployments.h"
 #include "pinnace/v1/meta.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 std::optional<absl::string_view> AnnotationOf(const Message& object, const char* key) {
@@ -83,4 +83,4 @@ const KindPolicy& DaemonSetPolicy() {
   return kPolicy;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

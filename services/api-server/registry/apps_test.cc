@@ -2,14 +2,17 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/daemon_sets.h"
-#include "libs/api/deployments.h"
+#include "libs/views/daemon_sets.h"
+#include "libs/views/deployments.h"
 #include "pinnace/v1/daemon_set.pb.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::FromText;
+using test::MakeReplicaSet;
 
 class AppsTest : public RegistryFixture {
  protected:
@@ -19,8 +22,9 @@ class AppsTest : public RegistryFixture {
     auto workload = FromText<M>("metadata { namespace: 'default' name: 'web' }");
     *workload.mutable_spec()->mutable_selector() = set.spec().selector();
     *workload.mutable_spec()->mutable_template_() = set.spec().template_();
-    if (annotation != nullptr)
+    if (annotation != nullptr) {
       (*workload.mutable_metadata()->mutable_annotations())[annotation] = value;
+    }
     return workload;
   }
 
@@ -69,4 +73,4 @@ TEST_F(AppsTest, ADaemonSetsTemplateGenerationIsItsCreatorsButOnlyTheServerSetsI
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

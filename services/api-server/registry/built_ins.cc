@@ -1,12 +1,12 @@
 #include "services/api-server/registry/built_ins.h"
 
-#include "libs/api/rules/pod_admission.h"
-#include "libs/api/well_known.h"
+#include "libs/kinds/core/pod_admission.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/priority_class.pb.h"
 #include "pinnace/v1/service.pb.h"
 #include "services/api-server/registry/service_allocations.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr char kApiServiceName[] = "kubernetes";
@@ -88,4 +88,4 @@ std::vector<Write> MissingBuiltIns(const Store& store, const std::vector<Change>
   return writes;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

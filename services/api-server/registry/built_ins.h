@@ -8,7 +8,7 @@
 // The objects that every cluster has: the four system namespaces, the Service "kubernetes" in
 // "default", the two system PriorityClasses, and a ServiceAccount "default" in each namespace. One
 // that is deleted is made again.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Writes that create whichever are missing. It looks at every namespace.
 std::vector<Write> MissingBuiltIns(const Store& store);
@@ -16,4 +16,4 @@ std::vector<Write> MissingBuiltIns(const Store& store);
 // The same, for only those that `changes` may have left missing.
 std::vector<Write> MissingBuiltIns(const Store& store, const std::vector<Change>& changes);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,17 +3,18 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/kind_rules.h"
-#include "libs/api/times.h"
 #include "libs/base/text.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/object/times.h"
 #include "pinnace/v1/meta.pb.h"
 #include "services/api-server/registry/field_ownership.h"
 #include "services/api-server/registry/kind_policy.h"
 #include "services/api-server/registry/namespaces.h"
 #include "services/api-server/registry/repeated_owners.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // No vowels, nor digits that look like them, so that a suffix never spells a word.
@@ -73,7 +74,7 @@ absl::StatusOr<WritePlan> PlanCreation(const WriteContext& context, Message& obj
   SetServerMetadata(context, metadata);
   DropRepeatedOwners(context, metadata);
 
-  const KindRules& rules = context.kind.rules();
+  const KindRules& rules = BuiltInRulesOf(context.kind);
   rules.SetDefaults(object);
   RecordOwnership(context, Subresource::kNone, nullptr, object);
   if (absl::Status status = PolicyOf(context.kind).AdmitCreate(context, object); !status.ok()) {
@@ -97,4 +98,4 @@ absl::StatusOr<WritePlan> PlanCreation(const WriteContext& context, Message& obj
   return WritePlan{Encode(object)};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

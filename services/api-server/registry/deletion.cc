@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // A century. Longer ones would give a time that RFC 3339 cannot spell.
@@ -100,4 +100,4 @@ bool CompletesDeletion(const v1::ObjectMeta& updated, const v1::ObjectMeta& old)
          updated.finalizers().empty();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

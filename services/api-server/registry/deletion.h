@@ -5,7 +5,7 @@
 
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What an object's kind adds to the caller's options.
 struct DeletionTerms {
@@ -29,4 +29,4 @@ void SetPropagationFinalizer(v1::ObjectMeta& metadata, Propagation propagation);
 // Whether an update from `old` to `updated` takes away the last thing that the object waited for.
 bool CompletesDeletion(const v1::ObjectMeta& updated, const v1::ObjectMeta& old);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

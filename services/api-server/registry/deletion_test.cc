@@ -2,16 +2,22 @@
 
 #include <absl/strings/str_join.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/times.h"
+#include "libs/object/conditions.h"
+#include "libs/object/times.h"
 #include "pinnace/v1/disruption_budget.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
 using absl::StatusCode;
+using test::FailsWith;
+using test::FromText;
+using test::MakeNode;
+using test::MakePod;
+using test::MakeReplicaSet;
+using test::MakeReplicationController;
 using testing::ElementsAre;
 using Effect = WriteResult::Effect;
 
@@ -146,4 +152,4 @@ TEST_F(DeletionTest, TheBuiltInNamespacesStayOrComeBack) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -3,9 +3,11 @@
 #include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
+using test::FromText;
+using test::MakePod;
 using DurabilityTest = RegistryFixture;
 using Fault = MemoryJournal::Fault;
 
@@ -130,16 +132,17 @@ TEST_F(DurabilityTest, OnlyTheLeasesPresentEpochMayWrite) {
 
 TEST_F(DurabilityTest, ARestoreWaitsForPendingWritesAndEndsEveryWatch) {
   const ObjectPtr kept = Create(test::MakePod("kept"));
-  const Registry::Contents saved = registry_->Export(test::kAdmin).value();
+  const Registry::Contents saved = registry_->Export(kAdmin).value();
   JournalState state{.revision = saved.revision};
-  for (const ObjectPtr& object : saved.objects)
+  for (const ObjectPtr& object : saved.objects) {
     state.rows.push_back({object->kind().QualifiedPlural(), object->key(), object->bytes()});
+  }
   const ObjectPtr later = Create(test::MakePod("later"));
   const auto watch = Watch({.selections = {{&kinds::kPod}}});
   const auto pending = Send({.writes = {Write::ToCreate(test::MakePod("pending"))}});
 
   absl::Status restored = absl::UnknownError("no answer");
-  registry_->Restore(test::kAdmin, std::move(state),
+  registry_->Restore(kAdmin, std::move(state),
                      [&](const absl::Status& status) { restored = status; });
   EXPECT_FALSE(registry_->ready());
   AwaitReady();
@@ -165,10 +168,10 @@ TEST_F(DurabilityTest, ARestoreLetsNoDeposedLeaderWriteAgain) {
 
   JournalState state{.revision = saved->revision()};
   state.rows.push_back({saved->kind().QualifiedPlural(), saved->key(), saved->bytes()});
-  registry_->Restore(test::kAdmin, std::move(state), [](const absl::Status&) {});
+  registry_->Restore(kAdmin, std::move(state), [](const absl::Status&) {});
   AwaitReady();
   EXPECT_EQ(ReasonOf(CommitBatch({.fence = Fence{"scheduler", 1}}).status()), "Fenced");
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kEventsPerPod = 4;
@@ -34,4 +34,4 @@ void EventLimit::Enforce() {
   store_.WhenDurable([this](const absl::Status&) { removing_ = false; });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

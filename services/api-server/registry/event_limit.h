@@ -4,7 +4,7 @@
 
 #include "services/api-server/store/store.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Events expire after an hour, and Pinnace can make millions in that time. So once there are a
 // tenth more than `base` and four for each pod, this stages the removal of those written longest
@@ -22,4 +22,4 @@ class EventLimit {
   size_t unremovable_ = 0;  // Those with finalizers, as last counted.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

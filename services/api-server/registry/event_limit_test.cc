@@ -1,8 +1,10 @@
 #include "pinnace/v1/event.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::MakePod;
 
 class EventLimitTest : public RegistryFixture {
  protected:
@@ -44,4 +46,4 @@ TEST_F(EventLimitTest, EachPodMakesRoomForFour) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -2,16 +2,17 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/budgets.h"
-#include "libs/api/errors.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/wire.h"
-#include "libs/api/workloads.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/wire.h"
+#include "libs/views/budgets.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/workloads.h"
 #include "services/api-server/registry/namespaces.h"
 #include "services/api-server/registry/pods.h"
 #include "services/api-server/registry/write_index.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr int kStaleBudgetRetrySeconds = 10;
@@ -27,7 +28,8 @@ absl::Status TryAgain(absl::string_view message, std::vector<FieldError> causes 
 
 bool IsReplacedFirst(const WriteContext& context, const Object& pod) {
   const Owner* owner = pod.controller();
-  const Kind* kind = owner != nullptr ? FindKind(owner->api_version, owner->kind) : nullptr;
+  const Kind* kind =
+      owner != nullptr ? BuiltInKinds().FindByName(owner->api_version, owner->kind) : nullptr;
   if (kind != &kinds::kReplicaSet && kind != &kinds::kReplicationController) return false;
   const ObjectPtr set = context.store.Latest(*kind, pod.ns(), owner->name);
   return set != nullptr && set->uid() == owner->uid && !set->terminating() &&
@@ -87,7 +89,9 @@ absl::StatusOr<WritePlan> PlanEvict(const WriteContext& context, const Write::Ev
   absl::StatusOr<WritePlan> plan = PodPolicy().PlanDelete(marked, evict.deletion, context.now);
   if (!plan.ok() || pod.terminating() || HasEnded(pod) || PhaseOf(pod) == kPending) return plan;
   if (context.caller.role != Identity::Role::kControllerManager && IsReplacedFirst(context, pod)) {
-    if (context.write.dry_run) return plan;  // Or else it would be told to try again for ever.
+    if (context.write.dry_run) {
+      return plan;  // Or else it would be told to try again for ever.
+    }
     return PlanToAskForReplacement(pod, context.now);
   }
 
@@ -107,4 +111,4 @@ absl::StatusOr<WritePlan> PlanEvict(const WriteContext& context, const Write::Ev
   return plan;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,7 +2,7 @@
 
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Deletes the pod, with the DisruptionTarget condition, if its PodDisruptionBudget allows that. The
 // budget is charged in the same commit, so two evictions cannot both take its last disruption.
@@ -11,4 +11,4 @@ namespace pinnace {
 // The set's controller then starts another, and evicts this one when that is available.
 absl::StatusOr<WritePlan> PlanEvict(const WriteContext& context, const Write::Evict& evict);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,10 +2,11 @@
 
 #include <set>
 
+#include "libs/kinds/built_in.h"
 #include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/meta.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 ManagedWrite ManagedWriteOf(const WriteContext& context, Subresource subresource) {
   ManagedWrite managed{.manager = context.write.field_manager, .time = context.now};
@@ -28,7 +29,8 @@ void RecordOwnership(const WriteContext& context, Subresource subresource, const
       *metadata.mutable_labels() =
           static_cast<const v1::Job&>(object).spec().template_().metadata().labels();
     }
-    RecordUpdate(context.kind, old, object, ManagedWriteOf(context, subresource));
+    RecordUpdate(BuiltInCatalog().StorageVersionOf(context.kind), old, object,
+                 ManagedWriteOf(context, subresource));
     if (takes_labels) metadata.clear_labels();
   } else if (old != nullptr) {
     *MutableMetadataOf(object).mutable_managed_fields() = MetadataOf(*old).managed_fields();
@@ -50,4 +52,4 @@ bool OnlyRestamps(Message& object, const Object& stored) {
   return Encode(object) == stored.bytes();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

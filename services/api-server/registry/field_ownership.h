@@ -3,7 +3,7 @@
 #include "libs/codec/patch/managed_fields.h"
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 ManagedWrite ManagedWriteOf(const WriteContext& context, Subresource subresource);
 
@@ -16,4 +16,4 @@ void RecordOwnership(const WriteContext& context, Subresource subresource, const
 // when admission puts back what an apply took away, and is no change. It spoils `object`.
 bool OnlyRestamps(Message& object, const Object& stored);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Ample for a deletion's timestamp, conditions and final status.
@@ -24,4 +24,4 @@ bool MayUseLastRoom(Identity::Role caller, const Write& write, const ObjectPtr& 
   return caller == Identity::Role::kControllerManager && write.kind != &kinds::kNode;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,7 +3,7 @@
 #include "libs/client/identity.h"
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Whether a write is let through while the disk is full: whether it is a deletion, or may be a step
 // of one. Deleting a pod or a namespace takes several writes before anything is freed.
@@ -13,4 +13,4 @@ namespace pinnace {
 bool MayUseLastRoom(Identity::Role caller, const Write& write, const ObjectPtr& current,
                     const WritePlan& plan);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

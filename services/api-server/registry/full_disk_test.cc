@@ -6,8 +6,11 @@
 
 #include "tests/support/builders.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::MakeNode;
+using test::MakePod;
 
 TEST(FullDiskTest, LetsThroughOnlyWhatADeletionMayNeed) {
   using Role = Identity::Role;
@@ -49,4 +52,4 @@ TEST(FullDiskTest, LetsThroughOnlyWhatADeletionMayNeed) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -7,7 +7,7 @@
 #include "services/api-server/registry/priority_classes.h"
 #include "services/api-server/registry/services.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // A ReplicationController or a Job leaves its pods behind, unless the caller says otherwise.
@@ -48,4 +48,4 @@ const KindPolicy& PolicyOf(const Kind& kind) {
   return kOrdinary;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -5,7 +5,7 @@
 
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Where the registry treats one kind unlike the rest. KindRules holds what follows from an object
 // alone; this holds what depends on the cluster or concerns deletion. Most kinds use it as it is.
@@ -31,4 +31,4 @@ class KindPolicy {
 
 const KindPolicy& PolicyOf(const Kind& kind);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

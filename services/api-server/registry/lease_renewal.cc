@@ -1,9 +1,9 @@
 #include "services/api-server/registry/lease_renewal.h"
 
-#include "libs/api/wire.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/lease.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 std::optional<std::string> RenewedLease(const Object& lease, absl::string_view body) {
   using Timestamp = google::protobuf::Timestamp;
@@ -12,8 +12,9 @@ std::optional<std::string> RenewedLease(const Object& lease, absl::string_view b
   const absl::string_view stated = wire::Bytes(body, kRenewTime);
   const uint64_t seconds = wire::Find(stated, {Timestamp::kSecondsFieldNumber}).varint;
   const uint64_t nanos = wire::Find(stated, {Timestamp::kNanosFieldNumber}).varint;
-  if (seconds == 0 || seconds > kYear9999 || nanos >= 1'000'000'000 || nanos % 1000 != 0)
+  if (seconds == 0 || seconds > kYear9999 || nanos >= 1'000'000'000 || nanos % 1000 != 0) {
     return std::nullopt;
+  }
   std::string time;
   wire::AppendVarint(time, Timestamp::kSecondsFieldNumber, seconds);
   if (nanos != 0) wire::AppendVarint(time, Timestamp::kNanosFieldNumber, nanos);
@@ -30,4 +31,4 @@ std::optional<std::string> RenewedLease(const Object& lease, absl::string_view b
                                                   : std::nullopt;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

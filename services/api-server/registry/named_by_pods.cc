@@ -7,11 +7,12 @@
 
 #include <absl/strings/match.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/field_selector.h"
-#include "libs/api/pod_references.h"
+#include "libs/catalog/field_selector.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/views/pod_references.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 bool IsReadThroughPods(const Identity& caller, const Kind* kind) {
@@ -45,7 +46,8 @@ bool IsNamedByPodsOf(const Identity& caller, const Kind& kind, const ObjectKey& 
 
 bool IsNamedByPodsOf(const Identity& caller, const Selection& selection, const ObjectTable& pods) {
   if (!IsReadThroughPods(caller, selection.kind)) return false;
-  const auto fields = FieldSelector::Parse(*selection.kind, selection.field_selector);
+  const auto fields = FieldSelector::Parse(BuiltInCatalog().StorageVersionOf(*selection.kind),
+                                           selection.field_selector);
   if (!fields.ok()) return false;
   const auto name = fields->RequiredValue("metadata.name");
   // No pod is in the empty namespace, which would select from all.
@@ -78,4 +80,4 @@ WatchHandler WhileNamedByPodsOf(const Identity& caller, const ObjectTable& pods,
           .on_end = [watch](absl::Status why) { watch->End(std::move(why)); }};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

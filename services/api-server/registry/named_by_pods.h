@@ -1,13 +1,13 @@
 #pragma once
 
-#include "libs/api/object_table.h"
 #include "libs/client/client.h"
 #include "libs/client/identity.h"
+#include "libs/object/object_table.h"
 
 // An agent may read a ConfigMap or a Secret only while a pod that is bound to one of its nodes
 // names it: in a volume, in a container's environment, or among its imagePullSecrets. It asks for
 // each by name, whether it gets, lists or watches.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // `pods` are all of the cluster's. It goes once through those of the key's namespace. The object
 // need not exist.
@@ -21,4 +21,4 @@ bool IsNamedByPodsOf(const Identity& caller, const Selection& selection, const O
 WatchHandler WhileNamedByPodsOf(const Identity& caller, const ObjectTable& pods,
                                 WatchHandler handler);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

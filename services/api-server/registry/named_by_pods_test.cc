@@ -1,8 +1,11 @@
 #include "pinnace/v1/config.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::FromText;
+using test::MakePod;
 
 class NamedByPodsTest : public RegistryFixture {
  protected:
@@ -105,4 +108,4 @@ TEST_F(NamedByPodsTest, AWatchShowsNothingOnceThePodHasGone) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -2,13 +2,13 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
+#include "libs/object/errors.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "services/api-server/registry/deletion.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 class NamespaceLifecycle final : public KindPolicy {
@@ -59,4 +59,4 @@ absl::Status CheckNamespaceIsOpen(const WriteContext& context) {
   return ApiError(refusal.code(), refusal.message(), details);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,7 +4,7 @@
 
 #include <absl/time/time.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct RegistryOptions {
   // Told to every component in its watch's first batch.
@@ -22,4 +22,4 @@ struct RegistryOptions {
 // The largest object that is stored, serialised.
 inline constexpr size_t kMaxObjectBytes = size_t{1536} << 10;
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

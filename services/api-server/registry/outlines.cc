@@ -4,12 +4,12 @@
 #include <string>
 #include <utility>
 
-#include "libs/api/encode.h"
-#include "libs/api/errors.h"
-#include "libs/api/wire.h"
+#include "libs/object/encode.h"
+#include "libs/object/errors.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 bool SeesOnlyOutline(const Identity& caller, const Kind& kind) {
   return caller.role == Identity::Role::kControllerManager &&
@@ -45,4 +45,4 @@ absl::StatusOr<Write> WriteOfWholeObject(Write write, const ObjectPtr& current) 
   return write;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,8 +4,10 @@
 #include "services/api-server/registry/registry_fixture.h"
 #include "services/api-server/store/pager.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::IsOk;
 
 class PagingTest : public RegistryFixture {
  protected:
@@ -105,4 +107,4 @@ TEST_F(PagingTest, AWatchThatStallsInItsFirstStateIsEnded) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

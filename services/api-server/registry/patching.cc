@@ -5,19 +5,20 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/errors.h"
 #include "libs/codec/field_validation.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/json_patch.h"
 #include "libs/codec/patch/merge_patch.h"
 #include "libs/codec/patch/strategic_patch.h"
-#include "libs/codec/schema.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/schema/schema.h"
 #include "services/api-server/registry/creation.h"
 #include "services/api-server/registry/field_ownership.h"
 #include "services/api-server/registry/scale.h"
 #include "services/api-server/registry/update.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 absl::StatusOr<Document> ParseBody(absl::string_view json) {
@@ -103,20 +104,22 @@ absl::StatusOr<WritePlan> PlanApply(const WriteContext& context, const Write::Ap
   if (!body.ok()) return body.status();
   const Message* live = context.current ? &context.ParseCurrent() : nullptr;
   const absl::StatusOr<Json> result =
-      ServerSideApply(context.kind, live, body->value, ManagedWriteOf(context, apply.subresource),
-                      {.force = apply.force});
+      ServerSideApply(BuiltInCatalog().StorageVersionOf(context.kind), live, body->value,
+                      ManagedWriteOf(context, apply.subresource), {.force = apply.force});
   if (!result.ok()) return result.status();
 
   Message& object = context.NewMessage();
-  if (absl::Status status = ReadResult(context, *result, *body, object); !status.ok())
+  if (absl::Status status = ReadResult(context, *result, *body, object); !status.ok()) {
     return status;
+  }
   if (live != nullptr) return PlanUpdate(context, object, apply.subresource);
   if (MetadataOf(object).name().empty()) {
     return BadRequestError("metadata.name is required in an apply that creates the object");
   }
-  if (absl::Status status = CheckUid(context, MetadataOf(object).uid()); !status.ok())
+  if (absl::Status status = CheckUid(context, MetadataOf(object).uid()); !status.ok()) {
     return status;
+  }
   return PlanCreation(context, object);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

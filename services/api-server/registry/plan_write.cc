@@ -4,10 +4,12 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/kind_rules.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "libs/object/wire.h"
+#include "libs/views/scale.h"
 #include "services/api-server/registry/creation.h"
 #include "services/api-server/registry/deletion.h"
 #include "services/api-server/registry/eviction.h"
@@ -18,7 +20,7 @@
 #include "services/api-server/registry/scale.h"
 #include "services/api-server/registry/update.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Plan = absl::StatusOr<WritePlan>;
@@ -41,8 +43,11 @@ absl::string_view BodyOf(const Write& write) {
 absl::string_view MissingSubresource(const Write& write) {
   const Kind& kind = *write.kind;
   const Subresource subresource = SubresourceOf(write);
-  if (subresource == Subresource::kStatus && !kind.has_status) return "status";
-  if (subresource == Subresource::kScale && !kind.has_scale) return "scale";
+  if (subresource == Subresource::kStatus &&
+      !BuiltInCatalog().StorageVersionOf(kind).HasStatusSubresource()) {
+    return "status";
+  }
+  if (subresource == Subresource::kScale && !IsScalable(kind)) return "scale";
   if (subresource == Subresource::kFinalize && &kind != &kinds::kNamespace) return "finalize";
   if (IsOneOf<Write::Bind>(write) && &kind != &kinds::kPod) return "binding";
   if (IsOneOf<Write::Evict>(write) && &kind != &kinds::kPod) return "eviction";
@@ -77,7 +82,7 @@ bool MayCreate(const Write& write) {
   if (SubresourceOf(write) != Subresource::kNone) return false;
   if (!write.if_uid.empty() || write.if_revision != 0) return false;
   return IsOneOf<Write::Apply>(write) ||
-         (IsOneOf<Write::Update>(write) && write.kind->rules().CreatesOnUpdate());
+         (IsOneOf<Write::Update>(write) && BuiltInRulesOf(*write.kind).CreatesOnUpdate());
 }
 
 absl::Status CheckPreconditions(const WriteContext& context) {
@@ -119,8 +124,9 @@ Plan PlanAction(const WriteContext& context, const Write::Update& update) {
     return PlanScale(context, std::move(scale));
   }
   if (&context.kind == &kinds::kLease && context.current && context.write.field_manager.empty()) {
-    if (auto renewed = RenewedLease(*context.current, update.bytes))
+    if (auto renewed = RenewedLease(*context.current, update.bytes)) {
       return WritePlan{*std::move(renewed)};
+    }
   }
   const absl::StatusOr<Message*> object = update.subresource == Subresource::kStatus
                                               ? DecodeAllButSpec(context, update.bytes)
@@ -200,4 +206,4 @@ Plan PlanWrite(const WriteContext& context) {
   return plan;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

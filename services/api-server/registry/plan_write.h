@@ -2,7 +2,7 @@
 
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The object that a write is about: its key, completed from its body.
 ObjectKey TargetOf(const Write& write);
@@ -12,4 +12,4 @@ Subresource SubresourceOf(const Write& write);
 // Decides what any write comes to, once it has been authorised.
 absl::StatusOr<WritePlan> PlanWrite(const WriteContext& context);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

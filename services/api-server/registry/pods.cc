@@ -2,17 +2,17 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/errors.h"
-#include "libs/api/names.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/rules/pod_admission.h"
-#include "libs/api/wire.h"
+#include "libs/kinds/core/pod_admission.h"
+#include "libs/object/conditions.h"
+#include "libs/object/errors.h"
+#include "libs/object/names.h"
+#include "libs/object/wire.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/api-server/registry/deletion.h"
 #include "services/api-server/registry/write_index.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // A pod that no node is running has nothing to wait for.
@@ -108,4 +108,4 @@ std::string WithPodCondition(const Object& pod, const ConditionState& condition,
   return wire::Set(pod.bytes(), {kStatusField}, Encode(status));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "libs/api/conditions.h"
+#include "libs/object/conditions.h"
 #include "services/api-server/registry/kind_policy.h"
 
 // What is particular to pods: admission, graceful deletion and binding.
-namespace pinnace {
+namespace pinnace::api_server {
 
 const KindPolicy& PodPolicy();
 
@@ -13,4 +13,4 @@ absl::StatusOr<WritePlan> PlanBind(const Object& pod, const Write::Bind& bind, a
 // The pod's bytes, with that condition, which the server states for no generation in particular.
 std::string WithPodCondition(const Object& pod, const ConditionState& condition, absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

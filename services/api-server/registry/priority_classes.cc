@@ -2,12 +2,12 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/rules/pod_admission.h"
+#include "libs/kinds/core/pod_admission.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/priority_class.pb.h"
 #include "services/api-server/registry/write_index.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 class PriorityClassAdmission final : public KindPolicy {
@@ -29,8 +29,9 @@ class PriorityClassAdmission final : public KindPolicy {
 
   absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,
                                        absl::Time now) const override {
-    if (!FindBuiltInPriorityClass(object.name()))
+    if (!FindBuiltInPriorityClass(object.name())) {
       return KindPolicy::PlanDelete(object, options, now);
+    }
     return ForbiddenError(object.kind(), object.name(), "a built-in class cannot be deleted");
   }
 };
@@ -42,4 +43,4 @@ const KindPolicy& PriorityClassPolicy() {
   return kPolicy;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -7,9 +7,13 @@
 #include "services/api-server/store/filter.h"
 #include "services/api-server/store/pager.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
+using test::LabelList;
+using test::MakeNode;
+using test::MakePod;
+using test::MakeReplicaSet;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using ListTest = RegistryFixture;
@@ -81,8 +85,9 @@ TEST_F(ListTest, PagesComeFromOneSnapshotUntilItExpires) {
 TEST_F(ListTest, TheOldestSnapshotMakesWay) {
   const ListRequest request{{&kinds::kNamespace}, 1};
   const std::string token = registry_->List(kAdmin, request)->continue_token;
-  for (size_t i = 0; i < Pager::kMaxSnapshots; ++i)
+  for (size_t i = 0; i < Pager::kMaxSnapshots; ++i) {
     ASSERT_TRUE(registry_->List(kAdmin, request).ok());
+  }
   EXPECT_EQ(ReasonOf(registry_->List(kAdmin, {request.selection, 1, token}).status()), "Expired");
 }
 
@@ -292,4 +297,4 @@ TEST_P(WatchPropertyTest, AWatchersViewIsAlwaysAPrefixOfHistory) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -5,9 +5,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/store_mark.h"
-#include "libs/api/well_known.h"
+#include "libs/contracts/store_mark.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/built_ins.h"
 #include "services/api-server/registry/event_limit.h"
@@ -22,7 +23,7 @@
 #include "services/api-server/store/store.h"
 #include "services/api-server/store/watch_hub.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr absl::Duration kBuiltInPeriod = absl::Seconds(10);
@@ -60,7 +61,7 @@ struct Registry::Parts final : Store::Listener {
         gate(env.executor, std::bind_front(&Parts::Commit, this),
              [this](const Write& write) { return NodeConcernedBy(write, store); }),
         faults(env.clock, store, writes, gate) {
-    for (const Kind* kind : AllKinds()) {
+    for (const Kind* kind : BuiltInKinds()) {
       object_gauges.push_back(env.metrics.NewGauge(
           {"stored_objects", "Objects in the store.", {{"kind", std::string(kind->plural)}}},
           [this, kind] { return store.objects(*kind).size(); }));
@@ -71,7 +72,7 @@ struct Registry::Parts final : Store::Listener {
     cluster.id = store.cluster_id();
     watches.OnLoaded(cluster, recent);
     index = {};
-    for (const Kind* kind : AllKinds()) {
+    for (const Kind* kind : BuiltInKinds()) {
       for (const auto& [key, object] : store.objects(*kind)) index.Apply(nullptr, object);
     }
     KeepBuiltIns();
@@ -252,20 +253,23 @@ std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchReques
 }
 
 absl::StatusOr<Registry::Contents> Registry::Export(const Identity& caller) {
-  if (absl::Status status = parts_->AdmitAdministrator(caller, "Snapshots"); !status.ok())
+  if (absl::Status status = parts_->AdmitAdministrator(caller, "Snapshots"); !status.ok()) {
     return status;
+  }
   Contents contents{.revision = revision()};
-  for (const Kind* kind : AllKinds()) {
-    for (const auto& [key, object] : parts_->store.objects(*kind))
+  for (const Kind* kind : BuiltInKinds()) {
+    for (const auto& [key, object] : parts_->store.objects(*kind)) {
       contents.objects.push_back(object);
+    }
   }
   return contents;
 }
 
 void Registry::Restore(const Identity& caller, JournalState state,
                        absl::AnyInvocable<void(const absl::Status&)> done) {
-  if (absl::Status status = parts_->AdmitAdministrator(caller, "Snapshots"); !status.ok())
+  if (absl::Status status = parts_->AdmitAdministrator(caller, "Snapshots"); !status.ok()) {
     return done(status);
+  }
   RaiseEpochs(state, parts_->store);
   state.cluster_id = parts_->env.random.Uuid();
   state.revision = std::max(state.revision, parts_->store.latest_revision()) + kRevisionLeap;
@@ -273,12 +277,13 @@ void Registry::Restore(const Identity& caller, JournalState state,
 }
 
 absl::StatusOr<FaultControl*> Registry::Faults(const Identity& caller) {
-  if (absl::Status status = parts_->AdmitAdministrator(caller, "Faults"); !status.ok())
+  if (absl::Status status = parts_->AdmitAdministrator(caller, "Faults"); !status.ok()) {
     return status;
+  }
   if (!parts_->faults_enabled) {
     return absl::UnimplementedError("faults are off; start the api-server with --enable-faults");
   }
   return &parts_->faults;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

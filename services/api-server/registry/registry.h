@@ -13,7 +13,7 @@
 #include "services/api-server/registry/options.h"
 #include "services/api-server/store/reading.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 class FaultControl;
 
@@ -83,4 +83,4 @@ class Registry {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

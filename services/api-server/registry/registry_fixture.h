@@ -10,15 +10,15 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/virtual_time.h"
+#include "libs/object/errors.h"
 #include "services/api-server/journal/memory_journal.h"
 #include "services/api-server/registry/registry.h"
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"
 
 // For this folder's tests.
-namespace pinnace::test {
+namespace pinnace::api_server {
 
 inline const Identity kAdmin{.role = Identity::Role::kAdmin, .name = "admin"};
 
@@ -88,7 +88,7 @@ class RegistryFixture : public testing::Test {
   // For a write that must succeed.
   ObjectPtr Must(Write write) {
     const WriteResult result = Commit(std::move(write));
-    EXPECT_THAT(result.status, IsOk());
+    EXPECT_THAT(result.status, test::IsOk());
     return result.object;
   }
 
@@ -126,4 +126,4 @@ class RegistryFixture : public testing::Test {
   std::optional<Registry> registry_;
 };
 
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -4,9 +4,9 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "libs/api/encode.h"
+#include "libs/object/encode.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 void DropRepeatedOwners(const WriteContext& context, v1::ObjectMeta& metadata) {
   const int stated = metadata.owner_references_size();
@@ -24,4 +24,4 @@ void DropRepeatedOwners(const WriteContext& context, v1::ObjectMeta& metadata) {
       "metadata.ownerReferences: an owner is repeated, and is kept once; remove the duplicate");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,13 +4,16 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/well_known.h"
+#include "libs/object/wire.h"
+#include "libs/views/scale.h"
 #include "pinnace/v1/meta.pb.h"
 #include "services/api-server/registry/plan_write.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Role = Identity::Role;
@@ -205,10 +208,12 @@ void AddPermissions(const Grant& grant, const Identity& caller, const Kind& kind
   add(kUpdate, "", {"update", "patch"});
   add(kDelete, "", {"delete"});
   if ((grant.verbs & kRead) != 0) add(kDelete, "", {"deletecollection"});
-  if (kind.has_status) add(kRead, "status", {"get"});
-  if (kind.has_status) add(kSetStatus, "status", {"update", "patch"});
-  if (kind.has_scale) add(kRead, "scale", {"get"});
-  if (kind.has_scale) add(kScale, "scale", {"update", "patch"});
+  if (BuiltInCatalog().StorageVersionOf(kind).HasStatusSubresource()) add(kRead, "status", {"get"});
+  if (BuiltInCatalog().StorageVersionOf(kind).HasStatusSubresource()) {
+    add(kSetStatus, "status", {"update", "patch"});
+  }
+  if (IsScalable(kind)) add(kRead, "scale", {"get"});
+  if (IsScalable(kind)) add(kScale, "scale", {"update", "patch"});
   add(kFinalize, "finalize", {"update"});
   add(kBind, "binding", {"create"});
   add(kEvict, "eviction", {"create"});
@@ -264,9 +269,9 @@ std::vector<Permission> PermissionsOf(const Identity& caller) {
   for (const Grant& grant : kGrants) {
     if (grant.role != caller.role) continue;
     if (grant.kind == nullptr && grant.verbs == kAnything) return {{.verbs = {"*"}}};
-    for (const Kind* kind : AllKinds()) AddPermissions(grant, caller, *kind, permissions);
+    for (const Kind* kind : BuiltInKinds()) AddPermissions(grant, caller, *kind, permissions);
   }
   return permissions;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

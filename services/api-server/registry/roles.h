@@ -12,7 +12,7 @@
 
 // What each built-in role may do. An administrator may do anything and an anonymous caller nothing;
 // the components have the grants listed in roles.cc.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Unauthenticated for an anonymous caller. The checks below begin with it.
 absl::Status CheckAuthenticated(const Identity& caller);
@@ -46,4 +46,4 @@ struct Permission {
 // All that the checks above let the caller do.
 std::vector<Permission> PermissionsOf(const Identity& caller);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

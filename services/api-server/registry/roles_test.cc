@@ -2,9 +2,14 @@
 #include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
+using test::FromText;
+using test::IsOk;
+using test::MakeNode;
+using test::MakePod;
+using test::MakeReplicaSet;
 using Role = Identity::Role;
 
 const Identity kAgent{Role::kAgent, "agent", {"mine", "new"}};
@@ -86,4 +91,4 @@ TEST_F(RolesTest, AnAnonymousCallerGetsNothing) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

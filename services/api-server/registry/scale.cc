@@ -2,33 +2,14 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/rules/scale.h"
-#include "libs/api/times.h"
-#include "libs/api/wire.h"
-#include "libs/api/workloads.h"
-#include "pinnace/v1/replication.pb.h"
+#include "libs/kinds/autoscaling/scale.h"
+#include "libs/object/errors.h"
+#include "libs/object/times.h"
+#include "libs/views/scale.h"
+#include "libs/views/workloads.h"
 #include "services/api-server/registry/update.h"
 
-namespace pinnace {
-namespace {
-
-constexpr int kReplicasField = v1::ReplicaSetSpec::kReplicasFieldNumber;  // In every such kind.
-
-int32_t CurrentReplicas(const Object& object) {
-  const bool legacy =
-      &object.kind() == &kinds::kReplicaSet || &object.kind() == &kinds::kReplicationController;
-  return static_cast<int32_t>(wire::Find(object.status_bytes(), {legacy ? 1 : 2}).varint);
-}
-
-void SetReplicas(Message& object, int32_t replicas) {
-  Message& spec = *object.GetReflection()->MutableMessage(
-      &object, object.GetDescriptor()->FindFieldByNumber(kSpecField));
-  spec.GetReflection()->SetInt32(&spec, spec.GetDescriptor()->FindFieldByNumber(kReplicasField),
-                                 replicas);
-}
-
-}  // namespace
+namespace pinnace::api_server {
 
 v1::Scale ScaleOf(const Object& object) {
   v1::Scale scale;
@@ -39,7 +20,7 @@ v1::Scale ScaleOf(const Object& object) {
   metadata.set_resource_version(absl::StrCat(object.revision()));
   *metadata.mutable_creation_timestamp() = ToTimestamp(object.created());
   scale.mutable_spec()->set_replicas(ReplicasOf(object));
-  scale.mutable_status()->set_replicas(CurrentReplicas(object));
+  scale.mutable_status()->set_replicas(CurrentReplicasOf(object));
   scale.mutable_status()->set_selector(SelectorOf(object).ToString());
   return scale;
 }
@@ -61,4 +42,4 @@ absl::StatusOr<WritePlan> PlanScale(const WriteContext& context, v1::Scale scale
   return PlanUpdate(context, object, Subresource::kScale);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,7 +8,7 @@
 
 #include "pinnace/v1/service.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 void MarkValuesOf(const Object& service, bool taken, ServiceAllocations& allocations) {
@@ -60,4 +60,4 @@ void ServiceAllocations::Apply(const ObjectPtr& before, const ObjectPtr& after) 
   if (after) MarkValuesOf(*after, true, *this);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/object.h"
 #include "libs/base/random.h"
+#include "libs/object/object.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A range of numbers, each free or taken.
 class NumberPool {
@@ -46,4 +46,4 @@ struct ServiceAllocations {
   NumberPool node_ports{30000, 30086, 32767};
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,11 +3,11 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/rules/service_spec.h"
+#include "libs/kinds/core/service_spec.h"
+#include "libs/object/errors.h"
 #include "services/api-server/registry/write_index.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Each step does nothing once there is an error.
@@ -124,4 +124,4 @@ const KindPolicy& ServicePolicy() {
   return kPolicy;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,8 +6,12 @@
 #include "pinnace/v1/service.pb.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::FailsWith;
+using test::FromText;
+using test::IsOk;
 
 class ServicesTest : public RegistryFixture {
  protected:
@@ -161,4 +165,4 @@ TEST_F(SecretsTest, NoComponentIsShownTheData) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -6,17 +6,18 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/kind_rules.h"
-#include "libs/api/wire.h"
 #include "libs/base/text.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 #include "services/api-server/registry/deletion.h"
 #include "services/api-server/registry/field_ownership.h"
 #include "services/api-server/registry/kind_policy.h"
 #include "services/api-server/registry/repeated_owners.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kLongestQuote = 256;
@@ -47,7 +48,8 @@ absl::Status CheckVersion(const WriteContext& context, const v1::ObjectMeta& met
   if (!version.empty() && version != "0") {
     return version == old.resource_version() ? absl::OkStatus() : StaleVersionError(context);
   }
-  if (!replaces || context.write.if_revision != 0 || !context.kind.rules().UpdateNeedsRevision()) {
+  if (!replaces || context.write.if_revision != 0 ||
+      !BuiltInRulesOf(context.kind).UpdateNeedsRevision()) {
     return absl::OkStatus();
   }
   FieldErrors errors;
@@ -105,7 +107,7 @@ void ValidateStatusChange(const KindRules& rules, const Message& object, const M
 
 std::string UpdateStatus(const WriteContext& context, Message& object, Message& old,
                          FieldErrors& errors) {
-  const KindRules& rules = context.kind.rules();
+  const KindRules& rules = BuiltInRulesOf(context.kind);
   ShareField(kSpecField, old, object);
   rules.SetDefaults(object);
   RecordOwnership(context, Subresource::kStatus, &old, object);
@@ -121,8 +123,10 @@ std::string UpdateStatus(const WriteContext& context, Message& object, Message& 
 
 absl::StatusOr<std::string> UpdateAllButStatus(const WriteContext& context, Subresource subresource,
                                                Message& object, Message& old, FieldErrors& errors) {
-  const KindRules& rules = context.kind.rules();
-  if (context.kind.has_status) ShareField(kStatusField, old, object);
+  const KindRules& rules = BuiltInRulesOf(context.kind);
+  if (BuiltInCatalog().StorageVersionOf(context.kind).HasStatusSubresource()) {
+    ShareField(kStatusField, old, object);
+  }
   rules.SetDefaults(object);
   RecordOwnership(context, subresource, &old, object);
   if (absl::Status status = PolicyOf(context.kind).AdmitUpdate(context, object, old);
@@ -188,4 +192,4 @@ absl::Status StaleVersionError(const WriteContext& context) {
                        "version and try again");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,7 +2,7 @@
 
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Makes `object`, a message in the context's arena, ready to replace the current version. Only the
 // part that `subresource` names is taken from it, and the metadata that the server does not own.
@@ -16,4 +16,4 @@ absl::Status CheckUid(const WriteContext& context, absl::string_view uid);
 // The conflict for a write that was based on an older version.
 absl::Status StaleVersionError(const WriteContext& context);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,16 +2,17 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/kind_rules.h"
-#include "libs/api/workloads.h"
 #include "libs/base/log.h"
 #include "libs/base/text.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/views/workloads.h"
 #include "pinnace/v1/meta.pb.h"
 #include "services/api-server/registry/advice/advice.h"
 #include "services/api-server/registry/write_index.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 absl::Status MismatchError(absl::string_view field, absl::string_view in_body,
@@ -71,7 +72,7 @@ void WriteContext::Warn(const Message& object,
   if (!KindHasWarned(*this, object)) {
     // Of a ReplicationController, Kubernetes looks at the template that the update replaces.
     const bool of_stored = current && &kind == &kinds::kReplicationController;
-    kind.rules().Warn(of_stored ? ParseCurrent() : object, *warnings);
+    BuiltInRulesOf(kind).Warn(of_stored ? ParseCurrent() : object, *warnings);
   }
   if (warnings->size() > kMaxWarnings) warnings->resize(kMaxWarnings);
 }
@@ -86,4 +87,4 @@ absl::Status WriteContext::AdoptKey(v1::ObjectMeta& metadata) const {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

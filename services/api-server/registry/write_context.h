@@ -13,7 +13,7 @@
 #include "services/api-server/registry/options.h"
 #include "services/api-server/store/store.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct WriteIndex;
 
@@ -68,4 +68,4 @@ struct WritePlan {
   absl::Status answer;  // For a write that is stored, and yet has not done what was asked.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

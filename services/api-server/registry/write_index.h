@@ -1,10 +1,10 @@
 #pragma once
 
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
 #include "services/api-server/registry/advice/advice_index.h"
 #include "services/api-server/registry/service_allocations.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What a write needs to know of other objects, kept so that it need not scan them. Like
 // Store::Latest(), it includes pending changes.
@@ -26,4 +26,4 @@ struct WriteIndex {
   AdviceIndex advice;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,16 +4,16 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/full_disk.h"
 #include "services/api-server/registry/outlines.h"
 #include "services/api-server/registry/plan_write.h"
 #include "services/api-server/registry/roles.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Effect = WriteResult::Effect;
@@ -119,8 +119,9 @@ absl::Status WritePath::StageOne(const Identity& caller, const Write& write, abs
   } else {
     result.object = CarryOut(context, *plan);
     // It comes second, so that whoever sees it has seen its cause.
-    if (const auto& other = plan->companion)
+    if (const auto& other = plan->companion) {
       store_.Put(other->before->kind(), other->bytes, other->before);
+    }
   }
   if (key.name.empty()) result.name = std::string(result.object->name());
   return plan->answer;
@@ -135,4 +136,4 @@ ObjectPtr WritePath::CarryOut(const WriteContext& context, const WritePlan& plan
   return plan.step == Step::kStore ? stored : store_.Remove(stored);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

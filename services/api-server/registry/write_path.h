@@ -9,7 +9,7 @@
 #include "libs/client/identity.h"
 #include "services/api-server/registry/write_context.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Authorises and plans each write of a batch, and stages its plan in the store.
 class WritePath {
@@ -36,4 +36,4 @@ class WritePath {
   absl::Status room_;  // The store's CheckRoom() as the present batch began.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

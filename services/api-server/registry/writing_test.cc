@@ -1,7 +1,8 @@
 // Creating, updating, patching, scaling and binding.
 
-#include "libs/api/conditions.h"
-#include "libs/api/pod_phase.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/claim.pb.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/disruption_budget.pb.h"
@@ -13,10 +14,18 @@
 #include "services/api-server/registry/registry_fixture.h"
 #include "services/api-server/registry/scale.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
 using absl::StatusCode;
+using test::FailsWith;
+using test::FromText;
+using test::IsOk;
+using test::MakeNode;
+using test::MakePod;
+using test::MakeReplicaSet;
+using test::MakeReplicationController;
+using test::MergeText;
 using testing::ElementsAre;
 using Effect = WriteResult::Effect;
 using WritingTest = RegistryFixture;
@@ -228,7 +237,7 @@ TEST_F(WritingTest, AWriteThatChangesNothingKeepsTheRevision) {
             R"(metadata { name: "a" } involved_object { namespace: "default" })"))}) {
     SCOPED_TRACE(object->kind().name);
     std::vector<Write> writes = {To(object, Write::Update{object->bytes()}), ToPatch(object, "{}")};
-    if (object->kind().has_status) {
+    if (BuiltInCatalog().StorageVersionOf(object->kind()).HasStatusSubresource()) {
       writes.push_back(To(object, Write::Update{object->bytes(), Subresource::kStatus}));
     }
     for (const Write& write : writes) {
@@ -422,4 +431,4 @@ TEST_F(WritingTest, ApplyingTheSameManifestAgainChangesNothing) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -4,10 +4,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/node_agent.h"
+#include "libs/contracts/node_agent.h"
 #include "services/api-server/relay/route.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // For an agent that is stuck. The channel notices one that is gone much sooner.
@@ -102,4 +102,4 @@ std::shared_ptr<Channel> AgentDialer::ChannelFor(const AgentCallPlan& plan) {
   return channel;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -10,7 +10,7 @@
 #include "libs/rpc/channel.h"
 #include "services/api-server/relay/agent_relay.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A call that may be made, and all that is needed to make it.
 struct AgentCallPlan {
@@ -39,4 +39,4 @@ class AgentDialer {
   absl::btree_map<std::pair<std::string, std::string>, std::weak_ptr<Channel>> channels_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

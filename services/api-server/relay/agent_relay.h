@@ -9,7 +9,7 @@
 #include "pinnace/v1/agent.pb.h"
 #include "pinnace/v1/faults.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // How both fronts reach an agent on a user's behalf. Each method checks the caller's rights, finds
 // the node, sends the first request, and waits for the agent's empty first reply. The call that it
@@ -42,4 +42,4 @@ class AgentRelay {
                             OnOpen reply) = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

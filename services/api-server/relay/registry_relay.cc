@@ -4,14 +4,14 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/node_agent.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/well_known.h"
+#include "libs/contracts/node_agent.h"
 #include "libs/faults/faults.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "libs/views/pod_status.h"
 #include "services/api-server/relay/route.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Plan = absl::StatusOr<AgentCallPlan>;
@@ -160,4 +160,4 @@ void RegistryRelay::Relay(absl::AnyInvocable<Plan()> make_plan, Executor& execut
       });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,7 +6,7 @@
 #include "services/api-server/relay/agent_dialer.h"
 #include "services/api-server/relay/agent_relay.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The relay that finds agents in a registry. `core` only looks up the pod and its node: the bytes
 // of a call never pass through it. Destroy it only when no executor will run its tasks.
@@ -48,4 +48,4 @@ class RegistryRelay final : public AgentRelay {
   AgentDialer dialer_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

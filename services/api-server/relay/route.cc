@@ -9,14 +9,14 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/errors.h"
-#include "libs/api/node_agent.h"
 #include "libs/base/text.h"
+#include "libs/contracts/node_agent.h"
+#include "libs/object/conditions.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/api-server/registry/roles.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr char kDefaultContainerAnnotation[] = "kubectl.kubernetes.io/default-container";
@@ -138,4 +138,4 @@ absl::Status NodeUnavailableError(absl::string_view node, absl::string_view why)
                   absl::StrCat("node \"", node, "\" is unavailable: ", why), details);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -5,12 +5,12 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/object.h"
 #include "libs/client/identity.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/agent.pb.h"
 
 // Whether a call may go to an agent, and where. These are pure, and their errors are API errors.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What a call needs the right to, in the words of `kubectl auth can-i`.
 struct RelayRight {
@@ -39,4 +39,4 @@ absl::StatusOr<std::string> LastAgentAddress(const Object& node);
 
 absl::Status NodeUnavailableError(absl::string_view node, absl::string_view why);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

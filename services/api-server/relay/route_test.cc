@@ -5,7 +5,7 @@
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using testing::HasSubstr;
@@ -88,4 +88,4 @@ TEST(RouteTest, DialsOnlyTheInternalIpOfALiveNode) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,12 +4,12 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/scheduler_service.h"
-#include "libs/api/well_known.h"
+#include "libs/contracts/scheduler_service.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
 #include "services/api-server/relay/route.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 absl::Status SchedulerUnavailable(absl::string_view why) {
@@ -62,4 +62,4 @@ void SchedulerRelay::Forward(const std::string& address, std::string request,
                  });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

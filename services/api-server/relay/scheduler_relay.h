@@ -6,7 +6,7 @@
 #include "libs/rpc/channel.h"
 #include "services/api-server/registry/registry.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Relays Explain, for an administrator, to the address on the scheduler's Lease. Destroy it only
 // when neither executor will run its tasks.
@@ -31,4 +31,4 @@ class SchedulerRelay {
   std::optional<Channel> channel_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,18 +6,18 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/encode.h"
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
 #include "libs/codec/field_validation.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/schema.h"
-#include "libs/codec/yaml.h"
+#include "libs/object/encode.h"
+#include "libs/object/errors.h"
+#include "libs/schema/schema.h"
+#include "libs/text/yaml.h"
 #include "pinnace/v1/envelope.pb.h"
 #include "services/api-server/rest/format.h"
 #include "services/api-server/rest/options.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 constexpr absl::string_view kProtobufMediaType = "application/vnd.kubernetes.protobuf";
@@ -135,4 +135,4 @@ absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresourc
       WriteJson(document->value), FlagOption(request.query, "force").value_or(false), subresource});
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

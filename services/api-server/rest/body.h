@@ -5,14 +5,14 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/api/kind.h"
 #include "libs/client/write.h"
+#include "libs/object/kind.h"
 #include "services/api-server/https/message.h"
 
 // Request bodies. A media type that is not served is a 415, and a body that cannot be read a 400.
 // Unknown and repeated fields are refused, added to `warnings` or passed over, as `validation`
 // says.
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 // Reads JSON, YAML or Kubernetes protobuf into `message`. The body may leave out its kind and
 // apiVersion, but may not state others.
@@ -24,4 +24,4 @@ absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresourc
                                           FieldValidation validation,
                                           std::vector<std::string>& warnings);
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

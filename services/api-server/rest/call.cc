@@ -8,7 +8,7 @@
 #include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/rendering.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 constexpr absl::Duration kRevisionPatience = absl::Seconds(3);
@@ -96,4 +96,4 @@ void ReplyWithList(const CallPtr& call, CountedPage page) {
   call->lists.Send(call->exchange, std::move(list));
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -16,7 +16,7 @@
 #include "services/api-server/rest/format.h"
 #include "services/api-server/rest/route.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 class ListSender;
 
@@ -75,4 +75,4 @@ void AwaitRevision(const CallPtr& call, Revision revision, AfterWait then);
 // Answers with a list. A large one goes in chunks, and other calls are served between them.
 void ReplyWithList(const CallPtr& call, CountedPage page);
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

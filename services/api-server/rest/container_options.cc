@@ -6,13 +6,13 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/times.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
+#include "libs/object/times.h"
 #include "services/api-server/rest/options.h"
 #include "services/api-server/streams/port_session.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 bool IsOn(const HttpFields& query, absl::string_view flag) {
@@ -121,4 +121,4 @@ absl::StatusOr<std::vector<uint16_t>> ReadPortsOption(const HttpFields& query) {
   return ports;
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -12,7 +12,7 @@
 #include "services/api-server/streams/command_session.h"
 
 // The options of a pod's log, exec, attach and portforward.
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 absl::StatusOr<v1::LogsRequest> ReadLogOptions(const Route& route, const HttpFields& query,
                                                absl::Time now);
@@ -26,4 +26,4 @@ absl::StatusOr<CommandOptions> ReadCommandOptions(const Route& route, const Http
 // ?ports=80,443, for a client that has channels and so cannot name a port later.
 absl::StatusOr<std::vector<uint16_t>> ReadPortsOption(const HttpFields& query);
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

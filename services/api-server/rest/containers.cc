@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 #include "services/api-server/relay/route.h"
 #include "services/api-server/rest/container_options.h"
 #include "services/api-server/rest/verbs.h"
@@ -14,7 +14,7 @@
 #include "services/api-server/streams/port_session.h"
 #include "services/api-server/streams/upgrade.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 using OpenedCall = absl::StatusOr<std::unique_ptr<DuplexCall>>;
@@ -105,4 +105,4 @@ absl::Status ServeUpgrade(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -4,7 +4,7 @@
 #include "pinnace/v1/scheduler.pb.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 absl::Status ServeExplain(const CallPtr& call) {
   v1::ExplainRequest request;
@@ -23,4 +23,4 @@ absl::Status ServeExplain(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -11,10 +11,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 // One clause of an Accept or Content-Type header.
@@ -131,4 +131,4 @@ std::string MediaTypeOf(const HttpRequest& request) {
   return MediaRange(FindField(request.headers, "content-type").value_or("")).type;
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -7,7 +7,7 @@
 
 #include "services/api-server/https/message.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 // How a reply is to be written.
 struct Format {
@@ -31,4 +31,4 @@ absl::StatusOr<Format> NegotiateFormat(const HttpRequest& request, ReplyShape sh
 // The type of the request's body, in lower case and without parameters. May be empty.
 std::string MediaTypeOf(const HttpRequest& request);
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -9,7 +9,7 @@
 #include "libs/base/open_files.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 // A core that takes longer than this to run a task is stuck.
@@ -91,4 +91,4 @@ absl::Status ServeHealth(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

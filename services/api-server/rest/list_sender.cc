@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 // Adds up the memory that some lists hold and nothing else does.
@@ -71,4 +71,4 @@ void ListSender::Check() {
   }
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -10,7 +10,7 @@
 #include "services/api-server/https/message.h"
 #include "services/api-server/rest/rendering.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 // Sends the rest of each list that is too long for one chunk, as fast as its client reads.
 //
@@ -46,4 +46,4 @@ class ListSender {
   Timer next_check_;                              // Set while there are transfers.
 };
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

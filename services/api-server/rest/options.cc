@@ -10,12 +10,12 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "libs/object/errors.h"
+#include "libs/text/unicode.h"
 #include "services/api-server/rest/format.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 constexpr size_t kMaxManagerBytes = 128;
@@ -256,4 +256,4 @@ Revision RevisionPrecondition(absl::string_view resource_version) {
   return absl::SimpleAtoi(resource_version, &revision) && revision > 0 ? revision : -1;
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -14,7 +14,7 @@
 
 // The options of each verb. One that cannot be read is a 400; one that is read but not allowed is a
 // 422 about ListOptions, CreateOptions and so on.
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 // Empty, or 0, if it is absent.
 absl::string_view TextOption(const HttpFields& query, absl::string_view name);
@@ -59,4 +59,4 @@ absl::StatusOr<Write> DeletionFor(const Route& route, const v1::DeleteOptions& o
 // As Write::if_revision. Text that is no revision gives one that no object has.
 Revision RevisionPrecondition(absl::string_view resource_version);
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

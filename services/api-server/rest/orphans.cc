@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/agent.pb.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 // The segments of /api/v1/nodes/NODE/proxy/orphans/UID.
@@ -75,4 +75,4 @@ absl::Status ServeOrphans(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

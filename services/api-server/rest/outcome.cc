@@ -4,12 +4,12 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "libs/object/errors.h"
+#include "libs/text/unicode.h"
 #include "services/api-server/https/failure.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 // As RFC 7234 has it. Clients drop a warning that holds a control character.
@@ -49,4 +49,4 @@ HttpFields WarningHeaders(const std::vector<std::string>& warnings) {
   return headers;
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -3,7 +3,7 @@
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 absl::StatusOr<ObjectPtr> GetTarget(const Call& call) {
@@ -55,4 +55,4 @@ absl::Status ServeList(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

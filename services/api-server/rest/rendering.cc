@@ -7,15 +7,16 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
-#include "libs/api/kind_rules.h"
-#include "libs/api/times.h"
+#include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/yaml.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/times.h"
+#include "libs/text/yaml.h"
 #include "pinnace/v1/meta.pb.h"
 #include "pinnace/v1/status.pb.h"
 #include "services/api-server/registry/scale.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 using Syntax = Format::Syntax;
@@ -105,7 +106,7 @@ void AppendView(const Object& object, const Format& format, absl::Time now, std:
                 TableColumns columns) {
   if (format.view == Format::View::kObject) return AppendJson(object, out);
   if (format.view == Format::View::kMetadata) return AppendMetadataView(object, format, out);
-  const KindRules& rules = object.kind().rules();
+  const KindRules& rules = BuiltInRulesOf(object.kind());
   const std::unique_ptr<Message> message = object.ToMessage();
   AppendTableOfOne(rules.Columns(), rules.Cells(*message, now), *message, format, columns, out);
 }
@@ -155,7 +156,7 @@ std::string ListRenderer::Opening() const {
   metadata.set_continue_(page_.continue_token);
   if (page_.remaining > 0) metadata.set_remaining_item_count(page_.remaining);
   AppendJson(metadata, json);
-  if (table) AppendColumns(kind_.rules().Columns(), json);
+  if (table) AppendColumns(BuiltInRulesOf(kind_).Columns(), json);
 
   const absl::string_view items = table ? "rows" : "items";
   if (format_.syntax == Syntax::kJson) return absl::StrCat(json, ",\"", items, "\":[");
@@ -182,7 +183,7 @@ void ListRenderer::AppendItemJson(const Object& object, std::string& out) const 
   if (format_.view == Format::View::kObject) return AppendJson(object, out, TypeMeta::kOmit);
   if (format_.view == Format::View::kMetadata) return AppendMetadataView(object, format_, out);
   const std::unique_ptr<Message> message = object.ToMessage();
-  const KindRules& rules = kind_.rules();
+  const KindRules& rules = BuiltInRulesOf(kind_);
   AppendRow(rules.Columns(), rules.Cells(*message, now_), *message, format_, out);
 }
 
@@ -192,4 +193,4 @@ absl::string_view ListRenderer::Closing() const {
   return page_.objects.empty() ? "]\n}\n" : "\n  ]\n}\n";
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -7,13 +7,13 @@
 #include <absl/time/time.h>
 #include <absl/types/span.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "services/api-server/rest/format.h"
 #include "services/api-server/store/reading.h"
 
 // Objects and lists as the text of replies. Plain JSON goes straight from the stored bytes; the
 // syntaxes that people read are made from it.
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 // One line of JSON as a whole reply in that syntax.
 std::string InSyntax(std::string json, Format::Syntax syntax);
@@ -59,4 +59,4 @@ class ListRenderer {
   bool done_ = false;
 };
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

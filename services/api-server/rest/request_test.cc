@@ -6,12 +6,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 #include "services/api-server/rest/format.h"
 #include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/route.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 using ::testing::ElementsAre;
@@ -106,4 +106,4 @@ TEST(WarningHeadersTest, BoundsTheirNumberAndSize) {
 }
 
 }  // namespace
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

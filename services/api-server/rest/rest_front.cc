@@ -13,14 +13,14 @@
 #include <absl/time/clock.h>
 
 #include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "libs/text/unicode.h"
 #include "services/api-server/dashboard/files.h"
 #include "services/api-server/discovery/discovery.h"
 #include "services/api-server/rest/list_sender.h"
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace rest {
 namespace {
 
@@ -105,8 +105,9 @@ void StartStopwatch(Call& call) {
   using Verb = Route::Verb;
   if (absl::c_linear_search(
           std::array{Verb::kWatch, Verb::kLog, Verb::kExec, Verb::kAttach, Verb::kPortForward},
-          call.route.verb))
+          call.route.verb)) {
     return;
+  }
   Metrics::Histogram time_call = call.metrics.NewHistogram(
       {"https_request_duration_seconds",
        "Serving a request for objects, until its answer begins.",
@@ -192,4 +193,4 @@ void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchan
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

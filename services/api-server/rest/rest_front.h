@@ -3,12 +3,12 @@
 #include <memory>
 
 #include "libs/base/event_loop.h"
-#include "libs/rpc/credentials.h"
+#include "libs/pki/credentials.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The Kubernetes REST API, as a thin front on the registry. What it knows of a kind comes from the
 // table of kinds.
@@ -32,4 +32,4 @@ class RestFront {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

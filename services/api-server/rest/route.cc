@@ -6,7 +6,11 @@
 #include <absl/algorithm/container.h>
 #include <absl/types/span.h>
 
-namespace pinnace::rest {
+#include "libs/kinds/built_in.h"
+#include "libs/object/kind_set.h"
+#include "libs/views/scale.h"
+
+namespace pinnace::api_server::rest {
 namespace {
 
 using Segments = absl::Span<const std::string>;
@@ -24,7 +28,7 @@ bool Consume(Segments& path, absl::string_view word) {
 }
 
 const Kind* KindAt(absl::string_view group, absl::string_view plural) {
-  for (const Kind* kind : AllKinds()) {
+  for (const Kind* kind : BuiltInKinds()) {
     if (kind->group == group && kind->plural == plural) return kind;
   }
   return nullptr;
@@ -57,7 +61,8 @@ absl::StatusOr<Route> CollectionRoute(const Route& route, absl::string_view meth
 absl::StatusOr<Route> SubresourceRoute(Route route, absl::string_view method,
                                        absl::string_view name) {
   const Kind& kind = *route.kind;
-  if ((name == "status" && kind.has_status) || (name == "scale" && kind.has_scale)) {
+  if ((name == "status" && BuiltInCatalog().StorageVersionOf(kind).HasStatusSubresource()) ||
+      (name == "scale" && IsScalable(kind))) {
     route.subresource = name == "status" ? Subresource::kStatus : Subresource::kScale;
     return WithVerb(route, method,
                     {{"GET", Verb::kGet}, {"PUT", Verb::kUpdate}, {"PATCH", Verb::kPatch}});
@@ -129,4 +134,4 @@ absl::StatusOr<Route> FindRoute(absl::string_view method, const std::vector<std:
   return RouteInGroup(method, group, rest);
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

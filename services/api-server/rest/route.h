@@ -6,11 +6,11 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/kind.h"
-#include "libs/api/object_key.h"
 #include "libs/client/write.h"
+#include "libs/object/kind.h"
+#include "libs/object/object_key.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 // What a method and a path ask for. After /api/v1 or /apis/GROUP/v1, a path is
 //
@@ -42,4 +42,4 @@ struct Route {
 // Fails with 404 for a path that names nothing, and 405 for a method that the path does not take.
 absl::StatusOr<Route> FindRoute(absl::string_view method, const std::vector<std::string>& path);
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

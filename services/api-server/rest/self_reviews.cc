@@ -7,7 +7,7 @@
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 template <typename Review>
@@ -56,4 +56,4 @@ absl::Status ServeReview(const CallPtr& call) {
   return FindReview(call->request.path)->answer(*call);
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -5,7 +5,7 @@
 #include "services/api-server/rest/call.h"
 
 // Each of these either returns an error, or sees to it that the call is answered.
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 
 absl::Status ServeGet(const CallPtr& call);
 absl::Status ServeList(const CallPtr& call);
@@ -38,4 +38,4 @@ absl::Status ServeOrphans(const CallPtr& call);
 bool IsReviewPath(const std::vector<std::string>& path);
 absl::Status ServeReview(const CallPtr& call);
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -13,7 +13,7 @@
 #include "services/api-server/rest/rendering.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 constexpr char kInitialEventsEnd[] = "k8s.io/initial-events-end";
@@ -162,7 +162,9 @@ class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
 
   void Finish(std::string last_chunk) {
     Close();
-    if (!last_chunk.empty()) call_->exchange->Write(std::move(last_chunk), [] {});
+    if (!last_chunk.empty()) {
+      call_->exchange->Write(std::move(last_chunk), [] {});
+    }
     call_->exchange->Finish();
   }
 
@@ -210,4 +212,4 @@ absl::Status ServeDashboardWatch(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -5,15 +5,15 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/status.pb.h"
 #include "pinnace/v1/subresources.pb.h"
 #include "services/api-server/rest/body.h"
 #include "services/api-server/rest/options.h"
 #include "services/api-server/rest/verbs.h"
 
-namespace pinnace::rest {
+namespace pinnace::api_server::rest {
 namespace {
 
 using Effect = WriteResult::Effect;
@@ -186,9 +186,8 @@ absl::Status ServeDelete(const CallPtr& call) {
   return Submit(call, *std::move(write),
                 [pending_code](const Call& done, const WriteResult& result) {
                   const Object& object = *result.object;
-                  if (result.effect != Effect::kRemoved) {
+                  if (result.effect != Effect::kRemoved)
                     return done.ReplyWithObject(pending_code, object);
-                  }
                   if (ShowsDeletedObject(object.kind())) return done.ReplyWithObject(200, object);
                   done.ReplyWithMessage(200, RemovalStatus(object));
                 });
@@ -216,4 +215,4 @@ absl::Status ServeDeleteCollection(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace::rest
+}  // namespace pinnace::api_server::rest

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What happened at one revision.
 struct Change {
@@ -18,4 +18,4 @@ struct Change {
 // The object in `bytes`, with that resourceVersion.
 ObjectPtr AtRevision(const Kind& kind, absl::string_view bytes, Revision revision);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "libs/api/errors.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // The one that is likely to be narrowest.
@@ -28,7 +29,8 @@ absl::StatusOr<Filter> Filter::Parse(const Selection& selection) {
   const Kind& kind = *selection.kind;
   absl::StatusOr<Selector> labels = Selector::Parse(selection.label_selector);
   if (!labels.ok()) return BadRequestError(labels.status().message());
-  absl::StatusOr<FieldSelector> fields = FieldSelector::Parse(kind, selection.field_selector);
+  absl::StatusOr<FieldSelector> fields =
+      FieldSelector::Parse(BuiltInCatalog().StorageVersionOf(kind), selection.field_selector);
   if (!fields.ok()) return BadRequestError(fields.status().message());
 
   std::vector<std::string> keys = selection.nodes;
@@ -69,4 +71,4 @@ std::vector<ObjectPtr> Filter::Select(const ObjectTable& table) const {
   return selected;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

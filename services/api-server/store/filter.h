@@ -5,12 +5,12 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/api/field_selector.h"
-#include "libs/api/object_table.h"
-#include "libs/api/selector.h"
+#include "libs/catalog/field_selector.h"
 #include "libs/client/client.h"
+#include "libs/object/object_table.h"
+#include "libs/object/selector.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A pod's node, and any other object's name. For a Node and for its Lease, that is the node too.
 absl::string_view IndexKeyOf(const Object& object);
@@ -45,4 +45,4 @@ class Filter {
   Index index_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 size_t MemoryOf(const Object& object) { return sizeof(Object) + object.bytes().size(); }
@@ -49,4 +49,4 @@ void History::ForgetOldest() {
   ++begin_;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

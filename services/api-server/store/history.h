@@ -6,7 +6,7 @@
 
 #include "services/api-server/store/change.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The recent changes to one kind. Each keeps its position as older ones are forgotten.
 class History {
@@ -36,4 +36,4 @@ class History {
   size_t bytes_ = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A member that lets its owner be destroyed while callbacks to it are still on their way.
 //
@@ -22,4 +22,4 @@ class Lifetime {
   const std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,10 +8,10 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
 #include "services/api-server/store/filter.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // A token is VERSION.SNAPSHOT.OFFSET.
@@ -173,4 +173,4 @@ void Pager::EnforceLimits() {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

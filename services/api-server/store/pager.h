@@ -13,7 +13,7 @@
 #include "services/api-server/store/reading.h"
 #include "services/api-server/store/store.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Serves lists in pages. A list that needs more than one keeps a snapshot of pointers, which its
 // continue tokens name. The objects cost nothing while the store has them too, but each one that
@@ -80,4 +80,4 @@ class Pager {
   uint64_t uses_ = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,7 +6,7 @@
 #include "libs/client/client.h"
 
 // What a front needs to know of lists and watches, beyond what a Client shows.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The most that a page or a watch batch holds, unless it is a single larger object. Each object
 // counts with an allowance for its framing, so the message that carries them stays under 1 MiB.
@@ -34,4 +34,4 @@ class WatchStream {
   virtual void Next() = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -5,13 +5,14 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
 #include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/mendable_journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr Backoff kLoadBackoff{absl::Milliseconds(100), absl::Seconds(2)};
@@ -81,7 +82,7 @@ absl::Status Store::CheckRoom() {
 
 void Store::Load() {
   if (std::exchange(loading_, true)) return;
-  tables_.assign(AllKinds().back()->number + 1, {});
+  tables_.assign(BuiltInKinds().size() + 1, {});
   journal_.Load(
       lifetime_.Guard([this](absl::StatusOr<JournalState> state) { OnLoad(std::move(state)); }));
 }
@@ -98,8 +99,9 @@ void Store::OnLoad(absl::StatusOr<JournalState> state) {
   }
   std::set<std::string> unknown_kinds;
   const auto object_of = [&unknown_kinds](JournalRow& row) -> ObjectPtr {
-    if (const Kind* kind = StoredKind(row.kind))
+    if (const Kind* kind = StoredKind(row.kind)) {
       return Object::FromBytes(*kind, std::move(row.bytes));
+    }
     if (unknown_kinds.insert(row.kind).second) {
       Log(LogLevel::kWarning, "this version does not serve ", row.kind, "; they stay in storage");
     }
@@ -119,8 +121,9 @@ void Store::OnLoad(absl::StatusOr<JournalState> state) {
   revision_ = latest_revision_ = state->revision;
   load_failures_ = 0;
   loaded_ = true;
-  if (journal_.shared())
+  if (journal_.shared()) {
     next_check_ = env_.executor.RunAfter(kCheckPeriod, [this] { FollowJournal(); });
+  }
   listener_.OnLoaded(recent);
 }
 
@@ -260,4 +263,4 @@ void Store::OnFailure(const CommitResult& result) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

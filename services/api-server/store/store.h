@@ -8,13 +8,13 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/any_invocable.h>
 
-#include "libs/api/object_table.h"
 #include "libs/base/environment.h"
+#include "libs/object/object_table.h"
 #include "services/api-server/journal/journal.h"
 #include "services/api-server/store/change.h"
 #include "services/api-server/store/lifetime.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Every object, in memory, with one rising revision. It deals in keys and bytes, and knows no kind.
 //
@@ -116,4 +116,4 @@ class Store {
   Lifetime lifetime_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

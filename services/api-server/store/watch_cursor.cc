@@ -5,7 +5,7 @@
 
 #include "services/api-server/store/reading.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 using Type = WatchEvent::Type;
@@ -106,10 +106,11 @@ Feed* WatchCursor::EarliestFeed() {
   Feed* earliest = nullptr;
   for (Feed& feed : feeds_) {
     const Change* change = feed.Peek();
-    if (change && (!earliest || change->revision() < earliest->Peek()->revision()))
+    if (change && (!earliest || change->revision() < earliest->Peek()->revision())) {
       earliest = &feed;
+    }
   }
   return earliest;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

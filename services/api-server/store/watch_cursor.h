@@ -8,7 +8,7 @@
 #include "services/api-server/store/filter.h"
 #include "services/api-server/store/history.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // One watch's place in the history of one kind. If its filter has an index, it visits only the
 // changes that it is told of; otherwise it visits all.
@@ -60,4 +60,4 @@ class WatchCursor {
   std::vector<Feed> feeds_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

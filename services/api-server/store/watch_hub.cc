@@ -5,9 +5,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Erases from the list under `key`, and then the list itself if it is empty.
@@ -50,10 +51,7 @@ class WatchHub::Stream final : public WatchStream {
 };
 
 WatchHub::WatchHub(Environment env, const Store& store, size_t history_bytes)
-    : env_(env),
-      store_(store),
-      history_bytes_(history_bytes),
-      topics_(AllKinds().back()->number + 1) {}
+    : env_(env), store_(store), history_bytes_(history_bytes), topics_(BuiltInKinds().size() + 1) {}
 
 void WatchHub::OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent) {
   cluster_ = std::move(cluster);
@@ -165,8 +163,9 @@ void WatchHub::Subscribe(Watcher& watcher) {
     Topic& topic = topics_[feed.filter().kind().number];
     if (!feed.indexed()) topic.to_all.push_back({&watcher, &feed});
     const auto& [index, values] = feed.filter().index();
-    for (const std::string& value : values)
+    for (const std::string& value : values) {
       topic.indexed[index][value].push_back({&watcher, &feed});
+    }
   }
 }
 
@@ -219,7 +218,9 @@ void WatchHub::End(Watcher& watcher, absl::Status why) {
 
 void WatchHub::Wake(Watcher& watcher) {
   if (std::exchange(watcher.woken, true)) return;
-  if (woken_.empty()) env_.executor.Post(lifetime_.Guard([this] { ServeWoken(); }));
+  if (woken_.empty()) {
+    env_.executor.Post(lifetime_.Guard([this] { ServeWoken(); }));
+  }
   woken_.push_back(watcher.id);
 }
 
@@ -275,4 +276,4 @@ void WatchHub::Tick() {
   tick_ = env_.executor.RunAfter(kProgressPeriod, [this] { Tick(); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -17,7 +17,7 @@
 #include "services/api-server/store/store.h"
 #include "services/api-server/store/watch_cursor.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The open watches, and the history that they read.
 //
@@ -109,4 +109,4 @@ class WatchHub {
   Lifetime lifetime_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -1,6 +1,6 @@
 #include "services/api-server/streams/agent_link.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 void AgentLink::Open(std::unique_ptr<DuplexCall> call) {
   call_ = std::move(call);
@@ -34,4 +34,4 @@ void AgentLink::SendNext() {
   });
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

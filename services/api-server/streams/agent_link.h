@@ -9,7 +9,7 @@
 #include "libs/base/executor.h"
 #include "libs/rpc/duplex_call.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 // A call to an agent, with a queue of requests in front of it. Requests may be sent before the call
 // has opened. Destroying it cancels the call.
@@ -40,4 +40,4 @@ class AgentLink {
   bool ending_ = false;
 };
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

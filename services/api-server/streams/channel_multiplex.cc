@@ -4,7 +4,7 @@
 
 #include "services/api-server/streams/multiplex.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 // New in v5.channel.k8s.io. A message on it names a channel on which the client will write no more.
@@ -79,4 +79,4 @@ std::unique_ptr<Multiplex> NewChannelMultiplex(std::unique_ptr<WebSocket> socket
   return std::make_unique<ChannelMultiplex>(std::move(socket), std::move(channels));
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

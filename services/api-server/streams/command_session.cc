@@ -8,12 +8,12 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/codec/json.h"
 #include "libs/spdy/kubernetes.h"
+#include "libs/text/json.h"
 #include "pinnace/v1/agent.pb.h"
 #include "services/api-server/streams/agent_link.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 // In the order of their WebSocket channels.
@@ -177,4 +177,4 @@ std::shared_ptr<Session> NewCommandSession(Executor& executor, std::unique_ptr<M
   return std::make_shared<CommandSession>(executor, std::move(client), streams, std::move(call));
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

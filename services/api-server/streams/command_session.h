@@ -6,7 +6,7 @@
 #include "libs/rpc/duplex_call.h"
 #include "services/api-server/streams/session.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 // The streams that the request for an exec or an attach announced. There is always an error stream
 // too, which ends with the exit status.
@@ -24,4 +24,4 @@ std::shared_ptr<Session> NewCommandSession(Executor& executor, std::unique_ptr<M
                                            const CommandStreams& streams,
                                            std::unique_ptr<DuplexCall> call);
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -6,7 +6,7 @@
 
 #include "pinnace/v1/agent.pb.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 void CarryLog(DuplexCall& call, HttpExchange& exchange) {
@@ -26,4 +26,4 @@ void StreamLog(std::unique_ptr<DuplexCall> call, const std::shared_ptr<HttpExcha
   exchange->OnGone([call = std::move(call), exchange] {});
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -11,7 +11,7 @@
 #include "services/api-server/streams/pipe.h"
 #include "services/api-server/streams/websocket.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 // A client's streams, in SPDY's terms whatever carries them: each opens with headers that say what
 // it is for, carries bytes, and ends. The rules of a Pipe apply.
@@ -44,4 +44,4 @@ struct WebSocketChannel {
 std::unique_ptr<Multiplex> NewChannelMultiplex(std::unique_ptr<WebSocket> socket,
                                                std::vector<WebSocketChannel> channels);
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -9,7 +9,7 @@
 #include "libs/base/executor.h"
 #include "services/api-server/https/message.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 // The bytes to and from a client whose request has been upgraded. Callbacks never run from inside
 // a call. The end of the connection is not reported here: it ends the HttpExchange, whose callbacks
@@ -43,4 +43,4 @@ class PlainPipe final : public Pipe {
   const std::shared_ptr<HttpExchange> exchange_;
 };
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -11,7 +11,7 @@
 #include "pinnace/v1/agent.pb.h"
 #include "services/api-server/streams/agent_link.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 class PortSession final : public Session {
@@ -168,4 +168,4 @@ std::shared_ptr<Session> NewPortSession(Executor& executor, std::unique_ptr<Mult
   return std::make_shared<PortSession>(executor, std::move(client), std::move(dial));
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

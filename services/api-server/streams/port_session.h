@@ -12,7 +12,7 @@
 #include "services/api-server/relay/agent_relay.h"
 #include "services/api-server/streams/session.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 inline constexpr size_t kMaxForwardedConnections = 1000;  // At once, in one session.
 inline constexpr size_t kMaxChannelPorts = 127;           // Each takes two of the 255 channels.
@@ -30,4 +30,4 @@ using DialPort = absl::AnyInvocable<void(uint16_t, AgentRelay::OnOpen)>;
 std::shared_ptr<Session> NewPortSession(Executor& executor, std::unique_ptr<Multiplex> client,
                                         DialPort dial);
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

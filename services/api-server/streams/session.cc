@@ -1,6 +1,6 @@
 #include "services/api-server/streams/session.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 constexpr absl::Duration kProbePeriod = absl::Seconds(2);
@@ -35,4 +35,4 @@ void Session::ProbeLater() {
   });
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -7,7 +7,7 @@
 #include "services/api-server/https/message.h"
 #include "services/api-server/streams/multiplex.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 // Joins a client's streams to calls to an agent, on any transport.
 //
@@ -41,4 +41,4 @@ class Session {
   Timer probe_;
 };
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -14,7 +14,7 @@
 #include "services/api-server/streams/command_session.h"
 #include "services/api-server/streams/port_session.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 using ::testing::ElementsAre;
@@ -180,4 +180,4 @@ TEST_F(SessionTest, RefusesABadPortAndAConnectionTooMany) {
 }
 
 }  // namespace
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

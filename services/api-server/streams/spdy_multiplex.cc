@@ -2,7 +2,7 @@
 
 #include "services/api-server/streams/multiplex.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 class SpdyMultiplex final : public Multiplex {
@@ -84,4 +84,4 @@ std::unique_ptr<Multiplex> NewSpdyMultiplex(std::unique_ptr<Pipe> pipe) {
   return std::make_unique<SpdyMultiplex>(std::move(pipe));
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -9,12 +9,12 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 #include "libs/spdy/kubernetes.h"
 #include "services/api-server/https/http_text.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 using Words = std::vector<absl::string_view>;
@@ -109,4 +109,4 @@ std::unique_ptr<Multiplex> SwitchProtocols(const Upgrade& upgrade, EventLoop& lo
   return NewChannelMultiplex(std::move(socket), std::move(channels));
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

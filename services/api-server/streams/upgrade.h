@@ -10,7 +10,7 @@
 #include "services/api-server/https/message.h"
 #include "services/api-server/streams/multiplex.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 enum class Purpose { kCommand, kPortForward };
 
@@ -31,4 +31,4 @@ std::unique_ptr<Multiplex> SwitchProtocols(const Upgrade& upgrade, EventLoop& lo
                                            std::shared_ptr<HttpExchange> exchange,
                                            std::vector<WebSocketChannel> channels);
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -10,7 +10,7 @@
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 namespace {
 
 namespace asio = boost::asio;
@@ -192,4 +192,4 @@ std::unique_ptr<WebSocket> AcceptWebSocket(EventLoop& loop, std::shared_ptr<Http
   return socket;
 }
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

@@ -8,7 +8,7 @@
 #include "services/api-server/https/message.h"
 #include "services/api-server/streams/pipe.h"
 
-namespace pinnace::streams {
+namespace pinnace::api_server::streams {
 
 // A write is one binary message. A read is the next part of a message, perhaps an empty one, so a
 // message of any size takes no room.
@@ -24,4 +24,4 @@ class WebSocket : public Pipe {
 std::unique_ptr<WebSocket> AcceptWebSocket(EventLoop& loop, std::shared_ptr<HttpExchange> exchange,
                                            absl::string_view key, absl::string_view protocol);
 
-}  // namespace pinnace::streams
+}  // namespace pinnace::api_server::streams

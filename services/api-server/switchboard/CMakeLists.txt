@@ -1,1 +1,1 @@
-pinnace_library(api_server_switchboard DEPS pinnace_base)
+pinnace_library(api_server_switchboard DEPS api_server_https)

@@ -5,7 +5,7 @@
 
 #include "services/api-server/switchboard/switchboard.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A Switchboard on a thread of its own. After Start(), any thread may call it.
 class FrontDoor {
@@ -14,7 +14,9 @@ class FrontDoor {
 
   absl::StatusOr<int> Start(const std::string& address) {
     absl::StatusOr<int> port = switchboard_.Start(address);
-    if (port.ok()) thread_ = std::jthread([this] { loop_.Run(); });
+    if (port.ok()) {
+      thread_ = std::jthread([this] { loop_.Run(); });
+    }
     return port;
   }
 
@@ -35,4 +37,4 @@ class FrontDoor {
   std::jthread thread_;  // Last, so that it ends first.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

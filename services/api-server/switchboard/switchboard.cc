@@ -13,7 +13,7 @@
 #include "libs/base/open_files.h"
 #include "services/api-server/https/listen.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace asio = boost::asio;
@@ -255,4 +255,4 @@ void Switchboard::SetOwn(const std::string& address) { exchange_->SetOwn(address
 void Switchboard::SetRival(const std::string& address) { exchange_->SetRival(address); }
 void Switchboard::OnOwnActive() { exchange_->OnOwnActive(); }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

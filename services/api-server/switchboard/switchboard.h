@@ -7,7 +7,7 @@
 
 #include "libs/base/event_loop.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The public port of one of several api-servers. It joins each connection to the active one, byte
 // for byte, so that TLS and the caller's identity run from end to end, and every protocol works
@@ -40,4 +40,4 @@ class Switchboard {
   std::unique_ptr<Exchange> exchange_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,9 +6,11 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/object/kind_set.h"
+#include "libs/views/scale.h"
 #include "services/controller-manager/budgets/budget_plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 BudgetController::BudgetController(ControllerContext context)
     : context_(context),
@@ -18,9 +20,10 @@ BudgetController::BudgetController(ControllerContext context)
   context.informer.OnChange(kinds::kPodDisruptionBudget,
                             std::bind_front(&BudgetController::OnBudgetChanged, this));
   context.informer.OnChange(kinds::kPod, std::bind_front(&BudgetController::OnPodChanged, this));
-  for (const Kind* kind : AllKinds()) {
-    if (kind->has_scale)
+  for (const Kind* kind : BuiltInKinds()) {
+    if (IsScalable(*kind)) {
       context.informer.OnChange(*kind, std::bind_front(&BudgetController::OnOwnerChanged, this));
+    }
   }
 }
 
@@ -64,8 +67,9 @@ void BudgetController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& af
 
 void BudgetController::OnOwnerChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (before && after && before->generation() == after->generation() &&
-      before->owners() == after->owners())
+      before->owners() == after->owners()) {
     return;
+  }
   const ObjectKey first{.ns = std::string((after ? after : before)->ns())};
   for (auto each = pods_.lower_bound(first); each != pods_.end() && each->first.ns == first.ns;
        ++each) {
@@ -95,4 +99,4 @@ Step BudgetController::Reconcile(const ObjectKey& key) {
   return step;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,7 +7,7 @@
 #include "services/controller-manager/shared/context.h"
 #include "services/controller-manager/shared/selector_index.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Keeps each PodDisruptionBudget's status. An eviction changes the budget in the same commit as the
 // pod, so a status that was worked out before it conflicts, and cannot give the disruption back.
@@ -28,4 +28,4 @@ class BudgetController {
   std::map<ObjectKey, ObjectTable> pods_;  // Those that each budget selects.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -9,11 +9,13 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/int_or_percent.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/workloads.h"
+#include "libs/object/int_or_percent.h"
+#include "libs/object/kind_set.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/scale.h"
+#include "libs/views/workloads.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 using Cache = absl::FunctionRef<const ObjectTable&(const Kind&)>;
@@ -23,15 +25,17 @@ constexpr absl::Duration kDeletionTimeout = absl::Minutes(2);
 // The kind that a reference names, in any of the versions that such objects have had.
 const Kind* KindInAnyVersion(const Owner& owner) {
   const absl::string_view group = owner.api_version.substr(0, owner.api_version.find('/'));
-  if (group == "apps" || group == "extensions") return FindKind("apps/v1", owner.kind);
-  return FindKind(owner.api_version, owner.kind);
+  if (group == "apps" || group == "extensions") {
+    return BuiltInKinds().FindByName("apps/v1", owner.kind);
+  }
+  return BuiltInKinds().FindByName(owner.api_version, owner.kind);
 }
 
 // Null unless it exists and can be scaled.
 ObjectPtr ScalableControllerOf(const Object& object, Cache cache) {
   const Owner* owner = object.controller();
   const Kind* kind = owner != nullptr ? KindInAnyVersion(*owner) : nullptr;
-  if (kind == nullptr || !kind->has_scale) return nullptr;
+  if (kind == nullptr || !IsScalable(*kind)) return nullptr;
   const ObjectPtr& found = cache(*kind).Find(object.ns(), owner->name);
   return found != nullptr && found->uid() == owner->uid ? found : nullptr;
 }
@@ -148,4 +152,4 @@ BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, Cache cache
   return plan;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

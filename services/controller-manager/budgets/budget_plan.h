@@ -7,10 +7,10 @@
 #include <absl/functional/function_ref.h>
 #include <absl/time/time.h>
 
-#include "libs/api/budgets.h"
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
+#include "libs/views/budgets.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 struct BudgetPlan {
   // An event.
@@ -37,4 +37,4 @@ struct BudgetPlan {
 BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods,
                       absl::FunctionRef<const ObjectTable&(const Kind&)> cache, absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -12,7 +12,7 @@
 #include "services/controller-manager/budgets/stale_disruptions.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::budget_test {
+namespace pinnace::controller_manager::budget_test {
 namespace {
 
 constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
@@ -53,8 +53,9 @@ std::string Describe(const BudgetPlan& plan) {
   for (const BudgetPlan::Notice& notice : plan.notices) {
     absl::StrAppend(&text, "; event ", notice.reason);
   }
-  if (plan.again_after)
+  if (plan.again_after) {
     absl::StrAppend(&text, "; again in ", absl::FormatDuration(*plan.again_after));
+  }
   return text;
 }
 
@@ -165,4 +166,4 @@ TEST(StaleDisruptionTest, IsWithdrawnFromAPodThatWasNotDeleted) {
 }
 
 }  // namespace
-}  // namespace pinnace::budget_test
+}  // namespace pinnace::controller_manager::budget_test

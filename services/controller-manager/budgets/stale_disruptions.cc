@@ -2,12 +2,12 @@
 
 #include <absl/strings/match.h>
 
-#include "libs/api/conditions.h"
+#include "libs/object/conditions.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr absl::Duration kStaleAfter = absl::Minutes(2);
@@ -15,7 +15,7 @@ constexpr absl::Duration kStaleAfter = absl::Minutes(2);
 }  // namespace
 
 Step PlanStaleDisruption(const Object& pod, absl::Time now) {
-  if (!IsActive(pod)) return {};
+  if (!IsPodActive(pod)) return {};
   const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
   const v1::PodCondition* target = FindCondition(status.conditions(), kDisruptionTarget);
   if (target == nullptr || target->status() != kTrue) return {};
@@ -38,4 +38,4 @@ StaleDisruptionSweeper::StaleDisruptionSweeper(ControllerContext context)
   });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

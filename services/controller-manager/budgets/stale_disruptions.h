@@ -5,7 +5,7 @@
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Whoever gives a pod the DisruptionTarget condition deletes it next. If that has not happened two
 // minutes later, the condition becomes False, so that a Job's podFailurePolicy does not put a later
@@ -21,4 +21,4 @@ class StaleDisruptionSweeper {
   WorkQueue queue_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -3,10 +3,10 @@
 #include <functional>
 #include <optional>
 
-#include "libs/api/claims.h"
+#include "libs/views/claims.h"
 #include "services/controller-manager/claims/claim_plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 ClaimController::ClaimController(ControllerContext context)
     : context_(context),
@@ -34,4 +34,4 @@ void ClaimController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& aft
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -3,7 +3,7 @@
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Carries out PlanClaim() for each PersistentVolumeClaim.
 class ClaimController {
@@ -18,4 +18,4 @@ class ClaimController {
   ObjectGroups users_;  // The bound pods that name each claim, by the claim's key.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

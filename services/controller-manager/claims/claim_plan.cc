@@ -5,12 +5,12 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/claims.h"
-#include "libs/api/pod_phase.h"
+#include "libs/views/claims.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/claim.pb.h"
 #include "services/controller-manager/shared/edits.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // The node of the first user that has not ended or, if all have, of the first.
@@ -22,8 +22,9 @@ absl::string_view NodeOfUsers(const std::vector<ObjectPtr>& users) {
 Write ToTieToNode(const Object& object, absl::string_view node) {
   auto claim = object.As<v1::PersistentVolumeClaim>();
   (*claim.mutable_metadata()->mutable_annotations())[kClaimNodeAnnotation] = std::string(node);
-  if (claim.spec().volume_name().empty())
+  if (claim.spec().volume_name().empty()) {
     claim.mutable_spec()->set_volume_name(absl::StrCat("pvc-", object.uid()));
+  }
   return Write::ToUpdate(claim);
 }
 
@@ -54,4 +55,4 @@ std::optional<Write> PlanClaim(const Object& claim, const std::vector<ObjectPtr>
   return ToTieToNode(claim, NodeOfUsers(users));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

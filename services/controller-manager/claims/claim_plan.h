@@ -3,10 +3,10 @@
 #include <optional>
 #include <vector>
 
-#include "libs/api/object.h"
 #include "libs/client/write.h"
+#include "libs/object/object.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The next write for a PersistentVolumeClaim, given the bound pods that name it. It is tied for
 // good to the node of the first, and is then Bound.
@@ -15,4 +15,4 @@ namespace pinnace {
 // ended still protects it.
 std::optional<Write> PlanClaim(const Object& claim, const std::vector<ObjectPtr>& users);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,12 +5,15 @@
 
 #include <gtest/gtest.h>
 
-#include "libs/api/claims.h"
+#include "libs/views/claims.h"
 #include "pinnace/v1/claim.pb.h"
 #include "services/controller-manager/workloads/plan_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
+
+using test::FromText;
+using test::MakePod;
 
 ObjectPtr UserOn(const std::string& node, const std::string& state) {
   v1::Pod pod = MakePod("on-" + node, {}, state);
@@ -60,4 +63,4 @@ TEST(ClaimPlanTest, TiesBindsAndProtects) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "libs/api/times.h"
-#include "libs/api/wire.h"
+#include "libs/object/times.h"
+#include "libs/views/events.h"
 #include "pinnace/v1/event.pb.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr absl::Duration kTimeToLive = absl::Hours(1);
@@ -15,19 +15,11 @@ constexpr absl::Duration kSweepInterval = absl::Minutes(5);
 constexpr absl::Duration kFirstSweep = absl::Seconds(30);  // Start-up has better things to do.
 constexpr int kPageSize = 500;
 
-absl::Time TimeAt(const Object& event, absl::Span<const int> path) {
-  return FromTimestamp(
-      Object::Parsed<google::protobuf::Timestamp>(wire::Bytes(event.bytes(), path)));
-}
-
 }  // namespace
 
 absl::Time ExpiryOf(const Object& event, absl::Time now) {
   absl::Time last = event.created();
-  for (const absl::Time repeated :
-       {TimeAt(event, {v1::Event::kLastTimestampFieldNumber}),
-        TimeAt(event,
-               {v1::Event::kSeriesFieldNumber, v1::EventSeries::kLastObservedTimeFieldNumber})}) {
+  for (const absl::Time repeated : {LastTimestampOf(event), LastObservedTimeOf(event)}) {
     if (repeated <= now) last = std::max(last, repeated);
   }
   return last + kTimeToLive;
@@ -108,4 +100,4 @@ void EventSweeper::FinishPage(const std::shared_ptr<Sweep>& sweep) {
   sweep->continue_token.empty() ? sweep->done(*sweep) : ReadPage(sweep);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -8,7 +8,7 @@
 
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // An hour after the event was created or last repeated. A time in the future is not believed.
 absl::Time ExpiryOf(const Object& event, absl::Time now);
@@ -34,4 +34,4 @@ class EventSweeper {
   Timer next_sweep_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,10 +5,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "services/controller-manager/shared/edits.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 bool AwaitsDependents(const Object& object) {
@@ -92,4 +92,4 @@ Step GarbageCollector::Reconcile(const Kind& kind, const ObjectKey& key) {
   return {};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

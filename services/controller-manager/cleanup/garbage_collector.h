@@ -9,7 +9,7 @@
 #include "services/controller-manager/cleanup/garbage_plan.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Deletes objects whose owners are gone, and carries out foreground and orphan deletion, as
 // PlanGarbage() says. It covers every cached kind.
@@ -39,4 +39,4 @@ class GarbageCollector {
   std::map<int, WorkQueue> queues_;  // By the kind's number.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,9 +5,10 @@
 #include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 OwnerState StateOf(const Object& owner) {
@@ -67,8 +68,10 @@ Propagation PropagationFor(const Object& object, bool awaited, const OwnerGraph&
 OwnerState StateOfOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph) {
   const Object* found = graph.find(owner.uid);
   if (found != nullptr && StateOf(*found) == OwnerState::kOrphaning) return OwnerState::kOrphaning;
-  const Kind* kind = FindKind(owner.api_version, owner.kind);
-  if (kind == &kinds::kEvent) return OwnerState::kPresent;  // Events are not cached.
+  const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind);
+  if (kind == &kinds::kEvent) {
+    return OwnerState::kPresent;  // Events are not cached.
+  }
   if (kind == nullptr || (kind->namespaced && !dependent.kind().namespaced)) {
     return OwnerState::kUnresolvable;
   }
@@ -114,4 +117,4 @@ GarbagePlan PlanGarbage(const Object& object, const OwnerGraph& graph) {
           .propagation = PropagationFor(object, awaited, graph)};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

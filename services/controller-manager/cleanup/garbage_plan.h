@@ -5,11 +5,11 @@
 #include <absl/functional/function_ref.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/object.h"
 #include "libs/client/write.h"
+#include "libs/object/object.h"
 #include "services/controller-manager/shared/cluster_index.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Who owns whom, at one revision. As an owner is stored before any object can know its uid, an
 // owner that is missing here is gone for good.
@@ -54,4 +54,4 @@ struct GarbagePlan {
 // waits for itself through a cycle of owners, it stops blocking its own.
 GarbagePlan PlanGarbage(const Object& object, const OwnerGraph& graph);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -11,7 +11,7 @@
 
 #include "tests/support/builders.h"
 
-namespace pinnace::garbage_test {
+namespace pinnace::controller_manager::garbage_test {
 namespace {
 
 // These are parts of an object's metadata. An object's uid is its name.
@@ -113,4 +113,4 @@ TEST(GarbagePlanTest, FollowsOwnersAndFinalizers) {
 }
 
 }  // namespace
-}  // namespace pinnace::garbage_test
+}  // namespace pinnace::controller_manager::garbage_test

@@ -4,10 +4,10 @@
 #include <functional>
 #include <vector>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "services/controller-manager/cleanup/namespace_plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr absl::Duration kClearRetry = absl::Seconds(1);
@@ -77,4 +77,4 @@ void NamespaceController::ClearEvents(const ObjectPtr& ns) {
   });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

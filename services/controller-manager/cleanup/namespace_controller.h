@@ -8,7 +8,7 @@
 #include "services/controller-manager/cleanup/event_sweeper.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Empties each namespace that is being deleted, as PlanNamespaceDeletion() says, clears its events,
 // and then takes the "kubernetes" finalizer off, which lets the api-server remove it. Nothing can
@@ -33,4 +33,4 @@ class NamespaceController {
   absl::flat_hash_map<std::string, Clearing> clearing_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,11 +7,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/encode.h"
-#include "libs/api/well_known.h"
+#include "libs/object/conditions.h"
+#include "libs/object/encode.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr size_t kMaxDeletes = 2000;
@@ -115,4 +115,4 @@ NamespacePlan PlanNamespaceDeletion(const Object& ns, absl::Span<const ObjectTab
   return plan;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

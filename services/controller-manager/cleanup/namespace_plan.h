@@ -6,11 +6,11 @@
 #include <absl/time/time.h>
 #include <absl/types/span.h>
 
-#include "libs/api/object.h"
-#include "libs/api/object_table.h"
+#include "libs/object/object.h"
+#include "libs/object/object_table.h"
 #include "pinnace/v1/namespace.pb.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 struct NamespacePlan {
   std::vector<ObjectPtr> remove;
@@ -24,4 +24,4 @@ struct NamespacePlan {
 NamespacePlan PlanNamespaceDeletion(const Object& ns, absl::Span<const ObjectTable* const> contents,
                                     absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,10 +6,10 @@
 #include <absl/strings/str_join.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/conditions.h"
+#include "libs/object/conditions.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::namespace_test {
+namespace pinnace::controller_manager::namespace_test {
 namespace {
 
 constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
@@ -81,4 +81,4 @@ TEST(NamespacePlanTest, IsEmptyOnlyOnceItsStatusSaysSo) {
 }
 
 }  // namespace
-}  // namespace pinnace::namespace_test
+}  // namespace pinnace::controller_manager::namespace_test

@@ -2,20 +2,18 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/node_readiness.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/wire.h"
+#include "libs/views/metadata.h"
+#include "libs/views/node.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/node.pb.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 bool OnlyFinalizersRemain(const Object& pod) {
-  const wire::Field grace =
-      wire::Find(pod.metadata_bytes(), {v1::ObjectMeta::kDeletionGracePeriodSecondsFieldNumber});
-  return pod.terminating() && grace.varint == 0;
+  return pod.terminating() && DeletionGraceSecondsOf(pod) == 0;
 }
 
 }  // namespace
@@ -29,9 +27,7 @@ std::optional<ObjectKey> EndedPods::Add(const Object& pod) {
 void EndedPods::Remove(const Object& pod) { pods_.erase(EntryOf(pod)); }
 
 EndedPods::Entry EndedPods::EntryOf(const Object& pod) {
-  const absl::string_view reason =
-      wire::Bytes(pod.status_bytes(), {v1::PodStatus::kReasonFieldNumber});
-  return {reason != "Evicted", pod.created(), pod.key()};
+  return {StatusReasonOf(pod) != "Evicted", pod.created(), pod.key()};
 }
 
 bool IsOutOfService(const Object& node) {
@@ -62,4 +58,4 @@ std::optional<Write> PlanCollection(const Object& pod, const PodCircumstances& c
   return Write::ToDelete(pod, {.grace_seconds = 0});
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,11 +7,11 @@
 #include <absl/container/btree_set.h>
 #include <absl/time/time.h>
 
-#include "libs/api/object.h"
 #include "libs/client/write.h"
+#include "libs/object/object.h"
 
 // What the pod collector decides.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The pods that have ended, up to a limit. Beyond it, evicted pods go first, and then the oldest.
 class EndedPods {
@@ -46,4 +46,4 @@ struct PodCircumstances {
 std::optional<Write> PlanCollection(const Object& pod, const PodCircumstances& circumstances,
                                     absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

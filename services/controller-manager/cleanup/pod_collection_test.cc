@@ -9,7 +9,7 @@
 
 #include "tests/support/builders.h"
 
-namespace pinnace::pod_collection_test {
+namespace pinnace::controller_manager::pod_collection_test {
 namespace {
 
 std::string Describe(const std::optional<Write>& write) {
@@ -80,4 +80,4 @@ TEST(PodCollectionTest, EvictedPodsArePushedOutFirstAndThenTheOldest) {
 }
 
 }  // namespace
-}  // namespace pinnace::pod_collection_test
+}  // namespace pinnace::controller_manager::pod_collection_test

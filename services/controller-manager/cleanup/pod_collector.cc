@@ -4,9 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include "libs/api/pod_phase.h"
+#include "libs/views/pod_status.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr size_t kMaxEndedPods = 12'500;
@@ -97,4 +97,4 @@ bool PodCollector::ServeQuarantine(const std::string& node) {
   return entry->second.over;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -9,7 +9,7 @@
 #include "services/controller-manager/cleanup/pod_collection.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Removes the pods that no agent will ever see off, after marking them Failed:
 //  - those bound to a node that has not existed for four fifths of the node grace;
@@ -42,4 +42,4 @@ class PodCollector {
   absl::flat_hash_set<ObjectKey> surplus_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -9,16 +9,16 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/daemon_sets.h"
-#include "libs/api/int_or_percent.h"
-#include "libs/api/pod_phase.h"
+#include "libs/object/int_or_percent.h"
+#include "libs/views/daemon_sets.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/daemon_set.pb.h"
 #include "services/controller-manager/daemon_sets/daemon_pods.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 #include "services/controller-manager/workloads/history.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // One node, and the set's pods that are on it or aimed at it.
@@ -128,7 +128,7 @@ class DaemonPlanner {
       DaemonNode& node = nodes_[target];
       node.pods.push_back(pod);
       ObjectPtr& first = IsUpdated(*pod) ? node.new_pod : node.old_pod;
-      if (first == nullptr && IsActive(*pod)) first = pod;
+      if (first == nullptr && IsPodActive(*pod)) first = pod;
     }
   }
 
@@ -182,7 +182,8 @@ class DaemonPlanner {
   // Whether an active pod is one too many for a node that lets pods stay.
   bool IsExcess(const ObjectPtr& pod, const DaemonNode& node) {
     if (!surges_) {
-      return pod != *absl::c_find_if(node.pods, [](const auto& each) { return IsActive(*each); });
+      return pod !=
+             *absl::c_find_if(node.pods, [](const auto& each) { return IsPodActive(*each); });
     }
     if (pod != node.old_pod) return pod != node.new_pod;
     return node.new_pod != nullptr && (!IsPodReady(*pod) || Available(node.new_pod));
@@ -273,4 +274,4 @@ class DaemonPlanner {
 
 WorkloadPlan PlanDaemonSet(const WorkloadView& view) { return DaemonPlanner(view).Plan(); }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

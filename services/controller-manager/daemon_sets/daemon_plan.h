@@ -2,7 +2,7 @@
 
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Each node that should run the template gets one pod. A pod that has ended is replaced, and one on
 // a node that no longer lets it stay is deleted, as are all but the oldest of several.
@@ -14,4 +14,4 @@ namespace pinnace {
 // that gets no new one goes once enough pods are available without it.
 WorkloadPlan PlanDaemonSet(const WorkloadView& view);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -9,8 +9,11 @@
 #include "services/controller-manager/daemon_sets/daemon_pods.h"
 #include "services/controller-manager/workloads/plan_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
+
+using test::MakeNode;
+using test::MakePod;
 
 const std::string kSurge = R"(spec { update_strategy { rolling_update {
     max_surge { int_val: 1 } max_unavailable {} } } })";
@@ -184,4 +187,4 @@ TEST(DaemonPlanTest, CountsNodes) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

@@ -2,12 +2,12 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/node_affinity.h"
-#include "libs/api/taints.h"
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
+#include "libs/views/node_affinity.h"
+#include "libs/views/taints.h"
 #include "pinnace/v1/node.pb.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kNameField[] = "metadata.name";
@@ -27,14 +27,16 @@ void TolerateForEver(const char* key, const char* effect, v1::PodSpec& spec) {
 }  // namespace
 
 void AddDaemonTolerations(v1::PodSpec& spec) {
-  for (const char* key : {kNotReadyTaint, kUnreachableTaint})
+  for (const char* key : {kNotReadyTaint, kUnreachableTaint}) {
     TolerateForEver(key, kNoExecute, spec);
+  }
   for (const char* key : {"node.kubernetes.io/disk-pressure", "node.kubernetes.io/memory-pressure",
                           "node.kubernetes.io/pid-pressure", kUnschedulableTaint}) {
     TolerateForEver(key, kNoSchedule, spec);
   }
-  if (spec.host_network())
+  if (spec.host_network()) {
     TolerateForEver("node.kubernetes.io/network-unavailable", kNoSchedule, spec);
+  }
 }
 
 NodeFit FitOn(const Object& node, const v1::PodSpec& spec) {
@@ -71,11 +73,12 @@ std::string TargetOf(const Object& pod) {
                               .required_during_scheduling_ignored_during_execution()
                               .node_selector_terms()) {
     for (const v1::NodeSelectorRequirement& field : term.match_fields()) {
-      if (field.key() == kNameField && field.operator_() == "In" && field.values_size() == 1)
+      if (field.key() == kNameField && field.operator_() == "In" && field.values_size() == 1) {
         return field.values(0);
+      }
     }
   }
   return "";
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

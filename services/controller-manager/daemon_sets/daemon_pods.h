@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/pod.pb.h"
 
 // How a DaemonSet's pods differ from its template, and which nodes they are for.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // A node's daemons are to stay through its troubles, and to start on one that is cordoned.
 void AddDaemonTolerations(v1::PodSpec& spec);
@@ -24,4 +24,4 @@ void AimAt(const std::string& node, v1::PodSpec& spec);
 // The node that a pod is on or is aimed at. Empty if neither.
 std::string TargetOf(const Object& pod);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,11 +7,11 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/deployments.h"
-#include "libs/api/last_applied_annotation.h"
-#include "libs/api/workloads.h"
+#include "libs/object/well_known.h"
+#include "libs/views/deployments.h"
+#include "libs/views/workloads.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kRevisionHistoryAnnotation[] = "deployment.kubernetes.io/revision-history";
@@ -63,4 +63,4 @@ void EraseUsersAnnotations(StringMap& annotations) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "libs/api/labels.h"
+#include "libs/object/labels.h"
 
 // The annotations in which a Deployment and its ReplicaSets keep their history.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 inline constexpr char kDesiredReplicasAnnotation[] = "deployment.kubernetes.io/desired-replicas";
 inline constexpr char kMaxReplicasAnnotation[] = "deployment.kubernetes.io/max-replicas";
@@ -22,4 +22,4 @@ void RaiseRevision(int revision, StringMap& set);
 void CopyUsersAnnotations(const StringMap& from, StringMap& to);
 void EraseUsersAnnotations(StringMap& annotations);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

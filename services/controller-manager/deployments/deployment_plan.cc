@@ -11,36 +11,29 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/deployments.h"
-#include "libs/api/equality.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/selector.h"
-#include "libs/api/wire.h"
+#include "libs/object/equality.h"
+#include "libs/object/selector.h"
+#include "libs/views/deployments.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/workloads.h"
 #include "services/controller-manager/deployments/annotations.h"
 #include "services/controller-manager/deployments/deployment_status.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/workloads/history.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
-
-// A template is most of its workload, and few plans look inside it.
-std::string WithoutTemplate(const Object& workload) {
-  return wire::Set(workload.bytes(), {kSpecField},
-                   wire::Without(workload.spec_bytes(), {TemplateFieldOf(workload.kind())}));
-}
 
 v1::PodTemplateSpec ParsedTemplateOf(const Object& workload) {
   return Object::Parsed<v1::PodTemplateSpec>(TemplateOf(workload));
 }
 
 absl::string_view PodSpecOf(const Object& workload) {
-  return wire::Bytes(TemplateOf(workload), {kSpecField});
+  return PodSpecInTemplate(TemplateOf(workload));
 }
 
 std::string PodMetadataWithoutHash(const Object& workload) {
-  auto metadata =
-      Object::Parsed<v1::ObjectMeta>(wire::Bytes(TemplateOf(workload), {kMetadataField}));
+  v1::ObjectMeta metadata = MetadataInTemplate(TemplateOf(workload));
   metadata.mutable_labels()->erase(kTemplateHashLabel);
   return Encode(metadata);
 }
@@ -228,8 +221,9 @@ class DeploymentPlanner {
   void SyncNewReplicaSet(v1::ReplicaSet& set) const {
     StringMap& set_annotations = *set.mutable_metadata()->mutable_annotations();
     // Unlike other annotations, these leave the set when they leave the Deployment.
-    for (const char* option : {kKeepSpreadAnnotation, kReplaceFirstAnnotation})
+    for (const char* option : {kKeepSpreadAnnotation, kReplaceFirstAnnotation}) {
       set_annotations.erase(option);
+    }
     CopyUsersAnnotations(annotations(), set_annotations);
     RaiseRevision(MaxOldRevision() + 1, set_annotations);
     set.mutable_spec()->set_min_ready_seconds(spec().min_ready_seconds());
@@ -325,4 +319,4 @@ class DeploymentPlanner {
 
 WorkloadPlan PlanDeployment(const WorkloadView& view) { return DeploymentPlanner(view).Plan(); }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,7 +2,7 @@
 
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // A Deployment has a ReplicaSet for each version of its template, and only ever scales them. The
 // new one, which has its present template, is made if need be and has the highest revision: so to
@@ -14,4 +14,4 @@ namespace pinnace {
 // is complete, empty ReplicaSets beyond revisionHistoryLimit are deleted.
 WorkloadPlan PlanDeployment(const WorkloadView& view);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,14 +5,19 @@
 
 #include <gtest/gtest.h>
 
-#include "libs/api/deployments.h"
+#include "libs/views/deployments.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "services/controller-manager/deployments/annotations.h"
 #include "services/controller-manager/workloads/plan_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
+
+using test::FromText;
+using test::MakePod;
+using test::MakeReplicaSet;
+using test::MergeText;
 
 // The ReplicaSet "web-N" of the image "app:N", with all its pods available. It was last scaled for
 // a Deployment of two replicas.
@@ -198,4 +203,4 @@ TEST(DeploymentPlanTest, CountsACollision) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

@@ -6,9 +6,9 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/conditions.h"
+#include "libs/object/conditions.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kProgressing[] = "Progressing";
@@ -46,8 +46,9 @@ void Renew(v1::DeploymentStatus& status, const ConditionState& state, absl::Time
 // Like Renew(), but leaves alone a condition that has that status and reason.
 void Declare(v1::DeploymentStatus& status, const ConditionState& state, absl::Time now) {
   const v1::DeploymentCondition* old = FindCondition(status.conditions(), state.type);
-  if (old == nullptr || old->status() != state.status || old->reason() != state.reason)
+  if (old == nullptr || old->status() != state.status || old->reason() != state.reason) {
     Renew(status, state, now);
+  }
 }
 
 void DeclareCreated(v1::DeploymentStatus& status, const std::string& set, absl::Time now) {
@@ -70,8 +71,9 @@ v1::DeploymentStatus CountReplicas(const v1::Deployment& deployment, const Rollo
                                    const std::vector<v1::ReplicaSet>& sets) {
   v1::DeploymentStatus status;
   *status.mutable_conditions() = deployment.status().conditions();
-  if (deployment.status().has_collision_count())
+  if (deployment.status().has_collision_count()) {
     status.set_collision_count(deployment.status().collision_count());
+  }
   status.set_observed_generation(deployment.metadata().generation());
   int64_t wanted = 0;
   for (const v1::ReplicaSet& set : sets) {
@@ -124,8 +126,9 @@ void StartOrStopDeadline(const v1::Deployment& deployment, const v1::ReplicaSet*
 void JudgeProgress(const v1::Deployment& deployment, const v1::ReplicaSet* new_set, absl::Time now,
                    v1::DeploymentStatus& status, WorkloadPlan& plan) {
   if (ProgressReason(status) == kReplicaSetCreateError) return;
-  if (ProgressReason(status) == kRolledOut && status.replicas() == status.updated_replicas())
+  if (ProgressReason(status) == kRolledOut && status.replicas() == status.updated_replicas()) {
     return;
+  }
   const std::string subject =
       new_set != nullptr ? absl::StrCat("ReplicaSet \"", new_set->metadata().name(), "\"")
                          : absl::StrCat("Deployment \"", deployment.metadata().name(), "\"");
@@ -183,8 +186,9 @@ v1::DeploymentStatus StatusOfDeployment(const v1::Deployment& deployment, const 
   v1::DeploymentStatus status = CountReplicas(deployment, rollout, sets);
   const v1::ReplicaSet* new_set = rollout.new_set ? &sets[*rollout.new_set] : nullptr;
   const bool terminating = deployment.metadata().has_deletion_timestamp();
-  if (HasDeadline(deployment) && !terminating)
+  if (HasDeadline(deployment) && !terminating) {
     StartOrStopDeadline(deployment, new_set, now, status);
+  }
   JudgeAvailability(rollout, now, status);
   if (terminating || deployment.spec().paused()) return status;
 
@@ -197,4 +201,4 @@ v1::DeploymentStatus StatusOfDeployment(const v1::Deployment& deployment, const 
   return status;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -8,7 +8,7 @@
 #include "services/controller-manager/deployments/rollout.h"
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The reason of the event and of the Progressing condition when a new ReplicaSet is refused.
 inline constexpr char kReplicaSetCreateError[] = "ReplicaSetCreateError";
@@ -30,4 +30,4 @@ void NoteNewReplicaSet(const v1::Deployment& deployment, const std::string& set,
 // Whether it has just the pods that it wants, all new and available.
 bool IsComplete(const v1::DeploymentSpec& spec, const v1::DeploymentStatus& status);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

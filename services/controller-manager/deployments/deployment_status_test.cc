@@ -7,8 +7,10 @@
 
 #include "services/controller-manager/workloads/plan_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
+
+using test::MakeReplicaSet;
 
 // A status that counts one old pod and one new, and has been Progressing since that second.
 std::string ProgressingSince(int second, absl::string_view reason) {
@@ -82,4 +84,4 @@ TEST(DeploymentStatusTest, AReplicaFailureKeepsTheTimeThatItHasInTheSet) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

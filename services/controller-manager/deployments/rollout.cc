@@ -8,9 +8,9 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/int_or_percent.h"
+#include "libs/object/int_or_percent.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 int Narrow(int64_t count) {
@@ -151,4 +151,4 @@ std::vector<int> ScaledSizes(const Rollout& rollout) {
   return sizes;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,7 +6,7 @@
 #include "pinnace/v1/deployment.pb.h"
 
 // How large each of a Deployment's ReplicaSets should be. This is arithmetic alone.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // One ReplicaSet.
 struct ReplicaCounts {
@@ -48,4 +48,4 @@ std::vector<int> NextSizes(const Rollout& rollout);
 // proportion to their sizes, so that scaling neither hastens nor undoes a rollout.
 std::vector<int> ScaledSizes(const Rollout& rollout);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

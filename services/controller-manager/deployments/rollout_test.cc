@@ -7,8 +7,10 @@
 
 #include "tests/support/builders.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
+
+using test::FromText;
 
 // The last of `sets` is the new one.
 Rollout RollingOut(int replicas, int surge, int unavailable, std::vector<ReplicaCounts> sets) {
@@ -73,4 +75,4 @@ TEST(RolloutSizesTest, ScalesInProportion) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

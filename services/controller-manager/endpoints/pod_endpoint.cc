@@ -2,47 +2,16 @@
 
 #include <string>
 
-#include "libs/api/pod_phase.h"
-#include "libs/api/rules/checks.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/object/names.h"
+#include "libs/object/well_known.h"
+#include "libs/views/pod_spec.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace {
-namespace {
-
-int NamedPortIn(absl::string_view container, const v1::ServicePort& wanted) {
-  wire::Reader reader(container);
-  for (wire::Field field; reader.Next(field);) {
-    if (field.number != v1::Container::kPortsFieldNumber) continue;
-    const auto port = Object::Parsed<v1::ContainerPort>(field.bytes);
-    if (port.name() == wanted.target_port().str_val() && port.protocol() == wanted.protocol()) {
-      return port.container_port();
-    }
-  }
-  return 0;
-}
-
-// The containers come before the sidecars. Other init containers have ended, and do not count.
-int NamedPortOf(const Object& pod, const v1::ServicePort& wanted) {
-  int in_sidecar = 0;
-  wire::Reader reader(pod.spec_bytes());
-  for (wire::Field field; reader.Next(field);) {
-    if (field.number == v1::PodSpec::kContainersFieldNumber) {
-      if (const int number = NamedPortIn(field.bytes, wanted); number != 0) return number;
-    } else if (field.number == v1::PodSpec::kInitContainersFieldNumber && in_sidecar == 0 &&
-               wire::Bytes(field.bytes, {v1::Container::kRestartPolicyFieldNumber}) == "Always") {
-      in_sidecar = NamedPortIn(field.bytes, wanted);
-    }
-  }
-  return in_sidecar;
-}
-
-}  // namespace
+namespace pinnace::controller_manager {
 
 absl::string_view EndpointAddressOf(const Object& pod) {
-  const absl::string_view address =
-      wire::Bytes(pod.status_bytes(), {v1::PodStatus::kPodIpFieldNumber});
+  const absl::string_view address = PodIpOf(pod);
   return IsIpv6(address) || HasEnded(pod) ? absl::string_view() : address;
 }
 
@@ -72,10 +41,9 @@ v1::Endpoint EndpointOf(const Object& pod, const Object* node, const v1::Service
   target.set_name(std::string(pod.name()));
   target.set_uid(std::string(pod.uid()));
 
-  const absl::string_view spec = pod.spec_bytes();
-  if (wire::Bytes(spec, {v1::PodSpec::kSubdomainFieldNumber}) == service.metadata().name()) {
-    const absl::string_view hostname = wire::Bytes(spec, {v1::PodSpec::kHostnameFieldNumber});
-    if (!hostname.empty()) endpoint.set_hostname(std::string(hostname));
+  const absl::string_view hostname = HostnameOf(pod);
+  if (!hostname.empty() && SubdomainOf(pod) == service.metadata().name()) {
+    endpoint.set_hostname(std::string(hostname));
   }
   if (!pod.node_name().empty()) endpoint.set_node_name(std::string(pod.node_name()));
   if (node != nullptr) {
@@ -87,10 +55,14 @@ v1::Endpoint EndpointOf(const Object& pod, const Object* node, const v1::Service
 std::vector<int> TargetPortsOf(const Object& pod, const v1::ServiceSpec& service) {
   std::vector<int> numbers;
   for (const v1::ServicePort& port : service.ports()) {
-    const bool named = !port.target_port().str_val().empty();
-    numbers.push_back(named ? NamedPortOf(pod, port) : port.target_port().int_val());
+    const std::string& name = port.target_port().str_val();
+    if (name.empty()) {
+      numbers.push_back(port.target_port().int_val());
+    } else {
+      numbers.push_back(NamedPortOf(pod, name, port.protocol()));
+    }
   }
   return numbers;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

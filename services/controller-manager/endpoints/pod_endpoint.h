@@ -4,12 +4,12 @@
 
 #include <absl/strings/string_view.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/service.pb.h"
 
 // What one pod contributes to one Service. Nothing here parses a whole pod.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Its IPv4 address. Empty if it has none yet, or has ended: then it is no endpoint.
 absl::string_view EndpointAddressOf(const Object& pod);
@@ -23,4 +23,4 @@ v1::Endpoint EndpointOf(const Object& pod, const Object* node, const v1::Service
 // The number on the pod of each of the Service's ports, or 0 for a name that the pod lacks.
 std::vector<int> TargetPortsOf(const Object& pod, const v1::ServiceSpec& service);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

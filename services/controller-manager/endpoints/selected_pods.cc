@@ -1,6 +1,6 @@
 #include "services/controller-manager/endpoints/selected_pods.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 void SelectedPods::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   const auto uses = uses_.find((after ? after : before)->ns());
@@ -48,4 +48,4 @@ void SelectedPods::Unfile(const ObjectPtr& pod, absl::string_view key) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,11 +6,11 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 
-#include "libs/api/object_table.h"
-#include "libs/api/selector.h"
+#include "libs/object/object_table.h"
+#include "libs/object/selector.h"
 #include "services/controller-manager/shared/cluster_index.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Finds the pods that a Service selects, without trying them all. It files pods only under the
 // label keys that some selector of their namespace names, so without a Service it holds nothing.
@@ -41,4 +41,4 @@ class SelectedPods {
   ObjectGroups by_label_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,11 +6,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "services/controller-manager/endpoints/pod_endpoint.h"
 #include "services/controller-manager/endpoints/slice_plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // A look at a Service takes time for each of its pods. So the changes to one that needs several
@@ -136,4 +136,4 @@ Step SliceController::Reconcile(const ObjectKey& key) {
   return step;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

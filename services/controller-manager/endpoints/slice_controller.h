@@ -10,7 +10,7 @@
 #include "services/controller-manager/shared/context.h"
 #include "services/controller-manager/shared/selector_index.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Keeps the EndpointSlices of each Service that has a selector in step with its pods, as
 // slice_plan.h decides. The garbage collector removes them when the Service goes.
@@ -43,4 +43,4 @@ class SliceController {
   ObjectGroups slices_;  // Those that it manages, by their Service's key.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

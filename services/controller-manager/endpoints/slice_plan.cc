@@ -8,12 +8,12 @@
 #include <absl/container/btree_map.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/rules/service_spec.h"
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
+#include "libs/views/services.h"
 #include "services/controller-manager/endpoints/pod_endpoint.h"
 #include "services/controller-manager/shared/edits.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kHeadlessLabel[] = "service.kubernetes.io/headless";
@@ -147,7 +147,9 @@ class SlicePlanner {
     if (stored->terminating()) return;
     SliceDraft draft{stored->As<v1::EndpointSlice>(), stored};
     const Owner* owner = stored->controller();
-    if (owner == nullptr && view_.service.terminating()) return;  // It is being orphaned.
+    if (owner == nullptr && view_.service.terminating()) {
+      return;  // It is being orphaned.
+    }
     if (owner == nullptr || owner->uid != view_.service.uid() ||
         draft.slice.address_type() != blank_.address_type()) {
       plan_.remove.push_back(stored);
@@ -217,4 +219,4 @@ SlicePlan PlanSlices(const SliceView& view) {
   return SlicePlanner(view, service).Plan();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

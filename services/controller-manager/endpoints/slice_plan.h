@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "libs/api/object.h"
-#include "libs/api/object_table.h"
+#include "libs/object/object.h"
+#include "libs/object/object_table.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/service.pb.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 inline constexpr char kSliceManagerLabel[] = "endpointslice.kubernetes.io/managed-by";
 inline constexpr char kSliceManager[] = "endpointslice-controller.k8s.io";
@@ -40,4 +40,4 @@ struct SlicePlan {
 // A Service that selects no pod has one empty slice, to show that it has been looked at.
 SlicePlan PlanSlices(const SliceView& view);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,7 +7,7 @@
 
 #include "tests/support/builders.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // A Service with one named target port, and the slices that its plans have left.
@@ -91,4 +91,4 @@ TEST(SlicePlanTest, WritesAsFewSlicesAsItCan) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

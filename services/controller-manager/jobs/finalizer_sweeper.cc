@@ -1,9 +1,10 @@
 #include "services/controller-manager/jobs/finalizer_sweeper.h"
 
+#include "libs/object/kind_set.h"
 #include "services/controller-manager/jobs/job_pods.h"
 #include "services/controller-manager/shared/edits.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 bool HasStoppedCounting(const Object& job) {
@@ -25,18 +26,19 @@ JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
   });
   context.informer.OnChange(kinds::kJob, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (!before || (after && !HasStoppedCounting(*after))) return;
-    for (const ObjectPtr& pod : context_.index.dependents().Get(before->uid()))
+    for (const ObjectPtr& pod : context_.index.dependents().Get(before->uid())) {
       queue_.Add(pod->key());
+    }
   });
 }
 
 bool JobFinalizerSweeper::IsStillCounted(const Object& pod) const {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return false;
-  if (FindKind(owner->api_version, owner->kind) != &kinds::kJob) return true;
+  if (BuiltInKinds().FindByName(owner->api_version, owner->kind) != &kinds::kJob) return true;
   const ObjectPtr& job = context_.informer.cache(kinds::kJob).Find(pod.ns(), owner->name);
   if (!job || job->uid() != owner->uid) return false;
   return IsManagedElsewhere(*job) || !HasStoppedCounting(*job);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -3,7 +3,7 @@
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Removes the tracking finalizer from pods that no Job will count: theirs is gone, going or
 // finished, or has let them go. The pods of any other controller are left to it.
@@ -18,4 +18,4 @@ class JobFinalizerSweeper {
   WorkQueue queue_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,7 +7,7 @@
 
 #include "libs/base/backoff.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr Backoff kJobRetry{absl::Seconds(10), absl::Minutes(10)};
@@ -56,4 +56,4 @@ absl::Time RetryTimeOfIndex(const JobPod& last_failed) {
   return last_failed.ended_at + kJobRetry.After(static_cast<int>(failures));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

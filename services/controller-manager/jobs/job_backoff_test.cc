@@ -9,7 +9,7 @@
 
 #include "services/controller-manager/jobs/job_fixture.h"
 
-namespace pinnace::job_test {
+namespace pinnace::controller_manager::job_test {
 namespace {
 
 TEST(JobBackoffTest, CountsEachFailureSinceTheLastSuccessOnce) {
@@ -48,4 +48,4 @@ TEST(JobBackoffTest, CountsEachFailureSinceTheLastSuccessOnce) {
 }
 
 }  // namespace
-}  // namespace pinnace::job_test
+}  // namespace pinnace::controller_manager::job_test

@@ -8,7 +8,8 @@
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
-#include "libs/api/kind_rules.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
 #include "services/controller-manager/jobs/job_pods.h"
 #include "tests/support/builders.h"
 
@@ -16,7 +17,7 @@
 //
 //   MakeJob("completions: 2", "succeeded: 1");
 //   JobPodBuilder("a").Index(0).Exited(1);
-namespace pinnace::job_test {
+namespace pinnace::controller_manager::job_test {
 
 inline constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
 
@@ -38,7 +39,7 @@ inline v1::Job MakeJob(absl::string_view spec, absl::string_view status = {}) {
       metadata { namespace: "default" name: "work" uid: "work" }
       spec { template { spec { restart_policy: "Never" containers { name: "app" } } } })");
   test::MergeText(spec, *job.mutable_spec());
-  kinds::kJob.rules().SetDefaults(job);
+  BuiltInRulesOf(kinds::kJob).SetDefaults(job);
   if (!job.spec().suspend()) job.mutable_status()->mutable_start_time()->set_seconds(900);
   test::MergeText(status, *job.mutable_status());
   return job;
@@ -118,4 +119,4 @@ struct JobCase {
   std::string want;
 };
 
-}  // namespace pinnace::job_test
+}  // namespace pinnace::controller_manager::job_test

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "libs/api/conditions.h"
-#include "libs/api/pod_phase.h"
+#include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 bool HasFailedTooOften(const v1::JobSpec& spec, const JobTally& tally) {
@@ -86,4 +86,4 @@ std::optional<JobOutcome> OutcomeOf(const v1::Job& job, const JobTally& tally, a
   return std::nullopt;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,7 +5,7 @@
 
 #include "services/controller-manager/jobs/job_tally.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 struct JobOutcome {
   bool success = false;
@@ -21,4 +21,4 @@ std::optional<JobOutcome> OutcomeOf(const v1::Job& job, const JobTally& tally, a
 // When activeDeadlineSeconds runs out. It does not run while the Job is suspended.
 absl::Time DeadlineOf(const v1::Job& job);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,7 +7,7 @@
 
 #include "services/controller-manager/jobs/job_fixture.h"
 
-namespace pinnace::job_test {
+namespace pinnace::controller_manager::job_test {
 namespace {
 
 TEST(JobOutcomeTest, TheFirstCauseDecides) {
@@ -109,4 +109,4 @@ TEST(JobOutcomeTest, TheFirstCauseDecides) {
 }
 
 }  // namespace
-}  // namespace pinnace::job_test
+}  // namespace pinnace::controller_manager::job_test

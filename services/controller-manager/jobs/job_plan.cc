@@ -7,13 +7,13 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/pod_phase.h"
+#include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
 #include "services/controller-manager/jobs/job_backoff.h"
 #include "services/controller-manager/jobs/job_outcome.h"
 #include "services/controller-manager/jobs/job_scaling.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // A simulated pod ends within milliseconds, where Kubernetes takes seconds over any Job. A client
@@ -123,7 +123,8 @@ class JobPlanner {
     *status_.mutable_completion_time() = ToTimestamp(end);
     if (spec().has_completions() && status_.succeeded() > spec().completions()) {
       notices_.push_back({"TooManySucceededPods",
-                          "More pods succeeded than spec.completions asks for", /*warning=*/true});
+                          "More pods succeeded than spec.completions asks for",
+                          /*warning=*/true});
     }
     notices_.push_back({"Completed", "Job completed"});
   }
@@ -175,4 +176,4 @@ bool JobClaimsPods(const Object& job) {
   return !IsManagedElsewhere(job) && !FinishOf(Object::Parsed<v1::JobStatus>(job.status_bytes()));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,7 +2,7 @@
 
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Until a Job's outcome is settled, it has the pods that job_scaling.h calls for. A pod that it
 // removes for that reason does not count as failed.
@@ -14,4 +14,4 @@ WorkloadPlan PlanJob(const WorkloadView& view);
 // Whether the Job adopts and releases pods: it has not finished, and is not managed elsewhere.
 bool JobClaimsPods(const Object& job);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -10,7 +10,7 @@
 
 #include "services/controller-manager/jobs/job_fixture.h"
 
-namespace pinnace::job_test {
+namespace pinnace::controller_manager::job_test {
 namespace {
 
 WorkloadPlan PlanFor(const v1::Job& job, const std::vector<ObjectPtr>& pods) {
@@ -225,4 +225,4 @@ TEST(JobPlanTest, OnlyCountsWhileItIsBeingDeleted) {
 }
 
 }  // namespace
-}  // namespace pinnace::job_test
+}  // namespace pinnace::controller_manager::job_test

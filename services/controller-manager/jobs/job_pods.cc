@@ -7,11 +7,11 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/wire.h"
+#include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/workloads.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kBuiltInManager[] = "kubernetes.io/job-controller";
@@ -117,8 +117,9 @@ void GiveIndex(const std::string& job, int index, v1::Pod& pod) {
        {pod.mutable_spec()->mutable_init_containers(), pod.mutable_spec()->mutable_containers()}) {
     for (v1::Container& container : *containers) {
       if (absl::c_any_of(container.env(),
-                         [](const v1::EnvVar& each) { return each.name() == kIndexVariable; }))
+                         [](const v1::EnvVar& each) { return each.name() == kIndexVariable; })) {
         continue;
+      }
       v1::EnvVar& variable = *container.add_env();
       variable.set_name(kIndexVariable);
       variable.mutable_value_from()->mutable_field_ref()->set_field_path(
@@ -130,8 +131,7 @@ void GiveIndex(const std::string& job, int index, v1::Pod& pod) {
 }  // namespace
 
 bool IsManagedElsewhere(const Object& job) {
-  const absl::string_view manager =
-      wire::Bytes(job.spec_bytes(), {v1::JobSpec::kManagedByFieldNumber});
+  const absl::string_view manager = ManagedByOf(job);
   return !manager.empty() && manager != kBuiltInManager;
 }
 
@@ -190,4 +190,4 @@ Write ToUntrack(const Object& pod) {
           .if_uid = std::string(pod.uid())};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "libs/api/jobs.h"
+#include "libs/views/jobs.h"
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Keeps a Job's pod until it has been counted.
 inline constexpr char kJobTrackingFinalizer[] = "batch.kubernetes.io/job-tracking";
@@ -54,4 +54,4 @@ v1::Pod NewJobPod(const v1::Job& job, const Object& object, std::optional<int> i
 // Removes the finalizer, whatever else has changed in the pod.
 Write ToUntrack(const Object& pod);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

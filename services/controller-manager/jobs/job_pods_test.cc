@@ -7,7 +7,7 @@
 
 #include "services/controller-manager/jobs/job_fixture.h"
 
-namespace pinnace::job_test {
+namespace pinnace::controller_manager::job_test {
 namespace {
 
 TEST(JobPodTest, ItsStateDependsOnThePodReplacementPolicy) {
@@ -93,4 +93,4 @@ TEST(JobPodTest, ANewPodIsToldItsIndexAndItsFailures) {
 }
 
 }  // namespace
-}  // namespace pinnace::job_test
+}  // namespace pinnace::controller_manager::job_test

@@ -11,7 +11,7 @@
 #include "services/controller-manager/jobs/job_backoff.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 int WantedActive(const v1::JobSpec& spec, const JobTally& tally) {
@@ -116,4 +116,4 @@ void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTall
   for (int i = 0; i < missing && plan.MayCreate(view); ++i) plan.CreatePod(pod);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,7 +7,7 @@
 // A Job that is running keeps as many pods active as its parallelism and its remaining completions
 // allow, and none while it is suspended. A work queue, which has no `completions`, neither starts
 // nor stops a pod after its first success.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The active pods that the Job must stop. Those of an Indexed Job that have no valid index, or
 // share one, always go. Beyond that, the pods that have come furthest are kept.
@@ -18,4 +18,4 @@ std::vector<const JobPod*> SurplusPodsOf(const v1::JobSpec& spec, const JobTally
 void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTally& tally,
                      const FailureStreak& streak, WorkloadPlan& plan);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

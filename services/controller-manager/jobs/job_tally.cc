@@ -7,10 +7,10 @@
 #include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/pod_phase.h"
+#include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 using Uids = absl::flat_hash_set<absl::string_view>;
@@ -178,4 +178,4 @@ bool PlanCounting(const v1::Job& job, const JobTally& tally, v1::JobStatus& stat
   return tracked.empty();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,7 +5,7 @@
 
 #include "services/controller-manager/jobs/job_pods.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // How far a Job has come, by its status and its pods together.
 struct JobTally {
@@ -44,4 +44,4 @@ struct JobTally {
 bool PlanCounting(const v1::Job& job, const JobTally& tally, v1::JobStatus& status,
                   WorkloadPlan& plan);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

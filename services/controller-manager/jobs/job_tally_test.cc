@@ -9,7 +9,7 @@
 
 #include "services/controller-manager/jobs/job_fixture.h"
 
-namespace pinnace::job_test {
+namespace pinnace::controller_manager::job_test {
 namespace {
 
 // The pods that lose their finalizer, and then the counts in the new status.
@@ -27,10 +27,12 @@ std::string DescribeCounting(const JobCase& c) {
   for (const std::string& uid : noted.failed()) words.push_back("noted failure " + uid);
   if (status.succeeded() > 0) words.push_back(absl::StrCat(status.succeeded(), " succeeded"));
   if (status.failed() > 0) words.push_back(absl::StrCat(status.failed(), " failed"));
-  if (!status.completed_indexes().empty())
+  if (!status.completed_indexes().empty()) {
     words.push_back("completed " + status.completed_indexes());
-  if (!status.failed_indexes().empty())
+  }
+  if (!status.failed_indexes().empty()) {
     words.push_back("failed indexes " + status.failed_indexes());
+  }
   if (done) words.emplace_back("done");
   return absl::StrJoin(words, "; ");
 }
@@ -100,4 +102,4 @@ TEST(JobTallyTest, CountsEachPodOnce) {
 }
 
 }  // namespace
-}  // namespace pinnace::job_test
+}  // namespace pinnace::controller_manager::job_test

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 ColdStart::ColdStart(Executor& executor,
                      absl::AnyInvocable<void(const std::string& node)> on_release)
@@ -50,4 +50,4 @@ void ColdStart::Release(const std::string& node) {
   on_release_(node);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -9,7 +9,7 @@
 
 #include "libs/base/executor.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Spares the pods of nodes that are still booting after the whole cluster has been down.
 //
@@ -59,4 +59,4 @@ class ColdStart {
   Timer deadline_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,7 +6,7 @@
 
 #include "libs/base/virtual_time.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 absl::Time Second(int seconds) { return absl::FromUnixSeconds(seconds); }
@@ -51,4 +51,4 @@ TEST(ColdStartTest, AfterARestoreOnlyAgentsThatAreHeardAgainCount) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,17 +5,17 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/errors.h"
-#include "libs/api/node_readiness.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
+#include "libs/object/conditions.h"
+#include "libs/object/errors.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
+#include "libs/views/node.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/lease.pb.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // Only an agent reports a status other than Unknown.
@@ -169,4 +169,4 @@ Step NodeController::ReconcilePod(const ObjectKey& key) {
           }};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

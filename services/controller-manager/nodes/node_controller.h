@@ -6,7 +6,7 @@
 #include "services/controller-manager/nodes/node_monitor.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Speaks for nodes whose agents cannot: marks a silent node's conditions Unknown and its pods not
 // ready, and keeps every node's taints in line with its conditions. A heartbeat is a change to the
@@ -40,4 +40,4 @@ class NodeController {
   bool storage_was_full_ = false;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

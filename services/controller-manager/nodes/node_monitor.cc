@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // Agents renew four times in a grace. A live node was heard within one such period; one that died
@@ -98,4 +98,4 @@ void NodeMonitor::AnnouncePolicy() {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -11,7 +11,7 @@
 #include "libs/base/environment.h"
 #include "services/controller-manager/nodes/node_plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Judges from heartbeats which nodes are silent, and whether it is safe to evict from the nodes
 // that are not ready. It times everything itself, so the nodes' clocks do not matter.
@@ -61,4 +61,4 @@ class NodeMonitor {
   EvictionPolicy announced_ = EvictionPolicy::kSuspend;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -8,7 +8,7 @@
 
 #include "libs/base/virtual_time.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // The executor of a process that can be stopped: timers that fall due meanwhile run late.
@@ -67,4 +67,4 @@ TEST_F(NodeMonitorTest, AStallLeavesTimeToReadTheHeartbeatsThatWaited) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

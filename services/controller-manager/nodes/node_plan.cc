@@ -4,15 +4,14 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/node_readiness.h"
-#include "libs/api/taints.h"
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/object/conditions.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
+#include "libs/views/node.h"
+#include "libs/views/taints.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr const char* kAgentConditions[] = {kReadyCondition, "MemoryPressure", "DiskPressure",
@@ -115,4 +114,4 @@ std::optional<std::vector<v1::Taint>> PlanTaints(const v1::Node& node, EvictionP
   return taints.IfChanged();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

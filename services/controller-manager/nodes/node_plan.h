@@ -5,10 +5,10 @@
 
 #include <absl/time/time.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/node.pb.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The status of a node whose agent has fallen silent: what the agent reports is now Unknown.
 // Nothing if the status says so already.
@@ -26,4 +26,4 @@ enum class EvictionPolicy {
 std::optional<std::vector<v1::Taint>> PlanTaints(const v1::Node& node, EvictionPolicy policy,
                                                  absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

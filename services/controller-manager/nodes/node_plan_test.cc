@@ -9,7 +9,7 @@
 #include "services/controller-manager/nodes/taint_evictor.h"
 #include "tests/support/builders.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 TEST(NodePlanTest, TaintsFollowTheirSources) {
@@ -66,4 +66,4 @@ TEST(ToleratedForTest, IsTheShortestLimit) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,29 +6,18 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/taints.h"
-#include "libs/api/wire.h"
+#include "libs/views/pod_spec.h"
+#include "libs/views/taints.h"
 #include "pinnace/v1/node.pb.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kEventReason[] = "TaintManagerEviction";
 // A longer toleration is as good as endless, and would overflow a timer.
 constexpr absl::Duration kCentury = absl::Hours(100 * 365 * 24);
-
-Tolerations TolerationsOf(const Object& pod) {
-  Tolerations tolerations;
-  wire::Reader reader(pod.spec_bytes());
-  for (wire::Field field; reader.Next(field);) {
-    if (field.number == v1::PodSpec::kTolerationsFieldNumber) {
-      *tolerations.Add() = Object::Parsed<v1::Toleration>(field.bytes);
-    }
-  }
-  return tolerations;
-}
 
 std::vector<v1::Taint> NoExecuteTaints(const Object& node) {
   const auto spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
@@ -119,7 +108,7 @@ bool TaintEvictor::CountDown(const ObjectKey& key, absl::Duration length) {
 }
 
 Step TaintEvictor::Evict(const ObjectPtr& pod) {
-  if (DisruptionReason(*pod) != kDeletionByTaintManager) {
+  if (DisruptionReasonOf(*pod) != kDeletionByTaintManager) {
     const ConditionState doomed = {kDisruptionTarget, kTrue, kDeletionByTaintManager,
                                    "Taint manager: deleting due to NoExecute taint"};
     return {.writes = {ToSetPodCondition(*pod, doomed, context_.Now())}};
@@ -138,8 +127,8 @@ Step TaintEvictor::Reprieve(const Object& pod) {
     events_.Normal(pod, kEventReason,
                    absl::StrCat("Cancelling deletion of Pod ", pod.key().ToString()));
   }
-  if (DisruptionReason(pod) != kDeletionByTaintManager) return {};
+  if (DisruptionReasonOf(pod) != kDeletionByTaintManager) return {};
   return {.writes = {ToSetPodCondition(pod, {kDisruptionTarget, kFalse}, context_.Now())}};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

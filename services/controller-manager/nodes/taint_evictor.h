@@ -12,7 +12,7 @@
 #include "pinnace/v1/placement.pb.h"
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // How long a pod may stay on a node with these NoExecute taints: no time if it does not tolerate
 // one of them, else the shortest limit among the first tolerations that match each, else for ever.
@@ -54,4 +54,4 @@ class TaintEvictor {
   absl::btree_map<ObjectKey, Countdown> countdowns_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 void OwnedPods::Add(const ObjectPtr& pod, const ReplicaSpec& spec, int round) {
   if (!spec.selector.Matches(pod->labels())) {
@@ -58,4 +58,4 @@ void OwnedPods::Count(const Replica& replica, int change) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

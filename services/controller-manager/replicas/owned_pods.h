@@ -12,7 +12,7 @@
 #include "services/controller-manager/replicas/replica_spec.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The active pods that one set controls. It keeps its counts as pods come and go, so that a look
 // at a set costs the same however large the set is, unless victims have to be chosen.
@@ -59,4 +59,4 @@ class OwnedPods {
   absl::btree_map<int64_t, int> ready_by_second_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,10 +5,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/pod_phase.h"
+#include "libs/views/pod_status.h"
 #include "services/controller-manager/shared/edits.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 ReplicaController::ReplicaController(ControllerContext context, const Kind& kind)
     : context_(context),
@@ -46,7 +46,7 @@ void ReplicaController::Recount(Set& set) {
   set.pods = {};
   for (const ObjectPtr& dependent : context_.index.dependents().Get(set.object->uid())) {
     if (&dependent->kind() == &kinds::kPod && SetControlling(dependent) == &set &&
-        IsActive(*dependent)) {
+        IsPodActive(*dependent)) {
       set.pods.Add(dependent, set.spec, set.pacer.round());
     }
   }
@@ -54,12 +54,12 @@ void ReplicaController::Recount(Set& set) {
 
 void ReplicaController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (sets_.empty()) return;
-  const bool active = after && IsActive(*after);
+  const bool active = after && IsPodActive(*after);
   Set* const old_set = SetControlling(before);
   Set* const new_set = active ? SetControlling(after) : nullptr;
 
   std::optional<OwnedPods::Replica> old;
-  if (old_set != nullptr && IsActive(*before)) {
+  if (old_set != nullptr && IsPodActive(*before)) {
     old = old_set->pods.Remove(*before);
     if (old && !active && IsEarlyFailure(*before, after.get(), context_.Now())) {
       old_set->pacer.OnPodFailed(old->round, context_.Now());
@@ -200,4 +200,4 @@ void ReplicaController::Fail(Set& set, const char* reason, absl::string_view doi
   events_.Warning(*set.object, reason, absl::StrCat("Error ", doing, ": ", status.message()));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

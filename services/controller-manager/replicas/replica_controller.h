@@ -14,7 +14,7 @@
 #include "services/controller-manager/shared/owner_check.h"
 #include "services/controller-manager/shared/selector_index.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Keeps each ReplicaSet, or each ReplicationController, at its number of pods, by carrying out
 // PlanReplicas(). It cannot overshoot: the queue does not look at a set again until the cache
@@ -55,4 +55,4 @@ class ReplicaController {
   SelectorIndex selectors_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "libs/api/conditions.h"
-#include "libs/api/encode.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/well_known.h"
+#include "libs/object/conditions.h"
+#include "libs/object/encode.h"
+#include "libs/object/well_known.h"
+#include "libs/views/pod_status.h"
 #include "services/controller-manager/replicas/victims.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kReplicaFailure[] = "ReplicaFailure";
@@ -26,8 +26,9 @@ Spread SpreadOf(const ReplicaView& view) {
       .nodes = *view.nodes,
       .pods = CountPerNode(view.related.empty() ? std::vector{&view.pods} : view.related)};
   const auto pod = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(view.set));
-  for (const auto& constraint : pod.spec().topology_spread_constraints())
+  for (const auto& constraint : pod.spec().topology_spread_constraints()) {
     spread.keys.push_back(constraint.topology_key());
+  }
   spread.keys.insert(spread.keys.end(), {kZoneLabel, kHostnameLabel});
   return spread;
 }
@@ -101,4 +102,4 @@ ReplicaPlan PlanReplicas(const ReplicaView& view, absl::Time now) {
   return plan;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

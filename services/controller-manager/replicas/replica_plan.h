@@ -6,13 +6,13 @@
 
 #include <absl/time/time.h>
 
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
 #include "pinnace/v1/replication.pb.h"
 #include "services/controller-manager/replicas/owned_pods.h"
 #include "services/controller-manager/replicas/replica_spec.h"
 #include "services/controller-manager/shared/creation_pacer.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Why the api-server refused a set's last attempt to create or delete a pod.
 struct ReplicaFailure {
@@ -54,4 +54,4 @@ struct ReplicaPlan {
 // available.
 ReplicaPlan PlanReplicas(const ReplicaView& view, absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

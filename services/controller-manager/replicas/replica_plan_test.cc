@@ -9,7 +9,7 @@
 #include "services/controller-manager/replicas/victims.h"
 #include "tests/support/builders.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
@@ -134,4 +134,4 @@ TEST(CreationPacerTest, ProbesWithOnePodAfterARefusal) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -3,9 +3,9 @@
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
-#include "libs/api/workloads.h"
+#include "libs/views/workloads.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // What a ReplicaSet or a ReplicationController asks for. The two differ only in how they spell
 // their selector, and are both called a set here.
@@ -18,4 +18,4 @@ struct ReplicaSpec {
   Selector template_labels;  // Matches a pod that has all the template's labels.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -8,7 +8,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 int AgeRank(absl::Time since, absl::Time now) {
@@ -65,8 +65,9 @@ std::vector<ObjectPtr> ChooseVictimsEvenly(absl::Span<const PodView* const> pods
     Counts counts;
   };
   std::vector<Candidate> left;
-  for (const PodView* view : pods)
+  for (const PodView* view : pods) {
     left.push_back({Worth(*view, {}, now), view, by_node[view->pod->node_name()]});
+  }
 
   const auto goes_before = [](const Candidate& a, const Candidate& b) {
     const auto first_four = [](const auto& w) {
@@ -88,4 +89,4 @@ std::vector<ObjectPtr> ChooseVictimsEvenly(absl::Span<const PodView* const> pods
   return victims;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

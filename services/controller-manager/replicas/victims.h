@@ -8,10 +8,10 @@
 #include <absl/time/time.h>
 #include <absl/types/span.h>
 
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 using PodsPerNode = absl::flat_hash_map<absl::string_view, int>;
 
@@ -38,4 +38,4 @@ struct Spread {
 std::vector<ObjectPtr> ChooseVictimsEvenly(absl::Span<const PodView* const> pods, size_t count,
                                            const Spread& spread, absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

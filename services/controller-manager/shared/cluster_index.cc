@@ -7,7 +7,9 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+#include "libs/object/kind_set.h"
+
+namespace pinnace::controller_manager {
 namespace {
 
 bool IsOrphan(const Object& object) {
@@ -20,7 +22,7 @@ bool IsOrphan(const Object& object) {
 }  // namespace
 
 std::vector<const Kind*> CachedKinds() {
-  std::vector<const Kind*> cached(AllKinds().begin(), AllKinds().end());
+  std::vector<const Kind*> cached(BuiltInKinds().begin(), BuiltInKinds().end());
   std::erase(cached, &kinds::kEvent);
   return cached;
 }
@@ -103,8 +105,9 @@ std::vector<ObjectPtr> ClusterIndex::OrphansMatching(const Kind& kind, absl::str
   std::vector<ObjectPtr> matching;
   for (const std::string& key : SelectorKeys(ns, selector, crowd)) {
     for (ObjectPtr& each : orphans_.Get(key)) {
-      if (&each->kind() == &kind && selector.Matches(each->labels()))
+      if (&each->kind() == &kind && selector.Matches(each->labels())) {
         matching.push_back(std::move(each));
+      }
     }
   }
   return matching;
@@ -128,4 +131,4 @@ void ClusterIndex::Remove(const ObjectPtr& object) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

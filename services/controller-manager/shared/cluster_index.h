@@ -8,11 +8,11 @@
 #include <absl/functional/function_ref.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/object.h"
-#include "libs/api/selector.h"
 #include "libs/client/informer.h"
+#include "libs/object/object.h"
+#include "libs/object/selector.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Every kind but Event: there is an event for each pod, and no controller acts on one.
 std::vector<const Kind*> CachedKinds();
@@ -73,4 +73,4 @@ class ClusterIndex {
   ObjectGroups orphans_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

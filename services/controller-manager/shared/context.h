@@ -6,7 +6,7 @@
 #include "libs/client/writer.h"
 #include "services/controller-manager/shared/cluster_index.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // What the controllers share. Pass it by value.
 struct ControllerContext {
@@ -23,4 +23,4 @@ struct ControllerContext {
   }
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

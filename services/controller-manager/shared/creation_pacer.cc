@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "libs/api/pod_phase.h"
 #include "libs/base/backoff.h"
+#include "libs/views/pod_status.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr absl::Duration kEarly = absl::Minutes(1);
@@ -22,7 +22,7 @@ bool IsEarlyFailure(const Object& before, const Object* after, absl::Time now) {
   const Object& last = after != nullptr ? *after : before;
   if (HasEnded(last)) return true;
   const bool lost_with_node = PhaseOf(before) == kRunning && !IsPodReady(before);
-  return !lost_with_node && DisruptionReason(last) == kDeletionByTaintManager;
+  return !lost_with_node && DisruptionReasonOf(last) == kDeletionByTaintManager;
 }
 
 CreationPacer::Allowance CreationPacer::Allow(absl::Time now) const {
@@ -72,4 +72,4 @@ absl::Duration CreationPacer::FailureDelay(absl::Time now) const {
   return kFailureBackoff.After(failed_rounds_ - kFreeRounds);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,9 +2,9 @@
 
 #include <absl/time/time.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The most pods that one step of a controller creates, deletes, adopts or releases.
 inline constexpr int kMaxBurst = 500;
@@ -57,4 +57,4 @@ class CreationPacer {
   absl::Time next_window_ = absl::InfinitePast();
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,10 +6,11 @@
 #include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/encode.h"
-#include "libs/api/wire.h"
+#include "libs/object/encode.h"
+#include "libs/views/metadata.h"
+#include "libs/views/workloads.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr size_t kMaxNameLength = 253;
@@ -34,8 +35,7 @@ Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta
   edit(metadata);
   return {.kind = &object.kind(),
           .key = object.key(),
-          .action = Write::Update{wire::Set(object.bytes(), {v1::Pod::kMetadataFieldNumber},
-                                            Encode(metadata))},
+          .action = Write::Update{WithMetadata(object, metadata)},
           .if_uid = std::string(object.uid()),
           .if_revision = object.revision()};
 }
@@ -74,14 +74,8 @@ v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta of_template, const Object& contro
 }
 
 Write ToCreatePod(const Object& controller, absl::string_view pod_template) {
-  const v1::ObjectMeta metadata =
-      MetadataOfNewPod(Object::Parsed<v1::ObjectMeta>(
-                           wire::Bytes(pod_template, {v1::PodTemplateSpec::kMetadataFieldNumber})),
-                       controller);
-  Write::Create create;
-  wire::AppendBytes(create.bytes, v1::Pod::kMetadataFieldNumber, Encode(metadata));
-  wire::AppendBytes(create.bytes, v1::Pod::kSpecFieldNumber,
-                    wire::Bytes(pod_template, {v1::PodTemplateSpec::kSpecFieldNumber}));
+  const v1::ObjectMeta metadata = MetadataOfNewPod(MetadataInTemplate(pod_template), controller);
+  Write::Create create{PodFromTemplate(metadata, pod_template)};
   return {.kind = &kinds::kPod, .key = {metadata.namespace_(), ""}, .action = std::move(create)};
 }
 
@@ -129,4 +123,4 @@ Write ToSetPodCondition(const Object& pod, const ConditionState& state, absl::Ti
   return Write::ToSetStatus(pod, status);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,14 +7,14 @@
 #include <absl/time/time.h>
 #include <absl/types/span.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/object.h"
 #include "libs/client/write.h"
+#include "libs/object/conditions.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/pod.pb.h"
 
 // Writes that several controllers make. One that changes an object conflicts unless the object is
 // still the version given, so a decision made on a late cache does no harm.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta&)> edit);
 Write ToSetLabel(const Object& object, const char* key, absl::string_view value);
@@ -43,4 +43,4 @@ void SetPodCondition(const Object& pod, v1::PodStatus& status, const ConditionSt
                      absl::Time now);
 Write ToSetPodCondition(const Object& pod, const ConditionState& state, absl::Time now);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,7 +2,7 @@
 
 #include "services/controller-manager/shared/context.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // What a controller that is already deleted adopts would be collected as garbage. So before it
 // adopts, it asks the api-server, which a late watch cannot mislead. Each answer is good for one
@@ -41,4 +41,4 @@ class OwnerCheck {
   Timer pause_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -4,18 +4,12 @@
 
 #include <absl/strings/string_view.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
+#include "libs/views/pod_status.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
-inline constexpr char kDisruptionTarget[] = "DisruptionTarget";
 inline constexpr char kDeletionByTaintManager[] = "DeletionByTaintManager";
-
-// Neither ended nor being deleted: it counts as a replica.
-bool IsActive(const Object& pod);
-
-// Why the pod's DisruptionTarget condition is True; empty if it is not.
-absl::string_view DisruptionReason(const Object& pod);
 
 // What workload controllers need to know of a pod, read from its bytes without parsing them.
 struct PodView {
@@ -33,4 +27,4 @@ struct PodView {
   bool leaving = false;  // Its eviction waits for its replacement.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

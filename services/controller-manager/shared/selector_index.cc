@@ -4,7 +4,7 @@
 
 #include "services/controller-manager/shared/cluster_index.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 void SelectorIndex::Put(const ObjectKey& controller, const Selector& selector) {
   Remove(controller);
@@ -39,4 +39,4 @@ std::vector<ObjectKey> SelectorIndex::Selecting(const Object& pod) const {
   return selecting;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,10 +6,10 @@
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 
-#include "libs/api/object.h"
-#include "libs/api/selector.h"
+#include "libs/object/object.h"
+#include "libs/object/selector.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Finds the controllers whose selectors match a pod, without trying them all.
 //
@@ -33,4 +33,4 @@ class SelectorIndex {
   absl::flat_hash_map<std::string, absl::btree_set<ObjectKey>> by_label_key_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -5,9 +5,9 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/claims.h"
+#include "libs/views/claims.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kPodNameLabel[] = "statefulset.kubernetes.io/pod-name";
@@ -35,8 +35,9 @@ v1::PersistentVolumeClaim NewClaim(const v1::StatefulSet& set,
   metadata.set_name(ClaimName(claim_template, pod));
   metadata.set_namespace_(set.metadata().namespace_());
   metadata.clear_resource_version();
-  for (const auto& [key, value] : set.spec().selector().match_labels())
+  for (const auto& [key, value] : set.spec().selector().match_labels()) {
     (*metadata.mutable_labels())[key] = value;
+  }
   return claim;
 }
 
@@ -82,10 +83,12 @@ void GiveIdentity(const v1::StatefulSet& set, int64_t ordinal, v1::Pod& pod) {
         ClaimName(*claim, name));
   }
   for (const v1::Volume& own : spec.volumes()) {
-    if (absl::c_none_of(volumes, [&](const v1::Volume& each) { return each.name() == own.name(); }))
+    if (absl::c_none_of(volumes,
+                        [&](const v1::Volume& each) { return each.name() == own.name(); })) {
       *volumes.Add() = own;
+    }
   }
   spec.mutable_volumes()->Swap(&volumes);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/stateful_set.pb.h"
 
 // What a StatefulSet's pod has that lasts: its name, its host name and its claims.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // 2 for the pod "db-2" of the set "db". Nothing for a name that is not one of the set's.
 std::optional<int64_t> OrdinalOf(absl::string_view set, absl::string_view pod);
@@ -31,4 +31,4 @@ bool StorageMatches(const v1::StatefulSet& set, const Object& pod);
 // Makes a pod of some version of the template into the one with that ordinal.
 void GiveIdentity(const v1::StatefulSet& set, int64_t ordinal, v1::Pod& pod);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -6,7 +6,7 @@
 
 #include "services/controller-manager/shared/edits.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kDeletePolicy[] = "Delete";
@@ -68,4 +68,4 @@ bool ClaimRetention::Apply(v1::ObjectMeta& claim) const {
   return drops || adds;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

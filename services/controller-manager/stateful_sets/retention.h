@@ -2,10 +2,10 @@
 
 #include <absl/strings/string_view.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/stateful_set.pb.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // A StatefulSet's claim retention policy, for the claims of one pod. The garbage collector carries
 // it out: a claim that is to go with its pod or with the set is controlled by that, and otherwise
@@ -27,4 +27,4 @@ struct ClaimRetention {
   bool condemned = false;       // Whether the pod exists, and the set has been scaled below it.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -8,8 +8,11 @@
 
 #include "services/controller-manager/workloads/plan_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
+
+using test::FromText;
+using test::MakePod;
 
 // Owners are written by their uids, with a "!" after the controller's. "set" and "old-set" are the
 // StatefulSet and an earlier namesake, and likewise "pod" and "old-pod".
@@ -70,4 +73,4 @@ TEST(ClaimRetentionTest, GivesAClaimTheOwnersOfThePolicy) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

@@ -10,20 +10,21 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/pod_phase.h"
+#include "libs/object/kind_set.h"
+#include "libs/views/pod_status.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/stateful_sets/identity.h"
 #include "services/controller-manager/stateful_sets/retention.h"
 #include "services/controller-manager/workloads/history.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
 // Whether the object has owners, and the garbage collector would find none of them.
 bool AllOwnersAreGone(const WorkloadView& view, const v1::ObjectMeta& metadata) {
   const auto is_gone = [&](const v1::OwnerReference& reference) {
     if (reference.uid() == view.self.uid()) return false;
-    const Kind* kind = FindKind(reference.api_version(), reference.kind());
+    const Kind* kind = BuiltInKinds().FindByName(reference.api_version(), reference.kind());
     if (kind == nullptr || kind == &kinds::kEvent) return false;
     const ObjectPtr& owner =
         view.cache(*kind).Find(kind->namespaced ? view.self.ns() : "", reference.name());
@@ -339,4 +340,4 @@ bool StatefulSetMayControl(const Object& set, const Object& dependent) {
   return &dependent.kind() != &kinds::kPod || OrdinalOf(set.name(), dependent.name()).has_value();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -2,7 +2,7 @@
 
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Claims first get the owners that the retention policy asks for, so that no pod goes before its
 // claims are ready for that. Three passes follow. Under OrderedReady each stops the plan at the
@@ -22,4 +22,4 @@ WorkloadPlan PlanStatefulSet(const WorkloadView& view);
 // A pod must have one of the set's names.
 bool StatefulSetMayControl(const Object& set, const Object& dependent);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

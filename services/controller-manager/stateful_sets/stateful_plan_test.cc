@@ -8,8 +8,11 @@
 #include "services/controller-manager/stateful_sets/identity.h"
 #include "services/controller-manager/workloads/plan_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
+
+using test::FromText;
+using test::MakePod;
 
 const std::string kParallel = R"(spec { pod_management_policy: "Parallel" })";
 const std::string kWithClaims = R"(spec { volume_claim_templates { metadata { name: "data" } } })";
@@ -44,8 +47,9 @@ class StatefulBench : public PlanBench {
 // A new pod is shown with its image.
 std::string StatefulSteps(const WorkloadPlan& plan) {
   return StepsOf(plan, [](const Write& write) {
-    if (write.kind != &kinds::kPod || !std::holds_alternative<Write::Create>(write.action))
+    if (write.kind != &kinds::kPod || !std::holds_alternative<Write::Create>(write.action)) {
       return write.key.name;
+    }
     return absl::StrCat(write.key.name, " ", BodyOf<v1::Pod>(write).spec().containers(0).image());
   });
 }
@@ -208,4 +212,4 @@ TEST(StatefulPlanTest, CountsItsPods) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

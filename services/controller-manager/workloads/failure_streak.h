@@ -5,7 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/time/time.h>
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // The failures of a workload's pods since its last success. Failed pods may be deleted and no
 // object records this, so each plan hands it on to the next, through the controller's memory.
@@ -16,4 +16,4 @@ struct FailureStreak {
   absl::flat_hash_set<std::string> seen;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -3,23 +3,17 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/equality.h"
-#include "libs/api/wire.h"
 #include "libs/codec/object_json.h"
+#include "libs/object/equality.h"
+#include "libs/views/workloads.h"
 #include "pinnace/v1/controller_revision.pb.h"
 #include "services/controller-manager/shared/edits.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 namespace {
 
-int64_t NumberOf(const Object& revision) {
-  return static_cast<int64_t>(
-      wire::Find(revision.bytes(), {v1::ControllerRevision::kRevisionFieldNumber}).varint);
-}
-
 bool HaveSameData(const Object& a, const Object& b) {
-  constexpr int kData[] = {v1::ControllerRevision::kDataFieldNumber};
-  return wire::Bytes(a.bytes(), kData) == wire::Bytes(b.bytes(), kData);
+  return RevisionDataOf(a) == RevisionDataOf(b);
 }
 
 }  // namespace
@@ -31,7 +25,9 @@ std::string HashOf(const v1::PodTemplateSpec& pod_template, int collisions) {
     hash = (hash ^ static_cast<unsigned char>(byte)) * 16'777'619;
   }
   std::string text = absl::StrCat(hash);
-  for (char& digit : text) digit = "456789bcdf"[digit - '0'];  // These spell no word.
+  for (char& digit : text) {
+    digit = "456789bcdf"[digit - '0'];  // These spell no word.
+  }
   return text;
 }
 
@@ -48,7 +44,9 @@ RevisionHistory::RevisionHistory(const WorkloadView& view, const char* hash_labe
       quantities_(quantities),
       revisions_(view.Own(kinds::kControllerRevision)) {
   absl::c_stable_sort(revisions_, [](const ObjectPtr& a, const ObjectPtr& b) {
-    return NumberOf(*a) != NumberOf(*b) ? NumberOf(*a) > NumberOf(*b) : IsOlder(b, a);
+    return RevisionNumberOf(*a) != RevisionNumberOf(*b)
+               ? RevisionNumberOf(*a) > RevisionNumberOf(*b)
+               : IsOlder(b, a);
   });
 }
 
@@ -92,8 +90,8 @@ bool RevisionHistory::Holds(const Object& revision, const v1::PodTemplateSpec& p
 void RevisionHistory::Promote(const Object& latest, WorkloadPlan& plan) const {
   const auto newest_other = absl::c_find_if(
       revisions_, [&](const ObjectPtr& each) { return !HaveSameData(*each, latest); });
-  const int64_t next = newest_other == revisions_.end() ? 1 : NumberOf(**newest_other) + 1;
-  if (NumberOf(latest) >= next) return;
+  const int64_t next = newest_other == revisions_.end() ? 1 : RevisionNumberOf(**newest_other) + 1;
+  if (RevisionNumberOf(latest) >= next) return;
   auto revision = latest.As<v1::ControllerRevision>();
   revision.set_revision(next);
   plan.Add(Write::ToUpdate(revision));
@@ -114,7 +112,7 @@ void RevisionHistory::Record(const v1::PodTemplateSpec& pod_template, const std:
   patch.as_object()["$patch"] = "replace";
   revision.mutable_data()->set_raw(
       absl::StrCat(R"({"spec":{"template":)", WriteJson(patch, kCanonicalJson), "}}"));
-  revision.set_revision(revisions_.empty() ? 1 : NumberOf(*revisions_.front()) + 1);
+  revision.set_revision(revisions_.empty() ? 1 : RevisionNumberOf(*revisions_.front()) + 1);
   plan.Add(Write::ToCreate(revision));
 }
 
@@ -135,4 +133,4 @@ void RevisionHistory::Truncate(const Marks& live, int keep, WorkloadPlan& plan) 
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -9,7 +9,7 @@
 
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // Up to ten characters that stand for a template. They are stored, and never worked out again to be
 // compared, so a later release may hash differently.
@@ -83,4 +83,4 @@ class RevisionHistory {
   std::vector<ObjectPtr> revisions_;  // The newest first.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -8,7 +8,7 @@
 #include "pinnace/v1/daemon_set.pb.h"
 #include "services/controller-manager/workloads/plan_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 namespace {
 
 TEST(HistoryTest, FindsPromotesOrMakesTheLatestRevision) {
@@ -115,4 +115,4 @@ TEST(HistoryTest, ANameIsCutToLeaveRoomForItsHash) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

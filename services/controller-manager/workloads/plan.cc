@@ -2,11 +2,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/selector.h"
+#include "libs/object/selector.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 std::vector<ObjectPtr> WorkloadView::ControlledBy(const Object& owner, const Kind& kind) const {
   std::vector<ObjectPtr> objects = dependents.Get(owner.uid());
@@ -72,4 +72,4 @@ bool IsOlder(const ObjectPtr& a, const ObjectPtr& b) {
   return std::pair(a->created(), a->name()) < std::pair(b->created(), b->name());
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -7,9 +7,9 @@
 #include <absl/functional/function_ref.h>
 #include <absl/time/time.h>
 
-#include "libs/api/object_table.h"
-#include "libs/api/workloads.h"
 #include "libs/client/write.h"
+#include "libs/object/object_table.h"
+#include "libs/views/workloads.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/controller-manager/shared/cluster_index.h"
 #include "services/controller-manager/shared/creation_pacer.h"
@@ -17,7 +17,7 @@
 
 // Deployments, DaemonSets, StatefulSets and Jobs are each one pure function from a view to a plan.
 // WorkloadController is the shell of them all.
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 struct WorkloadView {
   // The objects of that kind that `owner` controls, by name.
@@ -91,4 +91,4 @@ bool IsAvailable(const ObjectPtr& pod, absl::Duration min_ready, absl::Time now,
 // The older first.
 bool IsOlder(const ObjectPtr& a, const ObjectPtr& b);
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -9,7 +9,8 @@
 #include <absl/strings/str_join.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/kind_rules.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
 #include "pinnace/v1/controller_revision.pb.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/workloads/history.h"
@@ -17,7 +18,7 @@
 #include "tests/support/builders.h"
 
 // For the tests of workloads' plans.
-namespace pinnace::test {
+namespace pinnace::controller_manager {
 
 inline constexpr absl::Time kPlanTime = absl::FromUnixSeconds(1000);
 
@@ -32,7 +33,7 @@ inline const std::string kBeingDeleted = "metadata { deletion_timestamp { second
 
 // A template of pods with the label app=web and that image.
 inline v1::PodTemplateSpec TemplateWith(absl::string_view image) {
-  return FromText<v1::PodTemplateSpec>(absl::StrCat(
+  return test::FromText<v1::PodTemplateSpec>(absl::StrCat(
       R"(metadata { labels { key: "app" value: "web" } } spec { containers { name: "app" image: ")",
       image, R"(" } })"));
 }
@@ -40,11 +41,11 @@ inline v1::PodTemplateSpec TemplateWith(absl::string_view image) {
 // The workload "web" with its kind's defaults, but for its template, which is TemplateWith(image).
 template <typename M>
 M WorkloadWith(absl::string_view image, absl::string_view more = {}) {
-  auto workload = FromText<M>(R"(
+  auto workload = test::FromText<M>(R"(
       metadata { name: "web" namespace: "default" uid: "web" generation: 1 }
       spec { selector { match_labels { key: "app" value: "web" } } })");
-  MergeText(more, workload);
-  KindOf(workload).rules().SetDefaults(workload);
+  test::MergeText(more, workload);
+  BuiltInRulesOf(KindOf(workload)).SetDefaults(workload);
   *workload.mutable_spec()->mutable_template_() = TemplateWith(image);
   return workload;
 }
@@ -144,4 +145,4 @@ inline std::string StepsOf(
   return absl::StrJoin(steps, ", ");
 }
 
-}  // namespace pinnace::test
+}  // namespace pinnace::controller_manager

@@ -6,11 +6,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
-#include "libs/api/pod_phase.h"
+#include "libs/views/pod_status.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/shared/pod_view.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 WorkloadController::WorkloadController(ControllerContext context, WorkloadKind kind)
     : context_(context),
@@ -69,12 +69,13 @@ void WorkloadController::OnDependentChanged(const ObjectPtr& before, const Objec
 }
 
 void WorkloadController::Pace(Tracked& owner, const ObjectPtr& before, const ObjectPtr& after) {
-  if (ControllerOf(after) == &owner && IsActive(*after)) {
+  if (ControllerOf(after) == &owner && IsPodActive(*after)) {
     const int round = owner.rounds.try_emplace(after->uid(), owner.pacer.round()).first->second;
     if (before && !IsPodReady(*before) && IsPodReady(*after)) owner.pacer.OnPodReady(round);
   } else if (const auto known = owner.rounds.extract((after ? after : before)->uid())) {
-    if (IsEarlyFailure(*before, after.get(), context_.Now()))
+    if (IsEarlyFailure(*before, after.get(), context_.Now())) {
       owner.pacer.OnPodFailed(known.mapped(), context_.Now());
+    }
   }
 }
 
@@ -119,8 +120,9 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
     // A StatefulSet never releases a revision.
     if (kind == &kinds::kControllerRevision && &kind_.kind == &kinds::kStatefulSet) continue;
     for (const ObjectPtr& own : view.Own(*kind)) {
-      if (!tracked.selector.Matches(own->labels()) || !fits(*own))
+      if (!tracked.selector.Matches(own->labels()) || !fits(*own)) {
         claiming.writes.push_back(ToRelease(*own, *workload, kind_.finalizer));
+      }
     }
   }
   if (adopts && !confirmed) {
@@ -178,4 +180,4 @@ Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) 
   return step;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

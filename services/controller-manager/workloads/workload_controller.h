@@ -14,7 +14,7 @@
 #include "services/controller-manager/shared/selector_index.h"
 #include "services/controller-manager/workloads/plan.h"
 
-namespace pinnace {
+namespace pinnace::controller_manager {
 
 // What is particular to one kind of workload.
 struct WorkloadKind {
@@ -69,4 +69,4 @@ class WorkloadController {
   SelectorIndex selectors_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::controller_manager

@@ -1,2 +1,2 @@
 pinnace_library(agent_faults
-  DEPS cri_runtime cri_client agent_network pinnace_faults pinnace_client pinnace_api pinnace_base)
+  DEPS cri_runtime cri_client agent_network pinnace_faults pinnace_client pinnace_views pinnace_contracts)

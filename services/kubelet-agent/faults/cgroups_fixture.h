@@ -11,7 +11,7 @@
 #include "libs/base/files.h"
 #include "services/kubelet-agent/faults/pod_cgroups.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // An ordinary folder stands for /sys/fs/cgroup.
 class CgroupsFixture : public testing::Test {
@@ -38,4 +38,4 @@ class CgroupsFixture : public testing::Test {
   const std::filesystem::path mount_ = absl::StrCat(testing::TempDir(), "cgroups-", getpid());
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

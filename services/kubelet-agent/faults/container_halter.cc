@@ -5,7 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kHaltPatience = absl::Seconds(10);
@@ -105,4 +105,4 @@ void ContainerHalter::Finish(const absl::Status& outcome) {
   std::exchange(done_, nullptr)(outcome);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

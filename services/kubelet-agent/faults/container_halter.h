@@ -9,7 +9,7 @@
 #include "services/kubelet-agent/faults/pod_cgroups.h"
 #include "services/kubelet-agent/network/converger.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Freezes or kills the containers of all of a node's pods. It lists them and does what PlanHalt()
 // says, until a listing shows nothing left to do.
@@ -54,4 +54,4 @@ class ContainerHalter {
   Handle step_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "libs/base/virtual_time.h"
 #include "services/kubelet-agent/faults/cgroups_fixture.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Lists one running container, "a".
@@ -95,4 +95,4 @@ TEST_F(ContainerHalterTest, ConfirmsNoFreezeThatItCannotSee) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 #include "services/kubelet-agent/network/peer_routes.h"
 #include "services/kubelet-agent/network/service_rules.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using EnactmentStep = absl::AnyInvocable<void(OnApplied)>;
@@ -81,4 +81,4 @@ absl::Status FaultEnactor::LetContainersRun() {
   return thawed;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 #include "services/kubelet-agent/network/ipv4.h"
 #include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Does to a real node what its fault says.
 //
@@ -49,4 +49,4 @@ class FaultEnactor {
   Handle nft_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

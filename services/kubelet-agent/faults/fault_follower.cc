@@ -4,7 +4,7 @@
 
 #include "libs/base/log.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kQuestionPause = absl::Milliseconds(200);
@@ -83,4 +83,4 @@ void FaultFollower::OnEnacted(Order order, const absl::Status& outcome) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -12,7 +12,7 @@
 #include "libs/faults/faults.h"
 #include "services/kubelet-agent/network/converger.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Keeps a real node in the state that the api-server's table of faults gives it.
 //
@@ -65,4 +65,4 @@ class FaultFollower {
   Handle next_question_;   // A timer, or the watch whose end is a reason to ask.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

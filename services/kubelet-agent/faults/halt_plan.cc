@@ -1,6 +1,6 @@
 #include "services/kubelet-agent/faults/halt_plan.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Whether the labels are those of a pod that has no start under way.
@@ -47,4 +47,4 @@ HaltPlan PlanHalt(Halt halt, const HaltListing& listing) {
   return plan;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

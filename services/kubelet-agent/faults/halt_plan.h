@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/faults/pod_cgroups.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What is to become of the processes of all pods.
 enum class Halt { kFreeze, kKill };
@@ -37,4 +37,4 @@ struct HaltPlan {
 // frozen container could block the shim that is to start another.
 HaltPlan PlanHalt(Halt halt, const HaltListing& listing);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

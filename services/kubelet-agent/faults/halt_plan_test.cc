@@ -6,13 +6,17 @@
 #include <absl/strings/str_cat.h>
 #include <gtest/gtest.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::string PlanText(const HaltPlan& plan) {
   std::string text;
-  for (const std::string& id : plan.to_halt) absl::StrAppend(&text, "halt ", id, ";");
-  for (const std::string& id : plan.to_await) absl::StrAppend(&text, "await ", id, ";");
+  for (const std::string& id : plan.to_halt) {
+    absl::StrAppend(&text, "halt ", id, ";");
+  }
+  for (const std::string& id : plan.to_await) {
+    absl::StrAppend(&text, "await ", id, ";");
+  }
   return text;
 }
 
@@ -81,4 +85,4 @@ TEST(HaltPlanTest, LeavesOnlyThePodsThatAreStarting) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

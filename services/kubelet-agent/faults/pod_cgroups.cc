@@ -18,7 +18,7 @@
 #include "libs/base/files.h"
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 namespace fs = std::filesystem;
@@ -161,4 +161,4 @@ absl::Status PodCgroups::SetFrozen(const Cgroup& cgroup, bool frozen) const {
   return IgnoreRemoval(WriteControl(cgroup.folder / "freezer.state", frozen ? "FROZEN" : "THAWED"));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

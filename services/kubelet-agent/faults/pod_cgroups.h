@@ -6,7 +6,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/status/statusor.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What the kernel shows of the cgroup of one container or sandbox.
 struct Cgroup {
@@ -53,4 +53,4 @@ class PodCgroups {
   const std::filesystem::path hierarchy_;  // The root of the tree that has the freezer.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

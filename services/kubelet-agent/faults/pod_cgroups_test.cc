@@ -11,7 +11,7 @@
 
 #include "services/kubelet-agent/faults/cgroups_fixture.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using PodCgroupsTest = CgroupsFixture;
@@ -74,4 +74,4 @@ TEST_F(PodCgroupsTest, KillsTheProcessesBelowACgroupAndThawsIt) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

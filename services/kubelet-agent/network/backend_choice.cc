@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::string MapEntry(absl::string_view key, const Ipv4Port& target) {
@@ -43,4 +43,4 @@ std::string PickByClient(const std::vector<Ipv4Port>& targets) {
                       absl::StrJoin(entries, ", "), " }");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

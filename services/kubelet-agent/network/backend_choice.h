@@ -8,7 +8,7 @@
 // The nftables expressions that pick one of a Service's backends, as in `dnat ip to EXPRESSION`.
 // They use only the core of nf_tables, since `numgen` and `jhash` are options that a kernel may
 // lack. There must be at least one target.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Each target gets an equal share of the range of a random 32-bit number.
 std::string PickAtRandom(const std::vector<Ipv4Port>& targets);
@@ -18,4 +18,4 @@ std::string PickAtRandom(const std::vector<Ipv4Port>& targets);
 // before, which tells nodes apart. So neighbours in either are spread over the targets.
 std::string PickByClient(const std::vector<Ipv4Port>& targets);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -11,7 +11,7 @@
 #include "libs/base/executor.h"
 #include "libs/base/log.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Ends an attempt. It may be called from inside it.
 using OnApplied = absl::AnyInvocable<void(absl::Status)>;
@@ -71,4 +71,4 @@ class Converger {
   Timer next_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

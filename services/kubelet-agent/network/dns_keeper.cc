@@ -11,11 +11,11 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/substitute.h>
 
-#include "libs/api/well_known.h"
 #include "libs/base/files.h"
 #include "libs/base/subprocess.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kDnsFolder[] = "/run/pinnace/dns/";
@@ -158,4 +158,4 @@ absl::Status DnsKeeper::ForwardToSecond(const DnsRecords& records) const {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/network/converger.h"
 #include "services/kubelet-agent/network/dns_records.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Hands records to the node's dnsmasq (deploy/dnsmasq.conf), which answers even with the agent
 // away.
@@ -59,4 +59,4 @@ class DnsKeeper {
   Handle starting_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -5,9 +5,9 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Aliases = std::map<std::string, std::string>;
@@ -84,4 +84,4 @@ DnsRecords RenderDnsRecords(const std::vector<ServiceView>& services) {
   return records;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/network/network_view.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The names under cluster.local, in the forms that dnsmasq reads.
 struct DnsRecords {
@@ -21,4 +21,4 @@ struct DnsRecords {
 // An alias that leads into a circle of aliases is left out, as dnsmasq would refuse to start.
 DnsRecords RenderDnsRecords(const std::vector<ServiceView>& services);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

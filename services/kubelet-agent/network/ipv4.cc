@@ -8,7 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 uint32_t MaskOf(int prefix_length) {
@@ -46,4 +46,4 @@ bool Ipv4Range::Contains(Ipv4 address) const {
   return (address.bits & MaskOf(prefix_length)) == first.bits;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

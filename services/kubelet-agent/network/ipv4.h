@@ -7,7 +7,7 @@
 
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct Ipv4 {
   uint32_t bits = 0;
@@ -42,4 +42,4 @@ struct Ipv4Port {
   friend auto operator<=>(const Ipv4Port&, const Ipv4Port&) = default;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <memory>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 absl::StatusOr<std::set<Ipv4>> LocalAddresses() {
   ifaddrs* first = nullptr;
@@ -33,4 +33,4 @@ std::set<Ipv4> NodePortAddresses(std::set<Ipv4> local, Ipv4Range own_pods) {
   return local;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

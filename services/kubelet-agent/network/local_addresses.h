@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/network/ipv4.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The IPv4 addresses of this machine's interfaces.
 absl::StatusOr<std::set<Ipv4>> LocalAddresses();
@@ -16,4 +16,4 @@ absl::StatusOr<std::set<Ipv4>> LocalAddresses();
 // the last change no rule.
 std::set<Ipv4> NodePortAddresses(std::set<Ipv4> local, Ipv4Range own_pods);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,8 +9,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/well_known.h"
 #include "libs/base/virtual_time.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/service.pb.h"
 #include "services/kubelet-agent/network/backend_choice.h"
@@ -22,7 +22,7 @@
 #include "services/kubelet-agent/network/udp_flows.h"
 #include "tests/support/builders.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using ::testing::HasSubstr;
@@ -315,4 +315,4 @@ TEST(ConvergerTest, AppliesTheLatestStateUntilItHolds) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -13,16 +13,16 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/names.h"
-#include "libs/api/rules/checks.h"
-#include "libs/api/rules/service_spec.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/base/text.h"
 #include "libs/client/trimmed_client.h"
+#include "libs/object/names.h"
+#include "libs/object/well_known.h"
+#include "libs/views/node.h"
+#include "libs/views/services.h"
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/node.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 bool IsLabel(absl::string_view text) { return CheckDnsLabel(text).empty(); }
@@ -43,10 +43,6 @@ std::optional<Ipv4> InternalIpOf(const Object& node) {
     if (const auto parsed = Ipv4::Parse(address.address())) return parsed;
   }
   return std::nullopt;
-}
-
-absl::string_view PodCidrOf(const Object& node) {
-  return wire::Bytes(node.spec_bytes(), {v1::NodeSpec::kPodCidrFieldNumber});
 }
 
 class NetworkReader {
@@ -185,11 +181,7 @@ class NetworkReader {
 }  // namespace
 
 bool RunsRealPods(const Object& node) {
-  return !PodCidrOf(node).empty() &&
-         wire::Find(node.status_bytes(), {v1::NodeStatus::kDaemonEndpointsFieldNumber,
-                                          v1::NodeDaemonEndpoints::kKubeletEndpointFieldNumber,
-                                          v1::DaemonEndpoint::kPortFieldNumber})
-                 .varint != 0;
+  return !PodCidrOf(node).empty() && KubeletPortOf(node) != 0;
 }
 
 NetworkView ViewNetwork(const NetworkObjects& objects, absl::string_view node_name,
@@ -208,14 +200,9 @@ std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach) {
 }
 
 ObjectPtr TrimForNetwork(ObjectPtr object) {
-  if (&object->kind() == &kinds::kNode) {
-    const std::string status =
-        wire::Without(object->status_bytes(),
-                      {v1::NodeStatus::kImagesFieldNumber, v1::NodeStatus::kNodeInfoFieldNumber});
-    object = Object::FromBytes(kinds::kNode, wire::Set(object->bytes(), {kStatusField}, status));
-  }
+  if (&object->kind() == &kinds::kNode) object = WithoutImagesAndNodeInfo(*object);
   return WithoutFields(std::move(object), {v1::ObjectMeta::kManagedFieldsFieldNumber,
                                            v1::ObjectMeta::kAnnotationsFieldNumber});
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

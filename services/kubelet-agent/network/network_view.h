@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
 #include "services/kubelet-agent/network/ipv4.h"
 
 // The cluster as one node's network sees it. Rules, routes and records are made from this alone,
 // and it holds only numbers and DNS names, so no text of a user's reaches them unchecked.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // From which the api-server draws cluster IPs: 10.96.0.0/16.
 inline constexpr Ipv4Range kServiceRange = {{0x0a60'0000}, 16};
@@ -86,4 +86,4 @@ std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach);
 // A Node, a Service or an EndpointSlice, without the large parts that the network does not read.
 ObjectPtr TrimForNetwork(ObjectPtr object);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -4,7 +4,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/substitute.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // SSH, etcd's two, the api-server's two, and the scheduler's.
@@ -64,4 +64,4 @@ std::string RenderPartitionRules(Ipv4Range own_pods, const std::vector<PeerRoute
                                        ElementsClause(nodes), absl::StrJoin(control_ports, ", ")));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/network/network_view.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A script for `nft -f` that cuts a node's pods off, by replacing the table `ip pinnace-partition`.
 // Packets are dropped in silence, also those of open connections, and after a Service has chosen
@@ -23,4 +23,4 @@ std::string RenderPartitionRules(Ipv4Range own_pods, const std::vector<PeerRoute
 inline constexpr char kRemovePartitionRules[] =
     "table ip pinnace-partition\ndelete table ip pinnace-partition\n";
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

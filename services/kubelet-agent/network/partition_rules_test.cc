@@ -7,7 +7,7 @@
 
 #include "services/kubelet-agent/network/peer_routes.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 TEST(PartitionRulesTest, NamesThePeersThatTheKernelHasRoutesTo) {
@@ -35,4 +35,4 @@ TEST(PartitionRulesTest, NamesThePeersThatTheKernelHasRoutesTo) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kPeerMetric[] = "244";
@@ -56,4 +56,4 @@ std::vector<PeerRoute> PeersIn(absl::string_view table) {
   return peers;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -5,7 +5,7 @@
 
 #include "services/kubelet-agent/network/network_view.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 inline constexpr char kRouteTablePath[] = "/proc/net/route";
 
@@ -17,4 +17,4 @@ std::string PlanRoutes(absl::string_view table, const std::vector<PeerRoute>& wa
 // The routes to other nodes that `table` has.
 std::vector<PeerRoute> PeersIn(absl::string_view table);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -21,7 +21,7 @@
 #include "services/kubelet-agent/network/service_rules.h"
 #include "services/kubelet-agent/network/udp_flows.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kCniConfigPath[] = "/etc/cni/net.d/10-pinnace.conflist";
@@ -89,7 +89,9 @@ class PodNetwork {
   };
 
   void PlanSoon() {
-    if (!gathering_) gathering_ = env_.executor.RunAfter(kGathering, [this] { Plan(); });
+    if (!gathering_) {
+      gathering_ = env_.executor.RunAfter(kGathering, [this] { Plan(); });
+    }
   }
 
   void Plan() {
@@ -234,4 +236,4 @@ absl::StatusOr<Handle> StartPodNetwork(Environment env, Client& client, EventLoo
   return Handle([network = std::move(network)]() mutable { network.reset(); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

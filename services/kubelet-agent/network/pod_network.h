@@ -10,7 +10,7 @@
 #include "libs/base/event_loop.h"
 #include "libs/client/client.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct PodNetworkOptions {
   std::string node_name;
@@ -28,4 +28,4 @@ struct PodNetworkOptions {
 absl::StatusOr<Handle> StartPodNetwork(Environment env, Client& client, EventLoop& loop,
                                        const PodNetworkOptions& options);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

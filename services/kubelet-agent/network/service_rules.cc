@@ -9,11 +9,11 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/substitute.h>
 
-#include "libs/api/well_known.h"
 #include "libs/base/text.h"
+#include "libs/object/well_known.h"
 #include "services/kubelet-agent/network/backend_choice.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // The same bit as kube-proxy's.
@@ -167,4 +167,4 @@ absl::Status ExplainLoadFailure(const absl::Status& outcome) {
       "NFT_MASQ and NFT_REJECT"));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

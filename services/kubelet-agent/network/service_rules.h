@@ -7,7 +7,7 @@
 
 #include "services/kubelet-agent/network/network_view.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A script for `nft -f` that replaces the table `ip pinnace` in one transaction, and touches no
 // other. Connections that are open keep their backend, as the kernel remembers it.
@@ -26,4 +26,4 @@ std::string RenderServiceRules(const NetworkView& view, const std::set<Ipv4>& no
 // The outcome of running nft on that script, with a failure cut to one line that says what to do.
 absl::Status ExplainLoadFailure(const absl::Status& outcome);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

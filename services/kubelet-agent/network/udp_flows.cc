@@ -7,9 +7,9 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::optional<Ipv4Port> ParseFlowEnd(absl::string_view address, absl::string_view port) {
@@ -82,4 +82,4 @@ std::vector<std::string> CommandToForget(const UdpFlow& flow) {
           absl::StrCat("--reply-port-src=", flow.answering.port)};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 
 // UDP has no close, so the kernel sends a client that keeps its socket to the same place for as
 // long as it keeps talking, even if the backend has gone. Such flows must be forgotten.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The backends that each UDP cluster IP and node port may lead to.
 using UdpTargets = std::map<Ipv4Port, std::set<Ipv4Port>>;
@@ -29,4 +29,4 @@ std::set<UdpFlow> StaleUdpFlows(absl::string_view listing, const UdpTargets& tar
 
 std::vector<std::string> CommandToForget(const UdpFlow& flow);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

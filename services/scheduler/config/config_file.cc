@@ -5,15 +5,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/names.h"
-#include "libs/api/rules/checks.h"
 #include "libs/base/files.h"
 #include "libs/base/text.h"
-#include "libs/codec/manifest.h"
+#include "libs/checks/checks.h"
+#include "libs/kinds/manifests/manifest.h"
+#include "libs/object/names.h"
 #include "services/scheduler/config/plugin_args.h"
 #include "services/scheduler/config/plugin_sets.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr char kConfigKind[] = "KubeSchedulerConfiguration";
@@ -126,4 +126,4 @@ absl::StatusOr<Config> ReadConfigFile(const std::string& path) {
   return text.ok() ? ReadConfig(*text, path) : text.status();
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

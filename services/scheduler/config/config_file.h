@@ -8,7 +8,7 @@
 
 #include "services/scheduler/profile.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 struct Config {
   std::vector<ProfileConfig> profiles;  // At least one.
@@ -24,4 +24,4 @@ struct Config {
 absl::StatusOr<Config> ReadConfig(absl::string_view text, absl::string_view source);
 absl::StatusOr<Config> ReadConfigFile(const std::string& path);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

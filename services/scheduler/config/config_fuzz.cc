@@ -3,15 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "libs/api/numbered_node.h"
+#include "libs/contracts/numbered_node.h"
 #include "services/scheduler/config/config_file.h"
 #include "services/scheduler/decision.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace pinnace;  // NOLINT(google-build-using-namespace)
-  const auto config = scheduling::ReadConfig({reinterpret_cast<const char*>(data), size}, "fuzz");
+  const auto config = scheduler::ReadConfig({reinterpret_cast<const char*>(data), size}, "fuzz");
   if (!config.ok()) return 0;
-  scheduling::ClusterIndex index;
+  scheduler::ClusterIndex index;
   v1::Node node = NumberedNode(1);
   for (const char* resource : {"cpu", "memory", "pods"}) {
     (*node.mutable_status()->mutable_allocatable())[resource].set_value("1Gi");
@@ -19,9 +19,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   index.Apply(nullptr, Object::From(node));
   v1::Pod pod;
   pod.mutable_spec()->add_containers();
-  const scheduling::IndexedPod& indexed = *index.PutPod(Object::From(pod));
-  for (const scheduling::ProfileConfig& each : config->profiles) {
-    const scheduling::Profile profile = MakeProfile(index, each);
+  const scheduler::IndexedPod& indexed = *index.PutPod(Object::From(pod));
+  for (const scheduler::ProfileConfig& each : config->profiles) {
+    const scheduler::Profile profile = MakeProfile(index, each);
     Decide(index, profile, CandidateOf(index, profile, indexed));
   }
   return 0;

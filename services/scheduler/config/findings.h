@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/field_errors.h"
-#include "libs/codec/json.h"
 #include "libs/codec/object_json.h"
+#include "libs/object/field_errors.h"
+#include "libs/text/json.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // What is wrong, or worth a warning, in one configuration file.
 struct Findings {
@@ -31,4 +31,4 @@ struct Findings {
 inline constexpr char kConfigV1[] = "kubescheduler.config.k8s.io/v1";
 inline constexpr char kConfigV1Beta3[] = "kubescheduler.config.k8s.io/v1beta3";
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -3,11 +3,11 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/names.h"
-#include "libs/api/rules/pod_validation.h"
+#include "libs/kinds/core/pod_validation.h"
+#include "libs/object/names.h"
 #include "services/scheduler/config/plugin_sets.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr int kMaxShapeScore = 10;
@@ -89,8 +89,9 @@ void Read(const config::InterPodAffinityArgs& args, const FieldPath& path, RuleO
           FieldErrors& errors) {
   ValidateRange(args.hard_pod_affinity_weight(), 0, 100, path.Child("hardPodAffinityWeight"),
                 errors);
-  if (args.has_hard_pod_affinity_weight())
+  if (args.has_hard_pod_affinity_weight()) {
     options.pod_affinity.hard_weight = args.hard_pod_affinity_weight();
+  }
   options.pod_affinity.only_if_preferring = args.ignore_preferred_terms_of_existing_pods();
 }
 
@@ -98,10 +99,12 @@ void Read(const config::PodTopologySpreadArgs& args, const FieldPath& path, Rule
           FieldErrors& errors) {
   const FieldPath type = path.Child("defaultingType");
   if (args.defaulting_type() != "List") {
-    if (!args.defaulting_type().empty())
+    if (!args.defaulting_type().empty()) {
       ValidateChoice(args.defaulting_type(), {"List", "System"}, type, errors);
-    if (!args.default_constraints().empty())
+    }
+    if (!args.default_constraints().empty()) {
       errors.Required(type, "set it to List, to use defaultConstraints");
+    }
     return;
   }
   options.default_spread = {};
@@ -181,9 +184,10 @@ void ReadPluginArgs(const config::Profile& profile, const FieldPath& path, RuleO
       continue;
     }
     Json json = ParseJson(entry.args().raw()).value_or(Json());
-    if (!json.is_null())
+    if (!json.is_null()) {
       ReadArgsOf(entry.name(), std::move(json), item.Child("args"), options, findings);
+    }
   }
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -4,10 +4,10 @@
 #include "services/scheduler/config/findings.h"
 #include "services/scheduler/rules/options.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Reads a profile's pluginConfig, which is at `path`, with Kubernetes' defaults and limits.
 void ReadPluginArgs(const config::Profile& profile, const FieldPath& path, RuleOptions& options,
                     Findings& findings);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -5,11 +5,11 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/rules/checks.h"
 #include "libs/base/text.h"
+#include "libs/checks/checks.h"
 #include "services/scheduler/plugins.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 // So that no total overflows.
@@ -61,8 +61,9 @@ EnabledList EnabledBy(const config::PluginSet& set, unsigned points, const Field
   for (int i = 0; i < set.disabled_size(); ++i) {
     const std::string& name = set.disabled(i).name();
     // v1beta3 files often turn off what older versions had on.
-    if (name == "*" || (name == "SelectorSpread" && findings.api_version == kConfigV1Beta3))
+    if (name == "*" || (name == "SelectorSpread" && findings.api_version == kConfigV1Beta3)) {
       continue;
+    }
     CheckPluginName(name, path.Child("disabled").Index(i).Child("name"), findings);
   }
   EnabledList enabled;
@@ -170,4 +171,4 @@ void ReadPluginSets(const config::Plugins& plugins, const FieldPath& path, Profi
   profile.preempts = FindIn(at[kPostFilter], "DefaultPreemption") != nullptr;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

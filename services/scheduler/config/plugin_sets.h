@@ -4,7 +4,7 @@
 #include "services/scheduler/config/findings.h"
 #include "services/scheduler/profile.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Works out which rules filter and score, in what order and with what weights.
 //
@@ -19,4 +19,4 @@ void ReadPluginSets(const config::Plugins& plugins, const FieldPath& path, Profi
 // v1beta3.
 bool CheckPluginName(const std::string& name, const FieldPath& path, Findings& findings);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

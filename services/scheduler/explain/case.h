@@ -10,7 +10,7 @@
 
 // Why a rule rejects a node, in plain words, and what could be done about it. The rules decide;
 // examiners are asked only about nodes that their rule has rejected.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // One pod, against the cluster as it is without that pod.
 struct Case {
@@ -51,4 +51,4 @@ ExaminerMaker ExamineClaims;
 ExaminerMaker ExamineSpread;
 ExaminerMaker ExaminePodAffinity;
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -8,7 +8,7 @@
 #include "services/scheduler/index/trial.h"
 #include "services/scheduler/preemption.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 void AddVerdicts(const Case& given, const Decision& decision,
@@ -32,8 +32,9 @@ void AddVerdicts(const Case& given, const Decision& decision,
 void AddWaysOut(const Case& given, const Decision& decision, const std::vector<Objections>& by_node,
                 v1::ExplainResponse& explanation) {
   explanation.set_message(WhyUnschedulable(given.index, decision));
-  for (v1::Remedy& remedy : FindRemedies(given, by_node))
+  for (v1::Remedy& remedy : FindRemedies(given, by_node)) {
     *explanation.add_remedies() = std::move(remedy);
+  }
   const PreemptionSearch search =
       SearchPreemption(given.index, given.profile, given.candidate, decision);
   if (!search.found) return;
@@ -75,4 +76,4 @@ v1::ExplainResponse Explain(ClusterIndex& index, const std::vector<Profile>& pro
   return explanation;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

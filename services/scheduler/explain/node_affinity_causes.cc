@@ -7,10 +7,10 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/rules/checks.h"
+#include "libs/object/equality.h"
 #include "services/scheduler/explain/words.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 using Operator = Requirement::Operator;
@@ -32,8 +32,9 @@ v1::NodeSelector& RequiredOf(v1::PodSpec& spec) {
 
 // A term that is left empty would match no node, though it asks for nothing: so all the terms go.
 void DropTest(v1::PodSpec& spec, const v1::NodeSelectorRequirement& test) {
-  if (!spec.affinity().node_affinity().has_required_during_scheduling_ignored_during_execution())
+  if (!spec.affinity().node_affinity().has_required_during_scheduling_ignored_during_execution()) {
     return;
+  }
   bool emptied = false;
   for (v1::NodeSelectorTerm& term : *RequiredOf(spec).mutable_node_selector_terms()) {
     for (auto* tests : {term.mutable_match_expressions(), term.mutable_match_fields()}) {
@@ -151,8 +152,9 @@ std::vector<Cause> Unmet(const Demands& demands, const Object& node) {
     cause.detail = value ? absl::StrCat("it has ", wanted->key, "=", *value)
                          : absl::StrCat("it has no label ", wanted->key);
     // A hostname says which node it is, so it is not for changing.
-    if (wanted->key != kHostnameLabel)
+    if (wanted->key != kHostnameLabel) {
       cause.fixes.push_back(Relabelling(std::string(node.name()), *wanted));
+    }
   }
   return causes;
 }
@@ -184,4 +186,4 @@ Examiner ExamineNodeAffinity(const Case& given) {
   };
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

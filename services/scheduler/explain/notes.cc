@@ -7,11 +7,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/pod_phase.h"
+#include "libs/views/pod_status.h"
 #include "services/scheduler/explain/placement_log.h"
 #include "services/scheduler/explain/words.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 using Notes = std::vector<std::string>;
@@ -75,15 +75,17 @@ void NoteIdleRules(const Case& given, Notes& notes) {
   }
   const PodTemplate& pod = given.candidate.pod;
   const auto key_of = [](const TallyPtr& pods) { return std::string(pods->topology().key()); };
-  for (const TallyPtr& pods : pod.pod_affinity.forbidden)
+  for (const TallyPtr& pods : pod.pod_affinity.forbidden) {
     check(labels.Doubt(key_of(pods)), "anti-affinity");
+  }
   for (const auto& [pods, weight] : pod.pod_affinity.preferred) {
     check(labels.Doubt(key_of(pods)),
           weight > 0 ? "preferred affinity" : "preferred anti-affinity");
   }
   for (const SpreadConstraint& constraint : pod.spread) {
-    if (!constraint.hard && !pod.spread_by_default)
+    if (!constraint.hard && !pod.spread_by_default) {
       check(labels.Doubt(key_of(constraint.pods)), "soft spread");
+    }
   }
 }
 
@@ -116,8 +118,9 @@ void NoteOutweighed(const v1::ExplainResponse& explanation, Notes& notes) {
   const auto& favourite = *absl::c_max_element(nodes, [](const auto& a, const auto& b) {
     return std::pair(PreferenceFor(a), a.total()) < std::pair(PreferenceFor(b), b.total());
   });
-  if (PreferenceFor(favourite) <= PreferenceFor(winner) || favourite.total() >= winner.total())
+  if (PreferenceFor(favourite) <= PreferenceFor(winner) || favourite.total() >= winner.total()) {
     return;
+  }
   notes.push_back(absl::StrCat("The preference for ", favourite.name(), " (",
                                Lead(favourite, winner), ") ", past ? "was" : "is",
                                " outweighed on ", winner.name(), " by ", Lead(winner, favourite),
@@ -140,4 +143,4 @@ std::vector<std::string> NotesOn(const Case& given, const v1::ExplainResponse& e
   return notes;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

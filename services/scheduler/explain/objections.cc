@@ -7,7 +7,7 @@
 
 #include "services/scheduler/explain/words.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 ExaminerMaker* ExaminerOf(absl::string_view rule) {
@@ -68,4 +68,4 @@ std::vector<Objections> FindObjections(const Case& given, const Decision& decisi
   return by_node;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -4,7 +4,7 @@
 
 #include "services/scheduler/explain/case.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 struct Objection {
   absl::string_view rule;
@@ -16,4 +16,4 @@ using Objections = std::vector<Objection>;
 // node that `decision` rejects has some.
 std::vector<Objections> FindObjections(const Case& given, const Decision& decision);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

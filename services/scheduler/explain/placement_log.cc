@@ -2,9 +2,9 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/times.h"
+#include "libs/object/times.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr size_t kRunnersUp = 3;
@@ -37,8 +37,9 @@ size_t Favourite(const Decision& decision, size_t winner) {
   size_t best = winner;
   for (size_t i = 0; i < sums.size(); ++i) {
     if (sums[i] > sums[best] ||
-        (sums[i] == sums[best] && decision.totals[i] > decision.totals[best]))
+        (sums[i] == sums[best] && decision.totals[i] > decision.totals[best])) {
       best = i;
+    }
   }
   return best;
 }
@@ -61,8 +62,9 @@ void PlacementLog::Add(const Object& pod, const NodeTable& nodes, const Decision
   entry.scores.reserve(ranking.size() * entry.rules.size());
   for (const size_t i : ranking) {
     entry.nodes.push_back(nodes.name(feasible[i]));
-    for (const auto& [rule, weight, scores] : decision.scores)
+    for (const auto& [rule, weight, scores] : decision.scores) {
       entry.scores.push_back(weight * scores[i]);
+    }
   }
 }
 
@@ -86,4 +88,4 @@ std::optional<v1::Placement> PlacementLog::Find(const Object& pod) const {
   return placement;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

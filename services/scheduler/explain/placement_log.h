@@ -11,7 +11,7 @@
 #include "pinnace/v1/scheduler.pb.h"
 #include "services/scheduler/decision.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Whether a rule scores by what pods prefer, and not by what suits the cluster.
 inline bool IsPreference(absl::string_view rule) {
@@ -43,4 +43,4 @@ class PlacementLog {
   std::deque<Entry> entries_;  // The newest first.
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -9,10 +9,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/rules/checks.h"
+#include "libs/object/equality.h"
 #include "services/scheduler/explain/words.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 using Neighbours = std::vector<const IndexedPod*>;
@@ -122,8 +122,9 @@ Cause Unmatched(const Case& given, const PodMatcher& matcher) {
   for (const Requirement& each : selector.requirements()) {
     const std::optional<std::string> meant = labels.KeyMeantBy(each.key);
     if (!labels.Doubt(each) ||
-        !(meant || (each.values.size() == 1 && labels.ValueMeantBy(each.key, each.values[0]))))
+        !(meant || (each.values.size() == 1 && labels.ValueMeantBy(each.key, each.values[0])))) {
       continue;
+    }
     cause.summary += labels.Doubt(each).value_or("");
     if (meant) cause.fixes.push_back(RespellingPodKey(each.key, *meant));
     return cause;
@@ -173,8 +174,9 @@ std::vector<Tie> Attractions(const Case& given) {
   const Vocabulary labels = Vocabulary::OfNodes(given.nodes());
   // A pod that matches only the term at hand is no company.
   std::set<std::string> wanted;
-  for (size_t i = 0; i < required.size(); ++i)
+  for (size_t i = 0; i < required.size(); ++i) {
     wanted.insert(Matched(pod.pod_affinity.held[i]->set().matchers()[0]));
+  }
 
   std::vector<Tie> ties;
   for (int i = 0; i < std::ssize(required); ++i) {
@@ -196,8 +198,9 @@ std::vector<Tie> Attractions(const Case& given) {
         .summary = absl::StrCat("affinity by ", term.topology_key(), " needs that label, and ",
                                 labels.Doubt(term.topology_key()).value_or("the node lacks it")),
         .fixes = RespellingNodeKey(labels, term.topology_key())};
-    for (Cause* cause : {&tie.cause, &tie.unlabelled})
+    for (Cause* cause : {&tie.cause, &tie.unlabelled}) {
       cause->fixes.push_back(Preferring(term, true, matcher));
+    }
   }
   return ties;
 }
@@ -255,12 +258,13 @@ Examiner ExaminePodAffinity(const Case& given) {
                    ? each.summary == cause.summary
                    : each.detail == cause.detail && !each.fixes.empty() && tie.cause.fixes.empty();
       });
-      if (said != causes.end() && tie.attracts)
+      if (said != causes.end() && tie.attracts) {
         std::ranges::move(cause.fixes, std::back_inserter(said->fixes));
+      }
       if (said == causes.end() && !cause.summary.empty()) causes.push_back(std::move(cause));
     }
     return causes;
   };
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

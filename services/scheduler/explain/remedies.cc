@@ -9,7 +9,7 @@
 
 #include "services/scheduler/index/trial.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr size_t kMostSortsOfNode = 8;
@@ -146,4 +146,4 @@ std::vector<v1::Remedy> FindRemedies(const Case& given, const std::vector<Object
   return remedies;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

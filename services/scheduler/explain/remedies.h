@@ -5,7 +5,7 @@
 #include "pinnace/v1/scheduler.pb.h"
 #include "services/scheduler/explain/objections.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Ways to let in a pod that fits nowhere, those with the fewest changes first.
 //
@@ -14,4 +14,4 @@ namespace pinnace::scheduling {
 // pass some node, and loses each change that it turns out not to need. Adding a node is tried too.
 std::vector<v1::Remedy> FindRemedies(const Case& given, const std::vector<Objections>& by_node);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

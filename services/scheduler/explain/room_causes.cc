@@ -7,10 +7,10 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/quantity.h"
+#include "libs/object/quantity.h"
 #include "services/scheduler/explain/words.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 using Pods = std::vector<const IndexedPod*>;
@@ -81,8 +81,9 @@ std::optional<Cause> Shortage(const Case& given, NodeId node, const std::string&
   const int64_t request = given.candidate.pod.requests->Of(resource);
   const auto [taken, allocatable] = given.index.loads()[node].Of(resource);
   const absl::int128 lacking = taken + request - allocatable;
-  if (request <= 0 || lacking <= 0 || given.profile.config.options.fit.Ignores(resource))
+  if (request <= 0 || lacking <= 0 || given.profile.config.options.fit.Ignores(resource)) {
     return std::nullopt;
+  }
 
   Cause cause{
       .summary =
@@ -189,4 +190,4 @@ Examiner ExamineResources(const Case& given) {
   };
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

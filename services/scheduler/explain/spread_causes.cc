@@ -3,11 +3,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/taints.h"
+#include "libs/views/taints.h"
 #include "services/scheduler/explain/words.h"
 #include "services/scheduler/rules/spread_counts.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 // What is so of one constraint, whatever the node.
@@ -30,8 +30,9 @@ std::string WhyRepels(const Case& given, NodeId node) {
   const auto spec = Object::Parsed<v1::NodeSpec>(given.nodes().object(node)->spec_bytes());
   for (const v1::Taint& taint : spec.taints()) {
     if (taint.effect() == kPreferNoSchedule ||
-        FindToleration(*given.candidate.pod.tolerations, taint))
+        FindToleration(*given.candidate.pod.tolerations, taint)) {
       continue;
+    }
     const bool down = taint.key() == kUnreachableTaint || taint.key() == kNotReadyTaint;
     return absl::StrCat(down ? " is down, with the taint " : " has the taint ", WordsFor(taint));
   }
@@ -62,7 +63,9 @@ Change Softening(const Imbalance& imbalance) {
 void BlameEmptiest(const Case& given, const NodeSet& eligible, Imbalance& imbalance) {
   const Evenness& evenness = imbalance.evenness;
   const Topology& topology = imbalance.constraint->pods->topology();
-  if (evenness.domains == 0) return;  // Then no pod counts, and no node is skewed.
+  if (evenness.domains == 0) {
+    return;  // Then no pod counts, and no node is skewed.
+  }
   if (evenness.domains < imbalance.constraint->min_domains) {
     absl::StrAppend(&imbalance.summary, "minDomains is ", imbalance.constraint->min_domains,
                     " and only ", evenness.domains, evenness.domains == 1 ? " exists" : " exist",
@@ -77,10 +80,12 @@ void BlameEmptiest(const Case& given, const NodeSet& eligible, Imbalance& imbala
   DomainId emptiest = kNoDomain;
   for (DomainId domain = 0; domain < evenness.counts.size(); ++domain) {
     if (evenness.counts[domain] != evenness.fewest ||
-        !eligible.Intersects(topology.NodesIn(domain)))
+        !eligible.Intersects(topology.NodesIn(domain))) {
       continue;
-    if (emptiest == kNoDomain || welcoming.Intersects(topology.NodesIn(emptiest)))
+    }
+    if (emptiest == kNoDomain || welcoming.Intersects(topology.NodesIn(emptiest))) {
       emptiest = domain;
+    }
   }
   absl::StrAppend(&imbalance.summary, DomainName(topology, emptiest),
                   evenness.fewest == 0 ? " has none" : absl::StrCat(" has only ", evenness.fewest));
@@ -156,4 +161,4 @@ Examiner ExamineSpread(const Case& given) {
   };
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -3,10 +3,10 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/taints.h"
+#include "libs/views/taints.h"
 #include "services/scheduler/explain/words.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 void RemoveTaints(v1::Node& node, const std::string& key) {
@@ -74,4 +74,4 @@ Examiner ExamineTaints(const Case& given) {
   };
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -3,10 +3,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/label_advice.h"
 #include "libs/base/text.h"
+#include "libs/object/label_advice.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr size_t kMostNamed = 3;
@@ -113,8 +113,9 @@ std::optional<std::string> Vocabulary::Doubt(const std::string& key) const {
 std::optional<std::string> Vocabulary::Doubt(const Requirement& requirement) const {
   if (requirement.Accepts(std::nullopt)) return std::nullopt;
   if (!Has(requirement.key)) return Doubt(requirement.key);
-  if (requirement.op != Requirement::Operator::kIn || requirement.values.size() != 1)
+  if (requirement.op != Requirement::Operator::kIn || requirement.values.size() != 1) {
     return std::nullopt;
+  }
   const std::string& value = requirement.values[0];
   if (values_.at(requirement.key).contains(value)) return std::nullopt;
   return absl::StrCat("no ", noun_, " has the value \"", value, "\"",
@@ -135,4 +136,4 @@ Change Labelling(const std::string& node, const std::string& key, const std::str
           }};
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -9,7 +9,7 @@
 #include "services/scheduler/explain/case.h"
 
 // Phrases that several examiners use.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 std::string NameOf(const IndexedPod& pod);     // "default/web"
 std::string WordsFor(const v1::Taint& taint);  // "gpu=yes:NoSchedule"
@@ -48,4 +48,4 @@ std::vector<Change> RespellingNodeKey(const Vocabulary& labels, const std::strin
 // Giving the node a label. An empty value is shown as one to be chosen.
 Change Labelling(const std::string& node, const std::string& key, const std::string& value);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -4,13 +4,13 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "libs/api/claims.h"
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
+#include "libs/views/claims.h"
 #include "pinnace/v1/claim.pb.h"
 #include "services/scheduler/index/counts.h"
 #include "services/scheduler/index/node_table.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // The node that each PersistentVolumeClaim ties its pods to.
 class ClaimHomes {
@@ -31,9 +31,7 @@ class ClaimHomes {
   std::optional<absl::string_view> HomeOf(const Object& claim, const NodeTable& nodes) const {
     if (const auto named = claim.Annotation(kClaimNodeAnnotation)) return named;
     const auto users = users_.find(claim.key());
-    const bool bound = wire::Bytes(claim.status_bytes(),
-                                   {v1::PersistentVolumeClaimStatus::kPhaseFieldNumber}) == "Bound";
-    if (bound || users == users_.end()) return std::nullopt;
+    if (IsClaimBound(claim) || users == users_.end()) return std::nullopt;
     return nodes.name(users->second.begin()->id);
   }
 
@@ -44,4 +42,4 @@ class ClaimHomes {
   absl::flat_hash_map<ObjectKey, Counts> users_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -5,23 +5,26 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/pod_phase.h"
-#include "libs/api/resize.h"
-#include "libs/api/resources.h"
-#include "libs/api/wire.h"
+#include "libs/views/node.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/resize.h"
+#include "libs/views/resources.h"
 #include "pinnace/v1/node.pb.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
-// A serialised NodeStatus that has only that field.
-std::string StatusField(const ObjectPtr& node, int number) {
-  return node == nullptr ? "" : wire::Only(node->status_bytes(), number);
+// These two return a part of a node's status, serialised, or nothing for a node that is null.
+std::string AllocatableBytes(const ObjectPtr& node) {
+  return node != nullptr ? OnlyAllocatableOf(*node) : "";
+}
+std::string ImagesBytes(const ObjectPtr& node) {
+  return node != nullptr ? OnlyImagesOf(*node) : "";
 }
 
 absl::string_view StoredNomination(const Object& pod) {
   if (!pod.node_name().empty() || pod.terminating()) return {};
-  return wire::Bytes(pod.status_bytes(), {v1::PodStatus::kNominatedNodeNameFieldNumber});
+  return NominatedNodeOf(pod);
 }
 
 bool ChangesTemplate(const Object& before, const Object& after) {
@@ -77,15 +80,12 @@ void ClusterIndex::SetNode(absl::string_view name, const ObjectPtr& node) {
     raise_(added_or_removed ? Signal::kNodeAddedOrRemoved : Signal::kNodeLabels);
   }
 
-  constexpr int kAllocatable = v1::NodeStatus::kAllocatableFieldNumber;
-  const std::string status = StatusField(node, kAllocatable);
-  if (added_or_removed || status != StatusField(before, kAllocatable)) {
+  const std::string status = AllocatableBytes(node);
+  if (added_or_removed || status != AllocatableBytes(before)) {
     loads_.SetAllocatable(id, AmountsOf(Object::Parsed<v1::NodeStatus>(status).allocatable()));
     raise_(Signal::kNodeAllocatable);
   }
-  constexpr int kImages = v1::NodeStatus::kImagesFieldNumber;
-  if (const std::string images = StatusField(node, kImages);
-      images != StatusField(before, kImages)) {
+  if (const std::string images = ImagesBytes(node); images != ImagesBytes(before)) {
     images_.Set(id, Object::Parsed<v1::NodeStatus>(images));
   }
   ReleaseIfUnused(id);
@@ -223,4 +223,4 @@ void ClusterIndex::Count(const IndexedPod& pod, NodeId node, int pods) {
   for (const TallyPtr& tally : compiled.pod_affinity.held) tally->Add(node, pods);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -9,7 +9,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
-#include "libs/api/object_table.h"
+#include "libs/object/object_table.h"
 #include "services/scheduler/index/claim_homes.h"
 #include "services/scheduler/index/node_images.h"
 #include "services/scheduler/index/node_loads.h"
@@ -20,7 +20,7 @@
 #include "services/scheduler/index/signal.h"
 #include "services/scheduler/index/tally.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // A pod that has not ended. Its address is fixed until it is removed.
 struct IndexedPod {
@@ -112,4 +112,4 @@ class ClusterIndex {
   ObjectTable budgets_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

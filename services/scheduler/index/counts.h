@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // A count for each node or domain. Only those that are not zero are stored, in order of id.
 //
@@ -35,4 +35,4 @@ class Counts {
   std::vector<Entry> entries_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

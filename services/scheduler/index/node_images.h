@@ -10,7 +10,7 @@
 #include "pinnace/v1/node.pb.h"
 #include "services/scheduler/index/node_set.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Which nodes report which images, under each of their names.
 class NodeImages {
@@ -25,8 +25,9 @@ class NodeImages {
     }
     for (const v1::ContainerImage& image : status.images()) {
       for (const std::string& name : image.names()) {
-        if (holders_[name].emplace(node, image.size_bytes()).second)
+        if (holders_[name].emplace(node, image.size_bytes()).second) {
           names_on_[node].push_back(name);
+        }
       }
     }
   }
@@ -43,4 +44,4 @@ class NodeImages {
   std::vector<std::vector<std::string>> names_on_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 Usage NodeLoad::Of(absl::string_view resource) const {
   if (resource == "cpu") return {cpu, allocatable.cpu};
@@ -23,8 +23,9 @@ void NodeLoads::CopyToColumns(NodeId node) {
   const NodeLoad& load = loads_[node];
   const auto copy = [&](ResourceColumns& columns, int64_t whole, absl::int128 used,
                         absl::int128 padded) {
-    for (auto* column : {&columns.whole, &columns.used, &columns.padded})
+    for (auto* column : {&columns.whole, &columns.used, &columns.padded}) {
       column->resize(loads_.size());
+    }
     const auto [least, most] = std::minmax<absl::int128>({whole, used, padded});
     const bool plain = load.pods < load.max_pods && least >= 0 && most < ResourceColumns::kLimit;
     columns.whole[node] = plain ? static_cast<double>(whole) : 0;
@@ -75,4 +76,4 @@ NodeSet NodeLoads::NodesInConflictWith(const HostPort& port) const {
   return nodes;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -10,13 +10,13 @@
 #include <absl/numeric/int128.h>
 #include <absl/types/span.h>
 
-#include "libs/api/host_ports.h"
-#include "libs/api/resources.h"
+#include "libs/views/host_ports.h"
+#include "libs/views/resources.h"
 #include "services/scheduler/index/counts.h"
 #include "services/scheduler/index/node_set.h"
 #include "services/scheduler/index/requests.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // One resource on one node.
 struct Usage {
@@ -92,4 +92,4 @@ class NodeLoads {
   uint64_t version_ = 0;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

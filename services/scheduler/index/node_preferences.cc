@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 NodeTerm::NodeTerm(const v1::NodeSelectorTerm& term)
     : usable_(!term.match_expressions().empty() || !term.match_fields().empty()) {
@@ -79,4 +79,4 @@ NodeSet NodesRepelling(const Tolerations& tolerations, const NodeTable& nodes) {
   return repelling;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

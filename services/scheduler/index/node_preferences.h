@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/selector.h"
-#include "libs/api/taints.h"
+#include "libs/object/selector.h"
+#include "libs/views/taints.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/scheduler/index/node_set.h"
 #include "services/scheduler/index/node_table.h"
 
 // What a pod asks of a node's name, labels and taints, in a form that tests all nodes at once.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // A NodeSelectorTerm. One that is empty or makes no sense matches no node.
 class NodeTerm {
@@ -51,4 +51,4 @@ struct NodeAffinityTerms {
 // The nodes with a NoSchedule or NoExecute taint that is not tolerated.
 NodeSet NodesRepelling(const Tolerations& tolerations, const NodeTable& nodes);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

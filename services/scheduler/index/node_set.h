@@ -8,7 +8,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // A node's place in every flat array. The ids of removed nodes are used again, so they stay small.
 using NodeId = uint32_t;
@@ -18,8 +18,9 @@ class SparseNodeSet {
  public:
   void Insert(NodeId node) {
     auto word = WordAt(node / 64);
-    if (word == words_.end() || word->index != node / 64)
+    if (word == words_.end() || word->index != node / 64) {
       word = words_.insert(word, {node / 64, 0});
+    }
     word->bits |= uint64_t{1} << (node % 64);
   }
   // `node` must be in the set.
@@ -112,8 +113,9 @@ class NodeSet {
       if (word == ~uint64_t{0}) {  // Usual, and vectorised.
         for (NodeId i = 0; i < 64; ++i) *next++ = first + i;
       } else {
-        for (uint64_t rest = word; rest != 0; rest &= rest - 1)
+        for (uint64_t rest = word; rest != 0; rest &= rest - 1) {
           *next++ = first + std::countr_zero(rest);
+        }
       }
       first += 64;
     }
@@ -158,4 +160,4 @@ class NodeSet {
   std::vector<uint64_t> words_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -6,7 +6,7 @@
 
 #include "pinnace/v1/node.pb.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 NodeId NodeTable::Reserve(absl::string_view name) {
   if (const std::optional<NodeId> known = Find(name)) return *known;
@@ -92,4 +92,4 @@ NodeSet NodeTable::NodesNamed(absl::string_view name) const {
   return nodes;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -11,14 +11,14 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/object.h"
-#include "libs/api/selector.h"
+#include "libs/object/object.h"
+#include "libs/object/selector.h"
 #include "pinnace/v1/placement.pb.h"
 #include "services/scheduler/index/node_set.h"
 #include "services/scheduler/index/pool.h"
 #include "services/scheduler/index/topology.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // The nodes by name, label and taint. A name can have an id while there is no such Node, because
 // pods may be bound to a node that has gone or has not been seen yet; it is then in no set.
@@ -77,4 +77,4 @@ class NodeTable {
   Taints taints_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

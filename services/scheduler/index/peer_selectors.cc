@@ -6,10 +6,10 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/workloads.h"
+#include "libs/views/workloads.h"
 #include "pinnace/v1/service.pb.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 std::string OwnerKey(absl::string_view api_version, absl::string_view kind, absl::string_view ns,
@@ -86,4 +86,4 @@ const Selector& PeerSelectors::OfOwner(const Object& pod) const {
   return found == by_owner_.end() ? none_ : found->second;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

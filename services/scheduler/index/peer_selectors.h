@@ -5,10 +5,10 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 
-#include "libs/api/object.h"
-#include "libs/api/selector.h"
+#include "libs/object/object.h"
+#include "libs/object/selector.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Says which pods are a pod's peers, to be spread apart by default: those that its ReplicaSet,
 // ReplicationController or StatefulSet selects, and that every Service that selects it selects too.
@@ -34,4 +34,4 @@ class PeerSelectors {
   Selector joined_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -10,7 +10,7 @@
 
 #include "services/scheduler/index/tally.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 // The keys of postings. A label key stands for itself; none holds '=' or '@', or is empty.
@@ -28,8 +28,9 @@ std::vector<std::vector<std::string>> PossibleAnchors(const PodMatcher& matcher)
     if (requirement.op == Requirement::Operator::kExists) choices.push_back({requirement.key});
     if (requirement.op != Requirement::Operator::kIn) continue;
     std::vector<std::string>& keys = choices.emplace_back();
-    for (const auto& value : requirement.values)
+    for (const auto& value : requirement.values) {
       keys.push_back(LabelPosting(requirement.key, value));
+    }
   }
   if (!matcher.namespace_selector) {
     std::vector<std::string>& keys = choices.emplace_back();
@@ -199,4 +200,4 @@ const Labels& PodSetIndex::LabelsOfNamespace(absl::string_view name) const {
   return found == namespaces_.end() ? no_labels_ : found->second->labels();
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

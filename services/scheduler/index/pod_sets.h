@@ -10,9 +10,9 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/labels.h"
-#include "libs/api/object.h"
-#include "libs/api/selector.h"
+#include "libs/object/labels.h"
+#include "libs/object/object.h"
+#include "libs/object/selector.h"
 #include "services/scheduler/index/counts.h"
 #include "services/scheduler/index/pool.h"
 
@@ -23,7 +23,7 @@
 // an inverted index: a class is listed under its namespace and each of its labels, and a set under
 // the rarest of those that it insists on. Only a set that insists on none, such as `app notin (x)`
 // over all namespaces, meets every class.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 class LabelClass;
 class PodSet;
@@ -135,4 +135,4 @@ class PodSetIndex {
 // The same text for pods with the same namespace and labels.
 std::string LabelClassKey(const Object& pod);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

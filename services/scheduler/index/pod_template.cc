@@ -4,13 +4,13 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/claims.h"
-#include "libs/api/resize.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/object/well_known.h"
+#include "libs/views/claims.h"
+#include "libs/views/pod_spec.h"
+#include "libs/views/resize.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 using Role = Tally::Role;
@@ -22,15 +22,8 @@ std::string TemplateKey(const Object& pod) {
                     owner->name);
   }
   const std::string held = HeldRequestsKey(pod);
-  absl::StrAppend(&key, "\n", held.size(), " ", held,
-                  wire::Without(pod.spec_bytes(), {v1::PodSpec::kNodeNameFieldNumber}));
+  absl::StrAppend(&key, "\n", held.size(), " ", held, SpecKeyIgnoringNode(pod));
   return key;
-}
-
-std::string NodeAffinityKey(absl::string_view spec) {
-  return wire::Only(spec, v1::PodSpec::kNodeSelectorFieldNumber) +
-         wire::Only(wire::Bytes(spec, {v1::PodSpec::kAffinityFieldNumber}),
-                    v1::Affinity::kNodeAffinityFieldNumber);
 }
 
 // A selector that is absent or not valid matches nothing.
@@ -107,9 +100,8 @@ std::shared_ptr<PodTemplate> TemplateCompiler::TemplateOf(const Object& pod) {
 }
 
 PodTemplate TemplateCompiler::Compile(const Object& pod) {
-  const absl::string_view bytes = pod.spec_bytes();
   const v1::PodSpec spec = HeldRequestsKey(pod).empty()
-                               ? Object::Parsed<v1::PodSpec>(bytes)
+                               ? Object::Parsed<v1::PodSpec>(pod.spec_bytes())
                                : SpecAsHeld(pod.As<v1::Pod>(), UngrantedRequests::kCount);
   PodTemplate compiled{
       .scheduler_name = spec.scheduler_name(),
@@ -120,9 +112,9 @@ PodTemplate TemplateCompiler::Compile(const Object& pod) {
       .requests = requests_.Of(spec),
       .host_ports = HostPortsOf(spec),
       .images = ImagesOf(spec),
-      .tolerations = tolerations_.Get(wire::Only(bytes, v1::PodSpec::kTolerationsFieldNumber),
-                                      [&](auto) { return spec.tolerations(); }),
-      .node_affinity = node_affinities_.Get(NodeAffinityKey(bytes),
+      .tolerations =
+          tolerations_.Get(TolerationsKey(pod), [&](auto) { return spec.tolerations(); }),
+      .node_affinity = node_affinities_.Get(NodeAffinityKey(pod),
                                             [&](auto) { return NodeAffinityTerms::Of(spec); }),
       .pod_affinity = CompilePodAffinity(spec.affinity(), pod.ns()),
       .spread_by_default = spec.topology_spread_constraints().empty(),
@@ -155,8 +147,9 @@ PodAffinityTerms TemplateCompiler::CompilePodAffinity(const v1::Affinity& affini
   const auto& required = near.required_during_scheduling_ignored_during_execution();
   if (!required.empty()) {
     std::vector<PodMatcher> matchers;
-    for (const v1::PodAffinityTerm& term : required)
+    for (const v1::PodAffinityTerm& term : required) {
       matchers.push_back(IncomingMatcherOf(term, ns));
+    }
     const std::shared_ptr<PodSet> matching_all = sets_.SetOf(std::move(matchers));
     for (const v1::PodAffinityTerm& term : required) {
       terms.required.push_back(tallies_.Get(matching_all, term.topology_key(), Role::kMembers));
@@ -206,4 +199,4 @@ void TemplateCompiler::SetDefaultSpread(PodTemplate& pod, const Selector& peers,
   }
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/host_ports.h"
-#include "libs/api/object.h"
-#include "libs/api/selector.h"
-#include "libs/api/taints.h"
+#include "libs/object/object.h"
+#include "libs/object/selector.h"
+#include "libs/views/host_ports.h"
+#include "libs/views/taints.h"
 #include "services/scheduler/index/node_preferences.h"
 #include "services/scheduler/index/pod_sets.h"
 #include "services/scheduler/index/pool.h"
 #include "services/scheduler/index/requests.h"
 #include "services/scheduler/index/tally.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // A pod's own affinity and anti-affinity terms, each as a tally of the pods that it is about.
 struct PodAffinityTerms {
@@ -106,4 +106,4 @@ class TemplateCompiler {
   Pool<PodTemplate> templates_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

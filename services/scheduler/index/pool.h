@@ -7,7 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/string_view.h>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Interns values by key: all who ask for one key share one value, which goes with its last user.
 // The pool must outlive them.
@@ -53,4 +53,4 @@ class Pool {
   absl::flat_hash_map<absl::string_view, std::weak_ptr<T>> values_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

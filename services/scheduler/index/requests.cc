@@ -5,7 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr CpuAndMemory kPadding = {.cpu = 100, .memory = int64_t{200} << 20};
@@ -54,4 +54,4 @@ CpuAndMemory TakeCpuAndMemory(Amounts& amounts) {
   return {.cpu = take("cpu"), .memory = take("memory")};
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <memory>
 
-#include "libs/api/resources.h"
+#include "libs/views/resources.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/scheduler/index/pool.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Thousandths of a core, and bytes.
 struct CpuAndMemory {
@@ -47,4 +47,4 @@ class RequestsPool {
 // Removes these two from `amounts` and returns them.
 CpuAndMemory TakeCpuAndMemory(Amounts& amounts);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // A kind of change that could let a pod fit. The index raises signals, and a rule that rejects a
 // pod names those that could alter its verdict. Besides these, each Tally has two of its own.
@@ -24,4 +24,4 @@ enum class Signal : uint64_t {
 // Called in the middle of a change, so it must not look at the index.
 using SignalHandler = std::function<void(Signal)>;
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 Tally::Tally(Definition definition, uint64_t first_signal, const SignalHandler& raise)
     : definition_(std::move(definition)), first_signal_(first_signal), raise_(raise) {
@@ -37,4 +37,4 @@ TallyPtr TallyPool::Get(std::shared_ptr<PodSet> set, absl::string_view topology_
   });
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -15,7 +15,7 @@
 #include "services/scheduler/index/signal.h"
 #include "services/scheduler/index/topology.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // How many pods of some sort are on each node, and in each domain of one topology key. It is kept
 // current as pods come and go, and shared by all that need the same numbers.
@@ -84,4 +84,4 @@ class TallyPool {
   uint64_t next_signal_ = static_cast<uint64_t>(Signal::kFirstOfTallies);
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 void Topology::Add(NodeId node, absl::string_view value) {
   DomainId domain = Find(value);
@@ -58,4 +58,4 @@ NodeSet Topology::NodesMeeting(const Requirement& requirement) const {
   return nodes;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -7,10 +7,10 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/api/selector.h"
+#include "libs/object/selector.h"
 #include "services/scheduler/index/node_set.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // One value of a node label, interned. An id is used again once no node has the value.
 using DomainId = uint32_t;
@@ -52,4 +52,4 @@ class Topology {
   std::vector<DomainId> free_ids_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -6,7 +6,7 @@
 #include "libs/base/executor.h"
 #include "services/scheduler/index/cluster_index.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Changes the index for a question of "what if", and takes the changes back when it ends. The rules
 // see them, but nothing is woken by them, and no IndexedPod is altered. Trials may nest.
@@ -55,4 +55,4 @@ class Trial {
   std::vector<Task> undo_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -11,7 +11,7 @@
 #include "services/scheduler/rules/resource_scores.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 struct BalanceAnswers {
@@ -55,4 +55,4 @@ std::unique_ptr<Rule> MakeBalancedAllocation(const ClusterIndex& index,
   return std::make_unique<BalancedAllocation>(index, options);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -6,10 +6,10 @@
 #include <memory>
 #include <vector>
 
-#include "libs/api/resources.h"
+#include "libs/views/resources.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr int64_t kLeastBytes = int64_t{23} << 20;
@@ -50,8 +50,9 @@ class ImageLocality final : public Rule {
   int64_t SizeOf(const NodeImages::Sizes& holders) const {
     const int64_t any = holders.begin()->second;
     if (std::all_of(holders.begin(), holders.end(),
-                    [&](const auto& each) { return each.second == any; }))
+                    [&](const auto& each) { return each.second == any; })) {
       return any;
+    }
     const auto by_name = [this](const auto& a, const auto& b) {
       return index_.nodes().name(a.first) < index_.nodes().name(b.first);
     };
@@ -67,4 +68,4 @@ std::unique_ptr<Rule> MakeImageLocality(const ClusterIndex& index, const RuleOpt
   return std::make_unique<ImageLocality>(index);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

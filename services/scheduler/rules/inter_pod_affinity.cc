@@ -15,7 +15,7 @@
 #include "services/scheduler/rules/normalize.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 void RejectUnlessNear(const PodTemplate& pod, Sieve& sieve) {
@@ -114,4 +114,4 @@ std::unique_ptr<Rule> MakeInterPodAffinity(const ClusterIndex& index, const Rule
   return std::make_unique<InterPodAffinity>(index, options);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -9,7 +9,7 @@
 #include "services/scheduler/index/requests.h"
 #include "services/scheduler/rules/resource_sweeps.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Remembers what a rule makes of every node for recently seen requests. Between two pods with the
 // same requests only a node or two change, and only those are looked at again.
@@ -40,8 +40,9 @@ class LoadMemo {
       entry.answers.Sweep(options_, requests, loads_);
       const std::vector<uint8_t>& scores = entry.answers.scores;
       for (auto at = scores.begin(); (at = std::find(at, scores.end(), kUnswept)) != scores.end();
-           ++at)
+           ++at) {
         update(at - scores.begin());
+      }
     }
     entry.version = loads_.version();
     return entry.answers;
@@ -61,4 +62,4 @@ class LoadMemo {
   std::vector<Entry> entries_ = std::vector<Entry>(kEntries);
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -10,7 +10,7 @@
 #include "services/scheduler/rules/normalize.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class NodeAffinity final : public Rule {
@@ -77,4 +77,4 @@ std::unique_ptr<Rule> MakeNodeAffinity(const ClusterIndex& index, const RuleOpti
   return std::make_unique<NodeAffinity>(index, options);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -4,7 +4,7 @@
 
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class NodeName final : public Rule {
@@ -29,4 +29,4 @@ std::unique_ptr<Rule> MakeNodeName(const ClusterIndex& index, const RuleOptions&
   return std::make_unique<NodeName>(index);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

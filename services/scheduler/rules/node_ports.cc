@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "libs/api/host_ports.h"
+#include "libs/views/host_ports.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class NodePorts final : public Rule {
@@ -32,4 +32,4 @@ std::unique_ptr<Rule> MakeNodePorts(const ClusterIndex& index, const RuleOptions
   return std::make_unique<NodePorts>(index);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

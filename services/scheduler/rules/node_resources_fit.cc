@@ -11,7 +11,7 @@
 #include "services/scheduler/rules/resource_scores.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 struct FitAnswers {
@@ -97,4 +97,4 @@ std::unique_ptr<Rule> MakeNodeResourcesFit(const ClusterIndex& index, const Rule
   return std::make_unique<NodeResourcesFit>(index, options);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "libs/api/taints.h"
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
+#include "libs/views/taints.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class NodeUnschedulable final : public Rule {
@@ -37,4 +37,4 @@ std::unique_ptr<Rule> MakeNodeUnschedulable(const ClusterIndex& index,
   return std::make_unique<NodeUnschedulable>(index);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -9,7 +9,7 @@
 
 #include "services/scheduler/index/node_set.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 struct ScoreRange {
   int64_t least = std::numeric_limits<int64_t>::max();
@@ -35,4 +35,4 @@ void Normalize(absl::Span<const int64_t> raw, absl::Span<const NodeId> nodes,
   for (size_t i = 0; i < nodes.size(); ++i) scores[i] = table[raw[nodes[i]] - range.least];
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

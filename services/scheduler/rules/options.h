@@ -10,7 +10,7 @@
 #include "services/scheduler/index/pod_template.h"
 
 // What a profile can say to the rules. Each default is kube-scheduler's.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 struct ScoredResource {
   std::string name;
@@ -48,4 +48,4 @@ struct RuleOptions {
   DefaultSpread default_spread = DefaultSpread::System();
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -9,11 +9,11 @@
 #include <memory>
 #include <vector>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "services/scheduler/rules/rules.h"
 #include "services/scheduler/rules/spread_counts.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 constexpr char kSkewed[] = "node(s) didn't match pod topology spread constraints";
@@ -58,8 +58,9 @@ class Penalty {
     }
     if (unnamed != kNoDomain) {
       for (const auto& [node, count] : constraint.pods->by_node()) {
-        if (topology.DomainOf(node) == kNoDomain && eligible.Contains(node))
+        if (topology.DomainOf(node) == kNoDomain && eligible.Contains(node)) {
           counts[unnamed] += count;
+        }
       }
     }
     return {constraint, std::move(counts), domains, /*by_host=*/false};
@@ -113,8 +114,9 @@ struct NodeClasses {
       return;
     }
     AddClass(alike - zones->labelled());
-    for (DomainId domain = 0; domain < zones->domain_limit(); ++domain)
+    for (DomainId domain = 0; domain < zones->domain_limit(); ++domain) {
       AddClass(alike.Within(zones->NodesIn(domain)));
+    }
   }
 
   uint32_t NewClass(NodeId example) {
@@ -209,4 +211,4 @@ std::unique_ptr<Rule> MakePodTopologySpread(const ClusterIndex& index,
   return std::make_unique<PodTopologySpread>(index);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

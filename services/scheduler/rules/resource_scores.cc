@@ -7,7 +7,7 @@
 
 #include "services/scheduler/rules/rule.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 using Strategy = FitOptions::Strategy;
@@ -79,19 +79,21 @@ int BalanceScore(const ScoredResources& resources, const Requests& requests, con
   double total = 0;
   for (const ScoredResource& resource : resources) {
     const auto [used, whole] = ShareWithPod(resource.name, requests, load, /*padded=*/false);
-    if (whole > 0)
+    if (whole > 0) {
       total += shares.emplace_back(static_cast<double>(used) / static_cast<double>(whole));
+    }
   }
   double deviation = 0;
   if (shares.size() == 2) {
     deviation = std::abs(shares[0] - shares[1]) / 2;
   } else if (shares.size() > 2) {
     const auto count = static_cast<double>(shares.size());
-    for (const double share : shares)
+    for (const double share : shares) {
       deviation += (share - total / count) * (share - total / count);
+    }
     deviation = std::sqrt(deviation / count);
   }
   return static_cast<int>((1 - deviation) * kMaxScore);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -5,7 +5,7 @@
 
 #include "services/scheduler/rules/rule.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 // One resource of one node, with the pod on it.
@@ -55,8 +55,9 @@ void SweepFitScores(const FitOptions& options, const Requests& requests, const N
                     std::vector<uint8_t>& scores) {
   scores.assign(loads.id_limit(), kUnswept);
   if (options.strategy != FitOptions::Strategy::kLeastAllocated ||
-      !IsUsual(options.resources, requests))
+      !IsUsual(options.resources, requests)) {
     return;
+  }
   SweepNodes(requests, loads, absl::MakeSpan(scores), [](Filling cpu, Filling memory) {
     const auto percent_free = [](Filling each) {
       return static_cast<int>(std::max(each.whole - each.padded, 0.0) * kMaxScore / each.whole);
@@ -74,4 +75,4 @@ void SweepBalanceScores(const ScoredResources& resources, const Requests& reques
   });
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

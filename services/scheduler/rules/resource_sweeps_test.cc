@@ -5,7 +5,7 @@
 #include "libs/base/random.h"
 #include "services/scheduler/rules/resource_scores.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 // Multiples of a hundredth of the whole, give or take one, are where rounding would show.
@@ -52,4 +52,4 @@ TEST(ResourceSweepsTest, AgreeWithTheScoresOfSingleNodes) {
 }
 
 }  // namespace
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

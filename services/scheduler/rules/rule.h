@@ -12,7 +12,7 @@
 #include "services/scheduler/index/node_set.h"
 #include "services/scheduler/rules/sieve.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 inline constexpr int kMaxScore = 100;
 
@@ -64,4 +64,4 @@ class Rule {
   }
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

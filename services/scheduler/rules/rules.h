@@ -7,7 +7,7 @@
 #include "services/scheduler/rules/rule.h"
 
 // Each rule has a file of its own, which opens with its policy. The index must outlive the rule.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 using RuleMaker = std::unique_ptr<Rule>(const ClusterIndex& index, const RuleOptions& options);
 
@@ -23,4 +23,4 @@ RuleMaker MakeInterPodAffinity;
 RuleMaker MakeBalancedAllocation;
 RuleMaker MakeImageLocality;
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -10,7 +10,7 @@
 #include "services/scheduler/index/node_set.h"
 #include "services/scheduler/index/signal.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // Some nodes that one rule rejected for one reason.
 struct Rejection {
@@ -83,4 +83,4 @@ class Sieve {
   NodeSet reached_rule_;
 };
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 NodeSet NodesWithKeys(const PodTemplate& pod, bool hard, const NodeTable& nodes) {
   NodeSet labelled = nodes.all();
@@ -49,4 +49,4 @@ Evenness MeasureEvenness(const SpreadConstraint& constraint, const NodeSet& elig
   return evenness;
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

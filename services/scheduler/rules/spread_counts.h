@@ -7,7 +7,7 @@
 #include "services/scheduler/index/pod_template.h"
 
 // What a spread constraint sees of the cluster, for the rule and for its explanation.
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 
 // The nodes with the keys of all the pod's constraints of that hardness. The system's default
 // constraints do not insist on theirs.
@@ -33,4 +33,4 @@ struct Evenness {
 
 Evenness MeasureEvenness(const SpreadConstraint& constraint, const NodeSet& eligible);
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

@@ -5,11 +5,11 @@
 #include <memory>
 #include <vector>
 
-#include "libs/api/taints.h"
+#include "libs/views/taints.h"
 #include "services/scheduler/rules/normalize.h"
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class TaintToleration final : public Rule {
@@ -57,4 +57,4 @@ std::unique_ptr<Rule> MakeTaintToleration(const ClusterIndex& index,
   return std::make_unique<TaintToleration>(index);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

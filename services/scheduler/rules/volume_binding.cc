@@ -7,7 +7,7 @@
 
 #include "services/scheduler/rules/rules.h"
 
-namespace pinnace::scheduling {
+namespace pinnace::scheduler {
 namespace {
 
 class VolumeBinding final : public Rule {
@@ -43,4 +43,4 @@ std::unique_ptr<Rule> MakeVolumeBinding(const ClusterIndex& index, const RuleOpt
   return std::make_unique<VolumeBinding>(index);
 }
 
-}  // namespace pinnace::scheduling
+}  // namespace pinnace::scheduler

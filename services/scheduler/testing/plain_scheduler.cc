@@ -10,18 +10,18 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/host_ports.h"
-#include "libs/api/node_affinity.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/resources.h"
-#include "libs/api/selector.h"
-#include "libs/api/taints.h"
-#include "libs/api/well_known.h"
-#include "libs/api/wire.h"
+#include "libs/object/selector.h"
+#include "libs/object/well_known.h"
+#include "libs/views/host_ports.h"
+#include "libs/views/node_affinity.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/resources.h"
+#include "libs/views/taints.h"
 #include "pinnace/v1/replication.pb.h"
 #include "pinnace/v1/service.pb.h"
+#include "pinnace/v1/stateful_set.pb.h"
 
-namespace pinnace::test {
+namespace pinnace::scheduler {
 namespace {
 
 using Node = PlainCluster::Node;
@@ -311,8 +311,9 @@ class Trial {
             return {"node(s) didn't match pod anti-affinity rules"};
           }
         }
-        for (const Term& term : Required(Apart(other)))
+        for (const Term& term : Required(Apart(other))) {
           shunned |= Ties(other, term, pod_, node, host);
+        }
       }
     }
     if (shunned) return {"node(s) didn't satisfy existing pods anti-affinity rules"};
@@ -346,10 +347,12 @@ class Trial {
             owner->name() != reference.name() || owner->ns() != pod_.metadata().namespace_()) {
           continue;
         }
-        if (&owner->kind() !=
-            &kinds::kReplicationController)  // A StatefulSet's is in the same place.
-          return Object::Parsed<v1::LabelSelector>(
-              wire::Bytes(owner->spec_bytes(), {v1::ReplicaSetSpec::kSelectorFieldNumber}));
+        if (&owner->kind() == &kinds::kReplicaSet) {
+          return owner->As<v1::ReplicaSet>().spec().selector();
+        }
+        if (&owner->kind() == &kinds::kStatefulSet) {
+          return owner->As<v1::StatefulSet>().spec().selector();
+        }
         v1::LabelSelector selector;
         *selector.mutable_match_labels() = owner->As<v1::ReplicationController>().spec().selector();
         return selector;
@@ -449,8 +452,9 @@ class Trial {
       const std::optional<std::string> domain = LabelOf(node, each.topology_key());
       if (!domain) continue;
       std::set<std::string> domains;
-      for (const Node* other : scored)
+      for (const Node* other : scored) {
         domains.insert(LabelOf(*other, each.topology_key()).value_or(""));
+      }
       const bool by_host = each.topology_key() == kHostnameLabel;
       const int64_t peers =
           by_host ? PeersOn(node, each) : PeersByDomain(each, constraints)[*domain];
@@ -502,9 +506,9 @@ PlainCluster::PlainCluster(const std::vector<ObjectPtr>& objects) {
   }
 }
 
-std::vector<scheduling::NodeVerdict> PlainCluster::Judge(const v1::Pod& pod) const {
+std::vector<NodeVerdict> PlainCluster::Judge(const v1::Pod& pod) const {
   const Trial trial(*this, pod);
-  std::vector<scheduling::NodeVerdict> verdicts;
+  std::vector<NodeVerdict> verdicts;
   Nodes feasible;
   for (const Node& node : nodes) {
     const auto [rule, reasons] = trial.Filter(node);
@@ -514,7 +518,7 @@ std::vector<scheduling::NodeVerdict> PlainCluster::Judge(const v1::Pod& pod) con
   if (feasible.empty()) return verdicts;
   for (const auto& [rule, scores] : trial.Score(feasible)) {
     for (size_t i = 0; i < feasible.size(); ++i) {
-      scheduling::NodeVerdict& verdict = verdicts[feasible[i] - nodes.data()];
+      NodeVerdict& verdict = verdicts[feasible[i] - nodes.data()];
       if (scores[i] != 0) verdict.scores[rule] = static_cast<int>(scores[i]);
       verdict.total += static_cast<int>(scores[i]);
     }
@@ -522,9 +526,9 @@ std::vector<scheduling::NodeVerdict> PlainCluster::Judge(const v1::Pod& pod) con
   return verdicts;
 }
 
-std::string Describe(const std::vector<scheduling::NodeVerdict>& verdicts) {
+std::string Describe(const std::vector<NodeVerdict>& verdicts) {
   std::string text;
-  for (const scheduling::NodeVerdict& each : verdicts) {
+  for (const NodeVerdict& each : verdicts) {
     absl::StrAppend(
         &text, each.node, ": ", each.rejected_by, " [", absl::StrJoin(each.reasons, "; "), "] ",
         absl::StrJoin(each.scores, " ", absl::PairFormatter("=")), " total=", each.total, "\n");
@@ -532,4 +536,4 @@ std::string Describe(const std::vector<scheduling::NodeVerdict>& verdicts) {
   return text;
 }
 
-}  // namespace pinnace::test
+}  // namespace pinnace::scheduler

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/scheduler/decision.h"
 
 // The default profile written the obvious way, one node and one pod at a time, with no index and no
 // memory. It is the oracle for the real scheduler.
-namespace pinnace::test {
+namespace pinnace::scheduler {
 
 class PlainCluster {
  public:
@@ -23,7 +23,7 @@ class PlainCluster {
   explicit PlainCluster(const std::vector<ObjectPtr>& objects);
 
   // For every node, in order of name.
-  std::vector<scheduling::NodeVerdict> Judge(const v1::Pod& pod) const;
+  std::vector<NodeVerdict> Judge(const v1::Pod& pod) const;
 
   std::vector<Node> nodes;
   std::map<std::string, ObjectPtr> namespaces;
@@ -31,6 +31,6 @@ class PlainCluster {
 };
 
 // One line for each node, so that a failed comparison shows as a diff.
-std::string Describe(const std::vector<scheduling::NodeVerdict>& verdicts);
+std::string Describe(const std::vector<NodeVerdict>& verdicts);
 
-}  // namespace pinnace::test
+}  // namespace pinnace::scheduler

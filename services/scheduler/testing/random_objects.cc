@@ -3,16 +3,21 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/substitute.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::test {
+namespace pinnace::scheduler {
 namespace {
 
 using absl::StrAppend;
 using absl::StrCat;
 using absl::Substitute;
+using test::FromText;
+using test::MakeNode;
+using test::MakeReplicaSet;
+using test::MakeReplicationController;
+using test::MergeText;
 
 constexpr char kRequired[] = " required_during_scheduling_ignored_during_execution ";
 constexpr char kPreferred[] = " preferred_during_scheduling_ignored_during_execution ";
@@ -202,4 +207,4 @@ ObjectPtr RandomObjects::Owner() {
                   : Object::From(MakeReplicaSet(name, 1, more));
 }
 
-}  // namespace pinnace::test
+}  // namespace pinnace::scheduler

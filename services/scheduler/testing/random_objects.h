@@ -4,12 +4,12 @@
 #include <initializer_list>
 #include <string>
 
-#include "libs/api/object.h"
 #include "libs/base/random.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace::test {
+namespace pinnace::scheduler {
 
 // Objects that use every scheduling rule, drawn from so few names and labels that they often meet.
 class RandomObjects {
@@ -43,4 +43,4 @@ class RandomObjects {
   int nodes_;
 };
 
-}  // namespace pinnace::test
+}  // namespace pinnace::scheduler

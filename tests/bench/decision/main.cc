@@ -7,8 +7,8 @@
 #include <absl/strings/str_cat.h>
 #include <benchmark/benchmark.h>
 
-#include "libs/api/numbered_node.h"
-#include "libs/api/well_known.h"
+#include "libs/contracts/numbered_node.h"
+#include "libs/object/well_known.h"
 #include "services/scheduler/decision.h"
 #include "tests/bench/workloads.h"
 
@@ -28,9 +28,9 @@ ObjectPtr RoomyNode(int number) {
 }
 
 // Puts the workload's objects in the index, with the pods that a controller would make of them.
-std::vector<const scheduling::IndexedPod*> AddPods(const Workload& workload, int count,
-                                                   scheduling::ClusterIndex& index) {
-  std::vector<const scheduling::IndexedPod*> pods;
+std::vector<const scheduler::IndexedPod*> AddPods(const Workload& workload, int count,
+                                                  scheduler::ClusterIndex& index) {
+  std::vector<const scheduler::IndexedPod*> pods;
   for (const Write& write : workload.make(count)) {
     const ObjectPtr object =
         Object::FromBytes(*write.kind, std::get<Write::Create>(write.action).bytes);
@@ -57,17 +57,18 @@ std::vector<const scheduling::IndexedPod*> AddPods(const Workload& workload, int
 }
 
 void MeasureDecisions(benchmark::State& state, const Workload& workload, int nodes) {
-  scheduling::ClusterIndex index;
-  const scheduling::Profile profile = scheduling::MakeProfile(index);
+  scheduler::ClusterIndex index;
+  const scheduler::Profile profile = scheduler::MakeProfile(index);
   for (int number = 1; number <= nodes; ++number) index.Apply(nullptr, RoomyNode(number));
-  const std::vector<const scheduling::IndexedPod*> pods =
+  const std::vector<const scheduler::IndexedPod*> pods =
       AddPods(workload, nodes * kPodsPerNode, index);
   Random random(1);
   for (size_t next = 0; state.KeepRunning(); ++next) {
-    const scheduling::IndexedPod& pod = *pods[next];
-    const scheduling::Decision decision = Decide(index, profile, CandidateOf(index, profile, pod));
+    const scheduler::IndexedPod& pod = *pods[next];
+    const scheduler::Decision decision =
+        scheduler::Decide(index, profile, scheduler::CandidateOf(index, profile, pod));
     if (!decision.fits()) return state.SkipWithError("a pod does not fit");
-    index.Assume(pod, PickWinner(decision, random));
+    index.Assume(pod, scheduler::PickWinner(decision, random));
   }
 }
 

@@ -3,8 +3,8 @@
 #include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/errors.h"
+#include "libs/object/conditions.h"
+#include "libs/object/errors.h"
 #include "pinnace/v1/disruption_budget.pb.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "tests/scenarios/controllers/workload_fixture.h"

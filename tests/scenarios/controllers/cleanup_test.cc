@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_format.h>
 
-#include "libs/api/conditions.h"
+#include "libs/object/conditions.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "tests/scenarios/controllers/fixture.h"
 

@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/workloads.h"
+#include "libs/object/conditions.h"
+#include "libs/views/scale.h"
+#include "libs/views/workloads.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "tests/scenarios/controllers/workload_fixture.h"
 
@@ -20,8 +21,9 @@ class DeploymentTest : public WorkloadScenario {
  protected:
   std::vector<int> Sizes() const {
     std::vector<int> sizes;
-    for (const ObjectPtr& set : cluster_.List(kinds::kReplicaSet))
+    for (const ObjectPtr& set : cluster_.List(kinds::kReplicaSet)) {
       sizes.push_back(ReplicasOf(*set));
+    }
     return sizes;
   }
   std::string Progress() const {
@@ -91,8 +93,9 @@ void RollOutUnderFire(uint64_t seed) {
   ASSERT_TRUE(cluster.RunUntil(is_rolled_out));
   cluster.Settle();
   EXPECT_THAT(cluster.List(kinds::kPod), SizeIs(replicas));
-  for (const ObjectPtr& pod : cluster.List(kinds::kPod))
+  for (const ObjectPtr& pod : cluster.List(kinds::kPod)) {
     EXPECT_EQ(ImageOf(*pod), changes_again ? "app:3" : "app:2");
+  }
 }
 
 TEST(RolloutTest, KeepsItsBoundsAndFinishesWhileControllersAreKilled) {
@@ -141,8 +144,9 @@ TEST_F(DeploymentTest, ReusesAnEarlierVersionAndTrimsItsHistory) {
   for (const char* image : {"app:2", "app:1"}) Change(kinds::kDeployment, ImagePatch(image));
   EXPECT_THAT(Sizes(), UnorderedElementsAre(1, 0));
   EXPECT_EQ(cluster_.Find(kinds::kDeployment, Key("web"))->Annotation(kRevisionAnnotation), "3");
-  for (const char* image : {"app:4", "app:5", "app:6"})
+  for (const char* image : {"app:4", "app:5", "app:6"}) {
     Change(kinds::kDeployment, ImagePatch(image));
+  }
   EXPECT_THAT(Sizes(), UnorderedElementsAre(1, 0, 0));
 }
 

@@ -15,23 +15,23 @@ class ElectionScenario : public ControllerScenario {
   ElectionScenario() {
     cluster_.Kill(kControllerManagerName);
     for (const char* name : {"first", "second"}) {
-      cluster_.AddProcess({Identity::Role::kControllerManager, name},
-                          [this, name](Environment env, Client& client) {
-                            auto manager = std::make_shared<ControllerManager>(
-                                env, client, ControllerManager::Options{.elect = true});
-                            managers_[name] = manager;
-                            return manager;
-                          });
+      cluster_.AddProcess({Identity::Role::kControllerManager, name}, [this, name](Environment env,
+                                                                                   Client& client) {
+        auto manager = std::make_shared<controller_manager::ControllerManager>(
+            env, client, controller_manager::ControllerManager::Options{.elect = true});
+        managers_[name] = manager;
+        return manager;
+      });
       cluster_.RunFor(absl::Seconds(5));
     }
   }
 
   bool Leads(const std::string& name) {
-    const std::shared_ptr<ControllerManager> manager = managers_[name].lock();
+    const std::shared_ptr<controller_manager::ControllerManager> manager = managers_[name].lock();
     return manager && manager->ready();
   }
 
-  std::map<std::string, std::weak_ptr<ControllerManager>> managers_;
+  std::map<std::string, std::weak_ptr<controller_manager::ControllerManager>> managers_;
 };
 
 TEST_F(ElectionScenario, OneLeadsUntilItDiesEvenAcrossAnOutage) {

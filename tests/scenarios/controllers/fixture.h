@@ -7,8 +7,8 @@
 #include <absl/container/btree_set.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/pod_phase.h"
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/event.pb.h"
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"

@@ -1,11 +1,11 @@
-#include "libs/api/jobs.h"
+#include "libs/views/jobs.h"
 
 #include <string>
 
 #include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
 
-#include "libs/api/conditions.h"
+#include "libs/object/conditions.h"
 #include "pinnace/v1/namespace.pb.h"
 #include "tests/scenarios/controllers/workload_fixture.h"
 

@@ -1,7 +1,7 @@
 #include <string>
 
-#include "libs/api/numbered_node.h"
-#include "libs/api/taints.h"
+#include "libs/contracts/numbered_node.h"
+#include "libs/views/taints.h"
 #include "tests/scenarios/controllers/fixture.h"
 
 namespace pinnace::test {
@@ -113,8 +113,9 @@ TEST_F(ColdStartTest, ANodeThatBootsAndDiesIsNotAwaitedAgain) {
 }
 
 TEST_F(NodeLifecycleTest, ANodeThatDiesWhileOnlyTheControlPlaneIsDownIsNotAwaited) {
-  for (const char* process : {"api-server", kControllerManagerName, "node-1"})
+  for (const char* process : {"api-server", kControllerManagerName, "node-1"}) {
     cluster_.Kill(process);
+  }
   cluster_.RunFor(absl::Seconds(30));
   for (const char* process : {"api-server", kControllerManagerName}) cluster_.Start(process);
   cluster_.RunFor(absl::Seconds(8));

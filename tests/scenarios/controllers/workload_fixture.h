@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/substitute.h>
 
-#include "libs/codec/manifest.h"
+#include "libs/kinds/manifests/manifest.h"
 #include "tests/scenarios/controllers/fixture.h"
 
 namespace pinnace::test {

@@ -1,9 +1,9 @@
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/jobs.h"
-#include "libs/api/numbered_node.h"
+#include "libs/contracts/numbered_node.h"
+#include "libs/object/conditions.h"
+#include "libs/views/jobs.h"
 #include "pinnace/v1/daemon_set.pb.h"
 #include "tests/scenarios/controllers/workload_fixture.h"
 

@@ -5,8 +5,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/kind_rules.h"
-#include "libs/api/well_known.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/event.pb.h"
 #include "tests/support/builders.h"
 #include "tools/simulation/virtual_cluster.h"
@@ -38,7 +39,7 @@ class AgentTest : public testing::Test {
   // "1/1 Running 0", as `get pods` has it.
   std::string Row(const std::string& name) {
     if (Pod(name) == nullptr) return "gone";
-    const auto cells = kinds::kPod.rules().Cells(Pod(name)->As<v1::Pod>(), cluster_.Now());
+    const auto cells = BuiltInRulesOf(kinds::kPod).Cells(Pod(name)->As<v1::Pod>(), cluster_.Now());
     return absl::StrCat(cells[1], " ", cells[2], " ", cells[3].substr(0, cells[3].find(' ')));
   }
 

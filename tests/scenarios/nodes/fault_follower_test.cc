@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "tools/simulation/virtual_cluster.h"
 
 namespace pinnace {
@@ -17,16 +17,16 @@ namespace {
 class FaultFollowerTest : public testing::Test {
  protected:
   FaultFollowerTest() {
-    cluster_.AddProcess({Identity::Role::kAgent, "follower", {"node-1"}},
-                        [this](Environment env, Client& client) {
-                          auto made = std::make_shared<FaultFollower>(
-                              env, client, "node-1", [this](v1::Fault::Type type, OnApplied done) {
-                                if (obstacle_.ok()) enacted_ = type;
-                                done(obstacle_);
-                              });
-                          follower_ = made.get();
-                          return made;
-                        });
+    cluster_.AddProcess(
+        {Identity::Role::kAgent, "follower", {"node-1"}}, [this](Environment env, Client& client) {
+          auto made = std::make_shared<kubelet_agent::FaultFollower>(
+              env, client, "node-1", [this](v1::Fault::Type type, kubelet_agent::OnApplied done) {
+                if (obstacle_.ok()) enacted_ = type;
+                done(obstacle_);
+              });
+          follower_ = made.get();
+          return made;
+        });
   }
 
   void Inject(const std::string& target, v1::Fault::Type type, absl::Duration delay = {}) {
@@ -48,7 +48,7 @@ class FaultFollowerTest : public testing::Test {
 
   absl::Status obstacle_;
   std::optional<v1::Fault::Type> enacted_;
-  FaultFollower* follower_ = nullptr;
+  kubelet_agent::FaultFollower* follower_ = nullptr;
   VirtualCluster cluster_{{.nodes = 1}};
 };
 

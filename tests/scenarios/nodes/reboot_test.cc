@@ -9,10 +9,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/numbered_node.h"
-#include "libs/api/well_known.h"
+#include "libs/contracts/numbered_node.h"
 #include "libs/faults/node_stop.h"
+#include "libs/object/conditions.h"
+#include "libs/object/well_known.h"
 #include "services/kubelet-agent/agent.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
 #include "tests/support/builders.h"
@@ -29,8 +29,8 @@ struct AgentOfTwoNodes {
   AgentOfTwoNodes(Environment env, Client& client)
       : runtime(env), agent(env, client, runtime, {NumberedNode(1), NumberedNode(2)}) {}
 
-  SimulatedRuntime runtime;
-  Agent agent;
+  kubelet_agent::SimulatedRuntime runtime;
+  kubelet_agent::Agent agent;
 };
 
 // "Running, ready, 1 restart after Unknown 255"

@@ -11,10 +11,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/conditions.h"
-#include "libs/api/well_known.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/yaml.h"
+#include "libs/object/conditions.h"
+#include "libs/object/well_known.h"
+#include "libs/text/yaml.h"
 #include "pinnace/v1/event.pb.h"
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"

@@ -1,6 +1,6 @@
 // Pods that fit nowhere, and bindings that go wrong.
 
-#include "libs/api/numbered_node.h"
+#include "libs/contracts/numbered_node.h"
 #include "tests/scenarios/scheduling/fixture.h"
 
 namespace pinnace::test {

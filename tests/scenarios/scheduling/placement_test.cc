@@ -161,8 +161,9 @@ TEST_F(PlacementTest, SpreadsReplicasByDefault) {
 }
 
 TEST_F(PlacementTest, AHardSpreadCountsAClosedZoneAsEmpty) {
-  for (const char* node : {"node-3", "node-6"})
+  for (const char* node : {"node-3", "node-6"}) {
     PatchNode(node, R"({"spec": {"unschedulable": true}})");
+  }
   CreateReplicas(
       "web", 6,
       absl::StrCat("topologySpreadConstraints: [",

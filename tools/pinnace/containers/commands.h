@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "libs/base/command_line.h"
-#include "tools/pinnace/connection.h"
+#include "tools/local/connection.h"
 
 // The commands that reach the containers, images and folders of real nodes, by way of the
 // api-server.
-namespace pinnace {
+namespace pinnace::cli {
 
 // The part of `pinnace exec` that goes around the flag parser.
 struct RemoteCommand {
@@ -16,9 +16,9 @@ struct RemoteCommand {
   int exit_status = 0;
 };
 
-void AddLogsCommand(Command& program, const GlobalOptions& globals);
-void AddExecCommand(Command& program, const GlobalOptions& globals, RemoteCommand& remote);
-void AddImageCommand(Command& program, const GlobalOptions& globals);
-void AddOrphansCommand(Command& program, const GlobalOptions& globals);
+void AddLogsCommand(Command& program, const local::GlobalOptions& globals);
+void AddExecCommand(Command& program, const local::GlobalOptions& globals, RemoteCommand& remote);
+void AddImageCommand(Command& program, const local::GlobalOptions& globals);
+void AddOrphansCommand(Command& program, const local::GlobalOptions& globals);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

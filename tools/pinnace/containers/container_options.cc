@@ -5,7 +5,7 @@
 #include "libs/base/text.h"
 #include "libs/rpc/cluster_wire.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
 void ContainerOptions::AddTo(Command& command) {
   command.Option("pod", words, "The pod, as NAME or pod/NAME").Placeholder("POD").Required();
@@ -30,4 +30,4 @@ absl::Status ContainerOptions::ReadPodName(std::string& name) const {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

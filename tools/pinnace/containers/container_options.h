@@ -7,7 +7,7 @@
 
 #include "libs/base/command_line.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
 // How a command line names a container: `web` or `pod/web`, with -n and -c.
 struct ContainerOptions {
@@ -29,4 +29,4 @@ struct ContainerOptions {
   absl::Status ReadPodName(std::string& name) const;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

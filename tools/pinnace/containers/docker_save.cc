@@ -15,7 +15,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 constexpr size_t kMaxComplaintBytes = 4096;
@@ -89,4 +89,4 @@ absl::Status DockerSave::AwaitExit() {
                    "\nDocker must be running, and `docker images` must list each image"));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

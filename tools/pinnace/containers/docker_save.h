@@ -8,7 +8,7 @@
 
 #include <absl/status/statusor.h>
 
-namespace pinnace {
+namespace pinnace::cli {
 
 // The archive that `docker save` writes, read as it comes. No shell is involved.
 class DockerSave {
@@ -33,4 +33,4 @@ class DockerSave {
   int complaints_ = -1;  // A file in memory, so Docker never waits for it to be read.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -12,7 +12,7 @@
 #include "tools/pinnace/containers/terminal.h"
 #include "tools/pinnace/objects/output.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 constexpr int kSignalStatusBase = 128;
@@ -27,7 +27,7 @@ struct ExecOptions {
 class ExecSession {
  public:
   // `terminal` is null unless the command is to have one.
-  ExecSession(Connection& cluster, Terminal* terminal)
+  ExecSession(local::Connection& cluster, Terminal* terminal)
       : cluster_(cluster), terminal_(terminal), call_(cluster.CallAgent("Exec")) {}
 
   // Gives the status to exit with.
@@ -118,7 +118,7 @@ class ExecSession {
     });
   }
 
-  Connection& cluster_;
+  local::Connection& cluster_;
   Terminal* const terminal_;
   const std::unique_ptr<DuplexCall> call_;
   std::deque<std::pair<std::string, Task>> unsent_;
@@ -127,7 +127,8 @@ class ExecSession {
   std::optional<absl::StatusOr<int>> outcome_;
 };
 
-absl::Status Exec(const GlobalOptions& globals, const ExecOptions& options, RemoteCommand& remote) {
+absl::Status Exec(const local::GlobalOptions& globals, const ExecOptions& options,
+                  RemoteCommand& remote) {
   if (remote.words.empty()) {
     return absl::InvalidArgumentError("give the command after --, as in `pinnace exec web -- ls`");
   }
@@ -142,7 +143,8 @@ absl::Status Exec(const GlobalOptions& globals, const ExecOptions& options, Remo
 
   std::optional<Terminal> terminal;
   if (start.tty()) terminal.emplace();
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
   const absl::StatusOr<int> status =
       ExecSession(**cluster, terminal ? &*terminal : nullptr).Run(start);
@@ -152,7 +154,7 @@ absl::Status Exec(const GlobalOptions& globals, const ExecOptions& options, Remo
 
 }  // namespace
 
-void AddExecCommand(Command& program, const GlobalOptions& globals, RemoteCommand& remote) {
+void AddExecCommand(Command& program, const local::GlobalOptions& globals, RemoteCommand& remote) {
   auto options = std::make_shared<ExecOptions>();
   Command exec = program.Subcommand("exec", "Run a command in a container");
   options->target.AddTo(exec);
@@ -167,4 +169,4 @@ Examples:
   exec.OnRun([options, &globals, &remote] { return Exec(globals, *options, remote); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "libs/object/errors.h"
 #include "pinnace/v1/agent.pb.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/docker_save.h"
@@ -14,7 +15,7 @@
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/progress.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct ImageOptions {
@@ -25,7 +26,7 @@ struct ImageOptions {
 // An archive on its way to one node. It stops the loop whenever it has got further.
 class Upload {
  public:
-  Upload(Connection& cluster, std::string node)
+  Upload(local::Connection& cluster, std::string node)
       : cluster_(cluster), node_(std::move(node)), call_(cluster.CallAgent("LoadImage")) {
     v1::LoadImageRequest request;
     request.set_node(node_);
@@ -76,7 +77,7 @@ class Upload {
     });
   }
 
-  Connection& cluster_;
+  local::Connection& cluster_;
   const std::string node_;
   const std::unique_ptr<DuplexCall> call_;
   bool busy_ = false;
@@ -85,7 +86,7 @@ class Upload {
 };
 
 // Each part goes to all the nodes at once, so the slowest sets the pace and memory stays small.
-absl::Status SendArchive(Connection& cluster, const std::vector<std::string>& nodes,
+absl::Status SendArchive(local::Connection& cluster, const std::vector<std::string>& nodes,
                          DockerSave& archive) {
   absl::StatusOr<std::string> part = archive.Next();
   if (!part.ok()) return part.status();
@@ -119,8 +120,9 @@ absl::Status SendArchive(Connection& cluster, const std::vector<std::string>& no
   return JoinErrors(errors);
 }
 
-absl::Status LoadImages(const GlobalOptions& globals, const ImageOptions& options) {
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+absl::Status LoadImages(const local::GlobalOptions& globals, const ImageOptions& options) {
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
   const absl::StatusOr<RealNodes> real = FindRealNodes(**cluster);
   if (!real.ok()) return real.status();
@@ -140,7 +142,7 @@ absl::Status LoadImages(const GlobalOptions& globals, const ImageOptions& option
 
 }  // namespace
 
-void AddImageCommand(Command& program, const GlobalOptions& globals) {
+void AddImageCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<ImageOptions>();
   Command image = program.Subcommand("image", "Give images to the nodes that run containers");
   image.Option("-n,--namespace", options->ns, "Has no effect: every namespace sees every image")
@@ -159,4 +161,4 @@ A pod that uses one needs a tag other than `latest`, or `imagePullPolicy: IfNotP
   load.OnRun([options, &globals] { return LoadImages(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -8,13 +8,13 @@
 
 #include <absl/time/clock.h>
 
-#include "libs/api/times.h"
 #include "libs/base/text.h"
+#include "libs/object/times.h"
 #include "pinnace/v1/agent.pb.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/container_options.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 constexpr int kWholeLog = -1;
@@ -28,7 +28,7 @@ struct LogsOptions {
   std::optional<absl::Duration> since;
 };
 
-absl::Status PrintLogs(const GlobalOptions& globals, const LogsOptions& options) {
+absl::Status PrintLogs(const local::GlobalOptions& globals, const LogsOptions& options) {
   v1::LogsRequest request;
   if (absl::Status status = options.target.Fill(request); !status.ok()) return status;
   request.set_follow(options.follow);
@@ -40,7 +40,8 @@ absl::Status PrintLogs(const GlobalOptions& globals, const LogsOptions& options)
     *request.mutable_since_time() = ToTimestamp(start);
   }
 
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
   const std::unique_ptr<DuplexCall> call = (*cluster)->CallAgent("Logs");
   call->Write(request.SerializeAsString(), [] {});
@@ -60,7 +61,7 @@ absl::Status PrintLogs(const GlobalOptions& globals, const LogsOptions& options)
 
 }  // namespace
 
-void AddLogsCommand(Command& program, const GlobalOptions& globals) {
+void AddLogsCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<LogsOptions>();
   Command logs = program.Subcommand("logs", "Print what a container has written");
   options->target.AddTo(logs);
@@ -78,4 +79,4 @@ void AddLogsCommand(Command& program, const GlobalOptions& globals) {
   logs.OnRun([options, &globals] { return PrintLogs(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

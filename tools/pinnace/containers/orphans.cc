@@ -9,12 +9,14 @@
 #include <absl/strings/str_format.h>
 
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
+#include "libs/text/table.h"
 #include "pinnace/v1/agent.pb.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/real_nodes.h"
 #include "tools/pinnace/objects/output.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct OrphanOptions {
@@ -36,7 +38,8 @@ struct OrphanSurvey {
 };
 
 // Makes a call that has one request, and gives all its replies.
-absl::StatusOr<std::vector<std::string>> AskAgent(Connection& cluster, absl::string_view method,
+absl::StatusOr<std::vector<std::string>> AskAgent(local::Connection& cluster,
+                                                  absl::string_view method,
                                                   const Message& request) {
   const std::unique_ptr<DuplexCall> call = cluster.CallAgent(method);
   call->Write(request.SerializeAsString(), [&call] { call->EndWriting(); });
@@ -49,7 +52,8 @@ absl::StatusOr<std::vector<std::string>> AskAgent(Connection& cluster, absl::str
   }
 }
 
-absl::StatusOr<OrphanSurvey> SurveyOrphans(Connection& cluster, const OrphanOptions& options) {
+absl::StatusOr<OrphanSurvey> SurveyOrphans(local::Connection& cluster,
+                                           const OrphanOptions& options) {
   std::vector<std::string> nodes = {options.node};
   if (options.node.empty()) {
     absl::StatusOr<RealNodes> real = FindRealNodes(cluster);
@@ -88,8 +92,9 @@ std::string OrphanSize(const v1::Orphan& orphan) {
   return absl::StrFormat("%.1fTi", size / 1024);
 }
 
-absl::Status ListOrphans(const GlobalOptions& globals, const OrphanOptions& options) {
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+absl::Status ListOrphans(const local::GlobalOptions& globals, const OrphanOptions& options) {
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
   const absl::StatusOr<OrphanSurvey> survey = SurveyOrphans(**cluster, options);
   if (!survey.ok()) return survey.status();
@@ -108,12 +113,13 @@ absl::Status ListOrphans(const GlobalOptions& globals, const OrphanOptions& opti
   return JoinErrors(survey->errors);
 }
 
-absl::Status RemoveOrphans(const GlobalOptions& globals, const OrphanOptions& options) {
+absl::Status RemoveOrphans(const local::GlobalOptions& globals, const OrphanOptions& options) {
   if (options.all != options.uids.empty()) {
     return absl::InvalidArgumentError(
         "give either the uids that `pinnace orphans list` shows, or --all");
   }
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
   absl::StatusOr<OrphanSurvey> survey = SurveyOrphans(**cluster, options);
   if (!survey.ok()) return survey.status();
@@ -143,7 +149,7 @@ absl::Status RemoveOrphans(const GlobalOptions& globals, const OrphanOptions& op
 
 }  // namespace
 
-void AddOrphansCommand(Command& program, const GlobalOptions& globals) {
+void AddOrphansCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<OrphanOptions>();
   Command orphans = program.Subcommand(
       "orphans", "Folders that real nodes keep for claims and pods which the cluster lacks");
@@ -165,4 +171,4 @@ A restore or a lost store makes orphans. Each is in use again when its claim or 
   remove.OnRun([options, &globals] { return RemoveOrphans(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

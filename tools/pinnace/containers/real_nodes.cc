@@ -1,10 +1,10 @@
 #include "tools/pinnace/containers/real_nodes.h"
 
-#include "libs/api/node_agent.h"
+#include "libs/contracts/node_agent.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
-absl::StatusOr<RealNodes> FindRealNodes(Connection& cluster) {
+absl::StatusOr<RealNodes> FindRealNodes(local::Connection& cluster) {
   const absl::StatusOr<ListPage> nodes = cluster.List({.kind = &kinds::kNode});
   if (!nodes.ok()) return nodes.status();
   RealNodes real;
@@ -18,4 +18,4 @@ absl::StatusOr<RealNodes> FindRealNodes(Connection& cluster) {
   return real;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -6,15 +6,15 @@
 
 #include <absl/status/statusor.h>
 
-#include "tools/pinnace/connection.h"
+#include "tools/local/connection.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
 struct RealNodes {
   std::vector<std::string> names;  // Of the nodes that run containers.
   size_t simulated = 0;            // How many others there are.
 };
 
-absl::StatusOr<RealNodes> FindRealNodes(Connection& cluster);
+absl::StatusOr<RealNodes> FindRealNodes(local::Connection& cluster);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

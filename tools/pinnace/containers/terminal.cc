@@ -13,7 +13,7 @@
 #include <cstring>
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 constexpr size_t kReadBytes = 64 << 10;
@@ -93,4 +93,4 @@ std::optional<int> Terminal::EndingSignal(const std::string& read) {
   return std::nullopt;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -12,7 +12,7 @@
 #include "pinnace/v1/agent.pb.h"
 
 // The user's end of `pinnace exec`.
-namespace pinnace {
+namespace pinnace::cli {
 
 // Reads a file descriptor on a thread of its own. Making it non-blocking instead would do so for
 // the shell that shares it too, and would not work for a file.
@@ -56,4 +56,4 @@ class Terminal {
   std::optional<termios> saved_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -6,16 +6,18 @@
 #include <absl/strings/str_format.h>
 
 #include "libs/base/output_file.h"
-#include "tools/pinnace/drill/drill_file.h"
-#include "tools/pinnace/drill/reports.h"
-#include "tools/pinnace/drill/runner.h"
-#include "tools/pinnace/drill/stages/real_stage.h"
-#include "tools/pinnace/drill/stages/virtual_stage.h"
+#include "libs/object/errors.h"
+#include "libs/text/table.h"
+#include "tools/drill/drill_file.h"
+#include "tools/drill/reports.h"
+#include "tools/drill/runner.h"
+#include "tools/drill/stages/real_stage.h"
+#include "tools/drill/stages/virtual_stage.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/progress.h"
 
-namespace pinnace::drill {
+namespace pinnace::cli {
 namespace {
 
 struct DrillFlags {
@@ -25,22 +27,22 @@ struct DrillFlags {
   int seeds = 1;
   std::string junit;
   std::string html;
-  ComposeOptions compose;
+  drill::ComposeOptions compose;
 
   bool is_virtual() const { return on == "virtual"; }
 };
 
-absl::StatusOr<Outcome> RunOnce(const Drill& drill, const DrillFlags& flags, int seed,
-                                const Referee::Printer& print) {
-  absl::StatusOr<std::unique_ptr<Stage>> stage =
-      flags.is_virtual()    ? std::make_unique<VirtualStage>(drill.setting, seed)
-      : flags.on == "local" ? StartLocalStage(drill.setting)
-                            : StartComposeStage(drill.setting, flags.compose);
+absl::StatusOr<drill::Outcome> RunOnce(const drill::Drill& drill, const DrillFlags& flags, int seed,
+                                       const drill::Referee::Printer& print) {
+  absl::StatusOr<std::unique_ptr<drill::Stage>> stage =
+      flags.is_virtual()    ? std::make_unique<drill::VirtualStage>(drill.setting, seed)
+      : flags.on == "local" ? drill::StartLocalStage(drill.setting)
+                            : drill::StartComposeStage(drill.setting, flags.compose);
   if (!stage.ok()) return stage.status();
-  return RunDrill(drill, *std::move(stage), print);
+  return drill::RunDrill(drill, *std::move(stage), print);
 }
 
-std::string AvailabilityTable(const std::map<Ref, Availability>& workloads) {
+std::string AvailabilityTable(const std::map<inspect::Ref, drill::Availability>& workloads) {
   if (workloads.empty()) return "";
   Table table;
   table.Add({"WORKLOAD", "LOWEST READY", "TIME TO RECOVER"});
@@ -55,28 +57,30 @@ std::string AvailabilityTable(const std::map<Ref, Availability>& workloads) {
   return "\n" + table.Take();
 }
 
-std::string RemarkLines(const Remarks& remarks) {
+std::string RemarkLines(const drill::Remarks& remarks) {
   std::string text = remarks.empty() ? "" : "\n";
   for (const auto& [about, remark] : remarks) absl::StrAppend(&text, remark, "\n");
   return text;
 }
 
 std::string ReplayCommand(const std::string& file, const DrillFlags& flags, int seed) {
-  std::string command = absl::StrCat("pinnace drill ", ShellWord(file));
+  std::string command = absl::StrCat("pinnace drill ", local::ShellWord(file));
   if (flags.is_virtual()) return absl::StrCat(command, " --seed ", seed);
   absl::StrAppend(&command, " --on ", flags.on);
   if (flags.on != "compose") return command;
-  const ComposeOptions usual;
-  if (flags.compose.image != usual.image)
-    absl::StrAppend(&command, " --image ", ShellWord(flags.compose.image));
-  if (flags.compose.command != usual.command)
-    absl::StrAppend(&command, " --compose-command ", ShellWord(flags.compose.command));
+  const drill::ComposeOptions usual;
+  if (flags.compose.image != usual.image) {
+    absl::StrAppend(&command, " --image ", local::ShellWord(flags.compose.image));
+  }
+  if (flags.compose.command != usual.command) {
+    absl::StrAppend(&command, " --compose-command ", local::ShellWord(flags.compose.command));
+  }
   return command;
 }
 
 // One run prints its timeline as it goes. Of several, only the first that fails does.
-absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const DrillFlags& flags,
-                              std::vector<TestCase>& cases) {
+absl::StatusOr<bool> RunSeeds(const drill::Drill& drill, const std::string& file,
+                              const DrillFlags& flags, std::vector<drill::TestCase>& cases) {
   const bool single = flags.seeds == 1;
   const auto print = [single](const std::string& line) {
     if (!single) return;
@@ -89,16 +93,16 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
   Print(
       absl::StrCat("Drill ", drill.name, ", on ", flags.on, flags.is_virtual() ? seeds : "", "\n"));
   std::cout.flush();
-  std::map<Ref, Availability> worst;
-  Remarks remarks;
+  std::map<inspect::Ref, drill::Availability> worst;
+  drill::Remarks remarks;
   std::string report;
   int failures = 0;
   Progress progress;
   for (int seed = flags.seed; seed < flags.seed + flags.seeds; ++seed) {
     if (!single) progress.Show("Runs", seed - flags.seed, flags.seeds);
     const absl::Time start = absl::Now();
-    absl::StatusOr<Outcome> outcome = RunOnce(drill, flags, seed, print);
-    TestCase& test = cases.emplace_back(TestCase{
+    absl::StatusOr<drill::Outcome> outcome = RunOnce(drill, flags, seed, print);
+    drill::TestCase& test = cases.emplace_back(drill::TestCase{
         drill.name, absl::StrCat(flags.on, flags.is_virtual() ? ", seed " : ", run ", seed),
         absl::Now() - start});
     if (!outcome.ok()) {
@@ -114,9 +118,9 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
     }
     if (seed != flags.seed && !outcome->failure) continue;
     test.availability = AvailabilityTable(outcome->workloads) + RemarkLines(outcome->remarks);
-    Outcome& kept = test.outcome.emplace(*std::move(outcome));
+    drill::Outcome& kept = test.outcome.emplace(*std::move(outcome));
     if (!kept.failure) continue;
-    Outcome::Failure& failure = *kept.failure;
+    drill::Outcome::Failure& failure = *kept.failure;
     absl::StrAppend(&failure.details, "\nReplay it with: ", ReplayCommand(file, flags, seed), "\n");
     if (++failures > 1) continue;
     progress.Clear();
@@ -132,11 +136,11 @@ absl::StatusOr<bool> RunSeeds(const Drill& drill, const std::string& file, const
   return failures == 0;
 }
 
-absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<TestCase>& cases) {
-  std::vector<Drill> drills;
+absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<drill::TestCase>& cases) {
+  std::vector<drill::Drill> drills;
   std::vector<std::string> errors;
   for (const std::string& file : flags.files) {
-    if (absl::StatusOr<Drill> drill = ReadDrillFile(file); drill.ok()) {
+    if (absl::StatusOr<drill::Drill> drill = drill::ReadDrillFile(file); drill.ok()) {
       PrintWarnings(drill->warnings);
       drills.push_back(*std::move(drill));
     } else {
@@ -158,7 +162,7 @@ absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<TestCase>& ca
 
 struct ReportFile {
   std::string name;
-  std::string (*render)(const std::vector<TestCase>&);
+  std::string (*render)(const std::vector<drill::TestCase>&);
 };
 
 // A plain file gets an empty report at once, so that neither a bad path nor an old report is found
@@ -170,8 +174,8 @@ absl::Status PrepareReport(const ReportFile& report) {
 
 absl::StatusOr<bool> RunAndReport(const DrillFlags& flags) {
   std::vector<ReportFile> reports;
-  if (!flags.junit.empty()) reports.push_back({flags.junit, JUnitReport});
-  if (!flags.html.empty()) reports.push_back({flags.html, HtmlReport});
+  if (!flags.junit.empty()) reports.push_back({flags.junit, drill::JUnitReport});
+  if (!flags.html.empty()) reports.push_back({flags.html, drill::HtmlReport});
   const auto to_standard_output =
       std::ranges::count_if(reports, IsStandardOutput, &ReportFile::name);
   if (to_standard_output > 1) {
@@ -183,7 +187,7 @@ absl::StatusOr<bool> RunAndReport(const DrillFlags& flags) {
     if (absl::Status status = PrepareReport(report); !status.ok()) return status;
   }
 
-  std::vector<TestCase> cases;
+  std::vector<drill::TestCase> cases;
   absl::StatusOr<bool> passed = RunFiles(flags, cases);
   absl::Status written;
   for (const ReportFile& report : reports) {
@@ -194,12 +198,12 @@ absl::StatusOr<bool> RunAndReport(const DrillFlags& flags) {
 }
 
 }  // namespace
-}  // namespace pinnace::drill
+}  // namespace pinnace::cli
 
-namespace pinnace {
+namespace pinnace::cli {
 
 void AddDrillCommand(Command& program) {
-  auto flags = std::make_shared<drill::DrillFlags>();
+  auto flags = std::make_shared<DrillFlags>();
   Command command = program.Subcommand(
       "drill", "Play a story of failures on a cluster of its own, and check what must hold");
   command.Option("file", flags->files, "Drill files").Placeholder("FILE").Required();
@@ -235,4 +239,4 @@ not be run or what it expects could not be observed.)");
   command.OnCheck([flags] { return RunAndReport(*flags); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -2,8 +2,8 @@
 
 #include "libs/base/command_line.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
 void AddDrillCommand(Command& program);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -7,19 +7,21 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/scheduler_service.h"
-#include "libs/api/well_known.h"
-#include "libs/api/workloads.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/yaml.h"
-#include "tools/pinnace/explain/offline.h"
+#include "libs/contracts/scheduler_service.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "libs/text/yaml.h"
+#include "libs/views/workloads.h"
+#include "tools/inspect/explain/offline.h"
+#include "tools/inspect/explain/scheduler_config.h"
+#include "tools/inspect/explain/template_causes.h"
+#include "tools/inspect/explain/workload.h"
 #include "tools/pinnace/explain/pod_report.h"
-#include "tools/pinnace/explain/scheduler_config.h"
-#include "tools/pinnace/explain/template_causes.h"
-#include "tools/pinnace/explain/workload.h"
 #include "tools/pinnace/objects/output.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct ExplainFlags {
@@ -42,7 +44,7 @@ absl::StatusOr<Subject> SubjectOf(const ExplainFlags& flags) {
   std::vector<std::string> words = flags.words;
   if (words.size() == 1) words = absl::StrSplit(flags.words[0], absl::MaxSplits('/', 1));
   const Kind* kind = words.size() == 1   ? &kinds::kPod
-                     : words.size() == 2 ? FindKind(words[0])
+                     : words.size() == 2 ? BuiltInCatalog().FindBySpelling(words[0])
                                          : nullptr;
   if (kind == nullptr || (kind != &kinds::kPod && TemplateFieldOf(*kind) == 0)) {
     return absl::InvalidArgumentError(
@@ -64,32 +66,35 @@ absl::Status Show(const ExplainFlags& flags, const v1::ExplainResponse& pod) {
   return Show(flags, ToJson(pod), PodReport(pod, flags.all_nodes));
 }
 
-absl::Status Show(const ExplainFlags& flags, const WorkloadExplanation& workload) {
+absl::Status Show(const ExplainFlags& flags, const inspect::WorkloadExplanation& workload) {
   return Show(flags, workload.ToJson(), workload.ToText());
 }
 
 // The running scheduler answers only for pods that exist, so its rules are run here.
-absl::Status ExamineTemplateLive(const GlobalOptions& globals, Connection& cluster,
-                                 const Object& workload, WorkloadExplanation& explanation) {
-  absl::StatusOr<scheduling::Config> config = SchedulerConfigOfCluster(globals.Folder());
+absl::Status ExamineTemplateLive(const local::GlobalOptions& globals, local::Connection& cluster,
+                                 const Object& workload,
+                                 inspect::WorkloadExplanation& explanation) {
+  absl::StatusOr<scheduler::Config> config = inspect::SchedulerConfigOfCluster(globals.Folder());
   if (!config.ok()) return config.status();
   const std::string ns(workload.ns());
-  absl::StatusOr<Dump> dump = TakeDump(cluster, {{&kinds::kNode},
-                                                 {&kinds::kNamespace},
-                                                 {&kinds::kPod},
-                                                 {&kinds::kPriorityClass},
-                                                 {&kinds::kPersistentVolumeClaim, ns}});
+  absl::StatusOr<inspect::Dump> dump =
+      inspect::TakeDump(cluster, {{&kinds::kNode},
+                                  {&kinds::kNamespace},
+                                  {&kinds::kPod},
+                                  {&kinds::kPriorityClass},
+                                  {&kinds::kPersistentVolumeClaim, ns}});
   if (!dump.ok()) return dump.status();
-  OfflineCluster(*std::move(dump), std::move(config->profiles))
+  inspect::OfflineCluster(*std::move(dump), std::move(config->profiles))
       .ExamineTemplate(workload, explanation);
   return absl::OkStatus();
 }
 
-absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags,
+absl::Status ExplainLive(const local::GlobalOptions& globals, const ExplainFlags& flags,
                          const Subject& subject) {
-  const absl::StatusOr<std::unique_ptr<Connection>> opened = Connection::Open(globals.Folder());
+  const absl::StatusOr<std::unique_ptr<local::Connection>> opened =
+      local::Connection::Open(globals.Folder());
   if (!opened.ok()) return opened.status();
-  Connection& cluster = **opened;
+  local::Connection& cluster = **opened;
   if (subject.kind == &kinds::kPod) {
     const absl::StatusOr<v1::ExplainResponse> explanation = AskScheduler(cluster, subject.key);
     return explanation.ok() ? Show(flags, *explanation) : explanation.status();
@@ -97,7 +102,7 @@ absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags
   const absl::StatusOr<ObjectPtr> workload = cluster.Get(*subject.kind, subject.key);
   if (!workload.ok()) return workload.status();
   const std::string& ns = subject.key.ns;
-  const absl::StatusOr<Dump> dump = TakeDump(
+  const absl::StatusOr<inspect::Dump> dump = inspect::TakeDump(
       cluster, {{&kinds::kNode},
                 {&kinds::kPod, ns},
                 {&kinds::kReplicaSet, ns},
@@ -106,9 +111,9 @@ absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags
                  .ns = ns,
                  .field_selector = "involvedObject.kind=" + std::string(subject.kind->name)}});
   if (!dump.ok()) return dump.status();
-  WorkloadExplanation explanation = ExplainWorkload(
+  inspect::WorkloadExplanation explanation = inspect::ExplainWorkload(
       **workload, *dump, [&](const ObjectPtr& pod) { return AskScheduler(cluster, pod->key()); });
-  if (NeedsTemplateExamined(**workload, *dump, explanation)) {
+  if (inspect::NeedsTemplateExamined(**workload, *dump, explanation)) {
     const absl::Status status = ExamineTemplateLive(globals, cluster, **workload, explanation);
     if (!status.ok()) return status;
   }
@@ -116,10 +121,10 @@ absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags
 }
 
 absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
-  const absl::StatusOr<std::unique_ptr<OfflineCluster>> read =
-      OfflineCluster::Read(flags.dump, flags.config);
+  const absl::StatusOr<std::unique_ptr<inspect::OfflineCluster>> read =
+      inspect::OfflineCluster::Read(flags.dump, flags.config);
   if (!read.ok()) return read.status();
-  OfflineCluster& cluster = **read;
+  inspect::OfflineCluster& cluster = **read;
   const absl::StatusOr<ObjectPtr> object = flags.pod_file.empty()
                                                ? cluster.Find(*subject.kind, subject.key)
                                                : cluster.AdmitPodFile(flags.pod_file, flags.ns);
@@ -128,9 +133,9 @@ absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
   if (subject.kind == &kinds::kPod) {
     status = Show(flags, cluster.Explain(**object));
   } else {
-    WorkloadExplanation explanation = ExplainWorkload(
+    inspect::WorkloadExplanation explanation = inspect::ExplainWorkload(
         **object, cluster.dump(), [&](const ObjectPtr& pod) { return cluster.Explain(*pod); });
-    if (NeedsTemplateExamined(**object, cluster.dump(), explanation)) {
+    if (inspect::NeedsTemplateExamined(**object, cluster.dump(), explanation)) {
       cluster.ExamineTemplate(**object, explanation);
     }
     status = Show(flags, explanation);
@@ -139,7 +144,7 @@ absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
   return status;
 }
 
-absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags) {
+absl::Status RunExplain(const local::GlobalOptions& globals, const ExplainFlags& flags) {
   if (flags.dump.empty() && !(flags.pod_file.empty() && flags.config.empty())) {
     return absl::InvalidArgumentError(
         "--pod-file and --scheduler-config need the cluster as a file: add -f OBJECTS, which "
@@ -156,7 +161,7 @@ absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags)
 
 }  // namespace
 
-absl::StatusOr<v1::ExplainResponse> AskScheduler(Connection& cluster, const ObjectKey& pod) {
+absl::StatusOr<v1::ExplainResponse> AskScheduler(local::Connection& cluster, const ObjectKey& pod) {
   v1::ExplainRequest request;
   request.set_namespace_(pod.ns);
   request.set_pod(pod.name);
@@ -167,7 +172,7 @@ absl::StatusOr<v1::ExplainResponse> AskScheduler(Connection& cluster, const Obje
   return explanation;
 }
 
-void AddExplainCommand(Command& program, const GlobalOptions& globals) {
+void AddExplainCommand(Command& program, const local::GlobalOptions& globals) {
   auto flags = std::make_shared<ExplainFlags>();
   Command explain = program.Subcommand(
       "explain", "Say why a pod is where it is, or a workload is not as it should be");
@@ -197,4 +202,4 @@ not model, such as a volume or a quota.)");
   explain.OnRun([flags, &globals] { return RunExplain(globals, *flags); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

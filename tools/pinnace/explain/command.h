@@ -1,16 +1,16 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/pinnace/connection.h"
+#include "tools/local/connection.h"
 
-namespace pinnace {
-
-namespace v1 {
+namespace pinnace::v1 {
 class ExplainResponse;
-}
+}  // namespace pinnace::v1
 
-absl::StatusOr<v1::ExplainResponse> AskScheduler(Connection& cluster, const ObjectKey& pod);
+namespace pinnace::cli {
 
-void AddExplainCommand(Command& program, const GlobalOptions& globals);
+absl::StatusOr<v1::ExplainResponse> AskScheduler(local::Connection& cluster, const ObjectKey& pod);
 
-}  // namespace pinnace
+void AddExplainCommand(Command& program, const local::GlobalOptions& globals);
+
+}  // namespace pinnace::cli

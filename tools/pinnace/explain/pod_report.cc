@@ -11,11 +11,11 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/times.h"
 #include "libs/base/text.h"
-#include "tools/pinnace/objects/output.h"
+#include "libs/object/times.h"
+#include "libs/text/table.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 using Verdicts = std::vector<const v1::NodeVerdict*>;
@@ -72,8 +72,9 @@ std::string ScoreTable(const Verdicts& ranked, const Limits& limits) {
 
   Table table;
   std::vector<std::string> header = {"Total"};
-  for (const std::string& rule : rules)
+  for (const std::string& rule : rules) {
     header.emplace_back(absl::StripPrefix(rule, "NodeResources"));
+  }
   header.emplace_back("Nodes");
   table.Add(std::move(header));
   for (const Verdicts& group : groups) {
@@ -106,8 +107,9 @@ std::string Troubles(const Verdicts& group, const Limits& limits) {
 std::string Rejections(const Verdicts& rejected, const Limits& limits) {
   std::vector<Verdicts> groups = Grouped(rejected, [](const v1::NodeVerdict& node) {
     std::string troubles;
-    for (const v1::Objection& each : node.objections())
+    for (const v1::Objection& each : node.objections()) {
       absl::StrAppend(&troubles, each.summary(), "\n");
+    }
     return troubles;
   });
   absl::c_stable_sort(groups,
@@ -173,8 +175,9 @@ std::string PodReport(const v1::ExplainResponse& explanation, bool all_nodes) {
   const Limits limits = all_nodes ? Limits{kAll, kAll} : Limits();
   Verdicts feasible;
   Verdicts rejected;
-  for (const v1::NodeVerdict& node : explanation.nodes())
+  for (const v1::NodeVerdict& node : explanation.nodes()) {
     (node.feasible() ? feasible : rejected).push_back(&node);
+  }
   absl::c_stable_sort(feasible,
                       [](const auto* a, const auto* b) { return a->total() > b->total(); });
 
@@ -195,4 +198,4 @@ std::string PodReport(const v1::ExplainResponse& explanation, bool all_nodes) {
   return text;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -1,13 +1,17 @@
 #pragma once
 
+// The public header of the Faults service, for programs that link pinnace::client.
+
 #include "libs/faults/faults.h"
+#include "tools/local/fault_calls.h"
 #include "tools/pinnace/connection.h"
 
-// The Faults service. Each call gives the faults that are in force afterwards.
 namespace pinnace {
 
-absl::StatusOr<v1::FaultList> InjectFault(Connection& cluster, const v1::Fault& fault);
-absl::StatusOr<v1::FaultList> HealFault(Connection& cluster, const std::string& target);
-absl::StatusOr<v1::FaultList> ListFaults(Connection& cluster);
+// NOLINTBEGIN(misc-unused-using-decls)
+using local::HealFault;
+using local::InjectFault;
+using local::ListFaults;
+// NOLINTEND(misc-unused-using-decls)
 
 }  // namespace pinnace

@@ -3,11 +3,11 @@
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
 
-#include "libs/codec/json.h"
-#include "tools/pinnace/faults/calls.h"
+#include "libs/text/json.h"
+#include "tools/local/fault_calls.h"
 #include "tools/pinnace/objects/output.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 constexpr char kTargetHelp[] =
@@ -19,16 +19,17 @@ struct FaultFlags {
 };
 
 // With no `type`, it heals. `prefix` goes before each target.
-absl::Status SetFaults(const GlobalOptions& globals, const FaultFlags& flags,
+absl::Status SetFaults(const local::GlobalOptions& globals, const FaultFlags& flags,
                        std::optional<v1::Fault::Type> type, const std::string& prefix) {
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
   for (const std::string& name : flags.targets) {
     const std::string target = absl::StartsWith(name, prefix) ? name : prefix + name;
     const v1::Fault fault = MakeFault(target, type.value_or(v1::Fault::TYPE_UNSPECIFIED),
                                       flags.delay.value_or(absl::ZeroDuration()));
     const absl::StatusOr<v1::FaultList> now =
-        type ? InjectFault(**cluster, fault) : HealFault(**cluster, target);
+        type ? local::InjectFault(**cluster, fault) : local::HealFault(**cluster, target);
     if (!now.ok()) return now.status();
     Print(absl::StrCat(type ? Describe(fault) : target + " is healed", "\n"));
   }
@@ -52,7 +53,7 @@ constexpr FaultVerb kFaultVerbs[] = {
 };
 
 void AddFaultVerb(Command& parent, const FaultVerb& verb, bool of_nodes,
-                  const GlobalOptions& globals) {
+                  const local::GlobalOptions& globals) {
   auto flags = std::make_shared<FaultFlags>();
   Command command = parent.Subcommand(verb.name, verb.summary);
   command
@@ -69,10 +70,11 @@ void AddFaultVerb(Command& parent, const FaultVerb& verb, bool of_nodes,
   });
 }
 
-absl::Status PrintFaults(const GlobalOptions& globals, bool as_json) {
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+absl::Status PrintFaults(const local::GlobalOptions& globals, bool as_json) {
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
-  const absl::StatusOr<v1::FaultList> list = ListFaults(**cluster);
+  const absl::StatusOr<v1::FaultList> list = local::ListFaults(**cluster);
   if (!list.ok()) return list.status();
   boost::json::array items;
   std::string lines;
@@ -88,7 +90,7 @@ absl::Status PrintFaults(const GlobalOptions& globals, bool as_json) {
   return absl::OkStatus();
 }
 
-void AddFaultListCommand(Command& fault, const GlobalOptions& globals) {
+void AddFaultListCommand(Command& fault, const local::GlobalOptions& globals) {
   auto output = std::make_shared<std::string>();
   Command list = fault.Subcommand("list", "Show the faults in force");
   list.Option("-o,--output", *output, "Print JSON").OneOf({"json"});
@@ -96,7 +98,7 @@ void AddFaultListCommand(Command& fault, const GlobalOptions& globals) {
   list.OnRun([output, &globals] { return PrintFaults(globals, *output == "json"); });
 }
 
-void AddCrashCommand(Command& fault, const GlobalOptions& globals) {
+void AddCrashCommand(Command& fault, const local::GlobalOptions& globals) {
   auto request = std::make_shared<v1::CrashContainerRequest>();
   Command crash = fault.Subcommand("crash", "Kill a pod's container, as by SIGKILL");
   crash.Option("pod", *request->mutable_pod(), "The pod").Required();
@@ -106,7 +108,8 @@ void AddCrashCommand(Command& fault, const GlobalOptions& globals) {
       .Placeholder("NAME");
   crash.Examples("Examples:\n  pinnace fault crash web-x7k2p -c sidecar");
   crash.OnRun([request, &globals] {
-    const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+    const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+        local::Connection::Open(globals.Folder());
     if (!cluster.ok()) return cluster.status();
     request->set_pod(std::string(absl::StripPrefix(request->pod(), "pod/")));
     absl::Status status = (*cluster)->Call(FaultsMethod("CrashContainer"), *request).status();
@@ -117,7 +120,7 @@ void AddCrashCommand(Command& fault, const GlobalOptions& globals) {
 
 }  // namespace
 
-void AddFaultCommand(Command& program, const GlobalOptions& globals) {
+void AddFaultCommand(Command& program, const local::GlobalOptions& globals) {
   Command fault = program.Subcommand("fault", "Break a part of the cluster, or heal it");
   fault.Examples(R"(Examples:
   pinnace fault partition zone/zone-a
@@ -134,10 +137,10 @@ every fault too.)");
   AddFaultListCommand(fault, globals);
 }
 
-void AddNodeFaultCommands(Command& node, const GlobalOptions& globals) {
+void AddNodeFaultCommands(Command& node, const local::GlobalOptions& globals) {
   for (const FaultVerb& verb : kFaultVerbs) {
     if (verb.for_nodes) AddFaultVerb(node, verb, true, globals);
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

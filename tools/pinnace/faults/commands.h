@@ -1,13 +1,13 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/pinnace/connection.h"
+#include "tools/local/connection.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
-void AddFaultCommand(Command& program, const GlobalOptions& globals);
+void AddFaultCommand(Command& program, const local::GlobalOptions& globals);
 
 // `partition`, `pause` and `heal`, for the command `node`.
-void AddNodeFaultCommands(Command& node, const GlobalOptions& globals);
+void AddNodeFaultCommands(Command& node, const local::GlobalOptions& globals);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -6,33 +6,34 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/rules/pod_admission.h"
-#include "libs/api/well_known.h"
+#include "libs/kinds/core/pod_admission.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/meta.pb.h"
-#include "tools/pinnace/objects/applying.h"
+#include "tools/inspect/apply/applying.h"
+#include "tools/inspect/apply/manifest_files.h"
 #include "tools/pinnace/objects/commands.h"
-#include "tools/pinnace/objects/manifest_files.h"
 #include "tools/pinnace/objects/output.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct ApplyOptions {
-  FileOptions files;
+  inspect::FileOptions files;
   std::string dry_run = "none";
 };
 
-bool Makes(const std::vector<NamedManifest>& manifests, const Kind& kind, absl::string_view name) {
-  return std::ranges::any_of(manifests, [&](const NamedManifest& each) {
+bool Makes(const std::vector<inspect::NamedManifest>& manifests, const Kind& kind,
+           absl::string_view name) {
+  return std::ranges::any_of(manifests, [&](const inspect::NamedManifest& each) {
     return each.manifest.kind == &kind && each.key.name == name;
   });
 }
 
 // An object whose namespace or PriorityClass is yet to be made is checked as a new one in
 // "default", without the class.
-WriteResult RehearseElsewhere(Connection& cluster, const Manifest& manifest,
-                              const std::vector<NamedManifest>& manifests) {
+WriteResult RehearseElsewhere(local::Connection& cluster, const Manifest& manifest,
+                              const std::vector<inspect::NamedManifest>& manifests) {
   const std::unique_ptr<Message> moved = manifest.kind->NewMessage();
   moved->CopyFrom(*manifest.message);
   auto* pod = dynamic_cast<v1::Pod*>(moved.get());
@@ -51,14 +52,16 @@ WriteResult RehearseElsewhere(Connection& cluster, const Manifest& manifest,
   return {.status = std::move(status), .effect = WriteResult::Effect::kCreated};
 }
 
-absl::StatusOr<std::vector<WriteResult>> Rehearse(Connection& cluster,
-                                                  const std::vector<NamedManifest>& manifests) {
-  absl::StatusOr<std::vector<WriteResult>> results = cluster.Commit(ToApply(manifests, true));
+absl::StatusOr<std::vector<WriteResult>> Rehearse(
+    local::Connection& cluster, const std::vector<inspect::NamedManifest>& manifests) {
+  absl::StatusOr<std::vector<WriteResult>> results =
+      cluster.Commit(inspect::ToApply(manifests, true));
   for (size_t i = 0; results.ok() && i < manifests.size(); ++i) {
     const absl::Status& refusal = (*results)[i].status;
     const auto* pod = dynamic_cast<const v1::Pod*>(manifests[i].manifest.message.get());
     const std::string priority = pod != nullptr ? pod->spec().priority_class_name() : "";
-    if ((LacksNamespace(refusal) && Makes(manifests, kinds::kNamespace, manifests[i].key.ns)) ||
+    if ((inspect::LacksNamespace(refusal) &&
+         Makes(manifests, kinds::kNamespace, manifests[i].key.ns)) ||
         (LacksPriorityClass(refusal, priority) &&
          Makes(manifests, kinds::kPriorityClass, priority))) {
       (*results)[i] = RehearseElsewhere(cluster, manifests[i].manifest, manifests);
@@ -67,7 +70,7 @@ absl::StatusOr<std::vector<WriteResult>> Rehearse(Connection& cluster,
   return results;
 }
 
-void PrintOutcome(const NamedManifest& named, const WriteResult& result, bool dry_run) {
+void PrintOutcome(const inspect::NamedManifest& named, const WriteResult& result, bool dry_run) {
   if (!result.status.ok()) return;
   PrintWarnings(named.manifest.warnings);
   for (const std::string& warning : result.warnings) {
@@ -80,34 +83,37 @@ void PrintOutcome(const NamedManifest& named, const WriteResult& result, bool dr
                      dry_run ? " (dry run)\n" : "\n"));
 }
 
-absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
+absl::Status Apply(const local::GlobalOptions& globals, const ApplyOptions& options) {
   const auto nothing_applied = [](const absl::Status& why) {
     return absl::Status(why.code(), absl::StrCat(why.message(), "\nNothing was applied."));
   };
-  absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(options.files);
+  absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
+      inspect::ReadManifestFiles(options.files);
   if (!manifests.ok()) return nothing_applied(manifests.status());
-  PutFoundationsFirst(*manifests);
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  inspect::PutFoundationsFirst(*manifests);
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
 
   // The server sees every object in a dry run first, so that one bad one stops them all.
   absl::StatusOr<std::vector<WriteResult>> results = Rehearse(**cluster, *manifests);
   if (!results.ok()) return results.status();
-  if (const absl::Status status = JoinErrors(Refusals(*manifests, *results)); !status.ok()) {
+  if (const absl::Status status = JoinErrors(inspect::Refusals(*manifests, *results));
+      !status.ok()) {
     return nothing_applied(status);
   }
   const bool dry_run = options.dry_run != "none";
-  if (!dry_run) results = (*cluster)->Commit(ToApply(*manifests, false));
+  if (!dry_run) results = (*cluster)->Commit(inspect::ToApply(*manifests, false));
   if (!results.ok()) return results.status();
   for (size_t i = 0; i < manifests->size(); ++i) {
     PrintOutcome((*manifests)[i], (*results)[i], dry_run);
   }
-  return JoinErrors(Refusals(*manifests, *results));
+  return JoinErrors(inspect::Refusals(*manifests, *results));
 }
 
 }  // namespace
 
-void AddApplyCommand(Command& program, const GlobalOptions& globals) {
+void AddApplyCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<ApplyOptions>();
   Command apply = program.Subcommand("apply", "Create or update objects from YAML or JSON");
   options->files.AddTo(apply).Required();
@@ -124,4 +130,4 @@ If any object is refused, none is applied.)");
   apply.OnRun([options, &globals] { return Apply(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

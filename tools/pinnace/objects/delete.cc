@@ -9,11 +9,13 @@
 #include <absl/strings/str_join.h>
 
 #include "libs/client/informer.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct DeleteOptions {
@@ -48,7 +50,7 @@ std::string Holdout(const Object& object) {
   return absl::StrCat(TypedName(object.kind(), object.name()), " (", why, ")");
 }
 
-absl::Status WaitUntilGone(Connection& cluster, std::vector<ObjectPtr> objects,
+absl::Status WaitUntilGone(local::Connection& cluster, std::vector<ObjectPtr> objects,
                            absl::Duration timeout) {
   if (objects.empty()) return absl::OkStatus();
   EventLoop& loop = cluster.loop();
@@ -64,9 +66,10 @@ absl::Status WaitUntilGone(Connection& cluster, std::vector<ObjectPtr> objects,
     }
     if (objects.empty()) loop.Stop();
   };
-  for (const Kind* kind : AllKinds()) {
-    if (std::ranges::none_of(objects, [&](const ObjectPtr& o) { return &o->kind() == kind; }))
+  for (const Kind* kind : BuiltInKinds()) {
+    if (std::ranges::none_of(objects, [&](const ObjectPtr& o) { return &o->kind() == kind; })) {
       continue;
+    }
     informer.OnChange(*kind, [&](const ObjectPtr&, const ObjectPtr&) { forget_the_gone(); });
   }
   informer.OnConnectionChange(forget_the_gone);
@@ -80,7 +83,7 @@ absl::Status WaitUntilGone(Connection& cluster, std::vector<ObjectPtr> objects,
   return absl::DeadlineExceededError("timed out waiting for " + Holdout(*objects.back()));
 }
 
-absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) {
+absl::Status Delete(const local::GlobalOptions& globals, const DeleteOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
   SayNoneFound(*found);
@@ -112,7 +115,7 @@ absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) 
 
 }  // namespace
 
-void AddDeleteCommand(Command& program, const GlobalOptions& globals) {
+void AddDeleteCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<DeleteOptions>();
   Command command = program.Subcommand("delete", "Delete objects, and wait until they are gone");
   options->targets.AddTo(command, TargetOptions::Use::kChange);
@@ -133,4 +136,4 @@ void AddDeleteCommand(Command& program, const GlobalOptions& globals) {
   command.OnRun([options, &globals] { return Delete(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -8,22 +8,25 @@
 #include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 
-#include "libs/api/kind_rules.h"
-#include "libs/api/last_applied_annotation.h"
-#include "libs/api/pod_phase.h"
-#include "libs/api/quantity.h"
-#include "libs/api/resources.h"
-#include "libs/api/rules/cells.h"
 #include "libs/base/text.h"
+#include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/yaml.h"
+#include "libs/kinds/built_in.h"
+#include "libs/kinds/common/cells.h"
+#include "libs/object/errors.h"
+#include "libs/object/quantity.h"
+#include "libs/object/well_known.h"
+#include "libs/text/table.h"
+#include "libs/text/yaml.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/resources.h"
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 void AddList(Table& table, const std::string& title, std::vector<std::string> items) {
@@ -58,8 +61,8 @@ std::string Summary(const Object& object, const Message& message) {
   if (!metadata.finalizers().empty()) {
     AddList(table, "Finalizers", {metadata.finalizers().begin(), metadata.finalizers().end()});
   }
-  const std::vector<Column> columns = object.kind().rules().Columns();
-  const std::vector<std::string> cells = object.kind().rules().Cells(message, absl::Now());
+  const std::vector<Column> columns = BuiltInRulesOf(object.kind()).Columns();
+  const std::vector<std::string> cells = BuiltInRulesOf(object.kind()).Cells(message, absl::Now());
   for (size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].name == "Name" || cells[i] == kNoneCell || cells[i] == kUnknownCell) continue;
     table.Add({absl::StrCat(columns[i].name, ":"), cells[i]});
@@ -85,8 +88,9 @@ std::string KeysSection(const Json& json) {
   for (const char* field : {"data", "binaryData"}) {
     const Json* data = FindMember(json, field);
     if (data == nullptr) continue;
-    for (const auto& entry : data->as_object())
+    for (const auto& entry : data->as_object()) {
       absl::StrAppend(&keys, "  ", View(entry.key()), "\n");
+    }
   }
   return keys.empty() ? "" : "Keys:\n" + keys;
 }
@@ -108,7 +112,7 @@ std::string ConditionsSection(const Json& json) {
 }
 
 // What the node's pods have asked for, against what it has.
-absl::StatusOr<std::string> UsageSection(Connection& cluster, const v1::Node& node) {
+absl::StatusOr<std::string> UsageSection(local::Connection& cluster, const v1::Node& node) {
   const absl::StatusOr<ListPage> pods =
       cluster.List({.kind = &kinds::kPod, .nodes = {node.metadata().name()}});
   if (!pods.ok()) return pods.status();
@@ -135,7 +139,7 @@ absl::StatusOr<std::string> UsageSection(Connection& cluster, const v1::Node& no
   return absl::StrCat("Resources:\n", table.Take("  "), "Pods:\n", listing.Take("  "));
 }
 
-absl::StatusOr<std::string> EventsSection(Connection& cluster, const Object& object) {
+absl::StatusOr<std::string> EventsSection(local::Connection& cluster, const Object& object) {
   absl::StatusOr<ListPage> page =
       cluster.List({.kind = &kinds::kEvent,
                     .ns = std::string(object.ns()),
@@ -154,7 +158,7 @@ absl::StatusOr<std::string> EventsSection(Connection& cluster, const Object& obj
   return "Events:\n" + table.Take("  ");
 }
 
-absl::Status DescribeOne(Connection& cluster, const Object& object) {
+absl::Status DescribeOne(local::Connection& cluster, const Object& object) {
   const Json json = ToJson(object);
   Print(absl::StrCat(Summary(object, *object.ToMessage()), SpecSection(json), KeysSection(json),
                      ConditionsSection(json)));
@@ -168,7 +172,7 @@ absl::Status DescribeOne(Connection& cluster, const Object& object) {
   return events.status();
 }
 
-absl::Status Describe(const GlobalOptions& globals, const TargetOptions& options) {
+absl::Status Describe(const local::GlobalOptions& globals, const TargetOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options);
   if (!found.ok()) return found.status();
   SayNoneFound(*found);
@@ -181,7 +185,7 @@ absl::Status Describe(const GlobalOptions& globals, const TargetOptions& options
 
 }  // namespace
 
-void AddDescribeCommand(Command& program, const GlobalOptions& globals) {
+void AddDescribeCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<TargetOptions>();
   Command describe = program.Subcommand("describe", "Show objects in full, with their events");
   options->AddTo(describe, TargetOptions::Use::kRead);
@@ -192,4 +196,4 @@ void AddDescribeCommand(Command& program, const GlobalOptions& globals) {
   describe.OnRun([options, &globals] { return Describe(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

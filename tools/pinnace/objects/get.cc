@@ -10,15 +10,18 @@
 #include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 
-#include "libs/api/kind_rules.h"
+#include "libs/catalog/kind_rules.h"
 #include "libs/client/informer.h"
 #include "libs/codec/object_json.h"
-#include "libs/codec/yaml.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/text/table.h"
+#include "libs/text/yaml.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct GetOptions {
@@ -78,7 +81,7 @@ class Printer {
   void StartTable(const Kind& kind) {
     if (kind_ != nullptr) Print(std::exchange(table_, Table()).Take() + "\n");
     kind_ = &kind;
-    columns_ = kind.rules().Columns();
+    columns_ = BuiltInRulesOf(kind).Columns();
     std::vector<std::string> names;
     names.reserve(columns_.size());
     for (const Column& column : columns_) names.push_back(absl::AsciiStrToUpper(column.name));
@@ -87,7 +90,7 @@ class Printer {
 
   void AddRow(const Object& object) {
     if (kind_ != &object.kind()) StartTable(object.kind());
-    std::vector<std::string> cells = kind_->rules().Cells(*object.ToMessage(), absl::Now());
+    std::vector<std::string> cells = BuiltInRulesOf(*kind_).Cells(*object.ToMessage(), absl::Now());
     if (several_kinds_ && columns_[0].name == "Name") cells[0] = TypedName(*kind_, cells[0]);
     const std::string labels = absl::StrJoin(object.labels(), ",", absl::PairFormatter("="));
     table_.Add(Row(object.ns(), std::move(cells), labels.empty() ? "<none>" : labels));
@@ -126,11 +129,15 @@ absl::Status Watch(const Found& found, Printer& printer) {
   informer.Follow(selection);
   informer.OnChange(*selection.kind, [&](const ObjectPtr& before, const ObjectPtr& after) {
     if (!listed) return;
-    if (changes.empty()) loop.Post([&] { printer.PrintEach(std::exchange(changes, {})); });
+    if (changes.empty()) {
+      loop.Post([&] { printer.PrintEach(std::exchange(changes, {})); });
+    }
     changes.push_back(after != nullptr ? after : before);
   });
   informer.OnConnectionChange([&, kind = selection.kind] {
-    if (!informer.connected()) std::cerr << "Warning: lost the api-server; trying again\n";
+    if (!informer.connected()) {
+      std::cerr << "Warning: lost the api-server; trying again\n";
+    }
     if (std::exchange(listed, true)) return;
     std::vector<ObjectPtr> state;
     for (const auto& [key, object] : informer.cache(*kind)) state.push_back(object);
@@ -142,7 +149,7 @@ absl::Status Watch(const Found& found, Printer& printer) {
   return absl::OkStatus();
 }
 
-absl::Status Get(const GlobalOptions& globals, const GetOptions& options) {
+absl::Status Get(const local::GlobalOptions& globals, const GetOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
   const std::vector<Target>& targets = found->targets;
@@ -161,7 +168,7 @@ absl::Status Get(const GlobalOptions& globals, const GetOptions& options) {
 
 }  // namespace
 
-void AddGetCommand(Command& program, const GlobalOptions& globals) {
+void AddGetCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<GetOptions>();
   Command get = program.Subcommand("get", "List objects");
   options->targets.AddTo(get, TargetOptions::Use::kRead);
@@ -178,4 +185,4 @@ void AddGetCommand(Command& program, const GlobalOptions& globals) {
   get.OnRun([options, &globals] { return Get(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -8,12 +8,13 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/codec/json.h"
+#include "libs/object/errors.h"
+#include "libs/text/json.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct LabelOptions {
@@ -49,7 +50,7 @@ absl::Status CheckNoneOverwritten(const Object& object, const boost::json::objec
   return absl::OkStatus();
 }
 
-absl::Status Label(const GlobalOptions& globals, LabelOptions options) {
+absl::Status Label(const local::GlobalOptions& globals, LabelOptions options) {
   const boost::json::object changes = TakeChanges(options.targets.words);
   if (changes.empty()) {
     return absl::InvalidArgumentError("give KEY=VALUE to set a label, or KEY- to remove one");
@@ -82,7 +83,7 @@ absl::Status Label(const GlobalOptions& globals, LabelOptions options) {
 
 }  // namespace
 
-void AddLabelCommand(Command& program, const GlobalOptions& globals) {
+void AddLabelCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<LabelOptions>();
   Command label = program.Subcommand("label", "Set or remove labels");
   options->targets.AddTo(label, TargetOptions::Use::kChange);
@@ -94,4 +95,4 @@ void AddLabelCommand(Command& program, const GlobalOptions& globals) {
   label.OnRun([options, &globals] { return Label(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -4,7 +4,7 @@
 
 #include "libs/base/executor.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
 // For a command whose output file is standard output: until the handle is dropped, all that the
 // command prints for people goes to standard error.
@@ -14,4 +14,4 @@ inline Handle PrintToStandardError() {
   return Handle([usual] { std::cout.rdbuf(usual); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -1,13 +1,16 @@
+#include "libs/views/scale.h"
+
 #include <memory>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/object/errors.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct ScaleOptions {
@@ -15,13 +18,13 @@ struct ScaleOptions {
   int replicas = 0;
 };
 
-absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
+absl::Status Scale(const local::GlobalOptions& globals, const ScaleOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
   SayNoneFound(*found);
   WriteBatch batch{.return_objects = false};
   for (const ObjectPtr& object : found->objects) {
-    if (!object->kind().has_scale) {
+    if (!IsScalable(object->kind())) {
       return absl::InvalidArgumentError(
           absl::StrCat(TypedName(object->kind(), object->name()), " has no replicas to scale"));
     }
@@ -39,7 +42,7 @@ absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
 
 }  // namespace
 
-void AddScaleCommand(Command& program, const GlobalOptions& globals) {
+void AddScaleCommand(Command& program, const local::GlobalOptions& globals) {
   auto options = std::make_shared<ScaleOptions>();
   Command scale = program.Subcommand("scale", "Set how many replicas a workload keeps");
   options->targets.AddTo(scale, TargetOptions::Use::kChange);
@@ -53,4 +56,4 @@ void AddScaleCommand(Command& program, const GlobalOptions& globals) {
   scale.OnRun([options, &globals] { return Scale(globals, *options); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -9,21 +9,23 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/well_known.h"
 #include "libs/base/text.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 std::string KnownKinds() {
-  return absl::StrJoin(AllKinds(), ", ", [](std::string* out, const Kind* kind) {
+  return absl::StrJoin(BuiltInKinds(), ", ", [](std::string* out, const Kind* kind) {
     absl::StrAppend(out, kind->plural);
   });
 }
 
 absl::Status UnknownKind(absl::string_view word) {
   std::vector<absl::string_view> spellings;
-  for (const Kind* kind : AllKinds()) spellings.push_back(kind->plural);
+  for (const Kind* kind : BuiltInKinds()) spellings.push_back(kind->plural);
   const std::optional<absl::string_view> likely = ClosestMatch(word, spellings);
   return absl::InvalidArgumentError(absl::StrCat(
       "the server has no kind \"", word, "\"; ",
@@ -34,8 +36,10 @@ absl::StatusOr<std::vector<const Kind*>> ParseKinds(absl::string_view list) {
   std::vector<const Kind*> kinds;
   for (const absl::string_view word : absl::StrSplit(list, ',')) {
     if (word == "all") {
-      std::ranges::copy_if(AllKinds(), std::back_inserter(kinds), &Kind::in_all);
-    } else if (const Kind* kind = FindKind(word)) {
+      for (const KindVersion& served : BuiltInCatalog().versions()) {
+        if (absl::c_linear_search(served.categories, "all")) kinds.push_back(&served.kind);
+      }
+    } else if (const Kind* kind = BuiltInCatalog().FindBySpelling(word)) {
       kinds.push_back(kind);
     } else {
       return UnknownKind(word);
@@ -64,7 +68,7 @@ absl::StatusOr<std::vector<Target>> ParseWords(const TargetOptions& options) {
       if (parts.second.empty()) {
         return absl::InvalidArgumentError(absl::StrCat("write \"", word, "\" as KIND/NAME"));
       }
-      const Kind* kind = FindKind(parts.first);
+      const Kind* kind = BuiltInCatalog().FindBySpelling(parts.first);
       if (kind == nullptr) return UnknownKind(parts.first);
       targets.push_back(TargetOf(*kind, parts.second, options));
     }
@@ -97,8 +101,9 @@ absl::Status CheckTarget(const Target& target, const TargetOptions& options) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Target>> TargetsInFiles(const FileOptions& files) {
-  const absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(files);
+absl::StatusOr<std::vector<Target>> TargetsInFiles(const inspect::FileOptions& files) {
+  const absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
+      inspect::ReadManifestFiles(files);
   if (!manifests.ok()) return manifests.status();
   std::vector<Target> targets;
   for (const auto& [manifest, key] : *manifests) {
@@ -136,10 +141,12 @@ absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options) {
   return targets;
 }
 
-absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options) {
+absl::StatusOr<Found> FindObjects(const local::GlobalOptions& globals,
+                                  const TargetOptions& options) {
   absl::StatusOr<std::vector<Target>> targets = ParseTargets(options);
   if (!targets.ok()) return targets.status();
-  absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+  absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
 
   Found found{*std::move(cluster), *std::move(targets)};
@@ -167,4 +174,4 @@ void SayNoneFound(const Found& found) {
             << "\n";
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

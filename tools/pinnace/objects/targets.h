@@ -8,10 +8,10 @@
 
 #include "libs/base/command_line.h"
 #include "libs/client/client.h"
-#include "tools/pinnace/connection.h"
-#include "tools/pinnace/objects/manifest_files.h"
+#include "tools/inspect/apply/manifest_files.h"
+#include "tools/local/connection.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
 // How a command line says which objects it means, as in kubectl:
 //
@@ -19,7 +19,7 @@ namespace pinnace {
 //   pod web db           pod/web rs/db           -f web.yaml
 struct TargetOptions {
   std::vector<std::string> words;
-  FileOptions files;
+  inspect::FileOptions files;
   std::string label_selector;
   std::string field_selector;
   bool all_namespaces = false;
@@ -39,7 +39,7 @@ struct Target {
 absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options);
 
 struct Found {
-  std::unique_ptr<Connection> cluster;
+  std::unique_ptr<local::Connection> cluster;
   std::vector<Target> targets;
   std::vector<ObjectPtr> objects;
   // For each named object that does not exist. The command should carry on, and then fail.
@@ -47,9 +47,10 @@ struct Found {
 };
 
 // Connects, and reads the objects.
-absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options);
+absl::StatusOr<Found> FindObjects(const local::GlobalOptions& globals,
+                                  const TargetOptions& options);
 
 // Says on standard error that nothing matched, and where.
 void SayNoneFound(const Found& found);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

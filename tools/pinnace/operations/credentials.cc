@@ -9,14 +9,14 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/names.h"
 #include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/text.h"
-#include "tools/pinnace/local/authority.h"
+#include "libs/object/names.h"
+#include "tools/local/authority.h"
 #include "tools/pinnace/operations/commands.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct CredentialsFlags {
@@ -26,25 +26,30 @@ struct CredentialsFlags {
   std::string name;
   std::string servers;
   std::string https_server;
-  Authority::Terms terms{.durability = Durability::kLasting};
+  local::Authority::Terms terms{.durability = Durability::kLasting};
 };
 
-absl::Status Issue(const Authority& authority, const CredentialsFlags& flags) {
+absl::Status Issue(const local::Authority& authority, const CredentialsFlags& flags) {
   using Role = Identity::Role;
   const std::filesystem::path folder = flags.output;
   const std::string name = flags.name.empty() ? flags.role : flags.name;
-  if (flags.role == "client")
+  if (flags.role == "client") {
     return authority.WriteClientFiles(flags.servers, flags.https_server, folder);
+  }
   if (flags.role == "etcd") return authority.EquipForEtcd(name, folder, flags.terms);
-  if (flags.role == "agent")
+  if (flags.role == "agent") {
     return authority.Equip({Role::kAgent, name, {name}}, folder, flags.terms);
-  if (flags.role == kSchedulerName)
+  }
+  if (flags.role == kSchedulerName) {
     return authority.Equip({Role::kScheduler, name}, folder, flags.terms);
-  if (flags.role == kControllerManagerName)
+  }
+  if (flags.role == kControllerManagerName) {
     return authority.Equip({Role::kControllerManager, name}, folder, flags.terms);
+  }
   absl::Status status = authority.Equip({Role::kApiServer, name}, folder, flags.terms);
-  if (status.ok())
+  if (status.ok()) {
     status = authority.EquipForEtcd(name, folder / "etcd", {.durability = Durability::kLasting});
+  }
   return status;
 }
 
@@ -55,8 +60,9 @@ absl::Status CheckNames(const CredentialsFlags& flags) {
   }
   for (const std::string& host : flags.terms.hosts) {
     if (in6_addr ip{}; inet_pton(AF_INET6, host.c_str(), &ip) == 1 ||
-                       CheckDnsSubdomain(absl::AsciiStrToLower(host)).empty())
+                       CheckDnsSubdomain(absl::AsciiStrToLower(host)).empty()) {
       continue;
+    }
     return absl::InvalidArgumentError(absl::StrCat(
         "--host: ", QuotedExcerpt(host),
         " is not one name or IP address; leave out any port, and repeat the flag for each host"));
@@ -73,7 +79,7 @@ absl::Status CheckOutput(const CredentialsFlags& flags) {
   }
   const auto read = [](const fs::path& file) { return ReadFile(file).value_or(""); };
   const fs::path authority = fs::path(flags.authority) / (flags.role == "etcd" ? "etcd" : "");
-  const std::string ca = read(fs::path(flags.output) / kCaFile);
+  const std::string ca = read(fs::path(flags.output) / local::kCaFile);
   if (std::error_code ignored;
       fs::weakly_canonical(fs::absolute(flags.output, ignored) / "x", ignored) ==
           fs::weakly_canonical(fs::absolute(flags.authority, ignored) / "x", ignored) ||
@@ -81,7 +87,7 @@ absl::Status CheckOutput(const CredentialsFlags& flags) {
     return absl::InvalidArgumentError(
         "-o is an authority's folder; give each process one of its own");
   }
-  if (ca.empty() || ca == read(authority / kCaFile)) return absl::OkStatus();
+  if (ca.empty() || ca == read(authority / local::kCaFile)) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
       flags.output,
       " holds credentials from another authority; check --authority, or remove that folder"));
@@ -98,12 +104,13 @@ absl::Status WriteRoleCredentials(const CredentialsFlags& flags) {
   if (flags.terms.lifetime < absl::Seconds(10) || flags.terms.lifetime > kAuthorityLifetime) {
     return absl::InvalidArgumentError("--lifetime must be from 10s to 87600h");
   }
-  const bool is_new = !Authority::Exists(flags.authority);
-  const absl::StatusOr<Authority> authority = Authority::Open(flags.authority);
+  const bool is_new = !local::Authority::Exists(flags.authority);
+  const absl::StatusOr<local::Authority> authority = local::Authority::Open(flags.authority);
   if (is_new && authority.ok()) std::cout << "Made a new authority in " << flags.authority << ".\n";
   absl::Status status = authority.ok() ? Issue(*authority, flags) : authority.status();
-  if (status.ok())
+  if (status.ok()) {
     std::cout << "Wrote the " << flags.role << "'s credentials to " << flags.output << ".\n";
+  }
   return status;
 }
 
@@ -147,4 +154,4 @@ Give every api-server the hosts of all of them, as any may answer at any of thei
   command.OnRun([flags] { return WriteRoleCredentials(*flags); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -14,7 +14,7 @@
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/operations/commands.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 struct TokenFlags {
@@ -29,7 +29,8 @@ struct JoinFlags {
 };
 
 absl::Status PrintToken(const std::filesystem::path& folder, const TokenFlags& flags) {
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(folder);
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(folder);
   if (!cluster.ok()) return cluster.status();
   v1::JoinToken token;
   token.set_servers(flags.servers.empty() ? (*cluster)->address() : flags.servers);
@@ -45,7 +46,7 @@ absl::Status PrintToken(const std::filesystem::path& folder, const TokenFlags& f
   v1::CreateTicketResponse response;
   if (absl::Status status = Decode(*reply, response); !status.ok()) return status;
   token.set_ticket(response.ticket());
-  token.set_ca(ReadFile(folder / kCaFile).value_or(""));
+  token.set_ca(ReadFile(folder / local::kCaFile).value_or(""));
   std::cout << absl::WebSafeBase64Escape(token.SerializeAsString()) << "\n";
   return absl::OkStatus();
 }
@@ -75,14 +76,14 @@ absl::Status JoinCluster(const JoinFlags& flags) {
   if (!status.ok()) return status;
   Print(absl::StrCat("This machine may now be ", agent->name,
                      ". Start its agent with:\n  pinnace-kubelet-agent --credentials ",
-                     ShellWord(flags.credentials), " --server ", token.servers(), " --node-name ",
-                     agent->name, "\n"));
+                     local::ShellWord(flags.credentials), " --server ", token.servers(),
+                     " --node-name ", agent->name, "\n"));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-void AddJoinCommands(Command& node, const GlobalOptions& globals) {
+void AddJoinCommands(Command& node, const local::GlobalOptions& globals) {
   const std::string examples = R"(Examples:
   pinnace node token worker-1 --server 10.0.0.1:21051,10.0.0.2:21051   As the administrator
   pinnace node join TOKEN --credentials /var/lib/pinnace/agent         On the new machine
@@ -110,4 +111,4 @@ machine and never leaves it.)";
   join.OnRun([flags] { return JoinCluster(*flags); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -8,20 +8,20 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/snapshot_service.h"
 #include "libs/base/output_file.h"
+#include "libs/contracts/snapshot_service.h"
 #include "pinnace/v1/snapshots.pb.h"
-#include "tools/pinnace/objects/manifest_files.h"
+#include "tools/inspect/apply/manifest_files.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/operations/commands.h"
 #include "tools/pinnace/progress.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 namespace {
 
 constexpr absl::Duration kTimeToLoad = absl::Minutes(2);
 
-absl::StatusOr<v1::SnapshotSummary> Download(Connection& cluster, std::string& file) {
+absl::StatusOr<v1::SnapshotSummary> Download(local::Connection& cluster, std::string& file) {
   const std::unique_ptr<DuplexCall> call = cluster.Stream(kSaveSnapshotMethod);
   call->Write("", [] {});
   call->EndWriting();
@@ -48,7 +48,8 @@ void SendRest(DuplexCall& call, absl::string_view file, size_t offset, Progress&
   });
 }
 
-absl::StatusOr<v1::SnapshotSummary> SendSnapshot(Connection& cluster, const std::string& file) {
+absl::StatusOr<v1::SnapshotSummary> SendSnapshot(local::Connection& cluster,
+                                                 const std::string& file) {
   Progress progress;
   const std::unique_ptr<DuplexCall> call = cluster.Stream(kRestoreSnapshotMethod);
   SendRest(*call, file, 0, progress);
@@ -59,7 +60,7 @@ absl::StatusOr<v1::SnapshotSummary> SendSnapshot(Connection& cluster, const std:
   return response.summary();
 }
 
-absl::Status Save(Connection& cluster, const std::string& path) {
+absl::Status Save(local::Connection& cluster, const std::string& path) {
   if (absl::Status status = CheckOutputFile(path); !status.ok()) return status;
   const bool to_standard_output = IsStandardOutput(path);
   if (to_standard_output && isatty(STDOUT_FILENO) == 1) {
@@ -76,17 +77,17 @@ absl::Status Save(Connection& cluster, const std::string& path) {
   return absl::OkStatus();
 }
 
-absl::Status Restore(Connection& cluster, const std::string& path) {
+absl::Status Restore(local::Connection& cluster, const std::string& path) {
   if (std::error_code error;
       path != "-" && std::filesystem::file_size(path, error) > kMaxSnapshotBytes && !error) {
     return absl::InvalidArgumentError(path + ": a snapshot has at most 1 GiB; nothing was changed");
   }
-  const absl::StatusOr<std::string> file = ReadFileOrInput(path);
+  const absl::StatusOr<std::string> file = inspect::ReadFileOrInput(path);
   if (!file.ok()) return file.status();
   const absl::StatusOr<v1::SnapshotSummary> summary = SendSnapshot(cluster, *file);
   if (absl::IsInvalidArgument(summary.status())) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(SourceName(path), ": ", summary.status().message(), "; nothing was changed"));
+    return absl::InvalidArgumentError(absl::StrCat(
+        inspect::SourceName(path), ": ", summary.status().message(), "; nothing was changed"));
   }
   if (!summary.ok()) return summary.status();
   std::cout << "Restored " << summary->objects() << " objects, as of revision "
@@ -96,7 +97,7 @@ absl::Status Restore(Connection& cluster, const std::string& path) {
 
 }  // namespace
 
-void AddSnapshotCommand(Command& program, const GlobalOptions& globals) {
+void AddSnapshotCommand(Command& program, const local::GlobalOptions& globals) {
   Command snapshot =
       program.Subcommand("snapshot", "Back up the running cluster, or bring a backup back");
   const std::string examples = R"(Examples:
@@ -116,8 +117,8 @@ in one step, or changes nothing.)";
         .Required();
     command.Examples(examples);
     command.OnRun([path, action, &globals] {
-      const absl::StatusOr<std::unique_ptr<Connection>> cluster =
-          Connection::Open(globals.Folder());
+      const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+          local::Connection::Open(globals.Folder());
       if (!cluster.ok()) return cluster.status();
       // A stream goes to one api-server only, so first find one that serves.
       absl::Status status = (*cluster)->AwaitServing(absl::ZeroDuration());
@@ -128,4 +129,4 @@ in one step, or changes nothing.)";
   add("restore", "Replace every object with those of a file", Restore);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -2,18 +2,19 @@
 
 #include <absl/strings/match.h>
 
-#include "tools/pinnace/explain/scheduler_config.h"
-#include "tools/pinnace/objects/applying.h"
+#include "libs/object/kind_set.h"
+#include "tools/inspect/apply/applying.h"
+#include "tools/inspect/explain/scheduler_config.h"
 #include "tools/pinnace/objects/output.h"
-#include "tools/pinnace/plan/report.h"
-#include "tools/pinnace/plan/seed.h"
-#include "tools/pinnace/plan/survival.h"
+#include "tools/plan/report.h"
+#include "tools/plan/seed.h"
+#include "tools/plan/survival.h"
 
-namespace pinnace::plan {
+namespace pinnace::cli {
 namespace {
 
 struct PlanFlags {
-  FileOptions files;
+  inspect::FileOptions files;
   std::vector<std::string> drain;
   std::vector<std::string> lose;
   std::string survive;
@@ -22,98 +23,107 @@ struct PlanFlags {
   std::string output;
 };
 
-absl::StatusOr<Dump> ReadCluster(const GlobalOptions& globals, const PlanFlags& flags) {
-  if (!flags.dump.empty()) return ReadDump(flags.dump);
-  const absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+absl::StatusOr<inspect::Dump> ReadCluster(const local::GlobalOptions& globals,
+                                          const PlanFlags& flags) {
+  if (!flags.dump.empty()) return inspect::ReadDump(flags.dump);
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
   std::vector<Selection> selections;
-  for (const Kind* kind : AllKinds()) {
+  for (const Kind* kind : BuiltInKinds()) {
     if (kind != &kinds::kEvent && kind != &kinds::kLease) selections.push_back({kind});
   }
-  return TakeDump(**cluster, std::move(selections));
+  return inspect::TakeDump(**cluster, std::move(selections));
 }
 
 // That of the flag, or else the one that `pinnace up` was given.
-absl::StatusOr<scheduling::Config> SchedulerConfigOf(const GlobalOptions& globals,
-                                                     const PlanFlags& flags) {
+absl::StatusOr<scheduler::Config> SchedulerConfigOf(const local::GlobalOptions& globals,
+                                                    const PlanFlags& flags) {
   const bool is_live = flags.dump.empty();
-  if (is_live && flags.scheduler_config.empty()) return SchedulerConfigOfCluster(globals.Folder());
-  return SchedulerConfigInFile(flags.scheduler_config);
+  if (is_live && flags.scheduler_config.empty()) {
+    return inspect::SchedulerConfigOfCluster(globals.Folder());
+  }
+  return inspect::SchedulerConfigInFile(flags.scheduler_config);
 }
 
 // From NAME, node/NAME or zone/NAME.
-absl::Status AddNodesOf(const std::vector<std::string>& words, const Dump& dump,
+absl::Status AddNodesOf(const std::vector<std::string>& words, const inspect::Dump& dump,
                         std::vector<std::string>& nodes) {
   for (const std::string& word : words) {
     const auto targets = ExpandTarget(
         absl::StartsWith(word, "zone/") || NodeOfTarget(word) ? word : NodeTarget(word),
         dump.Of(kinds::kNode));
-    if (!targets.ok())
+    if (!targets.ok()) {
       return absl::NotFoundError(
           absl::StrCat(targets.status().message(), "; give NODE or zone/ZONE"));
+    }
     for (const std::string& target : *targets) nodes.push_back(NodeOfTarget(target).value_or(""));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const PlanFlags& flags) {
-  Change change;
+absl::StatusOr<boost::json::object> MakePlan(const local::GlobalOptions& globals,
+                                             const PlanFlags& flags) {
+  plan::Change change;
   if (!flags.files.paths.empty()) {
-    absl::StatusOr<std::vector<NamedManifest>> manifests = ReadManifestFiles(flags.files);
+    absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
+        inspect::ReadManifestFiles(flags.files);
     if (!manifests.ok()) return manifests.status();
     change.apply = *std::move(manifests);
-    PutFoundationsFirst(change.apply);
+    inspect::PutFoundationsFirst(change.apply);
     // Nothing exits in the copy, so any deadline would run out.
     for (auto& [manifest, key] : change.apply) {
       Json* spec = manifest.json.as_object().if_contains("spec");
       if (spec != nullptr && spec->is_object()) spec->as_object().erase("activeDeadlineSeconds");
     }
   }
-  const absl::StatusOr<scheduling::Config> config = SchedulerConfigOf(globals, flags);
+  const absl::StatusOr<scheduler::Config> config = SchedulerConfigOf(globals, flags);
   if (!config.ok()) return config.status();
-  const absl::StatusOr<Dump> dump = ReadCluster(globals, flags);
+  const absl::StatusOr<inspect::Dump> dump = ReadCluster(globals, flags);
   if (!dump.ok()) return dump.status();
   PrintWarnings(dump->warnings);
-  absl::Status status = CheckNames(*dump);
+  absl::Status status = plan::CheckNames(*dump);
   status.Update(AddNodesOf(flags.drain, *dump, change.drain));
   status.Update(AddNodesOf(flags.lose, *dump, change.lose));
   if (!status.ok()) return status;
 
-  Copy copy(*dump, config->profiles);
+  plan::Copy copy(*dump, config->profiles);
   PrintWarnings(copy.warnings());
-  const absl::StatusOr<Forecast> forecast = Foresee(copy, change);
+  const absl::StatusOr<plan::Forecast> forecast = plan::Foresee(copy, change);
   if (!forecast.ok()) return forecast.status();
-  boost::json::object plan = ForecastToJson(*forecast);
+  boost::json::object plan = plan::ForecastToJson(*forecast);
   if (flags.survive.empty()) return plan;
-  absl::StatusOr<boost::json::object> survival = TrySingleLosses(copy, flags.survive == "zone");
+  absl::StatusOr<boost::json::object> survival =
+      plan::TrySingleLosses(copy, flags.survive == "zone");
   if (!survival.ok()) return survival.status();
   plan["ok"] = forecast->is_clean() && survival->at("ok").as_bool();
   plan["losses"] = std::move(survival->at("losses"));
   return plan;
 }
 
-absl::StatusOr<bool> RunPlan(const GlobalOptions& globals, const PlanFlags& flags) {
+absl::StatusOr<bool> RunPlan(const local::GlobalOptions& globals, const PlanFlags& flags) {
   const bool changes = !flags.files.paths.empty() || !flags.drain.empty() || !flags.lose.empty();
-  if (!changes && flags.survive.empty())
+  if (!changes && flags.survive.empty()) {
     return absl::InvalidArgumentError("say what to try: -f, --drain, --lose or --survive");
+  }
   const absl::StatusOr<boost::json::object> plan = MakePlan(globals, flags);
   if (!plan.ok()) return plan.status();
   if (flags.output == "json") {
     Print(WriteJson(*plan, {.indent = 2}) + "\n");
   } else {
-    if (changes) Print(ForecastText(*plan));
-    if (!flags.survive.empty()) Print((changes ? "\n" : "") + SurvivalText(*plan));
+    if (changes) Print(plan::ForecastText(*plan));
+    if (!flags.survive.empty()) Print((changes ? "\n" : "") + plan::SurvivalText(*plan));
   }
   return plan->at("ok").as_bool();
 }
 
 }  // namespace
-}  // namespace pinnace::plan
+}  // namespace pinnace::cli
 
-namespace pinnace {
+namespace pinnace::cli {
 
-void AddPlanCommand(Command& program, const GlobalOptions& globals) {
-  auto flags = std::make_shared<plan::PlanFlags>();
+void AddPlanCommand(Command& program, const local::GlobalOptions& globals) {
+  auto flags = std::make_shared<PlanFlags>();
   Command command =
       program.Subcommand("plan", "Say what a change or a loss would do, and change nothing");
   flags->files.AddTo(command);
@@ -143,4 +153,4 @@ would be harmed, or the answer rests on something that is not modelled. It is 2 
   command.OnCheck([flags, &globals] { return RunPlan(globals, *flags); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/pinnace/connection.h"
+#include "tools/local/connection.h"
 
-namespace pinnace {
+namespace pinnace::cli {
 
-void AddPlanCommand(Command& program, const GlobalOptions& globals);
+void AddPlanCommand(Command& program, const local::GlobalOptions& globals);
 
-}  // namespace pinnace
+}  // namespace pinnace::cli

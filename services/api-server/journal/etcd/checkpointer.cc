@@ -6,7 +6,7 @@
 #include "libs/base/text.h"
 #include "services/api-server/journal/records.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kTicksOfHistory = 20;
@@ -29,8 +29,9 @@ absl::Status FoldUpTo(const storage::LogPosition& cut, const EtcdLog& log, EtcdC
   if (status.ok()) status = CheckUndamaged(contents);
   if (!status.ok()) return status;
   StoredRecords& objects = *contents.objects.mutable_records();
-  for (storage::Record& change : *contents.changes.mutable_records())
+  for (storage::Record& change : *contents.changes.mutable_records()) {
     objects.Add(std::move(change));
+  }
   KeepLatest(objects);
   return log.Fold(contents.checkpoint, contents.objects, cut);
 }
@@ -41,7 +42,9 @@ absl::StatusOr<bool> Checkpointer::Tick(const EtcdLog& log) {
   absl::StatusOr<EtcdContents> contents = log.ReadPointers();
   if (!contents.ok()) return contents.status();
   if (absl::Status status = CheckUndamaged(*contents); !status.ok()) return status;
-  if (contents->head.format() != kEtcdFormat) return false;  // It is new, or is being migrated.
+  if (contents->head.format() != kEtcdFormat) {
+    return false;  // It is new, or is being migrated.
+  }
 
   if (std::exchange(term_id_, log.term().id) != log.term().id) ends_.clear();
   ends_.push_back(contents->head.log_end());
@@ -57,4 +60,4 @@ absl::StatusOr<bool> Checkpointer::Tick(const EtcdLog& log) {
   return true;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

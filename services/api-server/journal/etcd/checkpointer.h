@@ -8,7 +8,7 @@
 
 #include "services/api-server/journal/etcd/etcd_log.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Keeps etcd from growing: folds the older part of the log into the checkpoint once that part is as
 // large as the checkpoint, so that each byte is written about twice.
@@ -27,4 +27,4 @@ class Checkpointer {
   std::deque<storage::LogPosition> ends_;  // Of the log at recent ticks, oldest first.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

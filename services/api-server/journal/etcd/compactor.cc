@@ -4,7 +4,7 @@
 
 #include "libs/base/log.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr int kTicksPerCompaction = 60;
@@ -38,4 +38,4 @@ void Compactor::Tick(bool folded) {
   ticks_until_next_ = kTicksAfterFailedCompaction;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

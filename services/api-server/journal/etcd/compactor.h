@@ -7,7 +7,7 @@
 
 #include "libs/base/metrics.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Decides when etcd is to forget its old values. Without that it must reach its quota, since even
 // an idle leader writes four times a second.
@@ -29,4 +29,4 @@ class Compactor {
   std::string logged_failure_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 struct CountingMetrics : Metrics {
@@ -32,4 +32,4 @@ TEST(CompactorTest, CountsAFailureAndTriesAgainSooner) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server

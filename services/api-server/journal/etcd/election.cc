@@ -9,7 +9,7 @@
 #include "libs/base/random.h"
 #include "libs/base/sleep.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr absl::Duration kBeatPeriod = absl::Milliseconds(250);
@@ -188,9 +188,10 @@ void EtcdElection::SetProblem(const std::string& problem) {
   const std::lock_guard lock(mutex_);
   // Members fail in turn, each in its own words.
   const auto gist = [](absl::string_view text) { return text.substr(0, text.find('(')); };
-  if (gist(problem) != gist(logged_problem_))
+  if (gist(problem) != gist(logged_problem_)) {
     Log(LogLevel::kInfo, "not active: ", logged_problem_ = problem);
+  }
   problem_ = problem;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

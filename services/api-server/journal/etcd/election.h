@@ -14,7 +14,7 @@
 #include "services/api-server/journal/etcd/etcd.h"
 #include "services/api-server/journal/etcd/etcd_format.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // One api-server's turn at being the active one.
 struct EtcdTerm {
@@ -83,4 +83,4 @@ class EtcdElection {
   std::jthread thread_;  // Last, so that it ends first.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

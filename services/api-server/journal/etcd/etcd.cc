@@ -9,7 +9,7 @@
 
 #include "services/api-server/journal/etcd/etcd_advice.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Short, so that a frozen member is given up while the leader's term can still be saved.
@@ -63,15 +63,17 @@ EtcdTxn& EtcdTxn::Delete(const std::string& begin, const std::string& end) {
 
 Etcd::Etcd(const std::string& addresses, Credentials credentials)
     : credentials_(std::move(credentials)) {
-  for (const absl::string_view address : absl::StrSplit(addresses, ','))
+  for (const absl::string_view address : absl::StrSplit(addresses, ',')) {
     members_.push_back({std::string(address)});
+  }
 }
 
 std::pair<size_t, std::shared_ptr<Channel>> Etcd::Choose() {
   const std::lock_guard lock(mutex_);
   Member& member = members_[current_];
-  if (!member.channel)
+  if (!member.channel) {
     member.channel = std::make_shared<Channel>(EtcdChannel(member.address, credentials_));
+  }
   return {current_, member.channel};
 }
 
@@ -150,4 +152,4 @@ bool Etcd::IsRefusal(const absl::Status& status) {
           !absl::StrContains(status.message(), "too many requests"));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -13,7 +13,7 @@
 #include "etcd/kv.pb.h"
 #include "libs/rpc/channel.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A transaction: if every condition holds, every change is made.
 //
@@ -76,4 +76,4 @@ class Etcd {
   size_t current_ = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

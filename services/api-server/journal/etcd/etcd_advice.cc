@@ -2,7 +2,7 @@
 
 #include <absl/strings/match.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 struct KnownRefusal {
@@ -50,4 +50,4 @@ absl::string_view EtcdAdvice(absl::string_view method, const absl::Status& error
   return "";
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -3,10 +3,10 @@
 #include <absl/status/status.h>
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What the user can do about an error that etcd gave for `method` ("Txn", "Range" or "Compact"),
 // or empty if etcd did not refuse the call, as when it could not be reached.
 absl::string_view EtcdAdvice(absl::string_view method, const absl::Status& error);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 TEST(EtcdAdviceTest, FitsTheRefusal) {
@@ -36,4 +36,4 @@ TEST(EtcdAdviceTest, FitsTheRefusal) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::api_server

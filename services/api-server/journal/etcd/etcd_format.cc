@@ -2,10 +2,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/wire.h"
+#include "libs/object/wire.h"
 #include "services/api-server/journal/integrity.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // It is never 0, which stands for no checksum.
@@ -96,4 +96,4 @@ storage::Records ParseRecords(absl::string_view bytes, int format, const std::st
   return records;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

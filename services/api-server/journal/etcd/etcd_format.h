@@ -10,7 +10,7 @@
 #include "pinnace/storage/storage.pb.h"
 
 // How the values in etcd are stamped and checked. Format 1 had no checksums.
-namespace pinnace {
+namespace pinnace::api_server {
 
 inline constexpr int kEtcdFormat = 2;
 
@@ -34,4 +34,4 @@ uint32_t DigestAfter(uint32_t digest, const storage::Records& records);
 storage::Records ParseRecords(absl::string_view bytes, int format, const std::string& folder,
                               std::vector<std::string>& damage);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

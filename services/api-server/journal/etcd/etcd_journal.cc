@@ -4,15 +4,15 @@
 #include <thread>
 #include <utility>
 
-#include "libs/api/store_mark.h"
 #include "libs/base/log.h"
 #include "libs/base/sleep.h"
+#include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/etcd/checkpointer.h"
 #include "services/api-server/journal/etcd/compactor.h"
 #include "services/api-server/journal/records.h"
 #include "services/api-server/journal/threaded_journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr int kTicksAfterFailedFold = 10;
@@ -80,8 +80,9 @@ class EtcdStorage final : public Storage {
 
   CommitResult Write(const JournalCommit& commit) override {
     storage::Records changes;
-    for (const JournalChange& change : commit.changes)
+    for (const JournalChange& change : commit.changes) {
       AddRecord(*changes.mutable_records(), *change.object, change.removed);
+    }
     Seal(changes);
     storage::Head next = NextHead(commit.cluster_id, commit.revision);
     const absl::Status status = log()->Append(head_, changes, next);
@@ -211,4 +212,4 @@ std::unique_ptr<Journal> OpenEtcdJournal(Executor& executor, EtcdOptions options
   return JournalOnThread(executor, std::move(storage), std::move(guard));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,14 +6,14 @@
 
 #include <absl/time/time.h>
 
-#include "libs/api/etcd_url.h"
 #include "libs/base/executor.h"
 #include "libs/base/metrics.h"
-#include "libs/rpc/credentials.h"
+#include "libs/contracts/etcd_url.h"
+#include "libs/pki/credentials.h"
 #include "services/api-server/journal/journal.h"
 #include "services/api-server/journal/store_guard.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Each is HOST:PORT, or empty.
 struct ApiServerAddresses {
@@ -38,4 +38,4 @@ struct EtcdOptions {
 // background, and keeps trying. `executor` must outlive it.
 std::unique_ptr<Journal> OpenEtcdJournal(Executor& executor, EtcdOptions options);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,15 +8,17 @@
 #include <absl/strings/match.h>
 #include <gmock/gmock.h>
 
-#include "libs/api/store_mark.h"
 #include "libs/base/files.h"
+#include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/etcd/election.h"
 #include "services/api-server/journal/journal_fixture.h"
 #include "tests/support/status_matchers.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
+using test::FailsWith;
+using test::IsOk;
 using testing::ElementsAre;
 
 class EtcdJournalTest : public JournalFixture {
@@ -104,8 +106,9 @@ TEST_F(EtcdJournalTest, StaysFlatUnderChurn) {
       Commit(
           {{Pod("kept", ++revision)}, {Pod("gone", ++revision)}, {Pod("gone", ++revision), true}}),
       Outcome::kDurable);
-  while (revision < 60)
+  while (revision < 60) {
     ASSERT_EQ(Commit({{Pod("busy", ++revision, 500 << 10)}}), Outcome::kDurable);
+  }
   Await([&] { return StoredBytes() < (6 << 20); });
   OpenEtcd();
   EXPECT_THAT(Rows(), ElementsAre("pods default/busy@60", "pods default/kept@1"));
@@ -117,8 +120,9 @@ TEST_F(EtcdJournalTest, WhenEtcdIsFullRefusesCommitsAndStillReads) {
   Revision stored = 0;
   Outcome outcome = Outcome::kDurable;
   while (stored < 1000 &&
-         (outcome = Commit({{Pod("a", stored + 1, 200 << 10)}})) == Outcome::kDurable)
+         (outcome = Commit({{Pod("a", stored + 1, 200 << 10)}})) == Outcome::kDurable) {
     ++stored;
+  }
   EXPECT_EQ(outcome, Outcome::kRefused);
   EXPECT_EQ(Replace({Pod("b", 1)}, 5000), Outcome::kRefused);
   EXPECT_THAT(journal_->CheckCurrent(), IsOk());
@@ -228,4 +232,4 @@ TEST_F(EtcdJournalTest, PrefixesKeepClustersApart) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -8,7 +8,7 @@
 
 #include "libs/base/random.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kSliceBytes = 1 << 20;  // By default, etcd takes requests of 1.5 MiB.
@@ -52,8 +52,9 @@ absl::StatusOr<EtcdContents> EtcdLog::ReadPointers() const {
   if (!*checkpoint) return contents;
 
   const bool checkpoint_parses = contents.checkpoint.ParseFromString(**checkpoint);
-  if (!head_is_sound)
+  if (!head_is_sound) {
     contents.head.set_format(contents.checkpoint.checksum() == 0 ? 1 : kEtcdFormat);
+  }
   if (!checkpoint_parses || !IsIntact(contents.checkpoint, contents.head.format())) {
     contents.damage.push_back(absl::StrCat("the key ", prefix_, "/checkpoint is damaged"));
     contents.checkpoint.Clear();
@@ -181,8 +182,9 @@ absl::Status EtcdLog::Transact(const Guard& guard, EtcdTxn txn) const {
       // An earlier attempt may have done it, and so may the one that filled etcd.
       const absl::StatusOr<etcdserverpb::RangeResponse> now = Fetch(guard.key, "");
       if (!now.ok()) return now.status();
-      if (moves && !now->kvs().empty() && now->kvs(0).value() == guard.after)
+      if (moves && !now->kvs().empty() && now->kvs(0).value() == guard.after) {
         return absl::OkStatus();
+      }
       if (applied.ok()) return absl::AbortedError("another api-server has taken over");
       return {in_doubt ? absl::StatusCode::kUnavailable : absl::StatusCode::kResourceExhausted,
               applied.status().message()};
@@ -236,4 +238,4 @@ absl::StatusOr<std::string> EtcdLog::ReadSlices(const std::string& folder, int64
   return bytes;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

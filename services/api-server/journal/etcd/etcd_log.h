@@ -10,7 +10,7 @@
 #include "services/api-server/journal/etcd/election.h"
 #include "services/api-server/journal/etcd/etcd.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What was read from etcd.
 struct EtcdContents {
@@ -83,4 +83,4 @@ class EtcdLog {
   const EtcdTerm term_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,10 +8,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/store_files.h"
 #include "libs/base/files.h"
+#include "libs/contracts/store_files.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace fs = std::filesystem;
@@ -81,4 +81,4 @@ absl::Status DataFolder::Lock() {
   return absl::OkStatus();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

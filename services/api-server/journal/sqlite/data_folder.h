@@ -8,7 +8,7 @@
 #include "libs/base/executor.h"
 #include "services/api-server/journal/sqlite/file_watch.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // An api-server's --data folder, which it holds locked against other api-servers.
 class DataFolder {
@@ -41,4 +41,4 @@ class DataFolder {
   FileWatch lock_watch_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

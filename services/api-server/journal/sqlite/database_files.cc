@@ -9,10 +9,10 @@
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/store_files.h"
 #include "libs/base/log.h"
+#include "libs/contracts/store_files.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace fs = std::filesystem;
@@ -84,4 +84,4 @@ absl::Status InstallSuccessorOf(const fs::path& database) {
   return SyncFolder(database.parent_path());
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

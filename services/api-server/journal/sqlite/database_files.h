@@ -4,10 +4,10 @@
 
 #include <absl/status/status.h>
 
-#include "libs/api/store_files.h"
+#include "libs/contracts/store_files.h"
 
 // Puts one closed database in the place of another.
-namespace pinnace {
+namespace pinnace::api_server {
 
 std::filesystem::path DraftOf(const std::filesystem::path& database);
 
@@ -25,4 +25,4 @@ absl::Status SetAside(const std::filesystem::path& database);
 // Deletes the database's log, renames the successor to the database, and waits for the disk.
 absl::Status InstallSuccessorOf(const std::filesystem::path& database);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -1,6 +1,6 @@
 #include "services/api-server/journal/sqlite/file_watch.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 void FileWatch::Reset() { known_ = Look(); }
 
@@ -28,4 +28,4 @@ bool FileWatch::IsSameFile(const std::optional<struct stat>& found) const {
   return found && found->st_dev == known_->st_dev && found->st_ino == known_->st_ino;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Tells whether another program has deleted, replaced or cut a file. Each call is one stat().
 // Keep the file open, or a new file may get its inode.
@@ -31,4 +31,4 @@ class FileWatch {
   std::optional<struct stat> known_;  // Nothing while the owner has yet to make the file.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

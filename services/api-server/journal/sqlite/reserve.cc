@@ -10,7 +10,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr int64_t kSmallestGrowth = 4096;
@@ -63,4 +63,4 @@ void Reserve::Shrink(int64_t bytes) {
   if (bytes < bytes_ && ftruncate(fd_, bytes) == 0) bytes_ = bytes;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,7 +6,7 @@
 
 #include <absl/status/statusor.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // A file that only takes up disk space, so that nothing else can. It stays when it is closed.
 //
@@ -35,4 +35,4 @@ class Reserve {
   int64_t bytes_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

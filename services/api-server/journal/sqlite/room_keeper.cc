@@ -9,7 +9,7 @@
 #include "libs/base/log.h"
 #include "services/api-server/journal/sqlite/database_files.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr int64_t kLeastSpareBytes = 512 << 10;
@@ -154,4 +154,4 @@ absl::Status RoomKeeper::FullDiskError() const {
                    " is full: free some space, or delete objects, and try again"));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -12,7 +12,7 @@
 #include "services/api-server/journal/sqlite/reserve.h"
 #include "services/api-server/journal/sqlite/sqlite_database.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Manages a database's disk space, so that a full disk is never a dead end.
 //
@@ -67,4 +67,4 @@ class RoomKeeper {
   int64_t spare_bytes_ = 0;  // How much should be spare, for the database's size.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -5,7 +5,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // How long to wait for another program, such as the sqlite3 shell, that has the file open.
@@ -122,4 +122,4 @@ std::string ColumnBytes(sqlite3_stmt* statement, int column) {
   return {data, data + sqlite3_column_bytes(statement, column)};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

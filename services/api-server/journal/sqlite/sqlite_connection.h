@@ -9,7 +9,7 @@
 #include <absl/strings/string_view.h>
 #include <sqlite3.h>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // One open SQLite file. It knows nothing of the schema, and is for one thread at a time.
 //
@@ -52,4 +52,4 @@ class SqliteConnection {
 void BindText(sqlite3_stmt* statement, int index, absl::string_view text);
 std::string ColumnBytes(sqlite3_stmt* statement, int column);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,10 +8,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
-#include "libs/api/store_files.h"
+#include "libs/contracts/store_files.h"
 #include "services/api-server/journal/sqlite/sqlite_reader.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // The first two can only be set before the first table is made. A draft needs no journal, since it
@@ -182,4 +182,4 @@ absl::Status SqliteDatabase::SetHeader(absl::string_view cluster_id, Revision re
   return connection_.Run(set_header_);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -11,7 +11,7 @@
 #include "services/api-server/journal/sqlite/sqlite_format.h"
 #include "services/api-server/journal/storage.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // One open database in the layout of sqlite_format.h, which no other process can open meanwhile.
 // Errors are those of SqliteConnection.
@@ -68,4 +68,4 @@ class SqliteDatabase {
   RowTally staged_;  // With the changes of the open transaction.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -14,7 +14,7 @@
 //
 // SQLite has no checksums of its own. Each row has one, and the header tallies the rows, so that a
 // row that is lost, or an old one that has come back, shows too. Format 1 had neither.
-namespace pinnace {
+namespace pinnace::api_server {
 
 inline constexpr int kSqliteFormat = 2;
 inline constexpr int64_t kSqlitePageBytes = 8192;
@@ -76,4 +76,4 @@ inline uint32_t HeaderChecksum(absl::string_view cluster_id, Revision revision,
   return sum.value();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

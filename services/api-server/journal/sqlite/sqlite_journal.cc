@@ -7,9 +7,9 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "libs/api/store_files.h"
-#include "libs/api/store_mark.h"
 #include "libs/base/log.h"
+#include "libs/contracts/store_files.h"
+#include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/sqlite/data_folder.h"
 #include "services/api-server/journal/sqlite/database_files.h"
@@ -19,7 +19,7 @@
 #include "services/api-server/journal/sqlite/wal_scan.h"
 #include "services/api-server/journal/threaded_journal.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 namespace fs = std::filesystem;
@@ -273,4 +273,4 @@ absl::StatusOr<std::unique_ptr<Journal>> OpenSqliteJournal(Executor& executor,
                          std::make_shared<StoreGuard>(options.guard, kSqliteMarkFile));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -10,7 +10,7 @@
 #include "services/api-server/journal/journal.h"
 #include "services/api-server/journal/store_guard.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 struct SqliteOptions {
   // If not 0, the database acts as on a full disk once it has this size.
@@ -28,4 +28,4 @@ absl::StatusOr<std::unique_ptr<Journal>> OpenSqliteJournal(Executor& executor,
                                                            const std::filesystem::path& folder,
                                                            const SqliteOptions& options = {});
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -8,17 +8,20 @@
 #include <gmock/gmock.h>
 #include <sqlite3.h>
 
-#include "libs/api/store_mark.h"
 #include "libs/base/files.h"
+#include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/journal_fixture.h"
 #include "services/api-server/journal/mendable_journal.h"
 #include "services/api-server/journal/sqlite/database_files.h"
 #include "services/api-server/journal/sqlite/sqlite_format.h"
 #include "tests/support/status_matchers.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
+using test::FailsWith;
+using test::IsOk;
+using test::MakeNode;
 using testing::ElementsAre;
 
 constexpr auto kRefusal = absl::StatusCode::kFailedPrecondition;
@@ -302,4 +305,4 @@ TEST_F(SqliteJournalTest, StaysFlatUnderChurn) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

@@ -10,7 +10,7 @@
 
 #include "services/api-server/journal/sqlite/sqlite_format.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 class DatabaseReader {
@@ -169,4 +169,4 @@ absl::StatusOr<StoredState> ReadDatabase(SqliteConnection& connection) {
   return StoredState{.damage = {std::string(stored.status().message())}};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -13,7 +13,7 @@
 #include "services/api-server/journal/sqlite/sqlite_format.h"
 
 // The layout is that of "The Write-Ahead Log" in SQLite's description of its file format.
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kWalHeaderBytes = 32;
@@ -116,4 +116,4 @@ bool HasCommitsBeyondDamage(const std::filesystem::path& wal) {
   return false;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

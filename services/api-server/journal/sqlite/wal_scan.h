@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Whether SQLite would drop finished commits from this write-ahead log.
 //
@@ -11,4 +11,4 @@ namespace pinnace {
 // had been synced and was damaged afterwards. Damage to the last transaction looks like a crash.
 bool HasCommitsBeyondDamage(const std::filesystem::path& wal);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

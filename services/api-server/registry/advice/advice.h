@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/kind.h"
+#include "libs/object/kind.h"
 #include "services/api-server/registry/advice/advice_index.h"
 
 // Pinnace's own warnings, for a manifest that is valid but will not do what its author meant. Each
 // names the field, the particulars and the likely fix. Those that Kubernetes gives too are in
 // KindRules::Warn.
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The most warnings that one write is given, of both sorts together.
 inline constexpr size_t kMaxWarnings = 100;
@@ -29,4 +29,4 @@ void WarnOfPlacement(const Message& object, const AdviceIndex& cluster,
 void WarnOfOwnership(const Message& object, const AdviceIndex& cluster,
                      std::vector<std::string>& warnings);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

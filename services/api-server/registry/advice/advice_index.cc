@@ -3,11 +3,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-#include "libs/api/pod_phase.h"
-#include "libs/api/scheduler_service.h"
+#include "libs/contracts/scheduler_service.h"
+#include "libs/views/pod_status.h"
 #include "services/api-server/registry/advice/pod_spec_of.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 std::optional<PodClaim> PodClaim::Of(const Message& object) {
   const v1::PodTemplateSpec* pod = TemplateIn(object);
@@ -92,16 +92,19 @@ AdviceIndex::Names AdviceIndex::BarePodsMatching(absl::string_view ns,
 }
 
 void AdviceIndex::FileBarePod(const Object& pod, bool filed) {
-  for (const Labels::Label& label : pod.labels())
+  for (const Labels::Label& label : pod.labels()) {
     bare_pods_by_label_.Set(pod.ns(), label, pod.name(), filed);
+  }
 }
 
 void AdviceIndex::FileController(absl::string_view ns, const std::string& title, bool filed) {
   const auto& [claim, under] = controllers_.at({std::string(ns), title});
-  for (const std::string& value : under.values)
+  for (const std::string& value : under.values) {
     by_selector_.Set(ns, {under.key, value}, title, filed);
-  for (const auto& label : claim.template_labels)
+  }
+  for (const auto& label : claim.template_labels) {
     by_template_.Set(ns, {label.first, label.second}, title, filed);
+  }
 }
 
 void AdviceIndex::ApplyToController(const ObjectPtr& before, const ObjectPtr& after) {
@@ -130,4 +133,4 @@ void AdviceIndex::CountNode(const Object& node, int step) {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,12 +6,12 @@
 
 #include <absl/container/btree_map.h>
 
-#include "libs/api/object_table.h"
-#include "libs/api/selector.h"
-#include "libs/api/well_known.h"
+#include "libs/object/object_table.h"
+#include "libs/object/selector.h"
+#include "libs/object/well_known.h"
 #include "services/api-server/registry/advice/names_by_label.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What a controller of pods selects, and the labels of the pods that it makes.
 struct PodClaim {
@@ -71,4 +71,4 @@ class AdviceIndex {
   std::vector<std::string> profiles_ = {kDefaultScheduler};
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -4,8 +4,14 @@
 
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
+
+using test::IsOk;
+using test::MakeNode;
+using test::MakePod;
+using test::MakeReplicaSet;
+using test::MakeReplicationController;
 
 class AdviceTest : public RegistryFixture {
  protected:
@@ -102,4 +108,4 @@ TEST_F(AdviceTest, SparesPinnacesOwnComponents) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

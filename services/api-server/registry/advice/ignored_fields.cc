@@ -5,12 +5,12 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/field_errors.h"
-#include "libs/api/unsupported.h"
+#include "libs/contracts/unsupported.h"
+#include "libs/object/field_errors.h"
 #include "services/api-server/registry/advice/advice.h"
 #include "services/api-server/registry/advice/pod_spec_of.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 template <typename Part>
@@ -126,4 +126,4 @@ std::vector<std::string> WarnOfIgnoredFields(const Message& object) {
   return finder.Take();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -6,9 +6,9 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/selector.h"
+#include "libs/object/selector.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Names, each filed under labels within a namespace, so that a match need not try them all.
 class NamesByLabel {
@@ -54,4 +54,4 @@ class NamesByLabel {
   absl::flat_hash_map<std::string, Names> names_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,13 +2,13 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/encode.h"
-#include "libs/api/pod_phase.h"
 #include "libs/base/text.h"
+#include "libs/object/encode.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/api-server/registry/advice/advice.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 std::string Sample(const AdviceIndex::Names& names) {
@@ -38,8 +38,9 @@ void WarnOfAdopting(const AdviceIndex::Names& pods, std::vector<std::string>& wa
 void WarnOfBeingAdopted(const v1::Pod& pod, const AdviceIndex& cluster,
                         std::vector<std::string>& warnings) {
   if (std::ranges::any_of(pod.metadata().owner_references(),
-                          std::mem_fn(&v1::OwnerReference::controller)))
+                          std::mem_fn(&v1::OwnerReference::controller))) {
     return;
+  }
   if (pod.status().phase() == kSucceeded || pod.status().phase() == kFailed) return;
   const std::string& ns = pod.metadata().namespace_();
   for (const std::string& title :
@@ -65,9 +66,10 @@ void WarnOfOwnership(const Message& object, const AdviceIndex& cluster,
   } else if (const std::optional<PodClaim> claim = PodClaim::Of(object)) {
     WarnOfOverlap(*claim, ns, AdviceIndex::TitleOf(KindOf(object), metadata.name()), cluster,
                   warnings);
-    if (claim->adopts_any_match())
+    if (claim->adopts_any_match()) {
       WarnOfAdopting(cluster.BarePodsMatching(ns, claim->selector), warnings);
+    }
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

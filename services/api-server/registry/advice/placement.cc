@@ -2,15 +2,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/api/label_advice.h"
-#include "libs/api/names.h"
-#include "libs/api/rules/checks.h"
-#include "libs/api/well_known.h"
 #include "libs/base/text.h"
+#include "libs/checks/checks.h"
+#include "libs/object/label_advice.h"
+#include "libs/object/names.h"
+#include "libs/object/well_known.h"
 #include "services/api-server/registry/advice/advice.h"
 #include "services/api-server/registry/advice/pod_spec_of.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kMaxUnknownKeys = 5;
@@ -83,4 +83,4 @@ void WarnOfPlacement(const Message& object, const AdviceIndex& cluster,
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "libs/api/workloads.h"
+#include "libs/views/workloads.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // Null unless the object is a workload.
 inline const v1::PodTemplateSpec* TemplateIn(const Message& object) {
@@ -28,4 +28,4 @@ inline LocatedPodSpec PodSpecOf(const Message& object) {
   return {pod != nullptr ? &pod->spec() : nullptr};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -2,14 +2,14 @@
 
 #include <absl/strings/str_split.h>
 
-#include "libs/api/errors.h"
-#include "libs/api/node_agent.h"
-#include "libs/api/well_known.h"
+#include "libs/contracts/node_agent.h"
 #include "libs/faults/crash.h"
 #include "libs/faults/node_stop.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/config.pb.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 constexpr char kFaultsKey[] = "faults";
@@ -162,4 +162,4 @@ std::string NodeConcernedBy(const Write& write, const Store& store) {
   return std::string(pod != nullptr ? pod->node_name() : write.kind == &kinds::kEvent ? name : "");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

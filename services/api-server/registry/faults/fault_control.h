@@ -7,7 +7,7 @@
 #include "services/api-server/registry/write_path.h"
 #include "services/api-server/store/store.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // What the agent of a real node has to carry out.
 struct RealNodeFault {
@@ -62,4 +62,4 @@ class FaultControl {
 // The node that an agent's write is about, or "".
 std::string NodeConcernedBy(const Write& write, const Store& store);
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

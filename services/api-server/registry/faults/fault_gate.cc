@@ -2,9 +2,9 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 namespace {
 
 // Past this many batches, those of a paused caller are lost, as in a full buffer.
@@ -206,4 +206,4 @@ void FaultGate::After(absl::Duration delay, Task task) {
   });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -12,7 +12,7 @@
 #include "libs/faults/faults.h"
 #include "services/api-server/store/reading.h"
 
-namespace pinnace {
+namespace pinnace::api_server {
 
 // The faults in force, by target. Each is valid, and none is of a zone.
 using FaultTable = absl::btree_map<std::string, v1::Fault>;
@@ -66,4 +66,4 @@ class FaultGate {
   std::map<uint64_t, Timer> timers_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::api_server

@@ -1,11 +1,13 @@
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 #include "pinnace/v1/lease.pb.h"
 #include "services/api-server/registry/faults/fault_control.h"
 #include "services/api-server/registry/registry_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::api_server {
 namespace {
 
+using test::IsOk;
+using test::MakeNode;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -195,10 +197,11 @@ TEST_F(FaultsTest, RefusesWhatMakesNoSense) {
       {"scheduler", v1::Fault::DELAY, "delay: must be"},
       {"client", v1::Fault::PAUSE, "partition it instead"},
   };
-  for (const auto& c : cases)
+  for (const auto& c : cases) {
     EXPECT_THAT(std::string(Inject(c.target, c.type).message()), HasSubstr(c.want));
+  }
   EXPECT_THAT(InForce(), ElementsAre());
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::api_server

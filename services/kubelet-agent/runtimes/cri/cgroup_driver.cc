@@ -1,8 +1,8 @@
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 const Json* MemberAt(const Json& root, std::initializer_list<absl::string_view> path) {
@@ -32,4 +32,4 @@ std::string CgroupParentFor(const cri::StatusResponse& status) {
   return UsesSystemdDriver(status) ? kSystemdPodsParent : kCgroupfsPodsParent;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

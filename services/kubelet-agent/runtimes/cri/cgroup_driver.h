@@ -4,7 +4,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 inline constexpr char kCgroupfsPodsParent[] = "/pods";
 inline constexpr char kSystemdPodsParent[] = "pods.slice";
@@ -18,4 +18,4 @@ inline constexpr char kSystemdPodsParent[] = "pods.slice";
 // leave behind.
 std::string CgroupParentFor(const cri::StatusResponse& status);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

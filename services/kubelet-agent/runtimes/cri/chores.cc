@@ -4,7 +4,7 @@
 
 #include "libs/base/log.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 Chores::Chores(Environment env, Cri& cri, Inventory& inventory, Task on_end)
     : env_(env), cri_(cri), inventory_(inventory), on_end_(std::move(on_end)) {}
@@ -52,4 +52,4 @@ void Chores::RemoveSandbox(const std::string& id) {
   Do<cri::RemovePodSandboxResponse>(id, request, nullptr);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

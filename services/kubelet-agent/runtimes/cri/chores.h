@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/inventory.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Calls that stop or remove something in the runtime, one at a time for each id. Asking again does
 // nothing until the inventory shows the outcome or, after a failure, until a pause is over. So a
@@ -32,4 +32,4 @@ class Chores {
   absl::flat_hash_map<std::string, Handle> under_way_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

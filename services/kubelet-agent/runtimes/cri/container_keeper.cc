@@ -5,7 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kLeastGrace = absl::Seconds(2);
@@ -134,4 +134,4 @@ void ContainerKeeper::Signal() {
       context_.cri.Call<cri::StopContainerResponse>(request, on_reply, grace + absl::Minutes(2));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 #include "services/kubelet-agent/runtimes/cri/pod_plan.h"
 #include "services/kubelet-agent/runtimes/cri/probes/container_probes.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Looks after one run of a container: its postStart hook, then its probes, and at last its preStop
 // hook and its signals.
@@ -47,4 +47,4 @@ class ContainerKeeper {
   Handle signal_;                      // The wait for it, or the call.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include "libs/base/backoff.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr Backoff kStartRetry{absl::Seconds(1), absl::Seconds(10)};
@@ -64,7 +64,9 @@ void ContainerStarter::Start(const std::string& id) {
   request.set_container_id(id);
   committed_ = true;
   step_ = context_.cri.Call<cri::StartContainerResponse>(request, [this](auto started) {
-    if (!started.ok()) return Fail("RunContainerError", started.status(), [this] { Finish(); });
+    if (!started.ok()) {
+      return Fail("RunContainerError", started.status(), [this] { Finish(); });
+    }
     context_.Normal("Started", "Started container " + order_.name);
     Finish();
   });
@@ -90,4 +92,4 @@ void ContainerStarter::Fail(std::string reason, const absl::Status& error, Task 
   step_ = context_.env.executor.RunAfter(kStartRetry.After(++failures_), std::move(next));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 #include "services/kubelet-agent/runtimes/cri/pod_context.h"
 #include "services/kubelet-agent/runtimes/cri/pod_plan.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Carries out one order to start a container: gets the image, makes the container and starts it.
 // It keeps trying until a container has been made. A failure after that is a run like any other.
@@ -41,4 +41,4 @@ class ContainerStarter {
   Handle step_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

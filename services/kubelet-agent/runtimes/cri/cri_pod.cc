@@ -9,7 +9,7 @@
 #include "libs/base/backoff.h"
 #include "services/kubelet-agent/runtimes/cri/pod_report.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr Backoff kSetUpRetry{absl::Milliseconds(500), absl::Seconds(10)};
@@ -223,4 +223,4 @@ bool CriPod::IsMaking() const {
          absl::c_any_of(starters_, [](const auto& each) { return each.second.committed(); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 #include "services/kubelet-agent/runtimes/cri/container_keeper.h"
 #include "services/kubelet-agent/runtimes/cri/container_starter.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // One pod on a real node: the shell that gathers what pod_plan.h needs, and does what it says. It
 // goes by the last version of the pod that it was given, so containers are probed and restarted
@@ -68,4 +68,4 @@ class CriPod final : public RunningPod {
   Timer next_plan_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 #include "services/kubelet-agent/runtimes/cri/cri_pod.h"
 #include "services/kubelet-agent/runtimes/cri/home/app_armor.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kOrphansGrace = absl::Seconds(2);
@@ -186,4 +186,4 @@ void CriRuntime::Dismantle(const PodContents& contents, bool remove) {
   for (const ContainerRun& run : contents.runs) chores_.RemoveContainer(run.id(), nullptr);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -13,7 +13,7 @@
 #include "services/kubelet-agent/runtimes/cri/pod_context.h"
 #include "services/kubelet-agent/runtimes/cri/probes/suspendable_prober.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 class CriPod;
 
@@ -92,4 +92,4 @@ class CriRuntime final : public Runtime {
   Task on_shut_down_;  // Null once it has run.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

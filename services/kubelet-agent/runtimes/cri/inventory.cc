@@ -7,7 +7,7 @@
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // A container that has just been started or signalled is the likeliest to exit.
@@ -34,7 +34,9 @@ Handle Inventory::Refresh(Task done) {
   const int64_t ticket = next_ticket_++;
   waiters_[ticket] = std::move(done);
   quiet_listings_ = 0;
-  if (round_.unanswered == 0) next_listing_ = env_.executor.RunAfter({}, [this] { List(); });
+  if (round_.unanswered == 0) {
+    next_listing_ = env_.executor.RunAfter({}, [this] { List(); });
+  }
   return Handle([this, ticket] { waiters_.erase(ticket); });
 }
 
@@ -146,4 +148,4 @@ void Inventory::Publish() {
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -13,7 +13,7 @@
 #include "services/kubelet-agent/runtimes/cri/oom_kills.h"
 #include "services/kubelet-agent/runtimes/cri/pod_contents.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A cache of the runtime's sandboxes and containers, by pod. containerd reports no events, so it
 // lists them: at once when asked to, soon again after that, and once a second when all is quiet.
@@ -77,4 +77,4 @@ class Inventory {
   absl::btree_set<std::string> changed_;  // Pods for which `latest_` is ahead of `pods_`.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -19,11 +19,11 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/quantity.h"
 #include "libs/base/files.h"
 #include "libs/base/version.h"
+#include "libs/object/quantity.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::string TextOf(const std::filesystem::path& path) {
@@ -138,4 +138,4 @@ std::string MachineAddress() {
   return "";
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

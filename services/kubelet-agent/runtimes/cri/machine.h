@@ -6,7 +6,7 @@
 
 #include "pinnace/v1/node.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct MachineSize {
   int64_t milli_cpu = 0;
@@ -31,4 +31,4 @@ KernelFeatures DetectKernelFeatures();
 // first one that leads to a network. Empty if there is none.
 std::string MachineAddress();
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -5,11 +5,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/encode.h"
 #include "libs/base/log.h"
+#include "libs/object/encode.h"
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kCheckInterval = absl::Seconds(2);
@@ -127,4 +127,4 @@ void NodeFacts::Conclude(const absl::Status& finding) {
   if (std::exchange(changed_, false)) on_change_();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 #include "services/kubelet-agent/health_verdict.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Keeps track of what may change about a real node: its address, its images, and its runtime's
 // version, cgroup driver and health.
@@ -44,4 +44,4 @@ class NodeFacts {
   Handle step_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -11,7 +11,7 @@
 #include "services/kubelet-agent/runtimes/cri/oom_kills.h"
 #include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
 
-namespace pinnace::test {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::string HealthText(const std::optional<absl::Status>& health) {
@@ -174,4 +174,4 @@ TEST(CgroupDriverTest, FollowsTheDefaultRuntime) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 
 #include "libs/base/log.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 std::string ReadKernelLog() {
   constexpr int kReadAll = 3;  // SYSLOG_ACTION_READ_ALL, which gives the newest lines that fit.
@@ -35,4 +35,4 @@ void RecogniseOomKill(const KernelLogReader& read_log, cri::ContainerStatus& sta
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 // containerd learns of an OOM kill from the container's cgroup. Under the systemd driver, systemd
 // may remove the emptied cgroup first, and containerd then reports a plain "Error". The kernel's
 // log still names the cgroup, which is named after the container.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 using KernelLogReader = std::function<std::string()>;
 
@@ -19,4 +19,4 @@ std::string ReadKernelLog();
 // log is read only for a container that was killed for no known reason.
 void RecogniseOomKill(const KernelLogReader& read_log, cri::ContainerStatus& status);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Annotations on each container, which tell a restarted agent what its former self knew. A change
 // of meaning needs a new key.
@@ -40,4 +40,4 @@ struct PodContents {
   std::vector<ContainerRun> runs;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/runtimes/cri/probes/prober.h"
 #include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What the pods of a node share.
 struct NodeContext {
@@ -55,4 +55,4 @@ struct PodContext : NodeContext {
   }
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 
 #include "libs/faults/crash.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Role = ContainerStanding::Role;
@@ -125,4 +125,4 @@ PodPlan PlanPod(const v1::Pod& pod, const PodContents& contents, const PodNotes&
   return plan;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

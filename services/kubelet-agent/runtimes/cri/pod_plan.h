@@ -7,7 +7,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/pod_standing.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct StartOrder {
   std::string name;
@@ -48,4 +48,4 @@ struct PodPlan {
 PodPlan PlanPod(const v1::Pod& pod, const PodContents& contents, const PodNotes& notes,
                 const PodStanding& standing);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

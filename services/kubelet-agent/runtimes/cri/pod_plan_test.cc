@@ -7,7 +7,7 @@
 #include <absl/strings/str_join.h>
 #include <gtest/gtest.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Time kExitTime = absl::FromUnixSeconds(1000);
@@ -205,4 +205,4 @@ TEST(PodPlanTest, ReplacesADeadSandboxOnceItIsEmptyAndReleased) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

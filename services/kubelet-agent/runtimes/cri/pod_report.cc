@@ -3,9 +3,9 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/times.h"
+#include "libs/object/times.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Role = ContainerStanding::Role;
@@ -111,4 +111,4 @@ std::string PodDescription(const v1::Pod& pod) {
   return absl::StrCat(meta.name(), "_", meta.namespace_(), "(", meta.uid(), ")");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

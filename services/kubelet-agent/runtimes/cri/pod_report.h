@@ -3,7 +3,7 @@
 #include "services/kubelet-agent/runtime.h"
 #include "services/kubelet-agent/runtimes/cri/pod_standing.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What to tell the cluster of a pod. It has ended once it is winding down, nothing of it is alive,
 // and its sandboxes have given back their addresses.
@@ -13,4 +13,4 @@ PodState ReportPod(const v1::Pod& pod, const PodContents& contents, const PodNot
 // "web_default(UID)", as the kubelet names a pod in messages.
 std::string PodDescription(const v1::Pod& pod);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

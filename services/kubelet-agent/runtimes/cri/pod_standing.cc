@@ -7,11 +7,11 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/resources.h"
-#include "libs/api/times.h"
 #include "libs/base/backoff.h"
+#include "libs/object/times.h"
+#include "libs/views/resources.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Role = ContainerStanding::Role;
@@ -202,4 +202,4 @@ PodStanding StandingOf(const v1::Pod& pod, const PodContents& contents, const Po
   return standing;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -12,7 +12,7 @@
 #include "services/kubelet-agent/runtimes/cri/pod_contents.h"
 #include "services/kubelet-agent/runtimes/cri/probes/container_probes.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What the agent knows of a run, and the runtime does not.
 struct RunNotes {
@@ -93,4 +93,4 @@ PodStanding StandingOf(const v1::Pod& pod, const PodContents& contents, const Po
 // The image that the spec named when this run was made, if that is known.
 std::optional<std::string> SpecImageOf(const ContainerRun& run);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

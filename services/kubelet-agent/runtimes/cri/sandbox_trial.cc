@@ -11,7 +11,7 @@
 #include "libs/base/text.h"
 #include "services/kubelet-agent/runtimes/cri/home/security_context.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // A trial's sandbox has this label and no pod's uid, so the Inventory does not see it.
@@ -91,7 +91,9 @@ void SandboxTrial::Conclude(absl::Status finding) {
     step_ = env_.executor.RunAfter(kTrialRetry.After(++failures_), [this] { Begin(); });
   }
 
-  if (absl::IsUnavailable(finding)) return;  // The runtime is down, which NodeFacts reports.
+  if (absl::IsUnavailable(finding)) {
+    return;  // The runtime is down, which NodeFacts reports.
+  }
   if (!finding.ok()) finding = CannotStartSandbox(finding);
   if (!health_.Note(finding, env_.clock.Now())) return;
   if (!finding.ok()) Log(LogLevel::kWarning, finding.message());
@@ -135,4 +137,4 @@ void SandboxTrial::RemoveNext(OnCleared then) {
   step_ = cri_.Call<cri::StopPodSandboxResponse>(stop, on_stopped);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/health_verdict.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Finds out whether the node can start a sandbox, by starting one that asks for nothing special and
 // removing it again. A pod's sandbox may fail for the pod's own reasons, such as a bad sysctl, so
@@ -57,4 +57,4 @@ class SandboxTrial {
   Handle step_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 Handle OnShutdownSignal(EventLoop& loop, Task task) {
   auto signals = std::make_unique<boost::asio::signal_set>(loop.io(), SIGUSR1);
@@ -18,4 +18,4 @@ Handle OnShutdownSignal(EventLoop& loop, Task task) {
   return Handle([signals = std::move(signals)] {});
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -5,12 +5,12 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/times.h"
-#include "libs/api/well_known.h"
 #include "libs/base/backoff.h"
 #include "libs/base/text.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr int kKilledBySigkill = 137;
@@ -172,4 +172,4 @@ absl::Duration Progress::RestartDelay() const {
   return killed ? std::max(delay, absl::Seconds(1)) : delay;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

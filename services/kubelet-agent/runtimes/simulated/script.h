@@ -8,7 +8,7 @@
 
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What a simulated pod does, as its annotations say. All its containers act alike.
 //
@@ -81,4 +81,4 @@ struct Progress {
   absl::Duration RestartDelay() const;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

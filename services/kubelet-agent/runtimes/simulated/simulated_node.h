@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/runtimes/simulated/subnet.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What the pods of a simulated node share. libs/faults/node_stop.h tells where the times are kept.
 struct SimulatedNode {
@@ -21,4 +21,4 @@ struct SimulatedNode {
   absl::Time booted = absl::InfinitePast();  // As the stored Node has it.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -5,14 +5,14 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/resources.h"
-#include "libs/api/times.h"
 #include "libs/base/version.h"
 #include "libs/faults/crash.h"
 #include "libs/faults/node_stop.h"
+#include "libs/object/times.h"
+#include "libs/views/resources.h"
 #include "services/kubelet-agent/runtimes/simulated/script.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Stage = Progress::Stage;
@@ -131,8 +131,9 @@ class SimulatedPod final : public RunningPod {
   void Complain(std::vector<std::string> complaints) {
     if (std::exchange(complained_, !complaints.empty()) || complaints.empty()) return;
     complaint_ = env_.executor.RunAfter({}, [this, complaints = std::move(complaints)] {
-      for (const std::string& text : complaints)
+      for (const std::string& text : complaints) {
         listener_.on_event(true, "InvalidAnnotation", text);
+      }
     });
   }
 
@@ -198,4 +199,4 @@ SimulatedNode& SimulatedRuntime::NodeNamed(const std::string& name) {
   return nodes_.try_emplace(name, name).first->second;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtime.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_node.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Starts nothing, and reports what the pod's annotations say would have happened: see script.h. It
 // keeps no state of its own across a restart, but rebuilds each pod from its stored status. So a
@@ -38,4 +38,4 @@ class SimulatedRuntime final : public Runtime {
   absl::node_hash_map<std::string, SimulatedNode> nodes_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -4,7 +4,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr uint32_t kNumberedSubnets = 8192;
@@ -46,4 +46,4 @@ uint8_t Subnet::Acquire(absl::string_view wanted) {
   return static_cast<uint8_t>(host);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The addresses of a simulated node and its pods: a /24 of 10.128.0.0/10, chosen by the node's
 // name. Nothing listens on them. "node-N" has the Nth up to 8,191; other names are hashed into the
@@ -28,4 +28,4 @@ class Subnet {
   uint8_t last_ = 1;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

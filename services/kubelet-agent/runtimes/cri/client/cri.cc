@@ -6,7 +6,7 @@
 
 #include "libs/rpc/channel.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::string MethodFor(const Message& request) {
@@ -52,4 +52,4 @@ std::unique_ptr<Cri> ConnectToCri(Executor& executor, const std::string& socket)
   return std::make_unique<GrpcCri>(executor, socket);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "libs/client/client.h"
 #include "runtime/v1/api.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 namespace cri = ::runtime::v1;
 
@@ -53,4 +53,4 @@ class Cri {
 // The runtime that listens on `socket`. It need not be there yet.
 std::unique_ptr<Cri> ConnectToCri(Executor& executor, const std::string& socket);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

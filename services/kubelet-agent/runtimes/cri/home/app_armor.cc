@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 std::optional<cri::SecurityProfile> AppArmorProfileOf(const v1::PodSpec& spec,
                                                       const v1::Container& container) {
@@ -37,4 +37,4 @@ std::optional<std::string> WhyPodNeedsAppArmor(const v1::PodSpec& spec) {
   return std::nullopt;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

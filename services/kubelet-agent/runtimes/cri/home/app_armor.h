@@ -8,7 +8,7 @@
 
 // A container's AppArmor profile is its own or else its pod's. The api-server has copied the older
 // annotation to the container's field.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Nothing if the spec asks for none. The runtime then uses its default, if the node has AppArmor.
 std::optional<cri::SecurityProfile> AppArmorProfileOf(const v1::PodSpec& spec,
@@ -17,4 +17,4 @@ std::optional<cri::SecurityProfile> AppArmorProfileOf(const v1::PodSpec& spec,
 // Why a node that has no AppArmor must not run the pod: a container asks to be confined.
 std::optional<std::string> WhyPodNeedsAppArmor(const v1::PodSpec& spec);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "libs/base/files.h"
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kDataLink[] = "..data";
@@ -108,4 +108,4 @@ absl::Status WriteAtomicFolder(const std::filesystem::path& folder, const Folder
   return status;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/status/status.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct FileContent {
   std::string bytes;
@@ -28,4 +28,4 @@ using FolderContent = absl::btree_map<std::string, FileContent>;
 // Files get the folder's group if it has the set-group-ID bit.
 absl::Status WriteAtomicFolder(const std::filesystem::path& folder, const FolderContent& files);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

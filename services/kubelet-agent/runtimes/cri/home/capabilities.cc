@@ -6,7 +6,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // In the order of their numbers.
@@ -43,4 +43,4 @@ Capabilities BoundingCapabilities() {
   return set;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A set of Linux capabilities, with a bit for each one's number.
 using Capabilities = uint64_t;
@@ -20,4 +20,4 @@ std::optional<Capabilities> CapabilitiesNamed(absl::string_view name);
 // Those that this process could pass on, and so the runtime beside it too.
 Capabilities BoundingCapabilities();
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -2,10 +2,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/claims.h"
 #include "libs/base/text.h"
+#include "libs/views/claims.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 absl::StatusOr<std::filesystem::path> ClaimFolderFor(const std::filesystem::path& root,
                                                      const v1::Pod& pod, const std::string& name,
@@ -19,4 +19,4 @@ absl::StatusOr<std::filesystem::path> ClaimFolderFor(const std::filesystem::path
            : subject + " is not bound yet");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

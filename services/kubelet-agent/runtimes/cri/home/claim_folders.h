@@ -5,10 +5,10 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/api/object.h"
+#include "libs/object/object.h"
 #include "pinnace/v1/pod.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // In the agent's root folder. Each PersistentVolumeClaim has a folder there, named by its uid.
 inline constexpr char kClaimsFolder[] = "claims";
@@ -21,4 +21,4 @@ absl::StatusOr<std::filesystem::path> ClaimFolderFor(const std::filesystem::path
                                                      const v1::Pod& pod, const std::string& name,
                                                      const ObjectPtr& claim);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

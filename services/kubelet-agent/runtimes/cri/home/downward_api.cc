@@ -5,10 +5,10 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/quantity.h"
 #include "libs/base/text.h"
+#include "libs/object/quantity.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using StringMap = google::protobuf::Map<std::string, std::string>;
@@ -107,4 +107,4 @@ int64_t LimitOf(const v1::PodSpec& spec, const v1::Container& container,
   return own > 0 ? own : AmountsOf(spec.resources().limits())[resource];
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

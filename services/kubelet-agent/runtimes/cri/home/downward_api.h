@@ -5,11 +5,11 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/api/resources.h"
+#include "libs/views/resources.h"
 #include "pinnace/v1/pod.pb.h"
 
 // What a pod may be told about itself, in variables and files.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 absl::StatusOr<std::string> DownwardField(const v1::Pod& pod,
                                           const v1::ObjectFieldSelector& selector);
@@ -28,4 +28,4 @@ const v1::Container* ContainerNamed(const v1::PodSpec& spec, const std::string& 
 int64_t LimitOf(const v1::PodSpec& spec, const v1::Container& container,
                 const std::string& resource);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

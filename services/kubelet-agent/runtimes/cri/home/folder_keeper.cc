@@ -15,7 +15,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/home_folder.h"
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kLedgerFile[] = "ledger";
@@ -167,4 +167,4 @@ void FolderKeeper::Erase(const std::string& key, const std::vector<std::string>&
   });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

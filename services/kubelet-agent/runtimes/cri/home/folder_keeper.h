@@ -13,7 +13,7 @@
 #include "pinnace/v1/agent.pb.h"
 #include "services/kubelet-agent/runtimes/cri/home/folder_ledger.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Erases the folders of deleted pods and claims, and keeps all others. It holds the node's
 // FolderLedger, follows the cluster with it, and is the only code that erases such a folder.
@@ -63,4 +63,4 @@ class FolderKeeper {
   std::map<std::string, Handle> erasures_;  // By the name of the folder.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -4,9 +4,9 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/claims.h"
+#include "libs/views/claims.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr int kLedgerFormat = 1;
@@ -113,4 +113,4 @@ bool FolderLedger::Record(const WatchEvent& event) {
   return changed;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "libs/client/client.h"
 #include "pinnace/storage/folder_ledger.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What has become of the pods and claims that have folders on one node.
 //
@@ -55,4 +55,4 @@ class FolderLedger {
   absl::flat_hash_set<std::string> listed_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

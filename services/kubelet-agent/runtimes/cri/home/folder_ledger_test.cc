@@ -6,10 +6,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/api/claims.h"
+#include "libs/views/claims.h"
 #include "pinnace/v1/claim.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Fate = FolderLedger::Fate;
@@ -19,8 +19,9 @@ ObjectPtr ClaimOn(const std::string& node, bool terminating = false) {
   v1::PersistentVolumeClaim claim;
   claim.mutable_metadata()->set_name("data");
   claim.mutable_metadata()->set_uid("u");
-  if (!node.empty())
+  if (!node.empty()) {
     (*claim.mutable_metadata()->mutable_annotations())[kClaimNodeAnnotation] = node;
+  }
   if (terminating) claim.mutable_metadata()->mutable_deletion_timestamp()->set_seconds(1);
   return Object::From(claim);
 }
@@ -135,4 +136,4 @@ TEST(FolderLedgerTest, AShortenedFileIsReadAfreshAndANewerOneIsRefused) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

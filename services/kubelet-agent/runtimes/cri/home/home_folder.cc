@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kVolumesFolder[] = "volumes";
@@ -99,4 +99,4 @@ std::filesystem::path HomeFolder::LogOf(const std::string& container, uint32_t a
   return absl::StrCat(container, "/", attempt, ".log");
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/home/pod_home.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // In the agent's root folder.
 inline constexpr char kPodsFolder[] = "pods";
@@ -50,4 +50,4 @@ class HomeFolder {
   std::filesystem::path logs_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -15,9 +15,11 @@
 #include "services/kubelet-agent/runtimes/cri/home/variables.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::test {
+namespace pinnace::kubelet_agent {
 namespace {
 
+using test::FromText;
+using test::MakePod;
 using testing::HasSubstr;
 
 v1::Pod PodWith(const std::string& spec) { return MakePod("p", {}, "spec {" + spec + "}"); }
@@ -191,4 +193,4 @@ TEST(HomeTest, FollowsTheDnsPolicy) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::kubelet_agent

@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kFillPatience = absl::Seconds(10);
@@ -16,7 +16,9 @@ class FillWait {
            absl::AnyInvocable<void(absl::Status)> on_done)
       : executor_(executor), mirrors_(mirrors), on_done_(std::move(on_done)) {
     for (const auto& mirror : mirrors_) {
-      if (!mirror->filled()) subscriptions_.push_back(mirror->Subscribe([this] { Check(); }));
+      if (!mirror->filled()) {
+        subscriptions_.push_back(mirror->Subscribe([this] { Check(); }));
+      }
     }
     FinishAfter(kFillPatience);
     Check();
@@ -101,4 +103,4 @@ Handle WhenFilled(Executor& executor, const std::vector<std::shared_ptr<Mirror>>
   return Handle([wait = std::make_unique<FillWait>(executor, mirrors, std::move(on_done))] {});
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

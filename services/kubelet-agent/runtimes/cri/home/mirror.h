@@ -8,7 +8,7 @@
 #include "libs/client/informer.h"
 #include "libs/client/trimmed_client.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A copy of some objects, kept current by a watch. Once filled, it serves through an outage of the
 // api-server, so containers can restart meanwhile.
@@ -55,4 +55,4 @@ class Mirrors {
 Handle WhenFilled(Executor& executor, const std::vector<std::shared_ptr<Mirror>>& mirrors,
                   absl::AnyInvocable<void(absl::Status)> on_done);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

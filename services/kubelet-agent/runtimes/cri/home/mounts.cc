@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
 #include "services/kubelet-agent/runtimes/cri/home/runtime_config.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Absolute and normal, with no slash at its end.
@@ -95,4 +95,4 @@ absl::Status AddMounts(const v1::Container& container, const KeyValues& variable
   return status;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/home_folder.h"
 #include "services/kubelet-agent/runtimes/cri/home/volumes.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 using NodeVolumes = std::map<std::string, NodeVolume>;  // By name.
 
@@ -18,4 +18,4 @@ absl::Status AddMounts(const v1::Container& container, const KeyValues& variable
                        const NodeVolumes& volumes, const HomeFolder& folder,
                        cri::ContainerConfig& config);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

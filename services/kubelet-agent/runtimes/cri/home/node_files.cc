@@ -17,7 +17,7 @@
 
 #include "libs/base/text.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 class OpenFile {
@@ -170,4 +170,4 @@ absl::Status BindSubPath(const std::filesystem::path& volume, const std::string&
   return status;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

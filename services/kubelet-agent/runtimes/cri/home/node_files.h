@@ -11,7 +11,7 @@
 #include <absl/strings/string_view.h>
 
 // The files and mounts that homes are built from. Modes are exact, whatever the umask.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 absl::Status FileError(absl::string_view verb, const std::filesystem::path& path,
                        int error = errno);
@@ -40,4 +40,4 @@ void Unmount(const std::filesystem::path& path);
 absl::Status BindSubPath(const std::filesystem::path& volume, const std::string& sub_path,
                          const std::filesystem::path& target);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

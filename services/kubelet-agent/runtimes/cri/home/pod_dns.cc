@@ -10,9 +10,9 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/well_known.h"
+#include "libs/object/well_known.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // What resolvers can take.
@@ -143,4 +143,4 @@ std::string HostsFileOf(const v1::Pod& pod, absl::string_view node_hosts) {
   return text;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

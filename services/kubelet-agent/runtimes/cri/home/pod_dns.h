@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
 // What a pod calls itself, and how it finds others.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What `hostname` prints. Empty for a pod on the node's network, which has the node's name.
 std::string KernelHostnameOf(const v1::Pod& pod);
@@ -19,4 +19,4 @@ cri::DNSConfig DnsConfigOf(const v1::Pod& pod, absl::string_view node_resolv_con
 // The pod's /etc/hosts, given its address in status.podIP and the text of the node's.
 std::string HostsFileOf(const v1::Pod& pod, absl::string_view node_hosts);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -21,7 +21,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/termination_message.h"
 #include "services/kubelet-agent/runtimes/cri/home/variables.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // As in Kubernetes, a volume that no container mounts is not set up, and so cannot hold a pod back.
@@ -242,4 +242,4 @@ std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, FolderKee
   return std::make_unique<NodePodHomes>(loop, client, folders, std::move(options));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "libs/api/resources.h"
 #include "libs/base/event_loop.h"
 #include "libs/client/client.h"
+#include "libs/views/resources.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 class FolderKeeper;
 
@@ -92,4 +92,4 @@ struct HomeOptions {
 std::unique_ptr<PodHomes> NewPodHomes(EventLoop& loop, Client& client, FolderKeeper& folders,
                                       HomeOptions options);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

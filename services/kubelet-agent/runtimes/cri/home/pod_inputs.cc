@@ -5,7 +5,7 @@
 #include "libs/base/text.h"
 #include "pinnace/v1/config.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::string DescribeReference(const PodReference& reference) {
@@ -39,4 +39,4 @@ absl::Status MissingKeyError(const PodReference& reference, absl::string_view ke
       absl::StrCat(DescribeReference(reference), " has no key ", QuotedExcerpt(key)));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

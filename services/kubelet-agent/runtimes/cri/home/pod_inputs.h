@@ -8,11 +8,11 @@
 #include <absl/container/btree_map.h>
 #include <absl/status/statusor.h>
 
-#include "libs/api/object.h"
-#include "libs/api/pod_references.h"
-#include "libs/api/resources.h"
+#include "libs/object/object.h"
+#include "libs/views/pod_references.h"
+#include "libs/views/resources.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 using KeyValues = absl::btree_map<std::string, std::string>;
 
@@ -38,4 +38,4 @@ PodReference ReferenceIn(const Kind& kind, const Source& source) {
   return {&kind, source.local_object_reference().name()};
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

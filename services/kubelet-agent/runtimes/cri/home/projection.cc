@@ -9,7 +9,7 @@
 #include "libs/base/text.h"
 #include "services/kubelet-agent/runtimes/cri/home/downward_api.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Items can repeat one large value any number of times.
@@ -121,4 +121,4 @@ absl::StatusOr<FolderContent> ProjectFiles(const v1::ProjectedVolumeSource& volu
   return projector.Take();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

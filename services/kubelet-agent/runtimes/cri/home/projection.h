@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/pod_inputs.h"
 
 // The files of the volumes that show API objects.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A configMap, secret or downwardAPI volume is a projected one with a single source. Nothing for
 // the other types.
@@ -18,4 +18,4 @@ std::optional<v1::ProjectedVolumeSource> AsProjected(const v1::VolumeSource& vol
 absl::StatusOr<FolderContent> ProjectFiles(const v1::ProjectedVolumeSource& volume,
                                            const PodInputs& inputs);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

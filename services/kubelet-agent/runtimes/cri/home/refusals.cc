@@ -4,11 +4,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/unsupported.h"
 #include "libs/base/text.h"
+#include "libs/contracts/unsupported.h"
 #include "services/kubelet-agent/runtimes/cri/home/pod_dns.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Refusal = std::optional<std::string>;
@@ -54,4 +54,4 @@ std::optional<std::string> WhyPodIsRefused(const v1::Pod& pod, Capabilities node
   return std::nullopt;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

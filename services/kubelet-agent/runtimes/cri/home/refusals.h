@@ -6,10 +6,10 @@
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/home/capabilities.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Why a node with these capabilities must not run the pod, beginning with the field's path.
-// libs/api/unsupported.h lists what no node implements.
+// libs/contracts/unsupported.h lists what no node implements.
 std::optional<std::string> WhyPodIsRefused(const v1::Pod& pod, Capabilities node);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,15 +6,15 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
-#include "libs/api/rules/checks.h"
-#include "libs/api/rules/resource_rules.h"
 #include "libs/base/text.h"
+#include "libs/checks/checks.h"
+#include "libs/kinds/common/resource_rules.h"
 #include "services/kubelet-agent/runtimes/cri/home/downward_api.h"
 #include "services/kubelet-agent/runtimes/cri/home/pod_dns.h"
 #include "services/kubelet-agent/runtimes/cri/home/security_context.h"
 #include "services/kubelet-agent/runtimes/cri/home/variables.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 void AddPodLabels(const v1::Pod& pod, google::protobuf::Map<std::string, std::string>& labels) {
@@ -154,4 +154,4 @@ absl::StatusOr<std::string> SubPathOf(const v1::VolumeMount& mount, const KeyVal
       absl::StrCat("subPathExpr ", QuotedExcerpt(mount.sub_path_expr()), ": ", problem));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/pod_inputs.h"
 
 // A pod's spec, as the runtime is asked for it. The pod must have passed WhyPodIsRefused().
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // All but the log directory and the cgroup parent.
 cri::PodSandboxConfig SandboxConfigOf(const v1::Pod& pod, uint32_t attempt,
@@ -25,4 +25,4 @@ absl::StatusOr<cri::ContainerConfig> ContainerConfigOf(const v1::Container& cont
 // The mount's subPath, or its subPathExpr expanded. Empty for the whole volume.
 absl::StatusOr<std::string> SubPathOf(const v1::VolumeMount& mount, const KeyValues& variables);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

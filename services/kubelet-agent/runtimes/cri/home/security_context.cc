@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/app_armor.h"
 #include "services/kubelet-agent/runtimes/cri/home/capabilities.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // The runtime hides nothing unless it is told to.
@@ -53,7 +53,9 @@ absl::Status CheckNonRoot(const cri::LinuxContainerSecurityContext& context) {
 
 cri::LinuxSandboxSecurityContext SandboxSecurityOf(const v1::PodSpec& spec) {
   auto context = PodWideSecurity<cri::LinuxSandboxSecurityContext>(spec);
-  if (!context.has_run_as_user()) context.clear_run_as_group();  // containerd takes none alone.
+  if (!context.has_run_as_user()) {
+    context.clear_run_as_group();  // containerd takes none alone.
+  }
   context.mutable_seccomp()->set_profile_type(cri::SecurityProfile::RuntimeDefault);
   return context;
 }
@@ -99,4 +101,4 @@ absl::StatusOr<cri::LinuxContainerSecurityContext> ContainerSecurityOf(
   return context;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -5,9 +5,9 @@
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-// Whom a pod's processes run as, and what they may do. libs/api/unsupported.cc keeps out
+// Whom a pod's processes run as, and what they may do. libs/contracts/unsupported.cc keeps out
 // what is not handled here.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 cri::LinuxSandboxSecurityContext SandboxSecurityOf(const v1::PodSpec& spec);
 
@@ -16,4 +16,4 @@ cri::LinuxSandboxSecurityContext SandboxSecurityOf(const v1::PodSpec& spec);
 absl::StatusOr<cri::LinuxContainerSecurityContext> ContainerSecurityOf(
     const v1::PodSpec& spec, const v1::Container& container, const cri::Image& image);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,10 +7,10 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "libs/text/unicode.h"
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // The last 80 lines, or 2 KiB if that is less.
@@ -50,4 +50,4 @@ std::string ReadTerminationMessage(const v1::PodSpec& spec, const v1::Container&
   return std::string(Truncate(message, std::min(kContainerBytes, kPodBytes / containers)));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

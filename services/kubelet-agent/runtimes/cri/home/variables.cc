@@ -8,11 +8,11 @@
 #include <absl/strings/str_replace.h>
 
 #include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "libs/text/unicode.h"
 #include "pinnace/v1/service.pb.h"
 #include "services/kubelet-agent/runtimes/cri/home/downward_api.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using MaybeValue = absl::StatusOr<std::optional<std::string>>;
@@ -143,4 +143,4 @@ Expansion ExpandVariables(absl::string_view text, const KeyValues& variables) {
   return result;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

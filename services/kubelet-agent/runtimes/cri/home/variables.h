@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/pod_inputs.h"
 
 // A container's environment, and the $(NAME) references to it.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // About what Linux lets a process start with. It bounds the variables, and the command line.
 inline constexpr size_t kMaxExpandedBytes = size_t{2} << 20;
@@ -28,4 +28,4 @@ struct Expansion {
 // kMaxExpandedBytes, which the caller must check.
 Expansion ExpandVariables(absl::string_view text, const KeyValues& variables);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,12 +8,12 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/quantity.h"
 #include "libs/base/text.h"
+#include "libs/object/quantity.h"
 #include "services/kubelet-agent/runtimes/cri/home/node_files.h"
 #include "services/kubelet-agent/runtimes/cri/home/projection.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // No larger than its limit, the pod's or the node. 0 if none is known.
@@ -106,7 +106,9 @@ absl::StatusOr<NodeVolume> SetUpVolume(const v1::VolumeSource& volume, const Pod
     const absl::StatusOr<FolderContent> files = ProjectFiles(*projected, inputs);
     if (!files.ok()) return files.status();
     ready.read_only = true;
-    if (volume.has_secret() || volume.has_projected()) tmpfs_size = 0;  // Never on the disk.
+    if (volume.has_secret() || volume.has_projected()) {
+      tmpfs_size = 0;  // Never on the disk.
+    }
     status = SetUpPodFolder(folder, 0755, tmpfs_size, spec);
     if (status.ok()) status = WriteAtomicFolder(folder, *files);
   }
@@ -114,4 +116,4 @@ absl::StatusOr<NodeVolume> SetUpVolume(const v1::VolumeSource& volume, const Pod
   return ready;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/home/pod_inputs.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A volume that is ready to be mounted in containers.
 struct NodeVolume {
@@ -17,8 +17,8 @@ struct NodeVolume {
 // Makes the volume ready, in `folder` if it is the pod's own, or brings it up to date. What
 // containers have written in it stays.
 //
-// A new type of volume is a case here and a word in libs/api/unsupported.cc.
+// A new type of volume is a case here and a word in libs/contracts/unsupported.cc.
 absl::StatusOr<NodeVolume> SetUpVolume(const v1::VolumeSource& volume, const PodInputs& inputs,
                                        const std::filesystem::path& folder);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

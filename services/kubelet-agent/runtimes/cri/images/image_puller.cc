@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtimes/cri/images/keyring.h"
 #include "services/kubelet-agent/runtimes/cri/images/shared_pulls.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr Backoff kPullBackoff{absl::Seconds(10), absl::Minutes(5)};
@@ -200,4 +200,4 @@ Handle ImagePuller::Ensure(const v1::Pod& pod, const v1::Container& container,
   return Handle([wait]() mutable { wait.reset(); });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -11,7 +11,7 @@
 #include "services/kubelet-agent/runtime.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Gets the images of a node's containers, as each one's imagePullPolicy says, with the pod's
 // imagePullSecrets.
@@ -38,4 +38,4 @@ class ImagePuller {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

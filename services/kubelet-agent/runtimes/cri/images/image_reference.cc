@@ -8,7 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr size_t kMaxRepositoryBytes = 255;
@@ -135,4 +135,4 @@ absl::StatusOr<ImageReference> ParseImageReference(absl::string_view text) {
   return image;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

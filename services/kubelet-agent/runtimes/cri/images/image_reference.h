@@ -5,7 +5,7 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The name of an image, with what it leaves out filled in.
 //
@@ -23,4 +23,4 @@ struct ImageReference {
 // has a dot, a colon or a capital letter, or is "localhost".
 absl::StatusOr<ImageReference> ParseImageReference(absl::string_view text);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

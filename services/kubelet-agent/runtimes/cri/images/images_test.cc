@@ -7,7 +7,7 @@
 #include "services/kubelet-agent/runtimes/cri/images/image_reference.h"
 #include "services/kubelet-agent/runtimes/cri/images/keyring.h"
 
-namespace pinnace::test {
+namespace pinnace::kubelet_agent {
 namespace {
 
 v1::Secret PullSecret(const std::string& json) {
@@ -80,4 +80,4 @@ TEST(KeyringTest, RefusesABadSecretWithoutQuotingIt) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::kubelet_agent

@@ -12,10 +12,10 @@
 #include <absl/strings/strip.h>
 
 #include "libs/base/text.h"
-#include "libs/codec/json.h"
-#include "libs/codec/unicode.h"
+#include "libs/text/json.h"
+#include "libs/text/unicode.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using Halves = std::pair<absl::string_view, absl::string_view>;
@@ -104,4 +104,4 @@ std::vector<RegistryLogin> Keyring::LoginsFor(const ImageReference& image) const
   return logins;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

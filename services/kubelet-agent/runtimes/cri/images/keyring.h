@@ -10,7 +10,7 @@
 #include "pinnace/v1/config.pb.h"
 #include "services/kubelet-agent/runtimes/cri/images/image_reference.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct RegistryLogin {
   std::string username;
@@ -37,4 +37,4 @@ class Keyring {
   std::multimap<std::string, RegistryLogin, std::greater<>> logins_;  // By HOST[:PORT][/PATH].
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

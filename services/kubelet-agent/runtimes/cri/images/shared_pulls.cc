@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_join.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // containerd 1.6 would wait for ever for a registry that has fallen silent.
@@ -66,4 +66,4 @@ void SharedPulls::Finish(Download& download, const absl::StatusOr<std::string>& 
   }
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

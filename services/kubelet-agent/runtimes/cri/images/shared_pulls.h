@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 #include "services/kubelet-agent/runtimes/cri/images/keyring.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The pulls that a node has under way. Those who ask for one image with the same logins share a
 // pull, so a hundred replicas cost one download and no pod gains by another's password.
@@ -34,4 +34,4 @@ class SharedPulls {
   uint64_t last_ticket_ = 0;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

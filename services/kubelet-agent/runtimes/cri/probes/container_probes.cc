@@ -6,7 +6,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Asked at the instant that it starts, a server would miss a whole period.
@@ -53,7 +53,9 @@ class ProbeLoop {
       decisive = in_a_row_ >= (passed_ ? probe_.success_threshold() : probe_.failure_threshold());
     }
     // By a timer, so that a loop that is about to be destroyed starts nothing.
-    if (due_) catch_up_ = executor_.RunAfter(absl::ZeroDuration(), [this] { Run(); });
+    if (due_) {
+      catch_up_ = executor_.RunAfter(absl::ZeroDuration(), [this] { Run(); });
+    }
     const OnResult on_result = on_result_;
     on_result(result, decisive);
   }
@@ -184,4 +186,4 @@ void ContainerProbes::OnStopping() {
   parts_->liveness.reset();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtime.h"
 #include "services/kubelet-agent/runtimes/cri/probes/prober.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What a container's probes have found so far.
 struct ProbeVerdict {
@@ -49,4 +49,4 @@ class ContainerProbes {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

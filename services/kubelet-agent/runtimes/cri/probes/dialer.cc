@@ -16,7 +16,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/probes/response_body.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 namespace asio = boost::asio;
@@ -190,4 +190,4 @@ Handle Dialer::Get(HttpGetRequest request, Reply<ResponseHead> on_head, OnDone o
       ->Start();
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 #include "libs/client/client.h"
 #include "services/kubelet-agent/runtimes/cri/probes/http_request.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Makes one connection for each call. It sets no deadline: dropping the handle hangs up. Replies
 // never come from inside a call.
@@ -31,4 +31,4 @@ class Dialer {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "grpc/health/v1/health.pb.h"
 #include "libs/rpc/channel.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 using grpc::health::v1::HealthCheckRequest;
@@ -56,4 +56,4 @@ Handle CheckGrpcHealth(Executor& executor, const std::string& address, const std
   });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -11,7 +11,7 @@
 #include "libs/base/text.h"
 #include "libs/base/version.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 bool IsAlnumOr(char c, absl::string_view others) {
@@ -150,4 +150,4 @@ absl::StatusOr<std::optional<HttpGetRequest>> PlanRedirect(const HttpGetRequest&
   return next;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -12,7 +12,7 @@
 #include "services/kubelet-agent/runtimes/cri/probes/response_head.h"
 
 // What an httpGet action sends, and where redirects may take it.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct HostAndPort {
   std::string host;  // A name, or an address with no brackets.
@@ -49,4 +49,4 @@ HttpGetRequest WithoutTls(HttpGetRequest request);
 absl::StatusOr<std::optional<HttpGetRequest>> PlanRedirect(const HttpGetRequest& request,
                                                            const ResponseHead& response);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

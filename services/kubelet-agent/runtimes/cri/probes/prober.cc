@@ -10,12 +10,12 @@
 #include <absl/strings/str_replace.h>
 
 #include "libs/base/text.h"
-#include "libs/codec/unicode.h"
+#include "libs/text/unicode.h"
 #include "services/kubelet-agent/runtimes/cri/probes/dialer.h"
 #include "services/kubelet-agent/runtimes/cri/probes/grpc_check.h"
 #include "services/kubelet-agent/runtimes/cri/probes/http_request.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr size_t kMaxOutputBytes = 10 << 10;
@@ -252,4 +252,4 @@ std::unique_ptr<Prober> NewProber(EventLoop& loop, Cri& cri) {
   return std::make_unique<NetworkProber>(loop, cri);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

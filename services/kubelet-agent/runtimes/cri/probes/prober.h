@@ -11,7 +11,7 @@
 #include "pinnace/v1/container.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A running container, as a probe or a hook needs to know it.
 struct ProbeTarget {
@@ -39,4 +39,4 @@ class Prober {
 // Over the network, and by exec through `cri`.
 std::unique_ptr<Prober> NewProber(EventLoop& loop, Cri& cri);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,8 +9,10 @@
 #include "services/kubelet-agent/runtimes/cri/probes/http_request.h"
 #include "tests/support/builders.h"
 
-namespace pinnace::test {
+namespace pinnace::kubelet_agent {
 namespace {
+
+using test::FromText;
 
 // Gives one result for each attempt: + passes, - fails and ? cannot be made. The last repeats.
 class ScriptedProber final : public Prober {
@@ -97,4 +99,4 @@ TEST(HttpRequestTest, FollowsRedirectsOnlyToTheSameHost) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 
 #include "libs/base/text.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr size_t kMaxFramingBytes = 4 << 10;
@@ -114,4 +114,4 @@ std::optional<absl::Status> ResponseBodyReader::OnChunkSize(absl::string_view li
   return std::nullopt;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

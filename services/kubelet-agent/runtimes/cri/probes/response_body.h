@@ -9,7 +9,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/probes/response_head.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Checks that a response's body is whole, or that its first 10 KiB are, which is all that the
 // kubelet reads. It keeps none of it.
@@ -39,4 +39,4 @@ class ResponseBodyReader {
   int64_t overhead_ = 0;  // The bytes of chunk sizes and extensions beyond what the data excuses.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/probes/response_body.h"
 
-namespace pinnace::test {
+namespace pinnace::kubelet_agent {
 
 // For the tests and the fuzzer: reads `response` in blocks of that size, as the whole of what a
 // server sends. Gives "bad head", or the status and location followed by " bad body" if it is.
@@ -33,4 +33,4 @@ inline std::string ReadInBlocks(absl::string_view response, size_t block_size) {
   return body.value_or(body_reader->AtEnd()).ok() ? verdict : verdict + " bad body";
 }
 
-}  // namespace pinnace::test
+}  // namespace pinnace::kubelet_agent

@@ -13,7 +13,7 @@
 
 #include "libs/base/text.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr size_t kMaxHeadBytes = 10 << 20;
@@ -176,4 +176,4 @@ absl::StatusOr<ResponseHead> ResponseHeadReader::Head() const {
   return head;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -13,7 +13,7 @@
 // Probes must pass and fail where the kubelet's do, so responses are read by the rules of Go's
 // client. Those are looser than Beast's: lines may end in a bare LF, the reason phrase is optional,
 // and a field's name may hold spaces.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The header fields of a response, or its trailers. Only those that a probe needs are kept.
 class HeaderFields {
@@ -61,4 +61,4 @@ class ResponseHeadReader {
   HeaderFields fields_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -5,7 +5,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/probes/response_fixture.h"
 
-namespace pinnace::test {
+namespace pinnace::kubelet_agent {
 namespace {
 
 TEST(ResponseTest, IsReadAsGoReadsIt) {
@@ -78,4 +78,4 @@ TEST(ResponseTest, HasTheKubeletsLimits) {
 }
 
 }  // namespace
-}  // namespace pinnace::test
+}  // namespace pinnace::kubelet_agent

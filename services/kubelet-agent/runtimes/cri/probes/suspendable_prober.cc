@@ -3,7 +3,7 @@
 #include <functional>
 #include <utility>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 void SuspendableProber::Suspend() {
   suspended_ = true;
@@ -61,4 +61,4 @@ void SuspendableProber::OnEnd(int64_t id, absl::Status result) {
   ended.mapped().on_done(std::move(result));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,7 +6,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/probes/prober.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A prober for containers that may be frozen. While it is suspended no probe ends, and each one
 // that was under way or has been asked for is made afresh when it resumes.
@@ -44,4 +44,4 @@ class SuspendableProber final : public Prober {
   std::map<int64_t, Pending> pending_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -10,7 +10,7 @@
 
 #include "libs/base/virtual_time.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Each probe takes a second, and fails if the container is frozen by then.
@@ -100,4 +100,4 @@ TEST(SuspendableProberTest, RepeatsOnlyAHookThatAFreezeKeptFromBeingMade) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

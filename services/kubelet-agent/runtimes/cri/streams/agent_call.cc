@@ -1,6 +1,6 @@
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 AgentCall::AgentCall(const CallContext& context, ServerCall call)
     : context_(context), call_(std::move(call)) {}
@@ -40,4 +40,4 @@ void AgentCall::GetPod(const std::string& ns, const std::string& name, Then<cons
                       });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

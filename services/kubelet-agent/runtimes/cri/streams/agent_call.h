@@ -5,9 +5,9 @@
 #include <string>
 #include <utility>
 
-#include "libs/api/errors.h"
 #include "libs/base/event_loop.h"
 #include "libs/client/client.h"
+#include "libs/object/errors.h"
 #include "libs/rpc/server.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
@@ -15,7 +15,7 @@
 #include "services/kubelet-agent/runtimes/cri/streams/containerd_api.h"
 #include "services/kubelet-agent/runtimes/cri/streams/fault_confirmer.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // What calls have to work with.
 struct CallContext {
@@ -90,4 +90,4 @@ std::unique_ptr<AgentCall> NewListOrphansCall(const CallContext& context, Server
 std::unique_ptr<AgentCall> NewRemoveOrphanCall(const CallContext& context, ServerCall call);
 std::unique_ptr<AgentCall> NewConfirmFaultCall(const CallContext& context, ServerCall call);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -3,12 +3,12 @@
 #include <list>
 #include <utility>
 
-#include "libs/api/node_agent.h"
+#include "libs/contracts/node_agent.h"
 #include "libs/faults/faults.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 #include "services/kubelet-agent/runtimes/cri/streams/log_rotator.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 struct AgentService::Parts {
   using NewCall = std::unique_ptr<AgentCall> (*)(const CallContext&, ServerCall);
@@ -60,4 +60,4 @@ AgentService::AgentService(Server& server, EventLoop& loop, Client& client, Cri&
 
 AgentService::~AgentService() = default;
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

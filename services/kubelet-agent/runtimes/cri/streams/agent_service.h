@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
 #include "services/kubelet-agent/runtimes/cri/streams/fault_confirmer.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Serves pinnace.v1.Agent for the pods of a real node, to the api-server alone, and rotates their
 // logs. It must last as long as the loop runs.
@@ -27,4 +27,4 @@ class AgentService {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

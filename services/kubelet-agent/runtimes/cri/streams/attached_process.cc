@@ -5,7 +5,7 @@
 #include "services/kubelet-agent/runtimes/cri/streams/container_process.h"
 #include "services/kubelet-agent/runtimes/cri/streams/runtime_streams.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 class AttachedProcess final : public ContainerProcess {
@@ -87,4 +87,4 @@ std::unique_ptr<ContainerProcess> AttachToContainer(const CallContext& context,
   return std::make_unique<AttachedProcess>(context, options, std::move(on_open));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -12,7 +12,7 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/write.hpp>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr size_t kPipeBytes = 64 << 10;
@@ -168,4 +168,4 @@ void CommandPipes::EndInput() {
   state_->pipe(Stream::kInput).end.close(ignored);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

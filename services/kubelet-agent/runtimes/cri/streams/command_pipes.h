@@ -11,7 +11,7 @@
 #include "libs/base/event_loop.h"
 #include "pinnace/v1/agent.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The named pipes through which containerd carries a command's standard streams. Make() them, have
 // the command started, and then Connect().
@@ -48,4 +48,4 @@ class CommandPipes {
   std::shared_ptr<State> state_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "libs/codec/json.h"
+#include "libs/text/json.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 absl::StatusOr<std::string> CommandSpec(absl::string_view container_spec,
                                         const std::vector<std::string>& command, bool tty) {
@@ -30,4 +30,4 @@ absl::StatusOr<std::string> CommandSpec(absl::string_view container_spec,
   return WriteJson(Json(std::move(process)));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

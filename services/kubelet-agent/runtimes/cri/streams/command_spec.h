@@ -6,11 +6,11 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The OCI process for `command`, from the runtime spec of its container; both are JSON. All but the
 // arguments and the terminal is kept, so the command has no right that the container lacks.
 absl::StatusOr<std::string> CommandSpec(absl::string_view container_spec,
                                         const std::vector<std::string>& command, bool tty);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -4,7 +4,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 class ConfirmFaultCall final : public AgentCall {
@@ -32,4 +32,4 @@ std::unique_ptr<AgentCall> NewConfirmFaultCall(const CallContext& context, Serve
   return std::make_unique<ConfirmFaultCall>(context, std::move(call));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -6,11 +6,11 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
-#include "libs/api/errors.h"
 #include "libs/base/text.h"
+#include "libs/object/errors.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 template <typename List>
@@ -35,8 +35,9 @@ std::string WhyWaiting(const std::string& reason) {
 absl::StatusOr<const v1::Container*> ChooseContainer(const v1::Pod& pod, absl::string_view name) {
   const v1::PodSpec& spec = pod.spec();
   if (!name.empty()) {
-    if (const auto* found = FindNamed(name, spec.containers(), spec.init_containers()))
+    if (const auto* found = FindNamed(name, spec.containers(), spec.init_containers())) {
       return found;
+    }
     return BadRequestError(absl::StrCat("container ", Printable(Truncate(name, 253)),
                                         " is not valid for pod ", pod.metadata().name()));
   }
@@ -75,4 +76,4 @@ absl::StatusOr<std::string> ChooseLoggedRun(const v1::Pod& pod, absl::string_vie
   return BadRequestError(subject + " is waiting to start" + WhyWaiting(state.waiting().reason()));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "pinnace/v1/pod.pb.h"
 
 // Which container a call is about. Errors are bad requests, worded as in Kubernetes.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The container or init container called `name`, which may be empty if the pod has one container.
 absl::StatusOr<const v1::Container*> ChooseContainer(const v1::Pod& pod, absl::string_view name);
@@ -18,4 +18,4 @@ absl::StatusOr<const v1::Container*> ChooseContainer(const v1::Pod& pod, absl::s
 absl::StatusOr<std::string> ChooseLoggedRun(const v1::Pod& pod, absl::string_view name,
                                             bool previous);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

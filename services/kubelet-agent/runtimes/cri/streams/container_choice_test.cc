@@ -4,7 +4,7 @@
 
 #include "tests/support/builders.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 TEST(ChooseLoggedRunTest, PicksARunOrSaysWhyThereIsNone) {
@@ -44,4 +44,4 @@ TEST(ChooseContainerTest, NeedsANameAmongSeveral) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "pinnace/v1/agent.pb.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // The streams of a process in a container. They are read only when asked, so a slow reader slows
 // the process down. Callbacks run on the loop, never from inside a call. Destroying it ends the
@@ -50,4 +50,4 @@ std::unique_ptr<ContainerProcess> AttachToContainer(const CallContext& context,
                                                     const ContainerProcess::Options& options,
                                                     ContainerProcess::OnOpen on_open);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

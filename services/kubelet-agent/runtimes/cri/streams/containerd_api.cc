@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 ContainerdApi::ContainerdApi(Executor& executor, const std::string& socket)
     : executor_(executor),
@@ -27,4 +27,4 @@ void ContainerdApi::Call(absl::string_view method, const Message& request, Reply
                 std::move(on_reply), timeout);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -9,7 +9,7 @@
 #include "libs/client/client.h"
 #include "libs/rpc/channel.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // containerd's own services, for what CRI cannot do.
 class ContainerdApi {
@@ -31,4 +31,4 @@ class ContainerdApi {
   Channel channel_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

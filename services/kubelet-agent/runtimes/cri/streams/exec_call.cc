@@ -8,7 +8,7 @@
 #include "services/kubelet-agent/runtimes/cri/streams/container_choice.h"
 #include "services/kubelet-agent/runtimes/cri/streams/container_process.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 class ExecCall final : public AgentCall {
@@ -107,4 +107,4 @@ std::unique_ptr<AgentCall> NewExecCall(const CallContext& context, ServerCall ca
   return std::make_unique<ExecCall>(context, std::move(call));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

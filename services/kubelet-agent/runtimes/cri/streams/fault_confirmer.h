@@ -8,10 +8,10 @@
 #include "libs/base/executor.h"
 #include "pinnace/v1/faults.pb.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Runs its callback once the node is in the state of that fault, or has failed to get there.
 using FaultConfirmer =
     std::function<Handle(v1::Fault::Type, absl::AnyInvocable<void(absl::Status)>)>;
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

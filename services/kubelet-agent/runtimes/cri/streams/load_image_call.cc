@@ -9,7 +9,7 @@
 #include "pinnace/v1/agent.pb.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // CRI cannot import an archive, so containerd's own command does.
@@ -80,4 +80,4 @@ std::unique_ptr<AgentCall> NewLoadImageCall(const CallContext& context, ServerCa
   return std::make_unique<LoadImageCall>(context, std::move(call));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

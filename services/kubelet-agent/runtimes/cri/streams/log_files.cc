@@ -5,7 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 std::vector<std::filesystem::path> ListLogFiles(const std::filesystem::path& log) {
   const std::string prefix = log.string() + ".";
@@ -35,4 +35,4 @@ absl::StatusOr<std::filesystem::path> SetLogAside(const std::filesystem::path& l
   return aside;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

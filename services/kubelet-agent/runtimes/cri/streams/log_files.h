@@ -8,7 +8,7 @@
 
 // The files of one run of a container, named as the kubelet names them: the runtime writes to
 // 0.log, and those before it are 0.log.20260301-100000 and so on.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Those that exist, oldest first.
 std::vector<std::filesystem::path> ListLogFiles(const std::filesystem::path& log);
@@ -18,4 +18,4 @@ std::vector<std::filesystem::path> ListLogFiles(const std::filesystem::path& log
 absl::StatusOr<std::filesystem::path> SetLogAside(const std::filesystem::path& log, absl::Time now,
                                                   size_t max_files);
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Holds the time, the stream and the tags, so this much of a record says whether it is sound.
@@ -89,4 +89,4 @@ bool TailFinder::PrecedesTail(uint64_t offset, absl::string_view start) {
   return false;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -14,7 +14,7 @@
 //   2026-03-01T10:00:00.6Z stdout F  its end
 //
 // Both streams share the file. A record that is damaged is skipped, as if it were not there.
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Anything longer is damage: containerd splits lines at 16 KiB.
 inline constexpr size_t kMaxLogRecordBytes = 1 << 20;
@@ -76,4 +76,4 @@ class TailFinder {
   bool seen_record_ = false;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

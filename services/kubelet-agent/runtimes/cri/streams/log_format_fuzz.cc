@@ -9,7 +9,7 @@
 #include "libs/base/log.h"
 #include "services/kubelet-agent/runtimes/cri/streams/log_format.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 std::string PrintInBlocks(absl::string_view log, size_t block, const LogPrinter::Options& options) {
@@ -47,4 +47,4 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   return 0;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

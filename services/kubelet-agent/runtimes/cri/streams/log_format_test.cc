@@ -5,7 +5,7 @@
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // "@1" stands for the time of second 1.
@@ -88,4 +88,4 @@ TEST(TailFinderTest, CountsTheContainersLines) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -11,7 +11,7 @@
 
 #include "services/kubelet-agent/runtimes/cri/streams/log_files.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr uint64_t kLogBlockBytes = 64 << 10;
@@ -105,4 +105,4 @@ std::optional<std::filesystem::path> LogReader::NextFile() const {
   return *next;
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

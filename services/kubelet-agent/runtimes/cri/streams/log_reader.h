@@ -11,7 +11,7 @@
 #include "libs/base/executor.h"
 #include "services/kubelet-agent/runtimes/cri/streams/log_format.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Reads a container's log a block at a time, so that a log of any size takes little memory and
 // leaves the loop free in between.
@@ -63,4 +63,4 @@ class LogReader {
   bool leaving_file_ = false;  // The last step was kRotated.
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

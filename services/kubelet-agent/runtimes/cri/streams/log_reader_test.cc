@@ -9,7 +9,7 @@
 #include "services/kubelet-agent/runtimes/cri/streams/log_files.h"
 #include "tests/support/status_matchers.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 class LogReaderTest : public testing::Test {
@@ -86,4 +86,4 @@ TEST_F(LogReaderTest, ASlowFollowerMissesOnlyTheFilesThatWereRemoved) {
 }
 
 }  // namespace
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -7,7 +7,7 @@
 #include "libs/base/log.h"
 #include "services/kubelet-agent/runtimes/cri/streams/log_files.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kRotationPeriod = absl::Seconds(2);
@@ -87,4 +87,4 @@ void LogRotator::RotateIfFull(const std::string& id, Watched& container) {
       });
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "libs/base/executor.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // Keeps the logs of running containers from filling the disk. Every two seconds, a file that has
 // reached 10 MiB is set aside and the runtime is asked to begin another. Five files are kept.
@@ -35,4 +35,4 @@ class LogRotator {
   Handle round_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -1,12 +1,12 @@
 #include <absl/strings/str_cat.h>
 
-#include "libs/api/times.h"
+#include "libs/object/times.h"
 #include "pinnace/v1/agent.pb.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 #include "services/kubelet-agent/runtimes/cri/streams/container_choice.h"
 #include "services/kubelet-agent/runtimes/cri/streams/log_reader.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // How often a follower that has caught up looks at the file, and at the container.
@@ -119,4 +119,4 @@ std::unique_ptr<AgentCall> NewLogsCall(const CallContext& context, ServerCall ca
   return std::make_unique<LogsCall>(context, std::move(call));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

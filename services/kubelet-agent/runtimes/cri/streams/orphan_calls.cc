@@ -8,7 +8,7 @@
 #include "pinnace/v1/agent.pb.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 // Sends one orphan at a time, as each has been measured.
@@ -68,4 +68,4 @@ std::unique_ptr<AgentCall> NewRemoveOrphanCall(const CallContext& context, Serve
   return std::make_unique<RemoveOrphanCall>(context, std::move(call));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

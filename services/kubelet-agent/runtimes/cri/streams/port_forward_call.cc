@@ -7,7 +7,7 @@
 #include "services/kubelet-agent/runtimes/cri/streams/agent_call.h"
 #include "services/kubelet-agent/runtimes/cri/streams/runtime_streams.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 class PortForwardCall final : public AgentCall {
@@ -95,4 +95,4 @@ std::unique_ptr<AgentCall> NewPortForwardCall(const CallContext& context, Server
   return std::make_unique<PortForwardCall>(context, std::move(call));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

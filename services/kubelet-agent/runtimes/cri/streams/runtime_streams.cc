@@ -20,7 +20,7 @@
 
 #include "libs/spdy/kubernetes.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 namespace asio = boost::asio;
@@ -149,8 +149,9 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
   void Deliver() {
     while (!closed_) {
       absl::StatusOr<std::optional<Frame>> next = decoder_.Next();
-      if (!next.ok())
+      if (!next.ok()) {
         return std::exchange(on_read_, nullptr)(StreamsError(next.status().message()));
+      }
       if (!next->has_value()) return Receive();
       Frame& frame = **next;
       const bool ours = frame.stream % 2 == 1;
@@ -168,7 +169,9 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
     socket_.async_read_some(
         asio::buffer(received_), [this, self = shared_from_this()](error_code error, size_t size) {
           if (closed_) return;
-          if (error) return std::exchange(on_read_, nullptr)(StreamsError(error.message()));
+          if (error) {
+            return std::exchange(on_read_, nullptr)(StreamsError(error.message()));
+          }
           decoder_.Feed({received_.data(), size});
           Deliver();
         });
@@ -226,4 +229,4 @@ void RuntimeStreams::EndWriting(absl::string_view stream) {
   connection_->SendData(stream, "", /*last=*/true, nullptr);
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

@@ -11,7 +11,7 @@
 #include "libs/base/event_loop.h"
 #include "libs/spdy/frame.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 
 // A SPDY connection to the URL with which the runtime answers Attach or PortForward. Its
 // streams are opened at the start, and are known by their types (libs/spdy/kubernetes.h).
@@ -52,4 +52,4 @@ class RuntimeStreams {
   std::shared_ptr<Connection> connection_;
 };
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

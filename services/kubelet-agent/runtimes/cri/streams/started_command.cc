@@ -10,7 +10,7 @@
 #include "services/kubelet-agent/runtimes/cri/streams/command_spec.h"
 #include "services/kubelet-agent/runtimes/cri/streams/container_process.h"
 
-namespace pinnace {
+namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kProcessSpecType[] = "types.containerd.io/opencontainers/runtime-spec/1/Process";
@@ -225,4 +225,4 @@ std::unique_ptr<ContainerProcess> RunCommand(const CallContext& context,
       context, std::move(options), std::move(command), std::move(on_open)));
 }
 
-}  // namespace pinnace
+}  // namespace pinnace::kubelet_agent

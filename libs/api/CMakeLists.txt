@@ -1,1 +1,0 @@
-pinnace_library(pinnace_api FOLDERS rules DEPS pinnace_base $<LINK_ONLY:Boost::json>)

@@ -1,0 +1,1 @@
+pinnace_library(pinnace_catalog DEPS pinnace_schema TEST_DEPS pinnace_kinds)

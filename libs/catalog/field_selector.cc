@@ -1,0 +1,104 @@
+#include "libs/catalog/field_selector.h"
+
+#include <algorithm>
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+
+#include "libs/base/text.h"
+#include "libs/object/errors.h"
+#include "libs/object/wire.h"
+#include "pinnace/v1/meta.pb.h"
+
+namespace pinnace {
+namespace {
+
+std::vector<const SelectableField*> FieldsOf(const KindVersion& served) {
+  static const SelectableField kName{"metadata.name",
+                                     {kMetadataField, v1::ObjectMeta::kNameFieldNumber}};
+  static const SelectableField kNamespace{"metadata.namespace",
+                                          {kMetadataField, v1::ObjectMeta::kNamespaceFieldNumber}};
+  std::vector<const SelectableField*> fields = {&kName, &kNamespace};
+  for (const SelectableField& field : served.selectable_fields) fields.push_back(&field);
+  return fields;
+}
+
+absl::Status Malformed(absl::string_view text) {
+  return BadRequestError(absl::StrCat(
+      "invalid field selector \"", absl::CEscape(Truncate(text, 100)),
+      R"(": write FIELD=VALUE or FIELD!=VALUE, separated by commas, with \ before any \ , or = in )"
+      "a value"));
+}
+
+// Takes a value from the front of `rest`, and the comma after it.
+std::optional<std::string> TakeValue(absl::string_view& rest) {
+  std::string value;
+  while (!rest.empty() && !absl::ConsumePrefix(&rest, ",")) {
+    const bool escaped = absl::ConsumePrefix(&rest, "\\");
+    if (rest.empty() || escaped != absl::StrContains("\\,=", rest.front())) return std::nullopt;
+    value += rest.front();
+    rest.remove_prefix(1);
+  }
+  return value;
+}
+
+bool HasValue(const Object& object, const SelectableField& field, absl::string_view value) {
+  const wire::Field stored = wire::Find(object.bytes(), field.path);
+  switch (field.type) {
+    case SelectableField::Type::kBool:
+      return value == (stored.varint != 0 ? "true" : "false");
+    case SelectableField::Type::kInteger:
+      return value == absl::AlphaNum(static_cast<int64_t>(stored.varint)).Piece();
+    case SelectableField::Type::kString:
+      break;
+  }
+  return value == stored.bytes;
+}
+
+}  // namespace
+
+absl::StatusOr<FieldSelector> FieldSelector::Parse(const KindVersion& served,
+                                                   absl::string_view text) {
+  FieldSelector selector;
+  if (text.empty()) return selector;
+  const std::vector<const SelectableField*> fields = FieldsOf(served);
+  for (absl::string_view rest = text; !rest.empty();) {
+    if (absl::ConsumePrefix(&rest, ",")) continue;
+    const absl::string_view name = rest.substr(0, rest.find_first_of("!=,"));
+    rest.remove_prefix(name.size());
+    const bool equal = absl::ConsumePrefix(&rest, "==") || absl::ConsumePrefix(&rest, "=");
+    if (!equal && !absl::ConsumePrefix(&rest, "!=")) return Malformed(text);
+    std::optional<std::string> value = TakeValue(rest);
+    if (!value) return Malformed(text);
+
+    const auto field = std::ranges::find(fields, name, &SelectableField::name);
+    if (field == fields.end()) {
+      return BadRequestError(absl::StrCat(
+          "field label not supported: ", absl::CEscape(Truncate(name, 100)), "; ",
+          served.kind.plural, " can be selected by ",
+          absl::StrJoin(fields, ", ", [](std::string* out, const SelectableField* each) {
+            absl::StrAppend(out, each->name);
+          })));
+    }
+    selector.terms_.push_back({*field, equal, *std::move(value)});
+  }
+  return selector;
+}
+
+bool FieldSelector::Matches(const Object& object) const {
+  return std::ranges::all_of(terms_, [&](const Term& term) {
+    return HasValue(object, *term.field, term.value) == term.equal;
+  });
+}
+
+std::optional<absl::string_view> FieldSelector::RequiredValue(absl::string_view field) const {
+  for (const Term& term : terms_) {
+    if (term.equal && term.field->name == field) return term.value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/catalog/kind_version.h"
+#include "libs/object/object.h"
+
+namespace pinnace {
+
+// Selects objects of one kind by the few fields that the kind offers for it.
+//
+//   FieldSelector::Parse(pods, "spec.nodeName=node-1,status.phase!=Failed")
+class FieldSelector {
+ public:
+  // Matches everything.
+  FieldSelector() = default;
+
+  static absl::StatusOr<FieldSelector> Parse(const KindVersion& served, absl::string_view text);
+
+  bool Matches(const Object& object) const;
+  bool empty() const { return terms_.empty(); }
+  // The value that `field` must equal, if the selector has such a term. For choosing an index.
+  std::optional<absl::string_view> RequiredValue(absl::string_view field) const;
+
+ private:
+  struct Term {
+    const SelectableField* field;
+    bool equal;
+    std::string value;
+  };
+
+  std::vector<Term> terms_;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,1 @@
+pinnace_library(pinnace_checks DEPS pinnace_object)

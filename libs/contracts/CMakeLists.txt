@@ -1,0 +1,1 @@
+pinnace_library(pinnace_contracts DEPS pinnace_object)

@@ -1,0 +1,87 @@
+#include "libs/contracts/store_mark.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_split.h>
+
+#include "libs/base/files.h"
+
+namespace pinnace {
+namespace {
+
+constexpr char kMarkMagic[] = "pinnace-store-mark";
+constexpr int kMarkFormat = 1;
+constexpr Revision kMaxMarkedRevision = int64_t{3} << 61;  // Leaves room to leap and to count on.
+
+// FNV-1a, so that a changed digit is not taken for a revision.
+uint32_t HashOfMark(absl::string_view text) {
+  uint32_t hash = 2166136261U;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
+  return hash;
+}
+
+std::string TextOfMark(const StoreMark& mark) {
+  const std::string body = absl::StrFormat("%s %d\n%019d\n%s\n", kMarkMagic, kMarkFormat,
+                                           mark.revision, mark.cluster_id);
+  return absl::StrFormat("%s%08x\n", body, HashOfMark(body));
+}
+
+}  // namespace
+
+absl::StatusOr<StoreMark> ReadStoreMark(const std::filesystem::path& file) {
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return StoreMark();
+  const StoreMark damaged{.revision = 1, .damaged = true};
+  const std::string text = ReadFile(file).value_or("");
+  const std::vector<absl::string_view> words = absl::StrSplit(text, absl::ByAnyChar(" \n"));
+  int format = 0;
+  if (words.size() < 4 || words[0] != kMarkMagic || !absl::SimpleAtoi(words[1], &format)) {
+    return damaged;
+  }
+  if (format > kMarkFormat) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(file.string(), " was written by a newer Pinnace (format ", format,
+                     "; this one reads up to ", kMarkFormat, "): upgrade, or delete the file"));
+  }
+  StoreMark mark{.cluster_id = std::string(words[3])};
+  if (!absl::SimpleAtoi(words[2], &mark.revision) || mark.revision > kMaxMarkedRevision) {
+    return damaged;
+  }
+  // The end of a longer mark that was overwritten may follow.
+  return absl::StartsWith(text, TextOfMark(mark)) ? mark : damaged;
+}
+
+std::string DamagedMarkWarning(const std::filesystem::path& file) {
+  return absl::StrCat(file.string(),
+                      " is empty or damaged, so at this start a store that is out of date or is "
+                      "another cluster's goes unnoticed; the mark is written anew");
+}
+
+absl::Status WriteStoreMark(const std::filesystem::path& file, const StoreMark& mark) {
+  const std::string text = TextOfMark(mark);
+  // If a first mark were left half written, it would say that there has been a store.
+  if (mark.revision == 0) return WriteFile(file, text);
+
+  const auto failure = [&file](int error) {
+    return absl::ErrnoToStatus(error, absl::StrCat("cannot write ", file.string()));
+  };
+  const int fd = open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+  if (fd < 0) return failure(errno);
+  const absl::Cleanup closer = [fd] { close(fd); };
+  const ssize_t written = TEMP_FAILURE_RETRY(write(fd, text.data(), text.size()));
+  if (written == static_cast<ssize_t>(text.size())) return absl::OkStatus();
+  return failure(written < 0 ? errno : ENOSPC);
+}
+
+}  // namespace pinnace

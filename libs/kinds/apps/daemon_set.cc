@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/catalog/kind_version.h"
+#include "libs/kinds/common/pod_counts.h"
+#include "libs/kinds/common/subresources.h"
+#include "libs/kinds/core/workload.h"
+#include "libs/object/equality.h"
+#include "libs/object/int_or_percent.h"
+#include "libs/object/names.h"
+#include "libs/views/daemon_sets.h"
+#include "pinnace/v1/daemon_set.pb.h"
+
+namespace pinnace {
+namespace {
+
+int64_t TemplateGenerationOf(const v1::DaemonSet& set) {
+  const auto found = set.metadata().annotations().find(kTemplateGenerationAnnotation);
+  int64_t generation = 0;
+  const bool valid =
+      found != set.metadata().annotations().end() && absl::SimpleAtoi(found->second, &generation);
+  return valid ? std::clamp<int64_t>(generation, 1, INT64_MAX - 1) : 1;
+}
+
+void SetTemplateGeneration(v1::DaemonSet& set, int64_t generation) {
+  (*set.mutable_metadata()->mutable_annotations())[kTemplateGenerationAnnotation] =
+      absl::StrCat(generation);
+}
+
+void ValidateDaemonStrategy(const v1::DaemonSetUpdateStrategy& strategy, FieldErrors& errors) {
+  const FieldPath path("spec.updateStrategy");
+  ValidateChoice(strategy.type(), {"RollingUpdate", "OnDelete"}, path, errors);
+  if (strategy.type() != "RollingUpdate") return;
+  const FieldPath rolling = path.Child("rollingUpdate");
+  const v1::RollingUpdateDaemonSet& bounds = strategy.rolling_update();
+  ValidateShareOfPods(bounds.max_unavailable(), rolling.Child("maxUnavailable"), errors);
+  ValidateShareOfPods(bounds.max_surge(), rolling.Child("maxSurge"), errors);
+  if (IsZero(bounds.max_unavailable()) != IsZero(bounds.max_surge())) return;
+  if (IsZero(bounds.max_surge())) {
+    errors.Required(rolling.Child("maxUnavailable"), "it cannot be 0 when maxSurge is");
+  } else {
+    errors.Invalid(rolling.Child("maxSurge"), ToString(bounds.max_surge()),
+                   "needs maxUnavailable: 0, which defaults to 1");
+  }
+}
+
+class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
+  void Default(v1::DaemonSet& set) const override {
+    v1::DaemonSetSpec& spec = *set.mutable_spec();
+    if (!spec.has_revision_history_limit()) spec.set_revision_history_limit(10);
+    if (spec.update_strategy().type().empty()) {
+      spec.mutable_update_strategy()->set_type("RollingUpdate");
+    }
+    if (spec.update_strategy().type() == "RollingUpdate") {
+      v1::RollingUpdateDaemonSet& bounds =
+          *spec.mutable_update_strategy()->mutable_rolling_update();
+      if (!bounds.has_max_unavailable()) bounds.mutable_max_unavailable()->set_int_val(1);
+    }
+    if (spec.update_strategy().has_rolling_update()) {
+      // Both bounds are shown, as 0 if they were left out.
+      spec.mutable_update_strategy()->mutable_rolling_update()->mutable_max_unavailable();
+      spec.mutable_update_strategy()->mutable_rolling_update()->mutable_max_surge();
+    }
+    // A writer that leaves the annotation out has written 0, and so owns it in managedFields.
+    set.mutable_metadata()->mutable_annotations()->insert({kTemplateGenerationAnnotation, "0"});
+    DefaultPodSpec(*spec.mutable_template_()->mutable_spec());
+  }
+
+  void Initialize(v1::DaemonSet& set) const override {
+    WorkloadRules::Initialize(set);
+    SetTemplateGeneration(set, TemplateGenerationOf(set));
+  }
+
+  void CarryOver(v1::DaemonSet& set, const v1::DaemonSet& old) const override {
+    WorkloadRules::CarryOver(set, old);
+    const bool same = SameMessage(set.spec().template_(), old.spec().template_());
+    SetTemplateGeneration(set, TemplateGenerationOf(old) + (same ? 0 : 1));
+  }
+
+  void Check(const v1::DaemonSet& set, FieldErrors& errors) const override {
+    ValidateMetadata(set.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
+    const FieldPath path("spec");
+    const v1::DaemonSetSpec& spec = set.spec();
+    // Unlike for the other kinds, Kubernetes does not blame a missing selector itself.
+    if (spec.has_selector()) {
+      ValidateSelectorAndTemplate(&spec.selector(), spec.template_(), errors);
+    } else {
+      errors.Invalid(path.Child("template.metadata.labels"),
+                     "repeat them under spec.selector.matchLabels");
+      ValidateLastingTemplate(spec.template_(), errors);
+    }
+    ValidateDaemonStrategy(spec.update_strategy(), errors);
+    ValidateNotNegative(spec.min_ready_seconds(), path.Child("minReadySeconds"), errors);
+    ValidateNotNegative(spec.revision_history_limit(), path.Child("revisionHistoryLimit"), errors);
+  }
+
+  void CheckUpdate(const v1::DaemonSet& set, const v1::DaemonSet& old,
+                   FieldErrors& errors) const override {
+    ValidateMetadataUpdate(set.metadata(), old.metadata(), errors);
+    ValidateSameSelector(set, old, errors);
+  }
+
+  void CheckStatus(const v1::DaemonSet& set, const v1::DaemonSet& old,
+                   FieldErrors& errors) const override {
+    const FieldPath path("status");
+    const v1::DaemonSetStatus& status = set.status();
+    for (const auto& [field, count] :
+         {std::pair("currentNumberScheduled", status.current_number_scheduled()),
+          {"numberMisscheduled", status.number_misscheduled()},
+          {"desiredNumberScheduled", status.desired_number_scheduled()},
+          {"numberReady", status.number_ready()},
+          {"updatedNumberScheduled", status.updated_number_scheduled()},
+          {"numberAvailable", status.number_available()},
+          {"numberUnavailable", status.number_unavailable()}}) {
+      ValidateNotNegative(count, path.Child(field), errors);
+    }
+    ValidateNotNegative(status.observed_generation(), path.Child("observedGeneration"), errors);
+    ValidateCollisionCount(status, old.status(), errors);
+    ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
+  }
+
+  // Its pods' host names do not come from its own.
+  void Advise(const v1::DaemonSet& set, std::vector<std::string>& warnings) const override {
+    WarnOfPodTemplate(set.spec().template_(), FieldPath("spec.template"), warnings);
+  }
+
+  std::vector<Column> Columns() const override {
+    return WithTemplateColumns(
+        {kNameColumn,
+         {.name = "Desired", .description = "How many nodes should have a pod.", .integer = true},
+         {.name = "Current", .description = "How many of them have one.", .integer = true},
+         {.name = "Ready", .description = "On how many it is ready.", .integer = true},
+         {.name = "Up-to-date",
+          .description = "On how many it is of the template.",
+          .integer = true},
+         {.name = "Available",
+          .description = "On how many it has been ready long enough.",
+          .integer = true},
+         {"Node Selector", "The labels that a node must have."},
+         kAgeColumn});
+  }
+
+  std::vector<std::string> Row(const v1::DaemonSet& set, absl::Time now) const override {
+    const v1::DaemonSetStatus& status = set.status();
+    const v1::PodSpec& pod = set.spec().template_().spec();
+    return WithTemplateCells(
+        {set.metadata().name(), absl::StrCat(status.desired_number_scheduled()),
+         absl::StrCat(status.current_number_scheduled()), absl::StrCat(status.number_ready()),
+         absl::StrCat(status.updated_number_scheduled()), absl::StrCat(status.number_available()),
+         CellOr(Selector::FromEqualities(pod.node_selector()).ToString(), kNoneCell),
+         AgeCell(set.metadata().creation_timestamp(), now)},
+        pod, SelectorText(set.spec().selector()));
+  }
+};
+
+}  // namespace
+
+KindVersion ServeDaemonSet() {
+  static const DaemonSetKindRules rules;
+  return {
+      .kind = kinds::kDaemonSet,
+      .rules = rules,
+      .short_names = {"ds"},
+      .categories = {"all"},
+      .subresources = {StatusSubresource()},
+  };
+}
+
+}  // namespace pinnace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <absl/strings/string_view.h>
+
+#include "libs/object/field_errors.h"
+#include "pinnace/v1/job.pb.h"
+
+namespace pinnace {
+
+// A Job's podFailurePolicy, successPolicy, podReplacementPolicy and managedBy.
+void ValidateJobPolicies(const v1::JobSpec& spec, FieldErrors& errors);
+
+// A list of indexes below `completions`. Returns how many it has, or 0 if it is not valid.
+int ValidateJobIndexes(absl::string_view text, int completions, const FieldPath& path,
+                       FieldErrors& errors);
+
+}  // namespace pinnace

@@ -1,0 +1,216 @@
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/catalog/kind_version.h"
+#include "libs/kinds/common/cells.h"
+#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/resource_rules.h"
+#include "libs/kinds/common/subresources.h"
+#include "libs/kinds/common/typed_rules.h"
+#include "libs/kinds/core/claim_sources.h"
+#include "libs/kinds/core/pod_validation.h"
+#include "libs/kinds/core/pod_warnings.h"
+#include "libs/object/equality.h"
+#include "libs/object/names.h"
+#include "libs/views/claims.h"
+#include "pinnace/v1/claim.pb.h"
+
+namespace pinnace {
+namespace {
+
+using Claim = v1::PersistentVolumeClaim;
+
+// What named a claim's class before spec.storageClassName did.
+constexpr char kClassAnnotation[] = "volume.beta.kubernetes.io/storage-class";
+
+std::string StorageIn(const ResourceList& list) {
+  return list.contains("storage") ? list.at("storage").value() : "";
+}
+
+std::optional<absl::string_view> AnnotatedClassOf(const Claim& claim) {
+  return Labels(claim.metadata().annotations()).Find(kClassAnnotation);
+}
+
+// Whether the update gives the claim its first storageClassName. That must be the class of its
+// annotation, if it had one.
+bool NamesItsClass(const Claim& claim, const Claim& old) {
+  if (old.spec().has_storage_class_name() || !claim.spec().has_storage_class_name()) return false;
+  const absl::string_view name = claim.spec().storage_class_name();
+  return AnnotatedClassOf(old).value_or(name) == name;
+}
+
+void ValidateClassAnnotationUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) {
+  const std::optional<absl::string_view> annotated = AnnotatedClassOf(claim);
+  const bool moved_to_spec = NamesItsClass(claim, old) && !annotated;
+  ValidateUnchanged(moved_to_spec || annotated.value_or("") == AnnotatedClassOf(old).value_or(""),
+                    FieldPath("metadata.annotations").Child(kClassAnnotation), errors);
+}
+
+// The spec of `old`, with those changes of `claim` that an update may make.
+v1::PersistentVolumeClaimSpec WithAllowedChanges(const Claim& claim, const Claim& old) {
+  const v1::PersistentVolumeClaimSpec& spec = claim.spec();
+  v1::PersistentVolumeClaimSpec allowed = old.spec();
+  NormalizeDataSources(allowed);
+  if (allowed.volume_name().empty()) allowed.set_volume_name(spec.volume_name());
+  if (NamesItsClass(claim, old)) allowed.set_storage_class_name(spec.storage_class_name());
+  if (old.status().phase() != "Bound") return allowed;
+
+  (*allowed.mutable_resources()->mutable_requests())["storage"].set_value(
+      StorageIn(spec.resources().requests()));
+  allowed.clear_volume_attributes_class_name();
+  if (spec.has_volume_attributes_class_name()) {
+    allowed.set_volume_attributes_class_name(spec.volume_attributes_class_name());
+  }
+  return allowed;
+}
+
+// A request may be lowered only to take back part of a growth that has not happened.
+void ValidateSizeUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) {
+  const auto size_in = [](const ResourceList& list) {
+    return Quantity::ParseOrZero(StorageIn(list));
+  };
+  const Quantity size = size_in(claim.spec().resources().requests());
+  if (size < size_in(old.spec().resources().requests()) &&
+      size <= size_in(old.status().capacity())) {
+    errors.Forbidden(FieldPath("spec.resources.requests.storage"), "a claim cannot shrink");
+  }
+}
+
+// A key of status.allocatedResources or status.allocatedResourceStatuses.
+bool ValidateAllocatedName(const std::string& name, const FieldPath& path, FieldErrors& errors) {
+  if (!ValidateText(name, CheckLabelKey, path, errors)) return false;
+  const bool third_party =
+      absl::StrContains(name, '/') && !absl::StrContains(name, "kubernetes.io/");
+  return third_party || ValidateChoice(name, {"storage"}, path, errors);
+}
+
+class ClaimKindRules final : public TypedRules<Claim> {
+  void Default(Claim& claim) const override {
+    if (!claim.spec().has_volume_mode()) claim.mutable_spec()->set_volume_mode("Filesystem");
+    if (claim.status().phase().empty()) claim.mutable_status()->set_phase("Pending");
+    if (claim.spec().has_resources()) {
+      RoundResources(*claim.mutable_spec()->mutable_resources()->mutable_requests());
+      RoundResources(*claim.mutable_spec()->mutable_resources()->mutable_limits());
+    }
+    RoundResources(*claim.mutable_status()->mutable_capacity());
+    RoundResources(*claim.mutable_status()->mutable_allocated_resources());
+  }
+
+  void Initialize(Claim& claim) const override {
+    claim.clear_status();
+    Default(claim);
+    NormalizeDataSources(*claim.mutable_spec());
+    if (!absl::c_linear_search(claim.metadata().finalizers(), kClaimProtectionFinalizer)) {
+      claim.mutable_metadata()->add_finalizers(kClaimProtectionFinalizer);
+    }
+  }
+
+  void CarryOver(Claim& claim, const Claim& /*old*/) const override {
+    NormalizeDataSources(*claim.mutable_spec());
+  }
+
+  void Check(const Claim& claim, FieldErrors& errors) const override {
+    ValidateMetadata(claim.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
+    ValidateClaimSpec(claim.spec(), FieldPath("spec"), errors);
+  }
+
+  void CheckUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) const override {
+    ValidateMetadataUpdate(claim.metadata(), old.metadata(), errors);
+    ValidateClassAnnotationUpdate(claim, old, errors);
+    if (SameMessage(claim.spec(), old.spec())) return;
+    if (!SameMessage(claim.spec(), WithAllowedChanges(claim, old))) {
+      errors.Forbidden(FieldPath("spec"),
+                       "only the size and volumeAttributesClassName of a bound claim can change");
+    }
+    ValidateSizeUpdate(claim, old, errors);
+    ValidateUnchanged(claim.spec().volume_mode() == old.spec().volume_mode(),
+                      FieldPath("volumeMode"), errors);
+    if (old.status().has_current_volume_attributes_class_name() &&
+        !old.spec().volume_attributes_class_name().empty() &&
+        claim.spec().volume_attributes_class_name().empty()) {
+      errors.Forbidden(FieldPath("spec.volumeAttributesClassName"),
+                       "a class that has been applied can be changed, but not removed");
+    }
+  }
+
+  void CheckStatus(const Claim& claim, const Claim& /*old*/, FieldErrors& errors) const override {
+    const v1::PersistentVolumeClaimStatus& status = claim.status();
+    const FieldPath capacity("status.capacity");
+    for (const auto* entry : SortedEntries(status.capacity())) {
+      ValidateAmount("storage", entry->second, capacity.Key(entry->first), errors);
+    }
+    const FieldPath allocated("status.allocatedResources");
+    for (const auto* entry : SortedEntries(status.allocated_resources())) {
+      if (!ValidateAllocatedName(entry->first, allocated, errors)) continue;
+      ValidateAmount("storage", entry->second, allocated.Key(entry->first), errors);
+    }
+    const FieldPath statuses("status.allocatedResourceStatuses");
+    for (const auto* entry : SortedEntries(status.allocated_resource_statuses())) {
+      ValidateAllocatedName(entry->first, statuses, errors);
+      ValidateChoice(entry->second,
+                     {"ControllerResizeInProgress", "ControllerResizeInfeasible",
+                      "NodeResizePending", "NodeResizeInProgress", "NodeResizeInfeasible"},
+                     statuses, errors);
+    }
+    ValidateTransitionTimes(status.conditions(), FieldPath("status.conditions"), errors);
+  }
+
+  void Advise(const Claim& claim, std::vector<std::string>& warnings) const override {
+    if (AnnotatedClassOf(claim)) {
+      warnings.push_back(absl::StrCat("metadata.annotations[", kClassAnnotation,
+                                      "]: it is deprecated; use spec.storageClassName"));
+    }
+    WarnOfClaimSpec(claim.spec(), FieldPath("spec"), warnings);
+  }
+
+  std::vector<Column> Columns() const override {
+    return {kNameColumn,
+            {"Status", "Whether it has its folder."},
+            {"Volume", "The name of that folder."},
+            {"Capacity", "The size that it has been given."},
+            {"Access Modes", "How it can be mounted."},
+            {"StorageClass", "The class that it asks for."},
+            {"VolumeAttributesClass", "The attributes that it asks for."},
+            kAgeColumn,
+            {.name = "VolumeMode", .description = "Filesystem or Block.", .wide = true}};
+  }
+
+  std::vector<std::string> Row(const Claim& claim, absl::Time now) const override {
+    std::vector<std::string> modes;
+    for (const auto& [mode, letters] : {std::pair("ReadWriteOnce", "RWO"),
+                                        {"ReadOnlyMany", "ROX"},
+                                        {"ReadWriteMany", "RWX"},
+                                        {"ReadWriteOncePod", "RWOP"}}) {
+      if (absl::c_linear_search(claim.status().access_modes(), mode)) modes.emplace_back(letters);
+    }
+    return {claim.metadata().name(),
+            claim.metadata().has_deletion_timestamp() ? "Terminating" : claim.status().phase(),
+            claim.spec().volume_name(),
+            StorageIn(claim.status().capacity()),
+            absl::StrJoin(modes, ","),
+            claim.spec().storage_class_name(),
+            CellOr(claim.spec().volume_attributes_class_name(), "<unset>"),
+            AgeCell(claim.metadata().creation_timestamp(), now),
+            claim.spec().volume_mode()};
+  }
+};
+
+}  // namespace
+
+KindVersion ServePersistentVolumeClaim() {
+  static const ClaimKindRules rules;
+  return {
+      .kind = kinds::kPersistentVolumeClaim,
+      .rules = rules,
+      .short_names = {"pvc"},
+      .subresources = {StatusSubresource()},
+  };
+}
+
+}  // namespace pinnace

@@ -1,0 +1,253 @@
+#include <string>
+#include <utility>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/text.h"
+#include "libs/checks/checks.h"
+#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/core/pod_validation.h"
+#include "libs/object/names.h"
+#include "libs/views/taints.h"
+
+namespace pinnace {
+namespace {
+
+void ValidateLabelRequirement(const v1::NodeSelectorRequirement& requirement, const FieldPath& path,
+                              FieldErrors& errors) {
+  const std::string& op = requirement.operator_();
+  const FieldPath values = path.Child("values");
+  if (IsOneOf(op, {"In", "NotIn"})) {
+    if (requirement.values().empty()) errors.Required(values, "In and NotIn need a value");
+  } else if (IsOneOf(op, {"Exists", "DoesNotExist"})) {
+    if (!requirement.values().empty()) {
+      errors.Forbidden(values, "Exists and DoesNotExist take no values; use In or NotIn");
+    }
+  } else if (IsOneOf(op, {"Gt", "Lt"})) {
+    if (requirement.values_size() != 1) errors.Required(values, "Gt and Lt take exactly one value");
+  } else {
+    errors.Invalid(path.Child("operator"), op, "must be In, NotIn, Exists, DoesNotExist, Gt or Lt");
+  }
+  ValidateText(requirement.key(), CheckLabelKey, path.Child("key"), errors);
+}
+
+void ValidateFieldRequirement(const v1::NodeSelectorRequirement& requirement, const FieldPath& path,
+                              FieldErrors& errors) {
+  const FieldPath values = path.Child("values");
+  if (!IsOneOf(requirement.operator_(), {"In", "NotIn"})) {
+    errors.Invalid(path.Child("operator"), requirement.operator_(), "must be In or NotIn");
+  } else if (requirement.values_size() != 1) {
+    errors.Required(values, "give exactly one name; for several nodes, write a term for each");
+  }
+  if (requirement.key() != "metadata.name") {
+    errors.Invalid(path.Child("key"), requirement.key(),
+                   "must be metadata.name; labels go in matchExpressions");
+    return;
+  }
+  for (int i = 0; i < requirement.values_size(); ++i) {
+    ValidateText(requirement.values(i), CheckDnsSubdomain, values.Index(i), errors);
+  }
+}
+
+// A preferred term may hold values that no label could have; those only earn a warning.
+void ValidateNodeTerm(const v1::NodeSelectorTerm& term, bool required, const FieldPath& path,
+                      FieldErrors& errors) {
+  const FieldPath expressions = path.Child("matchExpressions");
+  for (int i = 0; i < term.match_expressions_size(); ++i) {
+    const v1::NodeSelectorRequirement& requirement = term.match_expressions(i);
+    ValidateLabelRequirement(requirement, expressions.Index(i), errors);
+    for (int j = 0; required && j < requirement.values_size(); ++j) {
+      ValidateText(requirement.values(j), CheckLabelValue,
+                   expressions.Index(i).Child("values").Index(j), errors);
+    }
+  }
+  for (int i = 0; i < term.match_fields_size(); ++i) {
+    ValidateFieldRequirement(term.match_fields(i), path.Child("matchFields").Index(i), errors);
+  }
+}
+
+void ValidateLabelKeys(const Repeated<std::string>& keys, bool has_selector, const FieldPath& path,
+                       FieldErrors& errors) {
+  if (!keys.empty() && !has_selector) {
+    errors.Forbidden(path, "it adds to a labelSelector, so give one; {} will do");
+    return;
+  }
+  for (int i = 0; i < keys.size(); ++i) ValidateText(keys[i], CheckLabelKey, path.Index(i), errors);
+}
+
+// For an affinity term or a spread constraint. In a pod the keys have been merged into the selector
+// by now, so a clash shows as a second requirement on a key.
+template <typename Term>
+void ValidateSelectorAndKeys(const Term& term, const FieldPath& path, FieldErrors& errors) {
+  const v1::LabelSelector& selector = term.label_selector();
+  ValidateLabelSelector(selector, path.Child("labelSelector"), errors);
+  if (term.match_label_keys().empty()) return;
+  ValidateLabelKeys(term.match_label_keys(), term.has_label_selector(),
+                    path.Child("matchLabelKeys"), errors);
+  absl::flat_hash_map<absl::string_view, int> positions;
+  for (int i = 0; i < term.match_label_keys_size(); ++i) positions[term.match_label_keys(i)] = i;
+  NameSet selected;
+  for (const auto& [key, value] : selector.match_labels()) selected.insert(key);
+  for (const v1::LabelSelectorRequirement& requirement : selector.match_expressions()) {
+    const bool repeated = !selected.insert(requirement.key()).second;
+    if (repeated && positions.contains(requirement.key())) {
+      errors.Invalid(path.Index(positions[requirement.key()]), requirement.key(),
+                     "this key is in both matchLabelKeys and labelSelector; keep one");
+    }
+  }
+}
+
+void ValidatePodTerm(const v1::PodAffinityTerm& term, const FieldPath& path, FieldErrors& errors) {
+  ValidateSelectorAndKeys(term, path, errors);
+  ValidateLabelSelector(term.namespace_selector(), path.Child("namespaceSelector"), errors);
+  for (const std::string& name : term.namespaces()) {
+    ValidateText(name, CheckDnsLabel, path.Child("namespace"), errors);
+  }
+  ValidateLabelKeys(term.mismatch_label_keys(), term.has_label_selector(),
+                    path.Child("mismatchLabelKeys"), errors);
+  const NameSet mismatched(term.mismatch_label_keys().begin(), term.mismatch_label_keys().end());
+  for (int i = 0; i < term.match_label_keys_size(); ++i) {
+    if (!mismatched.contains(term.match_label_keys(i))) continue;
+    errors.Invalid(path.Child("matchLabelKeys").Index(i), term.match_label_keys(i),
+                   "this key is in mismatchLabelKeys too; keep one");
+  }
+  if (term.topology_key().empty()) {
+    errors.Required(path.Child("topologyKey"), "name a node label, such as kubernetes.io/hostname");
+  } else {
+    ValidateText(term.topology_key(), CheckLabelKey, path.Child("topologyKey"), errors);
+  }
+}
+
+template <typename Affinity>
+void ValidatePodAffinity(const Affinity& affinity, const FieldPath& path, FieldErrors& errors) {
+  const auto& required = affinity.required_during_scheduling_ignored_during_execution();
+  for (int i = 0; i < required.size(); ++i) {
+    ValidatePodTerm(required[i], path.Child(kRequiredTerms).Index(i), errors);
+  }
+  const auto& preferred = affinity.preferred_during_scheduling_ignored_during_execution();
+  const FieldPath list = path.Child(kPreferredTerms);
+  for (int i = 0; i < preferred.size(); ++i) {
+    ValidateRange(preferred[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
+    ValidatePodTerm(preferred[i].pod_affinity_term(), list.Index(i).Child("podAffinityTerm"),
+                    errors);
+  }
+}
+
+void ValidateToleration(const v1::Toleration& toleration, const FieldPath& path,
+                        FieldErrors& errors) {
+  const std::string& op = toleration.operator_();
+  const FieldPath op_path = path.Child("operator");
+  if (!toleration.key().empty()) {
+    ValidateText(toleration.key(), CheckLabelKey, path.Child("key"), errors);
+  } else if (op != "Exists") {
+    errors.Invalid(op_path, op, "give a key, or use Exists to tolerate every taint");
+  }
+  if (toleration.has_toleration_seconds() && toleration.effect() != kNoExecute) {
+    errors.Invalid(path.Child("effect"), toleration.effect(),
+                   "tolerationSeconds applies only to NoExecute");
+  }
+  if (op.empty() || op == "Equal") {
+    ValidateText(toleration.value(), CheckLabelValue, op_path, errors);
+  } else if (ValidateChoice(op, {"Equal", "Exists"}, op_path, errors) &&
+             !toleration.value().empty()) {
+    errors.Invalid(op_path, op, "Exists takes no value; remove the value, or use Equal");
+  }
+  if (!toleration.effect().empty()) {
+    ValidateChoice(toleration.effect(), {kNoSchedule, kPreferNoSchedule, kNoExecute},
+                   path.Child("effect"), errors);
+  }
+}
+
+void ValidateSpreadConstraint(const v1::TopologySpreadConstraint& constraint, const FieldPath& path,
+                              FieldErrors& errors) {
+  if (constraint.max_skew() < 1) {
+    errors.Invalid(path.Child("maxSkew"), constraint.max_skew(), "must be at least 1");
+  }
+  ValidatePresent(constraint.topology_key(), path.Child("topologyKey"), errors);
+  ValidateChoice(constraint.when_unsatisfiable(), {"DoNotSchedule", "ScheduleAnyway"},
+                 path.Child("whenUnsatisfiable"), errors);
+  if (constraint.has_min_domains()) {
+    const FieldPath min_domains = path.Child("minDomains");
+    if (constraint.min_domains() < 1) {
+      errors.Invalid(min_domains, constraint.min_domains(), "must be at least 1");
+    }
+    if (constraint.when_unsatisfiable() != "DoNotSchedule") {
+      errors.Invalid(min_domains, constraint.min_domains(), "it applies only with DoNotSchedule");
+    }
+  }
+  if (constraint.has_node_affinity_policy()) {
+    ValidateChoice(constraint.node_affinity_policy(), {"Honor", "Ignore"},
+                   path.Child("nodeAffinityPolicy"), errors);
+  }
+  if (constraint.has_node_taints_policy()) {
+    ValidateChoice(constraint.node_taints_policy(), {"Honor", "Ignore"},
+                   path.Child("nodeTaintsPolicy"), errors);
+  }
+  ValidateSelectorAndKeys(constraint, path, errors);
+}
+
+void ValidateSpread(const Repeated<v1::TopologySpreadConstraint>& constraints,
+                    const FieldPath& list, FieldErrors& errors) {
+  absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, int> remaining;
+  for (const auto& each : constraints) {
+    ++remaining[{each.topology_key(), each.when_unsatisfiable()}];
+  }
+  for (int i = 0; i < constraints.size(); ++i) {
+    const v1::TopologySpreadConstraint& each = constraints[i];
+    ValidateSpreadConstraint(each, list.Index(i), errors);
+    // Of two alike, it is the earlier that is reported.
+    if (--remaining[{each.topology_key(), each.when_unsatisfiable()}] > 0) {
+      errors.Duplicate(
+          list.Index(i).Child("{topologyKey, whenUnsatisfiable}"),
+          absl::StrCat("{", each.topology_key(), ", ", each.when_unsatisfiable(), "}"));
+    }
+  }
+}
+
+}  // namespace
+
+void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
+                          FieldErrors& errors) {
+  if (affinity.has_required_during_scheduling_ignored_during_execution()) {
+    const auto& terms =
+        affinity.required_during_scheduling_ignored_during_execution().node_selector_terms();
+    const FieldPath required = path.Child(kRequiredTerms);
+    const FieldPath list = required.Child("nodeSelectorTerms");
+    if (terms.empty()) errors.Required(list, "give at least one term");
+    for (int i = 0; i < terms.size(); ++i) {
+      ValidateNodeTerm(terms[i], /*required=*/true, list.Index(i), errors);
+    }
+  }
+  const auto& terms = affinity.preferred_during_scheduling_ignored_during_execution();
+  const FieldPath list = path.Child(kPreferredTerms);
+  for (int i = 0; i < terms.size(); ++i) {
+    ValidateRange(terms[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
+    ValidateNodeTerm(terms[i].preference(), /*required=*/false, list.Index(i).Child("preference"),
+                     errors);
+  }
+}
+
+void ValidatePlacement(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
+  ValidateLabels(spec.node_selector(), path.Child("nodeSelector"), errors);
+  if (spec.has_affinity()) {
+    const FieldPath affinity = path.Child("affinity");
+    ValidateNodeAffinity(spec.affinity().node_affinity(), affinity.Child("nodeAffinity"), errors);
+    ValidatePodAffinity(spec.affinity().pod_affinity(), affinity.Child("podAffinity"), errors);
+    ValidatePodAffinity(spec.affinity().pod_anti_affinity(), affinity.Child("podAntiAffinity"),
+                        errors);
+  }
+  NameSet gate_names;
+  const FieldPath gates = path.Child("schedulingGates");
+  for (int i = 0; i < spec.scheduling_gates_size(); ++i) {
+    ValidateText(spec.scheduling_gates(i).name(), CheckLabelKey, gates.Index(i), errors);
+    ValidateUnique(spec.scheduling_gates(i).name(), gate_names, gates.Index(i), errors);
+  }
+  ValidateSpread(spec.topology_spread_constraints(), path.Child("topologySpreadConstraints"),
+                 errors);
+  for (int i = 0; i < spec.tolerations_size(); ++i) {
+    ValidateToleration(spec.tolerations(i), path.Child("tolerations").Index(i), errors);
+  }
+}
+
+}  // namespace pinnace

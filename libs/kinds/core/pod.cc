@@ -1,0 +1,160 @@
+#include <string>
+#include <vector>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/catalog/kind_version.h"
+#include "libs/kinds/common/cells.h"
+#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/resource_rules.h"
+#include "libs/kinds/common/subresources.h"
+#include "libs/kinds/common/typed_rules.h"
+#include "libs/kinds/core/pod_defaults.h"
+#include "libs/kinds/core/pod_summary.h"
+#include "libs/kinds/core/pod_validation.h"
+#include "libs/kinds/core/pod_warnings.h"
+#include "libs/object/conditions.h"
+#include "libs/object/equality.h"
+#include "libs/views/pod_status.h"
+#include "pinnace/v1/subresources.pb.h"
+
+namespace pinnace {
+namespace {
+
+std::string RestartsCell(const PodSummary& summary, absl::Time now) {
+  if (summary.restarts == 0 || !IsSet(summary.last_restart)) return absl::StrCat(summary.restarts);
+  return absl::StrCat(summary.restarts, " (", AgeCell(summary.last_restart, now), " ago)");
+}
+
+std::string ReadinessGatesCell(const v1::Pod& pod) {
+  const auto& gates = pod.spec().readiness_gates();
+  if (gates.empty()) return kNoneCell;
+  const auto open = absl::c_count_if(gates, [&](const v1::PodReadinessGate& gate) {
+    return IsConditionTrue(pod.status().conditions(), gate.condition_type());
+  });
+  return absl::StrCat(open, "/", gates.size());
+}
+
+class PodKindRules final : public TypedRules<v1::Pod> {
+  void Default(v1::Pod& pod) const override { DefaultPod(pod); }
+
+  void Initialize(v1::Pod& pod) const override {
+    pod.mutable_metadata()->set_generation(1);
+    DropGatedFields(*pod.mutable_spec());
+    MergeLabelKeys(pod);
+    AdoptAppArmorAnnotations(pod);
+    v1::PodStatus& status = *pod.mutable_status();
+    // As in Kubernetes, the class of service is all that survives of a status that was sent.
+    const std::string qos_class = status.qos_class();
+    status.Clear();
+    status.set_phase(kPending);
+    status.set_qos_class(qos_class.empty() ? std::string(QosClassOf(pod.spec())) : qos_class);
+    if (pod.spec().scheduling_gates().empty()) return;
+    v1::PodCondition& gated = *status.add_conditions();
+    gated.set_type("PodScheduled");
+    gated.set_status(kFalse);
+    gated.set_reason("SchedulingGated");
+    gated.set_message("Scheduling is blocked due to non-empty scheduling gates");
+    if (pod.metadata().has_creation_timestamp()) {
+      *gated.mutable_last_transition_time() = pod.metadata().creation_timestamp();
+    }
+  }
+
+  void CarryOver(v1::Pod& pod, const v1::Pod& /*old*/) const override {
+    DropGatedFields(*pod.mutable_spec());
+  }
+
+  bool IsNewGeneration(const v1::Pod& pod, const v1::Pod& old) const override {
+    return !SameMessage(pod.spec(), old.spec());
+  }
+
+  void Check(const v1::Pod& pod, FieldErrors& errors) const override { ValidatePod(pod, errors); }
+
+  void CheckUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) const override {
+    ValidatePodUpdate(pod, old, errors);
+  }
+
+  void CheckStatus(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) const override {
+    ValidatePodStatus(pod, old, errors);
+  }
+
+  void Advise(const v1::Pod& pod, std::vector<std::string>& warnings) const override {
+    WarnOfUnfitHostName(pod.metadata(), warnings);
+    WarnOfPod(pod.metadata(), pod.spec(), FieldPath("metadata"), FieldPath("spec"), warnings);
+  }
+
+  std::vector<Column> Columns() const override {
+    return {
+        kNameColumn,
+        {"Ready", "How many of its containers are ready."},
+        {"Status", "Its phase, or what holds it up."},
+        {"Restarts", "How often its containers have restarted, and when one last did."},
+        kAgeColumn,
+        {.name = "IP", .description = "Its address.", .wide = true},
+        {.name = "Node", .description = "The node that it is bound to.", .wide = true},
+        {.name = "Nominated Node",
+         .description = "The node where room is being made for it.",
+         .wide = true},
+        {.name = "Readiness Gates",
+         .description = "How many of its readiness gates are open.",
+         .wide = true},
+    };
+  }
+
+  std::vector<std::string> Row(const v1::Pod& pod, absl::Time now) const override {
+    const PodSummary summary = SummarizePod(pod);
+    return {
+        pod.metadata().name(),
+        absl::StrCat(summary.ready, "/", summary.containers),
+        summary.status,
+        RestartsCell(summary, now),
+        AgeCell(pod.metadata().creation_timestamp(), now),
+        CellOr(pod.status().pod_ip(), kNoneCell),
+        CellOr(pod.spec().node_name(), kNoneCell),
+        CellOr(pod.status().nominated_node_name(), kNoneCell),
+        ReadinessGatesCell(pod),
+    };
+  }
+};
+
+}  // namespace
+
+KindVersion ServePod() {
+  static const PodKindRules rules;
+  return {
+      .kind = kinds::kPod,
+      .rules = rules,
+      .short_names = {"po"},
+      .categories = {"all"},
+      .selectable_fields =
+          {
+              {"spec.nodeName", {kSpecField, v1::PodSpec::kNodeNameFieldNumber}},
+              {"spec.restartPolicy", {kSpecField, v1::PodSpec::kRestartPolicyFieldNumber}},
+              {"spec.schedulerName", {kSpecField, v1::PodSpec::kSchedulerNameFieldNumber}},
+              {"spec.serviceAccountName",
+               {kSpecField, v1::PodSpec::kServiceAccountNameFieldNumber}},
+              {"spec.hostNetwork",
+               {kSpecField, v1::PodSpec::kHostNetworkFieldNumber},
+               SelectableField::Type::kBool},
+              {"status.phase", {kStatusField, v1::PodStatus::kPhaseFieldNumber}},
+              {"status.podIP", {kStatusField, v1::PodStatus::kPodIpFieldNumber}},
+              {"status.nominatedNodeName",
+               {kStatusField, v1::PodStatus::kNominatedNodeNameFieldNumber}},
+          },
+      .subresources =
+          {
+              {.name = "attach", .verbs = {"create", "get"}, .stream_kind = "PodAttachOptions"},
+              {.name = "binding", .verbs = {"create"}, .body = SchemaOfMessage<v1::Binding>},
+              {.name = "eviction", .verbs = {"create"}, .body = SchemaOfMessage<v1::Eviction>},
+              {.name = "exec", .verbs = {"create", "get"}, .stream_kind = "PodExecOptions"},
+              {.name = "log", .verbs = {"get"}, .stream_kind = "Pod"},
+              {.name = "portforward",
+               .verbs = {"create", "get"},
+               .stream_kind = "PodPortForwardOptions"},
+              StatusSubresource(),
+          },
+  };
+}
+
+}  // namespace pinnace

@@ -1,0 +1,256 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <absl/algorithm/container.h>
+#include <absl/container/btree_map.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/resource_rules.h"
+#include "libs/kinds/core/pod_validation.h"
+#include "libs/object/encode.h"
+#include "libs/object/equality.h"
+#include "libs/object/names.h"
+#include "libs/object/wire.h"
+#include "libs/views/resources.h"
+
+namespace pinnace {
+namespace {
+
+void ValidateDeadlineUpdate(const v1::PodSpec& spec, const v1::PodSpec& old, const FieldPath& path,
+                            FieldErrors& errors) {
+  if (!old.has_active_deadline_seconds()) return;
+  if (!spec.has_active_deadline_seconds() ||
+      spec.active_deadline_seconds() > old.active_deadline_seconds()) {
+    errors.Invalid(path, absl::StrCat("it is ", old.active_deadline_seconds(),
+                                      ", and can be shortened but not extended or removed"));
+  }
+}
+
+void ValidateTolerationsKept(const v1::PodSpec& spec, const v1::PodSpec& old, const FieldPath& path,
+                             FieldErrors& errors) {
+  const auto identity = [](v1::Toleration toleration) {
+    toleration.clear_toleration_seconds();
+    return Encode(toleration);
+  };
+  absl::flat_hash_set<std::string> kept;
+  for (const v1::Toleration& toleration : spec.tolerations()) kept.insert(identity(toleration));
+  if (absl::c_all_of(old.tolerations(),
+                     [&](const auto& each) { return kept.contains(identity(each)); })) {
+    return;
+  }
+  errors.Forbidden(
+      path, "tolerations can be added, but of an existing one only tolerationSeconds can change");
+}
+
+void ValidateNoNewGates(const v1::PodSpec& spec, const v1::PodSpec& old, const FieldPath& path,
+                        FieldErrors& errors) {
+  NameSet before;
+  for (const v1::PodSchedulingGate& gate : old.scheduling_gates()) before.insert(gate.name());
+  for (int i = 0; i < spec.scheduling_gates_size(); ++i) {
+    if (before.contains(spec.scheduling_gates(i).name())) continue;
+    errors.Forbidden(path.Index(i).Child("name"), "gates can only be removed once the pod exists");
+  }
+}
+
+bool Extends(const Repeated<v1::NodeSelectorRequirement>& now,
+             const Repeated<v1::NodeSelectorRequirement>& before) {
+  return now.size() >= before.size() &&
+         std::equal(before.begin(), before.end(), now.begin(), SameMessage);
+}
+
+void ValidateOnlyNarrowed(const v1::PodSpec& spec, const v1::PodSpec& old, const FieldPath& path,
+                          FieldErrors& errors) {
+  const auto is_kept = [&](const auto& label) {
+    const auto found = spec.node_selector().find(label.first);
+    return found != spec.node_selector().end() && found->second == label.second;
+  };
+  if (!absl::c_all_of(old.node_selector(), is_kept)) {
+    errors.Invalid(path.Child("nodeSelector"), "labels can be added, but not changed or removed");
+  }
+
+  const auto terms_of = [](const v1::PodSpec& of) -> const Repeated<v1::NodeSelectorTerm>& {
+    return of.affinity()
+        .node_affinity()
+        .required_during_scheduling_ignored_during_execution()
+        .node_selector_terms();
+  };
+  const auto& terms = terms_of(spec);
+  const auto& before = terms_of(old);
+  const FieldPath list = path.Child(
+      "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
+  if (!before.empty() && terms.size() != before.size()) {
+    errors.Invalid(list, "terms cannot be added or removed; add requirements to the existing ones");
+    return;
+  }
+  for (int i = 0; i < before.size(); ++i) {
+    const bool was_empty = before[i].ByteSizeLong() == 0;  // It matches no node, and must go on so.
+    if (!Extends(terms[i].match_expressions(), before[i].match_expressions()) ||
+        !Extends(terms[i].match_fields(), before[i].match_fields()) ||
+        (was_empty && terms[i].ByteSizeLong() != 0)) {
+      errors.Invalid(list.Index(i), "requirements can only be added at the end of a term");
+    }
+  }
+}
+
+v1::PodSpec FixedPart(v1::PodSpec spec, bool gated) {
+  for (v1::Container& container : *spec.mutable_containers()) container.clear_image();
+  for (v1::Container& container : *spec.mutable_init_containers()) container.clear_image();
+  spec.clear_active_deadline_seconds();
+  spec.clear_tolerations();
+  spec.clear_scheduling_gates();
+  if (gated) {
+    spec.clear_node_selector();
+    spec.mutable_affinity()->clear_node_affinity();
+  }
+  return spec;
+}
+
+std::vector<std::string> ChangedFields(const v1::PodSpec& spec, const v1::PodSpec& old) {
+  absl::btree_map<int, std::pair<std::string, std::string>> fields;
+  const std::string now = Encode(spec);
+  const std::string before = Encode(old);
+  wire::Field field;
+  for (wire::Reader reader(now); reader.Next(field);) {
+    absl::StrAppend(&fields[field.number].first, field.whole);
+  }
+  for (wire::Reader reader(before); reader.Next(field);) {
+    absl::StrAppend(&fields[field.number].second, field.whole);
+  }
+  std::vector<std::string> names;
+  for (const auto& [number, bytes] : fields) {
+    const auto* known = v1::PodSpec::descriptor()->FindFieldByNumber(number);
+    if (known != nullptr && bytes.first != bytes.second) names.push_back(known->json_name());
+  }
+  return names;
+}
+
+void ValidateStatusValues(const Repeated<v1::ContainerStatus>& statuses, const FieldPath& list,
+                          FieldErrors& errors) {
+  const auto validate_times = [&](const v1::ContainerState& state, const FieldPath& path) {
+    ValidateTime(state.running().started_at(), path.Child("running.startedAt"), errors);
+    ValidateTime(state.terminated().started_at(), path.Child("terminated.startedAt"), errors);
+    ValidateTime(state.terminated().finished_at(), path.Child("terminated.finishedAt"), errors);
+  };
+  for (int i = 0; i < statuses.size(); ++i) {
+    const v1::ContainerStatus& status = statuses[i];
+    const FieldPath path = list.Index(i);
+    validate_times(status.state(), path.Child("state"));
+    validate_times(status.last_state(), path.Child("lastState"));
+    ValidateQuantities(status.allocated_resources(), path.Child("allocatedResources"), errors);
+    ValidateQuantities(status.resources().limits(), path.Child("resources.limits"), errors);
+    ValidateQuantities(status.resources().requests(), path.Child("resources.requests"), errors);
+  }
+}
+
+// A container that has ended for good stays ended.
+void ValidateNoRevival(const Repeated<v1::ContainerStatus>& statuses,
+                       const Repeated<v1::ContainerStatus>& old, const v1::PodSpec& spec,
+                       const FieldPath& list, FieldErrors& errors) {
+  if (spec.restart_policy() == "Always") return;
+  NameSet ended;
+  for (const v1::ContainerStatus& status : old) {
+    if (status.state().has_terminated() &&
+        (spec.restart_policy() == "Never" || status.state().terminated().exit_code() == 0)) {
+      ended.insert(status.name());
+    }
+  }
+  for (const v1::Container& container : spec.init_containers()) {
+    if (IsSidecar(container)) ended.erase(container.name());
+  }
+  for (int i = 0; i < statuses.size(); ++i) {
+    if (statuses[i].state().has_terminated() || !ended.contains(statuses[i].name())) continue;
+    errors.Forbidden(list.Index(i).Child("state"),
+                     "the container has ended, and the pod's restartPolicy does not restart it");
+  }
+}
+
+template <typename Address>
+void ValidateAddresses(const Repeated<Address>& addresses, const FieldPath& path,
+                       FieldErrors& errors) {
+  for (int i = 0; i < addresses.size(); ++i) {
+    ValidateText(addresses[i].ip(), CheckIp, path.Index(i), errors);
+  }
+  if (addresses.size() > 2 ||
+      (addresses.size() == 2 && IsIpv6(addresses[0].ip()) == IsIpv6(addresses[1].ip()))) {
+    errors.Invalid(path, "there may be one IPv4 and one IPv6 address");
+  }
+}
+
+void ValidateConditions(const Repeated<v1::PodCondition>& conditions, const FieldPath& list,
+                        FieldErrors& errors) {
+  ValidateTransitionTimes(conditions, list, errors);
+  for (int i = 0; i < conditions.size(); ++i) {
+    const FieldPath path = list.Index(i);
+    ValidateText(conditions[i].type(), CheckLabelKey, path.Child("Type"), errors);
+    ValidateNotNegative(conditions[i].observed_generation(), path.Child("observedGeneration"),
+                        errors);
+    ValidateTime(conditions[i].last_probe_time(), path.Child("lastProbeTime"), errors);
+  }
+}
+
+}  // namespace
+
+void ValidatePodUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) {
+  ValidateMetadataUpdate(pod.metadata(), old.metadata(), errors);
+  const v1::PodSpec& spec = pod.spec();
+  if (SameMessage(spec, old.spec())) return;
+
+  const FieldPath path("spec");
+  const bool same_containers = spec.containers_size() == old.spec().containers_size();
+  if (!same_containers || spec.init_containers_size() != old.spec().init_containers_size()) {
+    errors.Forbidden(path.Child(same_containers ? "initContainers" : "containers"),
+                     "pod updates may not add or remove containers; create the pod again");
+    return;
+  }
+  ValidateDeadlineUpdate(spec, old.spec(), path.Child("activeDeadlineSeconds"), errors);
+  ValidateTolerationsKept(spec, old.spec(), path.Child("tolerations"), errors);
+  ValidateNoNewGates(spec, old.spec(), path.Child("schedulingGates"), errors);
+  const bool gated = !old.spec().scheduling_gates().empty();
+  if (gated) ValidateOnlyNarrowed(spec, old.spec(), path, errors);
+
+  const auto changed = ChangedFields(FixedPart(spec, gated), FixedPart(old.spec(), gated));
+  if (changed.empty()) return;
+  errors.Forbidden(
+      path, absl::StrCat("pod updates may not change fields other than images, "
+                         "activeDeadlineSeconds, tolerations and schedulingGates; to change ",
+                         absl::StrJoin(changed, ", "), ", delete the pod and create it again"));
+}
+
+void ValidatePodStatus(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) {
+  const FieldPath path("status");
+  const v1::PodStatus& status = pod.status();
+  ValidateNotNegative(status.observed_generation(), path.Child("observedGeneration"), errors);
+  ValidateConditions(status.conditions(), path.Child("conditions"), errors);
+  ValidateTime(status.start_time(), path.Child("startTime"), errors);
+  if (!status.nominated_node_name().empty()) {
+    ValidateText(status.nominated_node_name(), CheckDnsSubdomain, path.Child("nominatedNodeName"),
+                 errors);
+  }
+  if (!status.qos_class().empty() && !old.status().qos_class().empty()) {
+    ValidateUnchanged(status.qos_class() == old.status().qos_class(), path.Child("qosClass"),
+                      errors);
+  }
+
+  const FieldPath containers = path.Child("containerStatuses");
+  const FieldPath init_containers = path.Child("initContainerStatuses");
+  ValidateStatusValues(status.container_statuses(), containers, errors);
+  ValidateStatusValues(status.init_container_statuses(), init_containers, errors);
+  ValidateStatusValues(status.ephemeral_container_statuses(),
+                       path.Child("ephemeralContainerStatuses"), errors);
+  ValidateNoRevival(status.container_statuses(), old.status().container_statuses(), old.spec(),
+                    containers, errors);
+  ValidateNoRevival(status.init_container_statuses(), old.status().init_container_statuses(),
+                    old.spec(), init_containers, errors);
+
+  ValidateAddresses(status.pod_ips(), path.Child("podIPs"), errors);
+  ValidateAddresses(status.host_ips(), path.Child("hostIPs"), errors);
+  if (!status.host_ips().empty() && status.host_ips(0).ip() != status.host_ip()) {
+    errors.Invalid(path.Child("hostIPs").Index(0).Child("ip"), status.host_ips(0).ip(),
+                   "must equal hostIP");
+  }
+}
+
+}  // namespace pinnace

@@ -1,0 +1,308 @@
+#include <string>
+#include <vector>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/text.h"
+#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/resource_rules.h"
+#include "libs/kinds/core/claim_sources.h"
+#include "libs/kinds/core/pod_validation.h"
+#include "libs/object/names.h"
+
+namespace pinnace {
+namespace {
+
+using Source = v1::VolumeSource;
+
+struct SourceField {
+  bool (Source::*is_set)() const;
+  int number;
+  absl::string_view name;  // As Kubernetes spells it when refusing a second source.
+};
+
+// In Kubernetes' order, which decides the source that counts as the second.
+constexpr SourceField kSources[] = {
+    {&Source::has_empty_dir, Source::kEmptyDirFieldNumber, "emptyDir"},
+    {&Source::has_host_path, Source::kHostPathFieldNumber, "hostPath"},
+    {&Source::has_git_repo, Source::kGitRepoFieldNumber, "gitRepo"},
+    {&Source::has_gce_persistent_disk, Source::kGcePersistentDiskFieldNumber, "gcePersistentDisk"},
+    {&Source::has_aws_elastic_block_store, Source::kAwsElasticBlockStoreFieldNumber,
+     "awsElasticBlockStore"},
+    {&Source::has_secret, Source::kSecretFieldNumber, "secret"},
+    {&Source::has_nfs, Source::kNfsFieldNumber, "nfs"},
+    {&Source::has_iscsi, Source::kIscsiFieldNumber, "iscsi"},
+    {&Source::has_glusterfs, Source::kGlusterfsFieldNumber, "glusterfs"},
+    {&Source::has_flocker, Source::kFlockerFieldNumber, "flocker"},
+    {&Source::has_persistent_volume_claim, Source::kPersistentVolumeClaimFieldNumber,
+     "persistentVolumeClaim"},
+    {&Source::has_rbd, Source::kRbdFieldNumber, "rbd"},
+    {&Source::has_cinder, Source::kCinderFieldNumber, "cinder"},
+    {&Source::has_cephfs, Source::kCephfsFieldNumber, "cephFS"},
+    {&Source::has_quobyte, Source::kQuobyteFieldNumber, "quobyte"},
+    {&Source::has_downward_api, Source::kDownwardApiFieldNumber, "downwarAPI"},
+    {&Source::has_fc, Source::kFcFieldNumber, "fc"},
+    {&Source::has_flex_volume, Source::kFlexVolumeFieldNumber, "flexVolume"},
+    {&Source::has_config_map, Source::kConfigMapFieldNumber, "configMap"},
+    {&Source::has_azure_file, Source::kAzureFileFieldNumber, "azureFile"},
+    {&Source::has_vsphere_volume, Source::kVsphereVolumeFieldNumber, "vsphereVolume"},
+    {&Source::has_photon_persistent_disk, Source::kPhotonPersistentDiskFieldNumber,
+     "photonPersistentDisk"},
+    {&Source::has_portworx_volume, Source::kPortworxVolumeFieldNumber, "portworxVolume"},
+    {&Source::has_azure_disk, Source::kAzureDiskFieldNumber, "azureDisk"},
+    {&Source::has_storageos, Source::kStorageosFieldNumber, "storageos"},
+    {&Source::has_projected, Source::kProjectedFieldNumber, "projected"},
+    {&Source::has_scale_io, Source::kScaleIoFieldNumber, "scaleIO"},
+    {&Source::has_csi, Source::kCsiFieldNumber, "csi"},
+    {&Source::has_ephemeral, Source::kEphemeralFieldNumber, "ephemeral"},
+};
+
+absl::string_view CheckFilePath(absl::string_view path) {
+  if (absl::StartsWith(path, "..")) return "a file's path may not start with '..'";
+  return CheckDescendingPath(path);
+}
+
+void ValidateMode(int32_t mode, const FieldPath& path, FieldErrors& errors) {
+  if (mode < 0 || mode > 0777) {
+    errors.Invalid(path, mode, "must be from 0 to 0777 in octal, which is 511 in decimal");
+  }
+}
+
+void ValidateItems(const Repeated<v1::KeyToPath>& items, const FieldPath& source,
+                   FieldErrors& errors) {
+  const FieldPath list = source.Child("items");
+  for (int i = 0; i < items.size(); ++i) {
+    ValidatePresent(items[i].key(), list.Index(i).Child("key"), errors);
+    ValidateRequiredText(items[i].path(), CheckFilePath, list.Index(i).Child("path"), errors);
+    ValidateMode(items[i].mode(), list.Index(i).Child("mode"), errors);
+  }
+}
+
+// Kubernetes reports these under the source, without the item's index.
+void ValidateItems(const Repeated<v1::DownwardAPIVolumeFile>& files, const FieldPath& source,
+                   FieldErrors& errors) {
+  for (const v1::DownwardAPIVolumeFile& file : files) {
+    ValidateRequiredText(file.path(), CheckFilePath, source.Child("path"), errors);
+    ValidateMode(file.mode(), source.Child("mode"), errors);
+    if (file.has_field_ref()) {
+      ValidateFieldReference(file.field_ref(), ShownIn::kFile, source.Child("fieldRef"), errors);
+      if (file.has_resource_field_ref()) {
+        errors.Invalid(source, file.path(),
+                       "a file has a fieldRef or a resourceFieldRef, not both");
+      }
+    } else if (file.has_resource_field_ref()) {
+      ValidateResourceReference(file.resource_field_ref(), ShownIn::kFile,
+                                source.Child("resourceFieldRef"), errors);
+    } else {
+      errors.Required(source, "each file needs a fieldRef or a resourceFieldRef");
+    }
+  }
+}
+
+template <typename Files>
+void ValidateFiles(const Files& source, const FieldPath& path, FieldErrors& errors) {
+  ValidateMode(source.default_mode(), path.Child("defaultMode"), errors);
+  ValidateItems(source.items(), path, errors);
+}
+
+void ValidateToken(const v1::ServiceAccountTokenProjection& token, const FieldPath& path,
+                   const FieldPath& projected, FieldErrors& errors) {
+  ValidateRange(token.expiration_seconds(), 600, int64_t{1} << 32, path.Child("expirationSeconds"),
+                errors);
+  ValidateRequiredText(token.path(), CheckFilePath, projected.Child("path"), errors);
+}
+
+void ValidateProjected(const v1::ProjectedVolumeSource& projected, const FieldPath& path,
+                       FieldErrors& errors) {
+  ValidateMode(projected.default_mode(), path.Child("defaultMode"), errors);
+  NameSet files;
+  const auto validate_items = [&](const auto& source, const FieldPath& at) {
+    ValidateItems(source.items(), at, errors);
+    for (const auto& item : source.items()) {
+      if (item.path().empty() || files.insert(item.path()).second) continue;
+      errors.Invalid(path, item.path(), "two files have this path");
+    }
+  };
+  const auto validate_named = [&](const auto& source, const FieldPath& at) {
+    ValidatePresent(source.local_object_reference().name(), at.Child("name"), errors);
+    validate_items(source, at);
+  };
+  const FieldPath sources = path.Child("sources");
+  for (int i = 0; i < projected.sources_size(); ++i) {
+    const v1::VolumeProjection& source = projected.sources(i);
+    const FieldPath at = sources.Index(i);
+    if (source.has_secret()) validate_named(source.secret(), at.Child("secret"));
+    if (source.has_config_map()) validate_named(source.config_map(), at.Child("configMap"));
+    if (source.has_downward_api()) validate_items(source.downward_api(), at.Child("downwardAPI"));
+    if (source.has_service_account_token()) {
+      ValidateToken(source.service_account_token(), at.Child("serviceAccountToken"), path, errors);
+    }
+    const bool is_set[] = {source.has_secret(), source.has_config_map(), source.has_downward_api(),
+                           source.has_service_account_token()};
+    if (absl::c_count(is_set, true) > 1) {
+      errors.Forbidden(at, "an entry has one source; give each its own entry");
+    }
+  }
+}
+
+template <typename Reference>
+void ValidateDataSource(const Reference& source, const FieldPath& path, FieldErrors& errors) {
+  ValidatePresent(source.name(), path.Child("name"), errors);
+  ValidatePresent(source.kind(), path.Child("kind"), errors);
+  if (!source.api_group().empty()) {
+    ValidateText(source.api_group(), CheckDnsSubdomain, path.Child("apiGroup"), errors);
+  } else if (source.kind() != "PersistentVolumeClaim") {
+    errors.Invalid(path, source.kind(),
+                   "a kind other than PersistentVolumeClaim needs an apiGroup");
+  }
+}
+
+void ValidateClaimSize(const v1::VolumeResourceRequirements& resources, const FieldPath& path,
+                       FieldErrors& errors) {
+  ValidateQuantities(resources.limits(), path.Child("limits"), errors);
+  ValidateQuantities(resources.requests(), path.Child("requests"), errors);
+  const auto storage = resources.requests().find("storage");
+  if (storage == resources.requests().end()) {
+    errors.Required(path.Key("storage"), "give the size in requests.storage");
+  } else if (Quantity::ParseOrZero(storage->second.value()).sign() <= 0) {
+    errors.Invalid(path.Key("storage"), storage->second.value(), "must be more than zero");
+  }
+}
+
+void ValidateEphemeral(const v1::EphemeralVolumeSource& source, const FieldPath& path,
+                       FieldErrors& errors) {
+  const FieldPath claim = path.Child("volumeClaimTemplate");
+  if (!source.has_volume_claim_template()) {
+    errors.Required(claim);
+    return;
+  }
+  const FieldPath metadata = claim.Child("metadata");
+  const v1::ObjectMeta& given = source.volume_claim_template().metadata();
+  ValidateLabels(given.labels(), metadata.Child("labels"), errors);
+  ValidateAnnotations(given.annotations(), metadata.Child("annotations"), errors);
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::ObjectMeta::GetReflection()->ListFields(given, &fields);
+  for (const google::protobuf::FieldDescriptor* field : fields) {
+    if (IsOneOf(field->json_name(), {"labels", "annotations"})) continue;
+    errors.Forbidden(metadata.Child(field->json_name()),
+                     "a claim's template has only labels and annotations");
+  }
+  ValidateClaimSpec(source.volume_claim_template().spec(), claim.Child("spec"), errors);
+}
+
+void ValidateEmptyDir(const v1::EmptyDirVolumeSource& source, const FieldPath& path,
+                      FieldErrors& errors) {
+  if (!source.has_size_limit()) return;
+  const auto limit = ValidateQuantity(source.size_limit(), path.Child("sizeLimit"), errors);
+  if (limit && limit->sign() < 0) errors.Forbidden(path.Child("sizeLimit"), "must not be negative");
+}
+
+void ValidateHostPath(const v1::HostPathVolumeSource& source, const FieldPath& path,
+                      FieldErrors& errors) {
+  if (!ValidatePresent(source.path(), path.Child("path"), errors)) return;
+  ValidateText(source.path(), CheckNoBacksteps, path.Child("path"), errors);
+  ValidateChoice(source.type(),
+                 {"", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File",
+                  "FileOrCreate", "Socket"},
+                 path.Child("type"), errors);
+}
+
+void ValidateSource(const Source& source, const SourceField& field, const FieldPath& volume,
+                    FieldErrors& errors) {
+  const FieldPath path = volume.Child(field.name);
+  switch (field.number) {
+    case Source::kEmptyDirFieldNumber:
+      return ValidateEmptyDir(source.empty_dir(), path, errors);
+    case Source::kHostPathFieldNumber:
+      return ValidateHostPath(source.host_path(), path, errors);
+    case Source::kSecretFieldNumber:
+      ValidatePresent(source.secret().secret_name(), path.Child("secretName"), errors);
+      return ValidateFiles(source.secret(), path, errors);
+    case Source::kConfigMapFieldNumber:
+      ValidatePresent(source.config_map().local_object_reference().name(), path.Child("name"),
+                      errors);
+      return ValidateFiles(source.config_map(), path, errors);
+    case Source::kDownwardApiFieldNumber:
+      return ValidateFiles(source.downward_api(), volume.Child("downwardAPI"), errors);
+    case Source::kProjectedFieldNumber:
+      return ValidateProjected(source.projected(), path, errors);
+    case Source::kPersistentVolumeClaimFieldNumber:
+      ValidatePresent(source.persistent_volume_claim().claim_name(), path.Child("claimName"),
+                      errors);
+      return;
+    case Source::kEphemeralFieldNumber:
+      return ValidateEphemeral(source.ephemeral(), path, errors);
+    default:
+      return ValidateVolumeDriver(source, field.number, volume, errors);
+  }
+}
+
+void ValidateOneSource(const Source& source, const FieldPath& path, FieldErrors& errors) {
+  const SourceField* first = nullptr;
+  for (const SourceField& field : kSources) {
+    if (!(source.*field.is_set)()) continue;
+    if (first == nullptr) {
+      first = &field;
+      ValidateSource(source, field, path, errors);
+    } else {
+      errors.Forbidden(path.Child(field.name),
+                       absl::StrCat("a volume has one source, and ", first->name, " is set too"));
+    }
+  }
+  if (first == nullptr) errors.Required(path, "give a source, such as emptyDir");
+}
+
+}  // namespace
+
+void ValidateClaimSpec(const v1::PersistentVolumeClaimSpec& claim, const FieldPath& path,
+                       FieldErrors& errors) {
+  const FieldPath modes = path.Child("accessModes");
+  if (claim.access_modes().empty()) errors.Required(modes, "give one, such as ReadWriteOnce");
+  for (const std::string& mode : claim.access_modes()) {
+    ValidateChoice(mode, {"ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"},
+                   modes, errors);
+  }
+  const auto exclusive = absl::c_count(claim.access_modes(), "ReadWriteOncePod");
+  if (exclusive > 0 && exclusive < claim.access_modes_size()) {
+    errors.Forbidden(modes, "ReadWriteOncePod must be the only mode");
+  }
+  ValidateLabelSelector(claim.selector(), path.Child("selector"), errors);
+  ValidateClaimSize(claim.resources(), path.Child("resources"), errors);
+  if (!claim.storage_class_name().empty()) {
+    ValidateText(claim.storage_class_name(), CheckDnsSubdomain, path.Child("storageClassName"),
+                 errors);
+  }
+  if (!claim.volume_attributes_class_name().empty()) {
+    ValidateText(claim.volume_attributes_class_name(), CheckDnsSubdomain,
+                 path.Child("volumeAttributesClassName"), errors);
+  }
+  ValidateChoice(claim.volume_mode(), {"Block", "Filesystem"}, path.Child("volumeMode"), errors);
+  if (claim.has_data_source()) {
+    ValidateDataSource(claim.data_source(), path.Child("dataSource"), errors);
+  }
+  if (claim.has_data_source_ref()) {
+    ValidateDataSource(claim.data_source_ref(), path.Child("dataSourceRef"), errors);
+  }
+  if (claim.has_data_source() && claim.has_data_source_ref() && !DataSourcesAgree(claim)) {
+    errors.Invalid(path, "dataSource and dataSourceRef name different objects; give only one");
+  }
+}
+
+VolumeTable ValidateVolumes(const Repeated<v1::Volume>& volumes, const FieldPath& path,
+                            FieldErrors& errors) {
+  VolumeTable valid;
+  for (int i = 0; i < volumes.size(); ++i) {
+    const v1::Volume& volume = volumes[i];
+    const FieldPath at = path.Index(i);
+    const size_t errors_before = errors.list().size();
+    ValidateOneSource(volume.volume_source(), at, errors);
+    ValidateRequiredText(volume.name(), CheckDnsLabel, at.Child("name"), errors);
+    if (valid.contains(volume.name())) errors.Duplicate(at.Child("name"), volume.name());
+    if (errors.list().size() == errors_before) valid[volume.name()] = &volume.volume_source();
+  }
+  return valid;
+}
+
+}  // namespace pinnace

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <absl/strings/string_view.h>
+#include <google/protobuf/descriptor.h>
+
+#include "libs/object/kind.h"
+
+namespace pinnace {
+
+// Whether two encoded messages of that type differ in nothing but the spelling of quantities, such
+// as "1Gi" and "1073741824". Kubernetes calls this semantic equality. Both must be normalised.
+bool MeanTheSame(const google::protobuf::Descriptor& type, absl::string_view a,
+                 absl::string_view b);
+
+// Whether two normalised messages of one type mean the same.
+bool SameMessage(const Message& a, const Message& b);
+
+}  // namespace pinnace

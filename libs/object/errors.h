@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+#include "libs/object/field_errors.h"
+#include "libs/object/kind.h"
+
+namespace pinnace {
+
+namespace v1 {
+class Status;
+}
+
+// An API error is an absl::Status that also carries what a Kubernetes Status says:
+//
+//   code                 reason                  HTTP
+//   NotFound             NotFound                404
+//   AlreadyExists        AlreadyExists           409
+//   Aborted              Conflict                409   read again, then retry
+//   InvalidArgument      Invalid, BadRequest     422, 400
+//   PermissionDenied     Forbidden               403
+//   Unauthenticated      Unauthorized            401
+//   OutOfRange           Expired                 410   list again
+//   FailedPrecondition   Fenced                  409   the writer's epoch is old
+//   ResourceExhausted    RequestEntityTooLarge…  413, 429, 507
+//   Unavailable          ServiceUnavailable      503   a write may or may not have happened
+struct ErrorDetails {
+  std::string reason;
+  int http_code = 0;
+  // The object concerned. `kind` is the kind's name for Invalid, and its plural otherwise.
+  std::string group;
+  std::string kind;
+  std::string name;
+  std::vector<FieldError> causes;
+  int retry_after_seconds = 0;  // If not 0, how long the caller should wait before it asks again.
+};
+
+absl::Status ApiError(absl::StatusCode code, absl::string_view message,
+                      const ErrorDetails& details);
+
+// Fills in all of a Status but its `status` and `message`.
+void SetDetails(const ErrorDetails& details, v1::Status& status);
+
+// For a plain status, the reason and HTTP code follow from its code.
+ErrorDetails DetailsOf(const absl::Status& status);
+
+absl::Status NotFoundError(const Kind& kind, absl::string_view name);
+absl::Status AlreadyExistsError(const Kind& kind, absl::string_view name);
+absl::Status ConflictError(const Kind& kind, absl::string_view name, absl::string_view why);
+absl::Status ForbiddenError(const Kind& kind, absl::string_view name, absl::string_view why);
+absl::Status InvalidError(const Kind& kind, absl::string_view name, const FieldErrors& errors);
+absl::Status BadRequestError(absl::string_view message);
+absl::Status TooLargeError(absl::string_view message);
+absl::Status TooOldError(absl::string_view message);
+absl::Status FencedError(absl::string_view message);
+
+// From an api-server that is there but did nothing, as it is loading or is not the active one.
+absl::Status NotServingError(absl::string_view message);
+bool IsNotServing(const absl::Status& status);
+
+// Whether a write that failed this way may have happened all the same, or may yet happen.
+bool IsOutcomeUnknown(const absl::Status& status);
+
+// One InvalidArgument with a line for each of `errors`, or OK if there are none.
+absl::Status JoinErrors(const std::vector<std::string>& errors);
+
+}  // namespace pinnace

@@ -1,0 +1,86 @@
+#include "libs/object/field_errors.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/base/text.h"
+
+namespace pinnace {
+namespace {
+
+constexpr size_t kMaxEchoedBytes = 320;
+
+std::string Shortened(absl::string_view text) {
+  return absl::StrCat(Truncate(text, kMaxEchoedBytes), text.size() > kMaxEchoedBytes ? "…" : "");
+}
+
+}  // namespace
+
+std::string FieldPath::ToString() const {
+  const std::string parent = parent_ == nullptr ? "" : parent_->ToString();
+  switch (step_) {
+    case Step::kKey:
+      return absl::StrCat(parent, "[", Shortened(text_), "]");
+    case Step::kIndex:
+      return absl::StrCat(parent, "[", index_, "]");
+    case Step::kChild:
+      break;
+  }
+  return absl::StrCat(parent, parent.empty() ? "" : ".", Shortened(text_));
+}
+
+void FieldErrors::Required(const FieldPath& path, absl::string_view detail) {
+  Add("FieldValueRequired", path, "Required value", detail);
+}
+
+void FieldErrors::Invalid(const FieldPath& path, absl::string_view value,
+                          absl::string_view detail) {
+  Add("FieldValueInvalid", path, "Invalid value: " + QuotedExcerpt(value), detail);
+}
+
+void FieldErrors::Invalid(const FieldPath& path, int64_t value, absl::string_view detail) {
+  Add("FieldValueInvalid", path, absl::StrCat("Invalid value: ", value), detail);
+}
+
+void FieldErrors::Invalid(const FieldPath& path, absl::string_view detail) {
+  Add("FieldValueInvalid", path, "Invalid value", detail);
+}
+
+void FieldErrors::NotSupported(const FieldPath& path, absl::string_view value,
+                               const std::vector<absl::string_view>& supported) {
+  Add("FieldValueNotSupported", path, "Unsupported value: " + QuotedExcerpt(value),
+      absl::StrCat("supported values: \"", absl::StrJoin(supported, "\", \""), "\""));
+}
+
+void FieldErrors::Duplicate(const FieldPath& path, absl::string_view value) {
+  Add("FieldValueDuplicate", path, "Duplicate value: " + QuotedExcerpt(value), {});
+}
+
+void FieldErrors::NotFound(const FieldPath& path, absl::string_view value) {
+  Add("FieldValueNotFound", path, "Not found: " + QuotedExcerpt(value), {});
+}
+
+void FieldErrors::Forbidden(const FieldPath& path, absl::string_view detail) {
+  Add("FieldValueForbidden", path, "Forbidden", detail);
+}
+
+void FieldErrors::TooLong(const FieldPath& path, size_t max_bytes) {
+  Add("FieldValueTooLong", path, "Too long",
+      absl::StrCat("may not be more than ", max_bytes, " bytes"));
+}
+
+void FieldErrors::TooMany(const FieldPath& path, size_t count, size_t max_count) {
+  Add("FieldValueTooMany", path, absl::StrCat("Too many: ", count),
+      absl::StrCat("must have at most ", max_count, " items"));
+}
+
+void FieldErrors::Add(absl::string_view reason, const FieldPath& path, absl::string_view what,
+                      absl::string_view detail) {
+  constexpr size_t kMaxDetailBytes = 2048;
+  if (errors_.size() == kMaxErrors) return;
+  errors_.push_back(
+      {std::string(reason), path.ToString(),
+       absl::StrCat(what, detail.empty() ? "" : ": ", Truncate(detail, kMaxDetailBytes))});
+}
+
+}  // namespace pinnace

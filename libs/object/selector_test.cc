@@ -1,0 +1,91 @@
+#include "libs/object/selector.h"
+
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "libs/base/random.h"
+#include "libs/catalog/field_selector.h"
+#include "libs/kinds/built_in.h"
+#include "tests/support/builders.h"
+
+namespace pinnace {
+namespace {
+
+template <typename S, typename Subject>
+std::string Outcome(const absl::StatusOr<S>& selector, const Subject& subject) {
+  return !selector.ok() ? "refused" : selector->Matches(subject) ? "yes" : "no";
+}
+
+TEST(SelectorTest, ReadsKubectlsSyntax) {
+  const Labels labels({{"app", "web"}, {"size", "12"}, {"empty", ""}});
+  const struct {
+    const char *text, *want;
+  } cases[] = {
+      {"", "yes"},
+      {"app=web", "yes"},
+      {" app == db ", "no"},
+      {"tier!=db", "yes"},
+      {"app in (db, web)", "yes"},
+      {"app notin (web)", "no"},
+      {"app,!tier", "yes"},
+      {"size>9,size<13", "yes"},
+      {"app>1", "no"},
+      {"empty=", "yes"},
+      {"empty in ()", "yes"},
+      {"app=web,", "refused"},
+      {"app in web", "refused"},
+      {"a b", "refused"},
+      {"!app=web", "refused"},
+      {"size>x", "refused"},
+      {"-a=b", "refused"},
+      {"a=b c", "refused"},
+  };
+  for (const auto& c : cases) EXPECT_EQ(Outcome(Selector::Parse(c.text), labels), c.want) << c.text;
+}
+
+TEST(SelectorTest, SurvivesItsOwnSpelling) {
+  const char* operators[] = {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
+  const char* words[] = {"in", "notin", "a", "7", "x.y/z", ""};
+  Random random(1);
+  for (int i = 0; i < 3000; ++i) {
+    std::vector<Requirement> requirements;
+    for (int j = 0; j < 6; ++j) {
+      std::vector<std::string> values(random.Below(3));
+      for (std::string& value : values) value = words[random.Below(6)];
+      const auto made =
+          Requirement::Make(words[random.Below(6)], operators[random.Below(6)], values);
+      if (made.ok()) requirements.push_back(*made);
+    }
+    const Selector selector(requirements);
+    const absl::StatusOr<Selector> again = Selector::Parse(selector.ToString());
+    ASSERT_TRUE(again.ok() && *again == selector) << selector.ToString();
+  }
+}
+
+TEST(FieldSelectorTest, ReadsFieldsFromTheBytes) {
+  const ObjectPtr pod = Object::From(
+      test::MakePod("web", {}, R"(spec { node_name: "a,b" } status { phase: "Running" })"));
+  const struct {
+    const char *text, *want;
+  } cases[] = {
+      {"metadata.name=web,status.phase==Running", "yes"},
+      {"spec.nodeName!=", "yes"},
+      {R"(spec.nodeName=a\,b)", "yes"},
+      {"spec.hostNetwork=false", "yes"},
+      {"metadata.namespace!=default", "no"},
+      {"spec.priority=0", "refused"},
+      {"metadata.name", "refused"},
+      {"metadata.name=a=b", "refused"},
+  };
+  for (const auto& c : cases) {
+    EXPECT_EQ(
+        Outcome(FieldSelector::Parse(BuiltInCatalog().StorageVersionOf(kinds::kPod), c.text), *pod),
+        c.want)
+        << c.text;
+  }
+}
+
+}  // namespace
+}  // namespace pinnace

@@ -1,0 +1,1 @@
+pinnace_library(pinnace_schema DEPS pinnace_object absl::synchronization)

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+#include <boost/json/value.hpp>
+
+#include "libs/text/line_map.h"
+
+// JSON text, read and written as Kubernetes does. Bytes that are not UTF-8 and halves of surrogate
+// pairs are read as U+FFFD; comments, trailing commas and a byte-order mark are refused. A number
+// is an int64 if it is written as an integer that fits, and so 2.0 is a double.
+//
+// Errors are InvalidArgument and, for YAML too, begin with "line N: ".
+namespace pinnace {
+
+using Json = boost::json::value;
+
+// The deepest nesting of JSON or YAML. Code that recurses over a Json that no schema bounds has
+// about 800 bytes of an 8 MiB stack for each level.
+inline constexpr int kMaxNesting = 10'000;
+
+// The most duplicate keys, unknown fields or wrong values that are reported for one document.
+inline constexpr size_t kMaxProblems = 100;
+
+struct DuplicateKey {
+  std::string path;  // "metadata.labels.app"; cut short if very long.
+  int line = 0;
+  // YAML only: one of the two came from `<<`. Strict validation refuses even that.
+  bool merged = false;
+};
+
+// A parsed text of JSON or YAML.
+struct Document {
+  Json value;
+  std::vector<DuplicateKey> duplicates;
+  LineMap lines;  // Filled only on request.
+};
+
+// Of two equal keys, the last wins.
+absl::StatusOr<Json> ParseJson(absl::string_view text);
+
+// Reads a request body as kube-apiserver does: where a key is repeated and both values are objects,
+// the second is merged into the first.
+absl::StatusOr<Document> ParseJsonBody(absl::string_view text);
+
+// Reads a file as kubectl does: any number of values in a row, in which the last of two equal keys
+// wins and 2.0 is an integer. Records lines.
+absl::StatusOr<std::vector<Document>> ParseJsonStream(absl::string_view text);
+
+// Whether `text` is one value that ParseJson would read with no repair. Builds nothing.
+bool IsValidJson(absl::string_view text, int max_nesting = kMaxNesting);
+
+struct JsonStyle {
+  bool sort_keys = false;  // Makes the text canonical. Otherwise keys keep their order.
+  int indent = 0;          // Spaces for each level; none puts everything on one line.
+};
+inline constexpr JsonStyle kCanonicalJson = {.sort_keys = true};
+inline constexpr JsonStyle kKubectlJson = {.sort_keys = true, .indent = 4};
+
+// Adds no newline at the end. Like Go, it escapes <, > and &.
+std::string WriteJson(const Json& value, JsonStyle style = {});
+
+// Appends `text`, which must be UTF-8, as a JSON string with its quotes.
+void AppendJsonString(absl::string_view text, std::string& out);
+
+// Boost's strings do not convert to Abseil's view by themselves.
+inline absl::string_view View(boost::json::string_view text) { return {text.data(), text.size()}; }
+
+// The member `key` of `value`; null if there is none or `value` is not an object.
+const Json* FindMember(const Json& value, absl::string_view key);
+// The same for a string; empty if the member is anything else.
+absl::string_view StringMember(const Json& value, absl::string_view key);
+
+}  // namespace pinnace

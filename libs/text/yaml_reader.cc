@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "libs/text/document_builder.h"
+#include "libs/text/yaml.h"
+#include "libs/text/yaml_scalar.h"
+#include "libs/text/yaml_syntax.h"
+
+namespace pinnace {
+namespace {
+
+using Node = YamlTree::Node;
+
+// Bounds what aliases expand to, over all the documents of a text.
+class AliasBudget {
+ public:
+  // Counts one node, and says whether all is still within bounds. The share of nodes that may come
+  // from aliases is Kubernetes': 99% of a small document, falling to 10% of a huge one.
+  bool Spend(const Node& node, bool aliased) {
+    ++nodes_;
+    if (!aliased) return true;
+    ++aliased_nodes_;
+    aliased_bytes_ += node.size;
+    const double share = 0.99 - 0.89 * std::clamp((nodes_ - 400'000) / 3'600'000, 0.0, 1.0);
+    return aliased_bytes_ <= kMaxAliasedBytes &&
+           (nodes_ <= 1000 || aliased_nodes_ <= share * nodes_);
+  }
+
+ private:
+  double nodes_ = 0;
+  double aliased_nodes_ = 0;
+  size_t aliased_bytes_ = 0;
+};
+
+// Types the scalars of a tree and expands its aliases and merge keys. Each step returns false once
+// there is an error, which keeps the frames of the recursion small.
+class Expander {
+ public:
+  Expander(const YamlTree& tree, YamlOptions options, AliasBudget& budget)
+      : tree_(tree), budget_(budget), builder_({.record_lines = options.record_lines}) {}
+
+  absl::StatusOr<Document> Run() && {
+    if (!tree_.nodes.empty() && !Expand(0, 0)) return error_;
+    return std::move(builder_).Finish();
+  }
+
+ private:
+  // `alias_line` is that of the outermost alias being expanded, or 0.
+  bool Expand(uint32_t index, int alias_line) {
+    if (!Follow(index, alias_line)) return false;
+    const Node& node = tree_.nodes[index];
+    if (node.type == Node::Type::kScalar) return AddScalar(node);
+    if (!Descend(node)) return false;
+    Open(node);
+    if (node.type == Node::Type::kMapping) {
+      if (!ExpandMembers(index, alias_line, false)) return false;
+    } else {
+      for (uint32_t item = index + 1; item < node.end; item = tree_.nodes[item].end) {
+        if (!Expand(item, alias_line)) return false;
+      }
+    }
+    builder_.Close();
+    --depth_;
+    return true;
+  }
+
+  bool ExpandMembers(uint32_t mapping, int alias_line, bool merged) {
+    for (uint32_t key = mapping + 1; key < tree_.nodes[mapping].end;) {
+      const uint32_t value = tree_.nodes[key].end;
+      const bool ok = IsMergeKey(tree_.nodes[key])
+                          ? Merge(value, alias_line)
+                          : AddKey(key, alias_line, merged) && Expand(value, alias_line);
+      if (!ok) return false;
+      key = tree_.nodes[value].end;
+    }
+    return true;
+  }
+
+  // Merged keys replace those before the `<<`, as in Kubernetes. In a list, the first map wins.
+  bool Merge(uint32_t index, int alias_line) {
+    if (tree_.nodes[index].type != Node::Type::kSequence) return MergeMapping(index, alias_line);
+    std::vector<uint32_t> items;
+    for (uint32_t item = index + 1; item < tree_.nodes[index].end; item = tree_.nodes[item].end) {
+      items.push_back(item);
+    }
+    return std::all_of(items.rbegin(), items.rend(),
+                       [&](uint32_t item) { return MergeMapping(item, alias_line); });
+  }
+
+  bool MergeMapping(uint32_t index, int alias_line) {
+    const int line = tree_.nodes[index].line;
+    if (!Follow(index, alias_line)) return false;
+    if (tree_.nodes[index].type != Node::Type::kMapping) {
+      return Fail(line, "<< needs a map or a list of maps");
+    }
+    if (!Descend(tree_.nodes[index]) || !ExpandMembers(index, alias_line, true)) return false;
+    --depth_;
+    return true;
+  }
+
+  bool IsMergeKey(const Node& key) const {
+    return key.type == Node::Type::kScalar && tree_.TextOf(key) == "<<" &&
+           (key.tag == YamlTag::kNone || key.tag == YamlTag::kMerge);
+  }
+
+  // Moves from an alias to its anchor, and charges for the visit.
+  bool Follow(uint32_t& index, int& alias_line) {
+    bool affordable = budget_.Spend(tree_.nodes[index], alias_line != 0);
+    if (tree_.nodes[index].type == Node::Type::kAlias) {
+      if (alias_line == 0) alias_line = tree_.nodes[index].line;
+      index = tree_.nodes[index].target;
+      affordable = budget_.Spend(tree_.nodes[index], true);
+    }
+    line_ = alias_line != 0 ? alias_line : tree_.nodes[index].line;
+    return affordable || Fail(line_, "YAML aliases expand to too much");
+  }
+
+  [[gnu::noinline]] bool Descend(const Node& node) {
+    if (++depth_ > kMaxNesting) error_ = TooDeep(node.line);
+    return error_.ok();
+  }
+
+  [[gnu::noinline]] void Open(const Node& node) {
+    builder_.Open(node.type == Node::Type::kMapping ? Json(boost::json::object_kind)
+                                                    : Json(boost::json::array_kind),
+                  line_);
+  }
+
+  [[gnu::noinline]] bool AddScalar(const Node& node) {
+    absl::StatusOr<Json> value = ResolveScalar(tree_.TextOf(node), node.tag);
+    if (!value.ok()) return Fail(node.line, value.status().message());
+    if (value->is_double()) {
+      if (!std::isfinite(value->get_double())) {
+        return Fail(node.line, "JSON has no .inf or .nan; put it in quotes");
+      }
+      *value = IntegerIfWhole(value->get_double());
+    }
+    builder_.Add(*std::move(value), line_);
+    return true;
+  }
+
+  [[gnu::noinline]] bool AddKey(uint32_t index, int alias_line, bool merged) {
+    if (!Follow(index, alias_line)) return false;
+    const Node& node = tree_.nodes[index];
+    if (node.type != Node::Type::kScalar) {
+      return Fail(line_, "a key is a map or a list; if this is a {{ template }}, render it first");
+    }
+    const absl::StatusOr<Json> value = ResolveScalar(tree_.TextOf(node), node.tag);
+    const absl::StatusOr<std::string> key = value.ok() ? KeyOfScalar(*value) : value.status();
+    if (!key.ok()) return Fail(node.line, key.status().message());
+    builder_.Key(*key, line_, merged);
+    return true;
+  }
+
+  [[gnu::noinline]] bool Fail(int line, absl::string_view what) {
+    error_ = SyntaxError(line, what);
+    return false;
+  }
+
+  const YamlTree& tree_;
+  AliasBudget& budget_;
+  DocumentBuilder builder_;
+  int depth_ = 0;
+  int line_ = 0;  // Where the node last followed was written, or the alias that led to it.
+  absl::Status error_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Document>> ParseYaml(absl::string_view text, YamlOptions options) {
+  YamlParser parser(text, options.first_line);
+  AliasBudget budget;
+  std::vector<Document> documents;
+  while (true) {
+    const absl::StatusOr<YamlTree> tree = parser.Next();
+    if (!tree.ok()) return tree.status();
+    if (tree->nodes.empty()) return documents;
+    absl::StatusOr<Document> document = Expander(*tree, options, budget).Run();
+    if (!document.ok()) return document.status();
+    documents.push_back(*std::move(document));
+  }
+}
+
+absl::StatusOr<Document> ParseFirstYaml(absl::string_view text, YamlOptions options,
+                                        int* ignored_from) {
+  YamlParser parser(text, options.first_line);
+  const absl::StatusOr<YamlTree> tree = parser.Next();
+  if (!tree.ok()) return tree.status();
+  if (ignored_from != nullptr) {
+    const absl::StatusOr<YamlTree> next = parser.Next();
+    *ignored_from = next.ok() && next->nodes.empty() ? 0 : parser.line();
+  }
+  AliasBudget budget;
+  return Expander(*tree, options, budget).Run();
+}
+
+}  // namespace pinnace

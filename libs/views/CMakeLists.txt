@@ -1,0 +1,1 @@
+pinnace_library(pinnace_views DEPS pinnace_object)

@@ -1,0 +1,204 @@
+#include "tools/drill/drill_file.h"
+
+#include <filesystem>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+
+#include "libs/base/text.h"
+#include "libs/codec/object_json.h"
+#include "libs/contracts/numbered_node.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "tools/drill/expectation_reader.h"
+#include "tools/drill/step_reader.h"
+#include "tools/inspect/apply/applying.h"
+#include "tools/simulation/virtual_cluster.h"
+
+namespace pinnace::drill {
+namespace {
+
+constexpr char kDrillVersion[] = "pinnace.dev/v1";
+constexpr int kMostNodes = 5000;
+
+// Takes the Drill out of the file's documents, and leaves the objects.
+absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::string& source) {
+  const auto is_foreign = [](const Manifest& each) { return each.kind == nullptr; };
+  const auto is_drill = [](const Manifest& each) {
+    return StringMember(each.json, "kind") == "Drill";
+  };
+  std::optional<Manifest> drill;
+  if (const auto found = absl::c_find_if(documents, is_drill); found != documents.end()) {
+    drill = std::move(*found);
+    documents.erase(found);
+  }
+  if (const auto other = absl::c_find_if(documents, is_foreign); other != documents.end()) {
+    return absl::InvalidArgumentError(other->Explain(
+        "kind", is_drill(*other)
+                    ? "a file holds one Drill; give this one a file of its own"
+                    : absl::StrCat(QuotedExcerpt(StringMember(other->json, "kind")), " of ",
+                                   QuotedExcerpt(StringMember(other->json, "apiVersion")),
+                                   " is neither Drill nor a kind that Pinnace serves")));
+  }
+  if (!drill) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        source, ":1: there is no drill here; one begins with \"apiVersion: ", kDrillVersion,
+        "\" and \"kind: Drill\""));
+  }
+  if (const absl::string_view version = StringMember(drill->json, "apiVersion");
+      version != kDrillVersion) {
+    return absl::InvalidArgumentError(drill->Explain(
+        "apiVersion",
+        absl::StrCat("this Pinnace reads ", kDrillVersion, ", not ", QuotedExcerpt(version),
+                     "; correct it, or use a newer Pinnace")));
+  }
+  return *std::move(drill);
+}
+
+// In a manifest these are harmless. Here they would drop a check without a word.
+void RefuseBlanks(const Json& value, const std::string& path, Reading& reading) {
+  if (value.is_null()) {
+    reading.Fail(path, "has no value; give one, or remove it");
+  }
+  if (const auto* items = value.if_array()) {
+    for (size_t i = 0; i < items->size(); ++i) {
+      RefuseBlanks((*items)[i], absl::StrCat(path, "[", i, "]"), reading);
+    }
+  } else if (const auto* members = value.if_object()) {
+    for (const auto& member : *members) {
+      RefuseBlanks(member.value(),
+                   absl::StrCat(path, path.empty() ? "" : ".", std::string(member.key())), reading);
+    }
+  }
+}
+
+void ReadNodes(const config::Drill& file, Drill& drill, Reading& reading) {
+  const auto is_node = [](const inspect::NamedManifest& each) {
+    return each.manifest.kind == &kinds::kNode;
+  };
+  const int count = file.has_nodes()                           ? file.nodes()
+                    : absl::c_any_of(drill.manifests, is_node) ? 0
+                                                               : local::kDefaultNodeCount;
+  if (count < 0 || count > kMostNodes) {
+    return reading.Fail("nodes", absl::StrCat("must be from 0 to ", kMostNodes));
+  }
+  for (int number = 1; number <= count; ++number) {
+    reading.nodes.Put(Object::From(drill.setting.nodes.emplace_back(NumberedNode(number))));
+  }
+  for (const inspect::NamedManifest& named : drill.manifests) {
+    if (!is_node(named)) continue;
+    const auto& node = static_cast<const v1::Node&>(*named.manifest.message);
+    const bool is_process = ExpandTarget(named.key.name, {}).ok();
+    if (is_process ||
+        reading.nodes.Put(Object::From(drill.setting.nodes.emplace_back(node))) != nullptr) {
+      reading.errors.push_back(
+          named.manifest.Explain("metadata.name", "another node or a process has this name"));
+    }
+  }
+}
+
+void ReadSetting(const config::Drill& file, Drill& drill, Reading& reading) {
+  for (int i = 0; i < file.manifests_size(); ++i) {
+    std::ranges::move(reading.ReadFiles(file.manifests(i), absl::StrCat("manifests[", i, "]")),
+                      std::back_inserter(drill.manifests));
+  }
+  inspect::PutFoundationsFirst(drill.manifests);
+  reading.Declare(drill.manifests);
+  ReadNodes(file, drill, reading);
+  drill.may_stay_pending = ReadPodSubjects(file.may_stay_pending(), "mayStayPending", reading);
+  if (file.has_set_up_within()) {
+    drill.set_up_within = reading.ReadDuration(file.set_up_within(), "setUpWithin");
+  }
+  if (file.timings() == "kubernetes") {
+    drill.setting.timings = local::Timings::Kubernetes();
+  } else if (file.has_timings() && file.timings() != "fast") {
+    reading.Fail("timings", "must be fast or kubernetes");
+  }
+}
+
+// Has an api-server with no controllers judge the manifests, in the order in which the drill
+// applies them.
+std::vector<std::string> Rehearse(Drill& drill) {
+  VirtualCluster cluster({.nodes = 0, .controller_manager = false, .scheduler = false});
+  std::vector<std::string> errors;
+  const auto apply = [&](const std::vector<inspect::NamedManifest>& manifests) {
+    const auto results = cluster.Commit(inspect::ToApply(manifests, /*dry_run=*/false));
+    if (!results.ok()) return errors.push_back(std::string(results.status().message()));
+    absl::c_copy(inspect::Refusals(manifests, *results), std::back_inserter(errors));
+    for (size_t i = 0; i < manifests.size(); ++i) {
+      absl::c_copy(manifests[i].manifest.warnings, std::back_inserter(drill.warnings));
+      for (const std::string& warning : (*results)[i].warnings) {
+        drill.warnings.push_back(absl::StrCat(manifests[i].manifest.Locate(), ": ", warning));
+      }
+    }
+  };
+  apply(drill.manifests);
+  for (const Step& step : drill.steps) {
+    if (const auto* action = std::get_if<Apply>(&step.action)) apply(action->manifests);
+    if (const auto* action = std::get_if<Delete>(&step.action);
+        action && action->subject.ref.kind->namespaced) {
+      cluster.Delete(*action->subject.ref.kind, action->subject.ref.key, {.grace_seconds = 0});
+    }
+  }
+  return errors;
+}
+
+}  // namespace
+
+absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& source,
+                                const ManifestSource& read) {
+  absl::StatusOr<std::vector<Manifest>> documents =
+      ReadManifests(text, source, {.allow_other_kinds = true});
+  if (!documents.ok()) return documents.status();
+  const absl::StatusOr<Manifest> document = TakeDrill(*documents, source);
+  if (!document.ok()) return document.status();
+
+  Reading reading{.document = *document, .source = read};
+  config::Drill file;
+  std::vector<FieldProblem> problems;
+  FromJson(document->json, file, &problems).IgnoreError();  // The problems say it all.
+  for (const FieldProblem& problem : problems) {
+    reading.errors.push_back(
+        absl::StrCat(document->Locate(problem.path), ": ", problem.ToString()));
+  }
+  if (reading.errors.empty()) RefuseBlanks(document->json, "", reading);
+  // What a manifest would only be warned of may here drop a step or a check.
+  for (const std::string& warning : document->warnings) {
+    if (absl::StrContains(warning, "duplicate key")) {
+      reading.errors.push_back(
+          absl::StrReplaceAll(warning, {{"only this last value is used", "give it once"}}));
+    } else if (absl::StrContains(warning, "the rest of it is ignored")) {
+      reading.errors.push_back(warning);
+    }
+  }
+  if (!reading.errors.empty()) return JoinErrors(reading.errors);
+
+  Drill drill{
+      .name = file.metadata().name(), .where = document->Locate(), .warnings = document->warnings};
+  if (drill.name.empty()) drill.name = std::filesystem::path(source).stem();
+  inspect::NameManifests(*std::move(documents), "", drill.manifests, reading.errors);
+  ReadSetting(file, drill, reading);
+  // Steps that name what could not be read would only repeat that.
+  if (!reading.errors.empty()) return JoinErrors(reading.errors);
+  drill.steps = ReadSteps(file, reading);
+  drill.always = ReadExpectations(file.always(), "always", reading);
+  reading.CheckSelectors();
+  if (reading.errors.empty()) reading.errors = Rehearse(drill);
+  if (!reading.errors.empty()) return JoinErrors(reading.errors);
+  // Nodes are registered by their agents.
+  std::erase_if(drill.manifests, [](const inspect::NamedManifest& each) {
+    return each.manifest.kind == &kinds::kNode;
+  });
+  return drill;
+}
+
+absl::StatusOr<Drill> ReadDrillFile(const std::string& path) {
+  const absl::StatusOr<std::string> text = inspect::ReadFileOrInput(path);
+  if (!text.ok()) return text.status();
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  return ReadDrill(*text, inspect::SourceName(path), [&](const std::string& named) {
+    return inspect::ReadManifestFiles({.paths = {(folder / named).string()}});
+  });
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,166 @@
+#include "tools/drill/expectation.h"
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/object/well_known.h"
+#include "libs/views/node.h"
+#include "libs/views/pod_status.h"
+#include "pinnace/v1/pod.pb.h"
+#include "tools/drill/narration.h"
+#include "tools/inspect/explain/workload.h"
+
+namespace pinnace::drill {
+namespace {
+
+using Objection = std::optional<std::string>;
+
+// `place_of` gives "" for a pod that is nowhere.
+Objection CheckCrowding(const std::vector<ObjectPtr>& pods, std::optional<int> most,
+                        absl::FunctionRef<absl::string_view(const Object&)> place_of) {
+  if (!most) return std::nullopt;
+  std::map<absl::string_view, int> counts;
+  for (const ObjectPtr& pod : pods) ++counts[place_of(*pod)];
+  for (const auto& [place, count] : counts) {
+    if (!place.empty() && count > *most) return absl::StrCat(place, " has ", count);
+  }
+  return std::nullopt;
+}
+
+Objection CheckPhase(const std::vector<ObjectPtr>& pods, const std::string& phase,
+                     const Evidence& evidence) {
+  if (pods.empty()) return "there is no such pod";
+  for (const ObjectPtr& pod : pods) {
+    if (PhaseOf(*pod) != phase) return absl::StrCat(pod->name(), " is ", PhaseOf(*pod));
+    if (evidence.IsStale(*pod)) return absl::StrCat(pod->name(), " died with its node");
+  }
+  return std::nullopt;
+}
+
+Objection CheckRestarts(const std::vector<ObjectPtr>& pods, const Expectation& expectation) {
+  if (!expectation.min_restarts && !expectation.max_restarts) return std::nullopt;
+  int restarts = 0;
+  for (const ObjectPtr& pod : pods) restarts += RestartsOf(*pod);
+  const bool within = restarts >= expectation.min_restarts.value_or(0) &&
+                      restarts <= expectation.max_restarts.value_or(restarts);
+  return within ? Objection() : absl::StrCat("the restarts come to ", restarts);
+}
+
+bool MayBeRunning(const Object& pod, const Evidence& evidence) {
+  if (PhaseOf(pod) == kRunning) return !evidence.IsStale(pod);
+  // A node that took the pod before it was cut off may have started it since.
+  const v1::Fault* silence = evidence.SilenceOf(pod.node_name());
+  const bool cut_off = silence != nullptr && silence->type() == v1::Fault::PARTITION;
+  return cut_off && PhaseOf(pod) == kPending &&
+         Object::Parsed<v1::PodStatus>(pod.status_bytes()).has_start_time();
+}
+
+Objection CheckPods(const Expectation& expectation, const Evidence& evidence) {
+  if (expectation.max_running) {
+    const auto running = std::ssize(RunningPods(expectation.subject, evidence));
+    if (running > *expectation.max_running) return absl::StrCat("it has ", running, " running");
+  }
+  const inspect::Census& census = evidence.census();
+  std::vector<ObjectPtr> pods = expectation.subject.Pods(census);
+  if (Objection objection = CheckRestarts(pods, expectation)) return objection;
+  std::erase_if(pods, [](const ObjectPtr& pod) { return pod->terminating(); });
+  if (expectation.phase) {
+    if (Objection objection = CheckPhase(pods, *expectation.phase, evidence)) return objection;
+  }
+  if (expectation.min_ready) {
+    const auto ready =
+        absl::c_count_if(pods, [&](const ObjectPtr& pod) { return census.Serves(*pod); });
+    if (ready < *expectation.min_ready) return absl::StrCat("it has ", ready, " ready");
+  }
+  std::erase_if(pods, [](const ObjectPtr& pod) { return HasEnded(*pod); });
+  if (expectation.max_pods && std::ssize(pods) > *expectation.max_pods) {
+    return absl::StrCat("it has ", pods.size());
+  }
+  if (Objection objection = CheckCrowding(pods, expectation.max_per_node,
+                                          [](const Object& pod) { return pod.node_name(); })) {
+    return objection;
+  }
+  return CheckCrowding(pods, expectation.max_per_zone, [&](const Object& pod) {
+    const ObjectPtr& node = census.objects().Of(kinds::kNode).Find("", pod.node_name());
+    return node != nullptr ? node->labels().Find(kZoneLabel).value_or("") : "";
+  });
+}
+
+}  // namespace
+
+std::string Subject::ToString() const {
+  return selector
+             ? inspect::Ref{ref.kind, {ref.key.ns, absl::StrCat("[", selector->ToString(), "]")}}
+                   .ToString()
+             : ref.ToString();
+}
+
+bool Subject::Includes(const Object& pod) const {
+  if (selector) return pod.ns() == ref.key.ns && selector->Matches(pod.labels());
+  return ref == inspect::RefTo(pod) || ref == inspect::WorkloadOf(pod);
+}
+
+std::vector<ObjectPtr> Subject::Pods(const inspect::Census& census) const {
+  if (!selector) return census.PodsOf(ref);
+  std::vector<ObjectPtr> pods = census.objects().Of(kinds::kPod).InNamespace(ref.key.ns);
+  std::erase_if(pods, [&](const ObjectPtr& pod) { return !selector->Matches(pod->labels()); });
+  return pods;
+}
+
+std::string Expectation::ToString() const {
+  std::vector<std::string> parts;
+  const auto bound = [&](const char* before, std::optional<int> number, const char* after) {
+    if (number) parts.push_back(absl::StrCat(before, *number, after));
+  };
+  bound("has at least ", min_ready, " ready");
+  bound("has at most ", max_pods, " in all");
+  bound("has at most ", max_running, " running");
+  bound("has at most ", max_per_node, " on a node");
+  bound("has at most ", max_per_zone, " in a zone");
+  bound("has a restart count of at least ", min_restarts, "");
+  bound("has a restart count of at most ", max_restarts, "");
+  if (phase) parts.push_back("is " + *phase);
+  if (settled) parts.emplace_back(*settled ? "is settled" : "is not settled");
+  if (ready) parts.emplace_back(*ready ? "is Ready" : "is not Ready");
+  return absl::StrCat(subject.ToString(), " ", absl::StrJoin(parts, " and "));
+}
+
+std::optional<std::string> Expectation::WhyNot(const Evidence& evidence) const {
+  if (ready) {
+    const ObjectPtr& node = evidence.census().Find(subject.ref);
+    if (*ready == (node != nullptr && IsNodeReady(*node))) return std::nullopt;
+    return *ready ? "it is not" : "it is";
+  }
+  if (settled && *settled != IsSettled(subject.ref, evidence)) {
+    return *settled ? "it is not settled" : "it is settled";
+  }
+  return CheckPods(*this, evidence);
+}
+
+absl::Status CannotTell(const Expectation& expectation, absl::string_view why) {
+  return absl::FailedPreconditionError(
+      absl::StrCat(expectation.where, ": cannot tell whether ", expectation.ToString(), ": ", why));
+}
+
+std::vector<ObjectPtr> RunningPods(const Subject& subject, const Evidence& evidence) {
+  std::vector<ObjectPtr> pods = subject.Pods(evidence.census());
+  for (const ObjectPtr& pod : evidence.AbandonedPods()) {
+    if (subject.Includes(*pod)) pods.push_back(pod);
+  }
+  std::erase_if(pods, [&](const ObjectPtr& pod) { return !MayBeRunning(*pod, evidence); });
+  return pods;
+}
+
+bool IsSettled(const inspect::Ref& workload, const inspect::Census& census) {
+  const ObjectPtr& object = census.Find(workload);
+  return object != nullptr && census.Ready(workload) >= census.Wanted(workload).value_or(0) &&
+         inspect::IsSettled(*object);
+}
+
+bool IsSettled(const inspect::Ref& workload, const Evidence& evidence) {
+  if (workload.kind != &kinds::kJob) return IsSettled(workload, evidence.census());
+  const ObjectPtr job = evidence.FindEvenIfExpired(workload);
+  return job != nullptr && inspect::IsSettled(*job);
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,61 @@
+#include "tools/drill/pod_states.h"
+
+#include <absl/algorithm/container.h>
+
+#include "libs/text/table.h"
+#include "libs/views/pod_status.h"
+#include "pinnace/v1/pod.pb.h"
+#include "tools/drill/narration.h"
+
+namespace pinnace::drill {
+namespace {
+
+constexpr size_t kMostPodsShown = 20;
+
+// That of its first container that waits, such as "ErrImagePull", or "" if none does.
+std::string WaitingReasonOf(const Object& pod) {
+  const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
+  for (const auto* list : {&status.init_container_statuses(), &status.container_statuses()}) {
+    for (const v1::ContainerStatus& container : *list) {
+      if (container.state().has_waiting()) return container.state().waiting().reason();
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string StateOf(const Object& pod, const Evidence& evidence) {
+  const inspect::Census& census = evidence.census();
+  const ObjectPtr& stored = census.Find(inspect::RefTo(pod));
+  if (stored == nullptr || stored->uid() != pod.uid()) return "deleted, unknown to its node";
+  if (census.Serves(pod)) return "ready";
+  if (pod.terminating()) return "terminating";
+  if (HasEnded(pod)) return std::string(PhaseOf(pod));
+  if (census.IsDown(pod.node_name())) return "on a node that is down";
+  if (evidence.IsStale(pod)) return "not restarted since its node was stopped";
+  if (const std::optional<std::string> why = WhyUnschedulable(pod)) return "Pending: " + *why;
+  if (IsPodReady(pod)) return "not ready while a container restarted";
+  const std::string reason = WaitingReasonOf(pod);
+  return absl::StrCat(PhaseOf(pod), ", ", reason.empty() ? "not ready" : reason);
+}
+
+std::string ListPods(std::vector<ObjectPtr> pods, const Evidence& evidence) {
+  if (pods.size() > kMostPodsShown) {
+    absl::c_stable_partition(pods,
+                             [&](const ObjectPtr& pod) { return !evidence.census().Serves(*pod); });
+  }
+  Table table;
+  for (const ObjectPtr& pod : absl::MakeSpan(pods).subspan(0, kMostPodsShown)) {
+    table.Add({std::string(pod->name()),
+               pod->node_name().empty() ? "-" : std::string(pod->node_name()),
+               StateOf(*pod, evidence)});
+  }
+  std::string text = table.Take("  ");
+  if (pods.size() > kMostPodsShown) {
+    absl::StrAppend(&text, "  and ", pods.size() - kMostPodsShown, " more\n");
+  }
+  return text;
+}
+
+}  // namespace pinnace::drill

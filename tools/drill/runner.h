@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tools/drill/drill.h"
+#include "tools/drill/referee.h"
+
+namespace pinnace::drill {
+
+// Applies the drill's manifests, waits until they run, starts the clock and takes the steps, until
+// the last or a failure. An error means that the drill has no verdict: it could not be carried out,
+// or what it expects could not be observed.
+absl::StatusOr<Outcome> RunDrill(
+    const Drill& drill, std::unique_ptr<Stage> stage,
+    Referee::Printer print = [](const std::string&) {});
+
+}  // namespace pinnace::drill

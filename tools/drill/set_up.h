@@ -1,0 +1,20 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "tools/drill/drill.h"
+#include "tools/drill/referee.h"
+
+namespace pinnace::drill {
+
+// Waits until the drill's nodes take pods.
+absl::Status AwaitNodes(const Drill& drill, Referee& referee);
+
+// Waits until each workload of the set-up runs as wanted and each Job has finished. Faults that
+// strike anything less would test nothing, so it fails otherwise, and says what is in the way.
+//
+// Pods that fit on no node are let be if the drill says that they may stay Pending, or begins by
+// expecting that phase. A Job or a pod that fails is let be if an expectation judges how it ends.
+absl::Status AwaitWorkloads(const Drill& drill, Referee& referee);
+
+}  // namespace pinnace::drill

@@ -1,0 +1,308 @@
+#include "tools/drill/step_reader.h"
+
+#include <absl/strings/str_join.h>
+
+#include "libs/kinds/built_in.h"
+#include "libs/object/well_known.h"
+#include "libs/views/scale.h"
+#include "libs/views/workloads.h"
+#include "tools/drill/expectation_reader.h"
+#include "tools/inspect/apply/applying.h"
+
+namespace pinnace::drill {
+namespace {
+
+using Field = google::protobuf::FieldDescriptor;
+using Words = std::vector<absl::string_view>;
+
+constexpr absl::Duration kTimeToDrain = absl::Minutes(2);
+
+class StepReader {
+ public:
+  explicit StepReader(Reading& reading) : reading_(reading) {}
+
+  Step Read(const config::DrillStep& stated, const std::string& path) {
+    stated_ = &stated;
+    path_ = path;
+    Step step{.where = reading_.document.Locate(path)};
+    const Verb* verb = FindVerb();
+    if (verb == nullptr || !CheckCompanions(*verb)) return step;
+    if (stated.has_at()) step.at = ReadAt();
+    step.action = (this->*verb->read)();
+    if (const auto* wait = std::get_if<Wait>(&step.action)) latest_at_ += wait->span;
+    if (const auto* always = std::get_if<Always>(&step.action)) latest_at_ += always->span;
+    return step;
+  }
+
+ private:
+  struct Verb {
+    absl::string_view name;
+    Action (StepReader::*read)();
+    Words required;
+    Words optional;
+  };
+
+  static const std::vector<Verb>& Verbs() {
+    static const std::vector<Verb> kAll = {
+        {"wait", &StepReader::ReadWait},
+        {"apply", &StepReader::ReadApply},
+        {"restart", &StepReader::ReadRestart, {}, {"namespace"}},
+        {"scale", &StepReader::ReadScale, {"replicas"}, {"namespace"}},
+        {"delete", &StepReader::ReadDelete, {}, {"namespace", "selector", "count"}},
+        {"crash", &StepReader::ReadCrash, {}, {"namespace", "selector", "count", "container"}},
+        {"drain", &StepReader::ReadDrain, {}, {"within"}},
+        {"uncordon", &StepReader::ReadUncordon},
+        {"stop", &StepReader::ReadFault<v1::Fault::STOP>},
+        {"kill", &StepReader::ReadFault<v1::Fault::STOP>},
+        {"pause", &StepReader::ReadFault<v1::Fault::PAUSE>},
+        {"partition", &StepReader::ReadFault<v1::Fault::PARTITION>},
+        {"delay", &StepReader::ReadFault<v1::Fault::DELAY>, {"by"}},
+        {"dropReplies", &StepReader::ReadFault<v1::Fault::DROP_REPLIES>},
+        {"start", &StepReader::ReadHeal},
+        {"heal", &StepReader::ReadHeal},
+        {"eventually", &StepReader::ReadEventually, {"within"}},
+        {"always", &StepReader::ReadAlways, {"for"}},
+    };
+    return kAll;
+  }
+
+  std::string PathOf(absl::string_view field) const { return absl::StrCat(path_, ".", field); }
+  void Fail(absl::string_view complaint) { reading_.Fail(PathOf(verb_), complaint); }
+
+  // Sets `verb_`, `value_` and `companions_`.
+  const Verb* FindVerb() {
+    std::vector<const Field*> fields;
+    config::DrillStep::GetReflection()->ListFields(*stated_, &fields);
+    Words verbs;
+    companions_.clear();
+    for (const Field* field : fields) {
+      const bool is_verb = field->number() < config::DrillStep::kAtFieldNumber;
+      (is_verb ? verbs : companions_).emplace_back(field->json_name());
+      if (is_verb && !field->is_repeated()) {
+        value_ = config::DrillStep::GetReflection()->GetString(*stated_, field);
+      }
+    }
+    if (verbs.size() == 1) {
+      verb_ = verbs[0];
+      return &*std::ranges::find(Verbs(), verb_, &Verb::name);
+    }
+    const auto name = [](std::string* out, const Verb& verb) { absl::StrAppend(out, verb.name); };
+    reading_.Fail(path_, verbs.empty()
+                             ? "does nothing; give one of " + absl::StrJoin(Verbs(), ", ", name)
+                             : absl::StrCat("has ", absl::StrJoin(verbs, " and "),
+                                            "; a step does one thing, so start each with \"- \""));
+    return nullptr;
+  }
+
+  bool CheckCompanions(const Verb& verb) {
+    for (const absl::string_view name : companions_) {
+      if (name != "at" && !absl::c_linear_search(verb.required, name) &&
+          !absl::c_linear_search(verb.optional, name)) {
+        reading_.Fail(PathOf(name), absl::StrCat("does not go with ", verb_, "; remove it"));
+      }
+    }
+    return absl::c_all_of(verb.required, [&](absl::string_view name) {
+      const bool present = absl::c_linear_search(companions_, name);
+      if (!present) Fail(absl::StrCat("needs \"", name, "\" beside it"));
+      return present;
+    });
+  }
+
+  absl::Duration ReadAt() {
+    const absl::Duration at = reading_.ReadDuration(stated_->at(), PathOf("at"));
+    if (at < latest_at_) {
+      reading_.Fail(PathOf("at"),
+                    absl::StrCat("steps are taken in order, and those above last until at least ",
+                                 absl::FormatDuration(latest_at_)));
+    }
+    return latest_at_ = at;
+  }
+
+  void RequireApiServer() {
+    const auto fault = faults_.find(kApiServerName);
+    if (fault == faults_.end()) return;
+    if (Halts(fault->second.type())) {
+      Fail(absl::StrCat("the ", Describe(fault->second),
+                        " by then, and this step needs it; start it first"));
+    }
+  }
+
+  inspect::Ref ReadObject() {
+    RequireApiServer();
+    return reading_.ReadRef(value_, stated_->namespace_(), PathOf(verb_));
+  }
+
+  // KIND/NAME, or "pods" with a selector.
+  Subject ReadSubject() {
+    if (stated_->has_count() && stated_->count() < 1) {
+      reading_.Fail(PathOf("count"), "must be at least 1");
+    }
+    if (!stated_->has_selector()) return {ReadObject()};
+    RequireApiServer();
+    if (BuiltInCatalog().FindBySpelling(value_) != &kinds::kPod) {
+      Fail("must be \"pods\" when there is a selector");
+    }
+    return reading_.ReadSelector(stated_->selector(), stated_->namespace_(), PathOf("selector"));
+  }
+
+  std::vector<std::string> ReadTargets() {
+    absl::StatusOr<std::vector<std::string>> targets = ExpandTarget(value_, reading_.nodes);
+    if (value_ == kClientTarget) {
+      targets = absl::InvalidArgumentError("a drill has no client but itself");
+    }
+    if (!targets.ok()) Fail(targets.status().message());
+    return std::move(targets).value_or(std::vector<std::string>());
+  }
+
+  std::vector<std::string> ReadNodeNames() {
+    RequireApiServer();
+    std::vector<std::string> nodes;
+    for (const std::string& target : ReadTargets()) {
+      nodes.push_back(NodeOfTarget(target).value_or(""));
+      if (nodes.back().empty()) Fail("must be node/NAME or zone/NAME");
+    }
+    return nodes;
+  }
+
+  Action ReadWait() { return Wait{reading_.ReadDuration(value_, PathOf(verb_))}; }
+
+  Action ReadApply() {
+    RequireApiServer();
+    Apply apply{value_, reading_.ReadFiles(value_, PathOf(verb_))};
+    for (const auto& [manifest, key] : apply.manifests) {
+      if (manifest.kind == &kinds::kNode && reading_.nodes.Find(key) == nullptr) {
+        Fail(absl::StrCat("a step cannot add the node ", key.name,
+                          "; have it from the start, and stop it until it is wanted"));
+      }
+    }
+    inspect::PutFoundationsFirst(apply.manifests);
+    reading_.Declare(apply.manifests);
+    return apply;
+  }
+
+  Action ReadRestart() {
+    const inspect::Ref ref = ReadObject();
+    constexpr const Kind* kRolled[] = {nullptr, &kinds::kDeployment, &kinds::kStatefulSet,
+                                       &kinds::kDaemonSet};
+    if (!absl::c_linear_search(kRolled, ref.kind)) {
+      Fail("must be a Deployment, StatefulSet or DaemonSet; for a node, use stop and start");
+    }
+    return Restart{ref};
+  }
+
+  Action ReadScale() {
+    const inspect::Ref ref = ReadObject();
+    if (ref.kind != nullptr && !IsScalable(*ref.kind)) {
+      Fail(absl::StrCat("a ", ref.kind->name, " cannot be scaled"));
+    }
+    if (stated_->replicas() < 0) reading_.Fail(PathOf("replicas"), "must not be negative");
+    return Scale{ref, stated_->replicas()};
+  }
+
+  Action ReadDelete() {
+    if (stated_->has_count() && !stated_->has_selector()) {
+      reading_.Fail(PathOf("count"), "needs a selector");
+    }
+    return Delete{ReadSubject(),
+                  stated_->has_count() ? std::optional(stated_->count()) : std::nullopt};
+  }
+
+  Action ReadCrash() {
+    Subject subject = ReadSubject();
+    if (const Kind* kind = subject.ref.kind;
+        kind != nullptr && kind != &kinds::kPod && TemplateFieldOf(*kind) == 0) {
+      Fail("must be a pod or a workload; for a node, use stop");
+    }
+    return Crash{std::move(subject), std::max(stated_->count(), 1), stated_->container()};
+  }
+
+  Action ReadDrain() {
+    return Drain{value_, ReadNodeNames(), stated_->has_within() ? ReadWithin() : kTimeToDrain};
+  }
+
+  Action ReadUncordon() { return Uncordon{value_, ReadNodeNames()}; }
+
+  template <v1::Fault::Type kType>
+  Action ReadFault() {
+    if (kType != v1::Fault::STOP) RequireApiServer();
+    Disturb disturb{
+        absl::StrCat(verb_, " ", value_, stated_->has_by() ? " by " : "", stated_->by())};
+    const absl::Duration delay = stated_->has_by()
+                                     ? reading_.ReadDuration(stated_->by(), PathOf("by"))
+                                     : absl::ZeroDuration();
+    if (!CheckFault(MakeFault(value_, kType, delay)).ok() && stated_->has_by()) {
+      reading_.Fail(PathOf("by"), "must be more than 0s, and at most 1h");
+    }
+    const std::vector<std::string> targets = ReadTargets();
+    const bool all_faulty =
+        absl::c_all_of(targets, [&](const std::string& each) { return faults_.contains(each); });
+    for (const std::string& target : targets) {
+      const auto [fault, is_new] = faults_.emplace(target, MakeFault(target, kType, delay));
+      if (is_new) {
+        disturb.faults.push_back(fault->second);
+      } else if (fault->second.type() != kType || all_faulty) {
+        Fail(absl::StrCat(Describe(fault->second), " by then; heal it first"));
+      }
+    }
+    return disturb;
+  }
+
+  Action ReadHeal() {
+    Disturb disturb{.words = absl::StrCat(verb_, " ", value_), .heal = true};
+    std::vector<std::string> targets;
+    if (value_ == kAllTargets) {
+      for (const auto& [target, fault] : faults_) targets.push_back(target);
+    } else if (targets = ReadTargets(); targets.empty()) {
+      return disturb;
+    }
+    for (const std::string& target : targets) {
+      const auto fault = faults_.extract(target);
+      if (fault.empty()) continue;
+      if (fault.mapped().type() != v1::Fault::STOP) RequireApiServer();
+      disturb.faults.push_back(fault.mapped());
+    }
+    if (disturb.faults.empty()) {
+      const std::string what = value_ == kAllTargets ? "the cluster" : value_;
+      Fail(absl::StrCat("nothing is wrong with ", what, " by then; remove this step"));
+    }
+    return disturb;
+  }
+
+  absl::Duration ReadWithin() { return reading_.ReadDuration(stated_->within(), PathOf("within")); }
+
+  Action ReadEventually() {
+    return Eventually{ReadExpectations(stated_->eventually(), PathOf(verb_), reading_),
+                      ReadWithin()};
+  }
+
+  Action ReadAlways() {
+    return Always{ReadExpectations(stated_->always(), PathOf(verb_), reading_),
+                  reading_.ReadDuration(stated_->for_(), PathOf("for"))};
+  }
+
+  Reading& reading_;
+  // The story so far. By target, which puts the api-server first.
+  std::map<std::string, v1::Fault> faults_;
+  absl::Duration latest_at_;
+  // The step at hand.
+  const config::DrillStep* stated_ = nullptr;
+  std::string path_;
+  absl::string_view verb_;
+  std::string value_;
+  Words companions_;
+};
+
+}  // namespace
+
+std::vector<Step> ReadSteps(const config::Drill& file, Reading& reading) {
+  if (file.steps().empty()) reading.Fail("steps", "a drill needs at least one");
+  StepReader reader(reading);
+  std::vector<Step> steps;
+  steps.reserve(file.steps_size());
+  for (int i = 0; i < file.steps_size(); ++i) {
+    steps.push_back(reader.Read(file.steps(i), absl::StrCat("steps[", i, "]")));
+  }
+  return steps;
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,353 @@
+// Drills whose objects seem to meet their expectations, and the verdict that each must get.
+
+#include <absl/strings/str_replace.h>
+#include <absl/strings/substitute.h>
+#include <gmock/gmock.h>
+
+#include "tools/drill/drill_file.h"
+#include "tools/drill/runner.h"
+#include "tools/drill/stages/virtual_stage.h"
+#include "tools/inspect/apply/manifest_files.h"
+
+namespace pinnace::drill {
+namespace {
+
+struct Parts {
+  std::string spec;         // More fields of the workload's spec.
+  std::string pod;          // More fields of the pod's spec.
+  std::string container;    // More fields of its container.
+  std::string annotations;  // Of the pod, each less its prefix.
+};
+
+std::string TemplateWith(const std::string& name, const Parts& parts) {
+  return absl::Substitute(
+      "metadata: {name: $0, labels: {app: $0}, annotations: {$1}}, "
+      "spec: {$2 containers: [{$3 name: app, image: app}]}",
+      name, absl::StrReplaceAll(parts.annotations, {{"@", "pinnace.dev/"}}), parts.pod,
+      parts.container);
+}
+
+std::string Web(int replicas, const Parts& parts = {}, const char* kind = "Deployment") {
+  return absl::Substitute(
+      "\n---\n{apiVersion: apps/v1, kind: $0, metadata: {name: web}, spec: {$1 replicas: $2, "
+      "selector: {matchLabels: {app: web}}, template: {$3}}}",
+      kind, parts.spec, replicas, TemplateWith("web", parts));
+}
+
+std::string Smoke(Parts parts = {}) {
+  parts.pod += "restartPolicy: Never,";
+  return absl::Substitute(
+      "\n---\n{apiVersion: batch/v1, kind: Job, metadata: {name: smoke}, "
+      "spec: {$0 backoffLimit: 0, template: {$1}}}",
+      parts.spec, TemplateWith("smoke", parts));
+}
+
+std::string Worker(const Parts& parts = {}) {
+  return absl::Substitute("\n---\n{apiVersion: v1, kind: Pod, $0}", TemplateWith("worker", parts));
+}
+
+constexpr char kApart[] = "ports: [{containerPort: 80, hostPort: 80}],";
+constexpr char kOnFirstNode[] = "nodeSelector: {kubernetes.io/hostname: node-1},";
+constexpr char kPrefersFirstNode[] =
+    "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, "
+    "preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: "
+    "[node-1]}]}}]}},";
+constexpr char kNowhere[] = "nodeSelector: {disk: none},";
+
+std::string ShortLivedWorker() {
+  return Worker(
+      {.pod = absl::StrCat(kOnFirstNode, "restartPolicy: Never,"), .annotations = "@run-for: 8s"});
+}
+
+struct Case {
+  std::string name;
+  std::string drill;
+  std::string verdict;  // "passed", "failed" or "no verdict".
+  std::string words;    // Of the remarks, the failure or the error.
+  std::string later;    // The file that a step may apply.
+};
+
+std::string VerdictOn(const Case& c, uint64_t seed) {
+  const auto read_later =
+      [&](const std::string& path) -> absl::StatusOr<std::vector<inspect::NamedManifest>> {
+    std::vector<inspect::NamedManifest> named;
+    std::vector<std::string> errors;
+    inspect::NameManifests(ReadManifests(c.later, path).value(), "", named, errors);
+    return named;
+  };
+  const absl::StatusOr<Drill> drill =
+      ReadDrill("apiVersion: pinnace.dev/v1\nkind: Drill\n" + c.drill, "d.yaml", read_later);
+  if (!drill.ok()) return absl::StrCat("unreadable: ", drill.status().message());
+  const absl::StatusOr<Outcome> outcome =
+      RunDrill(*drill, std::make_unique<VirtualStage>(drill->setting, seed));
+  if (!outcome.ok()) return absl::StrCat("no verdict: ", outcome.status().message());
+  if (const std::optional<Outcome::Failure>& failure = outcome->failure) {
+    return "failed: " + failure->headline + "\n" + failure->details;
+  }
+  std::string text = "passed: ";
+  for (const auto& [about, remark] : outcome->remarks) text += remark;
+  return text + outcome->timeline;
+}
+
+void ExpectVerdicts(const std::vector<Case>& cases) {
+  for (const Case& c : cases) {
+    for (uint64_t seed = 1; seed <= 3; ++seed) {
+      EXPECT_THAT(VerdictOn(c, seed),
+                  testing::AllOf(testing::StartsWith(c.verdict), testing::HasSubstr(c.words)))
+          << c.name << ", seed " << seed;
+    }
+  }
+}
+
+TEST(VerdictTest, EventuallyWaitsUntilTheClusterHasNoticed) {
+  const auto after = [](const char* fault, const char* expectation, const char* within = "30s") {
+    return absl::Substitute("steps: [{$0: node/node-1}, {eventually: [{$1}], within: $2}]", fault,
+                            expectation, within);
+  };
+  const std::string apart = Web(3, {.container = kApart});
+  const std::string worker = Worker({.pod = kOnFirstNode});
+  ExpectVerdicts({
+      {"cannot recover", after("partition", "of: deploy/web, settled: true") + apart, "failed"},
+      {"time is up first", after("partition", "of: deploy/web, minReady: 3", "1s") + apart,
+       "failed", "it has 2 ready"},
+      {"slow to notice",
+       "timings: kubernetes\n" + after("partition", "of: deploy/web, minReady: 3") + apart,
+       "failed"},
+      {"can recover", "nodes: 4\n" + after("partition", "of: deploy/web, minReady: 3") + apart,
+       "passed"},
+      {"the other pods suffice", after("partition", "of: deploy/web, minReady: 2", "0s") + apart,
+       "passed", "0.00"},
+      {"true before and after", after("stop", "of: deploy/web, maxPods: 3", "1s") + apart,
+       "passed"},
+      {"a node", after("pause", "of: node/node-1, ready: true", "1s"), "failed"},
+      {"a phase", after("stop", "of: pod/worker, phase: Running", "1s") + worker, "failed",
+       "died with its node"},
+      {"nobody to notice",
+       "steps: [{stop: controller-manager}, {partition: node/node-1}, {eventually: [{of: "
+       "deploy/web, settled: true}], within: 5s}]" +
+           apart,
+       "no verdict", "is cut off, as the controller-manager is stopped"},
+      {"a later step is due",
+       "timings: kubernetes\nsteps: [{partition: node/node-1}, {eventually: [{of: deploy/web, "
+       "maxPerNode: 1}], within: 5s}, {at: 10s, heal: all}]" +
+           apart,
+       "no verdict", "has not noticed"},
+  });
+}
+
+TEST(VerdictTest, WhatHeldBeforeAChangeMustOutlastIt) {
+  const std::string recreate = "strategy: {type: Recreate},";
+  const std::string broken = Web(3, {.spec = recreate, .annotations = "@ready: 'false'"});
+  const std::string web = Web(3, {.spec = recreate});
+  const std::string expect = "{eventually: [{of: deploy/web, minReady: 3}], within: 10s}";
+  ExpectVerdicts({
+      {"a bad release", "steps: [{apply: v2}, " + expect + "]" + web, "failed", "", broken},
+      {"the second to expect",
+       "steps: [{apply: v2}, {eventually: [{of: deploy/web, settled: false}], within: 1s}, " +
+           expect + "]" + web,
+       "failed", "", broken},
+      {"a slow controller",
+       "steps: [{delay: controller-manager, by: 2s}, {apply: v2}, " + expect + "]" + web, "failed",
+       "", broken},
+      {"scaled away", "steps: [{scale: deploy/web, replicas: 0}, " + expect + "]" + web, "failed"},
+      {"scaled up", "steps: [{scale: deploy/web, replicas: 5}, " + expect + "]" + web, "passed"},
+      {"the last step", "always: [{of: deploy/web, minReady: 3}]\nsteps: [{apply: v2}]" + web,
+       "failed", "", broken},
+      {"a last fault",
+       "always: [{of: deploy/web, minReady: 3}]\nsteps: [{partition: zone/zone-a}]" + web,
+       "failed"},
+  });
+}
+
+TEST(VerdictTest, ContainersDieWithTheirNode) {
+  const std::string reboot = "nodes: 1\nsteps: [{stop: node/node-1}, {start: node/node-1}";
+  ExpectVerdicts({
+      {"restarts", "always: [{of: deploy/web, maxRestarts: 0}]\n" + reboot + "]" + Web(1), "failed",
+       "the restarts come to 1"},
+      {"an old status",
+       reboot + ", {eventually: [{of: deploy/web, minReady: 1, maxRestarts: 0}], within: 5s}]" +
+           Web(1),
+       "failed"},
+      {"a new status",
+       reboot + ", {eventually: [{of: deploy/web, minReady: 1, minRestarts: 1}], within: 15s}]" +
+           Web(1),
+       "passed"},
+      {"a pause",
+       "always: [{of: deploy/web, maxRestarts: 0}]\nnodes: 1\nsteps: [{pause: node/node-1}, "
+       "{wait: 1s}, {heal: all}]" +
+           Web(1),
+       "passed"},
+  });
+}
+
+TEST(VerdictTest, TheSetUpMustBecomeReady) {
+  const std::string wait = "steps: [{wait: 1s}]";
+  const std::string homeless = Web(2, {.pod = kNowhere});
+  const std::string complete = "always: [{of: job/smoke, settled: true}]\n" + wait;
+  const std::string failing = Smoke({.annotations = "@exit-code: '1'"});
+  ExpectVerdicts({
+      {"no node fits", wait + homeless, "no verdict", "name it under mayStayPending"},
+      {"one too many", wait + Web(4, {.container = kApart}), "no verdict", "free ports"},
+      {"may stay Pending", "mayStayPending: [{of: deploy/web}]\n" + wait + homeless, "passed"},
+      {"another may", "mayStayPending: [{selector: app=worker}]\n" + wait + homeless + Worker(),
+       "no verdict"},
+      {"expected to", "always: [{of: deploy/web, phase: Pending}]\n" + wait + homeless, "passed"},
+      {"another scheduler",
+       "mayStayPending: [{of: pod/worker}]\n" + wait + Worker({.pod = "schedulerName: other,"}),
+       "passed"},
+      {"never ready", wait + Web(1, {.annotations = "@ready: 'false'"}), "no verdict",
+       "deployment/web is not ready after 2m"},
+      {"a pod that is never ready", wait + Worker({.annotations = "@ready: 'false'"}),
+       "no verdict"},
+      {"slow", "setUpWithin: 5m\n" + wait + Web(1, {.annotations = "@start-delay: 3m"}), "passed"},
+      {"a Job is waited for", complete + Smoke({.annotations = "@run-for: 30s"}), "passed"},
+      {"a Job that expires",
+       complete + Smoke({.spec = "ttlSecondsAfterFinished: 0,", .annotations = "@run-for: 1s"}) +
+           Web(1, {.annotations = "@start-delay: 20s"}),
+       "passed"},
+      {"an endless Job", wait + Smoke({.annotations = "@run-for: 1h"}), "no verdict",
+       "has not finished"},
+      {"a suspended Job", wait + Smoke({.spec = "suspend: true,"}), "passed"},
+      {"a failed Job", wait + failing, "no verdict", "job/smoke has failed"},
+      {"a failed Job that is judged", complete + failing, "failed"},
+      {"a Job that should fail", "always: [{of: job/smoke, phase: Failed}]\n" + wait + failing,
+       "passed"},
+  });
+}
+
+TEST(VerdictTest, AStepMustDoSomething) {
+  const std::string web = Web(1, {.pod = kOnFirstNode});
+  ExpectVerdicts({
+      {"crash behind a partition", "steps: [{partition: node/node-1}, {crash: deploy/web}]" + web,
+       "no verdict", "did nothing, as node/node-1 is cut off"},
+      {"crash that is not heard",
+       "steps: [{delay: node/node-1, by: 1m}, {crash: deploy/web}]" + web, "no verdict",
+       "no node reported the crash"},
+      {"scale", "steps: [{scale: deploy/web, replicas: 1}]" + web, "no verdict", "did nothing"},
+      {"apply", "steps: [{apply: same}]" + web, "no verdict", "did nothing", web},
+      {"drain", "steps: [{drain: node/node-2}, {drain: node/node-2}]", "no verdict",
+       "is drained already"},
+      {"restart", "steps: [{apply: paused}, {restart: deploy/web}]" + web, "no verdict",
+       "are paused", Web(1, {.spec = "paused: true,", .pod = kOnFirstNode})},
+      {"uncordon", "steps: [{uncordon: node/node-1}]", "no verdict", "is not cordoned"},
+      {"delete",
+       "steps: [{stop: node/node-1}, {delete: pod/worker}, {delete: pod/worker}]" +
+           Worker({.pod = kOnFirstNode}),
+       "no verdict", "did nothing"},
+  });
+}
+
+TEST(VerdictTest, AlwaysMustBeObservedAgain) {
+  const std::string running = "[{of: pod/worker, phase: Running}]";
+  const std::string always = "always: " + running + "\n";
+  const std::string outage = "steps: [{stop: api-server}, {wait: 15s}";
+  const std::string blind = "steps: [{pause: api-server}, {always: " + running + ", for: 15s}";
+  const std::string cut = "timings: kubernetes\nsteps: [{partition: node/node-1}, {wait: 15s}";
+  const std::string restarts_once = "@run-for: 12s";
+  ExpectVerdicts({
+      {"never back", always + outage + "]" + Worker(), "no verdict", "\"heal: api-server\""},
+      {"back at the end", always + outage + ", {heal: all}]" + ShortLivedWorker(), "failed"},
+      {"nothing happened", always + outage + ", {heal: all}]" + Worker(), "passed"},
+      {"a step, never back", blind + "]" + Worker(), "no verdict"},
+      {"a step that may have broken", blind + ", {heal: all}]" + ShortLivedWorker(), "no verdict",
+       "could not be observed in its time"},
+      {"a step that held", blind + ", {heal: all}]" + Worker(), "passed",
+       "now that the nodes have reported"},
+      {"eventually",
+       "steps: [{stop: api-server}, {eventually: " + running + ", within: 1s}]" + Worker(),
+       "no verdict"},
+      {"a restart",
+       "always: [{of: deploy/web, minReady: 1}]\n" + outage + ", {heal: all}]" +
+           Web(1, {.annotations = restarts_once}),
+       "failed", "while a container restarted"},
+      {"two restarts",
+       "always: [{of: deploy/web, minReady: 1}]\n" + outage + ", {heal: all}]" +
+           Web(2, {.annotations = restarts_once}),
+       "no verdict", "perhaps at once"},
+      {"a partition", always + cut + "]" + ShortLivedWorker(), "no verdict",
+       "\"heal: node/node-1\""},
+      {"a pod that starts",
+       "steps: [{apply: p}, {wait: 1s}, {stop: api-server}, {always: [{of: pod/worker, phase: "
+       "Pending}], for: 15s}, {heal: all}]",
+       "no verdict", "worker is Running", Worker({.annotations = "@start-delay: 5s"})},
+      {"a restart in a step",
+       "steps: [{stop: api-server}, {always: [{of: deploy/web, minReady: 1}], for: 15s}, {heal: "
+       "all}]" +
+           Web(1, {.annotations = restarts_once}),
+       "no verdict", "it has 0 ready"},
+      {"a restart before a step",
+       outage + ", {heal: all}, {wait: 1s}, {always: [{of: deploy/web, minReady: 1}], for: 3s}]" +
+           Web(1, {.annotations = restarts_once}),
+       "passed"},
+      {"a delay", always + "steps: [{delay: node/node-1, by: 1m}, {wait: 2s}]" + ShortLivedWorker(),
+       "no verdict", "\"heal: node/node-1\""},
+      {"an evicted pod",
+       "always: [{of: deploy/web, maxRestarts: 0}]\nsteps: [{partition: node/node-1}, {wait: 7s}]" +
+           Web(1, {.pod = kPrefersFirstNode, .annotations = "@run-for: 5s"}),
+       "no verdict"},
+      {"a partition that ends", always + cut + ", {heal: all}]" + ShortLivedWorker(), "failed"},
+  });
+}
+
+TEST(VerdictTest, SimulatedNodesRunNoCommand) {
+  const auto expect = [](const char* expectation) {
+    return absl::Substitute("steps: [{eventually: [{$0}], within: 5s}]", expectation);
+  };
+  const std::string settled = expect("of: job/smoke, settled: true");
+  const std::string advice = "or use --on compose";
+  ExpectVerdicts({
+      {"a Job", settled + Smoke(), "no verdict", advice},
+      {"its pods", expect("selector: app=smoke, phase: Succeeded") + Smoke(), "no verdict", advice},
+      {"none left", expect("of: job/smoke, maxPods: 0") + Smoke(), "no verdict", advice},
+      {"always",
+       "always: [{of: pod/worker, phase: Succeeded}]\nsteps: [{wait: 1s}]" +
+           Worker({.pod = "restartPolicy: OnFailure,"}),
+       "no verdict", advice},
+      {"running at once", expect("of: job/smoke, maxRunning: 1") + Smoke(), "no verdict", advice},
+      {"still running", expect("of: job/smoke, phase: Running") + Smoke(), "no verdict", advice},
+      {"a bad annotation", settled + Smoke({.annotations = "@run-for: soon"}), "no verdict"},
+      {"an exit code", settled + Smoke({.annotations = "@exit-code: '0'"}), "passed"},
+      {"not judged", "steps: [{wait: 1s}]" + Smoke(), "passed", "job/smoke was not run"},
+  });
+}
+
+TEST(VerdictTest, MaxRunningCountsWhatTheClusterHasGivenUp) {
+  const auto after = [](const char* fault) {
+    return absl::Substitute(
+        "always: [{of: deploy/web, maxRunning: 1, maxPods: 1}]\n"
+        "steps: [{$0: node/node-1}, {wait: 15s}, {heal: all}, {wait: 5s}]",
+        fault);
+  };
+  const std::string web = Web(1, {.pod = kPrefersFirstNode});
+  const std::string no_grace = absl::StrCat(kPrefersFirstNode, "terminationGracePeriodSeconds: 0,");
+  ExpectVerdicts({
+      {"cut off", after("partition") + web, "failed", "it has 2 running"},
+      {"frozen", after("pause") + web, "failed", "it has 2 running"},
+      {"dead", after("stop") + web, "passed"},
+      {"deleted by force", after("partition") + Web(1, {.pod = no_grace}), "failed",
+       "deleted, unknown to its node"},
+      {"a node that hears late",
+       "always: [{of: deploy/web, maxRunning: 1}]\nsteps: [{delay: node/node-1, by: 10s}, {drain: "
+       "node/node-1}]" +
+           Web(1, {.pod = no_grace}),
+       "failed", "it has 2 running"},
+      {"a StatefulSet waits",
+       absl::StrReplaceAll(after("partition"), {{"deploy/", "sts/"}}) +
+           Web(1, {.pod = kPrefersFirstNode}, "StatefulSet"),
+       "passed"},
+  });
+}
+
+TEST(VerdictTest, APassSaysWhatItLeavesOut) {
+  const std::string loss = "steps: [{stop: node/node-1}, {wait: 20s}]";
+  const std::string probe = "readinessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 15},";
+  ExpectVerdicts({
+      {"not recovered", loss + Web(3, {.container = kApart}), "passed",
+       "deployment/web had not recovered when the drill ended"},
+      {"a probe", loss + Web(3, {.container = probe}), "passed",
+       "leaves out the delay of its probes"},
+  });
+}
+
+}  // namespace
+}  // namespace pinnace::drill

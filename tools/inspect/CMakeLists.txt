@@ -1,0 +1,1 @@
+pinnace_library(inspect DEPS local api_server_registry scheduler pinnace_kinds)

@@ -1,0 +1,138 @@
+#include "tools/inspect/apply/manifest_files.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <iostream>
+#include <system_error>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/base/files.h"
+#include "libs/object/encode.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "pinnace/v1/meta.pb.h"
+#include "services/api-server/registry/options.h"
+
+namespace pinnace::inspect {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The api-server would say the same, but only of an object that fits into a request.
+absl::Status CheckObjectSize(const Manifest& manifest) {
+  const size_t bytes = manifest.message->ByteSizeLong();
+  if (bytes <= api_server::kMaxObjectBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(manifest.Locate(), ": the ", manifest.kind->name, " is too large: it has ",
+                   bytes, " bytes, and the limit is ", api_server::kMaxObjectBytes,
+                   " (1.5 MiB); split it, or keep the data elsewhere"));
+}
+
+absl::StatusOr<ObjectKey> KeyOf(const Manifest& manifest, const std::string& chosen_namespace) {
+  const v1::ObjectMeta& metadata = MetadataOf(*manifest.message);
+  if (metadata.name().empty()) {
+    return absl::InvalidArgumentError(manifest.Explain(
+        "metadata.name",
+        metadata.generate_name().empty()
+            ? "missing; every object needs a name"
+            : "missing; generateName would make a new object each time, so give a name"));
+  }
+  if (!manifest.kind->namespaced) return ObjectKey{.name = metadata.name()};
+  const std::string& own = metadata.namespace_();
+  if (!own.empty() && !chosen_namespace.empty() && own != chosen_namespace) {
+    return absl::InvalidArgumentError(manifest.Explain(
+        "metadata.namespace", absl::StrCat("is \"", own, "\", but -n says \"", chosen_namespace,
+                                           "\"; leave one of them out")));
+  }
+  const std::string& ns = own.empty() ? chosen_namespace : own;
+  return ObjectKey{ns.empty() ? kDefaultNamespace : ns, metadata.name()};
+}
+
+}  // namespace
+
+Command::Argument FileOptions::AddTo(Command& command) {
+  command.Option("-n,--namespace", ns, "The namespace (default: default)").Placeholder("NAME");
+  command.Flag("-R,--recursive", recursive, "Also read the folders inside a folder given to -f");
+  return command
+      .Option("-f,--filename", paths, "A file or folder of manifests, or - for standard input")
+      .Placeholder("PATH");
+}
+
+void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::string>& files,
+                  std::vector<std::string>& errors) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  if (error) errors.push_back(absl::StrCat("cannot read ", folder.string(), ": ", error.message()));
+  std::ranges::sort(entries);
+  for (const fs::directory_entry& entry : entries) {
+    const fs::path extension = entry.path().extension();
+    if (entry.is_directory(error)) {
+      if (recursive && !entry.is_symlink(error)) CollectFiles(entry, recursive, files, errors);
+    } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
+      files.push_back(entry.path());
+    }
+  }
+}
+
+absl::StatusOr<std::string> ReadFileOrInput(const std::string& path) {
+  if (path != "-") return ReadFile(path);
+  std::string text;
+  std::array<char, 1 << 16> block{};
+  while (std::cin.read(block.data(), block.size()).gcount() > 0) {
+    text.append(block.data(), std::cin.gcount());
+  }
+  return text;
+}
+
+absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path) {
+  const absl::StatusOr<std::string> text = ReadFileOrInput(path);
+  if (!text.ok()) return text.status();
+  return ReadManifests(*text, SourceName(path));
+}
+
+void NameManifests(std::vector<Manifest> manifests, const std::string& ns,
+                   std::vector<NamedManifest>& named, std::vector<std::string>& errors) {
+  for (Manifest& manifest : manifests) {
+    if (const absl::Status size = CheckObjectSize(manifest); !size.ok()) {
+      errors.emplace_back(size.message());
+    } else if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, ns); key.ok()) {
+      named.push_back({std::move(manifest), *std::move(key)});
+    } else {
+      errors.emplace_back(key.status().message());
+    }
+  }
+}
+
+absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options) {
+  std::vector<std::string> errors;
+  std::vector<std::string> files;
+  for (const std::string& path : options.paths) {
+    if (std::error_code unused; fs::is_directory(path, unused)) {
+      CollectFiles(path, options.recursive, files, errors);
+    } else {
+      files.push_back(path);
+    }
+  }
+
+  std::vector<NamedManifest> named;
+  for (const std::string& file : files) {
+    absl::StatusOr<std::vector<Manifest>> manifests = ReadManifestFile(file);
+    if (!manifests.ok()) {
+      errors.emplace_back(manifests.status().message());
+      continue;
+    }
+    NameManifests(*std::move(manifests), options.ns, named, errors);
+  }
+  if (!errors.empty()) return JoinErrors(errors);
+  if (named.empty()) {
+    return absl::InvalidArgumentError("there is no object in " +
+                                      absl::StrJoin(options.paths, ", "));
+  }
+  return named;
+}
+
+}  // namespace pinnace::inspect

@@ -1,0 +1,196 @@
+#include "tools/inspect/dump/dump.h"
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <set>
+#include <system_error>
+#include <thread>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/base/text.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/well_known.h"
+#include "libs/views/node.h"
+#include "pinnace/v1/meta.pb.h"
+#include "pinnace/v1/node.pb.h"
+#include "tools/inspect/apply/manifest_files.h"
+#include "tools/inspect/dump/cluster_info.h"
+#include "tools/inspect/dump/list_pieces.h"
+
+namespace pinnace::inspect {
+namespace {
+
+constexpr size_t kMostWarnings = 5;
+
+// What one text holds.
+struct Contents {
+  absl::Status status;
+  std::vector<ObjectPtr> objects;
+  std::vector<std::string> warnings;
+  OtherObjects others;
+  std::set<std::string> other_kinds;  // Those that were left out.
+};
+
+Contents ContentsOf(absl::string_view text, absl::string_view source, int first_line = 1) {
+  const absl::StatusOr<std::vector<Manifest>> manifests = ReadManifests(
+      text, source,
+      {.allow_unknown_fields = true, .allow_other_kinds = true, .first_line = first_line});
+  if (!manifests.ok()) return {manifests.status()};
+  Contents contents;
+  for (const Manifest& manifest : *manifests) {
+    for (const std::string& warning : manifest.warnings) {
+      if (contents.warnings.size() < kMostWarnings) contents.warnings.push_back(warning);
+    }
+    if (manifest.kind == nullptr) {
+      if (contents.others.Put(manifest.json)) continue;
+      contents.other_kinds.insert(QuotedExcerpt(absl::StrCat(
+          StringMember(manifest.json, "apiVersion"), " ", StringMember(manifest.json, "kind"))));
+      continue;
+    }
+    v1::ObjectMeta& metadata = MutableMetadataOf(*manifest.message);
+    if (metadata.name().empty()) {
+      return {absl::InvalidArgumentError(
+          manifest.Explain("metadata.name", "missing; every object needs a name"))};
+    }
+    if (!manifest.kind->namespaced) metadata.clear_namespace_();
+    if (manifest.kind->namespaced && metadata.namespace_().empty()) {
+      metadata.set_namespace_(kDefaultNamespace);
+    }
+    BuiltInRulesOf(*manifest.kind).SetDefaults(*manifest.message);
+    contents.objects.push_back(Object::From(*manifest.message));
+  }
+  return contents;
+}
+
+std::vector<Contents> ReadInPieces(absl::string_view text, absl::string_view source) {
+  const CutList cut = CutIntoPieces(text);
+  if (cut.pieces.empty()) return {ContentsOf(text, source)};
+  std::vector<Contents> all(cut.pieces.size() + 1);
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < cut.pieces.size(); i = next++) {
+      all[i] = ContentsOf(cut.pieces[i].AsList(), source, cut.pieces[i].first_line);
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (unsigned i = 1; i < std::thread::hardware_concurrency(); ++i) helpers.emplace_back(work);
+    all.back() = ContentsOf(cut.rest, source);
+    work();
+  }
+  // An alias may have been cut from its anchor. If not, the whole tells the error best.
+  const bool all_read =
+      std::ranges::all_of(all, [](const Contents& each) { return each.status.ok(); });
+  return all_read ? std::move(all) : std::vector{ContentsOf(text, source)};
+}
+
+// The paths, with each folder replaced by the files of objects in it, at any depth.
+absl::StatusOr<std::vector<std::string>> FilesOfDump(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  std::vector<std::string> errors;
+  for (const std::string& path : paths) {
+    if (std::error_code unused; std::filesystem::is_directory(path, unused)) {
+      CollectFiles(path, /*recursive=*/true, files, errors);
+    } else {
+      files.push_back(path);
+    }
+  }
+  if (!errors.empty()) return JoinErrors(errors);
+  return files;
+}
+
+bool IsPinnaceNode(const Object& node) {
+  const absl::string_view version = KubeletVersionOf(node);
+  return absl::EndsWith(version, "+pinnace") || absl::EndsWith(version, "+simulated");
+}
+
+}  // namespace
+
+ObjectPtr Dump::FindOwner(const Object& object, const Owner& owner) const {
+  const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind);
+  if (kind == nullptr) return nullptr;
+  const ObjectPtr& found = Of(*kind).Find(kind->namespaced ? object.ns() : "", owner.name);
+  return found != nullptr && found->uid() == owner.uid ? found : nullptr;
+}
+
+ObjectPtr Dump::ControllerOf(const Object& object) const {
+  const Owner* owner = object.controller();
+  return owner == nullptr ? nullptr : FindOwner(object, *owner);
+}
+
+const ObjectTable& Dump::Of(const Kind& kind) const {
+  static const ObjectTable kNone;
+  const auto found = tables.find(&kind);
+  return found == tables.end() ? kNone : found->second;
+}
+
+absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
+  Dump dump;
+  std::set<std::string> other_kinds;
+  const absl::StatusOr<std::vector<std::string>> files = FilesOfDump(paths);
+  if (!files.ok()) return files.status();
+  bool is_cluster_info = false;
+  for (const std::string& path : *files) {
+    absl::StatusOr<std::string> text = ReadFileOrInput(path);
+    if (!text.ok()) return text.status();
+    const absl::StatusOr<bool> had_logs = RemoveLogs(*text, SourceName(path));
+    if (!had_logs.ok()) return had_logs.status();
+    // No other dump has a file of that name.
+    is_cluster_info |= *had_logs || std::filesystem::path(path).stem() == "replication-controllers";
+    for (Contents& contents : ReadInPieces(*text, SourceName(path))) {
+      if (!contents.status.ok()) return contents.status;
+      for (ObjectPtr& object : contents.objects) {
+        dump.tables[&object->kind()].Put(std::move(object));
+      }
+      for (std::string& warning : contents.warnings) {
+        if (dump.warnings.size() < kMostWarnings) dump.warnings.push_back(std::move(warning));
+      }
+      dump.others.Merge(std::move(contents.others));
+      other_kinds.merge(contents.other_kinds);
+    }
+  }
+  if (dump.tables.empty() && other_kinds.empty()) {
+    return absl::InvalidArgumentError("there is no object in " +
+                                      Printable(absl::StrJoin(paths, ", ")));
+  }
+  if (!other_kinds.empty()) {
+    dump.warnings.push_back("objects of these kinds were left out: " +
+                            absl::StrJoin(other_kinds, ", "));
+  }
+  if (is_cluster_info && dump.Of(kinds::kPodDisruptionBudget).empty()) {
+    dump.warnings.push_back(
+        "`kubectl cluster-info dump` leaves out budgets, StatefulSets, Jobs and claims, and "
+        "without -A most namespaces; what no pod shows is supposed not to exist");
+  }
+  dump.is_pinnace = std::ranges::any_of(
+      dump.Of(kinds::kNode), [](const auto& entry) { return IsPinnaceNode(*entry.second); });
+  if (dump.Of(kinds::kNode).empty()) {
+    dump.warnings.push_back("there is no Node in " + Printable(absl::StrJoin(paths, ", ")));
+  }
+  return dump;
+}
+
+absl::StatusOr<Dump> TakeDump(local::Connection& cluster, std::vector<Selection> selections) {
+  Dump dump{.is_pinnace = true};
+  const absl::Status status =
+      cluster.Watch({.selections = std::move(selections)}, [&](const WatchBatch& batch) {
+        for (const auto& [type, object] : batch.events) {
+          ObjectTable& table = dump.tables[&object->kind()];
+          type == WatchEvent::Type::kDeleted ? table.Remove(object->ns(), object->name())
+                                             : table.Put(object);
+        }
+        return batch.revision != 0 ? local::Connection::Next::kStop
+                                   : local::Connection::Next::kContinue;
+      });
+  if (!status.ok()) return status;
+  return dump;
+}
+
+}  // namespace pinnace::inspect

@@ -1,0 +1,294 @@
+#include "tools/inspect/explain/admission.h"
+
+#include <tuple>
+#include <utility>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/kinds/core/pod_defaults.h"
+#include "libs/object/conditions.h"
+#include "libs/object/quantity.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/resources.h"
+#include "libs/views/workloads.h"
+#include "pinnace/v1/daemon_set.pb.h"
+#include "pinnace/v1/replication.pb.h"
+#include "pinnace/v1/stateful_set.pb.h"
+#include "tools/inspect/explain/admission_doubts.h"
+#include "tools/inspect/explain/pod_security.h"
+
+namespace pinnace::inspect {
+namespace {
+
+// Whether the controller's template is surely the one that the pod was made from.
+bool HasTemplateOf(const Object& controller, const Object& pod) {
+  const Kind* kind = &controller.kind();
+  if (controller.generation() <= 1 || kind == &kinds::kJob) return true;
+  if (kind == &kinds::kStatefulSet) {
+    const auto status = Object::Parsed<v1::StatefulSetStatus>(controller.status_bytes());
+    return status.observed_generation() == controller.generation() &&
+           pod.labels().Find(kRevisionHashLabel) == status.update_revision();
+  }
+  if (kind == &kinds::kDaemonSet) {
+    const auto status = Object::Parsed<v1::DaemonSetStatus>(controller.status_bytes());
+    return status.observed_generation() == controller.generation() &&
+           status.updated_number_scheduled() == status.current_number_scheduled();
+  }
+  // Whatever manages a ReplicaSet makes a new one for each template.
+  return controller.controller() != nullptr;
+}
+
+bool AreLiveSiblings(const Object& pod, const Object& other) {
+  return pod.controller() != nullptr && other.controller() != nullptr &&
+         pod.controller()->uid == other.controller()->uid && !pod.terminating() && !HasEnded(pod);
+}
+
+// A LimitRange may have changed since it gave the pod its requests. Those then show nothing.
+void ForgetStaleDefaults(const Json& limit_range, Precedent& precedent) {
+  const auto is_asked = [&](const v1::Container& container) {
+    const auto is_same = [&](const v1::Container& each) { return each.name() == container.name(); };
+    return absl::c_any_of(precedent.asked.containers(), is_same) ||
+           absl::c_any_of(precedent.asked.init_containers(), is_same);
+  };
+  for (auto* containers :
+       {precedent.admitted.mutable_init_containers(), precedent.admitted.mutable_containers()}) {
+    for (v1::Container& container : *containers) {
+      if (!is_asked(container)) continue;
+      for (const auto& [resource, amount] : ResourceList(container.resources().requests())) {
+        const std::optional<std::string> usual = DefaultRequestOf(limit_range, resource);
+        if (!usual || Quantity::ParseOrZero(*usual) == Quantity::ParseOrZero(amount.value())) {
+          continue;
+        }
+        container.mutable_resources()->mutable_requests()->erase(resource);
+        container.mutable_resources()->mutable_limits()->erase(resource);
+      }
+    }
+  }
+}
+
+bool HasSameResources(const v1::PodSpec& first, const v1::PodSpec& second) {
+  const auto are_same = [](const v1::Container& one, const v1::Container& other) {
+    return AmountsOf(one.resources().requests()) == AmountsOf(other.resources().requests()) &&
+           AmountsOf(one.resources().limits()) == AmountsOf(other.resources().limits());
+  };
+  return absl::c_equal(first.containers(), second.containers(), are_same) &&
+         absl::c_equal(first.init_containers(), second.init_containers(), are_same);
+}
+
+}  // namespace
+
+const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_view name) {
+  const auto [entry, is_new] = namespaces_.try_emplace(std::string(name));
+  Namespace& ns = entry->second;
+  // Pinnace has no admission that the cores do not do themselves.
+  if (!is_new || dump_.is_pinnace) return ns;
+  // Of two pods of one age, one that has not been changed since is the better witness.
+  const auto rank = [](const Object& pod) {
+    return std::tuple(!pod.terminating(), pod.created(), -pod.generation());
+  };
+  for (const ObjectPtr& pod : dump_.Of(kinds::kPod).InNamespace(name)) {
+    ObjectPtr& newest = ns.workloads[WorkloadName::OfPod(*pod)].newest_pod;
+    if (newest == nullptr || rank(*newest) < rank(*pod)) newest = pod;
+  }
+  for (auto& [workload_name, workload] : ns.workloads) {
+    ExamineNewestPod(workload);
+    if (workload.newest_pod->Annotation(kLimitRangerAnnotation)) {
+      ns.with_limit_range_defaults = workload.newest_pod;
+    }
+  }
+  for (const ObjectPtr& pod : dump_.Of(kinds::kPod).InNamespace(name)) {
+    Workload& workload = ns.workloads[WorkloadName::OfPod(*pod)];
+    if (AreLiveSiblings(*pod, *workload.newest_pod)) workload.additions.KeepLabelsOf(*pod);
+  }
+  FindWebhooks(ns);
+  return ns;
+}
+
+void DumpedAdmission::ExamineNewestPod(Workload& workload) const {
+  const Object& pod = *workload.newest_pod;
+  const ObjectPtr controller = dump_.ControllerOf(pod);
+  if (controller == nullptr || TemplateFieldOf(controller->kind()) == 0) return;
+  const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*controller));
+  const auto admitted = pod.As<v1::Pod>();
+  workload.is_exact = HasTemplateOf(*controller, pod);
+  workload.additions = AdditionsIn(pod_template, admitted, workload.is_exact);
+  workload.marks = WebhookMarksIn(pod_template.metadata());
+  Precedent& precedent =
+      workload.precedent.emplace(PrecedentOf(pod_template, admitted, workload.is_exact));
+  if (!precedent.has_limit_range_defaults) return;
+  for (const Json* range : dump_.others.InNamespace(OtherKind::kLimitRange, pod.ns())) {
+    ForgetStaleDefaults(*range, precedent);
+  }
+}
+
+void DumpedAdmission::FindWebhooks(Namespace& ns) {
+  std::vector<const Workload*> spared;
+  for (const auto& [name, workload] : ns.workloads) {
+    if (!workload.precedent) continue;
+    if (!ShowsWebhook(*workload.precedent)) {
+      spared.push_back(&workload);
+      continue;
+    }
+    ns.changed_like_all = &workload;
+    for (const WebhookMark& mark : workload.marks) ns.changed_with.emplace(mark, &workload);
+  }
+  for (const Workload* workload : spared) {
+    ns.changed_like_all = nullptr;
+    ns.marks_of_spared.insert(workload->marks.begin(), workload->marks.end());
+  }
+  for (const WebhookMark& mark : ns.marks_of_spared) ns.changed_with.erase(mark);
+}
+
+const DumpedAdmission::Workload* DumpedAdmission::Namespace::WorkloadOf(const Object& pod) const {
+  const auto found = workloads.find(WorkloadName::OfPod(pod));
+  return found == workloads.end() ? nullptr : &found->second;
+}
+
+void DumpedAdmission::Admit(v1::Pod& pod) {
+  const Namespace& ns = NamespaceNamed(pod.metadata().namespace_());
+  const Workload* own = ns.WorkloadOf(*Object::From(pod));
+  for (const Workload* workload : {own, WitnessOfWebhook(pod, ns, own)}) {
+    if (workload == nullptr || !workload->precedent) continue;
+    DefaultPod(pod);
+    FollowPrecedent(*workload->precedent, *pod.mutable_spec());
+  }
+  if (own != nullptr) own->additions.AddTo(pod);
+}
+
+void DumpedAdmission::ChangeNamespace(ObjectPtr ns) { changed_namespaces_.Put(std::move(ns)); }
+
+std::vector<std::string> DumpedAdmission::Doubts(const Object& object) {
+  const auto pod = object.As<v1::Pod>();
+  const Namespace& ns = NamespaceNamed(object.ns());
+  const Workload* own = ns.WorkloadOf(object);
+  std::vector<std::string> doubts = LimitRangeDoubts(pod, ns, own);
+  if (auto doubt = RuntimeClassDoubt(pod.spec(), own)) doubts.push_back(*std::move(doubt));
+  if (auto doubt = PodSecurityDoubt(pod, own)) doubts.push_back(*std::move(doubt));
+  if (auto doubt = LostMarkDoubt(pod, ns, own)) doubts.push_back(*std::move(doubt));
+  if (auto doubt = RefusalDoubt(object)) doubts.push_back(*std::move(doubt));
+  if (const Workload* witness = WitnessOfWebhook(pod, ns, own)) {
+    doubts.push_back(absl::StrCat(
+        "a webhook has changed the pod ", witness->newest_pod->name(),
+        ", and no pod in the dump shows what it would do to this workload's new ones"));
+  }
+  return doubts;
+}
+
+std::vector<std::string> DumpedAdmission::LimitRangeDoubts(const v1::Pod& pod, const Namespace& ns,
+                                                           const Workload* own) const {
+  std::vector<std::string> doubts;
+  for (const Json* range :
+       dump_.others.InNamespace(OtherKind::kLimitRange, pod.metadata().namespace_())) {
+    if (const std::optional<std::string> what = WhatLimitRangeWouldDo(*range, pod.spec())) {
+      doubts.push_back(absl::StrCat("the LimitRange ", NameOfOther(*range), " ", *what,
+                                    ", and Pinnace does not model LimitRanges"));
+    }
+  }
+  if (dump_.others.Has(OtherKind::kLimitRange) || ns.with_limit_range_defaults == nullptr) {
+    return doubts;
+  }
+  // Whatever the LimitRange says, it lets through what it has let through before.
+  if (own != nullptr &&
+      HasSameResources(pod.spec(), Object::Parsed<v1::PodSpec>(own->newest_pod->spec_bytes()))) {
+    return {};
+  }
+  return {absl::StrCat("the pod ", ns.with_limit_range_defaults->name(),
+                       " shows a LimitRange that is not in the dump; add limitranges")};
+}
+
+std::optional<std::string> DumpedAdmission::RuntimeClassDoubt(const v1::PodSpec& spec,
+                                                              const Workload* own) const {
+  const std::string& name = spec.runtime_class_name();
+  if (name.empty() || dump_.is_pinnace) return std::nullopt;
+  if (const Json* runtime_class = dump_.others.Find(OtherKind::kRuntimeClass, name)) {
+    const std::optional<std::string> what = WhatRuntimeClassWouldDo(*runtime_class, spec);
+    if (!what) return std::nullopt;
+    return absl::StrCat("the RuntimeClass ", name, " ", *what,
+                        ", and Pinnace does not model RuntimeClasses");
+  }
+  if (dump_.others.Has(OtherKind::kRuntimeClass)) {
+    return absl::StrCat("the RuntimeClass ", name,
+                        " is not among those in the dump, and a pod is refused without it");
+  }
+  const bool is_shown =
+      own != nullptr &&
+      Object::Parsed<v1::PodSpec>(own->newest_pod->spec_bytes()).runtime_class_name() == name;
+  if (is_shown) return std::nullopt;
+  return absl::StrCat("the RuntimeClass ", name, " is not in the dump; add runtimeclasses");
+}
+
+std::optional<std::string> DumpedAdmission::PodSecurityDoubt(const v1::Pod& pod,
+                                                             const Workload* own) const {
+  const std::string& name = pod.metadata().namespace_();
+  const ObjectPtr& dumped = dump_.Of(kinds::kNamespace).Find("", name);
+  const ObjectPtr& changed = changed_namespaces_.Find("", name);
+  const ObjectPtr& ns = changed != nullptr ? changed : dumped;
+  if (ns == nullptr || dump_.is_pinnace) return std::nullopt;
+  SecurityWitness witness{.ns = dumped};
+  if (own != nullptr) witness.pod = own->newest_pod;
+  if (own != nullptr && own->is_exact) witness.asked = &own->precedent->asked;
+  return WhyPodSecurityMayRefuse(*ns, pod, witness);
+}
+
+// A webhook picks pods by their namespace or their marks. So it may meet a new workload where it
+// has spared none, and any pod that gains a mark which sets the changed workloads apart.
+const DumpedAdmission::Workload* DumpedAdmission::WitnessOfWebhook(const v1::Pod& pod,
+                                                                   const Namespace& ns,
+                                                                   const Workload* own) {
+  const bool is_like_its_last_pod = own != nullptr && !own->precedent;
+  if (is_like_its_last_pod) return nullptr;
+  for (const WebhookMark& mark : WebhookMarksIn(pod.metadata())) {
+    const bool is_new = own == nullptr ||
+                        (!own->marks.contains(mark) && !own->additions.labels.contains(mark.first));
+    if (!is_new) continue;
+    if (ns.changed_with.contains(mark)) return ns.changed_with.at(mark);
+    // Namespaces often have workloads with the same descriptive labels.
+    if (AddressesTool(mark) && ChangedWithAnywhere().contains(mark)) {
+      return ChangedWithAnywhere().at(mark);
+    }
+  }
+  return own == nullptr ? ns.changed_like_all : nullptr;
+}
+
+const std::map<WebhookMark, const DumpedAdmission::Workload*>&
+DumpedAdmission::ChangedWithAnywhere() {
+  if (changed_with_anywhere_) return *changed_with_anywhere_;
+  for (const auto& [key, pod] : dump_.Of(kinds::kPod)) NamespaceNamed(key.ns);
+  auto& changed_with = changed_with_anywhere_.emplace();
+  for (const auto& [name, ns] : namespaces_) {
+    changed_with.insert(ns.changed_with.begin(), ns.changed_with.end());
+  }
+  for (const auto& [name, ns] : namespaces_) {
+    for (const WebhookMark& mark : ns.marks_of_spared) changed_with.erase(mark);
+  }
+  return changed_with;
+}
+
+std::optional<std::string> DumpedAdmission::LostMarkDoubt(const v1::Pod& pod, const Namespace& ns,
+                                                          const Workload* own) {
+  if (own == nullptr) return std::nullopt;
+  const std::set<WebhookMark> marks = WebhookMarksIn(pod.metadata());
+  for (const WebhookMark& mark : own->marks) {
+    if (marks.contains(mark) || !ns.changed_with.contains(mark) || !AddressesTool(mark)) continue;
+    return absl::StrCat("a webhook has changed the pod ", own->newest_pod->name(),
+                        ", and may treat the new ones differently, as ", mark.first,
+                        " is no longer the same");
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> DumpedAdmission::RefusalDoubt(const Object& pod) const {
+  const ObjectPtr controller = dump_.ControllerOf(pod);
+  if (controller == nullptr || dump_.is_pinnace) return std::nullopt;
+  const Kind* kind = &controller->kind();
+  if (kind != &kinds::kReplicaSet && kind != &kinds::kReplicationController) return std::nullopt;
+  // On the wire, a ReplicationController's status is a ReplicaSet's.
+  const auto status = Object::Parsed<v1::ReplicaSetStatus>(controller->status_bytes());
+  const auto* failure = FindCondition(status.conditions(), "ReplicaFailure");
+  if (failure == nullptr || failure->status() != kTrue) return std::nullopt;
+  return absl::StrCat("the cluster refuses its pods, by a rule that Pinnace does not model: ",
+                      failure->message());
+}
+
+}  // namespace pinnace::inspect

@@ -1,0 +1,169 @@
+#include "tools/inspect/explain/pod_causes.h"
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "libs/object/conditions.h"
+#include "libs/views/claims.h"
+#include "libs/views/pod_status.h"
+#include "libs/views/workloads.h"
+#include "pinnace/v1/node.pb.h"
+#include "pinnace/v1/pod.pb.h"
+
+namespace pinnace::inspect {
+namespace {
+
+using Cause = WorkloadExplanation::Cause;
+
+bool IsNodeDown(const ObjectPtr& node) {
+  return node != nullptr &&
+         !IsConditionTrue(Object::Parsed<v1::NodeStatus>(node->status_bytes()).conditions(),
+                          "Ready");
+}
+
+Cause OnDeadNode(const Object& pod) {
+  const std::string node(pod.node_name());
+  if (pod.controller()->kind != kinds::kStatefulSet.name) {
+    return {"NodeDown", absl::StrCat(node, " is not ready.")};
+  }
+  Cause cause{
+      "StatefulPodOnDeadNode",
+      absl::StrCat(node,
+                   " is not ready, and may still be running the pod. A StatefulSet never has "
+                   "two pods of one name, so it waits."),
+      {absl::StrCat("bring ", node, " back")}};
+  if (ClaimsOf(pod).empty()) {
+    cause.advice.push_back(
+        absl::StrCat("if ", node, " is surely off, delete the node, or the pod with --force"));
+  } else {
+    cause.advice.push_back(
+        absl::StrCat("if ", node, " and its data are gone for good, delete the claim ",
+                     absl::StrJoin(ClaimsOf(pod), " and "), ", and the pod with --force"));
+  }
+  return cause;
+}
+
+std::optional<Cause> CauseInContainer(const v1::ContainerStatus& container) {
+  const std::string& reason = container.state().waiting().reason();
+  const std::string subject = absl::StrCat("The container ", container.name());
+  const bool just_exited = container.restart_count() > 0 && container.state().has_terminated() &&
+                           container.state().terminated().exit_code() != 0;
+  if (reason == "CrashLoopBackOff" || just_exited) {
+    const auto& last = (just_exited ? container.state() : container.last_state()).terminated();
+    return Cause{
+        "CrashLoop",
+        absl::StrCat(subject, " keeps exiting, last with code ", last.exit_code(),
+                     last.reason().empty() ? "" : absl::StrCat(" (", last.reason(), ")"), "."),
+        {last.reason() == "OOMKilled"
+             ? "raise its memory limit"
+             : absl::StrCat("see why, with `logs POD -c ", container.name(), " --previous`")}};
+  }
+  if (reason == "ErrImagePull" || reason == "ImagePullBackOff" || reason == "ErrImageNeverPull" ||
+      reason == "InvalidImageName") {
+    return Cause{"ImageUnavailable",
+                 absl::StrCat(subject, " cannot get the image ", container.image(), "."),
+                 {"check the name and imagePullSecrets, or load the image onto the nodes"}};
+  }
+  if (reason.empty() || reason == "ContainerCreating" || reason == "PodInitializing") {
+    return std::nullopt;
+  }
+  return Cause{"ContainerBlocked", absl::StrCat(subject, " cannot start: ", reason, ": ",
+                                                container.state().waiting().message())};
+}
+
+bool RepelsOlderSibling(const Object& pod, const std::vector<ObjectPtr>& siblings) {
+  const auto version = [](const Object& each) {
+    return each.labels()
+        .Find(kTemplateHashLabel)
+        .value_or(each.labels().Find(kRevisionHashLabel).value_or(""));
+  };
+  const auto repels = [](const Object& one, const Object& other) {
+    const auto spec = Object::Parsed<v1::PodSpec>(one.spec_bytes());
+    return absl::c_any_of(
+        spec.affinity().pod_anti_affinity().required_during_scheduling_ignored_during_execution(),
+        [&](const v1::PodAffinityTerm& term) {
+          const absl::StatusOr<Selector> selector = Selector::From(term.label_selector());
+          return term.has_label_selector() && selector.ok() && selector->Matches(other.labels());
+        });
+  };
+  return absl::c_any_of(siblings, [&](const ObjectPtr& other) {
+    return !other->node_name().empty() && !HasEnded(*other) && version(*other) != version(pod) &&
+           (repels(pod, *other) || repels(*other, pod));
+  });
+}
+
+bool OnlyAffinityBarsSomeNode(const v1::ExplainResponse& verdict) {
+  return absl::c_any_of(verdict.nodes(), [](const v1::NodeVerdict& node) {
+    return !node.feasible() && absl::c_all_of(node.objections(), [](const v1::Objection& each) {
+      return each.rule() == "InterPodAffinity";
+    });
+  });
+}
+
+}  // namespace
+
+std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
+  if (PhaseOf(pod) == kSucceeded) return std::nullopt;
+  if (!HasEnded(pod) && IsNodeDown(cluster.Of(kinds::kNode).Find("", pod.node_name()))) {
+    return OnDeadNode(pod);
+  }
+  if (pod.terminating()) {
+    const std::vector<absl::string_view> finalizers = pod.Finalizers();
+    return Cause{"Terminating", finalizers.empty()
+                                    ? "Being deleted."
+                                    : "Being deleted, once these finalizers are gone: " +
+                                          absl::StrJoin(finalizers, ", ")};
+  }
+  if (pod.Annotation(kEvictionAskedAnnotation)) {
+    return Cause{"AwaitingReplacement",
+                 "To be evicted once a replacement is available, and any budget allows."};
+  }
+  if (IsPodReady(pod) || (pod.node_name().empty() && !HasEnded(pod))) return std::nullopt;
+  const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
+  if (HasEnded(pod)) {
+    return Cause{"PodFailed", status.reason().empty() ? "Failed."
+                                                      : absl::StrCat("Failed: ", status.reason(),
+                                                                     ": ", status.message())};
+  }
+  for (const auto* containers : {&status.init_container_statuses(), &status.container_statuses()}) {
+    for (const v1::ContainerStatus& container : *containers) {
+      if (std::optional<Cause> cause = CauseInContainer(container)) return cause;
+    }
+  }
+  if (PhaseOf(pod) != kRunning) return Cause{"Starting", "On a node, and not running yet."};
+  return Cause{"NotReady",
+               "Running, but not Ready.",
+               {"`describe pod POD` shows its readiness probe's failures and its readiness gates"}};
+}
+
+Cause CauseOfWaiting(const Object& pod, const std::vector<ObjectPtr>& siblings,
+                     const absl::StatusOr<v1::ExplainResponse>& verdict) {
+  if (!Object::Parsed<v1::PodSpec>(pod.spec_bytes()).scheduling_gates().empty()) {
+    return {"SchedulingGated", "Held back by schedulingGates."};
+  }
+  if (!verdict.ok()) {
+    return {"NotScheduled", absl::StrCat("Has no node, and ", verdict.status().message())};
+  }
+  if (verdict->message().empty()) {
+    return {"NotScheduled",
+            "Fits, and has not been given a node yet.",
+            {verdict->notes().begin(), verdict->notes().end()}};
+  }
+  if (OnlyAffinityBarsSomeNode(*verdict) && RepelsOlderSibling(pod, siblings)) {
+    return {
+        "SurgeBlockedByAntiAffinity",
+        "Anti-affinity keeps the new pod away from the old ones, which stay until it is available.",
+        {"set maxUnavailable to 1 or more, so that an old pod goes first", "add a node",
+         "give the term `matchLabelKeys: [pod-template-hash]`, so that it holds within each "
+         "version; this helps "
+         "from the rollout after next, as the old pods' own term still repels"}};
+  }
+  Cause cause{"Unschedulable", verdict->message()};
+  for (const v1::Remedy& remedy : verdict->remedies()) {
+    cause.advice.push_back(absl::StrJoin(remedy.changes(), ", and "));
+  }
+  return cause;
+}
+
+}  // namespace pinnace::inspect

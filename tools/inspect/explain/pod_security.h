@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include <absl/strings/string_view.h>
+
+#include "libs/object/object.h"
+#include "pinnace/v1/pod.pb.h"
+
+// Pinnace has no Pod Security admission. This tells whether another cluster's may refuse a pod.
+namespace pinnace::inspect {
+
+// The fields by which a pod falls short of a level of the Pod Security Standards, as of Kubernetes
+// 1.34. An unknown level is taken for "restricted", as it is there.
+std::set<std::string> FieldsAgainstLevel(absl::string_view level, const v1::ObjectMeta& metadata,
+                                         const v1::PodSpec& spec);
+
+// What a dump shows of how Pod Security met the last pod of a workload. Each part may be null.
+struct SecurityWitness {
+  ObjectPtr ns;
+  ObjectPtr pod;
+  const v1::PodSpec* asked = nullptr;  // The template that the pod was surely made from.
+};
+
+// A sentence if the pod breaks the level that `ns` enforces, unless the witness shows that it would
+// be let through all the same.
+std::optional<std::string> WhyPodSecurityMayRefuse(const Object& ns, const v1::Pod& pod,
+                                                   const SecurityWitness& witness);
+
+}  // namespace pinnace::inspect

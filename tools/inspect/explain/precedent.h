@@ -1,0 +1,35 @@
+#pragma once
+
+#include "pinnace/v1/pod.pb.h"
+
+namespace pinnace::inspect {
+
+// On a pod that got a default from a LimitRange.
+inline constexpr char kLimitRangerAnnotation[] = "kubernetes.io/limit-ranger";
+
+// What another cluster's admission made of a template, as one of its pods shows. Webhooks,
+// LimitRanges and RuntimeClasses are likely to do the same to the next pod.
+//
+//   const Precedent precedent = PrecedentOf(pod_template, running, /*exact=*/true);
+//   FollowPrecedent(precedent, replacement);  // It gets the sidecar too.
+//
+// Only what bears on where a pod fits is followed: containers and their resources and ports,
+// overhead, selectors, affinity, spread, tolerations, classes and the scheduler's name.
+struct Precedent {
+  v1::PodSpec asked;     // The template's, with a pod's defaults.
+  v1::PodSpec admitted;  // The pod's, less what happened to it for other reasons.
+  bool has_limit_range_defaults = false;
+};
+
+// `exact` says that the pod was made from this very template. Otherwise a difference may be an edit
+// of the template, so only additions that restrict a pod count. A resize in place never does.
+Precedent PrecedentOf(const v1::PodTemplateSpec& pod_template, const v1::Pod& pod, bool exact);
+
+// Does to a new pod what was done to the template. Where the pod differs from that template, it
+// keeps its own value. `pod` has its defaults.
+void FollowPrecedent(const Precedent& precedent, v1::PodSpec& pod);
+
+// Whether it shows more than Kubernetes' own admission would do.
+bool ShowsWebhook(Precedent precedent);
+
+}  // namespace pinnace::inspect

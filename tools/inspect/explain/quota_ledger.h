@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "libs/views/resources.h"
+#include "tools/inspect/dump/dump.h"
+
+namespace pinnace::inspect {
+
+// Tells whether a dump's ResourceQuotas could refuse the objects that are made from then on.
+// Pinnace enforces no quota, so an answer holds only while each has room to spare.
+//
+//   QuotaLedger quotas(dump);
+//   quotas.Refund(evicted_pod);
+//   for (const std::string& doubt : quotas.Charge(new_pod)) ...
+//
+// It errs towards doubt: a quota with scopes is charged for every pod, and refunded for none.
+class QuotaLedger {
+ public:
+  explicit QuotaLedger(const Dump& dump) : dump_(dump) {}
+
+  // A sentence for each quota that may refuse this new object.
+  std::vector<std::string> Charge(const Object& object);
+  // For a pod that has ended or is on its way out.
+  void Refund(const Object& pod);
+
+ private:
+  const Dump& dump_;
+  std::map<const Json*, Amounts> charged_;  // For each quota, on top of its status.used.
+};
+
+}  // namespace pinnace::inspect

@@ -1,0 +1,1 @@
+pinnace_library(local DEPS pinnace_rpc pinnace_faults pinnace_kinds pinnace_agent_proto pinnace_storage_proto)

@@ -1,0 +1,207 @@
+#include "tools/local/connection.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iterator>
+#include <system_error>
+#include <utility>
+
+#include <absl/memory/memory.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+
+#include "libs/base/files.h"
+#include "libs/contracts/node_agent.h"
+#include "libs/rpc/grpc_client.h"
+#include "tools/local/connection_advice.h"
+
+namespace pinnace::local {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+fs::path ChosenFolder(const std::string& flag) {
+  if (!flag.empty()) return flag;
+  if (fs::path folder = Variable("PINNACE_DIR"); !folder.empty()) return folder;
+  if (fs::path state = Variable("XDG_STATE_HOME"); state.is_absolute()) return state / "pinnace";
+  return fs::path(Variable("HOME")) / ".local/state/pinnace";
+}
+
+absl::StatusOr<std::string> ReadLine(const fs::path& path) {
+  absl::StatusOr<std::string> text = ReadFile(path);
+  if (text.ok()) absl::StripAsciiWhitespace(&*text);
+  return text;
+}
+
+}  // namespace
+
+fs::path GlobalOptions::Folder() const {
+  std::error_code ignored;
+  const fs::path folder = (fs::current_path(ignored) / ChosenFolder(dir)).lexically_normal();
+  return folder.has_filename() ? folder : folder.parent_path();
+}
+
+void AddGlobalOptions(Command& program, GlobalOptions& globals) {
+  program.ShareOptionsWithSubcommands();
+  program
+      .Option("--dir", globals.dir,
+              "The cluster's folder (default: $PINNACE_DIR, else ~/.local/state/pinnace)")
+      .Placeholder("DIR");
+}
+
+std::string ShellWord(const std::string& text) {
+  const bool plain = std::ranges::all_of(text, [](char c) {
+    return absl::ascii_isalnum(c) || c == '/' || c == '.' || c == '-' || c == '_';
+  });
+  return plain ? text : absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
+}
+
+std::string ProgramFor(const fs::path& folder) {
+  if (folder == GlobalOptions().Folder()) return "pinnace";
+  return absl::StrCat("pinnace --dir ", ShellWord(folder));
+}
+
+absl::Status NoClusterError(const fs::path& folder) {
+  return absl::FailedPreconditionError(absl::StrCat("there is no cluster in ", folder.string(),
+                                                    "; start one with `", ProgramFor(folder),
+                                                    " up`, or name another folder with --dir"));
+}
+
+absl::StatusOr<std::string> ReadAddresses(const fs::path& folder) {
+  std::error_code error;
+  if (!fs::exists(folder / kAddressFile, error) && !error) return NoClusterError(folder);
+  return ReadLine(folder /
+                  (fs::exists(folder / kAddressesFile, error) ? kAddressesFile : kAddressFile));
+}
+
+Connection::Connection(fs::path folder, ChannelOptions options)
+    : folder_(std::move(folder)),
+      options_(std::move(options)),
+      client_(std::make_unique<GrpcClient>(loop_, options_)) {}
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& folder) {
+  absl::StatusOr<std::string> address = ReadAddresses(folder);
+  if (!address.ok()) return address.status();
+  absl::StatusOr<std::string> ca = ReadFile(folder / kCaFile);
+  if (!ca.ok()) return ca.status();
+  absl::StatusOr<std::string> token = ReadLine(folder / kTokenFile);
+  if (!token.ok()) return token.status();
+
+  return absl::WrapUnique(new Connection(
+      folder,
+      {.address = *address, .credentials = {.ca = *ca, .token = *token}, .fail_fast = true}));
+}
+
+absl::Status Connection::Explained(const absl::Status& status) const {
+  return ExplainFailedCall(status, folder_, options_);
+}
+
+template <typename T>
+absl::StatusOr<T> Connection::Await(absl::FunctionRef<void(Reply<T>)> call) {
+  std::optional<absl::StatusOr<T>> answer;
+  call([&](absl::StatusOr<T> reply) {
+    answer = std::move(reply);
+    loop_.Stop();
+  });
+  while (!answer) loop_.Run();
+  if (!answer->ok()) return Explained(answer->status());
+  return *std::move(answer);
+}
+
+absl::StatusOr<ObjectPtr> Connection::Get(const Kind& kind, ObjectKey key) {
+  return Await<ObjectPtr>(
+      [&](Reply<ObjectPtr> reply) { client_->Get(kind, std::move(key), std::move(reply)); });
+}
+
+absl::StatusOr<ListPage> Connection::List(const Selection& selection) {
+  ListPage all;
+  do {
+    absl::StatusOr<ListPage> page = Await<ListPage>([&](Reply<ListPage> reply) {
+      client_->List({.selection = selection, .continue_token = all.continue_token},
+                    std::move(reply));
+    });
+    if (!page.ok()) return page;
+    std::ranges::move(page->objects, std::back_inserter(all.objects));
+    all.revision = page->revision;
+    all.continue_token = page->continue_token;
+  } while (!all.continue_token.empty());
+  return all;
+}
+
+absl::StatusOr<std::vector<WriteResult>> Connection::Commit(WriteBatch batch) {
+  return Await<std::vector<WriteResult>>([&](Reply<std::vector<WriteResult>> reply) {
+    client_->Commit(std::move(batch), std::move(reply));
+  });
+}
+
+absl::StatusOr<WriteResult> Connection::Commit(Write write) {
+  absl::StatusOr<std::vector<WriteResult>> results =
+      Commit(WriteBatch{.writes = {std::move(write)}});
+  if (!results.ok()) return results.status();
+  if (!results->front().status.ok()) return results->front().status;
+  return std::move(results->front());
+}
+
+absl::StatusOr<std::string> Connection::Call(const std::string& method, const Message& request) {
+  if (!channel_) channel_.emplace(options_);
+  absl::StatusOr<std::string> reply = channel_->CallAndWait(method, request.SerializeAsString());
+  return reply.ok() ? std::move(reply) : Explained(reply.status());
+}
+
+std::unique_ptr<DuplexCall> Connection::Stream(const std::string& method) {
+  if (!channel_) channel_.emplace(options_);
+  return channel_->Open(method, loop_);
+}
+
+std::unique_ptr<DuplexCall> Connection::CallAgent(absl::string_view method) {
+  return Stream(AgentMethod(method));
+}
+
+absl::Status Connection::AwaitServing(absl::Duration patience) {
+  const absl::Time deadline = loop_.Now() + patience;
+  while (true) {
+    absl::Status status = List({.kind = &kinds::kPriorityClass}).status();
+    if (!absl::IsUnavailable(status) || loop_.Now() > deadline) return status;
+    const Timer pause = loop_.RunAfter(absl::Milliseconds(50), [this] { loop_.Stop(); });
+    loop_.Run();
+  }
+}
+
+absl::StatusOr<std::optional<std::string>> Connection::Read(DuplexCall& call) {
+  return Await<std::optional<std::string>>(
+      [&](DuplexCall::OnRead on_read) { call.Read(std::move(on_read)); });
+}
+
+absl::Status Connection::Watch(WatchRequest request,
+                               absl::FunctionRef<Next(const WatchBatch&)> on_batch,
+                               absl::Duration timeout) {
+  std::optional<absl::Status> outcome;
+  Handle watch;
+  const auto finish = [&](absl::Status status) {
+    if (!outcome) outcome = std::move(status);
+    watch.Cancel();
+    loop_.Stop();
+  };
+  const auto deliver = [&](const WatchBatch& batch) {
+    if (on_batch(batch) == Next::kStop) finish(absl::OkStatus());
+  };
+  watch = client_->Watch(std::move(request), {.on_batch = deliver, .on_end = finish});
+
+  Timer deadline;
+  if (timeout != absl::InfiniteDuration()) {
+    deadline = loop_.RunAfter(timeout, [&] {
+      finish(absl::DeadlineExceededError(
+          absl::StrCat("gave up waiting after ", absl::FormatDuration(timeout))));
+    });
+  }
+  while (!outcome) loop_.Run();
+  return Explained(*outcome);
+}
+
+}  // namespace pinnace::local

@@ -1,0 +1,83 @@
+#include "tools/local/connection_advice.h"
+
+#include <optional>
+#include <string>
+#include <system_error>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/process_probe.h"
+#include "libs/faults/faults.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
+#include "libs/rpc/cluster_wire.h"
+#include "libs/rpc/transport_failure.h"
+#include "tools/local/connection.h"
+#include "tools/local/daemon.h"
+#include "tools/local/settings.h"
+
+namespace pinnace::local {
+namespace {
+
+constexpr absl::Duration kTimeToDiagnose = absl::Seconds(2);
+
+// What would help one of a local cluster's api-servers, or nothing if it is not running.
+std::optional<std::string> AdviceIfRunning(const std::filesystem::path& folder,
+                                           const std::string& name) {
+  const Daemon server(folder, name);
+  const std::optional<pid_t> pid = server.Pid();
+  if (!pid) return std::nullopt;
+  if (server.IsPaused()) {
+    return absl::StrCat("a signal has paused it, and `kill -CONT ", *pid, "` lets it go on");
+  }
+  const absl::Status own_view = ProbeProcess(*pid, kTimeToDiagnose);
+  if (absl::IsUnavailable(own_view)) return absl::StrCat("it runs, but ", own_view.message());
+  return absl::StrCat("it runs, so see `", ProgramFor(folder), " status` and ",
+                      server.log().string());
+}
+
+std::string AdviceForNoAnswer(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  if (std::filesystem::exists(folder / kComposeMarkFile, ignored)) {
+    return "if `docker compose ps` does not list it, start it with `docker compose up`";
+  }
+  if (!std::filesystem::exists(folder / kSettingsFile, ignored)) return "check that it runs";
+  for (const std::string& name : {std::string(kApiServerName), SecondOf(kApiServerName)}) {
+    if (std::optional<std::string> advice = AdviceIfRunning(folder, name)) return *advice;
+  }
+  return absl::StrCat("start it with `", ProgramFor(folder), " up`");
+}
+
+}  // namespace
+
+absl::Status ReadOnce(const ChannelOptions& options) {
+  twin::GetRequest request;
+  request.set_kind(std::string(kinds::kNamespace.name));
+  request.set_name(kSystemNamespace);
+  const absl::Status status =
+      Channel(options).CallAndWait(ClusterMethod("Get"), request.SerializeAsString()).status();
+  return DetailsOf(status).kind == kFaultKind ? absl::OkStatus() : status;
+}
+
+absl::Status ExplainFailedCall(const absl::Status& failure, const std::filesystem::path& folder,
+                               const ChannelOptions& options) {
+  const TransportFailure kind = TransportFailureOf(failure);
+  if (kind == TransportFailure::kNone) return failure;
+  std::string details(failure.message());
+  if (kind == TransportFailure::kInterrupted) {
+    // An api-server that gave up this connection may be able to say why on the next one.
+    ChannelOptions brief = options;
+    brief.timeout = kTimeToDiagnose;
+    const absl::Status now = ReadOnce(brief);
+    if (TransportFailureOf(now) == TransportFailure::kNone) {
+      return {failure.code(), absl::StrCat("the call got no answer (", details,
+                                           "), so check whether any change was made; ",
+                                           now.ok() ? "the api-server serves now" : now.message())};
+    }
+    absl::StrAppend(&details, "; any change may or may not have been made");
+  }
+  return {failure.code(), absl::StrCat("the api-server at ", options.address, " does not answer; ",
+                                       AdviceForNoAnswer(folder), " (", details, ")")};
+}
+
+}  // namespace pinnace::local

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "libs/faults/faults.h"
+#include "tools/local/connection.h"
+
+// The Faults service. Each call gives the faults that are in force afterwards.
+namespace pinnace::local {
+
+absl::StatusOr<v1::FaultList> InjectFault(Connection& cluster, const v1::Fault& fault);
+absl::StatusOr<v1::FaultList> HealFault(Connection& cluster, const std::string& target);
+absl::StatusOr<v1::FaultList> ListFaults(Connection& cluster);
+
+}  // namespace pinnace::local

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+// `pinnace node stop` and `start` in a cluster that `pinnace up` did not make, such as that of
+// compose. Its processes are out of the command's reach, so it uses the STOP fault.
+namespace pinnace::local {
+
+absl::Status StopForeignNodes(const std::filesystem::path& folder,
+                              const std::vector<std::string>& names);
+// Heals the nodes, and waits until they are Ready.
+absl::Status StartForeignNodes(const std::filesystem::path& folder,
+                               const std::vector<std::string>& names);
+
+}  // namespace pinnace::local

@@ -1,0 +1,44 @@
+#include <filesystem>
+#include <iostream>
+#include <memory>
+
+#include "tools/local/local_cluster.h"
+#include "tools/pinnace/cluster/commands.h"
+
+namespace pinnace::cli {
+namespace {
+
+absl::Status Down(const std::filesystem::path& folder, bool wipe) {
+  // Cleaning up twice is no mistake. Naming a folder of other things probably is.
+  if (local::ClusterFolder(folder).IsUnused()) {
+    std::cout << "There is no cluster in " << folder.string() << ".\n";
+    return absl::OkStatus();
+  }
+  const local::LocalCluster cluster(folder);
+  if (absl::Status status = wipe ? cluster.Wipe() : cluster.Down(); !status.ok()) return status;
+  if (!wipe && local::ClusterFolder(folder).HasUncheckpointedCommits()) {
+    std::cerr << "Warning: the database's latest commits are still in its -wal file, so keep the "
+                 "two together. `"
+              << local::ProgramFor(folder) << " up` says why.\n";
+  }
+  if (wipe) {
+    std::cout << "Stopped and deleted the cluster in " << folder.string() << ".\n";
+  } else {
+    std::cout << "Stopped the cluster. `" << local::ProgramFor(folder) << " up` brings it back.\n";
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddDownCommand(Command& program, const local::GlobalOptions& globals) {
+  auto wipe = std::make_shared<bool>(false);
+  Command down = program.Subcommand("down", "Stop the cluster");
+  down.Flag("--wipe", *wipe, "Also delete its data, settings, certificates and logs");
+  down.Examples(R"(Examples:
+  pinnace down          Stop every process; `pinnace up` carries on from here
+  pinnace down --wipe   Start afresh next time. Files of your own in the folder are kept)");
+  down.OnRun([wipe, &globals] { return Down(globals.Folder(), *wipe); });
+}
+
+}  // namespace pinnace::cli

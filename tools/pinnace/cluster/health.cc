@@ -1,0 +1,24 @@
+#include "libs/rpc/health.h"
+
+#include <memory>
+#include <string>
+
+#include "libs/base/files.h"
+#include "tools/pinnace/cluster/commands.h"
+
+namespace pinnace::cli {
+
+void AddHealthCommand(Command& program, const local::GlobalOptions& globals) {
+  auto address = std::make_shared<std::string>();
+  Command health = program.Subcommand("health", "Ask one process whether it is serving");
+  health.Hide();
+  health.Option("address", *address, "Its HOST:PORT").Required();
+  health.Examples(R"(Examples:
+  pinnace health --dir /credentials 127.0.0.1:21051   Trusts the ca.crt in that folder)");
+  health.OnRun([address, &globals] {
+    const absl::StatusOr<std::string> ca = ReadFile(globals.Folder() / local::kCaFile);
+    return ca.ok() ? CheckHealth(*address, *ca) : ca.status();
+  });
+}
+
+}  // namespace pinnace::cli

@@ -1,0 +1,1 @@
+pinnace_library(plan DEPS drill)

@@ -1,0 +1,115 @@
+#include "tools/plan/dump_gaps.h"
+
+#include <map>
+
+#include <absl/algorithm/container.h>
+
+#include "libs/object/selector.h"
+#include "libs/views/pod_spec.h"
+#include "pinnace/v1/deployment.pb.h"
+#include "pinnace/v1/node.pb.h"
+#include "pinnace/v1/replication.pb.h"
+#include "pinnace/v1/stateful_set.pb.h"
+#include "tools/inspect/explain/volume_doubts.h"
+
+namespace pinnace::plan {
+namespace {
+
+template <typename Status>
+void AddWorkloadsWithoutPods(const inspect::Dump& dump, const Kind& kind, std::set<Doubt>& doubts) {
+  const ObjectTable& pods = dump.Of(kinds::kPod);
+  for (const auto& [key, workload] : dump.Of(kind)) {
+    const auto first = pods.LowerBound(key.ns, "");
+    if (first != pods.end() && first->first.ns == key.ns) continue;
+    if (Object::Parsed<Status>(workload->status_bytes()).ready_replicas() == 0) continue;
+    doubts.insert({inspect::WorkloadName::Of(*workload),
+                   "it has pods, and the dump does not show where they are; add pods"});
+  }
+}
+
+// Every namespace has its name as a label, so that one is known.
+bool NeedsNamespaceLabels(const v1::PodAffinityTerm& term) {
+  const absl::StatusOr<Selector> selector = Selector::From(term.namespace_selector());
+  return selector.ok() && absl::c_any_of(selector->requirements(), [](const Requirement& each) {
+           return each.key != "kubernetes.io/metadata.name";
+         });
+}
+
+bool HasTermOnNamespaceLabels(const Object& pod) {
+  const v1::Affinity affinity = AffinityOfPod(pod);
+  const auto has_one = [](const auto& rules) {
+    return absl::c_any_of(rules.required_during_scheduling_ignored_during_execution(),
+                          NeedsNamespaceLabels);
+  };
+  return has_one(affinity.pod_affinity()) || has_one(affinity.pod_anti_affinity());
+}
+
+// The pods that those of the dump keep away if their namespace has certain labels. Each selector is
+// listed once, under its text.
+std::map<std::string, Selector> PodsShunnedByNamespaceLabels(const inspect::Dump& dump) {
+  std::map<std::string, Selector> shunned;
+  for (const auto& [key, pod] : dump.Of(kinds::kPod)) {
+    const v1::Affinity affinity = AffinityOfPod(*pod);
+    for (const v1::PodAffinityTerm& term :
+         affinity.pod_anti_affinity().required_during_scheduling_ignored_during_execution()) {
+      if (!NeedsNamespaceLabels(term)) continue;
+      const absl::StatusOr<Selector> selector = Selector::From(term.label_selector());
+      if (selector.ok()) shunned.emplace(selector->ToString(), *selector);
+    }
+  }
+  return shunned;
+}
+
+}  // namespace
+
+std::set<Doubt> DoubtsOfMissingPods(const inspect::Dump& dump) {
+  std::set<Doubt> doubts;
+  // A live cluster is copied whole, though a status may lag behind its pods.
+  if (dump.is_pinnace) return doubts;
+  AddWorkloadsWithoutPods<v1::DeploymentStatus>(dump, kinds::kDeployment, doubts);
+  AddWorkloadsWithoutPods<v1::ReplicaSetStatus>(dump, kinds::kReplicaSet, doubts);
+  AddWorkloadsWithoutPods<v1::StatefulSetStatus>(dump, kinds::kStatefulSet, doubts);
+  return doubts;
+}
+
+std::set<Doubt> DoubtsOfUnseenTenants(const inspect::Dump& dump,
+                                      const std::set<std::string>& nodes) {
+  std::set<absl::string_view> unexplained;
+  for (const std::string& name : nodes) {
+    const ObjectPtr& node = dump.Of(kinds::kNode).Find("", name);
+    if (node == nullptr) continue;
+    const auto status = Object::Parsed<v1::NodeStatus>(node->status_bytes());
+    if (!status.volumes_in_use().empty()) unexplained.insert(name);
+  }
+  if (unexplained.empty()) return {};
+  for (const auto& [key, pod] : dump.Of(kinds::kPod)) {
+    if (!unexplained.contains(pod->node_name())) continue;
+    if (inspect::MayAttachVolume(Object::Parsed<v1::PodSpec>(pod->spec_bytes()))) {
+      unexplained.erase(pod->node_name());
+    }
+  }
+  std::set<Doubt> doubts;
+  for (const absl::string_view name : unexplained) {
+    doubts.insert({{.name = std::string(name), .kind = kinds::kNode.Singular()},
+                   "it has a volume in use by a pod that is not in the dump; dump all namespaces, "
+                   "with -A"});
+  }
+  return doubts;
+}
+
+std::set<Doubt> DoubtsOfMissingNamespaces(const inspect::Dump& dump,
+                                          const std::vector<ObjectPtr>& placed) {
+  if (placed.empty() || !dump.Of(kinds::kNamespace).empty()) return {};
+  const std::map<std::string, Selector> shunned = PodsShunnedByNamespaceLabels(dump);
+  std::set<Doubt> doubts;
+  for (const ObjectPtr& pod : placed) {
+    const auto selects_it = [&](const auto& each) { return each.second.Matches(pod->labels()); };
+    if (!HasTermOnNamespaceLabels(*pod) && absl::c_none_of(shunned, selects_it)) continue;
+    doubts.insert({inspect::WorkloadName::OfPod(*pod),
+                   "where it fits depends on a namespaceSelector, and the dump has no namespace's "
+                   "labels; add namespaces"});
+  }
+  return doubts;
+}
+
+}  // namespace pinnace::plan

@@ -1,0 +1,95 @@
+#include "tools/plan/harm.h"
+
+#include <algorithm>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/object/conditions.h"
+#include "libs/views/jobs.h"
+#include "libs/views/scale.h"
+#include "libs/views/workloads.h"
+
+namespace pinnace::plan {
+namespace {
+
+// The first of the two conditions comes as soon as the outcome is known.
+const v1::JobCondition* FailureIn(const v1::JobStatus& status) {
+  for (const char* type : {kJobFailureTarget, kJobFailed}) {
+    if (IsConditionTrue(status.conditions(), type)) return FindCondition(status.conditions(), type);
+  }
+  return nullptr;
+}
+
+int PodsWantedByJob(const Object& object) {
+  const auto job = object.As<v1::Job>();
+  const bool has_outcome = FailureIn(job.status()) != nullptr || FinishOf(job.status()) ||
+                           IsConditionTrue(job.status().conditions(), kJobSuccessCriteriaMet);
+  if (job.spec().suspend() || has_outcome) return 0;
+  // With no count of completions, a Job makes no more pods once one has succeeded.
+  if (!job.spec().has_completions()) {
+    return job.status().succeeded() > 0 ? 0 : job.spec().parallelism();
+  }
+  return std::min(job.spec().parallelism(), job.spec().completions() - job.status().succeeded());
+}
+
+}  // namespace
+
+std::map<inspect::WorkloadName, Strength> StrengthsIn(const inspect::Census& census,
+                                                      const AbsentOwners& absent) {
+  const inspect::Dump& objects = census.objects();
+  std::map<inspect::WorkloadName, Strength> strengths;
+  for (const auto& [name, pods] : absent.workloads()) {
+    if (!name.Is(kinds::kDaemonSet) && !name.Is(kinds::kJob)) strengths[name].wanted = pods;
+  }
+  for (const Kind* kind : inspect::Census::Kinds()) {
+    if (!IsScalable(*kind) && kind != &kinds::kJob) continue;
+    for (const auto& [key, object] : objects.Of(*kind)) {
+      const inspect::WorkloadName name = inspect::WorkloadName::Of(*object);
+      // A Deployment speaks for its ReplicaSets.
+      if (!name.Is(*kind) && objects.ControllerOf(*object) != nullptr) continue;
+      Strength& strength = strengths[name];
+      if (object->terminating()) continue;
+      strength.wanted += IsScalable(*kind) ? ReplicasOf(*object) : PodsWantedByJob(*object);
+    }
+  }
+  // The pods of one controller mostly follow one another.
+  absl::string_view controller;
+  auto found = strengths.end();
+  for (const auto& [key, pod] : objects.Of(kinds::kPod)) {
+    if (pod->controller() == nullptr || !census.Serves(*pod)) continue;
+    if (controller.empty() || pod->controller()->uid != controller) {
+      controller = pod->controller()->uid;
+      found = strengths.find(inspect::WorkloadName::OfPod(*pod));
+    }
+    if (found != strengths.end()) ++found->second.ready;
+  }
+  return strengths;
+}
+
+std::string WhyHarmed(const Harm& counts, const std::string& obstacle) {
+  if (counts.after < std::min(counts.before, counts.wanted)) {
+    return absl::StrCat("is left with ", counts.after, " of ", counts.wanted, " ready",
+                        obstacle.empty() ? "" : ": ", obstacle);
+  }
+  // A Job serves nobody, so a pause does it no harm.
+  if (counts.lowest == 0 && counts.before > 0 && !counts.workload.Is(kinds::kJob)) {
+    return "has no pod ready until they are replaced";
+  }
+  return "";
+}
+
+std::optional<std::string> WhyJobFails(const Object& before, const Object& after) {
+  const auto old_status = Object::Parsed<v1::JobStatus>(before.status_bytes());
+  const auto status = Object::Parsed<v1::JobStatus>(after.status_bytes());
+  if (FailureIn(old_status) != nullptr) return std::nullopt;
+  if (const v1::JobCondition* failure = FailureIn(status)) {
+    return absl::StrCat("fails: ", failure->reason(), ": ", failure->message());
+  }
+  if (status.failed_indexes().empty() || status.failed_indexes() == old_status.failed_indexes()) {
+    return std::nullopt;
+  }
+  return absl::StrCat("gives up the indexes ", status.failed_indexes(),
+                      ", and so fails when the others end");
+}
+
+}  // namespace pinnace::plan

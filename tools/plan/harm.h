@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "tools/inspect/census.h"
+#include "tools/inspect/explain/workload_name.h"
+#include "tools/plan/absent_owners.h"
+
+namespace pinnace::plan {
+
+// A workload that suffers.
+struct Harm {
+  inspect::WorkloadName workload;
+  int before = 0;  // Its ready pods.
+  int lowest = 0;  // At the moment of a loss.
+  int after = 0;
+  int wanted = 0;
+  std::string reason;
+};
+
+struct Strength {
+  int ready = 0;
+  int wanted = 0;
+};
+
+// Of the workloads that can move: a DaemonSet's pods go with their nodes, and nothing replaces a
+// bare pod. An absent workload wants the pods that it had in the dump, and a Job that is at work
+// wants its parallelism.
+std::map<inspect::WorkloadName, Strength> StrengthsIn(const inspect::Census& census,
+                                                      const AbsentOwners& absent);
+
+// How the workload is harmed, given its counts, or empty if it is not. `obstacle` is what holds one
+// of its pods, if anything does.
+std::string WhyHarmed(const Harm& counts, const std::string& obstacle);
+
+// Why the Job has failed or is bound to, if this change to it is the one that says so.
+std::optional<std::string> WhyJobFails(const Object& before, const Object& after);
+
+}  // namespace pinnace::plan

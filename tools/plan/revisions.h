@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "pinnace/v1/controller_revision.pb.h"
+#include "tools/inspect/dump/dump.h"
+
+namespace pinnace::plan {
+
+// The newest revision of each StatefulSet and DaemonSet that has none in the dump, under the name
+// or hash that its up-to-date pods have. Without it, its controller would replace every pod.
+std::vector<v1::ControllerRevision> MissingRevisions(const inspect::Dump& dump);
+
+}  // namespace pinnace::plan
