@@ -164,7 +164,7 @@ def early_retention(case: Case) -> bool:
     )
 
 
-@listed("the revision of a StatefulSet that is being deleted goes", parts_ways=True)
+@listed("the ControllerRevision of a StatefulSet that is being deleted", parts_ways=True)
 def revision_of_deleted_set(case: Case) -> bool:
     stateful_set = case.workload("StatefulSet")
     if not is_terminating(stateful_set):
@@ -176,7 +176,7 @@ def revision_of_deleted_set(case: Case) -> bool:
     return case.is_about("StatefulSet", r"status\." if is_frozen else r"status\.\w+Revision")
 
 
-@listed("a DaemonSet adopts pods of another template", parts_ways=True)
+@listed("A DaemonSet adopts pods of another template", parts_ways=True)
 def adopted_daemon_pods(case: Case) -> bool:
     daemon_set = case.workload("DaemonSet")
     revisions = case.all_of("ControllerRevision", daemon_set)
@@ -191,7 +191,7 @@ def adopted_daemon_pods(case: Case) -> bool:
     )
 
 
-@listed("a DaemonSet's update can take any of several nodes", parts_ways=True)
+@listed("A DaemonSet's update can take any of several nodes", parts_ways=True)
 def choice_of_node(case: Case) -> bool:
     """An update has stalled on another node, or only one side has reached a misscheduled pod."""
     theirs = case.workload("DaemonSet")
