@@ -3,6 +3,7 @@ import subprocess
 
 import readme
 from harness import ROOT
+from samples import blocks_of
 
 
 def test_the_tour_works_as_written(cluster):
@@ -24,3 +25,12 @@ def test_every_link_of_the_manual_leads_somewhere():
             target = page.parent / path if path else page
             assert target.exists(), f"{page}: {path}"
             assert not anchor or anchor in anchors(target), f"{page}: {path}#{anchor}"
+
+
+def test_the_walk_throughs_commands_work_where_they_need_no_containers(cluster):
+    blocks = blocks_of(ROOT / "docs/your-application.md")
+    lines = [line for language, block in blocks if language == "sh" for line in block.splitlines()]
+    commands = [line for line in lines if re.match(r"kubectl (?!logs)|pinnace node ", line)]
+    assert commands
+    done = cluster.execute("bash", "-e", "-c", "\n".join(commands))
+    assert done.returncode == 0, done.stdout + done.stderr
