@@ -6,6 +6,7 @@
 
 #include "libs/base/text.h"
 #include "libs/checks/checks.h"
+#include "libs/checks/node_affinity.h"
 #include "libs/kinds/common/metadata.h"
 #include "libs/kinds/core/pod_validation.h"
 #include "libs/object/names.h"
@@ -13,59 +14,6 @@
 
 namespace pinnace {
 namespace {
-
-void ValidateLabelRequirement(const v1::NodeSelectorRequirement& requirement, const FieldPath& path,
-                              FieldErrors& errors) {
-  const std::string& op = requirement.operator_();
-  const FieldPath values = path.Child("values");
-  if (IsOneOf(op, {"In", "NotIn"})) {
-    if (requirement.values().empty()) errors.Required(values, "In and NotIn need a value");
-  } else if (IsOneOf(op, {"Exists", "DoesNotExist"})) {
-    if (!requirement.values().empty()) {
-      errors.Forbidden(values, "Exists and DoesNotExist take no values; use In or NotIn");
-    }
-  } else if (IsOneOf(op, {"Gt", "Lt"})) {
-    if (requirement.values_size() != 1) errors.Required(values, "Gt and Lt take exactly one value");
-  } else {
-    errors.Invalid(path.Child("operator"), op, "must be In, NotIn, Exists, DoesNotExist, Gt or Lt");
-  }
-  ValidateText(requirement.key(), CheckLabelKey, path.Child("key"), errors);
-}
-
-void ValidateFieldRequirement(const v1::NodeSelectorRequirement& requirement, const FieldPath& path,
-                              FieldErrors& errors) {
-  const FieldPath values = path.Child("values");
-  if (!IsOneOf(requirement.operator_(), {"In", "NotIn"})) {
-    errors.Invalid(path.Child("operator"), requirement.operator_(), "must be In or NotIn");
-  } else if (requirement.values_size() != 1) {
-    errors.Required(values, "give exactly one name; for several nodes, write a term for each");
-  }
-  if (requirement.key() != "metadata.name") {
-    errors.Invalid(path.Child("key"), requirement.key(),
-                   "must be metadata.name; labels go in matchExpressions");
-    return;
-  }
-  for (int i = 0; i < requirement.values_size(); ++i) {
-    ValidateText(requirement.values(i), CheckDnsSubdomain, values.Index(i), errors);
-  }
-}
-
-// A preferred term may hold values that no label could have; those only earn a warning.
-void ValidateNodeTerm(const v1::NodeSelectorTerm& term, bool required, const FieldPath& path,
-                      FieldErrors& errors) {
-  const FieldPath expressions = path.Child("matchExpressions");
-  for (int i = 0; i < term.match_expressions_size(); ++i) {
-    const v1::NodeSelectorRequirement& requirement = term.match_expressions(i);
-    ValidateLabelRequirement(requirement, expressions.Index(i), errors);
-    for (int j = 0; required && j < requirement.values_size(); ++j) {
-      ValidateText(requirement.values(j), CheckLabelValue,
-                   expressions.Index(i).Child("values").Index(j), errors);
-    }
-  }
-  for (int i = 0; i < term.match_fields_size(); ++i) {
-    ValidateFieldRequirement(term.match_fields(i), path.Child("matchFields").Index(i), errors);
-  }
-}
 
 void ValidateLabelKeys(const Repeated<std::string>& keys, bool has_selector, const FieldPath& path,
                        FieldErrors& errors) {
@@ -206,27 +154,6 @@ void ValidateSpread(const Repeated<v1::TopologySpreadConstraint>& constraints,
 }
 
 }  // namespace
-
-void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
-                          FieldErrors& errors) {
-  if (affinity.has_required_during_scheduling_ignored_during_execution()) {
-    const auto& terms =
-        affinity.required_during_scheduling_ignored_during_execution().node_selector_terms();
-    const FieldPath required = path.Child(kRequiredTerms);
-    const FieldPath list = required.Child("nodeSelectorTerms");
-    if (terms.empty()) errors.Required(list, "give at least one term");
-    for (int i = 0; i < terms.size(); ++i) {
-      ValidateNodeTerm(terms[i], /*required=*/true, list.Index(i), errors);
-    }
-  }
-  const auto& terms = affinity.preferred_during_scheduling_ignored_during_execution();
-  const FieldPath list = path.Child(kPreferredTerms);
-  for (int i = 0; i < terms.size(); ++i) {
-    ValidateRange(terms[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
-    ValidateNodeTerm(terms[i].preference(), /*required=*/false, list.Index(i).Child("preference"),
-                     errors);
-  }
-}
 
 void ValidatePlacement(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
   ValidateLabels(spec.node_selector(), path.Child("nodeSelector"), errors);

@@ -68,8 +68,6 @@ void ValidateContainerSecurity(const v1::SecurityContext& context, const v1::Pod
                                const FieldPath& path, FieldErrors& errors);
 
 // placement_validation.cc
-void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
-                          FieldErrors& errors);
 void ValidatePlacement(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors);
 
 // Calls visit(container, its path) for the init containers and then the others.

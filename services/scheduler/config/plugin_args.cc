@@ -3,7 +3,8 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/kinds/core/pod_validation.h"
+#include "libs/checks/checks.h"
+#include "libs/checks/node_affinity.h"
 #include "libs/object/names.h"
 #include "services/scheduler/config/plugin_sets.h"
 
