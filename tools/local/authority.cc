@@ -6,7 +6,7 @@
 #include <absl/strings/escaping.h>
 
 #include "libs/base/files.h"
-#include "tools/local/connection.h"
+#include "tools/local/client_files.h"
 #include "tools/local/kubeconfig_file.h"
 
 namespace pinnace::local {

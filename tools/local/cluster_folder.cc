@@ -8,8 +8,9 @@
 #include "libs/base/files.h"
 #include "libs/contracts/store_files.h"
 #include "tools/local/authority.h"
-#include "tools/local/connection.h"
+#include "tools/local/client_files.h"
 #include "tools/local/daemon.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/own_files.h"
 #include "tools/local/up_store.h"
 

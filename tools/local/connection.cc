@@ -1,84 +1,21 @@
 #include "tools/local/connection.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <iterator>
-#include <system_error>
 #include <utility>
 
 #include <absl/memory/memory.h>
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 
 #include "libs/base/files.h"
 #include "libs/contracts/node_agent.h"
 #include "libs/rpc/grpc_client.h"
+#include "tools/local/client_files.h"
 #include "tools/local/connection_advice.h"
 
 namespace pinnace::local {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-fs::path ChosenFolder(const std::string& flag) {
-  if (!flag.empty()) return flag;
-  if (fs::path folder = Variable("PINNACE_DIR"); !folder.empty()) return folder;
-  if (fs::path state = Variable("XDG_STATE_HOME"); state.is_absolute()) return state / "pinnace";
-  return fs::path(Variable("HOME")) / ".local/state/pinnace";
-}
-
-absl::StatusOr<std::string> ReadLine(const fs::path& path) {
-  absl::StatusOr<std::string> text = ReadFile(path);
-  if (text.ok()) absl::StripAsciiWhitespace(&*text);
-  return text;
-}
-
-}  // namespace
-
-fs::path GlobalOptions::Folder() const {
-  std::error_code ignored;
-  const fs::path folder = (fs::current_path(ignored) / ChosenFolder(dir)).lexically_normal();
-  return folder.has_filename() ? folder : folder.parent_path();
-}
-
-void AddGlobalOptions(Command& program, GlobalOptions& globals) {
-  program.ShareOptionsWithSubcommands();
-  program
-      .Option("--dir", globals.dir,
-              "The cluster's folder (default: $PINNACE_DIR, else ~/.local/state/pinnace)")
-      .Placeholder("DIR");
-}
-
-std::string ShellWord(const std::string& text) {
-  const bool plain = std::ranges::all_of(text, [](char c) {
-    return absl::ascii_isalnum(c) || c == '/' || c == '.' || c == '-' || c == '_';
-  });
-  return plain ? text : absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
-}
-
-std::string ProgramFor(const fs::path& folder) {
-  if (folder == GlobalOptions().Folder()) return "pinnace";
-  return absl::StrCat("pinnace --dir ", ShellWord(folder));
-}
-
-absl::Status NoClusterError(const fs::path& folder) {
-  return absl::FailedPreconditionError(absl::StrCat("there is no cluster in ", folder.string(),
-                                                    "; start one with `", ProgramFor(folder),
-                                                    " up`, or name another folder with --dir"));
-}
-
-absl::StatusOr<std::string> ReadAddresses(const fs::path& folder) {
-  std::error_code error;
-  if (!fs::exists(folder / kAddressFile, error) && !error) return NoClusterError(folder);
-  return ReadLine(folder /
-                  (fs::exists(folder / kAddressesFile, error) ? kAddressesFile : kAddressFile));
-}
 
 Connection::Connection(fs::path folder, ChannelOptions options)
     : folder_(std::move(folder)),
@@ -90,7 +27,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const fs::path& fol
   if (!address.ok()) return address.status();
   absl::StatusOr<std::string> ca = ReadFile(folder / kCaFile);
   if (!ca.ok()) return ca.status();
-  absl::StatusOr<std::string> token = ReadLine(folder / kTokenFile);
+  absl::StatusOr<std::string> token = ReadToken(folder);
   if (!token.ok()) return token.status();
 
   return absl::WrapUnique(new Connection(

@@ -10,49 +10,15 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include "libs/base/command_line.h"
 #include "libs/base/event_loop.h"
 #include "libs/client/client.h"
 #include "libs/rpc/channel.h"
 
 namespace pinnace::local {
 
-// The options that every command takes, before or after its name. They outlive the commands, and
-// are filled in by the time that one runs.
-struct GlobalOptions {
-  std::string dir;
-
-  // The cluster's folder, as an absolute path: --dir, else $PINNACE_DIR, else `pinnace` in the XDG
-  // state folder.
-  std::filesystem::path Folder() const;
-};
-
-// Call this before adding subcommands.
-void AddGlobalOptions(Command& program, GlobalOptions& globals);
-
-// "pinnace", with the --dir that the user must add to reach `folder`: for commands in messages.
-std::string ProgramFor(const std::filesystem::path& folder);
-
-// `text`, in quotes if a shell would not otherwise take it for one word.
-std::string ShellWord(const std::string& text);
-
-absl::Status NoClusterError(const std::filesystem::path& folder);
-
-// All that a client needs from a cluster's folder, whether `pinnace up` or compose made it.
-inline constexpr char kAddressFile[] = "address";      // HOST:PORT of the gRPC API.
-inline constexpr char kAddressesFile[] = "addresses";  // If there are several: all, with commas.
-inline constexpr char kCaFile[] = "ca.crt";
-inline constexpr char kTokenFile[] = "token";
-// A folder with neither of these is only a client's.
-inline constexpr char kSettingsFile[] = "pinnace.json";
-inline constexpr char kComposeMarkFile[] = "made-by-compose";
-
-// The api-servers' gRPC addresses, separated by commas.
-absl::StatusOr<std::string> ReadAddresses(const std::filesystem::path& folder);
-
 // An administrator's connection to the cluster in a folder. Each call blocks until it is answered.
 //
-//   absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(globals.Folder());
+//   absl::StatusOr<std::unique_ptr<Connection>> cluster = Connection::Open(folder);
 //   if (!cluster.ok()) return cluster.status();
 //   absl::StatusOr<ListPage> pods = (*cluster)->List({.kind = &kinds::kPod});
 //

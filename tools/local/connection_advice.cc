@@ -12,8 +12,9 @@
 #include "libs/object/well_known.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/transport_failure.h"
-#include "tools/local/connection.h"
+#include "tools/local/client_files.h"
 #include "tools/local/daemon.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/settings.h"
 
 namespace pinnace::local {

@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/well_known.h"
+#include "tools/local/connection.h"
 #include "tools/local/fault_calls.h"
 #include "tools/local/readiness.h"
 

@@ -14,9 +14,10 @@
 #include "libs/base/files.h"
 #include "libs/object/well_known.h"
 #include "libs/pki/credentials.h"
+#include "tools/local/client_files.h"
 #include "tools/local/fault_calls.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/own_etcd.h"
-#include "tools/pinnace/progress.h"
 
 namespace pinnace::local {
 namespace {
@@ -60,11 +61,12 @@ std::vector<std::string> RunningNodes(const ClusterFolder& folder, const std::st
 }
 
 Launcher::Launcher(ClusterFolder folder, fs::path programs, Authority authority,
-                   Reporting reporting)
+                   Reporting reporting, Feedback feedback)
     : folder_(std::move(folder)),
       programs_(std::move(programs)),
       authority_(std::move(authority)),
-      reporting_(reporting) {}
+      reporting_(reporting),
+      feedback_(std::move(feedback)) {}
 
 absl::Status Launcher::Start(const Identity& identity, const std::string& program,
                              const std::vector<std::string>& flags) {
@@ -282,9 +284,9 @@ absl::Status Launcher::AwaitReady(const std::vector<std::string>& nodes) {
 
   size_t fewest = readiness_.outstanding();
   absl::Time deadline = loop.Now() + kPatience;
-  cli::Progress progress;
+  const OnProgress on_progress = feedback_.begin_step("Nodes ready");
   while (readiness_.outstanding() > 0) {
-    progress.Show("Nodes ready", nodes.size() - readiness_.unready_nodes().size(), nodes.size());
+    on_progress(nodes.size() - readiness_.unready_nodes().size(), nodes.size());
     if (absl::Status status = CheckStartedAreAlive(); !status.ok()) return status;
     if (!watching.ok()) return watching;
     if (readiness_.outstanding() < fewest) {

@@ -11,6 +11,7 @@
 #include "tools/local/cluster_folder.h"
 #include "tools/local/connection.h"
 #include "tools/local/daemon.h"
+#include "tools/local/feedback.h"
 #include "tools/local/readiness.h"
 #include "tools/local/settings.h"
 
@@ -28,7 +29,7 @@ std::vector<std::string> RunningNodes(const ClusterFolder& folder, const std::st
 class Launcher {
  public:
   Launcher(ClusterFolder folder, std::filesystem::path programs, Authority authority,
-           Reporting reporting);
+           Reporting reporting, Feedback feedback);
 
   // Starts the api-servers and the cluster's own etcd, as far as they are not running, waits until
   // they serve, and leaves their addresses for clients. Returns the first one's ports.
@@ -52,6 +53,7 @@ class Launcher {
   // soon as one of those ends, or once nothing has come closer for a long time.
   absl::Status AwaitReady(const std::vector<std::string>& nodes);
 
+  const Feedback& feedback() const { return feedback_; }
   const std::vector<Daemon>& started() const { return started_; }
 
  private:
@@ -72,6 +74,7 @@ class Launcher {
   const std::filesystem::path programs_;
   const Authority authority_;
   const Reporting reporting_;
+  const Feedback feedback_;
   std::unique_ptr<Connection> connection_;
   Readiness readiness_{0};
   std::vector<Daemon> started_;

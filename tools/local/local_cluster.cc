@@ -17,6 +17,8 @@
 #include "libs/object/well_known.h"
 #include "tools/local/connection.h"
 #include "tools/local/daemon.h"
+#include "tools/local/feedback.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/launcher.h"
 #include "tools/local/own_files.h"
 #include "tools/local/up_members.h"
@@ -58,15 +60,17 @@ struct Change {
 
 absl::StatusOr<std::unique_ptr<Launcher>> NewLauncher(const ClusterFolder& folder,
                                                       const fs::path& programs,
+                                                      const Feedback& feedback,
                                                       const Settings& settings) {
   absl::StatusOr<Authority> authority = Authority::Open(folder.authority());
   if (!authority.ok()) return authority.status();
-  return std::make_unique<Launcher>(folder, programs, *std::move(authority), settings.reporting);
+  return std::make_unique<Launcher>(folder, programs, *std::move(authority), settings.reporting,
+                                    feedback);
 }
 
 // Begins a change to some nodes, which must be the cluster's own.
 absl::StatusOr<Change> BeginChange(const ClusterFolder& folder, const fs::path& programs,
-                                   const Names& nodes) {
+                                   const Feedback& feedback, const Names& nodes) {
   absl::StatusOr<Handle> lock = folder.Lock();
   if (!lock.ok()) return lock.status();
   absl::StatusOr<Settings> settings = folder.Load();
@@ -76,7 +80,8 @@ absl::StatusOr<Change> BeginChange(const ClusterFolder& folder, const fs::path& 
     return absl::NotFoundError(absl::StrCat("this cluster runs no node \"", node, "\"; `",
                                             ProgramFor(folder.path()), " status` lists its nodes"));
   }
-  absl::StatusOr<std::unique_ptr<Launcher>> launcher = NewLauncher(folder, programs, *settings);
+  absl::StatusOr<std::unique_ptr<Launcher>> launcher =
+      NewLauncher(folder, programs, feedback, *settings);
   if (!launcher.ok()) return launcher.status();
   return Change{*std::move(lock), *std::move(settings), *std::move(launcher)};
 }
@@ -168,7 +173,8 @@ absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, Launcher& launch
   if (absl::Status status = CheckNoMemberIsLost(folder, settings, launcher); !status.ok()) {
     return status;
   }
-  if (absl::Status status = ShareMarks(folder, settings); !status.ok()) return status;
+  if (absl::Status status = ShareMarks(folder, settings, launcher.feedback()); !status.ok())
+    return status;
   const Revision mark = HighestMark(folder, settings);
   const absl::StatusOr<Handle> given =
       consent.empty() ? Handle() : GiveConsent(folder, settings, consent);
@@ -192,13 +198,14 @@ absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, Launcher& launch
 
 // An api-server that was killed has left commits in the database's log. It is run once more, on
 // ports that no client knows, and moves them into the database as it stops.
-absl::Status CheckpointDatabase(const ClusterFolder& folder, const fs::path& programs) {
+absl::Status CheckpointDatabase(const ClusterFolder& folder, const fs::path& programs,
+                                const Feedback& feedback) {
   absl::StatusOr<Settings> settings = folder.Load();
   if (!settings.ok() || !settings->etcd.url.empty()) return settings.status();
   MakeRoomToStart(folder);
-  if (absl::Status status = ShareMarks(folder, *settings); !status.ok()) return status;
+  if (absl::Status status = ShareMarks(folder, *settings, feedback); !status.ok()) return status;
   const absl::StatusOr<std::unique_ptr<Launcher>> launcher =
-      NewLauncher(folder, programs, *settings);
+      NewLauncher(folder, programs, feedback, *settings);
   if (!launcher.ok()) return launcher.status();
   settings->ports = {.grpc = 0, .https = 0};
   absl::Status status = (*launcher)->RunControlProcess(*settings, kApiServerName);
@@ -253,8 +260,8 @@ absl::Status CheckNewNode(Connection& connection, v1::Node node) {
 
 }  // namespace
 
-LocalCluster::LocalCluster(const fs::path& folder, const fs::path& programs)
-    : folder_(GlobalOptions{folder}.Folder()) {
+LocalCluster::LocalCluster(const fs::path& folder, const fs::path& programs, Feedback feedback)
+    : folder_(ResolveFolder(folder)), feedback_(std::move(feedback)) {
   std::error_code ignored;
   programs_ = programs.empty() ? fs::read_symlink("/proc/self/exe", ignored).parent_path()
                                : fs::absolute(programs, ignored);
@@ -279,7 +286,7 @@ absl::StatusOr<UpReport> LocalCluster::TryUp(const UpOptions& options) const {
   if (!status.ok()) return status;
   MakeRoomToStart(folder_);
   absl::StatusOr<std::unique_ptr<Launcher>> launcher =
-      NewLauncher(folder_, programs_, plan->settings);
+      NewLauncher(folder_, programs_, feedback_, plan->settings);
   if (!launcher.ok()) return launcher.status();
   if (status = CarryOut(folder_, **launcher, ConsentIn(options), *plan); !status.ok()) {
     // Half a new cluster is of no use. The logs stay.
@@ -297,7 +304,8 @@ absl::Status LocalCluster::Down() const {
   if (!lock.ok()) return lock.status();
   if (absl::Status status = StopAll(folder_); !status.ok()) return status;
   // The cluster has stopped either way, and the log keeps the commits if this fails.
-  if (folder_.HasUncheckpointedCommits()) CheckpointDatabase(folder_, programs_).IgnoreError();
+  if (folder_.HasUncheckpointedCommits())
+    CheckpointDatabase(folder_, programs_, feedback_).IgnoreError();
   return absl::OkStatus();
 }
 
@@ -308,7 +316,7 @@ absl::Status LocalCluster::Wipe() const {
 }
 
 absl::Status LocalCluster::StartProcess(const std::string& name) const {
-  const absl::StatusOr<Change> change = BeginChange(folder_, programs_, {});
+  const absl::StatusOr<Change> change = BeginChange(folder_, programs_, feedback_, {});
   if (!change.ok()) return change.status();
   const Settings& settings = change->settings;
   Launcher& launcher = *change->launcher;
@@ -342,7 +350,7 @@ absl::StatusOr<std::vector<ProcessState>> LocalCluster::Processes() const {
 }
 
 absl::StatusOr<std::string> LocalCluster::AddNode(const v1::Node& given) const {
-  absl::StatusOr<Change> change = BeginChange(folder_, programs_, {});
+  absl::StatusOr<Change> change = BeginChange(folder_, programs_, feedback_, {});
   if (!change.ok()) return change.status();
   Settings& settings = change->settings;
   Launcher& launcher = *change->launcher;
@@ -366,7 +374,7 @@ absl::StatusOr<std::string> LocalCluster::AddNode(const v1::Node& given) const {
 }
 
 absl::Status LocalCluster::RemoveNodes(const Names& names) const {
-  absl::StatusOr<Change> change = BeginChange(folder_, programs_, names);
+  absl::StatusOr<Change> change = BeginChange(folder_, programs_, feedback_, names);
   if (!change.ok()) return change.status();
   for (const std::string& name : names) change->launcher->Heal(NodeTarget(name));
   absl::Status status = ConnectAndSetRunning(folder_, *change, names, false);
@@ -378,7 +386,7 @@ absl::Status LocalCluster::RemoveNodes(const Names& names) const {
 }
 
 absl::Status LocalCluster::StopNodes(const Names& names) const {
-  absl::StatusOr<Change> change = BeginChange(folder_, programs_, names);
+  absl::StatusOr<Change> change = BeginChange(folder_, programs_, feedback_, names);
   if (!change.ok()) return change.status();
   Launcher& launcher = *change->launcher;
   // A node can crash while the api-server is down.
@@ -393,14 +401,14 @@ absl::Status LocalCluster::StopNodes(const Names& names) const {
 }
 
 absl::Status LocalCluster::MarkStopped(const Names& names) const {
-  absl::StatusOr<Change> change = BeginChange(folder_, programs_, {});
+  absl::StatusOr<Change> change = BeginChange(folder_, programs_, feedback_, {});
   if (!change.ok()) return change.status();
   change->settings.MarkStopped(names, absl::Now());
   return folder_.Save(change->settings);
 }
 
 absl::Status LocalCluster::StartNodes(const Names& names) const {
-  absl::StatusOr<Change> change = BeginChange(folder_, programs_, names);
+  absl::StatusOr<Change> change = BeginChange(folder_, programs_, feedback_, names);
   if (!change.ok()) return change.status();
   for (const std::string& name : names) change->launcher->Heal(NodeTarget(name));
   return ConnectAndSetRunning(folder_, *change, names, true);

@@ -11,6 +11,7 @@
 
 #include "pinnace/v1/node.pb.h"
 #include "tools/local/cluster_folder.h"
+#include "tools/local/feedback.h"
 #include "tools/local/up_plan.h"
 
 namespace pinnace::local {
@@ -37,7 +38,7 @@ class LocalCluster {
  public:
   // `programs` is the folder of the four services: by default, that of the running program.
   explicit LocalCluster(const std::filesystem::path& folder,
-                        const std::filesystem::path& programs = {});
+                        const std::filesystem::path& programs = {}, Feedback feedback = {});
 
   // Starts whatever is not running, stopped nodes included, heals every fault, and waits until
   // every node is Ready.
@@ -72,6 +73,7 @@ class LocalCluster {
 
   ClusterFolder folder_;
   std::filesystem::path programs_;
+  Feedback feedback_;
 };
 
 }  // namespace pinnace::local

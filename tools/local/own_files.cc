@@ -11,7 +11,7 @@
 #include "libs/contracts/store_mark.h"
 #include "libs/object/well_known.h"
 #include "libs/pki/credentials.h"
-#include "tools/local/connection.h"
+#include "tools/local/client_files.h"
 #include "tools/local/daemon.h"
 #include "tools/local/kubeconfig_file.h"
 

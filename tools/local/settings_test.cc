@@ -9,7 +9,6 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/status_matchers.h"
-#include "tools/pinnace/cluster/node_flags.h"
 
 namespace pinnace::local {
 namespace {
@@ -19,7 +18,11 @@ using ::pinnace::test::IsOk;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-v1::Node Named(const std::string& name) { return *cli::NodeFromFlags({.name = name}); }
+v1::Node Named(const std::string& name) {
+  v1::Node node;
+  node.mutable_metadata()->set_name(name);
+  return node;
+}
 
 // Each agent, with its number of nodes.
 std::string Layout(const Settings& settings) {
@@ -89,34 +92,6 @@ TEST(SettingsTest, RefusesWhatItCannotRead) {
               FailsWith(absl::StatusCode::kFailedPrecondition, "use a newer Pinnace"));
   for (const char* text : {"", "[]", R"({"version":1)", R"({"version":1,"grpcPort":70000})"}) {
     EXPECT_THAT(ParseSettings(text), FailsWith(absl::StatusCode::kInvalidArgument, "damaged"));
-  }
-}
-
-TEST(NodeFlagsTest, ReadsKubectlSpellings) {
-  const absl::StatusOr<v1::Node> node = cli::NodeFromFlags(
-      {.cpu = "0.5", .labels = {"a=1,b=", "c=3"}, .taints = {"gpu=yes:NoSchedule", "x:NoExecute"}});
-  ASSERT_THAT(node, IsOk());
-  EXPECT_EQ(node->status().capacity().at("cpu").value(), "500m");
-  EXPECT_EQ(node->metadata().labels().size(), 3);
-  ASSERT_EQ(node->spec().taints_size(), 2);
-  EXPECT_EQ(node->spec().taints(0).ShortDebugString(),
-            R"(key: "gpu" value: "yes" effect: "NoSchedule")");
-  EXPECT_EQ(node->spec().taints(1).effect(), "NoExecute");
-}
-
-TEST(NodeFlagsTest, NamesTheFlagThatIsWrong) {
-  const struct {
-    cli::NodeFlags flags;
-    std::string want;
-  } cases[] = {
-      {{.cpu = "many"}, "--cpu \"many\""},
-      {{.memory = "-1Gi"}, "--memory"},
-      {{.labels = {"ssd"}}, "expected KEY=VALUE"},
-      {{.taints = {"gpu=true"}}, "expected KEY[=VALUE]:EFFECT"},
-      {{.taints = {"node.kubernetes.io/unreachable:NoExecute"}}, "node stop"},
-  };
-  for (const auto& c : cases) {
-    EXPECT_THAT(cli::NodeFromFlags(c.flags), FailsWith(absl::StatusCode::kInvalidArgument, c.want));
   }
 }
 

@@ -8,9 +8,10 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "tools/local/connection.h"
 #include "tools/local/daemon.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/own_files.h"
+#include "tools/local/shell_word.h"
 
 namespace pinnace::local {
 namespace {

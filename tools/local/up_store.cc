@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <iostream>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -17,6 +16,7 @@
 #include "libs/object/errors.h"
 #include "libs/object/well_known.h"
 #include "tools/local/daemon.h"
+#include "tools/local/folder_path.h"
 
 namespace pinnace::local {
 namespace {
@@ -92,7 +92,8 @@ Revision HighestMark(const ClusterFolder& folder, const Settings& settings) {
   return LatestMark(folder, settings).revision;
 }
 
-absl::Status ShareMarks(const ClusterFolder& folder, const Settings& settings) {
+absl::Status ShareMarks(const ClusterFolder& folder, const Settings& settings,
+                        const Feedback& feedback) {
   const std::vector<std::string> servers = settings.ProcessesOf(kApiServerName);
   for (const std::string& server : servers) {
     if (Daemon(folder.path(), server).Pid()) return absl::OkStatus();
@@ -104,7 +105,7 @@ absl::Status ShareMarks(const ClusterFolder& folder, const Settings& settings) {
     const absl::StatusOr<StoreMark> mark = ReadStoreMark(file);
     if (!mark.ok()) return mark.status();
     if (mark->damaged && highest.cluster_id.empty()) {
-      std::cerr << "Warning: " << DamagedMarkWarning(file) << ".\n";
+      feedback.warn(DamagedMarkWarning(file) + ".");
     }
     if (mark->revision == highest.revision) continue;
     std::error_code ignored;  // Writing the file reports it.

@@ -9,6 +9,7 @@
 #include "libs/object/object.h"
 #include "tools/local/cluster_folder.h"
 #include "tools/local/connection.h"
+#include "tools/local/feedback.h"
 
 // What `pinnace up` does about the store. The api-server judges it: see
 // libs/contracts/store_mark.h.
@@ -22,7 +23,8 @@ Revision HighestMark(const ClusterFolder& folder, const Settings& settings);
 
 // Unless an api-server is running, gives each one the highest mark. A folder that has had a store
 // and has no mark, as one of release 0.1.0, gets a mark that says so.
-absl::Status ShareMarks(const ClusterFolder& folder, const Settings& settings);
+absl::Status ShareMarks(const ClusterFolder& folder, const Settings& settings,
+                        const Feedback& feedback);
 
 // Gives each api-server the file `consent`, kStartAfreshFile or kAcceptStoreFile. It is taken back
 // when the handle is dropped.

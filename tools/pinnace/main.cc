@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "libs/base/command_line.h"
-#include "tools/local/connection.h"
 #include "tools/pinnace/arguments.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/completion.h"
@@ -11,6 +10,7 @@
 #include "tools/pinnace/drill/command.h"
 #include "tools/pinnace/explain/command.h"
 #include "tools/pinnace/faults/commands.h"
+#include "tools/pinnace/global_options.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/operations/commands.h"
 #include "tools/pinnace/plan/command.h"
@@ -21,7 +21,7 @@ namespace {
 int Main(int argc, char** argv) {
   std::vector<std::string> words(argv + 1, argv + argc);
   RemoteCommand remote{.words = TakeRemoteCommand(words)};
-  local::GlobalOptions globals;
+  GlobalOptions globals;
   Command program("pinnace", "A small, fast Kubernetes control plane for a laptop or a CI job.");
   program.Examples(R"(Examples:
   pinnace up                     Start a cluster of three simulated nodes
@@ -35,7 +35,7 @@ int Main(int argc, char** argv) {
   pinnace down                   Stop the cluster and keep its data
 
 Each command has examples of its own: pinnace up --help)");
-  local::AddGlobalOptions(program, globals);
+  AddGlobalOptions(program, globals);
 
   AddUpCommand(program, globals);
   AddDownCommand(program, globals);

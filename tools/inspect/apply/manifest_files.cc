@@ -54,14 +54,6 @@ absl::StatusOr<ObjectKey> KeyOf(const Manifest& manifest, const std::string& cho
 
 }  // namespace
 
-Command::Argument FileOptions::AddTo(Command& command) {
-  command.Option("-n,--namespace", ns, "The namespace (default: default)").Placeholder("NAME");
-  command.Flag("-R,--recursive", recursive, "Also read the folders inside a folder given to -f");
-  return command
-      .Option("-f,--filename", paths, "A file or folder of manifests, or - for standard input")
-      .Placeholder("PATH");
-}
-
 void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::string>& files,
                   std::vector<std::string>& errors) {
   std::error_code error;

@@ -6,7 +6,6 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/base/command_line.h"
 #include "libs/kinds/manifests/manifest.h"
 #include "libs/object/object_key.h"
 
@@ -17,9 +16,6 @@ struct FileOptions {
   std::vector<std::string> paths;
   bool recursive = false;
   std::string ns;
-
-  // Returns -f.
-  Command::Argument AddTo(Command& command);
 };
 
 struct NamedManifest {

@@ -1,21 +1,21 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/local/connection.h"
+#include "tools/pinnace/global_options.h"
 
 // The commands that run a cluster, as against those that work on the objects in one.
 namespace pinnace::cli {
 
-void AddUpCommand(Command& program, const local::GlobalOptions& globals);
-void AddDownCommand(Command& program, const local::GlobalOptions& globals);
-void AddStatusCommand(Command& program, const local::GlobalOptions& globals);
-void AddKubeconfigCommand(Command& program, const local::GlobalOptions& globals);
-void AddUiCommand(Command& program, const local::GlobalOptions& globals);
+void AddUpCommand(Command& program, const GlobalOptions& globals);
+void AddDownCommand(Command& program, const GlobalOptions& globals);
+void AddStatusCommand(Command& program, const GlobalOptions& globals);
+void AddKubeconfigCommand(Command& program, const GlobalOptions& globals);
+void AddUiCommand(Command& program, const GlobalOptions& globals);
 // Returns it, for other subcommands to be added.
-Command AddNodeCommand(Command& program, const local::GlobalOptions& globals);
+Command AddNodeCommand(Command& program, const GlobalOptions& globals);
 
 // These two serve docker-compose.yml, and are left out of the help.
-void AddComposeInitCommand(Command& program, const local::GlobalOptions& globals);
-void AddHealthCommand(Command& program, const local::GlobalOptions& globals);
+void AddComposeInitCommand(Command& program, const GlobalOptions& globals);
+void AddHealthCommand(Command& program, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli

@@ -8,6 +8,7 @@
 #include "libs/contracts/store_mark.h"
 #include "libs/object/well_known.h"
 #include "tools/local/authority.h"
+#include "tools/local/client_files.h"
 #include "tools/local/cluster_folder.h"
 #include "tools/pinnace/cluster/commands.h"
 
@@ -89,7 +90,7 @@ absl::Status Init(const fs::path& folder, const InitFlags& flags) {
 
 }  // namespace
 
-void AddComposeInitCommand(Command& program, const local::GlobalOptions& globals) {
+void AddComposeInitCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<InitFlags>();
   Command init = program.Subcommand(
       "compose-init", "Make each service's credentials, and leave a client's in --dir");

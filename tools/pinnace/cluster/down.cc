@@ -2,8 +2,10 @@
 #include <iostream>
 #include <memory>
 
+#include "tools/local/folder_path.h"
 #include "tools/local/local_cluster.h"
 #include "tools/pinnace/cluster/commands.h"
+#include "tools/pinnace/cluster/open_cluster.h"
 
 namespace pinnace::cli {
 namespace {
@@ -14,7 +16,7 @@ absl::Status Down(const std::filesystem::path& folder, bool wipe) {
     std::cout << "There is no cluster in " << folder.string() << ".\n";
     return absl::OkStatus();
   }
-  const local::LocalCluster cluster(folder);
+  const local::LocalCluster cluster = OpenLocalCluster(folder);
   if (absl::Status status = wipe ? cluster.Wipe() : cluster.Down(); !status.ok()) return status;
   if (!wipe && local::ClusterFolder(folder).HasUncheckpointedCommits()) {
     std::cerr << "Warning: the database's latest commits are still in its -wal file, so keep the "
@@ -31,7 +33,7 @@ absl::Status Down(const std::filesystem::path& folder, bool wipe) {
 
 }  // namespace
 
-void AddDownCommand(Command& program, const local::GlobalOptions& globals) {
+void AddDownCommand(Command& program, const GlobalOptions& globals) {
   auto wipe = std::make_shared<bool>(false);
   Command down = program.Subcommand("down", "Stop the cluster");
   down.Flag("--wipe", *wipe, "Also delete its data, settings, certificates and logs");

@@ -4,11 +4,12 @@
 #include <string>
 
 #include "libs/base/files.h"
+#include "tools/local/client_files.h"
 #include "tools/pinnace/cluster/commands.h"
 
 namespace pinnace::cli {
 
-void AddHealthCommand(Command& program, const local::GlobalOptions& globals) {
+void AddHealthCommand(Command& program, const GlobalOptions& globals) {
   auto address = std::make_shared<std::string>();
   Command health = program.Subcommand("health", "Ask one process whether it is serving");
   health.Hide();

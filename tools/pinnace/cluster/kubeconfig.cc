@@ -19,8 +19,11 @@
 
 #include "libs/base/files.h"
 #include "libs/text/yaml.h"
+#include "tools/local/client_files.h"
 #include "tools/local/cluster_folder.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/kubeconfig_file.h"
+#include "tools/local/shell_word.h"
 #include "tools/pinnace/cluster/commands.h"
 
 namespace pinnace::cli {
@@ -165,7 +168,7 @@ absl::Status Kubeconfig(const fs::path& folder, const KubeconfigFlags& flags) {
 
 }  // namespace
 
-void AddKubeconfigCommand(Command& program, const local::GlobalOptions& globals) {
+void AddKubeconfigCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<KubeconfigFlags>();
   Command command = program.Subcommand(
       "kubeconfig", "Print the path of the cluster's kubeconfig, or merge it into yours");

@@ -8,6 +8,7 @@
 #include "tools/local/local_cluster.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/cluster/node_flags.h"
+#include "tools/pinnace/cluster/open_cluster.h"
 
 namespace pinnace::cli {
 namespace {
@@ -20,7 +21,7 @@ absl::Status AddNode(const local::LocalCluster& cluster, const NodeFlags& flags)
   return name.status();
 }
 
-void AddAddCommand(Command& node, const local::GlobalOptions& globals) {
+void AddAddCommand(Command& node, const GlobalOptions& globals) {
   auto flags = std::make_shared<NodeFlags>();
   Command add = node.Subcommand("add", "Add a simulated node, and wait until it is Ready");
   add.Option("name", flags->name, "Its name (default: the next node-N, in that number's zone)");
@@ -34,7 +35,7 @@ void AddAddCommand(Command& node, const local::GlobalOptions& globals) {
   pinnace node add
   pinnace node add small --cpu 500m --memory 1Gi --label topology.kubernetes.io/zone=zone-a
   pinnace node add gpu-1 --label accelerator=a100 --taint gpu=true:NoSchedule)");
-  add.OnRun([flags, &globals] { return AddNode(local::LocalCluster(globals.Folder()), *flags); });
+  add.OnRun([flags, &globals] { return AddNode(OpenLocalCluster(globals.Folder()), *flags); });
 }
 
 // A subcommand that does one thing to the nodes that it names.
@@ -71,11 +72,10 @@ containers restart. In a cluster that `pinnace up` did not make, such as that of
 absl::Status Act(const Verb& verb, const std::filesystem::path& folder,
                  const std::vector<std::string>& names) {
   const bool foreign = verb.act_on_foreign != nullptr && !local::ClusterFolder(folder).HasCluster();
-  return foreign ? verb.act_on_foreign(folder, names)
-                 : (local::LocalCluster(folder).*verb.act)(names);
+  return foreign ? verb.act_on_foreign(folder, names) : (OpenLocalCluster(folder).*verb.act)(names);
 }
 
-void AddVerbCommand(Command& node, const Verb& verb, const local::GlobalOptions& globals) {
+void AddVerbCommand(Command& node, const Verb& verb, const GlobalOptions& globals) {
   auto names = std::make_shared<std::vector<std::string>>();
   Command command = node.Subcommand(verb.name, verb.summary);
   command.Option("name", *names, "The nodes").Required();
@@ -90,7 +90,7 @@ void AddVerbCommand(Command& node, const Verb& verb, const local::GlobalOptions&
 
 }  // namespace
 
-Command AddNodeCommand(Command& program, const local::GlobalOptions& globals) {
+Command AddNodeCommand(Command& program, const GlobalOptions& globals) {
   Command node = program.Subcommand("node", "Add, remove, crash, cut off or restart nodes");
   node.Examples(R"(Examples:
   pinnace node add big --cpu 64 --memory 256Gi

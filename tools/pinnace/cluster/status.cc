@@ -12,7 +12,10 @@
 #include <absl/strings/strip.h>
 #include <boost/json.hpp>
 
+#include "tools/local/client_files.h"
+#include "tools/local/connection.h"
 #include "tools/local/fault_calls.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/kubeconfig_file.h"
 #include "tools/local/local_cluster.h"
 #include "tools/local/process_health.h"
@@ -164,7 +167,7 @@ absl::Status Status(const std::filesystem::path& folder, bool as_json) {
 
 }  // namespace
 
-void AddStatusCommand(Command& program, const local::GlobalOptions& globals) {
+void AddStatusCommand(Command& program, const GlobalOptions& globals) {
   auto output = std::make_shared<std::string>();
   Command status = program.Subcommand("status", "Show each of the cluster's processes");
   status.Option("-o,--output", *output, "Print JSON instead of a table").OneOf({"json"});

@@ -8,7 +8,10 @@
 
 #include "libs/base/files.h"
 #include "libs/base/subprocess.h"
+#include "tools/local/client_files.h"
 #include "tools/local/cluster_folder.h"
+#include "tools/local/connection.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/kubeconfig_file.h"
 #include "tools/pinnace/cluster/commands.h"
 
@@ -66,7 +69,7 @@ absl::Status OpenDashboard(const std::filesystem::path& folder, bool only_print)
 
 }  // namespace
 
-void AddUiCommand(Command& program, const local::GlobalOptions& globals) {
+void AddUiCommand(Command& program, const GlobalOptions& globals) {
   auto only_print = std::make_shared<bool>();
   Command command = program.Subcommand("ui", "Open the live dashboard in a browser");
   command.Flag("--print", *only_print, "Only print a link, which holds the administrator's token");

@@ -10,9 +10,13 @@
 #include <absl/time/clock.h>
 
 #include "services/scheduler/config/config_file.h"
+#include "tools/local/client_files.h"
+#include "tools/local/folder_path.h"
 #include "tools/local/kubeconfig_file.h"
 #include "tools/local/local_cluster.h"
+#include "tools/local/shell_word.h"
 #include "tools/pinnace/cluster/commands.h"
+#include "tools/pinnace/cluster/open_cluster.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace::cli {
@@ -129,7 +133,7 @@ absl::Status Up(const std::filesystem::path& folder, const UpFlags& flags) {
   const absl::StatusOr<local::UpOptions> options = OptionsFrom(flags);
   if (!options.ok()) return options.status();
   const absl::Time start = absl::Now();
-  const absl::StatusOr<local::UpReport> report = local::LocalCluster(folder).Up(*options);
+  const absl::StatusOr<local::UpReport> report = OpenLocalCluster(folder).Up(*options);
   if (!report.ok()) return report.status();
   PrintChanges(*report);
   PrintFateOfStore(folder, *options, *report);
@@ -139,7 +143,7 @@ absl::Status Up(const std::filesystem::path& folder, const UpFlags& flags) {
 
 }  // namespace
 
-void AddUpCommand(Command& program, const local::GlobalOptions& globals) {
+void AddUpCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<UpFlags>();
   local::UpOptions& options = flags->options;
   Command up = program.Subcommand("up", "Start the cluster, or restart whatever of it has died");

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "libs/base/command_line.h"
-#include "tools/local/connection.h"
+#include "tools/pinnace/global_options.h"
 
 // The commands that reach the containers, images and folders of real nodes, by way of the
 // api-server.
@@ -16,9 +16,9 @@ struct RemoteCommand {
   int exit_status = 0;
 };
 
-void AddLogsCommand(Command& program, const local::GlobalOptions& globals);
-void AddExecCommand(Command& program, const local::GlobalOptions& globals, RemoteCommand& remote);
-void AddImageCommand(Command& program, const local::GlobalOptions& globals);
-void AddOrphansCommand(Command& program, const local::GlobalOptions& globals);
+void AddLogsCommand(Command& program, const GlobalOptions& globals);
+void AddExecCommand(Command& program, const GlobalOptions& globals, RemoteCommand& remote);
+void AddImageCommand(Command& program, const GlobalOptions& globals);
+void AddOrphansCommand(Command& program, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli

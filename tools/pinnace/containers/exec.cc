@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "pinnace/v1/agent.pb.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/container_options.h"
 #include "tools/pinnace/containers/terminal.h"
@@ -127,8 +128,7 @@ class ExecSession {
   std::optional<absl::StatusOr<int>> outcome_;
 };
 
-absl::Status Exec(const local::GlobalOptions& globals, const ExecOptions& options,
-                  RemoteCommand& remote) {
+absl::Status Exec(const GlobalOptions& globals, const ExecOptions& options, RemoteCommand& remote) {
   if (remote.words.empty()) {
     return absl::InvalidArgumentError("give the command after --, as in `pinnace exec web -- ls`");
   }
@@ -154,7 +154,7 @@ absl::Status Exec(const local::GlobalOptions& globals, const ExecOptions& option
 
 }  // namespace
 
-void AddExecCommand(Command& program, const local::GlobalOptions& globals, RemoteCommand& remote) {
+void AddExecCommand(Command& program, const GlobalOptions& globals, RemoteCommand& remote) {
   auto options = std::make_shared<ExecOptions>();
   Command exec = program.Subcommand("exec", "Run a command in a container");
   options->target.AddTo(exec);

@@ -9,6 +9,7 @@
 
 #include "libs/object/errors.h"
 #include "pinnace/v1/agent.pb.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/docker_save.h"
 #include "tools/pinnace/containers/real_nodes.h"
@@ -120,7 +121,7 @@ absl::Status SendArchive(local::Connection& cluster, const std::vector<std::stri
   return JoinErrors(errors);
 }
 
-absl::Status LoadImages(const local::GlobalOptions& globals, const ImageOptions& options) {
+absl::Status LoadImages(const GlobalOptions& globals, const ImageOptions& options) {
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
@@ -142,7 +143,7 @@ absl::Status LoadImages(const local::GlobalOptions& globals, const ImageOptions&
 
 }  // namespace
 
-void AddImageCommand(Command& program, const local::GlobalOptions& globals) {
+void AddImageCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<ImageOptions>();
   Command image = program.Subcommand("image", "Give images to the nodes that run containers");
   image.Option("-n,--namespace", options->ns, "Has no effect: every namespace sees every image")

@@ -11,6 +11,7 @@
 #include "libs/base/text.h"
 #include "libs/object/times.h"
 #include "pinnace/v1/agent.pb.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/container_options.h"
 
@@ -28,7 +29,7 @@ struct LogsOptions {
   std::optional<absl::Duration> since;
 };
 
-absl::Status PrintLogs(const local::GlobalOptions& globals, const LogsOptions& options) {
+absl::Status PrintLogs(const GlobalOptions& globals, const LogsOptions& options) {
   v1::LogsRequest request;
   if (absl::Status status = options.target.Fill(request); !status.ok()) return status;
   request.set_follow(options.follow);
@@ -61,7 +62,7 @@ absl::Status PrintLogs(const local::GlobalOptions& globals, const LogsOptions& o
 
 }  // namespace
 
-void AddLogsCommand(Command& program, const local::GlobalOptions& globals) {
+void AddLogsCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<LogsOptions>();
   Command logs = program.Subcommand("logs", "Print what a container has written");
   options->target.AddTo(logs);

@@ -12,6 +12,7 @@
 #include "libs/object/errors.h"
 #include "libs/text/table.h"
 #include "pinnace/v1/agent.pb.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/containers/real_nodes.h"
 #include "tools/pinnace/objects/output.h"
@@ -92,7 +93,7 @@ std::string OrphanSize(const v1::Orphan& orphan) {
   return absl::StrFormat("%.1fTi", size / 1024);
 }
 
-absl::Status ListOrphans(const local::GlobalOptions& globals, const OrphanOptions& options) {
+absl::Status ListOrphans(const GlobalOptions& globals, const OrphanOptions& options) {
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
@@ -113,7 +114,7 @@ absl::Status ListOrphans(const local::GlobalOptions& globals, const OrphanOption
   return JoinErrors(survey->errors);
 }
 
-absl::Status RemoveOrphans(const local::GlobalOptions& globals, const OrphanOptions& options) {
+absl::Status RemoveOrphans(const GlobalOptions& globals, const OrphanOptions& options) {
   if (options.all != options.uids.empty()) {
     return absl::InvalidArgumentError(
         "give either the uids that `pinnace orphans list` shows, or --all");
@@ -149,7 +150,7 @@ absl::Status RemoveOrphans(const local::GlobalOptions& globals, const OrphanOpti
 
 }  // namespace
 
-void AddOrphansCommand(Command& program, const local::GlobalOptions& globals) {
+void AddOrphansCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<OrphanOptions>();
   Command orphans = program.Subcommand(
       "orphans", "Folders that real nodes keep for claims and pods which the cluster lacks");

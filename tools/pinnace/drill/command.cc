@@ -13,6 +13,7 @@
 #include "tools/drill/runner.h"
 #include "tools/drill/stages/real_stage.h"
 #include "tools/drill/stages/virtual_stage.h"
+#include "tools/local/shell_word.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/progress.h"

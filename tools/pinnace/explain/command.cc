@@ -71,7 +71,7 @@ absl::Status Show(const ExplainFlags& flags, const inspect::WorkloadExplanation&
 }
 
 // The running scheduler answers only for pods that exist, so its rules are run here.
-absl::Status ExamineTemplateLive(const local::GlobalOptions& globals, local::Connection& cluster,
+absl::Status ExamineTemplateLive(const GlobalOptions& globals, local::Connection& cluster,
                                  const Object& workload,
                                  inspect::WorkloadExplanation& explanation) {
   absl::StatusOr<scheduler::Config> config = inspect::SchedulerConfigOfCluster(globals.Folder());
@@ -89,7 +89,7 @@ absl::Status ExamineTemplateLive(const local::GlobalOptions& globals, local::Con
   return absl::OkStatus();
 }
 
-absl::Status ExplainLive(const local::GlobalOptions& globals, const ExplainFlags& flags,
+absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags,
                          const Subject& subject) {
   const absl::StatusOr<std::unique_ptr<local::Connection>> opened =
       local::Connection::Open(globals.Folder());
@@ -144,7 +144,7 @@ absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
   return status;
 }
 
-absl::Status RunExplain(const local::GlobalOptions& globals, const ExplainFlags& flags) {
+absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags) {
   if (flags.dump.empty() && !(flags.pod_file.empty() && flags.config.empty())) {
     return absl::InvalidArgumentError(
         "--pod-file and --scheduler-config need the cluster as a file: add -f OBJECTS, which "
@@ -172,7 +172,7 @@ absl::StatusOr<v1::ExplainResponse> AskScheduler(local::Connection& cluster, con
   return explanation;
 }
 
-void AddExplainCommand(Command& program, const local::GlobalOptions& globals) {
+void AddExplainCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<ExplainFlags>();
   Command explain = program.Subcommand(
       "explain", "Say why a pod is where it is, or a workload is not as it should be");

@@ -4,6 +4,7 @@
 #include <absl/strings/strip.h>
 
 #include "libs/text/json.h"
+#include "tools/local/connection.h"
 #include "tools/local/fault_calls.h"
 #include "tools/pinnace/objects/output.h"
 
@@ -19,7 +20,7 @@ struct FaultFlags {
 };
 
 // With no `type`, it heals. `prefix` goes before each target.
-absl::Status SetFaults(const local::GlobalOptions& globals, const FaultFlags& flags,
+absl::Status SetFaults(const GlobalOptions& globals, const FaultFlags& flags,
                        std::optional<v1::Fault::Type> type, const std::string& prefix) {
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
@@ -53,7 +54,7 @@ constexpr FaultVerb kFaultVerbs[] = {
 };
 
 void AddFaultVerb(Command& parent, const FaultVerb& verb, bool of_nodes,
-                  const local::GlobalOptions& globals) {
+                  const GlobalOptions& globals) {
   auto flags = std::make_shared<FaultFlags>();
   Command command = parent.Subcommand(verb.name, verb.summary);
   command
@@ -70,7 +71,7 @@ void AddFaultVerb(Command& parent, const FaultVerb& verb, bool of_nodes,
   });
 }
 
-absl::Status PrintFaults(const local::GlobalOptions& globals, bool as_json) {
+absl::Status PrintFaults(const GlobalOptions& globals, bool as_json) {
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
@@ -90,7 +91,7 @@ absl::Status PrintFaults(const local::GlobalOptions& globals, bool as_json) {
   return absl::OkStatus();
 }
 
-void AddFaultListCommand(Command& fault, const local::GlobalOptions& globals) {
+void AddFaultListCommand(Command& fault, const GlobalOptions& globals) {
   auto output = std::make_shared<std::string>();
   Command list = fault.Subcommand("list", "Show the faults in force");
   list.Option("-o,--output", *output, "Print JSON").OneOf({"json"});
@@ -98,7 +99,7 @@ void AddFaultListCommand(Command& fault, const local::GlobalOptions& globals) {
   list.OnRun([output, &globals] { return PrintFaults(globals, *output == "json"); });
 }
 
-void AddCrashCommand(Command& fault, const local::GlobalOptions& globals) {
+void AddCrashCommand(Command& fault, const GlobalOptions& globals) {
   auto request = std::make_shared<v1::CrashContainerRequest>();
   Command crash = fault.Subcommand("crash", "Kill a pod's container, as by SIGKILL");
   crash.Option("pod", *request->mutable_pod(), "The pod").Required();
@@ -120,7 +121,7 @@ void AddCrashCommand(Command& fault, const local::GlobalOptions& globals) {
 
 }  // namespace
 
-void AddFaultCommand(Command& program, const local::GlobalOptions& globals) {
+void AddFaultCommand(Command& program, const GlobalOptions& globals) {
   Command fault = program.Subcommand("fault", "Break a part of the cluster, or heal it");
   fault.Examples(R"(Examples:
   pinnace fault partition zone/zone-a
@@ -137,7 +138,7 @@ every fault too.)");
   AddFaultListCommand(fault, globals);
 }
 
-void AddNodeFaultCommands(Command& node, const local::GlobalOptions& globals) {
+void AddNodeFaultCommands(Command& node, const GlobalOptions& globals) {
   for (const FaultVerb& verb : kFaultVerbs) {
     if (verb.for_nodes) AddFaultVerb(node, verb, true, globals);
   }

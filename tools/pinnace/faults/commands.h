@@ -1,13 +1,13 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/local/connection.h"
+#include "tools/pinnace/global_options.h"
 
 namespace pinnace::cli {
 
-void AddFaultCommand(Command& program, const local::GlobalOptions& globals);
+void AddFaultCommand(Command& program, const GlobalOptions& globals);
 
 // `partition`, `pause` and `heal`, for the command `node`.
-void AddNodeFaultCommands(Command& node, const local::GlobalOptions& globals);
+void AddNodeFaultCommands(Command& node, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli

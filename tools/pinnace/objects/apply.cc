@@ -12,6 +12,8 @@
 #include "pinnace/v1/meta.pb.h"
 #include "tools/inspect/apply/applying.h"
 #include "tools/inspect/apply/manifest_files.h"
+#include "tools/local/connection.h"
+#include "tools/pinnace/file_options.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 
@@ -83,7 +85,7 @@ void PrintOutcome(const inspect::NamedManifest& named, const WriteResult& result
                      dry_run ? " (dry run)\n" : "\n"));
 }
 
-absl::Status Apply(const local::GlobalOptions& globals, const ApplyOptions& options) {
+absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
   const auto nothing_applied = [](const absl::Status& why) {
     return absl::Status(why.code(), absl::StrCat(why.message(), "\nNothing was applied."));
   };
@@ -113,10 +115,10 @@ absl::Status Apply(const local::GlobalOptions& globals, const ApplyOptions& opti
 
 }  // namespace
 
-void AddApplyCommand(Command& program, const local::GlobalOptions& globals) {
+void AddApplyCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<ApplyOptions>();
   Command apply = program.Subcommand("apply", "Create or update objects from YAML or JSON");
-  options->files.AddTo(apply).Required();
+  AddFileOptions(apply, options->files).Required();
   apply
       .Option("--dry-run", options->dry_run,
               "Have the server check everything, and change nothing; the value is optional")

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/local/connection.h"
+#include "tools/pinnace/global_options.h"
 
 // The commands that work on a cluster's objects, spelled as in kubectl.
 namespace pinnace::cli {
@@ -9,11 +9,11 @@ namespace pinnace::cli {
 // Who the fields that these commands set belong to, in managedFields.
 inline constexpr char kFieldManager[] = "pinnace";
 
-void AddApplyCommand(Command& program, const local::GlobalOptions& globals);
-void AddGetCommand(Command& program, const local::GlobalOptions& globals);
-void AddDescribeCommand(Command& program, const local::GlobalOptions& globals);
-void AddDeleteCommand(Command& program, const local::GlobalOptions& globals);
-void AddScaleCommand(Command& program, const local::GlobalOptions& globals);
-void AddLabelCommand(Command& program, const local::GlobalOptions& globals);
+void AddApplyCommand(Command& program, const GlobalOptions& globals);
+void AddGetCommand(Command& program, const GlobalOptions& globals);
+void AddDescribeCommand(Command& program, const GlobalOptions& globals);
+void AddDeleteCommand(Command& program, const GlobalOptions& globals);
+void AddScaleCommand(Command& program, const GlobalOptions& globals);
+void AddLabelCommand(Command& program, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli

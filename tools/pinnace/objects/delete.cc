@@ -11,6 +11,7 @@
 #include "libs/client/informer.h"
 #include "libs/object/errors.h"
 #include "libs/object/kind_set.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
@@ -83,7 +84,7 @@ absl::Status WaitUntilGone(local::Connection& cluster, std::vector<ObjectPtr> ob
   return absl::DeadlineExceededError("timed out waiting for " + Holdout(*objects.back()));
 }
 
-absl::Status Delete(const local::GlobalOptions& globals, const DeleteOptions& options) {
+absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
   SayNoneFound(*found);
@@ -115,7 +116,7 @@ absl::Status Delete(const local::GlobalOptions& globals, const DeleteOptions& op
 
 }  // namespace
 
-void AddDeleteCommand(Command& program, const local::GlobalOptions& globals) {
+void AddDeleteCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<DeleteOptions>();
   Command command = program.Subcommand("delete", "Delete objects, and wait until they are gone");
   options->targets.AddTo(command, TargetOptions::Use::kChange);

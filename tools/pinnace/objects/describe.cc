@@ -22,6 +22,7 @@
 #include "libs/views/resources.h"
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/node.pb.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
@@ -172,7 +173,7 @@ absl::Status DescribeOne(local::Connection& cluster, const Object& object) {
   return events.status();
 }
 
-absl::Status Describe(const local::GlobalOptions& globals, const TargetOptions& options) {
+absl::Status Describe(const GlobalOptions& globals, const TargetOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options);
   if (!found.ok()) return found.status();
   SayNoneFound(*found);
@@ -185,7 +186,7 @@ absl::Status Describe(const local::GlobalOptions& globals, const TargetOptions& 
 
 }  // namespace
 
-void AddDescribeCommand(Command& program, const local::GlobalOptions& globals) {
+void AddDescribeCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<TargetOptions>();
   Command describe = program.Subcommand("describe", "Show objects in full, with their events");
   options->AddTo(describe, TargetOptions::Use::kRead);

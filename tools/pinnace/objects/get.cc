@@ -149,7 +149,7 @@ absl::Status Watch(const Found& found, Printer& printer) {
   return absl::OkStatus();
 }
 
-absl::Status Get(const local::GlobalOptions& globals, const GetOptions& options) {
+absl::Status Get(const GlobalOptions& globals, const GetOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
   const std::vector<Target>& targets = found->targets;
@@ -168,7 +168,7 @@ absl::Status Get(const local::GlobalOptions& globals, const GetOptions& options)
 
 }  // namespace
 
-void AddGetCommand(Command& program, const local::GlobalOptions& globals) {
+void AddGetCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<GetOptions>();
   Command get = program.Subcommand("get", "List objects");
   options->targets.AddTo(get, TargetOptions::Use::kRead);

@@ -50,7 +50,7 @@ absl::Status CheckNoneOverwritten(const Object& object, const boost::json::objec
   return absl::OkStatus();
 }
 
-absl::Status Label(const local::GlobalOptions& globals, LabelOptions options) {
+absl::Status Label(const GlobalOptions& globals, LabelOptions options) {
   const boost::json::object changes = TakeChanges(options.targets.words);
   if (changes.empty()) {
     return absl::InvalidArgumentError("give KEY=VALUE to set a label, or KEY- to remove one");
@@ -83,7 +83,7 @@ absl::Status Label(const local::GlobalOptions& globals, LabelOptions options) {
 
 }  // namespace
 
-void AddLabelCommand(Command& program, const local::GlobalOptions& globals) {
+void AddLabelCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<LabelOptions>();
   Command label = program.Subcommand("label", "Set or remove labels");
   options->targets.AddTo(label, TargetOptions::Use::kChange);

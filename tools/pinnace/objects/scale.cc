@@ -18,7 +18,7 @@ struct ScaleOptions {
   int replicas = 0;
 };
 
-absl::Status Scale(const local::GlobalOptions& globals, const ScaleOptions& options) {
+absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
   const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
   SayNoneFound(*found);
@@ -42,7 +42,7 @@ absl::Status Scale(const local::GlobalOptions& globals, const ScaleOptions& opti
 
 }  // namespace
 
-void AddScaleCommand(Command& program, const local::GlobalOptions& globals) {
+void AddScaleCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<ScaleOptions>();
   Command scale = program.Subcommand("scale", "Set how many replicas a workload keeps");
   options->targets.AddTo(scale, TargetOptions::Use::kChange);

@@ -13,6 +13,7 @@
 #include "libs/kinds/built_in.h"
 #include "libs/object/kind_set.h"
 #include "libs/object/well_known.h"
+#include "tools/pinnace/file_options.h"
 
 namespace pinnace::cli {
 namespace {
@@ -122,7 +123,7 @@ void TargetOptions::AddTo(Command& command, Use use) {
       .Option("--field-selector", field_selector, "Only those with these fields: spec.nodeName=a")
       .Placeholder("FIELDS");
   command.Flag("-A,--all-namespaces", all_namespaces, "Look in every namespace");
-  files.AddTo(command);
+  AddFileOptions(command, files);
   all = use == Use::kRead;
   if (!all) command.Flag("--all", all, "Every object of the kind in the namespace");
 }
@@ -141,8 +142,7 @@ absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options) {
   return targets;
 }
 
-absl::StatusOr<Found> FindObjects(const local::GlobalOptions& globals,
-                                  const TargetOptions& options) {
+absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options) {
   absl::StatusOr<std::vector<Target>> targets = ParseTargets(options);
   if (!targets.ok()) return targets.status();
   absl::StatusOr<std::unique_ptr<local::Connection>> cluster =

@@ -10,6 +10,7 @@
 #include "libs/client/client.h"
 #include "tools/inspect/apply/manifest_files.h"
 #include "tools/local/connection.h"
+#include "tools/pinnace/global_options.h"
 
 namespace pinnace::cli {
 
@@ -47,8 +48,7 @@ struct Found {
 };
 
 // Connects, and reads the objects.
-absl::StatusOr<Found> FindObjects(const local::GlobalOptions& globals,
-                                  const TargetOptions& options);
+absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options);
 
 // Says on standard error that nothing matched, and where.
 void SayNoneFound(const Found& found);

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/local/connection.h"
+#include "tools/pinnace/global_options.h"
 
 // The commands for a cluster that is meant to last: backups, and certificates for other machines.
 namespace pinnace::cli {
 
-void AddSnapshotCommand(Command& program, const local::GlobalOptions& globals);
+void AddSnapshotCommand(Command& program, const GlobalOptions& globals);
 void AddCredentialsCommand(Command& program);
 // `node token` and `node join`.
-void AddJoinCommands(Command& node, const local::GlobalOptions& globals);
+void AddJoinCommands(Command& node, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli

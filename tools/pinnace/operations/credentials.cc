@@ -14,6 +14,7 @@
 #include "libs/base/text.h"
 #include "libs/object/names.h"
 #include "tools/local/authority.h"
+#include "tools/local/client_files.h"
 #include "tools/pinnace/operations/commands.h"
 
 namespace pinnace::cli {

@@ -11,6 +11,9 @@
 #include "libs/base/files.h"
 #include "libs/rpc/certificate_keeper.h"
 #include "pinnace/v1/certificates.pb.h"
+#include "tools/local/client_files.h"
+#include "tools/local/connection.h"
+#include "tools/local/shell_word.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/operations/commands.h"
 
@@ -83,7 +86,7 @@ absl::Status JoinCluster(const JoinFlags& flags) {
 
 }  // namespace
 
-void AddJoinCommands(Command& node, const local::GlobalOptions& globals) {
+void AddJoinCommands(Command& node, const GlobalOptions& globals) {
   const std::string examples = R"(Examples:
   pinnace node token worker-1 --server 10.0.0.1:21051,10.0.0.2:21051   As the administrator
   pinnace node join TOKEN --credentials /var/lib/pinnace/agent         On the new machine

@@ -12,6 +12,7 @@
 #include "libs/contracts/snapshot_service.h"
 #include "pinnace/v1/snapshots.pb.h"
 #include "tools/inspect/apply/manifest_files.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/operations/commands.h"
 #include "tools/pinnace/progress.h"
@@ -97,7 +98,7 @@ absl::Status Restore(local::Connection& cluster, const std::string& path) {
 
 }  // namespace
 
-void AddSnapshotCommand(Command& program, const local::GlobalOptions& globals) {
+void AddSnapshotCommand(Command& program, const GlobalOptions& globals) {
   Command snapshot =
       program.Subcommand("snapshot", "Back up the running cluster, or bring a backup back");
   const std::string examples = R"(Examples:

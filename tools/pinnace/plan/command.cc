@@ -5,6 +5,8 @@
 #include "libs/object/kind_set.h"
 #include "tools/inspect/apply/applying.h"
 #include "tools/inspect/explain/scheduler_config.h"
+#include "tools/local/connection.h"
+#include "tools/pinnace/file_options.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/plan/report.h"
 #include "tools/plan/seed.h"
@@ -23,8 +25,7 @@ struct PlanFlags {
   std::string output;
 };
 
-absl::StatusOr<inspect::Dump> ReadCluster(const local::GlobalOptions& globals,
-                                          const PlanFlags& flags) {
+absl::StatusOr<inspect::Dump> ReadCluster(const GlobalOptions& globals, const PlanFlags& flags) {
   if (!flags.dump.empty()) return inspect::ReadDump(flags.dump);
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
@@ -37,7 +38,7 @@ absl::StatusOr<inspect::Dump> ReadCluster(const local::GlobalOptions& globals,
 }
 
 // That of the flag, or else the one that `pinnace up` was given.
-absl::StatusOr<scheduler::Config> SchedulerConfigOf(const local::GlobalOptions& globals,
+absl::StatusOr<scheduler::Config> SchedulerConfigOf(const GlobalOptions& globals,
                                                     const PlanFlags& flags) {
   const bool is_live = flags.dump.empty();
   if (is_live && flags.scheduler_config.empty()) {
@@ -62,8 +63,7 @@ absl::Status AddNodesOf(const std::vector<std::string>& words, const inspect::Du
   return absl::OkStatus();
 }
 
-absl::StatusOr<boost::json::object> MakePlan(const local::GlobalOptions& globals,
-                                             const PlanFlags& flags) {
+absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const PlanFlags& flags) {
   plan::Change change;
   if (!flags.files.paths.empty()) {
     absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
@@ -101,7 +101,7 @@ absl::StatusOr<boost::json::object> MakePlan(const local::GlobalOptions& globals
   return plan;
 }
 
-absl::StatusOr<bool> RunPlan(const local::GlobalOptions& globals, const PlanFlags& flags) {
+absl::StatusOr<bool> RunPlan(const GlobalOptions& globals, const PlanFlags& flags) {
   const bool changes = !flags.files.paths.empty() || !flags.drain.empty() || !flags.lose.empty();
   if (!changes && flags.survive.empty()) {
     return absl::InvalidArgumentError("say what to try: -f, --drain, --lose or --survive");
@@ -122,11 +122,11 @@ absl::StatusOr<bool> RunPlan(const local::GlobalOptions& globals, const PlanFlag
 
 namespace pinnace::cli {
 
-void AddPlanCommand(Command& program, const local::GlobalOptions& globals) {
+void AddPlanCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<PlanFlags>();
   Command command =
       program.Subcommand("plan", "Say what a change or a loss would do, and change nothing");
-  flags->files.AddTo(command);
+  AddFileOptions(command, flags->files);
   command.Option("--drain", flags->drain, "A node or zone/ZONE to drain; may be repeated")
       .Placeholder("NODE");
   command.Option("--lose", flags->lose, "A node or zone/ZONE that dies; may be repeated")

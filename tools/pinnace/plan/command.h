@@ -1,10 +1,10 @@
 #pragma once
 
 #include "libs/base/command_line.h"
-#include "tools/local/connection.h"
+#include "tools/pinnace/global_options.h"
 
 namespace pinnace::cli {
 
-void AddPlanCommand(Command& program, const local::GlobalOptions& globals);
+void AddPlanCommand(Command& program, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli
