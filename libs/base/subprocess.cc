@@ -1,12 +1,10 @@
 #include "libs/base/subprocess.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
+#include <cerrno>
 #include <utility>
 
 #include <absl/strings/ascii.h>
@@ -15,72 +13,86 @@
 #include <boost/asio/read.hpp>
 #include <boost/asio/write.hpp>
 
+#include "libs/base/spawn.h"
+
 namespace pinnace {
 
+// Pending reads and writes share the state, so it may outlive the Subprocess.
 struct Subprocess::State {
   using Pipe = boost::asio::posix::stream_descriptor;
 
-  // Returns errno.
-  int Spawn(std::vector<std::string> command) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    std::vector<Pipe> its_ends;
-    int error = 0;
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+  // This process's end of one of the program's standard streams.
+  struct Stream {
+    explicit Stream(EventLoop& loop) : pipe(loop.io()) {}
+
+    Pipe pipe;
+    std::string bytes;  // The input that is being written, or all the output so far.
+  };
+
+  State(EventLoop& loop, std::string program, OnExit callback)
+      : name(std::move(program)),
+        on_exit(std::move(callback)),
+        input(loop),
+        output(loop),
+        errors(loop) {}
+
+  // Starts the program with a pipe for each stream. Returns 0, or else an errno.
+  int Start(const std::vector<std::string>& command) {
+    std::vector<Pipe> child_ends;  // This process closes its copies when it returns.
+    for (Stream* stream : {&input, &output, &errors}) {
       std::array<int, 2> ends{};
-      if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-        error = errno;
-        break;
-      }
-      if (stream == STDIN_FILENO) std::swap(ends[0], ends[1]);
-      pipes[stream].assign(ends[0]);
-      its_ends.emplace_back(pipes[stream].get_executor(), ends[1]);
-      posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
+      if (pipe2(ends.data(), O_CLOEXEC) != 0) return errno;
+      const auto [read_end, write_end] = ends;
+      const bool child_reads = stream == &input;
+      stream->pipe.assign(child_reads ? write_end : read_end);
+      child_ends.emplace_back(stream->pipe.get_executor(), child_reads ? read_end : write_end);
     }
-    std::vector<char*> words;
-    words.reserve(command.size() + 1);
-    for (std::string& word : command) words.push_back(word.data());
-    words.push_back(nullptr);
-    if (error == 0) error = posix_spawnp(&pid, words[0], &actions, nullptr, words.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
+    const SpawnResult spawned =
+        Spawn(command, {.input = child_ends[STDIN_FILENO].native_handle(),
+                        .output = child_ends[STDOUT_FILENO].native_handle(),
+                        .errors = child_ends[STDERR_FILENO].native_handle()});
+    pid = spawned.child;
+    return spawned.error;
   }
 
-  // A program closes both of its outputs by exiting, so the wait is brief.
   void OnOutputClosed() {
-    if (--open_outputs > 0 || !on_exit) return;
-    int status = 0;
-    waitpid(std::exchange(pid, 0), &status, 0);
-    if (status == 0) return std::exchange(on_exit, nullptr)(std::move(texts[STDOUT_FILENO]));
-    std::exchange(on_exit, nullptr)(absl::UnknownError(
-        absl::StrCat(name, " failed: ", absl::StripAsciiWhitespace(texts[STDERR_FILENO]))));
+    --open_outputs;
+    if (open_outputs > 0 || !on_exit) return;
+    // A program closes both of its outputs by exiting, so the wait is brief.
+    const bool succeeded = WaitForChild(pid);
+    pid = 0;
+    if (succeeded) {
+      Finish(std::move(output.bytes));
+    } else {
+      Finish(absl::UnknownError(
+          absl::StrCat(name, " failed: ", absl::StripAsciiWhitespace(errors.bytes))));
+    }
   }
 
-  std::string name;
-  OnExit on_exit;
-  // Both by the number of the program's stream.
-  std::array<Pipe, 3> pipes;
-  std::array<std::string, 3> texts;
-  pid_t pid = 0;
+  void Finish(absl::StatusOr<std::string> result) {
+    OnExit callback = std::exchange(on_exit, nullptr);
+    if (callback) callback(std::move(result));
+  }
+
+  const std::string name;
+  OnExit on_exit;  // Null once it has run, or the Subprocess has been destroyed.
+  Stream input;
+  Stream output;
+  Stream errors;
+  pid_t pid = 0;  // 0 unless there is a child that has not been waited for.
   int open_outputs = 2;
 };
 
 Subprocess::Subprocess(EventLoop& loop, const std::vector<std::string>& command, OnExit on_exit)
-    : state_(new State{command[0],
-                       std::move(on_exit),
-                       {State::Pipe(loop.io()), State::Pipe(loop.io()), State::Pipe(loop.io())}}) {
-  if (const int error = state_->Spawn(command); error != 0) {
-    state_->pid = 0;
+    : state_(std::make_shared<State>(loop, command[0], std::move(on_exit))) {
+  if (const int error = state_->Start(command); error != 0) {
     loop.Post([state = state_, error] {
-      if (!state->on_exit) return;
-      std::exchange(state->on_exit,
-                    nullptr)(absl::ErrnoToStatus(error, "cannot run " + state->name));
+      state->Finish(absl::ErrnoToStatus(error, "cannot run " + state->name));
     });
     return;
   }
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
-    boost::asio::async_read(state_->pipes[stream],
-                            boost::asio::dynamic_buffer(state_->texts[stream]),
+  for (State::Stream* stream : {&state_->output, &state_->errors}) {
+    boost::asio::async_read(stream->pipe, boost::asio::dynamic_buffer(stream->bytes),
                             [state = state_](auto, size_t) { state->OnOutputClosed(); });
   }
 }
@@ -88,25 +100,25 @@ Subprocess::Subprocess(EventLoop& loop, const std::vector<std::string>& command,
 Subprocess::~Subprocess() {
   state_->on_exit = nullptr;
   boost::system::error_code ignored;
-  for (State::Pipe& pipe : state_->pipes) pipe.close(ignored);
-  if (state_->pid == 0) return;
-  kill(state_->pid, SIGKILL);
-  waitpid(state_->pid, nullptr, 0);
+  for (State::Stream* stream : {&state_->input, &state_->output, &state_->errors}) {
+    stream->pipe.close(ignored);
+  }
+  if (state_->pid != 0) KillChild(state_->pid);
 }
 
 void Subprocess::Write(std::string bytes, Task on_written) {
-  state_->texts[STDIN_FILENO] = std::move(bytes);
-  boost::asio::async_write(state_->pipes[STDIN_FILENO],
-                           boost::asio::buffer(state_->texts[STDIN_FILENO]),
-                           [state = state_, on_written = std::move(on_written)](
-                               const boost::system::error_code& error, size_t) mutable {
-                             if (!error && state->on_exit) on_written();
-                           });
+  State::Stream& input = state_->input;
+  input.bytes = std::move(bytes);
+  auto on_done = [state = state_, on_written = std::move(on_written)](
+                     const boost::system::error_code& error, size_t) mutable {
+    if (!error && state->on_exit) on_written();
+  };
+  boost::asio::async_write(input.pipe, boost::asio::buffer(input.bytes), std::move(on_done));
 }
 
 void Subprocess::EndWriting() {
   boost::system::error_code ignored;
-  state_->pipes[STDIN_FILENO].close(ignored);
+  state_->input.pipe.close(ignored);
 }
 
 Handle RunProgram(EventLoop& loop, const std::vector<std::string>& command, std::string input,

@@ -18,15 +18,17 @@ namespace pinnace {
 // Callbacks run on the loop, never from inside a call.
 class Subprocess {
  public:
-  // Gets the standard output, or an error that quotes the standard error.
+  // Gets the program's standard output, or an error that quotes its standard error.
   using OnExit = absl::AnyInvocable<void(absl::StatusOr<std::string>)>;
 
   Subprocess(EventLoop& loop, const std::vector<std::string>& command, OnExit on_exit);
   // Kills the program if it is still running. No callback runs afterwards.
   ~Subprocess();
 
-  // To the standard input, one write at a time. `on_written` never runs if the program has gone.
+  // Writes to the program's standard input. Only one write may be pending. `on_written` never runs
+  // if the program has gone.
   void Write(std::string bytes, Task on_written);
+  // Closes the program's standard input.
   void EndWriting();
 
  private:
@@ -34,6 +36,7 @@ class Subprocess {
   std::shared_ptr<State> state_;
 };
 
+// Runs a program with `input` as the whole of its standard input. Dropping the handle kills it.
 Handle RunProgram(EventLoop& loop, const std::vector<std::string>& command, std::string input,
                   Subprocess::OnExit on_exit);
 

@@ -1,5 +1,13 @@
 #include "libs/base/subprocess.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -33,10 +41,21 @@ TEST(SubprocessTest, NamesAProgramThatIsMissing) {
 }
 
 TEST(SubprocessTest, DroppingItEndsTheProgramInSilence) {
+  // The program inherits the write end of this pipe, which therefore stays open while it lives.
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe2(ends.data(), O_NONBLOCK), 0);
+  const auto [read_end, write_end] = ends;
+  char byte = 0;
+
   EventLoop loop;
   {
-    const Subprocess program(loop, {"cat"}, [](auto) { ADD_FAILURE(); });
+    const Subprocess program(loop, {"sleep", "600"}, [](auto) { ADD_FAILURE(); });
+    close(write_end);
+    EXPECT_EQ(read(read_end, &byte, 1), -1) << "the program should be running";
   }
+  EXPECT_EQ(read(read_end, &byte, 1), 0) << "the program should have ended";
+  close(read_end);
+
   loop.Post([&] { loop.Stop(); });
   loop.Run();
 }

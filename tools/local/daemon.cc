@@ -1,11 +1,9 @@
 #include "tools/local/daemon.h"
 
 #include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <fstream>
@@ -19,6 +17,7 @@
 #include <absl/time/clock.h>
 
 #include "libs/base/files.h"
+#include "libs/base/spawn.h"
 #include "libs/base/text.h"
 
 namespace pinnace::local {
@@ -28,8 +27,6 @@ namespace fs = std::filesystem;
 
 constexpr absl::Duration kTimeToEnd = absl::Seconds(5);
 constexpr size_t kLogLinesShown = 8;
-
-struct flock WholeFile() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
 
 // A process with much memory keeps its files for a while after SIGKILL.
 bool HasBeenKilled(pid_t pid) {
@@ -41,77 +38,6 @@ bool HasBeenKilled(pid_t pid) {
     }
   }
   return false;
-}
-
-struct Launch {
-  std::vector<char*> argv;
-  std::string log;
-  std::string lock;
-  std::string lifeline;
-};
-
-// Has the kernel kill this process when a file in the folder is deleted. The open folder, and with
-// it the request, outlives an exec. False if the anchor has gone already.
-bool TieToLifeline(const char* folder) {
-  const int lifeline = open(folder, O_RDONLY | O_DIRECTORY);
-  if (lifeline < 0) return false;
-  // A kernel without directory notifications refuses this, and the process runs all the same.
-  if (fcntl(lifeline, F_SETSIG, SIGKILL) == 0) fcntl(lifeline, F_NOTIFY, DN_DELETE);
-  return faccessat(lifeline, kAnchorFile, F_OK, 0) == 0;
-}
-
-[[noreturn]] void ExitWithErrno(int report) {
-  const int error = errno;
-  _exit(write(report, &error, sizeof error) < 0 ? 126 : 127);
-}
-
-// Runs between fork and exec in a process that had threads, so it may only make system calls.
-[[noreturn]] void BecomeDaemon(const Launch& launch, int report) {
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  std::signal(SIGTERM, SIG_DFL);
-
-  constexpr int kReport = 3;
-  if (dup2(report, kReport) < 0 || fcntl(kReport, F_SETFD, FD_CLOEXEC) < 0) ExitWithErrno(report);
-  if (dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0) ExitWithErrno(kReport);
-  const int log = open(launch.log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0644);
-  if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0) {
-    ExitWithErrno(kReport);
-  }
-  closefrom(kReport + 1);
-
-  if (!TieToLifeline(launch.lifeline.c_str())) ExitWithErrno(kReport);
-
-  struct flock whole = WholeFile();
-  const int lock = open(launch.lock.c_str(), O_RDWR | O_CREAT, 0644);
-  if (lock >= 0 && fcntl(lock, F_SETLK, &whole) == 0 && chdir("/") == 0) {
-    execv(launch.argv[0], launch.argv.data());
-  }
-  ExitWithErrno(kReport);
-}
-
-// Returns 0 once the program runs, or else an errno.
-int Spawn(const Launch& launch) {
-  int report[2];
-  if (pipe2(report, O_CLOEXEC) < 0) return errno;
-  const pid_t child = _Fork();
-  if (child == 0) {
-    setsid();
-    const pid_t grandchild = _Fork();
-    if (grandchild == 0) BecomeDaemon(launch, report[1]);
-    if (grandchild < 0) ExitWithErrno(report[1]);
-    _exit(0);
-  }
-  int error = child < 0 ? errno : 0;
-  close(report[1]);
-  if (child > 0) {
-    // A successful exec closes the pipe with nothing written.
-    if (TEMP_FAILURE_RETRY(read(report[0], &error, sizeof error)) < 0) error = errno;
-    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
-  }
-  close(report[0]);
-  return error;
 }
 
 }  // namespace
@@ -130,7 +56,7 @@ std::vector<Daemon> Daemon::AllIn(const fs::path& folder) {
 std::optional<pid_t> Daemon::LockHolder() const {
   const int file = open(lock().c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return std::nullopt;
-  struct flock holder = WholeFile();
+  struct flock holder = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
   const bool held = fcntl(file, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
   close(file);
   return held ? std::optional(holder.l_pid) : std::nullopt;
@@ -158,10 +84,9 @@ absl::Status Daemon::Start(const std::vector<std::string>& command) const {
   // The anchor is never replaced, since that would count as its deletion.
   std::ofstream(lifeline / kAnchorFile, std::ios::app).close();
 
-  Launch launch{.log = log(), .lock = lock(), .lifeline = lifeline};
-  for (const std::string& word : command) launch.argv.push_back(const_cast<char*>(word.c_str()));
-  launch.argv.push_back(nullptr);
-  if (const int error = Spawn(launch); error != 0) {
+  const DaemonOptions daemon = {
+      .log_file = log(), .lock_file = lock(), .anchor_file = lifeline / kAnchorFile};
+  if (const int error = Spawn(command, {.daemon = daemon}).error; error != 0) {
     return absl::ErrnoToStatus(error, absl::StrCat("cannot start ", command.front()));
   }
   const std::optional<pid_t> pid = LockHolder();

@@ -1,19 +1,18 @@
 #include "tools/pinnace/containers/docker_save.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <utility>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+
+#include "libs/base/spawn.h"
 
 namespace pinnace::cli {
 namespace {
@@ -23,10 +22,7 @@ constexpr size_t kMaxComplaintBytes = 4096;
 }  // namespace
 
 DockerSave::~DockerSave() {
-  if (pid_ != 0) {
-    kill(pid_, SIGKILL);
-    waitpid(pid_, nullptr, 0);
-  }
+  if (pid_ != 0) KillChild(pid_);
   for (const int descriptor : {output_, complaints_}) {
     if (descriptor >= 0) close(descriptor);
   }
@@ -38,25 +34,17 @@ absl::Status DockerSave::Start(const std::vector<std::string>& images) {
   if (complaints_ < 0 || pipe2(ends.data(), O_CLOEXEC) != 0) {
     return absl::ErrnoToStatus(errno, "cannot run docker");
   }
-  output_ = ends[0];
+  const auto [read_end, write_end] = ends;
+  output_ = read_end;
 
   std::vector<std::string> command = {"docker", "save", "--"};
   command.insert(command.end(), images.begin(), images.end());
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, complaints_, STDERR_FILENO);
-  const int error = posix_spawnp(&pid_, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (error == 0) return absl::OkStatus();
-  pid_ = 0;
-  if (error != ENOENT) return absl::ErrnoToStatus(error, "cannot run docker");
+  const SpawnResult docker =
+      Spawn(std::move(command), {.output = write_end, .errors = complaints_});
+  close(write_end);
+  pid_ = docker.child;
+  if (docker.error == 0) return absl::OkStatus();
+  if (docker.error != ENOENT) return absl::ErrnoToStatus(docker.error, "cannot run docker");
   return absl::FailedPreconditionError(
       "there is no `docker` on the PATH; images are loaded from Docker, so install it first");
 }
@@ -79,9 +67,9 @@ absl::StatusOr<std::string> DockerSave::Next() {
 }
 
 absl::Status DockerSave::AwaitExit() {
-  int status = 0;
-  waitpid(std::exchange(pid_, 0), &status, 0);
-  if (status == 0) return absl::OkStatus();
+  const bool succeeded = WaitForChild(pid_);
+  pid_ = 0;
+  if (succeeded) return absl::OkStatus();
   std::string text(kMaxComplaintBytes, '\0');
   text.resize(std::max<ssize_t>(pread(complaints_, text.data(), text.size(), 0), 0));
   return absl::FailedPreconditionError(
