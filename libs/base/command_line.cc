@@ -11,6 +11,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/types/span.h>
 
+#include "libs/base/error_prefix.h"
 #include "libs/base/text.h"
 #include "libs/base/version.h"
 
@@ -189,7 +190,9 @@ int Command::Main(int argc, const char* const* argv) {
     return 2;
   }
   const absl::Status status = action->second();
-  if (!status.message().empty()) absl::FPrintF(stderr, "error: %s\n", Printable(status.message()));
+  if (!status.message().empty()) {
+    absl::FPrintF(stderr, "%s%s\n", kErrorPrefix, Printable(status.message()));
+  }
   return status.ok() ? 0 : program_->failure_status;
 }
 

@@ -13,6 +13,7 @@
 #include "libs/base/log.h"
 #include "libs/base/output_file.h"
 #include "libs/base/text.h"
+#include "libs/contracts/server_errors.h"
 #include "libs/process/process.h"
 #include "services/api-server/grpc/grpc_front.h"
 #include "services/api-server/https/https_server.h"
@@ -75,7 +76,7 @@ void AddFlags(Command& command, Flags& flags) {
 GuardOptions GuardFor(Process& process, const std::unique_ptr<Journal>& journal) {
   const auto end = [&journal](const absl::Status& why) {
     journal->Resign();
-    absl::FPrintF(stderr, "error: %s\n", Printable(why.message()));
+    absl::FPrintF(stderr, "%s%s\n", kErrorPrefix, Printable(why.message()));
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);
   };

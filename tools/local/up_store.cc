@@ -11,6 +11,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/files.h"
+#include "libs/contracts/server_errors.h"
 #include "libs/contracts/store_files.h"
 #include "libs/contracts/store_mark.h"
 #include "libs/object/errors.h"
@@ -161,14 +162,14 @@ absl::Status CheckStoreHasRoom(Connection& connection) {
 absl::Status BlameFullDisk(const ClusterFolder& folder, const absl::Status& failure) {
   const absl::string_view message = failure.message();
   const absl::string_view first_line = message.substr(0, message.find('\n'));
-  const bool names_disk = absl::StrContains(first_line, "the disk ");
+  const bool names_disk = absl::StrContains(first_line, kFullDiskPrefix);
   const bool hit_a_limit = absl::StrContains(first_line, "File too large") ||
                            absl::StrContains(first_line, "quota exceeded");
   const bool is_full = RoomLackingIn(folder.path()) > kRoomToStart / 2;
   if (failure.ok() || names_disk || !(is_full || hit_a_limit)) return failure;
-  return absl::ResourceExhaustedError(absl::StrCat("the disk that holds ", folder.path().string(),
-                                                   " is full: free some space and try again\n",
-                                                   message));
+  return absl::ResourceExhaustedError(
+      absl::StrCat(kFullDiskPrefix, "that holds ", folder.path().string(),
+                   " is full: free some space and try again\n", message));
 }
 
 RefusalFinder::RefusalFinder(ClusterFolder folder, const Settings& settings)
@@ -179,7 +180,7 @@ RefusalFinder::RefusalFinder(ClusterFolder folder, const Settings& settings)
 }
 
 absl::Status RefusalFinder::Find() const {
-  const std::string prefix = "\nerror: ";
+  const std::string prefix = absl::StrCat("\n", kErrorPrefix);
   for (const auto& [server, old_size] : log_sizes_) {
     const fs::path log = Daemon(folder_.path(), server).log();
     const std::string text = ReadFile(log).value_or("");

@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/log.h"
+#include "libs/contracts/server_errors.h"
 #include "services/api-server/journal/sqlite/database_files.h"
 
 namespace pinnace::api_server {
@@ -150,7 +151,7 @@ absl::Status RoomKeeper::Check() {
 
 absl::Status RoomKeeper::FullDiskError() const {
   return absl::ResourceExhaustedError(
-      absl::StrCat("the disk that holds ", file_.string(),
+      absl::StrCat(kFullDiskPrefix, "that holds ", file_.string(),
                    " is full: free some space, or delete objects, and try again"));
 }
 

@@ -8,6 +8,7 @@
 #include <absl/time/clock.h>
 
 #include "libs/base/log.h"
+#include "libs/contracts/server_errors.h"
 #include "libs/contracts/store_files.h"
 #include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/integrity.h"
@@ -95,7 +96,7 @@ class SqliteStorage final : public Storage {
     DiscardDraftOf(file_);
     if (!absl::IsResourceExhausted(status)) return status;
     return absl::ResourceExhaustedError(
-        absl::StrCat("the disk has no room to write ", file_.string(),
+        absl::StrCat(kFullDiskPrefix, "has no room to write ", file_.string(),
                      " anew: free as much space as the cluster's objects take, and 2 MiB more"));
   }
 
