@@ -31,7 +31,7 @@ function(_pinnace_install_with_dependencies target)
   endforeach()
 endfunction()
 
-pinnace_export(client local)  # For tools/pinnace/connection.h.
+pinnace_export(client local_client)  # For tools/pinnace/connection.h.
 pinnace_export(gtest simulation)  # For tools/simulation/cluster_test.h.
 
 set(config lib/cmake/Pinnace)

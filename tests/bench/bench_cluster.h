@@ -8,8 +8,8 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "tools/local/cluster/local_cluster.h"
 #include "tools/local/connection.h"
-#include "tools/local/local_cluster.h"
 
 namespace pinnace::bench {
 

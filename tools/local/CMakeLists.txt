@@ -1,1 +1,4 @@
-pinnace_library(local DEPS pinnace_rpc pinnace_faults pinnace_kinds pinnace_agent_proto pinnace_storage_proto)
+# What a client needs: the connection to the cluster in a folder, and enough knowledge of the
+# cluster's processes to say why it does not answer. This is exported as pinnace::client.
+pinnace_library(local_client DEPS pinnace_rpc pinnace_faults)
+add_subdirectory(cluster)

@@ -18,7 +18,6 @@
 #include "libs/object/names.h"
 #include "libs/object/well_known.h"
 #include "libs/text/json.h"
-#include "tools/local/authority.h"
 
 namespace pinnace::local {
 namespace {

@@ -1,8 +1,8 @@
 #include <csignal>
 
 #include "tools/drill/stages/real_stage.h"
+#include "tools/local/cluster/local_cluster.h"
 #include "tools/local/daemon.h"
-#include "tools/local/local_cluster.h"
 
 namespace pinnace::drill {
 namespace {

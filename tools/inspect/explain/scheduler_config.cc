@@ -1,6 +1,6 @@
 #include "tools/inspect/explain/scheduler_config.h"
 
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace::inspect {

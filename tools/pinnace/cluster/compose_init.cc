@@ -7,9 +7,9 @@
 #include "libs/base/files.h"
 #include "libs/contracts/store_mark.h"
 #include "libs/object/well_known.h"
-#include "tools/local/authority.h"
 #include "tools/local/client_files.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/authority.h"
+#include "tools/local/cluster/cluster_folder.h"
 #include "tools/pinnace/cluster/commands.h"
 
 namespace pinnace::cli {

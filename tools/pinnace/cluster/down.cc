@@ -2,8 +2,8 @@
 #include <iostream>
 #include <memory>
 
+#include "tools/local/cluster/local_cluster.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/local_cluster.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/cluster/open_cluster.h"
 

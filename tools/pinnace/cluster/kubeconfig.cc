@@ -20,9 +20,9 @@
 #include "libs/base/files.h"
 #include "libs/text/yaml.h"
 #include "tools/local/client_files.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
+#include "tools/local/cluster/kubeconfig_file.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/kubeconfig_file.h"
 #include "tools/local/shell_word.h"
 #include "tools/pinnace/cluster/commands.h"
 

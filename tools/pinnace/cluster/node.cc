@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/local/foreign_nodes.h"
-#include "tools/local/local_cluster.h"
+#include "tools/local/cluster/foreign_nodes.h"
+#include "tools/local/cluster/local_cluster.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/cluster/node_flags.h"
 #include "tools/pinnace/cluster/open_cluster.h"

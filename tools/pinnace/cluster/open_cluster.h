@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "tools/local/local_cluster.h"
+#include "tools/local/cluster/local_cluster.h"
 #include "tools/pinnace/feedback.h"
 
 namespace pinnace::cli {

@@ -13,12 +13,12 @@
 #include <boost/json.hpp>
 
 #include "tools/local/client_files.h"
+#include "tools/local/cluster/kubeconfig_file.h"
+#include "tools/local/cluster/local_cluster.h"
+#include "tools/local/cluster/process_health.h"
 #include "tools/local/connection.h"
 #include "tools/local/fault_calls.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/kubeconfig_file.h"
-#include "tools/local/local_cluster.h"
-#include "tools/local/process_health.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/objects/output.h"
 

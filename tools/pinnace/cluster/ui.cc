@@ -9,10 +9,10 @@
 #include "libs/base/files.h"
 #include "libs/base/subprocess.h"
 #include "tools/local/client_files.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
+#include "tools/local/cluster/kubeconfig_file.h"
 #include "tools/local/connection.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/kubeconfig_file.h"
 #include "tools/pinnace/cluster/commands.h"
 
 namespace pinnace::cli {

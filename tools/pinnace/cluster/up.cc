@@ -11,9 +11,9 @@
 
 #include "services/scheduler/config/config_file.h"
 #include "tools/local/client_files.h"
+#include "tools/local/cluster/kubeconfig_file.h"
+#include "tools/local/cluster/local_cluster.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/kubeconfig_file.h"
-#include "tools/local/local_cluster.h"
 #include "tools/local/shell_word.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/cluster/open_cluster.h"

@@ -13,8 +13,8 @@
 #include "libs/base/files.h"
 #include "libs/base/text.h"
 #include "libs/object/names.h"
-#include "tools/local/authority.h"
 #include "tools/local/client_files.h"
+#include "tools/local/cluster/authority.h"
 #include "tools/pinnace/operations/commands.h"
 
 namespace pinnace::cli {

@@ -1,4 +1,4 @@
-#include "tools/local/local_cluster.h"
+#include "tools/local/cluster/local_cluster.h"
 
 #include <csignal>
 #include <memory>
@@ -15,14 +15,14 @@
 #include "libs/contracts/store_mark.h"
 #include "libs/faults/faults.h"
 #include "libs/object/well_known.h"
+#include "tools/local/cluster/launcher.h"
+#include "tools/local/cluster/own_files.h"
+#include "tools/local/cluster/up_members.h"
+#include "tools/local/cluster/up_store.h"
 #include "tools/local/connection.h"
 #include "tools/local/daemon.h"
 #include "tools/local/feedback.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/launcher.h"
-#include "tools/local/own_files.h"
-#include "tools/local/up_members.h"
-#include "tools/local/up_store.h"
 
 namespace pinnace::local {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <absl/status/status.h>
 
-#include "tools/local/cluster_folder.h"
-#include "tools/local/launcher.h"
+#include "tools/local/cluster/cluster_folder.h"
+#include "tools/local/cluster/launcher.h"
 
 namespace pinnace::local {
 

@@ -8,7 +8,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "tools/local/local_cluster.h"
+#include "tools/local/cluster/local_cluster.h"
 
 namespace pinnace::local {
 

@@ -8,7 +8,7 @@
 #include <absl/time/time.h>
 
 #include "pinnace/v1/node.pb.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
 
 namespace pinnace::local {
 

@@ -1,4 +1,4 @@
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
 
 #include <algorithm>
 #include <system_error>
@@ -7,12 +7,12 @@
 
 #include "libs/base/files.h"
 #include "libs/contracts/store_files.h"
-#include "tools/local/authority.h"
 #include "tools/local/client_files.h"
+#include "tools/local/cluster/authority.h"
+#include "tools/local/cluster/own_files.h"
+#include "tools/local/cluster/up_store.h"
 #include "tools/local/daemon.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/own_files.h"
-#include "tools/local/up_store.h"
 
 namespace pinnace::local {
 namespace {

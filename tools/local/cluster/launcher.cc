@@ -1,4 +1,4 @@
-#include "tools/local/launcher.h"
+#include "tools/local/cluster/launcher.h"
 
 #include <algorithm>
 #include <csignal>
@@ -15,9 +15,9 @@
 #include "libs/object/well_known.h"
 #include "libs/pki/credentials.h"
 #include "tools/local/client_files.h"
+#include "tools/local/cluster/own_etcd.h"
 #include "tools/local/fault_calls.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/own_etcd.h"
 
 namespace pinnace::local {
 namespace {

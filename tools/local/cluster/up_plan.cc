@@ -1,4 +1,4 @@
-#include "tools/local/up_plan.h"
+#include "tools/local/cluster/up_plan.h"
 
 #include <cerrno>
 #include <filesystem>
@@ -11,8 +11,8 @@
 #include "libs/contracts/etcd_url.h"
 #include "libs/contracts/store_files.h"
 #include "libs/object/well_known.h"
+#include "tools/local/cluster/own_etcd.h"
 #include "tools/local/daemon.h"
-#include "tools/local/own_etcd.h"
 
 namespace pinnace::local {
 namespace {

@@ -7,7 +7,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/object/object.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
 #include "tools/local/connection.h"
 #include "tools/local/feedback.h"
 

@@ -7,12 +7,12 @@
 
 #include <absl/status/statusor.h>
 
-#include "tools/local/authority.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/authority.h"
+#include "tools/local/cluster/cluster_folder.h"
+#include "tools/local/cluster/readiness.h"
 #include "tools/local/connection.h"
 #include "tools/local/daemon.h"
 #include "tools/local/feedback.h"
-#include "tools/local/readiness.h"
 #include "tools/local/settings.h"
 
 namespace pinnace::local {

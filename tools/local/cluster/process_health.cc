@@ -1,4 +1,4 @@
-#include "tools/local/process_health.h"
+#include "tools/local/cluster/process_health.h"
 
 #include <algorithm>
 #include <future>
@@ -12,7 +12,7 @@
 #include "libs/object/well_known.h"
 #include "libs/pki/credentials.h"
 #include "libs/rpc/channel.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
 #include "tools/local/connection_advice.h"
 #include "tools/local/daemon.h"
 

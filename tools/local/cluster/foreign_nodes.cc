@@ -1,13 +1,13 @@
-#include "tools/local/foreign_nodes.h"
+#include "tools/local/cluster/foreign_nodes.h"
 
 #include <memory>
 
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/well_known.h"
+#include "tools/local/cluster/readiness.h"
 #include "tools/local/connection.h"
 #include "tools/local/fault_calls.h"
-#include "tools/local/readiness.h"
 
 namespace pinnace::local {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/local/up_members.h"
+#include "tools/local/cluster/up_members.h"
 
 #include <cstdlib>
 #include <filesystem>
@@ -8,9 +8,9 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "tools/local/cluster/own_files.h"
 #include "tools/local/daemon.h"
 #include "tools/local/folder_path.h"
-#include "tools/local/own_files.h"
 #include "tools/local/shell_word.h"
 
 namespace pinnace::local {

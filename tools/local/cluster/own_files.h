@@ -6,7 +6,7 @@
 
 #include <absl/status/status.h>
 
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
 
 // Which files in a cluster's folder Pinnace wrote. Nothing else there is ever deleted, so a file
 // that a process begins to write must be added here.

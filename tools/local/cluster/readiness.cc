@@ -1,4 +1,4 @@
-#include "tools/local/readiness.h"
+#include "tools/local/cluster/readiness.h"
 
 #include <algorithm>
 

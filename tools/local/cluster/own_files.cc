@@ -1,4 +1,4 @@
-#include "tools/local/own_files.h"
+#include "tools/local/cluster/own_files.h"
 
 #include <system_error>
 
@@ -12,8 +12,8 @@
 #include "libs/object/well_known.h"
 #include "libs/pki/credentials.h"
 #include "tools/local/client_files.h"
+#include "tools/local/cluster/kubeconfig_file.h"
 #include "tools/local/daemon.h"
-#include "tools/local/kubeconfig_file.h"
 
 namespace pinnace::local {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
 
 #include <unistd.h>
 
@@ -14,8 +14,8 @@
 
 #include "libs/base/files.h"
 #include "tests/support/status_matchers.h"
+#include "tools/local/cluster/local_cluster.h"
 #include "tools/local/daemon.h"
-#include "tools/local/local_cluster.h"
 
 namespace pinnace::local {
 namespace {

@@ -10,9 +10,9 @@
 #include <absl/status/statusor.h>
 
 #include "pinnace/v1/node.pb.h"
-#include "tools/local/cluster_folder.h"
+#include "tools/local/cluster/cluster_folder.h"
+#include "tools/local/cluster/up_plan.h"
 #include "tools/local/feedback.h"
-#include "tools/local/up_plan.h"
 
 namespace pinnace::local {
 

@@ -1,4 +1,4 @@
-#include "tools/local/kubeconfig_file.h"
+#include "tools/local/cluster/kubeconfig_file.h"
 
 #include <algorithm>
 #include <utility>

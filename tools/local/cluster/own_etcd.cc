@@ -1,4 +1,4 @@
-#include "tools/local/own_etcd.h"
+#include "tools/local/cluster/own_etcd.h"
 
 #include <unistd.h>
 

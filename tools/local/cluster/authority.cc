@@ -1,4 +1,4 @@
-#include "tools/local/authority.h"
+#include "tools/local/cluster/authority.h"
 
 #include <system_error>
 #include <vector>
@@ -7,7 +7,7 @@
 
 #include "libs/base/files.h"
 #include "tools/local/client_files.h"
-#include "tools/local/kubeconfig_file.h"
+#include "tools/local/cluster/kubeconfig_file.h"
 
 namespace pinnace::local {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/local/up_store.h"
+#include "tools/local/cluster/up_store.h"
 
 #include <algorithm>
 #include <array>
