@@ -2,3 +2,4 @@
 # cluster's processes to say why it does not answer. This is exported as pinnace::client.
 pinnace_library(local_client DEPS pinnace_rpc pinnace_faults)
 add_subdirectory(cluster)
+add_subdirectory(admin)

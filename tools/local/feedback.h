@@ -6,6 +6,9 @@
 
 namespace pinnace::local {
 
+// The unit in which steps count bytes.
+inline constexpr size_t kBytesPerMiB = size_t{1} << 20;
+
 // Is told how far one long step has come. A `total` of 0 is unknown.
 using OnProgress = std::function<void(size_t done, size_t total)>;
 

@@ -12,6 +12,9 @@
 
 namespace pinnace::local {
 
+// The subfolder for etcd in the authority's folder, and in an api-server's credentials.
+inline constexpr char kEtcdCredentialsFolder[] = "etcd";
+
 // A cluster's lasting secrets, its certificate authority and its administrator's token, from which
 // everyone's credentials are made.
 class Authority {

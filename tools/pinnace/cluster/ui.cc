@@ -1,15 +1,12 @@
-#include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
-#include "libs/base/files.h"
-#include "libs/base/subprocess.h"
+#include "tools/local/admin/browser.h"
 #include "tools/local/client_files.h"
-#include "tools/local/cluster/cluster_folder.h"
 #include "tools/local/cluster/kubeconfig_file.h"
 #include "tools/local/connection.h"
 #include "tools/local/folder_path.h"
@@ -18,38 +15,13 @@
 namespace pinnace::cli {
 namespace {
 
-// Other users can see a browser's arguments, so the token goes by way of a private file.
-absl::Status OpenInBrowser(const std::filesystem::path& folder, const std::string& login_url) {
-  const std::filesystem::path page = folder / local::kLoginPageFile;
-  absl::Status status = WriteFile(
-      page,
-      absl::StrFormat("<!doctype html><meta http-equiv=\"refresh\" content=\"0;url=%s\">\n",
-                      login_url),
-      0600, Durability::kRemadeAtStart);
-  if (!status.ok()) return status;
-  const char* browser = std::getenv("BROWSER");
-  EventLoop loop;
-  // A browser that this starts must outlive the command.
-  const Handle opener =
-      RunProgram(loop,
-                 {"sh", "-c", R"(command -v "$0" && setsid --fork "$0" "$1" >/dev/null 2>&1)",
-                  browser != nullptr && *browser != 0 ? browser : "xdg-open", page},
-                 "", [&](const absl::StatusOr<std::string>& output) {
-                   status = output.status();
-                   loop.Stop();
-                 });
-  loop.Run();
-  return status;
-}
-
 absl::Status OpenDashboard(const std::filesystem::path& folder, bool only_print) {
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(folder);
   if (!cluster.ok()) return cluster.status();
-  if (absl::Status status = (*cluster)->List({.kind = &kinds::kPriorityClass}).status();
-      !status.ok()) {
-    return status;
-  }
+  // One small read shows that the cluster serves.
+  absl::Status serving = (*cluster)->List({.kind = &kinds::kPriorityClass}).status();
+  if (!serving.ok()) return serving;
   const absl::StatusOr<local::HttpsAccess> access = local::ReadHttpsAccess(folder);
   if (!access.ok()) return access.status();
   const std::string url = access->server + "/ui/";
@@ -58,10 +30,10 @@ absl::Status OpenDashboard(const std::filesystem::path& folder, bool only_print)
     std::cout << login_url << "\n";
     return absl::OkStatus();
   }
-  std::cout << "The dashboard is at " << url << "\n"
-            << (OpenInBrowser(folder, login_url).ok() ? "If no browser opens, "
-                                                      : "No browser was found, but ")
-            << "`" << local::ProgramFor(folder) << " ui --print` gives a link that logs in.\n";
+  std::cout << "The dashboard is at " << url << "\n";
+  const bool found_browser = local::OpenInBrowser(folder, login_url).ok();
+  std::cout << (found_browser ? "If no browser opens, " : "No browser was found, but ") << "`"
+            << local::ProgramFor(folder) << " ui --print` gives a link that logs in.\n";
   std::cout << "A browser warns of its certificate, unless it trusts "
             << (folder / local::kCaFile).string() << ".\n";
   return absl::OkStatus();

@@ -1,8 +1,8 @@
+#include "tools/local/admin/orphans.h"
+
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -14,75 +14,18 @@
 #include "pinnace/v1/agent.pb.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/containers/commands.h"
-#include "tools/pinnace/containers/real_nodes.h"
 #include "tools/pinnace/objects/output.h"
 
 namespace pinnace::cli {
 namespace {
 
 struct OrphanOptions {
-  std::string node;
-  std::string ns;
+  local::OrphanFilter filter;
   std::vector<std::string> uids;
   bool all = false;
 };
 
-struct NodeOrphan {
-  std::string node;
-  v1::Orphan orphan;
-};
-
-// What the nodes have said. A node that could not be asked has a line in `errors`.
-struct OrphanSurvey {
-  std::vector<NodeOrphan> found;
-  std::vector<std::string> errors;
-};
-
-// Makes a call that has one request, and gives all its replies.
-absl::StatusOr<std::vector<std::string>> AskAgent(local::Connection& cluster,
-                                                  absl::string_view method,
-                                                  const Message& request) {
-  const std::unique_ptr<DuplexCall> call = cluster.CallAgent(method);
-  call->Write(request.SerializeAsString(), [&call] { call->EndWriting(); });
-  std::vector<std::string> replies;
-  while (true) {
-    absl::StatusOr<std::optional<std::string>> reply = cluster.Read(*call);
-    if (!reply.ok()) return reply.status();
-    if (!*reply) return replies;
-    replies.push_back(**std::move(reply));
-  }
-}
-
-absl::StatusOr<OrphanSurvey> SurveyOrphans(local::Connection& cluster,
-                                           const OrphanOptions& options) {
-  std::vector<std::string> nodes = {options.node};
-  if (options.node.empty()) {
-    absl::StatusOr<RealNodes> real = FindRealNodes(cluster);
-    if (!real.ok()) return real.status();
-    nodes = std::move(real->names);
-  }
-  OrphanSurvey survey;
-  for (const std::string& node : nodes) {
-    v1::ListOrphansRequest request;
-    request.set_node(node);
-    const auto replies = AskAgent(cluster, "ListOrphans", request);
-    if (!replies.ok()) {
-      survey.errors.push_back(absl::StrCat(node, ": ", replies.status().message()));
-      continue;
-    }
-    v1::ListOrphansResponse list;
-    for (const std::string& reply : *replies) {
-      if (!list.MergeFromString(reply)) return absl::InternalError("an answer cannot be read");
-    }
-    for (const v1::Orphan& orphan : list.orphans()) {
-      if (options.ns.empty() || orphan.namespace_() == options.ns) {
-        survey.found.push_back({node, orphan});
-      }
-    }
-  }
-  return survey;
-}
-
+// Returns the size in binary units, such as "1.5Mi".
 std::string OrphanSize(const v1::Orphan& orphan) {
   if (!orphan.has_size_bytes()) return "<unknown>";
   auto size = static_cast<double>(orphan.size_bytes());
@@ -97,7 +40,8 @@ absl::Status ListOrphans(const GlobalOptions& globals, const OrphanOptions& opti
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
-  const absl::StatusOr<OrphanSurvey> survey = SurveyOrphans(**cluster, options);
+  const absl::StatusOr<local::OrphanSurvey> survey =
+      local::SurveyOrphans(**cluster, options.filter);
   if (!survey.ok()) return survey.status();
   if (survey->found.empty()) {
     if (survey->errors.empty()) Print("No orphans found.\n");
@@ -115,14 +59,15 @@ absl::Status ListOrphans(const GlobalOptions& globals, const OrphanOptions& opti
 }
 
 absl::Status RemoveOrphans(const GlobalOptions& globals, const OrphanOptions& options) {
-  if (options.all != options.uids.empty()) {
+  const bool names_uids = !options.uids.empty();
+  if (options.all == names_uids) {
     return absl::InvalidArgumentError(
         "give either the uids that `pinnace orphans list` shows, or --all");
   }
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
-  absl::StatusOr<OrphanSurvey> survey = SurveyOrphans(**cluster, options);
+  absl::StatusOr<local::OrphanSurvey> survey = local::SurveyOrphans(**cluster, options.filter);
   if (!survey.ok()) return survey.status();
 
   const std::set<std::string> wanted(options.uids.begin(), options.uids.end());
@@ -130,10 +75,7 @@ absl::Status RemoveOrphans(const GlobalOptions& globals, const OrphanOptions& op
   for (const auto& [node, orphan] : survey->found) {
     if (!options.all && !wanted.contains(orphan.uid())) continue;
     unseen.erase(orphan.uid());
-    v1::RemoveOrphanRequest request;
-    request.set_node(node);
-    request.set_uid(orphan.uid());
-    const absl::Status status = AskAgent(**cluster, "RemoveOrphan", request).status();
+    const absl::Status status = local::RemoveOrphan(**cluster, node, orphan.uid());
     if (status.ok()) {
       Print(absl::StrCat(node, ": ", orphan.uid(), " removed\n"));
     } else {
@@ -154,8 +96,8 @@ void AddOrphansCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<OrphanOptions>();
   Command orphans = program.Subcommand(
       "orphans", "Folders that real nodes keep for claims and pods which the cluster lacks");
-  orphans.Option("--node", options->node, "Only this node's").Placeholder("NAME");
-  orphans.Option("-n,--namespace", options->ns, "Only this namespace's (default: all)")
+  orphans.Option("--node", options->filter.node, "Only this node's").Placeholder("NAME");
+  orphans.Option("-n,--namespace", options->filter.ns, "Only this namespace's (default: all)")
       .Placeholder("NAME");
   Command list = orphans.Subcommand("list", "Show each with its former owner and its size");
   Command remove = orphans.Subcommand("remove", "Erase some for good");

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,9 +8,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/client/informer.h"
 #include "libs/object/errors.h"
-#include "libs/object/kind_set.h"
+#include "tools/local/admin/deletion.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
@@ -29,59 +28,44 @@ struct DeleteOptions {
   absl::Duration timeout = absl::InfiniteDuration();
 };
 
+Propagation PropagationOf(const std::string& cascade) {
+  if (cascade == "orphan") return Propagation::kOrphan;
+  if (cascade == "foreground") return Propagation::kForeground;
+  return Propagation::kBackground;
+}
+
 Write::Delete ActionOf(const DeleteOptions& options) {
-  Write::Delete action{.propagation = options.cascade == "orphan"       ? Propagation::kOrphan
-                                      : options.cascade == "foreground" ? Propagation::kForeground
-                                                                        : Propagation::kBackground};
-  // As in kubectl, only --force skips the node's confirmation.
-  if (options.force) action.grace_seconds = 0;
+  Write::Delete action{.propagation = PropagationOf(options.cascade)};
   if (options.grace_period) {
-    action.grace_seconds = *options.grace_period == 0 && !options.force ? 1 : *options.grace_period;
+    // As in kubectl, only --force allows a grace period of 0, which skips the node's confirmation.
+    const bool needs_force = *options.grace_period == 0 && !options.force;
+    action.grace_seconds = needs_force ? 1 : *options.grace_period;
+  } else if (options.force) {
+    action.grace_seconds = 0;
   }
   return action;
 }
 
-// "pod/web (finalizers: example.com/keep)"
-std::string Holdout(const Object& object) {
+// Names an object and what holds up its deletion: "pod/web (finalizers: example.com/keep)".
+std::string DescribeTerminating(const Object& object) {
   const std::vector<absl::string_view> finalizers = object.Finalizers();
-  std::string why = absl::StrCat("finalizers: ", absl::StrJoin(finalizers, ", "));
-  if (finalizers.empty()) {
-    why = object.node_name().empty() ? "its contents" : absl::StrCat("node ", object.node_name());
+  std::string cause = "its contents";
+  if (!finalizers.empty()) {
+    cause = absl::StrCat("finalizers: ", absl::StrJoin(finalizers, ", "));
+  } else if (!object.node_name().empty()) {
+    cause = absl::StrCat("node ", object.node_name());
   }
-  return absl::StrCat(TypedName(object.kind(), object.name()), " (", why, ")");
+  return absl::StrCat(TypedName(object.kind(), object.name()), " (", cause, ")");
 }
 
-absl::Status WaitUntilGone(local::Connection& cluster, std::vector<ObjectPtr> objects,
-                           absl::Duration timeout) {
-  if (objects.empty()) return absl::OkStatus();
-  EventLoop& loop = cluster.loop();
-  Informer informer(loop.environment(), cluster.client());
-  const auto forget_the_gone = [&] {
-    while (informer.connected() && !objects.empty()) {
-      const ObjectPtr now = informer.cache(objects.back()->kind()).Find(objects.back()->key());
-      if (now != nullptr && now->uid() == objects.back()->uid()) {
-        objects.back() = now;
-        return;
-      }
-      objects.pop_back();
-    }
-    if (objects.empty()) loop.Stop();
+absl::Status WaitForDeletion(local::Connection& cluster, std::vector<ObjectPtr> objects,
+                             absl::Duration timeout) {
+  const auto on_slow = [](const Object& object) {
+    PrintWarnings({absl::StrCat("still waiting for ", DescribeTerminating(object))});
   };
-  for (const Kind* kind : BuiltInKinds()) {
-    if (std::ranges::none_of(objects, [&](const ObjectPtr& o) { return &o->kind() == kind; })) {
-      continue;
-    }
-    informer.OnChange(*kind, [&](const ObjectPtr&, const ObjectPtr&) { forget_the_gone(); });
-  }
-  informer.OnConnectionChange(forget_the_gone);
-  informer.Start();
-  const Timer hint = loop.RunAfter(absl::Seconds(5), [&] {
-    PrintWarnings({absl::StrCat("still waiting for ", Holdout(*objects.back()))});
-  });
-  const Timer deadline = loop.RunAfter(timeout, [&] { loop.Stop(); });
-  loop.Run();
-  if (objects.empty()) return absl::OkStatus();
-  return absl::DeadlineExceededError("timed out waiting for " + Holdout(*objects.back()));
+  const ObjectPtr remaining = local::WaitUntilGone(cluster, std::move(objects), timeout, on_slow);
+  if (remaining == nullptr) return absl::OkStatus();
+  return absl::DeadlineExceededError("timed out waiting for " + DescribeTerminating(*remaining));
 }
 
 absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) {
@@ -97,19 +81,22 @@ absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) 
 
   std::vector<std::string> errors;
   if (!options.ignore_not_found) errors = found->missing;
-  std::vector<ObjectPtr> lingering;
+  std::vector<ObjectPtr> terminating;
   for (size_t i = 0; i < results->size(); ++i) {
     const WriteResult& result = (*results)[i];
     const ObjectPtr& object = found->objects[i];
-    // Deleting an earlier one, such as its owner, may have taken it along.
+    // NotFound is no error: deleting an earlier object, such as its owner, may have deleted this
+    // one.
     if (!result.status.ok() && !absl::IsNotFound(result.status)) {
       errors.emplace_back(result.status.message());
       continue;
     }
     Print(absl::StrCat(TypeName(object->kind()), " \"", object->name(), "\" deleted\n"));
-    if (options.wait && result.effect != WriteResult::Effect::kRemoved) lingering.push_back(object);
+    if (options.wait && result.effect != WriteResult::Effect::kRemoved)
+      terminating.push_back(object);
   }
-  const absl::Status waited = WaitUntilGone(*found->cluster, std::move(lingering), options.timeout);
+  const absl::Status waited =
+      WaitForDeletion(*found->cluster, std::move(terminating), options.timeout);
   if (!waited.ok()) errors.emplace_back(waited.message());
   return JoinErrors(errors);
 }

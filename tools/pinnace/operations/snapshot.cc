@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <iostream>
 #include <memory>
@@ -12,54 +13,17 @@
 #include "libs/contracts/snapshot_service.h"
 #include "pinnace/v1/snapshots.pb.h"
 #include "tools/inspect/apply/manifest_files.h"
+#include "tools/local/admin/snapshots.h"
 #include "tools/local/connection.h"
+#include "tools/pinnace/feedback.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/operations/commands.h"
-#include "tools/pinnace/progress.h"
 
 namespace pinnace::cli {
 namespace {
 
+// How long an api-server may take to load what has been restored.
 constexpr absl::Duration kTimeToLoad = absl::Minutes(2);
-
-absl::StatusOr<v1::SnapshotSummary> Download(local::Connection& cluster, std::string& file) {
-  const std::unique_ptr<DuplexCall> call = cluster.Stream(kSaveSnapshotMethod);
-  call->Write("", [] {});
-  call->EndWriting();
-  v1::SnapshotSummary summary;
-  for (Progress progress;; progress.Show("MiB saved", file.size() >> 20)) {
-    const absl::StatusOr<std::optional<std::string>> reply = cluster.Read(*call);
-    if (!reply.ok()) return reply.status();
-    const std::optional<std::string>& bytes = *reply;
-    if (!bytes) return summary;
-    v1::SaveResponse response;
-    if (absl::Status status = Decode(*bytes, response); !status.ok()) return status;
-    summary.MergeFrom(response.summary());
-    file += response.part();
-  }
-}
-
-void SendRest(DuplexCall& call, absl::string_view file, size_t offset, Progress& progress) {
-  progress.Show("MiB sent", offset >> 20, file.size() >> 20);
-  if (offset >= file.size()) return call.EndWriting();
-  v1::RestoreRequest request;
-  request.set_part(std::string(file.substr(offset, kSnapshotPartBytes)));
-  call.Write(request.SerializeAsString(), [&call, file, offset, &progress] {
-    SendRest(call, file, offset + kSnapshotPartBytes, progress);
-  });
-}
-
-absl::StatusOr<v1::SnapshotSummary> SendSnapshot(local::Connection& cluster,
-                                                 const std::string& file) {
-  Progress progress;
-  const std::unique_ptr<DuplexCall> call = cluster.Stream(kRestoreSnapshotMethod);
-  SendRest(*call, file, 0, progress);
-  const absl::StatusOr<std::optional<std::string>> reply = cluster.Read(*call);
-  if (!reply.ok()) return reply.status();
-  v1::RestoreResponse response;
-  if (absl::Status status = Decode(reply->value_or(""), response); !status.ok()) return status;
-  return response.summary();
-}
 
 absl::Status Save(local::Connection& cluster, const std::string& path) {
   if (absl::Status status = CheckOutputFile(path); !status.ok()) return status;
@@ -69,23 +33,29 @@ absl::Status Save(local::Connection& cluster, const std::string& path) {
         "a snapshot is binary and holds the Secrets; send it to a file or a pipe, not a terminal");
   }
   const Handle diverted = to_standard_output ? PrintToStandardError() : Handle();
-  std::string file;
-  const absl::StatusOr<v1::SnapshotSummary> summary = Download(cluster, file);
-  if (!summary.ok()) return summary.status();
-  if (absl::Status status = WriteOutput(path, file, 0600); !status.ok()) return status;
-  std::cout << "Saved " << summary->objects() << " objects, as of revision " << summary->revision()
-            << ".\n";
+  const absl::StatusOr<local::Snapshot> snapshot = local::SaveSnapshot(cluster, TerminalFeedback());
+  if (!snapshot.ok()) return snapshot.status();
+  if (absl::Status status = WriteOutput(path, snapshot->bytes, 0600); !status.ok()) return status;
+  std::cout << "Saved " << snapshot->summary.objects() << " objects, as of revision "
+            << snapshot->summary.revision() << ".\n";
   return absl::OkStatus();
 }
 
+bool IsTooLargeForSnapshot(const std::string& path) {
+  if (path == "-") return false;
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  return !error && size > kMaxSnapshotBytes;
+}
+
 absl::Status Restore(local::Connection& cluster, const std::string& path) {
-  if (std::error_code error;
-      path != "-" && std::filesystem::file_size(path, error) > kMaxSnapshotBytes && !error) {
+  if (IsTooLargeForSnapshot(path)) {
     return absl::InvalidArgumentError(path + ": a snapshot has at most 1 GiB; nothing was changed");
   }
   const absl::StatusOr<std::string> file = inspect::ReadFileOrInput(path);
   if (!file.ok()) return file.status();
-  const absl::StatusOr<v1::SnapshotSummary> summary = SendSnapshot(cluster, *file);
+  const absl::StatusOr<v1::SnapshotSummary> summary =
+      local::RestoreSnapshot(cluster, *file, TerminalFeedback());
   if (absl::IsInvalidArgument(summary.status())) {
     return absl::InvalidArgumentError(absl::StrCat(
         inspect::SourceName(path), ": ", summary.status().message(), "; nothing was changed"));
@@ -110,7 +80,7 @@ void AddSnapshotCommand(Command& program, const GlobalOptions& globals) {
 The file holds every object, Secrets included, and no certificates. A restore replaces every object
 in one step, or changes nothing.)";
   snapshot.Examples(examples);
-  const auto add = [&](const char* name, const char* summary, auto action) {
+  const auto add_subcommand = [&](const char* name, const char* summary, auto action) {
     auto path = std::make_shared<std::string>();
     Command command = snapshot.Subcommand(name, summary);
     command.Option("file", *path, "The snapshot, or - for standard output or input")
@@ -122,12 +92,13 @@ in one step, or changes nothing.)";
           local::Connection::Open(globals.Folder());
       if (!cluster.ok()) return cluster.status();
       // A stream goes to one api-server only, so first find one that serves.
-      absl::Status status = (*cluster)->AwaitServing(absl::ZeroDuration());
-      return status.ok() ? action(**cluster, *path) : status;
+      absl::Status serving = (*cluster)->AwaitServing(absl::ZeroDuration());
+      if (!serving.ok()) return serving;
+      return action(**cluster, *path);
     });
   };
-  add("save", "Write every object, as of one moment, to a file", Save);
-  add("restore", "Replace every object with those of a file", Restore);
+  add_subcommand("save", "Write every object, as of one moment, to a file", Save);
+  add_subcommand("restore", "Replace every object with those of a file", Restore);
 }
 
 }  // namespace pinnace::cli

@@ -8,7 +8,7 @@
 
 #include <absl/status/statusor.h>
 
-namespace pinnace::cli {
+namespace pinnace::local {
 
 // The archive that `docker save` writes, read as it comes. No shell is involved.
 class DockerSave {
@@ -21,16 +21,17 @@ class DockerSave {
   DockerSave(const DockerSave&) = delete;
   DockerSave& operator=(const DockerSave&) = delete;
 
+  // Starts `docker save` for the images. Call it once, before Next().
   absl::Status Start(const std::vector<std::string>& images);
-  // Blocks for the next part. It is empty once Docker has succeeded.
+  // Blocks for the next part of the archive. The part is empty once Docker has succeeded.
   absl::StatusOr<std::string> Next();
 
  private:
   absl::Status AwaitExit();
 
-  pid_t pid_ = 0;
-  int output_ = -1;
-  int complaints_ = -1;  // A file in memory, so Docker never waits for it to be read.
+  pid_t pid_ = 0;    // 0 before Docker starts, and after it has ended.
+  int output_ = -1;  // The pipe from Docker's standard output.
+  int errors_ = -1;  // Docker's standard error: a file in memory, so that a write never waits.
 };
 
-}  // namespace pinnace::cli
+}  // namespace pinnace::local

@@ -1,16 +1,16 @@
-#include "tools/pinnace/containers/real_nodes.h"
+#include "tools/local/admin/real_nodes.h"
 
 #include "libs/contracts/node_agent.h"
 
-namespace pinnace::cli {
+namespace pinnace::local {
 
-absl::StatusOr<RealNodes> FindRealNodes(local::Connection& cluster) {
+absl::StatusOr<RealNodes> FindRealNodes(Connection& cluster) {
   const absl::StatusOr<ListPage> nodes = cluster.List({.kind = &kinds::kNode});
   if (!nodes.ok()) return nodes.status();
   RealNodes real;
   for (const ObjectPtr& node : nodes->objects) {
     if (IsSimulatedNode(Object::Parsed<v1::NodeStatus>(node->status_bytes()))) {
-      ++real.simulated;
+      ++real.simulated_count;
     } else {
       real.names.emplace_back(node->name());
     }
@@ -18,4 +18,4 @@ absl::StatusOr<RealNodes> FindRealNodes(local::Connection& cluster) {
   return real;
 }
 
-}  // namespace pinnace::cli
+}  // namespace pinnace::local

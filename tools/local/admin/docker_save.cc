@@ -1,4 +1,4 @@
-#include "tools/pinnace/containers/docker_save.h"
+#include "tools/local/admin/docker_save.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -14,33 +14,31 @@
 
 #include "libs/base/spawn.h"
 
-namespace pinnace::cli {
+namespace pinnace::local {
 namespace {
 
-constexpr size_t kMaxComplaintBytes = 4096;
+constexpr size_t kMaxDockerErrorBytes = 4096;
 
 }  // namespace
 
 DockerSave::~DockerSave() {
   if (pid_ != 0) KillChild(pid_);
-  for (const int descriptor : {output_, complaints_}) {
+  for (const int descriptor : {output_, errors_}) {
     if (descriptor >= 0) close(descriptor);
   }
 }
 
 absl::Status DockerSave::Start(const std::vector<std::string>& images) {
   std::array<int, 2> ends{};
-  complaints_ = memfd_create("docker-errors", MFD_CLOEXEC);
-  if (complaints_ < 0 || pipe2(ends.data(), O_CLOEXEC) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot run docker");
-  }
+  errors_ = memfd_create("docker-errors", MFD_CLOEXEC);
+  if (errors_ < 0) return absl::ErrnoToStatus(errno, "cannot run docker");
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot run docker");
   const auto [read_end, write_end] = ends;
   output_ = read_end;
 
   std::vector<std::string> command = {"docker", "save", "--"};
   command.insert(command.end(), images.begin(), images.end());
-  const SpawnResult docker =
-      Spawn(std::move(command), {.output = write_end, .errors = complaints_});
+  const SpawnResult docker = Spawn(std::move(command), {.output = write_end, .errors = errors_});
   close(write_end);
   pid_ = docker.child;
   if (docker.error == 0) return absl::OkStatus();
@@ -70,11 +68,12 @@ absl::Status DockerSave::AwaitExit() {
   const bool succeeded = WaitForChild(pid_);
   pid_ = 0;
   if (succeeded) return absl::OkStatus();
-  std::string text(kMaxComplaintBytes, '\0');
-  text.resize(std::max<ssize_t>(pread(complaints_, text.data(), text.size(), 0), 0));
+  std::string text(kMaxDockerErrorBytes, '\0');
+  const ssize_t count = pread(errors_, text.data(), text.size(), /*offset=*/0);
+  text.resize(std::max<ssize_t>(count, 0));
   return absl::FailedPreconditionError(
       absl::StrCat("`docker save` failed: ", absl::StripAsciiWhitespace(text),
                    "\nDocker must be running, and `docker images` must list each image"));
 }
 
-}  // namespace pinnace::cli
+}  // namespace pinnace::local
