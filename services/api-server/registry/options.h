@@ -4,6 +4,9 @@
 
 #include <absl/time/time.h>
 
+#include "libs/catalog/catalog.h"
+#include "libs/kinds/built_in.h"
+
 namespace pinnace::api_server {
 
 struct RegistryOptions {
@@ -17,6 +20,8 @@ struct RegistryOptions {
   size_t kept_events = 50'000;
   // Whether administrators may inject faults, and those that are stored are in force.
   bool enable_faults = false;
+  // The kinds that are served. The catalog must outlive the registry.
+  const Catalog* catalog = &BuiltInCatalog();
 };
 
 // The largest object that is stored, serialised.

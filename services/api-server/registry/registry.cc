@@ -5,6 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/base/lifetime.h"
 #include "libs/contracts/store_mark.h"
 #include "libs/object/errors.h"
 #include "libs/object/kind_set.h"
@@ -18,7 +19,6 @@
 #include "services/api-server/registry/roles.h"
 #include "services/api-server/registry/write_index.h"
 #include "services/api-server/registry/write_path.h"
-#include "services/api-server/store/lifetime.h"
 #include "services/api-server/store/pager.h"
 #include "services/api-server/store/store.h"
 #include "services/api-server/store/watch_hub.h"
@@ -190,7 +190,7 @@ struct Registry::Parts final : Store::Listener {
 };
 
 Registry::Registry(Environment env, Journal& journal, const RegistryOptions& options)
-    : parts_(std::make_unique<Parts>(env, journal, options)) {}
+    : catalog_(*options.catalog), parts_(std::make_unique<Parts>(env, journal, options)) {}
 
 Registry::~Registry() = default;
 

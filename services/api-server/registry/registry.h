@@ -7,6 +7,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
+#include "libs/catalog/catalog.h"
 #include "libs/client/client.h"
 #include "libs/client/identity.h"
 #include "services/api-server/journal/journal.h"
@@ -31,6 +32,9 @@ class Registry {
   // Starts loading from `journal`, which must outlive it.
   Registry(Environment env, Journal& journal, const RegistryOptions& options = {});
   ~Registry();
+
+  // Returns the kinds that are served. Unlike the other methods, any thread may call this one.
+  const Catalog& catalog() const { return catalog_; }
 
   // False until the state is loaded, while it is loaded again after a failed commit, and while
   // another api-server is or may be the active one. Calls then fail with Unavailable. A load that
@@ -80,6 +84,7 @@ class Registry {
 
  private:
   struct Parts;
+  const Catalog& catalog_;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -9,10 +9,10 @@
 #include <absl/functional/any_invocable.h>
 
 #include "libs/base/environment.h"
+#include "libs/base/lifetime.h"
 #include "libs/object/object_table.h"
 #include "services/api-server/journal/journal.h"
 #include "services/api-server/store/change.h"
-#include "services/api-server/store/lifetime.h"
 
 namespace pinnace::api_server {
 

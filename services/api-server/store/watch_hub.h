@@ -11,8 +11,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "libs/base/environment.h"
+#include "libs/base/lifetime.h"
 #include "libs/client/client.h"
-#include "services/api-server/store/lifetime.h"
 #include "services/api-server/store/reading.h"
 #include "services/api-server/store/store.h"
 #include "services/api-server/store/watch_cursor.h"
