@@ -13,6 +13,17 @@ namespace {
 
 bool IsStorageVersion(const KindVersion& served) { return served.version == served.kind.version; }
 
+std::vector<KindVersion> WithOtherApiVersions(std::vector<KindVersion> versions) {
+  for (KindVersion& served : versions) {
+    for (const KindVersion& other : versions) {
+      if (&other != &served && &other.kind == &served.kind) {
+        served.other_api_versions.push_back(other.ApiVersion());
+      }
+    }
+  }
+  return versions;
+}
+
 KindSet StoredKindsOf(absl::Span<const KindVersion> versions) {
   std::vector<const Kind*> kinds;
   for (const KindVersion& served : versions) {
@@ -36,7 +47,7 @@ bool AnswersToQualifier(const KindVersion& served, absl::string_view qualifier) 
 }  // namespace
 
 Catalog::Catalog(std::vector<KindVersion> versions)
-    : versions_(std::move(versions)), kinds_(StoredKindsOf(versions_)) {
+    : versions_(WithOtherApiVersions(std::move(versions))), kinds_(StoredKindsOf(versions_)) {
   for (const KindVersion& served : versions_) {
     if (IsStorageVersion(served)) storage_versions_[&served.kind] = &served;
   }

@@ -3,7 +3,7 @@
 namespace pinnace {
 
 SchemaSource StoredSchemaOf(const Kind& kind) {
-  return [&kind]() -> const Schema& { return Schema::Of(kind); };
+  return [&kind]() -> const Schema& { return SchemaOf(kind); };
 }
 
 const SubresourceRow* KindVersion::FindSubresource(absl::string_view name) const {

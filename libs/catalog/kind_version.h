@@ -8,7 +8,7 @@
 
 #include "libs/catalog/kind_rules.h"
 #include "libs/object/kind.h"
-#include "libs/schema/schema.h"
+#include "libs/schema/message_schema.h"
 
 namespace pinnace {
 
@@ -19,7 +19,7 @@ using SchemaSource = std::function<const Schema&()>;
 // The SchemaSource of the message type M.
 template <typename M>
 const Schema& SchemaOfMessage() {
-  return Schema::Of(M::default_instance());
+  return SchemaOf(M::default_instance());
 }
 
 // The SchemaSource of the message in which `kind` is stored.
@@ -54,6 +54,10 @@ struct KindVersion {
   std::vector<std::string> categories;  // `kubectl get all` lists the kinds in the category "all".
   std::vector<SelectableField> selectable_fields;
   std::vector<SubresourceRow> subresources;  // In the order of their names.
+  // The fields of the metadata, such as "labels", that a write to the status leaves as they were.
+  std::vector<std::string> status_reset_metadata;
+  // The kind's other served versions, such as "autoscaling/v1". The Catalog fills these in.
+  std::vector<std::string> other_api_versions;
 
   std::string ApiVersion() const { return GroupVersion(kind.group, version); }
   // The subresource of that name, or null if the kind has none.

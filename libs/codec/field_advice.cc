@@ -20,10 +20,14 @@ namespace {
 
 constexpr size_t kMaxShownBytes = 64;
 
-bool Has(const Schema& schema, absl::string_view key) {
-  return schema.Find(key) != nullptr ||
-         (!schema.api_version().empty() && (key == "kind" || key == "apiVersion"));
+// How many levels below an object are searched for a field that is out of place.
+constexpr int kMaxMissingLevels = 3;
+
+bool HasMember(const Schema& schema, absl::string_view key) {
+  return schema.Find(key) != nullptr || IsTypeMeta(schema, key);
 }
+
+bool HoldsObjects(const Schema& schema) { return schema.Innermost().type() == ValueType::kObject; }
 
 std::vector<absl::string_view> NamesIn(const Schema& schema) {
   std::vector<absl::string_view> names;
@@ -53,9 +57,9 @@ std::string IfIndentedTooLittle(const FieldScope& scope, absl::string_view key) 
     if (View(member.key()) == key) break;
     const FieldSchema* sibling = scope.schema->Find(View(member.key()));
     if (sibling == nullptr) continue;
-    const bool fits = sibling->message != nullptr && Has(*sibling->message, key);
+    const bool fits = HasMember(sibling->schema->Innermost(), key);
     // A map takes any key, but only one that was left empty is likely to be missing its entries.
-    const bool emptied_map = sibling->shape == Shape::kMap && member.value().is_null();
+    const bool emptied_map = sibling->schema->type() == ValueType::kMap && member.value().is_null();
     holder = fits || emptied_map ? absl::string_view(sibling->name) : "";
   }
   return holder.empty() ? "" : absl::StrCat("indent it further, under \"", holder, "\"");
@@ -64,7 +68,7 @@ std::string IfIndentedTooLittle(const FieldScope& scope, absl::string_view key) 
 std::string IfIndentedTooFar(absl::Span<const FieldScope> scopes, absl::string_view key) {
   for (size_t i = scopes.size() - 1; i > 0; --i) {
     const FieldScope& outer = scopes[i - 1];
-    if (Has(*outer.schema, key) && !outer.members->contains({key.data(), key.size()})) {
+    if (HasMember(*outer.schema, key) && !outer.members->contains({key.data(), key.size()})) {
       return absl::StrCat("indent it less, to line up with \"", scopes[i].name, "\"");
     }
   }
@@ -76,42 +80,61 @@ std::string IfMisspelled(const Schema& schema, absl::string_view key) {
   return name.has_value() ? DidYouMean(*name) : "";
 }
 
-// The path, of exactly `depth` fields, to a message under `schema` that has `key`.
+// Returns the path, of exactly `depth` fields, from `schema` to an object that has `key`, or an
+// empty string if there is no such path.
 std::string FindBelow(const Schema& schema, absl::string_view key, int depth) {
   for (const FieldSchema& field : schema.fields()) {
-    if (field.message == nullptr || field.name == "status") continue;
+    if (field.name == "status") continue;
+    const Schema& inner = field.schema->Innermost();
     if (depth == 1) {
-      if (Has(*field.message, key)) return field.name;
-    } else if (const std::string rest = FindBelow(*field.message, key, depth - 1); !rest.empty()) {
-      return absl::StrCat(field.name, ".", rest);
+      if (HasMember(inner, key)) return field.name;
+      continue;
     }
+    const std::string rest = FindBelow(inner, key, depth - 1);
+    if (!rest.empty()) return absl::StrCat(field.name, ".", rest);
   }
   return "";
 }
 
 std::string IfLevelIsMissing(const Schema& schema, absl::string_view key) {
-  for (int depth = 1; depth <= 3; ++depth) {
+  for (int depth = 1; depth <= kMaxMissingLevels; ++depth) {
     const std::string path = FindBelow(schema, key, depth);
     if (!path.empty()) return absl::StrCat("it belongs under \"", path, "\"");
   }
   return "";
 }
 
-std::string AdviseOnText(const FieldSchema& field, absl::string_view text) {
-  int64_t number = 0;
-  const bool is_integer = field.type == ValueType::kInt32 || field.type == ValueType::kInt64;
-  if ((is_integer && absl::SimpleAtoi(text, &number)) ||
-      (field.type == ValueType::kBool && (text == "true" || text == "false"))) {
-    return "remove the quotes";
-  }
+std::string AdviseOnQuantity(absl::string_view text) {
   if (std::string advice = LookalikeAdvice(text); !advice.empty()) return advice;
-  if (field.message == nullptr) return "";
+  // The guess respells such text as 512MB, 1 GiB, 2gb and 1K.
+  std::string guess = absl::AsciiStrToUpper(Truncate(text, kMaxShownBytes));
+  guess = absl::StrReplaceAll(absl::StripSuffix(guess, "B"), {{" ", ""}, {"I", "i"}, {",", "."}});
+  if (absl::EndsWith(guess, "K")) guess.back() = 'k';
+  if (absl::EndsWith(text, "m") && !guess.empty()) guess.back() = 'm';
+  if (text.size() <= kMaxShownBytes && Quantity::Parse(guess).ok()) return DidYouMean(guess);
+  return "write it like 250m, 2, 512Mi or 1G";
+}
+
+// Advises on a string that stands where a value of the schema `expected` should.
+std::string AdviseOnText(const Schema& expected, absl::string_view text) {
+  const ValueType type = expected.type();
+  if (type == ValueType::kQuantity) return AdviseOnQuantity(text);
+  int64_t number = 0;
+  const bool is_integer = type == ValueType::kInt32 || type == ValueType::kInt64;
+  const bool is_quoted_integer = is_integer && absl::SimpleAtoi(text, &number);
+  const bool is_quoted_bool = type == ValueType::kBool && (text == "true" || text == "false");
+  if (is_quoted_integer || is_quoted_bool) return "remove the quotes";
+  if (std::string advice = LookalikeAdvice(text); !advice.empty()) return advice;
+  if (expected.fields().empty()) return "";
   if (absl::StrContains(text, ':')) return "put a space after the colon";
-  return absl::StrCat("write its fields, such as \"", field.message->fields().front().name,
-                      ": ...\"");
+  return absl::StrCat("write its fields, such as \"", expected.fields().front().name, ": ...\"");
 }
 
 }  // namespace
+
+bool IsTypeMeta(const Schema& schema, absl::string_view key) {
+  return !schema.api_version().empty() && (key == "kind" || key == "apiVersion");
+}
 
 std::string AdviseOnUnknownField(absl::Span<const FieldScope> scopes, absl::string_view key) {
   if (key.empty() || key.size() > 2 * kMaxShownBytes) return "";
@@ -125,25 +148,26 @@ std::string AdviseOnUnknownField(absl::Span<const FieldScope> scopes, absl::stri
   return advice;
 }
 
-std::string AdviseOnWrongType(const FieldSchema& field, const Json& value) {
-  if (value.is_string()) return AdviseOnText(field, View(value.get_string()));
-  if (value.is_array()) return field.message != nullptr ? "remove the leading dash" : "";
-  if (field.type != ValueType::kString) return "";
+std::string AdviseOnWrongType(const Schema& field, const Json& value) {
+  const Schema& expected = field.Innermost();
+  if (value.is_string()) return AdviseOnText(expected, View(value.get_string()));
+  if (value.is_array()) return HoldsObjects(field) ? "remove the leading dash" : "";
+  if (expected.type() != ValueType::kString) return "";
   if (value.is_bool()) {
     return "put it in quotes, as YAML reads a bare yes, no, on, off, y, n, true or false as a "
            "boolean";
   }
   if (value.is_number()) return "put it in quotes";
-  return field.shape == Shape::kList ? "put it in quotes if it holds \": \"" : "";
+  return field.type() == ValueType::kList ? "put it in quotes if it holds \": \"" : "";
 }
 
-std::string AdviseOnWrongShape(const FieldSchema& field, const Json& value) {
+std::string AdviseOnWrongShape(const Schema& collection, const Json& value) {
   if (value.is_string()) {
     if (std::string advice = LookalikeAdvice(View(value.get_string())); !advice.empty()) {
       return advice;
     }
   }
-  if (field.shape == Shape::kMap) {
+  if (collection.type() == ValueType::kMap) {
     return value.is_array() ? "write each entry as \"key: value\", with no leading dash"
                             : "write each entry as \"key: value\", with a space after the colon";
   }
@@ -153,26 +177,15 @@ std::string AdviseOnWrongShape(const FieldSchema& field, const Json& value) {
       return advice;
     }
   }
-  return value.is_object() || field.message != nullptr ? "start each item with \"- \""
+  return value.is_object() || HoldsObjects(collection) ? "start each item with \"- \""
                                                        : "put it in brackets: [a, b]";
 }
 
 std::string AdviseOnBlockInMap(const FieldScope& scope, const FieldSchema& map,
                                absl::string_view key) {
-  return Has(*scope.schema, key)
+  return HasMember(*scope.schema, key)
              ? absl::StrCat("indent it less, to line up with \"", map.name, "\"")
              : "";
-}
-
-std::string AdviseOnQuantity(absl::string_view text) {
-  if (std::string advice = LookalikeAdvice(text); !advice.empty()) return advice;
-  // 512MB, 1 GiB, 2gb, 1K
-  std::string guess = absl::AsciiStrToUpper(Truncate(text, kMaxShownBytes));
-  guess = absl::StrReplaceAll(absl::StripSuffix(guess, "B"), {{" ", ""}, {"I", "i"}, {",", "."}});
-  if (absl::EndsWith(guess, "K")) guess.back() = 'k';
-  if (absl::EndsWith(text, "m") && !guess.empty()) guess.back() = 'm';
-  if (text.size() <= kMaxShownBytes && Quantity::Parse(guess).ok()) return DidYouMean(guess);
-  return "write it like 250m, 2, 512Mi or 1G";
 }
 
 std::string DescribeValue(const Json& value) {

@@ -12,12 +12,12 @@
 
 #include "libs/base/text.h"
 #include "libs/codec/field_advice.h"
+#include "libs/codec/message_layout.h"
 #include "libs/codec/object_json.h"
 #include "libs/object/errors.h"
 #include "libs/object/field_errors.h"
 #include "libs/object/quantity.h"
 #include "libs/object/times.h"
-#include "libs/schema/schema.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {
@@ -32,29 +32,48 @@ constexpr size_t kMaxProblemsInMessage = 10;
 class Slot {
  public:
   Slot(Message& message, const FieldDescriptor* field)
-      : message_(&message), field_(field), access_(*message.GetReflection()) {}
+      : message_(&message), field_(field), reflection_(*message.GetReflection()) {}
 
   void SetString(std::string value) const {
-    field_->is_repeated() ? access_.AddString(message_, field_, std::move(value))
-                          : access_.SetString(message_, field_, std::move(value));
+    if (field_->is_repeated()) {
+      reflection_.AddString(message_, field_, std::move(value));
+    } else {
+      reflection_.SetString(message_, field_, std::move(value));
+    }
   }
   void SetBool(bool value) const {
-    field_->is_repeated() ? access_.AddBool(message_, field_, value)
-                          : access_.SetBool(message_, field_, value);
+    if (field_->is_repeated()) {
+      reflection_.AddBool(message_, field_, value);
+    } else {
+      reflection_.SetBool(message_, field_, value);
+    }
   }
   void SetInt32(int32_t value) const {
-    field_->is_repeated() ? access_.AddInt32(message_, field_, value)
-                          : access_.SetInt32(message_, field_, value);
+    if (field_->is_repeated()) {
+      reflection_.AddInt32(message_, field_, value);
+    } else {
+      reflection_.SetInt32(message_, field_, value);
+    }
   }
   void SetInt64(int64_t value) const {
-    field_->is_repeated() ? access_.AddInt64(message_, field_, value)
-                          : access_.SetInt64(message_, field_, value);
+    if (field_->is_repeated()) {
+      reflection_.AddInt64(message_, field_, value);
+    } else {
+      reflection_.SetInt64(message_, field_, value);
+    }
+  }
+  void SetDouble(double value) const {
+    if (field_->is_repeated()) {
+      reflection_.AddDouble(message_, field_, value);
+    } else {
+      reflection_.SetDouble(message_, field_, value);
+    }
   }
   Message& MutableMessage() const {
-    return field_->is_repeated() ? *access_.AddMessage(message_, field_)
-                                 : *access_.MutableMessage(message_, field_);
+    return field_->is_repeated() ? *reflection_.AddMessage(message_, field_)
+                                 : *reflection_.MutableMessage(message_, field_);
   }
-  // For a message that only wraps one string.
+  // Sets the string inside a message that has no other field.
   void SetWrapped(std::string value) const {
     Message& wrapper = MutableMessage();
     Slot(wrapper, wrapper.GetDescriptor()->field(0)).SetString(std::move(value));
@@ -63,26 +82,29 @@ class Slot {
  private:
   Message* message_;
   const FieldDescriptor* field_;
-  const google::protobuf::Reflection& access_;
+  const google::protobuf::Reflection& reflection_;
 };
 
 bool IsInt32(const Json& value) {
   return value.is_int64() && std::in_range<int32_t>(value.get_int64());
 }
 
-// Abseil is more lenient than Go: it also takes spaces, "infinite-future" and short fields.
+// Parses a time as Go does. Abseil alone is more lenient: it also takes spaces, "infinite-future"
+// and short fields.
 std::optional<absl::Time> ParseRfc3339(absl::string_view text) {
+  constexpr absl::string_view kShortest = "2026-01-31T08:00:00Z";
+  if (text.size() < kShortest.size()) return std::nullopt;
+  const bool has_full_fields = text[4] == '-' && text[10] == 'T' && text[16] == ':';
+  const bool ends_in_zone = text.back() == 'Z' || text[text.size() - 3] == ':';
+  if (!has_full_fields || !ends_in_zone) return std::nullopt;
   absl::Time time;
-  if (text.size() < 20 || text[4] != '-' || text[10] != 'T' || text[16] != ':' ||
-      !(text.back() == 'Z' || text[text.size() - 3] == ':') ||
-      !absl::ParseTime(absl::RFC3339_full, text, &time, nullptr)) {
-    return std::nullopt;
-  }
+  if (!absl::ParseTime(absl::RFC3339_full, text, &time, nullptr)) return std::nullopt;
   return time;
 }
 
-absl::string_view Expectation(const FieldSchema& field, const Json& found) {
-  switch (field.type) {
+// Returns the words for a value of `type`, to follow "expected" in a complaint about `found`.
+absl::string_view Expectation(ValueType type, const Json& found) {
+  switch (type) {
     case ValueType::kString:
       return "a string";
     case ValueType::kBool:
@@ -91,6 +113,8 @@ absl::string_view Expectation(const FieldSchema& field, const Json& found) {
       return found.is_number() ? "a 32-bit integer with no decimal point" : "an integer";
     case ValueType::kInt64:
       return found.is_number() ? "a 64-bit integer with no decimal point" : "an integer";
+    case ValueType::kDouble:
+      return "a number";
     case ValueType::kBytes:
       return "a string in base64";
     case ValueType::kQuantity:
@@ -101,206 +125,248 @@ absl::string_view Expectation(const FieldSchema& field, const Json& found) {
       return "a time like 2026-01-31T08:00:00.000000Z";
     case ValueType::kIntOrString:
       return "a 32-bit integer or a string";
+    case ValueType::kList:
+      return "a list";
     case ValueType::kRawJson:
-    case ValueType::kMessage:
+    case ValueType::kObject:
+    case ValueType::kMap:
       break;
   }
   return "a map";
 }
 
-// The schema bounds how deep this recurses.
-class Reader {
+void StoreZero(ValueType type, const Slot& slot) {
+  switch (type) {
+    case ValueType::kString:
+    case ValueType::kBytes:
+      slot.SetString("");
+      break;
+    case ValueType::kBool:
+      slot.SetBool(false);
+      break;
+    case ValueType::kInt32:
+      slot.SetInt32(0);
+      break;
+    case ValueType::kInt64:
+      slot.SetInt64(0);
+      break;
+    case ValueType::kDouble:
+      slot.SetDouble(0);
+      break;
+    case ValueType::kQuantity:
+      slot.SetWrapped("0");
+      break;
+    default:
+      slot.MutableMessage();
+  }
+}
+
+// Go's base64 skips line breaks, but no other space, and insists on the padding.
+bool StoreBytes(absl::string_view text, const Slot& slot) {
+  std::string base64(text);
+  std::erase_if(base64, [](char c) { return c == '\r' || c == '\n'; });
+  if (base64.size() % 4 != 0 || base64.find_first_of(" \t\v\f.") != std::string::npos) return false;
+  std::string bytes;
+  if (!absl::Base64Unescape(base64, &bytes)) return false;
+  slot.SetString(std::move(bytes));
+  return true;
+}
+
+bool StoreQuantity(absl::string_view text, const Slot& slot) {
+  const absl::StatusOr<Quantity> quantity = Quantity::Parse(absl::StripAsciiWhitespace(text));
+  if (!quantity.ok()) return false;
+  slot.SetWrapped(quantity->ToString());
+  return true;
+}
+
+bool StoreTime(ValueType type, absl::string_view text, const Slot& slot) {
+  const std::optional<absl::Time> time = ParseRfc3339(text);
+  if (!time.has_value()) return false;
+  Message& timestamp = slot.MutableMessage();
+  // Go's zero time means "not set".
+  if (*time == absl::UniversalEpoch()) return true;
+  timestamp.CopyFrom(type == ValueType::kTime ? ToTimestamp(*time) : ToMicroTimestamp(*time));
+  return true;
+}
+
+bool StoreIntOrString(const Json& value, const Slot& slot) {
+  constexpr int kStringType = 1;
+  v1::IntOrString either;
+  if (value.is_string()) {
+    either.set_type(kStringType);
+    either.set_str_val(std::string(View(value.get_string())));
+  } else if (IsInt32(value)) {
+    either.set_int_val(static_cast<int32_t>(value.get_int64()));
+  } else {
+    return false;
+  }
+  slot.MutableMessage().CopyFrom(either);
+  return true;
+}
+
+// Stores `value` in `slot`. Returns false, and stores nothing, unless it is a scalar of `type`.
+bool StoreScalar(ValueType type, const Json& value, const Slot& slot) {
+  switch (type) {
+    case ValueType::kString:
+      if (!value.is_string()) return false;
+      slot.SetString(std::string(View(value.get_string())));
+      return true;
+    case ValueType::kBool:
+      if (!value.is_bool()) return false;
+      slot.SetBool(value.get_bool());
+      return true;
+    case ValueType::kInt32:
+      if (!IsInt32(value)) return false;
+      slot.SetInt32(static_cast<int32_t>(value.get_int64()));
+      return true;
+    case ValueType::kInt64:
+      if (!value.is_int64()) return false;
+      slot.SetInt64(value.get_int64());
+      return true;
+    case ValueType::kDouble:
+      if (!value.is_number()) return false;
+      slot.SetDouble(value.to_number<double>());
+      return true;
+    case ValueType::kBytes:
+      if (!value.is_string()) return false;
+      return StoreBytes(View(value.get_string()), slot);
+    case ValueType::kQuantity:
+      if (value.is_number()) return StoreQuantity(WriteJson(value), slot);
+      if (!value.is_string()) return false;
+      return StoreQuantity(View(value.get_string()), slot);
+    case ValueType::kTime:
+    case ValueType::kMicroTime:
+      if (!value.is_string()) return false;
+      return StoreTime(type, View(value.get_string()), slot);
+    case ValueType::kIntOrString:
+      return StoreIntOrString(value, slot);
+    case ValueType::kRawJson:
+      slot.SetWrapped(WriteJson(value));
+      return true;
+    case ValueType::kObject:
+    case ValueType::kList:
+    case ValueType::kMap:
+      break;
+  }
+  return false;
+}
+
+// Reads JSON into a message, and collects the problems that it meets. It recurses only as deep as
+// the message's type nests.
+class MessageReader {
  public:
   std::vector<FieldProblem> Read(const Json& json, Message& message) && {
-    const Schema& schema = Schema::Of(message);
+    const MessageLayout& layout = MessageLayout::Of(*message.GetDescriptor());
+    const std::string& name = layout.schema().name();
     if (json.is_object()) {
-      ReadMembers({&schema, &json.get_object(), schema.name()}, nullptr, message);
+      ReadMembers(layout, name, json.get_object(), /*parent=*/nullptr, message);
     } else if (!json.is_null()) {
-      Refuse(FieldPath(""), absl::StrCat("a ", schema.name()), json, "");
+      NoteWrongValue(FieldPath(""), absl::StrCat("a ", name), json, "");
     }
     return std::move(problems_);
   }
 
  private:
-  // `parent` is null at the root.
-  void ReadMembers(const FieldScope& scope, const FieldPath* parent, Message& message) {
-    scopes_.push_back(scope);
-    for (const auto& member : *scope.members) {
-      const absl::string_view key = Truncate(View(member.key()), kMaxKeyBytes);
+  // `name` is that of the field that holds `object`, or the kind at the root, where `parent` is
+  // null.
+  void ReadMembers(const MessageLayout& layout, absl::string_view name,
+                   const boost::json::object& object, const FieldPath* parent, Message& message) {
+    scopes_.push_back({&layout.schema(), &object, name});
+    for (const auto& source : object) {
+      const absl::string_view key = Truncate(View(source.key()), kMaxKeyBytes);
+      const Json& value = source.value();
       const FieldPath path = parent == nullptr ? FieldPath(key) : parent->Child(key);
-      if (const FieldSchema* field = scope.schema->Find(key)) {
-        if (!member.value().is_null()) ReadField(*field, member.value(), path, message);
-      } else if (scope.schema->api_version().empty() || (key != "kind" && key != "apiVersion")) {
-        NoteUnknown(path, key);
-      } else if (!member.value().is_string() && !member.value().is_null()) {
-        Refuse(path, "a string", member.value(), "");
+      if (const MemberLayout* member = layout.FindMember(key)) {
+        if (!value.is_null()) ReadMember(*member, value, path, message);
+      } else if (!IsTypeMeta(layout.schema(), key)) {
+        NoteUnknownField(path, key);
+      } else if (!value.is_string() && !value.is_null()) {
+        NoteWrongValue(path, "a string", value, "");
       }
     }
     scopes_.pop_back();
   }
 
-  void ReadField(const FieldSchema& field, const Json& value, const FieldPath& path,
-                 Message& message) {
+  void ReadMember(const MemberLayout& member, const Json& value, const FieldPath& path,
+                  Message& message) {
     Message* holder = &message;
-    for (const FieldDescriptor* inlined : field.inlined_through) {
+    for (const FieldDescriptor* inlined : member.inlined_through) {
       holder = &Slot(*holder, inlined).MutableMessage();
     }
-    const Slot slot(*holder, field.descriptor);
-    if (field.shape == Shape::kSingle) {
-      ReadValue(field, value, path, slot);
-    } else if (field.shape == Shape::kList && value.is_array()) {
+    const Slot slot(*holder, member.field->descriptor);
+    const Cardinality cardinality = member.field->cardinality;
+    if (cardinality == Cardinality::kSingle) {
+      ReadValue(member, value, path, slot);
+    } else if (cardinality == Cardinality::kList && value.is_array()) {
       int index = 0;
-      for (const Json& item : value.get_array()) ReadValue(field, item, path.Index(index++), slot);
-    } else if (field.shape == Shape::kMap && value.is_object()) {
-      for (const auto& entry : value.get_object()) ReadEntry(field, entry, path, slot);
-    } else if (HasRoom()) {
-      Refuse(path, field.shape == Shape::kList ? "a list" : "a map", value,
-             AdviseOnWrongShape(field, value));
+      for (const Json& item : value.get_array()) {
+        ReadValue(member, item, path.Index(index), slot);
+        ++index;
+      }
+    } else if (cardinality == Cardinality::kMap && value.is_object()) {
+      for (const auto& entry : value.get_object()) ReadMapEntry(member, entry, path, slot);
+    } else if (HasRoomForWrongValue()) {
+      const Schema& collection = *member.schema->schema;
+      NoteWrongValue(path, Expectation(collection.type(), value), value,
+                     AdviseOnWrongShape(collection, value));
     }
   }
 
-  void ReadEntry(const FieldSchema& field, const boost::json::key_value_pair& source,
-                 const FieldPath& map_path, const Slot& map) {
+  void ReadMapEntry(const MemberLayout& member, const boost::json::key_value_pair& source,
+                    const FieldPath& map_path, const Slot& map) {
     const absl::string_view key = View(source.key());
     const FieldPath path = map_path.Key(Truncate(key, kMaxKeyBytes));
-    if (source.value().is_structured() && field.message == nullptr &&
-        field.type != ValueType::kRawJson) {
-      Refuse(path, Expectation(field, source.value()), source.value(),
-             AdviseOnBlockInMap(scopes_.back(), field, key));
+    const ValueType type = member.field->type;
+    const bool takes_blocks = type == ValueType::kObject || type == ValueType::kRawJson;
+    if (source.value().is_structured() && !takes_blocks) {
+      NoteWrongValue(path, Expectation(type, source.value()), source.value(),
+                     AdviseOnBlockInMap(scopes_.back(), *member.schema, key));
       return;
     }
     Message& entry = map.MutableMessage();
     Slot(entry, entry.GetDescriptor()->map_key()).SetString(std::string(key));
-    ReadValue(field, source.value(), path, Slot(entry, entry.GetDescriptor()->map_value()));
+    ReadValue(member, source.value(), path, Slot(entry, entry.GetDescriptor()->map_value()));
   }
 
-  void ReadValue(const FieldSchema& field, const Json& value, const FieldPath& path,
+  // Reads the value of a singular field, or one item of a list or a map.
+  void ReadValue(const MemberLayout& member, const Json& value, const FieldPath& path,
                  const Slot& slot) {
+    const FieldLayout& field = *member.field;
     if (value.is_null()) {
-      StoreZero(field, slot);
-    } else if (field.type == ValueType::kMessage && value.is_object()) {
-      ReadMembers({field.message, &value.get_object(), field.name}, &path, slot.MutableMessage());
-    } else if (!Store(field, value, slot) && HasRoom()) {
-      Refuse(path, Expectation(field, value), value,
-             field.type == ValueType::kQuantity && value.is_string()
-                 ? AdviseOnQuantity(View(value.get_string()))
-                 : AdviseOnWrongType(field, value));
+      StoreZero(field.type, slot);
+      return;
+    }
+    if (field.type == ValueType::kObject && value.is_object()) {
+      ReadMembers(*field.message, member.schema->name, value.get_object(), &path,
+                  slot.MutableMessage());
+      return;
+    }
+    const bool stored = StoreScalar(field.type, value, slot);
+    if (!stored && HasRoomForWrongValue()) {
+      NoteWrongValue(path, Expectation(field.type, value), value,
+                     AdviseOnWrongType(*member.schema->schema, value));
     }
   }
 
-  static void StoreZero(const FieldSchema& field, const Slot& slot) {
-    switch (field.type) {
-      case ValueType::kString:
-      case ValueType::kBytes:
-        return slot.SetString("");
-      case ValueType::kBool:
-        return slot.SetBool(false);
-      case ValueType::kInt32:
-        return slot.SetInt32(0);
-      case ValueType::kInt64:
-        return slot.SetInt64(0);
-      case ValueType::kQuantity:
-        return slot.SetWrapped("0");
-      default:
-        slot.MutableMessage();
-    }
-  }
-
-  // False if the value is not of the field's type.
-  static bool Store(const FieldSchema& field, const Json& value, const Slot& slot) {
-    switch (field.type) {
-      case ValueType::kString:
-        if (value.is_string()) slot.SetString(std::string(View(value.get_string())));
-        return value.is_string();
-      case ValueType::kBool:
-        if (value.is_bool()) slot.SetBool(value.get_bool());
-        return value.is_bool();
-      case ValueType::kInt32:
-        if (IsInt32(value)) slot.SetInt32(static_cast<int32_t>(value.get_int64()));
-        return IsInt32(value);
-      case ValueType::kInt64:
-        if (value.is_int64()) slot.SetInt64(value.get_int64());
-        return value.is_int64();
-      case ValueType::kBytes:
-        return value.is_string() && StoreBytes(View(value.get_string()), slot);
-      case ValueType::kQuantity:
-        if (value.is_number()) return StoreQuantity(WriteJson(value), slot);
-        return value.is_string() && StoreQuantity(View(value.get_string()), slot);
-      case ValueType::kTime:
-      case ValueType::kMicroTime:
-        return value.is_string() && StoreTime(field.type, View(value.get_string()), slot);
-      case ValueType::kIntOrString:
-        return StoreIntOrString(value, slot);
-      case ValueType::kRawJson:
-        slot.SetWrapped(WriteJson(value));
-        return true;
-      case ValueType::kMessage:
-        break;
-    }
-    return false;
-  }
-
-  // Go skips line breaks, but no other space, and insists on the padding.
-  static bool StoreBytes(absl::string_view text, const Slot& slot) {
-    std::string base64(text);
-    std::erase_if(base64, [](char c) { return c == '\r' || c == '\n'; });
-    std::string bytes;
-    if (base64.size() % 4 != 0 || base64.find_first_of(" \t\v\f.") != std::string::npos ||
-        !absl::Base64Unescape(base64, &bytes)) {
-      return false;
-    }
-    slot.SetString(std::move(bytes));
-    return true;
-  }
-
-  static bool StoreQuantity(absl::string_view text, const Slot& slot) {
-    const absl::StatusOr<Quantity> quantity = Quantity::Parse(absl::StripAsciiWhitespace(text));
-    if (quantity.ok()) slot.SetWrapped(quantity->ToString());
-    return quantity.ok();
-  }
-
-  static bool StoreTime(ValueType type, absl::string_view text, const Slot& slot) {
-    const std::optional<absl::Time> time = ParseRfc3339(text);
-    if (!time.has_value()) return false;
-    Message& timestamp = slot.MutableMessage();
-    // Go's zero time means "not set".
-    if (*time == absl::UniversalEpoch()) return true;
-    timestamp.CopyFrom(type == ValueType::kTime ? ToTimestamp(*time) : ToMicroTimestamp(*time));
-    return true;
-  }
-
-  static bool StoreIntOrString(const Json& value, const Slot& slot) {
-    v1::IntOrString either;
-    if (value.is_string()) {
-      either.set_type(1);
-      either.set_str_val(std::string(View(value.get_string())));
-    } else if (IsInt32(value)) {
-      either.set_int_val(static_cast<int32_t>(value.get_int64()));
-    } else {
-      return false;
-    }
-    slot.MutableMessage().CopyFrom(either);
-    return true;
-  }
-
-  void NoteUnknown(const FieldPath& path, absl::string_view key) {
-    if (++unknown_fields_ > kMaxProblems) return;
+  void NoteUnknownField(const FieldPath& path, absl::string_view key) {
+    if (unknown_fields_ >= kMaxProblems) return;
+    ++unknown_fields_;
     problems_.push_back({FieldProblem::Type::kUnknownField, path.ToString(), "unknown field",
                          AdviseOnUnknownField(scopes_, key)});
   }
 
-  bool HasRoom() const { return wrong_values_ < kMaxProblems; }
+  bool HasRoomForWrongValue() const { return wrong_values_ < kMaxProblems; }
 
-  void Refuse(const FieldPath& path, absl::string_view expected, const Json& found,
-              std::string fix) {
-    if (!HasRoom()) return;
+  void NoteWrongValue(const FieldPath& path, absl::string_view expected, const Json& found,
+                      std::string fix) {
+    if (!HasRoomForWrongValue()) return;
     ++wrong_values_;
     problems_.push_back({FieldProblem::Type::kWrongValue, path.ToString(),
                          absl::StrCat("expected ", expected, ", found ", DescribeValue(found)),
                          std::move(fix)});
   }
 
-  std::vector<FieldScope> scopes_;
+  std::vector<FieldScope> scopes_;  // The objects from the root to the one being read.
   std::vector<FieldProblem> problems_;
   size_t unknown_fields_ = 0;
   size_t wrong_values_ = 0;
@@ -315,7 +381,7 @@ std::string FieldProblem::ToString() const {
 absl::Status FromJson(const Json& json, Message& message, std::vector<FieldProblem>* problems) {
   message.Clear();
   std::vector<std::string> refusals;
-  for (FieldProblem& problem : Reader().Read(json, message)) {
+  for (FieldProblem& problem : MessageReader().Read(json, message)) {
     if (problem.type == FieldProblem::Type::kWrongValue) refusals.push_back(problem.ToString());
     if (problems != nullptr) problems->push_back(std::move(problem));
   }

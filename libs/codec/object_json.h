@@ -15,8 +15,8 @@
 // unset struct is `"resources":{}` and an unset time `"lastProbeTime":null`.
 namespace pinnace {
 
-// Whether to begin with `kind` and `apiVersion`, given a message that has them. The items of a list
-// go without.
+// Whether the JSON of a message begins with its `kind` and `apiVersion`, if it has them. The items
+// of a list go without.
 enum class TypeMeta { kInclude, kOmit };
 
 // Appends one line of JSON, with no newline. For an Object this goes straight from its bytes and
@@ -27,6 +27,11 @@ void AppendJson(const Message& message, std::string& out, TypeMeta type_meta = T
 Json ToJson(const Object& object);
 Json ToJson(const Message& message);
 
+// Returns ToJson() of a message type's default instance. The result is computed once and never
+// freed.
+const Json& JsonOfEmptyMessage(const Message& prototype);
+
+// A member of a JSON document that does not fit the message that it was read into.
 struct FieldProblem {
   enum class Type { kUnknownField, kWrongValue };
 
@@ -35,7 +40,7 @@ struct FieldProblem {
   std::string what;  // "unknown field", "expected a string, found the boolean true"
   std::string fix;   // "did you mean \"image\"?"; may be empty.
 
-  // "path: what; fix"
+  // Returns "path: what; fix".
   std::string ToString() const;
 };
 

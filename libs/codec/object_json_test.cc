@@ -8,11 +8,14 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
+#include <google/protobuf/descriptor.pb.h>
+#include <google/protobuf/dynamic_message.h>
 #include <gtest/gtest.h>
 
 #include "libs/base/random.h"
+#include "libs/codec/message_layout.h"
 #include "libs/object/kind_set.h"
-#include "libs/schema/schema.h"
+#include "libs/schema/message_schema.h"
 #include "libs/text/yaml.h"
 #include "pinnace/v1/pod.pb.h"
 #include "pinnace/v1/status.pb.h"
@@ -31,18 +34,30 @@ std::string TextOf(const Message& message) {
   return text;
 }
 
-TEST(SchemaTest, ShowsFieldsAsJsonHasThem) {
-  const Schema& spec = *Schema::Of(kinds::kPod).Find("spec")->message;
-  EXPECT_EQ(spec.openapi_name(), "io.k8s.api.core.v1.PodSpec");
-  EXPECT_EQ(spec.Find("containers")->merge_key, "name");
-  EXPECT_FALSE(spec.Find("containers")->atomic);
-  EXPECT_TRUE(spec.Find("nodeSelector")->atomic);
-  EXPECT_TRUE(spec.Find("volumes")->patch_retain_keys);
-  EXPECT_NE(spec.Find("volumes")->message->Find("emptyDir"), nullptr);
-  EXPECT_EQ(spec.Find("overhead")->type, ValueType::kQuantity);
-  for (const Kind* kind : BuiltInKinds()) {
-    EXPECT_EQ(Schema::Of(*kind).api_version(), kind->ApiVersion());
+// No message of the API has so many fields, or a double, so the test declares one.
+TEST(ObjectJsonTest, HandlesManyFieldsAndDoubles) {
+  using Field = google::protobuf::FieldDescriptorProto;
+  google::protobuf::FileDescriptorProto file;
+  file.set_name("wide.proto");
+  file.set_syntax("proto3");
+  google::protobuf::DescriptorProto& type = *file.add_message_type();
+  type.set_name("Wide");
+  for (int number = 1; number <= 130; ++number) {
+    Field& field = *type.add_field();
+    field.set_name(absl::StrCat("f", number));
+    field.set_number(number);
+    field.set_type(Field::TYPE_DOUBLE);
+    field.set_label(number == 130 ? Field::LABEL_REPEATED : Field::LABEL_OPTIONAL);
   }
+  // The codec keeps its layouts for good, so the pool must outlive the test.
+  static auto* const pool = new google::protobuf::DescriptorPool;
+  google::protobuf::DynamicMessageFactory factory;
+  const std::unique_ptr<Message> wide(
+      factory.GetPrototype(pool->BuildFile(file)->message_type(0))->New());
+
+  const std::string text = R"({"f1":0.5,"f64":2,"f65":-1.25,"f130":[1.5,3]})";
+  ASSERT_THAT(FromJson(ParseJson(text).value(), *wide), IsOk());
+  EXPECT_EQ(TextOf(*wide), text);
 }
 
 TEST(ObjectJsonTest, OmitsWhatKubernetesOmits) {
@@ -118,31 +133,40 @@ class Generator {
     if (!schema.api_version().empty()) {
       object = {{"apiVersion", schema.api_version()}, {"kind", schema.name()}};
     }
+    const MessageLayout& layout = MessageLayout::Of(DescriptorOf(schema));
     for (const FieldSchema& field : schema.fields()) {
-      if (field.written_when_unset || random_.Below(4) == 0) object[field.name] = FieldFor(field);
+      const FieldLayout& declared = *layout.FindMember(field.name)->field;
+      if (declared.written_when_unset || random_.Below(4) == 0) {
+        object[field.name] = ValueFor(*field.schema, declared.optional);
+      }
     }
     return object;
   }
 
  private:
-  Json FieldFor(const FieldSchema& field) {
-    if (field.shape == Shape::kSingle) return ValueFor(field);
+  Json CollectionFor(const Schema& schema) {
+    const bool is_list = schema.type() == ValueType::kList;
     boost::json::array list;
     boost::json::object map;
     for (uint64_t left = 1 + random_.Below(2); left > 0; --left) {
-      if (field.shape == Shape::kList) list.push_back(ValueFor(field));
-      if (field.shape == Shape::kMap) map[Text()] = ValueFor(field);
+      Json item = ValueFor(schema.items(), /*optional=*/false);
+      if (is_list) {
+        list.push_back(std::move(item));
+      } else {
+        map[Text()] = std::move(item);
+      }
     }
-    return field.shape == Shape::kList ? Json(std::move(list)) : Json(std::move(map));
+    return is_list ? Json(std::move(list)) : Json(std::move(map));
   }
 
-  Json ValueFor(const FieldSchema& field) {
+  // Only an `optional` value may be zero, as the codec leaves out any other zero.
+  Json ValueFor(const Schema& schema, bool optional) {
     const int64_t year = 1971 + static_cast<int64_t>(random_.Below(8000));
-    switch (field.type) {
+    switch (schema.type()) {
       case ValueType::kString:
         return String(Text());
       case ValueType::kBool:
-        return !field.optional || random_.Below(2) == 0;
+        return !optional || random_.Below(2) == 0;
       case ValueType::kInt32:
         return static_cast<int32_t>(random_.Next() | 1);
       case ValueType::kInt64:
@@ -159,10 +183,15 @@ class Generator {
         return random_.Below(2) == 0 ? String(Text()) : Json(-year);
       case ValueType::kRawJson:
         return boost::json::object({{Text(), random_.Fraction()}});
-      case ValueType::kMessage:
+      case ValueType::kDouble:
+        return random_.Fraction();
+      case ValueType::kList:
+      case ValueType::kMap:
+        return CollectionFor(schema);
+      case ValueType::kObject:
         break;
     }
-    return ObjectFor(*field.message);
+    return ObjectFor(schema);
   }
 
   static Json String(const std::string& text) { return boost::json::string(text); }
@@ -186,7 +215,7 @@ TEST(CodecPropertyTest, RandomObjectsSurviveJsonBytesAndYaml) {
   for (uint64_t seed = 0; seed < 280; ++seed) {
     const Kind& kind = *BuiltInKinds().begin()[seed % BuiltInKinds().size()];
     SCOPED_TRACE(absl::StrCat(kind.name, " from seed ", seed));
-    const Json json = Generator(seed).ObjectFor(Schema::Of(kind));
+    const Json json = Generator(seed).ObjectFor(SchemaOf(kind));
     const std::string canonical = WriteJson(json, kCanonicalJson);
 
     const std::unique_ptr<Message> message = kind.NewMessage();

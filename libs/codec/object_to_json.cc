@@ -1,21 +1,25 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <string>
 #include <utility>
 
+#include <absl/container/node_hash_map.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
+#include <absl/synchronization/mutex.h>
 #include <absl/time/civil_time.h>
 #include <google/protobuf/io/coded_stream.h>
 
 #include "libs/base/log.h"
+#include "libs/codec/message_layout.h"
 #include "libs/codec/object_json.h"
 #include "libs/object/encode.h"
 #include "libs/object/wire.h"
-#include "libs/schema/schema.h"
 
 namespace pinnace {
 namespace {
@@ -23,11 +27,24 @@ namespace {
 // Leaves room for the object, list or watch event around a piece of raw JSON.
 constexpr int kMaxRawNesting = kMaxNesting - 100;
 
-// The times that have a four-digit year, less Go's zero time.
+// The first and last times that have a four-digit year, apart from Go's zero time.
 constexpr int64_t kFirstSecond = -62'135'596'799;
 constexpr int64_t kLastSecond = 253'402'300'799;
 
-// The first three fields of a small message, by number.
+// The field numbers inside the small messages that are a single value in JSON.
+constexpr int kWrappedValue = 1;  // In a quantity or in raw JSON.
+constexpr int kEntryKey = 1;
+constexpr int kEntryValue = 2;
+constexpr int kTimestampSeconds = 1;
+constexpr int kTimestampNanos = 2;
+constexpr int kIntOrStringType = 1;
+constexpr int kIntOrStringInteger = 2;
+constexpr int kIntOrStringText = 3;
+
+// A message's fields are located this many at a time, so that one word says which are present.
+constexpr size_t kFieldsPerPass = 64;
+
+// Returns the fields numbered 1 to 3 of a small message, indexed by number.
 std::array<wire::Field, 4> PartsOf(absl::string_view message) {
   std::array<wire::Field, 4> parts;
   wire::Reader reader(message);
@@ -37,41 +54,53 @@ std::array<wire::Field, 4> PartsOf(absl::string_view message) {
   return parts;
 }
 
-void PutDigits(char* at, int width, int64_t number) {
-  for (; width > 0; number /= 10) at[--width] = static_cast<char>('0' + number % 10);
+// Writes the last `width` decimal digits of `number` at `start`, padded with zeros.
+void PutDigits(char* start, int width, int64_t number) {
+  for (int i = width - 1; i >= 0; --i) {
+    start[i] = static_cast<char>('0' + number % 10);
+    number /= 10;
+  }
 }
 
 // Turns serialised messages into JSON. Each value is followed by a comma, and a closing bracket
-// takes the place of the last one.
+// takes the place of the last comma.
 class Transcoder {
  public:
   explicit Transcoder(std::string& out) : out_(out) {}
 
-  void WriteRoot(const Schema& schema, absl::string_view bytes, TypeMeta type_meta) {
+  void WriteMessage(const MessageLayout& layout, absl::string_view bytes, TypeMeta type_meta) {
     out_ += '{';
-    if (type_meta == TypeMeta::kInclude && !schema.api_version().empty()) {
-      absl::StrAppend(&out_, R"("kind":")", schema.name(), R"(","apiVersion":")",
-                      schema.api_version(), "\",");
+    if (type_meta == TypeMeta::kInclude && !layout.schema().api_version().empty()) {
+      absl::StrAppend(&out_, R"("kind":")", layout.schema().name(), R"(","apiVersion":")",
+                      layout.schema().api_version(), "\",");
     }
-    WriteMembers(schema, bytes);
+    WriteMembers(layout, bytes);
     Close('}');
   }
 
  private:
-  // The wire has fields by number and JSON in declared order, so first note where each one lies.
-  void WriteMembers(const Schema& schema, absl::string_view bytes) {
-    const char* begins[Schema::kMaxDeclaredFields];
-    const char* ends[Schema::kMaxDeclaredFields];
+  void WriteMembers(const MessageLayout& layout, absl::string_view bytes) {
+    for (size_t first = 0; first < layout.fields().size(); first += kFieldsPerPass) {
+      WriteMembersFrom(first, layout, bytes);
+    }
+  }
+
+  // Writes up to kFieldsPerPass fields, from position `first`. The wire orders fields by number and
+  // JSON orders them as they are declared, so this first notes where each field lies.
+  void WriteMembersFrom(size_t first, const MessageLayout& layout, absl::string_view bytes) {
+    const char* begins[kFieldsPerPass];
+    const char* ends[kFieldsPerPass];
     uint64_t present = 0;
     wire::Reader reader(bytes);
     for (wire::Field value; reader.Next(value);) {
-      const int index = schema.IndexOf(value.number);
-      if (index < 0) continue;
-      if ((present >> index & 1) == 0) begins[index] = value.whole.begin();
-      ends[index] = value.whole.end();
-      present |= uint64_t{1} << index;
+      // The subtraction wraps round for an unknown field, and for a field of an earlier pass.
+      const size_t i = static_cast<size_t>(layout.PositionOf(value.number)) - first;
+      if (i >= kFieldsPerPass) continue;
+      if ((present >> i & 1) == 0) begins[i] = value.whole.begin();
+      ends[i] = value.whole.end();
+      present |= uint64_t{1} << i;
     }
-    const absl::Span<const FieldSchema> fields = schema.declared_fields();
+    const absl::Span<const FieldLayout> fields = layout.fields().subspan(first, kFieldsPerPass);
     for (size_t i = 0; i < fields.size(); ++i) {
       if ((present >> i & 1) != 0) {
         WriteField(fields[i], absl::string_view(begins[i], ends[i] - begins[i]));
@@ -81,37 +110,38 @@ class Transcoder {
     }
   }
 
-  // `run` spans every occurrence of the field, and is empty if it is not set.
-  void WriteField(const FieldSchema& field, absl::string_view run) {
+  // `occurrences` spans every occurrence of the field, and is empty if the field is not set.
+  void WriteField(const FieldLayout& field, absl::string_view occurrences) {
+    const bool is_single = field.cardinality == Cardinality::kSingle;
     wire::Field value;
-    if (field.shape == Shape::kSingle && !run.empty()) wire::Reader(run).Next(value);
+    if (is_single && !occurrences.empty()) wire::Reader(occurrences).Next(value);
     if (field.inlined) {
       WriteMembers(*field.message, value.bytes);
       return;
     }
     out_ += field.json_key;
-    if (run.empty() && (field.optional || field.shape != Shape::kSingle)) {
+    if (occurrences.empty() && (field.optional || !is_single)) {
       out_ += "null";
-    } else if (field.shape == Shape::kSingle) {
+    } else if (is_single) {
       WriteValue(field, value);
     } else {
-      WriteItems(field, run);
+      WriteItems(field, occurrences);
     }
     out_ += ',';
   }
 
-  void WriteItems(const FieldSchema& field, absl::string_view run) {
-    const bool is_map = field.shape == Shape::kMap;
+  void WriteItems(const FieldLayout& field, absl::string_view occurrences) {
+    const bool is_map = field.cardinality == Cardinality::kMap;
     const int number = field.descriptor->number();
     out_ += is_map ? '{' : '[';
-    wire::Reader reader(run);
+    wire::Reader reader(occurrences);
     for (wire::Field item; reader.Next(item);) {
       if (item.number != number) continue;
       if (is_map) {
         const auto entry = PartsOf(item.bytes);
-        AppendJsonString(entry[1].bytes, out_);
+        AppendJsonString(entry[kEntryKey].bytes, out_);
         out_ += ':';
-        WriteItem(field, entry[2]);
+        WriteItem(field, entry[kEntryValue]);
       } else if (!item.bytes.empty() && field.descriptor->is_packable()) {
         WritePacked(field, item.bytes);
       } else {
@@ -121,66 +151,96 @@ class Transcoder {
     Close(is_map ? '}' : ']');
   }
 
-  void WritePacked(const FieldSchema& field, absl::string_view varints) {
-    google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(varints.data()),
-                                                 static_cast<int>(varints.size()));
+  void WritePacked(const FieldLayout& field, absl::string_view items) {
+    if (field.type == ValueType::kDouble) {
+      for (; items.size() >= sizeof(double); items.remove_prefix(sizeof(double))) {
+        WriteItem(field, {.whole = items.substr(0, sizeof(double))});
+      }
+      return;
+    }
+    google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(items.data()),
+                                                 static_cast<int>(items.size()));
     for (wire::Field item; input.ReadVarint64(&item.varint);) WriteItem(field, item);
   }
 
-  void WriteItem(const FieldSchema& field, const wire::Field& item) {
+  void WriteItem(const FieldLayout& field, const wire::Field& item) {
     WriteValue(field, item);
     out_ += ',';
   }
 
-  void WriteValue(const FieldSchema& field, const wire::Field& value) {
+  void WriteValue(const FieldLayout& field, const wire::Field& value) {
     switch (field.type) {
       case ValueType::kString:
-        return AppendJsonString(value.bytes, out_);
+        AppendJsonString(value.bytes, out_);
+        break;
       case ValueType::kBool:
         out_ += value.varint != 0 ? "true" : "false";
-        return;
+        break;
       case ValueType::kInt32:
-        return WriteInteger(static_cast<int32_t>(value.varint));
+        WriteInteger(static_cast<int32_t>(value.varint));
+        break;
       case ValueType::kInt64:
-        return WriteInteger(static_cast<int64_t>(value.varint));
+        WriteInteger(static_cast<int64_t>(value.varint));
+        break;
+      case ValueType::kDouble:
+        WriteDouble(value.whole);
+        break;
       case ValueType::kBytes:
-        return AppendJsonString(absl::Base64Escape(value.bytes), out_);
+        AppendJsonString(absl::Base64Escape(value.bytes), out_);
+        break;
       case ValueType::kQuantity: {
-        const absl::string_view text = wire::Bytes(value.bytes, {1});
-        return AppendJsonString(text.empty() ? "0" : text, out_);
+        const absl::string_view text = wire::Bytes(value.bytes, {kWrappedValue});
+        AppendJsonString(text.empty() ? "0" : text, out_);
+        break;
       }
       case ValueType::kTime:
       case ValueType::kMicroTime:
-        return WriteTime(value.bytes, field.type == ValueType::kMicroTime);
+        WriteTime(value.bytes, field.type == ValueType::kMicroTime);
+        break;
       case ValueType::kIntOrString:
-        return WriteIntOrString(value.bytes);
+        WriteIntOrString(value.bytes);
+        break;
       case ValueType::kRawJson:
-        return WriteRaw(wire::Bytes(value.bytes, {1}));
-      case ValueType::kMessage:
-        // Of the kinds that nest in another, Kubernetes names only a StatefulSet's claims.
-        return WriteRoot(*field.message, value.bytes,
-                         field.message->name() == "PersistentVolumeClaim" ? TypeMeta::kInclude
-                                                                          : TypeMeta::kOmit);
+        WriteRaw(wire::Bytes(value.bytes, {kWrappedValue}));
+        break;
+      case ValueType::kObject:
+        WriteMessage(*field.message, value.bytes,
+                     field.written_with_type_meta ? TypeMeta::kInclude : TypeMeta::kOmit);
+        break;
+      case ValueType::kList:
+      case ValueType::kMap:
+        break;  // A FieldLayout has the type of its items.
     }
+  }
+
+  // `encoded` ends in the double's eight bytes, or is empty if the field is not set. JSON has no
+  // number for an infinity or a NaN, so those are written as null.
+  void WriteDouble(absl::string_view encoded) {
+    double number = 0;
+    if (encoded.size() >= sizeof number) {
+      std::memcpy(&number, encoded.end() - sizeof number, sizeof number);
+    }
+    out_ += std::isfinite(number) ? WriteJson(number) : "null";
   }
 
   void WriteInteger(int64_t number) {
     char text[24];
-    out_.append(text, std::to_chars(text, std::end(text), number).ptr - text);
+    const char* end = std::to_chars(text, std::end(text), number).ptr;
+    out_.append(text, end - text);
   }
 
   void WriteIntOrString(absl::string_view bytes) {
     const auto parts = PartsOf(bytes);
-    if (parts[1].varint == 0) {
-      WriteInteger(static_cast<int32_t>(parts[2].varint));
+    if (parts[kIntOrStringType].varint == 0) {
+      WriteInteger(static_cast<int32_t>(parts[kIntOrStringInteger].varint));
     } else {
-      AppendJsonString(parts[3].bytes, out_);
+      AppendJsonString(parts[kIntOrStringText].bytes, out_);
     }
   }
 
   void WriteTime(absl::string_view bytes, bool microseconds) {
     const auto parts = PartsOf(bytes);
-    const auto seconds = static_cast<int64_t>(parts[1].varint);
+    const auto seconds = static_cast<int64_t>(parts[kTimestampSeconds].varint);
     if (bytes.empty() || seconds < kFirstSecond || seconds > kLastSecond) {
       out_ += "null";
       return;
@@ -193,12 +253,14 @@ class Transcoder {
     PutDigits(text + 12, 2, time.hour());
     PutDigits(text + 15, 2, time.minute());
     PutDigits(text + 18, 2, time.second());
-    PutDigits(text + 21, 6, static_cast<int64_t>(parts[2].varint / 1000));
-    out_.append(text, microseconds ? 27 : 20);
+    PutDigits(text + 21, 6, static_cast<int64_t>(parts[kTimestampNanos].varint / 1000));
+    constexpr size_t kBytesToSeconds = 20;
+    constexpr size_t kBytesToMicroseconds = 27;
+    out_.append(text, microseconds ? kBytesToMicroseconds : kBytesToSeconds);
     out_ += "Z\"";
   }
 
-  // A gRPC client can store any bytes here, and they must not break the text around them.
+  // A gRPC client can store any bytes as raw JSON, and they must not break the text around them.
   void WriteRaw(absl::string_view raw) {
     if (!IsValidJson(raw, kMaxRawNesting)) {
       out_ += "null";
@@ -222,7 +284,7 @@ class Transcoder {
 };
 
 template <typename Source>
-Json Reparsed(const Source& source) {
+Json WriteAndParse(const Source& source) {
   std::string text;
   AppendJson(source, text);
   absl::StatusOr<Json> json = ParseJson(text);
@@ -233,15 +295,26 @@ Json Reparsed(const Source& source) {
 }  // namespace
 
 void AppendJson(const Object& object, std::string& out, TypeMeta type_meta) {
-  Transcoder(out).WriteRoot(Schema::Of(object.kind()), object.bytes(), type_meta);
+  const MessageLayout& layout = MessageLayout::Of(*object.kind().prototype().GetDescriptor());
+  Transcoder(out).WriteMessage(layout, object.bytes(), type_meta);
 }
 
 void AppendJson(const Message& message, std::string& out, TypeMeta type_meta) {
-  Transcoder(out).WriteRoot(Schema::Of(message), Encode(message), type_meta);
+  const MessageLayout& layout = MessageLayout::Of(*message.GetDescriptor());
+  Transcoder(out).WriteMessage(layout, Encode(message), type_meta);
 }
 
-Json ToJson(const Object& object) { return Reparsed(object); }
+Json ToJson(const Object& object) { return WriteAndParse(object); }
 
-Json ToJson(const Message& message) { return Reparsed(message); }
+Json ToJson(const Message& message) { return WriteAndParse(message); }
+
+const Json& JsonOfEmptyMessage(const Message& prototype) {
+  static absl::Mutex mutex(absl::kConstInit);
+  static auto* const cache = new absl::node_hash_map<const Message*, Json>;
+  absl::MutexLock lock(&mutex);
+  const auto [entry, is_new] = cache->try_emplace(&prototype);
+  if (is_new) entry->second = ToJson(prototype);
+  return entry->second;
+}
 
 }  // namespace pinnace

@@ -1,118 +1,128 @@
 #pragma once
 
+#include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/string_view.h>
 #include <absl/types/span.h>
-#include <google/protobuf/descriptor.h>
 
-#include "libs/object/kind.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 
 class Schema;
+using SharedSchema = std::shared_ptr<const Schema>;
 
-// What one value looks like in JSON. For a list or a map, this describes its items.
+// What a value looks like in JSON.
 enum class ValueType {
   kString,
   kBool,
   kInt32,
   kInt64,
+  kDouble,
   kBytes,        // A string in base64.
   kQuantity,     // A string; a number is accepted too.
   kTime,         // An RFC 3339 string, in whole seconds.
-  kMicroTime,    // The same with six decimals.
+  kMicroTime,    // An RFC 3339 string with six decimals.
   kIntOrString,  // A 32-bit integer or a string.
-  kRawJson,      // Any JSON at all: FieldsV1 and RawExtension.
-  kMessage,      // An object, described by FieldSchema::message.
+  kRawJson,      // Any JSON at all, such as FieldsV1 and RawExtension.
+  kObject,       // An object whose members are Schema::fields().
+  kList,         // A list of Schema::items().
+  kMap,          // An object with any keys, whose values are Schema::items().
 };
 
-enum class Shape { kSingle, kList, kMap };
-
-// How server-side apply merges a list.
+// How server-side apply merges a list: OpenAPI's x-kubernetes-list-type.
 enum class ListType { kAtomic, kSet, kMap };
 
-struct FieldSchema {
-  std::string name;      // As JSON spells it.
-  std::string json_key;  // The name in quotes, and a colon.
-  ValueType type = ValueType::kString;
-  Shape shape = Shape::kSingle;
-  const Schema* message = nullptr;  // Set when `type` is kMessage.
+// How server-side apply merges a map or an object: OpenAPI's x-kubernetes-map-type.
+enum class MapType { kGranular, kAtomic };
 
-  bool optional = false;  // Absent and zero differ.
-  bool required = false;  // OpenAPI says so.
-  bool always = false;    // Declared without Go's omitempty.
-  // JSON holds the field even when it is not set. Besides `always`, that is so for messages, times
-  // and quantities that are not optional, since Go never omits a struct.
-  bool written_when_unset = false;
-  bool inlined = false;  // Only among Schema::declared_fields().
-
-  // Strategic merge patch.
-  std::string patch_strategy;  // As declared: "merge,retainKeys".
-  bool patch_merge = false;
-  bool patch_replace = false;
-  bool patch_retain_keys = false;
-  std::string merge_key;
-
-  // Server-side apply.
-  ListType list_type = ListType::kAtomic;
-  std::vector<std::string> list_keys;
-  // The field's whole value is owned and replaced as one: a scalar, raw JSON, or an atomic list,
-  // map or message. The items of a list or map that is not atomic may be: see Schema::atomic().
-  bool atomic = true;
-
-  const google::protobuf::FieldDescriptor* descriptor = nullptr;
-  // The inlined fields that lead to the message holding `descriptor`, outermost first.
-  std::vector<const google::protobuf::FieldDescriptor*> inlined_through;
+// How a strategic merge patch treats a field: OpenAPI's x-kubernetes-patch-strategy and
+// x-kubernetes-patch-merge-key.
+struct PatchStrategy {
+  bool merge = false;        // The list is merged, not replaced.
+  bool replace = false;      // The object is replaced, not merged.
+  bool retain_keys = false;  // Clients send a $retainKeys directive with the field.
+  std::string merge_key;     // The field that pairs up the items of a merged list of objects.
 };
 
-// A message as Kubernetes' JSON sees it. Schemas are built on first use, never change and are never
-// freed, so any thread may keep a pointer to one.
+// One named member of an object.
+struct FieldSchema {
+  std::string name;  // The field's name in JSON.
+  SharedSchema schema;
+  bool required = false;
+  Json default_value;  // What the field is read as when it is absent, or null if it has no default.
+  // Makes server-side apply treat this field as one value, even if its schema is granular.
+  bool atomic = false;
+  PatchStrategy patch;
+};
+
+// The structure of a JSON value, as patches, server-side apply and advice need it. A Schema is a
+// plain tree that knows nothing of protobuf; message_schema.h builds the trees of messages.
 //
-//   const FieldSchema* spec = Schema::Of(kinds::kPod).Find("spec");
-//   spec->message->Find("containers")->merge_key  // "name"
+//   SharedSchema text = Schema::Scalar(ValueType::kString);
+//   SharedSchema port = Schema::Object({.name = "Port"}, {{.name = "name", .schema = text}});
+//   SharedSchema ports = Schema::List(port, ListType::kMap, {"name"});
+//   ports->items().Find("name")->schema->type()  // kString
 //
-// `apiVersion` and `kind` are not among the fields of an object: see api_version().
+// A Schema does not change once it is shared, so any thread may read it.
 class Schema {
  public:
-  static constexpr size_t kMaxDeclaredFields = 64;
+  struct ObjectOptions {
+    std::string name;  // "PodSpec"
+    // "apps/v1" for an object whose JSON has `apiVersion` and `kind`, such as a Deployment or a
+    // Scale, and empty for any other. Those two members are not among the object's fields.
+    std::string api_version;
+    MapType map_type = MapType::kGranular;
+  };
 
-  static const Schema& Of(const google::protobuf::Descriptor& descriptor);
-  static const Schema& Of(const Message& message) { return Of(*message.GetDescriptor()); }
-  static const Schema& Of(const Kind& kind) { return Of(kind.prototype()); }
+  // `type` is any but kObject, kList and kMap.
+  static SharedSchema Scalar(ValueType type);
+  // `keys` names the fields that identify an item of a list whose type is ListType::kMap.
+  static SharedSchema List(SharedSchema items, ListType list_type = ListType::kAtomic,
+                           std::vector<std::string> keys = {});
+  static SharedSchema Map(SharedSchema values, MapType map_type = MapType::kGranular);
+  static std::shared_ptr<Schema> Object(ObjectOptions options,
+                                        std::vector<FieldSchema> fields = {});
+  // Appends a field to an object that is still being built. An object can hold itself in this way,
+  // and is then never freed.
+  void AddField(FieldSchema field);
 
-  const google::protobuf::Descriptor& descriptor() const { return *descriptor_; }
-  const std::string& name() const { return descriptor_->name(); }    // "PodSpec"
-  const std::string& openapi_name() const { return openapi_name_; }  // "io.k8s.api.core.v1.PodSpec"
-  // "apps/v1" for a message whose JSON has `apiVersion` and `kind` (a kind, Status, Scale,
-  // DeleteOptions and the like), and empty for any other.
-  const std::string& api_version() const { return api_version_; }
-  // Server-side apply replaces such a message as a whole.
+  ValueType type() const { return type_; }
+  // Whether server-side apply owns and replaces the value as a whole. Every scalar is atomic.
   bool atomic() const { return atomic_; }
 
-  // In the order in which they are written, with those of inlined messages in their place.
+  // An object's name, apiVersion and fields. They are empty for any other type.
+  const std::string& name() const { return name_; }
+  const std::string& api_version() const { return api_version_; }
   absl::Span<const FieldSchema> fields() const { return fields_; }
-  // One of fields(), or null. Case matters.
+  // Returns the field with exactly this name, or null if there is none.
   const FieldSchema* Find(absl::string_view name) const;
 
-  // The fields as the proto declares them, where an inlined message is one field.
-  absl::Span<const FieldSchema> declared_fields() const { return declared_; }
-  // The position in declared_fields() of the field with this number, or -1.
-  int IndexOf(size_t number) const { return number < by_number_.size() ? by_number_[number] : -1; }
+  // The schema of a list's items or of a map's values. No other type has one.
+  const Schema& items() const { return *items_; }
+  ListType list_type() const { return list_type_; }
+  const std::vector<std::string>& list_keys() const { return list_keys_; }
+
+  // Returns the schema that lies inside all of the lists and maps around it: a string, for a map of
+  // lists of strings. A scalar or an object returns itself.
+  const Schema& Innermost() const;
 
  private:
-  class Cache;
+  ValueType type_ = ValueType::kString;
+  bool atomic_ = true;
 
-  const google::protobuf::Descriptor* descriptor_ = nullptr;
-  std::string openapi_name_;
+  std::string name_;
   std::string api_version_;
-  bool atomic_ = false;
   std::vector<FieldSchema> fields_;
-  std::vector<FieldSchema> declared_;
-  absl::flat_hash_map<absl::string_view, const FieldSchema*> by_name_;
-  std::vector<int> by_number_;
+  absl::flat_hash_map<std::string, size_t> field_positions_;  // Indexes into `fields_`, by name.
+
+  SharedSchema items_;
+  ListType list_type_ = ListType::kAtomic;
+  std::vector<std::string> list_keys_;
 };
 
 }  // namespace pinnace

@@ -20,6 +20,7 @@
 #include "libs/object/names.h"
 #include "libs/object/times.h"
 #include "libs/object/well_known.h"
+#include "libs/schema/message_schema.h"
 #include "libs/views/claims.h"
 #include "libs/views/workloads.h"
 #include "pinnace/v1/claim.pb.h"
@@ -50,7 +51,7 @@ void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
   if (own != entries.end()) return;
   if (!entries.empty()) return entries[0].set_manager(cli::kFieldManager);
   if (!object.Annotation(kLastAppliedAnnotation)) return;
-  const Schema& schema = Schema::Of(object.kind());
+  const Schema& schema = SchemaOf(object.kind());
   v1::ManagedFieldsEntry& entry = *entries.Add();
   entry.set_manager(cli::kFieldManager);
   entry.set_operation("Apply");

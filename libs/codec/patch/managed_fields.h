@@ -1,36 +1,22 @@
 #pragma once
 
-#include <string>
-
 #include <absl/status/statusor.h>
-#include <absl/time/time.h>
 
 #include "libs/catalog/kind_version.h"
+#include "libs/codec/patch/managed_write.h"
 #include "libs/object/kind.h"
 #include "libs/text/json.h"
 
+// Keeps metadata.managedFields, the record of who owns which field, in objects that are messages.
+// field_manager.h has the rules.
+//
+// A write with no manager skips all of this, so an entry may name fields that have since changed or
+// gone.
 namespace pinnace {
 
-// Who owns which field of an object, as kept in metadata.managedFields.
-//
-// An ordinary write takes over the fields that it changes. An apply owns exactly the fields that it
-// names; it is refused if it would change one that another manager owns, and a field that it stops
-// naming is removed unless someone else owns it too. Writes with no manager skip all of this, so
-// entries may name fields that have since changed or gone.
-
-// One write by one manager.
-struct ManagedWrite {
-  // The part of the object that the write may change.
-  enum class Subresource { kNone, kStatus, kScale };
-
-  std::string manager;
-  Subresource subresource = Subresource::kNone;
-  absl::Time time;
-};
-
 // Sets metadata.managedFields in `object`, which a create (`live` is null), an update or a patch is
-// about to store. Call it after defaulting and before admission. Both messages are of `kind`, also
-// for a write to the scale.
+// about to store. Call it after defaulting and before admission. Both messages are of the kind,
+// also for a write to the scale.
 //
 // Entries that the writer put in `object` replace the live ones if they are well formed, and `[{}]`
 // clears them; a subresource can do neither. An object with no entries stays untracked until it is
@@ -38,15 +24,10 @@ struct ManagedWrite {
 void RecordUpdate(const KindVersion& served, const Message* live, Message& object,
                   const ManagedWrite& write);
 
-struct ApplyOptions {
-  // Take over the fields in conflict instead of refusing.
-  bool force = false;
-};
-
 // Server-side apply: merges `configuration` into `live` (null if the object does not exist) and
 // returns the whole object, with its new metadata.managedFields. Decode, default, validate and
 // store it like the result of a patch, but without RecordUpdate(). For the scale, `configuration`
-// is a Scale, and `live` and the result are of `kind`.
+// is a Scale, and `live` and the result are of the kind.
 //
 // Errors: 409 with a FieldManagerConflict cause for each field in conflict; 400 for the wrong
 // apiVersion or kind, or a configuration that sets managedFields; and, as in Kubernetes, 500 for

@@ -25,12 +25,11 @@
 namespace pinnace {
 namespace {
 
-using Subresource = ManagedWrite::Subresource;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-// The members of a JSON object, with single quotes for double ones.
+// Parses the members of a JSON object, written with single quotes for double ones.
 Json Members(absl::string_view members) {
   return ParseJson(absl::StrCat("{", absl::StrReplaceAll(members, {{"'", "\""}}), "}")).value();
 }
@@ -39,13 +38,13 @@ std::string Containers(absl::string_view items) {
   return absl::StrCat("'spec':{'template':{'spec':{'containers':[", items, "]}}}");
 }
 
-// One ReplicaSet, written a second apart.
+// Writes to one ReplicaSet, a second apart.
 class ManagedFieldsTest : public ::testing::Test {
  protected:
   absl::Status Apply(const std::string& manager, absl::string_view members, bool force = false,
-                     Subresource subresource = Subresource::kNone) {
+                     absl::string_view subresource = "") {
     Json configuration = Members(members);
-    const bool scales = subresource == Subresource::kScale;
+    const bool scales = subresource == "scale";
     configuration.get_object()["apiVersion"] = scales ? "autoscaling/v1" : "apps/v1";
     configuration.get_object()["kind"] = scales ? "Scale" : "ReplicaSet";
     const absl::StatusOr<Json> merged =
@@ -55,9 +54,9 @@ class ManagedFieldsTest : public ::testing::Test {
     return merged.status();
   }
 
-  // With no manager, as a component writes.
+  // Sends a merge patch. An empty `manager` makes it untracked, like the write of a component.
   void Patch(const std::string& manager, absl::string_view members,
-             Subresource subresource = Subresource::kNone) {
+             absl::string_view subresource = "") {
     v1::ReplicaSet next =
         Decoded(ApplyMergePatch(ToJson(set_.value_or(v1::ReplicaSet())), Members(members)).value());
     if (!manager.empty()) {
@@ -67,7 +66,7 @@ class ManagedFieldsTest : public ::testing::Test {
     set_ = std::move(next);
   }
 
-  // The managers whose entries hold `path`, in their stored order.
+  // Returns the managers whose entries hold `path`, in their stored order.
   std::vector<std::string> Owners(const std::string& path) const {
     std::vector<std::string> owners;
     for (const auto& entry : set_->metadata().managed_fields()) {
@@ -83,7 +82,7 @@ class ManagedFieldsTest : public ::testing::Test {
 
  private:
   const Message* Live() const { return set_ ? &*set_ : nullptr; }
-  ManagedWrite Next(const std::string& manager, Subresource subresource) {
+  ManagedWrite Next(const std::string& manager, absl::string_view subresource) {
     return {manager, subresource, absl::FromUnixSeconds(++seconds_)};
   }
   static v1::ReplicaSet Decoded(const Json& json) {
@@ -106,12 +105,12 @@ TEST_F(ManagedFieldsTest, ACreateOwnsWhatItSetsButNotItsName) {
 
 TEST_F(ManagedFieldsTest, AConflictIsRefusedUntilForced) {
   ASSERT_TRUE(Apply("a", "'spec':{'replicas':2}").ok());
-  Patch("u", "'spec':{'replicas':3}", Subresource::kScale);
+  Patch("u", "'spec':{'replicas':3}", "scale");
   const absl::Status refusal = Apply("a", "'spec':{'replicas':2}");
   EXPECT_EQ(refusal.message(), R"(Apply failed with 1 conflict: conflict with "u" with )"
                                R"(subresource "scale" using apps/v1: .spec.replicas)");
   EXPECT_EQ(DetailsOf(refusal).causes.at(0).reason, "FieldManagerConflict");
-  ASSERT_TRUE(Apply("h", "'spec':{'replicas':5}", true, Subresource::kScale).ok());
+  ASSERT_TRUE(Apply("h", "'spec':{'replicas':5}", /*force=*/true, "scale").ok());
   EXPECT_THAT(Owners(".spec.replicas"), ElementsAre("h"));
   EXPECT_EQ(set_->spec().replicas(), 5);
 }
@@ -119,7 +118,7 @@ TEST_F(ManagedFieldsTest, AConflictIsRefusedUntilForced) {
 TEST_F(ManagedFieldsTest, AfterAScaleToZeroNobodyOwnsTheReplicas) {
   ASSERT_TRUE(Apply("a", "'metadata':{'labels':{'a':'1'}},'spec':{'replicas':2}").ok());
   for (const char* scale : {"'spec':{'replicas':0}", "'spec':{'replicas':3}"}) {
-    Patch("u", scale, Subresource::kScale);
+    Patch("u", scale, "scale");
     EXPECT_THAT(Owners(".spec.replicas"), IsEmpty()) << scale;
   }
   EXPECT_TRUE(Apply("a", "'spec':{'replicas':2}").ok());

@@ -8,7 +8,7 @@
 #include <absl/time/time.h>
 
 #include "libs/codec/patch/field_set.h"
-#include "libs/codec/patch/managed_fields.h"
+#include "libs/codec/patch/managed_write.h"
 #include "libs/codec/patch/structure.h"
 
 namespace pinnace {
@@ -17,7 +17,7 @@ namespace v1 {
 class ObjectMeta;
 }
 
-// What tells the entries of managedFields apart. One name may be several managers.
+// The identity of one entry of managedFields. Several managers may have the same name.
 struct Manager {
   std::string name;
   bool applies = false;  // The operation is Apply, not Update.
@@ -31,18 +31,23 @@ struct Manager {
 // An object's managedFields, decoded.
 class Ownership {
  public:
-  // Past this many, the oldest Update entries are folded into one named "ancient-changes".
+  // The most Update entries that are kept. The oldest of any more are folded into one named
+  // "ancient-changes".
   static constexpr size_t kMaxUpdaters = 10;
 
   struct Entry {
     FieldSet fields;
     std::optional<absl::Time> time;
+    std::string
+        api_version;  // The version in which the manager last wrote, and `fields` is spelled.
   };
 
-  // Nothing if any entry is malformed.
-  static std::optional<Ownership> Read(const v1::ObjectMeta& metadata);
-  // Leaves out the entries that own nothing. Applies come first, then the oldest.
-  void Write(const KindVersion& served, v1::ObjectMeta& metadata) const;
+  // Decodes the entries of an object of `kind`, or returns nothing if any is malformed. An entry
+  // that names a version which the kind does not have is taken to be of `kind.api_version`.
+  static std::optional<Ownership> Read(const ManagedKind& kind, const v1::ObjectMeta& metadata);
+  // Replaces the entries in `metadata`, leaving out those that own nothing. Applies come before
+  // updates, and within each the oldest comes first.
+  void Write(v1::ObjectMeta& metadata) const;
 
   const std::map<Manager, Entry>& entries() const { return entries_; }
   Entry& operator[](const Manager& manager) { return entries_[manager]; }
@@ -50,23 +55,13 @@ class Ownership {
   // Takes the changed fields away from every manager but `keeper`.
   void Release(const FieldChanges& changes, const Manager* keeper = nullptr);
   // Gives `manager` the fields that its ordinary write has set.
-  void Update(const Manager& manager, FieldChanges changes, absl::Time time);
+  void Update(const Manager& manager, FieldChanges changes, const std::string& api_version,
+              absl::Time time);
 
  private:
   void FoldOldUpdaters();
 
   std::map<Manager, Entry> entries_;
 };
-
-// Leaves only the fields that a write to `subresource` can own. Nobody owns an object's identity,
-// nor the metadata that the server fills in.
-void KeepOwnable(const KindVersion& served, ManagedWrite::Subresource subresource,
-                 FieldSet& fields);
-
-// `object` as JSON, without its managedFields.
-Json JsonWithoutOwnership(const Message& object);
-
-// The JSON of an object with nothing set, against which a create is compared.
-const Json& BlankObject(const Kind& kind);
 
 }  // namespace pinnace

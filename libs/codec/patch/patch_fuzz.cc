@@ -12,6 +12,7 @@
 #include "libs/codec/patch/merge_patch.h"
 #include "libs/codec/patch/strategic_patch.h"
 #include "libs/kinds/built_in.h"
+#include "libs/schema/message_schema.h"
 #include "pinnace/v1/pod.pb.h"
 
 namespace pinnace {
@@ -36,7 +37,7 @@ void Fuzz(absl::string_view input) {
                {.manager = "creator"});
 
   Record(live, ApplyJsonPatch(ToJson(live), *patch));
-  Record(live, ApplyStrategicPatch(kinds::kPod, ToJson(live), *patch));
+  Record(live, ApplyStrategicPatch(SchemaOf(kinds::kPod), ToJson(live), *patch));
   const absl::StatusOr<Json> merged = ApplyMergePatch(ToJson(live), *patch);
   if (!merged.ok()) return;
   if (ApplyMergePatch(*merged, *patch) != merged) std::abort();

@@ -1,5 +1,6 @@
 #include <string>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 #include <boost/json.hpp>
 #include <gtest/gtest.h>
@@ -9,18 +10,19 @@
 #include "libs/codec/patch/merge_patch.h"
 #include "libs/codec/patch/strategic_patch.h"
 #include "libs/object/errors.h"
+#include "libs/schema/message_schema.h"
 #include "pinnace/v1/pod.pb.h"
 
 namespace pinnace {
 namespace {
 
-// JSON with single quotes for double ones.
-Json J(std::string text) {
-  for (char& c : text) c = c == '\'' ? '"' : c;
+// Parses JSON that is written with single quotes for double ones.
+Json Parsed(std::string text) {
+  absl::c_replace(text, '\'', '"');
   return ParseJson(text).value();
 }
 
-// The result, or the HTTP code of the refusal.
+// Returns the patched document, or the HTTP code of the refusal.
 Json Outcome(const absl::StatusOr<Json>& result) {
   return result.ok() ? *result : Json(DetailsOf(result.status()).http_code);
 }
@@ -46,23 +48,24 @@ TEST(JsonPatchTest, RunsEveryStepOrNone) {
       {"not a list", "{}", "{}", "400"},
   };
   for (const Case& c : cases) {
-    EXPECT_EQ(Outcome(ApplyJsonPatch(J(c.document), J(c.patch))), J(c.want)) << c.name;
+    EXPECT_EQ(Outcome(ApplyJsonPatch(Parsed(c.document), Parsed(c.patch))), Parsed(c.want))
+        << c.name;
   }
 }
 
 TEST(JsonPatchTest, BoundsItsCost) {
-  const Json test = J("{'op':'test','path':'/a','value':null}");
-  EXPECT_EQ(Outcome(ApplyJsonPatch(J("{}"), boost::json::array(10'000, test))), J("{}"));
-  EXPECT_EQ(Outcome(ApplyJsonPatch(J("{}"), boost::json::array(10'001, test))), 413);
+  const Json test = Parsed("{'op':'test','path':'/a','value':null}");
+  EXPECT_EQ(Outcome(ApplyJsonPatch(Parsed("{}"), boost::json::array(10'000, test))), Parsed("{}"));
+  EXPECT_EQ(Outcome(ApplyJsonPatch(Parsed("{}"), boost::json::array(10'001, test))), 413);
 
   boost::json::array doubling;
   for (int i = 0; i < 40; ++i) {
-    doubling.push_back(J(absl::StrCat("{'op':'copy','from':'/a','path':'/a/", i, "'}")));
+    doubling.push_back(Parsed(absl::StrCat("{'op':'copy','from':'/a','path':'/a/", i, "'}")));
   }
-  const Json text = J(absl::StrCat("{'a':{'b':'", std::string(1000, 'x'), "'}}"));
+  const Json text = Parsed(absl::StrCat("{'a':{'b':'", std::string(1000, 'x'), "'}}"));
   EXPECT_EQ(Outcome(ApplyJsonPatch(text, doubling)), 422);
 
-  const boost::json::array shifting(10'000, J("{'op':'add','path':'/0','value':0}"));
+  const boost::json::array shifting(10'000, Parsed("{'op':'add','path':'/0','value':0}"));
   EXPECT_EQ(Outcome(ApplyJsonPatch(boost::json::array(10'000, Json(0)), shifting)), 422);
 }
 
@@ -95,9 +98,10 @@ TEST(MergePatchTest, TheDifferenceOfTwoObjectsTurnsOneIntoTheOther) {
     const Json from = RandomObject(random, 3);
     const Json to = RandomObject(random, 3);
     EXPECT_EQ(Outcome(ApplyMergePatch(from, Difference(from, to))), to) << from;
-    EXPECT_EQ(Outcome(ApplyStrategicPatch(kinds::kPod, from, Difference(from, to))), to) << from;
+    EXPECT_EQ(Outcome(ApplyStrategicPatch(SchemaOf(kinds::kPod), from, Difference(from, to))), to)
+        << from;
   }
-  EXPECT_EQ(Outcome(ApplyMergePatch(J("{}"), J("[]"))), 400);
+  EXPECT_EQ(Outcome(ApplyMergePatch(Parsed("{}"), Parsed("[]"))), 400);
 }
 
 TEST(StrategicPatchTest, MergesListsAndFollowsDirectives) {
@@ -122,17 +126,18 @@ TEST(StrategicPatchTest, MergesListsAndFollowsDirectives) {
       {"not an object", ab, "[]", "400"},
   };
   for (const Case& c : cases) {
-    EXPECT_EQ(Outcome(ApplyStrategicPatch(*v1::Container::descriptor(), J(c.document), J(c.patch))),
-              J(c.want))
+    EXPECT_EQ(Outcome(ApplyStrategicPatch(SchemaOf(v1::Container()), Parsed(c.document),
+                                          Parsed(c.patch))),
+              Parsed(c.want))
         << c.name;
   }
 }
 
 TEST(StrategicPatchTest, MergesScalarsAsASet) {
-  const Json patch = J("{'finalizers':['b','c'],'$deleteFromPrimitiveList/finalizers':['x']}");
-  EXPECT_EQ(Outcome(ApplyStrategicPatch(*v1::ObjectMeta::descriptor(),
-                                        J("{'finalizers':['a','b','x']}"), patch)),
-            J("{'finalizers':['a','b','c']}"));
+  const Json patch = Parsed("{'finalizers':['b','c'],'$deleteFromPrimitiveList/finalizers':['x']}");
+  EXPECT_EQ(Outcome(ApplyStrategicPatch(SchemaOf(v1::ObjectMeta()),
+                                        Parsed("{'finalizers':['a','b','x']}"), patch)),
+            Parsed("{'finalizers':['a','b','c']}"));
 }
 
 }  // namespace

@@ -15,7 +15,6 @@
 #include "libs/codec/patch/list_order.h"
 #include "libs/codec/patch/patch_errors.h"
 #include "libs/object/errors.h"
-#include "libs/schema/schema.h"
 
 namespace pinnace {
 namespace {
@@ -43,7 +42,7 @@ absl::Status UnknownDirective(const Json& value) {
                                          "; $patch must be \"replace\" or \"delete\""));
 }
 
-// The LIST in "$directive/LIST".
+// Returns the LIST in "$directive/LIST".
 absl::StatusOr<std::string> ListNamedBy(absl::string_view name, absl::string_view directive) {
   if (name.size() > directive.size() && name[directive.size()] == '/') {
     return std::string(name.substr(directive.size() + 1));
@@ -51,28 +50,29 @@ absl::StatusOr<std::string> ListNamedBy(absl::string_view name, absl::string_vie
   return BadRequestError(absl::StrCat("write ", Excerpt(name), " as ", directive, "/LIST"));
 }
 
-// A part of the patch that has nothing to merge with: without its nulls, and without the objects
-// that hold a $patch directive.
-Json Fresh(const Json& patch) {
+// Returns what a part of the patch becomes when it has nothing to merge with: itself, without its
+// nulls and without the objects that hold a $patch directive.
+Json WithoutDeletions(const Json& patch) {
   if (const auto* members = patch.if_object()) {
     JsonObject object;
     for (const auto& member : *members) {
       if (member.value().is_null() || HasDirective(member.value())) continue;
-      object.emplace(member.key(), Fresh(member.value()));
+      object.emplace(member.key(), WithoutDeletions(member.value()));
     }
     return object;
   }
   if (const auto* items = patch.if_array()) {
     JsonArray array;
     for (const Json& item : *items) {
-      if (!HasDirective(item)) array.push_back(Fresh(item));
+      if (!HasDirective(item)) array.push_back(WithoutDeletions(item));
     }
     return array;
   }
   return patch;
 }
 
-// What identifies a list item: its merge key, or all of it if the list has none.
+// Returns what identifies a list item: its merge key, or the whole item if the list has no merge
+// key.
 absl::StatusOr<std::string> KeyOf(const Json& item, absl::string_view merge_key) {
   if (item.is_array()) return MistakenPatchError("lists of lists are not supported");
   if (merge_key.empty() && !item.is_object()) return WriteJson(item);
@@ -164,6 +164,7 @@ bool IsSubsequence(const Keys& part, const Keys& whole) {
   return next == part.end();
 }
 
+// Carries out a $retainKeys directive of `patch`, whose value is `names`.
 absl::Status RetainKeys(JsonObject& object, const JsonObject& patch, const Json& names) {
   if (!names.is_array()) return BadRequestError("$retainKeys must be a list of names");
   absl::flat_hash_set<absl::string_view> retained;
@@ -179,29 +180,40 @@ absl::Status RetainKeys(JsonObject& object, const JsonObject& patch, const Json&
     }
   }
   for (auto member = object.begin(); member != object.end();) {
-    member = retained.contains(View(member->key())) ? member + 1 : object.erase(member);
+    if (retained.contains(View(member->key()))) {
+      ++member;
+    } else {
+      member = object.erase(member);
+    }
   }
   return absl::OkStatus();
 }
 
+// Carries out a $deleteFromPrimitiveList directive.
 absl::Status DeleteScalars(JsonObject& object, absl::string_view directive, const Json& values) {
   const absl::StatusOr<std::string> name = ListNamedBy(directive, kDeleteFromList);
   if (!name.ok()) return name.status();
   Json* target = object.if_contains(*name);
   if (target == nullptr || !target->is_array() || !values.is_array()) return absl::OkStatus();
-  const absl::StatusOr<Keys> keys = KeysOf(values.get_array(), "");
+  const absl::StatusOr<Keys> keys = KeysOf(values.get_array(), /*merge_key=*/"");
   if (!keys.ok()) return keys.status();
-  absl::StatusOr<KeyedList> list = WithKeys(std::move(target->get_array()), "");
+  absl::StatusOr<KeyedList> list = WithKeys(std::move(target->get_array()), /*merge_key=*/"");
   if (!list.ok()) return list.status();
-  const absl::flat_hash_set<absl::string_view> doomed(keys->begin(), keys->end());
-  list->RemoveIf([&](const std::string& key) { return doomed.contains(key); });
+  const absl::flat_hash_set<absl::string_view> deleted(keys->begin(), keys->end());
+  list->RemoveIf([&](const std::string& key) { return deleted.contains(key); });
   *target = std::move(list->items);
   return absl::OkStatus();
 }
 
+// Returns the field `name` of `schema`, or null if either is unknown.
+const FieldSchema* FindField(const Schema* schema, absl::string_view name) {
+  return schema != nullptr ? schema->Find(name) : nullptr;
+}
+
+// Merges one patch into one document, and keeps count of what that costs.
 class StrategicMerger {
  public:
-  // `schema` is null for a map, and for JSON that no schema describes.
+  // `schema` is null for JSON that no schema describes.
   absl::Status MergeObject(JsonObject& object, const JsonObject& patch, const Schema* schema) {
     if (const Json* directive = patch.if_contains(kDirective)) {
       if (*directive != "replace" && *directive != "delete") return UnknownDirective(*directive);
@@ -209,28 +221,33 @@ class StrategicMerger {
       object.erase(kDirective);
       return absl::OkStatus();
     }
-    absl::Status status;
     if (const Json* names = patch.if_contains(kRetainKeys)) {
-      status = RetainKeys(object, patch, *names);
+      if (absl::Status status = RetainKeys(object, patch, *names); !status.ok()) return status;
     }
-    for (auto member = patch.begin(); status.ok() && member != patch.end(); ++member) {
-      const absl::string_view name = View(member->key());
+    for (const auto& member : patch) {
+      const absl::string_view name = View(member.key());
+      absl::Status status;
       if (absl::StartsWith(name, kSetOrder)) {
-        status = MergeInOrder(object, patch, *member, schema);
-      } else if (name != kRetainKeys && !IsListDirective(name) &&
-                 !patch.contains(absl::StrCat(kSetOrder, "/", name))) {
-        status = MergeMember(object, *member, schema != nullptr ? schema->Find(name) : nullptr);
+        status = MergeInOrder(object, patch, member, schema);
+      } else if (name != kRetainKeys && !IsListDirective(name) && !HasOrderFor(patch, name)) {
+        status = MergeMember(object, member, FindField(schema, name));
       }
+      if (!status.ok()) return status;
     }
-    for (auto member = patch.begin(); status.ok() && member != patch.end(); ++member) {
-      if (absl::StartsWith(View(member->key()), kDeleteFromList)) {
-        status = DeleteScalars(object, View(member->key()), member->value());
-      }
+    for (const auto& member : patch) {
+      if (!absl::StartsWith(View(member.key()), kDeleteFromList)) continue;
+      absl::Status status = DeleteScalars(object, View(member.key()), member.value());
+      if (!status.ok()) return status;
     }
-    return status;
+    return absl::OkStatus();
   }
 
  private:
+  static bool HasOrderFor(const JsonObject& patch, absl::string_view list_name) {
+    return patch.contains(absl::StrCat(kSetOrder, "/", list_name));
+  }
+
+  // `field` is null for a member that no schema describes.
   absl::Status MergeMember(JsonObject& object, const boost::json::key_value_pair& member,
                            const FieldSchema* field) {
     const Json& patch = member.value();
@@ -239,17 +256,16 @@ class StrategicMerger {
       if (patch.is_null() || HasDirective(patch)) {
         object.erase(member.key());
       } else {
-        object[member.key()] = Fresh(patch);
+        object[member.key()] = WithoutDeletions(patch);
       }
       return absl::OkStatus();
     }
-    if (patch.is_object() && (field == nullptr || !field->patch_replace)) {
-      const bool is_message = field != nullptr && field->shape == Shape::kSingle;
-      return MergeObject(target->get_object(), patch.get_object(),
-                         is_message ? field->message : nullptr);
+    if (patch.is_object() && (field == nullptr || !field->patch.replace)) {
+      const Schema* schema = field != nullptr ? field->schema.get() : nullptr;
+      return MergeObject(target->get_object(), patch.get_object(), schema);
     }
-    if (patch.is_array() && field != nullptr && field->patch_merge) {
-      return MergeList(target->get_array(), patch.get_array(), *field, nullptr);
+    if (patch.is_array() && field != nullptr && field->patch.merge) {
+      return MergeList(target->get_array(), patch.get_array(), *field, /*order=*/nullptr);
     }
     *target = patch;
     return absl::OkStatus();
@@ -260,45 +276,48 @@ class StrategicMerger {
                             const boost::json::key_value_pair& directive, const Schema* schema) {
     const absl::StatusOr<std::string> name = ListNamedBy(View(directive.key()), kSetOrder);
     if (!name.ok()) return name.status();
-    const FieldSchema* field = schema != nullptr ? schema->Find(*name) : nullptr;
+    const FieldSchema* field = FindField(schema, *name);
     const Json* changes = patch.if_contains(*name);
-    if (field == nullptr || field->shape != Shape::kList || !directive.value().is_array() ||
-        (changes != nullptr && !changes->is_array())) {
+    const bool names_a_list = field != nullptr && field->schema->type() == ValueType::kList &&
+                              (changes == nullptr || changes->is_array());
+    if (!names_a_list || !directive.value().is_array()) {
       return MistakenPatchError(
           absl::StrCat(Excerpt(View(directive.key())), " must be a list, and name one"));
     }
-    const absl::StatusOr<Keys> order = KeysOf(directive.value().get_array(), field->merge_key);
+    const absl::StatusOr<Keys> order =
+        KeysOf(directive.value().get_array(), field->patch.merge_key);
     if (!order.ok()) return order.status();
     if (changes == nullptr && !object.contains(*name)) return absl::OkStatus();
     Json& target = object[*name];
     if (!target.is_array()) target.emplace_array();
-    const JsonArray none;
-    return MergeList(target.get_array(), changes != nullptr ? changes->get_array() : none, *field,
-                     &*order);
+    const JsonArray no_changes;
+    return MergeList(target.get_array(), changes != nullptr ? changes->get_array() : no_changes,
+                     *field, &*order);
   }
 
+  // `order` holds the keys of the list's $setElementOrder, and is null if the patch has none.
   absl::Status MergeList(JsonArray& target, const JsonArray& changes, const FieldSchema& field,
                          const Keys* order) {
-    absl::StatusOr<ListPatch> patch = ReadListPatch(changes, field.merge_key);
+    absl::StatusOr<ListPatch> patch = ReadListPatch(changes, field.patch.merge_key);
     if (!patch.ok()) return patch.status();
     if (order != nullptr && !order->empty() && !IsSubsequence(patch->keys, *order)) {
       return MistakenPatchError(absl::StrCat("the items of ", field.name,
                                              " in the patch must be in ", kSetOrder, "/",
                                              field.name, ", in the same order"));
     }
-    absl::StatusOr<KeyedList> list = WithKeys(std::move(target), field.merge_key);
+    absl::StatusOr<KeyedList> list = WithKeys(std::move(target), field.patch.merge_key);
     if (!list.ok()) return list.status();
     const size_t old_size = list->keys.size();
     list->RemoveIf([&](const std::string& key) { return patch->deleted.contains(key); });
     Keys previous = list->keys;
 
-    if (patch->replaces || (!field.patch_merge && !changes.empty())) {
+    if (patch->replaces || (!field.patch.merge && !changes.empty())) {
       *list = {};
       for (size_t i = 0; i < patch->items.size(); ++i) list->Add(*patch->items[i], patch->keys[i]);
-    } else if (field.patch_merge) {
+    } else if (field.patch.merge) {
       if (absl::Status status = MergeItems(*list, *patch, field); !status.ok()) return status;
-      // For an explicit order, Kubernetes counts as many new items as were deleted as having been
-      // at the end of the list.
+      // Under an explicit order, Kubernetes lets one new item take the place of each deleted item,
+      // as if it had been at the end of the old list.
       Keys refilled(list->keys.begin(), list->keys.begin() + std::min(old_size, list->keys.size()));
       list->Sort(patch->keys, previous);
       previous = std::move(refilled);
@@ -308,53 +327,50 @@ class StrategicMerger {
     return absl::OkStatus();
   }
 
-  // Merges each item of `patch` into the first one with its key, or else appends it.
+  // Merges each item of `patch` into the first item of `list` with its key, or else appends it.
   absl::Status MergeItems(KeyedList& list, const ListPatch& patch, const FieldSchema& field) {
-    const bool scalars = field.merge_key.empty();
-    if (scalars) {
+    const bool holds_scalars = field.patch.merge_key.empty();
+    if (holds_scalars) {
       absl::flat_hash_set<std::string> seen;
       list.RemoveIf([&](const std::string& key) { return !seen.insert(key).second; });
     }
     absl::flat_hash_map<std::string, size_t> positions;
     for (size_t i = 0; i < list.keys.size(); ++i) positions.try_emplace(list.keys[i], i);
-    absl::flat_hash_set<size_t> merged;
+    absl::flat_hash_set<size_t> merged_positions;
     for (size_t i = 0; i < patch.items.size(); ++i) {
       const auto [found, is_new] = positions.try_emplace(patch.keys[i], list.keys.size());
       if (is_new) list.Add(*patch.items[i], patch.keys[i]);
-      if (is_new || scalars) continue;
-      Json& item = list.items[found->second];
-      if (!merged.insert(found->second).second) merged_again_ += ExtentOf(item).values;
-      if (merged_again_ > kMaxValuesMergedAgain) {
+      if (is_new || holds_scalars) continue;
+      const size_t position = found->second;
+      Json& item = list.items[position];
+      if (!merged_positions.insert(position).second) values_merged_again_ += ExtentOf(item).values;
+      if (values_merged_again_ > kMaxValuesMergedAgain) {
         return UnprocessablePatchError(
             absl::StrCat("the patch repeats items of ", field.name, " too often; name each once"));
       }
       absl::Status status =
-          MergeObject(item.get_object(), patch.items[i]->get_object(), field.message);
+          MergeObject(item.get_object(), patch.items[i]->get_object(), &field.schema->Innermost());
       if (!status.ok()) return status;
     }
     return absl::OkStatus();
   }
 
-  size_t merged_again_ = 0;
+  // The total size of the items that the patch has merged into for a second time, or more often.
+  size_t values_merged_again_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<Json> ApplyStrategicPatch(const google::protobuf::Descriptor& type, Json document,
-                                         const Json& patch) {
+absl::StatusOr<Json> ApplyStrategicPatch(const Schema& schema, Json document, const Json& patch) {
   if (!patch.is_object()) return BadRequestError("a strategic merge patch must be a JSON object");
   if (ExtentOf(patch).depth > kMaxDepth) {
     return BadRequestError(absl::StrCat("a patch may nest at most ", kMaxDepth, " deep"));
   }
   if (!document.is_object()) document.emplace_object();
   absl::Status status =
-      StrategicMerger().MergeObject(document.get_object(), patch.get_object(), &Schema::Of(type));
+      StrategicMerger().MergeObject(document.get_object(), patch.get_object(), &schema);
   if (!status.ok()) return status;
   return document;
-}
-
-absl::StatusOr<Json> ApplyStrategicPatch(const Kind& kind, Json document, const Json& patch) {
-  return ApplyStrategicPatch(*kind.prototype().GetDescriptor(), std::move(document), patch);
 }
 
 }  // namespace pinnace

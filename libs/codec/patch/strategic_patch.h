@@ -2,12 +2,12 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/object/kind.h"
+#include "libs/schema/schema.h"
 #include "libs/text/json.h"
 
 namespace pinnace {
 
-// Lays a strategic merge patch over `document`, an object of `kind`. It is a merge patch, except
+// Lays a strategic merge patch over `document`, an object of `schema`. It is a merge patch, except
 // that a list with the `merge` strategy is merged too: objects by their merge key, scalars as a
 // set. Items come out in the patch's order; one that the patch does not mention stays ahead of
 // those that it was ahead of. These directives are understood:
@@ -22,10 +22,6 @@ namespace pinnace {
 // member missing from $retainKeys or nesting past 1,000 levels; 422 for a patch that merges into
 // the same items over and over (past a million values); and 500 for the rest, such as an unknown
 // directive or a missing merge key.
-absl::StatusOr<Json> ApplyStrategicPatch(const Kind& kind, Json document, const Json& patch);
-
-// The same for a message that is not a kind, such as v1::Scale.
-absl::StatusOr<Json> ApplyStrategicPatch(const google::protobuf::Descriptor& type, Json document,
-                                         const Json& patch);
+absl::StatusOr<Json> ApplyStrategicPatch(const Schema& schema, Json document, const Json& patch);
 
 }  // namespace pinnace

@@ -1,10 +1,10 @@
 #include "libs/codec/patch/structure.h"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
@@ -19,57 +19,56 @@ namespace {
 using JsonArray = boost::json::array;
 using JsonObject = boost::json::object;
 
-// The value of a list key that an item leaves out, or null if it has none.
-Json DefaultKey(const FieldSchema& key) {
-  if (key.name == "protocol") return "TCP";
-  const bool zero_is_a_value = key.always || key.name == "name";
-  if (!zero_is_a_value) return nullptr;
-  return key.type == ValueType::kString ? Json("") : Json(0);
+// Returns the value of a list key that an item leaves out, or null if the key then has no value.
+Json DefaultOfKey(const Schema& item, absl::string_view name) {
+  const FieldSchema* key = item.Find(name);
+  if (key != nullptr && !key->default_value.is_null()) return key->default_value;
+  // An item with no name counts as having an empty one, even where OpenAPI states no default.
+  return name == "name" ? Json("") : Json();
 }
 
 std::string MemberStep(boost::json::string_view name) { return absl::StrCat("f:", View(name)); }
 
-// How the value at one place in an object branches. The default is a leaf.
-class Layout {
+// How the value at one place in an object branches: into members, into items, or not at all.
+class Branching {
  public:
-  Layout() = default;
-  explicit Layout(const Schema* message)
-      : message_(message != nullptr && !message->atomic() ? message : nullptr) {}
+  // Makes a leaf.
+  Branching() = default;
+  explicit Branching(const Schema& schema) : schema_(schema.atomic() ? nullptr : &schema) {}
 
-  // Each is null if `value` is, or does not branch in that way.
+  // Returns the members of `value`, or null if `value` is null or does not branch into members.
   const JsonObject* Members(const Json* value) const {
-    const bool branches = message_ != nullptr || Holds(Shape::kMap);
-    return branches && value != nullptr ? value->if_object() : nullptr;
+    const bool has_members = Is(ValueType::kObject) || Is(ValueType::kMap);
+    return has_members && value != nullptr ? value->if_object() : nullptr;
   }
+  // Returns the items of `value`, or null if `value` is null or does not branch into items.
   const JsonArray* Items(const Json* value) const {
-    return Holds(Shape::kList) && value != nullptr ? value->if_array() : nullptr;
+    return Is(ValueType::kList) && value != nullptr ? value->if_array() : nullptr;
   }
   bool HasBranches(const Json* value) const {
     if (const JsonObject* members = Members(value)) return !members->empty();
     const JsonArray* items = Items(value);
     return items != nullptr && !items->empty();
   }
-  bool is_map() const { return Holds(Shape::kMap); }
+  bool is_map() const { return Is(ValueType::kMap); }
 
-  Layout Item() const { return Layout(collection_->message); }
-  Layout Member(boost::json::string_view name) const {
+  Branching Item() const { return Branching(schema_->items()); }
+  Branching Member(boost::json::string_view name) const {
     if (is_map()) return Item();
-    const FieldSchema* field = message_->Find(View(name));
-    Layout layout;
-    if (field == nullptr || field->atomic) return layout;
-    if (field->shape == Shape::kSingle) return Layout(field->message);
-    layout.collection_ = field;
-    return layout;
+    const FieldSchema* field = schema_->Find(View(name));
+    if (field == nullptr || field->atomic) return {};
+    return Branching(*field->schema);
   }
 
+  // Returns the step of a FieldSet that leads to `item`.
   std::string ItemStep(const Json& item) const {
-    if (collection_->list_type == ListType::kSet) return "v:" + WriteJson(item, kCanonicalJson);
+    if (schema_->list_type() == ListType::kSet) return "v:" + WriteJson(item, kCanonicalJson);
     JsonObject keys;
-    for (const std::string& name : collection_->list_keys) {
+    for (const std::string& name : schema_->list_keys()) {
       if (const Json* key = FindMember(item, name)) {
         keys.emplace(name, *key);
-      } else if (Json key = DefaultKey(*collection_->message->Find(name)); !key.is_null()) {
-        keys.emplace(name, std::move(key));
+      } else if (Json fallback = DefaultOfKey(schema_->items(), name); !fallback.is_null()) {
+        keys.emplace(name, std::move(fallback));
       }
     }
     return "k:" + WriteJson(std::move(keys), kCanonicalJson);
@@ -82,67 +81,69 @@ class Layout {
   }
 
  private:
-  bool Holds(Shape shape) const { return collection_ != nullptr && collection_->shape == shape; }
+  bool Is(ValueType type) const { return schema_ != nullptr && schema_->type() == type; }
 
-  const Schema* message_ = nullptr;
-  const FieldSchema* collection_ = nullptr;
+  const Schema* schema_ = nullptr;  // Null for a leaf.
 };
 
-// The first item that has no key or a repeated one, or an empty set.
-FieldSet FindBadItem(const Layout& layout, const Json& value) {
+// Returns the path to the first list item that has no key or a repeated key, or else an empty set.
+FieldSet FindBadItem(const Branching& branching, const Json& value) {
   FieldSet bad;
-  if (const JsonObject* members = layout.Members(&value)) {
+  if (const JsonObject* members = branching.Members(&value)) {
     for (const auto& member : *members) {
-      bad.Add(MemberStep(member.key()), FindBadItem(layout.Member(member.key()), member.value()));
+      bad.Add(MemberStep(member.key()),
+              FindBadItem(branching.Member(member.key()), member.value()));
       if (!bad.empty()) break;
     }
-  } else if (const JsonArray* items = layout.Items(&value)) {
-    absl::flat_hash_set<std::string> seen = {"k:{}"};
+  } else if (const JsonArray* items = branching.Items(&value)) {
+    absl::flat_hash_set<std::string> seen = {"k:{}"};  // The step of an item with no key.
     for (const Json& item : *items) {
-      const std::string step = layout.ItemStep(item);
-      const bool distinct = !item.is_null() && seen.insert(step).second;
-      bad.Add(step, distinct ? FindBadItem(layout.Item(), item) : FieldSet::Leaf());
+      const std::string step = branching.ItemStep(item);
+      const bool is_bad = item.is_null() || seen.contains(step);
+      seen.insert(step);
+      bad.Add(step, is_bad ? FieldSet::Leaf() : FindBadItem(branching.Item(), item));
       if (!bad.empty()) break;
     }
   }
   return bad;
 }
 
-FieldSet Collect(const Layout& layout, const Json& value) {
+// Returns the paths beneath `value` that applying it claims.
+FieldSet Collect(const Branching& branching, const Json& value) {
   FieldSet fields;
-  if (const JsonArray* items = layout.Items(&value)) {
+  if (const JsonArray* items = branching.Items(&value)) {
     for (const Json& item : *items) {
-      const std::string step = layout.ItemStep(item);
+      const std::string step = branching.ItemStep(item);
       // Items that share a key are owned as one.
       const bool repeated = !fields.Take(step).empty();
-      FieldSet beneath = repeated ? FieldSet() : Collect(layout.Item(), item);
+      FieldSet beneath = repeated ? FieldSet() : Collect(branching.Item(), item);
       beneath.set_has_self(true);
       fields.Add(step, std::move(beneath));
     }
     return fields;
   }
-  if (!layout.HasBranches(&value)) return FieldSet::Leaf();
+  if (!branching.HasBranches(&value)) return FieldSet::Leaf();
   for (const auto& member : value.get_object()) {
-    FieldSet beneath = Collect(layout.Member(member.key()), member.value());
-    if (layout.is_map()) beneath.set_has_self(true);
+    FieldSet beneath = Collect(branching.Member(member.key()), member.value());
+    if (branching.is_map()) beneath.set_has_self(true);
     fields.Add(MemberStep(member.key()), std::move(beneath));
   }
   return fields;
 }
 
-// Either value is null where the object has nothing.
-FieldChanges Compare(const Layout& layout, const Json* before, const Json* after);
+// Compares two versions of one place in an object. A version that has nothing there is null.
+FieldChanges Compare(const Branching& branching, const Json* before, const Json* after);
 
 void AddChanges(FieldChanges& changes, absl::string_view step, FieldChanges beneath) {
   changes.set.Add(step, std::move(beneath.set));
   changes.removed.Add(step, std::move(beneath.removed));
 }
 
-void CompareMembers(const Layout& layout, const JsonObject* before, const JsonObject* after,
+void CompareMembers(const Branching& branching, const JsonObject* before, const JsonObject* after,
                     FieldChanges& changes) {
   const auto compare = [&](boost::json::string_view name, const Json* from, const Json* to) {
     if (from != nullptr && to != nullptr && *from == *to) return;
-    AddChanges(changes, MemberStep(name), Compare(layout.Member(name), from, to));
+    AddChanges(changes, MemberStep(name), Compare(branching.Member(name), from, to));
   };
   if (after != nullptr) {
     for (const auto& member : *after) {
@@ -158,95 +159,99 @@ void CompareMembers(const Layout& layout, const JsonObject* before, const JsonOb
   }
 }
 
-// The items of two versions of a list that have one key.
-struct Namesakes {
+// The items of two versions of a list that have the same key.
+struct SameKeyItems {
   absl::InlinedVector<const Json*, 1> before;
   absl::InlinedVector<const Json*, 1> after;
 };
 
-FieldChanges CompareNamesakes(const Layout& layout, const Namesakes& items) {
-  const auto only = [](const auto& list) { return list.size() == 1 ? list[0] : nullptr; };
+FieldChanges CompareSameKeyItems(const Branching& branching, const SameKeyItems& items) {
+  const Json* sole_before = items.before.size() == 1 ? items.before[0] : nullptr;
+  const Json* sole_after = items.after.size() == 1 ? items.after[0] : nullptr;
   FieldChanges changes;
-  if (only(items.before) != nullptr || only(items.after) != nullptr) {
-    changes = Compare(layout, only(items.before), only(items.after));
+  if (sole_before != nullptr || sole_after != nullptr) {
+    changes = Compare(branching, sole_before, sole_after);
   }
   // Items that share a key are one leaf.
   if (items.after.size() > 1) {
-    changes.set.set_has_self(!std::equal(items.before.begin(), items.before.end(),
-                                         items.after.begin(), items.after.end(),
-                                         [](const Json* a, const Json* b) { return *a == *b; }));
+    const auto same_value = [](const Json* a, const Json* b) { return *a == *b; };
+    changes.set.set_has_self(!absl::c_equal(items.before, items.after, same_value));
   } else if (items.before.size() > 1) {
     changes.removed.set_has_self(true);
   }
   return changes;
 }
 
-void CompareItems(const Layout& layout, const JsonArray* before, const JsonArray* after,
+void CompareItems(const Branching& branching, const JsonArray* before, const JsonArray* after,
                   FieldChanges& changes) {
-  absl::flat_hash_map<std::string, Namesakes> by_step;
+  absl::flat_hash_map<std::string, SameKeyItems> by_step;
   if (before != nullptr) {
-    for (const Json& item : *before) by_step[layout.ItemStep(item)].before.push_back(&item);
+    for (const Json& item : *before) by_step[branching.ItemStep(item)].before.push_back(&item);
   }
   if (after != nullptr) {
-    for (const Json& item : *after) by_step[layout.ItemStep(item)].after.push_back(&item);
+    for (const Json& item : *after) by_step[branching.ItemStep(item)].after.push_back(&item);
   }
   for (const auto& [step, items] : by_step) {
-    AddChanges(changes, step, CompareNamesakes(layout.Item(), items));
+    AddChanges(changes, step, CompareSameKeyItems(branching.Item(), items));
   }
 }
 
-FieldChanges Compare(const Layout& layout, const Json* before, const Json* after) {
+FieldChanges Compare(const Branching& branching, const Json* before, const Json* after) {
   FieldChanges changes;
   changes.set.set_has_self(before == nullptr);
   changes.removed.set_has_self(after == nullptr);
-  if (layout.HasBranches(before) || layout.HasBranches(after)) {
-    CompareMembers(layout, layout.Members(before), layout.Members(after), changes);
-    CompareItems(layout, layout.Items(before), layout.Items(after), changes);
+  if (branching.HasBranches(before) || branching.HasBranches(after)) {
+    CompareMembers(branching, branching.Members(before), branching.Members(after), changes);
+    CompareItems(branching, branching.Items(before), branching.Items(after), changes);
   } else if (before != nullptr && after != nullptr) {
     changes.set.set_has_self(*before != *after);
   }
   return changes;
 }
 
-void Merge(const Layout& layout, Json& live, const Json& applied) {
-  if (!layout.HasBranches(&live)) {
+void Merge(const Branching& branching, Json& live, const Json& applied) {
+  if (!branching.HasBranches(&live)) {
     live = applied;
-  } else if (const JsonObject* members = layout.Members(&applied)) {
+  } else if (const JsonObject* members = branching.Members(&applied)) {
     for (const auto& member : *members) {
-      Merge(layout.Member(member.key()), live.get_object()[member.key()], member.value());
+      Merge(branching.Member(member.key()), live.get_object()[member.key()], member.value());
     }
-  } else if (const JsonArray* items = layout.Items(&applied)) {
+  } else if (const JsonArray* items = branching.Items(&applied)) {
     JsonArray& old = live.get_array();
     JsonArray merged;
-    for (const AppliedItem& from : AppliedOrder(layout.ItemSteps(old), layout.ItemSteps(*items))) {
+    for (const AppliedItem& from :
+         AppliedOrder(branching.ItemSteps(old), branching.ItemSteps(*items))) {
       Json& item = merged.emplace_back(nullptr);
       if (from.live != AppliedItem::kNone) item = std::move(old[from.live]);
-      if (from.applied != AppliedItem::kNone) Merge(layout.Item(), item, (*items)[from.applied]);
+      if (from.applied != AppliedItem::kNone) Merge(branching.Item(), item, (*items)[from.applied]);
     }
     live = std::move(merged);
   }
 }
 
-void Remove(const Layout& layout, Json& value, const FieldSet& fields) {
-  if (!layout.HasBranches(&value)) return;
+void Remove(const Branching& branching, Json& value, const FieldSet& fields) {
+  if (!branching.HasBranches(&value)) return;
   // Removes what `fields` names within a branch, and says whether the branch itself stays.
-  const auto stays = [&fields](const std::string& step, const Layout& inner, Json& branch) {
+  const auto prune = [&fields](const std::string& step, const Branching& inner, Json& branch) {
     const FieldSet* named = fields.Find(step);
-    if (named != nullptr && !named->has_self()) Remove(inner, branch, *named);
-    return named == nullptr || !named->has_self();
+    if (named == nullptr) return true;
+    if (named->has_self()) return false;
+    Remove(inner, branch, *named);
+    return true;
   };
-  if (layout.Members(&value) != nullptr) {
+  if (branching.Members(&value) != nullptr) {
     JsonObject kept;
     for (auto& member : value.get_object()) {
-      if (stays(MemberStep(member.key()), layout.Member(member.key()), member.value())) {
-        kept.emplace(member.key(), std::move(member.value()));
-      }
+      const bool stays =
+          prune(MemberStep(member.key()), branching.Member(member.key()), member.value());
+      if (stays) kept.emplace(member.key(), std::move(member.value()));
     }
     value = kept.empty() ? Json() : Json(std::move(kept));
-  } else if (layout.Items(&value) != nullptr) {
+  } else if (branching.Items(&value) != nullptr) {
     JsonArray kept;
     for (Json& item : value.get_array()) {
-      if (stays(layout.ItemStep(item), layout.Item(), item)) kept.push_back(std::move(item));
+      const bool stays = prune(branching.ItemStep(item), branching.Item(), item);
+      if (stays) kept.push_back(std::move(item));
     }
     value = kept.empty() ? Json() : Json(std::move(kept));
   }
@@ -255,28 +260,28 @@ void Remove(const Layout& layout, Json& value, const FieldSet& fields) {
 }  // namespace
 
 absl::Status CheckListKeys(const Schema& schema, const Json& object) {
-  const FieldSet bad = FindBadItem(Layout(&schema), object);
+  const FieldSet bad = FindBadItem(Branching(schema), object);
   if (bad.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
       bad.Paths().front(), ": duplicate entries for key, or none; each item needs its own"));
 }
 
 FieldSet FieldsOf(const Schema& schema, const Json& object) {
-  FieldSet fields = Collect(Layout(&schema), object);
+  FieldSet fields = Collect(Branching(schema), object);
   fields.set_has_self(false);
   return fields;
 }
 
 FieldChanges CompareFields(const Schema& schema, const Json& before, const Json& after) {
-  return Compare(Layout(&schema), &before, &after);
+  return Compare(Branching(schema), &before, &after);
 }
 
 void MergeFields(const Schema& schema, Json& live, const Json& applied) {
-  Merge(Layout(&schema), live, applied);
+  Merge(Branching(schema), live, applied);
 }
 
 void RemoveFields(const Schema& schema, Json& object, const FieldSet& fields) {
-  Remove(Layout(&schema), object, fields);
+  Remove(Branching(schema), object, fields);
 }
 
 }  // namespace pinnace

@@ -6,19 +6,20 @@
 #include "libs/schema/schema.h"
 #include "libs/text/json.h"
 
-// An object's JSON as server-side apply sees it: a tree in which messages, maps and keyed lists
+// An object's JSON as server-side apply sees it: a tree in which objects, maps and keyed lists
 // branch, and everything else, or anything that the schema calls atomic, is a leaf.
 namespace pinnace {
 
-// Fails if an item of a keyed list has none of its keys, or two items have the same.
+// Fails if an item of a keyed list has none of its keys, or two items have the same keys.
 absl::Status CheckListKeys(const Schema& schema, const Json& object);
 
-// What applying `object` claims: its leaves, its list items and its empty objects.
+// Returns what applying `object` claims: its leaves, its list items and its empty objects.
 FieldSet FieldsOf(const Schema& schema, const Json& object);
 
-// A branch that appears or disappears is listed together with everything beneath it.
+// The difference between two versions of an object. A branch that appears or disappears is listed
+// together with everything beneath it.
 struct FieldChanges {
-  FieldSet set;  // Added, or given another value.
+  FieldSet set;  // The fields that were added, or given another value.
   FieldSet removed;
 };
 FieldChanges CompareFields(const Schema& schema, const Json& before, const Json& after);

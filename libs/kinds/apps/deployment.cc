@@ -142,6 +142,7 @@ KindVersion ServeDeployment() {
       .short_names = {"deploy"},
       .categories = {"all"},
       .subresources = {ScaleSubresource(), StatusSubresource()},
+      .status_reset_metadata = {"labels"},
   };
 }
 

@@ -154,6 +154,7 @@ KindVersion ServePod() {
                .stream_kind = "PodPortForwardOptions"},
               StatusSubresource(),
           },
+      .status_reset_metadata = {"ownerReferences"},
   };
 }
 

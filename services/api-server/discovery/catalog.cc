@@ -8,17 +8,13 @@
 
 #include "libs/kinds/built_in.h"
 #include "libs/object/kind.h"
+#include "libs/schema/message_schema.h"
 #include "pinnace/v1/review.pb.h"
 #include "pinnace/v1/rules_review.pb.h"
 #include "pinnace/v1/subresources.pb.h"
 
 namespace pinnace::api_server {
 namespace {
-
-template <typename M>
-const Schema* SchemaOf() {
-  return &Schema::Of(*M::descriptor());
-}
 
 std::string GroupOf(const Schema& schema) {
   const size_t slash = schema.api_version().find('/');
@@ -38,7 +34,7 @@ ApiResource StoredResource(const KindVersion& served) {
   const Kind& kind = served.kind;
   ApiResource resource = {
       .plural = std::string(kind.plural),
-      .body = &Schema::Of(kind),
+      .body = &SchemaOf(kind),
       .namespaced = kind.namespaced,
       .verbs = {"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"},
       .short_names = served.short_names,
@@ -51,10 +47,16 @@ ApiResource StoredResource(const KindVersion& served) {
 
 std::vector<ApiGroup> BuildGroups() {
   std::vector<ApiResource> resources = {
-      {"bindings", SchemaOf<v1::Binding>(), true, {"create"}},
-      {"selfsubjectaccessreviews", SchemaOf<v1::SelfSubjectAccessReview>(), false, {"create"}},
-      {"selfsubjectreviews", SchemaOf<v1::SelfSubjectReview>(), false, {"create"}},
-      {"selfsubjectrulesreviews", SchemaOf<v1::SelfSubjectRulesReview>(), false, {"create"}},
+      {"bindings", &SchemaOfMessage<v1::Binding>(), true, {"create"}},
+      {"selfsubjectaccessreviews",
+       &SchemaOfMessage<v1::SelfSubjectAccessReview>(),
+       false,
+       {"create"}},
+      {"selfsubjectreviews", &SchemaOfMessage<v1::SelfSubjectReview>(), false, {"create"}},
+      {"selfsubjectrulesreviews",
+       &SchemaOfMessage<v1::SelfSubjectRulesReview>(),
+       false,
+       {"create"}},
   };
   for (const KindVersion& served : BuiltInCatalog().versions()) {
     resources.push_back(StoredResource(served));

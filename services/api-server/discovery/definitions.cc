@@ -1,9 +1,11 @@
 #include "services/api-server/discovery/definitions.h"
 
 #include <utility>
+#include <vector>
 
 #include <absl/strings/str_cat.h>
 
+#include "libs/schema/message_schema.h"
 #include "libs/text/json.h"
 #include "pinnace/v1/options.pb.h"
 #include "pinnace/v1/status.pb.h"
@@ -13,6 +15,15 @@ namespace pinnace::api_server {
 namespace {
 
 namespace json = boost::json;
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+
+// Returns the name of a message's definition, such as "io.k8s.api.core.v1.PodSpec".
+std::string OpenApiName(const Descriptor& message) {
+  const std::string& own = message.options().GetExtension(v1::kube_message).schema_package();
+  const std::string& of_file = message.file()->options().GetExtension(v1::schema_package);
+  return absl::StrCat(own.empty() ? of_file : own, ".", message.name());
+}
 
 std::string MetaName(absl::string_view name) {
   return absl::StrCat("io.k8s.apimachinery.pkg.apis.meta.v1.", name);
@@ -35,43 +46,22 @@ json::object TypeMetaProperties() {
           {"kind", Typed("string", "What sort of object this is, such as Pod.")}};
 }
 
-// What an absent field is read as, or null. Clients need it to tell which item of a list is meant
-// when a key is left out.
-Json DefaultOf(const FieldSchema& field) {
-  if (field.shape != Shape::kSingle || field.optional) return nullptr;
-  switch (field.type) {
-    case ValueType::kMessage:
-      return json::object();
-    case ValueType::kString:
-      if (field.always || field.descriptor->containing_type()->name() == "LocalObjectReference") {
-        return "";
-      }
-      return field.name == "protocol" ? Json("TCP") : Json();
-    case ValueType::kBool:
-      return field.always ? Json(false) : Json();
-    case ValueType::kInt32:
-    case ValueType::kInt64:
-      return field.always ? Json(0) : Json();
-    default:
-      return nullptr;
-  }
-}
-
-void AddMergeRules(const FieldSchema& field, json::object& property) {
-  const v1::FieldTraits& traits = field.descriptor->options().GetExtension(v1::kube);
+void AddMergeRules(const FieldDescriptor& declared, json::object& property) {
+  const v1::FieldTraits& traits = declared.options().GetExtension(v1::kube);
   if (!traits.list().empty()) property["x-kubernetes-list-type"] = traits.list();
   if (!traits.map().empty()) property["x-kubernetes-map-type"] = traits.map();
-  if (!field.list_keys.empty()) {
-    property["x-kubernetes-list-map-keys"] = JsonStrings(field.list_keys);
+  if (!traits.keys().empty()) {
+    const std::vector<std::string> keys(traits.keys().begin(), traits.keys().end());
+    property["x-kubernetes-list-map-keys"] = JsonStrings(keys);
   }
-  if (!field.patch_strategy.empty()) property["x-kubernetes-patch-strategy"] = field.patch_strategy;
-  if (!field.merge_key.empty()) property["x-kubernetes-patch-merge-key"] = field.merge_key;
+  if (!traits.patch().empty()) property["x-kubernetes-patch-strategy"] = traits.patch();
+  if (!traits.merge_key().empty()) property["x-kubernetes-patch-merge-key"] = traits.merge_key();
 }
 
 }  // namespace
 
 json::object Definitions::Refer(const Schema& schema) {
-  const std::string& name = schema.openapi_name();
+  const std::string name = OpenApiName(DescriptorOf(schema));
   if (definitions_.contains(name)) return Reference(name);
   definitions_[name] = nullptr;  // A message may hold one of its own type.
   return Define(name, DescribeMessage(schema));
@@ -79,13 +69,13 @@ json::object Definitions::Refer(const Schema& schema) {
 
 json::object Definitions::ReferToList(const Schema& item) {
   json::object properties = TypeMetaProperties();
-  properties["metadata"] = WithDescription(Refer(Schema::Of(*v1::ListMeta::descriptor())),
+  properties["metadata"] = WithDescription(Refer(SchemaOf(*v1::ListMeta::descriptor())),
                                            "The list's version, and the way to its next page.");
   properties["items"] =
       json::object{{"type", "array"}, {"description", "The objects."}, {"items", Refer(item)}};
   json::object kind = GroupVersionKind(item);
   kind["kind"] = absl::StrCat(item.name(), "List");
-  return Define(absl::StrCat(item.openapi_name(), "List"),
+  return Define(absl::StrCat(OpenApiName(DescriptorOf(item)), "List"),
                 {{"type", "object"},
                  {"description", absl::StrCat("A list of ", item.name(), " objects.")},
                  {"required", JsonStrings({"items"})},
@@ -109,16 +99,17 @@ json::object Definitions::Define(const std::string& name, json::object definitio
 }
 
 json::object Definitions::DescribeMessage(const Schema& schema) {
-  json::object definition = {{"type", "object"},
-                             {"description", comments_.Of(schema.descriptor())}};
+  const Descriptor& message = DescriptorOf(schema);
+  json::object definition = {{"type", "object"}, {"description", comments_.Of(message)}};
   json::object properties;
   if (!schema.api_version().empty()) {
     properties = TypeMetaProperties();
     definition["x-kubernetes-group-version-kind"] = json::array{GroupVersionKind(schema)};
   }
   json::array required;
-  for (const FieldSchema& field : schema.fields()) {
-    properties[field.name] = DescribeField(field);
+  for (const FieldDescriptor* declared : JsonFieldsOf(message)) {
+    const FieldSchema& field = *schema.Find(declared->json_name());
+    properties[field.name] = DescribeField(field, *declared);
     if (field.required) required.emplace_back(field.name);
   }
   if (!required.empty()) definition["required"] = std::move(required);
@@ -127,23 +118,23 @@ json::object Definitions::DescribeMessage(const Schema& schema) {
   return definition;
 }
 
-json::object Definitions::DescribeField(const FieldSchema& field) {
-  json::object property = DescribeValue(field);
-  if (field.shape == Shape::kList) {
-    property = json::object{{"type", "array"}, {"items", property}};
-  } else if (field.shape == Shape::kMap) {
-    property = json::object{{"type", "object"}, {"additionalProperties", property}};
+json::object Definitions::DescribeField(const FieldSchema& field, const FieldDescriptor& declared) {
+  json::object property =
+      WithDescription(DescribeValue(*field.schema, declared), comments_.Of(declared));
+  // Clients need the default to tell which item of a list is meant when a key is left out.
+  if (version_ == OpenApiVersion::kV3 && !field.default_value.is_null()) {
+    property["default"] = field.default_value;
   }
-  property = WithDescription(std::move(property), comments_.Of(*field.descriptor));
-  if (Json value = DefaultOf(field); version_ == OpenApiVersion::kV3 && !value.is_null()) {
-    property["default"] = std::move(value);
-  }
-  AddMergeRules(field, property);
+  AddMergeRules(declared, property);
   return property;
 }
 
-json::object Definitions::DescribeValue(const FieldSchema& field) {
-  switch (field.type) {
+json::object Definitions::DescribeValue(const Schema& value, const FieldDescriptor& declared) {
+  switch (value.type()) {
+    case ValueType::kList:
+      return {{"type", "array"}, {"items", DescribeValue(value.items(), declared)}};
+    case ValueType::kMap:
+      return {{"type", "object"}, {"additionalProperties", DescribeValue(value.items(), declared)}};
     case ValueType::kString:
       return {{"type", "string"}};
     case ValueType::kBool:
@@ -152,6 +143,8 @@ json::object Definitions::DescribeValue(const FieldSchema& field) {
       return Formatted("integer", "int32");
     case ValueType::kInt64:
       return Formatted("integer", "int64");
+    case ValueType::kDouble:
+      return Formatted("number", "double");
     case ValueType::kBytes:
       return Formatted("string", "byte");
     case ValueType::kQuantity:
@@ -170,14 +163,13 @@ json::object Definitions::DescribeValue(const FieldSchema& field) {
       return Define("io.k8s.apimachinery.pkg.util.intstr.IntOrString", std::move(either));
     }
     case ValueType::kRawJson: {
-      const Schema& raw = Schema::Of(*field.descriptor->message_type());
-      return Define(raw.openapi_name(),
-                    {{"type", "object"}, {"description", comments_.Of(raw.descriptor())}});
+      const Descriptor& raw = *ValueDescriptorOf(declared).message_type();
+      return Define(OpenApiName(raw), {{"type", "object"}, {"description", comments_.Of(raw)}});
     }
-    case ValueType::kMessage:
+    case ValueType::kObject:
       break;
   }
-  return Refer(*field.message);
+  return Refer(value);
 }
 
 // Version 2 cannot say "either".

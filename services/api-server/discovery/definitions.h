@@ -28,8 +28,10 @@ class Definitions {
   boost::json::object Reference(const std::string& name) const;
   boost::json::object Define(const std::string& name, boost::json::object definition);
   boost::json::object DescribeMessage(const Schema& schema);
-  boost::json::object DescribeField(const FieldSchema& field);
-  boost::json::object DescribeValue(const FieldSchema& field);
+  boost::json::object DescribeField(const FieldSchema& field,
+                                    const google::protobuf::FieldDescriptor& declared);
+  boost::json::object DescribeValue(const Schema& value,
+                                    const google::protobuf::FieldDescriptor& declared);
   boost::json::object StringOr(const char* other_type, const char* description) const;
   boost::json::object WithDescription(boost::json::object value, const std::string& text) const;
 

@@ -7,6 +7,7 @@
 #include <absl/types/span.h>
 
 #include "libs/base/version.h"
+#include "libs/schema/message_schema.h"
 #include "pinnace/v1/meta.pb.h"
 #include "pinnace/v1/status.pb.h"
 #include "services/api-server/discovery/definitions.h"
@@ -124,9 +125,9 @@ class PathWriter {
       case Payload::kPatch:
         return definitions_.ReferToPatch();
       case Payload::kDeleteOptions:
-        return definitions_.Refer(Schema::Of(*v1::DeleteOptions::descriptor()));
+        return definitions_.Refer(SchemaOf(*v1::DeleteOptions::descriptor()));
       case Payload::kStatus:
-        return definitions_.Refer(Schema::Of(*v1::Status::descriptor()));
+        return definitions_.Refer(SchemaOf(*v1::Status::descriptor()));
       default:
         return definitions_.Refer(object);
     }

@@ -10,8 +10,8 @@ namespace pinnace::api_server {
 
 ManagedWrite ManagedWriteOf(const WriteContext& context, Subresource subresource) {
   ManagedWrite managed{.manager = context.write.field_manager, .time = context.now};
-  if (subresource == Subresource::kStatus) managed.subresource = ManagedWrite::Subresource::kStatus;
-  if (subresource == Subresource::kScale) managed.subresource = ManagedWrite::Subresource::kScale;
+  if (subresource == Subresource::kStatus) managed.subresource = "status";
+  if (subresource == Subresource::kScale) managed.subresource = "scale";
   return managed;
 }
 

@@ -12,7 +12,7 @@
 #include "libs/codec/patch/strategic_patch.h"
 #include "libs/kinds/built_in.h"
 #include "libs/object/errors.h"
-#include "libs/schema/schema.h"
+#include "libs/schema/message_schema.h"
 #include "services/api-server/registry/creation.h"
 #include "services/api-server/registry/field_ownership.h"
 #include "services/api-server/registry/scale.h"
@@ -30,11 +30,11 @@ absl::StatusOr<Document> ParseBody(absl::string_view json) {
 absl::StatusOr<Json> Patched(Write::Patch::Type type, const Message& target, const Json& patch) {
   if (type == Write::Patch::Type::kJson) return ApplyJsonPatch(ToJson(target), patch);
   if (type == Write::Patch::Type::kMerge) return ApplyMergePatch(ToJson(target), patch);
-  return ApplyStrategicPatch(*target.GetDescriptor(), ToJson(target), patch);
+  return ApplyStrategicPatch(SchemaOf(target), ToJson(target), patch);
 }
 
 absl::Status CheckType(const Json& json, const Message& message) {
-  const Schema& schema = Schema::Of(message);
+  const Schema& schema = SchemaOf(message);
   const absl::string_view kind = StringMember(json, "kind");
   const absl::string_view api_version = StringMember(json, "apiVersion");
   if ((kind.empty() || kind == schema.name()) &&

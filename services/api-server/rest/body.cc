@@ -11,7 +11,7 @@
 #include "libs/codec/object_json.h"
 #include "libs/object/encode.h"
 #include "libs/object/errors.h"
-#include "libs/schema/schema.h"
+#include "libs/schema/message_schema.h"
 #include "libs/text/yaml.h"
 #include "pinnace/v1/envelope.pb.h"
 #include "services/api-server/rest/format.h"
@@ -65,7 +65,7 @@ absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation v
     }
   }
   absl::Status status = CheckTypeMeta(StringMember(json, "apiVersion"), StringMember(json, "kind"),
-                                      Schema::Of(message));
+                                      SchemaOf(message));
   std::vector<FieldProblem> unknown;
   if (status.ok()) status = FromJson(json, message, &unknown);
   return status.ok()
@@ -81,7 +81,7 @@ absl::Status DecodeEnvelope(absl::string_view body, Message& message) {
   v1::Unknown envelope;
   if (absl::Status status = Decode(body, envelope); !status.ok()) return status;
   const v1::TypeMeta& type = envelope.type_meta();
-  const absl::Status status = CheckTypeMeta(type.api_version(), type.kind(), Schema::Of(message));
+  const absl::Status status = CheckTypeMeta(type.api_version(), type.kind(), SchemaOf(message));
   return status.ok() ? DecodeNormalized(envelope.raw(), message) : status;
 }
 
@@ -102,7 +102,7 @@ absl::Status DecodeBody(const HttpRequest& request, FieldValidation validation, 
         absl::StrCat("application/json, application/yaml, ", kProtobufMediaType));
   }
   if (status.ok()) return status;
-  const std::string& kind = Schema::Of(message).name();
+  const std::string& kind = SchemaOf(message).name();
   const std::string lead = absl::StrCat("cannot be handled as a ", kind, ": ");
   return BadRequestError(
       absl::StrCat(kind, " in version \"v1\" ", lead, absl::StripPrefix(status.message(), lead)));
