@@ -1,277 +1,64 @@
 #include "libs/kinds/manifests/manifest.h"
 
-#include <algorithm>
-#include <optional>
+#include <cstddef>
 #include <utility>
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-#include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
-
-#include "libs/base/text.h"
-#include "libs/codec/field_advice.h"
 #include "libs/codec/object_json.h"
 #include "libs/kinds/manifests/kind_advice.h"
-#include "libs/object/kind_set.h"
-#include "libs/text/unicode.h"
-#include "libs/text/yaml.h"
 
 namespace pinnace {
 namespace {
 
-constexpr size_t kMaxReported = 20;
-// The most that one byte of text takes in JSON.
-constexpr size_t kMaxEscapeBytes = 6;
-
-std::string JoinPath(absl::string_view parent, absl::string_view child) {
-  return absl::StrCat(parent, parent.empty() || child.empty() ? "" : ".", child);
+// Returns the kind that `object` says it is, or null if the catalog has no such kind.
+const Kind* StatedKind(const Catalog& catalog, const Json& object) {
+  return catalog.kinds().FindByName(StringMember(object, "apiVersion"),
+                                    StringMember(object, "kind"));
 }
 
-std::string OneLine(absl::string_view text) {
-  return absl::StrReplaceAll(Printable(text), {{"\n", "\\n"}});
-}
-
-// kubectl takes any kind for a list if it has items.
-bool IsList(const Json& json) {
-  return !StringMember(json, "kind").empty() && FindMember(json, "items") != nullptr;
-}
-
-// A part of a text between "---" lines.
-struct Section {
-  absl::string_view text;
-  int first_line = 1;
-};
-
-// kubectl cuts a file up before it parses, so a mistake in one document does not hide the others.
-// A "---" that has content after it stays in its section, for the YAML parser to judge.
-std::vector<Section> SplitAtSeparators(absl::string_view text) {
-  std::vector<Section> sections;
-  const char* start = text.begin();
-  int first_line = 1;
-  int number = 0;
-  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-    ++number;
-    if (!absl::StartsWith(line, "---")) continue;
-    const std::string rest =
-        absl::StrReplaceAll(line.substr(3), {{" ", ""}, {"\t", ""}, {"\u00a0", ""}});
-    const bool bare = rest.empty() || rest[0] == '#';
-    sections.push_back({absl::string_view(start, line.begin() - start), first_line});
-    start = !bare ? line.begin() : line.end() == text.end() ? line.end() : line.end() + 1;
-    first_line = bare ? number + 1 : number;
+// Sets the kind and the message of `manifest` from `object`, and returns what does not fit.
+ObjectProblems DecodeManifest(const Json& object, const ManifestOptions& options,
+                              Manifest& manifest) {
+  ObjectProblems problems;
+  manifest.kind = StatedKind(*options.catalog, object);
+  if (manifest.kind == nullptr) {
+    if (!options.allow_other_kinds) {
+      problems.errors.push_back(ExplainUnknownKind(*options.catalog, object));
+    }
+    return problems;
   }
-  sections.push_back({absl::string_view(start, text.end() - start), first_line});
-  return sections;
-}
-
-class ManifestReader {
- public:
-  ManifestReader(absl::string_view source, ManifestOptions options)
-      : source_(source), options_(options) {}
-
-  absl::StatusOr<std::vector<Manifest>> Read(absl::string_view bytes) && {
-    std::string text = ToUtf8(bytes);
-    // YAML also ends a line at a lone carriage return, and so must the search for separators.
-    absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
-    if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{")) {
-      ReadBraced(text);
+  manifest.message = manifest.kind->NewMessage();
+  std::vector<FieldProblem> found;
+  FromJson(object, *manifest.message, &found).IgnoreError();  // The error only sums up `found`.
+  for (FieldProblem& problem : found) {
+    if (options.allow_unknown_fields && problem.type == FieldProblem::Type::kUnknownField) {
+      problems.warnings.push_back(std::move(problem));
     } else {
-      for (const Section& section : SplitAtSeparators(text)) ReadYaml(section);
-    }
-    if (errors_.size() > kMaxReported) errors_.back() = OneLine(source_) + ": and more problems";
-    if (!errors_.empty()) return absl::InvalidArgumentError(absl::StrJoin(errors_, "\n"));
-    PassOnWarnings();
-    return std::move(manifests_);
-  }
-
- private:
-  std::string ToUtf8(absl::string_view bytes) {
-    if (absl::StartsWith(bytes, "\xff\xfe") || absl::StartsWith(bytes, "\xfe\xff")) {
-      std::optional<std::string> text = Utf16ToUtf8(bytes);
-      if (!text.has_value()) {
-        Fail(1, "this is damaged UTF-16; save it as UTF-8");
-      }
-      return std::move(text).value_or("");
-    }
-    absl::ConsumePrefix(&bytes, "\ufeff");
-    if (const size_t valid = ValidUtf8Prefix(bytes); valid < bytes.size()) {
-      Warn(LineAt(bytes, valid), "bytes that are not UTF-8 were read as U+FFFD; save it as UTF-8");
-    }
-    return ReplaceInvalidUtf8(bytes);
-  }
-
-  // A text that opens with a brace is JSON or, failing that, YAML in its bracketed style.
-  void ReadBraced(absl::string_view text) {
-    absl::StatusOr<std::vector<Document>> documents = ParseJsonStream(text);
-    if (documents.ok()) {
-      for (Document& document : *documents) ReadDocument(std::move(document));
-      return;
-    }
-    const std::vector<Section> sections = SplitAtSeparators(text);
-    if (!ParseYaml(sections.front().text).ok()) return FailSyntax(documents.status());
-    for (const Section& section : sections) ReadYaml(section);
-  }
-
-  void ReadYaml(const Section& section) {
-    if (HasFailedEnough() || growth_ > kMaxAliasedBytes) return;
-    int ignored_from = 0;
-    absl::StatusOr<Document> document = ParseFirstYaml(
-        section.text, {.record_lines = true, .first_line = section.first_line}, &ignored_from);
-    if (!document.ok()) return FailSyntax(document.status());
-    // Each document's aliases are bounded, but a text may hold many documents.
-    if (absl::StrContains(section.text, '*')) growth_ += WriteJson(document->value).size();
-    growth_ -= std::min(growth_, kMaxEscapeBytes * section.text.size());
-    if (growth_ > kMaxAliasedBytes) {
-      return Fail(section.first_line, "YAML aliases expand to too much");
-    }
-    constexpr absl::string_view kIgnored =
-        "the document ends here and the rest of it is ignored; check the indentation of its first "
-        "line, or start the next document with a \"---\" line";
-    if (ignored_from != 0) Warn(ignored_from, kIgnored);
-    const size_t errors_before = errors_.size();
-    ReadDocument(*std::move(document));
-    if (ignored_from != 0 && errors_.size() > errors_before) Fail(ignored_from, kIgnored);
-  }
-
-  void ReadDocument(Document document) {
-    if (document.value.is_null()) return;
-    for (const DuplicateKey& key : document.duplicates) {
-      if (!key.merged) {
-        Warn(key.line, key.path + ": duplicate key; only this last value is used");
-      }
-    }
-    lines_ = std::make_shared<const LineMap>(std::move(document.lines));
-    ReadObject(document.value, "");
-  }
-
-  void ReadObject(Json& json, const std::string& path) {
-    if (HasFailedEnough()) return;
-    if (!json.is_object()) return FailNotAnObject(json, path);
-    if (const Kind* kind = BuiltInKinds().FindByName(StringMember(json, "apiVersion"),
-                                                     StringMember(json, "kind"))) {
-      AddManifest(*kind, std::move(json), path);
-    } else if (path.empty() && IsList(json)) {
-      ReadList(json);
-    } else if (options_.allow_other_kinds && !StringMember(json, "kind").empty()) {
-      manifests_.push_back(
-          {.json = std::move(json), .source = source_, .lines = lines_, .path_in_document = path});
-      PassOnWarnings();
-    } else {
-      Fail(path, ExplainUnknownKind(json));
+      problems.errors.push_back(std::move(problem));
     }
   }
-
-  void ReadList(Json& list) {
-    Json& items = list.at("items");
-    if (items.is_null()) return;
-    if (!items.is_array()) {
-      return Fail("", {.path = "items",
-                       .what = "expected a list, found " + DescribeValue(items),
-                       .fix = "start each item with \"- \""});
-    }
-    // The items of a PodList need not say what they are.
-    const std::string kind(absl::StripSuffix(StringMember(list, "kind"), "List"));
-    const std::string version(StringMember(list, "apiVersion"));
-    int index = 0;
-    for (Json& item : items.get_array()) {
-      if (item.is_object() && !kind.empty() && StringMember(item, "kind").empty() &&
-          StringMember(item, "apiVersion").empty()) {
-        item.get_object()["apiVersion"] = version;
-        item.get_object()["kind"] = kind;
-      }
-      ReadObject(item, absl::StrCat("items[", index++, "]"));
-    }
-  }
-
-  void AddManifest(const Kind& kind, Json json, const std::string& path) {
-    std::unique_ptr<Message> message = kind.NewMessage();
-    std::vector<FieldProblem> problems;
-    FromJson(json, *message, &problems).IgnoreError();  // The problems say it all.
-    for (const FieldProblem& problem : problems) {
-      if (options_.allow_unknown_fields && problem.type == FieldProblem::Type::kUnknownField) {
-        Warn(lines_->Find(JoinPath(path, problem.path)), problem.ToString());
-      } else {
-        Fail(path, problem);
-      }
-    }
-    manifests_.push_back({.kind = &kind,
-                          .json = std::move(json),
-                          .message = std::move(message),
-                          .source = source_,
-                          .lines = lines_,
-                          .path_in_document = path});
-    PassOnWarnings();
-  }
-
-  // A warning goes with the next object, or failing that with the last.
-  void PassOnWarnings() {
-    if (manifests_.empty()) return;
-    std::vector<std::string>& warnings = manifests_.back().warnings;
-    warnings.insert(warnings.end(), warnings_.begin(), warnings_.end());
-    warnings_.clear();
-  }
-
-  void FailNotAnObject(const Json& json, const std::string& path) {
-    std::string fix = "separate objects with \"---\" lines, or make them the items of a List";
-    if (!json.is_array()) fix = json.is_string() ? LookalikeAdvice(View(json.get_string())) : "";
-    Fail(path, {.what = "expected an object with apiVersion and kind, found " + DescribeValue(json),
-                .fix = fix});
-  }
-
-  void Fail(const std::string& object_path, const FieldProblem& problem) {
-    Fail(lines_->Find(JoinPath(object_path, problem.path)), problem.ToString());
-  }
-
-  void Fail(int line, absl::string_view what) {
-    if (!HasFailedEnough()) errors_.push_back(At(line, what));
-  }
-
-  void FailSyntax(const absl::Status& error) {
-    errors_.push_back(
-        OneLine(absl::StrCat(source_, ":", absl::StripPrefix(error.message(), "line "))));
-  }
-
-  void Warn(int line, absl::string_view what) {
-    if (warnings_.size() < kMaxReported) {
-      warnings_.push_back(At(line + options_.first_line - 1, what));
-    }
-  }
-
-  std::string At(int line, absl::string_view what) const {
-    return OneLine(absl::StrCat(source_, ":", line, ": ", what));
-  }
-
-  bool HasFailedEnough() const { return errors_.size() > kMaxReported; }
-
-  const std::string source_;
-  const ManifestOptions options_;
-  std::shared_ptr<const LineMap> lines_;  // Of the document being read.
-  size_t growth_ = 0;                     // Bytes of JSON so far that only aliases can account for.
-  std::vector<Manifest> manifests_;
-  std::vector<std::string> errors_;
-  std::vector<std::string> warnings_;
-};
+  return problems;
+}
 
 }  // namespace
-
-std::string Manifest::Locate(absl::string_view field_path) const {
-  return absl::StrCat(OneLine(source), ":", lines->Find(JoinPath(path_in_document, field_path)));
-}
-
-std::string Manifest::Explain(absl::string_view field_path, absl::string_view complaint) const {
-  const std::string advice = LookalikeAdvice(
-      absl::StrReplaceAll(complaint, {{"\\u00a0", "\u00a0"}, {"\\302\\240", "\u00a0"}}));
-  return absl::StrCat(Locate(field_path), ": ", OneLine(field_path), field_path.empty() ? "" : ": ",
-                      OneLine(complaint), advice.empty() ? "" : "; ", advice);
-}
 
 absl::StatusOr<std::vector<Manifest>> ReadManifests(absl::string_view text,
                                                     absl::string_view source,
                                                     ManifestOptions options) {
-  return ManifestReader(source, options).Read(text);
+  std::vector<Manifest> manifests;
+  const auto is_known_kind = [&](const Json& object) {
+    return StatedKind(*options.catalog, object) != nullptr;
+  };
+  const auto decode = [&](const Json& object) {
+    return DecodeManifest(object, options, manifests.emplace_back());
+  };
+  absl::StatusOr<std::vector<SourceObject>> objects = ReadSourceObjects(
+      text, source,
+      {.first_line = options.first_line, .is_known_kind = is_known_kind, .check = decode});
+  if (!objects.ok()) return objects.status();
+  for (size_t i = 0; i < manifests.size(); ++i) {
+    static_cast<SourceObject&>(manifests[i]) = std::move((*objects)[i]);
+  }
+  return manifests;
 }
 
 }  // namespace pinnace

@@ -20,12 +20,12 @@ struct ManifestCase {
   std::string want;
 };
 
-// Four lines, and then `rest`.
+// Returns four lines of a pod, and then `rest`.
 std::string Pod(absl::string_view rest = "") {
   return absl::StrCat("apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n", rest);
 }
 
-// Seven lines, and then `rest`.
+// Returns seven lines of a pod with a container, and then `rest`.
 std::string Container(absl::string_view rest) {
   return Pod(absl::StrCat("spec:\n  containers:\n  - name: web\n", rest));
 }
@@ -111,6 +111,12 @@ TEST(ManifestTest, ReportsProblemsTogetherUpToALimit) {
   const std::string report = Read(text);
   EXPECT_THAT(report, HasSubstr("\nf:7: colour: unknown field\n"));
   EXPECT_EQ(std::count(report.begin(), report.end(), '\n'), 20);
+}
+
+TEST(ManifestTest, KnowsOnlyTheKindsOfItsCatalog) {
+  const Catalog only_nodes({BuiltInCatalog().StorageVersionOf(kinds::kNode)});
+  EXPECT_EQ(ReadManifests(Pod(), "f", {.catalog = &only_nodes}).status().message(),
+            R"(f:2: kind: there is no kind "Pod"; Pinnace has Node)");
 }
 
 TEST(ManifestTest, BoundsAliasesOverAllDocuments) {

@@ -17,7 +17,7 @@
 namespace pinnace {
 namespace {
 
-void Judge(const Kind& kind, Message& message) {
+void RunRules(const Kind& kind, Message& message) {
   const KindRules& rules = BuiltInRulesOf(kind);
   rules.SetDefaults(message);
   rules.PrepareForCreate(message);
@@ -37,19 +37,18 @@ void CheckAsManifest(absl::string_view text) {
     const Json json = ToJson(*Object::From(*manifest.message));
     if (!FromJson(json, *manifest.kind->NewMessage()).ok()) Die(WriteJson(json));
     Normalize(*manifest.message);
-    Judge(*manifest.kind, *manifest.message);
+    RunRules(*manifest.kind, *manifest.message);
   }
 }
 
 void CheckAsProtobuf(const Kind& kind, absl::string_view bytes) {
   const std::unique_ptr<Message> message = kind.NewMessage();
-  if (!DecodeNormalized(bytes, *message).ok()) {
-    return;  // As the api-server reads a body.
-  }
+  // The api-server reads a protobuf body in the same way.
+  if (!DecodeNormalized(bytes, *message).ok()) return;
   std::string text;
   AppendJson(*message, text);
   if (!IsValidJson(text) || text.find('\n') != std::string::npos) Die(text);
-  Judge(kind, *message);
+  RunRules(kind, *message);
 }
 
 }  // namespace

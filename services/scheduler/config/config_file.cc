@@ -8,7 +8,7 @@
 #include "libs/base/files.h"
 #include "libs/base/text.h"
 #include "libs/checks/checks.h"
-#include "libs/kinds/manifests/manifest.h"
+#include "libs/codec/source_object.h"
 #include "libs/object/names.h"
 #include "services/scheduler/config/plugin_args.h"
 #include "services/scheduler/config/plugin_sets.h"
@@ -82,15 +82,14 @@ std::vector<ProfileConfig> ReadProfiles(config::SchedulerConfiguration file, Fin
 }  // namespace
 
 absl::StatusOr<Config> ReadConfig(absl::string_view text, absl::string_view source) {
-  const absl::StatusOr<std::vector<Manifest>> documents =
-      ReadManifests(text, source, {.allow_other_kinds = true});
+  const absl::StatusOr<std::vector<SourceObject>> documents = ReadSourceObjects(text, source);
   if (!documents.ok()) return documents.status();
   if (documents->size() != 1) {
     return absl::InvalidArgumentError(absl::StrCat(Printable(source), " must hold one ",
                                                    kConfigKind, ", not ", documents->size(),
                                                    " objects"));
   }
-  const Manifest& document = documents->front();
+  const SourceObject& document = documents->front();
   if (const absl::string_view kind = StringMember(document.json, "kind"); kind != kConfigKind) {
     return absl::InvalidArgumentError(document.Explain(
         "kind", absl::StrCat("must be ", kConfigKind, ", not ", QuotedExcerpt(kind))));
