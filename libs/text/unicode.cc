@@ -7,7 +7,7 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
-#include <google/protobuf/stubs/common.h>
+#include <boost/nowide/utf/utf.hpp>
 
 namespace pinnace {
 namespace {
@@ -44,8 +44,14 @@ constexpr Lookalike kLookalikes[] = {
 }  // namespace
 
 size_t ValidUtf8Prefix(absl::string_view text) {
-  // Protobuf's own test, so that whatever passes can be stored in a message.
-  return google::protobuf::internal::UTF8SpnStructurallyValid({text.data(), text.size()});
+  namespace utf = boost::nowide::utf;
+  const char* next = text.begin();
+  while (next != text.end()) {
+    const char* character = next;
+    const utf::code_point decoded = utf::utf_traits<char>::decode(next, text.end());
+    if (decoded == utf::illegal || decoded == utf::incomplete) return character - text.begin();
+  }
+  return text.size();
 }
 
 std::string ReplaceInvalidUtf8(absl::string_view text) {
