@@ -65,8 +65,7 @@ class Journal {
   // Once this has answered, no earlier commit can still land.
   virtual void Load(Loaded done) = 0;
   virtual void Commit(JournalCommit commit, Committed done) = 0;
-  // Makes `state` all that is stored, wholly or not at all. It has only known kinds, and no
-  // `recent`.
+  // Makes `state` all that is stored, wholly or not at all. It has no `recent`.
   virtual void Replace(JournalState state, Committed done) = 0;
 
   // Whether other api-servers may take this journal over. Load() then waits for this one's turn.

@@ -94,6 +94,15 @@ TEST_P(JournalContractTest, ReplacesEverythingAndCarriesOn) {
   EXPECT_THAT(Rows(), ElementsAre("pods default/both@1", "pods default/new@51"));
 }
 
+TEST_P(JournalContractTest, KeepsARowOfAnUnknownKind) {
+  const JournalRow widget = {"widgets.example.com", {"", "w"}, At(1, test::MakeNode("w"))->bytes()};
+  journal_->Replace({"cluster-1", 1, {widget}}, [this](const CommitResult&) { loop_.Stop(); });
+  loop_.Run();
+  ASSERT_EQ(Commit({{Pod("a", 2)}}), Outcome::kDurable);
+  Reopen();
+  EXPECT_THAT(Rows(), ElementsAre("pods default/a@2", "widgets.example.com w@1"));
+}
+
 TEST(MemoryJournalTest, ACrashLosesACommitOrItsReply) {
   for (const int crash_at_ms : {1, 7}) {
     VirtualTime time;

@@ -19,7 +19,7 @@ const ObjectTable& MemoryDisk::objects(const Kind& kind) const {
 }
 
 JournalState MemoryDisk::Read() const {
-  JournalState state{.cluster_id = cluster_id_, .revision = revision_};
+  JournalState state{.cluster_id = cluster_id_, .revision = revision_, .rows = unknown_rows_};
   for (const auto& [number, table] : tables_) {
     for (const auto& [key, object] : table) {
       state.rows.push_back({object->kind().QualifiedPlural(), key, object->bytes()});
@@ -47,9 +47,13 @@ void MemoryDisk::Replace(const JournalState& state) {
   cluster_id_ = state.cluster_id;
   revision_ = state.revision;
   tables_.clear();
+  unknown_rows_.clear();
   for (const JournalRow& row : state.rows) {
-    const Kind& kind = *BuiltInKinds().FindByQualifiedPlural(row.kind);
-    tables_[kind.number].Put(Object::FromBytes(kind, row.bytes));
+    if (const Kind* kind = BuiltInKinds().FindByQualifiedPlural(row.kind)) {
+      tables_[kind->number].Put(Object::FromBytes(*kind, row.bytes));
+    } else {
+      unknown_rows_.push_back(row);
+    }
   }
 }
 

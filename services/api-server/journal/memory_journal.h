@@ -33,7 +33,8 @@ class MemoryDisk {
  private:
   std::string cluster_id_;
   Revision revision_ = 0;
-  std::map<int, ObjectTable> tables_;  // By the kind's number.
+  std::map<int, ObjectTable> tables_;     // By the kind's number.
+  std::vector<JournalRow> unknown_rows_;  // The rows of kinds that this build does not know.
   std::vector<Observer> observers_;
 };
 
