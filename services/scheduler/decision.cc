@@ -13,32 +13,35 @@
 namespace pinnace::scheduler {
 namespace {
 
-Filtered Sift(NodeSet nodes, const Profile& profile, const Candidate& candidate) {
+Filtered RunFilters(NodeSet nodes, const Profile& profile, const Candidate& candidate) {
   Sieve sieve(std::move(nodes));
-  for (const auto& [step, rules] :
-       {std::pair(&Rule::Narrow, &profile.narrowers), std::pair(&Rule::Filter, &profile.filters)}) {
-    for (const Rule* rule : *rules) {
-      if (sieve.remaining().empty()) break;
-      sieve.BeginRule(rule->name());
-      (rule->*step)(candidate, sieve);
-    }
+  for (const Rule* rule : profile.pre_filters) {
+    if (sieve.remaining().empty()) break;
+    sieve.BeginRule(rule->name());
+    rule->PreFilter(candidate, sieve);
+  }
+  for (const Rule* rule : profile.filters) {
+    if (sieve.remaining().empty()) break;
+    sieve.BeginRule(rule->name());
+    rule->Filter(candidate, sieve);
   }
   return std::move(sieve).Finish();
 }
 
-// What the filters find on each of the nodes that would be rejected with its nominees on it.
-std::vector<Filtered> SiftHeldNodes(ClusterIndex& index, const Profile& profile,
-                                    const Candidate& candidate, NodeSet& nodes) {
+// Filters each node that has nominated pods, with those pods on it. Takes the nodes that fail out
+// of `nodes`, and returns what the filters found on each of them.
+std::vector<Filtered> RunFiltersWithNominatedPods(ClusterIndex& index, const Profile& profile,
+                                                  const Candidate& candidate, NodeSet& nodes) {
   std::vector<Filtered> rejected;
-  for (const auto& [name, nominees] : index.nominees()) {
+  for (const auto& [name, nominated_pods] : index.nominated_pods()) {
     const std::optional<NodeId> node = index.nodes().Find(name);
     if (!node || !nodes.Contains(*node)) continue;
     Trial trial(index);
-    for (const auto& [key, nominee] : nominees) {
-      if (IsAhead(*nominee, candidate)) trial.Add(*nominee, *node);
+    for (const auto& [key, nominated_pod] : nominated_pods) {
+      if (CountsAsPlaced(*nominated_pod, candidate)) trial.Add(*nominated_pod, *node);
     }
     if (trial.empty()) continue;
-    Filtered held = Sift(NodeSet::Of(*node), profile, candidate);
+    Filtered held = RunFilters(NodeSet::Of(*node), profile, candidate);
     if (!held.feasible.empty()) continue;
     nodes.Erase(*node);
     rejected.push_back(std::move(held));
@@ -52,7 +55,8 @@ void Score(const Profile& profile, const Candidate& candidate, Decision& decisio
   std::vector<int32_t> scores;
   for (const auto& [rule, weight] : profile.scorers) {
     scores.resize(count);
-    if (!rule->Score(candidate, decision.feasible, absl::MakeSpan(scores))) continue;
+    const bool has_scored = rule->Score(candidate, decision.feasible, absl::MakeSpan(scores));
+    if (!has_scored) continue;
     for (size_t i = 0; i < count; ++i) decision.totals[i] += weight * scores[i];
     decision.scores.push_back({rule->name(), weight, std::exchange(scores, {})});
   }
@@ -66,8 +70,8 @@ Candidate CandidateOf(ClusterIndex& index, const Profile& profile, const Indexed
 
 Filtered Filter(ClusterIndex& index, const Profile& profile, const Candidate& candidate,
                 NodeSet nodes) {
-  std::vector<Filtered> held = SiftHeldNodes(index, profile, candidate, nodes);
-  Filtered all = Sift(std::move(nodes), profile, candidate);
+  std::vector<Filtered> held = RunFiltersWithNominatedPods(index, profile, candidate, nodes);
+  Filtered all = RunFilters(std::move(nodes), profile, candidate);
   for (Filtered& one : held) {
     absl::c_move(one.rejections, std::back_inserter(all.rejections));
     absl::c_copy(one.retry_on, std::back_inserter(all.retry_on));
@@ -96,21 +100,25 @@ NodeId PickWinner(const Decision& decision, Random& random) {
   int32_t best = 0;
   for (const int32_t total : decision.totals) best = std::max(best, total);
   const auto count_ties = [best](absl::Span<const int32_t> totals) {
-    uint32_t ties = 0;
-    for (const int32_t total : totals) ties += total == best ? 1 : 0;
-    return ties;
+    uint32_t terms = 0;
+    for (const int32_t total : totals) terms += total == best ? 1 : 0;
+    return terms;
   };
   const absl::Span<const int32_t> totals = decision.totals;
   uint64_t ties_to_skip = random.Below(count_ties(totals));
   // Counting is vectorised and searching is not, so whole blocks are skipped first.
   constexpr size_t kBlock = 128;
   size_t i = 0;
-  for (uint32_t ties = 0; (ties = count_ties(totals.subspan(i, kBlock))) <= ties_to_skip;
-       i += kBlock) {
-    ties_to_skip -= ties;
+  while (true) {
+    const uint32_t ties_in_block = count_ties(totals.subspan(i, kBlock));
+    if (ties_in_block > ties_to_skip) break;
+    ties_to_skip -= ties_in_block;
+    i += kBlock;
   }
   for (;; ++i) {
-    if (totals[i] == best && ties_to_skip-- == 0) return decision.feasible.list[i];
+    if (totals[i] != best) continue;
+    if (ties_to_skip == 0) return decision.feasible.list[i];
+    --ties_to_skip;
   }
 }
 
@@ -122,15 +130,15 @@ std::string WhyUnschedulable(const ClusterIndex& index, const Decision& decision
   }
   ReasonCounts counts;
   for (const Rejection& each : decision.rejections) counts[each.reason] += each.nodes.size();
-  return SumUp(nodes, counts);
+  return UnavailableNodesMessage(nodes, counts);
 }
 
-std::string SumUp(size_t nodes, const ReasonCounts& counts) {
+std::string UnavailableNodesMessage(size_t nodes, const ReasonCounts& counts) {
   std::vector<std::string> parts;
   for (const auto& [reason, count] : counts) {
     if (count > 0) parts.push_back(absl::StrCat(count, " ", reason));
   }
-  absl::c_sort(parts);  // As text, so 10 comes before 2.
+  absl::c_sort(parts);  // Kubernetes sorts these as text, so 10 comes before 2.
   return absl::StrCat("0/", nodes, " nodes are available: ", absl::StrJoin(parts, ", "), ".");
 }
 

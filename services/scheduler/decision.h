@@ -15,7 +15,7 @@
 
 namespace pinnace::scheduler {
 
-// What the rules make of one pod on every node. Its ids hold until the index changes.
+// What the rules make of one pod on every node. Its node ids are valid until the index changes.
 struct Decision {
   struct RuleScores {
     absl::string_view rule;
@@ -26,34 +26,36 @@ struct Decision {
   bool fits() const { return !feasible.list.empty(); }
 
   FeasibleNodes feasible;
-  // As in Filtered.
+  // These four members are explained in Filtered (rules/sieve.h).
   std::vector<Rejection> rejections;
   NodeSet crowded;
   std::optional<std::string> refusal;
   std::vector<Signal> retry_on;
-  // Both in the order of `feasible.list`.
+  // Each rule's scores, and the weighted totals, are in the order of `feasible.list`.
   std::vector<RuleScores> scores;
   std::vector<int32_t> totals;
 };
 
-// A pending pod, as the profile is to see it.
+// Returns a pending pod as the profile's rules take it, with the profile's default spread.
 Candidate CandidateOf(ClusterIndex& index, const Profile& profile, const IndexedPod& pod);
 
-// Runs the profile's filters on some nodes. One that is held for other pods, of the same or a
-// higher priority, must do both with them and without. The index is left as it was.
+// Runs the profile's filters on some nodes. A node that has nominated pods of the same or a higher
+// priority must pass twice: with those pods on it, and without them. The index is left as it was.
 Filtered Filter(ClusterIndex& index, const Profile& profile, const Candidate& candidate,
                 NodeSet nodes);
 
 // Filters every node, then scores all that are left.
 Decision Decide(ClusterIndex& index, const Profile& profile, const Candidate& candidate);
 
-// One of the nodes with the highest total, each as likely as the next. The pod must fit.
+// Returns one of the nodes with the highest total, each as likely as the next. The pod must fit.
 NodeId PickWinner(const Decision& decision, Random& random);
 
+// Returns the message for a pod that fits nowhere:
 // "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) had untolerated taint(s)."
 std::string WhyUnschedulable(const ClusterIndex& index, const Decision& decision);
 using ReasonCounts = std::map<std::string, size_t>;
-std::string SumUp(size_t nodes, const ReasonCounts& counts);
+// Returns the same sort of message, from the number of nodes that have each reason.
+std::string UnavailableNodesMessage(size_t nodes, const ReasonCounts& counts);
 
 // A decision as it concerns one node.
 struct NodeVerdict {
@@ -66,7 +68,7 @@ struct NodeVerdict {
   friend bool operator==(const NodeVerdict&, const NodeVerdict&) = default;
 };
 
-// For every node, in order of name.
+// Returns a verdict for every node, in order of name.
 std::vector<NodeVerdict> VerdictsOf(const ClusterIndex& index, const Decision& decision);
 
 }  // namespace pinnace::scheduler

@@ -22,21 +22,28 @@ struct Flags {
   bool elect = false;
 };
 
-// `scheduler` is touched only on the loop, by which time it is there.
+// Serves the Explain call. `scheduler` may be empty now: it is used only on the loop, which runs
+// once it has been made.
 void ServeExplain(Server& server, Executor& loop, std::optional<Scheduler>& scheduler) {
   const auto on_request = [&](const ServerCall& call, const std::string& bytes) {
     if (call.caller()->role != Identity::Role::kApiServer) {
-      return call.Finish(absl::PermissionDeniedError("only the api-server may call the scheduler"));
+      call.Finish(absl::PermissionDeniedError("only the api-server may call the scheduler"));
+      return;
     }
     v1::ExplainRequest request;
     if (!request.ParseFromString(bytes) || request.pod().empty()) {
-      return call.Finish(BadRequestError("pod: the name of a pod is required"));
+      call.Finish(BadRequestError("pod: the name of a pod is required"));
+      return;
     }
     ObjectKey pod{request.namespace_().empty() ? kDefaultNamespace : request.namespace_(),
                   request.pod()};
     loop.Post([&scheduler, call, pod = std::move(pod)] {
       scheduler->Explain(pod, [call](const absl::StatusOr<v1::ExplainResponse>& answer) {
-        answer.ok() ? call.Reply(answer->SerializeAsString()) : call.Finish(answer.status());
+        if (answer.ok()) {
+          call.Reply(answer->SerializeAsString());
+        } else {
+          call.Finish(answer.status());
+        }
       });
     });
   };

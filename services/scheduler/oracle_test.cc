@@ -30,22 +30,27 @@ class History {
     switch (random_.Below(12)) {
       case 0:
       case 1:
-        return Put(Object::From(random_.Node(random_.NodeName())));
+        Put(Object::From(random_.Node(random_.NodeName())));
+        break;
       case 2:
-        return Put(random_.Namespace());
+        Put(random_.Namespace());
+        break;
       case 3:
-        return Put(random_.Owner());
+        Put(random_.Owner());
+        break;
       case 4:
       case 5:
         if (const ObjectPtr object = AnyObject()) Remove(object);
-        return;
+        break;
       case 6:
       case 7:
-        return ChangePod();
+        ChangePod();
+        break;
       case 8:
-        return NewProbe(random_.Below(kProbes));
+        NewProbe(random_.Below(kProbes));
+        break;
       default:
-        return AddPod();
+        AddPod();
     }
   }
 
@@ -73,7 +78,8 @@ class History {
         << probe.pod.DebugString();
   }
 
-  // Explaining tries out changes. None may stay, which the next CheckVerdicts() would show.
+  // Explaining tries out changes. If one of them stayed in the index, the next CheckVerdicts()
+  // would fail.
   void CheckExplanation() {
     const Probe& probe = probes_[random_.Below(kProbes)];
     std::vector<Profile> profiles;
@@ -100,7 +106,7 @@ class History {
   struct Probe {
     v1::Pod pod;
     const IndexedPod* indexed = nullptr;
-    std::vector<Signal> retry_on;  // Empty unless it is parked.
+    std::vector<Signal> retry_on;  // Empty unless the pod is unschedulable.
   };
 
   static std::string KeyOf(const Object& object) {
@@ -124,7 +130,8 @@ class History {
   }
 
   void Put(const ObjectPtr& object) {
-    index_.Apply(std::exchange(objects_[KeyOf(*object)], object), object);
+    const ObjectPtr before = std::exchange(objects_[KeyOf(*object)], object);
+    index_.Apply(before, object);
   }
 
   void Remove(const ObjectPtr& object) {
@@ -132,17 +139,20 @@ class History {
     index_.Apply(object, nullptr);
   }
 
-  // Often a twin of a probe, so that templates are shared; often assumed first, perhaps in vain.
+  // Adds a pod. It is often a copy of a probe, so that templates are shared. It is often assumed
+  // first, and then sometimes forgotten or bound to another node.
   void AddPod() {
     v1::Pod pod = random_.OneIn(3) ? probes_[random_.Below(kProbes)].pod : random_.Pod("");
-    pod.mutable_metadata()->set_name(absl::StrCat("pod-", ++pods_made_));
+    ++pods_made_;
+    pod.mutable_metadata()->set_name(absl::StrCat("pod-", pods_made_));
     const std::optional<NodeId> node = index_.nodes().Find(random_.NodeName());
     if (node && random_.OneIn(2)) {
       const IndexedPod& indexed = *index_.PutPod(Object::From(pod));
       index_.Assume(indexed, *node);
       if (random_.OneIn(3)) {
         index_.Forget(indexed);
-        return Put(indexed.object);
+        Put(indexed.object);
+        return;
       }
     }
     const bool as_assumed = node && index_.nodes().all().Contains(*node) && !random_.OneIn(4);

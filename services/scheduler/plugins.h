@@ -28,16 +28,17 @@ struct Plugin {
 
   absl::string_view name;
   unsigned points = 0;
-  // Null for one that is built into the scheduler, or has nothing to do here.
+  // Null for a plugin that is built into the scheduler, or has nothing to do here.
   RuleMaker* make = nullptr;
-  int weight = 1;  // In the default profile.
-  // The steps of kPreFilter and kPreScore without which its next step fails in Kubernetes.
+  int weight = 1;  // The weight of its score in the default profile.
+  // Has kPreFilter if the plugin's Filter fails in Kubernetes when its PreFilter is disabled, and
+  // kPreScore if its Score fails without its PreScore.
   unsigned needs = 0;
 };
 
-// Those of the default profile, which has them all, in its order.
+// Returns all the plugins, in the order of the default profile.
 absl::Span<const Plugin> AllPlugins();
-// Null if there is none.
+// Returns null if there is no plugin of that name.
 const Plugin* FindPlugin(absl::string_view name);
 
 }  // namespace pinnace::scheduler

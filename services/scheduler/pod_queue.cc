@@ -33,7 +33,7 @@ void PodQueue::Add(const IndexedPod& pod) {
   group.pods.emplace(arrival, &pod);
   group.outdated |= arrival < group.first_untold;
   places_.emplace(&pod, Place{&group, arrival});
-  // Even a parked group is tried again, so that the newcomer is told today's reason.
+  // Even a parked group is tried again, so that the newcomer is told the current reason.
   Activate(group);
   on_work_();
 }
@@ -133,16 +133,19 @@ void PodQueue::ReleaseWoken() {
 }
 
 void PodQueue::ScheduleReports(Group& group) {
-  if (group.turn) {
-    return;  // It is about to be tried, and will be back if that fails.
-  }
+  // An active group is about to be tried, and is parked again if that fails.
+  if (group.turn) return;
   if (group.outdated && !group.pause) {
     group.outdated = false;
     group.first_untold = 0;
-    group.pause = executor_.RunAfter(kReportPause.After(++group.rounds_in_a_row), [this, &group] {
+    ++group.rounds_in_a_row;
+    group.pause = executor_.RunAfter(kReportPause.After(group.rounds_in_a_row), [this, &group] {
       group.pause.reset();
-      if (group.outdated) return ScheduleReports(group);
-      group.rounds_in_a_row = 0;
+      if (group.outdated) {
+        ScheduleReports(group);
+      } else {
+        group.rounds_in_a_row = 0;
+      }
     });
   }
   to_report_.emplace(group.founded, &group);

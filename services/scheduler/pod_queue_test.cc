@@ -30,7 +30,7 @@ class PodQueueTest : public testing::Test {
     return names;
   }
 
-  // Returns how many attempts that took.
+  // Parks every pod in the queue, and returns how many attempts that took.
   int ParkAll(const std::string& message = "full") {
     int attempts = 0;
     for (; const IndexedPod* pod = queue_.Next(); ++attempts) {

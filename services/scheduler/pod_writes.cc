@@ -4,6 +4,7 @@
 
 #include "libs/codec/object_json.h"
 #include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/scheduler/preemption.h"
 
@@ -13,9 +14,9 @@ std::optional<Write> ToMarkUnschedulable(const IndexedPod& pod, absl::string_vie
                                          absl::Time now) {
   const Object& object = *pod.object;
   auto status = Object::Parsed<v1::PodStatus>(object.status_bytes());
-  SetCondition(*status.mutable_conditions(), {"PodScheduled", kFalse, "Unschedulable", message},
-               now)
-      .set_observed_generation(object.generation());
+  v1::PodCondition& scheduled = SetCondition(
+      *status.mutable_conditions(), {"PodScheduled", kFalse, "Unschedulable", message}, now);
+  scheduled.set_observed_generation(object.generation());
   status.set_nominated_node_name(pod.nominated_node);
   if (Encode(status) == object.status_bytes()) return std::nullopt;
   return Write::ToSetStatus(object, status);
@@ -25,9 +26,9 @@ Write ToMarkPreempted(const Object& victim, absl::string_view scheduler_name, ab
   const std::string message =
       absl::StrCat(scheduler_name, ": preempting to accommodate a higher priority pod");
   v1::PodStatus status;
-  SetCondition(*status.mutable_conditions(), {"DisruptionTarget", kTrue, kPreemptedReason, message},
-               now)
-      .set_observed_generation(victim.generation());
+  v1::PodCondition& target = SetCondition(
+      *status.mutable_conditions(), {kDisruptionTarget, kTrue, kPreemptedReason, message}, now);
+  target.set_observed_generation(victim.generation());
   return {.kind = &kinds::kPod,
           .key = victim.key(),
           .action = Write::Patch{Write::Patch::Type::kStrategicMerge,

@@ -11,11 +11,13 @@
 // What the scheduler writes in pods' statuses.
 namespace pinnace::scheduler {
 
-// Says why the pod waits, and which node is held for it, unless its status says just that already.
+// Returns the write that says why the pod waits and which node is nominated for it, or nothing if
+// its status says that already.
 std::optional<Write> ToMarkUnschedulable(const IndexedPod& pod, absl::string_view message,
                                          absl::Time now);
 
-// Gives a victim its DisruptionTarget condition, whatever else has changed in it.
+// Returns the write that gives a victim its DisruptionTarget condition, whatever else has changed
+// in it.
 Write ToMarkPreempted(const Object& victim, absl::string_view scheduler_name, absl::Time now);
 
 }  // namespace pinnace::scheduler

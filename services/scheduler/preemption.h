@@ -19,17 +19,18 @@ struct Preemption {
 
 struct PreemptionSearch {
   std::optional<Preemption> found;
-  // If not: why, in Kubernetes' words, and whether the pod still has a claim on its nominated node.
+  // If none was found: why not, in Kubernetes' words, and whether the pod keeps its nominated node.
   std::string why_not;
   bool keeps_nomination = false;
-  std::vector<Signal> retry_on;  // Besides the decision's.
+  std::vector<Signal> retry_on;  // The signals to wait for, besides the decision's.
 };
 
-// Looks for pods of lower priority whose going would let in a pod that fits nowhere, as
+// Looks for pods of lower priority whose removal would let in a pod that fits nowhere, as
 // kube-scheduler would if it tried every node. The index is left as it was.
 //
-// On each node they are all taken away, and then put back for as long as the pod still fits: first
-// those that a PodDisruptionBudget would not let go, and otherwise by priority, then age.
+// On each node, all the pods of lower priority are taken away. Each is then reprieved, or put back,
+// if the pod still fits with it. The pods that a PodDisruptionBudget protects are tried first, and
+// otherwise the order is by priority, then age.
 //
 // The best node has the fewest budget violations; then the lowest highest priority among its
 // victims; then the lowest sum of priorities, in which fewer victims nearly always win; then the

@@ -12,7 +12,7 @@ ProfileConfig ProfileConfig::Default() {
   ProfileConfig config;
   for (const Plugin& plugin : AllPlugins()) {
     if (plugin.make == nullptr) continue;
-    if (plugin.Extends(kPreFilter)) config.narrowers.emplace_back(plugin.name);
+    if (plugin.Extends(kPreFilter)) config.pre_filters.emplace_back(plugin.name);
     if (plugin.Extends(kFilter)) config.filters.emplace_back(plugin.name);
     if (plugin.Extends(kScore)) config.scorers.push_back({std::string(plugin.name), plugin.weight});
   }
@@ -25,11 +25,12 @@ Profile MakeProfile(const ClusterIndex& index, ProfileConfig config) {
     for (const std::unique_ptr<Rule>& rule : profile.rules) {
       if (rule->name() == name) return rule.get();
     }
-    return profile.rules.emplace_back(FindPlugin(name)->make(index, profile.config.options)).get();
+    profile.rules.push_back(FindPlugin(name)->make(index, profile.config.options));
+    return profile.rules.back().get();
   };
-  for (const std::string& name : profile.config.narrowers) {
-    // The others' PreFilter only prepares their filter.
-    if (name == "NodeAffinity") profile.narrowers.push_back(rule_named(name));
+  for (const std::string& name : profile.config.pre_filters) {
+    // The PreFilter of every other plugin rejects nothing, and only prepares its Filter.
+    if (name == "NodeAffinity") profile.pre_filters.push_back(rule_named(name));
   }
   for (const std::string& name : profile.config.filters) {
     profile.filters.push_back(rule_named(name));

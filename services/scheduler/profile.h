@@ -22,7 +22,7 @@ struct ProfileConfig {
   static ProfileConfig Default();
 
   std::string scheduler_name = kDefaultScheduler;
-  std::vector<std::string> narrowers;
+  std::vector<std::string> pre_filters;
   std::vector<std::string> filters;  // In order.
   std::vector<Weighted> scorers;
   bool preempts = true;
@@ -38,15 +38,15 @@ struct Profile {
 
   ProfileConfig config;
   std::vector<std::unique_ptr<Rule>> rules;
-  std::vector<const Rule*> narrowers;
+  std::vector<const Rule*> pre_filters;
   std::vector<const Rule*> filters;
   std::vector<Scorer> scorers;
 };
 
-// The index must outlive it.
+// The index must outlive the profile.
 Profile MakeProfile(const ClusterIndex& index, ProfileConfig config = ProfileConfig::Default());
 
-// Null if there is none of that name.
+// Returns null if no profile has that name.
 const Profile* FindProfile(const std::vector<Profile>& profiles, absl::string_view scheduler_name);
 
 }  // namespace pinnace::scheduler

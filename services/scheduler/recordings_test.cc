@@ -71,7 +71,7 @@ void Replay(const Json& recording) {
   ClusterIndex index;
   std::vector<ObjectPtr> objects;
   for (const Json& json : recording.at("objects").as_array()) objects.push_back(ObjectOf(json));
-  // Backwards, so that pods come before their nodes and namespaces.
+  // The objects are added backwards, so that pods come before their nodes and namespaces.
   for (auto each = objects.rbegin(); each != objects.rend(); ++each) index.Apply(nullptr, *each);
   const ObjectPtr pod = ObjectOf(recording.at("storedPod"));
   const Profile profile = MakeProfile(index, ProfileFor(recording));

@@ -34,12 +34,13 @@ namespace {
 
 // Other tasks get a turn after this many decisions.
 constexpr int kStepsPerSlice = 128;
-// Decisions that would only wait for the api-server are better made later, on fresher facts.
+// The scheduler pauses while this many writes are unanswered. More decisions would only wait for
+// the api-server, so they are better made later, on fresher facts.
 constexpr size_t kMaxBacklog = 4096;
 constexpr absl::Duration kBacklogWait = absl::Milliseconds(1);
 constexpr Backoff kWriteBackoff{absl::Milliseconds(10), absl::Seconds(10)};
 
-std::map<std::string, std::string> Announcement(const Scheduler::Options& options) {
+std::map<std::string, std::string> LeaseAnnotations(const Scheduler::Options& options) {
   std::vector<std::string> names;
   for (const ProfileConfig& each : options.profiles) names.push_back(each.scheduler_name);
   return {{kSchedulerAddressAnnotation, options.address},
@@ -64,47 +65,55 @@ class Scheduler::Loop {
   void Explain(const ObjectKey& key, Reply<v1::ExplainResponse> reply);
 
  private:
-  // A pod's writes that are under way, or have failed.
-  struct Effort {
-    int preempting = 0;  // Writes not yet in the cache. Until they are, it is out of the queue.
-    bool failed = false;
-    int failures = 0;
+  // The state of the writes for one pod that are under way, or have failed.
+  struct WriteState {
+    // How many deletions of its victims are not yet in the cache. Until they all are, the pod stays
+    // out of the queue.
+    int preempting = 0;
+    bool failed = false;  // Whether one of those deletions has failed.
+    int failures = 0;     // How often the pod has been retried, for the back-off.
     Timer retry;
   };
 
   void OnPodChange(const ObjectPtr& before, const ObjectPtr& after);
+  // Puts the pod in the queue if it waits for this scheduler, and otherwise takes it out.
   void Requeue(const IndexedPod& pod);
   void RetryLater(const IndexedPod& pod);
   const Profile* ProfileOf(const IndexedPod& pod) const;
   EventRecorder& EventsOf(const Profile& profile);
-  // Null if that very pod is gone.
+  // Returns the index's entry for a pod, or null if the pod with that uid is gone.
   const IndexedPod* FindAgain(const Object& pod) const;
 
   void RunSoon();
   void RunSlice();
+  // Does one piece of work. Returns false if there is none.
+  bool TakeStep();
+  // Tries the next pod in the queue. Returns false if there is none.
   bool ScheduleNext();
   void Bind(const IndexedPod& pod, const Profile& profile, const Decision& decision);
   void OnBindResult(const Object& object, const Profile& profile, const std::string& node,
                     const absl::Status& status);
-  void MakeRoomOrWait(const IndexedPod& pod, const Profile& profile, Decision decision);
+  void PreemptOrWait(const IndexedPod& pod, const Profile& profile, Decision decision);
   void Preempt(const IndexedPod& pod, const Profile& profile, const Preemption& plan,
                const std::string& message);
   void OnPreemptResult(const Object& object, const absl::Status& status);
+  // Tells the next unschedulable pod why it waits. Returns false if none needs telling.
   bool ReportNext();
   void Report(const IndexedPod& pod, const std::string& message);
+  absl::StatusOr<v1::ExplainResponse> ExplainCached(const ObjectKey& key);
 
   Environment env_;
   Client& client_;
   TrimmedClient trimmed_;
   Informer informer_;
   Writer writer_;
-  std::map<std::string, EventRecorder> events_;  // By profile, which is their source.
+  std::map<std::string, EventRecorder> events_;  // By profile, as an event names its profile.
   ClusterIndex index_;
   std::vector<Profile> profiles_;
   PodQueue queue_;
-  absl::flat_hash_map<const IndexedPod*, Effort> efforts_;
+  absl::flat_hash_map<const IndexedPod*, WriteState> write_states_;
   PlacementLog placements_;
-  bool slice_due_ = false;
+  bool slice_due_ = false;  // Whether RunSlice() is running, or is posted or timed to run.
   Timer backlog_wait_;
 
   const Metrics::Counter count_scheduled_ = AttemptCounter(env_.metrics, "scheduled");
@@ -123,7 +132,7 @@ Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
       trimmed_(client, TrimForScheduling),
       informer_(env, trimmed_),
       writer_(env, client, informer_,
-              LeaseOptions{kSchedulerName, Announcement(options), options.elect}),
+              LeaseOptions{kSchedulerName, LeaseAnnotations(options), options.elect}),
       index_([this](Signal signal) { queue_.Raise(signal); }),
       queue_(env.executor, [this] { RunSoon(); }) {
   for (const ProfileConfig& config : options.profiles) {
@@ -145,29 +154,35 @@ Scheduler::Loop::Loop(Environment env, Client& client, const Options& options)
 }
 
 void Scheduler::Loop::OnPodChange(const ObjectPtr& before, const ObjectPtr& after) {
-  if (after != nullptr && !HasEnded(*after)) return Requeue(*index_.PutPod(after));
+  if (after != nullptr && !HasEnded(*after)) {
+    const IndexedPod* pod = index_.PutPod(after);
+    Requeue(*pod);
+    return;
+  }
   const ObjectKey key = (after ? after : before)->key();
   if (const IndexedPod* pod = index_.FindPod(key)) {
     queue_.Remove(*pod);
-    efforts_.erase(pod);
+    write_states_.erase(pod);
     index_.RemovePod(key);
   }
 }
 
 void Scheduler::Loop::Requeue(const IndexedPod& pod) {
-  const auto effort = efforts_.find(&pod);
-  if (pod.node || pod.compiled->gated || pod.object->terminating() || ProfileOf(pod) == nullptr ||
-      (effort != efforts_.end() && effort->second.preempting > 0)) {
-    queue_.Remove(pod);
-  } else {
+  const auto state = write_states_.find(&pod);
+  const bool is_preempting = state != write_states_.end() && state->second.preempting > 0;
+  const bool waits = !pod.node && !pod.compiled->gated && !pod.object->terminating();
+  if (waits && !is_preempting && ProfileOf(pod) != nullptr) {
     queue_.Add(pod);
+  } else {
+    queue_.Remove(pod);
   }
 }
 
 void Scheduler::Loop::RetryLater(const IndexedPod& pod) {
-  Effort& effort = efforts_[&pod];
-  effort.retry = env_.executor.RunAfter(kWriteBackoff.After(++effort.failures),
-                                        [this, &pod] { Requeue(pod); });
+  WriteState& state = write_states_[&pod];
+  ++state.failures;
+  state.retry =
+      env_.executor.RunAfter(kWriteBackoff.After(state.failures), [this, &pod] { Requeue(pod); });
 }
 
 const Profile* Scheduler::Loop::ProfileOf(const IndexedPod& pod) const {
@@ -184,9 +199,9 @@ const IndexedPod* Scheduler::Loop::FindAgain(const Object& pod) const {
 }
 
 void Scheduler::Loop::RunSoon() {
-  if (!std::exchange(slice_due_, true)) {
-    env_.executor.Post([this] { RunSlice(); });
-  }
+  if (slice_due_) return;
+  slice_due_ = true;
+  env_.executor.Post([this] { RunSlice(); });
 }
 
 void Scheduler::Loop::RunSlice() {
@@ -195,14 +210,20 @@ void Scheduler::Loop::RunSlice() {
       backlog_wait_ = env_.executor.RunAfter(kBacklogWait, [this] { RunSlice(); });
       return;
     }
-    // Reports go first, so that a stream of new pods cannot hold them up; their own pace is
-    // bounded.
-    if (!writer_.ready() || !(ReportNext() || ScheduleNext())) {
+    const bool did_work = writer_.ready() && TakeStep();
+    if (!did_work) {
       slice_due_ = false;
       return;
     }
   }
   env_.executor.Post([this] { RunSlice(); });
+}
+
+bool Scheduler::Loop::TakeStep() {
+  // Reports go first, so that a stream of new pods cannot hold them up. The queue limits their
+  // pace.
+  if (ReportNext()) return true;
+  return ScheduleNext();
 }
 
 bool Scheduler::Loop::ScheduleNext() {
@@ -212,17 +233,21 @@ bool Scheduler::Loop::ScheduleNext() {
   const absl::Time start = env_.clock.Now();
   Decision decision = Decide(index_, profile, CandidateOf(index_, profile, *pod));
   time_decision_(env_.clock.Now() - start);
-  decision.fits() ? count_scheduled_() : count_unschedulable_();
-  decision.fits() ? Bind(*pod, profile, decision)
-                  : MakeRoomOrWait(*pod, profile, std::move(decision));
+  if (decision.fits()) {
+    count_scheduled_();
+    Bind(*pod, profile, decision);
+  } else {
+    count_unschedulable_();
+    PreemptOrWait(*pod, profile, std::move(decision));
+  }
   return true;
 }
 
 void Scheduler::Loop::Bind(const IndexedPod& pod, const Profile& profile,
                            const Decision& decision) {
-  const std::optional<NodeId> held = index_.nodes().Find(pod.nominated_node);
-  const NodeId winner =
-      held && decision.feasible.set.Contains(*held) ? *held : PickWinner(decision, env_.random);
+  const std::optional<NodeId> nominated = index_.nodes().Find(pod.nominated_node);
+  const bool fits_nominated = nominated && decision.feasible.set.Contains(*nominated);
+  const NodeId winner = fits_nominated ? *nominated : PickWinner(decision, env_.random);
   placements_.Add(*pod.object, index_.nodes(), decision, winner, env_.clock.Now());
   queue_.Remove(pod);
   index_.Assume(pod, winner);
@@ -244,12 +269,13 @@ void Scheduler::Loop::OnBindResult(const Object& object, const Profile& profile,
   if (status.ok()) {
     announce(object, node);
   } else if (pod != nullptr && pod->object->node_name() == node && IsOutcomeUnknown(status)) {
-    // It landed though the reply was lost. The writer takes writes again once this task is over.
+    // The binding was stored, though its reply was lost. The writer takes writes again once this
+    // task is over.
     env_.executor.Post([announce, bound = pod->object] { announce(*bound, bound->node_name()); });
   }
   if (pod == nullptr) return;
   if (!pod->assumed()) {
-    efforts_.erase(pod);
+    write_states_.erase(pod);
     return;
   }
   Log(LogLevel::kDebug, "cannot bind ", object.ns(), "/", object.name(), ": ", status.message());
@@ -257,26 +283,30 @@ void Scheduler::Loop::OnBindResult(const Object& object, const Profile& profile,
   RetryLater(*pod);
 }
 
-void Scheduler::Loop::MakeRoomOrWait(const IndexedPod& pod, const Profile& profile,
-                                     Decision decision) {
+void Scheduler::Loop::PreemptOrWait(const IndexedPod& pod, const Profile& profile,
+                                    Decision decision) {
   std::string message = WhyUnschedulable(index_, decision);
   const PreemptionSearch search =
       SearchPreemption(index_, profile, CandidateOf(index_, profile, pod), decision);
   if (search.found) {
     const auto leaving = [](const IndexedPod* each) { return each->object->terminating(); };
-    if (index_.nodes().name(search.found->node) != pod.nominated_node ||
-        !absl::c_all_of(search.found->victims, leaving)) {
-      return Preempt(pod, profile, *search.found, message);
+    const bool already_under_way = index_.nodes().name(search.found->node) == pod.nominated_node &&
+                                   absl::c_all_of(search.found->victims, leaving);
+    if (!already_under_way) {
+      Preempt(pod, profile, *search.found, message);
+      return;
     }
     // A spread constraint raises no signal when a pod that was terminating is gone.
     decision.retry_on.push_back(Signal::kResourcesFreed);
   } else if (!search.keeps_nomination && !pod.nominated_node.empty()) {
     index_.Nominate(pod, {});
-    return Requeue(pod);
+    Requeue(pod);
+    return;
   }
   if (!search.why_not.empty()) absl::StrAppend(&message, " preemption: ", search.why_not);
   absl::c_copy(search.retry_on, std::back_inserter(decision.retry_on));
-  // These are rare, and even when they cannot help they may change the reason.
+  // Nodes' labels and taints seldom change, and a change that cannot help may still alter the
+  // reason.
   decision.retry_on.push_back(Signal::kNodeLabels);
   decision.retry_on.push_back(Signal::kNodeTaints);
   queue_.Park(pod, std::move(message), std::move(decision.retry_on));
@@ -286,8 +316,8 @@ void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile, con
                               const std::string& message) {
   const std::string& node = index_.nodes().name(plan.node);
   index_.Nominate(pod, node);
-  // Lesser pods lose their claim on the node, and look again.
-  const auto rivals = index_.nominees().at(node);
+  // Pods of lower priority lose their nomination to the node, and are tried again.
+  const auto rivals = index_.nominated_pods().at(node);
   for (const auto& [key, other] : rivals) {
     if (other->compiled->priority >= pod.compiled->priority) continue;
     index_.Nominate(*other, {});
@@ -297,7 +327,7 @@ void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile, con
 
   for (const IndexedPod* victim : plan.victims) {
     if (victim->object->terminating()) continue;
-    ++efforts_[&pod].preempting;
+    ++write_states_[&pod].preempting;
     writer_.Submit(
         ToMarkPreempted(*victim->object, profile.config.scheduler_name, env_.clock.Now()));
     writer_.Submit(Write::ToDelete(*victim->object),
@@ -318,10 +348,16 @@ void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile, con
 void Scheduler::Loop::OnPreemptResult(const Object& object, const absl::Status& status) {
   const IndexedPod* pod = FindAgain(object);
   if (pod == nullptr) return;
-  Effort& effort = efforts_[pod];
-  effort.failed |= !status.ok() && !absl::IsNotFound(status);
-  if (--effort.preempting > 0) return;
-  std::exchange(effort.failed, false) ? RetryLater(*pod) : Requeue(*pod);
+  WriteState& state = write_states_[pod];
+  if (!status.ok() && !absl::IsNotFound(status)) state.failed = true;
+  --state.preempting;
+  if (state.preempting > 0) return;
+  if (state.failed) {
+    state.failed = false;
+    RetryLater(*pod);
+  } else {
+    Requeue(*pod);
+  }
 }
 
 bool Scheduler::Loop::ReportNext() {
@@ -345,16 +381,23 @@ void Scheduler::Loop::Report(const IndexedPod& pod, const std::string& message) 
 }
 
 void Scheduler::Loop::Explain(const ObjectKey& key, Reply<v1::ExplainResponse> reply) {
-  client_.Get(kinds::kPod, key,
-              [this, reply = std::move(reply)](absl::StatusOr<ObjectPtr> pod) mutable {
-                if (!pod.ok()) return reply(pod.status());
-                Task answer = [this, key = (*pod)->key(), reply = std::move(reply)]() mutable {
-                  const ObjectPtr latest = informer_.cache(kinds::kPod).Find(key);
-                  if (latest == nullptr) return reply(NotFoundError(kinds::kPod, key.name));
-                  reply(scheduler::Explain(index_, profiles_, *latest, placements_.Find(*latest)));
-                };
-                informer_.WhenAt((*pod)->revision(), std::move(answer));
-              });
+  auto on_pod = [this, reply = std::move(reply)](absl::StatusOr<ObjectPtr> pod) mutable {
+    if (!pod.ok()) {
+      reply(pod.status());
+      return;
+    }
+    Task answer = [this, key = (*pod)->key(), reply = std::move(reply)]() mutable {
+      reply(ExplainCached(key));
+    };
+    informer_.WhenAt((*pod)->revision(), std::move(answer));
+  };
+  client_.Get(kinds::kPod, key, std::move(on_pod));
+}
+
+absl::StatusOr<v1::ExplainResponse> Scheduler::Loop::ExplainCached(const ObjectKey& key) {
+  const ObjectPtr pod = informer_.cache(kinds::kPod).Find(key);
+  if (pod == nullptr) return NotFoundError(kinds::kPod, key.name);
+  return scheduler::Explain(index_, profiles_, *pod, placements_.Find(*pod));
 }
 
 Scheduler::Scheduler(Environment env, Client& client, const Options& options)

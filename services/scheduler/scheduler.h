@@ -21,24 +21,24 @@ namespace pinnace::scheduler {
 // terminating: highest priority first, then in order of arrival. A pod counts against its node from
 // the moment of the decision, until the cache shows what became of the binding.
 //
-// A pod that fits nowhere may preempt others. Their node is then held for it, against pods of the
-// same or a lower priority, and it goes there if it can. Otherwise it is told why it waits, and is
-// tried again when something changes that could help it.
+// A pod that fits nowhere may preempt others. Their node becomes its nominated node: the room there
+// is kept from pods of the same or a lower priority, and the pod goes there if it can. Otherwise it
+// is told why it waits, and is tried again when something changes that could help it.
 class Scheduler {
  public:
   struct Options {
     std::vector<ProfileConfig> profiles = {ProfileConfig::Default()};
     std::string address;  // Where Explain is served. It is published on the scheduler's Lease.
-    bool elect = false;   // Whether it is one of several, and acts only while it leads.
+    bool elect = false;  // Whether this is one of several schedulers, and acts only while it leads.
   };
 
   Scheduler(Environment env, Client& client, const Options& options);
   ~Scheduler();
 
-  // Whether it has read the cluster and holds its lease.
+  // Whether the scheduler has read the cluster and holds its lease.
   bool ready() const;
 
-  // Answers once its cache is as new as the pod.
+  // Explains where the pod can go. It answers once the scheduler's cache is as new as the pod.
   void Explain(const ObjectKey& pod, Reply<v1::ExplainResponse> reply);
 
  private:

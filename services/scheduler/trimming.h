@@ -4,7 +4,7 @@
 
 namespace pinnace::scheduler {
 
-// `object` without the large parts that the scheduler neither reads nor writes back.
+// Returns `object` without the large parts that the scheduler neither reads nor writes back.
 ObjectPtr TrimForScheduling(ObjectPtr object);
 
 }  // namespace pinnace::scheduler

@@ -26,7 +26,7 @@ std::filesystem::path ScratchFolder(const std::string& purpose);
 
 double SecondsSince(absl::Time start);
 
-// A fresh cluster of real processes, which is wiped when this goes.
+// A fresh cluster of real processes, which is wiped when this object is destroyed.
 class BenchCluster {
  public:
   explicit BenchCluster(int nodes, const std::string& store = "");
@@ -36,7 +36,7 @@ class BenchCluster {
   local::Connection& connection() { return *connection_; }
   double start_seconds() const { return start_seconds_; }
 
-  // Both are sums over the cluster's processes.
+  // CpuTime() and PssMebibytes() are sums over the cluster's processes.
   absl::Duration CpuTime() const;
   double PssMebibytes() const;
   double DatabaseMebibytes() const;
@@ -44,15 +44,15 @@ class BenchCluster {
   size_t NodesLost();
 
   Revision CurrentRevision();
-  // Follows the pods that come to match the field selector after `after`, until `count` have.
+  // Waits until `count` pods have come to match the field selector, after the revision `after`.
   void AwaitPods(const std::string& fields, Revision after, size_t count);
 
   struct Rate {
     double seconds = 0;
     double pods_per_second = 0;
-    double cpu_microseconds = 0;  // For each pod.
+    double cpu_microseconds = 0;  // The CPU time for each pod.
   };
-  // From sending `writes` until a watch has seen `pods` pods Running.
+  // Measures from sending `writes` until a watch has seen `pods` pods Running.
   Rate Run(std::vector<Write> writes, int pods);
 
  private:

@@ -4,23 +4,23 @@
 
 #include <absl/time/time.h>
 
-// Each prints its own figures.
+// The benchmarks of pinnace-bench. Each prints its own figures.
 namespace pinnace::bench {
 
 struct Options {
   int nodes = 5000;
   int pods = 150'000;
-  std::string workload;  // Only this one, if not empty.
+  std::string workload;  // The only workload to measure, or empty for all.
   absl::Duration churn = absl::Hours(1);
 };
 
-// On a small cluster.
+// These benchmarks use a small cluster of a fixed size.
 void MeasureIdle(const Options& options);
 void MeasureRollout(const Options& options);
 void MeasureStores(const Options& options);
 void MeasureChurn(const Options& options);
 
-// On one of the given size.
+// These benchmarks use a cluster of the size in the options.
 void MeasureWorkloads(const Options& options);
 void MeasureBurdens(const Options& options);
 void MeasureFailures(const Options& options);

@@ -17,29 +17,29 @@
 namespace pinnace::bench {
 namespace {
 
-constexpr int kBurden = 1000;
+constexpr int kExtraLoad = 1000;
 
 BenchCluster::Rate RunPlain(BenchCluster& cluster, const Options& options) {
   return cluster.Run(Workloads()[0].make(options.pods), options.pods);
 }
 
-// They outrank the rest, so that each is also tried for preemption.
+// These pods have a higher priority than the workload's, so that each is also tried for preemption.
 void AddPodsThatNeverFit(BenchCluster& cluster) {
   const Revision before = cluster.CurrentRevision();
-  for (int i = 0; i < kBurden / kReplicas; ++i) {
+  for (int i = 0; i < kExtraLoad / kReplicas; ++i) {
     v1::ReplicaSet set = PlainSet(absl::StrCat("huge-", i));
     v1::PodSpec& pod = *set.mutable_spec()->mutable_template_()->mutable_spec();
     pod.set_priority_class_name("system-cluster-critical");
     (*pod.mutable_containers(0)->mutable_resources()->mutable_requests())["cpu"].set_value("1000");
     Must(cluster.connection().Commit(Write::ToCreate(set)));
   }
-  cluster.AwaitPods("status.phase=Pending", before, kBurden);
+  cluster.AwaitPods("status.phase=Pending", before, kExtraLoad);
 }
 
-// Each follows the pods of one ReplicaSet, and reads all that it is sent.
+// Each watch follows the pods of one ReplicaSet, and reads all that it is sent.
 std::vector<Handle> OpenWatches(BenchCluster& cluster) {
-  std::vector<Handle> watches(kBurden);
-  for (int i = 0; i < kBurden; ++i) {
+  std::vector<Handle> watches(kExtraLoad);
+  for (int i = 0; i < kExtraLoad; ++i) {
     watches[i] = cluster.connection().client().Watch(
         {.selections = {{.kind = &kinds::kPod, .label_selector = absl::StrCat("app=app-", i)}}},
         {.on_batch = [](const WatchBatch&) {},
@@ -74,14 +74,14 @@ void KillApiServer(BenchCluster& cluster) {
 
 void LoseZone(BenchCluster& cluster) {
   local::Connection& connection = cluster.connection();
-  Selection doomed{.kind = &kinds::kPod};
+  Selection in_zone{.kind = &kinds::kPod};
   for (const ObjectPtr& node :
        Must(connection.List(
                 {.kind = &kinds::kNode, .label_selector = "topology.kubernetes.io/zone=zone-a"}))
            .objects) {
-    doomed.nodes.emplace_back(node->name());
+    in_zone.nodes.emplace_back(node->name());
   }
-  const size_t pods = Must(connection.List(doomed)).objects.size();
+  const size_t pods = Must(connection.List(in_zone)).objects.size();
   const Revision before = cluster.CurrentRevision();
   Must(local::InjectFault(connection, MakeFault("zone/zone-a", v1::Fault::STOP)));
 

@@ -27,16 +27,17 @@ int main(int argc, char** argv) {
   program.Option("benchmark", chosen, "Which to run (default: all but churn)").OneOf(names);
   program.Option("--nodes", options.nodes, "For the large cluster (default: 5000)")
       .Between(1000, 20'000);
-  program.Option("--pods", options.pods, "Likewise (default: 150000)").Between(1000, 1'000'000);
+  program.Option("--pods", options.pods, "For the large cluster (default: 150000)")
+      .Between(1000, 1'000'000);
   program.Option("--workload", options.workload, "Only this one of the workloads");
   program.Option("--churn-for", options.churn, "Default: 1h");
   program.OnRun([&]() -> absl::Status {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     try {
       for (const auto& [name, measure] : all) {
-        if (chosen.empty() ? name != "churn" : std::ranges::count(chosen, name) > 0) {
-          measure(options);
-        }
+        const bool is_wanted =
+            chosen.empty() ? name != "churn" : std::ranges::count(chosen, name) > 0;
+        if (is_wanted) measure(options);
       }
     } catch (const std::exception& error) {
       return absl::InternalError(error.what());

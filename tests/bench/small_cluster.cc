@@ -23,7 +23,7 @@ void MeasureIdle(const Options& /*options*/) {
                cluster.start_seconds(), cluster.PssMebibytes(), 100 * load);
 }
 
-// From the change of a Deployment's image until it reports that the rollout is complete.
+// Measures from the change of a Deployment's image until it reports that the rollout is complete.
 void MeasureRollout(const Options& /*options*/) {
   constexpr int kPods = 1000;
   BenchCluster cluster(100);

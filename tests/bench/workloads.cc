@@ -45,7 +45,7 @@ std::vector<Write> SmallDeployments(int pods) {
   return writes;
 }
 
-// No two have the same labels, image or requests.
+// Creates pods with no controller. No two have the same labels, image or requests.
 std::vector<Write> BarePods(int pods) {
   std::vector<Write> writes;
   for (int i = 0; i < pods; ++i) {

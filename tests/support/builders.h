@@ -20,7 +20,7 @@ namespace pinnace::test {
 
 using LabelList = std::initializer_list<std::pair<std::string, std::string>>;
 
-// Fails the test on text that does not parse.
+// Merges protobuf text into `message`, and fails the test if the text does not parse.
 void MergeText(absl::string_view text, Message& message);
 
 template <typename M>
@@ -30,11 +30,11 @@ M FromText(absl::string_view text) {
   return message;
 }
 
-// In the namespace "default", with one container, "app".
+// Returns a pod in the namespace "default", with one container, "app".
 v1::Pod MakePod(const std::string& name, LabelList labels = {}, absl::string_view more = {});
-// Ready, with 8 CPUs, 32Gi, 110 pods and its hostname label.
+// Returns a Ready node with 8 CPUs, 32Gi, 110 pods and its hostname label.
 v1::Node MakeNode(const std::string& name, LabelList labels = {}, absl::string_view more = {});
-// Both select and make pods with the label app=NAME.
+// These two return a workload that selects and makes pods with the label app=NAME.
 v1::ReplicaSet MakeReplicaSet(const std::string& name, int replicas, absl::string_view more = {});
 v1::ReplicationController MakeReplicationController(const std::string& name, int replicas,
                                                     absl::string_view more = {});

@@ -7,15 +7,15 @@
 // The test's own processes. Each is killed and cut off like any other.
 namespace pinnace::torture {
 
-// Makes, scales, rolls and deletes workloads at random, deletes a namespace while they are at work
-// in it, and reports each acknowledgement.
+// Adds a user who makes, scales, rolls and deletes workloads at random, deletes a namespace while
+// they are at work in it, and reports each acknowledgement.
 void AddUser(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
 
-// Keeps a cache, and has it judged after each batch. It also races the scheduler to bind the pods
-// that have no rules.
+// Adds a process that keeps a cache, which the invariants check after each batch. It also races the
+// scheduler to bind the pods that have no placement rules.
 void AddWatcher(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
 
-// A node whose agent reports which pods it runs.
+// Adds a node whose agent reports which pods it runs.
 void AddWatchedNode(VirtualCluster& cluster, const v1::Node& node, Invariants& invariants);
 
 }  // namespace pinnace::torture

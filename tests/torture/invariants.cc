@@ -2,7 +2,6 @@
 
 #include <absl/hash/hash.h>
 
-#include "libs/kinds/built_in.h"
 #include "libs/object/kind_set.h"
 #include "libs/views/pod_status.h"
 #include "libs/views/resources.h"
@@ -16,7 +15,8 @@
 namespace pinnace::torture {
 namespace {
 
-// A set's digest is the exclusive or of these, so it can be kept up change by change.
+// The digest of a set of objects is the exclusive or of theirs, so it can be kept up change by
+// change.
 uint64_t DigestOf(const Object* object) {
   if (object == nullptr || !absl::c_linear_search(Invariants::kWatched, &object->kind())) return 0;
   return absl::HashOf(object->uid(), object->revision());
@@ -53,7 +53,8 @@ void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   }
   revision_ = disk_.revision();
   changed_at_[revision_] = std::string(object.name());
-  digest_at_[revision_] = digest_ ^= DigestOf(before.get()) ^ DigestOf(after.get());
+  digest_ ^= DigestOf(before.get()) ^ DigestOf(after.get());
+  digest_at_[revision_] = digest_;
   if (after == nullptr) {
     if (&object.kind() == &kinds::kNamespace) CheckEmptied(object.name());
     return;
@@ -63,9 +64,15 @@ void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
     replicas_at_[std::string(object.uid())][object.generation()] = ReplicasOf(object);
   }
   if (&object.kind() != &kinds::kPod) return;
-  if (before == nullptr) return CheckCreation(object);
+  if (before == nullptr) {
+    CheckCreation(object);
+    return;
+  }
   if (before->node_name() == after->node_name()) return;
-  if (before->node_name().empty()) return CheckBinding(object);
+  if (before->node_name().empty()) {
+    CheckBinding(object);
+    return;
+  }
   Fail("a pod is bound once",
        absl::StrCat(object.name(), " went from ", before->node_name(), " to ", after->node_name()));
 }
@@ -117,10 +124,9 @@ void Invariants::CheckBinding(const Object& pod) {
 
 void Invariants::CheckCreation(const Object& pod) {
   const Owner* owner = pod.controller();
-  const ObjectPtr set = owner != nullptr
-                            ? disk_.Find(*BuiltInCatalog().FindBySpelling(owner->kind),
-                                         {std::string(pod.ns()), std::string(owner->name)})
-                            : nullptr;
+  if (owner == nullptr) return;
+  const Kind& owner_kind = *BuiltInKinds().FindByName(owner->api_version, owner->kind);
+  const ObjectPtr set = disk_.Find(owner_kind, {std::string(pod.ns()), std::string(owner->name)});
   if (set == nullptr || set->uid() != owner->uid) return;
   const bool is_daemon = &set->kind() == &kinds::kDaemonSet;
   int most = 1;
@@ -173,7 +179,8 @@ void Invariants::OnWatcherAdvanced(const Informer& watcher) {
 }
 
 void Invariants::OnRunning(const std::string& pod, bool running) {
-  if ((instances_[pod] += running ? 1 : -1) > 1) {
+  instances_[pod] += running ? 1 : -1;
+  if (instances_[pod] > 1) {
     Fail("one pod for each StatefulSet name", pod + " runs twice");
   }
 }
@@ -193,10 +200,9 @@ std::optional<std::string> Invariants::Unconverged() const {
                            &kinds::kDaemonSet, &kinds::kJob}) {
     for (const auto& [key, workload] : disk_.objects(*kind)) {
       if (workload->controller() != nullptr) continue;
-      const int wanted = IsScalable(*kind) ? ReplicasOf(*workload)
-                         : kind == &kinds::kJob
-                             ? 0
-                             : static_cast<int>(disk_.objects(kinds::kNode).size());
+      int wanted = 0;  // A finished Job has no pod that runs.
+      if (IsScalable(*kind)) wanted = ReplicasOf(*workload);
+      if (kind == &kinds::kDaemonSet) wanted = static_cast<int>(disk_.objects(kinds::kNode).size());
       const auto own = ready.extract(key.name);
       const int has = own.empty() ? 0 : own.mapped();
       if (has != wanted) return absl::StrCat(key.name, " has ", has, " pods for ", wanted);

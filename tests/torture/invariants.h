@@ -19,16 +19,17 @@ class Invariants {
 
   explicit Invariants(VirtualCluster& cluster);
 
-  // The first that broke, and how.
+  // The first invariant that broke, and how.
   const std::optional<std::string>& violation() const { return violation_; }
 
   void OnAcknowledged(const Write& write, const WriteResult& result);
-  // It follows the kinds above.
+  // Checks the cache of a watcher, which must follow the kinds of kWatched.
   void OnWatcherAdvanced(const Informer& watcher);
-  // An agent has begun or ceased to run a pod.
+  // Records that an agent has started or stopped running a pod.
   void OnRunning(const std::string& pod, bool running);
 
-  // Once all is healed: what is not yet as it should be, or nothing.
+  // Returns what is not yet as it should be, or nothing if the cluster has converged. Call it once
+  // every fault is healed.
   std::optional<std::string> Unconverged() const;
 
  private:
@@ -44,10 +45,10 @@ class Invariants {
   std::optional<std::string> violation_;
   Revision revision_;
   std::map<Revision, std::string> changed_at_;  // The name of each revision's object.
-  uint64_t digest_ = 0;                         // Of the watched objects.
+  uint64_t digest_ = 0;                         // The digest of all watched objects.
   std::map<Revision, uint64_t> digest_at_;
   std::map<std::string, std::map<int64_t, int>> replicas_at_;  // By uid and generation.
-  std::map<std::string, int> instances_;
+  std::map<std::string, int> instances_;  // How many copies of each StatefulSet pod run.
 };
 
 }  // namespace pinnace::torture

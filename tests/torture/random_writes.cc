@@ -13,8 +13,8 @@ constexpr const Kind* kWorkloadKinds[] = {
     &kinds::kReplicaSet,  &kinds::kReplicaSet,  &kinds::kDeployment, &kinds::kDeployment,
     &kinds::kStatefulSet, &kinds::kStatefulSet, &kinds::kDaemonSet,  &kinds::kJob};
 
-// It comes and goes, whatever is at work in it.
-constexpr char kPassingNamespace[] = "passing";
+// This namespace is created and deleted at random, whatever workloads are in it.
+constexpr char kTransientNamespace[] = "passing";
 
 Write CreateFrom(const std::string& yaml) {
   return Write::ToCreate(*ReadManifests(yaml, "torture").value().at(0).message);
@@ -26,10 +26,10 @@ struct Slot {
       : number(random.Below(std::size(kWorkloadKinds))), ns(std::move(ns)) {}
 
   const Kind& kind() const { return *kWorkloadKinds[number]; }
-  bool is_passing() const { return ns == kPassingNamespace; }
+  bool is_transient() const { return ns == kTransientNamespace; }
   bool keeps_apart() const { return number % 2 == 1; }
-  std::string name() const { return absl::StrCat(is_passing() ? "p" : "w", number); }
-  int host_port() const { return (is_passing() ? 9000 : 8000) + static_cast<int>(number); }
+  std::string name() const { return absl::StrCat(is_transient() ? "p" : "w", number); }
+  int host_port() const { return (is_transient() ? 9000 : 8000) + static_cast<int>(number); }
   int Replicas(Random& random) const {
     return static_cast<int>(random.Below(keeps_apart() ? kLeastNodes + 1 : 9));
   }
@@ -44,7 +44,7 @@ std::string PodSpecOf(const Slot& slot, Random& random) {
   if (&slot.kind() == &kinds::kJob) {
     spec = "restartPolicy: Never,";
   } else if (&slot.kind() == &kinds::kDaemonSet) {
-    // It asks for nothing, as it has nowhere else to go.
+    // A DaemonSet's pod requests nothing, as it has no other node to go to.
   } else if (!slot.keeps_apart()) {
     container = absl::StrCat("resources: {requests: {cpu: ", 300 * (1 + random.Below(4)), "m}},");
     if (random.Below(3) == 0) spec += "nodeSelector: {disk: ssd},";
@@ -102,22 +102,22 @@ Write CreateOrChangeWorkload(const Slot& slot, Random& random, const api_server:
   return exists ? ChangeWorkload(slot, random) : CreateWorkload(slot, random);
 }
 
-// Some of these race with the namespace's deletion, and are refused.
-Write WriteInPassingNamespace(Random& random, const api_server::MemoryDisk& disk) {
-  const ObjectKey key{.name = kPassingNamespace};
+// Some of these writes race with the namespace's deletion, and are refused.
+Write WriteInTransientNamespace(Random& random, const api_server::MemoryDisk& disk) {
+  const ObjectKey key{.name = kTransientNamespace};
   if (disk.Find(kinds::kNamespace, key) == nullptr) {
     return CreateFrom(
         absl::Substitute("{apiVersion: v1, kind: Namespace, metadata: {name: $0}}", key.name));
   }
   if (random.Below(4) == 0) return {&kinds::kNamespace, key, Write::Delete()};
-  return CreateOrChangeWorkload(Slot(random, kPassingNamespace), random, disk);
+  return CreateOrChangeWorkload(Slot(random, kTransientNamespace), random, disk);
 }
 
 }  // namespace
 
 Write RandomWrite(Random& random, const api_server::MemoryDisk& disk) {
   const uint64_t choice = random.Below(14);
-  if (choice >= 10) return WriteInPassingNamespace(random, disk);
+  if (choice >= 10) return WriteInTransientNamespace(random, disk);
   const ObjectTable& pods = disk.objects(kinds::kPod);
   if (choice == 0) {
     return CreateFrom(absl::Substitute("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c$0}",

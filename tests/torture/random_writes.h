@@ -8,11 +8,11 @@ namespace pinnace::torture {
 
 // No workload that keeps its pods apart has more replicas than this.
 inline constexpr int kLeastNodes = 3;
-// Of the pods that ask for nothing, and may be bound anywhere.
+// Begins the names of the pods that ask for nothing, and so may be bound anywhere.
 inline constexpr char kLoosePrefix[] = "loose-";
 
-// Something that a user might do next. Whatever comes of it fits on kLeastNodes nodes and one huge
-// one, which has the label disk=ssd.
+// Returns a write that a user might make next. All the pods that result fit on kLeastNodes nodes
+// and one huge node, which has the label disk=ssd.
 Write RandomWrite(Random& random, const api_server::MemoryDisk& disk);
 
 }  // namespace pinnace::torture

@@ -11,7 +11,7 @@
 namespace pinnace::torture {
 namespace {
 
-constexpr absl::Duration kStorm = absl::Seconds(20);
+constexpr absl::Duration kFaultPeriod = absl::Seconds(20);
 // A Job's back-off reaches ten minutes.
 constexpr absl::Duration kTimeToConverge = absl::Hours(1);
 
@@ -22,9 +22,9 @@ v1::Node SizedNode(int number, const char* cpu, bool ssd) {
   return node;
 }
 
-class Storm {
+class TortureRun {
  public:
-  Storm(uint64_t seed, bool trace)
+  TortureRun(uint64_t seed, bool trace)
       : random_(~seed),
         trace_(trace),
         nodes_(kLeastNodes + static_cast<int>(random_.Below(3))),
@@ -32,7 +32,7 @@ class Storm {
         cluster_(std::make_unique<VirtualCluster>(
             VirtualCluster::Options{.nodes = 0, .seed = seed, .loss = loss_})),
         invariants_(*cluster_) {
-    if (trace) cluster_->Observe(std::bind_front(&Storm::TraceChange, this));
+    if (trace) cluster_->Observe(std::bind_front(&TortureRun::TraceChange, this));
     for (int number = 1; number <= nodes_; ++number) {
       AddWatchedNode(*cluster_, SizedNode(number, "2", number % 2 == 0), invariants_);
       clients_.push_back(absl::StrCat("node-", number));
@@ -40,18 +40,18 @@ class Storm {
     AddUser(*cluster_, "user", invariants_);
     AddWatcher(*cluster_, "watcher", invariants_);
   }
-  // Its agents report to the invariants as they go.
-  ~Storm() { cluster_.reset(); }
+  // The cluster goes first, because its agents report to the invariants as they are destroyed.
+  ~TortureRun() { cluster_.reset(); }
 
   Verdict Run() {
     Verdict verdict;
-    for (const absl::Time end = cluster_->Now() + kStorm;
+    for (const absl::Time end = cluster_->Now() + kFaultPeriod;
          cluster_->Now() < end && !invariants_.violation(); ++verdict.faults) {
       cluster_->RunFor(absl::Milliseconds(random_.Below(800)));
       AwaitActivity();
-      Strike();
+      InjectOrHealFault();
     }
-    verdict.violation = invariants_.violation() ? invariants_.violation() : Calm();
+    verdict.violation = invariants_.violation() ? invariants_.violation() : HealAndConverge();
     verdict.changes = cluster_->disk().revision();
     return verdict;
   }
@@ -68,11 +68,11 @@ class Storm {
     const Object& object = after != nullptr ? *after : *before;
     if (&object.kind() == &kinds::kLease || &object.kind() == &kinds::kEvent) return;
     const bool ready = &object.kind() == &kinds::kPod && IsPodReady(object);
+    const char* change = "";
+    if (before == nullptr) change = " created";
+    if (after == nullptr) change = " removed";
     Trace(absl::StrCat("  ", cluster_->disk().revision(), " ", object.kind().name, " ",
-                       object.name(), " ", object.node_name(),
-                       before == nullptr  ? " created"
-                       : after == nullptr ? " removed"
-                                          : "",
+                       object.name(), " ", object.node_name(), change,
                        object.terminating() ? " terminating" : "", ready ? " ready" : ""));
   }
 
@@ -84,7 +84,7 @@ class Storm {
     cluster_->RunFor(absl::Microseconds(random_.Below(8000)));
   }
 
-  void Strike() {
+  void InjectOrHealFault() {
     const uint64_t choice = random_.Below(11);
     const std::string& client = clients_[random_.Below(clients_.size())];
     if (choice == 10) {
@@ -104,18 +104,21 @@ class Storm {
       Trace("restart " + client);
       cluster_->Kill(client);
       cluster_->Start(client);
-    } else if (choice < 7 && hurt_.size() < 3) {
-      Hurt(client);
-    } else if (!hurt_.empty()) {
-      Mend(hurt_.extract(std::next(hurt_.begin(), static_cast<int>(random_.Below(hurt_.size()))))
-               .value());
+    } else if (choice < 7 && faulty_.size() < 3) {
+      InjectFault(client);
+    } else if (!faulty_.empty()) {
+      const auto chosen =
+          std::next(faulty_.begin(), static_cast<int>(random_.Below(faulty_.size())));
+      const std::string name = *chosen;
+      faulty_.erase(chosen);
+      HealFault(name);
     }
   }
 
   // The component dies with writes on their way, which arrive after its successor has done the same
   // work. Only the api-server's check of the fence keeps that work from being done twice.
   void Supersede(const std::string& component) {
-    if (hurt_.contains(component)) return;
+    if (faulty_.contains(component)) return;
     Trace("supersede " + component);
     constexpr absl::Duration kLateness = absl::Seconds(2);
     cluster_->SetFaults(component, {.write_delay = kLateness, .loss = loss_});
@@ -125,8 +128,8 @@ class Storm {
     cluster_->Start(component);
   }
 
-  void Hurt(const std::string& client) {
-    hurt_.insert(client);
+  void InjectFault(const std::string& client) {
+    faulty_.insert(client);
     const absl::Duration delay =
         absl::Milliseconds(1 + random_.Below(random_.Below(2) == 0 ? 100 : 7000));
     const uint64_t choice = random_.Below(7);
@@ -134,10 +137,14 @@ class Storm {
         "kill",  "cut off", "delay the watch of", "delay the writes of", "drop the replies of",
         "pause", "stop"};
     Trace(absl::StrCat(kNames[choice], " ", client));
-    if (choice == 0) return cluster_->Kill(client);
+    if (choice == 0) {
+      cluster_->Kill(client);
+      return;
+    }
     if (choice >= 5) {
       const v1::Fault::Type type = choice == 5 ? v1::Fault::PAUSE : v1::Fault::STOP;
-      return cluster_->Inject(MakeFault(TargetOf(client), type)).IgnoreError();
+      cluster_->Inject(MakeFault(TargetOf(client), type)).IgnoreError();
+      return;
     }
     cluster_->SetFaults(client, {.cut = choice == 1,
                                  .watch_delay = choice == 2 ? delay : absl::ZeroDuration(),
@@ -150,14 +157,14 @@ class Storm {
     return absl::StartsWith(client, "node-") ? NodeTarget(client) : client;
   }
 
-  void Mend(const std::string& client) {
+  void HealFault(const std::string& client) {
     Trace("heal " + client);
     cluster_->Heal(TargetOf(client)).IgnoreError();
     cluster_->SetFaults(client, {.loss = loss_});
     cluster_->Start(client);
   }
 
-  std::optional<std::string> Calm() {
+  std::optional<std::string> HealAndConverge() {
     Trace("heal all");
     for (const std::string& client : clients_) {
       cluster_->SetFaults(client, {});
@@ -183,18 +190,18 @@ class Storm {
   const double loss_;
   std::unique_ptr<VirtualCluster> cluster_;
   Invariants invariants_;
-  // The two that decide things are there twice, to be hit more often.
+  // The controller-manager and the scheduler are listed twice, so that faults hit them more often.
   std::vector<std::string> clients_ = {kControllerManagerName,
                                        kControllerManagerName,
                                        kSchedulerName,
                                        kSchedulerName,
                                        "user",
                                        "watcher"};
-  std::set<std::string> hurt_;
+  std::set<std::string> faulty_;
 };
 
 }  // namespace
 
-Verdict Torture(uint64_t seed, bool trace) { return Storm(seed, trace).Run(); }
+Verdict Torture(uint64_t seed, bool trace) { return TortureRun(seed, trace).Run(); }
 
 }  // namespace pinnace::torture

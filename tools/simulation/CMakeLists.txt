@@ -1,3 +1,2 @@
-pinnace_library(simulation DEPS
-  api_server_registry controller_manager scheduler kubelet_agent pinnace_client pinnace_base)
+pinnace_library(simulation DEPS api_server_registry controller_manager scheduler kubelet_agent)
 target_link_libraries(simulation PUBLIC pinnace_faults)

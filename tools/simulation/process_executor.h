@@ -7,7 +7,7 @@
 
 namespace pinnace::simulation {
 
-// One pretend process's share of virtual time. When it is destroyed, the tasks that were given to
+// The executor of one simulated process. When it is destroyed, the tasks that were given to
 // it never run, just as when a real process is killed.
 class ProcessExecutor final : public Executor {
  public:

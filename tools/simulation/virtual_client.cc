@@ -15,8 +15,8 @@ absl::Status Broken() { return absl::UnavailableError("the connection to the api
 
 }  // namespace
 
-// Shared with the messages in flight. A message finds its call or watch by number, and is dropped
-// if that is over.
+// A client's connection, which it shares with its messages in flight. A message finds its call or
+// watch by id, and is dropped if that call or watch has ended.
 struct VirtualClient::Link : std::enable_shared_from_this<Link> {
   struct Call {
     absl::AnyInvocable<void(absl::Status)> fail;
@@ -48,7 +48,8 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
   }
 
   void FailCall(int id, absl::Status status) {
-    if (auto call = calls.extract(id)) call.mapped().fail(std::move(status));
+    auto call = calls.extract(id);
+    if (!call.empty()) call.mapped().fail(std::move(status));
   }
 
   // Carries a request to the server, where `serve` gets the registry and a way to answer.
@@ -64,13 +65,15 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
       if (self->faults.cut) return;
       if (self->Loses()) result = Broken();
       self->After(self->Latency(), [self, id, caller, result = std::move(result)]() mutable {
-        if (self->calls.extract(id)) (*caller)(std::move(result));
+        const auto call = self->calls.extract(id);
+        if (!call.empty()) (*caller)(std::move(result));
       });
     };
     After(Latency() + extra_delay,
           [this, id, serve = std::move(serve), answer = std::move(answer)]() mutable {
             if (server != nullptr && !faults.cut && !Loses()) {
-              return serve(*server, std::move(answer));
+              serve(*server, std::move(answer));
+              return;
             }
             After(TimeToNotice(), [this, id] { FailCall(id, Broken()); });
           });
@@ -80,9 +83,15 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
     const auto found = watches.find(id);
     if (found == watches.end() || found->second->broken) return;
     OpenWatch& watch = *found->second;
-    if (server == nullptr || faults.cut) return BreakWatch(id, watch);
+    if (server == nullptr || faults.cut) {
+      BreakWatch(id, watch);
+      return;
+    }
     const auto on_batch = [this, id, &watch](WatchBatch batch) {
-      if (Loses()) return BreakWatch(id, watch);
+      if (Loses()) {
+        BreakWatch(id, watch);
+        return;
+      }
       watch.stream->Next();
       Deliver(id, watch, [batch = std::move(batch)](WatchHandler& handler) mutable {
         handler.on_batch(std::move(batch));
@@ -94,12 +103,13 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
     watch.stream = server->Watch(identity, std::move(request), {on_batch, on_end});
   }
 
+  // Carries a message to a watch's handler, after every message that was sent before it.
   void Deliver(int id, OpenWatch& watch, absl::AnyInvocable<void(WatchHandler&)> message) {
     watch.last_arrival = std::max(watch.last_arrival, time.Now() + Latency() + faults.watch_delay);
     After(watch.last_arrival - time.Now(), [this, id, message = std::move(message)]() mutable {
       const auto found = watches.find(id);
       if (found == watches.end() || found->second->broken) return;
-      const std::shared_ptr<OpenWatch> held = found->second;  // The handler may cancel it.
+      const std::shared_ptr<OpenWatch> held = found->second;  // The handler may cancel its watch.
       message(held->handler);
     });
   }
@@ -111,7 +121,8 @@ struct VirtualClient::Link : std::enable_shared_from_this<Link> {
   }
 
   void EndWatch(int id, const absl::Status& status) {
-    if (const auto watch = watches.extract(id)) watch.mapped()->handler.on_end(status);
+    const auto watch = watches.extract(id);
+    if (!watch.empty()) watch.mapped()->handler.on_end(status);
   }
 
   VirtualTime& time;

@@ -11,13 +11,14 @@
 
 namespace pinnace::simulation {
 
-// A Client that reaches a registry in the same thread, over a pretend network. Each message takes
+// A Client that reaches a registry in the same thread, over a simulated network. Each message takes
 // from 0.1 to 1 ms, so calls overtake each other; a watch's batches stay in order.
 //
-// Destroying it is the death of its process: it hears no more, but what it sent still arrives.
+// Destroying the client is like killing its process: no reply reaches it any more, but what it sent
+// still arrives.
 class VirtualClient final : public Client {
  public:
-  // `server` is null while the api-server is down. It and `faults` are read afresh for each
+  // `server` is null while the api-server is down. `server` and `faults` are read afresh for each
   // message, so they must outlive all that is in flight.
   VirtualClient(VirtualTime& time, const std::unique_ptr<api_server::Registry>& server,
                 const LinkFaults& faults, Identity identity);
@@ -28,7 +29,7 @@ class VirtualClient final : public Client {
   void Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) override;
   Handle Watch(WatchRequest request, WatchHandler handler) override;
 
-  // For when the server dies or the link is cut: ends every watch and every unanswered call.
+  // Ends every watch and every unanswered call, as when the server dies or the link is cut.
   void BreakConnection();
 
  private:

@@ -33,7 +33,7 @@ struct SimulatedAgent {
   kubelet_agent::Agent agent;
 };
 
-// A client of the api-server. The members after `faults` are there while it runs.
+// A client of the api-server. The members after `faults` are set only while the process runs.
 struct Process {
   Identity identity;
   VirtualCluster::CoreMaker make_core;
@@ -56,8 +56,9 @@ struct VirtualCluster::Parts {
   explicit Parts(const Options& options) : options(options), time(options.seed, options.start) {
     api_server::JournalCommit commit;
     for (const ObjectPtr& object : options.stored) {
+      ++commit.revision;
       commit.changes.push_back(
-          {api_server::AtRevision(object->kind(), object->bytes(), ++commit.revision)});
+          {api_server::AtRevision(object->kind(), object->bytes(), commit.revision)});
     }
     disk.Write(commit);
   }
@@ -91,7 +92,7 @@ struct VirtualCluster::Parts {
   const Options options;
   VirtualTime time;
   api_server::MemoryDisk disk;
-  absl::Time last_change;  // To anything but a Lease.
+  absl::Time last_change;  // When an object other than a Lease last changed.
 
   std::optional<ProcessExecutor> server_executor;
   std::optional<api_server::MemoryJournal> journal;
@@ -105,7 +106,8 @@ struct VirtualCluster::Parts {
 
 VirtualCluster::VirtualCluster(const Options& options) : parts_(std::make_unique<Parts>(options)) {
   Observe([this](const ObjectPtr& before, const ObjectPtr& after) {
-    if (&(after != nullptr ? after : before)->kind() != &kinds::kLease) parts_->last_change = Now();
+    const Object& object = after != nullptr ? *after : *before;
+    if (&object.kind() != &kinds::kLease) parts_->last_change = Now();
   });
   parts_->Add({Identity::Role::kControllerManager, kControllerManagerName},
               [](Environment env, Client& client) {
@@ -251,9 +253,11 @@ void VirtualCluster::Start(const std::string& process) {
   Parts& parts = *parts_;
   if (process == kApiServerName) {
     if (parts.server != nullptr) return;
-    const Environment env = parts.server_executor.emplace(parts.time).environment();
+    parts.server_executor.emplace(parts.time);
+    const Environment env = parts.server_executor->environment();
+    parts.journal.emplace(env, parts.disk);
     parts.server = std::make_unique<api_server::Registry>(
-        env, parts.journal.emplace(env, parts.disk),
+        env, *parts.journal,
         api_server::RegistryOptions{.node_grace = parts.options.node_grace,
                                     .eviction_delay = parts.options.eviction_delay,
                                     .enable_faults = true});
@@ -261,8 +265,9 @@ void VirtualCluster::Start(const std::string& process) {
   }
   Process& own = parts.Named(process);
   if (own.core != nullptr) return;
-  own.core = own.make_core(own.executor.emplace(parts.time).environment(),
-                           own.client.emplace(parts.time, parts.server, own.faults, own.identity));
+  own.executor.emplace(parts.time);
+  own.client.emplace(parts.time, parts.server, own.faults, own.identity);
+  own.core = own.make_core(own.executor->environment(), *own.client);
 }
 
 void VirtualCluster::SetFaults(const std::string& process, const LinkFaults& faults) {

@@ -41,13 +41,14 @@ class VirtualCluster {
     uint64_t seed = 1;
     absl::Duration node_grace = absl::Seconds(4);
     absl::Duration eviction_delay = absl::Seconds(2);
-    bool controller_manager = true;  // Whether it starts with the cluster.
+    bool controller_manager = true;  // Whether the component starts with the cluster.
     bool scheduler = true;
     std::string scheduler_config;  // The text of a KubeSchedulerConfiguration.
     double loss = 0;               // As in LinkFaults, on every component's link.
     bool endless_pods = false;     // No pod exits by itself, or waits for a readiness gate.
     absl::Time start = VirtualTime::kStart;
-    std::vector<ObjectPtr> stored;  // On the disk from the start, unchecked. Each has a uid.
+    // Objects that are on the disk from the start, without validation. Each must have a uid.
+    std::vector<ObjectPtr> stored;
   };
 
   // Returns once the nodes are Ready.
@@ -56,23 +57,24 @@ class VirtualCluster {
 
   absl::Time Now() const;
   void RunFor(absl::Duration span);
-  // False if `limit` passed first.
+  // Runs until `done` holds. Returns false if `limit` passes first.
   [[nodiscard]] bool RunUntil(absl::FunctionRef<bool()> done,
                               absl::Duration limit = absl::Minutes(1));
   // Runs until nothing but leases has changed for 200 ms, or for at most a minute.
   void Settle();
 
-  // An administrator's writes. Each lets time pass until the answer arrives.
+  // These methods write as an administrator. Each lets time pass until the answer arrives.
   absl::StatusOr<std::vector<WriteResult>> Commit(WriteBatch batch);
   WriteResult Commit(Write write);
   WriteResult Create(const Message& object);
   WriteResult Delete(const Kind& kind, ObjectKey key, Write::Delete options = {});
   WriteResult Scale(const Kind& kind, ObjectKey key, int replicas);
-  // A JSON merge patch.
+  // Applies a JSON merge patch.
   WriteResult Patch(const Kind& kind, ObjectKey key, std::string json,
                     Subresource subresource = Subresource::kNone);
 
-  // What is durable right now, read in no time, even while the api-server is down.
+  // These methods read what is durable right now. They take no virtual time, and work even while
+  // the api-server is down.
   const api_server::MemoryDisk& disk() const;
   ObjectPtr Find(const Kind& kind, const ObjectKey& key) const;
   std::vector<ObjectPtr> List(const Kind& kind, absl::string_view label_selector = {}) const;
@@ -89,18 +91,19 @@ class VirtualCluster {
   // returns is kept while the process lives.
   using CoreMaker = std::function<std::shared_ptr<void>(Environment, Client&)>;
   void AddProcess(const Identity& identity, CoreMaker make_core);
-  // As by SIGKILL: all that is not durable is lost. Writes already sent may still land.
-  // An agent that is killed leaves its node's containers running.
+  // Kills a process, as SIGKILL would: all that is not durable is lost. Writes already sent may
+  // still land. An agent that is killed leaves its node's containers running.
   void Kill(const std::string& process);
   // Kills the agent and the containers, which restart once Start() has brought the node back.
   void StopNode(const std::string& name);
   void Start(const std::string& process);
   // Replaces the faults on that process's link; `{}` heals it.
   void SetFaults(const std::string& process, const LinkFaults& faults);
-  // Holds until it is called again, or the api-server is killed.
+  // Makes the disk fail in that way, until the next call or until the api-server is killed.
   void SetDiskFault(api_server::MemoryJournal::Fault fault);
 
-  // The Faults service, as a real cluster has it. Each lets time pass until it is answered.
+  // These methods call the Faults service, as in a real cluster. Each lets time pass until it is
+  // answered.
   absl::Status Inject(const v1::Fault& fault);
   absl::Status Heal(const std::string& target);
 

@@ -11,9 +11,9 @@
 namespace pinnace::scheduler {
 
 struct Config {
-  std::vector<ProfileConfig> profiles;  // At least one.
+  std::vector<ProfileConfig> profiles;  // There is at least one.
   std::vector<std::string> warnings;
-  std::string json;  // All that the file says, in a form that reads the same.
+  std::string json;  // The file as JSON, which ReadConfig() reads to the same profiles.
 };
 
 // Reads a KubeSchedulerConfiguration, v1 or v1beta3, in YAML or JSON. The error has a line for each

@@ -11,10 +11,11 @@ namespace pinnace::scheduler {
 
 // What is wrong, or worth a warning, in one configuration file.
 struct Findings {
-  // Reads `json`, which is at `path`, and returns whether it all made sense.
+  // Reads `json`, which is at `path` in the file, into `message`. Returns false if a field is
+  // unknown or has the wrong type.
   bool Parse(const Json& json, const std::string& path, Message& message) {
     std::vector<FieldProblem> found;
-    FromJson(json, message, &found).IgnoreError();  // The problems say it all.
+    FromJson(json, message, &found).IgnoreError();  // `found` repeats the error in detail.
     for (FieldProblem& problem : found) {
       if (!path.empty()) problem.path = problem.path.empty() ? path : path + "." + problem.path;
       unreadable.push_back(std::move(problem));

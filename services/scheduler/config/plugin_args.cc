@@ -138,18 +138,39 @@ void Read(const config::DefaultPreemptionArgs& args, const FieldPath& path,
                       errors);
 }
 
-// Reads the arguments if they are of this type.
+// A plugin's arguments, and where they are in the file.
+struct StatedArgs {
+  const Json& json;
+  const FieldPath& path;
+};
+
+// Parses and checks arguments of the type Args, and acts on them if there is a Read() for them.
 template <typename Args>
-bool ReadAs(const std::string& type, const Json& json, const FieldPath& path, RuleOptions& options,
-            Findings& findings) {
-  if (Args::descriptor()->name() != type) return false;
+void ReadAs(const StatedArgs& stated, RuleOptions& options, Findings& findings) {
   Args args;
-  if (!findings.Parse(json, path.ToString(), args)) return true;
-  if constexpr (requires { Read(args, path, options, findings.errors); }) {
-    Read(args, path, options, findings.errors);
+  const bool parsed = findings.Parse(stated.json, stated.path.ToString(), args);
+  if (!parsed) return;
+  if constexpr (requires { Read(args, stated.path, options, findings.errors); }) {
+    Read(args, stated.path, options, findings.errors);
   }
-  return true;
 }
+
+struct ArgsReader {
+  absl::string_view plugin;
+  void (*read)(const StatedArgs& stated, RuleOptions& options, Findings& findings);
+};
+
+// The plugins that take arguments.
+constexpr ArgsReader kArgsReaders[] = {
+    {"DefaultPreemption", ReadAs<config::DefaultPreemptionArgs>},
+    {"DynamicResources", ReadAs<config::DynamicResourcesArgs>},
+    {"InterPodAffinity", ReadAs<config::InterPodAffinityArgs>},
+    {"NodeAffinity", ReadAs<config::NodeAffinityArgs>},
+    {"NodeResourcesBalancedAllocation", ReadAs<config::NodeResourcesBalancedAllocationArgs>},
+    {"NodeResourcesFit", ReadAs<config::NodeResourcesFitArgs>},
+    {"PodTopologySpread", ReadAs<config::PodTopologySpreadArgs>},
+    {"VolumeBinding", ReadAs<config::VolumeBindingArgs>},
+};
 
 void ReadArgsOf(const std::string& plugin, Json json, const FieldPath& path, RuleOptions& options,
                 Findings& findings) {
@@ -160,14 +181,12 @@ void ReadArgsOf(const std::string& plugin, Json json, const FieldPath& path, Rul
     ValidateChoice(StringMember(json, field), {expected}, path.Child(field), findings.errors);
     json.get_object().erase(field);
   }
-  const bool takes_args =
-      [&]<typename... Args>() {
-        return (ReadAs<Args>(type, json, path, options, findings) || ...);
-      }.operator()<config::DefaultPreemptionArgs, config::DynamicResourcesArgs,
-                   config::InterPodAffinityArgs, config::NodeAffinityArgs,
-                   config::NodeResourcesBalancedAllocationArgs, config::NodeResourcesFitArgs,
-                   config::PodTopologySpreadArgs, config::VolumeBindingArgs>();
-  if (!takes_args && json != Json(boost::json::object_kind)) {
+  for (const ArgsReader& reader : kArgsReaders) {
+    if (reader.plugin != plugin) continue;
+    reader.read({json, path}, options, findings);
+    return;
+  }
+  if (json != Json(boost::json::object_kind)) {
     findings.errors.Forbidden(path, absl::StrCat(plugin, " takes no arguments"));
   }
 }

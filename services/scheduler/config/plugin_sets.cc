@@ -12,7 +12,7 @@
 namespace pinnace::scheduler {
 namespace {
 
-// So that no total overflows.
+// With weights up to this, no total score overflows.
 constexpr int kMaxWeight = 1'000'000;
 
 struct PointField {
@@ -55,7 +55,7 @@ bool Disables(const config::PluginSet& set, const Plugin& plugin) {
   });
 }
 
-// Checks the set, and gives those that it enables, each of which must extend one of `points`.
+// Checks a plugin set, and returns the plugins that it enables. Each must extend one of `points`.
 EnabledList EnabledBy(const config::PluginSet& set, unsigned points, const FieldPath& path,
                       Findings& findings) {
   for (int i = 0; i < set.disabled_size(); ++i) {
@@ -86,6 +86,7 @@ EnabledList EnabledBy(const config::PluginSet& set, unsigned points, const Field
   return enabled;
 }
 
+// Returns the default plugins, as the multiPoint set changes them.
 EnabledList MultiPoint(const config::PluginSet& set, const FieldPath& path, Findings& findings) {
   EnabledList list;
   for (const Plugin& plugin : AllPlugins()) {
@@ -93,11 +94,17 @@ EnabledList MultiPoint(const config::PluginSet& set, const FieldPath& path, Find
   }
   for (const Enabled& stated : EnabledBy(set, ~0U, path, findings)) {
     Enabled* usual = FindIn(list, stated.plugin->name);
-    (usual != nullptr ? *usual : list.emplace_back()) = stated;
+    if (usual != nullptr) {
+      *usual = stated;
+    } else {
+      list.push_back(stated);
+    }
   }
   return list;
 }
 
+// Returns the plugins that run at one extension point, in order. `own` are those that it enables
+// itself.
 EnabledList AtPoint(ExtensionPoint point, const config::PluginSet& set, EnabledList own,
                     const EnabledList& multi_point) {
   EnabledList shared = multi_point;
@@ -112,6 +119,8 @@ EnabledList AtPoint(ExtensionPoint point, const config::PluginSet& set, EnabledL
   return own;
 }
 
+// Records an error for each plugin in `running` that needs the earlier step `before` and is not
+// among those `prepared` there.
 void CheckPrepared(const EnabledList& running, ExtensionPoint before, const EnabledList& prepared,
                    const FieldPath& path, FieldErrors& errors) {
   for (const auto& [plugin, weight] : running) {
@@ -163,7 +172,7 @@ void ReadPluginSets(const config::Plugins& plugins, const FieldPath& path, Profi
   for (auto& [point, list] : at) {
     for (const auto& [plugin, weight] : list) {
       if (plugin->make == nullptr) continue;
-      if (point == kPreFilter) profile.narrowers.emplace_back(plugin->name);
+      if (point == kPreFilter) profile.pre_filters.emplace_back(plugin->name);
       if (point == kFilter) profile.filters.emplace_back(plugin->name);
       if (point == kScore) profile.scorers.push_back({std::string(plugin->name), weight});
     }

@@ -12,7 +12,7 @@
 // examiners are asked only about nodes that their rule has rejected.
 namespace pinnace::scheduler {
 
-// One pod, against the cluster as it is without that pod.
+// The pod that is being explained, and the cluster as it is without that pod.
 struct Case {
   ClusterIndex& index;
   const Profile& profile;
@@ -26,21 +26,22 @@ struct Case {
 struct Change {
   std::string words;
   std::function<void(v1::PodSpec&)> edit_pod;
-  std::function<void(v1::Node&)> edit_node;  // For the node that was examined.
+  std::function<void(v1::Node&)> edit_node;  // Edits the node that was examined.
   std::vector<const IndexedPod*> remove;
 };
 
 struct Cause {
-  std::string summary;  // The same for each node that has this trouble.
+  std::string summary;  // The summary is the same for each node that has this cause.
   std::string detail;
-  std::vector<Change> fixes;  // Any one might do. The least drastic comes first.
-  double distance = 0;  // Among nodes with this trouble, the lowest is the nearest to fitting.
+  std::vector<Change> fixes;  // Alternatives, with the least drastic first.
+  double distance = 0;        // Of the nodes with this cause, the lowest is nearest to fitting.
 };
 
+// Returns the causes for which one rule has rejected a node.
 using Examiner = std::function<std::vector<Cause>(NodeId)>;
 using ExaminerMaker = Examiner(const Case&);
 
-// The case must outlive the result.
+// Each of these makes the examiner of one rule. The Case must outlive the examiner.
 ExaminerMaker ExamineCordons;
 ExaminerMaker ExamineNodeName;
 ExaminerMaker ExamineTaints;

@@ -29,8 +29,8 @@ void AddVerdicts(const Case& given, const Decision& decision,
   }
 }
 
-void AddWaysOut(const Case& given, const Decision& decision, const std::vector<Objections>& by_node,
-                v1::ExplainResponse& explanation) {
+void AddRemedies(const Case& given, const Decision& decision,
+                 const std::vector<Objections>& by_node, v1::ExplainResponse& explanation) {
   explanation.set_message(WhyUnschedulable(given.index, decision));
   for (v1::Remedy& remedy : FindRemedies(given, by_node)) {
     *explanation.add_remedies() = std::move(remedy);
@@ -66,11 +66,12 @@ v1::ExplainResponse Explain(ClusterIndex& index, const std::vector<Profile>& pro
   AddVerdicts(given, decision, by_node, explanation);
   if (!pod.node_name().empty()) {
     const std::optional<NodeId> home = index.nodes().Find(pod.node_name());
-    v1::Placement& placement = *explanation.mutable_placement() = past.value_or(v1::Placement());
+    v1::Placement& placement = *explanation.mutable_placement();
+    if (past) placement = *past;
     placement.set_node(std::string(pod.node_name()));
     placement.set_still_fits(home && decision.feasible.set.Contains(*home));
   } else if (!decision.fits()) {
-    AddWaysOut(given, decision, by_node, explanation);
+    AddRemedies(given, decision, by_node, explanation);
   }
   for (std::string& note : NotesOn(given, explanation)) explanation.add_notes(std::move(note));
   return explanation;

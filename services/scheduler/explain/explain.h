@@ -8,11 +8,11 @@
 
 namespace pinnace::scheduler {
 
-// All that can be said of where a pod may go, by the very rules that place it. The pod need not be
-// in the index, which is left as it was. One that names none of the profiles is judged by the
+// Explains where a pod may go, by running the same rules that place it. The pod need not be
+// in the index, which is left as it was. A pod that names none of the profiles is judged by the
 // first.
 //
-// `past` is what PlacementLog has of it.
+// `past` is what the PlacementLog remembers of the pod's placement.
 v1::ExplainResponse Explain(ClusterIndex& index, const std::vector<Profile>& profiles,
                             const Object& pod, const std::optional<v1::Placement>& past);
 

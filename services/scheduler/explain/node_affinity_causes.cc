@@ -1,5 +1,6 @@
-// The nodeSelector, required node affinity, and the profile's addedAffinity. Of several terms, any
-// of which would do, the one that a node comes nearest to meeting is explained.
+// Explains rejections by the nodeSelector, the required node affinity, and the profile's
+// addedAffinity. If a node could meet any one of several terms, the term that it comes nearest to
+// meeting is explained.
 
 #include <limits>
 #include <memory>
@@ -15,10 +16,10 @@ namespace {
 
 using Operator = Requirement::Operator;
 
-// One test of a node, with all that can be said of it whatever the node.
+// One requirement on a node, with the words and fixes that are the same for every node.
 struct Demand {
   std::optional<Requirement> requirement;  // Absent if no node can meet it.
-  bool of_name = false;
+  bool of_name = false;                    // Whether it tests the node's name, and not a label.
   std::string summary;
   std::vector<Change> pod_fixes;
 };
@@ -30,7 +31,8 @@ v1::NodeSelector& RequiredOf(v1::PodSpec& spec) {
               ->mutable_required_during_scheduling_ignored_during_execution();
 }
 
-// A term that is left empty would match no node, though it asks for nothing: so all the terms go.
+// Removes a requirement from the required node affinity. If that empties a term, all the terms are
+// removed: an empty term would match no node, though it asks for nothing.
 void DropTest(v1::PodSpec& spec, const v1::NodeSelectorRequirement& test) {
   if (!spec.affinity().node_affinity().has_required_during_scheduling_ignored_during_execution()) {
     return;
@@ -52,15 +54,15 @@ void DropTest(v1::PodSpec& spec, const v1::NodeSelectorRequirement& test) {
 }
 
 Demand DemandFor(const Requirement& requirement, absl::string_view source,
-                 const Vocabulary& labels) {
-  const std::optional<std::string> doubt = labels.Doubt(requirement);
+                 const LabelsInUse& labels) {
+  const std::optional<std::string> doubt = labels.DescribeIfUnused(requirement);
   return {.requirement = requirement,
           .summary = absl::StrCat(source, " wants ", requirement.ToString(),
                                   doubt ? ", but " + *doubt : ""),
           .pod_fixes = doubt ? RespellingNodeKey(labels, requirement.key) : std::vector<Change>()};
 }
 
-Demands DemandsOfSelector(const Selector& selector, const Vocabulary& labels) {
+Demands DemandsOfSelector(const Selector& selector, const LabelsInUse& labels) {
   Demands demands;
   for (const Requirement& each : selector.requirements()) {
     Demand& demand = demands.emplace_back(DemandFor(each, "nodeSelector", labels));
@@ -81,7 +83,7 @@ Demands DemandsOfSelector(const Selector& selector, const Vocabulary& labels) {
 }
 
 Demands DemandsOfTerm(const v1::NodeSelectorTerm& term, const std::string& source,
-                      const Vocabulary& labels) {
+                      const LabelsInUse& labels) {
   Demands demands;
   for (const auto* tests : {&term.match_expressions(), &term.match_fields()}) {
     for (const v1::NodeSelectorRequirement& test : *tests) {
@@ -112,7 +114,7 @@ Demands DemandsOfTerm(const v1::NodeSelectorTerm& term, const std::string& sourc
 }
 
 std::vector<Demands> DemandsOfTerms(const v1::NodeAffinity& affinity, const std::string& source,
-                                    const Vocabulary& labels) {
+                                    const LabelsInUse& labels) {
   if (!affinity.has_required_during_scheduling_ignored_during_execution()) return {};
   const auto& terms =
       affinity.required_during_scheduling_ignored_during_execution().node_selector_terms();
@@ -162,13 +164,14 @@ std::vector<Cause> Unmet(const Demands& demands, const Object& node) {
 }  // namespace
 
 Examiner ExamineNodeAffinity(const Case& given) {
-  const Vocabulary labels = Vocabulary::OfNodes(given.nodes());
-  // Each of these needs one of its lists met.
+  const LabelsInUse labels = LabelsInUse::OfNodes(given.nodes());
+  // Each of these three choices is met if one of its lists of demands is met.
   std::vector<std::vector<Demands>> choices = {
       DemandsOfTerms(given.profile.config.options.added_affinity, "the profile's addedAffinity",
                      labels),
       {DemandsOfSelector(given.candidate.pod.node_affinity->selector, labels)},
       DemandsOfTerms(given.pod.spec().affinity().node_affinity(), "node affinity", labels)};
+  // The profile's affinity is not the pod's to change.
   for (Demands& added : choices[0]) {
     for (Demand& demand : added) demand.pod_fixes.clear();
   }

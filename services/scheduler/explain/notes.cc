@@ -29,7 +29,7 @@ void NoteWhyNotTried(const Case& given, Notes& notes) {
   for (const v1::PodSchedulingGate& gate : spec.scheduling_gates()) gates.push_back(gate.name());
   if (!gates.empty()) {
     notes.push_back(absl::StrCat("The pod is not tried until its scheduling gates are removed: ",
-                                 Several(gates, gates.size()), "."));
+                                 ListInProse(gates, gates.size()), "."));
   }
   if (given.candidate.self != nullptr && !given.candidate.self->nominated_node.empty()) {
     notes.push_back(absl::StrCat(
@@ -39,8 +39,9 @@ void NoteWhyNotTried(const Case& given, Notes& notes) {
 }
 
 void NoteFullDomains(const Case& given, Notes& notes) {
-  const NodeSet allowed = given.candidate.pod.node_affinity->Matching(given.nodes()) -
-                          NodesRepelling(*given.candidate.pod.tolerations, given.nodes());
+  const NodeSet allowed =
+      given.candidate.pod.node_affinity->Matching(given.nodes()) -
+      NodesWithUntoleratedTaints(*given.candidate.pod.tolerations, given.nodes());
   for (const TallyPtr& pods : given.candidate.pod.pod_affinity.forbidden) {
     if (allowed.empty() || !given.candidate.pod.label_class->IsIn(pods->set()) ||
         !(allowed - pods->NodesNear()).empty()) {
@@ -56,9 +57,10 @@ void NoteFullDomains(const Case& given, Notes& notes) {
   }
 }
 
-// A key that no node has makes a required affinity fail, but these rules just do nothing.
+// Notes the preferences and anti-affinity terms that name a label key which no node has. Unlike a
+// required affinity, they reject no node, and silently do nothing.
 void NoteIdleRules(const Case& given, Notes& notes) {
-  const Vocabulary labels = Vocabulary::OfNodes(given.nodes());
+  const LabelsInUse labels = LabelsInUse::OfNodes(given.nodes());
   const auto check = [&](const std::optional<std::string>& doubt, absl::string_view rule) {
     const std::string note =
         absl::StrCat("The ", rule, " has no effect: ", doubt.value_or(""), ".");
@@ -70,21 +72,21 @@ void NoteIdleRules(const Case& given, Notes& notes) {
     for (const v1::NodeSelectorRequirement& test : preferred.preference().match_expressions()) {
       const auto made = Requirement::Make(test.key(), test.operator_(),
                                           {test.values().begin(), test.values().end()});
-      if (made.ok()) check(labels.Doubt(*made), "preference for " + made->ToString());
+      if (made.ok()) check(labels.DescribeIfUnused(*made), "preference for " + made->ToString());
     }
   }
   const PodTemplate& pod = given.candidate.pod;
   const auto key_of = [](const TallyPtr& pods) { return std::string(pods->topology().key()); };
   for (const TallyPtr& pods : pod.pod_affinity.forbidden) {
-    check(labels.Doubt(key_of(pods)), "anti-affinity");
+    check(labels.DescribeIfUnused(key_of(pods)), "anti-affinity");
   }
   for (const auto& [pods, weight] : pod.pod_affinity.preferred) {
-    check(labels.Doubt(key_of(pods)),
+    check(labels.DescribeIfUnused(key_of(pods)),
           weight > 0 ? "preferred affinity" : "preferred anti-affinity");
   }
   for (const SpreadConstraint& constraint : pod.spread) {
     if (!constraint.hard && !pod.spread_by_default) {
-      check(labels.Doubt(key_of(constraint.pods)), "soft spread");
+      check(labels.DescribeIfUnused(key_of(constraint.pods)), "soft spread");
     }
   }
 }
@@ -95,7 +97,7 @@ int PreferenceFor(const v1::NodeVerdict& node) {
   return sum;
 }
 
-// "PodTopologySpread +200 and ImageLocality +7": the rules by which `a` is ahead of `b`.
+// Returns the rules by which `a` is ahead of `b`: "PodTopologySpread +200 and ImageLocality +7".
 std::string Lead(const v1::NodeVerdict& a, const v1::NodeVerdict& b) {
   std::set<std::pair<int, std::string>> leads;
   for (const auto& [rule, score] : a.scores()) {
@@ -104,20 +106,21 @@ std::string Lead(const v1::NodeVerdict& a, const v1::NodeVerdict& b) {
   }
   std::vector<std::string> parts;
   for (const auto& [behind, rule] : leads) parts.push_back(absl::StrCat(rule, " +", -behind));
-  return Several(parts, parts.size());
+  return ListInProse(parts, parts.size());
 }
 
 void NoteOutweighed(const v1::ExplainResponse& explanation, Notes& notes) {
   const bool past = explanation.has_placement();
   const auto& nodes = past ? explanation.placement().ranking() : explanation.nodes();
   if (nodes.empty()) return;
-  const auto& winner =
-      past ? nodes[0] : *absl::c_max_element(nodes, [](const auto& a, const auto& b) {
-        return std::pair(a.total(), PreferenceFor(a)) < std::pair(b.total(), PreferenceFor(b));
-      });
-  const auto& favourite = *absl::c_max_element(nodes, [](const auto& a, const auto& b) {
+  const auto by_total = [](const v1::NodeVerdict& a, const v1::NodeVerdict& b) {
+    return std::pair(a.total(), PreferenceFor(a)) < std::pair(b.total(), PreferenceFor(b));
+  };
+  const auto by_preference = [](const v1::NodeVerdict& a, const v1::NodeVerdict& b) {
     return std::pair(PreferenceFor(a), a.total()) < std::pair(PreferenceFor(b), b.total());
-  });
+  };
+  const v1::NodeVerdict& winner = past ? nodes[0] : *absl::c_max_element(nodes, by_total);
+  const v1::NodeVerdict& favourite = *absl::c_max_element(nodes, by_preference);
   if (PreferenceFor(favourite) <= PreferenceFor(winner) || favourite.total() >= winner.total()) {
     return;
   }

@@ -8,9 +8,9 @@
 
 namespace pinnace::scheduler {
 
-// The usual surprises that apply, given the rest of the explanation: a pod that no profile takes or
-// that is gated, more anti-affine replicas than domains, a rule that a misspelt key has made idle,
-// and a preference that other scores outweigh.
+// Returns a note for each of these common surprises that applies: no profile takes the pod, or it
+// has scheduling gates; anti-affinity allows fewer replicas than are wanted; a misspelt key leaves
+// a rule without effect; other scores outweigh a preference.
 std::vector<std::string> NotesOn(const Case& given, const v1::ExplainResponse& explanation);
 
 }  // namespace pinnace::scheduler

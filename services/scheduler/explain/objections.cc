@@ -25,28 +25,31 @@ ExaminerMaker* ExaminerOf(absl::string_view rule) {
   return kByRule->at(rule);
 }
 
+// Returns the nodes that `rule` rejects when no other rule runs before it.
 NodeSet RejectedAlone(const Case& given, const Rule& rule) {
   Sieve sieve(given.nodes().all());
   sieve.BeginRule(rule.name());
-  if (absl::c_linear_search(given.profile.narrowers, &rule)) rule.Narrow(given.candidate, sieve);
+  if (absl::c_linear_search(given.profile.pre_filters, &rule))
+    rule.PreFilter(given.candidate, sieve);
   if (absl::c_linear_search(given.profile.filters, &rule)) rule.Filter(given.candidate, sieve);
   return given.nodes().all() - sieve.remaining();
 }
 
-Cause HeldForOthers(const Case& given, NodeId node) {
+Cause NominatedForOthers(const Case& given, NodeId node) {
   std::vector<const IndexedPod*> ahead;
-  for (const auto& [key, nominee] : given.index.nominees().at(given.nodes().name(node))) {
-    if (IsAhead(*nominee, given.candidate)) ahead.push_back(nominee);
+  for (const auto& [key, nominated_pod] :
+       given.index.nominated_pods().at(given.nodes().name(node))) {
+    if (CountsAsPlaced(*nominated_pod, given.candidate)) ahead.push_back(nominated_pod);
   }
   return {.summary = "the node is held for a pod that has preempted others there",
-          .detail = Several(ahead)};
+          .detail = ListInProse(ahead)};
 }
 
 }  // namespace
 
 std::vector<Objections> FindObjections(const Case& given, const Decision& decision) {
   std::vector<const Rule*> rules = given.profile.filters;
-  for (const Rule* rule : given.profile.narrowers) {
+  for (const Rule* rule : given.profile.pre_filters) {
     if (!absl::c_linear_search(rules, rule)) rules.push_back(rule);
   }
   std::vector<Objections> by_node(given.nodes().id_limit());
@@ -60,8 +63,9 @@ std::vector<Objections> FindObjections(const Case& given, const Decision& decisi
   }
   for (const Rejection& rejection : decision.rejections) {
     rejection.nodes.ForEach([&](NodeId node) {
-      if (by_node[node].empty() && given.index.nominees().contains(given.nodes().name(node))) {
-        by_node[node].push_back({rejection.rule, HeldForOthers(given, node)});
+      if (by_node[node].empty() &&
+          given.index.nominated_pods().contains(given.nodes().name(node))) {
+        by_node[node].push_back({rejection.rule, NominatedForOthers(given, node)});
       }
     });
   }

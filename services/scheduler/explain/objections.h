@@ -12,8 +12,8 @@ struct Objection {
 };
 using Objections = std::vector<Objection>;
 
-// By node id, all that each of the profile's filters has against the node, in their order. Every
-// node that `decision` rejects has some.
+// Returns, by node id, the objections of all the profile's filters to that node, in the filters'
+// order. Every node that `decision` rejects has at least one.
 std::vector<Objections> FindObjections(const Case& given, const Decision& decision);
 
 }  // namespace pinnace::scheduler

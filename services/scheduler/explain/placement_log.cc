@@ -12,6 +12,7 @@ constexpr size_t kRunnersUp = 3;
 // Positions in the decision's list of feasible nodes.
 using Positions = absl::InlinedVector<size_t, kRunnersUp + 2>;
 
+// Returns the kRunnersUp highest totals besides the winner's, the highest first.
 Positions RunnersUp(const std::vector<int32_t>& totals, size_t winner) {
   Positions best;
   int32_t highest = 0;
@@ -19,14 +20,16 @@ Positions RunnersUp(const std::vector<int32_t>& totals, size_t winner) {
   int32_t to_beat = -1;
   for (size_t i = 0; i < totals.size() && to_beat < highest; ++i) {
     if (totals[i] <= to_beat || i == winner) continue;
-    best.insert(absl::c_find_if(best, [&](size_t each) { return totals[each] < totals[i]; }), i);
+    const auto first_lower =
+        absl::c_find_if(best, [&](size_t each) { return totals[each] < totals[i]; });
+    best.insert(first_lower, i);
     if (best.size() > kRunnersUp) best.pop_back();
     if (best.size() == kRunnersUp) to_beat = totals[best.back()];
   }
   return best;
 }
 
-// The node that the preferences alone would have chosen, or else `winner`.
+// Returns the node that the preferences alone would have chosen, or else `winner`.
 size_t Favourite(const Decision& decision, size_t winner) {
   std::vector<int32_t> sums;
   for (const auto& [rule, weight, scores] : decision.scores) {
@@ -82,7 +85,8 @@ std::optional<v1::Placement> PlacementLog::Find(const Object& pod) const {
     verdict.set_feasible(true);
     for (const absl::string_view rule : entry->rules) {
       if (*score != 0) (*verdict.mutable_scores())[std::string(rule)] = *score;
-      verdict.set_total(verdict.total() + *score++);
+      verdict.set_total(verdict.total() + *score);
+      ++score;
     }
   }
   return placement;

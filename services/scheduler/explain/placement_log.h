@@ -18,8 +18,8 @@ inline bool IsPreference(absl::string_view rule) {
   return rule == "NodeAffinity" || rule == "InterPodAffinity";
 }
 
-// The scores behind the latest decisions, which the cluster will not give again. Adding is on the
-// scheduler's hot path, and finding is not.
+// Remembers the scores behind the latest decisions, which cannot be worked out again once the
+// cluster has changed. Add() is on the scheduler's hot path, and Find() is not.
 class PlacementLog {
  public:
   static constexpr size_t kCapacity = 10'000;
@@ -27,7 +27,7 @@ class PlacementLog {
   void Add(const Object& pod, const NodeTable& nodes, const Decision& decision, NodeId winner,
            absl::Time now);
 
-  // Nothing unless the pod is bound where its last decision put it.
+  // Returns nothing unless the pod is bound where its last decision put it.
   std::optional<v1::Placement> Find(const Object& pod) const;
 
  private:
@@ -36,7 +36,7 @@ class PlacementLog {
     absl::Time when;
     size_t feasible = 0;
     absl::InlinedVector<absl::string_view, 7> rules;
-    absl::InlinedVector<std::string, 5> nodes;  // As Placement.ranking has them.
+    absl::InlinedVector<std::string, 5> nodes;  // In the order of Placement.ranking.
     std::vector<int32_t> scores;                // Weighted; for each node, one for each rule.
   };
 

@@ -1,5 +1,5 @@
-// Required affinity and anti-affinity, the pod's own and that of the pods already placed. Tallies
-// know only how many pods there are, so this finds out which.
+// Explains rejections by required pod affinity and anti-affinity, both the pod's own and that of
+// the pods already placed. Tallies know only how many pods match, so this file finds out which.
 
 #include <map>
 #include <memory>
@@ -17,13 +17,15 @@ namespace {
 
 using Neighbours = std::vector<const IndexedPod*>;
 
-// What one term has against a node, by the node's domain.
-struct Tie {
+// One required term, the pods that it matches in each domain, and the cause to give a node that
+// fails it.
+struct RequiredTerm {
   const Topology* topology = nullptr;
   std::map<DomainId, Neighbours> pods;
-  bool attracts = false;  // Then it is the domains without pods that fail.
+  // True for affinity, where the domains without matching pods fail, and false for anti-affinity.
+  bool attracts = false;
   Cause cause;
-  Cause unlabelled;  // Only if it attracts.
+  Cause unlabelled;  // For affinity, the cause to give a node that lacks the topology key.
 };
 
 // The pods that a tally counts, in order of their nodes.
@@ -32,23 +34,22 @@ Neighbours CountedBy(const Case& given, const Tally& tally) {
   for (const auto& [node, count] : tally.by_node()) {
     for (const IndexedPod* pod : given.index.PodsOn(node)) {
       const auto is_it = [&](const TallyPtr& held) { return held.get() == &tally; };
-      if (tally.role() == Tally::Role::kShunning
-              ? absl::c_any_of(pod->compiled->pod_affinity.held, is_it)
-              : pod->compiled->label_class->IsIn(tally.set())) {
-        counted.push_back(pod);
-      }
+      const bool is_counted = tally.role() == Tally::Role::kWithAntiAffinity
+                                  ? absl::c_any_of(pod->compiled->pod_affinity.held, is_it)
+                                  : pod->compiled->label_class->IsIn(tally.set());
+      if (is_counted) counted.push_back(pod);
     }
   }
   return counted;
 }
 
-Tie TieOf(const Case& given, const Tally& tally) {
-  Tie tie{.topology = &tally.topology()};
+RequiredTerm RequiredTermOf(const Case& given, const Tally& tally) {
+  RequiredTerm required_term{.topology = &tally.topology()};
   for (const IndexedPod* pod : CountedBy(given, tally)) {
-    tie.pods[tally.topology().DomainOf(pod->node.value_or(0))].push_back(pod);
+    required_term.pods[tally.topology().DomainOf(pod->node.value_or(0))].push_back(pod);
   }
-  tie.pods.erase(kNoDomain);
-  return tie;
+  required_term.pods.erase(kNoDomain);
+  return required_term;
 }
 
 std::string Matched(const PodMatcher& matcher) {
@@ -78,8 +79,12 @@ Change Preferring(const v1::PodAffinityTerm& term, bool attracts, const PodMatch
       .words = absl::StrCat("make the ", attracts ? "" : "anti-", "affinity to ", Matched(matcher),
                             " by ", term.topology_key(), " preferred, not required"),
       .edit_pod = [term, attracts](v1::PodSpec& spec) {
-        attracts ? MakePreferred(*spec.mutable_affinity()->mutable_pod_affinity(), term)
-                 : MakePreferred(*spec.mutable_affinity()->mutable_pod_anti_affinity(), term);
+        v1::Affinity& affinity = *spec.mutable_affinity();
+        if (attracts) {
+          MakePreferred(*affinity.mutable_pod_affinity(), term);
+        } else {
+          MakePreferred(*affinity.mutable_pod_anti_affinity(), term);
+        }
       }};
 }
 
@@ -113,19 +118,19 @@ const IndexedPod* FirstPlaced(const Case& given,
   return nullptr;
 }
 
-// Why not a single pod meets one term.
+// Says why no placed pod at all matches one term.
 Cause Unmatched(const Case& given, const PodMatcher& matcher) {
   if (!matcher.selector) return {.summary = "affinity has no labelSelector, so no pod matches it"};
   Cause cause{.summary = absl::StrCat("affinity wants a pod with ", Matched(matcher), ", but ")};
-  const Vocabulary labels = Vocabulary::OfPods(given.index);
+  const LabelsInUse labels = LabelsInUse::OfPods(given.index);
   const Selector& selector = *matcher.selector;
   for (const Requirement& each : selector.requirements()) {
     const std::optional<std::string> meant = labels.KeyMeantBy(each.key);
-    if (!labels.Doubt(each) ||
-        !(meant || (each.values.size() == 1 && labels.ValueMeantBy(each.key, each.values[0])))) {
-      continue;
-    }
-    cause.summary += labels.Doubt(each).value_or("");
+    const bool misspelt_value =
+        each.values.size() == 1 && labels.ValueMeantBy(each.key, each.values[0]);
+    const std::optional<std::string> doubt = labels.DescribeIfUnused(each);
+    if (!doubt || (!meant && !misspelt_value)) continue;
+    cause.summary += *doubt;
     if (meant) cause.fixes.push_back(RespellingPodKey(each.key, *meant));
     return cause;
   }
@@ -137,8 +142,9 @@ Cause Unmatched(const Case& given, const PodMatcher& matcher) {
   return cause;
 }
 
-// Why no pod meets all the terms, as it concerns each. A term that is blameless gets no words.
-std::vector<Cause> WhyNoCompany(const Case& given) {
+// Says why no pod matches all the required affinity terms, with a cause for each term. The cause of
+// a term that is not to blame has no summary.
+std::vector<Cause> WhyNoPodMatchesAll(const Case& given) {
   const PodAffinityTerms& terms = given.candidate.pod.pod_affinity;
   std::vector<Cause> causes(terms.required.size());
   std::vector<std::string> matches;
@@ -161,7 +167,7 @@ std::vector<Cause> WhyNoCompany(const Case& given) {
   return causes;
 }
 
-std::vector<Tie> Attractions(const Case& given) {
+std::vector<RequiredTerm> AffinityTerms(const Case& given) {
   const PodTemplate& pod = given.candidate.pod;
   const std::vector<TallyPtr>& required = pod.pod_affinity.required;
   if (required.empty()) return {};
@@ -169,99 +175,123 @@ std::vector<Tie> Attractions(const Case& given) {
       pod.label_class->IsIn(required[0]->set()) &&
       absl::c_all_of(required, [](const TallyPtr& pods) { return pods->by_domain().empty(); });
   const Neighbours company = CountedBy(given, *required[0]);
-  const std::vector<Cause> lonely =
-      company.empty() && !first_of_group ? WhyNoCompany(given) : std::vector<Cause>();
-  const Vocabulary labels = Vocabulary::OfNodes(given.nodes());
-  // A pod that matches only the term at hand is no company.
+  const std::vector<Cause> unmatched =
+      company.empty() && !first_of_group ? WhyNoPodMatchesAll(given) : std::vector<Cause>();
+  const LabelsInUse labels = LabelsInUse::OfNodes(given.nodes());
+  // One pod must match all the terms, so the summary of each term names them all.
   std::set<std::string> wanted;
   for (size_t i = 0; i < required.size(); ++i) {
     wanted.insert(Matched(pod.pod_affinity.held[i]->set().matchers()[0]));
   }
 
-  std::vector<Tie> ties;
+  std::vector<RequiredTerm> terms;
   for (int i = 0; i < std::ssize(required); ++i) {
     const auto& term = given.pod.spec()
                            .affinity()
                            .pod_affinity()
                            .required_during_scheduling_ignored_during_execution(i);
     const PodMatcher& matcher = pod.pod_affinity.held[i]->set().matchers()[0];
-    Tie& tie = ties.emplace_back(TieOf(given, *required[i]));
-    tie.attracts = true;
-    if (!lonely.empty()) {
-      tie.cause = lonely[i];
+    RequiredTerm& required_term = terms.emplace_back(RequiredTermOf(given, *required[i]));
+    required_term.attracts = true;
+    if (!unmatched.empty()) {
+      required_term.cause = unmatched[i];
     } else if (!first_of_group) {
-      tie.cause.summary = absl::StrCat("affinity wants a pod with ", absl::StrJoin(wanted, " and "),
-                                       " ", Beside(*tie.topology), "; ", NameOf(*company[0]),
-                                       " is on ", given.nodes().name(company[0]->node.value_or(0)));
+      required_term.cause.summary =
+          absl::StrCat("affinity wants a pod with ", absl::StrJoin(wanted, " and "), " ",
+                       Beside(*required_term.topology), "; ", NameOf(*company[0]), " is on ",
+                       given.nodes().name(company[0]->node.value_or(0)));
     }
-    tie.unlabelled = {
-        .summary = absl::StrCat("affinity by ", term.topology_key(), " needs that label, and ",
-                                labels.Doubt(term.topology_key()).value_or("the node lacks it")),
+    required_term.unlabelled = {
+        .summary = absl::StrCat(
+            "affinity by ", term.topology_key(), " needs that label, and ",
+            labels.DescribeIfUnused(term.topology_key()).value_or("the node lacks it")),
         .fixes = RespellingNodeKey(labels, term.topology_key())};
-    for (Cause* cause : {&tie.cause, &tie.unlabelled}) {
-      cause->fixes.push_back(Preferring(term, true, matcher));
+    for (Cause* cause : {&required_term.cause, &required_term.unlabelled}) {
+      cause->fixes.push_back(Preferring(term, /*attracts=*/true, matcher));
     }
   }
-  return ties;
+  return terms;
 }
 
-std::vector<Tie> Repulsions(const Case& given) {
+std::vector<RequiredTerm> AntiAffinityTerms(const Case& given) {
   const PodTemplate& pod = given.candidate.pod;
-  std::vector<Tie> ties;
+  std::vector<RequiredTerm> terms;
   for (int i = 0; i < std::ssize(pod.pod_affinity.forbidden); ++i) {
     const Tally& tally = *pod.pod_affinity.forbidden[i];
     const auto& term = given.pod.spec()
                            .affinity()
                            .pod_anti_affinity()
                            .required_during_scheduling_ignored_during_execution(i);
-    Tie& tie = ties.emplace_back(TieOf(given, tally));
-    tie.cause = {
-        .summary = absl::StrCat("anti-affinity forbids a pod with ",
-                                Matched(tally.set().matchers()[0]), " ", Beside(*tie.topology)),
-        .fixes = {Preferring(term, false, tally.set().matchers()[0])}};
+    RequiredTerm& required_term = terms.emplace_back(RequiredTermOf(given, tally));
+    required_term.cause = {
+        .summary =
+            absl::StrCat("anti-affinity forbids a pod with ", Matched(tally.set().matchers()[0]),
+                         " ", Beside(*required_term.topology)),
+        .fixes = {Preferring(term, /*attracts=*/false, tally.set().matchers()[0])}};
   }
-  const size_t own = ties.size();
+  const size_t own = terms.size();
   for (const PodSet* set : pod.label_class->sets()) {
     for (const Tally* tally : set->tallies()) {
-      if (tally->role() != Tally::Role::kShunning) continue;
-      ties.emplace_back(TieOf(given, *tally)).cause.summary =
+      if (tally->role() != Tally::Role::kWithAntiAffinity) continue;
+      RequiredTerm& required_term = terms.emplace_back(RequiredTermOf(given, *tally));
+      required_term.cause.summary =
           absl::StrCat("a pod ", Beside(tally->topology()), " has anti-affinity to ",
                        Matched(set->matchers()[0]));
     }
   }
-  std::sort(ties.begin() + static_cast<ptrdiff_t>(own), ties.end(),
-            [](const Tie& a, const Tie& b) { return a.cause.summary < b.cause.summary; });
-  return ties;
+  std::sort(terms.begin() + static_cast<ptrdiff_t>(own), terms.end(),
+            [](const RequiredTerm& a, const RequiredTerm& b) {
+              return a.cause.summary < b.cause.summary;
+            });
+  return terms;
+}
+
+// Adds the cause of an affinity term. Terms that have the same summary share one cause.
+void AddAffinityCause(Cause cause, std::vector<Cause>& causes) {
+  const auto same =
+      absl::c_find_if(causes, [&](const Cause& each) { return each.summary == cause.summary; });
+  if (same != causes.end()) {
+    absl::c_move(cause.fixes, std::back_inserter(same->fixes));
+  } else if (!cause.summary.empty()) {
+    causes.push_back(std::move(cause));
+  }
+}
+
+// Adds the cause of an anti-affinity term. Replicas with anti-affinity to each other are in the way
+// twice, by the pod's term and by theirs, so a placed pod's term is left out if it names the same
+// pods.
+void AddAntiAffinityCause(Cause cause, bool of_placed_pod, std::vector<Cause>& causes) {
+  const auto names_same_pods = [&](const Cause& each) {
+    return each.detail == cause.detail && !each.fixes.empty();
+  };
+  if (of_placed_pod && absl::c_any_of(causes, names_same_pods)) return;
+  if (!cause.summary.empty()) causes.push_back(std::move(cause));
 }
 
 }  // namespace
 
 Examiner ExaminePodAffinity(const Case& given) {
-  std::vector<Tie> ties = Attractions(given);
-  std::ranges::move(Repulsions(given), std::back_inserter(ties));
-  return [ties = std::move(ties)](NodeId node) {
+  std::vector<RequiredTerm> terms = AffinityTerms(given);
+  std::ranges::move(AntiAffinityTerms(given), std::back_inserter(terms));
+  return [terms = std::move(terms)](NodeId node) {
     std::vector<Cause> causes;
-    for (const Tie& tie : ties) {
-      const DomainId domain = tie.topology->DomainOf(node);
-      const auto near = tie.pods.find(domain);
-      if ((near == tie.pods.end()) != tie.attracts) continue;
-      Cause cause = domain == kNoDomain ? tie.unlabelled : tie.cause;
-      if (!tie.attracts) {
-        cause.detail = Several(near->second);
+    for (const RequiredTerm& required_term : terms) {
+      const DomainId domain = required_term.topology->DomainOf(node);
+      const auto near = required_term.pods.find(domain);
+      const bool has_matching_pod = near != required_term.pods.end();
+      if (has_matching_pod == required_term.attracts) continue;
+      Cause cause = domain == kNoDomain ? required_term.unlabelled : required_term.cause;
+      if (!required_term.attracts) {
+        cause.detail = ListInProse(near->second);
         cause.distance = static_cast<double>(near->second.size());
         std::ranges::move(MovingAway(near->second), std::back_inserter(cause.fixes));
       }
-      // Replicas that shun each other are in the way twice, and several terms may share one
-      // trouble.
-      const auto said = absl::c_find_if(causes, [&](const Cause& each) {
-        return tie.attracts
-                   ? each.summary == cause.summary
-                   : each.detail == cause.detail && !each.fixes.empty() && tie.cause.fixes.empty();
-      });
-      if (said != causes.end() && tie.attracts) {
-        std::ranges::move(cause.fixes, std::back_inserter(said->fixes));
+      if (required_term.attracts) {
+        AddAffinityCause(std::move(cause), causes);
+      } else {
+        AddAntiAffinityCause(std::move(cause), /*of_placed_pod=*/required_term.cause.fixes.empty(),
+                             causes);
       }
-      if (said == causes.end() && !cause.summary.empty()) causes.push_back(std::move(cause));
     }
     return causes;
   };

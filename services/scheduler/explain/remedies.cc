@@ -13,12 +13,13 @@ namespace pinnace::scheduler {
 namespace {
 
 constexpr size_t kMostSortsOfNode = 8;
-constexpr size_t kMostCombinations = 12;  // For each sort.
+constexpr size_t kMostCombinations = 12;  // For each sort of node.
 constexpr size_t kMostRemedies = 6;
 
 using Changes = std::vector<const Change*>;
 
-// How many nodes pass the filters once the changes are made. Those to a node are made to `node`.
+// Returns how many nodes pass the filters once the changes are made. The changes that edit a node
+// are made to `node`.
 int FeasibleAfter(const Case& given, v1::Node node, const Changes& changes) {
   v1::Pod pod = given.pod;
   std::set<const IndexedPod*> gone;
@@ -27,7 +28,8 @@ int FeasibleAfter(const Case& given, v1::Node node, const Changes& changes) {
     if (change->edit_pod) change->edit_pod(*pod.mutable_spec());
     if (change->edit_node) change->edit_node(node);
     for (const IndexedPod* other : change->remove) {
-      if (other->node && gone.insert(other).second) trial.Remove(*other, *other->node);
+      if (!other->node) continue;
+      if (gone.insert(other).second) trial.Remove(*other, *other->node);
     }
   }
   trial.Put(Object::From(node));
@@ -38,8 +40,10 @@ int FeasibleAfter(const Case& given, v1::Node node, const Changes& changes) {
       Filter(given.index, given.profile, candidate, given.nodes().all()).feasible.size());
 }
 
-// For each sort of node the one that is nearest to fitting, those with the fewest troubles first.
+// Returns one node of each sort, the one that is nearest to fitting. The nodes with the fewest
+// causes come first.
 std::vector<NodeId> Representatives(const Case& given, const std::vector<Objections>& by_node) {
+  // The number of causes, the sum of their distances, the node's name, and its id.
   using Rank = std::tuple<size_t, double, absl::string_view, NodeId>;
   std::map<std::string, Rank> nearest;
   given.nodes().all().ForEach([&](NodeId node) {
@@ -61,6 +65,7 @@ std::vector<NodeId> Representatives(const Case& given, const std::vector<Objecti
   return nodes;
 }
 
+// Returns up to kMostCombinations ways to pick one fix for each objection.
 std::vector<Changes> Combinations(const Objections& objections) {
   std::vector<Changes> all = {{}};
   for (const Objection& objection : objections) {
@@ -74,13 +79,13 @@ std::vector<Changes> Combinations(const Objections& objections) {
         }
       }
     }
-    // The fix of another trouble may cure this one too.
+    // An objection with no fix of its own is passed over, as another one's fix may cure it too.
     if (!longer.empty()) all = std::move(longer);
   }
   return all;
 }
 
-// An empty, healthy twin of a node.
+// Returns the change that adds an empty, healthy copy of the node `model`.
 Change AddingNodeLike(const Case& given, const std::string& model) {
   std::string name = model;
   while (given.nodes().Find(name)) name += "-twin";
@@ -97,17 +102,22 @@ Change AddingNodeLike(const Case& given, const std::string& model) {
           }};
 }
 
+// Returns the changes as a remedy, without those that it does not need, or nothing if they do not
+// let the pod in.
 std::optional<v1::Remedy> Check(const Case& given, const v1::Node& node, Changes changes) {
   int feasible = changes.empty() ? 0 : FeasibleAfter(given, node, changes);
   if (feasible == 0) return std::nullopt;
-  for (size_t i = changes.size(); i-- > 0 && changes.size() > 1;) {
+  // Try dropping each change, from the last to the first, and start again after each success.
+  size_t untried = changes.size();
+  while (untried > 0 && changes.size() > 1) {
+    --untried;
     Changes fewer = changes;
-    fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
-    if (const int still = FeasibleAfter(given, node, fewer); still > 0) {
-      changes = std::move(fewer);
-      feasible = still;
-      i = changes.size();
-    }
+    fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(untried));
+    const int still_feasible = FeasibleAfter(given, node, fewer);
+    if (still_feasible == 0) continue;
+    changes = std::move(fewer);
+    feasible = still_feasible;
+    untried = changes.size();
   }
   v1::Remedy remedy;
   for (const Change* change : changes) remedy.add_changes(change->words);
@@ -125,9 +135,9 @@ std::vector<v1::Remedy> FindRemedies(const Case& given, const std::vector<Object
     const auto node = given.nodes().object(id)->As<v1::Node>();
     for (const Changes& changes : Combinations(by_node[id])) {
       std::optional<v1::Remedy> remedy = Check(given, node, changes);
-      if (remedy && seen.emplace(remedy->changes().begin(), remedy->changes().end()).second) {
-        remedies.push_back(*std::move(remedy));
-      }
+      if (!remedy) continue;
+      const bool is_new = seen.emplace(remedy->changes().begin(), remedy->changes().end()).second;
+      if (is_new) remedies.push_back(*std::move(remedy));
     }
     const Change adding = AddingNodeLike(given, node.metadata().name());
     if (!new_node) new_node = Check(given, node, {&adding});

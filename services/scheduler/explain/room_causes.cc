@@ -1,4 +1,5 @@
-// Host ports that are taken, resources that are short, and claims that are elsewhere.
+// Explains rejections for host ports that are taken, resources that are short, and claims that are
+// on another node.
 
 #include <algorithm>
 #include <limits>
@@ -32,7 +33,8 @@ std::string ExactAmount(absl::string_view resource, absl::int128 wide) {
   return amount % kMebibyte == 0 || binary.size() < decimal.size() ? binary : decimal;
 }
 
-// Down to whole mebibytes, unless it is whole megabytes: a sum of both sorts is hard to read.
+// Rounds bytes down to whole mebibytes, unless they are whole megabytes. A sum of both units would
+// be hard to read.
 absl::int128 Rounded(absl::string_view resource, absl::int128 amount) {
   if (!IsInBytes(resource) || amount < kMebibyte || amount % 1'000'000 == 0) return amount;
   return amount - amount % kMebibyte;
@@ -61,7 +63,8 @@ void ScaleRequests(v1::PodSpec& spec, const std::string& resource, int64_t to, i
   if (spec.has_resources()) scale(*spec.mutable_resources());
 }
 
-// The fewest pods that free this much. The last is the smallest that completes it.
+// Returns the fewest of `pods` whose removal frees `amount`, or none if they cannot free that much.
+// The last one chosen is the smallest that is enough.
 Pods FewestThatFree(Pods pods, const std::string& resource, absl::int128 amount) {
   const auto size = [&](const IndexedPod* pod) { return pod->compiled->requests->Of(resource); };
   absl::c_stable_sort(pods, [&](auto* a, auto* b) { return size(a) < size(b); });
@@ -141,7 +144,7 @@ Examiner ExaminePorts(const Case& given) {
       if (holders.empty()) continue;
       const std::string port = absl::StrCat("host port ", wanted.port, "/", wanted.protocol);
       Cause& cause = causes.emplace_back(Cause{.summary = port + " is taken",
-                                               .detail = "by " + Several(holders),
+                                               .detail = "by " + ListInProse(holders),
                                                .fixes = MovingAway(holders)});
       // On the host's network, a container's port is a host port whatever the pod says.
       if (given.pod.spec().host_network()) continue;
@@ -163,7 +166,7 @@ Examiner ExamineClaims(const Case& given) {
       if (claim == nullptr || claim->terminating()) {
         causes.push_back(
             {.summary = subject + (claim == nullptr ? " does not exist" : " is being deleted")});
-      } else if (const auto home = given.index.claims().HomeOf(*claim, given.nodes());
+      } else if (const auto home = given.index.claims().NodeOf(*claim, given.nodes());
                  home && *home != given.nodes().name(node)) {
         const bool gone = given.nodes().NodesNamed(*home).empty();
         causes.push_back(

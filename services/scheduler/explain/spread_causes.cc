@@ -1,5 +1,5 @@
-// Hard spread constraints. The usual surprise is a domain that counts as the emptiest though the
-// pod cannot go there, so that is what is looked for.
+// Explains rejections by hard spread constraints. The usual surprise is a domain that counts as the
+// emptiest though the pod cannot go there, so that is what is looked for.
 
 #include <absl/strings/str_cat.h>
 
@@ -10,9 +10,9 @@
 namespace pinnace::scheduler {
 namespace {
 
-// What is so of one constraint, whatever the node.
+// The facts, words and fixes of one constraint that are the same for every node.
 struct Imbalance {
-  int number = 0;  // Among the pod's constraints.
+  int number = 0;  // The constraint's position among the pod's.
   const SpreadConstraint* constraint = nullptr;
   Evenness evenness;
   std::string summary;
@@ -20,13 +20,13 @@ struct Imbalance {
   Cause unlabelled;
 };
 
-// "zone=a", or for hosts only "node-1".
+// Returns "zone=a" for a zone, and only "node-1" for a host.
 std::string DomainName(const Topology& topology, DomainId domain) {
   if (topology.key() == kHostnameLabel) return topology.ValueOf(domain);
   return absl::StrCat(topology.key(), "=", topology.ValueOf(domain));
 }
 
-std::string WhyRepels(const Case& given, NodeId node) {
+std::string WhyNodeRefusesPod(const Case& given, NodeId node) {
   const auto spec = Object::Parsed<v1::NodeSpec>(given.nodes().object(node)->spec_bytes());
   for (const v1::Taint& taint : spec.taints()) {
     if (taint.effect() == kPreferNoSchedule ||
@@ -59,13 +59,12 @@ Change Softening(const Imbalance& imbalance) {
                            });
 }
 
-// Says what holds the minimum down.
+// Adds to the summary which domain is the emptiest and why, with the fixes that would help.
 void BlameEmptiest(const Case& given, const NodeSet& eligible, Imbalance& imbalance) {
   const Evenness& evenness = imbalance.evenness;
   const Topology& topology = imbalance.constraint->pods->topology();
-  if (evenness.domains == 0) {
-    return;  // Then no pod counts, and no node is skewed.
-  }
+  // With no eligible domain, no pod counts, and no node is skewed.
+  if (evenness.domains == 0) return;
   if (evenness.domains < imbalance.constraint->min_domains) {
     absl::StrAppend(&imbalance.summary, "minDomains is ", imbalance.constraint->min_domains,
                     " and only ", evenness.domains, evenness.domains == 1 ? " exists" : " exist",
@@ -74,29 +73,30 @@ void BlameEmptiest(const Case& given, const NodeSet& eligible, Imbalance& imbala
                                                 [](auto& edited) { edited.clear_min_domains(); }));
     return;
   }
-  const NodeSet welcoming = eligible -
-                            NodesRepelling(*given.candidate.pod.tolerations, given.nodes()) -
-                            given.nodes().cordoned();
+  const NodeSet accepting =
+      eligible - NodesWithUntoleratedTaints(*given.candidate.pod.tolerations, given.nodes()) -
+      given.nodes().cordoned();
+  // Of the emptiest domains, name the first in which no node takes the pod, if there is one.
   DomainId emptiest = kNoDomain;
   for (DomainId domain = 0; domain < evenness.counts.size(); ++domain) {
     if (evenness.counts[domain] != evenness.fewest ||
         !eligible.Intersects(topology.NodesIn(domain))) {
       continue;
     }
-    if (emptiest == kNoDomain || welcoming.Intersects(topology.NodesIn(emptiest))) {
+    if (emptiest == kNoDomain || accepting.Intersects(topology.NodesIn(emptiest))) {
       emptiest = domain;
     }
   }
   absl::StrAppend(&imbalance.summary, DomainName(topology, emptiest),
                   evenness.fewest == 0 ? " has none" : absl::StrCat(" has only ", evenness.fewest));
-  if (welcoming.Intersects(topology.NodesIn(emptiest))) return;
+  if (accepting.Intersects(topology.NodesIn(emptiest))) return;
 
   NodeSet members;
   members |= topology.NodesIn(emptiest);
-  const std::vector<NodeId> shut = (members & eligible).ToList();
+  const std::vector<NodeId> refusing = (members & eligible).ToList();
   absl::StrAppend(&imbalance.summary, ", and that domain still counts though ",
-                  shut.size() > 1 ? "none of its nodes takes the pod; " : "",
-                  given.nodes().name(shut[0]), WhyRepels(given, shut[0]));
+                  refusing.size() > 1 ? "none of its nodes takes the pod; " : "",
+                  given.nodes().name(refusing[0]), WhyNodeRefusesPod(given, refusing[0]));
   imbalance.fixes.push_back(
       EditingConstraint(imbalance, "set nodeTaintsPolicy: Honor",
                         [](auto& edited) { edited.set_node_taints_policy("Honor"); }));
@@ -129,7 +129,7 @@ std::optional<Cause> SkewOn(const Case& given, const Imbalance& imbalance, NodeI
 
 Examiner ExamineSpread(const Case& given) {
   const PodTemplate& pod = given.candidate.pod;
-  const Vocabulary labels = Vocabulary::OfNodes(given.nodes());
+  const LabelsInUse labels = LabelsInUse::OfNodes(given.nodes());
   std::vector<Imbalance> imbalances;
   for (int i = 0; i < std::ssize(pod.spread); ++i) {
     const SpreadConstraint& constraint = pod.spread[i];
@@ -148,7 +148,7 @@ Examiner ExamineSpread(const Case& given) {
     BlameEmptiest(given, eligible, imbalance);
     imbalance.unlabelled = {
         .summary = absl::StrCat(subject, " needs that label, and ",
-                                labels.Doubt(key).value_or("the node lacks it")),
+                                labels.DescribeIfUnused(key).value_or("the node lacks it")),
         .fixes = RespellingNodeKey(labels, key)};
     imbalance.unlabelled.fixes.push_back(Softening(imbalance));
   }

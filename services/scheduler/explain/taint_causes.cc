@@ -1,4 +1,4 @@
-// Cordons, taints, and a pod that names another node.
+// Explains rejections for cordons and taints, and for a pod that names another node.
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>

@@ -51,7 +51,7 @@ std::string WordsFor(const v1::Taint& taint) {
                       taint.effect());
 }
 
-std::string Several(const std::vector<std::string>& first, size_t total) {
+std::string ListInProse(const std::vector<std::string>& first, size_t total) {
   std::vector<std::string> parts = first;
   parts.resize(std::min(parts.size(), kMostNamed));
   if (total > parts.size()) parts.push_back(absl::StrCat(total - parts.size(), " more"));
@@ -59,60 +59,60 @@ std::string Several(const std::vector<std::string>& first, size_t total) {
   return absl::StrCat(absl::StrJoin(parts.begin(), parts.end() - 1, ", "), " and ", parts.back());
 }
 
-std::string Several(const std::vector<const IndexedPod*>& pods) {
+std::string ListInProse(const std::vector<const IndexedPod*>& pods) {
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min(pods.size(), kMostNamed); ++i) {
     names.push_back(NameOf(*pods[i]) + (pods[i]->object->terminating() ? " (terminating)" : ""));
   }
-  return Several(names, pods.size());
+  return ListInProse(names, pods.size());
 }
 
 std::vector<Change> MovingAway(const std::vector<const IndexedPod*>& pods) {
   if (pods.empty() || pods.size() > kMostNamed) return {};
-  return {{.words = absl::StrCat("get rid of ", Several(pods)), .remove = pods}};
+  return {{.words = absl::StrCat("get rid of ", ListInProse(pods)), .remove = pods}};
 }
 
-Vocabulary Vocabulary::OfNodes(const NodeTable& nodes) {
-  Vocabulary vocabulary("node");
+LabelsInUse LabelsInUse::OfNodes(const NodeTable& nodes) {
+  LabelsInUse vocabulary("node");
   nodes.all().ForEach([&](NodeId node) { vocabulary.Add(nodes.object(node)->labels()); });
   return vocabulary;
 }
 
-Vocabulary Vocabulary::OfPods(const ClusterIndex& index) {
-  Vocabulary vocabulary("pod");
+LabelsInUse LabelsInUse::OfPods(const ClusterIndex& index) {
+  LabelsInUse vocabulary("pod");
   index.nodes().all().ForEach([&](NodeId node) {
     for (const IndexedPod* pod : index.PodsOn(node)) vocabulary.Add(pod->object->labels());
   });
   return vocabulary;
 }
 
-void Vocabulary::Add(const Labels& labels) {
+void LabelsInUse::Add(const Labels& labels) {
   for (const auto& [key, value] : labels) values_[key].insert(value);
 }
 
-std::optional<std::string> Vocabulary::KeyMeantBy(const std::string& key) const {
+std::optional<std::string> LabelsInUse::KeyMeantBy(const std::string& key) const {
   if (Has(key)) return std::nullopt;
   std::vector<absl::string_view> keys;
   for (const auto& [each, values] : values_) keys.push_back(each);
   return std::optional<std::string>(NearestLabelKey(key, keys));
 }
 
-std::optional<std::string> Vocabulary::ValueMeantBy(const std::string& key,
-                                                    const std::string& value) const {
+std::optional<std::string> LabelsInUse::ValueMeantBy(const std::string& key,
+                                                     const std::string& value) const {
   const auto values = values_.find(key);
   if (values == values_.end() || values->second.contains(value)) return std::nullopt;
   const std::vector<absl::string_view> known(values->second.begin(), values->second.end());
   return std::optional<std::string>(ClosestMatch(value, known));
 }
 
-std::optional<std::string> Vocabulary::Doubt(const std::string& key) const {
+std::optional<std::string> LabelsInUse::DescribeIfUnused(const std::string& key) const {
   if (Has(key)) return std::nullopt;
   return absl::StrCat("no ", noun_, " has the label \"", key, "\"", Suggestion(KeyMeantBy(key)));
 }
 
-std::optional<std::string> Vocabulary::Doubt(const Requirement& requirement) const {
+std::optional<std::string> LabelsInUse::DescribeIfUnused(const Requirement& requirement) const {
   if (requirement.Accepts(std::nullopt)) return std::nullopt;
-  if (!Has(requirement.key)) return Doubt(requirement.key);
+  if (!Has(requirement.key)) return DescribeIfUnused(requirement.key);
   if (requirement.op != Requirement::Operator::kIn || requirement.values.size() != 1) {
     return std::nullopt;
   }
@@ -122,7 +122,7 @@ std::optional<std::string> Vocabulary::Doubt(const Requirement& requirement) con
                       Suggestion(ValueMeantBy(requirement.key, value)));
 }
 
-std::vector<Change> RespellingNodeKey(const Vocabulary& labels, const std::string& key) {
+std::vector<Change> RespellingNodeKey(const LabelsInUse& labels, const std::string& key) {
   const std::optional<std::string> meant = labels.KeyMeantBy(key);
   if (!meant) return {};
   return {{.words = absl::StrCat("write \"", *meant, "\" for \"", key, "\""),

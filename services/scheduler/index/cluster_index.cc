@@ -43,12 +43,16 @@ void ClusterIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   const Object& object = after ? *after : *before;
   const Kind* kind = &object.kind();
   if (kind == &kinds::kPod) {
-    if (after == nullptr) return RemovePod(object.key());
-    PutPod(after);
+    if (after != nullptr) {
+      PutPod(after);
+    } else {
+      RemovePod(object.key());
+    }
   } else if (kind == &kinds::kNode) {
     SetNode(object.name(), after);
   } else if (kind == &kinds::kNamespace) {
-    if (sets_.SetNamespace(object.name(), after)) raise_(Signal::kNamespaceLabels);
+    const bool labels_changed = sets_.SetNamespace(object.name(), after);
+    if (labels_changed) raise_(Signal::kNamespaceLabels);
   } else if (kind == &kinds::kReplicaSet || kind == &kinds::kReplicationController ||
              kind == &kinds::kStatefulSet || kind == &kinds::kService) {
     peers_.Apply(before, after);
@@ -59,7 +63,11 @@ void ClusterIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
     claims_.Apply(before, after);
     raise_(Signal::kClaims);
   } else if (kind == &kinds::kPodDisruptionBudget) {
-    after ? budgets_.Put(after) : budgets_.Remove(object.ns(), object.name());
+    if (after != nullptr) {
+      budgets_.Put(after);
+    } else {
+      budgets_.Remove(object.ns(), object.name());
+    }
   }
 }
 
@@ -74,7 +82,8 @@ void ClusterIndex::SetNode(absl::string_view name, const ObjectPtr& node) {
   if (changes_domains) {
     for (const IndexedPod* pod : pods_on_[id]) Count(*pod, id, -1);
   }
-  if (nodes_.Set(id, node)) raise_(Signal::kNodeTaints);
+  const bool taints_changed = nodes_.Set(id, node);
+  if (taints_changed) raise_(Signal::kNodeTaints);
   if (changes_domains) {
     for (const IndexedPod* pod : pods_on_[id]) Count(*pod, id, 1);
     raise_(added_or_removed ? Signal::kNodeAddedOrRemoved : Signal::kNodeLabels);
@@ -97,19 +106,21 @@ const IndexedPod* ClusterIndex::PutPod(const ObjectPtr& object) {
     return nullptr;
   }
   IndexedPod& pod = pods_[object->key()];
-  std::shared_ptr<PodTemplate> compiled = pod.object && !ChangesTemplate(*pod.object, *object)
-                                              ? pod.compiled
-                                              : compiler_.TemplateOf(*object);
+  const bool keeps_template = pod.object != nullptr && !ChangesTemplate(*pod.object, *object);
+  std::shared_ptr<PodTemplate> compiled =
+      keeps_template ? pod.compiled : compiler_.TemplateOf(*object);
   absl::string_view node_name = object->node_name();
   if (node_name.empty() && pod.assumed()) node_name = nodes_.name(*pod.node);
 
   // A status that has not caught up with Nominate() must not undo it.
-  const bool renominated =
-      !object->node_name().empty() || object->terminating() ||
-      StoredNomination(*object) != (pod.object ? StoredNomination(*pod.object) : "");
+  const absl::string_view nomination_before = pod.object ? StoredNomination(*pod.object) : "";
+  const bool renominated = !object->node_name().empty() || object->terminating() ||
+                           StoredNomination(*object) != nomination_before;
 
-  if (pod.node && nodes_.name(*pod.node) == node_name && pod.compiled == compiled &&
-      pod.object->terminating() == object->terminating()) {
+  const bool counts_as_before = pod.node && nodes_.name(*pod.node) == node_name &&
+                                pod.compiled == compiled &&
+                                pod.object->terminating() == object->terminating();
+  if (counts_as_before) {
     pod.object = object;
   } else {
     const std::string destination(node_name);
@@ -130,7 +141,7 @@ void ClusterIndex::RemovePod(const ObjectKey& key) {
   pods_.erase(found);
 }
 
-// Every IndexedPod is ours, and is const only to others.
+// The index owns every IndexedPod, and hands it out as const, so the casts below are safe.
 void ClusterIndex::Assume(const IndexedPod& pod, NodeId node) {
   Place(const_cast<IndexedPod&>(pod), node);
 }
@@ -142,12 +153,12 @@ void ClusterIndex::Forget(const IndexedPod& pod) {
 void ClusterIndex::Nominate(const IndexedPod& pod, absl::string_view node) {
   if (pod.nominated_node == node) return;
   if (!pod.nominated_node.empty()) {
-    nominees_[pod.nominated_node].erase(pod.object->key());
-    if (nominees_[pod.nominated_node].empty()) nominees_.erase(pod.nominated_node);
+    nominated_pods_[pod.nominated_node].erase(pod.object->key());
+    if (nominated_pods_[pod.nominated_node].empty()) nominated_pods_.erase(pod.nominated_node);
     raise_(Signal::kNominationEnded);
   }
   const_cast<IndexedPod&>(pod).nominated_node = std::string(node);
-  if (!node.empty()) nominees_[pod.nominated_node][pod.object->key()] = &pod;
+  if (!node.empty()) nominated_pods_[pod.nominated_node][pod.object->key()] = &pod;
 }
 
 const PodTemplate& ClusterIndex::Prepare(const IndexedPod& pod, const DefaultSpread& spread) {
@@ -180,19 +191,19 @@ const IndexedPod* ClusterIndex::FindPod(const ObjectKey& key) const {
 
 size_t ClusterIndex::entries() const {
   return nodes_.entries() + sets_.entries() + tallies_.size() + compiler_.entries() +
-         peers_.size() + pods_.size() + images_.size() + nominees_.size() +
+         peers_.size() + pods_.size() + images_.size() + nominated_pods_.size() +
          placed_by_priority_.size() + budgets_.size() + claims_.size();
 }
 
 void ClusterIndex::Place(IndexedPod& pod, NodeId node) {
   pod.node = node;
   pods_on_.resize(nodes_.id_limit());
-  Seat(pod, node, 1);
+  AddToNode(pod, node, 1);
 }
 
 void ClusterIndex::Unplace(IndexedPod& pod) {
   if (!pod.node) return;
-  Seat(pod, *pod.node, -1);
+  AddToNode(pod, *pod.node, -1);
   ReleaseIfUnused(*pod.node);
   pod.node.reset();
   raise_(Signal::kResourcesFreed);
@@ -203,14 +214,16 @@ void ClusterIndex::ReleaseIfUnused(NodeId node) {
   if (nodes_.object(node) == nullptr && pods_on_[node].empty()) nodes_.Release(node);
 }
 
-void ClusterIndex::Seat(const IndexedPod& pod, NodeId node, int pods) {
+void ClusterIndex::AddToNode(const IndexedPod& pod, NodeId node, int pods) {
   if (pods > 0) {
     pods_on_[node].insert(&pod);
   } else {
     pods_on_[node].erase(&pod);
   }
   const int32_t priority = pod.compiled->priority;
-  if ((placed_by_priority_[priority] += pods) == 0) placed_by_priority_.erase(priority);
+  int& placed = placed_by_priority_[priority];
+  placed += pods;
+  if (placed == 0) placed_by_priority_.erase(priority);
   Count(pod, node, pods);
 }
 

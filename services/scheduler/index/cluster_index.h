@@ -10,7 +10,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "libs/object/object_table.h"
-#include "services/scheduler/index/claim_homes.h"
+#include "services/scheduler/index/claim_nodes.h"
 #include "services/scheduler/index/node_images.h"
 #include "services/scheduler/index/node_loads.h"
 #include "services/scheduler/index/node_table.h"
@@ -26,8 +26,9 @@ namespace pinnace::scheduler {
 struct IndexedPod {
   ObjectPtr object;
   std::shared_ptr<PodTemplate> compiled;
-  std::optional<NodeId> node;  // Where it is bound, or assumed to be.
-  std::string nominated_node;  // Where pods have been preempted for it. Empty once it is bound.
+  std::optional<NodeId> node;  // Where the pod is bound, or assumed to be.
+  // The node on which victims were preempted for this pod. Empty once the pod is bound.
+  std::string nominated_node;
 
   bool assumed() const { return node && object->node_name().empty(); }
 };
@@ -49,8 +50,8 @@ class ClusterIndex {
 
   // Takes a change as an informer reports it, and ignores kinds that no rule reads.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
-  // Adds or updates a pod, keeping any assumption about it. One that has ended is removed instead,
-  // and gives null.
+  // Adds or updates a pod, and keeps any assumption about it. A pod that has ended is removed
+  // instead, and the result is then null.
   const IndexedPod* PutPod(const ObjectPtr& object);
   void RemovePod(const ObjectKey& key);
 
@@ -58,30 +59,30 @@ class ClusterIndex {
   void Assume(const IndexedPod& pod, NodeId node);
   void Forget(const IndexedPod& pod);
 
-  // Sets, ahead of the pod's status, the node that is held for it. The empty name is none.
+  // Sets the pod's nominated node, before its status shows that. An empty name clears it.
   void Nominate(const IndexedPod& pod, absl::string_view node);
 
-  // The pod's template, with the parts that depend on other objects brought up to date.
+  // Returns the pod's template, with the parts that depend on other objects brought up to date.
   const PodTemplate& Prepare(const IndexedPod& pod, const DefaultSpread& spread);
-  // The same for any pod, which need not be in the index.
+  // Like Prepare(), for a pod that need not be in the index.
   std::shared_ptr<const PodTemplate> Compile(const Object& pod, const DefaultSpread& spread);
 
-  // Null when there is none.
+  // Returns null if the index has no such pod.
   const IndexedPod* FindPod(const ObjectKey& key) const;
-  // Those that count against the node, by namespace and name.
+  // Returns the pods that count against the node, ordered by namespace and name.
   std::vector<const IndexedPod*> PodsOn(NodeId node) const;
   bool HasPlacedPodBelow(int32_t priority) const {
     return !placed_by_priority_.empty() && placed_by_priority_.begin()->first < priority;
   }
-  // By the name of the node that is held for them. Some may be assumed by now.
-  using Nominees = absl::btree_map<std::string, absl::btree_map<ObjectKey, const IndexedPod*>>;
-  const Nominees& nominees() const { return nominees_; }
+  // The pods that have a nominated node, by that node's name. Some may have been assumed since.
+  using NominatedPods = absl::btree_map<std::string, absl::btree_map<ObjectKey, const IndexedPod*>>;
+  const NominatedPods& nominated_pods() const { return nominated_pods_; }
   const ObjectTable& budgets() const { return budgets_; }
-  const ClaimHomes& claims() const { return claims_; }
+  const ClaimNodes& claims() const { return claims_; }
   const NodeImages& images() const { return images_; }
   const NodeTable& nodes() const { return nodes_; }
   const NodeLoads& loads() const { return loads_; }
-  // How many things it holds, of all sorts. Zero once every object is gone.
+  // How many entries the index holds, of all sorts. Tests check that none outlives its object.
   size_t entries() const;
 
  private:
@@ -91,16 +92,17 @@ class ClusterIndex {
   void Place(IndexedPod& pod, NodeId node);
   void Unplace(IndexedPod& pod);
   void ReleaseIfUnused(NodeId node);
-  // `pods` is 1 or -1.
-  void Seat(const IndexedPod& pod, NodeId node, int pods);
+  // Adds the pod to the node's pods if `pods` is 1, and takes it away if `pods` is -1.
+  void AddToNode(const IndexedPod& pod, NodeId node, int pods);
+  // The part of AddToNode() that updates loads and tallies, which exist only while the Node does.
   void Count(const IndexedPod& pod, NodeId node, int pods);
 
-  int trials_ = 0;  // No signal is raised during one.
+  int trials_ = 0;  // How many Trials are open. No signal is raised during a trial.
   const SignalHandler raise_;
   NodeTable nodes_;
   NodeLoads loads_;
   NodeImages images_;
-  ClaimHomes claims_;
+  ClaimNodes claims_;
   PodSetIndex sets_;
   TallyPool tallies_{nodes_, raise_};
   TemplateCompiler compiler_{sets_, tallies_};
@@ -108,7 +110,7 @@ class ClusterIndex {
   absl::node_hash_map<ObjectKey, IndexedPod> pods_;
   std::vector<absl::flat_hash_set<const IndexedPod*>> pods_on_;  // By node.
   absl::btree_map<int32_t, int> placed_by_priority_;
-  Nominees nominees_;
+  NominatedPods nominated_pods_;
   ObjectTable budgets_;
 };
 

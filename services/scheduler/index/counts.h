@@ -6,7 +6,7 @@
 
 namespace pinnace::scheduler {
 
-// A count for each node or domain. Only those that are not zero are stored, in order of id.
+// A count for each node or domain. Only the counts that are not zero are stored, in order of id.
 //
 //   for (const auto& [node, pods] : counts) ...
 class Counts {
@@ -17,9 +17,10 @@ class Counts {
                                             [&](const Entry& each) { return each.id < id; });
     if (entry == entries_.end() || entry->id != id) {
       entries_.insert(entry, {id, amount});
-    } else if ((entry->count += amount) == 0) {
-      entries_.erase(entry);
+      return;
     }
+    entry->count += amount;
+    if (entry->count == 0) entries_.erase(entry);
   }
 
   auto begin() const { return entries_.begin(); }

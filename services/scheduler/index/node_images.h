@@ -12,17 +12,19 @@
 
 namespace pinnace::scheduler {
 
-// Which nodes report which images, under each of their names.
+// Knows which nodes report which images, under each name of an image.
 class NodeImages {
  public:
+  // An image's size in bytes, as each node that has it reports it.
   using Sizes = absl::btree_map<NodeId, int64_t>;
 
   void Set(NodeId node, const v1::NodeStatus& status) {
     if (names_on_.size() <= node) names_on_.resize(node + 1);
-    for (const std::string& name : std::exchange(names_on_[node], {})) {
+    for (const std::string& name : names_on_[node]) {
       holders_[name].erase(node);
       if (holders_[name].empty()) holders_.erase(name);
     }
+    names_on_[node].clear();
     for (const v1::ContainerImage& image : status.images()) {
       for (const std::string& name : image.names()) {
         if (holders_[name].emplace(node, image.size_bytes()).second) {
@@ -32,7 +34,7 @@ class NodeImages {
     }
   }
 
-  // Null if no node has it.
+  // Returns null if no node has the image.
   const Sizes* Find(const std::string& name) const {
     const auto found = holders_.find(name);
     return found == holders_.end() ? nullptr : &found->second;

@@ -14,7 +14,8 @@ Usage NodeLoad::Of(absl::string_view resource) const {
 }
 
 NodeLoad& NodeLoads::Change(NodeId node) {
-  log_[version_++ % kLogSize] = node;
+  log_[version_ % kLogSize] = node;
+  ++version_;
   if (loads_.size() <= node) loads_.resize(node + 1);
   return loads_[node];
 }
@@ -55,7 +56,9 @@ void NodeLoads::Add(NodeId node, const Requests& requests, absl::Span<const Host
   load.padded_memory += times * requests.padded_placed.memory;
   CopyToColumns(node);
   for (const auto& [name, amount] : requests.others) {
-    if ((load.other_requested[name] += times * amount) == 0) load.other_requested.erase(name);
+    absl::int128& requested = load.other_requested[name];
+    requested += times * amount;
+    if (requested == 0) load.other_requested.erase(name);
   }
   for (const HostPort& port : ports) {
     auto& claims = ports_[port.port];

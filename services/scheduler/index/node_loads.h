@@ -34,7 +34,7 @@ struct NodeLoad {
   int64_t pods = 0;
   absl::int128 cpu = 0;
   absl::int128 memory = 0;
-  absl::int128 padded_cpu = 0;  // See Requests.
+  absl::int128 padded_cpu = 0;  // "Padded" is explained in Requests.
   absl::int128 padded_memory = 0;
   Amounts other_allocatable;
   absl::btree_map<std::string, absl::int128> other_requested;
@@ -44,7 +44,7 @@ struct NodeLoad {
 // vectorise. A node's `whole` is 0 unless it has room for a pod and all its amounts are below
 // kLimit.
 struct ResourceColumns {
-  // Up to here, a percentage comes out of a double's division just as it does out of an integer's.
+  // Below this amount, dividing doubles gives the same percentage as dividing integers.
   static constexpr int64_t kLimit = int64_t{1} << 45;
 
   std::vector<double> whole;
@@ -66,9 +66,10 @@ class NodeLoads {
   const ResourceColumns& memory() const { return memory_; }
   NodeSet NodesInConflictWith(const HostPort& port) const;
 
-  // Rises with every change.
+  // The version rises with every change to a node's load.
   uint64_t version() const { return version_; }
-  // Whether ForEachChangedSince() can be asked, and costs less than a look at every node.
+  // Whether ForEachChangedSince() may be called with that version, and would cost less than a look
+  // at every node.
   bool IsRecent(uint64_t version) const {
     return version != 0 && version_ - version < std::min<size_t>(kLogSize, loads_.size());
   }
@@ -80,13 +81,14 @@ class NodeLoads {
  private:
   static constexpr size_t kLogSize = 4096;
 
+  // Logs a change to the node, and returns its load for the caller to change.
   NodeLoad& Change(NodeId node);
   void CopyToColumns(NodeId node);
 
   std::vector<NodeLoad> loads_;
   ResourceColumns cpu_;
   ResourceColumns memory_;
-  // The nodes on which a port is taken, by its number first.
+  // For each port number, and each HostPort with that number, how many pods use it on each node.
   absl::flat_hash_map<int, absl::btree_map<HostPort, Counts>> ports_;
   std::vector<NodeId> log_ = std::vector<NodeId>(kLogSize);
   uint64_t version_ = 0;

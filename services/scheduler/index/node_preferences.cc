@@ -68,7 +68,7 @@ NodeSet NodeAffinityTerms::Matching(const NodeTable& nodes) const {
   return matching;
 }
 
-NodeSet NodesRepelling(const Tolerations& tolerations, const NodeTable& nodes) {
+NodeSet NodesWithUntoleratedTaints(const Tolerations& tolerations, const NodeTable& nodes) {
   NodeSet repelling;
   for (const auto& [key, tainted] : nodes.taints()) {
     if (tainted.taint.effect() != kPreferNoSchedule &&

@@ -14,13 +14,13 @@
 // What a pod asks of a node's name, labels and taints, in a form that tests all nodes at once.
 namespace pinnace::scheduler {
 
-// A NodeSelectorTerm. One that is empty or makes no sense matches no node.
+// A compiled NodeSelectorTerm. A term that is empty or not valid matches no node.
 class NodeTerm {
  public:
   explicit NodeTerm(const v1::NodeSelectorTerm& term);
 
   NodeSet Matching(const NodeTable& nodes) const;
-  // From `metadata.name In`: a node must have all of these names.
+  // The names from the term's `metadata.name In` fields. A node must have every one of them.
   const std::set<std::string>& names() const { return names_; }
 
  private:
@@ -44,11 +44,11 @@ struct NodeAffinityTerms {
   NodeSet Matching(const NodeTable& nodes) const;
 
   Selector selector;
-  std::optional<std::vector<NodeTerm>> required;  // Any one will do.
+  std::optional<std::vector<NodeTerm>> required;  // A node must meet one of the terms.
   std::vector<Preference> preferred;
 };
 
 // The nodes with a NoSchedule or NoExecute taint that is not tolerated.
-NodeSet NodesRepelling(const Tolerations& tolerations, const NodeTable& nodes);
+NodeSet NodesWithUntoleratedTaints(const Tolerations& tolerations, const NodeTable& nodes);
 
 }  // namespace pinnace::scheduler

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/container/inlined_vector.h>
 
 namespace pinnace::scheduler {
@@ -31,7 +32,7 @@ class SparseNodeSet {
   }
   bool empty() const { return words_.empty(); }
 
-  // In rising order.
+  // Visits the nodes in rising order of id.
   template <typename Visit>
   void ForEach(Visit visit) const {
     for (const Word& word : words_) {
@@ -49,12 +50,13 @@ class SparseNodeSet {
   };
   using Words = absl::InlinedVector<Word, 1>;
 
+  // Returns the word with that index, or else the place where it belongs.
   Words::iterator WordAt(uint32_t index) {
     return std::partition_point(words_.begin(), words_.end(),
                                 [&](const Word& word) { return word.index < index; });
   }
 
-  Words words_;  // By index.
+  Words words_;  // Sorted by index. No word is zero.
 };
 
 // A bitset of nodes, which grows as needed.
@@ -78,9 +80,10 @@ class NodeSet {
 
   bool Contains(NodeId node) const { return ((WordAt(node / 64) >> (node % 64)) & 1) != 0; }
   bool Intersects(const SparseNodeSet& other) const {
-    return std::any_of(other.words_.begin(), other.words_.end(),
-                       [&](const auto& word) { return (WordAt(word.index) & word.bits) != 0; });
+    return absl::c_any_of(other.words_,
+                          [&](const auto& word) { return (WordAt(word.index) & word.bits) != 0; });
   }
+  // Returns the nodes of `other` that are in this set too.
   SparseNodeSet Within(SparseNodeSet other) const {
     for (auto& word : other.words_) word.bits &= WordAt(word.index);
     other.words_.erase(std::remove_if(other.words_.begin(), other.words_.end(),
@@ -89,7 +92,7 @@ class NodeSet {
     return other;
   }
   bool empty() const {
-    return std::all_of(words_.begin(), words_.end(), [](uint64_t word) { return word == 0; });
+    return absl::c_all_of(words_, [](uint64_t word) { return word == 0; });
   }
   size_t size() const {
     size_t count = 0;
@@ -97,7 +100,7 @@ class NodeSet {
     return count;
   }
 
-  // In rising order.
+  // Visits the nodes in rising order of id.
   template <typename Visit>
   void ForEach(Visit visit) const {
     for (size_t i = 0; i < words_.size(); ++i) {
@@ -110,7 +113,8 @@ class NodeSet {
     std::vector<NodeId> list(size());
     NodeId* next = list.data();
     for (NodeId first = 0; const uint64_t word : words_) {
-      if (word == ~uint64_t{0}) {  // Usual, and vectorised.
+      if (word == ~uint64_t{0}) {
+        // A full word is the usual case, and the compiler vectorises this loop.
         for (NodeId i = 0; i < 64; ++i) *next++ = first + i;
       } else {
         for (uint64_t rest = word; rest != 0; rest &= rest - 1) {

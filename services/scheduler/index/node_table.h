@@ -28,31 +28,32 @@ class NodeTable {
     v1::Taint taint;
     SparseNodeSet nodes;
   };
-  // By key, value and effect.
+  // The nodes that have each taint, by the taint's key, value and effect.
   using Taints = absl::btree_map<std::tuple<std::string, std::string, std::string>, TaintedNodes>;
 
-  // The name's id, which is given out if it has none.
+  // Returns the id of a node's name, and assigns one if the name has none yet.
   NodeId Reserve(absl::string_view name);
   // Frees the id of a name that has no Node.
   void Release(NodeId id);
   // Sets or, with null, removes the Node. Parses only what differs from the last version. Returns
   // whether the taints or the cordon changed.
   bool Set(NodeId id, ObjectPtr node);
-  // Shared with everyone who uses that key, whether or not a node has it.
+  // Returns the domains of a label key, even if no node has that label. All users of a key share
+  // one Topology.
   std::shared_ptr<Topology> TopologyOf(absl::string_view key);
 
   std::optional<NodeId> Find(absl::string_view name) const;
   const std::string& name(NodeId id) const { return slots_[id].name; }
-  // Null while there is no such Node.
+  // Returns null while there is no such Node.
   const ObjectPtr& object(NodeId id) const { return slots_[id].object; }
-  // Above every id in use.
+  // Every id in use is below this limit.
   NodeId id_limit() const { return slots_.size(); }
 
   const NodeSet& all() const { return all_; }
   const NodeSet& cordoned() const { return cordoned_; }
   const Taints& taints() const { return taints_; }
   NodeSet NodesMeeting(const Requirement& requirement) const;
-  // The one node, or none.
+  // Returns a set with the node of that name, or an empty set if there is no such Node.
   NodeSet NodesNamed(absl::string_view name) const;
 
   size_t entries() const { return ids_.size() + topologies_.size() + taints_.size(); }
@@ -66,6 +67,7 @@ class NodeTable {
   };
 
   void SetLabels(NodeId id, const Labels& labels);
+  // Returns whether the taints or the cordon changed.
   bool SetSpec(NodeId id, absl::string_view spec_bytes);
 
   Pool<Topology> topologies_;

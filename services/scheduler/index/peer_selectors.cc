@@ -39,7 +39,8 @@ std::string ServiceKey(absl::string_view ns, const Selector& selector) {
 }  // namespace
 
 void PeerSelectors::Apply(const ObjectPtr& before, const ObjectPtr& after) {
-  if (&(after ? after : before)->kind() == &kinds::kService) {
+  const Object& object = after ? *after : *before;
+  if (&object.kind() == &kinds::kService) {
     ApplyToService(before, after);
   } else if (after == nullptr) {
     by_owner_.erase(OwnerKey(*before));
@@ -48,7 +49,7 @@ void PeerSelectors::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   }
 }
 
-// A Service without a selector narrows nothing.
+// A Service without a selector has no say in which pods are peers.
 void PeerSelectors::ApplyToService(const ObjectPtr& before, const ObjectPtr& after) {
   if (const Selector selector = SelectorOfService(before); !selector.empty()) {
     const std::string key = ServiceKey(before->ns(), selector);

@@ -10,15 +10,16 @@
 
 namespace pinnace::scheduler {
 
-// Says which pods are a pod's peers, to be spread apart by default: those that its ReplicaSet,
-// ReplicationController or StatefulSet selects, and that every Service that selects it selects too.
+// Says which pods are a pod's peers, which are spread apart by default. A peer is selected by the
+// pod's ReplicaSet, ReplicationController or StatefulSet, and by every Service that selects the
+// pod.
 class PeerSelectors {
  public:
-  // Takes a change to an object of one of those kinds. Either may be null.
+  // Takes a change to an object of one of those kinds. `before` or `after` may be null.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
-  // Empty for a pod without peers. As in Kubernetes, the owner is found by kind and name. The
-  // result lasts until the next call.
+  // Returns the selector of the pod's peers, which is empty if it has none. As in Kubernetes, the
+  // owner is found by kind and name. The result lasts until the next call.
   const Selector& For(const Object& pod);
 
   size_t size() const { return by_owner_.size() + services_.size(); }
@@ -28,10 +29,11 @@ class PeerSelectors {
   const Selector& OfOwner(const Object& pod) const;
 
   absl::flat_hash_map<std::string, Selector> by_owner_;
-  // By their namespace and one label that they ask for, then by name.
+  // The Services' selectors, by the namespace and one label that a selector asks for, and then by
+  // the Service's name.
   absl::flat_hash_map<std::string, absl::btree_map<std::string, Selector>> services_;
   const Selector none_;
-  Selector joined_;
+  Selector joined_;  // The latest result of For().
 };
 
 }  // namespace pinnace::scheduler

@@ -13,14 +13,16 @@
 namespace pinnace::scheduler {
 namespace {
 
-// The keys of postings. A label key stands for itself; none holds '=' or '@', or is empty.
+// The keys of postings. The posting of a label key has that key, which cannot clash with these: a
+// label key is never empty, and never holds '=' or '@'.
 constexpr char kEveryPod[] = "";
 std::string NamespacePosting(absl::string_view ns) { return absl::StrCat("@", ns); }
 std::string LabelPosting(absl::string_view key, absl::string_view value) {
   return absl::StrCat(key, "=", value);
 }
 
-// Each list of postings holds every pod that the matcher matches, under one of its entries.
+// Returns alternative lists of postings. Within each list, every pod that `matcher` matches is
+// under one of the postings.
 std::vector<std::vector<std::string>> PossibleAnchors(const PodMatcher& matcher) {
   std::vector<std::vector<std::string>> choices;
   if (!matcher.selector) return {std::vector<std::string>()};
@@ -91,7 +93,8 @@ void LabelClass::Add(uint32_t node, int pods, bool terminating) {
 
 void LabelClass::CountInto(Tally& tally, int times) const {
   if (tally.role() != Tally::Role::kMembers && tally.role() != Tally::Role::kLiveMembers) return;
-  for (const auto& [node, pods] : tally.role() == Tally::Role::kMembers ? pods_ : live_pods_) {
+  const Counts& counted = tally.role() == Tally::Role::kMembers ? pods_ : live_pods_;
+  for (const auto& [node, pods] : counted) {
     tally.Add(node, pods * times);
   }
 }
@@ -108,10 +111,11 @@ void LabelClass::JoinSets() {
 }
 
 void LabelClass::LeaveSets() {
-  for (PodSet* set : std::exchange(sets_, {})) {
+  for (PodSet* set : sets_) {
     set->members_.erase(this);
     for (Tally* tally : set->tallies_) CountInto(*tally, -1);
   }
+  sets_.clear();
 }
 
 PodSet::PodSet(PodSetIndex& index, std::vector<PodMatcher> matchers)
@@ -120,7 +124,8 @@ PodSet::PodSet(PodSetIndex& index, std::vector<PodMatcher> matchers)
     Posting& anchor = *anchors_.emplace_back(index.PostingOf(key));
     anchor.sets.insert(this);
     for (LabelClass* pods : anchor.classes) {
-      if (Matches(*pods) && members_.insert(pods).second) pods->sets_.push_back(this);
+      if (!Matches(*pods)) continue;
+      if (members_.insert(pods).second) pods->sets_.push_back(this);
     }
   }
 }
@@ -144,7 +149,8 @@ std::vector<std::string> PodSet::ChooseAnchors() const {
   size_t least = std::numeric_limits<size_t>::max();
   for (const PodMatcher& matcher : matchers_) {
     for (std::vector<std::string>& keys : PossibleAnchors(matcher)) {
-      // Sets count too, or those that come before their pods would all pick the same label.
+      // Sets count as crowding too. Otherwise all the sets that are made before their pods would
+      // pick the same label.
       size_t crowd = 0;
       for (const std::string& key : keys) {
         if (const auto posting = index_.postings_.Find(key)) {

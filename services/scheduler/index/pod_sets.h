@@ -30,9 +30,9 @@ class PodSet;
 class PodSetIndex;
 class Tally;
 
-// Pods by their labels and namespace.
+// Selects pods by their labels and namespace.
 struct PodMatcher {
-  std::optional<Selector> selector;  // Without one it matches no pod.
+  std::optional<Selector> selector;  // Without a selector, no pod matches.
   // A pod's namespace must be listed or selected.
   std::vector<std::string> namespaces;
   std::optional<Selector> namespace_selector;
@@ -53,7 +53,7 @@ class LabelClass {
 
   absl::string_view ns() const { return ns_; }
   const Labels& labels() const { return labels_; }
-  // Those that it is in, in no order.
+  // The sets that this class is in, in no order.
   const std::vector<PodSet*>& sets() const { return sets_; }
   bool IsIn(const PodSet& set) const;
 
@@ -67,7 +67,7 @@ class LabelClass {
 
   void JoinSets();
   void LeaveSets();
-  // Adds all its pods to a tally, `times` times.
+  // Counts all the pods of this class into a tally if `times` is 1, and out of it if `times` is -1.
   void CountInto(Tally& tally, int times) const;
 
   PodSetIndex& index_;
@@ -75,8 +75,8 @@ class LabelClass {
   Labels labels_;
   std::vector<std::shared_ptr<Posting>> postings_;
   std::vector<PodSet*> sets_;
-  Counts pods_;  // By node.
-  Counts live_pods_;
+  Counts pods_;       // By node.
+  Counts live_pods_;  // By node, without the pods that are terminating.
 };
 
 // The pods that meet all of some matchers.
@@ -87,7 +87,7 @@ class PodSet {
   ~PodSet();
 
   const std::vector<PodMatcher>& matchers() const { return matchers_; }
-  // In no order.
+  // The tallies that are about this set, in no order.
   const std::vector<Tally*>& tallies() const { return tallies_; }
 
  private:
@@ -95,7 +95,7 @@ class PodSet {
   friend class Tally;
 
   bool Matches(const LabelClass& pods) const;
-  // The keys of the fewest postings such that every member is under exactly one.
+  // Returns the keys of the least crowded postings that list each member of the set exactly once.
   std::vector<std::string> ChooseAnchors() const;
 
   PodSetIndex& index_;
@@ -111,7 +111,8 @@ class PodSetIndex {
   std::shared_ptr<LabelClass> ClassOf(const Object& pod);
   std::shared_ptr<PodSet> SetOf(std::vector<PodMatcher> matchers);
 
-  // Null removes it, and an unknown namespace has no labels. Returns whether its labels changed.
+  // Sets a Namespace, or removes it if `ns` is null. Returns whether its labels changed. An unknown
+  // namespace has no labels.
   bool SetNamespace(absl::string_view name, ObjectPtr ns);
 
   size_t entries() const {
@@ -132,7 +133,7 @@ class PodSetIndex {
   const Labels no_labels_;
 };
 
-// The same text for pods with the same namespace and labels.
+// Returns a text that is the same for pods with the same namespace and labels.
 std::string LabelClassKey(const Object& pod);
 
 }  // namespace pinnace::scheduler

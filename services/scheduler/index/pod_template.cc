@@ -139,7 +139,7 @@ PodAffinityTerms TemplateCompiler::CompilePodAffinity(const v1::Affinity& affini
   };
   const auto prefer = [&](const v1::PodAffinityTerm& term, int weight) {
     terms.preferred.push_back({tally(term, Role::kMembers), weight});
-    terms.held.push_back(tally(term, Role::kPreferring, weight));
+    terms.held.push_back(tally(term, Role::kWithPreference, weight));
   };
   const v1::PodAffinity& near = affinity.pod_affinity();
   const v1::PodAntiAffinity& apart = affinity.pod_anti_affinity();
@@ -153,12 +153,12 @@ PodAffinityTerms TemplateCompiler::CompilePodAffinity(const v1::Affinity& affini
     const std::shared_ptr<PodSet> matching_all = sets_.SetOf(std::move(matchers));
     for (const v1::PodAffinityTerm& term : required) {
       terms.required.push_back(tallies_.Get(matching_all, term.topology_key(), Role::kMembers));
-      terms.held.push_back(tally(term, Role::kRequiring));
+      terms.held.push_back(tally(term, Role::kWithAffinity));
     }
   }
   for (const auto& term : apart.required_during_scheduling_ignored_during_execution()) {
     terms.forbidden.push_back(tally(term, Role::kMembers));
-    terms.held.push_back(tally(term, Role::kShunning));
+    terms.held.push_back(tally(term, Role::kWithAntiAffinity));
   }
   for (const auto& each : near.preferred_during_scheduling_ignored_during_execution()) {
     prefer(each.pod_affinity_term(), each.weight());

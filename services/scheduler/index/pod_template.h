@@ -25,16 +25,18 @@ struct PodAffinityTerms {
     int weight;  // Negative for anti-affinity.
   };
 
-  std::vector<TallyPtr> required;  // Each counts only the pods that match all of these terms.
-  std::vector<TallyPtr> forbidden;
+  // The required affinity terms. Each tally counts only the pods that match all of those terms.
+  std::vector<TallyPtr> required;
+  std::vector<TallyPtr> forbidden;  // The required anti-affinity terms.
   std::vector<Preference> preferred;
-  // The tallies that count this pod, once it is placed, for having those terms.
+  // The tallies that count this pod, once it is placed, because it has the terms above. Those of
+  // the required affinity terms come first, in the same order as `required`.
   std::vector<TallyPtr> held;
 };
 
 struct SpreadConstraint {
   TallyPtr pods;
-  bool hard = false;  // DoNotSchedule
+  bool hard = false;  // Whether whenUnsatisfiable is DoNotSchedule.
   int max_skew = 1;
   int min_domains = 1;
   bool honors_node_affinity = true;
@@ -44,15 +46,15 @@ struct SpreadConstraint {
 
 // How a profile spreads a pod that has no constraints of its own among its peers.
 struct DefaultSpread {
-  // Softly, over hosts and zones.
+  // Kubernetes' own default: soft constraints over hosts and zones.
   static DefaultSpread System();
 
-  std::vector<v1::TopologySpreadConstraint> constraints;  // Without selectors.
+  std::vector<v1::TopologySpreadConstraint> constraints;  // These have no selectors.
   bool needs_keys = true;  // Whether a node that lacks one of the keys is left out altogether.
 };
 
-// All that the rules need to know of a pod. Pods share one if they have the same namespace, labels,
-// controller and spec, nodeName aside, and hold the same requests; so they also share every
+// All that the rules need to know of a pod. Pods share a template if they have the same namespace,
+// labels, controller and spec, nodeName aside, and hold the same requests; so they also share every
 // verdict.
 struct PodTemplate {
   std::string scheduler_name;
@@ -77,14 +79,15 @@ struct PodTemplate {
   Selector default_spread_selector;
 };
 
-// Turns pods into templates, parsing only the first pod of each. Must outlive them.
+// Turns pods into templates, parsing only the first pod of each. It must outlive the templates.
 class TemplateCompiler {
  public:
   TemplateCompiler(PodSetIndex& sets, TallyPool& tallies) : sets_(sets), tallies_(tallies) {}
 
   std::shared_ptr<PodTemplate> TemplateOf(const Object& pod);
-  // Spreads the pods that `peers` matches, unless it is empty. One template always gets the same
-  // `spread`, as it has one profile.
+  // Gives the template the default constraints, over the pods that `peers` matches, or no
+  // constraints if `peers` is empty. A template has one profile, so it always gets the same
+  // `spread`.
   void SetDefaultSpread(PodTemplate& pod, const Selector& peers, const DefaultSpread& spread);
 
   size_t entries() const {
@@ -99,7 +102,7 @@ class TemplateCompiler {
 
   PodSetIndex& sets_;
   TallyPool& tallies_;
-  // Pods that differ in other ways mostly agree on these.
+  // Templates that differ in other ways mostly agree on these three parts, and so share them.
   RequestsPool requests_;
   Pool<Tolerations> tolerations_;
   Pool<NodeAffinityTerms> node_affinities_;

@@ -20,13 +20,14 @@ class Pool {
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
 
-  // Null when nobody holds that key.
+  // Returns null if nobody holds a value with that key.
   std::shared_ptr<T> Find(absl::string_view key) const {
     const auto found = values_.find(key);
     return found == values_.end() ? nullptr : found->second.lock();
   }
 
-  // `make` gets a copy of the key that lasts as long as the value, which is never moved.
+  // Returns the value with that key, and calls `make` if there is none. `make` gets a copy of the
+  // key that lasts as long as the value. The value is never moved.
   template <typename Make>
   std::shared_ptr<T> Get(absl::string_view key, Make make) {
     if (std::shared_ptr<T> known = Find(key)) return known;

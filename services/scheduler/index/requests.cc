@@ -10,7 +10,7 @@ namespace {
 
 constexpr CpuAndMemory kPadding = {.cpu = 100, .memory = int64_t{200} << 20};
 
-CpuAndMemory Padded(const v1::PodSpec& spec, Amounts padding, bool pod_level) {
+CpuAndMemory WithDefaultRequests(const v1::PodSpec& spec, Amounts padding, bool pod_level) {
   Amounts amounts = PodRequests(spec, {.if_absent = std::move(padding), .pod_level = pod_level});
   return TakeCpuAndMemory(amounts);
 }
@@ -18,12 +18,12 @@ CpuAndMemory Padded(const v1::PodSpec& spec, Amounts padding, bool pod_level) {
 Requests Count(const v1::PodSpec& spec) {
   Requests requests{.others = PodRequests(spec)};
   Amounts padding = {{"cpu", kPadding.cpu}, {"memory", kPadding.memory}};
-  requests.padded_incoming = Padded(spec, padding, /*pod_level=*/false);
+  requests.padded_incoming = WithDefaultRequests(spec, padding, /*pod_level=*/false);
   requests.padded_placed = requests.padded_incoming;
   if (!spec.resources().requests().empty()) {
     // With pod-level requests, only a resource that is requested nowhere is padded.
     for (const auto& [name, amount] : requests.others) padding.erase(name);
-    requests.padded_placed = Padded(spec, padding, /*pod_level=*/true);
+    requests.padded_placed = WithDefaultRequests(spec, padding, /*pod_level=*/true);
   }
   requests.exact = TakeCpuAndMemory(requests.others);
   absl::erase_if(requests.others, [](const auto& entry) { return entry.second == 0; });

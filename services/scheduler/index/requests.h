@@ -9,7 +9,7 @@
 
 namespace pinnace::scheduler {
 
-// Thousandths of a core, and bytes.
+// CPU in thousandths of a core, and memory in bytes.
 struct CpuAndMemory {
   int64_t cpu = 0;
   int64_t memory = 0;
@@ -24,16 +24,17 @@ struct Requests {
     return found == others.end() ? 0 : found->second;
   }
 
-  // Equal requests share it for as long as any pod has them, and no others ever get it.
+  // Equal requests have the same id for as long as any pod has them. An id is never reused.
   uint64_t id = 0;
   CpuAndMemory exact;
-  Amounts others;  // None is zero.
+  Amounts others;  // The other resources. No amount is zero.
   // For the NodeResourcesFit score, a missing request counts as 100m or 200Mi. Pod-level resources
   // are ignored while the pod is being scored, and heeded once it is on a node.
   CpuAndMemory padded_incoming;
   CpuAndMemory padded_placed;
 };
 
+// Interns Requests, so that pods that ask for the same share one.
 class RequestsPool {
  public:
   std::shared_ptr<const Requests> Of(const v1::PodSpec& spec);
@@ -44,7 +45,7 @@ class RequestsPool {
   uint64_t last_id_ = 0;
 };
 
-// Removes these two from `amounts` and returns them.
+// Removes the CPU and the memory from `amounts`, and returns them.
 CpuAndMemory TakeCpuAndMemory(Amounts& amounts);
 
 }  // namespace pinnace::scheduler

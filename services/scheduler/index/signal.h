@@ -10,18 +10,19 @@ namespace pinnace::scheduler {
 enum class Signal : uint64_t {
   kNodeAddedOrRemoved,
   kNodeLabels,
-  kNodeTaints,  // Or its cordon.
+  kNodeTaints,  // A node's taints or its cordon.
   kNodeAllocatable,
   kResourcesFreed,
   kPortsFreed,
   kNamespaceLabels,
-  kPeerSelectors,  // Of the Services and controllers from which default spread follows.
+  // The selector of a Service or a controller, from which the default spread follows.
+  kPeerSelectors,
   kNominationEnded,
   kClaims,
   kFirstOfTallies,
 };
 
-// Called in the middle of a change, so it must not look at the index.
+// A handler is called in the middle of a change, so it must not look at the index.
 using SignalHandler = std::function<void(Signal)>;
 
 }  // namespace pinnace::scheduler

@@ -32,8 +32,10 @@ TallyPtr TallyPool::Get(std::shared_ptr<PodSet> set, absl::string_view topology_
   const std::string key = absl::StrCat(reinterpret_cast<uintptr_t>(set.get()), " ",
                                        static_cast<int>(role), " ", weight, " ", topology_key);
   return pool_.Get(key, [&](absl::string_view) {
-    return Tally({std::move(set), nodes_.TopologyOf(topology_key), role, weight},
-                 std::exchange(next_signal_, next_signal_ + 2), raise_);
+    const uint64_t first_signal = next_signal_;
+    next_signal_ += 2;
+    return Tally({std::move(set), nodes_.TopologyOf(topology_key), role, weight}, first_signal,
+                 raise_);
   });
 }
 

@@ -21,13 +21,14 @@ namespace pinnace::scheduler {
 // current as pods come and go, and shared by all that need the same numbers.
 class Tally {
  public:
-  // Which pods it counts.
+  // Which pods a tally counts.
   enum class Role {
-    kMembers,      // Those in the set.
-    kLiveMembers,  // Those in the set that are not terminating.
-    kShunning,     // Those with required anti-affinity to the set.
-    kRequiring,    // Those with required affinity to the set.
-    kPreferring,   // Those with preferred affinity or, with a negative weight, anti-affinity.
+    kMembers,           // The pods in the set.
+    kLiveMembers,       // The pods in the set that are not terminating.
+    kWithAntiAffinity,  // The pods that have required anti-affinity to the set.
+    kWithAffinity,      // The pods that have required affinity to the set.
+    kWithPreference,    // The pods that prefer the set or, with a negative weight, prefer to avoid
+                        // it.
   };
   struct Definition {
     std::shared_ptr<PodSet> set;
@@ -36,7 +37,7 @@ class Tally {
     int weight;
   };
 
-  // Takes `first_signal` and the one after it.
+  // The tally raises `first_signal` when a count rises, and the next signal when one falls.
   Tally(Definition definition, uint64_t first_signal, const SignalHandler& raise);
   Tally(const Tally&) = delete;
   ~Tally();
@@ -50,9 +51,9 @@ class Tally {
   int weight() const { return definition_.weight; }
 
   const Counts& by_node() const { return by_node_; }
-  // Leaves out pods on nodes that lack the key.
+  // These counts leave out the pods on nodes that lack the topology key.
   const Counts& by_domain() const { return by_domain_; }
-  // Every node of every domain that has such a pod.
+  // Returns every node of every domain that has a counted pod.
   NodeSet NodesNear() const;
 
   Signal rose() const { return Signal{first_signal_}; }

@@ -28,15 +28,15 @@ class Topology {
   absl::string_view key() const { return key_; }
   // The nodes that have the label.
   const NodeSet& labelled() const { return labelled_; }
-  // Above every id in use.
+  // Every domain id in use is below this limit.
   DomainId domain_limit() const { return nodes_in_.size(); }
-  // Each gives kNoDomain when there is none.
+  // DomainOf() and Find() return kNoDomain if there is no such domain.
   DomainId DomainOf(NodeId node) const {
     return node < domain_of_.size() ? domain_of_[node] : kNoDomain;
   }
   DomainId Find(absl::string_view value) const;
   const std::string& ValueOf(DomainId domain) const { return values_[domain]; }
-  // Empty for kNoDomain and for an id that is not in use.
+  // The set is empty for kNoDomain, and for an id that is not in use.
   const SparseNodeSet& NodesIn(DomainId domain) const { return nodes_in_[domain]; }
 
   // The labelled nodes whose value meets a requirement on this key.

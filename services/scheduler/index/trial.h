@@ -24,9 +24,10 @@ class Trial {
     --index_.trials_;
   }
 
-  // The node must exist. A pod is added only if it is on none, and removed only from its own.
-  void Add(const IndexedPod& pod, NodeId node) { Seat(pod, node, 1); }
-  void Remove(const IndexedPod& pod, NodeId node) { Seat(pod, node, -1); }
+  // The node must exist. Add() takes only a pod that is on no node, and Remove() only a pod that is
+  // on that node.
+  void Add(const IndexedPod& pod, NodeId node) { AddToNode(pod, node, 1); }
+  void Remove(const IndexedPod& pod, NodeId node) { AddToNode(pod, node, -1); }
 
   // Changes one tally, and nothing else.
   void Adjust(const TallyPtr& tally, NodeId node, int pods) {
@@ -46,9 +47,9 @@ class Trial {
   bool empty() const { return undo_.empty(); }
 
  private:
-  void Seat(const IndexedPod& pod, NodeId node, int pods) {
-    index_.Seat(pod, node, pods);
-    undo_.emplace_back([this, &pod, node, pods] { index_.Seat(pod, node, -pods); });
+  void AddToNode(const IndexedPod& pod, NodeId node, int pods) {
+    index_.AddToNode(pod, node, pods);
+    undo_.emplace_back([this, &pod, node, pods] { index_.AddToNode(pod, node, -pods); });
   }
 
   ClusterIndex& index_;

@@ -14,6 +14,7 @@
 namespace pinnace::scheduler {
 namespace {
 
+// The score of every node for one set of requests, as LoadMemo keeps it.
 struct BalanceAnswers {
   void Resize(const Requests& /*requests*/, NodeId nodes) { scores.resize(nodes); }
   void Sweep(const ScoredResources& resources, const Requests& requests, const NodeLoads& loads) {

@@ -6,6 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+
 #include "libs/views/resources.h"
 #include "services/scheduler/rules/rules.h"
 
@@ -46,17 +48,17 @@ class ImageLocality final : public Rule {
   }
 
  private:
-  // Where nodes disagree, Kubernetes believes the one that it saw first, and it lists them by name.
+  // Returns an image's size. If nodes disagree on it, Kubernetes believes the node that it saw
+  // first, which is the first by name.
   int64_t SizeOf(const NodeImages::Sizes& holders) const {
     const int64_t any = holders.begin()->second;
-    if (std::all_of(holders.begin(), holders.end(),
-                    [&](const auto& each) { return each.second == any; })) {
+    if (absl::c_all_of(holders, [&](const auto& each) { return each.second == any; })) {
       return any;
     }
     const auto by_name = [this](const auto& a, const auto& b) {
       return index_.nodes().name(a.first) < index_.nodes().name(b.first);
     };
-    return std::min_element(holders.begin(), holders.end(), by_name)->second;
+    return absl::c_min_element(holders, by_name)->second;
   }
 
   const ClusterIndex& index_;

@@ -29,7 +29,8 @@ void RejectUnlessNear(const PodTemplate& pod, Sieve& sieve) {
   for (const TallyPtr& pods : required) {
     near &= first_of_group ? pods->topology().labelled() : pods->NodesNear();
   }
-  if (!sieve.KeepOnly(near, "node(s) didn't match pod affinity rules")) return;
+  const bool rejected = sieve.KeepOnly(near, "node(s) didn't match pod affinity rules");
+  if (!rejected) return;
   for (const TallyPtr& pods : required) {
     sieve.RetryOn(pods->rose());
     sieve.RetryOn(pods->fell());
@@ -39,7 +40,8 @@ void RejectUnlessNear(const PodTemplate& pod, Sieve& sieve) {
 void RejectIfNear(absl::Span<const Tally* const> tallies, absl::string_view reason, Sieve& sieve) {
   NodeSet near;
   for (const Tally* pods : tallies) near |= pods->NodesNear();
-  if (!sieve.RejectCrowded(near, reason)) return;
+  const bool rejected = sieve.RejectCrowded(near, reason);
+  if (!rejected) return;
   for (const Tally* pods : tallies) sieve.RetryOn(pods->fell());
 }
 
@@ -52,20 +54,20 @@ class InterPodAffinity final : public Rule {
 
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
     const PodTemplate& pod = candidate.pod;
-    std::vector<const Tally*> shunned;
-    for (const TallyPtr& pods : pod.pod_affinity.forbidden) shunned.push_back(pods.get());
-    std::vector<const Tally*> shunning;
+    std::vector<const Tally*> forbidden;
+    for (const TallyPtr& pods : pod.pod_affinity.forbidden) forbidden.push_back(pods.get());
+    std::vector<const Tally*> forbidding;
     for (const PodSet* set : pod.label_class->sets()) {
       for (const Tally* pods : set->tallies()) {
-        if (pods->role() == Tally::Role::kShunning) shunning.push_back(pods);
+        if (pods->role() == Tally::Role::kWithAntiAffinity) forbidding.push_back(pods);
       }
     }
-    if (pod.pod_affinity.required.empty() && shunned.empty() && shunning.empty()) return;
+    if (pod.pod_affinity.required.empty() && forbidden.empty() && forbidding.empty()) return;
 
     const size_t reached = sieve.remaining().size();
     RejectUnlessNear(pod, sieve);
-    RejectIfNear(shunned, "node(s) didn't match pod anti-affinity rules", sieve);
-    RejectIfNear(shunning, "node(s) didn't satisfy existing pods anti-affinity rules", sieve);
+    RejectIfNear(forbidden, "node(s) didn't match pod anti-affinity rules", sieve);
+    RejectIfNear(forbidding, "node(s) didn't satisfy existing pods anti-affinity rules", sieve);
     if (sieve.remaining().size() == reached) return;
     sieve.RetryOn(Signal::kNodeLabels);
     sieve.RetryOn(Signal::kNamespaceLabels);
@@ -80,8 +82,9 @@ class InterPodAffinity final : public Rule {
     }
     for (const PodSet* set : candidate.pod.label_class->sets()) {
       for (const Tally* pods : set->tallies()) {
-        if (pods->role() == Tally::Role::kPreferring) AddWeights(*pods, pods->weight(), sums);
-        if (pods->role() == Tally::Role::kRequiring) AddWeights(*pods, options_.hard_weight, sums);
+        if (pods->role() == Tally::Role::kWithPreference) AddWeights(*pods, pods->weight(), sums);
+        if (pods->role() == Tally::Role::kWithAffinity)
+          AddWeights(*pods, options_.hard_weight, sums);
       }
     }
     if (sums.empty()) return false;

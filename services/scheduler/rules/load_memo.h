@@ -5,17 +5,23 @@
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+
 #include "services/scheduler/index/node_loads.h"
 #include "services/scheduler/index/requests.h"
 #include "services/scheduler/rules/resource_sweeps.h"
 
 namespace pinnace::scheduler {
 
-// Remembers what a rule makes of every node for recently seen requests. Between two pods with the
-// same requests only a node or two change, and only those are looked at again.
+// Remembers a rule's answers for every node, for the requests that it has seen lately. Between two
+// pods with the same requests only a node or two change, and only those are looked at again.
+// `Answers` needs these members:
 //
-// `Answers` has `scores`, Resize(requests, nodes), Update(options, requests, load, node), and
-// Sweep(options, requests, loads), which starts afresh and leaves the kUnswept nodes to Update().
+//   scores                                 a byte for each node
+//   Resize(requests, nodes)                makes room for that many nodes
+//   Update(options, requests, load, node)  works out the answers for one node
+//   Sweep(options, requests, loads)        starts afresh, and works out the nodes that it can do
+//                                          quickly; it gives the others the score kUnswept
 template <typename Answers, typename Options>
 class LoadMemo {
  public:
@@ -23,7 +29,7 @@ class LoadMemo {
 
   const Options& options() const { return options_; }
 
-  // Valid until the next call.
+  // Returns the answers for every node. They are valid until the next call.
   const Answers& For(const Requests& requests) {
     Entry& entry = entries_[requests.id % kEntries];
     if (entry.requests_id != requests.id) {
@@ -39,9 +45,10 @@ class LoadMemo {
     } else {
       entry.answers.Sweep(options_, requests, loads_);
       const std::vector<uint8_t>& scores = entry.answers.scores;
-      for (auto at = scores.begin(); (at = std::find(at, scores.end(), kUnswept)) != scores.end();
-           ++at) {
-        update(at - scores.begin());
+      auto unswept = absl::c_find(scores, kUnswept);
+      while (unswept != scores.end()) {
+        update(unswept - scores.begin());
+        unswept = std::find(unswept + 1, scores.end(), kUnswept);
       }
     }
     entry.version = loads_.version();

@@ -20,8 +20,8 @@ class NodeAffinity final : public Rule {
 
   absl::string_view name() const override { return "NodeAffinity"; }
 
-  // When every required term names a node, Kubernetes looks at no other.
-  void Narrow(const Candidate& candidate, Sieve& sieve) const override {
+  // When every required term names a node, Kubernetes looks at no other node.
+  void PreFilter(const Candidate& candidate, Sieve& sieve) const override {
     const auto& required = candidate.pod.node_affinity->required;
     if (!required || required->empty() ||
         absl::c_any_of(*required, [](const NodeTerm& term) { return term.names().empty(); })) {
@@ -30,24 +30,23 @@ class NodeAffinity final : public Rule {
     NodeSet named;
     bool possible = false;
     for (const NodeTerm& term : *required) {
-      if (term.names().size() > 1) continue;
+      if (term.names().size() > 1) continue;  // No node has two names.
       possible = true;
       named |= nodes_.NodesNamed(*term.names().begin());
     }
-    if (!possible) return sieve.RefusePod("pod affinity terms conflict");
+    if (!possible) {
+      sieve.RefusePod("pod affinity terms conflict");
+      return;
+    }
     sieve.KeepOnly(named, "node(s) didn't satisfy plugin(s) [NodeAffinity]");
   }
 
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
-    if (added_.required &&
-        sieve.KeepOnly(added_.Matching(nodes_),
-                       "node(s) didn't match scheduler-enforced node affinity")) {
-      sieve.RetryOn(Signal::kNodeLabels);
+    if (added_.required) {
+      KeepMatching(added_, "node(s) didn't match scheduler-enforced node affinity", sieve);
     }
-    if (sieve.KeepOnly(candidate.pod.node_affinity->Matching(nodes_),
-                       "node(s) didn't match Pod's node affinity/selector")) {
-      sieve.RetryOn(Signal::kNodeLabels);
-    }
+    KeepMatching(*candidate.pod.node_affinity, "node(s) didn't match Pod's node affinity/selector",
+                 sieve);
   }
 
   bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
@@ -67,6 +66,11 @@ class NodeAffinity final : public Rule {
   }
 
  private:
+  void KeepMatching(const NodeAffinityTerms& terms, absl::string_view reason, Sieve& sieve) const {
+    const bool rejected = sieve.KeepOnly(terms.Matching(nodes_), reason);
+    if (rejected) sieve.RetryOn(Signal::kNodeLabels);
+  }
+
   const NodeTable& nodes_;
   const NodeAffinityTerms added_;
 };

@@ -17,9 +17,9 @@ class NodePorts final : public Rule {
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
     NodeSet taken;
     for (const HostPort& port : candidate.pod.host_ports) taken |= loads_.NodesInConflictWith(port);
-    if (sieve.RejectCrowded(taken, "node(s) didn't have free ports for the requested pod ports")) {
-      sieve.RetryOn(Signal::kPortsFreed);
-    }
+    const bool rejected =
+        sieve.RejectCrowded(taken, "node(s) didn't have free ports for the requested pod ports");
+    if (rejected) sieve.RetryOn(Signal::kPortsFreed);
   }
 
  private:

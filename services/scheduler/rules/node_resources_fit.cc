@@ -1,5 +1,5 @@
-// A node must have room for one more pod and for all that it requests; it is told every resource
-// that is short. resource_scores.h gives the score.
+// A node must have room for one more pod, and for all that the pod requests. A rejected node gets a
+// reason for each resource that is short. resource_scores.h explains the score.
 
 #include <cstdint>
 #include <memory>
@@ -14,6 +14,7 @@
 namespace pinnace::scheduler {
 namespace {
 
+// What each node is short of, and its score, for one set of requests, as LoadMemo keeps them.
 struct FitAnswers {
   void Resize(const Requests& requests, NodeId nodes) {
     short_of_other.resize(requests.others.size());
@@ -21,7 +22,7 @@ struct FitAnswers {
   }
 
   void Sweep(const FitOptions& options, const Requests& requests, const NodeLoads& loads) {
-    full = short_of_cpu = short_of_memory = too_small = {};
+    for (NodeSet* nodes : {&full, &short_of_cpu, &short_of_memory, &too_small}) *nodes = {};
     SweepFitScores(options, requests, loads, scores);
   }
 
@@ -40,7 +41,9 @@ struct FitAnswers {
     auto short_of = short_of_other.begin();
     for (const auto& [name, amount] : requests.others) {
       const Usage usage = load.Of(name);
-      check(*short_of++, options.Ignores(name) ? 0 : amount, usage.requested, usage.allocatable);
+      const int64_t request = options.Ignores(name) ? 0 : amount;
+      check(*short_of, request, usage.requested, usage.allocatable);
+      ++short_of;
     }
     too_small.Set(node, exceeds_allocatable);
     scores[node] = FitScore(options, requests, load);
@@ -50,7 +53,7 @@ struct FitAnswers {
   NodeSet short_of_cpu;
   NodeSet short_of_memory;
   std::vector<NodeSet> short_of_other;  // In the order of Requests::others.
-  NodeSet too_small;                    // Even if it were empty.
+  NodeSet too_small;                    // These nodes lack room even with no pod on them.
   std::vector<uint8_t> scores;
 };
 
@@ -70,7 +73,8 @@ class NodeResourcesFit final : public Rule {
     sieve.AddReason(answers.short_of_memory, "Insufficient memory");
     auto short_of = answers.short_of_other.begin();
     for (const auto& [resource, amount] : requests.others) {
-      sieve.AddReason(*short_of++, absl::StrCat("Insufficient ", resource));
+      sieve.AddReason(*short_of, absl::StrCat("Insufficient ", resource));
+      ++short_of;
     }
     const NodeSet rejected = reached - sieve.remaining();
     if (rejected.empty()) return;

@@ -20,9 +20,8 @@ class NodeUnschedulable final : public Rule {
 
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
     if (FindToleration(*candidate.pod.tolerations, cordon_) != nullptr) return;
-    if (sieve.Reject(nodes_.cordoned(), "node(s) were unschedulable")) {
-      sieve.RetryOn(Signal::kNodeTaints);
-    }
+    const bool rejected = sieve.Reject(nodes_.cordoned(), "node(s) were unschedulable");
+    if (rejected) sieve.RetryOn(Signal::kNodeTaints);
   }
 
  private:

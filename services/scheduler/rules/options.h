@@ -9,7 +9,7 @@
 #include "pinnace/v1/placement.pb.h"
 #include "services/scheduler/index/pod_template.h"
 
-// What a profile can say to the rules. Each default is kube-scheduler's.
+// The arguments that a profile can give to the rules. Each default is kube-scheduler's.
 namespace pinnace::scheduler {
 
 struct ScoredResource {
@@ -21,23 +21,25 @@ using ScoredResources = std::vector<ScoredResource>;
 struct FitOptions {
   enum class Strategy { kLeastAllocated, kMostAllocated, kRequestedToCapacityRatio };
   struct Point {
-    int64_t utilization = 0;  // Both from 0 to 100.
+    int64_t utilization = 0;  // This and the score run from 0 to 100.
     int64_t score = 0;
   };
 
-  // Whether the filter passes over it. Only an extended resource can be ignored.
+  // Whether the filter ignores the resource. Only an extended resource can be ignored.
   bool Ignores(absl::string_view resource) const;
 
   Strategy strategy = Strategy::kLeastAllocated;
   ScoredResources resources = {{"cpu"}, {"memory"}};
-  std::vector<Point> shape;  // For the last strategy, by rising utilization.
+  std::vector<Point> shape;  // For kRequestedToCapacityRatio, by rising utilization.
   std::vector<std::string> ignored;
   std::vector<std::string> ignored_groups;
 };
 
 struct PodAffinityOptions {
-  int hard_weight = 1;  // How strongly a placed pod draws those to which it requires affinity.
-  bool only_if_preferring = false;  // No score for a pod with no preferred terms of its own.
+  // hardPodAffinityWeight: how strongly a placed pod draws the pods that it requires.
+  int hard_weight = 1;
+  // ignorePreferredTermsOfExistingPods: a pod with no preferred terms of its own gets no score.
+  bool only_if_preferring = false;
 };
 
 struct RuleOptions {

@@ -12,8 +12,9 @@ namespace {
 
 using Strategy = FitOptions::Strategy;
 
+// How much of one resource would be used on a node.
 struct Share {
-  int64_t used = 0;   // At most the whole.
+  int64_t used = 0;   // Never more than `whole`.
   int64_t whole = 0;  // 0 for a resource that is left out.
 };
 
@@ -41,6 +42,7 @@ int64_t Percent(int64_t part, int64_t whole) {
   return static_cast<int64_t>(absl::int128(part) * kMaxScore / whole);
 }
 
+// Returns the score at `utilization` on the line through the shape's points.
 int64_t ValueAt(const std::vector<FitOptions::Point>& shape, int64_t utilization) {
   if (utilization <= shape.front().utilization) return shape.front().score;
   for (size_t i = 1; i < shape.size(); ++i) {
@@ -62,15 +64,15 @@ int FitScore(const FitOptions& options, const Requests& requests, const NodeLoad
   for (const auto& [name, weight] : options.resources) {
     const auto [used, whole] = ShareWithPod(name, requests, load, /*padded=*/true);
     if (whole <= 0) continue;
-    int64_t score =
-        Percent(options.strategy == Strategy::kLeastAllocated ? whole - used : used, whole);
+    const int64_t part = options.strategy == Strategy::kLeastAllocated ? whole - used : used;
+    int64_t score = Percent(part, whole);
     if (shaped) score = ValueAt(options.shape, score);
     if (shaped && score == 0) continue;
     sum += score * weight;
     weights += weight;
   }
   if (weights == 0) return 0;
-  // Only the shaped mean is rounded to the nearest.
+  // RequestedToCapacityRatio rounds the mean to the nearest whole number. The others round down.
   return static_cast<int>(shaped ? (2 * sum + weights) / (2 * weights) : sum / weights);
 }
 
@@ -79,9 +81,10 @@ int BalanceScore(const ScoredResources& resources, const Requests& requests, con
   double total = 0;
   for (const ScoredResource& resource : resources) {
     const auto [used, whole] = ShareWithPod(resource.name, requests, load, /*padded=*/false);
-    if (whole > 0) {
-      total += shares.emplace_back(static_cast<double>(used) / static_cast<double>(whole));
-    }
+    if (whole <= 0) continue;
+    const double share = static_cast<double>(used) / static_cast<double>(whole);
+    shares.push_back(share);
+    total += share;
   }
   double deviation = 0;
   if (shares.size() == 2) {

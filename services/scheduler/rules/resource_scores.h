@@ -4,15 +4,16 @@
 #include "services/scheduler/index/requests.h"
 #include "services/scheduler/rules/options.h"
 
-// Scores from 0 to 100, by how full a node would be with the pod on it. Both leave out a resource
-// that the node lacks, and an extended one that the pod does not request.
+// Scores from 0 to 100, by how full a node would be with the pod on it. Both scores leave out a
+// resource that the node lacks, and an extended resource that the pod does not request.
 namespace pinnace::scheduler {
 
-// The weighted mean, over the resources, of the share that would be free (LeastAllocated) or used
-// (MostAllocated), or of the shape's value at the share used. That last leaves out a value of 0.
+// Returns a weighted mean over the resources: of the share that would be free (LeastAllocated), of
+// the share that would be used (MostAllocated), or of the shape's value at the share used
+// (RequestedToCapacityRatio). The last strategy leaves out a resource whose value is 0.
 int FitScore(const FitOptions& options, const Requests& requests, const NodeLoad& load);
 
-// 100, less the standard deviation of the shares used.
+// Returns 100, less the standard deviation of the shares used.
 int BalanceScore(const ScoredResources& resources, const Requests& requests, const NodeLoad& load);
 
 }  // namespace pinnace::scheduler

@@ -15,6 +15,8 @@ struct Filling {
   double padded;
 };
 
+// Whether only CPU and memory are scored and requested, with equal weights, in amounts that doubles
+// hold exactly.
 bool IsUsual(const ScoredResources& resources, const Requests& requests) {
   const auto [least, most] =
       std::minmax({requests.exact.cpu, requests.exact.memory, requests.padded_incoming.cpu,
@@ -24,7 +26,8 @@ bool IsUsual(const ScoredResources& resources, const Requests& requests) {
          least >= 0 && most < ResourceColumns::kLimit;
 }
 
-// The loop has no branch, and all that it reads is in locals, which `scores` cannot alias.
+// Scores every node. So that the compiler can vectorise it, the loop has no branch, and all that it
+// reads is in locals, which `scores` cannot alias.
 template <typename Score>
 void SweepNodes(const Requests& requests, const NodeLoads& loads, absl::Span<uint8_t> scores,
                 Score score) {

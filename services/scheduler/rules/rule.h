@@ -19,21 +19,23 @@ inline constexpr int kMaxScore = 100;
 // The pod that is being placed.
 struct Candidate {
   const PodTemplate& pod;
-  absl::string_view node_name;       // Its spec.nodeName, which a template leaves out.
-  const IndexedPod* self = nullptr;  // If it is in the index, so that it is not in its own way.
+  absl::string_view node_name;  // The pod's spec.nodeName, which a template leaves out.
+  // The pod's own entry in the index, if it has one, so that it is never in its own way.
+  const IndexedPod* self = nullptr;
 };
 
-// Whether a pod that a node is held for keeps its claim against the candidate.
-inline bool IsAhead(const IndexedPod& nominee, const Candidate& candidate) {
-  return &nominee != candidate.self && !nominee.node &&
-         nominee.compiled->priority >= candidate.pod.priority;
+// Whether a pod that is nominated to a node counts as being on it while the candidate is placed.
+inline bool CountsAsPlaced(const IndexedPod& nominated_pod, const Candidate& candidate) {
+  return &nominated_pod != candidate.self && !nominated_pod.node &&
+         nominated_pod.compiled->priority >= candidate.pod.priority;
 }
 
 // The nodes that passed every filter.
 struct FeasibleNodes {
   // Sets each of `scores` to its node's entry in `by_node`.
   void Gather(absl::Span<const uint8_t> by_node, absl::Span<int32_t> scores) const {
-    if (list.empty() || list.back() + 1 == list.size()) {
+    const bool has_no_gaps = list.empty() || list.back() + 1 == list.size();
+    if (has_no_gaps) {
       std::copy_n(by_node.begin(), list.size(), scores.begin());
     } else {
       for (size_t i = 0; i < list.size(); ++i) scores[i] = by_node[list[i]];
@@ -41,7 +43,7 @@ struct FeasibleNodes {
   }
 
   NodeSet set;
-  std::vector<NodeId> list;  // In rising order.
+  std::vector<NodeId> list;  // The same nodes, in rising order of id.
 };
 
 // One of kube-scheduler's plugins: a filter, a score or both, over all nodes at once. A rule is
@@ -50,11 +52,11 @@ class Rule {
  public:
   virtual ~Rule() = default;
 
-  // As Kubernetes names the plugin.
+  // The plugin's name in Kubernetes.
   virtual absl::string_view name() const = 0;
 
-  // Rejects nodes before any rule filters, as a PreFilter does.
-  virtual void Narrow(const Candidate& /*candidate*/, Sieve& /*sieve*/) const {}
+  // Rejects nodes before any rule's Filter() runs.
+  virtual void PreFilter(const Candidate& /*candidate*/, Sieve& /*sieve*/) const {}
   virtual void Filter(const Candidate& /*candidate*/, Sieve& /*sieve*/) const {}
   // Writes a score from 0 to kMaxScore for each of `nodes.list`. Returns false instead when it has
   // nothing to say about this pod, which counts as 0 everywhere.

@@ -23,7 +23,7 @@ struct Rejection {
 struct Filtered {
   NodeSet feasible;
   std::vector<Rejection> rejections;
-  // The rejected nodes that might do if some of their pods were gone.
+  // The rejected nodes that might fit the pod if some of their pods were gone.
   NodeSet crowded;
   // Set when the pod itself was refused, before any node was looked at.
   std::optional<std::string> refusal;
@@ -33,7 +33,8 @@ struct Filtered {
 
 // Passes the nodes through one rule after another, and notes which rule stopped each.
 //
-//   if (sieve.Reject(cordoned, "node(s) were unschedulable")) sieve.RetryOn(Signal::kNodeTaints);
+//   const bool rejected = sieve.Reject(cordoned, "node(s) were unschedulable");
+//   if (rejected) sieve.RetryOn(Signal::kNodeTaints);
 class Sieve {
  public:
   explicit Sieve(NodeSet nodes) : result_{.feasible = std::move(nodes)} {}
@@ -44,22 +45,23 @@ class Sieve {
   }
   const NodeSet& remaining() const { return result_.feasible; }
 
-  // Each of these returns whether it rejected any node.
+  // Reject(), KeepOnly(), RejectCrowded() and AddReason() return whether they rejected any node.
   bool Reject(const NodeSet& nodes, absl::string_view reason) {
     return Record(nodes & remaining(), reason);
   }
   bool KeepOnly(const NodeSet& nodes, absl::string_view reason) {
     return Record(remaining() - nodes, reason);
   }
-  // For a reason that lies in other pods.
+  // Like Reject(), for a reason that lies in other pods, so that preemption might help.
   bool RejectCrowded(const NodeSet& nodes, absl::string_view reason) {
     NoteCrowded(nodes & remaining());
     return Reject(nodes, reason);
   }
-  // Also gives the reason to nodes that this same rule has rejected already.
+  // Like Reject(), but also gives the reason to nodes that this same rule has rejected already.
   bool AddReason(const NodeSet& nodes, absl::string_view reason) {
     return Record(nodes & reached_rule_, reason);
   }
+  // Rejects every node, for a reason that lies in the pod itself.
   void RefusePod(absl::string_view reason) {
     result_.refusal = std::string(reason);
     Record(remaining(), reason);
@@ -80,7 +82,7 @@ class Sieve {
 
   Filtered result_;
   absl::string_view rule_;
-  NodeSet reached_rule_;
+  NodeSet reached_rule_;  // The nodes that were still feasible when the current rule began.
 };
 
 }  // namespace pinnace::scheduler

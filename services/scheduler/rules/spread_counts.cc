@@ -18,7 +18,7 @@ NodeSet EligibleNodes(const PodTemplate& pod, const SpreadConstraint& constraint
                       const NodeTable& nodes) {
   NodeSet eligible = NodesWithKeys(pod, constraint.hard, nodes);
   if (constraint.honors_node_affinity) eligible &= pod.node_affinity->Matching(nodes);
-  if (constraint.honors_taints) eligible -= NodesRepelling(*pod.tolerations, nodes);
+  if (constraint.honors_taints) eligible -= NodesWithUntoleratedTaints(*pod.tolerations, nodes);
   return eligible;
 }
 

@@ -5,6 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+
 #include "libs/views/taints.h"
 #include "services/scheduler/rules/normalize.h"
 #include "services/scheduler/rules/rules.h"
@@ -19,10 +21,9 @@ class TaintToleration final : public Rule {
   absl::string_view name() const override { return "TaintToleration"; }
 
   void Filter(const Candidate& candidate, Sieve& sieve) const override {
-    if (sieve.Reject(NodesRepelling(*candidate.pod.tolerations, nodes_),
-                     "node(s) had untolerated taint(s)")) {
-      sieve.RetryOn(Signal::kNodeTaints);
-    }
+    const NodeSet tainted = NodesWithUntoleratedTaints(*candidate.pod.tolerations, nodes_);
+    const bool rejected = sieve.Reject(tainted, "node(s) had untolerated taint(s)");
+    if (rejected) sieve.RetryOn(Signal::kNodeTaints);
   }
 
   bool Score(const Candidate& candidate, const FeasibleNodes& nodes,
@@ -37,7 +38,7 @@ class TaintToleration final : public Rule {
       tainted.nodes.ForEach([&](NodeId node) { ++untolerated[node]; });
     }
     if (untolerated.empty()) {
-      std::fill(scores.begin(), scores.end(), kMaxScore);
+      absl::c_fill(scores, kMaxScore);
       return true;
     }
     Normalize(untolerated, nodes.list, scores, [](int64_t taints, ScoreRange range) {

@@ -21,14 +21,15 @@ class VolumeBinding final : public Rule {
       sieve.RetryOn(Signal::kClaims);
       const ObjectPtr& claim = index_.claims().Find(key);
       if (claim == nullptr || claim->terminating()) {
-        return sieve.RefusePod(
-            absl::StrCat("persistentvolumeclaim \"", key.name,
-                         claim == nullptr ? "\" not found" : "\" is being deleted"));
+        const char* problem = claim == nullptr ? "not found" : "is being deleted";
+        sieve.RefusePod(absl::StrCat("persistentvolumeclaim \"", key.name, "\" ", problem));
+        return;
       }
-      const auto home = index_.claims().HomeOf(*claim, index_.nodes());
+      const auto home = index_.claims().NodeOf(*claim, index_.nodes());
       if (!home) continue;
       sieve.KeepOnly(index_.nodes().NodesNamed(*home),
                      "node(s) didn't match PersistentVolume's node affinity");
+      // Until the claim names its node, it follows its pods, and is free once they are gone.
       if (!claim->Annotation(kClaimNodeAnnotation)) sieve.RetryOn(Signal::kResourcesFreed);
     }
   }

@@ -50,8 +50,10 @@ const auto& Required(const auto& rules) {
 const auto& Preferred(const auto& rules) {
   return rules.preferred_during_scheduling_ignored_during_execution();
 }
-const v1::PodAffinity& Near(const v1::Pod& pod) { return pod.spec().affinity().pod_affinity(); }
-const v1::PodAntiAffinity& Apart(const v1::Pod& pod) {
+const v1::PodAffinity& PodAffinityOf(const v1::Pod& pod) {
+  return pod.spec().affinity().pod_affinity();
+}
+const v1::PodAntiAffinity& PodAntiAffinityOf(const v1::Pod& pod) {
   return pod.spec().affinity().pod_anti_affinity();
 }
 
@@ -88,14 +90,14 @@ Scores ShareOfMost(Scores scores) {
   return scores;
 }
 
-// One pod against one cluster.
-class Trial {
+// Filters and scores the nodes of one cluster for one pod.
+class PlainDecision {
  public:
-  Trial(const PlainCluster& cluster, const v1::Pod& pod) : cluster_(cluster), pod_(pod) {}
+  PlainDecision(const PlainCluster& cluster, const v1::Pod& pod) : cluster_(cluster), pod_(pod) {}
 
   // The first rule that rejects the node, with its reasons.
   std::pair<std::string, Reasons> Filter(const Node& node) const {
-    if (Reasons reasons = Narrow(node); !reasons.empty()) return {"NodeAffinity", reasons};
+    if (Reasons reasons = PreFilter(node); !reasons.empty()) return {"NodeAffinity", reasons};
     v1::Taint cordon;
     cordon.set_key(kUnschedulableTaint);
     cordon.set_effect(kNoSchedule);
@@ -116,28 +118,29 @@ class Trial {
     }
     if (Reasons reasons = Shortages(node); !reasons.empty()) return {"NodeResourcesFit", reasons};
     if (Reasons reasons = Skew(node); !reasons.empty()) return {"PodTopologySpread", reasons};
-    if (Reasons reasons = Company(node); !reasons.empty()) return {"InterPodAffinity", reasons};
+    if (Reasons reasons = PodAffinityReasons(node); !reasons.empty())
+      return {"InterPodAffinity", reasons};
     return {};
   }
 
-  // Weighted, by rule.
+  // Returns the weighted scores of the feasible nodes, by rule.
   std::map<std::string, Scores> Score(const Nodes& feasible) const {
-    Scores taints, preferences, company;
+    Scores taints, preferences, pod_affinity;
     std::map<std::string, Scores> scores;
     for (const Node* node : feasible) {
       taints.push_back(Untolerated(*node, /*soft=*/true));
       preferences.push_back(PreferenceFor(*node));
-      company.push_back(Attraction(*node));
-      scores["ImageLocality"].push_back(ImagesAtHand(*node));
+      pod_affinity.push_back(PodAffinityScore(*node));
+      scores["ImageLocality"].push_back(ImageLocalityScore(*node));
       scores["NodeResourcesFit"].push_back(LeastAllocated(*node));
       scores["NodeResourcesBalancedAllocation"].push_back(Balance(*node));
     }
     for (int64_t each : ShareOfMost(taints)) scores["TaintToleration"].push_back(3 * (100 - each));
     for (int64_t each : ShareOfMost(preferences)) scores["NodeAffinity"].push_back(2 * each);
     for (int64_t each : SpreadScores(feasible)) scores["PodTopologySpread"].push_back(2 * each);
-    const auto least = static_cast<double>(*absl::c_min_element(company));
-    const double range = static_cast<double>(*absl::c_max_element(company)) - least;
-    for (const int64_t each : company) {
+    const auto least = static_cast<double>(*absl::c_min_element(pod_affinity));
+    const double range = static_cast<double>(*absl::c_max_element(pod_affinity)) - least;
+    for (const int64_t each : pod_affinity) {
       const double share = range == 0 ? 0 : (static_cast<double>(each) - least) / range;
       scores["InterPodAffinity"].push_back(2 * static_cast<int64_t>(100 * share));
     }
@@ -147,7 +150,7 @@ class Trial {
  private:
   const v1::PodSpec& spec() const { return pod_.spec(); }
 
-  Reasons Narrow(const Node& node) const {
+  Reasons PreFilter(const Node& node) const {
     std::optional<std::set<std::string>> allowed;
     for (const auto& term : Required(spec().affinity().node_affinity()).node_selector_terms()) {
       std::set<std::string> names;
@@ -223,7 +226,7 @@ class Trial {
     return resources == 0 ? 0 : sum / resources;
   }
 
-  int64_t ImagesAtHand(const Node& node) const {
+  int64_t ImageLocalityScore(const Node& node) const {
     int64_t sum = 0;
     int64_t most = 0;
     for (const auto* containers : {&spec().init_containers(), &spec().containers()}) {
@@ -272,20 +275,20 @@ class Trial {
   }
 
   bool MatchesAllRequired(const v1::Pod& other) const {
-    return absl::c_all_of(Required(Near(pod_)),
+    return absl::c_all_of(Required(PodAffinityOf(pod_)),
                           [&](const Term& term) { return Matches(pod_, term, other); });
   }
 
-  // Whether `term`, which `owner` has, ties `other` to it when they are on these two nodes.
-  bool Ties(const v1::Pod& owner, const Term& term, const v1::Pod& other, const Node& a,
-            const Node& b) const {
+  // Whether `term`, which `owner` has, terms `other` to it when they are on these two nodes.
+  bool AppliesBetween(const v1::Pod& owner, const Term& term, const v1::Pod& other, const Node& a,
+                      const Node& b) const {
     return SameDomain(a, b, term.topology_key()) && Matches(owner, term, other);
   }
 
   bool MeetsPodAffinity(const Node& node) const {
     bool all_near = true;
     bool any_anywhere = false;
-    for (const Term& term : Required(Near(pod_))) {
+    for (const Term& term : Required(PodAffinityOf(pod_))) {
       if (!LabelOf(node, term.topology_key())) return false;
       bool near = false;
       for (const Node& host : cluster_.nodes) {
@@ -301,40 +304,43 @@ class Trial {
     return all_near || (!any_anywhere && MatchesAllRequired(pod_));
   }
 
-  Reasons Company(const Node& node) const {
+  Reasons PodAffinityReasons(const Node& node) const {
     if (!MeetsPodAffinity(node)) return {"node(s) didn't match pod affinity rules"};
-    bool shunned = false;
+    bool forbidden = false;
     for (const Node& host : cluster_.nodes) {
       for (const v1::Pod& other : host.pods) {
-        for (const Term& term : Required(Apart(pod_))) {
-          if (Ties(pod_, term, other, node, host)) {
+        for (const Term& term : Required(PodAntiAffinityOf(pod_))) {
+          if (AppliesBetween(pod_, term, other, node, host)) {
             return {"node(s) didn't match pod anti-affinity rules"};
           }
         }
-        for (const Term& term : Required(Apart(other))) {
-          shunned |= Ties(other, term, pod_, node, host);
+        for (const Term& term : Required(PodAntiAffinityOf(other))) {
+          forbidden |= AppliesBetween(other, term, pod_, node, host);
         }
       }
     }
-    if (shunned) return {"node(s) didn't satisfy existing pods anti-affinity rules"};
+    if (forbidden) return {"node(s) didn't satisfy existing pods anti-affinity rules"};
     return {};
   }
 
-  int64_t Attraction(const Node& node) const {
+  int64_t PodAffinityScore(const Node& node) const {
     int64_t sum = 0;
     for (const Node& host : cluster_.nodes) {
       const auto add_preferences = [&](const v1::Pod& owner, const v1::Pod& other) {
-        for (const auto& each : Preferred(Near(owner))) {
-          if (Ties(owner, each.pod_affinity_term(), other, node, host)) sum += each.weight();
+        for (const auto& each : Preferred(PodAffinityOf(owner))) {
+          if (AppliesBetween(owner, each.pod_affinity_term(), other, node, host))
+            sum += each.weight();
         }
-        for (const auto& each : Preferred(Apart(owner))) {
-          if (Ties(owner, each.pod_affinity_term(), other, node, host)) sum -= each.weight();
+        for (const auto& each : Preferred(PodAntiAffinityOf(owner))) {
+          if (AppliesBetween(owner, each.pod_affinity_term(), other, node, host))
+            sum -= each.weight();
         }
       };
       for (const v1::Pod& other : host.pods) {
         add_preferences(pod_, other);
         add_preferences(other, pod_);
-        for (const Term& term : Required(Near(other))) sum += Ties(other, term, pod_, node, host);
+        for (const Term& term : Required(PodAffinityOf(other)))
+          sum += AppliesBetween(other, term, pod_, node, host);
       }
     }
     return sum;
@@ -445,8 +451,8 @@ class Trial {
     return {};
   }
 
-  int64_t Crowding(const Node& node, const Nodes& scored,
-                   const std::vector<Constraint>& constraints) const {
+  int64_t RawSpreadScore(const Node& node, const Nodes& scored,
+                         const std::vector<Constraint>& constraints) const {
     double sum = 0;
     for (const Constraint& each : constraints) {
       const std::optional<std::string> domain = LabelOf(node, each.topology_key());
@@ -470,7 +476,7 @@ class Trial {
     std::erase_if(scored, [&](const Node* node) { return !HasKeys(*node, constraints); });
     if (constraints.empty() || scored.empty()) return Scores(feasible.size());
     Scores raw;
-    for (const Node* node : scored) raw.push_back(Crowding(*node, scored, constraints));
+    for (const Node* node : scored) raw.push_back(RawSpreadScore(*node, scored, constraints));
     const int64_t least = *absl::c_min_element(raw);
     const int64_t most = *absl::c_max_element(raw);
     Scores scores(feasible.size());
@@ -507,16 +513,16 @@ PlainCluster::PlainCluster(const std::vector<ObjectPtr>& objects) {
 }
 
 std::vector<NodeVerdict> PlainCluster::Judge(const v1::Pod& pod) const {
-  const Trial trial(*this, pod);
+  const PlainDecision decision(*this, pod);
   std::vector<NodeVerdict> verdicts;
   Nodes feasible;
   for (const Node& node : nodes) {
-    const auto [rule, reasons] = trial.Filter(node);
+    const auto [rule, reasons] = decision.Filter(node);
     verdicts.push_back({node.node.metadata().name(), rule, reasons});
     if (rule.empty()) feasible.push_back(&node);
   }
   if (feasible.empty()) return verdicts;
-  for (const auto& [rule, scores] : trial.Score(feasible)) {
+  for (const auto& [rule, scores] : decision.Score(feasible)) {
     for (size_t i = 0; i < feasible.size(); ++i) {
       NodeVerdict& verdict = verdicts[feasible[i] - nodes.data()];
       if (scores[i] != 0) verdict.scores[rule] = static_cast<int>(scores[i]);

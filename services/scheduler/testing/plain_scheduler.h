@@ -17,20 +17,20 @@ class PlainCluster {
  public:
   struct Node {
     v1::Node node;
-    std::vector<v1::Pod> pods;  // Bound to it, and not ended.
+    std::vector<v1::Pod> pods;  // The pods that are bound to the node and have not ended.
   };
 
   explicit PlainCluster(const std::vector<ObjectPtr>& objects);
 
-  // For every node, in order of name.
+  // Returns a verdict for every node, in order of name.
   std::vector<NodeVerdict> Judge(const v1::Pod& pod) const;
 
   std::vector<Node> nodes;
   std::map<std::string, ObjectPtr> namespaces;
-  std::vector<ObjectPtr> owners;  // Services too.
+  std::vector<ObjectPtr> owners;  // The workloads and the Services.
 };
 
-// One line for each node, so that a failed comparison shows as a diff.
+// Returns one line for each node, so that a failed comparison shows as a diff.
 std::string Describe(const std::vector<NodeVerdict>& verdicts);
 
 }  // namespace pinnace::scheduler

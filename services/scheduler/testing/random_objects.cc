@@ -72,7 +72,9 @@ v1::Node RandomObjects::Node(const std::string& name) {
 
 std::string RandomObjects::PodSelector() {
   std::string text;
-  for (int i = OneIn(10) ? 0 : OneIn(4) ? 2 : 1; i > 0; --i) {
+  if (OneIn(10)) return text;
+  const int requirements = OneIn(4) ? 2 : 1;
+  for (int i = 0; i < requirements; ++i) {
     const std::string key = OneOf({"app", "app", "tier"});
     const std::string op = OneOf({"In", "In", "In", "NotIn", "Exists", "DoesNotExist"});
     text += Test("match_expressions", key, op, OneOf({"'a'", "'b'", "'a', 'c'"}));

@@ -21,7 +21,7 @@ class RandomObjects {
 
   std::string NodeName();
   v1::Node Node(const std::string& name);
-  v1::Pod Pod(const std::string& name);  // Not bound.
+  v1::Pod Pod(const std::string& name);  // The pod is not bound.
   void Relabel(v1::Pod& pod);
   ObjectPtr Namespace();
   ObjectPtr Owner();  // A ReplicaSet or a ReplicationController.
@@ -30,7 +30,7 @@ class RandomObjects {
   std::string OneOf(std::initializer_list<const char*> choices);
   std::string NamespaceName();
   std::string TopologyKey();
-  // Each gives the fields of a message, in text format.
+  // Each of these methods returns the fields of a random message, in protobuf's text format.
   std::string PodSelector();
   std::string NodeTerm();
   std::string PodTerm();

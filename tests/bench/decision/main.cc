@@ -67,7 +67,10 @@ void MeasureDecisions(benchmark::State& state, const Workload& workload, int nod
     const scheduler::IndexedPod& pod = *pods[next];
     const scheduler::Decision decision =
         scheduler::Decide(index, profile, scheduler::CandidateOf(index, profile, pod));
-    if (!decision.fits()) return state.SkipWithError("a pod does not fit");
+    if (!decision.fits()) {
+      state.SkipWithError("a pod does not fit");
+      return;
+    }
     index.Assume(pod, scheduler::PickWinner(decision, random));
   }
 }

@@ -12,23 +12,29 @@
 
 namespace pinnace::scheduler {
 
-// The node that each PersistentVolumeClaim ties its pods to.
-class ClaimHomes {
+// Knows the node that each PersistentVolumeClaim terms its pods to.
+class ClaimNodes {
  public:
   void Apply(const ObjectPtr& before, const ObjectPtr& after) {
-    after ? claims_.Put(after) : claims_.Remove(before->ns(), before->name());
+    if (after != nullptr) {
+      claims_.Put(after);
+    } else {
+      claims_.Remove(before->ns(), before->name());
+    }
   }
+  // Counts `pods` more users of the claim on the node. A negative number takes users away.
   void AddUsers(const ObjectKey& claim, NodeId node, int pods) {
     users_[claim].Add(node, pods);
     if (users_[claim].empty()) users_.erase(claim);
   }
 
-  // Null when there is none.
+  // Returns null if there is no such claim.
   const ObjectPtr& Find(const ObjectKey& claim) const { return claims_.Find(claim); }
 
-  // The node that the claim names or, until it does, that of a pod that uses it. There is none for
-  // a new claim, nor for one with a volume of some other sort, as in the dump of another cluster.
-  std::optional<absl::string_view> HomeOf(const Object& claim, const NodeTable& nodes) const {
+  // Returns the node that the claim's annotation names or, until it has one, the node of a pod that
+  // uses the claim. A new claim has no node. Nor has a claim that is bound to some other sort of
+  // volume, as in the dump of another cluster.
+  std::optional<absl::string_view> NodeOf(const Object& claim, const NodeTable& nodes) const {
     if (const auto named = claim.Annotation(kClaimNodeAnnotation)) return named;
     const auto users = users_.find(claim.key());
     if (IsClaimBound(claim) || users == users_.end()) return std::nullopt;
