@@ -28,6 +28,7 @@
 #include "services/scheduler/pod_writes.h"
 #include "services/scheduler/preemption.h"
 #include "services/scheduler/trimming.h"
+#include "services/scheduler/victim_deleter.h"
 
 namespace pinnace::scheduler {
 namespace {
@@ -67,11 +68,9 @@ class Scheduler::Loop {
  private:
   // The state of the writes for one pod that are under way, or have failed.
   struct WriteState {
-    // How many deletions of its victims are not yet in the cache. Until they all are, the pod stays
-    // out of the queue.
-    int preempting = 0;
-    bool failed = false;  // Whether one of those deletions has failed.
-    int failures = 0;     // How often the pod has been retried, for the back-off.
+    // Whether its victims are being deleted. Until the cache shows that, it is out of the queue.
+    bool preempting = false;
+    int failures = 0;  // How often the pod has been retried, for the back-off.
     Timer retry;
   };
 
@@ -96,7 +95,7 @@ class Scheduler::Loop {
   void PreemptOrWait(const IndexedPod& pod, const Profile& profile, Decision decision);
   void Preempt(const IndexedPod& pod, const Profile& profile, const Preemption& plan,
                const std::string& message);
-  void OnPreemptResult(const Object& object, const absl::Status& status);
+  void OnVictimsDeleted(const Object& preemptor, bool succeeded);
   // Tells the next unschedulable pod why it waits. Returns false if none needs telling.
   bool ReportNext();
   void Report(const IndexedPod& pod, const std::string& message);
@@ -112,14 +111,14 @@ class Scheduler::Loop {
   std::vector<Profile> profiles_;
   PodQueue queue_;
   absl::flat_hash_map<const IndexedPod*, WriteState> write_states_;
+  VictimDeleter victim_deleter_{env_, writer_};
   PlacementLog placements_;
   bool slice_due_ = false;  // Whether RunSlice() is running, or is posted or timed to run.
   Timer backlog_wait_;
 
   const Metrics::Counter count_scheduled_ = AttemptCounter(env_.metrics, "scheduled");
   const Metrics::Counter count_unschedulable_ = AttemptCounter(env_.metrics, "unschedulable");
-  const Metrics::Counter count_victim_ = env_.metrics.NewCounter(
-      {"evictions_total", "Pods deleted to get them off a node.", {{"cause", "preemption"}}});
+
   const Metrics::Histogram time_decision_ = env_.metrics.NewHistogram(
       {"scheduling_duration_seconds", "Filtering and scoring every node for one pod."});
   const Handle pending_gauge_ = env_.metrics.NewGauge({"pending_pods", "Pods that await a node."},
@@ -169,7 +168,7 @@ void Scheduler::Loop::OnPodChange(const ObjectPtr& before, const ObjectPtr& afte
 
 void Scheduler::Loop::Requeue(const IndexedPod& pod) {
   const auto state = write_states_.find(&pod);
-  const bool is_preempting = state != write_states_.end() && state->second.preempting > 0;
+  const bool is_preempting = state != write_states_.end() && state->second.preempting;
   const bool waits = !pod.node && !pod.compiled->gated && !pod.object->terminating();
   if (waits && !is_preempting && ProfileOf(pod) != nullptr) {
     queue_.Add(pod);
@@ -325,38 +324,21 @@ void Scheduler::Loop::Preempt(const IndexedPod& pod, const Profile& profile, con
   }
   Report(pod, message);
 
-  for (const IndexedPod* victim : plan.victims) {
-    if (victim->object->terminating()) continue;
-    ++write_states_[&pod].preempting;
-    writer_.Submit(
-        ToMarkPreempted(*victim->object, profile.config.scheduler_name, env_.clock.Now()));
-    writer_.Submit(Write::ToDelete(*victim->object),
-                   [this, &profile, object = pod.object, victim = victim->object,
-                    node = node](const WriteResult& result) {
-                     if (result.status.ok()) {
-                       count_victim_();
-                       EventsOf(profile).Normal(
-                           *victim, "Preempted",
-                           absl::StrCat("Preempted by pod ", object->uid(), " on node ", node));
-                     }
-                     OnPreemptResult(*object, result.status);
-                   });
-  }
+  const bool deleting = victim_deleter_.Delete(
+      plan, {pod.object, node, profile.config.scheduler_name, EventsOf(profile)},
+      [this, object = pod.object](bool succeeded) { OnVictimsDeleted(*object, succeeded); });
+  if (deleting) write_states_[&pod].preempting = true;
   Requeue(pod);
 }
 
-void Scheduler::Loop::OnPreemptResult(const Object& object, const absl::Status& status) {
-  const IndexedPod* pod = FindAgain(object);
+void Scheduler::Loop::OnVictimsDeleted(const Object& preemptor, bool succeeded) {
+  const IndexedPod* pod = FindAgain(preemptor);
   if (pod == nullptr) return;
-  WriteState& state = write_states_[pod];
-  if (!status.ok() && !absl::IsNotFound(status)) state.failed = true;
-  --state.preempting;
-  if (state.preempting > 0) return;
-  if (state.failed) {
-    state.failed = false;
-    RetryLater(*pod);
-  } else {
+  write_states_[pod].preempting = false;
+  if (succeeded) {
     Requeue(*pod);
+  } else {
+    RetryLater(*pod);
   }
 }
 
