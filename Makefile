@@ -17,7 +17,7 @@ endef
 .NOTPARALLEL:
 .PHONY: help up down programs install package build test bench compare lint format base-image \
         pod-images test-compose test-vm bench-compose sanitize sanitize-address sanitize-thread fuzz \
-        test-tools differential
+        test-tools differential build-no-unity
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -45,6 +45,9 @@ package: programs ## Make two .deb files and a tarball in build/packages
 
 build: ## Build everything, tests included, in build/
 	$(call compile,default,build)
+
+build-no-unity: ## Compile each file alone, which finds a missing #include
+	$(call compile,no-unity,build-no-unity)
 
 test-tools:
 	@scripts/install-tools test
