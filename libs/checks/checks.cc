@@ -1,7 +1,5 @@
 #include "libs/checks/checks.h"
 
-#include <arpa/inet.h>
-
 #include <vector>
 
 #include <absl/algorithm/container.h>
@@ -11,6 +9,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "libs/base/ip_address.h"
 #include "libs/base/text.h"
 #include "libs/object/encode.h"
 #include "libs/object/equality.h"
@@ -23,22 +22,6 @@ bool IsNumberUpTo(absl::string_view text, int max) {
   int number = 0;
   return absl::c_all_of(text, absl::ascii_isdigit) && absl::SimpleAtoi(text, &number) &&
          number <= max;
-}
-
-// Kubernetes allows leading zeros, which inet_pton() does not.
-bool IsIpv4Address(absl::string_view text) {
-  int parts = 0;
-  for (absl::string_view part : absl::StrSplit(text, '.')) {
-    if (!IsNumberUpTo(part, 255)) return false;
-    ++parts;
-  }
-  return parts == 4;
-}
-
-bool IsIpv6Address(absl::string_view text) {
-  in6_addr address{};
-  return !absl::StrContains(text, '\0') &&
-         inet_pton(AF_INET6, std::string(text).c_str(), &address) == 1;
 }
 
 }  // namespace
@@ -73,7 +56,9 @@ absl::string_view CheckDataKey(absl::string_view text) {
 }
 
 absl::string_view CheckIp(absl::string_view text) {
-  if (IsIpv6(text) ? IsIpv6Address(text) : IsIpv4Address(text)) return {};
+  const bool is_address = IsIpv6(text) ? Ipv6Address::Parse(text).has_value()
+                                       : Ipv4Address::ParseAllowingLeadingZeros(text).has_value();
+  if (is_address) return {};
   return "must be an IP address, such as 10.0.0.1 or fd00::1";
 }
 

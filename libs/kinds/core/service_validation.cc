@@ -1,5 +1,5 @@
-#include <arpa/inet.h>
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +12,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
+#include "libs/base/ip_address.h"
 #include "libs/kinds/common/metadata.h"
 #include "libs/kinds/core/service_spec.h"
 #include "libs/object/names.h"
@@ -25,24 +26,32 @@ constexpr char kSourceRangesAnnotation[] = "service.beta.kubernetes.io/load-bala
 constexpr char kOnlyForLoadBalancers[] = "is only for a Service of type LoadBalancer";
 constexpr int kMaxAffinitySeconds = 86400;
 
-// An address's bits, first to last, as '0' and '1'. Empty if it has leading zeros or is no address.
-std::string AddressBits(absl::string_view ip) {
-  unsigned char bytes[sizeof(in6_addr)] = {};
-  if (inet_pton(IsIpv6(ip) ? AF_INET6 : AF_INET, std::string(ip).c_str(), bytes) != 1) return {};
-  std::string bits(IsIpv6(ip) ? 128 : 32, '0');
-  for (size_t i = 0; i < bits.size(); ++i) {
-    if ((bytes[i / 8] & (0x80 >> (i % 8))) != 0) bits[i] = '1';
+// Whether the address is 0.0.0.0, :: or ::1, however the IPv6 ones are spelled.
+bool IsUnspecifiedOrIpv6Loopback(absl::string_view ip) {
+  if (const std::optional<Ipv6Address> address = Ipv6Address::Parse(ip)) {
+    return address->IsUnspecified() || address->IsLoopback();
   }
-  return bits;
+  return ip == "0.0.0.0";
+}
+
+// Whether any bit of the address is set, beyond the first `prefix_length`.
+bool SetsBitsAfterPrefix(absl::string_view ip, size_t prefix_length) {
+  if (const std::optional<Ipv4Address> address = Ipv4Address::Parse(ip)) {
+    return prefix_length < 32 && (address->bits << prefix_length) != 0;
+  }
+  const Ipv6Address address = Ipv6Address::Parse(ip).value_or(Ipv6Address());
+  for (size_t bit = prefix_length; bit < 128; ++bit) {
+    if ((address.bytes[bit / 8] & (0x80 >> (bit % 8))) != 0) return true;
+  }
+  return false;
 }
 
 absl::string_view CheckExternalIp(absl::string_view ip) {
   if (const absl::string_view problem = CheckIp(ip); !problem.empty()) return problem;
-  const std::string bits = AddressBits(ip);
   for (const char* start : {"127.", "169.254.", "224.0.0.", "fe80:", "ff02:"}) {
     if (absl::StartsWithIgnoreCase(ip, start)) return "may not be a loopback or link-local address";
   }
-  if (!bits.empty() && bits.find('1') >= 127) return "may not be a loopback or unspecified address";
+  if (IsUnspecifiedOrIpv6Loopback(ip)) return "may not be a loopback or unspecified address";
   return {};
 }
 
@@ -206,8 +215,7 @@ void WarnOfUnclearAddress(absl::string_view text, absl::string_view field,
   if (IsAmbiguousIp(text)) {
     warnings.push_back(absl::StrCat(field, ": programs read \"", text,
                                     "\" in different ways; write it in the standard form"));
-  } else if (absl::SimpleAtoi(parts.second, &prefix) &&
-             AddressBits(parts.first).find('1', prefix) != std::string::npos) {
+  } else if (absl::SimpleAtoi(parts.second, &prefix) && SetsBitsAfterPrefix(parts.first, prefix)) {
     warnings.push_back(absl::StrCat(field, ": \"", text,
                                     "\" sets bits after its prefix; write the start of the range"));
   }

@@ -1,6 +1,6 @@
-#include <arpa/inet.h>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +9,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
+#include "libs/base/ip_address.h"
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata.h"
@@ -39,26 +40,22 @@ constexpr char kLinkLocalEndpoint[] =
     "may not be in a link-local range (169.254.0.0/16, 224.0.0.0/24, fe80::/10, ff02::/16)";
 
 absl::string_view CheckEndpointIpv4(absl::string_view text) {
-  in_addr parsed{};
-  if (!CheckIp(text).empty() || inet_pton(AF_INET, std::string(text).c_str(), &parsed) != 1) {
-    return "must be an IPv4 address with no leading zeros, such as 10.9.8.7";
-  }
-  const uint32_t address = ntohl(parsed.s_addr);
-  if (address == 0) return kUnspecifiedEndpoint;
-  if (address >> 24 == 127) return kLoopbackEndpoint;
-  return address >> 16 == 0xA9FE || address >> 8 == 0xE00000 ? kLinkLocalEndpoint : "";
+  constexpr Ipv4Range kLinkLocal = {Ipv4Address::Of(169, 254, 0, 0), 16};
+  constexpr Ipv4Range kLinkLocalMulticast = {Ipv4Address::Of(224, 0, 0, 0), 24};
+  const std::optional<Ipv4Address> address = Ipv4Address::Parse(text);
+  if (!address) return "must be an IPv4 address with no leading zeros, such as 10.9.8.7";
+  if (address->bits == 0) return kUnspecifiedEndpoint;
+  if (kIpv4Loopback.Contains(*address)) return kLoopbackEndpoint;
+  const bool link_local = kLinkLocal.Contains(*address) || kLinkLocalMulticast.Contains(*address);
+  return link_local ? kLinkLocalEndpoint : "";
 }
 
 absl::string_view CheckEndpointIpv6(absl::string_view text) {
-  in6_addr address{};
-  if (!CheckIp(text).empty() || inet_pton(AF_INET6, std::string(text).c_str(), &address) != 1 ||
-      IN6_IS_ADDR_V4MAPPED(&address)) {
-    return "must be an IPv6 address, such as 2001:db8::ffff";
-  }
-  if (IN6_IS_ADDR_UNSPECIFIED(&address)) return kUnspecifiedEndpoint;
-  if (IN6_IS_ADDR_LOOPBACK(&address)) return kLoopbackEndpoint;
-  const bool link_local = IN6_IS_ADDR_LINKLOCAL(&address) || IN6_IS_ADDR_MC_LINKLOCAL(&address);
-  return link_local ? kLinkLocalEndpoint : "";
+  const std::optional<Ipv6Address> address = Ipv6Address::Parse(text);
+  if (!address || address->IsV4Mapped()) return "must be an IPv6 address, such as 2001:db8::ffff";
+  if (address->IsUnspecified()) return kUnspecifiedEndpoint;
+  if (address->IsLoopback()) return kLoopbackEndpoint;
+  return address->IsLinkLocal() ? kLinkLocalEndpoint : "";
 }
 
 absl::string_view CheckEndpointDomain(absl::string_view text) {

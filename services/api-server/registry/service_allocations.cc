@@ -1,11 +1,9 @@
 #include "services/api-server/registry/service_allocations.h"
 
-#include <array>
+#include <cstdint>
+#include <optional>
 
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
-
+#include "libs/contracts/service_range.h"
 #include "pinnace/v1/service.pb.h"
 
 namespace pinnace::api_server {
@@ -42,17 +40,13 @@ int NumberPool::Draw(Random& random) {
 }
 
 int HostNumberOf(absl::string_view ip) {
-  const std::vector<absl::string_view> parts = absl::StrSplit(ip, '.');
-  std::array<int, 4> bytes{};
-  if (parts.size() != bytes.size()) return 0;
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    if (!absl::SimpleAtoi(parts[i], &bytes[i]) || bytes[i] < 0 || bytes[i] > 255) return 0;
-  }
-  return bytes[0] == 10 && bytes[1] == 96 ? bytes[2] * 256 + bytes[3] : 0;
+  const std::optional<Ipv4Address> address = Ipv4Address::ParseAllowingLeadingZeros(ip);
+  if (!address || !kServiceRange.Contains(*address)) return 0;
+  return static_cast<int>(address->bits - kServiceRange.first.bits);
 }
 
 std::string ClusterIpOf(int host_number) {
-  return absl::StrCat("10.96.", host_number / 256, ".", host_number % 256);
+  return Ipv4Address{kServiceRange.first.bits + static_cast<uint32_t>(host_number)}.ToString();
 }
 
 void ServiceAllocations::Apply(const ObjectPtr& before, const ObjectPtr& after) {

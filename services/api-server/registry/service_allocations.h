@@ -29,7 +29,6 @@ class NumberPool {
   std::vector<bool> taken_;
 };
 
-inline constexpr char kServiceRange[] = "10.96.0.0/16";
 inline constexpr char kNodePortRange[] = "30000-32767";
 
 // The last 16 bits of an address in kServiceRange, and 0 for any other text.

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/contracts/service_range.h"
 #include "libs/kinds/core/service_spec.h"
 #include "libs/object/errors.h"
 #include "services/api-server/registry/write_index.h"
@@ -33,12 +34,12 @@ class Allocation {
   void FillClusterIp(v1::ServiceSpec& spec) {
     if (IsExternalName(spec) || IsHeadless(spec)) return;
     if (spec.cluster_ip().empty()) {
-      spec.set_cluster_ip(ClusterIpOf(Draw(pools_.hosts, kServiceRange)));
+      spec.set_cluster_ip(ClusterIpOf(Draw(pools_.hosts, kServiceRange.ToString())));
       spec.clear_cluster_ips();
       spec.add_cluster_ips(spec.cluster_ip());
     } else if (const int host = HostNumberOf(spec.cluster_ip()); !pools_.hosts.IsFree(host)) {
       errors_.Invalid(FieldPath("spec.clusterIPs"), spec.cluster_ip(),
-                      WhyNotFree(pools_.hosts, host, "IP", kServiceRange));
+                      WhyNotFree(pools_.hosts, host, "IP", kServiceRange.ToString()));
     }
   }
 

@@ -1,7 +1,5 @@
 #include "services/api-server/relay/route.h"
 
-#include <arpa/inet.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <vector>
@@ -9,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "libs/base/ip_address.h"
 #include "libs/base/text.h"
 #include "libs/contracts/node_agent.h"
 #include "libs/object/conditions.h"
@@ -26,10 +25,8 @@ bool IsPort(int port) { return port >= 1 && port <= UINT16_MAX; }
 
 // As it is written before ":PORT", or empty if it is not an IP address.
 std::string HostOf(const std::string& ip) {
-  in6_addr parsed{};
-  if (ip.find('\0') != std::string::npos) return "";
-  if (inet_pton(AF_INET, ip.c_str(), &parsed) == 1) return ip;
-  return inet_pton(AF_INET6, ip.c_str(), &parsed) == 1 ? absl::StrCat("[", ip, "]") : "";
+  if (Ipv4Address::Parse(ip)) return ip;
+  return Ipv6Address::Parse(ip) ? absl::StrCat("[", ip, "]") : "";
 }
 
 template <typename Containers>

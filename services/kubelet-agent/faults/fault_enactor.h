@@ -3,10 +3,10 @@
 #include <set>
 
 #include "libs/base/event_loop.h"
+#include "libs/base/ip_address.h"
 #include "libs/faults/faults.h"
 #include "services/kubelet-agent/faults/container_halter.h"
 #include "services/kubelet-agent/faults/pod_cgroups.h"
-#include "services/kubelet-agent/network/ipv4.h"
 #include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
 
 namespace pinnace::kubelet_agent {

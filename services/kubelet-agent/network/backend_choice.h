@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "services/kubelet-agent/network/ipv4.h"
+#include "libs/base/ip_address.h"
 
 // The nftables expressions that pick one of a Service's backends, as in `dnat ip to EXPRESSION`.
 // They use only the core of nf_tables, since `numgen` and `jhash` are options that a kernel may

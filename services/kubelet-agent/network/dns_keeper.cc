@@ -91,12 +91,12 @@ void DnsKeeper::LookUp(OutsideName& outside, const std::string& name, OnApplied 
   auto on_exit = [this, &outside, name,
                   done = std::move(done)](const absl::StatusOr<std::string>& output) mutable {
     if (!output.ok()) return done(absl::NotFoundError(name + " has no IPv4 address"));
-    std::set<Ipv4> addresses;
+    std::set<Ipv4Address> addresses;
     for (const absl::string_view word : absl::StrSplit(*output, absl::ByAnyChar(" \n"))) {
-      if (const auto address = Ipv4::Parse(word)) addresses.insert(*address);
+      if (const auto address = Ipv4Address::Parse(word)) addresses.insert(*address);
     }
     outside.hosts.clear();
-    for (const Ipv4 address : addresses) {
+    for (const Ipv4Address address : addresses) {
       absl::StrAppend(&outside.hosts, address.ToString(), " ", name, "\n");
     }
     WantFiles();

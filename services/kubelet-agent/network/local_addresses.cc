@@ -10,11 +10,11 @@
 
 namespace pinnace::kubelet_agent {
 
-absl::StatusOr<std::set<Ipv4>> LocalAddresses() {
+absl::StatusOr<std::set<Ipv4Address>> LocalAddresses() {
   ifaddrs* first = nullptr;
   if (getifaddrs(&first) != 0) return absl::ErrnoToStatus(errno, "cannot list the interfaces");
   const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
-  std::set<Ipv4> addresses;
+  std::set<Ipv4Address> addresses;
   for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
     if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != AF_INET) continue;
     const in_addr address = reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr;
@@ -23,12 +23,11 @@ absl::StatusOr<std::set<Ipv4>> LocalAddresses() {
   return addresses;
 }
 
-std::set<Ipv4> NodePortAddresses(std::set<Ipv4> local, Ipv4Range own_pods) {
-  constexpr Ipv4Range kLoopback = {{0x7f00'0000}, 8};
-  std::erase_if(local, [&](Ipv4 address) {
-    return kLoopback.Contains(address) || address.ToString() == kClusterDnsAddress;
+std::set<Ipv4Address> NodePortAddresses(std::set<Ipv4Address> local, Ipv4Range own_pods) {
+  std::erase_if(local, [&](Ipv4Address address) {
+    return kIpv4Loopback.Contains(address) || address.ToString() == kClusterDnsAddress;
   });
-  const Ipv4 gateway = {own_pods.first.bits + 1};
+  const Ipv4Address gateway = {own_pods.first.bits + 1};
   local.insert(gateway);
   return local;
 }

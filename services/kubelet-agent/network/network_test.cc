@@ -163,7 +163,7 @@ TEST(ServiceRulesTest, FollowTheSpec) {
   for (const auto& c : cases) {
     const NetworkView view =
         SmallCluster().Service("web", kWeb + c.more).Slice(kHttp + kHere + kThere).View();
-    const std::string rules = RenderServiceRules(view, {*Ipv4::Parse("172.18.0.1")});
+    const std::string rules = RenderServiceRules(view, {*Ipv4Address::Parse("172.18.0.1")});
     EXPECT_THAT(rules, HasSubstr(c.want));
     EXPECT_THAT(rules, Not(testing::ContainsRegex("fib |numgen |jhash ")));
   }
@@ -205,12 +205,12 @@ TEST(BackendChoiceTest, DealsClientsEvenly) {
 }
 
 TEST(LocalAddressesTest, NodePortsAreOnAllButLoopbackAndDns) {
-  std::set<Ipv4> local;
+  std::set<Ipv4Address> local;
   for (const char* address : {"127.0.0.1", "10.96.0.10", "172.18.0.1", "192.0.2.1"}) {
-    local.insert(*Ipv4::Parse(address));
+    local.insert(*Ipv4Address::Parse(address));
   }
   std::string text;
-  for (const Ipv4 address : NodePortAddresses(local, *Ipv4Range::Parse("10.244.1.0/24"))) {
+  for (const Ipv4Address address : NodePortAddresses(local, *Ipv4Range::Parse("10.244.1.0/24"))) {
     absl::StrAppend(&text, " ", address.ToString());
   }
   EXPECT_EQ(text, " 10.244.1.1 172.18.0.1 192.0.2.1");

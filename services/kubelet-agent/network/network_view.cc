@@ -36,11 +36,13 @@ uint16_t PortOrZero(int number) {
   return number > 0 && number <= UINT16_MAX ? static_cast<uint16_t>(number) : 0;
 }
 
-std::optional<Ipv4> InternalIpOf(const Object& node) {
+std::optional<Ipv4Address> InternalIpOf(const Object& node) {
   const auto status = Object::Parsed<v1::NodeStatus>(node.status_bytes());
   for (const v1::NodeAddress& address : status.addresses()) {
     if (address.type() != "InternalIP") continue;
-    if (const auto parsed = Ipv4::Parse(address.address())) return parsed;
+    // Nothing validates a node's addresses, and the text is read only up to a NUL.
+    const absl::string_view text = address.address();
+    if (const auto parsed = Ipv4Address::Parse(text.substr(0, text.find('\0')))) return parsed;
   }
   return std::nullopt;
 }
@@ -69,7 +71,7 @@ class NetworkReader {
     for (const auto& [key, node] : nodes) {
       if (!RunsRealPods(*node)) continue;
       real_nodes_.insert(node->name());
-      const std::optional<Ipv4> address = InternalIpOf(*node);
+      const std::optional<Ipv4Address> address = InternalIpOf(*node);
       if (!address) continue;
       taken.push_back({*address});
       if (node->name() == node_name_) {
@@ -99,7 +101,7 @@ class NetworkReader {
       if (IsHostName(service.external_name)) view_.services.push_back(std::move(service));
       return;
     }
-    service.cluster_ip = Ipv4::Parse(spec.cluster_ip());
+    service.cluster_ip = Ipv4Address::Parse(spec.cluster_ip());
     service.sticky = spec.session_affinity() == "ClientIP";
     service.internal_local = spec.internal_traffic_policy() == "Local";
     service.external_local = spec.external_traffic_policy() == "Local";
@@ -143,7 +145,7 @@ class NetworkReader {
     if (endpoint.has_node_name() && !real_nodes_.contains(endpoint.node_name())) {
       return std::nullopt;
     }
-    const std::optional<Ipv4> address = Ipv4::Parse(endpoint.addresses(0));
+    const std::optional<Ipv4Address> address = Ipv4Address::Parse(endpoint.addresses(0));
     const v1::EndpointConditions& is = endpoint.conditions();
     const bool ready = !is.has_ready() || is.ready();
     const bool draining = is.terminating() && (!is.has_serving() || is.serving());

@@ -5,20 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "libs/base/ip_address.h"
+#include "libs/contracts/service_range.h"
 #include "libs/object/object_table.h"
-#include "services/kubelet-agent/network/ipv4.h"
 
 // The cluster as one node's network sees it. Rules, routes and records are made from this alone,
 // and it holds only numbers and DNS names, so no text of a user's reaches them unchecked.
 namespace pinnace::kubelet_agent {
 
-// From which the api-server draws cluster IPs: 10.96.0.0/16.
-inline constexpr Ipv4Range kServiceRange = {{0x0a60'0000}, 16};
-
 // Where another node's pods are.
 struct PeerRoute {
   Ipv4Range pods;
-  Ipv4 node;
+  Ipv4Address node;
 
   friend auto operator<=>(const PeerRoute&, const PeerRoute&) = default;
 };
@@ -40,7 +38,7 @@ struct ServicePortView {
 
 struct NamedAddress {
   std::string hostname;
-  Ipv4 address;
+  Ipv4Address address;
 
   friend auto operator<=>(const NamedAddress&, const NamedAddress&) = default;
 };
@@ -48,10 +46,10 @@ struct NamedAddress {
 struct ServiceView {
   std::string ns;
   std::string name;
-  std::optional<Ipv4> cluster_ip;  // None if it is headless or an alias.
-  std::string external_name;       // Without a final dot.
-  bool sticky = false;             // sessionAffinity is ClientIP.
-  bool internal_local = false;     // The traffic policies.
+  std::optional<Ipv4Address> cluster_ip;  // None if it is headless or an alias.
+  std::string external_name;              // Without a final dot.
+  bool sticky = false;                    // sessionAffinity is ClientIP.
+  bool internal_local = false;            // The traffic policies.
   bool external_local = false;
   std::vector<ServicePortView> ports;
   std::vector<NamedAddress> members;  // The ready endpoints of a headless Service, sorted.
@@ -59,7 +57,7 @@ struct ServiceView {
 
 struct NetworkView {
   Ipv4Range own_pods;
-  std::optional<Ipv4> own_address;
+  std::optional<Ipv4Address> own_address;
   std::vector<PeerRoute> peers;  // Sorted. No two ranges overlap.
   std::vector<ServiceView> services;
 };

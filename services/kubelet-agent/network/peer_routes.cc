@@ -15,9 +15,9 @@ namespace {
 constexpr char kPeerMetric[] = "244";
 
 // The gateway of each range.
-std::map<Ipv4Range, Ipv4> PeerRoutesIn(absl::string_view table) {
+std::map<Ipv4Range, Ipv4Address> PeerRoutesIn(absl::string_view table) {
   enum Column { kDestination = 1, kGateway = 2, kMetric = 6, kMask = 7 };
-  std::map<Ipv4Range, Ipv4> routes;
+  std::map<Ipv4Range, Ipv4Address> routes;
   for (const absl::string_view line : absl::StrSplit(table, '\n')) {
     const std::vector<absl::string_view> cells = absl::StrSplit(line, '\t');
     uint32_t destination = 0;
@@ -36,7 +36,7 @@ std::map<Ipv4Range, Ipv4> PeerRoutesIn(absl::string_view table) {
 }  // namespace
 
 std::string PlanRoutes(absl::string_view table, const std::vector<PeerRoute>& wanted) {
-  std::map<Ipv4Range, Ipv4> found = PeerRoutesIn(table);
+  std::map<Ipv4Range, Ipv4Address> found = PeerRoutesIn(table);
   std::string commands;
   for (const PeerRoute& peer : wanted) {
     const auto route = found.extract(peer.pods);

@@ -116,9 +116,9 @@ class PodNetwork {
     next_check_ = env_.executor.RunAfter(kMachineRecheck, [this] { CheckMachine(); });
     NoteHealth(dns_health_, DnsKeeper::CheckServer());
 
-    const absl::StatusOr<std::set<Ipv4>> local = LocalAddresses();
+    const absl::StatusOr<std::set<Ipv4Address>> local = LocalAddresses();
     if (!local.ok()) return Log(LogLevel::kWarning, local.status().message());
-    std::set<Ipv4> addresses = NodePortAddresses(*local, own_pods_);
+    std::set<Ipv4Address> addresses = NodePortAddresses(*local, own_pods_);
     if (addresses == node_port_addresses_) return;
     node_port_addresses_ = std::move(addresses);
     WantRules();
@@ -201,7 +201,7 @@ class PodNetwork {
   Informer informer_;
   std::optional<Timer> gathering_;
   std::optional<NetworkView> view_;  // Absent until the cluster has been read.
-  std::set<Ipv4> node_port_addresses_;
+  std::set<Ipv4Address> node_port_addresses_;
   Timer next_check_;
   HealthVerdict routes_health_;
   HealthVerdict rules_health_;

@@ -55,9 +55,9 @@ constexpr char kFixedChains[] = R"(  chain dispatch {
 
 class RuleWriter {
  public:
-  std::string Render(const NetworkView& view, const std::set<Ipv4>& node_port_addresses) && {
+  std::string Render(const NetworkView& view, const std::set<Ipv4Address>& node_port_addresses) && {
     std::vector<std::string> addresses;
-    for (const Ipv4 address : node_port_addresses) addresses.push_back(address.ToString());
+    for (const Ipv4Address address : node_port_addresses) addresses.push_back(address.ToString());
     std::vector<std::string> pods = {view.own_pods.ToString()};
     for (const PeerRoute& peer : view.peers) pods.push_back(peer.pods.ToString());
     for (const ServiceView& service : view.services) {
@@ -95,7 +95,7 @@ class RuleWriter {
     return text + "  }\n";
   }
 
-  void AddPort(const ServiceView& service, Ipv4 cluster_ip, const ServicePortView& port) {
+  void AddPort(const ServiceView& service, Ipv4Address cluster_ip, const ServicePortView& port) {
     if (port.backends.empty()) return;
     const std::string name =
         absl::StrJoin({service.ns, service.name, port.protocol, absl::StrCat(port.port)}, "/");
@@ -144,7 +144,8 @@ class RuleWriter {
 
 }  // namespace
 
-std::string RenderServiceRules(const NetworkView& view, const std::set<Ipv4>& node_port_addresses) {
+std::string RenderServiceRules(const NetworkView& view,
+                               const std::set<Ipv4Address>& node_port_addresses) {
   return RuleWriter().Render(view, node_port_addresses);
 }
 

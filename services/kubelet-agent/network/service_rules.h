@@ -21,7 +21,8 @@ namespace pinnace::kubelet_agent {
 //
 // Of the kernel's options for nftables it needs only NFT_CT, NFT_NAT, NFT_MASQ and NFT_REJECT.
 // Small kernels such as LinuxKit's have no `fib` to say what is local, so the addresses are listed.
-std::string RenderServiceRules(const NetworkView& view, const std::set<Ipv4>& node_port_addresses);
+std::string RenderServiceRules(const NetworkView& view,
+                               const std::set<Ipv4Address>& node_port_addresses);
 
 // The outcome of running nft on that script, with a failure cut to one line that says what to do.
 absl::Status ExplainLoadFailure(const absl::Status& outcome);

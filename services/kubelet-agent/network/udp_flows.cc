@@ -13,7 +13,7 @@ namespace pinnace::kubelet_agent {
 namespace {
 
 std::optional<Ipv4Port> ParseFlowEnd(absl::string_view address, absl::string_view port) {
-  const std::optional<Ipv4> parsed = Ipv4::Parse(address);
+  const std::optional<Ipv4Address> parsed = Ipv4Address::Parse(address);
   uint32_t number = 0;
   if (!parsed || !absl::SimpleAtoi(port, &number)) return std::nullopt;
   return Ipv4Port{*parsed, static_cast<uint16_t>(number)};
@@ -56,7 +56,7 @@ UdpTargets UdpTargetsOf(const NetworkView& view) {
 }
 
 std::set<UdpFlow> StaleUdpFlows(absl::string_view listing, const UdpTargets& targets) {
-  const std::optional<Ipv4> dns = Ipv4::Parse(kClusterDnsAddress);
+  const std::optional<Ipv4Address> dns = Ipv4Address::Parse(kClusterDnsAddress);
   std::set<UdpFlow> stale;
   for (const absl::string_view line : absl::StrSplit(listing, '\n')) {
     const std::optional<UdpFlow> flow = ParseFlow(line);

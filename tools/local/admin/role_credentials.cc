@@ -1,7 +1,5 @@
 #include "tools/local/admin/role_credentials.h"
 
-#include <arpa/inet.h>
-
 #include <filesystem>
 #include <system_error>
 
@@ -10,6 +8,7 @@
 
 #include "libs/base/address.h"
 #include "libs/base/files.h"
+#include "libs/base/ip_address.h"
 #include "libs/base/text.h"
 #include "libs/object/names.h"
 #include "libs/object/well_known.h"
@@ -24,8 +23,7 @@ namespace fs = std::filesystem;
 constexpr absl::Duration kShortestLifetime = absl::Seconds(10);
 
 bool IsHostNameOrIp(const std::string& host) {
-  in6_addr ignored{};
-  const bool is_ipv6 = inet_pton(AF_INET6, host.c_str(), &ignored) == 1;
+  const bool is_ipv6 = Ipv6Address::Parse(host).has_value();
   // An IPv4 address passes for a DNS name.
   return is_ipv6 || CheckDnsSubdomain(absl::AsciiStrToLower(host)).empty();
 }

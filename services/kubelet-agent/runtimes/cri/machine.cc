@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <vector>
 
@@ -20,6 +19,7 @@
 #include <absl/strings/strip.h>
 
 #include "libs/base/files.h"
+#include "libs/base/ip_address.h"
 #include "libs/base/version.h"
 #include "libs/object/quantity.h"
 
@@ -56,8 +56,8 @@ std::string DefaultInterface() {
   return "";
 }
 
-in_addr Ipv4Of(const sockaddr* address) {
-  return reinterpret_cast<const sockaddr_in*>(address)->sin_addr;
+Ipv4Address Ipv4Of(const sockaddr* address) {
+  return {ntohl(reinterpret_cast<const sockaddr_in*>(address)->sin_addr.s_addr)};
 }
 
 }  // namespace
@@ -129,11 +129,9 @@ std::string MachineAddress() {
     if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != AF_INET) continue;
     // The node's end of each pod's link has an address too, with a mask of 32 bits.
     const bool leads_out = (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
-                           Ipv4Of(each->ifa_netmask).s_addr != INADDR_BROADCAST;
+                           Ipv4Of(each->ifa_netmask).bits != INADDR_BROADCAST;
     if (wanted.empty() ? !leads_out : wanted != each->ifa_name) continue;
-    const in_addr address = Ipv4Of(each->ifa_addr);
-    std::array<char, INET_ADDRSTRLEN> text{};
-    return inet_ntop(AF_INET, &address, text.data(), text.size());
+    return Ipv4Of(each->ifa_addr).ToString();
   }
   return "";
 }

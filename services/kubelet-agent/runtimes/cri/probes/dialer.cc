@@ -38,7 +38,7 @@ class Dial : public std::enable_shared_from_this<Dial> {
         socket_(io.get_executor()) {}
 
   Handle Start() {
-    const HostAndPort& server = request_.server;
+    const TcpAddress& server = request_.server;
     Error not_an_address;
     const asio::ip::address address = asio::ip::make_address(server.host, not_an_address);
     // Lookups share one thread, so an address must not queue behind a slow name.
@@ -178,7 +178,7 @@ Dialer::Dialer(EventLoop& loop) : parts_(std::make_unique<Parts>(Parts{loop.io()
 
 Dialer::~Dialer() = default;
 
-Handle Dialer::Connect(HostAndPort server, OnDone on_done) {
+Handle Dialer::Connect(TcpAddress server, OnDone on_done) {
   return std::make_shared<Dial>(parts_->io, nullptr, HttpGetRequest{.server = std::move(server)},
                                 nullptr, std::move(on_done))
       ->Start();

@@ -21,7 +21,7 @@ class Dialer {
   ~Dialer();
 
   // Connects, and hangs up at once.
-  Handle Connect(HostAndPort server, OnDone on_done);
+  Handle Connect(TcpAddress server, OnDone on_done);
   // Gives the response's head and then, unless that failed, whether the first 10 KiB of its body
   // could be read. Any certificate will do. FailedPrecondition means that the server has no TLS.
   Handle Get(HttpGetRequest request, Reply<ResponseHead> on_head, OnDone on_body);

@@ -46,15 +46,10 @@ absl::string_view MinorRelease() {
 
 }  // namespace
 
-std::string HostAndPort::ToString() const {
-  return absl::StrContains(host, ':') ? absl::StrCat("[", host, "]:", port)
-                                      : absl::StrCat(host, ":", port);
-}
-
-absl::StatusOr<HostAndPort> ResolveHostPort(const std::string& host, const v1::IntOrString& port,
-                                            const v1::Container& container,
-                                            const std::string& pod_ip) {
-  HostAndPort server{host.empty() ? pod_ip : host, port.int_val()};
+absl::StatusOr<TcpAddress> ResolveHostPort(const std::string& host, const v1::IntOrString& port,
+                                           const v1::Container& container,
+                                           const std::string& pod_ip) {
+  TcpAddress server{host.empty() ? pod_ip : host, port.int_val()};
   if (server.host.empty()) return absl::InvalidArgumentError("the pod has no address yet");
   if (!absl::c_all_of(server.host, [](char c) { return IsAlnumOr(c, ".-_:"); })) {
     return absl::InvalidArgumentError(
@@ -62,7 +57,7 @@ absl::StatusOr<HostAndPort> ResolveHostPort(const std::string& host, const v1::I
   }
   if (port.type() == 0) return server;
   for (const v1::ContainerPort& named : container.ports()) {
-    if (named.name() == port.str_val()) return HostAndPort{server.host, named.container_port()};
+    if (named.name() == port.str_val()) return TcpAddress{server.host, named.container_port()};
   }
   return absl::InvalidArgumentError(
       absl::StrCat("port: the container has no port named ", QuotedExcerpt(port.str_val())));
@@ -79,7 +74,7 @@ std::string HttpGetRequest::Serialize() const {
   return text + "Connection: close\r\n\r\n";
 }
 
-absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, HostAndPort server,
+absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, TcpAddress server,
                                            absl::string_view product) {
   HttpGetRequest request{.tls = action.scheme() == "HTTPS",
                          .server = std::move(server),

@@ -160,7 +160,7 @@ class NetworkProber final : public Prober {
 
   void HttpGet(Attempt& attempt, const ProbeTarget& target, const v1::HTTPGetAction& action,
                Purpose purpose, absl::Duration timeout) {
-    const absl::StatusOr<HostAndPort> server =
+    const absl::StatusOr<TcpAddress> server =
         ResolveHostPort(action.host(), action.port(), target.container, target.pod_ip);
     if (!server.ok()) return attempt.Abandon(server.status().message());
     const absl::StatusOr<HttpGetRequest> request =
@@ -225,7 +225,7 @@ class NetworkProber final : public Prober {
 
   void Connect(Attempt& attempt, const ProbeTarget& target, const v1::TCPSocketAction& action,
                absl::Duration timeout) {
-    const absl::StatusOr<HostAndPort> server =
+    const absl::StatusOr<TcpAddress> server =
         ResolveHostPort(action.host(), action.port(), target.container, target.pod_ip);
     if (!server.ok()) return attempt.Abandon(server.status().message());
     attempt.Limit(timeout, absl::StrCat("dial tcp ", server->ToString()));
@@ -236,7 +236,7 @@ class NetworkProber final : public Prober {
   void Grpc(Attempt& attempt, const ProbeTarget& target, const v1::GRPCAction& action,
             absl::Duration timeout) {
     if (target.pod_ip.empty()) return attempt.Abandon("the pod has no address yet");
-    attempt.Await(CheckGrpcHealth(loop_, HostAndPort{target.pod_ip, action.port()}.ToString(),
+    attempt.Await(CheckGrpcHealth(loop_, TcpAddress{target.pod_ip, action.port()}.ToString(),
                                   action.service(), timeout,
                                   [&attempt](const absl::Status& result) { attempt.End(result); }));
   }
