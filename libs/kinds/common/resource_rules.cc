@@ -230,27 +230,6 @@ void DefaultRequests(v1::PodSpec& spec) {
   if (spec.has_resources()) DefaultPodLevel(spec);
 }
 
-absl::string_view QosClassOf(const v1::PodSpec& spec) {
-  bool asks = false;
-  bool guaranteed = true;
-  const auto weigh = [&](const v1::ResourceRequirements& resources) {
-    for (const std::string name : {"cpu", "memory"}) {
-      const Quantity request = AmountIn(resources.requests(), name);
-      const Quantity limit = AmountIn(resources.limits(), name);
-      asks |= request.sign() > 0 || limit.sign() > 0;
-      guaranteed &= limit.sign() > 0 && request == limit;
-    }
-  };
-  if (spec.has_resources()) {
-    weigh(spec.resources());
-  } else {
-    for (const v1::Container& container : spec.containers()) weigh(container.resources());
-    for (const v1::Container& container : spec.init_containers()) weigh(container.resources());
-  }
-  if (!asks) return "BestEffort";
-  return guaranteed ? "Guaranteed" : "Burstable";
-}
-
 std::optional<Quantity> ValidateAmount(absl::string_view name,
                                        const google::protobuf::StringValue& text,
                                        const FieldPath& path, FieldErrors& errors) {

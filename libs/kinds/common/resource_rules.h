@@ -20,9 +20,6 @@ void RoundResources(ResourceList& list);
 // template's do not.
 void DefaultRequests(v1::PodSpec& spec);
 
-// Guaranteed, Burstable or BestEffort.
-absl::string_view QosClassOf(const v1::PodSpec& spec);
-
 // An amount of the resource `name`: not negative, and whole if the resource is counted. Gives
 // nothing if the text is no quantity.
 std::optional<Quantity> ValidateAmount(absl::string_view name,

@@ -17,6 +17,7 @@
 #include "libs/object/conditions.h"
 #include "libs/object/equality.h"
 #include "libs/views/pod_status.h"
+#include "libs/views/qos.h"
 #include "pinnace/v1/subresources.pb.h"
 
 namespace pinnace {

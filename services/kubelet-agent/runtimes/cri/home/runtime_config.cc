@@ -8,7 +8,7 @@
 
 #include "libs/base/text.h"
 #include "libs/checks/checks.h"
-#include "libs/kinds/common/resource_rules.h"
+#include "libs/views/qos.h"
 #include "services/kubelet-agent/runtimes/cri/home/downward_api.h"
 #include "services/kubelet-agent/runtimes/cri/home/pod_dns.h"
 #include "services/kubelet-agent/runtimes/cri/home/security_context.h"
