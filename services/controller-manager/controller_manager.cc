@@ -1,5 +1,7 @@
 #include "services/controller-manager/controller_manager.h"
 
+#include <functional>
+
 #include "libs/client/informer.h"
 #include "libs/client/trimmed_client.h"
 #include "libs/client/writer.h"
@@ -16,6 +18,7 @@
 #include "services/controller-manager/nodes/node_controller.h"
 #include "services/controller-manager/nodes/taint_evictor.h"
 #include "services/controller-manager/replicas/replica_controller.h"
+#include "services/controller-manager/shared/cache_view.h"
 #include "services/controller-manager/shared/cluster_index.h"
 #include "services/controller-manager/shared/context.h"
 #include "services/controller-manager/workloads.h"
@@ -25,17 +28,19 @@ namespace pinnace::controller_manager {
 // Handlers run in the order of these members, so every controller finds the index up to date.
 struct ControllerManager::Parts {
   Parts(Environment env, Client& client, const Options& options)
-      : trimmed(client, WithoutManagedFields),
-        informer(env, trimmed),
+      : trimmed_client(client, WithoutManagedFields),
+        informer(env, trimmed_client),
         writer(env, client, informer,
                LeaseOptions{.name = kControllerManagerName, .elect = options.elect}),
-        index(informer),
-        context{env, client, informer, writer, index},
+        cache(*options.kinds, std::bind_front(&Informer::cache, &informer)),
+        index(informer, cache.cached_kinds()),
+        context{env, client, informer, writer, cache, index},
         nodes(context, options.node_startup_grace) {}
 
-  TrimmedClient trimmed;
+  TrimmedClient trimmed_client;
   Informer informer;
   Writer writer;
+  CacheView cache;
   ClusterIndex index;
   ControllerContext context;
 

@@ -2,30 +2,37 @@
 
 #include <memory>
 
+#include <absl/time/time.h>
+
 #include "libs/base/environment.h"
 #include "libs/client/client.h"
+#include "libs/object/kind_set.h"
 
 namespace pinnace::controller_manager {
 
-// The core of the controller-manager: every controller, on one cache and one fenced writer. It
-// starts on construction, keeps nothing that it cannot rebuild, and may be killed at any instant.
+// The core of the controller-manager: every controller, on one cache and one fenced writer. The
+// core starts on construction, keeps nothing that it cannot rebuild, and may be killed at any
+// instant.
 //
 //   ControllerManager manager(loop.environment(), client, {});
 //   loop.Run();
 class ControllerManager {
  public:
   struct Options {
-    // Whether it is one of several, and acts only while it leads.
+    // Whether this is one of several controller-managers, and acts only while it is the leader.
     bool elect = false;
     // After the whole cluster has been down, how long a node may take to boot before its pods are
     // evicted.
     absl::Duration node_startup_grace = absl::Minutes(5);
+    // The kinds that the garbage collector and the namespace controller cover, and that an owner
+    // reference can name. The set must include the built-in kinds and outlive the manager.
+    const KindSet* kinds = &BuiltInKinds();
   };
 
   ControllerManager(Environment env, Client& client, const Options& options);
   ~ControllerManager();
 
-  // Whether its cache is current and it can write.
+  // Returns whether the manager's cache is current and the manager can write.
   bool ready() const;
 
  private:

@@ -38,27 +38,26 @@ Workloads::Workloads(ControllerContext context)
   informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (!before || !after || before->labels() != after->labels() ||
         before->spec_bytes() != after->spec_bytes()) {
-      daemon_sets_.LookAtAllIn("");
+      daemon_sets_.EnqueueAllIn("");
     }
   });
   informer.OnChange(kinds::kPersistentVolumeClaim,
                     [this](const ObjectPtr& before, const ObjectPtr& after) {
-                      stateful_sets_.LookAtAllIn((after ? after : before)->ns());
+                      stateful_sets_.EnqueueAllIn((after ? after : before)->ns());
                     });
   informer.OnChange(kinds::kPod, [this, context](const ObjectPtr& before, const ObjectPtr& after) {
     if (!before || (after && !HasEnded(*after))) return;
     // A StatefulSet may be waiting for this name.
     const absl::string_view stem = before->name().substr(0, before->name().rfind('-'));
-    if (const ObjectPtr& set =
-            context.informer.cache(kinds::kStatefulSet).Find(before->ns(), stem)) {
-      stateful_sets_.LookAt(set->key());
+    if (const ObjectPtr& set = context.cache.Find(kinds::kStatefulSet, before->ns(), stem)) {
+      stateful_sets_.Enqueue(set->key());
     }
     // Recreate waits for the last old pod, which its ReplicaSet has long stopped counting.
     const Owner* owner = before->controller();
-    const ObjectPtr& set = context.informer.cache(kinds::kReplicaSet)
-                               .Find(before->ns(), owner != nullptr ? owner->name : "");
+    const ObjectPtr& set =
+        context.cache.Find(kinds::kReplicaSet, before->ns(), owner != nullptr ? owner->name : "");
     if (set && set->controller() != nullptr && ReplicasOf(*set) == 0) {
-      deployments_.LookAt({std::string(set->ns()), std::string(set->controller()->name)});
+      deployments_.Enqueue({std::string(set->ns()), std::string(set->controller()->name)});
     }
   });
 }

@@ -6,7 +6,6 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/object/kind_set.h"
 #include "libs/views/scale.h"
 #include "services/controller-manager/budgets/budget_plan.h"
 
@@ -20,7 +19,7 @@ BudgetController::BudgetController(ControllerContext context)
   context.informer.OnChange(kinds::kPodDisruptionBudget,
                             std::bind_front(&BudgetController::OnBudgetChanged, this));
   context.informer.OnChange(kinds::kPod, std::bind_front(&BudgetController::OnPodChanged, this));
-  for (const Kind* kind : BuiltInKinds()) {
+  for (const Kind* kind : context.cache.cached_kinds()) {
     if (IsScalable(*kind)) {
       context.informer.OnChange(*kind, std::bind_front(&BudgetController::OnOwnerChanged, this));
     }
@@ -38,7 +37,7 @@ void BudgetController::OnBudgetChanged(const ObjectPtr& before, const ObjectPtr&
   const std::optional<Selector> selector = SelectorOfBudget(*after);
   if (!selector) return;
   selectors_.Put(key, *selector);
-  for (const ObjectPtr& pod : context_.informer.cache(kinds::kPod).InNamespace(key.ns)) {
+  for (const ObjectPtr& pod : context_.cache.Table(kinds::kPod).InNamespace(key.ns)) {
     if (selector->Matches(pod->labels())) selected.Put(pod);
   }
 }
@@ -78,18 +77,15 @@ void BudgetController::OnOwnerChanged(const ObjectPtr& before, const ObjectPtr& 
 }
 
 Step BudgetController::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& budget = context_.Find(kinds::kPodDisruptionBudget, key);
+  const ObjectPtr& budget = context_.cache.Find(kinds::kPodDisruptionBudget, key);
   if (!budget) return {};
-  const auto cache = [this](const Kind& kind) -> const ObjectTable& {
-    return context_.informer.cache(kind);
-  };
-  const BudgetPlan plan = PlanBudget(*budget, pods_.at(key), cache, context_.Now());
-  for (const BudgetPlan::Notice& notice : plan.notices) {
-    const Object& about = notice.pod ? *notice.pod : *budget;
-    if (notice.warning) {
-      events_.Warning(about, notice.reason, notice.message);
+  const BudgetPlan plan = PlanBudget(*budget, pods_.at(key), context_.cache, context_.Now());
+  for (const BudgetPlan::Event& event : plan.events) {
+    const Object& about = event.pod ? *event.pod : *budget;
+    if (event.warning) {
+      events_.Warning(about, event.reason, event.message);
     } else {
-      events_.Normal(about, notice.reason, notice.message);
+      events_.Normal(about, event.reason, event.message);
     }
   }
   Step step{.again_after = plan.again_after};

@@ -18,37 +18,34 @@
 namespace pinnace::controller_manager {
 namespace {
 
-using Cache = absl::FunctionRef<const ObjectTable&(const Kind&)>;
-
 constexpr absl::Duration kDeletionTimeout = absl::Minutes(2);
 
-// The kind that a reference names, in any of the versions that such objects have had.
-const Kind* KindInAnyVersion(const Owner& owner) {
+// Returns the kind that a reference names, in any of the API versions that the kind has had.
+const Kind* KindInAnyVersion(const Owner& owner, const KindSet& known_kinds) {
   const absl::string_view group = owner.api_version.substr(0, owner.api_version.find('/'));
-  if (group == "apps" || group == "extensions") {
-    return BuiltInKinds().FindByName("apps/v1", owner.kind);
-  }
-  return BuiltInKinds().FindByName(owner.api_version, owner.kind);
+  const bool is_apps = group == "apps" || group == "extensions";
+  return known_kinds.FindByName(is_apps ? "apps/v1" : owner.api_version, owner.kind);
 }
 
 // Null unless it exists and can be scaled.
-ObjectPtr ScalableControllerOf(const Object& object, Cache cache) {
+ObjectPtr ScalableControllerOf(const Object& object, const CacheView& cache) {
   const Owner* owner = object.controller();
-  const Kind* kind = owner != nullptr ? KindInAnyVersion(*owner) : nullptr;
+  if (owner == nullptr) return nullptr;
+  const Kind* kind = KindInAnyVersion(*owner, cache.known_kinds());
   if (kind == nullptr || !IsScalable(*kind)) return nullptr;
-  const ObjectPtr& found = cache(*kind).Find(object.ns(), owner->name);
+  const ObjectPtr& found = cache.Find(*kind, object.ns(), owner->name);
   return found != nullptr && found->uid() == owner->uid ? found : nullptr;
 }
 
 // The workload whose replicas the pod is one of: its controller, or its ReplicaSet's Deployment.
-ObjectPtr WorkloadBehind(const Object& pod, Cache cache) {
+ObjectPtr WorkloadBehind(const Object& pod, const CacheView& cache) {
   ObjectPtr controller = ScalableControllerOf(pod, cache);
   if (controller == nullptr || &controller->kind() != &kinds::kReplicaSet) return controller;
   ObjectPtr above = ScalableControllerOf(*controller, cache);
   return above != nullptr && &above->kind() == &kinds::kDeployment ? above : controller;
 }
 
-absl::StatusOr<int> ReplicasBehind(const ObjectTable& pods, Cache cache) {
+absl::StatusOr<int> ReplicasBehind(const ObjectTable& pods, const CacheView& cache) {
   absl::flat_hash_set<absl::string_view> controllers_seen;
   absl::flat_hash_set<absl::string_view> workloads_seen;
   int64_t replicas = 0;
@@ -71,7 +68,7 @@ bool MeasuresReplicas(const v1::PodDisruptionBudgetSpec& spec) {
 }
 
 absl::StatusOr<int> ExpectedPods(const v1::PodDisruptionBudgetSpec& spec, const ObjectTable& pods,
-                                 Cache cache) {
+                                 const CacheView& cache) {
   if (MeasuresReplicas(spec)) return ReplicasBehind(pods, cache);
   return spec.has_min_available() ? static_cast<int>(pods.size()) : 0;
 }
@@ -86,8 +83,8 @@ void FailSync(absl::string_view why, absl::Time now, BudgetPlan& plan) {
   status.set_disruptions_allowed(0);
   SetCondition(*status.mutable_conditions(), {kDisruptionAllowed, kFalse, kSyncFailed, why}, now)
       .set_observed_generation(status.observed_generation());
-  plan.notices.push_back({"CalculateExpectedPodCountFailed",
-                          absl::StrCat("Cannot tell how many pods to expect: ", why)});
+  plan.events.push_back({"CalculateExpectedPodCountFailed",
+                         absl::StrCat("Cannot tell how many pods to expect: ", why)});
 }
 
 // Keeps in status.disruptedPods only the pods whose deletion may still come.
@@ -104,7 +101,7 @@ void PruneDisruptedPods(const Object& budget, const ObjectTable& pods, absl::Tim
       plan.status.mutable_disrupted_pods()->insert(*entry);
       plan.again_after = std::min(left, plan.again_after.value_or(left));
     } else {
-      plan.notices.push_back(
+      plan.events.push_back(
           {.reason = "NotDeleted",
            .message = absl::StrCat("The disruption budget ", budget.name(),
                                    " has waited in vain for this pod to be deleted"),
@@ -124,10 +121,11 @@ int CountHealthy(const ObjectTable& pods, const v1::PodDisruptionBudgetStatus& s
 
 }  // namespace
 
-BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, Cache cache, absl::Time now) {
+BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, const CacheView& cache,
+                      absl::Time now) {
   const auto spec = Object::Parsed<v1::PodDisruptionBudgetSpec>(budget.spec_bytes());
   BudgetPlan plan{.status = Object::Parsed<v1::PodDisruptionBudgetStatus>(budget.status_bytes())};
-  if (pods.empty()) plan.notices.push_back({"NoPods", "No matching pods found", /*warning=*/false});
+  if (pods.empty()) plan.events.push_back({"NoPods", "No matching pods found", /*warning=*/false});
 
   const absl::StatusOr<int> expected = ExpectedPods(spec, pods, cache);
   if (!expected.ok()) {
@@ -136,9 +134,9 @@ BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, Cache cache
   }
   const auto is_unmanaged = [](const auto& entry) { return entry.second->controller() == nullptr; };
   if (MeasuresReplicas(spec) && absl::c_any_of(pods, is_unmanaged)) {
-    plan.notices.push_back({"UnmanagedPods",
-                            "Some of the selected pods have no controller, so they are not among "
-                            "the expected pods; give minAvailable as a number to count them"});
+    plan.events.push_back({"UnmanagedPods",
+                           "Some of the selected pods have no controller, so they are not among "
+                           "the expected pods; give minAvailable as a number to count them"});
   }
   PruneDisruptedPods(budget, pods, now, plan);
 

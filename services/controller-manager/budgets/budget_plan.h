@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
-#include <absl/functional/function_ref.h>
 #include <absl/time/time.h>
 
 #include "libs/object/object_table.h"
 #include "libs/views/budgets.h"
+#include "services/controller-manager/shared/cache_view.h"
 
 namespace pinnace::controller_manager {
 
 struct BudgetPlan {
   // An event.
-  struct Notice {
+  struct Event {
     std::string reason;
     std::string message;
     bool warning = true;
@@ -22,7 +22,7 @@ struct BudgetPlan {
   };
 
   v1::PodDisruptionBudgetStatus status;
-  std::vector<Notice> notices;
+  std::vector<Event> events;
   std::optional<absl::Duration> again_after;
 };
 
@@ -34,7 +34,7 @@ struct BudgetPlan {
 // eviction, and the rest of the status stays as it was.
 //
 // A pod that status.disruptedPods lists is expected to go, and for two minutes is not healthy.
-BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods,
-                      absl::FunctionRef<const ObjectTable&(const Kind&)> cache, absl::Time now);
+BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, const CacheView& cache,
+                      absl::Time now);
 
 }  // namespace pinnace::controller_manager

@@ -50,8 +50,8 @@ std::string Describe(const BudgetPlan& plan) {
                                       status.current_healthy(), status.expected_pods(),
                                       status.desired_healthy(), status.disruptions_allowed(),
                                       status.observed_generation(), status.conditions(0).reason());
-  for (const BudgetPlan::Notice& notice : plan.notices) {
-    absl::StrAppend(&text, "; event ", notice.reason);
+  for (const BudgetPlan::Event& event : plan.events) {
+    absl::StrAppend(&text, "; event ", event.reason);
   }
   if (plan.again_after) {
     absl::StrAppend(&text, "; again in ", absl::FormatDuration(*plan.again_after));
@@ -126,7 +126,8 @@ TEST(BudgetPlanTest, MeasuresThePodsThatItSelects) {
        "2 of 2 healthy, 1 desired, 1 allowed, generation 2, SufficientPods; event NotDeleted"},
   };
   std::map<const Kind*, ObjectTable> workloads = Workloads();
-  const auto cache = [&](const Kind& kind) -> const ObjectTable& { return workloads[&kind]; };
+  const CacheView cache(BuiltInKinds(),
+                        [&](const Kind& kind) -> const ObjectTable& { return workloads[&kind]; });
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
     auto budget = test::FromText<v1::PodDisruptionBudget>(c.budget);

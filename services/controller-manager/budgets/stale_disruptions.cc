@@ -27,7 +27,7 @@ Step PlanStaleDisruption(const Object& pod, absl::Time now) {
 
 StaleDisruptionSweeper::StaleDisruptionSweeper(ControllerContext context)
     : queue_("stale-disruptions", context.env, context.writer, [context](const ObjectKey& key) {
-        const ObjectPtr& pod = context.Find(kinds::kPod, key);
+        const ObjectPtr& pod = context.cache.Find(kinds::kPod, key);
         return pod ? PlanStaleDisruption(*pod, context.Now()) : Step{};
       }) {
   context.informer.OnChange(kinds::kPod, [this](const ObjectPtr&, const ObjectPtr& after) {

@@ -11,7 +11,7 @@ namespace pinnace::controller_manager {
 ClaimController::ClaimController(ControllerContext context)
     : context_(context),
       queue_("claims", context.env, context.writer, [this](const ObjectKey& key) -> Step {
-        const ObjectPtr& claim = context_.Find(kinds::kPersistentVolumeClaim, key);
+        const ObjectPtr& claim = context_.cache.Find(kinds::kPersistentVolumeClaim, key);
         std::optional<Write> write =
             claim ? PlanClaim(*claim, users_.Get(key.ToString())) : std::nullopt;
         return write ? Step{.writes = {*std::move(write)}} : Step();

@@ -21,8 +21,8 @@ bool AwaitsDependents(const Object& object) {
 GarbageCollector::GarbageCollector(ControllerContext context)
     : context_(context),
       events_(context.env, context.writer, "garbage-collector-controller"),
-      graph_{by_uid_, context.index.dependents()} {
-  for (const Kind* kind : CachedKinds()) {
+      graph_{by_uid_, context.index.dependents(), context.cache.known_kinds()} {
+  for (const Kind* kind : context_.cache.cached_kinds()) {
     queues_.try_emplace(kind->number, "garbage-collection", context.env, context.writer,
                         [this, kind](const ObjectKey& key) { return Reconcile(*kind, key); });
     context.informer.OnChange(*kind, std::bind_front(&GarbageCollector::OnChanged, this));
@@ -65,7 +65,7 @@ void GarbageCollector::Enqueue(const Object& object) {
 }
 
 Step GarbageCollector::Reconcile(const Kind& kind, const ObjectKey& key) {
-  const ObjectPtr& object = context_.Find(kind, key);
+  const ObjectPtr& object = context_.cache.Find(kind, key);
   if (!object) return {};
   for (const Owner* owner : OwnersInOtherNamespaces(*object, graph_)) {
     events_.Warning(*object, "OwnerRefInvalidNamespace",

@@ -5,8 +5,8 @@
 #include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "libs/object/kind_set.h"
 #include "libs/object/well_known.h"
+#include "services/controller-manager/shared/cache_view.h"
 
 namespace pinnace::controller_manager {
 namespace {
@@ -68,13 +68,11 @@ Propagation PropagationFor(const Object& object, bool awaited, const OwnerGraph&
 OwnerState StateOfOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph) {
   const Object* found = graph.find(owner.uid);
   if (found != nullptr && StateOf(*found) == OwnerState::kOrphaning) return OwnerState::kOrphaning;
-  const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind);
-  if (kind == &kinds::kEvent) {
-    return OwnerState::kPresent;  // Events are not cached.
-  }
-  if (kind == nullptr || (kind->namespaced && !dependent.kind().namespaced)) {
-    return OwnerState::kUnresolvable;
-  }
+  const Kind* kind = graph.known_kinds.FindByName(owner.api_version, owner.kind);
+  if (kind == nullptr) return OwnerState::kUnresolvable;
+  // The graph cannot show that an owner of an uncached kind is gone.
+  if (!IsCached(*kind)) return OwnerState::kPresent;
+  if (kind->namespaced && !dependent.kind().namespaced) return OwnerState::kUnresolvable;
   const bool is_as_named = found != nullptr && &found->kind() == kind &&
                            found->name() == owner.name &&
                            (!kind->namespaced || found->ns() == dependent.ns());

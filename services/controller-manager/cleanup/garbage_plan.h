@@ -6,8 +6,9 @@
 #include <absl/strings/string_view.h>
 
 #include "libs/client/write.h"
+#include "libs/object/kind_set.h"
 #include "libs/object/object.h"
-#include "services/controller-manager/shared/cluster_index.h"
+#include "services/controller-manager/shared/object_groups.h"
 
 namespace pinnace::controller_manager {
 
@@ -16,7 +17,8 @@ namespace pinnace::controller_manager {
 struct OwnerGraph {
   // The object with that uid, or null.
   absl::FunctionRef<const Object*(absl::string_view uid)> find;
-  const ObjectGroups& dependents;  // By their owner's uid.
+  const ObjectGroups& dependents;  // By the uid of each of their owners.
+  const KindSet& known_kinds;      // The kinds that an owner reference can name.
 };
 
 // What an owner reference leads to.

@@ -61,7 +61,7 @@ std::string PlanFor(const std::vector<ObjectPtr>& objects) {
     for (const Owner& owner : object->owners()) dependents.Add(owner.uid, object);
   }
   const auto find = [&](absl::string_view uid) { return by_uid[uid]; };
-  const OwnerGraph graph{find, dependents};
+  const OwnerGraph graph{find, dependents, BuiltInKinds()};
   const bool misplaced = !OwnersInOtherNamespaces(*objects[0], graph).empty();
   return Describe(PlanGarbage(*objects[0], graph)) + (misplaced ? "; warn" : "");
 }

@@ -24,26 +24,26 @@ NamespaceController::NamespaceController(ControllerContext context, EventSweeper
     if (!after) clearing_.erase(before->uid());
     if (after && after->terminating()) queue_.Add(after->key());
   });
-  for (const Kind* kind : CachedKinds()) {
+  for (const Kind* kind : context_.cache.cached_kinds()) {
     if (!kind->namespaced) continue;
-    informer.OnChange(*kind, [this, &informer](const ObjectPtr& before, const ObjectPtr& after) {
+    informer.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
       if (!before || (after && !after->terminating())) return;
-      const ObjectPtr& ns = informer.cache(kinds::kNamespace).Find("", before->ns());
-      if (ns && ns->terminating()) queue_.Add(ns->key());
+      const absl::string_view ns = before->ns();
+      if (context_.cache.IsNamespaceTerminating(ns)) queue_.Add({.name = std::string(ns)});
     });
   }
 }
 
 Step NamespaceController::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& object = context_.Find(kinds::kNamespace, key);
+  const ObjectPtr& object = context_.cache.Find(kinds::kNamespace, key);
   if (!object || !object->terminating()) return {};
   auto finalized = object->As<v1::Namespace>();
   auto& finalizers = *finalized.mutable_spec()->mutable_finalizers();
   if (finalizers.empty()) return {};
 
   std::vector<const ObjectTable*> contents;
-  for (const Kind* kind : CachedKinds()) {
-    if (kind->namespaced) contents.push_back(&context_.informer.cache(*kind));
+  for (const Kind* kind : context_.cache.cached_kinds()) {
+    if (kind->namespaced) contents.push_back(&context_.cache.Table(*kind));
   }
   const NamespacePlan plan = PlanNamespaceDeletion(*object, contents, context_.Now());
 

@@ -69,11 +69,11 @@ void PodCollector::EnqueuePodsOn(absl::string_view node) {
 }
 
 bool PodCollector::NodeExists(absl::string_view node) const {
-  return context_.informer.cache(kinds::kNode).Find("", node) != nullptr;
+  return context_.cache.FindNode(node) != nullptr;
 }
 
 Step PodCollector::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& pod = context_.Find(kinds::kPod, key);
+  const ObjectPtr& pod = context_.cache.Find(kinds::kPod, key);
   if (!pod) return {};
   const std::string node(pod->node_name());
   const bool node_missing = !node.empty() && !NodeExists(node);

@@ -39,18 +39,18 @@ class DaemonPlanner {
  public:
   explicit DaemonPlanner(const WorkloadView& view)
       : view_(view),
-        set_(view.self.As<v1::DaemonSet>()),
+        set_(view.workload.As<v1::DaemonSet>()),
         history_(view, kRevisionHashLabel),
-        pods_(view.Own(kinds::kPod)),
+        pods_(view.Owned(kinds::kPod)),
         rolling_(set_.spec().update_strategy().type() == "RollingUpdate"),
         surges_(rolling_ && !IsZero(bounds().max_surge())),
-        model_(PodFrom(set_.spec().template_(), view.self)),
+        model_(PodFrom(set_.spec().template_(), view.workload)),
         status_(set_.status()) {
     AddDaemonTolerations(*model_.mutable_spec());
   }
 
   WorkloadPlan Plan() && {
-    if (view_.self.terminating()) return {};
+    if (view_.workload.terminating()) return {};
     const ObjectPtr latest = history_.Latest(set_.spec().template_(), status_, plan_);
     if (latest == nullptr || !plan_.actions.empty() || !SettleHash(*latest)) {
       return std::move(plan_);
@@ -58,14 +58,14 @@ class DaemonPlanner {
     StringMap& labels = *model_.mutable_metadata()->mutable_labels();
     labels[kRevisionHashLabel] = hash_;
     labels["pod-template-generation"] =
-        std::string(view_.self.Annotation(kTemplateGenerationAnnotation).value_or("1"));
+        std::string(view_.workload.Annotation(kTemplateGenerationAnnotation).value_or("1"));
 
     GroupPodsByNode();
     CountNodes();
     for (const auto& [name, node] : nodes_) Manage(name, node);
     if (rolling_ && plan_.actions.empty()) RollingUpdate();
     TruncateHistory(*latest);
-    plan_.SetStatus(view_.self, status_);
+    plan_.SetStatus(view_.workload, status_);
     return std::move(plan_);
   }
 
@@ -93,7 +93,7 @@ class DaemonPlanner {
 
     for (const ObjectPtr& pod : pods_) {
       if (IsUpdated(*pod)) continue;
-      const bool of_latest = HashedName(view_.self.name(), HashIn(*pod)) == latest.name();
+      const bool of_latest = HashedName(view_.workload.name(), HashIn(*pod)) == latest.name();
       const bool of_duplicate = absl::c_any_of(duplicates, [&](const ObjectPtr& each) {
         return history_.IsAmong(*each, {HashIn(*pod)});
       });
@@ -117,7 +117,7 @@ class DaemonPlanner {
   }
 
   void GroupPodsByNode() {
-    for (const auto& [key, node] : view_.cache(kinds::kNode)) {
+    for (const auto& [key, node] : view_.cache.Table(kinds::kNode)) {
       nodes_[key.name] = {.exists = true, .fit = FitOn(*node, model_.spec())};
     }
     absl::c_sort(pods_, IsOlder);
@@ -159,7 +159,7 @@ class DaemonPlanner {
     status_.set_number_available(available);
     status_.set_number_unavailable(desired - available);
     status_.set_updated_number_scheduled(updated);
-    status_.set_observed_generation(view_.self.generation());
+    status_.set_observed_generation(view_.workload.generation());
   }
 
   void CreateOn(const std::string& node) {
@@ -172,7 +172,7 @@ class DaemonPlanner {
   void DeleteEnded(const Object& pod, const std::string& node) {
     plan_.DeletePod(pod);
     const bool failed = PhaseOf(pod) == kFailed;
-    plan_.actions.back().notices.push_back(
+    plan_.actions.back().events.push_back(
         {.reason = failed ? "FailedDaemonPod" : "SucceededDaemonPod",
          .message = absl::StrCat("Pod $0 ", failed ? "failed" : "succeeded", " on node ", node,
                                  ", and is being replaced"),

@@ -27,13 +27,13 @@ struct Daemon {
 
 // A set on the nodes "a" and "b", with the revisions "web-old" and "web-new". The node "b" has a
 // taint with that effect, if it is not empty.
-PlanBench DaemonBench(const std::string& set, const std::string& effect,
-                      const std::vector<Daemon>& daemons) {
-  PlanBench bench(WorkloadWith<v1::DaemonSet>("app:2", set));
-  bench.AddOwn(RevisionWith("old", "app:1", 1));
-  bench.AddOwn(RevisionWith("new", "app:2", 2));
-  bench.Add(MakeNode("a"));
-  bench.Add(MakeNode(
+PlanFixture DaemonFixture(const std::string& set, const std::string& effect,
+                          const std::vector<Daemon>& daemons) {
+  PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:2", set));
+  fixture.AddOwn(RevisionWith("old", "app:1", 1));
+  fixture.AddOwn(RevisionWith("new", "app:2", 2));
+  fixture.Add(MakeNode("a"));
+  fixture.Add(MakeNode(
       "b", {}, effect.empty() ? "" : "spec { taints { key: 'x' effect: '" + effect + "' } }"));
   for (const Daemon& daemon : daemons) {
     v1::Pod pod =
@@ -43,9 +43,9 @@ PlanBench DaemonBench(const std::string& set, const std::string& effect,
     } else {
       pod.mutable_spec()->set_node_name(daemon.node);
     }
-    bench.AddOwn(pod);
+    fixture.AddOwn(pod);
   }
-  return bench;
+  return fixture;
 }
 
 // A new pod is shown by its node.
@@ -123,7 +123,7 @@ TEST(DaemonPlanTest, KeepsOnePodOnEachNodeAndUpdatesThem) {
       {"being deleted", kBeingDeleted, "", {}, ""},
   };
   for (const auto& c : cases) {
-    EXPECT_EQ(DaemonSteps(DaemonBench(c.set, c.taint, c.pods).Plan(PlanDaemonSet)), c.want)
+    EXPECT_EQ(DaemonSteps(DaemonFixture(c.set, c.taint, c.pods).Plan(PlanDaemonSet)), c.want)
         << c.name;
   }
 }
@@ -151,16 +151,16 @@ TEST(DaemonPlanTest, TidiesItsHistoryWithoutReplacingPods) {
       {"then the duplicate", RevisionWith("twin", "app:2", 0), {{"a"}, {"b"}}, "delete web-twin"},
   };
   for (const auto& c : cases) {
-    PlanBench bench = DaemonBench(limit, "", c.pods);
-    bench.AddOwn(c.revision);
-    EXPECT_EQ(DaemonSteps(bench.Plan(PlanDaemonSet)), c.want) << c.name;
+    PlanFixture fixture = DaemonFixture(limit, "", c.pods);
+    fixture.AddOwn(c.revision);
+    EXPECT_EQ(DaemonSteps(fixture.Plan(PlanDaemonSet)), c.want) << c.name;
   }
 
-  PlanBench bench(WorkloadWith<v1::DaemonSet>("app:2"));
-  bench.AddOwn(unlabelled);
-  EXPECT_EQ(DaemonSteps(bench.Plan(PlanDaemonSet)), "update web-new");
-  bench.AddOwn(MakePod("a-new", {{kRevisionHashLabel, "new"}}));
-  EXPECT_EQ(DaemonSteps(bench.Plan(PlanDaemonSet)), "update a-new");
+  PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:2"));
+  fixture.AddOwn(unlabelled);
+  EXPECT_EQ(DaemonSteps(fixture.Plan(PlanDaemonSet)), "update web-new");
+  fixture.AddOwn(MakePod("a-new", {{kRevisionHashLabel, "new"}}));
+  EXPECT_EQ(DaemonSteps(fixture.Plan(PlanDaemonSet)), "update a-new");
 }
 
 TEST(DaemonPlanTest, CountsNodes) {
@@ -176,7 +176,7 @@ TEST(DaemonPlanTest, CountsNodes) {
   };
   for (const auto& c : cases) {
     const auto status =
-        StatusIn<v1::DaemonSet>(DaemonBench(c.set, c.taint, c.pods).Plan(PlanDaemonSet));
+        StatusIn<v1::DaemonSet>(DaemonFixture(c.set, c.taint, c.pods).Plan(PlanDaemonSet));
     EXPECT_EQ(absl::StrJoin({status.desired_number_scheduled(), status.current_number_scheduled(),
                              status.number_misscheduled(), status.number_ready(),
                              status.number_available(), status.updated_number_scheduled()},

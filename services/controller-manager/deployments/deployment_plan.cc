@@ -62,7 +62,7 @@ std::optional<int64_t> RollbackRevisionOf(const Object& deployment) {
   return absl::SimpleAtoi(text, &revision) ? std::optional(revision) : std::nullopt;
 }
 
-std::vector<WorkloadPlan::Notice> ScalingNotices(int from, int to) {
+std::vector<WorkloadPlan::Event> ScalingNotices(int from, int to) {
   if (from == to) return {};
   return {{"ScalingReplicaSet", absl::StrCat("Scaled ", to > from ? "up" : "down",
                                              " replica set $0 from ", from, " to ", to)}};
@@ -72,11 +72,11 @@ class DeploymentPlanner {
  public:
   explicit DeploymentPlanner(const WorkloadView& view)
       : view_(view),
-        deployment_(Object::Parsed<v1::Deployment>(WithoutTemplate(view.self))),
-        objects_(view.Own(kinds::kReplicaSet)),
+        deployment_(Object::Parsed<v1::Deployment>(WithoutTemplate(view.workload))),
+        objects_(view.Owned(kinds::kReplicaSet)),
         rollout_(Rollout::Of(spec())) {
     absl::c_sort(objects_, IsOlder);
-    rollout_.new_set = FindNewReplicaSet(view.self, objects_);
+    rollout_.new_set = FindNewReplicaSet(view.workload, objects_);
     for (const ObjectPtr& object : objects_) {
       const v1::ReplicaSet& set =
           sets_.emplace_back(Object::Parsed<v1::ReplicaSet>(WithoutTemplate(*object)));
@@ -91,8 +91,8 @@ class DeploymentPlanner {
   }
 
   WorkloadPlan Plan() && {
-    const bool terminating = view_.self.terminating();
-    const std::optional<int64_t> rollback_to = RollbackRevisionOf(view_.self);
+    const bool terminating = view_.workload.terminating();
+    const std::optional<int64_t> rollback_to = RollbackRevisionOf(view_.workload);
     const bool rolls_back = rollback_to && !terminating && !spec().paused();
     if (!terminating && !rollout_.new_set && (rolls_back || MayRollOut())) {
       if (!view_.InTerminatingNamespace()) CreateNewReplicaSet();
@@ -136,7 +136,7 @@ class DeploymentPlanner {
 
   void WriteStatus() {
     if (new_revision_ == 0 || RevisionIn(annotations()) == new_revision_) {
-      return plan_.SetStatus(view_.self, status_);
+      return plan_.SetStatus(view_.workload, status_);
     }
     // The revision goes with the status, since any other write of it would be a new generation.
     v1::Deployment updated = deployment_;
@@ -149,29 +149,29 @@ class DeploymentPlanner {
   // Revision 0 stands for the one before the present.
   void RollBack(int64_t revision) {
     if (revision == 0) revision = MaxOldRevision();
-    auto updated = view_.self.As<v1::Deployment>();
+    auto updated = view_.workload.As<v1::Deployment>();
     StringMap& updated_annotations = *updated.mutable_metadata()->mutable_annotations();
     updated_annotations.erase(kRollbackToAnnotation);
 
     size_t target = 0;
     while (target < sets_.size() && RevisionOf(target) != revision) ++target;
-    WorkloadPlan::Notice notice;
+    WorkloadPlan::Event event;
     if (revision == 0 || target == sets_.size()) {
-      notice = {"DeploymentRollbackRevisionNotFound", "There is no such revision to roll back to",
-                /*warning=*/true};
-    } else if (TemplatesEqualIgnoringHash(*objects_[target], view_.self)) {
-      notice = {"DeploymentRollbackTemplateUnchanged",
-                absl::StrCat("Revision ", revision, " has the present template"),
-                /*warning=*/true};
+      event = {"DeploymentRollbackRevisionNotFound", "There is no such revision to roll back to",
+               /*warning=*/true};
+    } else if (TemplatesEqualIgnoringHash(*objects_[target], view_.workload)) {
+      event = {"DeploymentRollbackTemplateUnchanged",
+               absl::StrCat("Revision ", revision, " has the present template"),
+               /*warning=*/true};
     } else {
       v1::PodTemplateSpec& pod_template = *updated.mutable_spec()->mutable_template_();
       pod_template = ParsedTemplateOf(*objects_[target]);
       pod_template.mutable_metadata()->mutable_labels()->erase(kTemplateHashLabel);
       EraseUsersAnnotations(updated_annotations);
       CopyUsersAnnotations(sets_[target].metadata().annotations(), updated_annotations);
-      notice = {"DeploymentRollback", absl::StrCat("Rolled back to revision ", revision)};
+      event = {"DeploymentRollback", absl::StrCat("Rolled back to revision ", revision)};
     }
-    plan_.Add(Write::ToUpdate(updated), {std::move(notice)});
+    plan_.Add(Write::ToUpdate(updated), {std::move(event)});
   }
 
   bool OnlyScales() const { return spec().paused() || rollout_.IsScalingEvent(); }
@@ -261,27 +261,27 @@ class DeploymentPlanner {
   // the plan that sees the set.
   void CreateNewReplicaSet() {
     status_ = deployment_.status();
-    v1::PodTemplateSpec pod_template = ParsedTemplateOf(view_.self);
+    v1::PodTemplateSpec pod_template = ParsedTemplateOf(view_.workload);
     const std::string hash = HashOf(pod_template, status_.collision_count());
-    const std::string name = HashedName(view_.self.name(), hash);
+    const std::string name = HashedName(view_.workload.name(), hash);
     if (view_.Find(kinds::kReplicaSet, name) != nullptr) {
       status_.set_collision_count(status_.collision_count() + 1);
-      return plan_.SetStatus(view_.self, status_);
+      return plan_.SetStatus(view_.workload, status_);
     }
     (*pod_template.mutable_metadata()->mutable_labels())[kTemplateHashLabel] = hash;
     // Such a set would be released at once, and another be made, without end.
-    if (!SelectorOf(view_.self).Matches(Labels(pod_template.metadata().labels()))) {
+    if (!SelectorOf(view_.workload).Matches(Labels(pod_template.metadata().labels()))) {
       const std::string why = absl::StrCat("spec.selector would not select it; leave the label ",
                                            kTemplateHashLabel, " out of the selector");
       plan_.Warn(kReplicaSetCreateError, absl::StrCat("Error creating ", name, ": ", why));
       NoteNewReplicaSet(deployment_, name, why, view_.now, status_);
-      return plan_.SetStatus(view_.self, status_);
+      return plan_.SetStatus(view_.workload, status_);
     }
     v1::ReplicaSet set;
     set.mutable_metadata()->set_name(name);
-    set.mutable_metadata()->set_namespace_(std::string(view_.self.ns()));
+    set.mutable_metadata()->set_namespace_(std::string(view_.workload.ns()));
     *set.mutable_metadata()->mutable_labels() = pod_template.metadata().labels();
-    AddController(*set.mutable_metadata(), view_.self);
+    AddController(*set.mutable_metadata(), view_.workload);
     *set.mutable_spec()->mutable_selector() = spec().selector();
     (*set.mutable_spec()->mutable_selector()->mutable_match_labels())[kTemplateHashLabel] = hash;
     *set.mutable_spec()->mutable_template_() = std::move(pod_template);
@@ -289,7 +289,7 @@ class DeploymentPlanner {
     Scale(set, SizeOfNewReplicaSet());
     plan_.Add(Write::ToCreate(set), ScalingNotices(0, set.spec().replicas()));
     NoteNewReplicaSet(deployment_, name, view_.create_refusal, view_.now, status_);
-    plan_.SetStatus(view_.self, status_);
+    plan_.SetStatus(view_.workload, status_);
   }
 
   void CleanUpOldSets() {

@@ -39,10 +39,10 @@ v1::ReplicaSet SetOf(int version, int size, int revision = 0, absl::string_view 
 }
 
 // A Deployment of two replicas of the image "app:3".
-PlanBench DeploymentBench(const std::string& more, const std::vector<v1::ReplicaSet>& sets) {
-  PlanBench bench(WorkloadWith<v1::Deployment>("app:3", "spec { replicas: 2 }" + more));
-  for (const v1::ReplicaSet& set : sets) bench.AddOwn(set);
-  return bench;
+PlanFixture DeploymentFixture(const std::string& more, const std::vector<v1::ReplicaSet>& sets) {
+  PlanFixture fixture(WorkloadWith<v1::Deployment>("app:3", "spec { replicas: 2 }" + more));
+  for (const v1::ReplicaSet& set : sets) fixture.AddOwn(set);
+  return fixture;
 }
 
 // A written set is shown as "IMAGE xSIZE #REVISION", and the Deployment by its image.
@@ -124,7 +124,7 @@ TEST(DeploymentPlanTest, CreatesScalesAndDeletesReplicaSets) {
        "update app:3 x2 #3"},
   };
   for (const auto& c : cases) {
-    EXPECT_EQ(DeploymentSteps(DeploymentBench(c.deployment, c.sets).Plan(PlanDeployment)), c.want)
+    EXPECT_EQ(DeploymentSteps(DeploymentFixture(c.deployment, c.sets).Plan(PlanDeployment)), c.want)
         << c.name;
   }
 }
@@ -137,9 +137,10 @@ TEST(DeploymentPlanTest, RecreateWaitsForOldPodsThatMayRun) {
       {"ended", kFailedPod, "create app:3 x2 #3"},
   };
   for (const auto& c : cases) {
-    PlanBench bench = DeploymentBench("spec { strategy { type: 'Recreate' } }", {SetOf(2, 0)});
-    bench.Add(MakePod("old", {}, c.pod + "metadata { owner_references { uid: 'web-2' } }"));
-    EXPECT_EQ(DeploymentSteps(bench.Plan(PlanDeployment)), c.want) << c.name;
+    PlanFixture fixture =
+        DeploymentFixture("spec { strategy { type: 'Recreate' } }", {SetOf(2, 0)});
+    fixture.Add(MakePod("old", {}, c.pod + "metadata { owner_references { uid: 'web-2' } }"));
+    EXPECT_EQ(DeploymentSteps(fixture.Plan(PlanDeployment)), c.want) << c.name;
   }
 }
 
@@ -150,9 +151,9 @@ TEST(DeploymentPlanTest, AnotherSpellingOfAQuantityIsTheSameTemplate) {
         amount);
     return workload;
   };
-  PlanBench bench(with_memory(WorkloadWith<v1::Deployment>("app:3"), "1073741824"));
-  bench.AddOwn(with_memory(SetOf(3, 1, 3, Annotated(kDesiredReplicasAnnotation, "1")), "1Gi"));
-  EXPECT_EQ(DeploymentSteps(bench.Plan(PlanDeployment)), "");
+  PlanFixture fixture(with_memory(WorkloadWith<v1::Deployment>("app:3"), "1073741824"));
+  fixture.AddOwn(with_memory(SetOf(3, 1, 3, Annotated(kDesiredReplicasAnnotation, "1")), "1Gi"));
+  EXPECT_EQ(DeploymentSteps(fixture.Plan(PlanDeployment)), "");
 }
 
 TEST(DeploymentPlanTest, SaysNoMoreOfItselfUntilItsNewSetExists) {
@@ -176,7 +177,8 @@ TEST(DeploymentPlanTest, SaysNoMoreOfItselfUntilItsNewSetExists) {
        "#1 1 Progressing=NewReplicaSetCreated Available=MinimumReplicasUnavailable"},
   };
   for (const auto& c : cases) {
-    const WorkloadPlan plan = DeploymentBench(c.deployment, c.sets).Plan(PlanDeployment, c.refusal);
+    const WorkloadPlan plan =
+        DeploymentFixture(c.deployment, c.sets).Plan(PlanDeployment, c.refusal);
     ASSERT_FALSE(plan.actions.empty()) << c.name;
     const auto written = BodyOf<v1::Deployment>(plan.actions.back().write);
     std::string text = absl::StrCat("#", RevisionIn(written.metadata().annotations()), " ",
@@ -189,15 +191,15 @@ TEST(DeploymentPlanTest, SaysNoMoreOfItselfUntilItsNewSetExists) {
 }
 
 TEST(DeploymentPlanTest, ClaimsNoNewSetInANamespaceThatIsBeingDeleted) {
-  PlanBench bench = DeploymentBench("", {});
-  bench.Add(FromText<v1::Namespace>("metadata { name: 'default' }" + kBeingDeleted));
-  EXPECT_TRUE(bench.Plan(PlanDeployment).actions.empty());
+  PlanFixture fixture = DeploymentFixture("", {});
+  fixture.Add(FromText<v1::Namespace>("metadata { name: 'default' }" + kBeingDeleted));
+  EXPECT_TRUE(fixture.Plan(PlanDeployment).actions.empty());
 }
 
 TEST(DeploymentPlanTest, CountsACollision) {
-  PlanBench bench = DeploymentBench("", {});
-  bench.Add(MakeReplicaSet(HashedName("web", HashOf(TemplateWith("app:3"), 0)), 1));
-  const WorkloadPlan collided = bench.Plan(PlanDeployment);
+  PlanFixture fixture = DeploymentFixture("", {});
+  fixture.Add(MakeReplicaSet(HashedName("web", HashOf(TemplateWith("app:3"), 0)), 1));
+  const WorkloadPlan collided = fixture.Plan(PlanDeployment);
   EXPECT_EQ(DeploymentSteps(collided), "");
   EXPECT_EQ(StatusIn<v1::Deployment>(collided).collision_count(), 1);
 }

@@ -146,7 +146,7 @@ void JudgeProgress(const v1::Deployment& deployment, const v1::ReplicaSet* new_s
   const absl::Time deadline =
       FromTimestamp(FindCondition(status.conditions(), kProgressing)->last_update_time()) +
       absl::Seconds(int64_t{deployment.spec().progress_deadline_seconds()} + 1);
-  if (now < deadline) return plan.LookAgainAfter(deadline - now);
+  if (now < deadline) return plan.RequeueAfter(deadline - now);
   Declare(status, {kProgressing, kFalse, kTimedOut, subject + " has timed out progressing."}, now);
 }
 

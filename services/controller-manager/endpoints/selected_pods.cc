@@ -1,5 +1,7 @@
 #include "services/controller-manager/endpoints/selected_pods.h"
 
+#include "services/controller-manager/shared/index_keys.h"
+
 namespace pinnace::controller_manager {
 
 void SelectedPods::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
@@ -31,20 +33,20 @@ void SelectedPods::Untrack(const std::string& ns, const Selector& selector) {
 std::vector<ObjectPtr> SelectedPods::Matching(absl::string_view ns,
                                               const Selector& selector) const {
   const auto crowd = [this](absl::string_view key) { return by_label_.Count(key); };
-  std::vector<ObjectPtr> pods = by_label_.Get(SelectorKeys(ns, selector, crowd).front());
+  std::vector<ObjectPtr> pods = by_label_.Get(IndexKeysOfSelector(ns, selector, crowd).front());
   std::erase_if(pods, [&](const ObjectPtr& pod) { return !selector.Matches(pod->labels()); });
   return pods;
 }
 
 void SelectedPods::File(const ObjectPtr& pod, absl::string_view key) {
   if (const auto value = pod->labels().Find(key)) {
-    by_label_.Add(LabelKey(pod->ns(), key, *value), pod);
+    by_label_.Add(IndexKeyOfLabel(pod->ns(), key, *value), pod);
   }
 }
 
 void SelectedPods::Unfile(const ObjectPtr& pod, absl::string_view key) {
   if (const auto value = pod->labels().Find(key)) {
-    by_label_.Remove(LabelKey(pod->ns(), key, *value), pod);
+    by_label_.Remove(IndexKeyOfLabel(pod->ns(), key, *value), pod);
   }
 }
 

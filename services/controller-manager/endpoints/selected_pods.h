@@ -8,7 +8,7 @@
 
 #include "libs/object/object_table.h"
 #include "libs/object/selector.h"
-#include "services/controller-manager/shared/cluster_index.h"
+#include "services/controller-manager/shared/object_groups.h"
 
 namespace pinnace::controller_manager {
 

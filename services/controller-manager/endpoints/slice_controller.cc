@@ -38,7 +38,7 @@ SliceController::SliceController(ControllerContext context)
       events_(context.env, context.writer, "endpoint-slice-controller"),
       queue_("endpointslices", context.env, context.writer,
              std::bind_front(&SliceController::Reconcile, this)),
-      pods_(context.informer.cache(kinds::kPod)) {
+      pods_(context.cache.Table(kinds::kPod)) {
   Informer& informer = context.informer;
   informer.OnChange(kinds::kService, std::bind_front(&SliceController::OnServiceChanged, this));
   informer.OnChange(kinds::kPod, std::bind_front(&SliceController::OnPodChanged, this));
@@ -106,11 +106,11 @@ void SliceController::Enqueue(const ObjectKey& key) {
 }
 
 Step SliceController::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& service = context_.Find(kinds::kService, key);
+  const ObjectPtr& service = context_.cache.Find(kinds::kService, key);
   if (!service) return {};
   SliceView view{.service = *service,
                  .slices = slices_.Get(key.ToString()),
-                 .nodes = context_.informer.cache(kinds::kNode)};
+                 .nodes = context_.cache.Table(kinds::kNode)};
   if (const auto found = services_.find(key); found != services_.end()) {
     Tracked& tracked = found->second;
     view.pods = pods_.Matching(key.ns, tracked.selector);

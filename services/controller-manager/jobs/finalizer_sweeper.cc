@@ -1,6 +1,5 @@
 #include "services/controller-manager/jobs/finalizer_sweeper.h"
 
-#include "libs/object/kind_set.h"
 #include "services/controller-manager/jobs/job_pods.h"
 #include "services/controller-manager/shared/edits.h"
 
@@ -16,7 +15,7 @@ bool HasStoppedCounting(const Object& job) {
 JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
     : context_(context),
       queue_("job-finalizers", context.env, context.writer, [this](const ObjectKey& key) -> Step {
-        const ObjectPtr& pod = context_.Find(kinds::kPod, key);
+        const ObjectPtr& pod = context_.cache.Find(kinds::kPod, key);
         if (!pod || !pod->HasFinalizer(kJobTrackingFinalizer) || IsStillCounted(*pod)) return {};
         // This conflicts if a Job has adopted the pod meanwhile.
         return {.writes = {ToDropFinalizer(*pod, kJobTrackingFinalizer)}};
@@ -35,8 +34,9 @@ JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
 bool JobFinalizerSweeper::IsStillCounted(const Object& pod) const {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return false;
-  if (BuiltInKinds().FindByName(owner->api_version, owner->kind) != &kinds::kJob) return true;
-  const ObjectPtr& job = context_.informer.cache(kinds::kJob).Find(pod.ns(), owner->name);
+  const Kind* kind = context_.cache.known_kinds().FindByName(owner->api_version, owner->kind);
+  if (kind != &kinds::kJob) return true;
+  const ObjectPtr& job = context_.cache.Find(kinds::kJob, pod.ns(), owner->name);
   if (!job || job->uid() != owner->uid) return false;
   return IsManagedElsewhere(*job) || !HasStoppedCounting(*job);
 }

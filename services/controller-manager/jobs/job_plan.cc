@@ -22,7 +22,7 @@ constexpr absl::Duration kShortestTimeToLive = absl::Seconds(2);
 
 JobTally TallyOf(const WorkloadView& view, const v1::Job& job) {
   // Even a relabelled pod of a Job that is being deleted must be counted, to lose its finalizer.
-  JobTally tally = JobTally::Of(job, view.ControlledBy(view.self, kinds::kPod));
+  JobTally tally = JobTally::Of(job, view.Controlled(kinds::kPod));
   // No retry can be created in a namespace that is being deleted, so a pod that was held back for
   // one would hold up the namespace for ever.
   if (view.InTerminatingNamespace()) tally.awaiting_retry.clear();
@@ -49,14 +49,14 @@ class JobPlanner {
       DeclareOutcome(*outcome);
       if (all_counted && tally_.active.empty() && tally_.terminating == 0) Finish(*outcome);
     } else {
-      if (!view_.self.terminating()) {
+      if (!view_.workload.terminating()) {
         DeclareSuspension();
         ScalePods();
       }
       const absl::Time deadline = DeadlineOf(job_);
-      if (deadline != absl::InfiniteFuture()) plan_.LookAgainAfter(deadline - view_.now);
+      if (deadline != absl::InfiniteFuture()) plan_.RequeueAfter(deadline - view_.now);
     }
-    plan_.SetStatus(view_.self, status_, std::move(notices_));
+    plan_.SetStatus(view_.workload, status_, std::move(events_));
     plan_.failure_streak = std::move(streak_);
     return std::move(plan_);
   }
@@ -79,10 +79,10 @@ class JobPlanner {
   void DeclareSuspension() {
     if (spec().suspend()) {
       if (!Declare({kJobSuspended, kTrue, "JobSuspended", "Job suspended"})) return;
-      notices_.push_back({"Suspended", "Job suspended"});
+      events_.push_back({"Suspended", "Job suspended"});
     } else if (IsConditionTrue(status_.conditions(), kJobSuspended)) {
       Declare({kJobSuspended, kFalse, "JobResumed", "Job resumed"});
-      notices_.push_back({"Resumed", "Job resumed"});
+      events_.push_back({"Resumed", "Job resumed"});
       StartClock();
     }
   }
@@ -115,18 +115,18 @@ class JobPlanner {
     if (!status_.has_start_time() && NeedsStartTimeToFinish(spec())) StartClock();
     if (!outcome.success) {
       Declare({kJobFailed, kTrue, outcome.reason, outcome.message});
-      notices_.push_back({outcome.reason, outcome.message, /*warning=*/true});
+      events_.push_back({outcome.reason, outcome.message, /*warning=*/true});
       return;
     }
     Declare({kJobComplete, kTrue, outcome.reason, outcome.message});
     const absl::Time end = std::max(view_.now, FromTimestamp(status_.start_time()));
     *status_.mutable_completion_time() = ToTimestamp(end);
     if (spec().has_completions() && status_.succeeded() > spec().completions()) {
-      notices_.push_back({"TooManySucceededPods",
-                          "More pods succeeded than spec.completions asks for",
-                          /*warning=*/true});
+      events_.push_back({"TooManySucceededPods",
+                         "More pods succeeded than spec.completions asks for",
+                         /*warning=*/true});
     }
-    notices_.push_back({"Completed", "Job completed"});
+    events_.push_back({"Completed", "Job completed"});
   }
 
   const WorkloadView& view_;
@@ -134,23 +134,23 @@ class JobPlanner {
   const JobTally tally_;
   FailureStreak streak_;
   v1::JobStatus status_;
-  std::vector<WorkloadPlan::Notice> notices_;
+  std::vector<WorkloadPlan::Event> events_;
   WorkloadPlan plan_;
 };
 
 WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time finished) {
   WorkloadPlan plan;
-  if (!job.spec().has_ttl_seconds_after_finished() || view.self.terminating()) return plan;
+  if (!job.spec().has_ttl_seconds_after_finished() || view.workload.terminating()) return plan;
   // Another controller may have written a condition that does not say when the Job finished.
   if (finished == absl::UnixEpoch()) return plan;
   const absl::Duration time_to_live =
       std::max(absl::Seconds(job.spec().ttl_seconds_after_finished()), kShortestTimeToLive);
   const absl::Duration left = finished + time_to_live - view.now;
   if (left > absl::ZeroDuration()) {
-    plan.LookAgainAfter(left);
+    plan.RequeueAfter(left);
   } else {
-    Write deletion = Write::ToDelete(view.self, {.propagation = Propagation::kForeground});
-    deletion.if_revision = view.self.revision();  // Its time to live may just have been raised.
+    Write deletion = Write::ToDelete(view.workload, {.propagation = Propagation::kForeground});
+    deletion.if_revision = view.workload.revision();  // Its time to live may just have been raised.
     plan.Add(std::move(deletion));
   }
   return plan;
@@ -159,13 +159,13 @@ WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time
 }  // namespace
 
 WorkloadPlan PlanJob(const WorkloadView& view) {
-  auto job = view.self.As<v1::Job>();
+  auto job = view.workload.As<v1::Job>();
   if (const std::optional<absl::Time> finished = FinishOf(job.status())) {
     return PlanExpiry(view, job, *finished);
   }
-  if (IsManagedElsewhere(view.self)) return {};
+  if (IsManagedElsewhere(view.workload)) return {};
   // The deadline counts from here, so a deadline of 0 fails the Job before it has a pod.
-  const bool may_run = !job.spec().suspend() && !view.self.terminating();
+  const bool may_run = !job.spec().suspend() && !view.workload.terminating();
   if (may_run && !job.status().has_start_time()) {
     *job.mutable_status()->mutable_start_time() = ToTimestamp(view.now);
   }

@@ -14,12 +14,12 @@ namespace pinnace::controller_manager::job_test {
 namespace {
 
 WorkloadPlan PlanFor(const v1::Job& job, const std::vector<ObjectPtr>& pods) {
-  const ObjectPtr self = Object::From(job);
+  const ObjectPtr workload = Object::From(job);
   ObjectGroups dependents;
-  for (const ObjectPtr& pod : pods) dependents.Add(self->uid(), pod);
+  for (const ObjectPtr& pod : pods) dependents.Add(workload->uid(), pod);
   const ObjectTable nothing;
-  const auto cache = [&](const Kind&) -> const ObjectTable& { return nothing; };
-  return PlanJob({.self = *self, .now = kNow, .cache = cache, .dependents = dependents});
+  const CacheView cache(BuiltInKinds(), [&](const Kind&) -> const ObjectTable& { return nothing; });
+  return PlanJob({.workload = *workload, .now = kNow, .cache = cache, .dependents = dependents});
 }
 
 std::string DescribeNewPod(const std::string& bytes, const v1::JobSpec& spec) {
@@ -34,7 +34,7 @@ std::string DescribeNewPod(const std::string& bytes, const v1::JobSpec& spec) {
 // The writes, but of the status only the conditions that change and the events.
 std::string DescribePlan(const v1::Job& job, const WorkloadPlan& plan) {
   std::vector<std::string> words;
-  for (const auto& [write, notices] : plan.actions) {
+  for (const auto& [write, events] : plan.actions) {
     if (const auto* create = std::get_if<Write::Create>(&write.action)) {
       words.push_back(DescribeNewPod(create->bytes, job.spec()));
     } else if (std::holds_alternative<Write::Delete>(write.action)) {
@@ -47,7 +47,7 @@ std::string DescribePlan(const v1::Job& job, const WorkloadPlan& plan) {
         if (i < old_conditions.size() && old_conditions[i].status() == condition.status()) continue;
         words.push_back(absl::StrCat(condition.type(), "=", condition.status()));
       }
-      for (const WorkloadPlan::Notice& notice : notices) words.push_back("event " + notice.reason);
+      for (const WorkloadPlan::Event& event : events) words.push_back("event " + event.reason);
     } else {
       words.push_back("untrack " + write.key.name);
     }

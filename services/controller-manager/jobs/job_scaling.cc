@@ -70,13 +70,13 @@ void PlanIndexedPods(const WorkloadView& view, const v1::Job& job, const JobTall
     if (const auto retry = tally.awaiting_retry.find(index); retry != tally.awaiting_retry.end()) {
       const absl::Duration wait = RetryTimeOfIndex(*retry->second) - view.now;
       if (wait > absl::ZeroDuration()) {
-        plan.LookAgainAfter(wait);
+        plan.RequeueAfter(wait);
         continue;
       }
       failures = retry->second->FailuresOfIndex();
     }
     if (!plan.MayCreate(view)) return;
-    plan.CreatePod(NewJobPod(job, view.self, index, failures));
+    plan.CreatePod(NewJobPod(job, view.workload, index, failures));
   }
 }
 
@@ -109,10 +109,10 @@ void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTall
   if (missing <= 0) return;
   if (!spec.has_backoff_limit_per_index()) {
     const absl::Duration wait = RetryTimeOfJob(streak) - view.now;
-    if (wait > absl::ZeroDuration()) return plan.LookAgainAfter(wait);
+    if (wait > absl::ZeroDuration()) return plan.RequeueAfter(wait);
   }
   if (IsIndexed(spec)) return PlanIndexedPods(view, job, tally, missing, plan);
-  const v1::Pod pod = NewJobPod(job, view.self, std::nullopt, {});
+  const v1::Pod pod = NewJobPod(job, view.workload, std::nullopt, {});
   for (int i = 0; i < missing && plan.MayCreate(view); ++i) plan.CreatePod(pod);
 }
 

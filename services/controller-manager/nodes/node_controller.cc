@@ -66,7 +66,7 @@ void NodeController::OnConnected() {
 
   // A cluster that has never had a controller-manager is new, and so has not been down.
   const bool restored = !former_id.empty();
-  const ObjectTable& leases = context_.informer.cache(kinds::kLease);
+  const ObjectTable& leases = context_.cache.Table(kinds::kLease);
   if (!restored && leases.Find(kSystemNamespace, kControllerManagerName) == nullptr) return;
 
   // A restored Lease tells of another time, so for a restore the nodes count as last heard now.
@@ -120,7 +120,7 @@ void NodeController::OnLeaseRenewed(const Object& lease) {
   }
   monitor_.OnHeartbeat(lease.name());
   if (cold_start_.over()) return;
-  const ObjectPtr& node = context_.informer.cache(kinds::kNode).Find("", lease.name());
+  const ObjectPtr& node = context_.cache.FindNode(lease.name());
   cold_start_.OnHeartbeat(lease.name(), HeartbeatIn(lease), node && IsNodeReady(*node));
 }
 
@@ -140,7 +140,7 @@ EvictionPolicy NodeController::PolicyFor(const Object& node) {
 }
 
 Step NodeController::ReconcileNode(const ObjectKey& key) {
-  const ObjectPtr& object = context_.Find(kinds::kNode, key);
+  const ObjectPtr& object = context_.cache.Find(kinds::kNode, key);
   if (!object) return {};
   auto node = object->As<v1::Node>();
   if (monitor_.IsSilent(key.name)) {
@@ -158,9 +158,9 @@ Step NodeController::ReconcileNode(const ObjectKey& key) {
 }
 
 Step NodeController::ReconcilePod(const ObjectKey& key) {
-  const ObjectPtr& pod = context_.Find(kinds::kPod, key);
+  const ObjectPtr& pod = context_.cache.Find(kinds::kPod, key);
   if (!pod || !IsPodReady(*pod)) return {};
-  const ObjectPtr& node = context_.informer.cache(kinds::kNode).Find("", pod->node_name());
+  const ObjectPtr& node = context_.cache.FindNode(pod->node_name());
   const auto ready = node ? ReadyConditionOf(*node) : std::nullopt;
   if (!ready || ready->status() == kTrue) return {};
   return {.writes = {ToSetPodCondition(*pod, {kReadyCondition, kFalse}, context_.Now())},

@@ -82,7 +82,7 @@ void TaintEvictor::RestartCountdowns() {
 }
 
 Step TaintEvictor::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& pod = context_.Find(kinds::kPod, key);
+  const ObjectPtr& pod = context_.cache.Find(kinds::kPod, key);
   if (!pod || pod->terminating()) return {};
   const auto taints = taints_.find(pod->node_name());
   const absl::Duration tolerated =

@@ -75,7 +75,7 @@ void ReplicaController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& a
   }
   if (active && after->controller() == nullptr) {
     for (const ObjectKey& key : selectors_.Selecting(*after)) {
-      FindSet(context_.Find(kind_, key)->uid())->may_have_orphans = true;
+      FindSet(context_.cache.Find(kind_, key)->uid())->may_have_orphans = true;
       queue_.Add(key);
     }
   }
@@ -93,7 +93,7 @@ ReplicaController::Set* ReplicaController::SetControlling(const ObjectPtr& pod) 
 }
 
 Step ReplicaController::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& object = context_.Find(kind_, key);
+  const ObjectPtr& object = context_.cache.Find(kind_, key);
   if (!object) return {};
   Set& set = *FindSet(object->uid());
   if (set.check.asking()) return {};
@@ -115,12 +115,12 @@ ReplicaView ReplicaController::ViewOf(Set& set) {
                    .pods = set.pods,
                    .allowance = set.pacer.Allow(context_.Now()),
                    .failure = set.failure,
-                   .nodes = &context_.informer.cache(kinds::kNode)};
-  const ObjectPtr& ns = context_.informer.cache(kinds::kNamespace).Find("", object.ns());
+                   .nodes = &context_.cache.Table(kinds::kNode)};
+  const ObjectPtr& ns = context_.cache.Find(kinds::kNamespace, "", object.ns());
   if (ns && ns->terminating()) view.allowance = {.pods = 0, .wait = absl::Minutes(1)};
 
   if (set.may_have_orphans) {
-    view.orphans = context_.index.OrphansMatching(kinds::kPod, object.ns(), set.spec.selector);
+    view.orphans = context_.index.orphans().Matching(kinds::kPod, object.ns(), set.spec.selector);
     std::erase_if(view.orphans, [](const ObjectPtr& pod) { return HasEnded(*pod); });
     set.may_have_orphans = !view.orphans.empty();
   }

@@ -2,16 +2,17 @@
 
 #include <utility>
 
-#include "services/controller-manager/shared/cluster_index.h"
+#include "services/controller-manager/shared/index_keys.h"
 
 namespace pinnace::controller_manager {
 
 void SelectorIndex::Put(const ObjectKey& controller, const Selector& selector) {
   Remove(controller);
-  std::vector<std::string> keys = SelectorKeys(controller.ns, selector, [&](absl::string_view key) {
-    const auto found = by_label_key_.find(key);
-    return found == by_label_key_.end() ? size_t{0} : found->second.size();
-  });
+  std::vector<std::string> keys =
+      IndexKeysOfSelector(controller.ns, selector, [&](absl::string_view key) {
+        const auto found = by_label_key_.find(key);
+        return found == by_label_key_.end() ? size_t{0} : found->second.size();
+      });
   for (const std::string& key : keys) by_label_key_[key].insert(controller);
   entries_[controller] = {selector, std::move(keys)};
 }
@@ -29,7 +30,7 @@ void SelectorIndex::Remove(const ObjectKey& controller) {
 std::vector<ObjectKey> SelectorIndex::Selecting(const Object& pod) const {
   std::vector<ObjectKey> selecting;
   if (entries_.empty()) return selecting;
-  for (const std::string& key : LabelKeys(pod.ns(), pod.labels())) {
+  for (const std::string& key : IndexKeysOfLabels(pod.ns(), pod.labels())) {
     const auto candidates = by_label_key_.find(key);
     if (candidates == by_label_key_.end()) continue;
     for (const ObjectKey& controller : candidates->second) {

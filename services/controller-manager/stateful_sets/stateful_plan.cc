@@ -10,7 +10,6 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/object/kind_set.h"
 #include "libs/views/pod_status.h"
 #include "services/controller-manager/shared/edits.h"
 #include "services/controller-manager/stateful_sets/identity.h"
@@ -23,11 +22,12 @@ namespace {
 // Whether the object has owners, and the garbage collector would find none of them.
 bool AllOwnersAreGone(const WorkloadView& view, const v1::ObjectMeta& metadata) {
   const auto is_gone = [&](const v1::OwnerReference& reference) {
-    if (reference.uid() == view.self.uid()) return false;
-    const Kind* kind = BuiltInKinds().FindByName(reference.api_version(), reference.kind());
-    if (kind == nullptr || kind == &kinds::kEvent) return false;
-    const ObjectPtr& owner =
-        view.cache(*kind).Find(kind->namespaced ? view.self.ns() : "", reference.name());
+    if (reference.uid() == view.workload.uid()) return false;
+    const Kind* kind =
+        view.cache.known_kinds().FindByName(reference.api_version(), reference.kind());
+    if (kind == nullptr || !IsCached(*kind)) return false;
+    const absl::string_view ns = kind->namespaced ? view.workload.ns() : "";
+    const ObjectPtr& owner = view.cache.Find(*kind, ns, reference.name());
     return owner == nullptr || owner->uid() != reference.uid();
   };
   return !metadata.owner_references().empty() &&
@@ -38,7 +38,7 @@ class StatefulPlanner {
  public:
   explicit StatefulPlanner(const WorkloadView& view)
       : view_(view),
-        set_(view.self.As<v1::StatefulSet>()),
+        set_(view.workload.As<v1::StatefulSet>()),
         claim_templates_(ClaimTemplatesOf(set_)),
         history_(view, "controller.kubernetes.io/hash", RevisionHistory::Quantities::kBySpelling),
         start_(spec().ordinals().start()),
@@ -46,21 +46,21 @@ class StatefulPlanner {
         ordered_(spec().pod_management_policy() != "Parallel"),
         rolling_(spec().update_strategy().type() == "RollingUpdate"),
         status_(set_.status()) {
-    for (const ObjectPtr& pod : view.Own(kinds::kPod)) {
-      if (const auto ordinal = OrdinalOf(view.self.name(), pod->name())) pods_[*ordinal] = pod;
+    for (const ObjectPtr& pod : view.Owned(kinds::kPod)) {
+      if (const auto ordinal = OrdinalOf(view.workload.name(), pod->name())) pods_[*ordinal] = pod;
     }
   }
 
   WorkloadPlan Plan() && {
-    if (!view_.self.terminating()) {
+    if (!view_.workload.terminating()) {
       if (!FindRevisions()) return std::move(plan_);
       if (ApplyRetentionPolicy() && ProcessReplicas() && ProcessCondemned()) UpdateNextPod();
       TruncateHistory();
     }
     CountPods();
     // A StatefulSet has no conditions of its own, and those of others last until its counts change.
-    if (Encode(status_) != view_.self.status_bytes()) status_.clear_conditions();
-    plan_.SetStatus(view_.self, status_);
+    if (Encode(status_) != view_.workload.status_bytes()) status_.clear_conditions();
+    plan_.SetStatus(view_.workload, status_);
     return std::move(plan_);
   }
 
@@ -132,13 +132,13 @@ class StatefulPlanner {
     status_.set_current_replicas(current);
     status_.set_updated_replicas(updated);
     status_.set_collision_count(status_.collision_count());  // It is shown even when it is 0.
-    status_.set_observed_generation(view_.self.generation());
+    status_.set_observed_generation(view_.workload.generation());
   }
 
   // `pod` is null if there is none of that name yet.
   ClaimRetention RetentionFor(int64_t ordinal, absl::string_view name, const Object* pod) const {
     return {.policy = spec().persistent_volume_claim_retention_policy(),
-            .set = view_.self,
+            .set = view_.workload,
             .pod_name = name,
             .pod = pod,
             .condemned = IsCondemned(ordinal)};
@@ -207,7 +207,7 @@ class StatefulPlanner {
     if (KeepsCurrentRevision(ordinal) && status_.current_revision() != status_.update_revision()) {
       current = RevisionHistory::TemplateIn(*current_revision_);
     }
-    v1::Pod pod = PodFrom(current ? *current : spec().template_(), view_.self);
+    v1::Pod pod = PodFrom(current ? *current : spec().template_(), view_.workload);
     (*pod.mutable_metadata()->mutable_labels())[kRevisionHashLabel] =
         current ? status_.current_revision() : status_.update_revision();
     GiveIdentity(set_, ordinal, pod);
@@ -215,7 +215,7 @@ class StatefulPlanner {
   }
 
   Outcome CreateReplica(int64_t ordinal) {
-    const std::string name = absl::StrCat(view_.self.name(), "-", ordinal);
+    const std::string name = absl::StrCat(view_.workload.name(), "-", ordinal);
     const ClaimRetention retention = RetentionFor(ordinal, name, /*pod=*/nullptr);
     if (!CreateMissingClaims(retention)) return Outcome::kWaiting;
     if (view_.Find(kinds::kPod, name) != nullptr) return Outcome::kBlocked;

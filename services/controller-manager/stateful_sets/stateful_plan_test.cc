@@ -24,16 +24,17 @@ struct Member {
 };
 
 // A set of three replicas that is being updated from the revision "web-old" to "web-new".
-class StatefulBench : public PlanBench {
+class StatefulFixture : public PlanFixture {
  public:
-  StatefulBench(const std::string& more, const std::vector<Member>& members)
-      : StatefulBench(WorkloadWith<v1::StatefulSet>("app:2", R"(spec { replicas: 3 } status {
+  StatefulFixture(const std::string& more, const std::vector<Member>& members)
+      : StatefulFixture(WorkloadWith<v1::StatefulSet>("app:2", R"(spec { replicas: 3 } status {
                 current_revision: "web-old" update_revision: "web-new" })" +
-                                                                 more),
-                      members) {}
+                                                                   more),
+                        members) {}
 
  private:
-  StatefulBench(const v1::StatefulSet& set, const std::vector<Member>& members) : PlanBench(set) {
+  StatefulFixture(const v1::StatefulSet& set, const std::vector<Member>& members)
+      : PlanFixture(set) {
     AddOwn(RevisionWith("old", "app:1", 1));
     AddOwn(RevisionWith("new", "app:2", 2));
     for (const Member& member : members) {
@@ -98,7 +99,8 @@ TEST(StatefulPlanTest, CreatesDeletesAndUpdatesInOrder) {
       {"being deleted", kBeingDeleted, {{5}}, ""},
   };
   for (const auto& c : cases) {
-    EXPECT_EQ(StatefulSteps(StatefulBench(c.set, c.pods).Plan(PlanStatefulSet)), c.want) << c.name;
+    EXPECT_EQ(StatefulSteps(StatefulFixture(c.set, c.pods).Plan(PlanStatefulSet)), c.want)
+        << c.name;
   }
 }
 
@@ -133,12 +135,12 @@ TEST(StatefulPlanTest, SeesToClaimsBeforePods) {
        "update data-web-0"},
   };
   for (const auto& c : cases) {
-    StatefulBench bench(kWithClaims + c.set, c.pods);
+    StatefulFixture fixture(kWithClaims + c.set, c.pods);
     if (c.claim) {
-      bench.Add(
+      fixture.Add(
           FromText<v1::PersistentVolumeClaim>(*c.claim + R"(metadata { name: "data-web-0" })"));
     }
-    EXPECT_EQ(StatefulSteps(bench.Plan(PlanStatefulSet)), c.want) << c.name;
+    EXPECT_EQ(StatefulSteps(fixture.Plan(PlanStatefulSet)), c.want) << c.name;
   }
 }
 
@@ -150,9 +152,9 @@ TEST(StatefulPlanTest, MendsWhatItCanOfAnAdoptedPod) {
       {"not its volumes", kWithClaims, "create data-web-0, warn FailedUpdate"},
   };
   for (const auto& c : cases) {
-    StatefulBench bench(c.set + "spec { replicas: 1 }", {});
-    bench.AddOwn(MakePod("web-0", {{kRevisionHashLabel, "web-new"}}, kReadyPod));
-    EXPECT_EQ(StatefulSteps(bench.Plan(PlanStatefulSet)), c.want) << c.name;
+    StatefulFixture fixture(c.set + "spec { replicas: 1 }", {});
+    fixture.AddOwn(MakePod("web-0", {{kRevisionHashLabel, "web-new"}}, kReadyPod));
+    EXPECT_EQ(StatefulSteps(fixture.Plan(PlanStatefulSet)), c.want) << c.name;
   }
 }
 
@@ -165,9 +167,9 @@ TEST(StatefulPlanTest, InParallelStopsAfterTheBatchOfANameThatIsTaken) {
       {"web-3", "create web-0 app:2, create web-1 app:2, create web-2 app:2, create web-4 app:2"},
   };
   for (const auto& c : cases) {
-    StatefulBench bench(kParallel + "spec { replicas: 5 }", {});
-    bench.Add(MakePod(c.taken));
-    EXPECT_EQ(StatefulSteps(bench.Plan(PlanStatefulSet)), c.want) << c.taken;
+    StatefulFixture fixture(kParallel + "spec { replicas: 5 }", {});
+    fixture.Add(MakePod(c.taken));
+    EXPECT_EQ(StatefulSteps(fixture.Plan(PlanStatefulSet)), c.want) << c.taken;
   }
 }
 
@@ -176,9 +178,9 @@ TEST(StatefulPlanTest, KeepsTheConditionsOfOthersUntilItsCountsChange) {
       observed_generation: 1 replicas: 1 ready_replicas: 1 available_replicas: 1 current_replicas: 1
       updated_replicas: 1 current_revision: "web-new" collision_count: 0
       conditions { type: "Noted" status: "True" } })";
-  EXPECT_TRUE(StatefulBench(settled, {{0}}).Plan(PlanStatefulSet).actions.empty());
+  EXPECT_TRUE(StatefulFixture(settled, {{0}}).Plan(PlanStatefulSet).actions.empty());
   const auto status = StatusIn<v1::StatefulSet>(
-      StatefulBench(settled, {{0, "new", kUnreadyPod}}).Plan(PlanStatefulSet));
+      StatefulFixture(settled, {{0, "new", kUnreadyPod}}).Plan(PlanStatefulSet));
   EXPECT_EQ(status.replicas(), 1);
   EXPECT_EQ(status.conditions_size(), 0);
 }
@@ -202,7 +204,7 @@ TEST(StatefulPlanTest, CountsItsPods) {
   };
   for (const auto& c : cases) {
     const auto status =
-        StatusIn<v1::StatefulSet>(StatefulBench(c.set, c.pods).Plan(PlanStatefulSet));
+        StatusIn<v1::StatefulSet>(StatefulFixture(c.set, c.pods).Plan(PlanStatefulSet));
     EXPECT_EQ(absl::StrCat(status.replicas(), " ", status.ready_replicas(), " ",
                            status.available_replicas(), " ", status.current_replicas(), " ",
                            status.updated_replicas(), " ", status.current_revision()),

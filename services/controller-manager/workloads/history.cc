@@ -42,7 +42,7 @@ RevisionHistory::RevisionHistory(const WorkloadView& view, const char* hash_labe
     : view_(view),
       hash_label_(hash_label),
       quantities_(quantities),
-      revisions_(view.Own(kinds::kControllerRevision)) {
+      revisions_(view.Owned(kinds::kControllerRevision)) {
   absl::c_stable_sort(revisions_, [](const ObjectPtr& a, const ObjectPtr& b) {
     return RevisionNumberOf(*a) != RevisionNumberOf(*b)
                ? RevisionNumberOf(*a) > RevisionNumberOf(*b)
@@ -101,13 +101,13 @@ void RevisionHistory::Record(const v1::PodTemplateSpec& pod_template, const std:
                              WorkloadPlan& plan) const {
   v1::ControllerRevision revision;
   v1::ObjectMeta& metadata = *revision.mutable_metadata();
-  metadata.set_name(HashedName(view_.self.name(), hash));
-  metadata.set_namespace_(std::string(view_.self.ns()));
+  metadata.set_name(HashedName(view_.workload.name(), hash));
+  metadata.set_namespace_(std::string(view_.workload.ns()));
   *metadata.mutable_labels() = pod_template.metadata().labels();
   (*metadata.mutable_labels())[hash_label_] = hash;
   *metadata.mutable_annotations() =
-      Object::Parsed<v1::ObjectMeta>(view_.self.metadata_bytes()).annotations();
-  AddController(metadata, view_.self);
+      Object::Parsed<v1::ObjectMeta>(view_.workload.metadata_bytes()).annotations();
+  AddController(metadata, view_.workload);
   Json patch = ToJson(pod_template);
   patch.as_object()["$patch"] = "replace";
   revision.mutable_data()->set_raw(

@@ -45,14 +45,14 @@ class RevisionHistory {
     }
     const std::string hash = HashOf(pod_template, status.collision_count());
     const ObjectPtr& namesake =
-        view_.Find(kinds::kControllerRevision, HashedName(view_.self.name(), hash));
+        view_.Find(kinds::kControllerRevision, HashedName(view_.workload.name(), hash));
     if (namesake == nullptr) {
       Record(pod_template, hash, plan);
     } else if (Holds(*namesake, pod_template)) {
       return namesake;
     } else {
       status.set_collision_count(status.collision_count() + 1);
-      plan.SetStatus(view_.self, status);
+      plan.SetStatus(view_.workload, status);
     }
     return nullptr;
   }

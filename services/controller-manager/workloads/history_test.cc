@@ -37,11 +37,11 @@ TEST(HistoryTest, FindsPromotesOrMakesTheLatestRevision) {
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
-    PlanBench bench(WorkloadWith<v1::DaemonSet>("app:2"));
-    for (const auto& revision : c.own) bench.AddOwn(revision);
-    for (const auto& revision : c.others) bench.Add(revision);
+    PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:2"));
+    for (const auto& revision : c.own) fixture.AddOwn(revision);
+    for (const auto& revision : c.others) fixture.Add(revision);
     ObjectPtr latest;
-    const WorkloadPlan plan = bench.Plan([&](const WorkloadView& view) {
+    const WorkloadPlan plan = fixture.Plan([&](const WorkloadView& view) {
       WorkloadPlan made;
       v1::DaemonSetStatus status;
       latest =
@@ -71,11 +71,11 @@ TEST(HistoryTest, TruncatesTheOldestThatAreNotLive) {
       {"no limit", {}, -1, ""},
   };
   for (const auto& c : cases) {
-    PlanBench bench(WorkloadWith<v1::DaemonSet>("app:3"));
-    bench.AddOwn(RevisionWith("a", "app:1", 1));
-    bench.AddOwn(RevisionWith("b", "app:2", 2));
-    bench.AddOwn(RevisionWith("c", "app:3", 3));
-    const WorkloadPlan plan = bench.Plan([&](const WorkloadView& view) {
+    PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:3"));
+    fixture.AddOwn(RevisionWith("a", "app:1", 1));
+    fixture.AddOwn(RevisionWith("b", "app:2", 2));
+    fixture.AddOwn(RevisionWith("c", "app:3", 3));
+    const WorkloadPlan plan = fixture.Plan([&](const WorkloadView& view) {
       WorkloadPlan made;
       RevisionHistory(view, kRevisionHashLabel).Truncate(c.live, c.keep, made);
       return made;
@@ -92,9 +92,9 @@ TEST(HistoryTest, ComparesQuantitiesByAmountOrBySpelling) {
     return pod_template;
   };
   using Quantities = RevisionHistory::Quantities;
-  PlanBench bench(WorkloadWith<v1::DaemonSet>("app:1"));
+  PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:1"));
   const auto plan_for = [&](const char* amount, Quantities quantities) {
-    return bench.Plan([&](const WorkloadView& view) {
+    return fixture.Plan([&](const WorkloadView& view) {
       WorkloadPlan made;
       v1::DaemonSetStatus status;
       RevisionHistory(view, kRevisionHashLabel, quantities)
@@ -102,7 +102,7 @@ TEST(HistoryTest, ComparesQuantitiesByAmountOrBySpelling) {
       return made;
     });
   };
-  bench.Add(
+  fixture.Add(
       BodyOf<v1::ControllerRevision>(plan_for("1Gi", Quantities::kByAmount).actions.at(0).write));
   EXPECT_EQ(plan_for("1Gi", Quantities::kBySpelling).actions.size(), 0);
   EXPECT_EQ(plan_for("1073741824", Quantities::kByAmount).actions.size(), 0);

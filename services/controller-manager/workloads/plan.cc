@@ -1,6 +1,6 @@
 #include "services/controller-manager/workloads/plan.h"
 
-#include <absl/strings/str_cat.h>
+#include <utility>
 
 #include "libs/object/selector.h"
 #include "services/controller-manager/shared/edits.h"
@@ -8,31 +8,30 @@
 
 namespace pinnace::controller_manager {
 
-std::vector<ObjectPtr> WorkloadView::ControlledBy(const Object& owner, const Kind& kind) const {
-  std::vector<ObjectPtr> objects = dependents.Get(owner.uid());
+std::vector<ObjectPtr> WorkloadView::Controlled(const Kind& kind) const {
+  const auto is_controlled = [&](const Object& object) {
+    const Owner* controller = object.controller();
+    return controller != nullptr && controller->uid == workload.uid() &&
+           object.ns() == workload.ns();
+  };
+  std::vector<ObjectPtr> objects = dependents.Get(workload.uid());
   std::erase_if(objects, [&](const ObjectPtr& object) {
-    const Owner* controller = object->controller();
-    return &object->kind() != &kind || object->ns() != owner.ns() || controller == nullptr ||
-           controller->uid != owner.uid();
+    return &object->kind() != &kind || !is_controlled(*object);
   });
   return objects;
 }
 
-std::vector<ObjectPtr> WorkloadView::Own(const Kind& kind) const {
-  std::vector<ObjectPtr> objects = ControlledBy(self, kind);
-  if (!self.terminating()) return objects;
-  const Selector selector = SelectorOf(self);
-  std::erase_if(objects, [&](const ObjectPtr& each) { return !selector.Matches(each->labels()); });
+std::vector<ObjectPtr> WorkloadView::Owned(const Kind& kind) const {
+  std::vector<ObjectPtr> objects = Controlled(kind);
+  if (!workload.terminating()) return objects;
+  const Selector selector = SelectorOf(workload);
+  std::erase_if(objects,
+                [&](const ObjectPtr& object) { return !selector.Matches(object->labels()); });
   return objects;
 }
 
-bool WorkloadView::InTerminatingNamespace() const {
-  const ObjectPtr& ns = cache(kinds::kNamespace).Find("", self.ns());
-  return ns && ns->terminating();
-}
-
 bool WorkloadPlan::MayCreate(const WorkloadView& view) {
-  if (view.allowance.pods == 0) LookAgainAfter(view.allowance.wait);
+  if (view.allowance.pods == 0) RequeueAfter(view.allowance.wait);
   return pods_created < view.allowance.pods;
 }
 
@@ -45,10 +44,10 @@ void WorkloadPlan::DeletePod(const Object& pod) {
   Add(Write::ToDelete(pod), {{"SuccessfulDelete", "Deleted pod: $0"}});
 }
 
-void WorkloadPlan::SetStatus(const Object& workload, Message& status, std::vector<Notice> notices) {
+void WorkloadPlan::SetStatus(const Object& workload, Message& status, std::vector<Event> events) {
   Normalize(status);
   if (Encode(status) == workload.status_bytes()) return;
-  Add(Write::ToSetStatus(workload, status), std::move(notices));
+  Add(Write::ToSetStatus(workload, status), std::move(events));
 }
 
 v1::Pod PodFrom(const v1::PodTemplateSpec& pod_template, const Object& workload) {
@@ -63,9 +62,10 @@ bool IsAvailable(const ObjectPtr& pod, absl::Duration min_ready, absl::Time now,
   const PodView view = PodView::Of(pod);
   if (!view.ready || min_ready == absl::ZeroDuration()) return view.ready;
   if (view.ready_since == 0) return false;
-  const absl::Duration left = absl::FromUnixSeconds(view.ready_since) + min_ready - now;
-  if (left > absl::ZeroDuration()) plan.LookAgainAfter(left);
-  return left <= absl::ZeroDuration();
+  const absl::Duration wait = absl::FromUnixSeconds(view.ready_since) + min_ready - now;
+  if (wait <= absl::ZeroDuration()) return true;
+  plan.RequeueAfter(wait);
+  return false;
 }
 
 bool IsOlder(const ObjectPtr& a, const ObjectPtr& b) {

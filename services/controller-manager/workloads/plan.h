@@ -1,94 +1,100 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <absl/functional/function_ref.h>
 #include <absl/time/time.h>
 
 #include "libs/client/write.h"
-#include "libs/object/object_table.h"
 #include "libs/views/workloads.h"
 #include "pinnace/v1/pod.pb.h"
-#include "services/controller-manager/shared/cluster_index.h"
+#include "services/controller-manager/shared/cache_view.h"
 #include "services/controller-manager/shared/creation_pacer.h"
+#include "services/controller-manager/shared/object_groups.h"
 #include "services/controller-manager/workloads/failure_streak.h"
 
-// Deployments, DaemonSets, StatefulSets and Jobs are each one pure function from a view to a plan.
-// WorkloadController is the shell of them all.
+// The controllers of Deployments, DaemonSets, StatefulSets and Jobs are each one pure function from
+// a WorkloadView to a WorkloadPlan. WorkloadController calls that function and carries out the
+// plan.
 namespace pinnace::controller_manager {
 
+// All that a workload's next step depends on.
 struct WorkloadView {
-  // The objects of that kind that `owner` controls, by name.
-  std::vector<ObjectPtr> ControlledBy(const Object& owner, const Kind& kind) const;
-  // Those of the workload. One that is being deleted releases nothing, so this leaves out what its
-  // selector no longer matches.
-  std::vector<ObjectPtr> Own(const Kind& kind) const;
-  // In the workload's namespace. Null if there is none.
+  // Returns the objects of `kind` that the workload controls, in the order of their names.
+  std::vector<ObjectPtr> Controlled(const Kind& kind) const;
+  // Returns the controlled objects that count as the workload's. A workload that is being deleted
+  // releases nothing, so this leaves out the objects that its selector no longer matches.
+  std::vector<ObjectPtr> Owned(const Kind& kind) const;
+  // Returns the object of that name in the workload's namespace, or null.
   const ObjectPtr& Find(const Kind& kind, absl::string_view name) const {
-    return cache(kind).Find(self.ns(), name);
+    return cache.Find(kind, workload.ns(), name);
   }
-  // Whether its namespace is being deleted, so that nothing can be created in it.
-  bool InTerminatingNamespace() const;
+  bool InTerminatingNamespace() const { return cache.IsNamespaceTerminating(workload.ns()); }
 
-  const Object& self;
+  const Object& workload;
   absl::Time now;
-  absl::FunctionRef<const ObjectTable&(const Kind&)> cache;
-  const ObjectGroups& dependents;
+  const CacheView& cache;
+  const ObjectGroups& dependents;  // Objects of every kind, by the uid of each of their owners.
   CreationPacer::Allowance allowance;
   // Why the api-server refused the workload's last create, or empty if it did not.
   absl::string_view create_refusal;
-  const FailureStreak* failure_streak = nullptr;  // That of the last plan, if it had one.
+  // The streak that the workload's last plan returned, or null if it returned none.
+  const FailureStreak* failure_streak = nullptr;
 };
 
+// The writes and events of one sync of a workload.
 struct WorkloadPlan {
-  // An event on the workload. If it goes with a write, it waits for that to succeed, and "$0" in it
-  // stands for the name of what was written.
-  struct Notice {
+  // An event to record on the workload.
+  struct Event {
     std::string reason;
     std::string message;
     bool warning = false;
   };
+  // A write, and the events to record if it succeeds. In the messages of those events, "$0" stands
+  // for the name of the written object, which the api-server may have generated.
   struct Action {
     Write write;
-    std::vector<Notice> notices;
+    std::vector<Event> events;
   };
 
-  void Add(Write write, std::vector<Notice> notices = {}) {
-    actions.push_back({std::move(write), std::move(notices)});
+  void Add(Write write, std::vector<Event> events = {}) {
+    actions.push_back({std::move(write), std::move(events)});
   }
-  // Reports, at each look, a problem that no write can mend.
+  // Reports a problem that no write can mend. The warning is recorded at each sync.
   void Warn(std::string reason, std::string message) {
     warnings.push_back({std::move(reason), std::move(message), /*warning=*/true});
   }
-  // Whether the view's allowance lets one more pod be created. If not, it looks again when it
-  // might.
+  // Returns whether the view's allowance lets the plan create one more pod. If the allowance is
+  // zero, the plan asks to be requeued when that will have changed.
   bool MayCreate(const WorkloadView& view);
   void CreatePod(const v1::Pod& pod);
   void DeletePod(const Object& pod);
-  // Does nothing if the workload has that status already.
-  void SetStatus(const Object& workload, Message& status, std::vector<Notice> notices = {});
-  void LookAgainAfter(absl::Duration wait) {
+  // Normalizes `status` and writes it, unless the workload has that status already.
+  void SetStatus(const Object& workload, Message& status, std::vector<Event> events = {});
+  // Asks for another sync after `wait`. Of several such requests, the earliest counts.
+  void RequeueAfter(absl::Duration wait) {
     again_after = std::min(wait, again_after.value_or(wait));
   }
 
   std::vector<Action> actions;
-  std::vector<Notice> warnings;
+  std::vector<Event> warnings;
   int pods_created = 0;
   std::optional<absl::Duration> again_after;
-  std::optional<FailureStreak> failure_streak;
+  std::optional<FailureStreak> failure_streak;  // To be shown to the workload's next plan.
 };
 
-// A pod of the template, which the workload controls and gives its name to.
+// Returns a new pod of the template, which `workload` controls and which is named after it.
 v1::Pod PodFrom(const v1::PodTemplateSpec& pod_template, const Object& workload);
 
-// Whether the pod has been Ready for `min_ready`. If it soon will have been, the plan looks again
-// then.
+// Returns whether the pod has been Ready for `min_ready`. If the pod is Ready but must still wait,
+// `plan` asks to be requeued at the end of that wait.
 bool IsAvailable(const ObjectPtr& pod, absl::Duration min_ready, absl::Time now,
                  WorkloadPlan& plan);
 
-// The older first.
+// Orders objects by creation time, and those of the same second by name.
 bool IsOlder(const ObjectPtr& a, const ObjectPtr& b);
 
 }  // namespace pinnace::controller_manager

@@ -51,9 +51,9 @@ M WorkloadWith(absl::string_view image, absl::string_view more = {}) {
 }
 
 // One workload, and the cache around it. An object's uid is its name.
-class PlanBench {
+class PlanFixture {
  public:
-  explicit PlanBench(const Message& workload) : self_(Object::From(workload)) {}
+  explicit PlanFixture(const Message& workload) : workload_(Object::From(workload)) {}
 
   template <typename M>
   ObjectPtr Add(M object) {
@@ -67,21 +67,25 @@ class PlanBench {
   }
   template <typename M>
   ObjectPtr AddOwn(M object) {
-    AddController(*object.mutable_metadata(), *self_);
+    AddController(*object.mutable_metadata(), *workload_);
     object.mutable_metadata()->mutable_labels()->insert({"app", "web"});  // Unless it has another.
     return Add(std::move(object));
   }
 
   WorkloadPlan Plan(absl::FunctionRef<WorkloadPlan(const WorkloadView&)> plan,
                     absl::string_view create_refusal = {}) {
-    const auto cache = [this](const Kind& kind) -> const ObjectTable& {
+    const CacheView cache(BuiltInKinds(), [this](const Kind& kind) -> const ObjectTable& {
       return tables_[kind.number];
-    };
-    return plan({*self_, kPlanTime, cache, dependents_, {}, create_refusal});
+    });
+    return plan({.workload = *workload_,
+                 .now = kPlanTime,
+                 .cache = cache,
+                 .dependents = dependents_,
+                 .create_refusal = create_refusal});
   }
 
  private:
-  const ObjectPtr self_;
+  const ObjectPtr workload_;
   std::map<int, ObjectTable> tables_;  // By the number of the kind.
   ObjectGroups dependents_;
 };
@@ -135,11 +139,11 @@ inline std::string StepsOf(
     if (std::holds_alternative<Write::Create>(write.action)) verb = "create ";
     if (std::holds_alternative<Write::Delete>(write.action)) verb = "delete ";
     steps.push_back(verb + name_of(write));
-    for (const WorkloadPlan::Notice& notice : action.notices) {
-      if (notice.warning) steps.push_back("warn " + notice.reason);
+    for (const WorkloadPlan::Event& event : action.events) {
+      if (event.warning) steps.push_back("warn " + event.reason);
     }
   }
-  for (const WorkloadPlan::Notice& warning : plan.warnings) {
+  for (const WorkloadPlan::Event& warning : plan.warnings) {
     steps.push_back("warn " + warning.reason);
   }
   return absl::StrJoin(steps, ", ");

@@ -26,8 +26,8 @@ WorkloadController::WorkloadController(ControllerContext context, WorkloadKind k
   }
 }
 
-void WorkloadController::LookAtAllIn(absl::string_view ns) {
-  const ObjectTable& all = context_.informer.cache(kind_.kind);
+void WorkloadController::EnqueueAllIn(absl::string_view ns) {
+  const ObjectTable& all = context_.cache.Table(kind_.kind);
   for (auto each = all.LowerBound(ns, "");
        each != all.end() && (ns.empty() || each->first.ns == ns); ++each) {
     queue_.Add(each->first);
@@ -87,17 +87,14 @@ WorkloadController::Tracked* WorkloadController::ControllerOf(const ObjectPtr& d
 }
 
 Step WorkloadController::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& workload = context_.Find(kind_.kind, key);
+  const ObjectPtr& workload = context_.cache.Find(kind_.kind, key);
   if (!workload) return {};
   Tracked& tracked = tracked_.at(workload->uid());
   if (tracked.check.asking()) return {};
   const bool confirmed = tracked.check.TakeAnswer();
-  const auto cache = [this](const Kind& kind) -> const ObjectTable& {
-    return context_.informer.cache(kind);
-  };
   WorkloadView view{*workload,
                     context_.Now(),
-                    cache,
+                    context_.cache,
                     context_.index.dependents(),
                     tracked.pacer.Allow(context_.Now()),
                     tracked.create_refusal,
@@ -112,14 +109,14 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
       return kind_.may_control == nullptr || kind_.may_control(*workload, each);
     };
     for (const ObjectPtr& orphan :
-         context_.index.OrphansMatching(*kind, key.ns, tracked.selector)) {
+         context_.index.orphans().Matching(*kind, key.ns, tracked.selector)) {
       if (!fits(*orphan)) continue;
       claiming.writes.push_back(ToAdopt(*orphan, *workload, kind_.finalizer));
       adopts = true;
     }
     // A StatefulSet never releases a revision.
     if (kind == &kinds::kControllerRevision && &kind_.kind == &kinds::kStatefulSet) continue;
-    for (const ObjectPtr& own : view.Own(*kind)) {
+    for (const ObjectPtr& own : view.Owned(*kind)) {
       if (!tracked.selector.Matches(own->labels()) || !fits(*own)) {
         claiming.writes.push_back(ToRelease(*own, *workload, kind_.finalizer));
       }
@@ -145,7 +142,7 @@ Step WorkloadController::Reconcile(const ObjectKey& key) {
 }
 
 Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) {
-  for (const WorkloadPlan::Notice& warning : plan.warnings) {
+  for (const WorkloadPlan::Event& warning : plan.warnings) {
     events_.Warning(*workload, warning.reason, warning.message);
   }
   Step step{.again_after = plan.again_after};
@@ -165,7 +162,7 @@ Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) 
       if (!results[i].status.ok()) continue;
       if (creating[i] != nullptr) tracked->second.create_refusal.clear();
       if (creating[i] == &kinds::kPod) tracked->second.pacer.OnAccepted();
-      for (const auto& [reason, message, warning] : actions[i].notices) {
+      for (const auto& [reason, message, warning] : actions[i].events) {
         const std::string text = absl::StrReplaceAll(message, {{"$0", results[i].name}});
         warning ? events_.Warning(*workload, reason, text)
                 : events_.Normal(*workload, reason, text);

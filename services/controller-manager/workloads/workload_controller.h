@@ -39,8 +39,8 @@ class WorkloadController {
   WorkloadController(ControllerContext context, WorkloadKind kind);
 
   // For changes to other things than its dependents. An empty namespace stands for all.
-  void LookAt(const ObjectKey& key) { queue_.Add(key); }
-  void LookAtAllIn(absl::string_view ns);
+  void Enqueue(const ObjectKey& key) { queue_.Add(key); }
+  void EnqueueAllIn(absl::string_view ns);
 
  private:
   struct Tracked {
