@@ -15,9 +15,9 @@ namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kRevisionHistoryAnnotation[] = "deployment.kubernetes.io/revision-history";
-constexpr size_t kLongestRevisionHistory = 2000;
+constexpr size_t kMaxRevisionHistoryLength = 2000;
 
-bool IsUsersAnnotation(absl::string_view key) {
+bool IsUserAnnotation(absl::string_view key) {
   constexpr const char* kReserved[] = {kLastAppliedAnnotation,     kRevisionAnnotation,
                                        kRevisionHistoryAnnotation, kDesiredReplicasAnnotation,
                                        kMaxReplicasAnnotation,     kRollbackToAnnotation};
@@ -30,35 +30,37 @@ std::optional<int> NumberIn(const StringMap& annotations, const char* key) {
   const auto found = annotations.find(key);
   int number = 0;
   if (found == annotations.end() || !absl::SimpleAtoi(found->second, &number)) return std::nullopt;
-  return number >= 0 && number < INT32_MAX ? std::optional(number) : std::nullopt;
+  if (number < 0 || number == INT32_MAX) return std::nullopt;
+  return number;
 }
 
 int RevisionIn(const StringMap& annotations) {
   return NumberIn(annotations, kRevisionAnnotation).value_or(0);
 }
 
-void RaiseRevision(int revision, StringMap& set) {
-  const int before = RevisionIn(set);
-  if (before >= revision) return;
-  set[kRevisionAnnotation] = absl::StrCat(revision);
-  if (before == 0) return;
-  std::string& history = set[kRevisionHistoryAnnotation];
-  absl::StrAppend(&history, history.empty() ? "" : ",", before);
-  while (history.size() > kLongestRevisionHistory) history.erase(0, history.find(',') + 1);
+void RaiseRevision(int revision, StringMap& annotations) {
+  const int former = RevisionIn(annotations);
+  if (former >= revision) return;
+  annotations[kRevisionAnnotation] = absl::StrCat(revision);
+  if (former == 0) return;
+  std::string& history = annotations[kRevisionHistoryAnnotation];
+  absl::StrAppend(&history, history.empty() ? "" : ",", former);
+  // The oldest revisions make room.
+  while (history.size() > kMaxRevisionHistoryLength) history.erase(0, history.find(',') + 1);
 }
 
-void CopyUsersAnnotations(const StringMap& from, StringMap& to) {
+void CopyUserAnnotations(const StringMap& from, StringMap& to) {
   for (const auto& [key, value] : from) {
-    if (IsUsersAnnotation(key)) to[key] = value;
+    if (IsUserAnnotation(key)) to[key] = value;
   }
 }
 
-void EraseUsersAnnotations(StringMap& annotations) {
-  for (auto each = annotations.begin(); each != annotations.end();) {
-    if (IsUsersAnnotation(each->first)) {
-      each = annotations.erase(each);
+void EraseUserAnnotations(StringMap& annotations) {
+  for (auto entry = annotations.begin(); entry != annotations.end();) {
+    if (IsUserAnnotation(entry->first)) {
+      entry = annotations.erase(entry);
     } else {
-      ++each;
+      ++entry;
     }
   }
 }

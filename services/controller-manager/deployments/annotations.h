@@ -10,16 +10,18 @@ namespace pinnace::controller_manager {
 inline constexpr char kDesiredReplicasAnnotation[] = "deployment.kubernetes.io/desired-replicas";
 inline constexpr char kMaxReplicasAnnotation[] = "deployment.kubernetes.io/max-replicas";
 
-// Nothing unless the annotation is a number that is not negative.
+// Returns the annotation's value, or nothing if it is missing, negative or not a number.
 std::optional<int> NumberIn(const StringMap& annotations, const char* key);
-// 0 if there is no revision.
+// Returns the revision of a Deployment or a ReplicaSet, or 0 if it has none.
 int RevisionIn(const StringMap& annotations);
 
-// Raises a ReplicaSet's revision to `revision`, and notes the one that it had in its history.
-void RaiseRevision(int revision, StringMap& set);
+// Raises a ReplicaSet's revision to `revision`, and appends the former one to its revision history.
+// Does nothing if the revision is that high already.
+void RaiseRevision(int revision, StringMap& annotations);
 
-// Copies the annotations that are users', and not kubectl's or the controller's own.
-void CopyUsersAnnotations(const StringMap& from, StringMap& to);
-void EraseUsersAnnotations(StringMap& annotations);
+// Copies or erases the user's annotations: all but the ones that kubectl and the controller keep
+// for themselves.
+void CopyUserAnnotations(const StringMap& from, StringMap& to);
+void EraseUserAnnotations(StringMap& annotations);
 
 }  // namespace pinnace::controller_manager

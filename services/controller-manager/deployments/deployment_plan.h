@@ -4,14 +4,24 @@
 
 namespace pinnace::controller_manager {
 
-// A Deployment has a ReplicaSet for each version of its template, and only ever scales them. The
-// new one, which has its present template, is made if need be and has the highest revision: so to
-// roll back is only to restore an earlier template. The annotation
-// `deprecated.deployment.rollback.to` asks the plan to do that.
+// Plans one sync of a Deployment.
 //
-// A change of spec.replicas comes before any step of a rollout, and is all that a paused Deployment
-// does. Recreate makes the new ReplicaSet only when every old pod has gone or ended. Once a rollout
-// is complete, empty ReplicaSets beyond revisionHistoryLimit are deleted.
+// A Deployment has a ReplicaSet for each template that it has had, and changes its pods only by
+// scaling those. The new ReplicaSet has the present template and the highest revision, and is
+// created when a rollout needs it. So to roll back is only to restore an earlier template.
+//
+// A sync does the first of these that applies:
+//
+//   1. A Deployment that is being deleted scales nothing, and reports its status.
+//   2. A Deployment that is not paused carries out a rollback that was asked for (rollback.h).
+//   3. If the Deployment is paused or spec.replicas has changed, its ReplicaSets are scaled to that
+//      number, and the rollout does not advance.
+//   4. RollingUpdate takes one step within maxSurge and maxUnavailable (rollout.h).
+//   5. Recreate scales the old ReplicaSets to zero, and creates or scales up the new one only when
+//      every old pod has gone or ended.
+//
+// Once a rollout is complete, and while it is paused, empty old ReplicaSets beyond
+// revisionHistoryLimit are deleted.
 WorkloadPlan PlanDeployment(const WorkloadView& view);
 
 }  // namespace pinnace::controller_manager

@@ -12,7 +12,23 @@ namespace {
 
 using test::MakeReplicaSet;
 
-// A status that counts one old pod and one new, and has been Progressing since that second.
+// Returns the status of a Deployment of one replica. `more` is merged into the Deployment.
+v1::DeploymentStatus StatusWith(const std::string& more, const std::vector<OwnedReplicaSet>& sets,
+                                WorkloadPlan& plan) {
+  const ObjectPtr deployment = Object::From(WorkloadWith<v1::Deployment>("app:2", more));
+  return StatusOfDeployment(ParsedDeployment(*deployment), sets, /*min_available=*/1, kPlanTime,
+                            plan);
+}
+
+OwnedReplicaSet OldSetWith(const std::string& more) {
+  return OwnedReplicaSet::Of(Object::From(MakeReplicaSet("old", 1, more)), /*is_new=*/false);
+}
+
+OwnedReplicaSet NewSetWith(const std::string& more) {
+  return OwnedReplicaSet::Of(Object::From(MakeReplicaSet("new", 1, more)), /*is_new=*/true);
+}
+
+// Returns a status that counts one old pod and one new, and has been Progressing since `second`.
 std::string ProgressingSince(int second, absl::string_view reason) {
   return absl::StrCat("status { replicas: 2 updated_replicas: 1 conditions { type: 'Progressing' ",
                       "status: 'True' reason: '", reason, "' last_update_time { seconds: ", second,
@@ -57,28 +73,21 @@ TEST(DeploymentStatusTest, JudgesProgressAndAvailability) {
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
-    const auto deployment = WorkloadWith<v1::Deployment>("app:2", c.deployment);
-    Rollout rollout = Rollout::Of(deployment.spec());
-    rollout.new_set = 1;
     WorkloadPlan plan;
-    const v1::DeploymentStatus status = StatusOfDeployment(
-        deployment, rollout,
-        {MakeReplicaSet("old", 1, c.old_set), MakeReplicaSet("new", 1, c.new_set)}, kPlanTime,
-        plan);
-    EXPECT_EQ(absl::StrJoin(status.conditions(), " ",
-                            [](std::string* out, const auto& each) { out->append(each.reason()); }),
-              c.want);
+    const v1::DeploymentStatus status =
+        StatusWith(c.deployment, {OldSetWith(c.old_set), NewSetWith(c.new_set)}, plan);
+    std::vector<std::string> reasons;
+    for (const auto& condition : status.conditions()) reasons.push_back(condition.reason());
+    EXPECT_EQ(absl::StrJoin(reasons, " "), c.want);
     EXPECT_EQ(plan.again_after, c.want_again_after);
   }
 }
 
 TEST(DeploymentStatusTest, AReplicaFailureKeepsTheTimeThatItHasInTheSet) {
-  const auto deployment = WorkloadWith<v1::Deployment>("app:2");
-  const v1::ReplicaSet set = MakeReplicaSet("old", 1, R"(status { conditions {
+  const OwnedReplicaSet set = OldSetWith(R"(status { conditions {
       type: "ReplicaFailure" status: "True" last_transition_time { seconds: 5 } } })");
   WorkloadPlan plan;
-  const v1::DeploymentStatus status =
-      StatusOfDeployment(deployment, Rollout::Of(deployment.spec()), {set}, kPlanTime, plan);
+  const v1::DeploymentStatus status = StatusWith("", {set}, plan);
   EXPECT_EQ(status.conditions().rbegin()->last_transition_time().seconds(), 5);
   EXPECT_EQ(status.conditions().rbegin()->last_update_time().seconds(), 5);
 }

@@ -13,12 +13,12 @@
 namespace pinnace::controller_manager {
 namespace {
 
-int Narrow(int64_t count) {
+int ClampToReplicas(int64_t count) {
   return static_cast<int>(std::clamp<int64_t>(count, 0, std::numeric_limits<int32_t>::max()));
 }
 
 template <typename Count>
-int64_t SumOver(const Rollout& rollout, Count count) {
+int64_t SumOverSets(const Rollout& rollout, Count count) {
   int64_t sum = 0;
   for (const ReplicaCounts& set : rollout.sets) sum += count(set);
   return sum;
@@ -26,59 +26,71 @@ int64_t SumOver(const Rollout& rollout, Count count) {
 
 int SizeOf(const ReplicaCounts& set) { return set.size; }
 int PodsOf(const ReplicaCounts& set) { return set.pods; }
-// A set that is shrinking lets its unavailable pods go first.
+// Returns how many pods the ReplicaSet has or is about to have.
+int SizeOrPodsOf(const ReplicaCounts& set) { return std::max(set.size, set.pods); }
+// Returns how many available pods the ReplicaSet will keep. One that is being scaled down deletes
+// its unavailable pods first.
 int StayingAvailable(const ReplicaCounts& set) { return std::min(set.available, set.size); }
 
 void ScaleDownOldSets(const Rollout& rollout, size_t new_set, std::vector<int>& sizes) {
-  // Takes up to `budget` pods from the old sets, the oldest first, and leaves each its `floor`.
-  const auto scale_down = [&](int64_t budget, auto floor) {
+  // Takes up to `budget` pods from the old ReplicaSets, the oldest first, and leaves each at least
+  // `min_size_of(set)`.
+  const auto scale_down = [&](int64_t budget, auto min_size_of) {
     for (size_t i = 0; i < sizes.size() && budget > 0; ++i) {
       if (i == new_set) continue;
-      const int cut = Narrow(std::min<int64_t>(budget, sizes[i] - floor(rollout.sets[i])));
-      sizes[i] -= cut;
-      budget -= cut;
+      const int removable = sizes[i] - min_size_of(rollout.sets[i]);
+      const int removed = ClampToReplicas(std::min<int64_t>(budget, removable));
+      sizes[i] -= removed;
+      budget -= removed;
     }
   };
-  const int64_t min_available = int64_t{rollout.replicas} - rollout.max_unavailable;
+  const int64_t min_available = rollout.min_available();
   // New pods that are not available yet may never be, so they do not stand in for old ones.
   const int new_unavailable = sizes[new_set] - StayingAvailable(rollout.sets[new_set]);
-  const int64_t max_scaled_down = SumOver(rollout, SizeOf) - min_available - new_unavailable;
+  const int64_t max_scaled_down = SumOverSets(rollout, SizeOf) - min_available - new_unavailable;
   if (max_scaled_down <= 0) return;
+
+  // Unavailable pods go first, which costs no availability. Available ones follow if there are more
+  // of them than the Deployment needs.
   scale_down(max_scaled_down, StayingAvailable);
-  scale_down(SumOver(rollout, StayingAvailable) - min_available,
-             [](const ReplicaCounts&) { return 0; });
+  const int64_t spare_available = SumOverSets(rollout, StayingAvailable) - min_available;
+  scale_down(spare_available, [](const ReplicaCounts&) { return 0; });
 }
 
-// The size that keeps the set's share of the Deployment's pods, when there may be `allowed` in all.
+// Returns the size that keeps the ReplicaSet's share of the Deployment's pods, when there may be
+// `allowed` pods in all.
 int64_t ProportionalSize(const Rollout& rollout, const ReplicaCounts& set, int64_t allowed) {
   if (allowed == 0) return 0;
   int64_t allowed_before = set.max_replicas.value_or(0);
-  if (allowed_before == 0) allowed_before = SumOver(rollout, PodsOf);
+  if (allowed_before == 0) allowed_before = SumOverSets(rollout, PodsOf);
   if (allowed_before == 0) return set.size;
   return std::llround(static_cast<double>(set.size) * static_cast<double>(allowed) /
                       static_cast<double>(allowed_before));
 }
 
+// `active` holds the indexes of the active ReplicaSets, the oldest first.
 void ScaleProportionally(const Rollout& rollout, std::vector<size_t> active,
                          std::vector<int>& sizes) {
   const int64_t allowed = rollout.replicas > 0 ? rollout.max_replicas() : 0;
-  int64_t to_add = allowed - SumOver(rollout, SizeOf);
+  int64_t to_add = allowed - SumOverSets(rollout, SizeOf);
   const bool growing = to_add > 0;
-  // The largest first; among equals, growth goes to the newer and shrinking to the older.
+  // The largest ReplicaSet goes first. Among equals, the newer grows first and the older shrinks
+  // first.
   if (growing) absl::c_reverse(active);
   absl::c_stable_sort(active, [&](size_t a, size_t b) { return sizes[a] > sizes[b]; });
   for (const size_t i : active) {
     if (to_add == 0) break;
     const int64_t share = ProportionalSize(rollout, rollout.sets[i], allowed) - sizes[i];
     const int64_t change = growing ? std::min(share, to_add) : std::max(share, to_add);
-    sizes[i] = Narrow(sizes[i] + change);
+    sizes[i] = ClampToReplicas(sizes[i] + change);
     to_add -= change;
   }
+  // What rounding has left over goes to the largest.
   const size_t largest = active.front();
-  sizes[largest] = Narrow(sizes[largest] + to_add);
+  sizes[largest] = ClampToReplicas(sizes[largest] + to_add);
 }
 
-// Whether the new set alone has all the pods that the Deployment wants, available.
+// Returns whether the new ReplicaSet alone has all the pods that the Deployment wants, available.
 bool IsSaturated(const Rollout& rollout) {
   if (!rollout.new_set) return false;
   const ReplicaCounts& set = rollout.sets[*rollout.new_set];
@@ -88,24 +100,23 @@ bool IsSaturated(const Rollout& rollout) {
 
 }  // namespace
 
-Rollout Rollout::Of(const v1::DeploymentSpec& spec) {
-  Rollout rollout{.replicas = spec.replicas(),
-                  .rolling = spec.strategy().type() == "RollingUpdate"};
+Rollout Rollout::Of(int replicas, const v1::DeploymentStrategy& strategy) {
+  Rollout rollout{.replicas = replicas, .rolling = strategy.type() == "RollingUpdate"};
   if (!rollout.rolling) return rollout;
-  const v1::RollingUpdateDeployment& bounds = spec.strategy().rolling_update();
-  rollout.max_surge = CountOutOf(bounds.max_surge(), spec.replicas(), Rounding::kUp);
-  rollout.max_unavailable = CountOutOf(bounds.max_unavailable(), spec.replicas(), Rounding::kDown);
-  // Percentages can both round to 0, and then nothing could move.
+  const v1::RollingUpdateDeployment& bounds = strategy.rolling_update();
+  rollout.max_surge = CountOutOf(bounds.max_surge(), replicas, Rounding::kUp);
+  rollout.max_unavailable = CountOutOf(bounds.max_unavailable(), replicas, Rounding::kDown);
+  // Percentages can both round to 0, and then the rollout could not move.
   if (rollout.max_surge == 0) rollout.max_unavailable = std::max(rollout.max_unavailable, 1);
-  rollout.max_unavailable = std::min(rollout.max_unavailable, spec.replicas());
+  rollout.max_unavailable = std::min(rollout.max_unavailable, replicas);
   return rollout;
 }
 
-int Rollout::max_replicas() const { return Narrow(int64_t{replicas} + max_surge); }
+int Rollout::max_replicas() const { return ClampToReplicas(int64_t{replicas} + max_surge); }
 
 bool Rollout::IsScalingEvent() const {
-  return absl::c_any_of(sets, [this](const ReplicaCounts& each) {
-    return each.size > 0 && each.desired_replicas.value_or(replicas) != replicas;
+  return absl::c_any_of(sets, [this](const ReplicaCounts& set) {
+    return set.size > 0 && set.desired_replicas.value_or(replicas) != replicas;
   });
 }
 
@@ -119,10 +130,9 @@ std::vector<int> NextSizes(const Rollout& rollout) {
   std::vector<int> sizes = rollout.Sizes();
   if (!rollout.new_set) return sizes;
   const size_t new_set = *rollout.new_set;
-  const int64_t taken =
-      SumOver(rollout, [](const ReplicaCounts& set) { return std::max(set.size, set.pods); });
-  const int64_t room = std::max<int64_t>(0, rollout.max_replicas() - taken);
-  const int new_size = std::min(rollout.replicas, Narrow(sizes[new_set] + room));
+  const int64_t used = SumOverSets(rollout, SizeOrPodsOf);
+  const int64_t room = std::max<int64_t>(0, rollout.max_replicas() - used);
+  const int new_size = std::min(rollout.replicas, ClampToReplicas(sizes[new_set] + room));
   if (new_size != sizes[new_set]) {
     sizes[new_set] = new_size;
   } else {
@@ -139,7 +149,8 @@ std::vector<int> ScaledSizes(const Rollout& rollout) {
     if (sizes[i] > 0) active.push_back(i);
   }
   if (active.empty()) {
-    sizes[rollout.new_set.value_or(sizes.size() - 1)] = rollout.replicas;
+    const size_t new_or_latest = rollout.new_set.value_or(sizes.size() - 1);
+    sizes[new_or_latest] = rollout.replicas;
   } else if (active.size() == 1) {
     sizes[active.front()] = rollout.replicas;
   } else if (IsSaturated(rollout)) {

@@ -12,7 +12,8 @@ namespace {
 
 using test::FromText;
 
-// The last of `sets` is the new one.
+// Returns a rolling update whose new ReplicaSet is the last of `sets`. The tables below write each
+// ReplicaSet as {size, pods, available, desired_replicas, max_replicas}.
 Rollout RollingOut(int replicas, int surge, int unavailable, std::vector<ReplicaCounts> sets) {
   const size_t last = sets.size() - 1;
   return {replicas, surge, unavailable, /*rolling=*/true, std::move(sets), last};
@@ -29,10 +30,9 @@ TEST(RolloutSizesTest, ResolvesItsBounds) {
       {"no more than there are", "max_unavailable { int_val: 5 }", 2, 0, 2},
   };
   for (const auto& c : cases) {
-    auto spec = FromText<v1::DeploymentSpec>("strategy { type: 'RollingUpdate' rolling_update {" +
-                                             c.bounds + "} }");
-    spec.set_replicas(c.replicas);
-    const Rollout rollout = Rollout::Of(spec);
+    const auto strategy =
+        FromText<v1::DeploymentStrategy>("type: 'RollingUpdate' rolling_update {" + c.bounds + "}");
+    const Rollout rollout = Rollout::Of(c.replicas, strategy);
     EXPECT_EQ(rollout.max_surge, c.want_surge) << c.name;
     EXPECT_EQ(rollout.max_unavailable, c.want_unavailable) << c.name;
   }
