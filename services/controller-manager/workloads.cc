@@ -27,6 +27,7 @@ Workloads::Workloads(ControllerContext context)
                                .dependents = {&kinds::kPod, &kinds::kControllerRevision},
                                .plan = PlanStatefulSet,
                                .may_control = StatefulSetMayControl,
+                               .releases_revisions = false,
                                .paces_failures = true}),
       jobs_(context, {.kind = kinds::kJob,
                       .controller_name = "job-controller",

@@ -1,58 +1,48 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
-#include <absl/container/node_hash_map.h>
 #include <absl/types/span.h>
 
-#include "libs/client/event_recorder.h"
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/replicas/replica_plan.h"
 #include "services/controller-manager/shared/context.h"
-#include "services/controller-manager/shared/owner_check.h"
-#include "services/controller-manager/shared/selector_index.h"
+#include "services/controller-manager/shared/owner_tracker.h"
 
 namespace pinnace::controller_manager {
 
 // Keeps each ReplicaSet, or each ReplicationController, at its number of pods, by carrying out
-// PlanReplicas(). It cannot overshoot: the queue does not look at a set again until the cache
-// shows what became of the set's last writes.
+// PlanReplicas(). A set cannot overshoot, because it is not synced again until the cache shows what
+// became of its last writes.
+//
+// Most of a cluster's pods belong to these sets. So, unlike WorkloadController, this controller
+// does not list a set's pods at each sync, but keeps the set's OwnedPods up to date as they change.
 class ReplicaController {
  public:
   ReplicaController(ControllerContext context, const Kind& kind);
 
  private:
-  struct Set {
-    ObjectPtr object;
+  struct TrackedSet : TrackedOwner {
     ReplicaSpec spec;
     OwnedPods pods;
-    CreationPacer pacer;
-    std::optional<ReplicaFailure> failure;
+    // False while the selector is known to match no orphan, which spares each sync the search.
     bool may_have_orphans = true;
-    OwnerCheck check;
   };
 
   void OnSetChanged(const ObjectPtr& before, const ObjectPtr& after);
-  void Recount(Set& set);
+  void RebuildOwnedPods(TrackedSet& set);
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
-  Set* FindSet(absl::string_view uid);
-  Set* SetControlling(const ObjectPtr& pod);
 
-  Step Reconcile(const ObjectKey& key);
-  ReplicaView ViewOf(Set& set);
-  Step CarryOut(Set& set, const ReplicaPlan& plan);
-  void OnCreated(Set& set, absl::Span<const WriteResult> results);
-  void OnRemoved(Set& set, absl::Span<const WriteResult> results);
-  void Fail(Set& set, const char* reason, absl::string_view doing, const absl::Status& status);
+  Step Sync(TrackedSet& set);
+  ReplicaView ViewOf(TrackedSet& set);
+  // Returns the pods of every set that has the same controller as `set`, including its own.
+  std::vector<const OwnedPods*> RelatedPodsOf(const TrackedSet& set);
+  Step CarryOut(TrackedSet& set, const ReplicaPlan& plan);
+  void OnCreateResults(TrackedSet& set, absl::Span<const WriteResult> results);
+  void OnDeleteResults(TrackedSet& set, absl::Span<const WriteResult> results);
 
   const ControllerContext context_;
-  const Kind& kind_;
-  EventRecorder events_;
-  WorkQueue queue_;
-  absl::node_hash_map<std::string, Set> sets_;  // By uid.
-  SelectorIndex selectors_;
+  OwnerTracker<TrackedSet> sets_;
 };
 
 }  // namespace pinnace::controller_manager

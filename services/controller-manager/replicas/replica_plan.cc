@@ -61,10 +61,10 @@ void ReportFailure(const ReplicaView& view, absl::Time now, v1::ReplicaSetStatus
   const auto existing = std::find_if(conditions.begin(), conditions.end(), [](const auto& each) {
     return each.type() == kReplicaFailure;
   });
-  const bool failing = view.failure.has_value() && view.pods.count() != view.spec.replicas;
+  const bool failing = view.refusal.has_value() && view.pods.count() != view.spec.replicas;
   // The first message stays: each retry's names another pod, and would cost a write.
   if (failing && existing == conditions.end()) {
-    SetCondition(conditions, {kReplicaFailure, kTrue, view.failure->reason, view.failure->message},
+    SetCondition(conditions, {kReplicaFailure, kTrue, view.refusal->reason, view.refusal->message},
                  now);
   } else if (!failing && existing != conditions.end()) {
     conditions.erase(existing);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include <absl/time/time.h>
@@ -11,14 +10,9 @@
 #include "services/controller-manager/replicas/owned_pods.h"
 #include "services/controller-manager/replicas/replica_spec.h"
 #include "services/controller-manager/shared/creation_pacer.h"
+#include "services/controller-manager/shared/refusal.h"
 
 namespace pinnace::controller_manager {
-
-// Why the api-server refused a set's last attempt to create or delete a pod.
-struct ReplicaFailure {
-  std::string reason;  // "FailedCreate" or "FailedDelete".
-  std::string message;
-};
 
 // All that a set's next step depends on.
 struct ReplicaView {
@@ -30,7 +24,7 @@ struct ReplicaView {
   // controller. Needed only when there are too many pods.
   std::vector<const OwnedPods*> related;
   CreationPacer::Allowance allowance;
-  std::optional<ReplicaFailure> failure;
+  std::optional<Refusal> refusal;      // Present if the set's last create or delete was refused.
   const ObjectTable* nodes = nullptr;  // Needed only to keep the spread.
 };
 

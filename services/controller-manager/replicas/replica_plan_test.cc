@@ -95,8 +95,7 @@ TEST(ReplicaPlanTest, ReportsCountsAndARefusal) {
     pods.Add(pod, spec);
   }
   const ReplicaPlan plan = PlanReplicas(
-      {.set = *set, .spec = spec, .pods = pods, .failure = ReplicaFailure{"FailedCreate", "no"}},
-      kNow);
+      {.set = *set, .spec = spec, .pods = pods, .refusal = Refusal{"FailedCreate", "no"}}, kNow);
   const v1::ReplicaSetStatus status = plan.status.value_or(v1::ReplicaSetStatus());
   EXPECT_EQ(status.replicas(), 3);
   EXPECT_EQ(status.ready_replicas(), 2);

@@ -9,8 +9,8 @@
 namespace pinnace::controller_manager {
 namespace {
 
-constexpr absl::Duration kEarly = absl::Minutes(1);
-constexpr absl::Duration kForgetAfter = absl::Minutes(5);
+constexpr absl::Duration kEarlyFailureAge = absl::Minutes(1);
+constexpr absl::Duration kForgetFailuresAfter = absl::Minutes(5);
 constexpr int kFreeRounds = 2;
 constexpr Backoff kFailureBackoff{absl::Seconds(1), absl::Minutes(1)};
 constexpr Backoff kRefusalBackoff{absl::Milliseconds(100), absl::Minutes(1)};
@@ -18,7 +18,7 @@ constexpr Backoff kRefusalBackoff{absl::Milliseconds(100), absl::Minutes(1)};
 }  // namespace
 
 bool IsEarlyFailure(const Object& before, const Object* after, absl::Time now) {
-  if (now - before.created() > kEarly) return false;
+  if (now - before.created() > kEarlyFailureAge) return false;
   const Object& last = after != nullptr ? *after : before;
   if (HasEnded(last)) return true;
   const bool lost_with_node = PhaseOf(before) == kRunning && !IsPodReady(before);
@@ -27,15 +27,15 @@ bool IsEarlyFailure(const Object& before, const Object* after, absl::Time now) {
 
 CreationPacer::Allowance CreationPacer::Allow(absl::Time now) const {
   const bool failing = FailureDelay(now) > absl::ZeroDuration();
-  const absl::Time next = failing ? std::max(next_probe_, next_window_) : next_probe_;
+  const absl::Time next = failing ? std::max(next_probe_, next_batch_) : next_probe_;
   if (now < next) return {.pods = 0, .wait = next - now};
   if (refusals_ > 0) return {.pods = 1};
-  return {.pods = failing ? window_ : kMaxBurst};
+  return {.pods = failing ? batch_size_ : kMaxBurst};
 }
 
 void CreationPacer::OnCreating(absl::Time now) {
-  next_window_ = now + FailureDelay(now);
-  window_ = std::min(2 * window_, kMaxBurst);
+  next_batch_ = now + FailureDelay(now);
+  batch_size_ = std::min(2 * batch_size_, kMaxBurst);
 }
 
 void CreationPacer::OnAccepted() {
@@ -44,31 +44,32 @@ void CreationPacer::OnAccepted() {
 }
 
 void CreationPacer::OnRefused(absl::Time now) {
-  next_probe_ = now + kRefusalBackoff.After(++refusals_);
+  ++refusals_;
+  next_probe_ = now + kRefusalBackoff.After(refusals_);
 }
 
 void CreationPacer::OnPodReady(int round) {
-  if (round == round_) next_window_ = absl::InfinitePast();
+  if (round == round_) next_batch_ = absl::InfinitePast();
 }
 
 void CreationPacer::OnPodFailed(int round, absl::Time now) {
   if (round != round_) return;
-  if (now - last_failure_ > kForgetAfter) failed_rounds_ = 0;
+  if (now - last_failure_ > kForgetFailuresAfter) failed_rounds_ = 0;
   ++round_;
   ++failed_rounds_;
   last_failure_ = now;
-  window_ = 1;
-  next_window_ = now + FailureDelay(now);
+  batch_size_ = 1;
+  next_batch_ = now + FailureDelay(now);
 }
 
-void CreationPacer::Forgive() {
+void CreationPacer::Reset() {
   OnAccepted();
   ++round_;
   failed_rounds_ = 0;
 }
 
 absl::Duration CreationPacer::FailureDelay(absl::Time now) const {
-  if (now - last_failure_ > kForgetAfter) return absl::ZeroDuration();
+  if (now - last_failure_ > kForgetFailuresAfter) return absl::ZeroDuration();
   return kFailureBackoff.After(failed_rounds_ - kFreeRounds);
 }
 

@@ -56,11 +56,6 @@ void AddController(v1::ObjectMeta& metadata, const Object& controller) {
   reference.set_block_owner_deletion(true);
 }
 
-bool IsRefusal(const absl::Status& status) {
-  return absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status) ||
-         absl::IsResourceExhausted(status);
-}
-
 v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta of_template, const Object& controller) {
   v1::ObjectMeta metadata;
   metadata.set_generate_name(

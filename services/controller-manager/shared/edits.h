@@ -22,9 +22,6 @@ Write ToSetLabel(const Object& object, const char* key, absl::string_view value)
 // Names `controller` as the owner that manages the object.
 void AddController(v1::ObjectMeta& metadata, const Object& controller);
 
-// Whether the api-server objects to a write itself, so that sending it again is futile.
-bool IsRefusal(const absl::Status& status);
-
 // What a pod takes from its template's metadata. It is named after `controller`, and managed by it.
 v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta of_template, const Object& controller);
 // Creates a pod from a serialised PodTemplateSpec.
@@ -32,7 +29,7 @@ Write ToCreatePod(const Object& controller, absl::string_view pod_template);
 
 // These two also add and remove the finalizer, unless that is null.
 Write ToAdopt(const Object& object, const Object& controller, const char* finalizer = nullptr);
-Write ToRelease(const Object& object, const Object& controller, const char* finalizer);
+Write ToRelease(const Object& object, const Object& controller, const char* finalizer = nullptr);
 Write ToDropOwners(const Object& object, absl::Span<const absl::string_view> owner_uids);
 // Clears blockOwnerDeletion on all its owner references.
 Write ToUnblockOwners(const Object& object);

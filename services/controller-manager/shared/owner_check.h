@@ -1,44 +1,34 @@
 #pragma once
 
+#include <memory>
+
+#include "libs/base/executor.h"
+#include "libs/object/object.h"
 #include "services/controller-manager/shared/context.h"
 
 namespace pinnace::controller_manager {
 
-// What a controller that is already deleted adopts would be collected as garbage. So before it
-// adopts, it asks the api-server, which a late watch cannot mislead. Each answer is good for one
-// look.
+// Confirms with the api-server that an owner still exists and is not being deleted.
 //
-//   if (check.asking()) return {};
-//   const bool confirmed = check.TakeAnswer();
-//   if (!orphans.empty() && !confirmed) check.Ask(context, *owner, look_again);
+// The cache may be late, and whatever a deleted owner adopted would be collected as garbage. So an
+// owner adopts only in the one sync that follows a confirmation. OwnerTracker applies that rule.
 class OwnerCheck {
  public:
-  bool asking() const { return state_ == State::kAsking; }
-  bool TakeAnswer() { return std::exchange(state_, State::kUnchecked) == State::kConfirmed; }
+  bool in_flight() const { return state_ == State::kInFlight; }
+  bool confirmed() const { return state_ == State::kConfirmed; }
 
-  void Ask(ControllerContext context, const Object& owner, Task on_answer) {
-    state_ = State::kAsking;
-    auto on_reply = [this, context, uid = std::string(owner.uid()), alive = std::weak_ptr(alive_),
-                     on_answer = std::move(on_answer)](absl::StatusOr<ObjectPtr> live) mutable {
-      if (alive.expired()) return;
-      const bool confirmed = live.ok() && (*live)->uid() == uid && !(*live)->terminating();
-      pause_ = context.env.executor.RunAfter(
-          confirmed ? absl::ZeroDuration() : kRetryPause,
-          [this, confirmed, on_answer = std::move(on_answer)]() mutable {
-            state_ = confirmed ? State::kConfirmed : State::kUnchecked;
-            on_answer();
-          });
-    };
-    context.client.Get(owner.kind(), owner.key(), std::move(on_reply));
-  }
+  // Reads `owner` from the api-server, and then calls `on_answer` unless this check has been
+  // destroyed. An answer that is no confirmation is delayed, so that a retry does not spin.
+  void Start(ControllerContext context, const Object& owner, Task on_answer);
+  // Forgets a confirmation, so that the next adoption needs another.
+  void ExpireConfirmation();
 
  private:
-  enum class State { kUnchecked, kAsking, kConfirmed };
-  static constexpr absl::Duration kRetryPause = absl::Milliseconds(250);
+  enum class State { kUnchecked, kInFlight, kConfirmed };
 
   State state_ = State::kUnchecked;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
-  Timer pause_;
+  Timer answer_timer_;
 };
 
 }  // namespace pinnace::controller_manager

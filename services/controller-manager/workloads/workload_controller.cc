@@ -2,22 +2,28 @@
 
 #include <functional>
 #include <utility>
+#include <variant>
 
-#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
 #include "libs/views/pod_status.h"
 #include "services/controller-manager/shared/edits.h"
-#include "services/controller-manager/shared/pod_view.h"
+#include "services/controller-manager/shared/refusal.h"
 
 namespace pinnace::controller_manager {
+namespace {
+
+bool IsCreate(const WorkloadPlan::Action& action) {
+  return std::holds_alternative<Write::Create>(action.write.action);
+}
+
+}  // namespace
 
 WorkloadController::WorkloadController(ControllerContext context, WorkloadKind kind)
     : context_(context),
       kind_(std::move(kind)),
-      events_(context.env, context.writer, kind_.controller_name),
-      queue_(kind_.kind.plural, context.env, context.writer,
-             [this](const ObjectKey& key) { return Reconcile(key); }) {
+      workloads_(context, kind_.kind, kind_.controller_name,
+                 std::bind_front(&WorkloadController::Sync, this)) {
   context.informer.OnChange(kind_.kind,
                             std::bind_front(&WorkloadController::OnWorkloadChanged, this));
   for (const Kind* dependent : kind_.dependents) {
@@ -27,154 +33,160 @@ WorkloadController::WorkloadController(ControllerContext context, WorkloadKind k
 }
 
 void WorkloadController::EnqueueAllIn(absl::string_view ns) {
-  const ObjectTable& all = context_.cache.Table(kind_.kind);
-  for (auto each = all.LowerBound(ns, "");
-       each != all.end() && (ns.empty() || each->first.ns == ns); ++each) {
-    queue_.Add(each->first);
+  const ObjectTable& table = context_.cache.Table(kind_.kind);
+  for (auto entry = table.LowerBound(ns, /*name=*/""); entry != table.end(); ++entry) {
+    const ObjectKey& key = entry->first;
+    if (!ns.empty() && key.ns != ns) break;
+    workloads_.Enqueue(key);
   }
 }
 
 void WorkloadController::OnWorkloadChanged(const ObjectPtr& before, const ObjectPtr& after) {
-  if (!after) {
-    selectors_.Remove(before->key());
-    tracked_.erase(before->uid());
-    return;
-  }
-  queue_.Add(after->key());
-  Tracked& tracked = tracked_[after->uid()];
-  if (!before) {
-    tracked.key = after->key();
-    tracked.selector = SelectorOf(*after);
-    selectors_.Put(tracked.key, tracked.selector);
-  } else if (TemplateOf(*before) != TemplateOf(*after)) {
-    tracked.pacer.Forgive();
-    tracked.create_refusal.clear();
-  }
+  const auto [tracked, template_changed] = workloads_.OnOwnerChanged(before, after);
+  // The selector of a workload cannot change.
+  if (!before) workloads_.SetSelector(*tracked, SelectorOf(*after));
+  if (template_changed) tracked->refusal.reset();
 }
 
 void WorkloadController::OnDependentChanged(const ObjectPtr& before, const ObjectPtr& after) {
-  if (tracked_.empty()) return;
-  Tracked* const old_owner = ControllerOf(before);
-  Tracked* const new_owner = ControllerOf(after);
-  for (Tracked* owner : {old_owner, new_owner}) {
-    if (owner != nullptr) queue_.Add(owner->key);
-  }
+  if (workloads_.empty()) return;
+  TrackedWorkload* const old_owner = workloads_.ControllerOf(before);
+  TrackedWorkload* const new_owner = workloads_.ControllerOf(after);
+  if (old_owner != nullptr) workloads_.Enqueue(old_owner->key);
+  if (new_owner != nullptr) workloads_.Enqueue(new_owner->key);
+
   const Object& dependent = after ? *after : *before;
-  if (Tracked* owner = new_owner != nullptr ? new_owner : old_owner) {
-    if (kind_.paces_failures && &dependent.kind() == &kinds::kPod) Pace(*owner, before, after);
+  TrackedWorkload* const owner = new_owner != nullptr ? new_owner : old_owner;
+  if (owner != nullptr && kind_.paces_failures && &dependent.kind() == &kinds::kPod) {
+    UpdatePacer(*owner, before, after);
   }
-  // An orphan may be adopted, and one that goes frees its name.
-  if (dependent.controller() != nullptr && (after || old_owner != nullptr)) return;
-  for (const ObjectKey& key : selectors_.Selecting(dependent)) queue_.Add(key);
-}
 
-void WorkloadController::Pace(Tracked& owner, const ObjectPtr& before, const ObjectPtr& after) {
-  if (ControllerOf(after) == &owner && IsPodActive(*after)) {
-    const int round = owner.rounds.try_emplace(after->uid(), owner.pacer.round()).first->second;
-    if (before && !IsPodReady(*before) && IsPodReady(*after)) owner.pacer.OnPodReady(round);
-  } else if (const auto known = owner.rounds.extract((after ? after : before)->uid())) {
-    if (IsEarlyFailure(*before, after.get(), context_.Now())) {
-      owner.pacer.OnPodFailed(known.mapped(), context_.Now());
-    }
+  // A workload that selects the object may adopt it if it is an orphan. If the object was another's
+  // and is gone, the workload may have been waiting for its name.
+  const bool is_orphan = dependent.controller() == nullptr;
+  const bool frees_name = !after && old_owner == nullptr;
+  if (is_orphan || frees_name) {
+    for (const ObjectKey& key : workloads_.Selecting(dependent)) workloads_.Enqueue(key);
   }
 }
 
-WorkloadController::Tracked* WorkloadController::ControllerOf(const ObjectPtr& dependent) {
-  const Owner* controller = dependent ? dependent->controller() : nullptr;
-  const auto found = controller != nullptr ? tracked_.find(controller->uid) : tracked_.end();
-  return found != tracked_.end() && found->second.key.ns == dependent->ns() ? &found->second
-                                                                            : nullptr;
+void WorkloadController::UpdatePacer(TrackedWorkload& owner, const ObjectPtr& before,
+                                     const ObjectPtr& after) {
+  if (workloads_.ControllerOf(after) == &owner && IsPodActive(*after)) {
+    const auto entry = owner.pod_rounds.try_emplace(after->uid(), owner.pacer.round()).first;
+    const bool became_ready = before && !IsPodReady(*before) && IsPodReady(*after);
+    if (became_ready) owner.pacer.OnPodReady(/*round=*/entry->second);
+    return;
+  }
+  const Object& pod = after ? *after : *before;
+  const auto entry = owner.pod_rounds.extract(pod.uid());
+  if (!entry.empty() && IsEarlyFailure(*before, after.get(), context_.Now())) {
+    owner.pacer.OnPodFailed(/*round=*/entry.mapped(), context_.Now());
+  }
 }
 
-Step WorkloadController::Reconcile(const ObjectKey& key) {
-  const ObjectPtr& workload = context_.cache.Find(kind_.kind, key);
-  if (!workload) return {};
-  Tracked& tracked = tracked_.at(workload->uid());
-  if (tracked.check.asking()) return {};
-  const bool confirmed = tracked.check.TakeAnswer();
-  WorkloadView view{*workload,
-                    context_.Now(),
-                    context_.cache,
-                    context_.index.dependents(),
-                    tracked.pacer.Allow(context_.Now()),
-                    tracked.create_refusal,
-                    tracked.failure_streak ? &*tracked.failure_streak : nullptr};
-
-  Step claiming;
-  bool adopts = false;
-  const bool claims = !workload->terminating() &&
-                      (kind_.claims_dependents == nullptr || kind_.claims_dependents(*workload));
-  for (const Kind* kind : claims ? kind_.dependents : std::vector<const Kind*>()) {
-    const auto fits = [&](const Object& each) {
-      return kind_.may_control == nullptr || kind_.may_control(*workload, each);
-    };
-    for (const ObjectPtr& orphan :
-         context_.index.orphans().Matching(*kind, key.ns, tracked.selector)) {
-      if (!fits(*orphan)) continue;
-      claiming.writes.push_back(ToAdopt(*orphan, *workload, kind_.finalizer));
-      adopts = true;
-    }
-    // A StatefulSet never releases a revision.
-    if (kind == &kinds::kControllerRevision && &kind_.kind == &kinds::kStatefulSet) continue;
-    for (const ObjectPtr& own : view.Owned(*kind)) {
-      if (!tracked.selector.Matches(own->labels()) || !fits(*own)) {
-        claiming.writes.push_back(ToRelease(*own, *workload, kind_.finalizer));
-      }
-    }
-  }
-  if (adopts && !confirmed) {
-    tracked.check.Ask(context_, *workload, [this, key] { queue_.Add(key); });
+Step WorkloadController::Sync(TrackedWorkload& tracked) {
+  const WorkloadView view = ViewOf(tracked);
+  Claims claims = ClaimDependents(tracked, view);
+  if (claims.adopts && !tracked.check.confirmed()) {
+    workloads_.CheckBeforeAdopting(tracked);
     return {};
   }
-  if (!claiming.writes.empty()) return claiming;
+  if (!claims.writes.empty()) return {.writes = std::move(claims.writes)};
 
   WorkloadPlan plan = kind_.plan(view);
-  // Nothing can be created in a namespace that is being deleted. The rest of the plan still counts:
-  // the namespace waits for its pods, and those of a Job go only once the Job has counted them.
-  if (view.InTerminatingNamespace()) {
-    std::erase_if(plan.actions, [](const WorkloadPlan::Action& action) {
-      return std::holds_alternative<Write::Create>(action.write.action);
-    });
-  }
+  // Nothing can be created in a namespace that is being deleted. The plan's other writes are still
+  // needed: the namespace waits for its pods, and a Job's pods go only once the Job has counted
+  // them.
+  if (view.InTerminatingNamespace()) std::erase_if(plan.actions, IsCreate);
   if (plan.pods_created > 0) tracked.pacer.OnCreating(context_.Now());
   tracked.failure_streak = std::move(plan.failure_streak);
-  return CarryOut(workload, std::move(plan));
+  return CarryOut(tracked.object, std::move(plan));
+}
+
+WorkloadView WorkloadController::ViewOf(const TrackedWorkload& tracked) const {
+  WorkloadView view{.workload = *tracked.object,
+                    .now = context_.Now(),
+                    .cache = context_.cache,
+                    .dependents = context_.index.dependents(),
+                    .allowance = tracked.pacer.Allow(context_.Now())};
+  if (tracked.refusal) view.create_refusal = tracked.refusal->message;
+  if (tracked.failure_streak) view.failure_streak = &*tracked.failure_streak;
+  return view;
+}
+
+WorkloadController::Claims WorkloadController::ClaimDependents(const TrackedWorkload& tracked,
+                                                               const WorkloadView& view) const {
+  const Object& workload = *tracked.object;
+  if (workload.terminating()) return {};
+  if (kind_.claims_dependents != nullptr && !kind_.claims_dependents(workload)) return {};
+  const auto may_control = [&](const Object& dependent) {
+    return kind_.may_control == nullptr || kind_.may_control(workload, dependent);
+  };
+
+  Claims claims;
+  for (const Kind* kind : kind_.dependents) {
+    for (const ObjectPtr& orphan : workloads_.OrphansSelectedBy(tracked, *kind)) {
+      if (!may_control(*orphan)) continue;
+      claims.writes.push_back(ToAdopt(*orphan, workload, kind_.finalizer));
+      claims.adopts = true;
+    }
+    if (kind == &kinds::kControllerRevision && !kind_.releases_revisions) continue;
+    for (const ObjectPtr& owned : view.Owned(*kind)) {
+      if (tracked.selector.Matches(owned->labels()) && may_control(*owned)) continue;
+      claims.writes.push_back(ToRelease(*owned, workload, kind_.finalizer));
+    }
+  }
+  return claims;
 }
 
 Step WorkloadController::CarryOut(const ObjectPtr& workload, WorkloadPlan plan) {
   for (const WorkloadPlan::Event& warning : plan.warnings) {
-    events_.Warning(*workload, warning.reason, warning.message);
+    workloads_.events().Warning(*workload, warning.reason, warning.message);
   }
   Step step{.again_after = plan.again_after};
-  std::vector<const Kind*> creating;  // Null for a write that does not.
+  std::vector<SentAction> sent;
   for (WorkloadPlan::Action& action : plan.actions) {
-    creating.push_back(
-        std::holds_alternative<Write::Create>(action.write.action) ? action.write.kind : nullptr);
+    sent.push_back({.created_kind = IsCreate(action) ? action.write.kind : nullptr,
+                    .events = std::move(action.events)});
     step.writes.push_back(std::move(action.write));
   }
-  step.on_results = [this, workload, creating = std::move(creating),
-                     actions = std::move(plan.actions)](absl::Span<const WriteResult> results) {
-    const auto tracked = tracked_.find(workload->uid());
-    if (tracked == tracked_.end()) return;
-    const absl::Status* refusal = nullptr;
-    for (size_t i = 0; i < results.size(); ++i) {
-      if (creating[i] != nullptr && IsRefusal(results[i].status)) refusal = &results[i].status;
-      if (!results[i].status.ok()) continue;
-      if (creating[i] != nullptr) tracked->second.create_refusal.clear();
-      if (creating[i] == &kinds::kPod) tracked->second.pacer.OnAccepted();
-      for (const auto& [reason, message, warning] : actions[i].events) {
-        const std::string text = absl::StrReplaceAll(message, {{"$0", results[i].name}});
-        warning ? events_.Warning(*workload, reason, text)
-                : events_.Normal(*workload, reason, text);
-      }
-    }
-    if (refusal == nullptr) return;
-    tracked->second.pacer.OnRefused(context_.Now());
-    tracked->second.create_refusal = std::string(refusal->message());
-    events_.Warning(*workload, kind_.failed_create_reason,
-                    absl::StrCat("Error creating: ", refusal->message()));
+  step.on_results = [this, workload,
+                     sent = std::move(sent)](absl::Span<const WriteResult> results) {
+    OnResults(*workload, sent, results);
   };
   return step;
+}
+
+void WorkloadController::OnResults(const Object& workload, const std::vector<SentAction>& actions,
+                                   absl::Span<const WriteResult> results) {
+  TrackedWorkload* tracked = workloads_.FindByUid(workload.uid());
+  if (tracked == nullptr) return;
+  const absl::Status* last_refusal = nullptr;
+  for (size_t i = 0; i < results.size(); ++i) {
+    const SentAction& action = actions[i];
+    const WriteResult& result = results[i];
+    if (result.status.ok()) {
+      if (action.created_kind != nullptr) tracked->OnCreated(*action.created_kind);
+      for (const WorkloadPlan::Event& event : action.events)
+        RecordEvent(workload, event, result.name);
+    } else if (action.created_kind != nullptr && IsRefusal(result.status)) {
+      last_refusal = &result.status;
+    }
+  }
+  if (last_refusal != nullptr) {
+    workloads_.OnCreateRefused(*tracked, workload, kind_.failed_create_reason, *last_refusal);
+  }
+}
+
+void WorkloadController::RecordEvent(const Object& workload, const WorkloadPlan::Event& event,
+                                     absl::string_view written_name) {
+  const std::string message = absl::StrReplaceAll(event.message, {{"$0", written_name}});
+  if (event.warning) {
+    workloads_.events().Warning(workload, event.reason, message);
+  } else {
+    workloads_.events().Normal(workload, event.reason, message);
+  }
 }
 
 }  // namespace pinnace::controller_manager
