@@ -107,6 +107,18 @@ TEST_F(ClientTest, AWatchResumesOrElseReportsTheDifference) {
   EXPECT_THAT(changes_, ElementsAre("c1>", "b1>", ">b2"));
 }
 
+TEST_F(ClientTest, ANamesakeIsARemovalAndThenAnAddition) {
+  std::vector<std::string> cached;
+  informer_.OnChange(kinds::kPod, [&](const ObjectPtr&, const ObjectPtr&) {
+    const ObjectPtr& pod = informer_.cache(kinds::kPod).Find("default", "a");
+    cached.emplace_back(pod != nullptr ? pod->uid() : "none");
+  });
+  changes_.clear();
+  Send(4, {Pod("a", "a1", 3), Pod("a", "a2", 4)});
+  EXPECT_THAT(changes_, ElementsAre("a1>a1", "a1>", ">a2"));
+  EXPECT_THAT(cached, ElementsAre("a1", "none", "a2"));
+}
+
 TEST_F(ClientTest, AKeyWaitsUntilTheCacheShowsItsWrites) {
   Add();
   Add();

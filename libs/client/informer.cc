@@ -130,12 +130,12 @@ void Informer::ReplaceState() {
 
 void Informer::Put(const ObjectPtr& object) {
   Followed& followed = FollowedKind(object->kind());
-  ObjectPtr before = followed.cache.Put(object);
-  if (before != nullptr && before->uid() != object->uid()) {
-    followed.cache.Put(std::exchange(before, nullptr));
+  const ObjectPtr& namesake = followed.cache.Find(object->ns(), object->name());
+  if (namesake != nullptr && namesake->uid() != object->uid()) {
+    // Handlers see a replacement as a removal, and then an addition.
     Remove(*object);
-    followed.cache.Put(object);
   }
+  const ObjectPtr before = followed.cache.Put(object);
   for (ChangeHandler& handler : followed.handlers) handler(before, object);
 }
 
