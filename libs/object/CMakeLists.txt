@@ -1,1 +1,1 @@
-pinnace_library(pinnace_object DEPS pinnace_base $<LINK_ONLY:Boost::json> TEST_DEPS pinnace_kinds)
+pinnace_library(pinnace_object DEPS pinnace_base $<LINK_ONLY:Boost::json>)

@@ -4,7 +4,6 @@
 
 #include "libs/object/times.h"
 #include "libs/object/wire.h"
-#include "libs/views/resources.h"
 #include "tests/support/builders.h"
 
 namespace pinnace {
@@ -52,16 +51,6 @@ TEST(EncodeTest, RefusesBytesThatAreNotTheMessage) {
   EXPECT_FALSE(DecodeNormalized("\x0a\x7f", pod).ok());              // Cut short.
   EXPECT_FALSE(DecodeNormalized("\x08\x01", pod).ok());              // A number for the metadata.
   EXPECT_FALSE(DecodeNormalized("\x0a\x03\x0a\x01\xff", pod).ok());  // A name that is not UTF-8.
-}
-
-TEST(PodRequestsTest, CountsSidecarsThePeakOfInitAndOverhead) {
-  const auto spec = FromText<v1::PodSpec>(R"(
-      init_containers { restart_policy: "Always" resources { requests { key: "cpu" value { value: "1" } } } }
-      init_containers { resources { requests { key: "cpu" value { value: "3" } } } }
-      containers { resources { requests { key: "cpu" value { value: "2" } } } }
-      overhead { key: "cpu" value { value: "100m" } })");
-  EXPECT_EQ(PodRequests(spec), (Amounts{{"cpu", 4100}}));
-  EXPECT_EQ(PodRequests(spec, {.if_absent = {{"memory", 10}}}).at("memory"), 20);
 }
 
 TEST(FormatAgeTest, MatchesKubectl) {

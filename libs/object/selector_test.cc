@@ -6,16 +6,15 @@
 #include <gtest/gtest.h>
 
 #include "libs/base/random.h"
-#include "libs/catalog/field_selector.h"
-#include "libs/kinds/built_in.h"
-#include "tests/support/builders.h"
 
 namespace pinnace {
 namespace {
 
-template <typename S, typename Subject>
-std::string Outcome(const absl::StatusOr<S>& selector, const Subject& subject) {
-  return !selector.ok() ? "refused" : selector->Matches(subject) ? "yes" : "no";
+// Returns whether the selector `text` matches: "yes", "no", or "refused" if it does not parse.
+std::string Outcome(absl::string_view text, const Labels& labels) {
+  const absl::StatusOr<Selector> selector = Selector::Parse(text);
+  if (!selector.ok()) return "refused";
+  return selector->Matches(labels) ? "yes" : "no";
 }
 
 TEST(SelectorTest, ReadsKubectlsSyntax) {
@@ -42,7 +41,7 @@ TEST(SelectorTest, ReadsKubectlsSyntax) {
       {"-a=b", "refused"},
       {"a=b c", "refused"},
   };
-  for (const auto& c : cases) EXPECT_EQ(Outcome(Selector::Parse(c.text), labels), c.want) << c.text;
+  for (const auto& c : cases) EXPECT_EQ(Outcome(c.text, labels), c.want) << c.text;
 }
 
 TEST(SelectorTest, SurvivesItsOwnSpelling) {
@@ -61,29 +60,6 @@ TEST(SelectorTest, SurvivesItsOwnSpelling) {
     const Selector selector(requirements);
     const absl::StatusOr<Selector> again = Selector::Parse(selector.ToString());
     ASSERT_TRUE(again.ok() && *again == selector) << selector.ToString();
-  }
-}
-
-TEST(FieldSelectorTest, ReadsFieldsFromTheBytes) {
-  const ObjectPtr pod = Object::From(
-      test::MakePod("web", {}, R"(spec { node_name: "a,b" } status { phase: "Running" })"));
-  const struct {
-    const char *text, *want;
-  } cases[] = {
-      {"metadata.name=web,status.phase==Running", "yes"},
-      {"spec.nodeName!=", "yes"},
-      {R"(spec.nodeName=a\,b)", "yes"},
-      {"spec.hostNetwork=false", "yes"},
-      {"metadata.namespace!=default", "no"},
-      {"spec.priority=0", "refused"},
-      {"metadata.name", "refused"},
-      {"metadata.name=a=b", "refused"},
-  };
-  for (const auto& c : cases) {
-    EXPECT_EQ(
-        Outcome(FieldSelector::Parse(BuiltInCatalog().StorageVersionOf(kinds::kPod), c.text), *pod),
-        c.want)
-        << c.text;
   }
 }
 
