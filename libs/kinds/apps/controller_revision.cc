@@ -7,7 +7,7 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/names.h"
 #include "pinnace/v1/controller_revision.pb.h"
@@ -15,8 +15,8 @@
 namespace pinnace {
 namespace {
 
-class RevisionKindRules final : public TypedRules<v1::ControllerRevision> {
-  void Check(const v1::ControllerRevision& revision, FieldErrors& errors) const override {
+class ControllerRevisionRules final : public TypedRules<v1::ControllerRevision> {
+  void Validate(const v1::ControllerRevision& revision, FieldErrors& errors) const override {
     ValidateMetadata(revision.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     if (!absl::StartsWith(revision.data().raw(), "{")) {
       errors.Required(FieldPath("data"), "give a JSON object");
@@ -24,9 +24,8 @@ class RevisionKindRules final : public TypedRules<v1::ControllerRevision> {
     ValidateNotNegative(revision.revision(), FieldPath("revision"), errors);
   }
 
-  void CheckUpdate(const v1::ControllerRevision& revision, const v1::ControllerRevision& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(revision.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::ControllerRevision& revision, const v1::ControllerRevision& old,
+                      FieldErrors& errors) const override {
     ValidateUnchanged(revision.data().raw() == old.data().raw(), FieldPath("data"), errors);
   }
 
@@ -37,8 +36,8 @@ class RevisionKindRules final : public TypedRules<v1::ControllerRevision> {
             kAgeColumn};
   }
 
-  std::vector<std::string> Row(const v1::ControllerRevision& revision,
-                               absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::ControllerRevision& revision,
+                                 absl::Time now) const override {
     std::string controller = kNoneCell;
     for (const v1::OwnerReference& owner : revision.metadata().owner_references()) {
       if (!owner.controller()) continue;
@@ -55,7 +54,7 @@ class RevisionKindRules final : public TypedRules<v1::ControllerRevision> {
 }  // namespace
 
 KindVersion ServeControllerRevision() {
-  static const RevisionKindRules rules;
+  static const ControllerRevisionRules rules;
   return {.kind = kinds::kControllerRevision, .rules = rules};
 }
 

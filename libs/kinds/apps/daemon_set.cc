@@ -7,9 +7,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/pod_counts.h"
+#include "libs/kinds/common/int_or_percent_validation.h"
 #include "libs/kinds/common/subresources.h"
-#include "libs/kinds/core/workload.h"
+#include "libs/kinds/core/workload_rules.h"
 #include "libs/object/equality.h"
 #include "libs/object/int_or_percent.h"
 #include "libs/object/names.h"
@@ -49,8 +49,8 @@ void ValidateDaemonStrategy(const v1::DaemonSetUpdateStrategy& strategy, FieldEr
   }
 }
 
-class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
-  void Default(v1::DaemonSet& set) const override {
+class DaemonSetRules final : public WorkloadRules<v1::DaemonSet> {
+  void SetDefaults(v1::DaemonSet& set) const override {
     v1::DaemonSetSpec& spec = *set.mutable_spec();
     if (!spec.has_revision_history_limit()) spec.set_revision_history_limit(10);
     if (spec.update_strategy().type().empty()) {
@@ -71,18 +71,18 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
     DefaultPodSpec(*spec.mutable_template_()->mutable_spec());
   }
 
-  void Initialize(v1::DaemonSet& set) const override {
-    WorkloadRules::Initialize(set);
+  void PrepareForCreate(v1::DaemonSet& set) const override {
+    WorkloadRules::PrepareForCreate(set);
     SetTemplateGeneration(set, TemplateGenerationOf(set));
   }
 
-  void CarryOver(v1::DaemonSet& set, const v1::DaemonSet& old) const override {
-    WorkloadRules::CarryOver(set, old);
+  void PrepareForUpdate(v1::DaemonSet& set, const v1::DaemonSet& old) const override {
+    WorkloadRules::PrepareForUpdate(set, old);
     const bool same = SameMessage(set.spec().template_(), old.spec().template_());
     SetTemplateGeneration(set, TemplateGenerationOf(old) + (same ? 0 : 1));
   }
 
-  void Check(const v1::DaemonSet& set, FieldErrors& errors) const override {
+  void Validate(const v1::DaemonSet& set, FieldErrors& errors) const override {
     ValidateMetadata(set.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     const FieldPath path("spec");
     const v1::DaemonSetSpec& spec = set.spec();
@@ -99,14 +99,13 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
     ValidateNotNegative(spec.revision_history_limit(), path.Child("revisionHistoryLimit"), errors);
   }
 
-  void CheckUpdate(const v1::DaemonSet& set, const v1::DaemonSet& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(set.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::DaemonSet& set, const v1::DaemonSet& old,
+                      FieldErrors& errors) const override {
     ValidateSameSelector(set, old, errors);
   }
 
-  void CheckStatus(const v1::DaemonSet& set, const v1::DaemonSet& old,
-                   FieldErrors& errors) const override {
+  void ValidateStatus(const v1::DaemonSet& set, const v1::DaemonSet& old,
+                      FieldErrors& errors) const override {
     const FieldPath path("status");
     const v1::DaemonSetStatus& status = set.status();
     for (const auto& [field, count] :
@@ -125,7 +124,7 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
   }
 
   // Its pods' host names do not come from its own.
-  void Advise(const v1::DaemonSet& set, std::vector<std::string>& warnings) const override {
+  void Warn(const v1::DaemonSet& set, std::vector<std::string>& warnings) const override {
     WarnOfPodTemplate(set.spec().template_(), FieldPath("spec.template"), warnings);
   }
 
@@ -145,7 +144,7 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
          kAgeColumn});
   }
 
-  std::vector<std::string> Row(const v1::DaemonSet& set, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::DaemonSet& set, absl::Time now) const override {
     const v1::DaemonSetStatus& status = set.status();
     const v1::PodSpec& pod = set.spec().template_().spec();
     return WithTemplateCells(
@@ -161,7 +160,7 @@ class DaemonSetKindRules final : public WorkloadRules<v1::DaemonSet> {
 }  // namespace
 
 KindVersion ServeDaemonSet() {
-  static const DaemonSetKindRules rules;
+  static const DaemonSetRules rules;
   return {
       .kind = kinds::kDaemonSet,
       .rules = rules,

@@ -6,9 +6,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/pod_counts.h"
+#include "libs/kinds/common/int_or_percent_validation.h"
 #include "libs/kinds/common/subresources.h"
-#include "libs/kinds/core/workload.h"
+#include "libs/kinds/core/workload_rules.h"
 #include "libs/object/int_or_percent.h"
 #include "libs/object/names.h"
 #include "libs/views/deployments.h"
@@ -45,8 +45,8 @@ void ValidateRollbackTo(const v1::ObjectMeta& metadata, FieldErrors& errors) {
   }
 }
 
-class DeploymentKindRules final : public WorkloadRules<v1::Deployment> {
-  void Default(v1::Deployment& deployment) const override {
+class DeploymentRules final : public WorkloadRules<v1::Deployment> {
+  void SetDefaults(v1::Deployment& deployment) const override {
     v1::DeploymentSpec& spec = *deployment.mutable_spec();
     if (!spec.has_replicas()) spec.set_replicas(1);
     if (!spec.has_revision_history_limit()) spec.set_revision_history_limit(10);
@@ -66,12 +66,12 @@ class DeploymentKindRules final : public WorkloadRules<v1::Deployment> {
   }
 
   // Its annotations are copied to its ReplicaSets.
-  bool IsNewGeneration(const v1::Deployment& deployment, const v1::Deployment& old) const override {
-    return WorkloadRules::IsNewGeneration(deployment, old) ||
+  bool SpecChanged(const v1::Deployment& deployment, const v1::Deployment& old) const override {
+    return WorkloadRules::SpecChanged(deployment, old) ||
            Labels(deployment.metadata().annotations()) != Labels(old.metadata().annotations());
   }
 
-  void Check(const v1::Deployment& deployment, FieldErrors& errors) const override {
+  void Validate(const v1::Deployment& deployment, FieldErrors& errors) const override {
     ValidateMetadata(deployment.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     const FieldPath path("spec");
     const v1::DeploymentSpec& spec = deployment.spec();
@@ -87,14 +87,13 @@ class DeploymentKindRules final : public WorkloadRules<v1::Deployment> {
     }
   }
 
-  void CheckUpdate(const v1::Deployment& deployment, const v1::Deployment& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(deployment.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::Deployment& deployment, const v1::Deployment& old,
+                      FieldErrors& errors) const override {
     ValidateSameSelector(deployment, old, errors);
   }
 
-  void CheckStatus(const v1::Deployment& deployment, const v1::Deployment& old,
-                   FieldErrors& errors) const override {
+  void ValidateStatus(const v1::Deployment& deployment, const v1::Deployment& old,
+                      FieldErrors& errors) const override {
     const FieldPath path("status");
     const v1::DeploymentStatus& status = deployment.status();
     ValidateReplicaCounts(status, errors);
@@ -121,7 +120,7 @@ class DeploymentKindRules final : public WorkloadRules<v1::Deployment> {
                                 kAgeColumn});
   }
 
-  std::vector<std::string> Row(const v1::Deployment& deployment, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Deployment& deployment, absl::Time now) const override {
     const v1::DeploymentStatus& status = deployment.status();
     return WithTemplateCells(
         {deployment.metadata().name(),
@@ -135,7 +134,7 @@ class DeploymentKindRules final : public WorkloadRules<v1::Deployment> {
 }  // namespace
 
 KindVersion ServeDeployment() {
-  static const DeploymentKindRules rules;
+  static const DeploymentRules rules;
   return {
       .kind = kinds::kDeployment,
       .rules = rules,

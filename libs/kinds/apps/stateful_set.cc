@@ -5,10 +5,10 @@
 
 #include "libs/base/text.h"
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/built_in.h"
 #include "libs/kinds/common/subresources.h"
-#include "libs/kinds/core/pod_validation.h"
-#include "libs/kinds/core/workload.h"
+#include "libs/kinds/core/claim_spec.h"
+#include "libs/kinds/core/persistent_volume_claim.h"
+#include "libs/kinds/core/workload_rules.h"
 #include "libs/object/equality.h"
 #include "libs/object/names.h"
 #include "pinnace/v1/stateful_set.pb.h"
@@ -61,8 +61,8 @@ void ValidateFixedFields(const v1::StatefulSetSpec& spec, FieldErrors& errors) {
   }
 }
 
-class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
-  void Default(v1::StatefulSet& set) const override {
+class StatefulSetRules final : public WorkloadRules<v1::StatefulSet> {
+  void SetDefaults(v1::StatefulSet& set) const override {
     v1::StatefulSetSpec& spec = *set.mutable_spec();
     if (!spec.has_replicas()) spec.set_replicas(1);
     if (!spec.has_revision_history_limit()) spec.set_revision_history_limit(10);
@@ -81,12 +81,12 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
     if (retention.when_deleted().empty()) retention.set_when_deleted("Retain");
     if (retention.when_scaled().empty()) retention.set_when_scaled("Retain");
     for (v1::PersistentVolumeClaim& claim : *spec.mutable_volume_claim_templates()) {
-      BuiltInRulesOf(kinds::kPersistentVolumeClaim).SetDefaults(claim);
+      DefaultPersistentVolumeClaim(claim);
     }
     DefaultPodSpec(*spec.mutable_template_()->mutable_spec());
   }
 
-  void Check(const v1::StatefulSet& set, FieldErrors& errors) const override {
+  void Validate(const v1::StatefulSet& set, FieldErrors& errors) const override {
     ValidateMetadata(set.metadata(), Scope::kNamespace, CheckDnsLabel, errors);
     const FieldPath path("spec");
     const v1::StatefulSetSpec& spec = set.spec();
@@ -108,9 +108,8 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
     ValidateSelectorAndTemplate(SelectorIn(spec), WithClaims(spec), errors);
   }
 
-  void CheckUpdate(const v1::StatefulSet& set, const v1::StatefulSet& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(set.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::StatefulSet& set, const v1::StatefulSet& old,
+                      FieldErrors& errors) const override {
     const auto fixed_part = [](const v1::StatefulSetSpec& spec) {
       v1::StatefulSetSpec part;
       *part.mutable_selector() = spec.selector();
@@ -126,8 +125,8 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
         "changed; delete the set with --cascade=orphan, and create it anew");
   }
 
-  void CheckStatus(const v1::StatefulSet& set, const v1::StatefulSet& old,
-                   FieldErrors& errors) const override {
+  void ValidateStatus(const v1::StatefulSet& set, const v1::StatefulSet& old,
+                      FieldErrors& errors) const override {
     const v1::StatefulSetStatus& status = set.status();
     ValidateReplicaCounts(status, errors);
     ValidateCollisionCount(status, old.status(), errors);
@@ -138,8 +137,8 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
     ValidateTransitionTimes(status.conditions(), FieldPath("status.conditions"), errors);
   }
 
-  void Advise(const v1::StatefulSet& set, std::vector<std::string>& warnings) const override {
-    WorkloadRules::Advise(set, warnings);
+  void Warn(const v1::StatefulSet& set, std::vector<std::string>& warnings) const override {
+    WorkloadRules::Warn(set, warnings);
     const FieldPath templates("spec.volumeClaimTemplates");
     for (int i = 0; i < set.spec().volume_claim_templates_size(); ++i) {
       WarnOfClaimSpec(set.spec().volume_claim_templates(i).spec(), templates.Index(i), warnings);
@@ -157,7 +156,7 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
     return columns;
   }
 
-  std::vector<std::string> Row(const v1::StatefulSet& set, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::StatefulSet& set, absl::Time now) const override {
     std::vector<std::string> cells =
         WithTemplateCells({set.metadata().name(),
                            absl::StrCat(set.status().ready_replicas(), "/", set.spec().replicas()),
@@ -171,7 +170,7 @@ class StatefulSetKindRules final : public WorkloadRules<v1::StatefulSet> {
 }  // namespace
 
 KindVersion ServeStatefulSet() {
-  static const StatefulSetKindRules rules;
+  static const StatefulSetRules rules;
   return {
       .kind = kinds::kStatefulSet,
       .rules = rules,

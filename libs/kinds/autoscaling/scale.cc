@@ -1,6 +1,6 @@
 #include "libs/kinds/autoscaling/scale.h"
 
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 
 namespace pinnace {
 

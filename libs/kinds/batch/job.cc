@@ -8,11 +8,11 @@
 
 #include "libs/base/text.h"
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/batch/job_policies.h"
-#include "libs/kinds/batch/job_status.h"
+#include "libs/kinds/batch/job_policy_validation.h"
+#include "libs/kinds/batch/job_status_validation.h"
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/core/pod_validation.h"
-#include "libs/kinds/core/workload.h"
+#include "libs/kinds/core/workload_rules.h"
 #include "libs/object/conditions.h"
 #include "libs/object/equality.h"
 #include "libs/object/names.h"
@@ -147,8 +147,8 @@ std::string StateOf(const v1::Job& job) {
   return "Running";
 }
 
-class JobKindRules final : public WorkloadRules<v1::Job> {
-  void Default(v1::Job& job) const override {
+class JobRules final : public WorkloadRules<v1::Job> {
+  void SetDefaults(v1::Job& job) const override {
     v1::JobSpec& spec = *job.mutable_spec();
     if (!spec.has_completions() && !spec.has_parallelism()) spec.set_completions(1);
     if (!spec.has_parallelism()) spec.set_parallelism(1);
@@ -172,25 +172,25 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
     DefaultPodSpec(*spec.mutable_template_()->mutable_spec());
   }
 
-  void Initialize(v1::Job& job) const override {
-    WorkloadRules::Initialize(job);
+  void PrepareForCreate(v1::Job& job) const override {
+    WorkloadRules::PrepareForCreate(job);
     if (v1::JobSpec& spec = *job.mutable_spec(); !spec.manual_selector()) {
       for (const auto& [key, value] : GeneratedLabels(job.metadata())) {
         spec.mutable_template_()->mutable_metadata()->mutable_labels()->insert({key, value});
       }
       spec.mutable_selector()->mutable_match_labels()->insert({kJobUidLabel, job.metadata().uid()});
     }
-    CarryOver(job, job);
+    PrepareForUpdate(job, job);
   }
 
-  void CarryOver(v1::Job& job, const v1::Job& old) const override {
-    WorkloadRules::CarryOver(job, old);
+  void PrepareForUpdate(v1::Job& job, const v1::Job& old) const override {
+    WorkloadRules::PrepareForUpdate(job, old);
     if (job.metadata().labels().empty()) {
       *job.mutable_metadata()->mutable_labels() = job.spec().template_().metadata().labels();
     }
   }
 
-  void Check(const v1::Job& job, FieldErrors& errors) const override {
+  void Validate(const v1::Job& job, FieldErrors& errors) const override {
     ValidateMetadata(job.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     const FieldPath path("spec");
     const v1::JobSpec& spec = job.spec();
@@ -219,8 +219,7 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
     }
   }
 
-  void CheckUpdate(const v1::Job& job, const v1::Job& old, FieldErrors& errors) const override {
-    ValidateMetadataUpdate(job.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::Job& job, const v1::Job& old, FieldErrors& errors) const override {
     ValidateSameSelector(job, old, errors);
     const FieldPath path("spec");
     const v1::JobSpec& now = job.spec();
@@ -245,12 +244,12 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
     }
   }
 
-  void CheckStatus(const v1::Job& job, const v1::Job& old, FieldErrors& errors) const override {
+  void ValidateStatus(const v1::Job& job, const v1::Job& old, FieldErrors& errors) const override {
     ValidateJobStatus(job, old.status(), errors);
   }
 
-  void Advise(const v1::Job& job, std::vector<std::string>& warnings) const override {
-    WorkloadRules::Advise(job, warnings);
+  void Warn(const v1::Job& job, std::vector<std::string>& warnings) const override {
+    WorkloadRules::Warn(job, warnings);
     if (IsHuge(job.spec()) && job.spec().parallelism() > kMostPodsOfHugeJob) {
       warnings.push_back(absl::StrCat(
           "spec: with so many completions, status.completedIndexes may outgrow the object if many "
@@ -268,7 +267,7 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
          kAgeColumn});
   }
 
-  std::vector<std::string> Row(const v1::Job& job, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Job& job, absl::Time now) const override {
     const v1::JobSpec& spec = job.spec();
     const v1::JobStatus& status = job.status();
     std::string completions =
@@ -288,7 +287,7 @@ class JobKindRules final : public WorkloadRules<v1::Job> {
 }  // namespace
 
 KindVersion ServeJob() {
-  static const JobKindRules rules;
+  static const JobRules rules;
   return {
       .kind = kinds::kJob,
       .rules = rules,

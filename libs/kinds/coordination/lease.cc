@@ -3,7 +3,7 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/names.h"
 #include "pinnace/v1/lease.pb.h"
@@ -18,16 +18,16 @@ void DropElectionFields(v1::Lease& lease) {
   lease.mutable_spec()->clear_preferred_holder();
 }
 
-class LeaseKindRules final : public TypedRules<v1::Lease> {
+class LeaseRules final : public TypedRules<v1::Lease> {
   bool CreatesOnUpdate() const override { return true; }
   bool UpdateNeedsRevision() const override { return true; }
 
-  void Initialize(v1::Lease& lease) const override { DropElectionFields(lease); }
-  void CarryOver(v1::Lease& lease, const v1::Lease& /*old*/) const override {
+  void PrepareForCreate(v1::Lease& lease) const override { DropElectionFields(lease); }
+  void PrepareForUpdate(v1::Lease& lease, const v1::Lease& /*old*/) const override {
     DropElectionFields(lease);
   }
 
-  void Check(const v1::Lease& lease, FieldErrors& errors) const override {
+  void Validate(const v1::Lease& lease, FieldErrors& errors) const override {
     ValidateMetadata(lease.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors,
                      FinalizerDomain::kOptional);
     const FieldPath path("spec");
@@ -41,16 +41,11 @@ class LeaseKindRules final : public TypedRules<v1::Lease> {
     ValidateTime(spec.renew_time(), path.Child("renewTime"), errors);
   }
 
-  void CheckUpdate(const v1::Lease& lease, const v1::Lease& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(lease.metadata(), old.metadata(), errors);
-  }
-
   std::vector<Column> Columns() const override {
     return {kNameColumn, {"Holder", "Who holds the lease."}, kAgeColumn};
   }
 
-  std::vector<std::string> Row(const v1::Lease& lease, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Lease& lease, absl::Time now) const override {
     return {lease.metadata().name(), lease.spec().holder_identity(),
             AgeCell(lease.metadata().creation_timestamp(), now)};
   }
@@ -59,7 +54,7 @@ class LeaseKindRules final : public TypedRules<v1::Lease> {
 }  // namespace
 
 KindVersion ServeLease() {
-  static const LeaseKindRules rules;
+  static const LeaseRules rules;
   return {.kind = kinds::kLease, .rules = rules};
 }
 

@@ -9,7 +9,7 @@
 #include <absl/strings/strip.h>
 
 #include "libs/base/text.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/core/pod_validation.h"
 #include "libs/object/names.h"
 

@@ -8,7 +8,7 @@
 #include "libs/catalog/kind_version.h"
 #include "libs/checks/checks.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/names.h"
 #include "libs/object/well_known.h"
@@ -59,10 +59,10 @@ std::string SourceCell(const v1::Event& event) {
   return instance.empty() ? component : absl::StrCat(component, ", ", instance);
 }
 
-class EventKindRules final : public TypedRules<v1::Event> {
+class EventRules final : public TypedRules<v1::Event> {
   bool CreatesOnUpdate() const override { return true; }
 
-  void Check(const v1::Event& event, FieldErrors& errors) const override {
+  void Validate(const v1::Event& event, FieldErrors& errors) const override {
     ValidateMetadata(event.metadata(), Scope::kNamespace, CheckPathSegment, errors,
                      FinalizerDomain::kOptional);
     ValidateSubjectNamespace(event, errors);
@@ -71,11 +71,6 @@ class EventKindRules final : public TypedRules<v1::Event> {
     ValidateTime(event.last_timestamp(), FieldPath("lastTimestamp"), errors);
     ValidateTime(event.event_time(), FieldPath("eventTime"), errors);
     ValidateTime(event.series().last_observed_time(), FieldPath("series.lastObservedTime"), errors);
-  }
-
-  void CheckUpdate(const v1::Event& event, const v1::Event& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(event.metadata(), old.metadata(), errors);
   }
 
   std::vector<Column> Columns() const override {
@@ -96,7 +91,7 @@ class EventKindRules final : public TypedRules<v1::Event> {
     };
   }
 
-  std::vector<std::string> Row(const v1::Event& event, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Event& event, absl::Time now) const override {
     const auto& first =
         IsSet(event.first_timestamp()) ? event.first_timestamp() : event.event_time();
     const auto& last = IsSet(event.last_timestamp()) ? event.last_timestamp() : first;
@@ -122,7 +117,7 @@ SelectableField InvolvedObjectField(absl::string_view name, int number) {
 }  // namespace
 
 KindVersion ServeEvent() {
-  static const EventKindRules rules;
+  static const EventRules rules;
   return {
       .kind = kinds::kEvent,
       .rules = rules,

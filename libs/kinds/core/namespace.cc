@@ -6,7 +6,7 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/names.h"
@@ -24,13 +24,13 @@ void LabelWithName(v1::ObjectMeta& metadata) {
   if (!metadata.name().empty()) (*metadata.mutable_labels())[kNamespaceNameLabel] = metadata.name();
 }
 
-class NamespaceKindRules final : public TypedRules<v1::Namespace> {
-  void Default(v1::Namespace& ns) const override {
+class NamespaceRules final : public TypedRules<v1::Namespace> {
+  void SetDefaults(v1::Namespace& ns) const override {
     LabelWithName(*ns.mutable_metadata());
     if (ns.status().phase().empty()) ns.mutable_status()->set_phase(kActive);
   }
 
-  void Initialize(v1::Namespace& ns) const override {
+  void PrepareForCreate(v1::Namespace& ns) const override {
     LabelWithName(*ns.mutable_metadata());  // The name may have been generated since.
     ns.clear_status();
     ns.mutable_status()->set_phase(kActive);
@@ -40,25 +40,20 @@ class NamespaceKindRules final : public TypedRules<v1::Namespace> {
   }
 
   // Only finalizing a namespace changes its spec.
-  void CarryOver(v1::Namespace& ns, const v1::Namespace& old) const override {
+  void PrepareForUpdate(v1::Namespace& ns, const v1::Namespace& old) const override {
     ns.clear_spec();
     if (old.has_spec()) *ns.mutable_spec() = old.spec();
   }
 
-  void Check(const v1::Namespace& ns, FieldErrors& errors) const override {
+  void Validate(const v1::Namespace& ns, FieldErrors& errors) const override {
     ValidateMetadata(ns.metadata(), Scope::kCluster, CheckDnsLabel, errors);
     for (const std::string& finalizer : ns.spec().finalizers()) {
       ValidateText(finalizer, CheckFinalizer, FieldPath("spec.finalizers"), errors);
     }
   }
 
-  void CheckUpdate(const v1::Namespace& ns, const v1::Namespace& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(ns.metadata(), old.metadata(), errors);
-  }
-
-  void CheckStatus(const v1::Namespace& ns, const v1::Namespace& old,
-                   FieldErrors& errors) const override {
+  void ValidateStatus(const v1::Namespace& ns, const v1::Namespace& old,
+                      FieldErrors& errors) const override {
     const bool deleted = old.metadata().has_deletion_timestamp();
     if (ns.status().phase() != (deleted ? kTerminating : kActive)) {
       errors.Invalid(FieldPath("status.Phase"), ns.status().phase(),
@@ -72,7 +67,7 @@ class NamespaceKindRules final : public TypedRules<v1::Namespace> {
         kNameColumn, {"Status", "Active, or Terminating while it is being emptied."}, kAgeColumn};
   }
 
-  std::vector<std::string> Row(const v1::Namespace& ns, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Namespace& ns, absl::Time now) const override {
     return {ns.metadata().name(), ns.status().phase(),
             AgeCell(ns.metadata().creation_timestamp(), now)};
   }
@@ -81,7 +76,7 @@ class NamespaceKindRules final : public TypedRules<v1::Namespace> {
 }  // namespace
 
 KindVersion ServeNamespace() {
-  static const NamespaceKindRules rules;
+  static const NamespaceRules rules;
   return {
       .kind = kinds::kNamespace,
       .rules = rules,

@@ -10,7 +10,7 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/common/typed_rules.h"
@@ -111,8 +111,8 @@ std::string AddressCell(const v1::NodeStatus& status, absl::string_view type) {
 }
 
 // A new node keeps the status that it was given: that is how its agent registers it.
-class NodeKindRules final : public TypedRules<v1::Node> {
-  void Default(v1::Node& node) const override {
+class NodeRules final : public TypedRules<v1::Node> {
+  void SetDefaults(v1::Node& node) const override {
     if (node.has_spec()) ReconcileCidrs(*node.mutable_spec());
     if (!node.has_status()) return;
     v1::NodeStatus& status = *node.mutable_status();
@@ -121,24 +121,24 @@ class NodeKindRules final : public TypedRules<v1::Node> {
     if (status.allocatable().empty()) *status.mutable_allocatable() = status.capacity();
   }
 
-  void Initialize(v1::Node& node) const override {
+  void PrepareForCreate(v1::Node& node) const override {
     if (node.spec().has_config_source()) node.mutable_spec()->clear_config_source();
     if (node.status().has_config()) node.mutable_status()->clear_config();
   }
 
-  void CarryOver(v1::Node& node, const v1::Node& /*old*/) const override {
+  void PrepareForUpdate(v1::Node& node, const v1::Node& /*old*/) const override {
     if (node.spec().has_config_source()) node.mutable_spec()->clear_config_source();
   }
 
-  void Check(const v1::Node& node, FieldErrors& errors) const override {
+  void Validate(const v1::Node& node, FieldErrors& errors) const override {
     ValidateMetadata(node.metadata(), Scope::kCluster, CheckDnsSubdomain, errors);
     ValidateTaints(node.spec().taints(), errors);
     ValidateCidrs(node.spec().pod_cidrs(), errors);
     ValidateNodeStatus(node.status(), errors);
   }
 
-  void CheckUpdate(const v1::Node& node, const v1::Node& old, FieldErrors& errors) const override {
-    ValidateMetadataUpdate(node.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::Node& node, const v1::Node& old,
+                      FieldErrors& errors) const override {
     const FieldPath path("spec");
     const v1::NodeSpec& spec = node.spec();
     const v1::NodeSpec& before = old.spec();
@@ -153,8 +153,8 @@ class NodeKindRules final : public TypedRules<v1::Node> {
     }
   }
 
-  void CheckStatus(const v1::Node& node, const v1::Node& /*old*/,
-                   FieldErrors& errors) const override {
+  void ValidateStatus(const v1::Node& node, const v1::Node& /*old*/,
+                      FieldErrors& errors) const override {
     ValidateNodeStatus(node.status(), errors);
     PairSet seen;
     for (int i = 0; i < node.status().addresses_size(); ++i) {
@@ -164,7 +164,7 @@ class NodeKindRules final : public TypedRules<v1::Node> {
     }
   }
 
-  void Advise(const v1::Node& node, std::vector<std::string>& warnings) const override {
+  void Warn(const v1::Node& node, std::vector<std::string>& warnings) const override {
     if (!node.spec().external_id().empty()) {
       warnings.emplace_back("spec.externalID: it is deprecated, and has no effect");
     }
@@ -190,7 +190,7 @@ class NodeKindRules final : public TypedRules<v1::Node> {
     };
   }
 
-  std::vector<std::string> Row(const v1::Node& node, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Node& node, absl::Time now) const override {
     const v1::NodeSystemInfo& info = node.status().node_info();
     return {
         node.metadata().name(),
@@ -210,7 +210,7 @@ class NodeKindRules final : public TypedRules<v1::Node> {
 }  // namespace
 
 KindVersion ServeNode() {
-  static const NodeKindRules rules;
+  static const NodeRules rules;
   return {
       .kind = kinds::kNode,
       .rules = rules,

@@ -7,7 +7,7 @@
 #include "libs/base/text.h"
 #include "libs/checks/checks.h"
 #include "libs/checks/node_affinity.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/core/pod_validation.h"
 #include "libs/object/names.h"
 #include "libs/views/taints.h"

@@ -6,7 +6,7 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/common/typed_rules.h"
@@ -37,10 +37,10 @@ std::string ReadinessGatesCell(const v1::Pod& pod) {
   return absl::StrCat(open, "/", gates.size());
 }
 
-class PodKindRules final : public TypedRules<v1::Pod> {
-  void Default(v1::Pod& pod) const override { DefaultPod(pod); }
+class PodRules final : public TypedRules<v1::Pod> {
+  void SetDefaults(v1::Pod& pod) const override { DefaultPod(pod); }
 
-  void Initialize(v1::Pod& pod) const override {
+  void PrepareForCreate(v1::Pod& pod) const override {
     pod.mutable_metadata()->set_generation(1);
     DropGatedFields(*pod.mutable_spec());
     MergeLabelKeys(pod);
@@ -62,25 +62,27 @@ class PodKindRules final : public TypedRules<v1::Pod> {
     }
   }
 
-  void CarryOver(v1::Pod& pod, const v1::Pod& /*old*/) const override {
+  void PrepareForUpdate(v1::Pod& pod, const v1::Pod& /*old*/) const override {
     DropGatedFields(*pod.mutable_spec());
   }
 
-  bool IsNewGeneration(const v1::Pod& pod, const v1::Pod& old) const override {
+  bool SpecChanged(const v1::Pod& pod, const v1::Pod& old) const override {
     return !SameMessage(pod.spec(), old.spec());
   }
 
-  void Check(const v1::Pod& pod, FieldErrors& errors) const override { ValidatePod(pod, errors); }
+  void Validate(const v1::Pod& pod, FieldErrors& errors) const override {
+    ValidatePod(pod, errors);
+  }
 
-  void CheckUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) const override {
+  void ValidateUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) const override {
     ValidatePodUpdate(pod, old, errors);
   }
 
-  void CheckStatus(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) const override {
+  void ValidateStatus(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) const override {
     ValidatePodStatus(pod, old, errors);
   }
 
-  void Advise(const v1::Pod& pod, std::vector<std::string>& warnings) const override {
+  void Warn(const v1::Pod& pod, std::vector<std::string>& warnings) const override {
     WarnOfUnfitHostName(pod.metadata(), warnings);
     WarnOfPod(pod.metadata(), pod.spec(), FieldPath("metadata"), FieldPath("spec"), warnings);
   }
@@ -103,7 +105,7 @@ class PodKindRules final : public TypedRules<v1::Pod> {
     };
   }
 
-  std::vector<std::string> Row(const v1::Pod& pod, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Pod& pod, absl::Time now) const override {
     const PodSummary summary = SummarizePod(pod);
     return {
         pod.metadata().name(),
@@ -122,7 +124,7 @@ class PodKindRules final : public TypedRules<v1::Pod> {
 }  // namespace
 
 KindVersion ServePod() {
-  static const PodKindRules rules;
+  static const PodRules rules;
   return {
       .kind = kinds::kPod,
       .rules = rules,

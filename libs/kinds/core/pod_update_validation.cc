@@ -7,14 +7,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/kinds/common/metadata.h"
-#include "libs/kinds/common/resource_rules.h"
 #include "libs/kinds/core/pod_validation.h"
 #include "libs/object/encode.h"
 #include "libs/object/equality.h"
-#include "libs/object/names.h"
 #include "libs/object/wire.h"
-#include "libs/views/resources.h"
 
 namespace pinnace {
 namespace {
@@ -127,74 +123,9 @@ std::vector<std::string> ChangedFields(const v1::PodSpec& spec, const v1::PodSpe
   return names;
 }
 
-void ValidateStatusValues(const Repeated<v1::ContainerStatus>& statuses, const FieldPath& list,
-                          FieldErrors& errors) {
-  const auto validate_times = [&](const v1::ContainerState& state, const FieldPath& path) {
-    ValidateTime(state.running().started_at(), path.Child("running.startedAt"), errors);
-    ValidateTime(state.terminated().started_at(), path.Child("terminated.startedAt"), errors);
-    ValidateTime(state.terminated().finished_at(), path.Child("terminated.finishedAt"), errors);
-  };
-  for (int i = 0; i < statuses.size(); ++i) {
-    const v1::ContainerStatus& status = statuses[i];
-    const FieldPath path = list.Index(i);
-    validate_times(status.state(), path.Child("state"));
-    validate_times(status.last_state(), path.Child("lastState"));
-    ValidateQuantities(status.allocated_resources(), path.Child("allocatedResources"), errors);
-    ValidateQuantities(status.resources().limits(), path.Child("resources.limits"), errors);
-    ValidateQuantities(status.resources().requests(), path.Child("resources.requests"), errors);
-  }
-}
-
-// A container that has ended for good stays ended.
-void ValidateNoRevival(const Repeated<v1::ContainerStatus>& statuses,
-                       const Repeated<v1::ContainerStatus>& old, const v1::PodSpec& spec,
-                       const FieldPath& list, FieldErrors& errors) {
-  if (spec.restart_policy() == "Always") return;
-  NameSet ended;
-  for (const v1::ContainerStatus& status : old) {
-    if (status.state().has_terminated() &&
-        (spec.restart_policy() == "Never" || status.state().terminated().exit_code() == 0)) {
-      ended.insert(status.name());
-    }
-  }
-  for (const v1::Container& container : spec.init_containers()) {
-    if (IsSidecar(container)) ended.erase(container.name());
-  }
-  for (int i = 0; i < statuses.size(); ++i) {
-    if (statuses[i].state().has_terminated() || !ended.contains(statuses[i].name())) continue;
-    errors.Forbidden(list.Index(i).Child("state"),
-                     "the container has ended, and the pod's restartPolicy does not restart it");
-  }
-}
-
-template <typename Address>
-void ValidateAddresses(const Repeated<Address>& addresses, const FieldPath& path,
-                       FieldErrors& errors) {
-  for (int i = 0; i < addresses.size(); ++i) {
-    ValidateText(addresses[i].ip(), CheckIp, path.Index(i), errors);
-  }
-  if (addresses.size() > 2 ||
-      (addresses.size() == 2 && IsIpv6(addresses[0].ip()) == IsIpv6(addresses[1].ip()))) {
-    errors.Invalid(path, "there may be one IPv4 and one IPv6 address");
-  }
-}
-
-void ValidateConditions(const Repeated<v1::PodCondition>& conditions, const FieldPath& list,
-                        FieldErrors& errors) {
-  ValidateTransitionTimes(conditions, list, errors);
-  for (int i = 0; i < conditions.size(); ++i) {
-    const FieldPath path = list.Index(i);
-    ValidateText(conditions[i].type(), CheckLabelKey, path.Child("Type"), errors);
-    ValidateNotNegative(conditions[i].observed_generation(), path.Child("observedGeneration"),
-                        errors);
-    ValidateTime(conditions[i].last_probe_time(), path.Child("lastProbeTime"), errors);
-  }
-}
-
 }  // namespace
 
 void ValidatePodUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) {
-  ValidateMetadataUpdate(pod.metadata(), old.metadata(), errors);
   const v1::PodSpec& spec = pod.spec();
   if (SameMessage(spec, old.spec())) return;
 
@@ -217,40 +148,6 @@ void ValidatePodUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& erro
       path, absl::StrCat("pod updates may not change fields other than images, "
                          "activeDeadlineSeconds, tolerations and schedulingGates; to change ",
                          absl::StrJoin(changed, ", "), ", delete the pod and create it again"));
-}
-
-void ValidatePodStatus(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) {
-  const FieldPath path("status");
-  const v1::PodStatus& status = pod.status();
-  ValidateNotNegative(status.observed_generation(), path.Child("observedGeneration"), errors);
-  ValidateConditions(status.conditions(), path.Child("conditions"), errors);
-  ValidateTime(status.start_time(), path.Child("startTime"), errors);
-  if (!status.nominated_node_name().empty()) {
-    ValidateText(status.nominated_node_name(), CheckDnsSubdomain, path.Child("nominatedNodeName"),
-                 errors);
-  }
-  if (!status.qos_class().empty() && !old.status().qos_class().empty()) {
-    ValidateUnchanged(status.qos_class() == old.status().qos_class(), path.Child("qosClass"),
-                      errors);
-  }
-
-  const FieldPath containers = path.Child("containerStatuses");
-  const FieldPath init_containers = path.Child("initContainerStatuses");
-  ValidateStatusValues(status.container_statuses(), containers, errors);
-  ValidateStatusValues(status.init_container_statuses(), init_containers, errors);
-  ValidateStatusValues(status.ephemeral_container_statuses(),
-                       path.Child("ephemeralContainerStatuses"), errors);
-  ValidateNoRevival(status.container_statuses(), old.status().container_statuses(), old.spec(),
-                    containers, errors);
-  ValidateNoRevival(status.init_container_statuses(), old.status().init_container_statuses(),
-                    old.spec(), init_containers, errors);
-
-  ValidateAddresses(status.pod_ips(), path.Child("podIPs"), errors);
-  ValidateAddresses(status.host_ips(), path.Child("hostIPs"), errors);
-  if (!status.host_ips().empty() && status.host_ips(0).ip() != status.host_ip()) {
-    errors.Invalid(path.Child("hostIPs").Index(0).Child("ip"), status.host_ips(0).ip(),
-                   "must equal hostIP");
-  }
 }
 
 }  // namespace pinnace

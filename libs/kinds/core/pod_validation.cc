@@ -13,7 +13,7 @@
 #include <absl/strings/strip.h>
 
 #include "libs/base/text.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
 #include "libs/object/names.h"
 #include "libs/object/well_known.h"

@@ -52,8 +52,6 @@ void ValidateProbesAndHooks(const v1::Container& container, int64_t grace_second
                             const FieldPath& path, FieldErrors& errors);
 
 // volume_validation.cc
-void ValidateClaimSpec(const v1::PersistentVolumeClaimSpec& claim, const FieldPath& path,
-                       FieldErrors& errors);
 VolumeTable ValidateVolumes(const Repeated<v1::Volume>& volumes, const FieldPath& path,
                             FieldErrors& errors);
 

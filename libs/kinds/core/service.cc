@@ -9,11 +9,12 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/common/typed_rules.h"
-#include "libs/kinds/core/service_spec.h"
+#include "libs/kinds/core/service_validation.h"
 #include "libs/object/selector.h"
+#include "libs/views/services.h"
 
 namespace pinnace {
 namespace {
@@ -92,10 +93,10 @@ std::string ServicePortsCell(const v1::ServiceSpec& spec) {
   return CellOr(absl::StrJoin(spec.ports(), ",", spell), kNoneCell);
 }
 
-class ServiceKindRules final : public TypedRules<v1::Service> {
+class ServiceRules final : public TypedRules<v1::Service> {
   bool CreatesOnUpdate() const override { return true; }
 
-  void Default(v1::Service& service) const override {
+  void SetDefaults(v1::Service& service) const override {
     v1::ServiceSpec& spec = *service.mutable_spec();
     if (spec.type().empty()) spec.set_type(kClusterIpService);
     DefaultSessionAffinity(spec);
@@ -118,31 +119,30 @@ class ServiceKindRules final : public TypedRules<v1::Service> {
     }
   }
 
-  void Initialize(v1::Service& service) const override { service.clear_status(); }
+  void PrepareForCreate(v1::Service& service) const override { service.clear_status(); }
 
-  void CarryOver(v1::Service& service, const v1::Service& old) const override {
+  void PrepareForUpdate(v1::Service& service, const v1::Service& old) const override {
     DropFieldsOfOldType(*service.mutable_spec(), old.spec());
     if (IsLoadBalancer(service.spec()) || !service.status().has_load_balancer()) return;
     service.mutable_status()->clear_load_balancer();
     if (service.status().conditions().empty()) service.clear_status();
   }
 
-  void Check(const v1::Service& service, FieldErrors& errors) const override {
+  void Validate(const v1::Service& service, FieldErrors& errors) const override {
     ValidateService(service, errors);
   }
 
-  void CheckUpdate(const v1::Service& service, const v1::Service& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(service.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::Service& service, const v1::Service& old,
+                      FieldErrors& errors) const override {
     ValidateServiceChange(service.spec(), old.spec(), errors);
   }
 
-  void CheckStatus(const v1::Service& service, const v1::Service& /*old*/,
-                   FieldErrors& errors) const override {
+  void ValidateStatus(const v1::Service& service, const v1::Service& /*old*/,
+                      FieldErrors& errors) const override {
     ValidateServiceStatus(service, errors);
   }
 
-  void Advise(const v1::Service& service, std::vector<std::string>& warnings) const override {
+  void Warn(const v1::Service& service, std::vector<std::string>& warnings) const override {
     WarnOfService(service, warnings);
   }
 
@@ -156,7 +156,7 @@ class ServiceKindRules final : public TypedRules<v1::Service> {
             {"Selector", "The labels of its pods.", /*wide=*/true}};
   }
 
-  std::vector<std::string> Row(const v1::Service& service, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::Service& service, absl::Time now) const override {
     const v1::ServiceSpec& spec = service.spec();
     return {service.metadata().name(),
             spec.type(),
@@ -171,7 +171,7 @@ class ServiceKindRules final : public TypedRules<v1::Service> {
 }  // namespace
 
 KindVersion ServeService() {
-  static const ServiceKindRules rules;
+  static const ServiceRules rules;
   return {
       .kind = kinds::kService,
       .rules = rules,

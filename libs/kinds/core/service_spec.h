@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "libs/object/field_errors.h"
 #include "libs/views/services.h"
 #include "pinnace/v1/service.pb.h"
@@ -20,12 +17,5 @@ void SettleIpFamilies(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldEr
 
 // That clusterIP, clusterIPs, ipFamilies and ipFamilyPolicy are well formed and agree.
 void ValidateClusterIps(const v1::ServiceSpec& spec, FieldErrors& errors);
-
-// These are for a Service whose values have been allocated.
-void ValidateService(const v1::Service& service, FieldErrors& errors);
-void ValidateServiceChange(const v1::ServiceSpec& spec, const v1::ServiceSpec& old,
-                           FieldErrors& errors);
-void ValidateServiceStatus(const v1::Service& service, FieldErrors& errors);
-void WarnOfService(const v1::Service& service, std::vector<std::string>& warnings);
 
 }  // namespace pinnace

@@ -1,3 +1,4 @@
+#include "libs/kinds/core/service_validation.h"
 
 #include <optional>
 #include <string>
@@ -13,7 +14,7 @@
 #include <absl/strings/strip.h>
 
 #include "libs/base/ip_address.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/core/service_spec.h"
 #include "libs/object/names.h"
 

@@ -6,9 +6,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/text.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
-#include "libs/kinds/core/claim_sources.h"
+#include "libs/kinds/core/claim_spec.h"
 #include "libs/kinds/core/pod_validation.h"
 #include "libs/object/names.h"
 
@@ -147,30 +147,6 @@ void ValidateProjected(const v1::ProjectedVolumeSource& projected, const FieldPa
   }
 }
 
-template <typename Reference>
-void ValidateDataSource(const Reference& source, const FieldPath& path, FieldErrors& errors) {
-  ValidatePresent(source.name(), path.Child("name"), errors);
-  ValidatePresent(source.kind(), path.Child("kind"), errors);
-  if (!source.api_group().empty()) {
-    ValidateText(source.api_group(), CheckDnsSubdomain, path.Child("apiGroup"), errors);
-  } else if (source.kind() != "PersistentVolumeClaim") {
-    errors.Invalid(path, source.kind(),
-                   "a kind other than PersistentVolumeClaim needs an apiGroup");
-  }
-}
-
-void ValidateClaimSize(const v1::VolumeResourceRequirements& resources, const FieldPath& path,
-                       FieldErrors& errors) {
-  ValidateQuantities(resources.limits(), path.Child("limits"), errors);
-  ValidateQuantities(resources.requests(), path.Child("requests"), errors);
-  const auto storage = resources.requests().find("storage");
-  if (storage == resources.requests().end()) {
-    errors.Required(path.Key("storage"), "give the size in requests.storage");
-  } else if (Quantity::ParseOrZero(storage->second.value()).sign() <= 0) {
-    errors.Invalid(path.Key("storage"), storage->second.value(), "must be more than zero");
-  }
-}
-
 void ValidateEphemeral(const v1::EphemeralVolumeSource& source, const FieldPath& path,
                        FieldErrors& errors) {
   const FieldPath claim = path.Child("volumeClaimTemplate");
@@ -255,40 +231,6 @@ void ValidateOneSource(const Source& source, const FieldPath& path, FieldErrors&
 }
 
 }  // namespace
-
-void ValidateClaimSpec(const v1::PersistentVolumeClaimSpec& claim, const FieldPath& path,
-                       FieldErrors& errors) {
-  const FieldPath modes = path.Child("accessModes");
-  if (claim.access_modes().empty()) errors.Required(modes, "give one, such as ReadWriteOnce");
-  for (const std::string& mode : claim.access_modes()) {
-    ValidateChoice(mode, {"ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"},
-                   modes, errors);
-  }
-  const auto exclusive = absl::c_count(claim.access_modes(), "ReadWriteOncePod");
-  if (exclusive > 0 && exclusive < claim.access_modes_size()) {
-    errors.Forbidden(modes, "ReadWriteOncePod must be the only mode");
-  }
-  ValidateLabelSelector(claim.selector(), path.Child("selector"), errors);
-  ValidateClaimSize(claim.resources(), path.Child("resources"), errors);
-  if (!claim.storage_class_name().empty()) {
-    ValidateText(claim.storage_class_name(), CheckDnsSubdomain, path.Child("storageClassName"),
-                 errors);
-  }
-  if (!claim.volume_attributes_class_name().empty()) {
-    ValidateText(claim.volume_attributes_class_name(), CheckDnsSubdomain,
-                 path.Child("volumeAttributesClassName"), errors);
-  }
-  ValidateChoice(claim.volume_mode(), {"Block", "Filesystem"}, path.Child("volumeMode"), errors);
-  if (claim.has_data_source()) {
-    ValidateDataSource(claim.data_source(), path.Child("dataSource"), errors);
-  }
-  if (claim.has_data_source_ref()) {
-    ValidateDataSource(claim.data_source_ref(), path.Child("dataSourceRef"), errors);
-  }
-  if (claim.has_data_source() && claim.has_data_source_ref() && !DataSourcesAgree(claim)) {
-    errors.Invalid(path, "dataSource and dataSourceRef name different objects; give only one");
-  }
-}
 
 VolumeTable ValidateVolumes(const Repeated<v1::Volume>& volumes, const FieldPath& path,
                             FieldErrors& errors) {

@@ -12,7 +12,7 @@
 #include "libs/base/ip_address.h"
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/equality.h"
 #include "libs/object/names.h"
@@ -132,26 +132,25 @@ void DropDeprecatedTopology(v1::EndpointSlice& slice) {
   for (v1::Endpoint& endpoint : *slice.mutable_endpoints()) endpoint.clear_deprecated_topology();
 }
 
-class EndpointSliceKindRules final : public TypedRules<v1::EndpointSlice> {
-  void Default(v1::EndpointSlice& slice) const override {
+class EndpointSliceRules final : public TypedRules<v1::EndpointSlice> {
+  void SetDefaults(v1::EndpointSlice& slice) const override {
     for (v1::EndpointPort& port : *slice.mutable_ports()) {
       if (!port.has_name()) port.set_name("");
       if (!port.has_protocol()) port.set_protocol("TCP");
     }
   }
 
-  void Initialize(v1::EndpointSlice& slice) const override {
+  void PrepareForCreate(v1::EndpointSlice& slice) const override {
     slice.mutable_metadata()->set_generation(1);
     DropDeprecatedTopology(slice);
   }
 
-  void CarryOver(v1::EndpointSlice& slice, const v1::EndpointSlice& /*old*/) const override {
+  void PrepareForUpdate(v1::EndpointSlice& slice, const v1::EndpointSlice& /*old*/) const override {
     DropDeprecatedTopology(slice);
   }
 
   // The labels count, as they say which Service the slice belongs to.
-  bool IsNewGeneration(const v1::EndpointSlice& slice,
-                       const v1::EndpointSlice& old) const override {
+  bool SpecChanged(const v1::EndpointSlice& slice, const v1::EndpointSlice& old) const override {
     const auto same_label = [](const auto* a, const auto* b) {
       return a->first == b->first && a->second == b->second;
     };
@@ -161,7 +160,7 @@ class EndpointSliceKindRules final : public TypedRules<v1::EndpointSlice> {
                           SortedEntries(old.metadata().labels()), same_label);
   }
 
-  void Check(const v1::EndpointSlice& slice, FieldErrors& errors) const override {
+  void Validate(const v1::EndpointSlice& slice, FieldErrors& errors) const override {
     ValidateMetadata(slice.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     ValidateRequiredChoice(slice.address_type(), {"FQDN", "IPv4", "IPv6"}, FieldPath("addressType"),
                            errors);
@@ -175,13 +174,12 @@ class EndpointSliceKindRules final : public TypedRules<v1::EndpointSlice> {
     ValidateSlicePorts(slice.ports(), errors);
   }
 
-  void CheckUpdate(const v1::EndpointSlice& slice, const v1::EndpointSlice& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(slice.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::EndpointSlice& slice, const v1::EndpointSlice& old,
+                      FieldErrors& errors) const override {
     ValidateUnchanged(slice.address_type() == old.address_type(), FieldPath("addressType"), errors);
   }
 
-  void Advise(const v1::EndpointSlice& slice, std::vector<std::string>& warnings) const override {
+  void Warn(const v1::EndpointSlice& slice, std::vector<std::string>& warnings) const override {
     if (slice.address_type() == "IPv4") return;
     warnings.push_back(absl::StrCat("addressType: only IPv4 endpoints get traffic, so these ",
                                     slice.address_type(), " ones are stored and not used"));
@@ -195,7 +193,7 @@ class EndpointSliceKindRules final : public TypedRules<v1::EndpointSlice> {
             kAgeColumn};
   }
 
-  std::vector<std::string> Row(const v1::EndpointSlice& slice, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::EndpointSlice& slice, absl::Time now) const override {
     std::vector<std::string> ports;
     for (const v1::EndpointPort& port : slice.ports()) {
       ports.push_back(port.has_port() ? absl::StrCat(port.port()) : CellOr(port.name(), "*"));
@@ -213,7 +211,7 @@ class EndpointSliceKindRules final : public TypedRules<v1::EndpointSlice> {
 }  // namespace
 
 KindVersion ServeEndpointSlice() {
-  static const EndpointSliceKindRules rules;
+  static const EndpointSliceRules rules;
   return {.kind = kinds::kEndpointSlice, .rules = rules};
 }
 

@@ -6,7 +6,7 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/kinds/core/pod_admission.h"
 #include "libs/object/names.h"
@@ -17,16 +17,16 @@ namespace {
 
 constexpr int32_t kHighestUserPriority = 1'000'000'000;
 
-class PriorityClassKindRules final : public TypedRules<v1::PriorityClass> {
-  void Default(v1::PriorityClass& priority) const override {
+class PriorityClassRules final : public TypedRules<v1::PriorityClass> {
+  void SetDefaults(v1::PriorityClass& priority) const override {
     if (!priority.has_preemption_policy()) priority.set_preemption_policy(kPreemptLowerPriority);
   }
 
-  void Initialize(v1::PriorityClass& priority) const override {
+  void PrepareForCreate(v1::PriorityClass& priority) const override {
     priority.mutable_metadata()->set_generation(1);
   }
 
-  void Check(const v1::PriorityClass& priority, FieldErrors& errors) const override {
+  void Validate(const v1::PriorityClass& priority, FieldErrors& errors) const override {
     ValidateMetadata(priority.metadata(), Scope::kCluster, CheckDnsSubdomain, errors);
     const std::string& name = priority.metadata().name();
     if (absl::StartsWith(name, "system-")) {
@@ -43,9 +43,8 @@ class PriorityClassKindRules final : public TypedRules<v1::PriorityClass> {
                            FieldPath("preemptionPolicy"), errors);
   }
 
-  void CheckUpdate(const v1::PriorityClass& priority, const v1::PriorityClass& old,
-                   FieldErrors& errors) const override {
-    ValidateMetadataUpdate(priority.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const v1::PriorityClass& priority, const v1::PriorityClass& old,
+                      FieldErrors& errors) const override {
     if (priority.value() != old.value()) {
       errors.Forbidden(FieldPath("value"), "cannot be changed; delete the class and make it anew");
     }
@@ -61,7 +60,7 @@ class PriorityClassKindRules final : public TypedRules<v1::PriorityClass> {
             {"PreemptionPolicy", "Whether its pods preempt others."}};
   }
 
-  std::vector<std::string> Row(const v1::PriorityClass& priority, absl::Time now) const override {
+  std::vector<std::string> Cells(const v1::PriorityClass& priority, absl::Time now) const override {
     return {priority.metadata().name(), absl::StrCat(priority.value()),
             priority.global_default() ? "true" : "false",
             AgeCell(priority.metadata().creation_timestamp(), now), priority.preemption_policy()};
@@ -71,7 +70,7 @@ class PriorityClassKindRules final : public TypedRules<v1::PriorityClass> {
 }  // namespace
 
 KindVersion ServePriorityClass() {
-  static const PriorityClassKindRules rules;
+  static const PriorityClassRules rules;
   return {
       .kind = kinds::kPriorityClass,
       .rules = rules,

@@ -1,4 +1,4 @@
-#include "libs/kinds/batch/job_status.h"
+#include "libs/kinds/batch/job_status_validation.h"
 
 #include <optional>
 #include <string>
@@ -7,7 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/checks/checks.h"
-#include "libs/kinds/batch/job_policies.h"
+#include "libs/kinds/batch/job_policy_validation.h"
 #include "libs/object/conditions.h"
 #include "libs/object/equality.h"
 #include "libs/views/jobs.h"

@@ -7,8 +7,8 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
-#include "libs/kinds/common/pod_counts.h"
+#include "libs/kinds/common/int_or_percent_validation.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/equality.h"
@@ -58,19 +58,19 @@ void ValidateBudgetConditions(const Repeated<v1::Condition>& conditions, const F
   ValidateTransitionTimes(conditions, path, errors);
 }
 
-class BudgetKindRules final : public TypedRules<Budget> {
+class PodDisruptionBudgetRules final : public TypedRules<Budget> {
   bool UpdateNeedsRevision() const override { return true; }
 
-  void Initialize(Budget& budget) const override {
+  void PrepareForCreate(Budget& budget) const override {
     budget.mutable_metadata()->set_generation(1);
     budget.clear_status();
   }
 
-  bool IsNewGeneration(const Budget& budget, const Budget& old) const override {
+  bool SpecChanged(const Budget& budget, const Budget& old) const override {
     return !SameMessage(budget.spec(), old.spec());
   }
 
-  void Check(const Budget& budget, FieldErrors& errors) const override {
+  void Validate(const Budget& budget, FieldErrors& errors) const override {
     ValidateMetadata(budget.metadata(), Scope::kNamespace, CheckPathSegment, errors,
                      FinalizerDomain::kOptional);
     const FieldPath path("spec");
@@ -87,12 +87,8 @@ class BudgetKindRules final : public TypedRules<Budget> {
     }
   }
 
-  void CheckUpdate(const Budget& budget, const Budget& old, FieldErrors& errors) const override {
-    ValidateMetadataUpdate(budget.metadata(), old.metadata(), errors);
-  }
-
-  void CheckStatus(const Budget& budget, const Budget& /*old*/,
-                   FieldErrors& errors) const override {
+  void ValidateStatus(const Budget& budget, const Budget& /*old*/,
+                      FieldErrors& errors) const override {
     const FieldPath path("status");
     const v1::PodDisruptionBudgetStatus& status = budget.status();
     ValidateNotNegative(status.disruptions_allowed(), path.Child("disruptionsAllowed"), errors);
@@ -115,7 +111,7 @@ class BudgetKindRules final : public TypedRules<Budget> {
             kAgeColumn};
   }
 
-  std::vector<std::string> Row(const Budget& budget, absl::Time now) const override {
+  std::vector<std::string> Cells(const Budget& budget, absl::Time now) const override {
     const v1::PodDisruptionBudgetSpec& spec = budget.spec();
     return {budget.metadata().name(),
             spec.has_min_available() ? ToString(spec.min_available()) : "N/A",
@@ -128,7 +124,7 @@ class BudgetKindRules final : public TypedRules<Budget> {
 }  // namespace
 
 KindVersion ServePodDisruptionBudget() {
-  static const BudgetKindRules rules;
+  static const PodDisruptionBudgetRules rules;
   return {
       .kind = kinds::kPodDisruptionBudget,
       .rules = rules,

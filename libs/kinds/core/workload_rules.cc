@@ -1,4 +1,4 @@
-#include "libs/kinds/core/workload.h"
+#include "libs/kinds/core/workload_rules.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>

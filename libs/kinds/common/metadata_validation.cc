@@ -1,4 +1,4 @@
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>

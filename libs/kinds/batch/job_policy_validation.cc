@@ -1,4 +1,4 @@
-#include "libs/kinds/batch/job_policies.h"
+#include "libs/kinds/batch/job_policy_validation.h"
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>

@@ -1,3 +1,5 @@
+#include "libs/kinds/core/persistent_volume_claim.h"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,12 +11,11 @@
 
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/common/typed_rules.h"
-#include "libs/kinds/core/claim_sources.h"
-#include "libs/kinds/core/pod_validation.h"
+#include "libs/kinds/core/claim_spec.h"
 #include "libs/kinds/core/pod_warnings.h"
 #include "libs/object/equality.h"
 #include "libs/object/names.h"
@@ -90,38 +91,28 @@ bool ValidateAllocatedName(const std::string& name, const FieldPath& path, Field
   return third_party || ValidateChoice(name, {"storage"}, path, errors);
 }
 
-class ClaimKindRules final : public TypedRules<Claim> {
-  void Default(Claim& claim) const override {
-    if (!claim.spec().has_volume_mode()) claim.mutable_spec()->set_volume_mode("Filesystem");
-    if (claim.status().phase().empty()) claim.mutable_status()->set_phase("Pending");
-    if (claim.spec().has_resources()) {
-      RoundResources(*claim.mutable_spec()->mutable_resources()->mutable_requests());
-      RoundResources(*claim.mutable_spec()->mutable_resources()->mutable_limits());
-    }
-    RoundResources(*claim.mutable_status()->mutable_capacity());
-    RoundResources(*claim.mutable_status()->mutable_allocated_resources());
-  }
+class PersistentVolumeClaimRules final : public TypedRules<Claim> {
+  void SetDefaults(Claim& claim) const override { DefaultPersistentVolumeClaim(claim); }
 
-  void Initialize(Claim& claim) const override {
+  void PrepareForCreate(Claim& claim) const override {
     claim.clear_status();
-    Default(claim);
+    SetDefaults(claim);
     NormalizeDataSources(*claim.mutable_spec());
     if (!absl::c_linear_search(claim.metadata().finalizers(), kClaimProtectionFinalizer)) {
       claim.mutable_metadata()->add_finalizers(kClaimProtectionFinalizer);
     }
   }
 
-  void CarryOver(Claim& claim, const Claim& /*old*/) const override {
+  void PrepareForUpdate(Claim& claim, const Claim& /*old*/) const override {
     NormalizeDataSources(*claim.mutable_spec());
   }
 
-  void Check(const Claim& claim, FieldErrors& errors) const override {
+  void Validate(const Claim& claim, FieldErrors& errors) const override {
     ValidateMetadata(claim.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     ValidateClaimSpec(claim.spec(), FieldPath("spec"), errors);
   }
 
-  void CheckUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) const override {
-    ValidateMetadataUpdate(claim.metadata(), old.metadata(), errors);
+  void ValidateUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) const override {
     ValidateClassAnnotationUpdate(claim, old, errors);
     if (SameMessage(claim.spec(), old.spec())) return;
     if (!SameMessage(claim.spec(), WithAllowedChanges(claim, old))) {
@@ -139,7 +130,8 @@ class ClaimKindRules final : public TypedRules<Claim> {
     }
   }
 
-  void CheckStatus(const Claim& claim, const Claim& /*old*/, FieldErrors& errors) const override {
+  void ValidateStatus(const Claim& claim, const Claim& /*old*/,
+                      FieldErrors& errors) const override {
     const v1::PersistentVolumeClaimStatus& status = claim.status();
     const FieldPath capacity("status.capacity");
     for (const auto* entry : SortedEntries(status.capacity())) {
@@ -161,7 +153,7 @@ class ClaimKindRules final : public TypedRules<Claim> {
     ValidateTransitionTimes(status.conditions(), FieldPath("status.conditions"), errors);
   }
 
-  void Advise(const Claim& claim, std::vector<std::string>& warnings) const override {
+  void Warn(const Claim& claim, std::vector<std::string>& warnings) const override {
     if (AnnotatedClassOf(claim)) {
       warnings.push_back(absl::StrCat("metadata.annotations[", kClassAnnotation,
                                       "]: it is deprecated; use spec.storageClassName"));
@@ -181,7 +173,7 @@ class ClaimKindRules final : public TypedRules<Claim> {
             {.name = "VolumeMode", .description = "Filesystem or Block.", .wide = true}};
   }
 
-  std::vector<std::string> Row(const Claim& claim, absl::Time now) const override {
+  std::vector<std::string> Cells(const Claim& claim, absl::Time now) const override {
     std::vector<std::string> modes;
     for (const auto& [mode, letters] : {std::pair("ReadWriteOnce", "RWO"),
                                         {"ReadOnlyMany", "ROX"},
@@ -203,8 +195,19 @@ class ClaimKindRules final : public TypedRules<Claim> {
 
 }  // namespace
 
+void DefaultPersistentVolumeClaim(Claim& claim) {
+  if (!claim.spec().has_volume_mode()) claim.mutable_spec()->set_volume_mode("Filesystem");
+  if (claim.status().phase().empty()) claim.mutable_status()->set_phase("Pending");
+  if (claim.spec().has_resources()) {
+    RoundResources(*claim.mutable_spec()->mutable_resources()->mutable_requests());
+    RoundResources(*claim.mutable_spec()->mutable_resources()->mutable_limits());
+  }
+  RoundResources(*claim.mutable_status()->mutable_capacity());
+  RoundResources(*claim.mutable_status()->mutable_allocated_resources());
+}
+
 KindVersion ServePersistentVolumeClaim() {
-  static const ClaimKindRules rules;
+  static const PersistentVolumeClaimRules rules;
   return {
       .kind = kinds::kPersistentVolumeClaim,
       .rules = rules,

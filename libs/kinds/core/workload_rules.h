@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "libs/kinds/common/cells.h"
-#include "libs/kinds/common/metadata.h"
+#include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/kinds/core/pod_defaults.h"
 #include "libs/kinds/core/pod_warnings.h"
@@ -65,18 +65,18 @@ std::string SelectorText(const v1::LabelSelector& selector);
 template <typename M>
 class WorkloadRules : public TypedRules<M> {
  protected:
-  void Initialize(M& object) const override {
+  void PrepareForCreate(M& object) const override {
     object.mutable_metadata()->set_generation(1);
     object.clear_status();
     DropGated(object);
   }
-  void CarryOver(M& object, const M& /*old*/) const override { DropGated(object); }
+  void PrepareForUpdate(M& object, const M& /*old*/) const override { DropGated(object); }
 
-  bool IsNewGeneration(const M& object, const M& old) const override {
+  bool SpecChanged(const M& object, const M& old) const override {
     return !SameMessage(object.spec(), old.spec());
   }
 
-  void Advise(const M& object, std::vector<std::string>& warnings) const override {
+  void Warn(const M& object, std::vector<std::string>& warnings) const override {
     WarnOfUnfitHostName(object.metadata(), warnings);
     WarnOfPodTemplate(object.spec().template_(), FieldPath("spec.template"), warnings);
   }

@@ -1,4 +1,4 @@
-#include "libs/kinds/common/pod_counts.h"
+#include "libs/kinds/common/int_or_percent_validation.h"
 
 #include "libs/checks/checks.h"
 #include "libs/object/int_or_percent.h"

@@ -1,0 +1,59 @@
+#include <string>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/catalog/kind_version.h"
+#include "libs/kinds/common/cells.h"
+#include "libs/kinds/common/metadata_validation.h"
+#include "libs/kinds/common/typed_rules.h"
+#include "libs/kinds/core/data_validation.h"
+#include "libs/object/names.h"
+#include "pinnace/v1/config.pb.h"
+
+namespace pinnace {
+namespace {
+
+class ConfigMapRules final : public TypedRules<v1::ConfigMap> {
+  void Validate(const v1::ConfigMap& map, FieldErrors& errors) const override {
+    ValidateMetadata(map.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
+    const FieldPath data("data");
+    const size_t text_bytes = ValidateDataKeys(map.data(), data, errors);
+    const size_t binary_bytes =
+        ValidateDataKeys(map.binary_data(), FieldPath("binaryData"), errors);
+    for (const auto* entry : SortedEntries(map.binary_data())) {
+      if (!map.data().contains(entry->first)) continue;
+      errors.Invalid(data.Key(entry->first), entry->first, "binaryData has this key too");
+    }
+    // That is how Kubernetes spells the path of the whole object.
+    if (text_bytes + binary_bytes > kMaxDataBytes) errors.TooLong(FieldPath("[]"), kMaxDataBytes);
+  }
+
+  void ValidateUpdate(const v1::ConfigMap& map, const v1::ConfigMap& old,
+                      FieldErrors& errors) const override {
+    if (!old.immutable()) return;
+    ValidateFrozen(map.immutable(), "immutable", errors);
+    ValidateFrozen(SameData(map.data(), old.data()), "data", errors);
+    ValidateFrozen(SameData(map.binary_data(), old.binary_data()), "binaryData", errors);
+  }
+
+  std::vector<Column> Columns() const override { return {kNameColumn, kDataColumn, kAgeColumn}; }
+
+  std::vector<std::string> Cells(const v1::ConfigMap& map, absl::Time now) const override {
+    return {map.metadata().name(), absl::StrCat(map.data_size() + map.binary_data_size()),
+            AgeCell(map.metadata().creation_timestamp(), now)};
+  }
+};
+
+}  // namespace
+
+KindVersion ServeConfigMap() {
+  static const ConfigMapRules rules;
+  return {
+      .kind = kinds::kConfigMap,
+      .rules = rules,
+      .short_names = {"cm"},
+  };
+}
+
+}  // namespace pinnace
