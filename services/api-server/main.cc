@@ -14,6 +14,7 @@
 #include "libs/base/output_file.h"
 #include "libs/base/text.h"
 #include "libs/contracts/server_errors.h"
+#include "libs/kinds/built_in.h"
 #include "libs/process/process.h"
 #include "services/api-server/grpc/grpc_front.h"
 #include "services/api-server/https/https_server.h"
@@ -97,8 +98,9 @@ bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
 
 absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& address,
                                    Process& process, Registry& registry, AgentRelay& relay) {
-  auto front = std::make_unique<RestFront>(process.loop().environment(), server.executor(),
-                                           registry, relay, process.credentials());
+  auto front =
+      std::make_unique<RestFront>(process.loop().environment(), server.executor(), registry,
+                                  BuiltInCatalog(), relay, process.credentials());
   return server.Start(address, [front = std::move(front)](HttpRequest request, auto exchange) {
     front->Handle(std::move(request), std::move(exchange));
   });

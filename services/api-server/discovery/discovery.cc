@@ -81,7 +81,7 @@ HttpResponse Tagged(const HttpRequest& request, const char* type, const std::str
 
 HttpResponse Present(const HttpRequest& request, const Json& document) {
   const absl::StatusOr<absl::string_view> type = ChooseType(request, {kJsonType, kYamlType});
-  if (!type.ok()) return RefusalFor(type.status());
+  if (!type.ok()) return ErrorResponse(type.status());
   return {.content_type = std::string(*type),
           .body = *type == kYamlType ? WriteYaml(document) : WriteJson(document) + "\n"};
 }
@@ -108,7 +108,7 @@ std::optional<HttpResponse> Discovery::Serve(const HttpRequest& request) {
 
   std::optional<HttpResponse> response = ServeDocument(request, absl::StrJoin(segments, "/"));
   if (response && request.method != "GET") {
-    return RefusalFor(
+    return ErrorResponse(
         HttpError(405, "the server does not allow this method on the requested resource"));
   }
   return response;
@@ -150,7 +150,7 @@ const Discovery::Text& Discovery::OpenApiV3(const ApiGroup& group) {
 HttpResponse Discovery::ServeOpenApiV2(const HttpRequest& request) {
   const absl::StatusOr<absl::string_view> chosen =
       ChooseType(request, {kJsonType, kGnosticType, kOldGnosticType});
-  if (!chosen.ok()) return RefusalFor(chosen.status());
+  if (!chosen.ok()) return ErrorResponse(chosen.status());
   const bool as_json = *chosen == kJsonType;
   const char* type = as_json ? kJsonType : kGnosticType;
   const Text& text = Remember(type, [as_json] {
@@ -172,7 +172,7 @@ HttpResponse Discovery::ServeOpenApiV3Index(const HttpRequest& request) {
 // An address with the right hash always gives the same text, so a client may keep it for good.
 HttpResponse Discovery::ServeOpenApiV3(const HttpRequest& request, const ApiGroup& group) {
   if (const auto type = ChooseType(request, {kJsonType}); !type.ok()) {
-    return RefusalFor(type.status());
+    return ErrorResponse(type.status());
   }
   const Text& text = OpenApiV3(group);
   const absl::string_view hash = FindField(request.query, "hash").value_or("");

@@ -144,18 +144,24 @@ void HttpConnection::Enter(Phase phase) {
   };
   switch (phase) {
     case Phase::kHandshake:
-      return CloseAfter(pool_.limits.handshake);
+      CloseAfter(pool_.limits.handshake);
+      return;
     case Phase::kIdle:
-      return CloseAfter(pool_.limits.idle);
+      CloseAfter(pool_.limits.idle);
+      return;
     case Phase::kHead:
-      return refuse_after(pool_.limits.head, "headers");
+      refuse_after(pool_.limits.head, "headers");
+      return;
     case Phase::kBody:
-      return refuse_after(pool_.limits.body, "body");
+      refuse_after(pool_.limits.body, "body");
+      return;
     case Phase::kClosing:
-      return CloseAfter(pool_.limits.linger);
+      CloseAfter(pool_.limits.linger);
+      return;
     case Phase::kAnswering:
     case Phase::kClosed:
-      return deadline_.Cancel();
+      deadline_.Cancel();
+      return;
   }
 }
 
@@ -164,7 +170,10 @@ void HttpConnection::CloseAfter(absl::Duration limit) {
 }
 
 void HttpConnection::OnHandshake(Peer peer) {
-  if (phase_ == Phase::kClosed || peer.kind == Peer::Kind::kGone) return Close();
+  if (phase_ == Phase::kClosed || peer.kind == Peer::Kind::kGone) {
+    Close();
+    return;
+  }
   peer_ = std::move(peer);
   if (peer_.kind == Peer::Kind::kPlainText) {
     Refuse(HttpError(400, "this port speaks HTTPS only: begin the URL with https://"));
@@ -181,10 +190,14 @@ void HttpConnection::Read() {
 
 void HttpConnection::OnRead(absl::string_view bytes) {
   reading_ = false;
-  if (phase_ == Phase::kClosed || bytes.empty()) return Close();
+  if (phase_ == Phase::kClosed || bytes.empty()) {
+    Close();
+    return;
+  }
   if (answer_.taken_over && !answer_.complete) {
     absl::StrAppend(&input_, bytes);
-    return HandOverInput();
+    HandOverInput();
+    return;
   }
   if (phase_ == Phase::kAnswering) {
     // A client that is far ahead of its answers must send the rest again, on a new connection.
@@ -301,21 +314,33 @@ void HttpConnection::Refuse(const absl::Status& error) {
   input_.clear();
   ForgetRequest();
   Enter(Phase::kClosing);
-  SendWhole(RefusalFor(error));
+  SendWhole(ErrorResponse(error));
 }
 
 void HttpConnection::SendWhole(HttpResponse response) {
   answer_.complete = true;
   std::string head = FormatHead(response, Framing::kLength, answer_.keep_alive);
-  if (answer_.head_only) return Send(std::move(head));
-  if (response.body.size() <= kMaxJoinedBody) return Send(std::move(head) + response.body);
+  if (answer_.head_only) {
+    Send(std::move(head));
+    return;
+  }
+  if (response.body.size() <= kMaxJoinedBody) {
+    Send(std::move(head) + response.body);
+    return;
+  }
   Send(std::move(head));
   Send(std::move(response.body));
 }
 
 void HttpConnection::SendChunk(std::string chunk) {
-  if (answer_.head_only || chunk.empty()) return Send("");
-  if (answer_.streaming != Framing::kChunks) return Send(std::move(chunk));
+  if (answer_.head_only || chunk.empty()) {
+    Send("");
+    return;
+  }
+  if (answer_.streaming != Framing::kChunks) {
+    Send(std::move(chunk));
+    return;
+  }
   Send(absl::StrCat(absl::Hex(chunk.size()), "\r\n", chunk, "\r\n"));
 }
 
@@ -328,7 +353,8 @@ void HttpConnection::Send(std::string bytes) {
 void HttpConnection::Flush() {
   writing_ = true;
   if (output_.empty()) {
-    return pool_.executor.Post([self = shared_from_this()] { self->OnWritten(0); });
+    pool_.executor.Post([self = shared_from_this()] { self->OnWritten(0); });
+    return;
   }
   LimitStall();
   stream_->Write(absl::string_view(output_.front()).substr(written_),
@@ -357,7 +383,10 @@ void HttpConnection::OnWritten(size_t size) {
 }
 
 void HttpConnection::OnDrained() {
-  if (phase_ == Phase::kClosing) return stream_->EndWriting();
+  if (phase_ == Phase::kClosing) {
+    stream_->EndWriting();
+    return;
+  }
   if (phase_ != Phase::kAnswering) return;
   deadline_.Cancel();
   if (!answer_.complete) {
@@ -369,7 +398,8 @@ void HttpConnection::OnDrained() {
     // Such a client pings while it reads. A closed socket would answer with a reset, which wipes
     // out what it has yet to read.
     if (answer.taken_over) CloseAfter(pool_.limits.stalled_person);
-    return stream_->EndWriting();
+    stream_->EndWriting();
+    return;
   }
   Enter(Phase::kIdle);
   if (absl::Status status = Parse(); !status.ok()) Refuse(status);

@@ -42,19 +42,25 @@ v1::Status FailureStatus(const absl::Status& error) {
   return status;
 }
 
-HttpResponse RefusalFor(const absl::Status& error) {
-  const v1::Status status = FailureStatus(error);
-  HttpResponse response{.code = status.code()};
-  AppendJson(status, response.body);
-  response.body += '\n';
-  // A client that is told when to come back does so unasked, and would hide a budget's refusal.
-  const bool by_budget = status.details().causes_size() > 0 &&
-                         status.details().causes(0).reason() == "DisruptionBudget";
-  if (const int seconds = status.details().retry_after_seconds(); seconds > 0) {
-    response.headers.emplace_back("Retry-After", absl::StrCat(seconds));
-  } else if (status.code() == 429 && !by_budget) {
-    response.headers.emplace_back("Retry-After", "1");
+void AddRetryAfter(const v1::Status& failure, HttpFields& headers) {
+  const v1::StatusDetails& details = failure.details();
+  if (details.retry_after_seconds() > 0) {
+    headers.emplace_back("Retry-After", absl::StrCat(details.retry_after_seconds()));
+    return;
   }
+  // A client that gets Retry-After tries again by itself, and its user would never see that a
+  // disruption budget refused the eviction.
+  const bool refused_by_budget =
+      details.causes_size() > 0 && details.causes(0).reason() == "DisruptionBudget";
+  if (failure.code() == 429 && !refused_by_budget) headers.emplace_back("Retry-After", "1");
+}
+
+HttpResponse ErrorResponse(const absl::Status& error) {
+  const v1::Status failure = FailureStatus(error);
+  HttpResponse response{.code = failure.code()};
+  AppendJson(failure, response.body);
+  response.body += '\n';
+  AddRetryAfter(failure, response.headers);
   return response;
 }
 

@@ -15,7 +15,10 @@ absl::Status HttpError(int code, absl::string_view message);
 // Whatever bytes the error quotes, the Status is UTF-8.
 v1::Status FailureStatus(const absl::Status& error);
 
-// That Status in JSON, with Retry-After if waiting may help.
-HttpResponse RefusalFor(const absl::Status& error);
+// Adds the header Retry-After to a response that carries `failure`, if waiting may help.
+void AddRetryAfter(const v1::Status& failure, HttpFields& headers);
+
+// Returns the response for `error`: its Status in JSON, with Retry-After if waiting may help.
+HttpResponse ErrorResponse(const absl::Status& error);
 
 }  // namespace pinnace::api_server

@@ -1,3 +1,3 @@
-pinnace_library(api_server_rest DEPS
-  api_server_dashboard api_server_discovery api_streams api_server_https api_relay api_server_registry
-  pinnace_agent_proto pinnace_scheduler_proto pinnace_codec pinnace_views pinnace_contracts)
+pinnace_library(api_server_rest
+  DEPS api_server_dashboard api_server_discovery api_streams api_relay api_server_https
+    api_server_registry pinnace_catalog pinnace_codec pinnace_agent_proto pinnace_scheduler_proto)

@@ -2,11 +2,12 @@
 
 #include <absl/time/clock.h>
 
-#include "libs/codec/object_json.h"
 #include "services/api-server/https/failure.h"
+#include "services/api-server/registry/scale.h"
 #include "services/api-server/rest/list_sender.h"
 #include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/rendering.h"
+#include "services/api-server/rest/reply_encoder.h"
 
 namespace pinnace::api_server::rest {
 namespace {
@@ -24,9 +25,13 @@ void PollForRevision(const CallPtr& call, Revision wanted, absl::Duration patien
       },
       [wanted, patience, then = std::move(then)](const CallPtr& back, Revision current) mutable {
         back->timer.Cancel();
-        if (current >= wanted) return then(back, absl::OkStatus());
+        if (current >= wanted) {
+          then(back, absl::OkStatus());
+          return;
+        }
         if (patience <= absl::ZeroDuration()) {
-          return then(back, FutureRevisionError(wanted, current));
+          then(back, FutureRevisionError(wanted, current));
+          return;
         }
         back->timer = back->front.RunAfter(
             kRevisionPollPeriod, [back, wanted, patience, then = std::move(then)]() mutable {
@@ -35,34 +40,38 @@ void PollForRevision(const CallPtr& call, Revision wanted, absl::Duration patien
       });
 }
 
+void ReplyWithContent(const Call& call, int code, const ReplyContent& content) {
+  call.exchange->Respond(call.Response(code, EncoderFor(call.format.syntax).Encode(content)));
+}
+
 }  // namespace
 
 HttpResponse Call::Response(int code, std::string body) const {
-  return {code, format.ContentType(), WarningHeaders(warnings), std::move(body)};
+  return {.code = code,
+          .content_type = std::string(EncoderFor(format.syntax).content_type()),
+          .headers = WarningHeaders(warnings),
+          .body = std::move(body)};
 }
 
 void Call::Fail(const absl::Status& error) const {
-  HttpResponse refusal = RefusalFor(error);
-  refusal.body.pop_back();  // InSyntax() adds the newline.
-  HttpResponse response = Response(refusal.code, InSyntax(std::move(refusal.body), format.syntax));
-  response.headers.insert(response.headers.end(), refusal.headers.begin(), refusal.headers.end());
+  const v1::Status failure = FailureStatus(error);
+  HttpResponse response = Response(failure.code(), EncoderFor(format.syntax).Encode(&failure));
+  AddRetryAfter(failure, response.headers);
   exchange->Respond(std::move(response));
 }
 
 void Call::ReplyWithMessage(int code, const Message& message) const {
-  std::string json;
-  AppendJson(message, json);
-  exchange->Respond(Response(code, InSyntax(std::move(json), format.syntax)));
+  ReplyWithContent(*this, code, &message);
 }
 
 void Call::ReplyWithObject(int code, const Object& object) const {
-  std::string json;
+  const absl::Time now = absl::Now();
   if (route.subresource == Subresource::kScale) {
-    AppendScaleView(object, format, absl::Now(), json);
+    const v1::Scale scale = ScaleOf(object);
+    ReplyWithContent(*this, code, RenderScale(scale, now - object.created(), format));
   } else {
-    AppendView(object, format, absl::Now(), json);
+    ReplyWithContent(*this, code, RenderObject(catalog, object, format, now));
   }
-  exchange->Respond(Response(code, InSyntax(std::move(json), format.syntax)));
 }
 
 void Commit(CallPtr call, WriteBatch batch, AfterCommit then) {
@@ -75,7 +84,10 @@ void Commit(CallPtr call, WriteBatch batch, AfterCommit then) {
          then = std::move(then)](absl::StatusOr<std::vector<WriteResult>> results) mutable {
           front.Post([call = std::move(call), then = std::move(then),
                       results = std::move(results)]() mutable {
-            if (!results.ok()) return call->Fail(results.status());
+            if (!results.ok()) {
+              call->Fail(results.status());
+              return;
+            }
             then(call, *std::move(results));
           });
         });
@@ -83,15 +95,21 @@ void Commit(CallPtr call, WriteBatch batch, AfterCommit then) {
 }
 
 void AwaitRevision(const CallPtr& call, Revision revision, AfterWait then) {
-  if (revision == 0) return then(call, absl::OkStatus());
+  if (revision == 0) {
+    then(call, absl::OkStatus());
+    return;
+  }
   PollForRevision(call, revision, kRevisionPatience, std::move(then));
 }
 
 void ReplyWithList(const CallPtr& call, CountedPage page) {
-  auto list =
-      std::make_unique<ListRenderer>(*call->route.kind, std::move(page), call->format, absl::Now());
+  const KindVersion& served = call->catalog.StorageVersionOf(*call->route.kind);
+  auto list = std::make_unique<ListRenderer>(served, std::move(page), call->format, absl::Now());
   HttpResponse response = call->Response(200, list->NextChunk());
-  if (list->done()) return call->exchange->Respond(std::move(response));
+  if (list->done()) {
+    call->exchange->Respond(std::move(response));
+    return;
+  }
   call->exchange->Start(std::move(response));
   call->lists.Send(call->exchange, std::move(list));
 }

@@ -9,6 +9,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/event_loop.h"
+#include "libs/catalog/catalog.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
@@ -26,6 +27,7 @@ struct Call {
   Executor& core;
   EventLoop& front;
   Registry& registry;  // To be touched only on `core`.
+  const Catalog& catalog;
   AgentRelay& relay;
   SchedulerRelay& scheduler;
   ListSender& lists;

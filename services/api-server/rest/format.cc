@@ -96,10 +96,6 @@ bool WantsPretty(const HttpRequest& request) {
 
 }  // namespace
 
-std::string Format::ContentType() const {
-  return syntax == Syntax::kYaml ? "application/yaml" : "application/json";
-}
-
 absl::StatusOr<Format> NegotiateFormat(const HttpRequest& request, ReplyShape shape) {
   std::optional<Format> format =
       BestFormat(FindField(request.headers, "accept").value_or(""), shape);
@@ -117,9 +113,9 @@ absl::StatusOr<Format> NegotiateFormat(const HttpRequest& request, ReplyShape sh
 
   const absl::string_view include = FindField(request.query, "includeObject").value_or("");
   if (include == "Object") {
-    format->row_view = Format::View::kObject;
+    format->include_object = Format::IncludeObject::kObject;
   } else if (include == "None") {
-    format->row_view = Format::View::kNothing;
+    format->include_object = Format::IncludeObject::kNone;
   } else if (!include.empty() && include != "Metadata") {
     return BadRequestError(absl::StrCat("includeObject must be Metadata, Object or None, not ",
                                         QuotedExcerpt(include)));

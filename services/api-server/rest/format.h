@@ -12,14 +12,15 @@ namespace pinnace::api_server::rest {
 // How a reply is to be written.
 struct Format {
   enum class Syntax { kJson, kPrettyJson, kYaml };
-  enum class View { kObject, kMetadata, kTable, kNothing };
+  enum class View { kObject, kMetadata, kTable };
+  // How much of its object a row of a Table carries, as ?includeObject says.
+  enum class IncludeObject { kNone, kMetadata, kObject };
 
   Syntax syntax = Syntax::kJson;
-  View view = View::kObject;        // Never kNothing.
-  View row_view = View::kMetadata;  // Of the object in a row of a Table. Never kTable.
-  absl::string_view meta_api_version = "meta.k8s.io/v1";  // Of a Table, or of metadata alone.
-
-  std::string ContentType() const;
+  View view = View::kObject;
+  IncludeObject include_object = IncludeObject::kMetadata;
+  // The apiVersion of a Table or of a PartialObjectMetadata.
+  absl::string_view meta_api_version = "meta.k8s.io/v1";
 };
 
 enum class ReplyShape { kObject, kList, kWatch };

@@ -1,196 +1,142 @@
 #include "services/api-server/rest/rendering.h"
 
+#include <cstdint>
+#include <memory>
 #include <utility>
-#include <vector>
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 
-#include "libs/catalog/kind_rules.h"
-#include "libs/codec/object_json.h"
-#include "libs/kinds/built_in.h"
+#include "libs/object/encode.h"
 #include "libs/object/times.h"
-#include "libs/text/yaml.h"
-#include "pinnace/v1/meta.pb.h"
-#include "pinnace/v1/status.pb.h"
-#include "services/api-server/registry/scale.h"
 
 namespace pinnace::api_server::rest {
 namespace {
 
-using Syntax = Format::Syntax;
-
-constexpr JsonStyle kPrettyStyle = {.indent = 2};
-
-// Of text that this file wrote. Only an object nested to the very limit can fail, and is null.
-Json Reparsed(absl::string_view json) { return ParseJson(json).value_or(Json()); }
-
-// Leaves the object open, after the name of its metadata.
-void OpenObject(absl::string_view kind, absl::string_view api_version, std::string& out) {
-  absl::StrAppend(&out, R"({"kind":")", kind, R"(","apiVersion":")", api_version,
-                  R"(","metadata":)");
+PartialObjectMetadata PartialMetadataOf(const Object& object, const Format& format) {
+  return {.api_version = format.meta_api_version,
+          .metadata = Object::Parsed<v1::ObjectMeta>(object.metadata_bytes())};
 }
 
-void AppendMetadataView(const v1::ObjectMeta& metadata, const Format& format, std::string& out) {
-  OpenObject("PartialObjectMetadata", format.meta_api_version, out);
-  AppendJson(metadata, out);
-  out += '}';
-}
-
-void AppendMetadataView(const Object& object, const Format& format, std::string& out) {
-  AppendMetadataView(Object::Parsed<v1::ObjectMeta>(object.metadata_bytes()), format, out);
-}
-
-void AppendColumns(const std::vector<Column>& columns, std::string& out) {
-  out += R"(,"columnDefinitions":[)";
-  for (const Column& column : columns) {
-    absl::StrAppend(&out, &column == columns.data() ? "" : ",", R"({"name":")", column.name,
-                    R"(","type":")", column.integer ? "integer" : "string", R"(","format":")",
-                    column.name == "Name" ? "name" : "", R"(","description":)");
-    AppendJsonString(column.description, out);
-    absl::StrAppend(&out, R"(,"priority":)", column.wide ? 1 : 0, "}");
-  }
-  out += ']';
-}
-
-void AppendRow(const std::vector<Column>& columns, const std::vector<std::string>& cells,
-               const Message& object, const Format& format, std::string& out) {
-  out += R"({"cells":[)";
-  for (size_t i = 0; i < cells.size(); ++i) {
-    if (i > 0) out += ',';
-    if (int64_t number = 0; columns[i].integer && absl::SimpleAtoi(cells[i], &number)) {
-      absl::StrAppend(&out, number);
+// `texts` has a cell for each column. In a column of integers, a cell that is not a number, such as
+// "<none>", stays a string.
+TableRow MakeTableRow(const std::vector<Column>& columns, std::vector<std::string> texts,
+                      std::unique_ptr<Message> object, const Format& format) {
+  TableRow row = {.object = std::move(object),
+                  .include_object = format.include_object,
+                  .meta_api_version = format.meta_api_version};
+  row.cells.reserve(texts.size());
+  for (size_t i = 0; i < texts.size(); ++i) {
+    int64_t number = 0;
+    if (columns[i].integer && absl::SimpleAtoi(texts[i], &number)) {
+      row.cells.emplace_back(number);
     } else {
-      AppendJsonString(cells[i], out);
+      row.cells.emplace_back(std::move(texts[i]));
     }
   }
-  out += R"(],"object":)";
-  if (format.row_view == Format::View::kObject) {
-    AppendJson(object, out);
-  } else if (format.row_view == Format::View::kMetadata) {
-    AppendMetadataView(MetadataOf(object), format, out);
-  } else {
-    out += "null";
-  }
-  out += '}';
+  return row;
 }
 
-void AppendTableOfOne(const std::vector<Column>& columns, const std::vector<std::string>& cells,
-                      const Message& object, const Format& format, TableColumns describe,
-                      std::string& out) {
-  OpenObject("Table", format.meta_api_version, out);
-  v1::ListMeta metadata;
-  metadata.set_resource_version(MetadataOf(object).resource_version());
-  AppendJson(metadata, out);
-  if (describe == TableColumns::kInclude) {
-    AppendColumns(columns, out);
-  } else {
-    out += R"(,"columnDefinitions":null)";
+TableRow TableRowOf(const Object& object, const KindRules& rules,
+                    const std::vector<Column>& columns, const Format& format, absl::Time now) {
+  std::unique_ptr<Message> message = object.ToMessage();
+  std::vector<std::string> texts = rules.Cells(*message, now);
+  return MakeTableRow(columns, std::move(texts), std::move(message), format);
+}
+
+// Returns a Table that holds `row` and does not describe its columns.
+SingleRowTable TableWithRow(TableRow row, const Format& format) {
+  SingleRowTable table = {.api_version = format.meta_api_version, .row = std::move(row)};
+  table.metadata.set_resource_version(MetadataOf(*table.row.object).resource_version());
+  return table;
+}
+
+SingleRowTable TableOfScale(const v1::Scale& scale, absl::Duration age, const Format& format) {
+  std::vector<Column> columns = {
+      {.name = "Name", .description = "The name of the object that is scaled."},
+      {.name = "Desired", .description = "How many replicas there should be.", .integer = true},
+      {.name = "Available", .description = "How many replicas there are.", .integer = true},
+      {.name = "Age", .description = "The time since the object was created."}};
+  std::vector<std::string> texts = {scale.metadata().name(), absl::StrCat(scale.spec().replicas()),
+                                    absl::StrCat(scale.status().replicas()), FormatAge(age)};
+  TableRow row =
+      MakeTableRow(columns, std::move(texts), std::make_unique<v1::Scale>(scale), format);
+  SingleRowTable table = TableWithRow(std::move(row), format);
+  table.columns = std::move(columns);
+  return table;
+}
+
+ListHeader ListHeaderOf(const KindVersion& served, const CountedPage& page, const Format& format) {
+  ListHeader header = {.has_items = !page.objects.empty()};
+  switch (format.view) {
+    case Format::View::kObject:
+      header.kind = absl::StrCat(served.kind.name, "List");
+      header.api_version = served.ApiVersion();
+      break;
+    case Format::View::kMetadata:
+      header.kind = "PartialObjectMetadataList";
+      header.api_version = std::string(format.meta_api_version);
+      break;
+    case Format::View::kTable:
+      header.kind = "Table";
+      header.api_version = std::string(format.meta_api_version);
+      header.columns = served.rules.Columns();
+      break;
   }
-  out += R"(,"rows":[)";
-  AppendRow(columns, cells, object, format, out);
-  out += "]}";
+  header.metadata.set_resource_version(absl::StrCat(page.revision));
+  header.metadata.set_continue_(page.continue_token);
+  if (page.remaining > 0) header.metadata.set_remaining_item_count(page.remaining);
+  return header;
 }
 
 }  // namespace
 
-std::string InSyntax(std::string json, Syntax syntax) {
-  if (syntax == Syntax::kYaml) return WriteYaml(Reparsed(json));
-  if (syntax == Syntax::kPrettyJson) json = WriteJson(Reparsed(json), kPrettyStyle);
-  json += '\n';
-  return json;
+ReplyContent RenderObject(const Catalog& catalog, const Object& object, const Format& format,
+                          absl::Time now, TableColumns columns) {
+  if (format.view == Format::View::kObject) return StoredObject{&object};
+  if (format.view == Format::View::kMetadata) return PartialMetadataOf(object, format);
+  const KindRules& rules = catalog.StorageVersionOf(object.kind()).rules;
+  std::vector<Column> definitions = rules.Columns();
+  SingleRowTable table = TableWithRow(TableRowOf(object, rules, definitions, format, now), format);
+  if (columns == TableColumns::kInclude) table.columns = std::move(definitions);
+  return table;
 }
 
-void AppendView(const Object& object, const Format& format, absl::Time now, std::string& out,
-                TableColumns columns) {
-  if (format.view == Format::View::kObject) return AppendJson(object, out);
-  if (format.view == Format::View::kMetadata) return AppendMetadataView(object, format, out);
-  const KindRules& rules = BuiltInRulesOf(object.kind());
-  const std::unique_ptr<Message> message = object.ToMessage();
-  AppendTableOfOne(rules.Columns(), rules.Cells(*message, now), *message, format, columns, out);
-}
-
-void AppendScaleView(const Object& object, const Format& format, absl::Time now, std::string& out) {
-  const v1::Scale scale = ScaleOf(object);
-  if (format.view == Format::View::kObject) return AppendJson(scale, out);
+ReplyContent RenderScale(const v1::Scale& scale, absl::Duration age, const Format& format) {
+  if (format.view == Format::View::kObject) return &scale;
   if (format.view == Format::View::kMetadata) {
-    return AppendMetadataView(scale.metadata(), format, out);
+    return PartialObjectMetadata{format.meta_api_version, scale.metadata()};
   }
-  AppendTableOfOne(
-      {{"Name", "The name of the object that is scaled."},
-       {.name = "Desired", .description = "How many replicas there should be.", .integer = true},
-       {.name = "Available", .description = "How many replicas there are.", .integer = true},
-       {"Age", "The time since the object was created."}},
-      {scale.metadata().name(), absl::StrCat(scale.spec().replicas()),
-       absl::StrCat(scale.status().replicas()), FormatAge(now - object.created())},
-      scale, format, TableColumns::kInclude, out);
+  return TableOfScale(scale, age, format);
 }
 
-ListRenderer::ListRenderer(const Kind& kind, CountedPage page, const Format& format, absl::Time now)
-    : kind_(kind), page_(std::move(page)), format_(format), now_(now) {}
+ListRenderer::ListRenderer(const KindVersion& served, CountedPage page, const Format& format,
+                           absl::Time now)
+    : rules_(served.rules),
+      format_(format),
+      encoder_(EncoderFor(format.syntax)),
+      now_(now),
+      header_(ListHeaderOf(served, page, format)),
+      objects_(std::move(page.objects)) {}
 
 std::string ListRenderer::NextChunk() {
-  std::string chunk = next_ == 0 ? Opening() : "";
-  for (const size_t full = chunk.size() + kChunkBytes;
-       next_ < page_.objects.size() && chunk.size() < full; ++next_) {
-    if (next_ > 0 && format_.syntax != Syntax::kYaml) chunk += ',';
-    AppendItem(*std::exchange(page_.objects[next_], nullptr), chunk);
+  std::string chunk;
+  if (next_index_ == 0) encoder_.BeginList(header_, chunk);
+  const size_t full_size = chunk.size() + kChunkBytes;
+  while (next_index_ < objects_.size() && chunk.size() < full_size) {
+    const ObjectPtr object = std::move(objects_[next_index_]);
+    encoder_.AppendListItem(RenderItem(*object), next_index_, chunk);
+    ++next_index_;
   }
-  done_ = next_ == page_.objects.size();
-  if (done_) absl::StrAppend(&chunk, Closing());
+  done_ = next_index_ == objects_.size();
+  if (done_) encoder_.EndList(header_, chunk);
   return chunk;
 }
 
-// All that comes before the first item.
-std::string ListRenderer::Opening() const {
-  const bool table = format_.view == Format::View::kTable;
-  std::string json;
-  if (format_.view == Format::View::kObject) {
-    OpenObject(absl::StrCat(kind_.name, "List"), kind_.ApiVersion(), json);
-  } else {
-    OpenObject(table ? "Table" : "PartialObjectMetadataList", format_.meta_api_version, json);
-  }
-  v1::ListMeta metadata;
-  metadata.set_resource_version(absl::StrCat(page_.revision));
-  metadata.set_continue_(page_.continue_token);
-  if (page_.remaining > 0) metadata.set_remaining_item_count(page_.remaining);
-  AppendJson(metadata, json);
-  if (table) AppendColumns(BuiltInRulesOf(kind_).Columns(), json);
-
-  const absl::string_view items = table ? "rows" : "items";
-  if (format_.syntax == Syntax::kJson) return absl::StrCat(json, ",\"", items, "\":[");
-  std::string text = InSyntax(json + "}", format_.syntax);
-  if (format_.syntax == Syntax::kYaml) {
-    return absl::StrCat(text, items, page_.objects.empty() ? ": []\n" : ":\n");
-  }
-  text.erase(text.rfind("\n}"));
-  return absl::StrCat(text, ",\n  \"", items, "\": [");
-}
-
-void ListRenderer::AppendItem(const Object& object, std::string& out) const {
-  if (format_.syntax == Syntax::kJson) return AppendItemJson(object, out);
-  std::string json;
-  AppendItemJson(object, json);
-  if (format_.syntax == Syntax::kYaml) {
-    out += WriteYaml(Reparsed(absl::StrCat("[", json, "]")));
-  } else {
-    out += absl::StrReplaceAll("\n" + WriteJson(Reparsed(json), kPrettyStyle), {{"\n", "\n    "}});
-  }
-}
-
-void ListRenderer::AppendItemJson(const Object& object, std::string& out) const {
-  if (format_.view == Format::View::kObject) return AppendJson(object, out, TypeMeta::kOmit);
-  if (format_.view == Format::View::kMetadata) return AppendMetadataView(object, format_, out);
-  const std::unique_ptr<Message> message = object.ToMessage();
-  const KindRules& rules = BuiltInRulesOf(kind_);
-  AppendRow(rules.Columns(), rules.Cells(*message, now_), *message, format_, out);
-}
-
-absl::string_view ListRenderer::Closing() const {
-  if (format_.syntax == Syntax::kYaml) return "";
-  if (format_.syntax == Syntax::kJson) return "]}\n";
-  return page_.objects.empty() ? "]\n}\n" : "\n  ]\n}\n";
+ReplyContent ListRenderer::RenderItem(const Object& object) const {
+  if (format_.view == Format::View::kObject) return StoredObject{&object, TypeMeta::kOmit};
+  if (format_.view == Format::View::kMetadata) return PartialMetadataOf(object, format_);
+  return TableRowOf(object, rules_, *header_.columns, format_, now_);
 }
 
 }  // namespace pinnace::api_server::rest

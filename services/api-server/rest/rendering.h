@@ -2,60 +2,63 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
-#include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 #include <absl/types/span.h>
 
+#include "libs/catalog/catalog.h"
 #include "libs/object/object.h"
+#include "pinnace/v1/subresources.pb.h"
 #include "services/api-server/rest/format.h"
+#include "services/api-server/rest/reply_content.h"
+#include "services/api-server/rest/reply_encoder.h"
 #include "services/api-server/store/reading.h"
 
-// Objects and lists as the text of replies. Plain JSON goes straight from the stored bytes; the
-// syntaxes that people read are made from it.
+// Shows objects and lists in the view that a Format asks for: whole, as metadata, or as a Table.
+// Wherever a function takes `now`, a Table counts the ages of objects up to that time.
 namespace pinnace::api_server::rest {
 
-// One line of JSON as a whole reply in that syntax.
-std::string InSyntax(std::string json, Format::Syntax syntax);
-
-// Appends `object` in the format's view, as one line of JSON. A Table counts ages up to `now`, and
-// a watch describes the columns only in its first.
+// Whether a Table describes its columns. In a watch, only the first event does.
 enum class TableColumns { kInclude, kOmit };
-void AppendView(const Object& object, const Format& format, absl::Time now, std::string& out,
-                TableColumns columns = TableColumns::kInclude);
 
-// The same for the Scale of `object`.
-void AppendScaleView(const Object& object, const Format& format, absl::Time now, std::string& out);
+// Returns the content that shows `object`, which must outlive the result.
+ReplyContent RenderObject(const Catalog& catalog, const Object& object, const Format& format,
+                          absl::Time now, TableColumns columns = TableColumns::kInclude);
 
-// Writes a list a piece at a time, so that a large one is never held as text.
+// Returns the content that shows `scale`, which must outlive the result. `age` is the age of the
+// object that is scaled.
+ReplyContent RenderScale(const v1::Scale& scale, absl::Duration age, const Format& format);
+
+// Renders and encodes a list a chunk at a time, so that a large list is never held as text. It
+// releases each object as soon as the object is in a chunk.
 //
 //   while (!list.done()) Send(list.NextChunk());
 class ListRenderer {
  public:
-  // A chunk ends with the item that takes it past this.
+  // A chunk ends with the item that takes its items to this size.
   static constexpr size_t kChunkBytes = size_t{128} << 10;
 
-  // `page.remaining` is shown unless it is 0.
-  ListRenderer(const Kind& kind, CountedPage page, const Format& format, absl::Time now);
+  // The list shows `page.remaining` unless that is 0.
+  ListRenderer(const KindVersion& served, CountedPage page, const Format& format, absl::Time now);
 
   bool done() const { return done_; }
   std::string NextChunk();
-  // The objects that have yet to go into a chunk.
+  // Returns the objects that have yet to go into a chunk.
   absl::Span<const ObjectPtr> unsent() const {
-    return absl::MakeConstSpan(page_.objects).subspan(next_);
+    return absl::MakeConstSpan(objects_).subspan(next_index_);
   }
 
  private:
-  std::string Opening() const;
-  void AppendItem(const Object& object, std::string& out) const;
-  void AppendItemJson(const Object& object, std::string& out) const;
-  absl::string_view Closing() const;
+  ReplyContent RenderItem(const Object& object) const;
 
-  const Kind& kind_;
-  CountedPage page_;
-  Format format_;
-  absl::Time now_;
-  size_t next_ = 0;
+  const KindRules& rules_;
+  const Format format_;
+  const ReplyEncoder& encoder_;
+  const absl::Time now_;
+  const ListHeader header_;
+  std::vector<ObjectPtr> objects_;  // Null before `next_index_`.
+  size_t next_index_ = 0;
   bool done_ = false;
 };
 

@@ -170,24 +170,37 @@ struct RestFront::Parts {
   Environment core;
   EventLoop& front;
   Registry& registry;
+  const Catalog& catalog;
   AgentRelay& relay;
   SchedulerRelay scheduler;
   Discovery discovery;
   rest::ListSender lists{front};
 };
 
-RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, AgentRelay& relay,
-                     const Credentials& credentials)
-    : parts_(
-          new Parts{core, front, registry, relay, {core.executor, registry, front, credentials}}) {}
+RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, const Catalog& catalog,
+                     AgentRelay& relay, const Credentials& credentials)
+    : parts_(new Parts{.core = core,
+                       .front = front,
+                       .registry = registry,
+                       .catalog = catalog,
+                       .relay = relay,
+                       .scheduler = {core.executor, registry, front, credentials}}) {}
 
 RestFront::~RestFront() = default;
 
 void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
   rest::RepairText(request);
-  const rest::CallPtr call = std::make_shared<rest::Call>(rest::Call{
-      parts_->core.executor, parts_->front, parts_->registry, parts_->relay, parts_->scheduler,
-      parts_->lists, parts_->core.metrics, std::move(request), std::move(exchange)});
+  const rest::CallPtr call =
+      std::make_shared<rest::Call>(rest::Call{.core = parts_->core.executor,
+                                              .front = parts_->front,
+                                              .registry = parts_->registry,
+                                              .catalog = parts_->catalog,
+                                              .relay = parts_->relay,
+                                              .scheduler = parts_->scheduler,
+                                              .lists = parts_->lists,
+                                              .metrics = parts_->core.metrics,
+                                              .request = std::move(request),
+                                              .exchange = std::move(exchange)});
   if (const absl::Status status = rest::Serve(call, parts_->discovery); !status.ok()) {
     call->Fail(status);
   }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "libs/base/event_loop.h"
+#include "libs/catalog/catalog.h"
 #include "libs/pki/credentials.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
@@ -10,8 +11,8 @@
 
 namespace pinnace::api_server {
 
-// The Kubernetes REST API, as a thin front on the registry. What it knows of a kind comes from the
-// table of kinds.
+// The Kubernetes REST API, as a thin front on the registry. All that it knows of a kind comes from
+// `catalog`, which must outlive it.
 //
 // Bodies are decoded and encoded on `front`, so that a large one never holds up the core; the
 // registry is touched only on `core`. A caller without credentials gets the health checks,
@@ -20,8 +21,8 @@ namespace pinnace::api_server {
 // Stop both executors before destroying it, and destroy it before the registry and the relay.
 class RestFront {
  public:
-  RestFront(Environment core, EventLoop& front, Registry& registry, AgentRelay& relay,
-            const Credentials& credentials);
+  RestFront(Environment core, EventLoop& front, Registry& registry, const Catalog& catalog,
+            AgentRelay& relay, const Credentials& credentials);
   ~RestFront();
 
   // Call it on `front`.

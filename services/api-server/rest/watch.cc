@@ -29,8 +29,9 @@ absl::string_view EventName(WatchEvent::Type type) {
 // Turns the batches of one watch into lines of JSON.
 class EventWriter {
  public:
-  EventWriter(const WatchOptions& options, const Format& format)
-      : kind_(*options.selection.kind),
+  EventWriter(const Catalog& catalog, const WatchOptions& options, const Format& format)
+      : catalog_(catalog),
+        kind_(*options.selection.kind),
         format_(format),
         bookmarks_(options.bookmarks),
         in_initial_events_(options.initial_events),
@@ -63,18 +64,19 @@ class EventWriter {
   }
 
   static std::string Error(const absl::Status& error) {
-    std::string out = R"({"type":"ERROR","object":)";
-    AppendJson(FailureStatus(error), out);
-    return out + "}\n";
+    const v1::Status failure = FailureStatus(error);
+    std::string out;
+    AppendWatchEvent("ERROR", &failure, out);
+    return out;
   }
 
  private:
   void Append(absl::string_view type, const Object& object, std::string& out) {
-    absl::StrAppend(&out, R"({"type":")", type, R"(","object":)");
-    AppendView(object, format_, absl::Now(), out, std::exchange(columns_, TableColumns::kOmit));
-    out += "}\n";
+    AppendWatchEvent(type, RenderObject(catalog_, object, format_, absl::Now(), columns_), out);
+    columns_ = TableColumns::kOmit;
   }
 
+  const Catalog& catalog_;
   const Kind& kind_;
   const Format format_;
   const bool bookmarks_;
@@ -93,7 +95,9 @@ struct Tap {
 class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
  public:
   WatchRelay(CallPtr call, WatchOptions options)
-      : call_(std::move(call)), options_(std::move(options)), events_(options_, call_->format) {}
+      : call_(std::move(call)),
+        options_(std::move(options)),
+        events_(call_->catalog, options_, call_->format) {}
 
   void Start() {
     call_->exchange->OnGone([self = shared_from_this()] { self->Close(); });
@@ -115,7 +119,10 @@ class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
     auto on_batch = [&core = call_->core, &front = call_->front, weak = weak_from_this(),
                      tap = tap_](WatchBatch batch) {
       front.Post([&core, weak, tap, batch = std::move(batch)] {
-        if (const auto self = weak.lock()) return self->Send(batch);
+        if (const auto self = weak.lock()) {
+          self->Send(batch);
+          return;
+        }
         core.Post([tap] { tap->stream.reset(); });
       });
     };
@@ -155,7 +162,10 @@ class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
   // Clients look for "too old" in the stream, even when it is known from the start.
   void Fail(const absl::Status& why) {
     if (closed_) return;
-    if (!started_ && !absl::IsOutOfRange(why)) return call_->Fail(why);
+    if (!started_ && !absl::IsOutOfRange(why)) {
+      call_->Fail(why);
+      return;
+    }
     if (!started_) StartStream();
     Finish(EventWriter::Error(why));
   }
