@@ -7,6 +7,7 @@
 #include "libs/codec/object_json.h"
 #include "libs/object/wire.h"
 #include "services/api-server/grpc/backend.h"
+#include "services/api-server/relay/watch_relay.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -27,7 +28,10 @@ struct Encoding {
   }
 
   void Run(const ServerCall& call, Task task) const {
-    if (as_json) return worker.Post(std::move(task));
+    if (as_json) {
+      worker.Post(std::move(task));
+      return;
+    }
     call.Dispatch(std::move(task));
   }
 
@@ -37,13 +41,22 @@ struct Encoding {
 
 void Get(Backend backend, const ServerCall& call, const twin::GetRequest& request) {
   const absl::StatusOr<const Kind*> kind = KindNamed(request.kind());
-  if (!kind.ok()) return call.Finish(kind.status());
-  if (request.name().empty()) return call.Finish(BadRequestError("name: required"));
+  if (!kind.ok()) {
+    call.Finish(kind.status());
+    return;
+  }
+  if (request.name().empty()) {
+    call.Finish(BadRequestError("name: required"));
+    return;
+  }
   const Encoding encoding{request.as_json(), backend.worker};
   backend.core.Post([backend, call, encoding, kind = *kind,
                      key = KeyFor(**kind, request.namespace_(), request.name())] {
     absl::StatusOr<ObjectPtr> object = backend.registry.Get(*call.caller(), *kind, key);
-    if (!object.ok()) return call.Finish(object.status());
+    if (!object.ok()) {
+      call.Finish(object.status());
+      return;
+    }
     encoding.Run(call, [call, encoding, object = *std::move(object)] {
       twin::GetResponse response;
       response.set_object(encoding.Wrap(*object));
@@ -62,12 +75,18 @@ std::string EncodePage(const ListPage& page, Encoding encoding) {
 
 void List(Backend backend, const ServerCall& call, const twin::ListRequest& request) {
   absl::StatusOr<ListRequest> wanted = FromTwin(request);
-  if (!wanted.ok()) return call.Finish(wanted.status());
+  if (!wanted.ok()) {
+    call.Finish(wanted.status());
+    return;
+  }
   const Encoding encoding{request.as_json(), backend.worker};
   backend.core.Post([backend, call, encoding, wanted = *std::move(wanted)] {
     const size_t max_bytes = encoding.as_json ? kMaxBatchBytes / kJsonGrowth : kMaxBatchBytes;
     absl::StatusOr<CountedPage> page = backend.registry.List(*call.caller(), wanted, max_bytes);
-    if (!page.ok()) return call.Finish(page.status());
+    if (!page.ok()) {
+      call.Finish(page.status());
+      return;
+    }
     encoding.Run(call, [call, encoding, page = *std::move(page)] {
       call.Reply(EncodePage(page, encoding));
     });
@@ -97,41 +116,36 @@ std::deque<std::string> EncodeBatch(const WatchBatch& batch, Encoding encoding) 
   return messages;
 }
 
-// Carries one watch from the registry to its caller. It asks for a batch only when the caller has
-// taken the last, so changes pile up in the store's history and not here. The call owns it.
-class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
+// One watch over gRPC. The callbacks of its call own it.
+class GrpcWatch : public std::enable_shared_from_this<GrpcWatch> {
  public:
-  WatchRelay(Backend backend, ServerCall call, Encoding encoding)
-      : backend_(backend), call_(std::move(call)), encoding_(encoding) {}
+  GrpcWatch(Executor& core, ServerCall call, Encoding encoding)
+      : call_(std::move(call)), encoding_(encoding), relay_(core) {}
 
-  void Start(WatchRequest request) {
-    backend_.core.Post([self = shared_from_this(), request = std::move(request)]() mutable {
-      self->Open(std::move(request));
+  void Start(Registry& registry, WatchRequest request) {
+    auto on_batch = [weak = weak_from_this()](WatchBatch batch) {
+      if (const auto self = weak.lock()) self->EncodeAndSend(std::move(batch));
+    };
+    auto on_end = [call = call_](absl::Status status) { call.Finish(std::move(status)); };
+    relay_.Open([&registry, caller = call_.caller(), request = std::move(request),
+                 handler = WatchHandler{std::move(on_batch), std::move(on_end)}]() mutable {
+      return registry.Watch(*caller, std::move(request), std::move(handler));
     });
-    call_.OnEnd([self = shared_from_this()] {
-      self->backend_.core.Post([self] { self->stream_.reset(); });
-    });
+    call_.OnEnd([self = shared_from_this()] { self->relay_.Close(); });
   }
 
  private:
-  void Open(WatchRequest request) {
-    WatchHandler handler{
-        .on_batch = [this](WatchBatch batch) { Encode(std::move(batch)); },
-        .on_end = [this](absl::Status status) { call_.Finish(std::move(status)); }};
-    stream_ = backend_.registry.Watch(*call_.caller(), std::move(request), std::move(handler));
-  }
-
-  void Encode(WatchBatch batch) {
+  void EncodeAndSend(WatchBatch batch) {
     encoding_.Run(call_, [self = shared_from_this(), batch = std::move(batch)] {
       self->Send(EncodeBatch(batch, self->encoding_));
     });
   }
 
+  // Sends the messages of one batch, each when the caller has taken the one before.
   void Send(std::deque<std::string> messages) {
     if (messages.empty()) {
-      return backend_.core.Post([self = shared_from_this()] {
-        if (self->stream_) self->stream_->Next();
-      });
+      relay_.RequestNextBatch();
+      return;
     }
     std::string first = std::move(messages.front());
     messages.pop_front();
@@ -141,17 +155,20 @@ class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
                 });
   }
 
-  const Backend backend_;
   const ServerCall call_;
   const Encoding encoding_;
-  std::unique_ptr<WatchStream> stream_;  // Touched only on the core.
+  WatchRelay relay_;
 };
 
 void Watch(Backend backend, const ServerCall& call, const twin::WatchRequest& request) {
   absl::StatusOr<WatchRequest> wanted = FromTwin(request);
-  if (!wanted.ok()) return call.Finish(wanted.status());
-  std::make_shared<WatchRelay>(backend, call, Encoding{request.as_json(), backend.worker})
-      ->Start(*std::move(wanted));
+  if (!wanted.ok()) {
+    call.Finish(wanted.status());
+    return;
+  }
+  const Encoding encoding{request.as_json(), backend.worker};
+  std::make_shared<GrpcWatch>(backend.core, call, encoding)
+      ->Start(backend.registry, *std::move(wanted));
 }
 
 }  // namespace

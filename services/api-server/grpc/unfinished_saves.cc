@@ -2,20 +2,23 @@
 
 #include <utility>
 
+#include "services/api-server/relay/stalled_reader_budget.h"
+
 namespace pinnace::api_server {
 
 std::shared_ptr<UnfinishedSaves::Save> UnfinishedSaves::Begin(std::string file, absl::Time now) {
   const std::lock_guard lock(mutex_);
   saves_.remove_if([](const std::weak_ptr<Save>& save) { return save.expired(); });
-  size_t stalled_bytes = 0;
-  for (const std::weak_ptr<Save>& each : saves_) {
-    const std::shared_ptr<Save> save = each.lock();
-    if (save == nullptr || now - save->last_progress < kStall) continue;
-    const bool is_newest = stalled_bytes == 0;
-    stalled_bytes += save->file.size();
-    if (is_newest || stalled_bytes <= kMaxStalledBytes) continue;
-    save->discarded = true;
-    std::string().swap(save->file);
+  StalledReaderBudget budget;
+  for (const std::weak_ptr<Save>& weak_save : saves_) {
+    const std::shared_ptr<Save> save = weak_save.lock();
+    if (save == nullptr || save->discarded) continue;
+    if (now - save->last_progress < kStallTimeout) continue;
+    budget.Charge(save->file.size());
+    if (budget.exceeded()) {
+      save->discarded = true;
+      std::string().swap(save->file);  // Frees the memory, which clear() would keep.
+    }
   }
   auto save = std::make_shared<Save>(Save{.file = std::move(file), .last_progress = now});
   saves_.push_front(save);

@@ -13,15 +13,14 @@ namespace pinnace::api_server {
 
 // The snapshots that are on their way to callers. Each is a whole copy of the cluster, which a
 // caller that stops reading would keep in memory for as long as it stays connected. So when a new
-// one begins, those that have stalled are discarded as far as they exceed kMaxStalledBytes, the
-// oldest first. The newest of them is spared.
+// save begins, the saves that have stalled are discarded as far as they exceed a
+// StalledReaderBudget.
 //
 // Any thread may call it.
 class UnfinishedSaves {
  public:
-  static constexpr size_t kMaxStalledBytes = size_t{32} << 20;
   // A save has stalled if its caller has taken no part for this long.
-  static constexpr absl::Duration kStall = absl::Seconds(2);
+  static constexpr absl::Duration kStallTimeout = absl::Seconds(2);
 
   struct Save {
     std::string file;
@@ -30,13 +29,14 @@ class UnfinishedSaves {
     bool discarded = false;
   };
 
-  // The save ends when the last pointer to it is dropped.
+  // Begins to send `file`. The save ends when the last pointer to it is dropped.
   std::shared_ptr<Save> Begin(std::string file, absl::Time now);
-  // Up to `max_bytes` more of the file. It is empty after the last part.
+  // Returns up to `max_bytes` more of the file, or an empty string after the last part. Fails if
+  // the save has been discarded.
   absl::StatusOr<std::string> NextPart(Save& save, size_t max_bytes, absl::Time now);
 
  private:
-  std::mutex mutex_;                      // It also guards the members of each save.
+  std::mutex mutex_;                      // Guards `saves_` and the members of each save.
   std::list<std::weak_ptr<Save>> saves_;  // Newest first.
 };
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "services/api-server/relay/stalled_reader_budget.h"
 #include "tests/support/status_matchers.h"
 
 namespace pinnace::api_server {
@@ -16,12 +17,12 @@ TEST(UnfinishedSavesTest, GivesTheFileInParts) {
 
 TEST(UnfinishedSavesTest, OnlyOlderStalledSavesMakeWay) {
   UnfinishedSaves saves;
-  const std::string file(UnfinishedSaves::kMaxStalledBytes + 1, 'x');
+  const std::string file(StalledReaderBudget::kMaxBytes + 1, 'x');
   absl::Time now = absl::UnixEpoch();
   const auto being_read = saves.Begin(file, now);
   const auto older_stalled = saves.Begin(file, now);
   const auto newer_stalled = saves.Begin(file, now);
-  now += UnfinishedSaves::kStall;
+  now += UnfinishedSaves::kStallTimeout;
   ASSERT_THAT(saves.NextPart(*being_read, 1, now).status(), test::IsOk());
 
   saves.Begin("new", now);

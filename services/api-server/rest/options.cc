@@ -191,7 +191,7 @@ absl::StatusOr<WatchOptions> ReadWatchOptions(const Route& route, const HttpFiel
   const absl::StatusOr<Revision> revision = RevisionOption(query);
   if (!revision.ok()) return revision.status();
   return WatchOptions{
-      .selection = SelectionOf(route, query),
+      .selections = {SelectionOf(route, query)},
       .revision = *revision,
       .initial_events = FlagOption(query, "sendInitialEvents").value_or(*revision == 0),
       .bookmarks = FlagOption(query, "allowWatchBookmarks").value_or(false),

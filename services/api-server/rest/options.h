@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
@@ -34,8 +35,8 @@ struct ListOptions {
 absl::StatusOr<ListOptions> ReadListOptions(const Route& route, const HttpFields& query);
 
 struct WatchOptions {
-  Selection selection;
-  std::vector<Selection> others;  // Of further kinds.
+  // The objects to watch. Bookmarks have the kind of the last selection.
+  std::vector<Selection> selections;
   // With `initial_events`, the state is at least this new. Without, the changes after this are
   // reported, or those from now on if it is 0.
   Revision revision = 0;

@@ -158,7 +158,7 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   if (absl::Status status = RefuseImpersonation(call->request); !status.ok()) return status;
   if (IsGetOf(call->request, {"metrics"})) return ServeMetrics(call);
   if (IsGetOf(call->request, {"ui", "watch"})) return ServeDashboardWatch(call);
-  if (IsGetOf(call->request, {"ui", "explain"})) return ServeExplain(call);
+  if (IsGetOf(call->request, {"ui", "explain"})) return ServeDashboardExplain(call);
   if (IsOrphansPath(call->request.path)) return ServeOrphans(call);
   return IsReviewPath(call->request.path) ? ServeReview(call) : ServeResource(call);
 }

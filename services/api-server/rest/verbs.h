@@ -14,7 +14,7 @@ absl::Status ServeWatch(const CallPtr& call);
 // All that the dashboard shows, in one stream, as a browser allows only six connections.
 absl::Status ServeDashboardWatch(const CallPtr& call);
 // The scheduler's explanation of ?namespace=NAMESPACE&pod=NAME.
-absl::Status ServeExplain(const CallPtr& call);
+absl::Status ServeDashboardExplain(const CallPtr& call);
 
 absl::Status ServeCreateOrUpdate(const CallPtr& call);
 absl::Status ServePatch(const CallPtr& call);

@@ -1,224 +1,142 @@
+#include "services/api-server/rest/watch.h"
+
 #include <algorithm>
+#include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 
-#include <absl/strings/str_cat.h>
-#include <absl/time/clock.h>
-
-#include "libs/codec/object_json.h"
-#include "services/api-server/https/failure.h"
-#include "services/api-server/rest/options.h"
-#include "services/api-server/rest/rendering.h"
+#include "services/api-server/relay/watch_relay.h"
 #include "services/api-server/rest/verbs.h"
+#include "services/api-server/rest/watch_events.h"
 
 namespace pinnace::api_server::rest {
 namespace {
 
-constexpr char kInitialEventsEnd[] = "k8s.io/initial-events-end";
-// A watch that may last longer than this ends with a bookmark.
+// A watch whose timeout is longer than this ends with a bookmark.
 constexpr int64_t kBriefWatchSeconds = 2;
 constexpr int64_t kLongestWatchSeconds = int64_t{365} * 24 * 3600;
 
-absl::string_view EventName(WatchEvent::Type type) {
-  if (type == WatchEvent::Type::kAdded) return "ADDED";
-  return type == WatchEvent::Type::kModified ? "MODIFIED" : "DELETED";
+// Returns what to ask of the registry. Call it on the core.
+WatchRequest WatchRequestFor(WatchOptions options, const Registry& registry) {
+  WatchRequest request{.selections = std::move(options.selections)};
+  if (!options.initial_events && registry.ready()) {
+    // A watch from a future revision starts now, and WatchEventWriter drops the early events.
+    const Revision current = registry.revision();
+    request.after = options.revision == 0 ? current : std::min(options.revision, current);
+  }
+  return request;
 }
 
-// Turns the batches of one watch into lines of JSON.
-class EventWriter {
+// One watch over HTTPS. It lives on the front, and the callbacks of its exchange own it.
+class HttpWatch : public std::enable_shared_from_this<HttpWatch> {
  public:
-  EventWriter(const Catalog& catalog, const WatchOptions& options, const Format& format)
-      : catalog_(catalog),
-        kind_(*options.selection.kind),
-        format_(format),
-        bookmarks_(options.bookmarks),
-        in_initial_events_(options.initial_events),
-        position_(options.initial_events ? 0 : options.revision) {}
-
-  std::string Events(const WatchBatch& batch) {
-    std::string out;
-    for (const WatchEvent& event : batch.events) {
-      // A watch from a future revision is silent until the cluster gets there.
-      if (event.object->revision() > position_) Append(EventName(event.type), *event.object, out);
-    }
-    if (batch.revision <= position_) return out;
-    position_ = batch.revision;
-    const bool only_progress = batch.events.empty() && !batch.cluster;
-    if (in_initial_events_ || only_progress) out += Bookmark();
-    in_initial_events_ = false;
-    return out;
-  }
-
-  // Says how far the watch has come. Empty if the caller takes no bookmarks.
-  std::string Bookmark() {
-    std::string out;
-    if (!bookmarks_ || position_ == 0) return out;
-    const std::unique_ptr<Message> mark = kind_.NewMessage();
-    v1::ObjectMeta& metadata = MutableMetadataOf(*mark);
-    metadata.set_resource_version(absl::StrCat(position_));
-    if (in_initial_events_) (*metadata.mutable_annotations())[kInitialEventsEnd] = "true";
-    Append("BOOKMARK", *Object::From(*mark), out);
-    return out;
-  }
-
-  static std::string Error(const absl::Status& error) {
-    const v1::Status failure = FailureStatus(error);
-    std::string out;
-    AppendWatchEvent("ERROR", &failure, out);
-    return out;
-  }
-
- private:
-  void Append(absl::string_view type, const Object& object, std::string& out) {
-    AppendWatchEvent(type, RenderObject(catalog_, object, format_, absl::Now(), columns_), out);
-    columns_ = TableColumns::kOmit;
-  }
-
-  const Catalog& catalog_;
-  const Kind& kind_;
-  const Format format_;
-  const bool bookmarks_;
-  bool in_initial_events_;
-  Revision position_;  // The caller has had everything up to here.
-  TableColumns columns_ = TableColumns::kInclude;
-};
-
-// The core's end of a watch, touched only there. The watch's own handlers keep it alive.
-struct Tap {
-  std::unique_ptr<WatchStream> stream;
-};
-
-// The front's end. It asks for a batch only when the socket has taken the last, so changes pile up
-// in the store's history and not here. The exchange owns it.
-class WatchRelay : public std::enable_shared_from_this<WatchRelay> {
- public:
-  WatchRelay(CallPtr call, WatchOptions options)
+  HttpWatch(CallPtr call, const WatchOptions& options)
       : call_(std::move(call)),
-        options_(std::move(options)),
-        events_(call_->catalog, options_, call_->format) {}
+        timeout_seconds_(options.timeout_seconds),
+        relay_(call_->core),
+        events_(call_->catalog, options, call_->format) {}
 
-  void Start() {
+  void Start(WatchOptions options) {
     call_->exchange->OnGone([self = shared_from_this()] { self->Close(); });
-    call_->core.Post([&registry = call_->registry, caller = call_->request.caller,
-                      options = options_, tap = tap_, handler = Handler()]() mutable {
-      WatchRequest request{.selections = std::move(options.others)};
-      request.selections.push_back(std::move(options.selection));
-      if (!options.initial_events && registry.ready()) {
-        const Revision now = registry.revision();
-        request.after = options.revision == 0 ? now : std::min(options.revision, now);
-      }
-      tap->stream = registry.Watch(caller, std::move(request), std::move(handler));
+    relay_.Open([&registry = call_->registry, caller = call_->request.caller,
+                 options = std::move(options), handler = MakeHandler()]() mutable {
+      WatchRequest request = WatchRequestFor(std::move(options), registry);
+      return registry.Watch(caller, std::move(request), std::move(handler));
     });
   }
 
  private:
-  // Runs on the core, and so holds the relay only weakly.
-  WatchHandler Handler() {
-    auto on_batch = [&core = call_->core, &front = call_->front, weak = weak_from_this(),
-                     tap = tap_](WatchBatch batch) {
-      front.Post([&core, weak, tap, batch = std::move(batch)] {
-        if (const auto self = weak.lock()) {
-          self->Send(batch);
-          return;
-        }
-        core.Post([tap] { tap->stream.reset(); });
+  // Returns a handler that passes what the core reports to the front. The handler holds this watch
+  // only weakly, because a Call must never be destroyed on the core.
+  WatchHandler MakeHandler() {
+    auto on_batch = [&front = call_->front, weak = weak_from_this()](WatchBatch batch) {
+      front.Post([weak, batch = std::move(batch)] {
+        if (const auto self = weak.lock()) self->Send(batch);
       });
     };
-    auto on_end = [&front = call_->front, weak = weak_from_this(), tap = tap_](absl::Status why) {
-      front.Post([weak, why = std::move(why)] {
-        if (const auto self = weak.lock()) self->Fail(why);
+    auto on_end = [&front = call_->front, weak = weak_from_this()](absl::Status error) {
+      front.Post([weak, error = std::move(error)] {
+        if (const auto self = weak.lock()) self->Fail(error);
       });
-      tap->stream.reset();
     };
-    return {std::move(on_batch), std::move(on_end)};
+    return {.on_batch = std::move(on_batch), .on_end = std::move(on_end)};
   }
 
   void Send(const WatchBatch& batch) {
     if (closed_) return;
-    if (!started_) StartStream();
-    std::string chunk = events_.Events(batch);
-    if (chunk.empty()) return AskForMore();
-    call_->exchange->Write(std::move(chunk), [self = shared_from_this()] { self->AskForMore(); });
-  }
-
-  void StartStream() {
-    started_ = true;
-    call_->exchange->Start(call_->Response(200, ""));
-    if (options_.timeout_seconds == 0) return;
-    const int64_t seconds = std::clamp<int64_t>(options_.timeout_seconds, 0, kLongestWatchSeconds);
-    timeout_ = call_->front.RunAfter(absl::Seconds(seconds), [this, seconds] {
-      shared_from_this()->Finish(seconds > kBriefWatchSeconds ? events_.Bookmark() : "");
-    });
-  }
-
-  void AskForMore() {
-    call_->core.Post([tap = tap_] {
-      if (tap->stream) tap->stream->Next();
-    });
-  }
-
-  // Clients look for "too old" in the stream, even when it is known from the start.
-  void Fail(const absl::Status& why) {
-    if (closed_) return;
-    if (!started_ && !absl::IsOutOfRange(why)) {
-      call_->Fail(why);
+    if (!response_started_) StartResponse();
+    std::string chunk = events_.WriteBatchEvents(batch);
+    if (chunk.empty()) {
+      relay_.RequestNextBatch();
       return;
     }
-    if (!started_) StartStream();
-    Finish(EventWriter::Error(why));
+    call_->exchange->Write(std::move(chunk),
+                           [self = shared_from_this()] { self->relay_.RequestNextBatch(); });
+  }
+
+  // Sends the head of the response, and starts the timeout.
+  void StartResponse() {
+    response_started_ = true;
+    call_->exchange->Start(call_->Response(200, ""));
+    if (timeout_seconds_ == 0) return;
+    const int64_t seconds = std::clamp<int64_t>(timeout_seconds_, 0, kLongestWatchSeconds);
+    timeout_ = call_->front.RunAfter(absl::Seconds(seconds), [this, seconds] {
+      const std::shared_ptr<HttpWatch> keep_alive = shared_from_this();
+      Finish(seconds > kBriefWatchSeconds ? events_.WriteBookmark() : "");
+    });
+  }
+
+  void Fail(const absl::Status& error) {
+    if (closed_) return;
+    // Clients look for "too old" in the stream, even when it is known from the start.
+    if (!response_started_ && !absl::IsOutOfRange(error)) {
+      Close();
+      call_->Fail(error);
+      return;
+    }
+    if (!response_started_) StartResponse();
+    Finish(WatchEventWriter::WriteError(error));
   }
 
   void Finish(std::string last_chunk) {
     Close();
-    if (!last_chunk.empty()) {
-      call_->exchange->Write(std::move(last_chunk), [] {});
-    }
+    if (!last_chunk.empty()) call_->exchange->Write(std::move(last_chunk), /*on_sent=*/nullptr);
     call_->exchange->Finish();
   }
 
   void Close() {
     closed_ = true;
     timeout_.Cancel();
-    call_->core.Post([tap = tap_] { tap->stream.reset(); });
+    relay_.Close();
   }
 
   const CallPtr call_;
-  const WatchOptions options_;
-  const std::shared_ptr<Tap> tap_ = std::make_shared<Tap>();
-  EventWriter events_;
+  const int64_t timeout_seconds_;  // 0 if there is no timeout.
+  WatchRelay relay_;
+  WatchEventWriter events_;
   Timer timeout_;
-  bool started_ = false;
-  bool closed_ = false;
+  bool response_started_ = false;
+  bool closed_ = false;  // Once it is set, whatever the core still reports is dropped.
 };
 
 }  // namespace
 
+void StartWatch(const CallPtr& call, const WatchOptions& options) {
+  std::make_shared<HttpWatch>(call, options)->Start(options);
+}
+
 absl::Status ServeWatch(const CallPtr& call) {
   const absl::StatusOr<WatchOptions> options = ReadWatchOptions(call->route, call->request.query);
   if (!options.ok()) return options.status();
-  AwaitRevision(call, options->initial_events ? options->revision : 0,
-                [options = *options](const CallPtr& ready, const absl::Status& reached) {
-                  if (reached.ok()) return std::make_shared<WatchRelay>(ready, options)->Start();
-                  ready->exchange->Respond(ready->Response(200, EventWriter::Error(reached)));
-                });
-  return absl::OkStatus();
-}
-
-absl::Status ServeDashboardWatch(const CallPtr& call) {
-  const WatchOptions options = {.selection = {&kinds::kNode},
-                                .others = {{&kinds::kPod},
-                                           {&kinds::kDeployment},
-                                           {&kinds::kReplicaSet},
-                                           {&kinds::kReplicationController},
-                                           {&kinds::kStatefulSet},
-                                           {&kinds::kDaemonSet},
-                                           {&kinds::kJob},
-                                           {&kinds::kEvent}},
-                                .initial_events = true,
-                                .bookmarks = true};
-  std::make_shared<WatchRelay>(call, options)->Start();
+  auto start = [options = *options](const CallPtr& call, const absl::Status& reached) {
+    if (reached.ok()) {
+      StartWatch(call, options);
+    } else {
+      call->exchange->Respond(call->Response(200, WatchEventWriter::WriteError(reached)));
+    }
+  };
+  AwaitRevision(call, options->initial_events ? options->revision : 0, std::move(start));
   return absl::OkStatus();
 }
 

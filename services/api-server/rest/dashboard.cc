@@ -1,0 +1,60 @@
+// The two requests that only the dashboard makes. Its files are in ../dashboard.
+
+#include <string>
+#include <utility>
+
+#include "pinnace/v1/scheduler.pb.h"
+#include "services/api-server/rest/options.h"
+#include "services/api-server/rest/verbs.h"
+#include "services/api-server/rest/watch.h"
+
+namespace pinnace::api_server::rest {
+namespace {
+
+void ReplyWithExplanation(const Call& call, const absl::StatusOr<std::string>& response_bytes) {
+  if (!response_bytes.ok()) {
+    call.Fail(response_bytes.status());
+    return;
+  }
+  v1::ExplainResponse explanation;
+  if (!explanation.ParseFromString(*response_bytes)) {
+    call.Fail(absl::InternalError("the scheduler's answer cannot be read"));
+    return;
+  }
+  call.ReplyWithMessage(200, explanation);
+}
+
+}  // namespace
+
+absl::Status ServeDashboardWatch(const CallPtr& call) {
+  StartWatch(call, {.selections = {{&kinds::kPod},
+                                   {&kinds::kDeployment},
+                                   {&kinds::kReplicaSet},
+                                   {&kinds::kReplicationController},
+                                   {&kinds::kStatefulSet},
+                                   {&kinds::kDaemonSet},
+                                   {&kinds::kJob},
+                                   {&kinds::kEvent},
+                                   {&kinds::kNode}},
+                    .initial_events = true,
+                    .bookmarks = true});
+  return absl::OkStatus();
+}
+
+absl::Status ServeDashboardExplain(const CallPtr& call) {
+  v1::ExplainRequest request;
+  request.set_namespace_(std::string(TextOption(call->request.query, "namespace")));
+  request.set_pod(std::string(TextOption(call->request.query, "pod")));
+  // The response may come on any thread, so the call is moved back to the front.
+  auto on_response = [call = call](absl::StatusOr<std::string> response) mutable {
+    Executor& front = call->front;
+    front.Post([call = std::move(call), response = std::move(response)] {
+      ReplyWithExplanation(*call, response);
+    });
+  };
+  call->scheduler.Explain(call->request.caller, request.SerializeAsString(),
+                          std::move(on_response));
+  return absl::OkStatus();
+}
+
+}  // namespace pinnace::api_server::rest
