@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 
 #include <absl/status/statusor.h>
@@ -8,46 +7,53 @@
 #include <absl/strings/string_view.h>
 
 #include "libs/client/client.h"
+#include "libs/object/kind_set.h"
 #include "pinnace/twin/cluster.pb.h"
 
-// The values of libs/client to and from the messages of the Cluster service, for both its ends.
-// FromTwin fails with a BadRequest on what is not well formed; it does not look inside objects.
+// The reads of libs/client as messages of the Cluster service. write_wire.h has the writes.
+//
+// A twin is a message of proto/pinnace/twin. It is the same on the wire as the public message of
+// that name, but holds each object as bytes, so that objects pass through without being parsed.
+//
+// Requests are only encoded here. Decoding one takes the Catalog, and is the api-server's job: see
+// services/api-server/grpc/request_decoder.h.
 namespace pinnace {
 
 inline constexpr char kClusterService[] = "pinnace.v1.Cluster";
 inline constexpr int kMaxWritesPerBatch = 1000;
 
+// Returns the full name of a method of the Cluster service: "/pinnace.v1.Cluster/Get" for "Get".
 inline std::string ClusterMethod(absl::string_view name) {
   return absl::StrCat("/", kClusterService, "/", name);
 }
 
-// An Object message has one field, whose number is that of the kind.
+// Returns the bytes of an Object message, whose one field has the number of the kind.
 std::string WrapObject(const Kind& kind, absl::string_view bytes);
 inline std::string WrapObject(const Object& object) {
   return WrapObject(object.kind(), object.bytes());
 }
+
 struct UnwrappedObject {
   const Kind* kind = nullptr;
-  absl::string_view bytes;
+  absl::string_view bytes;  // Points into the Object message.
 };
-absl::StatusOr<UnwrappedObject> UnwrapObject(absl::string_view wrapped);
+// Reads an Object message. Fails with a BadRequest unless it holds exactly one object of one of
+// `kinds`. The object's own bytes are not checked.
+absl::StatusOr<UnwrappedObject> UnwrapObject(absl::string_view wrapped, const KindSet& kinds);
 
-// The error lists the kinds that there are.
-absl::StatusOr<const Kind*> KindNamed(absl::string_view spelling);
-// With the namespace "default" if the kind needs one, and none if it has none.
-ObjectKey KeyFor(const Kind& kind, absl::string_view ns, absl::string_view name);
-
+// Requests. Each names its kinds by their qualified plurals, such as "replicasets.apps", because no
+// other spelling is sure to mean a single kind.
+twin::GetRequest ToTwin(const Kind& kind, ObjectKey key);
 twin::ListRequest ToTwin(const ListRequest& request);
-absl::StatusOr<ListRequest> FromTwin(const twin::ListRequest& request);
 twin::WatchRequest ToTwin(const WatchRequest& request);
-absl::StatusOr<WatchRequest> FromTwin(const twin::WatchRequest& request);
 
-// These read what an api-server sent.
+// Replies, as a client reads them. Each fails if it holds an object of an unknown kind.
 absl::StatusOr<ObjectPtr> ReadObject(absl::string_view wrapped);
 absl::StatusOr<ObjectPtr> FromTwin(const twin::GetResponse& response);
 absl::StatusOr<ListPage> FromTwin(const twin::ListResponse& response);
 absl::StatusOr<WatchBatch> FromTwin(const twin::WatchResponse& response);
 
+// Parts of a WatchResponse, as the api-server writes them.
 twin::WatchEvent::Type ToTwin(WatchEvent::Type type);
 void ToTwin(const ClusterInfo& cluster, twin::ClusterInfo& out);
 

@@ -38,7 +38,10 @@ Channel::OnReply Deliver(Executor& executor, Reply<T> reply) {
 struct Watcher {
   void Deliver(absl::StatusOr<WatchBatch> batch) {
     if (!open) return;
-    if (batch.ok()) return handler.on_batch(*std::move(batch));
+    if (batch.ok()) {
+      handler.on_batch(*std::move(batch));
+      return;
+    }
     Close();
     handler.on_end(batch.status());
   }
@@ -84,7 +87,10 @@ struct GrpcClient::Commitment {
 
   // What earlier parts did stands, so once there are any, only the remaining writes fail.
   void Fail(const absl::Status& status) {
-    if (results.empty()) return reply(status);
+    if (results.empty()) {
+      reply(status);
+      return;
+    }
     results.resize(batch.writes.size(), {.status = status});
     reply(std::move(results));
   }
@@ -94,11 +100,7 @@ GrpcClient::GrpcClient(Executor& executor, ChannelOptions options)
     : executor_(executor), channel_(std::move(options)) {}
 
 void GrpcClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) {
-  twin::GetRequest request;
-  request.set_kind(std::string(kind.name));
-  request.set_namespace_(std::move(key.ns));
-  request.set_name(std::move(key.name));
-  channel_.Call(ClusterMethod("Get"), request.SerializeAsString(),
+  channel_.Call(ClusterMethod("Get"), ToTwin(kind, std::move(key)).SerializeAsString(),
                 Deliver<twin::GetResponse>(executor_, std::move(reply)));
 }
 
@@ -116,15 +118,20 @@ void GrpcClient::SendNextPart(std::unique_ptr<Commitment> commitment) {
   Reply<std::vector<WriteResult>> on_part =
       [this, commitment = std::move(commitment), sent = static_cast<size_t>(request.writes_size())](
           absl::StatusOr<std::vector<WriteResult>> part) mutable {
-        if (!part.ok()) return commitment->Fail(part.status());
+        if (!part.ok()) {
+          commitment->Fail(part.status());
+          return;
+        }
         if (part->size() != sent) {
-          return commitment->Fail(absl::InternalError("the api-server left out a write's result"));
+          commitment->Fail(absl::InternalError("the api-server left out a write's result"));
+          return;
         }
         std::vector<WriteResult>& results = commitment->results;
         results.insert(results.end(), std::make_move_iterator(part->begin()),
                        std::make_move_iterator(part->end()));
         if (results.size() < commitment->batch.writes.size()) {
-          return SendNextPart(std::move(commitment));
+          SendNextPart(std::move(commitment));
+          return;
         }
         commitment->reply(std::move(results));
       };

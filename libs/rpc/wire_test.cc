@@ -1,13 +1,10 @@
 #include <gmock/gmock.h>
 #include <google/protobuf/descriptor.h>
 
-#include "libs/object/errors.h"
 #include "libs/object/kind_set.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/reflection.h"
 #include "libs/rpc/write_wire.h"
-#include "tests/support/builders.h"
-#include "tests/support/status_matchers.h"
 
 namespace pinnace {
 namespace {
@@ -68,59 +65,19 @@ TEST(TwinsTest, ObjectHasEachKindUnderItsNumber) {
   }
 }
 
-TEST(WriteWireTest, EveryActionSurvivesTheTrip) {
-  const std::string pod = Encode(test::MakePod("web"));
-  const struct {
-    Write::Action action;
-    std::string want;
-  } cases[] = {
-      {Write::Create{pod}, "create {"},
-      {Write::Update{pod, Subresource::kFinalize}, "SUBRESOURCE_FINALIZE"},
-      {Write::Update{"body", Subresource::kScale}, "scale: \"body\""},
-      {Write::Patch{Write::Patch::Type::kJson, "[]", Subresource::kStatus}, "STATUS"},
-      {Write::Patch{Write::Patch::Type::kMerge, "{}"}, "TYPE_MERGE"},
-      {Write::Apply{"{}", true}, "TYPE_APPLY force: true"},
-      {Write::Delete{0, Propagation::kOrphan}, "grace_seconds: 0 propagation: PROPAGATION_ORPHAN"},
-      {Write::Scale{0}, "replicas: 0"},
-      {Write::Bind{"node-1"}, "node: \"node-1\""},
-      {Write::Evict{{5, Propagation::kOrphan}}, "propagation: PROPAGATION_ORPHAN"},
-  };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.want);
-    twin::BatchRequest request;
-    ToTwin({&kinds::kPod, {"ns", "web"}, c.action, "uid", 7, true, "", FieldValidation::kStrict},
-           *request.add_writes());
-    EXPECT_THAT(request.ShortDebugString(), testing::HasSubstr(c.want));
+TEST(ClusterWireTest, RequestsNameAKindByItsQualifiedPlural) {
+  const Kind& kind = kinds::kReplicaSet;
+  EXPECT_EQ(ToTwin(kind, {"ns", "web"}).kind(), "replicasets.apps");
+  EXPECT_EQ(ToTwin(kinds::kPod, {"ns", "web"}).kind(), "pods");
+  EXPECT_EQ(ToTwin(ListRequest{.selection = {&kind}}).kind(), "replicasets.apps");
+  EXPECT_EQ(ToTwin(WatchRequest{.selections = {{&kind}}}).selections(0).kind(), "replicasets.apps");
 
-    const Write back = FromTwin(request, "unused")->writes.at(0);
-    EXPECT_EQ(back.action.index(), c.action.index());
-    twin::Write again;
-    ToTwin(back, again);
-    EXPECT_EQ(again.DebugString(), request.writes(0).DebugString());
-  }
-}
-
-TEST(WriteWireTest, FillsInWhatPeopleLeaveOut) {
-  const Write write = *FromTwin(test::FromText<twin::DeleteRequest>("kind: 'rs' name: 'a'"), "me");
-  EXPECT_EQ(write.kind, &kinds::kReplicaSet);
-  EXPECT_EQ(write.key.ToString(), "default/a");
-  EXPECT_EQ(write.field_manager, "me");
-}
-
-TEST(WriteWireTest, RefusalsNameTheField) {
-  const std::pair<std::string, std::string> cases[] = {
-      {"", "writes[0]: action"},
-      {"create {}", "object: set exactly one"},
-      {"create { object: '\\x0a\\x05' }", "object: set exactly one"},
-      {"delete { kind: 'pdo' name: 'a' }", "no \"pdo\"; use one of Pod, Node"},
-      {"delete { kind: 'pod' }", "name: required"},
-      {"delete { kind: 'pod' name: 'a' propagation: 9 }", "propagation: not one"},
-      {"scale { kind: 'rs' name: 'a' }", "replicas: required"},
-      {"patch { kind: 'rs' name: 'a' force: true }", "force: only"},
-  };
-  for (const auto& [write, want] : cases) {
-    EXPECT_THAT(FromTwin(test::FromText<twin::BatchRequest>("writes {" + write + "}"), ""),
-                test::FailsWith(absl::StatusCode::kInvalidArgument, want));
+  for (const Write::Action& action :
+       {Write::Action(Write::Patch{}), Write::Action(Write::Apply{}),
+        Write::Action(Write::Delete{}), Write::Action(Write::Scale{})}) {
+    twin::Write request;
+    ToTwin(Write{.kind = &kind, .key = {"ns", "web"}, .action = action}, request);
+    EXPECT_THAT(request.ShortDebugString(), testing::HasSubstr("kind: \"replicasets.apps\""));
   }
 }
 

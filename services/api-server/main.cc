@@ -135,7 +135,7 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
   EventLoop& loop = process.loop();
   const Credentials& credentials = process.credentials();
   RegistryRelay relay(loop, registry, credentials);
-  GrpcFront front(loop.environment(), registry, relay, credentials);
+  GrpcFront front(loop.environment(), registry, BuiltInCatalog(), relay, credentials);
   const absl::StatusOr<int> grpc_port = front.Start(listen.grpc);
   if (!grpc_port.ok()) return grpc_port.status();
   HttpsServer https(credentials);

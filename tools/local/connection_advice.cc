@@ -52,9 +52,7 @@ std::string AdviceForNoAnswer(const std::filesystem::path& folder) {
 }  // namespace
 
 absl::Status ReadOnce(const ChannelOptions& options) {
-  twin::GetRequest request;
-  request.set_kind(std::string(kinds::kNamespace.name));
-  request.set_name(kSystemNamespace);
+  const twin::GetRequest request = ToTwin(kinds::kNamespace, {.name = kSystemNamespace});
   const absl::Status status =
       Channel(options).CallAndWait(ClusterMethod("Get"), request.SerializeAsString()).status();
   return DetailsOf(status).kind == kFaultKind ? absl::OkStatus() : status;

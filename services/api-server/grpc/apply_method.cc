@@ -37,7 +37,10 @@ class Application : public std::enable_shared_from_this<Application> {
   Application(Backend backend, ServerCall call) : backend_(backend), call_(std::move(call)) {}
 
   void Start(const twin::ApplyRequest& request) {
-    if (absl::Status status = Plan(request); !status.ok()) return call_.Finish(status);
+    if (absl::Status status = Plan(request); !status.ok()) {
+      call_.Finish(status);
+      return;
+    }
     if (writes_.size() == 1 || request.options().dry_run()) return Apply();
     WriteBatch rehearsal{.writes = writes_, .return_objects = false};
     for (Write& write : rehearsal.writes) write.dry_run = true;
@@ -49,7 +52,8 @@ class Application : public std::enable_shared_from_this<Application> {
 
  private:
   absl::Status Plan(const twin::ApplyRequest& request) {
-    const absl::StatusOr<Write> options = FromTwin(request.options(), DefaultManager(call_));
+    const absl::StatusOr<Write> options =
+        WriteDecoderFor(backend_, call_).Decode(request.options());
     if (!options.ok()) return options.status();
     absl::StatusOr<std::vector<Manifest>> manifests = Read(request);
     if (!manifests.ok()) return manifests.status();
@@ -73,7 +77,8 @@ class Application : public std::enable_shared_from_this<Application> {
   void AfterRehearsal(const std::vector<WriteResult>& results) {
     for (size_t i = 0; i < results.size(); ++i) {
       if (results[i].status.ok() || WaitsForAnEarlierOne(i, results[i].status)) continue;
-      return Fail(i, results[i].status, "nothing was applied");
+      Fail(i, results[i].status, "nothing was applied");
+      return;
     }
     Apply();
   }
@@ -100,9 +105,10 @@ class Application : public std::enable_shared_from_this<Application> {
     const auto failed = [](const WriteResult& result) { return !result.status.ok(); };
     if (const auto first = std::find_if(results.begin(), results.end(), failed);
         first != results.end()) {
-      return Fail(first - results.begin(), first->status,
-                  absl::StrCat(std::count_if(results.begin(), results.end(), failed), " of ",
-                               results.size(), " objects failed"));
+      Fail(first - results.begin(), first->status,
+           absl::StrCat(std::count_if(results.begin(), results.end(), failed), " of ",
+                        results.size(), " objects failed"));
+      return;
     }
     size_t bytes = 0;
     for (size_t i = 0; i < results.size(); ++i) {

@@ -8,9 +8,11 @@
 #include <absl/strings/string_view.h>
 
 #include "libs/base/executor.h"
+#include "libs/catalog/catalog.h"
 #include "libs/object/errors.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/server.h"
+#include "services/api-server/grpc/request_decoder.h"
 #include "services/api-server/registry/registry.h"
 
 namespace pinnace::api_server {
@@ -21,7 +23,8 @@ class AgentRelay;
 struct Backend {
   Executor& core;
   Registry& registry;  // To be touched only on `core`.
-  Executor& worker;    // For work that could hold up other calls.
+  const Catalog& catalog;
+  Executor& worker;  // For work that could hold up other calls.
 };
 
 // Serves `method` with `handler(call, first_request)`, on the server's thread.
@@ -30,7 +33,10 @@ void OnParsedRequest(Server& server, const std::string& method, Handler handler)
   server.OnRequest(method, Server::Access::kAuthenticated,
                    [handler](const ServerCall& call, const std::string& bytes) {
                      Request request;
-                     if (request.ParseFromString(bytes)) return handler(call, std::move(request));
+                     if (request.ParseFromString(bytes)) {
+                       handler(call, std::move(request));
+                       return;
+                     }
                      call.Finish(
                          BadRequestError("the request is not this method's message, or "
                                          "has a string that is not UTF-8"));
@@ -43,9 +49,11 @@ void AddMethod(Server& server, absl::string_view name, Handler handler) {
   OnParsedRequest<Request>(server, ClusterMethod(name), std::move(handler));
 }
 
-// Users' writes are recorded in managedFields; components skip that cost.
-inline absl::string_view DefaultManager(const ServerCall& call) {
-  return call.caller()->role == Identity::Role::kAdmin ? "grpc" : "";
+// Returns the decoder for the writes of `call`. A user's writes are recorded in managedFields under
+// the manager "grpc", unless they name another. Components are spared that cost.
+inline RequestDecoder WriteDecoderFor(Backend backend, const ServerCall& call) {
+  const bool is_user = call.caller()->role == Identity::Role::kAdmin;
+  return RequestDecoder(backend.catalog, is_user ? "grpc" : "");
 }
 
 // Has the core commit `batch`, and runs `on_results` on the server's thread. If the batch fails as

@@ -29,11 +29,12 @@ struct GrpcFront::Parts {
   Server server;
 };
 
-GrpcFront::GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
-                     const Credentials& credentials)
+GrpcFront::GrpcFront(Environment core, Registry& registry, const Catalog& catalog,
+                     AgentRelay& relay, const Credentials& credentials)
     : parts_(std::make_unique<Parts>(credentials, core.metrics)) {
   Server& server = parts_->server;
-  const Backend backend{core.executor, registry, parts_->worker};
+  const Backend backend{
+      .core = core.executor, .registry = registry, .catalog = catalog, .worker = parts_->worker};
   AddReadMethods(server, backend);
   AddWriteMethods(server, backend);
   AddApplyMethod(server, backend);

@@ -6,6 +6,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
+#include "libs/catalog/catalog.h"
 #include "libs/pki/credentials.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
@@ -21,7 +22,7 @@ namespace pinnace::api_server {
 // Destroy it only when `core` will run no more tasks.
 class GrpcFront {
  public:
-  GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
+  GrpcFront(Environment core, Registry& registry, const Catalog& catalog, AgentRelay& relay,
             const Credentials& credentials);
   ~GrpcFront();
 

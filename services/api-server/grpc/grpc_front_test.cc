@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "libs/base/event_loop.h"
+#include "libs/kinds/built_in.h"
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
 #include "libs/rpc/cluster_wire.h"
@@ -31,8 +32,8 @@ class GrpcFrontTest : public testing::Test {
     loop_.Run();
     const KeyPair own = *IssueCertificate(authority_, {Role::kApiServer, "s"}, {"127.0.0.1"});
     const Credentials credentials{authority_.certificate, own, "secret"};
-    front_.emplace(loop_.environment(), registry_, relay_.emplace(loop_, registry_, credentials),
-                   credentials);
+    relay_.emplace(loop_, registry_, credentials);
+    front_.emplace(loop_.environment(), registry_, BuiltInCatalog(), *relay_, credentials);
     admin_ = {absl::StrCat("127.0.0.1:", *front_->Start("127.0.0.1:0")),
               {.ca = authority_.certificate, .token = "secret"}};
     client_.emplace(loop_, admin_);

@@ -40,19 +40,16 @@ struct Encoding {
 };
 
 void Get(Backend backend, const ServerCall& call, const twin::GetRequest& request) {
-  const absl::StatusOr<const Kind*> kind = KindNamed(request.kind());
-  if (!kind.ok()) {
-    call.Finish(kind.status());
-    return;
-  }
-  if (request.name().empty()) {
-    call.Finish(BadRequestError("name: required"));
+  absl::StatusOr<RequestDecoder::ObjectName> wanted =
+      RequestDecoder(backend.catalog).Decode(request);
+  if (!wanted.ok()) {
+    call.Finish(wanted.status());
     return;
   }
   const Encoding encoding{request.as_json(), backend.worker};
-  backend.core.Post([backend, call, encoding, kind = *kind,
-                     key = KeyFor(**kind, request.namespace_(), request.name())] {
-    absl::StatusOr<ObjectPtr> object = backend.registry.Get(*call.caller(), *kind, key);
+  backend.core.Post([backend, call, encoding, wanted = *std::move(wanted)] {
+    absl::StatusOr<ObjectPtr> object =
+        backend.registry.Get(*call.caller(), *wanted.kind, wanted.key);
     if (!object.ok()) {
       call.Finish(object.status());
       return;
@@ -74,7 +71,7 @@ std::string EncodePage(const ListPage& page, Encoding encoding) {
 }
 
 void List(Backend backend, const ServerCall& call, const twin::ListRequest& request) {
-  absl::StatusOr<ListRequest> wanted = FromTwin(request);
+  absl::StatusOr<ListRequest> wanted = RequestDecoder(backend.catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
     return;
@@ -161,7 +158,7 @@ class GrpcWatch : public std::enable_shared_from_this<GrpcWatch> {
 };
 
 void Watch(Backend backend, const ServerCall& call, const twin::WatchRequest& request) {
-  absl::StatusOr<WatchRequest> wanted = FromTwin(request);
+  absl::StatusOr<WatchRequest> wanted = RequestDecoder(backend.catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
     return;

@@ -9,8 +9,11 @@ namespace pinnace::api_server {
 namespace {
 
 void Batch(Backend backend, const ServerCall& call, const twin::BatchRequest& request) {
-  absl::StatusOr<WriteBatch> batch = FromTwin(request, DefaultManager(call));
-  if (!batch.ok()) return call.Finish(batch.status());
+  absl::StatusOr<WriteBatch> batch = WriteDecoderFor(backend, call).Decode(request);
+  if (!batch.ok()) {
+    call.Finish(batch.status());
+    return;
+  }
   Commit(backend, call, *std::move(batch), [call](const std::vector<WriteResult>& results) {
     call.Reply(ToTwin(results).SerializeAsString());
   });
@@ -18,11 +21,17 @@ void Batch(Backend backend, const ServerCall& call, const twin::BatchRequest& re
 
 // Here the write's error is the call's.
 void WriteOne(Backend backend, const ServerCall& call, absl::StatusOr<Write> write) {
-  if (!write.ok()) return call.Finish(write.status());
+  if (!write.ok()) {
+    call.Finish(write.status());
+    return;
+  }
   WriteBatch batch;
   batch.writes.push_back(*std::move(write));
   Commit(backend, call, std::move(batch), [call](const std::vector<WriteResult>& results) {
-    if (!results.front().status.ok()) return call.Finish(results.front().status);
+    if (!results.front().status.ok()) {
+      call.Finish(results.front().status);
+      return;
+    }
     call.Reply(ToTwin(results).SerializeAsString());
   });
 }
@@ -30,7 +39,7 @@ void WriteOne(Backend backend, const ServerCall& call, absl::StatusOr<Write> wri
 template <typename Request>
 void AddSingleWrite(Server& server, absl::string_view name, Backend backend) {
   AddMethod<Request>(server, name, [backend](const ServerCall& call, const Request& request) {
-    WriteOne(backend, call, FromTwin(request, DefaultManager(call)));
+    WriteOne(backend, call, WriteDecoderFor(backend, call).Decode(request));
   });
 }
 
@@ -39,7 +48,10 @@ void AddSingleWrite(Server& server, absl::string_view name, Backend backend) {
 void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults on_results) {
   auto reply = [call, on_results = std::move(on_results)](
                    absl::StatusOr<std::vector<WriteResult>> results) mutable {
-    if (!results.ok()) return call.Finish(results.status());
+    if (!results.ok()) {
+      call.Finish(results.status());
+      return;
+    }
     call.Dispatch([on_results = std::move(on_results), results = *std::move(results)]() mutable {
       on_results(std::move(results));
     });

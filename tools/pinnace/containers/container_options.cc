@@ -3,7 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/text.h"
-#include "libs/rpc/cluster_wire.h"
+#include "libs/kinds/built_in.h"
 
 namespace pinnace::cli {
 
@@ -22,7 +22,7 @@ absl::Status ContainerOptions::ReadPodName(std::string& name) const {
   name = words.front();
   const size_t slash = name.find('/');
   if (slash == std::string::npos) return absl::OkStatus();
-  if (KindNamed(name.substr(0, slash)).value_or(nullptr) != &kinds::kPod) {
+  if (BuiltInCatalog().FindBySpelling(name.substr(0, slash)) != &kinds::kPod) {
     return absl::InvalidArgumentError(
         absl::StrCat(QuotedExcerpt(name), " is not a pod; `pinnace get pods` lists them"));
   }
