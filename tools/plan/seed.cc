@@ -28,8 +28,8 @@
 #include "pinnace/v1/namespace.pb.h"
 #include "pinnace/v1/priority_class.pb.h"
 #include "services/controller-manager/jobs/job_pods.h"
+#include "tools/inspect/apply/applying.h"
 #include "tools/inspect/census.h"
-#include "tools/pinnace/objects/commands.h"
 #include "tools/plan/revisions.h"
 
 namespace pinnace::plan {
@@ -46,14 +46,14 @@ void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
     return entry.operation() != "Apply" || !entry.subresource().empty();
   };
   entries.erase(std::remove_if(entries.begin(), entries.end(), is_irrelevant), entries.end());
-  const auto own =
-      std::ranges::find(entries, std::string(cli::kFieldManager), &v1::ManagedFieldsEntry::manager);
+  const auto own = std::ranges::find(entries, std::string(inspect::kFieldManager),
+                                     &v1::ManagedFieldsEntry::manager);
   if (own != entries.end()) return;
-  if (!entries.empty()) return entries[0].set_manager(cli::kFieldManager);
+  if (!entries.empty()) return entries[0].set_manager(inspect::kFieldManager);
   if (!object.Annotation(kLastAppliedAnnotation)) return;
   const Schema& schema = SchemaOf(object.kind());
   v1::ManagedFieldsEntry& entry = *entries.Add();
-  entry.set_manager(cli::kFieldManager);
+  entry.set_manager(inspect::kFieldManager);
   entry.set_operation("Apply");
   entry.set_api_version(std::string(schema.api_version()));
   entry.set_fields_type("FieldsV1");

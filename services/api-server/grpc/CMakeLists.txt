@@ -1,3 +1,3 @@
 pinnace_library(api_server_grpc
-  DEPS api_relay api_server_registry api_server_journal pinnace_rpc pinnace_faults pinnace_kinds
+  DEPS api_relay api_server_registry api_server_journal pinnace_rpc pinnace_faults pinnace_apply
     pinnace_contracts pinnace_agent_proto pinnace_rpc_proto pinnace_snapshots_proto OpenSSL::Crypto)

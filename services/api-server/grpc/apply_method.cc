@@ -1,13 +1,15 @@
-#include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/kinds/core/pod_admission.h"
+#include "libs/apply/dry_run.h"
 #include "libs/kinds/manifests/manifest.h"
+#include "libs/object/encode.h"
 #include "libs/rpc/write_wire.h"
 #include "pinnace/v1/meta.pb.h"
 #include "services/api-server/grpc/backend.h"
@@ -15,12 +17,12 @@
 namespace pinnace::api_server {
 namespace {
 
-absl::StatusOr<std::vector<Manifest>> Read(const twin::ApplyRequest& request) {
+absl::StatusOr<std::vector<Manifest>> ManifestsOf(const twin::ApplyRequest& request) {
   const twin::FieldValidation validation = request.options().field_validation();
+  const bool allow_unknown_fields =
+      validation == twin::FIELD_VALIDATION_WARN || validation == twin::FIELD_VALIDATION_IGNORE;
   absl::StatusOr<std::vector<Manifest>> manifests =
-      ReadManifests(request.manifest(), "manifest",
-                    {.allow_unknown_fields = validation == twin::FIELD_VALIDATION_WARN ||
-                                             validation == twin::FIELD_VALIDATION_IGNORE});
+      ReadManifests(request.manifest(), "manifest", {.allow_unknown_fields = allow_unknown_fields});
   if (!manifests.ok()) return manifests;
   if (manifests->empty()) return BadRequestError("manifest: it holds no object");
   if (manifests->size() > kMaxWritesPerBatch) {
@@ -30,32 +32,34 @@ absl::StatusOr<std::vector<Manifest>> Read(const twin::ApplyRequest& request) {
   return manifests;
 }
 
-// One call to Apply. Several objects are tried in a dry run first, so that an invalid one stops
-// all.
-class Application : public std::enable_shared_from_this<Application> {
+// One call to Apply. The objects are applied in the order of the manifest. If there are several,
+// they are tried in a dry run first, so that an invalid one stops all: see libs/apply/dry_run.h.
+class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
  public:
-  Application(Backend backend, ServerCall call) : backend_(backend), call_(std::move(call)) {}
+  ApplyCall(Backend backend, ServerCall call) : backend_(backend), call_(std::move(call)) {}
 
   void Start(const twin::ApplyRequest& request) {
-    if (absl::Status status = Plan(request); !status.ok()) {
+    if (absl::Status status = ReadRequest(request); !status.ok()) {
       call_.Finish(status);
       return;
     }
-    if (writes_.size() == 1 || request.options().dry_run()) return Apply();
-    WriteBatch rehearsal{.writes = writes_, .return_objects = false};
-    for (Write& write : rehearsal.writes) write.dry_run = true;
-    Commit(backend_, call_, std::move(rehearsal),
+    if (writes_.size() == 1 || request.options().dry_run()) {
+      CommitWrites();
+      return;
+    }
+    Commit(backend_, call_, DryRunOf(writes_),
            [self = shared_from_this()](const std::vector<WriteResult>& results) {
-             self->AfterRehearsal(results);
+             self->OnDryRunDone(results);
            });
   }
 
  private:
-  absl::Status Plan(const twin::ApplyRequest& request) {
+  // Fills in `manifests_` and `writes_`.
+  absl::Status ReadRequest(const twin::ApplyRequest& request) {
     const absl::StatusOr<Write> options =
         WriteDecoderFor(backend_, call_).Decode(request.options());
     if (!options.ok()) return options.status();
-    absl::StatusOr<std::vector<Manifest>> manifests = Read(request);
+    absl::StatusOr<std::vector<Manifest>> manifests = ManifestsOf(request);
     if (!manifests.ok()) return manifests.status();
     manifests_ = *std::move(manifests);
     for (const Manifest& manifest : manifests_) {
@@ -64,76 +68,68 @@ class Application : public std::enable_shared_from_this<Application> {
         return BadRequestError(
             manifest.Explain("metadata.name", "required; to use generateName, call Create"));
       }
-      const std::string& ns = request.namespace_();
+      const std::string& ns =
+          metadata.namespace_().empty() ? request.namespace_() : metadata.namespace_();
       Write& write = writes_.emplace_back(*options);
       write.kind = manifest.kind;
-      write.key = KeyFor(*manifest.kind, metadata.namespace_().empty() ? ns : metadata.namespace_(),
-                         metadata.name());
-      write.action = Write::Apply{WriteJson(manifest.json), request.force()};
+      write.key = KeyFor(*manifest.kind, ns, metadata.name());
+      write.action = Write::Apply{.json = WriteJson(manifest.json), .force = request.force()};
     }
     return absl::OkStatus();
   }
 
-  void AfterRehearsal(const std::vector<WriteResult>& results) {
+  void OnDryRunDone(const std::vector<WriteResult>& results) {
     for (size_t i = 0; i < results.size(); ++i) {
-      if (results[i].status.ok() || WaitsForAnEarlierOne(i, results[i].status)) continue;
-      Fail(i, results[i].status, "nothing was applied");
+      const absl::Status& status = results[i].status;
+      if (status.ok() || AwaitsPrerequisite(writes_, i, status)) continue;
+      FailAt(i, status, "nothing was applied");
       return;
     }
-    Apply();
+    CommitWrites();
   }
 
-  // Its namespace or its PriorityClass may be one that this manifest creates.
-  bool WaitsForAnEarlierOne(size_t index, const absl::Status& refusal) const {
-    return std::any_of(writes_.begin(), writes_.begin() + index, [&](const Write& earlier) {
-      if (earlier.kind == &kinds::kPriorityClass) {
-        return LacksPriorityClass(refusal, earlier.key.name);
-      }
-      return absl::IsNotFound(refusal) && earlier.kind == &kinds::kNamespace &&
-             earlier.key.name == writes_[index].key.ns;
-    });
-  }
-
-  void Apply() {
+  void CommitWrites() {
     Commit(backend_, call_, {.writes = std::move(writes_)},
            [self = shared_from_this()](std::vector<WriteResult> results) {
-             self->Answer(std::move(results));
+             self->OnCommitted(std::move(results));
            });
   }
 
-  void Answer(std::vector<WriteResult> results) {
-    const auto failed = [](const WriteResult& result) { return !result.status.ok(); };
-    if (const auto first = std::find_if(results.begin(), results.end(), failed);
-        first != results.end()) {
-      Fail(first - results.begin(), first->status,
-           absl::StrCat(std::count_if(results.begin(), results.end(), failed), " of ",
-                        results.size(), " objects failed"));
+  void OnCommitted(std::vector<WriteResult> results) {
+    const auto has_failed = [](const WriteResult& result) { return !result.status.ok(); };
+    const auto first_failure = absl::c_find_if(results, has_failed);
+    if (first_failure != results.end()) {
+      const std::string outcome = absl::StrCat(absl::c_count_if(results, has_failed), " of ",
+                                               results.size(), " objects failed");
+      FailAt(first_failure - results.begin(), first_failure->status, outcome);
       return;
     }
-    size_t bytes = 0;
+    size_t reply_bytes = 0;
     for (size_t i = 0; i < results.size(); ++i) {
+      WriteResult& result = results[i];
       const std::vector<std::string>& warnings = manifests_[i].warnings;
-      results[i].warnings.insert(results[i].warnings.end(), warnings.begin(), warnings.end());
-      if (results[i].object) bytes += FramedSize(*results[i].object);
-      if (i > 0 && bytes > kMaxBatchBytes) results[i].object = nullptr;
+      result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
+      // The reply carries the first object, and as many more as fit in one message.
+      if (result.object) reply_bytes += FramedSize(*result.object);
+      if (i > 0 && reply_bytes > kMaxBatchBytes) result.object = nullptr;
     }
     call_.Reply(ToTwin(results).SerializeAsString());
   }
 
-  void Fail(size_t index, const absl::Status& status, absl::string_view outcome) {
-    const ErrorDetails details = DetailsOf(status);
+  // Ends the call with the refusal of the object at `index`, and its line in the manifest.
+  // `outcome` says what became of the manifest as a whole.
+  void FailAt(size_t index, const absl::Status& refusal, absl::string_view outcome) {
+    const ErrorDetails details = DetailsOf(refusal);
     const std::string field = details.causes.empty() ? "" : details.causes.front().field;
-    std::string message = absl::StrCat(manifests_[index].Locate(field), ": ", status.message());
-    if (manifests_.size() > 1) {
-      message = absl::StrCat(outcome, "; ", message);
-    }
-    call_.Finish(ApiError(status.code(), message, details));
+    std::string message = absl::StrCat(manifests_[index].Locate(field), ": ", refusal.message());
+    if (manifests_.size() > 1) message = absl::StrCat(outcome, "; ", message);
+    call_.Finish(ApiError(refusal.code(), message, details));
   }
 
   const Backend backend_;
   const ServerCall call_;
   std::vector<Manifest> manifests_;
-  std::vector<Write> writes_;  // One for each manifest.
+  std::vector<Write> writes_;  // One for each of `manifests_`, until CommitWrites() takes them.
 };
 
 }  // namespace
@@ -142,7 +138,7 @@ void AddApplyMethod(Server& server, Backend backend) {
   AddMethod<twin::ApplyRequest>(
       server, "Apply", [backend](const ServerCall& call, twin::ApplyRequest request) {
         backend.worker.Post([backend, call, request = std::move(request)] {
-          std::make_shared<Application>(backend, call)->Start(request);
+          std::make_shared<ApplyCall>(backend, call)->Start(request);
         });
       });
 }

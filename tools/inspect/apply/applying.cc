@@ -2,17 +2,21 @@
 
 #include <algorithm>
 
+#include <absl/strings/str_cat.h>
+
+#include "libs/apply/dry_run.h"
 #include "libs/object/errors.h"
-#include "tools/pinnace/objects/commands.h"
 
 namespace pinnace::inspect {
 namespace {
 
+// Returns the JSON to apply for `manifest`.
 std::string ConfigurationOf(const Manifest& manifest) {
   Json json = manifest.json;
-  // A bare name owns no field, and the server would count its second apply as a change.
+  // A Namespace with nothing but a name owns no field, so the server would count its second apply
+  // as a change.
   if (manifest.kind == &kinds::kNamespace) json.as_object().emplace("spec", boost::json::object());
-  // An export names the object that it came from, which need not exist here any more. Its
+  // An exported manifest has the uid and managedFields of an object that may be gone by now. Its
   // resourceVersion stays, and guards against overwriting a later change.
   boost::json::object& metadata = json.at("metadata").as_object();
   metadata.erase("uid");
@@ -24,8 +28,7 @@ std::string ConfigurationOf(const Manifest& manifest) {
 
 void PutFoundationsFirst(std::vector<NamedManifest>& manifests) {
   std::ranges::stable_partition(manifests, [](const NamedManifest& named) {
-    return named.manifest.kind == &kinds::kNamespace ||
-           named.manifest.kind == &kinds::kPriorityClass;
+    return IsPrerequisiteKind(*named.manifest.kind);
   });
 }
 
@@ -36,13 +39,9 @@ WriteBatch ToApply(const std::vector<NamedManifest>& manifests, bool dry_run) {
                             .key = key,
                             .action = Write::Apply{ConfigurationOf(manifest), /*force=*/true},
                             .dry_run = dry_run,
-                            .field_manager = cli::kFieldManager});
+                            .field_manager = kFieldManager});
   }
   return batch;
-}
-
-bool LacksNamespace(const absl::Status& status) {
-  return absl::IsNotFound(status) && DetailsOf(status).kind == kinds::kNamespace.plural;
 }
 
 std::vector<std::string> Refusals(const std::vector<NamedManifest>& manifests,

@@ -1,20 +1,27 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "libs/client/write.h"
 #include "tools/inspect/apply/manifest_files.h"
 
-// From manifests to writes, and from the server's refusals back to the lines of the files.
+// Turns manifests into writes, and the server's refusals into messages about the lines of files.
 namespace pinnace::inspect {
 
-// Moves to the front what other objects need in order to be created.
+// The manager, in managedFields, of the fields that the tools set.
+inline constexpr char kFieldManager[] = "pinnace";
+
+// Moves Namespaces and PriorityClasses to the front, because other objects may need them in order
+// to be created. The order is otherwise kept.
 void PutFoundationsFirst(std::vector<NamedManifest>& manifests);
 
-// Like `kubectl apply`, the file wins over whoever set a field before.
+// Returns a server-side apply for each manifest. As with `kubectl apply`, the file wins over
+// whoever set a field before.
 WriteBatch ToApply(const std::vector<NamedManifest>& manifests, bool dry_run);
 
-bool LacksNamespace(const absl::Status& status);
-
-// A line for each refusal, at its place in the file.
+// Returns a line for each refusal among `results`, which names its place in the file. `results`
+// has one entry for each manifest.
 std::vector<std::string> Refusals(const std::vector<NamedManifest>& manifests,
                                   const std::vector<WriteResult>& results);
 

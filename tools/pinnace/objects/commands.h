@@ -6,9 +6,6 @@
 // The commands that work on a cluster's objects, spelled as in kubectl.
 namespace pinnace::cli {
 
-// Who the fields that these commands set belong to, in managedFields.
-inline constexpr char kFieldManager[] = "pinnace";
-
 void AddApplyCommand(Command& program, const GlobalOptions& globals);
 void AddGetCommand(Command& program, const GlobalOptions& globals);
 void AddDescribeCommand(Command& program, const GlobalOptions& globals);

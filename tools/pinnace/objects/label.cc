@@ -10,6 +10,7 @@
 
 #include "libs/object/errors.h"
 #include "libs/text/json.h"
+#include "tools/inspect/apply/applying.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
@@ -70,7 +71,7 @@ absl::Status Label(const GlobalOptions& globals, LabelOptions options) {
     batch.writes.push_back({.kind = &object->kind(),
                             .key = object->key(),
                             .action = Write::Patch{.json = patch},
-                            .field_manager = kFieldManager});
+                            .field_manager = inspect::kFieldManager});
   }
   const auto results = found->cluster->Commit(std::move(batch));
   if (!results.ok()) return results.status();

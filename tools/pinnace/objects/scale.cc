@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/errors.h"
+#include "tools/inspect/apply/applying.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
@@ -31,7 +32,7 @@ absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
     batch.writes.push_back({.kind = &object->kind(),
                             .key = object->key(),
                             .action = Write::Scale{options.replicas},
-                            .field_manager = kFieldManager});
+                            .field_manager = inspect::kFieldManager});
   }
   const auto results = found->cluster->Commit(std::move(batch));
   if (!results.ok()) return results.status();

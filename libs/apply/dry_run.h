@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+
+#include <absl/status/status.h>
+#include <absl/types/span.h>
+
+#include "libs/client/write.h"
+
+// The decisions of an apply of several objects, which the Apply method and `pinnace apply` share.
+// They do no I/O: the caller commits the writes.
+//
+// The store has no transactions across objects, so an apply is tried as a dry run first, and one
+// refusal there stops all of it:
+//
+//   results = Commit(DryRunOf(writes));
+//   for each i: if (!results[i].status.ok() && !AwaitsPrerequisite(writes, i, results[i].status))
+//     give up, with nothing applied;
+//   Commit({.writes = writes});
+//
+// A dry run stores nothing, so it refuses an object whose prerequisite the same apply creates. A
+// prerequisite is an object that others need in order to be created: a Namespace or a
+// PriorityClass. Such a refusal does not count, but it hides whatever else is wrong with the
+// object. A caller that wants to know commits the object's stand-in.
+namespace pinnace {
+
+// Whether objects of `kind` can be prerequisites, and so are best applied before all others.
+bool IsPrerequisiteKind(const Kind& kind);
+
+// Returns a batch that checks `writes` and stores nothing.
+WriteBatch DryRunOf(absl::Span<const Write> writes);
+
+// Whether `refusal` says that the object's namespace does not exist.
+bool LacksNamespace(const absl::Status& refusal);
+
+// Whether `refusal`, which a dry run gave for writes[index], is only for want of a prerequisite
+// that an earlier one of `writes` creates.
+bool AwaitsPrerequisite(absl::Span<const Write> writes, size_t index, const absl::Status& refusal);
+
+// Returns a dry run that checks `object`, the subject of writes[index], without its prerequisites:
+// it creates the object in "default", and leaves out a PriorityClass that an earlier write creates.
+Write StandInFor(absl::Span<const Write> writes, size_t index, const Message& object);
+
+// Returns the result to report for an object whose stand-in ended with `status`.
+WriteResult ResultOfStandIn(absl::Status status);
+
+}  // namespace pinnace
