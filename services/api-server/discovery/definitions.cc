@@ -9,7 +9,7 @@
 #include "libs/text/json.h"
 #include "pinnace/v1/options.pb.h"
 #include "pinnace/v1/status.pb.h"
-#include "services/api-server/discovery/catalog.h"
+#include "services/api-server/discovery/json_values.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -73,14 +73,14 @@ json::object Definitions::ReferToList(const Schema& item) {
                                            "The list's version, and the way to its next page.");
   properties["items"] =
       json::object{{"type", "array"}, {"description", "The objects."}, {"items", Refer(item)}};
-  json::object kind = GroupVersionKind(item);
-  kind["kind"] = absl::StrCat(item.name(), "List");
+  GroupVersionKind list_type = GroupVersionKind::Of(item);
+  list_type.kind += "List";
   return Define(absl::StrCat(OpenApiName(DescriptorOf(item)), "List"),
                 {{"type", "object"},
                  {"description", absl::StrCat("A list of ", item.name(), " objects.")},
                  {"required", JsonStrings({"items"})},
                  {"properties", properties},
-                 {"x-kubernetes-group-version-kind", json::array{kind}}});
+                 {"x-kubernetes-group-version-kind", json::array{JsonOfType(list_type)}}});
 }
 
 json::object Definitions::ReferToPatch() {
@@ -104,7 +104,8 @@ json::object Definitions::DescribeMessage(const Schema& schema) {
   json::object properties;
   if (!schema.api_version().empty()) {
     properties = TypeMetaProperties();
-    definition["x-kubernetes-group-version-kind"] = json::array{GroupVersionKind(schema)};
+    definition["x-kubernetes-group-version-kind"] =
+        json::array{JsonOfType(GroupVersionKind::Of(schema))};
   }
   json::array required;
   for (const FieldDescriptor* declared : JsonFieldsOf(message)) {

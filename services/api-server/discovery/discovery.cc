@@ -18,7 +18,6 @@
 
 #include "libs/text/json.h"
 #include "libs/text/yaml.h"
-#include "services/api-server/discovery/catalog.h"
 #include "services/api-server/discovery/gnostic.h"
 #include "services/api-server/discovery/listings.h"
 #include "services/api-server/discovery/openapi.h"
@@ -32,10 +31,14 @@ constexpr char kYamlType[] = "application/yaml";
 constexpr char kAggregatedType[] =
     "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 constexpr char kGnosticType[] = "application/com.github.proto-openapi.spec.v2.v1.0+protobuf";
-// Clients ask for this spelling, yet cannot parse it in a reply.
+// Clients ask for this older spelling of kGnosticType, yet cannot parse it in a reply.
 constexpr char kOldGnosticType[] = "application/com.github.proto-openapi.spec.v2@v1.0+protobuf";
 
-// The type and the parameters that choose a representation.
+constexpr char kRevalidateAlways[] = "no-cache, private";
+constexpr char kCacheForever[] = "public, max-age=31536000, immutable";
+
+// Returns the parts of a media type that choose a representation: the type, and its parameters but
+// for quality and charset.
 std::set<absl::string_view> MediaTypeParts(absl::string_view type) {
   std::set<absl::string_view> parts;
   for (absl::string_view part : absl::StrSplit(type, ';')) {
@@ -45,7 +48,7 @@ std::set<absl::string_view> MediaTypeParts(absl::string_view type) {
   return parts;
 }
 
-// The offer that the request names first; a wildcard takes the first offer.
+// Returns the one of `offers` that the Accept header names first. A wildcard takes the first offer.
 absl::StatusOr<absl::string_view> ChooseType(const HttpRequest& request,
                                              std::initializer_list<absl::string_view> offers) {
   const absl::string_view accept = FindField(request.headers, "accept").value_or("");
@@ -67,41 +70,59 @@ std::string DigestOf(const std::string& text) {
   return absl::BytesToHexString(std::string(digest.begin(), digest.end()));
 }
 
-// Leaves out the text if the client has it already.
-HttpResponse Tagged(const HttpRequest& request, const char* type, const std::string& text,
-                    const std::string& hash, const char* caching = "no-cache, private") {
-  const std::string tag = absl::StrCat("\"", hash, "\"");
-  const bool known =
-      absl::StrContains(FindField(request.headers, "if-none-match").value_or(""), tag);
-  return {.code = known ? 304 : 200,
+// Returns a response whose ETag is `hash`. It is a 304 with no text if the client has that version
+// already.
+HttpResponse ResponseWithETag(const HttpRequest& request, const char* type, const std::string& text,
+                              const std::string& hash,
+                              const char* cache_control = kRevalidateAlways) {
+  const std::string etag = absl::StrCat("\"", hash, "\"");
+  const bool client_has_it =
+      absl::StrContains(FindField(request.headers, "if-none-match").value_or(""), etag);
+  return {.code = client_has_it ? 304 : 200,
           .content_type = type,
-          .headers = {{"ETag", tag}, {"Vary", "Accept"}, {"Cache-Control", caching}},
-          .body = known ? "" : text};
+          .headers = {{"ETag", etag}, {"Vary", "Accept"}, {"Cache-Control", cache_control}},
+          .body = client_has_it ? "" : text};
 }
 
-HttpResponse Present(const HttpRequest& request, const Json& document) {
+HttpResponse ResponseInJsonOrYaml(const HttpRequest& request, const Json& document) {
   const absl::StatusOr<absl::string_view> type = ChooseType(request, {kJsonType, kYamlType});
   if (!type.ok()) return ErrorResponse(type.status());
   return {.content_type = std::string(*type),
           .body = *type == kYamlType ? WriteYaml(document) : WriteJson(document) + "\n"};
 }
 
-// /api or /apis, in the form that the client prefers.
-HttpResponse ServeRoot(const HttpRequest& request, bool core) {
-  if (ChooseType(request, {kJsonType, kYamlType, kAggregatedType}).value_or("") ==
-      kAggregatedType) {
-    const std::string text =
-        WriteJson(ListAggregated(core ? ApiGroups().first(1) : ApiGroups().subspan(1)));
-    return Tagged(request, kAggregatedType, text, DigestOf(text));
-  }
+bool PrefersAggregated(const HttpRequest& request) {
+  const absl::StatusOr<absl::string_view> type =
+      ChooseType(request, {kJsonType, kYamlType, kAggregatedType});
+  return type.ok() && *type == kAggregatedType;
+}
+
+HttpResponse ServeAggregated(const HttpRequest& request, absl::Span<const ApiGroup> groups) {
+  const std::string text = WriteJson(ListAggregated(groups));
+  return ResponseWithETag(request, kAggregatedType, text, DigestOf(text));
+}
+
+// Serves /api.
+HttpResponse ServeCoreGroup(const HttpRequest& request, const ApiGroup& core_group) {
+  if (PrefersAggregated(request)) return ServeAggregated(request, {&core_group, 1});
   const absl::string_view host = FindField(request.headers, "host").value_or("");
-  return Present(request, core ? ListCoreVersions(absl::CHexEscape(host)) : ListGroups());
+  return ResponseInJsonOrYaml(request, ListCoreVersions(core_group, absl::CHexEscape(host)));
+}
+
+// Serves /apis.
+HttpResponse ServeNamedGroups(const HttpRequest& request, absl::Span<const ApiGroup> groups) {
+  if (PrefersAggregated(request)) return ServeAggregated(request, groups);
+  return ResponseInJsonOrYaml(request, ListGroups(groups));
+}
+
+std::string OpenApiV3Url(const ApiGroupVersion& group_version, absl::string_view hash) {
+  return absl::StrCat("/openapi/v3/", group_version.Path(), "?hash=", hash);
 }
 
 }  // namespace
 
 std::optional<HttpResponse> Discovery::Serve(const HttpRequest& request) {
-  // Nearly every request is for an object, and leaves here.
+  // Nearly every request is for objects, and is ruled out by the length of its path.
   const std::vector<std::string>& segments = request.path;
   if (segments.size() > 2 && segments[0] == "api") return std::nullopt;
   if (segments.size() > 3 && segments[0] == "apis") return std::nullopt;
@@ -116,35 +137,48 @@ std::optional<HttpResponse> Discovery::Serve(const HttpRequest& request) {
 
 std::optional<HttpResponse> Discovery::ServeDocument(const HttpRequest& request,
                                                      const std::string& path) {
-  if (path.empty()) return HttpResponse{.body = WriteJson(ListPaths()) + "\n"};
+  if (path.empty()) return HttpResponse{.body = WriteJson(ListPaths(Groups())) + "\n"};
   if (path == "version") return HttpResponse{.body = WriteJson(DescribeVersion()) + "\n"};
-  if (path == "api" || path == "apis") return ServeRoot(request, path == "api");
+  if (path == "api") return ServeCoreGroup(request, Groups().front());
+  if (path == "apis") return ServeNamedGroups(request, Groups().subspan(1));
   if (path == "openapi/v2") return ServeOpenApiV2(request);
   if (path == "openapi/v3") return ServeOpenApiV3Index(request);
-  for (const ApiGroup& group : ApiGroups()) {
-    if (path == group.Path()) return Present(request, ListResources(group));
-    if (path == absl::StrCat("openapi/v3/", group.Path())) return ServeOpenApiV3(request, group);
+  for (const ApiGroup& group : Groups()) {
     if (!group.name.empty() && path == absl::StrCat("apis/", group.name)) {
-      return Present(request, DescribeGroup(group));
+      return ResponseInJsonOrYaml(request, DescribeGroup(group));
+    }
+    for (const ApiGroupVersion& group_version : group.versions) {
+      if (path == group_version.Path())
+        return ResponseInJsonOrYaml(request, ListResources(group_version));
+      if (path == absl::StrCat("openapi/v3/", group_version.Path()))
+        return ServeOpenApiV3(request, group_version);
     }
   }
   return std::nullopt;
 }
 
-const Discovery::Text& Discovery::Remember(const std::string& key,
-                                           absl::FunctionRef<std::string()> build) {
-  Text& text = texts_[key];
-  if (text.bytes.empty()) {
-    text.bytes = build();
-    text.bytes.shrink_to_fit();
-    text.hash = DigestOf(text.bytes);
-    malloc_trim(0);  // The tree was many times the size of its text.
-  }
-  return text;
+absl::Span<const ApiGroup> Discovery::Groups() {
+  if (groups_.empty()) groups_ = ApiGroupsOf(catalog_);
+  return groups_;
 }
 
-const Discovery::Text& Discovery::OpenApiV3(const ApiGroup& group) {
-  return Remember(group.Path(), [&] { return WriteJson(DescribeInOpenApiV3(group)); });
+const Discovery::CachedDocument& Discovery::FindOrBuild(const std::string& key,
+                                                        absl::FunctionRef<std::string()> build) {
+  CachedDocument& document = documents_[key];
+  if (document.text.empty()) {
+    document.text = build();
+    document.text.shrink_to_fit();
+    document.hash = DigestOf(document.text);
+    // The JSON tree that `build` has just freed was many times the size of its text.
+    malloc_trim(0);
+  }
+  return document;
+}
+
+const Discovery::CachedDocument& Discovery::OpenApiV3Document(
+    const ApiGroupVersion& group_version) {
+  return FindOrBuild(group_version.Path(),
+                     [&] { return WriteJson(DescribeInOpenApiV3(group_version)); });
 }
 
 HttpResponse Discovery::ServeOpenApiV2(const HttpRequest& request) {
@@ -153,36 +187,40 @@ HttpResponse Discovery::ServeOpenApiV2(const HttpRequest& request) {
   if (!chosen.ok()) return ErrorResponse(chosen.status());
   const bool as_json = *chosen == kJsonType;
   const char* type = as_json ? kJsonType : kGnosticType;
-  const Text& text = Remember(type, [as_json] {
-    const Json document = DescribeInOpenApiV2();
-    return as_json ? WriteJson(document) : EncodeAsGnostic(document);
+  const CachedDocument& document = FindOrBuild(type, [this, as_json] {
+    const Json tree = DescribeInOpenApiV2(Groups());
+    return as_json ? WriteJson(tree) : EncodeAsGnostic(tree);
   });
-  return Tagged(request, type, text.bytes, text.hash);
+  return ResponseWithETag(request, type, document.text, document.hash);
 }
 
 HttpResponse Discovery::ServeOpenApiV3Index(const HttpRequest& request) {
   boost::json::object paths;
-  for (const ApiGroup& group : ApiGroups()) {
-    paths[group.Path()].emplace_object()["serverRelativeURL"] =
-        absl::StrCat("/openapi/v3/", group.Path(), "?hash=", OpenApiV3(group).hash);
+  for (const ApiGroup& group : Groups()) {
+    for (const ApiGroupVersion& group_version : group.versions) {
+      const std::string url = OpenApiV3Url(group_version, OpenApiV3Document(group_version).hash);
+      paths[group_version.Path()].emplace_object()["serverRelativeURL"] = url;
+    }
   }
-  return Present(request, boost::json::object{{"paths", paths}});
+  return ResponseInJsonOrYaml(request, boost::json::object{{"paths", paths}});
 }
 
-// An address with the right hash always gives the same text, so a client may keep it for good.
-HttpResponse Discovery::ServeOpenApiV3(const HttpRequest& request, const ApiGroup& group) {
+HttpResponse Discovery::ServeOpenApiV3(const HttpRequest& request,
+                                       const ApiGroupVersion& group_version) {
   if (const auto type = ChooseType(request, {kJsonType}); !type.ok()) {
     return ErrorResponse(type.status());
   }
-  const Text& text = OpenApiV3(group);
-  const absl::string_view hash = FindField(request.query, "hash").value_or("");
-  if (hash.empty()) return Tagged(request, kJsonType, text.bytes, text.hash);
-  if (hash == text.hash) {
-    return Tagged(request, kJsonType, text.bytes, text.hash, "public, max-age=31536000, immutable");
+  const CachedDocument& document = OpenApiV3Document(group_version);
+  const absl::string_view wanted_hash = FindField(request.query, "hash").value_or("");
+  if (wanted_hash.empty())
+    return ResponseWithETag(request, kJsonType, document.text, document.hash);
+  // A URL with the right hash always has the same text, so a client may keep it for good.
+  if (wanted_hash == document.hash) {
+    return ResponseWithETag(request, kJsonType, document.text, document.hash, kCacheForever);
   }
   return {.code = 301,
-          .headers = {{"Location", absl::StrCat("/openapi/v3/", group.Path(), "?hash=", text.hash)},
-                      {"Cache-Control", "no-cache, private"}}};
+          .headers = {{"Location", OpenApiV3Url(group_version, document.hash)},
+                      {"Cache-Control", kRevalidateAlways}}};
 }
 
 }  // namespace pinnace::api_server

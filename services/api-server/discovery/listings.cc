@@ -10,6 +10,7 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/base/version.h"
+#include "services/api-server/discovery/json_values.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -22,71 +23,97 @@ constexpr char kPlatform[] = "linux/arm64";
 constexpr char kPlatform[] = "linux/amd64";
 #endif
 
-void AddNames(const ApiResource& resource, json::object& entry) {
+void AddShortNamesAndCategories(const ApiResource& resource, json::object& entry) {
   if (!resource.short_names.empty()) entry["shortNames"] = JsonStrings(resource.short_names);
   if (!resource.categories.empty()) entry["categories"] = JsonStrings(resource.categories);
 }
 
+json::object VersionEntry(const ApiGroupVersion& group_version) {
+  return {{"groupVersion", group_version.ApiVersion()}, {"version", group_version.version}};
+}
+
 json::object GroupEntry(const ApiGroup& group) {
-  const json::object version = {{"groupVersion", group.ApiVersion()}, {"version", "v1"}};
-  return {{"name", group.name}, {"versions", json::array{version}}, {"preferredVersion", version}};
+  json::array versions;
+  for (const ApiGroupVersion& group_version : group.versions) {
+    versions.push_back(VersionEntry(group_version));
+  }
+  return {{"name", group.name},
+          {"versions", versions},
+          {"preferredVersion", VersionEntry(group.versions.front())}};
 }
 
 json::object ResourceEntry(const ApiResource& resource) {
   json::object entry = {{"name", resource.plural},
-                        {"singularName", absl::AsciiStrToLower(resource.body->name())},
+                        {"singularName", absl::AsciiStrToLower(resource.type.kind)},
                         {"namespaced", resource.namespaced},
-                        {"kind", resource.body->name()},
+                        {"kind", resource.type.kind},
                         {"verbs", JsonStrings(resource.verbs)}};
-  AddNames(resource, entry);
+  AddShortNamesAndCategories(resource, entry);
   return entry;
 }
 
-json::object SubresourceEntry(const ApiResource& resource, const ApiSubresource& part) {
-  json::object entry = {{"name", absl::StrCat(resource.plural, "/", part.name)},
+json::object SubresourceEntry(const ApiResource& resource, const ApiSubresource& subresource) {
+  json::object entry = {{"name", absl::StrCat(resource.plural, "/", subresource.name)},
                         {"singularName", ""},
                         {"namespaced", resource.namespaced}};
-  if (part.body->api_version() != resource.body->api_version()) {
-    for (const auto& member : GroupVersionKind(*part.body)) entry.insert(member);
+  if (!subresource.type.HasGroupVersionOf(resource.type)) {
+    entry["group"] = subresource.type.group;
+    entry["version"] = subresource.type.version;
   }
-  entry["kind"] = part.kind();
-  entry["verbs"] = JsonStrings(part.verbs);
+  entry["kind"] = subresource.type.kind;
+  entry["verbs"] = JsonStrings(subresource.verbs);
   return entry;
 }
 
-// The group and version are spelled out only where they are not those of the resource.
-json::object ResponseKind(const ApiResource& resource, const Schema& body) {
-  if (body.api_version() != resource.body->api_version()) return GroupVersionKind(body);
-  return {{"group", ""}, {"version", ""}, {"kind", body.name()}};
+// Returns the responseKind for `type`. Its group and version are spelled out only where they are
+// not those of the resource.
+json::object ResponseKind(const ApiResource& resource, const GroupVersionKind& type) {
+  if (type.HasGroupVersionOf(resource.type)) return JsonOfType({.kind = type.kind});
+  return JsonOfType(type);
 }
 
-json::object AggregatedEntry(const ApiResource& resource) {
+json::object AggregatedResourceEntry(const ApiResource& resource) {
   json::object entry = {{"resource", resource.plural},
-                        {"responseKind", ResponseKind(resource, *resource.body)},
+                        {"responseKind", ResponseKind(resource, resource.type)},
                         {"scope", resource.namespaced ? "Namespaced" : "Cluster"},
-                        {"singularResource", absl::AsciiStrToLower(resource.body->name())},
+                        {"singularResource", absl::AsciiStrToLower(resource.type.kind)},
                         {"verbs", JsonStrings(resource.verbs)}};
-  AddNames(resource, entry);
-  json::array parts;
-  for (const ApiSubresource& part : resource.subresources) {
-    json::object response = ResponseKind(resource, *part.body);
-    response["kind"] = part.kind();
-    parts.push_back(json::object{{"subresource", part.name},
-                                 {"responseKind", std::move(response)},
-                                 {"verbs", JsonStrings(part.verbs)}});
+  AddShortNamesAndCategories(resource, entry);
+  json::array subresources;
+  for (const ApiSubresource& subresource : resource.subresources) {
+    subresources.push_back(json::object{{"subresource", subresource.name},
+                                        {"responseKind", ResponseKind(resource, subresource.type)},
+                                        {"verbs", JsonStrings(subresource.verbs)}});
   }
-  if (!parts.empty()) entry["subresources"] = std::move(parts);
+  if (!subresources.empty()) entry["subresources"] = std::move(subresources);
   return entry;
+}
+
+json::object AggregatedGroupEntry(const ApiGroup& group) {
+  json::array versions;
+  for (const ApiGroupVersion& group_version : group.versions) {
+    json::array resources;
+    for (const ApiResource& resource : group_version.resources) {
+      resources.push_back(AggregatedResourceEntry(resource));
+    }
+    versions.push_back(json::object{
+        {"version", group_version.version}, {"resources", resources}, {"freshness", "Current"}});
+  }
+  json::object metadata;
+  if (!group.name.empty()) metadata["name"] = group.name;
+  return {{"metadata", metadata}, {"versions", versions}};
 }
 
 }  // namespace
 
-Json ListPaths() {
+Json ListPaths(absl::Span<const ApiGroup> groups) {
   std::set<std::string> paths = {"/api",        "/apis",       "/healthz", "/livez",
                                  "/openapi/v2", "/openapi/v3", "/readyz",  "/version"};
-  for (const ApiGroup& group : ApiGroups()) {
+  for (const ApiGroup& group : groups) {
     if (!group.name.empty()) paths.insert(absl::StrCat("/apis/", group.name));
-    paths.insert(absl::StrCat("/", group.Path()));
+    for (const ApiGroupVersion& group_version : group.versions) {
+      paths.insert(absl::StrCat("/", group_version.Path()));
+    }
   }
   return json::object{{"paths", json::array(paths.begin(), paths.end())}};
 }
@@ -94,11 +121,13 @@ Json ListPaths() {
 Json DescribeVersion() {
   const std::vector<std::string> numbers =
       absl::StrSplit(absl::string_view(kKubernetesVersion).substr(1), '.');
-  // Generated clients insist on every field, also those that mean nothing here.
-  return json::object{{"major", numbers[0]},
-                      {"minor", numbers[1]},
-                      {"emulationMajor", numbers[0]},
-                      {"emulationMinor", numbers[1]},
+  const std::string& major = numbers[0];
+  const std::string& minor = numbers[1];
+  // Generated clients insist on every field, even the ones that mean nothing here.
+  return json::object{{"major", major},
+                      {"minor", minor},
+                      {"emulationMajor", major},
+                      {"emulationMinor", minor},
                       {"gitVersion", absl::StrCat(kKubernetesVersion, "+pinnace.", kVersion)},
                       {"gitCommit", ""},
                       {"gitTreeState", ""},
@@ -108,16 +137,20 @@ Json DescribeVersion() {
                       {"platform", kPlatform}};
 }
 
-Json ListCoreVersions(absl::string_view host) {
+Json ListCoreVersions(const ApiGroup& core_group, absl::string_view host) {
+  json::array versions;
+  for (const ApiGroupVersion& group_version : core_group.versions) {
+    versions.emplace_back(group_version.version);
+  }
   const json::object address = {{"clientCIDR", "0.0.0.0/0"}, {"serverAddress", std::string(host)}};
   return json::object{{"kind", "APIVersions"},
-                      {"versions", JsonStrings({"v1"})},
+                      {"versions", versions},
                       {"serverAddressByClientCIDRs", json::array{address}}};
 }
 
-Json ListGroups() {
+Json ListGroups(absl::Span<const ApiGroup> named_groups) {
   json::array groups;
-  for (const ApiGroup& group : ApiGroups().subspan(1)) groups.push_back(GroupEntry(group));
+  for (const ApiGroup& group : named_groups) groups.push_back(GroupEntry(group));
   return json::object{{"kind", "APIGroupList"}, {"apiVersion", "v1"}, {"groups", groups}};
 }
 
@@ -127,32 +160,24 @@ Json DescribeGroup(const ApiGroup& group) {
   return document;
 }
 
-Json ListResources(const ApiGroup& group) {
+Json ListResources(const ApiGroupVersion& group_version) {
   json::array resources;
-  for (const ApiResource& resource : group.resources) {
+  for (const ApiResource& resource : group_version.resources) {
     resources.push_back(ResourceEntry(resource));
-    for (const ApiSubresource& part : resource.subresources) {
-      resources.push_back(SubresourceEntry(resource, part));
+    for (const ApiSubresource& subresource : resource.subresources) {
+      resources.push_back(SubresourceEntry(resource, subresource));
     }
   }
   json::object document = {{"kind", "APIResourceList"}};
-  if (!group.name.empty()) document["apiVersion"] = "v1";
-  document["groupVersion"] = group.ApiVersion();
+  if (!group_version.group.empty()) document["apiVersion"] = "v1";
+  document["groupVersion"] = group_version.ApiVersion();
   document["resources"] = std::move(resources);
   return document;
 }
 
 Json ListAggregated(absl::Span<const ApiGroup> groups) {
   json::array items;
-  for (const ApiGroup& group : groups) {
-    json::array resources;
-    for (const ApiResource& each : group.resources) resources.push_back(AggregatedEntry(each));
-    const json::object version = {
-        {"version", "v1"}, {"resources", resources}, {"freshness", "Current"}};
-    json::object metadata;
-    if (!group.name.empty()) metadata["name"] = group.name;
-    items.push_back(json::object{{"metadata", metadata}, {"versions", json::array{version}}});
-  }
+  for (const ApiGroup& group : groups) items.push_back(AggregatedGroupEntry(group));
   return json::object{{"kind", "APIGroupDiscoveryList"},
                       {"apiVersion", "apidiscovery.k8s.io/v2"},
                       {"metadata", json::object()},

@@ -11,6 +11,7 @@
 #include "pinnace/v1/meta.pb.h"
 #include "pinnace/v1/status.pb.h"
 #include "services/api-server/discovery/definitions.h"
+#include "services/api-server/discovery/json_values.h"
 #include "services/api-server/discovery/operations.h"
 
 namespace pinnace::api_server {
@@ -35,33 +36,32 @@ json::object SecuritySchemes() {
 class PathWriter {
  public:
   explicit PathWriter(OpenApiVersion version)
-      : v2_(version == OpenApiVersion::kV2), definitions_(version) {}
+      : is_v2_(version == OpenApiVersion::kV2), definitions_(version) {}
 
-  json::object Paths(absl::Span<const ApiGroup> groups) {
-    json::object paths;
-    for (const ApiGroup& group : groups) {
-      for (const ApiOperation& operation : OperationsOf(group)) {
-        Json& item = paths[operation.path];
-        if (item.is_null()) {
-          item = json::object{{"parameters", Parameters(PathParameters(operation.path), "path")}};
-        }
-        item.get_object()[operation.verb->method] = Operation(operation);
+  void AddPathsOf(const ApiGroupVersion& group_version) {
+    for (const ApiOperation& operation : OperationsOf(group_version)) {
+      Json& item = paths_[operation.path];
+      if (item.is_null()) {
+        item = json::object{{"parameters", Parameters(PathParameters(operation.path), "path")}};
       }
+      item.get_object()[operation.verb->method] = Operation(operation);
     }
-    return paths;
   }
+
+  json::object TakePaths() { return std::move(paths_); }
 
   const json::object& definitions() const { return definitions_.all(); }
 
  private:
+  // `location` is "path" or "query".
   json::array Parameters(const std::vector<ApiParameter>& parameters,
-                         const std::string& place) const {
+                         const std::string& location) const {
     json::array list;
     for (const ApiParameter& parameter : parameters) {
       json::object entry = {
-          {"name", parameter.name}, {"in", place}, {"description", parameter.description}};
-      if (place == "path") entry["required"] = true;
-      if (v2_) {
+          {"name", parameter.name}, {"in", location}, {"description", parameter.description}};
+      if (location == "path") entry["required"] = true;
+      if (is_v2_) {
         entry["type"] = parameter.type;
       } else {
         entry["schema"] = json::object{{"type", parameter.type}};
@@ -78,17 +78,17 @@ class PathWriter {
                           {"parameters", Parameters(verb.query, "query")},
                           {"responses", Responses(operation)},
                           {"x-kubernetes-action", verb.action},
-                          {"x-kubernetes-group-version-kind", GroupVersionKind(*operation.object)}};
-    if (v2_) entry["produces"] = JsonStrings({"application/json"});
+                          {"x-kubernetes-group-version-kind", JsonOfType(operation.type)}};
+    if (is_v2_) entry["produces"] = JsonStrings({"application/json"});
     if (verb.request != Payload::kNone) AddRequestBody(operation, entry);
     return entry;
   }
 
   void AddRequestBody(const ApiOperation& operation, json::object& entry) {
     const Payload payload = operation.verb->request;
-    const json::object schema = Refer(payload, *operation.object);
+    const json::object schema = Refer(payload, *operation.schema);
     const bool required = payload != Payload::kDeleteOptions;
-    if (v2_) {
+    if (is_v2_) {
       entry["consumes"] = JsonStrings(MediaTypesOf(payload));
       entry["parameters"].get_array().push_back(json::object{
           {"name", "body"}, {"in", "body"}, {"required", required}, {"schema", schema}});
@@ -99,15 +99,15 @@ class PathWriter {
   }
 
   json::object Responses(const ApiOperation& operation) {
-    const json::object schema = Refer(operation.verb->reply, *operation.object);
+    const json::object schema = Refer(operation.verb->reply, *operation.schema);
     json::object success = {{"description", "Success"}};
-    if (v2_) {
+    if (is_v2_) {
       success["schema"] = schema;
     } else {
       success["content"] = Content({"application/json"}, schema);
     }
     json::object responses;
-    for (const char* code : operation.verb->codes) responses[code] = success;
+    for (const char* code : operation.verb->success_codes) responses[code] = success;
     responses["401"] = json::object{{"description", "Unauthorized"}};
     return responses;
   }
@@ -118,6 +118,8 @@ class PathWriter {
     return content;
   }
 
+  // Returns a reference to the schema of `payload`, in an operation on objects of the schema
+  // `object`.
   json::object Refer(Payload payload, const Schema& object) {
     switch (payload) {
       case Payload::kList:
@@ -133,25 +135,30 @@ class PathWriter {
     }
   }
 
-  bool v2_;
+  const bool is_v2_;
+  json::object paths_;
   Definitions definitions_;
 };
 
 }  // namespace
 
-Json DescribeInOpenApiV3(const ApiGroup& group) {
+Json DescribeInOpenApiV3(const ApiGroupVersion& group_version) {
   PathWriter writer(OpenApiVersion::kV3);
+  writer.AddPathsOf(group_version);
   json::object document = {{"openapi", "3.0.0"}, {"info", DocumentInfo()}};
-  document["paths"] = writer.Paths({&group, 1});
+  document["paths"] = writer.TakePaths();
   document["components"] =
       json::object{{"schemas", writer.definitions()}, {"securitySchemes", SecuritySchemes()}};
   return document;
 }
 
-Json DescribeInOpenApiV2() {
+Json DescribeInOpenApiV2(absl::Span<const ApiGroup> groups) {
   PathWriter writer(OpenApiVersion::kV2);
+  for (const ApiGroup& group : groups) {
+    for (const ApiGroupVersion& group_version : group.versions) writer.AddPathsOf(group_version);
+  }
   json::object document = {{"swagger", "2.0"}, {"info", DocumentInfo()}};
-  document["paths"] = writer.Paths(ApiGroups());
+  document["paths"] = writer.TakePaths();
   document["definitions"] = writer.definitions();
   document["securityDefinitions"] = SecuritySchemes();
   return document;

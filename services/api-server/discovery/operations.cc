@@ -20,7 +20,7 @@ Query Joined(std::initializer_list<Query> parts) {
   return all;
 }
 
-// A watch is a list with a parameter, and so has no row.
+// Returns the verbs that have operations. A watch is a list with a parameter, and so has no row.
 std::vector<ApiVerb> BuildVerbs() {
   const Query dry_run = {{"dryRun", "string", "All checks the request and stores nothing."}};
   const Query selecting = {
@@ -48,77 +48,141 @@ std::vector<ApiVerb> BuildVerbs() {
       {"propagationPolicy", "string", "For dependents: Background, Foreground or Orphan."},
   };
   using enum Payload;
-  // clang-format off
   return {
-      {"get", "get", "get", "read", true, kNone, kObject, {"200"}, {}},
-      {"list", "get", "list", "list", false, kNone, kList, {"200"}, Joined({selecting, listing})},
-      {"create", "post", "post", "create", false, kObject, kObject, {"201"},
-       Joined({dry_run, writing})},
-      {"update", "put", "put", "replace", true, kObject, kObject, {"200", "201"},
-       Joined({dry_run, writing})},
-      {"patch", "patch", "patch", "patch", true, kPatch, kObject, {"200", "201"},
-       Joined({dry_run, writing, force})},
-      {"delete", "delete", "delete", "delete", true, kDeleteOptions, kStatus, {"200", "202"},
-       Joined({dry_run, deleting})},
-      {"deletecollection", "delete", "deletecollection", "delete", false, kDeleteOptions, kStatus,
-       {"200"}, Joined({dry_run, selecting, deleting})},
+      {.name = "get",
+       .method = "get",
+       .action = "get",
+       .id_prefix = "read",
+       .names_object = true,
+       .request = kNone,
+       .reply = kObject,
+       .success_codes = {"200"}},
+      {.name = "list",
+       .method = "get",
+       .action = "list",
+       .id_prefix = "list",
+       .names_object = false,
+       .request = kNone,
+       .reply = kList,
+       .success_codes = {"200"},
+       .query = Joined({selecting, listing})},
+      {.name = "create",
+       .method = "post",
+       .action = "post",
+       .id_prefix = "create",
+       .names_object = false,
+       .request = kObject,
+       .reply = kObject,
+       .success_codes = {"201"},
+       .query = Joined({dry_run, writing})},
+      {.name = "update",
+       .method = "put",
+       .action = "put",
+       .id_prefix = "replace",
+       .names_object = true,
+       .request = kObject,
+       .reply = kObject,
+       .success_codes = {"200", "201"},
+       .query = Joined({dry_run, writing})},
+      {.name = "patch",
+       .method = "patch",
+       .action = "patch",
+       .id_prefix = "patch",
+       .names_object = true,
+       .request = kPatch,
+       .reply = kObject,
+       .success_codes = {"200", "201"},
+       .query = Joined({dry_run, writing, force})},
+      {.name = "delete",
+       .method = "delete",
+       .action = "delete",
+       .id_prefix = "delete",
+       .names_object = true,
+       .request = kDeleteOptions,
+       .reply = kStatus,
+       .success_codes = {"200", "202"},
+       .query = Joined({dry_run, deleting})},
+      {.name = "deletecollection",
+       .method = "delete",
+       .action = "deletecollection",
+       .id_prefix = "delete",
+       .names_object = false,
+       .request = kDeleteOptions,
+       .reply = kStatus,
+       .success_codes = {"200"},
+       .query = Joined({dry_run, selecting, deleting})},
   };
-  // clang-format on
 }
 
 std::string Capitalized(absl::string_view word) {
   return absl::StrCat(absl::AsciiStrToUpper(word.substr(0, 1)), word.substr(1));
 }
 
-// "coordination.k8s.io" gives "CoordinationV1".
-std::string IdOf(const ApiGroup& group) {
-  if (group.name.empty()) return "CoreV1";
-  std::string id;
-  for (absl::string_view word : absl::StrSplit(absl::StripSuffix(group.name, ".k8s.io"), '.')) {
+// Returns the part of an operation's id that names the API: "CoordinationV1" for
+// coordination.k8s.io/v1.
+std::string IdOf(const ApiGroupVersion& group_version) {
+  const absl::string_view group = group_version.group;
+  std::string id = group.empty() ? "Core" : "";
+  for (absl::string_view word :
+       absl::StrSplit(absl::StripSuffix(group, ".k8s.io"), '.', absl::SkipEmpty())) {
     id += Capitalized(word);
   }
-  return id + "V1";
+  return id + Capitalized(group_version.version);
 }
 
-void AddOperations(const ApiGroup& group, const ApiResource& resource, const ApiVerb& verb,
-                   std::vector<ApiOperation>& operations) {
-  const absl::string_view name = verb.name;
-  const std::string& kind = resource.body->name();
-  const std::string collection = absl::StrCat(
-      "/", group.Path(), resource.namespaced ? "/namespaces/{namespace}/" : "/", resource.plural);
-  const std::string object = absl::StrCat(collection, "/{name}");
-  const std::string id =
-      absl::StrCat(verb.word, IdOf(group), name == "deletecollection" ? "Collection" : "",
-                   resource.namespaced ? "Namespaced" : "", kind);
-  const std::string action = Capitalized(verb.word);
+// Adds the operations that `verb` has on `resource` and on its subresources.
+void AddOperations(const ApiGroupVersion& group_version, const ApiResource& resource,
+                   const ApiVerb& verb, std::vector<ApiOperation>& operations) {
+  const absl::string_view verb_name = verb.name;
+  const std::string& kind = resource.type.kind;
+  const std::string collection_path =
+      absl::StrCat("/", group_version.Path(),
+                   resource.namespaced ? "/namespaces/{namespace}/" : "/", resource.plural);
+  const std::string object_path = absl::StrCat(collection_path, "/{name}");
+  const std::string id = absl::StrCat(verb.id_prefix, IdOf(group_version),
+                                      verb_name == "deletecollection" ? "Collection" : "",
+                                      resource.namespaced ? "Namespaced" : "", kind);
+  const std::string action = Capitalized(verb.id_prefix);
 
-  if (absl::c_linear_search(resource.verbs, name)) {
-    const bool one = verb.names_object || name == "create";
-    operations.push_back({verb.names_object ? object : collection, id,
-                          absl::StrCat(action, one ? " one " : " each selected ", kind, "."), &verb,
-                          resource.body});
-    if (name == "list" && resource.namespaced) {
-      operations.push_back({absl::StrCat("/", group.Path(), "/", resource.plural),
-                            absl::StrCat("list", IdOf(group), kind, "ForAllNamespaces"),
-                            absl::StrCat("List each selected ", kind, ", in any namespace."), &verb,
-                            resource.body});
+  if (absl::c_linear_search(resource.verbs, verb_name)) {
+    const bool is_about_one = verb.names_object || verb_name == "create";
+    operations.push_back(
+        {.path = verb.names_object ? object_path : collection_path,
+         .id = id,
+         .description = absl::StrCat(action, is_about_one ? " one " : " each selected ", kind, "."),
+         .verb = &verb,
+         .type = resource.type,
+         .schema = resource.body});
+    if (verb_name == "list" && resource.namespaced) {
+      operations.push_back(
+          {.path = absl::StrCat("/", group_version.Path(), "/", resource.plural),
+           .id = absl::StrCat("list", IdOf(group_version), kind, "ForAllNamespaces"),
+           .description = absl::StrCat("List each selected ", kind, ", in any namespace."),
+           .verb = &verb,
+           .type = resource.type,
+           .schema = resource.body});
     }
   }
-  for (const ApiSubresource& part : resource.subresources) {
-    if (!part.stream_kind.empty() || !absl::c_linear_search(part.verbs, name)) continue;
-    operations.push_back({absl::StrCat(object, "/", part.name), id + Capitalized(part.name),
-                          absl::StrCat(action, " the ", part.name, " of one ", kind, "."), &verb,
-                          part.body});
+  for (const ApiSubresource& subresource : resource.subresources) {
+    if (subresource.body == nullptr || !absl::c_linear_search(subresource.verbs, verb_name))
+      continue;
+    operations.push_back(
+        {.path = absl::StrCat(object_path, "/", subresource.name),
+         .id = id + Capitalized(subresource.name),
+         .description = absl::StrCat(action, " the ", subresource.name, " of one ", kind, "."),
+         .verb = &verb,
+         .type = subresource.type,
+         .schema = subresource.body});
   }
 }
 
 }  // namespace
 
-std::vector<ApiOperation> OperationsOf(const ApiGroup& group) {
+std::vector<ApiOperation> OperationsOf(const ApiGroupVersion& group_version) {
   static const auto* const verbs = new std::vector<ApiVerb>(BuildVerbs());
   std::vector<ApiOperation> operations;
-  for (const ApiResource& resource : group.resources) {
-    for (const ApiVerb& verb : *verbs) AddOperations(group, resource, verb, operations);
+  for (const ApiResource& resource : group_version.resources) {
+    for (const ApiVerb& verb : *verbs) AddOperations(group_version, resource, verb, operations);
   }
   return operations;
 }

@@ -4,29 +4,30 @@
 #include <vector>
 
 #include "libs/schema/schema.h"
-#include "services/api-server/discovery/catalog.h"
+#include "services/api-server/discovery/api_groups.h"
 
-// The HTTP requests that a group answers, in terms that suit either version of OpenAPI.
+// The HTTP requests that the API answers, in terms that suit either version of OpenAPI.
 namespace pinnace::api_server {
 
 struct ApiParameter {
   const char* name;
-  const char* type;
+  const char* type;  // "string", "integer" or "boolean".
   const char* description;
 };
 
+// What the body of a request or of a reply holds.
 enum class Payload { kNone, kObject, kList, kPatch, kDeleteOptions, kStatus };
 
-// How a verb of discovery is spoken in HTTP.
+// How one of discovery's verbs is expressed in HTTP. The examples are for "update".
 struct ApiVerb {
-  const char* name;    // "update"
-  const char* method;  // "put"
-  const char* action;  // For x-kubernetes-action.
-  const char* word;    // Begins the operation's id: "replace".
-  bool names_object;   // Otherwise it is sent to the collection.
+  const char* name;       // "update"
+  const char* method;     // "put"
+  const char* action;     // The value of x-kubernetes-action: "put".
+  const char* id_prefix;  // The first word of an operation's id: "replace".
+  bool names_object;      // Whether the path names one object, and not the collection.
   Payload request;
   Payload reply;
-  std::vector<const char*> codes;  // Of success.
+  std::vector<const char*> success_codes;
   std::vector<ApiParameter> query;
 };
 
@@ -35,12 +36,14 @@ struct ApiOperation {
   std::string id;    // "replaceCoreV1NamespacedPodStatus"
   std::string description;
   const ApiVerb* verb = nullptr;
-  const Schema* object = nullptr;
+  // The type and the schema of the objects that the operation reads or writes.
+  GroupVersionKind type;
+  const Schema* schema = nullptr;
 };
 
-std::vector<ApiOperation> OperationsOf(const ApiGroup& group);
+std::vector<ApiOperation> OperationsOf(const ApiGroupVersion& group_version);
 
-// Those in braces.
+// Returns the parameters that `path` has in braces.
 std::vector<ApiParameter> PathParameters(const std::string& path);
 
 }  // namespace pinnace::api_server

@@ -173,7 +173,7 @@ struct RestFront::Parts {
   const Catalog& catalog;
   AgentRelay& relay;
   SchedulerRelay scheduler;
-  Discovery discovery;
+  Discovery discovery{catalog};
   rest::ListSender lists{front};
 };
 
