@@ -5,7 +5,7 @@
 #include "libs/object/well_known.h"
 #include "libs/views/node.h"
 #include "libs/views/pod_status.h"
-#include "tools/drill/dependence.h"
+#include "tools/drill/expectation_dependencies.h"
 #include "tools/drill/simulation_limits.h"
 
 namespace pinnace::drill {
@@ -14,64 +14,65 @@ namespace {
 // The first doubt about a pod that the expectation counts, unless the other pods meet the
 // expectation.
 std::optional<Doubt> DoubtAboutPods(
-    const Expectation& expectation, const inspect::Census& census,
+    const Expectation& expectation, const inspect::WorkloadIndex& index,
     absl::FunctionRef<std::optional<Doubt>(const Object& pod)> doubt_about) {
   const bool needs_every_pod = DependsOnEveryPod(expectation);
   std::optional<Doubt> first;
   int surely_ready = 0;
-  for (const ObjectPtr& pod : expectation.subject.Pods(census)) {
+  for (const ObjectPtr& pod : expectation.subject.Pods(index)) {
     if (HasEnded(*pod) || (pod->terminating() && !expectation.max_restarts)) continue;
     std::optional<Doubt> doubt = doubt_about(*pod);
     if (doubt && needs_every_pod) return doubt;
-    if (!doubt && census.Serves(*pod)) ++surely_ready;
+    if (!doubt && index.IsServing(*pod)) ++surely_ready;
     if (!first) first = std::move(doubt);
   }
   return surely_ready >= expectation.min_ready.value_or(0) ? std::nullopt : first;
 }
 
-std::optional<Doubt> DoubtIfAwaited(absl::string_view node, const Evidence& evidence,
-                                    absl::Time now) {
-  if (!evidence.IsAwaited(node, now)) return std::nullopt;
+std::optional<Doubt> DoubtIfYetToReport(absl::string_view node, const ClusterState& state,
+                                        absl::Time now) {
+  if (!state.HasYetToReport(node, now)) return std::nullopt;
   return Doubt{absl::StrCat(NodeTarget(node), " has not been heard from again")};
 }
 
 std::optional<Doubt> DoubtIfUnreported(const Expectation& expectation, const Object& pod,
-                                       const Evidence& evidence, absl::Time now) {
+                                       const ClusterState& state, absl::Time now) {
   const absl::string_view node = pod.node_name();
-  if (evidence.SilenceOf(node) == nullptr) {
-    if (std::optional<Doubt> awaited = DoubtIfAwaited(node, evidence, now)) return awaited;
-    if (evidence.IsStale(pod)) {
+  if (state.SilenceOfNode(node) == nullptr) {
+    if (std::optional<Doubt> awaited = DoubtIfYetToReport(node, state, now)) return awaited;
+    if (state.IsStale(pod)) {
       return Doubt{absl::StrCat("the status of ", inspect::RefTo(pod).ToString(),
                                 " is from before its node was stopped")};
     }
   }
-  const v1::Fault* screen = evidence.ScreenOf(node);
-  const bool hidden = screen != nullptr || evidence.IsCatchingUp(node, now);
-  if (!hidden || !DependsOnExits(expectation) || !MayExit(pod, evidence)) return std::nullopt;
-  if (screen == nullptr) return Doubt{absl::StrCat(NodeTarget(node), " is behind after a delay")};
-  return Doubt{absl::StrCat(Describe(*screen), ", so nobody sees what ",
+  const v1::Fault* hiding_fault = state.FaultHidingExitsOn(node);
+  const bool hidden = hiding_fault != nullptr || state.IsCatchingUp(node, now);
+  if (!hidden || !DependsOnExits(expectation) || !MayExit(pod, state)) return std::nullopt;
+  if (hiding_fault == nullptr)
+    return Doubt{absl::StrCat(NodeTarget(node), " is behind after a delay")};
+  return Doubt{absl::StrCat(Describe(*hiding_fault), ", so nobody sees what ",
                             inspect::RefTo(pod).ToString(), " does"),
-               "heal: " + screen->target()};
+               "heal: " + hiding_fault->target()};
 }
 
 // The cluster has noticed once neither the node nor `pod`, which may be null, is Ready.
 std::optional<Doubt> DoubtIfUnnoticed(absl::string_view node, const Object* pod,
-                                      const Evidence& evidence) {
-  const v1::Fault* silence = evidence.SilenceOf(node);
+                                      const ClusterState& state) {
+  const v1::Fault* silence = state.SilenceOfNode(node);
   if (silence == nullptr) return std::nullopt;
-  const ObjectPtr& object = evidence.census().objects().Of(kinds::kNode).Find("", node);
+  const ObjectPtr& object = state.index().objects().Of(kinds::kNode).Find("", node);
   if (object == nullptr) return std::nullopt;
   if (!IsNodeReady(*object) && (pod == nullptr || !IsPodReady(*pod))) return std::nullopt;
   Doubt doubt{"the cluster has not noticed that " + Describe(*silence)};
-  if (const v1::Fault* absent = evidence.SilenceOfTarget(kControllerManagerName)) {
+  if (const v1::Fault* absent = state.SilenceOfTarget(kControllerManagerName)) {
     absl::StrAppend(&doubt.why, ", as the ", Describe(*absent));
     doubt.remedy = "heal: " + absent->target();
   }
   return doubt;
 }
 
-std::optional<Doubt> DoubtIfOutage(const Evidence& evidence) {
-  const v1::Fault* outage = evidence.SilenceOfTarget(kApiServerName);
+std::optional<Doubt> DoubtIfOutage(const ClusterState& state) {
+  const v1::Fault* outage = state.SilenceOfTarget(kApiServerName);
   if (outage == nullptr) return std::nullopt;
   return Doubt{absl::StrCat("the ", Describe(*outage), ", so nobody sees what happens"),
                "heal: " + outage->target()};
@@ -79,26 +80,26 @@ std::optional<Doubt> DoubtIfOutage(const Evidence& evidence) {
 
 }  // namespace
 
-std::optional<Doubt> WhyUnobserved(const Expectation& expectation, const Evidence& evidence,
+std::optional<Doubt> WhyUnobserved(const Expectation& expectation, const ClusterState& state,
                                    absl::Time now) {
-  if (std::optional<Doubt> outage = DoubtIfOutage(evidence)) return outage;
-  if (expectation.ready) return DoubtIfAwaited(expectation.subject.ref.key.name, evidence, now);
-  return DoubtAboutPods(expectation, evidence.census(), [&](const Object& pod) {
-    return DoubtIfUnreported(expectation, pod, evidence, now);
+  if (std::optional<Doubt> outage = DoubtIfOutage(state)) return outage;
+  if (expectation.ready) return DoubtIfYetToReport(expectation.subject.ref.key.name, state, now);
+  return DoubtAboutPods(expectation, state.index(), [&](const Object& pod) {
+    return DoubtIfUnreported(expectation, pod, state, now);
   });
 }
 
-std::optional<Doubt> WhyDoubtful(const Expectation& expectation, const Evidence& evidence,
+std::optional<Doubt> WhyDoubtful(const Expectation& expectation, const ClusterState& state,
                                  absl::Time now) {
-  if (std::optional<Doubt> outage = DoubtIfOutage(evidence)) return outage;
+  if (std::optional<Doubt> outage = DoubtIfOutage(state)) return outage;
   if (expectation.ready) {
     const std::string& node = expectation.subject.ref.key.name;
-    const std::optional<Doubt> unnoticed = DoubtIfUnnoticed(node, nullptr, evidence);
-    return unnoticed ? unnoticed : DoubtIfAwaited(node, evidence, now);
+    const std::optional<Doubt> unnoticed = DoubtIfUnnoticed(node, nullptr, state);
+    return unnoticed ? unnoticed : DoubtIfYetToReport(node, state, now);
   }
-  return DoubtAboutPods(expectation, evidence.census(), [&](const Object& pod) {
-    const std::optional<Doubt> unnoticed = DoubtIfUnnoticed(pod.node_name(), &pod, evidence);
-    return unnoticed ? unnoticed : DoubtIfUnreported(expectation, pod, evidence, now);
+  return DoubtAboutPods(expectation, state.index(), [&](const Object& pod) {
+    const std::optional<Doubt> unnoticed = DoubtIfUnnoticed(pod.node_name(), &pod, state);
+    return unnoticed ? unnoticed : DoubtIfUnreported(expectation, pod, state, now);
   });
 }
 

@@ -15,11 +15,11 @@ struct Doubt {
 
 // The statuses that the expectation rests on may be out of date: the api-server is away, a node has
 // not reported since a silence, or a container may have exited behind a partition or a delay.
-std::optional<Doubt> WhyUnobserved(const Expectation& expectation, const Evidence& evidence,
+std::optional<Doubt> WhyUnobserved(const Expectation& expectation, const ClusterState& state,
                                    absl::Time now);
 
 // As WhyUnobserved, or the cluster has yet to notice that a node of the subject has fallen silent.
-std::optional<Doubt> WhyDoubtful(const Expectation& expectation, const Evidence& evidence,
+std::optional<Doubt> WhyDoubtful(const Expectation& expectation, const ClusterState& state,
                                  absl::Time now);
 
 }  // namespace pinnace::drill

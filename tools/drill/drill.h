@@ -21,10 +21,10 @@ struct Apply {
   std::vector<inspect::NamedManifest> manifests;
 };
 struct Restart {
-  inspect::Ref workload;
+  inspect::ObjectRef workload;
 };
 struct Scale {
-  inspect::Ref workload;
+  inspect::ObjectRef workload;
   int replicas = 0;
 };
 struct Delete {
@@ -76,7 +76,7 @@ inline bool ChangesCluster(const Step& step) {
 }
 
 // The cluster that a drill begins with.
-struct Setting {
+struct ClusterSpec {
   std::vector<v1::Node> nodes;
   local::Timings timings;
 };
@@ -84,7 +84,7 @@ struct Setting {
 struct Drill {
   std::string name;
   std::string where;  // "drill.yaml:1"
-  Setting setting;
+  ClusterSpec cluster_spec;
   std::vector<inspect::NamedManifest> manifests;
   std::vector<Subject> may_stay_pending;
   absl::Duration set_up_within = absl::Minutes(2);

@@ -56,23 +56,23 @@ absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::
 }
 
 // In a manifest these are harmless. Here they would drop a check without a word.
-void RefuseBlanks(const Json& value, const std::string& path, Reading& reading) {
+void RefuseBlanks(const Json& value, const std::string& path, ReadContext& context) {
   if (value.is_null()) {
-    reading.Fail(path, "has no value; give one, or remove it");
+    context.Fail(path, "has no value; give one, or remove it");
   }
   if (const auto* items = value.if_array()) {
     for (size_t i = 0; i < items->size(); ++i) {
-      RefuseBlanks((*items)[i], absl::StrCat(path, "[", i, "]"), reading);
+      RefuseBlanks((*items)[i], absl::StrCat(path, "[", i, "]"), context);
     }
   } else if (const auto* members = value.if_object()) {
     for (const auto& member : *members) {
       RefuseBlanks(member.value(),
-                   absl::StrCat(path, path.empty() ? "" : ".", std::string(member.key())), reading);
+                   absl::StrCat(path, path.empty() ? "" : ".", std::string(member.key())), context);
     }
   }
 }
 
-void ReadNodes(const config::Drill& file, Drill& drill, Reading& reading) {
+void ReadNodes(const config::Drill& file, Drill& drill, ReadContext& context) {
   const auto is_node = [](const inspect::NamedManifest& each) {
     return each.manifest.kind == &kinds::kNode;
   };
@@ -80,45 +80,45 @@ void ReadNodes(const config::Drill& file, Drill& drill, Reading& reading) {
                     : absl::c_any_of(drill.manifests, is_node) ? 0
                                                                : local::kDefaultNodeCount;
   if (count < 0 || count > kMostNodes) {
-    return reading.Fail("nodes", absl::StrCat("must be from 0 to ", kMostNodes));
+    return context.Fail("nodes", absl::StrCat("must be from 0 to ", kMostNodes));
   }
   for (int number = 1; number <= count; ++number) {
-    reading.nodes.Put(Object::From(drill.setting.nodes.emplace_back(NumberedNode(number))));
+    context.nodes.Put(Object::From(drill.cluster_spec.nodes.emplace_back(NumberedNode(number))));
   }
   for (const inspect::NamedManifest& named : drill.manifests) {
     if (!is_node(named)) continue;
     const auto& node = static_cast<const v1::Node&>(*named.manifest.message);
     const bool is_process = ExpandTarget(named.key.name, {}).ok();
     if (is_process ||
-        reading.nodes.Put(Object::From(drill.setting.nodes.emplace_back(node))) != nullptr) {
-      reading.errors.push_back(
+        context.nodes.Put(Object::From(drill.cluster_spec.nodes.emplace_back(node))) != nullptr) {
+      context.errors.push_back(
           named.manifest.Explain("metadata.name", "another node or a process has this name"));
     }
   }
 }
 
-void ReadSetting(const config::Drill& file, Drill& drill, Reading& reading) {
+void ReadSetUp(const config::Drill& file, Drill& drill, ReadContext& context) {
   for (int i = 0; i < file.manifests_size(); ++i) {
-    std::ranges::move(reading.ReadFiles(file.manifests(i), absl::StrCat("manifests[", i, "]")),
+    std::ranges::move(context.ReadFiles(file.manifests(i), absl::StrCat("manifests[", i, "]")),
                       std::back_inserter(drill.manifests));
   }
   inspect::PutFoundationsFirst(drill.manifests);
-  reading.Declare(drill.manifests);
-  ReadNodes(file, drill, reading);
-  drill.may_stay_pending = ReadPodSubjects(file.may_stay_pending(), "mayStayPending", reading);
+  context.Declare(drill.manifests);
+  ReadNodes(file, drill, context);
+  drill.may_stay_pending = ReadPodSubjects(file.may_stay_pending(), "mayStayPending", context);
   if (file.has_set_up_within()) {
-    drill.set_up_within = reading.ReadDuration(file.set_up_within(), "setUpWithin");
+    drill.set_up_within = context.ReadDuration(file.set_up_within(), "setUpWithin");
   }
   if (file.timings() == "kubernetes") {
-    drill.setting.timings = local::Timings::Kubernetes();
+    drill.cluster_spec.timings = local::Timings::Kubernetes();
   } else if (file.has_timings() && file.timings() != "fast") {
-    reading.Fail("timings", "must be fast or kubernetes");
+    context.Fail("timings", "must be fast or kubernetes");
   }
 }
 
 // Has an api-server with no controllers judge the manifests, in the order in which the drill
 // applies them.
-std::vector<std::string> Rehearse(Drill& drill) {
+std::vector<std::string> DryRunManifests(Drill& drill) {
   VirtualCluster cluster({.nodes = 0, .controller_manager = false, .scheduler = false});
   std::vector<std::string> errors;
   const auto apply = [&](const std::vector<inspect::NamedManifest>& manifests) {
@@ -153,38 +153,38 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
   const absl::StatusOr<Manifest> document = TakeDrill(*documents, source);
   if (!document.ok()) return document.status();
 
-  Reading reading{.document = *document, .source = read};
+  ReadContext context{.document = *document, .source = read};
   config::Drill file;
   std::vector<FieldProblem> problems;
   FromJson(document->json, file, &problems).IgnoreError();  // The problems say it all.
   for (const FieldProblem& problem : problems) {
-    reading.errors.push_back(
+    context.errors.push_back(
         absl::StrCat(document->Locate(problem.path), ": ", problem.ToString()));
   }
-  if (reading.errors.empty()) RefuseBlanks(document->json, "", reading);
+  if (context.errors.empty()) RefuseBlanks(document->json, "", context);
   // What a manifest would only be warned of may here drop a step or a check.
   for (const std::string& warning : document->warnings) {
     if (absl::StrContains(warning, "duplicate key")) {
-      reading.errors.push_back(
+      context.errors.push_back(
           absl::StrReplaceAll(warning, {{"only this last value is used", "give it once"}}));
     } else if (absl::StrContains(warning, "the rest of it is ignored")) {
-      reading.errors.push_back(warning);
+      context.errors.push_back(warning);
     }
   }
-  if (!reading.errors.empty()) return JoinErrors(reading.errors);
+  if (!context.errors.empty()) return JoinErrors(context.errors);
 
   Drill drill{
       .name = file.metadata().name(), .where = document->Locate(), .warnings = document->warnings};
   if (drill.name.empty()) drill.name = std::filesystem::path(source).stem();
-  inspect::NameManifests(*std::move(documents), "", drill.manifests, reading.errors);
-  ReadSetting(file, drill, reading);
+  inspect::NameManifests(*std::move(documents), "", drill.manifests, context.errors);
+  ReadSetUp(file, drill, context);
   // Steps that name what could not be read would only repeat that.
-  if (!reading.errors.empty()) return JoinErrors(reading.errors);
-  drill.steps = ReadSteps(file, reading);
-  drill.always = ReadExpectations(file.always(), "always", reading);
-  reading.CheckSelectors();
-  if (reading.errors.empty()) reading.errors = Rehearse(drill);
-  if (!reading.errors.empty()) return JoinErrors(reading.errors);
+  if (!context.errors.empty()) return JoinErrors(context.errors);
+  drill.steps = ReadSteps(file, context);
+  drill.always = ReadExpectations(file.always(), "always", context);
+  context.CheckSelectors();
+  if (context.errors.empty()) context.errors = DryRunManifests(drill);
+  if (!context.errors.empty()) return JoinErrors(context.errors);
   // Nodes are registered by their agents.
   std::erase_if(drill.manifests, [](const inspect::NamedManifest& each) {
     return each.manifest.kind == &kinds::kNode;

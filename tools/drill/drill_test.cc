@@ -3,9 +3,9 @@
 
 #include "libs/base/files.h"
 #include "pinnace/config/drill.pb.h"
+#include "tools/drill/clusters/virtual_target_cluster.h"
 #include "tools/drill/drill_file.h"
 #include "tools/drill/runner.h"
-#include "tools/drill/stages/virtual_stage.h"
 
 namespace pinnace::drill {
 namespace {
@@ -34,7 +34,8 @@ spec:
 Outcome Play(const std::string& body, uint64_t seed = 1) {
   const absl::StatusOr<Drill> drill = Read(body);
   EXPECT_EQ(drill.status(), absl::OkStatus());
-  return RunDrill(drill.value(), std::make_unique<VirtualStage>(drill->setting, seed)).value();
+  return RunDrill(drill.value(), std::make_unique<VirtualTargetCluster>(drill->cluster_spec, seed))
+      .value();
 }
 
 TEST(DrillFileTest, ReportsEachMistakeWithItsLine) {

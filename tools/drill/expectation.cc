@@ -7,17 +7,17 @@
 #include "libs/views/node.h"
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
-#include "tools/drill/narration.h"
+#include "tools/drill/describe_change.h"
 #include "tools/inspect/explain/workload.h"
 
 namespace pinnace::drill {
 namespace {
 
-using Objection = std::optional<std::string>;
+using Violation = std::optional<std::string>;
 
 // `place_of` gives "" for a pod that is nowhere.
-Objection CheckCrowding(const std::vector<ObjectPtr>& pods, std::optional<int> most,
-                        absl::FunctionRef<absl::string_view(const Object&)> place_of) {
+Violation CheckPodsPerDomain(const std::vector<ObjectPtr>& pods, std::optional<int> most,
+                             absl::FunctionRef<absl::string_view(const Object&)> place_of) {
   if (!most) return std::nullopt;
   std::map<absl::string_view, int> counts;
   for (const ObjectPtr& pod : pods) ++counts[place_of(*pod)];
@@ -27,61 +27,61 @@ Objection CheckCrowding(const std::vector<ObjectPtr>& pods, std::optional<int> m
   return std::nullopt;
 }
 
-Objection CheckPhase(const std::vector<ObjectPtr>& pods, const std::string& phase,
-                     const Evidence& evidence) {
+Violation CheckPhase(const std::vector<ObjectPtr>& pods, const std::string& phase,
+                     const ClusterState& state) {
   if (pods.empty()) return "there is no such pod";
   for (const ObjectPtr& pod : pods) {
     if (PhaseOf(*pod) != phase) return absl::StrCat(pod->name(), " is ", PhaseOf(*pod));
-    if (evidence.IsStale(*pod)) return absl::StrCat(pod->name(), " died with its node");
+    if (state.IsStale(*pod)) return absl::StrCat(pod->name(), " died with its node");
   }
   return std::nullopt;
 }
 
-Objection CheckRestarts(const std::vector<ObjectPtr>& pods, const Expectation& expectation) {
+Violation CheckRestarts(const std::vector<ObjectPtr>& pods, const Expectation& expectation) {
   if (!expectation.min_restarts && !expectation.max_restarts) return std::nullopt;
   int restarts = 0;
-  for (const ObjectPtr& pod : pods) restarts += RestartsOf(*pod);
+  for (const ObjectPtr& pod : pods) restarts += TotalRestartsOf(*pod);
   const bool within = restarts >= expectation.min_restarts.value_or(0) &&
                       restarts <= expectation.max_restarts.value_or(restarts);
-  return within ? Objection() : absl::StrCat("the restarts come to ", restarts);
+  return within ? Violation() : absl::StrCat("the restarts come to ", restarts);
 }
 
-bool MayBeRunning(const Object& pod, const Evidence& evidence) {
-  if (PhaseOf(pod) == kRunning) return !evidence.IsStale(pod);
+bool MayBeRunning(const Object& pod, const ClusterState& state) {
+  if (PhaseOf(pod) == kRunning) return !state.IsStale(pod);
   // A node that took the pod before it was cut off may have started it since.
-  const v1::Fault* silence = evidence.SilenceOf(pod.node_name());
+  const v1::Fault* silence = state.SilenceOfNode(pod.node_name());
   const bool cut_off = silence != nullptr && silence->type() == v1::Fault::PARTITION;
   return cut_off && PhaseOf(pod) == kPending &&
          Object::Parsed<v1::PodStatus>(pod.status_bytes()).has_start_time();
 }
 
-Objection CheckPods(const Expectation& expectation, const Evidence& evidence) {
+Violation CheckPods(const Expectation& expectation, const ClusterState& state) {
   if (expectation.max_running) {
-    const auto running = std::ssize(RunningPods(expectation.subject, evidence));
+    const auto running = std::ssize(RunningPods(expectation.subject, state));
     if (running > *expectation.max_running) return absl::StrCat("it has ", running, " running");
   }
-  const inspect::Census& census = evidence.census();
-  std::vector<ObjectPtr> pods = expectation.subject.Pods(census);
-  if (Objection objection = CheckRestarts(pods, expectation)) return objection;
+  const inspect::WorkloadIndex& index = state.index();
+  std::vector<ObjectPtr> pods = expectation.subject.Pods(index);
+  if (Violation violation = CheckRestarts(pods, expectation)) return violation;
   std::erase_if(pods, [](const ObjectPtr& pod) { return pod->terminating(); });
   if (expectation.phase) {
-    if (Objection objection = CheckPhase(pods, *expectation.phase, evidence)) return objection;
+    if (Violation violation = CheckPhase(pods, *expectation.phase, state)) return violation;
   }
   if (expectation.min_ready) {
     const auto ready =
-        absl::c_count_if(pods, [&](const ObjectPtr& pod) { return census.Serves(*pod); });
+        absl::c_count_if(pods, [&](const ObjectPtr& pod) { return index.IsServing(*pod); });
     if (ready < *expectation.min_ready) return absl::StrCat("it has ", ready, " ready");
   }
   std::erase_if(pods, [](const ObjectPtr& pod) { return HasEnded(*pod); });
   if (expectation.max_pods && std::ssize(pods) > *expectation.max_pods) {
     return absl::StrCat("it has ", pods.size());
   }
-  if (Objection objection = CheckCrowding(pods, expectation.max_per_node,
-                                          [](const Object& pod) { return pod.node_name(); })) {
-    return objection;
+  if (Violation violation = CheckPodsPerDomain(pods, expectation.max_per_node,
+                                               [](const Object& pod) { return pod.node_name(); })) {
+    return violation;
   }
-  return CheckCrowding(pods, expectation.max_per_zone, [&](const Object& pod) {
-    const ObjectPtr& node = census.objects().Of(kinds::kNode).Find("", pod.node_name());
+  return CheckPodsPerDomain(pods, expectation.max_per_zone, [&](const Object& pod) {
+    const ObjectPtr& node = index.objects().Of(kinds::kNode).Find("", pod.node_name());
     return node != nullptr ? node->labels().Find(kZoneLabel).value_or("") : "";
   });
 }
@@ -89,10 +89,10 @@ Objection CheckPods(const Expectation& expectation, const Evidence& evidence) {
 }  // namespace
 
 std::string Subject::ToString() const {
-  return selector
-             ? inspect::Ref{ref.kind, {ref.key.ns, absl::StrCat("[", selector->ToString(), "]")}}
-                   .ToString()
-             : ref.ToString();
+  return selector ? inspect::ObjectRef{ref.kind,
+                                       {ref.key.ns, absl::StrCat("[", selector->ToString(), "]")}}
+                        .ToString()
+                  : ref.ToString();
 }
 
 bool Subject::Includes(const Object& pod) const {
@@ -100,9 +100,9 @@ bool Subject::Includes(const Object& pod) const {
   return ref == inspect::RefTo(pod) || ref == inspect::WorkloadOf(pod);
 }
 
-std::vector<ObjectPtr> Subject::Pods(const inspect::Census& census) const {
-  if (!selector) return census.PodsOf(ref);
-  std::vector<ObjectPtr> pods = census.objects().Of(kinds::kPod).InNamespace(ref.key.ns);
+std::vector<ObjectPtr> Subject::Pods(const inspect::WorkloadIndex& index) const {
+  if (!selector) return index.PodsOf(ref);
+  std::vector<ObjectPtr> pods = index.objects().Of(kinds::kPod).InNamespace(ref.key.ns);
   std::erase_if(pods, [&](const ObjectPtr& pod) { return !selector->Matches(pod->labels()); });
   return pods;
 }
@@ -125,16 +125,16 @@ std::string Expectation::ToString() const {
   return absl::StrCat(subject.ToString(), " ", absl::StrJoin(parts, " and "));
 }
 
-std::optional<std::string> Expectation::WhyNot(const Evidence& evidence) const {
+std::optional<std::string> Expectation::WhyNot(const ClusterState& state) const {
   if (ready) {
-    const ObjectPtr& node = evidence.census().Find(subject.ref);
+    const ObjectPtr& node = state.index().Find(subject.ref);
     if (*ready == (node != nullptr && IsNodeReady(*node))) return std::nullopt;
     return *ready ? "it is not" : "it is";
   }
-  if (settled && *settled != IsSettled(subject.ref, evidence)) {
+  if (settled && *settled != IsSettled(subject.ref, state)) {
     return *settled ? "it is not settled" : "it is settled";
   }
-  return CheckPods(*this, evidence);
+  return CheckPods(*this, state);
 }
 
 absl::Status CannotTell(const Expectation& expectation, absl::string_view why) {
@@ -142,24 +142,24 @@ absl::Status CannotTell(const Expectation& expectation, absl::string_view why) {
       absl::StrCat(expectation.where, ": cannot tell whether ", expectation.ToString(), ": ", why));
 }
 
-std::vector<ObjectPtr> RunningPods(const Subject& subject, const Evidence& evidence) {
-  std::vector<ObjectPtr> pods = subject.Pods(evidence.census());
-  for (const ObjectPtr& pod : evidence.AbandonedPods()) {
+std::vector<ObjectPtr> RunningPods(const Subject& subject, const ClusterState& state) {
+  std::vector<ObjectPtr> pods = subject.Pods(state.index());
+  for (const ObjectPtr& pod : state.LingeringPods()) {
     if (subject.Includes(*pod)) pods.push_back(pod);
   }
-  std::erase_if(pods, [&](const ObjectPtr& pod) { return !MayBeRunning(*pod, evidence); });
+  std::erase_if(pods, [&](const ObjectPtr& pod) { return !MayBeRunning(*pod, state); });
   return pods;
 }
 
-bool IsSettled(const inspect::Ref& workload, const inspect::Census& census) {
-  const ObjectPtr& object = census.Find(workload);
-  return object != nullptr && census.Ready(workload) >= census.Wanted(workload).value_or(0) &&
+bool IsSettled(const inspect::ObjectRef& workload, const inspect::WorkloadIndex& index) {
+  const ObjectPtr& object = index.Find(workload);
+  return object != nullptr && index.ReadyPods(workload) >= index.WantedPods(workload).value_or(0) &&
          inspect::IsSettled(*object);
 }
 
-bool IsSettled(const inspect::Ref& workload, const Evidence& evidence) {
-  if (workload.kind != &kinds::kJob) return IsSettled(workload, evidence.census());
-  const ObjectPtr job = evidence.FindEvenIfExpired(workload);
+bool IsSettled(const inspect::ObjectRef& workload, const ClusterState& state) {
+  if (workload.kind != &kinds::kJob) return IsSettled(workload, state.index());
+  const ObjectPtr job = state.FindEvenIfExpired(workload);
   return job != nullptr && inspect::IsSettled(*job);
 }
 

@@ -7,19 +7,19 @@
 #include <absl/status/status.h>
 
 #include "libs/object/selector.h"
-#include "tools/drill/evidence.h"
+#include "tools/drill/cluster_state.h"
 
 namespace pinnace::drill {
 
 // One object, or the pods that a selector matches in the namespace of `ref`.
 struct Subject {
-  inspect::Ref ref;
+  inspect::ObjectRef ref;
   std::optional<Selector> selector;
 
   std::string ToString() const;
   bool Includes(const Object& pod) const;
   // By name, with those that are terminating or have ended.
-  std::vector<ObjectPtr> Pods(const inspect::Census& census) const;
+  std::vector<ObjectPtr> Pods(const inspect::WorkloadIndex& index) const;
 };
 
 // All that is stated must hold. The limits count pods that are neither terminating nor ended, but
@@ -41,18 +41,18 @@ struct Expectation {
   // "deployment/web has at least 2 ready, has at most 1 on a node"
   std::string ToString() const;
   // What is the case instead, or nothing if it holds: "it has 1 ready".
-  std::optional<std::string> WhyNot(const Evidence& evidence) const;
+  std::optional<std::string> WhyNot(const ClusterState& state) const;
 };
 
 // The error of a drill that has no verdict on the expectation.
 absl::Status CannotTell(const Expectation& expectation, absl::string_view why);
 
 // The subject's pods whose containers may be running, whether or not the cluster still wants them.
-std::vector<ObjectPtr> RunningPods(const Subject& subject, const Evidence& evidence);
+std::vector<ObjectPtr> RunningPods(const Subject& subject, const ClusterState& state);
 
 // Its status says that it has what it wants, and none of that is on a node that is down.
-bool IsSettled(const inspect::Ref& workload, const inspect::Census& census);
+bool IsSettled(const inspect::ObjectRef& workload, const inspect::WorkloadIndex& index);
 // As above, or it is a Job that completed and has expired.
-bool IsSettled(const inspect::Ref& workload, const Evidence& evidence);
+bool IsSettled(const inspect::ObjectRef& workload, const ClusterState& state);
 
 }  // namespace pinnace::drill

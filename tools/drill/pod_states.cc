@@ -5,7 +5,7 @@
 #include "libs/text/table.h"
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
-#include "tools/drill/narration.h"
+#include "tools/drill/describe_change.h"
 
 namespace pinnace::drill {
 namespace {
@@ -25,31 +25,31 @@ std::string WaitingReasonOf(const Object& pod) {
 
 }  // namespace
 
-std::string StateOf(const Object& pod, const Evidence& evidence) {
-  const inspect::Census& census = evidence.census();
-  const ObjectPtr& stored = census.Find(inspect::RefTo(pod));
+std::string DescribePodState(const Object& pod, const ClusterState& state) {
+  const inspect::WorkloadIndex& index = state.index();
+  const ObjectPtr& stored = index.Find(inspect::RefTo(pod));
   if (stored == nullptr || stored->uid() != pod.uid()) return "deleted, unknown to its node";
-  if (census.Serves(pod)) return "ready";
+  if (index.IsServing(pod)) return "ready";
   if (pod.terminating()) return "terminating";
   if (HasEnded(pod)) return std::string(PhaseOf(pod));
-  if (census.IsDown(pod.node_name())) return "on a node that is down";
-  if (evidence.IsStale(pod)) return "not restarted since its node was stopped";
+  if (index.IsDown(pod.node_name())) return "on a node that is down";
+  if (state.IsStale(pod)) return "not restarted since its node was stopped";
   if (const std::optional<std::string> why = WhyUnschedulable(pod)) return "Pending: " + *why;
   if (IsPodReady(pod)) return "not ready while a container restarted";
   const std::string reason = WaitingReasonOf(pod);
   return absl::StrCat(PhaseOf(pod), ", ", reason.empty() ? "not ready" : reason);
 }
 
-std::string ListPods(std::vector<ObjectPtr> pods, const Evidence& evidence) {
+std::string ListPods(std::vector<ObjectPtr> pods, const ClusterState& state) {
   if (pods.size() > kMostPodsShown) {
     absl::c_stable_partition(pods,
-                             [&](const ObjectPtr& pod) { return !evidence.census().Serves(*pod); });
+                             [&](const ObjectPtr& pod) { return !state.index().IsServing(*pod); });
   }
   Table table;
   for (const ObjectPtr& pod : absl::MakeSpan(pods).subspan(0, kMostPodsShown)) {
     table.Add({std::string(pod->name()),
                pod->node_name().empty() ? "-" : std::string(pod->node_name()),
-               StateOf(*pod, evidence)});
+               DescribePodState(*pod, state)});
   }
   std::string text = table.Take("  ");
   if (pods.size() > kMostPodsShown) {

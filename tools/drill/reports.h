@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/drill/referee.h"
+#include "tools/drill/monitor.h"
 
 namespace pinnace::drill {
 

@@ -8,9 +8,9 @@
 #include "libs/text/table.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/node.pb.h"
+#include "tools/drill/describe_change.h"
 #include "tools/drill/drain.h"
-#include "tools/drill/examiner.h"
-#include "tools/drill/narration.h"
+#include "tools/drill/expectation_checker.h"
 #include "tools/drill/set_up.h"
 #include "tools/inspect/apply/applying.h"
 
@@ -19,7 +19,7 @@ namespace {
 
 constexpr absl::Duration kTimeToCrash = absl::Seconds(10);
 
-bool ChangedAnything(const Stage::Results& results) {
+bool ChangedAnything(const TargetCluster::Results& results) {
   return absl::c_any_of(results, [](const WriteResult& result) {
     return result.effect != WriteResult::Effect::kNone;
   });
@@ -27,38 +27,38 @@ bool ChangedAnything(const Stage::Results& results) {
 
 class Runner {
  public:
-  Runner(const Drill& drill, std::unique_ptr<Stage> stage, Referee::Printer print)
-      : drill_(drill), stage_(std::move(stage)), referee_(*stage_, std::move(print)) {}
-  // The stage goes first, as it may call the referee until then.
-  ~Runner() { stage_.reset(); }
+  Runner(const Drill& drill, std::unique_ptr<TargetCluster> cluster, Monitor::Printer print)
+      : drill_(drill), cluster_(std::move(cluster)), monitor_(*cluster_, std::move(print)) {}
+  // The cluster goes first, as it may call the monitor until then.
+  ~Runner() { cluster_.reset(); }
 
   absl::StatusOr<Outcome> Run() {
-    absl::Status status = AwaitNodes(drill_, referee_);
+    absl::Status status = AwaitNodes(drill_, monitor_);
     if (status.ok()) status = ApplyManifests(drill_.manifests).status();
-    if (status.ok()) status = AwaitWorkloads(drill_, referee_);
+    if (status.ok()) status = AwaitWorkloads(drill_, monitor_);
     if (!status.ok()) return status;
-    referee_.StartClock();
-    referee_.Hold(drill_.always);
+    monitor_.StartClock();
+    monitor_.Hold(drill_.always);
     for (size_t i = 0; i < drill_.steps.size() && status.ok(); ++i) {
       status = TakeStep(drill_.steps[i], absl::MakeConstSpan(drill_.steps).subspan(i + 1));
     }
-    if (status.ok()) status = examiner_.Conclude();
+    if (status.ok()) status = checker_.Conclude();
     if (!status.ok()) return status;
-    return referee_.Finish();
+    return monitor_.Finish();
   }
 
  private:
-  const inspect::Census& census() const { return referee_.evidence().census(); }
+  const inspect::WorkloadIndex& index() const { return monitor_.state().index(); }
 
   absl::Status TakeStep(const Step& step, absl::Span<const Step> later) {
     where_ = step.where;
     later_ = later;
-    absl::Status status = referee_.Pass(step.at - referee_.elapsed());
-    if (!status.ok() || referee_.has_failed()) return status;
-    if (ChangesCluster(step)) examiner_.BeforeChange(later);
+    absl::Status status = monitor_.Pass(step.at - monitor_.elapsed());
+    if (!status.ok() || monitor_.has_failed()) return status;
+    if (ChangesCluster(step)) checker_.BeforeChange(later);
     status = std::visit([this](const auto& action) { return Take(action); }, step.action);
-    if (ChangesCluster(step)) examiner_.AfterChange();
-    referee_.Check();
+    if (ChangesCluster(step)) checker_.AfterChange();
+    monitor_.Check();
     return status;
   }
 
@@ -76,8 +76,8 @@ class Runner {
   // Whether they changed anything.
   absl::StatusOr<bool> ApplyManifests(const std::vector<inspect::NamedManifest>& manifests) {
     if (manifests.empty()) return false;
-    const absl::StatusOr<Stage::Results> results =
-        stage_->Commit(inspect::ToApply(manifests, /*dry_run=*/false));
+    const absl::StatusOr<TargetCluster::Results> results =
+        cluster_->Commit(inspect::ToApply(manifests, /*dry_run=*/false));
     if (!results.ok()) return results.status();
     if (absl::Status status = JoinErrors(inspect::Refusals(manifests, *results)); !status.ok()) {
       return status;
@@ -88,54 +88,55 @@ class Runner {
   // The file has been checked, so a refusal means that the cluster is not as the story supposes.
   // `if_no_effect` says what it means if the writes change nothing.
   absl::Status Commit(std::vector<Write> writes, absl::string_view if_no_effect) {
-    const absl::StatusOr<Stage::Results> results = stage_->Commit({.writes = std::move(writes)});
+    const absl::StatusOr<TargetCluster::Results> results =
+        cluster_->Commit({.writes = std::move(writes)});
     if (!results.ok()) return AtStep(results.status());
     for (const WriteResult& result : *results) {
       if (!result.status.ok()) FailStep(result.status.message());
     }
-    if (referee_.has_failed() || ChangedAnything(*results)) return absl::OkStatus();
+    if (monitor_.has_failed() || ChangedAnything(*results)) return absl::OkStatus();
     return DidNothing(if_no_effect);
   }
 
   void FailStep(absl::string_view why, std::string details = {}) {
-    referee_.Fail({absl::StrCat(where_, ": ", why), std::move(details)});
+    monitor_.Fail({absl::StrCat(where_, ": ", why), std::move(details)});
   }
 
   absl::Status Take(const Wait& wait) {
-    referee_.Note("wait " + absl::FormatDuration(wait.span));
-    return referee_.Pass(wait.span);
+    monitor_.Note("wait " + absl::FormatDuration(wait.span));
+    return monitor_.Pass(wait.span);
   }
 
   absl::Status Take(const Apply& apply) {
-    referee_.Note("apply " + apply.path);
+    monitor_.Note("apply " + apply.path);
     const absl::StatusOr<bool> changed = ApplyManifests(apply.manifests);
     if (!changed.ok()) return AtStep(changed.status());
     return *changed ? absl::OkStatus() : DidNothing("the objects are like that already");
   }
 
   absl::Status Take(const Restart& restart) {
-    referee_.Note("restart " + restart.workload.ToString());
-    const ObjectPtr& workload = census().Find(restart.workload);
+    monitor_.Note("restart " + restart.workload.ToString());
+    const ObjectPtr& workload = index().Find(restart.workload);
     if (workload != nullptr && &workload->kind() == &kinds::kDeployment &&
         workload->As<v1::Deployment>().spec().paused()) {
       return DidNothing("its rollouts are paused");
     }
     const std::string patch = absl::StrFormat(
         R"({"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":"%s"}}}}})",
-        absl::FormatTime(stage_->Now(), absl::UTCTimeZone()));
+        absl::FormatTime(cluster_->Now(), absl::UTCTimeZone()));
     return Commit({{restart.workload.kind, restart.workload.key, Write::Patch{.json = patch}}},
                   "it has just been restarted");
   }
 
   absl::Status Take(const Scale& scale) {
-    referee_.Note(absl::StrCat("scale ", scale.workload.ToString(), " to ", scale.replicas));
+    monitor_.Note(absl::StrCat("scale ", scale.workload.ToString(), " to ", scale.replicas));
     return Commit({{scale.workload.kind, scale.workload.key, Write::Scale{scale.replicas}}},
                   "it has that many replicas already");
   }
 
   absl::Status Take(const Delete& deletion) {
     const Subject& subject = deletion.subject;
-    referee_.Note("delete " + subject.ToString());
+    monitor_.Note("delete " + subject.ToString());
     // As kubectl does, and whatever the kind's own default is.
     const Write::Delete options{.propagation = Propagation::kBackground};
     constexpr char kIfNoEffect[] = "it is being deleted already";
@@ -143,7 +144,7 @@ class Runner {
       return Commit({{subject.ref.kind, subject.ref.key, options}}, kIfNoEffect);
     }
     std::vector<Write> writes;
-    for (const ObjectPtr& pod : subject.Pods(census())) {
+    for (const ObjectPtr& pod : subject.Pods(index())) {
       if (!pod->terminating() && std::ssize(writes) != deletion.count) {
         writes.push_back(Write::ToDelete(*pod));
       }
@@ -156,20 +157,20 @@ class Runner {
   }
 
   absl::Status Take(const Crash& crash) {
-    referee_.Note("crash " + crash.subject.ToString());
-    const Evidence& evidence = referee_.evidence();
+    monitor_.Note("crash " + crash.subject.ToString());
+    const ClusterState& state = monitor_.state();
     std::vector<ObjectPtr> victims;
     std::vector<Write> writes;
     std::string obstacle;
-    for (const ObjectPtr& pod : crash.subject.Pods(census())) {
+    for (const ObjectPtr& pod : crash.subject.Pods(index())) {
       if (std::ssize(writes) == crash.count) break;
       absl::StatusOr<Write> write = WriteToCrash(*pod, crash.container);
       if (!write.ok() || pod->terminating()) continue;
-      if (const v1::Fault* silence = evidence.SilenceOf(pod->node_name())) {
+      if (const v1::Fault* silence = state.SilenceOfNode(pod->node_name())) {
         obstacle = Describe(*silence) + " and takes no orders";
         continue;
       }
-      if (evidence.IsStale(*pod)) {
+      if (state.IsStale(*pod)) {
         obstacle =
             inspect::RefTo(*pod).ToString() + " has not restarted since its node was stopped";
         continue;
@@ -185,34 +186,35 @@ class Runner {
     absl::Status status = Commit(std::move(writes), "that crash has been ordered already");
     if (!status.ok()) return status;
     const auto has_crashed = [&](const ObjectPtr& victim) {
-      const ObjectPtr& pod = census().Find(inspect::RefTo(*victim));
+      const ObjectPtr& pod = index().Find(inspect::RefTo(*victim));
       return pod == nullptr || pod->uid() != victim->uid() ||
-             RestartsOf(*pod) > RestartsOf(*victim) || !WriteToCrash(*pod, crash.container).ok();
+             TotalRestartsOf(*pod) > TotalRestartsOf(*victim) ||
+             !WriteToCrash(*pod, crash.container).ok();
     };
     const absl::StatusOr<bool> crashed =
-        referee_.Await([&] { return absl::c_all_of(victims, has_crashed); }, kTimeToCrash);
+        monitor_.Await([&] { return absl::c_all_of(victims, has_crashed); }, kTimeToCrash);
     if (!crashed.ok() || *crashed) return crashed.status();
     return DidNothing("no node reported the crash within " + absl::FormatDuration(kTimeToCrash));
   }
 
   std::ptrdiff_t CountCordoned(const std::vector<std::string>& nodes) const {
     return absl::c_count_if(nodes, [&](const std::string& name) {
-      const ObjectPtr& node = census().Find({&kinds::kNode, {.name = name}});
+      const ObjectPtr& node = index().Find({&kinds::kNode, {.name = name}});
       return node != nullptr && node->As<v1::Node>().spec().unschedulable();
     });
   }
 
   absl::Status Take(const Drain& drain) {
-    referee_.Note("drain " + drain.target);
+    monitor_.Note("drain " + drain.target);
     const auto is_to_go = [&](const auto& entry) {
       const Object& pod = *entry.second;
-      return absl::c_linear_search(drain.nodes, pod.node_name()) && !BelongsToItsNode(pod);
+      return absl::c_linear_search(drain.nodes, pod.node_name()) && !IsDaemonOrMirrorPod(pod);
     };
     if (CountCordoned(drain.nodes) == std::ssize(drain.nodes) &&
-        absl::c_none_of(census().objects().Of(kinds::kPod), is_to_go)) {
+        absl::c_none_of(index().objects().Of(kinds::kPod), is_to_go)) {
       return DidNothing(drain.target + " is drained already");
     }
-    const auto held = DrainNodes(*stage_, census(), drain.nodes, drain.within);
+    const auto held = DrainNodes(*cluster_, index(), drain.nodes, drain.within);
     if (!held.ok() || held->empty()) return AtStep(held.status());
     Table table;
     for (const auto& [pod, why] : *held) table.Add({pod.name, why});
@@ -223,48 +225,48 @@ class Runner {
   }
 
   absl::Status Take(const Uncordon& uncordon) {
-    referee_.Note("uncordon " + uncordon.target);
+    monitor_.Note("uncordon " + uncordon.target);
     if (CountCordoned(uncordon.nodes) == 0) return DidNothing(uncordon.target + " is not cordoned");
-    return AtStep(SetCordoned(*stage_, uncordon.nodes, false));
+    return AtStep(SetCordoned(*cluster_, uncordon.nodes, false));
   }
 
   absl::Status AtFault(const absl::Status& status) const {
-    const bool outage = referee_.evidence().SilenceOfTarget(kApiServerName) != nullptr;
+    const bool outage = monitor_.state().SilenceOfTarget(kApiServerName) != nullptr;
     if (!outage || !absl::IsUnavailable(status)) return AtStep(status);
     return AtStep(absl::FailedPreconditionError(
         "the api-server plays the faults of a node that shares its agent; start it first"));
   }
 
   absl::Status Take(const Disturb& disturb) {
-    referee_.Note(disturb.words);
+    monitor_.Note(disturb.words);
     if (!disturb.heal) {
-      for (const v1::Fault& fault : disturb.faults) referee_.OnFault(fault);
-      referee_.Check();
-      return AtFault(stage_->Inject(disturb.faults));
+      for (const v1::Fault& fault : disturb.faults) monitor_.OnFault(fault);
+      monitor_.Check();
+      return AtFault(cluster_->Inject(disturb.faults));
     }
     for (const v1::Fault& fault : disturb.faults) {
-      referee_.OnHeal(fault);
-      if (absl::Status status = stage_->Heal(fault); !status.ok()) return AtFault(status);
+      monitor_.OnHeal(fault);
+      if (absl::Status status = cluster_->Heal(fault); !status.ok()) return AtFault(status);
     }
-    return examiner_.CatchUp();
+    return checker_.CatchUp();
   }
 
-  absl::Status Take(const Eventually& eventually) { return examiner_.Take(eventually, later_); }
-  absl::Status Take(const Always& always) { return examiner_.Take(always); }
+  absl::Status Take(const Eventually& eventually) { return checker_.Take(eventually, later_); }
+  absl::Status Take(const Always& always) { return checker_.Take(always); }
 
   const Drill& drill_;
-  std::unique_ptr<Stage> stage_;
-  Referee referee_;
-  Examiner examiner_{drill_, referee_};
+  std::unique_ptr<TargetCluster> cluster_;
+  Monitor monitor_;
+  ExpectationChecker checker_{drill_, monitor_};
   std::string where_;             // Of the step at hand.
   absl::Span<const Step> later_;  // The steps after it.
 };
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunDrill(const Drill& drill, std::unique_ptr<Stage> stage,
-                                 Referee::Printer print) {
-  return Runner(drill, std::move(stage), std::move(print)).Run();
+absl::StatusOr<Outcome> RunDrill(const Drill& drill, std::unique_ptr<TargetCluster> cluster,
+                                 Monitor::Printer print) {
+  return Runner(drill, std::move(cluster), std::move(print)).Run();
 }
 
 }  // namespace pinnace::drill

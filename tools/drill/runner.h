@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/drill/drill.h"
-#include "tools/drill/referee.h"
+#include "tools/drill/monitor.h"
 
 namespace pinnace::drill {
 
@@ -9,7 +9,7 @@ namespace pinnace::drill {
 // the last or a failure. An error means that the drill has no verdict: it could not be carried out,
 // or what it expects could not be observed.
 absl::StatusOr<Outcome> RunDrill(
-    const Drill& drill, std::unique_ptr<Stage> stage,
-    Referee::Printer print = [](const std::string&) {});
+    const Drill& drill, std::unique_ptr<TargetCluster> cluster,
+    Monitor::Printer print = [](const std::string&) {});
 
 }  // namespace pinnace::drill

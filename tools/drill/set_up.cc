@@ -9,7 +9,7 @@
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
-#include "tools/drill/narration.h"
+#include "tools/drill/describe_change.h"
 #include "tools/drill/pod_states.h"
 
 namespace pinnace::drill {
@@ -30,7 +30,7 @@ const std::vector<Expectation>* ExpectationsOf(const Step& step) {
   return always != nullptr ? &always->expectations : nullptr;
 }
 
-bool HasNowhereToGo(const Object& pod) {
+bool IsUnschedulable(const Object& pod) {
   if (!pod.node_name().empty()) return false;
   return WhyUnschedulable(pod) ||
          Object::Parsed<v1::PodSpec>(pod.spec_bytes()).scheduler_name() != kDefaultScheduler;
@@ -38,8 +38,8 @@ bool HasNowhereToGo(const Object& pod) {
 
 class SetUp {
  public:
-  SetUp(const Drill& drill, const Evidence& evidence)
-      : evidence_(evidence), census_(evidence.census()), may_pend_(drill.may_stay_pending) {
+  SetUp(const Drill& drill, const ClusterState& state)
+      : state_(state), index_(state.index()), may_pend_(drill.may_stay_pending) {
     TakeNoteOf(drill.always, /*from_the_start=*/true);
     for (const Step& step : drill.steps) {
       if (const std::vector<Expectation>* expectations = ExpectationsOf(step)) {
@@ -48,13 +48,13 @@ class SetUp {
     }
   }
 
-  Readiness ReadinessOf(const inspect::Ref& workload) const {
-    const ObjectPtr object = evidence_.FindEvenIfExpired(workload);
+  Readiness ReadinessOf(const inspect::ObjectRef& workload) const {
+    const ObjectPtr object = state_.FindEvenIfExpired(workload);
     if (object == nullptr) return Readiness::kReady;
     if (workload.kind == &kinds::kPod) {
       if (PhaseOf(*object) == kFailed) return IfFailed(workload);
-      if (HasEnded(*object) || census_.Serves(*object)) return Readiness::kReady;
-    } else if (IsSettled(workload, evidence_)) {
+      if (HasEnded(*object) || index_.IsServing(*object)) return Readiness::kReady;
+    } else if (IsSettled(workload, state_)) {
       return Readiness::kReady;
     } else if (workload.kind == &kinds::kJob) {
       const auto job = object->As<v1::Job>();
@@ -72,8 +72,8 @@ class SetUp {
     }
   }
 
-  Readiness IfFailed(const inspect::Ref& workload) const {
-    const std::vector<ObjectPtr> pods = census_.PodsOf(workload);
+  Readiness IfFailed(const inspect::ObjectRef& workload) const {
+    const std::vector<ObjectPtr> pods = index_.PodsOf(workload);
     const auto covers = [&](const Subject& subject) {
       const auto includes = [&](const ObjectPtr& pod) { return subject.Includes(*pod); };
       return subject.ref == workload || absl::c_any_of(pods, includes);
@@ -82,12 +82,12 @@ class SetUp {
   }
 
   // Of a workload that is not as it wants to be.
-  Readiness ReadinessOfPods(const inspect::Ref& workload) const {
+  Readiness ReadinessOfPods(const inspect::ObjectRef& workload) const {
     bool any_pending = false;
     bool all_allowed = true;
-    for (const ObjectPtr& pod : census_.PodsOf(workload)) {
-      if (HasEnded(*pod) || (census_.Serves(*pod) && workload.kind != &kinds::kJob)) continue;
-      if (!HasNowhereToGo(*pod)) return Readiness::kUnderWay;
+    for (const ObjectPtr& pod : index_.PodsOf(workload)) {
+      if (HasEnded(*pod) || (index_.IsServing(*pod) && workload.kind != &kinds::kJob)) continue;
+      if (!IsUnschedulable(*pod)) return Readiness::kUnderWay;
       any_pending = true;
       all_allowed &=
           absl::c_any_of(may_pend_, [&](const Subject& subject) { return subject.Includes(*pod); });
@@ -96,14 +96,14 @@ class SetUp {
     return all_allowed ? Readiness::kReady : Readiness::kNoRoom;
   }
 
-  const Evidence& evidence_;
-  const inspect::Census& census_;
+  const ClusterState& state_;
+  const inspect::WorkloadIndex& index_;
   std::vector<Subject> may_pend_;
   std::vector<Subject> judged_;
 };
 
-absl::Status SetUpError(const inspect::Ref& workload, Readiness readiness, const Drill& drill,
-                        Referee& referee) {
+absl::Status SetUpError(const inspect::ObjectRef& workload, Readiness readiness, const Drill& drill,
+                        Monitor& monitor) {
   std::string problem;
   if (readiness == Readiness::kFailed) {
     problem = "has failed";
@@ -115,33 +115,33 @@ absl::Status SetUpError(const inspect::Ref& workload, Readiness readiness, const
                            "; raise setUpWithin if it needs longer, or apply it in a step if the "
                            "faults should not wait for it");
   }
-  const Evidence& evidence = referee.evidence();
-  std::string message = absl::StrCat(
-      drill.where, ": the drill cannot begin, as ", workload.ToString(), " ", problem, "\n",
-      ListPods(evidence.census().PodsOf(workload), evidence),
-      referee.Explain(evidence.FindEvenIfExpired(workload), evidence.census().objects()));
+  const ClusterState& state = monitor.state();
+  std::string message =
+      absl::StrCat(drill.where, ": the drill cannot begin, as ", workload.ToString(), " ", problem,
+                   "\n", ListPods(state.index().PodsOf(workload), state),
+                   monitor.Explain(state.FindEvenIfExpired(workload), state.index().objects()));
   absl::StripTrailingAsciiWhitespace(&message);
   return absl::FailedPreconditionError(message);
 }
 
 }  // namespace
 
-absl::Status AwaitNodes(const Drill& drill, Referee& referee) {
+absl::Status AwaitNodes(const Drill& drill, Monitor& monitor) {
   const auto is_up = [&](const v1::Node& node) {
     const ObjectPtr stored =
-        referee.evidence().census().Find({&kinds::kNode, {.name = node.metadata().name()}});
+        monitor.state().index().Find({&kinds::kNode, {.name = node.metadata().name()}});
     return stored != nullptr && TakesPods(*stored);
   };
-  const absl::StatusOr<bool> up =
-      referee.Await([&] { return absl::c_all_of(drill.setting.nodes, is_up); }, kTimeToRegister);
+  const absl::StatusOr<bool> up = monitor.Await(
+      [&] { return absl::c_all_of(drill.cluster_spec.nodes, is_up); }, kTimeToRegister);
   if (!up.ok() || *up) return up.status();
   return absl::DeadlineExceededError("the drill's nodes have not become Ready");
 }
 
-absl::Status AwaitWorkloads(const Drill& drill, Referee& referee) {
-  const SetUp set_up(drill, referee.evidence());
-  const std::vector<inspect::Ref> workloads = referee.evidence().census().Workloads();
-  const auto readiness_of = [&](const inspect::Ref& workload) {
+absl::Status AwaitWorkloads(const Drill& drill, Monitor& monitor) {
+  const SetUp set_up(drill, monitor.state());
+  const std::vector<inspect::ObjectRef> workloads = monitor.state().index().Workloads();
+  const auto readiness_of = [&](const inspect::ObjectRef& workload) {
     return set_up.ReadinessOf(workload);
   };
   // One workload can preempt another, so all must be ready at once. To keep each look cheap, it
@@ -157,15 +157,15 @@ absl::Status AwaitWorkloads(const Drill& drill, Referee& referee) {
 
   std::optional<Readiness> at_last_review;
   for (absl::Duration left = drill.set_up_within;; left -= kReviewPeriod) {
-    const absl::StatusOr<bool> ready = referee.Await(all_ready, std::min(left, kReviewPeriod));
+    const absl::StatusOr<bool> ready = monitor.Await(all_ready, std::min(left, kReviewPeriod));
     if (!ready.ok() || *ready || all_ready()) return ready.status();
-    const inspect::Ref& worst = *std::ranges::max_element(workloads, {}, readiness_of);
+    const inspect::ObjectRef& worst = *std::ranges::max_element(workloads, {}, readiness_of);
     const Readiness readiness = readiness_of(worst);
     const bool stays_full = readiness == Readiness::kNoRoom && at_last_review == readiness;
     if (readiness == Readiness::kFailed || stays_full || left <= kReviewPeriod) {
-      return SetUpError(worst, readiness, drill, referee);
+      return SetUpError(worst, readiness, drill, monitor);
     }
-    if (!at_last_review) referee.Announce("waiting for " + worst.ToString());
+    if (!at_last_review) monitor.Announce("waiting for " + worst.ToString());
     at_last_review = readiness;
   }
 }

@@ -3,18 +3,18 @@
 #include <absl/status/status.h>
 
 #include "tools/drill/drill.h"
-#include "tools/drill/referee.h"
+#include "tools/drill/monitor.h"
 
 namespace pinnace::drill {
 
 // Waits until the drill's nodes take pods.
-absl::Status AwaitNodes(const Drill& drill, Referee& referee);
+absl::Status AwaitNodes(const Drill& drill, Monitor& monitor);
 
 // Waits until each workload of the set-up runs as wanted and each Job has finished. Faults that
 // strike anything less would test nothing, so it fails otherwise, and says what is in the way.
 //
 // Pods that fit on no node are let be if the drill says that they may stay Pending, or begins by
 // expecting that phase. A Job or a pod that fails is let be if an expectation judges how it ends.
-absl::Status AwaitWorkloads(const Drill& drill, Referee& referee);
+absl::Status AwaitWorkloads(const Drill& drill, Monitor& monitor);
 
 }  // namespace pinnace::drill

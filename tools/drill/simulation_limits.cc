@@ -6,7 +6,7 @@
 #include "libs/views/workloads.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/simulated/script.h"
-#include "tools/drill/dependence.h"
+#include "tools/drill/expectation_dependencies.h"
 
 namespace pinnace::drill {
 namespace {
@@ -28,8 +28,8 @@ bool EndsUnscripted(const Object& pod_or_workload) {
   return !annotated || !kubelet_agent::ScriptOf(pod).complaints.empty();
 }
 
-bool MayExit(const Object& pod, const Evidence& evidence) {
-  return evidence.runs_containers() ||
+bool MayExit(const Object& pod, const ClusterState& state) {
+  return state.runs_containers() ||
          kubelet_agent::ScriptOf(pod.As<v1::Pod>()).run_for != absl::InfiniteDuration();
 }
 
@@ -43,13 +43,13 @@ bool HasReadinessProbe(const Object& workload) {
 }
 
 std::optional<std::string> WhyUnjudgeable(const Expectation& expectation,
-                                          const Evidence& evidence) {
-  if (evidence.runs_containers() || !DependsOnFinishing(expectation)) return std::nullopt;
+                                          const ClusterState& state) {
+  if (state.runs_containers() || !DependsOnFinishing(expectation)) return std::nullopt;
   const Subject& subject = expectation.subject;
   std::vector<ObjectPtr> candidates;
   if (subject.ref.kind != &kinds::kJob) {
-    candidates = subject.Pods(evidence.census());
-  } else if (ObjectPtr job = evidence.FindEvenIfExpired(subject.ref)) {
+    candidates = subject.Pods(state.index());
+  } else if (ObjectPtr job = state.FindEvenIfExpired(subject.ref)) {
     candidates.push_back(std::move(job));
   }
   for (const ObjectPtr& candidate : candidates) {

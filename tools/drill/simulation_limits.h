@@ -13,12 +13,13 @@ namespace pinnace::drill {
 bool EndsUnscripted(const Object& pod_or_workload);
 
 // Whether a container of the pod could exit with no fault to cause it.
-bool MayExit(const Object& pod, const Evidence& evidence);
+bool MayExit(const Object& pod, const ClusterState& state);
 
 // Whether the pods of the workload have a probe that holds back their readiness on a real node.
 bool HasReadinessProbe(const Object& workload);
 
 // Why this cluster cannot judge the expectation, and what to do, or nothing if it can.
-std::optional<std::string> WhyUnjudgeable(const Expectation& expectation, const Evidence& evidence);
+std::optional<std::string> WhyUnjudgeable(const Expectation& expectation,
+                                          const ClusterState& state);
 
 }  // namespace pinnace::drill

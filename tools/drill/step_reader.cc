@@ -19,15 +19,15 @@ constexpr absl::Duration kTimeToDrain = absl::Minutes(2);
 
 class StepReader {
  public:
-  explicit StepReader(Reading& reading) : reading_(reading) {}
+  explicit StepReader(ReadContext& context) : context_(context) {}
 
-  Step Read(const config::DrillStep& stated, const std::string& path) {
-    stated_ = &stated;
+  Step Read(const config::DrillStep& written, const std::string& path) {
+    written_ = &written;
     path_ = path;
-    Step step{.where = reading_.document.Locate(path)};
+    Step step{.where = context_.document.Locate(path)};
     const Verb* verb = FindVerb();
-    if (verb == nullptr || !CheckCompanions(*verb)) return step;
-    if (stated.has_at()) step.at = ReadAt();
+    if (verb == nullptr || !CheckModifiers(*verb)) return step;
+    if (written.has_at()) step.at = ReadAt();
     step.action = (this->*verb->read)();
     if (const auto* wait = std::get_if<Wait>(&step.action)) latest_at_ += wait->span;
     if (const auto* always = std::get_if<Always>(&step.action)) latest_at_ += always->span;
@@ -67,19 +67,19 @@ class StepReader {
   }
 
   std::string PathOf(absl::string_view field) const { return absl::StrCat(path_, ".", field); }
-  void Fail(absl::string_view complaint) { reading_.Fail(PathOf(verb_), complaint); }
+  void Fail(absl::string_view complaint) { context_.Fail(PathOf(verb_), complaint); }
 
-  // Sets `verb_`, `value_` and `companions_`.
+  // Sets `verb_`, `value_` and `modifiers_`.
   const Verb* FindVerb() {
     std::vector<const Field*> fields;
-    config::DrillStep::GetReflection()->ListFields(*stated_, &fields);
+    config::DrillStep::GetReflection()->ListFields(*written_, &fields);
     Words verbs;
-    companions_.clear();
+    modifiers_.clear();
     for (const Field* field : fields) {
       const bool is_verb = field->number() < config::DrillStep::kAtFieldNumber;
-      (is_verb ? verbs : companions_).emplace_back(field->json_name());
+      (is_verb ? verbs : modifiers_).emplace_back(field->json_name());
       if (is_verb && !field->is_repeated()) {
-        value_ = config::DrillStep::GetReflection()->GetString(*stated_, field);
+        value_ = config::DrillStep::GetReflection()->GetString(*written_, field);
       }
     }
     if (verbs.size() == 1) {
@@ -87,31 +87,31 @@ class StepReader {
       return &*std::ranges::find(Verbs(), verb_, &Verb::name);
     }
     const auto name = [](std::string* out, const Verb& verb) { absl::StrAppend(out, verb.name); };
-    reading_.Fail(path_, verbs.empty()
+    context_.Fail(path_, verbs.empty()
                              ? "does nothing; give one of " + absl::StrJoin(Verbs(), ", ", name)
                              : absl::StrCat("has ", absl::StrJoin(verbs, " and "),
                                             "; a step does one thing, so start each with \"- \""));
     return nullptr;
   }
 
-  bool CheckCompanions(const Verb& verb) {
-    for (const absl::string_view name : companions_) {
+  bool CheckModifiers(const Verb& verb) {
+    for (const absl::string_view name : modifiers_) {
       if (name != "at" && !absl::c_linear_search(verb.required, name) &&
           !absl::c_linear_search(verb.optional, name)) {
-        reading_.Fail(PathOf(name), absl::StrCat("does not go with ", verb_, "; remove it"));
+        context_.Fail(PathOf(name), absl::StrCat("does not go with ", verb_, "; remove it"));
       }
     }
     return absl::c_all_of(verb.required, [&](absl::string_view name) {
-      const bool present = absl::c_linear_search(companions_, name);
+      const bool present = absl::c_linear_search(modifiers_, name);
       if (!present) Fail(absl::StrCat("needs \"", name, "\" beside it"));
       return present;
     });
   }
 
   absl::Duration ReadAt() {
-    const absl::Duration at = reading_.ReadDuration(stated_->at(), PathOf("at"));
+    const absl::Duration at = context_.ReadDuration(written_->at(), PathOf("at"));
     if (at < latest_at_) {
-      reading_.Fail(PathOf("at"),
+      context_.Fail(PathOf("at"),
                     absl::StrCat("steps are taken in order, and those above last until at least ",
                                  absl::FormatDuration(latest_at_)));
     }
@@ -127,26 +127,26 @@ class StepReader {
     }
   }
 
-  inspect::Ref ReadObject() {
+  inspect::ObjectRef ReadObject() {
     RequireApiServer();
-    return reading_.ReadRef(value_, stated_->namespace_(), PathOf(verb_));
+    return context_.ReadRef(value_, written_->namespace_(), PathOf(verb_));
   }
 
   // KIND/NAME, or "pods" with a selector.
   Subject ReadSubject() {
-    if (stated_->has_count() && stated_->count() < 1) {
-      reading_.Fail(PathOf("count"), "must be at least 1");
+    if (written_->has_count() && written_->count() < 1) {
+      context_.Fail(PathOf("count"), "must be at least 1");
     }
-    if (!stated_->has_selector()) return {ReadObject()};
+    if (!written_->has_selector()) return {ReadObject()};
     RequireApiServer();
     if (BuiltInCatalog().FindBySpelling(value_) != &kinds::kPod) {
       Fail("must be \"pods\" when there is a selector");
     }
-    return reading_.ReadSelector(stated_->selector(), stated_->namespace_(), PathOf("selector"));
+    return context_.ReadSelector(written_->selector(), written_->namespace_(), PathOf("selector"));
   }
 
   std::vector<std::string> ReadTargets() {
-    absl::StatusOr<std::vector<std::string>> targets = ExpandTarget(value_, reading_.nodes);
+    absl::StatusOr<std::vector<std::string>> targets = ExpandTarget(value_, context_.nodes);
     if (value_ == kClientTarget) {
       targets = absl::InvalidArgumentError("a drill has no client but itself");
     }
@@ -164,24 +164,24 @@ class StepReader {
     return nodes;
   }
 
-  Action ReadWait() { return Wait{reading_.ReadDuration(value_, PathOf(verb_))}; }
+  Action ReadWait() { return Wait{context_.ReadDuration(value_, PathOf(verb_))}; }
 
   Action ReadApply() {
     RequireApiServer();
-    Apply apply{value_, reading_.ReadFiles(value_, PathOf(verb_))};
+    Apply apply{value_, context_.ReadFiles(value_, PathOf(verb_))};
     for (const auto& [manifest, key] : apply.manifests) {
-      if (manifest.kind == &kinds::kNode && reading_.nodes.Find(key) == nullptr) {
+      if (manifest.kind == &kinds::kNode && context_.nodes.Find(key) == nullptr) {
         Fail(absl::StrCat("a step cannot add the node ", key.name,
                           "; have it from the start, and stop it until it is wanted"));
       }
     }
     inspect::PutFoundationsFirst(apply.manifests);
-    reading_.Declare(apply.manifests);
+    context_.Declare(apply.manifests);
     return apply;
   }
 
   Action ReadRestart() {
-    const inspect::Ref ref = ReadObject();
+    const inspect::ObjectRef ref = ReadObject();
     constexpr const Kind* kRolled[] = {nullptr, &kinds::kDeployment, &kinds::kStatefulSet,
                                        &kinds::kDaemonSet};
     if (!absl::c_linear_search(kRolled, ref.kind)) {
@@ -191,20 +191,20 @@ class StepReader {
   }
 
   Action ReadScale() {
-    const inspect::Ref ref = ReadObject();
+    const inspect::ObjectRef ref = ReadObject();
     if (ref.kind != nullptr && !IsScalable(*ref.kind)) {
       Fail(absl::StrCat("a ", ref.kind->name, " cannot be scaled"));
     }
-    if (stated_->replicas() < 0) reading_.Fail(PathOf("replicas"), "must not be negative");
-    return Scale{ref, stated_->replicas()};
+    if (written_->replicas() < 0) context_.Fail(PathOf("replicas"), "must not be negative");
+    return Scale{ref, written_->replicas()};
   }
 
   Action ReadDelete() {
-    if (stated_->has_count() && !stated_->has_selector()) {
-      reading_.Fail(PathOf("count"), "needs a selector");
+    if (written_->has_count() && !written_->has_selector()) {
+      context_.Fail(PathOf("count"), "needs a selector");
     }
     return Delete{ReadSubject(),
-                  stated_->has_count() ? std::optional(stated_->count()) : std::nullopt};
+                  written_->has_count() ? std::optional(written_->count()) : std::nullopt};
   }
 
   Action ReadCrash() {
@@ -213,11 +213,11 @@ class StepReader {
         kind != nullptr && kind != &kinds::kPod && TemplateFieldOf(*kind) == 0) {
       Fail("must be a pod or a workload; for a node, use stop");
     }
-    return Crash{std::move(subject), std::max(stated_->count(), 1), stated_->container()};
+    return Crash{std::move(subject), std::max(written_->count(), 1), written_->container()};
   }
 
   Action ReadDrain() {
-    return Drain{value_, ReadNodeNames(), stated_->has_within() ? ReadWithin() : kTimeToDrain};
+    return Drain{value_, ReadNodeNames(), written_->has_within() ? ReadWithin() : kTimeToDrain};
   }
 
   Action ReadUncordon() { return Uncordon{value_, ReadNodeNames()}; }
@@ -226,12 +226,12 @@ class StepReader {
   Action ReadFault() {
     if (kType != v1::Fault::STOP) RequireApiServer();
     Disturb disturb{
-        absl::StrCat(verb_, " ", value_, stated_->has_by() ? " by " : "", stated_->by())};
-    const absl::Duration delay = stated_->has_by()
-                                     ? reading_.ReadDuration(stated_->by(), PathOf("by"))
+        absl::StrCat(verb_, " ", value_, written_->has_by() ? " by " : "", written_->by())};
+    const absl::Duration delay = written_->has_by()
+                                     ? context_.ReadDuration(written_->by(), PathOf("by"))
                                      : absl::ZeroDuration();
-    if (!CheckFault(MakeFault(value_, kType, delay)).ok() && stated_->has_by()) {
-      reading_.Fail(PathOf("by"), "must be more than 0s, and at most 1h");
+    if (!CheckFault(MakeFault(value_, kType, delay)).ok() && written_->has_by()) {
+      context_.Fail(PathOf("by"), "must be more than 0s, and at most 1h");
     }
     const std::vector<std::string> targets = ReadTargets();
     const bool all_faulty =
@@ -268,35 +268,37 @@ class StepReader {
     return disturb;
   }
 
-  absl::Duration ReadWithin() { return reading_.ReadDuration(stated_->within(), PathOf("within")); }
+  absl::Duration ReadWithin() {
+    return context_.ReadDuration(written_->within(), PathOf("within"));
+  }
 
   Action ReadEventually() {
-    return Eventually{ReadExpectations(stated_->eventually(), PathOf(verb_), reading_),
+    return Eventually{ReadExpectations(written_->eventually(), PathOf(verb_), context_),
                       ReadWithin()};
   }
 
   Action ReadAlways() {
-    return Always{ReadExpectations(stated_->always(), PathOf(verb_), reading_),
-                  reading_.ReadDuration(stated_->for_(), PathOf("for"))};
+    return Always{ReadExpectations(written_->always(), PathOf(verb_), context_),
+                  context_.ReadDuration(written_->for_(), PathOf("for"))};
   }
 
-  Reading& reading_;
+  ReadContext& context_;
   // The story so far. By target, which puts the api-server first.
   std::map<std::string, v1::Fault> faults_;
   absl::Duration latest_at_;
   // The step at hand.
-  const config::DrillStep* stated_ = nullptr;
+  const config::DrillStep* written_ = nullptr;
   std::string path_;
   absl::string_view verb_;
   std::string value_;
-  Words companions_;
+  Words modifiers_;
 };
 
 }  // namespace
 
-std::vector<Step> ReadSteps(const config::Drill& file, Reading& reading) {
-  if (file.steps().empty()) reading.Fail("steps", "a drill needs at least one");
-  StepReader reader(reading);
+std::vector<Step> ReadSteps(const config::Drill& file, ReadContext& context) {
+  if (file.steps().empty()) context.Fail("steps", "a drill needs at least one");
+  StepReader reader(context);
   std::vector<Step> steps;
   steps.reserve(file.steps_size());
   for (int i = 0; i < file.steps_size(); ++i) {

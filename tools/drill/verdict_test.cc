@@ -4,9 +4,9 @@
 #include <absl/strings/substitute.h>
 #include <gmock/gmock.h>
 
+#include "tools/drill/clusters/virtual_target_cluster.h"
 #include "tools/drill/drill_file.h"
 #include "tools/drill/runner.h"
-#include "tools/drill/stages/virtual_stage.h"
 #include "tools/inspect/apply/manifest_files.h"
 
 namespace pinnace::drill {
@@ -63,7 +63,7 @@ struct Case {
   std::string name;
   std::string drill;
   std::string verdict;  // "passed", "failed" or "no verdict".
-  std::string words;    // Of the remarks, the failure or the error.
+  std::string words;    // Of the caveats, the failure or the error.
   std::string later;    // The file that a step may apply.
 };
 
@@ -79,13 +79,13 @@ std::string VerdictOn(const Case& c, uint64_t seed) {
       ReadDrill("apiVersion: pinnace.dev/v1\nkind: Drill\n" + c.drill, "d.yaml", read_later);
   if (!drill.ok()) return absl::StrCat("unreadable: ", drill.status().message());
   const absl::StatusOr<Outcome> outcome =
-      RunDrill(*drill, std::make_unique<VirtualStage>(drill->setting, seed));
+      RunDrill(*drill, std::make_unique<VirtualTargetCluster>(drill->cluster_spec, seed));
   if (!outcome.ok()) return absl::StrCat("no verdict: ", outcome.status().message());
   if (const std::optional<Outcome::Failure>& failure = outcome->failure) {
     return "failed: " + failure->headline + "\n" + failure->details;
   }
   std::string text = "passed: ";
-  for (const auto& [about, remark] : outcome->remarks) text += remark;
+  for (const auto& [about, caveat] : outcome->caveats) text += caveat;
   return text + outcome->timeline;
 }
 
@@ -182,16 +182,18 @@ TEST(VerdictTest, ContainersDieWithTheirNode) {
 
 TEST(VerdictTest, TheSetUpMustBecomeReady) {
   const std::string wait = "steps: [{wait: 1s}]";
-  const std::string homeless = Web(2, {.pod = kNowhere});
+  const std::string unschedulable = Web(2, {.pod = kNowhere});
   const std::string complete = "always: [{of: job/smoke, settled: true}]\n" + wait;
   const std::string failing = Smoke({.annotations = "@exit-code: '1'"});
   ExpectVerdicts({
-      {"no node fits", wait + homeless, "no verdict", "name it under mayStayPending"},
+      {"no node fits", wait + unschedulable, "no verdict", "name it under mayStayPending"},
       {"one too many", wait + Web(4, {.container = kApart}), "no verdict", "free ports"},
-      {"may stay Pending", "mayStayPending: [{of: deploy/web}]\n" + wait + homeless, "passed"},
-      {"another may", "mayStayPending: [{selector: app=worker}]\n" + wait + homeless + Worker(),
+      {"may stay Pending", "mayStayPending: [{of: deploy/web}]\n" + wait + unschedulable, "passed"},
+      {"another may",
+       "mayStayPending: [{selector: app=worker}]\n" + wait + unschedulable + Worker(),
        "no verdict"},
-      {"expected to", "always: [{of: deploy/web, phase: Pending}]\n" + wait + homeless, "passed"},
+      {"expected to", "always: [{of: deploy/web, phase: Pending}]\n" + wait + unschedulable,
+       "passed"},
       {"another scheduler",
        "mayStayPending: [{of: pod/worker}]\n" + wait + Worker({.pod = "schedulerName: other,"}),
        "passed"},

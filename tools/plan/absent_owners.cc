@@ -92,7 +92,7 @@ AbsentOwners::AbsentOwners(const inspect::Dump& dump) {
   }
 }
 
-ObjectPtr AbsentOwners::Measured(ObjectPtr object) const {
+ObjectPtr AbsentOwners::WithAbsoluteMinAvailable(ObjectPtr object) const {
   const auto scale = scales_.find(object->key());
   if (scale == scales_.end()) return object;
   auto budget = object->As<v1::PodDisruptionBudget>();
@@ -109,11 +109,11 @@ ObjectPtr AbsentOwners::Measured(ObjectPtr object) const {
   return Object::From(budget);
 }
 
-std::optional<v1::Pod> SuccessorOf(const Object& object) {
+std::optional<v1::Pod> ReplacementFor(const Object& object) {
   const auto pod = object.As<v1::Pod>();
   if (pod.spec().restart_policy() != "Always") return std::nullopt;
-  v1::Pod successor;
-  v1::ObjectMeta& metadata = *successor.mutable_metadata();
+  v1::Pod replacement;
+  v1::ObjectMeta& metadata = *replacement.mutable_metadata();
   metadata.set_namespace_(pod.metadata().namespace_());
   if (object.controller()->kind == kinds::kStatefulSet.name) {
     metadata.set_name(pod.metadata().name());
@@ -125,13 +125,13 @@ std::optional<v1::Pod> SuccessorOf(const Object& object) {
   *metadata.mutable_labels() = pod.metadata().labels();
   *metadata.mutable_owner_references() = pod.metadata().owner_references();
 
-  v1::PodSpec& spec = *successor.mutable_spec() = SpecAsHeld(pod, UngrantedRequests::kCount);
+  v1::PodSpec& spec = *replacement.mutable_spec() = SpecAsHeld(pod, UngrantedRequests::kCount);
   spec.clear_node_name();
   spec.clear_priority();
   spec.clear_preemption_policy();
   spec.clear_ephemeral_containers();
   ClearLabelKeys(spec);
-  return successor;
+  return replacement;
 }
 
 }  // namespace pinnace::plan

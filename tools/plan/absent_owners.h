@@ -25,7 +25,7 @@ class AbsentOwners {
   // measured against its pods' owners' scale, which only the dumped status shows. That becomes a
   // number in minAvailable. Where the status shows no scale the budget is left as it is, and so
   // allows nothing.
-  ObjectPtr Measured(ObjectPtr budget) const;
+  ObjectPtr WithAbsoluteMinAvailable(ObjectPtr budget) const;
 
  private:
   struct Scale {
@@ -42,6 +42,6 @@ bool HasAbsentController(const Object& pod, const inspect::Dump& objects);
 
 // The pod that is supposed to take the place of one with an absent controller. There is none for a
 // pod that runs to completion, since whether it is tried again is up to that controller.
-std::optional<v1::Pod> SuccessorOf(const Object& pod);
+std::optional<v1::Pod> ReplacementFor(const Object& pod);
 
 }  // namespace pinnace::plan

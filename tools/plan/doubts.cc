@@ -8,7 +8,7 @@
 
 #include "libs/object/kind_set.h"
 #include "libs/views/pod_status.h"
-#include "tools/drill/narration.h"
+#include "tools/drill/describe_change.h"
 #include "tools/inspect/explain/volume_doubts.h"
 #include "tools/plan/absent_owners.h"
 
@@ -71,7 +71,7 @@ void DoubtLog::OnLeaving(const Object& pod, const inspect::Dump& objects) {
   }
   if (!HasAbsentController(pod, objects)) return;
   const absl::string_view kind = pod.controller()->kind;
-  if (!SuccessorOf(pod)) {
+  if (!ReplacementFor(pod)) {
     Note(pod, {absl::StrCat("only its controller knows whether the pod ", pod.name(),
                             " would be run again",
                             kind == kinds::kJob.name ? "; add jobs to the dump" : "")});

@@ -46,18 +46,19 @@ bool HasTermOnNamespaceLabels(const Object& pod) {
 
 // The pods that those of the dump keep away if their namespace has certain labels. Each selector is
 // listed once, under its text.
-std::map<std::string, Selector> PodsShunnedByNamespaceLabels(const inspect::Dump& dump) {
-  std::map<std::string, Selector> shunned;
+std::map<std::string, Selector> AntiAffinitySelectorsNeedingNamespaceLabels(
+    const inspect::Dump& dump) {
+  std::map<std::string, Selector> selectors;
   for (const auto& [key, pod] : dump.Of(kinds::kPod)) {
     const v1::Affinity affinity = AffinityOfPod(*pod);
     for (const v1::PodAffinityTerm& term :
          affinity.pod_anti_affinity().required_during_scheduling_ignored_during_execution()) {
       if (!NeedsNamespaceLabels(term)) continue;
       const absl::StatusOr<Selector> selector = Selector::From(term.label_selector());
-      if (selector.ok()) shunned.emplace(selector->ToString(), *selector);
+      if (selector.ok()) selectors.emplace(selector->ToString(), *selector);
     }
   }
-  return shunned;
+  return selectors;
 }
 
 }  // namespace
@@ -72,8 +73,8 @@ std::set<Doubt> DoubtsOfMissingPods(const inspect::Dump& dump) {
   return doubts;
 }
 
-std::set<Doubt> DoubtsOfUnseenTenants(const inspect::Dump& dump,
-                                      const std::set<std::string>& nodes) {
+std::set<Doubt> DoubtsOfMissingVolumeUsers(const inspect::Dump& dump,
+                                           const std::set<std::string>& nodes) {
   std::set<absl::string_view> unexplained;
   for (const std::string& name : nodes) {
     const ObjectPtr& node = dump.Of(kinds::kNode).Find("", name);
@@ -100,11 +101,12 @@ std::set<Doubt> DoubtsOfUnseenTenants(const inspect::Dump& dump,
 std::set<Doubt> DoubtsOfMissingNamespaces(const inspect::Dump& dump,
                                           const std::vector<ObjectPtr>& placed) {
   if (placed.empty() || !dump.Of(kinds::kNamespace).empty()) return {};
-  const std::map<std::string, Selector> shunned = PodsShunnedByNamespaceLabels(dump);
+  const std::map<std::string, Selector> selectors =
+      AntiAffinitySelectorsNeedingNamespaceLabels(dump);
   std::set<Doubt> doubts;
   for (const ObjectPtr& pod : placed) {
     const auto selects_it = [&](const auto& each) { return each.second.Matches(pod->labels()); };
-    if (!HasTermOnNamespaceLabels(*pod) && absl::c_none_of(shunned, selects_it)) continue;
+    if (!HasTermOnNamespaceLabels(*pod) && absl::c_none_of(selectors, selects_it)) continue;
     doubts.insert({inspect::WorkloadName::OfPod(*pod),
                    "where it fits depends on a namespaceSelector, and the dump has no namespace's "
                    "labels; add namespaces"});

@@ -15,8 +15,8 @@ namespace pinnace::plan {
 std::set<Doubt> DoubtsOfMissingPods(const inspect::Dump& dump);
 
 // One of the `nodes` has a volume in use, and none of its pods in the dump could be the user.
-std::set<Doubt> DoubtsOfUnseenTenants(const inspect::Dump& dump,
-                                      const std::set<std::string>& nodes);
+std::set<Doubt> DoubtsOfMissingVolumeUsers(const inspect::Dump& dump,
+                                           const std::set<std::string>& nodes);
 
 // The dump has no Namespace, and whether one of the `placed` pods may be where it is depends on a
 // namespace's labels: by a term of its own, or by the anti-affinity of a pod of the dump.

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "tools/inspect/apply/manifest_files.h"
-#include "tools/plan/copy.h"
+#include "tools/plan/cluster_copy.h"
 #include "tools/plan/doubts.h"
-#include "tools/plan/fates.h"
 #include "tools/plan/harm.h"
+#include "tools/plan/pod_fates.h"
 
 namespace pinnace::plan {
 
@@ -20,7 +20,7 @@ struct Change {
 };
 
 struct Forecast {
-  std::vector<Fate> pods;
+  std::vector<PodFate> pods;
   // Those that end with fewer ready pods than they had and want, that a loss leaves with none for a
   // time, or that are applied and do not roll out; and the Jobs that fail.
   std::vector<Harm> harmed;
@@ -31,6 +31,6 @@ struct Forecast {
 };
 
 // Makes the change, and uses the copy up. Fails if a manifest is refused.
-absl::StatusOr<Forecast> Foresee(Copy& copy, const Change& change);
+absl::StatusOr<Forecast> ForecastChange(ClusterCopy& copy, const Change& change);
 
 }  // namespace pinnace::plan

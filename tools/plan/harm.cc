@@ -34,36 +34,36 @@ int PodsWantedByJob(const Object& object) {
 
 }  // namespace
 
-std::map<inspect::WorkloadName, Strength> StrengthsIn(const inspect::Census& census,
-                                                      const AbsentOwners& absent) {
-  const inspect::Dump& objects = census.objects();
-  std::map<inspect::WorkloadName, Strength> strengths;
+std::map<inspect::WorkloadName, PodCounts> PodCountsIn(const inspect::WorkloadIndex& index,
+                                                       const AbsentOwners& absent) {
+  const inspect::Dump& objects = index.objects();
+  std::map<inspect::WorkloadName, PodCounts> all_counts;
   for (const auto& [name, pods] : absent.workloads()) {
-    if (!name.Is(kinds::kDaemonSet) && !name.Is(kinds::kJob)) strengths[name].wanted = pods;
+    if (!name.Is(kinds::kDaemonSet) && !name.Is(kinds::kJob)) all_counts[name].wanted = pods;
   }
-  for (const Kind* kind : inspect::Census::Kinds()) {
+  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) {
     if (!IsScalable(*kind) && kind != &kinds::kJob) continue;
     for (const auto& [key, object] : objects.Of(*kind)) {
       const inspect::WorkloadName name = inspect::WorkloadName::Of(*object);
       // A Deployment speaks for its ReplicaSets.
       if (!name.Is(*kind) && objects.ControllerOf(*object) != nullptr) continue;
-      Strength& strength = strengths[name];
+      PodCounts& pod_counts = all_counts[name];
       if (object->terminating()) continue;
-      strength.wanted += IsScalable(*kind) ? ReplicasOf(*object) : PodsWantedByJob(*object);
+      pod_counts.wanted += IsScalable(*kind) ? ReplicasOf(*object) : PodsWantedByJob(*object);
     }
   }
   // The pods of one controller mostly follow one another.
   absl::string_view controller;
-  auto found = strengths.end();
+  auto found = all_counts.end();
   for (const auto& [key, pod] : objects.Of(kinds::kPod)) {
-    if (pod->controller() == nullptr || !census.Serves(*pod)) continue;
+    if (pod->controller() == nullptr || !index.IsServing(*pod)) continue;
     if (controller.empty() || pod->controller()->uid != controller) {
       controller = pod->controller()->uid;
-      found = strengths.find(inspect::WorkloadName::OfPod(*pod));
+      found = all_counts.find(inspect::WorkloadName::OfPod(*pod));
     }
-    if (found != strengths.end()) ++found->second.ready;
+    if (found != all_counts.end()) ++found->second.ready;
   }
-  return strengths;
+  return all_counts;
 }
 
 std::string WhyHarmed(const Harm& counts, const std::string& obstacle) {

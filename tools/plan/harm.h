@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "tools/inspect/census.h"
 #include "tools/inspect/explain/workload_name.h"
+#include "tools/inspect/workload_index.h"
 #include "tools/plan/absent_owners.h"
 
 namespace pinnace::plan {
@@ -20,7 +20,7 @@ struct Harm {
   std::string reason;
 };
 
-struct Strength {
+struct PodCounts {
   int ready = 0;
   int wanted = 0;
 };
@@ -28,8 +28,8 @@ struct Strength {
 // Of the workloads that can move: a DaemonSet's pods go with their nodes, and nothing replaces a
 // bare pod. An absent workload wants the pods that it had in the dump, and a Job that is at work
 // wants its parallelism.
-std::map<inspect::WorkloadName, Strength> StrengthsIn(const inspect::Census& census,
-                                                      const AbsentOwners& absent);
+std::map<inspect::WorkloadName, PodCounts> PodCountsIn(const inspect::WorkloadIndex& index,
+                                                       const AbsentOwners& absent);
 
 // How the workload is harmed, given its counts, or empty if it is not. `obstacle` is what holds one
 // of its pods, if anything does.

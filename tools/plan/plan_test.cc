@@ -9,8 +9,8 @@
 #include "pinnace/v1/job.pb.h"
 #include "tests/support/builders.h"
 #include "tools/plan/absent_owners.h"
-#include "tools/plan/ailments.h"
 #include "tools/plan/harm.h"
+#include "tools/plan/pod_problems.h"
 
 namespace pinnace::plan {
 namespace {
@@ -23,7 +23,7 @@ ObjectPtr PodOfFleet(const std::string& name, const std::string& more) {
           more));
 }
 
-TEST(TemplateAilmentsTest, ATemplateAilsOnlyIfAllItsPodsDo) {
+TEST(BrokenTemplatesTest, ATemplateAilsOnlyIfAllItsPodsDo) {
   const std::string on_a = "spec { node_name: 'a' } ";
   const std::string ready =
       on_a + "status { phase: 'Running' conditions { type: 'Ready' status: 'True' } }";
@@ -32,18 +32,18 @@ TEST(TemplateAilmentsTest, ATemplateAilsOnlyIfAllItsPodsDo) {
   const struct {
     std::string name;
     std::vector<std::string> pods;
-    Ailment want;
+    PodProblem want;
   } cases[] = {
-      {"no pod", {}, Ailment::kNone},
-      {"one is ready", {unready, ready, unready}, Ailment::kNone},
-      {"all are unready", {unready, unready}, Ailment::kUnready},
-      {"none has started", {pending, pending}, Ailment::kPending},
-      {"one has started", {pending, unready}, Ailment::kUnready},
-      {"with no node", {"status { phase: 'Pending' }"}, Ailment::kNone},
+      {"no pod", {}, PodProblem::kNone},
+      {"one is ready", {unready, ready, unready}, PodProblem::kNone},
+      {"all are unready", {unready, unready}, PodProblem::kUnready},
+      {"none has started", {pending, pending}, PodProblem::kPending},
+      {"one has started", {pending, unready}, PodProblem::kUnready},
+      {"with no node", {"status { phase: 'Pending' }"}, PodProblem::kNone},
       {"on a node that is gone",
        {"spec { node_name: 'b' } status { phase: 'Running' }"},
-       Ailment::kNone},
-      {"of another image", {unready + "spec { containers { image: 'old' } }"}, Ailment::kNone},
+       PodProblem::kNone},
+      {"of another image", {unready + "spec { containers { image: 'old' } }"}, PodProblem::kNone},
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
@@ -51,7 +51,7 @@ TEST(TemplateAilmentsTest, ATemplateAilsOnlyIfAllItsPodsDo) {
     dump.tables[&kinds::kNode].Put(Object::From(test::MakeNode("a")));
     ObjectTable& pods = dump.tables[&kinds::kPod];
     for (const std::string& pod : c.pods) pods.Put(PodOfFleet(absl::StrCat(pods.size()), pod));
-    EXPECT_EQ(TemplateAilments(dump).Of(*PodOfFleet("new", "")), c.want);
+    EXPECT_EQ(BrokenTemplates(dump).Of(*PodOfFleet("new", "")), c.want);
   }
 }
 
@@ -79,8 +79,10 @@ TEST(AbsentOwnersTest, ABudgetIsMeasuredAgainstTheScaleThatItsStatusShows) {
     inspect::Dump dump;
     dump.tables[&kinds::kPod].Put(PodOfFleet("web-0", ""));
     dump.tables[&kinds::kPodDisruptionBudget].Put(Object::From(budget));
-    const auto measured =
-        AbsentOwners(dump).Measured(Object::From(budget))->As<v1::PodDisruptionBudget>().spec();
+    const auto measured = AbsentOwners(dump)
+                              .WithAbsoluteMinAvailable(Object::From(budget))
+                              ->As<v1::PodDisruptionBudget>()
+                              .spec();
     EXPECT_EQ(measured.has_min_available() ? ToString(measured.min_available()) : "",
               c.want_min_available);
   }

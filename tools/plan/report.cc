@@ -9,7 +9,7 @@ namespace {
 
 namespace json = boost::json;
 
-// In the order of Fate::Type.
+// In the order of PodFate::Type.
 constexpr const char* kFateNames[] = {"created", "moved",   "preempted",
                                       "deleted", "pending", "stuck"};
 
@@ -69,7 +69,7 @@ json::array HarmsToJson(const std::vector<Harm>& harmed) {
 json::object ForecastToJson(const Forecast& forecast) {
   json::object all = {{"ok", forecast.is_clean()}};
   for (const char* name : kFateNames) all[name] = json::array();
-  for (const Fate& fate : forecast.pods) {
+  for (const PodFate& fate : forecast.pods) {
     all[kFateNames[static_cast<int>(fate.type)]].as_array().push_back(
         {{"namespace", fate.pod.ns},
          {"pod", fate.pod.name},

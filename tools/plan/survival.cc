@@ -51,10 +51,10 @@ class Fork {
 };
 
 // The nodes of each target.
-std::map<std::string, std::vector<std::string>> SingleLosses(const inspect::Census& census,
+std::map<std::string, std::vector<std::string>> SingleLosses(const inspect::WorkloadIndex& index,
                                                              bool of_zones) {
   std::map<std::string, std::vector<std::string>> losses;
-  for (const auto& [key, node] : census.objects().Of(kinds::kNode)) {
+  for (const auto& [key, node] : index.objects().Of(kinds::kNode)) {
     const std::optional<absl::string_view> zone = node->labels().Find(kZoneLabel);
     if (of_zones && !zone) continue;
     losses[of_zones ? absl::StrCat("zone/", *zone) : NodeTarget(key.name)].push_back(key.name);
@@ -64,8 +64,8 @@ std::map<std::string, std::vector<std::string>> SingleLosses(const inspect::Cens
 
 }  // namespace
 
-absl::StatusOr<json::object> TrySingleLosses(Copy& copy, bool of_zones) {
-  const auto losses = SingleLosses(copy.census(), of_zones);
+absl::StatusOr<json::object> TrySingleLosses(ClusterCopy& copy, bool of_zones) {
+  const auto losses = SingleLosses(copy.index(), of_zones);
   if (losses.empty()) {
     return absl::FailedPreconditionError(
         of_zones ? absl::StrCat("no node has the label ", kZoneLabel) : "there is no node");
@@ -82,7 +82,7 @@ absl::StatusOr<json::object> TrySingleLosses(Copy& copy, bool of_zones) {
   for (const auto& [target, nodes] : losses) {
     if (running.size() > std::thread::hardware_concurrency()) join_one();
     running.emplace_back([&, &target = target, &nodes = nodes]() -> Json {
-      const Forecast forecast = Foresee(copy, {.lose = nodes}).value();
+      const Forecast forecast = ForecastChange(copy, {.lose = nodes}).value();
       return {{"lost", target},
               {"harmed", HarmsToJson(forecast.harmed)},
               {"doubts", DoubtsToJson(forecast.doubts)}};

@@ -45,14 +45,14 @@ bool AreLiveSiblings(const Object& pod, const Object& other) {
 }
 
 // A LimitRange may have changed since it gave the pod its requests. Those then show nothing.
-void ForgetStaleDefaults(const Json& limit_range, Precedent& precedent) {
+void ForgetStaleDefaults(const Json& limit_range, ObservedMutation& mutation) {
   const auto is_asked = [&](const v1::Container& container) {
     const auto is_same = [&](const v1::Container& each) { return each.name() == container.name(); };
-    return absl::c_any_of(precedent.asked.containers(), is_same) ||
-           absl::c_any_of(precedent.asked.init_containers(), is_same);
+    return absl::c_any_of(mutation.asked.containers(), is_same) ||
+           absl::c_any_of(mutation.asked.init_containers(), is_same);
   };
   for (auto* containers :
-       {precedent.admitted.mutable_init_containers(), precedent.admitted.mutable_containers()}) {
+       {mutation.admitted.mutable_init_containers(), mutation.admitted.mutable_containers()}) {
     for (v1::Container& container : *containers) {
       if (!is_asked(container)) continue;
       for (const auto& [resource, amount] : ResourceList(container.resources().requests())) {
@@ -83,7 +83,7 @@ const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_v
   Namespace& ns = entry->second;
   // Pinnace has no admission that the cores do not do themselves.
   if (!is_new || dump_.is_pinnace) return ns;
-  // Of two pods of one age, one that has not been changed since is the better witness.
+  // Of two pods of one age, one that has not been changed since is the better example.
   const auto rank = [](const Object& pod) {
     return std::tuple(!pod.terminating(), pod.created(), -pod.generation());
   };
@@ -92,7 +92,7 @@ const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_v
     if (newest == nullptr || rank(*newest) < rank(*pod)) newest = pod;
   }
   for (auto& [workload_name, workload] : ns.workloads) {
-    ExamineNewestPod(workload);
+    LearnFromNewestPod(workload);
     if (workload.newest_pod->Annotation(kLimitRangerAnnotation)) {
       ns.with_limit_range_defaults = workload.newest_pod;
     }
@@ -105,7 +105,7 @@ const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_v
   return ns;
 }
 
-void DumpedAdmission::ExamineNewestPod(Workload& workload) const {
+void DumpedAdmission::LearnFromNewestPod(Workload& workload) const {
   const Object& pod = *workload.newest_pod;
   const ObjectPtr controller = dump_.ControllerOf(pod);
   if (controller == nullptr || TemplateFieldOf(controller->kind()) == 0) return;
@@ -113,31 +113,33 @@ void DumpedAdmission::ExamineNewestPod(Workload& workload) const {
   const auto admitted = pod.As<v1::Pod>();
   workload.is_exact = HasTemplateOf(*controller, pod);
   workload.additions = AdditionsIn(pod_template, admitted, workload.is_exact);
-  workload.marks = WebhookMarksIn(pod_template.metadata());
-  Precedent& precedent =
-      workload.precedent.emplace(PrecedentOf(pod_template, admitted, workload.is_exact));
-  if (!precedent.has_limit_range_defaults) return;
+  workload.triggers = WebhookTriggersIn(pod_template.metadata());
+  ObservedMutation& mutation =
+      workload.mutation.emplace(MutationOf(pod_template, admitted, workload.is_exact));
+  if (!mutation.has_limit_range_defaults) return;
   for (const Json* range : dump_.others.InNamespace(OtherKind::kLimitRange, pod.ns())) {
-    ForgetStaleDefaults(*range, precedent);
+    ForgetStaleDefaults(*range, mutation);
   }
 }
 
 void DumpedAdmission::FindWebhooks(Namespace& ns) {
-  std::vector<const Workload*> spared;
+  std::vector<const Workload*> unmutated;
   for (const auto& [name, workload] : ns.workloads) {
-    if (!workload.precedent) continue;
-    if (!ShowsWebhook(*workload.precedent)) {
-      spared.push_back(&workload);
+    if (!workload.mutation) continue;
+    if (!ShowsWebhook(*workload.mutation)) {
+      unmutated.push_back(&workload);
       continue;
     }
-    ns.changed_like_all = &workload;
-    for (const WebhookMark& mark : workload.marks) ns.changed_with.emplace(mark, &workload);
+    ns.mutated_if_all_are = &workload;
+    for (const WebhookTrigger& trigger : workload.triggers)
+      ns.mutated_by_trigger.emplace(trigger, &workload);
   }
-  for (const Workload* workload : spared) {
-    ns.changed_like_all = nullptr;
-    ns.marks_of_spared.insert(workload->marks.begin(), workload->marks.end());
+  for (const Workload* workload : unmutated) {
+    ns.mutated_if_all_are = nullptr;
+    ns.triggers_of_unmutated.insert(workload->triggers.begin(), workload->triggers.end());
   }
-  for (const WebhookMark& mark : ns.marks_of_spared) ns.changed_with.erase(mark);
+  for (const WebhookTrigger& trigger : ns.triggers_of_unmutated)
+    ns.mutated_by_trigger.erase(trigger);
 }
 
 const DumpedAdmission::Workload* DumpedAdmission::Namespace::WorkloadOf(const Object& pod) const {
@@ -148,10 +150,10 @@ const DumpedAdmission::Workload* DumpedAdmission::Namespace::WorkloadOf(const Ob
 void DumpedAdmission::Admit(v1::Pod& pod) {
   const Namespace& ns = NamespaceNamed(pod.metadata().namespace_());
   const Workload* own = ns.WorkloadOf(*Object::From(pod));
-  for (const Workload* workload : {own, WitnessOfWebhook(pod, ns, own)}) {
-    if (workload == nullptr || !workload->precedent) continue;
+  for (const Workload* workload : {own, FindWebhookExample(pod, ns, own)}) {
+    if (workload == nullptr || !workload->mutation) continue;
     DefaultPod(pod);
-    FollowPrecedent(*workload->precedent, *pod.mutable_spec());
+    ReplayMutation(*workload->mutation, *pod.mutable_spec());
   }
   if (own != nullptr) own->additions.AddTo(pod);
 }
@@ -165,11 +167,11 @@ std::vector<std::string> DumpedAdmission::Doubts(const Object& object) {
   std::vector<std::string> doubts = LimitRangeDoubts(pod, ns, own);
   if (auto doubt = RuntimeClassDoubt(pod.spec(), own)) doubts.push_back(*std::move(doubt));
   if (auto doubt = PodSecurityDoubt(pod, own)) doubts.push_back(*std::move(doubt));
-  if (auto doubt = LostMarkDoubt(pod, ns, own)) doubts.push_back(*std::move(doubt));
+  if (auto doubt = LostTriggerDoubt(pod, ns, own)) doubts.push_back(*std::move(doubt));
   if (auto doubt = RefusalDoubt(object)) doubts.push_back(*std::move(doubt));
-  if (const Workload* witness = WitnessOfWebhook(pod, ns, own)) {
+  if (const Workload* example = FindWebhookExample(pod, ns, own)) {
     doubts.push_back(absl::StrCat(
-        "a webhook has changed the pod ", witness->newest_pod->name(),
+        "a webhook has changed the pod ", example->newest_pod->name(),
         ", and no pod in the dump shows what it would do to this workload's new ones"));
   }
   return doubts;
@@ -225,54 +227,58 @@ std::optional<std::string> DumpedAdmission::PodSecurityDoubt(const v1::Pod& pod,
   const ObjectPtr& changed = changed_namespaces_.Find("", name);
   const ObjectPtr& ns = changed != nullptr ? changed : dumped;
   if (ns == nullptr || dump_.is_pinnace) return std::nullopt;
-  SecurityWitness witness{.ns = dumped};
-  if (own != nullptr) witness.pod = own->newest_pod;
-  if (own != nullptr && own->is_exact) witness.asked = &own->precedent->asked;
-  return WhyPodSecurityMayRefuse(*ns, pod, witness);
+  PodSecurityExample example{.ns = dumped};
+  if (own != nullptr) example.pod = own->newest_pod;
+  if (own != nullptr && own->is_exact) example.asked = &own->mutation->asked;
+  return WhyPodSecurityMayRefuse(*ns, pod, example);
 }
 
-// A webhook picks pods by their namespace or their marks. So it may meet a new workload where it
-// has spared none, and any pod that gains a mark which sets the changed workloads apart.
-const DumpedAdmission::Workload* DumpedAdmission::WitnessOfWebhook(const v1::Pod& pod,
-                                                                   const Namespace& ns,
-                                                                   const Workload* own) {
-  const bool is_like_its_last_pod = own != nullptr && !own->precedent;
+// A webhook picks pods by their namespace or their triggers. So it may meet a new workload where it
+// has unmutated none, and any pod that gains a trigger which sets the changed workloads apart.
+const DumpedAdmission::Workload* DumpedAdmission::FindWebhookExample(const v1::Pod& pod,
+                                                                     const Namespace& ns,
+                                                                     const Workload* own) {
+  const bool is_like_its_last_pod = own != nullptr && !own->mutation;
   if (is_like_its_last_pod) return nullptr;
-  for (const WebhookMark& mark : WebhookMarksIn(pod.metadata())) {
-    const bool is_new = own == nullptr ||
-                        (!own->marks.contains(mark) && !own->additions.labels.contains(mark.first));
+  for (const WebhookTrigger& trigger : WebhookTriggersIn(pod.metadata())) {
+    const bool is_new = own == nullptr || (!own->triggers.contains(trigger) &&
+                                           !own->additions.labels.contains(trigger.first));
     if (!is_new) continue;
-    if (ns.changed_with.contains(mark)) return ns.changed_with.at(mark);
+    if (ns.mutated_by_trigger.contains(trigger)) return ns.mutated_by_trigger.at(trigger);
     // Namespaces often have workloads with the same descriptive labels.
-    if (AddressesTool(mark) && ChangedWithAnywhere().contains(mark)) {
-      return ChangedWithAnywhere().at(mark);
+    if (AddressesTool(trigger) && MutatedByTriggerAnywhere().contains(trigger)) {
+      return MutatedByTriggerAnywhere().at(trigger);
     }
   }
-  return own == nullptr ? ns.changed_like_all : nullptr;
+  return own == nullptr ? ns.mutated_if_all_are : nullptr;
 }
 
-const std::map<WebhookMark, const DumpedAdmission::Workload*>&
-DumpedAdmission::ChangedWithAnywhere() {
-  if (changed_with_anywhere_) return *changed_with_anywhere_;
+const std::map<WebhookTrigger, const DumpedAdmission::Workload*>&
+DumpedAdmission::MutatedByTriggerAnywhere() {
+  if (mutated_by_trigger_anywhere_) return *mutated_by_trigger_anywhere_;
   for (const auto& [key, pod] : dump_.Of(kinds::kPod)) NamespaceNamed(key.ns);
-  auto& changed_with = changed_with_anywhere_.emplace();
+  auto& mutated_by_trigger = mutated_by_trigger_anywhere_.emplace();
   for (const auto& [name, ns] : namespaces_) {
-    changed_with.insert(ns.changed_with.begin(), ns.changed_with.end());
+    mutated_by_trigger.insert(ns.mutated_by_trigger.begin(), ns.mutated_by_trigger.end());
   }
   for (const auto& [name, ns] : namespaces_) {
-    for (const WebhookMark& mark : ns.marks_of_spared) changed_with.erase(mark);
+    for (const WebhookTrigger& trigger : ns.triggers_of_unmutated)
+      mutated_by_trigger.erase(trigger);
   }
-  return changed_with;
+  return mutated_by_trigger;
 }
 
-std::optional<std::string> DumpedAdmission::LostMarkDoubt(const v1::Pod& pod, const Namespace& ns,
-                                                          const Workload* own) {
+std::optional<std::string> DumpedAdmission::LostTriggerDoubt(const v1::Pod& pod,
+                                                             const Namespace& ns,
+                                                             const Workload* own) {
   if (own == nullptr) return std::nullopt;
-  const std::set<WebhookMark> marks = WebhookMarksIn(pod.metadata());
-  for (const WebhookMark& mark : own->marks) {
-    if (marks.contains(mark) || !ns.changed_with.contains(mark) || !AddressesTool(mark)) continue;
+  const std::set<WebhookTrigger> triggers = WebhookTriggersIn(pod.metadata());
+  for (const WebhookTrigger& trigger : own->triggers) {
+    if (triggers.contains(trigger) || !ns.mutated_by_trigger.contains(trigger) ||
+        !AddressesTool(trigger))
+      continue;
     return absl::StrCat("a webhook has changed the pod ", own->newest_pod->name(),
-                        ", and may treat the new ones differently, as ", mark.first,
+                        ", and may treat the new ones differently, as ", trigger.first,
                         " is no longer the same");
   }
   return std::nullopt;

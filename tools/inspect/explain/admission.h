@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "tools/inspect/dump/dump.h"
-#include "tools/inspect/explain/precedent.h"
-#include "tools/inspect/explain/webhook_marks.h"
+#include "tools/inspect/explain/observed_mutation.h"
+#include "tools/inspect/explain/webhook_triggers.h"
 #include "tools/inspect/explain/workload_additions.h"
 #include "tools/inspect/explain/workload_name.h"
 
@@ -25,7 +25,7 @@ class DumpedAdmission {
  public:
   explicit DumpedAdmission(const Dump& dump) : dump_(dump) {}
 
-  // Follows the precedent of the newest pod of the same workload, if there is one, and of a
+  // Follows the mutation of the newest pod of the same workload, if there is one, and of a
   // workload whose webhook the pod may meet for the first time.
   void Admit(v1::Pod& pod);
   // A sentence for each thing that may change or refuse the admitted pod in a way that is not
@@ -39,10 +39,10 @@ class DumpedAdmission {
   struct Workload {
     ObjectPtr newest_pod;
     // The rest are set only if the dump has that pod's template.
-    std::optional<Precedent> precedent;
+    std::optional<ObservedMutation> mutation;
     bool is_exact = false;  // Whether the pod was surely made from that template.
     WorkloadAdditions additions;
-    std::set<WebhookMark> marks;
+    std::set<WebhookTrigger> triggers;
   };
   struct Namespace {
     // Null for one with no pod.
@@ -50,25 +50,27 @@ class DumpedAdmission {
 
     std::map<WorkloadName, Workload> workloads;
     ObjectPtr with_limit_range_defaults;  // One such pod, or null.
-    // A workload that a webhook has changed, if it has spared none.
-    const Workload* changed_like_all = nullptr;
-    // The marks that only changed workloads have, each with one that has it.
-    std::map<WebhookMark, const Workload*> changed_with;
-    std::set<WebhookMark> marks_of_spared;  // Of the workloads that no webhook has changed.
+    // A workload that a webhook has changed, if it has unmutated none.
+    const Workload* mutated_if_all_are = nullptr;
+    // The triggers that only changed workloads have, each with one that has it.
+    std::map<WebhookTrigger, const Workload*> mutated_by_trigger;
+    std::set<WebhookTrigger>
+        triggers_of_unmutated;  // Of the workloads that no webhook has changed.
   };
 
   static void FindWebhooks(Namespace& ns);
   // A changed workload whose webhook may meet the pod too, though `own` does not show that. Or
   // null.
-  const Workload* WitnessOfWebhook(const v1::Pod& pod, const Namespace& ns, const Workload* own);
-  // Like Namespace::changed_with, for the whole cluster. The first call looks at every namespace.
-  const std::map<WebhookMark, const Workload*>& ChangedWithAnywhere();
-  // A sentence if the pod has lost a mark that may be why a webhook changed its workload's pods.
-  static std::optional<std::string> LostMarkDoubt(const v1::Pod& pod, const Namespace& ns,
-                                                  const Workload* own);
+  const Workload* FindWebhookExample(const v1::Pod& pod, const Namespace& ns, const Workload* own);
+  // Like Namespace::mutated_by_trigger, for the whole cluster. The first call looks at every
+  // namespace.
+  const std::map<WebhookTrigger, const Workload*>& MutatedByTriggerAnywhere();
+  // A sentence if the pod has lost a trigger that may be why a webhook changed its workload's pods.
+  static std::optional<std::string> LostTriggerDoubt(const v1::Pod& pod, const Namespace& ns,
+                                                     const Workload* own);
 
   const Namespace& NamespaceNamed(absl::string_view name);
-  void ExamineNewestPod(Workload& workload) const;
+  void LearnFromNewestPod(Workload& workload) const;
   std::vector<std::string> LimitRangeDoubts(const v1::Pod& pod, const Namespace& ns,
                                             const Workload* own) const;
   std::optional<std::string> RuntimeClassDoubt(const v1::PodSpec& spec, const Workload* own) const;
@@ -77,7 +79,7 @@ class DumpedAdmission {
 
   const Dump& dump_;
   std::map<std::string, Namespace> namespaces_;
-  std::optional<std::map<WebhookMark, const Workload*>> changed_with_anywhere_;
+  std::optional<std::map<WebhookTrigger, const Workload*>> mutated_by_trigger_anywhere_;
   ObjectTable changed_namespaces_;
 };
 

@@ -156,7 +156,7 @@ v1::ExplainResponse OfflineCluster::Explain(const Object& pod) {
   return verdict;
 }
 
-void OfflineCluster::ExamineTemplate(const Object& workload, WorkloadExplanation& explanation) {
+void OfflineCluster::CheckTemplate(const Object& workload, WorkloadExplanation& explanation) {
   v1::Pod pod = PodOfTemplate(workload);
   BuiltInRulesOf(kinds::kPod).SetDefaults(pod);
   admission_.Admit(pod);

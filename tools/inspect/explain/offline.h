@@ -32,7 +32,7 @@ class OfflineCluster {
   absl::StatusOr<ObjectPtr> AdmitPodFile(const std::string& path, const std::string& ns);
   v1::ExplainResponse Explain(const Object& pod);
   // Adds what keeps a new pod of the workload from running, if anything does.
-  void ExamineTemplate(const Object& workload, WorkloadExplanation& explanation);
+  void CheckTemplate(const Object& workload, WorkloadExplanation& explanation);
 
   // What the answers so far rest on, and Pinnace does not model. Each is a sentence that names its
   // pod.

@@ -137,8 +137,8 @@ std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
                {"`describe pod POD` shows its readiness probe's failures and its readiness gates"}};
 }
 
-Cause CauseOfWaiting(const Object& pod, const std::vector<ObjectPtr>& siblings,
-                     const absl::StatusOr<v1::ExplainResponse>& verdict) {
+Cause CauseOfUnscheduledPod(const Object& pod, const std::vector<ObjectPtr>& siblings,
+                            const absl::StatusOr<v1::ExplainResponse>& verdict) {
   if (!Object::Parsed<v1::PodSpec>(pod.spec_bytes()).scheduling_gates().empty()) {
     return {"SchedulingGated", "Held back by schedulingGates."};
   }

@@ -12,7 +12,8 @@ namespace pinnace::inspect {
 std::optional<WorkloadExplanation::Cause> CauseInPod(const Object& pod, const Dump& cluster);
 
 // Why a pod has no node. `siblings` are all the pods of its workload.
-WorkloadExplanation::Cause CauseOfWaiting(const Object& pod, const std::vector<ObjectPtr>& siblings,
-                                          const absl::StatusOr<v1::ExplainResponse>& verdict);
+WorkloadExplanation::Cause CauseOfUnscheduledPod(
+    const Object& pod, const std::vector<ObjectPtr>& siblings,
+    const absl::StatusOr<v1::ExplainResponse>& verdict);
 
 }  // namespace pinnace::inspect

@@ -131,12 +131,12 @@ std::optional<absl::Time> LevelEnforcedSince(const Object& ns) {
   return since;
 }
 
-bool WasMadeUnderLevel(const SecurityWitness& witness, absl::string_view level) {
-  if (witness.ns == nullptr || witness.ns->labels().Find(kEnforcedLevelLabel) != level) {
+bool WasMadeUnderLevel(const PodSecurityExample& example, absl::string_view level) {
+  if (example.ns == nullptr || example.ns->labels().Find(kEnforcedLevelLabel) != level) {
     return false;
   }
-  const std::optional<absl::Time> since = LevelEnforcedSince(*witness.ns);
-  return since && *since < witness.pod->created();
+  const std::optional<absl::Time> since = LevelEnforcedSince(*example.ns);
+  return since && *since < example.pod->created();
 }
 
 }  // namespace
@@ -159,21 +159,21 @@ std::set<std::string> FieldsAgainstLevel(absl::string_view level, const v1::Obje
 }
 
 std::optional<std::string> WhyPodSecurityMayRefuse(const Object& ns, const v1::Pod& pod,
-                                                   const SecurityWitness& witness) {
+                                                   const PodSecurityExample& example) {
   const std::optional<absl::string_view> level = ns.labels().Find(kEnforcedLevelLabel);
   if (!level) return std::nullopt;
   Fields fields = FieldsAgainstLevel(*level, pod.metadata(), pod.spec());
-  if (!fields.empty() && witness.pod != nullptr) {
-    const auto last = witness.pod->As<v1::Pod>();
+  if (!fields.empty() && example.pod != nullptr) {
+    const auto last = example.pod->As<v1::Pod>();
     const Fields of_last = FieldsAgainstLevel(*level, last.metadata(), last.spec());
     // What the template gets wrong and its pod does not, a webhook has put right.
-    if (witness.asked != nullptr) {
-      for (const std::string& field : FieldsAgainstLevel(*level, {}, *witness.asked)) {
+    if (example.asked != nullptr) {
+      for (const std::string& field : FieldsAgainstLevel(*level, {}, *example.asked)) {
         if (!of_last.contains(field)) fields.erase(field);
       }
     }
     // A pod may be older than the level. One that was made under it shows an exemption.
-    if (WasMadeUnderLevel(witness, *level)) {
+    if (WasMadeUnderLevel(example, *level)) {
       for (const std::string& field : of_last) fields.erase(field);
     }
   }

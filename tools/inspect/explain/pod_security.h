@@ -18,15 +18,15 @@ std::set<std::string> FieldsAgainstLevel(absl::string_view level, const v1::Obje
                                          const v1::PodSpec& spec);
 
 // What a dump shows of how Pod Security met the last pod of a workload. Each part may be null.
-struct SecurityWitness {
+struct PodSecurityExample {
   ObjectPtr ns;
   ObjectPtr pod;
   const v1::PodSpec* asked = nullptr;  // The template that the pod was surely made from.
 };
 
-// A sentence if the pod breaks the level that `ns` enforces, unless the witness shows that it would
+// A sentence if the pod breaks the level that `ns` enforces, unless the example shows that it would
 // be let through all the same.
 std::optional<std::string> WhyPodSecurityMayRefuse(const Object& ns, const v1::Pod& pod,
-                                                   const SecurityWitness& witness);
+                                                   const PodSecurityExample& example);
 
 }  // namespace pinnace::inspect

@@ -56,8 +56,8 @@ std::optional<WorkloadExplanation::Cause> CauseInNodeVerdict(const v1::NodeVerdi
 
 }  // namespace
 
-bool NeedsTemplateExamined(const Object& workload, const Dump& cluster,
-                           const WorkloadExplanation& explanation) {
+bool NeedsTemplateCheck(const Object& workload, const Dump& cluster,
+                        const WorkloadExplanation& explanation) {
   if (explanation.settled) return false;
   if (&workload.kind() == &kinds::kJob) {
     const auto job = workload.As<v1::Job>();

@@ -9,8 +9,8 @@
 namespace pinnace::inspect {
 
 // Whether the workload wants pods and has none, and `explanation` does not yet say why.
-bool NeedsTemplateExamined(const Object& workload, const Dump& cluster,
-                           const WorkloadExplanation& explanation);
+bool NeedsTemplateCheck(const Object& workload, const Dump& cluster,
+                        const WorkloadExplanation& explanation);
 
 // A pod as the workload's controller would make it, before admission.
 v1::Pod PodOfTemplate(const Object& workload);

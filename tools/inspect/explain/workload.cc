@@ -146,7 +146,7 @@ void ExaminePods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExp
       AddCause(*std::move(cause), *pod, out);
     } else if (pod->node_name().empty() && !HasEnded(*pod)) {
       if (!by_spec.contains(pod->spec_bytes()) && by_spec.size() < kMostPodsAskedAbout) {
-        by_spec[pod->spec_bytes()] = CauseOfWaiting(*pod, pods, explain_pod(pod));
+        by_spec[pod->spec_bytes()] = CauseOfUnscheduledPod(*pod, pods, explain_pod(pod));
       }
       const auto known = by_spec.find(pod->spec_bytes());
       AddCause(known != by_spec.end() ? known->second

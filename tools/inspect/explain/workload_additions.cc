@@ -11,7 +11,7 @@ bool HasItemNamed(const auto& items, const std::string& name) {
 }
 
 // Any node can make such a volume, and any level of Pod Security allows it.
-bool BearsOnNothing(const v1::VolumeSource& source) {
+bool IsAllowedAnywhere(const v1::VolumeSource& source) {
   return source.has_projected() || source.has_empty_dir() || source.has_config_map() ||
          source.has_secret() || source.has_downward_api();
 }
@@ -47,7 +47,7 @@ WorkloadAdditions AdditionsIn(const v1::PodTemplateSpec& pod_template, const v1:
   }
   const v1::PodSpec& asked = pod_template.spec();
   for (const v1::Volume& volume : pod.spec().volumes()) {
-    if (BearsOnNothing(volume.volume_source())) continue;
+    if (IsAllowedAnywhere(volume.volume_source())) continue;
     if (!HasItemNamed(asked.volumes(), volume.name())) additions.volumes.push_back(volume);
   }
   for (const v1::PodResourceClaim& claim : pod.spec().resource_claims()) {

@@ -10,9 +10,9 @@
 namespace pinnace::inspect {
 
 // What a workload's pods have and their template lacks, such as a label that a budget selects or a
-// claim. Unlike a Precedent, it says nothing about the pods of any other workload.
+// claim. Unlike a ObservedMutation, it says nothing about the pods of any other workload.
 struct WorkloadAdditions {
-  // Drops the labels that this pod of the same controller lacks. Those mark a role or an index.
+  // Drops the labels that this pod of the same controller lacks. Those trigger a role or an index.
   void KeepLabelsOf(const Object& sibling);
   // The pod keeps its own label, volume or claim of the same name.
   void AddTo(v1::Pod& pod) const;

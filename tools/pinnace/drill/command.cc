@@ -8,11 +8,11 @@
 #include "libs/base/output_file.h"
 #include "libs/object/errors.h"
 #include "libs/text/table.h"
+#include "tools/drill/clusters/real_target_cluster.h"
+#include "tools/drill/clusters/virtual_target_cluster.h"
 #include "tools/drill/drill_file.h"
 #include "tools/drill/reports.h"
 #include "tools/drill/runner.h"
-#include "tools/drill/stages/real_stage.h"
-#include "tools/drill/stages/virtual_stage.h"
 #include "tools/local/shell_word.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/objects/output.h"
@@ -34,16 +34,16 @@ struct DrillFlags {
 };
 
 absl::StatusOr<drill::Outcome> RunOnce(const drill::Drill& drill, const DrillFlags& flags, int seed,
-                                       const drill::Referee::Printer& print) {
-  absl::StatusOr<std::unique_ptr<drill::Stage>> stage =
-      flags.is_virtual()    ? std::make_unique<drill::VirtualStage>(drill.setting, seed)
-      : flags.on == "local" ? drill::StartLocalStage(drill.setting)
-                            : drill::StartComposeStage(drill.setting, flags.compose);
-  if (!stage.ok()) return stage.status();
-  return drill::RunDrill(drill, *std::move(stage), print);
+                                       const drill::Monitor::Printer& print) {
+  absl::StatusOr<std::unique_ptr<drill::TargetCluster>> cluster =
+      flags.is_virtual() ? std::make_unique<drill::VirtualTargetCluster>(drill.cluster_spec, seed)
+      : flags.on == "local" ? drill::StartLocalCluster(drill.cluster_spec)
+                            : drill::StartComposeCluster(drill.cluster_spec, flags.compose);
+  if (!cluster.ok()) return cluster.status();
+  return drill::RunDrill(drill, *std::move(cluster), print);
 }
 
-std::string AvailabilityTable(const std::map<inspect::Ref, drill::Availability>& workloads) {
+std::string AvailabilityTable(const std::map<inspect::ObjectRef, drill::Availability>& workloads) {
   if (workloads.empty()) return "";
   Table table;
   table.Add({"WORKLOAD", "LOWEST READY", "TIME TO RECOVER"});
@@ -58,9 +58,9 @@ std::string AvailabilityTable(const std::map<inspect::Ref, drill::Availability>&
   return "\n" + table.Take();
 }
 
-std::string RemarkLines(const drill::Remarks& remarks) {
-  std::string text = remarks.empty() ? "" : "\n";
-  for (const auto& [about, remark] : remarks) absl::StrAppend(&text, remark, "\n");
+std::string CaveatLines(const drill::Caveats& caveats) {
+  std::string text = caveats.empty() ? "" : "\n";
+  for (const auto& [about, caveat] : caveats) absl::StrAppend(&text, caveat, "\n");
   return text;
 }
 
@@ -94,8 +94,8 @@ absl::StatusOr<bool> RunSeeds(const drill::Drill& drill, const std::string& file
   Print(
       absl::StrCat("Drill ", drill.name, ", on ", flags.on, flags.is_virtual() ? seeds : "", "\n"));
   std::cout.flush();
-  std::map<inspect::Ref, drill::Availability> worst;
-  drill::Remarks remarks;
+  std::map<inspect::ObjectRef, drill::Availability> worst;
+  drill::Caveats caveats;
   std::string report;
   int failures = 0;
   Progress progress;
@@ -113,12 +113,12 @@ absl::StatusOr<bool> RunSeeds(const drill::Drill& drill, const std::string& file
           outcome.status().code(),
           absl::StrCat(test.error, "\nReplay it with: ", ReplayCommand(file, flags, seed)));
     }
-    remarks.insert(outcome->remarks.begin(), outcome->remarks.end());
+    caveats.insert(outcome->caveats.begin(), outcome->caveats.end());
     for (const auto& [workload, availability] : outcome->workloads) {
       worst.emplace(workload, availability).first->second.Merge(availability);
     }
     if (seed != flags.seed && !outcome->failure) continue;
-    test.availability = AvailabilityTable(outcome->workloads) + RemarkLines(outcome->remarks);
+    test.availability = AvailabilityTable(outcome->workloads) + CaveatLines(outcome->caveats);
     drill::Outcome& kept = test.outcome.emplace(*std::move(outcome));
     if (!kept.failure) continue;
     drill::Outcome::Failure& failure = *kept.failure;
@@ -132,7 +132,7 @@ absl::StatusOr<bool> RunSeeds(const drill::Drill& drill, const std::string& file
   const std::string runs = single ? ""
                                   : absl::StrCat(" in ", failures > 0 ? failures : flags.seeds,
                                                  " of ", flags.seeds, " runs");
-  Print(absl::StrCat(AvailabilityTable(worst), RemarkLines(remarks), "\n", report, drill.name,
+  Print(absl::StrCat(AvailabilityTable(worst), CaveatLines(caveats), "\n", report, drill.name,
                      failures > 0 ? " FAILED" : " passed", runs, "\n"));
   return failures == 0;
 }

@@ -85,7 +85,7 @@ absl::Status ExamineTemplateLive(const GlobalOptions& globals, local::Connection
                                   {&kinds::kPersistentVolumeClaim, ns}});
   if (!dump.ok()) return dump.status();
   inspect::OfflineCluster(*std::move(dump), std::move(config->profiles))
-      .ExamineTemplate(workload, explanation);
+      .CheckTemplate(workload, explanation);
   return absl::OkStatus();
 }
 
@@ -113,7 +113,7 @@ absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags
   if (!dump.ok()) return dump.status();
   inspect::WorkloadExplanation explanation = inspect::ExplainWorkload(
       **workload, *dump, [&](const ObjectPtr& pod) { return AskScheduler(cluster, pod->key()); });
-  if (inspect::NeedsTemplateExamined(**workload, *dump, explanation)) {
+  if (inspect::NeedsTemplateCheck(**workload, *dump, explanation)) {
     const absl::Status status = ExamineTemplateLive(globals, cluster, **workload, explanation);
     if (!status.ok()) return status;
   }
@@ -135,8 +135,8 @@ absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
   } else {
     inspect::WorkloadExplanation explanation = inspect::ExplainWorkload(
         **object, cluster.dump(), [&](const ObjectPtr& pod) { return cluster.Explain(*pod); });
-    if (inspect::NeedsTemplateExamined(**object, cluster.dump(), explanation)) {
-      cluster.ExamineTemplate(**object, explanation);
+    if (inspect::NeedsTemplateCheck(**object, cluster.dump(), explanation)) {
+      cluster.CheckTemplate(**object, explanation);
     }
     status = Show(flags, explanation);
   }

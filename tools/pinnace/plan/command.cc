@@ -8,8 +8,8 @@
 #include "tools/local/connection.h"
 #include "tools/pinnace/file_options.h"
 #include "tools/pinnace/objects/output.h"
+#include "tools/plan/initial_objects.h"
 #include "tools/plan/report.h"
-#include "tools/plan/seed.h"
 #include "tools/plan/survival.h"
 
 namespace pinnace::cli {
@@ -87,9 +87,9 @@ absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const
   status.Update(AddNodesOf(flags.lose, *dump, change.lose));
   if (!status.ok()) return status;
 
-  plan::Copy copy(*dump, config->profiles);
+  plan::ClusterCopy copy(*dump, config->profiles);
   PrintWarnings(copy.warnings());
-  const absl::StatusOr<plan::Forecast> forecast = plan::Foresee(copy, change);
+  const absl::StatusOr<plan::Forecast> forecast = plan::ForecastChange(copy, change);
   if (!forecast.ok()) return forecast.status();
   boost::json::object plan = plan::ForecastToJson(*forecast);
   if (flags.survive.empty()) return plan;

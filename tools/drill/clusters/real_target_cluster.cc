@@ -1,0 +1,156 @@
+#include "tools/drill/clusters/real_target_cluster.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+
+#include "libs/object/well_known.h"
+#include "tools/local/fault_calls.h"
+#include "tools/pinnace/explain/command.h"
+
+namespace pinnace::drill {
+namespace {
+
+constexpr absl::Duration kPollPeriod = absl::Milliseconds(10);
+constexpr absl::Duration kServerTimeout = absl::Minutes(1);
+
+std::atomic<bool> interrupted = false;
+
+}  // namespace
+
+RealTargetCluster::RealTargetCluster() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    const auto former = std::signal(signal, [](int) { interrupted = true; });
+    signal_handlers_.emplace_back([signal, former] { std::signal(signal, former); });
+  }
+}
+
+RealTargetCluster::~RealTargetCluster() {
+  std::error_code ignored;
+  if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+}
+
+absl::Status RealTargetCluster::MakeFolder() {
+  std::error_code error;
+  std::string name = std::filesystem::temp_directory_path(error) / "pinnace-drill-XXXXXX";
+  if (error || mkdtemp(name.data()) == nullptr) {
+    return absl::ErrnoToStatus(error ? error.value() : errno,
+                               "cannot make a temporary folder; check $TMPDIR");
+  }
+  folder_ = std::filesystem::absolute(name, error);
+  CleanUpIfKilled({});
+  return absl::OkStatus();
+}
+
+// The cleaner's input ends when this program does. Deleting the folder ends a local cluster's
+// processes, which may write into it until then, so a first attempt can fail.
+void RealTargetCluster::CleanUpIfKilled(const std::vector<std::string>& command) {
+  constexpr char kScript[] =
+      R"(exec >/dev/null 2>&1; read -r _; "$@"; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; })";
+  std::vector<std::string> words = {"setsid", "sh", "-c", kScript, folder_};
+  words.insert(words.end(), command.begin(), command.end());
+  cleaner_.emplace(cleaner_loop_, words, [](const absl::StatusOr<std::string>&) {});
+}
+
+absl::Status RealTargetCluster::Connect(const std::filesystem::path& cluster) {
+  absl::StatusOr<std::unique_ptr<local::Connection>> connection = local::Connection::Open(cluster);
+  if (!connection.ok()) return connection.status();
+  connection_ = *std::move(connection);
+  informer_ = std::make_unique<Informer>(connection_->loop().environment(), connection_->client());
+  const auto tell = [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (observer_) observer_(before, after);
+  };
+  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) informer_->OnChange(*kind, tell);
+  informer_->OnChange(kinds::kLease, tell);
+  informer_->Start();
+  return Await([this] { return informer_->connected(); });
+}
+
+void RealTargetCluster::Observe(Observer observer) {
+  observer_ = std::move(observer);
+  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) {
+    for (const auto& [key, object] : informer_->cache(*kind)) observer_(nullptr, object);
+  }
+}
+
+absl::StatusOr<bool> RealTargetCluster::RunUntil(absl::FunctionRef<bool()> done,
+                                                 absl::Duration limit) {
+  EventLoop& loop = connection_->loop();
+  const absl::Time deadline = Now() + limit;
+  while (!interrupted) {
+    if (done()) return true;
+    if (Now() >= deadline) return false;
+    const Timer pause =
+        loop.RunAfter(std::min(kPollPeriod, deadline - Now()), [&] { loop.Stop(); });
+    loop.Run();
+  }
+  return absl::CancelledError("interrupted");
+}
+
+absl::Status RealTargetCluster::Await(absl::FunctionRef<bool()> done) {
+  const absl::StatusOr<bool> in_time = RunUntil(done, kServerTimeout);
+  return !in_time.ok() || *in_time ? in_time.status()
+                                   : absl::DeadlineExceededError("the api-server does not answer");
+}
+
+absl::StatusOr<std::string> RealTargetCluster::Execute(const std::vector<std::string>& command) {
+  std::optional<EventLoop> own_loop;
+  EventLoop& loop = connection_ != nullptr ? connection_->loop() : own_loop.emplace();
+  // In a session of its own, so that Ctrl-C leaves nothing half made or half removed.
+  std::vector<std::string> words = {"setsid", "--wait"};
+  words.insert(words.end(), command.begin(), command.end());
+  std::optional<absl::StatusOr<std::string>> output;
+  const Handle program = RunProgram(loop, words, "", [&](absl::StatusOr<std::string> result) {
+    output = std::move(result);
+    loop.Stop();
+  });
+  while (!output) loop.Run();
+  return *std::move(output);
+}
+
+absl::StatusOr<TargetCluster::Results> RealTargetCluster::Commit(WriteBatch batch) {
+  batch.advance_watches = true;
+  absl::StatusOr<Results> results = connection_->Commit(std::move(batch));
+  if (!results.ok() || results->empty()) return results;
+  const Revision last = std::ranges::max(*results, {}, &WriteResult::revision).revision;
+  const absl::Status seen = Await([&] { return informer_->revision() >= last; });
+  return seen.ok() ? std::move(results) : seen;
+}
+
+absl::StatusOr<v1::ExplainResponse> RealTargetCluster::Explain(const ObjectKey& pod) {
+  return cli::AskScheduler(*connection_, pod);
+}
+
+bool RealTargetCluster::IsForProcess(const v1::Fault& fault) const {
+  return Halts(fault.type()) && HasProcess(ProcessOf(fault));
+}
+
+absl::Status RealTargetCluster::Inject(const std::vector<v1::Fault>& faults) {
+  absl::Status status;
+  std::vector<std::string> processes;
+  for (const v1::Fault& fault : faults) {
+    if (IsForProcess(fault)) {
+      processes.push_back(ProcessOf(fault));
+    } else {
+      status.Update(local::InjectFault(*connection_, fault).status());
+    }
+  }
+  if (processes.empty() || !status.ok()) return status;
+  return ControlProcesses(faults[0].type() == v1::Fault::STOP ? Control::kKill : Control::kFreeze,
+                          processes);
+}
+
+absl::Status RealTargetCluster::Heal(const v1::Fault& fault) {
+  if (!IsForProcess(fault)) return local::HealFault(*connection_, fault.target()).status();
+  absl::Status status = ControlProcesses(
+      fault.type() == v1::Fault::STOP ? Control::kStart : Control::kThaw, {ProcessOf(fault)});
+  if (!status.ok() || fault.target() != kApiServerName) return status;
+  // The watch may not have noticed yet that it is broken, so each connection is also tried.
+  return Await([this] {
+    return local::ListFaults(*connection_).ok() &&
+           connection_->Get(kinds::kNamespace, {.name = kSystemNamespace}).ok() &&
+           informer_->connected();
+  });
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,192 @@
+#include "tools/drill/monitor.h"
+
+#include <absl/strings/str_format.h>
+
+#include "libs/views/workloads.h"
+#include "tools/drill/describe_change.h"
+#include "tools/drill/pod_states.h"
+#include "tools/drill/simulation_limits.h"
+#include "tools/inspect/explain/workload.h"
+
+namespace pinnace::drill {
+namespace {
+
+// A cluster asks whether a wait is over only when something happens, but some waits end by the
+// clock.
+constexpr absl::Duration kLongestUnaskedWait = absl::Milliseconds(100);
+
+}  // namespace
+
+Monitor::Monitor(TargetCluster& cluster, Printer print)
+    : cluster_(cluster), print_(std::move(print)), state_(cluster.runs_containers()) {
+  state_.index().OnChange(
+      [this](const inspect::ObjectRef& workload) { RecordAvailability(workload); });
+  cluster.Observe(std::bind_front(&Monitor::OnChange, this));
+}
+
+void Monitor::StartClock() {
+  started_ = true;
+  start_ = cluster_.Now();
+  for (const inspect::ObjectRef& workload : index_.Workloads()) {
+    RecordAvailability(workload);
+    if (const std::optional<int> wanted = index_.WantedPods(workload)) {
+      Note(absl::StrCat("  ", workload.ToString(), " has ", index_.ReadyPods(workload), " of ",
+                        *wanted, " ready"));
+    } else if (workload.kind == &kinds::kJob && IsSettled(workload, index_)) {
+      Note(absl::StrCat("  ", workload.ToString(), " completed during the set-up"));
+    }
+  }
+}
+
+absl::StatusOr<bool> Monitor::Await(absl::FunctionRef<bool()> done, absl::Duration limit) {
+  const absl::Time deadline = Now() + limit;
+  // Most of what happens on a cluster changes nothing here, and `done` may look at every pod.
+  const auto is_over = [&] {
+    if (!std::exchange(unasked_, false)) return false;
+    Check();
+    return has_failed() || !undecided_.ok() || done();
+  };
+  while (true) {
+    unasked_ = true;
+    const absl::Duration span =
+        std::clamp(deadline - Now(), absl::ZeroDuration(), kLongestUnaskedWait);
+    const absl::StatusOr<bool> over = cluster_.RunUntil(is_over, span);
+    if (!over.ok()) return over.status();
+    if (!undecided_.ok()) return undecided_;
+    if (*over || Now() >= deadline) return *over;
+  }
+}
+
+absl::Status Monitor::Pass(absl::Duration span) {
+  return Await([] { return false; }, span).status();
+}
+
+void Monitor::Announce(absl::string_view what) {
+  print_(absl::StrFormat("%9s  %s\n", "set-up", what));
+}
+
+void Monitor::Note(absl::string_view what) {
+  if (!is_running()) return;
+  const std::string line = absl::StrFormat("%8.3fs  %s\n", absl::ToDoubleSeconds(elapsed()), what);
+  outcome_.timeline += line;
+  print_(line);
+}
+
+void Monitor::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
+  if (!state_.Apply(before, after, Now())) return;
+  unasked_ = true;
+  if (!is_running()) return;
+  if (const std::optional<std::string> news = DescribeChange(before, after)) Note("  " + *news);
+  unchecked_ = true;
+  Check();
+}
+
+void Monitor::OnFault(const v1::Fault& fault) {
+  state_.OnFault(fault);
+  unchecked_ = true;
+}
+
+void Monitor::OnHeal(const v1::Fault& fault) {
+  state_.OnHeal(fault, Now());
+  unchecked_ = true;
+}
+
+void Monitor::RecordAvailability(const inspect::ObjectRef& workload) {
+  if (!is_running()) return;
+  const std::optional<int> wanted = index_.WantedPods(workload);
+  if (wanted) {
+    const int ready = index_.ReadyPods(workload);
+    auto& curve = outcome_.curves[workload];
+    if (curve.empty() || curve.back().second != ready) curve.emplace_back(elapsed(), ready);
+    outcome_.workloads[workload].Observe(ready, *wanted, cluster_.Now());
+  } else if (const auto deleted = outcome_.workloads.find(workload);
+             deleted != outcome_.workloads.end()) {
+    outcome_.curves[workload].emplace_back(elapsed(), 0);
+    deleted->second.Observe(0, 0, cluster_.Now());
+  }
+}
+
+void Monitor::Hold(const std::vector<Expectation>& expectations) {
+  Check();
+  state_.ForgetUnseenRestarts();
+  held_.push_back(&expectations);
+  unchecked_ = true;
+  Check();
+}
+
+void Monitor::Check() {
+  if (!cluster_.is_coherent()) return;
+  if (is_running() && std::exchange(unchecked_, false)) CheckHeld();
+  state_.Advance(Now());
+}
+
+void Monitor::CheckHeld() {
+  for (const std::vector<Expectation>* expectations : held_) {
+    for (const Expectation& expectation : *expectations) {
+      if (const std::optional<std::string> why = WhyUnjudgeable(expectation, state_)) {
+        undecided_ = CannotTell(expectation, *why);
+        return;
+      }
+      const std::optional<std::string> why_not = expectation.WhyNot(state_);
+      if (!why_not) continue;
+      // Nobody knows when a restart that is reported late took place.
+      const int late = expectation.max_restarts ? 0 : state_.CountLateRestarts();
+      if (late > 0 && expectations != held_.front()) {
+        undecided_ =
+            CannotTell(expectation,
+                       "a pod restarted unobserved, perhaps before this step; let a second "
+                       "pass between the heal and the step");
+      } else if (late > 1) {
+        undecided_ = CannotTell(expectation, "several pods restarted unobserved, perhaps at once");
+      } else {
+        Fail(expectation, "expected that always", *why_not);
+      }
+      return;
+    }
+  }
+}
+
+void Monitor::Fail(const Expectation& expectation, absl::string_view claim,
+                   absl::string_view why_not) {
+  if (has_failed()) return;
+  const inspect::ObjectRef& subject = expectation.subject.ref;
+  if (TemplateFieldOf(*subject.kind) != 0) {
+    failed_workload_ = index_.Find(subject);
+    objects_at_failure_ = index_.objects();
+  }
+  const std::vector<ObjectPtr> pods = expectation.max_running
+                                          ? RunningPods(expectation.subject, state_)
+                                          : expectation.subject.Pods(index_);
+  Fail({absl::StrFormat("%s: %s %s, but at %.3fs %s", expectation.where, claim,
+                        expectation.ToString(), absl::ToDoubleSeconds(elapsed()), why_not),
+        ListPods(pods, state_)});
+}
+
+void Monitor::Fail(Outcome::Failure failure) {
+  if (has_failed()) return;
+  Note("FAILED");
+  outcome_.length = elapsed();
+  outcome_.failure = std::move(failure);
+}
+
+std::string Monitor::Explain(const ObjectPtr& workload, const inspect::Dump& objects) {
+  if (workload == nullptr || &workload->kind() == &kinds::kPod) return "";
+  if (inspect::IsSettled(*workload)) return "";
+  const auto explain = [&](const ObjectPtr& pod) { return cluster_.Explain(pod->key()); };
+  return "\n" + inspect::ExplainWorkload(*workload, objects, explain).ToText();
+}
+
+absl::StatusOr<Outcome> Monitor::Finish() {
+  if (!undecided_.ok()) return undecided_;
+  started_ = false;
+  outcome_.caveats = CaveatsOfSimulation(outcome_.workloads, state_);
+  if (outcome_.failure) {
+    outcome_.failure->details += Explain(failed_workload_, objects_at_failure_);
+  } else {
+    outcome_.length = elapsed();
+    outcome_.caveats.merge(CaveatsOfShortfalls(outcome_.workloads, state_));
+  }
+  return std::move(outcome_);
+}
+
+}  // namespace pinnace::drill

@@ -1,0 +1,132 @@
+#include "tools/drill/read_context.h"
+
+#include <absl/strings/str_split.h>
+
+#include "libs/base/text.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/well_known.h"
+#include "libs/views/workloads.h"
+#include "pinnace/v1/pod.pb.h"
+
+namespace pinnace::drill {
+namespace {
+
+constexpr size_t kMostErrors = 20;
+
+bool IsDeclared(const inspect::ObjectRef& ref, const ReadContext& context) {
+  if (ref.kind == &kinds::kNode) return context.nodes.Find(ref.key) != nullptr;
+  if (context.declared.contains(ref)) return true;
+  // A StatefulSet's pods have names that can be known.
+  const std::string set = ref.key.name.substr(0, ref.key.name.rfind('-'));
+  return ref.kind == &kinds::kPod &&
+         context.declared.contains({&kinds::kStatefulSet, {ref.key.ns, set}});
+}
+
+bool IsAddedByControllers(const std::string& label) {
+  return label.starts_with("batch.kubernetes.io/") || label.starts_with("apps.kubernetes.io/") ||
+         label.starts_with("statefulset.kubernetes.io/") || label == kTemplateHashLabel ||
+         label == kRevisionHashLabel || label == "pod-template-generation" || label == "job-name" ||
+         label == "controller-uid";
+}
+
+std::string AdviceOn(const inspect::ObjectRef& missing, const ReadContext& context) {
+  std::vector<absl::string_view> names;
+  for (const inspect::ObjectRef& ref : context.declared) {
+    if (ref.key.name == missing.key.name) {
+      return absl::StrCat("there is ", ref.ToString(),
+                          ref.key.ns != missing.key.ns ? ", so give its namespace" : "");
+    }
+    if (ref.kind == missing.kind) names.emplace_back(ref.key.name);
+  }
+  const std::optional<absl::string_view> close = ClosestMatch(missing.key.name, names);
+  return close ? absl::StrCat("did you mean \"", *close, "\"?") : "add a manifest for it";
+}
+
+}  // namespace
+
+void ReadContext::Fail(const std::string& path, absl::string_view complaint) {
+  if (errors.size() < kMostErrors) errors.push_back(document.Explain(path, complaint));
+}
+
+absl::Duration ReadContext::ReadDuration(const std::string& text, const std::string& path) {
+  absl::Duration span;
+  if (absl::ParseDuration(text, &span) && span >= absl::ZeroDuration() && span <= absl::Hours(24)) {
+    return span;
+  }
+  Fail(path, absl::StrCat(QuotedExcerpt(text),
+                          " is not a length of time up to 24h, such as 500ms, 10s or 1m30s"));
+  return absl::Seconds(1);
+}
+
+std::vector<inspect::NamedManifest> ReadContext::ReadFiles(const std::string& named,
+                                                           const std::string& path) {
+  absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
+      named.empty() ? absl::InvalidArgumentError("give the path of a file or folder")
+                    : source(named);
+  if (manifests.ok()) return *std::move(manifests);
+  for (const absl::string_view line : absl::StrSplit(manifests.status().message(), '\n')) {
+    Fail(path, line);
+  }
+  return {};
+}
+
+void ReadContext::Declare(const std::vector<inspect::NamedManifest>& manifests) {
+  for (const auto& [manifest, key] : manifests) {
+    declared.insert({manifest.kind, key});
+    if (manifest.kind == &kinds::kPod) {
+      pod_labels.emplace_back(key.ns, MetadataOf(*manifest.message).labels());
+    } else if (TemplateFieldOf(*manifest.kind) != 0) {
+      const ObjectPtr workload = Object::From(*manifest.message);
+      pod_labels.emplace_back(
+          key.ns, Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*workload)).metadata().labels());
+    }
+  }
+}
+
+inspect::ObjectRef ReadContext::ReadRef(const std::string& text, const std::string& ns,
+                                        const std::string& path) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
+  const Kind* kind = BuiltInCatalog().FindBySpelling(parts.first);
+  if (kind == nullptr || parts.second.empty()) {
+    Fail(path, absl::StrCat(QuotedExcerpt(text), " is not KIND/NAME, as deployment/web is"));
+    return {};
+  }
+  inspect::ObjectRef ref{kind,
+                         {!kind->namespaced ? ""
+                          : ns.empty()      ? kDefaultNamespace
+                                            : ns,
+                          parts.second}};
+  if (IsDeclared(ref, *this)) return ref;
+  Fail(path,
+       absl::StrCat("the drill has made no ", ref.ToString(), " by then; ", AdviceOn(ref, *this)));
+  return {};
+}
+
+Subject ReadContext::ReadSelector(const std::string& text, const std::string& ns,
+                                  const std::string& path) {
+  absl::StatusOr<Selector> selector = Selector::Parse(text);
+  if (!selector.ok()) Fail(path, selector.status().message());
+  if (selector.ok() && selector->empty()) {
+    Fail(path, "is empty; write one such as app=web");
+  }
+  Subject subject = {{&kinds::kPod, {.ns = ns.empty() ? kDefaultNamespace : ns}},
+                     selector.value_or(Selector())};
+  if (selector.ok()) selectors.emplace_back(path, subject);
+  return subject;
+}
+
+void ReadContext::CheckSelectors() {
+  for (const auto& [path, subject] : selectors) {
+    std::vector<Requirement> written = subject.selector.value_or(Selector()).requirements();
+    std::erase_if(written, [](const Requirement& each) { return IsAddedByControllers(each.key); });
+    const auto matches = [selector = Selector(written), &ns = subject.ref.key.ns](const auto& pod) {
+      return pod.first == ns && selector.Matches(Labels(pod.second));
+    };
+    if (absl::c_none_of(pod_labels, matches)) {
+      Fail(path, absl::StrCat("matches no pod or template of the drill in the namespace ",
+                              subject.ref.key.ns));
+    }
+  }
+}
+
+}  // namespace pinnace::drill

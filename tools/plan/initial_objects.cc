@@ -1,0 +1,222 @@
+#include "tools/plan/initial_objects.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/random.h"
+#include "libs/base/text.h"
+#include "libs/catalog/kind_rules.h"
+#include "libs/codec/object_json.h"
+#include "libs/codec/patch/last_applied.h"
+#include "libs/kinds/built_in.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/names.h"
+#include "libs/object/times.h"
+#include "libs/object/well_known.h"
+#include "libs/schema/message_schema.h"
+#include "libs/views/claims.h"
+#include "libs/views/workloads.h"
+#include "pinnace/v1/claim.pb.h"
+#include "pinnace/v1/job.pb.h"
+#include "pinnace/v1/namespace.pb.h"
+#include "pinnace/v1/priority_class.pb.h"
+#include "services/controller-manager/jobs/job_pods.h"
+#include "tools/inspect/apply/applying.h"
+#include "tools/inspect/workload_index.h"
+#include "tools/plan/revisions.h"
+
+namespace pinnace::plan {
+namespace {
+
+// The garbage collector spares an object whose owner is of a kind that it cannot look up.
+constexpr char kAbsentApiVersion[] = "absent.pinnace.dev/v1";
+
+// A plan's apply removes the fields that the last apply set and the file no longer has, whichever
+// tool made that one. No other manager matters, since conflicts are forced.
+void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
+  auto& entries = *metadata.mutable_managed_fields();
+  const auto is_irrelevant = [](const v1::ManagedFieldsEntry& entry) {
+    return entry.operation() != "Apply" || !entry.subresource().empty();
+  };
+  entries.erase(std::remove_if(entries.begin(), entries.end(), is_irrelevant), entries.end());
+  const auto own = std::ranges::find(entries, std::string(inspect::kFieldManager),
+                                     &v1::ManagedFieldsEntry::manager);
+  if (own != entries.end()) return;
+  if (!entries.empty()) return entries[0].set_manager(inspect::kFieldManager);
+  if (!object.Annotation(kLastAppliedAnnotation)) return;
+  const Schema& schema = SchemaOf(object.kind());
+  v1::ManagedFieldsEntry& entry = *entries.Add();
+  entry.set_manager(inspect::kFieldManager);
+  entry.set_operation("Apply");
+  entry.set_api_version(std::string(schema.api_version()));
+  entry.set_fields_type("FieldsV1");
+  entry.mutable_fields_v1()->set_raw(StillAsLastApplied(schema, ToJson(object)).ToFieldsV1());
+}
+
+// No Job in the copy would count the pod, and so let it go.
+void DropJobTracking(v1::ObjectMeta& metadata) {
+  auto& finalizers = *metadata.mutable_finalizers();
+  finalizers.erase(
+      std::remove(finalizers.begin(), finalizers.end(), controller_manager::kJobTrackingFinalizer),
+      finalizers.end());
+}
+
+class InitialObjectsBuilder {
+ public:
+  InitialObjectsBuilder(const inspect::Dump& dump, const AbsentOwners& absent,
+                        const BrokenTemplates& broken_templates)
+      : dump_(dump), broken_templates_(broken_templates) {
+    for (const auto& [key, set] : dump.Of(kinds::kReplicaSet)) {
+      if (set->controller() != nullptr) owners_of_sets_.insert(set->controller()->uid);
+    }
+    for (const Kind* kind : BuiltInKinds()) {
+      if (kind == &kinds::kLease || kind == &kinds::kEvent) continue;
+      for (const auto& [key, object] : dump.Of(*kind)) {
+        if (!WouldMakeItsPodsAgain(*object, absent)) Add(*object);
+      }
+    }
+    for (v1::ControllerRevision& revision : MissingRevisions(dump)) Store(revision);
+  }
+
+  InitialObjects seed{.latest = absl::Now()};
+
+ private:
+  // A Deployment finds its pods only through its ReplicaSets.
+  bool WouldMakeItsPodsAgain(const Object& object, const AbsentOwners& absent) const {
+    return &object.kind() == &kinds::kDeployment && !owners_of_sets_.contains(object.uid()) &&
+           absent.workloads().contains(inspect::WorkloadName::Of(object));
+  }
+
+  void Add(const Object& object) {
+    const std::unique_ptr<Message> message = object.ToMessage();
+    v1::ObjectMeta& metadata = MutableMetadataOf(*message);
+    seed.latest = std::max(seed.latest, object.created());
+    HandOverAppliedFields(object, metadata);
+    if (metadata.generation() == 0) metadata.set_generation(1);
+    ShieldFromCollection(object, metadata);
+    if (auto* pod = dynamic_cast<v1::Pod*>(message.get())) {
+      pod->mutable_spec()->clear_active_deadline_seconds();
+      ScriptProblem(object.node_name().empty() ? broken_templates_.Of(object) : ProblemOf(object),
+                    *pod);
+      if (HasAbsentController(object, dump_)) DropJobTracking(metadata);
+      AddPriorityClass(pod->spec());
+      AddClaims(object);
+    } else if (auto* job = dynamic_cast<v1::Job*>(message.get())) {
+      job->mutable_spec()->clear_active_deadline_seconds();
+    }
+    if (object.kind().namespaced) AddNamespace(metadata.namespace_());
+    Store(*message);
+  }
+
+  // `metadata` is the object's.
+  void ShieldFromCollection(const Object& object, v1::ObjectMeta& metadata) const {
+    for (int i = metadata.owner_references_size() - 1; i >= 0; --i) {
+      const Owner& owner = object.owners()[i];
+      if (dump_.FindOwner(object, owner) != nullptr) continue;
+      const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind);
+      if (kind == nullptr) continue;
+      if (owner.controller && TemplateFieldOf(*kind) != 0) {
+        metadata.mutable_owner_references(i)->set_api_version(kAbsentApiVersion);
+      } else {
+        metadata.mutable_owner_references()->DeleteSubrange(i, 1);
+      }
+    }
+  }
+
+  // True only the first time that it is asked about an object.
+  bool IsMissing(const Kind& kind, const ObjectKey& key) {
+    return !key.name.empty() && dump_.Of(kind).Find(key) == nullptr &&
+           made_up_.emplace(&kind, key).second;
+  }
+
+  void AddNamespace(const std::string& name) {
+    if (!IsMissing(kinds::kNamespace, {.name = name})) return;
+    v1::Namespace ns;
+    ns.mutable_metadata()->set_name(name);
+    ns.mutable_status()->set_phase("Active");
+    BuiltInRulesOf(kinds::kNamespace).SetDefaults(ns);
+    Store(ns);
+  }
+
+  void AddPriorityClass(const v1::PodSpec& spec) {
+    // A class that a dump of classes lacks has been deleted.
+    if (!dump_.Of(kinds::kPriorityClass).empty()) return;
+    if (!IsMissing(kinds::kPriorityClass, {.name = spec.priority_class_name()})) return;
+    v1::PriorityClass priority;
+    priority.mutable_metadata()->set_name(spec.priority_class_name());
+    priority.set_value(spec.priority());
+    if (spec.has_preemption_policy()) priority.set_preemption_policy(spec.preemption_policy());
+    BuiltInRulesOf(kinds::kPriorityClass).SetDefaults(priority);
+    Store(priority);
+  }
+
+  // A pod gets a node only if its claims exist.
+  void AddClaims(const Object& pod) {
+    if (pod.node_name().empty() || !dump_.Of(kinds::kPersistentVolumeClaim).empty()) return;
+    for (const absl::string_view name : ClaimsOf(pod)) {
+      const ObjectKey key{std::string(pod.ns()), std::string(name)};
+      if (!IsMissing(kinds::kPersistentVolumeClaim, key)) continue;
+      v1::PersistentVolumeClaim claim;
+      claim.mutable_metadata()->set_namespace_(key.ns);
+      claim.mutable_metadata()->set_name(key.name);
+      claim.mutable_spec()->add_access_modes("ReadWriteOnce");
+      (*claim.mutable_spec()->mutable_resources()->mutable_requests())["storage"].set_value("1");
+      BuiltInRulesOf(kinds::kPersistentVolumeClaim).SetDefaults(claim);
+      Store(claim);
+    }
+  }
+
+  void Store(Message& message) {
+    v1::ObjectMeta& metadata = MutableMetadataOf(message);
+    if (metadata.uid().empty()) metadata.set_uid(random_.Uuid());
+    if (!metadata.has_creation_timestamp()) {
+      *metadata.mutable_creation_timestamp() = ToTimestamp(seed.latest);
+    }
+    Normalize(message);
+    seed.objects.push_back(Object::From(message));
+  }
+
+  const inspect::Dump& dump_;
+  const BrokenTemplates& broken_templates_;
+  absl::flat_hash_set<absl::string_view> owners_of_sets_;
+  std::set<std::pair<const Kind*, ObjectKey>> made_up_;
+  Random random_{0};
+};
+
+}  // namespace
+
+absl::Status CheckNames(const inspect::Dump& dump) {
+  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) {
+    // A budget's name need only be a segment of a path.
+    if (kind == &kinds::kPodDisruptionBudget) continue;
+    for (const auto& [key, object] : dump.Of(*kind)) {
+      const auto refusal = [&](absl::string_view field, absl::string_view problem) {
+        return absl::InvalidArgumentError(absl::StrCat("the dump's ", kind->Singular(), " ",
+                                                       QuotedExcerpt(key.ToString()), ": ", field,
+                                                       ": ", problem));
+      };
+      if (const absl::string_view problem = CheckDnsSubdomain(key.name); !problem.empty()) {
+        return refusal("metadata.name", problem);
+      }
+      if (!kind->namespaced) continue;
+      if (const absl::string_view problem = CheckDnsLabel(key.ns); !problem.empty()) {
+        return refusal("metadata.namespace", problem);
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+InitialObjects InitialObjectsOf(const inspect::Dump& dump, const AbsentOwners& absent,
+                                const BrokenTemplates& broken_templates) {
+  return std::move(InitialObjectsBuilder(dump, absent, broken_templates).seed);
+}
+
+}  // namespace pinnace::plan

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include "tools/inspect/dump/dump.h"
+#include "tools/plan/absent_owners.h"
+#include "tools/plan/pod_problems.h"
+
+namespace pinnace::plan {
+
+// A dump, made into what an api-server could have stored, and what the cores leave as it is:
+//  - a pod that is unready or Pending on its node is scripted to stay so;
+//  - an object keeps a controller that the dump lacks, and is not collected for that;
+//  - the namespaces, priority classes, claims and revisions that pods show are made up, where the
+//    dump leaves them out.
+struct InitialObjects {
+  std::vector<ObjectPtr> objects;
+  absl::Time latest;  // No object was made after this.
+};
+
+// Fails if a node, pod or workload has a name that no cluster allows. The copy could not write to
+// it, and so would leave it as it is whatever happened.
+absl::Status CheckNames(const inspect::Dump& dump);
+
+InitialObjects InitialObjectsOf(const inspect::Dump& dump, const AbsentOwners& absent,
+                                const BrokenTemplates& broken_templates);
+
+}  // namespace pinnace::plan
