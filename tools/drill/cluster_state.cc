@@ -10,7 +10,7 @@
 #include "libs/views/jobs.h"
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/lease.pb.h"
-#include "tools/drill/describe_change.h"
+#include "tools/inspect/pod_state.h"
 
 namespace pinnace::drill {
 namespace {
@@ -51,12 +51,12 @@ void ClusterState::OnPodUpdated(const Object& before, const Object& after, absl:
   if (const auto stale = stale_.find(after.uid()); stale != stale_.end()) {
     // The controller-manager may mark a pod not ready, but only its agent marks it ready.
     const bool became_ready = !IsPodReady(before) && IsPodReady(after);
-    if (became_ready || HasEnded(after) || TotalRestartsOf(after) > stale->second) {
+    if (became_ready || HasEnded(after) || inspect::TotalRestartsOf(after) > stale->second) {
       stale_.erase(stale);
       index_.SetPresumedUnready(after, false);
     }
   } else if (IsPodReady(before) && IsPodReady(after) &&
-             TotalRestartsOf(after) > TotalRestartsOf(before)) {
+             inspect::TotalRestartsOf(after) > inspect::TotalRestartsOf(before)) {
     unseen_restarts_[inspect::RefTo(after)] = HasYetToReport(after.node_name(), now);
     index_.SetPresumedUnready(after, true);
   }
@@ -130,7 +130,7 @@ void ClusterState::OnHeal(const v1::Fault& fault, absl::Time now) {
   if (IsStop(&fault)) {
     for (const auto& [key, pod] : index_.objects().Of(kinds::kPod)) {
       if (pod->node_name() != *node || PhaseOf(*pod) != kRunning) continue;
-      stale_[std::string(pod->uid())] = TotalRestartsOf(*pod);
+      stale_[std::string(pod->uid())] = inspect::TotalRestartsOf(*pod);
       unseen_restarts_.erase(inspect::RefTo(*pod));
       index_.SetPresumedUnready(*pod, true);
     }

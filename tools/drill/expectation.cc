@@ -7,8 +7,8 @@
 #include "libs/views/node.h"
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
-#include "tools/drill/describe_change.h"
 #include "tools/inspect/explain/workload.h"
+#include "tools/inspect/pod_state.h"
 
 namespace pinnace::drill {
 namespace {
@@ -40,7 +40,7 @@ Violation CheckPhase(const std::vector<ObjectPtr>& pods, const std::string& phas
 Violation CheckRestarts(const std::vector<ObjectPtr>& pods, const Expectation& expectation) {
   if (!expectation.min_restarts && !expectation.max_restarts) return std::nullopt;
   int restarts = 0;
-  for (const ObjectPtr& pod : pods) restarts += TotalRestartsOf(*pod);
+  for (const ObjectPtr& pod : pods) restarts += inspect::TotalRestartsOf(*pod);
   const bool within = restarts >= expectation.min_restarts.value_or(0) &&
                       restarts <= expectation.max_restarts.value_or(restarts);
   return within ? Violation() : absl::StrCat("the restarts come to ", restarts);

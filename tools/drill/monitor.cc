@@ -17,8 +17,8 @@ constexpr absl::Duration kLongestUnaskedWait = absl::Milliseconds(100);
 
 }  // namespace
 
-Monitor::Monitor(TargetCluster& cluster, Printer print)
-    : cluster_(cluster), print_(std::move(print)), state_(cluster.runs_containers()) {
+Monitor::Monitor(TargetCluster& cluster, LineHandler on_line)
+    : cluster_(cluster), on_line_(std::move(on_line)), state_(cluster.runs_containers()) {
   state_.index().OnChange(
       [this](const inspect::ObjectRef& workload) { RecordAvailability(workload); });
   cluster.Observe(std::bind_front(&Monitor::OnChange, this));
@@ -62,14 +62,14 @@ absl::Status Monitor::Pass(absl::Duration span) {
 }
 
 void Monitor::Announce(absl::string_view what) {
-  print_(absl::StrFormat("%9s  %s\n", "set-up", what));
+  on_line_(absl::StrFormat("%9s  %s\n", "set-up", what));
 }
 
 void Monitor::Note(absl::string_view what) {
   if (!is_running()) return;
   const std::string line = absl::StrFormat("%8.3fs  %s\n", absl::ToDoubleSeconds(elapsed()), what);
   outcome_.timeline += line;
-  print_(line);
+  on_line_(line);
 }
 
 void Monitor::OnChange(const ObjectPtr& before, const ObjectPtr& after) {

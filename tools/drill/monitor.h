@@ -33,10 +33,10 @@ struct Outcome {
 // single change what must always hold. The first failure ends all three.
 class Monitor {
  public:
-  using Printer = std::function<void(const std::string& line)>;
+  using LineHandler = std::function<void(const std::string& line)>;
 
   // `print` gets each line of the timeline as it is written.
-  Monitor(TargetCluster& cluster, Printer print);
+  Monitor(TargetCluster& cluster, LineHandler on_line);
 
   // Nothing is noted or checked before this.
   void StartClock();
@@ -81,7 +81,7 @@ class Monitor {
   bool is_running() const { return started_ && !has_failed() && undecided_.ok(); }
 
   TargetCluster& cluster_;
-  const Printer print_;
+  const LineHandler on_line_;
   ClusterState state_;
   const inspect::WorkloadIndex& index_ = state_.index();
   bool started_ = false;

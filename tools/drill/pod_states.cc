@@ -5,7 +5,7 @@
 #include "libs/text/table.h"
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
-#include "tools/drill/describe_change.h"
+#include "tools/inspect/pod_state.h"
 
 namespace pinnace::drill {
 namespace {
@@ -34,7 +34,8 @@ std::string DescribePodState(const Object& pod, const ClusterState& state) {
   if (HasEnded(pod)) return std::string(PhaseOf(pod));
   if (index.IsDown(pod.node_name())) return "on a node that is down";
   if (state.IsStale(pod)) return "not restarted since its node was stopped";
-  if (const std::optional<std::string> why = WhyUnschedulable(pod)) return "Pending: " + *why;
+  if (const std::optional<std::string> why = inspect::WhyUnschedulable(pod))
+    return "Pending: " + *why;
   if (IsPodReady(pod)) return "not ready while a container restarted";
   const std::string reason = WaitingReasonOf(pod);
   return absl::StrCat(PhaseOf(pod), ", ", reason.empty() ? "not ready" : reason);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,11 @@ struct TestCase {
     return outcome && outcome->failure ? &*outcome->failure : nullptr;
   }
 };
+
+// Returns a table of the workloads and then a line for each caveat. Each part that is not empty
+// begins with a blank line.
+std::string AvailabilityReport(const std::map<inspect::ObjectRef, Availability>& workloads,
+                               const Caveats& caveats);
 
 std::string JUnitReport(const std::vector<TestCase>& cases);
 // One page, which has no script and loads nothing.

@@ -8,18 +8,18 @@
 #include "libs/text/table.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/node.pb.h"
-#include "tools/drill/describe_change.h"
-#include "tools/drill/drain.h"
 #include "tools/drill/expectation_checker.h"
 #include "tools/drill/set_up.h"
 #include "tools/inspect/apply/applying.h"
+#include "tools/inspect/drain.h"
+#include "tools/inspect/pod_state.h"
 
 namespace pinnace::drill {
 namespace {
 
 constexpr absl::Duration kTimeToCrash = absl::Seconds(10);
 
-bool ChangedAnything(const TargetCluster::Results& results) {
+bool ChangedAnything(const std::vector<WriteResult>& results) {
   return absl::c_any_of(results, [](const WriteResult& result) {
     return result.effect != WriteResult::Effect::kNone;
   });
@@ -27,8 +27,8 @@ bool ChangedAnything(const TargetCluster::Results& results) {
 
 class Runner {
  public:
-  Runner(const Drill& drill, std::unique_ptr<TargetCluster> cluster, Monitor::Printer print)
-      : drill_(drill), cluster_(std::move(cluster)), monitor_(*cluster_, std::move(print)) {}
+  Runner(const Drill& drill, std::unique_ptr<TargetCluster> cluster, Monitor::LineHandler on_line)
+      : drill_(drill), cluster_(std::move(cluster)), monitor_(*cluster_, std::move(on_line)) {}
   // The cluster goes first, as it may call the monitor until then.
   ~Runner() { cluster_.reset(); }
 
@@ -76,7 +76,7 @@ class Runner {
   // Whether they changed anything.
   absl::StatusOr<bool> ApplyManifests(const std::vector<inspect::NamedManifest>& manifests) {
     if (manifests.empty()) return false;
-    const absl::StatusOr<TargetCluster::Results> results =
+    const absl::StatusOr<std::vector<WriteResult>> results =
         cluster_->Commit(inspect::ToApply(manifests, /*dry_run=*/false));
     if (!results.ok()) return results.status();
     if (absl::Status status = JoinErrors(inspect::Refusals(manifests, *results)); !status.ok()) {
@@ -88,7 +88,7 @@ class Runner {
   // The file has been checked, so a refusal means that the cluster is not as the story supposes.
   // `if_no_effect` says what it means if the writes change nothing.
   absl::Status Commit(std::vector<Write> writes, absl::string_view if_no_effect) {
-    const absl::StatusOr<TargetCluster::Results> results =
+    const absl::StatusOr<std::vector<WriteResult>> results =
         cluster_->Commit({.writes = std::move(writes)});
     if (!results.ok()) return AtStep(results.status());
     for (const WriteResult& result : *results) {
@@ -188,7 +188,7 @@ class Runner {
     const auto has_crashed = [&](const ObjectPtr& victim) {
       const ObjectPtr& pod = index().Find(inspect::RefTo(*victim));
       return pod == nullptr || pod->uid() != victim->uid() ||
-             TotalRestartsOf(*pod) > TotalRestartsOf(*victim) ||
+             inspect::TotalRestartsOf(*pod) > inspect::TotalRestartsOf(*victim) ||
              !WriteToCrash(*pod, crash.container).ok();
     };
     const absl::StatusOr<bool> crashed =
@@ -208,13 +208,14 @@ class Runner {
     monitor_.Note("drain " + drain.target);
     const auto is_to_go = [&](const auto& entry) {
       const Object& pod = *entry.second;
-      return absl::c_linear_search(drain.nodes, pod.node_name()) && !IsDaemonOrMirrorPod(pod);
+      return absl::c_linear_search(drain.nodes, pod.node_name()) &&
+             !inspect::IsDaemonOrMirrorPod(pod);
     };
     if (CountCordoned(drain.nodes) == std::ssize(drain.nodes) &&
         absl::c_none_of(index().objects().Of(kinds::kPod), is_to_go)) {
       return DidNothing(drain.target + " is drained already");
     }
-    const auto held = DrainNodes(*cluster_, index(), drain.nodes, drain.within);
+    const auto held = inspect::DrainNodes(*cluster_, index(), drain.nodes, drain.within);
     if (!held.ok() || held->empty()) return AtStep(held.status());
     Table table;
     for (const auto& [pod, why] : *held) table.Add({pod.name, why});
@@ -227,7 +228,7 @@ class Runner {
   absl::Status Take(const Uncordon& uncordon) {
     monitor_.Note("uncordon " + uncordon.target);
     if (CountCordoned(uncordon.nodes) == 0) return DidNothing(uncordon.target + " is not cordoned");
-    return AtStep(SetCordoned(*cluster_, uncordon.nodes, false));
+    return AtStep(inspect::SetCordoned(*cluster_, uncordon.nodes, false));
   }
 
   absl::Status AtFault(const absl::Status& status) const {
@@ -265,8 +266,8 @@ class Runner {
 }  // namespace
 
 absl::StatusOr<Outcome> RunDrill(const Drill& drill, std::unique_ptr<TargetCluster> cluster,
-                                 Monitor::Printer print) {
-  return Runner(drill, std::move(cluster), std::move(print)).Run();
+                                 Monitor::LineHandler on_line) {
+  return Runner(drill, std::move(cluster), std::move(on_line)).Run();
 }
 
 }  // namespace pinnace::drill

@@ -10,6 +10,6 @@ namespace pinnace::drill {
 // or what it expects could not be observed.
 absl::StatusOr<Outcome> RunDrill(
     const Drill& drill, std::unique_ptr<TargetCluster> cluster,
-    Monitor::Printer print = [](const std::string&) {});
+    Monitor::LineHandler on_line = [](const std::string&) {});
 
 }  // namespace pinnace::drill

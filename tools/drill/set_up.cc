@@ -9,8 +9,8 @@
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
-#include "tools/drill/describe_change.h"
 #include "tools/drill/pod_states.h"
+#include "tools/inspect/pod_state.h"
 
 namespace pinnace::drill {
 namespace {
@@ -32,7 +32,7 @@ const std::vector<Expectation>* ExpectationsOf(const Step& step) {
 
 bool IsUnschedulable(const Object& pod) {
   if (!pod.node_name().empty()) return false;
-  return WhyUnschedulable(pod) ||
+  return inspect::WhyUnschedulable(pod) ||
          Object::Parsed<v1::PodSpec>(pod.spec_bytes()).scheduler_name() != kDefaultScheduler;
 }
 

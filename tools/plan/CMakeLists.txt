@@ -1,1 +1,1 @@
-pinnace_library(plan DEPS drill)
+pinnace_library(plan DEPS inspect simulation controller_manager scheduler)

@@ -1,6 +1,7 @@
 #include "tools/plan/cluster_copy.h"
 
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -8,6 +9,7 @@
 #include "libs/object/conditions.h"
 #include "libs/object/well_known.h"
 #include "libs/views/claims.h"
+#include "libs/views/node.h"
 #include "pinnace/v1/claim.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "services/controller-manager/controller_manager.h"
@@ -20,18 +22,20 @@
 namespace pinnace::plan {
 namespace {
 
-// Only the end matters, and a long grace means few heartbeats.
-constexpr absl::Duration kCopysGrace = absl::Hours(1);
-constexpr absl::Duration kHorizon = absl::Hours(1);
+// A plan reports only the end state, and a long grace period means few heartbeats to simulate.
+constexpr absl::Duration kNodeGrace = absl::Hours(1);
+// How long the copy runs after a change, not counting the time to notice a silent node.
+constexpr absl::Duration kTimeToSettle = absl::Hours(1);
 
-bool IsKnownToBeDown(const v1::Node& node) {
-  const v1::NodeCondition* ready = FindCondition(node.status().conditions(), "Ready");
-  return ready != nullptr && ready->status() != kTrue;
+// A node with no Ready condition, as in a manifest, is taken to be up.
+bool IsKnownToBeDown(const Object& node) {
+  const std::optional<v1::NodeCondition> ready = ReadyConditionOf(node);
+  return ready && ready->status() != kTrue;
 }
 
-// The claim controller ties every claim to a node, which is wrong for another cluster's volume. To
-// the scheduler, a bound claim that names no node holds its pods nowhere.
-ObjectPtr Untied(const Object& object) {
+// Returns the claim as bound, but to no node, so that the scheduler lets its pods go anywhere. The
+// claim controller ties every claim to a node, which is wrong for another cluster's volume.
+ObjectPtr BoundToNoNode(const Object& object) {
   auto claim = object.As<v1::PersistentVolumeClaim>();
   claim.mutable_metadata()->mutable_annotations()->erase(kClaimNodeAnnotation);
   claim.mutable_status()->set_phase("Bound");
@@ -40,7 +44,7 @@ ObjectPtr Untied(const Object& object) {
 
 // Makes a process whose core reaches the api-server through an InterposedClient.
 template <typename Core, typename Argument>
-VirtualCluster::CoreMaker Interposed(InterposedClient::Hooks hooks, Argument argument) {
+simulation::VirtualCluster::CoreMaker Interposed(InterposedClient::Hooks hooks, Argument argument) {
   struct Process {
     Process(Environment env, Client& inner, InterposedClient::Hooks hooks, const Argument& argument)
         : client(inner, std::move(hooks)), core(env, client, argument) {}
@@ -60,70 +64,85 @@ VirtualCluster::CoreMaker Interposed(InterposedClient::Hooks hooks, Argument arg
 ClusterCopy::ClusterCopy(const inspect::Dump& dump,
                          const std::vector<scheduler::ProfileConfig>& profiles)
     : dump_(dump) {
-  InitialObjects seed = InitialObjectsOf(dump, absent_, broken_templates_);
-  std::vector<v1::Node> nodes;
-  for (const auto& [key, object] : dump.Of(kinds::kNode)) {
-    if (auto node = object->As<v1::Node>(); IsKnownToBeDown(node)) {
-      silent_.insert(key.name);
-      index_.SetDown(key.name, true);
-    } else {
-      nodes.push_back(std::move(node));
+  for (const auto& [key, node] : dump.Of(kinds::kNode)) {
+    if (IsKnownToBeDown(*node)) {
+      silent_nodes_.insert(key.name);
+      index_.SetDown(key.name, /*down=*/true);
     }
   }
-  cluster_ = std::make_unique<drill::VirtualTargetCluster>(
-      VirtualCluster::Options{.nodes = 0,
-                              .node_grace = kCopysGrace,
-                              .controller_manager = false,
-                              .scheduler = false,
-                              .endless_pods = true,
-                              .start = seed.latest,
-                              .stored = std::move(seed.objects)},
-      std::vector<v1::Node>());
-  cluster_->Observe(std::bind_front(&ClusterCopy::OnChange, this));
-  StartCores(profiles);
-  for (const v1::Node& node : nodes) cluster_->cluster().AddNode(node);
+  StartApiServer();
+  StartControllersAndScheduler(profiles);
+  StartNodes();
   Settle();
   doubts_.NoteUnexpectedPlacements(index_.objects());
-  doubts_of_start_ = doubts_.Take();
+  initial_doubts_ = doubts_.Take();
   failed_jobs_.clear();
+  WarnOfNewPlacements();
+}
 
+void ClusterCopy::StartApiServer() {
+  InitialObjects initial = InitialObjectsOf(dump_, absent_owners_, broken_templates_);
+  cluster_ = std::make_unique<simulation::VirtualCluster>(
+      simulation::VirtualCluster::Options{.nodes = 0,
+                                          .node_grace = kNodeGrace,
+                                          .controller_manager = false,
+                                          .scheduler = false,
+                                          .endless_pods = true,
+                                          .start = initial.latest,
+                                          .stored = std::move(initial.objects)});
+  cluster_->Settle();
+  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) {
+    for (const auto& [key, object] : cluster_->disk().objects(*kind)) index_.Apply(nullptr, object);
+  }
+  cluster_->Observe(std::bind_front(&ClusterCopy::OnChange, this));
+}
+
+void ClusterCopy::StartControllersAndScheduler(
+    const std::vector<scheduler::ProfileConfig>& profiles) {
+  const auto admit = [this](v1::Pod& pod) { AdmitPod(pod); };
+  const auto make_replacer = [this, admit](Environment env, Client& client) {
+    auto replacer = std::make_shared<PodReplacer>(env, client, index_.objects(), admit);
+    replacer_ = replacer.get();
+    return replacer;
+  };
+  cluster_->AddProcess({Identity::Role::kAdmin, "plan/stand-in"}, make_replacer);
+
+  const auto rewrite_budget = [this](ObjectPtr object) {
+    if (&object->kind() != &kinds::kPodDisruptionBudget) return object;
+    return absent_owners_.WithAbsoluteMinAvailable(std::move(object));
+  };
+  cluster_->AddProcess({Identity::Role::kControllerManager, kControllerManagerName},
+                       Interposed<controller_manager::ControllerManager>(
+                           {.rewrite = rewrite_budget, .admit = admit},
+                           controller_manager::ControllerManager::Options()));
+
+  const auto rewrite_claim = [this](ObjectPtr object) {
+    const bool is_claim = &object->kind() == &kinds::kPersistentVolumeClaim;
+    if (!is_claim || inspect::IsPinnaceClaim(dump_, object->key())) return object;
+    return BoundToNoNode(*object);
+  };
+  cluster_->AddProcess(
+      {Identity::Role::kScheduler, kSchedulerName},
+      Interposed<scheduler::Scheduler>({.rewrite = rewrite_claim},
+                                       scheduler::Scheduler::Options{.profiles = profiles}));
+}
+
+void ClusterCopy::StartNodes() {
+  for (const auto& [key, node] : dump_.Of(kinds::kNode)) {
+    if (!silent_nodes_.contains(key.name)) cluster_->AddNode(node->As<v1::Node>());
+  }
+}
+
+void ClusterCopy::WarnOfNewPlacements() {
   int changed = 0;
   for (const auto& [key, pod] : index_.objects().Of(kinds::kPod)) {
-    const ObjectPtr& original = dump.Of(kinds::kPod).Find(key);
+    const ObjectPtr& original = dump_.Of(kinds::kPod).Find(key);
     if (original == nullptr || original->node_name() != pod->node_name()) ++changed;
   }
   if (changed > 0) {
     warnings_.push_back(absl::StrCat("left alone, the cluster makes or places ", changed,
                                      " pods; the plan starts from there"));
   }
-}
-
-void ClusterCopy::StartCores(const std::vector<scheduler::ProfileConfig>& profiles) {
-  VirtualCluster& cluster = cluster_->cluster();
-  const auto admit = [this](v1::Pod& pod) { AdmitPod(pod); };
-  const auto measure_budgets = [this](ObjectPtr object) {
-    const bool is_budget = &object->kind() == &kinds::kPodDisruptionBudget;
-    return is_budget ? absent_.WithAbsoluteMinAvailable(std::move(object)) : std::move(object);
-  };
-  const auto untie_claims = [this](ObjectPtr object) {
-    const bool is_claim = &object->kind() == &kinds::kPersistentVolumeClaim;
-    return is_claim && !inspect::IsPinnaceClaim(dump_, object->key()) ? Untied(*object)
-                                                                      : std::move(object);
-  };
-  cluster.AddProcess(
-      {Identity::Role::kAdmin, "plan/stand-in"}, [this, admit](Environment env, Client& client) {
-        auto replacer = std::make_shared<PodReplacer>(env, client, index_.objects(), admit);
-        replacer_ = replacer.get();
-        return replacer;
-      });
-  cluster.AddProcess({Identity::Role::kControllerManager, kControllerManagerName},
-                     Interposed<controller_manager::ControllerManager>(
-                         {.show = measure_budgets, .admit = admit},
-                         controller_manager::ControllerManager::Options()));
-  cluster.AddProcess(
-      {Identity::Role::kScheduler, kSchedulerName},
-      Interposed<scheduler::Scheduler>({.show = untie_claims},
-                                       scheduler::Scheduler::Options{.profiles = profiles}));
 }
 
 void ClusterCopy::AdmitPod(v1::Pod& pod) {
@@ -136,16 +155,16 @@ void ClusterCopy::AdmitPod(v1::Pod& pod) {
 
 void ClusterCopy::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   index_.Apply(before, after);
-  const bool is_seed = replacer_ == nullptr;
-  if (is_seed) return;
+  const bool controllers_have_started = replacer_ != nullptr;
+  if (!controllers_have_started) return;
   doubts_.OnChange(before, after, index_.objects());
   if (before == nullptr) return;
   if (&before->kind() == &kinds::kPod) {
-    if (after == nullptr) removed_[before->uid()] = before;
+    if (after == nullptr) removed_pods_[before->uid()] = before;
     replacer_->OnPodChanged(*before, after.get());
   } else if (&before->kind() == &kinds::kJob && after != nullptr) {
-    // A Job may be deleted soon after it fails, so the end is too late to look.
-    if (auto why = WhyJobFails(*before, *after)) {
+    // A Job may be deleted soon after it fails, so its failure must be noted as it happens.
+    if (const std::optional<std::string> why = WhyJobFails(*before, *after)) {
       failed_jobs_[inspect::WorkloadName::Of(*after)] = *why;
     }
   }
@@ -155,30 +174,39 @@ std::map<inspect::WorkloadName, std::string> ClusterCopy::TakeFailedJobs() {
   return std::exchange(failed_jobs_, {});
 }
 
+absl::StatusOr<bool> ClusterCopy::RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) {
+  return cluster_->RunUntil(done, limit);
+}
+
+absl::StatusOr<std::vector<WriteResult>> ClusterCopy::Commit(WriteBatch batch) {
+  return cluster_->Commit(std::move(batch));
+}
+
 void ClusterCopy::Lose(const std::vector<std::string>& nodes) {
   for (const std::string& node : nodes) {
-    if (silent_.insert(node).second) cluster_->cluster().Kill(node);
-    index_.SetDown(node, true);
+    if (silent_nodes_.insert(node).second) cluster_->Kill(node);
+    index_.SetDown(node, /*down=*/true);
   }
 }
 
 void ClusterCopy::Settle() {
-  cluster_->cluster().RunFor(kHorizon + (silent_.empty() ? absl::ZeroDuration() : kCopysGrace));
-  cluster_->cluster().Settle();
+  const absl::Duration time_to_notice = silent_nodes_.empty() ? absl::ZeroDuration() : kNodeGrace;
+  cluster_->RunFor(time_to_notice + kTimeToSettle);
+  cluster_->Settle();
 }
 
 inspect::WorkloadExplanation ClusterCopy::Explain(const Object& workload) {
-  inspect::Dump scene = index_.objects();
-  for (const ObjectPtr& event : cluster_->cluster().List(kinds::kEvent)) {
-    scene.tables[&kinds::kEvent].Put(event);
+  inspect::Dump objects = index_.objects();
+  for (const ObjectPtr& event : cluster_->List(kinds::kEvent)) {
+    objects.tables[&kinds::kEvent].Put(event);
   }
-  return inspect::ExplainWorkload(
-      workload, scene, [&](const ObjectPtr& pod) { return cluster_->Explain(pod->key()); });
+  const auto explain_pod = [this](const ObjectPtr& pod) { return cluster_->Explain(pod->key()); };
+  return inspect::ExplainWorkload(workload, objects, explain_pod);
 }
 
-ObjectPtr ClusterCopy::FindRemoved(absl::string_view uid) const {
-  const auto found = removed_.find(uid);
-  return found == removed_.end() ? nullptr : found->second;
+ObjectPtr ClusterCopy::FindRemovedPod(absl::string_view uid) const {
+  const auto found = removed_pods_.find(uid);
+  return found == removed_pods_.end() ? nullptr : found->second;
 }
 
 }  // namespace pinnace::plan

@@ -8,8 +8,8 @@
 
 #include "libs/object/kind_set.h"
 #include "libs/views/pod_status.h"
-#include "tools/drill/describe_change.h"
 #include "tools/inspect/explain/volume_doubts.h"
+#include "tools/inspect/pod_state.h"
 #include "tools/plan/absent_owners.h"
 
 namespace pinnace::plan {
@@ -92,7 +92,7 @@ void DoubtLog::NoteUnexpectedPlacements(const inspect::Dump& objects) {
     if (now == nullptr || now->node_name().empty() || gaining_room.contains(now->node_name())) {
       continue;
     }
-    if (const std::optional<std::string> why = drill::WhyUnschedulable(*pod)) {
+    if (const std::optional<std::string> why = inspect::WhyUnschedulable(*pod)) {
       Note(*pod, {absl::StrCat("the copy finds a node for the pod ", key.name,
                                ", and the cluster found none: ", *why)});
     }

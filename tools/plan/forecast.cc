@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include <absl/algorithm/container.h>
@@ -9,8 +10,8 @@
 
 #include "libs/object/errors.h"
 #include "libs/views/workloads.h"
-#include "tools/drill/drain.h"
 #include "tools/inspect/apply/applying.h"
+#include "tools/inspect/drain.h"
 #include "tools/plan/dump_gaps.h"
 
 namespace pinnace::plan {
@@ -18,37 +19,42 @@ namespace {
 
 constexpr absl::Duration kDrainLimit = absl::Minutes(10);
 
-using Counts = std::map<inspect::WorkloadName, Harm>;
+// The counts of every workload so far, whether or not it turns out to be harmed.
+using HarmByWorkload = std::map<inspect::WorkloadName, Harm>;
 
-// What a later drain or loss takes away is measured against the best that a workload has been.
-void CountReady(const ClusterCopy& copy, Counts& counts) {
-  for (const auto& [workload, pod_counts] : PodCountsIn(copy.index(), copy.absent())) {
-    Harm& harm = counts[workload];
+// Raises each workload's `ready_before` to its ready pods of now. What a later drain or loss takes
+// away is measured against the best that the workload has been.
+void RecordReadyBefore(const ClusterCopy& copy, HarmByWorkload& harms) {
+  for (const auto& [workload, counts] : PodCountsIn(copy.index(), copy.absent_owners())) {
+    Harm& harm = harms[workload];
     harm.workload = workload;
-    harm.before = std::max(harm.before, pod_counts.ready);
-    harm.lowest = harm.before;
+    harm.ready_before = std::max(harm.ready_before, counts.ready);
+    harm.ready_at_loss = harm.ready_before;
   }
 }
 
-void CountAtLoss(const ClusterCopy& copy, Counts& counts) {
-  for (const auto& [workload, pod_counts] : PodCountsIn(copy.index(), copy.absent())) {
-    if (pod_counts.wanted > 0 && counts.contains(workload))
-      counts[workload].lowest = pod_counts.ready;
+void RecordReadyAtLoss(const ClusterCopy& copy, HarmByWorkload& harms) {
+  for (const auto& [workload, counts] : PodCountsIn(copy.index(), copy.absent_owners())) {
+    if (counts.wanted > 0 && harms.contains(workload)) harms[workload].ready_at_loss = counts.ready;
   }
 }
 
-std::vector<Harm> Assess(Counts counts, ClusterCopy& copy, const std::vector<PodFate>& fates) {
+// Completes the counts with the copy's end state, and returns the workloads that are harmed.
+std::vector<Harm> FindHarmed(HarmByWorkload harms, ClusterCopy& copy,
+                             const std::vector<PodFate>& fates) {
   std::map<inspect::WorkloadName, std::string> obstacles;
   for (const PodFate& fate : fates) {
     if (fate.is_trouble()) obstacles.emplace(fate.workload, fate.reason);
   }
   const std::map<inspect::WorkloadName, std::string> failed_jobs = copy.TakeFailedJobs();
-  for (const auto& [job, why] : failed_jobs) counts[job].workload = job;
-  std::map<inspect::WorkloadName, PodCounts> all_counts = PodCountsIn(copy.index(), copy.absent());
+  for (const auto& [job, why] : failed_jobs) harms[job].workload = job;
+
+  std::map<inspect::WorkloadName, PodCounts> counts =
+      PodCountsIn(copy.index(), copy.absent_owners());
   std::vector<Harm> harmed;
-  for (auto& [workload, harm] : counts) {
-    harm.after = all_counts[workload].ready;
-    harm.wanted = all_counts[workload].wanted;
+  for (auto& [workload, harm] : harms) {
+    harm.ready_after = counts[workload].ready;
+    harm.wanted = counts[workload].wanted;
     harm.reason = failed_jobs.contains(workload) ? failed_jobs.at(workload)
                                                  : WhyHarmed(harm, obstacles[workload]);
     if (!harm.reason.empty()) harmed.push_back(std::move(harm));
@@ -56,12 +62,13 @@ std::vector<Harm> Assess(Counts counts, ClusterCopy& copy, const std::vector<Pod
   return harmed;
 }
 
-// A pod that the copy made or placed while left alone may not exist in the cluster. It bears on the
-// pods that share a budget with it, and so a namespace.
-void AddDoubtsOfStart(const ClusterCopy& copy, Forecast& forecast) {
+// Adds the copy's initial doubts, for the namespaces in which the change affects a pod. A pod that
+// the copy made or placed while it first settled may not exist in the cluster, and that bears on
+// any pod that shares a budget with it.
+void AddInitialDoubts(const ClusterCopy& copy, Forecast& forecast) {
   std::set<absl::string_view> namespaces;
   for (const PodFate& fate : forecast.pods) namespaces.insert(fate.pod.ns);
-  for (const Doubt& doubt : copy.doubts_of_start()) {
+  for (const Doubt& doubt : copy.initial_doubts()) {
     if (namespaces.contains(doubt.workload.ns)) forecast.doubts.insert(doubt);
   }
 }
@@ -71,26 +78,27 @@ void AddDoubtsOfManifests(const ClusterCopy& copy,
                           Forecast& forecast) {
   for (const auto& [manifest, key] : manifests) {
     const inspect::WorkloadName workload{key.ns, key.name, manifest.kind->Singular()};
-    if (copy.absent().workloads().contains(workload)) {
+    if (copy.absent_owners().workloads().contains(workload)) {
       forecast.doubts.insert(
           {workload, absl::StrCat("the dump has its pods, but not all that controls them; add ",
                                   manifest.kind->plural,
                                   workload.Is(kinds::kDeployment) ? " and replicasets" : "")});
     }
-    for (const Doubt& doubt : copy.doubts_of_start()) {
+    for (const Doubt& doubt : copy.initial_doubts()) {
       if (doubt.workload == workload) forecast.doubts.insert(doubt);
     }
   }
 }
 
-void AddDoubtsOfGaps(const ClusterCopy& copy, const Change& change, Forecast& forecast) {
-  std::set<std::string> nodes(change.drain.begin(), change.drain.end());
-  nodes.insert(change.lose.begin(), change.lose.end());
+void AddDoubtsOfDumpGaps(const ClusterCopy& copy, const Change& change, Forecast& forecast) {
   std::set<std::string> destinations;
   for (const PodFate& fate : forecast.pods) {
     if (!fate.to.empty()) destinations.insert(fate.to);
   }
-  nodes.insert(destinations.begin(), destinations.end());
+  std::set<std::string> affected_nodes = destinations;
+  affected_nodes.insert(change.drain.begin(), change.drain.end());
+  affected_nodes.insert(change.lose.begin(), change.lose.end());
+
   std::vector<ObjectPtr> placed;
   for (const auto& [key, pod] : copy.index().objects().Of(kinds::kPod)) {
     if (!destinations.contains(std::string(pod->node_name()))) continue;
@@ -98,48 +106,83 @@ void AddDoubtsOfGaps(const ClusterCopy& copy, const Change& change, Forecast& fo
     if (dumped == nullptr || dumped->node_name() != pod->node_name()) placed.push_back(pod);
   }
   forecast.doubts.merge(DoubtsOfMissingPods(copy.dump()));
-  forecast.doubts.merge(DoubtsOfMissingVolumeUsers(copy.dump(), nodes));
+  forecast.doubts.merge(DoubtsOfMissingVolumeUsers(copy.dump(), affected_nodes));
   forecast.doubts.merge(DoubtsOfMissingNamespaces(copy.dump(), placed));
 }
 
-// The applied workloads that do not get the pods that they want, other than by their own choice.
-// Those with a pod that has no live node are left out, as that pod's fate says it all.
-std::vector<Harm> FindStalled(ClusterCopy& copy,
-                              const std::vector<inspect::NamedManifest>& manifests) {
+// Whether the cause is something that stands in the way of a rollout.
+bool BlocksRollout(const inspect::Cause& cause) {
+  using Type = inspect::Cause::Type;
+  switch (cause.type) {
+    // The workload's own spec asks for these.
+    case Type::kPaused:
+    case Type::kPartition:
+    case Type::kOnDelete:
+    case Type::kJobSuspended:
+    // These only say that the rollout has not ended, and not why.
+    case Type::kInProgress:
+    case Type::kWaitingInOrder:
+    case Type::kProgressDeadlineExceeded:
+    // A budget holds up only evictions.
+    case Type::kDisruptionBudget:
+      return false;
+    default:
+      return true;
+  }
+}
+
+// Returns the harm to a workload that does not get the pods that it wants, other than by its own
+// choice. Returns nothing if one of its pods has no live node, as that pod's fate says it all.
+std::optional<Harm> FindStalledRollout(ClusterCopy& copy, const inspect::ObjectRef& ref) {
   const inspect::WorkloadIndex& index = copy.index();
-  const std::set<std::string> no_obstacles = {
-      "Paused",     "Partition",      "OnDelete",         "JobSuspended",
-      "InProgress", "WaitingInOrder", "DisruptionBudget", "ProgressDeadlineExceeded"};
-  const auto is_homeless = [&](const ObjectPtr& pod) {
+  const ObjectPtr workload = index.Find(ref);
+  if (workload == nullptr || inspect::IsSettled(*workload)) return std::nullopt;
+  const auto lacks_live_node = [&](const ObjectPtr& pod) {
     return pod->node_name().empty() || index.IsDown(pod->node_name());
   };
+  if (absl::c_any_of(index.PodsOf(ref), lacks_live_node)) return std::nullopt;
+
+  const std::vector<inspect::Cause> causes = copy.Explain(*workload).causes;
+  const auto cause = absl::c_find_if(causes, BlocksRollout);
+  if (cause == causes.end()) return std::nullopt;
+  const int ready = index.ReadyPods(ref);
+  return Harm{.workload = inspect::WorkloadName::Of(*workload),
+              .ready_before = ready,
+              .ready_at_loss = ready,
+              .ready_after = ready,
+              .wanted = index.WantedPods(ref).value_or(0),
+              .reason = absl::StrCat("does not roll out: ", cause->reason(), ": ", cause->message)};
+}
+
+// Applies the manifests, lets the copy settle, and returns the workloads that do not roll out.
+absl::StatusOr<std::vector<Harm>> RollOut(ClusterCopy& copy,
+                                          const std::vector<inspect::NamedManifest>& manifests) {
+  const auto results = copy.Commit(inspect::ToApply(manifests, /*dry_run=*/false));
+  if (!results.ok()) return results.status();
+  copy.Settle();
+  if (absl::Status status = JoinErrors(inspect::Refusals(manifests, *results)); !status.ok()) {
+    return status;
+  }
   std::vector<Harm> stalled;
   for (const auto& [manifest, key] : manifests) {
-    const inspect::ObjectRef ref{manifest.kind, key};
-    const ObjectPtr workload = TemplateFieldOf(*ref.kind) != 0 ? index.Find(ref) : nullptr;
-    if (workload == nullptr || inspect::IsSettled(*workload) ||
-        absl::c_any_of(index.PodsOf(ref), is_homeless)) {
-      continue;
-    }
-    const inspect::WorkloadExplanation why = copy.Explain(*workload);
-    for (const inspect::WorkloadExplanation::Cause& cause : why.causes) {
-      if (no_obstacles.contains(cause.reason)) continue;
-      const int ready = index.ReadyPods(ref);
-      stalled.push_back({inspect::WorkloadName::Of(*workload), ready, ready, ready,
-                         index.WantedPods(ref).value_or(0),
-                         absl::StrCat("does not roll out: ", cause.reason, ": ", cause.message)});
-      break;
+    if (!IsWorkload(*manifest.kind)) continue;
+    if (std::optional<Harm> harm = FindStalledRollout(copy, {manifest.kind, key})) {
+      stalled.push_back(*std::move(harm));
     }
   }
   return stalled;
 }
 
-absl::Status ApplyTo(ClusterCopy& copy, const std::vector<inspect::NamedManifest>& manifests) {
-  if (manifests.empty()) return absl::OkStatus();
-  const auto results = copy.cluster().Commit(inspect::ToApply(manifests, /*dry_run=*/false));
-  if (!results.ok()) return results.status();
-  copy.Settle();
-  return JoinErrors(inspect::Refusals(manifests, *results));
+// Adds each stalled workload to `harmed`, or its reason to the entry that it has there already.
+void AddStalled(const std::vector<Harm>& stalled, std::vector<Harm>& harmed) {
+  for (const Harm& harm : stalled) {
+    const auto same = std::ranges::find(harmed, harm.workload, &Harm::workload);
+    if (same == harmed.end()) {
+      harmed.push_back(harm);
+    } else {
+      absl::StrAppend(&same->reason, ", and ", harm.reason);
+    }
+  }
 }
 
 }  // namespace
@@ -149,40 +192,37 @@ bool Forecast::is_clean() const {
 }
 
 absl::StatusOr<Forecast> ForecastChange(ClusterCopy& copy, const Change& change) {
-  const inspect::WorkloadIndex& index = copy.index();
-  const ObjectTable before = index.objects().Of(kinds::kPod);
-  Counts counts;
-  CountReady(copy, counts);
-  if (absl::Status status = ApplyTo(copy, change.apply); !status.ok()) return status;
-  if (!change.apply.empty()) CountReady(copy, counts);
-  const std::vector<Harm> stalled = FindStalled(copy, change.apply);
+  const ObjectTable pods_before = copy.index().objects().Of(kinds::kPod);
+  HarmByWorkload harms;
+  RecordReadyBefore(copy, harms);
 
-  std::map<ObjectKey, std::string> undrained;
+  std::vector<Harm> stalled;
+  if (!change.apply.empty()) {
+    absl::StatusOr<std::vector<Harm>> rolled_out = RollOut(copy, change.apply);
+    if (!rolled_out.ok()) return rolled_out.status();
+    stalled = *std::move(rolled_out);
+    RecordReadyBefore(copy, harms);
+  }
+  inspect::UndrainedPods undrained;
   if (!change.drain.empty()) {
-    auto held = drill::DrainNodes(copy.cluster(), index, change.drain, kDrainLimit);
-    if (!held.ok()) return held.status();
-    undrained = *std::move(held);
+    absl::StatusOr<inspect::UndrainedPods> drained =
+        inspect::DrainNodes(copy, copy.index(), change.drain, kDrainLimit);
+    if (!drained.ok()) return drained.status();
+    undrained = *std::move(drained);
     copy.Settle();
   }
   if (!change.lose.empty()) {
     copy.Lose(change.lose);
-    CountAtLoss(copy, counts);
+    RecordReadyAtLoss(copy, harms);
     copy.Settle();
   }
-  Forecast forecast{.pods = FatesOfPods(before, copy, std::move(undrained)),
-                    .doubts = copy.TakeDoubts()};
-  AddDoubtsOfStart(copy, forecast);
+
+  Forecast forecast{.pods = FatesOfPods(pods_before, copy, undrained), .doubts = copy.TakeDoubts()};
+  AddInitialDoubts(copy, forecast);
   AddDoubtsOfManifests(copy, change.apply, forecast);
-  AddDoubtsOfGaps(copy, change, forecast);
-  forecast.harmed = Assess(std::move(counts), copy, forecast.pods);
-  for (const Harm& harm : stalled) {
-    const auto same = std::ranges::find(forecast.harmed, harm.workload, &Harm::workload);
-    if (same == forecast.harmed.end()) {
-      forecast.harmed.push_back(harm);
-    } else {
-      absl::StrAppend(&same->reason, ", and ", harm.reason);
-    }
-  }
+  AddDoubtsOfDumpGaps(copy, change, forecast);
+  forecast.harmed = FindHarmed(std::move(harms), copy, forecast.pods);
+  AddStalled(stalled, forecast.harmed);
   return forecast;
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/status/statusor.h>
+
 #include "tools/inspect/apply/manifest_files.h"
 #include "tools/plan/cluster_copy.h"
 #include "tools/plan/doubts.h"
@@ -12,25 +14,27 @@
 
 namespace pinnace::plan {
 
-// What is done to the copy, in this order.
+// What is done to the copy, in the order of the fields.
 struct Change {
   std::vector<inspect::NamedManifest> apply;
-  std::vector<std::string> drain;  // Nodes.
-  std::vector<std::string> lose;   // Likewise.
+  std::vector<std::string> drain;  // The names of the nodes to drain.
+  std::vector<std::string> lose;   // The names of the nodes that die.
 };
 
+// What a change would do.
 struct Forecast {
   std::vector<PodFate> pods;
-  // Those that end with fewer ready pods than they had and want, that a loss leaves with none for a
-  // time, or that are applied and do not roll out; and the Jobs that fail.
+  // A workload is harmed if it ends with fewer ready pods than it had and wants, if a loss leaves
+  // it with none for a time, if it is applied and does not roll out, or if it is a Job that fails.
   std::vector<Harm> harmed;
   std::set<Doubt> doubts;
 
-  // Whether all is known to be well.
+  // Whether no pod is left pending or stuck, no workload is harmed and nothing is in doubt.
   bool is_clean() const;
 };
 
-// Makes the change, and uses the copy up. Fails if a manifest is refused.
+// Makes the change in the copy, which stays changed, and returns what came of it. Fails if a
+// manifest is refused.
 absl::StatusOr<Forecast> ForecastChange(ClusterCopy& copy, const Change& change);
 
 }  // namespace pinnace::plan

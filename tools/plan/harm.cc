@@ -67,12 +67,12 @@ std::map<inspect::WorkloadName, PodCounts> PodCountsIn(const inspect::WorkloadIn
 }
 
 std::string WhyHarmed(const Harm& counts, const std::string& obstacle) {
-  if (counts.after < std::min(counts.before, counts.wanted)) {
-    return absl::StrCat("is left with ", counts.after, " of ", counts.wanted, " ready",
+  if (counts.ready_after < std::min(counts.ready_before, counts.wanted)) {
+    return absl::StrCat("is left with ", counts.ready_after, " of ", counts.wanted, " ready",
                         obstacle.empty() ? "" : ": ", obstacle);
   }
   // A Job serves nobody, so a pause does it no harm.
-  if (counts.lowest == 0 && counts.before > 0 && !counts.workload.Is(kinds::kJob)) {
+  if (counts.ready_at_loss == 0 && counts.ready_before > 0 && !counts.workload.Is(kinds::kJob)) {
     return "has no pod ready until they are replaced";
   }
   return "";

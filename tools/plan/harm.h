@@ -10,12 +10,12 @@
 
 namespace pinnace::plan {
 
-// A workload that suffers.
+// How a change harms one workload.
 struct Harm {
   inspect::WorkloadName workload;
-  int before = 0;  // Its ready pods.
-  int lowest = 0;  // At the moment of a loss.
-  int after = 0;
+  int ready_before = 0;   // The most ready pods that it had before any drain or loss.
+  int ready_at_loss = 0;  // Its ready pods at the moment of the loss, or else `ready_before`.
+  int ready_after = 0;
   int wanted = 0;
   std::string reason;
 };

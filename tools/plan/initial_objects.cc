@@ -8,16 +8,13 @@
 #include <utility>
 
 #include <absl/container/flat_hash_set.h>
-#include <absl/strings/str_cat.h>
 
 #include "libs/base/random.h"
-#include "libs/base/text.h"
 #include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/last_applied.h"
 #include "libs/kinds/built_in.h"
 #include "libs/object/kind_set.h"
-#include "libs/object/names.h"
 #include "libs/object/times.h"
 #include "libs/object/well_known.h"
 #include "libs/schema/message_schema.h"
@@ -29,7 +26,6 @@
 #include "pinnace/v1/priority_class.pb.h"
 #include "services/controller-manager/jobs/job_pods.h"
 #include "tools/inspect/apply/applying.h"
-#include "tools/inspect/workload_index.h"
 #include "tools/plan/revisions.h"
 
 namespace pinnace::plan {
@@ -191,28 +187,6 @@ class InitialObjectsBuilder {
 };
 
 }  // namespace
-
-absl::Status CheckNames(const inspect::Dump& dump) {
-  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) {
-    // A budget's name need only be a segment of a path.
-    if (kind == &kinds::kPodDisruptionBudget) continue;
-    for (const auto& [key, object] : dump.Of(*kind)) {
-      const auto refusal = [&](absl::string_view field, absl::string_view problem) {
-        return absl::InvalidArgumentError(absl::StrCat("the dump's ", kind->Singular(), " ",
-                                                       QuotedExcerpt(key.ToString()), ": ", field,
-                                                       ": ", problem));
-      };
-      if (const absl::string_view problem = CheckDnsSubdomain(key.name); !problem.empty()) {
-        return refusal("metadata.name", problem);
-      }
-      if (!kind->namespaced) continue;
-      if (const absl::string_view problem = CheckDnsLabel(key.ns); !problem.empty()) {
-        return refusal("metadata.namespace", problem);
-      }
-    }
-  }
-  return absl::OkStatus();
-}
 
 InitialObjects InitialObjectsOf(const inspect::Dump& dump, const AbsentOwners& absent,
                                 const BrokenTemplates& broken_templates) {

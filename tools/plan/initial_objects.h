@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include <absl/status/status.h>
 #include <absl/time/time.h>
 
 #include "tools/inspect/dump/dump.h"
@@ -20,10 +19,6 @@ struct InitialObjects {
   std::vector<ObjectPtr> objects;
   absl::Time latest;  // No object was made after this.
 };
-
-// Fails if a node, pod or workload has a name that no cluster allows. The copy could not write to
-// it, and so would leave it as it is whatever happened.
-absl::Status CheckNames(const inspect::Dump& dump);
 
 InitialObjects InitialObjectsOf(const inspect::Dump& dump, const AbsentOwners& absent,
                                 const BrokenTemplates& broken_templates);

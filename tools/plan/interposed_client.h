@@ -16,7 +16,7 @@ class InterposedClient final : public ForwardingClient {
  public:
   struct Hooks {
     // What the core is shown of an object that it watches.
-    std::function<ObjectPtr(ObjectPtr)> show;
+    std::function<ObjectPtr(ObjectPtr)> rewrite;
     // Changes each pod that the core creates, as a mutating webhook would. May be empty.
     std::function<void(v1::Pod&)> admit;
   };
@@ -37,9 +37,9 @@ class InterposedClient final : public ForwardingClient {
   }
 
   Handle Watch(WatchRequest request, WatchHandler handler) override {
-    handler.on_batch = [show = hooks_.show,
+    handler.on_batch = [rewrite = hooks_.rewrite,
                         next = std::move(handler.on_batch)](WatchBatch batch) mutable {
-      for (WatchEvent& event : batch.events) event.object = show(std::move(event.object));
+      for (WatchEvent& event : batch.events) event.object = rewrite(std::move(event.object));
       next(std::move(batch));
     };
     return ForwardingClient::Watch(std::move(request), std::move(handler));

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
+#include "tools/inspect/drain.h"
 #include "tools/inspect/explain/workload_name.h"
 #include "tools/plan/cluster_copy.h"
 
 namespace pinnace::plan {
 
-// What becomes of one pod. A pod "moves" when one like it takes its place.
+// What a change does to one pod. A pod "moves" when it goes and a pod like it takes its place.
 struct PodFate {
   enum class Type { kCreated, kMoved, kPreempted, kDeleted, kPending, kStuck };
 
@@ -18,14 +18,14 @@ struct PodFate {
   Type type = Type::kCreated;
   inspect::WorkloadName workload;
   ObjectKey pod;
-  std::string from;  // Nodes, where they apply.
-  std::string to;
+  std::string from;  // The node that the pod was on, or empty.
+  std::string to;    // The node that the pod or its replacement is on, or empty.
   std::string reason;
 };
 
-// Compares the pods that the copy had `before` with those that it has. `undrained` are the pods
-// that a drain left, each with what holds it. The fates are in order of type and pod.
+// Compares the pods that the copy had `before` a change with those that it has now. Returns a fate
+// for each pod that the change affects, in order of type and then of pod.
 std::vector<PodFate> FatesOfPods(const ObjectTable& before, const ClusterCopy& copy,
-                                 std::map<ObjectKey, std::string> undrained);
+                                 const inspect::UndrainedPods& undrained);
 
 }  // namespace pinnace::plan

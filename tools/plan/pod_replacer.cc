@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "libs/views/pod_status.h"
-#include "tools/drill/describe_change.h"
+#include "tools/inspect/pod_state.h"
 #include "tools/plan/absent_owners.h"
 
 namespace pinnace::plan {
@@ -22,7 +22,7 @@ void PodReplacer::OnPodChanged(const Object& before, const Object* after) {
   const bool is_daemon = kind == kinds::kDaemonSet.name;
   // A DaemonSet's pod goes with its node, or because the node no longer suits it. Only one that is
   // preempted is still wanted there.
-  if (is_daemon && drill::DisruptionOf(before).reason != "PreemptionByScheduler") return;
+  if (is_daemon && inspect::DisruptionOf(before) != inspect::Disruption::kPreemption) return;
   const bool waits_until_gone = is_daemon || kind == kinds::kStatefulSet.name;
   const bool is_due =
       waits_until_gone ? after == nullptr : !before.terminating() && !HasEnded(before);

@@ -3,16 +3,12 @@
 #include <string>
 
 #include "libs/text/json.h"
-#include "tools/plan/forecast.h"
+#include "tools/plan/plan.h"
 
-// A plan's JSON, which docs/plan.md describes, and its text, which is made from that.
+// The two forms in which a plan is shown. docs/plan.md describes both.
 namespace pinnace::plan {
 
-boost::json::array HarmsToJson(const std::vector<Harm>& harmed);
-boost::json::array DoubtsToJson(const std::set<Doubt>& doubts);
-boost::json::object ForecastToJson(const Forecast& forecast);
-
-std::string ForecastText(const boost::json::object& forecast);
-std::string SurvivalText(const boost::json::object& survival);
+Json PlanToJson(const Plan& plan);
+std::string PlanToText(const Plan& plan);
 
 }  // namespace pinnace::plan

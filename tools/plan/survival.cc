@@ -1,99 +1,116 @@
 #include "tools/plan/survival.h"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cstdio>
 #include <deque>
+#include <map>
+#include <optional>
 #include <thread>
+#include <utility>
 
+#include <absl/strings/str_cat.h>
+
+#include "libs/faults/faults.h"
 #include "libs/object/well_known.h"
-#include "tools/plan/report.h"
+#include "libs/text/json.h"
+#include "tools/plan/forecast.h"
+#include "tools/plan/forked_task.h"
 
 namespace pinnace::plan {
 namespace {
 
-namespace json = boost::json;
+// A trial's result reaches the parent process as JSON. This form is private to this file, and holds
+// every field, unlike the JSON that users see.
+Json PackWorkload(const inspect::WorkloadName& workload) {
+  return {{"ns", workload.ns}, {"name", workload.name}, {"kind", workload.kind}};
+}
 
-// A function at work in a child process.
-class Fork {
- public:
-  explicit Fork(absl::FunctionRef<Json()> work) {
-    int ends[2] = {-1, -1};
-    if (pipe(ends) == 0) pid_ = fork();
-    if (pid_ == 0) {
-      const std::string text = WriteJson(work());
-      std::FILE* out = fdopen(ends[1], "w");
-      _exit(out != nullptr && std::fputs(text.c_str(), out) >= 0 && std::fclose(out) == 0 ? 0 : 1);
+inspect::WorkloadName UnpackWorkload(const Json& packed) {
+  return {.ns = std::string(StringMember(packed, "ns")),
+          .name = std::string(StringMember(packed, "name")),
+          .kind = std::string(StringMember(packed, "kind"))};
+}
+
+Json PackLoss(const SingleLoss& loss) {
+  boost::json::array harmed;
+  for (const Harm& harm : loss.harmed) {
+    harmed.push_back({{"workload", PackWorkload(harm.workload)},
+                      {"before", harm.ready_before},
+                      {"at_loss", harm.ready_at_loss},
+                      {"after", harm.ready_after},
+                      {"wanted", harm.wanted},
+                      {"reason", harm.reason}});
+  }
+  boost::json::array doubts;
+  for (const Doubt& doubt : loss.doubts) {
+    doubts.push_back({{"workload", PackWorkload(doubt.workload)}, {"reason", doubt.reason}});
+  }
+  return {{"lost", loss.lost}, {"harmed", std::move(harmed)}, {"doubts", std::move(doubts)}};
+}
+
+SingleLoss UnpackLoss(const Json& packed) {
+  SingleLoss loss{.lost = std::string(StringMember(packed, "lost"))};
+  for (const Json& harm : packed.at("harmed").as_array()) {
+    loss.harmed.push_back({.workload = UnpackWorkload(harm.at("workload")),
+                           .ready_before = harm.at("before").to_number<int>(),
+                           .ready_at_loss = harm.at("at_loss").to_number<int>(),
+                           .ready_after = harm.at("after").to_number<int>(),
+                           .wanted = harm.at("wanted").to_number<int>(),
+                           .reason = std::string(StringMember(harm, "reason"))});
+  }
+  for (const Json& doubt : packed.at("doubts").as_array()) {
+    loss.doubts.insert({.workload = UnpackWorkload(doubt.at("workload")),
+                        .reason = std::string(StringMember(doubt, "reason"))});
+  }
+  return loss;
+}
+
+// Returns the names of the nodes that each loss takes, by "node/NAME" or "zone/NAME".
+std::map<std::string, std::vector<std::string>> NodesByDomain(const ObjectTable& nodes,
+                                                              FailureDomain domain) {
+  std::map<std::string, std::vector<std::string>> names;
+  for (const auto& [key, node] : nodes) {
+    if (domain == FailureDomain::kNode) {
+      names[NodeTarget(key.name)].push_back(key.name);
+    } else if (const std::optional<absl::string_view> zone = node->labels().Find(kZoneLabel)) {
+      names[absl::StrCat("zone/", *zone)].push_back(key.name);
     }
-    close(ends[1]);
-    output_ = ends[0];
   }
+  return names;
+}
 
-  // Call it exactly once.
-  absl::StatusOr<Json> Join() const {
-    std::string text;
-    std::array<char, 1 << 16> block{};
-    for (ssize_t size = 0;
-         (size = TEMP_FAILURE_RETRY(read(output_, block.data(), block.size()))) > 0;) {
-      text.append(block.data(), size);
-    }
-    close(output_);
-    if (pid_ > 0) TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
-    absl::StatusOr<Json> result = ParseJson(text);
-    return result.ok() ? std::move(result)
-                       : absl::InternalError("a trial could not be run; is memory short?");
-  }
-
- private:
-  pid_t pid_ = -1;
-  int output_ = -1;
-};
-
-// The nodes of each target.
-std::map<std::string, std::vector<std::string>> SingleLosses(const inspect::WorkloadIndex& index,
-                                                             bool of_zones) {
-  std::map<std::string, std::vector<std::string>> losses;
-  for (const auto& [key, node] : index.objects().Of(kinds::kNode)) {
-    const std::optional<absl::string_view> zone = node->labels().Find(kZoneLabel);
-    if (of_zones && !zone) continue;
-    losses[of_zones ? absl::StrCat("zone/", *zone) : NodeTarget(key.name)].push_back(key.name);
-  }
-  return losses;
+ForkedTask StartTrial(ClusterCopy& copy, const std::string& lost,
+                      const std::vector<std::string>& nodes) {
+  return ForkedTask([&] {
+    // A forecast fails only over a manifest or a drain, and this change has neither.
+    Forecast forecast = ForecastChange(copy, {.lose = nodes}).value();
+    return WriteJson(PackLoss({lost, std::move(forecast.harmed), std::move(forecast.doubts)}));
+  });
 }
 
 }  // namespace
 
-absl::StatusOr<json::object> TrySingleLosses(ClusterCopy& copy, bool of_zones) {
-  const auto losses = SingleLosses(copy.index(), of_zones);
-  if (losses.empty()) {
-    return absl::FailedPreconditionError(
-        of_zones ? absl::StrCat("no node has the label ", kZoneLabel) : "there is no node");
+absl::StatusOr<std::vector<SingleLoss>> TrySingleLosses(ClusterCopy& copy, FailureDomain domain) {
+  const auto nodes_by_domain = NodesByDomain(copy.index().objects().Of(kinds::kNode), domain);
+  if (nodes_by_domain.empty()) {
+    return absl::FailedPreconditionError(domain == FailureDomain::kZone
+                                             ? absl::StrCat("no node has the label ", kZoneLabel)
+                                             : "there is no node");
   }
-  json::array trials;
-  absl::Status status;
-  std::deque<Fork> running;
-  const auto join_one = [&] {
-    absl::StatusOr<Json> trial = running.front().Join();
+  std::vector<SingleLoss> losses;
+  std::deque<ForkedTask> running;
+  const auto join_oldest = [&] {
+    const absl::StatusOr<Json> packed = ParseJson(running.front().Join());
     running.pop_front();
-    status.Update(trial.status());
-    if (trial.ok()) trials.push_back(*std::move(trial));
+    if (packed.ok()) losses.push_back(UnpackLoss(*packed));
   };
-  for (const auto& [target, nodes] : losses) {
-    if (running.size() > std::thread::hardware_concurrency()) join_one();
-    running.emplace_back([&, &target = target, &nodes = nodes]() -> Json {
-      const Forecast forecast = ForecastChange(copy, {.lose = nodes}).value();
-      return {{"lost", target},
-              {"harmed", HarmsToJson(forecast.harmed)},
-              {"doubts", DoubtsToJson(forecast.doubts)}};
-    });
+  for (const auto& [lost, nodes] : nodes_by_domain) {
+    if (running.size() > std::thread::hardware_concurrency()) join_oldest();
+    running.push_back(StartTrial(copy, lost, nodes));
   }
-  while (!running.empty()) join_one();
-  if (!status.ok()) return status;
-  const bool ok = absl::c_all_of(trials, [](const Json& trial) {
-    return trial.at("harmed").as_array().empty() && trial.at("doubts").as_array().empty();
-  });
-  return json::object{{"ok", ok}, {"losses", std::move(trials)}};
+  while (!running.empty()) join_oldest();
+  if (losses.size() < nodes_by_domain.size()) {
+    return absl::InternalError("a trial could not be run; is memory short?");
+  }
+  return losses;
 }
 
 }  // namespace pinnace::plan

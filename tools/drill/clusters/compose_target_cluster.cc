@@ -9,9 +9,6 @@
 #include "libs/object/well_known.h"
 #include "libs/text/yaml.h"
 #include "tools/drill/clusters/real_target_cluster.h"
-#include "tools/pinnace/objects/output.h"
-
-namespace pinnace::drill {}
 
 namespace pinnace::drill {
 namespace {
@@ -63,12 +60,13 @@ Json ComposeFileFor(const ClusterSpec& cluster_spec, const std::string& project)
 
 class ComposeTargetCluster final : public RealTargetCluster {
  public:
+  explicit ComposeTargetCluster(inspect::WarningHandler warn) : warn_(std::move(warn)) {}
+
   ~ComposeTargetCluster() override {
     if (compose_.empty()) return;
     Observe([](const ObjectPtr&, const ObjectPtr&) {});
     if (const absl::Status down = Compose({"down", "--volumes", "--timeout", "0"}); !down.ok()) {
-      cli::PrintWarnings(
-          {absl::StrCat("the containers of ", project_, " may be left: ", down.message())});
+      warn_({absl::StrCat("the containers of ", project_, " may be left: ", down.message())});
     }
   }
 
@@ -152,6 +150,7 @@ class ComposeTargetCluster final : public RealTargetCluster {
     return Execute(command).status();
   }
 
+  const inspect::WarningHandler warn_;
   std::string project_;
   std::vector<std::string>
       compose_;  // How each of its commands begins. Empty until there may be containers.
@@ -160,8 +159,9 @@ class ComposeTargetCluster final : public RealTargetCluster {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<TargetCluster>> StartComposeCluster(const ClusterSpec& cluster_spec,
-                                                                   const ComposeOptions& options) {
-  auto cluster = std::make_unique<ComposeTargetCluster>();
+                                                                   const ComposeOptions& options,
+                                                                   inspect::WarningHandler warn) {
+  auto cluster = std::make_unique<ComposeTargetCluster>(std::move(warn));
   if (absl::Status status = cluster->Start(cluster_spec, options); !status.ok()) return status;
   return cluster;
 }

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "libs/object/well_known.h"
+#include "tools/inspect/explain/live.h"
 #include "tools/local/fault_calls.h"
-#include "tools/pinnace/explain/command.h"
 
 namespace pinnace::drill {
 namespace {
@@ -108,9 +108,9 @@ absl::StatusOr<std::string> RealTargetCluster::Execute(const std::vector<std::st
   return *std::move(output);
 }
 
-absl::StatusOr<TargetCluster::Results> RealTargetCluster::Commit(WriteBatch batch) {
+absl::StatusOr<std::vector<WriteResult>> RealTargetCluster::Commit(WriteBatch batch) {
   batch.advance_watches = true;
-  absl::StatusOr<Results> results = connection_->Commit(std::move(batch));
+  absl::StatusOr<std::vector<WriteResult>> results = connection_->Commit(std::move(batch));
   if (!results.ok() || results->empty()) return results;
   const Revision last = std::ranges::max(*results, {}, &WriteResult::revision).revision;
   const absl::Status seen = Await([&] { return informer_->revision() >= last; });
@@ -118,7 +118,7 @@ absl::StatusOr<TargetCluster::Results> RealTargetCluster::Commit(WriteBatch batc
 }
 
 absl::StatusOr<v1::ExplainResponse> RealTargetCluster::Explain(const ObjectKey& pod) {
-  return cli::AskScheduler(*connection_, pod);
+  return inspect::ExplainLivePod(*connection_, pod);
 }
 
 bool RealTargetCluster::IsForProcess(const v1::Fault& fault) const {

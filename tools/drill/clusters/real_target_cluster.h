@@ -8,6 +8,7 @@
 #include "libs/client/informer.h"
 #include "tools/drill/clusters/target_cluster.h"
 #include "tools/drill/drill.h"
+#include "tools/inspect/warnings.h"
 #include "tools/local/connection.h"
 
 namespace pinnace::drill {
@@ -22,7 +23,8 @@ struct ComposeOptions {
 
 // A container for each process, and nodes that run real containers.
 absl::StatusOr<std::unique_ptr<TargetCluster>> StartComposeCluster(const ClusterSpec& cluster_spec,
-                                                                   const ComposeOptions& options);
+                                                                   const ComposeOptions& options,
+                                                                   inspect::WarningHandler warn);
 
 // What those two share: a temporary folder, a connection, and the wall clock. While one exists,
 // SIGINT, SIGTERM and SIGHUP make waits fail instead of ending the program, so that it can
@@ -36,7 +38,7 @@ class RealTargetCluster : public TargetCluster {
   bool is_coherent() const override { return informer_->connected(); }
   absl::Time Now() const override { return absl::Now(); }
   absl::StatusOr<bool> RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) override;
-  absl::StatusOr<Results> Commit(WriteBatch batch) override;
+  absl::StatusOr<std::vector<WriteResult>> Commit(WriteBatch batch) override;
   absl::StatusOr<v1::ExplainResponse> Explain(const ObjectKey& pod) override;
   absl::Status Inject(const std::vector<v1::Fault>& faults) override;
   absl::Status Heal(const v1::Fault& fault) override;

@@ -1,27 +1,27 @@
 #include "tools/drill/clusters/virtual_target_cluster.h"
 
+#include <optional>
+#include <string>
+
 #include "libs/object/well_known.h"
+#include "tools/inspect/workload_index.h"
 
 namespace pinnace::drill {
 namespace {
 
-// Enough that seeds differ in what is retried, and too little for a node to miss a whole grace.
+// The share of messages that is lost. It is enough that seeds differ in what is retried, and too
+// little for a node to miss a whole grace period.
 constexpr double kUsualLoss = 0.002;
 
 }  // namespace
 
 VirtualTargetCluster::VirtualTargetCluster(const ClusterSpec& cluster_spec, uint64_t seed)
-    : VirtualTargetCluster({.nodes = 0,
-                            .seed = seed,
-                            .node_grace = cluster_spec.timings.node_grace,
-                            .eviction_delay = cluster_spec.timings.eviction_delay,
-                            .loss = kUsualLoss},
-                           cluster_spec.nodes) {}
-
-VirtualTargetCluster::VirtualTargetCluster(const VirtualCluster::Options& options,
-                                           const std::vector<v1::Node>& nodes)
-    : cluster_(options) {
-  for (const v1::Node& node : nodes) cluster_.AddNode(node);
+    : cluster_({.nodes = 0,
+                .seed = seed,
+                .node_grace = cluster_spec.timings.node_grace,
+                .eviction_delay = cluster_spec.timings.eviction_delay,
+                .loss = kUsualLoss}) {
+  for (const v1::Node& node : cluster_spec.nodes) cluster_.AddNode(node);
   cluster_.Settle();
 }
 

@@ -1,18 +1,20 @@
 #pragma once
 
+#include <cstdint>
+#include <utility>
+#include <vector>
+
 #include "tools/drill/clusters/target_cluster.h"
 #include "tools/drill/drill.h"
 #include "tools/simulation/virtual_cluster.h"
 
 namespace pinnace::drill {
 
+// A whole cluster inside this process, on virtual time.
 class VirtualTargetCluster final : public TargetCluster {
  public:
-  // Its network loses a message now and then, as the seed decides.
+  // The cluster's network loses a message now and then, as the seed decides.
   VirtualTargetCluster(const ClusterSpec& cluster_spec, uint64_t seed);
-  VirtualTargetCluster(const VirtualCluster::Options& options, const std::vector<v1::Node>& nodes);
-
-  VirtualCluster& cluster() { return cluster_; }
 
   void Observe(Observer observer) override;
   bool is_coherent() const override { return true; }
@@ -20,7 +22,7 @@ class VirtualTargetCluster final : public TargetCluster {
   absl::StatusOr<bool> RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit) override {
     return cluster_.RunUntil(done, limit);
   }
-  absl::StatusOr<Results> Commit(WriteBatch batch) override {
+  absl::StatusOr<std::vector<WriteResult>> Commit(WriteBatch batch) override {
     return cluster_.Commit(std::move(batch));
   }
   absl::StatusOr<v1::ExplainResponse> Explain(const ObjectKey& pod) override {

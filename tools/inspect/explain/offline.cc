@@ -17,7 +17,6 @@
 #include "tools/inspect/explain/scheduler_config.h"
 #include "tools/inspect/explain/template_causes.h"
 #include "tools/inspect/explain/volume_doubts.h"
-#include "tools/pinnace/objects/output.h"
 
 namespace pinnace::inspect {
 namespace {
@@ -94,19 +93,19 @@ absl::StatusOr<Manifest> ReadPodFile(const std::string& path) {
   if (manifest.kind != &kinds::kPod) {
     return absl::InvalidArgumentError(manifest.Explain("kind", "must be Pod"));
   }
-  cli::PrintWarnings(manifest.warnings);
   return std::move(manifest);
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<OfflineCluster>> OfflineCluster::Read(
-    const std::vector<std::string>& paths, const std::string& config_file) {
-  absl::StatusOr<scheduler::Config> config = SchedulerConfigInFile(config_file);
+    const std::vector<std::string>& paths, const std::string& config_file,
+    const WarningHandler& warn) {
+  absl::StatusOr<scheduler::Config> config = SchedulerConfigInFile(config_file, warn);
   if (!config.ok()) return config.status();
   absl::StatusOr<Dump> dump = ReadDump(paths);
   if (!dump.ok()) return dump.status();
-  cli::PrintWarnings(dump->warnings);
+  warn(dump->warnings);
   return std::make_unique<OfflineCluster>(*std::move(dump), std::move(config->profiles));
 }
 
@@ -133,16 +132,18 @@ absl::StatusOr<ObjectPtr> OfflineCluster::Find(const Kind& kind, const ObjectKey
 }
 
 absl::StatusOr<ObjectPtr> OfflineCluster::AdmitPodFile(const std::string& path,
-                                                       const std::string& ns) {
+                                                       const std::string& ns,
+                                                       const WarningHandler& warn) {
   const absl::StatusOr<Manifest> manifest = ReadPodFile(path);
   if (!manifest.ok()) return manifest.status();
+  warn(manifest->warnings);
   absl::StatusOr<ObjectPtr> pod = Admit(*manifest, ns, dump_);
   const bool is_export = pod.ok() && !(*pod)->uid().empty();
   if (pod.ok() && !is_export) NoteAdmissionDoubts(**pod);
   return pod;
 }
 
-v1::ExplainResponse OfflineCluster::Explain(const Object& pod) {
+v1::ExplainResponse OfflineCluster::ExplainPod(const Object& pod) {
   v1::ExplainResponse verdict = scheduler::Explain(index_, profiles_, pod, std::nullopt);
   const auto parsed = pod.As<v1::Pod>();
   // A volume can only keep a pod off a node, so it does not bear on one that has no way onto any.
@@ -156,26 +157,34 @@ v1::ExplainResponse OfflineCluster::Explain(const Object& pod) {
   return verdict;
 }
 
+WorkloadExplanation OfflineCluster::ExplainWorkload(const Object& workload) {
+  const auto explain_pod = [this](const ObjectPtr& pod) { return ExplainPod(*pod); };
+  WorkloadExplanation explanation = inspect::ExplainWorkload(workload, dump_, explain_pod);
+  if (NeedsTemplateCheck(workload, dump_, explanation)) CheckTemplate(workload, explanation);
+  return explanation;
+}
+
 void OfflineCluster::CheckTemplate(const Object& workload, WorkloadExplanation& explanation) {
   v1::Pod pod = PodOfTemplate(workload);
   BuiltInRulesOf(kinds::kPod).SetDefaults(pod);
   admission_.Admit(pod);
-  std::optional<WorkloadExplanation::Cause> cause;
+  std::optional<Cause> cause;
   if (const absl::Status admitted = AdmitAsPinnace(pod, dump_); !admitted.ok()) {
     const std::string& priority_class = pod.spec().priority_class_name();
     if (!dump_.is_pinnace && dump_.Of(kinds::kPriorityClass).empty()) {
-      return NoteDoubts(*Object::From(pod),
-                        {absl::StrCat("the PriorityClass ", priority_class,
-                                      " is not in the dump; add priorityclasses")});
+      NoteDoubts(*Object::From(pod), {absl::StrCat("the PriorityClass ", priority_class,
+                                                   " is not in the dump; add priorityclasses")});
+      return;
     }
-    cause = {"FailedCreate", std::string(admitted.message())};
+    cause = {Cause::Type::kFailedCreate, std::string(admitted.message())};
   } else {
     const ObjectPtr made = Object::From(pod);
-    cause = CauseInTemplateVerdict(pod.spec(), Explain(*made), dump_);
+    cause = CauseInTemplateVerdict(pod.spec(), ExplainPod(*made), dump_);
     NoteAdmissionDoubts(*made);
   }
   if (!cause && doubts_.empty()) return;
-  std::erase_if(explanation.causes, [](const auto& each) { return each.reason == kInProgress; });
+  std::erase_if(explanation.causes,
+                [](const Cause& each) { return each.type == Cause::Type::kInProgress; });
   if (cause) explanation.causes.push_back(*std::move(cause));
 }
 

@@ -13,29 +13,34 @@
 #include "tools/inspect/dump/dump.h"
 #include "tools/inspect/explain/admission.h"
 #include "tools/inspect/explain/workload.h"
+#include "tools/inspect/warnings.h"
 
 namespace pinnace::inspect {
 
-// A dump, and a scheduler's view of it.
+// Explains the pods and workloads of a dump, by running the scheduler's rules on it.
 class OfflineCluster {
  public:
-  // Prints warnings on the way. `config_file` is a KubeSchedulerConfiguration, or empty.
+  // Reads the dump at `paths`. `config_file` names a KubeSchedulerConfiguration, or is empty.
   static absl::StatusOr<std::unique_ptr<OfflineCluster>> Read(const std::vector<std::string>& paths,
-                                                              const std::string& config_file);
+                                                              const std::string& config_file,
+                                                              const WarningHandler& warn);
 
   OfflineCluster(Dump dump, std::vector<scheduler::ProfileConfig> profiles);
 
-  const Dump& dump() const { return dump_; }
-  // NotFound, with advice, if there is none.
+  // Returns an object of the dump, or NotFound with advice.
   absl::StatusOr<ObjectPtr> Find(const Kind& kind, const ObjectKey& key) const;
-  // The pod in that file, with the defaults, admission and validation that creating it would give.
-  absl::StatusOr<ObjectPtr> AdmitPodFile(const std::string& path, const std::string& ns);
-  v1::ExplainResponse Explain(const Object& pod);
-  // Adds what keeps a new pod of the workload from running, if anything does.
+  // Returns the pod in the file, after the defaults, admission and validation that creating it
+  // would apply. `ns` is the namespace for a pod that names none, and may be empty.
+  absl::StatusOr<ObjectPtr> AdmitPodFile(const std::string& path, const std::string& ns,
+                                         const WarningHandler& warn);
+
+  v1::ExplainResponse ExplainPod(const Object& pod);
+  WorkloadExplanation ExplainWorkload(const Object& workload);
+  // Adds to `explanation` whatever would keep a new pod of the workload from running.
   void CheckTemplate(const Object& workload, WorkloadExplanation& explanation);
 
-  // What the answers so far rest on, and Pinnace does not model. Each is a sentence that names its
-  // pod.
+  // Returns what the answers so far rest on and Pinnace does not model. Each doubt is a sentence
+  // that names its workload.
   const std::vector<std::string>& doubts() const { return doubts_; }
 
  private:

@@ -14,8 +14,6 @@
 namespace pinnace::inspect {
 namespace {
 
-using Cause = WorkloadExplanation::Cause;
-
 bool IsNodeDown(const ObjectPtr& node) {
   return node != nullptr &&
          !IsConditionTrue(Object::Parsed<v1::NodeStatus>(node->status_bytes()).conditions(),
@@ -25,10 +23,10 @@ bool IsNodeDown(const ObjectPtr& node) {
 Cause OnDeadNode(const Object& pod) {
   const std::string node(pod.node_name());
   if (pod.controller()->kind != kinds::kStatefulSet.name) {
-    return {"NodeDown", absl::StrCat(node, " is not ready.")};
+    return {Cause::Type::kNodeDown, absl::StrCat(node, " is not ready.")};
   }
   Cause cause{
-      "StatefulPodOnDeadNode",
+      Cause::Type::kStatefulPodOnDeadNode,
       absl::StrCat(node,
                    " is not ready, and may still be running the pod. A StatefulSet never has "
                    "two pods of one name, so it waits."),
@@ -52,7 +50,7 @@ std::optional<Cause> CauseInContainer(const v1::ContainerStatus& container) {
   if (reason == "CrashLoopBackOff" || just_exited) {
     const auto& last = (just_exited ? container.state() : container.last_state()).terminated();
     return Cause{
-        "CrashLoop",
+        Cause::Type::kCrashLoop,
         absl::StrCat(subject, " keeps exiting, last with code ", last.exit_code(),
                      last.reason().empty() ? "" : absl::StrCat(" (", last.reason(), ")"), "."),
         {last.reason() == "OOMKilled"
@@ -61,15 +59,16 @@ std::optional<Cause> CauseInContainer(const v1::ContainerStatus& container) {
   }
   if (reason == "ErrImagePull" || reason == "ImagePullBackOff" || reason == "ErrImageNeverPull" ||
       reason == "InvalidImageName") {
-    return Cause{"ImageUnavailable",
+    return Cause{Cause::Type::kImageUnavailable,
                  absl::StrCat(subject, " cannot get the image ", container.image(), "."),
                  {"check the name and imagePullSecrets, or load the image onto the nodes"}};
   }
   if (reason.empty() || reason == "ContainerCreating" || reason == "PodInitializing") {
     return std::nullopt;
   }
-  return Cause{"ContainerBlocked", absl::StrCat(subject, " cannot start: ", reason, ": ",
-                                                container.state().waiting().message())};
+  return Cause{Cause::Type::kContainerBlocked,
+               absl::StrCat(subject, " cannot start: ", reason, ": ",
+                            container.state().waiting().message())};
 }
 
 bool RepelsOlderSibling(const Object& pod, const std::vector<ObjectPtr>& siblings) {
@@ -110,29 +109,31 @@ std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
   }
   if (pod.terminating()) {
     const std::vector<absl::string_view> finalizers = pod.Finalizers();
-    return Cause{"Terminating", finalizers.empty()
-                                    ? "Being deleted."
+    return Cause{Cause::Type::kTerminating,
+                 finalizers.empty() ? "Being deleted."
                                     : "Being deleted, once these finalizers are gone: " +
                                           absl::StrJoin(finalizers, ", ")};
   }
   if (pod.Annotation(kEvictionAskedAnnotation)) {
-    return Cause{"AwaitingReplacement",
+    return Cause{Cause::Type::kAwaitingReplacement,
                  "To be evicted once a replacement is available, and any budget allows."};
   }
   if (IsPodReady(pod) || (pod.node_name().empty() && !HasEnded(pod))) return std::nullopt;
   const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
   if (HasEnded(pod)) {
-    return Cause{"PodFailed", status.reason().empty() ? "Failed."
-                                                      : absl::StrCat("Failed: ", status.reason(),
-                                                                     ": ", status.message())};
+    return Cause{Cause::Type::kPodFailed,
+                 status.reason().empty()
+                     ? "Failed."
+                     : absl::StrCat("Failed: ", status.reason(), ": ", status.message())};
   }
   for (const auto* containers : {&status.init_container_statuses(), &status.container_statuses()}) {
     for (const v1::ContainerStatus& container : *containers) {
       if (std::optional<Cause> cause = CauseInContainer(container)) return cause;
     }
   }
-  if (PhaseOf(pod) != kRunning) return Cause{"Starting", "On a node, and not running yet."};
-  return Cause{"NotReady",
+  if (PhaseOf(pod) != kRunning)
+    return Cause{Cause::Type::kStarting, "On a node, and not running yet."};
+  return Cause{Cause::Type::kNotReady,
                "Running, but not Ready.",
                {"`describe pod POD` shows its readiness probe's failures and its readiness gates"}};
 }
@@ -140,26 +141,27 @@ std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
 Cause CauseOfUnscheduledPod(const Object& pod, const std::vector<ObjectPtr>& siblings,
                             const absl::StatusOr<v1::ExplainResponse>& verdict) {
   if (!Object::Parsed<v1::PodSpec>(pod.spec_bytes()).scheduling_gates().empty()) {
-    return {"SchedulingGated", "Held back by schedulingGates."};
+    return {Cause::Type::kSchedulingGated, "Held back by schedulingGates."};
   }
   if (!verdict.ok()) {
-    return {"NotScheduled", absl::StrCat("Has no node, and ", verdict.status().message())};
+    return {Cause::Type::kNotScheduled,
+            absl::StrCat("Has no node, and ", verdict.status().message())};
   }
   if (verdict->message().empty()) {
-    return {"NotScheduled",
+    return {Cause::Type::kNotScheduled,
             "Fits, and has not been given a node yet.",
             {verdict->notes().begin(), verdict->notes().end()}};
   }
   if (OnlyAffinityBarsSomeNode(*verdict) && RepelsOlderSibling(pod, siblings)) {
     return {
-        "SurgeBlockedByAntiAffinity",
+        Cause::Type::kSurgeBlockedByAntiAffinity,
         "Anti-affinity keeps the new pod away from the old ones, which stay until it is available.",
         {"set maxUnavailable to 1 or more, so that an old pod goes first", "add a node",
          "give the term `matchLabelKeys: [pod-template-hash]`, so that it holds within each "
          "version; this helps "
          "from the rollout after next, as the old pods' own term still repels"}};
   }
-  Cause cause{"Unschedulable", verdict->message()};
+  Cause cause{Cause::Type::kUnschedulable, verdict->message()};
   for (const v1::Remedy& remedy : verdict->remedies()) {
     cause.advice.push_back(absl::StrJoin(remedy.changes(), ", and "));
   }

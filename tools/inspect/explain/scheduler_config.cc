@@ -1,7 +1,6 @@
 #include "tools/inspect/explain/scheduler_config.h"
 
 #include "tools/local/cluster/cluster_folder.h"
-#include "tools/pinnace/objects/output.h"
 
 namespace pinnace::inspect {
 namespace {
@@ -19,10 +18,11 @@ absl::StatusOr<scheduler::Config> SchedulerConfigOfCluster(const std::filesystem
   return scheduler::ReadConfig(stored, "the cluster's scheduler configuration");
 }
 
-absl::StatusOr<scheduler::Config> SchedulerConfigInFile(const std::string& path) {
+absl::StatusOr<scheduler::Config> SchedulerConfigInFile(const std::string& path,
+                                                        const WarningHandler& warn) {
   if (path.empty()) return DefaultSchedulerConfig();
   absl::StatusOr<scheduler::Config> config = scheduler::ReadConfigFile(path);
-  if (config.ok()) cli::PrintWarnings(config->warnings);
+  if (config.ok()) warn(config->warnings);
   return config;
 }
 

@@ -20,8 +20,7 @@ namespace {
 constexpr char kUnpinAdvice[] = "remove nodeName from the template, so that the scheduler chooses";
 
 // The cause if the node has a NoExecute taint that the pod does not tolerate for good.
-std::optional<WorkloadExplanation::Cause> CauseInTaints(const v1::PodSpec& spec,
-                                                        const Object& node) {
+std::optional<Cause> CauseInTaints(const v1::PodSpec& spec, const Object& node) {
   const auto node_spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
   for (const v1::Taint& taint : node_spec.taints()) {
     if (taint.effect() != kNoExecute) continue;
@@ -31,25 +30,23 @@ std::optional<WorkloadExplanation::Cause> CauseInTaints(const v1::PodSpec& spec,
         toleration == nullptr
             ? "at once"
             : absl::StrCat("after ", toleration->toleration_seconds(), " seconds");
-    return WorkloadExplanation::Cause{
-        "RemovedByTaint",
-        absl::StrCat("Its pods go to ", node.name(), ", whose taint ", taint.key(),
-                     ":NoExecute removes each ", when, "."),
-        {absl::StrCat("remove the taint ", taint.key(), " from ", node.name()),
-         absl::StrCat("tolerate the taint ", taint.key(), ", with no tolerationSeconds")}};
+    return Cause{Cause::Type::kRemovedByTaint,
+                 absl::StrCat("Its pods go to ", node.name(), ", whose taint ", taint.key(),
+                              ":NoExecute removes each ", when, "."),
+                 {absl::StrCat("remove the taint ", taint.key(), " from ", node.name()),
+                  absl::StrCat("tolerate the taint ", taint.key(), ", with no tolerationSeconds")}};
   }
   return std::nullopt;
 }
 
 // Why a node's own admission would refuse the pod, as far as the verdict on that node shows.
-std::optional<WorkloadExplanation::Cause> CauseInNodeVerdict(const v1::NodeVerdict& node) {
+std::optional<Cause> CauseInNodeVerdict(const v1::NodeVerdict& node) {
   for (const v1::Objection& objection : node.objections()) {
     if (objection.rule() != "NodeResourcesFit" && objection.rule() != "NodePorts") continue;
-    return WorkloadExplanation::Cause{
-        "RefusedByNode",
-        absl::StrCat("Its template names the node ", node.name(),
-                     ", which refuses each pod: ", objection.summary(), "."),
-        {kUnpinAdvice}};
+    return Cause{Cause::Type::kRefusedByNode,
+                 absl::StrCat("Its template names the node ", node.name(),
+                              ", which refuses each pod: ", objection.summary(), "."),
+                 {kUnpinAdvice}};
   }
   return std::nullopt;
 }
@@ -63,9 +60,9 @@ bool NeedsTemplateCheck(const Object& workload, const Dump& cluster,
     const auto job = workload.As<v1::Job>();
     if (job.spec().suspend() || FinishOf(job.status())) return false;
   }
-  const auto says_why = [](const WorkloadExplanation::Cause& cause) {
-    return cause.reason == "FailedCreate" || cause.reason == "NodeMissing" ||
-           cause.reason == "RemovedByTaint" || cause.reason == "RefusedByNode";
+  const auto says_why = [](const Cause& cause) {
+    return cause.type == Cause::Type::kFailedCreate || cause.type == Cause::Type::kNodeMissing ||
+           cause.type == Cause::Type::kRemovedByTaint || cause.type == Cause::Type::kRefusedByNode;
   };
   const auto is_live = [](const ObjectPtr& pod) { return !pod->terminating() && !HasEnded(*pod); };
   const bool wants_pods = !IsScalable(workload.kind()) || ReplicasOf(workload) > 0;
@@ -91,31 +88,30 @@ v1::Pod PodOfTemplate(const Object& workload) {
   return pod;
 }
 
-std::optional<WorkloadExplanation::Cause> CauseInPinnedNode(const v1::PodSpec& spec,
-                                                            const Dump& cluster) {
+std::optional<Cause> CauseInPinnedNode(const v1::PodSpec& spec, const Dump& cluster) {
   const ObjectTable& nodes = cluster.Of(kinds::kNode);
   if (spec.node_name().empty() || nodes.empty()) return std::nullopt;
   const std::string pinned = absl::StrCat("Its template names the node ", spec.node_name());
   const ObjectPtr& node = nodes.Find("", spec.node_name());
   if (node == nullptr) {
-    return WorkloadExplanation::Cause{"NodeMissing",
-                                      pinned + ", which does not exist, so each pod is collected.",
-                                      {kUnpinAdvice}};
+    return Cause{Cause::Type::kNodeMissing,
+                 pinned + ", which does not exist, so each pod is collected.",
+                 {kUnpinAdvice}};
   }
   if (auto cause = CauseInTaints(spec, *node)) {
     cause->advice.emplace_back(kUnpinAdvice);
     return cause;
   }
   if (MeetsNodeAffinity(spec, node->name(), node->labels())) return std::nullopt;
-  return WorkloadExplanation::Cause{
-      "RefusedByNode",
+  return Cause{
+      Cause::Type::kRefusedByNode,
       pinned + ", which refuses each pod: it does not match the node selector or affinity.",
       {kUnpinAdvice}};
 }
 
-std::optional<WorkloadExplanation::Cause> CauseInTemplateVerdict(const v1::PodSpec& spec,
-                                                                 const v1::ExplainResponse& verdict,
-                                                                 const Dump& cluster) {
+std::optional<Cause> CauseInTemplateVerdict(const v1::PodSpec& spec,
+                                            const v1::ExplainResponse& verdict,
+                                            const Dump& cluster) {
   if (!spec.node_name().empty()) {
     const auto own = absl::c_find_if(verdict.nodes(), [&](const v1::NodeVerdict& node) {
       return node.name() == spec.node_name();
@@ -123,17 +119,17 @@ std::optional<WorkloadExplanation::Cause> CauseInTemplateVerdict(const v1::PodSp
     return own == verdict.nodes().end() ? std::nullopt : CauseInNodeVerdict(*own);
   }
   if (!spec.scheduling_gates().empty()) {
-    return WorkloadExplanation::Cause{"SchedulingGated", "Its template has schedulingGates."};
+    return Cause{Cause::Type::kSchedulingGated, "Its template has schedulingGates."};
   }
   if (!verdict.message().empty()) {
-    WorkloadExplanation::Cause cause{
-        "Unschedulable", "A pod of its template would fit nowhere: " + verdict.message()};
+    Cause cause{Cause::Type::kUnschedulable,
+                "A pod of its template would fit nowhere: " + verdict.message()};
     for (const v1::Remedy& remedy : verdict.remedies()) {
       cause.advice.push_back(absl::StrJoin(remedy.changes(), ", and "));
     }
     return cause;
   }
-  std::optional<WorkloadExplanation::Cause> removed;
+  std::optional<Cause> removed;
   for (const v1::NodeVerdict& node : verdict.nodes()) {
     if (!node.feasible()) continue;
     removed = CauseInTaints(spec, *cluster.Of(kinds::kNode).Find("", node.name()));

@@ -16,12 +16,11 @@ bool NeedsTemplateCheck(const Object& workload, const Dump& cluster,
 v1::Pod PodOfTemplate(const Object& workload);
 
 // Why the node that the template names, if it names one, refuses or removes each of its pods.
-std::optional<WorkloadExplanation::Cause> CauseInPinnedNode(const v1::PodSpec& spec,
-                                                            const Dump& cluster);
+std::optional<Cause> CauseInPinnedNode(const v1::PodSpec& spec, const Dump& cluster);
 
 // Why no pod of the template could stay on a node, given the scheduler's verdict on one.
-std::optional<WorkloadExplanation::Cause> CauseInTemplateVerdict(const v1::PodSpec& spec,
-                                                                 const v1::ExplainResponse& verdict,
-                                                                 const Dump& cluster);
+std::optional<Cause> CauseInTemplateVerdict(const v1::PodSpec& spec,
+                                            const v1::ExplainResponse& verdict,
+                                            const Dump& cluster);
 
 }  // namespace pinnace::inspect

@@ -45,7 +45,7 @@ void Summarize(const Object& workload, Counts counts, WorkloadExplanation& out) 
   out.summary = absl::StrCat(counts.wanted, " wanted, ", counts.present, " present, ",
                              counts.updated, " up to date, ", counts.available, " available");
   if (!seen) {
-    out.causes.push_back({"NotObserved",
+    out.causes.push_back({Cause::Type::kNotObserved,
                           "Its controller has not seen its latest change.",
                           {"check that the controller-manager is running"}});
   }
@@ -56,14 +56,14 @@ void NoteCondition(const Status& status, const char* type, const char* if_status
                    WorkloadExplanation& out) {
   const auto* condition = FindCondition(status.conditions(), type);
   if (condition != nullptr && condition->status() == if_status) {
-    out.causes.push_back({condition->reason(), condition->message()});
+    out.causes.push_back(Cause::Reported(condition->reason(), condition->message()));
   }
 }
 
 void NoteOnDelete(const std::string& strategy, int outdated, WorkloadExplanation& out) {
   if (strategy != "OnDelete" || outdated <= 0) return;
   out.causes.push_back(
-      {"OnDelete", "Its update strategy replaces a pod only when that is deleted."});
+      {Cause::Type::kOnDelete, "Its update strategy replaces a pod only when that is deleted."});
 }
 
 void ExamineSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
@@ -76,7 +76,7 @@ void ExamineSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
               out);
     if (deployment.spec().paused()) {
       out.causes.push_back(
-          {"Paused", "Its rollouts are paused.", {"run `kubectl rollout resume`"}});
+          {Cause::Type::kPaused, "Its rollouts are paused.", {"run `kubectl rollout resume`"}});
     }
     NoteCondition(status, "Progressing", kFalse, out);
     NoteCondition(status, "ReplicaFailure", kTrue, out);
@@ -92,7 +92,7 @@ void ExamineSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
     const int partition = set.spec().update_strategy().rolling_update().partition();
     if (partition > 0 && status.current_revision() != status.update_revision()) {
       out.causes.push_back(
-          {"Partition",
+          {Cause::Type::kPartition,
            absl::StrCat("Its first ", partition, " pods are kept at the old version."),
            {"lower the partition"}});
     }
@@ -100,7 +100,7 @@ void ExamineSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
         status.available_replicas() < status.replicas() &&
         set.spec().pod_management_policy() != "Parallel") {
       out.causes.push_back(
-          {"WaitingInOrder", "It makes a pod only when all before it are available."});
+          {Cause::Type::kWaitingInOrder, "It makes a pod only when all before it are available."});
     }
   } else if (&workload.kind() == &kinds::kDaemonSet) {
     const auto set = workload.As<v1::DaemonSet>();
@@ -129,7 +129,7 @@ void ExamineSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
   }
 }
 
-void AddCause(WorkloadExplanation::Cause cause, const Object& pod, WorkloadExplanation& out) {
+void AddCause(Cause cause, const Object& pod, WorkloadExplanation& out) {
   const auto same = absl::c_find_if(out.causes, [&](const auto& each) {
     return each.message == cause.message && each.advice == cause.advice;
   });
@@ -139,8 +139,7 @@ void AddCause(WorkloadExplanation::Cause cause, const Object& pod, WorkloadExpla
 
 void ExaminePods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExplainer explain_pod,
                  WorkloadExplanation& out) {
-  std::map<absl::string_view, WorkloadExplanation::Cause>
-      by_spec;  // Pods that are alike wait alike.
+  std::map<absl::string_view, Cause> by_spec;  // Pods that are alike wait alike.
   for (const ObjectPtr& pod : pods) {
     if (auto cause = CauseInPod(*pod, cluster)) {
       AddCause(*std::move(cause), *pod, out);
@@ -149,11 +148,11 @@ void ExaminePods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExp
         by_spec[pod->spec_bytes()] = CauseOfUnscheduledPod(*pod, pods, explain_pod(pod));
       }
       const auto known = by_spec.find(pod->spec_bytes());
-      AddCause(known != by_spec.end() ? known->second
-                                      : WorkloadExplanation::Cause{"NotScheduled",
-                                                                   "Has no node.",
-                                                                   {"see why, with `explain POD`"}},
-               *pod, out);
+      AddCause(
+          known != by_spec.end()
+              ? known->second
+              : Cause{Cause::Type::kNotScheduled, "Has no node.", {"see why, with `explain POD`"}},
+          *pod, out);
     }
   }
 }
@@ -168,10 +167,12 @@ void ExamineRefusals(const Object& workload, const Dump& cluster, WorkloadExplan
       latest = event;
     }
   }
-  const auto event = latest != nullptr ? latest->As<v1::Event>() : v1::Event();
-  const auto is_known = [&](const auto& cause) { return cause.reason == event.reason(); };
-  if (event.reason() == "FailedCreate" && absl::c_none_of(out.causes, is_known)) {
-    out.causes.push_back({event.reason(), event.message()});
+  if (latest == nullptr) return;
+  const auto event = latest->As<v1::Event>();
+  Cause cause = Cause::Reported(event.reason(), event.message());
+  const auto is_refusal = [](const Cause& each) { return each.type == Cause::Type::kFailedCreate; };
+  if (is_refusal(cause) && absl::c_none_of(out.causes, is_refusal)) {
+    out.causes.push_back(std::move(cause));
   }
 }
 
@@ -181,8 +182,8 @@ void ExamineBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
   for (const auto& [key, budget] : cluster.Of(kinds::kPodDisruptionBudget)) {
     const auto status = Object::Parsed<v1::PodDisruptionBudgetStatus>(budget->status_bytes());
     if (status.disruptions_allowed() > 0) continue;
-    WorkloadExplanation::Cause cause{
-        "DisruptionBudget",
+    Cause cause{
+        Cause::Type::kDisruptionBudget,
         absl::StrCat("The budget ", key.name, " allows no eviction, so a drain waits: it needs ",
                      status.desired_healthy(), " healthy pods, and has ", status.current_healthy(),
                      "."),
@@ -241,7 +242,7 @@ WorkloadExplanation ExplainWorkload(const Object& workload, const Dump& cluster,
   ExamineRefusals(workload, cluster, out);
   ExamineBudgets(pods, cluster, out);
   if (!out.settled && out.causes.empty()) {
-    out.causes.push_back({kInProgress,
+    out.causes.push_back({Cause::Type::kInProgress,
                           "Nothing is in its way. Its pods may be at work, waiting out "
                           "minReadySeconds or a back-off, or about to be made.",
                           {"`describe` shows its events, among them any pod that was refused"}});
@@ -253,7 +254,7 @@ std::string WorkloadExplanation::ToText() const {
   std::string text = absl::StrCat(workload, settled ? " is" : " is not",
                                   " at its desired state: ", summary, ".\n");
   for (const Cause& cause : causes) {
-    absl::StrAppend(&text, "\n", cause.reason);
+    absl::StrAppend(&text, "\n", cause.reason());
     if (!cause.pods.empty()) absl::StrAppend(&text, ": ", NameSome(cause.pods, kMostPodsNamed));
     absl::StrAppend(&text, "\n  ", cause.message, "\n");
     for (const std::string& each : cause.advice) absl::StrAppend(&text, "  - ", each, "\n");
@@ -265,7 +266,7 @@ Json WorkloadExplanation::ToJson() const {
   using boost::json::array;
   array list;
   for (const Cause& cause : causes) {
-    list.push_back({{"reason", cause.reason},
+    list.push_back({{"reason", std::string(cause.reason())},
                     {"message", cause.message},
                     {"advice", array(cause.advice.begin(), cause.advice.end())},
                     {"pods", array(cause.pods.begin(), cause.pods.end())}});

@@ -9,21 +9,12 @@
 #include "libs/text/json.h"
 #include "pinnace/v1/scheduler.pb.h"
 #include "tools/inspect/dump/dump.h"
+#include "tools/inspect/explain/cause.h"
 
 namespace pinnace::inspect {
 
-// The reason that is given when no cause is found.
-inline constexpr char kInProgress[] = "InProgress";
-
 // Why a workload is not at its desired state.
 struct WorkloadExplanation {
-  struct Cause {
-    std::string reason;   // For programs: "CrashLoop". docs/workloads.md lists them.
-    std::string message;  // For people.
-    std::vector<std::string> advice;
-    std::vector<std::string> pods;
-  };
-
   std::string ToText() const;
   Json ToJson() const;
 

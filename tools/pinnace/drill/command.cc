@@ -1,18 +1,18 @@
 #include "tools/pinnace/drill/command.h"
 
 #include <algorithm>
-#include <iostream>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include <absl/strings/str_format.h>
+#include <absl/strings/str_cat.h>
 
 #include "libs/base/output_file.h"
 #include "libs/object/errors.h"
-#include "libs/text/table.h"
-#include "tools/drill/clusters/real_target_cluster.h"
-#include "tools/drill/clusters/virtual_target_cluster.h"
 #include "tools/drill/drill_file.h"
 #include "tools/drill/reports.h"
-#include "tools/drill/runner.h"
+#include "tools/drill/series.h"
 #include "tools/local/shell_word.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/objects/output.h"
@@ -33,35 +33,9 @@ struct DrillFlags {
   bool is_virtual() const { return on == "virtual"; }
 };
 
-absl::StatusOr<drill::Outcome> RunOnce(const drill::Drill& drill, const DrillFlags& flags, int seed,
-                                       const drill::Monitor::Printer& print) {
-  absl::StatusOr<std::unique_ptr<drill::TargetCluster>> cluster =
-      flags.is_virtual() ? std::make_unique<drill::VirtualTargetCluster>(drill.cluster_spec, seed)
-      : flags.on == "local" ? drill::StartLocalCluster(drill.cluster_spec)
-                            : drill::StartComposeCluster(drill.cluster_spec, flags.compose);
-  if (!cluster.ok()) return cluster.status();
-  return drill::RunDrill(drill, *std::move(cluster), print);
-}
-
-std::string AvailabilityTable(const std::map<inspect::ObjectRef, drill::Availability>& workloads) {
-  if (workloads.empty()) return "";
-  Table table;
-  table.Add({"WORKLOAD", "LOWEST READY", "TIME TO RECOVER"});
-  for (const auto& [workload, availability] : workloads) {
-    const std::optional<absl::Duration> time = availability.time_to_recover();
-    table.Add({workload.ToString(),
-               absl::StrCat(availability.lowest().ready, " of ", availability.lowest().of),
-               !availability.fell_short() ? "-"
-               : time                     ? absl::StrFormat("%.3fs", absl::ToDoubleSeconds(*time))
-                                          : "not recovered"});
-  }
-  return "\n" + table.Take();
-}
-
-std::string CaveatLines(const drill::Caveats& caveats) {
-  std::string text = caveats.empty() ? "" : "\n";
-  for (const auto& [about, caveat] : caveats) absl::StrAppend(&text, caveat, "\n");
-  return text;
+drill::Backend BackendOf(const DrillFlags& flags) {
+  if (flags.is_virtual()) return drill::Backend::kVirtual;
+  return flags.on == "local" ? drill::Backend::kLocal : drill::Backend::kCompose;
 }
 
 std::string ReplayCommand(const std::string& file, const DrillFlags& flags, int seed) {
@@ -79,64 +53,64 @@ std::string ReplayCommand(const std::string& file, const DrillFlags& flags, int 
   return command;
 }
 
-// One run prints its timeline as it goes. Of several, only the first that fails does.
-absl::StatusOr<bool> RunSeeds(const drill::Drill& drill, const std::string& file,
-                              const DrillFlags& flags, std::vector<drill::TestCase>& cases) {
-  const bool single = flags.seeds == 1;
-  const auto print = [single](const std::string& line) {
-    if (!single) return;
-    Print(line);
-    std::cout.flush();
-  };
-  const std::string seeds =
-      single ? absl::StrCat(", seed ", flags.seed)
-             : absl::StrCat(", seeds ", flags.seed, " to ", flags.seed + flags.seeds - 1);
-  Print(
-      absl::StrCat("Drill ", drill.name, ", on ", flags.on, flags.is_virtual() ? seeds : "", "\n"));
-  std::cout.flush();
-  std::map<inspect::ObjectRef, drill::Availability> worst;
-  drill::Caveats caveats;
-  std::string report;
-  int failures = 0;
-  Progress progress;
-  for (int seed = flags.seed; seed < flags.seed + flags.seeds; ++seed) {
-    if (!single) progress.Show("Runs", seed - flags.seed, flags.seeds);
-    const absl::Time start = absl::Now();
-    absl::StatusOr<drill::Outcome> outcome = RunOnce(drill, flags, seed, print);
-    drill::TestCase& test = cases.emplace_back(drill::TestCase{
-        drill.name, absl::StrCat(flags.on, flags.is_virtual() ? ", seed " : ", run ", seed),
-        absl::Now() - start});
-    if (!outcome.ok()) {
-      test.error = std::string(outcome.status().message());
-      if (single) return outcome.status();
-      return absl::Status(
-          outcome.status().code(),
-          absl::StrCat(test.error, "\nReplay it with: ", ReplayCommand(file, flags, seed)));
-    }
-    caveats.insert(outcome->caveats.begin(), outcome->caveats.end());
-    for (const auto& [workload, availability] : outcome->workloads) {
-      worst.emplace(workload, availability).first->second.Merge(availability);
-    }
-    if (seed != flags.seed && !outcome->failure) continue;
-    test.availability = AvailabilityTable(outcome->workloads) + CaveatLines(outcome->caveats);
-    drill::Outcome& kept = test.outcome.emplace(*std::move(outcome));
-    if (!kept.failure) continue;
-    drill::Outcome::Failure& failure = *kept.failure;
-    absl::StrAppend(&failure.details, "\nReplay it with: ", ReplayCommand(file, flags, seed), "\n");
-    if (++failures > 1) continue;
-    progress.Clear();
-    if (!single) Print(absl::StrCat("The first to fail is ", test.name, ":\n", kept.timeline));
-    report = absl::StrCat(failure.headline, "\n", failure.details, "\n");
+std::string Heading(const drill::Drill& drill, const DrillFlags& flags) {
+  std::string heading = absl::StrCat("Drill ", drill.name, ", on ", flags.on);
+  if (flags.is_virtual() && flags.seeds == 1) {
+    absl::StrAppend(&heading, ", seed ", flags.seed);
+  } else if (flags.is_virtual()) {
+    absl::StrAppend(&heading, ", seeds ", flags.seed, " to ", flags.seed + flags.seeds - 1);
   }
-  progress.Clear();
-  const std::string runs = single ? ""
-                                  : absl::StrCat(" in ", failures > 0 ? failures : flags.seeds,
-                                                 " of ", flags.seeds, " runs");
-  Print(absl::StrCat(AvailabilityTable(worst), CaveatLines(caveats), "\n", report, drill.name,
-                     failures > 0 ? " FAILED" : " passed", runs, "\n"));
-  return failures == 0;
+  return heading + "\n";
 }
 
+std::string SummaryText(const drill::Drill& drill, const drill::SeriesSummary& summary, int runs) {
+  std::string text = drill::AvailabilityReport(summary.worst_availability, summary.caveats) + "\n";
+  if (const auto& failure = summary.first_failure) {
+    absl::StrAppend(&text, failure->headline, "\n", failure->details, "\n");
+  }
+  const bool failed = summary.failed_runs > 0;
+  absl::StrAppend(&text, drill.name, failed ? " FAILED" : " passed");
+  if (runs > 1) {
+    absl::StrAppend(&text, " in ", failed ? summary.failed_runs : runs, " of ", runs, " runs");
+  }
+  return text + "\n";
+}
+
+// Runs the drill once for each seed, and returns whether all runs passed. A single run prints its
+// timeline as it goes. Of several runs, only the first that fails has its timeline printed.
+absl::StatusOr<bool> RunSeeds(const drill::Drill& drill, const std::string& file,
+                              const DrillFlags& flags, std::vector<drill::TestCase>& cases) {
+  Print(Heading(drill, flags));
+  const bool single = flags.seeds == 1;
+  Progress progress;
+  drill::SeriesCallbacks callbacks;
+  callbacks.before_run = [&](int finished_runs) {
+    if (!single) progress.Show("Runs", finished_runs, flags.seeds);
+  };
+  callbacks.on_timeline_line = [&](const std::string& line) {
+    if (single) Print(line);
+  };
+  callbacks.on_first_failure = [&](const drill::TestCase& run) {
+    if (single) return;
+    progress.Clear();
+    Print(absl::StrCat("The first to fail is ", run.name, ":\n", run.outcome->timeline));
+  };
+  callbacks.warn = PrintWarnings;
+  callbacks.replay_command = [&](int seed) { return ReplayCommand(file, flags, seed); };
+
+  const drill::SeriesOptions options{.backend = BackendOf(flags),
+                                     .first_seed = flags.seed,
+                                     .runs = flags.seeds,
+                                     .compose = flags.compose};
+  const absl::StatusOr<drill::SeriesSummary> summary =
+      drill::RunSeries(drill, options, callbacks, cases);
+  progress.Clear();
+  if (!summary.ok()) return summary.status();
+  Print(SummaryText(drill, *summary, flags.seeds));
+  return summary->failed_runs == 0;
+}
+
+// Reads all the drills and, if none has a mistake, runs them. Returns whether all of them passed.
 absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<drill::TestCase>& cases) {
   std::vector<drill::Drill> drills;
   std::vector<std::string> errors;
@@ -145,9 +119,8 @@ absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<drill::TestCa
       PrintWarnings(drill->warnings);
       drills.push_back(*std::move(drill));
     } else {
-      cases.push_back({.drill = file,
-                       .name = "reading",
-                       .error = errors.emplace_back(drill.status().message())});
+      errors.emplace_back(drill.status().message());
+      cases.push_back({.drill = file, .name = "reading", .error = errors.back()});
     }
   }
   if (!errors.empty()) return JoinErrors(errors);
@@ -156,7 +129,7 @@ absl::StatusOr<bool> RunFiles(const DrillFlags& flags, std::vector<drill::TestCa
     if (i > 0) Print("\n");
     const absl::StatusOr<bool> passed = RunSeeds(drills[i], flags.files[i], flags, cases);
     if (!passed.ok()) return passed.status();
-    all_passed &= *passed;
+    if (!*passed) all_passed = false;
   }
   return all_passed;
 }
@@ -199,9 +172,6 @@ absl::StatusOr<bool> RunAndReport(const DrillFlags& flags) {
 }
 
 }  // namespace
-}  // namespace pinnace::cli
-
-namespace pinnace::cli {
 
 void AddDrillCommand(Command& program) {
   auto flags = std::make_shared<DrillFlags>();

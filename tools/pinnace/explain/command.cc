@@ -1,5 +1,6 @@
 #include "tools/pinnace/explain/command.h"
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,16 +9,15 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/codec/object_json.h"
-#include "libs/contracts/scheduler_service.h"
 #include "libs/kinds/built_in.h"
 #include "libs/object/errors.h"
 #include "libs/object/well_known.h"
 #include "libs/text/yaml.h"
 #include "libs/views/workloads.h"
+#include "tools/inspect/explain/live.h"
 #include "tools/inspect/explain/offline.h"
-#include "tools/inspect/explain/scheduler_config.h"
-#include "tools/inspect/explain/template_causes.h"
 #include "tools/inspect/explain/workload.h"
+#include "tools/local/connection.h"
 #include "tools/pinnace/explain/pod_report.h"
 #include "tools/pinnace/objects/output.h"
 
@@ -39,113 +39,80 @@ struct Subject {
   ObjectKey key;
 };
 
-// What is named as NAME, KIND/NAME or KIND NAME.
+// Returns the pod or workload that the arguments name, as NAME, KIND/NAME or KIND NAME.
 absl::StatusOr<Subject> SubjectOf(const ExplainFlags& flags) {
   std::vector<std::string> words = flags.words;
   if (words.size() == 1) words = absl::StrSplit(flags.words[0], absl::MaxSplits('/', 1));
-  const Kind* kind = words.size() == 1   ? &kinds::kPod
-                     : words.size() == 2 ? BuiltInCatalog().FindBySpelling(words[0])
-                                         : nullptr;
-  if (kind == nullptr || (kind != &kinds::kPod && TemplateFieldOf(*kind) == 0)) {
+  const Kind* kind = nullptr;
+  if (words.size() == 1) {
+    kind = &kinds::kPod;
+  } else if (words.size() == 2) {
+    kind = BuiltInCatalog().FindBySpelling(words[0]);
+  }
+  if (kind == nullptr || (kind != &kinds::kPod && !IsWorkload(*kind))) {
     return absl::InvalidArgumentError(
         "name one pod or workload, as in `pinnace explain web-x7k2p` or `pinnace explain "
-        "deployment/web`, "
-        "or give -f and --pod-file");
+        "deployment/web`, or give -f and --pod-file");
   }
   return Subject{kind, {flags.ns.empty() ? kDefaultNamespace : flags.ns, words.back()}};
 }
 
-absl::Status Show(const ExplainFlags& flags, const Json& data, const std::string& text) {
-  Print(flags.output == "json"   ? WriteJson(data, {.indent = 2}) + "\n"
-        : flags.output == "yaml" ? WriteYaml(data)
-                                 : text);
-  return absl::OkStatus();
+void PrintAnswer(const ExplainFlags& flags, const Json& data, const std::string& text) {
+  if (flags.output == "json") {
+    Print(WriteJson(data, {.indent = 2}) + "\n");
+  } else if (flags.output == "yaml") {
+    Print(WriteYaml(data));
+  } else {
+    Print(text);
+  }
 }
 
-absl::Status Show(const ExplainFlags& flags, const v1::ExplainResponse& pod) {
-  return Show(flags, ToJson(pod), PodReport(pod, flags.all_nodes));
+void PrintAnswer(const ExplainFlags& flags, const v1::ExplainResponse& pod) {
+  PrintAnswer(flags, ToJson(pod), PodReport(pod, flags.all_nodes));
 }
 
-absl::Status Show(const ExplainFlags& flags, const inspect::WorkloadExplanation& workload) {
-  return Show(flags, workload.ToJson(), workload.ToText());
+void PrintAnswer(const ExplainFlags& flags, const inspect::WorkloadExplanation& workload) {
+  PrintAnswer(flags, workload.ToJson(), workload.ToText());
 }
 
-// The running scheduler answers only for pods that exist, so its rules are run here.
-absl::Status ExamineTemplateLive(const GlobalOptions& globals, local::Connection& cluster,
-                                 const Object& workload,
-                                 inspect::WorkloadExplanation& explanation) {
-  absl::StatusOr<scheduler::Config> config = inspect::SchedulerConfigOfCluster(globals.Folder());
-  if (!config.ok()) return config.status();
-  const std::string ns(workload.ns());
-  absl::StatusOr<inspect::Dump> dump =
-      inspect::TakeDump(cluster, {{&kinds::kNode},
-                                  {&kinds::kNamespace},
-                                  {&kinds::kPod},
-                                  {&kinds::kPriorityClass},
-                                  {&kinds::kPersistentVolumeClaim, ns}});
-  if (!dump.ok()) return dump.status();
-  inspect::OfflineCluster(*std::move(dump), std::move(config->profiles))
-      .CheckTemplate(workload, explanation);
-  return absl::OkStatus();
-}
-
-absl::Status ExplainLive(const GlobalOptions& globals, const ExplainFlags& flags,
+absl::Status ExplainLive(const std::filesystem::path& folder, const ExplainFlags& flags,
                          const Subject& subject) {
-  const absl::StatusOr<std::unique_ptr<local::Connection>> opened =
-      local::Connection::Open(globals.Folder());
-  if (!opened.ok()) return opened.status();
-  local::Connection& cluster = **opened;
+  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
+      local::Connection::Open(folder);
+  if (!cluster.ok()) return cluster.status();
   if (subject.kind == &kinds::kPod) {
-    const absl::StatusOr<v1::ExplainResponse> explanation = AskScheduler(cluster, subject.key);
-    return explanation.ok() ? Show(flags, *explanation) : explanation.status();
+    const absl::StatusOr<v1::ExplainResponse> explanation =
+        inspect::ExplainLivePod(**cluster, subject.key);
+    if (explanation.ok()) PrintAnswer(flags, *explanation);
+    return explanation.status();
   }
-  const absl::StatusOr<ObjectPtr> workload = cluster.Get(*subject.kind, subject.key);
-  if (!workload.ok()) return workload.status();
-  const std::string& ns = subject.key.ns;
-  const absl::StatusOr<inspect::Dump> dump = inspect::TakeDump(
-      cluster, {{&kinds::kNode},
-                {&kinds::kPod, ns},
-                {&kinds::kReplicaSet, ns},
-                {&kinds::kPodDisruptionBudget, ns},
-                {.kind = &kinds::kEvent,
-                 .ns = ns,
-                 .field_selector = "involvedObject.kind=" + std::string(subject.kind->name)}});
-  if (!dump.ok()) return dump.status();
-  inspect::WorkloadExplanation explanation = inspect::ExplainWorkload(
-      **workload, *dump, [&](const ObjectPtr& pod) { return AskScheduler(cluster, pod->key()); });
-  if (inspect::NeedsTemplateCheck(**workload, *dump, explanation)) {
-    const absl::Status status = ExamineTemplateLive(globals, cluster, **workload, explanation);
-    if (!status.ok()) return status;
-  }
-  return Show(flags, explanation);
+  const absl::StatusOr<inspect::WorkloadExplanation> explanation =
+      inspect::ExplainLiveWorkload(**cluster, folder, *subject.kind, subject.key);
+  if (explanation.ok()) PrintAnswer(flags, *explanation);
+  return explanation.status();
 }
 
+// Prints the answer, and then returns the doubts about it as an error.
 absl::Status ExplainOffline(const ExplainFlags& flags, const Subject& subject) {
   const absl::StatusOr<std::unique_ptr<inspect::OfflineCluster>> read =
-      inspect::OfflineCluster::Read(flags.dump, flags.config);
+      inspect::OfflineCluster::Read(flags.dump, flags.config, PrintWarnings);
   if (!read.ok()) return read.status();
   inspect::OfflineCluster& cluster = **read;
-  const absl::StatusOr<ObjectPtr> object = flags.pod_file.empty()
-                                               ? cluster.Find(*subject.kind, subject.key)
-                                               : cluster.AdmitPodFile(flags.pod_file, flags.ns);
+  const absl::StatusOr<ObjectPtr> object =
+      flags.pod_file.empty() ? cluster.Find(*subject.kind, subject.key)
+                             : cluster.AdmitPodFile(flags.pod_file, flags.ns, PrintWarnings);
   if (!object.ok()) return object.status();
-  absl::Status status;
   if (subject.kind == &kinds::kPod) {
-    status = Show(flags, cluster.Explain(**object));
+    PrintAnswer(flags, cluster.ExplainPod(**object));
   } else {
-    inspect::WorkloadExplanation explanation = inspect::ExplainWorkload(
-        **object, cluster.dump(), [&](const ObjectPtr& pod) { return cluster.Explain(*pod); });
-    if (inspect::NeedsTemplateCheck(**object, cluster.dump(), explanation)) {
-      cluster.CheckTemplate(**object, explanation);
-    }
-    status = Show(flags, explanation);
+    PrintAnswer(flags, cluster.ExplainWorkload(**object));
   }
-  status.Update(JoinErrors(cluster.doubts()));
-  return status;
+  return JoinErrors(cluster.doubts());
 }
 
 absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags) {
-  if (flags.dump.empty() && !(flags.pod_file.empty() && flags.config.empty())) {
+  const bool needs_dump = !flags.pod_file.empty() || !flags.config.empty();
+  if (needs_dump && flags.dump.empty()) {
     return absl::InvalidArgumentError(
         "--pod-file and --scheduler-config need the cluster as a file: add -f OBJECTS, which "
         "`pinnace get nodes,ns,pods,rs,svc,pc -A -o yaml` prints");
@@ -155,22 +122,11 @@ absl::Status RunExplain(const GlobalOptions& globals, const ExplainFlags& flags)
   }
   const absl::StatusOr<Subject> subject = flags.pod_file.empty() ? SubjectOf(flags) : Subject();
   if (!subject.ok()) return subject.status();
-  return flags.dump.empty() ? ExplainLive(globals, flags, *subject)
-                            : ExplainOffline(flags, *subject);
+  if (flags.dump.empty()) return ExplainLive(globals.Folder(), flags, *subject);
+  return ExplainOffline(flags, *subject);
 }
 
 }  // namespace
-
-absl::StatusOr<v1::ExplainResponse> AskScheduler(local::Connection& cluster, const ObjectKey& pod) {
-  v1::ExplainRequest request;
-  request.set_namespace_(pod.ns);
-  request.set_pod(pod.name);
-  const absl::StatusOr<std::string> reply = cluster.Call(kExplainMethod, request);
-  if (!reply.ok()) return reply.status();
-  v1::ExplainResponse explanation;
-  if (absl::Status status = Decode(*reply, explanation); !status.ok()) return status;
-  return explanation;
-}
 
 void AddExplainCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<ExplainFlags>();

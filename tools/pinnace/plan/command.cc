@@ -1,16 +1,16 @@
 #include "tools/pinnace/plan/command.h"
 
-#include <absl/strings/match.h>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include "libs/object/kind_set.h"
-#include "tools/inspect/apply/applying.h"
 #include "tools/inspect/explain/scheduler_config.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/file_options.h"
 #include "tools/pinnace/objects/output.h"
-#include "tools/plan/initial_objects.h"
+#include "tools/plan/plan.h"
 #include "tools/plan/report.h"
-#include "tools/plan/survival.h"
 
 namespace pinnace::cli {
 namespace {
@@ -30,97 +30,59 @@ absl::StatusOr<inspect::Dump> ReadCluster(const GlobalOptions& globals, const Pl
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
-  std::vector<Selection> selections;
-  for (const Kind* kind : BuiltInKinds()) {
-    if (kind != &kinds::kEvent && kind != &kinds::kLease) selections.push_back({kind});
-  }
-  return inspect::TakeDump(**cluster, std::move(selections));
+  return plan::TakeDumpForPlan(**cluster);
 }
 
-// That of the flag, or else the one that `pinnace up` was given.
+// Returns the configuration that --scheduler-config names, or else the one that `pinnace up` was
+// given.
 absl::StatusOr<scheduler::Config> SchedulerConfigOf(const GlobalOptions& globals,
                                                     const PlanFlags& flags) {
   const bool is_live = flags.dump.empty();
   if (is_live && flags.scheduler_config.empty()) {
     return inspect::SchedulerConfigOfCluster(globals.Folder());
   }
-  return inspect::SchedulerConfigInFile(flags.scheduler_config);
+  return inspect::SchedulerConfigInFile(flags.scheduler_config, PrintWarnings);
 }
 
-// From NAME, node/NAME or zone/NAME.
-absl::Status AddNodesOf(const std::vector<std::string>& words, const inspect::Dump& dump,
-                        std::vector<std::string>& nodes) {
-  for (const std::string& word : words) {
-    const auto targets = ExpandTarget(
-        absl::StartsWith(word, "zone/") || NodeOfTarget(word) ? word : NodeTarget(word),
-        dump.Of(kinds::kNode));
-    if (!targets.ok()) {
-      return absl::NotFoundError(
-          absl::StrCat(targets.status().message(), "; give NODE or zone/ZONE"));
-    }
-    for (const std::string& target : *targets) nodes.push_back(NodeOfTarget(target).value_or(""));
+absl::StatusOr<plan::Question> QuestionOf(const PlanFlags& flags) {
+  const bool has_change = !flags.files.paths.empty() || !flags.drain.empty() || !flags.lose.empty();
+  if (!has_change && flags.survive.empty()) {
+    return absl::InvalidArgumentError("say what to try: -f, --drain, --lose or --survive");
   }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<boost::json::object> MakePlan(const GlobalOptions& globals, const PlanFlags& flags) {
-  plan::Change change;
+  plan::Question question{.drain = flags.drain, .lose = flags.lose};
   if (!flags.files.paths.empty()) {
     absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
         inspect::ReadManifestFiles(flags.files);
     if (!manifests.ok()) return manifests.status();
-    change.apply = *std::move(manifests);
-    inspect::PutFoundationsFirst(change.apply);
-    // Nothing exits in the copy, so any deadline would run out.
-    for (auto& [manifest, key] : change.apply) {
-      Json* spec = manifest.json.as_object().if_contains("spec");
-      if (spec != nullptr && spec->is_object()) spec->as_object().erase("activeDeadlineSeconds");
-    }
+    question.apply = *std::move(manifests);
   }
+  if (flags.survive == "node") question.survive = plan::FailureDomain::kNode;
+  if (flags.survive == "zone") question.survive = plan::FailureDomain::kZone;
+  return question;
+}
+
+// Prints the plan, and returns whether all would be well.
+absl::StatusOr<bool> RunPlan(const GlobalOptions& globals, const PlanFlags& flags) {
+  absl::StatusOr<plan::Question> question = QuestionOf(flags);
+  if (!question.ok()) return question.status();
   const absl::StatusOr<scheduler::Config> config = SchedulerConfigOf(globals, flags);
   if (!config.ok()) return config.status();
   const absl::StatusOr<inspect::Dump> dump = ReadCluster(globals, flags);
   if (!dump.ok()) return dump.status();
   PrintWarnings(dump->warnings);
-  absl::Status status = plan::CheckNames(*dump);
-  status.Update(AddNodesOf(flags.drain, *dump, change.drain));
-  status.Update(AddNodesOf(flags.lose, *dump, change.lose));
-  if (!status.ok()) return status;
 
-  plan::ClusterCopy copy(*dump, config->profiles);
-  PrintWarnings(copy.warnings());
-  const absl::StatusOr<plan::Forecast> forecast = plan::ForecastChange(copy, change);
-  if (!forecast.ok()) return forecast.status();
-  boost::json::object plan = plan::ForecastToJson(*forecast);
-  if (flags.survive.empty()) return plan;
-  absl::StatusOr<boost::json::object> survival =
-      plan::TrySingleLosses(copy, flags.survive == "zone");
-  if (!survival.ok()) return survival.status();
-  plan["ok"] = forecast->is_clean() && survival->at("ok").as_bool();
-  plan["losses"] = std::move(survival->at("losses"));
-  return plan;
-}
-
-absl::StatusOr<bool> RunPlan(const GlobalOptions& globals, const PlanFlags& flags) {
-  const bool changes = !flags.files.paths.empty() || !flags.drain.empty() || !flags.lose.empty();
-  if (!changes && flags.survive.empty()) {
-    return absl::InvalidArgumentError("say what to try: -f, --drain, --lose or --survive");
-  }
-  const absl::StatusOr<boost::json::object> plan = MakePlan(globals, flags);
-  if (!plan.ok()) return plan.status();
+  const absl::StatusOr<plan::Plan> answer =
+      plan::MakePlan(*dump, config->profiles, *std::move(question), PrintWarnings);
+  if (!answer.ok()) return answer.status();
   if (flags.output == "json") {
-    Print(WriteJson(*plan, {.indent = 2}) + "\n");
+    Print(WriteJson(plan::PlanToJson(*answer), {.indent = 2}) + "\n");
   } else {
-    if (changes) Print(plan::ForecastText(*plan));
-    if (!flags.survive.empty()) Print((changes ? "\n" : "") + plan::SurvivalText(*plan));
+    Print(plan::PlanToText(*answer));
   }
-  return plan->at("ok").as_bool();
+  return answer->is_clean();
 }
 
 }  // namespace
-}  // namespace pinnace::cli
-
-namespace pinnace::cli {
 
 void AddPlanCommand(Command& program, const GlobalOptions& globals) {
   auto flags = std::make_shared<PlanFlags>();

@@ -1,0 +1,121 @@
+#include "tools/plan/plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/text.h"
+#include "libs/faults/faults.h"
+#include "libs/object/kind_set.h"
+#include "libs/object/names.h"
+#include "tools/inspect/apply/applying.h"
+#include "tools/inspect/workload_index.h"
+#include "tools/plan/cluster_copy.h"
+
+namespace pinnace::plan {
+namespace {
+
+absl::Status CheckName(const Kind& kind, const ObjectKey& key) {
+  const auto refusal = [&](absl::string_view field, absl::string_view problem) {
+    return absl::InvalidArgumentError(absl::StrCat("the dump's ", kind.Singular(), " ",
+                                                   QuotedExcerpt(key.ToString()), ": ", field, ": ",
+                                                   problem));
+  };
+  if (const absl::string_view problem = CheckDnsSubdomain(key.name); !problem.empty()) {
+    return refusal("metadata.name", problem);
+  }
+  if (!kind.namespaced) return absl::OkStatus();
+  if (const absl::string_view problem = CheckDnsLabel(key.ns); !problem.empty()) {
+    return refusal("metadata.namespace", problem);
+  }
+  return absl::OkStatus();
+}
+
+// Fails if a node, pod or workload has a name that no cluster allows. The copy could not write to
+// such an object, and so would leave it as it is whatever happened.
+absl::Status CheckNames(const inspect::Dump& dump) {
+  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) {
+    // A budget's name need only be a segment of a path.
+    if (kind == &kinds::kPodDisruptionBudget) continue;
+    for (const auto& [key, object] : dump.Of(*kind)) {
+      if (absl::Status status = CheckName(*kind, key); !status.ok()) return status;
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Returns the names of the nodes that the words stand for. Each word is NAME, node/NAME or
+// zone/NAME.
+absl::StatusOr<std::vector<std::string>> NodesNamedBy(const std::vector<std::string>& words,
+                                                      const inspect::Dump& dump) {
+  std::vector<std::string> nodes;
+  for (const std::string& word : words) {
+    const bool has_prefix = absl::StartsWith(word, "zone/") || NodeOfTarget(word);
+    const absl::StatusOr<std::vector<std::string>> targets =
+        ExpandTarget(has_prefix ? word : NodeTarget(word), dump.Of(kinds::kNode));
+    if (!targets.ok()) {
+      return absl::NotFoundError(
+          absl::StrCat(targets.status().message(), "; give NODE or zone/ZONE"));
+    }
+    for (const std::string& target : *targets) nodes.push_back(NodeOfTarget(target).value_or(""));
+  }
+  return nodes;
+}
+
+// No pod exits in the copy, so any deadline would run out.
+void RemoveActiveDeadline(Manifest& manifest) {
+  Json* spec = manifest.json.as_object().if_contains("spec");
+  if (spec != nullptr && spec->is_object()) spec->as_object().erase("activeDeadlineSeconds");
+}
+
+absl::StatusOr<Change> ChangeOf(Question question, const inspect::Dump& dump) {
+  absl::StatusOr<std::vector<std::string>> drain = NodesNamedBy(question.drain, dump);
+  if (!drain.ok()) return drain.status();
+  absl::StatusOr<std::vector<std::string>> lose = NodesNamedBy(question.lose, dump);
+  if (!lose.ok()) return lose.status();
+  Change change{
+      .apply = std::move(question.apply), .drain = *std::move(drain), .lose = *std::move(lose)};
+  inspect::PutFoundationsFirst(change.apply);
+  for (auto& [manifest, key] : change.apply) RemoveActiveDeadline(manifest);
+  return change;
+}
+
+}  // namespace
+
+bool Plan::is_clean() const {
+  return forecast.is_clean() && std::ranges::all_of(losses, &SingleLoss::is_clean);
+}
+
+absl::StatusOr<inspect::Dump> TakeDumpForPlan(local::Connection& cluster) {
+  std::vector<Selection> selections;
+  for (const Kind* kind : BuiltInKinds()) {
+    if (kind != &kinds::kEvent && kind != &kinds::kLease) selections.push_back({kind});
+  }
+  return inspect::TakeDump(cluster, std::move(selections));
+}
+
+absl::StatusOr<Plan> MakePlan(const inspect::Dump& dump,
+                              const std::vector<scheduler::ProfileConfig>& profiles,
+                              Question question, const inspect::WarningHandler& warn) {
+  if (absl::Status status = CheckNames(dump); !status.ok()) return status;
+  const std::optional<FailureDomain> survive = question.survive;
+  const absl::StatusOr<Change> change = ChangeOf(std::move(question), dump);
+  if (!change.ok()) return change.status();
+
+  ClusterCopy copy(dump, profiles);
+  warn(copy.warnings());
+  absl::StatusOr<Forecast> forecast = ForecastChange(copy, *change);
+  if (!forecast.ok()) return forecast.status();
+  Plan plan{.has_change = !change->apply.empty() || !change->drain.empty() || !change->lose.empty(),
+            .forecast = *std::move(forecast)};
+  if (survive) {
+    absl::StatusOr<std::vector<SingleLoss>> losses = TrySingleLosses(copy, *survive);
+    if (!losses.ok()) return losses.status();
+    plan.losses = *std::move(losses);
+  }
+  return plan;
+}
+
+}  // namespace pinnace::plan
