@@ -9,8 +9,8 @@ namespace pinnace {
 
 // The value of --store: etcd://HOST:PORT[,HOST:PORT...][/PREFIX]
 struct EtcdUrl {
-  std::string addresses;            // Separated by commas.
-  std::string prefix = "/pinnace";  // Of the cluster's keys. It does not end in a slash.
+  std::string addresses;            // HOST:PORT of each member, separated by commas.
+  std::string prefix = "/pinnace";  // The start of every key, with no slash at its end.
 
   static absl::StatusOr<EtcdUrl> Parse(absl::string_view text);
 };

@@ -12,16 +12,17 @@ namespace pinnace {
 
 inline constexpr char kAgentService[] = "pinnace.v1.Agent";
 
+// Returns the full gRPC name of a method of the agent's service.
 inline std::string AgentMethod(absl::string_view name) {
   return absl::StrCat("/", kAgentService, "/", name);
 }
 
-// The name in the agent's certificate. No DNS server knows it.
+// Returns the name in the certificate of a node's agent. No DNS server knows that name.
 inline std::string AgentServerName(absl::string_view node) {
   return absl::StrCat(node, ".node.pinnace");
 }
 
-// Only an agent with containers to reach reports a port.
+// Whether a node's pods are simulated. Only an agent that runs real containers reports a port.
 inline bool IsSimulatedNode(const v1::NodeStatus& status) {
   return status.daemon_endpoints().kubelet_endpoint().port() == 0;
 }

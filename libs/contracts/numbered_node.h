@@ -4,8 +4,8 @@
 
 namespace pinnace {
 
-// The node that a cluster gets as its `number`th, counting from 1: "node-N", in zone-a, zone-b or
-// zone-c by turns. Its agent adds the size and the other labels.
+// Returns the Node that a cluster gets as its `number`th, counting from 1. It is named "node-N",
+// and is in zone-a, zone-b or zone-c by turns. The node's agent adds its size and its other labels.
 v1::Node NumberedNode(int number);
 
 }  // namespace pinnace

@@ -9,14 +9,14 @@ namespace pinnace {
 
 inline constexpr char kDatabaseFile[] = "cluster.db";
 inline constexpr char kDatabaseLockFile[] = "cluster.lock";
-// Takes up the space that deletions need when the disk is full. It holds no data.
+// A file with no data, which reserves the space that deletions need when the disk is full.
 inline constexpr char kReserveFile[] = "cluster.reserve";
 
-// These follow a database's name.
+// Suffixes that are added to a database's file name.
 inline constexpr char kWalSuffix[] = "-wal";         // SQLite's log of the latest commits.
 inline constexpr char kDraftSuffix[] = ".new";       // A database that is being built.
-inline constexpr char kSuccessorSuffix[] = ".next";  // A finished draft, about to take its place.
-inline constexpr char kSetAsideSuffix[] = ".refused-";  // Then a number: one that was given up.
+inline constexpr char kSuccessorSuffix[] = ".next";  // A finished draft, about to be put in place.
+inline constexpr char kSetAsideSuffix[] = ".refused-";  // A refused database. A number follows.
 
 // SQLite's application_id, by which a lone database is known as Pinnace's: "Pinn".
 inline constexpr int32_t kDatabaseApplicationId = 0x50696e6e;
@@ -25,7 +25,7 @@ inline std::filesystem::path WalOf(const std::filesystem::path& database) {
   return database.string() + kWalSuffix;
 }
 
-// 0 if it is missing.
+// Returns the size of a file in bytes, or 0 if the file is missing.
 inline int64_t SizeOfFile(const std::filesystem::path& file) {
   std::error_code error;
   const uintmax_t size = std::filesystem::file_size(file, error);

@@ -23,12 +23,15 @@ namespace {
 
 constexpr char kMarkMagic[] = "pinnace-store-mark";
 constexpr int kMarkFormat = 1;
-constexpr Revision kMaxMarkedRevision = int64_t{3} << 61;  // Leaves room to leap and to count on.
+// A higher revision is taken for damage. The limit leaves room for kRevisionLeap and later changes.
+constexpr Revision kMaxMarkedRevision = int64_t{3} << 61;
 
-// FNV-1a, so that a changed digit is not taken for a revision.
+// Returns the FNV-1a hash of a mark's text, with which a changed digit is told from a revision.
 uint32_t HashOfMark(absl::string_view text) {
-  uint32_t hash = 2166136261U;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
+  constexpr uint32_t kOffsetBasis = 2166136261U;
+  constexpr uint32_t kPrime = 16777619U;
+  uint32_t hash = kOffsetBasis;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * kPrime;
   return hash;
 }
 
@@ -44,6 +47,7 @@ absl::StatusOr<StoreMark> ReadStoreMark(const std::filesystem::path& file) {
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return StoreMark();
   const StoreMark damaged{.revision = 1, .damaged = true};
   const std::string text = ReadFile(file).value_or("");
+  // The words are the magic, the format, the revision, the cluster's id and the hash.
   const std::vector<absl::string_view> words = absl::StrSplit(text, absl::ByAnyChar(" \n"));
   int format = 0;
   if (words.size() < 4 || words[0] != kMarkMagic || !absl::SimpleAtoi(words[1], &format)) {
@@ -58,7 +62,7 @@ absl::StatusOr<StoreMark> ReadStoreMark(const std::filesystem::path& file) {
   if (!absl::SimpleAtoi(words[2], &mark.revision) || mark.revision > kMaxMarkedRevision) {
     return damaged;
   }
-  // The end of a longer mark that was overwritten may follow.
+  // A mark is overwritten in place, so the end of a longer, earlier mark may follow it.
   return absl::StartsWith(text, TextOfMark(mark)) ? mark : damaged;
 }
 

@@ -26,19 +26,20 @@ inline constexpr Revision kRevisionLeap = 1'000'000'000;
 
 struct StoreMark {
   Revision revision = 0;   // 0 if the store is not known to have existed.
-  std::string cluster_id;  // The cluster's at that revision, or empty if it is not known.
+  std::string cluster_id;  // The cluster's id at that revision, or empty if it is not known.
   bool damaged = false;    // The file exists but cannot be read, as a power cut may leave it.
 };
 
-// A missing file gives revision 0. A damaged one gives revision 1, which says only that the store
-// has held a cluster. Fails only if a newer Pinnace wrote the file.
+// Reads a mark. A missing file gives revision 0. A damaged file gives revision 1, which says only
+// that the store has held a cluster. Fails only if a newer Pinnace wrote the file.
 absl::StatusOr<StoreMark> ReadStoreMark(const std::filesystem::path& file);
 
-// The warning for a mark that is damaged.
+// Returns the warning to log for a mark that is damaged.
 std::string DamagedMarkWarning(const std::filesystem::path& file);
 
-// Overwrites the mark in place, which needs no free space, and does not wait for the disk. Give it
-// only a revision that is durable: a power cut then leaves the mark behind the store, never ahead.
+// Overwrites the mark in place, which needs no free space, and does not wait for the disk. The
+// mark's revision must be durable already: a power cut then leaves the mark behind the store, never
+// ahead of it.
 absl::Status WriteStoreMark(const std::filesystem::path& file, const StoreMark& mark);
 
 }  // namespace pinnace

@@ -16,14 +16,17 @@
 namespace pinnace {
 namespace {
 
-constexpr size_t kMostUnsupportedSettings = 10;
+constexpr size_t kMaxUnsupportedSettings = 10;
 
+// The fields of one message type that a pod may set.
 struct AllowList {
-  absl::string_view fields;  // With any value. Spaces separate them.
-  std::map<absl::string_view, std::vector<absl::string_view>> only_as;  // With these values.
+  // The fields that may have any value, separated by spaces.
+  absl::string_view fields;
+  // The fields that may have only the listed values.
+  std::map<absl::string_view, std::vector<absl::string_view>> restricted_fields;
 };
 
-// Null for a message that has nothing to refuse.
+// Returns the allow-list of a message's type, or null if all of its fields are allowed.
 const AllowList* AllowListOf(const Message& message) {
   static const auto& lists = *new std::map<absl::string_view, AllowList>{
       {"PodSpec",
@@ -51,7 +54,7 @@ const AllowList* AllowListOf(const Message& message) {
         {{"privileged", {"false"}}, {"procMount", {"Default"}}}}},
       {"SeccompProfile", {"", {{"type", {"RuntimeDefault", "Unconfined"}}}}},
       {"Volume", {"name volumeSource"}},
-      // Each is a case of the agent's SetUpVolume().
+      // Each of these sources is a case in the agent's SetUpVolume().
       {"VolumeSource",
        {"emptyDir hostPath configMap secret downwardAPI projected persistentVolumeClaim"}},
       {"EmptyDirVolumeSource", {"sizeLimit", {{"medium", {"Memory"}}}}},
@@ -66,7 +69,7 @@ const AllowList* AllowListOf(const Message& message) {
   return found == lists.end() ? nullptr : &found->second;
 }
 
-// Those that cannot reach beyond the pod, which are all that a kubelet allows by default.
+// The sysctls that cannot reach beyond the pod, which are all that a kubelet allows by default.
 constexpr absl::string_view kSafeSysctls[] = {
     "kernel.shm_rmid_forced",           "net.ipv4.ip_local_port_range",
     "net.ipv4.ip_local_reserved_ports", "net.ipv4.ip_unprivileged_port_start",
@@ -76,10 +79,12 @@ constexpr absl::string_view kSafeSysctls[] = {
     "net.ipv4.tcp_syncookies",          "net.ipv4.tcp_wmem",
 };
 
+// Returns why a field that is set in `message` is refused, or nothing if it is allowed.
 std::optional<std::string> WhyNotAllowed(const AllowList& list, const Message& message,
                                          const google::protobuf::FieldDescriptor& field) {
   const auto& reflection = *message.GetReflection();
-  if (const auto values = list.only_as.find(field.json_name()); values != list.only_as.end()) {
+  if (const auto values = list.restricted_fields.find(field.json_name());
+      values != list.restricted_fields.end()) {
     std::string value;
     if (field.type() == google::protobuf::FieldDescriptor::TYPE_BOOL) {
       value = reflection.GetBool(message, &field) ? "true" : "false";
@@ -93,7 +98,7 @@ std::optional<std::string> WhyNotAllowed(const AllowList& list, const Message& m
   for (const absl::string_view allowed : absl::StrSplit(list.fields, ' ')) {
     if (allowed == field.json_name()) return std::nullopt;
   }
-  // `seLinuxOptions: {}` asks for nothing.
+  // An empty message, such as `seLinuxOptions: {}`, asks for nothing.
   if (field.message_type() != nullptr && !field.is_repeated() &&
       reflection.GetMessage(message, &field).ByteSizeLong() == 0) {
     return std::nullopt;
@@ -103,7 +108,7 @@ std::optional<std::string> WhyNotAllowed(const AllowList& list, const Message& m
 
 void FindUnsupported(const Message& message, const std::string& path,
                      std::vector<UnsupportedSetting>& found) {
-  if (found.size() >= kMostUnsupportedSettings) return;
+  if (found.size() >= kMaxUnsupportedSettings) return;
   if (const auto* sysctl = dynamic_cast<const v1::Sysctl*>(&message)) {
     const std::string name = absl::StrReplaceAll(sysctl->name(), {{"/", "."}});
     if (absl::c_linear_search(kSafeSysctls, name)) return;
@@ -118,18 +123,19 @@ void FindUnsupported(const Message& message, const std::string& path,
   for (const google::protobuf::FieldDescriptor* field : fields) {
     // In a manifest, a source's fields are the volume's own.
     const bool inlined = field->message_type() == v1::VolumeSource::descriptor();
-    const std::string child = inlined ? path : absl::StrCat(path, ".", field->json_name());
+    const std::string field_path = inlined ? path : absl::StrCat(path, ".", field->json_name());
     if (std::optional<std::string> problem = WhyNotAllowed(*list, message, *field)) {
-      found.push_back({child, *std::move(problem)});
-    } else if (field->message_type() == nullptr || field->is_map()) {
+      found.push_back({field_path, *std::move(problem)});
       continue;
-    } else if (!field->is_repeated()) {
-      FindUnsupported(reflection.GetMessage(message, field), child, found);
-    } else {
-      for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
-        FindUnsupported(reflection.GetRepeatedMessage(message, field, i),
-                        absl::StrCat(child, "[", i, "]"), found);
-      }
+    }
+    if (field->message_type() == nullptr || field->is_map()) continue;
+    if (!field->is_repeated()) {
+      FindUnsupported(reflection.GetMessage(message, field), field_path, found);
+      continue;
+    }
+    for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+      FindUnsupported(reflection.GetRepeatedMessage(message, field, i),
+                      absl::StrCat(field_path, "[", i, "]"), found);
     }
   }
 }

@@ -11,11 +11,11 @@ namespace pinnace {
 
 struct UnsupportedSetting {
   std::string path;     // spec.containers[0].securityContext.privileged
-  std::string problem;  // With the fix.
+  std::string problem;  // What is wrong, and how to fix it.
 };
 
-// The first few settings that real nodes do not implement. An agent refuses such a pod, and the
-// api-server warns of it. `path` is that of the spec.
+// Returns the first few settings of a pod that real nodes do not implement. An agent refuses such a
+// pod, and the api-server warns of it. `path` is the field path of `spec`.
 //
 // What a pod may set is an allow-list, so a field that is added to the API refuses the pod until
 // it is implemented. A pod never runs with less protection than it asked for.

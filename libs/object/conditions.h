@@ -1,21 +1,24 @@
 #pragma once
 
+#include <string>
+
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 #include <google/protobuf/repeated_ptr_field.h>
 
 #include "libs/object/times.h"
 
-// Works on the status.conditions of any kind.
+// Functions that work on the status.conditions of any kind.
 namespace pinnace {
 
 inline constexpr char kTrue[] = "True";
 inline constexpr char kFalse[] = "False";
 inline constexpr char kUnknown[] = "Unknown";
 
-inline constexpr char kReadyCondition[] = "Ready";  // Of a pod or a node.
+// The condition type that says whether a pod or a node is ready.
+inline constexpr char kReadyCondition[] = "Ready";
 
-// Null when there is none of that type.
+// Returns the condition of the given type, or null if there is none.
 template <typename Condition>
 const Condition* FindCondition(const google::protobuf::RepeatedPtrField<Condition>& conditions,
                                absl::string_view type) {
@@ -32,6 +35,7 @@ bool IsConditionTrue(const google::protobuf::RepeatedPtrField<Condition>& condit
   return condition != nullptr && condition->status() == kTrue;
 }
 
+// What SetCondition() writes to a condition.
 struct ConditionState {
   absl::string_view type;
   absl::string_view status;
@@ -39,7 +43,8 @@ struct ConditionState {
   absl::string_view message;
 };
 
-// Adds or updates a condition and returns it. Its lastTransitionTime moves only with its status.
+// Adds or updates a condition, and returns it. The condition's lastTransitionTime changes only when
+// its status does.
 template <typename Condition>
 Condition& SetCondition(google::protobuf::RepeatedPtrField<Condition>& conditions,
                         const ConditionState& state, absl::Time now) {

@@ -1,5 +1,6 @@
 #include "libs/object/encode.h"
 
+#include <cstdint>
 #include <vector>
 
 #include <absl/container/node_hash_map.h>
@@ -23,110 +24,119 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::StringValue;
 using google::protobuf::Timestamp;
 
-// Normalising works on bytes, by a table for each message: reflection would cost more than the
-// rest of a pod's creation.
-struct FieldPlan;
-using MessagePlan = std::vector<FieldPlan>;  // By field number.
+constexpr uint64_t kNanosPerMicrosecond = 1000;
 
-struct FieldPlan {
+// Normalising works on bytes, and follows a table of rules for each message type. Reflection would
+// cost more than all the rest of a pod's creation.
+struct FieldRule;
+using MessageRules = std::vector<FieldRule>;  // Indexed by field number.
+
+struct FieldRule {
   enum class Type { kUnknown, kScalar, kMessage, kTime, kMicroTime, kQuantity };
   Type type = Type::kUnknown;
-  bool keep_if_empty = false;
+  bool keep_if_empty = false;  // Whether an empty value differs from an absent one.
+  // The wire types that the field may have. A repeated number may have either.
   bool may_be_varint = false;
   bool may_be_bytes = true;
-  const MessagePlan* message = nullptr;
+  const MessageRules* message = nullptr;  // The rules of the field's own type, for kMessage.
 };
 
-const MessagePlan& PlanFor(const Descriptor& descriptor);
+const MessageRules& RulesFor(const Descriptor& descriptor);
 
-FieldPlan PlanFor(const FieldDescriptor& field) {
-  FieldPlan plan{.keep_if_empty = field.is_repeated() || field.has_optional_keyword() ||
+FieldRule RulesFor(const FieldDescriptor& field) {
+  FieldRule rule{.keep_if_empty = field.is_repeated() || field.has_optional_keyword() ||
                                   field.containing_type()->options().map_entry()};
   if (field.message_type() == nullptr) {
-    plan.type = FieldPlan::Type::kScalar;
-    plan.may_be_varint = field.cpp_type() != FieldDescriptor::CPPTYPE_STRING;
-    plan.may_be_bytes = !plan.may_be_varint || field.is_repeated();
+    rule.type = FieldRule::Type::kScalar;
+    rule.may_be_varint = field.cpp_type() != FieldDescriptor::CPPTYPE_STRING;
+    rule.may_be_bytes = !rule.may_be_varint || field.is_repeated();
   } else if (field.message_type() == Timestamp::descriptor()) {
     const bool micro = field.options().GetExtension(v1::kube).microseconds();
-    plan = {.type = micro ? FieldPlan::Type::kMicroTime : FieldPlan::Type::kTime};
+    rule = {.type = micro ? FieldRule::Type::kMicroTime : FieldRule::Type::kTime};
   } else if (field.message_type() == StringValue::descriptor()) {
-    plan.type = FieldPlan::Type::kQuantity;
+    rule.type = FieldRule::Type::kQuantity;
   } else {
-    plan.type = FieldPlan::Type::kMessage;
-    plan.message = &PlanFor(*field.message_type());
+    rule.type = FieldRule::Type::kMessage;
+    rule.message = &RulesFor(*field.message_type());
   }
-  return plan;
+  return rule;
 }
 
-const MessagePlan& PlanFor(const Descriptor& descriptor) {
-  thread_local absl::node_hash_map<const Descriptor*, MessagePlan> plans;
-  const auto [entry, is_new] = plans.try_emplace(&descriptor);
-  MessagePlan& plan = entry->second;
-  for (int i = 0; is_new && i < descriptor.field_count(); ++i) {
+const MessageRules& RulesFor(const Descriptor& descriptor) {
+  thread_local absl::node_hash_map<const Descriptor*, MessageRules> cache;
+  const auto [entry, is_new] = cache.try_emplace(&descriptor);
+  MessageRules& rules = entry->second;
+  if (!is_new) return rules;
+  for (int i = 0; i < descriptor.field_count(); ++i) {
     const auto number = static_cast<size_t>(descriptor.field(i)->number());
-    if (plan.size() <= number) plan.resize(number + 1);
-    plan[number] = PlanFor(*descriptor.field(i));
+    if (rules.size() <= number) rules.resize(number + 1);
+    rules[number] = RulesFor(*descriptor.field(i));
   }
-  return plan;
+  return rules;
 }
 
-std::string NormalTime(absl::string_view time, bool microseconds) {
+// Returns a serialised Timestamp, cut to whole seconds or to whole microseconds.
+std::string NormalizedTime(absl::string_view time, bool microseconds) {
   const uint64_t seconds = wire::Find(time, {Timestamp::kSecondsFieldNumber}).varint;
   const uint64_t nanos = wire::Find(time, {Timestamp::kNanosFieldNumber}).varint;
-  std::string normal;
-  if (seconds != 0) wire::AppendVarint(normal, Timestamp::kSecondsFieldNumber, seconds);
-  if (microseconds && nanos >= 1000) {
-    wire::AppendVarint(normal, Timestamp::kNanosFieldNumber, nanos / 1000 * 1000);
+  std::string normalized;
+  if (seconds != 0) wire::AppendVarint(normalized, Timestamp::kSecondsFieldNumber, seconds);
+  if (microseconds && nanos >= kNanosPerMicrosecond) {
+    wire::AppendVarint(normalized, Timestamp::kNanosFieldNumber,
+                       nanos - nanos % kNanosPerMicrosecond);
   }
-  return normal;
+  return normalized;
 }
 
-// Text that is no quantity is left for validation to refuse.
-std::string NormalQuantity(absl::string_view message, bool keep_zero) {
+// Returns a serialised quantity in its canonical spelling. Text that is not a quantity is returned
+// as it is, for validation to refuse.
+std::string NormalizedQuantity(absl::string_view message, bool keep_zero) {
   const absl::StatusOr<Quantity> quantity =
       Quantity::Parse(wire::Bytes(message, {StringValue::kValueFieldNumber}));
   if (!quantity.ok()) return std::string(message);
-  std::string normal;
+  std::string normalized;
   if (keep_zero || quantity->sign() != 0) {
-    wire::AppendBytes(normal, StringValue::kValueFieldNumber, quantity->ToString());
+    wire::AppendBytes(normalized, StringValue::kValueFieldNumber, quantity->ToString());
   }
-  return normal;
+  return normalized;
 }
 
-// Protobuf would keep a field of the wrong type as an unknown one, and wire.h would then misread
-// it.
-bool HasWireTypeOf(const FieldPlan& rule, const wire::Field& field) {
-  const int wire_type = field.whole.front() & 7;
-  return (wire_type == 0 && rule.may_be_varint) || (wire_type == 2 && rule.may_be_bytes);
+// Whether `field` has a wire type that its rule allows. Protobuf would keep a field of the wrong
+// type as an unknown one, which the readers of wire.h would then misread.
+bool HasWireTypeOf(const FieldRule& rule, const wire::Field& field) {
+  const int wire_type = field.whole.front() & wire::kWireTypeMask;
+  return (wire_type == wire::kVarint && rule.may_be_varint) ||
+         (wire_type == wire::kLengthDelimited && rule.may_be_bytes);
 }
 
-// False if `message` is malformed. No message contains itself, which bounds the depth.
-bool AppendNormal(absl::string_view message, const MessagePlan& plan, std::string& output) {
+// Appends the normalised form of `message` to `output`. Returns false if `message` is malformed. No
+// message type contains itself, which bounds the depth of the recursion.
+bool AppendNormalized(absl::string_view message, const MessageRules& rules, std::string& output) {
   wire::Reader reader(message);
   std::string value;
   for (wire::Field field; reader.Next(field);) {
-    if (static_cast<size_t>(field.number) >= plan.size()) continue;
-    const FieldPlan& rule = plan[static_cast<size_t>(field.number)];
-    if (rule.type != FieldPlan::Type::kUnknown && !HasWireTypeOf(rule, field)) return false;
+    if (static_cast<size_t>(field.number) >= rules.size()) continue;
+    const FieldRule& rule = rules[static_cast<size_t>(field.number)];
+    if (rule.type != FieldRule::Type::kUnknown && !HasWireTypeOf(rule, field)) return false;
     switch (rule.type) {
-      case FieldPlan::Type::kUnknown:
+      case FieldRule::Type::kUnknown:
         continue;
-      case FieldPlan::Type::kScalar:
+      case FieldRule::Type::kScalar:
         if (rule.keep_if_empty || field.varint != 0 || !field.bytes.empty()) {
           output.append(field.whole.data(), field.whole.size());
         }
         continue;
-      case FieldPlan::Type::kMessage:
+      case FieldRule::Type::kMessage:
         value.clear();
         value.reserve(field.bytes.size());
-        if (!AppendNormal(field.bytes, *rule.message, value)) return false;
+        if (!AppendNormalized(field.bytes, *rule.message, value)) return false;
         break;
-      case FieldPlan::Type::kTime:
-      case FieldPlan::Type::kMicroTime:
-        value = NormalTime(field.bytes, rule.type == FieldPlan::Type::kMicroTime);
+      case FieldRule::Type::kTime:
+      case FieldRule::Type::kMicroTime:
+        value = NormalizedTime(field.bytes, rule.type == FieldRule::Type::kMicroTime);
         break;
-      case FieldPlan::Type::kQuantity:
-        value = NormalQuantity(field.bytes, rule.keep_if_empty);
+      case FieldRule::Type::kQuantity:
+        value = NormalizedQuantity(field.bytes, rule.keep_if_empty);
         break;
     }
     if (rule.keep_if_empty || !value.empty()) wire::AppendBytes(output, field.number, value);
@@ -134,7 +144,7 @@ bool AppendNormal(absl::string_view message, const MessagePlan& plan, std::strin
   return !reader.malformed();
 }
 
-absl::Status NotA(const Message& message) {
+absl::Status DecodeError(const Message& message) {
   return BadRequestError(absl::StrCat("the bytes are not a protobuf ",
                                       message.GetDescriptor()->name(),
                                       ", or hold text that is not UTF-8"));
@@ -154,30 +164,32 @@ std::string Encode(const Message& message) {
 }
 
 absl::Status Decode(absl::string_view bytes, Message& message) {
-  if (message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return absl::OkStatus();
-  return NotA(message);
+  const bool parsed = message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  return parsed ? absl::OkStatus() : DecodeError(message);
 }
 
 absl::Status DecodeNormalized(absl::string_view bytes, Message& message) {
-  std::string normal;
-  normal.reserve(bytes.size());
-  if (!AppendNormal(bytes, PlanFor(*message.GetDescriptor()), normal)) return NotA(message);
-  return Decode(normal, message);
+  std::string normalized;
+  normalized.reserve(bytes.size());
+  if (!AppendNormalized(bytes, RulesFor(*message.GetDescriptor()), normalized)) {
+    return DecodeError(message);
+  }
+  return Decode(normalized, message);
 }
 
 void Normalize(Message& message) {
-  // Only text that is not UTF-8 could fail to come back, and Encode() rules that out.
+  // Decoding could fail only on text that is not UTF-8, which the contract of Encode() rules out.
   DecodeNormalized(Encode(message), message).IgnoreError();
 }
 
 const v1::ObjectMeta& MetadataOf(const Message& object) {
-  return static_cast<const v1::ObjectMeta&>(
-      object.GetReflection()->GetMessage(object, object.GetDescriptor()->FindFieldByNumber(1)));
+  const FieldDescriptor* field = object.GetDescriptor()->FindFieldByNumber(kMetadataField);
+  return static_cast<const v1::ObjectMeta&>(object.GetReflection()->GetMessage(object, field));
 }
 
 v1::ObjectMeta& MutableMetadataOf(Message& object) {
-  return static_cast<v1::ObjectMeta&>(*object.GetReflection()->MutableMessage(
-      &object, object.GetDescriptor()->FindFieldByNumber(1)));
+  const FieldDescriptor* field = object.GetDescriptor()->FindFieldByNumber(kMetadataField);
+  return static_cast<v1::ObjectMeta&>(*object.GetReflection()->MutableMessage(&object, field));
 }
 
 }  // namespace pinnace

@@ -13,12 +13,13 @@ namespace v1 {
 class ObjectMeta;
 }
 
-// The one way in which a message becomes bytes: equal messages give equal bytes. Every string in
-// it must be UTF-8, which holds for whatever Decode or the JSON codec produced; cut text with
-// Truncate().
+// Serialises a message, so that equal messages give equal bytes. No message is serialised in any
+// other way. Every string in `message` must be UTF-8, which holds for whatever Decode() or the JSON
+// codec produced. Use Truncate() to cut text without breaking that.
 std::string Encode(const Message& message);
 
-// Fails on bytes that are not that message, or hold a string that is not UTF-8.
+// Parses `bytes` into `message`. Fails if they are not a message of that type, or if they hold a
+// string that is not UTF-8.
 absl::Status Decode(absl::string_view bytes, Message& message);
 
 // Removes what Kubernetes treats as not set, so that objects that mean the same encode the same:
@@ -26,10 +27,10 @@ absl::Status Decode(absl::string_view bytes, Message& message);
 // to their field's precision, and spells quantities canonically ("0.5" becomes "500m").
 void Normalize(Message& message);
 
-// Decode() and Normalize() in one step, at little more than the cost of the first.
+// Does Decode() and Normalize() in one step, at little more than the cost of Decode() alone.
 absl::Status DecodeNormalized(absl::string_view bytes, Message& message);
 
-// The metadata of a message of any kind.
+// These two functions return the metadata of an object of any kind.
 const v1::ObjectMeta& MetadataOf(const Message& object);
 v1::ObjectMeta& MutableMetadataOf(Message& object);
 

@@ -29,13 +29,15 @@ bool MeanTheSame(const google::protobuf::Descriptor& type, absl::string_view a,
   wire::Field first;
   wire::Field second;
   while (first_reader.Next(first)) {
-    if (!second_reader.Next(second) || first.number != second.number) return false;
+    if (!second_reader.Next(second)) return false;
+    if (first.number != second.number) return false;
     if (first.whole == second.whole) continue;
     const google::protobuf::FieldDescriptor* field = type.FindFieldByNumber(first.number);
     if (field == nullptr || field->message_type() == nullptr) return false;
     if (!MeanTheSame(*field->message_type(), first.bytes, second.bytes)) return false;
   }
-  return !second_reader.Next(second);
+  const bool second_has_more = second_reader.Next(second);
+  return !second_has_more;
 }
 
 bool SameMessage(const Message& a, const Message& b) {

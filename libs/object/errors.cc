@@ -14,6 +14,8 @@ using absl::StatusCode;
 
 constexpr char kPayloadUrl[] = "type.googleapis.com/pinnace.v1.Status";
 constexpr size_t kMaxNameBytes = 512;
+// The `kind` in an error's details that marks it as a NotServingError.
+constexpr char kApiServersKind[] = "api-servers";
 
 ErrorDetails DetailsFromCode(StatusCode code) {
   switch (code) {
@@ -56,7 +58,7 @@ absl::Status ObjectError(StatusCode code, const Kind& kind, absl::string_view na
   return ApiError(code, message, details);
 }
 
-// pods "web"
+// Names an object as an error message does: pods "web".
 std::string Subject(const Kind& kind, absl::string_view name) {
   if (name.empty()) return kind.QualifiedPlural();
   return absl::StrCat(kind.QualifiedPlural(), " \"", Truncate(name, kMaxNameBytes), "\"");
@@ -67,13 +69,13 @@ std::string Subject(const Kind& kind, absl::string_view name) {
 void SetDetails(const ErrorDetails& details, v1::Status& status) {
   status.set_reason(details.reason);
   status.set_code(details.http_code);
-  v1::StatusDetails& about = *status.mutable_details();
-  about.set_group(details.group);
-  about.set_kind(details.kind);
-  about.set_name(details.name);
-  about.set_retry_after_seconds(details.retry_after_seconds);
+  v1::StatusDetails& status_details = *status.mutable_details();
+  status_details.set_group(details.group);
+  status_details.set_kind(details.kind);
+  status_details.set_name(details.name);
+  status_details.set_retry_after_seconds(details.retry_after_seconds);
   for (const FieldError& error : details.causes) {
-    v1::StatusCause& cause = *about.add_causes();
+    v1::StatusCause& cause = *status_details.add_causes();
     cause.set_reason(error.reason);
     cause.set_field(error.field);
     cause.set_message(error.message);
@@ -94,10 +96,14 @@ ErrorDetails DetailsOf(const absl::Status& status) {
   if (!bytes || !payload.ParseFromString(std::string(*bytes))) {
     return DetailsFromCode(status.code());
   }
-  const v1::StatusDetails& about = payload.details();
-  ErrorDetails details{payload.reason(), payload.code(), about.group(), about.kind(), about.name()};
-  details.retry_after_seconds = about.retry_after_seconds();
-  for (const v1::StatusCause& cause : about.causes()) {
+  const v1::StatusDetails& status_details = payload.details();
+  ErrorDetails details{.reason = payload.reason(),
+                       .http_code = payload.code(),
+                       .group = status_details.group(),
+                       .kind = status_details.kind(),
+                       .name = status_details.name(),
+                       .retry_after_seconds = status_details.retry_after_seconds()};
+  for (const v1::StatusCause& cause : status_details.causes()) {
     details.causes.push_back({cause.reason(), cause.field(), cause.message()});
   }
   return details;
@@ -130,11 +136,15 @@ absl::Status InvalidError(const Kind& kind, absl::string_view name, const FieldE
         absl::StrAppend(out, error.field, ": ", error.message);
       });
   if (errors.list().size() > 1) causes = absl::StrCat("[", causes, "]");
-  return ApiError(StatusCode::kInvalidArgument,
-                  absl::StrCat(kind.name, kind.group.empty() ? "" : ".", kind.group, " \"", name,
-                               "\" is invalid: ", causes),
-                  {"Invalid", 422, std::string(kind.group), std::string(kind.name),
-                   std::string(name), errors.list()});
+  const std::string message = absl::StrCat(kind.name, kind.group.empty() ? "" : ".", kind.group,
+                                           " \"", name, "\" is invalid: ", causes);
+  return ApiError(StatusCode::kInvalidArgument, message,
+                  {.reason = "Invalid",
+                   .http_code = 422,
+                   .group = std::string(kind.group),
+                   .kind = std::string(kind.name),
+                   .name = std::string(name),
+                   .causes = errors.list()});
 }
 
 absl::Status BadRequestError(absl::string_view message) {
@@ -150,8 +160,6 @@ absl::Status TooOldError(absl::string_view message) { return absl::OutOfRangeErr
 absl::Status FencedError(absl::string_view message) {
   return ApiError(StatusCode::kFailedPrecondition, message, {"Fenced", 409});
 }
-
-constexpr char kApiServersKind[] = "api-servers";
 
 absl::Status NotServingError(absl::string_view message) {
   return ApiError(absl::StatusCode::kUnavailable, message,

@@ -31,7 +31,8 @@ class Status;
 struct ErrorDetails {
   std::string reason;
   int http_code = 0;
-  // The object concerned. `kind` is the kind's name for Invalid, and its plural otherwise.
+  // The object that the error is about. `kind` is the kind's name if the reason is Invalid, and
+  // otherwise its plural.
   std::string group;
   std::string kind;
   std::string name;
@@ -39,13 +40,15 @@ struct ErrorDetails {
   int retry_after_seconds = 0;  // If not 0, how long the caller should wait before it asks again.
 };
 
+// Returns a status that carries `details`, which DetailsOf() reads back.
 absl::Status ApiError(absl::StatusCode code, absl::string_view message,
                       const ErrorDetails& details);
 
-// Fills in all of a Status but its `status` and `message`.
+// Fills in every field of a Status message except `status` and `message`.
 void SetDetails(const ErrorDetails& details, v1::Status& status);
 
-// For a plain status, the reason and HTTP code follow from its code.
+// Returns the details that an API error carries. For any other status, the reason and the HTTP code
+// follow from its code.
 ErrorDetails DetailsOf(const absl::Status& status);
 
 absl::Status NotFoundError(const Kind& kind, absl::string_view name);
@@ -58,14 +61,15 @@ absl::Status TooLargeError(absl::string_view message);
 absl::Status TooOldError(absl::string_view message);
 absl::Status FencedError(absl::string_view message);
 
-// From an api-server that is there but did nothing, as it is loading or is not the active one.
+// Returns the error of an api-server that was reached but did nothing, because it is still loading
+// or is not the active one.
 absl::Status NotServingError(absl::string_view message);
 bool IsNotServing(const absl::Status& status);
 
-// Whether a write that failed this way may have happened all the same, or may yet happen.
+// Whether a write that failed with `status` may have happened all the same, or may yet happen.
 bool IsOutcomeUnknown(const absl::Status& status);
 
-// One InvalidArgument with a line for each of `errors`, or OK if there are none.
+// Returns one InvalidArgument with a line for each of `errors`, or OK if there are none.
 absl::Status JoinErrors(const std::vector<std::string>& errors);
 
 }  // namespace pinnace

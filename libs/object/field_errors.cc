@@ -8,10 +8,10 @@
 namespace pinnace {
 namespace {
 
-constexpr size_t kMaxEchoedBytes = 320;
+constexpr size_t kMaxQuotedBytes = 320;
 
 std::string Shortened(absl::string_view text) {
-  return absl::StrCat(Truncate(text, kMaxEchoedBytes), text.size() > kMaxEchoedBytes ? "…" : "");
+  return absl::StrCat(Truncate(text, kMaxQuotedBytes), text.size() > kMaxQuotedBytes ? "…" : "");
 }
 
 }  // namespace
@@ -74,13 +74,13 @@ void FieldErrors::TooMany(const FieldPath& path, size_t count, size_t max_count)
       absl::StrCat("must have at most ", max_count, " items"));
 }
 
-void FieldErrors::Add(absl::string_view reason, const FieldPath& path, absl::string_view what,
+void FieldErrors::Add(absl::string_view reason, const FieldPath& path, absl::string_view summary,
                       absl::string_view detail) {
   constexpr size_t kMaxDetailBytes = 2048;
   if (errors_.size() == kMaxErrors) return;
   errors_.push_back(
       {std::string(reason), path.ToString(),
-       absl::StrCat(what, detail.empty() ? "" : ": ", Truncate(detail, kMaxDetailBytes))});
+       absl::StrCat(summary, detail.empty() ? "" : ": ", Truncate(detail, kMaxDetailBytes))});
 }
 
 }  // namespace pinnace

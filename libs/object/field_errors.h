@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,7 +9,7 @@
 
 namespace pinnace {
 
-// The way to a field, built on the stack and spelled out only when there is an error to report.
+// The path of a field, built on the stack and spelled out only when there is an error to report.
 //
 //   const FieldPath spec("spec");
 //   const FieldPath containers = spec.Child("containers");
@@ -54,7 +55,7 @@ class FieldErrors {
   void Required(const FieldPath& path, absl::string_view detail = {});
   void Invalid(const FieldPath& path, absl::string_view value, absl::string_view detail);
   void Invalid(const FieldPath& path, int64_t value, absl::string_view detail);
-  // For a value too large to repeat, such as a whole selector.
+  // Reports an invalid value that is too large to quote, such as a whole selector.
   void Invalid(const FieldPath& path, absl::string_view detail);
   void NotSupported(const FieldPath& path, absl::string_view value,
                     const std::vector<absl::string_view>& supported);

@@ -47,8 +47,8 @@ namespace kinds {
 #undef PINNACE_KIND
 }  // namespace kinds
 
-// The built-in kind that `message` is an object of: KindOf(v1::Pod()) is kinds::kPod. Any other
-// message ends the program.
+// Returns the built-in kind that `message` is an object of: KindOf(v1::Pod()) is kinds::kPod. Any
+// other message ends the program.
 const Kind& KindOf(const Message& message);
 
 }  // namespace pinnace

@@ -10,7 +10,7 @@
 
 namespace pinnace {
 
-// Some kinds, and the exact ways to look one up. It never changes, so threads may share it.
+// A set of kinds, with lookups by their exact names. It never changes, so threads may share it.
 //
 //   for (const Kind* kind : BuiltInKinds()) ...
 //   BuiltInKinds().FindByName(owner.api_version, owner.kind)

@@ -12,8 +12,8 @@ std::optional<absl::string_view> NearestLabelKey(absl::string_view key,
   const auto without_domain = [](absl::string_view text) {
     return text.substr(text.find('/') + 1);
   };
-  for (const absl::string_view each : known) {
-    if (absl::EqualsIgnoreCase(without_domain(each), without_domain(key))) return each;
+  for (const absl::string_view candidate : known) {
+    if (absl::EqualsIgnoreCase(without_domain(candidate), without_domain(key))) return candidate;
   }
   return std::nullopt;
 }

@@ -7,8 +7,8 @@
 
 namespace pinnace {
 
-// The label key that `key` most likely stands for: one that it misspells, or else the same name
-// under another domain, as "zone" does for "topology.kubernetes.io/zone".
+// Returns the key among `known` that `key` most likely stands for: one that `key` misspells, or
+// else the same name under another domain, as "zone" is for "topology.kubernetes.io/zone".
 std::optional<absl::string_view> NearestLabelKey(absl::string_view key,
                                                  absl::Span<const absl::string_view> known);
 

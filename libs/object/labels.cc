@@ -1,17 +1,20 @@
 #include "libs/object/labels.h"
 
 #include <algorithm>
+#include <functional>
+
+#include <absl/algorithm/container.h>
 
 namespace pinnace {
 
 Labels::Labels(std::vector<Label> labels) : labels_(std::move(labels)) {
-  if (!std::ranges::is_sorted(labels_)) std::ranges::sort(labels_);
+  if (!absl::c_is_sorted(labels_)) absl::c_sort(labels_);
 }
 
 Labels::Labels(const StringMap& labels) {
   labels_.reserve(labels.size());
   for (const auto& [key, value] : labels) labels_.emplace_back(key, value);
-  std::ranges::sort(labels_);
+  absl::c_sort(labels_);
 }
 
 std::optional<absl::string_view> Labels::Find(absl::string_view key) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,7 @@ class Labels {
   explicit Labels(std::vector<Label> labels);
   explicit Labels(const StringMap& labels);
 
+  // Returns the value of the label `key`, or nothing if there is no such label.
   std::optional<absl::string_view> Find(absl::string_view key) const;
 
   auto begin() const { return labels_.begin(); }

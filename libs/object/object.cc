@@ -15,10 +15,15 @@ namespace pinnace {
 namespace {
 
 Labels::Label ReadMapEntry(absl::string_view entry) {
+  constexpr int kKeyField = 1;
   Labels::Label label;
   wire::Reader reader(entry);
   for (wire::Field field; reader.Next(field);) {
-    (field.number == 1 ? label.first : label.second) = field.bytes;
+    if (field.number == kKeyField) {
+      label.first = field.bytes;
+    } else {
+      label.second = field.bytes;
+    }
   }
   return label;
 }
@@ -115,7 +120,8 @@ std::optional<absl::string_view> Object::Annotation(absl::string_view key) const
   wire::Reader reader(metadata_bytes());
   for (wire::Field field; reader.Next(field);) {
     if (field.number != v1::ObjectMeta::kAnnotationsFieldNumber) continue;
-    if (const auto [name, value] = ReadMapEntry(field.bytes); name == key) return value;
+    const auto [name, value] = ReadMapEntry(field.bytes);
+    if (name == key) return value;
   }
   return std::nullopt;
 }

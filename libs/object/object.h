@@ -17,8 +17,8 @@
 
 namespace pinnace {
 
-// A point in a cluster's history. Each change gets the next one, and an object's resourceVersion
-// is that of its last change. Zero comes before all.
+// A point in a cluster's history. Each change gets the next revision, and an object's
+// resourceVersion is the revision of its last change. Revision 0 comes before every change.
 using Revision = int64_t;
 
 // One of metadata.ownerReferences, as a view into its object.
@@ -37,7 +37,8 @@ class Object;
 using ObjectPtr = std::shared_ptr<const Object>;
 
 // One version of one object, of any kind: its serialised bytes, and an index of the metadata in
-// them. Immutable, so caches and threads share it. Views last as long as the object does.
+// them. An Object is immutable, so caches and threads share it. The string views that it returns
+// last as long as it does.
 //
 //   if (pod->labels().Find("app") == "web") Inspect(pod->As<v1::Pod>());
 class Object {
@@ -62,24 +63,24 @@ class Object {
   absl::Time created() const { return absl::FromUnixSeconds(created_seconds_); }
   const Labels& labels() const { return labels_; }
   const std::vector<Owner>& owners() const { return owners_; }
-  // The owner that manages it, or null.
+  // Returns the owner that has `controller` set, or null if there is none.
   const Owner* controller() const;
-  // Whether it has a deletionTimestamp.
+  // Whether the object has a deletionTimestamp.
   bool terminating() const { return terminating_; }
   // A pod's spec.nodeName, and empty for other kinds.
   absl::string_view node_name() const { return node_name_; }
 
-  // These scan the metadata on each call.
+  // Annotations and finalizers are not indexed, so these functions scan the metadata on each call.
   std::optional<absl::string_view> Annotation(absl::string_view key) const;
   std::vector<absl::string_view> Finalizers() const;
   bool HasFinalizer(absl::string_view finalizer) const;
 
-  // Fields 1, 2 and 3, still serialised. Equal parts have equal bytes.
+  // The metadata, spec and status, still serialised. Equal parts have equal bytes.
   absl::string_view metadata_bytes() const;
   absl::string_view spec_bytes() const;
   absl::string_view status_bytes() const;
 
-  // Parses it anew on each call, which takes some microseconds.
+  // As() and ToMessage() parse the whole object anew on each call, which takes some microseconds.
   template <typename M>
   M As() const {
     return Parsed<M>(bytes_);

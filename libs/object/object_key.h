@@ -13,7 +13,7 @@ struct ObjectKey {
   std::string ns;
   std::string name;
 
-  // "default/web", or "node-1".
+  // Returns "default/web", or "node-1" for a key with no namespace.
   std::string ToString() const { return ns.empty() ? name : absl::StrCat(ns, "/", name); }
 
   friend auto operator<=>(const ObjectKey&, const ObjectKey&) = default;

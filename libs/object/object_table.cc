@@ -10,20 +10,20 @@ const ObjectPtr& ObjectTable::Find(absl::string_view ns, absl::string_view name)
 
 std::vector<ObjectPtr> ObjectTable::InNamespace(absl::string_view ns) const {
   std::vector<ObjectPtr> objects;
-  for (auto it = LowerBound(ns, ""); it != end() && it->first.ns == ns; ++it) {
-    objects.push_back(it->second);
+  for (auto entry = LowerBound(ns, ""); entry != end() && entry->first.ns == ns; ++entry) {
+    objects.push_back(entry->second);
   }
   return objects;
 }
 
 ObjectPtr ObjectTable::Put(ObjectPtr object) {
-  const auto place = objects_.lower_bound(KeyView(object->ns(), object->name()));
-  if (place != objects_.end() && place->first.name == object->name() &&
-      place->first.ns == object->ns()) {
-    return std::exchange(place->second, std::move(object));
+  const auto position = objects_.lower_bound(KeyView(object->ns(), object->name()));
+  if (position != objects_.end() && position->first.name == object->name() &&
+      position->first.ns == object->ns()) {
+    return std::exchange(position->second, std::move(object));
   }
   ObjectKey key = object->key();
-  objects_.try_emplace(place, std::move(key), std::move(object));
+  objects_.try_emplace(position, std::move(key), std::move(object));
   return nullptr;
 }
 

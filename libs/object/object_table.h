@@ -15,18 +15,18 @@ namespace pinnace {
 //   for (const auto& [key, pod] : pods) ...
 class ObjectTable {
  public:
-  // Null when there is none.
+  // Returns the object with the given key, or null if there is none.
   const ObjectPtr& Find(absl::string_view ns, absl::string_view name) const;
   const ObjectPtr& Find(const ObjectKey& key) const { return Find(key.ns, key.name); }
   std::vector<ObjectPtr> InNamespace(absl::string_view ns) const;
 
-  // Each returns the object that had the key before, or null.
+  // Put() and Remove() return the object that had the key before, or null if none did.
   ObjectPtr Put(ObjectPtr object);
   ObjectPtr Remove(absl::string_view ns, absl::string_view name);
 
   auto begin() const { return objects_.begin(); }
   auto end() const { return objects_.end(); }
-  // The first entry at or after this key.
+  // Returns an iterator to the first entry at or after the given key.
   auto LowerBound(absl::string_view ns, absl::string_view name) const {
     return objects_.lower_bound(KeyView(ns, name));
   }
@@ -34,6 +34,7 @@ class ObjectTable {
   bool empty() const { return objects_.empty(); }
 
  private:
+  // A key that does not own its text, so that a lookup copies nothing.
   struct KeyView {
     KeyView(absl::string_view ns, absl::string_view name) : ns(ns), name(name) {}
     KeyView(const ObjectKey& key) : ns(key.ns), name(key.name) {}  // NOLINT(*-explicit-*)

@@ -15,7 +15,8 @@ using test::MakePod;
 TEST(ObjectTest, IndexesItsMetadata) {
   const ObjectPtr pod = Object::From(MakePod("web", {{"b", "2"}, {"a", "1"}}, R"(
       metadata { resource_version: "42" finalizers: "x/y" annotations { key: "k" value: "v" }
-                 owner_references { name: "other" } owner_references { name: "set" controller: true } }
+                 owner_references { name: "other" }
+                 owner_references { name: "set" controller: true } }
       spec { node_name: "n" })"));
   EXPECT_EQ(pod->key().ToString(), "default/web");
   EXPECT_EQ(pod->revision(), 42);
@@ -29,7 +30,8 @@ TEST(ObjectTest, IndexesItsMetadata) {
 
 TEST(WireTest, ASpliceEqualsTheEncodingOfTheChange) {
   v1::Pod pod = MakePod("web", {}, R"(spec { scheduler_name: "s" } status { phase: "Pending" })");
-  const std::string bound = wire::Set(Encode(pod), {2, v1::PodSpec::kNodeNameFieldNumber}, "n");
+  const std::string bound =
+      wire::Set(Encode(pod), {kSpecField, v1::PodSpec::kNodeNameFieldNumber}, "n");
   pod.mutable_spec()->set_node_name("n");
   EXPECT_EQ(bound, Encode(pod));
 }

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
@@ -14,11 +17,17 @@
 namespace pinnace {
 namespace {
 
-constexpr int64_t kFinest = -9;
-constexpr int64_t kLargestSuffix = 18;
-constexpr int64_t kMax = std::numeric_limits<int64_t>::max();
+// Powers of ten: those of the suffixes "n", "m" and "E", and the step from one suffix to the next.
+constexpr int64_t kFinestExponent = -9;
+constexpr int64_t kMilliExponent = -3;
+constexpr int64_t kLargestSuffixExponent = 18;
+constexpr int64_t kExponentStep = 3;
 
-// For 10^-9, 10^-6 and so on; for 1024^0, 1024^1 and so on.
+constexpr int kBinaryBase = 1024;
+constexpr int64_t kMaxQuantityValue = std::numeric_limits<int64_t>::max();
+
+// The decimal suffixes stand for 10^-9, 10^-6 and so on, and the binary ones for 1024^0, 1024^1 and
+// so on.
 constexpr std::array<absl::string_view, 10> kDecimalSuffixes = {"n", "u", "m", "",  "k",
                                                                 "M", "G", "T", "P", "E"};
 constexpr std::array<absl::string_view, 7> kBinarySuffixes = {"",   "Ki", "Mi", "Gi",
@@ -26,31 +35,36 @@ constexpr std::array<absl::string_view, 7> kBinarySuffixes = {"",   "Ki", "Mi", 
 
 struct Suffix {
   Quantity::Style style;
-  int64_t power;  // Of 1024 for the binary style, and otherwise of 10.
+  int64_t power;  // A power of 1024 for the binary style, and otherwise of 10.
 };
 
 std::optional<Suffix> ParseSuffix(absl::string_view text) {
-  if (const auto* it = std::ranges::find(kDecimalSuffixes, text); it != kDecimalSuffixes.end()) {
-    return Suffix{Quantity::Style::kDecimal, kFinest + 3 * (it - kDecimalSuffixes.begin())};
+  const auto* decimal = absl::c_find(kDecimalSuffixes, text);
+  if (decimal != kDecimalSuffixes.end()) {
+    const int64_t steps = decimal - kDecimalSuffixes.begin();
+    return Suffix{Quantity::Style::kDecimal, kFinestExponent + kExponentStep * steps};
   }
-  if (const auto* it = std::ranges::find(kBinarySuffixes, text); it != kBinarySuffixes.end()) {
-    return Suffix{Quantity::Style::kBinary, it - kBinarySuffixes.begin()};
+  const auto* binary = absl::c_find(kBinarySuffixes, text);
+  if (binary != kBinarySuffixes.end()) {
+    return Suffix{Quantity::Style::kBinary, binary - kBinarySuffixes.begin()};
   }
+  if (!absl::StartsWithIgnoreCase(text, "e")) return std::nullopt;
+  const absl::string_view number = text.substr(1);
   int32_t power = 0;
-  if ((absl::ConsumePrefix(&text, "e") || absl::ConsumePrefix(&text, "E")) &&
-      text == absl::StripAsciiWhitespace(text) && absl::SimpleAtoi(text, &power)) {
-    return Suffix{Quantity::Style::kExponent, power};
+  if (number != absl::StripAsciiWhitespace(number) || !absl::SimpleAtoi(number, &power)) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return Suffix{Quantity::Style::kExponent, power};
 }
 
+// Removes the leading digits from `text`, and returns them.
 absl::string_view TakeDigits(absl::string_view& text) {
   const absl::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
   text.remove_prefix(digits.size());
   return digits;
 }
 
-// digits = digits × factor + carry
+// Replaces the decimal number `digits` with digits × factor + carry.
 void MultiplyAdd(std::string& digits, int factor, int carry) {
   for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
     carry += (*digit - '0') * factor;
@@ -60,6 +74,7 @@ void MultiplyAdd(std::string& digits, int factor, int carry) {
   if (carry > 0) digits.insert(0, absl::StrCat(carry));
 }
 
+// Returns the digits of the absolute value, which for the lowest int64_t does not fit that type.
 std::string Magnitude(int64_t value) {
   return absl::StrCat(value < 0 ? 0 - static_cast<uint64_t>(value) : static_cast<uint64_t>(value));
 }
@@ -82,7 +97,8 @@ absl::StatusOr<Quantity> Quantity::Parse(absl::string_view text) {
   const bool negative = absl::ConsumePrefix(&rest, "-");
   if (!negative) absl::ConsumePrefix(&rest, "+");
   const absl::string_view whole = TakeDigits(rest);
-  const absl::string_view fraction = absl::ConsumePrefix(&rest, ".") ? TakeDigits(rest) : "";
+  absl::string_view fraction;
+  if (absl::ConsumePrefix(&rest, ".")) fraction = TakeDigits(rest);
   const std::optional<Suffix> suffix = ParseSuffix(rest);
   if (blank || !suffix) {
     return absl::InvalidArgumentError(
@@ -94,14 +110,18 @@ absl::StatusOr<Quantity> Quantity::Parse(absl::string_view text) {
   int64_t exponent = -static_cast<int64_t>(fraction.size());
   const bool binary = suffix->style == Style::kBinary;
   if (binary) {
-    for (int64_t i = 0; i < suffix->power; ++i) MultiplyAdd(digits, 1024, 0);
+    for (int64_t i = 0; i < suffix->power; ++i) {
+      MultiplyAdd(digits, kBinaryBase, /*carry=*/0);
+    }
   } else {
     exponent += suffix->power;
   }
   Quantity quantity =
-      Quantity(negative, std::move(digits), exponent, suffix->style).RoundedTo(kFinest);
-  if (const int64_t value = binary ? quantity.Value() : 0; value == kMax || value == -kMax) {
-    return FromValue(value, Style::kBinary);
+      Quantity(negative, std::move(digits), exponent, suffix->style).RoundedTo(kFinestExponent);
+  if (binary) {
+    const int64_t capped = quantity.Value();
+    if (capped == kMaxQuantityValue || capped == -kMaxQuantityValue)
+      return FromValue(capped, Style::kBinary);
   }
   return quantity;
 }
@@ -109,23 +129,23 @@ absl::StatusOr<Quantity> Quantity::Parse(absl::string_view text) {
 Quantity Quantity::ParseOrZero(absl::string_view text) { return Parse(text).value_or(Quantity()); }
 
 Quantity Quantity::FromValue(int64_t value, Style style) {
-  return {value < 0, Magnitude(value), 0, style};
+  return {value < 0, Magnitude(value), /*exponent=*/0, style};
 }
 
 Quantity Quantity::FromMilli(int64_t thousandths, Style style) {
-  return {thousandths < 0, Magnitude(thousandths), -3, style};
+  return {thousandths < 0, Magnitude(thousandths), kMilliExponent, style};
 }
 
 int64_t Quantity::Value() const { return ScaledValue(0); }
-int64_t Quantity::MilliValue() const { return ScaledValue(-3); }
-Quantity Quantity::RoundedToMilli() const { return RoundedTo(-3); }
+int64_t Quantity::MilliValue() const { return ScaledValue(kMilliExponent); }
+Quantity Quantity::RoundedToMilli() const { return RoundedTo(kMilliExponent); }
 
 Quantity Quantity::RoundedTo(int64_t exponent) const {
   if (digits_.empty() || exponent_ >= exponent) return *this;
   // The last digit is not 0, so dropping any always leaves a remainder.
   const size_t dropped = std::min(digits_.size(), static_cast<size_t>(exponent - exponent_));
   std::string kept = digits_.substr(0, digits_.size() - dropped);
-  MultiplyAdd(kept, 1, 1);
+  MultiplyAdd(kept, /*factor=*/1, /*carry=*/1);
   return {negative_, std::move(kept), exponent, style_};
 }
 
@@ -137,31 +157,38 @@ int64_t Quantity::ScaledValue(int64_t exponent) const {
   for (int64_t i = exponent; fits && i < exponent_; ++i) {
     fits = !__builtin_mul_overflow(value, 10, &value);
   }
-  return sign() * (fits ? value : kMax);
+  return sign() * (fits ? value : kMaxQuantityValue);
 }
 
 std::string Quantity::ToString() const {
   if (digits_.empty()) return "0";
-  if (style_ == Style::kBinary && IsInteger() && std::abs(Value()) >= 1024) {
+  if (style_ == Style::kBinary && IsInteger() && std::abs(Value()) >= kBinaryBase) {
     int64_t value = Value();
     size_t power = 0;
-    for (; value % 1024 == 0; ++power) value /= 1024;
+    while (value % kBinaryBase == 0) {
+      value /= kBinaryBase;
+      ++power;
+    }
     return absl::StrCat(value, kBinarySuffixes[power]);
   }
-  int64_t power = exponent_ - (exponent_ - kFinest) % 3;
-  if (style_ != Style::kExponent) power = std::min(power, kLargestSuffix);
+  // Use the largest suffix that leaves a whole number.
+  int64_t power = exponent_ - (exponent_ - kFinestExponent) % kExponentStep;
+  if (style_ != Style::kExponent) power = std::min(power, kLargestSuffixExponent);
   std::string text = absl::StrCat(negative_ ? "-" : "", digits_);
   text.append(static_cast<size_t>(exponent_ - power), '0');
   if (style_ == Style::kExponent) return power == 0 ? text : absl::StrCat(text, "e", power);
-  return absl::StrCat(text, kDecimalSuffixes[static_cast<size_t>(power - kFinest) / 3]);
+  const auto suffix = static_cast<size_t>((power - kFinestExponent) / kExponentStep);
+  return absl::StrCat(text, kDecimalSuffixes[suffix]);
 }
 
 std::strong_ordering operator<=>(const Quantity& a, const Quantity& b) {
   if (a.sign() != b.sign()) return a.sign() <=> b.sign();
-  const auto places = [](const Quantity& q) { return std::ssize(q.digits_) + q.exponent_; };
-  const std::strong_ordering by_size =
-      places(a) != places(b) ? places(a) <=> places(b) : a.digits_ <=> b.digits_;
-  return a.negative_ ? 0 <=> by_size : by_size;
+  // The amount with more digits before its decimal point is the larger in magnitude.
+  const int64_t a_places = std::ssize(a.digits_) + a.exponent_;
+  const int64_t b_places = std::ssize(b.digits_) + b.exponent_;
+  const std::strong_ordering by_magnitude =
+      a_places != b_places ? a_places <=> b_places : a.digits_ <=> b.digits_;
+  return a.negative_ ? 0 <=> by_magnitude : by_magnitude;  // `0 <=> order` reverses an order.
 }
 
 }  // namespace pinnace

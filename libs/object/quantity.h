@@ -14,8 +14,8 @@ namespace pinnace {
 //   Quantity::Parse("0.5")->ToString()    // "500m"
 //   Quantity::Parse("0.5")->MilliValue()  // 500
 //
-// As in Kubernetes, it remembers whether it was written in binary, decimal or exponent style,
-// finer amounts round up, and a binary amount stops at 2^63 - 1.
+// As in Kubernetes, a quantity remembers whether it was written in binary, decimal or exponent
+// style. Amounts finer than nine decimals round up, and a binary amount is capped at 2^63 - 1.
 class Quantity {
  public:
   enum class Style { kDecimal, kBinary, kExponent };
@@ -23,21 +23,25 @@ class Quantity {
   Quantity() = default;
 
   static absl::StatusOr<Quantity> Parse(absl::string_view text);
-  // For text that has been validated. Anything else gives zero.
+  // Parses text that has been validated. Returns zero if the text is not a quantity after all.
   static Quantity ParseOrZero(absl::string_view text);
   static Quantity FromValue(int64_t value, Style style = Style::kDecimal);
   static Quantity FromMilli(int64_t thousandths, Style style = Style::kDecimal);
 
-  // Both round away from zero, and stop at the ends of int64_t.
+  // Value() and MilliValue() round away from zero, and are capped at the range of int64_t.
   int64_t Value() const;
   int64_t MilliValue() const;
 
-  int sign() const { return digits_.empty() ? 0 : negative_ ? -1 : 1; }
+  // Returns -1, 0 or 1.
+  int sign() const {
+    if (digits_.empty()) return 0;
+    return negative_ ? -1 : 1;
+  }
   bool IsInteger() const { return exponent_ >= 0; }
   Style style() const { return style_; }
-  // Rounded away from zero to a whole number of thousandths.
+  // Returns the amount rounded away from zero to a whole number of thousandths.
   Quantity RoundedToMilli() const;
-  // The canonical spelling.
+  // Returns the canonical spelling.
   std::string ToString() const;
 
   friend std::strong_ordering operator<=>(const Quantity& a, const Quantity& b);
@@ -46,7 +50,9 @@ class Quantity {
  private:
   Quantity(bool negative, std::string digits, int64_t exponent, Style style);
 
+  // Returns the amount rounded away from zero to a multiple of 10^exponent.
   Quantity RoundedTo(int64_t exponent) const;
+  // Returns the amount in units of 10^exponent, rounded and capped as Value() is.
   int64_t ScaledValue(int64_t exponent) const;
 
   // The amount is digits_ × 10^exponent_. The digits neither start nor end with 0; zero has none.

@@ -43,9 +43,9 @@ TEST(QuantityTest, IsSpelledCanonically) {
       {"1.2.3", "refused"},
       {"1e99999999999", "refused"},
   };
-  for (const auto& c : cases) {
-    const absl::StatusOr<Quantity> quantity = Quantity::Parse(c.text);
-    EXPECT_EQ(quantity.ok() ? quantity->ToString() : "refused", c.want) << c.text;
+  for (const auto& row : cases) {
+    const absl::StatusOr<Quantity> quantity = Quantity::Parse(row.text);
+    EXPECT_EQ(quantity.ok() ? quantity->ToString() : "refused", row.want) << row.text;
   }
 }
 

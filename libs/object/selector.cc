@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
@@ -20,7 +21,12 @@ namespace {
 
 using Operator = Requirement::Operator;
 
-constexpr std::array<std::pair<absl::string_view, Operator>, 6> kOperators = {{
+struct NamedOperator {
+  absl::string_view name;
+  Operator op;
+};
+
+constexpr std::array<NamedOperator, 6> kOperators = {{
     {"In", Operator::kIn},
     {"NotIn", Operator::kNotIn},
     {"Exists", Operator::kExists},
@@ -58,12 +64,14 @@ absl::Status CheckValues(Operator op, const std::vector<std::string>& values) {
   return absl::OkStatus();
 }
 
+// Parses a label selector, whose grammar is:
+//
 // selector    = [requirement {"," requirement}]
 // requirement = ["!"] word | word ("=" | "==" | "!=" | ">" | "<") [word]
 //             | word ("in" | "notin") "(" [word] {"," [word]} ")"
-class Parser {
+class SelectorParser {
  public:
-  explicit Parser(absl::string_view text) : rest_(text) {}
+  explicit SelectorParser(absl::string_view text) : rest_(text) {}
 
   absl::StatusOr<Selector> ParseSelector() {
     std::vector<Requirement> requirements;
@@ -89,8 +97,9 @@ class Parser {
     if (Take(">")) return Requirement::Make(key, "Gt", {TakeWord()});
     if (Take("<")) return Requirement::Make(key, "Lt", {TakeWord()});
 
-    const bool in = Take("in");
-    if (!in && !Take("notin")) return Expected("=, !=, in, notin, > or <");
+    const bool is_in = Take("in");
+    const bool not_in = !is_in && Take("notin");
+    if (!is_in && !not_in) return Expected("=, !=, in, notin, > or <");
     if (!Take("(")) {
       return Expected("'('");
     }
@@ -101,15 +110,20 @@ class Parser {
     if (!Take(")")) {
       return Expected("',' or ')'");
     }
-    return Requirement::Make(key, in ? "In" : "NotIn", std::move(values));
+    return Requirement::Make(key, is_in ? "In" : "NotIn", std::move(values));
   }
 
+  // Skips white space, and returns whether nothing follows it.
   bool AtEnd() {
     rest_ = absl::StripLeadingAsciiWhitespace(rest_);
     return rest_.empty();
   }
 
-  bool Take(absl::string_view token) { return !AtEnd() && absl::ConsumePrefix(&rest_, token); }
+  // Consumes `token` if it comes next, and returns whether it did.
+  bool Take(absl::string_view token) {
+    if (AtEnd()) return false;
+    return absl::ConsumePrefix(&rest_, token);
+  }
 
   std::string TakeWord() {
     if (AtEnd()) return "";
@@ -134,15 +148,15 @@ absl::StatusOr<Requirement> Requirement::Make(absl::string_view key, absl::strin
     return absl::InvalidArgumentError(absl::StrCat("key ", QuotedExcerpt(key), ": ", problem));
   }
   const auto* known =
-      std::ranges::find_if(kOperators, [op](const auto& entry) { return entry.first == op; });
+      absl::c_find_if(kOperators, [op](const NamedOperator& entry) { return entry.name == op; });
   if (known == kOperators.end()) {
     return absl::InvalidArgumentError(
         absl::StrCat(QuotedExcerpt(op), " is not a selector operator"));
   }
-  if (absl::Status status = CheckValues(known->second, values); !status.ok()) return status;
-  std::ranges::sort(values);
+  if (absl::Status status = CheckValues(known->op, values); !status.ok()) return status;
+  absl::c_sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
-  return Requirement{std::string(key), known->second, std::move(values)};
+  return Requirement{std::string(key), known->op, std::move(values)};
 }
 
 bool Requirement::Accepts(std::optional<absl::string_view> value) const {
@@ -185,20 +199,20 @@ std::string Requirement::ToString() const {
     case Operator::kNotIn:
       break;
   }
-  const bool in = op == Operator::kIn;
-  if (values.size() == 1) return absl::StrCat(key, in ? "=" : "!=", values[0]);
-  return absl::StrCat(key, in ? " in (" : " notin (", absl::StrJoin(values, ","), ")");
+  const bool is_in = op == Operator::kIn;
+  if (values.size() == 1) return absl::StrCat(key, is_in ? "=" : "!=", values[0]);
+  return absl::StrCat(key, is_in ? " in (" : " notin (", absl::StrJoin(values, ","), ")");
 }
 
 Selector::Selector(std::vector<Requirement> requirements) : requirements_(std::move(requirements)) {
-  std::ranges::sort(requirements_, [](const Requirement& a, const Requirement& b) {
+  absl::c_sort(requirements_, [](const Requirement& a, const Requirement& b) {
     return std::tie(a.key, a.op, a.values) < std::tie(b.key, b.op, b.values);
   });
   requirements_.erase(std::unique(requirements_.begin(), requirements_.end()), requirements_.end());
 }
 
 absl::StatusOr<Selector> Selector::Parse(absl::string_view text) {
-  absl::StatusOr<Selector> selector = Parser(text).ParseSelector();
+  absl::StatusOr<Selector> selector = SelectorParser(text).ParseSelector();
   if (selector.ok()) return selector;
   return absl::InvalidArgumentError(absl::StrCat("unable to parse the label selector ",
                                                  QuotedExcerpt(text), ": ",
@@ -232,7 +246,7 @@ Selector Selector::FromEqualities(const StringMap& labels) {
 }
 
 bool Selector::Matches(const Labels& labels) const {
-  return std::ranges::all_of(requirements_, [&](const Requirement& requirement) {
+  return absl::c_all_of(requirements_, [&](const Requirement& requirement) {
     return requirement.Accepts(labels.Find(requirement.key));
   });
 }

@@ -15,7 +15,7 @@ namespace v1 {
 class LabelSelector;
 }
 
-// One test of one label.
+// A test of one label, such as "tier in (web, db)".
 struct Requirement {
   enum class Operator { kIn, kNotIn, kExists, kDoesNotExist, kGreaterThan, kLessThan };
 
@@ -23,19 +23,20 @@ struct Requirement {
   Operator op = Operator::kIn;
   std::vector<std::string> values;  // Sorted and distinct.
 
-  // `op` as a manifest spells it: In, NotIn, Exists, DoesNotExist, Gt or Lt. Fails on a key or
-  // value that no label could have, or on the wrong number of values.
+  // Builds a requirement. `op` is spelled as in a manifest: In, NotIn, Exists, DoesNotExist, Gt or
+  // Lt. Fails on a key or value that no label could have, or on the wrong number of values.
   static absl::StatusOr<Requirement> Make(absl::string_view key, absl::string_view op,
                                           std::vector<std::string> values);
 
-  // `value` is that of the label `key`, if there is one. NotIn accepts a missing label.
+  // Whether the requirement holds, given the value of the label `key`, or nothing if that label is
+  // missing. NotIn accepts a missing label.
   bool Accepts(std::optional<absl::string_view> value) const;
   std::string ToString() const;
 
   friend bool operator==(const Requirement&, const Requirement&) = default;
 };
 
-// A label selector: requirements that must all hold. One with none matches everything.
+// A label selector: requirements that must all hold. An empty selector matches everything.
 //
 //   Selector::Parse("app=web,tier notin (cache)")->Matches(pod.labels())
 class Selector {
@@ -43,16 +44,16 @@ class Selector {
   Selector() = default;
   explicit Selector(std::vector<Requirement> requirements);
 
-  // The syntax of `kubectl get -l`.
+  // Parses the syntax of `kubectl get -l`.
   static absl::StatusOr<Selector> Parse(absl::string_view text);
   static absl::StatusOr<Selector> From(const v1::LabelSelector& selector);
   static Selector FromEqualities(const StringMap& labels);
 
   bool Matches(const Labels& labels) const;
   bool empty() const { return requirements_.empty(); }
-  // Sorted by key.
+  // The requirements, sorted by key.
   const std::vector<Requirement>& requirements() const { return requirements_; }
-  // Parse() reads it back, and selectors with the same requirements give the same text.
+  // Returns text that Parse() reads back. Selectors with the same requirements give the same text.
   std::string ToString() const;
 
   friend bool operator==(const Selector&, const Selector&) = default;

@@ -41,7 +41,7 @@ TEST(SelectorTest, ReadsKubectlsSyntax) {
       {"-a=b", "refused"},
       {"a=b c", "refused"},
   };
-  for (const auto& c : cases) EXPECT_EQ(Outcome(c.text, labels), c.want) << c.text;
+  for (const auto& row : cases) EXPECT_EQ(Outcome(row.text, labels), row.want) << row.text;
 }
 
 TEST(SelectorTest, SurvivesItsOwnSpelling) {

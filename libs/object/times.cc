@@ -1,5 +1,7 @@
 #include "libs/object/times.h"
 
+#include <cstdint>
+
 #include <absl/strings/str_cat.h>
 
 namespace pinnace {
@@ -26,7 +28,8 @@ std::string FormatAge(absl::Duration age) {
   constexpr int64_t kHour = 60 * kMinute;
   constexpr int64_t kDay = 24 * kHour;
   constexpr int64_t kYear = 365 * kDay;
-  // Each band gives a count of its unit, and perhaps the rest in a smaller one.
+  // An age under a band's `below` is a count of the band's unit. If the band has a small unit, the
+  // remainder follows in that unit.
   constexpr struct {
     int64_t below, unit;
     const char* name;
@@ -45,8 +48,8 @@ std::string FormatAge(absl::Duration age) {
   for (const auto& band : kBands) {
     if (seconds >= band.below) continue;
     std::string text = absl::StrCat(seconds / band.unit, band.name);
-    const int64_t rest = band.small_unit == 0 ? 0 : seconds % band.unit / band.small_unit;
-    if (rest > 0) absl::StrAppend(&text, rest, band.small_name);
+    const int64_t remainder = band.small_unit == 0 ? 0 : seconds % band.unit / band.small_unit;
+    if (remainder > 0) absl::StrAppend(&text, remainder, band.small_name);
     return text;
   }
   return absl::StrCat(seconds / kYear, "y");

@@ -10,8 +10,8 @@ inline constexpr char kNodeLeaseNamespace[] = "kube-node-lease";
 
 inline constexpr char kDefaultScheduler[] = "default-scheduler";
 
+// The names of the components. The last two also name their component's Lease in kube-system.
 inline constexpr char kApiServerName[] = "api-server";
-// Components. Each is also the name of that component's Lease in kube-system.
 inline constexpr char kControllerManagerName[] = "controller-manager";
 inline constexpr char kSchedulerName[] = "scheduler";
 
@@ -21,10 +21,10 @@ inline constexpr char kArchLabel[] = "kubernetes.io/arch";
 inline constexpr char kZoneLabel[] = "topology.kubernetes.io/zone";
 inline constexpr char kNamespaceNameLabel[] = "kubernetes.io/metadata.name";
 
-// Where `kubectl apply` keeps the manifest that it last sent.
+// The annotation in which `kubectl apply` keeps the manifest that it last sent.
 inline constexpr char kLastAppliedAnnotation[] = "kubectl.kubernetes.io/last-applied-configuration";
 
-// On an EndpointSlice, the Service that it belongs to.
+// The label of an EndpointSlice that names its Service.
 inline constexpr char kServiceNameLabel[] = "kubernetes.io/service-name";
 
 // Every real node answers its own pods' DNS queries at this address.
@@ -37,12 +37,12 @@ inline constexpr char kUnschedulableTaint[] = "node.kubernetes.io/unschedulable"
 
 inline constexpr char kOrphanFinalizer[] = "orphan";
 inline constexpr char kForegroundFinalizer[] = "foregroundDeletion";
-// In a Namespace's spec.finalizers, until its contents are gone.
+// The finalizer that stays in a Namespace's spec.finalizers until its contents are gone.
 inline constexpr char kNamespaceFinalizer[] = "kubernetes";
 
 inline constexpr char kDeletionCostAnnotation[] = "controller.kubernetes.io/pod-deletion-cost";
 
-// These script a pod on a simulated node.
+// The annotations that script how a pod behaves on a simulated node.
 inline constexpr char kStartDelayAnnotation[] = "pinnace.dev/start-delay";
 inline constexpr char kRunForAnnotation[] = "pinnace.dev/run-for";
 inline constexpr char kExitCodeAnnotation[] = "pinnace.dev/exit-code";

@@ -1,18 +1,18 @@
 #include "libs/object/wire.h"
 
-#include <algorithm>
-
 #include <absl/algorithm/container.h>
 
 namespace pinnace::wire {
 namespace {
 
-enum WireType { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2, kFixed32 = 5 };
-
 constexpr uint64_t kMaxFieldNumber = (1 << 29) - 1;
+// Each byte of a varint holds seven bits of the value, and this bit if another byte follows.
+constexpr uint8_t kMoreBytes = 0x80;
 
+// Each Take function consumes one item from the front of `input`, and returns false if the item is
+// malformed or cut short.
 inline bool TakeVarint(absl::string_view& input, uint64_t& value) {
-  if (!input.empty() && static_cast<uint8_t>(input.front()) < 0x80) {
+  if (!input.empty() && static_cast<uint8_t>(input.front()) < kMoreBytes) {
     value = static_cast<uint8_t>(input.front());
     input.remove_prefix(1);
     return true;
@@ -22,7 +22,7 @@ inline bool TakeVarint(absl::string_view& input, uint64_t& value) {
     const auto byte = static_cast<uint8_t>(input.front());
     input.remove_prefix(1);
     value |= uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) return true;
+    if (byte < kMoreBytes) return true;
   }
   return false;
 }
@@ -36,25 +36,30 @@ inline bool TakeBytes(absl::string_view& input, uint64_t size, absl::string_view
 
 [[gnu::always_inline]] inline bool TakeField(absl::string_view& input, Field& field) {
   uint64_t tag = 0;
-  if (!TakeVarint(input, tag) || tag >> 3 == 0 || tag >> 3 > kMaxFieldNumber) return false;
-  field = {.number = static_cast<int>(tag >> 3)};
+  if (!TakeVarint(input, tag)) return false;
+  const uint64_t number = tag >> kWireTypeBits;
+  if (number == 0 || number > kMaxFieldNumber) return false;
+  field = {.number = static_cast<int>(number)};
   uint64_t size = 0;
-  switch (tag & 7) {
+  switch (tag & kWireTypeMask) {
     case kVarint:
       return TakeVarint(input, field.varint);
     case kLengthDelimited:
       return TakeVarint(input, size) && TakeBytes(input, size, field.bytes);
     case kFixed64:
-      return TakeBytes(input, 8, field.bytes);
+      return TakeBytes(input, sizeof(uint64_t), field.bytes);
     case kFixed32:
-      return TakeBytes(input, 4, field.bytes);
+      return TakeBytes(input, sizeof(uint32_t), field.bytes);
     default:
       return false;
   }
 }
 
 void PutVarint(std::string& output, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) output += static_cast<char>(value | 0x80);
+  while (value >= kMoreBytes) {
+    output += static_cast<char>(value | kMoreBytes);
+    value >>= 7;
+  }
   output += static_cast<char>(value);
 }
 
@@ -87,19 +92,19 @@ Field Find(absl::string_view message, absl::Span<const int> path) {
 }
 
 void AppendBytes(std::string& message, int number, absl::string_view value) {
-  PutVarint(message, static_cast<uint64_t>(number) << 3 | kLengthDelimited);
+  PutVarint(message, static_cast<uint64_t>(number) << kWireTypeBits | kLengthDelimited);
   PutVarint(message, value.size());
   message.append(value.data(), value.size());
 }
 
 void AppendVarint(std::string& message, int number, uint64_t value) {
-  PutVarint(message, static_cast<uint64_t>(number) << 3 | kVarint);
+  PutVarint(message, static_cast<uint64_t>(number) << kWireTypeBits | kVarint);
   PutVarint(message, value);
 }
 
 std::string Set(absl::string_view message, absl::Span<const int> path, absl::string_view value) {
-  size_t start = 0;
-  Field old;
+  size_t start = 0;  // The offset at which the field is, or belongs.
+  Field old;         // Empty if the message does not have the field yet.
   Reader reader(message);
   for (Field field; reader.Next(field) && field.number <= path.front();) {
     if (field.number == path.front()) {
@@ -113,9 +118,9 @@ std::string Set(absl::string_view message, absl::Span<const int> path, absl::str
     inner = Set(old.bytes, path.subspan(1), value);
     value = inner;
   }
-  constexpr size_t kTagAndLength = 6;
+  constexpr size_t kTagAndLengthBytes = 6;
   std::string result;
-  result.reserve(message.size() - old.whole.size() + value.size() + kTagAndLength);
+  result.reserve(message.size() - old.whole.size() + value.size() + kTagAndLengthBytes);
   result.append(message.begin(), message.begin() + start);
   AppendBytes(result, path.front(), value);
   result.append(message.begin() + start + old.whole.size(), message.end());

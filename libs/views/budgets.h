@@ -1,31 +1,36 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "libs/object/conditions.h"
 #include "libs/object/object.h"
 #include "libs/object/selector.h"
 #include "pinnace/v1/disruption_budget.pb.h"
 
+// Questions about a PodDisruptionBudget, shared by its controller and the api-server's evictions.
 namespace pinnace {
 
+// The type of the condition that says whether a budget allows an eviction now.
 inline constexpr char kDisruptionAllowed[] = "DisruptionAllowed";
-// That condition's reason when the budget's pods cannot be measured.
+// The reason of the DisruptionAllowed condition when the budget's pods cannot be counted.
 inline constexpr char kSyncFailed[] = "SyncFailed";
 
-// Nothing if it has none, and so guards no pod.
+// Returns a budget's selector. Returns nothing if the budget has none, and so covers no pod.
 inline std::optional<Selector> SelectorOfBudget(const Object& budget) {
   const auto spec = Object::Parsed<v1::PodDisruptionBudgetSpec>(budget.spec_bytes());
   absl::StatusOr<Selector> selector = Selector::From(spec.selector());
-  return spec.has_selector() && selector.ok() ? std::optional(*std::move(selector)) : std::nullopt;
+  if (!spec.has_selector() || !selector.ok()) return std::nullopt;
+  return *std::move(selector);
 }
 
+// Whether `budget` covers `pod`: they share a namespace, and the budget's selector matches.
 inline bool Guards(const Object& budget, const Object& pod) {
   const std::optional<Selector> selector = SelectorOfBudget(budget);
   return budget.ns() == pod.ns() && selector && selector->Matches(pod.labels());
 }
 
-// Sets the number, and the condition that goes with it.
+// Sets status.disruptionsAllowed, and the DisruptionAllowed condition that goes with it.
 inline void SetDisruptionsAllowed(v1::PodDisruptionBudgetStatus& status, int allowed,
                                   absl::Time now) {
   status.set_disruptions_allowed(allowed);

@@ -6,15 +6,16 @@
 
 #include "libs/object/object.h"
 
-// A PersistentVolumeClaim is a folder on one node.
+// Questions about PersistentVolumeClaims. In Pinnace, a claim's volume is a folder on one node.
 namespace pinnace {
 
-// Names that node, from when the first pod that uses the claim is bound.
+// The annotation that names a claim's node. It is set when the first pod that uses the claim is
+// bound.
 inline constexpr char kClaimNodeAnnotation[] = "pinnace.dev/node";
-// Keeps a claim for as long as a pod uses it.
+// The finalizer that keeps a claim for as long as a pod uses it.
 inline constexpr char kClaimProtectionFinalizer[] = "kubernetes.io/pvc-protection";
 
-// The names of the claims that a pod uses, which are in its namespace.
+// Returns the names of the claims that a pod uses, which are in the pod's namespace.
 std::vector<absl::string_view> ClaimsOf(const Object& pod);
 
 // Whether the claim's status.phase is Bound.

@@ -2,7 +2,8 @@
 
 namespace pinnace {
 
-// On a DaemonSet: a number that the api-server raises with each change of the template.
+// The annotation of a DaemonSet that holds a number, which the api-server raises with each change
+// of the pod template.
 inline constexpr char kTemplateGenerationAnnotation[] = "deprecated.daemonset.template.generation";
 
 }  // namespace pinnace

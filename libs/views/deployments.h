@@ -2,7 +2,7 @@
 
 namespace pinnace {
 
-// On a Deployment: the revision that its controller is to restore, or 0 for the one before.
+// The annotation of a Deployment that names the revision to roll back to. 0 means the previous one.
 inline constexpr char kRollbackToAnnotation[] = "deprecated.deployment.rollback.to";
 
 }  // namespace pinnace

@@ -8,10 +8,11 @@
 // Parts of an Event, read without parsing it.
 namespace pinnace {
 
+// Returns involvedObject.uid.
 absl::string_view InvolvedUidOf(const Object& event);
 
-// The two ways in which an Event says when it last happened: lastTimestamp, and
-// series.lastObservedTime. Each is the Unix epoch if it is not set.
+// An Event has two ways to say when it last happened: lastTimestamp, and series.lastObservedTime.
+// These functions return the Unix epoch for a time that is not set.
 absl::Time LastTimestampOf(const Object& event);
 absl::Time LastObservedTimeOf(const Object& event);
 

@@ -7,11 +7,12 @@ namespace {
 
 constexpr char kEveryAddress[] = "0.0.0.0";
 
-void Collect(const v1::Container& container, std::vector<HostPort>& ports) {
+void AppendHostPorts(const v1::Container& container, std::vector<HostPort>& ports) {
   for (const v1::ContainerPort& port : container.ports()) {
     if (port.host_port() <= 0) continue;
-    ports.push_back({port.host_ip().empty() ? kEveryAddress : port.host_ip(),
-                     port.protocol().empty() ? "TCP" : port.protocol(), port.host_port()});
+    ports.push_back({.ip = port.host_ip().empty() ? kEveryAddress : port.host_ip(),
+                     .protocol = port.protocol().empty() ? "TCP" : port.protocol(),
+                     .port = port.host_port()});
   }
 }
 
@@ -25,9 +26,9 @@ bool HostPort::ConflictsWith(const HostPort& other) const {
 std::vector<HostPort> HostPortsOf(const v1::PodSpec& spec) {
   std::vector<HostPort> ports;
   for (const v1::Container& container : spec.init_containers()) {
-    if (IsSidecar(container)) Collect(container, ports);
+    if (IsSidecar(container)) AppendHostPorts(container, ports);
   }
-  for (const v1::Container& container : spec.containers()) Collect(container, ports);
+  for (const v1::Container& container : spec.containers()) AppendHostPorts(container, ports);
   return ports;
 }
 

@@ -19,7 +19,7 @@ struct HostPort {
   friend auto operator<=>(const HostPort&, const HostPort&) = default;
 };
 
-// Those of the containers and sidecars.
+// Returns the host ports of a pod's containers and sidecars.
 std::vector<HostPort> HostPortsOf(const v1::PodSpec& spec);
 
 }  // namespace pinnace

@@ -1,6 +1,7 @@
 #include "libs/views/jobs.h"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <vector>
 
@@ -15,9 +16,10 @@
 namespace pinnace {
 
 std::optional<absl::Time> FinishOf(const v1::JobStatus& status) {
-  for (const v1::JobCondition& each : status.conditions()) {
-    if ((each.type() == kJobComplete || each.type() == kJobFailed) && each.status() == kTrue) {
-      return FromTimestamp(each.last_transition_time());
+  for (const v1::JobCondition& condition : status.conditions()) {
+    const bool is_terminal = condition.type() == kJobComplete || condition.type() == kJobFailed;
+    if (is_terminal && condition.status() == kTrue) {
+      return FromTimestamp(condition.last_transition_time());
     }
   }
   return std::nullopt;
@@ -28,12 +30,12 @@ std::optional<IndexSet> IndexSet::Parse(absl::string_view text) {
   if (text.empty()) return set;
   if (absl::c_any_of(text, absl::ascii_isspace)) return std::nullopt;
   for (const absl::string_view run : absl::StrSplit(text, ',')) {
-    const std::vector<absl::string_view> ends = absl::StrSplit(run, '-');
+    const std::vector<absl::string_view> bounds = absl::StrSplit(run, '-');
     int first = 0;
     int last = 0;
-    const bool numeric = ends.size() <= 2 && absl::SimpleAtoi(ends.front(), &first) &&
-                         absl::SimpleAtoi(ends.back(), &last);
-    const bool rises = first >= set.end() && (ends.size() == 1 || last > first);
+    const bool numeric = bounds.size() <= 2 && absl::SimpleAtoi(bounds.front(), &first) &&
+                         absl::SimpleAtoi(bounds.back(), &last);
+    const bool rises = first >= set.end() && (bounds.size() == 1 || last > first);
     if (!numeric || !rises || last == std::numeric_limits<int>::max()) return std::nullopt;
     set.AddRun(first, last + 1);
   }
@@ -51,6 +53,7 @@ void IndexSet::AddRun(int first, int end) {
 
 void IndexSet::Add(int index) {
   if (Contains(index)) return;
+  // A run that starts just after the index is joined to it.
   const auto next = runs_.extract(index + 1);
   AddRun(index, next ? next.mapped() : index + 1);
 }
@@ -73,10 +76,17 @@ int IndexSet::size() const {
 
 int IndexSet::CountSharedWith(const IndexSet& other) const {
   int count = 0;
-  for (auto a = runs_.begin(), b = other.runs_.begin();
-       a != runs_.end() && b != other.runs_.end();) {
-    count += std::max(0, std::min(a->second, b->second) - std::max(a->first, b->first));
-    ++(a->second < b->second ? a : b);
+  auto ours = runs_.begin();
+  auto theirs = other.runs_.begin();
+  while (ours != runs_.end() && theirs != other.runs_.end()) {
+    const int overlap_first = std::max(ours->first, theirs->first);
+    const int overlap_end = std::min(ours->second, theirs->second);
+    count += std::max(0, overlap_end - overlap_first);
+    if (ours->second < theirs->second) {
+      ++ours;
+    } else {
+      ++theirs;
+    }
   }
   return count;
 }
@@ -85,7 +95,8 @@ std::string IndexSet::ToString() const {
   std::string text;
   for (const auto& [first, end] : runs_) {
     absl::StrAppend(&text, text.empty() ? "" : ",", first);
-    if (end - first > 1) absl::StrAppend(&text, end - first == 2 ? "," : "-", end - 1);
+    const int length = end - first;
+    if (length > 1) absl::StrAppend(&text, length == 2 ? "," : "-", end - 1);
   }
   return text;
 }

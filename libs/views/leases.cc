@@ -1,5 +1,6 @@
 #include "libs/views/leases.h"
 
+#include "libs/object/kind.h"
 #include "libs/object/times.h"
 #include "libs/object/wire.h"
 #include "pinnace/v1/lease.pb.h"

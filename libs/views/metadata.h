@@ -9,12 +9,12 @@
 // Parts of any object's metadata that Object does not index.
 namespace pinnace {
 
-// metadata.deletionGracePeriodSeconds, or 0 if it is not set.
+// Returns metadata.deletionGracePeriodSeconds, or 0 if it is not set.
 int64_t DeletionGraceSecondsOf(const Object& object);
 
-// The serialised object, with `metadata` in place of its own.
+// Returns the object's bytes, with `metadata` in place of its own.
 std::string WithMetadata(const Object& object, const v1::ObjectMeta& metadata);
-// The serialised object `bytes`, with `revision` as its metadata.resourceVersion.
+// Returns the serialised object `bytes` with `revision` as its metadata.resourceVersion.
 std::string WithResourceVersion(absl::string_view bytes, Revision revision);
 
 }  // namespace pinnace

@@ -1,6 +1,6 @@
 #include "libs/views/node.h"
 
-#include <algorithm>
+#include <absl/algorithm/container.h>
 
 #include "libs/object/conditions.h"
 #include "libs/object/well_known.h"
@@ -25,11 +25,11 @@ bool IsNodeReady(const Object& node) {
 }
 
 bool TakesPods(const Object& node) {
-  const auto is_trouble = [](const v1::Taint& taint) {
+  const auto marks_unready = [](const v1::Taint& taint) {
     return taint.key() == kNotReadyTaint || taint.key() == kUnreachableTaint;
   };
   const auto spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
-  return IsNodeReady(node) && std::ranges::none_of(spec.taints(), is_trouble);
+  return IsNodeReady(node) && absl::c_none_of(spec.taints(), marks_unready);
 }
 
 absl::string_view PodCidrOf(const Object& node) {

@@ -17,8 +17,9 @@ bool MatchesTerm(const v1::NodeSelectorTerm& term, absl::string_view node_name,
   };
   // Validation allows only metadata.name, with In or NotIn and one value.
   const auto field_holds = [&](const v1::NodeSelectorRequirement& field) {
-    return field.values_size() == 1 &&
-           (field.values(0) == node_name) == (field.operator_() == "In");
+    if (field.values_size() != 1) return false;
+    const bool is_named = field.values(0) == node_name;
+    return field.operator_() == "In" ? is_named : !is_named;
   };
   return absl::c_all_of(term.match_expressions(), label_holds) &&
          absl::c_all_of(term.match_fields(), field_holds);
@@ -30,10 +31,11 @@ bool MeetsNodeAffinity(const v1::PodSpec& spec, absl::string_view node_name,
     if (node_labels.Find(key) != value) return false;
   }
   const v1::NodeAffinity& affinity = spec.affinity().node_affinity();
-  return !affinity.has_required_during_scheduling_ignored_during_execution() ||
-         absl::c_any_of(
-             affinity.required_during_scheduling_ignored_during_execution().node_selector_terms(),
-             [&](const auto& term) { return MatchesTerm(term, node_name, node_labels); });
+  if (!affinity.has_required_during_scheduling_ignored_during_execution()) return true;
+  const auto& required = affinity.required_during_scheduling_ignored_during_execution();
+  return absl::c_any_of(required.node_selector_terms(), [&](const v1::NodeSelectorTerm& term) {
+    return MatchesTerm(term, node_name, node_labels);
+  });
 }
 
 }  // namespace pinnace

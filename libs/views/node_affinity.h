@@ -5,11 +5,12 @@
 #include "libs/object/labels.h"
 #include "pinnace/v1/pod.pb.h"
 
-// Tests one node at a time, as an agent does when it admits a pod. The scheduler has an indexed
-// form of the same rules.
+// Node affinity, tested against one node at a time, as an agent does when it admits a pod. The
+// scheduler has an indexed form of the same rules.
 namespace pinnace {
 
-// A term that is empty, or has a requirement that makes no sense, matches no node.
+// Whether the node meets every requirement of `term`. A term that is empty, or has an invalid
+// requirement, matches no node.
 bool MatchesTerm(const v1::NodeSelectorTerm& term, absl::string_view node_name,
                  const Labels& node_labels);
 

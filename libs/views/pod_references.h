@@ -7,10 +7,10 @@
 #include "libs/object/kind.h"
 #include "pinnace/v1/pod.pb.h"
 
-// The ConfigMaps and Secrets that a pod names. Its agent reads them, and may read no others.
+// The ConfigMaps and Secrets that a pod names. The pod's agent reads them, and may read no others.
 namespace pinnace {
 
-// An object in the pod's namespace.
+// A ConfigMap or Secret in the pod's namespace.
 struct PodReference {
   const Kind* kind = nullptr;
   std::string name;
@@ -20,8 +20,10 @@ struct PodReference {
   }
 };
 
+// A set of references, ordered by kind and then by name.
 class PodReferences : public std::set<PodReference> {
  public:
+  // Returns the references in a pod's volumes, containers and imagePullSecrets.
   static PodReferences Of(const v1::PodSpec& spec) {
     PodReferences all;
     for (const v1::Volume& volume : spec.volumes()) all.Add(volume.volume_source());
@@ -31,6 +33,7 @@ class PodReferences : public std::set<PodReference> {
     return all;
   }
 
+  // Adds the objects that a volume's files come from.
   void Add(const v1::VolumeSource& volume) {
     Add(kinds::kConfigMap, NameIn(volume.config_map()));
     Add(kinds::kSecret, volume.secret().secret_name());
@@ -40,7 +43,7 @@ class PodReferences : public std::set<PodReference> {
     }
   }
 
-  // Those that its environment comes from.
+  // Adds the objects that a container's environment comes from.
   void Add(const v1::Container& container) {
     for (const v1::EnvFromSource& source : container.env_from()) {
       Add(kinds::kConfigMap, NameIn(source.config_map_ref()));
@@ -58,7 +61,7 @@ class PodReferences : public std::set<PodReference> {
     return source.local_object_reference().name();
   }
 
-  // A source that is not set has no name.
+  // Adds a reference, unless `name` is empty, as it is for a source that is not set.
   void Add(const Kind& kind, const std::string& name) {
     if (!name.empty()) insert(PodReference{&kind, name});
   }

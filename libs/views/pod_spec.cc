@@ -5,12 +5,13 @@
 namespace pinnace {
 namespace {
 
-// Whether this field of a PodSpec is an init container that is always restarted.
+// Whether a field of a PodSpec is a sidecar: an init container that is always restarted.
 bool IsSidecarField(const wire::Field& field) {
   return field.number == v1::PodSpec::kInitContainersFieldNumber &&
          wire::Bytes(field.bytes, {v1::Container::kRestartPolicyFieldNumber}) == "Always";
 }
 
+// Returns the number of a port of a serialised Container, or 0 if it has no such port.
 int NamedPortIn(absl::string_view container, absl::string_view name, absl::string_view protocol) {
   wire::Reader reader(container);
   for (wire::Field field; reader.Next(field);) {

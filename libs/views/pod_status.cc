@@ -12,7 +12,8 @@ namespace {
 
 constexpr int kSecondsField = google::protobuf::Timestamp::kSecondsFieldNumber;
 
-// The pod's serialised condition of that type if it is True, and otherwise empty.
+// Returns the pod's serialised condition of the given type if it is True, and otherwise an empty
+// view.
 absl::string_view TrueConditionOf(const Object& pod, absl::string_view type) {
   wire::Reader reader(pod.status_bytes());
   for (wire::Field field; reader.Next(field);) {

@@ -10,11 +10,13 @@
 // What a pod's status says, read without parsing the pod.
 namespace pinnace {
 
+// The phases of a pod.
 inline constexpr char kPending[] = "Pending";
 inline constexpr char kRunning[] = "Running";
 inline constexpr char kSucceeded[] = "Succeeded";
 inline constexpr char kFailed[] = "Failed";
 
+// The type of the condition that marks a pod as about to be deleted by a disruption.
 inline constexpr char kDisruptionTarget[] = "DisruptionTarget";
 
 absl::string_view PhaseOf(const Object& pod);
@@ -25,17 +27,18 @@ bool IsPodActive(const Object& pod);
 
 // Whether the pod's Ready condition is True.
 bool IsPodReady(const Object& pod);
-// When the pod became Ready, in Unix seconds, or nothing if it is not Ready. It is 0 if the
-// condition gives no time.
+// Returns when the pod became Ready, in Unix seconds, or nothing if it is not Ready. Returns 0 if
+// the condition gives no time.
 std::optional<int64_t> ReadySinceOf(const Object& pod);
-// The reason of the pod's DisruptionTarget condition, or empty unless that condition is True.
+// Returns the reason of the pod's DisruptionTarget condition, or an empty view unless that
+// condition is True.
 absl::string_view DisruptionReasonOf(const Object& pod);
 
-// Whether the pod has a status.startTime, which its node gives it on accepting it.
+// Whether the pod has a status.startTime, which its node sets on accepting the pod.
 bool HasStartTime(const Object& pod);
-// status.startTime, in Unix seconds.
+// Returns status.startTime in Unix seconds, or nothing if it is not set.
 std::optional<int64_t> StartTimeOf(const Object& pod);
-// status.reason, such as "Evicted".
+// Returns status.reason, such as "Evicted".
 absl::string_view StatusReasonOf(const Object& pod);
 absl::string_view PodIpOf(const Object& pod);
 absl::string_view NominatedNodeOf(const Object& pod);

@@ -14,20 +14,24 @@ namespace {
 constexpr char kResizePending[] = "PodResizePending";
 constexpr char kInfeasible[] = "Infeasible";
 
+// Raises each of `requests` to at least its amount in `floor`.
 void RaiseRequests(ResourceList& requests, const ResourceList& floor) {
   for (const auto& [name, amount] : floor) {
-    const auto own = requests.find(name);
-    if (own == requests.end() ||
-        Quantity::ParseOrZero(own->second.value()) < Quantity::ParseOrZero(amount.value())) {
+    const auto current = requests.find(name);
+    if (current == requests.end() ||
+        Quantity::ParseOrZero(current->second.value()) < Quantity::ParseOrZero(amount.value())) {
       requests[name] = amount;
     }
   }
 }
 
-void HoldRequests(const google::protobuf::RepeatedPtrField<v1::ContainerStatus>& statuses,
-                  bool counts_spec, v1::Container& container) {
-  const auto status = absl::c_find_if(
-      statuses, [&](const v1::ContainerStatus& each) { return each.name() == container.name(); });
+// Replaces a container's requests with what its status says that it holds. The requests in the spec
+// count too if `counts_spec` is set.
+void SetHeldRequests(const google::protobuf::RepeatedPtrField<v1::ContainerStatus>& statuses,
+                     bool counts_spec, v1::Container& container) {
+  const auto status = absl::c_find_if(statuses, [&](const v1::ContainerStatus& candidate) {
+    return candidate.name() == container.name();
+  });
   if (status == statuses.end() || !status->has_resources()) return;
   ResourceList& requests = *container.mutable_resources()->mutable_requests();
   if (!counts_spec) requests.clear();
@@ -35,7 +39,7 @@ void HoldRequests(const google::protobuf::RepeatedPtrField<v1::ContainerStatus>&
   RaiseRequests(requests, status->allocated_resources());
 }
 
-bool SaysInfeasible(absl::string_view condition) {
+bool IsInfeasibleResize(absl::string_view condition) {
   return wire::Bytes(condition, {v1::PodCondition::kTypeFieldNumber}) == kResizePending &&
          wire::Bytes(condition, {v1::PodCondition::kReasonFieldNumber}) == kInfeasible;
 }
@@ -49,11 +53,11 @@ v1::PodSpec SpecAsHeld(const v1::Pod& pod, UngrantedRequests ungranted) {
   const bool counts_spec = ungranted == UngrantedRequests::kCount && !is_infeasible;
   v1::PodSpec spec = pod.spec();
   for (v1::Container& container : *spec.mutable_containers()) {
-    HoldRequests(status.container_statuses(), counts_spec, container);
+    SetHeldRequests(status.container_statuses(), counts_spec, container);
   }
   for (v1::Container& container : *spec.mutable_init_containers()) {
     if (IsSidecar(container)) {
-      HoldRequests(status.init_container_statuses(), counts_spec, container);
+      SetHeldRequests(status.init_container_statuses(), counts_spec, container);
     }
   }
   return spec;
@@ -75,7 +79,7 @@ std::string HeldRequestsKey(const Object& pod) {
   if (key.empty()) return key;
   wire::Reader conditions(pod.status_bytes());
   for (wire::Field field; conditions.Next(field);) {
-    if (field.number == v1::PodStatus::kConditionsFieldNumber && SaysInfeasible(field.bytes)) {
+    if (field.number == v1::PodStatus::kConditionsFieldNumber && IsInfeasibleResize(field.bytes)) {
       key += kInfeasible;
     }
   }

@@ -41,10 +41,11 @@ TEST(SpecAsHeldTest, HoldsTheMostThatThePodHasOrMayGet) {
       {"infeasible", ResizedPod("6", "1", "1", "Infeasible"), 1000, 1000},
       {"infeasible while growing", ResizedPod("6", "2", "1", "Infeasible"), 2000, 2000},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
-    EXPECT_EQ(PodRequests(SpecAsHeld(c.pod, UngrantedRequests::kCount))["cpu"], c.for_scheduler);
-    EXPECT_EQ(PodRequests(SpecAsHeld(c.pod, UngrantedRequests::kIgnore))["cpu"], c.for_node);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.name);
+    EXPECT_EQ(PodRequests(SpecAsHeld(row.pod, UngrantedRequests::kCount))["cpu"],
+              row.for_scheduler);
+    EXPECT_EQ(PodRequests(SpecAsHeld(row.pod, UngrantedRequests::kIgnore))["cpu"], row.for_node);
   }
 }
 

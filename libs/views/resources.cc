@@ -10,11 +10,11 @@
 namespace pinnace {
 namespace {
 
-void Add(Amounts& total, const Amounts& more) {
+void AddAmounts(Amounts& total, const Amounts& more) {
   for (const auto& [name, amount] : more) total[name] = SaturatingAdd(total[name], amount);
 }
 
-void Raise(Amounts& peak, const Amounts& other) {
+void RaiseAmounts(Amounts& peak, const Amounts& other) {
   for (const auto& [name, amount] : other) peak[name] = std::max(peak[name], amount);
 }
 
@@ -46,16 +46,16 @@ Amounts PodRequests(const v1::PodSpec& spec, const RequestOptions& options) {
   for (const v1::Container& container : spec.init_containers()) {
     Amounts requests = RequestsOf(container, options);
     if (IsSidecar(container)) {
-      Add(total, requests);
+      AddAmounts(total, requests);
     } else {
-      Add(requests, total);
-      Raise(init_peak, requests);
+      AddAmounts(requests, total);
+      RaiseAmounts(init_peak, requests);
     }
   }
   for (const v1::Container& container : spec.containers()) {
-    Add(total, RequestsOf(container, options));
+    AddAmounts(total, RequestsOf(container, options));
   }
-  Raise(total, init_peak);
+  RaiseAmounts(total, init_peak);
 
   if (options.pod_level) {
     for (const auto& [name, amount] : AmountsOf(spec.resources().requests())) {
@@ -64,7 +64,7 @@ Amounts PodRequests(const v1::PodSpec& spec, const RequestOptions& options) {
       }
     }
   }
-  Add(total, AmountsOf(spec.overhead()));
+  AddAmounts(total, AmountsOf(spec.overhead()));
   return total;
 }
 

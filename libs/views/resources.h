@@ -8,30 +8,31 @@
 
 #include "pinnace/v1/pod.pb.h"
 
+// The amounts of resources that pods request and nodes offer.
 namespace pinnace {
 
 using ResourceList = google::protobuf::Map<std::string, google::protobuf::StringValue>;
 
-// Amounts by resource name: thousandths of a core for "cpu", and whole units for the rest.
+// Amounts by resource name: thousandths of a core for "cpu", and whole units for other resources.
 using Amounts = absl::btree_map<std::string, int64_t>;
 
 Amounts AmountsOf(const ResourceList& list);
 
-// Stops at the largest int64_t.
+// Returns a + b, or the largest int64_t if the sum overflows.
 int64_t SaturatingAdd(int64_t a, int64_t b);
 
 struct RequestOptions {
-  // Stands in for a container's request that is absent; an explicit 0 is kept.
+  // The request to assume for a container that states none. An explicit 0 is kept.
   Amounts if_absent;
   // Whether spec.resources, where it names a resource, replaces the containers' total.
   bool pod_level = true;
 };
 
-// What a pod needs reserved on its node: its containers and sidecars together, or the peak while an
-// init container runs if that is higher, plus the overhead.
+// Returns what a pod needs reserved on its node: the requests of its containers and sidecars
+// together, or the peak while an init container runs if that is higher, plus the overhead.
 Amounts PodRequests(const v1::PodSpec& spec, const RequestOptions& options = {});
 
-// An init container that keeps running beside the others.
+// Whether an init container is a sidecar, which keeps running beside the pod's containers.
 inline bool IsSidecar(const v1::Container& init_container) {
   return init_container.restart_policy() == "Always";
 }

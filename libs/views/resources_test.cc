@@ -9,7 +9,8 @@ namespace {
 
 TEST(PodRequestsTest, CountsSidecarsThePeakOfInitAndOverhead) {
   const auto spec = test::FromText<v1::PodSpec>(R"(
-      init_containers { restart_policy: "Always" resources { requests { key: "cpu" value { value: "1" } } } }
+      init_containers { restart_policy: "Always"
+                        resources { requests { key: "cpu" value { value: "1" } } } }
       init_containers { resources { requests { key: "cpu" value { value: "3" } } } }
       containers { resources { requests { key: "cpu" value { value: "2" } } } }
       overhead { key: "cpu" value { value: "100m" } })");

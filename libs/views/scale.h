@@ -8,9 +8,9 @@ namespace pinnace {
 // Whether objects of `kind` have a replica count. The functions below take only such objects.
 bool IsScalable(const Kind& kind);
 
-// spec.replicas: how many replicas are wanted.
+// Returns spec.replicas, the number of replicas that are wanted.
 int ReplicasOf(const Object& object);
-// status.replicas: how many replicas there are.
+// Returns status.replicas, the number of replicas that exist.
 int CurrentReplicasOf(const Object& object);
 // Sets spec.replicas in a parsed object.
 void SetReplicas(Message& object, int replicas);

@@ -5,12 +5,13 @@
 // Questions about the spec of a Service.
 namespace pinnace {
 
+// The values of spec.type.
 inline constexpr char kClusterIpService[] = "ClusterIP";
 inline constexpr char kNodePortService[] = "NodePort";
 inline constexpr char kLoadBalancerService[] = "LoadBalancer";
 inline constexpr char kExternalNameService[] = "ExternalName";
 
-// In place of a cluster IP, for a headless Service.
+// What a headless Service has in place of a cluster IP.
 inline constexpr char kNoClusterIp[] = "None";
 
 inline bool IsLoadBalancer(const v1::ServiceSpec& spec) {
@@ -25,14 +26,16 @@ inline bool IsHeadless(const v1::ServiceSpec& spec) {
 inline bool MayHaveNodePorts(const v1::ServiceSpec& spec) {
   return spec.type() == kNodePortService || IsLoadBalancer(spec);
 }
-// Whether a port that names no node port is given one.
+// Whether the api-server allocates a node port to each port that names none.
 inline bool GetsNodePorts(const v1::ServiceSpec& spec) {
   return spec.type() == kNodePortService ||
          (IsLoadBalancer(spec) && spec.allocate_load_balancer_node_ports());
 }
+// Whether the Service needs a healthCheckNodePort.
 inline bool HasHealthCheck(const v1::ServiceSpec& spec) {
   return IsLoadBalancer(spec) && spec.external_traffic_policy() == "Local";
 }
+// Whether the Service takes traffic from outside the cluster, and so has an externalTrafficPolicy.
 inline bool IsReachedFromOutside(const v1::ServiceSpec& spec) {
   return MayHaveNodePorts(spec) ||
          (spec.type() == kClusterIpService && !spec.external_ips().empty());

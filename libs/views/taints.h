@@ -4,16 +4,17 @@
 
 namespace pinnace {
 
+// The effects of a taint.
 inline constexpr char kNoSchedule[] = "NoSchedule";
 inline constexpr char kPreferNoSchedule[] = "PreferNoSchedule";
 inline constexpr char kNoExecute[] = "NoExecute";
 
 using Tolerations = google::protobuf::RepeatedPtrField<v1::Toleration>;
 
-// An empty key or effect in a toleration stands for any.
+// Whether `toleration` tolerates `taint`. An empty key or effect in a toleration matches any.
 bool Tolerates(const v1::Toleration& toleration, const v1::Taint& taint);
 
-// The first that tolerates the taint, or null.
+// Returns the first toleration that tolerates `taint`, or null if none does.
 const v1::Toleration* FindToleration(const Tolerations& tolerations, const v1::Taint& taint);
 
 }  // namespace pinnace

@@ -32,7 +32,7 @@ constexpr WorkloadFields kWorkloadFields[] = {
     WorkloadRow<v1::ReplicationControllerSpec>(kinds::kReplicationController),
 };
 
-// The numbers are 0 for a kind that is no workload.
+// Returns a kind's field numbers, which are 0 if the kind is not a workload.
 WorkloadFields WorkloadFieldsOf(const Kind& kind) {
   for (const WorkloadFields& fields : kWorkloadFields) {
     if (fields.kind == &kind) return fields;
@@ -74,7 +74,7 @@ std::string WithoutTemplate(const Object& workload) {
 Selector SelectorOf(const Object& workload) {
   const int field = WorkloadFieldsOf(workload.kind()).selector;
   if (&workload.kind() == &kinds::kReplicationController) {
-    // This kind's selector is a plain map of labels.
+    // A ReplicationController's selector is a plain map of labels.
     const std::string spec = wire::Only(workload.spec_bytes(), field);
     return Selector::FromEqualities(Object::Parsed<v1::ReplicationControllerSpec>(spec).selector());
   }
