@@ -15,16 +15,17 @@
 
 namespace pinnace {
 
+// The callback that gets the answer to a call.
 template <typename T>
 using Reply = absl::AnyInvocable<void(absl::StatusOr<T>)>;
 
-// Some objects of one kind. An empty member does not narrow it.
+// Which objects of one kind a list or a watch is about. A member that is empty sets no limit.
 struct Selection {
   const Kind* kind = nullptr;
   std::string ns;
   std::string label_selector;
   std::string field_selector;
-  // Only the Nodes with these names, or the Pods bound to them.
+  // Selects only the Nodes with these names, or the Pods that are bound to them.
   std::vector<std::string> nodes;
 };
 
@@ -34,7 +35,7 @@ struct ListRequest {
   std::string continue_token;
 };
 
-// All pages of one list show the cluster at the same revision.
+// One page of a list. All pages of one list show the cluster at the same revision.
 struct ListPage {
   std::vector<ObjectPtr> objects;
   Revision revision = 0;
@@ -49,9 +50,10 @@ struct ClusterInfo {
 
 struct WatchRequest {
   std::vector<Selection> selections;  // At most one for each kind.
-  // Reports the changes after this revision. Without it, begins with the current state, as kAdded.
+  // The watch reports the changes after this revision. Without a revision, the watch begins with
+  // the current state, as kAdded events.
   std::optional<Revision> after;
-  // If not empty, the cluster that `after` came from.
+  // The id of the cluster that `after` came from, or empty if it need not be checked.
   std::string cluster_id;
 };
 
@@ -65,15 +67,18 @@ struct WatchEvent {
 
 struct WatchBatch {
   std::vector<WatchEvent> events;  // Changes come in revision order, across kinds.
-  // Everything up to here has now been sent. It is 0 while more of the current state is to come.
+  // The revision up to which everything has now been sent, or 0 while more of the current state is
+  // to come.
   Revision revision = 0;
-  // In the first batch, which is sent at once even if it has no events.
+  // The cluster's settings. Only the first batch has them, and that batch is sent at once even if
+  // it has no events.
   std::optional<ClusterInfo> cluster;
 };
 
 struct WatchHandler {
   absl::AnyInvocable<void(WatchBatch)> on_batch;
-  // The last call. OutOfRange means that `after` cannot be served: start from the current state.
+  // Called last, when the watch ends. OutOfRange means that the request's `after` cannot be served,
+  // and that the caller must start again from the current state.
   absl::AnyInvocable<void(absl::Status)> on_end;
 };
 
@@ -86,8 +91,8 @@ class Client {
 
   virtual void Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) = 0;
   virtual void List(ListRequest request, Reply<ListPage> reply) = 0;
-  // Gives one result for each write. See IsOutcomeUnknown() for what an error of the whole batch
-  // or of one write may hide.
+  // Replies with one result for each write. An error, of the whole batch or of one write, does not
+  // always mean that nothing was written: see IsOutcomeUnknown().
   virtual void Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) = 0;
   virtual Handle Watch(WatchRequest request, WatchHandler handler) = 0;
 };

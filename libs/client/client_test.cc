@@ -64,7 +64,7 @@ class ClientTest : public testing::Test, public Client {
     watch_.on_end(status);
     time_.RunFor(absl::Seconds(1));
   }
-  // Gives every write of the oldest batch this result.
+  // Answers every write of the oldest unanswered batch with `result`, and returns that batch.
   WriteBatch Answer(const WriteResult& result) {
     time_.RunUntilIdle();
     auto [batch, reply] = std::move(commits_.at(0));

@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kRememberedObjects = 2048;
 constexpr double kBurst = 25;
-constexpr absl::Duration kRefill = absl::Minutes(5);
+constexpr absl::Duration kRefillInterval = absl::Minutes(5);
 constexpr size_t kMessagesBeforeCombining = 10;
 constexpr size_t kMaxMessageBytes = 4096;
 
@@ -25,11 +25,12 @@ constexpr size_t kMaxMessageBytes = 4096;
 struct Series {
   std::string reason;
   std::string message;  // Empty for the event that combines messages.
-  std::string name;
-  absl::Time first;
+  std::string name;     // Empty until the Event is first written.
+  absl::Time first;     // When the Event was first written.
   int count = 0;
 };
 
+// Returns the series that an occurrence counts towards, and adds it to `known` if it is new.
 Series& SeriesFor(std::vector<Series>& known, absl::string_view reason, absl::string_view message) {
   size_t same_reason = 0;
   for (Series& series : known) {
@@ -41,14 +42,15 @@ Series& SeriesFor(std::vector<Series>& known, absl::string_view reason, absl::st
   return known.emplace_back(Series{std::string(reason), std::string(message)});
 }
 
-// The object's name, cut so that the whole is a valid name too.
+// Returns the name of an event: its object's name, cut so that the whole is valid, and a timestamp.
 std::string EventName(absl::string_view object_name, int64_t stamp) {
-  absl::string_view stem = object_name.substr(0, 230);
+  constexpr size_t kMaxStemBytes = 230;
+  absl::string_view stem = object_name.substr(0, kMaxStemBytes);
   stem = stem.substr(0, stem.find_last_not_of(".-") + 1);
   return absl::StrCat(stem, ".", absl::Hex(stamp));
 }
 
-void Describe(const Object& object, v1::ObjectReference& reference) {
+void FillReference(const Object& object, v1::ObjectReference& reference) {
   reference.set_api_version(object.kind().ApiVersion());
   reference.set_kind(std::string(object.kind().name));
   reference.set_namespace_(std::string(object.ns()));
@@ -61,8 +63,9 @@ void Describe(const Object& object, v1::ObjectReference& reference) {
 
 // The events of one type about one object.
 struct EventRecorder::History {
-  double allowance = kBurst;
-  absl::Time last;
+  // A token bucket: each event that is written takes one token, and each kRefillInterval adds one.
+  double tokens = kBurst;
+  absl::Time last_recorded;
   std::vector<Series> series;
 };
 
@@ -87,13 +90,14 @@ void EventRecorder::Record(const Object& about, absl::string_view type, absl::st
   const absl::Time now = env_.clock.Now();
   message = Truncate(message, kMaxMessageBytes);
   History& history = HistoryOf(about, type);
-  const absl::Duration quiet = std::max(now - std::exchange(history.last, now), absl::Duration());
-  history.allowance = std::min(kBurst, history.allowance + absl::FDivDuration(quiet, kRefill));
-  if (quiet > 2 * kRefill) history.series.clear();
+  const absl::Duration idle = std::max(now - history.last_recorded, absl::ZeroDuration());
+  history.last_recorded = now;
+  history.tokens = std::min(kBurst, history.tokens + absl::FDivDuration(idle, kRefillInterval));
+  if (idle > 2 * kRefillInterval) history.series.clear();
   Series& series = SeriesFor(history.series, reason, message);
   ++series.count;
-  if (history.allowance < 1) return;
-  --history.allowance;
+  if (history.tokens < 1) return;
+  --history.tokens;
 
   const bool is_new = series.name.empty();
   if (is_new) {
@@ -105,11 +109,11 @@ void EventRecorder::Record(const Object& about, absl::string_view type, absl::st
   event.mutable_metadata()->set_name(series.name);
   event.mutable_metadata()->set_namespace_(about.ns().empty() ? kDefaultNamespace
                                                               : std::string(about.ns()));
-  Describe(about, *event.mutable_involved_object());
+  FillReference(about, *event.mutable_involved_object());
   event.set_type(std::string(type));
   event.set_reason(series.reason);
-  event.set_message(
-      absl::StrCat(series.message == message ? "" : "(combined from similar events): ", message));
+  const bool is_combined = series.message != message;
+  event.set_message(absl::StrCat(is_combined ? "(combined from similar events): " : "", message));
   event.set_count(series.count);
   *event.mutable_first_timestamp() = ToTimestamp(series.first);
   *event.mutable_last_timestamp() = ToTimestamp(now);

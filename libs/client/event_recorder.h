@@ -12,14 +12,14 @@
 
 namespace pinnace {
 
-// Tells users what a component did, as Event objects. Best effort: an event that cannot be written
-// is dropped.
+// Tells users what a component did, as Event objects. An event that cannot be written is dropped.
 //
 //   events.Normal(*pod, "Scheduled", "Successfully assigned default/web to node-1");
 //
-// As in Kubernetes, a repeat raises the count of the earlier event; from the tenth message with
-// one reason on one object, they share an event; and each object gets 25 events of a type at once,
-// then one every five minutes.
+// As in Kubernetes, three rules keep the number of events down:
+//   - A repeated event raises the count of the earlier one.
+//   - From the tenth message with the same reason on one object, the messages share one event.
+//   - Each object gets a burst of 25 events of a type, and then one every five minutes.
 class EventRecorder {
  public:
   // `component` and `host` become the event's source.
@@ -40,9 +40,11 @@ class EventRecorder {
   Writer& writer_;
   const std::string component_;
   const std::string host_;
-  // Recent objects only: when `recent_` is full it becomes `older_`, whose entries are dropped.
+  // The histories of recent objects, by uid and event type. When `recent_` is full it replaces
+  // `older_`, whose entries are dropped.
   absl::flat_hash_map<std::string, std::unique_ptr<History>> recent_;
   absl::flat_hash_map<std::string, std::unique_ptr<History>> older_;
+  // The timestamp in the name of the newest event. Each name gets a later one, so names are unique.
   int64_t last_stamp_ = 0;
 };
 

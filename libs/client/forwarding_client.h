@@ -7,7 +7,7 @@
 
 namespace pinnace {
 
-// Passes every call on to another client. A subclass overrides the calls that it has a part in.
+// A Client that passes every call on to another. A subclass overrides the calls that it changes.
 class ForwardingClient : public Client {
  public:
   explicit ForwardingClient(Client& inner) : inner_(inner) {}

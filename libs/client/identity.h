@@ -11,7 +11,7 @@ struct Identity {
 
   Role role = Role::kAnonymous;
   std::string name;
-  // The nodes that an agent hosts, sorted. It may touch only these and their pods.
+  // The nodes that an agent hosts, sorted. The agent may touch only these nodes and their pods.
   std::vector<std::string> nodes;
 };
 

@@ -11,7 +11,8 @@
 namespace pinnace {
 namespace {
 
-// Short, because a node has only a few seconds to be heard from once the api-server is back.
+// The back-off is short, because a node has only a few seconds to be heard from once the api-server
+// is back.
 constexpr Backoff kReconnect{absl::Milliseconds(5), absl::Milliseconds(200)};
 
 }  // namespace
@@ -67,8 +68,7 @@ void Informer::Connect() {
 
 void Informer::OnBatch(WatchBatch batch) {
   if (batch.cluster) cluster_ = *std::move(batch.cluster);
-  // Revisions that were awaited before the state was read again may be another cluster's.
-  std::multimap<Revision, Task> overtaken;
+  std::multimap<Revision, Task> relist_waiters;
   if (resumable_) {
     for (const WatchEvent& event : batch.events) {
       if (event.type == WatchEvent::Type::kDeleted) {
@@ -82,13 +82,15 @@ void Informer::OnBatch(WatchBatch batch) {
     if (batch.revision == 0) return;
     ReplaceState();
     resumable_ = true;
-    overtaken.swap(overtaken_waiters_);
+    relist_waiters.swap(relist_waiters_);
   }
   revision_ = batch.revision;
   failures_ = 0;
-  for (auto& [revision, task] : overtaken) task();
+  for (auto& [revision, task] : relist_waiters) task();
   while (!waiters_.empty() && waiters_.begin()->first <= revision_) {
-    waiters_.extract(waiters_.begin()).mapped()();
+    auto waiter = waiters_.extract(waiters_.begin());
+    Task& task = waiter.mapped();
+    task();
   }
   SetConnected(true);
 }
@@ -96,7 +98,7 @@ void Informer::OnBatch(WatchBatch batch) {
 void Informer::OnEnd(const absl::Status& status) {
   if (absl::IsOutOfRange(status)) {
     resumable_ = false;
-    overtaken_waiters_.merge(waiters_);
+    relist_waiters_.merge(waiters_);
   }
   incoming_state_.clear();
   // A component may well start before its api-server, so only a lasting failure is worth a line.
@@ -105,11 +107,14 @@ void Informer::OnEnd(const absl::Status& status) {
     Log(LogLevel::kWarning, "no watch on the api-server: ", status.message());
   }
   SetConnected(false);
-  retry_ = env_.executor.RunAfter(kReconnect.After(++failures_), [this] { Connect(); });
+  ++failures_;
+  retry_ = env_.executor.RunAfter(kReconnect.After(failures_), [this] { Connect(); });
 }
 
 void Informer::ReplaceState() {
   std::vector<ObjectPtr> state = std::exchange(incoming_state_, {});
+  // The new state by kind number, for finding the cached objects that are gone. A kind with nothing
+  // cached can have lost nothing, and is left out.
   std::map<int, ObjectTable> present;
   for (const ObjectPtr& object : state) {
     if (!cache(object->kind()).empty()) present[object->kind().number].Put(object);
@@ -147,7 +152,8 @@ void Informer::Remove(const Object& object) {
 }
 
 void Informer::SetConnected(bool connected) {
-  if (std::exchange(connected_, connected) == connected) return;
+  if (connected == connected_) return;
+  connected_ = connected;
   if (connected) Log(LogLevel::kInfo, "watching the api-server from revision ", revision_);
   for (Task& handler : connection_handlers_) handler();
 }

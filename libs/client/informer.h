@@ -14,7 +14,7 @@
 namespace pinnace {
 
 // A cache of the objects that a component cares about, kept current by one watch over all their
-// kinds. So the cache always shows the cluster as it was at some one revision.
+// kinds. The cache therefore always shows the cluster as it was at some one revision.
 //
 //   informer.OnChange(kinds::kPod, [&](const ObjectPtr& before, const ObjectPtr& after) { ... });
 //   informer.Start();
@@ -25,29 +25,31 @@ namespace pinnace {
 // batch is not in the cache yet.
 class Informer {
  public:
-  // `before` is null for a new object and `after` for a removed one. When neither is, they have
-  // the same uid: a namesake that replaces an object is a removal and an addition.
+  // Called with a null `before` for a new object, and a null `after` for a removed one. When
+  // neither is null, they have the same uid: an object that replaces a namesake is reported as a
+  // removal and then an addition.
   using ChangeHandler = absl::AnyInvocable<void(const ObjectPtr& before, const ObjectPtr& after)>;
 
   Informer(Environment env, Client& client);
 
-  // Set-up, before Start(). OnChange follows every object of the kind unless Follow narrows it.
+  // Follow(), OnChange() and OnConnectionChange() must be called before Start(). OnChange() makes
+  // the informer follow every object of the kind, unless Follow() gives a narrower selection.
   void Follow(Selection selection);
   void OnChange(const Kind& kind, ChangeHandler handler);
-  // Called whenever connected() changes.
+  // Adds a handler that is called whenever connected() changes.
   void OnConnectionChange(Task handler);
   void Start();
 
-  // Of a kind that is followed.
+  // Returns the cached objects of a kind, which must be one that is followed.
   const ObjectTable& cache(const Kind& kind) const;
   // Whether the cache is complete and the watch is open.
   bool connected() const { return connected_; }
   Revision revision() const { return revision_; }
-  // Known once it has connected.
+  // The cluster's settings, which are known once the informer has connected.
   const ClusterInfo& cluster() const { return cluster_; }
 
-  // Runs `task` once the cache has reached `revision`, from inside this call if it already has.
-  // The write that gave the revision must have set `advance_watches`.
+  // Runs `task` once the cache has reached `revision`, from inside this call if it already has. The
+  // batch whose write gave the revision must have set `advance_watches`.
   void WhenAt(Revision revision, Task task);
 
  private:
@@ -61,6 +63,7 @@ class Informer {
   void Connect();
   void OnBatch(WatchBatch batch);
   void OnEnd(const absl::Status& status);
+  // Makes the cache equal to `incoming_state_`, and tells the handlers the difference.
   void ReplaceState();
   void Put(const ObjectPtr& object);
   void Remove(const Object& object);
@@ -70,15 +73,19 @@ class Informer {
   Client& client_;
   std::map<int, Followed> followed_;  // By the kind's number.
   std::vector<Task> connection_handlers_;
+  // The tasks of WhenAt(), by the revision that they await.
   std::multimap<Revision, Task> waiters_;
-  std::multimap<Revision, Task> overtaken_waiters_;  // Run when the state has been read again.
+  // The tasks that were waiting when the watch could not be resumed. Their revisions may be another
+  // cluster's, so they run as soon as the state has been read again.
+  std::multimap<Revision, Task> relist_waiters_;
 
   ClusterInfo cluster_;
   Revision revision_ = 0;
   bool connected_ = false;
+  // Whether a new watch can go on from `revision_`. If not, it must begin with the current state.
   bool resumable_ = false;
-  std::vector<ObjectPtr> incoming_state_;
-  int failures_ = 0;
+  std::vector<ObjectPtr> incoming_state_;  // The current state, while it is still arriving.
+  int failures_ = 0;  // How many watches in a row have ended without a complete batch.
   Handle watch_;
   Timer retry_;
 };

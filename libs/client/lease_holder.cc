@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <limits>
 #include <utility>
+#include <vector>
+
+#include <absl/strings/str_cat.h>
 
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
@@ -13,15 +16,18 @@
 namespace pinnace {
 namespace {
 
-constexpr Backoff kRaiseRetry{absl::Milliseconds(5), absl::Milliseconds(200)};
+constexpr Backoff kAcquireBackoff{absl::Milliseconds(5), absl::Milliseconds(200)};
 constexpr int32_t kMaxEpoch = std::numeric_limits<int32_t>::max();
 
-constexpr absl::Duration kLeaseRenewal = absl::Milliseconds(500);
-constexpr absl::Duration kLeasePoll = absl::Milliseconds(250);
-// Counted in answers, so that a time without an api-server deposes nobody.
+constexpr absl::Duration kRenewInterval = absl::Milliseconds(500);
+constexpr absl::Duration kPollInterval = absl::Milliseconds(250);
+// The leader's silence is counted in answered polls and not in time, so that an outage of the
+// api-server deposes nobody.
 constexpr int kPollsToTakeOver = 12;
 
-absl::StatusOr<Revision> RevisionOfOnly(const absl::StatusOr<std::vector<WriteResult>>& results) {
+// Returns the revision of a batch's only write, or the error of the batch or of that write.
+absl::StatusOr<Revision> RevisionOfOnlyWrite(
+    const absl::StatusOr<std::vector<WriteResult>>& results) {
   if (!results.ok()) return results.status();
   if (!results->front().status.ok()) return results->front().status;
   return results->front().revision;
@@ -37,44 +43,57 @@ LeaseHolder::LeaseHolder(Environment env, Client& client, Informer& informer, Le
       options_(std::move(options)),
       holder_(options_.elect ? options_.name + "_" + env.random.Uuid() : options_.name),
       on_change_(std::move(on_change)) {
+  informer_.OnConnectionChange([this] { OnConnectionChange(); });
+}
+
+void LeaseHolder::OnConnectionChange() {
   // A cluster that was restored from a snapshot has an old lease, or another cluster's.
-  informer_.OnConnectionChange([this] {
-    if (std::exchange(cluster_id_, informer_.cluster().id) != informer_.cluster().id || !epoch_) {
-      Raise();
-    }
-  });
+  const bool cluster_changed = cluster_id_ != informer_.cluster().id;
+  cluster_id_ = informer_.cluster().id;
+  if (cluster_changed || !epoch_) Raise();
 }
 
 void LeaseHolder::Raise() {
-  if (std::exchange(raising_, true)) return;
-  next_.Cancel();
-  if (std::exchange(epoch_, std::nullopt)) on_change_();
+  if (acquiring_) return;
+  acquiring_ = true;
+  timer_.Cancel();
+  if (epoch_) {
+    epoch_.reset();
+    on_change_();
+  }
   Read();
 }
 
 void LeaseHolder::Read() {
   client_.Get(kinds::kLease, {kSystemNamespace, name()},
-              [this](const absl::StatusOr<ObjectPtr>& lease) {
-                if (!lease.ok() && !absl::IsNotFound(lease.status())) {
-                  return RetryRead(lease.status());
-                }
-                if (MayTake(lease.value_or(nullptr))) return Take(lease.value_or(nullptr));
-                next_ = env_.executor.RunAfter(kLeasePoll, [this] { Read(); });
-              });
+              [this](const absl::StatusOr<ObjectPtr>& lease) { OnRead(lease); });
 }
 
-bool LeaseHolder::MayTake(const ObjectPtr& current) {
+void LeaseHolder::OnRead(const absl::StatusOr<ObjectPtr>& lease) {
+  if (!lease.ok() && !absl::IsNotFound(lease.status())) {
+    RetryRead(lease.status());
+    return;
+  }
+  const ObjectPtr current = lease.value_or(nullptr);
+  if (ShouldAcquire(current)) {
+    Acquire(current);
+  } else {
+    timer_ = env_.executor.RunAfter(kPollInterval, [this] { Read(); });
+  }
+}
+
+bool LeaseHolder::ShouldAcquire(const ObjectPtr& current) {
   if (!options_.elect || current == nullptr) return true;
   const std::string holder = current->As<v1::Lease>().spec().holder_identity();
   if (holder == holder_) return true;
-  if (rivals_revision_ == 0) Log(LogLevel::kInfo, "standing by, as ", holder, " leads");
-  unchanged_polls_ = rivals_revision_ == current->revision() ? unchanged_polls_ + 1 : 0;
-  rivals_revision_ = current->revision();
+  if (leader_revision_ == 0) Log(LogLevel::kInfo, "standing by, as ", holder, " leads");
+  unchanged_polls_ = leader_revision_ == current->revision() ? unchanged_polls_ + 1 : 0;
+  leader_revision_ = current->revision();
   return unchanged_polls_ >= kPollsToTakeOver;
 }
 
 // The write names the revision that it replaces, so an attempt that lands late does nothing.
-void LeaseHolder::Take(const ObjectPtr& current) {
+void LeaseHolder::Acquire(const ObjectPtr& current) {
   v1::Lease lease = current != nullptr ? current->As<v1::Lease>() : v1::Lease();
   lease.mutable_metadata()->set_namespace_(kSystemNamespace);
   lease.mutable_metadata()->set_name(name());
@@ -89,45 +108,61 @@ void LeaseHolder::Take(const ObjectPtr& current) {
   *spec.mutable_acquire_time() = ToMicroTimestamp(env_.clock.Now());
   if (options_.elect) {
     spec.set_lease_duration_seconds(
-        static_cast<int32_t>(absl::ToInt64Seconds(kLeasePoll * kPollsToTakeOver)));
+        static_cast<int32_t>(absl::ToInt64Seconds(kPollInterval * kPollsToTakeOver)));
   }
 
   WriteBatch batch{.return_objects = false, .advance_watches = true};
   batch.writes.push_back(current != nullptr ? Write::ToUpdate(lease) : Write::ToCreate(lease));
   client_.Commit(std::move(batch), [this, epoch, bytes = Encode(lease)](const auto& results) {
-    const absl::StatusOr<Revision> revision = RevisionOfOnly(results);
-    if (!revision.ok()) return RetryRead(revision.status());
+    const absl::StatusOr<Revision> revision = RevisionOfOnlyWrite(results);
+    if (!revision.ok()) {
+      RetryRead(revision.status());
+      return;
+    }
     informer_.WhenAt(*revision, [this, epoch, bytes, revision = *revision] {
-      raising_ = false;
-      failures_ = 0;
-      epoch_ = last_epoch_ = epoch;
-      if (std::exchange(rivals_revision_, 0) != 0) {
-        Log(LogLevel::kInfo, "leading, at epoch ", epoch);
-      }
-      if (options_.elect) RenewSoon(bytes, revision);
-      on_change_();
+      OnAcquired(epoch, bytes, revision);
     });
   });
+}
+
+void LeaseHolder::OnAcquired(int32_t epoch, const std::string& lease, Revision revision) {
+  acquiring_ = false;
+  failures_ = 0;
+  epoch_ = epoch;
+  last_epoch_ = epoch;
+  const bool was_standing_by = leader_revision_ != 0;
+  leader_revision_ = 0;
+  if (was_standing_by) Log(LogLevel::kInfo, "leading, at epoch ", epoch);
+  if (options_.elect) RenewSoon(lease, revision);
+  on_change_();
 }
 
 void LeaseHolder::RetryRead(const absl::Status& why) {
   Log(LogLevel::kDebug, "cannot raise the epoch yet: ", why.message());
   unchanged_polls_ = 0;
-  next_ = env_.executor.RunAfter(kRaiseRetry.After(++failures_), [this] { Read(); });
+  ++failures_;
+  timer_ = env_.executor.RunAfter(kAcquireBackoff.After(failures_), [this] { Read(); });
 }
 
 void LeaseHolder::RenewSoon(std::string lease, Revision revision) {
-  next_ = env_.executor.RunAfter(kLeaseRenewal, [this, bytes = std::move(lease), revision] {
-    auto renewed = Object::Parsed<v1::Lease>(bytes);
-    renewed.mutable_metadata()->set_resource_version(absl::StrCat(revision));
-    *renewed.mutable_spec()->mutable_renew_time() = ToMicroTimestamp(env_.clock.Now());
-    client_.Commit({.writes = {Write::ToUpdate(renewed)}, .return_objects = false},
-                   [this, bytes, revision, epoch = epoch_](const auto& results) {
-                     if (epoch != epoch_) return;
-                     const absl::StatusOr<Revision> written = RevisionOfOnly(results);
-                     if (results.ok() && !written.ok()) return Raise();
-                     RenewSoon(bytes, written.value_or(revision));
-                   });
+  timer_ = env_.executor.RunAfter(
+      kRenewInterval, [this, lease = std::move(lease), revision] { Renew(lease, revision); });
+}
+
+void LeaseHolder::Renew(const std::string& lease, Revision revision) {
+  auto renewed = Object::Parsed<v1::Lease>(lease);
+  renewed.mutable_metadata()->set_resource_version(absl::StrCat(revision));
+  *renewed.mutable_spec()->mutable_renew_time() = ToMicroTimestamp(env_.clock.Now());
+  WriteBatch batch{.writes = {Write::ToUpdate(renewed)}, .return_objects = false};
+  client_.Commit(std::move(batch), [this, lease, revision, epoch = epoch_](const auto& results) {
+    if (epoch != epoch_) return;
+    const absl::StatusOr<Revision> written = RevisionOfOnlyWrite(results);
+    const bool refused = results.ok() && !written.ok();
+    if (refused) {
+      Raise();
+    } else {
+      RenewSoon(lease, written.value_or(revision));
+    }
   });
 }
 

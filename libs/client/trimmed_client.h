@@ -6,13 +6,13 @@
 
 namespace pinnace {
 
-// `object` without those fields of its metadata, and those of its spec. If it has none of them, it
-// is returned as it is, and nothing is copied.
+// Returns `object` without the fields of its metadata and of its spec that have the given numbers.
+// If it has none of them, it is returned as it is, and nothing is copied.
 ObjectPtr WithoutFields(ObjectPtr object, absl::Span<const int> of_metadata,
                         absl::Span<const int> of_spec = {});
 
-// A component may leave managedFields out of any write: it names no field manager, so the
-// api-server keeps the stored ones.
+// Returns `object` without metadata.managedFields. A component may leave them out of any write: it
+// names no field manager, so the api-server keeps the stored ones.
 ObjectPtr WithoutManagedFields(ObjectPtr object);
 
 // Passes every call on, and trims the objects that watches deliver, so that an informer caches only

@@ -14,16 +14,16 @@
 
 namespace pinnace {
 
-// What one look at an object decided.
+// What one reconcile of an object decided.
 struct Step {
   std::vector<Write> writes;
-  // Looks again after this long, for a decision that time alone will change.
+  // How long until the key is reconciled again, for a decision that time alone will change.
   std::optional<absl::Duration> again_after;
-  // Gets one result for each write, once the cache shows them all.
+  // Called with one result for each write, once the cache shows them all.
   absl::AnyInvocable<void(absl::Span<const WriteResult>)> on_results;
 };
 
-// The shell of a level-triggered controller: events add keys, and `reconcile` turns a key and the
+// The loop of a level-triggered controller: events add keys, and `reconcile` turns a key and the
 // cache into writes.
 //
 //   WorkQueue queue("nodes", env, writer, [this](const ObjectKey& key) { return Reconcile(key); });
@@ -37,18 +37,21 @@ class WorkQueue {
  public:
   using Reconcile = absl::AnyInvocable<Step(const ObjectKey&)>;
 
-  // `name` labels its metrics.
+  // `name` labels the queue's metrics.
   WorkQueue(absl::string_view name, Environment env, Writer& writer, Reconcile reconcile);
 
-  // A key that is already waiting keeps its place.
+  // Asks for `key` to be reconciled. A key that is already waiting keeps its place.
   void Add(const ObjectKey& key);
 
  private:
+  // The state of a key that is waiting, being reconciled, or due to come back later.
   struct Entry {
-    bool wanted = false;   // It should run; it is in `waiting_` unless it is `writing`.
-    bool writing = false;  // The writes of its last step have not settled.
-    int failures = 0;
-    std::optional<Timer> timer;
+    // Whether the key needs a reconcile. A dirty key is in `waiting_`, unless it is `processing`.
+    bool dirty = false;
+    // Whether the key is being reconciled, or the writes of its last step have not settled.
+    bool processing = false;
+    int failures = 0;            // How many steps in a row have had a write fail.
+    std::optional<Timer> timer;  // Adds the key again, after a back-off or `again_after`.
   };
 
   void RetryFailed();

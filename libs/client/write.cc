@@ -1,5 +1,7 @@
 #include "libs/client/write.h"
 
+#include <utility>
+
 #include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 
@@ -11,7 +13,8 @@ ObjectKey KeyOf(const Message& object) {
   return {metadata.namespace_(), metadata.name()};
 }
 
-Write About(const Object& object, Write::Action action) {
+// Returns a write to `object` that has the object's uid as its precondition.
+Write WriteTo(const Object& object, Write::Action action) {
   return {.kind = &object.kind(),
           .key = object.key(),
           .action = std::move(action),
@@ -39,12 +42,12 @@ Write Write::ToSetStatus(const Object& object, const Message& status) {
           .action = Update{std::move(bytes), Subresource::kStatus}};
 }
 
-Write Write::ToDelete(const Object& object, Delete options) { return About(object, options); }
+Write Write::ToDelete(const Object& object, Delete options) { return WriteTo(object, options); }
 
-Write Write::ToDelete(const Object& object) { return About(object, Delete()); }
+Write Write::ToDelete(const Object& object) { return WriteTo(object, Delete()); }
 
 Write Write::ToBind(const Object& pod, absl::string_view node) {
-  return About(pod, Bind{std::string(node)});
+  return WriteTo(pod, Bind{std::string(node)});
 }
 
 }  // namespace pinnace

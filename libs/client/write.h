@@ -33,7 +33,8 @@ struct Write {
   struct Create {
     std::string bytes;
   };
-  // Conflicts if the bytes state a resourceVersion or uid that is not the stored one.
+  // Replaces an object. Conflicts if the bytes state a resourceVersion or uid that is not the
+  // stored one.
   struct Update {
     std::string bytes;
     Subresource subresource = Subresource::kNone;
@@ -68,17 +69,18 @@ struct Write {
   using Action = std::variant<Create, Update, Patch, Apply, Delete, Scale, Bind, Evict>;
 
   const Kind* kind = nullptr;
-  // The name is empty when creating with generateName. A name or namespace that the body leaves
-  // out is taken from here; one that differs is refused.
+  // The object's key, whose name is empty when creating with generateName. A name or namespace that
+  // the body leaves out is taken from the key, and one that differs from the key's is refused.
   ObjectKey key;
   Action action;
 
-  // Preconditions, where not empty or 0. The write conflicts unless the stored object has them.
+  // Preconditions: the write conflicts unless the stored object has this uid and this revision. An
+  // empty uid or a revision of 0 is not checked.
   std::string if_uid;
   Revision if_revision = 0;
 
   bool dry_run = false;
-  // Whose fields these are in managedFields. Without one, the write is not recorded there.
+  // The manager that managedFields records for this write. Without one, the write is not recorded.
   std::string field_manager;
   FieldValidation field_validation = FieldValidation::kWarn;
 
@@ -86,7 +88,8 @@ struct Write {
   static Write ToUpdate(const Message& object, Subresource subresource = Subresource::kNone);
   // Replaces the status alone, if `object` is still the stored version.
   static Write ToSetStatus(const Object& object, const Message& status);
-  // These two name the uid, so a newer object of the same name is left alone.
+  // ToDelete() and ToBind() name the object's uid, so a newer object of the same name is left
+  // alone.
   static Write ToDelete(const Object& object, Delete options);
   static Write ToDelete(const Object& object);
   static Write ToBind(const Object& pod, absl::string_view node);
@@ -101,14 +104,14 @@ struct WriteResult {
   std::string name;
   enum class Effect { kNone, kCreated, kUpdated, kRemoved };
   Effect effect = Effect::kNone;
-  // The object as stored, or as it last was; null unless the batch asked for objects. It is the
-  // whole object for a subresource too.
+  // The object as it is stored, or as it last was, or null unless the batch asked for objects. A
+  // write to a subresource also returns the whole object.
   ObjectPtr object;
   std::vector<std::string> warnings;
 };
 
-// A component's claim to be the current holder of its Lease in kube-system: that Lease's
-// spec.leaseTransitions. Raising it makes the server refuse every write sent before.
+// A component's claim to be the current holder of its Lease in kube-system. The epoch is that
+// Lease's spec.leaseTransitions. Raising the epoch makes the server refuse every write sent before.
 struct Fence {
   std::string lease;
   int32_t epoch = 0;

@@ -9,9 +9,10 @@
 namespace pinnace {
 namespace {
 
-// With two, the server works on one batch while the other's commit is made durable.
+// With two batches in flight, the server works on one while the other's commit is made durable.
 constexpr int kMaxBatchesInFlight = 2;
-// These keep the server's core from spending more than a few milliseconds on one caller.
+// The limits of a batch keep the server's core from spending more than a few milliseconds on one
+// caller.
 constexpr size_t kMaxBatchWrites = 500;
 constexpr size_t kMaxBatchBytes = size_t{768} * 1024;
 
@@ -59,7 +60,8 @@ void Writer::Submit(Write write, Done done) {
 }
 
 void Writer::FlushSoon() {
-  if (std::exchange(flush_posted_, true)) return;
+  if (flush_posted_) return;
+  flush_posted_ = true;
   env_.executor.Post([this] {
     flush_posted_ = false;
     Flush();
@@ -74,7 +76,8 @@ void Writer::SendBatch() {
   WriteBatch batch{.return_objects = false};
   if (const std::optional<int32_t> current = epoch()) batch.fence = Fence{lease_->name(), *current};
   std::vector<Done> callbacks;
-  for (size_t bytes = 0; !queue_.empty() && callbacks.size() < kMaxBatchWrites;) {
+  size_t bytes = 0;
+  while (!queue_.empty() && callbacks.size() < kMaxBatchWrites) {
     bytes += BodySize(queue_.front().write);
     if (bytes > kMaxBatchBytes && !callbacks.empty()) break;
     batch.advance_watches |= queue_.front().done != nullptr;
@@ -84,15 +87,16 @@ void Writer::SendBatch() {
   }
   ++batches_in_flight_;
   writes_in_flight_ += callbacks.size();
-  client_.Commit(std::move(batch), [this, sent = env_.clock.Now(), sent_in = epoch(),
-                                    callbacks = std::move(callbacks)](
-                                       absl::StatusOr<std::vector<WriteResult>> results) mutable {
-    time_batch_(env_.clock.Now() - sent);
-    OnReply(sent_in, std::move(callbacks), std::move(results));
-  });
+  auto on_reply =
+      [this, sent_at = env_.clock.Now(), sent_epoch = epoch(),
+       callbacks = std::move(callbacks)](absl::StatusOr<std::vector<WriteResult>> results) mutable {
+        time_batch_(env_.clock.Now() - sent_at);
+        OnReply(sent_epoch, std::move(callbacks), std::move(results));
+      };
+  client_.Commit(std::move(batch), std::move(on_reply));
 }
 
-void Writer::OnReply(std::optional<int32_t> sent_in, std::vector<Done> callbacks,
+void Writer::OnReply(std::optional<int32_t> sent_epoch, std::vector<Done> callbacks,
                      absl::StatusOr<std::vector<WriteResult>> reply) {
   --batches_in_flight_;
   writes_in_flight_ -= callbacks.size();
@@ -100,10 +104,10 @@ void Writer::OnReply(std::optional<int32_t> sent_in, std::vector<Done> callbacks
   std::vector<WriteResult> results =
       reply.ok() ? *std::move(reply)
                  : std::vector<WriteResult>(callbacks.size(), {.status = reply.status()});
-  bool unknown = false;
+  bool outcome_unknown = false;
   Revision revision = 0;
   for (const WriteResult& result : results) {
-    unknown |= IsOutcomeUnknown(result.status);
+    outcome_unknown |= IsOutcomeUnknown(result.status);
     revision = std::max(revision, result.revision);
   }
 
@@ -112,9 +116,10 @@ void Writer::OnReply(std::optional<int32_t> sent_in, std::vector<Done> callbacks
       if (callbacks[i]) callbacks[i](results[i]);
     }
   };
-  if (lease_ && (unknown || fenced) && epoch() == sent_in) lease_->Raise();
-  if (lease_ && unknown && !epoch()) {
-    after_raise_.push_back(std::move(report));
+  // If the epoch has changed since the batch was sent, the batch is fenced off already.
+  if (lease_ && (outcome_unknown || fenced) && epoch() == sent_epoch) lease_->Raise();
+  if (lease_ && outcome_unknown && !epoch()) {
+    reports_awaiting_epoch_.push_back(std::move(report));
   } else {
     informer_.WhenAt(revision, std::move(report));
   }
@@ -124,16 +129,19 @@ void Writer::OnReply(std::optional<int32_t> sent_in, std::vector<Done> callbacks
 void Writer::OnEpochChange() {
   UpdateReady();
   if (!epoch()) return;
-  for (Task& report : std::exchange(after_raise_, {})) report();
+  std::vector<Task> reports = std::exchange(reports_awaiting_epoch_, {});
+  for (Task& report : reports) report();
 }
 
 void Writer::UpdateReady() {
   const bool ready = informer_.connected() && (!lease_ || epoch());
-  if (std::exchange(ready_, ready) == ready) return;
+  if (ready == ready_) return;
+  ready_ = ready;
   for (Task& handler : ready_handlers_) handler();
   if (ready) return;
-  for (Queued& unsent : std::exchange(queue_, {})) {
-    if (unsent.done) unsent.done(NotSent());
+  std::deque<Queued> unsent = std::exchange(queue_, {});
+  for (Queued& queued : unsent) {
+    if (queued.done) queued.done(NotSent());
   }
 }
 

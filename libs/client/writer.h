@@ -20,10 +20,10 @@ namespace pinnace {
 //
 //   writer.Submit(Write::ToBind(*pod, "node-1"), [](const WriteResult& result) { ... });
 //
-// A write whose outcome is unknown could land at any later time. A writer with a lease closes that
-// door before it reports: it raises the lease's epoch, which makes the server refuse whatever was
+// A write whose outcome is unknown could land at any later time. A writer with a lease rules that
+// out before it reports: it raises the lease's epoch, which makes the server refuse whatever was
 // sent earlier, and waits for the cache to reach that point. It does the same at start, against the
-// writes of its former self. A writer without a lease reports the error at once, which is enough
+// writes of an earlier process. A writer without a lease reports the error at once, which is enough
 // when every write names the revision that it replaces.
 //
 // A batch never waits to fill: it holds what was submitted while earlier ones were in flight.
@@ -32,20 +32,23 @@ class Writer {
  public:
   using Done = absl::AnyInvocable<void(const WriteResult&)>;
 
-  // Must be made before the informer starts.
+  // A Writer must be made before the informer starts.
   Writer(Environment env, Client& client, Informer& informer, std::optional<LeaseOptions> lease);
 
-  // Whether the cache can be trusted and writes can be sent. Decide nothing while it is false.
+  // Whether the cache can be trusted and writes can be sent. Callers must decide nothing while the
+  // writer is not ready.
   bool ready() const { return ready_; }
-  // Called whenever ready() changes. Results may follow in the same task, so post any decision.
+  // Adds a handler that is called whenever ready() changes. Results may follow in the same task, so
+  // the handler must post any decision for later.
   void OnReadyChange(Task handler);
 
-  // `done`, if given, runs once and never from inside this call; its result has no object. A write
-  // that is not yet sent when the writer stops being ready fails with Unavailable, as the decision
-  // behind it may be out of date by the time the server is back.
+  // Queues a write. `done`, if given, runs once and never from inside this call; its result has no
+  // object. A write that is not yet sent when the writer stops being ready fails with Unavailable,
+  // as the decision behind it may be out of date by the time the server is back.
   void Submit(Write write, Done done = nullptr);
 
-  // Writes submitted and not yet answered by the server, for those who pace themselves.
+  // The number of writes submitted and not yet answered by the server, by which callers pace
+  // themselves.
   size_t backlog() const { return queue_.size() + writes_in_flight_; }
 
  private:
@@ -57,7 +60,7 @@ class Writer {
   void FlushSoon();
   void Flush();
   void SendBatch();
-  void OnReply(std::optional<int32_t> sent_in, std::vector<Done> callbacks,
+  void OnReply(std::optional<int32_t> sent_epoch, std::vector<Done> callbacks,
                absl::StatusOr<std::vector<WriteResult>> reply);
   void OnEpochChange();
   void UpdateReady();
@@ -75,7 +78,8 @@ class Writer {
   bool flush_posted_ = false;
   int batches_in_flight_ = 0;
   size_t writes_in_flight_ = 0;
-  std::vector<Task> after_raise_;
+  // The reports of batches with an unknown outcome, which wait until the epoch has been raised.
+  std::vector<Task> reports_awaiting_epoch_;
 };
 
 }  // namespace pinnace
