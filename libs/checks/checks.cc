@@ -27,7 +27,8 @@ bool IsNumberUpTo(absl::string_view text, int max) {
 }  // namespace
 
 absl::string_view CheckPortName(absl::string_view text) {
-  if (text.size() > 15) return "a port's name has at most 15 characters";
+  constexpr size_t kMaxPortNameBytes = 15;
+  if (text.size() > kMaxPortNameBytes) return "a port's name has at most 15 characters";
   const auto allowed = [](char c) {
     return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-';
   };
@@ -44,7 +45,8 @@ absl::string_view CheckPortName(absl::string_view text) {
 }
 
 absl::string_view CheckDataKey(absl::string_view text) {
-  if (text.size() > 253) return "a key has at most 253 characters";
+  constexpr size_t kMaxKeyBytes = 253;
+  if (text.size() > kMaxKeyBytes) return "a key has at most 253 characters";
   const auto allowed = [](char c) {
     return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
   };
@@ -80,13 +82,13 @@ bool IsAmbiguousIp(absl::string_view text) {
 }
 
 absl::string_view CheckPathSegment(absl::string_view text) {
-  const bool fits = text != "." && text != ".." && text.find_first_of("/%") == text.npos;
-  return fits ? "" : "must not be '.' or '..', or hold '/' or '%'";
+  const bool valid = text != "." && text != ".." && text.find_first_of("/%") == text.npos;
+  return valid ? "" : "must not be '.' or '..', or hold '/' or '%'";
 }
 
 absl::string_view CheckNoBacksteps(absl::string_view path) {
-  for (absl::string_view step : absl::StrSplit(path, '/')) {
-    if (step == "..") return "a path here may not contain '..'";
+  for (absl::string_view segment : absl::StrSplit(path, '/')) {
+    if (segment == "..") return "a path here may not contain '..'";
   }
   return {};
 }
@@ -98,20 +100,21 @@ absl::string_view CheckDescendingPath(absl::string_view path) {
   return CheckNoBacksteps(path);
 }
 
-bool ValidateText(absl::string_view text, Grammar grammar, const FieldPath& path,
+bool ValidateText(absl::string_view text, TextCheck check, const FieldPath& path,
                   FieldErrors& errors) {
-  const absl::string_view problem = grammar(text);
+  const absl::string_view problem = check(text);
   if (!problem.empty()) errors.Invalid(path, text, problem);
   return problem.empty();
 }
 
-bool ValidatePrefix(absl::string_view prefix, Grammar grammar, const FieldPath& path,
+bool ValidatePrefix(absl::string_view prefix, TextCheck check, const FieldPath& path,
                     FieldErrors& errors) {
-  if (prefix.size() < 2 || prefix.back() != '-') return ValidateText(prefix, grammar, path, errors);
-  // Kubernetes puts one letter in place of the dash and of the character before it.
+  const bool ends_with_dash = prefix.size() > 1 && prefix.back() == '-';
+  if (!ends_with_dash) return ValidateText(prefix, check, path, errors);
+  // Like Kubernetes, put one letter in place of the dash and of the character before it.
   absl::InlinedVector<char, 64> masked(prefix.begin(), prefix.end() - 1);
   masked.back() = 'a';
-  const absl::string_view problem = grammar({masked.data(), masked.size()});
+  const absl::string_view problem = check({masked.data(), masked.size()});
   if (!problem.empty()) errors.Invalid(path, prefix, problem);
   return problem.empty();
 }
@@ -121,9 +124,9 @@ bool ValidatePresent(absl::string_view text, const FieldPath& path, FieldErrors&
   return !text.empty();
 }
 
-bool ValidateRequiredText(absl::string_view text, Grammar grammar, const FieldPath& path,
+bool ValidateRequiredText(absl::string_view text, TextCheck check, const FieldPath& path,
                           FieldErrors& errors) {
-  return ValidatePresent(text, path, errors) && ValidateText(text, grammar, path, errors);
+  return ValidatePresent(text, path, errors) && ValidateText(text, check, path, errors);
 }
 
 bool ValidateChoice(absl::string_view text, Choices choices, const FieldPath& path,

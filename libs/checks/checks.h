@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
 
+#include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/string_view.h>
@@ -18,11 +18,12 @@
 #include "libs/object/kind.h"
 #include "libs/object/quantity.h"
 
-// Checks of single values, from which the validation of every kind is built. None allocates unless
-// it finds something wrong.
+// Checks of single values, from which the validation of every kind is built. A Check function
+// returns what is wrong with a text. A Validate function adds what is wrong to `errors`. None
+// allocates unless it finds something wrong.
 namespace pinnace {
 
-// The two halves of every kind of affinity, as field paths spell them.
+// The names of the required and the preferred terms of an affinity, as field paths spell them.
 inline constexpr char kRequiredTerms[] = "requiredDuringSchedulingIgnoredDuringExecution";
 inline constexpr char kPreferredTerms[] = "preferredDuringSchedulingIgnoredDuringExecution";
 
@@ -31,46 +32,51 @@ using Repeated = google::protobuf::RepeatedPtrField<T>;
 using NameSet = absl::flat_hash_set<absl::string_view>;
 using Choices = std::initializer_list<absl::string_view>;
 
-// Says what is wrong with a text, or nothing, as the functions of names.h do.
-using Grammar = absl::string_view (*)(absl::string_view text);
+// A function that returns what is wrong with a text, or an empty view if the text is valid. The
+// functions of libs/object/names.h and the Check functions below are of this type.
+using TextCheck = absl::string_view (*)(absl::string_view text);
 
 absl::string_view CheckPortName(absl::string_view text);  // "http-2"
 absl::string_view CheckDataKey(absl::string_view text);   // "app.conf", in a ConfigMap or Secret.
 absl::string_view CheckIp(absl::string_view text);        // "10.0.0.1", or "fd00::1".
 absl::string_view CheckCidr(absl::string_view text);      // "10.0.0.0/24"
-absl::string_view CheckPathSegment(
-    absl::string_view text);  // Anything that can be a name in a URL.
+// Accepts any name that can be one segment of a URL's path.
+absl::string_view CheckPathSegment(absl::string_view text);
+// Accepts a file path that has no ".." among its segments.
 absl::string_view CheckNoBacksteps(absl::string_view path);
-absl::string_view CheckDescendingPath(absl::string_view path);  // Relative, with no "..".
+// Accepts a relative file path that has no ".." among its segments.
+absl::string_view CheckDescendingPath(absl::string_view path);
 
 // Whether a valid address or range is one that programs read differently: "010.0.0.1".
 bool IsAmbiguousIp(absl::string_view text);
 
-// Each of these returns whether the value passed.
-bool ValidateText(absl::string_view text, Grammar grammar, const FieldPath& path,
+// Each Validate function that returns a bool returns whether the value passed.
+bool ValidateText(absl::string_view text, TextCheck check, const FieldPath& path,
                   FieldErrors& errors);
-// The same for the start of a name, which may end with a dash.
-bool ValidatePrefix(absl::string_view prefix, Grammar grammar, const FieldPath& path,
+// Validates the start of a name, such as a generateName, which may end with a dash.
+bool ValidatePrefix(absl::string_view prefix, TextCheck check, const FieldPath& path,
                     FieldErrors& errors);
 bool ValidatePresent(absl::string_view text, const FieldPath& path, FieldErrors& errors);
-bool ValidateRequiredText(absl::string_view text, Grammar grammar, const FieldPath& path,
+bool ValidateRequiredText(absl::string_view text, TextCheck check, const FieldPath& path,
                           FieldErrors& errors);
 bool ValidateChoice(absl::string_view text, Choices choices, const FieldPath& path,
                     FieldErrors& errors);
 bool ValidateRequiredChoice(absl::string_view text, Choices choices, const FieldPath& path,
                             FieldErrors& errors);
-// Adds `text` to `seen`, so it must outlive that set.
+// Refuses a text that is in `seen`, and otherwise adds it. The text must outlive that set.
 bool ValidateUnique(absl::string_view text, NameSet& seen, const FieldPath& path,
                     FieldErrors& errors);
 bool ValidateNotNegative(int64_t value, const FieldPath& path, FieldErrors& errors);
 bool ValidateRange(int64_t value, int64_t min, int64_t max, const FieldPath& path,
                    FieldErrors& errors);
 bool ValidatePortNumber(int64_t port, const FieldPath& path, FieldErrors& errors);
+// Reports that the field at `path` is immutable, unless `unchanged` is true.
 bool ValidateUnchanged(bool unchanged, const FieldPath& path, FieldErrors& errors);
 
-// JSON cannot spell a bad time or quantity, but protobuf can.
+// Times and quantities need validating because protobuf, unlike JSON, can carry malformed ones.
 bool ValidateTime(const google::protobuf::Timestamp& time, const FieldPath& path,
                   FieldErrors& errors);
+// Returns the parsed quantity, or nothing if the text is not one.
 std::optional<Quantity> ValidateQuantity(const google::protobuf::StringValue& text,
                                          const FieldPath& path, FieldErrors& errors);
 
@@ -83,14 +89,14 @@ void ValidateTransitionTimes(const Repeated<Condition>& conditions, const FieldP
   }
 }
 
-// A map's entries by key, so that errors come in the same order on every run.
+// Returns pointers to a map's entries, sorted by key, so that errors come in the same order on
+// every run.
 template <typename Value>
 auto SortedEntries(const google::protobuf::Map<std::string, Value>& map) {
   using Entry = typename google::protobuf::Map<std::string, Value>::value_type;
   absl::InlinedVector<const Entry*, 8> entries;
   for (const Entry& entry : map) entries.push_back(&entry);
-  std::sort(entries.begin(), entries.end(),
-            [](const Entry* a, const Entry* b) { return a->first < b->first; });
+  absl::c_sort(entries, [](const Entry* a, const Entry* b) { return a->first < b->first; });
   return entries;
 }
 

@@ -72,18 +72,18 @@ void ValidateNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& pat
     const auto& terms =
         affinity.required_during_scheduling_ignored_during_execution().node_selector_terms();
     const FieldPath required = path.Child(kRequiredTerms);
-    const FieldPath list = required.Child("nodeSelectorTerms");
-    if (terms.empty()) errors.Required(list, "give at least one term");
+    const FieldPath list_path = required.Child("nodeSelectorTerms");
+    if (terms.empty()) errors.Required(list_path, "give at least one term");
     for (int i = 0; i < terms.size(); ++i) {
-      ValidateNodeTerm(terms[i], /*required=*/true, list.Index(i), errors);
+      ValidateNodeTerm(terms[i], /*required=*/true, list_path.Index(i), errors);
     }
   }
   const auto& terms = affinity.preferred_during_scheduling_ignored_during_execution();
-  const FieldPath list = path.Child(kPreferredTerms);
+  const FieldPath list_path = path.Child(kPreferredTerms);
   for (int i = 0; i < terms.size(); ++i) {
-    ValidateRange(terms[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
-    ValidateNodeTerm(terms[i].preference(), /*required=*/false, list.Index(i).Child("preference"),
-                     errors);
+    ValidateRange(terms[i].weight(), 1, 100, list_path.Index(i).Child("weight"), errors);
+    ValidateNodeTerm(terms[i].preference(), /*required=*/false,
+                     list_path.Index(i).Child("preference"), errors);
   }
 }
 

@@ -6,10 +6,10 @@
 // defaults and validation, which only the api-server and the tools should do.
 namespace pinnace {
 
-// The kinds of libs/object/built_in_kinds.inc, in that order.
+// Returns the catalog of the kinds of libs/object/built_in_kinds.inc, in that order.
 const Catalog& BuiltInCatalog();
 
-// The rules of a built-in kind, in the version in which it is stored.
+// Returns the rules of a built-in kind, in the version in which it is stored.
 const KindRules& BuiltInRulesOf(const Kind& kind);
 
 }  // namespace pinnace

@@ -1,4 +1,4 @@
-// Creation is covered by tests/verdicts. These are the rules that a manifest alone cannot show.
+// Tests the rules that a manifest alone cannot show. Creation is covered by tests/verdicts.
 
 #include <string>
 
@@ -24,6 +24,7 @@ std::string Fields(const FieldErrors& errors) {
                        [](std::string* out, const FieldError& error) { out->append(error.field); });
 }
 
+// Returns `object` with its defaults, and prepared for creation.
 template <typename M>
 M Created(M object) {
   BuiltInRulesOf(KindOf(object)).SetDefaults(object);
@@ -31,6 +32,8 @@ M Created(M object) {
   return object;
 }
 
+// Refused(), RefusedUpdate() and RefusedStatus() return the fields that validation refuses,
+// separated by spaces.
 std::string Refused(const Message& object) {
   FieldErrors errors;
   BuiltInRulesOf(KindOf(object)).Validate(object, errors);
@@ -79,8 +82,8 @@ TEST(PodRulesTest, AnUpdateMayChangeLittle) {
   const auto pod = [](const std::string& spec) {
     return Created(MakePod("web", {}, absl::StrCat("spec {", spec, "}")));
   };
-  for (const auto& c : cases) {
-    EXPECT_EQ(RefusedUpdate(pod(c.after), pod(c.before)), c.want) << c.name;
+  for (const auto& row : cases) {
+    EXPECT_EQ(RefusedUpdate(pod(row.after), pod(row.before)), row.want) << row.name;
   }
 }
 
@@ -93,10 +96,10 @@ TEST(PodRulesTest, RefusesWhatOnlyProtobufCanSpell) {
       {"liveness_probe { handler { tcp_socket { port { type: 2 } } } }",
        "spec.containers[1].livenessProbe.tcpSocket.port.type"},
   };
-  for (const auto& c : cases) {
+  for (const auto& row : cases) {
     const std::string more =
-        absl::StrCat("spec { containers { name: 'b' image: 'b' ", c.container, "} }");
-    EXPECT_EQ(Refused(Created(MakePod("web", {}, more))), c.want);
+        absl::StrCat("spec { containers { name: 'b' image: 'b' ", row.container, "} }");
+    EXPECT_EQ(Refused(Created(MakePod("web", {}, more))), row.want);
   }
   EXPECT_EQ(RefusedStatus(MakePod("web", {}, "status { start_time { seconds: 999999999999 } }"),
                           MakePod("web")),
@@ -140,9 +143,9 @@ TEST(PodRulesTest, SumsUpAPodAsKubectlDoes) {
        "0/1|Terminating|0"},
       {"metadata { deletion_timestamp { seconds: 1 } } status { phase: 'Failed' }", "0/1|Failed|0"},
   };
-  for (const auto& c : cases) {
-    EXPECT_EQ(RowOf(MakePod("web", {}, c.pod)),
-              absl::StrCat("web|", c.want, "|<unknown>|<none>|<none>|<none>|<none>"));
+  for (const auto& row : cases) {
+    EXPECT_EQ(RowOf(MakePod("web", {}, row.pod)),
+              absl::StrCat("web|", row.want, "|<unknown>|<none>|<none>|<none>|<none>"));
   }
 }
 

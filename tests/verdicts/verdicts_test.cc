@@ -21,7 +21,7 @@
 namespace pinnace {
 namespace {
 
-// The part of an accepted object that depends on the request alone.
+// Returns the part of an accepted object that depends on the request alone.
 Json ComparedPart(const Message& message) {
   boost::json::object object = ToJson(message).as_object();
   const auto keep_only = [&](const char* part, Choices keys) {
@@ -48,13 +48,14 @@ Json Refusal(int code, const char* reason, bool warned, const FieldErrors& error
           {"fields", boost::json::array(fields.begin(), fields.end())}};
 }
 
-// The steps of a creation in the namespace "default".
+// Takes a manifest through the steps of a creation in the namespace "default", and returns the
+// verdict in the form of verdicts.jsonl.
 Json Judge(const Kind& kind, const Json& manifest) {
   const std::unique_ptr<Message> object = kind.NewMessage();
   std::vector<FieldProblem> unknown;
   if (StringMember(manifest, "apiVersion") != kind.ApiVersion() ||
       StringMember(manifest, "kind") != kind.name || !FromJson(manifest, *object, &unknown).ok()) {
-    return Refusal(400, "BadRequest", false);
+    return Refusal(400, "BadRequest", /*warned=*/false);
   }
   const bool warned = !unknown.empty();
   Normalize(*object);
@@ -98,7 +99,7 @@ TEST(VerdictsTest, AgreeWithKubernetes) {
     if (kind == nullptr || manifest == nullptr || FindMember(*row, "fieldValidation") != nullptr) {
       continue;
     }
-    // These need the registry's addresses: tests/integration/test_services.py replays them.
+    // Services need the registry's addresses, so tests/integration/test_services.py replays them.
     if (kind == &kinds::kService) continue;
     EXPECT_EQ(absl::StrReplaceAll(WriteJson(Judge(*kind, *manifest), kCanonicalJson),
                                   {{"the-uid", "\\u003cuid\\u003e"}}),

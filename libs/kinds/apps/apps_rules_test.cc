@@ -64,14 +64,14 @@ TEST(WorkloadRulesTest, AStatusMustAddUp) {
        "allocated_resource_statuses { key: 'storage' value: 'X' }",
        "status.allocatedResourceStatuses"},
   };
-  for (const auto& c : cases) {
-    const auto before = c.kind.NewMessage();
-    const auto after = c.kind.NewMessage();
-    MergeText("status {" + c.before + "}", *before);
-    MergeText("status {" + c.after + "}", *after);
+  for (const auto& row : cases) {
+    const auto before = row.kind.NewMessage();
+    const auto after = row.kind.NewMessage();
+    MergeText("status {" + row.before + "}", *before);
+    MergeText("status {" + row.after + "}", *after);
     FieldErrors errors;
-    BuiltInRulesOf(c.kind).ValidateStatus(*after, *before, errors);
-    EXPECT_EQ(BlamedFields(errors), c.want) << c.name << " of a " << c.kind.name;
+    BuiltInRulesOf(row.kind).ValidateStatus(*after, *before, errors);
+    EXPECT_EQ(BlamedFields(errors), row.want) << row.name << " of a " << row.kind.name;
   }
 }
 
@@ -114,15 +114,15 @@ TEST(ClaimRulesTest, KeepsItsTwoDataSourcesInStep) {
       {"two objects", "data_source {" + clone + "} data_source_ref {" + custom + "}", "a b spec"},
   };
   const KindRules& rules = BuiltInRulesOf(kinds::kPersistentVolumeClaim);
-  for (const auto& c : cases) {
-    Claim claim = ClaimWith("spec {" + c.spec + "}");
+  for (const auto& row : cases) {
+    Claim claim = ClaimWith("spec {" + row.spec + "}");
     rules.PrepareForCreate(claim);
     FieldErrors errors;
     rules.Validate(claim, errors);
     EXPECT_EQ(claim.spec().data_source().name() + " " + claim.spec().data_source_ref().name() +
                   " " + BlamedFields(errors),
-              c.want)
-        << c.name;
+              row.want)
+        << row.name;
   }
 }
 
@@ -157,14 +157,14 @@ TEST(ClaimRulesTest, AnUpdateMayChangeLittle) {
       {"stored with one source", source, source, ""},
   };
   const KindRules& rules = BuiltInRulesOf(kinds::kPersistentVolumeClaim);
-  for (const auto& c : cases) {
-    const Claim before = ClaimWith(c.before);
-    Claim after = ClaimWith(c.after + "metadata { resource_version: '1' }");
+  for (const auto& row : cases) {
+    const Claim before = ClaimWith(row.before);
+    Claim after = ClaimWith(row.after + "metadata { resource_version: '1' }");
     rules.PrepareForUpdate(after, before);
     FieldErrors errors;
     rules.Validate(after, errors);
     rules.ValidateUpdate(after, before, errors);
-    EXPECT_EQ(BlamedFields(errors), c.want) << c.name;
+    EXPECT_EQ(BlamedFields(errors), row.want) << row.name;
   }
 }
 

@@ -15,6 +15,19 @@
 namespace pinnace {
 namespace {
 
+// Names an object's controller as kubectl does: "statefulset.apps/db".
+std::string ControllerCell(const v1::ObjectMeta& metadata) {
+  std::string cell = kNoneCell;
+  for (const v1::OwnerReference& owner : metadata.owner_references()) {
+    if (!owner.controller()) continue;
+    const size_t slash = owner.api_version().find('/');
+    const std::string group =
+        slash == std::string::npos ? "" : "." + owner.api_version().substr(0, slash);
+    cell = absl::StrCat(absl::AsciiStrToLower(owner.kind()), group, "/", owner.name());
+  }
+  return cell;
+}
+
 class ControllerRevisionRules final : public TypedRules<v1::ControllerRevision> {
   void Validate(const v1::ControllerRevision& revision, FieldErrors& errors) const override {
     ValidateMetadata(revision.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
@@ -38,15 +51,8 @@ class ControllerRevisionRules final : public TypedRules<v1::ControllerRevision> 
 
   std::vector<std::string> Cells(const v1::ControllerRevision& revision,
                                  absl::Time now) const override {
-    std::string controller = kNoneCell;
-    for (const v1::OwnerReference& owner : revision.metadata().owner_references()) {
-      if (!owner.controller()) continue;
-      const size_t slash = owner.api_version().find('/');
-      const std::string group =
-          slash == std::string::npos ? "" : "." + owner.api_version().substr(0, slash);
-      controller = absl::StrCat(absl::AsciiStrToLower(owner.kind()), group, "/", owner.name());
-    }
-    return {revision.metadata().name(), controller, absl::StrCat(revision.revision()),
+    return {revision.metadata().name(), ControllerCell(revision.metadata()),
+            absl::StrCat(revision.revision()),
             AgeCell(revision.metadata().creation_timestamp(), now)};
   }
 };

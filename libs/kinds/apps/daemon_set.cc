@@ -19,12 +19,14 @@
 namespace pinnace {
 namespace {
 
+// Returns the number in the template-generation annotation, or 1 if there is none. The result is at
+// least 1, and can be raised without overflow.
 int64_t TemplateGenerationOf(const v1::DaemonSet& set) {
-  const auto found = set.metadata().annotations().find(kTemplateGenerationAnnotation);
+  const StringMap& annotations = set.metadata().annotations();
+  const auto found = annotations.find(kTemplateGenerationAnnotation);
   int64_t generation = 0;
-  const bool valid =
-      found != set.metadata().annotations().end() && absl::SimpleAtoi(found->second, &generation);
-  return valid ? std::clamp<int64_t>(generation, 1, INT64_MAX - 1) : 1;
+  if (found == annotations.end() || !absl::SimpleAtoi(found->second, &generation)) return 1;
+  return std::clamp<int64_t>(generation, 1, INT64_MAX - 1);
 }
 
 void SetTemplateGeneration(v1::DaemonSet& set, int64_t generation) {
@@ -38,12 +40,14 @@ void ValidateDaemonStrategy(const v1::DaemonSetUpdateStrategy& strategy, FieldEr
   if (strategy.type() != "RollingUpdate") return;
   const FieldPath rolling = path.Child("rollingUpdate");
   const v1::RollingUpdateDaemonSet& bounds = strategy.rolling_update();
-  ValidateShareOfPods(bounds.max_unavailable(), rolling.Child("maxUnavailable"), errors);
-  ValidateShareOfPods(bounds.max_surge(), rolling.Child("maxSurge"), errors);
-  if (IsZero(bounds.max_unavailable()) != IsZero(bounds.max_surge())) return;
-  if (IsZero(bounds.max_surge())) {
+  ValidateCountOrPercentUpTo100(bounds.max_unavailable(), rolling.Child("maxUnavailable"), errors);
+  ValidateCountOrPercentUpTo100(bounds.max_surge(), rolling.Child("maxSurge"), errors);
+  // Exactly one of the two bounds must be above zero.
+  const bool allows_unavailable = !IsZero(bounds.max_unavailable());
+  const bool allows_surge = !IsZero(bounds.max_surge());
+  if (!allows_unavailable && !allows_surge) {
     errors.Required(rolling.Child("maxUnavailable"), "it cannot be 0 when maxSurge is");
-  } else {
+  } else if (allows_unavailable && allows_surge) {
     errors.Invalid(rolling.Child("maxSurge"), ToString(bounds.max_surge()),
                    "needs maxUnavailable: 0, which defaults to 1");
   }
@@ -52,7 +56,9 @@ void ValidateDaemonStrategy(const v1::DaemonSetUpdateStrategy& strategy, FieldEr
 class DaemonSetRules final : public WorkloadRules<v1::DaemonSet> {
   void SetDefaults(v1::DaemonSet& set) const override {
     v1::DaemonSetSpec& spec = *set.mutable_spec();
-    if (!spec.has_revision_history_limit()) spec.set_revision_history_limit(10);
+    if (!spec.has_revision_history_limit()) {
+      spec.set_revision_history_limit(kDefaultRevisionHistoryLimit);
+    }
     if (spec.update_strategy().type().empty()) {
       spec.mutable_update_strategy()->set_type("RollingUpdate");
     }
@@ -78,21 +84,22 @@ class DaemonSetRules final : public WorkloadRules<v1::DaemonSet> {
 
   void PrepareForUpdate(v1::DaemonSet& set, const v1::DaemonSet& old) const override {
     WorkloadRules::PrepareForUpdate(set, old);
-    const bool same = SameMessage(set.spec().template_(), old.spec().template_());
-    SetTemplateGeneration(set, TemplateGenerationOf(old) + (same ? 0 : 1));
+    const bool same_template = SameMessage(set.spec().template_(), old.spec().template_());
+    SetTemplateGeneration(set, TemplateGenerationOf(old) + (same_template ? 0 : 1));
   }
 
   void Validate(const v1::DaemonSet& set, FieldErrors& errors) const override {
     ValidateMetadata(set.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     const FieldPath path("spec");
     const v1::DaemonSetSpec& spec = set.spec();
-    // Unlike for the other kinds, Kubernetes does not blame a missing selector itself.
+    // If a DaemonSet has no selector, Kubernetes reports the template's labels and not the
+    // selector.
     if (spec.has_selector()) {
       ValidateSelectorAndTemplate(&spec.selector(), spec.template_(), errors);
     } else {
       errors.Invalid(path.Child("template.metadata.labels"),
                      "repeat them under spec.selector.matchLabels");
-      ValidateLastingTemplate(spec.template_(), errors);
+      ValidateLongRunningTemplate(spec.template_(), errors);
     }
     ValidateDaemonStrategy(spec.update_strategy(), errors);
     ValidateNotNegative(spec.min_ready_seconds(), path.Child("minReadySeconds"), errors);
@@ -123,7 +130,7 @@ class DaemonSetRules final : public WorkloadRules<v1::DaemonSet> {
     ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
   }
 
-  // Its pods' host names do not come from its own.
+  // A DaemonSet's name is no part of its pods' host names, so only its template earns warnings.
   void Warn(const v1::DaemonSet& set, std::vector<std::string>& warnings) const override {
     WarnOfPodTemplate(set.spec().template_(), FieldPath("spec.template"), warnings);
   }

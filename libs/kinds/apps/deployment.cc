@@ -17,6 +17,8 @@
 namespace pinnace {
 namespace {
 
+constexpr int kDefaultProgressDeadlineSeconds = 600;
+
 void ValidateDeploymentStrategy(const v1::DeploymentStrategy& strategy, FieldErrors& errors) {
   const FieldPath path("spec.strategy");
   const FieldPath rolling = path.Child("rollingUpdate");
@@ -28,7 +30,7 @@ void ValidateDeploymentStrategy(const v1::DeploymentStrategy& strategy, FieldErr
     return;
   }
   const v1::RollingUpdateDeployment& bounds = strategy.rolling_update();
-  ValidateShareOfPods(bounds.max_unavailable(), rolling.Child("maxUnavailable"), errors);
+  ValidateCountOrPercentUpTo100(bounds.max_unavailable(), rolling.Child("maxUnavailable"), errors);
   ValidateCountOrPercent(bounds.max_surge(), rolling.Child("maxSurge"), errors);
   if (IsZero(bounds.max_unavailable()) && IsZero(bounds.max_surge())) {
     errors.Invalid(rolling.Child("maxUnavailable"), ToString(bounds.max_unavailable()),
@@ -37,10 +39,10 @@ void ValidateDeploymentStrategy(const v1::DeploymentStrategy& strategy, FieldErr
 }
 
 void ValidateRollbackTo(const v1::ObjectMeta& metadata, FieldErrors& errors) {
-  const std::optional<absl::string_view> stated =
+  const std::optional<absl::string_view> annotation =
       Labels(metadata.annotations()).Find(kRollbackToAnnotation);
   int64_t revision = 0;
-  if (stated && absl::SimpleAtoi(*stated, &revision)) {
+  if (annotation && absl::SimpleAtoi(*annotation, &revision)) {
     ValidateNotNegative(revision, FieldPath("spec.rollback.version"), errors);
   }
 }
@@ -49,23 +51,28 @@ class DeploymentRules final : public WorkloadRules<v1::Deployment> {
   void SetDefaults(v1::Deployment& deployment) const override {
     v1::DeploymentSpec& spec = *deployment.mutable_spec();
     if (!spec.has_replicas()) spec.set_replicas(1);
-    if (!spec.has_revision_history_limit()) spec.set_revision_history_limit(10);
-    if (!spec.has_progress_deadline_seconds()) spec.set_progress_deadline_seconds(600);
+    if (!spec.has_revision_history_limit()) {
+      spec.set_revision_history_limit(kDefaultRevisionHistoryLimit);
+    }
+    if (!spec.has_progress_deadline_seconds()) {
+      spec.set_progress_deadline_seconds(kDefaultProgressDeadlineSeconds);
+    }
     if (spec.strategy().type().empty()) spec.mutable_strategy()->set_type("RollingUpdate");
     if (spec.strategy().type() == "RollingUpdate") {
       v1::RollingUpdateDeployment& bounds = *spec.mutable_strategy()->mutable_rolling_update();
       v1::IntOrString quarter;
-      quarter.set_type(1);
+      quarter.set_type(kIntOrStringText);
       quarter.set_str_val("25%");
       if (!bounds.has_max_unavailable()) *bounds.mutable_max_unavailable() = quarter;
       if (!bounds.has_max_surge()) *bounds.mutable_max_surge() = quarter;
     }
     DefaultPodSpec(*spec.mutable_template_()->mutable_spec());
-    // Its feature gate is off in Kubernetes 1.34.
+    // The feature gate of status.terminatingReplicas is off in Kubernetes 1.34.
     if (deployment.has_status()) deployment.mutable_status()->clear_terminating_replicas();
   }
 
-  // Its annotations are copied to its ReplicaSets.
+  // A change of annotations raises the generation too, as they are copied to the Deployment's
+  // ReplicaSets.
   bool SpecChanged(const v1::Deployment& deployment, const v1::Deployment& old) const override {
     return WorkloadRules::SpecChanged(deployment, old) ||
            Labels(deployment.metadata().annotations()) != Labels(old.metadata().annotations());
@@ -81,7 +88,8 @@ class DeploymentRules final : public WorkloadRules<v1::Deployment> {
     ValidateRollbackTo(deployment.metadata(), errors);
     ValidateNotNegative(spec.min_ready_seconds(), path.Child("minReadySeconds"), errors);
     ValidateNotNegative(spec.revision_history_limit(), path.Child("revisionHistoryLimit"), errors);
-    if (spec.progress_deadline_seconds() <= std::max(spec.min_ready_seconds(), -1)) {
+    if (spec.progress_deadline_seconds() < 0 ||
+        spec.progress_deadline_seconds() <= spec.min_ready_seconds()) {
       errors.Invalid(path.Child("progressDeadlineSeconds"), spec.progress_deadline_seconds(),
                      "must be more than minReadySeconds");
     }

@@ -10,9 +10,9 @@ namespace {
 
 class ReplicaSetRules final : public ReplicaRules<v1::ReplicaSet> {
   void SetDefaults(v1::ReplicaSet& set) const override {
-    set.mutable_spec()->mutable_template_();
+    set.mutable_spec()->mutable_template_();  // A missing template counts as an empty one.
     DefaultReplicas(set);
-    // Its feature gate is off in Kubernetes 1.34.
+    // The feature gate of status.terminatingReplicas is off in Kubernetes 1.34.
     if (set.status().has_terminating_replicas()) set.mutable_status()->clear_terminating_replicas();
   }
 

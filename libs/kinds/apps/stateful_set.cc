@@ -8,6 +8,7 @@
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/core/claim_spec.h"
 #include "libs/kinds/core/persistent_volume_claim.h"
+#include "libs/kinds/core/pod_warnings.h"
 #include "libs/kinds/core/workload_rules.h"
 #include "libs/object/equality.h"
 #include "libs/object/names.h"
@@ -16,8 +17,9 @@
 namespace pinnace {
 namespace {
 
-// The template, as far as validation goes, of the pods that the set makes.
-v1::PodTemplateSpec WithClaims(const v1::StatefulSetSpec& spec) {
+// Returns the template to validate in place of the set's own. Like the pods that the set makes, it
+// has a volume for each claim template, and does not keep the template's hostname or subdomain.
+v1::PodTemplateSpec TemplateWithClaims(const v1::StatefulSetSpec& spec) {
   v1::PodTemplateSpec pod = spec.template_();
   pod.mutable_spec()->clear_hostname();
   pod.mutable_spec()->clear_subdomain();
@@ -48,8 +50,9 @@ void ValidateStatefulStrategy(const v1::StatefulSetUpdateStrategy& strategy, Fie
   }
 }
 
-// These cannot change, so they are checked once, and a later rule never locks an existing set.
-void ValidateFixedFields(const v1::StatefulSetSpec& spec, FieldErrors& errors) {
+// Validates the claim templates and the service name. They cannot change, so they are validated
+// only on creation, and a rule that is added later never locks an existing set.
+void ValidateImmutableFields(const v1::StatefulSetSpec& spec, FieldErrors& errors) {
   const FieldPath templates("spec.volumeClaimTemplates");
   for (int i = 0; i < spec.volume_claim_templates_size(); ++i) {
     const v1::PersistentVolumeClaim& claim = spec.volume_claim_templates(i);
@@ -65,7 +68,9 @@ class StatefulSetRules final : public WorkloadRules<v1::StatefulSet> {
   void SetDefaults(v1::StatefulSet& set) const override {
     v1::StatefulSetSpec& spec = *set.mutable_spec();
     if (!spec.has_replicas()) spec.set_replicas(1);
-    if (!spec.has_revision_history_limit()) spec.set_revision_history_limit(10);
+    if (!spec.has_revision_history_limit()) {
+      spec.set_revision_history_limit(kDefaultRevisionHistoryLimit);
+    }
     if (spec.pod_management_policy().empty()) spec.set_pod_management_policy("OrderedReady");
     v1::StatefulSetUpdateStrategy& strategy = *spec.mutable_update_strategy();
     if (strategy.type().empty()) {
@@ -74,8 +79,9 @@ class StatefulSetRules final : public WorkloadRules<v1::StatefulSet> {
     }
     if (strategy.has_rolling_update()) {
       auto& rolling = *strategy.mutable_rolling_update();
-      rolling.clear_max_unavailable();  // Its feature gate is off in Kubernetes 1.34.
-      if (strategy.type() == "RollingUpdate") rolling.set_partition(rolling.partition());
+      // The feature gate of maxUnavailable is off in Kubernetes 1.34.
+      rolling.clear_max_unavailable();
+      if (strategy.type() == "RollingUpdate" && !rolling.has_partition()) rolling.set_partition(0);
     }
     auto& retention = *spec.mutable_persistent_volume_claim_retention_policy();
     if (retention.when_deleted().empty()) retention.set_when_deleted("Retain");
@@ -101,16 +107,16 @@ class StatefulSetRules final : public WorkloadRules<v1::StatefulSet> {
                    errors);
     ValidateChoice(policy.when_scaled(), {"Retain", "Delete"}, retention.Child("whenScaled"),
                    errors);
-    if (IsNew(set.metadata())) ValidateFixedFields(spec, errors);
+    if (IsBeingCreated(set.metadata())) ValidateImmutableFields(spec, errors);
     ValidateNotNegative(spec.replicas(), path.Child("replicas"), errors);
     ValidateNotNegative(spec.min_ready_seconds(), path.Child("minReadySeconds"), errors);
     ValidateNotNegative(spec.ordinals().start(), path.Child("ordinals.start"), errors);
-    ValidateSelectorAndTemplate(SelectorIn(spec), WithClaims(spec), errors);
+    ValidateSelectorAndTemplate(SelectorIn(spec), TemplateWithClaims(spec), errors);
   }
 
   void ValidateUpdate(const v1::StatefulSet& set, const v1::StatefulSet& old,
                       FieldErrors& errors) const override {
-    const auto fixed_part = [](const v1::StatefulSetSpec& spec) {
+    const auto immutable_part = [](const v1::StatefulSetSpec& spec) {
       v1::StatefulSetSpec part;
       *part.mutable_selector() = spec.selector();
       *part.mutable_volume_claim_templates() = spec.volume_claim_templates();
@@ -118,7 +124,7 @@ class StatefulSetRules final : public WorkloadRules<v1::StatefulSet> {
       part.set_pod_management_policy(spec.pod_management_policy());
       return part;
     };
-    if (SameMessage(fixed_part(set.spec()), fixed_part(old.spec()))) return;
+    if (SameMessage(immutable_part(set.spec()), immutable_part(old.spec()))) return;
     errors.Forbidden(
         FieldPath("spec"),
         "selector, volumeClaimTemplates, serviceName and podManagementPolicy cannot be "
@@ -148,22 +154,18 @@ class StatefulSetRules final : public WorkloadRules<v1::StatefulSet> {
     }
   }
 
-  // It has no column for its selector.
+  // Unlike the other workloads, a StatefulSet has no column for its selector.
   std::vector<Column> Columns() const override {
-    std::vector<Column> columns = WithTemplateColumns(
+    return WithContainerColumns(
         {kNameColumn, {"Ready", "How many of the pods that it wants are ready."}, kAgeColumn});
-    columns.pop_back();
-    return columns;
   }
 
   std::vector<std::string> Cells(const v1::StatefulSet& set, absl::Time now) const override {
-    std::vector<std::string> cells =
-        WithTemplateCells({set.metadata().name(),
-                           absl::StrCat(set.status().ready_replicas(), "/", set.spec().replicas()),
-                           AgeCell(set.metadata().creation_timestamp(), now)},
-                          set.spec().template_().spec(), "");
-    cells.pop_back();
-    return cells;
+    return WithContainerCells(
+        {set.metadata().name(),
+         absl::StrCat(set.status().ready_replicas(), "/", set.spec().replicas()),
+         AgeCell(set.metadata().creation_timestamp(), now)},
+        set.spec().template_().spec());
   }
 };
 

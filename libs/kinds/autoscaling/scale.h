@@ -5,7 +5,8 @@
 
 namespace pinnace {
 
-// Checks the parts of a Scale that do not reach the object that it scales.
+// Validates the labels and annotations of a Scale. They are not copied to the object that is
+// scaled, so that object's own validation does not see them.
 void ValidateScale(const v1::Scale& scale, FieldErrors& errors);
 
 }  // namespace pinnace

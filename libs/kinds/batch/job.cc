@@ -22,12 +22,15 @@
 namespace pinnace {
 namespace {
 
-// These keep the lists of indexes in a Job's status within the size of an object. Beyond the first
-// number of completions, the second is the limit of parallelism and maxFailedIndexes.
-constexpr int kMostIndexedPods = 100'000;
-constexpr int kMostPodsOfHugeJob = 10'000;
+// These limits keep the lists of indexes in a Job's status within the size of an object.
+// kMaxIndexedPods limits an Indexed Job's parallelism and maxFailedIndexes. A Job with more
+// completions than that is "huge", and kMaxPodsOfHugeJob is the limit for it instead.
+constexpr int kMaxIndexedPods = 100'000;
+constexpr int kMaxPodsOfHugeJob = 10'000;
 
-// What every pod of a Job is labelled with, unless its selector is manual.
+constexpr int kDefaultBackoffLimit = 6;
+
+// Returns the labels that every pod of a Job gets, unless the Job's selector is manual.
 std::vector<std::pair<std::string, std::string>> GeneratedLabels(const v1::ObjectMeta& job) {
   return {{"job-name", job.name()},
           {"batch.kubernetes.io/job-name", job.name()},
@@ -45,18 +48,18 @@ void ValidateJobSelector(const v1::Job& job, FieldErrors& errors) {
     errors.Invalid(FieldPath("spec.template.metadata.labels"),
                    "there is no selector to match them");
   } else if (selector.ok()) {
-    ValidateSelects(*selector, spec.template_(), errors);
+    ValidateSelectorMatches(*selector, spec.template_(), errors);
   }
   if (spec.manual_selector() || !spec.has_selector() || !selector.ok()) return;
   StringMap generated;
-  const Labels stated(spec.template_().metadata().labels());
-  const FieldPath labels("spec.template.metadata.labels");
+  const Labels template_labels(spec.template_().metadata().labels());
+  const FieldPath labels_path("spec.template.metadata.labels");
   for (const auto& [key, value] : GeneratedLabels(job.metadata())) {
     generated[key] = value;
-    if (!stated.Find(key)) {
-      errors.Required(labels.Key(key), "is set by the cluster, and must stay");
-    } else if (stated.Find(key) != value) {
-      errors.Invalid(labels.Key(key), "is set by the cluster; leave it out");
+    if (!template_labels.Find(key)) {
+      errors.Required(labels_path.Key(key), "is set by the cluster, and must stay");
+    } else if (template_labels.Find(key) != value) {
+      errors.Invalid(labels_path.Key(key), "is set by the cluster; leave it out");
     }
   }
   if (!selector->Matches(Labels(generated))) {
@@ -65,7 +68,7 @@ void ValidateJobSelector(const v1::Job& job, FieldErrors& errors) {
 }
 
 bool IsHuge(const v1::JobSpec& spec) {
-  return IsIndexed(spec) && spec.completions() > kMostIndexedPods;
+  return IsIndexed(spec) && spec.completions() > kMaxIndexedPods;
 }
 
 void ValidateHugeJob(const v1::JobSpec& spec, FieldErrors& errors) {
@@ -75,9 +78,9 @@ void ValidateHugeJob(const v1::JobSpec& spec, FieldErrors& errors) {
   }
   for (const auto& [field, count] : {std::pair("parallelism", spec.parallelism()),
                                      {"maxFailedIndexes", spec.max_failed_indexes()}}) {
-    if (count <= kMostPodsOfHugeJob) continue;
+    if (count <= kMaxPodsOfHugeJob) continue;
     errors.Invalid(path.Child(field), count,
-                   absl::StrCat("must be at most ", kMostPodsOfHugeJob,
+                   absl::StrCat("must be at most ", kMaxPodsOfHugeJob,
                                 " with backoffLimitPerIndex and so many completions"));
   }
 }
@@ -92,26 +95,26 @@ void ValidateIndexing(const v1::Job& job, FieldErrors& errors) {
   }
   if (!IsIndexed(spec)) {
     const bool known_mode = spec.completion_mode() == "NonIndexed";
-    for (const auto& [field, set] :
+    for (const auto& [field, is_set] :
          {std::pair("backoffLimitPerIndex", known_mode && spec.has_backoff_limit_per_index()),
           {"maxFailedIndexes", known_mode && spec.has_max_failed_indexes()},
           {"successPolicy", spec.has_success_policy()}}) {
-      if (set) errors.Invalid(path.Child(field), "needs completionMode: Indexed");
+      if (is_set) errors.Invalid(path.Child(field), "needs completionMode: Indexed");
     }
     return;
   }
   if (!spec.has_completions()) {
     errors.Required(path.Child("completions"), "an Indexed Job needs it");
   }
-  if (spec.parallelism() > kMostIndexedPods) {
+  if (spec.parallelism() > kMaxIndexedPods) {
     errors.Invalid(path.Child("parallelism"), spec.parallelism(),
-                   absl::StrCat("must be at most ", kMostIndexedPods));
+                   absl::StrCat("must be at most ", kMaxIndexedPods));
   }
-  const int most_failed =
-      spec.has_completions() ? std::min(spec.completions(), kMostIndexedPods) : kMostIndexedPods;
-  if (spec.has_max_failed_indexes() && spec.max_failed_indexes() > most_failed) {
+  const int max_failed =
+      spec.has_completions() ? std::min(spec.completions(), kMaxIndexedPods) : kMaxIndexedPods;
+  if (spec.has_max_failed_indexes() && spec.max_failed_indexes() > max_failed) {
     errors.Invalid(path.Child("maxFailedIndexes"), spec.max_failed_indexes(),
-                   absl::StrCat("must be at most completions, and at most ", kMostIndexedPods));
+                   absl::StrCat("must be at most completions, and at most ", kMaxIndexedPods));
   }
   if (IsHuge(spec) && spec.has_backoff_limit_per_index()) ValidateHugeJob(spec, errors);
   const std::string& name = job.metadata().name();
@@ -122,7 +125,8 @@ void ValidateIndexing(const v1::Job& job, FieldErrors& errors) {
   }
 }
 
-// Until a suspended Job has first run, a queue may still decide where it is to.
+// Returns a template without the fields that say where its pods run. Until a suspended Job has
+// first started, a queue may still change those fields.
 v1::PodTemplateSpec WithoutPlacement(v1::PodTemplateSpec pod) {
   pod.mutable_metadata()->clear_labels();
   pod.mutable_metadata()->clear_annotations();
@@ -133,18 +137,36 @@ v1::PodTemplateSpec WithoutPlacement(v1::PodTemplateSpec pod) {
   return pod;
 }
 
-std::string StateOf(const v1::Job& job) {
-  const auto holds = [&](const char* type) {
+// Returns the word in the Status column of `get jobs`.
+std::string JobStatusCell(const v1::Job& job) {
+  const auto is_true = [&](const char* type) {
     return IsConditionTrue(job.status().conditions(), type);
   };
   for (const char* type : {kJobComplete, kJobFailed}) {
-    if (holds(type)) return type;
+    if (is_true(type)) return type;
   }
   if (job.metadata().has_deletion_timestamp()) return "Terminating";
   for (const char* type : {kJobSuspended, kJobFailureTarget, kJobSuccessCriteriaMet}) {
-    if (holds(type)) return type;
+    if (is_true(type)) return type;
   }
   return "Running";
+}
+
+void DefaultLabelsFromTemplate(v1::Job& job) {
+  if (!job.metadata().labels().empty()) return;
+  *job.mutable_metadata()->mutable_labels() = job.spec().template_().metadata().labels();
+}
+
+void ValidateJobRestartPolicy(const v1::JobSpec& spec, FieldErrors& errors) {
+  const FieldPath path("spec.template.spec.restartPolicy");
+  const std::string& policy = spec.template_().spec().restart_policy();
+  if (policy == "Always") {
+    errors.Required(path, "a Job's pods must end, so give \"Never\" or \"OnFailure\"");
+  } else if (!IsOneOf(policy, {"OnFailure", "Never"})) {
+    errors.NotSupported(path, policy, {"OnFailure", "Never"});
+  } else if (spec.has_pod_failure_policy() && policy != "Never") {
+    errors.Invalid(path, policy, "podFailurePolicy needs \"Never\"");
+  }
 }
 
 class JobRules final : public WorkloadRules<v1::Job> {
@@ -153,12 +175,13 @@ class JobRules final : public WorkloadRules<v1::Job> {
     if (!spec.has_completions() && !spec.has_parallelism()) spec.set_completions(1);
     if (!spec.has_parallelism()) spec.set_parallelism(1);
     if (!spec.has_backoff_limit()) {
-      spec.set_backoff_limit(
-          spec.has_backoff_limit_per_index() ? std::numeric_limits<int32_t>::max() : 6);
+      spec.set_backoff_limit(spec.has_backoff_limit_per_index()
+                                 ? std::numeric_limits<int32_t>::max()
+                                 : kDefaultBackoffLimit);
     }
     if (!spec.has_completion_mode()) spec.set_completion_mode("NonIndexed");
-    spec.set_suspend(spec.suspend());
-    spec.set_manual_selector(spec.manual_selector());
+    if (!spec.has_suspend()) spec.set_suspend(false);
+    if (!spec.has_manual_selector()) spec.set_manual_selector(false);
     if (!spec.has_pod_replacement_policy()) {
       spec.set_pod_replacement_policy(spec.has_pod_failure_policy() ? "Failed"
                                                                     : "TerminatingOrFailed");
@@ -180,14 +203,12 @@ class JobRules final : public WorkloadRules<v1::Job> {
       }
       spec.mutable_selector()->mutable_match_labels()->insert({kJobUidLabel, job.metadata().uid()});
     }
-    PrepareForUpdate(job, job);
+    DefaultLabelsFromTemplate(job);
   }
 
   void PrepareForUpdate(v1::Job& job, const v1::Job& old) const override {
     WorkloadRules::PrepareForUpdate(job, old);
-    if (job.metadata().labels().empty()) {
-      *job.mutable_metadata()->mutable_labels() = job.spec().template_().metadata().labels();
-    }
+    DefaultLabelsFromTemplate(job);
   }
 
   void Validate(const v1::Job& job, FieldErrors& errors) const override {
@@ -208,40 +229,40 @@ class JobRules final : public WorkloadRules<v1::Job> {
     ValidateIndexing(job, errors);
     ValidateJobPolicies(spec, errors);
     ValidatePodTemplate(spec.template_(), path.Child("template"), errors);
-    const FieldPath restart = path.Child("template.spec.restartPolicy");
-    const std::string& policy = spec.template_().spec().restart_policy();
-    if (policy == "Always") {
-      errors.Required(restart, "a Job's pods must end, so give \"Never\" or \"OnFailure\"");
-    } else if (!IsOneOf(policy, {"OnFailure", "Never"})) {
-      errors.NotSupported(restart, policy, {"OnFailure", "Never"});
-    } else if (spec.has_pod_failure_policy() && policy != "Never") {
-      errors.Invalid(restart, policy, "podFailurePolicy needs \"Never\"");
-    }
+    ValidateJobRestartPolicy(spec, errors);
   }
 
   void ValidateUpdate(const v1::Job& job, const v1::Job& old, FieldErrors& errors) const override {
     ValidateSameSelector(job, old, errors);
     const FieldPath path("spec");
-    const v1::JobSpec& now = job.spec();
-    const v1::JobSpec& was = old.spec();
-    const bool unstarted = was.suspend() && !old.status().has_start_time();
-    const bool elastic = IsIndexed(now) && now.completions() == now.parallelism();
-    for (const auto& [field, same] :
-         {std::pair("completions", elastic || (now.completions() == was.completions() &&
-                                               now.has_completions() == was.has_completions())),
-          {"template", unstarted ? SameMessage(WithoutPlacement(now.template_()),
-                                               WithoutPlacement(was.template_()))
-                                 : SameMessage(now.template_(), was.template_())},
-          {"completionMode", now.completion_mode() == was.completion_mode()},
-          {"podFailurePolicy", SameMessage(now.pod_failure_policy(), was.pod_failure_policy()) &&
-                                   now.has_pod_failure_policy() == was.has_pod_failure_policy()},
-          {"backoffLimitPerIndex",
-           now.backoff_limit_per_index() == was.backoff_limit_per_index() &&
-               now.has_backoff_limit_per_index() == was.has_backoff_limit_per_index()},
-          {"managedBy", now.managed_by() == was.managed_by()},
-          {"successPolicy", SameMessage(now.success_policy(), was.success_policy())}}) {
-      ValidateUnchanged(same, path.Child(field), errors);
-    }
+    const v1::JobSpec& spec = job.spec();
+    const v1::JobSpec& old_spec = old.spec();
+
+    // An elastic Indexed Job may change its completions together with its parallelism.
+    const bool is_elastic = IsIndexed(spec) && spec.completions() == spec.parallelism();
+    const bool same_completions = spec.has_completions() == old_spec.has_completions() &&
+                                  spec.completions() == old_spec.completions();
+    ValidateUnchanged(is_elastic || same_completions, path.Child("completions"), errors);
+
+    const bool never_started = old_spec.suspend() && !old.status().has_start_time();
+    const bool same_template = never_started ? SameMessage(WithoutPlacement(spec.template_()),
+                                                           WithoutPlacement(old_spec.template_()))
+                                             : SameMessage(spec.template_(), old_spec.template_());
+    ValidateUnchanged(same_template, path.Child("template"), errors);
+
+    ValidateUnchanged(spec.completion_mode() == old_spec.completion_mode(),
+                      path.Child("completionMode"), errors);
+    const bool same_failure_policy =
+        spec.has_pod_failure_policy() == old_spec.has_pod_failure_policy() &&
+        SameMessage(spec.pod_failure_policy(), old_spec.pod_failure_policy());
+    ValidateUnchanged(same_failure_policy, path.Child("podFailurePolicy"), errors);
+    const bool same_limit_per_index =
+        spec.has_backoff_limit_per_index() == old_spec.has_backoff_limit_per_index() &&
+        spec.backoff_limit_per_index() == old_spec.backoff_limit_per_index();
+    ValidateUnchanged(same_limit_per_index, path.Child("backoffLimitPerIndex"), errors);
+    ValidateUnchanged(spec.managed_by() == old_spec.managed_by(), path.Child("managedBy"), errors);
+    ValidateUnchanged(SameMessage(spec.success_policy(), old_spec.success_policy()),
+                      path.Child("successPolicy"), errors);
   }
 
   void ValidateStatus(const v1::Job& job, const v1::Job& old, FieldErrors& errors) const override {
@@ -250,11 +271,11 @@ class JobRules final : public WorkloadRules<v1::Job> {
 
   void Warn(const v1::Job& job, std::vector<std::string>& warnings) const override {
     WorkloadRules::Warn(job, warnings);
-    if (IsHuge(job.spec()) && job.spec().parallelism() > kMostPodsOfHugeJob) {
+    if (IsHuge(job.spec()) && job.spec().parallelism() > kMaxPodsOfHugeJob) {
       warnings.push_back(absl::StrCat(
           "spec: with so many completions, status.completedIndexes may outgrow the object if many "
           "indexes fail; keep parallelism at or below ",
-          kMostPodsOfHugeJob));
+          kMaxPodsOfHugeJob));
     }
   }
 
@@ -277,7 +298,7 @@ class JobRules final : public WorkloadRules<v1::Job> {
     }
     const absl::Time end =
         status.has_completion_time() ? FromTimestamp(status.completion_time()) : now;
-    return WithTemplateCells({job.metadata().name(), StateOf(job), completions,
+    return WithTemplateCells({job.metadata().name(), JobStatusCell(job), completions,
                               status.has_start_time() ? AgeCell(status.start_time(), end) : "",
                               AgeCell(job.metadata().creation_timestamp(), now)},
                              spec.template_().spec(), SelectorText(spec.selector()));

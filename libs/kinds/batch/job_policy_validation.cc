@@ -1,5 +1,9 @@
 #include "libs/kinds/batch/job_policy_validation.h"
 
+#include <algorithm>
+#include <optional>
+#include <string>
+
 #include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -11,26 +15,26 @@
 namespace pinnace {
 namespace {
 
-constexpr int kMostPolicyRules = 20;
-constexpr int kMostExitCodes = 255;
-constexpr size_t kLongestManager = 63;
-constexpr size_t kLongestIndexList = size_t{64} << 10;
+constexpr int kMaxPolicyRules = 20;
+constexpr int kMaxExitCodes = 255;
+constexpr size_t kMaxManagedByBytes = 63;
+constexpr size_t kMaxIndexListBytes = size_t{64} << 10;
 
 void ValidateExitCodes(const v1::PodFailurePolicyOnExitCodesRequirement& codes,
                        const v1::PodSpec& pod, const FieldPath& path, FieldErrors& errors) {
   ValidateRequiredChoice(codes.operator_(), {"In", "NotIn"}, path.Child("operator"), errors);
-  const auto named = [&](const v1::Container& each) {
-    return each.name() == codes.container_name();
+  const auto is_named = [&](const v1::Container& container) {
+    return container.name() == codes.container_name();
   };
-  if (codes.has_container_name() && absl::c_none_of(pod.containers(), named) &&
-      absl::c_none_of(pod.init_containers(), named)) {
+  if (codes.has_container_name() && absl::c_none_of(pod.containers(), is_named) &&
+      absl::c_none_of(pod.init_containers(), is_named)) {
     errors.Invalid(path.Child("containerName"), codes.container_name(),
                    "the template has no such container");
   }
   const FieldPath values = path.Child("values");
   if (codes.values().empty()) errors.Invalid(values, "give at least one exit code");
-  if (codes.values_size() > kMostExitCodes) {
-    errors.TooMany(values, codes.values_size(), kMostExitCodes);
+  if (codes.values_size() > kMaxExitCodes) {
+    errors.TooMany(values, codes.values_size(), kMaxExitCodes);
   }
   if (!absl::c_is_sorted(codes.values())) errors.Invalid(values, "must be in rising order");
   absl::flat_hash_set<int> seen;
@@ -59,8 +63,8 @@ void ValidateFailureRule(const v1::PodFailurePolicyRule& rule, const v1::JobSpec
                       errors);
   }
   const FieldPath patterns = path.Child("onPodConditions");
-  if (rule.on_pod_conditions_size() > kMostPolicyRules) {
-    errors.TooMany(patterns, rule.on_pod_conditions_size(), kMostPolicyRules);
+  if (rule.on_pod_conditions_size() > kMaxPolicyRules) {
+    errors.TooMany(patterns, rule.on_pod_conditions_size(), kMaxPolicyRules);
   }
   for (int i = 0; i < rule.on_pod_conditions_size(); ++i) {
     ValidateText(rule.on_pod_conditions(i).type(), CheckLabelKey, patterns.Index(i).Child("type"),
@@ -75,15 +79,16 @@ void ValidateSuccessRule(const v1::SuccessPolicyRule& rule, int completions, con
   if (!rule.has_succeeded_indexes() && !rule.has_succeeded_count()) {
     errors.Required(path, "give succeededIndexes, succeededCount or both");
   }
-  int most = completions;
+  int max_count = completions;
   if (rule.has_succeeded_indexes()) {
     const FieldPath indexes = path.Child("succeededIndexes");
-    if (rule.succeeded_indexes().size() > kLongestIndexList) {
-      errors.TooLong(indexes, kLongestIndexList);
+    if (rule.succeeded_indexes().size() > kMaxIndexListBytes) {
+      errors.TooLong(indexes, kMaxIndexListBytes);
     }
-    most = ValidateJobIndexes(rule.succeeded_indexes(), completions, indexes, errors);
+    max_count = ValidateJobIndexes(rule.succeeded_indexes(), completions, indexes, errors);
   }
-  ValidateRange(rule.succeeded_count(), 0, std::max(most, 0), path.Child("succeededCount"), errors);
+  ValidateRange(rule.succeeded_count(), 0, std::max(max_count, 0), path.Child("succeededCount"),
+                errors);
 }
 
 bool IsUrlPath(absl::string_view text) {
@@ -101,7 +106,7 @@ void ValidateManagedBy(absl::string_view name, FieldErrors& errors) {
       !IsUrlPath(name.substr(slash + 1))) {
     errors.Invalid(path, name, "must be a domain and a path, such as \"example.com/queue\"");
   }
-  if (name.size() > kLongestManager) errors.TooLong(path, kLongestManager);
+  if (name.size() > kMaxManagedByBytes) errors.TooLong(path, kMaxManagedByBytes);
 }
 
 }  // namespace
@@ -115,31 +120,31 @@ int ValidateJobIndexes(absl::string_view text, int completions, const FieldPath&
 }
 
 void ValidateJobPolicies(const v1::JobSpec& spec, FieldErrors& errors) {
-  const FieldPath failure("spec.podFailurePolicy.rules");
+  const FieldPath failure_path("spec.podFailurePolicy.rules");
   const auto& failure_rules = spec.pod_failure_policy().rules();
-  if (failure_rules.size() > kMostPolicyRules) {
-    errors.TooMany(failure, failure_rules.size(), kMostPolicyRules);
+  if (failure_rules.size() > kMaxPolicyRules) {
+    errors.TooMany(failure_path, failure_rules.size(), kMaxPolicyRules);
   }
   for (int i = 0; i < failure_rules.size(); ++i) {
-    ValidateFailureRule(failure_rules[i], spec, failure.Index(i), errors);
+    ValidateFailureRule(failure_rules[i], spec, failure_path.Index(i), errors);
   }
 
   if (spec.has_success_policy() && IsIndexed(spec)) {
-    const FieldPath success("spec.successPolicy.rules");
+    const FieldPath success_path("spec.successPolicy.rules");
     const auto& rules = spec.success_policy().rules();
-    if (rules.empty()) errors.Required(success);
-    if (rules.size() > kMostPolicyRules) errors.TooMany(success, rules.size(), kMostPolicyRules);
+    if (rules.empty()) errors.Required(success_path);
+    if (rules.size() > kMaxPolicyRules) errors.TooMany(success_path, rules.size(), kMaxPolicyRules);
     for (int i = 0; i < rules.size(); ++i) {
-      ValidateSuccessRule(rules[i], spec.completions(), success.Index(i), errors);
+      ValidateSuccessRule(rules[i], spec.completions(), success_path.Index(i), errors);
     }
   }
 
-  const FieldPath replacement("spec.podReplacementPolicy");
+  const FieldPath replacement_path("spec.podReplacementPolicy");
   if (spec.has_pod_failure_policy()) {
-    ValidateChoice(spec.pod_replacement_policy(), {"Failed"}, replacement, errors);
+    ValidateChoice(spec.pod_replacement_policy(), {"Failed"}, replacement_path, errors);
   } else {
-    ValidateChoice(spec.pod_replacement_policy(), {"Failed", "TerminatingOrFailed"}, replacement,
-                   errors);
+    ValidateChoice(spec.pod_replacement_policy(), {"Failed", "TerminatingOrFailed"},
+                   replacement_path, errors);
   }
 
   if (spec.has_managed_by()) ValidateManagedBy(spec.managed_by(), errors);

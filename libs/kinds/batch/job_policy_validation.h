@@ -7,10 +7,11 @@
 
 namespace pinnace {
 
-// A Job's podFailurePolicy, successPolicy, podReplacementPolicy and managedBy.
+// Validates a Job's podFailurePolicy, successPolicy, podReplacementPolicy and managedBy.
 void ValidateJobPolicies(const v1::JobSpec& spec, FieldErrors& errors);
 
-// A list of indexes below `completions`. Returns how many it has, or 0 if it is not valid.
+// Validates a list of indexes, which must all be below `completions`. Returns how many indexes the
+// list has, or 0 if it is not valid.
 int ValidateJobIndexes(absl::string_view text, int completions, const FieldPath& path,
                        FieldErrors& errors);
 

@@ -33,9 +33,11 @@ class JobStatusValidator {
  private:
   static bool IsFinished(const v1::JobStatus& status) { return FinishOf(status).has_value(); }
 
-  bool Holds(const char* type) const { return IsConditionTrue(status_.conditions(), type); }
-  bool Held(const char* type) const { return IsConditionTrue(old_.conditions(), type); }
-  bool Changed(const char* type) const { return Holds(type) != Held(type); }
+  // These functions test a condition: whether it is True in the new status, whether it was True in
+  // the old one, and whether the two differ.
+  bool IsTrue(const char* type) const { return IsConditionTrue(status_.conditions(), type); }
+  bool WasTrue(const char* type) const { return IsConditionTrue(old_.conditions(), type); }
+  bool Changed(const char* type) const { return IsTrue(type) != WasTrue(type); }
   bool JustFinished() const { return IsFinished(status_) && !IsFinished(old_); }
 
   bool StartTimeChanged() const {
@@ -83,12 +85,12 @@ class JobStatusValidator {
     const FieldPath path = path_.Child("uncountedTerminatedPods");
     const v1::UncountedTerminatedPods& uncounted = status_.uncounted_terminated_pods();
     NameSet seen;
-    const auto validate = [&](const Repeated<std::string>& uids, const FieldPath& list) {
+    const auto validate = [&](const Repeated<std::string>& uids, const FieldPath& list_path) {
       for (int i = 0; i < uids.size(); ++i) {
         if (uids[i].empty()) {
-          errors_.Invalid(list.Index(i), uids[i], "must be the uid of a pod");
+          errors_.Invalid(list_path.Index(i), uids[i], "must be the uid of a pod");
         } else {
-          ValidateUnique(uids[i], seen, list.Index(i), errors_);
+          ValidateUnique(uids[i], seen, list_path.Index(i), errors_);
         }
       }
     };
@@ -100,25 +102,27 @@ class JobStatusValidator {
     const FieldPath path = path_.Child("conditions");
     ValidateTransitionTimes(status_.conditions(), path, errors_);
     for (const char* type : {kJobFailed, kJobComplete, kJobFailureTarget, kJobSuccessCriteriaMet}) {
-      if (Held(type) && !Holds(type)) {
+      if (WasTrue(type) && !IsTrue(type)) {
         errors_.Invalid(path, absl::StrCat(type, " must stay True once it is"));
       }
     }
     for (const char* success : {kJobComplete, kJobSuccessCriteriaMet}) {
       for (const char* failure : {kJobFailed, kJobFailureTarget}) {
-        if (Holds(success) && Holds(failure) && (Changed(success) || Changed(failure))) {
+        if (IsTrue(success) && IsTrue(failure) && (Changed(success) || Changed(failure))) {
           errors_.Invalid(path, absl::StrCat(success, " and ", failure, " cannot both be True"));
         }
       }
     }
-    for (const auto& [last, first] :
+    // Each terminal condition needs the interim condition that announces it.
+    for (const auto& [terminal, interim] :
          {std::pair<const char*, const char*>(kJobFailed, kJobFailureTarget),
           {kJobComplete, kJobSuccessCriteriaMet}}) {
-      if (Holds(last) && Changed(last) && !Holds(first)) {
-        errors_.Invalid(path, absl::StrCat(last, " can be True only if ", first, " is too"));
+      if (IsTrue(terminal) && Changed(terminal) && !IsTrue(interim)) {
+        errors_.Invalid(path, absl::StrCat(terminal, " can be True only if ", interim, " is too"));
       }
     }
-    if (Held(kJobComplete) && !Held(kJobSuccessCriteriaMet) && Holds(kJobSuccessCriteriaMet)) {
+    if (WasTrue(kJobComplete) && !WasTrue(kJobSuccessCriteriaMet) &&
+        IsTrue(kJobSuccessCriteriaMet)) {
       errors_.Invalid(path, "SuccessCriteriaMet cannot be added to a Job that is Complete");
     }
   }
@@ -126,13 +130,14 @@ class JobStatusValidator {
   void ValidateStartTime() {
     const FieldPath path = path_.Child("startTime");
     ValidateTime(status_.start_time(), path, errors_);
-    if (IsFinished(status_) && (JustFinished() || StartTimeChanged()) &&
-        !status_.has_start_time() && NeedsStartTimeToFinish(spec_)) {
+    const bool lacks_start_time =
+        IsFinished(status_) && !status_.has_start_time() && NeedsStartTimeToFinish(spec_);
+    if (lacks_start_time && (JustFinished() || StartTimeChanged())) {
       errors_.Required(path, "a finished Job must have one");
     }
     const v1::JobCondition* suspended = FindCondition(status_.conditions(), kJobSuspended);
     const bool resumes =
-        Held(kJobSuspended) && suspended != nullptr && suspended->status() == kFalse;
+        WasTrue(kJobSuspended) && suspended != nullptr && suspended->status() == kFalse;
     if (old_.has_start_time() && StartTimeChanged() && !spec_.suspend() && !resumes) {
       errors_.Required(path, "it can change only while the Job is suspended, or as it resumes");
     }
@@ -143,12 +148,12 @@ class JobStatusValidator {
     ValidateTime(status_.completion_time(), path, errors_);
     const bool changed = CompletionTimeChanged();
     if (!status_.has_completion_time()) {
-      if (Holds(kJobComplete) && (changed || Changed(kJobComplete))) {
+      if (IsTrue(kJobComplete) && (changed || Changed(kJobComplete))) {
         errors_.Required(path, "a Job that is Complete must have one");
       }
       return;
     }
-    if (!Holds(kJobComplete) && (changed || Changed(kJobComplete))) {
+    if (!IsTrue(kJobComplete) && (changed || Changed(kJobComplete))) {
       errors_.Invalid(path, "only a Job that is Complete can have one");
     }
     if (changed && old_.has_completion_time()) errors_.Invalid(path, "cannot be changed");

@@ -17,7 +17,7 @@ namespace {
 
 const std::string kIndexed = "completion_mode: 'Indexed' completions: 4 ";
 
-// "spec.parallelism:Invalid"
+// Spells each error as its field and its type: "spec.parallelism:Invalid".
 std::string Causes(const FieldErrors& errors) {
   return absl::StrJoin(errors.list(), " ", [](std::string* out, const FieldError& error) {
     absl::StrAppend(out, error.field, ":", error.reason.substr(sizeof("FieldValue") - 1));
@@ -34,7 +34,7 @@ v1::Job CreatedJob(const std::string& spec) {
   return job;
 }
 
-std::string Holds(const std::string& type, const std::string& status = "True") {
+std::string Condition(const std::string& type, const std::string& status = "True") {
   return absl::StrCat("conditions { type: '", type, "' status: '", status, "' } ");
 }
 
@@ -55,11 +55,11 @@ TEST(JobRulesTest, ItsSpecHasLimits) {
       {"an unknown mode", "completion_mode: 'X' backoff_limit_per_index: 1",
        "spec.completionMode:NotSupported"},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.name);
     FieldErrors errors;
-    BuiltInRulesOf(kinds::kJob).Validate(CreatedJob(c.spec), errors);
-    EXPECT_EQ(Causes(errors), c.want);
+    BuiltInRulesOf(kinds::kJob).Validate(CreatedJob(row.spec), errors);
+    EXPECT_EQ(Causes(errors), row.want);
   }
 }
 
@@ -80,8 +80,8 @@ TEST(JobRulesTest, ItsStatusAgreesWithItselfAndWithItsPast) {
   const std::string started = "start_time { seconds: 5 } ";
   const std::string restarted = "start_time { seconds: 6 } ";
   const std::string ended = "completion_time { seconds: 5 } ";
-  const std::string complete = Holds("SuccessCriteriaMet") + Holds("Complete");
-  const std::string failed = Holds("FailureTarget") + Holds("Failed");
+  const std::string complete = Condition("SuccessCriteriaMet") + Condition("Complete");
+  const std::string failed = Condition("FailureTarget") + Condition("Failed");
   const std::string per_index = kIndexed + "backoff_limit_per_index: 1";
   const std::string bad_conditions = "status.conditions:Invalid";
   const struct {
@@ -89,17 +89,18 @@ TEST(JobRulesTest, ItsStatusAgreesWithItselfAndWithItsPast) {
   } cases[] = {
       {"completes", "", "", started + ended + complete, ""},
       {"fails", "", "", started + failed, ""},
-      {"fails with no target", "", "", started + Holds("Failed"), bad_conditions},
-      {"completes with no criteria", "", "", started + ended + Holds("Complete"), bad_conditions},
-      {"both outcomes", "", "", Holds("SuccessCriteriaMet") + Holds("FailureTarget"),
+      {"fails with no target", "", "", started + Condition("Failed"), bad_conditions},
+      {"completes with no criteria", "", "", started + ended + Condition("Complete"),
        bad_conditions},
-      {"an outcome is taken back", "", Holds("FailureTarget"), "", bad_conditions},
+      {"both outcomes", "", "", Condition("SuccessCriteriaMet") + Condition("FailureTarget"),
+       bad_conditions},
+      {"an outcome is taken back", "", Condition("FailureTarget"), "", bad_conditions},
       {"never started", "", "", failed, "status.startTime:Required"},
       {"had nothing to start", "suspend: true completions: 0", "", ended + complete, ""},
       {"starts again", "", started, restarted, "status.startTime:Required"},
       {"while suspended", "suspend: true", started, restarted, ""},
-      {"as it resumes", "", started + Holds("Suspended"), restarted + Holds("Suspended", "False"),
-       ""},
+      {"as it resumes", "", started + Condition("Suspended"),
+       restarted + Condition("Suspended", "False"), ""},
       {"no completion time", "", "", started + complete, "status.completionTime:Required"},
       {"only a completion time", "", "", ended, "status.completionTime:Invalid"},
       {"ends before it starts", "", "", restarted + ended + complete,
@@ -122,15 +123,15 @@ TEST(JobRulesTest, ItsStatusAgreesWithItselfAndWithItsPast) {
       {"an index with both outcomes", per_index, "", "completed_indexes: '0-2' failed_indexes: '2'",
        "status.failedIndexes:Invalid"},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
-    v1::Job old = CreatedJob(c.spec);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.name);
+    v1::Job old = CreatedJob(row.spec);
     v1::Job job = old;
-    test::MergeText(c.before, *old.mutable_status());
-    test::MergeText(c.after, *job.mutable_status());
+    test::MergeText(row.before, *old.mutable_status());
+    test::MergeText(row.after, *job.mutable_status());
     FieldErrors errors;
     BuiltInRulesOf(kinds::kJob).ValidateStatus(job, old, errors);
-    EXPECT_EQ(Causes(errors), c.want);
+    EXPECT_EQ(Causes(errors), row.want);
   }
 }
 

@@ -7,7 +7,7 @@ namespace pinnace {
 
 void ValidateCountOrPercent(const v1::IntOrString& amount, const FieldPath& path,
                             FieldErrors& errors) {
-  if (amount.type() == 0) {
+  if (amount.type() == kIntOrStringNumber) {
     ValidateNotNegative(amount.int_val(), path, errors);
   } else if (!PercentIn(amount)) {
     errors.Invalid(path, amount.str_val(),
@@ -15,8 +15,8 @@ void ValidateCountOrPercent(const v1::IntOrString& amount, const FieldPath& path
   }
 }
 
-void ValidateShareOfPods(const v1::IntOrString& amount, const FieldPath& path,
-                         FieldErrors& errors) {
+void ValidateCountOrPercentUpTo100(const v1::IntOrString& amount, const FieldPath& path,
+                                   FieldErrors& errors) {
   ValidateCountOrPercent(amount, path, errors);
   if (PercentIn(amount) > 100) errors.Invalid(path, amount.str_val(), "must be at most 100%");
 }

@@ -13,7 +13,10 @@ namespace pinnace {
 namespace {
 
 constexpr size_t kMaxAnnotationBytes = size_t{256} * 1024;
+constexpr size_t kMaxManagerBytes = 128;
+constexpr size_t kMaxSubresourceBytes = 256;
 
+// Whether `api_version` has the form VERSION or GROUP/VERSION.
 bool HasVersion(absl::string_view api_version) {
   return !api_version.empty() && api_version.back() != '/' && absl::c_count(api_version, '/') <= 1;
 }
@@ -54,24 +57,28 @@ void ValidateFinalizers(const Repeated<std::string>& finalizers, FinalizerDomain
   }
 }
 
-void ValidateManagedFields(const Repeated<v1::ManagedFieldsEntry>& entries, const FieldPath& list,
-                           FieldErrors& errors) {
+void ValidateManagedFields(const Repeated<v1::ManagedFieldsEntry>& entries,
+                           const FieldPath& list_path, FieldErrors& errors) {
   for (int i = 0; i < entries.size(); ++i) {
     const v1::ManagedFieldsEntry& entry = entries[i];
-    const FieldPath path = list.Index(i);
+    const FieldPath path = list_path.Index(i);
     if (!IsOneOf(entry.operation(), {"Apply", "Update"})) {
       errors.Invalid(path.Child("operation"), entry.operation(), "must be Apply or Update");
     }
     if (!IsOneOf(entry.fields_type(), {"", "FieldsV1"})) {
       errors.Invalid(path.Child("fieldsType"), entry.fields_type(), "must be FieldsV1");
     }
-    if (entry.manager().size() > 128) errors.TooLong(path.Child("manager"), 128);
-    if (entry.subresource().size() > 256) errors.TooLong(path.Child("subresource"), 256);
+    if (entry.manager().size() > kMaxManagerBytes) {
+      errors.TooLong(path.Child("manager"), kMaxManagerBytes);
+    }
+    if (entry.subresource().size() > kMaxSubresourceBytes) {
+      errors.TooLong(path.Child("subresource"), kMaxSubresourceBytes);
+    }
   }
 }
 
-void ValidateRequirement(const v1::LabelSelectorRequirement& requirement, const FieldPath& path,
-                         FieldErrors& errors) {
+void ValidateSelectorRequirement(const v1::LabelSelectorRequirement& requirement,
+                                 const FieldPath& path, FieldErrors& errors) {
   const FieldPath values = path.Child("values");
   const std::string& op = requirement.operator_();
   if (IsOneOf(op, {"In", "NotIn"})) {
@@ -91,16 +98,16 @@ void ValidateRequirement(const v1::LabelSelectorRequirement& requirement, const 
 
 }  // namespace
 
-void ValidateMetadata(const v1::ObjectMeta& metadata, Scope scope, Grammar name_grammar,
+void ValidateMetadata(const v1::ObjectMeta& metadata, Scope scope, TextCheck check_name,
                       FieldErrors& errors, FinalizerDomain domain) {
   const FieldPath path("metadata");
   if (!metadata.generate_name().empty()) {
-    ValidatePrefix(metadata.generate_name(), name_grammar, path.Child("generateName"), errors);
+    ValidatePrefix(metadata.generate_name(), check_name, path.Child("generateName"), errors);
   }
   if (metadata.name().empty()) {
     errors.Required(path.Child("name"), "give a name or a generateName");
   } else {
-    ValidateText(metadata.name(), name_grammar, path.Child("name"), errors);
+    ValidateText(metadata.name(), check_name, path.Child("name"), errors);
   }
   if (scope == Scope::kNamespace) {
     ValidateRequiredText(metadata.namespace_(), CheckDnsLabel, path.Child("namespace"), errors);
@@ -121,8 +128,8 @@ void ValidateMetadataUpdate(const v1::ObjectMeta& metadata, const v1::ObjectMeta
   const FieldPath path("metadata");
   if (old.has_deletion_timestamp()) {
     const NameSet before(old.finalizers().begin(), old.finalizers().end());
-    if (!absl::c_all_of(metadata.finalizers(),
-                        [&](const std::string& name) { return before.contains(name); })) {
+    const auto is_added = [&](const std::string& name) { return !before.contains(name); };
+    if (absl::c_any_of(metadata.finalizers(), is_added)) {
       errors.Forbidden(path.Child("finalizers"),
                        "the object is being deleted, so finalizers can only be removed");
     }
@@ -134,9 +141,10 @@ void ValidateMetadataUpdate(const v1::ObjectMeta& metadata, const v1::ObjectMeta
   if (metadata.has_deletion_timestamp() && !old.has_deletion_timestamp()) {
     errors.Invalid(path.Child("deletionTimestamp"), "field is immutable; only a delete sets it");
   }
-  if (metadata.has_deletion_grace_period_seconds() &&
-      (!old.has_deletion_grace_period_seconds() ||
-       metadata.deletion_grace_period_seconds() != old.deletion_grace_period_seconds())) {
+  const bool same_grace =
+      old.has_deletion_grace_period_seconds() &&
+      metadata.deletion_grace_period_seconds() == old.deletion_grace_period_seconds();
+  if (metadata.has_deletion_grace_period_seconds() && !same_grace) {
     errors.Invalid(path.Child("deletionGracePeriodSeconds"),
                    metadata.deletion_grace_period_seconds(),
                    "field is immutable; only a delete sets it");
@@ -173,8 +181,8 @@ void ValidateLabelSelector(const v1::LabelSelector& selector, const FieldPath& p
                            FieldErrors& errors) {
   ValidateLabels(selector.match_labels(), path.Child("matchLabels"), errors);
   for (int i = 0; i < selector.match_expressions_size(); ++i) {
-    ValidateRequirement(selector.match_expressions(i), path.Child("matchExpressions").Index(i),
-                        errors);
+    ValidateSelectorRequirement(selector.match_expressions(i),
+                                path.Child("matchExpressions").Index(i), errors);
   }
 }
 
@@ -192,8 +200,8 @@ absl::string_view CheckFinalizer(absl::string_view name) {
   return "a finalizer of your own needs a domain, as in example.com/clean-up";
 }
 
-void WarnOfUnfitHostName(const v1::ObjectMeta& metadata, std::vector<std::string>& warnings) {
-  if (!IsNew(metadata)) return;
+void WarnIfNameIsNotDnsLabel(const v1::ObjectMeta& metadata, std::vector<std::string>& warnings) {
+  if (!IsBeingCreated(metadata)) return;
   if (const absl::string_view problem = CheckDnsLabel(metadata.name()); !problem.empty()) {
     warnings.push_back(absl::StrCat(
         "metadata.name: pods take their host name from it, so a DNS label is safer: ", problem));

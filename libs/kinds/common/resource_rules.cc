@@ -17,46 +17,52 @@ constexpr char kHugePages[] = "hugepages-";
 
 bool IsHugePages(absl::string_view name) { return absl::StartsWith(name, kHugePages); }
 bool IsCpuOrMemory(absl::string_view name) { return name == "cpu" || name == "memory"; }
-bool IsPodLevel(absl::string_view name) { return IsCpuOrMemory(name) || IsHugePages(name); }
+// Whether a pod may set the resource for itself as a whole, in spec.resources.
+bool IsPodLevelResource(absl::string_view name) { return IsCpuOrMemory(name) || IsHugePages(name); }
 
-bool IsNative(absl::string_view name) {
+// Whether Kubernetes itself defines the resource.
+bool IsNativeResource(absl::string_view name) {
   return !absl::StrContains(name, '/') || absl::StrContains(name, "kubernetes.io/");
 }
 
-// Its name must also be fit for a quota, which puts "requests." before it.
-bool IsExtended(absl::string_view name) {
-  return !IsNative(name) && !absl::StartsWith(name, "requests.") &&
+// Whether the resource is a third party's. Its name must still be valid after a quota has put
+// "requests." before it.
+bool IsExtendedResource(absl::string_view name) {
+  return !IsNativeResource(name) && !absl::StartsWith(name, "requests.") &&
          CheckLabelKey(absl::StrCat("requests.", name)).empty();
 }
 
-bool IsCounted(absl::string_view name) {
-  return IsExtended(name) ||
+bool IsIntegerResource(absl::string_view name) {
+  return IsExtendedResource(name) ||
          IsOneOf(name, {"pods", "resourcequotas", "services", "replicationcontrollers", "secrets",
                         "configmaps", "persistentvolumeclaims", "services.nodeports",
                         "services.loadbalancers"});
 }
 
-bool MayOvercommit(absl::string_view name) { return IsNative(name) && !IsHugePages(name); }
+// Whether a request for the resource may be lower than its limit.
+bool MayOvercommit(absl::string_view name) { return IsNativeResource(name) && !IsHugePages(name); }
 
+// Returns the amount of a resource in `list`, or zero if the list does not have it.
 Quantity AmountIn(const ResourceList& list, const std::string& name) {
   const auto found = list.find(name);
   return found == list.end() ? Quantity() : Quantity::ParseOrZero(found->second.value());
 }
 
 using Totals = absl::btree_map<std::string, Quantity>;
-using Side = const ResourceList& (v1::ResourceRequirements::*)() const;
+// ResourceRequirements::requests or ResourceRequirements::limits.
+using RequestsOrLimits = const ResourceList& (v1::ResourceRequirements::*)() const;
 
 Quantity Sum(const Quantity& a, const Quantity& b) {
   if (a.sign() == 0) return b;
   return Quantity::FromMilli(SaturatingAdd(a.MilliValue(), b.MilliValue()), a.style());
 }
 
-// The most that the containers request, or are limited to, at any one time.
-Totals ContainerTotals(const v1::PodSpec& spec, Side side) {
+// Returns the most that a pod's containers request, or are limited to, at any one time.
+Totals ContainerTotals(const v1::PodSpec& spec, RequestsOrLimits amounts_of) {
   Totals running;
   Totals peaks;
   const auto add = [&](const v1::Container& container, bool keeps_running) {
-    for (const auto& [name, text] : (container.resources().*side)()) {
+    for (const auto& [name, text] : (container.resources().*amounts_of)()) {
       const Quantity total = Sum(running[name], Quantity::ParseOrZero(text.value()));
       if (keeps_running) running[name] = total;
       peaks[name] = std::max(total, peaks[name]);
@@ -65,27 +71,30 @@ Totals ContainerTotals(const v1::PodSpec& spec, Side side) {
   for (const v1::Container& container : spec.init_containers()) {
     add(container, IsSidecar(container));
   }
-  for (const v1::Container& container : spec.containers()) add(container, true);
+  for (const v1::Container& container : spec.containers()) {
+    add(container, /*keeps_running=*/true);
+  }
   return peaks;
 }
 
-void FillIn(ResourceList& list, const std::string& name, const std::string& amount) {
+void SetIfAbsent(ResourceList& list, const std::string& name, const std::string& amount) {
   if (!list.contains(name)) list[name].set_value(amount);
 }
 
+// Fills in spec.resources from the containers' totals, and then its requests from its limits.
 void DefaultPodLevel(v1::PodSpec& spec) {
   ResourceList& limits = *spec.mutable_resources()->mutable_limits();
   ResourceList& requests = *spec.mutable_resources()->mutable_requests();
   if (limits.empty() && requests.empty()) return;
   for (const auto& [name, total] : ContainerTotals(spec, &v1::ResourceRequirements::limits)) {
-    if (IsHugePages(name) && !requests.contains(name)) FillIn(limits, name, total.ToString());
+    if (IsHugePages(name) && !requests.contains(name)) SetIfAbsent(limits, name, total.ToString());
   }
   if (limits.empty()) return;
   for (const auto& [name, total] : ContainerTotals(spec, &v1::ResourceRequirements::requests)) {
-    if (IsCpuOrMemory(name)) FillIn(requests, name, total.ToString());
+    if (IsCpuOrMemory(name)) SetIfAbsent(requests, name, total.ToString());
   }
   for (const auto& [name, limit] : limits) {
-    if (IsPodLevel(name)) FillIn(requests, name, limit.value());
+    if (IsPodLevelResource(name)) SetIfAbsent(requests, name, limit.value());
   }
 }
 
@@ -93,24 +102,25 @@ void ValidateContainerResourceName(absl::string_view name, const FieldPath& path
                                    FieldErrors& errors) {
   if (!ValidateText(name, CheckLabelKey, path, errors)) return;
   if (!absl::StrContains(name, '/')) {
-    if (IsPodLevel(name) || name == "ephemeral-storage") return;
+    if (IsPodLevelResource(name) || name == "ephemeral-storage") return;
     errors.Invalid(path, name,
                    "must be cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a "
                    "domain, such as example.com/gpu");
-  } else if (!IsNative(name) && !IsExtended(name)) {
+  } else if (!IsNativeResource(name) && !IsExtendedResource(name)) {
     errors.Invalid(path, name, "the domain is too long, or starts with 'requests.'");
   }
 }
 
 void ValidatePodResourceName(absl::string_view name, const FieldPath& path, FieldErrors& errors) {
-  if (!ValidateText(name, CheckLabelKey, path, errors) || IsPodLevel(name)) return;
+  if (!ValidateText(name, CheckLabelKey, path, errors) || IsPodLevelResource(name)) return;
   errors.NotSupported(path, name, {"cpu", kHugePages, "memory"});
 }
 
 using NameCheck = void (*)(absl::string_view name, const FieldPath& path, FieldErrors& errors);
 
-std::optional<Quantity> ValidateEntry(const ResourceList::value_type& entry, NameCheck check_name,
-                                      const FieldPath& list, FieldErrors& errors) {
+std::optional<Quantity> ValidateResourceEntry(const ResourceList::value_type& entry,
+                                              NameCheck check_name, const FieldPath& list,
+                                              FieldErrors& errors) {
   const FieldPath path = list.Key(entry.first);
   check_name(entry.first, path, errors);
   std::optional<Quantity> amount = ValidateAmount(entry.first, entry.second, path, errors);
@@ -132,23 +142,26 @@ void ValidateRequirements(const v1::ResourceRequirements& resources, NameCheck c
   const auto validate = [&](const ResourceList::value_type& entry, const FieldPath& list) {
     has_huge_pages |= IsHugePages(entry.first);
     has_cpu_or_memory |= IsCpuOrMemory(entry.first);
-    return ValidateEntry(entry, check_name, list, errors);
+    return ValidateResourceEntry(entry, check_name, list, errors);
   };
   for (const auto* entry : SortedEntries(resources.limits())) validate(*entry, limits);
   for (const auto* entry : SortedEntries(resources.requests())) {
     const std::string& name = entry->first;
     const std::optional<Quantity> request = validate(*entry, requests);
     if (!request) continue;
+    const bool may_overcommit = MayOvercommit(name);
     if (!resources.limits().contains(name)) {
-      if (MayOvercommit(name)) continue;
-      errors.Required(limits, absl::StrCat(name, " needs a limit, equal to its request"));
+      if (!may_overcommit) {
+        errors.Required(limits, absl::StrCat(name, " needs a limit, equal to its request"));
+      }
       continue;
     }
     const Quantity limit = AmountIn(resources.limits(), name);
-    if (MayOvercommit(name) ? *request > limit : *request != limit) {
+    const bool fits_limit = may_overcommit ? *request <= limit : *request == limit;
+    if (!fits_limit) {
       errors.Invalid(requests, entry->second.value(),
-                     absl::StrCat(MayOvercommit(name) ? "must not exceed the " : "must equal the ",
-                                  name, " limit of ", limit.ToString()));
+                     absl::StrCat(may_overcommit ? "must not exceed the " : "must equal the ", name,
+                                  " limit of ", limit.ToString()));
     }
   }
   if (has_huge_pages && !has_cpu_or_memory) {
@@ -156,31 +169,35 @@ void ValidateRequirements(const v1::ResourceRequirements& resources, NameCheck c
   }
 }
 
+// Validates the resource claims that a container uses. It may use a whole claim once, or else each
+// of the claim's requests once. `known` are the names in the pod's resourceClaims.
 void ValidateClaims(const Repeated<v1::ResourceClaim>& claims, const NameSet& known,
                     const FieldPath& list, FieldErrors& errors) {
-  NameSet whole;
-  NameSet in_part;
-  absl::flat_hash_set<std::pair<absl::string_view, absl::string_view>> parts;
+  NameSet used_whole;
+  NameSet used_in_part;
+  absl::flat_hash_set<std::pair<absl::string_view, absl::string_view>> used_requests;
   for (int i = 0; i < claims.size(); ++i) {
     const v1::ResourceClaim& claim = claims[i];
     const FieldPath path = list.Index(i);
     if (!ValidatePresent(claim.name(), path, errors)) continue;
-    bool repeated = whole.contains(claim.name());
+    bool repeated = used_whole.contains(claim.name());
     if (claim.request().empty()) {
-      repeated |= in_part.contains(claim.name());
-      whole.insert(claim.name());
+      repeated |= used_in_part.contains(claim.name());
+      used_whole.insert(claim.name());
     } else {
       ValidateText(claim.request(), CheckDnsLabel, path.Child("request"), errors);
-      repeated |= !parts.emplace(claim.name(), claim.request()).second;
-      in_part.insert(claim.name());
+      const bool is_new_request = used_requests.emplace(claim.name(), claim.request()).second;
+      repeated |= !is_new_request;
+      used_in_part.insert(claim.name());
     }
     if (repeated) errors.Duplicate(path, claim.name());
     if (!known.contains(claim.name())) errors.NotFound(path, claim.name());
   }
 }
 
-void ValidateCovers(const ResourceList& pod_level, const std::string& name, const Quantity& total,
-                    const FieldPath& list, FieldErrors& errors) {
+// Validates that a pod-level amount, if it is set, is at least the containers' total.
+void ValidateCoversTotal(const ResourceList& pod_level, const std::string& name,
+                         const Quantity& total, const FieldPath& list, FieldErrors& errors) {
   if (!pod_level.contains(name) || AmountIn(pod_level, name) >= total) return;
   errors.Invalid(list.Key(name), pod_level.at(name).value(),
                  absl::StrCat("must cover the containers' total of ", total.ToString()));
@@ -190,10 +207,10 @@ void ValidatePodCoversContainers(const v1::PodSpec& spec, const FieldPath& path,
                                  FieldErrors& errors) {
   const ResourceList& limits = spec.resources().limits();
   for (const auto& [name, total] : ContainerTotals(spec, &v1::ResourceRequirements::requests)) {
-    ValidateCovers(spec.resources().requests(), name, total, path.Child("requests"), errors);
+    ValidateCoversTotal(spec.resources().requests(), name, total, path.Child("requests"), errors);
   }
   for (const auto& [name, total] : ContainerTotals(spec, &v1::ResourceRequirements::limits)) {
-    if (IsHugePages(name)) ValidateCovers(limits, name, total, path.Child("limits"), errors);
+    if (IsHugePages(name)) ValidateCoversTotal(limits, name, total, path.Child("limits"), errors);
   }
   for (int i = 0; i < spec.containers_size(); ++i) {
     for (const auto* entry : SortedEntries(spec.containers(i).resources().limits())) {
@@ -223,7 +240,7 @@ void DefaultRequests(v1::PodSpec& spec) {
   for (auto* containers : {spec.mutable_containers(), spec.mutable_init_containers()}) {
     for (v1::Container& container : *containers) {
       for (const auto& [name, limit] : container.resources().limits()) {
-        FillIn(*container.mutable_resources()->mutable_requests(), name, limit.value());
+        SetIfAbsent(*container.mutable_resources()->mutable_requests(), name, limit.value());
       }
     }
   }
@@ -236,7 +253,7 @@ std::optional<Quantity> ValidateAmount(absl::string_view name,
   std::optional<Quantity> amount = ValidateQuantity(text, path, errors);
   if (!amount) return amount;
   if (amount->sign() < 0) errors.Invalid(path, text.value(), "must not be negative");
-  if (!amount->IsInteger() && IsCounted(name)) {
+  if (!amount->IsInteger() && IsIntegerResource(name)) {
     errors.Invalid(path, text.value(), "must be a whole number");
   }
   return amount;

@@ -11,7 +11,7 @@
 namespace pinnace {
 namespace {
 
-// These belong to coordinated leader election, whose feature gate is off in Kubernetes 1.34.
+// Drops the fields of coordinated leader election, whose feature gate is off in Kubernetes 1.34.
 void DropElectionFields(v1::Lease& lease) {
   if (!lease.has_spec()) return;
   lease.mutable_spec()->clear_strategy();

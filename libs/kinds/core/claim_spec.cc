@@ -77,8 +77,8 @@ void ValidateClaimSpec(const v1::PersistentVolumeClaimSpec& claim, const FieldPa
     ValidateChoice(mode, {"ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"},
                    modes, errors);
   }
-  const auto exclusive = absl::c_count(claim.access_modes(), "ReadWriteOncePod");
-  if (exclusive > 0 && exclusive < claim.access_modes_size()) {
+  const auto once_pod_modes = absl::c_count(claim.access_modes(), "ReadWriteOncePod");
+  if (once_pod_modes > 0 && once_pod_modes < claim.access_modes_size()) {
     errors.Forbidden(modes, "ReadWriteOncePod must be the only mode");
   }
   ValidateLabelSelector(claim.selector(), path.Child("selector"), errors);

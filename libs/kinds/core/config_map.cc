@@ -15,33 +15,35 @@ namespace pinnace {
 namespace {
 
 class ConfigMapRules final : public TypedRules<v1::ConfigMap> {
-  void Validate(const v1::ConfigMap& map, FieldErrors& errors) const override {
-    ValidateMetadata(map.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
+  void Validate(const v1::ConfigMap& config_map, FieldErrors& errors) const override {
+    ValidateMetadata(config_map.metadata(), Scope::kNamespace, CheckDnsSubdomain, errors);
     const FieldPath data("data");
-    const size_t text_bytes = ValidateDataKeys(map.data(), data, errors);
+    const size_t text_bytes = ValidateDataKeys(config_map.data(), data, errors);
     const size_t binary_bytes =
-        ValidateDataKeys(map.binary_data(), FieldPath("binaryData"), errors);
-    for (const auto* entry : SortedEntries(map.binary_data())) {
-      if (!map.data().contains(entry->first)) continue;
+        ValidateDataKeys(config_map.binary_data(), FieldPath("binaryData"), errors);
+    for (const auto* entry : SortedEntries(config_map.binary_data())) {
+      if (!config_map.data().contains(entry->first)) continue;
       errors.Invalid(data.Key(entry->first), entry->first, "binaryData has this key too");
     }
-    // That is how Kubernetes spells the path of the whole object.
+    // Kubernetes spells the path of the whole object as "[]".
     if (text_bytes + binary_bytes > kMaxDataBytes) errors.TooLong(FieldPath("[]"), kMaxDataBytes);
   }
 
-  void ValidateUpdate(const v1::ConfigMap& map, const v1::ConfigMap& old,
+  void ValidateUpdate(const v1::ConfigMap& config_map, const v1::ConfigMap& old,
                       FieldErrors& errors) const override {
     if (!old.immutable()) return;
-    ValidateFrozen(map.immutable(), "immutable", errors);
-    ValidateFrozen(SameData(map.data(), old.data()), "data", errors);
-    ValidateFrozen(SameData(map.binary_data(), old.binary_data()), "binaryData", errors);
+    ValidateImmutableData(config_map.immutable(), "immutable", errors);
+    ValidateImmutableData(SameData(config_map.data(), old.data()), "data", errors);
+    ValidateImmutableData(SameData(config_map.binary_data(), old.binary_data()), "binaryData",
+                          errors);
   }
 
   std::vector<Column> Columns() const override { return {kNameColumn, kDataColumn, kAgeColumn}; }
 
-  std::vector<std::string> Cells(const v1::ConfigMap& map, absl::Time now) const override {
-    return {map.metadata().name(), absl::StrCat(map.data_size() + map.binary_data_size()),
-            AgeCell(map.metadata().creation_timestamp(), now)};
+  std::vector<std::string> Cells(const v1::ConfigMap& config_map, absl::Time now) const override {
+    return {config_map.metadata().name(),
+            absl::StrCat(config_map.data_size() + config_map.binary_data_size()),
+            AgeCell(config_map.metadata().creation_timestamp(), now)};
   }
 };
 

@@ -12,15 +12,15 @@
 namespace pinnace {
 namespace {
 
-// Protocol, address and port.
+// The host ports that are in use, each as its protocol, address and number.
 using HostPortSet = absl::flat_hash_set<std::tuple<absl::string_view, absl::string_view, int>>;
 
-void ValidatePorts(const Repeated<v1::ContainerPort>& ports, const FieldPath& list,
+void ValidatePorts(const Repeated<v1::ContainerPort>& ports, const FieldPath& list_path,
                    FieldErrors& errors) {
   NameSet names;
   for (int i = 0; i < ports.size(); ++i) {
     const v1::ContainerPort& port = ports[i];
-    const FieldPath path = list.Index(i);
+    const FieldPath path = list_path.Index(i);
     if (!port.name().empty() &&
         ValidateText(port.name(), CheckPortName, path.Child("name"), errors)) {
       ValidateUnique(port.name(), names, path.Child("name"), errors);
@@ -35,8 +35,9 @@ void ValidatePorts(const Repeated<v1::ContainerPort>& ports, const FieldPath& li
   }
 }
 
-void ClaimHostPorts(const v1::Container& container, HostPortSet& claimed, const FieldPath& path,
-                    FieldErrors& errors) {
+// Adds a container's host ports to `claimed`, and refuses those that are there already.
+void ValidateHostPortConflicts(const v1::Container& container, HostPortSet& claimed,
+                               const FieldPath& path, FieldErrors& errors) {
   for (int i = 0; i < container.ports_size(); ++i) {
     const v1::ContainerPort& port = container.ports(i);
     if (port.host_port() == 0) continue;
@@ -46,13 +47,14 @@ void ClaimHostPorts(const v1::Container& container, HostPortSet& claimed, const 
   }
 }
 
-// Kubernetes reports most of these under the list, without the mount's index.
+// Validates the options of one mount. Like Kubernetes, it reports them under the list of mounts,
+// without the mount's index.
 void ValidateMountOptions(const v1::VolumeMount& mount, const v1::Container& container,
-                          const FieldPath& list, FieldErrors& errors) {
-  ValidateText(mount.sub_path(), CheckDescendingPath, list.Child("subPath"), errors);
-  ValidateText(mount.sub_path_expr(), CheckDescendingPath, list.Child("subPathExpr"), errors);
+                          const FieldPath& list_path, FieldErrors& errors) {
+  ValidateText(mount.sub_path(), CheckDescendingPath, list_path.Child("subPath"), errors);
+  ValidateText(mount.sub_path_expr(), CheckDescendingPath, list_path.Child("subPathExpr"), errors);
   if (mount.has_mount_propagation()) {
-    const FieldPath path = list.Child("mountPropagation");
+    const FieldPath path = list_path.Child("mountPropagation");
     ValidateChoice(mount.mount_propagation(), {"Bidirectional", "HostToContainer", "None"}, path,
                    errors);
     if (mount.mount_propagation() == "Bidirectional" &&
@@ -61,7 +63,7 @@ void ValidateMountOptions(const v1::VolumeMount& mount, const v1::Container& con
     }
   }
   if (!mount.has_recursive_read_only() || mount.recursive_read_only() == "Disabled") return;
-  const FieldPath path = list.Child("recursiveReadOnly");
+  const FieldPath path = list_path.Child("recursiveReadOnly");
   if (!ValidateChoice(mount.recursive_read_only(), {"Disabled", "Enabled", "IfPossible"}, path,
                       errors)) {
     return;
@@ -72,23 +74,23 @@ void ValidateMountOptions(const v1::VolumeMount& mount, const v1::Container& con
   }
 }
 
-// The volumes and the paths that a container's mounts, or its devices, take.
-struct Taken {
+// The volume names and the paths that a container's mounts, or its devices, use.
+struct VolumeUse {
   NameSet names;
   NameSet paths;
 };
 
-Taken ValidateMounts(const v1::Container& container, const VolumeTable& volumes,
-                     const FieldPath& list, FieldErrors& errors) {
-  Taken devices;
+VolumeUse ValidateMounts(const v1::Container& container, const VolumeTable& volumes,
+                         const FieldPath& list_path, FieldErrors& errors) {
+  VolumeUse devices;
   for (const v1::VolumeDevice& device : container.volume_devices()) {
     devices.names.insert(device.name());
     devices.paths.insert(device.device_path());
   }
-  Taken mounts;
+  VolumeUse mounts;
   for (int i = 0; i < container.volume_mounts_size(); ++i) {
     const v1::VolumeMount& mount = container.volume_mounts(i);
-    const FieldPath path = list.Index(i);
+    const FieldPath path = list_path.Index(i);
     ValidatePresent(mount.name(), path.Child("name"), errors);
     if (!volumes.contains(mount.name())) errors.NotFound(path.Child("name"), mount.name());
     mounts.names.insert(mount.name());
@@ -96,8 +98,8 @@ Taken ValidateMounts(const v1::Container& container, const VolumeTable& volumes,
       errors.Invalid(path.Child("name"), mount.name(), "it is in volumeDevices too");
     }
     ValidatePresent(mount.mount_path(), path.Child("mountPath"), errors);
-    if (!mounts.paths.insert(mount.mount_path()).second ||
-        devices.paths.contains(mount.mount_path())) {
+    const bool is_new_path = mounts.paths.insert(mount.mount_path()).second;
+    if (!is_new_path || devices.paths.contains(mount.mount_path())) {
       errors.Invalid(path.Child("mountPath"), mount.mount_path(),
                      "another volume is already there");
     }
@@ -105,20 +107,21 @@ Taken ValidateMounts(const v1::Container& container, const VolumeTable& volumes,
       errors.Invalid(path.Child("subPathExpr"), mount.sub_path_expr(),
                      "use subPath or subPathExpr, not both");
     }
-    ValidateMountOptions(mount, container, list, errors);
+    ValidateMountOptions(mount, container, list_path, errors);
   }
   return mounts;
 }
 
 void ValidateDevices(const v1::Container& container, const VolumeTable& volumes,
-                     const Taken& mounts, const FieldPath& list, FieldErrors& errors) {
-  Taken devices;
+                     const VolumeUse& mounts, const FieldPath& list_path, FieldErrors& errors) {
+  VolumeUse devices;
   for (int i = 0; i < container.volume_devices_size(); ++i) {
     const v1::VolumeDevice& device = container.volume_devices(i);
-    const FieldPath path = list.Index(i);
+    const FieldPath path = list_path.Index(i);
     const FieldPath name = path.Child("name");
     ValidatePresent(device.name(), name, errors);
-    if (!devices.names.insert(device.name()).second || mounts.names.contains(device.name())) {
+    const bool is_new_name = devices.names.insert(device.name()).second;
+    if (!is_new_name || mounts.names.contains(device.name())) {
       errors.Invalid(name, device.name(), "the container already uses this volume");
     }
     if (const auto volume = volumes.find(device.name()); volume == volumes.end()) {
@@ -127,11 +130,11 @@ void ValidateDevices(const v1::Container& container, const VolumeTable& volumes,
       errors.Invalid(name, device.name(),
                      "only a persistentVolumeClaim or ephemeral volume can be a device");
     }
-    const FieldPath where = path.Child("devicePath");
-    ValidateRequiredText(device.device_path(), CheckNoBacksteps, where, errors);
-    if (!devices.paths.insert(device.device_path()).second ||
-        mounts.paths.contains(device.device_path())) {
-      errors.Invalid(where, device.device_path(), "another volume is already there");
+    const FieldPath device_path = path.Child("devicePath");
+    ValidateRequiredText(device.device_path(), CheckNoBacksteps, device_path, errors);
+    const bool is_new_path = devices.paths.insert(device.device_path()).second;
+    if (!is_new_path || mounts.paths.contains(device.device_path())) {
+      errors.Invalid(device_path, device.device_path(), "another volume is already there");
     }
   }
 }
@@ -160,7 +163,8 @@ void ValidateContainer(const v1::Container& container, const PodSpecContext& pod
                          path.Child("terminationMessagePolicy"), errors);
   ValidatePorts(container.ports(), path.Child("ports"), errors);
   ValidateEnvironment(container, path, errors);
-  const Taken mounts = ValidateMounts(container, pod.volumes, path.Child("volumeMounts"), errors);
+  const VolumeUse mounts =
+      ValidateMounts(container, pod.volumes, path.Child("volumeMounts"), errors);
   ValidateDevices(container, pod.volumes, mounts, path.Child("volumeDevices"), errors);
   ValidateRequiredChoice(container.image_pull_policy(), {"Always", "IfNotPresent", "Never"},
                          path.Child("imagePullPolicy"), errors);
@@ -199,25 +203,26 @@ void ValidateContainers(const PodSpecContext& pod, const FieldPath& path, FieldE
   HostPortSet host_ports;
   for (int i = 0; i < spec.containers_size(); ++i) {
     const v1::Container& container = spec.containers(i);
-    const FieldPath at = containers.Index(i);
-    ValidateContainer(container, pod, at, errors);
-    ValidateUnique(container.name(), names, at.Child("name"), errors);
-    ValidateProbesAndHooks(container, spec.termination_grace_period_seconds(), at, errors);
-    ClaimHostPorts(container, host_ports, at, errors);
+    const FieldPath container_path = containers.Index(i);
+    ValidateContainer(container, pod, container_path, errors);
+    ValidateUnique(container.name(), names, container_path.Child("name"), errors);
+    ValidateProbesAndHooks(container, spec.termination_grace_period_seconds(), container_path,
+                           errors);
+    ValidateHostPortConflicts(container, host_ports, container_path, errors);
   }
 
   const FieldPath init_containers = path.Child("initContainers");
   for (int i = 0; i < spec.init_containers_size(); ++i) {
     const v1::Container& container = spec.init_containers(i);
-    const FieldPath at = init_containers.Index(i);
-    ValidateContainer(container, pod, at, errors);
+    const FieldPath container_path = init_containers.Index(i);
+    ValidateContainer(container, pod, container_path, errors);
     if (!container.name().empty()) {
-      ValidateUnique(container.name(), names, at.Child("name"), errors);
+      ValidateUnique(container.name(), names, container_path.Child("name"), errors);
     }
-    ValidateInitContainer(container, spec, at, errors);
-    // They run one at a time, so Kubernetes checks each as a list of one.
+    ValidateInitContainer(container, spec, container_path, errors);
+    // Init containers run one at a time, so Kubernetes checks the ports of each as a list of one.
     HostPortSet own_ports;
-    ClaimHostPorts(container, own_ports, init_containers.Index(0), errors);
+    ValidateHostPortConflicts(container, own_ports, init_containers.Index(0), errors);
   }
 }
 

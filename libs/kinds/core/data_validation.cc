@@ -21,7 +21,7 @@ bool SameData(const StringMap& a, const StringMap& b) {
          });
 }
 
-void ValidateFrozen(bool unchanged, absl::string_view field, FieldErrors& errors) {
+void ValidateImmutableData(bool unchanged, absl::string_view field, FieldErrors& errors) {
   if (unchanged) return;
   errors.Forbidden(FieldPath(field),
                    "field is immutable when `immutable` is set; delete the object and create it "

@@ -23,6 +23,6 @@ size_t ValidateDataKeys(const StringMap& data, const FieldPath& path, FieldError
 bool SameData(const StringMap& a, const StringMap& b);
 
 // Refuses a change to `field` of an object that has `immutable` set.
-void ValidateFrozen(bool unchanged, absl::string_view field, FieldErrors& errors);
+void ValidateImmutableData(bool unchanged, absl::string_view field, FieldErrors& errors);
 
 }  // namespace pinnace

@@ -23,13 +23,12 @@ absl::string_view CheckVariableName(absl::string_view name) {
   return "a variable's name may hold any printable ASCII character but '='";
 }
 
-// The KEY of "MAP['KEY']".
-std::optional<absl::string_view> KeyIn(absl::string_view map, absl::string_view field) {
-  if (absl::ConsumePrefix(&field, map) && absl::ConsumePrefix(&field, "['") &&
-      absl::ConsumeSuffix(&field, "']")) {
-    return field;
-  }
-  return std::nullopt;
+// Returns the KEY of a field path of the form "MAP['KEY']", or nothing for any other path.
+std::optional<absl::string_view> SubscriptOf(absl::string_view map, absl::string_view field) {
+  if (!absl::ConsumePrefix(&field, map)) return std::nullopt;
+  if (!absl::ConsumePrefix(&field, "['")) return std::nullopt;
+  if (!absl::ConsumeSuffix(&field, "']")) return std::nullopt;
+  return field;
 }
 
 template <typename KeySelector>
@@ -67,15 +66,15 @@ void ValidateValueFrom(const v1::EnvVar& variable, const FieldPath& path, FieldE
   }
 }
 
-void ValidateEnvFrom(const Repeated<v1::EnvFromSource>& sources, const FieldPath& list,
+void ValidateEnvFrom(const Repeated<v1::EnvFromSource>& sources, const FieldPath& list_path,
                      FieldErrors& errors) {
   for (int i = 0; i < sources.size(); ++i) {
     const v1::EnvFromSource& source = sources[i];
-    const FieldPath path = list.Index(i);
-    const auto validate_name = [&](const auto& reference, const FieldPath& at) {
+    const FieldPath path = list_path.Index(i);
+    const auto validate_name = [&](const auto& reference, const FieldPath& source_path) {
       const std::string& name = reference.local_object_reference().name();
-      if (ValidatePresent(name, at.Child("name"), errors)) {
-        ValidatePrefix(name, CheckDnsSubdomain, at.Child("name"), errors);
+      if (ValidatePresent(name, source_path.Child("name"), errors)) {
+        ValidatePrefix(name, CheckDnsSubdomain, source_path.Child("name"), errors);
       }
     };
     ValidateText(source.prefix(), CheckVariableName, path.Child("prefix"), errors);
@@ -84,7 +83,7 @@ void ValidateEnvFrom(const Repeated<v1::EnvFromSource>& sources, const FieldPath
     }
     if (source.has_secret_ref()) validate_name(source.secret_ref(), path.Child("secretRef"));
     if (source.has_config_map_ref() == source.has_secret_ref()) {
-      errors.Invalid(list, "each entry needs exactly one of configMapRef and secretRef");
+      errors.Invalid(list_path, "each entry needs exactly one of configMapRef and secretRef");
     }
   }
 }
@@ -117,25 +116,25 @@ void ValidateFieldReference(const v1::ObjectFieldSelector& reference, ShownIn pl
                                 "status.podIPs"};
   const Choices in_files = {"metadata.annotations", "metadata.labels", "metadata.name",
                             "metadata.namespace", "metadata.uid"};
-  const Choices offered = place == ShownIn::kVariable ? in_variables : in_files;
+  const Choices supported = place == ShownIn::kVariable ? in_variables : in_files;
   const FieldPath field_path = path.Child("fieldPath");
   absl::string_view field = reference.field_path();
-  if (field == "spec.host") field = "spec.nodeName";
+  if (field == "spec.host") field = "spec.nodeName";  // The field's older name.
 
   if (!ValidatePresent(field, field_path, errors)) return;
   if (reference.api_version() != "v1") {
     errors.Invalid(field_path, field, "the apiVersion beside it must be v1");
-  } else if (const auto label = KeyIn("metadata.labels", field)) {
+  } else if (const auto label = SubscriptOf("metadata.labels", field)) {
     ValidateText(*label, CheckLabelKey, path, errors);
-  } else if (const auto annotation = KeyIn("metadata.annotations", field)) {
+  } else if (const auto annotation = SubscriptOf("metadata.annotations", field)) {
     ValidateText(*annotation, CheckAnnotationKey, path, errors);
   } else if (IsOneOf(field, in_variables) || IsOneOf(field, in_files) ||
              IsOneOf(field, {"spec.restartPolicy", "spec.schedulerName", "status.phase"})) {
-    ValidateChoice(field, offered, field_path, errors);
+    ValidateChoice(field, supported, field_path, errors);
   } else {
     errors.Invalid(field_path, field,
                    absl::StrCat("must be metadata.labels['KEY'], metadata.annotations['KEY'], ",
-                                absl::StrJoin(offered, ", ")));
+                                absl::StrJoin(supported, ", ")));
   }
 }
 
@@ -144,24 +143,26 @@ void ValidateResourceReference(const v1::ResourceFieldSelector& reference, Shown
   const std::string& resource = reference.resource();
   const bool huge_pages = absl::StartsWith(resource, "limits.hugepages-") ||
                           absl::StartsWith(resource, "requests.hugepages-");
-  const Choices offered = {"limits.cpu",   "limits.ephemeral-storage",   "limits.memory",
-                           "requests.cpu", "requests.ephemeral-storage", "requests.memory"};
+  const Choices supported = {"limits.cpu",   "limits.ephemeral-storage",   "limits.memory",
+                             "requests.cpu", "requests.ephemeral-storage", "requests.memory"};
   if (place == ShownIn::kFile && reference.container_name().empty()) {
     errors.Required(path.Child("containerName"));
   } else if (!huge_pages) {
-    ValidateRequiredChoice(resource, offered, path.Child("resource"), errors);
+    ValidateRequiredChoice(resource, supported, path.Child("resource"), errors);
   }
 
   if (!reference.has_divisor()) return;
-  const FieldPath at = path.Child("divisor");
-  const std::optional<Quantity> divisor = ValidateQuantity(reference.divisor(), at, errors);
-  if (!divisor || divisor->sign() == 0 || !(huge_pages || IsOneOf(resource, offered))) return;
+  const FieldPath divisor_path = path.Child("divisor");
+  const std::optional<Quantity> divisor =
+      ValidateQuantity(reference.divisor(), divisor_path, errors);
+  const bool is_known_resource = huge_pages || IsOneOf(resource, supported);
+  if (!divisor || divisor->sign() == 0 || !is_known_resource) return;
   const Choices for_cpu = {"1m", "1"};
   const Choices for_bytes = {"1",   "1k",  "1M",  "1G",  "1T",  "1P", "1E",
                              "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"};
   const Choices units = absl::EndsWith(resource, ".cpu") ? for_cpu : for_bytes;
   if (!IsOneOf(reference.divisor().value(), units)) {
-    errors.Invalid(at, reference.divisor().value(),
+    errors.Invalid(divisor_path, reference.divisor().value(),
                    absl::StrCat("must be one of ", absl::StrJoin(units, ", ")));
   }
 }

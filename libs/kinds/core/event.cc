@@ -17,20 +17,30 @@
 namespace pinnace {
 namespace {
 
-void ValidateSubjectNamespace(const v1::Event& event, FieldErrors& errors) {
-  const std::string& own = event.metadata().namespace_();
-  const std::string& subject = event.involved_object().namespace_();
-  const bool modern = event.has_event_time();
-  const bool fits = subject.empty()
-                        ? own == kDefaultNamespace || (modern && own == kSystemNamespace)
-                        : modern || subject == own;
-  if (fits) return;
-  errors.Invalid(FieldPath("involvedObject.namespace"), subject,
+constexpr size_t kMaxEventWordBytes = 128;
+constexpr size_t kMaxEventMessageBytes = 1024;
+
+// Whether an event is in a namespace that suits its involved object. The rules are looser for an
+// event of the newer style, which has an eventTime.
+bool IsInSuitableNamespace(const v1::Event& event) {
+  const std::string& event_namespace = event.metadata().namespace_();
+  const std::string& object_namespace = event.involved_object().namespace_();
+  const bool is_new_style = event.has_event_time();
+  if (object_namespace.empty()) {
+    return event_namespace == kDefaultNamespace ||
+           (is_new_style && event_namespace == kSystemNamespace);
+  }
+  return is_new_style || event_namespace == object_namespace;
+}
+
+void ValidateEventNamespace(const v1::Event& event, FieldErrors& errors) {
+  if (IsInSuitableNamespace(event)) return;
+  errors.Invalid(FieldPath("involvedObject.namespace"), event.involved_object().namespace_(),
                  "an event belongs in its object's namespace, or in default if that has none");
 }
 
-// An event with an eventTime is of the newer style, which must say who did what.
-void ValidateReport(const v1::Event& event, FieldErrors& errors) {
+// Validates an event of the newer style, which has an eventTime and must say who did what.
+void ValidateNewStyleEvent(const v1::Event& event, FieldErrors& errors) {
   const auto validate_length = [&](const std::string& text, absl::string_view field, size_t max) {
     if (text.size() > max) {
       errors.Invalid(FieldPath(field), absl::StrCat("may take at most ", max, " bytes"));
@@ -38,14 +48,14 @@ void ValidateReport(const v1::Event& event, FieldErrors& errors) {
   };
   const auto validate_word = [&](const std::string& text, absl::string_view field) {
     ValidatePresent(text, FieldPath(field), errors);
-    validate_length(text, field, 128);
+    validate_length(text, field, kMaxEventWordBytes);
   };
   ValidateRequiredText(event.reporting_component(), CheckLabelKey, FieldPath("reportingComponent"),
                        errors);
   validate_word(event.reporting_instance(), "reportingInstance");
   validate_word(event.action(), "action");
   validate_word(event.reason(), "reason");
-  validate_length(event.message(), "message", 1024);
+  validate_length(event.message(), "message", kMaxEventMessageBytes);
 }
 
 std::string ObjectCell(const v1::ObjectReference& object) {
@@ -65,8 +75,8 @@ class EventRules final : public TypedRules<v1::Event> {
   void Validate(const v1::Event& event, FieldErrors& errors) const override {
     ValidateMetadata(event.metadata(), Scope::kNamespace, CheckPathSegment, errors,
                      FinalizerDomain::kOptional);
-    ValidateSubjectNamespace(event, errors);
-    if (event.has_event_time()) ValidateReport(event, errors);
+    ValidateEventNamespace(event, errors);
+    if (event.has_event_time()) ValidateNewStyleEvent(event, errors);
     ValidateTime(event.first_timestamp(), FieldPath("firstTimestamp"), errors);
     ValidateTime(event.last_timestamp(), FieldPath("lastTimestamp"), errors);
     ValidateTime(event.event_time(), FieldPath("eventTime"), errors);

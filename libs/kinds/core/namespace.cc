@@ -19,7 +19,7 @@ namespace {
 constexpr char kActive[] = "Active";
 constexpr char kTerminating[] = "Terminating";
 
-// So that a namespaceSelector can pick it by name.
+// Labels a namespace with its own name, so that a namespaceSelector can select it by name.
 void LabelWithName(v1::ObjectMeta& metadata) {
   if (!metadata.name().empty()) (*metadata.mutable_labels())[kNamespaceNameLabel] = metadata.name();
 }
@@ -39,7 +39,7 @@ class NamespaceRules final : public TypedRules<v1::Namespace> {
     }
   }
 
-  // Only finalizing a namespace changes its spec.
+  // An update keeps the old spec, which only the finalize subresource may change.
   void PrepareForUpdate(v1::Namespace& ns, const v1::Namespace& old) const override {
     ns.clear_spec();
     if (old.has_spec()) *ns.mutable_spec() = old.spec();
@@ -55,7 +55,8 @@ class NamespaceRules final : public TypedRules<v1::Namespace> {
   void ValidateStatus(const v1::Namespace& ns, const v1::Namespace& old,
                       FieldErrors& errors) const override {
     const bool deleted = old.metadata().has_deletion_timestamp();
-    if (ns.status().phase() != (deleted ? kTerminating : kActive)) {
+    const char* expected_phase = deleted ? kTerminating : kActive;
+    if (ns.status().phase() != expected_phase) {
       errors.Invalid(FieldPath("status.Phase"), ns.status().phase(),
                      "must be Active until the namespace is deleted, and Terminating after");
     }

@@ -24,7 +24,7 @@ namespace {
 
 using PairSet = absl::flat_hash_set<std::pair<absl::string_view, absl::string_view>>;
 
-// podCIDR repeats the first of podCIDRs, and wins when the two differ.
+// Makes podCIDR and the first of podCIDRs agree. When they differ, podCIDR wins.
 void ReconcileCidrs(v1::NodeSpec& spec) {
   if (spec.pod_cidr().empty()) {
     if (!spec.pod_cidrs().empty()) spec.set_pod_cidr(spec.pod_cidrs(0));
@@ -35,11 +35,11 @@ void ReconcileCidrs(v1::NodeSpec& spec) {
 }
 
 void ValidateTaints(const Repeated<v1::Taint>& taints, FieldErrors& errors) {
-  const FieldPath list("metadata.taints");  // Where Kubernetes reports them.
+  const FieldPath list_path("metadata.taints");  // Kubernetes reports taints at this path.
   PairSet seen;
   for (int i = 0; i < taints.size(); ++i) {
     const v1::Taint& taint = taints[i];
-    const FieldPath path = list.Index(i);
+    const FieldPath path = list_path.Index(i);
     ValidateText(taint.key(), CheckLabelKey, path.Child("key"), errors);
     ValidateText(taint.value(), CheckLabelValue, path.Child("value"), errors);
     ValidateRequiredChoice(taint.effect(), {kNoSchedule, kPreferNoSchedule, kNoExecute},
@@ -57,8 +57,8 @@ void ValidateCidrs(const Repeated<std::string>& cidrs, FieldErrors& errors) {
   for (int i = 0; i < cidrs.size(); ++i) {
     all_valid &= ValidateText(cidrs[i], CheckCidr, path.Index(i), errors);
   }
-  if (cidrs.size() > 2 ||
-      (cidrs.size() == 2 && (!all_valid || IsIpv6(cidrs[0]) == IsIpv6(cidrs[1])))) {
+  const bool is_dual_stack = cidrs.size() == 2 && all_valid && IsIpv6(cidrs[0]) != IsIpv6(cidrs[1]);
+  if (cidrs.size() > 1 && !is_dual_stack) {
     errors.Invalid(path, "there may be one IPv4 and one IPv6 range");
   }
 }
@@ -84,8 +84,8 @@ void ValidateNodeStatus(const v1::NodeStatus& status, FieldErrors& errors) {
   }
 }
 
-std::string StatusCell(const v1::Node& node) {
-  const v1::NodeCondition* ready = FindCondition(node.status().conditions(), "Ready");
+std::string NodeStatusCell(const v1::Node& node) {
+  const v1::NodeCondition* ready = FindCondition(node.status().conditions(), kReadyCondition);
   std::string cell = "Unknown";
   if (ready != nullptr) cell = ready->status() == kTrue ? "Ready" : "NotReady";
   if (node.spec().unschedulable()) cell += ",SchedulingDisabled";
@@ -110,7 +110,8 @@ std::string AddressCell(const v1::NodeStatus& status, absl::string_view type) {
   return kNoneCell;
 }
 
-// A new node keeps the status that it was given: that is how its agent registers it.
+// Unlike most kinds, a new Node keeps the status that it was given, because that is how its agent
+// registers it.
 class NodeRules final : public TypedRules<v1::Node> {
   void SetDefaults(v1::Node& node) const override {
     if (node.has_spec()) ReconcileCidrs(*node.mutable_spec());
@@ -141,14 +142,14 @@ class NodeRules final : public TypedRules<v1::Node> {
                       FieldErrors& errors) const override {
     const FieldPath path("spec");
     const v1::NodeSpec& spec = node.spec();
-    const v1::NodeSpec& before = old.spec();
-    if (!before.pod_cidrs().empty() && !absl::c_equal(spec.pod_cidrs(), before.pod_cidrs())) {
+    const v1::NodeSpec& old_spec = old.spec();
+    if (!old_spec.pod_cidrs().empty() && !absl::c_equal(spec.pod_cidrs(), old_spec.pod_cidrs())) {
       errors.Forbidden(path.Child("podCIDRs"), "once set, they cannot change");
     }
-    if (!before.provider_id().empty() && spec.provider_id() != before.provider_id()) {
+    if (!old_spec.provider_id().empty() && spec.provider_id() != old_spec.provider_id()) {
       errors.Forbidden(path.Child("providerID"), "once set, it cannot change");
     }
-    if (spec.external_id() != before.external_id()) {
+    if (spec.external_id() != old_spec.external_id()) {
       errors.Forbidden(path.Child("externalID"), "it cannot change");
     }
   }
@@ -194,7 +195,7 @@ class NodeRules final : public TypedRules<v1::Node> {
     const v1::NodeSystemInfo& info = node.status().node_info();
     return {
         node.metadata().name(),
-        StatusCell(node),
+        NodeStatusCell(node),
         RolesCell(node.metadata().labels()),
         AgeCell(node.metadata().creation_timestamp(), now),
         info.kubelet_version(),

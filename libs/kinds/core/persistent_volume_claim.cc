@@ -27,7 +27,7 @@ namespace {
 
 using Claim = v1::PersistentVolumeClaim;
 
-// What named a claim's class before spec.storageClassName did.
+// The annotation that named a claim's storage class before spec.storageClassName existed.
 constexpr char kClassAnnotation[] = "volume.beta.kubernetes.io/storage-class";
 
 std::string StorageIn(const ResourceList& list) {
@@ -38,9 +38,9 @@ std::optional<absl::string_view> AnnotatedClassOf(const Claim& claim) {
   return Labels(claim.metadata().annotations()).Find(kClassAnnotation);
 }
 
-// Whether the update gives the claim its first storageClassName. That must be the class of its
-// annotation, if it had one.
-bool NamesItsClass(const Claim& claim, const Claim& old) {
+// Whether an update gives the claim its first storageClassName. If the old claim had a class
+// annotation, the name must be the same as the annotation's.
+bool SetsFirstStorageClass(const Claim& claim, const Claim& old) {
   if (old.spec().has_storage_class_name() || !claim.spec().has_storage_class_name()) return false;
   const absl::string_view name = claim.spec().storage_class_name();
   return AnnotatedClassOf(old).value_or(name) == name;
@@ -48,18 +48,19 @@ bool NamesItsClass(const Claim& claim, const Claim& old) {
 
 void ValidateClassAnnotationUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) {
   const std::optional<absl::string_view> annotated = AnnotatedClassOf(claim);
-  const bool moved_to_spec = NamesItsClass(claim, old) && !annotated;
-  ValidateUnchanged(moved_to_spec || annotated.value_or("") == AnnotatedClassOf(old).value_or(""),
+  const bool moved_to_spec = SetsFirstStorageClass(claim, old) && !annotated;
+  const bool unchanged = annotated.value_or("") == AnnotatedClassOf(old).value_or("");
+  ValidateUnchanged(moved_to_spec || unchanged,
                     FieldPath("metadata.annotations").Child(kClassAnnotation), errors);
 }
 
-// The spec of `old`, with those changes of `claim` that an update may make.
+// Returns the spec of `old` with those changes in `claim` that an update may make.
 v1::PersistentVolumeClaimSpec WithAllowedChanges(const Claim& claim, const Claim& old) {
   const v1::PersistentVolumeClaimSpec& spec = claim.spec();
   v1::PersistentVolumeClaimSpec allowed = old.spec();
   NormalizeDataSources(allowed);
   if (allowed.volume_name().empty()) allowed.set_volume_name(spec.volume_name());
-  if (NamesItsClass(claim, old)) allowed.set_storage_class_name(spec.storage_class_name());
+  if (SetsFirstStorageClass(claim, old)) allowed.set_storage_class_name(spec.storage_class_name());
   if (old.status().phase() != "Bound") return allowed;
 
   (*allowed.mutable_resources()->mutable_requests())["storage"].set_value(
@@ -71,7 +72,8 @@ v1::PersistentVolumeClaimSpec WithAllowedChanges(const Claim& claim, const Claim
   return allowed;
 }
 
-// A request may be lowered only to take back part of a growth that has not happened.
+// Refuses to lower a claim's size, except to take back part of an expansion that has not happened
+// yet.
 void ValidateSizeUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) {
   const auto size_in = [](const ResourceList& list) {
     return Quantity::ParseOrZero(StorageIn(list));
@@ -83,7 +85,7 @@ void ValidateSizeUpdate(const Claim& claim, const Claim& old, FieldErrors& error
   }
 }
 
-// A key of status.allocatedResources or status.allocatedResourceStatuses.
+// Validates a key of status.allocatedResources or status.allocatedResourceStatuses.
 bool ValidateAllocatedName(const std::string& name, const FieldPath& path, FieldErrors& errors) {
   if (!ValidateText(name, CheckLabelKey, path, errors)) return false;
   const bool third_party =
@@ -175,11 +177,12 @@ class PersistentVolumeClaimRules final : public TypedRules<Claim> {
 
   std::vector<std::string> Cells(const Claim& claim, absl::Time now) const override {
     std::vector<std::string> modes;
-    for (const auto& [mode, letters] : {std::pair("ReadWriteOnce", "RWO"),
-                                        {"ReadOnlyMany", "ROX"},
-                                        {"ReadWriteMany", "RWX"},
-                                        {"ReadWriteOncePod", "RWOP"}}) {
-      if (absl::c_linear_search(claim.status().access_modes(), mode)) modes.emplace_back(letters);
+    for (const auto& [mode, abbreviation] : {std::pair("ReadWriteOnce", "RWO"),
+                                             {"ReadOnlyMany", "ROX"},
+                                             {"ReadWriteMany", "RWX"},
+                                             {"ReadWriteOncePod", "RWOP"}}) {
+      if (absl::c_linear_search(claim.status().access_modes(), mode))
+        modes.emplace_back(abbreviation);
     }
     return {claim.metadata().name(),
             claim.metadata().has_deletion_timestamp() ? "Terminating" : claim.status().phase(),

@@ -24,8 +24,9 @@ void ValidateLabelKeys(const Repeated<std::string>& keys, bool has_selector, con
   for (int i = 0; i < keys.size(); ++i) ValidateText(keys[i], CheckLabelKey, path.Index(i), errors);
 }
 
-// For an affinity term or a spread constraint. In a pod the keys have been merged into the selector
-// by now, so a clash shows as a second requirement on a key.
+// Validates the labelSelector and matchLabelKeys of an affinity term or a spread constraint. In a
+// pod, the keys have been merged into the selector by now, so a key that is in both shows as a
+// second requirement on that key.
 template <typename Term>
 void ValidateSelectorAndKeys(const Term& term, const FieldPath& path, FieldErrors& errors) {
   const v1::LabelSelector& selector = term.label_selector();
@@ -74,10 +75,10 @@ void ValidatePodAffinity(const Affinity& affinity, const FieldPath& path, FieldE
     ValidatePodTerm(required[i], path.Child(kRequiredTerms).Index(i), errors);
   }
   const auto& preferred = affinity.preferred_during_scheduling_ignored_during_execution();
-  const FieldPath list = path.Child(kPreferredTerms);
+  const FieldPath list_path = path.Child(kPreferredTerms);
   for (int i = 0; i < preferred.size(); ++i) {
-    ValidateRange(preferred[i].weight(), 1, 100, list.Index(i).Child("weight"), errors);
-    ValidatePodTerm(preferred[i].pod_affinity_term(), list.Index(i).Child("podAffinityTerm"),
+    ValidateRange(preferred[i].weight(), 1, 100, list_path.Index(i).Child("weight"), errors);
+    ValidatePodTerm(preferred[i].pod_affinity_term(), list_path.Index(i).Child("podAffinityTerm"),
                     errors);
   }
 }
@@ -97,8 +98,9 @@ void ValidateToleration(const v1::Toleration& toleration, const FieldPath& path,
   }
   if (op.empty() || op == "Equal") {
     ValidateText(toleration.value(), CheckLabelValue, op_path, errors);
-  } else if (ValidateChoice(op, {"Equal", "Exists"}, op_path, errors) &&
-             !toleration.value().empty()) {
+  } else if (op != "Exists") {
+    errors.NotSupported(op_path, op, {"Equal", "Exists"});
+  } else if (!toleration.value().empty()) {
     errors.Invalid(op_path, op, "Exists takes no value; remove the value, or use Equal");
   }
   if (!toleration.effect().empty()) {
@@ -135,20 +137,23 @@ void ValidateSpreadConstraint(const v1::TopologySpreadConstraint& constraint, co
   ValidateSelectorAndKeys(constraint, path, errors);
 }
 
-void ValidateSpread(const Repeated<v1::TopologySpreadConstraint>& constraints,
-                    const FieldPath& list, FieldErrors& errors) {
+void ValidateSpreadConstraints(const Repeated<v1::TopologySpreadConstraint>& constraints,
+                               const FieldPath& list_path, FieldErrors& errors) {
+  // How many constraints with each topologyKey and whenUnsatisfiable are yet to be validated.
   absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, int> remaining;
-  for (const auto& each : constraints) {
-    ++remaining[{each.topology_key(), each.when_unsatisfiable()}];
+  for (const auto& constraint : constraints) {
+    ++remaining[{constraint.topology_key(), constraint.when_unsatisfiable()}];
   }
   for (int i = 0; i < constraints.size(); ++i) {
-    const v1::TopologySpreadConstraint& each = constraints[i];
-    ValidateSpreadConstraint(each, list.Index(i), errors);
-    // Of two alike, it is the earlier that is reported.
-    if (--remaining[{each.topology_key(), each.when_unsatisfiable()}] > 0) {
+    const v1::TopologySpreadConstraint& constraint = constraints[i];
+    ValidateSpreadConstraint(constraint, list_path.Index(i), errors);
+    // Like Kubernetes, report the earlier of two constraints that clash.
+    int& later_alike = remaining[{constraint.topology_key(), constraint.when_unsatisfiable()}];
+    --later_alike;
+    if (later_alike > 0) {
       errors.Duplicate(
-          list.Index(i).Child("{topologyKey, whenUnsatisfiable}"),
-          absl::StrCat("{", each.topology_key(), ", ", each.when_unsatisfiable(), "}"));
+          list_path.Index(i).Child("{topologyKey, whenUnsatisfiable}"),
+          absl::StrCat("{", constraint.topology_key(), ", ", constraint.when_unsatisfiable(), "}"));
     }
   }
 }
@@ -170,8 +175,8 @@ void ValidatePlacement(const v1::PodSpec& spec, const FieldPath& path, FieldErro
     ValidateText(spec.scheduling_gates(i).name(), CheckLabelKey, gates.Index(i), errors);
     ValidateUnique(spec.scheduling_gates(i).name(), gate_names, gates.Index(i), errors);
   }
-  ValidateSpread(spec.topology_spread_constraints(), path.Child("topologySpreadConstraints"),
-                 errors);
+  ValidateSpreadConstraints(spec.topology_spread_constraints(),
+                            path.Child("topologySpreadConstraints"), errors);
   for (int i = 0; i < spec.tolerations_size(); ++i) {
     ValidateToleration(spec.tolerations(i), path.Child("tolerations").Index(i), errors);
   }

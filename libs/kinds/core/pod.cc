@@ -11,6 +11,7 @@
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/kinds/core/pod_defaults.h"
+#include "libs/kinds/core/pod_preparation.h"
 #include "libs/kinds/core/pod_summary.h"
 #include "libs/kinds/core/pod_validation.h"
 #include "libs/kinds/core/pod_warnings.h"
@@ -31,10 +32,29 @@ std::string RestartsCell(const PodSummary& summary, absl::Time now) {
 std::string ReadinessGatesCell(const v1::Pod& pod) {
   const auto& gates = pod.spec().readiness_gates();
   if (gates.empty()) return kNoneCell;
-  const auto open = absl::c_count_if(gates, [&](const v1::PodReadinessGate& gate) {
+  const auto passed = absl::c_count_if(gates, [&](const v1::PodReadinessGate& gate) {
     return IsConditionTrue(pod.status().conditions(), gate.condition_type());
   });
-  return absl::StrCat(open, "/", gates.size());
+  return absl::StrCat(passed, "/", gates.size());
+}
+
+// Replaces a new pod's status with its first one. As in Kubernetes, the QoS class is all that
+// survives of a status that was sent.
+void SetInitialStatus(v1::Pod& pod) {
+  v1::PodStatus& status = *pod.mutable_status();
+  const std::string qos_class = status.qos_class();
+  status.Clear();
+  status.set_phase(kPending);
+  status.set_qos_class(qos_class.empty() ? std::string(QosClassOf(pod.spec())) : qos_class);
+  if (pod.spec().scheduling_gates().empty()) return;
+  v1::PodCondition& gated = *status.add_conditions();
+  gated.set_type("PodScheduled");
+  gated.set_status(kFalse);
+  gated.set_reason("SchedulingGated");
+  gated.set_message("Scheduling is blocked due to non-empty scheduling gates");
+  if (pod.metadata().has_creation_timestamp()) {
+    *gated.mutable_last_transition_time() = pod.metadata().creation_timestamp();
+  }
 }
 
 class PodRules final : public TypedRules<v1::Pod> {
@@ -42,28 +62,14 @@ class PodRules final : public TypedRules<v1::Pod> {
 
   void PrepareForCreate(v1::Pod& pod) const override {
     pod.mutable_metadata()->set_generation(1);
-    DropGatedFields(*pod.mutable_spec());
+    DropDisabledFields(*pod.mutable_spec());
     MergeLabelKeys(pod);
-    AdoptAppArmorAnnotations(pod);
-    v1::PodStatus& status = *pod.mutable_status();
-    // As in Kubernetes, the class of service is all that survives of a status that was sent.
-    const std::string qos_class = status.qos_class();
-    status.Clear();
-    status.set_phase(kPending);
-    status.set_qos_class(qos_class.empty() ? std::string(QosClassOf(pod.spec())) : qos_class);
-    if (pod.spec().scheduling_gates().empty()) return;
-    v1::PodCondition& gated = *status.add_conditions();
-    gated.set_type("PodScheduled");
-    gated.set_status(kFalse);
-    gated.set_reason("SchedulingGated");
-    gated.set_message("Scheduling is blocked due to non-empty scheduling gates");
-    if (pod.metadata().has_creation_timestamp()) {
-      *gated.mutable_last_transition_time() = pod.metadata().creation_timestamp();
-    }
+    CopyAppArmorAnnotationsToFields(pod);
+    SetInitialStatus(pod);
   }
 
   void PrepareForUpdate(v1::Pod& pod, const v1::Pod& /*old*/) const override {
-    DropGatedFields(*pod.mutable_spec());
+    DropDisabledFields(*pod.mutable_spec());
   }
 
   bool SpecChanged(const v1::Pod& pod, const v1::Pod& old) const override {
@@ -83,7 +89,7 @@ class PodRules final : public TypedRules<v1::Pod> {
   }
 
   void Warn(const v1::Pod& pod, std::vector<std::string>& warnings) const override {
-    WarnOfUnfitHostName(pod.metadata(), warnings);
+    WarnIfNameIsNotDnsLabel(pod.metadata(), warnings);
     WarnOfPod(pod.metadata(), pod.spec(), FieldPath("metadata"), FieldPath("spec"), warnings);
   }
 

@@ -17,14 +17,16 @@ void CountRestarts(const v1::ContainerStatus& container, PodSummary& summary) {
   if (ended.seconds() > summary.last_restart.seconds()) summary.last_restart = ended;
 }
 
-std::string WhyEnded(const v1::ContainerStateTerminated& end) {
-  if (!end.reason().empty()) return end.reason();
-  if (end.signal() != 0) return absl::StrCat("Signal:", end.signal());
-  return absl::StrCat("ExitCode:", end.exit_code());
+std::string TerminationReason(const v1::ContainerStateTerminated& terminated) {
+  if (!terminated.reason().empty()) return terminated.reason();
+  if (terminated.signal() != 0) return absl::StrCat("Signal:", terminated.signal());
+  return absl::StrCat("ExitCode:", terminated.exit_code());
 }
 
-// Gives the status that the first unfinished init container calls for, or nothing.
-std::string SummarizeInit(const v1::Pod& pod, const NameSet& sidecars, PodSummary& summary) {
+// Adds the init containers to the counts in `summary`, up to the first that has not finished.
+// Returns the status that this container calls for, or an empty string if all have finished.
+std::string SummarizeInitContainers(const v1::Pod& pod, const NameSet& sidecars,
+                                    PodSummary& summary) {
   for (int i = 0; i < pod.status().init_container_statuses_size(); ++i) {
     const v1::ContainerStatus& container = pod.status().init_container_statuses(i);
     const v1::ContainerState& state = container.state();
@@ -34,7 +36,7 @@ std::string SummarizeInit(const v1::Pod& pod, const NameSet& sidecars, PodSummar
       if (container.ready()) ++summary.ready;
       continue;
     }
-    if (state.has_terminated()) return "Init:" + WhyEnded(state.terminated());
+    if (state.has_terminated()) return "Init:" + TerminationReason(state.terminated());
     if (!IsOneOf(state.waiting().reason(), {"", "PodInitializing"})) {
       return "Init:" + state.waiting().reason();
     }
@@ -43,7 +45,8 @@ std::string SummarizeInit(const v1::Pod& pod, const NameSet& sidecars, PodSummar
   return {};
 }
 
-// The first container with something to report has the last word.
+// Adds the containers to `summary`. They are read from last to first, so the status comes from the
+// first container that has something to report.
 void SummarizeContainers(const v1::PodStatus& status, PodSummary& summary) {
   bool any_running = false;
   std::string failure;
@@ -54,7 +57,7 @@ void SummarizeContainers(const v1::PodStatus& status, PodSummary& summary) {
     if (!state.waiting().reason().empty()) {
       summary.status = state.waiting().reason();
     } else if (state.has_terminated()) {
-      summary.status = WhyEnded(state.terminated());
+      summary.status = TerminationReason(state.terminated());
       if (state.terminated().exit_code() != 0) failure = summary.status;
     } else if (container.ready() && state.has_running()) {
       any_running = true;
@@ -62,7 +65,7 @@ void SummarizeContainers(const v1::PodStatus& status, PodSummary& summary) {
     }
   }
   if (summary.status != "Completed") return;
-  if (any_running && IsConditionTrue(status.conditions(), "Ready")) {
+  if (any_running && IsConditionTrue(status.conditions(), kReadyCondition)) {
     summary.status = kRunning;
   } else if (!failure.empty()) {
     summary.status = failure;
@@ -87,9 +90,9 @@ PodSummary SummarizePod(const v1::Pod& pod) {
     summary.status = scheduled->reason();
   }
 
-  const std::string initializing = SummarizeInit(pod, sidecars, summary);
-  if (!initializing.empty()) summary.status = initializing;
-  if (initializing.empty() || IsConditionTrue(status.conditions(), "Initialized")) {
+  const std::string init_status = SummarizeInitContainers(pod, sidecars, summary);
+  if (!init_status.empty()) summary.status = init_status;
+  if (init_status.empty() || IsConditionTrue(status.conditions(), "Initialized")) {
     // The restarts of init containers that have finished no longer count.
     summary.restarts = 0;
     summary.last_restart.Clear();

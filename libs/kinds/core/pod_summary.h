@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include <google/protobuf/timestamp.pb.h>
@@ -10,7 +11,7 @@ namespace pinnace {
 
 // A pod in a few words, as `kubectl get pods` puts it. Sidecars count as containers.
 struct PodSummary {
-  int ready = 0;
+  int ready = 0;  // How many containers are ready.
   int containers = 0;
   std::string status;  // "Running", "Init:1/2", "CrashLoopBackOff", "Terminating"
   int64_t restarts = 0;

@@ -33,10 +33,10 @@ void ValidateTolerationsKept(const v1::PodSpec& spec, const v1::PodSpec& old, co
   };
   absl::flat_hash_set<std::string> kept;
   for (const v1::Toleration& toleration : spec.tolerations()) kept.insert(identity(toleration));
-  if (absl::c_all_of(old.tolerations(),
-                     [&](const auto& each) { return kept.contains(identity(each)); })) {
-    return;
-  }
+  const auto is_kept = [&](const v1::Toleration& toleration) {
+    return kept.contains(identity(toleration));
+  };
+  if (absl::c_all_of(old.tolerations(), is_kept)) return;
   errors.Forbidden(
       path, "tolerations can be added, but of an existing one only tolerationSeconds can change");
 }
@@ -51,12 +51,14 @@ void ValidateNoNewGates(const v1::PodSpec& spec, const v1::PodSpec& old, const F
   }
 }
 
+// Whether the requirements `now` begin with the requirements `before`.
 bool Extends(const Repeated<v1::NodeSelectorRequirement>& now,
              const Repeated<v1::NodeSelectorRequirement>& before) {
   return now.size() >= before.size() &&
          std::equal(before.begin(), before.end(), now.begin(), SameMessage);
 }
 
+// Validates that an update only narrows the nodes that a gated pod may run on.
 void ValidateOnlyNarrowed(const v1::PodSpec& spec, const v1::PodSpec& old, const FieldPath& path,
                           FieldErrors& errors) {
   const auto is_kept = [&](const auto& label) {
@@ -67,31 +69,35 @@ void ValidateOnlyNarrowed(const v1::PodSpec& spec, const v1::PodSpec& old, const
     errors.Invalid(path.Child("nodeSelector"), "labels can be added, but not changed or removed");
   }
 
-  const auto terms_of = [](const v1::PodSpec& of) -> const Repeated<v1::NodeSelectorTerm>& {
-    return of.affinity()
+  const auto terms_of = [](const v1::PodSpec& pod) -> const Repeated<v1::NodeSelectorTerm>& {
+    return pod.affinity()
         .node_affinity()
         .required_during_scheduling_ignored_during_execution()
         .node_selector_terms();
   };
   const auto& terms = terms_of(spec);
   const auto& before = terms_of(old);
-  const FieldPath list = path.Child(
+  const FieldPath list_path = path.Child(
       "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
   if (!before.empty() && terms.size() != before.size()) {
-    errors.Invalid(list, "terms cannot be added or removed; add requirements to the existing ones");
+    errors.Invalid(list_path,
+                   "terms cannot be added or removed; add requirements to the existing ones");
     return;
   }
   for (int i = 0; i < before.size(); ++i) {
-    const bool was_empty = before[i].ByteSizeLong() == 0;  // It matches no node, and must go on so.
-    if (!Extends(terms[i].match_expressions(), before[i].match_expressions()) ||
-        !Extends(terms[i].match_fields(), before[i].match_fields()) ||
-        (was_empty && terms[i].ByteSizeLong() != 0)) {
-      errors.Invalid(list.Index(i), "requirements can only be added at the end of a term");
+    // An empty term matches no node, so adding a requirement to it would widen it.
+    const bool fills_empty_term = before[i].ByteSizeLong() == 0 && terms[i].ByteSizeLong() != 0;
+    const bool only_appends =
+        Extends(terms[i].match_expressions(), before[i].match_expressions()) &&
+        Extends(terms[i].match_fields(), before[i].match_fields());
+    if (fills_empty_term || !only_appends) {
+      errors.Invalid(list_path.Index(i), "requirements can only be added at the end of a term");
     }
   }
 }
 
-v1::PodSpec FixedPart(v1::PodSpec spec, bool gated) {
+// Returns `spec` without the fields that an update may change.
+v1::PodSpec ImmutablePart(v1::PodSpec spec, bool gated) {
   for (v1::Container& container : *spec.mutable_containers()) container.clear_image();
   for (v1::Container& container : *spec.mutable_init_containers()) container.clear_image();
   spec.clear_active_deadline_seconds();
@@ -104,21 +110,26 @@ v1::PodSpec FixedPart(v1::PodSpec spec, bool gated) {
   return spec;
 }
 
+// Returns the JSON names of the fields in which two specs differ, in the order of their numbers.
 std::vector<std::string> ChangedFields(const v1::PodSpec& spec, const v1::PodSpec& old) {
-  absl::btree_map<int, std::pair<std::string, std::string>> fields;
+  struct FieldBytes {
+    std::string now;
+    std::string before;
+  };
+  absl::btree_map<int, FieldBytes> fields;
   const std::string now = Encode(spec);
   const std::string before = Encode(old);
   wire::Field field;
   for (wire::Reader reader(now); reader.Next(field);) {
-    absl::StrAppend(&fields[field.number].first, field.whole);
+    absl::StrAppend(&fields[field.number].now, field.whole);
   }
   for (wire::Reader reader(before); reader.Next(field);) {
-    absl::StrAppend(&fields[field.number].second, field.whole);
+    absl::StrAppend(&fields[field.number].before, field.whole);
   }
   std::vector<std::string> names;
   for (const auto& [number, bytes] : fields) {
     const auto* known = v1::PodSpec::descriptor()->FindFieldByNumber(number);
-    if (known != nullptr && bytes.first != bytes.second) names.push_back(known->json_name());
+    if (known != nullptr && bytes.now != bytes.before) names.push_back(known->json_name());
   }
   return names;
 }
@@ -142,7 +153,7 @@ void ValidatePodUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& erro
   const bool gated = !old.spec().scheduling_gates().empty();
   if (gated) ValidateOnlyNarrowed(spec, old.spec(), path, errors);
 
-  const auto changed = ChangedFields(FixedPart(spec, gated), FixedPart(old.spec(), gated));
+  const auto changed = ChangedFields(ImmutablePart(spec, gated), ImmutablePart(old.spec(), gated));
   if (changed.empty()) return;
   errors.Forbidden(
       path, absl::StrCat("pod updates may not change fields other than images, "

@@ -15,17 +15,25 @@
 #include "libs/base/text.h"
 #include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
+#include "libs/kinds/core/containers.h"
 #include "libs/object/names.h"
 #include "libs/object/well_known.h"
 
 namespace pinnace {
 namespace {
 
-// A subdomain that may end with a dot, and whose labels may hold or start with an underscore.
+constexpr size_t kMaxDomainBytes = 253;
+// The limits of resolv.conf.
+constexpr int kMaxNameservers = 3;
+constexpr int kMaxSearchDomains = 32;
+constexpr size_t kMaxSearchListBytes = 2048;
+
+// Accepts a subdomain that may end with a dot, and whose labels may hold or start with an
+// underscore.
 absl::string_view CheckSearchDomain(absl::string_view domain) {
   if (domain == ".") return {};
   domain = absl::StripSuffix(domain, ".");
-  if (domain.size() > 253) return CheckDnsSubdomain(domain);
+  if (domain.size() > kMaxDomainBytes) return CheckDnsSubdomain(domain);
   for (absl::string_view label : absl::StrSplit(domain, '.')) {
     const absl::string_view problem =
         CheckDnsSubdomain(absl::StrReplaceAll(absl::StripPrefix(label, "_"), {{"_", "-"}}));
@@ -36,18 +44,22 @@ absl::string_view CheckSearchDomain(absl::string_view domain) {
 
 void ValidateDnsConfig(const v1::PodDNSConfig& config, const FieldPath& path, FieldErrors& errors) {
   const FieldPath nameservers = path.Child("nameservers");
-  if (config.nameservers_size() > 3) errors.Invalid(nameservers, "at most 3 are allowed");
+  if (config.nameservers_size() > kMaxNameservers) {
+    errors.Invalid(nameservers, "at most 3 are allowed");
+  }
   for (int i = 0; i < config.nameservers_size(); ++i) {
     ValidateText(config.nameservers(i), CheckIp, nameservers.Index(i), errors);
   }
   const FieldPath searches = path.Child("searches");
-  if (config.searches_size() > 32) errors.Invalid(searches, "at most 32 are allowed");
+  if (config.searches_size() > kMaxSearchDomains) {
+    errors.Invalid(searches, "at most 32 are allowed");
+  }
   size_t length = 0;
   for (int i = 0; i < config.searches_size(); ++i) {
     length += config.searches(i).size() + (i > 0 ? 1 : 0);
     ValidateText(config.searches(i), CheckSearchDomain, searches.Index(i), errors);
   }
-  if (length > 2048) {
+  if (length > kMaxSearchListBytes) {
     errors.Invalid(searches, "with spaces between them, they may take at most 2048 characters");
   }
   for (int i = 0; i < config.options_size(); ++i) {
@@ -85,12 +97,13 @@ void ValidateNetworkNames(const v1::PodSpec& spec, const FieldPath& path, FieldE
   }
 }
 
-NameSet ValidateResourceClaims(const Repeated<v1::PodResourceClaim>& claims, const FieldPath& list,
-                               FieldErrors& errors) {
+// Validates spec.resourceClaims, and returns their names.
+NameSet ValidateResourceClaims(const Repeated<v1::PodResourceClaim>& claims,
+                               const FieldPath& list_path, FieldErrors& errors) {
   NameSet names;
   for (int i = 0; i < claims.size(); ++i) {
     const v1::PodResourceClaim& claim = claims[i];
-    const FieldPath path = list.Index(i);
+    const FieldPath path = list_path.Index(i);
     if (ValidatePresent(claim.name(), path.Child("name"), errors) &&
         ValidateUnique(claim.name(), names, path.Child("name"), errors)) {
       ValidateText(claim.name(), CheckDnsLabel, path.Child("name"), errors);
@@ -111,7 +124,7 @@ NameSet ValidateResourceClaims(const Repeated<v1::PodResourceClaim>& claims, con
   return names;
 }
 
-// The fields that name other objects.
+// Validates the fields that name other objects.
 void ValidateReferences(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
   const auto validate = [&](const std::string& name, absl::string_view field) {
     ValidateText(name, CheckDnsSubdomain, path.Child(field), errors);
@@ -127,7 +140,8 @@ void ValidateReferences(const v1::PodSpec& spec, const FieldPath& path, FieldErr
 }
 
 void ValidateHostNetworkPorts(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
-  for (int i = 0; i < spec.containers_size() && spec.host_network(); ++i) {
+  if (!spec.host_network()) return;
+  for (int i = 0; i < spec.containers_size(); ++i) {
     for (int j = 0; j < spec.containers(i).ports_size(); ++j) {
       const v1::ContainerPort& port = spec.containers(i).ports(j);
       if (port.host_port() == 0 || port.host_port() == port.container_port()) continue;
@@ -193,24 +207,25 @@ absl::string_view CheckAppArmorAnnotation(absl::string_view profile) {
   return "must be runtime/default, unconfined or localhost/NAME";
 }
 
-// The annotations that mean something on a pod.
+// Validates the annotations that have a meaning on a pod.
 void ValidatePodAnnotations(const StringMap& annotations, const v1::PodSpec& spec,
                             const FieldPath& path, FieldErrors& errors) {
   NameSet containers;  // Filled when first needed.
   for (const auto* annotation : SortedEntries(annotations)) {
     const auto& [key, value] = *annotation;
-    absl::string_view container = key;
+
     if (key == kDeletionCostAnnotation) {
       ValidateText(value, CheckDeletionCost, path.Key(key), errors);
     } else if (key == "kubernetes.io/config.mirror" && spec.node_name().empty()) {
       errors.Invalid(path.Key(key), value, "a mirror pod needs spec.nodeName");
     } else if (key == "seccomp.security.alpha.kubernetes.io/pod" ||
-               absl::StartsWith(key, "container.seccomp.security.alpha.kubernetes.io/")) {
+               absl::StartsWith(key, kSeccompAnnotationPrefix)) {
       ValidateText(value, CheckSeccompAnnotation, path.Child(key), errors);
-    } else if (absl::ConsumePrefix(&container, "container.apparmor.security.beta.kubernetes.io/")) {
+    } else if (absl::StartsWith(key, kAppArmorAnnotationPrefix)) {
+      const absl::string_view container = absl::StripPrefix(key, kAppArmorAnnotationPrefix);
       if (containers.empty()) {
-        for (const v1::Container& each : spec.init_containers()) containers.insert(each.name());
-        for (const v1::Container& each : spec.containers()) containers.insert(each.name());
+        for (const v1::Container& init : spec.init_containers()) containers.insert(init.name());
+        for (const v1::Container& app : spec.containers()) containers.insert(app.name());
       }
       if (!containers.contains(container)) {
         errors.Invalid(path.Key(key), container, "the pod has no container of this name");
@@ -220,11 +235,12 @@ void ValidatePodAnnotations(const StringMap& annotations, const v1::PodSpec& spe
   }
 }
 
-// What a template gets away with until a pod is made from it.
-void ValidateRunnable(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
-  VisitContainers(spec, path, [&](const v1::Container& container, const FieldPath& at) {
+// Applies the rules that hold for a pod but not for a template.
+void ValidatePodOnlyRules(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors) {
+  VisitContainers(spec, path, [&](const v1::Container& container, const FieldPath& container_path) {
     if (absl::StripAsciiWhitespace(container.image()).size() != container.image().size()) {
-      errors.Invalid(at.Child("image"), container.image(), "remove the spaces around it");
+      errors.Invalid(container_path.Child("image"), container.image(),
+                     "remove the spaces around it");
     }
   });
   if (!spec.node_name().empty() && !spec.scheduling_gates().empty()) {
@@ -254,7 +270,7 @@ void ValidatePod(const v1::Pod& pod, FieldErrors& errors) {
   ValidatePodAnnotations(pod.metadata().annotations(), pod.spec(),
                          FieldPath("metadata.annotations"), errors);
   ValidatePodSpec(pod.spec(), spec, errors);
-  ValidateRunnable(pod.spec(), spec, errors);
+  ValidatePodOnlyRules(pod.spec(), spec, errors);
 }
 
 void ValidatePodTemplate(const v1::PodTemplateSpec& pod_template, const FieldPath& path,

@@ -11,34 +11,35 @@
 // of Kubernetes, even where a path names no real field, since programs match on them.
 namespace pinnace {
 
-// The whole of a pod but its status.
+// Validates all of a pod but its status.
 void ValidatePod(const v1::Pod& pod, FieldErrors& errors);
 void ValidatePodTemplate(const v1::PodTemplateSpec& pod_template, const FieldPath& path,
                          FieldErrors& errors);
 
-// A pod's spec is fixed, except that images may change, a deadline may be set or shortened,
-// tolerations may be added, and gates may be removed. While a pod has gates, its nodeSelector and
-// required node affinity may be narrowed.
+// Validates a change to a pod's spec. The spec is immutable, except that images may change, a
+// deadline may be set or shortened, tolerations may be added, and gates may be removed. While a pod
+// has gates, its nodeSelector and required node affinity may be narrowed.
 void ValidatePodUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors);
 void ValidatePodStatus(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors);
 
-// The rest are the topics of a spec, one file each. Where one takes the whole spec, `path` leads to
-// the spec.
+// The functions below validate one topic of a spec each, and are listed under the file that defines
+// them. For a function that takes the whole spec, `path` leads to the spec.
 
-// The valid volumes, by name.
+// A pod's valid volumes, by name.
 using VolumeTable = absl::flat_hash_map<absl::string_view, const v1::VolumeSource*>;
 
-// What a container may refer to.
+// The parts of a pod that its containers may refer to.
 struct PodSpecContext {
   const v1::PodSpec& spec;
   VolumeTable volumes;
-  NameSet claims;
+  NameSet claims;  // The names in spec.resourceClaims.
 };
 
 // container_validation.cc
 void ValidateContainers(const PodSpecContext& pod, const FieldPath& path, FieldErrors& errors);
 
 // env_validation.cc
+// Where the downward API shows a value: in an environment variable, or in a volume's file.
 enum class ShownIn { kVariable, kFile };
 void ValidateEnvironment(const v1::Container& container, const FieldPath& path,
                          FieldErrors& errors);
@@ -55,8 +56,8 @@ void ValidateProbesAndHooks(const v1::Container& container, int64_t grace_second
 VolumeTable ValidateVolumes(const Repeated<v1::Volume>& volumes, const FieldPath& path,
                             FieldErrors& errors);
 
-// volume_driver_validation.cc. Checks the source in that field of `source`, if it is storage from
-// outside the cluster. `path` leads to the volume.
+// volume_driver_validation.cc. Validates the field of `source` that has the given number, if it is
+// storage from outside the cluster. `path` leads to the volume.
 void ValidateVolumeDriver(const v1::VolumeSource& source, int field_number, const FieldPath& path,
                           FieldErrors& errors);
 
@@ -67,16 +68,5 @@ void ValidateContainerSecurity(const v1::SecurityContext& context, const v1::Pod
 
 // placement_validation.cc
 void ValidatePlacement(const v1::PodSpec& spec, const FieldPath& path, FieldErrors& errors);
-
-// Calls visit(container, its path) for the init containers and then the others.
-template <typename Visit>
-void VisitContainers(const v1::PodSpec& spec, const FieldPath& path, Visit visit) {
-  for (int i = 0; i < spec.init_containers_size(); ++i) {
-    visit(spec.init_containers(i), path.Child("initContainers").Index(i));
-  }
-  for (int i = 0; i < spec.containers_size(); ++i) {
-    visit(spec.containers(i), path.Child("containers").Index(i));
-  }
-}
 
 }  // namespace pinnace

@@ -10,16 +10,18 @@
 
 #include "libs/base/text.h"
 #include "libs/checks/checks.h"
-#include "libs/kinds/core/pod_validation.h"
+#include "libs/kinds/core/containers.h"
+#include "libs/object/labels.h"
 #include "libs/object/names.h"
 #include "libs/views/resources.h"
 
 namespace pinnace {
 namespace {
 
-class Warnings {
+// Adds warnings to a list, and bounds their number and their length.
+class BoundedWarnings {
  public:
-  explicit Warnings(std::vector<std::string>& list) : list_(list) {}
+  explicit BoundedWarnings(std::vector<std::string>& list_path) : list_(list_path) {}
 
   void Add(const FieldPath& path, absl::string_view advice) {
     if (list_.size() >= kMaxWarnings) return;
@@ -33,7 +35,7 @@ class Warnings {
   std::vector<std::string>& list_;
 };
 
-void WarnOfNodeLabel(absl::string_view key, const FieldPath& path, Warnings& warnings) {
+void WarnOfNodeLabel(absl::string_view key, const FieldPath& path, BoundedWarnings& warnings) {
   constexpr std::pair<absl::string_view, absl::string_view> kSuccessors[] = {
       {"beta.kubernetes.io/arch", "kubernetes.io/arch"},
       {"beta.kubernetes.io/os", "kubernetes.io/os"},
@@ -42,29 +44,30 @@ void WarnOfNodeLabel(absl::string_view key, const FieldPath& path, Warnings& war
       {"failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"},
       {"node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"},
   };
-  for (const auto& [old, successor] : kSuccessors) {
-    if (key == old) {
-      warnings.Add(path, absl::StrCat(old, " is deprecated; use ", successor));
+  for (const auto& [deprecated, successor] : kSuccessors) {
+    if (key == deprecated) {
+      warnings.Add(path, absl::StrCat(deprecated, " is deprecated; use ", successor));
     }
   }
 }
 
-void WarnOfNodeTerm(const v1::NodeSelectorTerm& term, const FieldPath& path, Warnings& warnings) {
-  const FieldPath list = path.Child("matchExpressions");
+void WarnOfNodeTerm(const v1::NodeSelectorTerm& term, const FieldPath& path,
+                    BoundedWarnings& warnings) {
+  const FieldPath list_path = path.Child("matchExpressions");
   for (int i = 0; i < term.match_expressions_size(); ++i) {
     const v1::NodeSelectorRequirement& requirement = term.match_expressions(i);
-    WarnOfNodeLabel(requirement.key(), list.Index(i).Child("key"), warnings);
+    WarnOfNodeLabel(requirement.key(), list_path.Index(i).Child("key"), warnings);
     for (int j = 0; j < requirement.values_size(); ++j) {
       const absl::string_view problem = CheckLabelValue(requirement.values(j));
       if (problem.empty()) continue;
-      warnings.Add(list.Index(i).Child("values").Index(j),
+      warnings.Add(list_path.Index(i).Child("values").Index(j),
                    absl::StrCat("no label can have this value: ", problem));
     }
   }
 }
 
 void WarnOfNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
-                        Warnings& warnings) {
+                        BoundedWarnings& warnings) {
   const auto& required = affinity.required_during_scheduling_ignored_during_execution();
   for (int i = 0; i < required.node_selector_terms_size(); ++i) {
     WarnOfNodeTerm(required.node_selector_terms(i),
@@ -78,14 +81,14 @@ void WarnOfNodeAffinity(const v1::NodeAffinity& affinity, const FieldPath& path,
 }
 
 template <typename Term>
-void WarnOfMissingSelector(const Term& term, const FieldPath& path, Warnings& warnings) {
+void WarnOfMissingSelector(const Term& term, const FieldPath& path, BoundedWarnings& warnings) {
   if (term.has_label_selector()) return;
   warnings.Add(path.Child("labelSelector"),
                "it is missing, so no pod matches; {} matches every pod");
 }
 
 template <typename Affinity>
-void WarnOfPodAffinity(const Affinity& affinity, const FieldPath& path, Warnings& warnings) {
+void WarnOfPodAffinity(const Affinity& affinity, const FieldPath& path, BoundedWarnings& warnings) {
   const auto& required = affinity.required_during_scheduling_ignored_during_execution();
   for (int i = 0; i < required.size(); ++i) {
     WarnOfMissingSelector(required[i], path.Child(kRequiredTerms).Index(i), warnings);
@@ -97,7 +100,7 @@ void WarnOfPodAffinity(const Affinity& affinity, const FieldPath& path, Warnings
   }
 }
 
-void WarnOfPlacement(const v1::PodSpec& spec, const FieldPath& path, Warnings& warnings) {
+void WarnOfPlacement(const v1::PodSpec& spec, const FieldPath& path, BoundedWarnings& warnings) {
   for (const auto* label : SortedEntries(spec.node_selector())) {
     WarnOfNodeLabel(label->first, path.Child("nodeSelector").Key(label->first), warnings);
   }
@@ -115,7 +118,7 @@ void WarnOfPlacement(const v1::PodSpec& spec, const FieldPath& path, Warnings& w
 }
 
 void WarnOfAnnotations(const StringMap& annotations, const v1::PodSpec& spec, const FieldPath& path,
-                       Warnings& warnings) {
+                       BoundedWarnings& warnings) {
   for (const auto* annotation : SortedEntries(annotations)) {
     const std::string& key = annotation->first;
     if (key == "scheduler.alpha.kubernetes.io/critical-pod") {
@@ -125,18 +128,20 @@ void WarnOfAnnotations(const StringMap& annotations, const v1::PodSpec& spec, co
       warnings.Add(path.Key(key), "it has no effect; use securityContext.sysctls");
     } else if ((key == "seccomp.security.alpha.kubernetes.io/pod" &&
                 !spec.security_context().has_seccomp_profile()) ||
-               absl::StartsWith(key, "container.seccomp.security.alpha.kubernetes.io/")) {
+               absl::StartsWith(key, kSeccompAnnotationPrefix)) {
       warnings.Add(path.Key(key), "it has no effect; use securityContext.seccompProfile");
-    } else if (absl::StartsWith(key, "container.apparmor.security.beta.kubernetes.io/")) {
+    } else if (absl::StartsWith(key, kAppArmorAnnotationPrefix)) {
       warnings.Add(path.Key(key), "it is deprecated; use securityContext.appArmorProfile");
     }
   }
 }
 
-void WarnOfFractionalBytes(const ResourceList& list, const FieldPath& path, Warnings& warnings) {
+void WarnOfFractionalBytes(const ResourceList& list_path, const FieldPath& path,
+                           BoundedWarnings& warnings) {
   for (const std::string name : {"ephemeral-storage", "memory", "storage"}) {
-    const auto amount = list.find(name);
-    if (amount == list.end() || Quantity::ParseOrZero(amount->second.value()).IsInteger()) continue;
+    const auto amount = list_path.find(name);
+    if (amount == list_path.end() || Quantity::ParseOrZero(amount->second.value()).IsInteger())
+      continue;
     warnings.Add(
         path.Key(name),
         absl::StrCat(amount->second.value(),
@@ -144,7 +149,7 @@ void WarnOfFractionalBytes(const ResourceList& list, const FieldPath& path, Warn
   }
 }
 
-// The files of one volume: no two may have the same path, or one lie inside the other.
+// The files of one volume. No two may have the same path, and none may lie inside another.
 class FileTree {
  public:
   template <typename Items>
@@ -158,7 +163,7 @@ class FileTree {
     if (!folders_.insert(folder).second) repeated_ = folder;
   }
 
-  // A path that overlaps another, or nothing.
+  // Returns a path that overlaps another, or an empty view if none does.
   absl::string_view Overlap() const {
     absl::string_view previous;
     for (const std::string& folder : folders_) {
@@ -171,11 +176,14 @@ class FileTree {
   }
 
  private:
+  // Each path with a slash at its end, so that a path is a prefix of exactly those that lie inside
+  // it.
   absl::btree_set<std::string> folders_;
-  std::string repeated_;
+  std::string repeated_;  // The last path that was added twice.
 };
 
-void WarnOfVolume(const v1::VolumeSource& source, const FieldPath& path, Warnings& warnings) {
+void WarnOfVolume(const v1::VolumeSource& source, const FieldPath& path,
+                  BoundedWarnings& warnings) {
   const std::pair<bool, absl::string_view> retired[] = {
       {source.has_photon_persistent_disk(), "photonPersistentDisk"},
       {source.has_git_repo(), "gitRepo"},
@@ -213,36 +221,40 @@ void WarnOfVolume(const v1::VolumeSource& source, const FieldPath& path, Warning
   }
 }
 
-void WarnOfHiddenVariables(const Repeated<v1::EnvVar>& variables, const FieldPath& list,
-                           Warnings& warnings) {
+void WarnOfHiddenVariables(const Repeated<v1::EnvVar>& variables, const FieldPath& list_path,
+                           BoundedWarnings& warnings) {
   NameSet names;
   for (int i = 0; i < variables.size(); ++i) {
     const std::string& name = variables[i].name();
     if (names.insert(name).second) continue;
-    warnings.Add(list.Index(i),
+    warnings.Add(list_path.Index(i),
                  absl::StrCat("it hides an earlier ", name, ", and apply may drop one of them"));
   }
+}
+
+// Whether two declarations of one container port and protocol fail to differ in how the host
+// exposes them.
+bool AreDuplicatePorts(const v1::ContainerPort& a, const v1::ContainerPort& b) {
+  if (a.host_port() != b.host_port()) return a.host_port() == 0 || b.host_port() == 0;
+  return a.host_ip() == b.host_ip() || a.host_ip().empty() || b.host_ip().empty();
 }
 
 // The ports of all of a pod's containers, which share one address.
 class PortTable {
  public:
-  void Add(const v1::ContainerPort& port, const FieldPath& path, Warnings& warnings) {
+  void Add(const v1::ContainerPort& port, const FieldPath& path, BoundedWarnings& warnings) {
     if (!port.host_ip().empty() && port.host_port() == 0) {
       warnings.Add(path, "hostIP has no effect without hostPort");
     }
-    if (!port.name().empty() && !names_.insert(port.name()).second) {
+    const bool is_new_name = port.name().empty() || names_.insert(port.name()).second;
+    if (!is_new_name) {
       warnings.Add(path, absl::StrCat("an earlier port is named ", port.name(),
                                       " too, and Services and probes will pick that one"));
     }
     const auto [first, is_new] =
         ports_.try_emplace({port.protocol(), port.container_port()}, &port);
     if (is_new) return;
-    const v1::ContainerPort& other = *first->second;
-    const bool same_host_port = other.host_port() == port.host_port();
-    if ((same_host_port && (other.host_ip() == port.host_ip() || other.host_ip().empty() ||
-                            port.host_ip().empty())) ||
-        (!same_host_port && (other.host_port() == 0 || port.host_port() == 0))) {
+    if (AreDuplicatePorts(*first->second, port)) {
       warnings.Add(path, absl::StrCat("port ", port.container_port(), "/", port.protocol(),
                                       " is declared twice"));
     }
@@ -253,24 +265,26 @@ class PortTable {
   absl::flat_hash_map<std::pair<absl::string_view, int>, const v1::ContainerPort*> ports_;
 };
 
-void WarnOfContainers(const v1::PodSpec& spec, const FieldPath& path, Warnings& warnings) {
+void WarnOfContainers(const v1::PodSpec& spec, const FieldPath& path, BoundedWarnings& warnings) {
   PortTable ports;
-  VisitContainers(spec, path, [&](const v1::Container& container, const FieldPath& at) {
-    WarnOfFractionalBytes(container.resources().limits(), at.Child("resources.limits"), warnings);
-    WarnOfFractionalBytes(container.resources().requests(), at.Child("resources.requests"),
+  VisitContainers(spec, path, [&](const v1::Container& container, const FieldPath& container_path) {
+    WarnOfFractionalBytes(container.resources().limits(), container_path.Child("resources.limits"),
                           warnings);
-    WarnOfHiddenVariables(container.env(), at.Child("env"), warnings);
+    WarnOfFractionalBytes(container.resources().requests(),
+                          container_path.Child("resources.requests"), warnings);
+    WarnOfHiddenVariables(container.env(), container_path.Child("env"), warnings);
     for (int i = 0; i < container.ports_size(); ++i) {
-      ports.Add(container.ports(i), at.Child("ports").Index(i), warnings);
+      ports.Add(container.ports(i), container_path.Child("ports").Index(i), warnings);
     }
   });
 }
 
-void WarnOfAddress(absl::string_view ip, const FieldPath& path, Warnings& warnings) {
+void WarnOfAddress(absl::string_view ip, const FieldPath& path, BoundedWarnings& warnings) {
   if (IsAmbiguousIp(ip)) warnings.Add(path, "write it as plain IPv4, with no leading zeros");
 }
 
-void WarnOfLists(const v1::PodSpec& spec, const FieldPath& path, Warnings& warnings) {
+// Warns of mistakes in hostAliases, nameservers and imagePullSecrets.
+void WarnOfLists(const v1::PodSpec& spec, const FieldPath& path, BoundedWarnings& warnings) {
   NameSet addresses;
   const FieldPath aliases = path.Child("hostAliases");
   for (int i = 0; i < spec.host_aliases_size(); ++i) {
@@ -300,7 +314,7 @@ void WarnOfLists(const v1::PodSpec& spec, const FieldPath& path, Warnings& warni
 void WarnOfPod(const v1::ObjectMeta& metadata, const v1::PodSpec& spec,
                const FieldPath& metadata_path, const FieldPath& spec_path,
                std::vector<std::string>& warnings) {
-  Warnings bounded(warnings);
+  BoundedWarnings bounded(warnings);
   WarnOfPlacement(spec, spec_path, bounded);
   WarnOfAnnotations(metadata.annotations(), spec, metadata_path.Child("annotations"), bounded);
   for (int i = 0; i < spec.volumes_size(); ++i) {
@@ -315,9 +329,9 @@ void WarnOfPod(const v1::ObjectMeta& metadata, const v1::PodSpec& spec,
 
 void WarnOfClaimSpec(const v1::PersistentVolumeClaimSpec& spec, const FieldPath& path,
                      std::vector<std::string>& warnings) {
-  Warnings list(warnings);
-  WarnOfFractionalBytes(spec.resources().requests(), path.Child("resources.requests"), list);
-  WarnOfFractionalBytes(spec.resources().limits(), path.Child("resources.limits"), list);
+  BoundedWarnings bounded(warnings);
+  WarnOfFractionalBytes(spec.resources().requests(), path.Child("resources.requests"), bounded);
+  WarnOfFractionalBytes(spec.resources().limits(), path.Child("resources.limits"), bounded);
 }
 
 }  // namespace pinnace

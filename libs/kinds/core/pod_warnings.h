@@ -8,8 +8,9 @@
 
 namespace pinnace {
 
-// Warns where Kubernetes does, of what is valid in a pod or template but deprecated or probably
-// not meant. `metadata_path` and `spec_path` lead to the two parts. Adds at most 100 warnings.
+// Warns of what is valid in a pod or template but is deprecated or probably not meant, wherever
+// Kubernetes does. `metadata_path` and `spec_path` lead to the two parts. Adds at most 100
+// warnings.
 void WarnOfPod(const v1::ObjectMeta& metadata, const v1::PodSpec& spec,
                const FieldPath& metadata_path, const FieldPath& spec_path,
                std::vector<std::string>& warnings);

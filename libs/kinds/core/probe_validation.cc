@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/kinds/core/pod_validation.h"
+#include "libs/object/int_or_percent.h"
 
 namespace pinnace {
 namespace {
@@ -14,9 +15,9 @@ absl::string_view CheckHeaderName(absl::string_view name) {
 }
 
 void ValidatePort(const v1::IntOrString& port, const FieldPath& path, FieldErrors& errors) {
-  if (port.type() == 0) {
+  if (port.type() == kIntOrStringNumber) {
     ValidatePortNumber(port.int_val(), path, errors);
-  } else if (port.type() == 1) {
+  } else if (port.type() == kIntOrStringText) {
     ValidateText(port.str_val(), CheckPortName, path, errors);
   } else {
     errors.Invalid(path.Child("type"), port.type(), "must be 0 for a number or 1 for a name");
@@ -31,14 +32,14 @@ void ValidateHttpGet(const v1::HTTPGetAction& action, const FieldPath& path, Fie
   }
 }
 
-// Sees to it that a probe or hook has exactly one action.
-class OneAction {
+// Validates that a probe or a hook has at most one action, and validates that action.
+class ActionValidator {
  public:
-  OneAction(const FieldPath& path, FieldErrors& errors) : path_(path), errors_(errors) {}
+  ActionValidator(const FieldPath& path, FieldErrors& errors) : path_(path), errors_(errors) {}
 
-  // Whether this action is set and is the first, and so is worth checking.
-  bool Take(bool is_set, absl::string_view name) {
-    if (!is_set) return false;
+  // Notes that the action `name` is set. Returns true if it is the first action, which the caller
+  // should then validate. Refuses any later action.
+  bool AddAction(absl::string_view name) {
     if (first_.empty()) {
       first_ = name;
       return true;
@@ -48,17 +49,24 @@ class OneAction {
     return false;
   }
 
-  // Takes the actions that probes and hooks both have.
+  // Adds and validates the actions that both probes and hooks may have.
   template <typename Handler>
-  void TakeCommon(const Handler& handler) {
-    if (Take(handler.has_exec(), "exec") && handler.exec().command().empty()) {
-      errors_.Required(path_.Child("exec").Child("command"));
+  void AddCommonActions(const Handler& handler) {
+    if (handler.has_exec()) {
+      const bool is_first = AddAction("exec");
+      if (is_first && handler.exec().command().empty()) {
+        errors_.Required(path_.Child("exec").Child("command"));
+      }
     }
-    if (Take(handler.has_http_get(), "httpGet")) {
-      ValidateHttpGet(handler.http_get(), path_.Child("httpGet"), errors_);
+    if (handler.has_http_get()) {
+      const bool is_first = AddAction("httpGet");
+      if (is_first) ValidateHttpGet(handler.http_get(), path_.Child("httpGet"), errors_);
     }
-    if (Take(handler.has_tcp_socket(), "tcpSocket")) {
-      ValidatePort(handler.tcp_socket().port(), path_.Child("tcpSocket").Child("port"), errors_);
+    if (handler.has_tcp_socket()) {
+      const bool is_first = AddAction("tcpSocket");
+      if (is_first) {
+        ValidatePort(handler.tcp_socket().port(), path_.Child("tcpSocket").Child("port"), errors_);
+      }
     }
   }
 
@@ -67,33 +75,40 @@ class OneAction {
  private:
   const FieldPath& path_;
   FieldErrors& errors_;
-  absl::string_view first_;
+  absl::string_view first_;  // The name of the first action, or empty if there is none yet.
 };
 
 void ValidateHook(const v1::LifecycleHandler& hook, int64_t grace_seconds, const FieldPath& path,
                   FieldErrors& errors) {
-  OneAction action(path, errors);
-  action.TakeCommon(hook);
-  const int64_t sleep = hook.sleep().seconds();
-  if (action.Take(hook.has_sleep(), "sleep") && (sleep < 0 || sleep > grace_seconds)) {
-    errors.Invalid(
-        path.Child("sleep"), sleep,
-        absl::StrCat("must be from 0 to terminationGracePeriodSeconds, which is ", grace_seconds));
+  ActionValidator actions(path, errors);
+  actions.AddCommonActions(hook);
+  if (hook.has_sleep()) {
+    const bool is_first = actions.AddAction("sleep");
+    const int64_t seconds = hook.sleep().seconds();
+    if (is_first && (seconds < 0 || seconds > grace_seconds)) {
+      errors.Invalid(path.Child("sleep"), seconds,
+                     absl::StrCat("must be from 0 to terminationGracePeriodSeconds, which is ",
+                                  grace_seconds));
+    }
   }
-  if (action.empty()) errors.Required(path, "give an action: exec, httpGet or sleep");
+  if (actions.empty()) errors.Required(path, "give an action: exec, httpGet or sleep");
 }
 
-// A failure of a liveness or startup probe kills the container; one of a readiness probe does not.
+// What a probe's failure does. A liveness or startup probe kills the container, and a readiness
+// probe marks it unready.
 enum class OnFailure { kKill, kMarkUnready };
 
 void ValidateProbe(const v1::Probe& probe, OnFailure on_failure, const FieldPath& path,
                    FieldErrors& errors) {
-  OneAction action(path, errors);
-  action.TakeCommon(probe.handler());
-  if (action.Take(probe.handler().has_grpc(), "grpc")) {
-    ValidatePortNumber(probe.handler().grpc().port(), path.Child("grpc").Child("port"), errors);
+  ActionValidator actions(path, errors);
+  actions.AddCommonActions(probe.handler());
+  if (probe.handler().has_grpc()) {
+    const bool is_first = actions.AddAction("grpc");
+    if (is_first) {
+      ValidatePortNumber(probe.handler().grpc().port(), path.Child("grpc").Child("port"), errors);
+    }
   }
-  if (action.empty()) errors.Required(path, "give an action: exec, httpGet, tcpSocket or grpc");
+  if (actions.empty()) errors.Required(path, "give an action: exec, httpGet, tcpSocket or grpc");
 
   ValidateNotNegative(probe.initial_delay_seconds(), path.Child("initialDelaySeconds"), errors);
   ValidateNotNegative(probe.timeout_seconds(), path.Child("timeoutSeconds"), errors);

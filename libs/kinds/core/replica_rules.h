@@ -10,7 +10,8 @@
 
 namespace pinnace {
 
-// What ReplicationController and ReplicaSet share, which is all but the form of the selector.
+// The rules that ReplicationController and ReplicaSet share, which are all but those of the
+// selector.
 template <typename M>
 class ReplicaRules : public WorkloadRules<M> {
  protected:

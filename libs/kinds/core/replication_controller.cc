@@ -31,8 +31,8 @@ class ReplicationControllerRules final : public ReplicaRules<v1::ReplicationCont
       errors.Required(FieldPath("spec.template"));
       return;
     }
-    ValidateSelects(Selector::FromEqualities(spec.selector()), spec.template_(), errors);
-    ValidateLastingTemplate(spec.template_(), errors);
+    ValidateSelectorMatches(Selector::FromEqualities(spec.selector()), spec.template_(), errors);
+    ValidateLongRunningTemplate(spec.template_(), errors);
   }
 
   std::string SelectorCell(const v1::ReplicationController& controller) const override {

@@ -20,6 +20,7 @@ constexpr char kTlsSecret[] = "kubernetes.io/tls";
 constexpr char kTlsCertificateKey[] = "tls.crt";
 constexpr char kTlsPrivateKey[] = "tls.key";
 
+// Returns the value of `key`, or an empty view if the map does not have it.
 absl::string_view ValueAt(const StringMap& map, const std::string& key) {
   const auto found = map.find(key);
   return found == map.end() ? absl::string_view() : found->second;
@@ -32,7 +33,7 @@ bool RequireSecretKey(const v1::Secret& secret, const char* key, FieldErrors& er
   return false;
 }
 
-// The error never quotes the value.
+// Requires a key whose value is a JSON object. The error never quotes the secret value.
 void RequireJsonSecretKey(const v1::Secret& secret, const char* key, FieldErrors& errors) {
   if (!RequireSecretKey(secret, key, errors)) return;
   boost::json::error_code error;
@@ -42,6 +43,7 @@ void RequireJsonSecretKey(const v1::Secret& secret, const char* key, FieldErrors
   }
 }
 
+// Validates that a Secret of a well-known type has the keys that its type needs.
 void ValidateSecretType(const v1::Secret& secret, FieldErrors& errors) {
   const std::string& type = secret.type();
   if (type == "kubernetes.io/service-account-token") {
@@ -85,8 +87,8 @@ class SecretRules final : public TypedRules<v1::Secret> {
                       FieldErrors& errors) const override {
     ValidateUnchanged(secret.type() == old.type(), FieldPath("type"), errors);
     if (!old.immutable()) return;
-    ValidateFrozen(secret.immutable(), "immutable", errors);
-    ValidateFrozen(SameData(secret.data(), old.data()), "data", errors);
+    ValidateImmutableData(secret.immutable(), "immutable", errors);
+    ValidateImmutableData(SameData(secret.data(), old.data()), "data", errors);
   }
 
   void Warn(const v1::Secret& secret, std::vector<std::string>& warnings) const override {

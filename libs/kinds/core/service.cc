@@ -36,17 +36,19 @@ void DefaultServicePort(v1::ServicePort& port) {
   port.mutable_target_port()->set_int_val(port.port());
 }
 
+// Clears the node ports of `spec`, unless the update asks for one that `old` did not have.
 void DropOldNodePorts(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
-  absl::flat_hash_set<int> had = {0};
-  for (const v1::ServicePort& port : old.ports()) had.insert(port.node_port());
-  const auto is_old = [&had](const v1::ServicePort& port) {
-    return had.contains(port.node_port());
+  absl::flat_hash_set<int> old_node_ports = {0};  // 0 stands for a port with no node port.
+  for (const v1::ServicePort& port : old.ports()) old_node_ports.insert(port.node_port());
+  const auto is_old = [&old_node_ports](const v1::ServicePort& port) {
+    return old_node_ports.contains(port.node_port());
   };
   if (!absl::c_all_of(spec.ports(), is_old)) return;
   for (v1::ServicePort& port : *spec.mutable_ports()) port.clear_node_port();
 }
 
-// A change of type drops what only the old type may have, unless the update changes that too.
+// When a Service changes its type, drops the fields that only the old type may have. A field that
+// the update also changes is kept, for validation to refuse.
 void DropFieldsOfOldType(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
   if (IsExternalName(spec) && !IsExternalName(old)) {
     if (absl::c_equal(spec.cluster_ips(), old.cluster_ips())) {
@@ -79,18 +81,18 @@ std::string ExternalIpCell(const v1::Service& service) {
   for (const v1::LoadBalancerIngress& ingress : service.status().load_balancer().ingress()) {
     balancers.insert(ingress.ip().empty() ? ingress.hostname() : ingress.ip());
   }
-  std::vector<absl::string_view> all(balancers.begin(), balancers.end());
-  all.insert(all.end(), spec.external_ips().begin(), spec.external_ips().end());
-  return CellOr(absl::StrJoin(all, ","), IsLoadBalancer(spec) ? "<pending>" : kNoneCell);
+  std::vector<absl::string_view> addresses(balancers.begin(), balancers.end());
+  addresses.insert(addresses.end(), spec.external_ips().begin(), spec.external_ips().end());
+  return CellOr(absl::StrJoin(addresses, ","), IsLoadBalancer(spec) ? "<pending>" : kNoneCell);
 }
 
 std::string ServicePortsCell(const v1::ServiceSpec& spec) {
-  const auto spell = [](std::string* out, const v1::ServicePort& port) {
+  const auto format_port = [](std::string* out, const v1::ServicePort& port) {
     absl::StrAppend(out, port.port());
     if (port.node_port() != 0) absl::StrAppend(out, ":", port.node_port());
     absl::StrAppend(out, "/", port.protocol());
   };
-  return CellOr(absl::StrJoin(spec.ports(), ",", spell), kNoneCell);
+  return CellOr(absl::StrJoin(spec.ports(), ",", format_port), kNoneCell);
 }
 
 class ServiceRules final : public TypedRules<v1::Service> {
@@ -134,7 +136,7 @@ class ServiceRules final : public TypedRules<v1::Service> {
 
   void ValidateUpdate(const v1::Service& service, const v1::Service& old,
                       FieldErrors& errors) const override {
-    ValidateServiceChange(service.spec(), old.spec(), errors);
+    ValidateServiceUpdate(service.spec(), old.spec(), errors);
   }
 
   void ValidateStatus(const v1::Service& service, const v1::Service& /*old*/,

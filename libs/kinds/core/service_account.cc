@@ -13,6 +13,7 @@
 namespace pinnace {
 namespace {
 
+// Clears every field but the name in the account's references to Secrets.
 void KeepOnlySecretNames(v1::ServiceAccount& account) {
   for (v1::ObjectReference& secret : *account.mutable_secrets()) {
     const std::string name = secret.name();

@@ -22,12 +22,14 @@ constexpr char kOnlyIpv4[] = "this cluster gives Services only IPv4 addresses";
 
 const char* FamilyOf(absl::string_view ip) { return IsIpv6(ip) ? kIpv6Family : kIpv4Family; }
 
-// It has no address and no pods, so it may be of any family.
-bool IsBareHeadless(const v1::ServiceSpec& spec) {
+// Whether a Service is headless and has no selector. Such a Service has no address and no pods, so
+// it may be of any IP family.
+bool IsHeadlessWithoutSelector(const v1::ServiceSpec& spec) {
   return spec.cluster_ip() == kNoClusterIp && spec.selector().empty();
 }
 
-// Ports are matched by name, unless the update has given the number to another port.
+// Gives each port that names no node port the one that the old port of the same name had, unless
+// the update has given that number to another port.
 void KeepNodePorts(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
   absl::flat_hash_set<int> requested;
   for (const v1::ServicePort& port : spec.ports()) requested.insert(port.node_port());
@@ -40,8 +42,8 @@ void KeepNodePorts(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
   }
 }
 
-// For clients that know only the older, single field.
-void FollowClusterIp(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
+// Makes clusterIPs follow clusterIP, for clients that know only that older field.
+void SyncClusterIps(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
   if (spec.cluster_ip() != old.cluster_ip() &&
       absl::c_equal(spec.cluster_ips(), old.cluster_ips())) {
     spec.clear_cluster_ips();
@@ -68,6 +70,7 @@ void ApplyFamilyPolicy(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldE
   }
 }
 
+// Adds to ipFamilies the family of each cluster IP that has none yet.
 void InferFamilies(v1::ServiceSpec& spec, FieldErrors& errors) {
   if (IsHeadless(spec)) return;
   for (int i = spec.ip_families_size(); i < spec.cluster_ips_size(); ++i) {
@@ -114,11 +117,11 @@ void KeepAllocatedValues(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
 }
 
 void SettleIpFamilies(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldErrors& errors) {
-  FollowClusterIp(spec, old);
+  SyncClusterIps(spec, old);
   if (IsExternalName(spec)) return;
   if (!spec.has_ip_family_policy()) {
-    const char* usual = IsBareHeadless(spec) ? kRequireDualStack : kSingleStack;
-    spec.set_ip_family_policy(old.has_ip_family_policy() ? old.ip_family_policy() : usual);
+    const char* default_policy = IsHeadlessWithoutSelector(spec) ? kRequireDualStack : kSingleStack;
+    spec.set_ip_family_policy(old.has_ip_family_policy() ? old.ip_family_policy() : default_policy);
   }
   ValidateClusterIps(spec, errors);
   if (!errors.empty()) return;
@@ -127,8 +130,9 @@ void SettleIpFamilies(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldEr
   if (!errors.empty()) return;
 
   if (spec.ip_families().empty()) spec.add_ip_families(kIpv4Family);
-  if (!IsBareHeadless(spec)) return RefuseIpv6(spec, errors);
-  if (spec.ip_families_size() == 1 && spec.ip_family_policy() != kSingleStack) {
+  if (!IsHeadlessWithoutSelector(spec)) {
+    RefuseIpv6(spec, errors);
+  } else if (spec.ip_families_size() == 1 && spec.ip_family_policy() != kSingleStack) {
     spec.add_ip_families(spec.ip_families(0) == kIpv4Family ? kIpv6Family : kIpv4Family);
   }
 }
@@ -146,12 +150,16 @@ void ValidateClusterIps(const v1::ServiceSpec& spec, FieldErrors& errors) {
   for (int i = headless ? 1 : 0; i < ips.size(); ++i) {
     if (!ValidateText(ips[i], CheckIp, path.Index(i), errors)) all_valid = false;
   }
-  if (ips.size() > 2 || (all_valid && ips.size() == 2 && IsIpv6(ips[0]) == IsIpv6(ips[1]))) {
+  const bool two_of_one_family = all_valid && ips.size() == 2 && IsIpv6(ips[0]) == IsIpv6(ips[1]);
+  if (ips.size() > 2 || two_of_one_family) {
     errors.Invalid(path, "may hold at most one address of each family");
   }
-  for (int i = 0; all_valid && i < ips.size() && i < spec.ip_families_size(); ++i) {
+  if (!all_valid) return;
+  for (int i = 0; i < ips.size() && i < spec.ip_families_size(); ++i) {
     const std::string& family = spec.ip_families(i);
-    if (family != (IsIpv6(ips[i]) ? kIpv4Family : kIpv6Family)) continue;
+    // A family that is neither of the two has been refused already.
+    const char* wrong_family = IsIpv6(ips[i]) ? kIpv4Family : kIpv6Family;
+    if (family != wrong_family) continue;
     errors.Invalid(path.Index(i), ips[i], absl::StrCat("must be ", family, ", as ipFamilies says"));
   }
 }

@@ -16,6 +16,7 @@
 #include "libs/base/ip_address.h"
 #include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/core/service_spec.h"
+#include "libs/object/int_or_percent.h"
 #include "libs/object/names.h"
 
 namespace pinnace {
@@ -64,7 +65,10 @@ void ValidateServiceType(const v1::ServiceSpec& spec, const FieldPath& path, Fie
     errors.Invalid(path.Child("clusterIPs").Index(0), kNoClusterIp,
                    "only a Service of type ClusterIP may be headless");
   }
-  if (!IsExternalName(spec)) return ValidateClusterIps(spec, errors);
+  if (!IsExternalName(spec)) {
+    ValidateClusterIps(spec, errors);
+    return;
+  }
 
   constexpr char kNoAddress[] = "a Service of type ExternalName has no address";
   if (!spec.cluster_ips().empty()) errors.Forbidden(path.Child("clusterIPs"), kNoAddress);
@@ -78,7 +82,7 @@ void ValidateServicePort(const v1::ServicePort& port, const FieldPath& path, Fie
   ValidatePortNumber(port.port(), path.Child("port"), errors);
   ValidateChoice(port.protocol(), {"SCTP", "TCP", "UDP"}, path.Child("protocol"), errors);
   const v1::IntOrString& target = port.target_port();
-  if (target.type() == 0) {
+  if (target.type() == kIntOrStringNumber) {
     ValidatePortNumber(target.int_val(), path.Child("targetPort"), errors);
   } else {
     ValidateText(target.str_val(), CheckPortName, path.Child("targetPort"), errors);
@@ -95,23 +99,23 @@ void ValidateServicePorts(const v1::ServiceSpec& spec, const FieldPath& path, Fi
   absl::flat_hash_set<std::pair<absl::string_view, int>> node_ports;
   for (int i = 0; i < spec.ports_size(); ++i) {
     const v1::ServicePort& port = spec.ports(i);
-    const FieldPath at = path.Index(i);
+    const FieldPath port_path = path.Index(i);
     if (!port.name().empty()) {
-      ValidateText(port.name(), CheckDnsLabel, at.Child("name"), errors);
-      ValidateUnique(port.name(), names, at.Child("name"), errors);
+      ValidateText(port.name(), CheckDnsLabel, port_path.Child("name"), errors);
+      ValidateUnique(port.name(), names, port_path.Child("name"), errors);
     } else if (spec.ports_size() > 1) {
-      errors.Required(at.Child("name"), "each of several ports needs a name");
+      errors.Required(port_path.Child("name"), "each of several ports needs a name");
     }
-    ValidateServicePort(port, at, errors);
+    ValidateServicePort(port, port_path, errors);
     if (!numbers.emplace(port.protocol(), port.port()).second) {
-      errors.Duplicate(at, absl::StrCat(port.port(), "/", port.protocol()));
+      errors.Duplicate(port_path, absl::StrCat(port.port(), "/", port.protocol()));
     }
     if (port.node_port() == 0) continue;
     if (spec.type() == kClusterIpService) {
-      errors.Forbidden(at.Child("nodePort"), "set `type: NodePort` to have a node port");
+      errors.Forbidden(port_path.Child("nodePort"), "set `type: NodePort` to have a node port");
     }
     if (!node_ports.emplace(port.protocol(), port.node_port()).second) {
-      errors.Duplicate(at.Child("nodePort"), absl::StrCat(port.node_port()));
+      errors.Duplicate(port_path.Child("nodePort"), absl::StrCat(port.node_port()));
     }
   }
 }
@@ -240,7 +244,7 @@ void ValidateService(const v1::Service& service, FieldErrors& errors) {
   ValidateTrafficPolicies(spec, path, errors);
 }
 
-void ValidateServiceChange(const v1::ServiceSpec& spec, const v1::ServiceSpec& old,
+void ValidateServiceUpdate(const v1::ServiceSpec& spec, const v1::ServiceSpec& old,
                            FieldErrors& errors) {
   const FieldPath path("spec");
   if (!IsExternalName(spec) && !IsExternalName(old)) {
@@ -261,7 +265,8 @@ void ValidateServiceStatus(const v1::Service& service, FieldErrors& errors) {
   const FieldPath path("status.loadBalancer.ingress");
   const auto& ingress = service.status().load_balancer().ingress();
   if (!ingress.empty() && !IsLoadBalancer(service.spec())) {
-    return errors.Forbidden(path, kOnlyForLoadBalancers);
+    errors.Forbidden(path, kOnlyForLoadBalancers);
+    return;
   }
   for (int i = 0; i < ingress.size(); ++i) ValidateIngress(ingress[i], path.Index(i), errors);
   ValidateTransitionTimes(service.status().conditions(), FieldPath("status.conditions"), errors);
@@ -273,20 +278,20 @@ void WarnOfService(const v1::Service& service, std::vector<std::string>& warning
     warnings.push_back(absl::StrCat("metadata.annotations[", kTopologyHintsAnnotation,
                                     "]: deprecated; use ", kTopologyModeAnnotation));
   }
-  const auto ignored = [&](bool is_set, const char* field, const char* why) {
+  const auto warn_if_ignored = [&](bool is_set, const char* field, const char* why) {
     if (is_set) {
       warnings.push_back(absl::StrCat("spec.", field, ": ignored, since the Service ", why));
     }
   };
   if (IsHeadless(spec)) {
-    ignored(!spec.load_balancer_ip().empty(), "loadBalancerIP", "is headless");
-    ignored(!spec.external_ips().empty(), "externalIPs", "is headless");
-    ignored(spec.session_affinity() != "None", "sessionAffinity", "is headless");
+    warn_if_ignored(!spec.load_balancer_ip().empty(), "loadBalancerIP", "is headless");
+    warn_if_ignored(!spec.external_ips().empty(), "externalIPs", "is headless");
+    warn_if_ignored(spec.session_affinity() != "None", "sessionAffinity", "is headless");
   }
   if (IsExternalName(spec)) {
-    ignored(!spec.external_ips().empty(), "externalIPs", "is of type ExternalName");
+    warn_if_ignored(!spec.external_ips().empty(), "externalIPs", "is of type ExternalName");
   } else {
-    ignored(!spec.external_name().empty(), "externalName", "is not of type ExternalName");
+    warn_if_ignored(!spec.external_name().empty(), "externalName", "is not of type ExternalName");
   }
 
   WarnOfUnclearAddress(spec.cluster_ip(), "spec.clusterIP", warnings);

@@ -11,7 +11,7 @@
 namespace pinnace {
 
 void ValidateService(const v1::Service& service, FieldErrors& errors);
-void ValidateServiceChange(const v1::ServiceSpec& spec, const v1::ServiceSpec& old,
+void ValidateServiceUpdate(const v1::ServiceSpec& spec, const v1::ServiceSpec& old,
                            FieldErrors& errors);
 void ValidateServiceStatus(const v1::Service& service, FieldErrors& errors);
 void WarnOfService(const v1::Service& service, std::vector<std::string>& warnings);

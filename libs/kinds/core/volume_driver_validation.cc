@@ -12,43 +12,50 @@ namespace {
 
 using Source = v1::VolumeSource;
 
+constexpr int kMaxPartition = 255;
+constexpr int kMaxLun = 255;
+constexpr size_t kMaxCsiDriverBytes = 63;
+
 absl::string_view CheckAbsolutePath(absl::string_view path) {
   return absl::StartsWith(path, "/") ? "" : "must start with '/'";
 }
 
 absl::string_view CheckIscsiName(absl::string_view name) {
   if (absl::StartsWith(name, "iqn.") && absl::StrContains(name, ':')) return {};
+  // After its prefix, an eui name has 16 characters and a naa name has 32.
   if (absl::StartsWith(name, "eui.") && name.size() == 4 + 16) return {};
   if (absl::StartsWith(name, "naa.") && name.size() == 4 + 32) return {};
   return "must be an iqn, eui or naa name, such as iqn.2001-04.com.example:disk";
 }
 
-void Validate(const v1::GitRepoVolumeSource& git, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::GitRepoVolumeSource& git, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(git.repository(), path.Child("repository"), errors);
   ValidateText(git.directory(), CheckDescendingPath, path.Child("directory"), errors);
 }
 
-void Validate(const v1::GCEPersistentDiskVolumeSource& disk, const FieldPath& path,
-              FieldErrors& errors) {
+void ValidateDriver(const v1::GCEPersistentDiskVolumeSource& disk, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(disk.pd_name(), path.Child("pdName"), errors);
-  ValidateRange(disk.partition(), 0, 255, path.Child("partition"), errors);
+  ValidateRange(disk.partition(), 0, kMaxPartition, path.Child("partition"), errors);
 }
 
-void Validate(const v1::AWSElasticBlockStoreVolumeSource& disk, const FieldPath& path,
-              FieldErrors& errors) {
+void ValidateDriver(const v1::AWSElasticBlockStoreVolumeSource& disk, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(disk.volume_id(), path.Child("volumeID"), errors);
-  ValidateRange(disk.partition(), 0, 255, path.Child("partition"), errors);
+  ValidateRange(disk.partition(), 0, kMaxPartition, path.Child("partition"), errors);
 }
 
-void Validate(const v1::NFSVolumeSource& nfs, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::NFSVolumeSource& nfs, const FieldPath& path, FieldErrors& errors) {
   ValidatePresent(nfs.server(), path.Child("server"), errors);
   ValidateRequiredText(nfs.path(), CheckAbsolutePath, path.Child("path"), errors);
 }
 
-void Validate(const v1::ISCSIVolumeSource& iscsi, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::ISCSIVolumeSource& iscsi, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(iscsi.target_portal(), path.Child("targetPortal"), errors);
   ValidateRequiredText(iscsi.iqn(), CheckIscsiName, path.Child("iqn"), errors);
-  ValidateRange(iscsi.lun(), 0, 255, path.Child("lun"), errors);
+  ValidateRange(iscsi.lun(), 0, kMaxLun, path.Child("lun"), errors);
   if ((iscsi.chap_auth_discovery() || iscsi.chap_auth_session()) && !iscsi.has_secret_ref()) {
     errors.Required(path.Child("secretRef"), "CHAP needs a secret");
   }
@@ -57,13 +64,14 @@ void Validate(const v1::ISCSIVolumeSource& iscsi, const FieldPath& path, FieldEr
   }
 }
 
-void Validate(const v1::GlusterfsVolumeSource& gluster, const FieldPath& path,
-              FieldErrors& errors) {
+void ValidateDriver(const v1::GlusterfsVolumeSource& gluster, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(gluster.endpoints(), path.Child("endpoints"), errors);
   ValidatePresent(gluster.path(), path.Child("path"), errors);
 }
 
-void Validate(const v1::FlockerVolumeSource& flocker, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::FlockerVolumeSource& flocker, const FieldPath& path,
+                    FieldErrors& errors) {
   const std::string& name = flocker.dataset_name();
   if (name.empty() && flocker.dataset_uuid().empty()) {
     errors.Required(path, "give a datasetName or a datasetUUID");
@@ -75,19 +83,21 @@ void Validate(const v1::FlockerVolumeSource& flocker, const FieldPath& path, Fie
   }
 }
 
-void Validate(const v1::RBDVolumeSource& rbd, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::RBDVolumeSource& rbd, const FieldPath& path, FieldErrors& errors) {
   if (rbd.monitors().empty()) errors.Required(path.Child("monitors"));
   ValidatePresent(rbd.image(), path.Child("image"), errors);
 }
 
-void Validate(const v1::CinderVolumeSource& cinder, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::CinderVolumeSource& cinder, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(cinder.volume_id(), path.Child("volumeID"), errors);
   if (cinder.has_secret_ref()) {
     ValidatePresent(cinder.secret_ref().name(), path.Child("secretRef").Child("name"), errors);
   }
 }
 
-void Validate(const v1::QuobyteVolumeSource& quobyte, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::QuobyteVolumeSource& quobyte, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(quobyte.volume(), path.Child("volume"), errors);
   if (!ValidatePresent(quobyte.registry(), path.Child("registry"), errors)) return;
   if (quobyte.tenant().size() > 64) {
@@ -100,7 +110,7 @@ void Validate(const v1::QuobyteVolumeSource& quobyte, const FieldPath& path, Fie
   }
 }
 
-void Validate(const v1::FCVolumeSource& fc, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::FCVolumeSource& fc, const FieldPath& path, FieldErrors& errors) {
   if (fc.target_wwns().empty()) {
     if (fc.wwids().empty()) errors.Required(path.Child("targetWWNs"), "give targetWWNs or wwids");
     return;
@@ -109,10 +119,10 @@ void Validate(const v1::FCVolumeSource& fc, const FieldPath& path, FieldErrors& 
     errors.Invalid(path.Child("targetWWNs"), "give these or wwids, not both");
   }
   if (!fc.has_lun()) errors.Required(path.Child("lun"), "targetWWNs need it");
-  ValidateRange(fc.lun(), 0, 255, path.Child("lun"), errors);
+  ValidateRange(fc.lun(), 0, kMaxLun, path.Child("lun"), errors);
 }
 
-void Validate(const v1::FlexVolumeSource& flex, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::FlexVolumeSource& flex, const FieldPath& path, FieldErrors& errors) {
   ValidatePresent(flex.driver(), path.Child("driver"), errors);
   for (const auto* option : SortedEntries(flex.options())) {
     const std::string& key = option->first;
@@ -123,24 +133,27 @@ void Validate(const v1::FlexVolumeSource& flex, const FieldPath& path, FieldErro
   }
 }
 
-void Validate(const v1::AzureFileVolumeSource& file, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::AzureFileVolumeSource& file, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(file.secret_name(), path.Child("secretName"), errors);
   ValidatePresent(file.share_name(), path.Child("shareName"), errors);
 }
 
-void Validate(const v1::AzureDiskVolumeSource& disk, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::AzureDiskVolumeSource& disk, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(disk.disk_name(), path.Child("diskName"), errors);
   ValidateChoice(disk.caching_mode(), {"None", "ReadOnly", "ReadWrite"}, path.Child("cachingMode"),
                  errors);
   ValidateChoice(disk.kind(), {"Dedicated", "Managed", "Shared"}, path.Child("kind"), errors);
-  const absl::string_view start = disk.kind() == "Managed" ? "/subscriptions/" : "https://";
+  const absl::string_view uri_prefix = disk.kind() == "Managed" ? "/subscriptions/" : "https://";
   if (ValidatePresent(disk.disk_uri(), path.Child("diskURI"), errors) &&
-      !absl::StartsWith(disk.disk_uri(), start)) {
-    errors.NotSupported(path.Child("diskURI"), disk.disk_uri(), {start});
+      !absl::StartsWith(disk.disk_uri(), uri_prefix)) {
+    errors.NotSupported(path.Child("diskURI"), disk.disk_uri(), {uri_prefix});
   }
 }
 
-void Validate(const v1::StorageOSVolumeSource& volume, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::StorageOSVolumeSource& volume, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidateRequiredText(volume.volume_name(), CheckDnsLabel, path.Child("volumeName"), errors);
   if (!volume.volume_namespace().empty()) {
     ValidateText(volume.volume_namespace(), CheckDnsLabel, path.Child("volumeNamespace"), errors);
@@ -150,14 +163,17 @@ void Validate(const v1::StorageOSVolumeSource& volume, const FieldPath& path, Fi
   }
 }
 
-void Validate(const v1::ScaleIOVolumeSource& volume, const FieldPath& path, FieldErrors& errors) {
+void ValidateDriver(const v1::ScaleIOVolumeSource& volume, const FieldPath& path,
+                    FieldErrors& errors) {
   ValidatePresent(volume.gateway(), path.Child("gateway"), errors);
   ValidatePresent(volume.system(), path.Child("system"), errors);
   ValidatePresent(volume.volume_name(), path.Child("volumeName"), errors);
 }
 
-void Validate(const v1::CSIVolumeSource& csi, const FieldPath& path, FieldErrors& errors) {
-  if (csi.driver().size() > 63) errors.TooLong(path.Child("driver"), 63);
+void ValidateDriver(const v1::CSIVolumeSource& csi, const FieldPath& path, FieldErrors& errors) {
+  if (csi.driver().size() > kMaxCsiDriverBytes) {
+    errors.TooLong(path.Child("driver"), kMaxCsiDriverBytes);
+  }
   ValidateRequiredText(absl::AsciiStrToLower(csi.driver()), CheckDnsSubdomain, path.Child("driver"),
                        errors);
   const std::string& secret = csi.node_publish_secret_ref().name();
@@ -177,52 +193,72 @@ void ValidateVolumeDriver(const Source& source, int field_number, const FieldPat
   };
   switch (field_number) {
     case Source::kGitRepoFieldNumber:
-      return Validate(source.git_repo(), path.Child("gitRepo"), errors);
+      ValidateDriver(source.git_repo(), path.Child("gitRepo"), errors);
+      break;
     case Source::kGcePersistentDiskFieldNumber:
-      return Validate(source.gce_persistent_disk(), path.Child("persistentDisk"), errors);
+      ValidateDriver(source.gce_persistent_disk(), path.Child("persistentDisk"), errors);
+      break;
     case Source::kAwsElasticBlockStoreFieldNumber:
-      return Validate(source.aws_elastic_block_store(), path.Child("awsElasticBlockStore"), errors);
+      ValidateDriver(source.aws_elastic_block_store(), path.Child("awsElasticBlockStore"), errors);
+      break;
     case Source::kNfsFieldNumber:
-      return Validate(source.nfs(), path.Child("nfs"), errors);
+      ValidateDriver(source.nfs(), path.Child("nfs"), errors);
+      break;
     case Source::kIscsiFieldNumber:
-      return Validate(source.iscsi(), path.Child("iscsi"), errors);
+      ValidateDriver(source.iscsi(), path.Child("iscsi"), errors);
+      break;
     case Source::kGlusterfsFieldNumber:
-      return Validate(source.glusterfs(), path.Child("glusterfs"), errors);
+      ValidateDriver(source.glusterfs(), path.Child("glusterfs"), errors);
+      break;
     case Source::kFlockerFieldNumber:
-      return Validate(source.flocker(), path.Child("flocker"), errors);
+      ValidateDriver(source.flocker(), path.Child("flocker"), errors);
+      break;
     case Source::kRbdFieldNumber:
-      return Validate(source.rbd(), path.Child("rbd"), errors);
+      ValidateDriver(source.rbd(), path.Child("rbd"), errors);
+      break;
     case Source::kCinderFieldNumber:
-      return Validate(source.cinder(), path.Child("cinder"), errors);
+      ValidateDriver(source.cinder(), path.Child("cinder"), errors);
+      break;
     case Source::kQuobyteFieldNumber:
-      return Validate(source.quobyte(), path.Child("quobyte"), errors);
+      ValidateDriver(source.quobyte(), path.Child("quobyte"), errors);
+      break;
     case Source::kFcFieldNumber:
-      return Validate(source.fc(), path.Child("fc"), errors);
+      ValidateDriver(source.fc(), path.Child("fc"), errors);
+      break;
     case Source::kFlexVolumeFieldNumber:
-      return Validate(source.flex_volume(), path.Child("flexVolume"), errors);
+      ValidateDriver(source.flex_volume(), path.Child("flexVolume"), errors);
+      break;
     case Source::kAzureFileFieldNumber:
-      return Validate(source.azure_file(), path.Child("azureFile"), errors);
+      ValidateDriver(source.azure_file(), path.Child("azureFile"), errors);
+      break;
     case Source::kAzureDiskFieldNumber:
-      return Validate(source.azure_disk(), path.Child("azureDisk"), errors);
+      ValidateDriver(source.azure_disk(), path.Child("azureDisk"), errors);
+      break;
     case Source::kStorageosFieldNumber:
-      return Validate(source.storageos(), path.Child("storageos"), errors);
+      ValidateDriver(source.storageos(), path.Child("storageos"), errors);
+      break;
     case Source::kScaleIoFieldNumber:
-      return Validate(source.scale_io(), path.Child("scaleIO"), errors);
+      ValidateDriver(source.scale_io(), path.Child("scaleIO"), errors);
+      break;
     case Source::kCsiFieldNumber:
-      return Validate(source.csi(), path.Child("csi"), errors);
+      ValidateDriver(source.csi(), path.Child("csi"), errors);
+      break;
     case Source::kVsphereVolumeFieldNumber:
-      return require(source.vsphere_volume().volume_path(), "vsphereVolume", "volumePath");
+      require(source.vsphere_volume().volume_path(), "vsphereVolume", "volumePath");
+      break;
     case Source::kPhotonPersistentDiskFieldNumber:
-      return require(source.photon_persistent_disk().pd_id(), "photonPersistentDisk", "pdID");
+      require(source.photon_persistent_disk().pd_id(), "photonPersistentDisk", "pdID");
+      break;
     case Source::kPortworxVolumeFieldNumber:
-      return require(source.portworx_volume().volume_id(), "portworxVolume", "volumeID");
+      require(source.portworx_volume().volume_id(), "portworxVolume", "volumeID");
+      break;
     case Source::kCephfsFieldNumber:
       if (source.cephfs().monitors().empty()) {
         errors.Required(path.Child("cephfs").Child("monitors"));
       }
-      return;
+      break;
     default:
-      return;
+      break;
   }
 }
 

@@ -17,13 +17,14 @@ namespace {
 
 using Source = v1::VolumeSource;
 
+// One of the fields of a VolumeSource, of which a volume must set exactly one.
 struct SourceField {
   bool (Source::*is_set)() const;
   int number;
-  absl::string_view name;  // As Kubernetes spells it when refusing a second source.
+  absl::string_view name;  // Spelled as in Kubernetes' errors, typing mistakes included.
 };
 
-// In Kubernetes' order, which decides the source that counts as the second.
+// The sources are in Kubernetes' order, which decides which of two sources is refused.
 constexpr SourceField kSources[] = {
     {&Source::has_empty_dir, Source::kEmptyDirFieldNumber, "emptyDir"},
     {&Source::has_host_path, Source::kHostPathFieldNumber, "hostPath"},
@@ -72,15 +73,16 @@ void ValidateMode(int32_t mode, const FieldPath& path, FieldErrors& errors) {
 
 void ValidateItems(const Repeated<v1::KeyToPath>& items, const FieldPath& source,
                    FieldErrors& errors) {
-  const FieldPath list = source.Child("items");
+  const FieldPath list_path = source.Child("items");
   for (int i = 0; i < items.size(); ++i) {
-    ValidatePresent(items[i].key(), list.Index(i).Child("key"), errors);
-    ValidateRequiredText(items[i].path(), CheckFilePath, list.Index(i).Child("path"), errors);
-    ValidateMode(items[i].mode(), list.Index(i).Child("mode"), errors);
+    ValidatePresent(items[i].key(), list_path.Index(i).Child("key"), errors);
+    ValidateRequiredText(items[i].path(), CheckFilePath, list_path.Index(i).Child("path"), errors);
+    ValidateMode(items[i].mode(), list_path.Index(i).Child("mode"), errors);
   }
 }
 
-// Kubernetes reports these under the source, without the item's index.
+// Validates the files of a downward API source. Like Kubernetes, it reports their errors under the
+// source, without the item's index.
 void ValidateItems(const Repeated<v1::DownwardAPIVolumeFile>& files, const FieldPath& source,
                    FieldErrors& errors) {
   for (const v1::DownwardAPIVolumeFile& file : files) {
@@ -109,8 +111,10 @@ void ValidateFiles(const Files& source, const FieldPath& path, FieldErrors& erro
 
 void ValidateToken(const v1::ServiceAccountTokenProjection& token, const FieldPath& path,
                    const FieldPath& projected, FieldErrors& errors) {
-  ValidateRange(token.expiration_seconds(), 600, int64_t{1} << 32, path.Child("expirationSeconds"),
-                errors);
+  constexpr int64_t kMinSeconds = 600;
+  constexpr int64_t kMaxSeconds = int64_t{1} << 32;
+  ValidateRange(token.expiration_seconds(), kMinSeconds, kMaxSeconds,
+                path.Child("expirationSeconds"), errors);
   ValidateRequiredText(token.path(), CheckFilePath, projected.Child("path"), errors);
 }
 
@@ -118,31 +122,35 @@ void ValidateProjected(const v1::ProjectedVolumeSource& projected, const FieldPa
                        FieldErrors& errors) {
   ValidateMode(projected.default_mode(), path.Child("defaultMode"), errors);
   NameSet files;
-  const auto validate_items = [&](const auto& source, const FieldPath& at) {
-    ValidateItems(source.items(), at, errors);
+  const auto validate_items = [&](const auto& source, const FieldPath& source_path) {
+    ValidateItems(source.items(), source_path, errors);
     for (const auto& item : source.items()) {
-      if (item.path().empty() || files.insert(item.path()).second) continue;
+      if (item.path().empty()) continue;
+      if (files.insert(item.path()).second) continue;
       errors.Invalid(path, item.path(), "two files have this path");
     }
   };
-  const auto validate_named = [&](const auto& source, const FieldPath& at) {
-    ValidatePresent(source.local_object_reference().name(), at.Child("name"), errors);
-    validate_items(source, at);
+  const auto validate_named = [&](const auto& source, const FieldPath& source_path) {
+    ValidatePresent(source.local_object_reference().name(), source_path.Child("name"), errors);
+    validate_items(source, source_path);
   };
   const FieldPath sources = path.Child("sources");
   for (int i = 0; i < projected.sources_size(); ++i) {
     const v1::VolumeProjection& source = projected.sources(i);
-    const FieldPath at = sources.Index(i);
-    if (source.has_secret()) validate_named(source.secret(), at.Child("secret"));
-    if (source.has_config_map()) validate_named(source.config_map(), at.Child("configMap"));
-    if (source.has_downward_api()) validate_items(source.downward_api(), at.Child("downwardAPI"));
+    const FieldPath source_path = sources.Index(i);
+    if (source.has_secret()) validate_named(source.secret(), source_path.Child("secret"));
+    if (source.has_config_map())
+      validate_named(source.config_map(), source_path.Child("configMap"));
+    if (source.has_downward_api())
+      validate_items(source.downward_api(), source_path.Child("downwardAPI"));
     if (source.has_service_account_token()) {
-      ValidateToken(source.service_account_token(), at.Child("serviceAccountToken"), path, errors);
+      ValidateToken(source.service_account_token(), source_path.Child("serviceAccountToken"), path,
+                    errors);
     }
     const bool is_set[] = {source.has_secret(), source.has_config_map(), source.has_downward_api(),
                            source.has_service_account_token()};
     if (absl::c_count(is_set, true) > 1) {
-      errors.Forbidden(at, "an entry has one source; give each its own entry");
+      errors.Forbidden(source_path, "an entry has one source; give each its own entry");
     }
   }
 }
@@ -190,32 +198,40 @@ void ValidateSource(const Source& source, const SourceField& field, const FieldP
   const FieldPath path = volume.Child(field.name);
   switch (field.number) {
     case Source::kEmptyDirFieldNumber:
-      return ValidateEmptyDir(source.empty_dir(), path, errors);
+      ValidateEmptyDir(source.empty_dir(), path, errors);
+      break;
     case Source::kHostPathFieldNumber:
-      return ValidateHostPath(source.host_path(), path, errors);
+      ValidateHostPath(source.host_path(), path, errors);
+      break;
     case Source::kSecretFieldNumber:
       ValidatePresent(source.secret().secret_name(), path.Child("secretName"), errors);
-      return ValidateFiles(source.secret(), path, errors);
+      ValidateFiles(source.secret(), path, errors);
+      break;
     case Source::kConfigMapFieldNumber:
       ValidatePresent(source.config_map().local_object_reference().name(), path.Child("name"),
                       errors);
-      return ValidateFiles(source.config_map(), path, errors);
+      ValidateFiles(source.config_map(), path, errors);
+      break;
     case Source::kDownwardApiFieldNumber:
-      return ValidateFiles(source.downward_api(), volume.Child("downwardAPI"), errors);
+      ValidateFiles(source.downward_api(), volume.Child("downwardAPI"), errors);
+      break;
     case Source::kProjectedFieldNumber:
-      return ValidateProjected(source.projected(), path, errors);
+      ValidateProjected(source.projected(), path, errors);
+      break;
     case Source::kPersistentVolumeClaimFieldNumber:
       ValidatePresent(source.persistent_volume_claim().claim_name(), path.Child("claimName"),
                       errors);
-      return;
+      break;
     case Source::kEphemeralFieldNumber:
-      return ValidateEphemeral(source.ephemeral(), path, errors);
+      ValidateEphemeral(source.ephemeral(), path, errors);
+      break;
     default:
-      return ValidateVolumeDriver(source, field.number, volume, errors);
+      ValidateVolumeDriver(source, field.number, volume, errors);
+      break;
   }
 }
 
-void ValidateOneSource(const Source& source, const FieldPath& path, FieldErrors& errors) {
+void ValidateExactlyOneSource(const Source& source, const FieldPath& path, FieldErrors& errors) {
   const SourceField* first = nullptr;
   for (const SourceField& field : kSources) {
     if (!(source.*field.is_set)()) continue;
@@ -237,11 +253,11 @@ VolumeTable ValidateVolumes(const Repeated<v1::Volume>& volumes, const FieldPath
   VolumeTable valid;
   for (int i = 0; i < volumes.size(); ++i) {
     const v1::Volume& volume = volumes[i];
-    const FieldPath at = path.Index(i);
+    const FieldPath volume_path = path.Index(i);
     const size_t errors_before = errors.list().size();
-    ValidateOneSource(volume.volume_source(), at, errors);
-    ValidateRequiredText(volume.name(), CheckDnsLabel, at.Child("name"), errors);
-    if (valid.contains(volume.name())) errors.Duplicate(at.Child("name"), volume.name());
+    ValidateExactlyOneSource(volume.volume_source(), volume_path, errors);
+    ValidateRequiredText(volume.name(), CheckDnsLabel, volume_path.Child("name"), errors);
+    if (valid.contains(volume.name())) errors.Duplicate(volume_path.Child("name"), volume.name());
     if (errors.list().size() == errors_before) valid[volume.name()] = &volume.volume_source();
   }
   return valid;

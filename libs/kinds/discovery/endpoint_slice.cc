@@ -28,9 +28,10 @@ constexpr int kMaxEndpointHints = 8;
 
 constexpr char kUnsetCell[] = "<unset>";
 
-bool ValidateCount(int count, int most, const FieldPath& path, FieldErrors& errors) {
-  if (count > most) errors.TooMany(path, count, most);
-  return count <= most;
+// Validates that a list has at most `max_count` items, and returns whether it does.
+bool ValidateCount(int count, int max_count, const FieldPath& path, FieldErrors& errors) {
+  if (count > max_count) errors.TooMany(path, count, max_count);
+  return count <= max_count;
 }
 
 // A Service must not lead to the node itself, or to what only the node can reach.
@@ -64,31 +65,33 @@ absl::string_view CheckEndpointDomain(absl::string_view text) {
   return absl::c_count(text, '.') == 0 ? "must have at least two parts, separated by dots" : "";
 }
 
-// Null for a type that is not known.
-Grammar AddressGrammar(absl::string_view address_type) {
+// Returns the check for addresses of the given type, or null if the type is not known.
+TextCheck AddressCheckFor(absl::string_view address_type) {
   if (address_type == "IPv4") return CheckEndpointIpv4;
   if (address_type == "IPv6") return CheckEndpointIpv6;
   return address_type == "FQDN" ? CheckEndpointDomain : nullptr;
 }
 
 template <typename Hint>
-void ValidateEndpointHints(const Repeated<Hint>& hints, Grammar grammar, const FieldPath& path,
+void ValidateEndpointHints(const Repeated<Hint>& hints, TextCheck check, const FieldPath& path,
                            FieldErrors& errors) {
   if (!ValidateCount(hints.size(), kMaxEndpointHints, path, errors)) return;
   NameSet seen;
   for (int i = 0; i < hints.size(); ++i) {
     ValidateUnique(hints[i].name(), seen, path.Index(i).Child("name"), errors);
-    ValidateText(hints[i].name(), grammar, path.Index(i).Child("name"), errors);
+    ValidateText(hints[i].name(), check, path.Index(i).Child("name"), errors);
   }
 }
 
-void ValidateEndpoint(const v1::Endpoint& endpoint, Grammar address_grammar, const FieldPath& path,
+void ValidateEndpoint(const v1::Endpoint& endpoint, TextCheck check_address, const FieldPath& path,
                       FieldErrors& errors) {
   const FieldPath addresses = path.Child("addresses");
   if (endpoint.addresses().empty()) errors.Required(addresses, "must contain at least 1 address");
   ValidateCount(endpoint.addresses_size(), kMaxEndpointAddresses, addresses, errors);
-  for (int i = 0; address_grammar != nullptr && i < endpoint.addresses_size(); ++i) {
-    ValidateText(endpoint.addresses(i), address_grammar, addresses.Index(i), errors);
+  if (check_address != nullptr) {
+    for (int i = 0; i < endpoint.addresses_size(); ++i) {
+      ValidateText(endpoint.addresses(i), check_address, addresses.Index(i), errors);
+    }
   }
   if (endpoint.has_node_name()) {
     ValidateText(endpoint.node_name(), CheckDnsSubdomain, path.Child("nodeName"), errors);
@@ -104,12 +107,12 @@ void ValidateEndpoint(const v1::Endpoint& endpoint, Grammar address_grammar, con
 }
 
 void ValidateSlicePorts(const Repeated<v1::EndpointPort>& ports, FieldErrors& errors) {
-  const FieldPath all("ports");
-  if (!ValidateCount(ports.size(), kMaxSlicePorts, all, errors)) return;
+  const FieldPath list_path("ports");
+  if (!ValidateCount(ports.size(), kMaxSlicePorts, list_path, errors)) return;
   NameSet names;
   for (int i = 0; i < ports.size(); ++i) {
     const v1::EndpointPort& port = ports[i];
-    const FieldPath path = all.Index(i);
+    const FieldPath path = list_path.Index(i);
     if (!port.name().empty()) ValidateText(port.name(), CheckDnsLabel, path.Child("name"), errors);
     ValidateUnique(port.name(), names, path.Child("name"), errors);
     ValidateChoice(port.protocol(), {"SCTP", "TCP", "UDP"}, path.Child("protocol"), errors);
@@ -119,13 +122,13 @@ void ValidateSlicePorts(const Repeated<v1::EndpointPort>& ports, FieldErrors& er
   }
 }
 
-// "a,b,c + 2 more..."
+// Lists the first three items and counts the others: "a,b,c + 2 more...".
 std::string FirstThreeCell(std::vector<std::string> items) {
   constexpr size_t kShown = 3;
   if (items.size() <= kShown) return CellOr(absl::StrJoin(items, ","), kUnsetCell);
-  const size_t rest = items.size() - kShown;
+  const size_t hidden = items.size() - kShown;
   items.resize(kShown);
-  return absl::StrCat(absl::StrJoin(items, ","), " + ", rest, " more...");
+  return absl::StrCat(absl::StrJoin(items, ","), " + ", hidden, " more...");
 }
 
 void DropDeprecatedTopology(v1::EndpointSlice& slice) {
@@ -149,7 +152,7 @@ class EndpointSliceRules final : public TypedRules<v1::EndpointSlice> {
     DropDeprecatedTopology(slice);
   }
 
-  // The labels count, as they say which Service the slice belongs to.
+  // A change of labels raises the generation too, as they say which Service the slice belongs to.
   bool SpecChanged(const v1::EndpointSlice& slice, const v1::EndpointSlice& old) const override {
     const auto same_label = [](const auto* a, const auto* b) {
       return a->first == b->first && a->second == b->second;
@@ -166,9 +169,9 @@ class EndpointSliceRules final : public TypedRules<v1::EndpointSlice> {
                            errors);
     const FieldPath endpoints("endpoints");
     if (ValidateCount(slice.endpoints_size(), kMaxSliceEndpoints, endpoints, errors)) {
-      const Grammar grammar = AddressGrammar(slice.address_type());
+      const TextCheck check = AddressCheckFor(slice.address_type());
       for (int i = 0; i < slice.endpoints_size(); ++i) {
-        ValidateEndpoint(slice.endpoints(i), grammar, endpoints.Index(i), errors);
+        ValidateEndpoint(slice.endpoints(i), check, endpoints.Index(i), errors);
       }
     }
     ValidateSlicePorts(slice.ports(), errors);

@@ -21,9 +21,10 @@ namespace {
 
 using Budget = v1::PodDisruptionBudget;
 
-constexpr size_t kLongestReason = 1024;
-constexpr size_t kLongestConditionMessage = size_t{32} << 10;
+constexpr size_t kMaxReasonBytes = 1024;
+constexpr size_t kMaxConditionMessageBytes = size_t{32} << 10;
 
+// Checks the reason of a condition, which must not be empty.
 absl::string_view CheckConditionReason(absl::string_view text) {
   const auto is_allowed = [](char c) {
     return absl::ascii_isalnum(c) || c == '_' || c == ',' || c == ':';
@@ -40,11 +41,11 @@ void ValidateBudgetCondition(const v1::Condition& condition, const FieldPath& pa
   ValidateNotNegative(condition.observed_generation(), path.Child("observedGeneration"), errors);
   if (!condition.has_last_transition_time()) errors.Required(path.Child("lastTransitionTime"));
   ValidateRequiredText(condition.reason(), CheckConditionReason, path.Child("reason"), errors);
-  if (condition.reason().size() > kLongestReason) {
-    errors.TooLong(path.Child("reason"), kLongestReason);
+  if (condition.reason().size() > kMaxReasonBytes) {
+    errors.TooLong(path.Child("reason"), kMaxReasonBytes);
   }
-  if (condition.message().size() > kLongestConditionMessage) {
-    errors.TooLong(path.Child("message"), kLongestConditionMessage);
+  if (condition.message().size() > kMaxConditionMessageBytes) {
+    errors.TooLong(path.Child("message"), kMaxConditionMessageBytes);
   }
 }
 
@@ -78,8 +79,8 @@ class PodDisruptionBudgetRules final : public TypedRules<Budget> {
     if (spec.has_min_available() && spec.has_max_unavailable()) {
       errors.Invalid(path, "give minAvailable or maxUnavailable, not both");
     }
-    ValidateShareOfPods(spec.min_available(), path.Child("minAvailable"), errors);
-    ValidateShareOfPods(spec.max_unavailable(), path.Child("maxUnavailable"), errors);
+    ValidateCountOrPercentUpTo100(spec.min_available(), path.Child("minAvailable"), errors);
+    ValidateCountOrPercentUpTo100(spec.max_unavailable(), path.Child("maxUnavailable"), errors);
     ValidateLabelSelector(spec.selector(), path.Child("selector"), errors);
     if (spec.has_unhealthy_pod_eviction_policy()) {
       ValidateChoice(spec.unhealthy_pod_eviction_policy(), {"AlwaysAllow", "IfHealthyBudget"},

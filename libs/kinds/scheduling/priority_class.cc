@@ -1,3 +1,5 @@
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,37 +20,39 @@ namespace {
 constexpr int32_t kHighestUserPriority = 1'000'000'000;
 
 class PriorityClassRules final : public TypedRules<v1::PriorityClass> {
-  void SetDefaults(v1::PriorityClass& priority) const override {
-    if (!priority.has_preemption_policy()) priority.set_preemption_policy(kPreemptLowerPriority);
+  void SetDefaults(v1::PriorityClass& priority_class) const override {
+    if (!priority_class.has_preemption_policy())
+      priority_class.set_preemption_policy(kPreemptLowerPriority);
   }
 
-  void PrepareForCreate(v1::PriorityClass& priority) const override {
-    priority.mutable_metadata()->set_generation(1);
+  void PrepareForCreate(v1::PriorityClass& priority_class) const override {
+    priority_class.mutable_metadata()->set_generation(1);
   }
 
-  void Validate(const v1::PriorityClass& priority, FieldErrors& errors) const override {
-    ValidateMetadata(priority.metadata(), Scope::kCluster, CheckDnsSubdomain, errors);
-    const std::string& name = priority.metadata().name();
+  void Validate(const v1::PriorityClass& priority_class, FieldErrors& errors) const override {
+    ValidateMetadata(priority_class.metadata(), Scope::kCluster, CheckDnsSubdomain, errors);
+    const std::string& name = priority_class.metadata().name();
     if (absl::StartsWith(name, "system-")) {
       const std::optional<PriorityGrant> built_in = FindBuiltInPriorityClass(name);
-      if (!built_in || built_in->priority != priority.value() || priority.global_default()) {
+      if (!built_in || built_in->priority != priority_class.value() ||
+          priority_class.global_default()) {
         errors.Forbidden(FieldPath("metadata.name"),
                          "names that start with 'system-' are for the built-in classes, whose "
                          "value and globalDefault are fixed");
       }
-    } else if (priority.value() > kHighestUserPriority) {
+    } else if (priority_class.value() > kHighestUserPriority) {
       errors.Forbidden(FieldPath("value"), absl::StrCat("must be at most ", kHighestUserPriority));
     }
-    ValidateRequiredChoice(priority.preemption_policy(), {kPreemptLowerPriority, "Never"},
+    ValidateRequiredChoice(priority_class.preemption_policy(), {kPreemptLowerPriority, "Never"},
                            FieldPath("preemptionPolicy"), errors);
   }
 
-  void ValidateUpdate(const v1::PriorityClass& priority, const v1::PriorityClass& old,
+  void ValidateUpdate(const v1::PriorityClass& priority_class, const v1::PriorityClass& old,
                       FieldErrors& errors) const override {
-    if (priority.value() != old.value()) {
+    if (priority_class.value() != old.value()) {
       errors.Forbidden(FieldPath("value"), "cannot be changed; delete the class and make it anew");
     }
-    ValidateUnchanged(priority.preemption_policy() == old.preemption_policy(),
+    ValidateUnchanged(priority_class.preemption_policy() == old.preemption_policy(),
                       FieldPath("preemptionPolicy"), errors);
   }
 
@@ -60,10 +64,12 @@ class PriorityClassRules final : public TypedRules<v1::PriorityClass> {
             {"PreemptionPolicy", "Whether its pods preempt others."}};
   }
 
-  std::vector<std::string> Cells(const v1::PriorityClass& priority, absl::Time now) const override {
-    return {priority.metadata().name(), absl::StrCat(priority.value()),
-            priority.global_default() ? "true" : "false",
-            AgeCell(priority.metadata().creation_timestamp(), now), priority.preemption_policy()};
+  std::vector<std::string> Cells(const v1::PriorityClass& priority_class,
+                                 absl::Time now) const override {
+    return {priority_class.metadata().name(), absl::StrCat(priority_class.value()),
+            priority_class.global_default() ? "true" : "false",
+            AgeCell(priority_class.metadata().creation_timestamp(), now),
+            priority_class.preemption_policy()};
   }
 };
 

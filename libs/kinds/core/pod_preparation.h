@@ -1,0 +1,19 @@
+#pragma once
+
+#include "pinnace/v1/pod.pb.h"
+
+// What PrepareForCreate and PrepareForUpdate change in the spec of a pod or a template.
+namespace pinnace {
+
+// Removes the fields whose feature gates are off in Kubernetes 1.34, as Kubernetes does before it
+// stores an object.
+void DropDisabledFields(v1::PodSpec& spec);
+
+// Copies each AppArmor annotation of a new pod to the field of its container that replaced it.
+void CopyAppArmorAnnotationsToFields(v1::Pod& pod);
+
+// Turns each of a new pod's matchLabelKeys and mismatchLabelKeys into a requirement on the value of
+// the pod's own label. It must be called only once for a pod.
+void MergeLabelKeys(v1::Pod& pod);
+
+}  // namespace pinnace
