@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -21,7 +22,7 @@ BudgetController::BudgetController(ControllerContext context)
   context.informer.OnChange(kinds::kPod, std::bind_front(&BudgetController::OnPodChanged, this));
   for (const Kind* kind : context.cache.cached_kinds()) {
     if (IsScalable(*kind)) {
-      context.informer.OnChange(*kind, std::bind_front(&BudgetController::OnOwnerChanged, this));
+      context.informer.OnChange(*kind, std::bind_front(&BudgetController::OnWorkloadChanged, this));
     }
   }
 }
@@ -31,9 +32,9 @@ void BudgetController::OnBudgetChanged(const ObjectPtr& before, const ObjectPtr&
   queue_.Add(key);
   if (before && after && before->spec_bytes() == after->spec_bytes()) return;
   selectors_.Remove(key);
-  pods_.erase(key);
+  selected_pods_.erase(key);
   if (!after) return;
-  ObjectTable& selected = pods_[key];
+  ObjectTable& selected = selected_pods_[key];
   const std::optional<Selector> selector = SelectorOfBudget(*after);
   if (!selector) return;
   selectors_.Put(key, *selector);
@@ -43,17 +44,17 @@ void BudgetController::OnBudgetChanged(const ObjectPtr& before, const ObjectPtr&
 }
 
 void BudgetController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
-  if (pods_.empty()) return;
+  if (selected_pods_.empty()) return;
   if (before) {
     for (const ObjectKey& key : selectors_.Selecting(*before)) {
-      pods_[key].Remove(before->ns(), before->name());
+      selected_pods_[key].Remove(before->ns(), before->name());
       queue_.Add(key);
     }
   }
   if (!after) return;
   const std::vector<ObjectKey> budgets = selectors_.Selecting(*after);
   for (const ObjectKey& key : budgets) {
-    pods_[key].Put(after);
+    selected_pods_[key].Put(after);
     queue_.Add(key);
   }
   if (budgets.size() > 1 && context_.writer.ready()) {
@@ -64,22 +65,26 @@ void BudgetController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& af
   }
 }
 
-void BudgetController::OnOwnerChanged(const ObjectPtr& before, const ObjectPtr& after) {
+// A budget may be measured against the replicas of any workload in its namespace.
+void BudgetController::OnWorkloadChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (before && after && before->generation() == after->generation() &&
       before->owners() == after->owners()) {
     return;
   }
-  const ObjectKey first{.ns = std::string((after ? after : before)->ns())};
-  for (auto each = pods_.lower_bound(first); each != pods_.end() && each->first.ns == first.ns;
-       ++each) {
-    queue_.Add(each->first);
+  const std::string ns((after ? after : before)->ns());
+  for (auto entry = selected_pods_.lower_bound({.ns = ns}); entry != selected_pods_.end();
+       ++entry) {
+    const ObjectKey& budget = entry->first;
+    if (budget.ns != ns) break;
+    queue_.Add(budget);
   }
 }
 
 Step BudgetController::Reconcile(const ObjectKey& key) {
   const ObjectPtr& budget = context_.cache.Find(kinds::kPodDisruptionBudget, key);
   if (!budget) return {};
-  const BudgetPlan plan = PlanBudget(*budget, pods_.at(key), context_.cache, context_.Now());
+  const BudgetPlan plan =
+      PlanBudget(*budget, selected_pods_.at(key), context_.cache, context_.Now());
   for (const BudgetPlan::Event& event : plan.events) {
     const Object& about = event.pod ? *event.pod : *budget;
     if (event.warning) {

@@ -18,6 +18,7 @@
 namespace pinnace::controller_manager {
 namespace {
 
+// How long an evicted pod is expected to be deleted, and so does not count as healthy.
 constexpr absl::Duration kDeletionTimeout = absl::Minutes(2);
 
 // Returns the kind that a reference names, in any of the API versions that the kind has had.
@@ -27,7 +28,7 @@ const Kind* KindInAnyVersion(const Owner& owner, const KindSet& known_kinds) {
   return known_kinds.FindByName(is_apps ? "apps/v1" : owner.api_version, owner.kind);
 }
 
-// Null unless it exists and can be scaled.
+// Returns the object's controller, or null unless that exists and can be scaled.
 ObjectPtr ScalableControllerOf(const Object& object, const CacheView& cache) {
   const Owner* owner = object.controller();
   if (owner == nullptr) return nullptr;
@@ -37,22 +38,25 @@ ObjectPtr ScalableControllerOf(const Object& object, const CacheView& cache) {
   return found != nullptr && found->uid() == owner->uid ? found : nullptr;
 }
 
-// The workload whose replicas the pod is one of: its controller, or its ReplicaSet's Deployment.
-ObjectPtr WorkloadBehind(const Object& pod, const CacheView& cache) {
+// Returns the workload that the pod is a replica of: its ReplicaSet's Deployment, or else its
+// controller. Returns null if the controller is missing or cannot be scaled.
+ObjectPtr WorkloadOfPod(const Object& pod, const CacheView& cache) {
   ObjectPtr controller = ScalableControllerOf(pod, cache);
   if (controller == nullptr || &controller->kind() != &kinds::kReplicaSet) return controller;
-  ObjectPtr above = ScalableControllerOf(*controller, cache);
-  return above != nullptr && &above->kind() == &kinds::kDeployment ? above : controller;
+  ObjectPtr parent = ScalableControllerOf(*controller, cache);
+  return parent != nullptr && &parent->kind() == &kinds::kDeployment ? parent : controller;
 }
 
-absl::StatusOr<int> ReplicasBehind(const ObjectTable& pods, const CacheView& cache) {
+// Returns the sum of the replicas that the pods' workloads want.
+absl::StatusOr<int> ExpectedScale(const ObjectTable& pods, const CacheView& cache) {
   absl::flat_hash_set<absl::string_view> controllers_seen;
   absl::flat_hash_set<absl::string_view> workloads_seen;
   int64_t replicas = 0;
   for (const auto& [key, pod] : pods) {
     const Owner* controller = pod->controller();
-    if (controller == nullptr || !controllers_seen.insert(controller->uid).second) continue;
-    const ObjectPtr workload = WorkloadBehind(*pod, cache);
+    if (controller == nullptr) continue;
+    if (!controllers_seen.insert(controller->uid).second) continue;
+    const ObjectPtr workload = WorkloadOfPod(*pod, cache);
     if (workload == nullptr) {
       return absl::NotFoundError(
           absl::StrCat("the ", controller->kind, " of the pod ", key.name,
@@ -63,13 +67,14 @@ absl::StatusOr<int> ReplicasBehind(const ObjectTable& pods, const CacheView& cac
   return static_cast<int>(std::min<int64_t>(replicas, INT32_MAX));
 }
 
+// Returns whether the budget is measured against workloads' replicas, and not against its pods.
 bool MeasuresReplicas(const v1::PodDisruptionBudgetSpec& spec) {
   return spec.has_max_unavailable() || PercentIn(spec.min_available()).has_value();
 }
 
 absl::StatusOr<int> ExpectedPods(const v1::PodDisruptionBudgetSpec& spec, const ObjectTable& pods,
                                  const CacheView& cache) {
-  if (MeasuresReplicas(spec)) return ReplicasBehind(pods, cache);
+  if (MeasuresReplicas(spec)) return ExpectedScale(pods, cache);
   return spec.has_min_available() ? static_cast<int>(pods.size()) : 0;
 }
 
@@ -96,10 +101,10 @@ void PruneDisruptedPods(const Object& budget, const ObjectTable& pods, absl::Tim
   for (const auto& [key, pod] : pods) {
     const auto entry = listed.find(key.name);
     if (entry == listed.end() || pod->terminating()) continue;
-    const absl::Duration left = FromTimestamp(entry->second) + kDeletionTimeout - now;
-    if (left > absl::ZeroDuration()) {
+    const absl::Duration wait = FromTimestamp(entry->second) + kDeletionTimeout - now;
+    if (wait > absl::ZeroDuration()) {
       plan.status.mutable_disrupted_pods()->insert(*entry);
-      plan.again_after = std::min(left, plan.again_after.value_or(left));
+      plan.again_after = std::min(wait, plan.again_after.value_or(wait));
     } else {
       plan.events.push_back(
           {.reason = "NotDeleted",

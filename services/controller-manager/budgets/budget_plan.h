@@ -13,12 +13,11 @@
 namespace pinnace::controller_manager {
 
 struct BudgetPlan {
-  // An event.
   struct Event {
     std::string reason;
     std::string message;
     bool warning = true;
-    ObjectPtr pod;  // What it is about, or null for the budget.
+    ObjectPtr pod;  // The pod that the event is about, or null if it is about the budget.
   };
 
   v1::PodDisruptionBudgetStatus status;
@@ -26,12 +25,13 @@ struct BudgetPlan {
   std::optional<absl::Duration> again_after;
 };
 
-// A budget's status, given the pods that it selects.
+// Computes a PodDisruptionBudget's status from the pods that it selects.
 //
-// A number in minAvailable is measured against those pods. Anything else is measured against the
-// replicas that their controllers want, so that a pod that is missing counts as unavailable. Pods
-// with no controller then add nothing. A controller that has no replicas, such as a Job, stops all
-// eviction, and the rest of the status stays as it was.
+// A number in minAvailable is measured against those pods. A percentage, or any maxUnavailable, is
+// measured against the replicas that the pods' controllers want, so that a missing pod counts as
+// unavailable. Pods with no controller then add nothing to the expected number. A controller that
+// has no replica count, such as a Job, stops all evictions, and the rest of the status stays as it
+// was.
 //
 // A pod that status.disruptedPods lists is expected to go, and for two minutes is not healthy.
 BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, const CacheView& cache,

@@ -17,9 +17,9 @@ namespace {
 
 constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
 
-// The uid of every object here is its name.
-std::string Of(absl::string_view kind, absl::string_view name,
-               absl::string_view api_version = "apps/v1") {
+// Returns a controller reference in text format. The uid of every object here is its name.
+std::string ControlledBy(absl::string_view kind, absl::string_view name,
+                         absl::string_view api_version = "apps/v1") {
   return absl::Substitute(R"(metadata { owner_references {
       api_version: "$0" kind: "$1" name: "$2" uid: "$2" controller: true } } )",
                           api_version, kind, name);
@@ -27,7 +27,8 @@ std::string Of(absl::string_view kind, absl::string_view name,
 
 constexpr char kReady[] = "status { conditions { type: 'Ready' status: 'True' } } ";
 
-// A Deployment of 4 that has the ReplicaSets "old" and "new", and two ReplicaSets that have none.
+// Returns a Deployment of 4 replicas with the ReplicaSets "old" and "new", the ReplicaSet "lone",
+// which has no Deployment, and the ReplicaSet "left", whose Deployment is gone.
 std::map<const Kind*, ObjectTable> Workloads() {
   std::map<const Kind*, ObjectTable> tables;
   const auto add_set = [&](const std::string& name, int replicas, const std::string& owner) {
@@ -35,10 +36,10 @@ std::map<const Kind*, ObjectTable> Workloads() {
     set.mutable_metadata()->set_uid(name);
     tables[&kinds::kReplicaSet].Put(Object::From(set));
   };
-  add_set("old", 3, Of("Deployment", "web"));
-  add_set("new", 2, Of("Deployment", "web"));
+  add_set("old", 3, ControlledBy("Deployment", "web"));
+  add_set("new", 2, ControlledBy("Deployment", "web"));
   add_set("lone", 3, "");
-  add_set("left", 2, Of("Deployment", "gone"));
+  add_set("left", 2, ControlledBy("Deployment", "gone"));
   tables[&kinds::kDeployment].Put(Object::From(test::FromText<v1::Deployment>(
       "metadata { namespace: 'default' name: 'web' uid: 'web' } spec { replicas: 4 }")));
   return tables;
@@ -62,7 +63,7 @@ std::string Describe(const BudgetPlan& plan) {
 TEST(BudgetPlanTest, MeasuresThePodsThatItSelects) {
   const std::string min_one = "spec { min_available { int_val: 1 } } ";
   const std::string max_one = "spec { max_unavailable { int_val: 1 } } ";
-  const std::string lone = Of("ReplicaSet", "lone") + kReady;
+  const std::string lone = ControlledBy("ReplicaSet", "lone") + kReady;
   const auto disrupted_at = [](int second) {
     return absl::StrCat("status { disrupted_pods { key: 'pod-0' value { seconds: ", second, "}}}");
   };
@@ -97,15 +98,15 @@ TEST(BudgetPlanTest, MeasuresThePodsThatItSelects) {
        "3 of 3 healthy, 2 desired, 1 allowed, generation 2, SufficientPods"},
       {"a Deployment counts once",
        max_one,
-       {Of("ReplicaSet", "old") + kReady, Of("ReplicaSet", "new") + kReady},
+       {ControlledBy("ReplicaSet", "old") + kReady, ControlledBy("ReplicaSet", "new") + kReady},
        "2 of 4 healthy, 3 desired, 0 allowed, generation 2, InsufficientPods"},
       {"a set whose Deployment is gone",
        max_one,
-       {Of("ReplicaSet", "left")},
+       {ControlledBy("ReplicaSet", "left")},
        "0 of 2 healthy, 1 desired, 0 allowed, generation 2, InsufficientPods"},
       {"a reference to an old version",
        max_one,
-       {Of("ReplicaSet", "lone", "extensions/v1beta1")},
+       {ControlledBy("ReplicaSet", "lone", "extensions/v1beta1")},
        "0 of 3 healthy, 2 desired, 0 allowed, generation 2, InsufficientPods"},
       {"a pod with no controller",
        max_one,
@@ -113,7 +114,7 @@ TEST(BudgetPlanTest, MeasuresThePodsThatItSelects) {
        "3 of 3 healthy, 2 desired, 1 allowed, generation 2, SufficientPods; event UnmanagedPods"},
       {"a controller with no replicas",
        max_one + "status { observed_generation: 1 current_healthy: 3 disruptions_allowed: 1 }",
-       {Of("Job", "work", "batch/v1")},
+       {ControlledBy("Job", "work", "batch/v1")},
        "3 of 0 healthy, 0 desired, 0 allowed, generation 1, SyncFailed; "
        "event CalculateExpectedPodCountFailed"},
       {"a pod that is about to go",

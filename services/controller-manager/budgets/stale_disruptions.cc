@@ -3,9 +3,9 @@
 #include <absl/strings/match.h>
 
 #include "libs/object/conditions.h"
+#include "libs/views/pod_status.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/controller-manager/shared/edits.h"
-#include "services/controller-manager/shared/pod_view.h"
 
 namespace pinnace::controller_manager {
 namespace {
@@ -20,8 +20,8 @@ Step PlanStaleDisruption(const Object& pod, absl::Time now) {
   const v1::PodCondition* target = FindCondition(status.conditions(), kDisruptionTarget);
   if (target == nullptr || target->status() != kTrue) return {};
   if (target->reason() == "TerminationByKubelet") return {};
-  const absl::Duration left = FromTimestamp(target->last_transition_time()) + kStaleAfter - now;
-  if (left > absl::ZeroDuration()) return {.again_after = left};
+  const absl::Duration wait = FromTimestamp(target->last_transition_time()) + kStaleAfter - now;
+  if (wait > absl::ZeroDuration()) return {.again_after = wait};
   return {.writes = {ToSetPodCondition(pod, {kDisruptionTarget, kFalse}, now)}};
 }
 

@@ -7,12 +7,15 @@
 
 namespace pinnace::controller_manager {
 
-// Whoever gives a pod the DisruptionTarget condition deletes it next. If that has not happened two
-// minutes later, the condition becomes False, so that a Job's podFailurePolicy does not put a later
-// failure down to it. A pod that has ended keeps it, and so does one that its own node is stopping.
+// Withdraws a stale DisruptionTarget condition.
+//
+// Whoever gives a pod that condition deletes the pod next. If that has not happened two minutes
+// later, the condition becomes False, so that a Job's podFailurePolicy does not take a later
+// failure for a disruption. A pod that has ended keeps the condition, and so does a pod that its
+// own node is stopping.
 Step PlanStaleDisruption(const Object& pod, absl::Time now);
 
-// Carries out that plan for every pod.
+// Carries out PlanStaleDisruption() for every pod.
 class StaleDisruptionSweeper {
  public:
   explicit StaleDisruptionSweeper(ControllerContext context);

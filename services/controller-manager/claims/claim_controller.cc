@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "libs/views/claims.h"
 #include "services/controller-manager/claims/claim_plan.h"
@@ -10,12 +12,8 @@ namespace pinnace::controller_manager {
 
 ClaimController::ClaimController(ControllerContext context)
     : context_(context),
-      queue_("claims", context.env, context.writer, [this](const ObjectKey& key) -> Step {
-        const ObjectPtr& claim = context_.cache.Find(kinds::kPersistentVolumeClaim, key);
-        std::optional<Write> write =
-            claim ? PlanClaim(*claim, users_.Get(key.ToString())) : std::nullopt;
-        return write ? Step{.writes = {*std::move(write)}} : Step();
-      }) {
+      queue_("claims", context.env, context.writer,
+             std::bind_front(&ClaimController::Reconcile, this)) {
   context.informer.OnChange(kinds::kPersistentVolumeClaim,
                             [this](const ObjectPtr&, const ObjectPtr& after) {
                               if (after) queue_.Add(after->key());
@@ -32,6 +30,14 @@ void ClaimController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& aft
     if (after) users_.Add(claim.ToString(), after);
     queue_.Add(claim);
   }
+}
+
+Step ClaimController::Reconcile(const ObjectKey& key) {
+  const ObjectPtr& claim = context_.cache.Find(kinds::kPersistentVolumeClaim, key);
+  if (!claim) return {};
+  std::optional<Write> write = PlanClaim(*claim, users_.Get(key.ToString()));
+  if (!write) return {};
+  return {.writes = {*std::move(write)}};
 }
 
 }  // namespace pinnace::controller_manager

@@ -2,6 +2,7 @@
 
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/shared/context.h"
+#include "services/controller-manager/shared/object_groups.h"
 
 namespace pinnace::controller_manager {
 
@@ -12,6 +13,7 @@ class ClaimController {
 
  private:
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
+  Step Reconcile(const ObjectKey& key);
 
   const ControllerContext context_;
   WorkQueue queue_;

@@ -13,13 +13,13 @@
 namespace pinnace::controller_manager {
 namespace {
 
-// The node of the first user that has not ended or, if all have, of the first.
+// Returns the node of the first user that has not ended or, if all have ended, of the first user.
 absl::string_view NodeOfUsers(const std::vector<ObjectPtr>& users) {
   const auto live = absl::c_find_if(users, [](const ObjectPtr& pod) { return !HasEnded(*pod); });
   return (live != users.end() ? *live : users.front())->node_name();
 }
 
-Write ToTieToNode(const Object& object, absl::string_view node) {
+Write ToAssignNode(const Object& object, absl::string_view node) {
   auto claim = object.As<v1::PersistentVolumeClaim>();
   (*claim.mutable_metadata()->mutable_annotations())[kClaimNodeAnnotation] = std::string(node);
   if (claim.spec().volume_name().empty()) {
@@ -52,7 +52,7 @@ std::optional<Write> PlanClaim(const Object& claim, const std::vector<ObjectPtr>
   }
   if (claim.Annotation(kClaimNodeAnnotation)) return ToReportBound(claim);
   if (users.empty()) return std::nullopt;
-  return ToTieToNode(claim, NodeOfUsers(users));
+  return ToAssignNode(claim, NodeOfUsers(users));
 }
 
 }  // namespace pinnace::controller_manager

@@ -8,11 +8,12 @@
 
 namespace pinnace::controller_manager {
 
-// The next write for a PersistentVolumeClaim, given the bound pods that name it. It is tied for
-// good to the node of the first, and is then Bound.
+// Returns the next write for a PersistentVolumeClaim, if it needs one. `users` are the bound pods
+// that name the claim. The claim is assigned for good to the node of its first user, and is then
+// Bound.
 //
-// A claim keeps the protection finalizer until it is deleted and no such pod exists. A pod that has
-// ended still protects it.
+// A claim keeps the protection finalizer until it is deleted and has no users. A pod that has ended
+// is still a user.
 std::optional<Write> PlanClaim(const Object& claim, const std::vector<ObjectPtr>& users);
 
 }  // namespace pinnace::controller_manager

@@ -21,7 +21,7 @@ ObjectPtr UserOn(const std::string& node, const std::string& state) {
   return Object::From(pod);
 }
 
-// The claim as the write leaves it.
+// Describes the claim as the write leaves it.
 std::string ClaimAfter(const std::optional<Write>& write) {
   if (!write) return "unchanged";
   const auto claim = BodyOf<v1::PersistentVolumeClaim>(*write);
@@ -31,11 +31,11 @@ std::string ClaimAfter(const std::optional<Write>& write) {
                       " on ", object->Annotation(kClaimNodeAnnotation).value_or("no node"));
 }
 
-TEST(ClaimPlanTest, TiesBindsAndProtects) {
+TEST(ClaimPlanTest, AssignsBindsAndProtects) {
   const std::string is_protected = R"(metadata { finalizers: "kubernetes.io/pvc-protection" })";
-  const std::string tied =
+  const std::string assigned =
       is_protected + R"(metadata { annotations { key: "pinnace.dev/node" value: "a" } })";
-  const std::string bound = tied + R"(status { phase: "Bound" })";
+  const std::string bound = assigned + R"(status { phase: "Bound" })";
   const struct {
     std::string name, claim;
     std::vector<ObjectPtr> users;
@@ -48,7 +48,7 @@ TEST(ClaimPlanTest, TiesBindsAndProtects) {
        is_protected,
        {UserOn("a", kFailedPod), UserOn("b", kReadyPod)},
        "protected on b"},
-      {"tied", tied, {}, "Bound"},
+      {"assigned", assigned, {}, "Bound"},
       {"bound for good", bound, {UserOn("b", kReadyPod)}, "unchanged"},
       {"its finalizer was removed", "", {}, "protected on no node"},
       {"deleted in use", bound + kBeingDeleted, {UserOn("a", kReadyPod)}, "unchanged"},

@@ -12,7 +12,8 @@ namespace {
 
 constexpr absl::Duration kTimeToLive = absl::Hours(1);
 constexpr absl::Duration kSweepInterval = absl::Minutes(5);
-constexpr absl::Duration kFirstSweep = absl::Seconds(30);  // Start-up has better things to do.
+// The first sweep waits, so that it does not compete with the work of starting up.
+constexpr absl::Duration kFirstSweep = absl::Seconds(30);
 constexpr int kPageSize = 500;
 
 }  // namespace
@@ -27,19 +28,19 @@ absl::Time ExpiryOf(const Object& event, absl::Time now) {
 
 // One pass over the events, a page at a time.
 struct EventSweeper::Sweep {
-  std::string ns;  // If set, all its events go, expired or not.
+  std::string ns;  // If not empty, the sweep deletes all this namespace's events, expired or not.
   absl::AnyInvocable<void(const Sweep&)> done;
 
   std::string continue_token;
   int deletes_in_flight = 0;
-  bool progressed = false;  // Whether anything has gone since the first page.
-  bool complete = true;     // Whether all that was to go has gone.
-  absl::Time next_expiry = absl::InfiniteFuture();
+  bool deleted_any = false;  // Whether an event has been deleted since the first page was read.
+  bool complete = true;      // False once a read or a delete has failed.
+  absl::Time next_expiry = absl::InfiniteFuture();  // Among the events that were kept.
 };
 
 EventSweeper::EventSweeper(ControllerContext context)
     : context_(context),
-      next_sweep_(context.env.executor.RunAfter(kFirstSweep, [this] { Expire(); })) {}
+      next_sweep_(context.env.executor.RunAfter(kFirstSweep, [this] { SweepExpired(); })) {}
 
 void EventSweeper::Clear(const std::string& ns, absl::AnyInvocable<void(bool cleared)> done) {
   auto sweep = std::make_shared<Sweep>();
@@ -48,13 +49,13 @@ void EventSweeper::Clear(const std::string& ns, absl::AnyInvocable<void(bool cle
   ReadPage(sweep);
 }
 
-void EventSweeper::Expire() {
+void EventSweeper::SweepExpired() {
   auto sweep = std::make_shared<Sweep>();
   sweep->done = [this](const Sweep& ended) {
-    const absl::Duration wait =
-        ended.complete ? std::clamp(ended.next_expiry - context_.Now(), kSweepInterval, kTimeToLive)
-                       : kSweepInterval;
-    next_sweep_ = context_.env.executor.RunAfter(wait, [this] { Expire(); });
+    absl::Duration wait = kSweepInterval;
+    if (ended.complete)
+      wait = std::clamp(ended.next_expiry - context_.Now(), kSweepInterval, kTimeToLive);
+    next_sweep_ = context_.env.executor.RunAfter(wait, [this] { SweepExpired(); });
   };
   ReadPage(sweep);
 }
@@ -64,14 +65,17 @@ void EventSweeper::ReadPage(const std::shared_ptr<Sweep>& sweep) {
                       .limit = kPageSize,
                       .continue_token = sweep->continue_token};
   context_.client.List(std::move(request), [this, sweep](absl::StatusOr<ListPage> page) {
-    if (page.ok()) return SweepPage(sweep, *page);
-    // The sweep's own deletes can push its revision out of the history.
-    if (absl::IsOutOfRange(page.status()) && std::exchange(sweep->progressed, false)) {
+    if (page.ok()) {
+      SweepPage(sweep, *page);
+    } else if (absl::IsOutOfRange(page.status()) && sweep->deleted_any) {
+      // The sweep's own deletes can push its revision out of the history, so it starts again.
+      sweep->deleted_any = false;
       sweep->continue_token.clear();
-      return ReadPage(sweep);
+      ReadPage(sweep);
+    } else {
+      sweep->complete = false;
+      sweep->done(*sweep);
     }
-    sweep->complete = false;
-    sweep->done(*sweep);
   });
 }
 
@@ -79,25 +83,32 @@ void EventSweeper::SweepPage(const std::shared_ptr<Sweep>& sweep, const ListPage
   sweep->continue_token = page.continue_token;
   const absl::Time now = context_.Now();
   for (const ObjectPtr& event : page.objects) {
-    if (const absl::Time expiry = ExpiryOf(*event, now); sweep->ns.empty() && expiry > now) {
+    const absl::Time expiry = ExpiryOf(*event, now);
+    if (sweep->ns.empty() && expiry > now) {
       sweep->next_expiry = std::min(sweep->next_expiry, expiry);
       continue;
     }
     Write write = Write::ToDelete(*event);
-    write.if_revision = event->revision();  // It may just have been repeated.
+    // The delete must conflict if the event has just been repeated.
+    write.if_revision = event->revision();
     ++sweep->deletes_in_flight;
     context_.writer.Submit(std::move(write), [this, sweep](const WriteResult& result) {
       const bool removed = result.effect == WriteResult::Effect::kRemoved;
-      sweep->progressed |= removed;
-      sweep->complete &= removed || absl::IsNotFound(result.status);
-      if (--sweep->deletes_in_flight == 0) FinishPage(sweep);
+      if (removed) sweep->deleted_any = true;
+      if (!removed && !absl::IsNotFound(result.status)) sweep->complete = false;
+      --sweep->deletes_in_flight;
+      if (sweep->deletes_in_flight == 0) FinishPage(sweep);
     });
   }
   if (sweep->deletes_in_flight == 0) FinishPage(sweep);
 }
 
 void EventSweeper::FinishPage(const std::shared_ptr<Sweep>& sweep) {
-  sweep->continue_token.empty() ? sweep->done(*sweep) : ReadPage(sweep);
+  if (sweep->continue_token.empty()) {
+    sweep->done(*sweep);
+  } else {
+    ReadPage(sweep);
+  }
 }
 
 }  // namespace pinnace::controller_manager

@@ -10,22 +10,24 @@
 
 namespace pinnace::controller_manager {
 
-// An hour after the event was created or last repeated. A time in the future is not believed.
+// Returns when the event expires: an hour after it was created or last repeated. A time of
+// repetition that lies in the future is ignored.
 absl::Time ExpiryOf(const Object& event, absl::Time now);
 
-// Deletes events that have expired. There is an event for every pod, so it neither watches nor
-// keeps them: it pages through them when the earliest is due, at most once in five minutes.
+// Deletes the events that have expired. There are events for every pod, so the sweeper neither
+// watches nor caches them. It pages through them when the earliest is due, and at most once in five
+// minutes.
 class EventSweeper {
  public:
   explicit EventSweeper(ControllerContext context);
 
-  // Deletes all the events of a namespace, and then tells `done` whether it is sure of that.
+  // Deletes all the events of a namespace, and then tells `done` whether all are known to be gone.
   void Clear(const std::string& ns, absl::AnyInvocable<void(bool cleared)> done);
 
  private:
   struct Sweep;
 
-  void Expire();
+  void SweepExpired();
   void ReadPage(const std::shared_ptr<Sweep>& sweep);
   void SweepPage(const std::shared_ptr<Sweep>& sweep, const ListPage& page);
   void FinishPage(const std::shared_ptr<Sweep>& sweep);

@@ -11,7 +11,8 @@
 namespace pinnace::controller_manager {
 namespace {
 
-bool AwaitsDependents(const Object& object) {
+// Returns whether the object is being deleted in the foreground, or is orphaning its dependents.
+bool IsWaitingForDependents(const Object& object) {
   return object.terminating() &&
          (object.HasFinalizer(kOrphanFinalizer) || object.HasFinalizer(kForegroundFinalizer));
 }
@@ -33,12 +34,13 @@ void GarbageCollector::OnChanged(const ObjectPtr& before, const ObjectPtr& after
   if (before) by_uid_.objects.erase(before->uid());
   if (after) by_uid_.objects.emplace(after->uid(), after.get());
 
-  const bool awaits = after && AwaitsDependents(*after);
-  if (awaits) Enqueue(*after);
-  const bool began_to_await =
-      awaits && (!before || !before->terminating() || before->Finalizers() != after->Finalizers());
-  if (!after || began_to_await) {
-    for (const ObjectPtr& dependent : graph_.dependents.Get((after ? after : before)->uid())) {
+  const bool waits = after && IsWaitingForDependents(*after);
+  if (waits) Enqueue(*after);
+  const bool began_to_wait =
+      waits && (!before || !before->terminating() || before->Finalizers() != after->Finalizers());
+  if (!after || began_to_wait) {
+    const Object& owner = after ? *after : *before;
+    for (const ObjectPtr& dependent : graph_.dependents.Get(owner.uid())) {
       Enqueue(*dependent);
     }
   }
@@ -47,6 +49,7 @@ void GarbageCollector::OnChanged(const ObjectPtr& before, const ObjectPtr& after
 }
 
 void GarbageCollector::OnOwnersChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  // A former owner may have been waiting for this dependent.
   if (before) {
     for (const Owner& owner : before->owners()) {
       const Object* found = by_uid_(owner.uid);
@@ -79,7 +82,8 @@ Step GarbageCollector::Reconcile(const Kind& kind, const ObjectKey& key) {
       break;
     case GarbagePlan::Action::kDelete: {
       Write write = Write::ToDelete(*object, {.propagation = plan.propagation});
-      write.if_revision = object->revision();  // It may have gained an owner since.
+      // The delete must conflict if the object has just gained an owner.
+      write.if_revision = object->revision();
       return {.writes = {std::move(write)}};
     }
     case GarbagePlan::Action::kDropOwners:

@@ -18,7 +18,8 @@ class GarbageCollector {
   explicit GarbageCollector(ControllerContext context);
 
  private:
-  // Every cached object, by its uid. A key is a view into its object, which the cache keeps alive.
+  // Every cached object, by its uid. Each key is a view into its object, which the cache keeps
+  // alive. The call operator serves as OwnerGraph::find.
   struct UidIndex {
     const Object* operator()(absl::string_view uid) const {
       const auto found = objects.find(uid);

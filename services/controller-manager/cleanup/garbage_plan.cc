@@ -17,7 +17,7 @@ OwnerState StateOf(const Object& owner) {
   return owner.HasFinalizer(kForegroundFinalizer) ? OwnerState::kWaiting : OwnerState::kPresent;
 }
 
-bool IsHeldUp(const Object& object, const OwnerGraph& graph) {
+bool HasBlockingDependents(const Object& object, const OwnerGraph& graph) {
   const bool orphaning = StateOf(object) == OwnerState::kOrphaning;
   return graph.dependents.Any(object.uid(), [&](const Object& dependent) {
     return absl::c_any_of(dependent.owners(), [&](const Owner& owner) {
@@ -26,6 +26,7 @@ bool IsHeldUp(const Object& object, const OwnerGraph& graph) {
   });
 }
 
+// Returns whether a chain of blocking references among waiting owners leads back to the object.
 bool WaitsForItself(const Object& object, const OwnerGraph& graph) {
   absl::flat_hash_set<absl::string_view> seen;
   std::vector<const Object*> blockers = {&object};
@@ -46,7 +47,7 @@ bool WaitsForItself(const Object& object, const OwnerGraph& graph) {
 GarbagePlan PlanFinalizer(const Object& object, const OwnerGraph& graph) {
   const OwnerState state = StateOf(object);
   if (state == OwnerState::kPresent) return {};
-  if (!IsHeldUp(object, graph)) {
+  if (!HasBlockingDependents(object, graph)) {
     return {.action = GarbagePlan::Action::kDropFinalizer,
             .finalizer = state == OwnerState::kOrphaning ? kOrphanFinalizer : kForegroundFinalizer};
   }
@@ -56,8 +57,8 @@ GarbagePlan PlanFinalizer(const Object& object, const OwnerGraph& graph) {
   return {};
 }
 
-Propagation PropagationFor(const Object& object, bool awaited, const OwnerGraph& graph) {
-  if (awaited && graph.dependents.Count(object.uid()) > 0) return Propagation::kForeground;
+Propagation PropagationFor(const Object& object, bool owner_waits, const OwnerGraph& graph) {
+  if (owner_waits && graph.dependents.Count(object.uid()) > 0) return Propagation::kForeground;
   if (object.HasFinalizer(kOrphanFinalizer)) return Propagation::kOrphan;
   if (object.HasFinalizer(kForegroundFinalizer)) return Propagation::kForeground;
   return Propagation::kBackground;
@@ -93,26 +94,27 @@ std::vector<const Owner*> OwnersInOtherNamespaces(const Object& dependent,
 
 GarbagePlan PlanGarbage(const Object& object, const OwnerGraph& graph) {
   std::vector<absl::string_view> orphaning;
-  std::vector<absl::string_view> leaving;
-  bool awaited = false;
+  std::vector<absl::string_view> not_present;
+  bool owner_waits = false;
   bool unresolvable = false;
   for (const Owner& owner : object.owners()) {
     const OwnerState state = StateOfOwner(object, owner, graph);
     if (state == OwnerState::kOrphaning) orphaning.push_back(owner.uid);
-    if (state != OwnerState::kPresent) leaving.push_back(owner.uid);
-    awaited |= state == OwnerState::kWaiting;
-    unresolvable |= state == OwnerState::kUnresolvable;
+    if (state != OwnerState::kPresent) not_present.push_back(owner.uid);
+    if (state == OwnerState::kWaiting) owner_waits = true;
+    if (state == OwnerState::kUnresolvable) unresolvable = true;
   }
   if (object.terminating() || unresolvable) {
     if (orphaning.empty()) return PlanFinalizer(object, graph);
     return {.action = GarbagePlan::Action::kDropOwners, .owner_uids = std::move(orphaning)};
   }
-  if (leaving.empty()) return {};
-  if (!orphaning.empty() || leaving.size() < object.owners().size()) {
-    return {.action = GarbagePlan::Action::kDropOwners, .owner_uids = std::move(leaving)};
+  if (not_present.empty()) return {};
+  const bool has_present_owner = not_present.size() < object.owners().size();
+  if (!orphaning.empty() || has_present_owner) {
+    return {.action = GarbagePlan::Action::kDropOwners, .owner_uids = std::move(not_present)};
   }
   return {.action = GarbagePlan::Action::kDelete,
-          .propagation = PropagationFor(object, awaited, graph)};
+          .propagation = PropagationFor(object, owner_waits, graph)};
 }
 
 }  // namespace pinnace::controller_manager

@@ -12,10 +12,10 @@
 
 namespace pinnace::controller_manager {
 
-// Who owns whom, at one revision. As an owner is stored before any object can know its uid, an
-// owner that is missing here is gone for good.
+// Who owns whom, at one revision. An owner is stored before any object can know its uid, so an
+// owner that is missing from the graph is gone for good.
 struct OwnerGraph {
-  // The object with that uid, or null.
+  // Returns the object with that uid, or null.
   absl::FunctionRef<const Object*(absl::string_view uid)> find;
   const ObjectGroups& dependents;  // By the uid of each of their owners.
   const KindSet& known_kinds;      // The kinds that an owner reference can name.
@@ -24,17 +24,21 @@ struct OwnerGraph {
 // What an owner reference leads to.
 enum class OwnerState {
   kPresent,
-  kAbsent,  // Gone, or not of that kind and name in the dependent's namespace.
-  // Of a kind or version that is not served, or namespaced when the dependent is not.
+  // The owner is gone, or is not of that kind and name in the dependent's namespace.
+  kAbsent,
+  // The reference names an unknown kind or version, or a namespaced kind from a dependent that has
+  // no namespace.
   kUnresolvable,
-  // Being deleted, once no dependent has its uid. The rest of the reference does not matter.
+  // The owner is being deleted, and waits until no dependent refers to its uid. The rest of the
+  // reference does not matter.
   kOrphaning,
-  kWaiting,  // Being deleted in the foreground, once its blocking dependents are gone.
+  // The owner is being deleted in the foreground, and waits for its blocking dependents to go.
+  kWaiting,
 };
 
 OwnerState StateOfOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph);
 
-// The references whose uid is that of an object in another namespace, which is a mistake.
+// Returns the dependent's invalid references to objects in other namespaces.
 std::vector<const Owner*> OwnersInOtherNamespaces(const Object& dependent, const OwnerGraph& graph);
 
 struct GarbagePlan {
@@ -46,14 +50,14 @@ struct GarbagePlan {
   absl::string_view finalizer;                         // For kDropFinalizer.
 };
 
-// The next step for one object.
+// Returns the garbage collector's next step for one object.
 //
-// As a dependent, it forgets an owner that is orphaning it. It is deleted when all its owners are
-// absent or waiting; while another is present, it only forgets those. While one is unresolvable,
-// it does neither.
+// As a dependent, the object drops its reference to an owner that is orphaning it. The object is
+// deleted when all its owners are absent or waiting. While another owner is present, it only drops
+// its references to the absent and waiting ones. While an owner is unresolvable, it does neither.
 //
-// As an owner that is being deleted, it loses its finalizer when no dependent holds it up. If it
-// waits for itself through a cycle of owners, it stops blocking its own.
+// As an owner that is being deleted, the object loses its finalizer when no dependent blocks it. If
+// it waits for itself through a cycle of owners, it stops blocking its own owners.
 GarbagePlan PlanGarbage(const Object& object, const OwnerGraph& graph);
 
 }  // namespace pinnace::controller_manager

@@ -14,7 +14,7 @@
 namespace pinnace::controller_manager::garbage_test {
 namespace {
 
-// These are parts of an object's metadata. An object's uid is its name.
+// Pieces of an object's metadata, in text format. An object's uid is its name.
 const std::string kOrphaning = "deletion_timestamp { seconds: 1 } finalizers: 'orphan' ";
 const std::string kWaiting = "deletion_timestamp { seconds: 1 } finalizers: 'foregroundDeletion' ";
 
@@ -28,7 +28,7 @@ std::string OwnedBy(absl::string_view name, absl::string_view more = {},
 std::string Blocks(absl::string_view name) { return OwnedBy(name, "block_owner_deletion: true"); }
 std::string OwnedByOld(absl::string_view name) { return OwnedBy(name, "", "v1beta3"); }
 
-ObjectPtr Thing(const std::string& name, const std::string& metadata = {}) {
+ObjectPtr PodWith(const std::string& name, const std::string& metadata = {}) {
   v1::Pod pod = test::MakePod(name);
   pod.mutable_metadata()->set_uid(name);
   test::MergeText(metadata, *pod.mutable_metadata());
@@ -52,7 +52,7 @@ std::string Describe(const GarbagePlan& plan) {
   return "";
 }
 
-// What becomes of the first of the objects.
+// Describes the plan for the first of the objects.
 std::string PlanFor(const std::vector<ObjectPtr>& objects) {
   std::map<absl::string_view, const Object*> by_uid;
   ObjectGroups dependents;
@@ -73,37 +73,45 @@ TEST(GarbagePlanTest, FollowsOwnersAndFinalizers) {
     std::vector<ObjectPtr> objects;
     std::string want;
   } cases[] = {
-      {"no owner", {Thing("x")}, ""},
-      {"an owner", {Thing("x", OwnedBy("a")), Thing("a")}, ""},
-      {"its owner is gone", {Thing("x", OwnedBy("a"))}, "delete"},
-      {"a namesake is no owner", {Thing("x", OwnedBy("a")), Thing("a", "uid: 'other'")}, "delete"},
-      {"nor is the uid alone", {Thing("x", OwnedBy("a")), Thing("a", "name: 'other'")}, "delete"},
+      {"no owner", {PodWith("x")}, ""},
+      {"an owner", {PodWith("x", OwnedBy("a")), PodWith("a")}, ""},
+      {"its owner is gone", {PodWith("x", OwnedBy("a"))}, "delete"},
+      {"a namesake is no owner",
+       {PodWith("x", OwnedBy("a")), PodWith("a", "uid: 'other'")},
+       "delete"},
+      {"nor is the uid alone",
+       {PodWith("x", OwnedBy("a")), PodWith("a", "name: 'other'")},
+       "delete"},
       {"an owner in another namespace",
-       {Thing("x", OwnedBy("a")), Thing("a", "namespace: 'far'")},
+       {PodWith("x", OwnedBy("a")), PodWith("a", "namespace: 'far'")},
        "delete; warn"},
-      {"a namespaced owner of a node", {node, Thing("a")}, "; warn"},
+      {"a namespaced owner of a node", {node, PodWith("a")}, "; warn"},
       {"one owner of two is gone",
-       {Thing("x", OwnedBy("a") + OwnedBy("b")), Thing("b")},
+       {PodWith("x", OwnedBy("a") + OwnedBy("b")), PodWith("b")},
        "forget a"},
-      {"an unresolvable owner", {Thing("x", OwnedBy("a") + OwnedByOld("b"))}, ""},
+      {"an unresolvable owner", {PodWith("x", OwnedBy("a") + OwnedByOld("b"))}, ""},
       {"its own finalizer is honoured",
-       {Thing("x", OwnedBy("a") + "finalizers: 'orphan'")},
+       {PodWith("x", OwnedBy("a") + "finalizers: 'orphan'")},
        "delete, orphaning"},
-      {"its owner waits", {Thing("x", Blocks("a")), Thing("a", kWaiting)}, "delete"},
+      {"its owner waits", {PodWith("x", Blocks("a")), PodWith("a", kWaiting)}, "delete"},
       {"and it has dependents",
-       {Thing("x", Blocks("a")), Thing("a", kWaiting), Thing("y", OwnedBy("x"))},
+       {PodWith("x", Blocks("a")), PodWith("a", kWaiting), PodWith("y", OwnedBy("x"))},
        "delete in the foreground"},
       {"but it has another owner",
-       {Thing("x", Blocks("a") + OwnedBy("b")), Thing("a", kWaiting), Thing("b")},
+       {PodWith("x", Blocks("a") + OwnedBy("b")), PodWith("a", kWaiting), PodWith("b")},
        "forget a"},
-      {"its owner orphans it", {Thing("x", OwnedBy("a")), Thing("a", kOrphaning)}, "forget a"},
-      {"by the uid alone", {Thing("x", OwnedByOld("a")), Thing("a", kOrphaning)}, "forget a"},
-      {"it has dependents to orphan", {Thing("x", kOrphaning), Thing("y", OwnedByOld("x"))}, ""},
-      {"it has none", {Thing("x", kOrphaning)}, "drop orphan"},
-      {"a dependent blocks it", {Thing("x", kWaiting), Thing("y", Blocks("x"))}, ""},
-      {"none does", {Thing("x", kWaiting), Thing("y", OwnedBy("x"))}, "drop foregroundDeletion"},
+      {"its owner orphans it", {PodWith("x", OwnedBy("a")), PodWith("a", kOrphaning)}, "forget a"},
+      {"by the uid alone", {PodWith("x", OwnedByOld("a")), PodWith("a", kOrphaning)}, "forget a"},
+      {"it has dependents to orphan",
+       {PodWith("x", kOrphaning), PodWith("y", OwnedByOld("x"))},
+       ""},
+      {"it has none", {PodWith("x", kOrphaning)}, "drop orphan"},
+      {"a dependent blocks it", {PodWith("x", kWaiting), PodWith("y", Blocks("x"))}, ""},
+      {"none does",
+       {PodWith("x", kWaiting), PodWith("y", OwnedBy("x"))},
+       "drop foregroundDeletion"},
       {"it waits for itself",
-       {Thing("x", kWaiting + Blocks("y")), Thing("y", kWaiting + Blocks("x"))},
+       {PodWith("x", kWaiting + Blocks("y")), PodWith("y", kWaiting + Blocks("x"))},
        "unblock"},
   };
   for (const auto& c : cases) {

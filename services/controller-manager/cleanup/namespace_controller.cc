@@ -14,9 +14,9 @@ constexpr absl::Duration kClearRetry = absl::Seconds(1);
 
 }  // namespace
 
-NamespaceController::NamespaceController(ControllerContext context, EventSweeper& events)
+NamespaceController::NamespaceController(ControllerContext context, EventSweeper& event_sweeper)
     : context_(context),
-      events_(events),
+      event_sweeper_(event_sweeper),
       queue_("namespaces", context.env, context.writer,
              std::bind_front(&NamespaceController::Reconcile, this)) {
   Informer& informer = context.informer;
@@ -26,11 +26,14 @@ NamespaceController::NamespaceController(ControllerContext context, EventSweeper
   });
   for (const Kind* kind : context_.cache.cached_kinds()) {
     if (!kind->namespaced) continue;
-    informer.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
-      if (!before || (after && !after->terminating())) return;
-      const absl::string_view ns = before->ns();
-      if (context_.cache.IsNamespaceTerminating(ns)) queue_.Add({.name = std::string(ns)});
-    });
+    informer.OnChange(*kind, std::bind_front(&NamespaceController::OnContentChanged, this));
+  }
+}
+
+void NamespaceController::OnContentChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  const bool gone_or_going = before && (!after || after->terminating());
+  if (gone_or_going && context_.cache.IsNamespaceTerminating(before->ns())) {
+    queue_.Add({.name = std::string(before->ns())});
   }
 }
 
@@ -48,8 +51,8 @@ Step NamespaceController::Reconcile(const ObjectKey& key) {
   const NamespacePlan plan = PlanNamespaceDeletion(*object, contents, context_.Now());
 
   Step step;
-  for (const ObjectPtr& each : plan.remove) {
-    step.writes.push_back(Write::ToDelete(*each, {.propagation = Propagation::kBackground}));
+  for (const ObjectPtr& content : plan.remove) {
+    step.writes.push_back(Write::ToDelete(*content, {.propagation = Propagation::kBackground}));
   }
   if (plan.status) step.writes.push_back(Write::ToSetStatus(*object, *plan.status));
   if (!plan.empty) return step;
@@ -57,14 +60,14 @@ Step NamespaceController::Reconcile(const ObjectKey& key) {
   const auto [clearing, added] = clearing_.try_emplace(object->uid());
   if (added) ClearEvents(object);
   if (!clearing->second.done) return {};
-  const auto ours = std::remove(finalizers.begin(), finalizers.end(), kNamespaceFinalizer);
-  if (ours == finalizers.end()) return {};
-  finalizers.erase(ours, finalizers.end());
+  const auto removed = std::remove(finalizers.begin(), finalizers.end(), kNamespaceFinalizer);
+  if (removed == finalizers.end()) return {};
+  finalizers.erase(removed, finalizers.end());
   return {.writes = {Write::ToUpdate(finalized, Subresource::kFinalize)}};
 }
 
 void NamespaceController::ClearEvents(const ObjectPtr& ns) {
-  events_.Clear(std::string(ns->name()), [this, ns](bool cleared) {
+  event_sweeper_.Clear(std::string(ns->name()), [this, ns](bool cleared) {
     const auto clearing = clearing_.find(ns->uid());
     if (clearing == clearing_.end()) return;
     if (cleared) {

@@ -15,22 +15,23 @@ namespace pinnace::controller_manager {
 // be created in such a namespace, so once the cache shows it empty, it is.
 class NamespaceController {
  public:
-  NamespaceController(ControllerContext context, EventSweeper& events);
+  NamespaceController(ControllerContext context, EventSweeper& event_sweeper);
 
  private:
-  struct Clearing {
+  struct EventClearing {
     bool done = false;
     Timer retry;
   };
 
+  void OnContentChanged(const ObjectPtr& before, const ObjectPtr& after);
   Step Reconcile(const ObjectKey& key);
   void ClearEvents(const ObjectPtr& ns);
 
   const ControllerContext context_;
-  EventSweeper& events_;
+  EventSweeper& event_sweeper_;
   WorkQueue queue_;
-  // By uid, the namespaces in which only their events are left.
-  absl::flat_hash_map<std::string, Clearing> clearing_;
+  // The namespaces that have nothing left but events, by uid.
+  absl::flat_hash_map<std::string, EventClearing> clearing_;
 };
 
 }  // namespace pinnace::controller_manager

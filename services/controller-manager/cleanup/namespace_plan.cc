@@ -14,7 +14,7 @@
 namespace pinnace::controller_manager {
 namespace {
 
-constexpr size_t kMaxDeletes = 2000;
+constexpr size_t kMaxDeletesPerSync = 2000;
 
 using Counts = absl::btree_map<std::string, int>;
 
@@ -26,17 +26,18 @@ void ForEachIn(const ObjectTable& table, absl::string_view ns, Visit visit) {
   }
 }
 
-// The pods' table while there are pods, and otherwise all that have something in the namespace.
-std::vector<const ObjectTable*> TablesDue(absl::string_view ns,
-                                          absl::Span<const ObjectTable* const> contents) {
-  std::vector<const ObjectTable*> due;
+// Returns the table of pods if the namespace has any pod, and otherwise every table that has an
+// object in the namespace.
+std::vector<const ObjectTable*> TablesToEmpty(absl::string_view ns,
+                                              absl::Span<const ObjectTable* const> contents) {
+  std::vector<const ObjectTable*> tables;
   for (const ObjectTable* table : contents) {
     const auto first = table->LowerBound(ns, "");
     if (first == table->end() || first->first.ns != ns) continue;
     if (&first->second->kind() == &kinds::kPod) return {table};
-    due.push_back(table);
+    tables.push_back(table);
   }
-  return due;
+  return tables;
 }
 
 // Deleting an object again, in the background, ends its wait for its dependents. That does not work
@@ -46,14 +47,15 @@ bool NeedsDeletion(const Object& object) {
   return &object.kind() != &kinds::kPod && object.HasFinalizer(kForegroundFinalizer);
 }
 
-std::string Describe(const Counts& counts, absl::string_view verb) {
+std::string DescribeCounts(const Counts& counts, absl::string_view verb) {
   return absl::StrJoin(counts, ", ", [&](std::string* out, const auto& count) {
     absl::StrAppend(out, count.first, verb, count.second, " resource instances");
   });
 }
 
-v1::NamespaceStatus StatusOf(const Object& ns, absl::Span<const ObjectTable* const> remaining,
-                             absl::Time now) {
+v1::NamespaceStatus StatusOfNamespace(const Object& ns,
+                                      absl::Span<const ObjectTable* const> remaining,
+                                      absl::Time now) {
   Counts resources;
   Counts finalizers;
   for (const ObjectTable* table : remaining) {
@@ -67,30 +69,31 @@ v1::NamespaceStatus StatusOf(const Object& ns, absl::Span<const ObjectTable* con
   }
 
   auto status = Object::Parsed<v1::NamespaceStatus>(ns.status_bytes());
-  const auto set = [&](const ConditionState& state) {
+  const auto set_condition = [&](const ConditionState& state) {
     SetCondition(*status.mutable_conditions(), state, now);
   };
   status.set_phase("Terminating");
-  set({"NamespaceDeletionDiscoveryFailure", kFalse, "ResourcesDiscovered",
-       "All resources successfully discovered"});
-  set({"NamespaceDeletionGroupVersionParsingFailure", kFalse, "ParsedGroupVersions",
-       "All legacy kube types successfully parsed"});
-  set({"NamespaceDeletionContentFailure", kFalse, "ContentDeleted",
-       "All content successfully deleted, may be waiting on finalization"});
+  set_condition({"NamespaceDeletionDiscoveryFailure", kFalse, "ResourcesDiscovered",
+                 "All resources successfully discovered"});
+  set_condition({"NamespaceDeletionGroupVersionParsingFailure", kFalse, "ParsedGroupVersions",
+                 "All legacy kube types successfully parsed"});
+  set_condition({"NamespaceDeletionContentFailure", kFalse, "ContentDeleted",
+                 "All content successfully deleted, may be waiting on finalization"});
   if (resources.empty()) {
-    set({"NamespaceContentRemaining", kFalse, "ContentRemoved",
-         "All content successfully removed"});
+    set_condition({"NamespaceContentRemaining", kFalse, "ContentRemoved",
+                   "All content successfully removed"});
   } else {
-    set({"NamespaceContentRemaining", kTrue, "SomeResourcesRemain",
-         absl::StrCat("Some resources are remaining: ", Describe(resources, " has "))});
+    set_condition(
+        {"NamespaceContentRemaining", kTrue, "SomeResourcesRemain",
+         absl::StrCat("Some resources are remaining: ", DescribeCounts(resources, " has "))});
   }
   if (finalizers.empty()) {
-    set({"NamespaceFinalizersRemaining", kFalse, "ContentHasNoFinalizers",
-         "All content-preserving finalizers finished"});
+    set_condition({"NamespaceFinalizersRemaining", kFalse, "ContentHasNoFinalizers",
+                   "All content-preserving finalizers finished"});
   } else {
-    set({"NamespaceFinalizersRemaining", kTrue, "SomeFinalizersRemain",
-         absl::StrCat("Some content in the namespace has finalizers remaining: ",
-                      Describe(finalizers, " in "))});
+    set_condition({"NamespaceFinalizersRemaining", kTrue, "SomeFinalizersRemain",
+                   absl::StrCat("Some content in the namespace has finalizers remaining: ",
+                                DescribeCounts(finalizers, " in "))});
   }
   return status;
 }
@@ -100,18 +103,18 @@ v1::NamespaceStatus StatusOf(const Object& ns, absl::Span<const ObjectTable* con
 NamespacePlan PlanNamespaceDeletion(const Object& ns, absl::Span<const ObjectTable* const> contents,
                                     absl::Time now) {
   NamespacePlan plan;
-  const std::vector<const ObjectTable*> due = TablesDue(ns.name(), contents);
-  for (const ObjectTable* table : due) {
+  const std::vector<const ObjectTable*> tables = TablesToEmpty(ns.name(), contents);
+  for (const ObjectTable* table : tables) {
     ForEachIn(*table, ns.name(), [&](const ObjectPtr& object) {
       if (NeedsDeletion(*object)) plan.remove.push_back(object);
-      return plan.remove.size() < kMaxDeletes;
+      return plan.remove.size() < kMaxDeletesPerSync;
     });
   }
   if (!plan.remove.empty()) return plan;
 
-  v1::NamespaceStatus status = StatusOf(ns, due, now);
+  v1::NamespaceStatus status = StatusOfNamespace(ns, tables, now);
   if (Encode(status) != ns.status_bytes()) plan.status = std::move(status);
-  plan.empty = due.empty() && !plan.status;
+  plan.empty = tables.empty() && !plan.status;
   return plan;
 }
 

@@ -14,13 +14,16 @@ namespace pinnace::controller_manager {
 
 struct NamespacePlan {
   std::vector<ObjectPtr> remove;
-  std::optional<v1::NamespaceStatus> status;  // If it has changed.
-  bool empty = false;                         // Nothing is left in it, and its status says so.
+  // The new status, if it has changed.
+  std::optional<v1::NamespaceStatus> status;
+  // Whether nothing is left in the namespace, and its stored status says so.
+  bool empty = false;
 };
 
-// The next step for a namespace that is being deleted; `contents` has a table for each namespaced
-// kind. Pods go first, and the rest only when they are gone, so that no pod outlives what it
-// depends on. When there is nothing to do but wait, the conditions say for what.
+// Returns the next step for a namespace that is being deleted. `contents` has a table for each
+// namespaced kind. Pods are deleted first, and other objects only when the pods are gone, so that
+// no pod outlives what it depends on. When there is nothing to do but wait, the status says for
+// what.
 NamespacePlan PlanNamespaceDeletion(const Object& ns, absl::Span<const ObjectTable* const> contents,
                                     absl::Time now);
 

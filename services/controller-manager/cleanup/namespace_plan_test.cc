@@ -24,7 +24,7 @@ NamespacePlan PlanFor(const v1::Namespace& ns, const std::vector<ObjectPtr>& con
   return PlanNamespaceDeletion(*Object::From(ns), {&sets, &pods}, kNow);
 }
 
-// What is deleted, or else the messages of the conditions that are True.
+// Describes what the plan deletes, or else the messages of the conditions that are True.
 std::string Describe(const NamespacePlan& plan) {
   std::vector<std::string> words;
   for (const ObjectPtr& object : plan.remove) words.push_back("delete " + object->key().name);

@@ -1,5 +1,7 @@
 #include "services/controller-manager/cleanup/pod_collection.h"
 
+#include <utility>
+
 #include <absl/algorithm/container.h>
 
 #include "libs/views/metadata.h"
@@ -7,7 +9,6 @@
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/node.pb.h"
 #include "services/controller-manager/shared/edits.h"
-#include "services/controller-manager/shared/pod_view.h"
 
 namespace pinnace::controller_manager {
 namespace {
@@ -21,21 +22,24 @@ bool OnlyFinalizersRemain(const Object& pod) {
 std::optional<ObjectKey> EndedPods::Add(const Object& pod) {
   pods_.insert(EntryOf(pod));
   if (pods_.size() <= limit_) return std::nullopt;
-  return std::get<ObjectKey>(pods_.extract(pods_.begin()).value());
+  auto first = pods_.extract(pods_.begin());
+  return std::move(first.value().key);
 }
 
 void EndedPods::Remove(const Object& pod) { pods_.erase(EntryOf(pod)); }
 
 EndedPods::Entry EndedPods::EntryOf(const Object& pod) {
-  return {StatusReasonOf(pod) != "Evicted", pod.created(), pod.key()};
+  return {.not_evicted = StatusReasonOf(pod) != "Evicted",
+          .created_seconds = absl::ToUnixSeconds(pod.created()),
+          .key = pod.key()};
 }
 
 bool IsOutOfService(const Object& node) {
   const auto spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
-  const auto says_so = [](const v1::Taint& taint) {
+  const auto is_out_of_service = [](const v1::Taint& taint) {
     return taint.key() == "node.kubernetes.io/out-of-service";
   };
-  return absl::c_any_of(spec.taints(), says_so) && !IsNodeReady(node);
+  return absl::c_any_of(spec.taints(), is_out_of_service) && !IsNodeReady(node);
 }
 
 std::optional<Write> PlanCollection(const Object& pod, const PodCircumstances& circumstances,

@@ -25,7 +25,7 @@ std::string Describe(const std::optional<Write>& write) {
   return text;
 }
 
-TEST(PodCollectionTest, FailsAndThenDeletesAPodThatNoAgentWillSeeOff) {
+TEST(PodCollectionTest, FailsAndThenDeletesAPodThatNoAgentWillRemove) {
   const std::string bound = "spec { node_name: 'a' } ";
   const std::string ended = "status { phase: 'Failed' } ";
   const auto deleted = [](int grace) {

@@ -31,10 +31,10 @@ void PodCollector::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after
   const absl::string_view name = (after ? after : before)->name();
   missing_nodes_.erase(name);
   if (after && IsOutOfService(*after)) {
-    if (out_of_service_.emplace(name).second) EnqueuePodsOn(name);
+    if (out_of_service_nodes_.emplace(name).second) EnqueuePodsOn(name);
     return;
   }
-  out_of_service_.erase(name);
+  out_of_service_nodes_.erase(name);
   if (!after) EnqueuePodsOn(name);
 }
 
@@ -47,9 +47,11 @@ void PodCollector::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after)
     return;
   }
   const absl::string_view node = after->node_name();
-  const bool may_be_collected =
-      node.empty() ? after->terminating() : out_of_service_.contains(node) || !NodeExists(node);
-  if (may_be_collected) queue_.Add(after->key());
+  if (node.empty()) {
+    if (after->terminating()) queue_.Add(after->key());
+  } else if (out_of_service_nodes_.contains(node) || !NodeExists(node)) {
+    queue_.Add(after->key());
+  }
 }
 
 void PodCollector::TrackEnded(const ObjectPtr& before, const ObjectPtr& after) {
@@ -76,16 +78,15 @@ Step PodCollector::Reconcile(const ObjectKey& key) {
   const ObjectPtr& pod = context_.cache.Find(kinds::kPod, key);
   if (!pod) return {};
   const std::string node(pod->node_name());
-  const bool node_missing = !node.empty() && !NodeExists(node);
-  const PodCircumstances circumstances{.node_out_of_service = out_of_service_.contains(node),
-                                       .node_gone = node_missing && ServeQuarantine(node),
-                                       .surplus = surplus_.contains(key)};
+  PodCircumstances circumstances{.node_out_of_service = out_of_service_nodes_.contains(node),
+                                 .surplus = surplus_.contains(key)};
+  if (!node.empty() && !NodeExists(node)) circumstances.node_gone = CheckQuarantine(node);
   std::optional<Write> write = PlanCollection(*pod, circumstances, context_.Now());
   if (!write) return {};
   return {.writes = {*std::move(write)}};
 }
 
-bool PodCollector::ServeQuarantine(const std::string& node) {
+bool PodCollector::CheckQuarantine(const std::string& node) {
   const auto [entry, added] = missing_nodes_.try_emplace(node);
   if (added) {
     const absl::Duration length = context_.informer.cluster().node_grace * 4 / 5;

@@ -11,15 +11,16 @@
 
 namespace pinnace::controller_manager {
 
-// Removes the pods that no agent will ever see off, after marking them Failed:
-//  - those bound to a node that has not existed for four fifths of the node grace;
-//  - those being deleted that have no node, or whose node is not ready and tainted out-of-service;
+// Removes the pods that no node's agent will ever remove, after marking them Failed:
+//  - pods that are bound to a node that has been missing for four fifths of the node grace;
+//  - pods that are being deleted, and have no node or one that is out of service;
 //  - ended pods beyond the newest 12,500.
 class PodCollector {
  public:
   explicit PodCollector(ControllerContext context);
 
  private:
+  // The wait for a missing node to register again.
   struct Quarantine {
     bool over = false;
     Timer timer;
@@ -31,15 +32,15 @@ class PodCollector {
   void EnqueuePodsOn(absl::string_view node);
   bool NodeExists(absl::string_view node) const;
   Step Reconcile(const ObjectKey& key);
-  // Starts the missing node's quarantine if need be, and says whether it is over.
-  bool ServeQuarantine(const std::string& node);
+  // Starts the missing node's quarantine if it has not started, and returns whether it is over.
+  bool CheckQuarantine(const std::string& node);
 
   const ControllerContext context_;
   WorkQueue queue_;
   absl::btree_map<std::string, Quarantine> missing_nodes_;
-  absl::flat_hash_set<std::string> out_of_service_;
+  absl::flat_hash_set<std::string> out_of_service_nodes_;
   EndedPods ended_;
-  absl::flat_hash_set<ObjectKey> surplus_;
+  absl::flat_hash_set<ObjectKey> surplus_;  // The pods that `ended_` has pushed out.
 };
 
 }  // namespace pinnace::controller_manager

@@ -1,6 +1,7 @@
 #include "services/controller-manager/daemon_sets/daemon_plan.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <utility>
@@ -15,21 +16,28 @@
 #include "pinnace/v1/daemon_set.pb.h"
 #include "services/controller-manager/daemon_sets/daemon_pods.h"
 #include "services/controller-manager/shared/edits.h"
-#include "services/controller-manager/shared/pod_view.h"
 #include "services/controller-manager/workloads/history.h"
 
 namespace pinnace::controller_manager {
 namespace {
 
-// One node, and the set's pods that are on it or aimed at it.
+// One node, and the DaemonSet's pods that are bound to it or have it as their target.
 struct DaemonNode {
-  bool exists = false;
+  bool exists = false;  // False if there is no such Node, and only pods name it.
   NodeFit fit;
-  std::vector<ObjectPtr> pods;  // Bound ones first, and then the oldest.
-  ObjectPtr new_pod;            // The first active pod that is of the template.
-  ObjectPtr old_pod;            // The first active pod that is not.
+  std::vector<ObjectPtr> pods;  // Bound pods first, and then the oldest first.
+  ObjectPtr new_pod;            // The first active pod of the latest revision, if any.
+  ObjectPtr old_pod;            // The first active pod of another revision, if any.
 };
 
+ObjectPtr FirstActivePod(const DaemonNode& node) {
+  for (const ObjectPtr& pod : node.pods) {
+    if (IsPodActive(*pod)) return pod;
+  }
+  return nullptr;
+}
+
+// Drops all but the first `count` items, and all of them if `count` is negative.
 template <typename T>
 void KeepFirst(int count, std::vector<T>& items) {
   items.resize(std::clamp<int64_t>(count, 0, std::ssize(items)));
@@ -43,26 +51,30 @@ class DaemonPlanner {
         history_(view, kRevisionHashLabel),
         pods_(view.Owned(kinds::kPod)),
         rolling_(set_.spec().update_strategy().type() == "RollingUpdate"),
-        surges_(rolling_ && !IsZero(bounds().max_surge())),
-        model_(PodFrom(set_.spec().template_(), view.workload)),
+        surges_(rolling_ && !IsZero(rolling_update().max_surge())),
+        base_pod_(PodFrom(set_.spec().template_(), view.workload)),
         status_(set_.status()) {
-    AddDaemonTolerations(*model_.mutable_spec());
+    AddDaemonTolerations(*base_pod_.mutable_spec());
   }
 
   WorkloadPlan Plan() && {
     if (view_.workload.terminating()) return {};
-    const ObjectPtr latest = history_.Latest(set_.spec().template_(), status_, plan_);
-    if (latest == nullptr || !plan_.actions.empty() || !SettleHash(*latest)) {
-      return std::move(plan_);
-    }
-    StringMap& labels = *model_.mutable_metadata()->mutable_labels();
-    labels[kRevisionHashLabel] = hash_;
+    const ObjectPtr latest = history_.FindOrCreateLatest(set_.spec().template_(), status_, plan_);
+    // Pods wait until the history is in order.
+    if (latest == nullptr || !plan_.actions.empty()) return std::move(plan_);
+    const absl::string_view hash = RevisionHashOf(*latest);
+    latest_hash_ = std::string(hash.empty() ? latest->name() : hash);
+    DeduplicateRevisions(*latest);
+    if (!plan_.actions.empty()) return std::move(plan_);
+
+    StringMap& labels = *base_pod_.mutable_metadata()->mutable_labels();
+    labels[kRevisionHashLabel] = latest_hash_;
     labels["pod-template-generation"] =
         std::string(view_.workload.Annotation(kTemplateGenerationAnnotation).value_or("1"));
 
     GroupPodsByNode();
-    CountNodes();
-    for (const auto& [name, node] : nodes_) Manage(name, node);
+    CalculateStatus();
+    for (const auto& [name, node] : nodes_) SyncNode(name, node);
     if (rolling_ && plan_.actions.empty()) RollingUpdate();
     TruncateHistory(*latest);
     plan_.SetStatus(view_.workload, status_);
@@ -70,45 +82,44 @@ class DaemonPlanner {
   }
 
  private:
-  const v1::RollingUpdateDaemonSet& bounds() const {
+  const v1::RollingUpdateDaemonSet& rolling_update() const {
     return set_.spec().update_strategy().rolling_update();
   }
-  static absl::string_view HashIn(const Object& object) {
+  static absl::string_view RevisionHashOf(const Object& object) {
     return object.labels().Find(kRevisionHashLabel).value_or("");
   }
-  bool IsUpdated(const Object& pod) const { return HashIn(pod) == hash_; }
-  bool Available(const ObjectPtr& pod) {
+  bool IsUpdated(const Object& pod) const { return RevisionHashOf(pod) == latest_hash_; }
+  bool IsPodAvailable(const ObjectPtr& pod) {
     return IsAvailable(pod, absl::Seconds(set_.spec().min_ready_seconds()), view_.now, plan_);
   }
 
-  // Finds the hash that up-to-date pods have. A revision that has none takes its name as one, and
-  // duplicates of the latest give way to it. Their pods are relabelled first, and so not replaced.
-  // Returns false if any of that is left to do.
-  bool SettleHash(const Object& latest) {
-    const bool has_hash = !HashIn(latest).empty();
-    hash_ = std::string(has_hash ? HashIn(latest) : latest.name());
+  // Gives the latest revision its hash label if it lacks one, and deletes its duplicates. The pods
+  // of those revisions are relabelled in an earlier sync, so that they are not replaced.
+  void DeduplicateRevisions(const Object& latest) {
+    const bool has_hash = !RevisionHashOf(latest).empty();
     std::vector<ObjectPtr> duplicates = history_.DuplicatesOf(latest);
-    std::erase_if(duplicates, [](const ObjectPtr& each) { return each->terminating(); });
-    if (has_hash && duplicates.empty()) return true;
+    std::erase_if(duplicates, [](const ObjectPtr& revision) { return revision->terminating(); });
+    if (has_hash && duplicates.empty()) return;
 
     for (const ObjectPtr& pod : pods_) {
       if (IsUpdated(*pod)) continue;
-      const bool of_latest = HashedName(view_.workload.name(), HashIn(*pod)) == latest.name();
-      const bool of_duplicate = absl::c_any_of(duplicates, [&](const ObjectPtr& each) {
-        return history_.IsAmong(*each, {HashIn(*pod)});
+      const absl::string_view pod_hash = RevisionHashOf(*pod);
+      const bool of_latest = HashedName(view_.workload.name(), pod_hash) == latest.name();
+      const bool of_duplicate = absl::c_any_of(duplicates, [&](const ObjectPtr& duplicate) {
+        return history_.IsAmong(*duplicate, {pod_hash});
       });
-      if (of_latest || of_duplicate) plan_.Add(ToSetLabel(*pod, kRevisionHashLabel, hash_));
+      if (of_latest || of_duplicate) plan_.Add(ToSetLabel(*pod, kRevisionHashLabel, latest_hash_));
     }
-    if (!plan_.actions.empty()) return false;
-    if (!has_hash) plan_.Add(ToSetLabel(latest, kRevisionHashLabel, hash_));
+    if (!plan_.actions.empty()) return;
+    if (!has_hash) plan_.Add(ToSetLabel(latest, kRevisionHashLabel, latest_hash_));
     for (const ObjectPtr& duplicate : duplicates) plan_.Add(Write::ToDelete(*duplicate));
-    return false;
   }
 
-  // Unlike a StatefulSet's, its limit counts the old revisions that still have pods.
+  // Unlike a StatefulSet's, a DaemonSet's revisionHistoryLimit counts the old revisions that still
+  // have pods.
   void TruncateHistory(const Object& latest) {
-    RevisionHistory::Marks live = {latest.name()};
-    for (const ObjectPtr& pod : pods_) live.insert(HashIn(*pod));
+    RevisionHistory::RevisionIds live = {latest.name()};
+    for (const ObjectPtr& pod : pods_) live.insert(RevisionHashOf(*pod));
     int keep = set_.spec().revision_history_limit();
     for (const ObjectPtr& revision : history_.all()) {
       if (revision.get() != &latest && history_.IsAmong(*revision, live)) --keep;
@@ -118,12 +129,12 @@ class DaemonPlanner {
 
   void GroupPodsByNode() {
     for (const auto& [key, node] : view_.cache.Table(kinds::kNode)) {
-      nodes_[key.name] = {.exists = true, .fit = FitOn(*node, model_.spec())};
+      nodes_[key.name] = {.exists = true, .fit = FitOn(*node, base_pod_.spec())};
     }
     absl::c_sort(pods_, IsOlder);
     absl::c_stable_partition(pods_, [](const ObjectPtr& pod) { return !pod->node_name().empty(); });
     for (const ObjectPtr& pod : pods_) {
-      const std::string target = TargetOf(*pod);
+      const std::string target = TargetNodeOf(*pod);
       if (target.empty() || (pod->terminating() && HasEnded(*pod))) continue;
       DaemonNode& node = nodes_[target];
       node.pods.push_back(pod);
@@ -132,7 +143,7 @@ class DaemonPlanner {
     }
   }
 
-  void CountNodes() {
+  void CalculateStatus() {
     int desired = 0;
     int current = 0;
     int misscheduled = 0;
@@ -149,7 +160,7 @@ class DaemonPlanner {
       ++current;
       const ObjectPtr& oldest = node.pods.front();
       if (IsPodReady(*oldest)) ++ready;
-      if (Available(oldest)) ++available;
+      if (IsPodAvailable(oldest)) ++available;
       if (IsUpdated(*oldest)) ++updated;
     }
     status_.set_desired_number_scheduled(desired);
@@ -162,14 +173,14 @@ class DaemonPlanner {
     status_.set_observed_generation(view_.workload.generation());
   }
 
-  void CreateOn(const std::string& node) {
+  void CreatePodOn(const std::string& node) {
     if (!plan_.MayCreate(view_)) return;
-    v1::Pod pod = model_;
-    AimAt(node, *pod.mutable_spec());
+    v1::Pod pod = base_pod_;
+    SetTargetNode(node, *pod.mutable_spec());
     plan_.CreatePod(pod);
   }
 
-  void DeleteEnded(const Object& pod, const std::string& node) {
+  void DeleteEndedPod(const Object& pod, const std::string& node) {
     plan_.DeletePod(pod);
     const bool failed = PhaseOf(pod) == kFailed;
     plan_.actions.back().events.push_back(
@@ -179,25 +190,26 @@ class DaemonPlanner {
          .warning = failed});
   }
 
-  // Whether an active pod is one too many for a node that lets pods stay.
+  // Returns whether an active pod is one too many for its node.
   bool IsExcess(const ObjectPtr& pod, const DaemonNode& node) {
-    if (!surges_) {
-      return pod !=
-             *absl::c_find_if(node.pods, [](const auto& each) { return IsPodActive(*each); });
-    }
-    if (pod != node.old_pod) return pod != node.new_pod;
-    return node.new_pod != nullptr && (!IsPodReady(*pod) || Available(node.new_pod));
+    if (!surges_) return pod != FirstActivePod(node);
+    // With a surge, a node keeps one new pod, and one old pod for as long as that is of use.
+    if (pod == node.new_pod) return false;
+    if (pod != node.old_pod) return true;
+    if (node.new_pod == nullptr) return false;
+    return !IsPodReady(*pod) || IsPodAvailable(node.new_pod);
   }
 
-  void Manage(const std::string& name, const DaemonNode& node) {
+  void SyncNode(const std::string& name, const DaemonNode& node) {
     // With a surge, a new pod need not wait for one that is on its way out.
     const bool vacant = surges_ ? !node.new_pod && !node.old_pod : node.pods.empty();
-    if (node.fit.should_run && vacant) CreateOn(name);
+    if (node.fit.should_run && vacant) CreatePodOn(name);
     for (const ObjectPtr& pod : node.pods) {
-      // A pod that is bound to a missing node is for the pod collector, which gives the node time.
+      // A pod that is bound to a missing node is left to the pod collector, which first waits for
+      // the node to return.
       if (pod->terminating() || (!node.exists && !pod->node_name().empty())) continue;
       if (node.fit.should_continue_running && HasEnded(*pod)) {
-        DeleteEnded(*pod, name);
+        DeleteEndedPod(*pod, name);
       } else if (!node.fit.should_continue_running || IsExcess(pod, node)) {
         plan_.DeletePod(*pod);
       }
@@ -206,18 +218,21 @@ class DaemonPlanner {
 
   void RollingUpdate() {
     const int desired = status_.desired_number_scheduled();
-    const int max_surge = CountOutOf(bounds().max_surge(), desired, Rounding::kUp);
-    if (max_surge > 0) return UpdateWithSurge(max_surge);
-    UpdateInPlace(CountOutOf(bounds().max_unavailable(), desired, Rounding::kUp));
+    const int max_surge = CountOutOf(rolling_update().max_surge(), desired, Rounding::kUp);
+    if (max_surge > 0) {
+      UpdateWithSurge(max_surge);
+    } else {
+      UpdateWithoutSurge(CountOutOf(rolling_update().max_unavailable(), desired, Rounding::kUp));
+    }
   }
 
-  void UpdateInPlace(int max_unavailable) {
+  void UpdateWithoutSurge(int max_unavailable) {
     int unavailable = 0;
-    std::vector<ObjectPtr> candidates;
+    std::vector<ObjectPtr> candidates;  // The old pods that are available.
     for (const auto& [name, node] : nodes_) {
       if (!node.fit.should_run && node.pods.empty()) continue;
       const ObjectPtr& pod = node.new_pod ? node.new_pod : node.old_pod;
-      if (pod == nullptr || !Available(pod)) {
+      if (pod == nullptr || !IsPodAvailable(pod)) {
         ++unavailable;
         if (node.old_pod) plan_.DeletePod(*node.old_pod);
       } else if (node.old_pod) {
@@ -231,12 +246,12 @@ class DaemonPlanner {
   void UpdateWithSurge(int max_surge) {
     int surging = 0;
     int available = 0;
-    std::vector<std::string> candidates;
-    std::vector<ObjectPtr> without_successor;
+    std::vector<std::string> candidates;       // The nodes on which a new pod would count as surge.
+    std::vector<ObjectPtr> without_successor;  // Available old pods on nodes that get no new pod.
     for (const auto& [name, node] : nodes_) {
       const ObjectPtr& pod = node.old_pod ? node.old_pod : node.new_pod;
       if (pod == nullptr || !node.exists) continue;
-      const bool is_available = Available(pod);
+      const bool is_available = IsPodAvailable(pod);
       if (is_available) ++available;
       if (!node.old_pod) continue;
       if (node.new_pod) {
@@ -244,7 +259,7 @@ class DaemonPlanner {
       } else if (node.fit.should_run && is_available) {
         candidates.push_back(name);
       } else if (node.fit.should_run) {
-        CreateOn(name);
+        CreatePodOn(name);  // Replacing an unavailable pod does not count as surge.
       } else if (is_available) {
         without_successor.push_back(pod);
       } else {
@@ -254,18 +269,21 @@ class DaemonPlanner {
     KeepFirst(available - status_.desired_number_scheduled(), without_successor);
     for (const ObjectPtr& pod : without_successor) plan_.DeletePod(*pod);
     KeepFirst(max_surge - surging, candidates);
-    for (const std::string& name : candidates) CreateOn(name);
+    for (const std::string& name : candidates) CreatePodOn(name);
   }
 
   const WorkloadView& view_;
   const v1::DaemonSet set_;
   const RevisionHistory history_;
   std::vector<ObjectPtr> pods_;
+  // Whether the update strategy is RollingUpdate, and whether it has a maxSurge.
   const bool rolling_;
   const bool surges_;
-  v1::Pod model_;     // Every new pod is this, aimed at its node.
-  std::string hash_;  // Of the revision with the template.
-  std::map<std::string, DaemonNode> nodes_;
+  // Every new pod is a copy of this one, with its target node set.
+  v1::Pod base_pod_;
+  // The hash that up-to-date pods have: the latest revision's, or its name if it has none.
+  std::string latest_hash_;
+  std::map<std::string, DaemonNode> nodes_;  // By name.
   v1::DaemonSetStatus status_;
   WorkloadPlan plan_;
 };

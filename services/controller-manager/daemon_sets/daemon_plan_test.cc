@@ -18,8 +18,8 @@ using test::MakePod;
 const std::string kSurge = R"(spec { update_strategy { rolling_update {
     max_surge { int_val: 1 } max_unavailable {} } } })";
 
-// The pod is named for its node and its revision: "a-old".
-struct Daemon {
+// One pod of the DaemonSet. It is named after its node and its revision: "a-old".
+struct DaemonPod {
   std::string node;
   std::string hash = "new";
   std::string state = kReadyPod;
@@ -28,31 +28,31 @@ struct Daemon {
 // A set on the nodes "a" and "b", with the revisions "web-old" and "web-new". The node "b" has a
 // taint with that effect, if it is not empty.
 PlanFixture DaemonFixture(const std::string& set, const std::string& effect,
-                          const std::vector<Daemon>& daemons) {
+                          const std::vector<DaemonPod>& daemons) {
   PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:2", set));
-  fixture.AddOwn(RevisionWith("old", "app:1", 1));
-  fixture.AddOwn(RevisionWith("new", "app:2", 2));
+  fixture.AddOwned(RevisionWith("old", "app:1", 1));
+  fixture.AddOwned(RevisionWith("new", "app:2", 2));
   fixture.Add(MakeNode("a"));
   fixture.Add(MakeNode(
       "b", {}, effect.empty() ? "" : "spec { taints { key: 'x' effect: '" + effect + "' } }"));
-  for (const Daemon& daemon : daemons) {
+  for (const DaemonPod& daemon : daemons) {
     v1::Pod pod =
         MakePod(daemon.node + "-" + daemon.hash, {{kRevisionHashLabel, daemon.hash}}, daemon.state);
     if (daemon.state == kPendingPod) {
-      AimAt(daemon.node, *pod.mutable_spec());
+      SetTargetNode(daemon.node, *pod.mutable_spec());
     } else {
       pod.mutable_spec()->set_node_name(daemon.node);
     }
-    fixture.AddOwn(pod);
+    fixture.AddOwned(pod);
   }
   return fixture;
 }
 
-// A new pod is shown by its node.
+// Describes the plan. A new pod has no name yet, so it is shown by its node.
 std::string DaemonSteps(const WorkloadPlan& plan) {
   return StepsOf(plan, [](const Write& write) {
     if (!write.key.name.empty()) return write.key.name;
-    return "on " + TargetOf(*Object::From(BodyOf<v1::Pod>(write)));
+    return "on " + TargetNodeOf(*Object::From(BodyOf<v1::Pod>(write)));
   });
 }
 
@@ -61,7 +61,7 @@ TEST(DaemonPlanTest, KeepsOnePodOnEachNodeAndUpdatesThem) {
   const std::string on_delete = R"(spec { update_strategy { type: "OnDelete" } })";
   const struct {
     std::string name, set, taint;
-    std::vector<Daemon> pods;
+    std::vector<DaemonPod> pods;
     std::string want;
   } cases[] = {
       {"settled", "", "", {{"a"}, {"b"}}, ""},
@@ -128,7 +128,7 @@ TEST(DaemonPlanTest, KeepsOnePodOnEachNodeAndUpdatesThem) {
   }
 }
 
-TEST(DaemonPlanTest, TidiesItsHistoryWithoutReplacingPods) {
+TEST(DaemonPlanTest, CleansUpItsHistoryWithoutReplacingPods) {
   const std::string limit =
       R"(spec { revision_history_limit: 1 update_strategy { type: "OnDelete" } })";
   v1::ControllerRevision unlabelled = RevisionWith("new", "app:2", 2);
@@ -136,7 +136,7 @@ TEST(DaemonPlanTest, TidiesItsHistoryWithoutReplacingPods) {
   const struct {
     std::string name;
     v1::ControllerRevision revision;
-    std::vector<Daemon> pods;
+    std::vector<DaemonPod> pods;
     std::string want;
   } cases[] = {
       {"over the limit", RevisionWith("first", "app:0", 0), {{"a"}, {"b"}}, "delete web-first"},
@@ -152,21 +152,21 @@ TEST(DaemonPlanTest, TidiesItsHistoryWithoutReplacingPods) {
   };
   for (const auto& c : cases) {
     PlanFixture fixture = DaemonFixture(limit, "", c.pods);
-    fixture.AddOwn(c.revision);
+    fixture.AddOwned(c.revision);
     EXPECT_EQ(DaemonSteps(fixture.Plan(PlanDaemonSet)), c.want) << c.name;
   }
 
   PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:2"));
-  fixture.AddOwn(unlabelled);
+  fixture.AddOwned(unlabelled);
   EXPECT_EQ(DaemonSteps(fixture.Plan(PlanDaemonSet)), "update web-new");
-  fixture.AddOwn(MakePod("a-new", {{kRevisionHashLabel, "new"}}));
+  fixture.AddOwned(MakePod("a-new", {{kRevisionHashLabel, "new"}}));
   EXPECT_EQ(DaemonSteps(fixture.Plan(PlanDaemonSet)), "update a-new");
 }
 
 TEST(DaemonPlanTest, CountsNodes) {
   const struct {
     std::string name, set, taint;
-    std::vector<Daemon> pods;
+    std::vector<DaemonPod> pods;
     std::string want;  // Desired, current, misscheduled, ready, available and updated.
   } cases[] = {
       {"mid-update", "", "", {{"a", "new", kUnreadyPod}, {"b", "old"}}, "2 2 0 1 1 1"},

@@ -12,12 +12,14 @@ namespace {
 
 constexpr char kNameField[] = "metadata.name";
 
-void TolerateForEver(const char* key, const char* effect, v1::PodSpec& spec) {
-  auto& all = *spec.mutable_tolerations();
-  const auto same = absl::c_find_if(all, [&](const v1::Toleration& each) {
-    return each.key() == key && each.effect() == effect && each.operator_() == "Exists";
+// Makes the pod tolerate that taint with no time limit.
+void AddOrUpdateToleration(const char* key, const char* effect, v1::PodSpec& spec) {
+  auto& tolerations = *spec.mutable_tolerations();
+  const auto existing = absl::c_find_if(tolerations, [&](const v1::Toleration& toleration) {
+    return toleration.key() == key && toleration.effect() == effect &&
+           toleration.operator_() == "Exists";
   });
-  v1::Toleration& toleration = same != all.end() ? *same : *all.Add();
+  v1::Toleration& toleration = existing != tolerations.end() ? *existing : *tolerations.Add();
   toleration.set_key(key);
   toleration.set_operator_("Exists");
   toleration.set_effect(effect);
@@ -28,22 +30,20 @@ void TolerateForEver(const char* key, const char* effect, v1::PodSpec& spec) {
 
 void AddDaemonTolerations(v1::PodSpec& spec) {
   for (const char* key : {kNotReadyTaint, kUnreachableTaint}) {
-    TolerateForEver(key, kNoExecute, spec);
+    AddOrUpdateToleration(key, kNoExecute, spec);
   }
   for (const char* key : {"node.kubernetes.io/disk-pressure", "node.kubernetes.io/memory-pressure",
                           "node.kubernetes.io/pid-pressure", kUnschedulableTaint}) {
-    TolerateForEver(key, kNoSchedule, spec);
+    AddOrUpdateToleration(key, kNoSchedule, spec);
   }
   if (spec.host_network()) {
-    TolerateForEver("node.kubernetes.io/network-unavailable", kNoSchedule, spec);
+    AddOrUpdateToleration("node.kubernetes.io/network-unavailable", kNoSchedule, spec);
   }
 }
 
 NodeFit FitOn(const Object& node, const v1::PodSpec& spec) {
-  if ((!spec.node_name().empty() && spec.node_name() != node.name()) ||
-      !MeetsNodeAffinity(spec, node.name(), node.labels())) {
-    return {};
-  }
+  if (!spec.node_name().empty() && spec.node_name() != node.name()) return {};
+  if (!MeetsNodeAffinity(spec, node.name(), node.labels())) return {};
   NodeFit fit{.should_run = true, .should_continue_running = true};
   const auto node_spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
   for (const v1::Taint& taint : node_spec.taints()) {
@@ -54,7 +54,7 @@ NodeFit FitOn(const Object& node, const v1::PodSpec& spec) {
   return fit;
 }
 
-void AimAt(const std::string& node, v1::PodSpec& spec) {
+void SetTargetNode(const std::string& node, v1::PodSpec& spec) {
   v1::NodeSelector& required = *spec.mutable_affinity()
                                     ->mutable_node_affinity()
                                     ->mutable_required_during_scheduling_ignored_during_execution();
@@ -65,13 +65,12 @@ void AimAt(const std::string& node, v1::PodSpec& spec) {
   name.add_values(node);
 }
 
-std::string TargetOf(const Object& pod) {
+std::string TargetNodeOf(const Object& pod) {
   if (!pod.node_name().empty()) return std::string(pod.node_name());
   const auto spec = Object::Parsed<v1::PodSpec>(pod.spec_bytes());
-  for (const auto& term : spec.affinity()
-                              .node_affinity()
-                              .required_during_scheduling_ignored_during_execution()
-                              .node_selector_terms()) {
+  const v1::NodeSelector& required =
+      spec.affinity().node_affinity().required_during_scheduling_ignored_during_execution();
+  for (const v1::NodeSelectorTerm& term : required.node_selector_terms()) {
     for (const v1::NodeSelectorRequirement& field : term.match_fields()) {
       if (field.key() == kNameField && field.operator_() == "In" && field.values_size() == 1) {
         return field.values(0);

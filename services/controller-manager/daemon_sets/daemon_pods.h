@@ -8,20 +8,24 @@
 // How a DaemonSet's pods differ from its template, and which nodes they are for.
 namespace pinnace::controller_manager {
 
-// A node's daemons are to stay through its troubles, and to start on one that is cordoned.
+// Adds the tolerations that let a daemon pod stay on a node that is not ready or unreachable, and
+// start on one that is cordoned or under pressure.
 void AddDaemonTolerations(v1::PodSpec& spec);
 
 // What a node's labels and taints mean for a DaemonSet's pod.
 struct NodeFit {
-  bool should_run = false;  // The node is to get a pod if it has none.
-  // A pod that is there may stay. An untolerated NoSchedule taint leaves only this true.
+  // Whether the node is to get a pod if it has none.
+  bool should_run = false;
+  // Whether a pod that is on the node may stay. An untolerated NoSchedule taint leaves only this
+  // true.
   bool should_continue_running = false;
 };
 NodeFit FitOn(const Object& node, const v1::PodSpec& spec);
 
-// Leaves the binding to the scheduler, which may have to preempt, but gives it no other choice.
-void AimAt(const std::string& node, v1::PodSpec& spec);
-// The node that a pod is on or is aimed at. Empty if neither.
-std::string TargetOf(const Object& pod);
+// Replaces the pod's required node affinity with one for that node alone. The binding is left to
+// the scheduler, which may have to preempt.
+void SetTargetNode(const std::string& node, v1::PodSpec& spec);
+// Returns the node that the pod is bound to, or else its target node, or else an empty string.
+std::string TargetNodeOf(const Object& pod);
 
 }  // namespace pinnace::controller_manager

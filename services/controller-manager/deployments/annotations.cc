@@ -1,15 +1,14 @@
 #include "services/controller-manager/deployments/annotations.h"
 
-#include <cstdint>
 #include <string>
 
 #include <absl/algorithm/container.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/well_known.h"
 #include "libs/views/deployments.h"
 #include "libs/views/workloads.h"
+#include "services/controller-manager/shared/annotations.h"
 
 namespace pinnace::controller_manager {
 namespace {
@@ -28,10 +27,8 @@ bool IsUserAnnotation(absl::string_view key) {
 
 std::optional<int> NumberIn(const StringMap& annotations, const char* key) {
   const auto found = annotations.find(key);
-  int number = 0;
-  if (found == annotations.end() || !absl::SimpleAtoi(found->second, &number)) return std::nullopt;
-  if (number < 0 || number == INT32_MAX) return std::nullopt;
-  return number;
+  if (found == annotations.end()) return std::nullopt;
+  return ParseCountAnnotation(found->second);
 }
 
 int RevisionIn(const StringMap& annotations) {

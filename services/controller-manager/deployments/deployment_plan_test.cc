@@ -19,18 +19,19 @@ using test::MakePod;
 using test::MakeReplicaSet;
 using test::MergeText;
 
-// The ReplicaSet "web-N" of the image "app:N", with all its pods available. It was last scaled for
-// a Deployment of two replicas.
-v1::ReplicaSet SetOf(int version, int size, int revision = 0, absl::string_view more = {}) {
+// Returns the ReplicaSet "web-NUMBER" of the image "app:NUMBER", with all its pods available. It
+// was last scaled for a Deployment of two replicas. Its revision is its number, unless one is
+// given.
+v1::ReplicaSet ReplicaSetOf(int number, int size, int revision = 0, absl::string_view more = {}) {
   v1::ReplicaSet set;
-  set.mutable_metadata()->set_name(absl::StrCat("web-", version));
+  set.mutable_metadata()->set_name(absl::StrCat("web-", number));
   StringMap& annotations = *set.mutable_metadata()->mutable_annotations();
-  annotations[kRevisionAnnotation] = absl::StrCat(revision != 0 ? revision : version);
+  annotations[kRevisionAnnotation] = absl::StrCat(revision != 0 ? revision : number);
   annotations[kDesiredReplicasAnnotation] = "2";
   annotations[kMaxReplicasAnnotation] = "3";
   set.mutable_spec()->set_replicas(size);
   v1::PodTemplateSpec& pod_template = *set.mutable_spec()->mutable_template_();
-  pod_template = TemplateWith(absl::StrCat("app:", version));
+  pod_template = TemplateWith(absl::StrCat("app:", number));
   (*pod_template.mutable_metadata()->mutable_labels())[kTemplateHashLabel] = "x";
   set.mutable_status()->set_replicas(size);
   set.mutable_status()->set_available_replicas(size);
@@ -41,11 +42,12 @@ v1::ReplicaSet SetOf(int version, int size, int revision = 0, absl::string_view 
 // A Deployment of two replicas of the image "app:3".
 PlanFixture DeploymentFixture(const std::string& more, const std::vector<v1::ReplicaSet>& sets) {
   PlanFixture fixture(WorkloadWith<v1::Deployment>("app:3", "spec { replicas: 2 }" + more));
-  for (const v1::ReplicaSet& set : sets) fixture.AddOwn(set);
+  for (const v1::ReplicaSet& set : sets) fixture.AddOwned(set);
   return fixture;
 }
 
-// A written set is shown as "IMAGE xSIZE #REVISION", and the Deployment by its image.
+// Describes the plan. A written ReplicaSet is shown as "IMAGE xSIZE #REVISION", and the Deployment
+// by its image.
 std::string DeploymentSteps(const WorkloadPlan& plan) {
   return StepsOf(plan, [](const Write& write) {
     if (std::holds_alternative<Write::Delete>(write.action)) return write.key.name;
@@ -68,7 +70,8 @@ TEST(DeploymentPlanTest, CreatesScalesAndDeletesReplicaSets) {
   const std::string paused = "spec { paused: true }";
   const std::string keep_one = "spec { revision_history_limit: 1 }";
   const auto roll_back = [](absl::string_view to) { return Annotated(kRollbackToAnnotation, to); };
-  const std::vector<v1::ReplicaSet> history = {SetOf(1, 0), SetOf(2, 0), SetOf(3, 2)};
+  const std::vector<v1::ReplicaSet> history = {ReplicaSetOf(1, 0), ReplicaSetOf(2, 0),
+                                               ReplicaSetOf(3, 2)};
   const struct {
     std::string name, deployment;
     std::vector<v1::ReplicaSet> sets;
@@ -76,22 +79,26 @@ TEST(DeploymentPlanTest, CreatesScalesAndDeletesReplicaSets) {
   } cases[] = {
       {"settled", "", history, ""},
       {"the first set", "", {}, "create app:3 x2 #1"},
-      {"a rollout begins", "", {SetOf(2, 2)}, "create app:3 x1 #3"},
-      {"and goes on", "", {SetOf(2, 2), SetOf(3, 1)}, "update app:2 x1 #2"},
+      {"a rollout begins", "", {ReplicaSetOf(2, 2)}, "create app:3 x1 #3"},
+      {"and goes on", "", {ReplicaSetOf(2, 2), ReplicaSetOf(3, 1)}, "update app:2 x1 #2"},
       {"not on a stale status",
        "",
-       {SetOf(2, 2), SetOf(3, 1, 3, "metadata { generation: 2 }")},
+       {ReplicaSetOf(2, 2), ReplicaSetOf(3, 1, 3, "metadata { generation: 2 }")},
        ""},
-      {"an earlier template", "", {SetOf(2, 2, 5), SetOf(3, 0, 4)}, "update app:3 x1 #6"},
-      {"scaling comes first", "spec { replicas: 5 }", {SetOf(2, 2)}, "update app:2 x5 #2"},
-      {"paused", paused, {SetOf(2, 2)}, ""},
+      {"an earlier template",
+       "",
+       {ReplicaSetOf(2, 2, 5), ReplicaSetOf(3, 0, 4)},
+       "update app:3 x1 #6"},
+      {"scaling comes first", "spec { replicas: 5 }", {ReplicaSetOf(2, 2)}, "update app:2 x5 #2"},
+      {"paused", paused, {ReplicaSetOf(2, 2)}, ""},
       {"paused from the start", paused, {}, ""},
-      {"Recreate scales down", recreate, {SetOf(2, 2)}, "update app:2 x0 #2"},
-      {"and then creates", recreate, {SetOf(2, 0)}, "create app:3 x2 #3"},
+      {"Recreate scales down", recreate, {ReplicaSetOf(2, 2)}, "update app:2 x0 #2"},
+      {"and then creates", recreate, {ReplicaSetOf(2, 0)}, "create app:3 x2 #3"},
       {"history over the limit", keep_one, history, "delete web-1"},
       {"not in a rollout",
        keep_one,
-       {SetOf(1, 0), SetOf(2, 0), SetOf(3, 2, 3, "status { available_replicas: 1 }")},
+       {ReplicaSetOf(1, 0), ReplicaSetOf(2, 0),
+        ReplicaSetOf(3, 2, 3, "status { available_replicas: 1 }")},
        ""},
       {"a user's annotation", Annotated("deployment.kubernetes.io/note", "a"), history,
        "update app:3 x2 #3"},
@@ -107,18 +114,21 @@ TEST(DeploymentPlanTest, CreatesScalesAndDeletesReplicaSets) {
        "update web to app:3, warn DeploymentRollbackRevisionNotFound"},
       {"the present template is first given a set",
        roll_back("2"),
-       {SetOf(2, 2)},
+       {ReplicaSetOf(2, 2)},
        "create app:3 x1 #3"},
       {"with no pods beside old ones",
        roll_back("2") + recreate,
-       {SetOf(2, 2)},
+       {ReplicaSetOf(2, 2)},
        "create app:3 x0 #3"},
-      {"or its revision", roll_back("0"), {SetOf(2, 2, 5), SetOf(3, 0, 4)}, "update app:3 x0 #6"},
+      {"or its revision",
+       roll_back("0"),
+       {ReplicaSetOf(2, 2, 5), ReplicaSetOf(3, 0, 4)},
+       "update app:3 x0 #6"},
       {"a selector that no new set would match",
        "spec { selector { match_labels { key: 'pod-template-hash' value: 'x' } } }",
        {},
        "warn ReplicaSetCreateError"},
-      {"being deleted", kBeingDeleted, {SetOf(2, 2)}, ""},
+      {"being deleted", kBeingDeleted, {ReplicaSetOf(2, 2)}, ""},
       {"its new set keeps its size, but takes minReadySeconds",
        std::string(kBeingDeleted) + "spec { replicas: 5 min_ready_seconds: 5 }", history,
        "update app:3 x2 #3"},
@@ -138,7 +148,7 @@ TEST(DeploymentPlanTest, RecreateWaitsForOldPodsThatMayRun) {
   };
   for (const auto& c : cases) {
     PlanFixture fixture =
-        DeploymentFixture("spec { strategy { type: 'Recreate' } }", {SetOf(2, 0)});
+        DeploymentFixture("spec { strategy { type: 'Recreate' } }", {ReplicaSetOf(2, 0)});
     fixture.Add(MakePod("old", {}, c.pod + "metadata { owner_references { uid: 'web-2' } }"));
     EXPECT_EQ(DeploymentSteps(fixture.Plan(PlanDeployment)), c.want) << c.name;
   }
@@ -152,7 +162,8 @@ TEST(DeploymentPlanTest, AnotherSpellingOfAQuantityIsTheSameTemplate) {
     return workload;
   };
   PlanFixture fixture(with_memory(WorkloadWith<v1::Deployment>("app:3"), "1073741824"));
-  fixture.AddOwn(with_memory(SetOf(3, 1, 3, Annotated(kDesiredReplicasAnnotation, "1")), "1Gi"));
+  fixture.AddOwned(
+      with_memory(ReplicaSetOf(3, 1, 3, Annotated(kDesiredReplicasAnnotation, "1")), "1Gi"));
   EXPECT_EQ(DeploymentSteps(fixture.Plan(PlanDeployment)), "");
 }
 
@@ -160,7 +171,7 @@ TEST(DeploymentPlanTest, SaysNoMoreOfItselfUntilItsNewSetExists) {
   const std::string created =
       "status { conditions { type: 'Progressing' status: 'True' reason: 'NewReplicaSetCreated' "
       "last_update_time { seconds: 999 } } }";
-  v1::ReplicaSet without_pods = SetOf(3, 2, 1);
+  v1::ReplicaSet without_pods = ReplicaSetOf(3, 2, 1);
   without_pods.clear_status();
   const struct {
     std::string name, deployment;

@@ -16,10 +16,10 @@ absl::string_view EndpointAddressOf(const Object& pod) {
 }
 
 bool AreAlikeAsEndpoints(const Object* before, const Object* after) {
-  const absl::string_view was = before != nullptr ? EndpointAddressOf(*before) : "";
-  const absl::string_view is = after != nullptr ? EndpointAddressOf(*after) : "";
-  if (was.empty() || is.empty()) return was == is;
-  return was == is && IsPodReady(*before) == IsPodReady(*after) &&
+  const absl::string_view old_address = before != nullptr ? EndpointAddressOf(*before) : "";
+  const absl::string_view new_address = after != nullptr ? EndpointAddressOf(*after) : "";
+  if (old_address.empty() || new_address.empty()) return old_address == new_address;
+  return old_address == new_address && IsPodReady(*before) == IsPodReady(*after) &&
          before->terminating() == after->terminating() &&
          before->node_name() == after->node_name() && before->labels() == after->labels();
 }

@@ -12,9 +12,10 @@
 
 namespace pinnace::controller_manager {
 
-// Finds the pods that a Service selects, without trying them all. It files pods only under the
-// label keys that some selector of their namespace names, so without a Service it holds nothing.
-// A namespace's pods are walked once when a key comes into use, and once when it goes out of use.
+// Finds the pods that a Service selects, without trying them all. Pods are indexed only by the
+// label keys that some selector in their namespace uses, so the index is empty if there is no
+// Service. A namespace's pods are walked once when a label key comes into use, and once when it
+// goes out of use.
 //
 //   pods.Track("shop", selector);
 //   pods.Matching("shop", selector);
@@ -25,19 +26,19 @@ class SelectedPods {
 
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
 
-  // Selectors are sets of equalities, and not empty. Each Track() is undone by one Untrack().
+  // A selector must be a non-empty set of equalities. Each Track() is undone by one Untrack().
   void Track(const std::string& ns, const Selector& selector);
   void Untrack(const std::string& ns, const Selector& selector);
-  // By name. The selector must be tracked.
+  // Returns the pods that a tracked selector matches, in the order of their names.
   std::vector<ObjectPtr> Matching(absl::string_view ns, const Selector& selector) const;
 
  private:
-  void File(const ObjectPtr& pod, absl::string_view key);
-  void Unfile(const ObjectPtr& pod, absl::string_view key);
+  void AddToIndex(const ObjectPtr& pod, absl::string_view label_key);
+  void RemoveFromIndex(const ObjectPtr& pod, absl::string_view label_key);
 
   const ObjectTable& pods_;
-  // How many selectors name each label key, by namespace.
-  absl::flat_hash_map<std::string, absl::btree_map<std::string, int>> uses_;
+  // How many tracked selectors use each label key, by namespace.
+  absl::flat_hash_map<std::string, absl::btree_map<std::string, int>> key_uses_;
   ObjectGroups by_label_;
 };
 

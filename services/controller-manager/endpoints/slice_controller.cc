@@ -13,9 +13,10 @@
 namespace pinnace::controller_manager {
 namespace {
 
-// A look at a Service takes time for each of its pods. So the changes to one that needs several
-// slices are gathered for this long per pod, which leaves most of the thread to other controllers.
-constexpr absl::Duration kGatheringPerPod = absl::Microseconds(100);
+// A sync of a Service takes time for each of its pods. So the changes to a Service that needs
+// several slices are batched for this long per pod, which leaves most of the thread to other
+// controllers.
+constexpr absl::Duration kBatchDelayPerPod = absl::Microseconds(100);
 
 std::optional<ObjectKey> ServiceOfManagedSlice(const ObjectPtr& slice) {
   if (!slice || slice->labels().Find(kSliceManagerLabel) != kSliceManager) return std::nullopt;
@@ -24,7 +25,7 @@ std::optional<ObjectKey> ServiceOfManagedSlice(const ObjectPtr& slice) {
   return ObjectKey{std::string(slice->ns()), std::string(*name)};
 }
 
-// Empty if it selects no pods.
+// Returns the Service's selector, which is empty if `service` is null or selects no pods.
 Selector PodSelectorOf(const ObjectPtr& service) {
   if (!service) return {};
   const auto spec = Object::Parsed<v1::ServiceSpec>(service->spec_bytes());
@@ -38,7 +39,7 @@ SliceController::SliceController(ControllerContext context)
       events_(context.env, context.writer, "endpoint-slice-controller"),
       queue_("endpointslices", context.env, context.writer,
              std::bind_front(&SliceController::Reconcile, this)),
-      pods_(context.cache.Table(kinds::kPod)) {
+      selected_pods_(context.cache.Table(kinds::kPod)) {
   Informer& informer = context.informer;
   informer.OnChange(kinds::kService, std::bind_front(&SliceController::OnServiceChanged, this));
   informer.OnChange(kinds::kPod, std::bind_front(&SliceController::OnPodChanged, this));
@@ -49,23 +50,23 @@ SliceController::SliceController(ControllerContext context)
 void SliceController::OnServiceChanged(const ObjectPtr& before, const ObjectPtr& after) {
   const ObjectKey key = (after ? after : before)->key();
   queue_.Add(key);
-  const Selector was = PodSelectorOf(before);
-  const Selector is = PodSelectorOf(after);
-  if (was == is) return;
-  if (is.empty()) {
+  const Selector old_selector = PodSelectorOf(before);
+  const Selector selector = PodSelectorOf(after);
+  if (old_selector == selector) return;
+  if (selector.empty()) {
     selectors_.Remove(key);
     services_.erase(key);
   } else {
-    selectors_.Put(key, is);
-    services_[key].selector = is;
-    pods_.Track(key.ns, is);
+    selectors_.Put(key, selector);
+    services_[key].selector = selector;
+    selected_pods_.Track(key.ns, selector);
   }
-  if (!was.empty()) pods_.Untrack(key.ns, was);
+  if (!old_selector.empty()) selected_pods_.Untrack(key.ns, old_selector);
 }
 
 void SliceController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (services_.empty()) return;
-  pods_.OnPodChanged(before, after);
+  selected_pods_.OnPodChanged(before, after);
   if (AreAlikeAsEndpoints(before.get(), after.get())) return;
   if (before) EnqueueServicesOf(*before);
   if (after && (!before || before->labels() != after->labels())) EnqueueServicesOf(*after);
@@ -76,7 +77,8 @@ void SliceController::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& af
   if (before && after && before->labels().Find(kZoneLabel) == after->labels().Find(kZoneLabel)) {
     return;
   }
-  for (const ObjectPtr& pod : context_.index.pods_by_node().Get((after ? after : before)->name())) {
+  const Object& node = after ? *after : *before;
+  for (const ObjectPtr& pod : context_.index.pods_by_node().Get(node.name())) {
     EnqueueServicesOf(*pod);
   }
 }
@@ -98,11 +100,14 @@ void SliceController::EnqueueServicesOf(const Object& pod) {
 
 void SliceController::Enqueue(const ObjectKey& key) {
   const auto found = services_.find(key);
-  if (found == services_.end() || found->second.pods <= kEndpointsPerSlice) return queue_.Add(key);
-  Tracked& service = found->second;
-  if (service.gathering) return;
-  service.gathering = context_.env.executor.RunAfter(kGatheringPerPod * service.pods,
-                                                     [this, key] { queue_.Add(key); });
+  if (found == services_.end() || found->second.pod_count <= kEndpointsPerSlice) {
+    queue_.Add(key);
+    return;
+  }
+  TrackedService& service = found->second;
+  if (service.batch_timer) return;
+  service.batch_timer = context_.env.executor.RunAfter(kBatchDelayPerPod * service.pod_count,
+                                                       [this, key] { queue_.Add(key); });
 }
 
 Step SliceController::Reconcile(const ObjectKey& key) {
@@ -112,14 +117,14 @@ Step SliceController::Reconcile(const ObjectKey& key) {
                  .slices = slices_.Get(key.ToString()),
                  .nodes = context_.cache.Table(kinds::kNode)};
   if (const auto found = services_.find(key); found != services_.end()) {
-    Tracked& tracked = found->second;
-    view.pods = pods_.Matching(key.ns, tracked.selector);
-    tracked.pods = view.pods.size();
-    tracked.gathering.reset();
+    TrackedService& tracked = found->second;
+    view.pods = selected_pods_.Matching(key.ns, tracked.selector);
+    tracked.pod_count = view.pods.size();
+    tracked.batch_timer.reset();
   }
 
-  // In this order, so that an endpoint which moves is never missing.
   const SlicePlan plan = PlanSlices(view);
+  // Creates come first and deletes last, so that an endpoint that moves is never missing.
   Step step;
   for (const v1::EndpointSlice& slice : plan.create) step.writes.push_back(Write::ToCreate(slice));
   for (const v1::EndpointSlice& slice : plan.update) step.writes.push_back(Write::ToUpdate(slice));

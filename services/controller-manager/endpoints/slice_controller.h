@@ -20,10 +20,10 @@ class SliceController {
 
  private:
   // A Service that selects pods.
-  struct Tracked {
+  struct TrackedService {
     Selector selector;
-    size_t pods = 0;  // At the last look.
-    std::optional<Timer> gathering;
+    size_t pod_count = 0;              // How many pods the Service selected at its last sync.
+    std::optional<Timer> batch_timer;  // Present while changes are batched for the next sync.
   };
 
   void OnServiceChanged(const ObjectPtr& before, const ObjectPtr& after);
@@ -31,16 +31,17 @@ class SliceController {
   void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
   void OnSliceChanged(const ObjectPtr& before, const ObjectPtr& after);
   void EnqueueServicesOf(const Object& pod);
+  // Queues a sync of the Service: at once if it is small, and after a delay if it is large.
   void Enqueue(const ObjectKey& key);
   Step Reconcile(const ObjectKey& key);
 
   ControllerContext context_;
   EventRecorder events_;
   WorkQueue queue_;
-  absl::flat_hash_map<ObjectKey, Tracked> services_;
+  absl::flat_hash_map<ObjectKey, TrackedService> services_;
   SelectorIndex selectors_;
-  SelectedPods pods_;
-  ObjectGroups slices_;  // Those that it manages, by their Service's key.
+  SelectedPods selected_pods_;
+  ObjectGroups slices_;  // The slices that this controller manages, by their Service's key.
 };
 
 }  // namespace pinnace::controller_manager

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <absl/container/btree_map.h>
 #include <absl/strings/str_cat.h>
@@ -20,11 +21,11 @@ constexpr char kHeadlessLabel[] = "service.kubernetes.io/headless";
 
 using SlicePorts = google::protobuf::RepeatedPtrField<v1::EndpointPort>;
 
-// A slice as it is to be.
+// A slice as the plan will leave it.
 struct SliceDraft {
   v1::EndpointSlice slice;
-  ObjectPtr stored;  // Null for a new one.
-  bool changed = false;
+  ObjectPtr stored;      // Null if the slice is yet to be created.
+  bool changed = false;  // Whether `slice` differs from `stored`.
 
   int room() const { return kEndpointsPerSlice - slice.endpoints_size(); }
 };
@@ -32,12 +33,14 @@ struct SliceDraft {
 // The endpoints and slices that have the same ports.
 struct PortGroup {
   SlicePorts ports;
-  absl::btree_map<absl::string_view, v1::Endpoint> unplaced;  // By the pod's name.
+  // The wanted endpoints that are in no draft yet, by the pod's name.
+  absl::btree_map<absl::string_view, v1::Endpoint> unplaced;
   std::vector<SliceDraft> drafts;
 };
 
 using PortGroups = std::map<std::string, PortGroup>;  // By PortsKey().
 
+// Returns a text that is equal for equal lists of ports.
 std::string PortsKey(const SlicePorts& ports) {
   std::string key;
   for (const v1::EndpointPort& port : ports) {
@@ -51,12 +54,12 @@ SlicePorts PortsFor(const v1::ServiceSpec& service, const std::vector<int>& numb
   SlicePorts ports;
   for (int i = 0; i < service.ports_size(); ++i) {
     if (numbers[i] == 0) continue;
-    const v1::ServicePort& front = service.ports(i);
+    const v1::ServicePort& service_port = service.ports(i);
     v1::EndpointPort& port = *ports.Add();
-    port.set_name(front.name());
-    port.set_protocol(front.protocol());
+    port.set_name(service_port.name());
+    port.set_protocol(service_port.protocol());
     port.set_port(numbers[i]);
-    if (front.has_app_protocol()) port.set_app_protocol(front.app_protocol());
+    if (service_port.has_app_protocol()) port.set_app_protocol(service_port.app_protocol());
   }
   return ports;
 }
@@ -81,6 +84,8 @@ PortGroups WantedEndpoints(const SliceView& view, const v1::Service& service) {
   return groups;
 }
 
+// Returns a slice of the Service with no ports and no endpoints. `owner` is the stored form of
+// `service`.
 v1::EndpointSlice BlankSlice(const Object& owner, const v1::Service& service) {
   v1::EndpointSlice slice;
   slice.set_address_type("IPv4");
@@ -98,15 +103,19 @@ v1::EndpointSlice BlankSlice(const Object& owner, const v1::Service& service) {
   return slice;
 }
 
-// Brings up to date the endpoints that the slice may keep, and drops the others.
-void KeepWanted(SliceDraft& draft, PortGroup& group) {
-  google::protobuf::RepeatedPtrField<v1::Endpoint> held;
-  held.Swap(draft.slice.mutable_endpoints());
-  for (const v1::Endpoint& endpoint : held) {
+// Updates the draft's endpoints that are still wanted, and drops the others.
+void KeepWantedEndpoints(SliceDraft& draft, PortGroup& group) {
+  google::protobuf::RepeatedPtrField<v1::Endpoint> stored_endpoints;
+  stored_endpoints.Swap(draft.slice.mutable_endpoints());
+  for (const v1::Endpoint& endpoint : stored_endpoints) {
     auto wanted = group.unplaced.extract(endpoint.target_ref().name());
-    draft.changed = draft.changed || wanted.empty() ||
-                    wanted.mapped().SerializeAsString() != endpoint.SerializeAsString();
-    if (!wanted.empty()) *draft.slice.add_endpoints() = std::move(wanted.mapped());
+    if (wanted.empty()) {
+      draft.changed = true;
+      continue;
+    }
+    draft.changed =
+        draft.changed || wanted.mapped().SerializeAsString() != endpoint.SerializeAsString();
+    *draft.slice.add_endpoints() = std::move(wanted.mapped());
   }
 }
 
@@ -135,21 +144,22 @@ class SlicePlanner {
         groups_(WantedEndpoints(view, service)) {}
 
   SlicePlan Plan() && {
-    for (const ObjectPtr& stored : view_.slices) Review(stored);
-    if (groups_.empty()) Emit(EmptySlice(SlicePorts()));
-    for (auto& [key, group] : groups_) Place(group);
+    for (const ObjectPtr& stored : view_.slices) ReconcileStoredSlice(stored);
+    if (groups_.empty()) AddToPlan(TakeEmptySlice(SlicePorts()));
+    for (auto& [key, group] : groups_) PlaceEndpoints(group);
     for (SliceDraft& spare : spares_) plan_.remove.push_back(std::move(spare.stored));
     return std::move(plan_);
   }
 
  private:
-  void Review(const ObjectPtr& stored) {
+  // Puts a stored slice in its port group if it keeps any endpoint, and among the spares if it
+  // keeps none. A slice that the Service cannot use is removed.
+  void ReconcileStoredSlice(const ObjectPtr& stored) {
     if (stored->terminating()) return;
     SliceDraft draft{stored->As<v1::EndpointSlice>(), stored};
     const Owner* owner = stored->controller();
-    if (owner == nullptr && view_.service.terminating()) {
-      return;  // It is being orphaned.
-    }
+    const bool being_orphaned = owner == nullptr && view_.service.terminating();
+    if (being_orphaned) return;
     if (owner == nullptr || owner->uid != view_.service.uid() ||
         draft.slice.address_type() != blank_.address_type()) {
       plan_.remove.push_back(stored);
@@ -160,25 +170,31 @@ class SlicePlanner {
       draft.changed = true;
     }
     if (const auto found = groups_.find(PortsKey(draft.slice.ports())); found != groups_.end()) {
-      KeepWanted(draft, found->second);
-      if (!draft.slice.endpoints().empty()) return found->second.drafts.push_back(std::move(draft));
+      PortGroup& group = found->second;
+      KeepWantedEndpoints(draft, group);
+      if (!draft.slice.endpoints().empty()) {
+        group.drafts.push_back(std::move(draft));
+        return;
+      }
     }
     spares_.push_back(std::move(draft));
   }
 
-  void Place(PortGroup& group) {
+  void PlaceEndpoints(PortGroup& group) {
     for (SliceDraft& draft : group.drafts) {
       if (draft.changed) FillSlice(draft, group);
     }
     while (!group.unplaced.empty()) {
       SliceDraft* draft = FullestWithRoom(group.drafts, group.unplaced.size());
-      if (draft == nullptr) draft = &group.drafts.emplace_back(EmptySlice(group.ports));
+      if (draft == nullptr) draft = &group.drafts.emplace_back(TakeEmptySlice(group.ports));
       FillSlice(*draft, group);
     }
-    for (SliceDraft& draft : group.drafts) Emit(std::move(draft));
+    for (SliceDraft& draft : group.drafts) AddToPlan(std::move(draft));
   }
 
-  SliceDraft EmptySlice(const SlicePorts& ports) {
+  // Returns a draft with these ports and no endpoints: a spare if there is one, or else a new
+  // slice.
+  SliceDraft TakeEmptySlice(const SlicePorts& ports) {
     SliceDraft draft{blank_};
     if (!spares_.empty()) {
       draft = std::move(spares_.front());
@@ -191,10 +207,12 @@ class SlicePlanner {
     return draft;
   }
 
-  void Emit(SliceDraft draft) {
+  void AddToPlan(SliceDraft draft) {
     if (draft.stored) {
       if (draft.changed) plan_.update.push_back(std::move(draft.slice));
-    } else if (!view_.service.terminating()) {  // Its deletion may be waiting for its slices to go.
+    } else if (!view_.service.terminating()) {
+      // A Service that is being deleted gets no new slice, as it may be waiting for its slices to
+      // go.
       plan_.create.push_back(std::move(draft.slice));
     }
   }
@@ -214,7 +232,8 @@ bool SelectsPods(const v1::ServiceSpec& service) {
 
 SlicePlan PlanSlices(const SliceView& view) {
   const auto service = view.service.As<v1::Service>();
-  // Slices from when it had a selector would go on naming addresses that other pods inherit.
+  // A Service that has lost its selector loses its slices, which would go on naming addresses that
+  // other pods inherit.
   if (!SelectsPods(service.spec())) return {.remove = view.slices};
   return SlicePlanner(view, service).Plan();
 }

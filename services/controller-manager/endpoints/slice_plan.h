@@ -13,13 +13,13 @@ inline constexpr char kSliceManagerLabel[] = "endpointslice.kubernetes.io/manage
 inline constexpr char kSliceManager[] = "endpointslice-controller.k8s.io";
 inline constexpr int kEndpointsPerSlice = 100;
 
-// Whether its endpoints are pods. If not, its slices are the user's to write.
+// Returns whether the Service's endpoints are pods. If they are not, the user writes its slices.
 bool SelectsPods(const v1::ServiceSpec& service);
 
 struct SliceView {
   const Object& service;
-  std::vector<ObjectPtr> pods;    // Those that it selects.
-  std::vector<ObjectPtr> slices;  // Those that name it, and this controller as their manager.
+  std::vector<ObjectPtr> pods;    // The pods that the Service selects.
+  std::vector<ObjectPtr> slices;  // The Service's slices that this controller manages.
   const ObjectTable& nodes;
 };
 
@@ -29,15 +29,17 @@ struct SlicePlan {
   std::vector<ObjectPtr> remove;
 };
 
-// Every node reads each slice that is written, so this prefers few writes to full slices. Pods
-// share a slice only if their target ports have the same numbers. Among those:
+// Plans the EndpointSlices of one Service. Every node reads each slice that is written, so the plan
+// prefers few writes to full slices. Pods share a slice only if their target ports have the same
+// numbers. Among such pods:
 //
 //   1. an endpoint stays in the slice that it is in;
-//   2. new ones fill the slices that must be written anyway;
-//   3. the rest go to the fullest slice that has room for them all, or else to new slices;
+//   2. new endpoints fill the slices that must be written anyway;
+//   3. the remaining ones go to the fullest slice that has room for them all, or else to new
+//   slices;
 //   4. a slice left empty is used in place of a new one, or else removed.
 //
-// A Service that selects no pod has one empty slice, to show that it has been looked at.
+// A Service that selects no pod has one empty slice, to show that it has been synced.
 SlicePlan PlanSlices(const SliceView& view);
 
 }  // namespace pinnace::controller_manager

@@ -15,8 +15,8 @@ class PlannedService {
  public:
   PlannedService() { nodes_.Put(Object::From(test::MakeNode("a"))); }
 
-  // The pods numbered from `first` to before `last`, which serve on `port`.
-  PlannedService& Pods(int first, int last, int port = 8080) {
+  // Adds the pods numbered from `first` up to but not including `last`, which serve on `port`.
+  PlannedService& AddPods(int first, int last, int port = 8080) {
     for (int i = first; i < last; ++i) {
       v1::Pod pod = test::MakePod(absl::StrCat("pod-", 1000 + i), {}, "spec { node_name: 'a' }");
       pod.mutable_status()->set_pod_ip(absl::StrCat("10.0.", i / 256, ".", i % 256));
@@ -27,7 +27,8 @@ class PlannedService {
     return *this;
   }
 
-  // Plans for the pods given since the last call. Shows each write, with its number of endpoints.
+  // Plans for the pods that were added since the last call, and carries the plan out. Returns each
+  // write, with its number of endpoints.
   std::string Sync() {
     const SlicePlan plan =
         PlanSlices({*service_, std::exchange(pods_, {}), slices_.InNamespace("default"), nodes_});
@@ -59,7 +60,7 @@ class PlannedService {
 };
 
 TEST(SlicePlanTest, WritesAsFewSlicesAsItCan) {
-  struct Span {
+  struct PodRange {
     int first;
     int last;
     int port = 8080;
@@ -67,7 +68,7 @@ TEST(SlicePlanTest, WritesAsFewSlicesAsItCan) {
   const struct {
     std::string name;
     int before;
-    std::vector<Span> after;
+    std::vector<PodRange> after;
     std::string want;
   } cases[] = {
       {"nothing changed", 250, {{0, 250}}, ""},
@@ -84,8 +85,8 @@ TEST(SlicePlanTest, WritesAsFewSlicesAsItCan) {
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
     PlannedService service;
-    EXPECT_NE(service.Pods(0, c.before).Sync(), "");
-    for (const Span& pods : c.after) service.Pods(pods.first, pods.last, pods.port);
+    EXPECT_NE(service.AddPods(0, c.before).Sync(), "");
+    for (const PodRange& pods : c.after) service.AddPods(pods.first, pods.last, pods.port);
     EXPECT_EQ(service.Sync(), c.want);
   }
 }

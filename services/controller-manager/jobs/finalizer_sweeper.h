@@ -5,13 +5,16 @@
 
 namespace pinnace::controller_manager {
 
-// Removes the tracking finalizer from pods that no Job will count: theirs is gone, going or
-// finished, or has let them go. The pods of any other controller are left to it.
+// Removes the tracking finalizer from the pods that no Job will count: a pod whose Job is gone, is
+// being deleted or has finished, and a pod that has no controller. A pod whose controller is not a
+// Job is left to that controller.
 class JobFinalizerSweeper {
  public:
   explicit JobFinalizerSweeper(ControllerContext context);
 
  private:
+  void OnJobChanged(const ObjectPtr& before, const ObjectPtr& after);
+  Step Reconcile(const ObjectKey& key);
   bool IsStillCounted(const Object& pod) const;
 
   const ControllerContext context_;

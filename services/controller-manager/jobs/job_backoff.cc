@@ -12,8 +12,11 @@ namespace {
 
 constexpr Backoff kJobRetry{absl::Seconds(10), absl::Minutes(10)};
 
-bool IsNewsTo(const FailureStreak* streak, const JobPod& pod) {
+// Returns whether an ended pod has yet to be added to the streak. `streak` is null at the first
+// sync.
+bool IsNewTo(const FailureStreak* streak, const JobPod& pod) {
   if (streak != nullptr) return pod.tracked && !streak->seen.contains(pod.object->uid());
+  // The Job removes the finalizer from a pod that it stops itself, and that is no failure.
   const bool stopped_by_job = pod.object->terminating() && !pod.tracked;
   return !stopped_by_job;
 }
@@ -28,13 +31,14 @@ FailureStreak NextFailureStreak(const FailureStreak* before, const JobTally& tal
     const bool failed = pod.state == JobPod::State::kFailed;
     if (!failed && pod.state != JobPod::State::kSucceeded) continue;
     if (pod.tracked) streak.seen.emplace(pod.object->uid());
-    if (!IsNewsTo(before, pod)) continue;
+    if (!IsNewTo(before, pod)) continue;
     if (failed) {
       failures.push_back(pod.ended_at);
     } else {
       last_success = std::max(pod.ended_at, last_success.value_or(pod.ended_at));
     }
   }
+  // A success ends the earlier streak, and only the failures after it count.
   if (before != nullptr && !last_success) {
     streak.failures = before->failures;
     streak.last_failure = before->last_failure;

@@ -5,14 +5,17 @@
 #include "services/controller-manager/jobs/job_tally.h"
 #include "services/controller-manager/workloads/failure_streak.h"
 
-// After a failure a Job waits 10 s before it makes another pod, doubling to 10 min for each failure
-// since its last success. With backoffLimitPerIndex each index waits for its own failures instead.
+// After a failure, a Job waits 10 s before it creates another pod. The wait doubles, up to 10 min,
+// with each failure since the last success. With backoffLimitPerIndex, each index waits for its own
+// failures instead.
 namespace pinnace::controller_manager {
 
-// Adds the pods that have ended since `before` was worked out. Their finalizer keeps them until a
-// plan has seen them. `before` is null at the controller's first look, when all pods are news.
+// Returns the streak `before`, updated with the pods that have ended since. The tracking finalizer
+// keeps such a pod until a plan has seen it. `before` is null at the controller's first sync of the
+// Job, when every ended pod is new to it.
 FailureStreak NextFailureStreak(const FailureStreak* before, const JobTally& tally);
 
+// These two functions return the earliest time at which the next pod may be created.
 absl::Time RetryTimeOfJob(const FailureStreak& streak);
 absl::Time RetryTimeOfIndex(const JobPod& last_failed);
 

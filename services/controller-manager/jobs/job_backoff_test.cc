@@ -15,7 +15,7 @@ namespace {
 TEST(JobBackoffTest, CountsEachFailureSinceTheLastSuccessOnce) {
   const struct {
     std::string name;
-    std::vector<std::vector<Pod>> looks;  // The pods that each plan sees.
+    std::vector<std::vector<Pod>> syncs;  // The pods that each plan sees.
     int want_wait;                        // In seconds.
   } cases[] = {
       {"no failure", {{Pod("a")}}, 0},
@@ -27,7 +27,7 @@ TEST(JobBackoffTest, CountsEachFailureSinceTheLastSuccessOnce) {
       {"one that the Job stopped", {{Pod("a")}, {Pod("a").Deleted().Untracked()}}, 0},
       {"a success in the same second", {{Pod("a").Exited(1)}, {Pod("b").Exited(0)}}, 0},
       {"a failure in the same second", {{Pod("a").Exited(0)}, {Pod("b").Exited(1)}}, 5},
-      {"both at one look",
+      {"both in one sync",
        {{Pod("a").Exited(1, 980), Pod("b").Exited(0, 990), Pod("c").Exited(1)}},
        5},
       {"a success that has gone",
@@ -38,7 +38,7 @@ TEST(JobBackoffTest, CountsEachFailureSinceTheLastSuccessOnce) {
   const v1::Job job = MakeJob("completions: 5");
   for (const auto& c : cases) {
     std::optional<FailureStreak> streak;
-    for (const std::vector<Pod>& pods : c.looks) {
+    for (const std::vector<Pod>& pods : c.syncs) {
       const JobTally tally = JobTally::Of(job, JobCase{.pods = pods}.BuildPods());
       streak = NextFailureStreak(streak ? &*streak : nullptr, tally);
     }

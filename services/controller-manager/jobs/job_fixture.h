@@ -28,7 +28,7 @@ inline constexpr char kSuccessMet[] =
     "conditions { type: 'SuccessCriteriaMet' status: 'True' reason: 'SuccessPolicy' } ";
 
 // A podFailurePolicy with one rule, for the exit code 42.
-inline std::string On42(absl::string_view action) {
+inline std::string OnExitCode42(absl::string_view action) {
   return absl::StrCat("pod_failure_policy { rules { action: '", action,
                       "' on_exit_codes { operator: 'In' values: 42 } } } ");
 }
@@ -45,7 +45,8 @@ inline v1::Job MakeJob(absl::string_view spec, absl::string_view status = {}) {
   return job;
 }
 
-// A tracked pod of that Job, which runs and is ready. Its uid is its name.
+// Builds a pod of the Job "work". Unless changed, the pod is tracked, running and ready. Its uid is
+// its name.
 class JobPodBuilder {
  public:
   explicit JobPodBuilder(const std::string& name)
@@ -73,7 +74,7 @@ class JobPodBuilder {
     pod_.mutable_metadata()->clear_finalizers();
     return *this;
   }
-  // At second 995.
+  // Makes the pod one whose deletion was asked for at second 995.
   JobPodBuilder& Deleted() {
     return With(
         "metadata { deletion_timestamp { seconds: 1025 } deletion_grace_period_seconds: 30 }");

@@ -1,6 +1,10 @@
 #include "services/controller-manager/jobs/job_outcome.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
 
 #include "libs/object/conditions.h"
 #include "libs/views/pod_status.h"
@@ -8,9 +12,18 @@
 namespace pinnace::controller_manager {
 namespace {
 
-bool HasFailedTooOften(const v1::JobSpec& spec, const JobTally& tally) {
+JobOutcome Success(std::string reason, std::string message) {
+  return {.success = true, .reason = std::move(reason), .message = std::move(message)};
+}
+
+JobOutcome Failure(std::string reason, std::string message) {
+  return {.success = false, .reason = std::move(reason), .message = std::move(message)};
+}
+
+bool IsPastBackoffLimit(const v1::JobSpec& spec, const JobTally& tally) {
   if (tally.failed > spec.backoff_limit()) return true;
   if (spec.template_().spec().restart_policy() != "OnFailure") return false;
+  // Under OnFailure a pod does not fail, so the restarts of its containers count as failures.
   int64_t restarts = 0;
   for (const JobPod& pod : tally.pods) {
     if (!HasEnded(*pod.object)) restarts += pod.restarts;
@@ -18,7 +31,7 @@ bool HasFailedTooOften(const v1::JobSpec& spec, const JobTally& tally) {
   return restarts >= std::max(spec.backoff_limit(), 1);
 }
 
-bool Meets(const v1::SuccessPolicyRule& rule, const IndexSet& completed) {
+bool MatchesSuccessRule(const v1::SuccessPolicyRule& rule, const IndexSet& completed) {
   if (!rule.has_succeeded_indexes()) return completed.size() >= rule.succeeded_count();
   const IndexSet wanted = IndexSet::Parse(rule.succeeded_indexes()).value_or(IndexSet());
   if (wanted.size() == 0) return false;
@@ -26,8 +39,10 @@ bool Meets(const v1::SuccessPolicyRule& rule, const IndexSet& completed) {
   return completed.CountSharedWith(wanted) >= needed;
 }
 
-// A work queue, which has no `completions`, waits after its first success for its other pods,
-// unless it is suspended and so must stop them. No other Job has a use for them.
+// Returns whether the Job has all the successes that it needs, and no active pod to wait for. A
+// work queue, which is a Job without `completions`, waits for its other pods after its first
+// success, unless it is suspended and so must stop them. A Job that is being deleted also waits.
+// Any other Job has no more use for its active pods.
 bool HasReachedCompletions(const v1::Job& job, const JobTally& tally) {
   const v1::JobSpec& spec = job.spec();
   const int needed = spec.has_completions() ? spec.completions() : 1;
@@ -58,30 +73,32 @@ std::optional<JobOutcome> OutcomeOf(const v1::Job& job, const JobTally& tally, a
   }
   for (const JobPod& pod : tally.pods) {
     if (pod.state == JobPod::State::kFailed && pod.action == JobPod::Action::kFailJob) {
-      return JobOutcome{false, "PodFailurePolicy", pod.matched_rule};
+      return Failure("PodFailurePolicy", pod.matched_rule);
     }
   }
-  if (HasFailedTooOften(spec, tally)) {
-    return JobOutcome{false, "BackoffLimitExceeded", "Job has reached the specified backoff limit"};
+  if (IsPastBackoffLimit(spec, tally)) {
+    return Failure("BackoffLimitExceeded", "Job has reached the specified backoff limit");
   }
   if (now >= DeadlineOf(job)) {
-    return JobOutcome{false, "DeadlineExceeded", "Job was active longer than specified deadline"};
+    return Failure("DeadlineExceeded", "Job was active longer than specified deadline");
   }
   const int failed_indexes = tally.failed_indexes.size();
   if (spec.has_max_failed_indexes() && failed_indexes > spec.max_failed_indexes()) {
-    return JobOutcome{false, "MaxFailedIndexesExceeded",
-                      "Job has exceeded the specified maximal number of failed indexes"};
+    return Failure("MaxFailedIndexesExceeded",
+                   "Job has exceeded the specified maximal number of failed indexes");
   }
   if (failed_indexes > 0 && failed_indexes + tally.succeeded >= spec.completions()) {
-    return JobOutcome{false, "FailedIndexes", "Job has failed indexes"};
+    return Failure("FailedIndexes", "Job has failed indexes");
   }
-  for (int i = 0; i < spec.success_policy().rules_size() && tally.succeeded > 0; ++i) {
-    if (Meets(spec.success_policy().rules(i), tally.completed)) {
-      return JobOutcome{true, "SuccessPolicy", "Matched rules at index " + std::to_string(i)};
+  if (tally.succeeded > 0) {
+    for (int i = 0; i < spec.success_policy().rules_size(); ++i) {
+      if (MatchesSuccessRule(spec.success_policy().rules(i), tally.completed)) {
+        return Success("SuccessPolicy", absl::StrCat("Matched rules at index ", i));
+      }
     }
   }
   if (HasReachedCompletions(job, tally)) {
-    return JobOutcome{true, "CompletionsReached", "Reached expected number of succeeded pods"};
+    return Success("CompletionsReached", "Reached expected number of succeeded pods");
   }
   return std::nullopt;
 }

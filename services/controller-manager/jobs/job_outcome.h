@@ -13,12 +13,13 @@ struct JobOutcome {
   std::string message;
 };
 
-// How the Job ends, if that is settled. What its status has declared stands. Otherwise the first of
-// these decides: a FailJob rule, backoffLimit, the deadline, failed indexes, the successPolicy, and
-// enough completions.
+// Returns how the Job ends, or nothing if that is still open. An outcome that the status has
+// declared already stands. Otherwise the first of these that applies decides: a FailJob rule,
+// backoffLimit, the deadline, failed indexes, the successPolicy, and enough completions.
 std::optional<JobOutcome> OutcomeOf(const v1::Job& job, const JobTally& tally, absl::Time now);
 
-// When activeDeadlineSeconds runs out. It does not run while the Job is suspended.
+// Returns when activeDeadlineSeconds runs out. That is the infinite future if the Job has no
+// deadline, has not started, or is suspended.
 absl::Time DeadlineOf(const v1::Job& job);
 
 }  // namespace pinnace::controller_manager

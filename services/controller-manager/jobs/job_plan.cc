@@ -50,7 +50,7 @@ class JobPlanner {
       if (all_counted && tally_.active.empty() && tally_.terminating == 0) Finish(*outcome);
     } else {
       if (!view_.workload.terminating()) {
-        DeclareSuspension();
+        SyncSuspendedCondition();
         ScalePods();
       }
       const absl::Time deadline = DeadlineOf(job_);
@@ -64,33 +64,33 @@ class JobPlanner {
  private:
   const v1::JobSpec& spec() const { return job_.spec(); }
 
-  void StartClock() { *status_.mutable_start_time() = ToTimestamp(view_.now); }
+  void ResetStartTime() { *status_.mutable_start_time() = ToTimestamp(view_.now); }
 
-  // Sets a condition, and returns whether that is news. One that is absent is as good as False.
-  bool Declare(const ConditionState& state) {
+  // Sets a condition, unless it has that status already. An absent condition counts as False.
+  void EnsureCondition(const ConditionState& state) {
     const v1::JobCondition* old = FindCondition(status_.conditions(), state.type);
     const absl::string_view old_status = old != nullptr ? absl::string_view(old->status()) : kFalse;
-    if (old_status == state.status) return false;
+    if (old_status == state.status) return;
     v1::JobCondition& condition = SetCondition(*status_.mutable_conditions(), state, view_.now);
     *condition.mutable_last_probe_time() = ToTimestamp(view_.now);
-    return true;
   }
 
-  void DeclareSuspension() {
-    if (spec().suspend()) {
-      if (!Declare({kJobSuspended, kTrue, "JobSuspended", "Job suspended"})) return;
+  void SyncSuspendedCondition() {
+    const bool was_suspended = IsConditionTrue(status_.conditions(), kJobSuspended);
+    if (spec().suspend() && !was_suspended) {
+      EnsureCondition({kJobSuspended, kTrue, "JobSuspended", "Job suspended"});
       events_.push_back({"Suspended", "Job suspended"});
-    } else if (IsConditionTrue(status_.conditions(), kJobSuspended)) {
-      Declare({kJobSuspended, kFalse, "JobResumed", "Job resumed"});
+    } else if (!spec().suspend() && was_suspended) {
+      EnsureCondition({kJobSuspended, kFalse, "JobResumed", "Job resumed"});
       events_.push_back({"Resumed", "Job resumed"});
-      StartClock();
+      ResetStartTime();
     }
   }
 
   void ScalePods() {
     const std::vector<const JobPod*> surplus = SurplusPodsOf(spec(), tally_);
     for (const JobPod* pod : surplus) {
-      if (pod->tracked) plan_.Add(ToUntrack(*pod->object));
+      if (pod->tracked) plan_.Add(ToRemoveTrackingFinalizer(*pod->object));
       DeleteActivePod(*pod);
     }
     if (surplus.empty()) PlanMissingPods(view_, job_, tally_, streak_, plan_);
@@ -105,20 +105,21 @@ class JobPlanner {
 
   void DeclareOutcome(const JobOutcome& outcome) {
     const char* type = outcome.success ? kJobSuccessCriteriaMet : kJobFailureTarget;
-    Declare({type, kTrue, outcome.reason, outcome.message});
-    // Pods go only once the outcome is stored, or their going could be taken for its cause.
-    if (tally_.stage == JobTally::Stage::kRunning) return;
+    EnsureCondition({type, kTrue, outcome.reason, outcome.message});
+    // Pods are deleted only once the outcome is stored, or their deletion could be taken for its
+    // cause.
+    if (tally_.declared == JobTally::Declared::kNothing) return;
     for (const JobPod* pod : tally_.active) DeleteActivePod(*pod);
   }
 
   void Finish(const JobOutcome& outcome) {
-    if (!status_.has_start_time() && NeedsStartTimeToFinish(spec())) StartClock();
+    if (!status_.has_start_time() && NeedsStartTimeToFinish(spec())) ResetStartTime();
     if (!outcome.success) {
-      Declare({kJobFailed, kTrue, outcome.reason, outcome.message});
+      EnsureCondition({kJobFailed, kTrue, outcome.reason, outcome.message});
       events_.push_back({outcome.reason, outcome.message, /*warning=*/true});
       return;
     }
-    Declare({kJobComplete, kTrue, outcome.reason, outcome.message});
+    EnsureCondition({kJobComplete, kTrue, outcome.reason, outcome.message});
     const absl::Time end = std::max(view_.now, FromTimestamp(status_.start_time()));
     *status_.mutable_completion_time() = ToTimestamp(end);
     if (spec().has_completions() && status_.succeeded() > spec().completions()) {
@@ -138,6 +139,7 @@ class JobPlanner {
   WorkloadPlan plan_;
 };
 
+// Deletes a finished Job once ttlSecondsAfterFinished has passed.
 WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time finished) {
   WorkloadPlan plan;
   if (!job.spec().has_ttl_seconds_after_finished() || view.workload.terminating()) return plan;
@@ -145,12 +147,13 @@ WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time
   if (finished == absl::UnixEpoch()) return plan;
   const absl::Duration time_to_live =
       std::max(absl::Seconds(job.spec().ttl_seconds_after_finished()), kShortestTimeToLive);
-  const absl::Duration left = finished + time_to_live - view.now;
-  if (left > absl::ZeroDuration()) {
-    plan.RequeueAfter(left);
+  const absl::Duration wait = finished + time_to_live - view.now;
+  if (wait > absl::ZeroDuration()) {
+    plan.RequeueAfter(wait);
   } else {
     Write deletion = Write::ToDelete(view.workload, {.propagation = Propagation::kForeground});
-    deletion.if_revision = view.workload.revision();  // Its time to live may just have been raised.
+    // The deletion must conflict if the Job's time to live has just been raised.
+    deletion.if_revision = view.workload.revision();
     plan.Add(std::move(deletion));
   }
   return plan;
@@ -172,8 +175,6 @@ WorkloadPlan PlanJob(const WorkloadView& view) {
   return JobPlanner(view, job).Plan();
 }
 
-bool JobClaimsPods(const Object& job) {
-  return !IsManagedElsewhere(job) && !FinishOf(Object::Parsed<v1::JobStatus>(job.status_bytes()));
-}
+bool JobClaimsPods(const Object& job) { return !IsManagedElsewhere(job) && !HasJobFinished(job); }
 
 }  // namespace pinnace::controller_manager

@@ -31,7 +31,8 @@ std::string DescribeNewPod(const std::string& bytes, const v1::JobSpec& spec) {
   return text;
 }
 
-// The writes, but of the status only the conditions that change and the events.
+// Describes the plan's writes. For the status it shows only the conditions that change, and the
+// events.
 std::string DescribePlan(const v1::Job& job, const WorkloadPlan& plan) {
   std::vector<std::string> words;
   for (const auto& [write, events] : plan.actions) {
@@ -114,7 +115,7 @@ TEST(JobPlanTest, BacksOffAfterFailures) {
        {failed, Pod("b").Exited(0, 996).Untracked()},
        "create"},
       {"also after an ignored failure",
-       "completions: 2 " + On42("Ignore"),
+       "completions: 2 " + OnExitCode42("Ignore"),
        "succeeded: 1",
        {Pod("a").Exited(42).Untracked(), Pod("b").Exited(0, 996).Untracked()},
        "create"},
@@ -130,7 +131,7 @@ TEST(JobPlanTest, BacksOffAfterFailures) {
        {Pod("a").Index(0).IgnoredFailures(2).Exited(1)},
        "again in 35s"},
       {"the retry inherits the counts",
-       per_index + On42("Ignore"),
+       per_index + OnExitCode42("Ignore"),
        "",
        {Pod("a").Index(0).EarlierFailures(1).Exited(42, 900)},
        "create 0 after 1+1"},

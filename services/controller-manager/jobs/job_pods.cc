@@ -1,33 +1,32 @@
 #include "services/controller-manager/jobs/job_pods.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <absl/algorithm/container.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/conditions.h"
 #include "libs/views/pod_status.h"
 #include "libs/views/workloads.h"
+#include "services/controller-manager/shared/annotations.h"
 
 namespace pinnace::controller_manager {
 namespace {
 
 constexpr char kBuiltInManager[] = "kubernetes.io/job-controller";
-// A label and an annotation.
+// The key of both the label and the annotation that hold a pod's completion index.
 constexpr char kIndexKey[] = "batch.kubernetes.io/job-completion-index";
 constexpr char kFailuresAnnotation[] = "batch.kubernetes.io/job-index-failure-count";
 constexpr char kIgnoredFailuresAnnotation[] = "batch.kubernetes.io/job-index-ignored-failure-count";
 constexpr char kIndexVariable[] = "JOB_COMPLETION_INDEX";
 
 std::optional<int> CountIn(const Object& pod, const char* annotation) {
-  int count = 0;
-  const bool valid = absl::SimpleAtoi(pod.Annotation(annotation).value_or(""), &count);
-  return valid && count >= 0 && count < INT32_MAX ? std::optional(count) : std::nullopt;
+  return ParseCountAnnotation(pod.Annotation(annotation).value_or(""));
 }
 
-std::vector<const v1::ContainerStatus*> AllContainers(const v1::PodStatus& status) {
+std::vector<const v1::ContainerStatus*> AllContainerStatuses(const v1::PodStatus& status) {
   std::vector<const v1::ContainerStatus*> all(status.container_statuses().pointer_begin(),
                                               status.container_statuses().pointer_end());
   all.insert(all.end(), status.init_container_statuses().pointer_begin(),
@@ -35,15 +34,16 @@ std::vector<const v1::ContainerStatus*> AllContainers(const v1::PodStatus& statu
   return all;
 }
 
-// When the pod ended, by the best evidence that it has.
-absl::Time EndOf(const Object& pod, const v1::PodStatus& status) {
+// Returns when the pod ended, by the first of these that it has: the time when its last container
+// finished, when it stopped being Ready, when its deletion was asked for, and when it was created.
+absl::Time FinishTimeOf(const Object& pod, const v1::PodStatus& status) {
   const auto has_finished = [](const v1::ContainerStatus& container) {
     return container.state().terminated().has_finished_at();
   };
   if (!status.container_statuses().empty() &&
       absl::c_all_of(status.container_statuses(), has_finished)) {
     absl::Time last = absl::InfinitePast();
-    for (const v1::ContainerStatus* container : AllContainers(status)) {
+    for (const v1::ContainerStatus* container : AllContainerStatuses(status)) {
       last = std::max(last, FromTimestamp(container->state().terminated().finished_at()));
     }
     return last;
@@ -58,9 +58,9 @@ absl::Time EndOf(const Object& pod, const v1::PodStatus& status) {
          absl::Seconds(metadata.deletion_grace_period_seconds());
 }
 
-// What about the pod the rule matches, in words, if anything.
-std::optional<std::string> Match(const v1::PodFailurePolicyRule& rule, const Object& pod,
-                                 const v1::PodStatus& status) {
+// Returns a description of what the rule matches in the pod, or nothing if it does not match.
+std::optional<std::string> MatchFailureRule(const v1::PodFailurePolicyRule& rule, const Object& pod,
+                                            const v1::PodStatus& status) {
   for (const auto& pattern : rule.on_pod_conditions()) {
     const v1::PodCondition* condition = FindCondition(status.conditions(), pattern.type());
     if (condition != nullptr && condition->status() == pattern.status()) {
@@ -69,7 +69,7 @@ std::optional<std::string> Match(const v1::PodFailurePolicyRule& rule, const Obj
   }
   if (!rule.has_on_exit_codes()) return std::nullopt;
   const auto& codes = rule.on_exit_codes();
-  for (const v1::ContainerStatus* container : AllContainers(status)) {
+  for (const v1::ContainerStatus* container : AllContainerStatuses(status)) {
     if (codes.has_container_name() && codes.container_name() != container->name()) continue;
     const int code = container->state().terminated().exit_code();
     const bool listed = absl::c_linear_search(codes.values(), code);
@@ -81,11 +81,11 @@ std::optional<std::string> Match(const v1::PodFailurePolicyRule& rule, const Obj
   return std::nullopt;
 }
 
-// The first rule that matches decides.
+// Sets the pod's action from the first rule that matches it.
 void ApplyFailurePolicy(const v1::PodFailurePolicy& policy, const v1::PodStatus& status,
                         JobPod& pod) {
   for (int i = 0; i < policy.rules_size(); ++i) {
-    const std::optional<std::string> match = Match(policy.rules(i), *pod.object, status);
+    const std::optional<std::string> match = MatchFailureRule(policy.rules(i), *pod.object, status);
     if (!match) continue;
     const std::string& action = policy.rules(i).action();
     if (action == "Ignore") pod.action = JobPod::Action::kIgnore;
@@ -105,27 +105,31 @@ JobPod::State JobStateOf(const Object& pod, const v1::JobSpec& spec) {
   return waits_for_end ? JobPod::State::kTerminating : JobPod::State::kFailed;
 }
 
-void GiveIndex(const std::string& job, int index, v1::Pod& pod) {
-  constexpr size_t kLongestPrefix = 58;
-  const std::string suffix = absl::StrCat("-", index);
-  pod.mutable_metadata()->set_generate_name(
-      absl::StrCat(job.substr(0, kLongestPrefix - suffix.size() - 1), suffix, "-"));
-  (*pod.mutable_metadata()->mutable_labels())[kIndexKey] = absl::StrCat(index);
-  (*pod.mutable_metadata()->mutable_annotations())[kIndexKey] = absl::StrCat(index);
-  pod.mutable_spec()->set_hostname(job + suffix);
-  for (auto* containers :
-       {pod.mutable_spec()->mutable_init_containers(), pod.mutable_spec()->mutable_containers()}) {
-    for (v1::Container& container : *containers) {
-      if (absl::c_any_of(container.env(),
-                         [](const v1::EnvVar& each) { return each.name() == kIndexVariable; })) {
-        continue;
-      }
-      v1::EnvVar& variable = *container.add_env();
-      variable.set_name(kIndexVariable);
-      variable.mutable_value_from()->mutable_field_ref()->set_field_path(
-          absl::StrCat("metadata.labels['", kIndexKey, "']"));
-    }
-  }
+void AddIndexVariable(v1::Container& container) {
+  const auto is_index_variable = [](const v1::EnvVar& variable) {
+    return variable.name() == kIndexVariable;
+  };
+  if (absl::c_any_of(container.env(), is_index_variable)) return;
+  v1::EnvVar& variable = *container.add_env();
+  variable.set_name(kIndexVariable);
+  variable.mutable_value_from()->mutable_field_ref()->set_field_path(
+      absl::StrCat("metadata.labels['", kIndexKey, "']"));
+}
+
+// Puts the index in the pod's name, label, annotation, host name and environment.
+void SetCompletionIndex(const std::string& job_name, int index, v1::Pod& pod) {
+  // The api-server cuts a longer generateName, and would cut off the index.
+  constexpr size_t kMaxGenerateNameLength = 58;
+  const std::string suffix = absl::StrCat("-", index, "-");
+  v1::ObjectMeta& metadata = *pod.mutable_metadata();
+  metadata.set_generate_name(job_name.substr(0, kMaxGenerateNameLength - suffix.size()) + suffix);
+  (*metadata.mutable_labels())[kIndexKey] = absl::StrCat(index);
+  (*metadata.mutable_annotations())[kIndexKey] = absl::StrCat(index);
+
+  v1::PodSpec& spec = *pod.mutable_spec();
+  spec.set_hostname(absl::StrCat(job_name, "-", index));
+  for (v1::Container& container : *spec.mutable_init_containers()) AddIndexVariable(container);
+  for (v1::Container& container : *spec.mutable_containers()) AddIndexVariable(container);
 }
 
 }  // namespace
@@ -135,17 +139,21 @@ bool IsManagedElsewhere(const Object& job) {
   return !manager.empty() && manager != kBuiltInManager;
 }
 
+bool HasJobFinished(const Object& job) {
+  return FinishOf(Object::Parsed<v1::JobStatus>(job.status_bytes())).has_value();
+}
+
 JobPod JobPod::Of(const ObjectPtr& object, const v1::JobSpec& spec) {
   const auto status = Object::Parsed<v1::PodStatus>(object->status_bytes());
   JobPod pod{.object = object,
              .state = JobStateOf(*object, spec),
              .tracked = object->HasFinalizer(kJobTrackingFinalizer),
-             .ended_at = EndOf(*object, status)};
+             .ended_at = FinishTimeOf(*object, status)};
   const std::optional<int> index = CountIn(*object, kIndexKey);
   if (IsIndexed(spec) && index && *index < spec.completions()) pod.index = index;
   pod.earlier_failures.counted = CountIn(*object, kFailuresAnnotation).value_or(0);
   pod.earlier_failures.ignored = CountIn(*object, kIgnoredFailuresAnnotation).value_or(0);
-  for (const v1::ContainerStatus* container : AllContainers(status)) {
+  for (const v1::ContainerStatus* container : AllContainerStatuses(status)) {
     pod.restarts += container->restart_count();
   }
   if (pod.state != State::kSucceeded) ApplyFailurePolicy(spec.pod_failure_policy(), status, pod);
@@ -169,7 +177,7 @@ v1::Pod NewJobPod(const v1::Job& job, const Object& object, std::optional<int> i
   if (!absl::c_linear_search(pod.metadata().finalizers(), kJobTrackingFinalizer)) {
     pod.mutable_metadata()->add_finalizers(kJobTrackingFinalizer);
   }
-  if (index) GiveIndex(job.metadata().name(), *index, pod);
+  if (index) SetCompletionIndex(job.metadata().name(), *index, pod);
   if (job.spec().has_backoff_limit_per_index()) {
     auto& annotations = *pod.mutable_metadata()->mutable_annotations();
     annotations[kFailuresAnnotation] = absl::StrCat(earlier_failures.counted);
@@ -180,13 +188,12 @@ v1::Pod NewJobPod(const v1::Job& job, const Object& object, std::optional<int> i
   return pod;
 }
 
-Write ToUntrack(const Object& pod) {
+Write ToRemoveTrackingFinalizer(const Object& pod) {
+  std::string patch = absl::StrCat(R"({"metadata":{"$deleteFromPrimitiveList/finalizers":[")",
+                                   kJobTrackingFinalizer, R"("]}})");
   return {.kind = &kinds::kPod,
           .key = pod.key(),
-          .action =
-              Write::Patch{Write::Patch::Type::kStrategicMerge,
-                           absl::StrCat(R"({"metadata":{"$deleteFromPrimitiveList/finalizers":[")",
-                                        kJobTrackingFinalizer, R"("]}})")},
+          .action = Write::Patch{Write::Patch::Type::kStrategicMerge, std::move(patch)},
           .if_uid = std::string(pod.uid())};
 }
 

@@ -1,9 +1,10 @@
 #include "services/controller-manager/jobs/job_scaling.h"
 
 #include <algorithm>
+#include <compare>
+#include <cstdint>
 #include <iterator>
 #include <optional>
-#include <tuple>
 
 #include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_set.h>
@@ -22,31 +23,50 @@ int WantedActive(const v1::JobSpec& spec, const JobTally& tally) {
   return tally.succeeded > 0 ? static_cast<int>(tally.active.size()) : spec.parallelism();
 }
 
-// The pod that has come furthest is first. Of two equal ones, the higher index is.
-std::vector<const JobPod*> ByProgress(const std::vector<const JobPod*>& pods) {
-  const auto progress_of = [](const JobPod& pod) {
-    const PodView view = PodView::Of(pod.object);
-    const bool bound = !pod.object->node_name().empty();
-    return std::tuple(bound, view.phase, view.ready, -view.ready_since, -view.restarts,
-                      -view.sidecar_restarts, -absl::ToUnixSeconds(pod.object->created()),
-                      pod.index);
-  };
-  struct Ranked {
-    decltype(progress_of(JobPod())) progress;
+// How far an active pod has come. The fields are compared in turn, and more is further.
+struct PodProgress {
+  bool bound = false;
+  PodView::Phase phase = PodView::Phase::kPending;
+  bool ready = false;
+  int64_t negated_ready_since = 0;
+  int32_t negated_restarts = 0;
+  int32_t negated_sidecar_restarts = 0;
+  int64_t negated_creation_time = 0;
+  std::optional<int> index;  // Only breaks ties.
+
+  friend auto operator<=>(const PodProgress&, const PodProgress&) = default;
+};
+
+PodProgress ProgressOf(const JobPod& pod) {
+  const PodView view = PodView::Of(pod.object);
+  return {.bound = !pod.object->node_name().empty(),
+          .phase = view.phase,
+          .ready = view.ready,
+          .negated_ready_since = -view.ready_since,
+          .negated_restarts = -view.restarts,
+          .negated_sidecar_restarts = -view.sidecar_restarts,
+          .negated_creation_time = -absl::ToUnixSeconds(pod.object->created()),
+          .index = pod.index};
+}
+
+// Returns the pods, with the one that has come furthest first.
+std::vector<const JobPod*> SortedByProgress(const std::vector<const JobPod*>& pods) {
+  struct RankedPod {
+    PodProgress progress;
     const JobPod* pod;
   };
-  std::vector<Ranked> ranked;
-  ranked.reserve(pods.size());
-  for (const JobPod* pod : pods) ranked.push_back({progress_of(*pod), pod});
-  absl::c_stable_sort(ranked,
-                      [](const Ranked& a, const Ranked& b) { return a.progress > b.progress; });
+  std::vector<RankedPod> ranked_pods;
+  ranked_pods.reserve(pods.size());
+  for (const JobPod* pod : pods) ranked_pods.push_back({ProgressOf(*pod), pod});
+  absl::c_stable_sort(
+      ranked_pods, [](const RankedPod& a, const RankedPod& b) { return a.progress > b.progress; });
   std::vector<const JobPod*> sorted;
-  sorted.reserve(ranked.size());
-  for (const Ranked& each : ranked) sorted.push_back(each.pod);
+  sorted.reserve(pods.size());
+  for (const RankedPod& ranked : ranked_pods) sorted.push_back(ranked.pod);
   return sorted;
 }
 
-// The lowest `count` indexes that have neither an outcome nor a pod.
+// Returns the lowest `count` indexes that have not finished and have no pod.
 std::vector<int> PendingIndexes(const v1::JobSpec& spec, const JobTally& tally, int count) {
   absl::flat_hash_set<int> busy;
   for (const JobPod& pod : tally.pods) {
@@ -57,7 +77,7 @@ std::vector<int> PendingIndexes(const v1::JobSpec& spec, const JobTally& tally, 
   std::vector<int> pending;
   int index = tally.completed.FirstMissingFrom(0);
   while (index < spec.completions() && std::ssize(pending) < count) {
-    if (!busy.contains(index) && !tally.IsSettled(index)) pending.push_back(index);
+    if (!busy.contains(index) && !tally.IsIndexFinished(index)) pending.push_back(index);
     index = tally.completed.FirstMissingFrom(index + 1);
   }
   return pending;
@@ -86,10 +106,11 @@ std::vector<const JobPod*> SurplusPodsOf(const v1::JobSpec& spec, const JobTally
   const int wanted = WantedActive(spec, tally);
   if (!IsIndexed(spec) && std::ssize(tally.active) <= wanted) return {};
   std::vector<const JobPod*> surplus;
-  absl::flat_hash_set<int> kept_indexes;
+  absl::flat_hash_set<int> seen_indexes;
   int kept = 0;
-  for (const JobPod* pod : ByProgress(tally.active)) {
-    const bool has_own_index = pod->index && kept_indexes.insert(*pod->index).second;
+  for (const JobPod* pod : SortedByProgress(tally.active)) {
+    const bool has_own_index = pod->index && !seen_indexes.contains(*pod->index);
+    if (has_own_index) seen_indexes.insert(*pod->index);
     if (kept < wanted && (has_own_index || !IsIndexed(spec))) {
       ++kept;
     } else {
@@ -109,10 +130,17 @@ void PlanMissingPods(const WorkloadView& view, const v1::Job& job, const JobTall
   if (missing <= 0) return;
   if (!spec.has_backoff_limit_per_index()) {
     const absl::Duration wait = RetryTimeOfJob(streak) - view.now;
-    if (wait > absl::ZeroDuration()) return plan.RequeueAfter(wait);
+    if (wait > absl::ZeroDuration()) {
+      plan.RequeueAfter(wait);
+      return;
+    }
   }
-  if (IsIndexed(spec)) return PlanIndexedPods(view, job, tally, missing, plan);
-  const v1::Pod pod = NewJobPod(job, view.workload, std::nullopt, {});
+  if (IsIndexed(spec)) {
+    PlanIndexedPods(view, job, tally, missing, plan);
+    return;
+  }
+  const v1::Pod pod =
+      NewJobPod(job, view.workload, /*index=*/std::nullopt, /*earlier_failures=*/{});
   for (int i = 0; i < missing && plan.MayCreate(view); ++i) plan.CreatePod(pod);
 }
 

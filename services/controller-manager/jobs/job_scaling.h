@@ -9,8 +9,9 @@
 // nor stops a pod after its first success.
 namespace pinnace::controller_manager {
 
-// The active pods that the Job must stop. Those of an Indexed Job that have no valid index, or
-// share one, always go. Beyond that, the pods that have come furthest are kept.
+// Returns the active pods that the Job must delete. In an Indexed Job, these always include the
+// pods that have no valid index, and all but one of the pods that share an index. Beyond that, the
+// pods that have made the most progress are kept.
 std::vector<const JobPod*> SurplusPodsOf(const v1::JobSpec& spec, const JobTally& tally);
 
 // Creates the pods that are missing, the lowest indexes first, once the back-off of job_backoff.h

@@ -15,7 +15,7 @@ namespace {
 
 using Uids = absl::flat_hash_set<absl::string_view>;
 
-Uids NotedIn(const v1::JobStatus& status) {
+Uids UncountedUidsOf(const v1::JobStatus& status) {
   const v1::UncountedTerminatedPods& noted = status.uncounted_terminated_pods();
   Uids uids(noted.succeeded().begin(), noted.succeeded().end());
   uids.insert(noted.failed().begin(), noted.failed().end());
@@ -28,18 +28,19 @@ IndexSet StoredIndexes(const std::string& text, const v1::JobSpec& spec) {
   return indexes;
 }
 
-JobTally::Stage StageOf(const v1::JobStatus& status) {
+JobTally::Declared DeclaredOutcomeOf(const v1::JobStatus& status) {
   if (IsConditionTrue(status.conditions(), kJobSuccessCriteriaMet)) {
-    return JobTally::Stage::kSuccessCriteriaMet;
+    return JobTally::Declared::kSuccessCriteriaMet;
   }
   if (IsConditionTrue(status.conditions(), kJobFailureTarget)) {
-    return JobTally::Stage::kFailureTarget;
+    return JobTally::Declared::kFailureTarget;
   }
-  return JobTally::Stage::kRunning;
+  return JobTally::Declared::kNothing;
 }
 
-// A success that has been counted matters only for when it came, which ends a back-off. So unless a
-// pod has failed, the many such pods of a long Job are not parsed.
+// Reads the pods that a plan needs. A succeeded pod that has been counted matters only for the time
+// of its success, which ends a back-off. So unless a pod has failed, the many such pods of a long
+// Job are not parsed.
 std::vector<JobPod> PodsThatMatter(const std::vector<ObjectPtr>& objects, const v1::JobSpec& spec) {
   const bool any_failed =
       absl::c_any_of(objects, [](const ObjectPtr& pod) { return PhaseOf(*pod) == kFailed; });
@@ -52,7 +53,7 @@ std::vector<JobPod> PodsThatMatter(const std::vector<ObjectPtr>& objects, const 
   return pods;
 }
 
-// Whether the pod's failure would add to status.failed.
+// Returns whether the pod's failure would add to status.failed.
 bool FailureCounts(const JobPod& pod, const v1::JobSpec& spec) {
   if (IsIndexed(spec) && !pod.index) return false;
   return pod.action != JobPod::Action::kIgnore;
@@ -69,7 +70,7 @@ void TallyIndexFailures(const v1::JobSpec& spec, JobTally& tally) {
     if (!pod.index || !pod.tracked || pod.state != JobPod::State::kFailed) continue;
     if (tally.completed.Contains(*pod.index)) continue;
     const bool stopped_by_job =
-        tally.stage != JobTally::Stage::kRunning && pod.object->terminating();
+        tally.declared != JobTally::Declared::kNothing && pod.object->terminating();
     if (stopped_by_job) continue;
 
     if (pod.action == JobPod::Action::kFailIndex ||
@@ -83,7 +84,7 @@ void TallyIndexFailures(const v1::JobSpec& spec, JobTally& tally) {
     if (pod->index) tally.awaiting_retry.erase(*pod->index);
   }
   std::erase_if(tally.awaiting_retry,
-                [&](const auto& retry) { return tally.IsSettled(retry.first); });
+                [&](const auto& retry) { return tally.IsIndexFinished(retry.first); });
 }
 
 bool AwaitsRetry(const JobPod& pod, const JobTally& tally) {
@@ -92,31 +93,31 @@ bool AwaitsRetry(const JobPod& pod, const JobTally& tally) {
   return retry != tally.awaiting_retry.end() && retry->second == &pod;
 }
 
-enum class CountingStep { kWait, kNoteSuccess, kNoteFailure, kUntrack };
+enum class CountingStep { kWait, kNoteSuccess, kNoteFailure, kRemoveFinalizer };
 
-// For a tracked pod whose uid the status does not have.
+// Returns the next step for a tracked pod whose uid is not in the stored status.
 CountingStep NextCountingStep(const JobPod& pod, const v1::JobSpec& spec, const JobTally& tally,
                               const IndexSet& stored_completed) {
   if (pod.state == JobPod::State::kSucceeded) {
     if (!IsIndexed(spec)) return CountingStep::kNoteSuccess;
-    const bool index_is_news =
+    const bool index_is_unstored =
         pod.index && tally.completed.Contains(*pod.index) && !stored_completed.Contains(*pod.index);
-    return index_is_news ? CountingStep::kWait : CountingStep::kUntrack;
+    return index_is_unstored ? CountingStep::kWait : CountingStep::kRemoveFinalizer;
   }
   const bool failed =
-      pod.state == JobPod::State::kFailed || tally.stage == JobTally::Stage::kFailureTarget;
-  if (tally.stage == JobTally::Stage::kRunning && (!failed || AwaitsRetry(pod, tally))) {
+      pod.state == JobPod::State::kFailed || tally.declared == JobTally::Declared::kFailureTarget;
+  if (tally.declared == JobTally::Declared::kNothing && (!failed || AwaitsRetry(pod, tally))) {
     return CountingStep::kWait;
   }
-  return failed && FailureCounts(pod, spec) ? CountingStep::kNoteFailure : CountingStep::kUntrack;
+  return failed && FailureCounts(pod, spec) ? CountingStep::kNoteFailure
+                                            : CountingStep::kRemoveFinalizer;
 }
 
-// Removes the uids of pods that are no longer tracked, and says how many there were.
-int TakeUntracked(google::protobuf::RepeatedPtrField<std::string>& uids, const Uids& tracked) {
+// Removes the uids of the pods that are no longer tracked, and returns how many there were.
+int RemoveUntracked(google::protobuf::RepeatedPtrField<std::string>& uids, const Uids& tracked) {
   const int before = uids.size();
-  uids.erase(std::remove_if(uids.begin(), uids.end(),
-                            [&](const std::string& uid) { return !tracked.contains(uid); }),
-             uids.end());
+  const auto is_untracked = [&](const std::string& uid) { return !tracked.contains(uid); };
+  uids.erase(std::remove_if(uids.begin(), uids.end(), is_untracked), uids.end());
   return before - uids.size();
 }
 
@@ -126,13 +127,13 @@ JobTally JobTally::Of(const v1::Job& job, const std::vector<ObjectPtr>& pods) {
   const v1::JobSpec& spec = job.spec();
   const v1::JobStatus& status = job.status();
   JobTally tally{
-      .stage = StageOf(status),
+      .declared = DeclaredOutcomeOf(status),
       .pods = PodsThatMatter(pods, spec),
       .succeeded = status.succeeded() + status.uncounted_terminated_pods().succeeded_size(),
       .failed = status.failed() + status.uncounted_terminated_pods().failed_size(),
       .completed = StoredIndexes(status.completed_indexes(), spec),
       .failed_indexes = StoredIndexes(status.failed_indexes(), spec)};
-  const Uids noted = NotedIn(status);
+  const Uids noted = UncountedUidsOf(status);
   for (const JobPod& pod : tally.pods) {
     if (pod.state == JobPod::State::kActive) tally.active.push_back(&pod);
     if (pod.object->terminating() && !HasEnded(*pod.object)) ++tally.terminating;
@@ -150,7 +151,7 @@ JobTally JobTally::Of(const v1::Job& job, const std::vector<ObjectPtr>& pods) {
 bool PlanCounting(const v1::Job& job, const JobTally& tally, v1::JobStatus& status,
                   WorkloadPlan& plan) {
   const v1::JobSpec& spec = job.spec();
-  const Uids noted = NotedIn(job.status());
+  const Uids noted = UncountedUidsOf(job.status());
   const IndexSet stored_completed = StoredIndexes(job.status().completed_indexes(), spec);
   v1::UncountedTerminatedPods& uncounted = *status.mutable_uncounted_terminated_pods();
   Uids tracked;
@@ -159,15 +160,18 @@ bool PlanCounting(const v1::Job& job, const JobTally& tally, v1::JobStatus& stat
     const absl::string_view uid = pod.object->uid();
     tracked.insert(uid);
     const CountingStep step = noted.contains(uid)
-                                  ? CountingStep::kUntrack
+                                  ? CountingStep::kRemoveFinalizer
                                   : NextCountingStep(pod, spec, tally, stored_completed);
-    if (step == CountingStep::kUntrack) plan.Add(ToUntrack(*pod.object));
+    if (step == CountingStep::kRemoveFinalizer) plan.Add(ToRemoveTrackingFinalizer(*pod.object));
+    // To bound the size of the status, further pods wait for a later sync.
     if (uncounted.succeeded_size() + uncounted.failed_size() >= kMaxBurst) continue;
     if (step == CountingStep::kNoteSuccess) uncounted.add_succeeded(std::string(uid));
     if (step == CountingStep::kNoteFailure) uncounted.add_failed(std::string(uid));
   }
-  status.set_succeeded(status.succeeded() + TakeUntracked(*uncounted.mutable_succeeded(), tracked));
-  status.set_failed(status.failed() + TakeUntracked(*uncounted.mutable_failed(), tracked));
+  const int newly_succeeded = RemoveUntracked(*uncounted.mutable_succeeded(), tracked);
+  const int newly_failed = RemoveUntracked(*uncounted.mutable_failed(), tracked);
+  status.set_succeeded(status.succeeded() + newly_succeeded);
+  status.set_failed(status.failed() + newly_failed);
   if (IsIndexed(spec)) {
     status.set_succeeded(tally.completed.size());
     status.set_completed_indexes(tally.completed.ToString());

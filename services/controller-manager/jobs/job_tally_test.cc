@@ -12,7 +12,7 @@
 namespace pinnace::controller_manager::job_test {
 namespace {
 
-// The pods that lose their finalizer, and then the counts in the new status.
+// Describes the pods that lose their finalizer, and then the counts in the new status.
 std::string DescribeCounting(const JobCase& c) {
   const v1::Job job = MakeJob(c.spec, c.status);
   v1::JobStatus status = job.status();
@@ -55,7 +55,7 @@ TEST(JobTallyTest, CountsEachPodOnce) {
        "uncounted_terminated_pods { failed: 'a' }",
        {Pod("a").Deleted().Exited(0)},
        "untrack a; noted failure a"},
-      {"an ignored failure", On42("Ignore"), "", {Pod("a").Exited(42)}, "untrack a"},
+      {"an ignored failure", OnExitCode42("Ignore"), "", {Pod("a").Exited(42)}, "untrack a"},
       {"first the index is stored",
        indexed,
        "",
@@ -83,7 +83,7 @@ TEST(JobTallyTest, CountsEachPodOnce) {
        {Pod("a").Index(0).EarlierFailures(1).Exited(1)},
        "noted failure a; failed indexes 0"},
       {"a rule fails an index",
-       per_index + On42("FailIndex"),
+       per_index + OnExitCode42("FailIndex"),
        "",
        {Pod("a").Index(2).Exited(42)},
        "noted failure a; failed indexes 2"},

@@ -11,17 +11,17 @@ ColdStart::ColdStart(Executor& executor,
 
 void ColdStart::Begin(const absl::btree_map<std::string, absl::Time>& last_heard,
                       absl::Duration node_grace, absl::Duration startup_grace) {
-  ReleaseHeardSince(absl::InfinitePast());
+  ReleaseAll();
   earliest_agent_start_ = absl::InfiniteFuture();
   node_grace_ = node_grace;
   for (const auto& [node, time] : last_heard) awaited_[node] = {.last_heard = time};
-  deadline_ =
-      executor_.RunAfter(startup_grace, [this] { ReleaseHeardSince(absl::InfinitePast()); });
+  deadline_ = executor_.RunAfter(startup_grace, [this] { ReleaseAll(); });
 }
 
 void ColdStart::OnHeartbeat(absl::string_view node, const Heartbeat& heartbeat, bool ready) {
   if (heartbeat.agent_started < earliest_agent_start_) {
     earliest_agent_start_ = heartbeat.agent_started;
+    // This agent was up when those nodes fell silent, so the cluster was not down.
     ReleaseHeardSince(earliest_agent_start_);
   }
   const auto entry = awaited_.find(node);

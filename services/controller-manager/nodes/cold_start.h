@@ -30,13 +30,15 @@ class ColdStart {
     absl::Time renewed;
   };
 
-  // `on_release` is told of each node that is no longer awaited.
+  // `on_release` is called for each node that stops being awaited.
   ColdStart(Executor& executor, absl::AnyInvocable<void(const std::string& node)> on_release);
 
-  // Begins to await the nodes, given when each was last heard. A restore begins again.
+  // Begins to await the nodes, given when each was last heard. A second call, as after a restore,
+  // first releases the nodes that are still awaited.
   void Begin(const absl::btree_map<std::string, absl::Time>& last_heard, absl::Duration node_grace,
              absl::Duration startup_grace);
   void OnHeartbeat(absl::string_view node, const Heartbeat& heartbeat, bool ready);
+  // Notes that the node has been silent for a whole grace.
   void OnSilent(absl::string_view node);
 
   bool Awaits(absl::string_view node) const { return awaited_.contains(node); }
@@ -45,9 +47,10 @@ class ColdStart {
  private:
   struct Awaited {
     absl::Time last_heard;  // As given to Begin().
-    bool back = false;
+    bool back = false;      // Whether the node has been heard since Begin().
   };
 
+  void ReleaseAll() { ReleaseHeardSince(absl::InfinitePast()); }
   void ReleaseHeardSince(absl::Time time);
   void Release(const std::string& node);
 
@@ -55,8 +58,9 @@ class ColdStart {
   absl::AnyInvocable<void(const std::string&)> on_release_;
   absl::Duration node_grace_;
   absl::btree_map<std::string, Awaited> awaited_;
-  absl::Time earliest_agent_start_ = absl::InfiniteFuture();  // Of the agents that have been heard.
-  Timer deadline_;
+  // The earliest start among the agents that have been heard since Begin().
+  absl::Time earliest_agent_start_ = absl::InfiniteFuture();
+  Timer deadline_;  // Ends the startup grace.
 };
 
 }  // namespace pinnace::controller_manager

@@ -43,10 +43,10 @@ TEST(ColdStartTest, AfterARestoreOnlyAgentsThatAreHeardAgainCount) {
   VirtualTime time;
   ColdStart cold_start(time, [](const std::string&) {});
   cold_start.Begin({{"late", Second(100)}}, absl::Seconds(4), absl::Minutes(5));
-  cold_start.OnHeartbeat("other", {Second(50), Second(160)}, true);
+  cold_start.OnHeartbeat("other", {Second(50), Second(160)}, /*ready=*/true);
   cold_start.Begin({{"late", Second(200)}}, absl::Seconds(4), absl::Minutes(5));
   EXPECT_TRUE(cold_start.Awaits("late"));
-  cold_start.OnHeartbeat("other", {Second(50), Second(201)}, true);
+  cold_start.OnHeartbeat("other", {Second(50), Second(201)}, /*ready=*/true);
   EXPECT_FALSE(cold_start.Awaits("late"));
 }
 

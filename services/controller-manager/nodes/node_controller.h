@@ -1,5 +1,9 @@
 #pragma once
 
+#include <string>
+
+#include <absl/container/flat_hash_set.h>
+
 #include "libs/client/event_recorder.h"
 #include "libs/client/work_queue.h"
 #include "services/controller-manager/nodes/cold_start.h"
@@ -8,11 +12,12 @@
 
 namespace pinnace::controller_manager {
 
-// Speaks for nodes whose agents cannot: marks a silent node's conditions Unknown and its pods not
-// ready, and keeps every node's taints in line with its conditions. A heartbeat is a change to the
-// node's Lease, or to the heartbeat time of its Ready condition.
+// Marks a silent node's conditions Unknown and its pods not ready, and keeps every node's taints in
+// line with its conditions. A node is silent if it has sent no heartbeat for a whole grace. A
+// heartbeat is a change to the node's Lease, or to the heartbeat time of its Ready condition.
 //
-// It never marks anything ready: a returning agent does that. Evictions are the TaintEvictor's.
+// This controller never marks anything ready, as a returning agent does that. It evicts nothing
+// either: the TaintEvictor does.
 class NodeController {
  public:
   // `startup_grace` is the longest wait for a node after a cold start: see ColdStart.
@@ -21,7 +26,10 @@ class NodeController {
  private:
   void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnLeaseChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnConnectionChanged();
   void OnConnected();
+  void OnNoLongerAwaited(const std::string& node);
   void OnLeaseRenewed(const Object& lease);
   void OnSilenceReported(const std::string& node, const absl::Status& status);
   EvictionPolicy PolicyFor(const Object& node);
@@ -30,13 +38,15 @@ class NodeController {
 
   const ControllerContext context_;
   EventRecorder events_;
-  WorkQueue nodes_;
-  WorkQueue pods_;
+  WorkQueue node_queue_;
+  WorkQueue pod_queue_;
   NodeMonitor monitor_;
   ColdStart cold_start_;
   const absl::Duration startup_grace_;
   std::string cluster_id_;  // Empty until the first connection. A restore changes it.
-  absl::flat_hash_set<std::string> announced_;  // The awaited nodes that have had their event.
+  // The awaited nodes for which the event NodeAwaited has been recorded.
+  absl::flat_hash_set<std::string> reported_as_awaited_;
+  // Whether the api-server has refused a write for lack of room since the last Lease was renewed.
   bool storage_was_full_ = false;
 };
 

@@ -5,8 +5,9 @@
 namespace pinnace::controller_manager {
 namespace {
 
-// Agents renew four times in a grace. A live node was heard within one such period; one that died
-// within a period of a node whose grace has now ended was last heard two periods ago or more.
+// Returns how long a heartbeat counts as fresh: one and a half renewal periods, of which a grace
+// has four. A live node was heard within one period. A node that died within a period of another,
+// whose grace has now ended, was last heard two periods ago or more.
 absl::Duration Freshness(absl::Duration grace) { return grace * 3 / 8; }
 
 }  // namespace
@@ -18,8 +19,8 @@ NodeMonitor::NodeMonitor(Executor& executor,
 void NodeMonitor::Resume(absl::Duration grace) {
   grace_ = grace;
   for (auto& [node, health] : nodes_) StartGrace(node, health);
-  AwaitOthers();
-  AnnouncePolicy();
+  StartExtraGrace();
+  NotifyIfPolicyChanged();
 }
 
 void NodeMonitor::Pause() {
@@ -30,19 +31,22 @@ void NodeMonitor::Pause() {
 
 void NodeMonitor::SetReady(absl::string_view node, bool ready) {
   const auto [entry, added] = nodes_.try_emplace(std::string(node));
-  if (added) StartGrace(entry->first, entry->second);
-  if (std::exchange(entry->second.ready, ready) == ready) return;
+  Health& health = entry->second;
+  if (added) StartGrace(entry->first, health);
+  if (health.ready == ready) return;
+  health.ready = ready;
   ready_nodes_ += ready ? 1 : -1;
   const bool first_back = ready && ready_nodes_ == 1;
   if (first_back) returned_.clear();
-  if (first_back || (ready && !added && awaiting_)) {
-    if (returned_.emplace(node).second) AwaitOthers();
+  const bool another_back = ready && !added && extra_grace_.has_value();
+  if (first_back || another_back) {
+    if (returned_.emplace(node).second) StartExtraGrace();
   }
-  AnnouncePolicy();
+  NotifyIfPolicyChanged();
 }
 
 void NodeMonitor::Remove(absl::string_view node) {
-  SetReady(node, false);
+  SetReady(node, /*ready=*/false);
   nodes_.erase(node);
 }
 
@@ -53,9 +57,9 @@ void NodeMonitor::OnHeartbeat(absl::string_view node) {
   if (!entry->second.ready) return;
   just_heard_ = executor_.RunAfter(Freshness(*grace_), [this] {
     just_heard_.reset();
-    AnnouncePolicy();
+    NotifyIfPolicyChanged();
   });
-  AnnouncePolicy();
+  NotifyIfPolicyChanged();
 }
 
 bool NodeMonitor::IsSilent(absl::string_view node) const {
@@ -65,7 +69,7 @@ bool NodeMonitor::IsSilent(absl::string_view node) const {
 
 EvictionPolicy NodeMonitor::policy() const {
   if (ready_nodes_ == 0) return EvictionPolicy::kSuspend;
-  return just_heard_ && !awaiting_ ? EvictionPolicy::kEvict : EvictionPolicy::kWait;
+  return just_heard_ && !extra_grace_ ? EvictionPolicy::kEvict : EvictionPolicy::kWait;
 }
 
 // The grace is timed in two halves. If this process stalls, only the first can run out meanwhile,
@@ -82,17 +86,20 @@ void NodeMonitor::StartGrace(const std::string& node, Health& health) {
   });
 }
 
-void NodeMonitor::AwaitOthers() {
+void NodeMonitor::StartExtraGrace() {
   if (!grace_) return;
-  awaiting_ = executor_.RunAfter(*grace_, [this] {
-    awaiting_.reset();
+  extra_grace_ = executor_.RunAfter(*grace_, [this] {
+    extra_grace_.reset();
     returned_.clear();
-    AnnouncePolicy();
+    NotifyIfPolicyChanged();
   });
 }
 
-void NodeMonitor::AnnouncePolicy() {
-  if (std::exchange(announced_, policy()) == policy() || policy() == EvictionPolicy::kWait) return;
+void NodeMonitor::NotifyIfPolicyChanged() {
+  const EvictionPolicy current = policy();
+  if (current == last_policy_) return;
+  last_policy_ = current;
+  if (current == EvictionPolicy::kWait) return;  // Waiting changes no taint.
   for (const auto& [node, health] : nodes_) {
     if (!health.ready) on_change_(node);
   }

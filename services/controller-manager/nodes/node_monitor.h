@@ -8,29 +8,32 @@
 #include <absl/functional/any_invocable.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/base/environment.h"
+#include "libs/base/executor.h"
 #include "services/controller-manager/nodes/node_plan.h"
 
 namespace pinnace::controller_manager {
 
 // Judges from heartbeats which nodes are silent, and whether it is safe to evict from the nodes
-// that are not ready. It times everything itself, so the nodes' clocks do not matter.
+// that are not ready. The monitor times everything itself, so the nodes' clocks do not matter.
 //
-// When all nodes fail together the fault is more likely ours, and pods have nowhere to go. So:
+// When all nodes fail together, the fault is more likely the control plane's, and pods have nowhere
+// to go. So:
 //  - While no node is ready, evictions are suspended.
-//  - None begins unless a ready node has just been heard. That covers the moments in which nodes
-//    that fell silent together reach the ends of their graces one after another.
-//  - Once a first node is back, the others get one more grace, which starts again as each returns.
+//  - No eviction begins unless a ready node has just been heard. That covers the moments in which
+//    nodes that fell silent together reach the ends of their graces one after another.
+//  - Once a first node is back, the others get one extra grace, which starts again as each returns.
 class NodeMonitor {
  public:
-  // `on_change` is told of each node for which IsSilent() or policy() may call for something new.
+  // `on_change` is called for each node that needs another sync, because it has fallen silent or
+  // because policy() has changed.
   NodeMonitor(Executor& executor, absl::AnyInvocable<void(const std::string& node)> on_change);
 
-  // Gives every node a full grace from now. Until then, and after Pause(), none is silent.
+  // Gives every node a full grace from now. No node is silent before the first call, or from
+  // Pause() until the next call.
   void Resume(absl::Duration grace);
   void Pause();
 
-  // Adds the node if it is new.
+  // Notes whether the node is ready, and adds the node if it is new.
   void SetReady(absl::string_view node, bool ready);
   void Remove(absl::string_view node);
   void OnHeartbeat(absl::string_view node);
@@ -46,8 +49,8 @@ class NodeMonitor {
   };
 
   void StartGrace(const std::string& node, Health& health);
-  void AwaitOthers();
-  void AnnouncePolicy();
+  void StartExtraGrace();
+  void NotifyIfPolicyChanged();
 
   Executor& executor_;
   absl::AnyInvocable<void(const std::string&)> on_change_;
@@ -55,10 +58,14 @@ class NodeMonitor {
   absl::btree_map<std::string, Health> nodes_;
   int ready_nodes_ = 0;
 
-  std::optional<Timer> just_heard_;            // Present while a ready node's heartbeat is fresh.
-  std::optional<Timer> awaiting_;              // Present while the others have their extra grace.
-  absl::flat_hash_set<std::string> returned_;  // Each prolongs it once, even if it flaps.
-  EvictionPolicy announced_ = EvictionPolicy::kSuspend;
+  // Present while a ready node's last heartbeat is fresh.
+  std::optional<Timer> just_heard_;
+  // Present while the nodes that have not returned have their extra grace.
+  std::optional<Timer> extra_grace_;
+  // The nodes that have restarted the extra grace. Each may do so once, even if it flaps.
+  absl::flat_hash_set<std::string> returned_;
+  EvictionPolicy last_policy_ =
+      EvictionPolicy::kSuspend;  // As NotifyIfPolicyChanged() last saw it.
 };
 
 }  // namespace pinnace::controller_manager

@@ -26,7 +26,11 @@ class StallingExecutor final : public Executor {
   void Post(Task task) override { time_.Post(std::move(task)); }
   Timer RunAfter(absl::Duration delay, Task task) override {
     return time_.RunAfter(delay, [this, task = std::move(task)]() mutable {
-      stalled_ ? overdue_.push_back(std::move(task)) : task();
+      if (stalled_) {
+        overdue_.push_back(std::move(task));
+      } else {
+        task();
+      }
     });
   }
 
@@ -39,8 +43,8 @@ class StallingExecutor final : public Executor {
 class NodeMonitorTest : public testing::Test {
  protected:
   void SetUp() override {
-    monitor_.SetReady("live", true);
-    monitor_.SetReady("dead", true);
+    monitor_.SetReady("live", /*ready=*/true);
+    monitor_.SetReady("dead", /*ready=*/true);
     monitor_.Resume(absl::Seconds(4));
   }
 

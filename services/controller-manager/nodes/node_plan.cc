@@ -9,7 +9,6 @@
 #include "libs/object/well_known.h"
 #include "libs/views/node.h"
 #include "libs/views/taints.h"
-#include "services/controller-manager/shared/pod_view.h"
 
 namespace pinnace::controller_manager {
 namespace {
@@ -17,13 +16,14 @@ namespace {
 constexpr const char* kAgentConditions[] = {kReadyCondition, "MemoryPressure", "DiskPressure",
                                             "PIDPressure"};
 
-struct Mirror {
+// A NoSchedule taint that a node has for as long as one of its conditions has a certain status.
+struct ConditionTaint {
   const char* condition;
   const char* status;
   const char* taint;
 };
 
-constexpr Mirror kMirrors[] = {
+constexpr ConditionTaint kConditionTaints[] = {
     {kReadyCondition, kFalse, kNotReadyTaint},
     {kReadyCondition, kUnknown, kUnreachableTaint},
     {"MemoryPressure", kTrue, "node.kubernetes.io/memory-pressure"},
@@ -99,8 +99,8 @@ std::optional<v1::NodeStatus> PlanSilence(const v1::Node& node, absl::Time now) 
 std::optional<std::vector<v1::Taint>> PlanTaints(const v1::Node& node, EvictionPolicy policy,
                                                  absl::Time now) {
   TaintList taints(node, now);
-  for (const Mirror& mirror : kMirrors) {
-    taints.Set(mirror.taint, kNoSchedule, HasCondition(node, mirror.condition, mirror.status));
+  for (const ConditionTaint& row : kConditionTaints) {
+    taints.Set(row.taint, kNoSchedule, HasCondition(node, row.condition, row.status));
   }
   taints.Set(kUnschedulableTaint, kNoSchedule, node.spec().unschedulable());
 

@@ -40,7 +40,8 @@ absl::Duration ToleratedFor(const Object& pod, absl::Span<const v1::Taint> taint
       shortest = std::min(shortest, absl::Seconds(toleration->toleration_seconds()));
     }
   }
-  return shortest > kCentury ? absl::InfiniteDuration() : std::max(shortest, absl::ZeroDuration());
+  if (shortest > kCentury) return absl::InfiniteDuration();
+  return std::max(shortest, absl::ZeroDuration());
 }
 
 TaintEvictor::TaintEvictor(ControllerContext context)
@@ -60,17 +61,18 @@ void TaintEvictor::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after
   const absl::string_view name = (after ? after : before)->name();
   std::vector<v1::Taint> taints;
   if (after) taints = NoExecuteTaints(*after);
-  if (!taints.empty()) {
-    taints_[name] = std::move(taints);
-  } else if (taints_.erase(name) == 0) {
-    return;
+  if (taints.empty() && !taints_by_node_.contains(name)) return;
+  if (taints.empty()) {
+    taints_by_node_.erase(name);
+  } else {
+    taints_by_node_[name] = std::move(taints);
   }
   for (const ObjectPtr& pod : context_.index.pods_by_node().Get(name)) queue_.Add(pod->key());
 }
 
 void TaintEvictor::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (after && !after->terminating()) {
-    if (taints_.contains(after->node_name())) queue_.Add(after->key());
+    if (taints_by_node_.contains(after->node_name())) queue_.Add(after->key());
   } else if (before && !countdowns_.empty()) {
     countdowns_.erase(before->key());
   }
@@ -84,23 +86,27 @@ void TaintEvictor::RestartCountdowns() {
 Step TaintEvictor::Reconcile(const ObjectKey& key) {
   const ObjectPtr& pod = context_.cache.Find(kinds::kPod, key);
   if (!pod || pod->terminating()) return {};
-  const auto taints = taints_.find(pod->node_name());
-  const absl::Duration tolerated =
-      taints == taints_.end() ? absl::InfiniteDuration() : ToleratedFor(*pod, taints->second);
-  if (tolerated == absl::InfiniteDuration()) return Reprieve(*pod);
-  return CountDown(key, tolerated) ? Evict(pod) : Step{};
+  const auto taints = taints_by_node_.find(pod->node_name());
+  const absl::Duration tolerated = taints == taints_by_node_.end()
+                                       ? absl::InfiniteDuration()
+                                       : ToleratedFor(*pod, taints->second);
+  if (tolerated == absl::InfiniteDuration()) return CancelEviction(*pod);
+  const bool time_is_up = CountDown(key, tolerated);
+  if (!time_is_up) return {};
+  return Evict(pod);
 }
 
 bool TaintEvictor::CountDown(const ObjectKey& key, absl::Duration length) {
   const absl::Time now = context_.Now();
   Countdown& countdown = countdowns_.try_emplace(key, Countdown{.started = now}).first->second;
-  if (std::exchange(countdown.length, length) == length) return countdown.over;
+  if (countdown.length == length) return countdown.over;
+  countdown.length = length;
 
-  const absl::Duration left = countdown.started + length - now;
-  countdown.over = left <= absl::ZeroDuration();
+  const absl::Duration wait = countdown.started + length - now;
+  countdown.over = wait <= absl::ZeroDuration();
   countdown.timer.Cancel();
   if (countdown.over) return true;
-  countdown.timer = context_.env.executor.RunAfter(left, [this, key] {
+  countdown.timer = context_.env.executor.RunAfter(wait, [this, key] {
     countdowns_.at(key).over = true;
     queue_.Add(key);
   });
@@ -109,9 +115,9 @@ bool TaintEvictor::CountDown(const ObjectKey& key, absl::Duration length) {
 
 Step TaintEvictor::Evict(const ObjectPtr& pod) {
   if (DisruptionReasonOf(*pod) != kDeletionByTaintManager) {
-    const ConditionState doomed = {kDisruptionTarget, kTrue, kDeletionByTaintManager,
-                                   "Taint manager: deleting due to NoExecute taint"};
-    return {.writes = {ToSetPodCondition(*pod, doomed, context_.Now())}};
+    const ConditionState disruption = {kDisruptionTarget, kTrue, kDeletionByTaintManager,
+                                       "Taint manager: deleting due to NoExecute taint"};
+    return {.writes = {ToSetPodCondition(*pod, disruption, context_.Now())}};
   }
   return {.writes = {Write::ToDelete(*pod)},
           .on_results = [this, pod](absl::Span<const WriteResult> results) {
@@ -122,8 +128,9 @@ Step TaintEvictor::Evict(const ObjectPtr& pod) {
           }};
 }
 
-Step TaintEvictor::Reprieve(const Object& pod) {
-  if (countdowns_.erase(pod.key()) > 0) {
+Step TaintEvictor::CancelEviction(const Object& pod) {
+  const bool was_counting_down = countdowns_.erase(pod.key()) > 0;
+  if (was_counting_down) {
     events_.Normal(pod, kEventReason,
                    absl::StrCat("Cancelling deletion of Pod ", pod.key().ToString()));
   }

@@ -14,8 +14,10 @@
 
 namespace pinnace::controller_manager {
 
-// How long a pod may stay on a node with these NoExecute taints: no time if it does not tolerate
-// one of them, else the shortest limit among the first tolerations that match each, else for ever.
+// Returns how long the pod may stay on a node with these NoExecute taints. That is no time if the
+// pod does not tolerate one of them. Otherwise each taint counts with the first toleration that
+// matches it, and the shortest tolerationSeconds decides. If none has a limit, the duration is
+// infinite.
 absl::Duration ToleratedFor(const Object& pod, absl::Span<const v1::Taint> taints);
 
 // Deletes the pods on a node with a NoExecute taint once they have tolerated it for as long as they
@@ -23,12 +25,13 @@ absl::Duration ToleratedFor(const Object& pod, absl::Span<const v1::Taint> taint
 //
 // A pod's time runs from when this process first sees it under such a taint, not from the taint's
 // timeAdded, which has whole seconds and another machine's clock. It starts again whenever the
-// api-server is regained, since the node had no way to report back meanwhile.
+// connection to the api-server returns, since the node had no way to report back meanwhile.
 class TaintEvictor {
  public:
   explicit TaintEvictor(ControllerContext context);
 
  private:
+  // The time that one pod has left on its tainted node.
   struct Countdown {
     absl::Time started;
     absl::Duration length = absl::InfiniteDuration();
@@ -40,17 +43,17 @@ class TaintEvictor {
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
   void RestartCountdowns();
   Step Reconcile(const ObjectKey& key);
-  // Starts or adjusts the pod's countdown, and says whether it is over.
+  // Starts the pod's countdown or changes its length, and returns whether it is over.
   bool CountDown(const ObjectKey& key, absl::Duration length);
   Step Evict(const ObjectPtr& pod);
-  Step Reprieve(const Object& pod);
+  Step CancelEviction(const Object& pod);
 
   const ControllerContext context_;
   EventRecorder events_;
   WorkQueue queue_;
   Metrics::Counter count_eviction_;
   // The NoExecute taints of the nodes that have any.
-  absl::flat_hash_map<std::string, std::vector<v1::Taint>> taints_;
+  absl::flat_hash_map<std::string, std::vector<v1::Taint>> taints_by_node_;
   absl::btree_map<ObjectKey, Countdown> countdowns_;
 };
 

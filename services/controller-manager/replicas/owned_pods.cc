@@ -9,9 +9,11 @@ void OwnedPods::Add(const ObjectPtr& pod, const ReplicaSpec& spec, int round) {
     strays_.emplace(pod->name(), pod);
     return;
   }
-  const auto [entry, added] = replicas_.emplace(
-      pod->name(), Replica{PodView::Of(pod), round, spec.template_labels.Matches(pod->labels())});
-  if (added) Count(entry->second, +1);
+  Replica replica{.view = PodView::Of(pod),
+                  .round = round,
+                  .fully_labeled = spec.template_labels.Matches(pod->labels())};
+  const auto [entry, added] = replicas_.emplace(pod->name(), std::move(replica));
+  if (added) UpdateCounts(entry->second, +1);
   if (entry->second.view.leaving) leaving_.emplace(pod->name(), pod);
 }
 
@@ -20,18 +22,20 @@ std::optional<OwnedPods::Replica> OwnedPods::Remove(const Object& pod) {
   leaving_.erase(pod.name());
   auto entry = replicas_.extract(pod.name());
   if (entry.empty()) return std::nullopt;
-  Count(entry.mapped(), -1);
+  UpdateCounts(entry.mapped(), -1);
   return std::move(entry.mapped());
 }
 
 OwnedPods::Availability OwnedPods::AvailableAt(absl::Time now, absl::Duration min_ready) const {
   Availability result{.available = ready_};
   if (min_ready == absl::ZeroDuration()) return result;
+  // The pods that became ready last are the ones that may not be available yet.
   for (auto it = ready_by_second_.rbegin(); it != ready_by_second_.rend(); ++it) {
-    const absl::Duration left = absl::FromUnixSeconds(it->first) + min_ready - now;
-    if (left <= absl::ZeroDuration()) break;
-    result.available -= it->second;
-    result.next = left;
+    const auto [ready_since, count] = *it;
+    const absl::Duration wait = absl::FromUnixSeconds(ready_since) + min_ready - now;
+    if (wait <= absl::ZeroDuration()) break;
+    result.available -= count;
+    result.next = wait;
   }
   // A pod that does not say since when it is ready has never been so for long enough.
   if (const auto undated = ready_by_second_.find(0); undated != ready_by_second_.end()) {
@@ -40,7 +44,7 @@ OwnedPods::Availability OwnedPods::AvailableAt(absl::Time now, absl::Duration mi
   return result;
 }
 
-std::vector<const PodView*> OwnedPods::Views() const {
+std::vector<const PodView*> OwnedPods::Staying() const {
   std::vector<const PodView*> views;
   views.reserve(replicas_.size());
   for (const auto& [name, replica] : replicas_) {
@@ -49,13 +53,13 @@ std::vector<const PodView*> OwnedPods::Views() const {
   return views;
 }
 
-void OwnedPods::Count(const Replica& replica, int change) {
+void OwnedPods::UpdateCounts(const Replica& replica, int change) {
   if (replica.fully_labeled) fully_labeled_ += change;
   if (!replica.view.ready) return;
   ready_ += change;
-  if ((ready_by_second_[replica.view.ready_since] += change) == 0) {
-    ready_by_second_.erase(replica.view.ready_since);
-  }
+  int& count = ready_by_second_[replica.view.ready_since];
+  count += change;
+  if (count == 0) ready_by_second_.erase(replica.view.ready_since);
 }
 
 }  // namespace pinnace::controller_manager

@@ -14,25 +14,27 @@
 
 namespace pinnace::controller_manager {
 
-// The active pods that one set controls. It keeps its counts as pods come and go, so that a look
-// at a set costs the same however large the set is, unless victims have to be chosen.
+// The active pods that one ReplicaSet or ReplicationController controls. The counts are kept up to
+// date as pods come and go, so a sync costs the same however large the set is, unless victims have
+// to be chosen.
 //
-// A pod that the selector matches is a replica; any other is a stray, and is not counted.
+// A pod that the set's selector matches is a replica. Any other is a stray, which is not counted
+// and is to be released.
 class OwnedPods {
  public:
   struct Replica {
     PodView view;
-    int round = 0;  // The CreationPacer's, when the pod appeared.
-    bool fully_labeled = false;
+    int round = 0;               // The CreationPacer's round when the pod appeared.
+    bool fully_labeled = false;  // Whether the pod has all the labels of the set's template.
   };
   struct Availability {
     int available = 0;
-    std::optional<absl::Duration> next;  // How long until one more is.
+    std::optional<absl::Duration> next;  // How long until one more ready pod becomes available.
   };
 
   // All pods must be added under the same selector and template labels.
   void Add(const ObjectPtr& pod, const ReplicaSpec& spec, int round = 0);
-  // Returns what it knew of the pod, if that was a replica.
+  // Returns the pod's entry, or nothing if the pod was no replica.
   std::optional<Replica> Remove(const Object& pod);
 
   int count() const { return static_cast<int>(replicas_.size()); }
@@ -42,20 +44,22 @@ class OwnedPods {
 
   // The replicas whose eviction waits for their replacement, by name.
   const absl::btree_map<absl::string_view, ObjectPtr>& leaving() const { return leaving_; }
-  // The others, in no particular order.
-  std::vector<const PodView*> Views() const;
-  // By name.
+  // Returns the replicas that are not leaving, in no particular order.
+  std::vector<const PodView*> Staying() const;
+  // The strays, by name.
   const absl::btree_map<absl::string_view, ObjectPtr>& strays() const { return strays_; }
 
  private:
-  void Count(const Replica& replica, int change);
+  // `change` is +1 for a replica that is added, and -1 for one that is removed.
+  void UpdateCounts(const Replica& replica, int change);
 
-  // Each key is a view of the name in its value.
+  // In these three maps, each key is a view of the name of the pod in its value.
   absl::flat_hash_map<absl::string_view, Replica> replicas_;
   absl::btree_map<absl::string_view, ObjectPtr> strays_;
-  absl::btree_map<absl::string_view, ObjectPtr> leaving_;
+  absl::btree_map<absl::string_view, ObjectPtr> leaving_;  // A subset of `replicas_`.
   int fully_labeled_ = 0;
   int ready_ = 0;
+  // How many ready replicas there are with each PodView::ready_since. No count is zero.
   absl::btree_map<int64_t, int> ready_by_second_;
 };
 

@@ -1,6 +1,9 @@
 #include "services/controller-manager/replicas/replica_plan.h"
 
 #include <algorithm>
+#include <utility>
+
+#include <absl/algorithm/container.h>
 
 #include "libs/object/conditions.h"
 #include "libs/object/encode.h"
@@ -16,21 +19,42 @@ constexpr char kReplicaFailure[] = "ReplicaFailure";
 PodsPerNode CountPerNode(const std::vector<const OwnedPods*>& sets) {
   PodsPerNode counts;
   for (const OwnedPods* pods : sets) {
-    for (const PodView* view : pods->Views()) ++counts[view->pod->node_name()];
+    for (const PodView* view : pods->Staying()) ++counts[view->pod->node_name()];
   }
   return counts;
 }
 
 Spread SpreadOf(const ReplicaView& view) {
-  Spread spread{
-      .nodes = *view.nodes,
-      .pods = CountPerNode(view.related.empty() ? std::vector{&view.pods} : view.related)};
-  const auto pod = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(view.set));
-  for (const auto& constraint : pod.spec().topology_spread_constraints()) {
-    spread.keys.push_back(constraint.topology_key());
+  const std::vector<const OwnedPods*> only_own = {&view.pods};
+  Spread spread{.nodes = *view.nodes,
+                .pods = CountPerNode(view.related.empty() ? only_own : view.related)};
+  const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(view.set));
+  for (const auto& constraint : pod_template.spec().topology_spread_constraints()) {
+    spread.topology_keys.push_back(constraint.topology_key());
   }
-  spread.keys.insert(spread.keys.end(), {kZoneLabel, kHostnameLabel});
+  spread.topology_keys.emplace_back(kZoneLabel);
+  spread.topology_keys.emplace_back(kHostnameLabel);
   return spread;
+}
+
+std::vector<ObjectPtr> PodsToDelete(const ReplicaView& view, size_t count, absl::Time now) {
+  if (view.set.Annotation(kKeepSpreadAnnotation) == "true") {
+    return ChooseVictimsEvenly(view.pods.Staying(), count, SpreadOf(view), now);
+  }
+  return ChooseVictims(view.pods.Staying(), count, CountPerNode(view.related), now);
+}
+
+// Evicts each leaving pod that the set can do without: an unready one always, and a ready one if
+// more pods are available than the set wants.
+void PlanEvictions(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
+  int spare = view.pods.AvailableAt(now, view.spec.min_ready).available - view.spec.replicas;
+  for (const auto& [name, pod] : view.pods.leaving()) {
+    if (IsPodReady(*pod)) {
+      if (spare <= 0) continue;
+      --spare;
+    }
+    plan.evict.push_back(pod);
+  }
 }
 
 void PlanPods(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
@@ -38,31 +62,27 @@ void PlanPods(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
     if (plan.release.size() == kMaxBurst) break;
     plan.release.push_back(stray);
   }
-  const int missing =
-      view.spec.replicas - view.pods.count() + static_cast<int>(view.pods.leaving().size());
+  const int staying = view.pods.count() - static_cast<int>(view.pods.leaving().size());
+  const int missing = view.spec.replicas - staying;
+  if (missing < 0) {
+    plan.remove = PodsToDelete(view, std::min(-missing, kMaxBurst), now);
+    return;
+  }
   if (missing > 0) {
     plan.create = std::min(missing, view.allowance.pods);
     if (plan.create == 0) plan.again_after = view.allowance.wait;
-  } else if (missing < 0) {
-    const size_t count = std::min(-missing, kMaxBurst);
-    plan.remove = view.set.Annotation(kKeepSpreadAnnotation) == "true"
-                      ? ChooseVictimsEvenly(view.pods.Views(), count, SpreadOf(view), now)
-                      : ChooseVictims(view.pods.Views(), count, CountPerNode(view.related), now);
-    return;
   }
-  int spare = view.pods.AvailableAt(now, view.spec.min_ready).available - view.spec.replicas;
-  for (const auto& [name, pod] : view.pods.leaving()) {
-    if (!IsPodReady(*pod) || spare-- > 0) plan.evict.push_back(pod);
-  }
+  PlanEvictions(view, now, plan);
 }
 
-void ReportFailure(const ReplicaView& view, absl::Time now, v1::ReplicaSetStatus& status) {
+void SetReplicaFailureCondition(const ReplicaView& view, absl::Time now,
+                                v1::ReplicaSetStatus& status) {
   auto& conditions = *status.mutable_conditions();
-  const auto existing = std::find_if(conditions.begin(), conditions.end(), [](const auto& each) {
-    return each.type() == kReplicaFailure;
-  });
+  const auto existing = absl::c_find_if(
+      conditions, [](const auto& condition) { return condition.type() == kReplicaFailure; });
   const bool failing = view.refusal.has_value() && view.pods.count() != view.spec.replicas;
-  // The first message stays: each retry's names another pod, and would cost a write.
+  // The condition keeps its first message. The message of each retry names another pod, so updating
+  // it would cost a write each time.
   if (failing && existing == conditions.end()) {
     SetCondition(conditions, {kReplicaFailure, kTrue, view.refusal->reason, view.refusal->message},
                  now);
@@ -82,7 +102,7 @@ void PlanStatus(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
   status.set_ready_replicas(view.pods.ready());
   status.set_available_replicas(available);
   status.set_observed_generation(view.set.generation());
-  ReportFailure(view, now, status);
+  SetReplicaFailureCondition(view, now, status);
   if (Encode(status) != view.set.status_bytes()) plan.status = std::move(status);
 }
 

@@ -19,30 +19,35 @@ struct ReplicaView {
   const Object& set;
   const ReplicaSpec& spec;
   const OwnedPods& pods;
-  std::vector<ObjectPtr> orphans;  // Those that the selector matches.
-  // The pods of all sets with the same controller, this one included; none if it has no
-  // controller. Needed only when there are too many pods.
+  // The orphaned pods that the set's selector matches.
+  std::vector<ObjectPtr> orphans;
+  // The pods of all sets that have the same controller, this set included. Empty if the set has no
+  // controller. The plan needs them only when the set has too many pods.
   std::vector<const OwnedPods*> related;
   CreationPacer::Allowance allowance;
-  std::optional<Refusal> refusal;      // Present if the set's last create or delete was refused.
-  const ObjectTable* nodes = nullptr;  // Needed only to keep the spread.
+  std::optional<Refusal> refusal;  // Present if the set's last create or delete was refused.
+  // The plan needs the nodes only to scale down a set that has the annotation keep-spread.
+  const ObjectTable* nodes = nullptr;
 };
 
 struct ReplicaPlan {
   std::vector<ObjectPtr> adopt;
   std::vector<ObjectPtr> release;
-  int create = 0;
+  int create = 0;  // How many pods to create.
   std::vector<ObjectPtr> remove;
   std::vector<ObjectPtr> evict;
-  // If it has changed. On the wire, this is a ReplicationControllerStatus too.
+  // The new status, if it has changed. A ReplicationControllerStatus has the same wire format.
   std::optional<v1::ReplicaSetStatus> status;
   std::optional<absl::Duration> again_after;
 };
 
-// Orphans come first, alone: another set may win them, so only afterwards is it known how many
-// pods are missing. Otherwise strays are released, and pods are created or removed until the count
-// is right. Pods are never changed to follow the template. A set that is being deleted only reports
-// its status, which describes the pods as they are before the plan is carried out.
+// Plans one sync of a ReplicaSet or a ReplicationController.
+//
+// If there are orphans, the plan only adopts them: another set may get them first, so only the next
+// sync can know how many pods are missing. Otherwise strays are released, and pods are created or
+// removed until the count is right. Pods are never changed to follow the template. A set that is
+// being deleted only reports its status. The status describes the pods as they are before the plan
+// is carried out.
 //
 // A pod that is leaving is replaced as if it were gone, and evicted once enough others are
 // available.

@@ -14,7 +14,8 @@ namespace {
 
 constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
 
-// Running on node "a", created at second 100 and ready since second 200, unless `more` differs.
+// Returns a pod that was created at second 100 and runs on node "a", unless `more` says otherwise.
+// The pod is not ready if `ready_since` is 0.
 ObjectPtr Pod(const std::string& name, absl::string_view more = {}, int ready_since = 200) {
   v1::Pod pod = test::MakePod(name, {{"app", "web"}}, R"(
       metadata { creation_timestamp { seconds: 100 } }
@@ -49,7 +50,7 @@ TEST(VictimsTest, GoInKubernetesOrder) {
   };
   OwnedPods pods;
   for (const ObjectPtr& pod : want) pods.Add(pod, {});
-  const auto victims = ChooseVictims(pods.Views(), want.size(), {{"a", 1}, {"b", 2}}, kNow);
+  const auto victims = ChooseVictims(pods.Staying(), want.size(), {{"a", 1}, {"b", 2}}, kNow);
   ASSERT_EQ(victims.size(), want.size());
   for (size_t i = 0; i < want.size(); ++i) EXPECT_EQ(victims[i]->name(), want[i]->name());
 }
@@ -103,33 +104,6 @@ TEST(ReplicaPlanTest, ReportsCountsAndARefusal) {
   EXPECT_EQ(plan.again_after, absl::Seconds(20));
   ASSERT_EQ(status.conditions_size(), 1);
   EXPECT_EQ(status.conditions(0).reason(), "FailedCreate");
-}
-
-TEST(CreationPacerTest, ManyPodsLostTogetherCountOnce) {
-  CreationPacer pacer;
-  for (int pod = 0; pod < 100; ++pod) pacer.OnPodFailed(0, kNow);
-  EXPECT_EQ(pacer.Allow(kNow).pods, kMaxBurst);
-}
-
-TEST(CreationPacerTest, WaitsAndProbesWhenReplacementsKeepFailing) {
-  CreationPacer pacer;
-  for (int round = 0; round < 4; ++round) pacer.OnPodFailed(pacer.round(), kNow);
-  EXPECT_EQ(pacer.Allow(kNow).wait, absl::Seconds(2));
-  const absl::Time later = kNow + absl::Seconds(2);
-  EXPECT_EQ(pacer.Allow(later).pods, 1);
-  pacer.OnCreating(later);
-  EXPECT_EQ(pacer.Allow(later).pods, 0);
-  pacer.OnPodReady(pacer.round());
-  EXPECT_EQ(pacer.Allow(later).pods, 2);
-}
-
-TEST(CreationPacerTest, ProbesWithOnePodAfterARefusal) {
-  CreationPacer pacer;
-  pacer.OnRefused(kNow);
-  EXPECT_EQ(pacer.Allow(kNow).pods, 0);
-  EXPECT_EQ(pacer.Allow(kNow + absl::Seconds(1)).pods, 1);
-  pacer.OnAccepted();
-  EXPECT_EQ(pacer.Allow(kNow).pods, kMaxBurst);
 }
 
 }  // namespace

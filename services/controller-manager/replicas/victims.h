@@ -15,7 +15,8 @@ namespace pinnace::controller_manager {
 
 using PodsPerNode = absl::flat_hash_map<absl::string_view, int>;
 
-// The `count` pods that are least worth keeping, the least first. The first difference decides:
+// Returns the `count` pods that a scale-down is to delete, the first victim first. Of two pods, the
+// first of these differences says which goes first:
 //
 //   1. without a node                       5. on a node with more `related` pods
 //   2. Pending, then Unknown, then Running  6. ready for less long
@@ -27,14 +28,16 @@ using PodsPerNode = absl::flat_hash_map<absl::string_view, int>;
 std::vector<ObjectPtr> ChooseVictims(absl::Span<const PodView* const> pods, size_t count,
                                      const PodsPerNode& related, absl::Time now);
 
+// How a workload's pods are spread over the topology.
 struct Spread {
   const ObjectTable& nodes;
-  PodsPerNode pods;               // All that are to be kept even, related ones included.
-  std::vector<std::string> keys;  // The topology keys, the most important first.
+  PodsPerNode pods;  // All the pods that are to be kept even, those of related sets included.
+  std::vector<std::string> topology_keys;  // The most important first.
 };
 
-// The same, except that in place of 5 each victim in turn comes from the fullest domain. Kubernetes
-// looks only at nodes, and at how full they were before the first victim, so it can empty a zone.
+// Like ChooseVictims(), but in place of rule 5 each victim in turn comes from the fullest topology
+// domain. Kubernetes looks only at nodes, and at how full they were before the first victim, so it
+// can empty a zone.
 std::vector<ObjectPtr> ChooseVictimsEvenly(absl::Span<const PodView* const> pods, size_t count,
                                            const Spread& spread, absl::Time now);
 

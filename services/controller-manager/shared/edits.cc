@@ -1,6 +1,7 @@
 #include "services/controller-manager/shared/edits.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <absl/algorithm/container.h>
 #include <absl/functional/function_ref.h>
@@ -56,14 +57,14 @@ void AddController(v1::ObjectMeta& metadata, const Object& controller) {
   reference.set_block_owner_deletion(true);
 }
 
-v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta of_template, const Object& controller) {
+v1::ObjectMeta MetadataOfNewPod(v1::ObjectMeta template_metadata, const Object& controller) {
   v1::ObjectMeta metadata;
-  metadata.set_generate_name(
-      absl::StrCat(controller.name(), controller.name().size() < kMaxNameLength ? "-" : ""));
+  const bool has_room_for_dash = controller.name().size() < kMaxNameLength;
+  metadata.set_generate_name(absl::StrCat(controller.name(), has_room_for_dash ? "-" : ""));
   metadata.set_namespace_(std::string(controller.ns()));
-  metadata.mutable_labels()->swap(*of_template.mutable_labels());
-  metadata.mutable_annotations()->swap(*of_template.mutable_annotations());
-  metadata.mutable_finalizers()->Swap(of_template.mutable_finalizers());
+  metadata.mutable_labels()->swap(*template_metadata.mutable_labels());
+  metadata.mutable_annotations()->swap(*template_metadata.mutable_annotations());
+  metadata.mutable_finalizers()->Swap(template_metadata.mutable_finalizers());
   AddController(metadata, controller);
   return metadata;
 }

@@ -1,6 +1,6 @@
 #include "services/controller-manager/shared/pod_view.h"
 
-#include <algorithm>
+#include <optional>
 #include <utility>
 
 #include <absl/strings/numbers.h>
@@ -9,14 +9,15 @@
 #include "libs/object/well_known.h"
 #include "libs/views/pod_status.h"
 #include "libs/views/workloads.h"
-#include "pinnace/v1/pod.pb.h"
 
 namespace pinnace::controller_manager {
 namespace {
 
 int32_t DeletionCost(const Object& pod) {
+  const absl::string_view text = pod.Annotation(kDeletionCostAnnotation).value_or("");
   int32_t cost = 0;
-  return absl::SimpleAtoi(pod.Annotation(kDeletionCostAnnotation).value_or(""), &cost) ? cost : 0;
+  if (!absl::SimpleAtoi(text, &cost)) return 0;
+  return cost;
 }
 
 }  // namespace

@@ -9,22 +9,27 @@
 
 namespace pinnace::controller_manager {
 
+// The reason of the DisruptionTarget condition of a pod that a NoExecute taint evicts.
 inline constexpr char kDeletionByTaintManager[] = "DeletionByTaintManager";
 
-// What workload controllers need to know of a pod, read from its bytes without parsing them.
+// What workload controllers need to know of a pod to count it and to rank it for deletion. Making a
+// PodView does not parse the pod.
 struct PodView {
+  // The phases of an active pod, in the order in which a scale-down deletes such pods.
   enum class Phase : uint8_t { kPending, kUnknown, kRunning };
 
   static PodView Of(ObjectPtr pod);
 
   ObjectPtr pod;
-  int64_t ready_since = 0;  // In Unix seconds; 0 if it is not ready or does not say.
+  // When the pod became Ready, in Unix seconds, or 0 if it is not Ready or does not say when.
+  int64_t ready_since = 0;
   int32_t deletion_cost = 0;
-  int32_t restarts = 0;  // Of the container that has restarted most.
-  int32_t sidecar_restarts = 0;
+  int32_t restarts = 0;          // The highest count among its containers.
+  int32_t sidecar_restarts = 0;  // The highest count among its sidecars.
   Phase phase = Phase::kPending;
   bool ready = false;
-  bool leaving = false;  // Its eviction waits for its replacement.
+  // Whether an eviction was asked for, and waits until the pod has been replaced.
+  bool leaving = false;
 };
 
 }  // namespace pinnace::controller_manager

@@ -11,26 +11,28 @@
 
 namespace pinnace::controller_manager {
 
-// Finds the controllers whose selectors match a pod, without trying them all.
+// Finds the selectors that match an object, without trying them all. Each selector is stored under
+// the key of its owner, such as a ReplicaSet or a Service.
 //
 //   index.Put({"shop", "web"}, selector);
 //   for (const ObjectKey& key : index.Selecting(*pod)) queue.Add(key);
 class SelectorIndex {
  public:
-  void Put(const ObjectKey& controller, const Selector& selector);
-  void Remove(const ObjectKey& controller);
+  // Adds the owner's selector, or replaces it.
+  void Put(const ObjectKey& owner, const Selector& selector);
+  void Remove(const ObjectKey& owner);
 
-  // Only those in the pod's namespace.
-  std::vector<ObjectKey> Selecting(const Object& pod) const;
+  // Returns the owners in the object's namespace whose selectors match it.
+  std::vector<ObjectKey> Selecting(const Object& object) const;
 
  private:
   struct Entry {
     Selector selector;
-    std::vector<std::string> label_keys;
+    std::vector<std::string> index_keys;
   };
 
   absl::flat_hash_map<ObjectKey, Entry> entries_;
-  absl::flat_hash_map<std::string, absl::btree_set<ObjectKey>> by_label_key_;
+  absl::flat_hash_map<std::string, absl::btree_set<ObjectKey>> owners_by_index_key_;
 };
 
 }  // namespace pinnace::controller_manager

@@ -16,11 +16,14 @@ constexpr char kPodIndexLabel[] = "apps.kubernetes.io/pod-index";
 }  // namespace
 
 std::optional<int64_t> OrdinalOf(absl::string_view set, absl::string_view pod) {
+  absl::string_view suffix = pod;
+  if (!absl::ConsumePrefix(&suffix, set)) return std::nullopt;
+  if (!absl::ConsumePrefix(&suffix, "-")) return std::nullopt;
   int64_t ordinal = 0;
-  const bool valid = absl::ConsumePrefix(&pod, set) && absl::ConsumePrefix(&pod, "-") &&
-                     absl::SimpleAtoi(pod, &ordinal) && ordinal >= 0 &&
-                     absl::StrCat(ordinal) == pod;
-  return valid ? std::optional(ordinal) : std::nullopt;
+  if (!absl::SimpleAtoi(suffix, &ordinal) || ordinal < 0) return std::nullopt;
+  // Other spellings of a number, such as "02" and "+2", are not the set's.
+  if (absl::StrCat(ordinal) != suffix) return std::nullopt;
+  return ordinal;
 }
 
 std::string ClaimName(const v1::PersistentVolumeClaim& claim_template, absl::string_view pod) {
@@ -43,11 +46,11 @@ v1::PersistentVolumeClaim NewClaim(const v1::StatefulSet& set,
 
 std::vector<const v1::PersistentVolumeClaim*> ClaimTemplatesOf(const v1::StatefulSet& set) {
   std::vector<const v1::PersistentVolumeClaim*> templates;
-  for (const v1::PersistentVolumeClaim& each : set.spec().volume_claim_templates()) {
+  for (const v1::PersistentVolumeClaim& claim_template : set.spec().volume_claim_templates()) {
     std::erase_if(templates, [&](const v1::PersistentVolumeClaim* earlier) {
-      return earlier->metadata().name() == each.metadata().name();
+      return earlier->metadata().name() == claim_template.metadata().name();
     });
-    templates.push_back(&each);
+    templates.push_back(&claim_template);
   }
   return templates;
 }
@@ -67,7 +70,7 @@ bool StorageMatches(const v1::StatefulSet& set, const Object& pod) {
   });
 }
 
-void GiveIdentity(const v1::StatefulSet& set, int64_t ordinal, v1::Pod& pod) {
+void SetIdentity(const v1::StatefulSet& set, int64_t ordinal, v1::Pod& pod) {
   const std::string name = absl::StrCat(set.metadata().name(), "-", ordinal);
   pod.mutable_metadata()->set_name(name);
   SetIdentityLabels(ordinal, *pod.mutable_metadata());
@@ -82,11 +85,12 @@ void GiveIdentity(const v1::StatefulSet& set, int64_t ordinal, v1::Pod& pod) {
     volume.mutable_volume_source()->mutable_persistent_volume_claim()->set_claim_name(
         ClaimName(*claim, name));
   }
-  for (const v1::Volume& own : spec.volumes()) {
-    if (absl::c_none_of(volumes,
-                        [&](const v1::Volume& each) { return each.name() == own.name(); })) {
-      *volumes.Add() = own;
-    }
+  // A claim's volume replaces the template's volume of the same name.
+  for (const v1::Volume& from_template : spec.volumes()) {
+    const auto same_name = [&](const v1::Volume& volume) {
+      return volume.name() == from_template.name();
+    };
+    if (absl::c_none_of(volumes, same_name)) *volumes.Add() = from_template;
   }
   spec.mutable_volumes()->Swap(&volumes);
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr char kDeletePolicy[] = "Delete";
 
-// Whether an object of that kind and name owns the claim, under another uid than `uid`.
+// Returns whether the claim has an owner of that kind and name whose uid is not `uid`.
 bool HasStaleOwner(const v1::ObjectMeta& claim, const Kind& kind, absl::string_view name,
                    absl::string_view uid) {
   return absl::c_any_of(claim.owner_references(), [&](const v1::OwnerReference& owner) {
@@ -30,7 +30,8 @@ bool IsSetOrPod(const ClaimRetention& retention, const v1::OwnerReference& owner
          (retention.pod != nullptr && owner.uid() == retention.pod->uid());
 }
 
-// What the claim is to be deleted with, or null if it is to outlive both the pod and the set.
+// Returns the object that the claim is to be deleted with, or null if the claim is to outlive both
+// the pod and the set.
 const Object* WantedController(const ClaimRetention& retention) {
   if (retention.condemned && retention.policy.when_scaled() == kDeletePolicy) return retention.pod;
   if (retention.policy.when_deleted() == kDeletePolicy) return &retention.set;

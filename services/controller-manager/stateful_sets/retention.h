@@ -7,17 +7,19 @@
 
 namespace pinnace::controller_manager {
 
-// A StatefulSet's claim retention policy, for the claims of one pod. The garbage collector carries
-// it out: a claim that is to go with its pod or with the set is controlled by that, and otherwise
-// neither owns it.
+// A StatefulSet's claim retention policy, as it applies to the claims of one pod. The garbage
+// collector carries the policy out: a claim that is to be deleted with its pod, or with the set,
+// gets that object as its controller. Any other claim is owned by neither.
 struct ClaimRetention {
-  // Whether the policy would delete claims, but cannot apply to this one, because something else
-  // controls it or an earlier set or pod of the same name owns it.
+  // Returns whether the policy would delete claims, but cannot apply to this one, because something
+  // else controls it or an earlier set or pod of the same name owns it.
   bool Conflicts(const v1::ObjectMeta& claim) const;
-  // Whether an earlier pod of the same name owns the claim, which is then about to be collected.
+  // Returns whether an earlier pod of the same name owns the claim, which is then about to be
+  // collected.
   bool HasStalePodOwner(const v1::ObjectMeta& claim) const;
-  // Gives the claim the owners that the policy asks for, and returns whether that changed any. It
-  // keeps all other owners, and leaves alone a claim that an earlier set or pod owns.
+  // Gives the claim the owners that the policy asks for, and returns whether that changed anything.
+  // Owners other than the set and the pod are kept. A claim that an earlier set or pod of the same
+  // name owns is left alone.
   bool Apply(v1::ObjectMeta& claim) const;
 
   const v1::StatefulSetPersistentVolumeClaimRetentionPolicy& policy;

@@ -1,6 +1,7 @@
 #include "services/controller-manager/stateful_sets/stateful_plan.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,7 +20,7 @@
 namespace pinnace::controller_manager {
 namespace {
 
-// Whether the object has owners, and the garbage collector would find none of them.
+// Returns whether the object has owners, and the garbage collector would find none of them.
 bool AllOwnersAreGone(const WorkloadView& view, const v1::ObjectMeta& metadata) {
   const auto is_gone = [&](const v1::OwnerReference& reference) {
     if (reference.uid() == view.workload.uid()) return false;
@@ -53,24 +54,28 @@ class StatefulPlanner {
 
   WorkloadPlan Plan() && {
     if (!view_.workload.terminating()) {
-      if (!FindRevisions()) return std::move(plan_);
-      if (ApplyRetentionPolicy() && ProcessReplicas() && ProcessCondemned()) UpdateNextPod();
+      const bool has_update_revision = SyncRevisions();
+      if (!has_update_revision) return std::move(plan_);
+      SyncPods();
       TruncateHistory();
     }
     CountPods();
-    // A StatefulSet has no conditions of its own, and those of others last until its counts change.
+    // This controller sets no conditions. Conditions that others have set last until the rest of
+    // the status changes.
     if (Encode(status_) != view_.workload.status_bytes()) status_.clear_conditions();
     plan_.SetStatus(view_.workload, status_);
     return std::move(plan_);
   }
 
  private:
-  // How the plan may go on after one ordinal.
+  // What one ordinal means for the rest of the plan.
   enum class Outcome {
-    kSettled,
+    kSettled,  // The ordinal holds up nothing.
     kWaiting,  // Under OrderedReady, nothing more can be done yet.
     kBlocked,  // Under any policy, no pod may be deleted to scale down or to update.
   };
+  // Whether the plan goes on after a pass.
+  enum class Next { kContinue, kStop };
 
   const v1::StatefulSetSpec& spec() const { return set_.spec(); }
   static absl::string_view RevisionOf(const Object& pod) {
@@ -89,19 +94,27 @@ class StatefulPlanner {
     return start_ + spec().update_strategy().rolling_update().partition();
   }
 
-  // Returns false if the update revision has yet to be made.
-  bool FindRevisions() {
-    const ObjectPtr update = history_.Latest(spec().template_(), status_, plan_);
+  // Finds the current revision and the update revision, and names them in the status. Returns false
+  // if the update revision has yet to be created.
+  bool SyncRevisions() {
+    const ObjectPtr update = history_.FindOrCreateLatest(spec().template_(), status_, plan_);
     if (update == nullptr) return false;
-    current_revision_ = history_.Named(status_.current_revision());
+    current_revision_ = history_.FindByName(status_.current_revision());
     if (current_revision_ == nullptr) current_revision_ = update;
     status_.set_current_revision(std::string(current_revision_->name()));
     status_.set_update_revision(std::string(update->name()));
     return true;
   }
 
+  void SyncPods() {
+    if (ApplyRetentionPolicy() == Next::kStop) return;
+    if (ProcessReplicas() == Next::kStop) return;
+    if (ProcessCondemned() == Next::kStop) return;
+    UpdateNextPod();
+  }
+
   void TruncateHistory() {
-    RevisionHistory::Marks live;
+    RevisionHistory::RevisionIds live;
     live.emplace(status_.current_revision());
     live.emplace(status_.update_revision());
     for (const auto& [ordinal, pod] : pods_) live.insert(RevisionOf(*pod));
@@ -131,7 +144,8 @@ class StatefulPlanner {
     status_.set_available_replicas(available);
     status_.set_current_replicas(current);
     status_.set_updated_replicas(updated);
-    status_.set_collision_count(status_.collision_count());  // It is shown even when it is 0.
+    // Setting collisionCount to itself makes the field present, as it must be even when it is 0.
+    status_.set_collision_count(status_.collision_count());
     status_.set_observed_generation(view_.workload.generation());
   }
 
@@ -156,28 +170,29 @@ class StatefulPlanner {
                             ", which something else controls"));
   }
 
-  // Returns whether every claim has the right owners already.
-  bool ApplyRetentionPolicy() {
-    const size_t writes = plan_.actions.size();
+  // Updates the owners of the existing pods' claims. The plan goes on only if none needed that.
+  Next ApplyRetentionPolicy() {
+    const size_t actions_before = plan_.actions.size();
     for (const auto& [ordinal, pod] : pods_) {
       const ClaimRetention retention = RetentionFor(ordinal, pod->name(), pod.get());
       for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
         const ObjectPtr& claim = FindClaim(*claim_template, pod->name());
         if (claim == nullptr) continue;
         auto metadata = Object::Parsed<v1::ObjectMeta>(claim->metadata_bytes());
-        if (!retention.Apply(metadata)) continue;
+        const bool owners_changed = retention.Apply(metadata);
+        if (!owners_changed) continue;
         WarnOfConflict(retention, metadata);
         plan_.Add(ToEditMetadata(*claim, [&](v1::ObjectMeta& stored) { stored = metadata; }),
                   {{"SuccessfulUpdate", "Updated the owners of claim: $0"}});
       }
     }
-    return plan_.actions.size() == writes;
+    return plan_.actions.size() == actions_before ? Next::kContinue : Next::kStop;
   }
 
-  // Returns whether there was none to create. A claim that would be collected at once is left out,
-  // or it would be made over and over.
+  // Creates the pod's missing claims, and returns whether there were any. A claim that would be
+  // collected at once is left out, or it would be created over and over.
   bool CreateMissingClaims(const ClaimRetention& retention) {
-    const size_t writes = plan_.actions.size();
+    const size_t actions_before = plan_.actions.size();
     for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
       if (FindClaim(*claim_template, retention.pod_name) != nullptr) continue;
       v1::PersistentVolumeClaim claim = NewClaim(set_, *claim_template, retention.pod_name);
@@ -191,11 +206,12 @@ class StatefulPlanner {
       }
       plan_.Add(Write::ToCreate(claim), {{"SuccessfulCreate", "Created claim: $0"}});
     }
-    return plan_.actions.size() == writes;
+    return plan_.actions.size() > actions_before;
   }
 
-  // Whether the pod is still to be made from the current revision, and not the update revision.
-  // With no `rollingUpdate` there is no partition, and the pods not yet updated stand for one.
+  // Returns whether the pod is still to be created from the current revision, and not from the
+  // update revision. Without `rollingUpdate` there is no partition, and the count of pods that are
+  // not yet updated takes its place.
   bool KeepsCurrentRevision(int64_t ordinal) const {
     if (!rolling_) return false;
     if (spec().update_strategy().has_rolling_update()) return ordinal < Partition();
@@ -210,14 +226,16 @@ class StatefulPlanner {
     v1::Pod pod = PodFrom(current ? *current : spec().template_(), view_.workload);
     (*pod.mutable_metadata()->mutable_labels())[kRevisionHashLabel] =
         current ? status_.current_revision() : status_.update_revision();
-    GiveIdentity(set_, ordinal, pod);
+    SetIdentity(set_, ordinal, pod);
     return pod;
   }
 
   Outcome CreateReplica(int64_t ordinal) {
     const std::string name = absl::StrCat(view_.workload.name(), "-", ordinal);
     const ClaimRetention retention = RetentionFor(ordinal, name, /*pod=*/nullptr);
-    if (!CreateMissingClaims(retention)) return Outcome::kWaiting;
+    const bool creates_claims = CreateMissingClaims(retention);
+    if (creates_claims) return Outcome::kWaiting;
+    // A pod that is not the set's may have the name.
     if (view_.Find(kinds::kPod, name) != nullptr) return Outcome::kBlocked;
     for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
       const ObjectPtr& claim = FindClaim(*claim_template, name);
@@ -261,9 +279,9 @@ class StatefulPlanner {
     return Outcome::kSettled;
   }
 
-  // Returns whether the plan may go on. The ordinals are taken in batches of 1, 2, 4 and so on, and
-  // a blocked one makes its batch the last.
-  bool ProcessReplicas() {
+  // Goes up the wanted ordinals in batches of 1, 2, 4 and so on. A blocked ordinal makes its batch
+  // the last.
+  Next ProcessReplicas() {
     bool blocked = false;
     int64_t batch_size = 1;
     int64_t batch_end = start_ + batch_size;
@@ -275,33 +293,34 @@ class StatefulPlanner {
       }
       const auto found = pods_.find(ordinal);
       const bool missing = found == pods_.end();
-      if (missing && (!plan_.MayCreate(view_) || std::ssize(plan_.actions) >= kMaxBurst)) {
-        return !ordered_ && !blocked;
+      if (missing) {
+        const bool may_create = plan_.MayCreate(view_) && std::ssize(plan_.actions) < kMaxBurst;
+        if (!may_create) return ordered_ || blocked ? Next::kStop : Next::kContinue;
       }
       const Outcome outcome =
           missing ? CreateReplica(ordinal) : ProcessReplica(ordinal, found->second);
-      if (ordered_ && outcome != Outcome::kSettled) return false;
+      if (ordered_ && outcome != Outcome::kSettled) return Next::kStop;
       if (outcome == Outcome::kBlocked) blocked = true;
     }
-    return !blocked;
+    return blocked ? Next::kStop : Next::kContinue;
   }
 
-  // Returns whether the plan may go on.
-  bool ProcessCondemned() {
+  // Deletes the pods whose ordinals are not wanted, the highest first.
+  Next ProcessCondemned() {
     const auto first_unhealthy =
-        absl::c_find_if(pods_, [&](const auto& each) { return !IsHealthy(each.second); });
-    for (auto each = pods_.rbegin(); each != pods_.rend(); ++each) {
-      const auto& [ordinal, pod] = *each;
+        absl::c_find_if(pods_, [&](const auto& entry) { return !IsHealthy(entry.second); });
+    for (auto entry = pods_.rbegin(); entry != pods_.rend(); ++entry) {
+      const auto& [ordinal, pod] = *entry;
       if (!IsCondemned(ordinal)) continue;
-      // In order, an unhealthy pod may go only if it is the lowest such, as nothing then waits on
-      // it.
+      // Under OrderedReady, an unhealthy pod may be deleted only if all pods below it are healthy.
       const bool waits = ordered_ && !IsHealthy(pod) && first_unhealthy->first != ordinal;
       if (!pod->terminating() && !waits) plan_.DeletePod(*pod);
-      if (ordered_) return false;
+      if (ordered_) return Next::kStop;
     }
-    return true;
+    return Next::kContinue;
   }
 
+  // Deletes the highest pod that is not of the update revision, if all above it are healthy.
   void UpdateNextPod() {
     if (!rolling_) return;
     for (int64_t ordinal = end_ - 1; ordinal >= Partition(); --ordinal) {
@@ -310,7 +329,8 @@ class StatefulPlanner {
       const ObjectPtr& pod = found->second;
       if (RevisionOf(*pod) != status_.update_revision() && !pod->terminating()) {
         deleted_for_update_ = pod;
-        return plan_.DeletePod(*pod);
+        plan_.DeletePod(*pod);
+        return;
       }
       if (!IsHealthy(pod)) return;
     }
@@ -322,11 +342,13 @@ class StatefulPlanner {
   const RevisionHistory history_;
   const int64_t start_;  // The wanted ordinals are from `start_` up to, but without, `end_`.
   const int64_t end_;
-  const bool ordered_;
-  const bool rolling_;
+  const bool ordered_;                 // Whether podManagementPolicy is OrderedReady.
+  const bool rolling_;                 // Whether the update strategy is RollingUpdate.
   std::map<int64_t, ObjectPtr> pods_;  // By ordinal.
-  ObjectPtr current_revision_;         // What the pods had before the update.
-  // It leaves status.currentReplicas with the same plan, or it could be made again as it was.
+  ObjectPtr current_revision_;         // The revision that the pods had before the update.
+  // The pod that this plan deletes in order to update it, if any. It must leave
+  // status.currentReplicas with the same plan, or KeepsCurrentRevision() could create it again as
+  // it was.
   ObjectPtr deleted_for_update_;
   v1::StatefulSetStatus status_;
   WorkloadPlan plan_;

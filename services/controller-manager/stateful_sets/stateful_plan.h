@@ -4,9 +4,11 @@
 
 namespace pinnace::controller_manager {
 
-// Claims first get the owners that the retention policy asks for, so that no pod goes before its
-// claims are ready for that. Three passes follow. Under OrderedReady each stops the plan at the
-// first pod that it changes or must wait for; under Parallel only the last does.
+// Plans one sync of a StatefulSet.
+//
+// Claims first get the owners that the retention policy asks for, so that no pod is deleted before
+// its claims are ready for that. Three passes follow. Under OrderedReady, each pass ends the plan
+// at the first pod that it changes or must wait for; under Parallel, only the last pass does.
 //
 //   1. Up the ordinals, a missing pod gets its claims and is then made, one that has ended is
 //      deleted, and an adopted one is labelled.
@@ -14,12 +16,12 @@ namespace pinnace::controller_manager {
 //   3. Down to the partition, one pod of an older revision is deleted, if all above it are
 //      available.
 //
-// A pod is made again only when its namesake is gone from the api-server. So a pod on a dead node
-// is not replaced until someone says that it has stopped. A set that is being deleted only reports
-// its status.
+// A pod is created again only when the former pod of that name is gone from the api-server. So a
+// pod on a dead node is not replaced until someone says that it has stopped. A set that is being
+// deleted only reports its status.
 WorkloadPlan PlanStatefulSet(const WorkloadView& view);
 
-// A pod must have one of the set's names.
+// Returns false for a pod whose name is not the set's name and an ordinal.
 bool StatefulSetMayControl(const Object& set, const Object& dependent);
 
 }  // namespace pinnace::controller_manager

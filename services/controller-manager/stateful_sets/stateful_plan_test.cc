@@ -17,7 +17,7 @@ using test::MakePod;
 const std::string kParallel = R"(spec { pod_management_policy: "Parallel" })";
 const std::string kWithClaims = R"(spec { volume_claim_templates { metadata { name: "data" } } })";
 
-struct Member {
+struct SetPod {
   int ordinal;
   std::string revision = "new";  // Or "old".
   std::string state = kReadyPod;
@@ -26,26 +26,25 @@ struct Member {
 // A set of three replicas that is being updated from the revision "web-old" to "web-new".
 class StatefulFixture : public PlanFixture {
  public:
-  StatefulFixture(const std::string& more, const std::vector<Member>& members)
+  StatefulFixture(const std::string& more, const std::vector<SetPod>& pods)
       : StatefulFixture(WorkloadWith<v1::StatefulSet>("app:2", R"(spec { replicas: 3 } status {
                 current_revision: "web-old" update_revision: "web-new" })" +
                                                                    more),
-                        members) {}
+                        pods) {}
 
  private:
-  StatefulFixture(const v1::StatefulSet& set, const std::vector<Member>& members)
-      : PlanFixture(set) {
-    AddOwn(RevisionWith("old", "app:1", 1));
-    AddOwn(RevisionWith("new", "app:2", 2));
-    for (const Member& member : members) {
-      v1::Pod pod = MakePod("", {{kRevisionHashLabel, "web-" + member.revision}}, member.state);
-      GiveIdentity(set, member.ordinal, pod);
-      AddOwn(pod);
+  StatefulFixture(const v1::StatefulSet& set, const std::vector<SetPod>& pods) : PlanFixture(set) {
+    AddOwned(RevisionWith("old", "app:1", 1));
+    AddOwned(RevisionWith("new", "app:2", 2));
+    for (const SetPod& set_pod : pods) {
+      v1::Pod pod = MakePod("", {{kRevisionHashLabel, "web-" + set_pod.revision}}, set_pod.state);
+      SetIdentity(set, set_pod.ordinal, pod);
+      AddOwned(pod);
     }
   }
 };
 
-// A new pod is shown with its image.
+// Describes the plan. A new pod is shown with its image.
 std::string StatefulSteps(const WorkloadPlan& plan) {
   return StepsOf(plan, [](const Write& write) {
     if (write.kind != &kinds::kPod || !std::holds_alternative<Write::Create>(write.action)) {
@@ -62,7 +61,7 @@ TEST(StatefulPlanTest, CreatesDeletesAndUpdatesInOrder) {
   const std::string on_delete = R"(spec { update_strategy { type: "OnDelete" } })";
   const struct {
     std::string name, set;
-    std::vector<Member> pods;
+    std::vector<SetPod> pods;
     std::string want;
   } cases[] = {
       {"settled", "", {{0}, {1}, {2}}, ""},
@@ -104,7 +103,7 @@ TEST(StatefulPlanTest, CreatesDeletesAndUpdatesInOrder) {
   }
 }
 
-TEST(StatefulPlanTest, SeesToClaimsBeforePods) {
+TEST(StatefulPlanTest, HandlesClaimsBeforePods) {
   const std::string deletes = R"(spec { persistent_volume_claim_retention_policy {
       when_deleted: "Delete" when_scaled: "Delete" } })";
   const auto owner = [](absl::string_view fields) {
@@ -113,7 +112,7 @@ TEST(StatefulPlanTest, SeesToClaimsBeforePods) {
   };
   const struct {
     std::string name, set;
-    std::vector<Member> pods;
+    std::vector<SetPod> pods;
     std::optional<std::string> claim;
     std::string want;
   } cases[] = {
@@ -144,7 +143,7 @@ TEST(StatefulPlanTest, SeesToClaimsBeforePods) {
   }
 }
 
-TEST(StatefulPlanTest, MendsWhatItCanOfAnAdoptedPod) {
+TEST(StatefulPlanTest, FixesWhatItCanOfAnAdoptedPod) {
   const struct {
     std::string name, set, want;
   } cases[] = {
@@ -153,7 +152,7 @@ TEST(StatefulPlanTest, MendsWhatItCanOfAnAdoptedPod) {
   };
   for (const auto& c : cases) {
     StatefulFixture fixture(c.set + "spec { replicas: 1 }", {});
-    fixture.AddOwn(MakePod("web-0", {{kRevisionHashLabel, "web-new"}}, kReadyPod));
+    fixture.AddOwned(MakePod("web-0", {{kRevisionHashLabel, "web-new"}}, kReadyPod));
     EXPECT_EQ(StatefulSteps(fixture.Plan(PlanStatefulSet)), c.want) << c.name;
   }
 }
@@ -188,7 +187,7 @@ TEST(StatefulPlanTest, KeepsTheConditionsOfOthersUntilItsCountsChange) {
 TEST(StatefulPlanTest, CountsItsPods) {
   const struct {
     std::string name, set;
-    std::vector<Member> pods;
+    std::vector<SetPod> pods;
     std::string want;  // Replicas, ready, available, current and updated; the current revision.
   } cases[] = {
       {"mid-update", "", {{0, "old"}, {1, "old"}, {2, "new", kUnreadyPod}}, "3 2 2 2 1 web-old"},

@@ -7,12 +7,12 @@
 
 namespace pinnace::controller_manager {
 
-// The failures of a workload's pods since its last success. Failed pods may be deleted and no
-// object records this, so each plan hands it on to the next, through the controller's memory.
+// The failures of a workload's pods since its last success. Failed pods may be deleted, and no
+// object records the streak, so the controller keeps it in memory from one plan to the next.
 struct FailureStreak {
   int failures = 0;
   absl::Time last_failure = absl::InfinitePast();
-  // The uids of the ended pods that it has taken in, and that the next plan may see again as news.
+  // The uids of the ended pods that the streak has counted, and that the next plan may see again.
   absl::flat_hash_set<std::string> seen;
 };
 

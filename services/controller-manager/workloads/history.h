@@ -11,71 +11,73 @@
 
 namespace pinnace::controller_manager {
 
-// Up to ten characters that stand for a template. They are stored, and never worked out again to be
-// compared, so a later release may hash differently.
-std::string HashOf(const v1::PodTemplateSpec& pod_template, int collisions);
-// "web-5d8f7c9b4", with the name cut short if need be.
+// Returns up to ten characters that stand for a template. A hash is stored, and is never computed
+// again for a comparison, so a later release may hash differently.
+std::string HashOf(const v1::PodTemplateSpec& pod_template, int collision_count);
+// Joins a name and a hash, as in "web-5d8f7c9b4". A name that is too long for that is cut short.
 std::string HashedName(absl::string_view name, absl::string_view hash);
 
 // The ControllerRevisions of a DaemonSet or a StatefulSet, in the form that `kubectl rollout`
 // reads.
 class RevisionHistory {
  public:
-  // The names or the hashes of some revisions.
-  using Marks = absl::flat_hash_set<absl::string_view>;
+  // Identifies some revisions, each by its name or by its hash.
+  using RevisionIds = absl::flat_hash_set<absl::string_view>;
 
   // How templates are compared: `1Gi` and `1073741824` are one amount in two spellings.
   enum class Quantities { kByAmount, kBySpelling };
 
-  // `hash_label` is the key under which a revision shows its hash.
+  // `hash_label` is the key of the label in which a revision has its hash.
   RevisionHistory(const WorkloadView& view, const char* hash_label,
                   Quantities quantities = Quantities::kByAmount);
 
-  // The revision with the workload's template, which is given the highest number if it lacks it.
-  // One that belongs to someone else, such as a deleted namesake, serves for as long as it exists.
+  // Returns the revision that has `pod_template`. If that is one of the workload's own, `plan`
+  // gives it the highest revision number. A revision of another owner, such as a deleted workload
+  // of the same name, is used as it is for as long as it exists.
   //
-  // If there is none it is null, and the plan either makes it or, if another template has its name,
-  // raises `status.collisionCount`.
+  // Returns null if there is no such revision. `plan` then creates it or, if its name is taken by
+  // another template, raises `status.collisionCount`.
   template <typename Status>
-  ObjectPtr Latest(const v1::PodTemplateSpec& pod_template, Status& status,
-                   WorkloadPlan& plan) const {
-    if (ObjectPtr own = Holding(pod_template)) {
-      Promote(*own, plan);
-      return own;
+  ObjectPtr FindOrCreateLatest(const v1::PodTemplateSpec& pod_template, Status& status,
+                               WorkloadPlan& plan) const {
+    if (ObjectPtr owned = FindByTemplate(pod_template)) {
+      RenumberAsNewest(*owned, plan);
+      return owned;
     }
     const std::string hash = HashOf(pod_template, status.collision_count());
-    const ObjectPtr& namesake =
+    const ObjectPtr& same_name =
         view_.Find(kinds::kControllerRevision, HashedName(view_.workload.name(), hash));
-    if (namesake == nullptr) {
-      Record(pod_template, hash, plan);
-    } else if (Holds(*namesake, pod_template)) {
-      return namesake;
-    } else {
-      status.set_collision_count(status.collision_count() + 1);
-      plan.SetStatus(view_.workload, status);
+    if (same_name == nullptr) {
+      CreateRevision(pod_template, hash, plan);
+      return nullptr;
     }
+    if (HasTemplate(*same_name, pod_template)) return same_name;
+    status.set_collision_count(status.collision_count() + 1);
+    plan.SetStatus(view_.workload, status);
     return nullptr;
   }
 
   // The workload's own revisions, the newest first.
   const std::vector<ObjectPtr>& all() const { return revisions_; }
-  // Each of these two is null if the workload has no such revision.
-  ObjectPtr Named(absl::string_view name) const;
-  ObjectPtr Holding(const v1::PodTemplateSpec& pod_template) const;
-  // The workload's other revisions that have the same data.
+  // Returns the workload's revision of that name, or null.
+  ObjectPtr FindByName(absl::string_view name) const;
+  // Returns the workload's other revisions that have the same data as `revision`.
   std::vector<ObjectPtr> DuplicatesOf(const Object& revision) const;
+  // Returns the template in a revision's data, or nothing if the data is not a template.
   static std::optional<v1::PodTemplateSpec> TemplateIn(const Object& revision);
 
-  bool IsAmong(const Object& revision, const Marks& marks) const;
-  // Of the revisions that are not `live`, deletes all but the newest `keep`. A negative number
-  // keeps them all.
-  void Truncate(const Marks& live, int keep, WorkloadPlan& plan) const;
+  bool IsAmong(const Object& revision, const RevisionIds& ids) const;
+  // Deletes the revisions that are not `live`, except for the newest `keep` of them. A negative
+  // `keep` keeps them all.
+  void Truncate(const RevisionIds& live, int keep, WorkloadPlan& plan) const;
 
  private:
-  bool Holds(const Object& revision, const v1::PodTemplateSpec& pod_template) const;
-  void Promote(const Object& latest, WorkloadPlan& plan) const;
-  void Record(const v1::PodTemplateSpec& pod_template, const std::string& hash,
-              WorkloadPlan& plan) const;
+  ObjectPtr FindByTemplate(const v1::PodTemplateSpec& pod_template) const;
+  bool HasTemplate(const Object& revision, const v1::PodTemplateSpec& pod_template) const;
+  // Raises the number of `latest` above those of all revisions with other data, if it is not yet.
+  void RenumberAsNewest(const Object& latest, WorkloadPlan& plan) const;
+  void CreateRevision(const v1::PodTemplateSpec& pod_template, const std::string& hash,
+                      WorkloadPlan& plan) const;
 
   const WorkloadView& view_;
   const char* hash_label_;

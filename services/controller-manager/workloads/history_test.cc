@@ -38,15 +38,15 @@ TEST(HistoryTest, FindsPromotesOrMakesTheLatestRevision) {
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
     PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:2"));
-    for (const auto& revision : c.own) fixture.AddOwn(revision);
+    for (const auto& revision : c.own) fixture.AddOwned(revision);
     for (const auto& revision : c.others) fixture.Add(revision);
     ObjectPtr latest;
     const WorkloadPlan plan = fixture.Plan([&](const WorkloadView& view) {
-      WorkloadPlan made;
+      WorkloadPlan result;
       v1::DaemonSetStatus status;
-      latest =
-          RevisionHistory(view, kRevisionHashLabel).Latest(TemplateWith("app:2"), status, made);
-      return made;
+      latest = RevisionHistory(view, kRevisionHashLabel)
+                   .FindOrCreateLatest(TemplateWith("app:2"), status, result);
+      return result;
     });
     EXPECT_EQ(latest ? latest->name() : "", c.want_latest);
     const auto number = [](const Write& write) {
@@ -60,7 +60,7 @@ TEST(HistoryTest, FindsPromotesOrMakesTheLatestRevision) {
 TEST(HistoryTest, TruncatesTheOldestThatAreNotLive) {
   const struct {
     std::string name;
-    RevisionHistory::Marks live;
+    RevisionHistory::RevisionIds live;
     int keep;
     std::string want;
   } cases[] = {
@@ -72,13 +72,13 @@ TEST(HistoryTest, TruncatesTheOldestThatAreNotLive) {
   };
   for (const auto& c : cases) {
     PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:3"));
-    fixture.AddOwn(RevisionWith("a", "app:1", 1));
-    fixture.AddOwn(RevisionWith("b", "app:2", 2));
-    fixture.AddOwn(RevisionWith("c", "app:3", 3));
+    fixture.AddOwned(RevisionWith("a", "app:1", 1));
+    fixture.AddOwned(RevisionWith("b", "app:2", 2));
+    fixture.AddOwned(RevisionWith("c", "app:3", 3));
     const WorkloadPlan plan = fixture.Plan([&](const WorkloadView& view) {
-      WorkloadPlan made;
-      RevisionHistory(view, kRevisionHashLabel).Truncate(c.live, c.keep, made);
-      return made;
+      WorkloadPlan result;
+      RevisionHistory(view, kRevisionHashLabel).Truncate(c.live, c.keep, result);
+      return result;
     });
     EXPECT_EQ(StepsOf(plan), c.want) << c.name;
   }
@@ -95,11 +95,11 @@ TEST(HistoryTest, ComparesQuantitiesByAmountOrBySpelling) {
   PlanFixture fixture(WorkloadWith<v1::DaemonSet>("app:1"));
   const auto plan_for = [&](const char* amount, Quantities quantities) {
     return fixture.Plan([&](const WorkloadView& view) {
-      WorkloadPlan made;
+      WorkloadPlan result;
       v1::DaemonSetStatus status;
       RevisionHistory(view, kRevisionHashLabel, quantities)
-          .Latest(with_memory(amount), status, made);
-      return made;
+          .FindOrCreateLatest(with_memory(amount), status, result);
+      return result;
     });
   };
   fixture.Add(

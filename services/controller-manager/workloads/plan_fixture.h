@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -17,7 +18,7 @@
 #include "services/controller-manager/workloads/plan.h"
 #include "tests/support/builders.h"
 
-// For the tests of workloads' plans.
+// Builders and printers for the tests of workloads' plans.
 namespace pinnace::controller_manager {
 
 inline constexpr absl::Time kPlanTime = absl::FromUnixSeconds(1000);
@@ -28,17 +29,18 @@ inline const std::string kReadyPod = R"(status { phase: "Running" conditions {
 inline const std::string kUnreadyPod = R"(status { phase: "Running" })";
 inline const std::string kPendingPod = R"(status { phase: "Pending" })";
 inline const std::string kFailedPod = R"(status { phase: "Failed" })";
-// Fits an object of any kind.
+// A piece of an object of any kind, in text format.
 inline const std::string kBeingDeleted = "metadata { deletion_timestamp { seconds: 999 } }";
 
-// A template of pods with the label app=web and that image.
+// Returns a template of pods with the label app=web and that image.
 inline v1::PodTemplateSpec TemplateWith(absl::string_view image) {
   return test::FromText<v1::PodTemplateSpec>(absl::StrCat(
       R"(metadata { labels { key: "app" value: "web" } } spec { containers { name: "app" image: ")",
       image, R"(" } })"));
 }
 
-// The workload "web" with its kind's defaults, but for its template, which is TemplateWith(image).
+// Returns the workload "web" with the template TemplateWith(image). `more` is merged into the
+// workload, and its other fields get their defaults.
 template <typename M>
 M WorkloadWith(absl::string_view image, absl::string_view more = {}) {
   auto workload = test::FromText<M>(R"(
@@ -55,6 +57,7 @@ class PlanFixture {
  public:
   explicit PlanFixture(const Message& workload) : workload_(Object::From(workload)) {}
 
+  // Puts an object in the cache.
   template <typename M>
   ObjectPtr Add(M object) {
     v1::ObjectMeta& metadata = *object.mutable_metadata();
@@ -65,10 +68,12 @@ class PlanFixture {
     for (const Owner& owner : stored->owners()) dependents_.Add(owner.uid, stored);
     return stored;
   }
+  // Puts an object in the cache as the workload's dependent. The object gets the label app=web,
+  // unless it has a label `app` already.
   template <typename M>
-  ObjectPtr AddOwn(M object) {
+  ObjectPtr AddOwned(M object) {
     AddController(*object.mutable_metadata(), *workload_);
-    object.mutable_metadata()->mutable_labels()->insert({"app", "web"});  // Unless it has another.
+    object.mutable_metadata()->mutable_labels()->insert({"app", "web"});
     return Add(std::move(object));
   }
 
@@ -90,7 +95,7 @@ class PlanFixture {
   ObjectGroups dependents_;
 };
 
-// The revision "web-HASH" of TemplateWith(image).
+// Returns the revision "web-HASH" of TemplateWith(image).
 inline v1::ControllerRevision RevisionWith(const std::string& hash, absl::string_view image,
                                            int number) {
   v1::ControllerRevision revision;
@@ -108,7 +113,7 @@ inline bool WritesStatus(const Write& write) {
   return update != nullptr && update->subresource == Subresource::kStatus;
 }
 
-// The object that a create or an update brings.
+// Returns the object in a create or an update.
 template <typename M>
 M BodyOf(const Write& write) {
   const auto* create = std::get_if<Write::Create>(&write.action);
@@ -116,7 +121,7 @@ M BodyOf(const Write& write) {
                                              : std::get<Write::Update>(write.action).bytes);
 }
 
-// The status that the plan writes, which is empty if it writes none.
+// Returns the status that the plan writes, or an empty one if it writes none.
 template <typename M>
 auto StatusIn(const WorkloadPlan& plan) {
   M workload;
@@ -126,8 +131,8 @@ auto StatusIn(const WorkloadPlan& plan) {
   return workload.status();
 }
 
-// "create web-2, delete web-0, warn FailedCreate": the plan's writes, less that of the status, and
-// then its warnings. `name_of` says what a write is about.
+// Describes a plan as in "create web-2, delete web-0, warn FailedCreate": its writes, except that
+// of the status, and then its warnings. `name_of` describes the object of a write.
 inline std::string StepsOf(
     const WorkloadPlan& plan, absl::FunctionRef<std::string(const Write&)> name_of =
                                   [](const Write& write) { return write.key.name; }) {
