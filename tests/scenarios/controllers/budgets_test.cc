@@ -14,8 +14,8 @@ namespace {
 
 class BudgetScenario : public WorkloadScenario {
  protected:
-  // For the pods with the label app=web.
-  void MakeBudget(const std::string& name) {
+  // Creates a budget that lets one of the pods with the label app=web be unavailable.
+  void CreateBudget(const std::string& name) {
     Create(FromText<v1::PodDisruptionBudget>(absl::StrCat("metadata { name: '", name, R"(' }
         spec { selector { match_labels { key: "app" value: "web" } }
                max_unavailable { int_val: 1 } })")));
@@ -23,20 +23,20 @@ class BudgetScenario : public WorkloadScenario {
 };
 
 TEST_F(BudgetScenario, SaysWhatItCannotMeasure) {
-  MakeBudget("first");
-  EXPECT_EQ(Events("NoPods"), 1);
+  CreateBudget("first");
+  EXPECT_EQ(CountEvents("NoPods"), 1);
   Create(MakePod("bare", {{"app", "web"}}));
-  EXPECT_EQ(Events("UnmanagedPods"), 1);
-  MakeBudget("second");
+  EXPECT_EQ(CountEvents("UnmanagedPods"), 1);
+  CreateBudget("second");
   Patch(kinds::kPod, Key("bare"), R"({"metadata":{"labels":{"tier":"front"}}})");
-  EXPECT_EQ(Events("MultiplePodDisruptionBudgets"), 1);
+  EXPECT_EQ(CountEvents("MultiplePodDisruptionBudgets"), 1);
 }
 
 TEST_F(BudgetScenario, ARefusedEvictionSaysThatTheBudgetCannotBeMeasured) {
-  Make(kinds::kJob,
-       {.pod_annotations = "pinnace.dev/run-for: 1h,", .pod_spec = "restartPolicy: Never,"});
-  MakeBudget("web");
-  EXPECT_EQ(Events("CalculateExpectedPodCountFailed"), 1);
+  CreateWorkload(kinds::kJob, {.pod_annotations = "pinnace.dev/run-for: 1h,",
+                               .pod_spec = "restartPolicy: Never,"});
+  CreateBudget("web");
+  EXPECT_EQ(CountEvents("CalculateExpectedPodCountFailed"), 1);
   const ErrorDetails refusal = DetailsOf(Evict(*Pods().at(0)));
   EXPECT_EQ(refusal.http_code, 429);
   EXPECT_THAT(refusal.causes.at(0).message, testing::HasSubstr("has no replicas"));
@@ -57,7 +57,7 @@ TEST_F(BudgetScenario, ADisruptionThatNeverCameIsWithdrawn) {
   v1::PodStatus status = Pod("bare")->As<v1::Pod>().status();
   SetCondition(*status.mutable_conditions(), {"DisruptionTarget", kTrue, "PreemptionByScheduler"},
                Pod("bare")->created());
-  Expect(cluster_.Commit(Write::ToSetStatus(*Pod("bare"), status)));
+  ExpectOkAndSettle(cluster_.Commit(Write::ToSetStatus(*Pod("bare"), status)));
   cluster_.RunFor(absl::Seconds(110));
   EXPECT_TRUE(is_target());
   cluster_.RunFor(absl::Seconds(11));

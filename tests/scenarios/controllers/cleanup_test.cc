@@ -9,15 +9,15 @@
 namespace pinnace::test {
 namespace {
 
-constexpr char kHold[] = R"({"metadata":{"finalizers":["example.com/hold"]}})";
-constexpr char kLetGo[] = R"({"metadata":{"finalizers":null}})";
+constexpr char kAddFinalizer[] = R"({"metadata":{"finalizers":["example.com/hold"]}})";
+constexpr char kRemoveFinalizers[] = R"({"metadata":{"finalizers":null}})";
 
 class CleanupTest : public ControllerScenario {
  protected:
   void SetOwners(const std::string& pod, const std::string& references) {
     Patch(kinds::kPod, Key(pod), R"({"metadata":{"ownerReferences":[)" + references + "]}}");
   }
-  std::string Reference(const std::string& pod) const {
+  std::string ReferenceTo(const std::string& pod) const {
     return absl::StrFormat(
         R"({"apiVersion":"v1","kind":"Pod","name":"%s","uid":"%s","blockOwnerDeletion":true})", pod,
         Pod(pod)->uid());
@@ -33,11 +33,11 @@ TEST_F(CleanupTest, BackgroundDeletionTakesThePods) {
 TEST_F(CleanupTest, ForegroundDeletionWaitsForTheLastPod) {
   Create(MakeReplicaSet("web", 3));
   const ObjectKey slow = Pods().at(0)->key();
-  Patch(kinds::kPod, slow, kHold);
+  Patch(kinds::kPod, slow, kAddFinalizer);
   Delete(kinds::kReplicaSet, Key("web"), Propagation::kForeground);
   EXPECT_EQ(Pods().size(), 1);
   EXPECT_NE(cluster_.Find(kinds::kReplicaSet, Key("web")), nullptr);
-  Patch(kinds::kPod, slow, kLetGo);
+  Patch(kinds::kPod, slow, kRemoveFinalizers);
   EXPECT_EQ(cluster_.Find(kinds::kReplicaSet, Key("web")), nullptr);
 }
 
@@ -51,7 +51,7 @@ TEST_F(CleanupTest, OrphanDeletionLeavesThePods) {
 
 TEST_F(CleanupTest, ADependentGoesWithItsLastOwner) {
   for (const char* name : {"a", "b", "child"}) Create(MakePod(name));
-  SetOwners("child", Reference("a") + "," + Reference("b"));
+  SetOwners("child", ReferenceTo("a") + "," + ReferenceTo("b"));
   Delete(kinds::kPod, Key("a"));
   ASSERT_NE(Pod("child"), nullptr);
   EXPECT_EQ(Pod("child")->owners().size(), 1);
@@ -69,9 +69,9 @@ TEST_F(CleanupTest, AnOwnerThatNeverWasCountsOnlyIfItsKindIsKnown) {
 
 TEST_F(CleanupTest, ACycleOfOwnersDoesNotBlockForegroundDeletion) {
   for (const char* name : {"a", "b", "c"}) Create(MakePod(name));
-  SetOwners("a", Reference("b"));
-  SetOwners("b", Reference("c"));
-  SetOwners("c", Reference("a"));
+  SetOwners("a", ReferenceTo("b"));
+  SetOwners("b", ReferenceTo("c"));
+  SetOwners("c", ReferenceTo("a"));
   Delete(kinds::kPod, Key("a"), Propagation::kForeground);
   EXPECT_EQ(Pods().size(), 0);
 }
@@ -80,23 +80,23 @@ TEST_F(CleanupTest, ANamespaceGoesAfterItsContents) {
   Create(FromText<v1::Namespace>(R"(metadata { name: "shop" })"));
   Create(MakeReplicaSet("web", 3, R"(metadata { namespace: "shop" })"));
   const ObjectKey slow = Pods().at(0)->key();
-  Patch(kinds::kPod, slow, kHold);
+  Patch(kinds::kPod, slow, kAddFinalizer);
   Delete(kinds::kNamespace, {"", "shop"});
   const ObjectPtr waiting = cluster_.Find(kinds::kNamespace, {"", "shop"});
   ASSERT_NE(waiting, nullptr);
   EXPECT_TRUE(IsConditionTrue(waiting->As<v1::Namespace>().status().conditions(),
                               "NamespaceFinalizersRemaining"));
-  Patch(kinds::kPod, slow, kLetGo);
+  Patch(kinds::kPod, slow, kRemoveFinalizers);
   EXPECT_EQ(cluster_.Find(kinds::kNamespace, {"", "shop"}), nullptr);
   EXPECT_EQ(cluster_.List(kinds::kReplicaSet).size(), 0);
-  EXPECT_EQ(Events("SuccessfulCreate"), 0);
+  EXPECT_EQ(CountEvents("SuccessfulCreate"), 0);
 }
 
 TEST_F(CleanupTest, ANamespaceIsEmptiedThoughOnlyAnotherFinalizerHoldsIt) {
   Create(FromText<v1::Namespace>(R"(metadata { name: "shop" })"));
   auto ns = cluster_.Find(kinds::kNamespace, {"", "shop"})->As<v1::Namespace>();
   ns.mutable_spec()->set_finalizers(0, "example.com/hold");
-  Expect(cluster_.Commit(Write::ToUpdate(ns, Subresource::kFinalize)));
+  ExpectOkAndSettle(cluster_.Commit(Write::ToUpdate(ns, Subresource::kFinalize)));
   Create(MakeReplicaSet("web", 1, R"(metadata { namespace: "shop" })"));
   Delete(kinds::kNamespace, {"", "shop"});
   EXPECT_EQ(cluster_.List(kinds::kReplicaSet).size(), 0);
@@ -107,9 +107,9 @@ TEST_F(CleanupTest, AnOwnerInAnotherNamespaceIsReported) {
   Create(MakePod("owner"));
   Create(MakePod("stray", {}, R"(metadata { namespace: "kube-public" })"));
   Patch(kinds::kPod, {kPublicNamespace, "stray"},
-        R"({"metadata":{"ownerReferences":[)" + Reference("owner") + "]}}");
+        R"({"metadata":{"ownerReferences":[)" + ReferenceTo("owner") + "]}}");
   EXPECT_EQ(ReadyPods(), Names{"owner"});
-  EXPECT_EQ(Events("OwnerRefInvalidNamespace"), 1);
+  EXPECT_EQ(CountEvents("OwnerRefInvalidNamespace"), 1);
 }
 
 TEST_F(CleanupTest, ADeletedNodeLosesItsLeaseAndThenItsPods) {
@@ -125,9 +125,9 @@ TEST_F(CleanupTest, ADeletedNodeLosesItsLeaseAndThenItsPods) {
 TEST_F(CleanupTest, EventsExpireAfterAnHour) {
   Create(MakeReplicaSet("web", 2));
   cluster_.RunFor(absl::Minutes(59));
-  EXPECT_EQ(Events("SuccessfulCreate"), 2);
+  EXPECT_EQ(CountEvents("SuccessfulCreate"), 2);
   cluster_.RunFor(absl::Minutes(7));
-  EXPECT_EQ(Events("SuccessfulCreate"), 0);
+  EXPECT_EQ(CountEvents("SuccessfulCreate"), 0);
 }
 
 }  // namespace

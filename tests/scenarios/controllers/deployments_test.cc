@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
 #include <gmock/gmock.h>
 
 #include "libs/object/conditions.h"
@@ -19,62 +24,61 @@ constexpr char kNeverReady[] =
 
 class DeploymentTest : public WorkloadScenario {
  protected:
-  std::vector<int> Sizes() const {
+  std::vector<int> ReplicaSetSizes() const {
     std::vector<int> sizes;
     for (const ObjectPtr& set : cluster_.List(kinds::kReplicaSet)) {
       sizes.push_back(ReplicasOf(*set));
     }
     return sizes;
   }
-  std::string Progress() const {
+  std::string ProgressReason() const {
     return FindCondition(StatusOf<v1::Deployment>().conditions(), "Progressing")->reason();
   }
 };
 
-// One rollout, of a size and with bounds that the seed picks, during which the control plane is
-// killed and delayed. Every durable change is checked.
-void RollOutUnderFire(uint64_t seed) {
+// Runs one rollout, whose size and bounds the seed picks, while the control plane is killed and
+// delayed. Checks the rollout's bounds at every stored change.
+void RollOutWithFaults(uint64_t seed) {
   Random random(seed);
   const auto below = [&](int bound) { return static_cast<int>(random.Below(bound)); };
   const int replicas = 1 + below(12);
   const int surge = below(4);
   const int unavailable = std::max(below(4), surge == 0 ? 1 : 0);
   VirtualCluster cluster({.seed = seed});
-  ASSERT_THAT(
-      cluster
-          .Create(*MakeWorkload(
-              kinds::kDeployment,
-              {.spec = absl::Substitute(
-                   "replicas: $0, strategy: {rollingUpdate: {maxSurge: $1, maxUnavailable: $2}},",
-                   replicas, surge, unavailable),
-               .pod_annotations =
-                   absl::StrCat("pinnace.dev/start-delay: ", 1 + below(200), "ms,")}))
-          .status,
-      IsOk());
+  const WorkloadParts parts = {
+      .spec = absl::Substitute(
+          "replicas: $0, strategy: {rollingUpdate: {maxSurge: $1, maxUnavailable: $2}},", replicas,
+          surge, unavailable),
+      .pod_annotations = absl::StrCat("pinnace.dev/start-delay: ", 1 + below(200), "ms,")};
+  ASSERT_THAT(cluster.Create(*MakeWorkload(kinds::kDeployment, parts)).status, IsOk());
   const auto is_rolled_out = [&] {
-    const auto now = cluster.Find(kinds::kDeployment, Key("web"))->As<v1::Deployment>();
-    return now.status().observed_generation() == now.metadata().generation() &&
-           now.status().replicas() == replicas && now.status().updated_replicas() == replicas &&
-           now.status().available_replicas() == replicas;
+    const auto deployment = cluster.Find(kinds::kDeployment, Key("web"))->As<v1::Deployment>();
+    const v1::DeploymentStatus& status = deployment.status();
+    return status.observed_generation() == deployment.metadata().generation() &&
+           status.replicas() == replicas && status.updated_replicas() == replicas &&
+           status.available_replicas() == replicas;
   };
   ASSERT_TRUE(cluster.RunUntil(is_rolled_out));
 
   int pods = replicas;
   int ready = replicas;
+  const auto count = [&](const ObjectPtr& pod, int change) {
+    if (pod == nullptr || &pod->kind() != &kinds::kPod || pod->terminating()) return;
+    pods += change;
+    if (IsPodReady(*pod)) ready += change;
+  };
   cluster.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
-    for (const auto& [pod, change] : {std::pair(before, -1), std::pair(after, 1)}) {
-      if (pod == nullptr || &pod->kind() != &kinds::kPod || pod->terminating()) continue;
-      pods += change;
-      ready += IsPodReady(*pod) ? change : 0;
-    }
+    count(before, -1);
+    count(after, +1);
     EXPECT_LE(pods, replicas + surge);
     EXPECT_GE(ready, replicas - unavailable);
   });
   ASSERT_THAT(cluster.Patch(kinds::kDeployment, Key("web"), ImagePatch("app:2")).status, IsOk());
   const bool changes_again = below(3) == 0;
+  constexpr std::array kVictims = {"controller-manager", "controller-manager", "scheduler",
+                                   "api-server"};
   for (int round = 0; round < 12; ++round) {
-    const std::string victim =
-        std::array{"controller-manager", "controller-manager", "scheduler", "api-server"}[below(4)];
+    const std::string victim = kVictims[below(kVictims.size())];
     cluster.SetFaults("controller-manager",
                       {.watch_delay = absl::Milliseconds(below(2) * below(100)),
                        .write_delay = absl::Milliseconds(below(2) * below(100)),
@@ -101,82 +105,78 @@ void RollOutUnderFire(uint64_t seed) {
 TEST(RolloutTest, KeepsItsBoundsAndFinishesWhileControllersAreKilled) {
   for (uint64_t seed = 1; seed <= 300 && !HasFailure(); ++seed) {
     SCOPED_TRACE(absl::StrCat("seed ", seed));
-    RollOutUnderFire(seed);
+    RollOutWithFaults(seed);
   }
 }
 
-TEST_F(DeploymentTest, ScalesTheVersionsOfAStuckRolloutInProportion) {
-  Make(kinds::kDeployment,
-       {.spec = "replicas: 10, strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}},"});
-  Change(kinds::kDeployment, kNeverReady);
-  EXPECT_THAT(Sizes(), UnorderedElementsAre(8, 5));
-  Expect(cluster_.Scale(kinds::kDeployment, Key("web"), 15));
-  EXPECT_THAT(Sizes(), UnorderedElementsAre(11, 7));
+TEST_F(DeploymentTest, ScalesTheReplicaSetsOfAStuckRolloutInProportion) {
+  CreateWorkload(
+      kinds::kDeployment,
+      {.spec = "replicas: 10, strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}},"});
+  PatchWorkload(kinds::kDeployment, kNeverReady);
+  EXPECT_THAT(ReplicaSetSizes(), UnorderedElementsAre(8, 5));
+  ExpectOkAndSettle(cluster_.Scale(kinds::kDeployment, Key("web"), 15));
+  EXPECT_THAT(ReplicaSetSizes(), UnorderedElementsAre(11, 7));
 }
 
 TEST_F(DeploymentTest, TheDeadlineRunsOnlyWhileItIsNotPaused) {
-  Make(kinds::kDeployment, {.spec = "replicas: 2, progressDeadlineSeconds: 60,"});
-  Change(kinds::kDeployment, kNeverReady);
-  Change(kinds::kDeployment, R"({"spec":{"paused":true}})");
+  CreateWorkload(kinds::kDeployment, {.spec = "replicas: 2, progressDeadlineSeconds: 60,"});
+  PatchWorkload(kinds::kDeployment, kNeverReady);
+  PatchWorkload(kinds::kDeployment, R"({"spec":{"paused":true}})");
   cluster_.RunFor(absl::Minutes(2));
-  EXPECT_EQ(Progress(), "DeploymentPaused");
-  Change(kinds::kDeployment, R"({"spec":{"paused":false}})");
+  EXPECT_EQ(ProgressReason(), "DeploymentPaused");
+  PatchWorkload(kinds::kDeployment, R"({"spec":{"paused":false}})");
   cluster_.RunFor(absl::Seconds(55));
-  EXPECT_NE(Progress(), "ProgressDeadlineExceeded");
+  EXPECT_NE(ProgressReason(), "ProgressDeadlineExceeded");
   cluster_.RunFor(absl::Seconds(10));
-  EXPECT_EQ(Progress(), "ProgressDeadlineExceeded");
+  EXPECT_EQ(ProgressReason(), "ProgressDeadlineExceeded");
 }
 
 TEST_F(DeploymentTest, RecreateWaitsForTheLastOldPod) {
-  Make(kinds::kDeployment, {.spec = "replicas: 2, strategy: {type: Recreate},"});
+  CreateWorkload(kinds::kDeployment, {.spec = "replicas: 2, strategy: {type: Recreate},"});
   const ObjectKey lingering = Pods()[0]->key();
   Patch(kinds::kPod, lingering, R"({"metadata":{"finalizers":["example.com/hold"]}})");
   cluster_.Kill(std::string(Pods()[0]->node_name()));
-  Change(kinds::kDeployment, ImagePatch("app:2"));
+  PatchWorkload(kinds::kDeployment, ImagePatch("app:2"));
   EXPECT_THAT(Images(), SizeIs(0));
   Patch(kinds::kPod, lingering, R"({"metadata":{"finalizers":null}})");
-  Expect(cluster_.Delete(kinds::kPod, lingering, {.grace_seconds = 0}));
+  ExpectOkAndSettle(cluster_.Delete(kinds::kPod, lingering, {.grace_seconds = 0}));
   EXPECT_THAT(Images(), ElementsAre("app:2", "app:2"));
 }
 
-TEST_F(DeploymentTest, ReusesAnEarlierVersionAndTrimsItsHistory) {
-  Make(kinds::kDeployment, {.spec = "replicas: 1, revisionHistoryLimit: 2,"});
-  for (const char* image : {"app:2", "app:1"}) Change(kinds::kDeployment, ImagePatch(image));
-  EXPECT_THAT(Sizes(), UnorderedElementsAre(1, 0));
+TEST_F(DeploymentTest, ReusesAnEarlierReplicaSetAndTrimsItsHistory) {
+  CreateWorkload(kinds::kDeployment, {.spec = "replicas: 1, revisionHistoryLimit: 2,"});
+  for (const char* image : {"app:2", "app:1"}) PatchWorkload(kinds::kDeployment, ImagePatch(image));
+  EXPECT_THAT(ReplicaSetSizes(), UnorderedElementsAre(1, 0));
   EXPECT_EQ(cluster_.Find(kinds::kDeployment, Key("web"))->Annotation(kRevisionAnnotation), "3");
   for (const char* image : {"app:4", "app:5", "app:6"}) {
-    Change(kinds::kDeployment, ImagePatch(image));
+    PatchWorkload(kinds::kDeployment, ImagePatch(image));
   }
-  EXPECT_THAT(Sizes(), UnorderedElementsAre(1, 0, 0));
+  EXPECT_THAT(ReplicaSetSizes(), UnorderedElementsAre(1, 0, 0));
 }
 
 TEST(KeepSpreadTest, LeavesOnePodInEachZone) {
   for (uint64_t seed = 1; seed <= 20; ++seed) {
     VirtualCluster cluster({.nodes = 6, .seed = seed});
-    ASSERT_THAT(cluster
-                    .Create(*MakeWorkload(kinds::kDeployment,
-                                          {.spec = "replicas: 6,",
-                                           .annotations = "pinnace.dev/keep-spread: 'true',"}))
-                    .status,
-                IsOk());
+    const WorkloadParts parts = {.spec = "replicas: 6,",
+                                 .annotations = "pinnace.dev/keep-spread: 'true',"};
+    ASSERT_THAT(cluster.Create(*MakeWorkload(kinds::kDeployment, parts)).status, IsOk());
     cluster.Settle();
     ASSERT_THAT(cluster.Scale(kinds::kDeployment, Key("web"), 3).status, IsOk());
     cluster.Settle();
-    std::vector<absl::string_view> zones;
+    std::vector<std::string> zones;
     for (const ObjectPtr& pod : cluster.List(kinds::kPod)) {
-      zones.push_back(cluster.Find(kinds::kNode, {"", std::string(pod->node_name())})
-                          ->labels()
-                          .Find(kZoneLabel)
-                          .value_or(""));
+      const ObjectPtr node = cluster.Find(kinds::kNode, {"", std::string(pod->node_name())});
+      zones.emplace_back(node->labels().Find(kZoneLabel).value_or(""));
     }
     EXPECT_THAT(zones, UnorderedElementsAre("zone-a", "zone-b", "zone-c")) << "seed " << seed;
   }
 }
 
 TEST_F(DeploymentTest, AReplicaThatIsReplacedFirstIsNeverMissing) {
-  Make(kinds::kDeployment, {.spec = "replicas: 1,",
-                            .pod_annotations = "pinnace.dev/start-delay: 5s,",
-                            .annotations = "pinnace.dev/replace-before-evict: 'true',"});
+  CreateWorkload(kinds::kDeployment, {.spec = "replicas: 1,",
+                                      .pod_annotations = "pinnace.dev/start-delay: 5s,",
+                                      .annotations = "pinnace.dev/replace-before-evict: 'true',"});
   cluster_.RunFor(absl::Seconds(6));
   const ObjectPtr first = Pods().at(0);
   cluster_.Observe([&](const ObjectPtr&, const ObjectPtr&) { EXPECT_FALSE(ReadyPods().empty()); });
@@ -189,8 +189,8 @@ TEST_F(DeploymentTest, AReplicaThatIsReplacedFirstIsNeverMissing) {
 }
 
 TEST_F(DeploymentTest, ABudgetLetsOnePodGoAtATime) {
-  Make(kinds::kDeployment,
-       {.spec = "replicas: 3,", .pod_annotations = "pinnace.dev/start-delay: 5s,"});
+  CreateWorkload(kinds::kDeployment,
+                 {.spec = "replicas: 3,", .pod_annotations = "pinnace.dev/start-delay: 5s,"});
   Create(
       *FromYaml("apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: web}\n"
                 "spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}"));

@@ -1,6 +1,8 @@
 // Two controller-managers with --leader-elect.
 
+#include <map>
 #include <memory>
+#include <string>
 
 #include <gmock/gmock.h>
 
@@ -10,28 +12,30 @@
 namespace pinnace::test {
 namespace {
 
+using controller_manager::ControllerManager;
+
 class ElectionScenario : public ControllerScenario {
  protected:
   ElectionScenario() {
     cluster_.Kill(kControllerManagerName);
     for (const char* name : {"first", "second"}) {
-      cluster_.AddProcess({Identity::Role::kControllerManager, name}, [this, name](Environment env,
-                                                                                   Client& client) {
-        auto manager = std::make_shared<controller_manager::ControllerManager>(
-            env, client, controller_manager::ControllerManager::Options{.elect = true});
-        managers_[name] = manager;
-        return manager;
-      });
+      cluster_.AddProcess({Identity::Role::kControllerManager, name},
+                          [this, name](Environment env, Client& client) {
+                            auto manager = std::make_shared<ControllerManager>(
+                                env, client, ControllerManager::Options{.elect = true});
+                            managers_[name] = manager;
+                            return manager;
+                          });
       cluster_.RunFor(absl::Seconds(5));
     }
   }
 
   bool Leads(const std::string& name) {
-    const std::shared_ptr<controller_manager::ControllerManager> manager = managers_[name].lock();
+    const std::shared_ptr<ControllerManager> manager = managers_[name].lock();
     return manager && manager->ready();
   }
 
-  std::map<std::string, std::weak_ptr<controller_manager::ControllerManager>> managers_;
+  std::map<std::string, std::weak_ptr<ControllerManager>> managers_;
 };
 
 TEST_F(ElectionScenario, OneLeadsUntilItDiesEvenAcrossAnOutage) {
@@ -51,7 +55,7 @@ TEST_F(ElectionScenario, OneLeadsUntilItDiesEvenAcrossAnOutage) {
 TEST_F(ElectionScenario, TheLateWritesOfADeposedLeaderAreRefused) {
   int created = 0;
   cluster_.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
-    created += !before && &after->kind() == &kinds::kPod;
+    if (!before && &after->kind() == &kinds::kPod) ++created;
   });
   cluster_.SetFaults("first", {.write_delay = absl::Seconds(10)});
   Create(MakeReplicaSet("web", 3));

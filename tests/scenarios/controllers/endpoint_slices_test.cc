@@ -18,7 +18,7 @@ class EndpointSlicesTest : public ControllerScenario {
         spec { selector { key: "app" value: "web" } ports { port: 80 } })"));
   }
 
-  void Start(const std::string& name, const std::string& app, const std::string& more = "") {
+  void StartPod(const std::string& name, const std::string& app, const std::string& more = "") {
     Create(MakePod(name, {{"app", app}}, "spec { node_name: 'node-1' } " + more));
     ASSERT_TRUE(cluster_.RunUntil([&] { return ReadyPods().contains(name); }));
     cluster_.Settle();
@@ -28,15 +28,16 @@ class EndpointSlicesTest : public ControllerScenario {
     return cluster_.List(kinds::kEndpointSlice, absl::StrCat(kServiceNameLabel, "=web"));
   }
 
-  // Each endpoint's pod, followed by what is unusual about it.
+  // Returns the pod of each endpoint, followed by "unready" and "terminating" where they apply.
   Names Endpoints() const {
     Names names;
     for (const ObjectPtr& object : Slices()) {
       const auto slice = object->As<v1::EndpointSlice>();
       for (const v1::Endpoint& endpoint : slice.endpoints()) {
-        const v1::EndpointConditions& is = endpoint.conditions();
-        names.insert(absl::StrCat(endpoint.target_ref().name(), is.ready() ? "" : " unready",
-                                  is.terminating() ? " terminating" : ""));
+        const v1::EndpointConditions& conditions = endpoint.conditions();
+        names.insert(absl::StrCat(endpoint.target_ref().name(),
+                                  conditions.ready() ? "" : " unready",
+                                  conditions.terminating() ? " terminating" : ""));
       }
     }
     return names;
@@ -45,7 +46,7 @@ class EndpointSlicesTest : public ControllerScenario {
 
 TEST_F(EndpointSlicesTest, FollowReadinessAndTermination) {
   EXPECT_EQ(Slices().size(), 1);
-  Start("a", "web");
+  StartPod("a", "web");
   const v1::Endpoint endpoint = Slices().at(0)->As<v1::EndpointSlice>().endpoints(0);
   EXPECT_EQ(endpoint.addresses(0), Pod("a")->As<v1::Pod>().status().pod_ip());
   EXPECT_EQ(endpoint.node_name(), "node-1");
@@ -65,8 +66,8 @@ TEST_F(EndpointSlicesTest, FollowReadinessAndTermination) {
 }
 
 TEST_F(EndpointSlicesTest, FollowLabelsAndTheSelector) {
-  Start("a", "web");
-  Start("b", "db");
+  StartPod("a", "web");
+  StartPod("b", "db");
   EXPECT_EQ(Endpoints(), Names{"a"});
   Patch(kinds::kService, Key("web"), R"({"spec":{"selector":{"app":"db"}}})");
   EXPECT_EQ(Endpoints(), Names{"b"});
@@ -79,7 +80,7 @@ TEST_F(EndpointSlicesTest, FollowLabelsAndTheSelector) {
 }
 
 TEST_F(EndpointSlicesTest, ALostNodesPodsStopBeingReadyAndGoWithTheNode) {
-  Start("a", "web", "spec { tolerations { operator: 'Exists' } }");
+  StartPod("a", "web", "spec { tolerations { operator: 'Exists' } }");
   cluster_.Kill("node-1");
   cluster_.RunFor(absl::Seconds(5));
   EXPECT_EQ(Endpoints(), Names{"a unready"});
@@ -104,7 +105,7 @@ TEST_F(EndpointSlicesTest, HoldAHundredEachAndGoWithTheService) {
 }
 
 TEST_F(EndpointSlicesTest, OutliveAServiceThatOrphansThem) {
-  Start("a", "web");
+  StartPod("a", "web");
   Delete(kinds::kService, Key("web"), Propagation::kOrphan);
   ASSERT_EQ(Slices().size(), 1);
   EXPECT_EQ(Slices()[0]->controller(), nullptr);
@@ -112,9 +113,9 @@ TEST_F(EndpointSlicesTest, OutliveAServiceThatOrphansThem) {
 }
 
 TEST_F(EndpointSlicesTest, AreNotWrittenForOtherPodsOrARestart) {
-  Start("a", "web");
+  StartPod("a", "web");
   const Revision before = Slices().at(0)->revision();
-  Start("b", "db");
+  StartPod("b", "db");
   cluster_.Kill("controller-manager");
   cluster_.Start("controller-manager");
   cluster_.RunFor(absl::Seconds(30));

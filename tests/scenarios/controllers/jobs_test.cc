@@ -19,11 +19,10 @@ class JobScenario : public WorkloadScenario {
   static constexpr char kOwnSelector[] =
       "manualSelector: true, selector: {matchLabels: {app: web}},";
 
-  // Its pods run for a minute.
-  static WorkloadParts Slow(const std::string& spec) {
+  static WorkloadParts RunningForAMinute(const std::string& spec) {
     return {.spec = spec, .pod_annotations = "pinnace.dev/run-for: 1m,", .pod_spec = kNever};
   }
-  bool Holds(const char* condition) const {
+  bool HasCondition(const char* condition) const {
     return IsConditionTrue(StatusOf<v1::Job>().conditions(), condition);
   }
 };
@@ -35,7 +34,8 @@ TEST_F(JobScenario, ItsNamespaceCanBeDeletedWhileItIsActive) {
     const std::string spec = absl::StrCat(
         "completionMode: Indexed, completions: 4, parallelism: 2, backoffLimitPerIndex: 3,",
         "podReplacementPolicy: ", policy, ",");
-    for (const WorkloadParts& parts : {Slow(spec), Slow("parallelism: 2,")}) {
+    for (const WorkloadParts& parts :
+         {RunningForAMinute(spec), RunningForAMinute("parallelism: 2,")}) {
       const auto job = MakeWorkload(kinds::kJob, parts);
       MergeText(R"(metadata { namespace: "shop" name: "" generate_name: "work-" })", *job);
       Create(*job);
@@ -48,7 +48,7 @@ TEST_F(JobScenario, ItsNamespaceCanBeDeletedWhileItIsActive) {
 }
 
 TEST_F(JobScenario, BacksOffAfterPodsThatWereEvictedAndHaveGone) {
-  Make(kinds::kJob, Slow(""));
+  CreateWorkload(kinds::kJob, RunningForAMinute(""));
   for (const int back_off : {10, 20}) {
     ASSERT_THAT(Evict(*Pods().at(0)), IsOk());
     cluster_.RunFor(absl::Seconds(back_off - 2));
@@ -59,17 +59,17 @@ TEST_F(JobScenario, BacksOffAfterPodsThatWereEvictedAndHaveGone) {
 }
 
 TEST_F(JobScenario, CountsAPodThatItAdopts) {
-  Make(kinds::kJob, Slow(kOwnSelector));
+  CreateWorkload(kinds::kJob, RunningForAMinute(kOwnSelector));
   Delete(kinds::kJob, Key("web"), Propagation::kOrphan);
   EXPECT_FALSE(Pods().at(0)->HasFinalizer(kTracking));
-  Make(kinds::kJob, Slow(kOwnSelector));
+  CreateWorkload(kinds::kJob, RunningForAMinute(kOwnSelector));
   cluster_.RunFor(absl::Seconds(61));
-  EXPECT_TRUE(Holds(kJobComplete));
+  EXPECT_TRUE(HasCondition(kJobComplete));
   EXPECT_EQ(Pods().size(), 1);
 }
 
 TEST_F(JobScenario, ReleasesAPodAndItsFinalizerInOneWrite) {
-  Make(kinds::kJob, Slow(""));
+  CreateWorkload(kinds::kJob, RunningForAMinute(""));
   const ObjectKey released = Pods().at(0)->key();
   cluster_.Observe([](const ObjectPtr&, const ObjectPtr& after) {
     if (!after || &after->kind() != &kinds::kPod) return;
@@ -81,8 +81,8 @@ TEST_F(JobScenario, ReleasesAPodAndItsFinalizerInOneWrite) {
 }
 
 TEST_F(JobScenario, NeitherAdoptsNorReleasesOnceItHasFinished) {
-  Make(kinds::kJob, {.spec = "completions: 2,", .pod_spec = kNever});
-  ASSERT_TRUE(Holds(kJobComplete));
+  CreateWorkload(kinds::kJob, {.spec = "completions: 2,", .pod_spec = kNever});
+  ASSERT_TRUE(HasCondition(kJobComplete));
   const ObjectKey freed = Pods().at(0)->key();
   const ObjectKey relabelled = Pods().at(1)->key();
   Patch(kinds::kPod, freed, R"({"metadata":{"ownerReferences":null}})");
@@ -93,7 +93,8 @@ TEST_F(JobScenario, NeitherAdoptsNorReleasesOnceItHasFinished) {
 
 TEST_F(JobScenario, LeavesPodsAloneIfItIsManagedElsewhere) {
   Create(MakePod("bare", {{"app", "web"}}));
-  Make(kinds::kJob, Slow(absl::StrCat(kOwnSelector, "managedBy: example.com/queue,")));
+  CreateWorkload(kinds::kJob,
+                 RunningForAMinute(absl::StrCat(kOwnSelector, "managedBy: example.com/queue,")));
   ASSERT_EQ(Pods().size(), 1);
   EXPECT_EQ(Pod("bare")->controller(), nullptr);
 }
@@ -108,19 +109,20 @@ TEST_F(JobScenario, TheFinalizerStaysOnlyOnAPodThatAnotherControllerHas) {
 }
 
 TEST_F(JobScenario, OutlastsATimeToLiveOfZeroLongEnoughToBeWatched) {
-  Make(kinds::kJob, {.spec = "ttlSecondsAfterFinished: 0,", .pod_spec = kNever});
+  CreateWorkload(kinds::kJob, {.spec = "ttlSecondsAfterFinished: 0,", .pod_spec = kNever});
   cluster_.RunFor(absl::Milliseconds(500));
   ASSERT_NE(cluster_.Find(kinds::kJob, Key("web")), nullptr);
-  EXPECT_TRUE(Holds(kJobComplete));
+  EXPECT_TRUE(HasCondition(kJobComplete));
   cluster_.RunFor(absl::Seconds(2));
   EXPECT_EQ(cluster_.Find(kinds::kJob, Key("web")), nullptr);
 }
 
 TEST_F(JobScenario, ThePodsThatItsDeadlineStopsFailButTheirIndexesDoNot) {
-  Make(kinds::kJob, Slow("completionMode: Indexed, completions: 2, parallelism: 2,"
-                         "backoffLimitPerIndex: 0, activeDeadlineSeconds: 5,"));
+  CreateWorkload(kinds::kJob,
+                 RunningForAMinute("completionMode: Indexed, completions: 2, parallelism: 2,"
+                                   "backoffLimitPerIndex: 0, activeDeadlineSeconds: 5,"));
   cluster_.RunFor(absl::Seconds(6));
-  EXPECT_TRUE(Holds(kJobFailed));
+  EXPECT_TRUE(HasCondition(kJobFailed));
   EXPECT_EQ(StatusOf<v1::Job>().failed(), 2);
   EXPECT_EQ(StatusOf<v1::Job>().failed_indexes(), "");
   EXPECT_THAT(Pods(), testing::IsEmpty());

@@ -15,11 +15,11 @@ class NodeLifecycleTest : public ControllerScenario {
     Create(MakePod("bare", {}, R"(spec { node_name: "node-1" tolerations {
         operator: "Exists" effect: "NoExecute" toleration_seconds: 0 } })"));
     cluster_.RunFor(absl::Seconds(5));
-    before_ = ReadyPods();
-    ASSERT_EQ(before_.size(), 7);
+    ready_at_start_ = ReadyPods();
+    ASSERT_EQ(ready_at_start_.size(), 7);
   }
 
-  Names before_;
+  Names ready_at_start_;
 };
 
 TEST_F(NodeLifecycleTest, ACrashedNodesReplicasRunElsewhereWithinEightSeconds) {
@@ -29,16 +29,16 @@ TEST_F(NodeLifecycleTest, ACrashedNodesReplicasRunElsewhereWithinEightSeconds) {
   for (const ObjectPtr& pod : Pods()) {
     EXPECT_EQ(pod->terminating(), pod->node_name() == "node-1") << pod->name();
   }
-  EXPECT_GT(Events("TaintManagerEviction"), 1);
+  EXPECT_GT(CountEvents("TaintManagerEviction"), 1);
 }
 
 TEST_F(NodeLifecycleTest, ANodeThatReturnsInTimeKeepsItsPods) {
   cluster_.Kill("node-2");
-  ASSERT_TRUE(cluster_.RunUntil([&] { return ReadyPods() != before_; }));
+  ASSERT_TRUE(cluster_.RunUntil([&] { return ReadyPods() != ready_at_start_; }));
   cluster_.RunFor(absl::Seconds(1));
   cluster_.Start("node-2");
   cluster_.RunFor(absl::Seconds(10));
-  EXPECT_EQ(ReadyPods(), before_);
+  EXPECT_EQ(ReadyPods(), ready_at_start_);
   EXPECT_EQ(cluster_.Find(kinds::kNode, {"", "node-2"})->As<v1::Node>().spec().taints_size(), 0);
 }
 
@@ -66,7 +66,7 @@ TEST_F(NodeLifecycleTest, NothingIsEvictedWhenAllNodesFallSilentAndReturnOneByOn
       cluster_.RunFor(absl::Milliseconds(3300));
     }
     cluster_.RunFor(absl::Milliseconds(5000 + 130 * round));
-    ASSERT_EQ(ReadyPods(), before_);
+    ASSERT_EQ(ReadyPods(), ready_at_start_);
   }
 }
 
@@ -86,13 +86,13 @@ class ColdStartTest : public NodeLifecycleTest {
 
 TEST_F(ColdStartTest, ASlowNodeKeepsItsPodsAlsoIfTheControllerRestartsMeanwhile) {
   cluster_.RunFor(absl::Minutes(1));
-  EXPECT_EQ(Events("NodeAwaited"), 1);
+  EXPECT_EQ(CountEvents("NodeAwaited"), 1);
   cluster_.Kill(kControllerManagerName);
   cluster_.Start(kControllerManagerName);
   cluster_.RunFor(absl::Minutes(4));
   cluster_.Start("node-1");
   cluster_.RunFor(absl::Seconds(10));
-  EXPECT_EQ(ReadyPods(), before_);
+  EXPECT_EQ(ReadyPods(), ready_at_start_);
 }
 
 TEST_F(ColdStartTest, ANodeThatNeverBootsIsGivenUpAfterTheStartupGrace) {
@@ -120,7 +120,7 @@ TEST_F(NodeLifecycleTest, ANodeThatDiesWhileOnlyTheControlPlaneIsDownIsNotAwaite
   for (const char* process : {"api-server", kControllerManagerName}) cluster_.Start(process);
   cluster_.RunFor(absl::Seconds(8));
   EXPECT_TRUE(Pod("bare")->terminating());
-  EXPECT_EQ(Events("NodeAwaited"), 0);
+  EXPECT_EQ(CountEvents("NodeAwaited"), 0);
 }
 
 TEST(NewClusterTest, ANodeThatDiesBeforeTheOthersHaveStartedIsNotAwaited) {
@@ -140,8 +140,8 @@ TEST_F(NodeLifecycleTest, AnOutageOfTheApiServerEvictsNothing) {
   cluster_.RunFor(absl::Seconds(30));
   cluster_.Start("api-server");
   cluster_.RunFor(absl::Seconds(20));
-  EXPECT_EQ(ReadyPods(), before_);
-  EXPECT_EQ(Events("NodeNotReady"), 0);
+  EXPECT_EQ(ReadyPods(), ready_at_start_);
+  EXPECT_EQ(CountEvents("NodeNotReady"), 0);
 }
 
 TEST_F(NodeLifecycleTest, DeletingTheNamespaceOfTheLeasesSilencesNoNode) {
@@ -150,7 +150,7 @@ TEST_F(NodeLifecycleTest, DeletingTheNamespaceOfTheLeasesSilencesNoNode) {
     cluster_.RunFor(absl::Seconds(13));
   }
   EXPECT_EQ(cluster_.List(kinds::kLease).size(), 5);
-  EXPECT_EQ(Events("NodeNotReady"), 0);
+  EXPECT_EQ(CountEvents("NodeNotReady"), 0);
 }
 
 TEST_F(NodeLifecycleTest, AControllerThatIsCutOffEvictsNothing) {
@@ -158,7 +158,7 @@ TEST_F(NodeLifecycleTest, AControllerThatIsCutOffEvictsNothing) {
   cluster_.RunFor(absl::Seconds(30));
   cluster_.SetFaults(kControllerManagerName, {});
   cluster_.RunFor(absl::Seconds(20));
-  EXPECT_EQ(ReadyPods(), before_);
+  EXPECT_EQ(ReadyPods(), ready_at_start_);
 }
 
 }  // namespace

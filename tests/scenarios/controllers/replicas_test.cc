@@ -12,7 +12,7 @@ class ReplicasTest : public ControllerScenario {
     return cluster_.Find(kinds::kReplicaSet, Key("web"))->As<v1::ReplicaSet>().status();
   }
 
-  // How many pods a set of ten, pinned to the node, creates in ten minutes.
+  // Returns how many pods a ReplicaSet of ten creates in ten minutes, if its pods name that node.
   int PodsCreatedOn(const std::string& node, const std::string& more = "") {
     cluster_.Observe([this](const ObjectPtr& before, const ObjectPtr& after) {
       if (!before && &after->kind() == &kinds::kPod) ++created_;
@@ -36,13 +36,13 @@ TEST_F(ReplicasTest, BothKindsCreateReplaceAndScale) {
     ASSERT_EQ(before.size(), 3);
     Delete(kinds::kPod, Key(*before.begin()));
     EXPECT_EQ(ReadyPods("app=" + name).size(), 3);
-    Expect(cluster_.Scale(*kind, Key(name), 1));
+    ExpectOkAndSettle(cluster_.Scale(*kind, Key(name), 1));
     EXPECT_EQ(ReadyPods("app=" + name).size(), 1);
   }
   EXPECT_EQ(Status().ready_replicas(), 1);
   EXPECT_EQ(Status().observed_generation(), 2);
-  EXPECT_EQ(Events("SuccessfulCreate"), 8);
-  EXPECT_EQ(Events("SuccessfulDelete"), 4);
+  EXPECT_EQ(CountEvents("SuccessfulCreate"), 8);
+  EXPECT_EQ(CountEvents("SuccessfulDelete"), 4);
 }
 
 TEST_F(ReplicasTest, AdoptsAnOrphanAndReleasesItWhenRelabelled) {

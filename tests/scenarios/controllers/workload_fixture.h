@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/substitute.h>
@@ -16,7 +19,8 @@ inline std::unique_ptr<Message> FromYaml(const std::string& yaml) {
   return std::move(manifests.value().at(0).message);
 }
 
-// Each is YAML in flow style, and ends in a comma unless it is empty.
+// The fields that a test adds to a workload. Each part is YAML in flow style, and ends in a comma
+// unless it is empty.
 struct WorkloadParts {
   std::string spec;
   std::string pod_annotations;
@@ -24,7 +28,7 @@ struct WorkloadParts {
   std::string annotations;
 };
 
-// A workload named "web", whose pods have the label app=web and the image app:1.
+// Returns a workload named "web", whose pods have the label app=web and the image app:1.
 inline std::unique_ptr<Message> MakeWorkload(const Kind& kind, const WorkloadParts& parts) {
   return FromYaml(
       absl::Substitute(R"(
@@ -47,15 +51,18 @@ inline std::string ImageOf(const Object& pod) {
   return pod.As<v1::Pod>().spec().containers(0).image();
 }
 
+// A scenario about the workload "web".
 class WorkloadScenario : public ControllerScenario {
  protected:
-  void Make(const Kind& kind, const WorkloadParts& parts) { Create(*MakeWorkload(kind, parts)); }
-  void Change(const Kind& kind, const std::string& json) { Patch(kind, Key("web"), json); }
+  void CreateWorkload(const Kind& kind, const WorkloadParts& parts) {
+    Create(*MakeWorkload(kind, parts));
+  }
+  void PatchWorkload(const Kind& kind, const std::string& json) { Patch(kind, Key("web"), json); }
   template <typename M>
   auto StatusOf() const {
     return cluster_.Find(KindOf(M()), Key("web"))->template As<M>().status();
   }
-  // Of each pod that is not terminating, in the order of their names.
+  // Returns the image of each pod that is not terminating, in the order of the pods' names.
   std::vector<std::string> Images() const {
     std::vector<std::string> images;
     for (const ObjectPtr& pod : Pods()) {
@@ -63,7 +70,7 @@ class WorkloadScenario : public ControllerScenario {
     }
     return images;
   }
-  std::vector<std::string> Homes() const {
+  std::vector<std::string> NodesOfPods() const {
     std::vector<std::string> nodes;
     for (const ObjectPtr& pod : Pods()) nodes.emplace_back(pod->node_name());
     absl::c_sort(nodes);

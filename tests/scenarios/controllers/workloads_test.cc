@@ -23,10 +23,10 @@ constexpr char kClaimTemplate[] =
     "resources: {requests: {storage: 1Gi}}}}],";
 
 TEST_F(DaemonSetTest, FollowsTheNodesAndOutlastsTheirSilence) {
-  Make(kinds::kDaemonSet, {});
+  CreateWorkload(kinds::kDaemonSet, {});
   cluster_.AddNode(NumberedNode(4));
   Patch(kinds::kNode, {"", "node-1"}, R"({"spec":{"taints":[{"key":"a","effect":"NoExecute"}]}})");
-  EXPECT_THAT(Homes(), ElementsAre("node-2", "node-3", "node-4"));
+  EXPECT_THAT(NodesOfPods(), ElementsAre("node-2", "node-3", "node-4"));
   cluster_.Kill("node-2");
   cluster_.RunFor(absl::Minutes(1));
   EXPECT_THAT(Images(), SizeIs(3));
@@ -34,36 +34,36 @@ TEST_F(DaemonSetTest, FollowsTheNodesAndOutlastsTheirSilence) {
 }
 
 TEST_F(DaemonSetTest, RollsOneNodeAtATime) {
-  Make(kinds::kDaemonSet, {.pod_annotations = "pinnace.dev/start-delay: 1s,"});
+  CreateWorkload(kinds::kDaemonSet, {.pod_annotations = "pinnace.dev/start-delay: 1s,"});
   cluster_.RunFor(absl::Seconds(2));
   cluster_.Observe([&](const ObjectPtr&, const ObjectPtr&) { EXPECT_GE(ReadyPods().size(), 2); });
-  Change(kinds::kDaemonSet, ImagePatch("app:2"));
+  PatchWorkload(kinds::kDaemonSet, ImagePatch("app:2"));
   cluster_.RunFor(absl::Seconds(5));
   EXPECT_THAT(Images(), ElementsAre("app:2", "app:2", "app:2"));
 }
 
 TEST_F(DaemonSetTest, WithASurgeNoNodeGoesWithout) {
-  Make(kinds::kDaemonSet,
-       {.spec = "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}},",
-        .pod_annotations = "pinnace.dev/start-delay: 1s,"});
+  CreateWorkload(kinds::kDaemonSet,
+                 {.spec = "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}},",
+                  .pod_annotations = "pinnace.dev/start-delay: 1s,"});
   cluster_.RunFor(absl::Seconds(2));
   cluster_.Observe([&](const ObjectPtr&, const ObjectPtr&) {
     EXPECT_GE(ReadyPods().size(), 3);
     EXPECT_LE(Images().size(), 4);
   });
-  Change(kinds::kDaemonSet, ImagePatch("app:2"));
+  PatchWorkload(kinds::kDaemonSet, ImagePatch("app:2"));
   cluster_.RunFor(absl::Seconds(5));
   EXPECT_THAT(Images(), ElementsAre("app:2", "app:2", "app:2"));
 }
 
 TEST_F(StatefulSetTest, StartsInOrderAndUpdatesDownToThePartition) {
-  Make(
+  CreateWorkload(
       kinds::kStatefulSet,
       {.spec = "replicas: 3, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1}},",
        .pod_annotations = "pinnace.dev/start-delay: 1s,"});
   EXPECT_THAT(Pods(), SizeIs(1));
   cluster_.RunFor(absl::Seconds(4));
-  Change(kinds::kStatefulSet, ImagePatch("app:2"));
+  PatchWorkload(kinds::kStatefulSet, ImagePatch("app:2"));
   EXPECT_THAT(Images(), ElementsAre("app:1", "app:1", "app:2"));
   cluster_.RunFor(absl::Seconds(4));
   Delete(kinds::kPod, Key("web-0"));
@@ -71,17 +71,17 @@ TEST_F(StatefulSetTest, StartsInOrderAndUpdatesDownToThePartition) {
 }
 
 TEST_F(StatefulSetTest, APodOnADeadNodeIsReplacedOnlyWhenItIsForcedOut) {
-  Make(kinds::kStatefulSet, {.spec = "replicas: 3, podManagementPolicy: Parallel,"});
+  CreateWorkload(kinds::kStatefulSet, {.spec = "replicas: 3, podManagementPolicy: Parallel,"});
   const ObjectPtr first = Pod("web-1");
   cluster_.Kill(std::string(first->node_name()));
   cluster_.RunFor(absl::Minutes(10));
   EXPECT_EQ(Pod("web-1")->uid(), first->uid());
-  Expect(cluster_.Delete(kinds::kPod, first->key(), {.grace_seconds = 0}));
+  ExpectOkAndSettle(cluster_.Delete(kinds::kPod, first->key(), {.grace_seconds = 0}));
   EXPECT_THAT(ReadyPods(), SizeIs(3));
 }
 
 TEST_F(StatefulSetTest, UnderRetainAClaimOutlivesTheSetThatWasItsPlainOwner) {
-  Make(kinds::kStatefulSet, {.spec = kClaimTemplate});
+  CreateWorkload(kinds::kStatefulSet, {.spec = kClaimTemplate});
   Patch(kinds::kPersistentVolumeClaim, Key("data-web-0"),
         absl::StrCat(R"({"metadata":{"ownerReferences":[{"apiVersion":"apps/v1",)",
                      R"("kind":"StatefulSet","name":"web","uid":")",
@@ -94,14 +94,15 @@ TEST_F(StatefulSetTest, UnderRetainAClaimOutlivesTheSetThatWasItsPlainOwner) {
 }
 
 TEST_F(StatefulSetTest, WithNoPartitionAnUpdateReplacesEachPodOnce) {
-  Make(kinds::kStatefulSet, {.spec = "replicas: 3, updateStrategy: {type: RollingUpdate},"});
-  Change(kinds::kStatefulSet, ImagePatch("app:2"));
+  CreateWorkload(kinds::kStatefulSet,
+                 {.spec = "replicas: 3, updateStrategy: {type: RollingUpdate},"});
+  PatchWorkload(kinds::kStatefulSet, ImagePatch("app:2"));
   EXPECT_THAT(Images(), ElementsAre("app:2", "app:2", "app:2"));
   int created = 0;
   cluster_.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
     if (!before && &after->kind() == &kinds::kPod) ++created;
   });
-  Change(kinds::kStatefulSet, ImagePatch("app:3"));
+  PatchWorkload(kinds::kStatefulSet, ImagePatch("app:3"));
   EXPECT_EQ(created, 3);
 }
 
@@ -118,11 +119,11 @@ TEST_F(StatefulSetTest, DoesNotSpinOnClaimsWhoseOwnerIsGone) {
   cluster_.RunFor(absl::Seconds(10));
   EXPECT_EQ(created, 0);
   EXPECT_THAT(Pods(), SizeIs(1));
-  EXPECT_EQ(Events("FailedCreate"), 1);
+  EXPECT_EQ(CountEvents("FailedCreate"), 1);
 }
 
 TEST_F(StatefulSetTest, ReleasesAPodThatHasNoneOfItsNames) {
-  Make(kinds::kStatefulSet, {});
+  CreateWorkload(kinds::kStatefulSet, {});
   v1::Pod stray = MakePod("stray", {{"app", "web"}});
   *stray.mutable_metadata()->mutable_owner_references() =
       Pod("web-0")->As<v1::Pod>().metadata().owner_references();
@@ -131,10 +132,10 @@ TEST_F(StatefulSetTest, ReleasesAPodThatHasNoneOfItsNames) {
 }
 
 TEST_F(StatefulSetTest, ClaimsFollowTheRetentionPolicy) {
-  Make(kinds::kStatefulSet, {.spec = absl::StrCat("replicas: 3,", kClaimTemplate)});
-  Expect(cluster_.Scale(kinds::kStatefulSet, Key("web"), 2));
+  CreateWorkload(kinds::kStatefulSet, {.spec = absl::StrCat("replicas: 3,", kClaimTemplate)});
+  ExpectOkAndSettle(cluster_.Scale(kinds::kStatefulSet, Key("web"), 2));
   EXPECT_THAT(cluster_.List(kinds::kPersistentVolumeClaim), SizeIs(3));
-  Change(
+  PatchWorkload(
       kinds::kStatefulSet,
       R"({"spec":{"replicas":1,"persistentVolumeClaimRetentionPolicy":{"whenScaled":"Delete","whenDeleted":"Delete"}}})");
   EXPECT_EQ(cluster_.Find(kinds::kPersistentVolumeClaim, Key("data-web-1")), nullptr);
@@ -143,13 +144,13 @@ TEST_F(StatefulSetTest, ClaimsFollowTheRetentionPolicy) {
 }
 
 TEST_F(JobTest, CountsEachCompletionOnceThoughItsPodsAreDeletedAndItsControllerIsKilled) {
-  int made = 0;
+  int created = 0;
   cluster_.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
-    made += !before && &after->kind() == &kinds::kPod ? 1 : 0;
+    if (!before && &after->kind() == &kinds::kPod) ++created;
   });
-  Make(kinds::kJob, {.spec = "completions: 12, parallelism: 3,",
-                     .pod_annotations = "pinnace.dev/run-for: 300ms,",
-                     .pod_spec = "restartPolicy: Never,"});
+  CreateWorkload(kinds::kJob, {.spec = "completions: 12, parallelism: 3,",
+                               .pod_annotations = "pinnace.dev/run-for: 300ms,",
+                               .pod_spec = "restartPolicy: Never,"});
   for (int round = 0; round < 60; ++round) {
     cluster_.RunFor(absl::Milliseconds(round));
     cluster_.Kill(kControllerManagerName);
@@ -161,13 +162,13 @@ TEST_F(JobTest, CountsEachCompletionOnceThoughItsPodsAreDeletedAndItsControllerI
   cluster_.RunFor(absl::Seconds(5));
   EXPECT_TRUE(IsConditionTrue(StatusOf<v1::Job>().conditions(), kJobComplete));
   EXPECT_EQ(StatusOf<v1::Job>().succeeded(), 12);
-  EXPECT_EQ(made, 12);
+  EXPECT_EQ(created, 12);
 }
 
 TEST_F(JobTest, BacksOffFailsAndIsDeletedAfterItsTimeToLive) {
-  Make(kinds::kJob, {.spec = "backoffLimit: 2, ttlSecondsAfterFinished: 60,",
-                     .pod_annotations = "pinnace.dev/exit-code: '1',",
-                     .pod_spec = "restartPolicy: Never,"});
+  CreateWorkload(kinds::kJob, {.spec = "backoffLimit: 2, ttlSecondsAfterFinished: 60,",
+                               .pod_annotations = "pinnace.dev/exit-code: '1',",
+                               .pod_spec = "restartPolicy: Never,"});
   cluster_.RunFor(absl::Seconds(25));
   EXPECT_EQ(StatusOf<v1::Job>().failed(), 2);
   cluster_.RunFor(absl::Seconds(10));
@@ -180,13 +181,13 @@ TEST_F(JobTest, BacksOffFailsAndIsDeletedAfterItsTimeToLive) {
 }
 
 TEST_F(JobTest, ItsDeadlineStartsAgainWhenItIsResumed) {
-  Make(kinds::kJob, {.spec = "activeDeadlineSeconds: 30,",
-                     .pod_annotations = "pinnace.dev/run-for: 1h,",
-                     .pod_spec = "restartPolicy: Never,"});
-  Change(kinds::kJob, R"({"spec":{"suspend":true}})");
+  CreateWorkload(kinds::kJob, {.spec = "activeDeadlineSeconds: 30,",
+                               .pod_annotations = "pinnace.dev/run-for: 1h,",
+                               .pod_spec = "restartPolicy: Never,"});
+  PatchWorkload(kinds::kJob, R"({"spec":{"suspend":true}})");
   cluster_.RunFor(absl::Minutes(1));
   EXPECT_THAT(Pods(), IsEmpty());
-  Change(kinds::kJob, R"({"spec":{"suspend":false}})");
+  PatchWorkload(kinds::kJob, R"({"spec":{"suspend":false}})");
   cluster_.RunFor(absl::Seconds(25));
   EXPECT_EQ(StatusOf<v1::Job>().active(), 1);
   cluster_.RunFor(absl::Seconds(10));

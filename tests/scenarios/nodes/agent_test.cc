@@ -20,8 +20,8 @@ using ::testing::HasSubstr;
 class AgentTest : public testing::Test {
  protected:
   // Puts a pod on node-1.
-  void Add(const std::string& name, const std::string& more = "",
-           const std::string& container = "") {
+  void AddPod(const std::string& name, const std::string& more = "",
+              const std::string& container = "") {
     v1::Pod pod = test::MakePod(name, {}, R"(spec { node_name: "node-1" })");
     test::MergeText(more, pod);
     test::MergeText(container, *pod.mutable_spec()->mutable_containers(0));
@@ -36,7 +36,8 @@ class AgentTest : public testing::Test {
 
   ObjectPtr Pod(const std::string& name) { return cluster_.Find(kinds::kPod, {"default", name}); }
 
-  // "1/1 Running 0", as `get pods` has it.
+  // Returns the pod's columns READY, STATUS and RESTARTS as `get pods` prints them: "1/1 Running
+  // 0".
   std::string Row(const std::string& name) {
     if (Pod(name) == nullptr) return "gone";
     const auto cells = BuiltInRulesOf(kinds::kPod).Cells(Pod(name)->As<v1::Pod>(), cluster_.Now());
@@ -58,7 +59,11 @@ TEST_F(AgentTest, RenewsItsLeaseFourTimesInTheGraceAndWritesNothingElse) {
   int renewals = 0;
   int others = 0;
   cluster_.Observe([&](const ObjectPtr&, const ObjectPtr& after) {
-    ++(&after->kind() == &kinds::kLease ? renewals : others);
+    if (&after->kind() == &kinds::kLease) {
+      ++renewals;
+    } else {
+      ++others;
+    }
   });
   cluster_.RunFor(absl::Seconds(40));
   EXPECT_EQ(renewals, 2 * 40);
@@ -67,13 +72,13 @@ TEST_F(AgentTest, RenewsItsLeaseFourTimesInTheGraceAndWritesNothingElse) {
 
 TEST_F(AgentTest, FollowsThePodsScript) {
   const std::string never = R"(spec { restart_policy: "Never" })";
-  Add("plain");
-  Add("done", never);
-  Add("failed", R"(spec { restart_policy: "OnFailure" })" + Annotated(kExitCodeAnnotation, "3"));
-  Add("unready", Annotated(kReadyAnnotation, "false"));
-  Add("slow", Annotated(kStartDelayAnnotation, "1m"));
-  Add("timed", never + Annotated(kRunForAnnotation, "1m"));
-  Add("overdue", "spec { active_deadline_seconds: 30 }");
+  AddPod("plain");
+  AddPod("done", never);
+  AddPod("failed", R"(spec { restart_policy: "OnFailure" })" + Annotated(kExitCodeAnnotation, "3"));
+  AddPod("unready", Annotated(kReadyAnnotation, "false"));
+  AddPod("slow", Annotated(kStartDelayAnnotation, "1m"));
+  AddPod("timed", never + Annotated(kRunForAnnotation, "1m"));
+  AddPod("overdue", "spec { active_deadline_seconds: 30 }");
   EXPECT_EQ(Row("plain"), "1/1 Running 0");
   EXPECT_EQ(Row("done"), "0/1 Completed 0");
   EXPECT_EQ(Row("failed"), "0/1 Error 0");
@@ -90,7 +95,7 @@ TEST_F(AgentTest, FollowsThePodsScript) {
 }
 
 TEST_F(AgentTest, RestartsACrashingPodWithBackOff) {
-  Add("crasher", Annotated(kRunForAnnotation, "1s") + Annotated(kExitCodeAnnotation, "1"));
+  AddPod("crasher", Annotated(kRunForAnnotation, "1s") + Annotated(kExitCodeAnnotation, "1"));
   cluster_.RunFor(absl::Seconds(5));
   EXPECT_EQ(Row("crasher"), "0/1 CrashLoopBackOff 1");
   cluster_.RunFor(absl::Seconds(60));  // Restarts at 12 s and 33 s; the next is at 74 s.
@@ -98,7 +103,7 @@ TEST_F(AgentTest, RestartsACrashingPodWithBackOff) {
 }
 
 TEST_F(AgentTest, SaysWhenItCannotReadAnAnnotation) {
-  Add("typo", Annotated(kStartDelayAnnotation, "5"));
+  AddPod("typo", Annotated(kStartDelayAnnotation, "5"));
   EXPECT_EQ(Row("typo"), "1/1 Running 0");
   const std::vector<ObjectPtr> events = cluster_.List(kinds::kEvent);
   ASSERT_EQ(events.size(), 1);
@@ -106,7 +111,7 @@ TEST_F(AgentTest, SaysWhenItCannotReadAnAnnotation) {
 }
 
 TEST_F(AgentTest, WaitsForReadinessGates) {
-  Add("gated", R"(spec { readiness_gates { condition_type: "example.com/warm" } })");
+  AddPod("gated", R"(spec { readiness_gates { condition_type: "example.com/warm" } })");
   EXPECT_THAT(Pod("gated")->bytes(), HasSubstr("ReadinessGatesNotReady"));
   cluster_.Commit({.kind = &kinds::kPod,
                    .key = {"default", "gated"},
@@ -121,12 +126,12 @@ TEST_F(AgentTest, WaitsForReadinessGates) {
 TEST_F(AgentTest, RefusesWhatDoesNotFitUntilThereIsRoom) {
   const std::string five_cpus = R"(resources { requests { key: "cpu" value { value: "5" } } })";
   const std::string port = "ports { container_port: 80 host_port: 80 }";
-  Add("first", "", five_cpus + port);
+  AddPod("first", "", five_cpus + port);
   cluster_.Kill("node-1");  // What it has promised survives a restart.
   cluster_.Start("node-1");
-  Add("too-big", "", five_cpus);
-  Add("same-port", "", port);
-  Add("elsewhere", R"(spec { node_selector { key: "disk" value: "ssd" } })");
+  AddPod("too-big", "", five_cpus);
+  AddPod("same-port", "", port);
+  AddPod("elsewhere", R"(spec { node_selector { key: "disk" value: "ssd" } })");
   EXPECT_EQ(Row("too-big"), "0/1 OutOfcpu 0");
   EXPECT_EQ(Row("same-port"), "0/1 NodePorts 0");
   EXPECT_EQ(Row("elsewhere"), "0/1 NodeAffinity 0");
@@ -134,12 +139,12 @@ TEST_F(AgentTest, RefusesWhatDoesNotFitUntilThereIsRoom) {
   cluster_.Delete(kinds::kPod, {"default", "first"});
   cluster_.Settle();
   EXPECT_EQ(Row("first"), "gone");
-  Add("second", "", five_cpus + port);
+  AddPod("second", "", five_cpus + port);
   EXPECT_EQ(Row("second"), "1/1 Running 0");
 }
 
 TEST_F(AgentTest, StopsAPodThatAFinalizerHolds) {
-  Add("held", R"(metadata { finalizers: "example.com/keep" })");
+  AddPod("held", R"(metadata { finalizers: "example.com/keep" })");
   cluster_.Delete(kinds::kPod, {"default", "held"});
   cluster_.Settle();
   EXPECT_EQ(Pod("held")->As<v1::Pod>().status().phase(), "Failed");
@@ -148,13 +153,13 @@ TEST_F(AgentTest, StopsAPodThatAFinalizerHolds) {
 }
 
 TEST_F(AgentTest, ARestartTouchesNoPodAndReusesNoAddress) {
-  Add("old");
-  Add("crasher", Annotated(kRunForAnnotation, "0s"));
+  AddPod("old");
+  AddPod("crasher", Annotated(kRunForAnnotation, "0s"));
   const Revision old = Pod("old")->revision();
   const Revision crasher = Pod("crasher")->revision();
   cluster_.Kill("node-1");
   cluster_.Start("node-1");
-  Add("new");
+  AddPod("new");
   EXPECT_EQ(Pod("old")->revision(), old);
   EXPECT_EQ(Pod("crasher")->revision(), crasher);
   std::set<std::string> addresses;

@@ -19,13 +19,13 @@ class FaultFollowerTest : public testing::Test {
   FaultFollowerTest() {
     cluster_.AddProcess(
         {Identity::Role::kAgent, "follower", {"node-1"}}, [this](Environment env, Client& client) {
-          auto made = std::make_shared<kubelet_agent::FaultFollower>(
+          auto follower = std::make_shared<kubelet_agent::FaultFollower>(
               env, client, "node-1", [this](v1::Fault::Type type, kubelet_agent::OnApplied done) {
-                if (obstacle_.ok()) enacted_ = type;
-                done(obstacle_);
+                if (apply_result_.ok()) applied_ = type;
+                done(apply_result_);
               });
-          follower_ = made.get();
-          return made;
+          follower_ = follower.get();
+          return follower;
         });
   }
 
@@ -33,9 +33,9 @@ class FaultFollowerTest : public testing::Test {
     ASSERT_EQ(cluster_.Inject(MakeFault(target, type, delay)), absl::OkStatus());
   }
 
-  std::optional<v1::Fault::Type> StateSoon() {
+  std::optional<v1::Fault::Type> AppliedFaultSoon() {
     cluster_.RunFor(absl::Seconds(2));
-    return enacted_;
+    return applied_;
   }
 
   absl::Status Confirm(v1::Fault::Type expected) {
@@ -46,74 +46,74 @@ class FaultFollowerTest : public testing::Test {
     return outcome.value_or(absl::UnknownError(""));
   }
 
-  absl::Status obstacle_;
-  std::optional<v1::Fault::Type> enacted_;
+  absl::Status apply_result_;  // What the node answers when it is told to apply a fault.
+  std::optional<v1::Fault::Type> applied_;
   kubelet_agent::FaultFollower* follower_ = nullptr;
   VirtualCluster cluster_{{.nodes = 1}};
 };
 
 TEST_F(FaultFollowerTest, FollowsEachFaultUnasked) {
-  EXPECT_EQ(StateSoon(), kNoFault);
+  EXPECT_EQ(AppliedFaultSoon(), kNoFault);
   for (const auto type : {v1::Fault::PAUSE, v1::Fault::PARTITION, v1::Fault::STOP}) {
     Inject("zone/zone-a", type);
-    EXPECT_EQ(StateSoon(), type);
+    EXPECT_EQ(AppliedFaultSoon(), type);
   }
   Inject("node/node-1", v1::Fault::DELAY, absl::Hours(1));
-  EXPECT_EQ(StateSoon(), kNoFault);
+  EXPECT_EQ(AppliedFaultSoon(), kNoFault);
   Inject("node/node-1", v1::Fault::PAUSE);
-  EXPECT_EQ(StateSoon(), v1::Fault::PAUSE);
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PAUSE);
 }
 
 TEST_F(FaultFollowerTest, AFaultOfTheApiServerNeitherCausesNorHidesOneOfTheNode) {
   for (const auto type : {v1::Fault::PAUSE, v1::Fault::PARTITION, v1::Fault::STOP}) {
     Inject(kApiServerName, type);
-    EXPECT_EQ(StateSoon(), kNoFault);
+    EXPECT_EQ(AppliedFaultSoon(), kNoFault);
     Inject("node/node-1", v1::Fault::PAUSE);
-    EXPECT_EQ(StateSoon(), v1::Fault::PAUSE);
+    EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PAUSE);
     ASSERT_EQ(cluster_.Heal("node/node-1"), absl::OkStatus());
-    EXPECT_EQ(StateSoon(), kNoFault);
+    EXPECT_EQ(AppliedFaultSoon(), kNoFault);
   }
 }
 
 TEST_F(FaultFollowerTest, ChangesNothingUntilTheApiServerHasAnswered) {
   Inject("node/node-1", v1::Fault::PAUSE);
-  EXPECT_EQ(StateSoon(), v1::Fault::PAUSE);
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PAUSE);
   cluster_.Kill(kApiServerName);
-  EXPECT_EQ(StateSoon(), v1::Fault::PAUSE);
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PAUSE);
   cluster_.Kill("follower");
   cluster_.Start("follower");
-  EXPECT_EQ(StateSoon(), v1::Fault::PAUSE);
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PAUSE);
   cluster_.Start(kApiServerName);
-  EXPECT_EQ(StateSoon(), v1::Fault::PAUSE);
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PAUSE);
 
   cluster_.Kill("follower");
   ASSERT_EQ(cluster_.Heal(kAllTargets), absl::OkStatus());
   cluster_.Start("follower");
-  EXPECT_EQ(StateSoon(), kNoFault);
+  EXPECT_EQ(AppliedFaultSoon(), kNoFault);
 }
 
 TEST_F(FaultFollowerTest, ConfirmsOnlyWhatTheTableSaysAndTheNodeHasDone) {
   EXPECT_TRUE(absl::IsAborted(Confirm(v1::Fault::STOP)));
-  EXPECT_EQ(enacted_, kNoFault);
+  EXPECT_EQ(applied_, kNoFault);
 
-  obstacle_ = absl::NotFoundError("no nft");
+  apply_result_ = absl::NotFoundError("no nft");
   Inject("node/node-1", v1::Fault::PARTITION);
-  EXPECT_EQ(Confirm(v1::Fault::PARTITION), obstacle_);
-  obstacle_ = absl::OkStatus();
-  EXPECT_EQ(StateSoon(), v1::Fault::PARTITION);
+  EXPECT_EQ(Confirm(v1::Fault::PARTITION), apply_result_);
+  apply_result_ = absl::OkStatus();
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PARTITION);
 
   Inject("node/node-1", v1::Fault::PAUSE);
   EXPECT_EQ(Confirm(v1::Fault::PAUSE), absl::OkStatus());
-  EXPECT_EQ(enacted_, v1::Fault::PAUSE);
+  EXPECT_EQ(applied_, v1::Fault::PAUSE);
 }
 
 TEST_F(FaultFollowerTest, AShutdownEndsAPauseButNoPartition) {
   Inject("node/node-1", v1::Fault::PAUSE);
-  EXPECT_EQ(StateSoon(), v1::Fault::PAUSE);
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PAUSE);
   follower_->ShutDown();
-  EXPECT_EQ(StateSoon(), kNoFault);
+  EXPECT_EQ(AppliedFaultSoon(), kNoFault);
   Inject("node/node-1", v1::Fault::PARTITION);
-  EXPECT_EQ(StateSoon(), v1::Fault::PARTITION);
+  EXPECT_EQ(AppliedFaultSoon(), v1::Fault::PARTITION);
 }
 
 }  // namespace

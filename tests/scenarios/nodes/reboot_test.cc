@@ -23,7 +23,9 @@ namespace {
 
 using ::testing::ElementsAre;
 
-enum class StopWay { kOfTheMachine, kByFault, kByFaultOnSharedAgent };
+// How a test stops node-1: by stopping its machine, or by injecting a STOP fault. In the last case
+// its agent also hosts node-2.
+enum class StopMethod { kMachine, kFault, kFaultOnSharedAgent };
 
 struct AgentOfTwoNodes {
   AgentOfTwoNodes(Environment env, Client& client)
@@ -33,8 +35,8 @@ struct AgentOfTwoNodes {
   kubelet_agent::Agent agent;
 };
 
-// "Running, ready, 1 restart after Unknown 255"
-std::string StoryLine(const Object& pod) {
+// Describes a pod as in "Running, ready, 1 restart after Unknown 255".
+std::string DescribePod(const Object& pod) {
   const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
   if (status.container_statuses().empty()) return status.phase();
   const v1::ContainerStatus& container = status.container_statuses(0);
@@ -51,10 +53,10 @@ std::string StoryLine(const Object& pod) {
 }
 
 // The agent of node-1 is named node-1, also when it hosts node-2 as well.
-class RebootTest : public testing::TestWithParam<StopWay> {
+class RebootTest : public testing::TestWithParam<StopMethod> {
  protected:
   RebootTest() {
-    if (GetParam() == StopWay::kByFaultOnSharedAgent) {
+    if (GetParam() == StopMethod::kFaultOnSharedAgent) {
       cluster_.AddProcess({Identity::Role::kAgent, "node-1", {"node-1", "node-2"}},
                           [](Environment env, Client& client) {
                             return std::make_shared<AgentOfTwoNodes>(env, client);
@@ -66,27 +68,33 @@ class RebootTest : public testing::TestWithParam<StopWay> {
     cluster_.Settle();
     cluster_.Observe([this](const ObjectPtr&, const ObjectPtr& after) {
       if (after == nullptr || &after->kind() != &kinds::kPod) return;
-      const std::string line = StoryLine(*after);
-      if (story_.empty() || story_.back() != line) story_.push_back(line);
+      const std::string description = DescribePod(*after);
+      if (states_.empty() || states_.back() != description) states_.push_back(description);
     });
   }
 
-  void Add(const std::string& name, const std::string& spec = "",
-           const std::map<std::string, std::string>& annotations = {}) {
+  void AddPod(const std::string& name, const std::string& spec = "",
+              const std::map<std::string, std::string>& annotations = {}) {
     v1::Pod pod = test::MakePod(name, {}, R"(spec { node_name: "node-1" })");
     test::MergeText(spec, *pod.mutable_spec());
     pod.mutable_metadata()->mutable_annotations()->insert(annotations.begin(), annotations.end());
     ASSERT_EQ(cluster_.Create(pod).status, absl::OkStatus());
     cluster_.Settle();
-    story_.clear();
+    states_.clear();
   }
 
   void Stop() {
-    if (GetParam() == StopWay::kOfTheMachine) return cluster_.StopNode("node-1");
+    if (GetParam() == StopMethod::kMachine) {
+      cluster_.StopNode("node-1");
+      return;
+    }
     ASSERT_EQ(cluster_.Inject(MakeFault("node/node-1", v1::Fault::STOP)), absl::OkStatus());
   }
   void Start() {
-    if (GetParam() == StopWay::kOfTheMachine) return cluster_.Start("node-1");
+    if (GetParam() == StopMethod::kMachine) {
+      cluster_.Start("node-1");
+      return;
+    }
     ASSERT_EQ(cluster_.Heal("node/node-1"), absl::OkStatus());
   }
   void StopFor(absl::Duration span) {
@@ -100,33 +108,33 @@ class RebootTest : public testing::TestWithParam<StopWay> {
   }
 
   ObjectPtr Pod(const std::string& name) { return cluster_.Find(kinds::kPod, {"default", name}); }
-  std::string Line(const std::string& name) { return StoryLine(*Pod(name)); }
+  std::string StateOf(const std::string& name) { return DescribePod(*Pod(name)); }
 
   VirtualCluster cluster_{{.nodes = 0, .eviction_delay = absl::Hours(1)}};
-  std::vector<std::string> story_;  // The states of all pods since the last was added.
+  std::vector<std::string> states_;  // The states of all pods since the last was added.
 };
 
 TEST_P(RebootTest, EachStopCostsOneRestartHoweverShort) {
-  Add("neighbour", R"(node_name: "node-2")");
-  Add("web");
+  AddPod("neighbour", R"(node_name: "node-2")");
+  AddPod("web");
   std::set<std::string> boot_ids;
   for (int stops = 1; stops <= 3; ++stops) {
-    story_.clear();
+    states_.clear();
     StopFor(absl::ZeroDuration());
-    ASSERT_TRUE(cluster_.RunUntil([&] { return story_.size() == 2; }, absl::Seconds(2)));
-    EXPECT_THAT(story_,
+    ASSERT_TRUE(cluster_.RunUntil([&] { return states_.size() == 2; }, absl::Seconds(2)));
+    EXPECT_THAT(states_,
                 ElementsAre("Running, Unknown 255",
                             absl::StrCat("Running, ready, ", stops, " restart after Unknown 255")));
     boot_ids.emplace(BootIdOf(*cluster_.Find(kinds::kNode, {"", "node-1"})));
   }
   cluster_.RunFor(absl::Minutes(1));
-  EXPECT_EQ(Line("web"), "Running, ready, 3 restart after Unknown 255");
-  EXPECT_EQ(Line("neighbour"), "Running, ready");
+  EXPECT_EQ(StateOf("web"), "Running, ready, 3 restart after Unknown 255");
+  EXPECT_EQ(StateOf("neighbour"), "Running, ready");
   EXPECT_EQ(boot_ids.size(), 3);
 }
 
 TEST_P(RebootTest, RestartsOfProcessesNeitherLoseAStopNorRepeatIt) {
-  Add("web");
+  AddPod("web");
   int stops = 0;
   for (const int milliseconds : {0, 1, 2, 3, 4, 6, 8, 12, 500, 1002, 1004, 1006, 3000}) {
     SCOPED_TRACE(milliseconds);
@@ -137,41 +145,43 @@ TEST_P(RebootTest, RestartsOfProcessesNeitherLoseAStopNorRepeatIt) {
     cluster_.RunFor(absl::Milliseconds(milliseconds));
     Restart("node-1");
     cluster_.RunFor(absl::Seconds(3));
-    EXPECT_EQ(Line("web"), absl::StrCat("Running, ready, ", ++stops, " restart after Unknown 255"));
+    ++stops;
+    EXPECT_EQ(StateOf("web"),
+              absl::StrCat("Running, ready, ", stops, " restart after Unknown 255"));
   }
 }
 
 TEST_P(RebootTest, ThePolicySaysWhatFollowsAndNoWorkIsDoneMeanwhile) {
-  Add("done", R"(restart_policy: "Never")");
-  Add("never", R"(restart_policy: "Never")", {{kRunForAnnotation, "10s"}});
-  Add("on-failure", R"(restart_policy: "OnFailure")", {{kRunForAnnotation, "10s"}});
+  AddPod("done", R"(restart_policy: "Never")");
+  AddPod("never", R"(restart_policy: "Never")", {{kRunForAnnotation, "10s"}});
+  AddPod("on-failure", R"(restart_policy: "OnFailure")", {{kRunForAnnotation, "10s"}});
   StopFor(absl::Seconds(20));
   cluster_.RunFor(absl::Seconds(9));
-  EXPECT_EQ(Line("done"), "Succeeded, Completed 0");
-  EXPECT_EQ(Line("never"), "Failed, Unknown 255");
-  EXPECT_EQ(Line("on-failure"), "Running, ready, 1 restart after Unknown 255");
+  EXPECT_EQ(StateOf("done"), "Succeeded, Completed 0");
+  EXPECT_EQ(StateOf("never"), "Failed, Unknown 255");
+  EXPECT_EQ(StateOf("on-failure"), "Running, ready, 1 restart after Unknown 255");
   cluster_.RunFor(absl::Seconds(3));
-  EXPECT_EQ(Line("on-failure"), "Succeeded, Completed 0");
+  EXPECT_EQ(StateOf("on-failure"), "Succeeded, Completed 0");
 }
 
 TEST_P(RebootTest, AStartDelayBeginsAnewAndABackOffIsForgotten) {
-  Add("crasher", "", {{kRunForAnnotation, "20s"}, {kExitCodeAnnotation, "1"}});
-  Add("slow", "", {{kStartDelayAnnotation, "10s"}});
+  AddPod("crasher", "", {{kRunForAnnotation, "20s"}, {kExitCodeAnnotation, "1"}});
+  AddPod("slow", "", {{kStartDelayAnnotation, "10s"}});
   cluster_.RunFor(absl::Seconds(72));  // The crasher waits from 70 s to 90 s.
-  Add("pending", "", {{kStartDelayAnnotation, "10s"}});
+  AddPod("pending", "", {{kStartDelayAnnotation, "10s"}});
   StopFor(absl::Seconds(3));
   cluster_.RunFor(absl::Seconds(10));
-  EXPECT_EQ(Line("crasher"), "Running, ready, 3 restart after Error 1");
-  EXPECT_EQ(Line("slow"), "Running, Unknown 255");
-  EXPECT_EQ(Line("pending"), "Pending");
+  EXPECT_EQ(StateOf("crasher"), "Running, ready, 3 restart after Error 1");
+  EXPECT_EQ(StateOf("slow"), "Running, Unknown 255");
+  EXPECT_EQ(StateOf("pending"), "Pending");
   cluster_.RunFor(absl::Seconds(2));
-  EXPECT_EQ(Line("slow"), "Running, ready, 1 restart after Unknown 255");
-  EXPECT_EQ(Line("pending"), "Running, ready");
+  EXPECT_EQ(StateOf("slow"), "Running, ready, 1 restart after Unknown 255");
+  EXPECT_EQ(StateOf("pending"), "Running, ready");
 }
 
 TEST_P(RebootTest, InitContainersRunAgainAndADeletedPodDoesNot) {
-  Add("web", R"(init_containers { name: "setup" image: "setup" })");
-  Add("deleted");
+  AddPod("web", R"(init_containers { name: "setup" image: "setup" })");
+  AddPod("deleted");
   Stop();
   cluster_.Delete(kinds::kPod, {"default", "deleted"});
   Start();
@@ -186,7 +196,7 @@ TEST_P(RebootTest, InitContainersRunAgainAndADeletedPodDoesNot) {
 }
 
 TEST_P(RebootTest, OtherFaultsRestartNothing) {
-  Add("web");
+  AddPod("web");
   for (const v1::Fault& fault :
        {MakeFault("node/node-1", v1::Fault::PARTITION), MakeFault("node/node-1", v1::Fault::PAUSE),
         MakeFault(kApiServerName, v1::Fault::STOP)}) {
@@ -194,13 +204,13 @@ TEST_P(RebootTest, OtherFaultsRestartNothing) {
     cluster_.RunFor(absl::Seconds(10));
     ASSERT_EQ(cluster_.Heal(kAllTargets), absl::OkStatus());
     cluster_.RunFor(absl::Seconds(10));
-    EXPECT_EQ(Line("web"), "Running, ready") << Describe(fault);
+    EXPECT_EQ(StateOf("web"), "Running, ready") << Describe(fault);
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(EachWay, RebootTest,
-                         testing::Values(StopWay::kOfTheMachine, StopWay::kByFault,
-                                         StopWay::kByFaultOnSharedAgent));
+                         testing::Values(StopMethod::kMachine, StopMethod::kFault,
+                                         StopMethod::kFaultOnSharedAgent));
 
 }  // namespace
 }  // namespace pinnace

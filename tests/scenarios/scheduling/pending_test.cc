@@ -45,7 +45,7 @@ TEST_F(PendingTest, BindsWhenATaintGoesOrIsTolerated) {
   PatchNode("node-1", R"({"spec": {"taints": [{"key": "gpu", "effect": "NoSchedule"}]}})");
   CreatePod("adapts", kOnNode1);
   CreatePod("waits", kOnNode1);
-  Expect(cluster_.Commit({
+  ExpectOkAndSettle(cluster_.Commit({
       .kind = &kinds::kPod,
       .key = Key("adapts"),
       .action = Write::Patch{Write::Patch::Type::kJson,
@@ -95,7 +95,7 @@ TEST_F(PendingTest, BindsWhenItsCompanionArrivesOrIsRelabelled) {
   EXPECT_EQ(NodeOf("api"), NodeOf("db"));
 }
 
-TEST_F(PendingTest, BindsWhenThePodThatShunsItLeaves) {
+TEST_F(PendingTest, BindsWhenThePodThatRepelsItLeaves) {
   CreatePod("loner", kOnNode1 + Required("podAntiAffinity", Term("web", kHostnameLabel)));
   CreatePod("web", kOnNode1, {{"app", "web"}});
   EXPECT_THAT(WhyPending("web"), HasSubstr("didn't satisfy existing pods anti-affinity rules"));
@@ -152,13 +152,15 @@ class BindingTest : public SchedulingScenario {
       if (before && !before->node_name().empty()) {
         EXPECT_EQ(before->node_name(), after->node_name());
       } else if (after->labels().Find("app") == "web") {
-        EXPECT_LE(++bound_[std::string(after->node_name())], 8) << "overcommitted";
+        int& pods_on_node = bound_[std::string(after->node_name())];
+        ++pods_on_node;
+        EXPECT_LE(pods_on_node, 8) << "overcommitted";
       }
     });
   }
 
   void StartScaling() {
-    EXPECT_THAT(cluster_.Create(Replicas("web", 30, Cpus("1"))).status, IsOk());
+    EXPECT_THAT(cluster_.Create(ReplicaSetWith("web", 30, Cpus("1"))).status, IsOk());
   }
   void ExpectFullNodes() {
     cluster_.RunFor(absl::Minutes(1));
@@ -225,7 +227,8 @@ TEST_F(BindingTest, KillsInTheMiddleOfScaling) {
 TEST_F(BindingTest, ARefusedBindingFreesItsRoom) {
   cluster_.SetFaults("scheduler", {.write_delay = absl::Seconds(1)});
   CreatePod("taken", kOnNode1 + Cpus("8"));
-  Expect(cluster_.Commit(Write::ToBind(*cluster_.Find(kinds::kPod, Key("taken")), "node-2")));
+  ExpectOkAndSettle(
+      cluster_.Commit(Write::ToBind(*cluster_.Find(kinds::kPod, Key("taken")), "node-2")));
   CreatePod("deleted", kOnNode1 + Cpus("8"));
   DeletePod("deleted");
   CreatePod("next", kOnNode1 + Cpus("8"));

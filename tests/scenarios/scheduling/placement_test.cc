@@ -17,7 +17,7 @@ class PlacementTest : public SchedulingScenario {
     v1::Namespace ns;
     ns.mutable_metadata()->set_name(name);
     (*ns.mutable_metadata()->mutable_labels())["team"] = team;
-    Expect(cluster_.Create(ns));
+    ExpectOkAndSettle(cluster_.Create(ns));
   }
 
   static Names Nodes(std::initializer_list<int> numbers) {
@@ -181,7 +181,8 @@ TEST_F(PlacementTest, LeavesOtherSchedulersPodsAndGatedPodsAlone) {
     EXPECT_EQ(NodeOf(pod), "");
     EXPECT_EQ(WhyPending(pod), "");
   }
-  Expect(cluster_.Patch(kinds::kPod, Key("gated"), R"({"spec": {"schedulingGates": null}})"));
+  ExpectOkAndSettle(
+      cluster_.Patch(kinds::kPod, Key("gated"), R"({"spec": {"schedulingGates": null}})"));
   EXPECT_NE(NodeOf("gated"), "");
 }
 

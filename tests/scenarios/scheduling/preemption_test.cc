@@ -19,17 +19,17 @@ class PreemptionTest : public SchedulingScenario {
          {"metadata { name: 'low' } value: 10", "metadata { name: 'middle' } value: 20",
           "metadata { name: 'high' } value: 30",
           "metadata { name: 'polite' } value: 30 preemption_policy: 'Never'"}) {
-      Expect(cluster_.Create(FromText<v1::PriorityClass>(text)));
+      ExpectOkAndSettle(cluster_.Create(FromText<v1::PriorityClass>(text)));
     }
   }
 
-  void Add(const std::string& name, absl::string_view priority, absl::string_view cpus) {
+  void AddPod(const std::string& name, absl::string_view priority, absl::string_view cpus) {
     CreatePod(name, absl::StrCat("priorityClassName: ", priority, ", ", Cpus(cpus)));
   }
-  // Its agent hears nothing, so a deleted pod stays. That must not last as long as the node's
-  // grace.
-  void HoldUpTheNode() { cluster_.Kill("node-1"); }
-  void LetTheNodeGoOn() {
+  // While the node's agent is stopped, a deleted pod stays. A test must start the agent again
+  // within the node's grace.
+  void StopTheAgent() { cluster_.Kill("node-1"); }
+  void StartTheAgent() {
     cluster_.Start("node-1");
     cluster_.Settle();
   }
@@ -37,7 +37,7 @@ class PreemptionTest : public SchedulingScenario {
   v1::Pod PodNamed(const std::string& name) {
     return cluster_.Find(kinds::kPod, Key(name))->As<v1::Pod>();
   }
-  Names Bound() {
+  Names BoundPods() {
     Names names;
     for (const ObjectPtr& pod : cluster_.List(kinds::kPod)) {
       if (!pod->node_name().empty() && !pod->terminating()) names.emplace(pod->name());
@@ -47,67 +47,67 @@ class PreemptionTest : public SchedulingScenario {
 };
 
 TEST_F(PreemptionTest, TakesTheLowestAndNoMoreThanItNeeds) {
-  Add("a", "low", "4");
-  Add("b", "middle", "4");
-  Add("urgent", "high", "4");
-  EXPECT_EQ(Bound(), (Names{"b", "urgent"}));
+  AddPod("a", "low", "4");
+  AddPod("b", "middle", "4");
+  AddPod("urgent", "high", "4");
+  EXPECT_EQ(BoundPods(), (Names{"b", "urgent"}));
   EXPECT_THAT(Events("a", "Preempted"), ElementsAre(EndsWith(" on node node-1")));
 }
 
 TEST_F(PreemptionTest, SaysWhyItDoesNotPreempt) {
-  Add("a", "middle", "8");
-  Add("equal", "middle", "1");
-  Add("patient", "polite", "1");
-  Add("huge", "high", "9");
-  EXPECT_EQ(Bound(), (Names{"a"}));
+  AddPod("a", "middle", "8");
+  AddPod("equal", "middle", "1");
+  AddPod("patient", "polite", "1");
+  AddPod("huge", "high", "9");
+  EXPECT_EQ(BoundPods(), (Names{"a"}));
   EXPECT_THAT(PendingMessage("equal"), EndsWith("1 No preemption victims found for incoming pod."));
   EXPECT_THAT(PendingMessage("patient"), EndsWith("not eligible due to preemptionPolicy=Never."));
   EXPECT_THAT(PendingMessage("huge"), EndsWith("1 Preemption is not helpful for scheduling."));
 }
 
 TEST_F(PreemptionTest, TheHighestPriorityGetsTheRoomThatComesFree) {
-  Add("a", "high", "8");
-  Add("early", "middle", "8");
-  Add("late", "polite", "8");
+  AddPod("a", "high", "8");
+  AddPod("early", "middle", "8");
+  AddPod("late", "polite", "8");
   DeletePod("a");
-  EXPECT_EQ(Bound(), (Names{"late"}));
+  EXPECT_EQ(BoundPods(), (Names{"late"}));
 }
 
 TEST_F(PreemptionTest, TheNodeIsHeldWhileVictimsLeaveEvenAcrossARestart) {
-  Add("a", "low", "6");
-  HoldUpTheNode();
-  Add("urgent", "high", "8");
+  AddPod("a", "low", "6");
+  StopTheAgent();
+  AddPod("urgent", "high", "8");
   EXPECT_EQ(PodNamed("urgent").status().nominated_node_name(), "node-1");
   EXPECT_EQ(FindCondition(PodNamed("a").status().conditions(), "DisruptionTarget")->reason(),
             "PreemptionByScheduler");
 
   cluster_.Kill("scheduler");
   cluster_.Start("scheduler");
-  Add("small", "middle", "1");
+  AddPod("small", "middle", "1");
   EXPECT_EQ(NodeOf("small"), "");
   EXPECT_THAT(cluster_.Explain(Key("small"))->nodes(0).objections(0).summary(),
               HasSubstr("is held for"));
-  LetTheNodeGoOn();
-  EXPECT_EQ(Bound(), (Names{"urgent"}));
+  StartTheAgent();
+  EXPECT_EQ(BoundPods(), (Names{"urgent"}));
 }
 
-TEST_F(PreemptionTest, AHigherPodTakesOverAClaim) {
-  Add("a", "low", "8");
-  HoldUpTheNode();
-  Add("first", "middle", "8");
-  Add("second", "high", "8");
+TEST_F(PreemptionTest, AHigherPodTakesOverANomination) {
+  AddPod("a", "low", "8");
+  StopTheAgent();
+  AddPod("first", "middle", "8");
+  AddPod("second", "high", "8");
   EXPECT_EQ(PodNamed("second").status().nominated_node_name(), "node-1");
-  LetTheNodeGoOn();
-  EXPECT_EQ(Bound(), (Names{"second"}));
+  StartTheAgent();
+  EXPECT_EQ(BoundPods(), (Names{"second"}));
   EXPECT_TRUE(
       cluster_.RunUntil([&] { return PodNamed("first").status().nominated_node_name().empty(); }));
 }
 
 TEST_F(PreemptionTest, RoomThatWasHeldIsGivenOutWhenThePodGoes) {
-  Add("a", "low", "6");
-  HoldUpTheNode();
-  Add("urgent", "high", "8");
-  Add("small", "low", "1");
+  AddPod("a", "low", "6");
+  StopTheAgent();
+  AddPod("urgent", "high", "8");
+  AddPod("small", "low", "1");
   DeletePod("urgent");
   EXPECT_EQ(NodeOf("small"), "node-1");
 }
@@ -133,13 +133,13 @@ TEST_F(PreemptionTest, GoesOnToALiveVictimOnceATerminatingOneHasLeft) {
       "minDomains: 2, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule}]";
   CreatePod("live", "priorityClassName: middle", {{"app", "web"}});
   CreatePod("leaving", "priorityClassName: low", {{"app", "web"}});
-  HoldUpTheNode();
+  StopTheAgent();
   DeletePod("leaving");
   CreatePod("urgent", "priorityClassName: high, " + spread, {{"app", "web"}});
   EXPECT_EQ(PodNamed("urgent").status().nominated_node_name(), "node-1");
-  EXPECT_EQ(Bound(), (Names{"live"}));
-  LetTheNodeGoOn();
-  EXPECT_EQ(Bound(), (Names{"urgent"}));
+  EXPECT_EQ(BoundPods(), (Names{"live"}));
+  StartTheAgent();
+  EXPECT_EQ(BoundPods(), (Names{"urgent"}));
 }
 
 TEST_F(PreemptionTest, TheDefaultClassAppliesToPodsThatNameNone) {
@@ -147,7 +147,7 @@ TEST_F(PreemptionTest, TheDefaultClassAppliesToPodsThatNameNone) {
     return FromText<v1::PriorityClass>("metadata { name: '" + name +
                                        "' } value: 5 global_default: true");
   };
-  Expect(cluster_.Create(usual("usual")));
+  ExpectOkAndSettle(cluster_.Create(usual("usual")));
   EXPECT_TRUE(absl::IsPermissionDenied(cluster_.Create(usual("rival")).status));
   EXPECT_TRUE(absl::IsPermissionDenied(
       cluster_.Delete(kinds::kPriorityClass, {"", "system-node-critical"}).status));
