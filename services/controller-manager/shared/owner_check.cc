@@ -15,10 +15,8 @@ constexpr absl::Duration kRetryPause = absl::Milliseconds(250);
 
 void OwnerCheck::Start(ControllerContext context, const Object& owner, Task on_answer) {
   state_ = State::kInFlight;
-  auto on_reply = [this, context, uid = std::string(owner.uid()), alive = std::weak_ptr(alive_),
-                   on_answer =
-                       std::move(on_answer)](const absl::StatusOr<ObjectPtr>& live) mutable {
-    if (alive.expired()) return;
+  auto on_reply = [this, context, uid = std::string(owner.uid()), on_answer = std::move(on_answer)](
+                      const absl::StatusOr<ObjectPtr>& live) mutable {
     const bool is_alive = live.ok() && (*live)->uid() == uid && !(*live)->terminating();
     const absl::Duration delay = is_alive ? absl::ZeroDuration() : kRetryPause;
     auto answer = [this, is_alive, on_answer = std::move(on_answer)]() mutable {
@@ -27,7 +25,7 @@ void OwnerCheck::Start(ControllerContext context, const Object& owner, Task on_a
     };
     answer_timer_ = context.env.executor.RunAfter(delay, std::move(answer));
   };
-  context.client.Get(owner.kind(), owner.key(), std::move(on_reply));
+  context.client.Get(owner.kind(), owner.key(), lifetime_.Guard(std::move(on_reply)));
 }
 
 void OwnerCheck::ExpireConfirmation() {

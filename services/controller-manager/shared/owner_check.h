@@ -1,8 +1,7 @@
 #pragma once
 
-#include <memory>
-
 #include "libs/base/executor.h"
+#include "libs/base/lifetime.h"
 #include "libs/object/object.h"
 #include "services/controller-manager/shared/context.h"
 
@@ -27,8 +26,8 @@ class OwnerCheck {
   enum class State { kUnchecked, kInFlight, kConfirmed };
 
   State state_ = State::kUnchecked;
-  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
   Timer answer_timer_;
+  Lifetime lifetime_;
 };
 
 }  // namespace pinnace::controller_manager
