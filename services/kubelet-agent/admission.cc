@@ -24,13 +24,13 @@ int64_t AmountOf(const Amounts& amounts, absl::string_view resource) {
   return found == amounts.end() ? 0 : found->second;
 }
 
-Refusal Failed(absl::string_view rule, absl::string_view why) {
+Rejection Failed(absl::string_view rule, absl::string_view why) {
   return {std::string(rule), absl::StrCat("Predicate ", rule, " failed: ", why)};
 }
 
 }  // namespace
 
-void NodeLedger::SetNode(ObjectPtr node) {
+void PodAdmitter::SetNode(ObjectPtr node) {
   node_ = std::move(node);
   if (node_ == nullptr) return;
   const auto parsed = node_->As<v1::Node>();
@@ -41,12 +41,12 @@ void NodeLedger::SetNode(ObjectPtr node) {
   }
 }
 
-std::optional<Refusal> NodeLedger::Check(const v1::PodSpec& pod) const {
+std::optional<Rejection> PodAdmitter::Check(const v1::PodSpec& pod) const {
   if (pod.has_os() && pod.os().name() != "linux") {
-    return Refusal{"PodOSNotSupported",
-                   absl::StrCat("it asks for ", pod.os().name(), ", and the node runs linux")};
+    return Rejection{"PodOSNotSupported",
+                     absl::StrCat("it asks for ", pod.os().name(), ", and the node runs linux")};
   }
-  if (std::optional<Refusal> refusal = CheckRoom(pod)) return refusal;
+  if (std::optional<Rejection> rejection = CheckRoom(pod)) return rejection;
   if (!MeetsNodeAffinity(pod, node_->name(), node_->labels())) {
     return Failed("NodeAffinity", "node(s) didn't match Pod's node affinity/selector");
   }
@@ -63,7 +63,7 @@ std::optional<Refusal> NodeLedger::Check(const v1::PodSpec& pod) const {
   return std::nullopt;
 }
 
-std::optional<Refusal> NodeLedger::CheckRoom(const v1::PodSpec& pod) const {
+std::optional<Rejection> PodAdmitter::CheckRoom(const v1::PodSpec& pod) const {
   const Amounts demand = DemandOf(pod);
   std::vector<absl::string_view> resources = {"pods", "cpu", "memory", "ephemeral-storage"};
   for (const auto& [resource, amount] : demand) {
@@ -77,15 +77,15 @@ std::optional<Refusal> NodeLedger::CheckRoom(const v1::PodSpec& pod) const {
     const int64_t used = AmountOf(used_, resource);
     const int64_t capacity = AmountOf(allocatable_, resource);
     if (requested > 0 && requested > capacity - used) {
-      return Refusal{absl::StrCat("OutOf", resource),
-                     absl::StrCat("Node didn't have enough resource: ", resource, ", requested: ",
-                                  requested, ", used: ", used, ", capacity: ", capacity)};
+      return Rejection{absl::StrCat("OutOf", resource),
+                       absl::StrCat("Node didn't have enough resource: ", resource, ", requested: ",
+                                    requested, ", used: ", used, ", capacity: ", capacity)};
     }
   }
   return std::nullopt;
 }
 
-void NodeLedger::Reserve(const v1::Pod& pod) {
+void PodAdmitter::Reserve(const v1::Pod& pod) {
   Release(pod.metadata().uid());
   // A pod that has no container yet cannot be in the middle of a resize.
   Reservation reservation{.amounts = pod.status().container_statuses().empty()
@@ -99,7 +99,7 @@ void NodeLedger::Reserve(const v1::Pod& pod) {
   reservations_[pod.metadata().uid()] = std::move(reservation);
 }
 
-void NodeLedger::Release(absl::string_view uid) {
+void PodAdmitter::Release(absl::string_view uid) {
   const auto reservation = reservations_.find(uid);
   if (reservation == reservations_.end()) return;
   for (const auto& [resource, amount] : reservation->second.amounts) {

@@ -16,21 +16,21 @@
 namespace pinnace::kubelet_agent {
 
 // Why a node will not run a pod, as it appears in the pod's status.
-struct Refusal {
+struct Rejection {
   std::string reason;  // "OutOfcpu"
   std::string message;
 };
 
 // A node's own account of what it has promised. It has the last word on a pod, which may have been
 // bound by hand, or by a scheduler that knew less.
-class NodeLedger {
+class PodAdmitter {
  public:
   void SetNode(ObjectPtr node);
   bool has_node() const { return node_ != nullptr; }
 
   // The kubelet's checks, in its order: the operating system, room, node affinity, host ports and
   // NoExecute taints. Needs the node.
-  std::optional<Refusal> Check(const v1::PodSpec& pod) const;
+  std::optional<Rejection> Check(const v1::PodSpec& pod) const;
 
   // Sets aside what the pod has been granted, which during a resize is not what its spec asks for.
   void Reserve(const v1::Pod& pod);
@@ -43,7 +43,7 @@ class NodeLedger {
     std::vector<HostPort> ports;
   };
 
-  std::optional<Refusal> CheckRoom(const v1::PodSpec& pod) const;
+  std::optional<Rejection> CheckRoom(const v1::PodSpec& pod) const;
 
   ObjectPtr node_;
   Amounts allocatable_;

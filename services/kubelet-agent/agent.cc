@@ -9,11 +9,11 @@ Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vecto
       informer_(env, trimmed_),
       writer_(env, client, informer_, std::nullopt),
       events_(env, writer_, "kubelet", nodes.size() == 1 ? nodes[0].metadata().name() : ""),
-      node_keeper_(env, informer_, writer_, events_, runtime, nodes),
+      node_status_updater_(env, informer_, writer_, events_, runtime, nodes),
       heartbeat_(env, client, informer_),
       pod_worker_(env, informer_, writer_, events_, runtime) {
-  runtime.Attach({.on_change = [this] { node_keeper_.OnRuntimeChanged(); },
-                  .bound_pods = [this] { return pod_worker_.Bound(); }});
+  runtime.Attach({.on_change = [this] { node_status_updater_.OnRuntimeChanged(); },
+                  .bound_pods = [this] { return pod_worker_.ListBoundPods(); }});
   std::vector<std::string> names;
   names.reserve(nodes.size());
   for (const v1::Node& node : nodes) names.push_back(node.metadata().name());
@@ -22,9 +22,9 @@ Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vecto
   informer_.Start();
 }
 
-void Agent::FallSilent() {
+void Agent::StopReporting() {
   heartbeat_.Stop();
-  node_keeper_.Stop();
+  node_status_updater_.Stop();
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -8,7 +8,7 @@
 #include "libs/client/writer.h"
 #include "pinnace/v1/node.pb.h"
 #include "services/kubelet-agent/heartbeat.h"
-#include "services/kubelet-agent/node_keeper.h"
+#include "services/kubelet-agent/node_status_updater.h"
 #include "services/kubelet-agent/pod_worker.h"
 #include "services/kubelet-agent/runtime.h"
 
@@ -26,14 +26,14 @@ class Agent {
 
   // Stops speaking for the nodes, as they are going down. Reporting them NotReady instead would
   // evict pods at once, even when the whole cluster is stopping.
-  void FallSilent();
+  void StopReporting();
 
  private:
   TrimmedClient trimmed_;
   Informer informer_;
   Writer writer_;
   EventRecorder events_;
-  NodeKeeper node_keeper_;
+  NodeStatusUpdater node_status_updater_;
   Heartbeat heartbeat_;
   PodWorker pod_worker_;
 };

@@ -17,12 +17,12 @@
 #include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/agent.h"
-#include "services/kubelet-agent/faults/fault_enactor.h"
+#include "services/kubelet-agent/faults/fault_applier.h"
 #include "services/kubelet-agent/faults/fault_follower.h"
 #include "services/kubelet-agent/network/pod_network.h"
 #include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
-#include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
 #include "services/kubelet-agent/runtimes/cri/machine.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/folder_garbage_collector.h"
 #include "services/kubelet-agent/runtimes/cri/shutdown_signal.h"
 #include "services/kubelet-agent/runtimes/cri/streams/agent_service.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
@@ -127,13 +127,14 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   const Environment env = loop.environment();
   const std::string socket = flags.socket.value_or("/run/containerd/containerd.sock");
   const std::unique_ptr<Cri> cri = ConnectToCri(loop, socket);
-  HomeOptions home;
+  PodSetupOptions setup_options;
   std::error_code error;
-  if (flags.root_dir) home.root_dir = std::filesystem::absolute(*flags.root_dir, error);
-  if (!error) std::filesystem::create_directories(home.root_dir, error);
+  if (flags.root_dir) setup_options.root_dir = std::filesystem::absolute(*flags.root_dir, error);
+  if (!error) std::filesystem::create_directories(setup_options.root_dir, error);
   if (error) return absl::InvalidArgumentError("--root-dir: " + error.message());
-  const absl::StatusOr<std::unique_ptr<FolderKeeper>> folders =
-      FolderKeeper::Open(loop, client, home.root_dir, nodes[0].metadata().name());
+  const absl::StatusOr<std::unique_ptr<FolderGarbageCollector>> folders =
+      FolderGarbageCollector::Open(loop, client, setup_options.root_dir,
+                                   nodes[0].metadata().name());
   if (!folders.ok()) return folders.status();
 
   Server server(component.credentials());
@@ -146,14 +147,15 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   const absl::StatusOr<int> port = server.Start(flags.listen.value_or("0.0.0.0:10250"));
   if (!port.ok()) return port.status();
 
-  v1::NodeStatus machine = MeasureMachine(home.root_dir);
+  v1::NodeStatus machine = MeasureMachine(setup_options.root_dir);
   machine.mutable_daemon_endpoints()->mutable_kubelet_endpoint()->set_port(*port);
-  home.allocatable = AmountsOf(machine.capacity());
+  setup_options.allocatable = AmountsOf(machine.capacity());
 
-  const std::unique_ptr<PodHomes> homes = NewPodHomes(loop, client, **folders, std::move(home));
+  const std::unique_ptr<PodSetupManager> setups =
+      NewPodSetupManager(loop, client, **folders, std::move(setup_options));
   const std::unique_ptr<Prober> prober = NewProber(loop, *cri);
   ImagePuller images(env, *cri, client);
-  CriRuntime runtime(env, {.cri = *cri, .homes = *homes, .images = images, .prober = *prober},
+  CriRuntime runtime(env, {.cri = *cri, .setups = *setups, .images = images, .prober = *prober},
                      {.machine = std::move(machine),
                       .kernel = DetectKernelFeatures(),
                       .find_address = MachineAddress,
@@ -164,11 +166,11 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
                        .pod_cidr = *flags.pod_cidr,
                        .on_health = std::bind_front(&CriRuntime::SetNetworkHealth, &runtime)});
   if (!network.ok()) return network.status();
-  FaultEnactor enactor(loop, *cri, runtime,
+  FaultApplier applier(loop, *cri, runtime,
                        {.own_pods = Ipv4Range::Parse(*flags.pod_cidr).value(),
                         .control_ports = ControlPorts(component, *port)});
   faults.emplace(env, client, nodes[0].metadata().name(),
-                 std::bind_front(&FaultEnactor::Enact, &enactor));
+                 std::bind_front(&FaultApplier::Apply, &applier));
   component.SetFaultFinder([&runtime] {
     const absl::Status health = runtime.Health().value_or(absl::OkStatus());
     if (health.ok()) return absl::OkStatus();
@@ -177,7 +179,7 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   Agent agent(env, client, runtime, nodes);
   const Handle shutdown = OnShutdownSignal(loop, [&] {
     Log(LogLevel::kInfo, "the node is shutting down; stopping its containers");
-    agent.FallSilent();
+    agent.StopReporting();
     faults->ShutDown();
     runtime.ShutDown([&loop] { loop.Stop(); });
   });

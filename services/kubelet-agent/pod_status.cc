@@ -103,8 +103,8 @@ void SetConditions(const v1::Pod& pod, const PodState& state, absl::Time now,
   }
 }
 
-void MoveInto(google::protobuf::RepeatedPtrField<v1::ContainerStatus>& field,
-              std::vector<v1::ContainerStatus>& statuses) {
+void ReplaceStatuses(google::protobuf::RepeatedPtrField<v1::ContainerStatus>& field,
+                     std::vector<v1::ContainerStatus>& statuses) {
   // No runtime resizes a container, so what the stored status says that it holds stays true.
   for (const v1::ContainerStatus& stored : field) {
     if (!stored.has_resources()) continue;
@@ -137,8 +137,8 @@ v1::PodStatus PodStatusFor(const v1::Pod& pod, PodState state, absl::string_view
     status.add_pod_ips()->set_ip(status.pod_ip());
   }
   SetConditions(pod, state, now, status);
-  MoveInto(*status.mutable_init_container_statuses(), state.init_containers);
-  MoveInto(*status.mutable_container_statuses(), state.containers);
+  ReplaceStatuses(*status.mutable_init_container_statuses(), state.init_containers);
+  ReplaceStatuses(*status.mutable_container_statuses(), state.containers);
   // The kubelet lists these by name, and init containers in the order in which they run.
   auto& containers = *status.mutable_container_statuses();
   std::sort(containers.pointer_begin(), containers.pointer_end(),

@@ -44,7 +44,7 @@ PodWorker::PodWorker(Environment env, Informer& informer, Writer& writer, EventR
   informer.OnChange(kinds::kPod, std::bind_front(&PodWorker::OnPodChanged, this));
 }
 
-std::optional<BoundPods> PodWorker::Bound() const {
+std::optional<BoundPods> PodWorker::ListBoundPods() const {
   if (!informer_.connected()) return std::nullopt;
   BoundPods bound;
   for (const auto& [key, pod] : informer_.cache(kinds::kPod)) {
@@ -55,7 +55,7 @@ std::optional<BoundPods> PodWorker::Bound() const {
 
 void PodWorker::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
   HostedNode& node = nodes_[(after != nullptr ? after : before)->name()];
-  node.ledger.SetNode(after);
+  node.admitter.SetNode(after);
   if (after == nullptr) return;
   if (runtime_.FollowNode(*after)) EnqueuePodsOf(after->name());
   const auto status = Object::Parsed<v1::NodeStatus>(after->status_bytes());
@@ -77,16 +77,16 @@ void PodWorker::EnqueuePodsOf(absl::string_view node) {
 void PodWorker::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   const Object& latest = after != nullptr ? *after : *before;
   if (latest.terminating()) runtime_.NoteDeletion(std::string(latest.uid()));
-  if (after == nullptr) return Forget(*before);
+  if (after == nullptr) return ForgetPod(*before);
   if (HasEnded(*after)) {
-    Forget(*after);
+    ForgetPod(*after);
   } else if (before == nullptr && WasAdmitted(*after)) {
     // It may have been admitted by another runtime, such as the simulated one.
     const auto pod = after->As<v1::Pod>();
-    if (!runtime_.WhyRefused(pod)) Start(after->key(), pod);
+    if (!runtime_.WhyUnsupported(pod)) StartPod(after->key(), pod);
   } else if (before != nullptr && HeldRequestsKey(*before) != HeldRequestsKey(*after) &&
              running_.contains(after->key())) {
-    nodes_[after->node_name()].ledger.Reserve(after->As<v1::Pod>());
+    nodes_[after->node_name()].admitter.Reserve(after->As<v1::Pod>());
   }
   queue_.Add(after->key());
 }
@@ -96,33 +96,33 @@ Step PodWorker::Reconcile(const ObjectKey& key) {
   if (object == nullptr) return {};
   const auto pod = object->As<v1::Pod>();
   if (const auto running = running_.find(key); running != running_.end()) {
-    return Tend(*object, pod, *running->second);
+    return SyncPod(*object, pod, *running->second);
   }
   if (object->terminating()) return ConfirmDeletion(*object, pod);
   if (HasEnded(*object)) return {};
 
-  const NodeLedger& ledger = nodes_[object->node_name()].ledger;
-  if (!ledger.has_node()) return {.again_after = absl::Milliseconds(250)};
-  if (const std::optional<Refusal> refusal = ledger.Check(pod.spec())) {
-    return Refuse(*object, pod, *refusal);
+  const PodAdmitter& admitter = nodes_[object->node_name()].admitter;
+  if (!admitter.has_node()) return {.again_after = absl::Milliseconds(250)};
+  if (const std::optional<Rejection> rejection = admitter.Check(pod.spec())) {
+    return RejectPod(*object, pod, *rejection);
   }
-  if (std::optional<std::string> why = runtime_.WhyRefused(pod)) {
-    return Refuse(*object, pod, {"Unsupported", *std::move(why)});
+  if (std::optional<std::string> why = runtime_.WhyUnsupported(pod)) {
+    return RejectPod(*object, pod, {"Unsupported", *std::move(why)});
   }
-  return Tend(*object, pod, Start(key, pod));
+  return SyncPod(*object, pod, StartPod(key, pod));
 }
 
-Step PodWorker::Refuse(const Object& object, const v1::Pod& pod, const Refusal& refusal) {
-  events_.Warning(object, refusal.reason, refusal.message);
+Step PodWorker::RejectPod(const Object& object, const v1::Pod& pod, const Rejection& rejection) {
+  events_.Warning(object, rejection.reason, rejection.message);
   v1::PodStatus status = pod.status();
   status.set_phase(kFailed);
-  status.set_reason(refusal.reason);
-  status.set_message("Pod was rejected: " + refusal.message);
+  status.set_reason(rejection.reason);
+  status.set_message("Pod was rejected: " + rejection.message);
   *status.mutable_start_time() = ToTimestamp(env_.clock.Now());
   return {.writes = {Write::ToSetStatus(object, status)}};
 }
 
-Step PodWorker::Tend(const Object& object, const v1::Pod& pod, RunningPod& running) {
+Step PodWorker::SyncPod(const Object& object, const v1::Pod& pod, RunningPod& running) {
   const absl::Time now = env_.clock.Now();
   const std::optional<absl::Duration> time_left = TimeLeft(pod, now);
   const bool overdue = time_left && *time_left <= absl::ZeroDuration();
@@ -155,8 +155,8 @@ Step PodWorker::Tend(const Object& object, const v1::Pod& pod, RunningPod& runni
   return step;
 }
 
-RunningPod& PodWorker::Start(const ObjectKey& key, const v1::Pod& pod) {
-  nodes_[pod.spec().node_name()].ledger.Reserve(pod);
+RunningPod& PodWorker::StartPod(const ObjectKey& key, const v1::Pod& pod) {
+  nodes_[pod.spec().node_name()].admitter.Reserve(pod);
   const auto on_event = [this, key](bool warning, absl::string_view reason,
                                     absl::string_view message) {
     const ObjectPtr& about = informer_.cache(kinds::kPod).Find(key);
@@ -168,9 +168,9 @@ RunningPod& PodWorker::Start(const ObjectKey& key, const v1::Pod& pod) {
   return *(running_[key] = std::move(running));
 }
 
-void PodWorker::Forget(const Object& pod) {
+void PodWorker::ForgetPod(const Object& pod) {
   if (running_.erase(pod.key()) == 0) return;
-  nodes_[pod.node_name()].ledger.Release(pod.uid());
+  nodes_[pod.node_name()].admitter.Release(pod.uid());
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -24,11 +24,11 @@ class PodWorker {
   PodWorker(Environment env, Informer& informer, Writer& writer, EventRecorder& events,
             Runtime& runtime);
 
-  std::optional<BoundPods> Bound() const;
+  std::optional<BoundPods> ListBoundPods() const;
 
  private:
   struct HostedNode {
-    NodeLedger ledger;
+    PodAdmitter admitter;
     std::string ip;
   };
 
@@ -36,10 +36,10 @@ class PodWorker {
   void EnqueuePodsOf(absl::string_view node);
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
   Step Reconcile(const ObjectKey& key);
-  Step Refuse(const Object& object, const v1::Pod& pod, const Refusal& refusal);
-  Step Tend(const Object& object, const v1::Pod& pod, RunningPod& running);
-  RunningPod& Start(const ObjectKey& key, const v1::Pod& pod);
-  void Forget(const Object& pod);
+  Step RejectPod(const Object& object, const v1::Pod& pod, const Rejection& rejection);
+  Step SyncPod(const Object& object, const v1::Pod& pod, RunningPod& running);
+  RunningPod& StartPod(const ObjectKey& key, const v1::Pod& pod);
+  void ForgetPod(const Object& pod);
 
   Environment env_;
   Informer& informer_;

@@ -88,7 +88,7 @@ class Runtime {
   virtual std::optional<absl::Status> Health() const { return absl::OkStatus(); }
 
   // What the pod asks for that this runtime cannot give, and must not ignore.
-  virtual std::optional<std::string> WhyRefused(const v1::Pod&) const { return std::nullopt; }
+  virtual std::optional<std::string> WhyUnsupported(const v1::Pod&) const { return std::nullopt; }
 
   // Takes charge of a pod. If its status shows that it has been started before, the runtime carries
   // on from there; such pods are all handed over before any new one.

@@ -8,7 +8,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-constexpr absl::Duration kHaltPatience = absl::Seconds(10);
+constexpr absl::Duration kHaltTimeout = absl::Seconds(10);
 constexpr absl::Duration kRoundPause = absl::Milliseconds(20);
 
 // A stalled freeze is thawed in rounds 4, 8, 16 and so on.
@@ -23,7 +23,7 @@ ContainerHalter::ContainerHalter(Environment env, Cri& cri, const PodCgroups& cg
 void ContainerHalter::Begin(Halt halt, OnApplied done) {
   halt_ = halt;
   done_ = std::move(done);
-  deadline_ = env_.clock.Now() + kHaltPatience;
+  deadline_ = env_.clock.Now() + kHaltTimeout;
   rounds_of_freezing_ = 0;
   ListSandboxes();
 }
@@ -36,7 +36,7 @@ void ContainerHalter::ListSandboxes() {
     ListContainers();
   };
   step_ =
-      cri_.Call<cri::ListPodSandboxResponse>(cri::ListPodSandboxRequest(), on_reply, kHaltPatience);
+      cri_.Call<cri::ListPodSandboxResponse>(cri::ListPodSandboxRequest(), on_reply, kHaltTimeout);
 }
 
 void ContainerHalter::ListContainers() {
@@ -46,7 +46,7 @@ void ContainerHalter::ListContainers() {
     Act();
   };
   step_ =
-      cri_.Call<cri::ListContainersResponse>(cri::ListContainersRequest(), on_reply, kHaltPatience);
+      cri_.Call<cri::ListContainersResponse>(cri::ListContainersRequest(), on_reply, kHaltTimeout);
 }
 
 void ContainerHalter::Act() {
@@ -95,7 +95,7 @@ absl::Status ContainerHalter::KillEach(const std::vector<std::string>& ids) {
 void ContainerHalter::TryAgain(absl::string_view obstacle) {
   if (env_.clock.Now() >= deadline_) {
     return Finish(absl::DeadlineExceededError(
-        absl::StrCat("after ", absl::FormatDuration(kHaltPatience), ", ", obstacle)));
+        absl::StrCat("after ", absl::FormatDuration(kHaltTimeout), ", ", obstacle)));
   }
   step_ = env_.executor.RunAfter(kRoundPause, [this] { ListSandboxes(); });
 }

@@ -7,7 +7,7 @@
 #include "libs/base/environment.h"
 #include "services/kubelet-agent/faults/halt_plan.h"
 #include "services/kubelet-agent/faults/pod_cgroups.h"
-#include "services/kubelet-agent/network/converger.h"
+#include "services/kubelet-agent/network/reconciler.h"
 
 namespace pinnace::kubelet_agent {
 

@@ -12,19 +12,19 @@ constexpr absl::Duration kFaultRecheck = absl::Seconds(5);
 
 }  // namespace
 
-FaultFollower::FaultFollower(Environment env, Client& client, std::string node, Enact enact)
+FaultFollower::FaultFollower(Environment env, Client& client, std::string node, Apply apply)
     : env_(env),
       client_(client),
       node_(std::move(node)),
-      enact_(std::move(enact)),
-      converger_(env.executor, "bring the node in line with its faults", kFaultRecheck,
-                 [this](const Order& order, OnApplied done) {
-                   enact_(order.type, [this, order, done = std::move(done)](
-                                          const absl::Status& outcome) mutable {
-                     done(outcome);
-                     OnEnacted(order, outcome);
-                   });
-                 }) {
+      apply_(std::move(apply)),
+      reconciler_(env.executor, "bring the node in line with its faults", kFaultRecheck,
+                  [this](const DesiredFault& desired, OnApplied done) {
+                    apply_(desired.type, [this, desired, done = std::move(done)](
+                                             const absl::Status& outcome) mutable {
+                      done(outcome);
+                      OnAttemptEnded(desired, outcome);
+                    });
+                  }) {
   Ask();
 }
 
@@ -37,7 +37,7 @@ Handle FaultFollower::Confirm(v1::Fault::Type expected, OnApplied done) {
 
 void FaultFollower::ShutDown() {
   shutting_down_ = true;
-  if (wanted_) Want(*wanted_);
+  if (desired_) SetDesired(*desired_);
 }
 
 // The question is a read and not a watch, because a DELAY would hold up a watch's answer.
@@ -47,7 +47,7 @@ void FaultFollower::Ask() {
                           ticket = next_ticket_](const absl::StatusOr<ObjectPtr>& answer) {
     if (question != questions_) return;
     const std::optional<v1::Fault::Type> fault = NodeFaultShownBy(answer.status());
-    if (fault) Want({*fault, ticket});
+    if (fault) SetDesired({*fault, ticket});
     if (fault != kNoFault) return AskLater();
     next_question_ = client_.Watch({.selections = {{.kind = &kinds::kNode, .nodes = {node_}}}},
                                    {.on_batch = [](const WatchBatch&) {},
@@ -60,21 +60,21 @@ void FaultFollower::AskLater() {
   next_question_ = env_.executor.RunAfter(kQuestionPause, [this] { Ask(); });
 }
 
-void FaultFollower::Want(Order order) {
-  if (shutting_down_ && order.type == v1::Fault::PAUSE) order.type = kNoFault;
-  if (order.type != wanted_.value_or(Order()).type) {
+void FaultFollower::SetDesired(DesiredFault desired) {
+  if (shutting_down_ && desired.type == v1::Fault::PAUSE) desired.type = kNoFault;
+  if (desired.type != desired_.value_or(DesiredFault()).type) {
     const std::string target = NodeTarget(node_);
-    Log(LogLevel::kWarning,
-        order.type == kNoFault ? target + " is healed" : Describe(MakeFault(target, order.type)));
+    Log(LogLevel::kWarning, desired.type == kNoFault ? target + " is healed"
+                                                     : Describe(MakeFault(target, desired.type)));
   }
-  wanted_ = order;
-  converger_.Want(order);
+  desired_ = desired;
+  reconciler_.SetDesired(desired);
 }
 
-void FaultFollower::OnEnacted(Order order, const absl::Status& outcome) {
-  while (!waiters_.empty() && waiters_.begin()->first < order.first_unserved_ticket) {
+void FaultFollower::OnAttemptEnded(DesiredFault desired, const absl::Status& outcome) {
+  while (!waiters_.empty() && waiters_.begin()->first < desired.first_unserved_ticket) {
     Waiter waiter = std::move(waiters_.extract(waiters_.begin()).mapped());
-    if (waiter.expected == order.type) {
+    if (waiter.expected == desired.type) {
       waiter.done(outcome);
     } else {
       waiter.done(

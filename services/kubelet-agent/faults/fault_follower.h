@@ -10,7 +10,7 @@
 #include "libs/base/environment.h"
 #include "libs/client/client.h"
 #include "libs/faults/faults.h"
-#include "services/kubelet-agent/network/converger.h"
+#include "services/kubelet-agent/network/reconciler.h"
 
 namespace pinnace::kubelet_agent {
 
@@ -24,9 +24,9 @@ class FaultFollower {
  public:
   // Brings the node from any state to that of a fault that CutsOff(), or of kNoFault. It is called
   // again now and then, but never while it is at work.
-  using Enact = absl::AnyInvocable<void(v1::Fault::Type, OnApplied)>;
+  using Apply = absl::AnyInvocable<void(v1::Fault::Type, OnApplied)>;
 
-  FaultFollower(Environment env, Client& client, std::string node, Enact enact);
+  FaultFollower(Environment env, Client& client, std::string node, Apply apply);
 
   // Asks for the node's fault now, and runs `done` once that has been enacted. The outcome is an
   // error if the attempt failed, or if the fault was not the `expected` one.
@@ -36,11 +36,11 @@ class FaultFollower {
   void ShutDown();
 
  private:
-  struct Order {
+  struct DesiredFault {
     v1::Fault::Type type = kNoFault;
     int64_t first_unserved_ticket = 0;
 
-    friend bool operator==(const Order&, const Order&) = default;
+    friend bool operator==(const DesiredFault&, const DesiredFault&) = default;
   };
   struct Waiter {
     v1::Fault::Type expected;
@@ -49,15 +49,15 @@ class FaultFollower {
 
   void Ask();
   void AskLater();
-  void Want(Order order);
-  void OnEnacted(Order order, const absl::Status& outcome);
+  void SetDesired(DesiredFault desired);
+  void OnAttemptEnded(DesiredFault desired, const absl::Status& outcome);
 
   Environment env_;
   Client& client_;
   const std::string node_;
-  Enact enact_;
-  Converger<Order> converger_;
-  std::optional<Order> wanted_;
+  Apply apply_;
+  Reconciler<DesiredFault> reconciler_;
+  std::optional<DesiredFault> desired_;
   bool shutting_down_ = false;
   std::map<int64_t, Waiter> waiters_;  // By ticket.
   int64_t next_ticket_ = 0;

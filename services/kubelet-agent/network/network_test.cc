@@ -14,10 +14,10 @@
 #include "pinnace/v1/endpoint_slice.pb.h"
 #include "pinnace/v1/service.pb.h"
 #include "services/kubelet-agent/network/backend_choice.h"
-#include "services/kubelet-agent/network/converger.h"
 #include "services/kubelet-agent/network/dns_records.h"
 #include "services/kubelet-agent/network/local_addresses.h"
 #include "services/kubelet-agent/network/peer_routes.h"
+#include "services/kubelet-agent/network/reconciler.h"
 #include "services/kubelet-agent/network/service_rules.h"
 #include "services/kubelet-agent/network/udp_flows.h"
 #include "tests/support/builders.h"
@@ -281,11 +281,11 @@ TEST(DnsRecordsTest, NameEachKindOfService) {
   }
 }
 
-TEST(ConvergerTest, AppliesTheLatestStateUntilItHolds) {
+TEST(ReconcilerTest, AppliesTheLatestStateUntilItHolds) {
   VirtualTime time;
   std::string applied;
   OnApplied end;
-  Converger<char> converger(time, "test", absl::Seconds(30), [&](char state, OnApplied done) {
+  Reconciler<char> reconciler(time, "test", absl::Seconds(30), [&](char state, OnApplied done) {
     applied += state;
     end = std::move(done);
   });
@@ -295,11 +295,11 @@ TEST(ConvergerTest, AppliesTheLatestStateUntilItHolds) {
   };
   EXPECT_EQ(after(absl::Hours(1)), "");
 
-  converger.Want('a');
-  converger.Want('b');
+  reconciler.SetDesired('a');
+  reconciler.SetDesired('b');
   EXPECT_EQ(after(absl::ZeroDuration()), "b");
-  converger.Want('c');
-  converger.Want('d');
+  reconciler.SetDesired('c');
+  reconciler.SetDesired('d');
   EXPECT_EQ(after(absl::Hours(1)), "");
   end(absl::OkStatus());
   EXPECT_EQ(after(absl::ZeroDuration()), "d");
@@ -309,7 +309,7 @@ TEST(ConvergerTest, AppliesTheLatestStateUntilItHolds) {
   EXPECT_EQ(after(absl::Milliseconds(1)), "d");
 
   end(absl::OkStatus());
-  converger.Want('d');
+  reconciler.SetDesired('d');
   EXPECT_EQ(after(absl::Seconds(29)), "");
   EXPECT_EQ(after(absl::Seconds(1)), "d");
 }

@@ -13,11 +13,11 @@
 #include "libs/base/subprocess.h"
 #include "libs/client/informer.h"
 #include "libs/client/trimmed_client.h"
-#include "services/kubelet-agent/health_verdict.h"
-#include "services/kubelet-agent/network/converger.h"
-#include "services/kubelet-agent/network/dns_keeper.h"
+#include "services/kubelet-agent/health_tracker.h"
+#include "services/kubelet-agent/network/dns_publisher.h"
 #include "services/kubelet-agent/network/local_addresses.h"
 #include "services/kubelet-agent/network/peer_routes.h"
+#include "services/kubelet-agent/network/reconciler.h"
 #include "services/kubelet-agent/network/service_rules.h"
 #include "services/kubelet-agent/network/udp_flows.h"
 
@@ -45,7 +45,7 @@ constexpr char kCniConfig[] = R"({
 )";
 
 // Changes that come this close together are applied as one.
-constexpr absl::Duration kGathering = absl::Milliseconds(5);
+constexpr absl::Duration kSyncDelay = absl::Milliseconds(5);
 // Routes vanish with their interface, and looking costs only the read of a small file.
 constexpr absl::Duration kRouteRecheck = absl::Milliseconds(250);
 constexpr absl::Duration kRuleRecheck = absl::Seconds(30);
@@ -67,15 +67,15 @@ class PodNetwork {
         rules_(env.executor, "load the rules of Services", kRuleRecheck,
                std::bind_front(&PodNetwork::ApplyRules, this)),
         flows_(env.executor, "forget stale UDP flows", kRuleRecheck,
-               std::bind_front(&PodNetwork::ForgetStaleFlows, this)),
+               std::bind_front(&PodNetwork::ClearStaleFlows, this)),
         dns_(loop) {
     informer_.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
-      if ((before && RunsRealPods(*before)) || (after && RunsRealPods(*after))) PlanSoon();
+      if ((before && RunsRealPods(*before)) || (after && RunsRealPods(*after))) SyncSoon();
     });
     for (const Kind* kind : {&kinds::kService, &kinds::kEndpointSlice}) {
-      informer_.OnChange(*kind, [this](const ObjectPtr&, const ObjectPtr&) { PlanSoon(); });
+      informer_.OnChange(*kind, [this](const ObjectPtr&, const ObjectPtr&) { SyncSoon(); });
     }
-    informer_.OnConnectionChange([this] { PlanSoon(); });
+    informer_.OnConnectionChange([this] { SyncSoon(); });
     informer_.Start();
     CheckMachine();
   }
@@ -88,48 +88,48 @@ class PodNetwork {
     friend bool operator==(const Rules&, const Rules&) = default;
   };
 
-  void PlanSoon() {
-    if (!gathering_) {
-      gathering_ = env_.executor.RunAfter(kGathering, [this] { Plan(); });
+  void SyncSoon() {
+    if (!next_sync_) {
+      next_sync_ = env_.executor.RunAfter(kSyncDelay, [this] { Sync(); });
     }
   }
 
-  void Plan() {
-    gathering_.reset();
+  void Sync() {
+    next_sync_.reset();
     if (!informer_.connected()) return;
     view_ = ViewNetwork({.nodes = informer_.cache(kinds::kNode),
                          .services = informer_.cache(kinds::kService),
                          .slices = informer_.cache(kinds::kEndpointSlice)},
                         node_name_, own_pods_);
-    routes_.Want(view_->peers);
-    WantRules();
-    dns_.Want(RenderDnsRecords(view_->services));
+    routes_.SetDesired(view_->peers);
+    UpdateDesiredRules();
+    dns_.SetDesired(RenderDnsRecords(view_->services));
   }
 
-  void WantRules() {
+  void UpdateDesiredRules() {
     if (!view_) return;
-    rules_.Want({RenderServiceRules(*view_, node_port_addresses_), UdpTargetsOf(*view_)});
+    rules_.SetDesired({RenderServiceRules(*view_, node_port_addresses_), UdpTargetsOf(*view_)});
   }
 
   // Follows what changes with no word from the cluster.
   void CheckMachine() {
     next_check_ = env_.executor.RunAfter(kMachineRecheck, [this] { CheckMachine(); });
-    NoteHealth(dns_health_, DnsKeeper::CheckServer());
+    RecordHealth(dns_health_, DnsPublisher::CheckServer());
 
     const absl::StatusOr<std::set<Ipv4Address>> local = LocalAddresses();
     if (!local.ok()) return Log(LogLevel::kWarning, local.status().message());
     std::set<Ipv4Address> addresses = NodePortAddresses(*local, own_pods_);
     if (addresses == node_port_addresses_) return;
     node_port_addresses_ = std::move(addresses);
-    WantRules();
+    UpdateDesiredRules();
   }
 
-  void NoteHealth(HealthVerdict& part, absl::Status finding) {
-    if (!finding.ok()) {
-      finding = absl::UnavailableError(absl::StrCat("network is not ready: ", finding.message()));
+  void RecordHealth(HealthTracker& part, absl::Status result) {
+    if (!result.ok()) {
+      result = absl::UnavailableError(absl::StrCat("network is not ready: ", result.message()));
     }
-    if (!part.Note(std::move(finding), env_.clock.Now())) return;
-    on_health_(WorstOf({rules_health_.get(), routes_health_.get(), dns_health_.get()}));
+    if (!part.Record(std::move(result), env_.clock.Now())) return;
+    on_health_(WorstOf({rules_health_.health(), routes_health_.health(), dns_health_.health()}));
   }
 
   Handle Run(const std::vector<std::string>& command, std::string input, OnApplied done) {
@@ -142,7 +142,7 @@ class PodNetwork {
   void ApplyRoutes(const std::vector<PeerRoute>& peers, OnApplied done) {
     done = [this, done = std::move(done)](const absl::Status& status) mutable {
       const bool refused_by_kernel = absl::IsUnknown(status);
-      NoteHealth(routes_health_, refused_by_kernel ? absl::OkStatus() : status);
+      RecordHealth(routes_health_, refused_by_kernel ? absl::OkStatus() : status);
       done(status);
     };
     const absl::StatusOr<std::string> table = ReadFile(kRouteTablePath);
@@ -157,38 +157,38 @@ class PodNetwork {
     nft_ = Run({"nft", "-f", "-"}, rules.script,
                [this, &rules, done = std::move(done)](const absl::Status& outcome) mutable {
                  // No sooner, or the old rules would make the same flows again.
-                 if (outcome.ok()) flows_.Want(rules.udp);
+                 if (outcome.ok()) flows_.SetDesired(rules.udp);
                  const absl::Status status = ExplainLoadFailure(outcome);
-                 NoteHealth(rules_health_, status);
+                 RecordHealth(rules_health_, status);
                  done(status);
                });
   }
 
-  void ForgetStaleFlows(const UdpTargets& targets, OnApplied done) {
+  void ClearStaleFlows(const UdpTargets& targets, OnApplied done) {
     // A node port that has gone is known only from before.
     UdpTargets fronts = targets;
-    for (const auto& [front, backends] : swept_) fronts.try_emplace(front);
+    for (const auto& [front, backends] : cleared_) fronts.try_emplace(front);
     conntrack_ = RunProgram(
         loop_, {"conntrack", "--dump", "--proto=udp"}, "",
         [this, &targets, fronts = std::move(fronts),
          done = std::move(done)](const absl::StatusOr<std::string>& listing) mutable {
           if (!listing.ok()) return done(listing.status());
-          Forget(StaleUdpFlows(*listing, fronts),
-                 [this, &targets, done = std::move(done)](const absl::Status& status) mutable {
-                   if (status.ok()) swept_ = targets;
-                   done(status);
-                 });
+          DeleteFlows(StaleUdpFlows(*listing, fronts),
+                      [this, &targets, done = std::move(done)](const absl::Status& status) mutable {
+                        if (status.ok()) cleared_ = targets;
+                        done(status);
+                      });
         });
   }
 
-  void Forget(std::set<UdpFlow> flows, OnApplied done) {
+  void DeleteFlows(std::set<UdpFlow> flows, OnApplied done) {
     if (flows.empty()) return done(absl::OkStatus());
     const UdpFlow flow = flows.extract(flows.begin()).value();
-    conntrack_ = Run(CommandToForget(flow), "",
+    conntrack_ = Run(CommandToDeleteFlow(flow), "",
                      [this, rest = std::move(flows),
                       done = std::move(done)](const absl::Status& status) mutable {
                        if (!status.ok()) return done(status);
-                       Forget(std::move(rest), std::move(done));
+                       DeleteFlows(std::move(rest), std::move(done));
                      });
   }
 
@@ -199,19 +199,19 @@ class PodNetwork {
   const std::function<void(std::optional<absl::Status>)> on_health_;
   TrimmedClient trimmed_;
   Informer informer_;
-  std::optional<Timer> gathering_;
+  std::optional<Timer> next_sync_;
   std::optional<NetworkView> view_;  // Absent until the cluster has been read.
   std::set<Ipv4Address> node_port_addresses_;
   Timer next_check_;
-  HealthVerdict routes_health_;
-  HealthVerdict rules_health_;
-  HealthVerdict dns_health_;
+  HealthTracker routes_health_;
+  HealthTracker rules_health_;
+  HealthTracker dns_health_;
 
-  Converger<std::vector<PeerRoute>> routes_;
-  Converger<Rules> rules_;
-  Converger<UdpTargets> flows_;
-  UdpTargets swept_;
-  DnsKeeper dns_;
+  Reconciler<std::vector<PeerRoute>> routes_;
+  Reconciler<Rules> rules_;
+  Reconciler<UdpTargets> flows_;
+  UdpTargets cleared_;
+  DnsPublisher dns_;
   Handle ip_;
   Handle nft_;
   Handle conntrack_;

@@ -72,7 +72,7 @@ std::set<UdpFlow> StaleUdpFlows(absl::string_view listing, const UdpTargets& tar
   return stale;
 }
 
-std::vector<std::string> CommandToForget(const UdpFlow& flow) {
+std::vector<std::string> CommandToDeleteFlow(const UdpFlow& flow) {
   return {"conntrack",
           "--delete",
           "--proto=udp",

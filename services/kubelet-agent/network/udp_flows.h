@@ -27,6 +27,6 @@ struct UdpFlow {
 // `targets` or to a Service that is gone, and lead elsewhere than they now may.
 std::set<UdpFlow> StaleUdpFlows(absl::string_view listing, const UdpTargets& targets);
 
-std::vector<std::string> CommandToForget(const UdpFlow& flow);
+std::vector<std::string> CommandToDeleteFlow(const UdpFlow& flow);
 
 }  // namespace pinnace::kubelet_agent

@@ -13,27 +13,29 @@ constexpr Backoff kStartRetry{absl::Seconds(1), absl::Seconds(10)};
 
 }  // namespace
 
-ContainerStarter::ContainerStarter(const PodContext& context, StartOrder order, Sandbox sandbox)
-    : context_(context), order_(std::move(order)), sandbox_(std::move(sandbox)) {
-  order_.created_id.empty() ? GetImage() : Start(order_.created_id);
+ContainerStarter::ContainerStarter(const PodContext& context, StartAction action, Sandbox sandbox)
+    : context_(context), action_(std::move(action)), sandbox_(std::move(sandbox)) {
+  action_.created_id.empty() ? GetImage() : Start(action_.created_id);
 }
 
 void ContainerStarter::GetImage() {
   pull_ = context_.images.Ensure(
-      context_.pod, *context_.FindContainer(order_.name), context_.listener,
-      {.on_waiting = [this](std::string reason,
-                            std::string message) { HoldUp(std::move(reason), std::move(message)); },
+      context_.pod, *context_.FindContainer(action_.name), context_.listener,
+      {.on_waiting =
+           [this](std::string reason, std::string message) {
+             SetWaiting(std::move(reason), std::move(message));
+           },
        .on_present = [this](cri::Image image) { Configure(std::move(image)); }});
 }
 
 void ContainerStarter::Configure(cri::Image image) {
-  const ContainerLaunch launch{.name = order_.name,
-                               .attempt = order_.attempt,
+  const ContainerLaunch launch{.name = action_.name,
+                               .attempt = action_.attempt,
                                .image = std::move(image),
                                .pod_ip = context_.PodIp(sandbox_),
                                .host_ip = context_.host_ip,
                                .cgroup_v2 = context_.cgroup_v2};
-  step_ = context_.home.ContainerConfig(
+  step_ = context_.setup.ContainerConfig(
       context_.pod, launch, [this](absl::StatusOr<cri::ContainerConfig> config) {
         if (config.ok()) return Create(*std::move(config));
         Fail("CreateContainerConfigError", config.status(), [this] { GetImage(); });
@@ -41,8 +43,8 @@ void ContainerStarter::Configure(cri::Image image) {
 }
 
 void ContainerStarter::Create(cri::ContainerConfig config) {
-  (*config.mutable_annotations())[kSpecImageAnnotation] = order_.image;
-  (*config.mutable_annotations())[kStreakAnnotation] = absl::StrCat(order_.streak);
+  (*config.mutable_annotations())[kSpecImageAnnotation] = action_.image;
+  (*config.mutable_annotations())[kStreakAnnotation] = absl::StrCat(action_.streak);
   cri::CreateContainerRequest request;
   request.set_pod_sandbox_id(sandbox_.id);
   *request.mutable_config() = std::move(config);
@@ -54,7 +56,7 @@ void ContainerStarter::Create(cri::ContainerConfig config) {
       return Fail("CreateContainerError", created.status(), [this] { GetImage(); });
     }
     failures_ = 0;  // The pause after a failed start holds up a fault, and must be short.
-    context_.Normal("Created", "Created container: " + order_.name);
+    context_.Normal("Created", "Created container: " + action_.name);
     Start(created->container_id());
   });
 }
@@ -67,28 +69,28 @@ void ContainerStarter::Start(const std::string& id) {
     if (!started.ok()) {
       return Fail("RunContainerError", started.status(), [this] { Finish(); });
     }
-    context_.Normal("Started", "Started container " + order_.name);
+    context_.Normal("Started", "Started container " + action_.name);
     Finish();
   });
 }
 
 void ContainerStarter::Finish() {
-  step_ = context_.inventory.Refresh([this] {
+  step_ = context_.pleg.Relist([this] {
     committed_ = false;
     finished_ = true;
     context_.listener.on_change();
   });
 }
 
-void ContainerStarter::HoldUp(std::string reason, std::string message) {
-  holdup_.emplace().set_reason(std::move(reason));
-  holdup_->set_message(std::move(message));
+void ContainerStarter::SetWaiting(std::string reason, std::string message) {
+  waiting_reason_.emplace().set_reason(std::move(reason));
+  waiting_reason_->set_message(std::move(message));
   context_.listener.on_change();
 }
 
 void ContainerStarter::Fail(std::string reason, const absl::Status& error, Task next) {
   context_.Warning("Failed", absl::StrCat("Error: ", error.message()));
-  HoldUp(std::move(reason), std::string(error.message()));
+  SetWaiting(std::move(reason), std::string(error.message()));
   step_ = context_.env.executor.RunAfter(kStartRetry.After(++failures_), std::move(next));
 }
 

@@ -12,10 +12,10 @@ namespace pinnace::kubelet_agent {
 // It keeps trying until a container has been made. A failure after that is a run like any other.
 class ContainerStarter {
  public:
-  ContainerStarter(const PodContext& context, StartOrder order, Sandbox sandbox);
+  ContainerStarter(const PodContext& context, StartAction action, Sandbox sandbox);
 
-  const StartOrder& order() const { return order_; }
-  const std::optional<v1::ContainerStateWaiting>& holdup() const { return holdup_; }
+  const StartAction& action() const { return action_; }
+  const std::optional<v1::ContainerStateWaiting>& waiting_reason() const { return waiting_reason_; }
   // The runtime is doing something that the inventory does not show yet, so this must not be
   // dropped.
   bool committed() const { return committed_; }
@@ -27,13 +27,13 @@ class ContainerStarter {
   void Create(cri::ContainerConfig config);
   void Start(const std::string& id);
   void Finish();
-  void HoldUp(std::string reason, std::string message);
+  void SetWaiting(std::string reason, std::string message);
   void Fail(std::string reason, const absl::Status& error, Task next);
 
   const PodContext& context_;
-  const StartOrder order_;
+  const StartAction action_;
   const Sandbox sandbox_;
-  std::optional<v1::ContainerStateWaiting> holdup_;
+  std::optional<v1::ContainerStateWaiting> waiting_reason_;
   bool committed_ = false;
   bool finished_ = false;
   int failures_ = 0;

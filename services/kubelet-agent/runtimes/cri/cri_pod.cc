@@ -16,26 +16,26 @@ constexpr Backoff kSetUpRetry{absl::Milliseconds(500), absl::Seconds(10)};
 
 }  // namespace
 
-CriPod::CriPod(const NodeContext& node, PodHomes& homes, const v1::Pod& pod, PodListener listener,
-               Task on_dropped)
+CriPod::CriPod(const NodeContext& node, PodSetupManager& setups, const v1::Pod& pod,
+               PodListener listener, Task on_dropped)
     : pod_(pod),
-      home_(homes.Open(pod)),
+      setup_(setups.Open(pod)),
       agent_(std::move(listener)),
       parts_listener_{
-          .on_change = [this] { PlanSoon(); },
+          .on_change = [this] { SyncSoon(); },
           .on_event =
               [this](bool warning, absl::string_view reason, absl::string_view message) {
                 agent_.on_event(warning, reason, message);
               }},
-      context_{node, pod_, *home_, parts_listener_},
+      context_{node, pod_, *setup_, parts_listener_},
       on_dropped_(std::move(on_dropped)),
-      chores_(node.env, node.cri, node.inventory, [this] { PlanSoon(); }) {
+      cleaner_(node.env, node.cri, node.pleg, [this] { SyncSoon(); }) {
   // A restarted agent must not start what its former self was stopping.
   if (pod.metadata().has_deletion_timestamp()) {
     Stop(absl::Seconds(pod.metadata().deletion_grace_period_seconds()));
   }
-  PrepareHome();
-  PlanSoon();
+  SetUpVolumes();
+  SyncSoon();
 }
 
 CriPod::~CriPod() { on_dropped_(); }
@@ -43,9 +43,9 @@ CriPod::~CriPod() { on_dropped_(); }
 std::optional<PodState> CriPod::Sync(const v1::Pod& pod) {
   if (pod.metadata().resource_version() != pod_.metadata().resource_version()) {
     pod_ = pod;
-    home_->Update(pod_);
+    setup_->Update(pod_);
     state_.reset();
-    PlanSoon();
+    SyncSoon();
   }
   return state_;
 }
@@ -55,120 +55,120 @@ void CriPod::Stop(absl::Duration grace) {
   if (deadline_ && *deadline_ <= deadline) return;
   deadline_ = deadline;
   notes_.stopping = true;
-  PlanSoon();
+  SyncSoon();
 }
 
 void CriPod::ShutDown() {
   notes_.node_shutting_down = true;
-  PlanSoon();
+  SyncSoon();
 }
 
-void CriPod::PlanSoon() {
-  next_plan_ = context_.env.executor.RunAfter({}, [this] { Plan(); });
+void CriPod::SyncSoon() {
+  next_sync_ = context_.env.executor.RunAfter({}, [this] { SyncPod(); });
 }
 
 void CriPod::AbandonStarts() {
   std::erase_if(starters_, [](const auto& each) { return !each.second.committed(); });
 }
 
-void CriPod::Plan() {
-  if (context_.held) return AbandonStarts();
-  if (!context_.inventory.known() || context_.cgroup_parent.empty()) return;
+void CriPod::SyncPod() {
+  if (context_.suspended) return AbandonStarts();
+  if (!context_.pleg.known() || context_.cgroup_parent.empty()) return;
   const absl::Time now = context_.env.clock.Now();
-  const PodContents& contents = context_.inventory.Of(pod_.metadata().uid());
-  TakeNotes(contents);
-  const PodStanding standing = StandingOf(pod_, contents, notes_, now);
-  const PodPlan plan = PlanPod(pod_, contents, notes_, standing);
+  const RuntimePod& runtime_pod = context_.pleg.Of(pod_.metadata().uid());
+  UpdateNotes(runtime_pod);
+  const PodAssessment assessment = AssessPod(pod_, runtime_pod, notes_, now);
+  const PodPlan plan = PlanPod(pod_, runtime_pod, notes_, assessment);
   if (plan.again_at != absl::InfiniteFuture()) {
-    next_plan_ = context_.env.executor.RunAfter(plan.again_at - now, [this] { Plan(); });
+    next_sync_ = context_.env.executor.RunAfter(plan.again_at - now, [this] { SyncPod(); });
   }
 
   StopContainers(plan);
-  StartContainers(plan, standing);
-  if (plan.new_sandbox && home_ready_ && !IsMaking()) MakeSandbox(*plan.new_sandbox);
-  if (!IsMaking()) CleanUp(plan, contents);
-  AnnounceBackOffs(standing);
+  StartContainers(plan, assessment);
+  if (plan.new_sandbox && volumes_ready_ && !IsCreating()) CreateSandbox(*plan.new_sandbox);
+  if (!IsCreating()) CleanUp(plan, runtime_pod);
+  RecordBackOffEvents(assessment);
 
-  state_ = ReportPod(pod_, contents, notes_, standing);
-  if (standing.sandbox) state_->ip = context_.PodIp(*standing.sandbox);
-  state_->ended &= !IsMaking();
+  state_ = ReportPod(pod_, runtime_pod, notes_, assessment);
+  if (assessment.sandbox) state_->ip = context_.PodIp(*assessment.sandbox);
+  state_->ended &= !IsCreating();
   agent_.on_change();
 }
 
-void CriPod::TakeNotes(const PodContents& contents) {
-  const std::vector<std::string> interrupted = home_->Interrupted();
+void CriPod::UpdateNotes(const RuntimePod& runtime_pod) {
+  const std::vector<std::string> interrupted = setup_->Interrupted();
   notes_.interrupted = {interrupted.begin(), interrupted.end()};
 
   notes_.runs.clear();
-  for (const ContainerRun& run : contents.runs) {
+  for (const ContainerRun& run : runtime_pod.runs) {
     const v1::Container* spec = context_.FindContainer(run.name());
     if (spec == nullptr || run.status.state() == cri::CONTAINER_CREATED) continue;
-    auto keeper = keepers_.find(run.id());
-    if (keeper == keepers_.end()) {
+    auto lifecycle = lifecycles_.find(run.id());
+    if (lifecycle == lifecycles_.end()) {
       ProbeTarget target{.container = *spec, .container_id = run.id()};
-      for (const Sandbox& sandbox : contents.sandboxes) {
+      for (const Sandbox& sandbox : runtime_pod.sandboxes) {
         if (sandbox.id == run.sandbox_id) target.pod_ip = context_.PodIp(sandbox);
       }
-      keeper = keepers_.try_emplace(run.id(), context_, run, std::move(target)).first;
+      lifecycle = lifecycles_.try_emplace(run.id(), context_, run, std::move(target)).first;
     }
-    keeper->second.Update(run);
-    notes_.runs[run.id()] = keeper->second.Notes();
+    lifecycle->second.Update(run);
+    notes_.runs[run.id()] = lifecycle->second.Notes();
   }
-  std::erase_if(keepers_, [&](const auto& each) { return !notes_.runs.contains(each.first); });
+  std::erase_if(lifecycles_, [&](const auto& each) { return !notes_.runs.contains(each.first); });
 
   std::erase_if(starters_, [](const auto& each) { return each.second.finished(); });
-  notes_.holdups.clear();
+  notes_.waiting_reasons.clear();
   for (const auto& [name, starter] : starters_) {
-    if (starter.holdup()) notes_.holdups[name] = *starter.holdup();
+    if (starter.waiting_reason()) notes_.waiting_reasons[name] = *starter.waiting_reason();
   }
 }
 
-void CriPod::StartContainers(const PodPlan& plan, const PodStanding& standing) {
-  for (const ContainerStanding& container : standing.containers) {
+void CriPod::StartContainers(const PodPlan& plan, const PodAssessment& assessment) {
+  for (const ContainerAssessment& container : assessment.containers) {
     const auto starter = starters_.find(container.spec->name());
     if (starter == starters_.end() || starter->second.committed()) continue;
-    const auto supersedes = [&](const StartOrder& order) {
-      return order.name == starter->first && order != starter->second.order();
+    const auto supersedes = [&](const StartAction& action) {
+      return action.name == starter->first && action != starter->second.action();
     };
-    if (container.stage != ContainerStanding::Stage::kDue ||
+    if (container.state != ContainerAssessment::State::kDue ||
         absl::c_any_of(plan.start, supersedes)) {
       starters_.erase(starter);
-      PlanSoon();  // Its holdup goes with it.
+      SyncSoon();  // Its holdup goes with it.
     }
   }
-  if (!home_ready_) return;
-  for (const StartOrder& order : plan.start) {
-    starters_.try_emplace(order.name, context_, order, *standing.sandbox);
+  if (!volumes_ready_) return;
+  for (const StartAction& action : plan.start) {
+    starters_.try_emplace(action.name, context_, action, *assessment.sandbox);
   }
 }
 
 void CriPod::StopContainers(const PodPlan& plan) {
   const absl::Time now = context_.env.clock.Now();
   const absl::Duration usual = absl::Seconds(pod_.spec().termination_grace_period_seconds());
-  for (const StopOrder& order : plan.stop) {
-    keepers_.at(order.id).Stop(order, deadline_.value_or(now + order.grace.value_or(usual)));
+  for (const StopAction& action : plan.stop) {
+    lifecycles_.at(action.id).Stop(action, deadline_.value_or(now + action.grace.value_or(usual)));
   }
 }
 
-void CriPod::CleanUp(const PodPlan& plan, const PodContents& contents) {
-  for (const ContainerRun& run : contents.runs) {
+void CriPod::CleanUp(const PodPlan& plan, const RuntimePod& runtime_pod) {
+  for (const ContainerRun& run : runtime_pod.runs) {
     if (!absl::c_linear_search(plan.remove_runs, run.id())) continue;
     // One that never started leaves its attempt, and so its files, to the next.
     const bool has_files = run.status.state() != cri::CONTAINER_CREATED;
-    chores_.RemoveContainer(run.id(),
-                            [this, has_files, name = run.name(), attempt = run.attempt()] {
-                              if (has_files) home_->RemoveRun(name, attempt);
-                            });
+    cleaner_.RemoveContainer(run.id(),
+                             [this, has_files, name = run.name(), attempt = run.attempt()] {
+                               if (has_files) setup_->RemoveRun(name, attempt);
+                             });
   }
   for (const std::string& id : plan.stop_sandboxes) {
-    chores_.StopSandbox(id, [this, id] { notes_.released.insert(id); });
+    cleaner_.StopSandbox(id, [this, id] { notes_.released.insert(id); });
   }
-  for (const std::string& id : plan.remove_sandboxes) chores_.RemoveSandbox(id);
+  for (const std::string& id : plan.remove_sandboxes) cleaner_.RemoveSandbox(id);
 }
 
-void CriPod::AnnounceBackOffs(const PodStanding& standing) {
-  for (const ContainerStanding& container : standing.containers) {
-    if (container.stage != ContainerStanding::Stage::kBackingOff) continue;
+void CriPod::RecordBackOffEvents(const PodAssessment& assessment) {
+  for (const ContainerAssessment& container : assessment.containers) {
+    if (container.state != ContainerAssessment::State::kBackingOff) continue;
     const std::string& name = container.spec->name();
     if (std::exchange(announced_[name], container.latest->id()) == container.latest->id()) continue;
     context_.Warning("BackOff", absl::StrCat("Back-off restarting failed container ", name,
@@ -176,50 +176,50 @@ void CriPod::AnnounceBackOffs(const PodStanding& standing) {
   }
 }
 
-void CriPod::PrepareHome() {
-  home_step_ = home_->Prepare(pod_, [this](const absl::Status& prepared) {
+void CriPod::SetUpVolumes() {
+  volume_step_ = setup_->Prepare(pod_, [this](const absl::Status& prepared) {
     if (prepared.ok()) {
-      home_ready_ = true;
-      return PlanSoon();
+      volumes_ready_ = true;
+      return SyncSoon();
     }
     context_.Warning("FailedMount", prepared.message());
-    home_step_ = context_.env.executor.RunAfter(kSetUpRetry.After(++home_failures_),
-                                                [this] { PrepareHome(); });
+    volume_step_ = context_.env.executor.RunAfter(kSetUpRetry.After(++volume_failures_),
+                                                  [this] { SetUpVolumes(); });
   });
 }
 
-void CriPod::MakeSandbox(uint32_t attempt) {
+void CriPod::CreateSandbox(uint32_t attempt) {
   if (sandbox_paused_) return;
   if (attempt > 0 && sandbox_failures_ == 0) {
     context_.Normal("SandboxChanged", "Pod sandbox changed, it will be killed and re-created.");
   }
   cri::RunPodSandboxRequest request;
   *request.mutable_config() = context_.SandboxConfig(attempt);
-  making_sandbox_ = true;
+  creating_sandbox_ = true;
   sandbox_step_ = context_.cri.Call<cri::RunPodSandboxResponse>(request, [this](auto made) {
     if (made.ok()) {
       sandbox_failures_ = 0;
-      sandbox_step_ = context_.inventory.Refresh([this] {
-        making_sandbox_ = false;
-        PlanSoon();
+      sandbox_step_ = context_.pleg.Relist([this] {
+        creating_sandbox_ = false;
+        SyncSoon();
       });
       return;
     }
     context_.Warning("FailedCreatePodSandBox",
                      absl::StrCat("Failed to create pod sandbox: ", made.status().message()));
     context_.sandbox_trial.Request();
-    making_sandbox_ = false;
+    creating_sandbox_ = false;
     sandbox_paused_ = true;
-    PlanSoon();
+    SyncSoon();
     sandbox_step_ = context_.env.executor.RunAfter(kSetUpRetry.After(++sandbox_failures_), [this] {
       sandbox_paused_ = false;
-      PlanSoon();
+      SyncSoon();
     });
   });
 }
 
-bool CriPod::IsMaking() const {
-  return making_sandbox_ ||
+bool CriPod::IsCreating() const {
+  return creating_sandbox_ ||
          absl::c_any_of(starters_, [](const auto& each) { return each.second.committed(); });
 }
 

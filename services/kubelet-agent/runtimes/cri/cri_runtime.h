@@ -7,11 +7,11 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
-#include "services/kubelet-agent/runtimes/cri/chores.h"
 #include "services/kubelet-agent/runtimes/cri/machine.h"
-#include "services/kubelet-agent/runtimes/cri/node_facts.h"
 #include "services/kubelet-agent/runtimes/cri/pod_context.h"
 #include "services/kubelet-agent/runtimes/cri/probes/suspendable_prober.h"
+#include "services/kubelet-agent/runtimes/cri/runtime_cleaner.h"
+#include "services/kubelet-agent/runtimes/cri/runtime_monitor.h"
 
 namespace pinnace::kubelet_agent {
 
@@ -27,7 +27,7 @@ class CriRuntime final : public Runtime {
  public:
   struct Parts {
     Cri& cri;
-    PodHomes& homes;
+    PodSetupManager& setups;
     ImagePuller& images;
     Prober& prober;
   };
@@ -41,11 +41,11 @@ class CriRuntime final : public Runtime {
   CriRuntime(Environment env, Parts parts, Options options);
 
   void Attach(RuntimeListener listener) override;
-  void NoteDeletion(const std::string& uid) override { homes_.NoteDeletion(uid); }
+  void NoteDeletion(const std::string& uid) override { setups_.NoteDeletion(uid); }
   void Describe(v1::Node& node) override;
   bool MeasuresCapacity() const override { return true; }
   std::optional<absl::Status> Health() const override;
-  std::optional<std::string> WhyRefused(const v1::Pod& pod) const override;
+  std::optional<std::string> WhyUnsupported(const v1::Pod& pod) const override;
   std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) override;
 
   // The node is healthy only if its pod network is too.
@@ -53,8 +53,8 @@ class CriRuntime final : public Runtime {
 
   // While the runtime is held, its pods begin no start, stop or probe, so that a fault can freeze
   // or kill their containers. After a release they carry on from what they then find.
-  void Hold();
-  void Release();
+  void Suspend();
+  void Resume();
   // The uids of the pods for which something is being made that the runtime may not list yet.
   absl::btree_set<std::string> StartingPods() const;
 
@@ -63,31 +63,31 @@ class CriRuntime final : public Runtime {
   void ShutDown(Task done);
 
  private:
-  void OnFactsChanged();
+  void OnMonitorChanged();
   void OnListed(const absl::btree_set<std::string>& changed);
   void ContinueShutdown();
-  void Sweep();
-  void Dismantle(const PodContents& contents, bool remove);
+  void CollectGarbage();
+  void CleanUpPod(const RuntimePod& runtime_pod, bool remove);
 
-  PodHomes& homes_;
+  PodSetupManager& setups_;
   const v1::NodeStatus machine_;
   const KernelFeatures kernel_;
   RuntimeListener listener_;
   std::optional<absl::Status> network_health_;
-  NodeFacts facts_;
-  std::string known_cgroup_parent_;  // As of the last change in `facts_`.
+  RuntimeMonitor monitor_;
+  std::string known_cgroup_parent_;  // As of the last change in `monitor_`.
   SandboxTrial sandbox_trial_;
-  Inventory inventory_;
-  Chores chores_;
+  Pleg pleg_;
+  RuntimeCleaner cleaner_;
   SuspendableProber prober_;
-  bool held_ = false;
-  Handle release_;
+  bool suspended_ = false;
+  Handle resumption_;
   const NodeContext context_;
   bool listed_ = false;
   absl::btree_map<std::string, CriPod*> pods_;  // By uid.
-  Handle refresh_;
+  Handle relist_;
 
-  Handle shutdown_listing_;
+  Handle shutdown_relist_;
   bool shutting_down_ = false;
   Task on_shut_down_;  // Null once it has run.
 };

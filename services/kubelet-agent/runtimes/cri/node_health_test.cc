@@ -6,7 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "libs/base/virtual_time.h"
-#include "services/kubelet-agent/health_verdict.h"
+#include "services/kubelet-agent/health_tracker.h"
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
 #include "services/kubelet-agent/runtimes/cri/oom_kills.h"
 #include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
@@ -113,20 +113,20 @@ TEST(SandboxTrialTest, APodThatKeepsFailingCostsATrialEveryTenSeconds) {
   EXPECT_EQ(HealthText(trial.health()), "ok");
 }
 
-TEST(HealthVerdictTest, CountsAFailureOnlyWhenItLasts) {
+TEST(HealthTrackerTest, CountsAFailureOnlyWhenItLasts) {
   const std::pair<std::string, std::string> cases[] = {
       // A check every five seconds: + passes and - fails.
       {"", "unknown"}, {"--", "unknown"}, {"---", "down"}, {"+--", "ok"},
       {"--+--", "ok"}, {"+---", "down"},  {"---+", "ok"},
   };
   for (const auto& [checks, want] : cases) {
-    HealthVerdict verdict;
+    HealthTracker tracker;
     absl::Time now = VirtualTime::kStart;
     for (const char check : checks) {
-      verdict.Note(check == '+' ? absl::OkStatus() : absl::UnknownError("down"), now);
+      tracker.Record(check == '+' ? absl::OkStatus() : absl::UnknownError("down"), now);
       now += absl::Seconds(5);
     }
-    EXPECT_EQ(HealthText(verdict.get()), want) << checks;
+    EXPECT_EQ(HealthText(tracker.health()), want) << checks;
   }
   EXPECT_EQ(HealthText(WorstOf({absl::OkStatus(), std::nullopt})), "unknown");
   EXPECT_EQ(HealthText(WorstOf({std::nullopt, absl::UnknownError("down")})), "down");

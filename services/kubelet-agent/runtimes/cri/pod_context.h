@@ -2,9 +2,9 @@
 
 #include "libs/base/environment.h"
 #include "services/kubelet-agent/runtime.h"
-#include "services/kubelet-agent/runtimes/cri/home/pod_home.h"
 #include "services/kubelet-agent/runtimes/cri/images/image_puller.h"
-#include "services/kubelet-agent/runtimes/cri/inventory.h"
+#include "services/kubelet-agent/runtimes/cri/pleg.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/pod_setup.h"
 #include "services/kubelet-agent/runtimes/cri/probes/prober.h"
 #include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
 
@@ -14,20 +14,20 @@ namespace pinnace::kubelet_agent {
 struct NodeContext {
   Environment env;
   Cri& cri;
-  Inventory& inventory;
+  Pleg& pleg;
   ImagePuller& images;
   Prober& prober;
   SandboxTrial& sandbox_trial;
   const std::string& host_ip;
   const std::string& cgroup_parent;  // Empty until the runtime has first answered.
   bool cgroup_v2;
-  const bool& held;  // See CriRuntime::Hold().
+  const bool& suspended;  // See CriRuntime::Suspend().
 };
 
 // What the parts of one pod share. `listener.on_change` asks for a new plan.
 struct PodContext : NodeContext {
   const v1::Pod& pod;  // Always the latest version.
-  PodHome& home;
+  PodSetup& setup;
   PodListener& listener;
 
   void Normal(absl::string_view reason, absl::string_view message) const {
@@ -46,7 +46,7 @@ struct PodContext : NodeContext {
     return nullptr;
   }
   cri::PodSandboxConfig SandboxConfig(uint32_t attempt) const {
-    cri::PodSandboxConfig config = home.SandboxConfig(pod, attempt);
+    cri::PodSandboxConfig config = setup.SandboxConfig(pod, attempt);
     config.mutable_linux()->set_cgroup_parent(cgroup_parent);
     return config;
   }

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "services/kubelet-agent/runtimes/cri/pod_standing.h"
+#include "services/kubelet-agent/runtimes/cri/pod_assessment.h"
 
 namespace pinnace::kubelet_agent {
 
-struct StartOrder {
+struct StartAction {
   std::string name;
   std::string image;
   std::string sandbox_id;
@@ -17,10 +17,10 @@ struct StartOrder {
   int streak = 0;
   std::string created_id;  // If not empty, the run has been made already.
 
-  bool operator==(const StartOrder&) const = default;
+  bool operator==(const StartAction&) const = default;
 };
 
-struct StopOrder {
+struct StopAction {
   std::string id;
   std::string why;                      // For the event.
   std::optional<absl::Duration> grace;  // If not the pod's.
@@ -32,8 +32,8 @@ struct StopOrder {
 // What should be under way for a pod. An order is repeated until its effect shows.
 struct PodPlan {
   std::optional<uint32_t> new_sandbox;  // Its attempt.
-  std::vector<StartOrder> start;
-  std::vector<StopOrder> stop;
+  std::vector<StartAction> start;
+  std::vector<StopAction> stop;
   std::vector<std::string> stop_sandboxes;
   std::vector<std::string> remove_runs;
   std::vector<std::string> remove_sandboxes;
@@ -45,7 +45,7 @@ struct PodPlan {
 // order. A sandbox is stopped once it is empty, and before its successor is made.
 //
 // Each container keeps its last two runs, and a dead sandbox stays for as long as it has one.
-PodPlan PlanPod(const v1::Pod& pod, const PodContents& contents, const PodNotes& notes,
-                const PodStanding& standing);
+PodPlan PlanPod(const v1::Pod& pod, const RuntimePod& runtime_pod, const PodNotes& notes,
+                const PodAssessment& assessment);
 
 }  // namespace pinnace::kubelet_agent

@@ -7,6 +7,8 @@
 #include <absl/strings/str_join.h>
 #include <gtest/gtest.h>
 
+#include "services/kubelet-agent/runtimes/cri/pod_report.h"
+
 namespace pinnace::kubelet_agent {
 namespace {
 
@@ -33,7 +35,7 @@ class Scene {
   // These add a run of the container that was last named.
   Scene& Running() {
     Run(0).set_state(cri::CONTAINER_RUNNING);
-    notes_.runs[contents_.runs[0].id()].verdict.started = true;
+    notes_.runs[contents_.runs[0].id()].probe_results.started = true;
     return *this;
   }
   Scene& Exited(int code, uint32_t attempt = 0, absl::Duration ran = absl::Seconds(1)) {
@@ -85,14 +87,14 @@ class Scene {
 
   std::string Plan() const {
     const PodPlan plan =
-        PlanPod(pod_, contents_, notes_, StandingOf(pod_, contents_, notes_, kExitTime));
+        PlanPod(pod_, contents_, notes_, AssessPod(pod_, contents_, notes_, kExitTime));
     std::vector<std::string> steps;
     if (plan.new_sandbox) steps.push_back(absl::StrCat("make sandbox ", *plan.new_sandbox));
-    for (const StartOrder& order : plan.start) {
-      steps.push_back(absl::StrCat("start ", order.name, order.attempt));
+    for (const StartAction& action : plan.start) {
+      steps.push_back(absl::StrCat("start ", action.name, action.attempt));
     }
-    for (const StopOrder& order : plan.stop) {
-      steps.push_back((order.hold_signal ? "then stop " : "stop ") + order.id);
+    for (const StopAction& action : plan.stop) {
+      steps.push_back((action.hold_signal ? "then stop " : "stop ") + action.id);
     }
     for (const std::string& id : plan.stop_sandboxes) steps.push_back("stop " + id);
     for (const std::string& id : plan.remove_runs) steps.push_back("remove " + id);
@@ -100,6 +102,22 @@ class Scene {
       steps.push_back("wait " + absl::FormatDuration(plan.again_at - kExitTime));
     }
     return absl::StrJoin(steps, ", ");
+  }
+
+  // Returns what ReportPod() says of the first main container, and whether the pod has ended.
+  std::string Report() const {
+    const PodState state =
+        ReportPod(pod_, contents_, notes_, AssessPod(pod_, contents_, notes_, kExitTime));
+    const v1::ContainerStatus& container = state.containers.at(0);
+    std::string text = container.state().waiting().reason();
+    if (container.state().has_running()) text = "running";
+    if (container.state().has_terminated()) {
+      text = absl::StrCat("exited with ", container.state().terminated().exit_code());
+    }
+    if (text == "CrashLoopBackOff") text = container.state().waiting().message();
+    if (container.restart_count() > 0) absl::StrAppend(&text, ", run ", container.restart_count());
+    if (!state.initialized) text += ", not initialized";
+    return state.ended ? text + ", ended" : text;
   }
 
  private:
@@ -123,7 +141,7 @@ class Scene {
 
   v1::Pod pod_;
   v1::Container* last_ = nullptr;
-  PodContents contents_;
+  RuntimePod contents_;
   PodNotes notes_;
 };
 
@@ -175,6 +193,26 @@ TEST(PodPlanTest, BacksOffUntilARunLasts) {
   EXPECT_EQ(Scene("Always").Main("app").Exited(1, 3).Plan(), "wait 40s");
   EXPECT_EQ(Scene("Always").Main("app").Exited(1, 90).Plan(), "wait 5m");
   EXPECT_EQ(Scene("Always").Main("app").Exited(1, 3, absl::Minutes(10)).Plan(), "start app4");
+}
+
+TEST(PodReportTest, SaysWhatEachContainerIsDoing) {
+  const std::string restarting = " restarting failed container=app pod=_(), run ";
+  const struct {
+    Scene scene;
+    std::string want;
+  } cases[] = {
+      {Scene("Always").Main("app"), "ContainerCreating"},
+      {Scene("Always").Init("a").Running().Main("app"), "PodInitializing, not initialized"},
+      {Scene("Always").Init("a").Exited(0).Main("app").Running(), "running"},
+      {Scene("Always").Main("app").Exited(1), "exited with 1"},
+      {Scene("Always").Main("app").Exited(1, 3), "back-off 40s" + restarting + "3"},
+      {Scene("Always").Main("app").Exited(1, 4), "back-off 1m20s" + restarting + "4"},
+      {Scene("Always").Main("app").Exited(1, 9), "back-off 5m0s" + restarting + "9"},
+      {Scene("Never").Main("app").Exited(0), "exited with 0"},
+      {Scene("Never").Main("app").Exited(0).Released(), "exited with 0, ended"},
+      {Scene("Never").Main("app").Running().NodeShuttingDown().NodeBack(143), "NodeShutdown"},
+  };
+  for (const auto& c : cases) EXPECT_EQ(c.scene.Report(), c.want);
 }
 
 TEST(PodPlanTest, KeepsTwoRuns) {

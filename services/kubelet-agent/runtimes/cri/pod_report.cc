@@ -8,17 +8,17 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-using Role = ContainerStanding::Role;
-using Stage = ContainerStanding::Stage;
+using Role = ContainerAssessment::Role;
+using State = ContainerAssessment::State;
 
-void SetExit(const ContainerStanding::Run& run, v1::ContainerState& state) {
+void SetExit(const ContainerAssessment::Run& run, v1::ContainerState& state) {
   const cri::ContainerStatus& status = run.status;
   v1::ContainerStateTerminated& exit = *state.mutable_terminated();
   exit.set_container_id(kContainerIdPrefix + run.id());
   exit.set_exit_code(status.exit_code());
   exit.set_reason(status.reason());
-  const bool both = !status.message().empty() && !run.notes.last_words.empty();
-  exit.set_message(absl::StrCat(status.message(), both ? ": " : "", run.notes.last_words));
+  const bool both = !status.message().empty() && !run.notes.termination_message.empty();
+  exit.set_message(absl::StrCat(status.message(), both ? ": " : "", run.notes.termination_message));
   if (status.started_at() != 0) {
     *exit.mutable_started_at() = ToTimestamp(absl::FromUnixNanos(status.started_at()));
   }
@@ -28,11 +28,12 @@ void SetExit(const ContainerStanding::Run& run, v1::ContainerState& state) {
 }
 
 // Why a container is waiting, if it is.
-std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod, const PodStanding& standing,
-                                                    const ContainerStanding& container) {
+std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod,
+                                                    const PodAssessment& assessment,
+                                                    const ContainerAssessment& container) {
   v1::ContainerStateWaiting waiting;
-  if (container.stage == Stage::kDue && container.holdup) return container.holdup;
-  if (container.stage == Stage::kBackingOff) {
+  if (container.state == State::kDue && container.waiting_reason) return container.waiting_reason;
+  if (container.state == State::kBackingOff) {
     const bool in_minutes = container.back_off >= absl::Minutes(1);
     const int64_t seconds = absl::ToInt64Seconds(container.back_off);
     waiting.set_reason("CrashLoopBackOff");
@@ -41,13 +42,13 @@ std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod, const Po
         "s restarting failed container=", container.spec->name(), " pod=", PodDescription(pod)));
     return waiting;
   }
-  if (!standing.ending && container.latest && container.latest->interrupted &&
+  if (!assessment.ending && container.latest && container.latest->interrupted &&
       !container.latest->alive()) {
     waiting.set_reason("NodeShutdown");
     waiting.set_message("The container was stopped with its node, and runs again when that is up");
     return waiting;
   }
-  const bool in_hook = container.stage == Stage::kAlive &&
+  const bool in_hook = container.state == State::kAlive &&
                        container.latest->notes.post_start == RunNotes::Hook::kRunning;
   if (container.latest && !in_hook) return std::nullopt;
   waiting.set_reason(pod.spec().init_containers().empty() ? "ContainerCreating"
@@ -55,17 +56,17 @@ std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod, const Po
   return waiting;
 }
 
-v1::ContainerStatus ReportContainer(const v1::Pod& pod, const PodStanding& standing,
-                                    const ContainerStanding& container) {
+v1::ContainerStatus ReportContainer(const v1::Pod& pod, const PodAssessment& assessment,
+                                    const ContainerAssessment& container) {
   v1::ContainerStatus status;
   status.set_name(container.spec->name());
   status.set_image(container.spec->image());
   status.set_started(false);
-  const std::optional<v1::ContainerStateWaiting> waiting = WhyWaiting(pod, standing, container);
+  const std::optional<v1::ContainerStateWaiting> waiting = WhyWaiting(pod, assessment, container);
   if (waiting) *status.mutable_state()->mutable_waiting() = *waiting;
   if (!container.latest) return status;
 
-  const ContainerStanding::Run& run = *container.latest;
+  const ContainerAssessment::Run& run = *container.latest;
   status.set_container_id(kContainerIdPrefix + run.id());
   status.set_image(run.status.image().image());
   status.set_image_id(run.status.image_ref());
@@ -81,28 +82,28 @@ v1::ContainerStatus ReportContainer(const v1::Pod& pod, const PodStanding& stand
   } else if (!waiting) {
     *status.mutable_state()->mutable_running()->mutable_started_at() =
         ToTimestamp(absl::FromUnixNanos(run.status.started_at()));
-    status.set_started(run.notes.verdict.started);
-    status.set_ready(container.role != Role::kInit && run.notes.verdict.ready);
+    status.set_started(run.notes.probe_results.started);
+    status.set_ready(container.role != Role::kInit && run.notes.probe_results.ready);
   }
   return status;
 }
 
 }  // namespace
 
-PodState ReportPod(const v1::Pod& pod, const PodContents& contents, const PodNotes& notes,
-                   const PodStanding& standing) {
-  PodState state{.ip = standing.sandbox ? standing.sandbox->ip : "",
-                 .initialized = standing.initialized};
-  for (const ContainerStanding& container : standing.containers) {
+PodState ReportPod(const v1::Pod& pod, const RuntimePod& runtime_pod, const PodNotes& notes,
+                   const PodAssessment& assessment) {
+  PodState state{.ip = assessment.sandbox ? assessment.sandbox->ip : "",
+                 .initialized = assessment.initialized};
+  for (const ContainerAssessment& container : assessment.containers) {
     const bool is_main = container.role == Role::kMain;
     (is_main ? state.containers : state.init_containers)
-        .push_back(ReportContainer(pod, standing, container));
+        .push_back(ReportContainer(pod, assessment, container));
     // A pod does not go back to Pending when its init containers run again.
     state.initialized |= is_main && container.latest;
   }
   const auto released = [&](const Sandbox& each) { return notes.released.contains(each.id); };
-  state.ended = standing.ending && absl::c_all_of(contents.sandboxes, released) &&
-                absl::c_none_of(contents.runs, [](const auto& run) { return run.alive(); });
+  state.ended = assessment.ending && absl::c_all_of(runtime_pod.sandboxes, released) &&
+                absl::c_none_of(runtime_pod.runs, [](const auto& run) { return run.alive(); });
   return state;
 }
 

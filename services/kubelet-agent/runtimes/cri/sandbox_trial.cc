@@ -9,12 +9,12 @@
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
 #include "libs/base/text.h"
-#include "services/kubelet-agent/runtimes/cri/home/security_context.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/security_context.h"
 
 namespace pinnace::kubelet_agent {
 namespace {
 
-// A trial's sandbox has this label and no pod's uid, so the Inventory does not see it.
+// A trial's sandbox has this label and no pod's uid, so the Pleg does not see it.
 constexpr char kTrialName[] = "pinnace-trial";
 constexpr Backoff kTrialRetry{absl::Milliseconds(200), absl::Seconds(5)};
 constexpr absl::Duration kRestAfterTrial = absl::Seconds(10);
@@ -73,30 +73,30 @@ void SandboxTrial::Request() {
 void SandboxTrial::Begin() { Clear(&SandboxTrial::RunSandbox); }
 
 void SandboxTrial::RunSandbox() {
-  if (leftovers_.attempts.size() >= kMostLeftovers) return Conclude(leftovers_.error);
+  if (leftovers_.attempts.size() >= kMostLeftovers) return FinishCheck(leftovers_.error);
   uint32_t attempt = 0;
   while (leftovers_.attempts.contains(attempt)) ++attempt;
   cri::RunPodSandboxRequest request;
   *request.mutable_config() = TrialConfig(attempt, cgroup_parent_);
   step_ = cri_.Call<cri::RunPodSandboxResponse>(
-      request, [this](const auto& reply) { Conclude(reply.status()); });
+      request, [this](const auto& reply) { FinishCheck(reply.status()); });
 }
 
-void SandboxTrial::Conclude(absl::Status finding) {
-  if (absl::StrContains(finding.message(), "no IP addresses available")) finding = absl::OkStatus();
-  if (finding.ok()) {
+void SandboxTrial::FinishCheck(absl::Status result) {
+  if (absl::StrContains(result.message(), "no IP addresses available")) result = absl::OkStatus();
+  if (result.ok()) {
     failures_ = 0;
     Clear(&SandboxTrial::Rest);
   } else {
     step_ = env_.executor.RunAfter(kTrialRetry.After(++failures_), [this] { Begin(); });
   }
 
-  if (absl::IsUnavailable(finding)) {
-    return;  // The runtime is down, which NodeFacts reports.
+  if (absl::IsUnavailable(result)) {
+    return;  // The runtime is down, which RuntimeMonitor reports.
   }
-  if (!finding.ok()) finding = CannotStartSandbox(finding);
-  if (!health_.Note(finding, env_.clock.Now())) return;
-  if (!finding.ok()) Log(LogLevel::kWarning, finding.message());
+  if (!result.ok()) result = CannotStartSandbox(result);
+  if (!health_.Record(result, env_.clock.Now())) return;
+  if (!result.ok()) Log(LogLevel::kWarning, result.message());
   on_change_();
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "libs/base/environment.h"
-#include "services/kubelet-agent/health_verdict.h"
+#include "services/kubelet-agent/health_tracker.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
 namespace pinnace::kubelet_agent {
@@ -22,7 +22,7 @@ class SandboxTrial {
   // `cgroup_parent` is read at each trial.
   SandboxTrial(Environment env, Cri& cri, const std::string& cgroup_parent, Task on_change);
 
-  const std::optional<absl::Status>& health() const { return health_.get(); }
+  const std::optional<absl::Status>& health() const { return health_.health(); }
 
   // Makes a trial, unless one is under way or has passed in the last ten seconds.
   void Request();
@@ -37,7 +37,7 @@ class SandboxTrial {
 
   void Begin();
   void RunSandbox();
-  void Conclude(absl::Status finding);
+  void FinishCheck(absl::Status result);
   void Rest();
 
   // Removes the sandboxes of trials, those of an earlier agent included, and fills `leftovers_`.
@@ -49,7 +49,7 @@ class SandboxTrial {
   const std::string& cgroup_parent_;
   Task on_change_;
 
-  HealthVerdict health_;
+  HealthTracker health_;
   bool busy_ = false;  // From a request until the end of the rest that follows a success.
   int failures_ = 0;
   std::vector<cri::PodSandbox> to_remove_;

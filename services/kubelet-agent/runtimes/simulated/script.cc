@@ -83,11 +83,11 @@ Progress Progress::FromStatus(const v1::PodStatus& status, absl::Time now) {
   if (container.last_state().has_terminated()) {
     const Exit exit = ExitOf(container.last_state().terminated());
     progress.last_exit = exit;
-    progress.stage = Stage::kBackingOff;
+    progress.state = State::kBackingOff;
     progress.since = exit.finished;
   }
   if (container.state().has_running()) {
-    progress.stage = Stage::kRunning;
+    progress.state = State::kRunning;
     progress.since = FromTimestamp(container.state().running().started_at());
   }
   return progress;
@@ -102,32 +102,32 @@ Progress Progress::AfterBoot(const v1::PodStatus& status, absl::Time booted, boo
     const v1::ContainerState& state = status.container_statuses(0).state();
     if (state.has_terminated()) {
       progress.last_exit = ExitOf(state.terminated());
-      progress.stage = Stage::kRebooting;
+      progress.state = State::kRebooting;
       progress.since = up;
     }
   }
-  if (progress.stage == Stage::kCreating) progress.since = std::max(progress.since, up);
+  if (progress.state == State::kCreating) progress.since = std::max(progress.since, up);
   if (progress.since > booted) return progress;
 
-  if (progress.stage == Stage::kRunning) {
+  if (progress.state == State::kRunning) {
     progress.last_exit = {
         .started = progress.since, .finished = booted, .code = kLostWithNode, .with_node = true};
   }
-  progress.stage = restart ? Stage::kRebooting : Stage::kEnded;
+  progress.state = restart ? State::kRebooting : State::kEnded;
   progress.since = up;
   return progress;
 }
 
 absl::Time Progress::NextChange(const Script& script) const {
-  switch (stage) {
-    case Stage::kCreating:
-    case Stage::kRebooting:
+  switch (state) {
+    case State::kCreating:
+    case State::kRebooting:
       return since + script.start_delay;
-    case Stage::kRunning:
+    case State::kRunning:
       return since + script.run_for;
-    case Stage::kBackingOff:
+    case State::kBackingOff:
       return since + RestartDelay();
-    case Stage::kEnded:
+    case State::kEnded:
       break;
   }
   return absl::InfiniteFuture();
@@ -136,31 +136,31 @@ absl::Time Progress::NextChange(const Script& script) const {
 void Progress::Advance(const Script& script, absl::Time now) {
   // Changes happen when they are noticed, so a long absence does not replay every crash in it.
   while (NextChange(script) <= now) {
-    if (stage == Stage::kRunning) {
+    if (state == State::kRunning) {
       last_exit = {since, now, script.exit_code};
-      stage = script.restarts ? Stage::kBackingOff : Stage::kEnded;
+      state = script.restarts ? State::kBackingOff : State::kEnded;
     } else {
-      if (stage != Stage::kCreating) ++restarts;
-      if (stage == Stage::kRebooting) {
+      if (state != State::kCreating) ++restarts;
+      if (state == State::kRebooting) {
         initialized = now;
         ++init_restarts;
       }
-      stage = Stage::kRunning;
+      state = State::kRunning;
     }
     since = now;
   }
 }
 
 void Progress::Terminate(absl::Time now) {
-  if (stage == Stage::kRunning) last_exit = {since, now, kKilledBySigterm};
-  if (stage == Stage::kCreating) last_exit = {now, now, kKilledBySigterm};
-  stage = Stage::kEnded;
+  if (state == State::kRunning) last_exit = {since, now, kKilledBySigterm};
+  if (state == State::kCreating) last_exit = {now, now, kKilledBySigterm};
+  state = State::kEnded;
 }
 
 void Progress::Crash(bool restart, absl::Time now) {
-  if (stage != Stage::kRunning) return;
+  if (state != State::kRunning) return;
   last_exit = {since, now, kKilledBySigkill};
-  stage = restart ? Stage::kBackingOff : Stage::kEnded;
+  state = restart ? State::kBackingOff : State::kEnded;
   since = now;
 }
 

@@ -36,7 +36,7 @@ inline constexpr char kLostWithNodeReason[] = "Unknown";
 
 // Where a simulated pod is in its life.
 struct Progress {
-  enum class Stage {
+  enum class State {
     kCreating,
     kRunning,
     kBackingOff,
@@ -50,7 +50,7 @@ struct Progress {
     bool with_node = false;  // The run was lost in a stop of its node.
   };
 
-  Stage stage = Stage::kCreating;
+  State state = State::kCreating;
   absl::Time since;
   int restarts = 0;
   std::optional<Exit> last_exit;

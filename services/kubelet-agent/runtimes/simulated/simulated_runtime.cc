@@ -15,7 +15,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-using Stage = Progress::Stage;
+using State = Progress::State;
 
 void SetTerminated(const Progress::Exit& exit, v1::ContainerState& state) {
   v1::ContainerStateTerminated& terminated = *state.mutable_terminated();
@@ -31,18 +31,18 @@ v1::ContainerStatus StatusOf(const v1::Container& container, const Progress& pro
   status.set_name(container.name());
   status.set_image(container.image());
   status.set_restart_count(progress.restarts);
-  status.set_started(progress.stage == Stage::kRunning);
+  status.set_started(progress.state == State::kRunning);
   status.set_ready(status.started() && ready);
   v1::ContainerState& state = *status.mutable_state();
   if (progress.last_exit) {
-    const bool is_current = progress.stage == Stage::kEnded || progress.stage == Stage::kRebooting;
+    const bool is_current = progress.state == State::kEnded || progress.state == State::kRebooting;
     SetTerminated(*progress.last_exit, is_current ? state : *status.mutable_last_state());
   }
-  if (progress.stage == Stage::kCreating) {
+  if (progress.state == State::kCreating) {
     state.mutable_waiting()->set_reason("ContainerCreating");
-  } else if (progress.stage == Stage::kRunning) {
+  } else if (progress.state == State::kRunning) {
     *state.mutable_running()->mutable_started_at() = ToTimestamp(progress.since);
-  } else if (progress.stage == Stage::kBackingOff) {
+  } else if (progress.state == State::kBackingOff) {
     state.mutable_waiting()->set_reason("CrashLoopBackOff");
     state.mutable_waiting()->set_message(
         absl::StrCat("back-off ", absl::FormatDuration(progress.RestartDelay()),
@@ -53,7 +53,7 @@ v1::ContainerStatus StatusOf(const v1::Container& container, const Progress& pro
 
 // An init container succeeds in no time, as the pod starts.
 v1::ContainerStatus InitStatusOf(const v1::Container& container, const Progress& pod) {
-  const Progress own{.stage = Stage::kEnded,
+  const Progress own{.state = State::kEnded,
                      .restarts = pod.init_restarts,
                      .last_exit = Progress::Exit{pod.initialized, pod.initialized, 0}};
   v1::ContainerStatus status = StatusOf(container, own, false);
@@ -97,15 +97,15 @@ class SimulatedPod final : public RunningPod {
       progress_.Crash(restart, now);
     }
     // A run that was lost with its node is seen to be over before the next one starts.
-    const bool loss_is_unseen = progress_.stage == Stage::kRebooting && ShowsRunning(pod.status());
+    const bool loss_is_unseen = progress_.state == State::kRebooting && ShowsRunning(pod.status());
     if (!loss_is_unseen) Advance(script, now);
     Complain(std::move(script.complaints));
 
-    const bool created = progress_.stage != Stage::kCreating;
-    const bool has_sandbox = created && progress_.stage != Stage::kRebooting;
+    const bool created = progress_.state != State::kCreating;
+    const bool has_sandbox = created && progress_.state != State::kRebooting;
     PodState state{.ip = has_sandbox ? node_.subnet.Address(host_) : "",
                    .initialized = created,
-                   .ended = progress_.stage == Stage::kEnded,
+                   .ended = progress_.state == State::kEnded,
                    .ignores_gates = endless_};
     for (const v1::Container& container : pod.spec().init_containers()) {
       state.init_containers.push_back(created && !IsSidecar(container)

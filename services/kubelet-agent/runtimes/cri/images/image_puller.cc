@@ -47,7 +47,7 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
 
  private:
   using Found = absl::StatusOr<cri::ImageStatusResponse>;
-  enum class Stage { kLooking, kPulling, kBackingOff, kDone };
+  enum class State { kLooking, kPulling, kBackingOff, kDone };
 
   Executor& executor() { return services_.env.executor; }
 
@@ -70,13 +70,13 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
     const bool was_present = std::exchange(present_, found.ok() && found->has_image());
     if (policy_ == "Always" && found.ok()) return Pull();
     // A pull's image shows just before the pull ends, so the pull gets a moment to take the credit.
-    if (present_ && (stage_ != Stage::kPulling || was_present)) {
+    if (present_ && (state_ != State::kPulling || was_present)) {
       return Succeed(found->image(),
                      absl::StrCat("Container image ", quoted_, " already present on machine"));
     }
 
     looking_ = executor().RunAfter(kLookInterval, [this] { Look(); });
-    if (stage_ != Stage::kLooking || absl::IsUnavailable(found.status())) return;
+    if (state_ != State::kLooking || absl::IsUnavailable(found.status())) return;
     if (!found.ok()) {
       return ReportOnce(
           "InspectFailed", "ImageInspectError",
@@ -89,7 +89,7 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
   }
 
   void Pull() {
-    stage_ = Stage::kPulling;
+    state_ = State::kPulling;
     pull_began_ = services_.env.clock.Now();
     listener_.on_event(false, "Pulling", absl::StrCat("Pulling image ", quoted_));
     ReadSecrets(0, {});
@@ -104,7 +104,7 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
     }
     auto on_secret = [this, weak = weak_from_this(), next,
                       keyring = std::move(keyring)](absl::StatusOr<ObjectPtr> secret) mutable {
-      if (weak.expired() || stage_ == Stage::kDone) return;
+      if (weak.expired() || state_ == State::kDone) return;
       const absl::Status status =
           secret.ok() ? keyring.Add((*secret)->As<v1::Secret>()) : secret.status();
       if (!status.ok()) {
@@ -135,7 +135,7 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
     if (present_ && policy_ == "Always") {
       absl::StrAppend(&why, " (to use the node's copy, set imagePullPolicy: IfNotPresent)");
     }
-    stage_ = Stage::kBackingOff;
+    state_ = State::kBackingOff;
     const absl::Duration rest = kPullBackoff.After(++failures_) - kErrorShown;
     pulling_ = executor().RunAfter(kErrorShown, [this, why, rest] {
       pulling_ = executor().RunAfter(rest, [this] { policy_ == "Always" ? Look() : Pull(); });
@@ -161,7 +161,7 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
   }
 
   void Succeed(cri::Image image, const std::string& message) {
-    stage_ = Stage::kDone;
+    state_ = State::kDone;
     looking_.Cancel();
     pulling_.Cancel();
     listener_.on_event(false, "Pulled", message);
@@ -176,7 +176,7 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
   const absl::StatusOr<ImageReference> reference_;
   std::vector<ObjectKey> secrets_;
 
-  Stage stage_ = Stage::kLooking;
+  State state_ = State::kLooking;
   bool present_ = false;  // At the last look.
   int failures_ = 0;
   absl::Time pull_began_;

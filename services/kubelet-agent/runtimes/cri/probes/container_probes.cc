@@ -13,13 +13,13 @@ namespace {
 constexpr absl::Duration kTimeToListen = absl::Seconds(1);
 
 // Runs one probe every period, never twice at once, and counts equal results in a row.
-class ProbeLoop {
+class ProbeWorker {
  public:
   // Hears each result, and whether enough like it have come in a row. It may destroy the loop.
   using OnResult = std::function<void(const absl::Status& result, bool decisive)>;
 
-  ProbeLoop(Executor& executor, Prober& prober, const ProbeTarget& target, const v1::Probe& probe,
-            absl::Duration first, OnResult on_result)
+  ProbeWorker(Executor& executor, Prober& prober, const ProbeTarget& target, const v1::Probe& probe,
+              absl::Duration first, OnResult on_result)
       : executor_(executor),
         prober_(prober),
         target_(target),
@@ -87,22 +87,22 @@ struct ContainerProbes::Parts {
 
   void BeginTheOthers() {
     const v1::Container& container = target.container;
-    verdict.started = true;
+    results.started = true;
     if (container.has_liveness_probe()) {
       const v1::Probe& probe = container.liveness_probe();
       Begin(liveness, "Liveness", probe, UntilFirstTick(probe), &Parts::OnLiveness);
     }
     if (!container.has_readiness_probe()) {
-      verdict.ready = true;
+      results.ready = true;
       return;
     }
     const v1::Probe& probe = container.readiness_probe();
     const absl::Duration delay = std::max(kTimeToListen, DelayOf(probe));
-    Begin(readiness, "Readiness", probe, verdict.ready ? UntilFirstTick(probe) : delay - Age(),
+    Begin(readiness, "Readiness", probe, results.ready ? UntilFirstTick(probe) : delay - Age(),
           &Parts::OnReadiness);
   }
 
-  void Begin(std::optional<ProbeLoop>& loop, const char* name, const v1::Probe& probe,
+  void Begin(std::optional<ProbeWorker>& loop, const char* name, const v1::Probe& probe,
              absl::Duration first, OnDecided on_decided) {
     auto on_result = [this, name, on_decided](const absl::Status& result, bool decisive) {
       if (!result.ok()) {
@@ -129,13 +129,13 @@ struct ContainerProbes::Parts {
   }
 
   void OnReadiness(bool passed) {
-    if (std::exchange(verdict.ready, passed) != passed) listener.on_change();
+    if (std::exchange(results.ready, passed) != passed) listener.on_change();
   }
 
   void Fail(const char* name, const v1::Probe& probe) {
-    verdict.failure = ProbeVerdict::Failure{name};
+    results.failure = ProbeResults::Failure{name};
     if (probe.has_termination_grace_period_seconds()) {
-      verdict.failure->grace = absl::Seconds(probe.termination_grace_period_seconds());
+      results.failure->grace = absl::Seconds(probe.termination_grace_period_seconds());
     }
     listener.on_change();
   }
@@ -150,7 +150,7 @@ struct ContainerProbes::Parts {
 
   // Ticks count from the container's start, so a restarted agent does not probe all at once.
   absl::Duration UntilFirstTick(const v1::Probe& probe) const {
-    const absl::Duration period = ProbeLoop::PeriodOf(probe);
+    const absl::Duration period = ProbeWorker::PeriodOf(probe);
     const absl::Duration left = std::max(period, DelayOf(probe)) - Age();
     return left >= absl::ZeroDuration() ? left : period - (-left) % period;
   }
@@ -160,26 +160,26 @@ struct ContainerProbes::Parts {
   const ProbeTarget target;
   const absl::Time started_at;
   PodListener& listener;
-  ProbeVerdict verdict;
-  std::optional<ProbeLoop> startup;
-  std::optional<ProbeLoop> readiness;
-  std::optional<ProbeLoop> liveness;
+  ProbeResults results;
+  std::optional<ProbeWorker> startup;
+  std::optional<ProbeWorker> readiness;
+  std::optional<ProbeWorker> liveness;
 };
 
 ContainerProbes::ContainerProbes(Environment env, Prober& prober, ProbeTarget target,
-                                 absl::Time started_at, ProbeVerdict known, PodListener& listener)
+                                 absl::Time started_at, ProbeResults known, PodListener& listener)
     : parts_(new Parts{env, prober, std::move(target), started_at, listener}) {
   if (parts_->target.container.has_startup_probe() && !known.started) {
     parts_->BeginStartup();
   } else {
-    parts_->verdict.ready = known.ready;
+    parts_->results.ready = known.ready;
     parts_->BeginTheOthers();
   }
 }
 
 ContainerProbes::~ContainerProbes() = default;
 
-const ProbeVerdict& ContainerProbes::verdict() const { return parts_->verdict; }
+const ProbeResults& ContainerProbes::results() const { return parts_->results; }
 
 void ContainerProbes::OnStopping() {
   parts_->startup.reset();

@@ -13,7 +13,7 @@
 namespace pinnace::kubelet_agent {
 
 // What a container's probes have found so far.
-struct ProbeVerdict {
+struct ProbeResults {
   // A startup or liveness probe has failed often enough for the container to be killed.
   struct Failure {
     std::string probe;                    // "liveness" or "startup"
@@ -37,10 +37,10 @@ class ContainerProbes {
   // `known` is what the pod's status says of this run, so that a restarted agent takes nothing out
   // of service. `listener` must outlive it, and hears of each new verdict and failed probe.
   ContainerProbes(Environment env, Prober& prober, ProbeTarget target, absl::Time started_at,
-                  ProbeVerdict known, PodListener& listener);
+                  ProbeResults known, PodListener& listener);
   ~ContainerProbes();
 
-  const ProbeVerdict& verdict() const;
+  const ProbeResults& results() const;
   // The container is being stopped, so only its readiness matters from now on.
   void OnStopping();
 

@@ -21,7 +21,7 @@ namespace {
 constexpr size_t kMaxOutputBytes = 10 << 10;
 constexpr int kMaxRequests = 10;
 // The runtime times a command itself. This is for a runtime that does not answer.
-constexpr absl::Duration kRuntimePatience = absl::Minutes(2);
+constexpr absl::Duration kExecCallSlack = absl::Minutes(2);
 constexpr absl::Duration kForEver = absl::Hours(24 * 365);
 
 // One probe or hook under way. It ends once, at the first of its result and its deadline.
@@ -155,7 +155,7 @@ class NetworkProber final : public Prober {
       attempt.End(JudgeCommand(response, purpose, command, timeout));
     };
     attempt.Await(
-        cri_.Call<cri::ExecSyncResponse>(request, std::move(on_reply), timeout + kRuntimePatience));
+        cri_.Call<cri::ExecSyncResponse>(request, std::move(on_reply), timeout + kExecCallSlack));
   }
 
   void HttpGet(Attempt& attempt, const ProbeTarget& target, const v1::HTTPGetAction& action,

@@ -42,7 +42,7 @@ TEST(ContainerProbesTest, CountsResultsInARow) {
     std::string container;
     std::string script;
     std::string want;  // Each change of verdict, and its second.
-    ProbeVerdict known = {};
+    ProbeResults known = {};
   } cases[] = {
       {"readiness_probe" + twice, "+-+--+", "ready@1 unready@41 ready@51 "},
       {"readiness_probe { period_seconds: 10 success_threshold: 2 initial_delay_seconds: 5 }", "+",
@@ -63,9 +63,9 @@ TEST(ContainerProbesTest, CountsResultsInARow) {
                                  time.Now(), c.known, listener);
     std::string changes;
     listener.on_change = [&] {
-      const ProbeVerdict& verdict = probes.verdict();
-      const std::string readiness = verdict.ready ? "ready" : "unready";
-      absl::StrAppend(&changes, verdict.failure ? verdict.failure->probe : readiness, "@",
+      const ProbeResults& results = probes.results();
+      const std::string readiness = results.ready ? "ready" : "unready";
+      absl::StrAppend(&changes, results.failure ? results.failure->probe : readiness, "@",
                       absl::ToInt64Seconds(time.Now() - VirtualTime::kStart), " ");
     };
     time.RunFor(absl::Minutes(2));

@@ -1,4 +1,4 @@
-pinnace_library(cri_streams DEPS cri_home cri_client pinnace_agent_proto pinnace_containerd_proto
+pinnace_library(cri_streams DEPS cri_pod_setup cri_client pinnace_agent_proto pinnace_containerd_proto
   pinnace_faults pinnace_spdy pinnace_rpc pinnace_codec pinnace_client pinnace_views pinnace_contracts ${BOOST_URL_LIBRARY})
 # Asio and Beast are slow to compile, so an edit elsewhere must not compile them again.
 set_source_files_properties(command_pipes.cc runtime_streams.cc

@@ -11,7 +11,7 @@
 #include "libs/rpc/server.h"
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
-#include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/folder_garbage_collector.h"
 #include "services/kubelet-agent/runtimes/cri/streams/containerd_api.h"
 #include "services/kubelet-agent/runtimes/cri/streams/fault_confirmer.h"
 
@@ -23,7 +23,7 @@ struct CallContext {
   Client& client;
   Cri& cri;
   ContainerdApi& containerd;
-  FolderKeeper& folders;
+  FolderGarbageCollector& folders;
   FaultConfirmer confirm_fault;
 };
 

@@ -13,8 +13,8 @@ namespace pinnace::kubelet_agent {
 struct AgentService::Parts {
   using NewCall = std::unique_ptr<AgentCall> (*)(const CallContext&, ServerCall);
 
-  Parts(EventLoop& loop, Client& client, Cri& cri, FolderKeeper& folders, const std::string& socket,
-        FaultConfirmer confirm_fault)
+  Parts(EventLoop& loop, Client& client, Cri& cri, FolderGarbageCollector& folders,
+        const std::string& socket, FaultConfirmer confirm_fault)
       : containerd(loop, socket),
         context{loop, client, cri, containerd, folders, std::move(confirm_fault)},
         rotator(loop, loop, cri) {}
@@ -45,7 +45,7 @@ struct AgentService::Parts {
 };
 
 AgentService::AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
-                           FolderKeeper& folders, const std::string& socket,
+                           FolderGarbageCollector& folders, const std::string& socket,
                            FaultConfirmer confirm_fault)
     : parts_(
           std::make_unique<Parts>(loop, client, cri, folders, socket, std::move(confirm_fault))) {

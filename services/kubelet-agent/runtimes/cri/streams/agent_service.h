@@ -7,7 +7,7 @@
 #include "libs/client/client.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
-#include "services/kubelet-agent/runtimes/cri/home/folder_keeper.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/folder_garbage_collector.h"
 #include "services/kubelet-agent/runtimes/cri/streams/fault_confirmer.h"
 
 namespace pinnace::kubelet_agent {
@@ -18,8 +18,9 @@ class AgentService {
  public:
   // Adds its methods to `server`, which has not started. The work is done on `loop`. `socket` is
   // containerd's, for running commands and loading images.
-  AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri, FolderKeeper& folders,
-               const std::string& socket, FaultConfirmer confirm_fault);
+  AgentService(Server& server, EventLoop& loop, Client& client, Cri& cri,
+               FolderGarbageCollector& folders, const std::string& socket,
+               FaultConfirmer confirm_fault);
   ~AgentService();
 
  private:

@@ -20,19 +20,19 @@ std::vector<std::filesystem::path> ListLogFiles(const std::filesystem::path& log
   return files;
 }
 
-absl::StatusOr<std::filesystem::path> SetLogAside(const std::filesystem::path& log, absl::Time now,
-                                                  size_t max_files) {
+absl::StatusOr<std::filesystem::path> RotateLogFile(const std::filesystem::path& log,
+                                                    absl::Time now, size_t max_files) {
   const std::vector<std::filesystem::path> files = ListLogFiles(log);
-  const std::filesystem::path aside =
+  const std::filesystem::path rotated =
       log.string() + absl::FormatTime(".%Y%m%d-%H%M%S", now, absl::UTCTimeZone());
   std::error_code error;
-  if (std::filesystem::exists(aside, error)) {
-    return absl::AlreadyExistsError(absl::StrCat(aside.string(), " already exists"));
+  if (std::filesystem::exists(rotated, error)) {
+    return absl::AlreadyExistsError(absl::StrCat(rotated.string(), " already exists"));
   }
-  std::filesystem::rename(log, aside, error);
+  std::filesystem::rename(log, rotated, error);
   if (error) return absl::ErrnoToStatus(error.value(), "cannot rename " + log.string());
   for (size_t i = 0; i + max_files <= files.size(); ++i) std::filesystem::remove(files[i], error);
-  return aside;
+  return rotated;
 }
 
 }  // namespace pinnace::kubelet_agent

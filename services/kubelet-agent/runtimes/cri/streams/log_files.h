@@ -15,7 +15,7 @@ std::vector<std::filesystem::path> ListLogFiles(const std::filesystem::path& log
 
 // Renames `log`, and gives its new name. Removes the oldest files, so that there will be at most
 // `max_files` once the runtime has begun another.
-absl::StatusOr<std::filesystem::path> SetLogAside(const std::filesystem::path& log, absl::Time now,
-                                                  size_t max_files);
+absl::StatusOr<std::filesystem::path> RotateLogFile(const std::filesystem::path& log,
+                                                    absl::Time now, size_t max_files);
 
 }  // namespace pinnace::kubelet_agent

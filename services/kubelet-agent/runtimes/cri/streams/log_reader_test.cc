@@ -23,7 +23,7 @@ class LogReaderTest : public testing::Test {
 
   // Keeps three files, and gives the new name of the one set aside.
   std::filesystem::path Rotate() {
-    return SetLogAside(log_, absl::FromUnixSeconds(++rotations_), 3).value();
+    return RotateLogFile(log_, absl::FromUnixSeconds(++rotations_), 3).value();
   }
 
   // With "|" where the reader asks for a pause between two files.
@@ -62,14 +62,14 @@ TEST_F(LogReaderTest, ReadsOnlyTheEndOfAHugeFileForItsTail) {
 
 TEST_F(LogReaderTest, FollowsFromTheMiddleOfARotation) {
   Append(log_, "a");
-  const std::filesystem::path aside = Rotate();
+  const std::filesystem::path rotated = Rotate();
   LogReader reader(log_, {.follow = true});
   ASSERT_THAT(reader.Open(), test::IsOk());
   EXPECT_EQ(ReadOn(reader), "a\n");
 
   Append(log_, "c");
   EXPECT_EQ(reader.Next().value().progress, LogReader::Progress::kRotated);
-  Append(aside, "b");
+  Append(rotated, "b");
   EXPECT_EQ(ReadOn(reader), "b\n|c\n");
 }
 

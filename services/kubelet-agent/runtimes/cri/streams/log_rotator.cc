@@ -60,29 +60,29 @@ void LogRotator::RotateIfFull(const std::string& id, Watched& container) {
   // A file is missing if the agent died in the middle of a rotation, which is then completed.
   std::error_code missing;
   const uintmax_t size = std::filesystem::file_size(container.log, missing);
-  std::filesystem::path aside;
+  std::filesystem::path rotated;
   if (!missing) {
     if (size < kMaxLogFileBytes) return;
     absl::StatusOr<std::filesystem::path> renamed =
-        SetLogAside(container.log, clock_.Now(), kMaxLogFiles);
+        RotateLogFile(container.log, clock_.Now(), kMaxLogFiles);
     if (!renamed.ok()) {
       return Log(LogLevel::kWarning, "cannot rotate a log: ", renamed.status().message());
     }
-    aside = *std::move(renamed);
+    rotated = *std::move(renamed);
   }
 
   cri::ReopenContainerLogRequest request;
   request.set_container_id(id);
   container.reopening = true;
   container.call = cri_.Call<cri::ReopenContainerLogResponse>(
-      request, [&container, aside](const absl::StatusOr<cri::ReopenContainerLogResponse>& reply) {
+      request, [&container, rotated](const absl::StatusOr<cri::ReopenContainerLogResponse>& reply) {
         container.reopening = false;
         if (reply.ok()) return;
         Log(LogLevel::kWarning, "cannot reopen ", container.log.string(), ": ",
             reply.status().message());
         std::error_code ignored;
-        if (!aside.empty() && !std::filesystem::exists(container.log, ignored)) {
-          std::filesystem::rename(aside, container.log, ignored);
+        if (!rotated.empty() && !std::filesystem::exists(container.log, ignored)) {
+          std::filesystem::rename(rotated, container.log, ignored);
         }
       });
 }

@@ -37,7 +37,7 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
 
   void Leave() {
     left_ = true;
-    if (connected_) GoOnAlone();
+    if (connected_) ContinueWithoutUser();
     if (exit_) Delete();
   }
 
@@ -137,12 +137,12 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
     api_.Call("tasks.v1.Tasks/Wait", About(), Then(&CommandRun::OnExit), kLongestCommand);
     pipes_.Connect([this](const absl::Status& status) {
       connected_ = true;
-      if (left_) return GoOnAlone();
+      if (left_) return ContinueWithoutUser();
       status.ok() ? on_open_(status) : Fail(status);
     });
   }
 
-  void GoOnAlone() {
+  void ContinueWithoutUser() {
     EndInput();
     DiscardOutput(kMaxUnreadBytes);
   }

@@ -1,2 +1,0 @@
-pinnace_library(cri_home DEPS cri_client pinnace_agent_proto pinnace_cri_proto pinnace_ledger_proto
-  pinnace_client pinnace_codec pinnace_views pinnace_contracts)

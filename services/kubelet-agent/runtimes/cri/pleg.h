@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "libs/base/environment.h"
+#include "services/kubelet-agent/runtimes/cri/oom_kills.h"
+#include "services/kubelet-agent/runtimes/cri/runtime_pod.h"
+
+namespace pinnace::kubelet_agent {
+
+// A cache of the runtime's sandboxes and containers, by pod. containerd reports no events, so it
+// lists them: at once when asked to, soon again after that, and once a second when all is quiet.
+// Only what is new, or in a new state, is then asked about in detail.
+class Pleg {
+ public:
+  // Runs after each listing, with the uids of the pods whose contents have changed.
+  using OnListed = absl::AnyInvocable<void(const absl::btree_set<std::string>&)>;
+
+  Pleg(Environment env, Cri& cri, KernelLogReader read_kernel_log, OnListed on_listed);
+
+  // False until the runtime has first answered.
+  bool known() const { return known_; }
+  const absl::btree_map<std::string, RuntimePod>& pods() const { return pods_; }
+  const RuntimePod& Of(const std::string& uid) const;
+
+  // Runs `done` once the cache shows all that happened before this call. Whoever changes something
+  // waits for that, and so never acts on a cache older than its own calls.
+  Handle Relist(Task done);
+
+ private:
+  template <typename T>
+  struct Entry {
+    std::string uid;
+    T value;
+  };
+  struct Listing {
+    absl::flat_hash_map<std::string, Entry<Sandbox>> sandboxes;  // These two are by id.
+    absl::flat_hash_map<std::string, Entry<ContainerRun>> runs;
+  };
+
+  void BeginRelist();
+  void OnSandboxes(const cri::ListPodSandboxResponse& listed);
+  void OnContainers(const cri::ListContainersResponse& listed);
+  template <typename Response, typename OnAnswer>
+  void Ask(const Message& request, OnAnswer on_answer);
+  void Finish();
+  void Publish();
+
+  Environment env_;
+  Cri& cri_;
+  KernelLogReader read_kernel_log_;
+  OnListed on_listed_;
+  bool known_ = false;
+  absl::btree_map<std::string, RuntimePod> pods_;
+  std::map<int64_t, Task> waiters_;  // By ticket.
+  int64_t next_ticket_ = 0;
+  int quiet_relists_ = 0;
+  Timer next_relist_;
+
+  // The listing in progress.
+  struct Round {
+    int64_t first_unserved_ticket = 0;
+    int unanswered = 0;
+    bool failed = false;
+    std::vector<Handle> calls;
+    absl::flat_hash_set<std::string> seen;
+  };
+  Round round_;
+  Listing latest_;
+  absl::btree_set<std::string> changed_;  // Pods for which `latest_` is ahead of `pods_`.
+};
+
+}  // namespace pinnace::kubelet_agent

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+#include <absl/status/statusor.h>
+
+#include "services/kubelet-agent/runtimes/cri/pod_setup/pod_inputs.h"
+
+namespace pinnace::kubelet_agent {
+
+// A volume that is ready to be mounted in containers.
+struct NodeVolume {
+  std::filesystem::path path;
+  bool read_only = false;  // Whatever the mount says.
+};
+
+// Makes the volume ready, in `folder` if it is the pod's own, or brings it up to date. What
+// containers have written in it stays.
+//
+// A new type of volume is a case here and a word in libs/contracts/unsupported.cc.
+absl::StatusOr<NodeVolume> SetUpVolume(const v1::VolumeSource& volume, const PodInputs& inputs,
+                                       const std::filesystem::path& folder);
+
+}  // namespace pinnace::kubelet_agent

@@ -1,0 +1,130 @@
+#include "services/kubelet-agent/runtimes/cri/runtime_monitor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "libs/base/log.h"
+#include "libs/object/encode.h"
+#include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
+
+namespace pinnace::kubelet_agent {
+namespace {
+
+constexpr absl::Duration kCheckInterval = absl::Seconds(2);
+constexpr absl::Duration kTroubledInterval = absl::Milliseconds(200);
+constexpr absl::Duration kCheckTimeout = absl::Seconds(10);
+constexpr int kMostImages = 50;  // As the kubelet, which lists the largest.
+
+absl::Status HealthIn(const cri::RuntimeStatus& status) {
+  for (const cri::RuntimeCondition& condition : status.conditions()) {
+    const bool vital = condition.type() == "RuntimeReady" || condition.type() == "NetworkReady";
+    if (!vital || condition.status()) continue;
+    return absl::UnavailableError(absl::StrCat("container runtime is not ready: ", condition.type(),
+                                               "=false reason:", condition.reason(),
+                                               " message:", condition.message()));
+  }
+  return absl::OkStatus();
+}
+
+// Always in the same words, so that the Node is written once.
+absl::Status RuntimeDown(const absl::Status& error) {
+  Log(LogLevel::kDebug, "the container runtime does not answer: ", error.message());
+  if (absl::IsUnimplemented(error)) {
+    return absl::UnavailableError(
+        "containerd does not serve CRI; take \"cri\" out of disabled_plugins in its config.toml, "
+        "or see its log for why the plugin failed");
+  }
+  return absl::UnavailableError("container runtime is down");
+}
+
+v1::NodeStatus WithImages(cri::ListImagesResponse listed) {
+  auto& images = *listed.mutable_images();
+  std::sort(images.pointer_begin(), images.pointer_end(), [](const auto* a, const auto* b) {
+    return a->size() != b->size() ? a->size() > b->size() : a->id() < b->id();
+  });
+  v1::NodeStatus status;
+  for (const cri::Image& image : images) {
+    if (status.images_size() == kMostImages) break;
+    v1::ContainerImage& entry = *status.add_images();
+    entry.mutable_names()->MergeFrom(image.repo_digests());
+    entry.mutable_names()->MergeFrom(image.repo_tags());
+    entry.set_size_bytes(static_cast<int64_t>(image.size()));
+  }
+  return status;
+}
+
+}  // namespace
+
+RuntimeMonitor::RuntimeMonitor(Environment env, Cri& cri, std::function<std::string()> find_address,
+                               Task on_change)
+    : env_(env),
+      cri_(cri),
+      find_address_(std::move(find_address)),
+      on_change_(std::move(on_change)) {
+  Check();
+}
+
+void RuntimeMonitor::Describe(v1::NodeStatus& status) const {
+  *status.mutable_images() = images_.images();
+  status.mutable_node_info()->set_container_runtime_version(version_);
+}
+
+void RuntimeMonitor::Check() {
+  if (std::string found = find_address_(); !found.empty() && found != address_) {
+    address_ = std::move(found);
+    changed_ = true;
+  }
+  AskStatus();
+}
+
+void RuntimeMonitor::AskStatus() {
+  const auto on_reply = [this](const absl::StatusOr<cri::StatusResponse>& reply) {
+    if (!reply.ok()) return FinishCheck(RuntimeDown(reply.status()));
+    if (std::string parent = CgroupParentFor(*reply); parent != cgroup_parent_) {
+      cgroup_parent_ = std::move(parent);
+      changed_ = true;
+    }
+    const absl::Status result = HealthIn(reply->status());
+    if (!result.ok()) return FinishCheck(result);
+    AskVersion();
+  };
+  cri::StatusRequest request;
+  request.set_verbose(true);
+  step_ = cri_.Call<cri::StatusResponse>(request, on_reply, kCheckTimeout);
+}
+
+void RuntimeMonitor::AskVersion() {
+  const auto on_reply = [this](const absl::StatusOr<cri::VersionResponse>& reply) {
+    if (!reply.ok()) return FinishCheck(RuntimeDown(reply.status()));
+    std::string version = absl::StrCat(reply->runtime_name(), "://", reply->runtime_version());
+    changed_ |= version != version_;
+    version_ = std::move(version);
+    AskImages();
+  };
+  step_ = cri_.Call<cri::VersionResponse>(cri::VersionRequest(), on_reply, kCheckTimeout);
+}
+
+void RuntimeMonitor::AskImages() {
+  const auto on_reply = [this](absl::StatusOr<cri::ListImagesResponse> reply) {
+    if (!reply.ok()) return FinishCheck(RuntimeDown(reply.status()));
+    v1::NodeStatus images = WithImages(*std::move(reply));
+    changed_ |= Encode(images) != Encode(images_);
+    images_ = std::move(images);
+    FinishCheck(absl::OkStatus());
+  };
+  step_ = cri_.Call<cri::ListImagesResponse>(cri::ListImagesRequest(), on_reply, kCheckTimeout);
+}
+
+void RuntimeMonitor::FinishCheck(const absl::Status& result) {
+  const bool ok = result.ok();
+  if (health_.Record(result, env_.clock.Now())) {
+    if (!ok) Log(LogLevel::kWarning, result.message());
+    changed_ = true;
+  }
+  step_ = env_.executor.RunAfter(ok ? kCheckInterval : kTroubledInterval, [this] { Check(); });
+  if (std::exchange(changed_, false)) on_change_();
+}
+
+}  // namespace pinnace::kubelet_agent
