@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
@@ -13,6 +14,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Returns the pod's requests, together with its one place among the node's "pods".
 Amounts DemandOf(const v1::PodSpec& pod) {
   Amounts demand = PodRequests(pod);
   demand["pods"] = 1;
@@ -24,7 +26,7 @@ int64_t AmountOf(const Amounts& amounts, absl::string_view resource) {
   return found == amounts.end() ? 0 : found->second;
 }
 
-Rejection Failed(absl::string_view rule, absl::string_view why) {
+Rejection PredicateFailed(absl::string_view rule, absl::string_view why) {
   return {std::string(rule), absl::StrCat("Predicate ", rule, " failed: ", why)};
 }
 
@@ -48,16 +50,18 @@ std::optional<Rejection> PodAdmitter::Check(const v1::PodSpec& pod) const {
   }
   if (std::optional<Rejection> rejection = CheckRoom(pod)) return rejection;
   if (!MeetsNodeAffinity(pod, node_->name(), node_->labels())) {
-    return Failed("NodeAffinity", "node(s) didn't match Pod's node affinity/selector");
+    return PredicateFailed("NodeAffinity", "node(s) didn't match Pod's node affinity/selector");
   }
   for (const HostPort& wanted : HostPortsOf(pod)) {
-    if (std::ranges::any_of(ports_, [&](const HostPort& p) { return p.ConflictsWith(wanted); })) {
-      return Failed("NodePorts", "node(s) didn't have free ports for the requested pod ports");
+    const auto conflicts = [&](const HostPort& held) { return held.ConflictsWith(wanted); };
+    if (absl::c_any_of(ports_, conflicts)) {
+      return PredicateFailed("NodePorts",
+                             "node(s) didn't have free ports for the requested pod ports");
     }
   }
   for (const v1::Taint& taint : evicting_taints_) {
     if (FindToleration(pod.tolerations(), taint) == nullptr) {
-      return Failed("TaintToleration", "node(s) had taints that the pod didn't tolerate");
+      return PredicateFailed("TaintToleration", "node(s) had taints that the pod didn't tolerate");
     }
   }
   return std::nullopt;
@@ -67,7 +71,7 @@ std::optional<Rejection> PodAdmitter::CheckRoom(const v1::PodSpec& pod) const {
   const Amounts demand = DemandOf(pod);
   std::vector<absl::string_view> resources = {"pods", "cpu", "memory", "ephemeral-storage"};
   for (const auto& [resource, amount] : demand) {
-    // An extended resource that the node has never heard of belongs to the cluster, not to it.
+    // An extended resource that the node has never heard of is managed at cluster level.
     if (allocatable_.contains(resource) || !absl::StrContains(resource, '/')) {
       resources.emplace_back(resource);
     }
@@ -88,9 +92,10 @@ std::optional<Rejection> PodAdmitter::CheckRoom(const v1::PodSpec& pod) const {
 void PodAdmitter::Reserve(const v1::Pod& pod) {
   Release(pod.metadata().uid());
   // A pod that has no container yet cannot be in the middle of a resize.
-  Reservation reservation{.amounts = pod.status().container_statuses().empty()
-                                         ? DemandOf(pod.spec())
-                                         : DemandOf(SpecAsHeld(pod, UngrantedRequests::kIgnore)),
+  const bool has_containers = !pod.status().container_statuses().empty();
+  Reservation reservation{.amounts = has_containers
+                                         ? DemandOf(SpecAsHeld(pod, UngrantedRequests::kIgnore))
+                                         : DemandOf(pod.spec()),
                           .ports = HostPortsOf(pod.spec())};
   for (const auto& [resource, amount] : reservation.amounts) {
     used_[resource] = SaturatingAdd(used_[resource], amount);
@@ -106,7 +111,8 @@ void PodAdmitter::Release(absl::string_view uid) {
     used_[resource] = std::max<int64_t>(0, used_[resource] - amount);
   }
   for (const HostPort& port : reservation->second.ports) {
-    if (const auto held = std::ranges::find(ports_, port); held != ports_.end()) ports_.erase(held);
+    const auto held = absl::c_find(ports_, port);
+    if (held != ports_.end()) ports_.erase(held);
   }
   reservations_.erase(reservation);
 }

@@ -21,15 +21,18 @@ struct Rejection {
   std::string message;
 };
 
-// A node's own account of what it has promised. It has the last word on a pod, which may have been
-// bound by hand, or by a scheduler that knew less.
+// Decides whether one node admits a pod, and accounts for the resources and host ports of those
+// that it has admitted. The node has the last word, since a pod may have been bound by hand, or by
+// a scheduler with a stale cache.
 class PodAdmitter {
  public:
+  // `node` is null if the Node has been deleted.
   void SetNode(ObjectPtr node);
   bool has_node() const { return node_ != nullptr; }
 
-  // The kubelet's checks, in its order: the operating system, room, node affinity, host ports and
-  // NoExecute taints. Needs the node.
+  // Returns why the pod is rejected, or nothing if it is admitted. These are the kubelet's checks,
+  // in its order: the operating system, resources, node affinity, host ports and NoExecute taints.
+  // Requires has_node().
   std::optional<Rejection> Check(const v1::PodSpec& pod) const;
 
   // Sets aside what the pod has been granted, which during a resize is not what its spec asks for.
@@ -48,8 +51,8 @@ class PodAdmitter {
   ObjectPtr node_;
   Amounts allocatable_;
   std::vector<v1::Taint> evicting_taints_;
-  Amounts used_;
-  std::vector<HostPort> ports_;
+  Amounts used_;                 // The sum of the reservations' amounts.
+  std::vector<HostPort> ports_;  // The host ports of all reservations.
   absl::flat_hash_map<std::string, Reservation> reservations_;  // By the pod's uid.
 };
 

@@ -1,5 +1,6 @@
 #include "services/kubelet-agent/agent.h"
 
+#include <optional>
 #include <string>
 
 namespace pinnace::kubelet_agent {
@@ -7,7 +8,7 @@ namespace pinnace::kubelet_agent {
 Agent::Agent(Environment env, Client& client, Runtime& runtime, const std::vector<v1::Node>& nodes)
     : trimmed_(client, WithoutManagedFields),
       informer_(env, trimmed_),
-      writer_(env, client, informer_, std::nullopt),
+      writer_(env, client, informer_, /*lease=*/std::nullopt),
       events_(env, writer_, "kubelet", nodes.size() == 1 ? nodes[0].metadata().name() : ""),
       node_status_updater_(env, informer_, writer_, events_, runtime, nodes),
       heartbeat_(env, client, informer_),

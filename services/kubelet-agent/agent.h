@@ -14,18 +14,19 @@
 
 namespace pinnace::kubelet_agent {
 
-// The kubelet-agent's core: hosts one or more nodes, and runs their pods on `runtime`. It starts
-// on construction.
+// The kubelet-agent's core: hosts one or more nodes, and runs their pods on `runtime`. It starts on
+// construction.
 //
-// It needs no epoch. Each of its writes names the revision or the uid that it is meant for, so one
-// that lands late changes nothing.
+// Unlike a controller, the agent needs no epoch to fence its writes. Each one names the revision or
+// the uid that it is meant for, so a write that lands late changes nothing.
 class Agent {
  public:
   // There must be at least one node, and each needs only a name.
   Agent(Environment env, Client& client, Runtime& runtime, const std::vector<v1::Node>& nodes);
 
-  // Stops speaking for the nodes, as they are going down. Reporting them NotReady instead would
-  // evict pods at once, even when the whole cluster is stopping.
+  // Stops renewing the nodes' Leases and updating their status, as they are shutting down.
+  // Reporting them NotReady instead would evict pods at once, even when the whole cluster is
+  // stopping.
   void StopReporting();
 
  private:

@@ -9,19 +9,19 @@
 
 namespace pinnace::kubelet_agent {
 
-// Turns repeated checks of one part of a node into a verdict on it. A success counts at once, and a
-// failure only after ten seconds with no success. A node that is not Ready soon loses its pods, and
-// they run on unharmed while containerd or dnsmasq restarts.
+// Tracks the health of one part of a node, from repeated checks. A success counts at once, and a
+// failure only after ten seconds with no success. The delay is there because a node that is not
+// Ready soon loses its pods, though they run on unharmed while containerd or dnsmasq restarts.
 //
-//   if (verdict.Record(finding, clock.Now())) on_change();
+//   if (tracker.Record(result, clock.Now())) on_change();
 class HealthTracker {
  public:
   static constexpr absl::Duration kFailureTolerance = absl::Seconds(10);
 
-  // Nothing until a check has succeeded, or the failures have lasted.
+  // Returns nothing until a check has succeeded, or the failures have lasted.
   const std::optional<absl::Status>& health() const { return health_; }
 
-  // Returns whether the verdict has changed.
+  // Takes the result of one check, and returns whether health() has changed.
   bool Record(absl::Status result, absl::Time now) {
     if (result.ok()) {
       failing_since_.reset();
@@ -36,10 +36,11 @@ class HealthTracker {
 
  private:
   std::optional<absl::Status> health_;
-  std::optional<absl::Time> failing_since_;
+  std::optional<absl::Time> failing_since_;  // Absent if the last check succeeded.
 };
 
-// The first failure among `parts`. With none, nothing if one of them is not known yet.
+// Returns the first failure among `parts`. If none has failed, returns nothing while the health of
+// some part is unknown, and otherwise OK.
 inline std::optional<absl::Status> WorstOf(
     std::initializer_list<std::optional<absl::Status>> parts) {
   std::optional<absl::Status> worst = absl::OkStatus();

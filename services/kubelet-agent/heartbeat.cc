@@ -15,27 +15,40 @@
 
 namespace pinnace::kubelet_agent {
 
+namespace {
+
+constexpr int kRenewalsPerGrace = 4;
+
+std::string MicroTimeText(absl::Time time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", time, absl::UTCTimeZone());
+}
+
+}  // namespace
+
 Heartbeat::Heartbeat(Environment env, Client& client, Informer& informer)
     : env_(env), client_(client), informer_(informer) {
   informer.OnConnectionChange([this] {
-    leases_.clear();  // The grace may be another.
+    leases_.clear();  // The cluster's node grace may have changed.
     if (informer_.connected()) BeatAfter(absl::ZeroDuration());
   });
   informer.OnChange(kinds::kNode, [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (before != nullptr || !informer_.connected()) return;
     new_nodes_.push_back(after);
     if (new_nodes_.size() == 1) {
-      env_.executor.Post([this] { Renew(std::exchange(new_nodes_, {})); });
+      env_.executor.Post([this] {
+        std::vector<ObjectPtr> nodes = std::exchange(new_nodes_, {});
+        Renew(std::move(nodes));
+      });
     }
   });
 }
 
-// It beats on while the watch is down: a node that can be heard is not lost.
+// Renewals go on while the watch is down, since a node that the api-server can hear is not lost.
 void Heartbeat::BeatAfter(absl::Duration delay) {
   next_beat_ = env_.executor.RunAfter(delay, [this] {
     Renew(informer_.cache(kinds::kNode).InNamespace(""));
     // Agents beat in step with the clock, so that their renewals share a commit.
-    const absl::Duration period = informer_.cluster().node_grace / 4;
+    const absl::Duration period = informer_.cluster().node_grace / kRenewalsPerGrace;
     BeatAfter(period - (env_.clock.Now() - absl::UnixEpoch()) % period);
   });
 }
@@ -49,21 +62,25 @@ void Heartbeat::Renew(std::vector<ObjectPtr> nodes) {
   }
   client_.Commit(std::move(batch), [this, nodes = std::move(nodes)](
                                        const absl::StatusOr<std::vector<WriteResult>>& results) {
-    if (!results.ok()) return;
-    std::vector<ObjectPtr> again;
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      const WriteResult& result = (*results)[i];
-      if (result.status.ok() && result.effect != WriteResult::Effect::kNone) {
-        revisions_[nodes[i]->name()] = result.revision;
-      } else if (absl::IsNotFound(result.status) && DetailsOf(result.status).kind == "leases") {
-        revisions_[nodes[i]->name()] = 0;
-        again.push_back(nodes[i]);
-      } else if (absl::IsAborted(result.status)) {
-        again.push_back(nodes[i]);
-      }
-    }
-    Renew(std::move(again));
+    if (results.ok()) OnRenewed(nodes, *results);
   });
+}
+
+void Heartbeat::OnRenewed(const std::vector<ObjectPtr>& nodes,
+                          const std::vector<WriteResult>& results) {
+  std::vector<ObjectPtr> to_retry;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const WriteResult& result = results[i];
+    if (result.status.ok() && result.effect != WriteResult::Effect::kNone) {
+      revisions_[nodes[i]->name()] = result.revision;
+    } else if (absl::IsNotFound(result.status) && DetailsOf(result.status).kind == "leases") {
+      revisions_[nodes[i]->name()] = 0;
+      to_retry.push_back(nodes[i]);
+    } else if (absl::IsAborted(result.status)) {
+      to_retry.push_back(nodes[i]);
+    }
+  }
+  Renew(std::move(to_retry));
 }
 
 // An update is the cheap way, but must name the revision that it replaces. A patch need not.
@@ -71,11 +88,8 @@ Write Heartbeat::Renewal(const Object& node) {
   const std::string name(node.name());
   const auto revision = revisions_.find(name);
   if (revision == revisions_.end()) {
-    const auto micro_time = [](absl::Time time) {
-      return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", time, absl::UTCTimeZone());
-    };
     std::string patch = absl::StrFormat(R"({"spec":{"acquireTime":"%s","renewTime":"%s"}})",
-                                        micro_time(started_), micro_time(env_.clock.Now()));
+                                        MicroTimeText(started_), MicroTimeText(env_.clock.Now()));
     return {.kind = &kinds::kLease,
             .key = {kNodeLeaseNamespace, name},
             .action = Write::Patch{.json = std::move(patch)}};
@@ -109,7 +123,8 @@ const std::string& Heartbeat::LeaseOf(const Object& node) {
   *spec.mutable_acquire_time() = ToMicroTimestamp(started_);
   const int64_t grace = absl::ToInt64Seconds(informer_.cluster().node_grace);
   spec.set_lease_duration_seconds(static_cast<int32_t>(std::clamp<int64_t>(grace, 1, INT32_MAX)));
-  return bytes = Encode(lease);
+  bytes = Encode(lease);
+  return bytes;
 }
 
 }  // namespace pinnace::kubelet_agent

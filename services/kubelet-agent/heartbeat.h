@@ -14,8 +14,8 @@ namespace pinnace::kubelet_agent {
 // once when a node appears or the api-server comes back. The renewals go in one batch of their own,
 // so they never wait behind the status of pods.
 //
-// A Lease's acquireTime is when the agent started. By it the controller-manager tells a cluster
-// that has been down from a node that has died.
+// A Lease's acquireTime is when the agent started. The controller-manager uses that to tell a
+// cluster that has been down from a node that has died.
 class Heartbeat {
  public:
   Heartbeat(Environment env, Client& client, Informer& informer);
@@ -25,7 +25,11 @@ class Heartbeat {
  private:
   void BeatAfter(absl::Duration delay);
   void Renew(std::vector<ObjectPtr> nodes);
+  // Notes the Leases' new revisions, and retries those that were missing or had changed.
+  void OnRenewed(const std::vector<ObjectPtr>& nodes, const std::vector<WriteResult>& results);
+  // Returns the write that renews or creates the node's Lease.
   Write Renewal(const Object& node);
+  // Returns the node's serialised Lease, without its renewTime and resourceVersion.
   const std::string& LeaseOf(const Object& node);
 
   Environment env_;
@@ -34,9 +38,9 @@ class Heartbeat {
   const absl::Time started_ = env_.clock.Now();
   // The revision of each node's Lease, or 0 if it has none. A node is absent if that is not known.
   absl::flat_hash_map<std::string, Revision> revisions_;
-  absl::flat_hash_map<std::string, std::string>
-      leases_;  // By the node's uid, less what each beat sets.
-  std::vector<ObjectPtr> new_nodes_;
+  // The results of LeaseOf(), by the node's uid.
+  absl::flat_hash_map<std::string, std::string> leases_;
+  std::vector<ObjectPtr> new_nodes_;  // Nodes whose first renewal has been posted.
   bool stopped_ = false;
   Timer next_beat_;
 };

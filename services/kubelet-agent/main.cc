@@ -30,6 +30,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// The flags that say which nodes to host.
 struct NodeFlags {
   std::string file;
   std::string name;
@@ -62,7 +63,8 @@ absl::StatusOr<std::vector<v1::Node>> NodesFrom(const NodeFlags& flags) {
   for (const std::string& label : flags.labels) {
     const std::pair<std::string, std::string> parts =
         absl::StrSplit(label, absl::MaxSplits('=', 1));
-    (*node.mutable_metadata()->mutable_labels())[parts.first] = parts.second;
+    const auto& [key, value] = parts;
+    (*node.mutable_metadata()->mutable_labels())[key] = value;
   }
   return std::vector{node};
 }
@@ -102,6 +104,7 @@ absl::Status RunSimulated(Component& component, Client& client, const CriFlags& 
   component.Run();
 }
 
+// Returns the ports that must stay open in a partition: the agent's own and the api-servers'.
 std::set<int> ControlPorts(const Component& component, int own_port) {
   std::set<int> ports = {own_port};
   for (const absl::string_view server : absl::StrSplit(component.server_addresses(), ',')) {
@@ -112,6 +115,7 @@ std::set<int> ControlPorts(const Component& component, int own_port) {
   return ports;
 }
 
+// Runs one real node on containerd. It returns only if it cannot start.
 absl::Status RunReal(Component& component, Client& client, const CriFlags& flags,
                      std::vector<v1::Node> nodes) {
   if (nodes.size() != 1) return absl::InvalidArgumentError("--runtime cri hosts only one node");
@@ -138,12 +142,13 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
   if (!folders.ok()) return folders.status();
 
   Server server(component.credentials());
-  std::optional<FaultFollower> faults;  // It is there by the time that the loop runs.
+  // The follower is made further down, before the loop runs and so before any call is served.
+  std::optional<FaultFollower> faults;
   const AgentService service(server, loop, client, *cri, **folders, socket,
                              [&faults](v1::Fault::Type type, OnApplied done) {
                                return faults->Confirm(type, std::move(done));
                              });
-  // This comes first, as it also stops a second agent from touching the first one's node.
+  // Listening comes first, as it stops a second agent from touching the first one's node.
   const absl::StatusOr<int> port = server.Start(flags.listen.value_or("0.0.0.0:10250"));
   if (!port.ok()) return port.status();
 

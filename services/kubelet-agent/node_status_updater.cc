@@ -1,6 +1,8 @@
 #include "services/kubelet-agent/node_status_updater.h"
 
 #include <array>
+#include <optional>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
@@ -24,6 +26,7 @@ const std::array<ConditionState, 3> kNoPressure = {{
     {"PIDPressure", kFalse, "KubeletHasSufficientPID", "the agent has enough process ids"},
 }};
 
+// Returns `node` with what the runtime knows of it, and with the kubelet's standard labels.
 v1::Node DescribedNode(v1::Node node, Runtime& runtime) {
   runtime.Describe(node);
   StringMap& labels = *node.mutable_metadata()->mutable_labels();
@@ -37,8 +40,8 @@ v1::Node DescribedNode(v1::Node node, Runtime& runtime) {
   return node;
 }
 
-// `stored` with what the agent knows. Resources that users have added or resized stay, and so does
-// a pressure that one of them has declared.
+// Returns `stored` with the agent's `own` status merged in. Resources that users have added or
+// resized stay, and so does a pressure condition that a user has set.
 v1::NodeStatus MergedStatus(v1::NodeStatus stored, const v1::NodeStatus& own,
                             const absl::Status& health, absl::Time now) {
   stored.mutable_capacity()->insert(own.capacity().begin(), own.capacity().end());
@@ -49,22 +52,24 @@ v1::NodeStatus MergedStatus(v1::NodeStatus stored, const v1::NodeStatus& own,
   if (own.has_daemon_endpoints()) *stored.mutable_daemon_endpoints() = own.daemon_endpoints();
   if (!own.images().empty()) *stored.mutable_images() = own.images();
 
-  const auto set = [&](const ConditionState& state) {
-    *SetCondition(*stored.mutable_conditions(), state, now).mutable_last_heartbeat_time() =
-        ToTimestamp(now);
+  const auto set_condition = [&](const ConditionState& state) {
+    v1::NodeCondition& condition = SetCondition(*stored.mutable_conditions(), state, now);
+    *condition.mutable_last_heartbeat_time() = ToTimestamp(now);
   };
-  for (const ConditionState& relaxed : kNoPressure) {
-    const v1::NodeCondition* known = FindCondition(stored.conditions(), relaxed.type);
-    if (known == nullptr || (known->status() != kTrue && known->status() != kFalse)) set(relaxed);
+  for (const ConditionState& no_pressure : kNoPressure) {
+    const v1::NodeCondition* current = FindCondition(stored.conditions(), no_pressure.type);
+    const bool is_known =
+        current != nullptr && (current->status() == kTrue || current->status() == kFalse);
+    if (!is_known) set_condition(no_pressure);
   }
   const v1::NodeCondition* ready = FindCondition(stored.conditions(), "Ready");
   if (health.ok()) {
     if (ready == nullptr || ready->status() != kTrue) {
-      set({"Ready", kTrue, "KubeletReady", "the agent is running pods"});
+      set_condition({"Ready", kTrue, "KubeletReady", "the agent is running pods"});
     }
   } else if (ready == nullptr || ready->status() != kFalse ||
              ready->message() != health.message()) {
-    set({"Ready", kFalse, "KubeletNotReady", health.message()});
+    set_condition({"Ready", kFalse, "KubeletNotReady", health.message()});
   }
   return stored;
 }
@@ -108,15 +113,7 @@ Step NodeStatusUpdater::Reconcile(const ObjectKey& key) {
     node.mutable_status()->mutable_node_info()->set_boot_id(*boot_id);
   }
 
-  if (stored == nullptr) {
-    *node.mutable_status() = MergedStatus({}, node.status(), *health, env_.clock.Now());
-    return {.writes = {Write::ToCreate(node)},
-            .on_results = [key](absl::Span<const WriteResult> results) {
-              if (results[0].status.ok()) return;
-              Log(LogLevel::kWarning, "cannot register ", key.name, ": ",
-                  results[0].status.message());
-            }};
-  }
+  if (stored == nullptr) return Register(std::move(node), *health);
 
   hosted.registered = true;
   if (hosted.announced != *health) {
@@ -131,20 +128,35 @@ Step NodeStatusUpdater::Reconcile(const ObjectKey& key) {
     return {.writes = {Write::ToUpdate(updated)}};
   }
 
-  auto before = Object::Parsed<v1::NodeStatus>(stored->status_bytes());
+  return UpdateStatus(*stored, node.status(), *health);
+}
+
+Step NodeStatusUpdater::Register(v1::Node node, const absl::Status& health) {
+  *node.mutable_status() = MergedStatus({}, node.status(), health, env_.clock.Now());
+  return {.writes = {Write::ToCreate(node)},
+          .on_results = [name = node.metadata().name()](absl::Span<const WriteResult> results) {
+            if (results[0].status.ok()) return;
+            Log(LogLevel::kWarning, "cannot register ", name, ": ", results[0].status.message());
+          }};
+}
+
+Step NodeStatusUpdater::UpdateStatus(const Object& stored, const v1::NodeStatus& own,
+                                     const absl::Status& health) {
+  auto before = Object::Parsed<v1::NodeStatus>(stored.status_bytes());
   if (runtime_.MeasuresCapacity()) {
-    for (const auto& [resource, amount] : node.status().capacity()) {
+    for (const auto& [resource, amount] : own.capacity()) {
       before.mutable_capacity()->erase(resource);
       before.mutable_allocatable()->erase(resource);
     }
   }
-  const v1::NodeStatus status = MergedStatus(before, node.status(), *health, env_.clock.Now());
-  if (Encode(status) == stored->status_bytes()) return {};
-  if (IsConditionTrue(before.conditions(), "Ready") != health->ok()) {
-    const absl::string_view reason = health->ok() ? "NodeReady" : "NodeNotReady";
-    events_.Normal(*stored, reason, absl::StrCat("Node ", key.name, " status is now: ", reason));
+  const v1::NodeStatus status = MergedStatus(before, own, health, env_.clock.Now());
+  if (Encode(status) == stored.status_bytes()) return {};
+  if (IsConditionTrue(before.conditions(), "Ready") != health.ok()) {
+    const absl::string_view reason = health.ok() ? "NodeReady" : "NodeNotReady";
+    events_.Normal(stored, reason,
+                   absl::StrCat("Node ", stored.name(), " status is now: ", reason));
   }
-  return {.writes = {Write::ToSetStatus(*stored, status)}};
+  return {.writes = {Write::ToSetStatus(stored, status)}};
 }
 
 void NodeStatusUpdater::AnnounceReboot(const Object& before, const Object& after) {

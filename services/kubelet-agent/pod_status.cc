@@ -29,12 +29,15 @@ absl::string_view PhaseFor(const PodState& state) {
   return state.initialized && absl::c_all_of(state.containers, HasEverRun) ? kRunning : kPending;
 }
 
-// A condition's status, reason and message. It holds when there is no reason.
+// Why one of the pod's conditions is False. With no reason, the condition is True.
 struct Finding {
+  bool holds() const { return reason.empty(); }
+
   absl::string_view reason;
   std::string message;
 };
 
+// Returns a finding that names these containers, or one that holds if there are none.
 Finding UnlessAny(const std::vector<absl::string_view>& names, absl::string_view reason,
                   absl::string_view what) {
   if (names.empty()) return {};
@@ -78,34 +81,35 @@ Finding GatesOpen(const v1::Pod& pod) {
   return {"ReadinessGatesNotReady", absl::StrJoin(closed, ", ")};
 }
 
-// In the kubelet's order: its own four, then those that others set.
+// Sets the kubelet's conditions. As with the kubelet, they come before those that others have set.
 void SetConditions(const v1::Pod& pod, const PodState& state, absl::Time now,
                    v1::PodStatus& status) {
   auto& conditions = *status.mutable_conditions();
   const bool first_time = FindCondition(conditions, "Initialized") == nullptr;
-  const int others = conditions.size();
-  const auto set = [&](absl::string_view type, bool holds, const Finding& finding) {
-    SetCondition(conditions, {type, holds ? kTrue : kFalse, finding.reason, finding.message}, now)
-        .set_observed_generation(pod.metadata().generation());
+  const int conditions_before = conditions.size();
+  const auto set_condition = [&](absl::string_view type, bool holds, const Finding& finding) {
+    const ConditionState wanted{type, holds ? kTrue : kFalse, finding.reason, finding.message};
+    SetCondition(conditions, wanted, now).set_observed_generation(pod.metadata().generation());
   };
+  const bool has_sandbox = !state.ip.empty() && !state.ended;
   const Finding initialized = Initialized(state);
   const Finding containers = ContainersReady(pod.spec(), state, status.phase());
-  const Finding ready =
-      containers.reason.empty() && !state.ignores_gates ? GatesOpen(pod) : containers;
-  set("PodReadyToStartContainers", !state.ip.empty() && !state.ended, {});
-  set("Initialized", initialized.reason.empty(), initialized);
-  set("Ready", ready.reason.empty(), ready);
-  set("ContainersReady", containers.reason.empty(), containers);
-  set("PodScheduled", true, {});
+  const Finding ready = containers.holds() && !state.ignores_gates ? GatesOpen(pod) : containers;
+  set_condition("PodReadyToStartContainers", has_sandbox, {});
+  set_condition("Initialized", initialized.holds(), initialized);
+  set_condition("Ready", ready.holds(), ready);
+  set_condition("ContainersReady", containers.holds(), containers);
+  set_condition("PodScheduled", /*holds=*/true, {});
   if (first_time) {
-    std::rotate(conditions.pointer_begin(), conditions.pointer_begin() + others,
+    std::rotate(conditions.pointer_begin(), conditions.pointer_begin() + conditions_before,
                 conditions.pointer_end());
   }
 }
 
+// Replaces the stored statuses in `field` with `statuses`, but keeps their resources. No runtime
+// resizes a container, so what the stored status says of those stays true.
 void ReplaceStatuses(google::protobuf::RepeatedPtrField<v1::ContainerStatus>& field,
                      std::vector<v1::ContainerStatus>& statuses) {
-  // No runtime resizes a container, so what the stored status says that it holds stays true.
   for (const v1::ContainerStatus& stored : field) {
     if (!stored.has_resources()) continue;
     for (v1::ContainerStatus& status : statuses) {
@@ -139,7 +143,7 @@ v1::PodStatus PodStatusFor(const v1::Pod& pod, PodState state, absl::string_view
   SetConditions(pod, state, now, status);
   ReplaceStatuses(*status.mutable_init_container_statuses(), state.init_containers);
   ReplaceStatuses(*status.mutable_container_statuses(), state.containers);
-  // The kubelet lists these by name, and init containers in the order in which they run.
+  // The kubelet lists containers by name, and init containers in the order in which they run.
   auto& containers = *status.mutable_container_statuses();
   std::sort(containers.pointer_begin(), containers.pointer_end(),
             [](const auto* a, const auto* b) { return a->name() < b->name(); });

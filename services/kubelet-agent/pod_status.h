@@ -8,8 +8,9 @@
 
 namespace pinnace::kubelet_agent {
 
-// The status that a pod should have, given what its runtime reports. It builds on the stored one,
-// so what others wrote there stays, and an unchanged pod gets an equal status.
+// Returns the status that a pod should have, given what its runtime reports, like the kubelet's
+// generateAPIPodStatus. It builds on the stored status, so what others wrote there stays, and an
+// unchanged pod gets an equal status.
 v1::PodStatus PodStatusFor(const v1::Pod& pod, PodState state, absl::string_view host_ip,
                            absl::Time now);
 

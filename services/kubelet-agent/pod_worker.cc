@@ -14,7 +14,7 @@ namespace {
 
 bool WasAdmitted(const Object& pod) { return HasStartTime(pod); }
 
-// The deletion that was waiting for this node. Finalizers may hold the pod beyond it.
+// Returns the step that ends a terminating pod's grace period. Finalizers may still hold the pod.
 Step ConfirmDeletion(const Object& object, const v1::Pod& pod) {
   Step step;
   if (pod.metadata().deletion_grace_period_seconds() > 0) {
@@ -23,6 +23,7 @@ Step ConfirmDeletion(const Object& object, const v1::Pod& pod) {
   return step;
 }
 
+// Returns how long the pod may still run under its activeDeadlineSeconds, if it has any.
 std::optional<absl::Duration> TimeLeft(const v1::Pod& pod, absl::Time now) {
   if (!pod.spec().has_active_deadline_seconds() || !pod.status().has_start_time()) {
     return std::nullopt;
@@ -54,15 +55,18 @@ std::optional<BoundPods> PodWorker::ListBoundPods() const {
 }
 
 void PodWorker::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after) {
-  HostedNode& node = nodes_[(after != nullptr ? after : before)->name()];
+  const Object& latest = after != nullptr ? *after : *before;
+  HostedNode& node = nodes_[latest.name()];
   node.admitter.SetNode(after);
   if (after == nullptr) return;
-  if (runtime_.FollowNode(*after)) EnqueuePodsOf(after->name());
+  const bool affects_pods = runtime_.FollowNode(*after);
+  if (affects_pods) EnqueuePodsOf(after->name());
   const auto status = Object::Parsed<v1::NodeStatus>(after->status_bytes());
   for (const v1::NodeAddress& address : status.addresses()) {
     if (address.type() != "InternalIP" || address.address() == node.ip) continue;
-    if (std::exchange(node.ip, address.address()).empty()) continue;
-    EnqueuePodsOf(after->name());  // For their hostIP.
+    const bool host_ip_changed = !node.ip.empty();
+    node.ip = address.address();
+    if (host_ip_changed) EnqueuePodsOf(after->name());
   }
 }
 
@@ -72,16 +76,19 @@ void PodWorker::EnqueuePodsOf(absl::string_view node) {
   }
 }
 
-// The ledger changes here, in the order of the cluster's history, so that a pod which the scheduler
-// put in the room left by another never finds that room still taken.
+// Reservations change here, in the order of the cluster's history, so that a pod which the
+// scheduler put in the room left by another never finds that room still taken.
 void PodWorker::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   const Object& latest = after != nullptr ? *after : *before;
   if (latest.terminating()) runtime_.NoteDeletion(std::string(latest.uid()));
-  if (after == nullptr) return ForgetPod(*before);
+  if (after == nullptr) {
+    ForgetPod(*before);
+    return;
+  }
   if (HasEnded(*after)) {
     ForgetPod(*after);
   } else if (before == nullptr && WasAdmitted(*after)) {
-    // It may have been admitted by another runtime, such as the simulated one.
+    // The pod may have been admitted by another runtime, such as the simulated one.
     const auto pod = after->As<v1::Pod>();
     if (!runtime_.WhyUnsupported(pod)) StartPod(after->key(), pod);
   } else if (before != nullptr && HeldRequestsKey(*before) != HeldRequestsKey(*after) &&
@@ -135,7 +142,7 @@ Step PodWorker::SyncPod(const Object& object, const v1::Pod& pod, RunningPod& ru
   std::optional<PodState> state = running.Sync(pod);
   if (!state) return {};
   const bool ended = state->ended;
-  // With no finalizer, the pod goes with this write, and nobody could read a last status.
+  // A pod with no finalizer is removed by this deletion, so nobody could read a last status.
   if (ended && object.terminating() && object.Finalizers().empty()) {
     return ConfirmDeletion(object, pod);
   }
@@ -157,20 +164,26 @@ Step PodWorker::SyncPod(const Object& object, const v1::Pod& pod, RunningPod& ru
 
 RunningPod& PodWorker::StartPod(const ObjectKey& key, const v1::Pod& pod) {
   nodes_[pod.spec().node_name()].admitter.Reserve(pod);
-  const auto on_event = [this, key](bool warning, absl::string_view reason,
+  const auto on_event = [this, key](EventType type, absl::string_view reason,
                                     absl::string_view message) {
-    const ObjectPtr& about = informer_.cache(kinds::kPod).Find(key);
-    if (about == nullptr) return;
-    warning ? events_.Warning(*about, reason, message) : events_.Normal(*about, reason, message);
+    const ObjectPtr& latest = informer_.cache(kinds::kPod).Find(key);
+    if (latest == nullptr) return;
+    if (type == EventType::kWarning) {
+      events_.Warning(*latest, reason, message);
+    } else {
+      events_.Normal(*latest, reason, message);
+    }
   };
   std::unique_ptr<RunningPod> running =
       runtime_.Run(pod, {.on_change = [this, key] { queue_.Add(key); }, .on_event = on_event});
-  return *(running_[key] = std::move(running));
+  RunningPod& started = *running;
+  running_[key] = std::move(running);
+  return started;
 }
 
 void PodWorker::ForgetPod(const Object& pod) {
-  if (running_.erase(pod.key()) == 0) return;
-  nodes_[pod.node_name()].admitter.Release(pod.uid());
+  const bool was_running = running_.erase(pod.key()) > 0;
+  if (was_running) nodes_[pod.node_name()].admitter.Release(pod.uid());
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -14,22 +14,24 @@
 
 namespace pinnace::kubelet_agent {
 
-// Takes each pod that is bound to one of the agent's nodes through its life: admits it, hands it
-// to the runtime, reports its status, and confirms its deletion once it has stopped.
+// Takes each pod that is bound to one of the agent's nodes through its life, as the kubelet's pod
+// workers do: admits it, hands it to the runtime, reports its status, and confirms its deletion
+// once it has stopped.
 //
-// A pod with a startTime has been admitted, perhaps by this agent's former self, and is never
-// judged again.
+// A pod with a startTime has been admitted, perhaps before the agent restarted, and does not go
+// through admission again.
 class PodWorker {
  public:
   PodWorker(Environment env, Informer& informer, Writer& writer, EventRecorder& events,
             Runtime& runtime);
 
+  // Returns nothing while the agent's watch is down.
   std::optional<BoundPods> ListBoundPods() const;
 
  private:
   struct HostedNode {
     PodAdmitter admitter;
-    std::string ip;
+    std::string ip;  // The node's InternalIP, which is its pods' hostIP.
   };
 
   void OnNodeChanged(const ObjectPtr& before, const ObjectPtr& after);
@@ -37,6 +39,7 @@ class PodWorker {
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
   Step Reconcile(const ObjectKey& key);
   Step RejectPod(const Object& object, const v1::Pod& pod, const Rejection& rejection);
+  // Brings the runtime in line with an admitted pod, and the pod's status in line with the runtime.
   Step SyncPod(const Object& object, const v1::Pod& pod, RunningPod& running);
   RunningPod& StartPod(const ObjectKey& key, const v1::Pod& pod);
   void ForgetPod(const Object& pod);
@@ -46,8 +49,8 @@ class PodWorker {
   EventRecorder& events_;
   Runtime& runtime_;
   WorkQueue queue_;
-  absl::flat_hash_map<std::string, HostedNode> nodes_;
-  // The pods that are admitted and have not ended. Each holds a reservation in its node's ledger.
+  absl::flat_hash_map<std::string, HostedNode> nodes_;  // By name.
+  // The pods that are admitted and have not ended. Each holds a reservation on its node.
   absl::flat_hash_map<ObjectKey, std::unique_ptr<RunningPod>> running_;
   Handle running_gauge_ =
       env_.metrics.NewGauge({"running_pods", "Pods that are admitted and have not ended."},

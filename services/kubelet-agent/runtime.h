@@ -21,27 +21,31 @@ namespace pinnace::kubelet_agent {
 // What a runtime knows of one pod. The phase and conditions follow from it: see pod_status.h.
 struct PodState {
   std::string ip;  // Empty until the pod has its sandbox.
-  // One for each in the spec, in that order.
+  // Each list has one status for each container in the spec, in the spec's order.
   std::vector<v1::ContainerStatus> init_containers;
   std::vector<v1::ContainerStatus> containers;
   bool initialized = false;    // The init containers have done their part.
   bool ended = false;          // Nothing runs, and nothing will run again.
-  bool ignores_gates = false;  // For a plan, in which nothing could open a readiness gate.
+  bool ignores_gates = false;  // Set by `pinnace plan`, where nothing opens a readiness gate.
 };
 
-// How a running pod speaks up. Neither is called from inside a call to the runtime.
+// The type of an Event about a pod.
+enum class EventType { kNormal, kWarning };
+
+// How a running pod calls back its pod worker. Neither callback runs from inside a call to the
+// runtime.
 struct PodListener {
-  Task on_change;  // Sync() would now give something else.
-  absl::AnyInvocable<void(bool warning, absl::string_view reason, absl::string_view message)>
+  Task on_change;  // Sync() would now return something else.
+  absl::AnyInvocable<void(EventType type, absl::string_view reason, absl::string_view message)>
       on_event;
 };
 
-// One pod in a runtime's care. It is dropped once the pod has ended or is gone.
+// One pod that a runtime runs. The pod worker destroys it once the pod has ended or is gone.
 class RunningPod {
  public:
   virtual ~RunningPod() = default;
 
-  // Moves towards the latest version of the pod, and says how things stand, if that is known yet.
+  // Takes the latest version of the pod, and returns the pod's state if that is known yet.
   virtual std::optional<PodState> Sync(const v1::Pod& pod) = 0;
   // Asks the containers to exit, and kills those that are still there after `grace`. A later call
   // can only bring that moment forward.
@@ -54,10 +58,10 @@ struct BoundPods {
   absl::flat_hash_set<std::string> ended;
 };
 
-// How a runtime reaches its agent. Neither is called from inside a call to the runtime.
+// How a runtime calls back its agent. Neither callback runs from inside a call to the runtime.
 struct RuntimeListener {
-  Task on_change;  // Describe() or Health() would now give something else.
-  // Gives nothing while the agent is out of touch with the cluster.
+  Task on_change;  // Describe() or Health() would now return something else.
+  // Returns nothing while the agent is out of touch with the cluster.
   absl::AnyInvocable<std::optional<BoundPods>()> bound_pods;
 };
 
@@ -66,28 +70,28 @@ class Runtime {
  public:
   virtual ~Runtime() = default;
 
-  // From now on the runtime stops what it has of ended pods, and removes the containers of pods
-  // that are not bound at all.
+  // Connects the runtime to its agent. From now on the runtime stops the containers of ended pods,
+  // and removes those of pods that are not bound to its nodes at all.
   virtual void Attach(RuntimeListener) {}
-  // The pod with this uid is being deleted, so its files may go once it is no longer bound. Those
-  // of a pod that merely vanishes, as in a restore, must stay.
+  // Records that the pod with this uid is being deleted, so its files may go once it is no longer
+  // bound. The files of a pod that merely vanishes, as in a restore, must stay.
   virtual void NoteDeletion(const std::string&) {}
 
   // Fills in what only the runtime knows of a node: its addresses, images and nodeInfo, and its
   // capacity where that is not stated.
   virtual void Describe(v1::Node& node) = 0;
-  // Whether that capacity is a fact, and so replaces the stored one.
+  // Whether the capacity that Describe() fills in is measured, and so replaces the stored one.
   virtual bool MeasuresCapacity() const { return false; }
-  // Takes note of a hosted node as the cluster now has it. Returns whether Sync() would now give
+  // Takes note of a hosted node as the cluster now has it. Returns whether Sync() would now return
   // something else for that node's pods.
   virtual bool FollowNode(const Object&) { return false; }
-  // The bootID for a node's next status, if the runtime makes it up and so leaves it out of
-  // Describe().
+  // Returns the bootID for the named node's next status, if the runtime makes one up and so leaves
+  // it out of Describe().
   virtual std::optional<std::string> NextBootId(const std::string&) { return std::nullopt; }
-  // Whether it can run pods, if that is known yet.
+  // Returns OK if the runtime can run pods, and otherwise why not. Returns nothing until it knows.
   virtual std::optional<absl::Status> Health() const { return absl::OkStatus(); }
 
-  // What the pod asks for that this runtime cannot give, and must not ignore.
+  // Returns what the pod asks for that this runtime can neither provide nor safely ignore.
   virtual std::optional<std::string> WhyUnsupported(const v1::Pod&) const { return std::nullopt; }
 
   // Takes charge of a pod. If its status shows that it has been started before, the runtime carries

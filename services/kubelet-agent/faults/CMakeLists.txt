@@ -1,2 +1,1 @@
-pinnace_library(agent_faults
-  DEPS cri_runtime cri_client agent_network pinnace_faults pinnace_client pinnace_views pinnace_contracts)
+pinnace_library(agent_faults DEPS agent_network cri_runtime)

@@ -13,7 +13,7 @@
 
 namespace pinnace::kubelet_agent {
 
-// An ordinary folder stands for /sys/fs/cgroup.
+// A fixture in which an ordinary folder stands in for /sys/fs/cgroup.
 class CgroupsFixture : public testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove_all(mount_); }
@@ -24,6 +24,7 @@ class CgroupsFixture : public testing::Test {
 
   std::string Content(const std::string& file) { return ReadFile(mount_ / file).value(); }
 
+  // Returns each cgroup's id and state, as in "a thawed;b frozen empty;".
   static std::string Listed(const PodCgroups& cgroups) {
     constexpr const char* kFreezerNames[] = {"thawed", "freezing", "frozen"};
     const CgroupsById listed = cgroups.List().value();

@@ -31,7 +31,10 @@ void ContainerHalter::Begin(Halt halt, OnApplied done) {
 void ContainerHalter::ListSandboxes() {
   listing_.starting_pods = find_starting_pods_();
   const auto on_reply = [this](absl::StatusOr<cri::ListPodSandboxResponse> listed) {
-    if (!listed.ok()) return Finish(listed.status());
+    if (!listed.ok()) {
+      Finish(listed.status());
+      return;
+    }
     listing_.sandboxes = *std::move(listed);
     ListContainers();
   };
@@ -41,7 +44,10 @@ void ContainerHalter::ListSandboxes() {
 
 void ContainerHalter::ListContainers() {
   const auto on_reply = [this](absl::StatusOr<cri::ListContainersResponse> listed) {
-    if (!listed.ok()) return Finish(listed.status());
+    if (!listed.ok()) {
+      Finish(listed.status());
+      return;
+    }
     listing_.containers = *std::move(listed);
     Act();
   };
@@ -51,21 +57,32 @@ void ContainerHalter::ListContainers() {
 
 void ContainerHalter::Act() {
   absl::StatusOr<CgroupsById> cgroups = cgroups_.List();
-  if (!cgroups.ok()) return Finish(cgroups.status());
+  if (!cgroups.ok()) {
+    Finish(cgroups.status());
+    return;
+  }
   listing_.cgroups = *std::move(cgroups);
   const HaltPlan plan = PlanHalt(halt_, listing_);
 
   if (!plan.to_halt.empty()) {
     const bool freeze = halt_ == Halt::kFreeze;
     const absl::Status outcome = freeze ? FreezeEach(plan.to_halt) : KillEach(plan.to_halt);
-    if (!outcome.ok()) return Finish(outcome);
-    return TryAgain(absl::StrCat("container ", plan.to_halt.front(),
-                                 freeze ? " is not yet frozen" : " has not yet died"));
+    if (!outcome.ok()) {
+      Finish(outcome);
+      return;
+    }
+    TryAgain(absl::StrCat("container ", plan.to_halt.front(),
+                          freeze ? " is not yet frozen" : " has not yet died"));
+    return;
   }
-  if (!listing_.starting_pods.empty()) return TryAgain("a pod is still being started");
+  if (!listing_.starting_pods.empty()) {
+    TryAgain("a pod is still being started");
+    return;
+  }
   if (!plan.to_await.empty()) {
-    return TryAgain(absl::StrCat("containerd says that container ", plan.to_await.front(),
-                                 " runs, but no cgroup shows its processes"));
+    TryAgain(absl::StrCat("containerd says that container ", plan.to_await.front(),
+                          " runs, but no cgroup shows its processes"));
+    return;
   }
   Finish(absl::OkStatus());
 }
@@ -94,15 +111,17 @@ absl::Status ContainerHalter::KillEach(const std::vector<std::string>& ids) {
 
 void ContainerHalter::TryAgain(absl::string_view obstacle) {
   if (env_.clock.Now() >= deadline_) {
-    return Finish(absl::DeadlineExceededError(
+    Finish(absl::DeadlineExceededError(
         absl::StrCat("after ", absl::FormatDuration(kHaltTimeout), ", ", obstacle)));
+    return;
   }
   step_ = env_.executor.RunAfter(kRoundPause, [this] { ListSandboxes(); });
 }
 
 void ContainerHalter::Finish(const absl::Status& outcome) {
   listing_ = {};
-  std::exchange(done_, nullptr)(outcome);
+  OnApplied done = std::exchange(done_, nullptr);
+  done(outcome);
 }
 
 }  // namespace pinnace::kubelet_agent

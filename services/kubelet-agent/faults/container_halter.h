@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/btree_set.h>
+
 #include "libs/base/environment.h"
 #include "services/kubelet-agent/faults/halt_plan.h"
 #include "services/kubelet-agent/faults/pod_cgroups.h"
@@ -20,8 +22,8 @@ namespace pinnace::kubelet_agent {
 // for a slow disk.
 class ContainerHalter {
  public:
-  // Gives the uids of the pods that have a start under way. The caller sees to it that no further
-  // start begins during a halt.
+  // Returns the uids of the pods that have a start under way. The caller must keep further starts
+  // from beginning during a halt.
   using FindStartingPods = std::function<absl::btree_set<std::string>()>;
 
   ContainerHalter(Environment env, Cri& cri, const PodCgroups& cgroups,
@@ -32,12 +34,13 @@ class ContainerHalter {
   void Begin(Halt halt, OnApplied done);
 
  private:
+  // Each round takes these three steps in turn.
   void ListSandboxes();
   void ListContainers();
   void Act();
   absl::Status FreezeEach(const std::vector<std::string>& ids);
   absl::Status KillEach(const std::vector<std::string>& ids);
-  // `obstacle` is reported if the time is up.
+  // Begins another round after a pause, or fails with `obstacle` if the time is up.
   void TryAgain(absl::string_view obstacle);
   void Finish(const absl::Status& outcome);
 
@@ -46,12 +49,13 @@ class ContainerHalter {
   const PodCgroups& cgroups_;
   const FindStartingPods find_starting_pods_;
 
+  // The halt that is under way.
   Halt halt_ = Halt::kFreeze;
   OnApplied done_;
   absl::Time deadline_;
   HaltListing listing_;
   unsigned rounds_of_freezing_ = 0;
-  Handle step_;
+  Handle step_;  // The pending call to the runtime, or the pause between two rounds.
 };
 
 }  // namespace pinnace::kubelet_agent

@@ -14,14 +14,15 @@ namespace {
 
 using FaultStep = absl::AnyInvocable<void(OnApplied)>;
 
-// Takes the second step even if the first fails.
+// Runs `first` and then `second`, even if `first` fails. `done` gets the first error.
 void TakeBoth(FaultStep first, FaultStep second, OnApplied done) {
   first([second = std::move(second), done = std::move(done)](absl::Status outcome) mutable {
-    second(
-        [outcome = std::move(outcome), done = std::move(done)](const absl::Status& next) mutable {
-          outcome.Update(next);
-          done(outcome);
-        });
+    auto after_second = [outcome = std::move(outcome),
+                         done = std::move(done)](const absl::Status& second_outcome) mutable {
+      outcome.Update(second_outcome);
+      done(outcome);
+    };
+    second(std::move(after_second));
   });
 }
 
@@ -36,24 +37,33 @@ FaultApplier::FaultApplier(EventLoop& loop, Cri& cri, CriRuntime& runtime, Optio
   runtime.Suspend();
 }
 
-// A cut comes first and a mend last. So no packet slips out as one fault replaces another, and the
-// peers of a stopped node hear nothing, not even that its connections have closed.
+// The network is cut first and restored last. So no packet slips out as one fault replaces another,
+// and the peers of a stopped node hear nothing, not even that its connections have closed.
 void FaultApplier::Apply(v1::Fault::Type fault, OnApplied done) {
   const bool cut = fault == v1::Fault::PARTITION || fault == v1::Fault::STOP;
   FaultStep network = std::bind_front(&FaultApplier::SetCut, this, cut);
   FaultStep containers = std::bind_front(&FaultApplier::SetContainers, this, fault);
-  if (cut) return TakeBoth(std::move(network), std::move(containers), std::move(done));
-  TakeBoth(std::move(containers), std::move(network), std::move(done));
+  if (cut) {
+    TakeBoth(std::move(network), std::move(containers), std::move(done));
+  } else {
+    TakeBoth(std::move(containers), std::move(network), std::move(done));
+  }
 }
 
 void FaultApplier::SetCut(bool cut, OnApplied done) {
-  if (!cut && known_to_be_uncut_) return done(absl::OkStatus());
+  if (!cut && known_to_be_uncut_) {
+    done(absl::OkStatus());
+    return;
+  }
   known_to_be_uncut_ = false;
   std::string script = kRemovePartitionRules;
   if (cut) {
     // The kernel's routes name the peers even to an agent that has never reached the api-server.
     const absl::StatusOr<std::string> routes = ReadFile(kRouteTablePath);
-    if (!routes.ok()) return done(routes.status());
+    if (!routes.ok()) {
+      done(routes.status());
+      return;
+    }
     script = RenderPartitionRules(options_.own_pods, PeersIn(*routes), options_.control_ports);
   }
   auto on_exit = [this, cut,
@@ -65,7 +75,10 @@ void FaultApplier::SetCut(bool cut, OnApplied done) {
 }
 
 void FaultApplier::SetContainers(v1::Fault::Type fault, OnApplied done) {
-  if (!Halts(fault)) return done(LetContainersRun());
+  if (!Halts(fault)) {
+    done(LetContainersRun());
+    return;
+  }
   known_to_run_ = false;
   has_halted_ = true;
   runtime_.Suspend();

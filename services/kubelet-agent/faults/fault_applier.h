@@ -11,25 +11,24 @@
 
 namespace pinnace::kubelet_agent {
 
-// Does to a real node what its fault says.
+// Applies a fault to a real node.
 //
 //   fault       the pods' network   the containers
 //   PARTITION   cut                 run
 //   PAUSE       whole               frozen
 //   STOP        cut                 killed, and none is started
-//
-// The effects are kept by the kernel, and so outlast the agent. A new agent cannot know what its
-// former self has done, so it holds the runtime until it has first enacted something.
+// The effects are kept by the kernel, and so outlast the agent. A new agent cannot know what the
+// previous one has done, so it suspends the runtime until it has first applied a fault or kNoFault.
 class FaultApplier {
  public:
   struct Options {
     Ipv4Range own_pods;
-    std::set<int> control_ports;  // Those of the agent and the api-servers.
+    std::set<int> control_ports;  // The ports of the agent and the api-servers.
   };
 
   FaultApplier(EventLoop& loop, Cri& cri, CriRuntime& runtime, Options options);
 
-  // As FaultFollower::Apply.
+  // Brings the node from any state to that of `fault`. One call at a time.
   void Apply(v1::Fault::Type fault, OnApplied done);
 
  private:
@@ -42,11 +41,12 @@ class FaultApplier {
   const Options options_;
   const PodCgroups cgroups_;
   ContainerHalter halter_;
-  // While these two hold, there is nothing to undo.
+  // Whether the partition rules are known to be absent, so that there are none to remove.
   bool known_to_be_uncut_ = false;
+  // Whether the containers are known to be thawed, so that there are none to thaw.
   bool known_to_run_ = false;
   bool has_halted_ = false;  // Whether this agent has ever frozen or killed the containers.
-  Handle nft_;
+  Handle nft_;               // The running `nft` command.
 };
 
 }  // namespace pinnace::kubelet_agent

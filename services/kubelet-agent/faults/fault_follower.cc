@@ -40,15 +40,20 @@ void FaultFollower::ShutDown() {
   if (desired_) SetDesired(*desired_);
 }
 
-// The question is a read and not a watch, because a DELAY would hold up a watch's answer.
+// The fault is learnt by a read and not by a watch, because a DELAY would hold up a watch's answer.
 void FaultFollower::Ask() {
   next_question_.Cancel();
-  const auto on_answer = [this, question = ++questions_,
+  ++questions_;
+  const auto on_answer = [this, question = questions_,
                           ticket = next_ticket_](const absl::StatusOr<ObjectPtr>& answer) {
     if (question != questions_) return;
     const std::optional<v1::Fault::Type> fault = NodeFaultShownBy(answer.status());
     if (fault) SetDesired({*fault, ticket});
-    if (fault != kNoFault) return AskLater();
+    if (fault != kNoFault) {
+      AskLater();
+      return;
+    }
+    // A new fault ends this watch.
     next_question_ = client_.Watch({.selections = {{.kind = &kinds::kNode, .nodes = {node_}}}},
                                    {.on_batch = [](const WatchBatch&) {},
                                     .on_end = [this](const absl::Status&) { AskLater(); }});

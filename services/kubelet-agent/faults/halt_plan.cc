@@ -10,7 +10,8 @@ bool IsOfAPodAtRest(const google::protobuf::Map<std::string, std::string>& label
   return uid != labels.end() && !listing.starting_pods.contains(uid->second);
 }
 
-// `said_to_run` is what the runtime says, which lags behind the kernel.
+// Adds one container or sandbox to the plan, if it needs anything. `said_to_run` is the runtime's
+// word, which lags behind the kernel.
 void PlanHaltOf(const std::string& id, bool said_to_run, Halt halt, const CgroupsById& cgroups,
                 HaltPlan& plan) {
   const auto found = cgroups.find(id);

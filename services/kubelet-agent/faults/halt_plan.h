@@ -13,7 +13,7 @@ namespace pinnace::kubelet_agent {
 // What is to become of the processes of all pods.
 enum class Halt { kFreeze, kKill };
 
-// What the agent, the runtime and the kernel show, in that order and from about one moment.
+// What the agent, the runtime and the kernel show, read in that order at about the same moment.
 struct HaltListing {
   absl::btree_set<std::string> starting_pods;  // The uids of pods with a start under way.
   cri::ListPodSandboxResponse sandboxes;
@@ -21,8 +21,8 @@ struct HaltListing {
   CgroupsById cgroups;
 };
 
-// The ids of containers and sandboxes. The halt is complete when both lists are empty and no pod
-// is starting.
+// The containers and sandboxes, by id, that a halt has yet to deal with. The halt is complete when
+// both lists are empty and no pod is starting.
 struct HaltPlan {
   std::vector<std::string> to_halt;  // Each of these has a cgroup in the listing.
   // The runtime says that these run, but they have no process to be seen. As a rule they have just
@@ -30,8 +30,9 @@ struct HaltPlan {
   std::vector<std::string> to_await;
 };
 
-// Only what belongs to a pod is touched. Sandboxes are killed as well, so that each pod starts
-// afresh, as after a reboot. They are not frozen, as nothing runs in them.
+// Returns what to freeze or kill next. Only what belongs to a pod is touched. Sandboxes are killed
+// as well, so that each pod starts afresh, as after a reboot. They are not frozen, as nothing runs
+// in them.
 //
 // A pod is left alone until its start has ended. The listing may not show all of it yet, and a
 // frozen container could block the shim that is to start another.

@@ -28,7 +28,8 @@ absl::Status IgnoreRemoval(const absl::Status& status) {
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
-// WriteFile() renames a new file into place, which a cgroup does not allow.
+// Writes a cgroup's control file in place. WriteFile() renames a new file into place, which a
+// cgroup does not allow.
 absl::Status WriteControl(const fs::path& path, absl::string_view value) {
   const std::string failure = "cannot write " + path.string();
   const int fd = open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
@@ -38,7 +39,7 @@ absl::Status WriteControl(const fs::path& path, absl::string_view value) {
   return absl::OkStatus();
 }
 
-// The cgroups directly below one. A cgroup that does not exist has none.
+// Returns the cgroups directly below `folder`. A cgroup that does not exist has none.
 absl::StatusOr<std::vector<fs::path>> CgroupsBelow(const fs::path& folder) {
   std::vector<fs::path> below;
   std::error_code error;
@@ -101,9 +102,13 @@ absl::StatusOr<CgroupsById> PodCgroups::List() const {
   return cgroups;
 }
 
-absl::Status PodCgroups::Freeze(const Cgroup& cgroup) const { return SetFrozen(cgroup, true); }
+absl::Status PodCgroups::Freeze(const Cgroup& cgroup) const {
+  return SetFrozen(cgroup, /*frozen=*/true);
+}
 
-absl::Status PodCgroups::Thaw(const Cgroup& cgroup) const { return SetFrozen(cgroup, false); }
+absl::Status PodCgroups::Thaw(const Cgroup& cgroup) const {
+  return SetFrozen(cgroup, /*frozen=*/false);
+}
 
 absl::Status PodCgroups::ThawAll() const {
   const absl::StatusOr<CgroupsById> cgroups = List();
@@ -120,8 +125,9 @@ absl::Status PodCgroups::Kill(const Cgroup& cgroup) const {
   std::vector<pid_t> processes;
   outcome.Update(AddProcesses(cgroup.folder, processes));
   for (const pid_t process : processes) {
-    if (kill(process, SIGKILL) == 0 || errno == ESRCH) continue;
+    const bool signalled = kill(process, SIGKILL) == 0;
     const int cause = errno;
+    if (signalled || cause == ESRCH) continue;
     outcome.Update(absl::ErrnoToStatus(cause, absl::StrCat("cannot kill process ", process)));
   }
   // Under cgroup v1, a frozen process dies only when it is thawed.

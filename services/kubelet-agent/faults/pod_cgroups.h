@@ -14,10 +14,10 @@ struct Cgroup {
 
   std::filesystem::path folder;
   Freezer freezer = Freezer::kThawed;
-  bool has_processes = false;  // Those of the cgroups below it count too.
+  bool has_processes = false;  // Includes the processes of the cgroups below this one.
 };
 
-// By the id of the container or sandbox.
+// Cgroups by the id of their container or sandbox.
 using CgroupsById = absl::btree_map<std::string, Cgroup>;
 
 // Freezes, thaws and kills the containers of pods through their cgroups, under either cgroup
@@ -37,7 +37,7 @@ class PodCgroups {
 
   absl::StatusOr<CgroupsById> List() const;
 
-  // Only begins the freeze. A later listing shows when it is complete.
+  // Begins to freeze the cgroup. A later listing shows when the freeze is complete.
   absl::Status Freeze(const Cgroup& cgroup) const;
   absl::Status Thaw(const Cgroup& cgroup) const;
   absl::Status ThawAll() const;

@@ -1,1 +1,1 @@
-pinnace_library(agent_network DEPS kubelet_agent pinnace_client pinnace_views pinnace_contracts)
+pinnace_library(agent_network DEPS kubelet_agent)

@@ -28,8 +28,9 @@ std::string PickAtRandom(const std::vector<Ipv4Port>& targets) {
 std::string PickByClient(const std::vector<Ipv4Port>& targets) {
   constexpr uint32_t kSubnets = 8;
   constexpr uint32_t kHosts = 32;
-  // With it, the same host of the next subnet is 37 or 5 groups on. With 32, a power of two, the
-  // first pods of all nodes would share a target whenever there are 2, 4 or 8.
+  // The shift puts the same host of the next subnet 37 or 5 groups further on. Without it that
+  // would be 32, and the first pods of all nodes would share a target whenever there are 2, 4 or 8
+  // targets.
   constexpr uint32_t kShift = 5;
   std::vector<std::string> entries;
   for (uint32_t subnet = 0; subnet < kSubnets; ++subnet) {

@@ -10,12 +10,13 @@
 // lack. There must be at least one target.
 namespace pinnace::kubelet_agent {
 
-// Each target gets an equal share of the range of a random 32-bit number.
+// Returns an expression that gives each target an equal share of a random 32-bit number's range.
 std::string PickAtRandom(const std::vector<Ipv4Port>& targets);
 
-// Eight bits of the client's address put it in one of 256 groups, which are dealt to the targets in
-// turn. Five bits are from the last byte, which tells a node's pods apart, and three from the byte
-// before, which tells nodes apart. So neighbours in either are spread over the targets.
+// Returns an expression for sessionAffinity ClientIP. Eight bits of the client's address put it in
+// one of 256 groups, which are dealt to the targets in turn. Five bits are from the last byte,
+// which tells a node's pods apart, and three from the byte before, which tells nodes apart. So
+// neighbours in either are spread over the targets.
 std::string PickByClient(const std::vector<Ipv4Port>& targets);
 
 }  // namespace pinnace::kubelet_agent

@@ -46,7 +46,8 @@ absl::Status WriteDnsFile(absl::string_view name, absl::string_view content) {
   return WriteFile(absl::StrCat(kDnsFolder, name), content, 0644, Durability::kRemadeAtStart);
 }
 
-// False if it is not running. It will then read its files when it starts.
+// Sends a signal to the dnsmasq of that name, and returns whether it is running. One that is not
+// will read its files when it starts.
 bool SignalServer(absl::string_view server, int signal) {
   const absl::StatusOr<std::string> text = ReadFile(absl::StrCat(kDnsFolder, server, ".pid"));
   pid_t pid = 0;
@@ -54,27 +55,30 @@ bool SignalServer(absl::string_view server, int signal) {
   // The file outlives the process, whose number may have gone to another.
   const absl::StatusOr<std::string> command = ReadFile(absl::StrCat("/proc/", pid, "/cmdline"));
   const std::string settings = absl::StrCat("/", server, ".conf");
-  return command.ok() && absl::StrContains(*command, settings) && kill(pid, signal) == 0;
+  if (!command.ok() || !absl::StrContains(*command, settings)) return false;
+  return kill(pid, signal) == 0;
 }
+
+bool IsServerRunning(absl::string_view server) { return SignalServer(server, /*signal=*/0); }
 
 }  // namespace
 
 DnsPublisher::DnsPublisher(EventLoop& loop)
     : loop_(loop),
-      second_port_(SignalServer(SecondServer(kEvenPort), 0) ? kEvenPort : OtherPort(kEvenPort)),
+      second_port_(IsServerRunning(SecondServer(kEvenPort)) ? kEvenPort : OtherPort(kEvenPort)),
       files_(loop, "publish DNS records", kDnsRecheck,
              std::bind_front(&DnsPublisher::Apply, this)) {}
 
 absl::Status DnsPublisher::CheckServer() {
-  if (SignalServer(kFirstServer, 0)) return absl::OkStatus();
+  if (IsServerRunning(kFirstServer)) return absl::OkStatus();
   return absl::UnavailableError(
       "the pods' DNS server is not running; start pinnace-dns.service, or dnsmasq with Pinnace's "
       "dnsmasq.conf");
 }
 
-DnsPublisher::OutsideName::OutsideName(DnsPublisher& keeper)
-    : lookups(keeper.loop_, "look up an externalName", kDnsRecheck,
-              std::bind_front(&DnsPublisher::LookUp, &keeper, std::ref(*this))) {}
+DnsPublisher::OutsideName::OutsideName(DnsPublisher& publisher)
+    : lookups(publisher.loop_, "look up an externalName", kDnsRecheck,
+              std::bind_front(&DnsPublisher::LookUp, &publisher, std::ref(*this))) {}
 
 void DnsPublisher::SetDesired(DnsRecords records) {
   records_ = std::move(records);
@@ -83,7 +87,8 @@ void DnsPublisher::SetDesired(DnsRecords records) {
   });
   for (const std::string& name : records_.outside_names) {
     if (outside_.size() == kMostOutsideNames) break;
-    outside_.try_emplace(name, *this).first->second.lookups.SetDesired(name);
+    OutsideName& outside = outside_.try_emplace(name, *this).first->second;
+    outside.lookups.SetDesired(name);
   }
   UpdateDesiredFiles();
 }
@@ -91,7 +96,10 @@ void DnsPublisher::SetDesired(DnsRecords records) {
 void DnsPublisher::LookUp(OutsideName& outside, const std::string& name, OnApplied done) {
   auto on_exit = [this, &outside, name,
                   done = std::move(done)](const absl::StatusOr<std::string>& output) mutable {
-    if (!output.ok()) return done(absl::NotFoundError(name + " has no IPv4 address"));
+    if (!output.ok()) {
+      done(absl::NotFoundError(name + " has no IPv4 address"));
+      return;
+    }
     std::set<Ipv4Address> addresses;
     for (const absl::string_view word : absl::StrSplit(*output, absl::ByAnyChar(" \n"))) {
       if (const auto address = Ipv4Address::Parse(word)) addresses.insert(*address);
@@ -103,7 +111,7 @@ void DnsPublisher::LookUp(OutsideName& outside, const std::string& name, OnAppli
     UpdateDesiredFiles();
     done(absl::OkStatus());
   };
-  // The dot keeps the node's search domains out of it.
+  // The final dot keeps the node's search domains from being tried.
   outside.program = RunProgram(loop_, {"getent", "ahostsv4", name + "."}, "", std::move(on_exit));
 }
 
@@ -116,36 +124,47 @@ void DnsPublisher::UpdateDesiredFiles() {
 void DnsPublisher::Apply(const Files& files, OnApplied done) {
   absl::Status written = WriteDnsFile("hosts", files.records.hosts);
   written.Update(WriteDnsFile("outside-hosts", files.outside_hosts));
-  if (!written.ok()) return done(written);
+  if (!written.ok()) {
+    done(written);
+    return;
+  }
 
   const bool second_runs = SignalServer(SecondServer(second_port_), SIGHUP);
   if (second_runs && second_settings_ == files.records.settings) {
-    return done(ForwardToSecond(files.records));
+    done(ForwardToSecond(files.records));
+    return;
   }
-  SignalServer(kFirstServer, SIGHUP);  // Addresses need not wait for the second.
+  SignalServer(kFirstServer, SIGHUP);  // New addresses need not wait for the second dnsmasq.
   StartSecond(files.records, std::move(done));
 }
 
 void DnsPublisher::StartSecond(const DnsRecords& records, OnApplied done) {
   const int port = OtherPort(second_port_);
   const std::string server = SecondServer(port);
-  SignalServer(server, SIGTERM);  // Left by an agent that died halfway through this.
+  // An agent that died during a handover may have left a server on that port.
+  SignalServer(server, SIGTERM);
   const absl::Status written =
       WriteDnsFile(server + ".conf",
                    absl::Substitute(kSecondSettings, kDnsFolder, server, port, kClusterDomain) +
                        records.settings);
-  if (!written.ok()) return done(written);
+  if (!written.ok()) {
+    done(written);
+    return;
+  }
 
-  // The command ends once a daemon is listening.
-  starting_ =
-      RunProgram(loop_, {"dnsmasq", absl::StrCat("--conf-file=", kDnsFolder, server, ".conf")}, "",
-                 [this, port, &records,
+  auto on_exit = [this, port, &records,
                   done = std::move(done)](const absl::StatusOr<std::string>& output) mutable {
-                   if (!output.ok()) return done(output.status());
-                   second_port_ = port;
-                   second_settings_ = records.settings;
-                   done(ForwardToSecond(records));
-                 });
+    if (!output.ok()) {
+      done(output.status());
+      return;
+    }
+    second_port_ = port;
+    second_settings_ = records.settings;
+    done(ForwardToSecond(records));
+  };
+  // The command exits once its daemon is listening.
+  const std::string flag = absl::StrCat("--conf-file=", kDnsFolder, server, ".conf");
+  starting_ = RunProgram(loop_, {"dnsmasq", flag}, /*input=*/"", std::move(on_exit));
 }
 
 absl::Status DnsPublisher::ForwardToSecond(const DnsRecords& records) const {

@@ -10,11 +10,13 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// The target of each ExternalName Service, by the Service's full name.
 using Aliases = std::map<std::string, std::string>;
 
-// As many as a resolver can be expected to follow.
+// The most aliases in a row that a resolver can be expected to follow.
 constexpr int kLongestAliasChain = 8;
 
+// Whether the chain of aliases from `name` soon ends at a name that is not an alias.
 bool LeadsSomewhere(const std::string& name, const Aliases& aliases) {
   auto step = aliases.find(name);
   for (int i = 0; i < kLongestAliasChain && step != aliases.end(); ++i) {
@@ -68,7 +70,8 @@ void AddSrv(const std::string& name, const ServiceView& service, const ServicePo
 }  // namespace
 
 DnsRecords RenderDnsRecords(const std::vector<ServiceView>& services) {
-  constexpr size_t kLongestPortName = 62;  // With its underscore, it must be one label.
+  // A port's name must fit in one DNS label, together with its underscore.
+  constexpr size_t kLongestPortName = 62;
   DnsRecords records;
   Aliases aliases;
   for (const ServiceView& service : services) {

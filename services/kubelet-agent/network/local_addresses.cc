@@ -27,6 +27,7 @@ std::set<Ipv4Address> NodePortAddresses(std::set<Ipv4Address> local, Ipv4Range o
   std::erase_if(local, [&](Ipv4Address address) {
     return kIpv4Loopback.Contains(address) || address.ToString() == kClusterDnsAddress;
   });
+  // The CNI plugin takes the first host of the range for the gateway.
   const Ipv4Address gateway = {own_pods.first.bits + 1};
   local.insert(gateway);
   return local;

@@ -8,12 +8,12 @@
 
 namespace pinnace::kubelet_agent {
 
-// The IPv4 addresses of this machine's interfaces.
+// Returns the IPv4 addresses of this machine's interfaces.
 absl::StatusOr<std::set<Ipv4Address>> LocalAddresses();
 
-// Where node ports are open: on the `local` addresses, but for loopback and the DNS server's. The
-// pods' gateway exists only while there are pods. It is always included, so that the first pod and
-// the last change no rule.
+// Returns the addresses on which node ports are open: all the `local` ones, except loopback and the
+// DNS server's. The pods' gateway exists only while there are pods, but it is always included, so
+// that the first pod and the last change no rule.
 std::set<Ipv4Address> NodePortAddresses(std::set<Ipv4Address> local, Ipv4Range own_pods);
 
 }  // namespace pinnace::kubelet_agent

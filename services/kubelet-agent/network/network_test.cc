@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -28,7 +29,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-// Seen from the node "here". "there" is real too, and "pretend" is simulated.
+// A cluster as seen from the node "here". The node "there" is real too, and "pretend" is simulated.
 class SmallCluster {
  public:
   SmallCluster() {
@@ -51,7 +52,7 @@ class SmallCluster {
     return *this;
   }
 
-  // Of the Service "web".
+  // Adds an EndpointSlice of the Service "web".
   SmallCluster& Slice(const std::string& content) {
     auto slice = test::FromText<v1::EndpointSlice>("address_type: 'IPv4' " + content);
     slice.mutable_metadata()->set_namespace_("shop");
@@ -62,7 +63,7 @@ class SmallCluster {
   }
 
   NetworkView View() const {
-    return ViewNetwork({nodes_, services_, slices_}, "here", {{0x0af4'0100}, 24});
+    return ViewNetwork({nodes_, services_, slices_}, "here", *Ipv4Range::Parse("10.244.1.0/24"));
   }
 
  private:
@@ -71,6 +72,7 @@ class SmallCluster {
   ObjectTable slices_;
 };
 
+// Returns the text of an endpoint.
 std::string At(const std::string& address, const std::string& node, const std::string& more = "") {
   return absl::StrCat("endpoints { addresses: '", address, "' node_name: '", node, "' ", more, "}");
 }

@@ -1,7 +1,6 @@
 #include "services/kubelet-agent/network/network_view.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include <absl/algorithm/container.h>
@@ -27,7 +26,7 @@ namespace {
 
 bool IsLabel(absl::string_view text) { return CheckDnsLabel(text).empty(); }
 
-// Stricter than the api-server, which lets a label be longer than DNS does.
+// Whether DNS can hold the name. The api-server is less strict, and lets a label be too long.
 bool IsHostName(absl::string_view text) {
   return CheckDnsSubdomain(text).empty() && absl::c_all_of(absl::StrSplit(text, '.'), IsLabel);
 }
@@ -47,6 +46,23 @@ std::optional<Ipv4Address> InternalIpOf(const Object& node) {
   return std::nullopt;
 }
 
+// A node's claim to its pod CIDR. Where two claims overlap, the older node's wins.
+struct PodCidrClaim {
+  absl::Time node_created;
+  PeerRoute route;
+};
+
+bool HasPriority(const PodCidrClaim& a, const PodCidrClaim& b) {
+  if (a.node_created != b.node_created) return a.node_created < b.node_created;
+  return a.route < b.route;
+}
+
+bool IsUsable(const v1::ServicePort& port) {
+  return PortOrZero(port.port()) != 0 && IsOneOf(port.protocol(), {"TCP", "UDP", "SCTP"}) &&
+         (port.name().empty() || IsLabel(port.name()));
+}
+
+// Builds one NetworkView.
 class NetworkReader {
  public:
   NetworkReader(absl::string_view node_name, Ipv4Range own_pods)
@@ -66,7 +82,7 @@ class NetworkReader {
 
  private:
   void ReadNodes(const ObjectTable& nodes) {
-    std::vector<std::pair<absl::Time, PeerRoute>> claims;
+    std::vector<PodCidrClaim> claims;
     std::vector<Ipv4Range> taken = {view_.own_pods, kServiceRange};
     for (const auto& [key, node] : nodes) {
       if (!RunsRealPods(*node)) continue;
@@ -77,15 +93,14 @@ class NetworkReader {
       if (node->name() == node_name_) {
         view_.own_address = address;
       } else if (const auto pods = Ipv4Range::Parse(PodCidrOf(*node))) {
-        claims.emplace_back(node->created(), PeerRoute{*pods, *address});
+        claims.push_back({node->created(), PeerRoute{*pods, *address}});
       }
     }
-    absl::c_sort(claims);
-    for (const auto& claim : claims) {
-      const PeerRoute& peer = claim.second;
-      if (absl::c_any_of(taken, [&](Ipv4Range range) { return range.Overlaps(peer.pods); })) {
-        continue;
-      }
+    absl::c_sort(claims, HasPriority);
+    for (const PodCidrClaim& claim : claims) {
+      const PeerRoute& peer = claim.route;
+      const auto overlaps = [&](Ipv4Range range) { return range.Overlaps(peer.pods); };
+      if (absl::c_any_of(taken, overlaps)) continue;
       taken.push_back(peer.pods);
       view_.peers.push_back(peer);
     }
@@ -106,10 +121,7 @@ class NetworkReader {
     service.internal_local = spec.internal_traffic_policy() == "Local";
     service.external_local = spec.external_traffic_policy() == "Local";
     for (const v1::ServicePort& port : spec.ports()) {
-      if (PortOrZero(port.port()) == 0 || !IsOneOf(port.protocol(), {"TCP", "UDP", "SCTP"}) ||
-          (!port.name().empty() && !IsLabel(port.name()))) {
-        continue;
-      }
+      if (!IsUsable(port)) continue;
       service.ports.push_back({.name = port.name(),
                                .protocol = absl::AsciiStrToLower(port.protocol()),
                                .port = PortOrZero(port.port()),
@@ -129,9 +141,9 @@ class NetworkReader {
         service.members.push_back({backend->hostname, backend->target.address});
       }
       for (const v1::EndpointPort& offered : slice.ports()) {
-        const auto port = absl::c_find_if(service.ports, [&](const ServicePortView& front) {
-          return front.name == offered.name() &&
-                 absl::EqualsIgnoreCase(front.protocol, offered.protocol());
+        const auto port = absl::c_find_if(service.ports, [&](const ServicePortView& service_port) {
+          return service_port.name == offered.name() &&
+                 absl::EqualsIgnoreCase(service_port.protocol, offered.protocol());
         });
         backend->target.port = PortOrZero(offered.port());
         if (port == service.ports.end() || backend->target.port == 0) continue;
@@ -146,9 +158,10 @@ class NetworkReader {
       return std::nullopt;
     }
     const std::optional<Ipv4Address> address = Ipv4Address::Parse(endpoint.addresses(0));
-    const v1::EndpointConditions& is = endpoint.conditions();
-    const bool ready = !is.has_ready() || is.ready();
-    const bool draining = is.terminating() && (!is.has_serving() || is.serving());
+    const v1::EndpointConditions& conditions = endpoint.conditions();
+    const bool ready = !conditions.has_ready() || conditions.ready();
+    const bool serving = !conditions.has_serving() || conditions.serving();
+    const bool draining = conditions.terminating() && serving;
     if (!address || (!ready && !draining)) return std::nullopt;
     return ServiceBackend{.target = {*address},
                           .hostname = IsLabel(endpoint.hostname())
@@ -158,7 +171,8 @@ class NetworkReader {
                           .ready = ready};
   }
 
-  // An endpoint is in two slices while it moves between them.
+  // Sorts the members and backends, and drops duplicates: an endpoint is in two slices while it
+  // moves between them. Of two backends with the same target, a ready one is kept.
   static void DropRepeats(ServiceView& service) {
     absl::c_sort(service.members);
     auto& members = service.members;
@@ -166,7 +180,8 @@ class NetworkReader {
     for (ServicePortView& port : service.ports) {
       auto& backends = port.backends;
       absl::c_stable_sort(backends, [](const ServiceBackend& a, const ServiceBackend& b) {
-        return std::tie(a.target, b.ready) < std::tie(b.target, a.ready);
+        if (a.target != b.target) return a.target < b.target;
+        return a.ready && !b.ready;
       });
       const auto same = [](const ServiceBackend& a, const ServiceBackend& b) {
         return a.target == b.target;
@@ -196,7 +211,11 @@ std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach) {
   std::vector<Ipv4Port> terminating;
   for (const ServiceBackend& backend : port.backends) {
     if (reach == Reach::kThisNode && !backend.local) continue;
-    (backend.ready ? ready : terminating).push_back(backend.target);
+    if (backend.ready) {
+      ready.push_back(backend.target);
+    } else {
+      terminating.push_back(backend.target);
+    }
   }
   return ready.empty() ? terminating : ready;
 }

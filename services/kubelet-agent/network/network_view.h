@@ -23,9 +23,9 @@ struct PeerRoute {
 
 struct ServiceBackend {
   Ipv4Port target;
-  std::string hostname;  // Its name under a headless Service.
-  bool local = false;    // On this node.
-  bool ready = false;    // If not, it is terminating and still serves.
+  std::string hostname;  // The backend's DNS label under a headless Service.
+  bool local = false;    // Whether the backend is on this node.
+  bool ready = false;    // If false, the backend is terminating and still serves.
 };
 
 struct ServicePortView {
@@ -33,7 +33,7 @@ struct ServicePortView {
   std::string protocol;  // "tcp", "udp" or "sctp".
   uint16_t port = 0;
   uint16_t node_port = 0;                // 0 for none.
-  std::vector<ServiceBackend> backends;  // By address, each once.
+  std::vector<ServiceBackend> backends;  // Sorted by target, with no target twice.
 };
 
 struct NamedAddress {
@@ -46,19 +46,19 @@ struct NamedAddress {
 struct ServiceView {
   std::string ns;
   std::string name;
-  std::optional<Ipv4Address> cluster_ip;  // None if it is headless or an alias.
+  std::optional<Ipv4Address> cluster_ip;  // Absent for a headless or ExternalName Service.
   std::string external_name;              // Without a final dot.
-  bool sticky = false;                    // sessionAffinity is ClientIP.
-  bool internal_local = false;            // The traffic policies.
-  bool external_local = false;
+  bool sticky = false;                    // Whether sessionAffinity is ClientIP.
+  bool internal_local = false;            // Whether internalTrafficPolicy is Local.
+  bool external_local = false;            // Whether externalTrafficPolicy is Local.
   std::vector<ServicePortView> ports;
   std::vector<NamedAddress> members;  // The ready endpoints of a headless Service, sorted.
 };
 
 struct NetworkView {
   Ipv4Range own_pods;
-  std::optional<Ipv4Address> own_address;
-  std::vector<PeerRoute> peers;  // Sorted. No two ranges overlap.
+  std::optional<Ipv4Address> own_address;  // The node's InternalIP.
+  std::vector<PeerRoute> peers;            // Sorted. No two ranges overlap.
   std::vector<ServiceView> services;
 };
 
@@ -68,20 +68,23 @@ struct NetworkObjects {
   const ObjectTable& slices;
 };
 
-// Whether its pods have a network, which those of a simulated node do not.
+// Whether the node's pods have a network, which those of a simulated node do not.
 bool RunsRealPods(const Object& node);
 
-// Leaves out what cannot be used, so that one bad object does not stop the rest:
+// Returns the view from the named node. It leaves out what cannot be used, so that one bad object
+// does not keep the others from working:
 //   - endpoints that name a node with no real pods, and those that are not IPv4;
 //   - a peer whose range takes in this node's pods, the Services, a node or an older peer's pods.
 NetworkView ViewNetwork(const NetworkObjects& objects, absl::string_view node_name,
                         Ipv4Range own_pods);
 
-// Who gets new connections: the ready backends or, with none, those that are terminating.
+// Which of a Service's backends may be used, under its traffic policy.
 enum class Reach { kCluster, kThisNode };
+
+// Returns where new connections go: to the ready backends or, with none, to the terminating ones.
 std::vector<Ipv4Port> TargetsOf(const ServicePortView& port, Reach reach);
 
-// A Node, a Service or an EndpointSlice, without the large parts that the network does not read.
+// Returns a Node, a Service or an EndpointSlice without the large parts that are not read here.
 ObjectPtr TrimForNetwork(ObjectPtr object);
 
 }  // namespace pinnace::kubelet_agent

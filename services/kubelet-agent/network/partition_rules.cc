@@ -7,7 +7,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// SSH, etcd's two, the api-server's two, and the scheduler's.
+// The default ports of SSH, etcd (two), the api-server (two) and the scheduler.
 constexpr int kUsualControlPorts[] = {22, 2379, 2380, 21051, 21443, 21052};
 
 // $0 is this node's pods, $1 the other nodes' pods, $2 those nodes, and $3 the open ports. The
@@ -42,7 +42,7 @@ constexpr char kPartitionTable[] = R"(table ip pinnace-partition {
 }
 )";
 
-// nft refuses an empty list.
+// Returns the clause that fills a set, or nothing for an empty set, as nft refuses an empty list.
 std::string ElementsClause(const std::set<std::string>& elements) {
   if (elements.empty()) return "";
   return absl::StrCat(" elements = { ", absl::StrJoin(elements, ", "), " };");

@@ -8,9 +8,9 @@
 
 namespace pinnace::kubelet_agent {
 
-// A script for `nft -f` that cuts a node's pods off, by replacing the table `ip pinnace-partition`.
-// Packets are dropped in silence, also those of open connections, and after a Service has chosen
-// their destination.
+// Returns a script for `nft -f` that cuts a node's pods off, by replacing the table
+// `ip pinnace-partition`. Packets are dropped silently, including those of open connections. The
+// rules see a packet after a Service has chosen its destination.
 //
 // Pods with addresses of their own reach only each other and their node. Those with hostNetwork
 // cannot be told from the machine, so the machine is cut off from the `peers` and their pods. Only
@@ -19,7 +19,7 @@ namespace pinnace::kubelet_agent {
 std::string RenderPartitionRules(Ipv4Range own_pods, const std::vector<PeerRoute>& peers,
                                  std::set<int> control_ports);
 
-// The table is declared first, so that there is always one to delete.
+// A script that ends a partition. It declares the table first, so that there is one to delete.
 inline constexpr char kRemovePartitionRules[] =
     "table ip pinnace-partition\ndelete table ip pinnace-partition\n";
 

@@ -14,21 +14,22 @@ namespace {
 
 constexpr char kPeerMetric[] = "244";
 
-// The gateway of each range.
+// Returns the gateway of each range for which the agent has added a route.
 std::map<Ipv4Range, Ipv4Address> PeerRoutesIn(absl::string_view table) {
   enum Column { kDestination = 1, kGateway = 2, kMetric = 6, kMask = 7 };
   std::map<Ipv4Range, Ipv4Address> routes;
   for (const absl::string_view line : absl::StrSplit(table, '\n')) {
     const std::vector<absl::string_view> cells = absl::StrSplit(line, '\t');
+    if (cells.size() <= kMask || cells[kMetric] != kPeerMetric) continue;
     uint32_t destination = 0;
     uint32_t gateway = 0;
     uint32_t mask = 0;
-    if (cells.size() > kMask && cells[kMetric] == kPeerMetric &&
-        absl::SimpleHexAtoi(cells[kDestination], &destination) &&
-        absl::SimpleHexAtoi(cells[kGateway], &gateway) &&
-        absl::SimpleHexAtoi(cells[kMask], &mask)) {
-      routes[{{ntohl(destination)}, std::popcount(mask)}] = {ntohl(gateway)};
-    }
+    const bool parsed = absl::SimpleHexAtoi(cells[kDestination], &destination) &&
+                        absl::SimpleHexAtoi(cells[kGateway], &gateway) &&
+                        absl::SimpleHexAtoi(cells[kMask], &mask);
+    if (!parsed) continue;
+    const Ipv4Range range{.first = {ntohl(destination)}, .prefix_length = std::popcount(mask)};
+    routes[range] = Ipv4Address{ntohl(gateway)};
   }
   return routes;
 }

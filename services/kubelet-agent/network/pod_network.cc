@@ -46,11 +46,15 @@ constexpr char kCniConfig[] = R"({
 
 // Changes that come this close together are applied as one.
 constexpr absl::Duration kSyncDelay = absl::Milliseconds(5);
-// Routes vanish with their interface, and looking costs only the read of a small file.
+// Routes vanish with their interface, and checking them costs only the read of a small file.
 constexpr absl::Duration kRouteRecheck = absl::Milliseconds(250);
 constexpr absl::Duration kRuleRecheck = absl::Seconds(30);
 constexpr absl::Duration kMachineRecheck = absl::Seconds(1);
 
+// A /30 has four addresses, which is enough for the gateway and one pod.
+constexpr int kLongestPodPrefix = 30;
+
+// Does the jobs of a CNI daemon, of kube-proxy and of cluster DNS for one node.
 class PodNetwork {
  public:
   PodNetwork(Environment env, Client& client, EventLoop& loop, const PodNetworkOptions& options,
@@ -111,13 +115,16 @@ class PodNetwork {
     rules_.SetDesired({RenderServiceRules(*view_, node_port_addresses_), UdpTargetsOf(*view_)});
   }
 
-  // Follows what changes with no word from the cluster.
+  // Checks what can change without an event from the cluster: the DNS server, and local addresses.
   void CheckMachine() {
     next_check_ = env_.executor.RunAfter(kMachineRecheck, [this] { CheckMachine(); });
     RecordHealth(dns_health_, DnsPublisher::CheckServer());
 
     const absl::StatusOr<std::set<Ipv4Address>> local = LocalAddresses();
-    if (!local.ok()) return Log(LogLevel::kWarning, local.status().message());
+    if (!local.ok()) {
+      Log(LogLevel::kWarning, local.status().message());
+      return;
+    }
     std::set<Ipv4Address> addresses = NodePortAddresses(*local, own_pods_);
     if (addresses == node_port_addresses_) return;
     node_port_addresses_ = std::move(addresses);
@@ -128,10 +135,12 @@ class PodNetwork {
     if (!result.ok()) {
       result = absl::UnavailableError(absl::StrCat("network is not ready: ", result.message()));
     }
-    if (!part.Record(std::move(result), env_.clock.Now())) return;
+    const bool changed = part.Record(std::move(result), env_.clock.Now());
+    if (!changed) return;
     on_health_(WorstOf({rules_health_.health(), routes_health_.health(), dns_health_.health()}));
   }
 
+  // Runs a program whose output is not needed.
   Handle Run(const std::vector<std::string>& command, std::string input, OnApplied done) {
     return RunProgram(loop_, command, std::move(input),
                       [done = std::move(done)](const absl::StatusOr<std::string>& output) mutable {
@@ -146,9 +155,15 @@ class PodNetwork {
       done(status);
     };
     const absl::StatusOr<std::string> table = ReadFile(kRouteTablePath);
-    if (!table.ok()) return done(table.status());
+    if (!table.ok()) {
+      done(table.status());
+      return;
+    }
     std::string commands = PlanRoutes(*table, peers);
-    if (commands.empty()) return done(absl::OkStatus());
+    if (commands.empty()) {
+      done(absl::OkStatus());
+      return;
+    }
     // With -force, one peer that is out of reach does not hold up the others.
     ip_ = Run({"ip", "-force", "-batch", "-"}, std::move(commands), std::move(done));
   }
@@ -156,7 +171,7 @@ class PodNetwork {
   void ApplyRules(const Rules& rules, OnApplied done) {
     nft_ = Run({"nft", "-f", "-"}, rules.script,
                [this, &rules, done = std::move(done)](const absl::Status& outcome) mutable {
-                 // No sooner, or the old rules would make the same flows again.
+                 // Flows are cleared only now, as the old rules would have made them again.
                  if (outcome.ok()) flows_.SetDesired(rules.udp);
                  const absl::Status status = ExplainLoadFailure(outcome);
                  RecordHealth(rules_health_, status);
@@ -165,29 +180,40 @@ class PodNetwork {
   }
 
   void ClearStaleFlows(const UdpTargets& targets, OnApplied done) {
-    // A node port that has gone is known only from before.
-    UdpTargets fronts = targets;
-    for (const auto& [front, backends] : cleared_) fronts.try_emplace(front);
-    conntrack_ = RunProgram(
-        loop_, {"conntrack", "--dump", "--proto=udp"}, "",
-        [this, &targets, fronts = std::move(fronts),
-         done = std::move(done)](const absl::StatusOr<std::string>& listing) mutable {
-          if (!listing.ok()) return done(listing.status());
-          DeleteFlows(StaleUdpFlows(*listing, fronts),
-                      [this, &targets, done = std::move(done)](const absl::Status& status) mutable {
-                        if (status.ok()) cleared_ = targets;
-                        done(status);
-                      });
-        });
+    // A node port that has gone is no longer in `targets`, but its flows must be cleared too.
+    UdpTargets to_check = targets;
+    for (const auto& [frontend, backends] : cleared_) to_check.try_emplace(frontend);
+    OnApplied on_cleared = [this, &targets,
+                            done = std::move(done)](const absl::Status& status) mutable {
+      if (status.ok()) cleared_ = targets;
+      done(status);
+    };
+    auto on_listed = [this, to_check = std::move(to_check), on_cleared = std::move(on_cleared)](
+                         const absl::StatusOr<std::string>& listing) mutable {
+      if (!listing.ok()) {
+        on_cleared(listing.status());
+        return;
+      }
+      DeleteFlows(StaleUdpFlows(*listing, to_check), std::move(on_cleared));
+    };
+    conntrack_ = RunProgram(loop_, {"conntrack", "--dump", "--proto=udp"}, /*input=*/"",
+                            std::move(on_listed));
   }
 
+  // Deletes the flows' conntrack entries, one at a time, and stops at the first failure.
   void DeleteFlows(std::set<UdpFlow> flows, OnApplied done) {
-    if (flows.empty()) return done(absl::OkStatus());
+    if (flows.empty()) {
+      done(absl::OkStatus());
+      return;
+    }
     const UdpFlow flow = flows.extract(flows.begin()).value();
     conntrack_ = Run(CommandToDeleteFlow(flow), "",
                      [this, rest = std::move(flows),
                       done = std::move(done)](const absl::Status& status) mutable {
-                       if (!status.ok()) return done(status);
+                       if (!status.ok()) {
+                         done(status);
+                         return;
+                       }
                        DeleteFlows(std::move(rest), std::move(done));
                      });
   }
@@ -199,7 +225,7 @@ class PodNetwork {
   const std::function<void(std::optional<absl::Status>)> on_health_;
   TrimmedClient trimmed_;
   Informer informer_;
-  std::optional<Timer> next_sync_;
+  std::optional<Timer> next_sync_;   // Present while a sync is scheduled.
   std::optional<NetworkView> view_;  // Absent until the cluster has been read.
   std::set<Ipv4Address> node_port_addresses_;
   Timer next_check_;
@@ -210,8 +236,9 @@ class PodNetwork {
   Reconciler<std::vector<PeerRoute>> routes_;
   Reconciler<Rules> rules_;
   Reconciler<UdpTargets> flows_;
-  UdpTargets cleared_;
+  UdpTargets cleared_;  // The targets for which stale flows were last cleared.
   DnsPublisher dns_;
+  // The programs that are running.
   Handle ip_;
   Handle nft_;
   Handle conntrack_;
@@ -222,7 +249,7 @@ class PodNetwork {
 absl::StatusOr<Handle> StartPodNetwork(Environment env, Client& client, EventLoop& loop,
                                        const PodNetworkOptions& options) {
   const std::optional<Ipv4Range> pods = Ipv4Range::Parse(options.pod_cidr);
-  if (!pods || pods->prefix_length > 30 || pods->Overlaps(kServiceRange)) {
+  if (!pods || pods->prefix_length > kLongestPodPrefix || pods->Overlaps(kServiceRange)) {
     return absl::InvalidArgumentError(absl::Substitute(
         "--pod-cidr: \"$0\" must be an IPv4 range of at least four addresses outside $1, such as "
         "10.244.1.0/24",

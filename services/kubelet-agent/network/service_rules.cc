@@ -16,7 +16,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// The same bit as kube-proxy's.
+// Marks a packet for masquerading, with the same bit that kube-proxy uses.
 constexpr char kMarkForMasquerade[] = "meta mark set meta mark | 0x4000";
 
 // $0 is this node's pods, $1 the Services' range, and $2 the DNS server.
@@ -53,6 +53,7 @@ constexpr char kFixedChains[] = R"(  chain dispatch {
   }
 )";
 
+// Builds one script.
 class RuleWriter {
  public:
   std::string Render(const NetworkView& view, const std::set<Ipv4Address>& node_port_addresses) && {
@@ -71,7 +72,7 @@ class RuleWriter {
       }
     }
     return absl::StrCat(
-        // Declared first, so that there is always one to delete.
+        // The table is declared first, so that there is always one to delete.
         "table ip pinnace\ndelete table ip pinnace\ntable ip pinnace {\n",
         Collection("set pods", "ipv4_addr; flags interval", pods),
         Collection("set node-addresses", "ipv4_addr", addresses),
@@ -85,6 +86,7 @@ class RuleWriter {
   }
 
  private:
+  // Returns the declaration of a set or a map.
   static std::string Collection(absl::string_view name, absl::string_view type,
                                 const std::vector<std::string>& elements) {
     std::string text = absl::StrCat("  ", name, " {\n    type ", type, "\n");
@@ -111,7 +113,7 @@ class RuleWriter {
     const std::string masqueraded = absl::StrCat(kMarkForMasquerade, " ", to_any);
     std::vector<std::string> rules = {masqueraded};
     if (service.external_local) {
-      // The policy is for clients outside the cluster.
+      // externalTrafficPolicy applies only to clients outside the cluster.
       rules = {"ip saddr @pods " + masqueraded, "ip saddr @node-addresses " + masqueraded,
                to_local};
     }
@@ -119,7 +121,8 @@ class RuleWriter {
                                        AddChain("node-port/" + name, rules)));
   }
 
-  // With no targets the chain is empty, and the packet goes on unchanged, to be refused.
+  // Adds a chain that picks a backend, and returns the verdict that leads to it. With no targets
+  // the chain is empty, and the packet goes on unchanged, to be refused.
   std::string AddBalancer(const std::string& name, const ServiceView& service,
                           const ServicePortView& port, Reach reach) {
     const std::vector<Ipv4Port> targets = TargetsOf(port, reach);
@@ -128,7 +131,7 @@ class RuleWriter {
     return AddChain(name, {absl::StrCat("meta l4proto ", port.protocol, " dnat ip to ", pick)});
   }
 
-  // Returns the verdict that leads there.
+  // Adds a chain, and returns the verdict that leads to it.
   std::string AddChain(const std::string& name, const std::vector<std::string>& rules) {
     absl::StrAppend(&chains_, "  chain ", name, " {\n");
     for (const std::string& rule : rules) absl::StrAppend(&chains_, "    ", rule, "\n");
@@ -136,6 +139,7 @@ class RuleWriter {
     return "goto " + name;
   }
 
+  // The elements of the sets and maps with these names.
   absl::btree_set<std::string> hairpins_;
   std::vector<std::string> cluster_ips_;
   std::vector<std::string> node_ports_;

@@ -21,15 +21,16 @@ std::optional<Ipv4Port> ParseFlowEnd(absl::string_view address, absl::string_vie
 
 // A line gives src, dst, sport and dport twice: for the request, and then for the reply.
 std::optional<UdpFlow> ParseFlow(absl::string_view line) {
+  enum Field { kRequestDst = 1, kRequestDport = 3, kReplySrc = 4, kReplySport = 6, kFields = 8 };
   std::vector<absl::string_view> values;
   for (absl::string_view word : absl::StrSplit(line, ' ')) {
     for (const absl::string_view key : {"src=", "dst=", "sport=", "dport="}) {
       if (absl::ConsumePrefix(&word, key)) values.push_back(word);
     }
   }
-  if (values.size() != 8) return std::nullopt;
-  const auto asked = ParseFlowEnd(values[1], values[3]);
-  const auto answering = ParseFlowEnd(values[4], values[6]);
+  if (values.size() != kFields) return std::nullopt;
+  const auto asked = ParseFlowEnd(values[kRequestDst], values[kRequestDport]);
+  const auto answering = ParseFlowEnd(values[kReplySrc], values[kReplySport]);
   if (!asked || !answering) return std::nullopt;
   return UdpFlow{*asked, *answering};
 }
@@ -41,9 +42,9 @@ UdpTargets UdpTargetsOf(const NetworkView& view) {
   for (const ServiceView& service : view.services) {
     for (const ServicePortView& port : service.ports) {
       if (!service.cluster_ip || port.protocol != "udp") continue;
-      const auto allow = [&](Ipv4Port front, Reach reach) {
+      const auto allow = [&](Ipv4Port frontend, Reach reach) {
         const std::vector<Ipv4Port> backends = TargetsOf(port, reach);
-        targets[front].insert(backends.begin(), backends.end());
+        targets[frontend].insert(backends.begin(), backends.end());
       };
       allow({*service.cluster_ip, port.port},
             service.internal_local ? Reach::kThisNode : Reach::kCluster);
@@ -62,7 +63,7 @@ std::set<UdpFlow> StaleUdpFlows(absl::string_view listing, const UdpTargets& tar
     const std::optional<UdpFlow> flow = ParseFlow(line);
     if (!flow) continue;
     if (const auto allowed = targets.find(flow->asked); allowed != targets.end()) {
-      // One that was never rewritten is stale only once there is somewhere to send it.
+      // A flow that was never rewritten is stale only once there is somewhere to send it.
       const bool waiting = allowed->second.empty() && flow->asked == flow->answering;
       if (!waiting && !allowed->second.contains(flow->answering)) stale.insert(*flow);
     } else if (kServiceRange.Contains(flow->asked.address) && flow->asked.address != dns) {

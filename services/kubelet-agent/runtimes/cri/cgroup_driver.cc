@@ -1,10 +1,13 @@
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
 
+#include <initializer_list>
+
 #include "libs/text/json.h"
 
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Returns the value at the end of a path of members, or null if there is none.
 const Json* MemberAt(const Json& root, std::initializer_list<absl::string_view> path) {
   const Json* value = &root;
   for (const absl::string_view key : path) {

@@ -9,10 +9,13 @@ namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kLeastGrace = absl::Seconds(2);
-// The kubelet sets no limit. This one only keeps the arithmetic of deadlines finite.
+constexpr absl::Duration kSignalRetry = absl::Seconds(1);
+// How long the runtime may take to answer a stop, beyond the grace period.
+constexpr absl::Duration kStopCallSlack = absl::Minutes(2);
+// The kubelet sets no limit on a hook or a grace period. This one only keeps deadlines finite.
 constexpr absl::Duration kLongestWait = absl::Hours(24 * 365);
 
-// What the pod's status says of a run, if it shows it as running.
+// Returns the probe results in the pod's status, if the status shows this run as running.
 std::optional<ProbeResults> StoredProbeResults(const v1::PodStatus& status, const std::string& id) {
   for (const auto* list : {&status.init_container_statuses(), &status.container_statuses()}) {
     for (const v1::ContainerStatus& stored : *list) {
@@ -41,7 +44,8 @@ ContainerLifecycle::ContainerLifecycle(const PodContext& context, const Containe
 }
 
 void ContainerLifecycle::Update(const ContainerRun& run) {
-  if (run.alive() || std::exchange(exited_, true)) return;
+  if (run.alive() || exited_) return;
+  exited_ = true;
   probes_.reset();
   hook_.Cancel();
   signal_.Cancel();
@@ -72,12 +76,12 @@ void ContainerLifecycle::RunPostStart(absl::Time started_at) {
 }
 
 void ContainerLifecycle::Stop(const StopAction& action, absl::Time deadline) {
-  const bool first = !deadline_;
-  deadline_ =
-      std::min({deadline, deadline_.value_or(deadline), context_.env.clock.Now() + kLongestWait});
+  const bool is_first_call = !deadline_;
+  const absl::Time latest_allowed = context_.env.clock.Now() + kLongestWait;
+  deadline_ = std::min({deadline, deadline_.value_or(deadline), latest_allowed});
   signal_held_ = action.hold_signal;
-  notes_.to_be_replaced |= action.replace;
-  if (first) {
+  if (action.replace) notes_.to_be_replaced = true;
+  if (is_first_call) {
     context_.Normal("Killing", action.why);
     if (probes_) probes_->OnStopping();
     hook_.Cancel();
@@ -104,7 +108,9 @@ void ContainerLifecycle::RunPreStop() {
 void ContainerLifecycle::SignalIfDue() {
   const absl::Time now = context_.env.clock.Now();
   if (kill_at_) {
-    if (std::max(*deadline_, now + kLeastGrace) + absl::Seconds(1) < *kill_at_) Signal();
+    // The runtime counts in whole seconds, so it is asked again only if that saves more than one.
+    const absl::Time earliest_kill = std::max(*deadline_, now + kLeastGrace);
+    if (earliest_kill + absl::Seconds(1) < *kill_at_) Signal();
   } else if (in_pre_stop_ || signal_held_) {
     signal_ = context_.env.executor.RunAfter(*deadline_ - now, [this] { Signal(); });
   } else {
@@ -128,10 +134,10 @@ void ContainerLifecycle::Signal() {
     }
     context_.Warning("FailedKillPod",
                      absl::StrCat("error killing pod: ", stopped.status().message()));
-    signal_ = context_.env.executor.RunAfter(absl::Seconds(1), [this] { Signal(); });
+    signal_ = context_.env.executor.RunAfter(kSignalRetry, [this] { Signal(); });
   };
   signal_ =
-      context_.cri.Call<cri::StopContainerResponse>(request, on_reply, grace + absl::Minutes(2));
+      context_.cri.Call<cri::StopContainerResponse>(request, on_reply, grace + kStopCallSlack);
 }
 
 }  // namespace pinnace::kubelet_agent

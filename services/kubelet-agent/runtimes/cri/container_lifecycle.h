@@ -9,27 +9,29 @@
 
 namespace pinnace::kubelet_agent {
 
-// Looks after one run of a container: its postStart hook, then its probes, and at last its preStop
-// hook and its signals.
+// Takes one run of a container through its lifecycle: the postStart hook, then the probes, and at
+// last the preStop hook and the signals.
 //
-// The postStart hook runs unless the pod's status shows this run as past it, so at least once.
+// The postStart hook runs unless the pod's status shows this run as running. So it runs at least
+// once, and may run again if the agent restarts.
 class ContainerLifecycle {
  public:
   ContainerLifecycle(const PodContext& context, const ContainerRun& run, ProbeTarget target);
 
-  // Takes note of what the runtime now says of the run.
+  // Takes what the runtime now says of the run.
   void Update(const ContainerRun& run);
   RunNotes Notes() const;
 
-  // May be repeated, to let the signal go or to bring the deadline forward. However late the hook
-  // or the order makes it, a container gets two seconds between SIGTERM and SIGKILL, unless it is
-  // to crash.
+  // Stops the container by `deadline`. The call may be repeated, to release a held signal or to
+  // bring the deadline forward. However late the signal comes, a container gets two seconds between
+  // SIGTERM and SIGKILL, unless it is to crash.
   void Stop(const StopAction& action, absl::Time deadline);
 
  private:
   void RunPostStart(absl::Time started_at);
   void RunPreStop();
   void SignalIfDue();
+  // Asks the runtime to send SIGTERM now, and SIGKILL when the grace period is over.
   void Signal();
 
   const PodContext& context_;
@@ -37,14 +39,14 @@ class ContainerLifecycle {
   RunNotes notes_;
   bool exited_ = false;
   std::optional<ContainerProbes> probes_;
-  Handle hook_;
+  Handle hook_;  // The postStart or preStop hook that is running.
 
-  std::optional<absl::Time> deadline_;  // Set once it is being stopped.
+  std::optional<absl::Time> deadline_;  // Set once the container is being stopped.
   bool in_pre_stop_ = false;
-  bool signal_held_ = false;
+  bool signal_held_ = false;  // Whether other containers are to exit first.
   bool crashing_ = false;
-  std::optional<absl::Time> kill_at_;  // Set once it has been signalled.
-  Handle signal_;                      // The wait for it, or the call.
+  std::optional<absl::Time> kill_at_;  // When SIGKILL comes. Set once SIGTERM has been asked for.
+  Handle signal_;                      // The timer until Signal(), or its call to the runtime.
 };
 
 }  // namespace pinnace::kubelet_agent

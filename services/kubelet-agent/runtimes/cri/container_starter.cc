@@ -1,5 +1,6 @@
 #include "services/kubelet-agent/runtimes/cri/container_starter.h"
 
+#include <functional>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -15,17 +16,19 @@ constexpr Backoff kStartRetry{absl::Seconds(1), absl::Seconds(10)};
 
 ContainerStarter::ContainerStarter(const PodContext& context, StartAction action, Sandbox sandbox)
     : context_(context), action_(std::move(action)), sandbox_(std::move(sandbox)) {
-  action_.created_id.empty() ? GetImage() : Start(action_.created_id);
+  if (action_.created_id.empty()) {
+    GetImage();
+  } else {
+    Start(action_.created_id);
+  }
 }
 
 void ContainerStarter::GetImage() {
-  pull_ = context_.images.Ensure(
-      context_.pod, *context_.FindContainer(action_.name), context_.listener,
-      {.on_waiting =
-           [this](std::string reason, std::string message) {
-             SetWaiting(std::move(reason), std::move(message));
-           },
-       .on_present = [this](cri::Image image) { Configure(std::move(image)); }});
+  const v1::Container& container = *context_.FindContainer(action_.name);
+  pull_ =
+      context_.images.Ensure(context_.pod, container, context_.listener,
+                             {.on_waiting = std::bind_front(&ContainerStarter::SetWaiting, this),
+                              .on_present = std::bind_front(&ContainerStarter::Configure, this)});
 }
 
 void ContainerStarter::Configure(cri::Image image) {
@@ -37,8 +40,11 @@ void ContainerStarter::Configure(cri::Image image) {
                                .cgroup_v2 = context_.cgroup_v2};
   step_ = context_.setup.ContainerConfig(
       context_.pod, launch, [this](absl::StatusOr<cri::ContainerConfig> config) {
-        if (config.ok()) return Create(*std::move(config));
-        Fail("CreateContainerConfigError", config.status(), [this] { GetImage(); });
+        if (config.ok()) {
+          Create(*std::move(config));
+        } else {
+          Fail("CreateContainerConfigError", config.status(), [this] { GetImage(); });
+        }
       });
 }
 
@@ -53,9 +59,11 @@ void ContainerStarter::Create(cri::ContainerConfig config) {
   step_ = context_.cri.Call<cri::CreateContainerResponse>(request, [this](auto created) {
     if (!created.ok()) {
       committed_ = false;
-      return Fail("CreateContainerError", created.status(), [this] { GetImage(); });
+      Fail("CreateContainerError", created.status(), [this] { GetImage(); });
+      return;
     }
-    failures_ = 0;  // The pause after a failed start holds up a fault, and must be short.
+    // A fault waits for the back-off after a failed start, so that must be short.
+    failures_ = 0;
     context_.Normal("Created", "Created container: " + action_.name);
     Start(created->container_id());
   });
@@ -67,7 +75,8 @@ void ContainerStarter::Start(const std::string& id) {
   committed_ = true;
   step_ = context_.cri.Call<cri::StartContainerResponse>(request, [this](auto started) {
     if (!started.ok()) {
-      return Fail("RunContainerError", started.status(), [this] { Finish(); });
+      Fail("RunContainerError", started.status(), [this] { Finish(); });
+      return;
     }
     context_.Normal("Started", "Started container " + action_.name);
     Finish();
@@ -83,7 +92,8 @@ void ContainerStarter::Finish() {
 }
 
 void ContainerStarter::SetWaiting(std::string reason, std::string message) {
-  waiting_reason_.emplace().set_reason(std::move(reason));
+  waiting_reason_.emplace();
+  waiting_reason_->set_reason(std::move(reason));
   waiting_reason_->set_message(std::move(message));
   context_.listener.on_change();
 }
@@ -91,7 +101,8 @@ void ContainerStarter::SetWaiting(std::string reason, std::string message) {
 void ContainerStarter::Fail(std::string reason, const absl::Status& error, Task next) {
   context_.Warning("Failed", absl::StrCat("Error: ", error.message()));
   SetWaiting(std::move(reason), std::string(error.message()));
-  step_ = context_.env.executor.RunAfter(kStartRetry.After(++failures_), std::move(next));
+  ++failures_;
+  step_ = context_.env.executor.RunAfter(kStartRetry.After(failures_), std::move(next));
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -23,14 +23,13 @@ CriPod::CriPod(const NodeContext& node, PodSetupManager& setups, const v1::Pod& 
       agent_(std::move(listener)),
       parts_listener_{
           .on_change = [this] { SyncSoon(); },
-          .on_event =
-              [this](bool warning, absl::string_view reason, absl::string_view message) {
-                agent_.on_event(warning, reason, message);
-              }},
+          .on_event = [this](
+                          EventType type, absl::string_view reason,
+                          absl::string_view message) { agent_.on_event(type, reason, message); }},
       context_{node, pod_, *setup_, parts_listener_},
       on_dropped_(std::move(on_dropped)),
       cleaner_(node.env, node.cri, node.pleg, [this] { SyncSoon(); }) {
-  // A restarted agent must not start what its former self was stopping.
+  // A restarted agent must not start what the previous one was stopping.
   if (pod.metadata().has_deletion_timestamp()) {
     Stop(absl::Seconds(pod.metadata().deletion_grace_period_seconds()));
   }
@@ -64,7 +63,7 @@ void CriPod::ShutDown() {
 }
 
 void CriPod::SyncSoon() {
-  next_sync_ = context_.env.executor.RunAfter({}, [this] { SyncPod(); });
+  next_sync_ = context_.env.executor.RunAfter(absl::ZeroDuration(), [this] { SyncPod(); });
 }
 
 void CriPod::AbandonStarts() {
@@ -72,7 +71,10 @@ void CriPod::AbandonStarts() {
 }
 
 void CriPod::SyncPod() {
-  if (context_.suspended) return AbandonStarts();
+  if (context_.suspended) {
+    AbandonStarts();
+    return;
+  }
   if (!context_.pleg.known() || context_.cgroup_parent.empty()) return;
   const absl::Time now = context_.env.clock.Now();
   const RuntimePod& runtime_pod = context_.pleg.Of(pod_.metadata().uid());
@@ -91,7 +93,7 @@ void CriPod::SyncPod() {
 
   state_ = ReportPod(pod_, runtime_pod, notes_, assessment);
   if (assessment.sandbox) state_->ip = context_.PodIp(*assessment.sandbox);
-  state_->ended &= !IsCreating();
+  if (IsCreating()) state_->ended = false;
   agent_.on_change();
 }
 
@@ -127,13 +129,14 @@ void CriPod::StartContainers(const PodPlan& plan, const PodAssessment& assessmen
   for (const ContainerAssessment& container : assessment.containers) {
     const auto starter = starters_.find(container.spec->name());
     if (starter == starters_.end() || starter->second.committed()) continue;
+    // A start is given up if it is no longer due, or if the plan now wants a different one.
     const auto supersedes = [&](const StartAction& action) {
       return action.name == starter->first && action != starter->second.action();
     };
     if (container.state != ContainerAssessment::State::kDue ||
         absl::c_any_of(plan.start, supersedes)) {
       starters_.erase(starter);
-      SyncSoon();  // Its holdup goes with it.
+      SyncSoon();  // To drop the starter's waiting reason from the status.
     }
   }
   if (!volumes_ready_) return;
@@ -144,16 +147,17 @@ void CriPod::StartContainers(const PodPlan& plan, const PodAssessment& assessmen
 
 void CriPod::StopContainers(const PodPlan& plan) {
   const absl::Time now = context_.env.clock.Now();
-  const absl::Duration usual = absl::Seconds(pod_.spec().termination_grace_period_seconds());
+  const absl::Duration pods_grace = absl::Seconds(pod_.spec().termination_grace_period_seconds());
   for (const StopAction& action : plan.stop) {
-    lifecycles_.at(action.id).Stop(action, deadline_.value_or(now + action.grace.value_or(usual)));
+    const absl::Duration grace = action.grace.value_or(pods_grace);
+    lifecycles_.at(action.id).Stop(action, deadline_.value_or(now + grace));
   }
 }
 
 void CriPod::CleanUp(const PodPlan& plan, const RuntimePod& runtime_pod) {
   for (const ContainerRun& run : runtime_pod.runs) {
     if (!absl::c_linear_search(plan.remove_runs, run.id())) continue;
-    // One that never started leaves its attempt, and so its files, to the next.
+    // A run that never started leaves its attempt number, and so its files, to the next run.
     const bool has_files = run.status.state() != cri::CONTAINER_CREATED;
     cleaner_.RemoveContainer(run.id(),
                              [this, has_files, name = run.name(), attempt = run.attempt()] {
@@ -170,7 +174,9 @@ void CriPod::RecordBackOffEvents(const PodAssessment& assessment) {
   for (const ContainerAssessment& container : assessment.containers) {
     if (container.state != ContainerAssessment::State::kBackingOff) continue;
     const std::string& name = container.spec->name();
-    if (std::exchange(announced_[name], container.latest->id()) == container.latest->id()) continue;
+    std::string& announced_run = announced_[name];
+    if (announced_run == container.latest->id()) continue;
+    announced_run = container.latest->id();
     context_.Warning("BackOff", absl::StrCat("Back-off restarting failed container ", name,
                                              " in pod ", PodDescription(pod_)));
   }
@@ -180,10 +186,12 @@ void CriPod::SetUpVolumes() {
   volume_step_ = setup_->Prepare(pod_, [this](const absl::Status& prepared) {
     if (prepared.ok()) {
       volumes_ready_ = true;
-      return SyncSoon();
+      SyncSoon();
+      return;
     }
     context_.Warning("FailedMount", prepared.message());
-    volume_step_ = context_.env.executor.RunAfter(kSetUpRetry.After(++volume_failures_),
+    ++volume_failures_;
+    volume_step_ = context_.env.executor.RunAfter(kSetUpRetry.After(volume_failures_),
                                                   [this] { SetUpVolumes(); });
   });
 }
@@ -196,25 +204,34 @@ void CriPod::CreateSandbox(uint32_t attempt) {
   cri::RunPodSandboxRequest request;
   *request.mutable_config() = context_.SandboxConfig(attempt);
   creating_sandbox_ = true;
-  sandbox_step_ = context_.cri.Call<cri::RunPodSandboxResponse>(request, [this](auto made) {
-    if (made.ok()) {
-      sandbox_failures_ = 0;
-      sandbox_step_ = context_.pleg.Relist([this] {
-        creating_sandbox_ = false;
-        SyncSoon();
-      });
-      return;
+  sandbox_step_ = context_.cri.Call<cri::RunPodSandboxResponse>(request, [this](const auto& reply) {
+    if (reply.ok()) {
+      OnSandboxCreated();
+    } else {
+      OnSandboxFailed(reply.status());
     }
-    context_.Warning("FailedCreatePodSandBox",
-                     absl::StrCat("Failed to create pod sandbox: ", made.status().message()));
-    context_.sandbox_trial.Request();
+  });
+}
+
+void CriPod::OnSandboxCreated() {
+  sandbox_failures_ = 0;
+  sandbox_step_ = context_.pleg.Relist([this] {
     creating_sandbox_ = false;
-    sandbox_paused_ = true;
     SyncSoon();
-    sandbox_step_ = context_.env.executor.RunAfter(kSetUpRetry.After(++sandbox_failures_), [this] {
-      sandbox_paused_ = false;
-      SyncSoon();
-    });
+  });
+}
+
+void CriPod::OnSandboxFailed(const absl::Status& error) {
+  context_.Warning("FailedCreatePodSandBox",
+                   absl::StrCat("Failed to create pod sandbox: ", error.message()));
+  context_.sandbox_trial.Request();
+  creating_sandbox_ = false;
+  sandbox_paused_ = true;
+  SyncSoon();
+  ++sandbox_failures_;
+  sandbox_step_ = context_.env.executor.RunAfter(kSetUpRetry.After(sandbox_failures_), [this] {
+    sandbox_paused_ = false;
+    SyncSoon();
   });
 }
 

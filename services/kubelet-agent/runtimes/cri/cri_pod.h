@@ -11,11 +11,11 @@
 
 namespace pinnace::kubelet_agent {
 
-// One pod on a real node: the shell that gathers what pod_plan.h needs, and does what it says. It
-// goes by the last version of the pod that it was given, so containers are probed and restarted
-// while the api-server is away.
+// One pod on a real node. It gathers what PlanPod() needs and carries out the plan, as SyncPod does
+// in the kubelet's runtime manager. It goes by the last version of the pod that it was given, so
+// containers are probed and restarted while the api-server is away.
 //
-// Dropping it leaves the pod's containers as they are.
+// Destroying it leaves the pod's containers as they are.
 class CriPod final : public RunningPod {
  public:
   CriPod(const NodeContext& node, PodSetupManager& setups, const v1::Pod& pod, PodListener listener,
@@ -25,16 +25,18 @@ class CriPod final : public RunningPod {
   std::optional<PodState> Sync(const v1::Pod& pod) override;
   void Stop(absl::Duration grace) override;
 
+  // Schedules a sync, which replaces any that is scheduled.
   void SyncSoon();
   // Gives up the starts of containers that have not yet reached the runtime.
   void AbandonStarts();
   // Stops the containers without ending the pod, as the node is shutting down.
   void ShutDown();
-  // Whether the runtime may be making something that the inventory does not show yet.
+  // Whether the runtime may be creating a sandbox or a container that the PLEG does not show yet.
   bool IsCreating() const;
 
  private:
   void SyncPod();
+  // Brings `lifecycles_` in line with what the runtime has, and fills `notes_`.
   void UpdateNotes(const RuntimePod& runtime_pod);
   void StartContainers(const PodPlan& plan, const PodAssessment& assessment);
   void StopContainers(const PodPlan& plan);
@@ -42,26 +44,29 @@ class CriPod final : public RunningPod {
   void RecordBackOffEvents(const PodAssessment& assessment);
   void SetUpVolumes();
   void CreateSandbox(uint32_t attempt);
+  void OnSandboxCreated();
+  void OnSandboxFailed(const absl::Status& error);
 
   v1::Pod pod_;
   const std::unique_ptr<PodSetup> setup_;
-  PodListener agent_;
-  PodListener parts_listener_;
+  PodListener agent_;           // Reaches the pod worker.
+  PodListener parts_listener_;  // Is given to the starters, lifecycles and probes.
   const PodContext context_;
   Task on_dropped_;
 
   PodNotes notes_;
-  std::optional<PodState> state_;  // Absent while the next plan may change it.
-  std::optional<absl::Time> deadline_;
+  std::optional<PodState> state_;       // Absent while the next sync may change it.
+  std::optional<absl::Time> deadline_;  // The end of the grace period, once Stop() has been called.
   bool volumes_ready_ = false;
   bool creating_sandbox_ = false;
-  bool sandbox_paused_ = false;  // After a failure.
+  bool sandbox_paused_ = false;  // During the back-off after a failure.
   int volume_failures_ = 0;
   int sandbox_failures_ = 0;
-  std::map<std::string, std::string> announced_;  // By name, the run whose back-off has its event.
+  // By container name, the id of the last run whose back-off has had its event.
+  std::map<std::string, std::string> announced_;
 
-  std::map<std::string, ContainerStarter> starters_;      // By name.
-  std::map<std::string, ContainerLifecycle> lifecycles_;  // By id.
+  std::map<std::string, ContainerStarter> starters_;      // By container name.
+  std::map<std::string, ContainerLifecycle> lifecycles_;  // By container id.
   RuntimeCleaner cleaner_;
   Handle volume_step_;
   Handle sandbox_step_;

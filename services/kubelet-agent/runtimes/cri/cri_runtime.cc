@@ -1,5 +1,6 @@
 #include "services/kubelet-agent/runtimes/cri/cri_runtime.h"
 
+#include <functional>
 #include <utility>
 
 #include <absl/algorithm/container.h>
@@ -11,7 +12,8 @@ namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kOrphansGrace = absl::Seconds(2);
-// At a shutdown, for a pod whose spec the agent has not been able to read. It is the default.
+// The grace period, at a shutdown, of a pod whose spec the agent has not been able to read. It is
+// the default of terminationGracePeriodSeconds.
 constexpr absl::Duration kUnknownPodsGrace = absl::Seconds(30);
 
 }  // namespace
@@ -75,7 +77,7 @@ std::unique_ptr<RunningPod> CriRuntime::Run(const v1::Pod& pod, PodListener list
   const std::string& uid = pod.metadata().uid();
   auto running = std::make_unique<CriPod>(context_, setups_, pod, std::move(listener), [this, uid] {
     pods_.erase(uid);
-    relist_ = pleg_.Relist([] {});  // For the sweep that follows it.
+    relist_ = pleg_.Relist([] {});  // Each relist ends with a garbage collection.
   });
   pods_[uid] = running.get();
   if (shutting_down_) running->ShutDown();
@@ -93,12 +95,13 @@ void CriRuntime::OnMonitorChanged() {
 
 void CriRuntime::Suspend() {
   resumption_.Cancel();
-  if (std::exchange(suspended_, true)) return;
+  if (suspended_) return;
+  suspended_ = true;
   prober_.Suspend();
   for (const auto& [uid, pod] : pods_) pod->AbandonStarts();
 }
 
-// The listing comes first, so that no killed container is probed or reported as running.
+// A relist comes first, so that no killed container is probed or reported as running.
 void CriRuntime::Resume() {
   if (!suspended_) return;
   resumption_ = pleg_.Relist([this] {
@@ -116,8 +119,7 @@ absl::btree_set<std::string> CriRuntime::StartingPods() const {
   return starting;
 }
 
-// The listing comes first, so that a container which has just finished is not taken for
-// interrupted.
+// A relist comes first, so that a container which has just finished is not marked as interrupted.
 void CriRuntime::ShutDown(Task done) {
   on_shut_down_ = std::move(done);
   shutdown_relist_ = pleg_.Relist([this] {
@@ -127,7 +129,8 @@ void CriRuntime::ShutDown(Task done) {
   });
 }
 
-// Runs after each listing and before any pod's next plan, so a mark always precedes its signal.
+// This runs after each relist and before any pod's next sync, so a container is always marked as
+// interrupted before it is signalled.
 void CriRuntime::ContinueShutdown() {
   bool at_rest = StartingPods().empty();
   for (const auto& [uid, runtime_pod] : pleg_.pods()) {
@@ -141,13 +144,16 @@ void CriRuntime::ContinueShutdown() {
       if (!pods_.contains(uid)) cleaner_.StopContainer(run.id(), kUnknownPodsGrace);
     }
   }
-  if (at_rest && on_shut_down_) std::exchange(on_shut_down_, nullptr)();
+  if (!at_rest || !on_shut_down_) return;
+  Task done = std::exchange(on_shut_down_, nullptr);
+  done();
 }
 
 void CriRuntime::OnListed(const absl::btree_set<std::string>& changed) {
-  const bool first = !std::exchange(listed_, true);
+  const bool is_first_relist = !listed_;
+  listed_ = true;
   for (const auto& [uid, pod] : pods_) {
-    if (first || changed.contains(uid)) pod->SyncSoon();
+    if (is_first_relist || changed.contains(uid)) pod->SyncSoon();
   }
   CollectGarbage();
   if (shutting_down_) ContinueShutdown();
@@ -171,19 +177,22 @@ void CriRuntime::CollectGarbage() {
 void CriRuntime::CleanUpPod(const RuntimePod& runtime_pod, bool remove) {
   bool any_alive = false;
   for (const ContainerRun& run : runtime_pod.runs) {
-    if (run.alive()) cleaner_.StopContainer(run.id(), kOrphansGrace);
-    any_alive |= run.alive();
+    if (!run.alive()) continue;
+    cleaner_.StopContainer(run.id(), kOrphansGrace);
+    any_alive = true;
   }
   if (any_alive) return;
   for (const Sandbox& sandbox : runtime_pod.sandboxes) {
     if (sandbox.ready) {
-      cleaner_.StopSandbox(sandbox.id, nullptr);
+      cleaner_.StopSandbox(sandbox.id, /*on_success=*/nullptr);
     } else if (remove) {
       cleaner_.RemoveSandbox(sandbox.id);  // Its containers and its address go with it.
     }
   }
   if (!remove || !runtime_pod.sandboxes.empty()) return;
-  for (const ContainerRun& run : runtime_pod.runs) cleaner_.RemoveContainer(run.id(), nullptr);
+  for (const ContainerRun& run : runtime_pod.runs) {
+    cleaner_.RemoveContainer(run.id(), /*on_success=*/nullptr);
+  }
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -17,12 +17,12 @@ namespace pinnace::kubelet_agent {
 
 class CriPod;
 
-// Runs the pods of one node as real containers. What it needs to know it reads from the container
-// runtime, so the agent and containerd can each be restarted without disturbing a pod.
+// Runs the pods of one node as real containers. It reads all that it needs to know from the
+// container runtime, so the agent and containerd can each be restarted without disturbing a pod.
 //
 // A pod that has ended keeps its containers and logs until it is deleted. The containers of a pod
 // that the cluster no longer has on this node are stopped, with two seconds' grace, and removed.
-// Its files go too if it is known to be deleted.
+// That pod's files go too, if it is known to be deleted.
 class CriRuntime final : public Runtime {
  public:
   struct Parts {
@@ -32,7 +32,7 @@ class CriRuntime final : public Runtime {
     Prober& prober;
   };
   struct Options {
-    v1::NodeStatus machine;  // Its capacity, nodeInfo and daemonEndpoints.
+    v1::NodeStatus machine;  // The machine's capacity, nodeInfo and daemonEndpoints.
     KernelFeatures kernel;
     std::function<std::string()> find_address;
     KernelLogReader read_kernel_log;
@@ -48,24 +48,26 @@ class CriRuntime final : public Runtime {
   std::optional<std::string> WhyUnsupported(const v1::Pod& pod) const override;
   std::unique_ptr<RunningPod> Run(const v1::Pod& pod, PodListener listener) override;
 
-  // The node is healthy only if its pod network is too.
+  // Takes the health of the pod network, which is part of Health().
   void SetNetworkHealth(std::optional<absl::Status> health);
 
-  // While the runtime is held, its pods begin no start, stop or probe, so that a fault can freeze
-  // or kill their containers. After a release they carry on from what they then find.
+  // While the runtime is suspended, its pods begin no start, stop or probe, so that a fault can
+  // freeze or kill their containers. After Resume() they carry on from what they then find.
   void Suspend();
   void Resume();
-  // The uids of the pods for which something is being made that the runtime may not list yet.
+  // Returns the uids of the pods for which the runtime is creating something that it may not list
+  // yet.
   absl::btree_set<std::string> StartingPods() const;
 
   // Stops every container within its pod's grace period, starts no more, and then runs `done`. No
-  // pod ends by this, whatever its restart policy: the next agent runs its containers again.
+  // pod ends this way, whatever its restart policy: the next agent runs its containers again.
   void ShutDown(Task done);
 
  private:
   void OnMonitorChanged();
   void OnListed(const absl::btree_set<std::string>& changed);
   void ContinueShutdown();
+  // Stops what is left of pods that have ended, and removes what is left of pods that are gone.
   void CollectGarbage();
   void CleanUpPod(const RuntimePod& runtime_pod, bool remove);
 
@@ -81,11 +83,11 @@ class CriRuntime final : public Runtime {
   RuntimeCleaner cleaner_;
   SuspendableProber prober_;
   bool suspended_ = false;
-  Handle resumption_;
+  Handle resumption_;  // The relist that comes before a resumption.
   const NodeContext context_;
-  bool listed_ = false;
-  absl::btree_map<std::string, CriPod*> pods_;  // By uid.
-  Handle relist_;
+  bool listed_ = false;                         // Whether the first relist has ended.
+  absl::btree_map<std::string, CriPod*> pods_;  // By uid. The pod worker owns them.
+  Handle relist_;                               // The relist that follows a pod's destruction.
 
   Handle shutdown_relist_;
   bool shutting_down_ = false;

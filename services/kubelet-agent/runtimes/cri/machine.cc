@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/ascii.h>
@@ -26,15 +27,22 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Returns a file's text without the white space around it, or an empty string if it cannot be read.
 std::string TextOf(const std::filesystem::path& path) {
   return std::string(absl::StripAsciiWhitespace(ReadFile(path).value_or("")));
 }
 
-// Zero for "max", -1 and whatever else means no limit.
+// Parses a cgroup's limit. Returns zero for "max", -1 and whatever else means no limit.
 int64_t LimitIn(absl::string_view text) {
   int64_t limit = 0;
   return absl::SimpleAtoi(text, &limit) && limit > 0 ? limit : 0;
 }
+
+// The CPU time that a cgroup may use in each period. Zero means no limit.
+struct CpuQuota {
+  int64_t quota = 0;
+  int64_t period = 0;
+};
 
 std::string OsImage() {
   const std::string release = TextOf("/etc/os-release");
@@ -67,22 +75,22 @@ MachineSize WithinCgroup(MachineSize size, const std::filesystem::path& cgroup) 
     const int64_t limit = LimitIn(TextOf(cgroup / file));
     if (limit != 0) size.memory_bytes = std::min(size.memory_bytes, limit);
   }
-  using Share = std::pair<std::string, std::string>;
-  const Share unified = absl::StrSplit(TextOf(cgroup / "cpu.max"), ' ');
-  const Share legacy(TextOf(cgroup / "cpu/cpu.cfs_quota_us"),
-                     TextOf(cgroup / "cpu/cpu.cfs_period_us"));
+  const std::pair<std::string, std::string> cpu_max =
+      absl::StrSplit(TextOf(cgroup / "cpu.max"), ' ');
+  const CpuQuota unified{.quota = LimitIn(cpu_max.first), .period = LimitIn(cpu_max.second)};
+  const CpuQuota legacy{.quota = LimitIn(TextOf(cgroup / "cpu/cpu.cfs_quota_us")),
+                        .period = LimitIn(TextOf(cgroup / "cpu/cpu.cfs_period_us"))};
   for (const auto& [quota, period] : {unified, legacy}) {
-    if (LimitIn(quota) == 0 || LimitIn(period) == 0) continue;
-    size.milli_cpu = std::min(size.milli_cpu, LimitIn(quota) * 1000 / LimitIn(period));
+    if (quota == 0 || period == 0) continue;
+    size.milli_cpu = std::min(size.milli_cpu, quota * 1000 / period);
   }
   return size;
 }
 
 v1::NodeStatus MeasureMachine(const std::filesystem::path& root_dir) {
   cpu_set_t allowed;
-  const int64_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-                            ? CPU_COUNT(&allowed)
-                            : sysconf(_SC_NPROCESSORS_ONLN);
+  const bool has_affinity = sched_getaffinity(0, sizeof(allowed), &allowed) == 0;
+  const int64_t cores = has_affinity ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
   const MachineSize size = WithinCgroup(
       {.milli_cpu = cores * 1000, .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)},
       "/sys/fs/cgroup");
@@ -124,14 +132,15 @@ std::string MachineAddress() {
   ifaddrs* first = nullptr;
   if (getifaddrs(&first) != 0) return "";
   const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
-  const std::string wanted = DefaultInterface();
+  const std::string default_interface = DefaultInterface();
   for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
     if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != AF_INET) continue;
     // The node's end of each pod's link has an address too, with a mask of 32 bits.
     const bool leads_out = (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
                            Ipv4Of(each->ifa_netmask).bits != INADDR_BROADCAST;
-    if (wanted.empty() ? !leads_out : wanted != each->ifa_name) continue;
-    return Ipv4Of(each->ifa_addr).ToString();
+    const bool is_chosen =
+        default_interface.empty() ? leads_out : default_interface == each->ifa_name;
+    if (is_chosen) return Ipv4Of(each->ifa_addr).ToString();
   }
   return "";
 }

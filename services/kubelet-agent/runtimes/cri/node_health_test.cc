@@ -19,7 +19,8 @@ std::string HealthText(const std::optional<absl::Status>& health) {
   return health->ok() ? "ok" : std::string(health->message());
 }
 
-// Keeps only sandboxes. As in containerd, one that fails to start stays if it cannot be stopped.
+// A runtime that has only sandboxes. As in containerd, a sandbox that fails to start stays if it
+// cannot be stopped.
 class SandboxKeepingCri final : public Cri {
  public:
   explicit SandboxKeepingCri(Executor& executor) : executor_(executor) {}
@@ -37,8 +38,8 @@ class SandboxKeepingCri final : public Cri {
 
   absl::StatusOr<std::string> Answer(const Message& request) {
     if (const auto* run = dynamic_cast<const cri::RunPodSandboxRequest*>(&request)) {
-      const std::string id =
-          absl::StrCat(absl::Hex(++runs, absl::kZeroPad16), std::string(48, 'a'));
+      ++runs;
+      const std::string id = absl::StrCat(absl::Hex(runs, absl::kZeroPad16), std::string(48, 'a'));
       if (run_error.ok() || !stop_error.ok()) attempts[id] = run->config().metadata().attempt();
       if (run_error.ok()) return "";
       return absl::Status(run_error.code(), absl::StrCat(id, ": ", run_error.message()));

@@ -13,7 +13,7 @@
 namespace pinnace::kubelet_agent {
 
 std::string ReadKernelLog() {
-  constexpr int kReadAll = 3;  // SYSLOG_ACTION_READ_ALL, which gives the newest lines that fit.
+  constexpr int kReadAll = 3;  // SYSLOG_ACTION_READ_ALL, which reads the newest lines that fit.
   constexpr int kMostLogBytes = 1 << 20;
   std::string log(kMostLogBytes, '\0');
   const int size = klogctl(kReadAll, log.data(), kMostLogBytes);

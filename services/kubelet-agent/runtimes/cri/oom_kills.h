@@ -12,7 +12,7 @@ namespace pinnace::kubelet_agent {
 
 using KernelLogReader = std::function<std::string()>;
 
-// What dmesg would show. Empty if this process may not read it.
+// Returns what dmesg would show, or an empty string if this process may not read it.
 std::string ReadKernelLog();
 
 // Makes the reason "OOMKilled" if the container was killed and the log says that this is why. The

@@ -1,5 +1,6 @@
 #include "services/kubelet-agent/runtimes/cri/pleg.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/algorithm/container.h>
@@ -10,9 +11,18 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// A container that has just been started or signalled is the likeliest to exit.
+// The pause between relists starts short, because a container that has just been started or
+// signalled is the likeliest to exit.
 constexpr Backoff kRelistPause{absl::Milliseconds(25), absl::Seconds(1)};
 constexpr absl::Duration kRelistTimeout = absl::Seconds(30);
+constexpr int kMostQuietRelists = 100;  // Only keeps the count from overflowing.
+
+bool HasHigherAttempt(const Sandbox& a, const Sandbox& b) { return a.attempt > b.attempt; }
+
+bool IsNewerOrFirstByName(const ContainerRun& a, const ContainerRun& b) {
+  if (a.attempt() != b.attempt()) return a.attempt() > b.attempt();
+  return a.name() < b.name();
+}
 
 }  // namespace
 
@@ -35,7 +45,7 @@ Handle Pleg::Relist(Task done) {
   waiters_[ticket] = std::move(done);
   quiet_relists_ = 0;
   if (round_.unanswered == 0) {
-    next_relist_ = env_.executor.RunAfter({}, [this] { BeginRelist(); });
+    next_relist_ = env_.executor.RunAfter(absl::ZeroDuration(), [this] { BeginRelist(); });
   }
   return Handle([this, ticket] { waiters_.erase(ticket); });
 }
@@ -44,13 +54,15 @@ template <typename Response, typename OnAnswer>
 void Pleg::Ask(const Message& request, OnAnswer on_answer) {
   ++round_.unanswered;
   const auto on_reply = [this, on_answer](absl::StatusOr<Response> response) {
+    // NotFound means only that something has been removed since it was listed.
     if (response.ok()) {
       on_answer(*response);
-    } else if (!absl::IsNotFound(response.status())) {  // Else removed since it was listed.
+    } else if (!absl::IsNotFound(response.status())) {
       Log(LogLevel::kDebug, "cannot list containers: ", response.status().message());
       round_.failed = true;
     }
-    if (--round_.unanswered == 0) Finish();
+    --round_.unanswered;
+    if (round_.unanswered == 0) Finish();
   };
   round_.calls.push_back(cri_.Call<Response>(request, on_reply, kRelistTimeout));
 }
@@ -76,11 +88,11 @@ void Pleg::OnSandboxes(const cri::ListPodSandboxResponse& listed) {
     request.set_pod_sandbox_id(item.id());
     Ask<cri::PodSandboxStatusResponse>(request, [this, uid = uid->second](const auto& answer) {
       const cri::PodSandboxStatus& status = answer.status();
-      latest_.sandboxes[status.id()] = {uid,
-                                        {.id = status.id(),
-                                         .attempt = status.metadata().attempt(),
-                                         .ready = status.state() == cri::SANDBOX_READY,
-                                         .ip = status.network().ip()}};
+      Sandbox sandbox{.id = status.id(),
+                      .attempt = status.metadata().attempt(),
+                      .ready = status.state() == cri::SANDBOX_READY,
+                      .ip = status.network().ip()};
+      latest_.sandboxes[status.id()] = {uid, std::move(sandbox)};
       changed_.insert(uid);
     });
   }
@@ -110,15 +122,18 @@ void Pleg::OnContainers(const cri::ListContainersResponse& listed) {
 
 void Pleg::Finish() {
   const bool asked_meanwhile = !round_.failed && round_.first_unserved_ticket != next_ticket_;
-  quiet_relists_ = asked_meanwhile ? 0 : std::min(quiet_relists_ + 1, 100);
+  quiet_relists_ = asked_meanwhile ? 0 : std::min(quiet_relists_ + 1, kMostQuietRelists);
   next_relist_ =
       env_.executor.RunAfter(kRelistPause.After(quiet_relists_), [this] { BeginRelist(); });
   if (round_.failed) return;
 
   Publish();
-  on_listed_(std::exchange(changed_, {}));
+  const absl::btree_set<std::string> changed = std::exchange(changed_, {});
+  on_listed_(changed);
   while (!waiters_.empty() && waiters_.begin()->first < round_.first_unserved_ticket) {
-    waiters_.extract(waiters_.begin()).mapped()();
+    Task done = std::move(waiters_.begin()->second);
+    waiters_.erase(waiters_.begin());
+    done();
   }
 }
 
@@ -142,10 +157,8 @@ void Pleg::Publish() {
   }
   for (auto& [uid, pod] : pods_) {
     if (!changed_.contains(uid)) continue;
-    absl::c_sort(pod.sandboxes, [](const auto& a, const auto& b) { return a.attempt > b.attempt; });
-    absl::c_sort(pod.runs, [](const ContainerRun& a, const ContainerRun& b) {
-      return a.attempt() != b.attempt() ? a.attempt() > b.attempt() : a.name() < b.name();
-    });
+    absl::c_sort(pod.sandboxes, HasHigherAttempt);
+    absl::c_sort(pod.runs, IsNewerOrFirstByName);
   }
 }
 

@@ -19,15 +19,17 @@ using State = ContainerAssessment::State;
 
 constexpr Backoff kCrashLoop{absl::Seconds(10), absl::Minutes(5)};
 constexpr absl::Duration kStableRun = absl::Minutes(10);
+constexpr int kLostContainerExitCode = 137;  // The kubelet reports a lost container as killed.
 
+// Rebuilds a run from an exit that the pod's stored status shows.
 ContainerRun RememberedRun(const v1::ContainerStatus& stored,
                            const v1::ContainerStateTerminated& exit) {
   ContainerRun run;
   cri::ContainerStatus& status = run.status;
   const bool is_latest = exit.container_id() == stored.container_id();
   status.set_id(std::string(absl::StripPrefix(exit.container_id(), kContainerIdPrefix)));
-  status.mutable_metadata()->set_attempt(
-      static_cast<uint32_t>(std::max(0, stored.restart_count() - (is_latest ? 0 : 1))));
+  const int attempt = is_latest ? stored.restart_count() : stored.restart_count() - 1;
+  status.mutable_metadata()->set_attempt(static_cast<uint32_t>(std::max(0, attempt)));
   status.set_state(cri::CONTAINER_EXITED);
   status.set_started_at(absl::ToUnixNanos(FromTimestamp(exit.started_at())));
   status.set_finished_at(absl::ToUnixNanos(FromTimestamp(exit.finished_at())));
@@ -39,13 +41,13 @@ ContainerRun RememberedRun(const v1::ContainerStatus& stored,
   return run;
 }
 
-// How the runs in a stored status ended, supposing that the runtime no longer has them.
+// Returns how the runs in a stored status ended, supposing that the runtime no longer has them.
 std::vector<v1::ContainerStateTerminated> ExitsIn(const v1::ContainerStatus& stored) {
   std::vector<v1::ContainerStateTerminated> exits;
   if (stored.state().has_running()) {
     v1::ContainerStateTerminated& lost = exits.emplace_back();
     lost.set_container_id(stored.container_id());
-    lost.set_exit_code(137);
+    lost.set_exit_code(kLostContainerExitCode);
     lost.set_reason("ContainerStatusUnknown");
     lost.set_message("The container runtime no longer has this container");
     *lost.mutable_started_at() = stored.state().running().started_at();
@@ -55,6 +57,7 @@ std::vector<v1::ContainerStateTerminated> ExitsIn(const v1::ContainerStatus& sto
   return exits;
 }
 
+// Returns a container's assessment with its runs filled in, but not yet its state or back-off.
 ContainerAssessment HistoryOf(const v1::Container& spec, Role role, const v1::PodStatus& status,
                               const RuntimePod& runtime_pod, const PodNotes& notes) {
   ContainerAssessment container{.spec = &spec, .role = role};
@@ -68,8 +71,9 @@ ContainerAssessment HistoryOf(const v1::Container& spec, Role role, const v1::Po
       runs.push_back({run, noted == notes.runs.end() ? RunNotes() : noted->second});
     }
   }
-  for (const v1::ContainerStatus& stored :
-       role == Role::kMain ? status.container_statuses() : status.init_container_statuses()) {
+  const auto& stored_statuses =
+      role == Role::kMain ? status.container_statuses() : status.init_container_statuses();
+  for (const v1::ContainerStatus& stored : stored_statuses) {
     if (stored.name() != spec.name()) continue;
     for (const v1::ContainerStateTerminated& exit : ExitsIn(stored)) {
       ContainerRun run = RememberedRun(stored, exit);
@@ -107,6 +111,7 @@ bool RanIn(const std::optional<Sandbox>& sandbox, const ContainerAssessment& con
   return sandbox && container.latest && container.latest->sandbox_id == sandbox->id;
 }
 
+// Whether the container has run in a sandbox that has died, other than by a shutdown of the node.
 bool HasLostSandbox(const PodAssessment& pod, const PodNotes& notes,
                     const ContainerAssessment& container) {
   return container.latest && !pod.sandbox &&
@@ -118,7 +123,7 @@ bool IsWorkOver(const v1::PodSpec& spec, const PodAssessment& pod, const PodNote
   for (const ContainerAssessment& container : pod.containers) {
     if (spec.restart_policy() == "Never" && HasLostSandbox(pod, notes, container)) return true;
     const bool finished = HasExited(container) && !IsRestarted(spec, container);
-    if (container.role == Role::kMain) all_finished &= finished;
+    if (container.role == Role::kMain && !finished) all_finished = false;
     if (container.role == Role::kInit && finished && container.latest->status.exit_code() != 0) {
       return true;
     }
@@ -126,23 +131,27 @@ bool IsWorkOver(const v1::PodSpec& spec, const PodAssessment& pod, const PodNote
   return all_finished;
 }
 
-// The index of the init container whose turn it is, or one beyond them.
-size_t Turn(const PodAssessment& pod) {
+// Whether the container after this one may start.
+bool HasHadItsTurn(const ContainerAssessment& container) {
+  const ContainerAssessment::Run& run = *container.latest;
+  if (container.role == Role::kSidecar) return run.alive() && run.notes.probe_results.started;
+  return !run.alive() && run.status.exit_code() == 0 && !run.notes.to_be_replaced;
+}
+
+// Returns the index of the init container whose turn it is in the current sandbox. Once all have
+// had theirs, the index is beyond the init containers.
+size_t CurrentTurn(const PodAssessment& pod) {
   size_t turn = 0;
   for (size_t i = 0; i < pod.containers.size(); ++i) {
     const ContainerAssessment& container = pod.containers[i];
     if (!RanIn(pod.sandbox, container)) continue;
-    const ContainerAssessment::Run& run = *container.latest;
-    const bool passed =
-        container.role == Role::kSidecar
-            ? run.alive() && run.notes.probe_results.started
-            : !run.alive() && run.status.exit_code() == 0 && !run.notes.to_be_replaced;
-    turn = passed ? i + 1 : i;
+    turn = HasHadItsTurn(container) ? i + 1 : i;
   }
   return turn;
 }
 
-// A new sandbox, a new image or a long run forgives the past.
+// Returns the restarts in a row that count towards the back-off. A new sandbox, a new image or a
+// long run resets the count.
 int StreakOf(const PodAssessment& pod, const ContainerAssessment& container) {
   if (!RanIn(pod.sandbox, container)) return 0;
   const cri::ContainerStatus& status = container.latest->status;
@@ -150,10 +159,10 @@ int StreakOf(const PodAssessment& pod, const ContainerAssessment& container) {
       status.started_at() != 0 &&
       absl::Nanoseconds(status.finished_at() - status.started_at()) >= kStableRun;
   if (was_stable || SpecImageOf(*container.latest) != container.spec->image()) return 0;
+  const auto annotation = status.annotations().find(kStreakAnnotation);
+  if (annotation == status.annotations().end()) return 0;
   int streak = 0;
-  const auto noted = status.annotations().find(kStreakAnnotation);
-  return noted != status.annotations().end() && absl::SimpleAtoi(noted->second, &streak) ? streak
-                                                                                         : 0;
+  return absl::SimpleAtoi(annotation->second, &streak) ? streak : 0;
 }
 
 }  // namespace
@@ -179,7 +188,7 @@ PodAssessment AssessPod(const v1::Pod& pod, const RuntimePod& runtime_pod, const
     assessment.containers.push_back(
         HistoryOf(container, Role::kMain, pod.status(), runtime_pod, notes));
   }
-  const size_t turn = Turn(assessment);
+  const size_t turn = CurrentTurn(assessment);
   assessment.initialized =
       assessment.sandbox && std::cmp_greater_equal(turn, spec.init_containers_size());
   assessment.ending = notes.stopping || IsWorkOver(spec, assessment, notes);

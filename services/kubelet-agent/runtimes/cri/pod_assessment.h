@@ -14,41 +14,44 @@
 
 namespace pinnace::kubelet_agent {
 
-// What the agent knows of a run, and the runtime does not.
+// What the agent knows of one run of a container, and the runtime does not.
 struct RunNotes {
   enum class Hook { kDone, kRunning, kFailed };
   Hook post_start = Hook::kDone;
   ProbeResults probe_results;
-  bool to_be_replaced = false;  // It was stopped in order to be started again, however it exits.
-  std::string termination_message;
+  // Whether it is being stopped to be started again, however it exits.
+  bool to_be_replaced = false;      // Whether the run is being stopped only to be started again.
+  std::string termination_message;  // Read once the run has exited.
 };
 
-// All that the agent's decisions about a pod rest on, besides the pod and its contents.
+// What the agent knows of a pod, besides its spec and what the runtime has of it.
 struct PodNotes {
-  absl::flat_hash_map<std::string, RunNotes> runs;  // By id.
-  // Why a container cannot be started just now, by name.
+  absl::flat_hash_map<std::string, RunNotes> runs;  // By container id.
+  // By container name, why the container cannot be started just now.
   absl::flat_hash_map<std::string, v1::ContainerStateWaiting> waiting_reasons;
-  // Sandboxes that the agent has stopped. One that died by itself still holds its address.
+  // The ids of the sandboxes that the agent has stopped. A sandbox that died by itself still holds
+  // its address.
   absl::flat_hash_set<std::string> released;
-  // Runs and sandboxes that were stopped because the node shut down. Their ends say nothing about
-  // the pod.
+  // The ids of the runs and sandboxes that were stopped because the node shut down. How they ended
+  // says nothing about the pod.
   absl::flat_hash_set<std::string> interrupted;
-  bool stopping = false;
+  bool stopping = false;  // Whether the pod is being deleted, or is past its deadline.
   bool node_shutting_down = false;
 };
 
+// The state and the recent history of one container in the spec.
 struct ContainerAssessment {
   enum class Role { kInit, kSidecar, kMain };
   enum class State {
-    kQueued,  // Waits for a sandbox, or for an init container.
-    kDue,
-    kAlive,
-    kBackingOff,
-    kDone,  // Will not run in this sandbox, or not again.
+    kQueued,      // Waits for a sandbox, or for an init container.
+    kDue,         // Should be started now.
+    kAlive,       // Is running, or is in an unknown state.
+    kBackingOff,  // Waits for the end of its CrashLoopBackOff.
+    kDone,        // Will not run in this sandbox, or not again.
   };
   struct Run : ContainerRun {
     RunNotes notes;
-    bool interrupted = false;  // By a shutdown of the node.
+    bool interrupted = false;  // Whether a shutdown of the node stopped it.
   };
 
   const v1::Container* spec = nullptr;
@@ -56,41 +59,43 @@ struct ContainerAssessment {
   State state = State::kQueued;
   std::optional<Run> latest;
   std::optional<Run> previous;
-  std::string created_id;  // A next run that has been made but not started.
+  std::string created_id;  // The id of a next run that is created but not started.
   std::optional<v1::ContainerStateWaiting> waiting_reason;
-  // Restarts since the container last ran for ten minutes, and the wait that they have earned it.
+  // The restarts since the container last ran for ten minutes, and the back-off that follows from
+  // them. Both are set only for kDue and kBackingOff.
   int streak = 0;
   absl::Duration back_off;
 
+  // When the back-off ends. Requires `latest`.
   absl::Time restart_at() const {
     return absl::FromUnixNanos(latest->status.finished_at()) + back_off;
   }
 };
 
-// Where a pod and each of its containers stand. pod_plan.h says what to do about it, and
+// The state of a pod and of each of its containers. pod_plan.h says what to do about it, and
 // pod_report.h what to tell the cluster.
 struct PodAssessment {
-  std::optional<Sandbox> sandbox;               // The one to use, if there is one.
+  std::optional<Sandbox> sandbox;               // The newest sandbox, if it is ready.
   std::vector<ContainerAssessment> containers;  // As in the spec, init containers first.
-  bool initialized = false;                     // In this sandbox.
-  bool winding_down = false;                    // Its containers are to stop, and none is to start.
-  bool ending = false;  // For good: it is being stopped, or its work is over.
+  bool initialized = false;   // Whether the init containers have had their turns in `sandbox`.
+  bool winding_down = false;  // Whether all containers are to stop, and none is to start.
+  bool ending = false;        // Whether the pod is being stopped for good, or its work is over.
 };
 
-// The kubelet's rules:
+// Works out the state of the pod, by the kubelet's rules:
 //  - Init containers take turns, afresh in each sandbox. A sidecar's turn ends when it has started.
 //  - A container's first restart is at once. The next waits 10s, doubling up to 5m.
 //  - A pod's work is over when its main containers are, or an init container has failed for good,
 //    or it loses its sandbox under restartPolicy Never.
 //
-// Unlike the kubelet's, a shutdown of the node ends no pod: what it interrupted runs again.
+// Unlike with the kubelet, a shutdown of the node ends no pod: what it interrupted runs again.
 //
 // Runs that the runtime has lost are taken from the pod's status, so no count goes back and nothing
 // that has finished runs again. The result points into `pod`.
 PodAssessment AssessPod(const v1::Pod& pod, const RuntimePod& runtime_pod, const PodNotes& notes,
                         absl::Time now);
 
-// The image that the spec named when this run was made, if that is known.
+// Returns the image that the spec named when this run was created, if that is known.
 std::optional<std::string> SpecImageOf(const ContainerRun& run);
 
 }  // namespace pinnace::kubelet_agent

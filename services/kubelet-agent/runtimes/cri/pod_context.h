@@ -5,6 +5,7 @@
 #include "services/kubelet-agent/runtimes/cri/images/image_puller.h"
 #include "services/kubelet-agent/runtimes/cri/pleg.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/pod_setup.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/spec_containers.h"
 #include "services/kubelet-agent/runtimes/cri/probes/prober.h"
 #include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
 
@@ -24,26 +25,21 @@ struct NodeContext {
   const bool& suspended;  // See CriRuntime::Suspend().
 };
 
-// What the parts of one pod share. `listener.on_change` asks for a new plan.
+// What the parts of one pod share. `listener.on_change` schedules a sync.
 struct PodContext : NodeContext {
   const v1::Pod& pod;  // Always the latest version.
   PodSetup& setup;
   PodListener& listener;
 
   void Normal(absl::string_view reason, absl::string_view message) const {
-    listener.on_event(false, reason, message);
+    listener.on_event(EventType::kNormal, reason, message);
   }
   void Warning(absl::string_view reason, absl::string_view message) const {
-    listener.on_event(true, reason, message);
+    listener.on_event(EventType::kWarning, reason, message);
   }
-  // The spec of the container or init container with this name, if there is one.
+  // Returns the spec of the container or init container with this name, or null if there is none.
   const v1::Container* FindContainer(absl::string_view name) const {
-    for (const auto* list : {&pod.spec().init_containers(), &pod.spec().containers()}) {
-      for (const v1::Container& container : *list) {
-        if (container.name() == name) return &container;
-      }
-    }
-    return nullptr;
+    return ContainerNamed(pod.spec(), name);
   }
   cri::PodSandboxConfig SandboxConfig(uint32_t attempt) const {
     cri::PodSandboxConfig config = setup.SandboxConfig(pod, attempt);

@@ -1,6 +1,7 @@
 #include "services/kubelet-agent/runtimes/cri/pod_plan.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
@@ -13,11 +14,11 @@ namespace {
 using Role = ContainerAssessment::Role;
 using State = ContainerAssessment::State;
 
-// Why a live container should go, in a pod that goes on.
-std::optional<StopAction> WhyStop(const ContainerAssessment& container, bool restarts) {
+// Returns the action that stops a live container of a pod that goes on, if there is a reason to.
+std::optional<StopAction> WhyStop(const ContainerAssessment& container, bool pod_restarts) {
   const ContainerAssessment::Run& run = *container.latest;
   const std::string subject = "Container " + run.name();
-  restarts |= container.role == Role::kSidecar;
+  const bool restarts = pod_restarts || container.role == Role::kSidecar;
   if (SpecImageOf(run).value_or(container.spec->image()) != container.spec->image()) {
     return StopAction{.why = subject + " definition changed, will be restarted", .replace = true};
   }
@@ -38,20 +39,22 @@ std::optional<StopAction> WhyStop(const ContainerAssessment& container, bool res
 
 void PlanStops(const v1::Pod& pod, const PodAssessment& assessment, PodPlan& plan) {
   const bool restarts = pod.spec().restart_policy() != "Never";
+  // The reverse order puts each sidecar after the containers that must exit before it.
   for (auto each = assessment.containers.rbegin(); each != assessment.containers.rend(); ++each) {
-    if (each->state != State::kAlive) continue;
-    const ContainerRun& run = *each->latest;
+    const ContainerAssessment& container = *each;
+    if (container.state != State::kAlive) continue;
+    const ContainerRun& run = *container.latest;
+    const bool in_current_sandbox = assessment.sandbox && run.sandbox_id == assessment.sandbox->id;
     std::optional<StopAction> action;
-    if (assessment.winding_down || !assessment.sandbox ||
-        run.sandbox_id != assessment.sandbox->id) {
+    if (assessment.winding_down || !in_current_sandbox) {
       action = {.why = "Stopping container " + run.name(),
                 .replace = restarts && !assessment.winding_down,
-                .hold_signal = each->role == Role::kSidecar && !plan.stop.empty()};
+                .hold_signal = container.role == Role::kSidecar && !plan.stop.empty()};
     } else if (IsOrderedToCrash(pod, run.name(), run.attempt())) {
       action = {.why = absl::StrCat("Crashing container ", run.name(), ", as a fault asks"),
                 .crash = true};
     } else {
-      action = WhyStop(*each, restarts);
+      action = WhyStop(container, restarts);
     }
     if (!action) continue;
     action->id = run.id();
@@ -60,14 +63,15 @@ void PlanStops(const v1::Pod& pod, const PodAssessment& assessment, PodPlan& pla
 }
 
 void PlanStarts(const PodAssessment& assessment, PodPlan& plan) {
-  bool in_line = false;  // Behind a container that is starting.
+  bool earlier_is_starting = false;  // If so, the later containers wait.
   for (const ContainerAssessment& container : assessment.containers) {
     const std::optional<ContainerAssessment::Run>& latest = container.latest;
     if (container.state == State::kAlive) {
-      in_line |= latest->notes.post_start == RunNotes::Hook::kRunning;
+      if (latest->notes.post_start == RunNotes::Hook::kRunning) earlier_is_starting = true;
     } else if (container.state == State::kBackingOff) {
       plan.again_at = std::min(plan.again_at, container.restart_at());
-    } else if (container.state == State::kDue && !in_line) {
+    } else if (container.state == State::kDue && !earlier_is_starting) {
+      // A stale run that was created but never started has to be removed first.
       if (absl::c_linear_search(plan.remove_runs, container.created_id)) continue;
       plan.start.push_back({.name = container.spec->name(),
                             .image = container.spec->image(),
@@ -75,11 +79,12 @@ void PlanStarts(const PodAssessment& assessment, PodPlan& plan) {
                             .attempt = latest ? latest->attempt() + 1 : 0,
                             .streak = latest ? container.streak + 1 : 0,
                             .created_id = container.created_id});
-      in_line = !container.waiting_reason;
+      earlier_is_starting = !container.waiting_reason;
     }
   }
 }
 
+// Whether the run is alive, is one of its container's last two, or is about to be started.
 bool IsWorthKeeping(const ContainerRun& run, const PodAssessment& assessment) {
   if (run.alive()) return true;
   return absl::c_any_of(assessment.containers, [&](const ContainerAssessment& container) {
@@ -97,18 +102,18 @@ void PlanSandboxes(const RuntimePod& runtime_pod, const PodNotes& notes,
   bool all_released = true;
   for (const Sandbox& sandbox : runtime_pod.sandboxes) {
     const bool released = notes.released.contains(sandbox.id);
-    all_released &= released;
-    if (assessment.sandbox && assessment.sandbox->id == sandbox.id && !assessment.winding_down) {
-      continue;
-    }
+    if (!released) all_released = false;
+    const bool is_current = assessment.sandbox && assessment.sandbox->id == sandbox.id;
+    if (is_current && !assessment.winding_down) continue;
+    // The newest sandbox is never removed, as the next one's attempt number follows from it.
+    const bool is_newest = &sandbox == &runtime_pod.sandboxes.front();
     const auto inside = [&](const ContainerRun& run) { return run.sandbox_id == sandbox.id; };
     const auto alive_inside = [&](const ContainerRun& run) { return inside(run) && run.alive(); };
     if (!released) {
       if (absl::c_none_of(runtime_pod.runs, alive_inside)) {
         plan.stop_sandboxes.push_back(sandbox.id);
       }
-    } else if (&sandbox != &runtime_pod.sandboxes.front() &&
-               absl::c_none_of(runtime_pod.runs, inside)) {
+    } else if (!is_newest && absl::c_none_of(runtime_pod.runs, inside)) {
       plan.remove_sandboxes.push_back(sandbox.id);
     }
   }

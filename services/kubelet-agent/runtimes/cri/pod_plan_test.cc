@@ -32,7 +32,7 @@ class Scene {
     return *this;
   }
 
-  // These add a run of the container that was last named.
+  // Running() and Exited() add a run of the container that was last named.
   Scene& Running() {
     Run(0).set_state(cri::CONTAINER_RUNNING);
     notes_.runs[contents_.runs[0].id()].probe_results.started = true;
@@ -60,7 +60,7 @@ class Scene {
     return *this;
   }
 
-  // As the runtime does: marks what is alive, and tells the pod.
+  // Does what the runtime does at a shutdown: marks what is alive, and tells the pod.
   Scene& NodeShuttingDown() {
     notes_.node_shutting_down = true;
     notes_.interrupted.insert("box");

@@ -1,5 +1,7 @@
 #include "services/kubelet-agent/runtimes/cri/pod_report.h"
 
+#include <utility>
+
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
@@ -17,8 +19,9 @@ void SetExit(const ContainerAssessment::Run& run, v1::ContainerState& state) {
   exit.set_container_id(kContainerIdPrefix + run.id());
   exit.set_exit_code(status.exit_code());
   exit.set_reason(status.reason());
-  const bool both = !status.message().empty() && !run.notes.termination_message.empty();
-  exit.set_message(absl::StrCat(status.message(), both ? ": " : "", run.notes.termination_message));
+  const std::string& written = run.notes.termination_message;
+  const bool has_both = !status.message().empty() && !written.empty();
+  exit.set_message(absl::StrCat(status.message(), has_both ? ": " : "", written));
   if (status.started_at() != 0) {
     *exit.mutable_started_at() = ToTimestamp(absl::FromUnixNanos(status.started_at()));
   }
@@ -27,23 +30,29 @@ void SetExit(const ContainerAssessment::Run& run, v1::ContainerState& state) {
   }
 }
 
-// Why a container is waiting, if it is.
+// Formats whole seconds as Go does: "40s", "1m20s" or "5m0s".
+std::string BackOffText(absl::Duration back_off) {
+  const int64_t seconds = absl::ToInt64Seconds(back_off);
+  if (seconds < 60) return absl::StrCat(seconds, "s");
+  return absl::StrCat(seconds / 60, "m", seconds % 60, "s");
+}
+
+// Returns why the container is waiting, or nothing if it is not.
 std::optional<v1::ContainerStateWaiting> WhyWaiting(const v1::Pod& pod,
                                                     const PodAssessment& assessment,
                                                     const ContainerAssessment& container) {
   v1::ContainerStateWaiting waiting;
   if (container.state == State::kDue && container.waiting_reason) return container.waiting_reason;
   if (container.state == State::kBackingOff) {
-    const bool in_minutes = container.back_off >= absl::Minutes(1);
-    const int64_t seconds = absl::ToInt64Seconds(container.back_off);
     waiting.set_reason("CrashLoopBackOff");
-    waiting.set_message(absl::StrCat(
-        "back-off ", in_minutes ? absl::StrCat(seconds / 60, "m") : "", seconds % 60,
-        "s restarting failed container=", container.spec->name(), " pod=", PodDescription(pod)));
+    waiting.set_message(absl::StrCat("back-off ", BackOffText(container.back_off),
+                                     " restarting failed container=", container.spec->name(),
+                                     " pod=", PodDescription(pod)));
     return waiting;
   }
-  if (!assessment.ending && container.latest && container.latest->interrupted &&
-      !container.latest->alive()) {
+  const bool stopped_with_node =
+      container.latest && container.latest->interrupted && !container.latest->alive();
+  if (stopped_with_node && !assessment.ending) {
     waiting.set_reason("NodeShutdown");
     waiting.set_message("The container was stopped with its node, and runs again when that is up");
     return waiting;
@@ -95,11 +104,14 @@ PodState ReportPod(const v1::Pod& pod, const RuntimePod& runtime_pod, const PodN
   PodState state{.ip = assessment.sandbox ? assessment.sandbox->ip : "",
                  .initialized = assessment.initialized};
   for (const ContainerAssessment& container : assessment.containers) {
-    const bool is_main = container.role == Role::kMain;
-    (is_main ? state.containers : state.init_containers)
-        .push_back(ReportContainer(pod, assessment, container));
+    v1::ContainerStatus status = ReportContainer(pod, assessment, container);
+    if (container.role != Role::kMain) {
+      state.init_containers.push_back(std::move(status));
+      continue;
+    }
+    state.containers.push_back(std::move(status));
     // A pod does not go back to Pending when its init containers run again.
-    state.initialized |= is_main && container.latest;
+    if (container.latest) state.initialized = true;
   }
   const auto released = [&](const Sandbox& each) { return notes.released.contains(each.id); };
   state.ended = assessment.ending && absl::c_all_of(runtime_pod.sandboxes, released) &&

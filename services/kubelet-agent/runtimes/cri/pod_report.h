@@ -5,12 +5,12 @@
 
 namespace pinnace::kubelet_agent {
 
-// What to tell the cluster of a pod. It has ended once it is winding down, nothing of it is alive,
-// and its sandboxes have given back their addresses.
+// Returns the pod's state, from which its status is made. A pod has ended once it is `ending`, none
+// of its containers is alive, and its sandboxes have given back their addresses.
 PodState ReportPod(const v1::Pod& pod, const RuntimePod& runtime_pod, const PodNotes& notes,
                    const PodAssessment& assessment);
 
-// "web_default(UID)", as the kubelet names a pod in messages.
+// Returns "NAME_NAMESPACE(UID)", as the kubelet names a pod in messages.
 std::string PodDescription(const v1::Pod& pod);
 
 }  // namespace pinnace::kubelet_agent

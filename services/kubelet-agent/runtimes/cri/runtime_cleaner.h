@@ -8,14 +8,15 @@
 
 namespace pinnace::kubelet_agent {
 
-// Calls that stop or remove something in the runtime, one at a time for each id. Asking again does
-// nothing until the inventory shows the outcome or, after a failure, until a pause is over. So a
+// Stops and removes containers and sandboxes, with one call at a time for each id. Asking again
+// does nothing until the PLEG shows the outcome or, after a failure, until a pause is over. So a
 // plan can be carried out as often as it is made.
 class RuntimeCleaner {
  public:
-  // `on_end` runs whenever an id is free again.
+  // `on_end` runs whenever calls for an id can be made again.
   RuntimeCleaner(Environment env, Cri& cri, Pleg& pleg, Task on_end);
 
+  // An id that the runtime does not know counts as a success. `on_success` may be null.
   void StopContainer(const std::string& id, absl::Duration grace);
   void RemoveContainer(const std::string& id, Task on_success);
   void StopSandbox(const std::string& id, Task on_success);
@@ -23,12 +24,13 @@ class RuntimeCleaner {
 
  private:
   template <typename Response>
-  void Do(const std::string& id, const Message& request, Task on_success);
+  void CallOnce(const std::string& id, const Message& request, Task on_success);
 
   Environment env_;
   Cri& cri_;
   Pleg& pleg_;
   Task on_end_;
+  // By id: the call, and then the relist or the pause that follows it.
   absl::flat_hash_map<std::string, Handle> under_way_;
 };
 

@@ -15,7 +15,7 @@ namespace {
 constexpr absl::Duration kCheckInterval = absl::Seconds(2);
 constexpr absl::Duration kTroubledInterval = absl::Milliseconds(200);
 constexpr absl::Duration kCheckTimeout = absl::Seconds(10);
-constexpr int kMostImages = 50;  // As the kubelet, which lists the largest.
+constexpr int kMostImages = 50;  // The kubelet too lists only the 50 largest.
 
 absl::Status HealthIn(const cri::RuntimeStatus& status) {
   for (const cri::RuntimeCondition& condition : status.conditions()) {
@@ -28,7 +28,8 @@ absl::Status HealthIn(const cri::RuntimeStatus& status) {
   return absl::OkStatus();
 }
 
-// Always in the same words, so that the Node is written once.
+// Returns the health of a runtime that does not answer. The words do not vary with the error's
+// text, so that the Node is written only once.
 absl::Status RuntimeDown(const absl::Status& error) {
   Log(LogLevel::kDebug, "the container runtime does not answer: ", error.message());
   if (absl::IsUnimplemented(error)) {
@@ -39,6 +40,7 @@ absl::Status RuntimeDown(const absl::Status& error) {
   return absl::UnavailableError("container runtime is down");
 }
 
+// Returns a status that holds only the largest images, largest first.
 v1::NodeStatus WithImages(cri::ListImagesResponse listed) {
   auto& images = *listed.mutable_images();
   std::sort(images.pointer_begin(), images.pointer_end(), [](const auto* a, const auto* b) {
@@ -72,7 +74,8 @@ void RuntimeMonitor::Describe(v1::NodeStatus& status) const {
 }
 
 void RuntimeMonitor::Check() {
-  if (std::string found = find_address_(); !found.empty() && found != address_) {
+  std::string found = find_address_();
+  if (!found.empty() && found != address_) {
     address_ = std::move(found);
     changed_ = true;
   }
@@ -81,13 +84,20 @@ void RuntimeMonitor::Check() {
 
 void RuntimeMonitor::AskStatus() {
   const auto on_reply = [this](const absl::StatusOr<cri::StatusResponse>& reply) {
-    if (!reply.ok()) return FinishCheck(RuntimeDown(reply.status()));
-    if (std::string parent = CgroupParentFor(*reply); parent != cgroup_parent_) {
+    if (!reply.ok()) {
+      FinishCheck(RuntimeDown(reply.status()));
+      return;
+    }
+    std::string parent = CgroupParentFor(*reply);
+    if (parent != cgroup_parent_) {
       cgroup_parent_ = std::move(parent);
       changed_ = true;
     }
     const absl::Status result = HealthIn(reply->status());
-    if (!result.ok()) return FinishCheck(result);
+    if (!result.ok()) {
+      FinishCheck(result);
+      return;
+    }
     AskVersion();
   };
   cri::StatusRequest request;
@@ -97,9 +107,12 @@ void RuntimeMonitor::AskStatus() {
 
 void RuntimeMonitor::AskVersion() {
   const auto on_reply = [this](const absl::StatusOr<cri::VersionResponse>& reply) {
-    if (!reply.ok()) return FinishCheck(RuntimeDown(reply.status()));
+    if (!reply.ok()) {
+      FinishCheck(RuntimeDown(reply.status()));
+      return;
+    }
     std::string version = absl::StrCat(reply->runtime_name(), "://", reply->runtime_version());
-    changed_ |= version != version_;
+    if (version != version_) changed_ = true;
     version_ = std::move(version);
     AskImages();
   };
@@ -108,9 +121,12 @@ void RuntimeMonitor::AskVersion() {
 
 void RuntimeMonitor::AskImages() {
   const auto on_reply = [this](absl::StatusOr<cri::ListImagesResponse> reply) {
-    if (!reply.ok()) return FinishCheck(RuntimeDown(reply.status()));
+    if (!reply.ok()) {
+      FinishCheck(RuntimeDown(reply.status()));
+      return;
+    }
     v1::NodeStatus images = WithImages(*std::move(reply));
-    changed_ |= Encode(images) != Encode(images_);
+    if (Encode(images) != Encode(images_)) changed_ = true;
     images_ = std::move(images);
     FinishCheck(absl::OkStatus());
   };
@@ -119,12 +135,15 @@ void RuntimeMonitor::AskImages() {
 
 void RuntimeMonitor::FinishCheck(const absl::Status& result) {
   const bool ok = result.ok();
-  if (health_.Record(result, env_.clock.Now())) {
+  const bool health_changed = health_.Record(result, env_.clock.Now());
+  if (health_changed) {
     if (!ok) Log(LogLevel::kWarning, result.message());
     changed_ = true;
   }
   step_ = env_.executor.RunAfter(ok ? kCheckInterval : kTroubledInterval, [this] { Check(); });
-  if (std::exchange(changed_, false)) on_change_();
+  if (!changed_) return;
+  changed_ = false;
+  on_change_();
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -11,20 +11,23 @@
 
 namespace pinnace::kubelet_agent {
 
-// Keeps track of what may change about a real node: its address, its images, and its runtime's
-// version, cgroup driver and health.
+// Polls what may change about a real node: its address, its images, and its runtime's version,
+// cgroup driver and health.
 class RuntimeMonitor {
  public:
   RuntimeMonitor(Environment env, Cri& cri, std::function<std::string()> find_address,
                  Task on_change);
 
-  const std::string& address() const { return address_; }  // The last that the node has had.
-  // Empty until the runtime has first answered.
+  // The last address that the node has had.
+  const std::string& address() const { return address_; }
+  // The cgroup under which pods go. It is empty until the runtime has first answered.
   const std::string& cgroup_parent() const { return cgroup_parent_; }
   const std::optional<absl::Status>& health() const { return health_.health(); }
+  // Fills in the node's images and containerRuntimeVersion.
   void Describe(v1::NodeStatus& status) const;
 
  private:
+  // The steps of one poll, in order. A failure skips to the last.
   void Check();
   void AskStatus();
   void AskVersion();
@@ -39,9 +42,9 @@ class RuntimeMonitor {
   std::string address_;
   std::string version_;
   std::string cgroup_parent_;
-  v1::NodeStatus images_;
+  v1::NodeStatus images_;  // Holds only `images`.
   HealthTracker health_;
-  bool changed_ = false;
+  bool changed_ = false;  // Whether the poll in progress has found a change.
   Handle step_;
 };
 

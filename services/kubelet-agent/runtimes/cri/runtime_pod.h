@@ -8,10 +8,13 @@
 
 namespace pinnace::kubelet_agent {
 
-// Annotations on each container, which tell a restarted agent what its former self knew. A change
+// Annotations on each container, which tell a restarted agent what the previous one knew. A change
 // of meaning needs a new key.
-inline constexpr char kSpecImageAnnotation[] = "v1.agent.pinnace/image";  // As the spec had it.
-inline constexpr char kStreakAnnotation[] = "v1.agent.pinnace/restart-streak";  // For the back-off.
+//
+// The image as the spec named it.
+inline constexpr char kSpecImageAnnotation[] = "v1.agent.pinnace/image";
+// The restarts in a row that came before this run, from which its back-off follows.
+inline constexpr char kStreakAnnotation[] = "v1.agent.pinnace/restart-streak";
 
 struct Sandbox {
   std::string id;
@@ -20,7 +23,7 @@ struct Sandbox {
   std::string ip;
 };
 
-// One run of a container. Each restart is a new one.
+// One run of a container. Each restart is a new container to the runtime, with a new id.
 struct ContainerRun {
   std::string sandbox_id;
   cri::ContainerStatus status;
@@ -28,7 +31,7 @@ struct ContainerRun {
   const std::string& id() const { return status.id(); }
   const std::string& name() const { return status.metadata().name(); }
   uint32_t attempt() const { return status.metadata().attempt(); }
-  // One whose state is unknown may be running too.
+  // Whether the run may still have processes. That includes a run whose state is unknown.
   bool alive() const {
     return status.state() == cri::CONTAINER_RUNNING || status.state() == cri::CONTAINER_UNKNOWN;
   }

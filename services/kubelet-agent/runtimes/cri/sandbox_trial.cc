@@ -14,11 +14,12 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// A trial's sandbox has this label and no pod's uid, so the Pleg does not see it.
+// A trial's sandbox has this label and no pod's uid, so the PLEG does not see it.
 constexpr char kTrialName[] = "pinnace-trial";
 constexpr Backoff kTrialRetry{absl::Milliseconds(200), absl::Seconds(5)};
 constexpr absl::Duration kRestAfterTrial = absl::Seconds(10);
-// When the network plugins are broken, a sandbox can neither start nor be removed.
+// Limits the sandboxes that trials leave behind. When the network plugins are broken, a sandbox can
+// neither start nor be removed.
 constexpr uint32_t kMostLeftovers = 3;
 
 cri::PodSandboxConfig TrialConfig(uint32_t attempt, const std::string& cgroup_parent) {
@@ -35,7 +36,8 @@ cri::PodSandboxConfig TrialConfig(uint32_t attempt, const std::string& cgroup_pa
   return config;
 }
 
-// Each sandbox has a new id. Without it, one fault gives one message, and the Node is written once.
+// Replaces sandbox ids, which are new for each trial. One fault then gives one message, and the
+// Node is written once.
 std::string WithoutSandboxIds(absl::string_view message) {
   constexpr size_t kIdLength = 64;
   std::string text;
@@ -73,7 +75,10 @@ void SandboxTrial::Request() {
 void SandboxTrial::Begin() { Clear(&SandboxTrial::RunSandbox); }
 
 void SandboxTrial::RunSandbox() {
-  if (leftovers_.attempts.size() >= kMostLeftovers) return FinishCheck(leftovers_.error);
+  if (leftovers_.attempts.size() >= kMostLeftovers) {
+    FinishCheck(leftovers_.error);
+    return;
+  }
   uint32_t attempt = 0;
   while (leftovers_.attempts.contains(attempt)) ++attempt;
   cri::RunPodSandboxRequest request;
@@ -88,14 +93,15 @@ void SandboxTrial::FinishCheck(absl::Status result) {
     failures_ = 0;
     Clear(&SandboxTrial::Rest);
   } else {
-    step_ = env_.executor.RunAfter(kTrialRetry.After(++failures_), [this] { Begin(); });
+    ++failures_;
+    step_ = env_.executor.RunAfter(kTrialRetry.After(failures_), [this] { Begin(); });
   }
 
-  if (absl::IsUnavailable(result)) {
-    return;  // The runtime is down, which RuntimeMonitor reports.
-  }
+  // A runtime that is down is the RuntimeMonitor's to report.
+  if (absl::IsUnavailable(result)) return;
   if (!result.ok()) result = CannotStartSandbox(result);
-  if (!health_.Record(result, env_.clock.Now())) return;
+  const bool health_changed = health_.Record(result, env_.clock.Now());
+  if (!health_changed) return;
   if (!result.ok()) Log(LogLevel::kWarning, result.message());
   on_change_();
 }
@@ -115,7 +121,10 @@ void SandboxTrial::Clear(OnCleared then) {
 }
 
 void SandboxTrial::RemoveNext(OnCleared then) {
-  if (to_remove_.empty()) return (this->*then)();
+  if (to_remove_.empty()) {
+    (this->*then)();
+    return;
+  }
   const cri::PodSandbox sandbox = std::move(to_remove_.back());
   to_remove_.pop_back();
 
@@ -127,7 +136,10 @@ void SandboxTrial::RemoveNext(OnCleared then) {
     RemoveNext(then);
   };
   const auto on_stopped = [this, on_removed, id = sandbox.id()](const auto& reply) {
-    if (!reply.ok()) return on_removed(reply);
+    if (!reply.ok()) {
+      on_removed(reply);
+      return;
+    }
     cri::RemovePodSandboxRequest remove;
     remove.set_pod_sandbox_id(id);
     step_ = cri_.Call<cri::RemovePodSandboxResponse>(remove, on_removed);

@@ -28,16 +28,17 @@ class SandboxTrial {
   void Request();
 
  private:
-  // What a round of removals has left.
+  // The sandboxes of earlier trials that could not be removed.
   struct Leftovers {
     std::set<uint32_t> attempts;
-    absl::Status error;
+    absl::Status error;  // Why the last of them could not.
   };
   using OnCleared = void (SandboxTrial::*)();
 
   void Begin();
   void RunSandbox();
   void FinishCheck(absl::Status result);
+  // Lets a further trial be requested after ten seconds.
   void Rest();
 
   // Removes the sandboxes of trials, those of an earlier agent included, and fills `leftovers_`.
@@ -54,7 +55,7 @@ class SandboxTrial {
   int failures_ = 0;
   std::vector<cri::PodSandbox> to_remove_;
   Leftovers leftovers_;
-  Handle step_;
+  Handle step_;  // The pending call or pause.
 };
 
 }  // namespace pinnace::kubelet_agent

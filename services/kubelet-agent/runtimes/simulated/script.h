@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,61 +23,11 @@ struct Script {
   absl::Duration run_for;  // May be infinite.
   int exit_code = 0;
   bool ready = true;
-  bool restarts = false;
-  // For each annotation that could not be read, and so counts as absent.
+  bool restarts = false;  // Whether restartPolicy is Always.
+  // A message for each annotation that could not be read, and so counts as absent.
   std::vector<std::string> complaints;
 };
 
 Script ScriptOf(const v1::Pod& pod);
-
-// The reason that a container's status gives for a run that was lost in a stop of its node.
-inline constexpr char kLostWithNodeReason[] = "Unknown";
-
-// Where a simulated pod is in its life.
-struct Progress {
-  enum class State {
-    kCreating,
-    kRunning,
-    kBackingOff,
-    kRebooting,  // Its node has booted since it last ran, and it is to run again.
-    kEnded,
-  };
-  struct Exit {
-    absl::Time started;
-    absl::Time finished;
-    int code = 0;
-    bool with_node = false;  // The run was lost in a stop of its node.
-  };
-
-  State state = State::kCreating;
-  absl::Time since;
-  int restarts = 0;
-  std::optional<Exit> last_exit;
-  // When the init containers last ran, and how often a reboot has made them run again.
-  absl::Time initialized;
-  int init_restarts = 0;
-
-  // Reads it back from a stored status, which has times to the second.
-  static Progress FromStatus(const v1::PodStatus& status, absl::Time now);
-  // The same, for a pod whose node last booted at `booted`. A run from before then is lost, and
-  // `restart` says whether another follows. A back-off is forgotten, and a start-delay begins anew.
-  //
-  // Nothing starts within a second of a boot. So a status, though its times are whole seconds,
-  // shows whether the pod has been through that boot, and no boot costs it two restarts.
-  static Progress AfterBoot(const v1::PodStatus& status, absl::Time booted, bool restart,
-                            absl::Time now);
-
-  // When the script next moves it on; perhaps never.
-  absl::Time NextChange(const Script& script) const;
-  // Makes each change that is due by `now`.
-  void Advance(const Script& script, absl::Time now);
-  // Ends it as SIGTERM would.
-  void Terminate(absl::Time now);
-
-  // Ends this run as SIGKILL would.
-  void Crash(bool restart, absl::Time now);
-
-  absl::Duration RestartDelay() const;
-};
 
 }  // namespace pinnace::kubelet_agent

@@ -17,8 +17,8 @@ struct SimulatedNode {
   bool is_down() const { return stopped > booted; }
 
   Subnet subnet;
-  absl::Time stopped = absl::InfinitePast();
-  absl::Time booted = absl::InfinitePast();  // As the stored Node has it.
+  absl::Time stopped = absl::InfinitePast();  // When the node was last stopped.
+  absl::Time booted = absl::InfinitePast();   // When it last booted, by the stored Node.
 };
 
 }  // namespace pinnace::kubelet_agent

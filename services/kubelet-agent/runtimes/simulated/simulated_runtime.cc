@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/version.h"
@@ -10,12 +12,19 @@
 #include "libs/faults/node_stop.h"
 #include "libs/object/times.h"
 #include "libs/views/resources.h"
+#include "services/kubelet-agent/runtimes/simulated/progress.h"
 #include "services/kubelet-agent/runtimes/simulated/script.h"
 
 namespace pinnace::kubelet_agent {
 namespace {
 
 using State = Progress::State;
+
+constexpr struct {
+  const char* resource;
+  const char* amount;
+} kDefaultCapacity[] = {
+    {"cpu", "8"}, {"memory", "32Gi"}, {"ephemeral-storage", "100Gi"}, {"pods", "110"}};
 
 void SetTerminated(const Progress::Exit& exit, v1::ContainerState& state) {
   v1::ContainerStateTerminated& terminated = *state.mutable_terminated();
@@ -51,12 +60,12 @@ v1::ContainerStatus StatusOf(const v1::Container& container, const Progress& pro
   return status;
 }
 
-// An init container succeeds in no time, as the pod starts.
+// Returns the status of an init container, which succeeds in no time as the pod starts.
 v1::ContainerStatus InitStatusOf(const v1::Container& container, const Progress& pod) {
   const Progress own{.state = State::kEnded,
                      .restarts = pod.init_restarts,
                      .last_exit = Progress::Exit{pod.initialized, pod.initialized, 0}};
-  v1::ContainerStatus status = StatusOf(container, own, false);
+  v1::ContainerStatus status = StatusOf(container, own, /*ready=*/false);
   status.set_ready(true);
   return status;
 }
@@ -82,7 +91,8 @@ class SimulatedPod final : public RunningPod {
     if (node_.is_down()) return std::nullopt;
     const absl::Time now = env_.clock.Now();
     const bool restart = pod.spec().restart_policy() != "Never";
-    if (std::exchange(booted_, node_.booted) != node_.booted) {
+    if (booted_ != node_.booted) {
+      booted_ = node_.booted;
       progress_ = Progress::AfterBoot(pod.status(), node_.booted, restart, now);
     }
     if (stopping_) progress_.Terminate(now);
@@ -100,7 +110,13 @@ class SimulatedPod final : public RunningPod {
     const bool loss_is_unseen = progress_.state == State::kRebooting && ShowsRunning(pod.status());
     if (!loss_is_unseen) Advance(script, now);
     Complain(std::move(script.complaints));
+    return StateOf(pod, script.ready);
+  }
 
+  void Stop(absl::Duration) override { stopping_ = true; }
+
+ private:
+  PodState StateOf(const v1::Pod& pod, bool ready) const {
     const bool created = progress_.state != State::kCreating;
     const bool has_sandbox = created && progress_.state != State::kRebooting;
     PodState state{.ip = has_sandbox ? node_.subnet.Address(host_) : "",
@@ -110,17 +126,15 @@ class SimulatedPod final : public RunningPod {
     for (const v1::Container& container : pod.spec().init_containers()) {
       state.init_containers.push_back(created && !IsSidecar(container)
                                           ? InitStatusOf(container, progress_)
-                                          : StatusOf(container, progress_, true));
+                                          : StatusOf(container, progress_, /*ready=*/true));
     }
     for (const v1::Container& container : pod.spec().containers()) {
-      state.containers.push_back(StatusOf(container, progress_, script.ready));
+      state.containers.push_back(StatusOf(container, progress_, ready));
     }
     return state;
   }
 
-  void Stop(absl::Duration) override { stopping_ = true; }
-
- private:
+  // Makes the changes that are due, and sets the timer for the next.
   void Advance(const Script& script, absl::Time now) {
     progress_.Advance(script, now);
     const absl::Time next = progress_.NextChange(script);
@@ -128,11 +142,14 @@ class SimulatedPod final : public RunningPod {
     timer_ = env_.executor.RunAfter(next - now, [this] { listener_.on_change(); });
   }
 
+  // Records an event for each unreadable annotation, unless the last sync found some too.
   void Complain(std::vector<std::string> complaints) {
-    if (std::exchange(complained_, !complaints.empty()) || complaints.empty()) return;
+    const bool already_reported = complained_;
+    complained_ = !complaints.empty();
+    if (already_reported || complaints.empty()) return;
     complaint_ = env_.executor.RunAfter({}, [this, complaints = std::move(complaints)] {
       for (const std::string& text : complaints) {
-        listener_.on_event(true, "InvalidAnnotation", text);
+        listener_.on_event(EventType::kWarning, "InvalidAnnotation", text);
       }
     });
   }
@@ -140,7 +157,7 @@ class SimulatedPod final : public RunningPod {
   Environment env_;
   SimulatedNode& node_;
   const bool endless_;
-  const uint8_t host_;
+  const uint8_t host_;  // The last byte of the pod's address.
   bool complained_ = false;
   bool stopping_ = false;
   PodListener listener_;
@@ -154,10 +171,7 @@ class SimulatedPod final : public RunningPod {
 
 void SimulatedRuntime::Describe(v1::Node& node) {
   v1::NodeStatus& status = *node.mutable_status();
-  for (const auto& [resource, amount] : {std::pair{"cpu", "8"},
-                                         {"memory", "32Gi"},
-                                         {"ephemeral-storage", "100Gi"},
-                                         {"pods", "110"}}) {
+  for (const auto& [resource, amount] : kDefaultCapacity) {
     if (!status.capacity().contains(resource)) {
       (*status.mutable_capacity())[resource].set_value(amount);
     }
@@ -182,7 +196,9 @@ bool SimulatedRuntime::FollowNode(const Object& stored) {
   SimulatedNode& node = NodeNamed(std::string(stored.name()));
   node.stopped = std::max(node.stopped, StoppedAt(stored));
   const absl::Time booted = BootedAt(stored);
-  return std::exchange(node.booted, booted) != booted;
+  const bool rebooted = booted != node.booted;
+  node.booted = booted;
+  return rebooted;
 }
 
 std::optional<std::string> SimulatedRuntime::NextBootId(const std::string& name) {

@@ -12,9 +12,9 @@
 
 namespace pinnace::kubelet_agent {
 
-// Starts nothing, and reports what the pod's annotations say would have happened: see script.h. It
-// keeps no state of its own across a restart, but rebuilds each pod from its stored status. So a
-// restart of the agent restarts no container, and only a stop of the node does.
+// A runtime that starts nothing, and reports what the pod's annotations say would have happened:
+// see script.h. It keeps no state of its own across a restart, but rebuilds each pod from its
+// stored status. So a restart of the agent restarts no container, and only a stop of the node does.
 class SimulatedRuntime final : public Runtime {
  public:
   // With kEndless no pod ever exits by itself, whatever its script.
@@ -35,7 +35,7 @@ class SimulatedRuntime final : public Runtime {
 
   Environment env_;
   const Pods pods_;
-  absl::node_hash_map<std::string, SimulatedNode> nodes_;
+  absl::node_hash_map<std::string, SimulatedNode> nodes_;  // By name. Pods refer to these.
 };
 
 }  // namespace pinnace::kubelet_agent

@@ -18,14 +18,15 @@ class Subnet {
   std::string node_address() const { return Address(1); }
   std::string Address(uint8_t host) const;
 
-  // Takes the host number in `wanted` if that is an address here, and otherwise the next free one.
+  // Takes and returns a host number: that of `wanted` if it is an address in this subnet, and
+  // otherwise the next free one.
   uint8_t Acquire(absl::string_view wanted);
   void Release(uint8_t host) { --users_[host]; }
 
  private:
-  std::string prefix_;  // "10.128.1."
-  std::array<uint16_t, 256> users_{};
-  uint8_t last_ = 1;
+  std::string prefix_;                 // "10.128.1."
+  std::array<uint16_t, 256> users_{};  // How many pods have each host number.
+  uint8_t last_ = 1;                   // The host number that was last handed out.
 };
 
 }  // namespace pinnace::kubelet_agent

@@ -1,2 +1,2 @@
-pinnace_library(cri_client DEPS pinnace_rpc pinnace_base)
+pinnace_library(cri_client DEPS pinnace_rpc)
 target_link_libraries(cri_client PUBLIC pinnace_cri_proto)

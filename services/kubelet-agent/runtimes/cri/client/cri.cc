@@ -9,10 +9,13 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Returns the gRPC method for a request: "/runtime.v1.RuntimeService/Version" for a VersionRequest.
 std::string MethodFor(const Message& request) {
   const google::protobuf::Descriptor& type = *request.GetDescriptor();
   const std::string name(absl::StripSuffix(type.name(), "Request"));
-  const bool about_images = type.file()->FindServiceByName("ImageService")->FindMethodByName(name);
+  const google::protobuf::ServiceDescriptor& images =
+      *type.file()->FindServiceByName("ImageService");
+  const bool about_images = images.FindMethodByName(name) != nullptr;
   return absl::StrCat("/runtime.v1.", about_images ? "ImageService/" : "RuntimeService/", name);
 }
 
@@ -23,7 +26,7 @@ class GrpcCri final : public Cri {
 
  private:
   Handle Send(const Message& request, absl::Duration timeout, Reply<std::string> reply) override {
-    // Only the executor's thread touches the reply.
+    // The handle owns the reply, and only the executor's thread touches it.
     auto wanted = std::make_shared<Reply<std::string>>(std::move(reply));
     auto on_reply = [this, weak = std::weak_ptr(wanted)](absl::StatusOr<std::string> response) {
       executor_.Post([weak, response = WithoutAddress(std::move(response))]() mutable {
@@ -34,7 +37,8 @@ class GrpcCri final : public Cri {
     return Handle([wanted]() mutable { wanted.reset(); });
   }
 
-  // The runtime's own errors go into events, where the socket's path would only be noise.
+  // Strips the socket's path from the runtime's own errors. They go into events, where the path
+  // would only be noise.
   absl::StatusOr<std::string> WithoutAddress(absl::StatusOr<std::string> response) const {
     if (response.ok() || absl::IsUnavailable(response.status())) return response;
     return absl::Status(response.status().code(),

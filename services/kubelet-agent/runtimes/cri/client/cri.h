@@ -21,7 +21,7 @@ inline constexpr char kPodNameLabel[] = "io.kubernetes.pod.name";
 inline constexpr char kPodNamespaceLabel[] = "io.kubernetes.pod.namespace";
 inline constexpr char kContainerNameLabel[] = "io.kubernetes.container.name";
 
-// Comes before a container's id in a pod's status.
+// The prefix of a container's id in a pod's status.
 inline constexpr char kContainerIdPrefix[] = "containerd://";
 
 // The container runtime. A request's type says which method it is for.
@@ -39,10 +39,16 @@ class Cri {
               absl::Duration timeout = absl::Minutes(2)) {
     return Send(request, timeout,
                 [reply = std::move(reply)](absl::StatusOr<std::string> bytes) mutable {
-                  if (!bytes.ok()) return reply(bytes.status());
+                  if (!bytes.ok()) {
+                    reply(bytes.status());
+                    return;
+                  }
                   Response response;
-                  if (response.ParseFromString(*bytes)) return reply(std::move(response));
-                  reply(absl::InternalError("the container runtime's reply cannot be read"));
+                  if (!response.ParseFromString(*bytes)) {
+                    reply(absl::InternalError("the container runtime's reply cannot be read"));
+                    return;
+                  }
+                  reply(std::move(response));
                 });
   }
 
@@ -50,7 +56,7 @@ class Cri {
   virtual Handle Send(const Message& request, absl::Duration timeout, Reply<std::string> reply) = 0;
 };
 
-// The runtime that listens on `socket`. It need not be there yet.
+// Returns a client for the runtime that listens on `socket`, which need not exist yet.
 std::unique_ptr<Cri> ConnectToCri(Executor& executor, const std::string& socket);
 
 }  // namespace pinnace::kubelet_agent

@@ -1,1 +1,1 @@
-pinnace_library(cri_images DEPS kubelet_agent cri_client pinnace_cri_proto pinnace_client pinnace_codec pinnace_views pinnace_contracts)
+pinnace_library(cri_images DEPS cri_client kubelet_agent pinnace_text)

@@ -18,6 +18,7 @@ constexpr Backoff kPullBackoff{absl::Seconds(10), absl::Minutes(5)};
 constexpr absl::Duration kErrorShown = absl::Seconds(2);
 constexpr absl::Duration kLookInterval = absl::Seconds(1);
 
+// What all waits for images share.
 struct PullServices {
   Environment env;
   Cri& cri;
@@ -26,9 +27,10 @@ struct PullServices {
 };
 
 // One container's wait for its image. It looks for the image on the node, and pulls it if the
-// policy says so. Unless that is Always, it keeps looking meanwhile, as the image may be loaded.
+// policy says so. Unless the policy is Always, it keeps looking meanwhile, as someone may load the
+// image.
 //
-// A handler may destroy it, so each is the last thing that its caller does.
+// A handler may destroy the wait, so a call to a handler is always the last step of a method.
 class ImageWait : public std::enable_shared_from_this<ImageWait> {
  public:
   ImageWait(PullServices& services, const v1::Pod& pod, const v1::Container& container,
@@ -59,30 +61,39 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
 
   void Look() {
     if (!reference_.ok()) {
-      return ReportOnce("InspectFailed", "InvalidImageName",
-                        absl::StrCat("Cannot read the image name ", quoted_, ": ",
-                                     reference_.status().message()));
+      ReportOnce("InspectFailed", "InvalidImageName",
+                 absl::StrCat("Cannot read the image name ", quoted_, ": ",
+                              reference_.status().message()));
+      return;
     }
     looking_ = Inspect(reference_->ToString(), [this](const Found& found) { OnLooked(found); });
   }
 
   void OnLooked(const Found& found) {
-    const bool was_present = std::exchange(present_, found.ok() && found->has_image());
-    if (policy_ == "Always" && found.ok()) return Pull();
+    const bool was_present = present_;
+    present_ = found.ok() && found->has_image();
+    if (policy_ == "Always" && found.ok()) {
+      Pull();
+      return;
+    }
     // A pull's image shows just before the pull ends, so the pull gets a moment to take the credit.
     if (present_ && (state_ != State::kPulling || was_present)) {
-      return Succeed(found->image(),
-                     absl::StrCat("Container image ", quoted_, " already present on machine"));
+      Succeed(found->image(),
+              absl::StrCat("Container image ", quoted_, " already present on machine"));
+      return;
     }
 
     looking_ = executor().RunAfter(kLookInterval, [this] { Look(); });
     if (state_ != State::kLooking || absl::IsUnavailable(found.status())) return;
     if (!found.ok()) {
-      return ReportOnce(
-          "InspectFailed", "ImageInspectError",
-          absl::StrCat("Failed to inspect image ", quoted_, ": ", found.status().message()));
+      ReportOnce("InspectFailed", "ImageInspectError",
+                 absl::StrCat("Failed to inspect image ", quoted_, ": ", found.status().message()));
+      return;
     }
-    if (policy_ != "Never") return Pull();
+    if (policy_ != "Never") {
+      Pull();
+      return;
+    }
     ReportOnce(
         "ErrImageNeverPull", "ErrImageNeverPull",
         absl::StrCat("Container image ", quoted_, " is not present with pull policy of Never"));
@@ -91,11 +102,12 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
   void Pull() {
     state_ = State::kPulling;
     pull_began_ = services_.env.clock.Now();
-    listener_.on_event(false, "Pulling", absl::StrCat("Pulling image ", quoted_));
-    ReadSecrets(0, {});
+    listener_.on_event(EventType::kNormal, "Pulling", absl::StrCat("Pulling image ", quoted_));
+    ReadSecrets(/*next=*/0, Keyring());
   }
 
-  // They are read for each attempt, so one that is mended takes effect.
+  // Adds the pull secrets from index `next` on to `keyring`, and then pulls. The secrets are read
+  // for each attempt, so one that has been corrected takes effect.
   void ReadSecrets(size_t next, Keyring keyring) {
     if (next == secrets_.size()) {
       pulling_ = services_.pulls.Pull(reference_->ToString(), keyring.LoginsFor(*reference_),
@@ -109,7 +121,7 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
           secret.ok() ? keyring.Add((*secret)->As<v1::Secret>()) : secret.status();
       if (!status.ok()) {
         listener_.on_event(
-            true, "FailedToRetrieveImagePullSecret",
+            EventType::kWarning, "FailedToRetrieveImagePullSecret",
             absl::StrCat("Pulling without the image pull secret ",
                          QuotedExcerpt(secrets_[next].name), ": ", status.message()));
       }
@@ -119,10 +131,19 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
   }
 
   void OnPulled(const absl::StatusOr<std::string>& id) {
-    if (!id.ok()) return BackOff(std::string(id.status().message()));
+    if (!id.ok()) {
+      BackOff(std::string(id.status().message()));
+      return;
+    }
     pulling_ = Inspect(*id, [this](const Found& found) {
-      if (!found.ok()) return BackOff(std::string(found.status().message()));
-      if (!found->has_image()) return BackOff("it was removed as soon as it had been pulled");
+      if (!found.ok()) {
+        BackOff(std::string(found.status().message()));
+        return;
+      }
+      if (!found->has_image()) {
+        BackOff("it was removed as soon as it had been pulled");
+        return;
+      }
       const absl::Duration took =
           absl::Trunc(services_.env.clock.Now() - pull_began_, absl::Milliseconds(1));
       Succeed(found->image(), absl::StrCat("Successfully pulled image ", quoted_, " in ",
@@ -136,27 +157,39 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
       absl::StrAppend(&why, " (to use the node's copy, set imagePullPolicy: IfNotPresent)");
     }
     state_ = State::kBackingOff;
-    const absl::Duration rest = kPullBackoff.After(++failures_) - kErrorShown;
+    ++failures_;
+    const absl::Duration rest = kPullBackoff.After(failures_) - kErrorShown;
     pulling_ = executor().RunAfter(kErrorShown, [this, why, rest] {
-      pulling_ = executor().RunAfter(rest, [this] { policy_ == "Always" ? Look() : Pull(); });
+      pulling_ = executor().RunAfter(rest, [this] { Retry(); });
       const std::string message = absl::StrCat("Back-off pulling image ", quoted_);
-      listener_.on_event(false, "BackOff", message);
+      listener_.on_event(EventType::kNormal, "BackOff", message);
       Report("ImagePullBackOff", absl::StrCat(message, ": ErrImagePull: ", why));
     });
-    listener_.on_event(true, "Failed", absl::StrCat("Failed to pull image ", quoted_, ": ", why));
+    listener_.on_event(EventType::kWarning, "Failed",
+                       absl::StrCat("Failed to pull image ", quoted_, ": ", why));
     Report("ErrImagePull", std::move(why));
   }
 
+  void Retry() {
+    if (policy_ == "Always") {
+      Look();
+    } else {
+      Pull();
+    }
+  }
+
+  // Records a warning and reports the waiting reason, unless that reason was the last reported.
   void ReportOnce(absl::string_view event, const std::string& reason, std::string message) {
     if (reason == reported_) return;
-    listener_.on_event(true, event, message);
+    listener_.on_event(EventType::kWarning, event, message);
     Report(reason, std::move(message));
   }
 
   void Report(const std::string& reason, std::string message) {
     reported_ = reason;
-    listener_.on_event(true, "Failed", absl::StrCat("Error: ", reason));
-    const std::shared_ptr<ImageWait> held = shared_from_this();  // It owns the running handler.
+    listener_.on_event(EventType::kWarning, "Failed", absl::StrCat("Error: ", reason));
+    // The handler may drop the handle, and must not be destroyed while it runs.
+    const std::shared_ptr<ImageWait> keep_alive = shared_from_this();
     handler_.on_waiting(reason, std::move(message));
   }
 
@@ -164,8 +197,9 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
     state_ = State::kDone;
     looking_.Cancel();
     pulling_.Cancel();
-    listener_.on_event(false, "Pulled", message);
-    std::exchange(handler_.on_present, nullptr)(std::move(image));
+    listener_.on_event(EventType::kNormal, "Pulled", message);
+    absl::AnyInvocable<void(cri::Image)> on_present = std::exchange(handler_.on_present, nullptr);
+    on_present(std::move(image));
   }
 
   PullServices& services_;
@@ -177,10 +211,10 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
   std::vector<ObjectKey> secrets_;
 
   State state_ = State::kLooking;
-  bool present_ = false;  // At the last look.
+  bool present_ = false;  // Whether the image was on the node at the last look.
   int failures_ = 0;
   absl::Time pull_began_;
-  std::string reported_;
+  std::string reported_;  // The last waiting reason that was reported.
   Handle looking_;
   Handle pulling_;
 };

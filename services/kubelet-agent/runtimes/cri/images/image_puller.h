@@ -18,18 +18,19 @@ namespace pinnace::kubelet_agent {
 class ImagePuller {
  public:
   struct Handler {
-    // Why the container is still waiting: ErrImagePull, ImagePullBackOff, ErrImageNeverPull,
+    // Says why the container is still waiting: ErrImagePull, ImagePullBackOff, ErrImageNeverPull,
     // InvalidImageName or ImageInspectError.
     absl::AnyInvocable<void(std::string reason, std::string message)> on_waiting;
-    absl::AnyInvocable<void(cri::Image)> on_present;  // The last call.
+    absl::AnyInvocable<void(cri::Image)> on_present;  // Nothing is called after this.
   };
 
   ImagePuller(Environment env, Cri& cri, Client& client);
   ~ImagePuller();
 
-  // Keeps trying, with back-off, until the image is there or the handle is dropped. An image that
-  // is loaded meanwhile is noticed within seconds. Events go to `listener`. It and the puller must
-  // outlive the handle. Nothing is called from inside this call.
+  // Keeps trying, with back-off, until the image is there or the handle is dropped, like the
+  // kubelet's EnsureImageExists. An image that is loaded meanwhile is noticed within seconds.
+  // Events go to `listener`. The listener and the puller must outlive the handle. No callback runs
+  // from inside this call.
   Handle Ensure(const v1::Pod& pod, const v1::Container& container, PodListener& listener,
                 Handler handler);
 

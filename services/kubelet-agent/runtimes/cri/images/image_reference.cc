@@ -44,6 +44,7 @@ bool IsHostLabel(absl::string_view text) {
          absl::c_all_of(text, [](char c) { return absl::ascii_isalnum(c) || c == '-'; });
 }
 
+// Whether `text` is HOST or HOST:PORT, where the host may be an IPv6 address in brackets.
 bool IsRegistry(absl::string_view text) {
   if (const size_t colon = text.rfind(':'); colon != text.npos && text.back() != ']') {
     if (!IsMadeOf(text.substr(colon + 1), "0123456789")) return false;
@@ -58,7 +59,8 @@ bool IsRegistry(absl::string_view text) {
   return true;
 }
 
-// Words of lower-case letters and digits, joined by ".", "_", "__" or any number of "-".
+// Whether `text` is words of lower-case letters and digits, joined by ".", "_", "__" or any number
+// of "-".
 bool IsPathComponent(absl::string_view text) {
   if (text.empty() || !absl::ascii_isalnum(text.front()) || !absl::ascii_isalnum(text.back())) {
     return false;
@@ -99,7 +101,10 @@ std::string ImageReference::ToString() const {
 }
 
 absl::StatusOr<ImageReference> ParseImageReference(absl::string_view text) {
-  if (IsHex(text, 64)) return absl::InvalidArgumentError("that is an image's id: give its name");
+  constexpr size_t kImageIdDigits = 64;
+  if (IsHex(text, kImageIdDigits)) {
+    return absl::InvalidArgumentError("that is an image's id: give its name");
+  }
   ImageReference image{.registry = "docker.io"};
 
   if (const size_t at = text.find('@'); at != text.npos) {
@@ -109,8 +114,8 @@ absl::StatusOr<ImageReference> ParseImageReference(absl::string_view text) {
       return absl::InvalidArgumentError("a digest is sha256: and 64 lower-case hexadecimal digits");
     }
   }
-  if (const size_t slash = text.find('/');
-      slash != text.npos && LooksLikeRegistry(text.substr(0, slash))) {
+  const size_t slash = text.find('/');
+  if (slash != text.npos && LooksLikeRegistry(text.substr(0, slash))) {
     image.registry = std::string(text.substr(0, slash));
     text.remove_prefix(slash + 1);
     if (!IsRegistry(image.registry)) {

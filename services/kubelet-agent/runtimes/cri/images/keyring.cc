@@ -24,13 +24,20 @@ Halves SplitOnce(absl::string_view text, char separator) {
   return absl::StrSplit(text, absl::MaxSplits(separator, 1));
 }
 
+absl::string_view WithoutEitherPrefix(absl::string_view text, absl::string_view first,
+                                      absl::string_view second) {
+  return absl::StripPrefix(text, absl::StartsWith(text, first) ? first : second);
+}
+
+// Returns the HOST[:PORT][/PATH] for which an entry of a Docker config holds.
 std::string ScopeOf(absl::string_view address) {
-  if (!absl::ConsumePrefix(&address, "https://")) absl::ConsumePrefix(&address, "http://");
-  auto [registry, path] = SplitOnce(address, '/');
-  if (!absl::ConsumePrefix(&path, "v1/")) absl::ConsumePrefix(&path, "v2/");
+  address = WithoutEitherPrefix(address, "https://", "http://");
+  const auto [registry, full_path] = SplitOnce(address, '/');
+  const absl::string_view path = WithoutEitherPrefix(full_path, "v1/", "v2/");
   return absl::StrCat(registry, path.empty() ? "" : "/", path);
 }
 
+// Whether a login for `scope` may be used for the image.
 bool Covers(absl::string_view scope, const ImageReference& image) {
   const auto [registry, path] = SplitOnce(scope, '/');
   if (!absl::StartsWith(image.repository, path)) return false;
@@ -52,12 +59,13 @@ absl::StatusOr<RegistryLogin> ReadLogin(const Json& entry) {
     return RegistryLogin{std::string(StringMember(entry, "username")),
                          std::string(StringMember(entry, "password"))};
   }
-  std::string both;
-  if (!absl::Base64Unescape(auth, &both) || !absl::StrContains(both, ':') ||
-      ValidUtf8Prefix(both) != both.size()) {
+  std::string decoded;
+  const bool is_base64 = absl::Base64Unescape(auth, &decoded);
+  if (!is_base64 || !absl::StrContains(decoded, ':') ||
+      ValidUtf8Prefix(decoded) != decoded.size()) {
     return absl::InvalidArgumentError("auth must be USERNAME:PASSWORD in base64");
   }
-  const auto [username, password] = SplitOnce(both, ':');
+  const auto [username, password] = SplitOnce(decoded, ':');
   return RegistryLogin{std::string(username), std::string(password)};
 }
 

@@ -26,11 +26,12 @@ struct RegistryLogin {
 // "/v1/" or "/v2/" are ignored. Docker Hub's images fall back on the entry for index.docker.io.
 class Keyring {
  public:
-  // Takes a Secret of type kubernetes.io/dockerconfigjson or kubernetes.io/dockercfg. An error adds
-  // nothing, and quotes no login.
+  // Takes a Secret of type kubernetes.io/dockerconfigjson or kubernetes.io/dockercfg. If that
+  // fails, nothing is added, and the error quotes no login.
   absl::Status Add(const v1::Secret& secret);
 
-  // In the order in which to try them: a longer path first, and else as they were added.
+  // Returns the logins for an image in the order in which to try them: those with a longer path
+  // first, and otherwise as they were added.
   std::vector<RegistryLogin> LoginsFor(const ImageReference& image) const;
 
  private:

@@ -1,5 +1,7 @@
 #include "services/kubelet-agent/runtimes/cri/images/shared_pulls.h"
 
+#include <utility>
+
 #include <absl/strings/str_join.h>
 
 namespace pinnace::kubelet_agent {
@@ -20,7 +22,7 @@ struct SharedPulls::Download : std::enable_shared_from_this<Download> {
 
 Handle SharedPulls::Pull(std::string image, std::vector<RegistryLogin> logins,
                          Reply<std::string> reply) {
-  Key key(std::move(image), std::move(logins));
+  Key key{std::move(image), std::move(logins)};
   std::shared_ptr<Download> download;
   if (const auto running = downloads_.find(key); running != downloads_.end()) {
     download = running->second->shared_from_this();
@@ -30,7 +32,8 @@ Handle SharedPulls::Pull(std::string image, std::vector<RegistryLogin> logins,
     downloads_.emplace(std::move(key), download.get());
     Try(*download);
   }
-  const uint64_t ticket = ++last_ticket_;
+  ++last_ticket_;
+  const uint64_t ticket = last_ticket_;
   download->replies.emplace(ticket, std::move(reply));
   return Handle([this, download, ticket] {
     download->replies.erase(ticket);
@@ -48,21 +51,29 @@ void SharedPulls::Try(Download& download) {
     request.mutable_auth()->set_password(login.password);
   }
   auto on_reply = [this, &download](absl::StatusOr<cri::PullImageResponse> response) {
-    if (response.ok()) return Finish(download, response->image_ref());
+    if (response.ok()) {
+      Finish(download, response->image_ref());
+      return;
+    }
     download.errors.emplace_back(response.status().message());
-    if (download.errors.size() < download.key.second.size()) return Try(download);
+    if (download.errors.size() < download.key.logins.size()) {
+      Try(download);
+      return;
+    }
     Finish(download, absl::UnknownError(absl::StrJoin(download.errors, "; ")));
   };
   download.call = cri_.Call<cri::PullImageResponse>(request, std::move(on_reply), kPullTimeout);
 }
 
-// A reply may drop any of the handles.
 void SharedPulls::Finish(Download& download, const absl::StatusOr<std::string>& result) {
-  const std::shared_ptr<Download> held = download.shared_from_this();
+  // A reply may drop any of the handles, and with the last of them the download.
+  const std::shared_ptr<Download> keep_alive = download.shared_from_this();
   download.finished = true;
   downloads_.erase(download.key);
   while (!download.replies.empty()) {
-    download.replies.extract(download.replies.begin()).mapped()(result);
+    Reply<std::string> reply = std::move(download.replies.begin()->second);
+    download.replies.erase(download.replies.begin());
+    reply(result);
   }
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
@@ -12,7 +12,7 @@
 
 namespace pinnace::kubelet_agent {
 
-// The pulls that a node has under way. Those who ask for one image with the same logins share a
+// The pulls that a node has under way. Pods that ask for one image with the same logins share a
 // pull, so a hundred replicas cost one download and no pod gains by another's password.
 class SharedPulls {
  public:
@@ -23,14 +23,20 @@ class SharedPulls {
   Handle Pull(std::string image, std::vector<RegistryLogin> logins, Reply<std::string> reply);
 
  private:
-  using Key = std::pair<std::string, std::vector<RegistryLogin>>;
+  struct Key {
+    std::string image;
+    std::vector<RegistryLogin> logins;
+
+    friend auto operator<=>(const Key&, const Key&) = default;
+  };
   struct Download;
 
+  // Pulls with the next login that has not been tried.
   void Try(Download& download);
   void Finish(Download& download, const absl::StatusOr<std::string>& result);
 
   Cri& cri_;
-  std::map<Key, Download*> downloads_;  // The handles own them.
+  std::map<Key, Download*> downloads_;  // The unfinished downloads. The handles own them.
   uint64_t last_ticket_ = 0;
 };
 

@@ -1,2 +1,3 @@
-pinnace_library(cri_pod_setup DEPS cri_client pinnace_agent_proto pinnace_cri_proto pinnace_ledger_proto
-  pinnace_client pinnace_codec pinnace_views pinnace_contracts)
+pinnace_library(cri_pod_setup
+  DEPS cri_client pinnace_checks pinnace_contracts pinnace_text pinnace_agent_proto
+       pinnace_ledger_proto)

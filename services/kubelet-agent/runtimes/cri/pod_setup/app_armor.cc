@@ -1,8 +1,8 @@
 #include "services/kubelet-agent/runtimes/cri/pod_setup/app_armor.h"
 
-#include <utility>
-
 #include <absl/strings/str_cat.h>
+
+#include "services/kubelet-agent/runtimes/cri/pod_setup/spec_containers.h"
 
 namespace pinnace::kubelet_agent {
 
@@ -20,19 +20,13 @@ std::optional<cri::SecurityProfile> AppArmorProfileOf(const v1::PodSpec& spec,
 }
 
 std::optional<std::string> WhyPodNeedsAppArmor(const v1::PodSpec& spec) {
-  for (const auto& [list, containers] : {std::pair("initContainers", &spec.init_containers()),
-                                         std::pair("containers", &spec.containers())}) {
-    for (int i = 0; i < containers->size(); ++i) {
-      const v1::Container& container = containers->Get(i);
-      const std::optional<cri::SecurityProfile> profile = AppArmorProfileOf(spec, container);
-      if (!profile || profile->profile_type() == cri::SecurityProfile::Unconfined) continue;
-      const std::string owner = container.security_context().has_app_armor_profile()
-                                    ? absl::StrCat("spec.", list, "[", i, "]")
-                                    : "spec";
-      return absl::StrCat(owner,
-                          ".securityContext.appArmorProfile: AppArmor is not enabled on this node; "
-                          "remove the setting, or use a node that has AppArmor");
-    }
+  for (const auto& [path, container] : ContainersWithPaths(spec)) {
+    const std::optional<cri::SecurityProfile> profile = AppArmorProfileOf(spec, *container);
+    if (!profile || profile->profile_type() == cri::SecurityProfile::Unconfined) continue;
+    const bool has_own_profile = container->security_context().has_app_armor_profile();
+    return absl::StrCat(has_own_profile ? path : "spec",
+                        ".securityContext.appArmorProfile: AppArmor is not enabled on this node; "
+                        "remove the setting, or use a node that has AppArmor");
   }
   return std::nullopt;
 }

@@ -10,11 +10,12 @@
 // annotation to the container's field.
 namespace pinnace::kubelet_agent {
 
-// Nothing if the spec asks for none. The runtime then uses its default, if the node has AppArmor.
+// Returns nothing if the spec asks for no profile. The runtime then uses its default, if the node
+// has AppArmor.
 std::optional<cri::SecurityProfile> AppArmorProfileOf(const v1::PodSpec& spec,
                                                       const v1::Container& container);
 
-// Why a node that has no AppArmor must not run the pod: a container asks to be confined.
+// Returns why a node without AppArmor must not run the pod, if a container asks to be confined.
 std::optional<std::string> WhyPodNeedsAppArmor(const v1::PodSpec& spec);
 
 }  // namespace pinnace::kubelet_agent

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <set>
 #include <system_error>
@@ -15,6 +16,7 @@ namespace {
 
 constexpr char kDataLink[] = "..data";
 
+// Whether the folder `version` has exactly these files, with these modes.
 bool FolderHolds(const std::filesystem::path& version, const FolderContent& files) {
   std::error_code error;
   size_t count = 0;
@@ -26,9 +28,8 @@ bool FolderHolds(const std::filesystem::path& version, const FolderContent& file
     if (wanted == files.end()) return false;
     const absl::StatusOr<std::string> bytes = ReadFile(entry->path());
     if (!bytes.ok()) return false;
-    if (wanted->second != FileContent{*bytes, static_cast<unsigned>(status.permissions())}) {
-      return false;
-    }
+    const FileContent found{*bytes, static_cast<unsigned>(status.permissions())};
+    if (found != wanted->second) return false;
     ++count;
   }
   return !error && count == files.size();
@@ -52,26 +53,28 @@ absl::Status WriteVersion(const std::filesystem::path& version, const FolderCont
   return absl::OkStatus();
 }
 
+// Writes the files in a new folder, and points `..data` at it.
 absl::Status SwitchToNewVersion(const std::filesystem::path& folder, const FolderContent& files) {
   std::string version = folder / "..XXXXXX";
   if (mkdtemp(version.data()) == nullptr) return FileError("write in", folder);
   if (absl::Status status = WriteVersion(version, files); !status.ok()) return status;
   const std::filesystem::path draft = folder / "..data_tmp";
   unlink(draft.c_str());
-  if (symlink(std::filesystem::path(version).filename().c_str(), draft.c_str()) != 0 ||
-      rename(draft.c_str(), (folder / kDataLink).c_str()) != 0) {
-    return FileError("link", draft);
-  }
+  const std::filesystem::path version_name = std::filesystem::path(version).filename();
+  if (symlink(version_name.c_str(), draft.c_str()) != 0) return FileError("link", draft);
+  if (rename(draft.c_str(), (folder / kDataLink).c_str()) != 0) return FileError("link", draft);
   return absl::OkStatus();
 }
 
+// Links each top-level name to its place in `..data`, and removes the links of names that have
+// gone.
 absl::Status LinkTopNames(const std::filesystem::path& folder, const FolderContent& files) {
   std::set<std::string> names;
   for (const auto& [path, file] : files) names.insert(path.substr(0, path.find('/')));
   std::error_code ignored;
   for (const std::filesystem::path& entry : EntriesOf(folder)) {
     const std::string name = entry.filename();
-    // What is no link is a place where a container mounts something else.
+    // An entry that is not a link is a mount point, where a container mounts something else.
     if (name != kDataLink && !names.contains(name) && std::filesystem::is_symlink(entry, ignored)) {
       unlink(entry.c_str());
     }
@@ -102,7 +105,7 @@ void RemoveOtherVersions(const std::filesystem::path& folder) {
 absl::Status WriteAtomicFolder(const std::filesystem::path& folder, const FolderContent& files) {
   absl::Status status;
   if (!FolderHolds(folder / kDataLink, files)) status = SwitchToNewVersion(folder, files);
-  // These also finish what a crash has cut short.
+  // The last two steps run even if nothing has changed, to finish what a crash has cut short.
   if (status.ok()) status = LinkTopNames(folder, files);
   RemoveOtherVersions(folder);
   return status;

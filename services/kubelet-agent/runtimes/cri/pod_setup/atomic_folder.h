@@ -15,11 +15,11 @@ struct FileContent {
   friend bool operator==(const FileContent&, const FileContent&) = default;
 };
 
-// By relative path, in normal form. None begins with "..".
+// Files by their relative paths, which are in normal form and do not begin with "..".
 using FolderContent = absl::btree_map<std::string, FileContent>;
 
 // Replaces all of a folder's files at one instant, unless they are the same already. The layout is
-// the kubelet's, as programs watch `..data` to learn of changes:
+// that of the kubelet's AtomicWriter, as programs watch `..data` to learn of changes:
 //
 //   app.conf -> ..data/app.conf
 //   ..data   -> ..Xy12zA

@@ -2,6 +2,8 @@
 
 #include <sys/prctl.h>
 
+#include <limits>
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
@@ -9,7 +11,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// In the order of their numbers.
+// The capabilities, in the order of their numbers.
 constexpr char kCapabilityNames[] =
     "CHOWN DAC_OVERRIDE DAC_READ_SEARCH FOWNER FSETID KILL SETGID SETUID SETPCAP LINUX_IMMUTABLE "
     "NET_BIND_SERVICE NET_BROADCAST NET_ADMIN NET_RAW IPC_LOCK IPC_OWNER SYS_MODULE SYS_RAWIO "
@@ -37,7 +39,7 @@ std::optional<Capabilities> CapabilitiesNamed(absl::string_view name) {
 
 Capabilities BoundingCapabilities() {
   Capabilities set = 0;
-  for (unsigned long number = 0; number < 64; ++number) {
+  for (unsigned long number = 0; number < std::numeric_limits<Capabilities>::digits; ++number) {
     if (prctl(PR_CAPBSET_READ, number) == 1) set |= Capabilities{1} << number;
   }
   return set;

@@ -12,11 +12,13 @@ absl::StatusOr<std::filesystem::path> ClaimFolderFor(const std::filesystem::path
                                                      const ObjectPtr& claim) {
   const std::string subject = absl::StrCat("persistentvolumeclaim ", QuotedExcerpt(name));
   if (claim == nullptr) return absl::NotFoundError(subject + " not found");
-  const std::optional<absl::string_view> home = claim->Annotation(kClaimNodeAnnotation);
-  if (home == pod.spec().node_name()) return root / kClaimsFolder / std::string(claim->uid());
-  return absl::FailedPreconditionError(
-      home ? absl::StrCat(subject, " is on the node ", QuotedExcerpt(*home))
-           : subject + " is not bound yet");
+  const std::optional<absl::string_view> node = claim->Annotation(kClaimNodeAnnotation);
+  if (!node) return absl::FailedPreconditionError(subject + " is not bound yet");
+  if (*node != pod.spec().node_name()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(subject, " is on the node ", QuotedExcerpt(*node)));
+  }
+  return root / kClaimsFolder / std::string(claim->uid());
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -10,10 +10,12 @@
 
 namespace pinnace::kubelet_agent {
 
-// In the agent's root folder. Each PersistentVolumeClaim has a folder there, named by its uid.
+// The folder, within the agent's root, that has a folder for each PersistentVolumeClaim, named by
+// the claim's uid.
 inline constexpr char kClaimsFolder[] = "claims";
 
-// The folder that `pod` gets for its claim `name`. `claim` is null if there is no such claim.
+// Returns the folder that `pod` gets for its claim `name`. `claim` is null if there is no such
+// claim.
 //
 // It fails until the claim names the pod's node, so nothing is written where a later pod would not
 // look.

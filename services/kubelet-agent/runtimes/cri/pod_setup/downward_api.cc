@@ -1,5 +1,6 @@
 #include "services/kubelet-agent/runtimes/cri/pod_setup/downward_api.h"
 
+#include <absl/container/btree_map.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -7,13 +8,14 @@
 
 #include "libs/base/text.h"
 #include "libs/object/quantity.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/spec_containers.h"
 
 namespace pinnace::kubelet_agent {
 namespace {
 
 using StringMap = google::protobuf::Map<std::string, std::string>;
 
-// As a Go string literal, which is how readers of these files parse it.
+// Returns `text` as a Go string literal, which is how readers of these files parse it.
 std::string GoQuoted(absl::string_view text) {
   constexpr absl::string_view kSpecial = "\a\b\f\n\r\t\v\\\"";
   constexpr absl::string_view kLetters = "abfnrtv\\\"";
@@ -30,7 +32,7 @@ std::string GoQuoted(absl::string_view text) {
   return quoted + '"';
 }
 
-// `subscript` is "['KEY']" for one value, or empty for a line for each.
+// Returns one value if `subscript` is "['KEY']", and otherwise a line for each entry.
 std::string DownwardMap(const StringMap& map, absl::string_view subscript) {
   if (absl::ConsumePrefix(&subscript, "['") && absl::ConsumeSuffix(&subscript, "']")) {
     const auto found = map.find(std::string(subscript));
@@ -52,7 +54,7 @@ absl::StatusOr<std::string> DownwardField(const v1::Pod& pod,
   if (path == "metadata.uid") return metadata.uid();
   if (path == "spec.nodeName" || path == "spec.host") return pod.spec().node_name();
   if (path == "spec.serviceAccountName") {
-    // Kubernetes fills this in at admission.
+    // Kubernetes fills in the default account at admission.
     const std::string& account = pod.spec().service_account_name();
     return account.empty() ? "default" : account;
   }
@@ -89,16 +91,8 @@ absl::StatusOr<std::string> DownwardResource(const v1::PodSpec& spec,
   Quantity divisor = Quantity::ParseOrZero(selector.divisor().value());
   if (divisor.sign() <= 0) divisor = Quantity::FromValue(1);
   const int64_t unit = resource == "cpu" ? divisor.MilliValue() : divisor.Value();
-  return absl::StrCat(amount / unit + (amount % unit == 0 ? 0 : 1));
-}
-
-const v1::Container* ContainerNamed(const v1::PodSpec& spec, const std::string& name) {
-  for (const auto* containers : {&spec.init_containers(), &spec.containers()}) {
-    for (const v1::Container& container : *containers) {
-      if (container.name() == name) return &container;
-    }
-  }
-  return nullptr;
+  const bool has_remainder = amount % unit != 0;
+  return absl::StrCat(amount / unit + (has_remainder ? 1 : 0));
 }
 
 int64_t LimitOf(const v1::PodSpec& spec, const v1::Container& container,

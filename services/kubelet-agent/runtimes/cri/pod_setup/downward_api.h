@@ -11,20 +11,19 @@
 // What a pod may be told about itself, in variables and files.
 namespace pinnace::kubelet_agent {
 
+// Returns the value of a fieldRef.
 absl::StatusOr<std::string> DownwardField(const v1::Pod& pod,
                                           const v1::ObjectFieldSelector& selector);
 
-// A request or a limit, in units of the divisor and rounded up. It is of the container that the
-// selector names, or else of `own_container`. Where there is no limit, the node's amount stands in.
+// Returns the value of a resourceFieldRef: a request or a limit, in units of the divisor and
+// rounded up. It is that of the container which the selector names, or else of `own_container`.
+// Where there is no limit, the node's allocatable amount stands in.
 absl::StatusOr<std::string> DownwardResource(const v1::PodSpec& spec,
                                              const v1::ResourceFieldSelector& selector,
                                              const std::string& own_container,
                                              const Amounts& allocatable);
 
-// An init container or an ordinary one. Null if there is none.
-const v1::Container* ContainerNamed(const v1::PodSpec& spec, const std::string& name);
-
-// The container's limit, or else the whole pod's, or else 0.
+// Returns the container's limit, or else the whole pod's, or else 0.
 int64_t LimitOf(const v1::PodSpec& spec, const v1::Container& container,
                 const std::string& resource);
 

@@ -26,7 +26,8 @@ constexpr Backoff kLedgerReconnect{absl::Milliseconds(5), absl::Milliseconds(500
 // The api-server keeps only recent history, so a ledger is saved for its revision alone this often.
 constexpr absl::Duration kLedgerSavePeriod = absl::Seconds(30);
 
-// Anything else beside the folders, such as lost+found, is not the agent's.
+// Whether the name is a uid. Anything else beside the folders, such as lost+found, is not the
+// agent's.
 bool IsUid(absl::string_view name) {
   constexpr size_t kUidLength = 36;
   return name.size() == kUidLength && name.find_first_not_of("0123456789abcdef-") == name.npos;
@@ -54,7 +55,8 @@ FolderGarbageCollector::FolderGarbageCollector(EventLoop& loop, Client& client,
 }
 
 void FolderGarbageCollector::NoteDeletion(const std::string& uid) {
-  if (ledger_.MarkDeleted(uid)) Save();
+  const bool changed = ledger_.MarkDeleted(uid);
+  if (changed) Save();
 }
 
 void FolderGarbageCollector::ErasePod(const std::string& uid,
@@ -122,11 +124,12 @@ void FolderGarbageCollector::OnBatch(const WatchBatch& batch) {
 
 void FolderGarbageCollector::OnEnd(const absl::Status& why) {
   current_ = false;
-  retry_ = loop_.RunAfter(kLedgerReconnect.After(++watch_failures_),
+  ++watch_failures_;
+  retry_ = loop_.RunAfter(kLedgerReconnect.After(watch_failures_),
                           [this, afresh = absl::IsOutOfRange(why)] { Watch(afresh); });
 }
 
-// Nothing waits for the disk: a ledger that is lost only makes orphans of some folders.
+// The file is not synced to disk, since a lost ledger only makes orphans of some folders.
 void FolderGarbageCollector::Save() {
   ledger_.Prune([this](const std::string& uid) {
     std::error_code ignored;
@@ -153,13 +156,14 @@ void FolderGarbageCollector::EraseDeletedClaims() {
   }
 }
 
-// By another process: a full volume can take longer to erase than the node's lease lasts.
+// Another process does the work, as a full volume can take longer to erase than the node's lease
+// lasts.
 void FolderGarbageCollector::Erase(const std::string& key,
                                    const std::vector<std::string>& folders) {
   if (erasures_.contains(key)) return;
   std::vector<std::string> command = {"rm", "-rf", "--one-file-system", "--"};
   command.insert(command.end(), folders.begin(), folders.end());
-  erasures_[key] = RunProgram(loop_, command, "", [this, key](const auto& output) {
+  erasures_[key] = RunProgram(loop_, command, /*input=*/"", [this, key](const auto& output) {
     constexpr size_t kLongestComplaint = 400;
     if (!output.ok()) {
       Log(LogLevel::kWarning, Printable(Truncate(output.status().message(), kLongestComplaint)));

@@ -26,20 +26,22 @@ namespace pinnace::kubelet_agent {
 // its containers must stop first.
 class FolderGarbageCollector {
  public:
+  // Reads the ledger in `root`, and starts watching. Fails if the ledger has a newer format.
   static absl::StatusOr<std::unique_ptr<FolderGarbageCollector>> Open(EventLoop& loop,
                                                                       Client& client,
                                                                       std::filesystem::path root,
                                                                       std::string node);
 
-  // For a pod that the agent has seen terminating.
+  // Records that the agent has seen the pod terminating.
   void NoteDeletion(const std::string& uid);
   // Erases `folders`, in that order, if the pod is known to be deleted. Asking again meanwhile does
   // nothing.
   void ErasePod(const std::string& uid, const std::vector<std::string>& folders);
 
-  // The folders whose owners are neither on this node nor known to be deleted, without their sizes.
-  // Both of these fail while the agent is out of touch with the cluster.
+  // Returns the folders whose owners are neither on this node nor known to be deleted, without
+  // their sizes. Fails while the agent is out of touch with the cluster.
   absl::StatusOr<std::vector<v1::Orphan>> ListOrphans() const;
+  // Treats an orphan's owner as deleted, so that its folder is erased. Fails as ListOrphans() does.
   absl::Status RemoveOrphan(const std::string& uid);
 
  private:
@@ -51,6 +53,7 @@ class FolderGarbageCollector {
   void OnEnd(const absl::Status& why);
   void Save();
   void EraseDeletedClaims();
+  // Removes `folders` in the background, unless an erasure with this key is under way.
   void Erase(const std::string& key, const std::vector<std::string>& folders);
 
   EventLoop& loop_;
@@ -62,7 +65,7 @@ class FolderGarbageCollector {
   absl::Time saved_at_ = absl::InfinitePast();
   Handle watch_;
   Timer retry_;
-  std::map<std::string, Handle> erasures_;  // By the name of the folder.
+  std::map<std::string, Handle> erasures_;  // The running `rm` commands, by the folder's name.
 };
 
 }  // namespace pinnace::kubelet_agent

@@ -45,9 +45,11 @@ bool FolderLedger::Apply(const WatchBatch& batch) {
   const bool listing = ledger_.cluster_id().empty();
   bool changed = false;
   for (const WatchEvent& event : batch.events) {
-    changed |= Record(event);
+    const bool recorded = Record(event);
+    changed = changed || recorded;
     if (listing) listed_.emplace(event.object->uid());
   }
+  // A batch has no revision while more of the cluster's state is to come.
   if (batch.revision == 0) return changed;
 
   ledger_.set_revision(batch.revision);
@@ -62,16 +64,20 @@ bool FolderLedger::Apply(const WatchBatch& batch) {
 
 bool FolderLedger::MarkDeleted(const std::string& uid) {
   storage::FolderOwner& owner = (*ledger_.mutable_owners())[uid];
-  const bool news = !owner.deleted();
+  const bool changed = !owner.deleted();
   owner.set_deleted(true);
-  return news;
+  return changed;
 }
 
 void FolderLedger::Prune(absl::FunctionRef<bool(const std::string& uid)> has_folder) {
   auto& owners = *ledger_.mutable_owners();
   for (auto entry = owners.begin(); entry != owners.end();) {
     const bool needed = entry->second.present() || has_folder(entry->first);
-    entry = needed ? std::next(entry) : owners.erase(entry);
+    if (needed) {
+      ++entry;
+    } else {
+      entry = owners.erase(entry);
+    }
   }
 }
 

@@ -21,31 +21,37 @@ namespace pinnace::kubelet_agent {
 // agent which was away for a while still learns of the deletions that it missed.
 class FolderLedger {
  public:
-  enum class OwnerState { kPresent, kOrphaned, kDeleted };
+  enum class OwnerState {
+    kPresent,   // The owner is in the cluster, on this node.
+    kOrphaned,  // The owner is not on this node, but is not known to be deleted.
+    kDeleted,
+  };
 
-  // `stored` is what Encode() gave, or empty. Damaged bytes give an empty ledger, which erases
-  // nothing. A newer format is refused.
+  // Reads what Encode() returned, or an empty string. Damaged bytes give an empty ledger, which
+  // erases nothing. A newer format is refused.
   static absl::StatusOr<FolderLedger> Decode(std::string node, const std::string& stored);
   std::string Encode() const;
 
-  // The watch that carries on from what is known. With `afresh`, it begins with the current state.
+  // Returns a watch that carries on from what is known or, with `afresh`, begins with the current
+  // state.
   WatchRequest BeginWatch(bool afresh);
-  // Takes a batch of that watch, and says whether anything is now known that was not before.
+  // Takes a batch of the watch, and returns whether the ledger has learnt anything.
   bool Apply(const WatchBatch& batch);
-  // For a deletion that is known in another way. Says whether that is news.
+  // Records a deletion that was not learnt from the watch. Returns whether the ledger has changed.
   bool MarkDeleted(const std::string& uid);
   // Forgets the owners that have left the cluster and have no folder.
   void Prune(absl::FunctionRef<bool(const std::string& uid)> has_folder);
 
-  // An unknown uid is orphaned.
+  // Returns kOrphaned for an unknown uid.
   OwnerState StateOf(const std::string& uid) const;
-  // Null for an unknown uid.
+  // Returns null for an unknown uid.
   const storage::FolderOwner* Find(const std::string& uid) const;
 
  private:
   explicit FolderLedger(std::string node) : node_(std::move(node)) {}
 
   bool IsOnNode(const Object& object) const;
+  // Returns whether the ledger has changed.
   bool Record(const WatchEvent& event);
 
   std::string node_;

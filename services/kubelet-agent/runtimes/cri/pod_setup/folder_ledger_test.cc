@@ -35,7 +35,7 @@ ObjectPtr PodHere(bool terminating = false) {
   return Object::From(pod);
 }
 
-// What a ledger on the node "here" is shown.
+// Shows a series of events to the ledger of the node "here".
 class Story {
  public:
   // The cluster is read afresh, as at a first start or after a restore.
@@ -84,12 +84,12 @@ TEST(FolderLedgerTest, OnlyASeenDeletionCondemnsAFolder) {
       {"bound elsewhere since, and deleted",
        Story().Listed({claim}).Listed({ClaimOn("there")}).Deleted(ClaimOn("there")),
        OwnerState::kDeleted},
-      {"a terminating claim that is lost", Story().Listed({ClaimOn("here", true)}).Listed({}),
-       OwnerState::kOrphaned},
+      {"a terminating claim that is lost",
+       Story().Listed({ClaimOn("here", /*terminating=*/true)}).Listed({}), OwnerState::kOrphaned},
       {"a pod that is lost", Story().Listed({PodHere()}).Listed({}), OwnerState::kOrphaned},
-      {"a terminating pod", Story().Listed({PodHere(true)}), OwnerState::kPresent},
-      {"a terminating pod that has gone", Story().Listed({PodHere(true)}).Listed({}),
-       OwnerState::kDeleted},
+      {"a terminating pod", Story().Listed({PodHere(/*terminating=*/true)}), OwnerState::kPresent},
+      {"a terminating pod that has gone",
+       Story().Listed({PodHere(/*terminating=*/true)}).Listed({}), OwnerState::kDeleted},
   };
   for (auto& c : cases) {
     SCOPED_TRACE(c.name);

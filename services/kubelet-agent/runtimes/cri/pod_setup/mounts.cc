@@ -13,7 +13,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// Absolute and normal, with no slash at its end.
+// Returns the path in absolute and normal form, with no slash at its end.
 std::filesystem::path PathInContainer(const std::string& written) {
   const std::filesystem::path path = (std::filesystem::path("/") / written).lexically_normal();
   return path.has_filename() ? path : path.parent_path();
@@ -31,15 +31,18 @@ absl::Status AddVolumeMount(const v1::VolumeMount& asked, const KeyValues& varia
   }
   const absl::StatusOr<std::string> sub_path = SubPathOf(asked, variables);
   if (!sub_path.ok()) return sub_path.status();
-  mount.set_host_path((sub_path->empty() ? volume->second.path : sub_path_target).string());
-  if (sub_path->empty()) return absl::OkStatus();
+  if (sub_path->empty()) {
+    mount.set_host_path(volume->second.path.string());
+    return absl::OkStatus();
+  }
+  mount.set_host_path(sub_path_target.string());
   const absl::Status bound = BindSubPath(volume->second.path, *sub_path, sub_path_target);
-  return bound.ok() ? bound
-                    : absl::Status(bound.code(), absl::StrCat("subPath: ", bound.message()));
+  if (!bound.ok()) return {bound.code(), absl::StrCat("subPath: ", bound.message())};
+  return absl::OkStatus();
 }
 
-// The runtime cannot make a place for `inner` in a volume that it has mounted read-only. Only the
-// agent writes in such a volume, so its path can be trusted.
+// Makes the mount point for `inner`, if that lies within the read-only volume `outer`, where the
+// runtime cannot make it. Only the agent writes in such a volume, so its paths can be trusted.
 absl::Status MakeMountPoint(const cri::Mount& outer, const cri::Mount& inner) {
   const std::filesystem::path within =
       std::filesystem::path(inner.container_path()).lexically_relative(outer.container_path());
@@ -53,6 +56,7 @@ absl::Status MakeMountPoint(const cri::Mount& outer, const cri::Mount& inner) {
   return made.ok() ? MakeFile(point, 0644) : made;
 }
 
+// Mounts the node's `file` at `at` in the container, unless something else is mounted there.
 void MountUnlessTaken(const std::filesystem::path& file, const std::string& at,
                       cri::ContainerConfig& config) {
   const std::string path = PathInContainer(at);

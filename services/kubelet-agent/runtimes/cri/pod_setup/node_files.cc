@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/status/statusor.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -20,6 +21,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Owns a file descriptor.
 class OpenFile {
  public:
   explicit OpenFile(int fd) : fd_(fd) {}
@@ -34,39 +36,43 @@ class OpenFile {
 
   bool ok() const { return fd_ >= 0; }
   int fd() const { return fd_; }
-  // Leads to this very file, whatever has become of its name.
+  // Returns a path that leads to this very file, whatever has become of its name.
   std::string path() const { return absl::StrCat("/proc/self/fd/", fd_); }
 
  private:
   int fd_;
 };
 
+// Opens `path` within `root`. Fails with EXDEV if the path leads out of `root`.
 OpenFile OpenBeneath(const OpenFile& root, const std::filesystem::path& path) {
   const open_how how{.flags = O_PATH | O_CLOEXEC,
                      .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
   // Any rename or mount on the machine makes the kernel doubt a "..", and ask for another try.
+  constexpr int kMostTries = 16;
   int64_t fd = -1;
-  for (int tries = 0; tries < 16; ++tries) {
+  for (int tries = 0; tries < kMostTries; ++tries) {
     fd = syscall(SYS_openat2, root.fd(), path.c_str(), &how, sizeof(how));
     if (fd >= 0 || errno != EAGAIN) break;
   }
   return OpenFile(static_cast<int>(fd));
 }
 
-// Errors do not quote the path, as it may have been made from a secret.
+// Opens `sub_path` within the volume, making missing folders with the volume's own mode. Errors do
+// not quote the sub-path, as it may have been made from a secret.
 absl::StatusOr<OpenFile> OpenOrMakeBeneath(const std::filesystem::path& volume,
                                            const std::filesystem::path& sub_path) {
   const OpenFile root(open(volume.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  struct stat like{};
-  if (!root.ok() || fstat(root.fd(), &like) != 0) return FileError("open", volume);
+  struct stat of_volume{};
+  if (!root.ok() || fstat(root.fd(), &of_volume) != 0) return FileError("open", volume);
   OpenFile reached = OpenBeneath(root, ".");
   std::filesystem::path so_far;
   for (const std::filesystem::path& step : sub_path) {
     so_far /= step;
     OpenFile next = OpenBeneath(root, so_far);
-    if (!next.ok() && errno == ENOENT && mkdirat(reached.fd(), step.c_str(), 0700) == 0) {
+    const bool is_missing = !next.ok() && errno == ENOENT;
+    if (is_missing && mkdirat(reached.fd(), step.c_str(), 0700) == 0) {
       next = OpenFile(openat(reached.fd(), step.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-      if (next.ok() && fchmod(next.fd(), like.st_mode & 07777) != 0) {
+      if (next.ok() && fchmod(next.fd(), of_volume.st_mode & 07777) != 0) {
         return absl::ErrnoToStatus(errno, "cannot set its mode");
       }
     }
@@ -94,7 +100,7 @@ std::vector<std::filesystem::path> EntriesOf(const std::filesystem::path& folder
        entry.increment(error)) {
     entries.push_back(entry->path());
   }
-  std::ranges::sort(entries);
+  absl::c_sort(entries);
   return entries;
 }
 
@@ -120,7 +126,7 @@ absl::Status MakeFolder(const std::filesystem::path& folder, unsigned mode) {
 absl::Status MakeFile(const std::filesystem::path& file, unsigned mode, absl::string_view content) {
   const OpenFile opened(open(file.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
   if (!opened.ok() || fchmod(opened.fd(), mode) != 0) return FileError("write", file);
-  // Cutting it to size only afterwards spares readers an empty file.
+  // The file is cut to size only after the write, so that readers never find it empty.
   const auto size = static_cast<off_t>(content.size());
   while (!content.empty()) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(opened.fd(), content.data(), content.size()));
@@ -136,7 +142,8 @@ absl::Status MountTmpfs(const std::filesystem::path& folder, int64_t size, unsig
   if (stat(folder.c_str(), &own) != 0 || stat(folder.parent_path().c_str(), &parent) != 0) {
     return FileError("read", folder);
   }
-  if (own.st_dev != parent.st_dev) return absl::OkStatus();
+  const bool is_mount_point = own.st_dev != parent.st_dev;
+  if (is_mount_point) return absl::OkStatus();
   std::string options = absl::StrFormat("mode=%o", mode);
   if (size > 0) absl::StrAppend(&options, ",size=", size);
   if (mount("tmpfs", folder.c_str(), "tmpfs", 0, options.c_str()) != 0) {
@@ -146,6 +153,7 @@ absl::Status MountTmpfs(const std::filesystem::path& folder, int64_t size, unsig
 }
 
 void Unmount(const std::filesystem::path& path) {
+  // Each call takes away one of the mounts that are stacked there.
   while (umount2(path.c_str(), MNT_DETACH | UMOUNT_NOFOLLOW) == 0) {
   }
 }
@@ -154,20 +162,23 @@ absl::Status BindSubPath(const std::filesystem::path& volume, const std::string&
                          const std::filesystem::path& target) {
   const absl::StatusOr<OpenFile> source = OpenOrMakeBeneath(volume, sub_path);
   if (!source.ok()) return source.status();
-  // The last run's may be of another file, or of another type.
+  // The last run's mount may be of another file, or of another type.
   Unmount(target);
   std::error_code error;
   std::filesystem::remove(target, error);
   if (error) return FileError("remove", target, error.value());
 
   absl::Status status = MakeFolder(target.parent_path(), 0750);
-  status.Update(std::filesystem::is_directory(source->path(), error) ? MakeFolder(target, 0750)
-                                                                     : MakeFile(target, 0640));
-  if (status.ok() &&
-      mount(source->path().c_str(), target.c_str(), nullptr, MS_BIND, nullptr) != 0) {
+  if (std::filesystem::is_directory(source->path(), error)) {
+    status.Update(MakeFolder(target, 0750));
+  } else {
+    status.Update(MakeFile(target, 0640));
+  }
+  if (!status.ok()) return status;
+  if (mount(source->path().c_str(), target.c_str(), nullptr, MS_BIND, nullptr) != 0) {
     return FileError("mount on", target);
   }
-  return status;
+  return absl::OkStatus();
 }
 
 }  // namespace pinnace::kubelet_agent

@@ -10,29 +10,30 @@
 #include <absl/status/status.h>
 #include <absl/strings/string_view.h>
 
-// The files and mounts that homes are built from. Modes are exact, whatever the umask.
+// The file and mount operations by which pods are set up. Modes are exact, whatever the umask.
 namespace pinnace::kubelet_agent {
 
+// Returns the error "cannot VERB PATH", with the errno's code and text.
 absl::Status FileError(absl::string_view verb, const std::filesystem::path& path,
                        int error = errno);
 
-// Sorted. None if the folder cannot be read.
+// Returns the folder's entries, sorted, or none if it cannot be read.
 std::vector<std::filesystem::path> EntriesOf(const std::filesystem::path& folder);
-// The end of a file. Empty if it cannot be read.
+// Returns the end of a file, or an empty string if it cannot be read.
 std::string TailOf(const std::filesystem::path& file, size_t max_bytes);
 
-// Also makes its parents. A folder that is there already is left as it is.
+// Makes a folder and its parents. A folder that is there already is left as it is.
 absl::Status MakeFolder(const std::filesystem::path& folder, unsigned mode);
-// Writes in place, so a container that has the file mounted sees it.
+// Writes a file in place, so that a container that has it mounted sees the new content.
 absl::Status MakeFile(const std::filesystem::path& file, unsigned mode,
                       absl::string_view content = {});
 
-// Does nothing if something is mounted there already. A size of 0 leaves it to the kernel.
+// Mounts a tmpfs, unless something is mounted there already. With a `size` of 0 the kernel chooses.
 absl::Status MountTmpfs(const std::filesystem::path& folder, int64_t size, unsigned mode);
-// Takes away whatever is mounted at the path itself.
+// Unmounts all that is mounted at the path itself.
 void Unmount(const std::filesystem::path& path);
 
-// Mounts `volume`/`sub_path` at `target`, first making it as a folder if it is missing.
+// Mounts `volume`/`sub_path` at `target`, first making the sub-path as a folder if it is missing.
 //
 // Running containers may put symbolic links in the volume at any time. So the kernel resolves the
 // path, refusing to leave the volume, and what it found is mounted by its descriptor. The runtime

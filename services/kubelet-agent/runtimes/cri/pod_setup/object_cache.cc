@@ -10,6 +10,7 @@ namespace {
 
 constexpr absl::Duration kCacheSyncTimeout = absl::Seconds(10);
 
+// One call of WaitForCacheSync().
 class SyncWait {
  public:
   SyncWait(Executor& executor, const std::vector<std::shared_ptr<ObjectCache>>& caches,
@@ -43,7 +44,8 @@ class SyncWait {
       subscriptions_.clear();
       const absl::Status outcome = Outcome();
       caches_.clear();
-      std::exchange(on_done_, nullptr)(outcome);  // Which may destroy this.
+      absl::AnyInvocable<void(absl::Status)> on_done = std::exchange(on_done_, nullptr);
+      on_done(outcome);  // This call may destroy the wait.
     });
   }
 
@@ -65,7 +67,9 @@ ObjectCache::ObjectCache(Environment env, Client& client, const Selection& selec
   informer_.Follow(selection);
   informer_.OnChange(kind_, [this](const ObjectPtr&, const ObjectPtr&) { Notify(); });
   informer_.OnConnectionChange([this] {
-    if (informer_.connected() && !std::exchange(synced_, true)) Notify();
+    if (synced_ || !informer_.connected()) return;
+    synced_ = true;
+    Notify();
   });
   informer_.Start();
 }

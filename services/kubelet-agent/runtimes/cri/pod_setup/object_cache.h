@@ -10,19 +10,20 @@
 
 namespace pinnace::kubelet_agent {
 
-// A copy of some objects, kept current by a watch. Once filled, it serves through an outage of the
-// api-server, so containers can restart meanwhile.
+// A cache of the objects that a pod refers to, kept current by a watch, as in the kubelet's
+// watch-based manager. Once it has synced, it serves through an outage of the api-server, so
+// containers can restart meanwhile.
 class ObjectCache {
  public:
-  // `name` says in an error what it holds.
+  // `name` is what error messages call the cached objects.
   ObjectCache(Environment env, Client& client, const Selection& selection, std::string name);
 
   const std::string& name() const { return name_; }
   bool synced() const { return synced_; }
   const ObjectTable& objects() const { return informer_.cache(kind_); }
 
-  // Calls `on_change` when the mirror is filled and when an object changes. It should only set a
-  // timer. The handle may outlive the mirror.
+  // Calls `on_change` when the cache has synced and when an object changes. The callback should
+  // only set a timer. The handle may outlive the cache.
   Handle Subscribe(Task on_change);
 
  private:
@@ -36,12 +37,12 @@ class ObjectCache {
   std::vector<std::weak_ptr<Task>> subscribers_;
 };
 
-// A node's mirrors. Pods that need the same objects share one, which lasts as long as they hold it.
+// A node's caches. Pods that need the same objects share one, which lasts as long as they hold it.
 class ObjectCacheManager {
  public:
   ObjectCacheManager(Environment env, Client& client) : env_(env), client_(client) {}
 
-  // Of one object, or with no name, of the namespace's.
+  // Returns the cache of one object or, with an empty `name`, of all of that kind in the namespace.
   std::shared_ptr<ObjectCache> Of(const Kind& kind, const std::string& ns, const std::string& name);
 
  private:
@@ -50,8 +51,8 @@ class ObjectCacheManager {
   std::map<std::string, std::weak_ptr<ObjectCache>> open_;  // By their names.
 };
 
-// Calls `on_done` once, never from inside this call: when all are filled, or with an error if that
-// takes too long.
+// Calls `on_done` once, never from inside this call: when all the caches have synced, or with an
+// error if that takes more than ten seconds.
 Handle WaitForCacheSync(Executor& executor, const std::vector<std::shared_ptr<ObjectCache>>& caches,
                         absl::AnyInvocable<void(absl::Status)> on_done);
 

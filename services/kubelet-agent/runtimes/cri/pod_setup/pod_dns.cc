@@ -15,10 +15,11 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// What resolvers can take.
+// The most name servers and search domains that resolvers take.
 constexpr int kMaxDnsServers = 3;
 constexpr int kMaxDnsSearches = 32;
 
+// The content of a resolv.conf.
 struct Resolver {
   // A later option replaces an earlier one of its name.
   void SetOption(absl::string_view option) {
@@ -54,6 +55,7 @@ Resolver ParseResolvConf(absl::string_view text) {
   return resolver;
 }
 
+// Returns what the pod's dnsPolicy makes of the node's resolver, before its dnsConfig is added.
 Resolver ResolverOfPolicy(const v1::Pod& pod, Resolver node) {
   const std::string& policy = pod.spec().dns_policy();
   const bool host_network = pod.spec().host_network();
@@ -76,6 +78,7 @@ Resolver ResolverOfPolicy(const v1::Pod& pod, Resolver node) {
   return cluster;
 }
 
+// Appends the items that `to` lacks, until it holds `limit`.
 void AddDistinct(const std::vector<std::string>& from, int limit,
                  google::protobuf::RepeatedPtrField<std::string>& to) {
   for (const std::string& item : from) {

@@ -10,13 +10,14 @@
 // What a pod calls itself, and how it finds others.
 namespace pinnace::kubelet_agent {
 
-// What `hostname` prints. Empty for a pod on the node's network, which has the node's name.
+// Returns what `hostname` prints in the pod. It is empty for a pod on the node's network, which has
+// the node's name.
 std::string KernelHostnameOf(const v1::Pod& pod);
 
-// The pod's /etc/resolv.conf, given the text of the node's.
+// Returns the pod's /etc/resolv.conf, given the text of the node's.
 cri::DNSConfig DnsConfigOf(const v1::Pod& pod, absl::string_view node_resolv_conf);
 
-// The pod's /etc/hosts, given its address in status.podIP and the text of the node's.
+// Returns the pod's /etc/hosts, given its address in status.podIP and the text of the node's.
 std::string HostsFileOf(const v1::Pod& pod, absl::string_view node_hosts);
 
 }  // namespace pinnace::kubelet_agent

@@ -14,9 +14,11 @@ constexpr char kSubPathsFolder[] = "subpaths";
 constexpr char kTerminationLogsFolder[] = "last-words";
 constexpr char kInterruptedFolder[] = "interrupted";
 
+// Returns "NAMESPACE_NAME_UID", with the name cut short if the whole is too long for a file name.
 std::string LogFolderName(const v1::ObjectMeta& pod) {
   constexpr size_t kLongestFileName = 255;
-  const size_t room = kLongestFileName - pod.namespace_().size() - pod.uid().size() - 2;
+  constexpr size_t kSeparators = 2;
+  const size_t room = kLongestFileName - pod.namespace_().size() - pod.uid().size() - kSeparators;
   return absl::StrCat(pod.namespace_(), "_", pod.name().substr(0, room), "_", pod.uid());
 }
 
@@ -40,7 +42,7 @@ absl::StatusOr<std::vector<std::string>> PodFolder::UnmountAll(const PodSetupOpt
   std::error_code error;
   for (const std::filesystem::path& target : EntriesOf(root / kSubPathsFolder)) {
     Unmount(target);
-    // This fails if it is still mounted, when it may lead to the files of a hostPath.
+    // The removal fails if the subPath is still mounted, and so may lead to a hostPath's files.
     std::filesystem::remove(target, error);
     if (error) return FileError("remove", target, error.value());
   }

@@ -10,13 +10,13 @@
 #include "libs/base/log.h"
 #include "libs/base/text.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/claim_folders.h"
-#include "services/kubelet-agent/runtimes/cri/pod_setup/downward_api.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/folder_garbage_collector.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/mounts.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/node_files.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/object_cache.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/pod_dns.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/runtime_config.h"
+#include "services/kubelet-agent/runtimes/cri/pod_setup/spec_containers.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/termination_message.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/unsupported_pods.h"
 #include "services/kubelet-agent/runtimes/cri/pod_setup/variables.h"
@@ -24,7 +24,8 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// As in Kubernetes, a volume that no container mounts is not set up, and so cannot hold a pod back.
+// Returns the volumes that some container mounts. As in Kubernetes, the others are not set up, and
+// so cannot hold a pod back.
 std::vector<const v1::Volume*> MountedVolumes(const v1::PodSpec& spec) {
   std::set<std::string> names;
   for (const auto* containers : {&spec.init_containers(), &spec.containers()}) {
@@ -39,6 +40,7 @@ std::vector<const v1::Volume*> MountedVolumes(const v1::PodSpec& spec) {
   return mounted;
 }
 
+// Returns the ConfigMaps and Secrets that the containers read, as files or as variables.
 PodReferences ReadByContainers(const v1::PodSpec& spec) {
   PodReferences references;
   for (const v1::Volume* volume : MountedVolumes(spec)) references.Add(volume->volume_source());
@@ -54,7 +56,8 @@ class NodePodSetup final : public PodSetup {
       : executor_(executor), options_(options), folder_(options, pod.metadata()), pod_(pod) {
     const std::string& ns = pod.metadata().namespace_();
     for (const PodReference& reference : ReadByContainers(pod.spec())) {
-      const auto& cache = referenced_[reference] = caches.Of(*reference.kind, ns, reference.name);
+      const std::shared_ptr<ObjectCache> cache = caches.Of(*reference.kind, ns, reference.name);
+      referenced_[reference] = cache;
       subscriptions_.push_back(cache->Subscribe([this] { RefreshSoon(); }));
     }
     for (const v1::Volume* volume : MountedVolumes(pod.spec())) {
@@ -62,7 +65,7 @@ class NodePodSetup final : public PodSetup {
       if (!claim.empty()) claims_[claim] = caches.Of(kinds::kPersistentVolumeClaim, ns, claim);
     }
     if (!pod.spec().has_enable_service_links() || pod.spec().enable_service_links()) {
-      services_ = caches.Of(kinds::kService, ns, "");
+      services_ = caches.Of(kinds::kService, ns, /*name=*/"");
     }
   }
 
@@ -81,7 +84,8 @@ class NodePodSetup final : public PodSetup {
   }
 
   void Update(const v1::Pod& pod) override {
-    const bool relabelled = Encode(Marks(pod)) != Encode(Marks(pod_));
+    const bool relabelled =
+        Encode(LabelsAndAnnotationsOf(pod)) != Encode(LabelsAndAnnotationsOf(pod_));
     pod_ = pod;
     if (relabelled) RefreshSoon();
   }
@@ -114,12 +118,12 @@ class NodePodSetup final : public PodSetup {
   std::vector<std::string> Interrupted() const override { return folder_.Interrupted(); }
 
  private:
-  // All of a pod that a volume can show and that can change.
-  static v1::ObjectMeta Marks(const v1::Pod& pod) {
-    v1::ObjectMeta marks;
-    *marks.mutable_labels() = pod.metadata().labels();
-    *marks.mutable_annotations() = pod.metadata().annotations();
-    return marks;
+  // Returns the only parts of a pod that a volume can show and that can change.
+  static v1::ObjectMeta LabelsAndAnnotationsOf(const v1::Pod& pod) {
+    v1::ObjectMeta metadata;
+    *metadata.mutable_labels() = pod.metadata().labels();
+    *metadata.mutable_annotations() = pod.metadata().annotations();
+    return metadata;
   }
 
   PodInputs InputsOf(const v1::Pod& pod) const {
@@ -134,7 +138,8 @@ class NodePodSetup final : public PodSetup {
     return inputs;
   }
 
-  // One that fails keeps the files that it had, and holds up no other.
+  // Returns the first error. A volume that fails keeps the files that it had, and holds up no
+  // other.
   absl::Status SetUpVolumes() {
     const PodInputs inputs = InputsOf(pod_);
     absl::Status status;
@@ -194,7 +199,7 @@ class NodePodSetup final : public PodSetup {
   v1::Pod pod_;
   std::map<PodReference, std::shared_ptr<ObjectCache>> referenced_;
   std::map<std::string, std::shared_ptr<ObjectCache>> claims_;  // By name.
-  std::shared_ptr<ObjectCache> services_;  // Null if they are not to give variables.
+  std::shared_ptr<ObjectCache> services_;  // Null if enableServiceLinks is false.
   std::vector<Handle> subscriptions_;
   NodeVolumes volumes_;
   Timer refresh_;
@@ -226,7 +231,10 @@ class NodePodSetupManager final : public PodSetupManager {
 
   void Release(const std::string& uid) override {
     const auto vacated = PodFolder::UnmountAll(options_, uid);
-    if (!vacated.ok()) return Log(LogLevel::kWarning, vacated.status().message());
+    if (!vacated.ok()) {
+      Log(LogLevel::kWarning, vacated.status().message());
+      return;
+    }
     folders_.ErasePod(uid, *vacated);
   }
 

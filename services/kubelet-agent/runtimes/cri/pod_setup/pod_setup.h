@@ -17,7 +17,7 @@ namespace pinnace::kubelet_agent {
 
 class FolderGarbageCollector;
 
-// What is known of a container only when it is about to be made.
+// What is known of a container only when it is about to be created.
 struct ContainerLaunch {
   std::string name;
   uint32_t attempt = 0;
@@ -27,69 +27,70 @@ struct ContainerLaunch {
   bool cgroup_v2 = false;
 };
 
-// What one pod has on its node besides processes: volumes, a hosts file and logs. It turns the
-// pod's spec into what the runtime is asked for.
+// Sets up what one pod has on its node besides processes: volumes, a hosts file and logs. It does
+// the job of the kubelet's volume manager, and turns the pod's spec into the runtime's configs.
 //
-// Replies never come from inside a call, and their errors are fit for an event. Destroying a home
-// leaves its files.
+// Replies never come from inside a call, and their errors are fit for an event. Destroying a
+// PodSetup leaves the pod's files.
 class PodSetup {
  public:
   virtual ~PodSetup() = default;
 
   // Sets up the volumes, leaving what is in them, and from then on keeps those made of ConfigMaps,
-  // Secrets and the pod's own fields up to date. Also for a pod that is already running.
+  // Secrets and the pod's own fields up to date. A running pod needs this call too.
   virtual Handle Prepare(const v1::Pod& pod, absl::AnyInvocable<void(absl::Status)> on_done) = 0;
-  // The pod's labels or annotations may have changed.
+  // Takes the latest version of the pod, whose labels or annotations may have changed.
   virtual void Update(const v1::Pod& pod) = 0;
 
   virtual cri::PodSandboxConfig SandboxConfig(const v1::Pod& pod, uint32_t attempt) const = 0;
-  // Needs Prepare(). Fails if, say, a Secret is missing, or the image breaks runAsNonRoot.
+  // Prepares a container's mounts, and replies with its config. Prepare() must have succeeded.
+  // Fails if, say, a Secret is missing, or the image breaks runAsNonRoot.
   virtual Handle ContainerConfig(const v1::Pod& pod, const ContainerLaunch& launch,
                                  Reply<cri::ContainerConfig> reply) = 0;
 
-  // What a container that has exited left as its last words, as valid UTF-8.
+  // Returns the termination message of a container that has exited, as valid UTF-8.
   virtual std::string TerminationMessage(const v1::Container& container,
                                          const cri::ContainerStatus& status) const = 0;
   // Removes the logs and other files of one run of a container.
   virtual void RemoveRun(const std::string& container, uint32_t attempt) = 0;
-  // The ids that PodSetupManager::MarkInterrupted() has been given for this pod, also by earlier
-  // agents.
+  // Returns the ids that PodSetupManager::MarkInterrupted() has been given for this pod, by this
+  // agent or an earlier one.
   virtual std::vector<std::string> Interrupted() const = 0;
 };
 
-// The homes of a node's pods.
+// Opens the PodSetups of a node's pods, and cleans up after the pods that have left.
 class PodSetupManager {
  public:
   virtual ~PodSetupManager() = default;
 
-  // Why the pod must not run here: it asks for a security setting or a volume that is not
-  // implemented. The text names the field.
+  // Returns why the pod must not run here, if it asks for a security setting or a volume that is
+  // not implemented. The text names the field.
   virtual std::optional<std::string> WhyUnsupported(const v1::Pod& pod) const = 0;
 
   virtual std::unique_ptr<PodSetup> Open(const v1::Pod& pod) = 0;
-  // The uids of the pods that have files on the node.
+  // Returns the uids of the pods that have files on the node.
   virtual std::vector<std::string> List() const = 0;
   // Records that a run or a sandbox is being stopped only because the node is shutting down.
   virtual void MarkInterrupted(const std::string& uid, const std::string& id) = 0;
-  // The pod is being deleted, so its files may go with it.
+  // Records that the pod is being deleted, so that its files may go with it.
   virtual void NoteDeletion(const std::string& uid) = 0;
-  // For a pod that has left the node, once its containers are gone and its home is closed. This
-  // takes away its mounts, and with them its Secrets. If the pod is known to be deleted, it also
-  // begins to erase its files. The pod is listed for as long as it has any.
+  // Cleans up after a pod that has left the node, once its containers and its PodSetup are gone.
+  // This unmounts its volumes, and with them its Secrets. If the pod is known to be deleted, it
+  // also begins to erase its files. List() has the pod for as long as it has any.
   virtual void Release(const std::string& uid) = 0;
 };
 
 struct PodSetupOptions {
-  std::filesystem::path root_dir = "/var/lib/pinnace";  // A pod's files are in pods/UID.
-  std::filesystem::path log_dir = "/var/log/pods";      // Its logs are in NS_NAME_UID.
+  std::filesystem::path root_dir = "/var/lib/pinnace";  // Pods' files are in pods/UID.
+  std::filesystem::path log_dir = "/var/log/pods";      // Pods' logs are in NS_NAME_UID.
   // The node's allocatable resources, which stand in for a limit that a container lacks.
   Amounts allocatable;
-  // The node's own, for pods that use its DNS or its network.
+  // The node's own files, for pods that use its DNS or its network.
   std::filesystem::path resolv_conf = "/etc/resolv.conf";
   std::filesystem::path hosts_file = "/etc/hosts";
 };
 
-// `client` and `folders` must outlive the result, which must outlive the homes that it opens.
+// `client` and `folders` must outlive the result, which must outlive the setups that it opens.
 std::unique_ptr<PodSetupManager> NewPodSetupManager(EventLoop& loop, Client& client,
                                                     FolderGarbageCollector& folders,
                                                     PodSetupOptions options);

@@ -28,7 +28,7 @@ using testing::HasSubstr;
 
 v1::Pod PodWith(const std::string& spec) { return MakePod("p", {}, "spec {" + spec + "}"); }
 
-// With the ConfigMap "c".
+// Returns the inputs of a pod that can read the ConfigMap "c".
 PodInputs SampleInputs() {
   PodInputs inputs{.pod = MakePod("p", {{"a", "x\"y"}}), .allocatable = {{"cpu", 1500}}};
   inputs.referenced[{&kinds::kConfigMap, "c"}] = Object::From(FromText<v1::ConfigMap>(
@@ -126,8 +126,8 @@ TEST(PodSetupTest, AsksToBeKilledWholeOnlyOnCgroupV2) {
     }
     return text;
   };
-  EXPECT_EQ(files(true), "memory.oom.group=1");
-  EXPECT_EQ(files(false), "");
+  EXPECT_EQ(files(/*cgroup_v2=*/true), "memory.oom.group=1");
+  EXPECT_EQ(files(/*cgroup_v2=*/false), "");
 }
 
 TEST(PodSetupTest, TurnsResourcesIntoCgroupSettings) {

@@ -12,9 +12,10 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// Items can repeat one large value any number of times.
+// A volume's size needs a limit, as its items can repeat one large value any number of times.
 constexpr size_t kMaxProjectedBytes = size_t{32} << 20;
 
+// Gathers the files of one volume from its sources.
 class Projector {
  public:
   Projector(const v1::ProjectedVolumeSource& volume, const PodInputs& inputs)
@@ -26,8 +27,8 @@ class Projector {
     for (const v1::DownwardAPIVolumeFile& item : source.downward_api().items()) {
       const absl::StatusOr<std::string> value =
           item.has_field_ref() ? DownwardField(inputs_.pod, item.field_ref())
-                               : DownwardResource(inputs_.pod.spec(), item.resource_field_ref(), "",
-                                                  inputs_.allocatable);
+                               : DownwardResource(inputs_.pod.spec(), item.resource_field_ref(),
+                                                  /*own_container=*/"", inputs_.allocatable);
       if (!value.ok()) return value.status();
       if (absl::Status status = AddItem(item, *value); !status.ok()) return status;
     }
@@ -64,8 +65,9 @@ class Projector {
 
   absl::Status AddFile(const std::string& written, const std::string& content, int mode) {
     const std::filesystem::path path = std::filesystem::path(written).lexically_normal();
-    if (path.is_absolute() || !path.has_filename() || path == "." ||
-        path.string().starts_with("..") || written.find('\0') != std::string::npos) {
+    const bool leaves_volume = path.is_absolute() || path.string().starts_with("..");
+    const bool names_file = path.has_filename() && path != ".";
+    if (leaves_volume || !names_file || written.find('\0') != std::string::npos) {
       return absl::InvalidArgumentError(absl::StrCat("the path ", QuotedExcerpt(written),
                                                      " must name a file, and not begin with '..'"));
     }

@@ -10,11 +10,12 @@
 // The files of the volumes that show API objects.
 namespace pinnace::kubelet_agent {
 
-// A configMap, secret or downwardAPI volume is a projected one with a single source. Nothing for
-// the other types.
+// Returns a configMap, secret or downwardAPI volume as a projected one with a single source, and a
+// projected volume as it is. Returns nothing for the other types.
 std::optional<v1::ProjectedVolumeSource> AsProjected(const v1::VolumeSource& volume);
 
-// Where two sources give one path, the later wins. With an fsGroup, that group may read each file.
+// Returns the volume's files. Where two sources give one path, the later wins. If the pod has an
+// fsGroup, that group may read each file.
 absl::StatusOr<FolderContent> ProjectFiles(const v1::ProjectedVolumeSource& volume,
                                            const PodInputs& inputs);
 

@@ -36,33 +36,57 @@ void AddHostPorts(const v1::Container& container, cri::PodSandboxConfig& config)
   }
 }
 
-// When the node runs out of memory, those that asked for the least go first.
+// Returns the container's oom_score_adj, with the kubelet's numbers. When the node runs out of
+// memory, the containers that requested the least of it are killed first.
 int64_t OomScoreOf(const v1::PodSpec& spec, int64_t request, int64_t node_memory) {
+  constexpr int64_t kGuaranteedScore = -997;
+  constexpr int64_t kBestEffortScore = 1000;
+  constexpr int64_t kLowestBurstableScore = 3;
   const absl::string_view qos = QosClassOf(spec);
-  if (qos == "Guaranteed") return -997;
-  if (qos == "BestEffort") return 1000;
+  if (qos == "Guaranteed") return kGuaranteedScore;
+  if (qos == "BestEffort") return kBestEffortScore;
   const double share =
       node_memory > 0 ? static_cast<double>(request) / static_cast<double>(node_memory) : 0;
-  return std::clamp<int64_t>(1000 - static_cast<int64_t>(1000 * std::min(share, 1.0)), 3, 999);
+  const auto thousandths = static_cast<int64_t>(1000 * std::min(share, 1.0));
+  return std::clamp(kBestEffortScore - thousandths, kLowestBurstableScore, kBestEffortScore - 1);
+}
+
+// Adds each of `words` to `expanded` with its variables replaced, and counts them in `bytes`.
+absl::Status AddExpanded(const google::protobuf::RepeatedPtrField<std::string>& words,
+                         const KeyValues& variables,
+                         google::protobuf::RepeatedPtrField<std::string>& expanded, size_t& bytes) {
+  for (const std::string& word : words) {
+    std::string text = ExpandVariables(word, variables).text;
+    bytes += text.size();
+    if (bytes > kMaxExpandedBytes) {
+      return absl::InvalidArgumentError(
+          "command and args come to more than 2 MiB; put large values in a volume");
+    }
+    expanded.Add(std::move(text));
+  }
+  return absl::OkStatus();
 }
 
 cri::LinuxContainerResources LinuxResourcesOf(const v1::Container& container,
                                               const PodInputs& inputs) {
   // The kernel's bounds: shares from 2 to those of 256 cores, and a quota from 1 ms.
+  constexpr int64_t kLeastShares = 2;
+  constexpr int64_t kSharesPerCore = 1024;
   constexpr int64_t kMostMillicores = 256'000;
   constexpr int64_t kPeriodMicros = 100'000;
+  constexpr int64_t kLeastQuotaMillicores = 10;
   constexpr int64_t kMostQuotaMillicores = 100'000'000;
   const v1::PodSpec& spec = inputs.pod.spec();
   Amounts requests = AmountsOf(container.resources().requests());
   Amounts node = inputs.allocatable;
 
   cri::LinuxContainerResources resources;
-  resources.set_cpu_shares(
-      std::max<int64_t>(2, std::min(requests["cpu"], kMostMillicores) * 1024 / 1000));
+  const int64_t shares = std::min(requests["cpu"], kMostMillicores) * kSharesPerCore / 1000;
+  resources.set_cpu_shares(std::max(kLeastShares, shares));
   if (const int64_t limit = LimitOf(spec, container, "cpu"); limit > 0) {
     resources.set_cpu_period(kPeriodMicros);
-    resources.set_cpu_quota(std::clamp<int64_t>(limit, 10, kMostQuotaMillicores) * kPeriodMicros /
-                            1000);
+    const int64_t millicores = std::clamp(limit, kLeastQuotaMillicores, kMostQuotaMillicores);
+    resources.set_cpu_quota(millicores * kPeriodMicros / 1000);
   }
   resources.set_memory_limit_in_bytes(LimitOf(spec, container, "memory"));
   resources.set_oom_score_adj(OomScoreOf(spec, requests["memory"], node["memory"]));
@@ -93,8 +117,8 @@ cri::PodSandboxConfig SandboxConfigOf(const v1::Pod& pod, uint32_t attempt,
   cri::LinuxPodSandboxConfig& on_linux = *config.mutable_linux();
   *on_linux.mutable_security_context() = SandboxSecurityOf(spec);
   for (const v1::Sysctl& sysctl : spec.security_context().sysctls()) {
-    (*on_linux.mutable_sysctls())[absl::StrReplaceAll(sysctl.name(), {{"/", "."}})] =
-        sysctl.value();
+    const std::string dotted_name = absl::StrReplaceAll(sysctl.name(), {{"/", "."}});
+    (*on_linux.mutable_sysctls())[dotted_name] = sysctl.value();
   }
   return config;
 }
@@ -111,16 +135,11 @@ absl::StatusOr<cri::ContainerConfig> ContainerConfigOf(const v1::Container& cont
   (*config.mutable_labels())[kContainerNameLabel] = container.name();
 
   size_t bytes = 0;
-  for (const auto& [words, expanded] : {std::pair(&container.command(), config.mutable_command()),
-                                        std::pair(&container.args(), config.mutable_args())}) {
-    for (const std::string& word : *words) {
-      bytes += (*expanded->Add() = ExpandVariables(word, variables).text).size();
-      if (bytes > kMaxExpandedBytes) {
-        return absl::InvalidArgumentError(
-            "command and args come to more than 2 MiB; put large values in a volume");
-      }
-    }
-  }
+  absl::Status expanded =
+      AddExpanded(container.command(), variables, *config.mutable_command(), bytes);
+  if (!expanded.ok()) return expanded;
+  expanded = AddExpanded(container.args(), variables, *config.mutable_args(), bytes);
+  if (!expanded.ok()) return expanded;
   for (const auto& [name, value] : variables) {
     cri::KeyValue& variable = *config.add_envs();
     variable.set_key(name);
@@ -136,7 +155,7 @@ absl::StatusOr<cri::ContainerConfig> ContainerConfigOf(const v1::Container& cont
   *config.mutable_linux()->mutable_security_context() = *std::move(security);
   cri::LinuxContainerResources& resources = *config.mutable_linux()->mutable_resources();
   resources = LinuxResourcesOf(container, inputs);
-  // Out of memory, the kernel then kills all of the container's processes, not just the largest.
+  // With this setting an OOM kill takes all of the container's processes, not just the largest.
   if (launch.cgroup_v2) (*resources.mutable_unified())["memory.oom.group"] = "1";
   return config;
 }

@@ -11,7 +11,8 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// The runtime hides nothing unless it is told to.
+// The paths that containers may not see, and those that they may not write. The runtime protects
+// nothing unless it is told to.
 constexpr const char* kMaskedPaths[] = {
     "/proc/acpi",       "/proc/asound",        "/proc/interrupts",  "/proc/kcore",
     "/proc/keys",       "/proc/latency_stats", "/proc/sched_debug", "/proc/scsi",
@@ -20,7 +21,7 @@ constexpr const char* kMaskedPaths[] = {
 constexpr const char* kReadOnlyPaths[] = {"/proc/bus", "/proc/fs", "/proc/irq", "/proc/sys",
                                           "/proc/sysrq-trigger"};
 
-// What sandboxes and containers have alike.
+// Returns the settings that sandboxes and containers have in common.
 template <typename Context>
 Context PodWideSecurity(const v1::PodSpec& spec) {
   Context context;
@@ -53,9 +54,8 @@ absl::Status CheckNonRoot(const cri::LinuxContainerSecurityContext& context) {
 
 cri::LinuxSandboxSecurityContext SandboxSecurityOf(const v1::PodSpec& spec) {
   auto context = PodWideSecurity<cri::LinuxSandboxSecurityContext>(spec);
-  if (!context.has_run_as_user()) {
-    context.clear_run_as_group();  // containerd takes none alone.
-  }
+  // containerd refuses a group without a user.
+  if (!context.has_run_as_user()) context.clear_run_as_group();
   context.mutable_seccomp()->set_profile_type(cri::SecurityProfile::RuntimeDefault);
   return context;
 }
@@ -75,7 +75,9 @@ absl::StatusOr<cri::LinuxContainerSecurityContext> ContainerSecurityOf(
       context.set_run_as_username(image.username());
     }
   }
-  if (own.has_run_as_non_root() ? own.run_as_non_root() : pod.run_as_non_root()) {
+  const bool run_as_non_root =
+      own.has_run_as_non_root() ? own.run_as_non_root() : pod.run_as_non_root();
+  if (run_as_non_root) {
     if (absl::Status status = CheckNonRoot(context); !status.ok()) return status;
   }
 

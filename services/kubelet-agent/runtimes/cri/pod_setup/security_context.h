@@ -11,8 +11,8 @@ namespace pinnace::kubelet_agent {
 
 cri::LinuxSandboxSecurityContext SandboxSecurityOf(const v1::PodSpec& spec);
 
-// The container's settings come before the pod's, and those before the image's. Fails if
-// runAsNonRoot cannot be shown to hold.
+// Returns the container's security context. Its own settings override the pod's, and those override
+// the image's. Fails if runAsNonRoot cannot be shown to hold.
 absl::StatusOr<cri::LinuxContainerSecurityContext> ContainerSecurityOf(
     const v1::PodSpec& spec, const v1::Container& container, const cri::Image& image);
 

@@ -13,21 +13,25 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// The last 80 lines, or 2 KiB if that is less.
+// Returns the last 80 lines of a container's output, or the last 2 KiB if that is less.
 std::string LastOutputIn(const std::filesystem::path& log) {
   constexpr size_t kLines = 80;
   constexpr size_t kBytes = 2048;
   constexpr size_t kWindow = 64 << 10;  // Several of the runtime's longest records.
   const std::string tail = TailOf(log, kWindow);
   std::vector<absl::string_view> records = absl::StrSplit(tail, '\n', absl::SkipEmpty());
+  // The window may begin in the middle of a record.
   if (tail.size() == kWindow && !records.empty()) records.erase(records.begin());
 
   std::string output;
-  for (size_t i = records.size() - std::min(kLines, records.size()); i < records.size(); ++i) {
+  const size_t first = records.size() - std::min(kLines, records.size());
+  for (size_t i = first; i < records.size(); ++i) {
     // "TIME STREAM TAG TEXT", where the tag P says that the line goes on.
     const std::vector<absl::string_view> parts =
         absl::StrSplit(records[i], absl::MaxSplits(' ', 3));
-    if (parts.size() == 4) absl::StrAppend(&output, parts[3], parts[2] == "P" ? "" : "\n");
+    if (parts.size() != 4) continue;
+    const bool is_partial = parts[2] == "P";
+    absl::StrAppend(&output, parts[3], is_partial ? "" : "\n");
   }
   return output.substr(output.size() - std::min(kBytes, output.size()));
 }

@@ -8,8 +8,9 @@
 
 namespace pinnace::kubelet_agent {
 
-// The end of what the container wrote in `file`, or, if it failed in silence and its policy says
-// so, of its log. A pod's containers share 12 KiB, and one gets at most 4 KiB.
+// Returns the end of what the container wrote in `file`. If it failed without writing there, and
+// its policy is FallbackToLogsOnError, returns the end of its log. A pod's containers share 12 KiB,
+// and each gets at most 4 KiB.
 std::string ReadTerminationMessage(const v1::PodSpec& spec, const v1::Container& container,
                                    const cri::ContainerStatus& status,
                                    const std::filesystem::path& file);

@@ -8,8 +8,8 @@
 
 namespace pinnace::kubelet_agent {
 
-// Why a node with these capabilities must not run the pod, beginning with the field's path.
-// libs/contracts/unsupported.h lists what no node implements.
+// Returns why a node with these capabilities must not run the pod, beginning with the field's path,
+// or nothing if it may. libs/contracts/unsupported.h lists what no node implements.
 std::optional<std::string> WhyPodIsUnsupported(const v1::Pod& pod, Capabilities node);
 
 }  // namespace pinnace::kubelet_agent

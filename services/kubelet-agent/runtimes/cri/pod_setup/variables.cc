@@ -15,13 +15,14 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// A variable's value, or nothing for an optional key that is missing.
 using MaybeValue = absl::StatusOr<std::optional<std::string>>;
 
 std::string AsVariableName(absl::string_view name) {
   return absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
 }
 
-// Kubernetes' own variables, and those that Docker's links once gave.
+// Adds a Service's variables: Kubernetes' own, and those that Docker's links once gave.
 void AddServiceLinks(const v1::Service& service, KeyValues& variables) {
   const std::string& ip = service.spec().cluster_ip();
   if (ip.empty() || ip == "None") return;
@@ -61,7 +62,6 @@ MaybeValue ValueOfKey(const Kind& kind, const Selector& selector, const PodInput
   return MissingKeyError(ReferenceIn(kind, selector), selector.key());
 }
 
-// Nothing for an optional key that is missing.
 MaybeValue ValueFrom(const v1::EnvVarSource& source, const std::string& container,
                      const PodInputs& inputs) {
   if (source.has_config_map_key_ref()) {
@@ -89,7 +89,6 @@ absl::StatusOr<KeyValues> VariablesOf(const v1::Container& container, const PodI
   const auto set = [&](const std::string& name, const std::string& value) {
     bytes += name.size() + value.size();
     variables[name] = value;
-    return bytes <= kMaxExpandedBytes;
   };
   const absl::Status too_large = absl::InvalidArgumentError(
       "env: the variables come to more than 2 MiB; put large values in a volume");
@@ -100,7 +99,8 @@ absl::StatusOr<KeyValues> VariablesOf(const v1::Container& container, const PodI
                                 : VariablesIn(kinds::kConfigMap, source.config_map_ref(), inputs);
     if (!data.ok()) return data.status();
     for (const auto& [key, value] : *data) {
-      if (!set(source.prefix() + key, value)) return too_large;
+      set(source.prefix() + key, value);
+      if (bytes > kMaxExpandedBytes) return too_large;
     }
   }
   for (const v1::EnvVar& variable : container.env()) {
@@ -108,9 +108,11 @@ absl::StatusOr<KeyValues> VariablesOf(const v1::Container& container, const PodI
                                  ? ValueFrom(variable.value_from(), container.name(), inputs)
                                  : MaybeValue(ExpandVariables(variable.value(), variables).text);
     if (!value.ok()) return value.status();
-    if (value->has_value() && !set(variable.name(), **value)) return too_large;
+    if (value->has_value()) set(variable.name(), **value);
+    if (bytes > kMaxExpandedBytes) return too_large;
   }
-  // The runtime's own complaint would quote the value, which may be a secret.
+  // Values are checked here because the runtime's error would quote the value, which may be a
+  // secret.
   for (const auto& [name, value] : variables) {
     if (value.find('\0') != std::string::npos || ValidUtf8Prefix(value) != value.size()) {
       return absl::InvalidArgumentError(absl::StrCat("env: the value of ", QuotedExcerpt(name),
@@ -123,8 +125,11 @@ absl::StatusOr<KeyValues> VariablesOf(const v1::Container& container, const PodI
 Expansion ExpandVariables(absl::string_view text, const KeyValues& variables) {
   Expansion result;
   // No reference can begin in what follows the last parenthesis.
-  const size_t after_references = text.size() - (text.rfind(')') + 1);
+  const size_t last_parenthesis = text.rfind(')');
+  const size_t after_references =
+      last_parenthesis == text.npos ? text.size() : text.size() - last_parenthesis - 1;
   while (!text.empty() && result.text.size() <= kMaxExpandedBytes) {
+    // Each turn replaces the first `length` bytes: a plain byte, "$$" or "$(NAME)".
     size_t length = 1;
     absl::string_view replacement = text.substr(0, 1);
     if (text.substr(0, 2) == "$$") {

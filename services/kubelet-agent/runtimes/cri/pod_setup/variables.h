@@ -12,11 +12,12 @@
 // A container's environment, and the $(NAME) references to it.
 namespace pinnace::kubelet_agent {
 
-// About what Linux lets a process start with. It bounds the variables, and the command line.
+// The most that a container's variables, or its command line, may come to. It is about what Linux
+// lets a process start with.
 inline constexpr size_t kMaxExpandedBytes = size_t{2} << 20;
 
-// From weakest to strongest: Services, envFrom in order, env in order. A value sees the variables
-// that come before it.
+// Returns the container's environment. Its sources, from weakest to strongest, are Services,
+// envFrom in order, and env in order. A value may refer to the variables that come before it.
 absl::StatusOr<KeyValues> VariablesOf(const v1::Container& container, const PodInputs& inputs);
 
 struct Expansion {

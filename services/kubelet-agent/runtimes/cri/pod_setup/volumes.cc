@@ -16,7 +16,8 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// No larger than its limit, the pod's or the node. 0 if none is known.
+// Returns the least of the volume's sizeLimit, the pod's memory limit and the node's memory, or 0
+// if none of them is known.
 int64_t TmpfsSizeOf(const v1::EmptyDirVolumeSource& volume, const PodInputs& inputs) {
   Amounts node = inputs.allocatable;
   int64_t size = 0;
@@ -28,8 +29,10 @@ int64_t TmpfsSizeOf(const v1::EmptyDirVolumeSource& volume, const PodInputs& inp
   return size;
 }
 
-// The folder has no permissions until the last step, which tells a finished one from one that a
-// crash has cut short. Only the latter is touched, as the pod may have set a mode of its own.
+// Makes the folder of a volume, on a tmpfs if `tmpfs_size` is given.
+//
+// The folder has no permissions until the last step, which tells a finished folder from one that a
+// crash has cut short. A finished one is left alone, as the pod may have set a mode of its own.
 absl::Status SetUpPodFolder(const std::filesystem::path& folder, unsigned mode,
                             std::optional<int64_t> tmpfs_size, const v1::PodSpec& spec) {
   constexpr unsigned kUnfinished = 0;
@@ -80,40 +83,59 @@ absl::Status SetUpHostPath(const v1::HostPathVolumeSource& volume) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<NodeVolume> SetUpClaim(const v1::PersistentVolumeClaimVolumeSource& volume,
+                                      const PodInputs& inputs) {
+  const absl::StatusOr<std::filesystem::path>& folder = inputs.claims.at(volume.claim_name());
+  if (!folder.ok()) return folder.status();
+  absl::Status status = MakeFolder(folder->parent_path(), 0700);
+  if (status.ok()) {
+    status = SetUpPodFolder(*folder, 0777, /*tmpfs_size=*/std::nullopt, inputs.pod.spec());
+  }
+  if (!status.ok()) return status;
+  return NodeVolume{.path = *folder, .read_only = volume.read_only()};
+}
+
+absl::StatusOr<NodeVolume> SetUpEmptyDir(const v1::EmptyDirVolumeSource& volume,
+                                         const PodInputs& inputs,
+                                         const std::filesystem::path& folder) {
+  std::optional<int64_t> tmpfs_size;
+  if (volume.medium() == "Memory") tmpfs_size = TmpfsSizeOf(volume, inputs);
+  const absl::Status status = SetUpPodFolder(folder, 0777, tmpfs_size, inputs.pod.spec());
+  if (!status.ok()) return status;
+  return NodeVolume{.path = folder};
+}
+
+absl::StatusOr<NodeVolume> SetUpProjected(const v1::ProjectedVolumeSource& volume,
+                                          bool may_hold_secrets, const PodInputs& inputs,
+                                          const std::filesystem::path& folder) {
+  const absl::StatusOr<FolderContent> files = ProjectFiles(volume, inputs);
+  if (!files.ok()) return files.status();
+  // Secrets go on a tmpfs of the kernel's default size, so that they never reach the disk.
+  std::optional<int64_t> tmpfs_size;
+  if (may_hold_secrets) tmpfs_size = 0;
+  absl::Status status = SetUpPodFolder(folder, 0755, tmpfs_size, inputs.pod.spec());
+  if (status.ok()) status = WriteAtomicFolder(folder, *files);
+  if (!status.ok()) return status;
+  return NodeVolume{.path = folder, .read_only = true};
+}
+
 }  // namespace
 
 absl::StatusOr<NodeVolume> SetUpVolume(const v1::VolumeSource& volume, const PodInputs& inputs,
                                        const std::filesystem::path& folder) {
-  const v1::PodSpec& spec = inputs.pod.spec();
-  NodeVolume ready{.path = folder};
-  absl::Status status = absl::UnimplementedError("its type is not supported on this node");
-  std::optional<int64_t> tmpfs_size;
   if (volume.has_host_path()) {
-    ready.path = volume.host_path().path();
-    status = SetUpHostPath(volume.host_path());
-  } else if (volume.has_persistent_volume_claim()) {
-    const auto& claimed = inputs.claims.at(volume.persistent_volume_claim().claim_name());
-    if (!claimed.ok()) return claimed.status();
-    ready = {.path = *claimed, .read_only = volume.persistent_volume_claim().read_only()};
-    status = MakeFolder(claimed->parent_path(), 0700);
-    if (status.ok()) status = SetUpPodFolder(*claimed, 0777, std::nullopt, spec);
-  } else if (volume.has_empty_dir()) {
-    if (volume.empty_dir().medium() == "Memory") {
-      tmpfs_size = TmpfsSizeOf(volume.empty_dir(), inputs);
-    }
-    status = SetUpPodFolder(folder, 0777, tmpfs_size, spec);
-  } else if (const auto projected = AsProjected(volume)) {
-    const absl::StatusOr<FolderContent> files = ProjectFiles(*projected, inputs);
-    if (!files.ok()) return files.status();
-    ready.read_only = true;
-    if (volume.has_secret() || volume.has_projected()) {
-      tmpfs_size = 0;  // Never on the disk.
-    }
-    status = SetUpPodFolder(folder, 0755, tmpfs_size, spec);
-    if (status.ok()) status = WriteAtomicFolder(folder, *files);
+    if (absl::Status status = SetUpHostPath(volume.host_path()); !status.ok()) return status;
+    return NodeVolume{.path = volume.host_path().path()};
   }
-  if (!status.ok()) return status;
-  return ready;
+  if (volume.has_persistent_volume_claim()) {
+    return SetUpClaim(volume.persistent_volume_claim(), inputs);
+  }
+  if (volume.has_empty_dir()) return SetUpEmptyDir(volume.empty_dir(), inputs, folder);
+  if (const std::optional<v1::ProjectedVolumeSource> projected = AsProjected(volume)) {
+    const bool may_hold_secrets = volume.has_secret() || volume.has_projected();
+    return SetUpProjected(*projected, may_hold_secrets, inputs, folder);
+  }
+  return absl::UnimplementedError("its type is not supported on this node");
 }
 
 }  // namespace pinnace::kubelet_agent

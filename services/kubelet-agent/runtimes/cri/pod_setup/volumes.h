@@ -11,7 +11,7 @@ namespace pinnace::kubelet_agent {
 // A volume that is ready to be mounted in containers.
 struct NodeVolume {
   std::filesystem::path path;
-  bool read_only = false;  // Whatever the mount says.
+  bool read_only = false;  // If true, it is read-only whatever the volumeMount says.
 };
 
 // Makes the volume ready, in `folder` if it is the pod's own, or brings it up to date. What

@@ -9,23 +9,25 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// Asked at the instant that it starts, a server would miss a whole period.
+// The least delay of a readiness probe. A server that was probed at the instant of its start would
+// fail, and then miss a whole period.
 constexpr absl::Duration kTimeToListen = absl::Seconds(1);
 
 // Runs one probe every period, never twice at once, and counts equal results in a row.
 class ProbeWorker {
  public:
-  // Hears each result, and whether enough like it have come in a row. It may destroy the loop.
+  // Gets each result, and whether the run of equal results has reached its threshold. The callback
+  // may destroy the worker.
   using OnResult = std::function<void(const absl::Status& result, bool decisive)>;
 
   ProbeWorker(Executor& executor, Prober& prober, const ProbeTarget& target, const v1::Probe& probe,
-              absl::Duration first, OnResult on_result)
+              absl::Duration first_delay, OnResult on_result)
       : executor_(executor),
         prober_(prober),
         target_(target),
         probe_(probe),
         on_result_(std::move(on_result)),
-        tick_(executor.RunAfter(first, [this] { Tick(); })) {}
+        tick_(executor.RunAfter(first_delay, [this] { Tick(); })) {}
 
   static absl::Duration PeriodOf(const v1::Probe& probe) {
     return absl::Seconds(std::max(probe.period_seconds(), 1));
@@ -46,16 +48,21 @@ class ProbeWorker {
   }
 
   void Count(const absl::Status& result) {
+    // If a tick has come meanwhile, the worker stays busy until it has caught up.
     busy_ = due_;
     bool decisive = false;
     if (!absl::IsUnavailable(result)) {
-      in_a_row_ = std::exchange(passed_, result.ok()) == result.ok() ? in_a_row_ + 1 : 1;
-      decisive = in_a_row_ >= (passed_ ? probe_.success_threshold() : probe_.failure_threshold());
+      in_a_row_ = result.ok() == passed_ ? in_a_row_ + 1 : 1;
+      passed_ = result.ok();
+      const int threshold = passed_ ? probe_.success_threshold() : probe_.failure_threshold();
+      decisive = in_a_row_ >= threshold;
     }
-    // By a timer, so that a loop that is about to be destroyed starts nothing.
+    // Catching up goes through a timer, so that a worker that is about to be destroyed starts
+    // nothing.
     if (due_) {
       catch_up_ = executor_.RunAfter(absl::ZeroDuration(), [this] { Run(); });
     }
+    // The callback is copied, as it may destroy the worker.
     const OnResult on_result = on_result_;
     on_result(result, decisive);
   }
@@ -65,10 +72,10 @@ class ProbeWorker {
   const ProbeTarget& target_;
   const v1::Probe& probe_;
   const OnResult on_result_;
-  bool due_ = false;
-  bool busy_ = false;
-  bool passed_ = false;
-  int64_t in_a_row_ = 0;
+  bool due_ = false;      // Whether a tick has come since the last attempt began.
+  bool busy_ = false;     // Whether an attempt is under way, or about to be.
+  bool passed_ = false;   // The last result that counted.
+  int64_t in_a_row_ = 0;  // How many results in a row equal `passed_`.
   Timer tick_;
   Timer catch_up_;
   Handle attempt_;
@@ -76,7 +83,7 @@ class ProbeWorker {
 
 }  // namespace
 
-// A listener may destroy all this, so on_change is the last thing that its caller does.
+// The listener's on_change may destroy all this, so calling it is always the last step of a method.
 struct ContainerProbes::Parts {
   using OnDecided = void (Parts::*)(bool passed);
 
@@ -85,7 +92,7 @@ struct ContainerProbes::Parts {
     Begin(startup, "Startup", probe, UntilFirstTick(probe), &Parts::OnStartup);
   }
 
-  void BeginTheOthers() {
+  void BeginLivenessAndReadiness() {
     const v1::Container& container = target.container;
     results.started = true;
     if (container.has_liveness_probe()) {
@@ -98,27 +105,31 @@ struct ContainerProbes::Parts {
     }
     const v1::Probe& probe = container.readiness_probe();
     const absl::Duration delay = std::max(kTimeToListen, DelayOf(probe));
-    Begin(readiness, "Readiness", probe, results.ready ? UntilFirstTick(probe) : delay - Age(),
-          &Parts::OnReadiness);
+    const absl::Duration first_delay = results.ready ? UntilFirstTick(probe) : delay - Age();
+    Begin(readiness, "Readiness", probe, first_delay, &Parts::OnReadiness);
   }
 
-  void Begin(std::optional<ProbeWorker>& loop, const char* name, const v1::Probe& probe,
-             absl::Duration first, OnDecided on_decided) {
+  void Begin(std::optional<ProbeWorker>& worker, const char* name, const v1::Probe& probe,
+             absl::Duration first_delay, OnDecided on_decided) {
     auto on_result = [this, name, on_decided](const absl::Status& result, bool decisive) {
       if (!result.ok()) {
         const char* how = absl::IsUnavailable(result) ? " probe errored: " : " probe failed: ";
-        listener.on_event(true, "Unhealthy", absl::StrCat(name, how, result.message()));
+        listener.on_event(EventType::kWarning, "Unhealthy",
+                          absl::StrCat(name, how, result.message()));
       }
       if (decisive) (this->*on_decided)(result.ok());
     };
-    loop.emplace(env.executor, prober, target, probe, std::max(first, absl::ZeroDuration()),
-                 std::move(on_result));
+    worker.emplace(env.executor, prober, target, probe, std::max(first_delay, absl::ZeroDuration()),
+                   std::move(on_result));
   }
 
   void OnStartup(bool passed) {
     startup.reset();
-    if (!passed) return Fail("startup", target.container.startup_probe());
-    BeginTheOthers();
+    if (!passed) {
+      Fail("startup", target.container.startup_probe());
+      return;
+    }
+    BeginLivenessAndReadiness();
     listener.on_change();
   }
 
@@ -129,7 +140,9 @@ struct ContainerProbes::Parts {
   }
 
   void OnReadiness(bool passed) {
-    if (std::exchange(results.ready, passed) != passed) listener.on_change();
+    if (results.ready == passed) return;
+    results.ready = passed;
+    listener.on_change();
   }
 
   void Fail(const char* name, const v1::Probe& probe) {
@@ -148,11 +161,14 @@ struct ContainerProbes::Parts {
     return std::max(absl::ZeroDuration(), env.clock.Now() - started_at);
   }
 
-  // Ticks count from the container's start, so a restarted agent does not probe all at once.
+  // Returns the time until the probe's next tick. Ticks count from the container's start, so a
+  // restarted agent does not probe all containers at once.
   absl::Duration UntilFirstTick(const v1::Probe& probe) const {
     const absl::Duration period = ProbeWorker::PeriodOf(probe);
     const absl::Duration left = std::max(period, DelayOf(probe)) - Age();
-    return left >= absl::ZeroDuration() ? left : period - (-left) % period;
+    if (left >= absl::ZeroDuration()) return left;
+    const absl::Duration since_first_tick = -left;
+    return period - since_first_tick % period;
   }
 
   Environment env;
@@ -173,7 +189,7 @@ ContainerProbes::ContainerProbes(Environment env, Prober& prober, ProbeTarget ta
     parts_->BeginStartup();
   } else {
     parts_->results.ready = known.ready;
-    parts_->BeginTheOthers();
+    parts_->BeginLivenessAndReadiness();
   }
 }
 

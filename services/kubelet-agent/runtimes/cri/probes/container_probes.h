@@ -26,22 +26,24 @@ struct ProbeResults {
 };
 
 // Runs the startup, readiness and liveness probes of one run of a container, for as long as it
-// lives. The last two begin once the first has passed.
+// lives. The readiness and liveness probes begin once the startup probe has passed.
 //
 // A startup or liveness probe first runs after its initial delay or its period, whichever is
 // longer, so a container always has failureThreshold periods. A readiness probe first runs after
-// its initial delay or a second. An attempt that outlasts the period puts the next one off, and one
-// that could not be made counts neither way.
+// its initial delay or a second. An attempt that outlasts the period puts the next one off, and an
+// attempt that could not be made counts neither way.
 class ContainerProbes {
  public:
   // `known` is what the pod's status says of this run, so that a restarted agent takes nothing out
-  // of service. `listener` must outlive it, and hears of each new verdict and failed probe.
+  // of service. `listener` hears of each change in the results and of each failed probe, and must
+  // outlive this object.
   ContainerProbes(Environment env, Prober& prober, ProbeTarget target, absl::Time started_at,
                   ProbeResults known, PodListener& listener);
   ~ContainerProbes();
 
   const ProbeResults& results() const;
-  // The container is being stopped, so only its readiness matters from now on.
+  // Ends the startup and liveness probes, as only readiness matters to a container that is
+  // stopping.
   void OnStopping();
 
  private:

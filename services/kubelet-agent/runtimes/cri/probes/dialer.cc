@@ -27,7 +27,8 @@ using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 // One connection. Its pending operation keeps it alive.
 class Dial : public std::enable_shared_from_this<Dial> {
  public:
-  // With no TLS context it only connects, has no `on_head`, and tells `on_body` the outcome.
+  // With no TLS context the dial only connects. It then has no `on_head`, and tells `on_body` the
+  // outcome.
   Dial(asio::io_context& io, asio::ssl::context* context, HttpGetRequest request,
        Reply<ResponseHead> on_head, Dialer::OnDone on_body)
       : context_(context),
@@ -66,8 +67,14 @@ class Dial : public std::enable_shared_from_this<Dial> {
   }
 
   void OnConnected() {
-    if (context_ == nullptr) return Finish(absl::OkStatus());
-    if (!request_.tls) return Send();
+    if (context_ == nullptr) {
+      Finish(absl::OkStatus());
+      return;
+    }
+    if (!request_.tls) {
+      Send();
+      return;
+    }
     tls_.emplace(socket_, *context_);
     if (by_name_) SSL_set_tlsext_host_name(tls_->native_handle(), request_.server.host.c_str());
     tls_->async_handshake(asio::ssl::stream_base::client,
@@ -77,8 +84,8 @@ class Dial : public std::enable_shared_from_this<Dial> {
   void OnHandshake(Error error) {
     if (error.category() == asio::error::get_ssl_category() &&
         ERR_GET_REASON(error.value()) == SSL_R_WRONG_VERSION_NUMBER) {
-      return Finish(
-          absl::FailedPreconditionError("the server does not speak TLS; use the scheme HTTP"));
+      Finish(absl::FailedPreconditionError("the server does not speak TLS; use the scheme HTTP"));
+      return;
     }
     if (Survives(error, "TLS handshake with")) Send();
   }
@@ -88,41 +95,61 @@ class Dial : public std::enable_shared_from_this<Dial> {
     Completion done = [self = shared_from_this()](Error error, size_t) {
       if (self->Survives(error, "write to")) self->Receive();
     };
-    if (tls_) return asio::async_write(*tls_, asio::buffer(text_), std::move(done));
-    asio::async_write(socket_, asio::buffer(text_), std::move(done));
+    if (tls_) {
+      asio::async_write(*tls_, asio::buffer(text_), std::move(done));
+    } else {
+      asio::async_write(socket_, asio::buffer(text_), std::move(done));
+    }
   }
 
   void Receive() {
     Completion done = [self = shared_from_this()](Error error, size_t size) {
       self->OnReceived(error, size);
     };
-    if (tls_) return tls_->async_read_some(asio::buffer(block_), std::move(done));
-    socket_.async_read_some(asio::buffer(block_), std::move(done));
+    if (tls_) {
+      tls_->async_read_some(asio::buffer(block_), std::move(done));
+    } else {
+      socket_.async_read_some(asio::buffer(block_), std::move(done));
+    }
   }
 
   void OnReceived(Error error, size_t size) {
-    // Many servers close without TLS's farewell.
+    // Many servers close without sending TLS's close_notify.
     const bool ended = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
-    if (ended && body_reader_) return Finish(body_reader_->AtEnd());
+    if (ended && body_reader_) {
+      Finish(body_reader_->AtEnd());
+      return;
+    }
     if (ended) {
-      return Finish(absl::UnknownError("the connection was closed before the end of the header"));
+      Finish(absl::UnknownError("the connection was closed before the end of the header"));
+      return;
     }
     if (!Survives(error, "read from")) return;
 
     absl::string_view bytes(block_.data(), size);
     if (!body_reader_) {
       std::optional<absl::StatusOr<ResponseHead>> head = head_reader_.Read(bytes);
-      if (!head) return Receive();
-      if (!head->ok()) return Finish(head->status());
+      if (!head) {
+        Receive();
+        return;
+      }
+      if (!head->ok()) {
+        Finish(head->status());
+        return;
+      }
       body_reader_.emplace(**head);
-      std::exchange(on_head_, nullptr)(*std::move(head));
+      Reply<ResponseHead> on_head = std::exchange(on_head_, nullptr);
+      on_head(*std::move(head));
       if (closed_) return;
     }
-    if (const std::optional<absl::Status> body = body_reader_->Read(bytes)) return Finish(*body);
+    if (const std::optional<absl::Status> body = body_reader_->Read(bytes)) {
+      Finish(*body);
+      return;
+    }
     Receive();
   }
 
-  // Whether to go on. If not, the caller has been told, or no longer cares.
+  // Ends the dial if there is an error, and returns whether it is still open.
   bool Survives(Error error, absl::string_view doing) {
     if (error) {
       Finish(absl::UnknownError(
@@ -137,8 +164,11 @@ class Dial : public std::enable_shared_from_this<Dial> {
     Reply<ResponseHead> on_head = std::exchange(on_head_, nullptr);
     Dialer::OnDone on_body = std::exchange(on_body_, nullptr);
     Close();
-    if (on_head != nullptr) return on_head(result);
-    on_body(result);
+    if (on_head != nullptr) {
+      on_head(result);
+    } else {
+      on_body(result);
+    }
   }
 
   void Close() {
@@ -156,10 +186,10 @@ class Dial : public std::enable_shared_from_this<Dial> {
   Dialer::OnDone on_body_;
   bool closed_ = false;
   tcp::resolver resolver_;
-  bool by_name_ = false;
+  bool by_name_ = false;  // Whether the server is given by a name, which TLS is then told.
   Socket socket_;
   std::optional<asio::ssl::stream<Socket&>> tls_;
-  std::string text_;
+  std::string text_;  // The request, while it is being written.
   std::array<char, 4096> block_;
   ResponseHeadReader head_reader_;
   std::optional<ResponseBodyReader> body_reader_;

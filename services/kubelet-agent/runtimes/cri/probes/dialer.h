@@ -22,8 +22,9 @@ class Dialer {
 
   // Connects, and hangs up at once.
   Handle Connect(TcpAddress server, OnDone on_done);
-  // Gives the response's head and then, unless that failed, whether the first 10 KiB of its body
-  // could be read. Any certificate will do. FailedPrecondition means that the server has no TLS.
+  // Replies with the response's head and then, unless that failed, with whether the first 10 KiB of
+  // its body could be read. Any certificate will do. FailedPrecondition means that the server has
+  // no TLS.
   Handle Get(HttpGetRequest request, Reply<ResponseHead> on_head, OnDone on_body);
 
  private:

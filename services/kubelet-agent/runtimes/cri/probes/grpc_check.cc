@@ -14,6 +14,8 @@ namespace {
 using grpc::health::v1::HealthCheckRequest;
 using grpc::health::v1::HealthCheckResponse;
 
+constexpr int kMaxHealthReplyBytes = 4 << 20;
+
 absl::Status JudgeHealth(const absl::StatusOr<std::string>& reply) {
   if (absl::IsUnimplemented(reply.status())) {
     return absl::UnknownError("the server does not implement grpc.health.v1.Health");
@@ -39,8 +41,8 @@ Handle CheckGrpcHealth(Executor& executor, const std::string& address, const std
                                                           .fail_fast = true,
                                                           .timeout = timeout,
                                                           .plaintext = true,
-                                                          .max_reply_bytes = 4 << 20});
-  // Only the executor's thread touches it.
+                                                          .max_reply_bytes = kMaxHealthReplyBytes});
+  // The handle owns the callback, and only the executor's thread touches it.
   auto wanted = std::make_shared<decltype(on_done)>(std::move(on_done));
   HealthCheckRequest request;
   request.set_service(service);

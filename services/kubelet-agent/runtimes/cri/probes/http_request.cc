@@ -1,5 +1,7 @@
 #include "services/kubelet-agent/runtimes/cri/probes/http_request.h"
 
+#include <utility>
+
 #include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -38,7 +40,7 @@ std::string RequestTarget(absl::string_view text) {
   return absl::StrCat(absl::StartsWith(text, "/") ? "" : "/", EscapeUrl(text));
 }
 
-// "1.34"
+// Returns the version of Kubernetes without its "v" and its patch number, as in "1.34".
 absl::string_view MinorRelease() {
   const absl::string_view version = kKubernetesVersion;
   return version.substr(1, version.rfind('.') - 1);
@@ -55,7 +57,8 @@ absl::StatusOr<TcpAddress> ResolveHostPort(const std::string& host, const v1::In
     return absl::InvalidArgumentError(
         absl::StrCat("host: ", QuotedExcerpt(host), " is neither a name nor an address"));
   }
-  if (port.type() == 0) return server;
+  const bool port_is_number = port.type() == 0;
+  if (port_is_number) return server;
   for (const v1::ContainerPort& named : container.ports()) {
     if (named.name() == port.str_val()) return TcpAddress{server.host, named.container_port()};
   }
@@ -82,33 +85,36 @@ absl::StatusOr<HttpGetRequest> PlanHttpGet(const v1::HTTPGetAction& action, TcpA
   bool has_agent = false;
   bool has_accept = false;
   for (const v1::HTTPHeader& header : action.http_headers()) {
-    if (absl::c_any_of(header.value(),
-                       [](char c) { return absl::ascii_iscntrl(c) && c != '\t'; })) {
+    const auto is_control = [](char c) { return absl::ascii_iscntrl(c) && c != '\t'; };
+    if (absl::c_any_of(header.value(), is_control)) {
       return absl::InvalidArgumentError(
           absl::StrCat("httpHeaders: remove the control character from ", header.name()));
     }
     const std::string name = absl::AsciiStrToLower(header.name());
-    has_agent |= name == "user-agent";
-    has_accept |= name == "accept";
+    if (name == "user-agent") has_agent = true;
+    if (name == "accept") has_accept = true;
     if (name == "host") {
       if (request.host_header.empty()) request.host_header = header.value();
-    } else if (name == "content-length" || name == "transfer-encoding") {
-      continue;  // They would promise a body.
-    } else if (!header.value().empty() || (name != "user-agent" && name != "accept")) {
-      request.headers.emplace_back(header.name(), header.value());
+      continue;
+    }
+    const bool promises_body = name == "content-length" || name == "transfer-encoding";
+    const bool removes_default =
+        header.value().empty() && (name == "user-agent" || name == "accept");
+    if (!promises_body && !removes_default) {
+      request.headers.push_back({header.name(), header.value()});
     }
   }
   if (!has_agent) {
-    request.headers.emplace_back("User-Agent", absl::StrCat(product, "/", MinorRelease()));
+    request.headers.push_back({"User-Agent", absl::StrCat(product, "/", MinorRelease())});
   }
-  if (!has_accept) request.headers.emplace_back("Accept", "*/*");
+  if (!has_accept) request.headers.push_back({"Accept", "*/*"});
   return request;
 }
 
 HttpGetRequest WithoutTls(HttpGetRequest request) {
   request.tls = false;
   std::erase_if(request.headers, [](const auto& header) {
-    return absl::EqualsIgnoreCase(header.first, "Authorization");
+    return absl::EqualsIgnoreCase(header.name, "Authorization");
   });
   return request;
 }
@@ -125,7 +131,8 @@ absl::StatusOr<std::optional<HttpGetRequest>> PlanRedirect(const HttpGetRequest&
   const auto base = urls::parse_uri(base_text);
   const auto location = urls::parse_uri_reference(location_text);
   urls::url url;
-  if (!base || !location || !urls::resolve(*base, *location, url)) {
+  const bool resolved = base && location && urls::resolve(*base, *location, url);
+  if (!resolved) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot read the redirect to ", QuotedExcerpt(response.location)));
   }

@@ -19,8 +19,8 @@ namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr size_t kMaxOutputBytes = 10 << 10;
-constexpr int kMaxRequests = 10;
-// The runtime times a command itself. This is for a runtime that does not answer.
+constexpr int kMaxRequests = 10;  // For one httpGet action, with its redirects.
+// How long the runtime may take to answer, beyond a command's timeout, which it enforces itself.
 constexpr absl::Duration kExecCallSlack = absl::Minutes(2);
 constexpr absl::Duration kForEver = absl::Hours(24 * 365);
 
@@ -30,8 +30,10 @@ class Attempt {
   Attempt(Executor& executor, Prober::OnDone on_done)
       : executor_(executor), on_done_(std::move(on_done)) {}
 
+  // Takes over the work that will end the attempt, and cancels any earlier work.
   void Await(Handle work) { work_ = std::move(work); }
 
+  // Sets the deadline, at which the attempt ends with `result`.
   void EndAfter(absl::Duration delay, absl::Status result) {
     result_at_deadline_ = std::move(result);
     deadline_ = executor_.RunAfter(delay, [this] { End(result_at_deadline_); });
@@ -39,24 +41,25 @@ class Attempt {
 
   void ChangeResultAtDeadline(absl::Status result) { result_at_deadline_ = std::move(result); }
 
+  // Sets a deadline at which `what` has timed out.
   void Limit(absl::Duration timeout, absl::string_view what) {
     EndAfter(timeout, absl::DeadlineExceededError(
                           absl::StrCat(what, ": timed out after ", absl::FormatDuration(timeout))));
   }
 
-  // It cannot be made at all.
+  // Ends the attempt as one that could not be made.
   void Abandon(absl::string_view why) {
     EndAfter(absl::ZeroDuration(), absl::UnavailableError(why));
   }
 
-  // May destroy the attempt.
+  // Ends the attempt now. The callback may destroy it.
   void End(const absl::Status& result) {
     const std::string text = ReplaceInvalidUtf8(Truncate(result.message(), kMaxOutputBytes));
-    absl::Status fit(result.code(), Printable(absl::StripTrailingAsciiWhitespace(text)));
+    absl::Status printable(result.code(), Printable(absl::StripTrailingAsciiWhitespace(text)));
     Prober::OnDone on_done = std::move(on_done_);
     deadline_.Cancel();
     work_.Cancel();
-    on_done(std::move(fit));
+    on_done(std::move(printable));
   }
 
  private:
@@ -162,20 +165,26 @@ class NetworkProber final : public Prober {
                Purpose purpose, absl::Duration timeout) {
     const absl::StatusOr<TcpAddress> server =
         ResolveHostPort(action.host(), action.port(), target.container, target.pod_ip);
-    if (!server.ok()) return attempt.Abandon(server.status().message());
+    if (!server.ok()) {
+      attempt.Abandon(server.status().message());
+      return;
+    }
     const absl::StatusOr<HttpGetRequest> request =
         PlanHttpGet(action, *server, purpose == Purpose::kProbe ? "kube-probe" : "kube-lifecycle");
-    if (!request.ok()) return attempt.EndAfter(absl::ZeroDuration(), request.status());
+    if (!request.ok()) {
+      attempt.EndAfter(absl::ZeroDuration(), request.status());
+      return;
+    }
     attempt.Limit(timeout, absl::StrCat("Get ", QuotedExcerpt(request->Url())));
     Fetch(attempt, {.request = *request, .purpose = purpose});
   }
 
-  // What is known of one request of an httpGet action, which redirects may lead to more.
+  // One request of an httpGet action. Each redirect leads to another.
   struct Exchange {
     HttpGetRequest request;
     Purpose purpose;
-    int number = 1;
-    int status = 0;  // Once the head has come.
+    int number = 1;  // Counts the action's requests.
+    int status = 0;  // Set once the head has come.
 
     std::string Explain(absl::string_view problem) const {
       return absl::StrCat("Get ", QuotedExcerpt(request.Url()), ": ", problem);
@@ -198,24 +207,38 @@ class NetworkProber final : public Prober {
       attempt.End(absl::UnknownError(exchange.Explain(why)));
     };
     const auto go_on = [&](HttpGetRequest request) {
-      if (exchange.number == kMaxRequests) return fail("stopped after 10 redirects");
+      if (exchange.number == kMaxRequests) {
+        fail("stopped after 10 redirects");
+        return;
+      }
       Fetch(attempt, {std::move(request), exchange.purpose, exchange.number + 1});
     };
     // The kubelet once ignored a hook's scheme, and still falls back for the pods that rely on it.
     if (exchange.purpose == Purpose::kHook && absl::IsFailedPrecondition(head.status())) {
-      return go_on(WithoutTls(exchange.request));
+      go_on(WithoutTls(exchange.request));
+      return;
     }
-    if (!head.ok()) return fail(head.status().message());
+    if (!head.ok()) {
+      fail(head.status().message());
+      return;
+    }
     const auto redirect = PlanRedirect(exchange.request, *head);
-    if (!redirect.ok()) return fail(redirect.status().message());
-    if (redirect->has_value()) return go_on(**redirect);
+    if (!redirect.ok()) {
+      fail(redirect.status().message());
+      return;
+    }
+    if (redirect->has_value()) {
+      go_on(**redirect);
+      return;
+    }
 
     exchange.status = head->status;
     const absl::Status late_body = absl::DeadlineExceededError("timed out reading the body");
     attempt.ChangeResultAtDeadline(JudgeResponse(exchange, late_body));
   }
 
-  // As with the kubelet, a probe whose response has a broken body counts neither way.
+  // Any response passes a hook. As with the kubelet, a probe whose response has a broken body
+  // counts neither way.
   static absl::Status JudgeResponse(const Exchange& exchange, const absl::Status& body) {
     if (exchange.purpose == Purpose::kHook) return absl::OkStatus();
     if (!body.ok()) return absl::UnavailableError(exchange.Explain(body.message()));
@@ -227,7 +250,10 @@ class NetworkProber final : public Prober {
                absl::Duration timeout) {
     const absl::StatusOr<TcpAddress> server =
         ResolveHostPort(action.host(), action.port(), target.container, target.pod_ip);
-    if (!server.ok()) return attempt.Abandon(server.status().message());
+    if (!server.ok()) {
+      attempt.Abandon(server.status().message());
+      return;
+    }
     attempt.Limit(timeout, absl::StrCat("dial tcp ", server->ToString()));
     attempt.Await(
         dialer_.Connect(*server, [&attempt](const absl::Status& result) { attempt.End(result); }));
@@ -235,7 +261,10 @@ class NetworkProber final : public Prober {
 
   void Grpc(Attempt& attempt, const ProbeTarget& target, const v1::GRPCAction& action,
             absl::Duration timeout) {
-    if (target.pod_ip.empty()) return attempt.Abandon("the pod has no address yet");
+    if (target.pod_ip.empty()) {
+      attempt.Abandon("the pod has no address yet");
+      return;
+    }
     attempt.Await(CheckGrpcHealth(loop_, TcpAddress{target.pod_ip, action.port()}.ToString(),
                                   action.service(), timeout,
                                   [&attempt](const absl::Status& result) { attempt.End(result); }));

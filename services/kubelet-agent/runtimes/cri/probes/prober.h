@@ -28,15 +28,16 @@ class Prober {
 
   virtual ~Prober() = default;
 
-  // Fails after the probe's timeout. Unavailable means that the probe could not be made, which says
-  // nothing of the container.
+  // Makes one attempt, which fails after the probe's timeout. Unavailable means that the attempt
+  // could not be made, which says nothing of the container.
   virtual Handle Probe(const ProbeTarget& target, const v1::Probe& probe, OnDone on_done) = 0;
-  // Any HTTP response counts as success. `timeout` may be infinite.
+  // Runs a postStart or preStop hook. Any HTTP response counts as success. `timeout` may be
+  // infinite.
   virtual Handle RunHook(const ProbeTarget& target, const v1::LifecycleHandler& hook,
                          absl::Duration timeout, OnDone on_done) = 0;
 };
 
-// Over the network, and by exec through `cri`.
+// Returns the real prober, which goes over the network, and runs commands through `cri`.
 std::unique_ptr<Prober> NewProber(EventLoop& loop, Cri& cri);
 
 }  // namespace pinnace::kubelet_agent

@@ -14,7 +14,7 @@ namespace {
 
 using test::FromText;
 
-// Gives one result for each attempt: + passes, - fails and ? cannot be made. The last repeats.
+// Has one result for each attempt: + passes, - fails and ? cannot be made. The last repeats.
 class ScriptedProber final : public Prober {
  public:
   ScriptedProber(Executor& executor, std::string script)
@@ -41,7 +41,7 @@ TEST(ContainerProbesTest, CountsResultsInARow) {
   const struct {
     std::string container;
     std::string script;
-    std::string want;  // Each change of verdict, and its second.
+    std::string want;  // Each change of the results, and its second.
     ProbeResults known = {};
   } cases[] = {
       {"readiness_probe" + twice, "+-+--+", "ready@1 unready@41 ready@51 "},
@@ -58,7 +58,7 @@ TEST(ContainerProbesTest, CountsResultsInARow) {
     SCOPED_TRACE(c.container + c.script);
     VirtualTime time;
     ScriptedProber prober(time, c.script);
-    PodListener listener{.on_event = [](bool, absl::string_view, absl::string_view) {}};
+    PodListener listener{.on_event = [](EventType, absl::string_view, absl::string_view) {}};
     const ContainerProbes probes(time.environment(), prober, {FromText<v1::Container>(c.container)},
                                  time.Now(), c.known, listener);
     std::string changes;

@@ -16,10 +16,11 @@ namespace {
 constexpr size_t kMaxFramingBytes = 4 << 10;
 constexpr int64_t kMaxChunkOverhead = 16 << 10;
 
-// `line` is as in "1f;name=value\r\n". Unlike a header's, it may not end in a bare LF.
+// Parses a line such as "1f;name=value\r\n". Unlike a header line, it may not end in a bare LF.
 std::optional<uint64_t> ParseChunkSize(absl::string_view line) {
   constexpr size_t kMostDigits = 16;
-  if (!absl::ConsumeSuffix(&line, "\r\n") || absl::StrContains(line, '\r')) return std::nullopt;
+  if (!absl::ConsumeSuffix(&line, "\r\n")) return std::nullopt;
+  if (absl::StrContains(line, '\r')) return std::nullopt;
   line = line.substr(0, line.find_last_not_of(" \t") + 1);
   const absl::string_view digits = line.substr(0, line.find(';'));
   uint64_t size = 0;
@@ -56,7 +57,8 @@ std::optional<absl::Status> ResponseBodyReader::Read(absl::string_view bytes) {
   while (!bytes.empty()) {
     const bool in_data =
         part_ == Part::kUntilClosed || part_ == Part::kSizedBody || part_ == Part::kChunk;
-    if (auto result = in_data ? SkipData(bytes) : ReadFraming(bytes)) return result;
+    std::optional<absl::Status> result = in_data ? SkipData(bytes) : ReadFraming(bytes);
+    if (result) return result;
   }
   return std::nullopt;
 }
@@ -86,7 +88,8 @@ std::optional<absl::Status> ResponseBodyReader::ReadFraming(absl::string_view& b
   }
 
   if (part_ == Part::kChunkSize && framing_.back() == '\n') {
-    return OnChunkSize(std::exchange(framing_, ""));
+    const std::string line = std::exchange(framing_, "");
+    return OnChunkSize(line);
   }
   if (part_ == Part::kChunkEnd && framing_.size() == 2) {
     if (framing_ != "\r\n") return absl::UnknownError("a chunk does not end in CRLF");
@@ -103,9 +106,9 @@ std::optional<absl::Status> ResponseBodyReader::OnChunkSize(absl::string_view li
   const std::optional<uint64_t> size = ParseChunkSize(line);
   if (!size) return absl::UnknownError("malformed chunk size " + QuotedExcerpt(line));
 
-  // A chunk excuses 16 bytes, and two for each that it holds.
-  const auto excused = static_cast<int64_t>(16 + 2 * std::min<uint64_t>(*size, kMaxChunkOverhead));
-  overhead_ = std::max<int64_t>(0, overhead_ + static_cast<int64_t>(line.size()) - excused);
+  // As in Go, each chunk is allowed 16 bytes of framing, and two more for each byte of its data.
+  const auto allowed = static_cast<int64_t>(16 + 2 * std::min<uint64_t>(*size, kMaxChunkOverhead));
+  overhead_ = std::max<int64_t>(0, overhead_ + static_cast<int64_t>(line.size()) - allowed);
   if (*size > 0 && overhead_ > kMaxChunkOverhead) {
     return absl::UnknownError("the chunks hold too little data for their extensions");
   }

@@ -17,16 +17,16 @@ class ResponseBodyReader {
  public:
   explicit ResponseBodyReader(const ResponseHead& head);
 
-  // Gives nothing while more is needed. `bytes` may be empty, as the body may be. The reader must
-  // not be used again once it has given a result.
+  // Returns the result of the check, or nothing while more bytes are needed. `bytes` may be empty,
+  // as the body may be. The reader must not be used again once it has returned a result.
   std::optional<absl::Status> Read(absl::string_view bytes);
-  // The result if the server closes the connection now.
+  // Returns the result for a server that closes the connection now.
   absl::Status AtEnd() const;
 
  private:
   enum class Part { kUntilClosed, kSizedBody, kChunkSize, kChunk, kChunkEnd, kTrailers };
 
-  // These consume at least a byte, and give a result if that ends the reading.
+  // These two consume at least one byte, and return a result if that ends the reading.
   std::optional<absl::Status> SkipData(absl::string_view& bytes);
   std::optional<absl::Status> ReadFraming(absl::string_view& bytes);
 
@@ -34,9 +34,9 @@ class ResponseBodyReader {
 
   Part part_ = Part::kUntilClosed;
   uint64_t left_in_part_ = UINT64_MAX;
-  uint64_t left_to_check_ = 10 << 10;
-  std::string framing_;   // The part so far, if it is not data.
-  int64_t overhead_ = 0;  // The bytes of chunk sizes and extensions beyond what the data excuses.
+  uint64_t left_to_check_ = 10 << 10;  // Data bytes, without the framing.
+  std::string framing_;                // The current part so far, if it is not data.
+  int64_t overhead_ = 0;  // The bytes of chunk size lines beyond what their data allows.
 };
 
 }  // namespace pinnace::kubelet_agent

@@ -11,8 +11,9 @@
 
 namespace pinnace::kubelet_agent {
 
-// For the tests and the fuzzer: reads `response` in blocks of that size, as the whole of what a
-// server sends. Gives "bad head", or the status and location followed by " bad body" if it is.
+// Reads `response` in blocks of that size, as the whole of what a server sends. Returns "bad head",
+// or else the status and the location, followed by " bad body" if the body is broken. The tests and
+// the fuzzer share it.
 inline std::string ReadInBlocks(absl::string_view response, size_t block_size) {
   ResponseHeadReader head_reader;
   std::optional<ResponseBodyReader> body_reader;

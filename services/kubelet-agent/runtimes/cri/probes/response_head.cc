@@ -34,6 +34,8 @@ bool IsFieldName(absl::string_view text) {
   });
 }
 
+bool IsInformational(int status) { return status / 100 == 1; }
+
 absl::StatusOr<bool> IsChunked(const HeaderFields& fields) {
   const std::vector<std::string> encodings = fields.ValuesOf("transfer-encoding");
   if (encodings.empty()) return false;
@@ -71,7 +73,8 @@ absl::Status HeaderFields::AddLine(absl::string_view line) {
   const auto is_control = [](char c) { return absl::ascii_iscntrl(c) && c != '\t'; };
   if (absl::c_any_of(line, is_control)) return Malformed("header line", line);
 
-  if (line[0] == ' ' || line[0] == '\t') {
+  const bool is_folded = line[0] == ' ' || line[0] == '\t';
+  if (is_folded) {
     if (!last_name_) return Malformed("header line", line);
     if (!kept_.contains(*last_name_)) return absl::OkStatus();
     std::string& value = std::prev(kept_.upper_bound(*last_name_))->second;
@@ -150,7 +153,9 @@ std::optional<absl::StatusOr<ResponseHead>> ResponseHeadReader::OnLine(absl::str
   }
 
   absl::StatusOr<ResponseHead> head = Head();
-  const bool interim = head.ok() && head->status / 100 == 1 && head->status != 101;
+  constexpr int kSwitchingProtocols = 101;
+  const bool interim =
+      head.ok() && IsInformational(head->status) && head->status != kSwitchingProtocols;
   if (!interim) return head;
   status_line_.reset();
   fields_ = {};
@@ -166,7 +171,9 @@ absl::StatusOr<ResponseHead> ResponseHeadReader::Head() const {
   ResponseHead head{.status = status_line_->status};
   const std::vector<std::string> locations = fields_.ValuesOf("location");
   if (!locations.empty()) head.location = locations[0];
-  if (head.status / 100 == 1 || head.status == 204 || head.status == 304) {
+  constexpr int kNoContent = 204;
+  constexpr int kNotModified = 304;
+  if (IsInformational(head.status) || head.status == kNoContent || head.status == kNotModified) {
     head.body_length = 0;
   } else if (*chunked) {
     head.chunked = true;

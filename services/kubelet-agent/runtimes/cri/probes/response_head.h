@@ -20,12 +20,13 @@ class HeaderFields {
  public:
   // Takes a line that is not empty, without its line ending.
   absl::Status AddLine(absl::string_view line);
-  // `name` is content-length, location, trailer or transfer-encoding.
+  // Returns each value of a field, which must be content-length, location, trailer or
+  // transfer-encoding.
   std::vector<std::string> ValuesOf(const std::string& name) const;
 
  private:
   std::multimap<std::string, std::string> kept_;  // By name, in lower case.
-  std::optional<std::string> last_name_;          // Of the field that a folded line would continue.
+  std::optional<std::string> last_name_;          // The field that a folded line would continue.
 };
 
 struct ResponseHead {
@@ -38,11 +39,11 @@ struct ResponseHead {
 // Reads the status line and header of the final response, passing over those such as 100 Continue.
 //
 //   absl::string_view bytes = "HTTP/1.1 200\n\nok";
-//   reader.Read(bytes);  // Gives the status 200, and leaves "ok" in `bytes`.
+//   reader.Read(bytes);  // Returns the status 200, and leaves "ok" in `bytes`.
 class ResponseHeadReader {
  public:
-  // Consumes `bytes` up to the end of the head. Gives nothing while more is needed. The reader must
-  // not be used again once it has given a result.
+  // Consumes `bytes` up to the end of the head. Returns nothing while more are needed. The reader
+  // must not be used again once it has returned a result.
   std::optional<absl::StatusOr<ResponseHead>> Read(absl::string_view& bytes);
 
  private:
@@ -56,7 +57,7 @@ class ResponseHeadReader {
   absl::StatusOr<ResponseHead> Head() const;
 
   size_t bytes_read_ = 0;
-  std::string line_;
+  std::string line_;  // The unfinished line.
   std::optional<StatusLine> status_line_;
   HeaderFields fields_;
 };

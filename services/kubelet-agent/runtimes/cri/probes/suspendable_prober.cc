@@ -39,7 +39,8 @@ Handle SuspendableProber::RunHook(const ProbeTarget& target, const v1::Lifecycle
 }
 
 Handle SuspendableProber::Add(Pending pending) {
-  const int64_t id = ++last_id_;
+  ++last_id_;
+  const int64_t id = last_id_;
   pending_[id] = std::move(pending);
   AttemptUnlessSuspended(id, pending_[id]);
   return Handle([this, id] { pending_.erase(id); });
@@ -55,7 +56,8 @@ void SuspendableProber::OnEnd(int64_t id, absl::Status result) {
   Pending& pending = pending_.at(id);
   if (pending.met_suspension && absl::IsUnavailable(result)) {
     pending.attempt.reset();
-    return AttemptUnlessSuspended(id, pending);
+    AttemptUnlessSuspended(id, pending);
+    return;
   }
   auto ended = pending_.extract(id);
   ended.mapped().on_done(std::move(result));

@@ -12,8 +12,8 @@ namespace pinnace::kubelet_agent {
 // that was under way or has been asked for is made afresh when it resumes.
 //
 // A hook is not repeated lightly, so one that is under way goes on. But the runtime refuses to run
-// a command in a frozen container. A hook that has met a suspension and could not be made at all is
-// therefore made again after it.
+// a command in a frozen container. So a hook that overlapped a suspension and could not be run at
+// all is tried again afterwards.
 class SuspendableProber final : public Prober {
  public:
   explicit SuspendableProber(Prober& inner) : inner_(inner) {}
@@ -26,12 +26,13 @@ class SuspendableProber final : public Prober {
                  absl::Duration timeout, OnDone on_done) override;
 
  private:
+  // A probe or a hook whose result has not been reported yet.
   struct Pending {
-    absl::AnyInvocable<Handle(OnDone)> begin;
+    absl::AnyInvocable<Handle(OnDone)> begin;  // Begins an attempt with the inner prober.
     OnDone on_done;
     bool is_hook = false;
     std::optional<Handle> attempt;  // Absent while it waits for Resume().
-    bool met_suspension = false;    // During the attempt.
+    bool met_suspension = false;    // Whether a suspension overlapped the attempt.
   };
 
   Handle Add(Pending pending);

@@ -25,7 +25,8 @@ void AgentCall::Write(const Message& reply, Task then) {
 }
 
 void AgentCall::Finish(absl::Status status) {
-  if (std::exchange(open_, nullptr) == nullptr) return;
+  if (open_ == nullptr) return;
+  open_.reset();
   question_.Cancel();
   call_.Finish(std::move(status));
 }
@@ -35,7 +36,10 @@ void AgentCall::GetPod(const std::string& ns, const std::string& name, Then<cons
                       [this, open = std::weak_ptr(open_),
                        then = std::move(then)](const absl::StatusOr<ObjectPtr>& pod) mutable {
                         if (open.expired()) return;
-                        if (!pod.ok()) return Finish(pod.status());
+                        if (!pod.ok()) {
+                          Finish(pod.status());
+                          return;
+                        }
                         then((*pod)->As<v1::Pod>());
                       });
 }

@@ -17,7 +17,7 @@
 
 namespace pinnace::kubelet_agent {
 
-// What calls have to work with.
+// What all calls to the agent share.
 struct CallContext {
   EventLoop& loop;
   Client& client;
@@ -28,7 +28,7 @@ struct CallContext {
 };
 
 // One call to pinnace.v1.Agent, served on the loop. It is destroyed when the call ends, whichever
-// side ends it, and so its members are all the cleaning up there is.
+// side ends it, so destroying its members is all the cleaning up that it needs.
 //
 // A step that fails ends the call with its error. No step's callback runs after the end.
 class AgentCall {
@@ -44,30 +44,43 @@ class AgentCall {
 
   const CallContext& context() const { return context_; }
 
-  // Gives the next request, or nothing if there are no more. One read at a time.
+  // Reads the next request, or nothing if there are no more. Only one read may be pending.
   template <typename Request>
   void Read(Then<std::optional<Request>> then) {
     ReadBytes([this, then = std::move(then)](std::optional<std::string> bytes) mutable {
-      if (!bytes) return then(std::nullopt);
+      if (!bytes) {
+        then(std::nullopt);
+        return;
+      }
       Request request;
-      if (!request.ParseFromString(*bytes)) return Refuse("a request cannot be read");
+      if (!request.ParseFromString(*bytes)) {
+        Refuse("a request cannot be read");
+        return;
+      }
       then(std::move(request));
     });
   }
 
-  // `then` runs when the caller has room for more. One write at a time.
+  // Sends a reply, and runs `then` when the caller has room for more. Only one write may be
+  // pending.
   void Write(const Message& reply, Task then);
+  // Ends the call, unless it has ended already.
   void Finish(absl::Status status);
+  // Ends the call as a bad request.
   void Refuse(absl::string_view why) { Finish(BadRequestError(why)); }
 
+  // Reads a pod from the api-server.
   void GetPod(const std::string& ns, const std::string& name, Then<const v1::Pod&> then);
 
-  // One question at a time.
+  // Calls the container runtime. A second call cancels the first.
   template <typename Response>
   void AskRuntime(const Message& request, Then<const Response&> then) {
     question_ = context_.cri.Call<Response>(
         request, [this, then = std::move(then)](const absl::StatusOr<Response>& response) mutable {
-          if (!response.ok()) return Finish(response.status());
+          if (!response.ok()) {
+            Finish(response.status());
+            return;
+          }
           then(*response);
         });
   }
@@ -77,7 +90,7 @@ class AgentCall {
 
   const CallContext& context_;
   const ServerCall call_;
-  // Dropped by Finish(). Callbacks that cannot be cancelled watch it.
+  // Null once Finish() has run. Callbacks that cannot be cancelled hold a weak pointer to it.
   std::shared_ptr<const bool> open_ = std::make_shared<const bool>();
   Handle question_;
 };

@@ -19,13 +19,15 @@ struct AgentService::Parts {
         context{loop, client, cri, containerd, folders, std::move(confirm_fault)},
         rotator(loop, loop, cri) {}
 
-  // The handler runs on the server's thread, which touches nothing but the loop.
+  // Adds a method to the server. Its handler runs on the server's thread, and so only posts to the
+  // loop.
   void Offer(Server& server, const std::string& method, NewCall new_call) {
     server.OnCall(AgentMethod(method), Server::Access::kAuthenticated,
                   [this, &loop = context.loop, new_call](const ServerCall& call) {
                     if (call.caller()->role != Identity::Role::kApiServer) {
-                      return call.Finish(absl::PermissionDeniedError(
+                      call.Finish(absl::PermissionDeniedError(
                           "an agent serves only the api-server: make this call there"));
+                      return;
                     }
                     loop.Post([this, new_call, call] { Serve(new_call, call); });
                   });

@@ -1,4 +1,6 @@
+#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "libs/spdy/kubernetes.h"
@@ -20,28 +22,18 @@ class AttachedProcess final : public ContainerProcess {
     question_ = context.cri.Call<cri::AttachResponse>(
         request, [this, &context, options, on_open = std::move(on_open)](
                      const absl::StatusOr<cri::AttachResponse>& response) mutable {
-          if (!response.ok()) return on_open(response.status());
+          if (!response.ok()) {
+            on_open(response.status());
+            return;
+          }
           streams_.emplace(context.loop, StreamsAt(response->url(), options), std::move(on_open));
         });
   }
 
-  // The runtime sends the exit status after all output.
   void Read(Reply<v1::ExecResponse> on_read) override {
     streams_->Read(
         [this, on_read = std::move(on_read)](absl::StatusOr<RuntimeStreams::Piece> piece) mutable {
-          if (!piece.ok()) return exit_status_.empty() ? on_read(piece.status()) : on_read(Exit());
-          if (piece->stream == spdy::kErrorStream) {
-            exit_status_ += piece->data;
-            return piece->last ? on_read(Exit()) : Read(std::move(on_read));
-          }
-          if (piece->data.empty()) return Read(std::move(on_read));
-          v1::ExecResponse reply;
-          if (piece->stream == spdy::kStderrStream) {
-            reply.set_error_output(std::move(piece->data));
-          } else {
-            reply.set_output(std::move(piece->data));
-          }
-          on_read(std::move(reply));
+          OnPiece(std::move(piece), std::move(on_read));
         });
   }
 
@@ -66,6 +58,39 @@ class AttachedProcess final : public ContainerProcess {
     return wanted;
   }
 
+  // Answers a Read(), or reads on if the piece has nothing to report. The runtime sends the exit
+  // status on the error stream, after all output.
+  void OnPiece(absl::StatusOr<RuntimeStreams::Piece> piece, Reply<v1::ExecResponse> on_read) {
+    if (!piece.ok()) {
+      if (exit_status_.empty()) {
+        on_read(piece.status());
+      } else {
+        on_read(Exit());
+      }
+      return;
+    }
+    if (piece->stream == spdy::kErrorStream) {
+      exit_status_ += piece->data;
+      if (piece->last) {
+        on_read(Exit());
+      } else {
+        Read(std::move(on_read));
+      }
+      return;
+    }
+    if (piece->data.empty()) {
+      Read(std::move(on_read));
+      return;
+    }
+    v1::ExecResponse reply;
+    if (piece->stream == spdy::kStderrStream) {
+      reply.set_error_output(std::move(piece->data));
+    } else {
+      reply.set_output(std::move(piece->data));
+    }
+    on_read(std::move(reply));
+  }
+
   absl::StatusOr<v1::ExecResponse> Exit() const {
     const absl::StatusOr<int> code = spdy::ReadExitStatus(exit_status_);
     if (!code.ok()) return code.status();
@@ -76,7 +101,7 @@ class AttachedProcess final : public ContainerProcess {
 
   Handle question_;
   std::optional<RuntimeStreams> streams_;
-  std::string exit_status_;
+  std::string exit_status_;  // What has come on the error stream.
 };
 
 }  // namespace

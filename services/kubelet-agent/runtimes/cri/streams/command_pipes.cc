@@ -21,23 +21,21 @@ constexpr int kInputAttempts = 2000;
 
 }  // namespace
 
-// Pending operations share it.
+// The state is shared with pending operations, which may outlive the CommandPipes.
 struct CommandPipes::State : std::enable_shared_from_this<State> {
   struct Pipe {
+    explicit Pipe(EventLoop& loop) : end(loop.io()) {}
+
     boost::asio::posix::stream_descriptor end;
-    std::string path;
-    std::string bytes;  // On their way in or out. None, once read, means the end.
+    std::string path;   // Empty if the command has no such stream.
+    std::string bytes;  // The bytes being written, or those last read.
   };
 
-  explicit State(EventLoop& its_loop)
-      : loop(its_loop),
-        pipes{{{decltype(Pipe::end)(loop.io())},
-               {decltype(Pipe::end)(loop.io())},
-               {decltype(Pipe::end)(loop.io())}}} {}
+  explicit State(EventLoop& its_loop) : loop(its_loop), pipes{Pipe(loop), Pipe(loop), Pipe(loop)} {}
 
   Pipe& pipe(Stream stream) { return pipes[static_cast<size_t>(stream)]; }
 
-  // Returns errno.
+  // Opens the agent's end of a pipe. Returns 0, or an errno.
   static int Open(Pipe& pipe, int access) {
     const int descriptor = open(pipe.path.c_str(), access | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return errno;
@@ -54,7 +52,7 @@ struct CommandPipes::State : std::enable_shared_from_this<State> {
     return error == 0 ? absl::OkStatus() : absl::ErrnoToStatus(error, "cannot make " + added.path);
   }
 
-  // The runtime opens its end of the input in the background. Until it has, opening ours fails.
+  // The runtime opens its end of the input in the background. Until then, ours cannot be opened.
   void Connect(int attempts_left, OnConnect then) {
     Pipe& input = pipe(Stream::kInput);
     const int error = input.path.empty() ? 0 : Open(input, O_WRONLY);
@@ -64,7 +62,10 @@ struct CommandPipes::State : std::enable_shared_from_this<State> {
       });
       return;
     }
-    if (error != 0) return then(absl::ErrnoToStatus(error, "cannot open " + input.path));
+    if (error != 0) {
+      then(absl::ErrnoToStatus(error, "cannot open " + input.path));
+      return;
+    }
     RemoveFolder();
     for (const Stream output : {Stream::kOutput, Stream::kError}) {
       if (pipe(output).path.empty()) continue;
@@ -76,21 +77,27 @@ struct CommandPipes::State : std::enable_shared_from_this<State> {
 
   void RemoveFolder() {
     std::error_code ignored;
-    if (std::exchange(has_folder, false)) std::filesystem::remove_all(folder, ignored);
+    if (has_folder) std::filesystem::remove_all(folder, ignored);
+    has_folder = false;
   }
 
+  // Begins to read an output. A read of no bytes is the output's end.
   void Fill(Stream output) {
     Pipe& from = pipe(output);
     from.bytes.resize(kPipeBytes);
     from.end.async_read_some(boost::asio::buffer(from.bytes),
                              [self = shared_from_this(), output](auto, size_t size) {
                                self->pipe(output).bytes.resize(size);
-                               if (size == 0) --self->open_outputs;
-                               if (size > 0) self->filled.push_back(output);
+                               if (size == 0) {
+                                 --self->open_outputs;
+                               } else {
+                                 self->filled.push_back(output);
+                               }
                                self->Deliver();
                              });
   }
 
+  // Answers the pending Read(), if there is output for it or all outputs have ended.
   void Deliver() {
     if (!on_read || (filled.empty() && open_outputs > 0)) return;
     std::optional<v1::ExecResponse> next;
@@ -98,20 +105,24 @@ struct CommandPipes::State : std::enable_shared_from_this<State> {
       const Stream output = filled.front();
       filled.pop_front();
       next.emplace();
-      *(output == Stream::kError ? next->mutable_error_output() : next->mutable_output()) =
-          pipe(output).bytes;
+      if (output == Stream::kError) {
+        next->set_error_output(pipe(output).bytes);
+      } else {
+        next->set_output(pipe(output).bytes);
+      }
       Fill(output);
     }
-    std::exchange(on_read, nullptr)(std::move(next));
+    OnRead reply = std::exchange(on_read, nullptr);
+    reply(std::move(next));
   }
 
   EventLoop& loop;
   std::filesystem::path folder;
   bool has_folder = false;
-  std::array<Pipe, 3> pipes;
+  std::array<Pipe, 3> pipes;  // By Stream.
   Timer timer;
   int open_outputs = 0;
-  std::deque<Stream> filled;
+  std::deque<Stream> filled;  // The outputs whose bytes wait for a Read().
   OnRead on_read;
   Task on_written;
 };
@@ -157,9 +168,9 @@ void CommandPipes::Write(std::string input, Task then) {
   state_->on_written = std::move(then);
   boost::asio::async_write(pipe.end, boost::asio::buffer(pipe.bytes),
                            [state = state_](const boost::system::error_code& error, size_t) {
-                             if (!error && state->on_written) {
-                               std::exchange(state->on_written, nullptr)();
-                             }
+                             if (error || !state->on_written) return;
+                             Task on_written = std::exchange(state->on_written, nullptr);
+                             on_written();
                            });
 }
 

@@ -27,19 +27,20 @@ class CommandPipes {
   explicit CommandPipes(EventLoop& loop);
   ~CommandPipes();
 
-  // In a new folder within `parent`. A terminal has no error stream.
+  // Makes the pipes in a new folder within `parent`. A terminal has no error stream.
   absl::Status Make(const std::filesystem::path& parent, bool with_input, bool tty);
-  // Of that folder: letters, digits and dashes.
+  // Returns the name of the pipes' folder, which is made of letters, digits and dashes.
   std::string name() const;
-  // Empty if there is no such stream.
+  // Returns the path of a stream's pipe, or an empty string if the command has no such stream.
   std::string path(Stream stream) const;
   // Waits until the runtime has opened its ends, and removes the folder.
   void Connect(OnConnect then);
 
-  // Gives the next of either output, or nothing when both have ended. It replaces a read
-  // that is still waiting.
+  // Reads the next bytes of either output, or nothing once both have ended. It replaces a read that
+  // is still waiting.
   void Read(OnRead on_read);
-  // One write at a time. `then` never runs if nothing reads the pipe any more.
+  // Writes to the command's input. Only one write may be pending. `then` never runs if nothing
+  // reads the pipe any more.
   void Write(std::string input, Task then);
   void EndInput();
 

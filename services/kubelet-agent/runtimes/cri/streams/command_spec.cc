@@ -18,7 +18,8 @@ absl::StatusOr<std::string> CommandSpec(absl::string_view container_spec,
   process["terminal"] = tty;
   if (tty) {
     boost::json::array variables;
-    if (const Json* inherited = FindMember(*own, "env"); inherited && inherited->is_array()) {
+    const Json* inherited = FindMember(*own, "env");
+    if (inherited != nullptr && inherited->is_array()) {
       for (const Json& variable : inherited->get_array()) {
         if (variable.is_string() && variable.get_string().starts_with("TERM=")) continue;
         variables.push_back(variable);

@@ -8,8 +8,9 @@
 
 namespace pinnace::kubelet_agent {
 
-// The OCI process for `command`, from the runtime spec of its container; both are JSON. All but the
-// arguments and the terminal is kept, so the command has no right that the container lacks.
+// Returns the OCI process for `command`, made from the runtime spec of its container. Both are
+// JSON. All but the arguments and the terminal is kept, so the command has no right that the
+// container lacks.
 absl::StatusOr<std::string> CommandSpec(absl::string_view container_spec,
                                         const std::vector<std::string>& command, bool tty);
 

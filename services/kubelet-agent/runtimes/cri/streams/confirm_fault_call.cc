@@ -7,16 +7,23 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Replies once the node is in the state of the requested fault.
 class ConfirmFaultCall final : public AgentCall {
  public:
   using AgentCall::AgentCall;
 
   void Start() override {
     Read<v1::Fault>([this](const std::optional<v1::Fault>& fault) {
-      if (!fault) return Refuse("the request is missing");
+      if (!fault) {
+        Refuse("the request is missing");
+        return;
+      }
       wait_ = context().confirm_fault(fault->type(), [this, fault](const absl::Status& outcome) {
-        // Its code must not be one that the api-server takes for a broken connection.
-        if (!outcome.ok()) return Finish(absl::FailedPreconditionError(outcome.message()));
+        // The code is replaced, as the api-server takes some codes for a broken connection.
+        if (!outcome.ok()) {
+          Finish(absl::FailedPreconditionError(outcome.message()));
+          return;
+        }
         Write(*fault, [this] { Finish(absl::OkStatus()); });
       });
     });

@@ -24,6 +24,7 @@ const typename List::value_type* FindNamed(absl::string_view name, const List& f
   return nullptr;
 }
 
+// Returns the end of the message "is waiting to start", for a container's waiting reason.
 std::string WhyWaiting(const std::string& reason) {
   if (reason == "ErrImagePull") return ": image can't be pulled";
   if (reason == "ImagePullBackOff") return ": trying and failing to pull image";
@@ -38,7 +39,8 @@ absl::StatusOr<const v1::Container*> ChooseContainer(const v1::Pod& pod, absl::s
     if (const auto* found = FindNamed(name, spec.containers(), spec.init_containers())) {
       return found;
     }
-    return BadRequestError(absl::StrCat("container ", Printable(Truncate(name, 253)),
+    constexpr size_t kLongestNameShown = 253;
+    return BadRequestError(absl::StrCat("container ", Printable(Truncate(name, kLongestNameShown)),
                                         " is not valid for pod ", pod.metadata().name()));
   }
   if (spec.containers_size() == 1) return &spec.containers(0);

@@ -10,11 +10,12 @@
 // Which container a call is about. Errors are bad requests, worded as in Kubernetes.
 namespace pinnace::kubelet_agent {
 
-// The container or init container called `name`, which may be empty if the pod has one container.
+// Returns the container or init container called `name`, which may be empty if the pod has one
+// container.
 absl::StatusOr<const v1::Container*> ChooseContainer(const v1::Pod& pod, absl::string_view name);
 
-// The runtime's id for the run whose log is wanted. That of a container which waits to be restarted
-// is its last, with or without `previous`.
+// Returns the runtime's id for the run whose log is wanted. For a container that waits to be
+// restarted this is its last run, with or without `previous`.
 absl::StatusOr<std::string> ChooseLoggedRun(const v1::Pod& pod, absl::string_view name,
                                             bool previous);
 

@@ -11,7 +11,7 @@
 
 namespace pinnace::kubelet_agent {
 
-// containerd's own services, for what CRI cannot do.
+// A client for containerd's own services, which do what CRI cannot.
 class ContainerdApi {
  public:
   // Where containerd keeps the containers and images of CRI.
@@ -21,7 +21,8 @@ class ContainerdApi {
 
   const std::string& socket() const { return socket_; }
 
-  // `method` is as in "tasks.v1.Tasks/Start". `reply` runs on the executor, and cannot be dropped.
+  // Calls a method such as "tasks.v1.Tasks/Start". `reply` runs on the executor, and cannot be
+  // cancelled.
   void Call(absl::string_view method, const Message& request, Reply<std::string> reply,
             absl::Duration timeout = absl::Minutes(2));
 

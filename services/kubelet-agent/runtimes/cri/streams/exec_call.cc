@@ -1,5 +1,9 @@
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
@@ -11,26 +15,36 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Serves `kubectl exec` and `kubectl attach`. An empty first reply says that the call is accepted.
 class ExecCall final : public AgentCall {
  public:
   using AgentCall::AgentCall;
 
   void Start() override {
     Read<v1::ExecRequest>([this](const std::optional<v1::ExecRequest>& request) {
-      if (!request || !request->has_start()) return Refuse("the first request must be a start");
+      if (!request || !request->has_start()) {
+        Refuse("the first request must be a start");
+        return;
+      }
       start_ = request->start();
-      if (start_.attach() != start_.command().empty()) {
-        return Refuse("start: give either a command or attach");
+      const bool has_command = !start_.command().empty();
+      if (start_.attach() == has_command) {
+        Refuse("start: give either a command or attach");
+        return;
       }
       GetPod(start_.namespace_(), start_.pod(), [this](const v1::Pod& pod) { FindRun(pod); });
     });
   }
 
  private:
-  // The runtime is asked, since the pod's status may be a restart behind.
+  // Finds the container's current run. The runtime is asked, since the pod's status may be a
+  // restart behind.
   void FindRun(const v1::Pod& pod) {
     const absl::StatusOr<const v1::Container*> container = ChooseContainer(pod, start_.container());
-    if (!container.ok()) return Finish(container.status());
+    if (!container.ok()) {
+      Finish(container.status());
+      return;
+    }
     start_.set_container((*container)->name());
     // A process that is already running has the terminal and input that it was started with.
     tty_ = start_.attach() ? (*container)->tty() : start_.tty();
@@ -43,7 +57,8 @@ class ExecCall final : public AgentCall {
     AskRuntime<cri::ListContainersResponse>(request, [this](const auto& listed) {
       for (const cri::Container& run : listed.containers()) {
         if (run.state() != cri::CONTAINER_RUNNING) continue;
-        return Write(v1::ExecResponse(), [this, id = run.id()] { Open(id); });
+        Write(v1::ExecResponse(), [this, id = run.id()] { Open(id); });
+        return;
       }
       Refuse(absl::StrCat("container not found (\"", start_.container(), "\"): it is not running"));
     });
@@ -54,7 +69,10 @@ class ExecCall final : public AgentCall {
     const ContainerProcess::Options options{
         .container_id = id, .with_input = input_open_, .tty = tty_};
     const auto on_open = [this](const absl::Status& opened) {
-      if (!opened.ok()) return Finish(opened);
+      if (!opened.ok()) {
+        Finish(opened);
+        return;
+      }
       CarryOutput();
       CarryInput();
     };
@@ -66,16 +84,23 @@ class ExecCall final : public AgentCall {
 
   void CarryInput() {
     Read<v1::ExecRequest>([this](std::optional<v1::ExecRequest> request) {
-      if (!request) return CloseInput();
-      if (request->has_start()) return Refuse("only the first request may be a start");
+      if (!request) {
+        CloseInput();
+        return;
+      }
+      if (request->has_start()) {
+        Refuse("only the first request may be a start");
+        return;
+      }
       const auto go_on = [this] { CarryInput(); };
       if (!request->input().empty() && input_open_) {
-        return process_->Write(std::move(*request->mutable_input()), go_on);
+        process_->Write(std::move(*request->mutable_input()), go_on);
+        return;
       }
       if (request->has_resize() && tty_) {
         const auto fit = [](uint32_t cells) { return std::min<uint32_t>(cells, UINT16_MAX); };
-        return process_->Resize(fit(request->resize().width()), fit(request->resize().height()),
-                                go_on);
+        process_->Resize(fit(request->resize().width()), fit(request->resize().height()), go_on);
+        return;
       }
       if (request->close_input()) CloseInput();
       go_on();
@@ -83,14 +108,23 @@ class ExecCall final : public AgentCall {
   }
 
   void CloseInput() {
-    if (std::exchange(input_open_, false)) process_->EndInput();
+    if (!input_open_) return;
+    input_open_ = false;
+    process_->EndInput();
   }
 
   void CarryOutput() {
     process_->Read([this](const absl::StatusOr<v1::ExecResponse>& reply) {
-      if (!reply.ok()) return Finish(reply.status());
+      if (!reply.ok()) {
+        Finish(reply.status());
+        return;
+      }
       Write(*reply, [this, last = reply->has_exit_code()] {
-        last ? Finish(absl::OkStatus()) : CarryOutput();
+        if (last) {
+          Finish(absl::OkStatus());
+        } else {
+          CarryOutput();
+        }
       });
     });
   }

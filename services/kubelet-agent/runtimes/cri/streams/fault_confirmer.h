@@ -10,7 +10,8 @@
 
 namespace pinnace::kubelet_agent {
 
-// Runs its callback once the node is in the state of that fault, or has failed to get there.
+// A function that runs its callback once the node is in the state of the given fault, or has failed
+// to get there.
 using FaultConfirmer =
     std::function<Handle(v1::Fault::Type, absl::AnyInvocable<void(absl::Status)>)>;
 

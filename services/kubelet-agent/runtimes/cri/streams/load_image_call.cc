@@ -1,3 +1,7 @@
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/match.h>
@@ -12,14 +16,17 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// CRI cannot import an archive, so containerd's own command does.
+// Imports an image archive. CRI cannot do that, so containerd's own command, ctr, does.
 class LoadImageCall final : public AgentCall {
  public:
   using AgentCall::AgentCall;
 
   void Start() override {
     Read<v1::LoadImageRequest>([this](const std::optional<v1::LoadImageRequest>& request) {
-      if (!request || !request->has_node()) return Refuse("the first request must name the node");
+      if (!request || !request->has_node()) {
+        Refuse("the first request must name the node");
+        return;
+      }
       Write(v1::LoadImageResponse(), [this] { AskForFlags(); });
     });
   }
@@ -28,9 +35,12 @@ class LoadImageCall final : public AgentCall {
   // From version 2, ctr leaves an import to the daemon and prints only a progress display, unless
   // it is given --local. Version 1.6 has no such flag.
   void AskForFlags() {
-    help_ = RunProgram(context().loop, {"ctr", "images", "import", "--help"}, "",
+    help_ = RunProgram(context().loop, {"ctr", "images", "import", "--help"}, /*input=*/"",
                        [this](const absl::StatusOr<std::string>& help) {
-                         if (!help.ok()) return Report(help);
+                         if (!help.ok()) {
+                           Report(help);
+                           return;
+                         }
                          Import(/*local=*/absl::StrContains(*help, "--local"));
                        });
   }
@@ -47,8 +57,14 @@ class LoadImageCall final : public AgentCall {
 
   void CarryArchive() {
     Read<v1::LoadImageRequest>([this](std::optional<v1::LoadImageRequest> request) {
-      if (!request) return importer_->EndWriting();
-      if (request->has_node()) return Refuse("only the first request may name the node");
+      if (!request) {
+        importer_->EndWriting();
+        return;
+      }
+      if (request->has_node()) {
+        Refuse("only the first request may name the node");
+        return;
+      }
       importer_->Write(std::move(*request->mutable_data()), [this] { CarryArchive(); });
     });
   }
@@ -56,8 +72,9 @@ class LoadImageCall final : public AgentCall {
   // For each image, ctr prints "unpacking NAME (DIGEST)...done".
   void Report(const absl::StatusOr<std::string>& output) {
     if (!output.ok()) {
-      return Finish(absl::UnknownError(
+      Finish(absl::UnknownError(
           absl::StrCat("cannot import the archive: ", output.status().message())));
+      return;
     }
     v1::LoadImageResponse reply;
     for (absl::string_view line : absl::StrSplit(*output, '\n')) {
@@ -65,7 +82,8 @@ class LoadImageCall final : public AgentCall {
       reply.add_images(std::string(line.substr(0, line.find(' '))));
     }
     if (reply.images().empty()) {
-      return Refuse("the archive has no image with a name: make it with `docker save NAME:TAG`");
+      Refuse("the archive has no image with a name: make it with `docker save NAME:TAG`");
+      return;
     }
     Write(reply, [this] { Finish(absl::OkStatus()); });
   }

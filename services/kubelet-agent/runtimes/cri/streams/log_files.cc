@@ -1,8 +1,9 @@
 #include "services/kubelet-agent/runtimes/cri/streams/log_files.h"
 
-#include <algorithm>
 #include <string>
+#include <system_error>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 namespace pinnace::kubelet_agent {
@@ -15,7 +16,7 @@ std::vector<std::filesystem::path> ListLogFiles(const std::filesystem::path& log
        entry.increment(error)) {
     if (entry->path().native().starts_with(prefix)) files.push_back(entry->path());
   }
-  std::ranges::sort(files);
+  absl::c_sort(files);
   if (std::filesystem::exists(log, error)) files.push_back(log);
   return files;
 }

@@ -10,10 +10,10 @@
 // 0.log, and those before it are 0.log.20260301-100000 and so on.
 namespace pinnace::kubelet_agent {
 
-// Those that exist, oldest first.
+// Returns `log` and its rotated files, as far as they exist, oldest first.
 std::vector<std::filesystem::path> ListLogFiles(const std::filesystem::path& log);
 
-// Renames `log`, and gives its new name. Removes the oldest files, so that there will be at most
+// Renames `log`, and returns its new name. Removes the oldest files, so that there will be at most
 // `max_files` once the runtime has begun another.
 absl::StatusOr<std::filesystem::path> RotateLogFile(const std::filesystem::path& log,
                                                     absl::Time now, size_t max_files);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -10,7 +9,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-// Holds the time, the stream and the tags, so this much of a record says whether it is sound.
+// This much of a record holds its time, stream and tags, and so shows whether it is damaged.
 constexpr size_t kMaxLogHeaderBytes = 128;
 
 }  // namespace
@@ -26,12 +25,12 @@ std::optional<LogRecord> ParseLogRecord(absl::string_view line) {
     next = space + 1;
   }
   const auto& [time, stream, tags] = fields;
-  LogRecord record{.partial = tags.substr(0, tags.find(':')) == "P", .text = line.substr(next)};
-  if ((stream != "stdout" && stream != "stderr") || time.empty() ||
-      !absl::ascii_isdigit(time.front()) ||
-      !absl::ParseTime(absl::RFC3339_full, time, &record.time, nullptr)) {
-    return std::nullopt;
-  }
+  if (stream != "stdout" && stream != "stderr") return std::nullopt;
+  // ParseTime() would also take words, such as "infinite-future".
+  if (time.empty() || !absl::ascii_isdigit(time.front())) return std::nullopt;
+  const absl::string_view first_tag = tags.substr(0, tags.find(':'));
+  LogRecord record{.partial = first_tag == "P", .text = line.substr(next)};
+  if (!absl::ParseTime(absl::RFC3339_full, time, &record.time, nullptr)) return std::nullopt;
   return record;
 }
 
@@ -39,7 +38,7 @@ std::string LogPrinter::Print(absl::string_view bytes) {
   std::string output;
   while (!bytes.empty()) {
     const size_t newline = bytes.find('\n');
-    // One byte too many is enough to have it skipped.
+    // One byte beyond the limit is kept, which is enough to have the record skipped.
     const size_t space = kMaxLogRecordBytes + 1 - unfinished_.size();
     absl::StrAppend(&unfinished_, bytes.substr(0, std::min(newline, space)));
     if (newline == absl::string_view::npos) break;
@@ -66,7 +65,9 @@ std::optional<uint64_t> TailFinder::Feed(absl::string_view block) {
   position_ -= block.size();
   const std::string joined = absl::StrCat(block, following_);
   absl::string_view rest = joined;
-  for (size_t newline; (newline = rest.rfind('\n')) != absl::string_view::npos;) {
+  while (true) {
+    const size_t newline = rest.rfind('\n');
+    if (newline == absl::string_view::npos) break;
     const uint64_t offset = position_ + newline + 1;
     if (PrecedesTail(offset, rest.substr(newline + 1))) return record_end_;
     record_end_ = offset;
@@ -82,7 +83,8 @@ bool TailFinder::PrecedesTail(uint64_t offset, absl::string_view start) {
   if (!record_end_ || *record_end_ - offset - 1 > kMaxLogRecordBytes) return false;
   const std::optional<LogRecord> record = ParseLogRecord(start);
   if (!record) return false;
-  const bool is_last = !std::exchange(seen_record_, true);
+  const bool is_last = !seen_record_;
+  seen_record_ = true;
   if (record->partial && !is_last) return false;
   if (lines_left_ == 0) return true;
   --lines_left_;

@@ -16,7 +16,7 @@
 // Both streams share the file. A record that is damaged is skipped, as if it were not there.
 namespace pinnace::kubelet_agent {
 
-// Anything longer is damage: containerd splits lines at 16 KiB.
+// A longer record counts as damaged, since containerd splits lines at 16 KiB.
 inline constexpr size_t kMaxLogRecordBytes = 1 << 20;
 
 struct LogRecord {
@@ -25,7 +25,7 @@ struct LogRecord {
   absl::string_view text;
 };
 
-// `line` has no newline. Gives nothing if it is damaged.
+// Parses a line of the file, without its newline. Returns nothing if the record is damaged.
 std::optional<LogRecord> ParseLogRecord(absl::string_view line);
 
 // Turns a log file back into what the container wrote. The file may come in pieces of any size.
@@ -39,7 +39,7 @@ class LogPrinter {
 
   explicit LogPrinter(const Options& options) : options_(options), room_(options.limit_bytes) {}
 
-  // The output for the records that `bytes` completes.
+  // Returns the output for the records that `bytes` completes.
   std::string Print(absl::string_view bytes);
   bool at_limit() const { return room_ == 0; }
 
@@ -47,9 +47,9 @@ class LogPrinter {
   void PrintRecord(absl::string_view line, std::string& output);
 
   const Options options_;
-  uint64_t room_;
-  std::string unfinished_;
-  bool within_line_ = false;
+  uint64_t room_;             // The bytes that may still be printed.
+  std::string unfinished_;    // The record so far.
+  bool within_line_ = false;  // Whether the last record printed was partial.
 };
 
 // Finds where the last lines of a log begin, given its blocks from the end backwards. It counts the
@@ -58,21 +58,21 @@ class TailFinder {
  public:
   TailFinder(uint64_t file_size, uint64_t lines) : position_(file_size), lines_left_(lines) {}
 
-  // Everything from here on has been fed.
+  // Returns the offset from which the rest of the file has been fed.
   uint64_t position() const { return position_; }
-  // `block` ends at position(). Gives the offset once it is known, at the latest with the block
-  // that begins the file.
+  // Takes the block that ends at position(). Returns the offset of the last lines once it is known,
+  // at the latest with the block that begins the file.
   std::optional<uint64_t> Feed(absl::string_view block);
 
  private:
-  // Counts the record that begins at `offset`, and says whether it comes just before the tail.
+  // Counts the record that begins at `offset`, and returns whether the tail follows it.
   bool PrecedesTail(uint64_t offset, absl::string_view start);
 
   uint64_t position_;
   uint64_t lines_left_;
-  // Of the record that position() is in: its next few bytes, and the offset after its newline.
+  // The first few bytes after position(), as far as they belong to the same record.
   std::string following_;
-  std::optional<uint64_t> record_end_;
+  std::optional<uint64_t> record_end_;  // The offset after that record's newline, if it has one.
   bool seen_record_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 
 #include "libs/base/log.h"
@@ -41,7 +42,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (start != TailInBlocks(log, size, lines)) Die("the tail depends on the size of the blocks");
   const std::string tail = PrintInBlocks(log.substr(start), size, {});
   if (!absl::EndsWith(PrintInBlocks(log, size, {}), tail) ||
-      static_cast<uint64_t>(std::ranges::count(tail, '\n')) > lines) {
+      static_cast<uint64_t>(absl::c_count(tail, '\n')) > lines) {
     Die("the tail is not the last lines of the log");
   }
   return 0;

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+
 #include "services/kubelet-agent/runtimes/cri/streams/log_files.h"
 
 namespace pinnace::kubelet_agent {
@@ -24,9 +26,8 @@ LogReader::LogReader(std::filesystem::path log, const Options& options)
 absl::Status LogReader::Open() {
   // In the middle of a rotation, the newest file is not `log_`.
   const std::vector<std::filesystem::path> files = ListLogFiles(log_);
-  if (absl::Status status = OpenFile(files.empty() ? log_ : files.back()); !status.ok()) {
-    return status;
-  }
+  const std::filesystem::path& newest = files.empty() ? log_ : files.back();
+  if (absl::Status status = OpenFile(newest); !status.ok()) return status;
   const off_t size = lseek(file_, 0, SEEK_END);
   if (size < 0) return absl::ErrnoToStatus(errno, "cannot read " + log_.string());
   if (!options_.follow) end_ = size;
@@ -79,8 +80,11 @@ absl::StatusOr<LogReader::Step> LogReader::AtEndOfFile() {
   if (!options_.follow) return Step{Progress::kDone};
   const std::optional<std::filesystem::path> next = NextFile();
   if (!next) return Step{Progress::kCaughtUp};
-  leaving_file_ = !leaving_file_;
-  if (leaving_file_) return Step{Progress::kRotated};
+  if (!leaving_file_) {
+    leaving_file_ = true;
+    return Step{Progress::kRotated};
+  }
+  leaving_file_ = false;
   if (absl::Status status = OpenFile(*next); !status.ok()) return status;
   // A record that a full disk cut short must not swallow the next file's first.
   return Step{Progress::kMore, printer_.Print("\n")};
@@ -88,19 +92,22 @@ absl::StatusOr<LogReader::Step> LogReader::AtEndOfFile() {
 
 std::optional<std::filesystem::path> LogReader::NextFile() const {
   struct stat own{};
-  struct stat other{};
+
   if (fstat(file_, &own) != 0) return std::nullopt;
   const auto is_own = [&](const std::filesystem::path& path) {
+    struct stat other{};
     return stat(path.c_str(), &other) == 0 && other.st_ino == own.st_ino;
   };
   if (is_own(log_)) return std::nullopt;
   const auto is_newer = [&](const std::filesystem::path& path) {
+    struct stat other{};
     return stat(path.c_str(), &other) == 0 &&
            absl::TimeFromTimespec(other.st_mtim) >= absl::TimeFromTimespec(own.st_mtim);
   };
   const std::vector<std::filesystem::path> files = ListLogFiles(log_);
-  const auto found = std::ranges::find_if(files, is_own);
-  const auto next = found != files.end() ? found + 1 : std::ranges::find_if(files, is_newer);
+  // If rotation has removed the open file, the next is the oldest one that is newer.
+  const auto found = absl::c_find_if(files, is_own);
+  const auto next = found != files.end() ? found + 1 : absl::c_find_if(files, is_newer);
   if (next == files.end()) return std::nullopt;
   return *next;
 }

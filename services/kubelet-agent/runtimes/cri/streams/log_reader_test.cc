@@ -21,12 +21,13 @@ class LogReaderTest : public testing::Test {
     std::ofstream(file, std::ios::app) << "1970-01-01T00:00:01Z stdout F " << line << "\n";
   }
 
-  // Keeps three files, and gives the new name of the one set aside.
+  // Rotates the log, keeping three files, and returns the rotated file's new name.
   std::filesystem::path Rotate() {
-    return RotateLogFile(log_, absl::FromUnixSeconds(++rotations_), 3).value();
+    ++rotations_;
+    return RotateLogFile(log_, absl::FromUnixSeconds(rotations_), /*max_files=*/3).value();
   }
 
-  // With "|" where the reader asks for a pause between two files.
+  // Returns all that can be read now, with "|" where the reader asks for a pause between two files.
   static std::string ReadOn(LogReader& reader) {
     std::string output;
     while (true) {

@@ -35,6 +35,7 @@ void LogRotator::CheckAll(const cri::ListContainersResponse& listed) {
   std::map<std::string, Watched> before = std::exchange(running_, {});
   for (const cri::Container& container : listed.containers()) {
     if (container.state() != cri::CONTAINER_RUNNING) continue;
+    // The map's node is moved, so that references to its value stay valid.
     running_.insert(before.extract(container.id()));
     Watched& watched = running_[container.id()];
     if (watched.log.empty()) {
@@ -66,7 +67,8 @@ void LogRotator::RotateIfFull(const std::string& id, Watched& container) {
     absl::StatusOr<std::filesystem::path> renamed =
         RotateLogFile(container.log, clock_.Now(), kMaxLogFiles);
     if (!renamed.ok()) {
-      return Log(LogLevel::kWarning, "cannot rotate a log: ", renamed.status().message());
+      Log(LogLevel::kWarning, "cannot rotate a log: ", renamed.status().message());
+      return;
     }
     rotated = *std::move(renamed);
   }
@@ -80,6 +82,7 @@ void LogRotator::RotateIfFull(const std::string& id, Watched& container) {
         if (reply.ok()) return;
         Log(LogLevel::kWarning, "cannot reopen ", container.log.string(), ": ",
             reply.status().message());
+        // The runtime still writes to the rotated file, so that gets its name back.
         std::error_code ignored;
         if (!rotated.empty() && !std::filesystem::exists(container.log, ignored)) {
           std::filesystem::rename(rotated, container.log, ignored);

@@ -17,8 +17,9 @@ class LogRotator {
   LogRotator(Executor& executor, const Clock& clock, Cri& cri);
 
  private:
+  // The log of one running container.
   struct Watched {
-    std::filesystem::path log;  // Empty until the runtime has said.
+    std::filesystem::path log;  // Empty until the runtime has reported it.
     bool reopening = false;
     Handle call;
   };
@@ -31,7 +32,7 @@ class LogRotator {
   Executor& executor_;
   const Clock& clock_;
   Cri& cri_;
-  std::map<std::string, Watched> running_;  // By id. Replies refer to the values.
+  std::map<std::string, Watched> running_;  // By container id. Pending replies refer to the values.
   Handle round_;
 };
 

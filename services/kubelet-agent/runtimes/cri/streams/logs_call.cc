@@ -1,3 +1,8 @@
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/times.h"
@@ -28,20 +33,30 @@ absl::StatusOr<LogReader::Options> ReadingOptions(const v1::LogsRequest& request
   return options;
 }
 
+// Serves `kubectl logs`. An empty first reply says that the call is accepted.
 class LogsCall final : public AgentCall {
  public:
   using AgentCall::AgentCall;
 
   void Start() override {
     Read<v1::LogsRequest>([this](const std::optional<v1::LogsRequest>& request) {
-      if (!request) return Refuse("the call had no request");
+      if (!request) {
+        Refuse("the call had no request");
+        return;
+      }
       const absl::StatusOr<LogReader::Options> options = ReadingOptions(*request);
-      if (!options.ok()) return Finish(options.status());
+      if (!options.ok()) {
+        Finish(options.status());
+        return;
+      }
       options_ = *options;
       GetPod(request->namespace_(), request->pod(), [this, request](const v1::Pod& pod) {
         const absl::StatusOr<std::string> id =
             ChooseLoggedRun(pod, request->container(), request->previous());
-        if (!id.ok()) return Finish(id.status());
+        if (!id.ok()) {
+          Finish(id.status());
+          return;
+        }
         status_request_.set_container_id(*id);
         AskStatus(&LogsCall::Open);
       });
@@ -58,13 +73,18 @@ class LogsCall final : public AgentCall {
 
   void Open(const StatusReply& reply) {
     if (absl::IsNotFound(reply.status())) {
-      return Refuse(absl::StrCat("unable to retrieve container logs for ", kContainerIdPrefix,
-                                 status_request_.container_id()));
+      Refuse(absl::StrCat("unable to retrieve container logs for ", kContainerIdPrefix,
+                          status_request_.container_id()));
+      return;
     }
-    if (!reply.ok()) return Finish(reply.status());
+    if (!reply.ok()) {
+      Finish(reply.status());
+      return;
+    }
     reader_.emplace(reply->status().log_path(), options_);
     if (const absl::Status opened = reader_->Open(); !opened.ok()) {
-      return Finish(absl::InternalError(opened.message()));
+      Finish(absl::InternalError(opened.message()));
+      return;
     }
     if (options_.follow) WatchForExit(reply);
     Write(v1::LogsResponse(), [this] { SendMore(); });
@@ -81,22 +101,36 @@ class LogsCall final : public AgentCall {
 
   void SendMore() {
     absl::StatusOr<LogReader::Step> step = reader_->Next();
-    if (!step.ok()) return Finish(absl::InternalError(step.status().message()));
+    if (!step.ok()) {
+      Finish(absl::InternalError(step.status().message()));
+      return;
+    }
     switch (step->progress) {
       case LogReader::Progress::kMore: {
-        if (step->output.empty()) return SendMoreAfter(absl::ZeroDuration());
+        if (step->output.empty()) {
+          SendMoreAfter(absl::ZeroDuration());
+          return;
+        }
         v1::LogsResponse reply;
         reply.set_data(std::move(step->output));
-        return Write(reply, [this] { SendMore(); });
+        Write(reply, [this] { SendMore(); });
+        return;
       }
       case LogReader::Progress::kRotated:
-        return SendMoreAfter(kFollowPause);
+        SendMoreAfter(kFollowPause);
+        return;
       case LogReader::Progress::kCaughtUp:
-        // The last lines may reach the file just after the exit, so it gets one more look.
-        if (std::exchange(last_look_, exited_)) return Finish(absl::OkStatus());
-        return SendMoreAfter(kFollowPause);
+        // The last lines may reach the file just after the exit, so the file is read once more.
+        if (last_look_) {
+          Finish(absl::OkStatus());
+          return;
+        }
+        last_look_ = exited_;
+        SendMoreAfter(kFollowPause);
+        return;
       case LogReader::Progress::kDone:
-        return Finish(absl::OkStatus());
+        Finish(absl::OkStatus());
+        return;
     }
   }
 
@@ -108,7 +142,7 @@ class LogsCall final : public AgentCall {
   std::optional<LogReader> reader_;
   cri::ContainerStatusRequest status_request_;
   bool exited_ = false;
-  bool last_look_ = false;
+  bool last_look_ = false;  // Whether the reader has caught up once since the exit.
   Handle status_check_;
   Timer pause_;
 };

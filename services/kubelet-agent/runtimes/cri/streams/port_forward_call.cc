@@ -1,4 +1,8 @@
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
@@ -10,16 +14,21 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
+// Serves one connection of `kubectl port-forward`. An empty first reply says that it is accepted.
 class PortForwardCall final : public AgentCall {
  public:
   using AgentCall::AgentCall;
 
   void Start() override {
     Read<v1::PortForwardRequest>([this](const std::optional<v1::PortForwardRequest>& request) {
-      if (!request || !request->has_start()) return Refuse("the first request must be a start");
+      if (!request || !request->has_start()) {
+        Refuse("the first request must be a start");
+        return;
+      }
       start_ = request->start();
       if (start_.port() < 1 || start_.port() > UINT16_MAX) {
-        return Refuse("start.port: must be between 1 and 65535");
+        Refuse("start.port: must be between 1 and 65535");
+        return;
       }
       GetPod(start_.namespace_(), start_.pod(), [this](const v1::Pod& pod) { FindSandbox(pod); });
     });
@@ -31,7 +40,10 @@ class PortForwardCall final : public AgentCall {
     (*request.mutable_filter()->mutable_label_selector())[kPodUidLabel] = pod.metadata().uid();
     AskRuntime<cri::ListPodSandboxResponse>(request, [this](const auto& listed) {
       for (const cri::PodSandbox& sandbox : listed.items()) {
-        if (sandbox.state() == cri::SANDBOX_READY) return AskForUrl(sandbox.id());
+        if (sandbox.state() == cri::SANDBOX_READY) {
+          AskForUrl(sandbox.id());
+          return;
+        }
       }
       Refuse(absl::StrCat("pod \"", start_.pod(), "\" is not running"));
     });
@@ -52,7 +64,10 @@ class PortForwardCall final : public AgentCall {
                                     .headers = {{spdy::kPortHeader, absl::StrCat(start_.port())},
                                                 {spdy::kRequestIdHeader, "0"}}};
     streams_.emplace(context().loop, std::move(options), [this](const absl::Status& opened) {
-      if (!opened.ok()) return Finish(opened);
+      if (!opened.ok()) {
+        Finish(opened);
+        return;
+      }
       Write(v1::PortForwardResponse(), [this] { CarryFromPod(); });
       CarryToPod();
     });
@@ -60,24 +75,44 @@ class PortForwardCall final : public AgentCall {
 
   void CarryToPod() {
     Read<v1::PortForwardRequest>([this](std::optional<v1::PortForwardRequest> request) {
-      if (!request) return streams_->EndWriting(spdy::kDataStream);
-      if (request->has_start()) return Refuse("only the first request may be a start");
-      if (request->data().empty()) return CarryToPod();
+      if (!request) {
+        streams_->EndWriting(spdy::kDataStream);
+        return;
+      }
+      if (request->has_start()) {
+        Refuse("only the first request may be a start");
+        return;
+      }
+      if (request->data().empty()) {
+        CarryToPod();
+        return;
+      }
       streams_->Write(spdy::kDataStream, std::move(*request->mutable_data()),
                       [this] { CarryToPod(); });
     });
   }
 
-  // The runtime ends the error stream when it is done with the connection, for better or worse.
+  // The runtime ends the error stream when it is done with the connection. An empty stream means
+  // success.
   void CarryFromPod() {
     streams_->Read([this](absl::StatusOr<RuntimeStreams::Piece> piece) {
-      if (!piece.ok()) return Finish(piece.status());
+      if (!piece.ok()) {
+        Finish(piece.status());
+        return;
+      }
       if (piece->stream == spdy::kErrorStream) {
         error_ += piece->data;
-        if (!piece->last) return CarryFromPod();
-        return Finish(error_.empty() ? absl::OkStatus() : absl::UnknownError(error_));
+        if (!piece->last) {
+          CarryFromPod();
+          return;
+        }
+        Finish(error_.empty() ? absl::OkStatus() : absl::UnknownError(error_));
+        return;
       }
-      if (piece->data.empty()) return CarryFromPod();
+      if (piece->data.empty()) {
+        CarryFromPod();
+        return;
+      }
       v1::PortForwardResponse reply;
       reply.set_data(std::move(piece->data));
       Write(reply, [this] { CarryFromPod(); });

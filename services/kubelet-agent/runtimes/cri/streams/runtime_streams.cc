@@ -1,12 +1,12 @@
 #include "services/kubelet-agent/runtimes/cri/streams/runtime_streams.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <deque>
 #include <optional>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <boost/asio/ip/tcp.hpp>
@@ -38,7 +38,7 @@ absl::Status StreamsError(absl::string_view why) {
 
 }  // namespace
 
-// Pending operations share it. Once it is closed they do nothing more.
+// The connection is shared with its pending operations, which do nothing more once it is closed.
 class RuntimeStreams::Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(EventLoop& loop, Options options, OnOpen on_open)
@@ -56,7 +56,8 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
                               [this] { Fail("its URL is not of the form http://IP:PORT/PATH"); });
       return;
     }
-    request_ = {http::verb::post, std::string(url->encoded_target()), 11};
+    constexpr unsigned kHttp11 = 11;
+    request_ = {http::verb::post, std::string(url->encoded_target()), kHttp11};
     request_.set(http::field::host, std::string(url->encoded_host_and_port()));
     request_.set(http::field::connection, "Upgrade");
     request_.set(http::field::upgrade, spdy::kUpgradeToken);
@@ -81,7 +82,7 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
   }
 
   void SendData(absl::string_view stream, std::string data, bool last, Task on_written) {
-    const auto index = std::ranges::find(options_.streams, stream) - options_.streams.begin();
+    const auto index = absl::c_find(options_.streams, stream) - options_.streams.begin();
     Send({.stream = StreamId(index), .last = last, .data = std::move(data)}, std::move(on_written));
   }
 
@@ -91,13 +92,17 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
     Task on_written;
   };
 
+  // The streams that a client opens have odd ids.
   static uint32_t StreamId(size_t index) { return 2 * index + 1; }
 
   // The handler for one operation of the handshake.
   struct StepHandler {
     void operator()(const error_code& error, size_t = 0) const {
       if (self->closed_) return;
-      if (error) return self->Fail(error.message());
+      if (error) {
+        self->Fail(error.message());
+        return;
+      }
       (*self.*next)();
     }
 
@@ -109,7 +114,17 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
 
   void Fail(absl::string_view why) {
     Close();
-    std::exchange(on_open_, nullptr)(StreamsError(why));
+    ReportOpen(StreamsError(why));
+  }
+
+  void ReportOpen(absl::Status status) {
+    OnOpen on_open = std::exchange(on_open_, nullptr);
+    on_open(std::move(status));
+  }
+
+  void ReportRead(absl::StatusOr<Piece> piece) {
+    OnRead on_read = std::exchange(on_read_, nullptr);
+    on_read(std::move(piece));
   }
 
   void SendRequest() {
@@ -125,8 +140,9 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
   // The runtime takes a stream's frames in order, so data need not wait for it to be accepted.
   void OpenStreams() {
     if (response_.result() != http::status::switching_protocols) {
-      return Fail(absl::StrCat("HTTP ", response_.result_int(), ": ",
-                               absl::StripAsciiWhitespace(response_.body())));
+      Fail(absl::StrCat("HTTP ", response_.result_int(), ": ",
+                        absl::StripAsciiWhitespace(response_.body())));
+      return;
     }
     decoder_.Feed(
         {static_cast<const char*>(after_response_.data().data()), after_response_.size()});
@@ -136,7 +152,7 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
       Send(open);
     }
     KeepAlive();
-    std::exchange(on_open_, nullptr)(absl::OkStatus());
+    ReportOpen(absl::OkStatus());
   }
 
   void KeepAlive() {
@@ -146,35 +162,41 @@ class RuntimeStreams::Connection : public std::enable_shared_from_this<Connectio
     });
   }
 
+  // Answers the pending Read() with the next data, and reads the socket if there is none yet.
   void Deliver() {
     while (!closed_) {
       absl::StatusOr<std::optional<Frame>> next = decoder_.Next();
       if (!next.ok()) {
-        return std::exchange(on_read_, nullptr)(StreamsError(next.status().message()));
+        ReportRead(StreamsError(next.status().message()));
+        return;
       }
-      if (!next->has_value()) return Receive();
+      if (!next->has_value()) {
+        Receive();
+        return;
+      }
       Frame& frame = **next;
       const bool ours = frame.stream % 2 == 1;
       if (frame.type == Frame::Type::kPing && !ours) Send(frame);
       const bool reset = frame.type == Frame::Type::kReset;
-      if ((frame.type == Frame::Type::kData || reset) && ours &&
-          frame.stream / 2 < options_.streams.size()) {
-        return std::exchange(on_read_, nullptr)(
-            Piece{options_.streams[frame.stream / 2], std::move(frame.data), frame.last || reset});
-      }
+      if (!ours || (frame.type != Frame::Type::kData && !reset)) continue;
+      const size_t index = frame.stream / 2;
+      if (index >= options_.streams.size()) continue;
+      ReportRead(Piece{options_.streams[index], std::move(frame.data), frame.last || reset});
+      return;
     }
   }
 
   void Receive() {
-    socket_.async_read_some(
-        asio::buffer(received_), [this, self = shared_from_this()](error_code error, size_t size) {
-          if (closed_) return;
-          if (error) {
-            return std::exchange(on_read_, nullptr)(StreamsError(error.message()));
-          }
-          decoder_.Feed({received_.data(), size});
-          Deliver();
-        });
+    socket_.async_read_some(asio::buffer(received_),
+                            [this, self = shared_from_this()](error_code error, size_t size) {
+                              if (closed_) return;
+                              if (error) {
+                                ReportRead(StreamsError(error.message()));
+                                return;
+                              }
+                              decoder_.Feed({received_.data(), size});
+                              Deliver();
+                            });
   }
 
   void Send(const Frame& frame, Task on_written = nullptr) {

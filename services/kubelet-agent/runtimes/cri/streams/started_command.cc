@@ -1,7 +1,11 @@
 #include <csignal>
+#include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <absl/strings/str_cat.h>
 
@@ -18,7 +22,9 @@ constexpr int64_t kMaxUnreadBytes = 1 << 20;
 constexpr absl::Duration kLongestCommand = absl::Hours(24 * 365);
 
 // A command's life in containerd, which keeps a record of it until that is deleted. Pending calls
-// share it, so it lasts until the command has exited, even if its user has left.
+// share this object, so it lasts until the command has exited, even if its user has left.
+//
+// The steps are Begin(), Create(), Start(), Wait(), OnExit() and Delete().
 class CommandRun : public std::enable_shared_from_this<CommandRun> {
  public:
   CommandRun(const CallContext& context, ContainerProcess::Options options,
@@ -35,6 +41,7 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
     api_.Call("containers.v1.Containers/Get", request, Then(&CommandRun::Create));
   }
 
+  // Called when the user has gone. None of the user's callbacks runs afterwards.
   void Leave() {
     left_ = true;
     if (connected_) ContinueWithoutUser();
@@ -44,7 +51,11 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
   void Read(Reply<v1::ExecResponse> on_read) {
     on_read_ = std::move(on_read);
     pipes_.Read([this](std::optional<v1::ExecResponse> output) {
-      if (output) return std::exchange(on_read_, nullptr)(*std::move(output));
+      if (output) {
+        Reply<v1::ExecResponse> reply = std::exchange(on_read_, nullptr);
+        reply(*std::move(output));
+        return;
+      }
       output_ended_ = true;
       ReportExit();
     });
@@ -66,9 +77,11 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
         });
   }
 
-  // containerd holds the pipe open too, for a client that might come back.
+  // Closing the pipe is not enough, as containerd holds it open too, for a client that might
+  // return.
   void EndInput() {
-    if (!std::exchange(options_.with_input, false)) return;
+    if (!options_.with_input) return;
+    options_.with_input = false;
     pipes_.EndInput();
     auto request = About<containerd::CloseIORequest>();
     request.set_close_stdin(true);
@@ -78,6 +91,7 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
  private:
   using Answer = absl::StatusOr<std::string>;
 
+  // Returns a request that names this command.
   template <typename Request = containerd::ProcessRequest>
   Request About() const {
     Request request;
@@ -90,6 +104,7 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
     api_.Call(absl::StrCat("tasks.v1.Tasks/", method), request, std::move(reply));
   }
 
+  // Returns a reply that keeps this object alive, and takes the next step.
   Reply<std::string> Then(void (CommandRun::*step)(const Answer&)) {
     return [self = shared_from_this(), step](const Answer& answer) { (*self.*step)(answer); };
   }
@@ -101,16 +116,25 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
   }
 
   void Create(const Answer& found) {
-    if (left_ || !found.ok()) return Fail(found.status());
+    if (left_ || !found.ok()) {
+      Fail(found.status());
+      return;
+    }
     containerd::GetContainerResponse response;
     response.ParseFromString(*found);
     const absl::StatusOr<std::string> spec =
         CommandSpec(response.container().spec().json(), command_, options_.tty);
-    if (!spec.ok()) return Fail(spec.status());
-    // Beside its socket is a place that containerd is sure to see.
+    if (!spec.ok()) {
+      Fail(spec.status());
+      return;
+    }
+    // The pipes go beside containerd's socket, which is a place that containerd is sure to see.
     const absl::Status made = pipes_.Make(std::filesystem::path(api_.socket()).parent_path(),
                                           options_.with_input, options_.tty);
-    if (!made.ok()) return Fail(made);
+    if (!made.ok()) {
+      Fail(made);
+      return;
+    }
     id_ = pipes_.name();
 
     auto request = About<containerd::ExecProcessRequest>();
@@ -124,21 +148,35 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
   }
 
   void Start(const Answer& created) {
-    if (!created.ok()) return Fail(created.status());
-    if (left_) return Delete();
+    if (!created.ok()) {
+      Fail(created.status());
+      return;
+    }
+    if (left_) {
+      Delete();
+      return;
+    }
     Ask("Start", About(), Then(&CommandRun::Wait));
   }
 
   void Wait(const Answer& started) {
     if (!started.ok()) {
       Delete();
-      return Fail(started.status());
+      Fail(started.status());
+      return;
     }
     api_.Call("tasks.v1.Tasks/Wait", About(), Then(&CommandRun::OnExit), kLongestCommand);
     pipes_.Connect([this](const absl::Status& status) {
       connected_ = true;
-      if (left_) return ContinueWithoutUser();
-      status.ok() ? on_open_(status) : Fail(status);
+      if (left_) {
+        ContinueWithoutUser();
+        return;
+      }
+      if (status.ok()) {
+        on_open_(status);
+      } else {
+        Fail(status);
+      }
     });
   }
 
@@ -147,7 +185,8 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
     DiscardOutput(kMaxUnreadBytes);
   }
 
-  // containerd never breaks a pipe, so a writer with no reader would be stuck in it for good.
+  // Reads and drops the output, and kills the command once that exceeds `allowance` bytes.
+  // containerd never breaks a pipe, so a command with no reader would block on it for good.
   void DiscardOutput(int64_t allowance) {
     pipes_.Read([this, allowance](const std::optional<v1::ExecResponse>& unread) {
       if (!unread) return;
@@ -164,16 +203,25 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
 
   void OnExit(const Answer& answer) {
     exit_ = answer;
-    left_ ? Delete() : ReportExit();
+    if (left_) {
+      Delete();
+    } else {
+      ReportExit();
+    }
   }
 
-  // Output that a child writes after the exit still comes first, as in Kubernetes.
+  // Reports the exit code once the output has ended too. So output that a child process writes
+  // after the exit still comes first, as in Kubernetes.
   void ReportExit() {
     if (!output_ended_ || !exit_) return;
-    if (!exit_->ok()) return on_read_(exit_->status());
+    if (!exit_->ok()) {
+      on_read_(exit_->status());
+      return;
+    }
     containerd::WaitResponse response;
     if (!response.ParseFromString(**exit_)) {
-      return on_read_(absl::InternalError("the command's exit status cannot be read"));
+      on_read_(absl::InternalError("the command's exit status cannot be read"));
+      return;
     }
     v1::ExecResponse reply;
     reply.set_exit_code(static_cast<int>(response.exit_status()));
@@ -190,11 +238,11 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
   ContainerProcess::OnOpen on_open_;
   Reply<v1::ExecResponse> on_read_;
   CommandPipes pipes_;
-  std::string id_;
+  std::string id_;  // containerd's id for the command.
   bool connected_ = false;
-  bool left_ = false;
+  bool left_ = false;  // Whether Leave() has been called.
   bool output_ended_ = false;
-  std::optional<Answer> exit_;
+  std::optional<Answer> exit_;  // containerd's answer to Wait.
 };
 
 class StartedCommand final : public ContainerProcess {
