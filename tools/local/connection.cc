@@ -1,9 +1,9 @@
 #include "tools/local/connection.h"
 
-#include <algorithm>
 #include <iterator>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/memory/memory.h>
 #include <absl/strings/str_cat.h>
 
@@ -64,7 +64,7 @@ absl::StatusOr<ListPage> Connection::List(const Selection& selection) {
                     std::move(reply));
     });
     if (!page.ok()) return page;
-    std::ranges::move(page->objects, std::back_inserter(all.objects));
+    absl::c_move(page->objects, std::back_inserter(all.objects));
     all.revision = page->revision;
     all.continue_token = page->continue_token;
   } while (!all.continue_token.empty());
@@ -81,31 +81,38 @@ absl::StatusOr<WriteResult> Connection::Commit(Write write) {
   absl::StatusOr<std::vector<WriteResult>> results =
       Commit(WriteBatch{.writes = {std::move(write)}});
   if (!results.ok()) return results.status();
-  if (!results->front().status.ok()) return results->front().status;
-  return std::move(results->front());
+  WriteResult& result = results->front();
+  if (!result.status.ok()) return result.status;
+  return std::move(result);
+}
+
+Channel& Connection::channel() {
+  if (!channel_) channel_.emplace(options_);
+  return *channel_;
 }
 
 absl::StatusOr<std::string> Connection::Call(const std::string& method, const Message& request) {
-  if (!channel_) channel_.emplace(options_);
-  absl::StatusOr<std::string> reply = channel_->CallAndWait(method, request.SerializeAsString());
-  return reply.ok() ? std::move(reply) : Explained(reply.status());
+  absl::StatusOr<std::string> reply = channel().CallAndWait(method, request.SerializeAsString());
+  if (!reply.ok()) return Explained(reply.status());
+  return reply;
 }
 
 std::unique_ptr<DuplexCall> Connection::Stream(const std::string& method) {
-  if (!channel_) channel_.emplace(options_);
-  return channel_->Open(method, loop_);
+  return channel().Open(method, loop_);
 }
 
 std::unique_ptr<DuplexCall> Connection::CallAgent(absl::string_view method) {
   return Stream(AgentMethod(method));
 }
 
-absl::Status Connection::AwaitServing(absl::Duration patience) {
-  const absl::Time deadline = loop_.Now() + patience;
+absl::Status Connection::AwaitServing(absl::Duration timeout) {
+  constexpr absl::Duration kRetryPeriod = absl::Milliseconds(50);
+  const absl::Time deadline = loop_.Now() + timeout;
   while (true) {
+    // Any small list will do.
     absl::Status status = List({.kind = &kinds::kPriorityClass}).status();
     if (!absl::IsUnavailable(status) || loop_.Now() > deadline) return status;
-    const Timer pause = loop_.RunAfter(absl::Milliseconds(50), [this] { loop_.Stop(); });
+    const Timer pause = loop_.RunAfter(kRetryPeriod, [this] { loop_.Stop(); });
     loop_.Run();
   }
 }

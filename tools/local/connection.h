@@ -29,46 +29,52 @@ class Connection {
   static absl::StatusOr<std::unique_ptr<Connection>> Open(const std::filesystem::path& folder);
 
   absl::StatusOr<ObjectPtr> Get(const Kind& kind, ObjectKey key);
-  // Every page, joined into one.
+  // Returns all pages of the list, joined into one.
   absl::StatusOr<ListPage> List(const Selection& selection);
   absl::StatusOr<std::vector<WriteResult>> Commit(WriteBatch batch);
-  // One write. Its refusal is returned as the error.
+  // Commits one write. If the api-server refuses it, the refusal is returned as the error.
   absl::StatusOr<WriteResult> Commit(Write write);
 
-  // Passes each batch to `on_batch` until that says kStop (giving OK), the watch ends (giving its
-  // error), or `timeout` passes (giving DeadlineExceeded).
+  // Passes each batch to `on_batch`. Returns OK once `on_batch` says kStop, the watch's error if
+  // the watch ends, or DeadlineExceeded after `timeout`.
   enum class Next { kContinue, kStop };
   absl::Status Watch(WatchRequest request, absl::FunctionRef<Next(const WatchBatch&)> on_batch,
                      absl::Duration timeout = absl::InfiniteDuration());
 
-  // A unary call of any service, in bytes.
+  // Makes a unary call to any service, and returns the bytes of the reply.
   absl::StatusOr<std::string> Call(const std::string& method, const Message& request);
-  // These two begin a call that streams. Its callbacks run while the loop does.
+  // Begins a streaming call. The call's callbacks run while loop() does.
   std::unique_ptr<DuplexCall> Stream(const std::string& method);
+  // Begins a streaming call to the Agent service, which the api-server relays to a node.
   std::unique_ptr<DuplexCall> CallAgent(absl::string_view method);
-  // Its next reply, or nothing after the last.
+  // Returns the next reply of a streaming call, or nothing after the last.
   absl::StatusOr<std::optional<std::string>> Read(DuplexCall& call);
   // Waits for an api-server that is loading, or for one of several to become active.
-  absl::Status AwaitServing(absl::Duration patience);
-  // `status`, with what to do about it if it means that the api-server cannot be reached.
+  absl::Status AwaitServing(absl::Duration timeout);
+  // Returns `status`, with what to do about it if it means that the api-server cannot be reached.
   absl::Status Explained(const absl::Status& status) const;
 
   const std::string& address() const { return options_.address; }
-  // For a caller that has several things in flight at once. Replies arrive while the loop runs.
+  // The client and its loop serve a caller that has several calls in flight at once. Replies arrive
+  // while the loop runs.
   Client& client() { return *client_; }
   EventLoop& loop() { return loop_; }
 
  private:
   Connection(std::filesystem::path folder, ChannelOptions options);
 
+  // Makes an asynchronous call, and runs the loop until it is answered.
   template <typename T>
   absl::StatusOr<T> Await(absl::FunctionRef<void(Reply<T>)> call);
+
+  // Returns the channel for services other than Cluster.
+  Channel& channel();
 
   const std::filesystem::path folder_;
   const ChannelOptions options_;
   EventLoop loop_;
   std::unique_ptr<Client> client_;
-  std::optional<Channel> channel_;
+  std::optional<Channel> channel_;  // Made at the first use of channel().
 };
 
 }  // namespace pinnace::local

@@ -22,7 +22,7 @@ namespace {
 
 constexpr absl::Duration kTimeToDiagnose = absl::Seconds(2);
 
-// What would help one of a local cluster's api-servers, or nothing if it is not running.
+// Returns advice about a local api-server that does not answer, or nothing if it is not running.
 std::optional<std::string> AdviceIfRunning(const std::filesystem::path& folder,
                                            const std::string& name) {
   const Daemon server(folder, name);
@@ -31,8 +31,8 @@ std::optional<std::string> AdviceIfRunning(const std::filesystem::path& folder,
   if (server.IsPaused()) {
     return absl::StrCat("a signal has paused it, and `kill -CONT ", *pid, "` lets it go on");
   }
-  const absl::Status own_view = ProbeProcess(*pid, kTimeToDiagnose);
-  if (absl::IsUnavailable(own_view)) return absl::StrCat("it runs, but ", own_view.message());
+  const absl::Status self_report = ProbeProcess(*pid, kTimeToDiagnose);
+  if (absl::IsUnavailable(self_report)) return absl::StrCat("it runs, but ", self_report.message());
   return absl::StrCat("it runs, so see `", ProgramFor(folder), " status` and ",
                       server.log().string());
 }
@@ -51,27 +51,28 @@ std::string AdviceForNoAnswer(const std::filesystem::path& folder) {
 
 }  // namespace
 
-absl::Status ReadOnce(const ChannelOptions& options) {
+absl::Status ProbeApiServer(const ChannelOptions& options) {
   const twin::GetRequest request = ToTwin(kinds::kNamespace, {.name = kSystemNamespace});
   const absl::Status status =
       Channel(options).CallAndWait(ClusterMethod("Get"), request.SerializeAsString()).status();
-  return DetailsOf(status).kind == kFaultKind ? absl::OkStatus() : status;
+  const bool is_injected_fault = DetailsOf(status).kind == kFaultKind;
+  return is_injected_fault ? absl::OkStatus() : status;
 }
 
 absl::Status ExplainFailedCall(const absl::Status& failure, const std::filesystem::path& folder,
                                const ChannelOptions& options) {
-  const TransportFailure kind = TransportFailureOf(failure);
-  if (kind == TransportFailure::kNone) return failure;
+  const TransportFailure transport = TransportFailureOf(failure);
+  if (transport == TransportFailure::kNone) return failure;
   std::string details(failure.message());
-  if (kind == TransportFailure::kInterrupted) {
+  if (transport == TransportFailure::kInterrupted) {
     // An api-server that gave up this connection may be able to say why on the next one.
-    ChannelOptions brief = options;
-    brief.timeout = kTimeToDiagnose;
-    const absl::Status now = ReadOnce(brief);
-    if (TransportFailureOf(now) == TransportFailure::kNone) {
+    ChannelOptions probe_options = options;
+    probe_options.timeout = kTimeToDiagnose;
+    const absl::Status probe = ProbeApiServer(probe_options);
+    if (TransportFailureOf(probe) == TransportFailure::kNone) {
+      const absl::string_view state = probe.ok() ? "the api-server serves now" : probe.message();
       return {failure.code(), absl::StrCat("the call got no answer (", details,
-                                           "), so check whether any change was made; ",
-                                           now.ok() ? "the api-server serves now" : now.message())};
+                                           "), so check whether any change was made; ", state)};
     }
     absl::StrAppend(&details, "; any change may or may not have been made");
   }

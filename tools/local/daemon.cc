@@ -28,14 +28,19 @@ namespace fs = std::filesystem;
 constexpr absl::Duration kTimeToEnd = absl::Seconds(5);
 constexpr size_t kLogLinesShown = 8;
 
-// A process with much memory keeps its files for a while after SIGKILL.
+// Returns the text of /proc/PID/status, which is empty if there is no such process.
+std::string ReadProcStatus(pid_t pid) {
+  return ReadFile(absl::StrCat("/proc/", pid, "/status")).value_or("");
+}
+
+// Returns whether SIGKILL is pending. A process with much memory keeps its lock for a while then.
 bool HasBeenKilled(pid_t pid) {
-  const std::string status = ReadFile(absl::StrCat("/proc/", pid, "/status")).value_or("");
+  constexpr uint64_t kSigkillBit = uint64_t{1} << (SIGKILL - 1);
+  const std::string status = ReadProcStatus(pid);
   for (absl::string_view line : absl::StrSplit(status, '\n')) {
-    uint64_t pending = 0;
-    if (absl::ConsumePrefix(&line, "ShdPnd:") && absl::SimpleHexAtoi(line, &pending)) {
-      return (pending >> (SIGKILL - 1) & 1) != 0;
-    }
+    if (!absl::ConsumePrefix(&line, "ShdPnd:")) continue;
+    uint64_t pending_signals = 0;
+    if (absl::SimpleHexAtoi(line, &pending_signals)) return (pending_signals & kSigkillBit) != 0;
   }
   return false;
 }
@@ -77,7 +82,7 @@ bool Daemon::AwaitEnd(absl::Time deadline) const {
 }
 
 absl::Status Daemon::Start(const std::vector<std::string>& command) const {
-  std::error_code ignored;  // Opening the files in them reports it.
+  std::error_code ignored;  // Spawn() reports a folder that could not be made.
   const fs::path lifeline = folder_ / kLocksFolder / kLifelineFolder;
   fs::create_directories(lifeline, ignored);
   fs::create_directories(folder_ / kLogsFolder, ignored);
@@ -90,7 +95,7 @@ absl::Status Daemon::Start(const std::vector<std::string>& command) const {
     return absl::ErrnoToStatus(error, absl::StrCat("cannot start ", command.front()));
   }
   const std::optional<pid_t> pid = LockHolder();
-  if (!pid) return Failure("ended as it started");
+  if (!pid) return ErrorWithLog("ended as it started");
   return WriteFile(pid_file(), absl::StrCat(*pid, "\n"), 0644, Durability::kRemadeAtStart);
 }
 
@@ -98,7 +103,7 @@ void Daemon::Signal(int signal) const {
   const pid_t pid = LockHolder().value_or(0);
   if (pid <= 0) return;
   kill(pid, signal);
-  kill(pid, SIGCONT);  // A paused process could not act on it.
+  kill(pid, SIGCONT);  // A paused process could not act on the signal.
 }
 
 absl::Status Daemon::Stop(const std::vector<Daemon>& daemons, int signal) {
@@ -119,21 +124,22 @@ absl::Status Daemon::Stop(const std::vector<Daemon>& daemons, int signal) {
 }
 
 void Daemon::SetPaused(bool paused) const {
-  if (const pid_t pid = LockHolder().value_or(0); pid > 0) kill(pid, paused ? SIGSTOP : SIGCONT);
+  const pid_t pid = LockHolder().value_or(0);
+  if (pid > 0) kill(pid, paused ? SIGSTOP : SIGCONT);
 }
 
 bool Daemon::IsPaused() const {
   const pid_t pid = LockHolder().value_or(0);
-  const std::string status = ReadFile(absl::StrCat("/proc/", pid, "/status")).value_or("");
-  return absl::StrContains(status, "\nState:\tT");
+  return absl::StrContains(ReadProcStatus(pid), "\nState:\tT");
 }
 
-absl::Status Daemon::Failure(absl::string_view what) const {
+absl::Status Daemon::ErrorWithLog(absl::string_view what) const {
   const std::string text = ReadFile(log()).value_or("");
   const std::vector<absl::string_view> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
   std::string message = absl::StrCat(name_, " ", what);
   if (!lines.empty()) absl::StrAppend(&message, ". The end of ", log().string(), ":");
-  for (size_t i = lines.size() - std::min(lines.size(), kLogLinesShown); i < lines.size(); ++i) {
+  const size_t first_shown = lines.size() - std::min(lines.size(), kLogLinesShown);
+  for (size_t i = first_shown; i < lines.size(); ++i) {
     absl::StrAppend(&message, "\n  ", Printable(lines[i]));
   }
   return absl::InternalError(message);

@@ -28,43 +28,45 @@ inline constexpr char kAnchorFile[] = "anchor";         // In the lifeline folde
 // holds a lock. So a zombie is not running, and a reused pid is never mistaken for it. NAME.pid is
 // written for other tools, and never read.
 //
-// Without its lock nothing could find the process again, so it is killed when the folder is
-// deleted: it has asked the kernel for SIGKILL when the file locks/.lifeline/anchor goes. That
-// costs nothing while it waits, and also ends a process that is paused, stuck, or not one of ours.
+// Without its lock file nothing could find the process again, so the process dies with the folder:
+// the kernel sends it SIGKILL when locks/.lifeline/anchor is deleted. This costs nothing meanwhile,
+// and also ends a process that is paused, stuck, or not one of Pinnace's own programs.
 class Daemon {
  public:
   Daemon(std::filesystem::path folder, std::string name)
       : folder_(std::move(folder)), name_(std::move(name)) {}
 
-  // Each that has been started in the folder and not since forgotten, by name.
+  // Returns each daemon that has a lock file in the folder, sorted by name.
   static std::vector<Daemon> AllIn(const std::filesystem::path& folder);
 
   const std::string& name() const { return name_; }
   std::filesystem::path log() const { return folder_ / kLogsFolder / (name_ + ".log"); }
 
-  // Nothing if it is not running. A process that has been killed is first given time to end. The
-  // pid is 0 if it runs in another container.
+  // Returns the pid, or nothing if the process is not running. A process that has been killed is
+  // first given time to end. The pid is 0 if the process runs in another container.
   std::optional<pid_t> Pid() const;
 
-  // Runs the command in a session of its own, with its output appended to the log. It is not the
-  // caller's child, and shares none of the caller's files.
+  // Runs the command in a session of its own, with its output appended to the log. The process is
+  // not the caller's child, and shares none of the caller's files.
   absl::Status Start(const std::vector<std::string>& command) const;
 
-  // Sends each the signal, and waits for them to end. Any that lingers gets SIGKILL.
+  // Sends each daemon the signal, and waits for all to end. One that has not ended after a few
+  // seconds gets SIGKILL.
   static absl::Status Stop(const std::vector<Daemon>& daemons, int signal);
 
-  // Freezes it with SIGSTOP, or lets it go on.
+  // Freezes the process with SIGSTOP, or resumes it with SIGCONT.
   void SetPaused(bool paused) const;
   bool IsPaused() const;
 
-  // An error that says "NAME `what`" and shows the end of the log.
-  absl::Status Failure(absl::string_view what) const;
+  // Returns an error that says "NAME `what`" and shows the end of the log.
+  absl::Status ErrorWithLog(absl::string_view what) const;
 
  private:
   std::filesystem::path lock() const { return folder_ / kLocksFolder / name_; }
   std::filesystem::path pid_file() const { return folder_ / (name_ + ".pid"); }
   std::optional<pid_t> LockHolder() const;
   void Signal(int signal) const;
+  // Returns whether the process has ended by the deadline.
   bool AwaitEnd(absl::Time deadline) const;
 
   std::filesystem::path folder_;

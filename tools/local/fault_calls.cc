@@ -1,5 +1,7 @@
 #include "tools/local/fault_calls.h"
 
+#include "libs/object/encode.h"
+
 namespace pinnace::local {
 namespace {
 

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <string>
+
+#include <absl/status/statusor.h>
+
 #include "libs/faults/faults.h"
 #include "tools/local/connection.h"
 
-// The Faults service. Each call gives the faults that are in force afterwards.
+// Calls of the Faults service. Each returns the faults that are in force afterwards.
 namespace pinnace::local {
 
 absl::StatusOr<v1::FaultList> InjectFault(Connection& cluster, const v1::Fault& fault);

@@ -18,13 +18,13 @@ using ::pinnace::test::IsOk;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-v1::Node Named(const std::string& name) {
+v1::Node NodeNamed(const std::string& name) {
   v1::Node node;
   node.mutable_metadata()->set_name(name);
   return node;
 }
 
-// Each agent, with its number of nodes.
+// Returns each agent's name with its number of nodes, as in "node-1:1 agent-1:18".
 std::string Layout(const Settings& settings) {
   return absl::StrJoin(settings.agents, " ", [](std::string* out, const AgentSettings& agent) {
     absl::StrAppend(out, agent.name, ":", agent.nodes.size());
@@ -54,14 +54,14 @@ TEST(SettingsTest, SharesAgentsOnlyInALargeCluster) {
 
 TEST(SettingsTest, NodeNeverTakesTheNameOfAnotherProcess) {
   Settings settings;
-  settings.AddNodes({Named("scheduler"), Named("agent-1"), Named("big")});
+  settings.AddNodes({NodeNamed("scheduler"), NodeNamed("agent-1"), NodeNamed("big")});
   EXPECT_EQ(Layout(settings), "agent-1:2 big:1");
 }
 
 TEST(SettingsTest, ResizingLeavesOtherChangesAlone) {
   Settings settings;
   settings.Resize(3);
-  settings.AddNodes({Named("big"), Named("node-4")});
+  settings.AddNodes({NodeNamed("big"), NodeNamed("node-4")});
   settings.RemoveNodes({"node-1"});
   EXPECT_EQ(settings.NextNodeNumber(), 5);
 

@@ -5,8 +5,8 @@
 
 namespace pinnace::cli {
 
-// Cuts `--` and what follows off the words of `exec`, and returns what followed. The flag parser
-// would not leave them as they are: it takes "[ -f x ]" for a list.
+// If `words` is an `exec` command, removes `--` and the words after it, and returns those words.
+// The flag parser would not leave them as they are: it takes "[ -f x ]" for a list.
 std::vector<std::string> TakeRemoteCommand(std::vector<std::string>& words);
 
 // Rewrites the spellings that kubectl accepts, and the flag parser does not, into ones that it

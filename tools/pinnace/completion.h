@@ -4,7 +4,7 @@
 
 namespace pinnace::cli {
 
-// The word that a shell's completion script puts before those typed so far.
+// The word that a shell's completion script puts before the words typed so far.
 inline constexpr char kCompleteWord[] = "__complete";
 
 void AddCompletionCommand(Command& program);

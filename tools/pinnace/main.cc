@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "libs/base/command_line.h"
+#include "libs/base/error_prefix.h"
 #include "tools/pinnace/arguments.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/completion.h"
@@ -18,25 +19,8 @@
 namespace pinnace::cli {
 namespace {
 
-int Main(int argc, char** argv) {
-  std::vector<std::string> words(argv + 1, argv + argc);
-  RemoteCommand remote{.words = TakeRemoteCommand(words)};
-  GlobalOptions globals;
-  Command program("pinnace", "A small, fast Kubernetes control plane for a laptop or a CI job.");
-  program.Examples(R"(Examples:
-  pinnace up                     Start a cluster of three simulated nodes
-  pinnace apply -f web.yaml      Create what a manifest describes
-  pinnace get pods -o wide       See where the pods were placed
-  pinnace ui                     See the same, live, in a browser
-  pinnace explain web-x7k2p      Ask why a pod is Pending, or why it is where it is
-  pinnace node stop node-1       Crash a node, and see its pods replaced
-  pinnace drill node-loss.yaml   Play a story of failures, and check what must hold
-  pinnace plan --survive zone    Ask what the loss of any one zone would do
-  pinnace down                   Stop the cluster and keep its data
-
-Each command has examples of its own: pinnace up --help)");
-  AddGlobalOptions(program, globals);
-
+// The help lists the commands in this order.
+void AddCommands(Command& program, const GlobalOptions& globals, RemoteCommand& remote) {
   AddUpCommand(program, globals);
   AddDownCommand(program, globals);
   AddStatusCommand(program, globals);
@@ -64,10 +48,32 @@ Each command has examples of its own: pinnace up --help)");
   AddCompletionCommand(program);
   AddComposeInitCommand(program, globals);
   AddHealthCommand(program, globals);
+}
+
+int Main(int argc, char** argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  RemoteCommand remote{.words = TakeRemoteCommand(words)};
+  GlobalOptions globals;
+  Command program("pinnace", "A small, fast Kubernetes control plane for a laptop or a CI job.");
+  program.Examples(R"(Examples:
+  pinnace up                     Start a cluster of three simulated nodes
+  pinnace apply -f web.yaml      Create what a manifest describes
+  pinnace get pods -o wide       See where the pods were placed
+  pinnace ui                     See the same, live, in a browser
+  pinnace explain web-x7k2p      Ask why a pod is Pending, or why it is where it is
+  pinnace node stop node-1       Crash a node, and see its pods replaced
+  pinnace drill node-loss.yaml   Play a story of failures, and check what must hold
+  pinnace plan --survive zone    Ask what the loss of any one zone would do
+  pinnace down                   Stop the cluster and keep its data
+
+Each command has examples of its own: pinnace up --help)");
+  AddGlobalOptions(program, globals);
+
+  AddCommands(program, globals, remote);
 
   if (argc > 1 && std::string(argv[1]) == kCompleteWord) {
-    for (const std::string& each : program.Completions({argv + 2, argv + argc})) {
-      std::cout << each << "\n";
+    for (const std::string& completion : program.Completions({argv + 2, argv + argc})) {
+      std::cout << completion << "\n";
     }
     return 0;
   }
@@ -76,9 +82,12 @@ Each command has examples of its own: pinnace up --help)");
   for (const std::string& word : words) arguments.push_back(word.c_str());
   const int status = program.Main(static_cast<int>(arguments.size()), arguments.data());
   // A script that saves objects to a full disk must not take it for a success.
-  if (std::cout.flush()) return status == 0 ? remote.exit_status : status;
-  std::cerr << "error: cannot write to standard output\n";
-  return 1;
+  std::cout.flush();
+  if (!std::cout) {
+    std::cerr << kErrorPrefix << "cannot write to standard output\n";
+    return 1;
+  }
+  return status == 0 ? remote.exit_status : status;
 }
 
 }  // namespace

@@ -3,28 +3,34 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <utility>
 
 #include <absl/time/clock.h>
 
 namespace pinnace::cli {
+namespace {
 
 constexpr char kEraseLine[] = "\r\x1b[K";
+constexpr absl::Duration kFirstUpdateDelay = absl::Milliseconds(500);
+constexpr absl::Duration kUpdatePeriod = absl::Milliseconds(100);
+
+}  // namespace
 
 Progress::Progress()
-    : next_(isatty(STDERR_FILENO) == 1 ? absl::Now() + absl::Milliseconds(500)
-                                       : absl::InfiniteFuture()) {}
+    : next_update_(isatty(STDERR_FILENO) == 1 ? absl::Now() + kFirstUpdateDelay
+                                              : absl::InfiniteFuture()) {}
 
 void Progress::Show(absl::string_view what, size_t done, size_t total) {
-  if (absl::Now() < next_) return;
-  next_ = absl::Now() + absl::Milliseconds(100);
+  if (absl::Now() < next_update_) return;
+  next_update_ = absl::Now() + kUpdatePeriod;
   shown_ = true;
   std::cerr << kEraseLine << what << ": " << done;
   if (total > 0) std::cerr << " of " << total;
 }
 
 void Progress::Clear() {
-  if (std::exchange(shown_, false)) std::cerr << kEraseLine;
+  if (!shown_) return;
+  shown_ = false;
+  std::cerr << kEraseLine;
 }
 
 }  // namespace pinnace::cli

@@ -8,8 +8,8 @@
 
 namespace pinnace::cli {
 
-// One line on standard error that says how far a long command has come, and goes when this does.
-// It shows only on a terminal, and only once the command has taken half a second.
+// One line on standard error that says how far a long step has come. The line shows only on a
+// terminal, and only once the step has taken half a second. The destructor erases it.
 //
 //   Progress progress;
 //   progress.Show("Nodes ready", ready, total);
@@ -20,13 +20,13 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  // A `total` of 0 is an unknown one.
+  // Shows "`what`: `done` of `total`". A `total` of 0 is unknown, and is left out.
   void Show(absl::string_view what, size_t done, size_t total = 0);
-  // Before printing anything else.
+  // Erases the line. Call it before printing anything else.
   void Clear();
 
  private:
-  absl::Time next_;
+  absl::Time next_update_;  // Show() does nothing before this time.
   bool shown_ = false;
 };
 

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The api-server would say the same, but only of an object that fits into a request.
+// The api-server checks the size too, but it can only do so for an object that fits into a request.
 absl::Status CheckObjectSize(const Manifest& manifest) {
   const size_t bytes = manifest.message->ByteSizeLong();
   if (bytes <= api_server::kMaxObjectBytes) return absl::OkStatus();
@@ -43,7 +43,8 @@ absl::StatusOr<ObjectKey> KeyOf(const Manifest& manifest, const std::string& cho
   }
   if (!manifest.kind->namespaced) return ObjectKey{.name = metadata.name()};
   const std::string& own = metadata.namespace_();
-  if (!own.empty() && !chosen_namespace.empty() && own != chosen_namespace) {
+  const bool both_given = !own.empty() && !chosen_namespace.empty();
+  if (both_given && own != chosen_namespace) {
     return absl::InvalidArgumentError(manifest.Explain(
         "metadata.namespace", absl::StrCat("is \"", own, "\", but -n says \"", chosen_namespace,
                                            "\"; leave one of them out")));
@@ -73,11 +74,13 @@ void CollectFiles(const fs::path& folder, bool recursive, std::vector<std::strin
 absl::StatusOr<std::string> ReadFileOrInput(const std::string& path) {
   if (path != "-") return ReadFile(path);
   std::string text;
-  std::array<char, 1 << 16> block{};
-  while (std::cin.read(block.data(), block.size()).gcount() > 0) {
+  constexpr size_t kBlockBytes = 64 << 10;
+  std::array<char, kBlockBytes> block{};
+  while (true) {
+    std::cin.read(block.data(), block.size());
+    if (std::cin.gcount() == 0) return text;
     text.append(block.data(), std::cin.gcount());
   }
-  return text;
 }
 
 absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path) {
@@ -91,7 +94,9 @@ void NameManifests(std::vector<Manifest> manifests, const std::string& ns,
   for (Manifest& manifest : manifests) {
     if (const absl::Status size = CheckObjectSize(manifest); !size.ok()) {
       errors.emplace_back(size.message());
-    } else if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, ns); key.ok()) {
+      continue;
+    }
+    if (absl::StatusOr<ObjectKey> key = KeyOf(manifest, ns); key.ok()) {
       named.push_back({std::move(manifest), *std::move(key)});
     } else {
       errors.emplace_back(key.status().message());
@@ -103,7 +108,8 @@ absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& 
   std::vector<std::string> errors;
   std::vector<std::string> files;
   for (const std::string& path : options.paths) {
-    if (std::error_code unused; fs::is_directory(path, unused)) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
       CollectFiles(path, options.recursive, files, errors);
     } else {
       files.push_back(path);

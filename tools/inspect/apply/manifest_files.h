@@ -11,33 +11,37 @@
 
 namespace pinnace::inspect {
 
-// The options -f, -R and -n.
+// Which manifests to read, as the flags -f, -R and -n say.
 struct FileOptions {
-  std::vector<std::string> paths;
-  bool recursive = false;
-  std::string ns;
+  std::vector<std::string> paths;  // Files, folders, or "-" for standard input.
+  bool recursive = false;          // Whether the folders inside a folder are read too.
+  std::string ns;                  // The namespace for objects that name none. It may be empty.
 };
 
 struct NamedManifest {
   Manifest manifest;
-  ObjectKey key;  // In the manifest's namespace, else that of -n, else "default".
+  ObjectKey key;  // The namespace is the manifest's own, else FileOptions::ns, else "default".
 };
 
-// Adds the folder's .yaml, .yml and .json files to `files`, by name, or a line to `errors`.
+// Adds the folder's .yaml, .yml and .json files to `files`, sorted by name. A folder that cannot be
+// read adds a line to `errors`.
 void CollectFiles(const std::filesystem::path& folder, bool recursive,
                   std::vector<std::string>& files, std::vector<std::string>& errors);
 
-// In these, the path "-" is standard input.
+// Returns the content of a file, or of standard input for the path "-".
 absl::StatusOr<std::string> ReadFileOrInput(const std::string& path);
+// Returns the name by which messages refer to `path`.
 inline std::string SourceName(const std::string& path) { return path == "-" ? "<stdin>" : path; }
+// Parses the manifests in a file, or in standard input for the path "-".
 absl::StatusOr<std::vector<Manifest>> ReadManifestFile(const std::string& path);
 
-// Adds each to `named`, or a line about it to `errors`. `ns` is that of -n.
+// Gives each manifest its key and adds it to `named`, or adds a line about it to `errors`. `ns` is
+// as in FileOptions.
 void NameManifests(std::vector<Manifest> manifests, const std::string& ns,
                    std::vector<NamedManifest>& named, std::vector<std::string>& errors);
 
 // Reads files, the .yaml, .yml and .json files of folders, and standard input for "-". The error
-// has a line for each problem in any of them. Finding no object at all is one.
+// has a line for each problem in any of them. It is also an error to find no object at all.
 absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options);
 
 }  // namespace pinnace::inspect

@@ -70,19 +70,19 @@ absl::Status InitCompose(const fs::path& client_folder, const ComposeOptions& op
     const fs::path credentials = fs::path(options.credentials) / service.name;
     const bool is_api_server = service.role == Identity::Role::kApiServer;
     // Either api-server may answer at the other's address.
-    Authority::Terms terms;
-    if (is_api_server) terms.hosts = {kApiServerName, SecondOf(kApiServerName)};
-    status.Update(authority->Equip(service, credentials, terms));
+    Authority::CertificateOptions certificate;
+    if (is_api_server) certificate.hosts = {kApiServerName, SecondOf(kApiServerName)};
+    status.Update(authority->IssueCredentials(service, credentials, certificate));
     if (is_api_server && options.ha) {
       status.Update(
-          authority->EquipForEtcd(service.name, credentials / kEtcdCredentialsFolder, {}));
+          authority->IssueEtcdCredentials(service.name, credentials / kEtcdCredentialsFolder, {}));
     }
   }
   if (options.ha) {
     for (int i = 0; i < kEtcdMembers; ++i) {
       const std::string name = EtcdMemberName(i);
       const fs::path credentials = fs::path(options.credentials) / name;
-      status.Update(authority->EquipForEtcd(name, credentials, {.hosts = {name}}));
+      status.Update(authority->IssueEtcdCredentials(name, credentials, {.hosts = {name}}));
     }
   }
   status.Update(

@@ -33,7 +33,7 @@ absl::Status CheckNames(const CredentialsRequest& request) {
     const absl::string_view problem = CheckDnsSubdomain(request.name);
     if (!problem.empty()) return absl::InvalidArgumentError(absl::StrCat("--name: ", problem));
   }
-  for (const std::string& host : request.terms.hosts) {
+  for (const std::string& host : request.certificate.hosts) {
     if (IsHostNameOrIp(host)) continue;
     return absl::InvalidArgumentError(absl::StrCat(
         "--host: ", QuotedExcerpt(host),
@@ -85,7 +85,8 @@ absl::Status CheckCredentialsRequest(const CredentialsRequest& request) {
           "a client needs --server HOST:PORT[,...] and --https-server HOST:PORT");
     }
   }
-  if (request.terms.lifetime < kShortestLifetime || request.terms.lifetime > kAuthorityLifetime) {
+  if (request.certificate.lifetime < kShortestLifetime ||
+      request.certificate.lifetime > kAuthorityLifetime) {
     return absl::InvalidArgumentError("--lifetime must be from 10s to 87600h");
   }
   return absl::OkStatus();
@@ -98,22 +99,25 @@ absl::Status IssueRoleCredentials(const Authority& authority, const CredentialsR
   if (request.role == kClientRole) {
     return authority.WriteClientFiles(request.servers, request.https_server, folder);
   }
-  if (request.role == kEtcdRole) return authority.EquipForEtcd(name, folder, request.terms);
+  if (request.role == kEtcdRole)
+    return authority.IssueEtcdCredentials(name, folder, request.certificate);
   if (request.role == kAgentRole) {
-    return authority.Equip({.role = Role::kAgent, .name = name, .nodes = {name}}, folder,
-                           request.terms);
+    return authority.IssueCredentials({.role = Role::kAgent, .name = name, .nodes = {name}}, folder,
+                                      request.certificate);
   }
   if (request.role == kSchedulerName) {
-    return authority.Equip({Role::kScheduler, name}, folder, request.terms);
+    return authority.IssueCredentials({Role::kScheduler, name}, folder, request.certificate);
   }
   if (request.role == kControllerManagerName) {
-    return authority.Equip({Role::kControllerManager, name}, folder, request.terms);
+    return authority.IssueCredentials({Role::kControllerManager, name}, folder,
+                                      request.certificate);
   }
   // The remaining role is the api-server's, which is also a client of etcd.
-  absl::Status status = authority.Equip({Role::kApiServer, name}, folder, request.terms);
+  absl::Status status =
+      authority.IssueCredentials({Role::kApiServer, name}, folder, request.certificate);
   if (!status.ok()) return status;
-  return authority.EquipForEtcd(name, folder / kEtcdCredentialsFolder,
-                                {.durability = Durability::kLasting});
+  return authority.IssueEtcdCredentials(name, folder / kEtcdCredentialsFolder,
+                                        {.durability = Durability::kLasting});
 }
 
 }  // namespace pinnace::local

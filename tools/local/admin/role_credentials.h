@@ -21,7 +21,7 @@ struct CredentialsRequest {
   std::string name;       // The process's name, or an agent's node. Empty for the name of the role.
   std::string servers;    // For a client: the api-servers' gRPC addresses.
   std::string https_server;  // For a client: one api-server's HTTPS address.
-  Authority::Terms terms{.durability = Durability::kLasting};
+  Authority::CertificateOptions certificate{.durability = Durability::kLasting};
 };
 
 // Refuses a request that is malformed, or that would overwrite an authority's key or another

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The folder appears whole or not at all.
+// Makes a new authority and token in `folder`, which appears whole or not at all.
 absl::Status MakeSecrets(const fs::path& folder) {
   absl::StatusOr<KeyPair> pair = MakeAuthority();
   if (!pair.ok()) return pair.status();
@@ -41,8 +41,9 @@ bool Authority::Exists(const fs::path& folder) {
 
 absl::StatusOr<Authority> Authority::Open(const fs::path& folder) {
   if (!Exists(folder)) {
-    // Without any slash at its end, so that the draft is beside it and not in it.
-    if (absl::Status status = MakeSecrets((folder / "").parent_path()); !status.ok()) return status;
+    // With a trailing slash, the draft would be made inside the folder and not beside it.
+    const fs::path without_slash = (folder / "").parent_path();
+    if (absl::Status status = MakeSecrets(without_slash); !status.ok()) return status;
   }
   absl::StatusOr<Credentials> secrets = ReadCredentials(folder);
   if (!secrets.ok()) return secrets.status();
@@ -53,26 +54,27 @@ absl::StatusOr<Authority> Authority::Open(const fs::path& folder) {
   return Authority(folder, *std::move(secrets));
 }
 
-absl::Status Authority::Equip(const Identity& identity, const fs::path& folder,
-                              const Terms& terms) const {
+absl::Status Authority::IssueCredentials(const Identity& identity, const fs::path& folder,
+                                         const CertificateOptions& options) const {
   std::vector<std::string> hosts = UsualHosts(identity);
-  hosts.insert(hosts.end(), terms.hosts.begin(), terms.hosts.end());
-  absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts, terms.lifetime);
+  hosts.insert(hosts.end(), options.hosts.begin(), options.hosts.end());
+  absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts, options.lifetime);
   if (!own.ok()) return own.status();
   Credentials credentials{.ca = secrets_.ca, .own = *own};
   if (identity.role == Identity::Role::kApiServer) {
     credentials.token = secrets_.token;
     credentials.ca_key = secrets_.own.key;
   }
-  return WriteCredentials(folder, credentials, terms.durability);
+  return WriteCredentials(folder, credentials, options.durability);
 }
 
-absl::Status Authority::EquipForEtcd(const std::string& name, const fs::path& folder,
-                                     const Terms& terms) const {
-  const absl::StatusOr<Authority> etcd = Open(folder_ / "etcd");
+absl::Status Authority::IssueEtcdCredentials(const std::string& name, const fs::path& folder,
+                                             const CertificateOptions& options) const {
+  const absl::StatusOr<Authority> etcd = Open(folder_ / kEtcdCredentialsFolder);
   if (!etcd.ok()) return etcd.status();
-  return etcd->Equip({Identity::Role::kAdmin, name}, folder,
-                     {terms.hosts, kAuthorityLifetime, terms.durability});
+  return etcd->IssueCredentials(
+      {Identity::Role::kAdmin, name}, folder,
+      {.hosts = options.hosts, .lifetime = kAuthorityLifetime, .durability = options.durability});
 }
 
 absl::Status Authority::WriteClientFiles(const std::string& grpc_addresses,
@@ -81,7 +83,8 @@ absl::Status Authority::WriteClientFiles(const std::string& grpc_addresses,
   absl::Status status = WriteIfChanged(folder / kCaFile, secrets_.ca, 0644);
   status.Update(WriteIfChanged(folder / kTokenFile, secrets_.token + "\n", 0600));
   const std::string first = grpc_addresses.substr(0, grpc_addresses.find(','));
-  if (std::error_code ignored; first == grpc_addresses) {
+  if (first == grpc_addresses) {
+    std::error_code ignored;
     fs::remove(folder / kAddressesFile, ignored);
   } else {
     status.Update(WriteIfChanged(folder / kAddressesFile, grpc_addresses + "\n", 0644));

@@ -19,25 +19,26 @@ inline constexpr char kEtcdCredentialsFolder[] = "etcd";
 // everyone's credentials are made.
 class Authority {
  public:
-  // Reads them from `folder`, where it first makes them if there are none.
+  // Reads the secrets from `folder`, and first makes them if there are none.
   static absl::StatusOr<Authority> Open(const std::filesystem::path& folder);
   static bool Exists(const std::filesystem::path& folder);
 
-  struct Terms {
-    std::vector<std::string> hosts;  // At which it may serve, besides loopback.
+  struct CertificateOptions {
+    std::vector<std::string> hosts;  // Where the holder may serve, besides loopback.
     absl::Duration lifetime = kCertificateLifetime;
     Durability durability = Durability::kRemadeAtStart;
   };
   // Writes the --credentials folder of one process.
-  absl::Status Equip(const Identity& identity, const std::filesystem::path& folder,
-                     const Terms& terms) const;
-  // Writes those of a member of etcd or of its client. etcd admits any certificate of its
-  // authority, so that is another one than the cluster's. They last as long as it does.
-  absl::Status EquipForEtcd(const std::string& name, const std::filesystem::path& folder,
-                            const Terms& terms) const;
+  absl::Status IssueCredentials(const Identity& identity, const std::filesystem::path& folder,
+                                const CertificateOptions& options) const;
+  // Writes the credentials of a member of etcd, or of a client of etcd. etcd accepts any
+  // certificate of its authority, so it has a separate authority. These certificates last as long
+  // as that does.
+  absl::Status IssueEtcdCredentials(const std::string& name, const std::filesystem::path& folder,
+                                    const CertificateOptions& options) const;
 
-  // Writes what a Connection and kubectl need. Each address is HOST:PORT, and those for gRPC may be
-  // several, with commas.
+  // Writes the files that a Connection and kubectl need. Each address is HOST:PORT. There may be
+  // several for gRPC, separated by commas.
   absl::Status WriteClientFiles(const std::string& grpc_addresses, const std::string& https_address,
                                 const std::filesystem::path& folder) const;
 

@@ -1,16 +1,15 @@
 #include "tools/local/cluster/cluster_folder.h"
 
-#include <algorithm>
 #include <system_error>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/files.h"
 #include "libs/contracts/store_files.h"
+#include "libs/object/well_known.h"
 #include "tools/local/client_files.h"
-#include "tools/local/cluster/authority.h"
 #include "tools/local/cluster/own_files.h"
-#include "tools/local/cluster/up_store.h"
 #include "tools/local/daemon.h"
 #include "tools/local/folder_path.h"
 
@@ -43,7 +42,8 @@ void Append(Paths& files, const Paths& more) {
 
 absl::Status CheckNoneExists(const ClusterFolder& folder, const Paths& files) {
   for (const fs::path& file : files) {
-    // The settings are written first, so this order of tests allows for a cluster being made now.
+    // Another command may be making a cluster here now. It writes the settings before any other
+    // file, so look for the settings last.
     if (!Exists(file) || folder.HasCluster()) continue;
     return absl::FailedPreconditionError(
         absl::StrCat(folder.path().string(), " is not a cluster's folder, and its \"",
@@ -54,17 +54,19 @@ absl::Status CheckNoneExists(const ClusterFolder& folder, const Paths& files) {
 }
 
 absl::Status DeleteEtcdMember(const ClusterFolder& folder, const std::string& member) {
-  const fs::path own = EtcdMemberFolder(folder, member);
+  const fs::path data = EtcdMemberFolder(folder, member);
   std::error_code error;
-  fs::remove_all(own, error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot delete " + own.string());
-  return DeleteOwnFiles(folder, {own});
+  fs::remove_all(data, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot delete " + data.string());
+  return DeleteOwnFiles(folder, {data});  // Removes the folders above it that are now empty.
 }
 
 }  // namespace
 
 fs::path ClusterFolder::data() const { return path_ / kDataFolder; }
-fs::path ClusterFolder::metrics() const { return path_ / kMetricsFolder; }
+fs::path ClusterFolder::metrics_target(const std::string& process) const {
+  return path_ / kMetricsFolder / (process + ".json");
+}
 fs::path ClusterFolder::authority() const { return path_ / kAuthorityFolder; }
 fs::path ClusterFolder::processes() const { return path_ / kProcessesFolder; }
 fs::path ClusterFolder::process(const std::string& name) const { return processes() / name; }
@@ -93,11 +95,11 @@ absl::Status ClusterFolder::RequireCluster() const {
                    ProgramFor(path_), " get nodes`"));
 }
 
-absl::Status ClusterFolder::CheckVacant() const {
+absl::Status ClusterFolder::CheckNoConflict() const {
   if (Exists(path_ / kComposeMarkFile)) return ComposeFolderError(path_);
   if (HasCluster()) return absl::OkStatus();
   Paths files = SharedFiles(*this);
-  files.push_back(authority());  // Whatever is in it would be taken for the cluster's secrets.
+  files.push_back(authority());  // Any files there would be taken for the cluster's secrets.
   if (!HasOwnDatabase(*this)) Append(files, DatabaseFiles(*this));
   for (const std::string& name : PossibleControlPlane()) Append(files, FilesOfProcess(*this, name));
   for (size_t i = 0; i < kEtcdMembers; ++i) {
@@ -106,20 +108,21 @@ absl::Status ClusterFolder::CheckVacant() const {
   return CheckNoneExists(*this, files);
 }
 
-absl::Status ClusterFolder::CheckVacantFor(const std::vector<AgentSettings>& agents) const {
+absl::Status ClusterFolder::CheckNoConflictWithAgents(
+    const std::vector<AgentSettings>& agents) const {
   Paths files;
   for (const AgentSettings& agent : agents) Append(files, FilesOfProcess(*this, agent.name));
   return CheckNoneExists(*this, files);
 }
 
-absl::StatusOr<Handle> ClusterFolder::Claim() const {
+absl::StatusOr<Handle> ClusterFolder::CreateAndLock() const {
   while (true) {
-    if (absl::Status status = CheckVacant(); !status.ok()) return status;
+    if (absl::Status status = CheckNoConflict(); !status.ok()) return status;
     std::error_code error;
     fs::create_directories(path_, error);
     if (error) return absl::ErrnoToStatus(error.value(), "cannot make " + path_.string());
     absl::StatusOr<Handle> lock = LockFile(path_ / kLockFile, WhenLocked::kWait);
-    // The holder before may have wiped the cluster, and the lock's file with it.
+    // The lock's previous holder may have wiped the cluster, and the lock's file with it.
     if (!lock.ok() || Exists(path_ / kLockFile)) return lock;
   }
 }
@@ -151,21 +154,23 @@ absl::Status ClusterFolder::Wipe() const {
   }
   const std::vector<std::string> processes = OwnProcesses(*this);
   for (size_t i = 0; i < kEtcdMembers; ++i) {
-    if (std::ranges::count(processes, EtcdMemberName(i)) == 0) continue;
-    if (absl::Status status = DeleteEtcdMember(*this, EtcdMemberName(i)); !status.ok()) {
+    const std::string member = EtcdMemberName(i);
+    if (!absl::c_linear_search(processes, member)) continue;
+    if (absl::Status status = DeleteEtcdMember(*this, member); !status.ok()) {
       return status;
     }
   }
-  const bool is_on_etcd = !Load().value_or(Settings()).etcd.url.empty();
+  const bool uses_etcd = Load().value_or(Settings()).uses_etcd();
   Paths files = SharedFiles(*this);
-  if (!is_on_etcd) Append(files, DatabaseFiles(*this));
+  if (!uses_etcd) Append(files, DatabaseFiles(*this));
   for (const std::string& name : processes) Append(files, FilesOfProcess(*this, name));
   // The settings go last, so that a wipe cut short can be run again.
   Append(files, {path_ / kSettingsFile, path_ / kLockFile});
   if (absl::Status status = DeleteOwnFiles(*this, files); !status.ok()) return status;
 
-  std::error_code error;
-  if (fs::is_directory(fs::symlink_status(path_, error))) fs::remove(path_, error);
+  // Removing the folder fails, as it should, if the user has files in it.
+  std::error_code ignored;
+  if (fs::is_directory(fs::symlink_status(path_, ignored))) fs::remove(path_, ignored);
   return absl::OkStatus();
 }
 

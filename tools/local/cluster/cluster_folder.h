@@ -14,6 +14,11 @@ namespace pinnace::local {
 
 inline constexpr char kLoginPageFile[] = "ui-login.html";
 
+// Files in the folder of one process, beside its credentials.
+inline constexpr char kNodesFile[] = "nodes.json";             // An agent's --nodes-file.
+inline constexpr char kSchedulerConfigFile[] = "config.json";  // A scheduler's --scheduler-config.
+inline constexpr char kAnnouncementFile[] = "serving.json";    // An api-server's --announce.
+
 // The files of a local cluster.
 //
 //   pinnace.json             the settings; a folder that has it is a cluster's
@@ -37,26 +42,30 @@ class ClusterFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path data() const;
   std::filesystem::path authority() const;
-  std::filesystem::path metrics() const;
+  // Returns the file in which a process says where it serves metrics.
+  std::filesystem::path metrics_target(const std::string& process) const;
   std::filesystem::path processes() const;
   std::filesystem::path process(const std::string& name) const;
 
-  // Whether it is missing, or holds nothing but the lock.
+  // Returns whether the folder is missing, or holds nothing but the lock.
   bool IsUnused() const;
   bool HasCluster() const;
-  // Whether cluster.db needs its log, as it does until the api-server has stopped in good order.
+  // Returns whether cluster.db needs its write-ahead log, as it does until the api-server has
+  // stopped in good order.
   bool HasUncheckpointedCommits() const;
-  // OK if it has a cluster, and otherwise says what the user can do.
+  // Returns OK if the folder has a cluster, and otherwise an error that says what the user can do.
   absl::Status RequireCluster() const;
 
-  // Makes the folder if need be, and locks it. Refuses one where a new cluster would overwrite
-  // something.
-  absl::StatusOr<Handle> Claim() const;
-  // For a new cluster: refuses if its agents would overwrite something.
-  absl::Status CheckVacantFor(const std::vector<AgentSettings>& agents) const;
-  // Waits until no other command is changing the cluster, which must exist.
+  // Makes the folder if need be, and locks it. Refuses a folder in which a new cluster would
+  // overwrite something.
+  absl::StatusOr<Handle> CreateAndLock() const;
+  // Fails if the files of a new cluster's agents would overwrite something.
+  absl::Status CheckNoConflictWithAgents(const std::vector<AgentSettings>& agents) const;
+  // Locks the folder, waiting until no other command is changing the cluster. The cluster must
+  // exist.
   absl::StatusOr<Handle> Lock() const;
 
+  // Read and write the settings.
   absl::StatusOr<Settings> Load() const;
   absl::Status Save(const Settings& settings) const;
 
@@ -65,7 +74,8 @@ class ClusterFolder {
   absl::Status Wipe() const;
 
  private:
-  absl::Status CheckVacant() const;
+  // Fails if the folder has no cluster, and a new control plane would overwrite something in it.
+  absl::Status CheckNoConflict() const;
 
   std::filesystem::path path_;
 };

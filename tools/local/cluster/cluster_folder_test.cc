@@ -60,7 +60,7 @@ TEST_F(ClusterFolderTest, StalePidFileHarmsNoOtherProgram) {
 }
 
 TEST_F(ClusterFolderTest, ProcessDoesNotKeepTheCallersLock) {
-  absl::StatusOr<Handle> lock = ClusterFolder(dir_).Claim();
+  absl::StatusOr<Handle> lock = ClusterFolder(dir_).CreateAndLock();
   ASSERT_THAT(lock, IsOk());
   ASSERT_THAT(Daemon(dir_, "sleeper").Start({"/bin/sleep", "600"}), IsOk());
   lock->Cancel();

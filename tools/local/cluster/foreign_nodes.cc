@@ -12,7 +12,7 @@
 namespace pinnace::local {
 namespace {
 
-constexpr absl::Duration kPatienceForNodes = absl::Seconds(30);
+constexpr absl::Duration kNodeReturnTimeout = absl::Seconds(30);
 
 // Waits until each node has been heard from after the revision `start`, and is Ready.
 absl::Status AwaitReturn(Connection& cluster, const std::vector<std::string>& names,
@@ -20,7 +20,7 @@ absl::Status AwaitReturn(Connection& cluster, const std::vector<std::string>& na
   Readiness readiness(start);
   for (const std::string& name : names) {
     readiness.ExpectNode(name);
-    readiness.ExpectProcess(name, {{kNodeLeaseNamespace, name}});
+    readiness.ExpectProcess(name, /*leases=*/{{kNodeLeaseNamespace, name}});
   }
   const auto on_batch = [&](const WatchBatch& batch) {
     for (const WatchEvent& event : batch.events) readiness.Observe(event);
@@ -28,7 +28,7 @@ absl::Status AwaitReturn(Connection& cluster, const std::vector<std::string>& na
   };
   const absl::Status status =
       cluster.Watch({.selections = {{.kind = &kinds::kNode}, {.kind = &kinds::kLease}}}, on_batch,
-                    kPatienceForNodes);
+                    kNodeReturnTimeout);
   if (!absl::IsDeadlineExceeded(status) || readiness.outstanding() == 0) return status;
   if (readiness.silent_processes().empty()) {
     const std::string& name = *readiness.unready_nodes().begin();
@@ -48,7 +48,8 @@ absl::Status StopForeignNodes(const std::filesystem::path& folder,
   if (!cluster.ok()) return cluster.status();
   for (const std::string& name : names) {
     const v1::Fault stop = MakeFault(NodeTarget(name), v1::Fault::STOP);
-    if (absl::Status status = InjectFault(**cluster, stop).status(); !status.ok()) return status;
+    absl::Status status = InjectFault(**cluster, stop).status();
+    if (!status.ok()) return status;
   }
   return absl::OkStatus();
 }

@@ -18,7 +18,10 @@ namespace json = boost::json;
 constexpr char kCaDataKey[] = "certificate-authority-data";
 constexpr char kOriginExtension[] = "pinnace.dev/origin";
 
-// The lists all have one shape:  clusters: [{name: NAME, cluster: BODY}]
+// Returns the body of the entry with that name, or null. All lists of a kubeconfig have one shape,
+// shown here for the type "cluster":
+//
+//   clusters: [{name: NAME, cluster: BODY}]
 const Json* FindEntry(const Json& holder, const std::string& type, const std::string& name) {
   static const Json kNoBody;
   const Json* list = FindMember(holder, type + "s");
@@ -31,18 +34,20 @@ const Json* FindEntry(const Json& holder, const std::string& type, const std::st
   return nullptr;
 }
 
-// The body of the entry, which is added if need be.
+// Returns the body of the entry with that name, and first adds the entry if need be.
 Json& EntryToEdit(Json& holder, const std::string& type, const std::string& name) {
   Json& list = holder.get_object()[type + "s"];
   json::array& entries = list.is_array() ? list.get_array() : list.emplace_array();
-  auto entry = std::ranges::find(entries, absl::string_view(name),
-                                 [](const Json& each) { return StringMember(each, "name"); });
+  auto entry = std::ranges::find(entries, absl::string_view(name), [](const Json& candidate) {
+    return StringMember(candidate, "name");
+  });
   if (entry == entries.end()) entry = entries.insert(entry, json::object{{"name", name}});
   Json& body = entry->get_object()[type];
   if (!body.is_object()) body.emplace_object();
   return body;
 }
 
+// Returns `config` with a cluster, a user and a context named `name`, which use `access`.
 Json WithAccess(Json config, const HttpsAccess& access, const std::string& name) {
   json::object& cluster = EntryToEdit(config, "cluster", name).get_object();
   cluster["server"] = access.server;
@@ -56,8 +61,9 @@ Json WithAccess(Json config, const HttpsAccess& access, const std::string& name)
   return config;
 }
 
-// The type of an entry that has the name and belongs to something else, or null.
-const char* ForeignEntry(const Json& config, const KubeconfigMerge& merge) {
+// Returns the type of an entry that has the name `merge.name` but belongs to another cluster, or
+// null.
+const char* FindConflictingEntry(const Json& config, const KubeconfigMerge& merge) {
   const Json* cluster = FindEntry(config, "cluster", merge.name);
   if (cluster != nullptr && StringMember(*cluster, kCaDataKey) != merge.access.ca_data) {
     const Json* origin = FindEntry(*cluster, "extension", kOriginExtension);
@@ -125,7 +131,7 @@ absl::StatusOr<Json> ParseKubeconfig(absl::string_view text) {
 }
 
 absl::StatusOr<Json> MergeKubeconfig(Json config, const KubeconfigMerge& merge) {
-  if (const char* type = ForeignEntry(config, merge)) {
+  if (const char* type = FindConflictingEntry(config, merge)) {
     return absl::AlreadyExistsError(
         absl::StrCat("its ", type, " ", QuotedExcerpt(merge.name),
                      " belongs to another cluster; choose another name with --context NAME"));

@@ -8,7 +8,7 @@
 
 #include "libs/text/json.h"
 
-// A kubeconfig names a cluster in three lists: clusters, users and contexts.
+// The content of kubeconfigs. Each names a cluster in three lists: clusters, users and contexts.
 namespace pinnace::local {
 
 inline constexpr char kKubeconfigFile[] = "kubeconfig";
@@ -23,24 +23,25 @@ struct HttpsAccess {
   friend bool operator==(const HttpsAccess&, const HttpsAccess&) = default;
 };
 
-// A cluster's own kubeconfig, in its folder.
+// Returns the text of a cluster's own kubeconfig.
 std::string FormatKubeconfig(const HttpsAccess& access);
+// Reads the cluster's own kubeconfig from its folder.
 absl::StatusOr<HttpsAccess> ReadHttpsAccess(const std::filesystem::path& folder);
 
-// Anyone's kubeconfig. An empty text is one with no entries.
+// Parses any kubeconfig. An empty text is a kubeconfig with no entries.
 absl::StatusOr<Json> ParseKubeconfig(absl::string_view text);
 
 struct KubeconfigMerge {
   HttpsAccess access;
-  std::string folder;  // Recorded in the cluster's entry.
+  std::string folder;  // The cluster's folder, which is recorded in the cluster's entry.
   std::string name = kDefaultContext;
   bool make_current = false;
 };
 
-// `config`, which ParseKubeconfig() gave, with a cluster, a user and a context of that name.
-// Entries that have the name already are brought up to date if they have this cluster's CA or came
-// from its folder, and keep their other settings. If they are another cluster's, that is
-// AlreadyExists.
+// Returns `config`, from ParseKubeconfig(), with a cluster, a user and a context named
+// `merge.name`. Entries that have the name already are brought up to date if they have this
+// cluster's CA or came from its folder, and keep their other settings. If they are another
+// cluster's, the error is AlreadyExists.
 absl::StatusOr<Json> MergeKubeconfig(Json config, const KubeconfigMerge& merge);
 
 }  // namespace pinnace::local

@@ -1,10 +1,11 @@
 #include "tools/local/cluster/launcher.h"
 
-#include <algorithm>
 #include <csignal>
+#include <optional>
 #include <system_error>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -25,30 +26,20 @@ namespace {
 namespace fs = std::filesystem;
 using Role = Identity::Role;
 
-constexpr char kNodesFile[] = "nodes.json";
-constexpr char kConfigFile[] = "config.json";
-constexpr char kAnnounceFile[] = "serving.json";
-constexpr absl::Duration kPatience = absl::Seconds(60);
-constexpr absl::Duration kPatienceForEtcd = absl::Seconds(20);
+constexpr absl::Duration kStartTimeout = absl::Seconds(60);
+constexpr absl::Duration kEtcdStartTimeout = absl::Seconds(20);
 constexpr absl::Duration kLivenessInterval = absl::Milliseconds(250);
 
-std::string Loopback(int port) { return absl::StrCat("127.0.0.1:", port); }
-
-// Waits for a running api-server to say on which ports it serves.
-absl::StatusOr<Ports> AwaitAnnouncement(const Daemon& server, const fs::path& file) {
-  const absl::Time deadline = absl::Now() + kPatience;
-  while (absl::Now() < deadline) {
-    boost::json::error_code error;
-    const boost::json::value announced = boost::json::parse(ReadFile(file).value_or(""), error);
-    const auto port = [&](const char* pointer) {
-      const boost::json::value* number = announced.find_pointer(pointer, error);
-      return number != nullptr ? number->to_number<int>(error) : 0;
-    };
-    if (announced.is_object()) return Ports{port("/grpcPort"), port("/httpsPort")};
-    if (!server.Pid()) return server.Failure("ended as it started");
-    absl::SleepFor(absl::Milliseconds(1));
-  }
-  return server.Failure("has not begun to serve");
+// Returns the ports in an api-server's --announce file, or nothing until the file has been written.
+std::optional<Ports> ReadAnnouncement(const fs::path& file) {
+  boost::json::error_code ignored;
+  const boost::json::value announcement = boost::json::parse(ReadFile(file).value_or(""), ignored);
+  if (!announcement.is_object()) return std::nullopt;
+  const auto port = [&](const char* key) {
+    const boost::json::value* number = announcement.get_object().if_contains(key);
+    return number != nullptr ? number->to_number<int>(ignored) : 0;
+  };
+  return Ports{.grpc = port("grpcPort"), .https = port("httpsPort")};
 }
 
 }  // namespace
@@ -58,6 +49,15 @@ std::vector<std::string> RunningNodes(const ClusterFolder& folder, const std::st
   // Each start gives an agent a certificate for exactly the nodes that it is to run.
   const Credentials credentials = ReadCredentials(folder.process(agent)).value_or(Credentials());
   return IdentityOf(credentials.own.certificate).value_or(Identity()).nodes;
+}
+
+absl::StatusOr<std::unique_ptr<Launcher>> Launcher::Create(const ClusterFolder& folder,
+                                                           const fs::path& programs,
+                                                           Reporting reporting,
+                                                           const Feedback& feedback) {
+  absl::StatusOr<Authority> authority = Authority::Open(folder.authority());
+  if (!authority.ok()) return authority.status();
+  return std::make_unique<Launcher>(folder, programs, *std::move(authority), reporting, feedback);
 }
 
 Launcher::Launcher(ClusterFolder folder, fs::path programs, Authority authority,
@@ -71,20 +71,23 @@ Launcher::Launcher(ClusterFolder folder, fs::path programs, Authority authority,
 absl::Status Launcher::Start(const Identity& identity, const std::string& program,
                              const std::vector<std::string>& flags) {
   const fs::path credentials = folder_.process(identity.name);
-  if (absl::Status status = authority_.Equip(identity, credentials, {}); !status.ok()) {
+  if (absl::Status status = authority_.IssueCredentials(identity, credentials, {}); !status.ok()) {
     return status;
   }
   std::vector<std::string> command = {programs_ / ("pinnace-" + program), "--credentials",
                                       credentials, "--answer-probes"};
   command.insert(command.end(), flags.begin(), flags.end());
   if (reporting_.json_logs) command.emplace_back("--log-format=json");
-  const fs::path target = folder_.metrics() / (identity.name + ".json");
-  if (std::error_code ignored; reporting_.metrics) {
-    command.insert(command.end(), {"--metrics-listen", Loopback(0), "--metrics-target", target});
+  const fs::path metrics_target = folder_.metrics_target(identity.name);
+  if (reporting_.metrics) {
+    command.insert(command.end(),
+                   {"--metrics-listen", LoopbackAddress(0), "--metrics-target", metrics_target});
   } else {
-    fs::remove(target, ignored);
+    std::error_code ignored;
+    fs::remove(metrics_target, ignored);
   }
-  return started_.emplace_back(folder_.path(), identity.name).Start(command);
+  const Daemon& daemon = started_.emplace_back(folder_.path(), identity.name);
+  return daemon.Start(command);
 }
 
 absl::Status Launcher::StartClient(const Identity& identity, const std::string& program,
@@ -98,34 +101,38 @@ absl::Status Launcher::StartClient(const Identity& identity, const std::string& 
 absl::Status Launcher::RunEtcdMember(const Settings& settings, size_t member) {
   const std::string name = EtcdMemberName(member);
   if (Daemon(folder_.path(), name).Pid()) return absl::OkStatus();
-  if (absl::Status status = authority_.EquipForEtcd(name, folder_.process(name), {});
-      !status.ok()) {
-    return status;
-  }
-  return started_.emplace_back(folder_.path(), name)
-      .Start(EtcdCommand(settings.etcd, member, folder_.data() / name, folder_.process(name)));
+  const fs::path credentials = folder_.process(name);
+  absl::Status status = authority_.IssueEtcdCredentials(name, credentials, {});
+  if (!status.ok()) return status;
+  const Daemon& daemon = started_.emplace_back(folder_.path(), name);
+  return daemon.Start(EtcdCommand(settings.etcd, member, folder_.data() / name, credentials));
 }
 
 absl::Status Launcher::StartApiServer(const Settings& settings, const std::string& name) {
   if (Daemon(folder_.path(), name).Pid()) return absl::OkStatus();
-  const fs::path announcement = folder_.process(name) / kAnnounceFile;
+  const fs::path announcement = folder_.process(name) / kAnnouncementFile;
   std::error_code ignored;
   fs::remove(announcement, ignored);
   const Ports ports =
       name == kApiServerName ? settings.ports : settings.second_ports.value_or(Ports());
   std::vector<std::string> flags = {
-      "--grpc-listen",    Loopback(ports.grpc),
-      "--https-listen",   Loopback(ports.https),
+      "--grpc-listen",    LoopbackAddress(ports.grpc),
+      "--https-listen",   LoopbackAddress(ports.https),
       "--node-grace",     absl::FormatDuration(settings.timings.node_grace),
       "--eviction-delay", absl::FormatDuration(settings.timings.eviction_delay),
       "--announce",       announcement,
       "--enable-faults"};
   const EtcdSettings& etcd = settings.etcd;
-  flags.push_back(etcd.url.empty() ? "--data=" + folder_.data().string() : "--store=" + etcd.url);
+  if (settings.uses_etcd()) {
+    flags.push_back("--store=" + etcd.url);
+  } else {
+    flags.push_back("--data=" + folder_.data().string());
+  }
   std::string etcd_credentials = etcd.credentials;
-  if (!etcd.client_ports.empty()) {
-    etcd_credentials = folder_.process(name) / "etcd";
-    if (absl::Status status = authority_.EquipForEtcd(name, etcd_credentials, {}); !status.ok()) {
+  if (etcd.is_own()) {
+    etcd_credentials = folder_.process(name) / kEtcdCredentialsFolder;
+    if (absl::Status status = authority_.IssueEtcdCredentials(name, etcd_credentials, {});
+        !status.ok()) {
       return status;
     }
   }
@@ -136,39 +143,50 @@ absl::Status Launcher::StartApiServer(const Settings& settings, const std::strin
 absl::StatusOr<Ports> Launcher::RunApiServers(const Settings& settings) {
   // A process that a signal has paused counts as running, and would be waited for in vain.
   for (const Daemon& daemon : Daemon::AllIn(folder_.path())) {
-    if (daemon.IsPaused()) daemon.SetPaused(false);
+    if (daemon.IsPaused()) daemon.SetPaused(/*paused=*/false);
   }
-  absl::Status status;
-  for (size_t i = 0; status.ok() && i < settings.etcd.client_ports.size(); ++i) {
-    status = RunEtcdMember(settings, i);
+  for (size_t i = 0; i < settings.etcd.client_ports.size(); ++i) {
+    if (absl::Status status = RunEtcdMember(settings, i); !status.ok()) return status;
   }
   const std::vector<std::string> servers = settings.ProcessesOf(kApiServerName);
   for (const std::string& name : servers) {
-    if (status.ok()) status = StartApiServer(settings, name);
+    if (absl::Status status = StartApiServer(settings, name); !status.ok()) return status;
   }
-  if (!status.ok()) return status;
 
   std::vector<Ports> ports;
-  std::vector<std::string> addresses;
+  std::vector<std::string> grpc_addresses;
   for (const std::string& name : servers) {
-    const absl::StatusOr<Ports> announced =
-        AwaitAnnouncement(Daemon(folder_.path(), name), folder_.process(name) / kAnnounceFile);
+    const absl::StatusOr<Ports> announced = AwaitPorts(name);
     if (!announced.ok()) return announced.status();
     ports.push_back(*announced);
-    addresses.push_back(Loopback(announced->grpc));
+    grpc_addresses.push_back(LoopbackAddress(announced->grpc));
   }
-  status = authority_.WriteClientFiles(absl::StrJoin(addresses, ","), Loopback(ports[0].https),
-                                       folder_.path());
-  if (status.ok() && !settings.etcd.url.empty()) status = AwaitActiveServer();
-  if (!status.ok()) return status;
-  return ports[0];
+  absl::Status written = authority_.WriteClientFiles(
+      absl::StrJoin(grpc_addresses, ","), LoopbackAddress(ports.front().https), folder_.path());
+  if (!written.ok()) return written;
+  if (settings.uses_etcd()) {
+    // On etcd, an api-server listens before it has anything to serve.
+    if (absl::Status status = AwaitActiveServer(); !status.ok()) return status;
+  }
+  return ports.front();
 }
 
-// On etcd, an api-server listens before it has anything to serve.
+absl::StatusOr<Ports> Launcher::AwaitPorts(const std::string& api_server) const {
+  const Daemon server(folder_.path(), api_server);
+  const fs::path file = folder_.process(api_server) / kAnnouncementFile;
+  const absl::Time deadline = absl::Now() + kStartTimeout;
+  while (absl::Now() < deadline) {
+    if (const std::optional<Ports> ports = ReadAnnouncement(file)) return *ports;
+    if (!server.Pid()) return server.ErrorWithLog("ended as it started");
+    absl::SleepFor(absl::Milliseconds(1));
+  }
+  return server.ErrorWithLog("has not begun to serve");
+}
+
 absl::Status Launcher::AwaitActiveServer() const {
   const absl::StatusOr<std::unique_ptr<Connection>> connection = Connection::Open(folder_.path());
   if (!connection.ok()) return connection.status();
-  const absl::Time deadline = absl::Now() + kPatienceForEtcd;
+  const absl::Time deadline = absl::Now() + kEtcdStartTimeout;
   while (true) {
     if (absl::Status alive = CheckStartedAreAlive(); !alive.ok()) return alive;
     absl::Status status = (*connection)->AwaitServing(kLivenessInterval);
@@ -179,16 +197,17 @@ absl::Status Launcher::AwaitActiveServer() const {
 absl::Status Launcher::RunControlProcess(const Settings& settings, const std::string& name) {
   if (absl::StartsWith(name, kSchedulerName)) return RunScheduler(settings, name);
   if (absl::StartsWith(name, kControllerManagerName)) {
-    return RunComponent(settings, {Role::kControllerManager, name}, kControllerManagerName, {});
+    return RunComponent(settings, {Role::kControllerManager, name}, kControllerManagerName,
+                        /*flags=*/{});
   }
   if (absl::StartsWith(name, kApiServerName)) {
     absl::Status status = StartApiServer(settings, name);
     if (!status.ok()) return status;
-    return AwaitAnnouncement(Daemon(folder_.path(), name), folder_.process(name) / kAnnounceFile)
-        .status();
+    return AwaitPorts(name).status();
   }
   const std::vector<std::string> members = settings.EtcdMembers();
-  return RunEtcdMember(settings, std::ranges::find(members, name) - members.begin());
+  const size_t member = absl::c_find(members, name) - members.begin();
+  return RunEtcdMember(settings, member);
 }
 
 absl::StatusOr<std::vector<ObjectPtr>> Launcher::Connect() {
@@ -197,11 +216,11 @@ absl::StatusOr<std::vector<ObjectPtr>> Launcher::Connect() {
   connection_ = *std::move(connection);
   absl::StatusOr<ListPage> nodes = connection_->List({.kind = &kinds::kNode});
   if (!nodes.ok()) return nodes.status();
+  // A new cluster's processes are started before this call, and must still be waited for.
   if (readiness_.outstanding() == 0) readiness_ = Readiness(nodes->revision);
   return std::move(nodes->objects);
 }
 
-// If this fails, either there is nothing to heal or the next call reports why.
 void Launcher::Heal(const std::string& target) const {
   const absl::StatusOr<std::unique_ptr<Connection>> connection = Connection::Open(folder_.path());
   if (connection.ok()) HealFault(**connection, target).IgnoreError();
@@ -216,12 +235,12 @@ absl::Status Launcher::RunComponent(const Settings& settings, const Identity& id
 }
 
 absl::Status Launcher::RunScheduler(const Settings& settings, const std::string& name) {
-  const fs::path config = folder_.process(name) / kConfigFile;
+  const fs::path config = folder_.process(name) / kSchedulerConfigFile;
   if (ReadFile(config).value_or("") != settings.scheduler_config) {
+    // A scheduler that runs with another configuration is restarted.
     absl::Status status = Daemon::Stop({Daemon(folder_.path(), name)}, SIGTERM);
-    if (status.ok()) {
-      status = WriteFile(config, settings.scheduler_config, 0644, Durability::kRemadeAtStart);
-    }
+    if (!status.ok()) return status;
+    status = WriteFile(config, settings.scheduler_config, 0644, Durability::kRemadeAtStart);
     if (!status.ok()) return status;
   }
   std::vector<std::string> flags;
@@ -236,7 +255,7 @@ absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::N
   if (agent.Pid() && ReadFile(file).value_or("") == manifests) return absl::OkStatus();
   absl::Status status = Daemon::Stop({agent}, SIGKILL);
   std::error_code ignored;
-  fs::remove(folder_.metrics() / (name + ".json"), ignored);
+  fs::remove(folder_.metrics_target(name), ignored);
   if (!status.ok() || nodes.empty()) return status;
 
   Identity identity{Role::kAgent, name};
@@ -245,7 +264,7 @@ absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::N
     identity.nodes.push_back(node.metadata().name());
     leases.push_back({kNodeLeaseNamespace, node.metadata().name()});
   }
-  std::ranges::sort(identity.nodes);
+  absl::c_sort(identity.nodes);
   readiness_.ExpectProcess(name, leases);
   status = WriteFile(file, manifests, 0644, Durability::kRemadeAtStart);
   if (!status.ok()) return status;
@@ -254,7 +273,7 @@ absl::Status Launcher::RunAgent(const std::string& name, const std::vector<v1::N
 
 absl::Status Launcher::CheckStartedAreAlive() const {
   for (const Daemon& daemon : started_) {
-    if (!daemon.Pid()) return daemon.Failure("ended as it started");
+    if (!daemon.Pid()) return daemon.ErrorWithLog("ended as it started");
   }
   return absl::OkStatus();
 }
@@ -262,7 +281,7 @@ absl::Status Launcher::CheckStartedAreAlive() const {
 absl::Status Launcher::StuckError() const {
   if (!readiness_.silent_processes().empty()) {
     return Daemon(folder_.path(), *readiness_.silent_processes().begin())
-        .Failure("runs, but has not reached the api-server");
+        .ErrorWithLog("runs, but has not reached the api-server");
   }
   const std::string& node = *readiness_.unready_nodes().begin();
   return absl::DeadlineExceededError(
@@ -273,25 +292,26 @@ absl::Status Launcher::StuckError() const {
 absl::Status Launcher::AwaitReady(const std::vector<std::string>& nodes) {
   for (const std::string& node : nodes) readiness_.ExpectNode(node);
   EventLoop& loop = connection_->loop();
-  absl::Status watching;
+  absl::Status watch_status;
   const auto observe = [&](const WatchBatch& batch) {
     for (const WatchEvent& event : batch.events) readiness_.Observe(event);
     if (readiness_.outstanding() == 0) loop.Stop();
   };
   const Handle watch = connection_->client().Watch(
       {.selections = {{.kind = &kinds::kNode}, {.kind = &kinds::kLease}}},
-      {.on_batch = observe, .on_end = [&](absl::Status end) { watching = std::move(end); }});
+      {.on_batch = observe, .on_end = [&](absl::Status end) { watch_status = std::move(end); }});
 
-  size_t fewest = readiness_.outstanding();
-  absl::Time deadline = loop.Now() + kPatience;
+  size_t least_outstanding = readiness_.outstanding();
+  absl::Time deadline = loop.Now() + kStartTimeout;
   const OnProgress on_progress = feedback_.begin_step("Nodes ready");
   while (readiness_.outstanding() > 0) {
-    on_progress(nodes.size() - readiness_.unready_nodes().size(), nodes.size());
+    const size_t ready_nodes = nodes.size() - readiness_.unready_nodes().size();
+    on_progress(ready_nodes, nodes.size());
     if (absl::Status status = CheckStartedAreAlive(); !status.ok()) return status;
-    if (!watching.ok()) return watching;
-    if (readiness_.outstanding() < fewest) {
-      fewest = readiness_.outstanding();
-      deadline = loop.Now() + kPatience;
+    if (!watch_status.ok()) return watch_status;
+    if (readiness_.outstanding() < least_outstanding) {
+      least_outstanding = readiness_.outstanding();
+      deadline = loop.Now() + kStartTimeout;
     }
     if (loop.Now() > deadline) return StuckError();
     const Timer pause = loop.RunAfter(kLivenessInterval, [&] { loop.Stop(); });

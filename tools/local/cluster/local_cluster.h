@@ -18,8 +18,9 @@ namespace pinnace::local {
 
 struct ProcessState {
   std::string name;
-  std::optional<pid_t> pid;  // Nothing if it is not running.
+  std::optional<pid_t> pid;  // Nothing if the process is not running.
   std::filesystem::path log;
+  // Only an agent has nodes.
   std::vector<std::string> running_nodes;
   std::vector<std::string> stopped_nodes;
 };
@@ -33,10 +34,10 @@ struct ProcessState {
 //
 // The object holds no state, and the processes outlive it. Each call blocks until its work is done,
 // and takes turns with calls on the same folder from any process. After a call that failed or was
-// cut short, Up() makes the cluster whole.
+// cut short, Up() repairs the cluster.
 class LocalCluster {
  public:
-  // `programs` is the folder of the four services: by default, that of the running program.
+  // `programs` is the folder of the four services: by default, the running program's folder.
   explicit LocalCluster(const std::filesystem::path& folder,
                         const std::filesystem::path& programs = {}, Feedback feedback = {});
 
@@ -51,25 +52,33 @@ class LocalCluster {
   // Starts one process, unless it is running. Only an api-server is waited for.
   absl::Status StartProcess(const std::string& name) const;
 
-  // The control plane, then the agents.
+  // Returns the state of each process: first the control plane, and then the agents.
   absl::StatusOr<std::vector<ProcessState>> Processes() const;
 
-  // Waits until the node is Ready, and returns its name. A node with no name becomes the next
-  // numbered one, and is in that one's zone unless it has a zone label.
+  // Adds a node, waits until it is Ready, and returns its name. A node with no name gets the next
+  // number, and that number's zone unless it has a zone label.
   absl::StatusOr<std::string> AddNode(const v1::Node& node) const;
   // Stops the nodes for good, and deletes their objects.
   absl::Status RemoveNodes(const std::vector<std::string>& names) const;
   // Crashes the nodes: the cluster learns of it only from their silence. Their containers restart
   // when they return.
   absl::Status StopNodes(const std::vector<std::string>& names) const;
-  // For nodes whose agents the caller has killed: their containers restart when they return. A name
-  // that is no node's is ignored.
+  // Records that the caller has killed the agents of these nodes, so that their containers restart
+  // when the nodes return. A name that is no node's is ignored.
   absl::Status MarkStopped(const std::vector<std::string>& names) const;
-  // Waits until they are Ready again.
+  // Heals and starts the nodes, and waits until they are Ready again.
   absl::Status StartNodes(const std::vector<std::string>& names) const;
 
  private:
+  // What a call holds while it changes the cluster: the lock, the settings and a launcher.
+  struct Change;
+
+  // Waits for the lock. Fails if any of `nodes` is not one of the cluster's.
+  absl::StatusOr<Change> BeginChange(const std::vector<std::string>& nodes = {}) const;
   absl::StatusOr<UpReport> TryUp(const UpOptions& options) const;
+  // An api-server that was killed has left commits in the database's log. This runs it once more,
+  // on ports that no client knows, so that it moves them into the database as it stops.
+  absl::Status CheckpointDatabase() const;
 
   ClusterFolder folder_;
   std::filesystem::path programs_;

@@ -15,7 +15,8 @@
 namespace pinnace::local {
 namespace {
 
-// Empty if there is none.
+// Returns the absolute path of a program, found as a shell would find it, or empty if there is
+// none.
 std::string FindProgram(const std::string& name) {
   std::vector<std::string> folders = {""};
   if (const char* path = std::getenv("PATH"); path != nullptr && !absl::StrContains(name, '/')) {
@@ -32,28 +33,28 @@ std::string FindProgram(const std::string& name) {
   return "";
 }
 
-std::string LoopbackUrl(int port) { return absl::StrCat("https://127.0.0.1:", port); }
+std::string LoopbackUrl(int port) { return "https://" + LoopbackAddress(port); }
 
 }  // namespace
 
-absl::StatusOr<EtcdSettings> PlanOwnEtcd(EtcdSettings last, const std::string& program) {
-  const std::string wanted = !program.empty()        ? program
-                             : !last.program.empty() ? last.program
-                                                     : "etcd";
-  last.program = FindProgram(wanted);
-  if (last.program.empty()) {
+absl::StatusOr<EtcdSettings> PlanOwnEtcd(const EtcdSettings& previous, const std::string& program) {
+  std::string wanted = program;
+  if (wanted.empty()) wanted = previous.program;
+  if (wanted.empty()) wanted = "etcd";
+  EtcdSettings etcd = previous;
+  etcd.program = FindProgram(wanted);
+  if (etcd.program.empty()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "--ha needs etcd 3.4 or later, and there is no program \"", wanted,
         "\". Install it (`apt install etcd-server`; in a checkout, `make up ARGS=--ha` fetches "
-        "it), "
-        "name it with --etcd PROGRAM, or name a running one with --store etcd://HOST:PORT"));
+        "it), name it with --etcd PROGRAM, or name a running one with --store etcd://HOST:PORT"));
   }
-  if (!last.client_ports.empty()) return last;
+  if (!etcd.client_ports.empty()) return etcd;
   const std::vector<int> ports = FreePorts(size_t{2} * kEtcdMembers);
-  last.client_ports.assign(ports.begin(), ports.begin() + kEtcdMembers);
-  last.peer_ports.assign(ports.begin() + kEtcdMembers, ports.end());
-  last.url = "etcd://127.0.0.1:" + absl::StrJoin(last.client_ports, ",127.0.0.1:");
-  return last;
+  etcd.client_ports.assign(ports.begin(), ports.begin() + kEtcdMembers);
+  etcd.peer_ports.assign(ports.begin() + kEtcdMembers, ports.end());
+  etcd.url = "etcd://127.0.0.1:" + absl::StrJoin(etcd.client_ports, ",127.0.0.1:");
+  return etcd;
 }
 
 std::vector<std::string> EtcdCommand(const EtcdSettings& etcd, size_t member,
@@ -70,13 +71,14 @@ std::vector<std::string> EtcdCommand(const EtcdSettings& etcd, size_t member,
       "--listen-client-urls=" + client, "--advertise-client-urls=" + client,
       "--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer,
       "--initial-cluster=" + absl::StrJoin(peers, ","),
-      // docs/operations.md gives the reasons for these.
+      // docs/operations.md gives the reasons for these four flags.
       "--heartbeat-interval=50", "--election-timeout=500", "--pre-vote", "--snapshot-count=5000"};
-  for (const std::string side : {"--", "--peer-"}) {
-    command.insert(command.end(), {side + "client-cert-auth",
-                                   side + "trusted-ca-file=" + (credentials / "ca.crt").string(),
-                                   side + "cert-file=" + (credentials / "tls.crt").string(),
-                                   side + "key-file=" + (credentials / "tls.key").string()});
+  // Clients and peers have the same four TLS flags, with different prefixes.
+  for (const std::string prefix : {"--", "--peer-"}) {
+    command.insert(command.end(), {prefix + "client-cert-auth",
+                                   prefix + "trusted-ca-file=" + (credentials / "ca.crt").string(),
+                                   prefix + "cert-file=" + (credentials / "tls.crt").string(),
+                                   prefix + "key-file=" + (credentials / "tls.key").string()});
   }
   return command;
 }

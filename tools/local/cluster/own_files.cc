@@ -1,5 +1,9 @@
 #include "tools/local/cluster/own_files.h"
 
+#include <array>
+#include <cstdint>
+#include <fstream>
+#include <initializer_list>
 #include <system_error>
 
 #include <absl/container/btree_set.h>
@@ -12,6 +16,7 @@
 #include "libs/object/well_known.h"
 #include "libs/pki/credentials.h"
 #include "tools/local/client_files.h"
+#include "tools/local/cluster/authority.h"
 #include "tools/local/cluster/kubeconfig_file.h"
 #include "tools/local/daemon.h"
 
@@ -19,9 +24,6 @@ namespace pinnace::local {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Only an agent's folder has this file, so it tells that folder from one of the user's.
-constexpr char kAgentsOwnFile[] = "nodes.json";
 
 void AddFiles(Paths& files, const fs::path& folder, std::initializer_list<const char*> names) {
   for (const char* name : names) files.push_back(folder / name);
@@ -31,24 +33,26 @@ void AddCredentials(Paths& files, const fs::path& folder) {
   AddFiles(files, folder, {"ca.crt", "ca.key", "admin.token", "tls.key", kOwnCertificateFile});
 }
 
-// Authority::Open() builds it under another name first.
+// Authority::Open() builds an authority's folder under another name first.
 void AddAuthority(Paths& files, const fs::path& folder) {
   AddCredentials(files, folder.string() + ".new");
   AddCredentials(files, folder);
 }
 
-// SQLite keeps these beside a database, the last two only briefly or for another program.
+// Adds a database and the files that SQLite keeps beside it. -journal and -shm exist only briefly,
+// or while another program has the database open.
 void AddDatabase(Paths& files, const fs::path& database) {
   for (const char* suffix : {kWalSuffix, "-journal", "-shm", ""}) {
     files.emplace_back(database.string() + suffix);
   }
 }
 
+// Returns whether the name is like "cluster.db.refused-1" or "cluster.db.refused-1-wal".
 bool IsSetAsideDatabase(absl::string_view name) {
+  name = absl::StripSuffix(name, kWalSuffix);
+  if (!absl::ConsumePrefix(&name, absl::StrCat(kDatabaseFile, kSetAsideSuffix))) return false;
   int number = 0;
-  absl::ConsumeSuffix(&name, kWalSuffix);
-  return absl::ConsumePrefix(&name, absl::StrCat(kDatabaseFile, kSetAsideSuffix)) &&
-         absl::SimpleAtoi(name, &number);
+  return absl::SimpleAtoi(name, &number);
 }
 
 void DeleteEmptyFoldersAbove(const fs::path& file, const fs::path& top) {
@@ -80,20 +84,32 @@ std::vector<std::string> OwnProcesses(const ClusterFolder& folder) {
     if (was_started) names.insert(name);
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(folder.processes(), ignored)) {
-    if (fs::exists(entry.path() / kAgentsOwnFile, ignored)) names.insert(entry.path().filename());
+    // The nodes file tells an agent's folder from a folder of the user's.
+    if (fs::exists(entry.path() / kNodesFile, ignored)) names.insert(entry.path().filename());
   }
   return {names.begin(), names.end()};
 }
 
+bool HasOwnDatabase(const ClusterFolder& folder) {
+  constexpr int kApplicationIdOffset = 68;  // In SQLite's header, where the id is big-endian.
+  std::ifstream file(folder.data() / kDatabaseFile, std::ios::binary);
+  std::array<char, 4> bytes = {};
+  file.seekg(kApplicationIdOffset).read(bytes.data(), bytes.size());
+  uint32_t id = 0;
+  for (const char byte : bytes) id = (id << 8) | static_cast<unsigned char>(byte);
+  return id == kDatabaseApplicationId;
+}
+
 Paths FilesOfProcess(const ClusterFolder& folder, const std::string& name) {
   Paths files = {folder.path() / (name + ".pid"), Daemon(folder.path(), name).log(),
-                 folder.metrics() / (name + ".json"), folder.path() / kLocksFolder / name};
+                 folder.metrics_target(name), folder.path() / kLocksFolder / name};
   const fs::path home = folder.process(name);
-  AddFiles(files, home, {"serving.json", "config.json"});
+  AddFiles(files, home, {kAnnouncementFile, kSchedulerConfigFile});
   AddFiles(files, home, {kSqliteMarkFile, kEtcdMarkFile, kAcceptStoreFile, kStartAfreshFile});
-  AddCredentials(files, home / "etcd");
+  AddCredentials(files, home / kEtcdCredentialsFolder);
   AddCredentials(files, home);
-  files.push_back(home / kAgentsOwnFile);
+  // The nodes file goes last, as OwnProcesses() finds an agent by it.
+  files.push_back(home / kNodesFile);
   return files;
 }
 
@@ -102,7 +118,7 @@ Paths SharedFiles(const ClusterFolder& folder) {
   AddFiles(files, folder.path(),
            {kAddressFile, kAddressesFile, kCaFile, kTokenFile, kKubeconfigFile, kLoginPageFile});
   files.push_back(folder.path() / kLocksFolder / kLifelineFolder / kAnchorFile);
-  AddAuthority(files, folder.authority() / "etcd");
+  AddAuthority(files, folder.authority() / kEtcdCredentialsFolder);
   AddAuthority(files, folder.authority());
   return files;
 }

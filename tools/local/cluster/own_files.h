@@ -14,19 +14,29 @@ namespace pinnace::local {
 
 using Paths = std::vector<std::filesystem::path>;
 
-// Those of the control plane in any cluster: with or without --ha, on either store.
+// Returns the name of each process that the control plane of any cluster may have: with or without
+// --ha, on either store.
 std::vector<std::string> PossibleControlPlane();
 
-// The processes that the folder's settings name, and any other that Pinnace has started there.
+// Returns the processes that the folder's settings name, and any other that Pinnace has started
+// there.
 std::vector<std::string> OwnProcesses(const ClusterFolder& folder);
 
-// Each of these lists what may exist, in an order in which it can be deleted.
+// Returns whether data/ holds a database that Pinnace wrote, as when one was copied to a new
+// folder.
+bool HasOwnDatabase(const ClusterFolder& folder);
+
+// The next three functions list files that may exist, in an order in which they can be deleted.
+
+// Returns the files of one process: its log, lock, credentials and so on.
 Paths FilesOfProcess(const ClusterFolder& folder, const std::string& name);
-// What clients read, the authority, and what all processes share.
+// Returns the files that clients read, the authority's files, and those that all processes share.
 Paths SharedFiles(const ClusterFolder& folder);
-// The api-server's database, and those that it has set aside.
+// Returns the files of the api-server's database, and of any database that it has set aside.
 Paths DatabaseFiles(const ClusterFolder& folder);
-// The folder that a member of the cluster's own etcd makes, and fills with names of its choosing.
+
+// Returns the folder that a member of the cluster's own etcd makes, and fills with names of its
+// choosing.
 std::filesystem::path EtcdMemberFolder(const ClusterFolder& folder, const std::string& member);
 
 // Deletes the files, and then each of their folders inside `folder` that is empty. A link to a

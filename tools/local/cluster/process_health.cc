@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <future>
-#include <utility>
+#include <iterator>
 
-#include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
 #include "etcd/kv.pb.h"
@@ -21,7 +20,7 @@ namespace {
 
 using HealthState = ProcessHealth::State;
 
-// Long enough for a healthy process on a very busy machine.
+// The timeout is long enough for a healthy process on a very busy machine.
 constexpr absl::Duration kProbeTimeout = absl::Seconds(4);
 // A component finds an api-server that has just started within half a second.
 constexpr absl::Duration kTimeToReconnect = absl::Seconds(2);
@@ -31,7 +30,7 @@ constexpr absl::Duration kProbePeriod = absl::Milliseconds(100);
 absl::Status ReadFromEtcdMember(const std::filesystem::path& credentials_folder, int port) {
   const absl::StatusOr<Credentials> credentials = ReadCredentials(credentials_folder);
   if (!credentials.ok()) return credentials.status();
-  Channel channel({.address = absl::StrCat("127.0.0.1:", port),
+  Channel channel({.address = LoopbackAddress(port),
                    .credentials = *credentials,
                    .fail_fast = true,
                    .timeout = kProbeTimeout,
@@ -46,13 +45,13 @@ absl::Status ReadFromEtcdMember(const std::filesystem::path& credentials_folder,
 absl::Status ReadFromApiServer(const std::filesystem::path& credentials_folder, int port) {
   const absl::StatusOr<Credentials> credentials = ReadCredentials(credentials_folder);
   if (!credentials.ok()) return credentials.status();
-  return ReadOnce({.address = absl::StrCat("127.0.0.1:", port),
-                   .credentials = {.ca = credentials->ca, .token = credentials->token},
-                   .fail_fast = true,
-                   .timeout = kProbeTimeout});
+  return ProbeApiServer({.address = LoopbackAddress(port),
+                         .credentials = {.ca = credentials->ca, .token = credentials->token},
+                         .fail_fast = true,
+                         .timeout = kProbeTimeout});
 }
 
-// OK for a process that has no port of its own.
+// Makes one read from the process's own port. Returns OK for a process that has no port.
 absl::Status ReadFromPort(const ClusterFolder& folder, const Settings& settings,
                           const std::string& name) {
   if (name == kApiServerName) return ReadFromApiServer(folder.process(name), settings.ports.grpc);
@@ -72,12 +71,12 @@ ProcessHealth CheckProcess(const ClusterFolder& folder, const Settings& settings
   if (Daemon(folder.path(), process.name).IsPaused()) {
     return {HealthState::kPaused, "a signal has paused it"};
   }
-  const absl::Status own_view = ProbeProcess(*process.pid, kProbeTimeout);
-  if (absl::IsDeadlineExceeded(own_view)) {
-    return {HealthState::kSilent, std::string(own_view.message())};
+  const absl::Status self_report = ProbeProcess(*process.pid, kProbeTimeout);
+  if (absl::IsDeadlineExceeded(self_report)) {
+    return {HealthState::kSilent, std::string(self_report.message())};
   }
-  if (absl::IsUnavailable(own_view)) {
-    return {HealthState::kNotServing, std::string(own_view.message())};
+  if (absl::IsUnavailable(self_report)) {
+    return {HealthState::kNotServing, std::string(self_report.message())};
   }
   const absl::Status read = ReadFromPort(folder, settings, process.name);
   if (read.ok()) return {HealthState::kServing};
@@ -98,7 +97,7 @@ std::vector<ProcessHealth> CheckAllAtOnce(const ClusterFolder& folder, const Set
   return healths;
 }
 
-// Whether every process answers, and yet some do not serve. They may be about to.
+// Returns whether every process answers, and yet some do not serve, as happens just after a start.
 bool MayBeSettling(const std::vector<ProcessHealth>& healths) {
   const auto count = [&](HealthState state) {
     return std::ranges::count(healths, state, &ProcessHealth::state);

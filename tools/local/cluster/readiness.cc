@@ -1,11 +1,7 @@
 #include "tools/local/cluster/readiness.h"
 
-#include <algorithm>
-
-#include "libs/object/conditions.h"
 #include "libs/object/well_known.h"
 #include "libs/views/node.h"
-#include "pinnace/v1/node.pb.h"
 
 namespace pinnace::local {
 

@@ -19,8 +19,9 @@ class Readiness {
  public:
   explicit Readiness(Revision start) : start_(start) {}
 
-  // Waits for the node to be Ready, and free of the taints that say that it is not.
+  // Counts the node as outstanding while it is not Ready, or has a taint that says that it is not.
   void ExpectNode(const std::string& name);
+  // Counts the process as outstanding until it has written one of the Leases.
   void ExpectProcess(const std::string& name, const std::vector<ObjectKey>& leases);
 
   void Observe(const WatchEvent& event);
@@ -31,7 +32,7 @@ class Readiness {
 
  private:
   Revision start_;
-  absl::flat_hash_set<std::string> nodes_;
+  absl::flat_hash_set<std::string> nodes_;  // All expected nodes, ready or not.
   absl::flat_hash_map<ObjectKey, std::string> process_by_lease_;
   absl::btree_set<std::string> silent_processes_;
   absl::btree_set<std::string> unready_nodes_;

@@ -27,58 +27,85 @@ absl::Status CheckPortIsFree(int port, absl::string_view flag) {
                    flag, " 0"));
 }
 
-absl::StatusOr<int> ChoosePort(int last, std::optional<int> asked, bool serving,
+// Returns the port to use, given the one that the cluster had and the one that `flag` asks for.
+// `serving` says that the cluster's own api-server listens on the previous port. A result of 0 lets
+// the api-server pick a port.
+absl::StatusOr<int> ChoosePort(int previous, std::optional<int> asked, bool serving,
                                absl::string_view flag) {
-  const int port = asked.value_or(0) == 0 ? last : *asked;
-  if (port == 0 || (serving && port == last)) return port;
-  const absl::Status free = CheckPortIsFree(port, flag);
-  if (free.ok()) return port;
+  const bool asks_for_number = asked.has_value() && *asked != 0;
+  const int port = asks_for_number ? *asked : previous;
+  if (port == 0 || (serving && port == previous)) return port;
+  absl::Status is_free = CheckPortIsFree(port, flag);
+  if (is_free.ok()) return port;
   if (asked == 0) return 0;
-  return free;
+  return is_free;
 }
 
-absl::StatusOr<Ports> ChoosePorts(Ports last, const UpOptions& options, bool serving) {
-  const absl::StatusOr<int> grpc = ChoosePort(last.grpc, options.grpc_port, serving, "--grpc-port");
+absl::StatusOr<Ports> ChoosePorts(Ports previous, const UpOptions& options, bool serving) {
+  const absl::StatusOr<int> grpc =
+      ChoosePort(previous.grpc, options.grpc_port, serving, "--grpc-port");
   if (!grpc.ok()) return grpc.status();
-  std::optional<int> asked = options.https_port;
-  if (!asked && (options.grpc_port == 0 || last.https == 0)) asked = 0;
-  // A cluster that was made without HTTPS gets the usual port, if it is the usual cluster.
-  const bool gains_default = last.https == 0 && !options.https_port && *grpc == kDefaultGrpcPort;
-  const absl::StatusOr<int> https = ChoosePort(gains_default ? kDefaultHttpsPort : last.https,
-                                               asked, serving && !gains_default, "--https-port");
+
+  std::optional<int> asked_https = options.https_port;
+  if (!asked_https && (options.grpc_port == 0 || previous.https == 0)) asked_https = 0;
+  // A cluster that was made without HTTPS gets the default port, if it has the default gRPC port.
+  const bool gains_default =
+      previous.https == 0 && !options.https_port && *grpc == kDefaultGrpcPort;
+  const int previous_https = gains_default ? kDefaultHttpsPort : previous.https;
+  const absl::StatusOr<int> https =
+      ChoosePort(previous_https, asked_https, serving && !gains_default, "--https-port");
   if (!https.ok()) return https.status();
+
   if (*grpc != 0 && *grpc == *https) {
     return absl::InvalidArgumentError(
         absl::StrCat("--grpc-port and --https-port must differ, but both are ", *grpc));
   }
-  return Ports{*grpc, *https};
+  return Ports{.grpc = *grpc, .https = *https};
 }
 
-absl::StatusOr<EtcdSettings> ChooseEtcd(const EtcdSettings& last, const UpOptions& options,
-                                        bool is_new) {
-  const bool own = is_new ? options.ha && options.store.empty() : !last.client_ports.empty();
-  const bool users = is_new ? !options.store.empty() : !own && !last.url.empty();
-  if ((!users && !options.store.empty()) || (!users && !own && options.ha)) {
+enum class StoreType { kSqlite, kOwnEtcd, kUsersEtcd };
+
+// A new cluster gets the store that the options ask for, and an old one keeps its own.
+StoreType StoreTypeOf(const EtcdSettings& previous, const UpOptions& options, bool is_new) {
+  if (is_new) {
+    if (!options.store.empty()) return StoreType::kUsersEtcd;
+    return options.ha ? StoreType::kOwnEtcd : StoreType::kSqlite;
+  }
+  if (previous.is_own()) return StoreType::kOwnEtcd;
+  return previous.url.empty() ? StoreType::kSqlite : StoreType::kUsersEtcd;
+}
+
+absl::Status CheckOptionsSuitStore(const UpOptions& options, StoreType store) {
+  const bool moves_to_users_etcd = !options.store.empty() && store != StoreType::kUsersEtcd;
+  const bool moves_to_own_etcd = options.ha && store == StoreType::kSqlite;
+  if (moves_to_users_etcd || moves_to_own_etcd) {
     return absl::FailedPreconditionError(
         "a cluster keeps the store that it began with. To move it, run `pinnace snapshot save "
-        "FILE`, "
-        "start a new cluster with these flags and another --dir, and run `pinnace snapshot restore "
-        "FILE` there");
+        "FILE`, start a new cluster with these flags and another --dir, and run `pinnace snapshot "
+        "restore FILE` there");
   }
-  if (!users && !options.etcd_credentials.empty()) {
+  if (!options.etcd_credentials.empty() && store != StoreType::kUsersEtcd) {
     return absl::InvalidArgumentError("--etcd-credentials is for --store");
   }
-  if (!own && !options.etcd_program.empty()) {
+  if (!options.etcd_program.empty() && store != StoreType::kOwnEtcd) {
     return absl::InvalidArgumentError("--etcd is for --ha without --store");
   }
-  if (own) return PlanOwnEtcd(last, options.etcd_program);
+  return absl::OkStatus();
+}
 
-  EtcdSettings etcd = last;
+absl::StatusOr<EtcdSettings> ChooseEtcd(const EtcdSettings& previous, const UpOptions& options,
+                                        bool is_new) {
+  const StoreType store = StoreTypeOf(previous, options, is_new);
+  if (absl::Status status = CheckOptionsSuitStore(options, store); !status.ok()) return status;
+  if (store == StoreType::kOwnEtcd) return PlanOwnEtcd(previous, options.etcd_program);
+
+  EtcdSettings etcd = previous;
   if (!options.store.empty()) {
     if (absl::Status status = EtcdUrl::Parse(options.store).status(); !status.ok()) return status;
     etcd.url = options.store;
   }
-  if (std::error_code ignored; !options.etcd_credentials.empty()) {
+  if (!options.etcd_credentials.empty()) {
+    std::error_code ignored;
     etcd.credentials = std::filesystem::absolute(options.etcd_credentials, ignored);
   }
   return etcd;
@@ -96,45 +123,54 @@ absl::Status CheckNoDatabaseIsIgnored(const ClusterFolder& folder, const EtcdSet
       "`pinnace snapshot restore FILE`."));
 }
 
+// Returns the settings that a new cluster starts from: no nodes, and the ports asked for.
+Settings InitialSettings(const UpOptions& options) {
+  const int default_https_port = options.grpc_port == 0 ? 0 : kDefaultHttpsPort;
+  return {.ports = {.grpc = options.grpc_port.value_or(kDefaultGrpcPort),
+                    .https = options.https_port.value_or(default_https_port)}};
+}
+
 }  // namespace
 
 absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& options) {
-  const Ports first = {
-      .grpc = options.grpc_port.value_or(kDefaultGrpcPort),
-      .https = options.https_port.value_or(options.grpc_port == 0 ? 0 : kDefaultHttpsPort)};
-  UpReport plan{.settings = {.ports = first}, .created = !folder.HasCluster()};
+  UpReport plan{.settings = InitialSettings(options), .created = !folder.HasCluster()};
   if (!plan.created) {
     absl::StatusOr<Settings> stored = folder.Load();
     if (!stored.ok()) return stored.status();
     plan.settings = *std::move(stored);
   }
   Settings& settings = plan.settings;
+
   const bool serving = Daemon(folder.path(), kApiServerName).Pid().has_value();
   const absl::StatusOr<Ports> ports = ChoosePorts(settings.ports, options, serving);
   if (!ports.ok()) return ports.status();
-  const Timings timings = {options.node_grace.value_or(settings.timings.node_grace),
-                           options.eviction_delay.value_or(settings.timings.eviction_delay)};
   const absl::StatusOr<EtcdSettings> etcd = ChooseEtcd(settings.etcd, options, plan.created);
   if (!etcd.ok()) return etcd.status();
   if (absl::Status status = CheckNoDatabaseIsIgnored(folder, *etcd); !status.ok()) return status;
-  const Reporting reporting = {options.metrics.value_or(settings.reporting.metrics),
-                               options.json_logs.value_or(settings.reporting.json_logs)};
-  const bool gains_seconds = options.ha && !settings.second_ports;
-  plan.reconfigured =
-      !plan.created && (gains_seconds || *etcd != settings.etcd || *ports != settings.ports ||
-                        (serving && ports->https == 0) || timings != settings.timings ||
-                        reporting != settings.reporting);
+  const Timings timings = {
+      .node_grace = options.node_grace.value_or(settings.timings.node_grace),
+      .eviction_delay = options.eviction_delay.value_or(settings.timings.eviction_delay)};
+  const Reporting reporting = {
+      .metrics = options.metrics.value_or(settings.reporting.metrics),
+      .json_logs = options.json_logs.value_or(settings.reporting.json_logs)};
+
+  const bool gains_ha = options.ha && !settings.second_ports;
+  const bool gains_https = serving && ports->https == 0;
+  const bool changes_flags = *etcd != settings.etcd || *ports != settings.ports ||
+                             timings != settings.timings || reporting != settings.reporting;
+  plan.reconfigured = !plan.created && (gains_ha || gains_https || changes_flags);
+
   settings.ports = *ports;
   settings.etcd = *etcd;
-  if (gains_seconds) {
-    const std::vector<int> free = FreePorts(2);
-    settings.second_ports = {free[0], free[1]};
+  if (gains_ha) {
+    const std::vector<int> free_ports = FreePorts(2);
+    settings.second_ports = Ports{.grpc = free_ports[0], .https = free_ports[1]};
   }
   settings.timings = timings;
   settings.reporting = reporting;
   settings.scheduler_config = options.scheduler_config.value_or(settings.scheduler_config);
-  plan.removed_nodes = settings.Resize(
-      options.nodes.value_or(plan.created ? kDefaultNodeCount : settings.node_count));
+  const int default_node_count = plan.created ? kDefaultNodeCount : settings.node_count;
+  plan.removed_nodes = settings.Resize(options.nodes.value_or(default_node_count));
   if (plan.created) {
     settings.AddNodes(options.named_nodes);
     settings.awaits_store = true;

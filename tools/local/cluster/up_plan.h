@@ -16,29 +16,33 @@ namespace pinnace::local {
 struct UpOptions {
   // A number that differs from the last one adds or removes the numbered nodes in between.
   std::optional<int> nodes;
-  std::vector<v1::Node> named_nodes;  // For a new cluster, besides the numbered ones.
-  // Changing any of these restarts every process, on the same data.
+  std::vector<v1::Node> named_nodes;  // A new cluster's nodes besides the numbered ones.
+  // Changing any of the next six options restarts every process, on the same data.
   std::optional<absl::Duration> node_grace;
   std::optional<absl::Duration> eviction_delay;
   std::optional<bool> metrics;
   std::optional<bool> json_logs;
-  std::optional<int> grpc_port;   // 0 keeps the cluster's port if it can, or picks a free one.
-  std::optional<int> https_port;  // Likewise. It is 0 if only `grpc_port` is given, as 0.
-  std::optional<std::string> scheduler_config;  // As in Settings. A change restarts the scheduler.
-  // Two of each service of the control plane, and without `store`, three members of etcd.
+  // A port of 0 keeps the cluster's port if that is free, and otherwise picks a free one. With a
+  // `grpc_port` of 0, `https_port` defaults to 0.
+  std::optional<int> grpc_port;
+  std::optional<int> https_port;
+  // A KubeSchedulerConfiguration in JSON, or empty. Changing it restarts the scheduler.
+  std::optional<std::string> scheduler_config;
+  // Runs two of each service of the control plane and, without `store`, three members of etcd.
   bool ha = false;
-  std::string
-      store;  // An etcd of the user's. A cluster keeps the kind of store that it began with.
+  // The URL of an etcd of the user's. A cluster keeps the kind of store that it began with.
+  std::string store;
   std::string etcd_credentials;
   std::string etcd_program;  // By default, the etcd on the PATH.
-  // What to do if the api-server refuses the store. Neither does anything to a sound one.
+  // These two say what to do if the api-server refuses the store. Neither affects a sound store.
   bool start_afresh = false;
   bool accept_store = false;
 };
 
+// What `pinnace up` is to do, and afterwards what it has done.
 struct UpReport {
   Settings settings;
-  bool created = false;
+  bool created = false;            // The cluster is new.
   bool reconfigured = false;       // Something changed that needs a restart.
   bool overruled_refusal = false;  // `start_afresh` or `accept_store` took effect.
   std::vector<std::string> started_processes;

@@ -11,10 +11,10 @@ void AddDownCommand(Command& program, const GlobalOptions& globals);
 void AddStatusCommand(Command& program, const GlobalOptions& globals);
 void AddKubeconfigCommand(Command& program, const GlobalOptions& globals);
 void AddUiCommand(Command& program, const GlobalOptions& globals);
-// Returns it, for other subcommands to be added.
+// Returns the command `node`, so that other subcommands can be added to it.
 Command AddNodeCommand(Command& program, const GlobalOptions& globals);
 
-// These two serve docker-compose.yml, and are left out of the help.
+// The commands `compose-init` and `health` serve docker-compose.yml, and are left out of the help.
 void AddComposeInitCommand(Command& program, const GlobalOptions& globals);
 void AddHealthCommand(Command& program, const GlobalOptions& globals);
 

@@ -11,23 +11,26 @@ namespace pinnace::cli {
 namespace {
 
 absl::Status Down(const std::filesystem::path& folder, bool wipe) {
-  // Cleaning up twice is no mistake. Naming a folder of other things probably is.
+  // A missing or empty folder is no error, so that a script can clean up twice. A folder that holds
+  // other files is probably a mistake, and is refused below.
   if (local::ClusterFolder(folder).IsUnused()) {
     std::cout << "There is no cluster in " << folder.string() << ".\n";
     return absl::OkStatus();
   }
   const local::LocalCluster cluster = OpenLocalCluster(folder);
-  if (absl::Status status = wipe ? cluster.Wipe() : cluster.Down(); !status.ok()) return status;
-  if (!wipe && local::ClusterFolder(folder).HasUncheckpointedCommits()) {
+  if (wipe) {
+    if (absl::Status status = cluster.Wipe(); !status.ok()) return status;
+    std::cout << "Stopped and deleted the cluster in " << folder.string() << ".\n";
+    return absl::OkStatus();
+  }
+
+  if (absl::Status status = cluster.Down(); !status.ok()) return status;
+  if (local::ClusterFolder(folder).HasUncheckpointedCommits()) {
     std::cerr << "Warning: the database's latest commits are still in its -wal file, so keep the "
                  "two together. `"
               << local::ProgramFor(folder) << " up` says why.\n";
   }
-  if (wipe) {
-    std::cout << "Stopped and deleted the cluster in " << folder.string() << ".\n";
-  } else {
-    std::cout << "Stopped the cluster. `" << local::ProgramFor(folder) << " up` brings it back.\n";
-  }
+  std::cout << "Stopped the cluster. `" << local::ProgramFor(folder) << " up` brings it back.\n";
   return absl::OkStatus();
 }
 

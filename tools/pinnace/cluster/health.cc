@@ -18,7 +18,8 @@ void AddHealthCommand(Command& program, const GlobalOptions& globals) {
   pinnace health --dir /credentials 127.0.0.1:21051   Trusts the ca.crt in that folder)");
   health.OnRun([address, &globals] {
     const absl::StatusOr<std::string> ca = ReadFile(globals.Folder() / local::kCaFile);
-    return ca.ok() ? CheckHealth(*address, *ca) : ca.status();
+    if (!ca.ok()) return ca.status();
+    return CheckHealth(*address, *ca);
   });
 }
 

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <functional>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -17,11 +18,12 @@ absl::Status AddNode(const local::LocalCluster& cluster, const NodeFlags& flags)
   const absl::StatusOr<v1::Node> node = NodeFromFlags(flags);
   if (!node.ok()) return node.status();
   const absl::StatusOr<std::string> name = cluster.AddNode(*node);
-  if (name.ok()) std::cout << "node/" << *name << " added\n";
-  return name.status();
+  if (!name.ok()) return name.status();
+  std::cout << "node/" << *name << " added\n";
+  return absl::OkStatus();
 }
 
-void AddAddCommand(Command& node, const GlobalOptions& globals) {
+void AddNodeAddCommand(Command& node, const GlobalOptions& globals) {
   auto flags = std::make_shared<NodeFlags>();
   Command add = node.Subcommand("add", "Add a simulated node, and wait until it is Ready");
   add.Option("name", flags->name, "Its name (default: the next node-N, in that number's zone)");
@@ -39,23 +41,32 @@ void AddAddCommand(Command& node, const GlobalOptions& globals) {
 }
 
 // A subcommand that does one thing to the nodes that it names.
-struct Verb {
+struct NodeVerb {
   const char* name;
-  const char* done;
-  absl::Status (local::LocalCluster::*act)(const std::vector<std::string>&) const;
-  // For a cluster whose processes the folder does not have. Null if the verb needs them.
-  absl::Status (*act_on_foreign)(const std::filesystem::path&, const std::vector<std::string>&);
+  const char* past_tense;
+  absl::Status (local::LocalCluster::*run)(const std::vector<std::string>& nodes) const;
+  // Takes the place of `run` in a cluster that `pinnace up` did not make. It is null if the verb
+  // cannot work there.
+  absl::Status (*run_on_foreign)(const std::filesystem::path& folder,
+                                 const std::vector<std::string>& nodes);
   const char* summary;
   const char* examples;
 };
 
-constexpr Verb kVerbs[] = {
-    {"remove", "removed", &local::LocalCluster::RemoveNodes, nullptr,
-     "Stop nodes for good, and delete them",
-     R"(Examples:
+constexpr NodeVerb kNodeVerbs[] = {
+    {.name = "remove",
+     .past_tense = "removed",
+     .run = &local::LocalCluster::RemoveNodes,
+     .run_on_foreign = nullptr,
+     .summary = "Stop nodes for good, and delete them",
+     .examples = R"(Examples:
   pinnace node remove node-3   Its pods are deleted, and the managed ones replaced)"},
-    {"stop", "stopped", &local::LocalCluster::StopNodes, local::StopForeignNodes, "Crash nodes",
-     R"(Examples:
+    {.name = "stop",
+     .past_tense = "stopped",
+     .run = &local::LocalCluster::StopNodes,
+     .run_on_foreign = local::StopForeignNodes,
+     .summary = "Crash nodes",
+     .examples = R"(Examples:
   pinnace node stop node-1
   pinnace node stop node-1 node-4   All of zone-a, in a cluster of six
 
@@ -63,27 +74,33 @@ The cluster is not told. It marks a node NotReady once the node grace has passed
 pods after the eviction delay. `pinnace node start` or `pinnace up` brings the node back, and its
 containers restart. In a cluster that `pinnace up` did not make, such as that of compose, this is
 `pinnace fault stop`.)"},
-    {"start", "started", &local::LocalCluster::StartNodes, local::StartForeignNodes,
-     "Start stopped nodes, and wait until they are Ready",
-     R"(Examples:
+    {.name = "start",
+     .past_tense = "started",
+     .run = &local::LocalCluster::StartNodes,
+     .run_on_foreign = local::StartForeignNodes,
+     .summary = "Start stopped nodes, and wait until they are Ready",
+     .examples = R"(Examples:
   pinnace node start node-1   The containers of pods that were not yet evicted restart)"},
 };
 
-absl::Status Act(const Verb& verb, const std::filesystem::path& folder,
-                 const std::vector<std::string>& names) {
-  const bool foreign = verb.act_on_foreign != nullptr && !local::ClusterFolder(folder).HasCluster();
-  return foreign ? verb.act_on_foreign(folder, names) : (OpenLocalCluster(folder).*verb.act)(names);
+absl::Status RunNodeVerb(const NodeVerb& verb, const std::filesystem::path& folder,
+                         const std::vector<std::string>& names) {
+  if (verb.run_on_foreign != nullptr && !local::ClusterFolder(folder).HasCluster()) {
+    return verb.run_on_foreign(folder, names);
+  }
+  return std::invoke(verb.run, OpenLocalCluster(folder), names);
 }
 
-void AddVerbCommand(Command& node, const Verb& verb, const GlobalOptions& globals) {
+void AddNodeVerbCommand(Command& node, const NodeVerb& verb, const GlobalOptions& globals) {
   auto names = std::make_shared<std::vector<std::string>>();
   Command command = node.Subcommand(verb.name, verb.summary);
   command.Option("name", *names, "The nodes").Required();
   command.Examples(verb.examples);
   command.OnRun([names, &verb, &globals] {
-    absl::Status status = Act(verb, globals.Folder(), *names);
+    absl::Status status = RunNodeVerb(verb, globals.Folder(), *names);
     if (!status.ok()) return status;
-    for (const std::string& name : *names) std::cout << "node/" << name << " " << verb.done << "\n";
+    for (const std::string& name : *names)
+      std::cout << "node/" << name << " " << verb.past_tense << "\n";
     return status;
   });
 }
@@ -99,8 +116,8 @@ Command AddNodeCommand(Command& program, const GlobalOptions& globals) {
   pinnace node partition node-2
   pinnace node heal node-2
   pinnace node remove big)");
-  AddAddCommand(node, globals);
-  for (const Verb& verb : kVerbs) AddVerbCommand(node, verb, globals);
+  AddNodeAddCommand(node, globals);
+  for (const NodeVerb& verb : kNodeVerbs) AddNodeVerbCommand(node, verb, globals);
   return node;
 }
 

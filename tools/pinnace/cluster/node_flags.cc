@@ -13,15 +13,15 @@
 namespace pinnace::cli {
 namespace {
 
-std::vector<std::string> Items(const std::vector<std::string>& values) {
+std::vector<std::string> SplitAtCommas(const std::vector<std::string>& values) {
   return absl::StrSplit(absl::StrJoin(values, ","), ',', absl::SkipEmpty());
 }
 
-std::pair<std::string, std::string> SplitAt(const std::string& text, char separator) {
+std::pair<std::string, std::string> SplitOnce(const std::string& text, char separator) {
   return absl::StrSplit(text, absl::MaxSplits(separator, 1));
 }
 
-absl::Status Refuse(absl::string_view flag, absl::string_view value, absl::string_view problem) {
+absl::Status FlagError(absl::string_view flag, absl::string_view value, absl::string_view problem) {
   return absl::InvalidArgumentError(absl::StrCat(flag, " \"", value, "\": ", problem));
 }
 
@@ -29,7 +29,7 @@ absl::Status SetCapacity(v1::Node& node, const std::string& resource, const std:
   if (amount.empty()) return absl::OkStatus();
   const absl::StatusOr<Quantity> quantity = Quantity::Parse(amount);
   if (!quantity.ok() || quantity->sign() < 0) {
-    return Refuse("--" + resource, amount, "expected an amount such as 4, 500m or 16Gi");
+    return FlagError("--" + resource, amount, "expected an amount such as 4, 500m or 16Gi");
   }
   (*node.mutable_status()->mutable_capacity())[resource].set_value(quantity->ToString());
   return absl::OkStatus();
@@ -40,19 +40,20 @@ absl::Status SetCapacity(v1::Node& node, const std::string& resource, const std:
 absl::StatusOr<v1::Node> NodeFromFlags(const NodeFlags& flags) {
   v1::Node node;
   node.mutable_metadata()->set_name(flags.name);
-  for (const std::string& label : Items(flags.labels)) {
-    if (!absl::StrContains(label, '=')) return Refuse("--label", label, "expected KEY=VALUE");
-    const auto [key, value] = SplitAt(label, '=');
+  for (const std::string& label : SplitAtCommas(flags.labels)) {
+    if (!absl::StrContains(label, '=')) return FlagError("--label", label, "expected KEY=VALUE");
+    const auto [key, value] = SplitOnce(label, '=');
     (*node.mutable_metadata()->mutable_labels())[key] = value;
   }
-  for (const std::string& text : Items(flags.taints)) {
-    const auto [pair, effect] = SplitAt(text, ':');
-    const auto [key, value] = SplitAt(pair, '=');
+  for (const std::string& text : SplitAtCommas(flags.taints)) {
+    const auto [key_and_value, effect] = SplitOnce(text, ':');
+    const auto [key, value] = SplitOnce(key_and_value, '=');
     if (effect.empty()) {
-      return Refuse("--taint", text, "expected KEY[=VALUE]:EFFECT, such as gpu=true:NoSchedule");
+      return FlagError("--taint", text, "expected KEY[=VALUE]:EFFECT, such as gpu=true:NoSchedule");
     }
     if (key == kNotReadyTaint || key == kUnreachableTaint) {
-      return Refuse("--taint", text, "the cluster sets this one itself; try `pinnace node stop`");
+      return FlagError("--taint", text,
+                       "the cluster sets this one itself; try `pinnace node stop`");
     }
     v1::Taint& taint = *node.mutable_spec()->add_taints();
     taint.set_key(key);
@@ -61,7 +62,7 @@ absl::StatusOr<v1::Node> NodeFromFlags(const NodeFlags& flags) {
   }
   absl::Status status = SetCapacity(node, "cpu", flags.cpu);
   status.Update(SetCapacity(node, "memory", flags.memory));
-  status.Update(SetCapacity(node, "pods", flags.pods ? absl::StrCat(*flags.pods) : ""));
+  if (flags.pods) status.Update(SetCapacity(node, "pods", absl::StrCat(*flags.pods)));
   if (!status.ok()) return status;
   return node;
 }

@@ -10,17 +10,18 @@
 
 namespace pinnace::cli {
 
-// A node as `pinnace node add` is told of it. Labels and taints are spelled as for kubectl.
+// The flags of `pinnace node add`. Labels and taints are spelled as for kubectl.
 struct NodeFlags {
   std::string name;
   std::string cpu;
   std::string memory;
   std::optional<int> pods;
-  std::vector<std::string> labels;  // KEY=VALUE, or several with commas between.
-  std::vector<std::string> taints;  // KEY[=VALUE]:EFFECT, likewise.
+  std::vector<std::string> labels;  // Each is KEY=VALUE, or several with commas between.
+  std::vector<std::string> taints;  // Each is KEY[=VALUE]:EFFECT, or several likewise.
 };
 
-// Checks the spelling only. Whether the node is valid is for the api-server to say.
+// Returns the node that the flags describe. Only their syntax is checked here, and the api-server
+// validates the node.
 absl::StatusOr<v1::Node> NodeFromFlags(const NodeFlags& flags);
 
 }  // namespace pinnace::cli

@@ -27,12 +27,48 @@ namespace {
 
 namespace json = boost::json;
 
-bool IsWhole(const local::ProcessState& process) {
-  return process.pid && process.stopped_nodes.empty();
-}
+struct ProcessReport {
+  local::ProcessState state;
+  local::ProcessHealth health;
+};
+
+// All that `pinnace status` shows.
+struct ClusterReport {
+  std::filesystem::path folder;
+  std::vector<ProcessReport> processes;  // The first is the api-server.
+  std::vector<std::string> grpc_addresses;
+  std::string https_server;  // https://HOST:PORT, or empty if it is not known.
+  bool all_running = true;   // Whether every process and every node runs.
+  bool all_serving = true;
+
+  bool up() const { return all_running && all_serving; }
+  std::string https_address() const {
+    return std::string(absl::StripPrefix(https_server, "https://"));
+  }
+};
 
 bool IsServing(const local::ProcessHealth& health) {
   return health.state == local::ProcessHealth::State::kServing;
+}
+
+absl::StatusOr<ClusterReport> ReadClusterReport(const std::filesystem::path& folder) {
+  const absl::StatusOr<std::vector<local::ProcessState>> states =
+      local::LocalCluster(folder).Processes();
+  if (!states.ok()) return states.status();
+  const absl::StatusOr<std::vector<local::ProcessHealth>> healths =
+      local::CheckProcesses(folder, *states);
+  if (!healths.ok()) return healths.status();
+
+  ClusterReport report{.folder = folder};
+  for (size_t i = 0; i < states->size(); ++i) {
+    const ProcessReport process = {.state = (*states)[i], .health = (*healths)[i]};
+    if (!process.state.pid || !process.state.stopped_nodes.empty()) report.all_running = false;
+    if (!IsServing(process.health)) report.all_serving = false;
+    report.processes.push_back(process);
+  }
+  report.grpc_addresses = absl::StrSplit(local::ReadAddresses(folder).value_or(""), ',');
+  report.https_server = local::ReadHttpsAccess(folder).value_or(local::HttpsAccess()).server;
+  return report;
 }
 
 const char* StateName(const local::ProcessHealth& health) {
@@ -51,20 +87,17 @@ const char* StateName(const local::ProcessHealth& health) {
   return "failing";
 }
 
-// A line for each process that lives but does not serve, with what would help it.
-std::string DescribeProblems(const std::filesystem::path& folder,
-                             const std::vector<local::ProcessState>& processes,
-                             const std::vector<local::ProcessHealth>& healths) {
+// Returns a line for each process that lives but does not serve, with what would help it.
+std::string DescribeProblems(const ClusterReport& report) {
   std::string lines;
-  for (size_t i = 0; i < processes.size(); ++i) {
-    const local::ProcessState& process = processes[i];
-    const local::ProcessHealth& health = healths[i];
+  for (const auto& [process, health] : report.processes) {
     if (!process.pid || IsServing(health)) continue;
     absl::StrAppend(&lines, process.name, " does not serve: ", health.problem, ".");
     if (health.state == local::ProcessHealth::State::kPaused) {
       absl::StrAppend(&lines, " `kill -CONT ", *process.pid, "` lets it go on.");
     } else if (health.state == local::ProcessHealth::State::kSilent) {
-      absl::StrAppend(&lines, " See ", process.log.string(), "; `", local::ProgramFor(folder),
+      absl::StrAppend(&lines, " See ", process.log.string(), "; `",
+                      local::ProgramFor(report.folder),
                       " down` ends it, and the cluster can then be started again.");
     }
     lines += "\n";
@@ -72,43 +105,43 @@ std::string DescribeProblems(const std::filesystem::path& folder,
   return lines;
 }
 
-std::string DescribeNodes(const local::ProcessState& process) {
-  const auto some = [](const std::vector<std::string>& names) {
-    if (names.size() <= 3) return absl::StrJoin(names, ", ");
-    return absl::StrCat(names.size(), " from ", names.front(), " to ", names.back());
-  };
-  if (!process.pid) return some(process.stopped_nodes);
-  if (process.stopped_nodes.empty()) return some(process.running_nodes);
-  return absl::StrCat(some(process.running_nodes), "; stopped: ", some(process.stopped_nodes));
+// Lists a few names in full, and sums up more as "500 from node-1 to node-500".
+std::string SummarizeNames(const std::vector<std::string>& names) {
+  constexpr size_t kMostListed = 3;
+  if (names.size() <= kMostListed) return absl::StrJoin(names, ", ");
+  return absl::StrCat(names.size(), " from ", names.front(), " to ", names.back());
 }
 
-void PrintTable(const std::vector<local::ProcessState>& processes,
-                const std::vector<local::ProcessHealth>& healths) {
+std::string DescribeNodes(const local::ProcessState& process) {
+  if (!process.pid) return SummarizeNames(process.stopped_nodes);
+  if (process.stopped_nodes.empty()) return SummarizeNames(process.running_nodes);
+  return absl::StrCat(SummarizeNames(process.running_nodes),
+                      "; stopped: ", SummarizeNames(process.stopped_nodes));
+}
+
+void PrintProcessTable(const std::vector<ProcessReport>& processes) {
   size_t width = 0;
-  for (const local::ProcessState& process : processes) width = std::max(width, process.name.size());
-  const auto row = [&](const std::string& name, const char* state, const std::string& pid,
-                       const std::string& nodes) {
+  for (const ProcessReport& process : processes) width = std::max(width, process.state.name.size());
+  const auto print_row = [&](const std::string& name, const char* state, const std::string& pid,
+                             const std::string& nodes) {
     std::cout << absl::StrFormat("%-*s   %-7s   %-7s   %s\n", width, name, state, pid,
                                  nodes.empty() ? "-" : nodes);
   };
-  row("PROCESS", "STATE", "PID", "NODES");
-  for (size_t i = 0; i < processes.size(); ++i) {
-    const local::ProcessState& process = processes[i];
-    row(process.name, StateName(healths[i]), process.pid ? absl::StrCat(*process.pid) : "-",
-        DescribeNodes(process));
+  print_row("PROCESS", "STATE", "PID", "NODES");
+  for (const auto& [process, health] : processes) {
+    const std::string pid = process.pid ? absl::StrCat(*process.pid) : "-";
+    print_row(process.name, StateName(health), pid, DescribeNodes(process));
   }
 }
 
-json::array ProcessesToJson(const std::vector<local::ProcessState>& processes,
-                            const std::vector<local::ProcessHealth>& healths) {
+json::array ProcessesToJson(const std::vector<ProcessReport>& processes) {
   json::array items;
-  for (size_t i = 0; i < processes.size(); ++i) {
-    const local::ProcessState& process = processes[i];
+  for (const auto& [process, health] : processes) {
     items.push_back(json::object{
         {"name", process.name},
         {"running", process.pid.has_value()},
-        {"serving", IsServing(healths[i])},
-        {"problem", healths[i].problem},
+        {"serving", IsServing(health)},
+        {"problem", health.problem},
         {"pid", process.pid ? json::value(*process.pid) : json::value()},
         {"log", process.log.string()},
         {"runningNodes", json::value_from(process.running_nodes)},
@@ -128,41 +161,43 @@ void MentionFaults(const std::filesystem::path& folder) {
   }
 }
 
-absl::Status Status(const std::filesystem::path& folder, bool as_json) {
-  const absl::StatusOr<std::vector<local::ProcessState>> processes =
-      local::LocalCluster(folder).Processes();
-  if (!processes.ok()) return processes.status();
-  const absl::StatusOr<std::vector<local::ProcessHealth>> healths =
-      local::CheckProcesses(folder, *processes);
-  if (!healths.ok()) return healths.status();
-  const bool all_running = std::ranges::all_of(*processes, IsWhole);
-  const bool up = all_running && std::ranges::all_of(*healths, IsServing);
-  const std::vector<std::string> addresses =
-      absl::StrSplit(local::ReadAddresses(folder).value_or(""), ',');
-  const std::string server = local::ReadHttpsAccess(folder).value_or(local::HttpsAccess()).server;
-  const std::string https_address(absl::StripPrefix(server, "https://"));
-  if (as_json) {
-    std::cout << json::object{{"up", up},
-                              {"dir", folder.string()},
-                              {"grpcAddress", addresses.front()},
-                              {"grpcAddresses", json::value_from(addresses)},
-                              {"httpsAddress", https_address},
-                              {"kubeconfig", (folder / local::kKubeconfigFile).string()},
-                              {"processes", ProcessesToJson(*processes, *healths)}}
-              << "\n";
-  } else {
-    PrintTable(*processes, *healths);
-    Print("\n" + DescribeProblems(folder, *processes, *healths));
-    if (up) {
-      Print(absl::StrCat("The cluster is up, with gRPC at ", absl::StrJoin(addresses, ", "),
-                         server.empty() ? "" : " and HTTPS at ", https_address, ".\n"));
-    }
-    if (!all_running) {
-      Print(absl::StrCat("`", local::ProgramFor(folder), " up` starts what is stopped.\n"));
-    }
-    if (IsServing(healths->front())) MentionFaults(folder);
+void PrintStatusAsJson(const ClusterReport& report) {
+  const json::object status = {{"up", report.up()},
+                               {"dir", report.folder.string()},
+                               {"grpcAddress", report.grpc_addresses.front()},
+                               {"grpcAddresses", json::value_from(report.grpc_addresses)},
+                               {"httpsAddress", report.https_address()},
+                               {"kubeconfig", (report.folder / local::kKubeconfigFile).string()},
+                               {"processes", ProcessesToJson(report.processes)}};
+  std::cout << status << "\n";
+}
+
+void PrintStatusAsText(const ClusterReport& report) {
+  PrintProcessTable(report.processes);
+  Print("\n" + DescribeProblems(report));
+  if (report.up()) {
+    const std::string https =
+        report.https_server.empty() ? "" : " and HTTPS at " + report.https_address();
+    Print(absl::StrCat("The cluster is up, with gRPC at ",
+                       absl::StrJoin(report.grpc_addresses, ", "), https, ".\n"));
   }
-  return up ? absl::OkStatus() : absl::UnavailableError("");
+  if (!report.all_running) {
+    Print(absl::StrCat("`", local::ProgramFor(report.folder), " up` starts what is stopped.\n"));
+  }
+  const ProcessReport& api_server = report.processes.front();
+  if (IsServing(api_server.health)) MentionFaults(report.folder);
+}
+
+absl::Status ShowStatus(const std::filesystem::path& folder, bool as_json) {
+  const absl::StatusOr<ClusterReport> report = ReadClusterReport(folder);
+  if (!report.ok()) return report.status();
+  if (as_json) {
+    PrintStatusAsJson(*report);
+  } else {
+    PrintStatusAsText(*report);
+  }
+  // An error without a message sets the exit status, and prints nothing more.
+  return report->up() ? absl::OkStatus() : absl::UnavailableError("");
 }
 
 }  // namespace
@@ -176,7 +211,8 @@ void AddStatusCommand(Command& program, const GlobalOptions& globals) {
   pinnace status -o json | jq -r .grpcAddress
 
 The exit status is 0 if every process and node is running and serves, and otherwise 1.)");
-  status.OnRun([output, &globals] { return Status(globals.Folder(), *output == "json"); });
+  status.OnRun(
+      [output, &globals] { return ShowStatus(globals.Folder(), /*as_json=*/*output == "json"); });
 }
 
 }  // namespace pinnace::cli

@@ -1,7 +1,9 @@
 #include <filesystem>
 #include <iostream>
 #include <memory>
+#include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -23,6 +25,7 @@ namespace pinnace::cli {
 namespace {
 
 constexpr int kMaxNodes = 20000;
+constexpr int kMaxPort = 65535;
 
 struct UpFlags {
   local::UpOptions options;
@@ -48,8 +51,9 @@ absl::StatusOr<local::UpOptions> OptionsFrom(const UpFlags& flags) {
   }
   if (!flags.metrics.empty()) options.metrics = flags.metrics == "on";
   if (!flags.log_format.empty()) options.json_logs = flags.log_format == "json";
-  if (flags.scheduler_config) options.scheduler_config = "";
-  if (!flags.scheduler_config.value_or("").empty()) {
+  if (flags.scheduler_config == "") {
+    options.scheduler_config = "";  // The scheduler goes back to its defaults.
+  } else if (flags.scheduler_config) {
     const auto config = scheduler::ReadConfigFile(*flags.scheduler_config);
     if (!config.ok()) return config.status();
     PrintWarnings(config->warnings);
@@ -58,12 +62,16 @@ absl::StatusOr<local::UpOptions> OptionsFrom(const UpFlags& flags) {
   return options;
 }
 
+// Returns "1 node" or "3 nodes".
 std::string Counted(size_t count, const char* noun, const char* plural) {
   return absl::StrCat(count, " ", count == 1 ? noun : plural);
 }
 
+// Returns the names if they are few, and otherwise their number.
 std::string Listed(const std::vector<std::string>& names, const char* noun, const char* plural) {
-  return names.size() <= 6 ? absl::StrJoin(names, ", ") : Counted(names.size(), noun, plural);
+  constexpr size_t kMostListed = 6;
+  if (names.size() <= kMostListed) return absl::StrJoin(names, ", ");
+  return Counted(names.size(), noun, plural);
 }
 
 void PrintChanges(const local::UpReport& report) {
@@ -78,8 +86,9 @@ void PrintChanges(const local::UpReport& report) {
   }
 }
 
-void PrintFateOfStore(const std::filesystem::path& folder, const local::UpOptions& options,
-                      const local::UpReport& report) {
+// Says what --start-afresh or --accept-store has done, if either was given.
+void PrintStoreOutcome(const std::filesystem::path& folder, const local::UpOptions& options,
+                       const local::UpReport& report) {
   if (!options.start_afresh && !options.accept_store) return;
   const std::string pinnace = local::ProgramFor(folder);
   if (!report.overruled_refusal) {
@@ -93,7 +102,7 @@ void PrintFateOfStore(const std::filesystem::path& folder, const local::UpOption
   }
 }
 
-// Those that were installed with the programs, or else a checkout's.
+// Returns the folder of the examples that were installed with the programs, or else a checkout's.
 std::filesystem::path ExamplesFolder() {
   std::error_code ignored;
   const std::filesystem::path prefix =
@@ -103,30 +112,40 @@ std::filesystem::path ExamplesFolder() {
 }
 
 void PrintSummary(const std::filesystem::path& folder, const local::Settings& settings,
-                  absl::Duration took) {
-  const std::vector<std::string> nodes = settings.NodeNames();
-  const std::string address = absl::StrCat("127.0.0.1:", settings.ports.grpc);
-  const std::string pinnace = local::ProgramFor(folder);
-  std::cout << absl::StrFormat("The cluster is up, with %s Ready (%.2f s).\n",
-                               Counted(nodes.size(), "node", "nodes"), absl::ToDoubleSeconds(took))
-            << "  Folder   " << folder.string() << "\n  gRPC     " << address
-            << "\n  HTTPS    127.0.0.1:" << settings.ports.https;
+                  absl::Duration elapsed) {
+  const std::string nodes = Counted(settings.NodeNames().size(), "node", "nodes");
+  std::cout << absl::StrFormat("The cluster is up, with %s Ready (%.2f s).\n", nodes,
+                               absl::ToDoubleSeconds(elapsed));
+  std::cout << "  Folder   " << folder.string() << "\n";
+  std::cout << "  gRPC     " << local::LoopbackAddress(settings.ports.grpc) << "\n";
+  std::cout << "  HTTPS    " << local::LoopbackAddress(settings.ports.https) << "\n";
   if (const std::optional<local::Ports>& second = settings.second_ports) {
-    std::cout << "\n  Also at  127.0.0.1:" << second->grpc
-              << " (gRPC) and 127.0.0.1:" << second->https << " (HTTPS)";
+    std::cout << "  Also at  " << local::LoopbackAddress(second->grpc) << " (gRPC) and "
+              << local::LoopbackAddress(second->https) << " (HTTPS)\n";
   }
-  if (!settings.etcd.url.empty()) std::cout << "\n  Store    " << settings.etcd.url;
-  std::cout << "\n  Timings  a silent node is unreachable after " << settings.timings.node_grace
-            << ", and its pods are evicted " << settings.timings.eviction_delay << " later\n"
-            << "\nTry:\n  " << pinnace << " get nodes\n  " << pinnace << " apply -f "
-            << local::ShellWord(ExamplesFolder() / "replicaset.yaml") << "\n  " << pinnace
-            << " get pods -o wide\n  " << pinnace << " ui\n  " << pinnace
-            << (nodes.empty() ? " node add" : " node stop " + nodes.front())
-            << "\n  kubectl --kubeconfig " << local::ShellWord(folder / local::kKubeconfigFile)
-            << " get pods"
-            << "\n  grpcurl -cacert " << local::ShellWord(folder / local::kCaFile)
-            << " -H \"authorization: Bearer $(cat " << local::ShellWord(folder / local::kTokenFile)
-            << ")\" " << address << " list\n  " << pinnace << " down\n";
+  if (settings.uses_etcd()) std::cout << "  Store    " << settings.etcd.url << "\n";
+  std::cout << "  Timings  a silent node is unreachable after " << settings.timings.node_grace
+            << ", and its pods are evicted " << settings.timings.eviction_delay << " later\n";
+}
+
+void PrintCommandsToTry(const std::filesystem::path& folder, const local::Settings& settings) {
+  const std::string pinnace = local::ProgramFor(folder);
+  const std::vector<std::string> nodes = settings.NodeNames();
+  const std::string commands[] = {
+      pinnace + " get nodes",
+      pinnace + " apply -f " + local::ShellWord(ExamplesFolder() / "replicaset.yaml"),
+      pinnace + " get pods -o wide",
+      pinnace + " ui",
+      pinnace + (nodes.empty() ? " node add" : " node stop " + nodes.front()),
+      "kubectl --kubeconfig " + local::ShellWord(folder / local::kKubeconfigFile) + " get pods",
+      absl::StrFormat("grpcurl -cacert %s -H \"authorization: Bearer $(cat %s)\" %s list",
+                      local::ShellWord(folder / local::kCaFile),
+                      local::ShellWord(folder / local::kTokenFile),
+                      local::LoopbackAddress(settings.ports.grpc)),
+      pinnace + " down",
+  };
+  std::cout << "\nTry:\n";
+  for (const std::string& command : commands) std::cout << "  " << command << "\n";
 }
 
 absl::Status Up(const std::filesystem::path& folder, const UpFlags& flags) {
@@ -136,8 +155,9 @@ absl::Status Up(const std::filesystem::path& folder, const UpFlags& flags) {
   const absl::StatusOr<local::UpReport> report = OpenLocalCluster(folder).Up(*options);
   if (!report.ok()) return report.status();
   PrintChanges(*report);
-  PrintFateOfStore(folder, *options, *report);
+  PrintStoreOutcome(folder, *options, *report);
   PrintSummary(folder, report->settings, absl::Now() - start);
+  PrintCommandsToTry(folder, report->settings);
   return absl::OkStatus();
 }
 
@@ -160,12 +180,12 @@ void AddUpCommand(Command& program, const GlobalOptions& globals) {
             absl::StrCat(
                 "The gRPC API's port; 0 picks a free one (default: ", local::kDefaultGrpcPort, ")"))
       .Placeholder("PORT")
-      .Between(0, 65535);
+      .Between(0, kMaxPort);
   up.Option("--https-port", options.https_port,
             absl::StrCat("The same for kubectl (default: ", local::kDefaultHttpsPort,
                          ", or 0 with --grpc-port 0)"))
       .Placeholder("PORT")
-      .Between(0, 65535);
+      .Between(0, kMaxPort);
   up.Option("--scheduler-config", flags->scheduler_config,
             "A KubeSchedulerConfiguration, of which a copy is kept; \"\" for the default")
       .Placeholder("FILE");

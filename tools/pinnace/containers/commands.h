@@ -10,10 +10,10 @@
 // api-server.
 namespace pinnace::cli {
 
-// The part of `pinnace exec` that goes around the flag parser.
+// The part of `pinnace exec` that bypasses the flag parser.
 struct RemoteCommand {
-  std::vector<std::string> words;  // What follows `--`.
-  int exit_status = 0;
+  std::vector<std::string> words;  // The words that follow `--`.
+  int exit_status = 0;             // The remote command's status, with which pinnace exits.
 };
 
 void AddLogsCommand(Command& program, const GlobalOptions& globals);

@@ -14,20 +14,19 @@ void ContainerOptions::AddTo(Command& command) {
       .Placeholder("NAME");
 }
 
-absl::Status ContainerOptions::ReadPodName(std::string& name) const {
+absl::StatusOr<std::string> ContainerOptions::PodName() const {
   if (words.size() > 1) {
     return absl::InvalidArgumentError(absl::StrCat("unexpected ", QuotedExcerpt(words[1]),
                                                    ": name one pod, and a container with -c"));
   }
-  name = words.front();
+  const std::string& name = words.front();
   const size_t slash = name.find('/');
-  if (slash == std::string::npos) return absl::OkStatus();
+  if (slash == std::string::npos) return name;
   if (BuiltInCatalog().FindBySpelling(name.substr(0, slash)) != &kinds::kPod) {
     return absl::InvalidArgumentError(
         absl::StrCat(QuotedExcerpt(name), " is not a pod; `pinnace get pods` lists them"));
   }
-  name.erase(0, slash + 1);
-  return absl::OkStatus();
+  return name.substr(slash + 1);
 }
 
 }  // namespace pinnace::cli

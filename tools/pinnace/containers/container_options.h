@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include "libs/base/command_line.h"
 
@@ -20,13 +20,16 @@ struct ContainerOptions {
   // Fills in a LogsRequest or an ExecStart.
   template <typename Request>
   absl::Status Fill(Request& request) const {
+    const absl::StatusOr<std::string> pod = PodName();
+    if (!pod.ok()) return pod.status();
+    request.set_pod(*pod);
     request.set_namespace_(ns);
     request.set_container(container);
-    return ReadPodName(*request.mutable_pod());
+    return absl::OkStatus();
   }
 
  private:
-  absl::Status ReadPodName(std::string& name) const;
+  absl::StatusOr<std::string> PodName() const;
 };
 
 }  // namespace pinnace::cli

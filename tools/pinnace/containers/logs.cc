@@ -48,12 +48,14 @@ absl::Status PrintLogs(const GlobalOptions& globals, const LogsOptions& options)
   call->Write(request.SerializeAsString(), [] {});
   call->EndWriting();
 
-  // A log holds whatever strangers sent to the container, which must not steer a terminal.
+  // A log holds whatever strangers sent to the container, so its control characters must not reach
+  // a terminal.
   const bool to_terminal = isatty(STDOUT_FILENO) != 0;
   v1::LogsResponse response;
   while (std::cout) {
     const absl::StatusOr<std::optional<std::string>> reply = (*cluster)->Read(*call);
-    if (!reply.ok() || !*reply) return reply.status();
+    if (!reply.ok()) return reply.status();
+    if (!reply->has_value()) return absl::OkStatus();
     if (!response.ParseFromString(**reply)) return absl::DataLossError("a reply is damaged");
     std::cout << (to_terminal ? Printable(response.data()) : response.data()) << std::flush;
   }

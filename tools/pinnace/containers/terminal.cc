@@ -1,24 +1,17 @@
 #include "tools/pinnace/containers/terminal.h"
 
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <utility>
 
 namespace pinnace::cli {
 namespace {
 
-constexpr size_t kReadBytes = 64 << 10;
-
-int HoldBackSignals() {
+// Blocks the signals that Terminal handles, and returns a signalfd for them.
+int BlockTerminalSignals() {
   sigset_t set;
   sigemptyset(&set);
   for (const int signal : {SIGWINCH, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM}) {
@@ -30,37 +23,7 @@ int HoldBackSignals() {
 
 }  // namespace
 
-BackgroundReader::BackgroundReader(int descriptor, Executor& executor)
-    : descriptor_(descriptor),
-      stop_(eventfd(0, EFD_CLOEXEC)),
-      executor_(executor),
-      thread_([this] { worker_.Run(); }) {}
-
-BackgroundReader::~BackgroundReader() {
-  eventfd_write(stop_, 1);
-  worker_.Stop();
-  thread_.join();
-  close(stop_);
-}
-
-void BackgroundReader::Read(absl::AnyInvocable<void(std::string)> on_read) {
-  worker_.Post([this, on_read = std::move(on_read)]() mutable {
-    std::array<pollfd, 2> waits = {{{stop_, POLLIN}, {descriptor_, POLLIN}}};
-    std::string bytes(kReadBytes, '\0');
-    ssize_t count = -1;
-    do {
-      if (poll(waits.data(), waits.size(), -1) < 0) continue;
-      if (waits[0].revents != 0) return;
-      count = read(descriptor_, bytes.data(), bytes.size());
-    } while (count < 0 && (errno == EINTR || errno == EAGAIN));
-    bytes.resize(std::max<ssize_t>(count, 0));
-    executor_.Post([bytes = std::move(bytes), on_read = std::move(on_read)]() mutable {
-      on_read(std::move(bytes));
-    });
-  });
-}
-
-Terminal::Terminal() : signals_(HoldBackSignals()) {}
+Terminal::Terminal() : signals_(BlockTerminalSignals()) {}
 
 Terminal::~Terminal() {
   if (saved_) tcsetattr(STDIN_FILENO, TCSADRAIN, &*saved_);
@@ -84,10 +47,10 @@ v1::TerminalSize Terminal::Size() {
   return size;
 }
 
-std::optional<int> Terminal::EndingSignal(const std::string& read) {
+std::optional<int> Terminal::EndingSignal(const std::string& records) {
   signalfd_siginfo signal{};
-  for (size_t at = 0; at + sizeof signal <= read.size(); at += sizeof signal) {
-    std::memcpy(&signal, &read[at], sizeof signal);
+  for (size_t offset = 0; offset + sizeof signal <= records.size(); offset += sizeof signal) {
+    std::memcpy(&signal, &records[offset], sizeof signal);
     if (signal.ssi_signo != SIGWINCH) return static_cast<int>(signal.ssi_signo);
   }
   return std::nullopt;

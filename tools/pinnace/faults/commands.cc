@@ -1,6 +1,12 @@
 #include "tools/pinnace/faults/commands.h"
 
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
 #include "libs/text/json.h"
@@ -19,56 +25,95 @@ struct FaultFlags {
   std::optional<absl::Duration> delay;
 };
 
-// With no `type`, it heals. `prefix` goes before each target.
-absl::Status SetFaults(const GlobalOptions& globals, const FaultFlags& flags,
-                       std::optional<v1::Fault::Type> type, const std::string& prefix) {
+struct FaultVerb {
+  const char* name;
+  std::optional<v1::Fault::Type> type;  // Nothing for the verb that heals.
+  const char* summary;
+  bool for_nodes = false;  // Whether the command `node` has the verb too.
+};
+
+constexpr FaultVerb kFaultVerbs[] = {
+    {"partition", v1::Fault::PARTITION, "Cut off from the cluster, and leave running",
+     /*for_nodes=*/true},
+    {"pause", v1::Fault::PAUSE, "Freeze, and let the writes sent meanwhile land late",
+     /*for_nodes=*/true},
+    {"stop", v1::Fault::STOP, "Crash, and keep away until healed"},
+    {"delay", v1::Fault::DELAY, "Make replies and watches late"},
+    {"drop-replies", v1::Fault::DROP_REPLIES, "Commit writes, and lose their replies"},
+    {"heal", std::nullopt, "End a fault", /*for_nodes=*/true},
+};
+
+// Injects the verb's fault into one target, or heals the target, and says so.
+absl::Status SetFault(local::Connection& cluster, const FaultVerb& verb, const std::string& target,
+                      absl::Duration delay) {
+  if (!verb.type) {
+    absl::Status status = local::HealFault(cluster, target).status();
+    if (status.ok()) Print(target + " is healed\n");
+    return status;
+  }
+  const v1::Fault fault = MakeFault(target, *verb.type, delay);
+  absl::Status status = local::InjectFault(cluster, fault).status();
+  if (status.ok()) Print(absl::StrCat(Describe(fault), "\n"));
+  return status;
+}
+
+// Applies the verb to each target, after putting `prefix` before any target that lacks it.
+absl::Status SetFaults(const GlobalOptions& globals, const FaultVerb& verb, const FaultFlags& flags,
+                       const std::string& prefix) {
   const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
+  const absl::Duration delay = flags.delay.value_or(absl::ZeroDuration());
   for (const std::string& name : flags.targets) {
     const std::string target = absl::StartsWith(name, prefix) ? name : prefix + name;
-    const v1::Fault fault = MakeFault(target, type.value_or(v1::Fault::TYPE_UNSPECIFIED),
-                                      flags.delay.value_or(absl::ZeroDuration()));
-    const absl::StatusOr<v1::FaultList> now =
-        type ? local::InjectFault(**cluster, fault) : local::HealFault(**cluster, target);
-    if (!now.ok()) return now.status();
-    Print(absl::StrCat(type ? Describe(fault) : target + " is healed", "\n"));
+    if (absl::Status status = SetFault(**cluster, verb, target, delay); !status.ok()) return status;
   }
   return absl::OkStatus();
 }
 
-struct FaultVerb {
-  const char* name;
-  std::optional<v1::Fault::Type> type;
-  const char* summary;
-  bool for_nodes = false;  // The command `node` has it too.
-};
-
-constexpr FaultVerb kFaultVerbs[] = {
-    {"partition", v1::Fault::PARTITION, "Cut off from the cluster, and leave running", true},
-    {"pause", v1::Fault::PAUSE, "Freeze, and let the writes sent meanwhile land late", true},
-    {"stop", v1::Fault::STOP, "Crash, and keep away until healed"},
-    {"delay", v1::Fault::DELAY, "Make replies and watches late"},
-    {"drop-replies", v1::Fault::DROP_REPLIES, "Commit writes, and lose their replies"},
-    {"heal", std::nullopt, "End a fault", true},
-};
-
-void AddFaultVerb(Command& parent, const FaultVerb& verb, bool of_nodes,
-                  const GlobalOptions& globals) {
+// Adds `pinnace fault VERB TARGET...`.
+void AddFaultVerb(Command& fault, const FaultVerb& verb, const GlobalOptions& globals) {
   auto flags = std::make_shared<FaultFlags>();
-  Command command = parent.Subcommand(verb.name, verb.summary);
-  command
-      .Option(of_nodes ? "name" : "target", flags->targets,
-              of_nodes ? "The nodes" : absl::StrCat(kTargetHelp, verb.type ? "" : "; or all"))
+  Command command = fault.Subcommand(verb.name, verb.summary);
+  command.Option("target", flags->targets, absl::StrCat(kTargetHelp, verb.type ? "" : "; or all"))
       .Required();
-  const bool delays = verb.type == v1::Fault::DELAY;
-  if (delays) command.Option("--by", flags->delay, "How late").Required();
-  command.Examples(absl::StrCat("Examples:\n  pinnace ", of_nodes ? "node " : "fault ", verb.name,
-                                of_nodes ? " node-1" : " scheduler zone/zone-a",
-                                delays ? " --by 2s" : ""));
-  command.OnRun([flags, &verb, of_nodes, &globals] {
-    return SetFaults(globals, *flags, verb.type, of_nodes ? NodeTarget("") : "");
+  std::string examples =
+      absl::StrCat("Examples:\n  pinnace fault ", verb.name, " scheduler zone/zone-a");
+  if (verb.type == v1::Fault::DELAY) {
+    command.Option("--by", flags->delay, "How late").Required();
+    examples += " --by 2s";
+  }
+  command.Examples(examples);
+  command.OnRun(
+      [flags, &verb, &globals] { return SetFaults(globals, verb, *flags, /*prefix=*/""); });
+}
+
+// Adds `pinnace node VERB NAME...`.
+void AddNodeFaultVerb(Command& node, const FaultVerb& verb, const GlobalOptions& globals) {
+  auto flags = std::make_shared<FaultFlags>();
+  Command command = node.Subcommand(verb.name, verb.summary);
+  command.Option("name", flags->targets, "The nodes").Required();
+  command.Examples(absl::StrCat("Examples:\n  pinnace node ", verb.name, " node-1"));
+  command.OnRun([flags, &verb, &globals] {
+    return SetFaults(globals, verb, *flags, /*prefix=*/NodeTarget(""));
   });
+}
+
+std::string FaultsAsJson(const v1::FaultList& list) {
+  boost::json::array items;
+  for (const v1::Fault& fault : list.faults()) {
+    items.push_back({{"target", fault.target()},
+                     {"type", v1::Fault::Type_Name(fault.type())},
+                     {"delay", fault.delay()}});
+  }
+  return WriteJson(boost::json::object{{"faults", items}}, {.indent = 2}) + "\n";
+}
+
+std::string FaultsAsText(const v1::FaultList& list) {
+  if (list.faults().empty()) return "No fault is in force.\n";
+  std::string lines;
+  for (const v1::Fault& fault : list.faults()) absl::StrAppend(&lines, Describe(fault), "\n");
+  return lines;
 }
 
 absl::Status PrintFaults(const GlobalOptions& globals, bool as_json) {
@@ -77,17 +122,7 @@ absl::Status PrintFaults(const GlobalOptions& globals, bool as_json) {
   if (!cluster.ok()) return cluster.status();
   const absl::StatusOr<v1::FaultList> list = local::ListFaults(**cluster);
   if (!list.ok()) return list.status();
-  boost::json::array items;
-  std::string lines;
-  for (const v1::Fault& fault : list->faults()) {
-    items.push_back({{"target", fault.target()},
-                     {"type", v1::Fault::Type_Name(fault.type())},
-                     {"delay", fault.delay()}});
-    absl::StrAppend(&lines, Describe(fault), "\n");
-  }
-  Print(as_json         ? WriteJson(boost::json::object{{"faults", items}}, {.indent = 2}) + "\n"
-        : lines.empty() ? "No fault is in force.\n"
-                        : lines);
+  Print(as_json ? FaultsAsJson(*list) : FaultsAsText(*list));
   return absl::OkStatus();
 }
 
@@ -96,7 +131,7 @@ void AddFaultListCommand(Command& fault, const GlobalOptions& globals) {
   Command list = fault.Subcommand("list", "Show the faults in force");
   list.Option("-o,--output", *output, "Print JSON").OneOf({"json"});
   list.Examples("Examples:\n  pinnace fault list -o json");
-  list.OnRun([output, &globals] { return PrintFaults(globals, *output == "json"); });
+  list.OnRun([output, &globals] { return PrintFaults(globals, /*as_json=*/*output == "json"); });
 }
 
 void AddCrashCommand(Command& fault, const GlobalOptions& globals) {
@@ -133,14 +168,14 @@ void AddFaultCommand(Command& program, const GlobalOptions& globals) {
 A target has one fault at a time, until it is healed. On a real node, stop kills the containers,
 pause freezes them, and partition cuts the pods off. In a cluster that `pinnace up` made, `up` heals
 every fault too.)");
-  for (const FaultVerb& verb : kFaultVerbs) AddFaultVerb(fault, verb, false, globals);
+  for (const FaultVerb& verb : kFaultVerbs) AddFaultVerb(fault, verb, globals);
   AddCrashCommand(fault, globals);
   AddFaultListCommand(fault, globals);
 }
 
 void AddNodeFaultCommands(Command& node, const GlobalOptions& globals) {
   for (const FaultVerb& verb : kFaultVerbs) {
-    if (verb.for_nodes) AddFaultVerb(node, verb, true, globals);
+    if (verb.for_nodes) AddNodeFaultVerb(node, verb, globals);
   }
 }
 

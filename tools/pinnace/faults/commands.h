@@ -7,7 +7,7 @@ namespace pinnace::cli {
 
 void AddFaultCommand(Command& program, const GlobalOptions& globals);
 
-// `partition`, `pause` and `heal`, for the command `node`.
+// Adds `partition`, `pause` and `heal` to the command `node`.
 void AddNodeFaultCommands(Command& node, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli

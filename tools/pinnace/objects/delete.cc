@@ -69,9 +69,9 @@ absl::Status WaitForDeletion(local::Connection& cluster, std::vector<ObjectPtr> 
 }
 
 absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) {
-  const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
+  const absl::StatusOr<FoundObjects> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
-  SayNoneFound(*found);
+  PrintIfNoneFound(*found);
   WriteBatch batch{.return_objects = false};
   for (const ObjectPtr& object : found->objects) {
     batch.writes.push_back(Write::ToDelete(*object, ActionOf(options)));

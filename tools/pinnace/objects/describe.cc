@@ -30,32 +30,34 @@
 namespace pinnace::cli {
 namespace {
 
+// Adds a row for each item, with the title beside the first.
 void AddList(Table& table, const std::string& title, std::vector<std::string> items) {
   if (items.empty()) items.emplace_back(kNoneCell);
   for (size_t i = 0; i < items.size(); ++i) table.Add({i == 0 ? title + ":" : "", items[i]});
 }
 
-std::vector<std::string> Pairs(const StringMap& map) {
+// Returns KEY=VALUE for each entry, sorted by key, with long values cut short.
+std::vector<std::string> KeyValueLines(const StringMap& map) {
+  constexpr size_t kMaxValueBytes = 100;
   std::vector<std::string> pairs;
   for (const auto& [key, value] : Labels(map)) {
-    constexpr size_t kLongest = 100;
-    pairs.push_back(
-        absl::StrCat(key, "=", Truncate(value, kLongest), value.size() > kLongest ? "..." : ""));
+    const char* ellipsis = value.size() > kMaxValueBytes ? "..." : "";
+    pairs.push_back(absl::StrCat(key, "=", Truncate(value, kMaxValueBytes), ellipsis));
   }
   return pairs;
 }
 
-// The metadata, and all that `get -o wide` would show.
-std::string Summary(const Object& object, const Message& message) {
+// Shows the metadata, and all that `get -o wide` would show.
+std::string SummarySection(const Object& object, const Message& message) {
   Table table;
   table.Add({"Name:", std::string(object.name())});
   if (object.kind().namespaced) table.Add({"Namespace:", std::string(object.ns())});
   const v1::ObjectMeta& metadata = MetadataOf(message);
-  AddList(table, "Labels", Pairs(metadata.labels()));
+  AddList(table, "Labels", KeyValueLines(metadata.labels()));
   StringMap annotations = metadata.annotations();
-  // It repeats the whole manifest, and so a Secret's data.
+  // This annotation repeats the whole manifest, which would reveal a Secret's data.
   annotations.erase(kLastAppliedAnnotation);
-  AddList(table, "Annotations", Pairs(annotations));
+  AddList(table, "Annotations", KeyValueLines(annotations));
   if (const Owner* owner = object.controller()) {
     table.Add({"Controlled By:", absl::StrCat(owner->kind, "/", owner->name)});
   }
@@ -79,11 +81,11 @@ std::string SpecSection(const Json& json) {
   const Json* spec = FindMember(json, "spec");
   if (spec == nullptr || spec->as_object().empty()) return "";
   std::string yaml = WriteYaml(*spec);
-  yaml.pop_back();
+  yaml.pop_back();  // The last newline is not to be followed by an indent.
   return absl::StrCat("Spec:\n  ", absl::StrReplaceAll(yaml, {{"\n", "\n  "}}), "\n");
 }
 
-// The keys of a ConfigMap or a Secret, and never the values.
+// Shows the keys of a ConfigMap or a Secret, and never the values.
 std::string KeysSection(const Json& json) {
   std::string keys;
   for (const char* field : {"data", "binaryData"}) {
@@ -112,16 +114,16 @@ std::string ConditionsSection(const Json& json) {
   return "Conditions:\n" + table.Take("  ");
 }
 
-// What the node's pods have asked for, against what it has.
+// Shows the node's pods, and what they request beside what the node can allocate.
 absl::StatusOr<std::string> UsageSection(local::Connection& cluster, const v1::Node& node) {
   const absl::StatusOr<ListPage> pods =
       cluster.List({.kind = &kinds::kPod, .nodes = {node.metadata().name()}});
   if (!pods.ok()) return pods.status();
-  Table listing;
+  Table pod_table;
   Amounts requested;
   for (const ObjectPtr& pod : pods->objects) {
     if (HasEnded(*pod)) continue;
-    listing.Add({pod->key().ToString()});
+    pod_table.Add({pod->key().ToString()});
     ++requested["pods"];
     for (const auto& [resource, amount] : PodRequests(pod->As<v1::Pod>().spec())) {
       requested[resource] = SaturatingAdd(requested[resource], amount);
@@ -137,7 +139,7 @@ absl::StatusOr<std::string> UsageSection(local::Connection& cluster, const v1::N
             : Quantity::FromValue(requested[resource], Quantity::ParseOrZero(allocatable).style());
     table.Add({resource, used.ToString(), allocatable});
   }
-  return absl::StrCat("Resources:\n", table.Take("  "), "Pods:\n", listing.Take("  "));
+  return absl::StrCat("Resources:\n", table.Take("  "), "Pods:\n", pod_table.Take("  "));
 }
 
 absl::StatusOr<std::string> EventsSection(local::Connection& cluster, const Object& object) {
@@ -161,8 +163,8 @@ absl::StatusOr<std::string> EventsSection(local::Connection& cluster, const Obje
 
 absl::Status DescribeOne(local::Connection& cluster, const Object& object) {
   const Json json = ToJson(object);
-  Print(absl::StrCat(Summary(object, *object.ToMessage()), SpecSection(json), KeysSection(json),
-                     ConditionsSection(json)));
+  Print(absl::StrCat(SummarySection(object, *object.ToMessage()), SpecSection(json),
+                     KeysSection(json), ConditionsSection(json)));
   if (&object.kind() == &kinds::kNode) {
     const absl::StatusOr<std::string> usage = UsageSection(cluster, object.As<v1::Node>());
     if (!usage.ok()) return usage.status();
@@ -174,9 +176,9 @@ absl::Status DescribeOne(local::Connection& cluster, const Object& object) {
 }
 
 absl::Status Describe(const GlobalOptions& globals, const TargetOptions& options) {
-  const absl::StatusOr<Found> found = FindObjects(globals, options);
+  const absl::StatusOr<FoundObjects> found = FindObjects(globals, options);
   if (!found.ok()) return found.status();
-  SayNoneFound(*found);
+  PrintIfNoneFound(*found);
   for (const ObjectPtr& object : found->objects) {
     if (object != found->objects.front()) Print("\n\n");
     if (absl::Status status = DescribeOne(*found->cluster, *object); !status.ok()) return status;

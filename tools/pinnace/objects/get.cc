@@ -1,10 +1,10 @@
-#include <algorithm>
 #include <iostream>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -41,6 +41,7 @@ class Printer {
   Printer(const GetOptions& options, bool several_kinds)
       : options_(options), several_kinds_(several_kinds) {}
 
+  // Prints a document, a name or a table row for each object. Later calls continue the table.
   void PrintEach(const std::vector<ObjectPtr>& objects) {
     for (const ObjectPtr& object : objects) {
       if (options_.as_data()) {
@@ -54,6 +55,7 @@ class Printer {
     Print(table_.Take());
   }
 
+  // Prints the objects as one document of the kind List.
   void PrintList(const std::vector<ObjectPtr>& objects) {
     boost::json::array items;
     for (const ObjectPtr& object : objects) items.push_back(DataOf(*object));
@@ -74,12 +76,17 @@ class Printer {
     if (options_.output == "json") {
       std::cout << WriteJson(json, kKubectlJson) << "\n" << std::flush;
     } else {
-      std::cout << (std::exchange(printed_, true) ? "---\n" : "") << WriteYaml(json) << std::flush;
+      if (has_printed_yaml_) std::cout << "---\n";
+      has_printed_yaml_ = true;
+      std::cout << WriteYaml(json) << std::flush;
     }
   }
 
   void StartTable(const Kind& kind) {
-    if (kind_ != nullptr) Print(std::exchange(table_, Table()).Take() + "\n");
+    if (kind_ != nullptr) {
+      Print(table_.Take() + "\n");
+      table_ = Table();  // The next kind has other column widths.
+    }
     kind_ = &kind;
     columns_ = BuiltInRulesOf(kind).Columns();
     std::vector<std::string> names;
@@ -96,6 +103,7 @@ class Printer {
     table_.Add(Row(object.ns(), std::move(cells), labels.empty() ? "<none>" : labels));
   }
 
+  // Returns the cells that the options ask for, with the namespace before and the labels after.
   std::vector<std::string> Row(absl::string_view ns, std::vector<std::string> cells,
                                const std::string& labels) const {
     std::vector<std::string> row;
@@ -109,14 +117,16 @@ class Printer {
 
   const GetOptions& options_;
   const bool several_kinds_;
-  bool printed_ = false;
+  bool has_printed_yaml_ = false;
+  // The kind and the columns of the current table. The kind is null before the first row.
   const Kind* kind_ = nullptr;
   std::vector<Column> columns_;
   Table table_;
 };
 
-// Goes on until interrupted, also across restarts of the api-server.
-absl::Status Watch(const Found& found, Printer& printer) {
+// Prints the objects and then each change, until interrupted, also across restarts of the
+// api-server.
+absl::Status Watch(const FoundObjects& found, Printer& printer) {
   if (found.targets.size() != 1) {
     return absl::InvalidArgumentError("--watch takes one kind, and at most one name");
   }
@@ -124,6 +134,7 @@ absl::Status Watch(const Found& found, Printer& printer) {
   if (!name.empty()) selection.field_selector = "metadata.name=" + name;
   EventLoop& loop = found.cluster->loop();
   Informer informer(loop.environment(), found.cluster->client());
+  // Changes that arrive together are printed together, so that their columns line up.
   std::vector<ObjectPtr> changes;
   bool listed = false;
   informer.Follow(selection);
@@ -138,7 +149,8 @@ absl::Status Watch(const Found& found, Printer& printer) {
     if (!informer.connected()) {
       std::cerr << "Warning: lost the api-server; trying again\n";
     }
-    if (std::exchange(listed, true)) return;
+    if (listed) return;
+    listed = true;
     std::vector<ObjectPtr> state;
     for (const auto& [key, object] : informer.cache(*kind)) state.push_back(object);
     printer.PrintEach(state);
@@ -150,18 +162,20 @@ absl::Status Watch(const Found& found, Printer& printer) {
 }
 
 absl::Status Get(const GlobalOptions& globals, const GetOptions& options) {
-  const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
+  const absl::StatusOr<FoundObjects> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
   const std::vector<Target>& targets = found->targets;
-  Printer printer(options, std::ranges::any_of(targets, [&](const Target& target) {
-                    return target.selection.kind != targets.front().selection.kind;
-                  }));
+  const bool several_kinds = absl::c_any_of(targets, [&](const Target& target) {
+    return target.selection.kind != targets.front().selection.kind;
+  });
+  Printer printer(options, several_kinds);
   if (options.watch && found->missing.empty()) return Watch(*found, printer);
-  if (options.as_data() && (targets.size() > 1 || targets.front().name.empty())) {
+  const bool names_one_object = targets.size() == 1 && !targets.front().name.empty();
+  if (options.as_data() && !names_one_object) {
     printer.PrintList(found->objects);
   } else {
     printer.PrintEach(found->objects);
-    if (options.output != "name") SayNoneFound(*found);
+    if (options.output != "name") PrintIfNoneFound(*found);
   }
   return JoinErrors(found->missing);
 }

@@ -1,10 +1,10 @@
-#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
@@ -23,19 +23,21 @@ struct LabelOptions {
   bool overwrite = false;
 };
 
-// Takes KEY=VALUE and KEY- out of `words`, and gives them as a merge patch has them.
+// Removes the words KEY=VALUE and KEY- from `words`, and returns them as the labels of a merge
+// patch, in which null removes a label.
 boost::json::object TakeChanges(std::vector<std::string>& words) {
   boost::json::object changes;
-  std::erase_if(words, [&](const std::string& word) {
+  std::vector<std::string> other_words;
+  for (const std::string& word : words) {
     if (const size_t equals = word.find('='); equals != std::string::npos) {
       changes[word.substr(0, equals)] = word.substr(equals + 1);
     } else if (absl::EndsWith(word, "-")) {
       changes[word.substr(0, word.size() - 1)] = nullptr;
     } else {
-      return false;
+      other_words.push_back(word);
     }
-    return true;
-  });
+  }
+  words = std::move(other_words);
   return changes;
 }
 
@@ -56,28 +58,28 @@ absl::Status Label(const GlobalOptions& globals, LabelOptions options) {
   if (changes.empty()) {
     return absl::InvalidArgumentError("give KEY=VALUE to set a label, or KEY- to remove one");
   }
-  const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
+  const absl::StatusOr<FoundObjects> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
-  SayNoneFound(*found);
+  PrintIfNoneFound(*found);
 
   const std::string patch =
       WriteJson(boost::json::object{{"metadata", boost::json::object{{"labels", changes}}}});
   WriteBatch batch{.return_objects = false};
   for (const ObjectPtr& object : found->objects) {
-    if (absl::Status status = CheckNoneOverwritten(*object, changes);
-        !status.ok() && !options.overwrite) {
-      return status;
+    if (!options.overwrite) {
+      if (absl::Status status = CheckNoneOverwritten(*object, changes); !status.ok()) return status;
     }
     batch.writes.push_back({.kind = &object->kind(),
                             .key = object->key(),
                             .action = Write::Patch{.json = patch},
                             .field_manager = inspect::kFieldManager});
   }
-  const auto results = found->cluster->Commit(std::move(batch));
+  const absl::StatusOr<std::vector<WriteResult>> results = found->cluster->Commit(std::move(batch));
   if (!results.ok()) return results.status();
   const bool only_removes =
-      std::ranges::all_of(changes, [](const auto& change) { return change.value().is_null(); });
-  absl::Status status = Report(found->objects, *results, only_removes ? "unlabeled" : "labeled");
+      absl::c_all_of(changes, [](const auto& change) { return change.value().is_null(); });
+  absl::Status status =
+      PrintWriteResults(found->objects, *results, only_removes ? "unlabeled" : "labeled");
   status.Update(JoinErrors(found->missing));
   return status;
 }

@@ -6,8 +6,8 @@
 
 namespace pinnace::cli {
 
-// For a command whose output file is standard output: until the handle is dropped, all that the
-// command prints for people goes to standard error.
+// Sends all that is printed on std::cout to standard error, until the handle is dropped. A command
+// whose output file is standard output uses this to keep its messages out of that file.
 inline Handle PrintToStandardError() {
   std::cout.flush();
   std::streambuf* const usual = std::cout.rdbuf(std::cerr.rdbuf());

@@ -1,11 +1,8 @@
 #include "tools/pinnace/objects/output.h"
 
-#include <algorithm>
 #include <iostream>
-#include <utility>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 
 #include "libs/base/text.h"
 #include "libs/object/errors.h"
@@ -28,8 +25,8 @@ std::string TypedName(const Kind& kind, absl::string_view name) {
   return absl::StrCat(TypeName(kind), "/", name);
 }
 
-absl::Status Report(const std::vector<ObjectPtr>& objects, const std::vector<WriteResult>& results,
-                    absl::string_view done) {
+absl::Status PrintWriteResults(const std::vector<ObjectPtr>& objects,
+                               const std::vector<WriteResult>& results, absl::string_view done) {
   std::vector<std::string> errors;
   for (size_t i = 0; i < objects.size(); ++i) {
     PrintWarnings(results[i].warnings);

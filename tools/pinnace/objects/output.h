@@ -9,19 +9,23 @@
 #include "libs/client/write.h"
 #include "libs/object/object.h"
 
-// What the commands print. Users' text passes through here, so none of it can steer a terminal.
+// How the commands print. Control characters are spelled out, so that text from a cluster's objects
+// cannot send escape sequences to a terminal.
 namespace pinnace::cli {
 
+// Writes to standard output, and flushes it.
 void Print(absl::string_view text);
+// Writes a line "Warning: ..." to standard error for each warning.
 void PrintWarnings(const std::vector<std::string>& warnings);
 
-// "replicaset.apps", or "pod".
+// Returns the kind as kubectl prints it: "replicaset.apps", or "pod".
 std::string TypeName(const Kind& kind);
-// "replicaset.apps/web"
+// Returns an object's name as kubectl prints it: "replicaset.apps/web".
 std::string TypedName(const Kind& kind, absl::string_view name);
 
-// Prints "pod/web labeled" for each write that succeeded, and returns the errors of the rest.
-absl::Status Report(const std::vector<ObjectPtr>& objects, const std::vector<WriteResult>& results,
-                    absl::string_view done);
+// Prints "pod/web labeled" for each write that succeeded, where `done` is "labeled". Returns the
+// errors of the other writes. `results[i]` belongs to `objects[i]`.
+absl::Status PrintWriteResults(const std::vector<ObjectPtr>& objects,
+                               const std::vector<WriteResult>& results, absl::string_view done);
 
 }  // namespace pinnace::cli

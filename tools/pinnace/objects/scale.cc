@@ -1,7 +1,9 @@
 #include "libs/views/scale.h"
 
+#include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include <absl/strings/str_cat.h>
 
@@ -20,9 +22,9 @@ struct ScaleOptions {
 };
 
 absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
-  const absl::StatusOr<Found> found = FindObjects(globals, options.targets);
+  const absl::StatusOr<FoundObjects> found = FindObjects(globals, options.targets);
   if (!found.ok()) return found.status();
-  SayNoneFound(*found);
+  PrintIfNoneFound(*found);
   WriteBatch batch{.return_objects = false};
   for (const ObjectPtr& object : found->objects) {
     if (!IsScalable(object->kind())) {
@@ -34,9 +36,9 @@ absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
                             .action = Write::Scale{options.replicas},
                             .field_manager = inspect::kFieldManager});
   }
-  const auto results = found->cluster->Commit(std::move(batch));
+  const absl::StatusOr<std::vector<WriteResult>> results = found->cluster->Commit(std::move(batch));
   if (!results.ok()) return results.status();
-  absl::Status status = Report(found->objects, *results, "scaled");
+  absl::Status status = PrintWriteResults(found->objects, *results, "scaled");
   status.Update(JoinErrors(found->missing));
   return status;
 }

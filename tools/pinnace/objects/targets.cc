@@ -1,13 +1,15 @@
 #include "tools/pinnace/objects/targets.h"
 
-#include <algorithm>
 #include <iostream>
+#include <optional>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <absl/types/span.h>
 
 #include "libs/base/text.h"
 #include "libs/kinds/built_in.h"
@@ -28,11 +30,12 @@ absl::Status UnknownKind(absl::string_view word) {
   std::vector<absl::string_view> spellings;
   for (const Kind* kind : BuiltInKinds()) spellings.push_back(kind->plural);
   const std::optional<absl::string_view> likely = ClosestMatch(word, spellings);
-  return absl::InvalidArgumentError(absl::StrCat(
-      "the server has no kind \"", word, "\"; ",
-      likely ? absl::StrCat("did you mean ", *likely, "?") : "it has " + KnownKinds()));
+  const std::string hint =
+      likely ? absl::StrCat("did you mean ", *likely, "?") : "it has " + KnownKinds();
+  return absl::InvalidArgumentError(absl::StrCat("the server has no kind \"", word, "\"; ", hint));
 }
 
+// Parses a list such as "pods,rs", in which "all" stands for the kinds of that category.
 absl::StatusOr<std::vector<const Kind*>> ParseKinds(absl::string_view list) {
   std::vector<const Kind*> kinds;
   for (const absl::string_view word : absl::StrSplit(list, ',')) {
@@ -59,33 +62,41 @@ Target TargetOf(const Kind& kind, absl::string_view name, const TargetOptions& o
   return {std::move(selection), std::string(name)};
 }
 
-absl::StatusOr<std::vector<Target>> ParseWords(const TargetOptions& options) {
-  const std::vector<std::string>& words = options.words;
+// Parses words of the form `pod/web rs/db`.
+absl::StatusOr<std::vector<Target>> ParseTypedNames(const TargetOptions& options) {
   std::vector<Target> targets;
-  if (absl::StrContains(words[0], '/')) {
-    for (const std::string& word : words) {
-      const std::pair<std::string, std::string> parts =
-          absl::StrSplit(word, absl::MaxSplits('/', 1));
-      if (parts.second.empty()) {
-        return absl::InvalidArgumentError(absl::StrCat("write \"", word, "\" as KIND/NAME"));
-      }
-      const Kind* kind = BuiltInCatalog().FindBySpelling(parts.first);
-      if (kind == nullptr) return UnknownKind(parts.first);
-      targets.push_back(TargetOf(*kind, parts.second, options));
-    }
-    return targets;
+  for (const std::string& word : options.words) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(word, absl::MaxSplits('/', 1));
+    const auto& [spelling, name] = parts;
+    if (name.empty())
+      return absl::InvalidArgumentError(absl::StrCat("write \"", word, "\" as KIND/NAME"));
+    const Kind* kind = BuiltInCatalog().FindBySpelling(spelling);
+    if (kind == nullptr) return UnknownKind(spelling);
+    targets.push_back(TargetOf(*kind, name, options));
   }
-  const absl::StatusOr<std::vector<const Kind*>> kinds = ParseKinds(words[0]);
+  return targets;
+}
+
+// Parses words of the form `pods,rs` or `pod web db`.
+absl::StatusOr<std::vector<Target>> ParseKindsAndNames(const TargetOptions& options) {
+  const absl::StatusOr<std::vector<const Kind*>> kinds = ParseKinds(options.words.front());
   if (!kinds.ok()) return kinds.status();
+  const absl::Span<const std::string> names = absl::MakeConstSpan(options.words).subspan(1);
+  std::vector<Target> targets;
   for (const Kind* kind : *kinds) {
-    if (words.size() == 1) targets.push_back(TargetOf(*kind, "", options));
-    for (size_t i = 1; i < words.size(); ++i) {
+    if (names.empty()) targets.push_back(TargetOf(*kind, /*name=*/"", options));
+    for (const std::string& name : names) {
       // An unset shell variable must not come to mean every object.
-      if (words[i].empty()) return absl::InvalidArgumentError("a name may not be empty");
-      targets.push_back(TargetOf(*kind, words[i], options));
+      if (name.empty()) return absl::InvalidArgumentError("a name may not be empty");
+      targets.push_back(TargetOf(*kind, name, options));
     }
   }
   return targets;
+}
+
+absl::StatusOr<std::vector<Target>> ParseWords(const TargetOptions& options) {
+  if (absl::StrContains(options.words.front(), '/')) return ParseTypedNames(options);
+  return ParseKindsAndNames(options);
 }
 
 absl::Status CheckTarget(const Target& target, const TargetOptions& options) {
@@ -108,7 +119,7 @@ absl::StatusOr<std::vector<Target>> TargetsInFiles(const inspect::FileOptions& f
   if (!manifests.ok()) return manifests.status();
   std::vector<Target> targets;
   for (const auto& [manifest, key] : *manifests) {
-    targets.push_back({{.kind = manifest.kind, .ns = key.ns}, key.name});
+    targets.push_back({.selection = {.kind = manifest.kind, .ns = key.ns}, .name = key.name});
   }
   return targets;
 }
@@ -125,7 +136,7 @@ void TargetOptions::AddTo(Command& command, Use use) {
   command.Flag("-A,--all-namespaces", all_namespaces, "Look in every namespace");
   AddFileOptions(command, files);
   all = use == Use::kRead;
-  if (!all) command.Flag("--all", all, "Every object of the kind in the namespace");
+  if (use == Use::kChange) command.Flag("--all", all, "Every object of the kind in the namespace");
 }
 
 absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options) {
@@ -142,21 +153,24 @@ absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options) {
   return targets;
 }
 
-absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options) {
+absl::StatusOr<FoundObjects> FindObjects(const GlobalOptions& globals,
+                                         const TargetOptions& options) {
   absl::StatusOr<std::vector<Target>> targets = ParseTargets(options);
   if (!targets.ok()) return targets.status();
   absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
       local::Connection::Open(globals.Folder());
   if (!cluster.ok()) return cluster.status();
 
-  Found found{*std::move(cluster), *std::move(targets)};
+  FoundObjects found{.cluster = *std::move(cluster), .targets = *std::move(targets)};
   for (const auto& [selection, name] : found.targets) {
     if (name.empty()) {
       const absl::StatusOr<ListPage> page = found.cluster->List(selection);
       if (!page.ok()) return page.status();
       found.objects.insert(found.objects.end(), page->objects.begin(), page->objects.end());
-    } else if (auto object = found.cluster->Get(*selection.kind, {selection.ns, name});
-               object.ok()) {
+      continue;
+    }
+    absl::StatusOr<ObjectPtr> object = found.cluster->Get(*selection.kind, {selection.ns, name});
+    if (object.ok()) {
       found.objects.push_back(*std::move(object));
     } else if (absl::IsNotFound(object.status())) {
       found.missing.emplace_back(object.status().message());
@@ -167,7 +181,7 @@ absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOpti
   return found;
 }
 
-void SayNoneFound(const Found& found) {
+void PrintIfNoneFound(const FoundObjects& found) {
   if (!found.objects.empty() || !found.missing.empty()) return;
   const std::string& ns = found.targets.front().selection.ns;
   std::cerr << "No resources found" << (ns.empty() ? "" : " in " + Printable(ns) + " namespace.")

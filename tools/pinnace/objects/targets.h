@@ -24,10 +24,12 @@ struct TargetOptions {
   std::string label_selector;
   std::string field_selector;
   bool all_namespaces = false;
-  // Whether a kind alone means all its objects. For a command that changes them, it takes --all.
+  // Whether a kind alone means all its objects. A command that changes objects requires --all for
+  // that.
   bool all = true;
 
   enum class Use { kRead, kChange };
+  // Adds the flags to `command`. Only a command that changes objects gets --all.
   void AddTo(Command& command, Use use);
 };
 
@@ -37,20 +39,22 @@ struct Target {
   std::string name;
 };
 
+// Returns the targets that the options name, of which there is at least one.
 absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options);
 
-struct Found {
+struct FoundObjects {
   std::unique_ptr<local::Connection> cluster;
   std::vector<Target> targets;
   std::vector<ObjectPtr> objects;
-  // For each named object that does not exist. The command should carry on, and then fail.
+  // An error for each named object that does not exist. The command should carry on, and then fail.
   std::vector<std::string> missing;
 };
 
-// Connects, and reads the objects.
-absl::StatusOr<Found> FindObjects(const GlobalOptions& globals, const TargetOptions& options);
+// Connects to the cluster, and reads the objects that the options name.
+absl::StatusOr<FoundObjects> FindObjects(const GlobalOptions& globals,
+                                         const TargetOptions& options);
 
-// Says on standard error that nothing matched, and where.
-void SayNoneFound(const Found& found);
+// If nothing matched, says so on standard error.
+void PrintIfNoneFound(const FoundObjects& found);
 
 }  // namespace pinnace::cli

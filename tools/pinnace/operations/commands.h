@@ -8,7 +8,7 @@ namespace pinnace::cli {
 
 void AddSnapshotCommand(Command& program, const GlobalOptions& globals);
 void AddCredentialsCommand(Command& program);
-// `node token` and `node join`.
+// Adds `token` and `join` to the command `node`.
 void AddJoinCommands(Command& node, const GlobalOptions& globals);
 
 }  // namespace pinnace::cli

@@ -43,10 +43,10 @@ void AddCredentialsCommand(Command& program) {
       .Option("--name", flags->name, "The process's name, or an agent's node (default: the role)")
       .Placeholder("NAME");
   command
-      .Option("--host", flags->terms.hosts,
+      .Option("--host", flags->certificate.hosts,
               "A name or IP address at which it serves; may be repeated (default: only loopback)")
       .Placeholder("HOST");
-  command.Option("--lifetime", flags->terms.lifetime,
+  command.Option("--lifetime", flags->certificate.lifetime,
                  "How long a certificate lasts; it is renewed after two thirds (default: 8760h)");
   command.Option("--server", flags->servers, "For a client: the api-servers' gRPC addresses")
       .Placeholder("HOST:PORT,...");

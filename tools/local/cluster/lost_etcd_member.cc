@@ -1,4 +1,4 @@
-#include "tools/local/cluster/up_members.h"
+#include "tools/local/cluster/lost_etcd_member.h"
 
 #include <cstdlib>
 #include <filesystem>
@@ -16,14 +16,15 @@
 namespace pinnace::local {
 namespace {
 
-// etcd reads this itself. A member that has it joins the others, and does not begin a new cluster.
+// etcd reads this variable itself. With it, a member joins the others and begins no new cluster.
 constexpr char kJoinVariable[] = "ETCD_INITIAL_CLUSTER_STATE";
 
+// Returns the shell commands that replace the member with the index `lost`.
 std::string StepsToReplace(const ClusterFolder& folder, const EtcdSettings& etcd, size_t lost) {
   const std::string name = EtcdMemberName(lost);
-  const size_t sound = lost == 0 ? 1 : 0;
-  const std::filesystem::path credentials = folder.process(EtcdMemberName(sound));
-  return absl::StrCat("  export ETCDCTL_ENDPOINTS=https://127.0.0.1:", etcd.client_ports[sound],
+  const size_t healthy = lost == 0 ? 1 : 0;
+  const std::filesystem::path credentials = folder.process(EtcdMemberName(healthy));
+  return absl::StrCat("  export ETCDCTL_ENDPOINTS=https://127.0.0.1:", etcd.client_ports[healthy],
                       "\n  export ETCDCTL_CACERT=", ShellWord(credentials / "ca.crt"),
                       "\n  export ETCDCTL_CERT=", ShellWord(credentials / "tls.crt"),
                       "\n  export ETCDCTL_KEY=", ShellWord(credentials / "tls.key"),
@@ -59,8 +60,7 @@ absl::Status CheckNoMemberIsLost(const ClusterFolder& folder, const Settings& se
   return absl::FailedPreconditionError(absl::StrCat(
       name, " has lost its data in ", (folder.data() / name).string(),
       "\nThe other members of etcd have the whole cluster, and are running. Put the folder back, "
-      "or "
-      "replace the member with these commands. Repeat one that fails in etcd's first five "
+      "or replace the member with these commands. Repeat one that fails in etcd's first five "
       "seconds.\n",
       StepsToReplace(folder, settings.etcd, lost[0])));
 }

@@ -8,7 +8,8 @@
 namespace pinnace::local {
 
 // Fails, with the steps to replace it, if one member of the cluster's own etcd has lost its folder.
-// etcd does not take such a member back. The others are started first, since the steps need them.
+// etcd does not take such a member back. Before failing, it starts the other members, since those
+// steps need them.
 absl::Status CheckNoMemberIsLost(const ClusterFolder& folder, const Settings& settings,
                                  Launcher& launcher);
 
