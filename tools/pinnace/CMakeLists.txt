@@ -2,4 +2,3 @@ pinnace_embed(cli_completions EmbeddedCompletion ${CMAKE_CURRENT_SOURCE_DIR}/com
   pinnace.bash pinnace.fish pinnace.zsh)
 pinnace_library(cli DEPS plan drill inspect local_admin cli_completions)
 pinnace_program(pinnace DEPS pinnace_allocator cli)
-target_link_libraries(local PRIVATE cli)  # TEMPORARY
