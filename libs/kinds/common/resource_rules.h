@@ -9,8 +9,7 @@
 #include "libs/views/resources.h"
 #include "pinnace/v1/pod.pb.h"
 
-// Requests, limits and capacities: their defaults, their validation, and the QoS class that follows
-// from them.
+// Requests, limits and capacities: their defaults and their validation.
 namespace pinnace {
 
 // Rounds each amount up to a whole number of thousandths.
