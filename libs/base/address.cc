@@ -4,10 +4,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
@@ -21,11 +21,9 @@ namespace pinnace {
 
 std::optional<TcpAddress> TcpAddress::Parse(absl::string_view address) {
   const size_t colon = address.rfind(':');
+  if (colon == address.npos || colon == 0) return std::nullopt;
   uint32_t port = 0;
-  if (colon == address.npos || colon == 0 || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||
-      port > UINT16_MAX) {
-    return std::nullopt;
-  }
+  if (!absl::SimpleAtoi(address.substr(colon + 1), &port) || port > UINT16_MAX) return std::nullopt;
   const absl::string_view host =
       absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]");
   if (host.find_first_of("/ ,") != host.npos) return std::nullopt;
@@ -39,7 +37,8 @@ std::string TcpAddress::ToString() const {
 
 absl::Status CheckAddresses(absl::string_view addresses) {
   for (const absl::string_view address : absl::StrSplit(addresses, ',')) {
-    if (TcpAddress::Parse(address).value_or(TcpAddress()).port != 0) continue;
+    const std::optional<TcpAddress> parsed = TcpAddress::Parse(address);
+    if (parsed.has_value() && parsed->port != 0) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("\"", Printable(address), "\" is not HOST:PORT, as in 10.0.0.1:21051"));
   }
@@ -53,8 +52,8 @@ int ProbePort(int port) {
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   const int on = 1;
   setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  const int error =
-      bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
+  const bool bound = bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  const int error = bound ? 0 : errno;
   close(probe);
   return error;
 }
@@ -66,7 +65,7 @@ std::vector<int> FreePorts(size_t count) {
   std::vector<int> ports;
   while (ports.size() < count) {
     const int port = kFirst + static_cast<int>(random.Below(kRange));
-    if (ProbePort(port) != EADDRINUSE && std::ranges::count(ports, port) == 0) {
+    if (ProbePort(port) != EADDRINUSE && !absl::c_linear_search(ports, port)) {
       ports.push_back(port);
     }
   }

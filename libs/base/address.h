@@ -13,19 +13,19 @@ struct TcpAddress {
   std::string host;  // An IPv6 address has no brackets here.
   int port = 0;
 
-  // Nothing unless `address` is HOST:PORT.
+  // Parses HOST:PORT, and returns nothing for any other text.
   static std::optional<TcpAddress> Parse(absl::string_view address);
   std::string ToString() const;
 };
 
-// For one HOST:PORT, or several separated by commas.
+// Checks that `addresses` is one HOST:PORT, or several separated by commas, with no port of 0.
 absl::Status CheckAddresses(absl::string_view addresses);
 
-// 0 if a server could listen on that port of 127.0.0.1, and otherwise an errno.
+// Returns 0 if a server could listen on that port of 127.0.0.1, and otherwise an errno.
 int ProbePort(int port);
 
-// Ports that are free now, for servers that must have the same ones at each start. They are below
-// those that the kernel lends to outgoing connections.
+// Returns ports that are free now, for servers that must have the same ones at each start. They are
+// below those that the kernel lends to outgoing connections.
 std::vector<int> FreePorts(size_t count);
 
 }  // namespace pinnace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include <absl/time/time.h>
 
@@ -13,10 +14,12 @@ struct Backoff {
   absl::Duration first;
   absl::Duration longest;
 
-  // The wait after this many failures in a row; none after none.
+  // Returns the wait after this many failures in a row, which is zero if there were none.
   absl::Duration After(int failures) const {
     if (failures <= 0) return absl::ZeroDuration();
-    return std::min(longest, first * (int64_t{1} << std::min(failures - 1, 40)));
+    constexpr int kMaxDoublings = 40;  // This keeps the factor from overflowing.
+    const int doublings = std::min(failures - 1, kMaxDoublings);
+    return std::min(longest, first * (int64_t{1} << doublings));
   }
 };
 

@@ -4,7 +4,8 @@
 
 namespace pinnace {
 
-// The time to write into objects. It can jump, so wait with Executor::RunAfter instead.
+// The wall clock, whose time is written into objects. It can jump, so measure a wait with
+// Executor::RunAfter() instead.
 class Clock {
  public:
   virtual ~Clock() = default;

@@ -18,6 +18,9 @@
 namespace pinnace {
 namespace {
 
+constexpr int kBadUsageStatus = 2;
+constexpr int kCheckErrorStatus = 2;  // A check exits with 1 when its answer is "no".
+
 template <typename Target>
 CLI::Option* AddDuration(CLI::App& app, const std::string& names, Target& target,
                          const std::string& help) {
@@ -33,12 +36,50 @@ CLI::Option* AddDuration(CLI::App& app, const std::string& names, Target& target
   return app.add_option_function<std::string>(names, parse, help)->type_name("TIME");
 }
 
-// CLI11 shows those of OneOf() as "TEXT:{fast,kubernetes}".
+// Returns the choices that OneOf() gave an option. CLI11 shows them in the type's name, as
+// "TEXT:{fast,kubernetes}".
 std::vector<std::string> ChoicesOf(const CLI::Option& option) {
   const std::vector<std::string> parts =
       absl::StrSplit(option.get_type_name(), absl::ByAnyChar("{}"));
   if (parts.size() != 3) return {};
   return absl::StrSplit(parts[1], ',');
+}
+
+// Returns the option that `word` names in `command` or in one of its parents, if that option takes
+// a value, and otherwise null.
+const CLI::Option* FindOptionWithValue(const CLI::App& command, const std::string& word) {
+  if (!word.starts_with("-")) return nullptr;
+  const CLI::Option* found = nullptr;
+  for (const CLI::App* scope = &command; scope != nullptr; scope = scope->get_parent()) {
+    const CLI::Option* option = scope->get_option_no_throw(word);
+    if (option != nullptr && option->get_expected_min() > 0) found = option;
+  }
+  return found;
+}
+
+// Returns the long options of `command`, and those of its parents that take a value.
+std::vector<std::string> LongOptionsOf(const CLI::App& command) {
+  std::vector<std::string> names;
+  for (const CLI::App* scope = &command; scope != nullptr; scope = scope->get_parent()) {
+    for (const CLI::Option* option : scope->get_options()) {
+      if (scope != &command && option->get_expected_min() == 0) continue;
+      for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    }
+  }
+  return names;
+}
+
+// Returns the choices of the first positional argument that has any, and the visible subcommands.
+std::vector<std::string> BareWordsOf(const CLI::App& command) {
+  std::vector<std::string> words;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_positional() && words.empty()) words = ChoicesOf(*option);
+  }
+  for (const CLI::App* subcommand : command.get_subcommands({})) {
+    const bool is_hidden = subcommand->get_group().empty();
+    if (!is_hidden) words.push_back(subcommand->get_name());
+  }
+  return words;
 }
 
 }  // namespace
@@ -130,7 +171,7 @@ void Command::OnCheck(std::function<absl::StatusOr<bool>()> action) {
   OnRun([&program = *program_, action = std::move(action)] {
     const absl::StatusOr<bool> holds = action();
     if (holds.ok()) return *holds ? absl::OkStatus() : absl::AbortedError("");
-    program.failure_status = 2;
+    program.failure_status = kCheckErrorStatus;
     return holds.status();
   });
 }
@@ -140,36 +181,24 @@ std::vector<std::string> Command::Completions(const std::vector<std::string>& wo
   const CLI::App* command = app_;
   const CLI::Option* awaiting_value = nullptr;
   for (const std::string& word : absl::MakeSpan(words).first(words.size() - 1)) {
-    if (word == "=") {
-      continue;  // Bash makes a word of the one in --flag=value.
+    // Bash makes a word of its own of the equals sign in --flag=value.
+    if (word == "=") continue;
+    if (awaiting_value != nullptr) {
+      awaiting_value = nullptr;  // This word is the value.
+      continue;
     }
-    if (std::exchange(awaiting_value, nullptr) != nullptr) continue;
-    for (const CLI::App* scope = command; scope != nullptr && word.starts_with("-");
-         scope = scope->get_parent()) {
-      const CLI::Option* option = scope->get_option_no_throw(word);
-      if (option != nullptr && option->get_expected_min() > 0) awaiting_value = option;
-    }
-    for (const CLI::App* each : command->get_subcommands({})) {
-      if (each->check_name(word)) command = each;
+    awaiting_value = FindOptionWithValue(*command, word);
+    for (const CLI::App* subcommand : command->get_subcommands({})) {
+      if (subcommand->check_name(word)) command = subcommand;
     }
   }
   std::vector<std::string> found;
   if (awaiting_value != nullptr) {
     found = ChoicesOf(*awaiting_value);
   } else if (words.back().starts_with("-")) {
-    for (const CLI::App* scope = command; scope != nullptr; scope = scope->get_parent()) {
-      for (const CLI::Option* option : scope->get_options()) {
-        if (scope != command && option->get_expected_min() == 0) continue;
-        for (const std::string& name : option->get_lnames()) found.push_back("--" + name);
-      }
-    }
+    found = LongOptionsOf(*command);
   } else {
-    for (const CLI::Option* option : command->get_options()) {
-      if (option->get_positional() && found.empty()) found = ChoicesOf(*option);
-    }
-    for (const CLI::App* each : command->get_subcommands({})) {
-      if (!each->get_group().empty()) found.push_back(each->get_name());
-    }
+    found = BareWordsOf(*command);
   }
   const std::string typed = words.back() == "=" ? "" : words.back();
   std::erase_if(found, [&](const std::string& each) { return !each.starts_with(typed); });
@@ -180,14 +209,14 @@ int Command::Main(int argc, const char* const* argv) {
   try {
     app_->parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app_->exit(error) == 0 ? 0 : 2;
+    return app_->exit(error) == 0 ? 0 : kBadUsageStatus;
   }
   const CLI::App* chosen = app_;
   while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
   const auto action = program_->actions.find(chosen);
   if (action == program_->actions.end()) {
     absl::FPrintF(stderr, "%s", app_->help());
-    return 2;
+    return kBadUsageStatus;
   }
   const absl::Status status = action->second();
   if (!status.message().empty()) {

@@ -17,7 +17,7 @@ class Option;
 
 namespace pinnace {
 
-// A program or one of its subcommands. This is CLI11, behind a header that compiles at once.
+// A program or one of its subcommands. This class wraps CLI11, whose own header is slow to compile.
 //
 //   Command program("pinnace", "A small Kubernetes control plane.");
 //   Command up = program.Subcommand("up", "Start a cluster");
@@ -26,6 +26,7 @@ namespace pinnace {
 //   return program.Main(argc, argv);
 class Command {
  public:
+  // One option, flag or positional argument. Each method adds a property and returns the argument.
   class Argument {
    public:
     explicit Argument(CLI::Option* option) : option_(option) {}
@@ -44,24 +45,26 @@ class Command {
   Command Subcommand(const std::string& name, const std::string& summary);
   // Leaves this subcommand out of its parent's help.
   void Hide();
-  // Text for the end of --help, printed as given.
+  // Sets the text for the end of --help, which is printed as given.
   void Examples(const std::string& text);
   // Lets this command's options also follow the name of a subcommand.
   void ShareOptionsWithSubcommands();
 
-  // `names` is "-o,--output", or a bare word for a positional argument. T is std::string, int,
-  // int64_t or absl::Duration ("1m30s"), an optional of one, or std::vector<std::string>.
+  // Declares an option that is parsed into `value`. `names` is "-o,--output", or a bare word for a
+  // positional argument. T is std::string, int, int64_t or absl::Duration ("1m30s"), an optional of
+  // one, or std::vector<std::string>.
   template <typename T>
   Argument Option(const std::string& names, T& value, const std::string& help);
   Argument Flag(const std::string& names, bool& value, const std::string& help);
 
+  // Sets what Main() runs when this is the innermost command named.
   void OnRun(std::function<absl::Status()> action);
 
-  // For a command that checks something, as grep and diff do: the exit status is 0 if the action
-  // gives true, 1 if it gives false, and 2 after an error.
+  // Sets the action of a command that checks something, as grep and diff do. The exit status is 0
+  // if the action returns true, 1 if it returns false, and 2 after an error.
   void OnCheck(std::function<absl::StatusOr<bool>()> action);
 
-  // For a shell: the subcommands, flags or choices that the last of `words` could become.
+  // Returns the subcommands, flags or choices to which a shell could complete the last of `words`.
   std::vector<std::string> Completions(const std::vector<std::string>& words) const;
 
   // Parses the arguments and runs the action of the innermost command named. Returns the exit

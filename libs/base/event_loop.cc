@@ -52,7 +52,10 @@ Timer EventLoop::RunAfter(absl::Duration delay, Task task) {
       asio::steady_timer(asio_->context, absl::ToChronoNanoseconds(delay)), std::move(task)});
   // Asio may have queued the handler by the time of a cancellation, so the handle owns the task.
   pending->timer.async_wait([weak = std::weak_ptr(pending)](const boost::system::error_code&) {
-    if (const std::shared_ptr<Pending> due = weak.lock()) std::exchange(due->task, nullptr)();
+    const std::shared_ptr<Pending> due = weak.lock();
+    if (due == nullptr) return;
+    Task due_task = std::exchange(due->task, nullptr);
+    due_task();
   });
   return Timer([pending]() mutable { pending.reset(); });
 }

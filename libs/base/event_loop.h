@@ -17,7 +17,7 @@ namespace pinnace {
 //   loop.StopOnSignals();
 //   loop.Run();
 //
-// It must outlive its timers, and any thread that posts to it.
+// The loop must outlive its timers, and any thread that posts to it.
 class EventLoop final : public Executor, public Clock {
  public:
   EventLoop();
@@ -25,12 +25,12 @@ class EventLoop final : public Executor, public Clock {
 
   Environment environment() { return {*this, *this, random_, *metrics_}; }
   void ReportTo(Metrics& metrics) { metrics_ = &metrics; }
-  // For sockets whose handlers are to run on this loop.
+  // Returns the context for sockets whose handlers are to run on this loop.
   boost::asio::io_context& io();
 
-  // Runs tasks until Stop(). May be called again afterwards.
+  // Runs tasks until Stop(). It may be called again afterwards.
   void Run();
-  // May be called from any thread.
+  // Makes Run() return. Any thread may call this.
   void Stop();
   // Makes SIGINT and SIGTERM call Stop().
   void StopOnSignals();

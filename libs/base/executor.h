@@ -18,13 +18,16 @@ class [[nodiscard]] Handle {
   explicit Handle(Task cancel) : cancel_(std::move(cancel)) {}
   Handle(Handle&& other) noexcept : cancel_(std::exchange(other.cancel_, nullptr)) {}
   Handle& operator=(Handle&& other) noexcept {
-    if (Task cancel = std::exchange(cancel_, std::exchange(other.cancel_, nullptr))) cancel();
+    Task adopted = std::exchange(other.cancel_, nullptr);
+    Task cancel_former = std::exchange(cancel_, std::move(adopted));
+    if (cancel_former) cancel_former();
     return *this;
   }
   ~Handle() { Cancel(); }
 
   void Cancel() {
-    if (Task cancel = std::exchange(cancel_, nullptr)) cancel();
+    Task cancel = std::exchange(cancel_, nullptr);
+    if (cancel) cancel();
   }
 
  private:
@@ -46,8 +49,8 @@ class Executor {
   // that another thread may call.
   virtual void Post(Task task) = 0;
 
-  // Runs `task` once `delay` has passed, unless the timer is dropped first. Setting the wall
-  // clock does not move it.
+  // Runs `task` once `delay` has passed, unless the timer is dropped first. Setting the wall clock
+  // does not move the timer.
   virtual Timer RunAfter(absl::Duration delay, Task task) = 0;
 };
 

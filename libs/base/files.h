@@ -10,11 +10,11 @@
 
 namespace pinnace {
 
-// Errors name the path.
+// Returns the whole content of a file. The errors of every function in this header name the path.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 
-// Waiting for the disk takes milliseconds. A file that is made afresh at each start can skip that,
-// and may then be found empty after a power cut.
+// Whether a write waits for the disk. Waiting takes milliseconds. A file that is made afresh at
+// each start can skip that, and may then be found empty after a power cut.
 enum class Durability { kLasting, kRemadeAtStart };
 
 // Replaces the file in one step, so a crash leaves the old content or the new. Creates the folder
@@ -22,9 +22,10 @@ enum class Durability { kLasting, kRemadeAtStart };
 absl::Status WriteFile(const std::filesystem::path& path, absl::string_view content,
                        unsigned mode = 0644, Durability durability = Durability::kLasting);
 
+enum class WhenLocked { kWait, kFail };
+
 // Holds an exclusive lock on the file until the handle is dropped or the process ends. When another
 // process has it, waits or fails with FailedPrecondition.
-enum class WhenLocked { kWait, kFail };
 absl::StatusOr<Handle> LockFile(const std::filesystem::path& path, WhenLocked when_locked);
 
 }  // namespace pinnace

@@ -16,7 +16,8 @@
 namespace pinnace {
 namespace {
 
-// Set before any thread starts, and never freed, as threads may log while the process exits.
+// The logger is set before any thread starts. It is never freed, as threads may log while the
+// process exits.
 spdlog::logger* logger = nullptr;
 LogFormat log_format = LogFormat::kText;
 

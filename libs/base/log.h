@@ -16,13 +16,15 @@ void StartLogging(absl::string_view process, LogLevel least, LogFormat format = 
 bool IsLogged(LogLevel level);
 void LogLine(LogLevel level, absl::string_view line);
 
-// Log(LogLevel::kWarning, "cannot bind ", pod.name(), ": ", status.message());
+// Logs the concatenation of `parts`.
+//
+//   Log(LogLevel::kWarning, "cannot bind ", pod.name(), ": ", status.message());
 template <typename... Parts>
 void Log(LogLevel level, const Parts&... parts) {
   if (IsLogged(level)) LogLine(level, absl::StrCat(parts...));
 }
 
-// Ends the process, for a broken invariant. Never for bad input.
+// Ends the process because an invariant is broken. Never call this for bad input.
 [[noreturn]] void Die(absl::string_view why);
 
 }  // namespace pinnace

@@ -20,7 +20,7 @@ namespace pinnace {
 class Metrics {
  public:
   struct Series {
-    std::string name;  // Without the prefix "pinnace_".
+    std::string name;  // The metric's name, without the prefix "pinnace_".
     std::string help;
     std::map<std::string, std::string> labels;
   };
@@ -42,12 +42,12 @@ class Metrics {
     return [](absl::Duration) {};
   }
 
-  // These two are for the core's own thread. A gauge is read only when somebody asks, for as long
-  // as its handle lives. Several of one series add up.
+  // Registers a gauge, which is read at each Render() for as long as its handle lives. Several
+  // gauges of one series add up. Only the core's own thread may call this.
   [[nodiscard]] virtual Handle NewGauge(const Series& /*series*/, const Reading& /*read*/) {
     return {};
   }
-  // In Prometheus' text format.
+  // Returns every series in Prometheus' text format. Only the core's own thread may call this.
   virtual std::string Render() { return ""; }
 };
 

@@ -34,8 +34,8 @@ void RaiseOpenFileLimit() {
 void SetFilesPerConnection(size_t files) { files_per_connection = files; }
 
 size_t ConnectionsPerListener() {
-  const size_t share = OpenFileLimit().rlim_cur / 8 * 3;
-  return std::clamp<size_t>(share / files_per_connection, 1, kMostConnectionsPerListener);
+  const size_t three_eighths = OpenFileLimit().rlim_cur / 8 * 3;
+  return std::clamp<size_t>(three_eighths / files_per_connection, 1, kMostConnectionsPerListener);
 }
 
 absl::Status CheckOpenFiles() {

@@ -19,9 +19,9 @@ namespace {
 
 // Where a name leads, once its links have been followed.
 struct OutputTarget {
-  std::optional<int> descriptor;  // If it is one of the process's open files.
+  std::optional<int> descriptor;  // Set if the target is one of the process's open files.
   std::filesystem::path path;
-  std::optional<struct stat> file;  // If it exists.
+  std::optional<struct stat> file;  // Set if the target exists.
 
   bool is_plain() const { return !descriptor && (!file || S_ISREG(file->st_mode)); }
 };
@@ -30,7 +30,8 @@ absl::Status OutputError(const std::string& name, int error) {
   return absl::ErrnoToStatus(error, "cannot write " + (name == "-" ? "to standard output" : name));
 }
 
-// The number in /dev/fd/63, or in any other name for an entry of /proc/self/fd.
+// Returns the number in /dev/fd/63 or in any other name for an entry of /proc/self/fd, and nothing
+// for a path that is no such name.
 std::optional<int> OwnDescriptorAt(const std::filesystem::path& path) {
   std::error_code ignored;
   int descriptor = 0;
@@ -41,8 +42,9 @@ std::optional<int> OwnDescriptorAt(const std::filesystem::path& path) {
   return descriptor;
 }
 
-// A descriptor that the user did not pass may be in use all the same, for a socket of the process's
-// own. Those are all closed on exec, which an inherited one cannot have been.
+// Whether the user passed `descriptor` to the process. Its number may instead belong to a socket of
+// the process's own. All of the process's own descriptors are closed on exec, which an inherited
+// one cannot have been.
 bool WasInherited(int descriptor) {
   const int flags = fcntl(descriptor, F_GETFD);
   return flags >= 0 && (flags & FD_CLOEXEC) == 0;
@@ -86,7 +88,8 @@ absl::Status WriteToDescriptor(int descriptor, absl::string_view content, const 
   return absl::OkStatus();
 }
 
-// Whether a new file can take the place of this one, with no loss of its other names or its owner.
+// Whether a new file can take the place of the file at `path`, with no loss of its other names or
+// its owner.
 bool IsReplaceable(const std::filesystem::path& path, const struct stat& file) {
   const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
   struct statx mount = {};
@@ -96,7 +99,8 @@ bool IsReplaceable(const std::filesystem::path& path, const struct stat& file) {
          access(folder.c_str(), W_OK) == 0;
 }
 
-// The file keeps its content until there is room for the new, so a full disk destroys nothing.
+// Overwrites a file in place. The file keeps its content until there is room for the new content,
+// so a full disk destroys nothing.
 absl::Status Overwrite(int descriptor, absl::string_view content, unsigned mode,
                        const std::string& name) {
   const auto size = static_cast<off_t>(content.size());
@@ -108,8 +112,9 @@ absl::Status Overwrite(int descriptor, absl::string_view content, unsigned mode,
   if (absl::Status status = WriteToDescriptor(descriptor, content, name); !status.ok()) {
     return status;
   }
-  const bool done = ftruncate(descriptor, size) == 0 && fdatasync(descriptor) == 0;
-  return done ? absl::OkStatus() : OutputError(name, errno);
+  if (ftruncate(descriptor, size) != 0) return OutputError(name, errno);
+  if (fdatasync(descriptor) != 0) return OutputError(name, errno);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -141,10 +146,11 @@ bool IsStandardOutput(const std::string& name) {
   const absl::StatusOr<OutputTarget> target = FindOutputTarget(name);
   if (!target.ok()) return false;
   if (target->descriptor == STDOUT_FILENO) return true;
-  // Nothing can be mixed up in /dev/null, which is a character device.
+  // Two outputs cannot be mixed up in a character device such as /dev/null.
+  if (!target->file || S_ISCHR(target->file->st_mode)) return false;
   struct stat standard = {};
-  return target->file && !S_ISCHR(target->file->st_mode) && fstat(STDOUT_FILENO, &standard) == 0 &&
-         standard.st_dev == target->file->st_dev && standard.st_ino == target->file->st_ino;
+  if (fstat(STDOUT_FILENO, &standard) != 0) return false;
+  return standard.st_dev == target->file->st_dev && standard.st_ino == target->file->st_ino;
 }
 
 absl::Status CheckOutputFile(const std::string& name) {

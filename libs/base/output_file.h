@@ -18,13 +18,15 @@
 //   a link to one of those     followed, and left as it is
 namespace pinnace {
 
-// A plain file gets `mode`, less any permission that the file which it replaces did not have.
+// Writes `content` to the file that `name` stands for. A plain file gets `mode`, less any
+// permission that the file which it replaces did not have.
 absl::Status WriteOutput(const std::string& name, absl::string_view content, unsigned mode = 0644,
                          Durability durability = Durability::kLasting);
 
-// Whether a write replaces the last. If not, write only once.
+// Whether `name` is a plain file, in which a write replaces the one before. Write to any other
+// output only once.
 bool IsPlainOutput(const std::string& name);
-// Whether it is where the process's standard output goes.
+// Whether `name` leads to where the process's standard output goes.
 bool IsStandardOutput(const std::string& name);
 
 // Finds what would stand in the way of a write, as far as it can without writing. It does not open

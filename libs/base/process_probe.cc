@@ -76,9 +76,8 @@ absl::Status ProbeProcess(pid_t pid, absl::Duration timeout) {
   Datagrams::socket socket(io);
   ProbeError error;
   socket.open(Datagrams(), error);
-  if (!error) {
-    socket.bind(Datagrams::endpoint(), error);  // The kernel picks a name for the answer.
-  }
+  // Given no name, the kernel picks one, to which the answer is sent.
+  if (!error) socket.bind(Datagrams::endpoint(), error);
   if (!error) socket.connect(ProbeEndpointOf(pid), error);
   if (error) return absl::NotFoundError(error.message());
 

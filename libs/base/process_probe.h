@@ -15,7 +15,8 @@
 // no open file left can still answer.
 namespace pinnace {
 
-// Answers from a task on `loop`, so a process whose loop is stuck does not pass for healthy.
+// Answers probes with the result of `check`. It answers from a task on `loop`, so a process whose
+// loop is stuck does not pass for healthy.
 class ProbeResponder {
  public:
   ProbeResponder(EventLoop& loop, std::function<absl::Status()> check);
@@ -26,8 +27,9 @@ class ProbeResponder {
   std::unique_ptr<Socket> socket_;
 };
 
-// Blocks for the answer. It is OK, or Unavailable with the message of the process's check, or
-// DeadlineExceeded if none comes. NotFound means that the process has no responder.
+// Probes a process and blocks for the answer. The result is OK, or Unavailable with the message of
+// the process's check, or DeadlineExceeded if none comes. NotFound means that the process has no
+// responder.
 absl::Status ProbeProcess(pid_t pid, absl::Duration timeout);
 
 }  // namespace pinnace

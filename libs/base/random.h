@@ -6,12 +6,12 @@
 
 namespace pinnace {
 
-// Chance as an input: one seed gives the same draws on every machine. Not for secrets.
+// Chance as an input: one seed gives the same draws on every machine. Do not use it for secrets.
 class Random {
  public:
   explicit Random(uint64_t seed) : engine_(seed) {}
 
-  // Seeded by the operating system, for real processes.
+  // Returns a generator that the operating system has seeded, for real processes.
   static Random Unpredictable();
 
   uint64_t Next() { return engine_(); }

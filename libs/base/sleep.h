@@ -8,7 +8,8 @@
 
 namespace pinnace {
 
-// For an adapter's own thread, never for a core. False, at once, if a stop is requested.
+// Sleeps for `duration` and returns true, or returns false as soon as a stop is requested. Only an
+// adapter's own thread may sleep, never a core.
 inline bool SleepUnlessStopped(const std::stop_token& stop, absl::Duration duration) {
   std::mutex mutex;
   std::unique_lock lock(mutex);

@@ -15,7 +15,8 @@ namespace {
 
 bool IsContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
-// Insertions, deletions, replacements and swaps of neighbours, ignoring case.
+// Returns how many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`,
+// ignoring case.
 size_t EditDistance(absl::string_view a, absl::string_view b) {
   const auto same = [&](size_t i, size_t j) {
     return absl::ascii_tolower(a[i - 1]) == absl::ascii_tolower(b[j - 1]);
@@ -29,7 +30,10 @@ size_t EditDistance(absl::string_view a, absl::string_view b) {
     last.swap(row);
     row[0] = i;
     for (size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (same(i, j) ? 0 : 1)});
+      const size_t by_deleting = last[j] + 1;
+      const size_t by_inserting = row[j - 1] + 1;
+      const size_t by_replacing = last[j - 1] + (same(i, j) ? 0 : 1);
+      row[j] = std::min({by_deleting, by_inserting, by_replacing});
       if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
         row[j] = std::min(row[j], before_last[j - 2] + 1);
       }
@@ -81,7 +85,9 @@ std::string NameSome(absl::Span<const std::string> names, size_t most) {
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,
                                               absl::Span<const absl::string_view> candidates) {
   std::optional<absl::string_view> closest;
-  size_t to_beat = std::clamp<size_t>(word.size() / 3, 1, 3) + 1;
+  // One edit is forgiven for every three characters, but at least one and at most three.
+  const size_t most_edits = std::clamp<size_t>(word.size() / 3, 1, 3);
+  size_t to_beat = most_edits + 1;
   for (const absl::string_view candidate : candidates) {
     const auto [shorter, longer] = std::minmax({word.size(), candidate.size()});
     if (longer - shorter >= to_beat) continue;

@@ -11,20 +11,22 @@
 
 namespace pinnace {
 
-// At most `max_bytes` from the start of `text`, never ending inside a UTF-8 character.
+// Returns at most `max_bytes` from the start of `text`, never ending inside a UTF-8 character.
 absl::string_view Truncate(absl::string_view text, size_t max_bytes);
 
-// `text` with control characters other than newline and tab spelled out (\x1b), so that it cannot
-// steer a terminal.
+// Returns `text` with control characters other than newline and tab spelled out (\x1b), so that it
+// cannot control a terminal.
 std::string Printable(absl::string_view text);
 
-// `text` for an error message: in double quotes, escaped, and cut short if it is long.
+// Returns `text` as an error message shows it: in double quotes, escaped, and cut short if it is
+// long.
 std::string QuotedExcerpt(absl::string_view text);
 
-// "a, b, c and 7 more", where `most` is 3.
+// Lists the first `most` names and counts the others: "a, b, c and 7 more".
 std::string NameSome(absl::Span<const std::string> names, size_t most);
 
-// The candidate that `word` most likely misspells, if one is close. The first wins a tie.
+// Returns the candidate that `word` most likely misspells, or nothing if none is close. The first
+// candidate wins a tie.
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,
                                               absl::Span<const absl::string_view> candidates);
 

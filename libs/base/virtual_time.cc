@@ -9,7 +9,7 @@ VirtualTime::VirtualTime(uint64_t seed, absl::Time start) : now_(start), random_
 
 VirtualTime::~VirtualTime() {
   // A task may own a timer, which looks into `slots_` when it goes.
-  while (const Due* next = Next()) Vacate(next->slot);
+  while (const Due* next = Next()) FreeSlot(next->slot);
 }
 
 void VirtualTime::RunFor(absl::Duration span) {
@@ -20,7 +20,8 @@ bool VirtualTime::RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit)
   const absl::Time end = now_ + limit;
   while (true) {
     for (const Due* next = Next(); next != nullptr && next->time <= now_; next = Next()) {
-      Vacate(next->slot)();
+      Task task = FreeSlot(next->slot);
+      task();
     }
     if (done()) return true;
     if (now_ >= end) return false;
@@ -34,7 +35,7 @@ void VirtualTime::PostAfter(absl::Duration delay, Task task) { Enqueue(delay, st
 Timer VirtualTime::RunAfter(absl::Duration delay, Task task) {
   const Due due = Enqueue(delay, std::move(task));
   return Timer([this, slot = due.slot, sequence = due.sequence] {
-    if (slots_[slot].sequence == sequence) Vacate(slot);
+    if (slots_[slot].sequence == sequence) FreeSlot(slot);
   });
 }
 
@@ -43,15 +44,17 @@ VirtualTime::Due VirtualTime::Enqueue(absl::Duration delay, Task task) {
     free_slots_.push_back(static_cast<uint32_t>(slots_.size()));
     slots_.emplace_back();
   }
-  const Due due{delay > absl::ZeroDuration() ? now_ + delay : now_, free_slots_.back(),
-                ++sequence_};
+  ++sequence_;
+  const Due due = {.time = delay > absl::ZeroDuration() ? now_ + delay : now_,
+                   .slot = free_slots_.back(),
+                   .sequence = sequence_};
   free_slots_.pop_back();
   slots_[due.slot] = {due.sequence, std::move(task)};
   due_.push(due);
   return due;
 }
 
-Task VirtualTime::Vacate(uint32_t slot) {
+Task VirtualTime::FreeSlot(uint32_t slot) {
   free_slots_.push_back(slot);
   return std::exchange(slots_[slot], {}).task;
 }

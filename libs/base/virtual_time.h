@@ -32,10 +32,11 @@ class VirtualTime final : public Executor, public Clock {
   // Runs all that is due now, including what those tasks post.
   void RunUntilIdle() { RunFor(absl::ZeroDuration()); }
   void RunFor(absl::Duration span);
-  // Asks `done` before the clock moves on each time. False if `limit` passed first.
+  // Runs tasks until `done` returns true, asking it before each move of the clock. Returns false if
+  // `limit` passes first.
   [[nodiscard]] bool RunUntil(absl::FunctionRef<bool()> done, absl::Duration limit);
 
-  // Like RunAfter, but cannot be cancelled.
+  // Runs `task` after `delay`, like RunAfter(), but with no way to cancel it.
   void PostAfter(absl::Duration delay, Task task);
 
   void Post(Task task) override { PostAfter(absl::ZeroDuration(), std::move(task)); }
@@ -43,7 +44,8 @@ class VirtualTime final : public Executor, public Clock {
   absl::Time Now() const override { return now_; }
 
  private:
-  // A place in line. Its task is in `slots_[slot]`, if that still has its sequence number.
+  // An entry in the queue of tasks. The task is in `slots_[slot]` if that slot still has the same
+  // sequence number, and has otherwise run or been cancelled.
   struct Due {
     absl::Time time;
     uint32_t slot;
@@ -54,13 +56,14 @@ class VirtualTime final : public Executor, public Clock {
     }
   };
   struct Slot {
-    uint64_t sequence = 0;  // 0 while it is free.
+    uint64_t sequence = 0;  // Zero while the slot is free.
     Task task;
   };
 
   Due Enqueue(absl::Duration delay, Task task);
-  Task Vacate(uint32_t slot);
-  // The earliest that has not been cancelled, or null.
+  // Frees a slot, and returns the task that it held.
+  Task FreeSlot(uint32_t slot);
+  // Returns the earliest entry that has not been cancelled, or null if there is none.
   const Due* Next();
 
   absl::Time now_;

@@ -11,9 +11,11 @@ namespace pinnace {
 
 inline constexpr char kCrashAnnotation[] = "pinnace.dev/crash";
 
-// An empty `container` is the first. Fails unless it is running.
+// Returns the write that orders a container to crash. An empty `container` means the pod's first.
+// Fails unless the container is running.
 absl::StatusOr<Write> WriteToCrash(const Object& pod, absl::string_view container);
 
+// Whether `pod` carries an order to crash the run of `container` that follows `restarts` restarts.
 bool IsOrderedToCrash(const v1::Pod& pod, absl::string_view container, int64_t restarts);
 
 }  // namespace pinnace

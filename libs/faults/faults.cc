@@ -22,15 +22,16 @@ absl::StatusOr<std::vector<std::string>> NodesInZone(absl::string_view zone,
   std::vector<std::string> targets;
   std::set<absl::string_view> zones;
   for (const auto& [key, node] : nodes) {
-    const std::optional<absl::string_view> own = node->labels().Find(kZoneLabel);
-    if (own) zones.insert(*own);
-    if (own == zone) targets.push_back(NodeTarget(key.name));
+    const std::optional<absl::string_view> node_zone = node->labels().Find(kZoneLabel);
+    if (node_zone) zones.insert(*node_zone);
+    if (node_zone == zone) targets.push_back(NodeTarget(key.name));
   }
   if (!targets.empty()) return targets;
+  const std::string advice = zones.empty()
+                                 ? absl::StrCat("none has the label ", kZoneLabel)
+                                 : absl::StrCat("the zones are ", absl::StrJoin(zones, ", "));
   return absl::NotFoundError(
-      absl::StrCat("no node is in the zone ", QuotedExcerpt(zone), "; ",
-                   zones.empty() ? absl::StrCat("none has the label ", kZoneLabel)
-                                 : absl::StrCat("the zones are ", absl::StrJoin(zones, ", "))));
+      absl::StrCat("no node is in the zone ", QuotedExcerpt(zone), "; ", advice));
 }
 
 const char* ReasonFor(const v1::Fault& fault) {
@@ -58,15 +59,14 @@ absl::StatusOr<std::vector<std::string>> ExpandTarget(const std::string& target,
     if (nodes.Find("", *node) != nullptr) return std::vector{target};
     return absl::NotFoundError(absl::StrCat("there is no node ", QuotedExcerpt(*node)));
   }
-  for (const char* known :
-       {kApiServerName, kControllerManagerName, kSchedulerName, kClientTarget}) {
-    if (target == known) return std::vector{target};
+  if (IsOneOf(target, {kApiServerName, kControllerManagerName, kSchedulerName, kClientTarget})) {
+    return std::vector{target};
   }
-  return BadRequestError(
-      absl::StrCat(QuotedExcerpt(target), " is no target; ",
-                   nodes.Find("", target) != nullptr
-                       ? absl::StrCat("write ", NodeTarget(target))
-                       : "give node/NAME, zone/NAME, api-server, controller-manager or scheduler"));
+  const bool names_a_node = nodes.Find("", target) != nullptr;
+  const std::string advice =
+      names_a_node ? absl::StrCat("write ", NodeTarget(target))
+                   : "give node/NAME, zone/NAME, api-server, controller-manager or scheduler";
+  return BadRequestError(absl::StrCat(QuotedExcerpt(target), " is no target; ", advice));
 }
 
 v1::Fault MakeFault(std::string target, v1::Fault::Type type, absl::Duration delay) {
@@ -95,10 +95,10 @@ absl::Status CheckFault(const v1::Fault& fault) {
 }
 
 absl::Duration DelayOf(const v1::Fault& fault) {
+  if (fault.type() != v1::Fault::DELAY) return absl::ZeroDuration();
   absl::Duration delay;
-  const bool valid = fault.type() == v1::Fault::DELAY &&
-                     absl::ParseDuration(fault.delay(), &delay) && delay > absl::ZeroDuration() &&
-                     delay <= kLongestDelay;
+  if (!absl::ParseDuration(fault.delay(), &delay)) return absl::ZeroDuration();
+  const bool valid = delay > absl::ZeroDuration() && delay <= kLongestDelay;
   return valid ? delay : absl::ZeroDuration();
 }
 

@@ -9,11 +9,12 @@
 namespace pinnace {
 namespace {
 
-// To the nanosecond, as a stop may follow a boot at once.
+// Formats a time to the nanosecond, since a stop may follow a boot at once.
 std::string FormatInstant(absl::Time time) {
   return absl::FormatTime("%Y-%m-%dT%H:%M:%E*SZ", time, absl::UTCTimeZone());
 }
 
+// Returns the infinite past for text that is not a finite time.
 absl::Time ParseInstant(absl::string_view text) {
   absl::Time time;
   const bool valid = !text.empty() && absl::ParseTime(absl::RFC3339_full, text, &time, nullptr) &&

@@ -18,13 +18,13 @@ inline constexpr char kStoppedAtAnnotation[] = "pinnace.dev/stopped-at";
 void MarkStopped(v1::Node& node, absl::Time now);
 Write WriteToMarkStopped(const Object& node, absl::Time now);
 
-// The infinite past for a node that has never been stopped.
+// Returns the time of a node's latest stop, or the infinite past if it has never been stopped.
 absl::Time StoppedAt(const Object& node);
 
-// A node's status.nodeInfo.bootID.
+// Returns a node's status.nodeInfo.bootID.
 absl::string_view BootIdOf(const Object& node);
 
-// A simulated node's bootID is the time of its latest boot. It has none, and so has
+// A simulated node's bootID is the time of its latest boot. The node has no bootID, and so has
 // booted in the infinite past, until it first returns from a stop.
 std::string BootIdAt(absl::Time booted);
 absl::Time BootedAt(const Object& node);

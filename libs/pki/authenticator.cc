@@ -19,12 +19,15 @@ absl::StatusOr<Authenticator::Caller> Authenticator::ByToken(absl::string_view h
 }
 
 absl::StatusOr<Authenticator::Caller> Authenticator::ByCertificate(absl::string_view pem) {
-  constexpr size_t kMaxRemembered = 1024;
-  if (const auto known = remembered_.find(pem); known != remembered_.end()) return known->second;
+  constexpr size_t kMaxCachedCallers = 1024;
+  if (const auto known = callers_by_certificate_.find(pem); known != callers_by_certificate_.end())
+    return known->second;
   absl::StatusOr<Identity> identity = IdentityOf(pem);
   if (!identity.ok()) return absl::UnauthenticatedError(identity.status().message());
-  if (remembered_.size() == kMaxRemembered) remembered_.clear();
-  return remembered_[pem] = std::make_shared<const Identity>(*std::move(identity));
+  if (callers_by_certificate_.size() == kMaxCachedCallers) callers_by_certificate_.clear();
+  Caller caller = std::make_shared<const Identity>(*std::move(identity));
+  callers_by_certificate_[pem] = caller;
+  return caller;
 }
 
 }  // namespace pinnace

@@ -12,7 +12,8 @@
 
 namespace pinnace {
 
-// Tells who is calling, over gRPC or HTTPS. Errors are Unauthenticated. Not thread-safe.
+// Tells who is calling, over gRPC or HTTPS. Errors are Unauthenticated. This class is not
+// thread-safe.
 class Authenticator {
  public:
   using Caller = std::shared_ptr<const Identity>;
@@ -20,15 +21,15 @@ class Authenticator {
   // Whoever has `token` is the administrator.
   explicit Authenticator(std::string token) : token_(std::move(token)) {}
 
-  // `header` is the value of an authorization header.
+  // Identifies a caller by the value of its authorization header.
   absl::StatusOr<Caller> ByToken(absl::string_view header) const;
-  // For a certificate that TLS has already checked against the CA.
+  // Identifies a caller by a certificate that TLS has already checked against the CA.
   absl::StatusOr<Caller> ByCertificate(absl::string_view pem);
 
  private:
   const std::string token_;
   const Caller admin_ = std::make_shared<const Identity>(Identity{Identity::Role::kAdmin, "admin"});
-  absl::flat_hash_map<std::string, Caller> remembered_;
+  absl::flat_hash_map<std::string, Caller> callers_by_certificate_;  // A bounded cache.
 };
 
 }  // namespace pinnace

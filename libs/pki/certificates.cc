@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/functional/function_ref.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -35,7 +36,8 @@ constexpr absl::string_view kRolePrefix = "urn:pinnace:role:";
 constexpr absl::string_view kNamePrefix = "urn:pinnace:name:";
 constexpr absl::string_view kNodePrefix = "urn:pinnace:node:";
 
-constexpr absl::Duration kBackdating = absl::Hours(24);  // For machines whose clocks lag.
+// A certificate is valid from this long before it was made, for machines whose clocks lag.
+constexpr absl::Duration kBackdating = absl::Hours(24);
 constexpr size_t kMaxCommonNameBytes = 64;
 // OpenSSL refuses a handshake whose certificates pass 100 KiB.
 constexpr int kMaxCertificateBytes = 90 << 10;
@@ -52,24 +54,30 @@ using Certificate = std::unique_ptr<X509, FreeWith<X509_free>>;
 using Key = std::unique_ptr<EVP_PKEY, FreeWith<EVP_PKEY_free>>;
 using Names = std::unique_ptr<GENERAL_NAMES, FreeWith<GENERAL_NAMES_free>>;
 
-// For calls that fail only when memory or the system's randomness does.
+// Checks the result of an OpenSSL call that fails only when memory or the system's randomness does.
 void Must(bool succeeded) {
   if (!succeeded) Die("OpenSSL failed while making a key or certificate");
 }
 
-Bio Reading(absl::string_view text) {
+Bio BioOver(absl::string_view text) {
   return Bio(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
 }
 
 Certificate ParseCertificate(absl::string_view pem) {
   if (pem.empty()) return nullptr;
-  return Certificate(PEM_read_bio_X509(Reading(pem).get(), nullptr, nullptr, nullptr));
+  return Certificate(PEM_read_bio_X509(BioOver(pem).get(), nullptr, nullptr, nullptr));
 }
 
 Key ParseKey(absl::string_view pem) {
   if (pem.empty()) return nullptr;
-  char no_passphrase[] = "";  // Or else OpenSSL would prompt for one.
-  return Key(PEM_read_bio_PrivateKey(Reading(pem).get(), nullptr, nullptr, no_passphrase));
+  char no_passphrase[] = "";  // Without a passphrase, OpenSSL would prompt for one.
+  return Key(PEM_read_bio_PrivateKey(BioOver(pem).get(), nullptr, nullptr, no_passphrase));
+}
+
+Key ParsePublicKey(absl::string_view pem) {
+  if (pem.empty()) return nullptr;
+  char no_passphrase[] = "";
+  return Key(PEM_read_bio_PUBKEY(BioOver(pem).get(), nullptr, nullptr, no_passphrase));
 }
 
 std::string TextOf(const Bio& bio) {
@@ -118,17 +126,20 @@ void AddExtension(X509* certificate, X509* issuer, int nid, const char* value) {
   X509V3_CTX context;
   X509V3_set_ctx(&context, issuer, certificate, nullptr, nullptr, 0);
   X509_EXTENSION* extension = X509V3_EXT_conf_nid(nullptr, &context, nid, value);
-  Must(extension != nullptr && X509_add_ext(certificate, extension, -1));
+  Must(extension != nullptr);
+  Must(X509_add_ext(certificate, extension, /*loc=*/-1));
   X509_EXTENSION_free(extension);
 }
 
-// Not yet signed. Without an issuer, it is its own.
+// Returns a certificate that is not yet signed. If `issuer` is null, the certificate is its own
+// issuer.
 Certificate NewCertificate(absl::string_view common_name, EVP_PKEY* key, X509* issuer,
                            absl::Duration lifetime) {
   Certificate result(X509_new());
   X509* certificate = result.get();
   if (issuer == nullptr) issuer = certificate;
-  Must(X509_set_version(certificate, X509_VERSION_3) && X509_set_pubkey(certificate, key));
+  Must(X509_set_version(certificate, X509_VERSION_3));
+  Must(X509_set_pubkey(certificate, key));
 
   const auto random = SecretBytes<16>();
   const std::unique_ptr<BIGNUM, FreeWith<BN_free>> serial(
@@ -151,7 +162,8 @@ Certificate NewCertificate(absl::string_view common_name, EVP_PKEY* key, X509* i
 
 bool AddName(GENERAL_NAMES* names, int type, const std::string& value) {
   GENERAL_NAME* name = a2i_GENERAL_NAME(nullptr, nullptr, nullptr, type, value.c_str(), 0);
-  return name != nullptr && sk_GENERAL_NAME_push(names, name) > 0;
+  if (name == nullptr) return false;
+  return sk_GENERAL_NAME_push(names, name) > 0;
 }
 
 absl::string_view NameOf(Role role) {
@@ -172,7 +184,8 @@ void AddAlternativeNames(X509* certificate, const Identity& identity,
                          const std::vector<std::string>& hosts) {
   const Names names(GENERAL_NAMES_new());
   for (const std::string& host : hosts) {
-    Must(AddName(names.get(), GEN_IPADD, host) || AddName(names.get(), GEN_DNS, host));
+    const bool is_ip_address = AddName(names.get(), GEN_IPADD, host);
+    if (!is_ip_address) Must(AddName(names.get(), GEN_DNS, host));
   }
   Must(AddName(names.get(), GEN_URI, absl::StrCat(kRolePrefix, NameOf(identity.role))));
   Must(AddName(names.get(), GEN_URI, absl::StrCat(kNamePrefix, identity.name)));
@@ -193,7 +206,7 @@ absl::Status CheckSubject(const Identity& identity, const std::vector<std::strin
   }
   for (const auto& names : {std::vector{identity.name}, identity.nodes, hosts}) {
     for (const std::string& name : names) {
-      if (name.empty() || !std::all_of(name.begin(), name.end(), absl::ascii_isgraph)) {
+      if (name.empty() || !absl::c_all_of(name, absl::ascii_isgraph)) {
         return absl::InvalidArgumentError(
             absl::StrCat("a certificate cannot hold the name \"", Printable(name),
                          "\": it must be ASCII, with no spaces, and not empty"));
@@ -203,7 +216,8 @@ absl::Status CheckSubject(const Identity& identity, const std::vector<std::strin
   return absl::OkStatus();
 }
 
-// `finish` adds the names and the uses.
+// Returns a signed certificate in PEM. Before it is signed, `finish` adds its alternative names and
+// its extended key usage.
 absl::StatusOr<std::string> SignLeaf(
     const KeyPair& authority, const std::string& name, EVP_PKEY* key, absl::Duration lifetime,
     absl::FunctionRef<absl::Status(X509* certificate, X509* issuer, EVP_PKEY* issuer_key)> finish) {
@@ -234,13 +248,13 @@ absl::StatusOr<std::string> CertifyKey(const KeyPair& authority, EVP_PKEY* key,
                                        const std::vector<std::string>& hosts,
                                        absl::Duration lifetime) {
   if (absl::Status status = CheckSubject(identity, hosts); !status.ok()) return status;
-  return SignLeaf(authority, identity.name, key, lifetime,
-                  [&](X509* certificate, X509* issuer, EVP_PKEY*) {
-                    AddExtension(certificate, issuer, NID_ext_key_usage,
-                                 hosts.empty() ? "clientAuth" : "clientAuth,serverAuth");
-                    AddAlternativeNames(certificate, identity, hosts);
-                    return absl::OkStatus();
-                  });
+  const auto add_names_and_usage = [&](X509* certificate, X509* issuer, EVP_PKEY* /*issuer_key*/) {
+    const char* usage = hosts.empty() ? "clientAuth" : "clientAuth,serverAuth";
+    AddExtension(certificate, issuer, NID_ext_key_usage, usage);
+    AddAlternativeNames(certificate, identity, hosts);
+    return absl::OkStatus();
+  };
+  return SignLeaf(authority, identity.name, key, lifetime, add_names_and_usage);
 }
 
 }  // namespace
@@ -252,7 +266,8 @@ absl::StatusOr<KeyPair> MakeAuthority() {
   const std::string name =
       "Pinnace CA " +
       absl::BytesToHexString({reinterpret_cast<const char*>(tag.data()), tag.size()});
-  const Certificate result = NewCertificate(name, key.get(), nullptr, kAuthorityLifetime);
+  const Certificate result =
+      NewCertificate(name, key.get(), /*issuer=*/nullptr, kAuthorityLifetime);
   X509* certificate = result.get();
   AddExtension(certificate, certificate, NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
   AddExtension(certificate, certificate, NID_key_usage, "critical,keyCertSign,cRLSign");
@@ -280,10 +295,7 @@ NewKeys MakeKeys() {
 absl::StatusOr<std::string> Certify(const KeyPair& authority, absl::string_view public_key,
                                     const Identity& identity, const std::vector<std::string>& hosts,
                                     absl::Duration lifetime) {
-  char no_passphrase[] = "";
-  const Key key(public_key.empty() ? nullptr
-                                   : PEM_read_bio_PUBKEY(Reading(public_key).get(), nullptr,
-                                                         nullptr, no_passphrase));
+  const Key key = ParsePublicKey(public_key);
   if (!key || EVP_PKEY_is_a(key.get(), "EC") != 1) {
     return absl::InvalidArgumentError("public_key: not an elliptic-curve public key in PEM");
   }
@@ -297,21 +309,22 @@ absl::StatusOr<std::string> RenewCertificate(const KeyPair& authority,
   const Certificate old = ParseCertificate(certificate);
   EVP_PKEY* key = X509_get0_pubkey(old.get());
   if (key == nullptr) return absl::InvalidArgumentError("the certificate has no usable key");
-  return SignLeaf(authority, identity->name, key,
-                  std::clamp(LifetimeOf(old.get()), absl::Seconds(1), kAuthorityLifetime),
-                  [&old](X509* renewed, X509*, EVP_PKEY* issuer_key) {
-                    if (X509_verify(old.get(), issuer_key) != 1 ||
-                        X509_cmp_current_time(X509_get0_notAfter(old.get())) <= 0) {
-                      return absl::PermissionDeniedError(
-                          "the certificate has expired, or is not of this cluster");
-                    }
-                    for (const int nid : {NID_ext_key_usage, NID_subject_alt_name}) {
-                      const int place = X509_get_ext_by_NID(old.get(), nid, -1);
-                      if (place >= 0)
-                        Must(X509_add_ext(renewed, X509_get_ext(old.get(), place), -1));
-                    }
-                    return absl::OkStatus();
-                  });
+  const auto copy_names_and_usage = [&old](X509* renewed, X509* /*issuer*/, EVP_PKEY* issuer_key) {
+    const bool is_ours = X509_verify(old.get(), issuer_key) == 1;
+    const bool has_expired = X509_cmp_current_time(X509_get0_notAfter(old.get())) <= 0;
+    if (!is_ours || has_expired) {
+      return absl::PermissionDeniedError("the certificate has expired, or is not of this cluster");
+    }
+    for (const int nid : {NID_ext_key_usage, NID_subject_alt_name}) {
+      const int position = X509_get_ext_by_NID(old.get(), nid, /*lastpos=*/-1);
+      if (position < 0) continue;
+      Must(X509_add_ext(renewed, X509_get_ext(old.get(), position), /*loc=*/-1));
+    }
+    return absl::OkStatus();
+  };
+  const absl::Duration lifetime =
+      std::clamp(LifetimeOf(old.get()), absl::Seconds(1), kAuthorityLifetime);
+  return SignLeaf(authority, identity->name, key, lifetime, copy_names_and_usage);
 }
 
 absl::Time RenewalTime(absl::string_view certificate) {
@@ -343,7 +356,7 @@ absl::StatusOr<Identity> IdentityOf(absl::string_view certificate) {
   if (identity.role == Role::kAnonymous) {
     return absl::InvalidArgumentError("the certificate names no role that this Pinnace knows");
   }
-  std::sort(identity.nodes.begin(), identity.nodes.end());
+  absl::c_sort(identity.nodes);
   return identity;
 }
 

@@ -24,21 +24,23 @@ inline constexpr size_t kMaxNodesPerCertificate = 500;
 inline constexpr absl::Duration kCertificateLifetime = absl::Hours(365 * 24);
 inline constexpr absl::Duration kAuthorityLifetime = absl::Hours(3650 * 24);
 
-// Both in PEM.
+// A certificate and its private key, both in PEM.
 struct KeyPair {
   std::string certificate;
   std::string key;
 };
 
+// Makes a new, self-signed certificate authority.
 absl::StatusOr<KeyPair> MakeAuthority();
 
-// Any certificate can identify a client. With `hosts`, which are DNS names or IP addresses, it can
-// also serve at those.
+// Makes a key and a certificate for `identity`. Any certificate can identify a client. One with
+// `hosts`, which are DNS names or IP addresses, can also serve at those hosts.
 absl::StatusOr<KeyPair> IssueCertificate(const KeyPair& authority, const Identity& identity,
                                          const std::vector<std::string>& hosts = {},
                                          absl::Duration lifetime = kCertificateLifetime);
 
-// The same in two steps, so that the private key need not travel.
+// MakeKeys() and Certify() do the work of IssueCertificate() in two steps, so that the private key
+// need not travel. Both keys are in PEM.
 struct NewKeys {
   std::string private_key;
   std::string public_key;
@@ -48,13 +50,15 @@ absl::StatusOr<std::string> Certify(const KeyPair& authority, absl::string_view 
                                     const Identity& identity, const std::vector<std::string>& hosts,
                                     absl::Duration lifetime = kCertificateLifetime);
 
-// The same names and key, for as long again from now. Only for one that `authority` issued.
+// Returns a certificate with the same names, key and lifetime, counted from now. Fails unless
+// `authority` issued `certificate` and it has not expired.
 absl::StatusOr<std::string> RenewCertificate(const KeyPair& authority,
                                              absl::string_view certificate);
-// When two thirds of its life will have passed.
+// Returns the time at which two thirds of a certificate's lifetime will have passed.
 absl::Time RenewalTime(absl::string_view certificate);
 
-// What a certificate claims. Whether to believe it is for the TLS handshake to say.
+// Returns the identity that a certificate claims. Whether to believe it is for the TLS handshake to
+// say.
 absl::StatusOr<Identity> IdentityOf(absl::string_view certificate);
 
 bool IsCertificate(absl::string_view pem);

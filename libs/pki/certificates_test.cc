@@ -22,7 +22,7 @@ std::shared_ptr<X509> Parse(const std::string& pem) {
   return {PEM_read_bio_X509(bio.get(), nullptr, nullptr, nullptr), X509_free};
 }
 
-// As strict as Python's default context.
+// Verifies `leaf` as strictly as Python's default context does, and returns OpenSSL's verdict.
 std::string VerifyAsServer(const KeyPair& authority, const KeyPair& leaf) {
   const std::shared_ptr<X509_STORE> store(X509_STORE_new(), X509_STORE_free);
   X509_STORE_add_cert(store.get(), Parse(authority.certificate).get());

@@ -45,29 +45,31 @@ bool TokenMatches(absl::string_view presented, absl::string_view expected) {
 std::vector<std::string> UsualHosts(const Identity& identity) {
   std::vector<std::string> hosts = {"localhost", "127.0.0.1"};
   if (identity.role == Identity::Role::kScheduler) hosts.emplace_back(kSchedulerServerName);
-  // An agent serves as NODE.node.pinnace, so that it cannot pass for whatever else is called as its
-  // node is. One with several nodes simulates them, and is never dialled.
+  // An agent serves as NODE.node.pinnace, so that it cannot pass for another host that has the name
+  // of its node. An agent with several nodes simulates them, and is never dialled.
   if (identity.nodes.size() == 1) hosts.push_back(AgentServerName(identity.nodes.front()));
   return hosts;
 }
 
 absl::StatusOr<Credentials> ReadCredentials(const std::filesystem::path& folder) {
   Credentials credentials;
-  std::vector<std::pair<const char*, std::string*>> files = {
-      {"ca.crt", &credentials.ca},
-      {kOwnCertificateFile, &credentials.own.certificate},
-      {"tls.key", &credentials.own.key},
+  const struct {
+    const char* name;
+    std::string& content;
+    bool optional = false;
+  } files[] = {
+      {.name = "ca.crt", .content = credentials.ca},
+      {.name = kOwnCertificateFile, .content = credentials.own.certificate},
+      {.name = "tls.key", .content = credentials.own.key},
+      {.name = "admin.token", .content = credentials.token, .optional = true},
+      {.name = "ca.key", .content = credentials.ca_key, .optional = true},
   };
-  for (const auto& optional :
-       {std::pair("admin.token", &credentials.token), {"ca.key", &credentials.ca_key}}) {
-    if (std::error_code ignored; std::filesystem::exists(folder / optional.first, ignored)) {
-      files.push_back(optional);
-    }
-  }
-  for (const auto& [name, destination] : files) {
-    absl::StatusOr<std::string> content = ReadFile(folder / name);
+  for (const auto& file : files) {
+    std::error_code ignored;
+    if (file.optional && !std::filesystem::exists(folder / file.name, ignored)) continue;
+    absl::StatusOr<std::string> content = ReadFile(folder / file.name);
     if (!content.ok()) return content.status();
-    *destination = *std::move(content);
+    file.content = *std::move(content);
   }
   absl::StripAsciiWhitespace(&credentials.token);
   if (absl::Status status = CheckCredentials(credentials, folder); !status.ok()) return status;

@@ -12,20 +12,21 @@
 
 namespace pinnace {
 
-// 256 secret bits, in hexadecimal.
+// Returns 256 secret bits, in hexadecimal.
 std::string MakeToken();
 
-// Takes the same time wherever the two differ. An empty `expected` matches nothing.
+// Compares two tokens, in a time that does not depend on where they differ. An empty `expected`
+// matches nothing.
 bool TokenMatches(absl::string_view presented, absl::string_view expected);
 
-// The names at which any component with that identity may serve.
+// Returns the names at which any component with that identity may serve.
 std::vector<std::string> UsualHosts(const Identity& identity);
 
 // What a process needs to take part in a cluster, and the files of a folder that holds it.
 struct Credentials {
   std::string ca;  // ca.crt
   KeyPair own;     // tls.crt and tls.key
-  // Only an api-server's folder has these two.
+  // Only an api-server's folder has the token and the CA's key.
   std::string token;   // admin.token: the administrator's bearer token.
   std::string ca_key;  // ca.key: with it, nodes can join and certificates are renewed.
 };
@@ -33,7 +34,8 @@ struct Credentials {
 inline constexpr char kOwnCertificateFile[] = "tls.crt";
 
 absl::StatusOr<Credentials> ReadCredentials(const std::filesystem::path& folder);
-// The keys and the token are readable by their owner only.
+// Writes a file for each part that is not empty. The keys and the token are readable by their owner
+// only.
 absl::Status WriteCredentials(const std::filesystem::path& folder, const Credentials& credentials,
                               Durability durability = Durability::kLasting);
 
