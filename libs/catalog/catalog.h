@@ -27,13 +27,13 @@ class Catalog {
   // Each kind once, in the order of its storage version among versions().
   const KindSet& kinds() const { return kinds_; }
 
-  // The version that a URL names, or null if there is none.
+  // Returns the version that a URL names, or null if there is none.
   const KindVersion* Find(absl::string_view api_version, absl::string_view plural) const;
-  // The version in which objects of `kind` are stored. The kind must be among kinds().
+  // Returns the version in which objects of `kind` are stored. The kind must be among kinds().
   const KindVersion& StorageVersionOf(const Kind& kind) const;
-  // The kind that a person means by "ReplicaSet", "replicasets", "rs" or "replicasets.apps", in any
-  // case, or null if there is none. A qualified plural always means its own kind. Another spelling
-  // that several kinds share means the first of them.
+  // Returns the kind that a person means by "ReplicaSet", "replicasets", "rs" or
+  // "replicasets.apps", in any case, or null if there is none. A qualified plural always means its
+  // own kind. Another spelling that several kinds share means the first of them.
   const Kind* FindBySpelling(absl::string_view spelling) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -16,6 +17,8 @@
 namespace pinnace {
 namespace {
 
+constexpr size_t kMaxQuotedBytes = 100;
+
 std::vector<const SelectableField*> FieldsOf(const KindVersion& served) {
   static const SelectableField kName{"metadata.name",
                                      {kMetadataField, v1::ObjectMeta::kNameFieldNumber}};
@@ -28,17 +31,28 @@ std::vector<const SelectableField*> FieldsOf(const KindVersion& served) {
 
 absl::Status Malformed(absl::string_view text) {
   return BadRequestError(absl::StrCat(
-      "invalid field selector \"", absl::CEscape(Truncate(text, 100)),
+      "invalid field selector \"", absl::CEscape(Truncate(text, kMaxQuotedBytes)),
       R"(": write FIELD=VALUE or FIELD!=VALUE, separated by commas, with \ before any \ , or = in )"
       "a value"));
 }
 
-// Takes a value from the front of `rest`, and the comma after it.
+absl::Status Unsupported(const KindVersion& served, absl::string_view name) {
+  std::vector<absl::string_view> supported;
+  for (const SelectableField* field : FieldsOf(served)) supported.push_back(field->name);
+  return BadRequestError(absl::StrCat(
+      "field label not supported: ", absl::CEscape(Truncate(name, kMaxQuotedBytes)), "; ",
+      served.kind.plural, " can be selected by ", absl::StrJoin(supported, ", ")));
+}
+
+// Takes a value from the front of `rest`, and the comma after it. Returns nothing if the value is
+// wrongly escaped.
 std::optional<std::string> TakeValue(absl::string_view& rest) {
   std::string value;
   while (!rest.empty() && !absl::ConsumePrefix(&rest, ",")) {
     const bool escaped = absl::ConsumePrefix(&rest, "\\");
-    if (rest.empty() || escaped != absl::StrContains("\\,=", rest.front())) return std::nullopt;
+    if (rest.empty()) return std::nullopt;
+    const bool needs_escape = absl::StrContains("\\,=", rest.front());
+    if (escaped != needs_escape) return std::nullopt;
     value += rest.front();
     rest.remove_prefix(1);
   }
@@ -76,12 +90,7 @@ absl::StatusOr<FieldSelector> FieldSelector::Parse(const KindVersion& served,
 
     const auto field = std::ranges::find(fields, name, &SelectableField::name);
     if (field == fields.end()) {
-      return BadRequestError(absl::StrCat(
-          "field label not supported: ", absl::CEscape(Truncate(name, 100)), "; ",
-          served.kind.plural, " can be selected by ",
-          absl::StrJoin(fields, ", ", [](std::string* out, const SelectableField* each) {
-            absl::StrAppend(out, each->name);
-          })));
+      return Unsupported(served, name);
     }
     selector.terms_.push_back({*field, equal, *std::move(value)});
   }
@@ -89,7 +98,7 @@ absl::StatusOr<FieldSelector> FieldSelector::Parse(const KindVersion& served,
 }
 
 bool FieldSelector::Matches(const Object& object) const {
-  return std::ranges::all_of(terms_, [&](const Term& term) {
+  return absl::c_all_of(terms_, [&](const Term& term) {
     return HasValue(object, *term.field, term.value) == term.equal;
   });
 }

@@ -17,14 +17,16 @@ namespace pinnace {
 //   FieldSelector::Parse(pods, "spec.nodeName=node-1,status.phase!=Failed")
 class FieldSelector {
  public:
-  // Matches everything.
+  // Makes a selector that matches every object.
   FieldSelector() = default;
 
+  // Fails with a BadRequest if `text` is malformed or names a field that the kind does not offer.
   static absl::StatusOr<FieldSelector> Parse(const KindVersion& served, absl::string_view text);
 
   bool Matches(const Object& object) const;
   bool empty() const { return terms_.empty(); }
-  // The value that `field` must equal, if the selector has such a term. For choosing an index.
+  // Returns the value that `field` must equal, if the selector has such a term. The store chooses
+  // an index by it.
   std::optional<absl::string_view> RequiredValue(absl::string_view field) const;
 
  private:

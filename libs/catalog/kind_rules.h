@@ -15,8 +15,8 @@ namespace pinnace {
 struct Column {
   absl::string_view name;  // "Ready"
   absl::string_view description;
-  bool wide = false;     // Shown only by -o wide.
-  bool integer = false;  // A number, not a string, in a Table reply.
+  bool wide = false;     // The column is shown only by -o wide.
+  bool integer = false;  // A Table reply has its cells as numbers, not strings.
 };
 
 // What Kubernetes does with objects of one kind, as pure functions of the object. Every message
@@ -37,17 +37,17 @@ class KindRules {
   virtual void PrepareForCreate(Message& object) const = 0;
   // Carries over from `old` what an update may not drop.
   virtual void PrepareForUpdate(Message& object, const Message& old) const = 0;
-  // Whether the generation rises. Always false for kinds that have none.
+  // Whether an update raises the generation. It never does for a kind that has no generation.
   virtual bool SpecChanged(const Message& object, const Message& old) const = 0;
 
-  // Metadata included.
+  // Checks a whole object, including its metadata.
   virtual void Validate(const Message& object, FieldErrors& errors) const = 0;
-  // Only what depends on `old`: the fields that may not change.
+  // Checks only what depends on `old`: the fields that may not change.
   virtual void ValidateUpdate(const Message& object, const Message& old,
                               FieldErrors& errors) const = 0;
   virtual void ValidateStatus(const Message& object, const Message& old,
                               FieldErrors& errors) const = 0;
-  // Advice on a valid object, for users.
+  // Adds advice for users about an object that is valid.
   virtual void Warn(const Message& object, std::vector<std::string>& warnings) const = 0;
 
   // Whether an update of a missing object creates it.
@@ -55,7 +55,7 @@ class KindRules {
   // Whether an update must state the resourceVersion that it replaces.
   virtual bool UpdateNeedsRevision() const = 0;
 
-  // The columns of `get`, and an object's cell for each.
+  // Columns() returns the columns of `get`, and Cells() an object's cell for each of them.
   virtual std::vector<Column> Columns() const = 0;
   virtual std::vector<std::string> Cells(const Message& object, absl::Time now) const = 0;
 };

@@ -60,7 +60,7 @@ struct KindVersion {
   std::vector<std::string> other_api_versions;
 
   std::string ApiVersion() const { return GroupVersion(kind.group, version); }
-  // The subresource of that name, or null if the kind has none.
+  // Returns the subresource of that name, or null if the kind has none.
   const SubresourceRow* FindSubresource(absl::string_view name) const;
   // Whether the status is written apart from the rest of an object.
   bool HasStatusSubresource() const { return FindSubresource("status") != nullptr; }

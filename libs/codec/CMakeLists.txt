@@ -1,2 +1,2 @@
-pinnace_library(pinnace_codec DEPS pinnace_schema)
+pinnace_library(pinnace_codec DEPS pinnace_schema absl::synchronization)
 add_subdirectory(patch)

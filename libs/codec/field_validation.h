@@ -10,8 +10,8 @@
 
 namespace pinnace {
 
-// Kubernetes' answer to repeated and unknown fields: a BadRequest if `strict`, and otherwise a
-// warning for each, unless `warnings` is null.
+// Treats repeated and unknown fields as Kubernetes does. It fails with a BadRequest if `strict`,
+// and otherwise adds a warning for each field, unless `warnings` is null.
 absl::Status JudgeFields(const std::vector<DuplicateKey>& duplicates,
                          const std::vector<FieldProblem>& unknown, bool strict,
                          std::vector<std::string>* warnings);

@@ -48,7 +48,8 @@ struct FieldProblem {
 // value in a list or map. The values of `kind` and `apiVersion` are for the caller to check.
 //
 // A wrong type, or a bad quantity, time or base64, fails with a BadRequest that names each. Unknown
-// fields are skipped and never fail. Both sorts are added to `problems`, up to kMaxProblems each.
+// fields are skipped and never fail. Wrong values and unknown fields are both added to `problems`,
+// up to kMaxProblems of each.
 absl::Status FromJson(const Json& json, Message& message,
                       std::vector<FieldProblem>* problems = nullptr);
 

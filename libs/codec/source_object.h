@@ -41,8 +41,8 @@ struct ObjectProblems {
 };
 
 struct SourceOptions {
-  int first_line =
-      1;  // The number of the text's first line in warnings, if it was cut from a file.
+  // The number that warnings give the text's first line, if the text was cut from a file.
+  int first_line = 1;
   // Says whether an object is of a known kind, and so is not a List even if it has `items`. If this
   // is null, no kind is known.
   std::function<bool(const Json&)> is_known_kind;

@@ -26,7 +26,7 @@ void MergeInto(Json& earlier, Json& later) {
 }  // namespace
 
 void DocumentBuilder::Open(Json container, int line) {
-  const LineMap::Node node = Place(line);
+  const LineMap::Node node = RecordLine(line);
   open_.push_back({.value = std::move(container), .node = node});
 }
 
@@ -48,7 +48,7 @@ void DocumentBuilder::Key(absl::string_view key, int line, bool merged) {
 }
 
 void DocumentBuilder::Add(Json scalar, int line) {
-  Place(line);
+  RecordLine(line);
   Store(std::move(scalar));
 }
 
@@ -60,8 +60,9 @@ void DocumentBuilder::RefineLine(int line) {
   }
 }
 
-// Records where the next value is. A member is where its key is.
-LineMap::Node DocumentBuilder::Place(int line) {
+// Records the line of the next value, and returns its node. A member of an object has the line of
+// its key.
+LineMap::Node DocumentBuilder::RecordLine(int line) {
   if (!options_.record_lines) return LineMap::kRoot;
   if (open_.empty()) {
     document_.lines.SetLine(LineMap::kRoot, line);

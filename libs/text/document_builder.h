@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/status/status.h>
@@ -20,7 +21,7 @@ class DocumentBuilder {
  public:
   struct Options {
     bool record_lines = false;
-    bool merge_repeated_objects = false;  // Otherwise the last value of a key wins.
+    bool merge_repeated_objects = false;  // If this is false, the last value of a key wins.
   };
 
   explicit DocumentBuilder(Options options) : options_(options) {}
@@ -41,12 +42,12 @@ class DocumentBuilder {
   struct Container {
     Json value;
     LineMap::Node node = LineMap::kRoot;
-    std::string key;  // Of the member being read.
+    std::string key;  // The key of the member being read.
     LineMap::Node key_node = LineMap::kRoot;
     bool has_merged_keys = false;
   };
 
-  LineMap::Node Place(int line);
+  LineMap::Node RecordLine(int line);
   void Store(Json value);
   std::string Path() const;
 
@@ -55,11 +56,11 @@ class DocumentBuilder {
   Document document_;
 };
 
-// "line 3: what"
+// Returns an InvalidArgument whose message is "line 3: what".
 absl::Status SyntaxError(int line, absl::string_view what);
 
-// Go writes a whole float without a decimal point, so whatever passes through kubectl or YAML turns
-// 2.0 into an integer.
+// Returns `number` as an integer if it is whole and fits one. Go writes a whole float without a
+// decimal point, so whatever passes through kubectl or YAML turns 2.0 into an integer.
 Json IntegerIfWhole(double number);
 
 }  // namespace pinnace

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -13,7 +14,8 @@
 namespace pinnace {
 namespace {
 
-// 0xE2 begins U+2028 and U+2029, which end a line in JavaScript.
+// Says for each byte whether it may need an escape. 0xE2 begins U+2028 and U+2029, which end a line
+// in JavaScript.
 constexpr std::array<bool, 256> kMayNeedEscape = [] {
   std::array<bool, 256> table{};
   std::fill_n(table.begin(), 0x20, true);
@@ -38,9 +40,9 @@ size_t AppendEscape(absl::string_view text, std::string& out) {
   return 1;
 }
 
-class Writer {
+class JsonWriter {
  public:
-  Writer(JsonStyle style, std::string& out) : style_(style), out_(out) {}
+  JsonWriter(JsonStyle style, std::string& out) : style_(style), out_(out) {}
 
   void Write(const Json& value) {
     if (value.is_object()) {
@@ -58,8 +60,7 @@ class Writer {
     members.reserve(object.size());
     for (const auto& member : object) members.push_back(&member);
     if (style_.sort_keys) {
-      std::sort(members.begin(), members.end(),
-                [](const auto* a, const auto* b) { return a->key() < b->key(); });
+      absl::c_sort(members, [](const auto* a, const auto* b) { return a->key() < b->key(); });
     }
     Open('{');
     for (const auto* member : members) {
@@ -96,15 +97,15 @@ class Writer {
     }
   }
 
-  // The fewest digits that read back the same, with an exponent only where Go uses one.
+  // Writes the fewest digits that read back the same, with an exponent only where Go uses one.
   void WriteDouble(double number) {
-    const double size = std::abs(number);
-    const bool plain = size == 0 || (size >= 1e-6 && size < 1e21);
+    const double magnitude = std::abs(number);
+    const bool without_exponent = magnitude == 0 || (magnitude >= 1e-6 && magnitude < 1e21);
+    const auto format = without_exponent ? std::chars_format::fixed : std::chars_format::scientific;
+    if (magnitude == 0) number = 0;  // Negative zero loses its sign.
     char text[48];
-    out_.append(text,
-                std::to_chars(text, std::end(text), number == 0 ? 0.0 : number,
-                              plain ? std::chars_format::fixed : std::chars_format::scientific)
-                    .ptr);
+    char* end = std::to_chars(text, std::end(text), number, format).ptr;
+    out_.append(text, end);
   }
 
   void Open(char bracket) {
@@ -138,7 +139,7 @@ class Writer {
 
 std::string WriteJson(const Json& value, JsonStyle style) {
   std::string text;
-  Writer(style, text).Write(value);
+  JsonWriter(style, text).Write(value);
   return text;
 }
 
@@ -150,7 +151,8 @@ void AppendJsonString(absl::string_view text, std::string& out) {
     const size_t plain = special - text.begin();
     out.append(text.data(), plain);
     if (plain == text.size()) break;
-    text.remove_prefix(plain + AppendEscape(text.substr(plain), out));
+    const size_t escaped = AppendEscape(text.substr(plain), out);
+    text.remove_prefix(plain + escaped);
   }
   out += '"';
 }

@@ -27,9 +27,10 @@ inline constexpr int kMaxNesting = 10'000;
 inline constexpr size_t kMaxProblems = 100;
 
 struct DuplicateKey {
-  std::string path;  // "metadata.labels.app"; cut short if very long.
+  std::string path;  // The key's path, such as "metadata.labels.app", cut short if very long.
   int line = 0;
-  // YAML only: one of the two came from `<<`. Strict validation refuses even that.
+  // Whether one of the two keys came from YAML's `<<`. Strict validation refuses even such a
+  // duplicate.
   bool merged = false;
 };
 
@@ -37,10 +38,10 @@ struct DuplicateKey {
 struct Document {
   Json value;
   std::vector<DuplicateKey> duplicates;
-  LineMap lines;  // Filled only on request.
+  LineMap lines;  // This is filled only if the caller asks for lines.
 };
 
-// Of two equal keys, the last wins.
+// Parses exactly one value. Of two equal keys, the last wins.
 absl::StatusOr<Json> ParseJson(absl::string_view text);
 
 // Reads a request body as kube-apiserver does: where a key is repeated and both values are objects,
@@ -48,31 +49,32 @@ absl::StatusOr<Json> ParseJson(absl::string_view text);
 absl::StatusOr<Document> ParseJsonBody(absl::string_view text);
 
 // Reads a file as kubectl does: any number of values in a row, in which the last of two equal keys
-// wins and 2.0 is an integer. Records lines.
+// wins and 2.0 is an integer. Each document has its lines.
 absl::StatusOr<std::vector<Document>> ParseJsonStream(absl::string_view text);
 
-// Whether `text` is one value that ParseJson would read with no repair. Builds nothing.
+// Whether `text` is one value that ParseJson would read with no repair. This builds no tree.
 bool IsValidJson(absl::string_view text, int max_nesting = kMaxNesting);
 
 struct JsonStyle {
-  bool sort_keys = false;  // Makes the text canonical. Otherwise keys keep their order.
-  int indent = 0;          // Spaces for each level; none puts everything on one line.
+  bool sort_keys = false;  // Sorted keys make the text canonical.
+  int indent = 0;          // The spaces for each level. Zero puts everything on one line.
 };
 inline constexpr JsonStyle kCanonicalJson = {.sort_keys = true};
 inline constexpr JsonStyle kKubectlJson = {.sort_keys = true, .indent = 4};
 
-// Adds no newline at the end. Like Go, it escapes <, > and &.
+// Returns `value` as text, with no newline at the end. Like Go, it escapes <, > and &.
 std::string WriteJson(const Json& value, JsonStyle style = {});
 
 // Appends `text`, which must be UTF-8, as a JSON string with its quotes.
 void AppendJsonString(absl::string_view text, std::string& out);
 
-// Boost's strings do not convert to Abseil's view by themselves.
+// Converts a Boost string to an Abseil view, which does not happen implicitly.
 inline absl::string_view View(boost::json::string_view text) { return {text.data(), text.size()}; }
 
-// The member `key` of `value`; null if there is none or `value` is not an object.
+// Returns the member `key` of `value`, or null if there is none or `value` is not an object.
 const Json* FindMember(const Json& value, absl::string_view key);
-// The same for a string; empty if the member is anything else.
+// Returns the text of the member `key` of `value`, or an empty string if there is no such member or
+// it is not a string.
 absl::string_view StringMember(const Json& value, absl::string_view key);
 
 }  // namespace pinnace

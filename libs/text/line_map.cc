@@ -22,8 +22,8 @@ int LineMap::Find(absl::string_view path) const {
   for (; indexed_ < entries_.size(); ++indexed_) {
     const size_t start = entries_[indexed_ - 1].step_end;
     const Entry& entry = entries_[indexed_];
-    children_[{entry.parent, steps_.substr(start, entry.step_end - start)}] =
-        static_cast<Node>(indexed_);
+    std::string step = steps_.substr(start, entry.step_end - start);
+    children_[{entry.parent, std::move(step)}] = static_cast<Node>(indexed_);
   }
   Node node = kRoot;
   while (!path.empty()) {
@@ -42,7 +42,9 @@ const LineMap::Node* LineMap::Child(Node parent, absl::string_view step) const {
   return found == children_.end() ? nullptr : &found->second;
 }
 
-// A key may itself hold dots and brackets, so this takes the longest one that the document has.
+// Removes the first step from `path` and returns its node, or returns null if `parent` has no such
+// child. A key may itself hold dots and brackets, so this takes the longest key that the document
+// has.
 const LineMap::Node* LineMap::TakeStep(Node parent, absl::string_view& path) const {
   absl::string_view rest = path;
   const bool bracketed = absl::ConsumePrefix(&rest, "[");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/text.h"
@@ -10,9 +11,9 @@
 namespace pinnace {
 namespace {
 
-size_t Characters(absl::string_view text) {
-  return static_cast<size_t>(
-      std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+size_t CountCharacters(absl::string_view text) {
+  const auto starts_a_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+  return static_cast<size_t>(absl::c_count_if(text, starts_a_character));
 }
 
 }  // namespace
@@ -22,7 +23,7 @@ void Table::Add(std::vector<std::string> cells) {
   for (size_t i = 0; i < cells.size(); ++i) {
     std::ranges::replace_if(cells[i], [](char c) { return c == '\n' || c == '\t'; }, ' ');
     cells[i] = Printable(cells[i]);
-    widths_[i] = std::max(widths_[i], Characters(cells[i]));
+    widths_[i] = std::max(widths_[i], CountCharacters(cells[i]));
   }
   rows_.push_back(std::move(cells));
 }
@@ -30,15 +31,16 @@ void Table::Add(std::vector<std::string> cells) {
 std::string Table::Take(absl::string_view indent) {
   constexpr size_t kGap = 3;
   std::string text;
-  for (const std::vector<std::string>& row : std::exchange(rows_, {})) {
+  for (const std::vector<std::string>& row : rows_) {
     absl::StrAppend(&text, indent);
     for (size_t i = 0; i < row.size(); ++i) {
       text += row[i];
-      text.append(widths_[i] - Characters(row[i]) + kGap, ' ');
+      text.append(widths_[i] - CountCharacters(row[i]) + kGap, ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }
+  rows_.clear();
   return text;
 }
 

@@ -11,7 +11,7 @@ namespace pinnace {
 class Table {
  public:
   void Add(std::vector<std::string> cells);
-  // The rows added since the last call.
+  // Returns the text of the rows that were added since the last call.
   std::string Take(absl::string_view indent = {});
 
  private:

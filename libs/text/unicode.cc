@@ -2,9 +2,9 @@
 
 #include <iconv.h>
 
-#include <algorithm>
 #include <cstdint>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 #include <boost/nowide/utf/utf.hpp>
@@ -16,7 +16,7 @@ struct Lookalike {
   absl::string_view text;
   int code_point;
   absl::string_view name;
-  absl::string_view replacement;  // Empty if it should simply go.
+  absl::string_view replacement;  // Empty for a character that should be removed.
 };
 
 constexpr Lookalike kLookalikes[] = {
@@ -68,6 +68,7 @@ std::string ReplaceInvalidUtf8(absl::string_view text) {
 std::optional<std::string> Utf16ToUtf8(absl::string_view text) {
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
+  // Two bytes of UTF-16 become at most three of UTF-8.
   std::string utf8(text.size() / 2 * 3, '\0');
   char* in = const_cast<char*>(text.data());
   size_t in_left = text.size();
@@ -81,19 +82,18 @@ std::optional<std::string> Utf16ToUtf8(absl::string_view text) {
 }
 
 std::string LookalikeAdvice(absl::string_view text) {
-  for (const Lookalike& c : kLookalikes) {
-    if (!absl::StrContains(text, c.text)) continue;
-    return c.replacement.empty()
-               ? absl::StrFormat("remove the invisible %s (U+%04X)", c.name, c.code_point)
-               : absl::StrFormat("replace the %s (U+%04X) with %s", c.name, c.code_point,
-                                 c.replacement);
+  for (const auto& [character, code_point, name, replacement] : kLookalikes) {
+    if (!absl::StrContains(text, character)) continue;
+    if (replacement.empty())
+      return absl::StrFormat("remove the invisible %s (U+%04X)", name, code_point);
+    return absl::StrFormat("replace the %s (U+%04X) with %s", name, code_point, replacement);
   }
   return "";
 }
 
 int LineAt(absl::string_view text, size_t offset) {
   const absl::string_view before = text.substr(0, offset);
-  return 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n'));
+  return 1 + static_cast<int>(absl::c_count(before, '\n'));
 }
 
 }  // namespace pinnace

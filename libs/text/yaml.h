@@ -24,19 +24,20 @@ inline constexpr size_t kMaxAliasedBytes = size_t{16} << 20;
 
 struct YamlOptions {
   bool record_lines = false;
-  int first_line = 1;  // For a text cut from a larger one.
+  int first_line = 1;  // The number of the text's first line, if it was cut from a file.
 };
 
-// Every document of the text. An empty one is null.
+// Parses every document of the text. An empty document is null.
 absl::StatusOr<std::vector<Document>> ParseYaml(absl::string_view text, YamlOptions options = {});
 
-// Only the first document, which is how a request body is read; null if there is none. If
-// `ignored_from` is given, it is set to the line at which unread content begins, or to 0.
+// Parses only the first document, which is how a request body is read. Its value is null if there
+// is none. If `ignored_from` is given, it is set to the line at which unread content begins, or to
+// 0.
 absl::StatusOr<Document> ParseFirstYaml(absl::string_view text, YamlOptions options = {},
                                         int* ignored_from = nullptr);
 
-// As `kubectl get -o yaml` prints: sorted keys, quotes around whatever would be read as something
-// other than a string, and a newline at the end.
+// Returns `value` as `kubectl get -o yaml` prints it: with sorted keys, quotes around whatever
+// would be read as something other than a string, and a newline at the end.
 std::string WriteYaml(const Json& value);
 
 }  // namespace pinnace

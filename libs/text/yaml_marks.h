@@ -13,11 +13,11 @@
 // The mark is U+10FFFF, which Unicode keeps for a program's own use.
 namespace pinnace {
 
-// The text with marks. Nothing if it needs none, is not UTF-8, or has something like a mark
-// already.
+// Returns `text` with marks. Returns nothing if the text needs none, is not UTF-8, or has something
+// like a mark already.
 std::optional<std::string> MarkYaml(absl::string_view text);
 
-// A scalar of a marked text, as its author meant it.
+// Returns a scalar of a marked text as its author meant it.
 std::string UnmarkScalar(absl::string_view scalar);
 
 }  // namespace pinnace

@@ -25,12 +25,19 @@ class AliasBudget {
     if (!aliased) return true;
     ++aliased_nodes_;
     aliased_bytes_ += node.size;
-    const double share = 0.99 - 0.89 * std::clamp((nodes_ - 400'000) / 3'600'000, 0.0, 1.0);
-    return aliased_bytes_ <= kMaxAliasedBytes &&
-           (nodes_ <= 1000 || aliased_nodes_ <= share * nodes_);
+    if (aliased_bytes_ > kMaxAliasedBytes) return false;
+    if (nodes_ <= kAlwaysAllowedNodes) return true;
+    const double hugeness =
+        std::clamp((nodes_ - kSmallNodes) / (kHugeNodes - kSmallNodes), 0.0, 1.0);
+    const double allowed_share = 0.99 - 0.89 * hugeness;
+    return aliased_nodes_ <= allowed_share * nodes_;
   }
 
  private:
+  static constexpr double kAlwaysAllowedNodes = 1000;
+  static constexpr double kSmallNodes = 400'000;
+  static constexpr double kHugeNodes = 4'000'000;
+
   double nodes_ = 0;
   double aliased_nodes_ = 0;
   size_t aliased_bytes_ = 0;
@@ -44,12 +51,14 @@ class Expander {
       : tree_(tree), budget_(budget), builder_({.record_lines = options.record_lines}) {}
 
   absl::StatusOr<Document> Run() && {
-    if (!tree_.nodes.empty() && !Expand(0, 0)) return error_;
+    if (!tree_.nodes.empty()) Expand(/*index=*/0, /*alias_line=*/0);
+    if (!error_.ok()) return error_;
     return std::move(builder_).Finish();
   }
 
  private:
-  // `alias_line` is that of the outermost alias being expanded, or 0.
+  // Builds the value of the node at `index`. `alias_line` is the line of the outermost alias being
+  // expanded, or 0 outside of any.
   bool Expand(uint32_t index, int alias_line) {
     if (!Follow(index, alias_line)) return false;
     const Node& node = tree_.nodes[index];
@@ -57,7 +66,7 @@ class Expander {
     if (!Descend(node)) return false;
     Open(node);
     if (node.type == Node::Type::kMapping) {
-      if (!ExpandMembers(index, alias_line, false)) return false;
+      if (!ExpandMembers(index, alias_line, /*merged=*/false)) return false;
     } else {
       for (uint32_t item = index + 1; item < node.end; item = tree_.nodes[item].end) {
         if (!Expand(item, alias_line)) return false;
@@ -71,24 +80,29 @@ class Expander {
   bool ExpandMembers(uint32_t mapping, int alias_line, bool merged) {
     for (uint32_t key = mapping + 1; key < tree_.nodes[mapping].end;) {
       const uint32_t value = tree_.nodes[key].end;
-      const bool ok = IsMergeKey(tree_.nodes[key])
-                          ? Merge(value, alias_line)
-                          : AddKey(key, alias_line, merged) && Expand(value, alias_line);
-      if (!ok) return false;
+      if (IsMergeKey(tree_.nodes[key])) {
+        if (!Merge(value, alias_line)) return false;
+      } else {
+        if (!AddKey(key, alias_line, merged)) return false;
+        if (!Expand(value, alias_line)) return false;
+      }
       key = tree_.nodes[value].end;
     }
     return true;
   }
 
-  // Merged keys replace those before the `<<`, as in Kubernetes. In a list, the first map wins.
+  // Expands the value of a `<<` key. Merged keys replace those before the `<<`, as in Kubernetes.
+  // In a list, the first map wins.
   bool Merge(uint32_t index, int alias_line) {
     if (tree_.nodes[index].type != Node::Type::kSequence) return MergeMapping(index, alias_line);
     std::vector<uint32_t> items;
     for (uint32_t item = index + 1; item < tree_.nodes[index].end; item = tree_.nodes[item].end) {
       items.push_back(item);
     }
-    return std::all_of(items.rbegin(), items.rend(),
-                       [&](uint32_t item) { return MergeMapping(item, alias_line); });
+    for (auto item = items.rbegin(); item != items.rend(); ++item) {
+      if (!MergeMapping(*item, alias_line)) return false;
+    }
+    return true;
   }
 
   bool MergeMapping(uint32_t index, int alias_line) {
@@ -97,7 +111,8 @@ class Expander {
     if (tree_.nodes[index].type != Node::Type::kMapping) {
       return Fail(line, "<< needs a map or a list of maps");
     }
-    if (!Descend(tree_.nodes[index]) || !ExpandMembers(index, alias_line, true)) return false;
+    if (!Descend(tree_.nodes[index])) return false;
+    if (!ExpandMembers(index, alias_line, /*merged=*/true)) return false;
     --depth_;
     return true;
   }
@@ -113,14 +128,16 @@ class Expander {
     if (tree_.nodes[index].type == Node::Type::kAlias) {
       if (alias_line == 0) alias_line = tree_.nodes[index].line;
       index = tree_.nodes[index].target;
-      affordable = budget_.Spend(tree_.nodes[index], true);
+      affordable = budget_.Spend(tree_.nodes[index], /*aliased=*/true);
     }
     line_ = alias_line != 0 ? alias_line : tree_.nodes[index].line;
-    return affordable || Fail(line_, "YAML aliases expand to too much");
+    if (!affordable) return Fail(line_, "YAML aliases expand to too much");
+    return true;
   }
 
   [[gnu::noinline]] bool Descend(const Node& node) {
-    if (++depth_ > kMaxNesting) error_ = TooDeep(node.line);
+    ++depth_;
+    if (depth_ > kMaxNesting) error_ = TooDeep(node.line);
     return error_.ok();
   }
 

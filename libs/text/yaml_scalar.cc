@@ -4,7 +4,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
-#include <initializer_list>
 #include <iterator>
 #include <limits>
 #include <optional>
@@ -23,12 +22,9 @@
 namespace pinnace {
 namespace {
 
-bool IsOneOf(absl::string_view text, std::initializer_list<absl::string_view> words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
-}
-
 Json StringOf(absl::string_view text) { return boost::json::string(text.data(), text.size()); }
 
+// Resolves the words for null, true, false, infinity and NaN. Returns nothing for any other text.
 std::optional<Json> ResolveWord(absl::string_view text) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (text.size() > 5) return std::nullopt;
@@ -45,22 +41,25 @@ std::optional<Json> ResolveWord(absl::string_view text) {
   return std::nullopt;
 }
 
-// Go's integer literals: 10, 0x1F, 0o17, 017 and 0b11, with a sign or without.
+// Resolves Go's integer literals: 10, 0x1F, 0o17, 017 and 0b11, with a sign or without.
 std::optional<Json> ResolveInteger(absl::string_view text) {
   const bool negative = absl::ConsumePrefix(&text, "-");
   if (!negative) absl::ConsumePrefix(&text, "+");
   int base = 10;
   if (text.size() > 1 && text[0] == '0') {
     const char letter = absl::ascii_tolower(text[1]);
-    base = letter == 'x' ? 16 : letter == 'b' ? 2 : 8;
-    if (base != 8 || letter == 'o') text.remove_prefix(2);
+    base = 8;
+    if (letter == 'x') base = 16;
+    if (letter == 'b') base = 2;
+    if (letter == 'x' || letter == 'b' || letter == 'o') text.remove_prefix(2);
   }
-  uint64_t size = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), size, base);
+  uint64_t magnitude = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), magnitude, base);
   if (error != std::errc() || end != text.end()) return std::nullopt;
-  if (negative && size > uint64_t{1} << 63) return std::nullopt;
-  if (negative) return Json(static_cast<int64_t>(-size));
-  return std::in_range<int64_t>(size) ? Json(static_cast<int64_t>(size)) : Json(size);
+  if (negative && magnitude > uint64_t{1} << 63) return std::nullopt;
+  if (negative) return Json(static_cast<int64_t>(-magnitude));
+  return std::in_range<int64_t>(magnitude) ? Json(static_cast<int64_t>(magnitude))
+                                           : Json(magnitude);
 }
 
 std::optional<Json> ResolveFloat(absl::string_view text) {
@@ -72,7 +71,7 @@ std::optional<Json> ResolveFloat(absl::string_view text) {
   return Json(number);
 }
 
-// Nothing if it is a string.
+// Returns the value of a scalar that has no quotes, or nothing if it is a string.
 std::optional<Json> ResolvePlain(absl::string_view text) {
   if (std::optional<Json> word = ResolveWord(text)) return word;
   if (text[0] != '.' && text[0] != '+' && text[0] != '-' && !absl::ascii_isdigit(text[0])) {
@@ -84,7 +83,7 @@ std::optional<Json> ResolvePlain(absl::string_view text) {
   return ResolveFloat(digits);
 }
 
-// 2024-05-01, with or without a time, and 12:30:45.
+// Whether `text` is like 2024-05-01, with or without a time, or like 12:30:45.
 bool LooksLikeTime(absl::string_view text) {
   const size_t digits = text.find_first_not_of("0123456789");
   if (digits == 4 && text[4] == '-') {
@@ -95,6 +94,21 @@ bool LooksLikeTime(absl::string_view text) {
   return !text.empty() && absl::ascii_isdigit(text[0]) && absl::StrContains(text, ':') &&
          text.find_first_not_of("0123456789_:.") == absl::string_view::npos &&
          text.find('.') > text.rfind(':');
+}
+
+bool FitsTag(const Json& value, YamlTag tag) {
+  switch (tag) {
+    case YamlTag::kNull:
+      return value.is_null();
+    case YamlTag::kBool:
+      return value.is_bool();
+    case YamlTag::kInt:
+      return value.is_number() && !value.is_double();
+    case YamlTag::kFloat:
+      return value.is_number();
+    default:
+      return false;
+  }
 }
 
 }  // namespace
@@ -120,12 +134,7 @@ absl::StatusOr<Json> ResolveScalar(absl::string_view text, YamlTag tag) {
   }
   std::optional<Json> value = ResolvePlain(text);
   if (tag == YamlTag::kNone) return value.has_value() ? *std::move(value) : StringOf(text);
-  if (value.has_value() &&
-      ((tag == YamlTag::kNull && value->is_null()) || (tag == YamlTag::kBool && value->is_bool()) ||
-       (tag == YamlTag::kInt && value->is_number() && !value->is_double()) ||
-       (tag == YamlTag::kFloat && value->is_number()))) {
-    return *std::move(value);
-  }
+  if (value.has_value() && FitsTag(*value, tag)) return *std::move(value);
   return absl::InvalidArgumentError("a value is not of the type that its !!tag names");
 }
 

@@ -7,7 +7,8 @@
 
 #include "libs/text/json.h"
 
-// libyaml leaves scalars as text. This gives them the types that Kubernetes' YAML library does.
+// libyaml leaves scalars as text. These functions give them the types that Kubernetes' YAML library
+// does.
 namespace pinnace {
 
 enum class YamlTag : unsigned char {
@@ -21,13 +22,16 @@ enum class YamlTag : unsigned char {
   kMerge,
 };
 
-// `tag` is as libyaml gives it, and may be null. One that is not known means a string.
+// Converts a tag as libyaml gives it, which may be null. An unknown tag means a string. `plain`
+// says that the scalar has no quotes and is no block.
 YamlTag TagOfScalar(const char* tag, bool plain);
 
-// The result may be infinite or not a number, and a whole float is still a double.
+// Returns the typed value of a scalar. The result may be infinite or not a number, and a whole
+// float is still a double.
 absl::StatusOr<Json> ResolveScalar(absl::string_view text, YamlTag tag);
 
-// The JSON key for a resolved scalar: "true" for `yes`. Null has none.
+// Returns the JSON key for a resolved scalar: "true" for `yes`. Fails for null, and for an integer
+// that does not fit an int64.
 absl::StatusOr<std::string> KeyOfScalar(const Json& scalar);
 
 // Whether this or another YAML 1.1 reader would take the bare text for something else.

@@ -27,12 +27,14 @@ constexpr int64_t kMaxBracketVisits = 150'000'000;
 
 const char* Chars(const yaml_char_t* text) { return reinterpret_cast<const char*>(text); }
 
+// Assembles a YamlTree from the events of one document.
 class TreeBuilder {
  public:
   explicit TreeBuilder(bool is_marked) : is_marked_(is_marked) {}
 
   absl::Status Add(const yaml_event_t& event, int line) {
-    if ((bracket_visits_ += open_brackets_) > kMaxBracketVisits) {
+    bracket_visits_ += open_brackets_;
+    if (bracket_visits_ > kMaxBracketVisits) {
       return SyntaxError(line, "YAML has too many values inside deeply nested brackets");
     }
     switch (event.type) {
@@ -64,13 +66,13 @@ class TreeBuilder {
  private:
   uint32_t size() const { return static_cast<uint32_t>(tree_.nodes.size()); }
 
-  void Name(const yaml_char_t* anchor) {
+  void AnchorNextNode(const yaml_char_t* anchor) {
     if (anchor != nullptr) anchors_[Chars(anchor)] = size();
   }
 
   void AddScalar(const yaml_event_t& event, int line) {
     const auto& scalar = event.data.scalar;
-    Name(scalar.anchor);
+    AnchorNextNode(scalar.anchor);
     const absl::string_view as_read(Chars(scalar.value), scalar.length);
     const std::string unmarked = is_marked_ ? UnmarkScalar(as_read) : "";
     const absl::string_view value = is_marked_ ? unmarked : as_read;
@@ -100,7 +102,7 @@ class TreeBuilder {
 
   absl::Status Open(Type type, const yaml_char_t* anchor, bool bracketed, int line) {
     if (open_.size() == kMaxNesting) return TooDeep(line);
-    Name(anchor);
+    AnchorNextNode(anchor);
     open_.push_back(size());
     if (bracketed) ++open_brackets_;
     tree_.nodes.push_back({.type = type, .line = line});
@@ -109,8 +111,8 @@ class TreeBuilder {
 
   const bool is_marked_;
   YamlTree tree_;
-  std::vector<uint32_t> open_;
-  absl::flat_hash_map<std::string, uint32_t> anchors_;
+  std::vector<uint32_t> open_;  // The sequences and mappings that have not ended, outermost first.
+  absl::flat_hash_map<std::string, uint32_t> anchors_;  // The node of each anchor, by name.
   int64_t open_brackets_ = 0;
   int64_t bracket_visits_ = 0;
 };
@@ -119,7 +121,8 @@ absl::string_view IndentOf(absl::string_view line) {
   return line.substr(0, line.find_first_not_of(" \t"));
 }
 
-// A guess from libyaml's complaint, the line at which it stopped and the one before that.
+// Guesses a fix from libyaml's complaint, the line at which it stopped and the line before. Returns
+// an empty string if it has no guess.
 std::string Advise(absl::string_view problem, absl::string_view line, absl::string_view previous) {
   if (absl::StrContains(IndentOf(line), '\t') || absl::StrContains(problem, "tab character")) {
     return "indent with spaces, not tabs";
@@ -191,10 +194,11 @@ absl::Status YamlParser::Failure() {
     line_ = first_line_ + LineAt(input_, parser_->problem_offset) - 1;
     return SyntaxError(line_, absl::StrCat("invalid YAML: ", problem, "; save it as plain UTF-8"));
   }
-  // These come to light only later, and the context says where they began.
-  const bool late = absl::StartsWith(problem, "could not find expected ':'") ||
-                    absl::StartsWith(problem, "found unexpected");
-  const size_t index = (late ? parser_->context_mark : parser_->problem_mark).line;
+  // A missing colon or closing quote comes to light only later, and the context says where the
+  // mistake began.
+  const bool found_late = absl::StartsWith(problem, "could not find expected ':'") ||
+                          absl::StartsWith(problem, "found unexpected");
+  const size_t index = (found_late ? parser_->context_mark : parser_->problem_mark).line;
   line_ = first_line_ + static_cast<int>(index);
   const std::string advice =
       Advise(problem, TextOfLine(index), index > 0 ? TextOfLine(index - 1) : "");
@@ -204,7 +208,8 @@ absl::Status YamlParser::Failure() {
 
 absl::string_view YamlParser::TextOfLine(size_t index) const {
   for (const absl::string_view line : absl::StrSplit(absl::StripPrefix(text_, "\ufeff"), '\n')) {
-    if (index-- == 0) return line;
+    if (index == 0) return line;
+    --index;
   }
   return "";
 }

@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -15,25 +16,34 @@
 namespace pinnace {
 namespace {
 
-// Orders keys as kubectl does: signs before numbers before letters, and numbers by value.
+// Returns a string that sorts `key` as kubectl does: signs before numbers before letters, and
+// numbers by value.
 std::string SortKey(absl::string_view key) {
+  // Each character or number is written after a letter that ranks its class.
+  constexpr char kSignRank = 'a';
+  constexpr char kNumberRank = 'b';
+  constexpr char kLetterRank = 'c';
   std::string order;
   for (size_t i = 0; i < key.size();) {
     if (!absl::ascii_isdigit(key[i])) {
-      order += {absl::ascii_isalpha(key[i]) || !absl::ascii_isascii(key[i]) ? 'c' : 'a', key[i]};
+      const bool is_letter = absl::ascii_isalpha(key[i]) || !absl::ascii_isascii(key[i]);
+      order += {is_letter ? kLetterRank : kSignRank, key[i]};
       ++i;
       continue;
     }
+    // Without its leading zeros, a longer number is larger, so its length is written first.
     const size_t end = std::min(key.find_first_not_of("0123456789", i), key.size());
-    i = std::min(key.find_first_not_of('0', i), end);
-    absl::StrAppend(&order, "b", absl::Dec(end - i, absl::kZeroPad8), key.substr(i, end - i));
+    const size_t start = std::min(key.find_first_not_of('0', i), end);
+    order += kNumberRank;
+    absl::StrAppend(&order, absl::Dec(end - start, absl::kZeroPad8),
+                    key.substr(start, end - start));
     i = end;
   }
   return order;
 }
 
 yaml_scalar_style_t StyleOf(absl::string_view text) {
-  // YAML 1.1 takes these for line breaks, so only an escape keeps them.
+  // YAML 1.1 takes U+0085, U+2028 and U+2029 for line breaks, so only an escape keeps them.
   if (absl::StrContains(text, "\u0085") || absl::StrContains(text, "\u2028") ||
       absl::StrContains(text, "\u2029") || NeedsQuotes(text)) {
     return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
@@ -55,9 +65,9 @@ class Emitter {
   // The stream is left open, since its end may add a "..." line.
   void WriteDocument(const Json& value) {
     Emit(yaml_stream_start_event_initialize(&event_, YAML_UTF8_ENCODING));
-    Emit(yaml_document_start_event_initialize(&event_, nullptr, nullptr, nullptr, 1));
+    Emit(yaml_document_start_event_initialize(&event_, nullptr, nullptr, nullptr, /*implicit=*/1));
     Write(value);
-    Emit(yaml_document_end_event_initialize(&event_, 1));
+    Emit(yaml_document_end_event_initialize(&event_, /*implicit=*/1));
     Check(yaml_emitter_flush(&emitter_));
   }
 
@@ -70,16 +80,16 @@ class Emitter {
 
   void Write(const Json& value) {
     if (value.is_object()) {
-      Emit(yaml_mapping_start_event_initialize(&event_, nullptr, nullptr, 1,
-                                               YAML_BLOCK_MAPPING_STYLE));
+      Emit(yaml_mapping_start_event_initialize(&event_, /*anchor=*/nullptr, /*tag=*/nullptr,
+                                               /*implicit=*/1, YAML_BLOCK_MAPPING_STYLE));
       for (const Member& member : Sorted(value.get_object())) {
         WriteString(member.key);
         Write(*member.value);
       }
       Emit(yaml_mapping_end_event_initialize(&event_));
     } else if (value.is_array()) {
-      Emit(yaml_sequence_start_event_initialize(&event_, nullptr, nullptr, 1,
-                                                YAML_BLOCK_SEQUENCE_STYLE));
+      Emit(yaml_sequence_start_event_initialize(&event_, /*anchor=*/nullptr, /*tag=*/nullptr,
+                                                /*implicit=*/1, YAML_BLOCK_SEQUENCE_STYLE));
       for (const Json& item : value.get_array()) Write(item);
       Emit(yaml_sequence_end_event_initialize(&event_));
     } else if (value.is_string()) {
@@ -94,7 +104,7 @@ class Emitter {
     for (const auto& member : object) {
       members.push_back({SortKey(View(member.key())), View(member.key()), &member.value()});
     }
-    std::sort(members.begin(), members.end(), [](const Member& a, const Member& b) {
+    absl::c_sort(members, [](const Member& a, const Member& b) {
       return a.order != b.order ? a.order < b.order : a.key > b.key;
     });
     return members;
@@ -105,9 +115,9 @@ class Emitter {
   }
 
   void WriteScalar(std::string text, yaml_scalar_style_t style) {
-    Emit(yaml_scalar_event_initialize(&event_, nullptr, nullptr,
-                                      reinterpret_cast<yaml_char_t*>(text.data()),
-                                      static_cast<int>(text.size()), 1, 1, style));
+    Emit(yaml_scalar_event_initialize(
+        &event_, /*anchor=*/nullptr, /*tag=*/nullptr, reinterpret_cast<yaml_char_t*>(text.data()),
+        static_cast<int>(text.size()), /*plain_implicit=*/1, /*quoted_implicit=*/1, style));
   }
 
   void Emit(int event_is_ready) {

@@ -1,6 +1,5 @@
 #include "libs/codec/patch/field_set.h"
 
-#include <iterator>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -13,9 +12,10 @@
 namespace pinnace {
 namespace {
 
-// Far deeper than any schema.
+// This limit is far deeper than any schema.
 constexpr size_t kMaxFieldSetDepth = 100;
 
+// Returns `step` with its JSON spelled canonically, or nothing if it is malformed.
 std::optional<std::string> CanonicalStep(absl::string_view step) {
   if (step.size() < 2 || step[1] != ':') return std::nullopt;
   if (step[0] != 'k' && step[0] != 'v') return std::string(step);
@@ -24,7 +24,7 @@ std::optional<std::string> CanonicalStep(absl::string_view step) {
   return absl::StrCat(step.substr(0, 2), WriteJson(*value, kCanonicalJson));
 }
 
-std::optional<FieldSet> Read(const Json& json) {
+std::optional<FieldSet> ReadFieldsV1(const Json& json) {
   if (!json.is_object()) return std::nullopt;
   if (json.get_object().empty()) return FieldSet::Leaf();
   FieldSet set;
@@ -34,26 +34,27 @@ std::optional<FieldSet> Read(const Json& json) {
       continue;
     }
     const std::optional<std::string> step = CanonicalStep(View(member.key()));
-    std::optional<FieldSet> child = Read(member.value());
+    std::optional<FieldSet> child = ReadFieldsV1(member.value());
     if (!step || !child) return std::nullopt;
     set.Add(*step, *std::move(child));
   }
   return set;
 }
 
-void Write(const FieldSet& set, std::string& out) {
+void WriteFieldsV1(const FieldSet& set, std::string& out) {
   out += '{';
   if (set.has_self() && !set.children().empty()) out += R"(".":{})";
   for (const auto& [step, child] : set.children()) {
     if (out.back() != '{') out += ',';
     AppendJsonString(step, out);
     out += ':';
-    Write(child, out);
+    WriteFieldsV1(child, out);
   }
   out += '}';
 }
 
-std::string Spell(absl::string_view step) {
+// Returns a step as a conflict's message spells it: .image, [name="web"] or [="a"].
+std::string SpellStep(absl::string_view step) {
   const absl::string_view rest = step.substr(2);
   if (step[0] == 'f') return absl::StrCat(".", Excerpt(rest));
   if (step[0] == 'v') return absl::StrCat("[=", Excerpt(rest), "]");
@@ -69,10 +70,10 @@ std::string Spell(absl::string_view step) {
 // Kubernetes lists the paths that end at each level before those that go deeper.
 void ListPaths(const FieldSet& set, const std::string& prefix, std::vector<std::string>& paths) {
   for (const auto& [step, child] : set.children()) {
-    if (child.has_self()) paths.push_back(prefix + Spell(step));
+    if (child.has_self()) paths.push_back(prefix + SpellStep(step));
   }
   for (const auto& [step, child] : set.children()) {
-    if (!child.children().empty()) ListPaths(child, prefix + Spell(step), paths);
+    if (!child.children().empty()) ListPaths(child, prefix + SpellStep(step), paths);
   }
 }
 
@@ -87,14 +88,14 @@ FieldSet FieldSet::Leaf() {
 std::optional<FieldSet> FieldSet::FromFieldsV1(absl::string_view text) {
   const absl::StatusOr<Json> json = ParseJson(text);
   if (!json.ok() || ExtentOf(*json).depth > kMaxFieldSetDepth) return std::nullopt;
-  std::optional<FieldSet> set = Read(*json);
+  std::optional<FieldSet> set = ReadFieldsV1(*json);
   if (set) set->has_self_ = false;
   return set;
 }
 
 std::string FieldSet::ToFieldsV1() const {
   std::string text;
-  Write(*this, text);
+  WriteFieldsV1(*this, text);
   return text;
 }
 
@@ -106,7 +107,7 @@ const FieldSet* FieldSet::Find(absl::string_view step) const {
 void FieldSet::Add(FieldSet other) {
   has_self_ |= other.has_self_;
   if (children_.size() < other.children_.size()) children_.swap(other.children_);
-  children_.merge(other.children_);  // Leaves behind the steps that both have.
+  children_.merge(other.children_);  // This leaves in `other` the steps that both have.
   for (auto& [step, child] : other.children_) children_[step].Add(std::move(child));
 }
 
@@ -122,18 +123,22 @@ FieldSet FieldSet::Take(absl::string_view step) {
 
 void FieldSet::Subtract(const FieldSet& other) {
   has_self_ = has_self_ && !other.has_self_;
-  const auto subtract = [this](Children::iterator child, const FieldSet* paths) {
-    if (paths != nullptr) child->second.Subtract(*paths);
-    return child->second.empty() ? children_.erase(child) : std::next(child);
-  };
   if (children_.size() <= other.children_.size()) {
     for (auto child = children_.begin(); child != children_.end();) {
-      child = subtract(child, other.Find(child->first));
+      if (const FieldSet* paths = other.Find(child->first)) child->second.Subtract(*paths);
+      if (child->second.empty()) {
+        child = children_.erase(child);
+      } else {
+        ++child;
+      }
     }
     return;
   }
   for (const auto& [step, paths] : other.children_) {
-    if (const auto child = children_.find(step); child != children_.end()) subtract(child, &paths);
+    const auto child = children_.find(step);
+    if (child == children_.end()) continue;
+    child->second.Subtract(paths);
+    if (child->second.empty()) children_.erase(child);
   }
 }
 

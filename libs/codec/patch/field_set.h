@@ -20,9 +20,9 @@ class FieldSet {
  public:
   using Children = std::map<std::string, FieldSet, std::less<>>;
 
-  // The set that holds only the empty path.
+  // Returns the set that holds only the empty path.
   static FieldSet Leaf();
-  // Nothing if `text` is not FieldsV1.
+  // Parses the FieldsV1 format, and returns nothing for any other text.
   static std::optional<FieldSet> FromFieldsV1(absl::string_view text);
   std::string ToFieldsV1() const;
 
@@ -30,9 +30,9 @@ class FieldSet {
   // Whether the empty path is in the set.
   bool has_self() const { return has_self_; }
   void set_has_self(bool has_self) { has_self_ = has_self; }
-  // None of them is empty.
+  // The paths beneath each first step. No child is an empty set.
   const Children& children() const { return children_; }
-  // The paths that begin with `step`, without it. Null if there are none.
+  // Returns the paths that begin with `step`, without that step, or null if there are none.
   const FieldSet* Find(absl::string_view step) const;
 
   // Adds the paths of `other`, or adds them with `step` in front.
@@ -40,11 +40,11 @@ class FieldSet {
   void Add(absl::string_view step, FieldSet other);
   // Removes the paths that begin with `step`, and returns them without it.
   FieldSet Take(absl::string_view step);
-  // These two take time in proportion to the smaller set.
+  // Subtract() and Intersection() take time in proportion to the smaller set.
   void Subtract(const FieldSet& other);
   FieldSet Intersection(const FieldSet& other) const;
 
-  // As conflicts spell them: .spec.containers[name="web"].image
+  // Returns the paths as a conflict's message spells them: .spec.containers[name="web"].image
   std::vector<std::string> Paths() const;
 
   friend bool operator==(const FieldSet&, const FieldSet&) = default;

@@ -1,12 +1,12 @@
 #include "libs/codec/patch/json_patch.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
@@ -21,22 +21,22 @@
 namespace pinnace {
 namespace {
 
-// A JSON pointer (RFC 6901), split and unescaped. Empty for the whole document.
+// A JSON pointer (RFC 6901), split and unescaped. The pointer to the whole document is empty.
 using Pointer = std::vector<std::string>;
 
-absl::Status Failure(absl::string_view why) { return absl::InvalidArgumentError(why); }
-absl::Status NoSuchPath() { return Failure("the object has no such path"); }
+absl::Status StepError(absl::string_view why) { return absl::InvalidArgumentError(why); }
+absl::Status NoSuchPath() { return StepError("the object has no such path"); }
 
 absl::StatusOr<Pointer> ReadPointer(const Json& step, absl::string_view member) {
   const Json* value = FindMember(step, member);
   if (value == nullptr || !value->is_string()) {
-    return Failure(absl::StrCat("\"", member, "\" must be a string"));
+    return StepError(absl::StrCat("\"", member, "\" must be a string"));
   }
   absl::string_view text = View(value->get_string());
   Pointer pointer;
   if (text.empty()) return pointer;
   if (!absl::ConsumePrefix(&text, "/")) {
-    return Failure(absl::StrCat("\"", member, "\" must begin with /"));
+    return StepError(absl::StrCat("\"", member, "\" must begin with /"));
   }
   for (absl::string_view token : absl::StrSplit(text, '/')) {
     pointer.push_back(absl::StrReplaceAll(token, {{"~1", "/"}, {"~0", "~"}}));
@@ -44,7 +44,7 @@ absl::StatusOr<Pointer> ReadPointer(const Json& step, absl::string_view member) 
   return pointer;
 }
 
-// The position that `token` names among `count`.
+// Returns the position that `token` names in a list of `count` items, or nothing if it names none.
 std::optional<size_t> ReadIndex(absl::string_view token, size_t count) {
   int64_t index = 0;
   if (!absl::SimpleAtoi(token, &index)) return std::nullopt;
@@ -77,18 +77,20 @@ class JsonPatcher {
     if (op == "remove") return Take(*path).status();
     if (op == "add" || op == "replace") {
       if (absl::Status fits = CheckDepth(*path, ExtentOf(value)); !fits.ok()) return fits;
-      return op == "add" ? Add(*path, value) : Replace(*path, value);
+      if (op == "add") return Add(*path, value);
+      return Replace(*path, value);
     }
     if (op == "move" || op == "copy") {
       const absl::StatusOr<Pointer> from = ReadPointer(step, "from");
       if (!from.ok()) return from.status();
-      return op == "move" ? Move(*from, *path) : Copy(*from, *path);
+      if (op == "move") return Move(*from, *path);
+      return Copy(*from, *path);
     }
-    return Failure("\"op\" must be add, remove, replace, move, copy or test");
+    return StepError("\"op\" must be add, remove, replace, move, copy or test");
   }
 
  private:
-  // Null for the whole document too.
+  // Returns the value that holds `path`, or null if there is none or `path` is the whole document.
   Json* Parent(const Pointer& path) {
     if (path.empty()) return nullptr;
     Json* value = &document_;
@@ -96,7 +98,8 @@ class JsonPatcher {
     return value;
   }
 
-  // A member that an object lacks reads as null.
+  // Returns the value at `path`, or nullptr if there is none. A member that an object lacks reads
+  // as a JSON null.
   const Json* Read(const Pointer& path) {
     if (path.empty()) return &document_;
     Json* parent = Parent(path);
@@ -109,7 +112,7 @@ class JsonPatcher {
     const Json* value = Read(path);
     if (value == nullptr) return NoSuchPath();
     if (*value == expected) return absl::OkStatus();
-    return Failure(absl::StrCat("test failed: the value is ", JsonExcerpt(*value)));
+    return StepError(absl::StrCat("test failed: the value is ", JsonExcerpt(*value)));
   }
 
   absl::Status Add(const Pointer& path, Json value) {
@@ -136,6 +139,7 @@ class JsonPatcher {
     return absl::OkStatus();
   }
 
+  // Removes the value at `path`, and returns it.
   absl::StatusOr<Json> Take(const Pointer& path) {
     Json* parent = Parent(path);
     Json* target = parent != nullptr ? Child(*parent, path.back()) : nullptr;
@@ -168,20 +172,21 @@ class JsonPatcher {
     if (absl::Status fits = CheckDepth(path, extent); !fits.ok()) return fits;
     copied_bytes_ += extent.bytes;
     if (copied_bytes_ > kMaxJsonPatchCopyBytes) {
-      return Failure(absl::StrCat("copies may add at most ", kMaxJsonPatchCopyBytes, " bytes"));
+      return StepError(absl::StrCat("copies may add at most ", kMaxJsonPatchCopyBytes, " bytes"));
     }
     return Add(path, *value);
   }
 
   static absl::Status CheckDepth(const Pointer& path, const Extent& extent) {
     if (path.size() + extent.depth <= kMaxJsonPatchDepth) return absl::OkStatus();
-    return Failure(absl::StrCat("values may nest at most ", kMaxJsonPatchDepth, " deep"));
+    return StepError(absl::StrCat("values may nest at most ", kMaxJsonPatchDepth, " deep"));
   }
 
+  // Counts `values` against kMaxJsonPatchDisplaced, and fails once the patch has passed it.
   absl::Status Displace(size_t values) {
     displaced_ += values;
     if (displaced_ <= kMaxJsonPatchDisplaced) return absl::OkStatus();
-    return Failure("the patch shifts too many values; replace the list as a whole");
+    return StepError("the patch shifts too many values; replace the list as a whole");
   }
 
   Json& document_;
@@ -194,8 +199,8 @@ class JsonPatcher {
 
 absl::StatusOr<Json> ApplyJsonPatch(Json document, const Json& patch) {
   const auto* steps = patch.if_array();
-  if (steps == nullptr ||
-      !std::all_of(steps->begin(), steps->end(), [](const Json& s) { return s.is_object(); })) {
+  const auto is_object = [](const Json& step) { return step.is_object(); };
+  if (steps == nullptr || !absl::c_all_of(*steps, is_object)) {
     return BadRequestError(R"(a JSON patch must be a list of steps: [{"op": ..., "path": ...}])");
   }
   if (steps->size() > kMaxJsonPatchSteps) {

@@ -12,13 +12,14 @@ namespace {
 
 constexpr size_t kMaxAnnotationBytes = size_t{256} * 1024;
 
+// Returns the last-applied annotation of `object`, or an empty string if it has none.
 absl::string_view LastApplied(const Json& object) {
   const Json* metadata = FindMember(object, "metadata");
   const Json* annotations = metadata != nullptr ? FindMember(*metadata, "annotations") : nullptr;
   return annotations != nullptr ? StringMember(*annotations, kLastAppliedAnnotation) : "";
 }
 
-// For an object that has some.
+// Returns the annotations of `object`, which must have some.
 boost::json::object& Annotations(Json& object) {
   return object.at("metadata").at("annotations").get_object();
 }

@@ -6,14 +6,17 @@
 #include "libs/schema/schema.h"
 #include "libs/text/json.h"
 
-// kubectl's client-side apply remembers the last configuration in an annotation. These let a user
-// move between that and server-side apply without conflicts against their own earlier writes.
+// kubectl's client-side apply remembers the last configuration in an annotation. These functions
+// let a user move between client-side and server-side apply without conflicts against their own
+// earlier writes.
 namespace pinnace {
 
-// The manager of `kubectl apply --server-side`, which alone gets this treatment.
+// The manager of `kubectl apply --server-side`, which is the only manager for which the annotation
+// counts.
 inline constexpr absl::string_view kKubectlManager = "kubectl";
 
-// The fields in the annotation that still have the value that it gives them.
+// Returns the fields in the last-applied annotation of `live` that still have the annotation's
+// value.
 FieldSet StillAsLastApplied(const Schema& schema, const Json& live);
 
 // If `object` has the annotation, sets it to `configuration`, or removes it if that does not fit.

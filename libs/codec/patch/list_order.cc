@@ -1,8 +1,8 @@
 #include "libs/codec/patch/list_order.h"
 
-#include <algorithm>
-#include <utility>
+#include <compare>
 
+#include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/string_view.h>
 
@@ -28,19 +28,13 @@ class Positions {
   absl::flat_hash_map<absl::string_view, size_t> first_;
 };
 
-// Pairs each applied item with the live one that has its key, if there is exactly one.
-std::vector<AppliedItem> PairUp(absl::Span<const size_t> live_to_applied, size_t applied_count,
-                                std::vector<bool>& shared) {
-  std::vector<AppliedItem> pairs(applied_count);
-  for (size_t i = 0; i < applied_count; ++i) pairs[i].applied = i;
-  for (size_t i = 0; i < live_to_applied.size(); ++i) {
-    const size_t match = live_to_applied[i];
-    if (match == kNone) continue;
-    pairs[match].live = shared[match] ? kNone : i;
-    shared[match] = true;
-  }
-  return pairs;
-}
+// An item of a merged list, and the place by which it is sorted.
+struct RankedItem {
+  size_t rank;
+  size_t position;  // The item's position in the merged list.
+
+  friend auto operator<=>(const RankedItem&, const RankedItem&) = default;
+};
 
 }  // namespace
 
@@ -49,57 +43,66 @@ std::vector<size_t> StrategicOrder(absl::Span<const std::string> merged,
                                    absl::Span<const std::string> previous) {
   const Positions in_wanted(wanted);
   const Positions in_previous(previous);
-  // Each is a rank, then a position in `merged`.
-  std::vector<std::pair<size_t, size_t>> named;
-  std::vector<std::pair<size_t, size_t>> others;
+  std::vector<RankedItem> wanted_items;
+  std::vector<RankedItem> other_items;
   for (size_t i = 0; i < merged.size(); ++i) {
     if (const size_t rank = in_wanted.Of(merged[i]); rank != kNone) {
-      named.emplace_back(rank, i);
+      wanted_items.push_back({.rank = rank, .position = i});
     } else {
-      others.emplace_back(in_previous.Of(merged[i]), i);
+      other_items.push_back({.rank = in_previous.Of(merged[i]), .position = i});
     }
   }
-  std::sort(named.begin(), named.end());
-  std::sort(others.begin(), others.end());
+  absl::c_sort(wanted_items);
+  absl::c_sort(other_items);
 
   std::vector<size_t> order;
   order.reserve(merged.size());
-  auto other = others.begin();
-  for (const auto& [rank, position] : named) {
-    const size_t was = in_previous.Of(merged[position]);
-    for (; was != kNone && other != others.end() && other->first < was; ++other) {
-      order.push_back(other->second);
+  auto other = other_items.begin();
+  for (const RankedItem& item : wanted_items) {
+    const size_t previous_rank = in_previous.Of(merged[item.position]);
+    while (previous_rank != kNone && other != other_items.end() && other->rank < previous_rank) {
+      order.push_back(other->position);
+      ++other;
     }
-    order.push_back(position);
+    order.push_back(item.position);
   }
-  for (; other != others.end(); ++other) order.push_back(other->second);
+  for (; other != other_items.end(); ++other) order.push_back(other->position);
   return order;
 }
 
 std::vector<AppliedItem> AppliedOrder(absl::Span<const std::string> live,
                                       absl::Span<const std::string> applied) {
+  // Each applied item is paired with the live item that has its key, if there is exactly one.
   const Positions in_applied(applied);
-  std::vector<size_t> match;
-  match.reserve(live.size());
-  for (const std::string& key : live) match.push_back(in_applied.Of(key));
-  std::vector<bool> shared(applied.size());
-  const std::vector<AppliedItem> pairs = PairUp(match, applied.size(), shared);
-
-  // Walks the live list, stopping at the shared item that is due next to let the applied catch up.
-  std::vector<AppliedItem> order;
-  size_t next = 0;
-  size_t due = 0;
+  std::vector<AppliedItem> applied_items(applied.size());
+  for (size_t i = 0; i < applied.size(); ++i) applied_items[i].applied = i;
+  std::vector<bool> is_live_too(applied.size());
+  std::vector<size_t> live_to_applied(live.size());
   for (size_t i = 0; i < live.size(); ++i) {
-    while (due < applied.size() && (due < next || !shared[due])) ++due;
-    if (match[i] == kNone) {
+    const size_t match = in_applied.Of(live[i]);
+    live_to_applied[i] = match;
+    if (match == kNone) continue;
+    applied_items[match].live = is_live_too[match] ? kNone : i;
+    is_live_too[match] = true;
+  }
+
+  // The walk along the live list places the items that are only there. When it comes to the applied
+  // item that is due, it places the applied items up to and including that one.
+  std::vector<AppliedItem> order;
+  size_t next = 0;  // The first applied item that is not placed yet.
+  size_t due = 0;   // The first applied item from `next` on that is in the live list too.
+  for (size_t i = 0; i < live.size(); ++i) {
+    while (due < applied.size() && (due < next || !is_live_too[due])) ++due;
+    if (live_to_applied[i] == kNone) {
       order.push_back({.live = i});
-    } else if (match[i] == due) {
-      while (next <= due) order.push_back(pairs[next++]);
+    } else if (live_to_applied[i] == due) {
+      for (; next <= due; ++next) order.push_back(applied_items[next]);
     } else if (due == applied.size() && next < applied.size()) {
-      order.push_back(pairs[next++]);
+      order.push_back(applied_items[next]);
+      ++next;
     }
   }
-  order.insert(order.end(), pairs.begin() + next, pairs.end());
+  order.insert(order.end(), applied_items.begin() + next, applied_items.end());
   return order;
 }
 

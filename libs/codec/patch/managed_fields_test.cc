@@ -47,9 +47,8 @@ class ManagedFieldsTest : public ::testing::Test {
     const bool scales = subresource == "scale";
     configuration.get_object()["apiVersion"] = scales ? "autoscaling/v1" : "apps/v1";
     configuration.get_object()["kind"] = scales ? "Scale" : "ReplicaSet";
-    const absl::StatusOr<Json> merged =
-        ServerSideApply(BuiltInCatalog().StorageVersionOf(kinds::kReplicaSet), Live(),
-                        configuration, Next(manager, subresource), {.force = force});
+    const absl::StatusOr<Json> merged = ServerSideApply(
+        served_, Live(), configuration, Next(manager, subresource), {.force = force});
     if (merged.ok()) set_ = Decoded(*merged);
     return merged.status();
   }
@@ -60,8 +59,7 @@ class ManagedFieldsTest : public ::testing::Test {
     v1::ReplicaSet next =
         Decoded(ApplyMergePatch(ToJson(set_.value_or(v1::ReplicaSet())), Members(members)).value());
     if (!manager.empty()) {
-      RecordUpdate(BuiltInCatalog().StorageVersionOf(kinds::kReplicaSet), Live(), next,
-                   Next(manager, subresource));
+      RecordUpdate(served_, Live(), next, Next(manager, subresource));
     }
     set_ = std::move(next);
   }
@@ -83,7 +81,8 @@ class ManagedFieldsTest : public ::testing::Test {
  private:
   const Message* Live() const { return set_ ? &*set_ : nullptr; }
   ManagedWrite Next(const std::string& manager, absl::string_view subresource) {
-    return {manager, subresource, absl::FromUnixSeconds(++seconds_)};
+    ++seconds_;
+    return {manager, subresource, absl::FromUnixSeconds(seconds_)};
   }
   static v1::ReplicaSet Decoded(const Json& json) {
     v1::ReplicaSet set;
@@ -93,6 +92,7 @@ class ManagedFieldsTest : public ::testing::Test {
     return set;
   }
 
+  const KindVersion& served_ = BuiltInCatalog().StorageVersionOf(kinds::kReplicaSet);
   int seconds_ = 1'000;
 };
 

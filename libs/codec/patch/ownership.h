@@ -38,8 +38,8 @@ class Ownership {
   struct Entry {
     FieldSet fields;
     std::optional<absl::Time> time;
-    std::string
-        api_version;  // The version in which the manager last wrote, and `fields` is spelled.
+    // The version in which the manager last wrote, and in which `fields` is spelled.
+    std::string api_version;
   };
 
   // Decodes the entries of an object of `kind`, or returns nothing if any is malformed. An entry

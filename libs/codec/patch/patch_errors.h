@@ -10,14 +10,14 @@
 // The refusals that the kinds of patch have in common.
 namespace pinnace {
 
-// 422: the patch is well formed, but cannot be carried out.
+// Returns a 422, for a patch that is well formed but cannot be carried out.
 absl::Status UnprocessablePatchError(absl::string_view message);
 
-// 500, which Kubernetes answers to some mistakes in a patch. A retry does not help and nothing was
-// written, so its canonical code is InvalidArgument.
+// Returns a 500, which Kubernetes answers to some mistakes in a patch. A retry does not help and
+// nothing was written, so its canonical code is InvalidArgument.
 absl::Status MistakenPatchError(absl::string_view message);
 
-// The start of a text or a value that a user sent, short enough for a message.
+// Returns the start of a text or a value that a user sent, short enough for a message.
 std::string Excerpt(absl::string_view text);
 std::string JsonExcerpt(const Json& value);
 

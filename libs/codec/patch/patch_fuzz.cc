@@ -18,11 +18,12 @@
 namespace pinnace {
 namespace {
 
+const KindVersion& ServedPods() { return BuiltInCatalog().StorageVersionOf(kinds::kPod); }
+
 void Record(const v1::Pod& live, const absl::StatusOr<Json>& patched) {
   v1::Pod pod;
   if (patched.ok() && FromJson(*patched, pod).ok()) {
-    RecordUpdate(BuiltInCatalog().StorageVersionOf(kinds::kPod), &live, pod,
-                 {.manager = "patcher"});
+    RecordUpdate(ServedPods(), &live, pod, {.manager = "patcher"});
   }
 }
 
@@ -33,8 +34,7 @@ void Fuzz(absl::string_view input) {
   absl::StatusOr<Json> patch = ParseJson(parts.second);
   v1::Pod live;
   if (!document.ok() || !patch.ok() || !FromJson(*document, live).ok()) return;
-  RecordUpdate(BuiltInCatalog().StorageVersionOf(kinds::kPod), nullptr, live,
-               {.manager = "creator"});
+  RecordUpdate(ServedPods(), nullptr, live, {.manager = "creator"});
 
   Record(live, ApplyJsonPatch(ToJson(live), *patch));
   Record(live, ApplyStrategicPatch(SchemaOf(kinds::kPod), ToJson(live), *patch));
@@ -46,8 +46,7 @@ void Fuzz(absl::string_view input) {
   patch->get_object()["apiVersion"] = "v1";
   patch->get_object()["kind"] = "Pod";
   for (const bool force : {false, true}) {
-    Record(live, ServerSideApply(BuiltInCatalog().StorageVersionOf(kinds::kPod), &live, *patch,
-                                 {.manager = "kubectl"}, {force}));
+    Record(live, ServerSideApply(ServedPods(), &live, *patch, {.manager = "kubectl"}, {force}));
   }
 }
 

@@ -24,8 +24,8 @@ struct ManifestOptions {
   bool allow_unknown_fields = false;
   // Lets through an object of a kind that `catalog` lacks, with no `kind` and no `message`.
   bool allow_other_kinds = false;
-  int first_line =
-      1;  // The number of the text's first line in warnings, if it was cut from a file.
+  // The number that warnings give the text's first line, if the text was cut from a file.
+  int first_line = 1;
   const Catalog* catalog = &BuiltInCatalog();  // The kinds that a manifest may have.
 };
 
