@@ -1,2 +1,3 @@
-pinnace_library(api_server_journal DEPS pinnace_storage_proto pinnace_rpc pinnace_views pinnace_contracts SQLite::SQLite3 OpenSSL::Crypto
-    ZLIB::ZLIB)
+pinnace_library(api_server_journal
+  DEPS pinnace_contracts pinnace_rpc pinnace_storage_proto OpenSSL::Crypto SQLite::SQLite3
+       ZLIB::ZLIB)

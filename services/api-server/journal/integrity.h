@@ -15,7 +15,7 @@ namespace pinnace::api_server {
 //   uint32_t sum = Checksum().Add(name).Add(revision).value();
 class Checksum {
  public:
-  // Carries on from an earlier value().
+  // `so_far` is an earlier value(), from which the checksum carries on.
   explicit Checksum(uint32_t so_far = 0) : value_(so_far) {}
 
   Checksum& Add(uint64_t number);
@@ -27,10 +27,7 @@ class Checksum {
   uint32_t value_;
 };
 
-// The kind that is stored under exactly this name, or null.
-const Kind* StoredKind(absl::string_view qualified_plural);
-
-// The resourceVersion in an object of any kind, known or not; 0 if it has none.
+// Returns the resourceVersion in an object of any kind, known or not, or 0 if it has none.
 Revision RevisionIn(const std::string& bytes);
 
 // Whether `bytes` parse as an object of a known kind that has this namespace and name. It is the
@@ -38,7 +35,8 @@ Revision RevisionIn(const std::string& bytes);
 bool IsWellFormed(absl::string_view kind, absl::string_view ns, absl::string_view name,
                   const std::string& bytes);
 
-// "pods default/web". The parts may themselves be damaged, so they are escaped and cut short.
+// Returns a name such as "pods default/web". The parts may themselves be damaged, so they are
+// escaped and cut short.
 std::string NameStoredObject(absl::string_view kind, absl::string_view ns, absl::string_view name);
 
 }  // namespace pinnace::api_server

@@ -20,7 +20,7 @@
 #include "services/api-server/journal/sqlite/sqlite_journal.h"
 #include "tests/support/builders.h"
 
-// For this folder's tests.
+// Drives a SQLite or an etcd journal from a test, with calls that block.
 namespace pinnace::api_server {
 
 using Outcome = CommitResult::Outcome;
@@ -51,7 +51,7 @@ class JournalFixture : public testing::Test {
     Load();
   }
 
-  // A real etcd of one member, which `make test` puts on the PATH.
+  // Starts a real etcd of one member, which `make test` puts on the PATH.
   void StartEtcd(const std::string& flag = "--quota-backend-bytes=0") {
     if (etcd_ports_.empty()) etcd_ports_ = FreePorts(2);
     const std::string client = absl::StrCat("http://127.0.0.1:", etcd_ports_[0]);
@@ -114,7 +114,7 @@ class JournalFixture : public testing::Test {
     return outcome;
   }
 
-  // The bytes of each, by "pods default/a".
+  // Returns the bytes of each stored object, under a name such as "pods default/a".
   std::map<std::string, std::string> Objects() {
     JournalState state = Load();
     std::map<std::string, std::string> objects;
@@ -128,7 +128,7 @@ class JournalFixture : public testing::Test {
     return objects;
   }
 
-  // "pods default/a@1", sorted.
+  // Returns each stored object as "pods default/a@1", sorted.
   std::vector<std::string> Rows() {
     std::vector<std::string> rows;
     for (const auto& [key, bytes] : Objects()) {

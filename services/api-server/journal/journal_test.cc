@@ -26,9 +26,13 @@ class JournalContractTest : public JournalFixture, public testing::WithParamInte
   JournalContractTest() { Reopen(); }
 
   void Reopen() {
-    if (GetParam() == "sqlite") return OpenSqlite();
-    if (GetParam() == "etcd") return OpenEtcd();
-    journal_ = std::make_unique<MemoryJournal>(loop_.environment(), disk_, absl::ZeroDuration());
+    if (GetParam() == "sqlite") {
+      OpenSqlite();
+    } else if (GetParam() == "etcd") {
+      OpenEtcd();
+    } else {
+      journal_ = std::make_unique<MemoryJournal>(loop_.environment(), disk_, absl::ZeroDuration());
+    }
   }
 
   MemoryDisk disk_;
@@ -109,7 +113,7 @@ TEST(MemoryJournalTest, ACrashLosesACommitOrItsReply) {
     MemoryDisk disk;
     int observed = 0;
     disk.Observe([&](const ObjectPtr& before, const ObjectPtr& after) {
-      observed += before == nullptr && after != nullptr;
+      if (before == nullptr && after != nullptr) ++observed;
     });
     auto journal =
         std::make_optional<MemoryJournal>(time.environment(), disk, absl::Milliseconds(10));

@@ -32,8 +32,12 @@ void MemoryDisk::Write(const JournalCommit& commit) {
   cluster_id_ = commit.cluster_id;
   for (const auto& [object, removed, replaces] : commit.changes) {
     ObjectTable& table = tables_[object->kind().number];
-    const ObjectPtr before =
-        removed ? table.Remove(object->ns(), object->name()) : table.Put(object);
+    ObjectPtr before;
+    if (removed) {
+      before = table.Remove(object->ns(), object->name());
+    } else {
+      before = table.Put(object);
+    }
     if (replaces != (before ? before->revision() : 0)) {
       Die(absl::StrCat("a change to ", object->name(), " replaces a version that is not stored"));
     }
@@ -59,8 +63,11 @@ void MemoryDisk::Replace(const JournalState& state) {
 
 void MemoryJournal::Load(Loaded done) {
   reply_ = env_.executor.RunAfter(latency_, [this, done = std::move(done)]() mutable {
-    if (fault_ == Fault::kOffline) return done(absl::UnavailableError("the disk is offline"));
-    done(disk_.Read());
+    if (fault_ == Fault::kOffline) {
+      done(absl::UnavailableError("the disk is offline"));
+    } else {
+      done(disk_.Read());
+    }
   });
 }
 
@@ -79,12 +86,14 @@ absl::Status MemoryJournal::CheckRoom() {
 }
 
 void MemoryJournal::Send(Task write, Committed done) {
-  landing_ = env_.executor.RunAfter(
-      latency_ / 2, [this, write = std::move(write), done = std::move(done)]() mutable {
-        reply_ = env_.executor.RunAfter(
-            latency_ / 2,
-            [result = Land(write), done = std::move(done)]() mutable { done(std::move(result)); });
-      });
+  auto land_and_reply = [this, write = std::move(write), done = std::move(done)]() mutable {
+    CommitResult result = Land(write);
+    auto reply = [result = std::move(result), done = std::move(done)]() mutable {
+      done(std::move(result));
+    };
+    reply_ = env_.executor.RunAfter(latency_ / 2, std::move(reply));
+  };
+  landing_ = env_.executor.RunAfter(latency_ / 2, std::move(land_and_reply));
 }
 
 CommitResult MemoryJournal::Land(Task& write) {

@@ -33,7 +33,7 @@ class MemoryDisk {
  private:
   std::string cluster_id_;
   Revision revision_ = 0;
-  std::map<int, ObjectTable> tables_;     // By the kind's number.
+  std::map<int, ObjectTable> tables_;     // The objects, by the number of their kind.
   std::vector<JournalRow> unknown_rows_;  // The rows of kinds that this build does not know.
   std::vector<Observer> observers_;
 };
@@ -58,9 +58,9 @@ class MemoryJournal final : public Journal {
   MemoryJournal(Environment env, MemoryDisk& disk, absl::Duration latency = absl::Milliseconds(2))
       : env_(env), disk_(disk), latency_(latency) {}
 
-  // Holds until it is called again.
+  // Sets the fault from which the journal suffers until the next call.
   void SetFault(Fault fault) { fault_ = fault; }
-  // How many commits it has been given.
+  // Returns how many commits the journal has been given.
   int64_t commits() const { return commits_; }
 
   void Load(Loaded done) override;

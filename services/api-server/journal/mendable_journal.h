@@ -12,8 +12,8 @@ namespace pinnace::api_server {
 // that the store was deleted or damaged while in use. Commits are refused while that fails.
 class MendableJournal : public Journal {
  public:
-  // Sets its argument to every durable object of a known kind, or leaves it empty if it has not
-  // got them. It is called on the journal's executor.
+  // Sets its argument to every durable object of a known kind, or leaves the argument empty if the
+  // api-server does not have them. The function is called on the journal's executor.
   using Memory = absl::AnyInvocable<void(std::optional<JournalState>&)>;
 
   virtual void MendFrom(Memory memory) = 0;

@@ -38,13 +38,14 @@ std::vector<JournalRow> TakeRows(StoredRecords& records) {
 
 void KeepLatest(StoredRecords& records) {
   absl::flat_hash_set<std::tuple<absl::string_view, absl::string_view, absl::string_view>> seen;
+  // The records that are kept gather at the end, in their order.
   int first_kept = records.size();
   for (int i = records.size() - 1; i >= 0; --i) {
     const storage::Record& record = records[i];
-    if (seen.emplace(record.kind(), record.namespace_(), record.name()).second &&
-        !record.removed()) {
-      records.SwapElements(i, --first_kept);
-    }
+    const bool is_latest = seen.emplace(record.kind(), record.namespace_(), record.name()).second;
+    if (!is_latest || record.removed()) continue;
+    --first_kept;
+    records.SwapElements(i, first_kept);
   }
   records.DeleteSubrange(0, first_kept);
 }

@@ -13,10 +13,10 @@ using StoredRecords = google::protobuf::RepeatedPtrField<storage::Record>;
 
 void AddRecord(StoredRecords& records, const Object& object, bool removed = false);
 void AddRecord(StoredRecords& records, const JournalRow& row);
-// Moves the bytes out of `records`.
+// Returns `records` as rows, moving the objects' bytes out of them.
 std::vector<JournalRow> TakeRows(StoredRecords& records);
 
-// Leaves the last record of each object, unless that is a removal.
+// Keeps only the last record of each object, and none of an object whose last record is a removal.
 void KeepLatest(StoredRecords& records);
 
 }  // namespace pinnace::api_server

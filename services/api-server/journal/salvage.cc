@@ -29,7 +29,8 @@ void DropLostOwners(JournalState& state) {
       if (!uids.contains(owners[i].uid())) owners.DeleteSubrange(i, 1);
     }
     if (owners.size() == owners_before) continue;
-    metadata.set_resource_version(absl::StrCat(++state.revision));
+    ++state.revision;
+    metadata.set_resource_version(absl::StrCat(state.revision));
     row.bytes = wire::Set(row.bytes, {kMetadataField}, Encode(metadata));
   }
 }
@@ -55,7 +56,8 @@ void Salvage(JournalState& state, Random& random, absl::Time now) {
     v1::ObjectMeta& metadata = *remade.mutable_metadata();
     metadata.set_name(name);
     metadata.set_uid(random.Uuid());
-    metadata.set_resource_version(absl::StrCat(++state.revision));
+    ++state.revision;
+    metadata.set_resource_version(absl::StrCat(state.revision));
     *metadata.mutable_creation_timestamp() = ToTimestamp(now);
     (*metadata.mutable_labels())["kubernetes.io/metadata.name"] = name;
     remade.mutable_spec()->add_finalizers("kubernetes");

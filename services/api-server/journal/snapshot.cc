@@ -12,6 +12,7 @@
 
 #include "libs/base/text.h"
 #include "libs/object/errors.h"
+#include "libs/object/kind_set.h"
 #include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/records.h"
 
@@ -20,7 +21,7 @@ namespace {
 
 constexpr absl::string_view kSnapshotMagic = "pinnace-snapshot ";
 constexpr int kSnapshotFormat = 1;
-constexpr Revision kMaxSnapshotRevision = int64_t{1} << 62;  // Leaves room to count on.
+constexpr Revision kMaxSnapshotRevision = int64_t{1} << 62;  // This leaves room to count on.
 
 std::string Sha256(absl::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -29,6 +30,12 @@ std::string Sha256(absl::string_view bytes) {
   return digest;
 }
 
+bool EndsInOwnDigest(absl::string_view file) {
+  const size_t digest_start = file.size() - SHA256_DIGEST_LENGTH;
+  return Sha256(file.substr(0, digest_start)) == file.substr(digest_start);
+}
+
+// Checks the first line and the checksum of `file`, and returns what lies between them.
 absl::StatusOr<absl::string_view> SnapshotBody(absl::string_view file) {
   absl::string_view rest = file;
   int format = 0;
@@ -42,16 +49,15 @@ absl::StatusOr<absl::string_view> SnapshotBody(absl::string_view file) {
                                         "): upgrade first"));
   }
   rest.remove_prefix(rest.find('\n') + 1);
-  if (rest.size() < SHA256_DIGEST_LENGTH ||
-      Sha256(file.substr(0, file.size() - SHA256_DIGEST_LENGTH)) !=
-          file.substr(file.size() - SHA256_DIGEST_LENGTH)) {
+  if (rest.size() < SHA256_DIGEST_LENGTH || !EndsInOwnDigest(file)) {
     return BadRequestError("the snapshot is cut short or damaged: its checksum does not match");
   }
   return rest.substr(0, rest.size() - SHA256_DIGEST_LENGTH);
 }
 
-// What keeps `snapshot` from being restored, or empty if nothing does. The checksum finds accidents
-// to the file. This keeps one that was made by hand from harming the api-server.
+// Returns what keeps `snapshot` from being restored, or an empty string if nothing does. The
+// checksum finds accidents to the file, while this check keeps a file that was made by hand from
+// harming the api-server.
 std::string FaultIn(const storage::Snapshot& snapshot) {
   if (snapshot.revision() <= 0 || snapshot.revision() > kMaxSnapshotRevision) {
     return "a revision that is out of range";
@@ -60,15 +66,15 @@ std::string FaultIn(const storage::Snapshot& snapshot) {
   absl::flat_hash_set<std::tuple<absl::string_view, absl::string_view, absl::string_view>> keys;
   for (const storage::Record& record : snapshot.records()) {
     const std::string& kind = record.kind();
-    if (StoredKind(kind) == nullptr) {
+    if (BuiltInKinds().FindByQualifiedPlural(kind) == nullptr) {
       return absl::StrCat(Printable(kind), ", which this Pinnace does not serve: upgrade first");
     }
     const Revision revision = RevisionIn(record.object());
     const bool sound = !record.removed() && revision <= snapshot.revision() &&
                        IsWellFormed(kind, record.namespace_(), record.name(), record.object());
-    const bool unique = revisions.insert(revision).second &&
-                        keys.emplace(kind, record.namespace_(), record.name()).second;
-    if (!sound || !unique) {
+    const bool has_own_revision = revisions.insert(revision).second;
+    const bool has_own_key = keys.emplace(kind, record.namespace_(), record.name()).second;
+    if (!sound || !has_own_revision || !has_own_key) {
       return "a damaged object: " + NameStoredObject(kind, record.namespace_(), record.name());
     }
   }

@@ -11,11 +11,13 @@
 // of the SHA-256 of those two.
 namespace pinnace::api_server {
 
-// Fails, naming the object, rather than give a file that DecodeSnapshot() would refuse.
+// Returns the file of a snapshot. It fails, naming the object, rather than return a file that
+// DecodeSnapshot() would refuse.
 absl::StatusOr<std::string> EncodeSnapshot(Revision revision,
                                            const std::vector<ObjectPtr>& objects);
 
-// Gives a state with no cluster id, and only if every object in it is sound and of a known kind.
+// Reads the file of a snapshot into a state with no cluster id. Fails unless every object in it is
+// sound and of a known kind.
 absl::StatusOr<JournalState> DecodeSnapshot(absl::string_view file);
 
 }  // namespace pinnace::api_server

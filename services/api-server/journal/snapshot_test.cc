@@ -35,7 +35,7 @@ TEST(SnapshotTest, RefusesANewerFormat) {
               FailsWith(kBadFile, "newer Pinnace"));
 }
 
-// With a checksum that is right, whatever the objects are.
+// Returns a snapshot whose checksum is right, whatever the objects are.
 std::string SnapshotMadeByHand(Revision revision, const std::vector<ObjectPtr>& objects) {
   storage::Snapshot snapshot;
   snapshot.set_revision(revision);

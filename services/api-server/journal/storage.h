@@ -10,22 +10,24 @@ namespace pinnace::api_server {
 
 // What a store was found to hold.
 struct StoredState {
-  JournalState state;               // Without the objects that are damaged.
-  std::vector<std::string> damage;  // Each is a clause for people: "pods default/web is damaged".
-  bool needs_rebuild = false;       // It is sound, but is not laid out in the present format.
+  JournalState state;               // The state, without the objects that are damaged.
+  std::vector<std::string> damage;  // Clauses for people, such as "pods default/web is damaged".
+  bool needs_rebuild = false;       // The store is sound, but is not in the present format.
 };
 
-// A Journal's work, as calls that block. Those up to Tidy() are made one at a time, on one thread.
+// A Journal's work, as calls that block. The calls from Read() to Tidy() are made one at a time, on
+// one thread.
 class Storage {
  public:
   virtual ~Storage() = default;
 
-  // Changes nothing that is stored. If it waits, it gives up once `stop` is requested. The error is
-  // FailedPrecondition if trying again cannot help.
+  // Reads the store, and changes nothing in it. If it waits, it gives up once `stop` is requested.
+  // The error is FailedPrecondition if trying again cannot help.
   virtual absl::StatusOr<StoredState> Read(const std::stop_token& stop) = 0;
+  // What Rebuild() does with the former files of a store.
+  enum class Former { kDiscard, kSetAside };
   // After a Read(), makes `state` all that is stored, whatever condition the store is in. `state`
   // has no `recent`. A store that is made of files can set the former ones aside.
-  enum class Former { kDiscard, kSetAside };
   virtual absl::Status Rebuild(const JournalState& state, Former former) = 0;
   // Says that what was read or rebuilt is going to be served. Writes may follow.
   virtual absl::Status Adopt() { return absl::OkStatus(); }
@@ -40,12 +42,12 @@ class Storage {
   // Does a short step of housekeeping, and says whether more is left.
   virtual bool Tidy() { return false; }
 
-  // For people: the database's path, or the prefix in etcd.
+  // Returns the store's name for people: the database's path, or the prefix in etcd.
   virtual std::string name() const = 0;
   virtual bool shared() const { return false; }
   virtual absl::Status CheckCurrent() const { return absl::OkStatus(); }
   virtual absl::Status CheckRoom() { return absl::OkStatus(); }
-  // Unless the store is shared, no other call is in progress.
+  // Does the work of Journal::Resign(). Unless the store is shared, no other call is in progress.
   virtual void Resign() {}
 };
 

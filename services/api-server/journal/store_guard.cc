@@ -23,7 +23,7 @@ StoreGuard::StoreGuard(GuardOptions options, const std::string& mark_name)
 absl::StatusOr<JournalState> StoreGuard::Load(Storage& storage, const std::stop_token& stop) {
   absl::StatusOr<StoredState> stored = storage.Read(stop);
   absl::StatusOr<JournalState> state =
-      stored.ok() ? Admit(storage, *std::move(stored)) : stored.status();
+      stored.ok() ? Accept(storage, *std::move(stored)) : stored.status();
   if (state.ok()) {
     has_loaded_ = true;
     RaiseMark({state->revision, state->cluster_id});
@@ -31,13 +31,15 @@ absl::StatusOr<JournalState> StoreGuard::Load(Storage& storage, const std::stop_
     return state;
   }
   // A disk that has served may recover, and so may the network to a shared store.
-  const bool may_pass = has_loaded_ || storage.shared();
-  if (may_pass && !absl::IsFailedPrecondition(state.status())) return state;
-  options_.on_refusal(state.status());
+  const bool may_recover = has_loaded_ || storage.shared();
+  if (!may_recover || absl::IsFailedPrecondition(state.status()))
+    options_.on_refusal(state.status());
   return state;
 }
 
-absl::StatusOr<JournalState> StoreGuard::Admit(Storage& storage, StoredState stored) {
+// Returns the state to serve, after migrating the store or overruling its fault, or else the
+// refusal.
+absl::StatusOr<JournalState> StoreGuard::Accept(Storage& storage, StoredState stored) {
   const absl::StatusOr<StoreMark> known = mark();
   if (!known.ok()) return known.status();
   const std::string fault = StoreFault(storage.name(), stored, *known);
@@ -55,6 +57,7 @@ absl::StatusOr<JournalState> StoreGuard::Admit(Storage& storage, StoredState sto
   return std::move(stored.state);
 }
 
+// Rebuilds a faulty store as the user has consented to, or refuses it if there is no consent.
 absl::StatusOr<JournalState> StoreGuard::Overrule(Storage& storage, StoredState stored,
                                                   Revision mark, const std::string& fault) {
   const bool afresh = HasConsent(kStartAfreshFile);

@@ -14,9 +14,11 @@
 namespace pinnace::api_server {
 
 struct GuardOptions {
-  // Where the files of libs/contracts/store_mark.h are. If it is empty, only damage is detected.
+  // Where the files of libs/contracts/store_mark.h are. If this path is empty, only damage is
+  // detected.
   std::filesystem::path folder;
-  // Told, on any thread, why the store cannot be served until the user has done something.
+  // Is called, on any thread, with the reason why the store cannot be served until the user has
+  // done something.
   std::function<void(const absl::Status&)> on_refusal = [](const absl::Status&) {};
 };
 
@@ -34,11 +36,12 @@ class StoreGuard {
   // Reads `storage`, judges it, and brings it to the present format.
   absl::StatusOr<JournalState> Load(Storage& storage, const std::stop_token& stop);
 
-  // Any thread may call the rest.
+  // Any thread may call the three methods below.
 
   // Notes that `reached` is durable. The mark never goes down.
   void RaiseMark(const StoreMark& reached);
-  // The same for a store that no api-server may have judged yet: another cluster's is ignored.
+  // Raises the mark from a store that no api-server may have judged yet, and so ignores the store
+  // of another cluster.
   void RaiseMarkIfOwn(const StoreMark& seen);
   // Deletes the user's files of consent, so that they cannot apply to some later loss.
   void DropConsent() const;
@@ -46,13 +49,13 @@ class StoreGuard {
  private:
   bool HasConsent(const char* file) const;
   absl::StatusOr<StoreMark> mark() const;
-  absl::StatusOr<JournalState> Admit(Storage& storage, StoredState stored);
+  absl::StatusOr<JournalState> Accept(Storage& storage, StoredState stored);
   absl::StatusOr<JournalState> Overrule(Storage& storage, StoredState stored, Revision mark,
                                         const std::string& fault);
 
   const GuardOptions options_;
   const std::filesystem::path mark_file_;
-  bool has_loaded_ = false;  // The journal's thread's own.
+  bool has_loaded_ = false;  // Only the journal's thread uses this.
 
   mutable std::mutex mutex_;
   absl::StatusOr<StoreMark> mark_ = StoreMark();  // An error if a newer Pinnace wrote the file.

@@ -6,7 +6,7 @@
 #include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/storage.h"
 
-// Whether a store may be served, and what may be served in its place. All of this is pure.
+// Whether a store may be served, and what may be served in its place. These functions are pure.
 namespace pinnace::api_server {
 
 // Whether a store that is not behind `mark` holds a cluster other than the marked one.
@@ -15,17 +15,18 @@ namespace pinnace::api_server {
 // the mark from learning of it. Both leap the revision, so a store that has leapt is let through.
 bool IsAnotherCluster(const StoreMark& found, const StoreMark& mark);
 
-// Why the store called `name` must not be served as it is, or empty if it may be.
+// Returns why the store called `name` must not be served as it is, or an empty string if it may be.
 std::string StoreFault(const std::string& name, const StoredState& stored, const StoreMark& mark);
 
-// Whether there is anything for the user to accept.
+// Whether a faulty store has any object that the user could choose to go on with.
 bool HasObjectsLeft(const StoredState& stored);
 
-// What the user can do about a fault, in several lines. `folder` is the api-server's --credentials.
+// Returns what the user can do about a fault, in several lines. `folder` is the api-server's
+// --credentials.
 std::string StoreAdvice(const StoredState& stored, const std::filesystem::path& folder);
 
-// `state` with only the latest version of each object, and no `recent`. Its revision is at least
-// that of each object.
+// Returns `state` with only the latest version of each object, and no `recent`. Its revision is at
+// least that of each object.
 JournalState Flattened(JournalState state);
 
 }  // namespace pinnace::api_server

@@ -74,8 +74,8 @@ TEST(StoreVerdictTest, FlattensToTheLatestOfEachObject) {
     std::string want;
   } cases[] = {
       {"changed", {.revision = 5, .rows = {PodRow("a", 1)}, .recent = {PodRow("a", 2)}}, "5: a@2"},
-      {"removed", {.rows = {PodRow("a", 1)}, .recent = {PodRow("a", 2, true)}}, "2:"},
-      {"made again", {.recent = {PodRow("a", 2, true), PodRow("a", 3)}}, "3: a@3"},
+      {"removed", {.rows = {PodRow("a", 1)}, .recent = {PodRow("a", 2, /*removed=*/true)}}, "2:"},
+      {"made again", {.recent = {PodRow("a", 2, /*removed=*/true), PodRow("a", 3)}}, "3: a@3"},
       {"stored twice", {.rows = {PodRow("a", 4), PodRow("b", 2), PodRow("a", 1)}}, "4: a@4 b@2"},
   };
   for (const auto& c : cases) {

@@ -28,26 +28,30 @@ class ThreadedJournal final : public MendableJournal {
   }
 
   void Commit(JournalCommit commit, Committed done) override {
-    Start(
-        [this, commit = std::move(commit)](const auto&) mutable {
-          CommitResult result = Write(commit);
-          if (result.outcome == CommitResult::Outcome::kRefused && storage_->IsLost()) {
-            return Attempt{std::move(result), std::move(commit)};
-          }
-          return Attempt{std::move(result)};
-        },
-        [this, alive = std::weak_ptr(alive_), done = std::move(done)](Attempt attempt) mutable {
-          std::optional<JournalState> state;
-          if (attempt.to_repeat && !alive.expired()) state = Recall();
-          if (!state) return done(std::move(attempt.result));
-          MendAndCommit(*std::move(state), *std::move(attempt.to_repeat), std::move(done));
-        });
+    auto try_to_commit = [this, commit = std::move(commit)](const auto&) mutable {
+      Attempt attempt = {.result = Write(commit)};
+      if (attempt.result.outcome == CommitResult::Outcome::kRefused && storage_->IsLost()) {
+        attempt.to_repeat = std::move(commit);
+      }
+      return attempt;
+    };
+    auto report_or_mend = [this, alive = std::weak_ptr(alive_),
+                           done = std::move(done)](Attempt attempt) mutable {
+      std::optional<JournalState> state;
+      if (attempt.to_repeat && !alive.expired()) state = StateFromMemory();
+      if (state.has_value()) {
+        MendAndCommit(*std::move(state), *std::move(attempt.to_repeat), std::move(done));
+      } else {
+        done(std::move(attempt.result));
+      }
+    };
+    Start(std::move(try_to_commit), std::move(report_or_mend));
   }
 
   void Replace(JournalState state, Committed done) override {
     Start(
         [this, state = std::move(state)](const auto&) {
-          return Marked(storage_->Replace(state), {state.revision, state.cluster_id});
+          return RaiseMarkIfDurable(storage_->Replace(state), {state.revision, state.cluster_id});
         },
         std::move(done));
   }
@@ -76,17 +80,18 @@ class ThreadedJournal final : public MendableJournal {
     std::optional<JournalCommit> to_repeat;  // The commit, if it found the store lost.
   };
 
-  // The mark is raised before anyone hears of the commit, so it covers all that was acknowledged.
-  CommitResult Marked(CommitResult result, const StoreMark& reached) {
+  // Raises the mark if `result` is durable, and returns `result`. The mark is raised before anyone
+  // hears of the commit, so it covers all that was acknowledged.
+  CommitResult RaiseMarkIfDurable(CommitResult result, const StoreMark& reached) {
     if (result.outcome == CommitResult::Outcome::kDurable) guard_->RaiseMark(reached);
     return result;
   }
 
   CommitResult Write(const JournalCommit& commit) {
-    return Marked(storage_->Write(commit), {commit.revision, commit.cluster_id});
+    return RaiseMarkIfDurable(storage_->Write(commit), {commit.revision, commit.cluster_id});
   }
 
-  std::optional<JournalState> Recall() {
+  std::optional<JournalState> StateFromMemory() {
     std::optional<JournalState> state;
     if (memory_ != nullptr) memory_(state);
     return state;
@@ -95,28 +100,35 @@ class ThreadedJournal final : public MendableJournal {
   void MendAndCommit(JournalState state, JournalCommit commit, Committed done) {
     Start(
         [this, state = std::move(state), commit = std::move(commit)](const auto&) {
-          const CommitResult mended = storage_->Mend(state);
-          return mended.outcome == CommitResult::Outcome::kDurable ? Write(commit) : mended;
+          CommitResult mended = storage_->Mend(state);
+          if (mended.outcome != CommitResult::Outcome::kDurable) return mended;
+          return Write(commit);
         },
         std::move(done));
   }
 
-  // The journal's thread must have ended.
+  // Writes the store anew if it was lost. The journal's thread must have ended.
   void MendIfLost() {
     if (!storage_->IsLost()) return;
-    const std::optional<JournalState> state = Recall();
-    if (state && storage_->Mend(*state).outcome == CommitResult::Outcome::kDurable) return;
+    const std::optional<JournalState> state = StateFromMemory();
+    if (state.has_value()) {
+      const CommitResult mended = storage_->Mend(*state);
+      if (mended.outcome == CommitResult::Outcome::kDurable) return;
+    }
     Log(LogLevel::kError, storage_->name(), " could not be written anew; restore a snapshot");
   }
 
+  // Runs `call` on the journal's thread, and then `done` with its result on the executor.
   template <typename Call, typename Done>
   void Start(Call call, Done done) {
     {
       const std::lock_guard lock(mutex_);
       job_ = [this, call = std::move(call),
               done = std::move(done)](const std::stop_token& stop) mutable {
-        executor_.Post(
-            [done = std::move(done), result = call(stop)]() mutable { done(std::move(result)); });
+        auto result = call(stop);
+        executor_.Post([done = std::move(done), result = std::move(result)]() mutable {
+          done(std::move(result));
+        });
       };
     }
     has_job_.notify_one();
@@ -126,8 +138,8 @@ class ThreadedJournal final : public MendableJournal {
   void Work(const std::stop_token& stop) {
     while (Job job = AwaitJob(stop)) {
       job(stop);
-      bool untidy = storage_->Tidy();
-      while (untidy && !stop.stop_requested() && !HasJob()) untidy = storage_->Tidy();
+      bool has_more_work = storage_->Tidy();
+      while (has_more_work && !stop.stop_requested() && !HasJob()) has_more_work = storage_->Tidy();
     }
   }
 
@@ -136,7 +148,7 @@ class ThreadedJournal final : public MendableJournal {
     return job_ != nullptr;
   }
 
-  // Null when it is time to stop.
+  // Waits for the next job. Returns null when it is time to stop.
   Job AwaitJob(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     has_job_.wait(lock, stop, [this] { return job_ != nullptr; });
@@ -146,13 +158,13 @@ class ThreadedJournal final : public MendableJournal {
   Executor& executor_;
   const std::unique_ptr<Storage> storage_;
   const std::shared_ptr<StoreGuard> guard_;
-  Memory memory_;  // The executor's own.
+  Memory memory_;  // Only the executor's thread uses this.
   // Tells a task on the executor whether the journal still exists.
   const std::shared_ptr<bool> alive_ = std::make_shared<bool>();
   std::mutex mutex_;
   std::condition_variable_any has_job_;
   Job job_;
-  std::jthread thread_;  // Last, so that it ends first.
+  std::jthread thread_;  // The thread is the last member, so that it ends first.
 };
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "libs/base/log.h"
 #include "libs/object/errors.h"
 #include "libs/object/kind_set.h"
-#include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/mendable_journal.h"
 
 namespace pinnace::api_server {
@@ -99,7 +98,7 @@ void Store::OnLoad(absl::StatusOr<JournalState> state) {
   }
   std::set<std::string> unknown_kinds;
   const auto object_of = [&unknown_kinds](JournalRow& row) -> ObjectPtr {
-    if (const Kind* kind = StoredKind(row.kind)) {
+    if (const Kind* kind = BuiltInKinds().FindByQualifiedPlural(row.kind)) {
       return Object::FromBytes(*kind, std::move(row.bytes));
     }
     if (unknown_kinds.insert(row.kind).second) {

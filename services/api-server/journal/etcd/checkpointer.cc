@@ -14,6 +14,7 @@ constexpr int64_t kMostHistoryBytes = 64 << 20;
 constexpr int64_t kLeastFoldBytes = 4 << 20;
 constexpr int64_t kBytesPerKey = 1 << 10;  // What a small commit costs etcd besides its own bytes.
 
+// Returns roughly how much room the log between two positions takes in etcd.
 int64_t WeightBetween(const storage::LogPosition& begin, const storage::LogPosition& end) {
   return end.bytes() - begin.bytes() + kBytesPerKey * (end.slices() - begin.slices());
 }
@@ -42,11 +43,14 @@ absl::StatusOr<bool> Checkpointer::Tick(const EtcdLog& log) {
   absl::StatusOr<EtcdContents> contents = log.ReadPointers();
   if (!contents.ok()) return contents.status();
   if (absl::Status status = CheckUndamaged(*contents); !status.ok()) return status;
-  if (contents->head.format() != kEtcdFormat) {
-    return false;  // It is new, or is being migrated.
-  }
+  // A store of another format is new, or is being migrated.
+  if (contents->head.format() != kEtcdFormat) return false;
 
-  if (std::exchange(term_id_, log.term().id) != log.term().id) ends_.clear();
+  if (term_id_ != log.term().id) {
+    // Another leader may have replaced the log in between, so the former positions mean nothing.
+    term_id_ = log.term().id;
+    ends_.clear();
+  }
   ends_.push_back(contents->head.log_end());
   while (ends_.size() > kTicksOfHistory ||
          WeightBetween(ends_.front(), ends_.back()) > kMostHistoryBytes) {

@@ -17,14 +17,14 @@ namespace pinnace::api_server {
 // watches resume when another api-server takes over.
 class Checkpointer {
  public:
-  // Call it about once a second, and never while the checkpoint is otherwise read or replaced.
-  // Says whether it folded. The error is DataLoss if what it read is damaged, and otherwise as for
-  // EtcdLog.
+  // Folds the log if that is due, and returns whether it did. Call this about once a second, and
+  // never while the checkpoint is otherwise read or replaced. The error is DataLoss if what it read
+  // is damaged, and otherwise as for EtcdLog.
   absl::StatusOr<bool> Tick(const EtcdLog& log);
 
  private:
-  std::string term_id_;                    // In another term, the log may be another.
-  std::deque<storage::LogPosition> ends_;  // Of the log at recent ticks, oldest first.
+  std::string term_id_;                    // The term in which `ends_` were seen.
+  std::deque<storage::LogPosition> ends_;  // The log's end at recent ticks, oldest first.
 };
 
 }  // namespace pinnace::api_server

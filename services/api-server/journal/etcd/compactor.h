@@ -18,7 +18,8 @@ class Compactor {
  public:
   Compactor(std::function<absl::Status()> compact, Metrics& metrics);
 
-  // Call it about once a second. `folded` says whether much has just become garbage.
+  // Compacts if that is due. Call this about once a second. `folded` says whether much has just
+  // become garbage.
   void Tick(bool folded);
 
  private:

@@ -12,18 +12,24 @@
 namespace pinnace::api_server {
 namespace {
 
-constexpr absl::Duration kBeatPeriod = absl::Milliseconds(250);
+constexpr absl::Duration kHeartbeatPeriod = absl::Milliseconds(250);
 constexpr absl::Duration kPollPeriod = absl::Milliseconds(200);
-// Counted in answers from etcd, so that a time without a quorum deposes nobody.
+// How many polls without a heartbeat show the leader to be gone. Only polls that etcd answers
+// count, so that a time without a quorum deposes nobody.
 constexpr int kSilentPolls = 7;
+// How long a new leader waits for its predecessor's reads to end. It exceeds kReadValidity by a
+// tenth.
 constexpr absl::Duration kHandover = absl::Milliseconds(1500);
+// How long after a heartbeat the leader may serve reads.
 constexpr absl::Duration kReadValidity = absl::Milliseconds(1350);
-// Long enough for etcd to elect a leader of its own.
+// How long a term lasts without a heartbeat, which is long enough for etcd to elect a leader of its
+// own.
 constexpr absl::Duration kTermValidity = absl::Seconds(3);
-constexpr absl::Duration kPatienceWithEtcd = absl::Seconds(2);
+constexpr absl::Duration kEtcdSilenceLimit = absl::Seconds(2);
 constexpr absl::Duration kElectionRetry = absl::Milliseconds(20);
 
-// Unlike the steady clock, this runs on while the machine is suspended.
+// Returns the time since the machine booted. Unlike the steady clock, it runs on while the machine
+// is suspended.
 absl::Duration SinceBoot() {
   timespec now{};
   clock_gettime(CLOCK_BOOTTIME, &now);
@@ -76,7 +82,8 @@ void EtcdElection::End(const EtcdTerm& term) {
 void EtcdElection::Resign() {
   thread_.request_stop();
   thread_.join();
-  // Nobody waits out a vacancy, so this is only for one that has done its own waiting.
+  // Nobody waits out a vacancy, so only an api-server that has waited out its own predecessor may
+  // leave one.
   if (served_value_.empty()) return;
   storage::Leader vacancy;
   vacancy.set_format(kEtcdFormat);
@@ -85,7 +92,7 @@ void EtcdElection::Resign() {
 }
 
 void EtcdElection::Campaign(const std::stop_token& stop) {
-  int64_t last_beat = -1;
+  int64_t last_heartbeat = -1;
   int silent_polls = 0;
   bool refused = false;
   absl::Duration answered = SinceBoot();
@@ -96,13 +103,13 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
       if (Etcd::IsRefusal(seen.status())) RefuseIfStarting(seen.status());
       silent_polls = 0;
       // The leader may have gone with the quorum. Callers are better told that than passed to it.
-      if (SinceBoot() - answered > kPatienceWithEtcd) on_rival_(nullptr);
+      if (SinceBoot() - answered > kEtcdSilenceLimit) on_rival_(nullptr);
       continue;
     }
     answered = SinceBoot();
-    silent_polls = seen->mod_revision() == last_beat ? silent_polls + 1 : 0;
-    if (silent_polls == 0 && last_beat >= 0) starting_ = false;
-    last_beat = seen->mod_revision();
+    silent_polls = seen->mod_revision() == last_heartbeat ? silent_polls + 1 : 0;
+    if (silent_polls == 0 && last_heartbeat >= 0) starting_ = false;
+    last_heartbeat = seen->mod_revision();
     storage::Leader leader;
     leader.ParseFromString(seen->value());
     const bool vacant =
@@ -113,12 +120,18 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
     if (!readable.ok() && !leader_may_live) RefuseIfStarting(readable);
     if (!readable.ok() || leader_may_live) {
       on_rival_(rival ? &leader : nullptr);
-      SetProblem(!readable.ok() ? std::string(readable.message())
-                 : rival        ? "the one at " + leader.grpc_address() + " is"
-                                : "it is about to take over");
+      if (!readable.ok()) {
+        SetProblem(std::string(readable.message()));
+      } else if (rival) {
+        SetProblem("the one at " + leader.grpc_address() + " is");
+      } else {
+        SetProblem("it is about to take over");
+      }
       continue;
     }
-    // Else two could forward to each other. But while etcd is full, the leader lives on unheard.
+    // The rival is forgotten before the claim, or two api-servers could forward to each other. The
+    // exception is an etcd that refuses writes, as when it is full: the leader then lives on with
+    // no heartbeat.
     if (!refused) on_rival_(nullptr);
     const absl::Status claimed = Claim(*seen);
     refused = Etcd::IsRefusal(claimed);
@@ -134,8 +147,8 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
 
 absl::Status EtcdElection::Claim(const etcdserverpb::KeyValue& seen) {
   storage::Leader former;
-  const bool nobody_reads = (former.ParseFromString(seen.value()) && former.term().empty()) ||
-                            seen.value() == served_value_;
+  const bool was_vacated = former.ParseFromString(seen.value()) && former.term().empty();
+  const bool nobody_reads = was_vacated || seen.value() == served_value_;
   self_.set_format(kEtcdFormat);
   self_.set_term(Random::Unpredictable().Uuid());
   claimed_value_ = self_.SerializeAsString();
@@ -155,17 +168,23 @@ absl::Status EtcdElection::Claim(const etcdserverpb::KeyValue& seen) {
 
 void EtcdElection::Hold(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  for (absl::Duration pause; term_ && SinceBoot() - confirmed_ < kTermValidity;) {
+  absl::Duration pause = absl::ZeroDuration();
+  while (term_ && SinceBoot() - confirmed_ < kTermValidity) {
     if (SinceBoot() >= serve_from_) served_value_ = claimed_value_;
     lock.unlock();
     const bool running = SleepUnlessStopped(stop, pause);
     const absl::Duration asked = SinceBoot();
-    const absl::StatusOr<bool> held = running ? Confirm(claimed_value_) : false;
+    absl::StatusOr<bool> held = false;
+    if (running) held = Confirm(claimed_value_);
     lock.lock();
-    if (held.ok() && !*held) break;
-    if (held.ok()) confirmed_ = asked;
-    if (!held.ok()) problem_ = ProblemWithEtcd(held.status());
-    pause = held.ok() ? kBeatPeriod : kElectionRetry;
+    if (!held.ok()) {
+      problem_ = ProblemWithEtcd(held.status());
+      pause = kElectionRetry;
+      continue;
+    }
+    if (!*held) break;
+    confirmed_ = asked;
+    pause = kHeartbeatPeriod;
   }
   if (SinceBoot() >= serve_from_ && term_) served_value_ = claimed_value_;
   term_.reset();
@@ -186,10 +205,12 @@ void EtcdElection::RefuseIfStarting(const absl::Status& why) const {
 
 void EtcdElection::SetProblem(const std::string& problem) {
   const std::lock_guard lock(mutex_);
-  // Members fail in turn, each in its own words.
+  // The members of etcd fail in turn, each in its own words, so the part in brackets is not
+  // compared.
   const auto gist = [](absl::string_view text) { return text.substr(0, text.find('(')); };
   if (gist(problem) != gist(logged_problem_)) {
-    Log(LogLevel::kInfo, "not active: ", logged_problem_ = problem);
+    logged_problem_ = problem;
+    Log(LogLevel::kInfo, "not active: ", problem);
   }
   problem_ = problem;
 }

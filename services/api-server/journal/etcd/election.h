@@ -19,7 +19,8 @@ namespace pinnace::api_server {
 // One api-server's turn at being the active one.
 struct EtcdTerm {
   std::string id;
-  std::string value;  // That of the leader's key, which every write of the term makes a condition.
+  // The value of the leader's key. Every write of the term is conditional on it.
+  std::string value;
 };
 
 // Decides which api-server is active, on a thread of its own.
@@ -33,21 +34,24 @@ struct EtcdTerm {
 // extends them.
 class EtcdElection {
  public:
-  // Told, on the election's thread, which other api-server is active, or null if none is.
+  // Is called, on the election's thread, with the other api-server that is active, or with null if
+  // no other is.
   using OnRival = std::function<void(const storage::Leader*)>;
-  // Told, on that thread too, if this api-server has yet to see a working cluster, and cannot make
-  // one until the user has done something. The election goes on all the same.
+  // Is called, on the election's thread, if this api-server has yet to see a working cluster, and
+  // cannot make one until the user has done something. The election goes on all the same.
   using OnRefusal = std::function<void(const absl::Status&)>;
 
   // `self` has the addresses at which the others reach this api-server.
   EtcdElection(Etcd& etcd, std::string key, storage::Leader self, OnRival on_rival,
                OnRefusal on_refusal);
 
-  // Blocks until there is a term in which this api-server may serve. Nothing if it is stopped.
+  // Blocks until there is a term in which this api-server may serve. Returns nothing if a stop is
+  // requested first.
   std::optional<EtcdTerm> AwaitTerm(const std::stop_token& stop) const;
-  // OK if reads are safe now, Unavailable if that is in doubt, and Aborted if the term is over.
+  // Returns OK if reads are safe now, Unavailable if that is in doubt, and Aborted if the term is
+  // over.
   absl::Status Check(const EtcdTerm& term) const;
-  // Starts another term, which keeps any write of this one from landing late.
+  // Ends `term`. The next term then keeps any write of this one from landing late.
   void End(const EtcdTerm& term);
   // Stops for good, and frees the key.
   void Resign();
@@ -55,9 +59,13 @@ class EtcdElection {
   const std::string& key() const { return key_; }
 
  private:
+  // Polls the leader's key until this api-server has claimed it, or a stop is requested.
   void Campaign(const std::stop_token& stop);
+  // Writes the leader's key if it is still as `seen`, and so begins a term.
   absl::Status Claim(const etcdserverpb::KeyValue& seen);
+  // Sends heartbeats until the term is lost or ended.
   void Hold(const std::stop_token& stop);
+  // Sends one heartbeat, and returns whether the key still has `value`.
   absl::StatusOr<bool> Confirm(const std::string& value);
   void RefuseIfStarting(const absl::Status& why) const;
   void SetProblem(const std::string& problem);
@@ -67,20 +75,21 @@ class EtcdElection {
   const OnRival on_rival_;
   const OnRefusal on_refusal_;
 
-  // These are the thread's own.
+  // Only the election's thread uses the members from here to `claimed_value_`.
   storage::Leader self_;
-  bool starting_ = true;      // Until it has won a term, or has seen another leader's heartbeat.
-  std::string served_value_;  // Of the last term whose predecessor has been waited out.
+  bool starting_ = true;      // True until a term is won or another leader's heartbeat is seen.
+  std::string served_value_;  // The key's value in the last term that waited out its predecessor.
   std::string logged_problem_;
-  std::string claimed_value_;  // Of the last claim, which may have landed unreported.
+  // The key's value in the last claim, which may have landed unreported.
+  std::string claimed_value_;
 
   mutable std::mutex mutex_;
   std::optional<EtcdTerm> term_;
-  absl::Duration serve_from_;  // Both are times since boot.
-  absl::Duration confirmed_;
-  std::string problem_ = "it is starting";
+  absl::Duration serve_from_;  // The time since boot at which the term may begin to serve.
+  absl::Duration confirmed_;   // The time since boot at which the last good heartbeat was sent.
+  std::string problem_ = "it is starting";  // Why this api-server is not active.
 
-  std::jthread thread_;  // Last, so that it ends first.
+  std::jthread thread_;  // The thread is the last member, so that it ends first.
 };
 
 }  // namespace pinnace::api_server

@@ -12,10 +12,12 @@
 namespace pinnace::api_server {
 namespace {
 
-// Short, so that a frozen member is given up while the leader's term can still be saved.
+// An attempt is short, so that a frozen member is given up while the leader's term can still be
+// saved.
 constexpr absl::Duration kAttemptTimeout = absl::Milliseconds(800);
 constexpr absl::Duration kBulkTimeout = absl::Seconds(3);
-constexpr std::chrono::seconds kShunning(3);
+// How long a member that did not answer is passed over.
+constexpr std::chrono::seconds kSilentMemberBackoff(3);
 constexpr size_t kBulkBytes = 256 << 10;
 
 ChannelOptions EtcdChannel(const std::string& address, Credentials credentials) {
@@ -68,7 +70,7 @@ Etcd::Etcd(const std::string& addresses, Credentials credentials)
   }
 }
 
-std::pair<size_t, std::shared_ptr<Channel>> Etcd::Choose() {
+Etcd::Choice Etcd::Choose() {
   const std::lock_guard lock(mutex_);
   Member& member = members_[current_];
   if (!member.channel) {
@@ -77,14 +79,18 @@ std::pair<size_t, std::shared_ptr<Channel>> Etcd::Choose() {
   return {current_, member.channel};
 }
 
-// While etcd elects a leader, the live members refuse at once. Going round them all would then
-// spend most of the time waiting for the one that is frozen.
+// Chooses the next member after `member` has failed. A `silent` member, which did not answer at
+// all, is passed over for a while. While etcd elects a leader, the live members refuse at once.
+// Going round them all would then spend most of the time waiting for the one that is frozen.
 void Etcd::MoveOnFrom(size_t member, bool silent) {
   const std::lock_guard lock(mutex_);
   if (member != current_) return;
   const auto now = std::chrono::steady_clock::now();
-  if (silent) members_[member] = {members_[member].address, nullptr, now + kShunning};
-  const auto free_at = [&](size_t each) { return std::max(members_[each].shunned_until, now); };
+  if (silent) {
+    members_[member].channel = nullptr;
+    members_[member].avoid_until = now + kSilentMemberBackoff;
+  }
+  const auto free_at = [&](size_t each) { return std::max(members_[each].avoid_until, now); };
   current_ = (member + 1) % members_.size();
   for (size_t step = 2; step <= members_.size(); ++step) {
     const size_t other = (member + step) % members_.size();
@@ -116,7 +122,8 @@ absl::StatusOr<etcdserverpb::KeyValue> Etcd::Get(const std::string& key) {
   return found->kvs().empty() ? etcdserverpb::KeyValue() : found->kvs(0);
 }
 
-// Not a transaction, since etcd 3.4 refuses even one that only reads when it is full.
+// A read is not sent as a transaction, since etcd 3.4 refuses even one that only reads when it is
+// full.
 absl::StatusOr<etcdserverpb::RangeResponse> Etcd::Range(const std::string& begin,
                                                         const std::string& end) {
   etcdserverpb::RangeRequest request;
@@ -145,11 +152,12 @@ absl::Status Etcd::Compact(const std::string& own_key) {
 }
 
 bool Etcd::IsRefusal(const absl::Status& status) {
+  if (absl::IsResourceExhausted(status)) {
+    return !absl::StrContains(status.message(), "too many requests");
+  }
   return absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status) ||
          absl::IsUnauthenticated(status) || absl::IsDataLoss(status) ||
-         absl::IsUnimplemented(status) ||
-         (absl::IsResourceExhausted(status) &&
-          !absl::StrContains(status.message(), "too many requests"));
+         absl::IsUnimplemented(status);
 }
 
 }  // namespace pinnace::api_server

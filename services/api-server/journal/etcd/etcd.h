@@ -20,11 +20,12 @@ namespace pinnace::api_server {
 //   etcd.Commit(EtcdTxn().IfValue("leader", me).Put("head", head));
 class EtcdTxn {
  public:
-  // An empty `value` stands for a missing key.
+  // Requires `key` to have `value`. An empty `value` stands for a missing key.
   EtcdTxn& IfValue(const std::string& key, const std::string& value);
   EtcdTxn& IfUnchangedSince(const std::string& key, int64_t mod_revision);
   EtcdTxn& Put(const std::string& key, absl::string_view value);
-  // From `begin` up to but not including `end`; with no `end`, only that key.
+  // Deletes the keys from `begin` up to but not including `end`, or only `begin` if there is no
+  // `end`.
   EtcdTxn& Delete(const std::string& begin, const std::string& end = "");
 
   const etcdserverpb::TxnRequest& request() const { return request_; }
@@ -34,25 +35,26 @@ class EtcdTxn {
 };
 
 // An etcd cluster. Each call is one attempt at one member, and blocks for about a second at most.
-// After a failure the next call goes to another. Any thread may call it. An error for a refusal
+// After a failure the next call goes to another. Any thread may make a call. An error for a refusal
 // says what to do about it.
 class Etcd {
  public:
-  // With no CA in `credentials`, it does without TLS.
+  // With no CA in `credentials`, the connections do without TLS.
   Etcd(const std::string& addresses, Credentials credentials);
 
   // Reads are linearizable. A missing key has an empty value and a mod_revision of 0.
   absl::StatusOr<etcdserverpb::KeyValue> Get(const std::string& key);
   absl::StatusOr<etcdserverpb::RangeResponse> Range(const std::string& begin,
                                                     const std::string& end);
-  // Whether the conditions held. After an error, it may have been applied or may yet be.
+  // Returns whether the conditions held. After an error, the transaction may have been applied or
+  // may yet be.
   absl::StatusOr<bool> Commit(const EtcdTxn& txn);
   // Has etcd forget every old value, which it never does by default. It learns etcd's revision
   // by reading `own_key`, which need not exist.
   absl::Status Compact(const std::string& own_key);
 
-  // Whether the transaction that failed so is over, and would only fail again. When etcd runs out
-  // of room it may have applied it all the same.
+  // Whether a transaction that failed with `status` is over, and would only fail again. When etcd
+  // runs out of room it may have applied the transaction all the same.
   static bool IsRefusal(const absl::Status& status);
 
  private:
@@ -62,12 +64,17 @@ class Etcd {
 
   struct Member {
     std::string address;
-    std::shared_ptr<Channel> channel;  // Made when it is first needed.
-    std::chrono::steady_clock::time_point shunned_until;
+    std::shared_ptr<Channel> channel;  // The channel is made when it is first needed.
+    std::chrono::steady_clock::time_point avoid_until;
   };
 
-  // The member in use, by its place.
-  std::pair<size_t, std::shared_ptr<Channel>> Choose();
+  struct Choice {
+    size_t member;  // An index into `members_`.
+    std::shared_ptr<Channel> channel;
+  };
+
+  // Returns the member to which the next call goes.
+  Choice Choose();
   void MoveOnFrom(size_t member, bool silent);
 
   const Credentials credentials_;

@@ -8,7 +8,7 @@
 namespace pinnace::api_server {
 namespace {
 
-// It is never 0, which stands for no checksum.
+// Returns the checksum of a head or a checkpoint. It is never 0, which stands for no checksum.
 template <typename Pointer>
 uint32_t PointerChecksum(Pointer pointer) {
   pointer.clear_checksum();
@@ -27,7 +27,7 @@ bool IsSoundRecord(const storage::Record& record, int format) {
   return IsWellFormed(record.kind(), record.namespace_(), record.name(), record.object());
 }
 
-// The removal of whatever object the damaged record `bytes` still names.
+// Returns the removal of whatever object the damaged record `bytes` still names.
 storage::Record RemovalFor(absl::string_view bytes) {
   storage::Record removal;
   removal.set_kind(std::string(wire::Bytes(bytes, {storage::Record::kKindFieldNumber})));

@@ -14,10 +14,10 @@ namespace pinnace::api_server {
 
 inline constexpr int kEtcdFormat = 2;
 
-// FailedPrecondition if `format` is newer than this build reads.
+// Fails with FailedPrecondition if `format` is newer than this build reads.
 absl::Status CheckEtcdFormat(int format);
 
-// Each gives its argument a checksum, and so comes after the last change to it.
+// Seal() gives its argument a checksum, so call it after the last change to that argument.
 void Seal(storage::Head& head);
 void Seal(storage::Checkpoint& checkpoint);
 void Seal(storage::Records& records);
@@ -26,7 +26,8 @@ void Seal(storage::Records& records);
 bool IsIntact(const storage::Head& head);
 bool IsIntact(const storage::Checkpoint& checkpoint, int format);
 
-// `digest` carried on over the checksums of `records`. It shows records that are lost or moved.
+// Returns `digest` carried on over the checksums of `records`. The digest shows records that are
+// lost or moved.
 uint32_t DigestAfter(uint32_t digest, const storage::Records& records);
 
 // Parses `bytes`, which came from the keys in `folder`, and says in `damage` what is wrong with

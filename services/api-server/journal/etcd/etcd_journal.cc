@@ -24,6 +24,12 @@ storage::Leader CandidateAt(const ApiServerAddresses& addresses) {
   return self;
 }
 
+// Returns the addresses of `leader`, which are empty if it is null.
+ApiServerAddresses AddressesOf(const storage::Leader* leader) {
+  if (leader == nullptr) return {};
+  return {.grpc = leader->grpc_address(), .https = leader->https_address()};
+}
+
 class EtcdStorage final : public Storage {
  public:
   EtcdStorage(EtcdOptions options, std::shared_ptr<StoreGuard> guard)
@@ -32,13 +38,9 @@ class EtcdStorage final : public Storage {
         etcd_(options_.url.addresses, options_.credentials),
         election_(
             etcd_, options_.url.prefix + "/leader", CandidateAt(options_.own),
-            [this](const storage::Leader* rival) {
-              options_.on_rival(rival == nullptr ? ApiServerAddresses()
-                                                 : ApiServerAddresses{rival->grpc_address(),
-                                                                      rival->https_address()});
-            },
+            [this](const storage::Leader* rival) { options_.on_rival(AddressesOf(rival)); },
             options_.guard.on_refusal),
-        upkeep_([this](const std::stop_token& stop) { KeepUp(stop); }) {}
+        upkeep_([this](const std::stop_token& stop) { RunUpkeep(stop); }) {}
 
   absl::StatusOr<StoredState> Read(const std::stop_token& stop) override {
     std::optional<EtcdTerm> term = election_.AwaitTerm(stop);
@@ -86,7 +88,7 @@ class EtcdStorage final : public Storage {
     Seal(changes);
     storage::Head next = NextHead(commit.cluster_id, commit.revision);
     const absl::Status status = log()->Append(head_, changes, next);
-    return Conclude(status, std::move(next));
+    return FinishWrite(status, std::move(next));
   }
 
   CommitResult Replace(const JournalState& state) override {
@@ -96,7 +98,7 @@ class EtcdStorage final : public Storage {
     storage::Head next = NextHead(state.cluster_id, state.revision);
     const std::lock_guard checkpoint_lock(checkpoint_mutex_);
     const absl::Status status = log()->Reset(objects, next);
-    return Conclude(status, std::move(next));
+    return FinishWrite(status, std::move(next));
   }
 
   std::string name() const override {
@@ -127,7 +129,8 @@ class EtcdStorage final : public Storage {
     return next;
   }
 
-  CommitResult Conclude(const absl::Status& status, storage::Head next) {
+  // Turns the outcome of a write into its result. A write that may have landed ends the term.
+  CommitResult FinishWrite(const absl::Status& status, storage::Head next) {
     if (status.ok()) {
       head_ = std::move(next);
       return {};
@@ -139,17 +142,20 @@ class EtcdStorage final : public Storage {
     return {CommitResult::Outcome::kUnknown, std::string(status.message())};
   }
 
-  void KeepUp(const std::stop_token& stop) {
+  // Runs the upkeep thread: an active api-server folds and compacts, and a standby follows the
+  // head.
+  void RunUpkeep(const std::stop_token& stop) {
     Checkpointer checkpointer;
     Compactor compactor([this] { return etcd_.Compact(head_key()); }, *options_.metrics);
     int ticks_until_fold = 0;
     while (SleepUnlessStopped(stop, options_.upkeep_period)) {
       if (!CheckCurrent().ok()) {
-        FollowTheActiveOne();
+        FollowActiveServer();
         continue;
       }
       absl::StatusOr<bool> folded = false;
-      if (--ticks_until_fold <= 0) {
+      --ticks_until_fold;
+      if (ticks_until_fold <= 0) {
         folded = FoldIfDue(checkpointer);
         ticks_until_fold = folded.ok() ? 1 : kTicksAfterFailedFold;
       }
@@ -175,11 +181,13 @@ class EtcdStorage final : public Storage {
     return folded;
   }
 
-  // A standby needs a mark too: it may be the first to come upon an etcd that has been wiped.
-  void FollowTheActiveOne() {
+  // Raises a standby's mark to the head in etcd. A standby needs a mark too: it may be the first to
+  // come upon an etcd that has been wiped.
+  void FollowActiveServer() {
     const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(head_key());
     storage::Head head;
     if (!seen.ok() || !head.ParseFromString(seen->value()) || !IsIntact(head)) return;
+    // A head that moves is being served, so the active api-server has judged the store.
     const bool is_served = followed_revision_ > 0 && head.revision() > followed_revision_;
     if (is_served) {
       guard_->RaiseMark({head.revision(), head.cluster_id()});
@@ -196,12 +204,12 @@ class EtcdStorage final : public Storage {
   const std::shared_ptr<StoreGuard> guard_;
   Etcd etcd_;
   EtcdElection election_;
-  storage::Head head_;              // The journal's thread's own.
-  Revision followed_revision_ = 0;  // The upkeep thread's own.
+  storage::Head head_;              // Only the journal's thread uses this.
+  Revision followed_revision_ = 0;  // Only the upkeep thread uses this.
   mutable std::mutex log_mutex_;
-  std::shared_ptr<const EtcdLog> log_;  // Of the term in which the state was last read.
+  std::shared_ptr<const EtcdLog> log_;  // The log of the term in which the state was last read.
   std::mutex checkpoint_mutex_;
-  std::jthread upkeep_;  // Last, so that it ends first.
+  std::jthread upkeep_;  // The thread is the last member, so that it ends first.
 };
 
 }  // namespace

@@ -15,7 +15,7 @@
 
 namespace pinnace::api_server {
 
-// Each is HOST:PORT, or empty.
+// Where an api-server listens. Each address is HOST:PORT, or empty.
 struct ApiServerAddresses {
   std::string grpc;
   std::string https;
@@ -25,9 +25,10 @@ struct ApiServerAddresses {
 
 struct EtcdOptions {
   EtcdUrl url;
-  Credentials credentials;  // With none, there is no TLS.
-  ApiServerAddresses own;   // As the other api-servers reach this one.
-  // Told often, on another thread, where the active api-server is: nowhere unless it is another.
+  Credentials credentials;  // Without credentials there is no TLS.
+  ApiServerAddresses own;   // The addresses at which the other api-servers reach this one.
+  // Is called often, on another thread, with the addresses of the active api-server. They are empty
+  // unless another api-server is the active one.
   std::function<void(const ApiServerAddresses&)> on_rival = [](const auto&) {};
   absl::Duration upkeep_period = absl::Seconds(1);
   GuardOptions guard;

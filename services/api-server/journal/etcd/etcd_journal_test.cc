@@ -33,8 +33,7 @@ class EtcdJournalTest : public JournalFixture {
   }
 
   void Put(const std::string& key, const Message& value) {
-    Etcd etcd(EtcdAddress(), {});
-    Await([&] { return etcd.Commit(EtcdTxn().Put(key, value.SerializeAsString())).ok(); });
+    Change(EtcdTxn().Put(key, value.SerializeAsString()));
   }
 
   void Change(const EtcdTxn& txn) {
@@ -101,13 +100,11 @@ TEST_F(EtcdJournalTest, WithoutEtcdACommitIsUnknownAndReadsStop) {
 
 TEST_F(EtcdJournalTest, StaysFlatUnderChurn) {
   OpenEtcd({.upkeep_period = absl::Milliseconds(5)});
-  Revision revision = 0;
   ASSERT_EQ(
-      Commit(
-          {{Pod("kept", ++revision)}, {Pod("gone", ++revision)}, {Pod("gone", ++revision), true}}),
+      Commit({{Pod("kept", 1)}, {Pod("gone", 2)}, {.object = Pod("gone", 3), .removed = true}}),
       Outcome::kDurable);
-  while (revision < 60) {
-    ASSERT_EQ(Commit({{Pod("busy", ++revision, 500 << 10)}}), Outcome::kDurable);
+  for (Revision revision = 4; revision <= 60; ++revision) {
+    ASSERT_EQ(Commit({{Pod("busy", revision, 500 << 10)}}), Outcome::kDurable);
   }
   Await([&] { return StoredBytes() < (6 << 20); });
   OpenEtcd();
@@ -119,8 +116,9 @@ TEST_F(EtcdJournalTest, WhenEtcdIsFullRefusesCommitsAndStillReads) {
   OpenEtcd();
   Revision stored = 0;
   Outcome outcome = Outcome::kDurable;
-  while (stored < 1000 &&
-         (outcome = Commit({{Pod("a", stored + 1, 200 << 10)}})) == Outcome::kDurable) {
+  while (stored < 1000) {
+    outcome = Commit({{Pod("a", stored + 1, 200 << 10)}});
+    if (outcome != Outcome::kDurable) break;
     ++stored;
   }
   EXPECT_EQ(outcome, Outcome::kRefused);

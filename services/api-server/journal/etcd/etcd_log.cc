@@ -15,14 +15,14 @@ constexpr size_t kSliceBytes = 1 << 20;  // By default, etcd takes requests of 1
 constexpr int64_t kFewestSlicesPerRead = 8;
 constexpr int64_t kMostSlicesPerRead = 64;
 constexpr absl::Duration kLogRetry = absl::Milliseconds(20);
-// For an etcd that keeps the term alive, yet cannot do this.
-constexpr absl::Duration kLogPatience = absl::Seconds(10);
+// How long a call is tried again against an etcd that keeps the term alive, yet fails the call.
+constexpr absl::Duration kLogRetryLimit = absl::Seconds(10);
 
 std::string SliceKey(const std::string& folder, int64_t number) {
   return absl::StrCat(folder, absl::Hex(number, absl::kZeroPad16));
 }
 
-// The first key after all that are in `folder`, which ends in a slash.
+// Returns the first key after all that are in `folder`, which ends in a slash.
 std::string EndOfFolder(std::string folder) {
   ++folder.back();
   return folder;
@@ -44,12 +44,14 @@ absl::StatusOr<EtcdContents> EtcdLog::ReadPointers() const {
   if (absl::Status readable = CheckEtcdFormat(contents.head.format()); !readable.ok()) {
     return readable;
   }
-  const bool head_is_sound = *head ? head_parses && IsIntact(contents.head) : !*checkpoint;
+  const bool is_new_cluster = !head->has_value() && !checkpoint->has_value();
+  const bool head_is_intact = head->has_value() && head_parses && IsIntact(contents.head);
+  const bool head_is_sound = is_new_cluster || head_is_intact;
   if (!head_is_sound) {
     contents.damage.push_back(absl::StrCat("the key ", prefix_, "/head is missing or damaged"));
     contents.head.Clear();
   }
-  if (!*checkpoint) return contents;
+  if (!checkpoint->has_value()) return contents;
 
   const bool checkpoint_parses = contents.checkpoint.ParseFromString(**checkpoint);
   if (!head_is_sound) {
@@ -95,7 +97,8 @@ absl::Status EtcdLog::Append(const storage::Head& head, const storage::Records& 
                              storage::Head& next) const {
   const std::string bytes = records.SerializeAsString();
   Guard guard{prefix_ + "/head", head.SerializeAsString(), head.SerializeAsString()};
-  storage::LogPosition& end = *next.mutable_log_end() = head.log_end();
+  storage::LogPosition& end = *next.mutable_log_end();
+  end = head.log_end();
   end.set_bytes(end.bytes() + static_cast<int64_t>(bytes.size()));
   end.set_digest(DigestAfter(end.digest(), records));
   for (size_t offset = 0; offset < bytes.size(); offset += kSliceBytes) {
@@ -174,8 +177,9 @@ absl::Status EtcdLog::Transact(const Guard& guard, EtcdTxn txn) const {
   const bool moves = guard.after != guard.before;
   txn.IfValue(election_.key(), term_.value).IfValue(guard.key, guard.before);
   if (moves) txn.Put(guard.key, guard.after);
-  const absl::Time deadline = absl::Now() + kLogPatience;
-  for (bool in_doubt = false;; in_doubt = true) {
+  const absl::Time deadline = absl::Now() + kLogRetryLimit;
+  bool in_doubt = false;  // Whether an earlier attempt may still be applied.
+  while (true) {
     const absl::StatusOr<bool> applied = etcd_.Commit(txn);
     if (applied.ok() && *applied) return absl::OkStatus();
     if (applied.ok() || Etcd::IsRefusal(applied.status())) {
@@ -191,13 +195,14 @@ absl::Status EtcdLog::Transact(const Guard& guard, EtcdTxn txn) const {
     }
     if (absl::Status term = election_.Check(term_); absl::IsAborted(term)) return term;
     if (absl::Now() > deadline) return absl::UnavailableError(applied.status().message());
+    in_doubt = true;
     absl::SleepFor(kLogRetry);
   }
 }
 
 absl::StatusOr<etcdserverpb::RangeResponse> EtcdLog::Fetch(const std::string& begin,
                                                            const std::string& end) const {
-  const absl::Time deadline = absl::Now() + kLogPatience;
+  const absl::Time deadline = absl::Now() + kLogRetryLimit;
   while (true) {
     absl::StatusOr<etcdserverpb::RangeResponse> found = etcd_.Range(begin, end);
     if (found.ok()) return found;
@@ -223,7 +228,7 @@ absl::StatusOr<std::string> EtcdLog::ReadSlices(const std::string& folder, int64
     const int64_t until = std::min(end, begin + count);
     const auto page = Fetch(SliceKey(folder, begin), SliceKey(folder, until));
     if (!page.ok()) return page.status();
-    const size_t had = bytes.size();
+    const size_t size_before = bytes.size();
     for (const etcdserverpb::KeyValue& slice : page->kvs()) {
       if (slice.key() != SliceKey(folder, begin)) break;
       bytes += slice.value();
@@ -233,7 +238,8 @@ absl::StatusOr<std::string> EtcdLog::ReadSlices(const std::string& folder, int64
       damage.push_back(absl::StrCat("the key ", SliceKey(folder, begin), " is missing"));
       break;
     }
-    count = bytes.size() - had < kSliceBytes ? kMostSlicesPerRead : kFewestSlicesPerRead;
+    // Small slices are read many at a time, and large ones few at a time.
+    count = bytes.size() - size_before < kSliceBytes ? kMostSlicesPerRead : kFewestSlicesPerRead;
   }
   return bytes;
 }

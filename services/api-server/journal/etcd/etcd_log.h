@@ -16,9 +16,9 @@ namespace pinnace::api_server {
 struct EtcdContents {
   storage::Head head;               // Empty in a new cluster.
   storage::Checkpoint checkpoint;   // Empty until the log is first folded.
-  storage::Records objects;         // Those of the checkpoint.
-  storage::Records changes;         // Those of the log.
-  std::vector<std::string> damage;  // If there is any, the rest is what could still be read.
+  storage::Records objects;         // The records of the checkpoint.
+  storage::Records changes;         // The records of the log.
+  std::vector<std::string> damage;  // With any damage, the other members are what could be read.
 };
 
 // The cluster's keys in etcd, as the leader of one term reads and writes them.
@@ -33,19 +33,19 @@ struct EtcdContents {
 // head. So etcd's limits on a transaction never matter, and no commit is ever half made.
 //
 // Each call tries again until etcd has answered or the term is over. Errors are ResourceExhausted
-// if nothing was changed or ever will be. After any other, the term must be ended.
+// if nothing was changed or ever will be. After any other error, the term must be ended.
 class EtcdLog {
  public:
   EtcdLog(Etcd& etcd, const EtcdElection& election, std::string prefix, EtcdTerm term);
 
   const EtcdTerm& term() const { return term_; }
 
-  // The head and the checkpoint, without any records.
+  // Reads the head and the checkpoint, without any records.
   absl::StatusOr<EtcdContents> ReadPointers() const;
   // Adds to `contents` the checkpoint's records, and those of the log up to `end`.
   absl::Status ReadRecords(const storage::LogPosition& end, EtcdContents& contents) const;
 
-  // Each of the next three takes records that are sealed.
+  // Append(), Fold() and Reset() take records that are sealed.
 
   // Adds `records` at the end of the log and moves the head to `next`, which it completes.
   absl::Status Append(const storage::Head& head, const storage::Records& records,
@@ -68,12 +68,14 @@ class EtcdLog {
   absl::Status Transact(const Guard& guard, EtcdTxn txn) const;
   absl::StatusOr<etcdserverpb::RangeResponse> Fetch(const std::string& begin,
                                                     const std::string& end) const;
-  // Nothing if the key is missing.
+  // Returns the value of `key`, or nothing if the key is missing.
   absl::StatusOr<std::optional<std::string>> ReadValue(const std::string& key) const;
-  // Their bytes, as far as the first slice that is missing.
+  // Returns the bytes of the slices from `begin` up to `end`, as far as the first slice that is
+  // missing.
   absl::StatusOr<std::string> ReadSlices(const std::string& folder, int64_t begin, int64_t end,
                                          std::vector<std::string>& damage) const;
-  // `former` is the value of the checkpoint's key. `also` is part of the step that changes it.
+  // Writes a new checkpoint. `former` is the present value of the checkpoint's key, and `also` is
+  // part of the transaction that changes that key.
   absl::Status ReplaceCheckpoint(const std::string& former, const storage::Records& objects,
                                  const storage::LogPosition& log_begin, EtcdTxn also) const;
 

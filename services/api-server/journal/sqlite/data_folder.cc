@@ -23,7 +23,8 @@ fs::path FolderAbove(const fs::path& folder) {
 
 absl::Status MakeDataFolder(const fs::path& folder) {
   std::error_code error;
-  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
+  const bool is_new = fs::create_directories(folder, error);
+  if (is_new) fs::permissions(folder, fs::perms::owner_all, error);
   if (!error) return absl::OkStatus();
   return absl::InternalError(
       absl::StrCat("cannot make the data folder ", folder.string(), ": ", error.message()));

@@ -13,7 +13,7 @@ namespace pinnace::api_server {
 // An api-server's --data folder, which it holds locked against other api-servers.
 class DataFolder {
  public:
-  // Makes the folder if need be.
+  // Makes the folder if need be, and locks it.
   static absl::StatusOr<std::unique_ptr<DataFolder>> Claim(const std::filesystem::path& path);
 
   explicit DataFolder(std::filesystem::path path);
@@ -25,9 +25,9 @@ class DataFolder {
   // has gone too, since the whole cluster was then deleted, and another may be in its place.
   absl::Status Reclaim();
 
-  // The path of cluster.db, which may be a link.
+  // Returns the path of cluster.db, which may be a link.
   std::filesystem::path entry() const;
-  // The database itself. SQLite keeps its log beside this.
+  // Returns the path to which entry() leads. SQLite keeps its log beside this file.
   const std::filesystem::path& database() const { return database_; }
 
  private:
@@ -35,7 +35,7 @@ class DataFolder {
 
   const std::filesystem::path path_;
   std::filesystem::path database_;
-  int parent_fd_ = -1;  // Only keeps the inode that `parent_watch_` knows from being used again.
+  int parent_fd_ = -1;  // Held open so that the inode that `parent_watch_` knows is not reused.
   FileWatch parent_watch_;
   Handle lock_;
   FileWatch lock_watch_;

@@ -9,6 +9,7 @@
 // Puts one closed database in the place of another.
 namespace pinnace::api_server {
 
+// Returns the path at which a replacement for `database` is built.
 std::filesystem::path DraftOf(const std::filesystem::path& database);
 
 // Deletes what an attempt to build a draft may have left.

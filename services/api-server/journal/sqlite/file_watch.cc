@@ -2,22 +2,22 @@
 
 namespace pinnace::api_server {
 
-void FileWatch::Reset() { known_ = Look(); }
+void FileWatch::Reset() { known_ = Stat(); }
 
 bool FileWatch::IsIntact() const {
   if (!known_) return true;
-  const std::optional<struct stat> found = Look();
+  const std::optional<struct stat> found = Stat();
   return found && IsSameFile(found) && found->st_size >= known_->st_size;
 }
 
 bool FileWatch::Follow() {
-  const std::optional<struct stat> found = Look();
+  const std::optional<struct stat> found = Stat();
   if (!IsSameFile(found)) return false;
   known_ = found;
   return true;
 }
 
-std::optional<struct stat> FileWatch::Look() const {
+std::optional<struct stat> FileWatch::Stat() const {
   struct stat found = {};
   if (stat(path_.c_str(), &found) != 0) return std::nullopt;
   return found;

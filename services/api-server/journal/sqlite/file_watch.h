@@ -14,21 +14,22 @@ class FileWatch {
  public:
   explicit FileWatch(std::filesystem::path path) : path_(std::move(path)) {}
 
-  // Takes the file as it is now for the right one.
+  // Takes the file that is at the path now as the one to watch.
   void Reset();
-  // Whether it is the same file, and no shorter than it was.
+  // Whether the path still leads to the same file, and the file is no shorter than it was.
   bool IsIntact() const;
-  // Notes the size after the owner's own writes. False if it is no longer the same file.
+  // Notes the size after the owner's own writes. Returns false if the path no longer leads to the
+  // same file.
   bool Follow();
 
   bool is_empty() const { return !known_ || known_->st_size == 0; }
 
  private:
-  std::optional<struct stat> Look() const;
+  std::optional<struct stat> Stat() const;
   bool IsSameFile(const std::optional<struct stat>& found) const;
 
   const std::filesystem::path path_;
-  std::optional<struct stat> known_;  // Nothing while the owner has yet to make the file.
+  std::optional<struct stat> known_;  // Unset until the owner has made the file.
 };
 
 }  // namespace pinnace::api_server

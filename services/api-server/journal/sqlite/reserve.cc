@@ -16,7 +16,8 @@ namespace {
 constexpr int64_t kSmallestGrowth = 4096;
 constexpr int64_t kStatBlockBytes = 512;
 
-bool PlainlyLacks(int fd, int64_t bytes) {
+// Whether the disk that holds `fd` is known to have less than `bytes` free.
+bool IsKnownToLack(int fd, int64_t bytes) {
   struct statvfs disk = {};
   if (fstatvfs(fd, &disk) != 0 || disk.f_blocks == 0) return false;
   return disk.f_bfree * disk.f_frsize < static_cast<uint64_t>(bytes);
@@ -40,7 +41,7 @@ Reserve::~Reserve() { close(fd_); }
 bool Reserve::Grow(int64_t bytes) {
   if (bytes <= bytes_) return true;
   // An attempt that fails takes the last free bytes for a moment, which fails other processes.
-  if (PlainlyLacks(fd_, bytes - bytes_)) return false;
+  if (IsKnownToLack(fd_, bytes - bytes_)) return false;
   int error = EINTR;
   while (error == EINTR) error = posix_fallocate(fd_, bytes_, bytes - bytes_);
   if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
@@ -60,7 +61,8 @@ void Reserve::GrowToward(int64_t bytes) {
 }
 
 void Reserve::Shrink(int64_t bytes) {
-  if (bytes < bytes_ && ftruncate(fd_, bytes) == 0) bytes_ = bytes;
+  if (bytes >= bytes_) return;
+  if (ftruncate(fd_, bytes) == 0) bytes_ = bytes;
 }
 
 }  // namespace pinnace::api_server

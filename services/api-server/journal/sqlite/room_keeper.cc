@@ -14,7 +14,7 @@ namespace pinnace::api_server {
 namespace {
 
 constexpr int64_t kLeastSpareBytes = 512 << 10;
-// Enough for a batch of 500 deletions, each on a page of its own.
+// The most spare space is enough for a batch of 500 deletions, each on a page of its own.
 constexpr int64_t kMostSpareBytes = 8 << 20;
 // The free space, beyond the reserve, below which the disk counts as full.
 constexpr int64_t kMarginBytes = 512 << 10;
@@ -36,7 +36,8 @@ RoomKeeper::RoomKeeper(std::filesystem::path file, std::unique_ptr<Reserve> rese
   }
 }
 
-// A deletion may write any page to the log, and may store a terminating copy of any object.
+// Returns how much spare space a database of this size needs. A deletion may write any page to the
+// log, and may store a terminating copy of any object.
 int64_t RoomKeeper::SpareFor(int64_t database_bytes) const {
   return std::min(most_spare_bytes_, kLeastSpareBytes + 2 * database_bytes);
 }
@@ -67,22 +68,28 @@ absl::Status RoomKeeper::TryCommit(SqliteDatabase& database, int64_t spare_bytes
     const int64_t database_bytes = database.SizeInBytes();
     const int64_t growth = std::max<int64_t>(0, database_bytes - SizeOfFile(file_));
     const int64_t needed = spare_bytes + growth;
-    const bool held = needed <= reserve_->bytes() || reserve_->Grow(needed + kReserveStepBytes) ||
-                      reserve_->Grow(needed);
-    status = held ? database.Commit() : FullDiskError();
+    bool has_room = needed <= reserve_->bytes();
+    if (!has_room) has_room = reserve_->Grow(needed + kReserveStepBytes);
+    if (!has_room) has_room = reserve_->Grow(needed);
+    if (has_room) {
+      status = database.Commit();
+    } else {
+      status = FullDiskError();
+    }
     if (status.ok()) spare_bytes_ = SpareFor(database_bytes);
   }
   if (!status.ok()) database.Rollback();
   return status;
 }
 
-void RoomKeeper::Settle(SqliteDatabase& database) {
+void RoomKeeper::CheckpointAndResize(SqliteDatabase& database) {
   const std::lock_guard lock(mutex_);
   CheckpointAndRefill(database);
 }
 
-// The reserve takes back what it lent. It takes more only if the margin stays free, since the last
-// free bytes may be all that lets the cluster's processes start.
+// Moves the log into the file, and has the reserve take back what it lent. It takes more only if
+// the margin stays free, since the last free bytes may be all that lets the cluster's processes
+// start.
 void RoomKeeper::CheckpointAndRefill(SqliteDatabase& database) {
   const int64_t held_bytes = reserve_->bytes();
   spare_bytes_ = SpareFor(database.SizeInBytes());
@@ -92,19 +99,23 @@ void RoomKeeper::CheckpointAndRefill(SqliteDatabase& database) {
   }
   reserve_->Shrink(spare_bytes_);
   reserve_->GrowToward(std::min(held_bytes, spare_bytes_));
-  Reassess();
+  UpdateFull();
 }
 
-// Each step needs room in the log, and frees enough for a step of twice its size.
+// Gives every free page back to the disk, in steps. Each step needs room in the log, and frees
+// enough for a step of twice its size.
 void RoomKeeper::ShrinkWholly(SqliteDatabase& database) {
   reserve_->Shrink(0);
   int64_t step = kFirstShrinkStepWhenFull;
-  while (database.Checkpoint().ok() && database.FreeBytes() > 0 && database.Shrink(step).ok()) {
+  while (true) {
+    if (!database.Checkpoint().ok()) return;
+    if (database.FreeBytes() <= 0) return;
+    if (!database.Shrink(step).ok()) return;
     step = std::min(2 * step, kShrinkStepBytes);
   }
 }
 
-bool RoomKeeper::ShrinkALittle(SqliteDatabase& database) {
+bool RoomKeeper::ShrinkOneStep(SqliteDatabase& database) {
   const int64_t free_bytes = database.FreeBytes();
   if (!shrinking_ && free_bytes < kLeastBytesWorthShrinking) return false;
   if (!shrinking_ && free_bytes < database.SizeInBytes() / 4) return false;
@@ -131,11 +142,13 @@ void RoomKeeper::SetReserve(std::unique_ptr<Reserve> reserve) {
   reserve_ = std::move(reserve);
 }
 
-// Taking the space is the only test that knows of quotas and of limits on a file's size.
-void RoomKeeper::Reassess() {
+// Finds out whether the disk is full, by taking the space. That is the only test that knows of
+// quotas and of limits on a file's size.
+void RoomKeeper::UpdateFull() {
   const bool full = !reserve_->Grow(spare_bytes_ + kMarginBytes);
   reserve_->Shrink(spare_bytes_);
-  if (full_.exchange(full) == full) return;
+  const bool was_full = full_.exchange(full);
+  if (full == was_full) return;
   if (full) {
     Log(LogLevel::kError, FullDiskError().message());
   } else {
@@ -145,7 +158,7 @@ void RoomKeeper::Reassess() {
 
 absl::Status RoomKeeper::Check() {
   if (!full_) return absl::OkStatus();
-  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock.owns_lock()) Reassess();
+  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock.owns_lock()) UpdateFull();
   return full_ ? FullDiskError() : absl::OkStatus();
 }
 

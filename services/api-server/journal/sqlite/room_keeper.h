@@ -21,38 +21,40 @@ namespace pinnace::api_server {
 // made otherwise gets the spare space. The disk then counts as full, and the registry sends only
 // deletions, until the spare space and a margin can be had again.
 //
-// Check() may be called from any thread, and the rest from the database's.
+// Check() may be called from any thread, and every other method only from the database's thread.
 class RoomKeeper {
  public:
   RoomKeeper(std::filesystem::path file, std::unique_ptr<Reserve> reserve);
 
+  // Whether a commit may use up the spare space.
+  enum class Spare { kMayUse, kMustKeep };
   // Commits the transaction that `stage` begins, which it may call twice. The error is
   // ResourceExhausted if there was no room, and nothing was written.
-  enum class Spare { kMayUse, kMustKeep };
   absl::Status Commit(SqliteDatabase& database, Spare spare,
                       absl::FunctionRef<absl::Status()> stage);
 
   // Moves the log into the file, sizes the reserve, and finds out whether the disk is full.
-  void Settle(SqliteDatabase& database);
+  void CheckpointAndResize(SqliteDatabase& database);
 
-  // Gives some free pages back to the disk, if there are many. Says whether more are left.
-  bool ShrinkALittle(SqliteDatabase& database);
+  // Gives some free pages back to the disk, if there are many. Returns whether more are left.
+  bool ShrinkOneStep(SqliteDatabase& database);
 
-  // Frees the whole reserve, until the next Settle().
+  // Frees the whole reserve, until the next CheckpointAndResize().
   void GiveUpReserve();
   // Uses `reserve` from now on, as the former one may have been deleted.
   void SetReserve(std::unique_ptr<Reserve> reserve);
 
-  // ResourceExhausted while the disk counts as full. It never waits for the database's thread.
+  // Returns ResourceExhausted while the disk counts as full. It never waits for the database's
+  // thread.
   absl::Status Check();
 
  private:
-  // These need the mutex.
+  // The caller of the next four methods must hold `mutex_`.
   absl::Status TryCommit(SqliteDatabase& database, int64_t spare_bytes,
                          absl::FunctionRef<absl::Status()> stage);
   void CheckpointAndRefill(SqliteDatabase& database);
   void ShrinkWholly(SqliteDatabase& database);
-  void Reassess();
+  void UpdateFull();
 
   int64_t SpareFor(int64_t database_bytes) const;
   absl::Status FullDiskError() const;

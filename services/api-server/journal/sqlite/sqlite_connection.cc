@@ -11,8 +11,8 @@ namespace {
 // How long to wait for another program, such as the sqlite3 shell, that has the file open.
 constexpr int kBusyMilliseconds = 1000;
 
-// `which` is SQLITE_FCNTL_FILE_POINTER for the database, or SQLITE_FCNTL_JOURNAL_POINTER for its
-// log.
+// Whether a file's last write failed on a quota or a limit on its size. `which` is
+// SQLITE_FCNTL_FILE_POINTER for the database, or SQLITE_FCNTL_JOURNAL_POINTER for its log.
 bool HasHitALimit(sqlite3* connection, int which) {
   sqlite3_file* file = nullptr;
   sqlite3_file_control(connection, "main", which, static_cast<void*>(&file));
@@ -30,7 +30,8 @@ bool LacksRoom(sqlite3* connection) {
          HasHitALimit(connection, SQLITE_FCNTL_FILE_POINTER);
 }
 
-// SQLITE_ERROR is among these because the statements are fixed: it means that the schema is wrong.
+// SQLITE_ERROR counts as damage because the statements are fixed: it means that the schema is
+// wrong.
 bool MeansDamage(int code) {
   return code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_TOOBIG ||
          code == SQLITE_ERROR;

@@ -21,23 +21,25 @@ class SqliteConnection {
     void operator()(sqlite3* connection) const { sqlite3_close(connection); }
     void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
   };
-  // It must not outlive its connection.
+  // A statement must not outlive its connection.
   using Statement = std::unique_ptr<sqlite3_stmt, Closer>;
 
-  // Makes the file if there is none. Closing leaves the file and its log exactly as they are.
+  // Opens `file`, and makes it if there is none. Closing leaves the file and its log exactly as
+  // they are.
   static absl::StatusOr<SqliteConnection> Open(const std::filesystem::path& file);
-  // Has closing move the log into the file and delete it, as SQLite does by default.
+  // Makes closing the connection move the log into the file and delete it, as SQLite does by
+  // default.
   void CheckpointOnClose(bool wanted = true);
-  // After a read: whether the file's permissions or its header forbid writing.
+  // Whether the file's permissions or its header forbid writing. This is known only after a read.
   bool IsReadOnly() const;
 
   absl::Status Execute(const std::string& sql);
   absl::StatusOr<Statement> Prepare(const std::string& sql);
   // Runs a statement that gives no rows, and leaves it ready to run again.
   absl::Status Run(const Statement& statement);
-  // Whether there was another row.
+  // Moves a statement to its next row, and returns whether there was one.
   absl::StatusOr<bool> Step(const Statement& statement);
-  // The first column of the first row, or empty or 0 if there is no row.
+  // These return the first column of the first row, or an empty string or 0 if there is no row.
   absl::StatusOr<std::string> QueryText(const std::string& sql);
   absl::StatusOr<int64_t> QueryNumber(const std::string& sql);
 
@@ -48,7 +50,7 @@ class SqliteConnection {
   std::unique_ptr<sqlite3, Closer> connection_;
 };
 
-// `text` must last until the statement has run.
+// Binds a parameter to `text`, which must last until the statement has run.
 void BindText(sqlite3_stmt* statement, int index, absl::string_view text);
 std::string ColumnBytes(sqlite3_stmt* statement, int column);
 

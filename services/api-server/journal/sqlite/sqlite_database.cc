@@ -14,8 +14,8 @@
 namespace pinnace::api_server {
 namespace {
 
-// The first two can only be set before the first table is made. A draft needs no journal, since it
-// is thrown away unless it is finished.
+// The page size and auto_vacuum can only be set before the first table is made. A draft needs no
+// journal, since it is thrown away unless it is finished.
 constexpr char kDraftSettings[] = R"(
   PRAGMA page_size = %d;
   PRAGMA journal_mode = OFF;
@@ -109,19 +109,23 @@ absl::Status SqliteDatabase::PrepareStatements() {
 
 absl::Status SqliteDatabase::Stage(const JournalCommit& commit) {
   staged_ = committed_;
-  absl::Status status = connection_.Execute("BEGIN IMMEDIATE");
+  if (absl::Status status = connection_.Execute("BEGIN IMMEDIATE"); !status.ok()) return status;
   for (const auto& [object, removed, replaces] : commit.changes) {
-    if (status.ok() && replaces != 0) status = Delete(replaces);
-    if (!status.ok() || removed) continue;
+    if (replaces != 0) {
+      if (absl::Status status = Delete(replaces); !status.ok()) return status;
+    }
+    if (removed) continue;
     const std::string kind = object->kind().QualifiedPlural();
-    status = Insert({object->revision(), kind, object->ns(), object->name(), object->bytes()});
+    const ObjectRow row = {object->revision(), kind, object->ns(), object->name(), object->bytes()};
+    if (absl::Status status = Insert(row); !status.ok()) return status;
   }
-  return status.ok() ? SetHeader(commit.cluster_id, commit.revision) : status;
+  return SetHeader(commit.cluster_id, commit.revision);
 }
 
 absl::Status SqliteDatabase::Stage(const JournalState& state) {
-  const absl::Status status = connection_.Execute("BEGIN IMMEDIATE; DELETE FROM objects");
-  return status.ok() ? StageRows(state) : status;
+  absl::Status status = connection_.Execute("BEGIN IMMEDIATE; DELETE FROM objects");
+  if (!status.ok()) return status;
+  return StageRows(state);
 }
 
 absl::Status SqliteDatabase::StageRows(const JournalState& state) {
@@ -140,7 +144,7 @@ absl::Status SqliteDatabase::Commit() {
   return status;
 }
 
-// It fails harmlessly if SQLite has rolled back by itself.
+// The statement fails harmlessly if SQLite has rolled back by itself.
 void SqliteDatabase::Rollback() { connection_.Execute("ROLLBACK").IgnoreError(); }
 
 absl::Status SqliteDatabase::Shrink(int64_t bytes) {

@@ -23,7 +23,7 @@ class SqliteDatabase {
  public:
   // Writes a new database that holds `state`, and waits for the disk. `file` must not exist.
   static absl::Status Create(const std::filesystem::path& file, const JournalState& state);
-  // Reads nothing yet.
+  // Opens a database, and reads nothing from it yet.
   static absl::StatusOr<std::unique_ptr<SqliteDatabase>> Open(const std::filesystem::path& file);
 
   SqliteDatabase(std::filesystem::path file, SqliteConnection connection)
@@ -32,23 +32,25 @@ class SqliteDatabase {
   absl::StatusOr<StoredState> Read();
   // Moves the log into the file, and gives its space back.
   absl::Status Checkpoint();
-  // Has closing leave the files alone, as they may no longer be this database's.
-  void Abandon() { connection_.CheckpointOnClose(false); }
+  // Makes closing the database leave its files alone, as they may no longer be this database's.
+  void Abandon() { connection_.CheckpointOnClose(/*wanted=*/false); }
 
-  // What follows is for a sound database of the present format, and this comes first. Unless
-  // `max_bytes` is 0, the database acts as on a full disk once it has that size.
+  // Readies a sound database of the present format for writing. Call this before any method below.
+  // Unless `max_bytes` is 0, the database acts as on a full disk once it has that size.
   absl::Status PrepareToWrite(int64_t max_bytes);
 
-  // Each begins a transaction. The second replaces all that is stored.
+  // Stage() begins a transaction that makes the changes of `commit`, or that replaces all that is
+  // stored with `state`.
   absl::Status Stage(const JournalCommit& commit);
   absl::Status Stage(const JournalState& state);
   absl::Status Commit();
   void Rollback();
 
-  // Cuts up to so many bytes of free pages off the end. The file shrinks at the next checkpoint.
+  // Cuts up to `bytes` of free pages off the end. The file shrinks at the next checkpoint.
   absl::Status Shrink(int64_t bytes);
 
-  // These two include the log and any open transaction, and are 0 if they cannot be read.
+  // These return the size of the database and of its free pages. The sizes include the log and any
+  // open transaction, and are 0 if they cannot be read.
   int64_t SizeInBytes();
   int64_t FreeBytes();
 
@@ -65,7 +67,7 @@ class SqliteDatabase {
   SqliteConnection::Statement delete_;
   SqliteConnection::Statement set_header_;
   RowTally committed_;
-  RowTally staged_;  // With the changes of the open transaction.
+  RowTally staged_;  // The tally with the changes of the open transaction.
 };
 
 }  // namespace pinnace::api_server

@@ -38,10 +38,10 @@ inline constexpr char kSqliteSchema[] = R"(
   );
 )";
 
-// Which rows there are, in brief.
+// A summary of the rows, by which one that is lost or has come back is noticed.
 struct RowTally {
   uint64_t objects = 0;
-  uint64_t revision_sum = 0;  // It wraps around.
+  uint64_t revision_sum = 0;  // The sum wraps around.
 
   void Add(Revision revision) {
     ++objects;

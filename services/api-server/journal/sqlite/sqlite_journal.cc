@@ -11,7 +11,7 @@
 #include "libs/contracts/server_errors.h"
 #include "libs/contracts/store_files.h"
 #include "libs/contracts/store_mark.h"
-#include "services/api-server/journal/integrity.h"
+#include "libs/object/kind_set.h"
 #include "services/api-server/journal/sqlite/data_folder.h"
 #include "services/api-server/journal/sqlite/database_files.h"
 #include "services/api-server/journal/sqlite/file_watch.h"
@@ -32,7 +32,7 @@ constexpr int kMostShrinkStepsAtClose = 32;
 // does not find new files in its way. It also spaces out the attempts that fail.
 constexpr absl::Duration kPauseBeforeRewriting = absl::Milliseconds(250);
 
-constexpr char kFilesHarmed[] = "or its log was deleted, replaced or cut short";
+constexpr char kFilesLost[] = "or its log was deleted, replaced or cut short";
 
 absl::StatusOr<std::unique_ptr<Reserve>> OpenReserveIn(const DataFolder& folder) {
   return Reserve::Open(folder.database().parent_path() / kReserveFile);
@@ -56,7 +56,7 @@ class SqliteStorage final : public Storage {
     adopted_ = false;
     if (database_ == nullptr) {
       if (HasSuccessor(file_)) {
-        if (absl::Status status = Succeed(Former::kSetAside); !status.ok()) return status;
+        if (absl::Status status = InstallSuccessor(Former::kSetAside); !status.ok()) return status;
       }
       // SQLite would make a missing file, and would delete the log of an empty one.
       if (SizeOfFile(file_) == 0) {
@@ -87,7 +87,7 @@ class SqliteStorage final : public Storage {
     if (database_ != nullptr && former == Former::kDiscard) status = database_->Checkpoint();
     if (status.ok()) status = SqliteDatabase::Create(DraftOf(file_), state);
     if (status.ok()) status = PromoteDraftOf(file_);
-    if (status.ok()) status = Succeed(former);
+    if (status.ok()) status = InstallSuccessor(former);
     if (status.ok()) {
       KeepUnknownRows(state);
       return Open();
@@ -104,7 +104,7 @@ class SqliteStorage final : public Storage {
     if (absl::Status status = database_->PrepareToWrite(max_bytes_); !status.ok()) return status;
     adopted_ = true;
     // This also makes sure that a commit which a crash left unsynced is durable before it is shown.
-    room_.Settle(*database_);
+    room_.CheckpointAndResize(*database_);
     loss_.clear();
     file_watch_.Reset();
     log_watch_.Reset();
@@ -124,7 +124,7 @@ class SqliteStorage final : public Storage {
   }
 
   bool IsLost() override {
-    if (adopted_ && !(file_watch_.IsIntact() && log_watch_.IsIntact())) NoteLoss(kFilesHarmed);
+    if (adopted_ && !(file_watch_.IsIntact() && log_watch_.IsIntact())) NoteLoss(kFilesLost);
     return !loss_.empty();
   }
 
@@ -137,9 +137,9 @@ class SqliteStorage final : public Storage {
 
   bool Tidy() override {
     if (!adopted_ || IsLost()) return false;
-    const bool untidy = room_.ShrinkALittle(*database_);
+    const bool has_more_work = room_.ShrinkOneStep(*database_);
     FollowOwnWrites();
-    return untidy;
+    return has_more_work;
   }
 
   std::string name() const override { return file_.string(); }
@@ -155,21 +155,25 @@ class SqliteStorage final : public Storage {
     return absl::OkStatus();
   }
 
-  absl::Status Succeed(Former former) {
+  // Closes the database, and puts its promoted draft in its place.
+  absl::Status InstallSuccessor(Former former) {
     database_.reset();
     log_is_damaged_ = false;
-    const absl::Status status = former == Former::kSetAside ? SetAside(file_) : absl::OkStatus();
-    return status.ok() ? InstallSuccessorOf(file_) : status;
+    if (former == Former::kSetAside) {
+      if (absl::Status status = SetAside(file_); !status.ok()) return status;
+    }
+    return InstallSuccessorOf(file_);
   }
 
   void KeepUnknownRows(const JournalState& state) {
     unknown_rows_.clear();
     for (const JournalRow& row : state.rows) {
-      if (StoredKind(row.kind) == nullptr) unknown_rows_.push_back(row);
+      if (BuiltInKinds().FindByQualifiedPlural(row.kind) == nullptr) unknown_rows_.push_back(row);
     }
   }
 
-  // The files are checked on both sides, so that no commit to a lost database is acknowledged.
+  // Commits what `stage` begins. The files are checked both before and after, so that no commit to
+  // a lost database is acknowledged.
   CommitResult Transact(RoomKeeper::Spare spare, absl::FunctionRef<absl::Status()> stage) {
     if (IsLost()) return RefusalForLoss("");
     const absl::Status status = room_.Commit(*database_, spare, stage);
@@ -180,7 +184,7 @@ class SqliteStorage final : public Storage {
 
   void FollowOwnWrites() {
     if (!file_watch_.Follow() || file_watch_.is_empty() || !log_watch_.Follow()) {
-      NoteLoss(kFilesHarmed);
+      NoteLoss(kFilesLost);
     }
   }
 
@@ -223,9 +227,11 @@ class SqliteStorage final : public Storage {
 
   void Close() {
     if (adopted_ && !IsLost()) {
-      int steps = 0;
-      while (steps < kMostShrinkStepsAtClose && Tidy()) ++steps;
-      room_.Settle(*database_);
+      for (int step = 0; step < kMostShrinkStepsAtClose; ++step) {
+        const bool has_more_work = Tidy();
+        if (!has_more_work) break;
+      }
+      room_.CheckpointAndResize(*database_);
       if (SizeOfFile(WalOf(file_)) > 0) {
         Log(LogLevel::kError, "the latest commits could not be moved into ", file_.string(),
             "; keep ", WalOf(file_).string(), " with it");
@@ -249,13 +255,13 @@ class SqliteStorage final : public Storage {
   const int64_t max_bytes_;
   RoomKeeper room_;
   std::unique_ptr<SqliteDatabase> database_;  // Null while there is no file.
-  bool adopted_ = false;                      // Until it is, nothing may be written to the file.
-  bool is_new_ = false;                       // A new cluster cannot begin without room to write.
-  bool log_is_damaged_ = false;               // As it was found before the database was opened.
+  bool adopted_ = false;                      // Nothing may be written until Adopt() sets this.
+  bool is_new_ = false;                       // A new cluster needs room to write before it begins.
+  bool log_is_damaged_ = false;               // This is found out before the database is opened.
   FileWatch file_watch_;
   FileWatch log_watch_;
   std::string loss_;  // How the database was lost while in use, or empty if it was not.
-  std::vector<JournalRow> unknown_rows_;  // Of kinds that the api-server does not keep in memory.
+  std::vector<JournalRow> unknown_rows_;  // The rows that the api-server's memory lacks.
 };
 
 }  // namespace

@@ -48,7 +48,7 @@ class SqliteJournalTest : public JournalFixture {
     return ReadFile(file_).value();
   }
 
-  // With a mark, which the other journals of this fixture do without.
+  // Reopens the journal with a mark, which the other journals of this fixture do without.
   absl::Status ReopenGuarded() {
     journal_.reset();
     journal_ = OpenSqliteJournal(loop_, folder_, {.guard = {.folder = folder_}}).value();
@@ -114,7 +114,7 @@ TEST_F(SqliteJournalTest, TellsADamagedLogFromATornOne) {
   }
   const std::string log = ReadFile(WalOf(file_)).value();
   const std::string database = ReadFile(file_).value();
-  const size_t frame = 24 + kSqlitePageBytes;  // Each commit has two.
+  const size_t frame = 24 + kSqlitePageBytes;  // Each commit has two frames.
   const auto flipped = [&log](size_t offset) {
     std::string damaged = log;
     damaged[offset] ^= 1;
@@ -229,7 +229,7 @@ TEST_F(SqliteJournalTest, NoChangedByteOrZeroedRunIsEverServed) {
       std::fill_n(&damaged[offset], std::min(zeros, sound.size() - offset), '\0');
       CloseAndOverwrite(damaged);
       const bool refused = !ReopenGuarded().ok();
-      refusals += refused;
+      if (refused) ++refusals;
       ASSERT_TRUE(refused || Objects() == objects) << zeros << " zeros at " << offset;
     }
   }
@@ -271,7 +271,10 @@ TEST_F(SqliteJournalTest, AMarkThatAPowerCutLeftBehindOrTornRefusesNothing) {
 TEST_F(SqliteJournalTest, ShrinksAndLeavesNoLogWhenItResigns) {
   StorePods(100, 100 << 10);
   std::vector<JournalChange> removals;
-  for (int i = 1; i < 100; ++i) removals.push_back({Pod(absl::StrCat("p", i), 100 + i), true, i});
+  for (int i = 1; i < 100; ++i) {
+    removals.push_back(
+        {.object = Pod(absl::StrCat("p", i), 100 + i), .removed = true, .replaces = i});
+  }
   ASSERT_EQ(Commit(std::move(removals)), Outcome::kDurable);
   journal_->Resign();
   EXPECT_LT(SizeOfFile(file_), 300 << 10);
@@ -297,7 +300,9 @@ TEST_F(SqliteJournalTest, StaysFlatUnderChurn) {
     std::vector<JournalChange> changes;
     while (changes.size() < 200) {
       const size_t pod = random.Below(stored.size());
-      changes.push_back({Pod(absl::StrCat("p", pod), ++revision, 1000), false, stored[pod]});
+      ++revision;
+      changes.push_back(
+          {.object = Pod(absl::StrCat("p", pod), revision, 1000), .replaces = stored[pod]});
       stored[pod] = revision;
     }
     ASSERT_EQ(Commit(std::move(changes)), Outcome::kDurable) << "at " << revision;

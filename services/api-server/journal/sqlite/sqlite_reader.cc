@@ -31,6 +31,7 @@ class DatabaseReader {
   }
 
  private:
+  // Records a DataLoss error as damage and returns OK. Any other status is returned as it is.
   absl::Status NoteDamage(const absl::Status& status) {
     if (!absl::IsDataLoss(status)) return status;
     if (stored_.damage.empty() || stored_.damage.back() != status.message()) {
@@ -47,7 +48,8 @@ class DatabaseReader {
     if (!found.ok()) return found.status();
     sqlite3_stmt* row = header->get();
     const absl::Status damaged = absl::DataLossError("its header is damaged");
-    if (!*found || sqlite3_column_count(row) != (has_checksums_ ? 5 : 2)) return damaged;
+    const int expected_columns = has_checksums_ ? 5 : 2;
+    if (!*found || sqlite3_column_count(row) != expected_columns) return damaged;
 
     const std::string cluster_id = ColumnBytes(row, 0);
     const Revision revision = sqlite3_column_int64(row, 1);
@@ -93,14 +95,14 @@ class DatabaseReader {
     const bool sound = has_checksums_
                            ? MatchesChecksum(row, revision, sqlite3_column_int64(columns, 5))
                            : IsPlausible(row, revision);
-    if (sound && !sound_revisions_.insert(revision).second) return;
+    // The scans from the two ends may both come to one row.
+    auto& seen = sound ? sound_revisions_ : damaged_revisions_;
+    if (!seen.insert(revision).second) return;
+    found_.Add(revision);
     if (sound) {
-      found_.Add(revision);
       stored_.state.rows.push_back(std::move(row));
       return;
     }
-    if (!damaged_revisions_.insert(revision).second) return;
-    found_.Add(revision);
     const std::string name = row.key.name.empty()
                                  ? absl::StrCat("the object of revision ", revision)
                                  : NameStoredObject(row.kind, row.key.ns, row.key.name);
@@ -139,7 +141,7 @@ class DatabaseReader {
   StoredState stored_;
   bool has_header_ = false;
   std::optional<RowTally> expected_;  // What a sound header with checksums says.
-  RowTally found_;                    // Damaged rows included.
+  RowTally found_;                    // The rows that were read, damaged or not.
   absl::flat_hash_set<Revision> sound_revisions_;
   absl::flat_hash_set<Revision> damaged_revisions_;
 };

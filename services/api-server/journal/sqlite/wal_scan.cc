@@ -18,8 +18,19 @@ namespace {
 
 constexpr size_t kWalHeaderBytes = 32;
 constexpr size_t kFrameHeaderBytes = 24;
-constexpr uint32_t kWalMagic = 0x377f0682;  // One more if checksums read words as big-endian.
+constexpr uint32_t kWalMagic = 0x377f0682;  // It is one more if checksums read words as big-endian.
 constexpr uint32_t kLargestPageBytes = 65536;
+
+// The offsets of the fields in the log's header.
+constexpr size_t kHeaderMagic = 0;
+constexpr size_t kHeaderPageSize = 8;
+constexpr size_t kHeaderSalt = 16;
+constexpr size_t kHeaderChecksum = 24;
+// The offsets of the fields in a frame's header.
+constexpr size_t kFramePageNumber = 0;
+constexpr size_t kFrameCommitSize = 4;
+constexpr size_t kFrameSalt = 8;
+constexpr size_t kFrameChecksum = 16;
 
 using WordPair = std::pair<uint32_t, uint32_t>;
 
@@ -45,7 +56,8 @@ WordPair WalChecksum(WordPair sum, absl::string_view bytes, bool big_endian) {
 
 struct WalHeader {
   bool sound = false;
-  // These two are what Pinnace would have written here, unless the header is sound.
+  // If the header is not sound, the byte order and the page size are those that Pinnace would have
+  // written.
   bool big_endian = std::endian::native == std::endian::big;
   size_t page_bytes = kSqlitePageBytes;
   WordPair salt;  // Frames with another salt are left over from before a checkpoint.
@@ -53,13 +65,13 @@ struct WalHeader {
 };
 
 WalHeader ParseWalHeader(absl::string_view bytes) {
-  WalHeader header{.salt = PairAt(bytes, 16), .checksum = PairAt(bytes, 24)};
-  const uint32_t magic = WordAt(bytes, 0);
+  WalHeader header{.salt = PairAt(bytes, kHeaderSalt), .checksum = PairAt(bytes, kHeaderChecksum)};
+  const uint32_t magic = WordAt(bytes, kHeaderMagic);
   const bool big_endian = magic == kWalMagic + 1;
-  const uint32_t page_bytes = WordAt(bytes, 8);
+  const uint32_t page_bytes = WordAt(bytes, kHeaderPageSize);
   header.sound = (big_endian || magic == kWalMagic) && page_bytes % 8 == 0 &&
                  page_bytes <= kLargestPageBytes &&
-                 WalChecksum({}, bytes.substr(0, 24), big_endian) == header.checksum;
+                 WalChecksum({}, bytes.substr(0, kHeaderChecksum), big_endian) == header.checksum;
   if (header.sound) {
     header.big_endian = big_endian;
     header.page_bytes = page_bytes;
@@ -70,7 +82,7 @@ WalHeader ParseWalHeader(absl::string_view bytes) {
 struct WalFrame {
   WordPair salt;
   bool commits = false;
-  bool follows = false;  // Its checksum carries on from the one stored just before it.
+  bool follows = false;  // The frame's checksum carries on from the one stored before it.
 };
 
 std::vector<WalFrame> ReadWalFrames(std::istream& file, const WalHeader& header) {
@@ -79,12 +91,12 @@ std::vector<WalFrame> ReadWalFrames(std::istream& file, const WalHeader& header)
   std::string buffer(kFrameHeaderBytes + header.page_bytes, '\0');
   while (file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()))) {
     const absl::string_view bytes = buffer;
-    WordPair sum = WalChecksum(previous, bytes.substr(0, 8), header.big_endian);
+    WordPair sum = WalChecksum(previous, bytes.substr(0, kFrameSalt), header.big_endian);
     sum = WalChecksum(sum, bytes.substr(kFrameHeaderBytes), header.big_endian);
-    previous = PairAt(bytes, 16);
-    const bool has_page = WordAt(bytes, 0) != 0;
-    frames.push_back({.salt = PairAt(bytes, 8),
-                      .commits = WordAt(bytes, 4) != 0,
+    previous = PairAt(bytes, kFrameChecksum);
+    const bool has_page = WordAt(bytes, kFramePageNumber) != 0;
+    frames.push_back({.salt = PairAt(bytes, kFrameSalt),
+                      .commits = WordAt(bytes, kFrameCommitSize) != 0,
                       .follows = has_page && sum == previous});
   }
   return frames;
