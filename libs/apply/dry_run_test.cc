@@ -36,7 +36,7 @@ TEST(DryRunTest, ExcusesOnlyWhatAnEarlierWriteCreates) {
   const Write low = ApplyOf(kinds::kPriorityClass, {"", "low"});
   const absl::Status no_namespace = NotFoundError(kinds::kNamespace, "shop");
   v1::Pod refused_pod = ShopPod();
-  const absl::Status no_class = ResolvePriority(refused_pod, std::nullopt);
+  const absl::Status no_class = AdmitNewPod(refused_pod, /*toleration_seconds=*/0, std::nullopt);
   const struct {
     std::string name;
     std::vector<Write> writes;

@@ -7,7 +7,9 @@
 #include <absl/strings/string_view.h>
 
 #include "libs/catalog/kind_rules.h"
+#include "libs/object/field_errors.h"
 #include "libs/object/kind.h"
+#include "libs/object/object.h"
 #include "libs/schema/message_schema.h"
 
 namespace pinnace {
@@ -34,14 +36,50 @@ struct SelectableField {
   Type type = Type::kString;
 };
 
-// One subresource of a kind, such as the "scale" of deployments/web/scale.
+// The field by which the api-server indexes the watches of a kind, so that a change costs nothing
+// for the watches that select another value of it.
+struct IndexedField {
+  absl::string_view ValueIn(const Object& object) const { return (object.*getter)(); }
+
+  absl::string_view name = "metadata.name";  // As a field selector names it.
+  absl::string_view (Object::*getter)() const = &Object::name;
+};
+
+// One subresource of a kind, such as the "scale" of deployments/web/scale. Routing, authorisation,
+// discovery and the write pipeline all follow the row, so a subresource that changes some fields of
+// its object needs only a row and a function:
+//
+//   {.name = "resize", .verbs = {"get", "patch", "update"}, .copy_fields = CopyResources,
+//    .skips_validate_update = true}
 struct SubresourceRow {
+  // What answers a request. kObject reads and writes a part of the object, through the pipeline's
+  // update. Each of the others is a handler of its own in the api-server.
+  enum class Handler { kObject, kBind, kEvict, kLog, kExec, kAttach, kPortForward };
+
+  // Copies what the subresource may change from `body`, which the caller sent or patched, into
+  // `object`, which starts as the stored object. Adds to `errors` if the change is not allowed.
+  using CopyFields = void (*)(const Message& body, Message& object, FieldErrors& errors);
+
+  bool HasVerb(absl::string_view verb) const;
+
   std::string name;
   std::vector<std::string> verbs;  // As discovery lists them: "get", "patch", "update".
-  // What a request and its reply carry. Null means an object of the kind itself.
+  // What a request and its reply carry. Null means an object of the kind itself. The only other
+  // body that Handler::kObject takes is a Scale.
   SchemaSource body;
   // For a subresource that carries bytes and not objects, the kind that discovery names.
   std::string stream_kind;
+  Handler handler = Handler::kObject;
+
+  // The fields below are for a write by Handler::kObject.
+
+  // If this is null, the body is taken whole, as in an update of the object itself.
+  CopyFields copy_fields = nullptr;
+  // Whether to leave out KindRules::PrepareForUpdate, if that would undo the subresource's change.
+  bool skips_prepare_for_update = false;
+  // Whether to leave out KindRules::ValidateUpdate, if that would refuse the subresource's change.
+  // `copy_fields` is then all that guards the fields that may not change.
+  bool skips_validate_update = false;
 };
 
 // How one version of a kind is served. The kind's file of rules in libs/kinds supplies it.
@@ -53,6 +91,7 @@ struct KindVersion {
   std::vector<std::string> short_names;
   std::vector<std::string> categories;  // `kubectl get all` lists the kinds in the category "all".
   std::vector<SelectableField> selectable_fields;
+  IndexedField indexed_field;
   std::vector<SubresourceRow> subresources;  // In the order of their names.
   // The fields of the metadata, such as "labels", that a write to the status leaves as they were.
   std::vector<std::string> status_reset_metadata;

@@ -7,18 +7,43 @@
 #include <vector>
 
 #include <absl/status/status.h>
+#include <absl/strings/string_view.h>
 
 #include "libs/object/object.h"
 
 namespace pinnace {
 
-// The part of an object that an update, patch or apply is about.
-enum class Subresource {
-  kNone,      // All but the status.
-  kStatus,    // The status.
-  kScale,     // The replica count; the body is an autoscaling/v1 Scale.
-  kFinalize,  // A Namespace's spec.finalizers.
+// Names the subresource that a write is about. The kind's SubresourceRow of that name says what the
+// write may change. The name is not copied, so it must be a literal or that of a row.
+//
+//   Write::ToUpdate(pod, Subresource::kStatus)
+//   Write::ToUpdate(pod, Subresource("resize"))
+class Subresource {
+ public:
+  static const Subresource kNone;  // The object itself, which is all but its status.
+  static const Subresource kStatus;
+  static const Subresource kScale;     // The replica count. The body is an autoscaling/v1 Scale.
+  static const Subresource kFinalize;  // A Namespace's spec.finalizers.
+  static const Subresource kBinding;   // What a Write::Bind is about.
+  static const Subresource kEviction;  // What a Write::Evict is about.
+
+  constexpr explicit Subresource(absl::string_view name) : name_(name) {}
+
+  // Returns the name as a URL spells it. It is empty for kNone.
+  constexpr absl::string_view name() const { return name_; }
+
+  friend constexpr bool operator==(Subresource a, Subresource b) { return a.name_ == b.name_; }
+
+ private:
+  absl::string_view name_;
 };
+
+inline constexpr Subresource Subresource::kNone{""};
+inline constexpr Subresource Subresource::kStatus{"status"};
+inline constexpr Subresource Subresource::kScale{"scale"};
+inline constexpr Subresource Subresource::kFinalize{"finalize"};
+inline constexpr Subresource Subresource::kBinding{"binding"};
+inline constexpr Subresource Subresource::kEviction{"eviction"};
 
 // What becomes of a deleted object's dependents.
 enum class Propagation { kDefault, kBackground, kForeground, kOrphan };

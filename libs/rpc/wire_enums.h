@@ -26,7 +26,9 @@ inline constexpr WriteResult::Effect kWireEffects[] = {
     WriteResult::Effect::kNone, WriteResult::Effect::kCreated, WriteResult::Effect::kUpdated,
     WriteResult::Effect::kRemoved};
 
-// Returns the first value of WireEnum that means `value`, which must be in `table`.
+// Returns the first value of WireEnum that means `value`. For a value that `table` lacks, such as a
+// subresource that only HTTPS serves, it returns a number past the enum's end, which the server
+// refuses.
 template <typename WireEnum, typename T, size_t N>
 WireEnum ToWireEnum(T value, const T (&table)[N]) {
   return static_cast<WireEnum>(absl::c_find(table, value) - std::begin(table));

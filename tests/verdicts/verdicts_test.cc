@@ -72,8 +72,8 @@ Json Judge(const Kind& kind, const Json& manifest) {
   const KindRules& rules = BuiltInRulesOf(kind);
   rules.SetDefaults(*object);
   if (auto* pod = dynamic_cast<v1::Pod*>(object.get())) {
-    AddDefaultTolerations(*pod->mutable_spec(), 300);
-    if (!ResolvePriority(*pod, FindBuiltInPriorityClass(pod->spec().priority_class_name())).ok()) {
+    const auto priority_class = FindBuiltInPriorityClass(pod->spec().priority_class_name());
+    if (!AdmitNewPod(*pod, /*toleration_seconds=*/300, priority_class).ok()) {
       return Refusal(403, "Forbidden", warned);
     }
   }

@@ -11,7 +11,7 @@
 #include "libs/faults/node_stop.h"
 #include "libs/object/selector.h"
 #include "libs/object/well_known.h"
-#include "services/api-server/registry/faults/fault_control.h"
+#include "services/api-server/faults/fault_control.h"
 #include "services/api-server/registry/registry.h"
 #include "services/controller-manager/controller_manager.h"
 #include "services/kubelet-agent/agent.h"

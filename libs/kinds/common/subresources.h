@@ -1,12 +1,21 @@
 #pragma once
 
 #include "libs/catalog/kind_version.h"
+#include "libs/object/object.h"
+#include "pinnace/v1/subresources.pb.h"
 
 // The subresources that many kinds have.
 namespace pinnace {
 
+// Returns the row of `status`. A write to it changes the status and the metadata, and never the
+// spec. A write to the object itself then never changes the status.
 SubresourceRow StatusSubresource();
-// A kind that has this subresource also needs a row in libs/views/scale.cc.
+
+// Returns the row of `scale`, whose body is a Scale for every kind. A kind that has this
+// subresource also needs a row in libs/views/scale.cc.
 SubresourceRow ScaleSubresource();
+
+// Returns the Scale that the `scale` subresource of `object` shows.
+v1::Scale ScaleOf(const Object& object);
 
 }  // namespace pinnace

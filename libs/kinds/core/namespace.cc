@@ -84,7 +84,12 @@ KindVersion ServeNamespace() {
       .short_names = {"ns"},
       .selectable_fields = {{"status.phase",
                              {kStatusField, v1::NamespaceStatus::kPhaseFieldNumber}}},
-      .subresources = {{.name = "finalize", .verbs = {"update"}}, StatusSubresource()},
+      .subresources =
+          {
+              // PrepareForUpdate restores the very list that finalizing is there to change.
+              {.name = "finalize", .verbs = {"update"}, .skips_prepare_for_update = true},
+              StatusSubresource(),
+          },
   };
 }
 

@@ -130,6 +130,7 @@ class PodRules final : public TypedRules<v1::Pod> {
 }  // namespace
 
 KindVersion ServePod() {
+  using Handler = SubresourceRow::Handler;
   static const PodRules rules;
   return {
       .kind = kinds::kPod,
@@ -151,16 +152,30 @@ KindVersion ServePod() {
               {"status.nominatedNodeName",
                {kStatusField, v1::PodStatus::kNominatedNodeNameFieldNumber}},
           },
+      .indexed_field = {"spec.nodeName", &Object::node_name},
       .subresources =
           {
-              {.name = "attach", .verbs = {"create", "get"}, .stream_kind = "PodAttachOptions"},
-              {.name = "binding", .verbs = {"create"}, .body = SchemaOfMessage<v1::Binding>},
-              {.name = "eviction", .verbs = {"create"}, .body = SchemaOfMessage<v1::Eviction>},
-              {.name = "exec", .verbs = {"create", "get"}, .stream_kind = "PodExecOptions"},
-              {.name = "log", .verbs = {"get"}, .stream_kind = "Pod"},
+              {.name = "attach",
+               .verbs = {"create", "get"},
+               .stream_kind = "PodAttachOptions",
+               .handler = Handler::kAttach},
+              {.name = "binding",
+               .verbs = {"create"},
+               .body = SchemaOfMessage<v1::Binding>,
+               .handler = Handler::kBind},
+              {.name = "eviction",
+               .verbs = {"create"},
+               .body = SchemaOfMessage<v1::Eviction>,
+               .handler = Handler::kEvict},
+              {.name = "exec",
+               .verbs = {"create", "get"},
+               .stream_kind = "PodExecOptions",
+               .handler = Handler::kExec},
+              {.name = "log", .verbs = {"get"}, .stream_kind = "Pod", .handler = Handler::kLog},
               {.name = "portforward",
                .verbs = {"create", "get"},
-               .stream_kind = "PodPortForwardOptions"},
+               .stream_kind = "PodPortForwardOptions",
+               .handler = Handler::kPortForward},
               StatusSubresource(),
           },
       .status_reset_metadata = {"ownerReferences"},

@@ -14,25 +14,37 @@
 namespace pinnace {
 namespace {
 
-absl::Status Refuse(const v1::Pod& pod, absl::string_view why) {
+constexpr int32_t kClusterCriticalPriority = 2'000'000'000;
+constexpr int32_t kNodeCriticalPriority = 2'000'001'000;
+
+absl::Status PodForbiddenError(const v1::Pod& pod, absl::string_view why) {
   const v1::ObjectMeta& metadata = pod.metadata();
-  return ForbiddenError(kinds::kPod,
-                        metadata.name().empty() ? metadata.generate_name() : metadata.name(), why);
+  const std::string& name = metadata.name().empty() ? metadata.generate_name() : metadata.name();
+  return ForbiddenError(kinds::kPod, name, why);
 }
 
-std::string NoSuchClass(absl::string_view name) {
-  return absl::StrCat("no PriorityClass with name ", Truncate(name, 253), " was found");
+std::string NoSuchClassMessage(absl::string_view name) {
+  constexpr size_t kLongestClassName = 253;
+  return absl::StrCat("no PriorityClass with name ", Truncate(name, kLongestClassName),
+                      " was found");
 }
 
-}  // namespace
+// Returns the class whose globalDefault is set, or null.
+ObjectPtr FindDefaultPriorityClass(const ObjectTable& classes) {
+  constexpr int kGlobalDefault = v1::PriorityClass::kGlobalDefaultFieldNumber;
+  for (const auto& [key, priority_class] : classes) {
+    if (wire::Find(priority_class->bytes(), {kGlobalDefault}).varint != 0) return priority_class;
+  }
+  return nullptr;
+}
 
 void AddDefaultTolerations(v1::PodSpec& spec, int64_t seconds) {
   for (const char* taint : {kNotReadyTaint, kUnreachableTaint}) {
-    const auto covers = [&](const v1::Toleration& toleration) {
+    const auto covers_taint = [&](const v1::Toleration& toleration) {
       return (toleration.key().empty() || toleration.key() == taint) &&
              (toleration.effect().empty() || toleration.effect() == kNoExecute);
     };
-    if (absl::c_any_of(spec.tolerations(), covers)) continue;
+    if (absl::c_any_of(spec.tolerations(), covers_taint)) continue;
     v1::Toleration& toleration = *spec.add_tolerations();
     toleration.set_key(taint);
     toleration.set_operator_("Exists");
@@ -41,49 +53,27 @@ void AddDefaultTolerations(v1::PodSpec& spec, int64_t seconds) {
   }
 }
 
-std::optional<PriorityGrant> FindBuiltInPriorityClass(absl::string_view name) {
-  if (name == kBuiltInPriorityClasses[0]) return PriorityGrant{std::string(name), 2'000'000'000};
-  if (name == kBuiltInPriorityClasses[1]) return PriorityGrant{std::string(name), 2'000'001'000};
-  return std::nullopt;
-}
-
-std::optional<PriorityGrant> FindPriorityClass(const ObjectTable& classes, absl::string_view name) {
-  const auto is_default = [](const auto& entry) {
-    return wire::Find(entry.second->bytes(), {v1::PriorityClass::kGlobalDefaultFieldNumber}).varint;
-  };
-  const auto usual = name.empty() ? absl::c_find_if(classes, is_default) : classes.end();
-  const ObjectPtr& found = usual != classes.end() ? usual->second : classes.Find("", name);
-  if (found == nullptr) return FindBuiltInPriorityClass(name);
-  const auto priority = found->As<v1::PriorityClass>();
-  return PriorityGrant{priority.metadata().name(), priority.value(),
-                       priority.preemption_policy() != "Never"};
-}
-
-absl::Status ResolvePriority(v1::Pod& pod, const std::optional<PriorityGrant>& found) {
+absl::Status ResolvePriority(v1::Pod& pod, const std::optional<PriorityGrant>& priority_class) {
   v1::PodSpec& spec = *pod.mutable_spec();
-  if (!found && !spec.priority_class_name().empty()) {
-    return Refuse(pod, NoSuchClass(spec.priority_class_name()));
+  if (!priority_class && !spec.priority_class_name().empty()) {
+    return PodForbiddenError(pod, NoSuchClassMessage(spec.priority_class_name()));
   }
-  const PriorityGrant grant = found.value_or(PriorityGrant());
+  const PriorityGrant grant = priority_class.value_or(PriorityGrant());
   const char* policy = grant.preempts ? kPreemptLowerPriority : "Never";
   if (spec.has_priority() && spec.priority() != grant.priority) {
-    return Refuse(pod,
-                  absl::StrCat("spec.priority is ", spec.priority(), ", but the pod's class gives ",
-                               grant.priority, "; remove it and set priorityClassName"));
+    return PodForbiddenError(
+        pod, absl::StrCat("spec.priority is ", spec.priority(), ", but the pod's class gives ",
+                          grant.priority, "; remove it and set priorityClassName"));
   }
   if (spec.has_preemption_policy() && spec.preemption_policy() != policy) {
-    return Refuse(
+    return PodForbiddenError(
         pod, absl::StrCat("spec.preemptionPolicy comes from the pod's class, which gives ", policy,
                           "; remove it and set priorityClassName"));
   }
-  if (found) spec.set_priority_class_name(grant.class_name);
+  if (priority_class) spec.set_priority_class_name(grant.class_name);
   spec.set_priority(grant.priority);
   spec.set_preemption_policy(policy);
   return absl::OkStatus();
-}
-
-bool LacksPriorityClass(const absl::Status& refusal, absl::string_view name) {
-  return absl::IsPermissionDenied(refusal) && absl::EndsWith(refusal.message(), NoSuchClass(name));
 }
 
 void KeepPriority(v1::PodSpec& spec, const v1::PodSpec& old) {
@@ -91,6 +81,41 @@ void KeepPriority(v1::PodSpec& spec, const v1::PodSpec& old) {
   if (!spec.has_preemption_policy() && old.has_preemption_policy()) {
     spec.set_preemption_policy(old.preemption_policy());
   }
+}
+
+}  // namespace
+
+std::optional<PriorityGrant> FindBuiltInPriorityClass(absl::string_view name) {
+  const auto& [cluster_critical, node_critical] = kBuiltInPriorityClasses;
+  if (name == cluster_critical) return PriorityGrant{cluster_critical, kClusterCriticalPriority};
+  if (name == node_critical) return PriorityGrant{node_critical, kNodeCriticalPriority};
+  return std::nullopt;
+}
+
+std::optional<PriorityGrant> FindPriorityClass(const ObjectTable& classes, absl::string_view name) {
+  ObjectPtr found = name.empty() ? FindDefaultPriorityClass(classes) : nullptr;
+  if (found == nullptr) found = classes.Find("", name);
+  if (found == nullptr) return FindBuiltInPriorityClass(name);
+  const auto priority_class = found->As<v1::PriorityClass>();
+  return PriorityGrant{.class_name = priority_class.metadata().name(),
+                       .priority = priority_class.value(),
+                       .preempts = priority_class.preemption_policy() != "Never"};
+}
+
+absl::Status AdmitNewPod(v1::Pod& pod, int64_t toleration_seconds,
+                         const std::optional<PriorityGrant>& priority_class) {
+  AddDefaultTolerations(*pod.mutable_spec(), toleration_seconds);
+  return ResolvePriority(pod, priority_class);
+}
+
+void AdmitPodUpdate(v1::Pod& pod, const v1::Pod& old, int64_t toleration_seconds) {
+  AddDefaultTolerations(*pod.mutable_spec(), toleration_seconds);
+  KeepPriority(*pod.mutable_spec(), old.spec());
+}
+
+bool LacksPriorityClass(const absl::Status& refusal, absl::string_view name) {
+  return absl::IsPermissionDenied(refusal) &&
+         absl::EndsWith(refusal.message(), NoSuchClassMessage(name));
 }
 
 }  // namespace pinnace

@@ -10,42 +10,50 @@
 #include "libs/object/object_table.h"
 #include "pinnace/v1/pod.pb.h"
 
-// What a cluster's own settings add to a pod. These run after SetDefaults, and before
-// PrepareForCreate or PrepareForUpdate.
+// What a cluster's own settings add to a pod: the work of Kubernetes' admission plugins
+// DefaultTolerationSeconds and Priority. The api-server and the tools that predict its answers both
+// call these functions, after SetDefaults and before PrepareForCreate or PrepareForUpdate.
 //
-//   AddDefaultTolerations(*pod.mutable_spec(), 300);
-//   absl::Status admitted = ResolvePriority(pod, FindPriorityClass(classes, class_name));
+//   absl::Status admitted = AdmitNewPod(pod, 300, FindPriorityClass(classes, class_name));
 namespace pinnace {
-
-// Lets the pod stay for `seconds` on a node that is not ready or unreachable, unless it has its
-// own toleration for that taint. For updates too, which may not drop a toleration.
-void AddDefaultTolerations(v1::PodSpec& spec, int64_t seconds);
 
 inline constexpr char kPreemptLowerPriority[] = "PreemptLowerPriority";
 
-// What a pod takes from its class.
+// What a pod takes from its PriorityClass.
 struct PriorityGrant {
   std::string class_name;
   int32_t priority = 0;
   bool preempts = true;
 };
 
+// The PriorityClasses that every cluster has.
 inline constexpr const char* kBuiltInPriorityClasses[] = {"system-cluster-critical",
                                                           "system-node-critical"};
+
+// Returns the built-in class of that name, if there is one.
 std::optional<PriorityGrant> FindBuiltInPriorityClass(absl::string_view name);
 
-// Finds a class among these and the built-in ones. The empty name asks for the default class.
+// Returns the class of that name among `classes` and the built-in ones, if there is one. The empty
+// name asks for the default class.
 std::optional<PriorityGrant> FindPriorityClass(const ObjectTable& classes, absl::string_view name);
 
-// Sets a new pod's priority and preemptionPolicy from what was `found` for its class; with no
-// class, the priority is 0. Forbidden if the class does not exist, or if the pod states other
-// values.
-absl::Status ResolvePriority(v1::Pod& pod, const std::optional<PriorityGrant>& found);
+// Admits a new pod, in two steps:
+//
+// 1. Lets the pod stay for `toleration_seconds` on a node that is not ready or unreachable, unless
+//    the pod has its own toleration for that taint.
+// 2. Sets the pod's priority and preemptionPolicy from `priority_class`, which is what the caller
+//    found for its priorityClassName. With no class, the priority is 0.
+//
+// Returns Forbidden if the pod names a class that does not exist, or states other values than its
+// class gives.
+absl::Status AdmitNewPod(v1::Pod& pod, int64_t toleration_seconds,
+                         const std::optional<PriorityGrant>& priority_class);
 
-// Whether that is why a pod was refused, and this the class.
+// Admits an update of a pod, by putting back the default tolerations, the priority and the
+// preemptionPolicy if the update leaves them out.
+void AdmitPodUpdate(v1::Pod& pod, const v1::Pod& old, int64_t toleration_seconds);
+
+// Whether `refusal` is AdmitNewPod()'s error for a missing PriorityClass of that name.
 bool LacksPriorityClass(const absl::Status& refusal, absl::string_view name);
-
-// For an update: restores the priority and preemptionPolicy if they were left out.
-void KeepPriority(v1::PodSpec& spec, const v1::PodSpec& old);
 
 }  // namespace pinnace

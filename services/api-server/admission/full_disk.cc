@@ -1,12 +1,13 @@
-#include "services/api-server/registry/full_disk.h"
+#include "services/api-server/admission/full_disk.h"
 
 #include <variant>
 
 namespace pinnace::api_server {
 namespace {
 
-// Ample for a deletion's timestamp, conditions and final status.
-constexpr size_t kMostGrowthWhenFull = size_t{64} << 10;
+// How much an object may grow on a full disk. It is ample for a deletion's timestamp, conditions
+// and final status.
+constexpr size_t kMaxGrowthWhenFull = size_t{64} << 10;
 
 }  // namespace
 
@@ -14,7 +15,7 @@ bool MayUseLastRoom(Identity::Role caller, const Write& write, const ObjectPtr& 
                     const WritePlan& plan) {
   if (current == nullptr) return false;
   if (plan.step != WritePlan::Step::kStore) return true;
-  if (plan.bytes.size() > current->bytes().size() + kMostGrowthWhenFull) return false;
+  if (plan.bytes.size() > current->bytes().size() + kMaxGrowthWhenFull) return false;
 
   const bool begins_deletion = std::holds_alternative<Write::Delete>(write.action) ||
                                std::holds_alternative<Write::Evict>(write.action);

@@ -1,4 +1,4 @@
-#include "services/api-server/registry/full_disk.h"
+#include "services/api-server/admission/full_disk.h"
 
 #include <string>
 

@@ -1,15 +1,22 @@
 #pragma once
 
-#include "services/api-server/registry/kind_policy.h"
+#include <optional>
 
-// Each of these two kinds keeps a field of an earlier API version in an annotation. A write in
-// which that is no number cannot be read at all, where other bad values are only invalid.
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+#include "services/api-server/write/request.h"
+
+// A Deployment and a DaemonSet each keep a numeric field of an earlier API version in an
+// annotation.
 namespace pinnace::api_server {
 
-// A write to the status may change a Deployment's annotations, as for any kind, but not its labels.
-const KindPolicy& DeploymentPolicy();
+// Returns the value of the object's annotation `key`, if it has one.
+std::optional<absl::string_view> AnnotationOf(const Message& object, const char* key);
 
-// A write to the status cannot change a DaemonSet's template generation.
-const KindPolicy& DaemonSetPolicy();
+// Refuses a write that sets the annotation `key` to something other than a whole number. Kubernetes
+// cannot decode such an object at all, so the error is a BadRequest, or Invalid for a patch.
+absl::Status CheckNumericAnnotation(const WriteRequest& request, const Message& object,
+                                    const char* key);
 
 }  // namespace pinnace::api_server

@@ -14,7 +14,7 @@ namespace {
 using test::FromText;
 using test::MakeReplicaSet;
 
-class AppsTest : public RegistryFixture {
+class NumericAnnotationTest : public RegistryFixture {
  protected:
   template <typename M>
   static M Workload(const char* annotation = nullptr, const std::string& value = {}) {
@@ -33,7 +33,7 @@ class AppsTest : public RegistryFixture {
   }
 };
 
-TEST_F(AppsTest, AnAnnotationThatStandsForAFieldMustBeANumber) {
+TEST_F(NumericAnnotationTest, AnAnnotationThatStandsForAFieldMustBeANumber) {
   const auto rolling_back = [](const std::string& to) {
     return Write::ToCreate(Workload<v1::Deployment>(kRollbackToAnnotation, to));
   };
@@ -58,7 +58,7 @@ TEST_F(AppsTest, AnAnnotationThatStandsForAFieldMustBeANumber) {
             "Invalid");
 }
 
-TEST_F(AppsTest, ADaemonSetsTemplateGenerationIsItsCreatorsButOnlyTheServerSetsIt) {
+TEST_F(NumericAnnotationTest, ADaemonSetsTemplateGenerationIsItsCreatorsButOnlyTheServerSetsIt) {
   Write create = Write::ToCreate(Workload<v1::DaemonSet>());
   create.field_manager = "creator";
   const ObjectPtr set = Must(create);

@@ -1,46 +1,54 @@
-#include "services/api-server/registry/priority_classes.h"
+#include <memory>
+#include <optional>
+#include <string>
 
 #include <absl/strings/str_cat.h>
 
 #include "libs/kinds/core/pod_admission.h"
 #include "libs/object/errors.h"
 #include "pinnace/v1/priority_class.pb.h"
-#include "services/api-server/registry/write_index.h"
+#include "services/api-server/admission/plugins.h"
 
 namespace pinnace::api_server {
 namespace {
 
-class PriorityClassAdmission final : public KindPolicy {
-  absl::Status AdmitCreate(const WriteContext& context, Message& object) const override {
-    const auto& priority = static_cast<const v1::PriorityClass&>(object);
-    const auto usual = FindPriorityClass(context.index.priority_classes, "");
-    if (!priority.global_default() || !usual || usual->class_name == priority.metadata().name()) {
-      return absl::OkStatus();
+class Priority final : public AdmissionPlugin {
+ public:
+  explicit Priority(const WriteIndex& index) : index_(index) {}
+
+  bool Handles(const Kind& kind, Operation /*operation*/) const override {
+    return &kind == &kinds::kPriorityClass;
+  }
+
+  absl::Status Precheck(const WriteRequest& request, Operation operation) const override {
+    if (operation == Operation::kDelete && FindBuiltInPriorityClass(request.key.name)) {
+      return ForbiddenError(request.kind, request.key.name, "a built-in class cannot be deleted");
     }
-    return ForbiddenError(context.kind, priority.metadata().name(),
-                          absl::StrCat("PriorityClass ", usual->class_name,
+    return absl::OkStatus();
+  }
+
+  // Changes nothing. A second default is refused here so that this error comes before any other
+  // error in the class.
+  absl::Status Mutate(const WriteRequest& request, Draft& draft) const override {
+    const auto& priority_class = draft.ObjectAs<v1::PriorityClass>();
+    if (!priority_class.global_default()) return absl::OkStatus();
+    const std::string& name = priority_class.metadata().name();
+    const std::optional<PriorityGrant> default_class =
+        FindPriorityClass(index_.priority_classes, /*name=*/"");
+    if (!default_class || default_class->class_name == name) return absl::OkStatus();
+    return ForbiddenError(request.kind, name,
+                          absl::StrCat("PriorityClass ", default_class->class_name,
                                        " is already the default; unset its globalDefault first"));
   }
 
-  absl::Status AdmitUpdate(const WriteContext& context, Message& object,
-                           const Message& /*old*/) const override {
-    return AdmitCreate(context, object);
-  }
-
-  absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,
-                                       absl::Time now) const override {
-    if (!FindBuiltInPriorityClass(object.name())) {
-      return KindPolicy::PlanDelete(object, options, now);
-    }
-    return ForbiddenError(object.kind(), object.name(), "a built-in class cannot be deleted");
-  }
+ private:
+  const WriteIndex& index_;
 };
 
 }  // namespace
 
-const KindPolicy& PriorityClassPolicy() {
-  static const PriorityClassAdmission kPolicy;
-  return kPolicy;
+std::unique_ptr<AdmissionPlugin> NewPriority(const WriteIndex& index) {
+  return std::make_unique<Priority>(index);
 }
 
 }  // namespace pinnace::api_server

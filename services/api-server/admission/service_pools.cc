@@ -1,4 +1,4 @@
-#include "services/api-server/registry/service_allocations.h"
+#include "services/api-server/admission/service_pools.h"
 
 #include <cstdint>
 #include <optional>
@@ -9,15 +9,13 @@
 namespace pinnace::api_server {
 namespace {
 
-void MarkValuesOf(const Object& service, bool taken, ServiceAllocations& allocations) {
+void MarkValuesOf(const Object& service, bool taken, ServicePools& pools) {
   const auto spec = Object::Parsed<v1::ServiceSpec>(service.spec_bytes());
-  allocations.hosts.Mark(HostNumberOf(spec.cluster_ip()), taken);
-  // Validation lets such a Service state node ports, but it holds none.
+  pools.cluster_ips.Mark(HostNumberOf(spec.cluster_ip()), taken);
+  // Validation lets an ExternalName Service state node ports, but it holds none.
   if (spec.type() == "ExternalName") return;
-  allocations.node_ports.Mark(spec.health_check_node_port(), taken);
-  for (const v1::ServicePort& port : spec.ports()) {
-    allocations.node_ports.Mark(port.node_port(), taken);
-  }
+  pools.node_ports.Mark(spec.health_check_node_port(), taken);
+  for (const v1::ServicePort& port : spec.ports()) pools.node_ports.Mark(port.node_port(), taken);
 }
 
 }  // namespace
@@ -27,12 +25,17 @@ void NumberPool::Mark(int number, bool taken) {
 }
 
 int NumberPool::Draw(Random& random) {
-  const int start = first_drawn_ + static_cast<int>(random.Below(last_ - first_drawn_ + 1));
-  for (const auto& [from, to] : {std::pair(start, last_), std::pair(first_drawn_, start - 1),
-                                 std::pair(first_, first_drawn_ - 1)}) {
-    for (int number = from; number <= to; ++number) {
+  struct Stretch {
+    int first;
+    int last;
+  };
+  const int start = first_dynamic_ + static_cast<int>(random.Below(last_ - first_dynamic_ + 1));
+  const Stretch search_order[] = {
+      {start, last_}, {first_dynamic_, start - 1}, {first_, first_dynamic_ - 1}};
+  for (const Stretch& stretch : search_order) {
+    for (int number = stretch.first; number <= stretch.last; ++number) {
       if (!IsFree(number)) continue;
-      Mark(number, true);
+      Mark(number, /*taken=*/true);
       return number;
     }
   }
@@ -49,9 +52,9 @@ std::string ClusterIpOf(int host_number) {
   return Ipv4Address{kServiceRange.first.bits + static_cast<uint32_t>(host_number)}.ToString();
 }
 
-void ServiceAllocations::Apply(const ObjectPtr& before, const ObjectPtr& after) {
-  if (before) MarkValuesOf(*before, false, *this);
-  if (after) MarkValuesOf(*after, true, *this);
+void ServicePools::Apply(const ObjectPtr& before, const ObjectPtr& after) {
+  if (before) MarkValuesOf(*before, /*taken=*/false, *this);
+  if (after) MarkValuesOf(*after, /*taken=*/true, *this);
 }
 
 }  // namespace pinnace::api_server

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/string_view.h>
+
 #include "libs/base/random.h"
 #include "libs/object/object.h"
 
@@ -11,38 +13,40 @@ namespace pinnace::api_server {
 // A range of numbers, each free or taken.
 class NumberPool {
  public:
-  // Those from `first` up to `first_drawn` are left for callers who ask for them by number.
-  NumberPool(int first, int first_drawn, int last)
-      : first_(first), first_drawn_(first_drawn), last_(last), taken_(last - first + 1) {}
+  // The pool holds `first` to `last`. The numbers below `first_dynamic` are drawn only when no
+  // other is free, which leaves them for callers who ask for a number of their own choice.
+  NumberPool(int first, int first_dynamic, int last)
+      : first_(first), first_dynamic_(first_dynamic), last_(last), taken_(last - first + 1) {}
 
   bool Contains(int number) const { return number >= first_ && number <= last_; }
   bool IsFree(int number) const { return Contains(number) && !taken_[number - first_]; }
-  // Ignores a number outside the range.
+  // Marks a number as taken or as free. A number outside the range is ignored.
   void Mark(int number, bool taken);
-  // Takes a free number at random. Gives 0 if there is none.
+  // Takes a free number at random, and returns it. Returns 0 if there is none.
   int Draw(Random& random);
 
  private:
   int first_;
-  int first_drawn_;
+  int first_dynamic_;
   int last_;
-  std::vector<bool> taken_;
+  std::vector<bool> taken_;  // The element at 0 is for `first_`.
 };
 
 inline constexpr char kNodePortRange[] = "30000-32767";
 
-// The last 16 bits of an address in kServiceRange, and 0 for any other text.
+// Returns the last 16 bits of an address in kServiceRange, or 0 for any other text.
 int HostNumberOf(absl::string_view ip);
+// Returns the address in kServiceRange that has that host number.
 std::string ClusterIpOf(int host_number);
 
-// The cluster IPs and node ports that Services hold. It follows from the Services alone, so nothing
-// is stored, and nothing can leak. A write draws from a copy, which takes 8 KiB.
-struct ServiceAllocations {
-  // Takes a change to a Service. Either may be null.
+// The cluster IPs and node ports that Services hold. The pools follow from the Services alone, so
+// nothing is stored, and nothing can leak. A write draws from a copy, which takes 8 KiB.
+struct ServicePools {
+  // Takes in a change to a Service. `before` is null for a new one, and `after` for a removed one.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
-  NumberPool hosts{1, 257, 65534};
-  NumberPool node_ports{30000, 30086, 32767};
+  NumberPool cluster_ips{/*first=*/1, /*first_dynamic=*/257, /*last=*/65534};  // By host number.
+  NumberPool node_ports{/*first=*/30000, /*first_dynamic=*/30086, /*last=*/32767};
 };
 
 }  // namespace pinnace::api_server

@@ -1,29 +1,22 @@
 #pragma once
 
 #include "libs/object/object_table.h"
-#include "services/api-server/registry/advice/advice_index.h"
-#include "services/api-server/registry/service_allocations.h"
+#include "services/api-server/admission/service_pools.h"
+#include "services/api-server/admission/warnings/warning_index.h"
 
 namespace pinnace::api_server {
 
-// What a write needs to know of other objects, kept so that it need not scan them. Like
-// Store::Latest(), it includes pending changes.
+// What the admission plugins need to know of other objects, kept so that a write need not scan
+// them. Like Store::Latest(), the index includes pending changes, and takes back those that fail.
 struct WriteIndex {
-  // Either may be null.
-  void Apply(const ObjectPtr& before, const ObjectPtr& after) {
-    const Kind* kind = &(after ? after : before)->kind();
-    if (kind == &kinds::kService) allocations.Apply(before, after);
-    if (kind == &kinds::kPriorityClass || kind == &kinds::kPodDisruptionBudget) {
-      ObjectTable& table = kind == &kinds::kPriorityClass ? priority_classes : budgets;
-      after ? table.Put(after) : table.Remove(before->ns(), before->name());
-    }
-    advice.Apply(before, after);
-  }
+  // Takes in a change to an object of any kind. `before` is null for a new object, and `after` for
+  // a removed one.
+  void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
-  ServiceAllocations allocations;
+  ServicePools service_pools;
   ObjectTable priority_classes;
-  ObjectTable budgets;
-  AdviceIndex advice;
+  ObjectTable disruption_budgets;
+  WarningIndex warnings;
 };
 
 }  // namespace pinnace::api_server

@@ -9,7 +9,7 @@ using test::MakePod;
 
 class NamedByPodsTest : public RegistryFixture {
  protected:
-  // What the agent is told when it gets the object.
+  // Returns the reason that the agent is given when it gets the object, or "ok".
   std::string Read(const Kind& kind, const std::string& name, const std::string& ns = "default") {
     return ReasonOf(registry_->Get(agent_, kind, {ns, name}).status());
   }
@@ -25,7 +25,7 @@ class NamedByPodsTest : public RegistryFixture {
 };
 
 TEST_F(NamedByPodsTest, EachWayOfNamingAnObjectOpensThatObjectAlone) {
-  const std::string x = "local_object_reference { name: 'x' }";
+  const std::string names_x = "local_object_reference { name: 'x' }";
   const auto volume = [](const std::string& source) {
     return "volumes { name: 'v' volume_source {" + source + "} }";
   };
@@ -39,14 +39,14 @@ TEST_F(NamedByPodsTest, EachWayOfNamingAnObjectOpensThatObjectAlone) {
       {"hostname: 'x'", nullptr},
       {"image_pull_secrets { name: 'x' }", &kinds::kSecret},
       {volume("secret { secret_name: 'x' }"), &kinds::kSecret},
-      {volume("config_map {" + x + "}"), &kinds::kConfigMap},
-      {volume("projected { sources { secret {" + x + "} } }"), &kinds::kSecret},
-      {volume("projected { sources { config_map {" + x + "} } }"), &kinds::kConfigMap},
-      {init("env_from { secret_ref {" + x + "} }"), &kinds::kSecret},
-      {init("env_from { config_map_ref {" + x + "} }"), &kinds::kConfigMap},
-      {init("env { name: 'A' value_from { secret_key_ref { key: 'k' " + x + "} } }"),
+      {volume("config_map {" + names_x + "}"), &kinds::kConfigMap},
+      {volume("projected { sources { secret {" + names_x + "} } }"), &kinds::kSecret},
+      {volume("projected { sources { config_map {" + names_x + "} } }"), &kinds::kConfigMap},
+      {init("env_from { secret_ref {" + names_x + "} }"), &kinds::kSecret},
+      {init("env_from { config_map_ref {" + names_x + "} }"), &kinds::kConfigMap},
+      {init("env { name: 'A' value_from { secret_key_ref { key: 'k' " + names_x + "} } }"),
        &kinds::kSecret},
-      {init("env { name: 'A' value_from { config_map_key_ref { key: 'k' " + x + "} } }"),
+      {init("env { name: 'A' value_from { config_map_key_ref { key: 'k' " + names_x + "} } }"),
        &kinds::kConfigMap},
   };
   for (const auto& c : cases) {

@@ -1,8 +1,9 @@
-#include "services/api-server/registry/outlines.h"
+#include "services/api-server/auth/redaction.h"
 
 #include <memory>
 #include <string>
 #include <utility>
+#include <variant>
 
 #include "libs/object/encode.h"
 #include "libs/object/errors.h"
@@ -10,31 +11,48 @@
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace::api_server {
+namespace {
 
-bool SeesOnlyOutline(const Identity& caller, const Kind& kind) {
-  return caller.role == Identity::Role::kControllerManager &&
-         (&kind == &kinds::kSecret || &kind == &kinds::kConfigMap);
+bool SeesRedactedObjects(const Identity& caller) {
+  return caller.role == Identity::Role::kControllerManager;
 }
 
-void ReduceToOutline(const Identity& caller, ObjectPtr& object) {
-  if (!object || !SeesOnlyOutline(caller, object->kind())) return;
-  constexpr int kHidden[] = {v1::ObjectMeta::kAnnotationsFieldNumber,
-                             v1::ObjectMeta::kManagedFieldsFieldNumber};
-  std::string outline;
-  wire::AppendBytes(outline, kMetadataField, wire::Without(object->metadata_bytes(), kHidden));
-  object = Object::FromBytes(object->kind(), std::move(outline));
+}  // namespace
+
+bool IsRedactedFor(const Identity& caller, const Kind& kind) {
+  return SeesRedactedObjects(caller) && (&kind == &kinds::kSecret || &kind == &kinds::kConfigMap);
 }
 
-absl::StatusOr<Write> WriteOfWholeObject(Write write, const ObjectPtr& current) {
-  if (!current || std::holds_alternative<Write::Delete>(write.action)) return write;
+void RedactFor(const Identity& caller, ObjectPtr& object) {
+  if (!object || !IsRedactedFor(caller, object->kind())) return;
+  constexpr int kHiddenMetadata[] = {v1::ObjectMeta::kAnnotationsFieldNumber,
+                                     v1::ObjectMeta::kManagedFieldsFieldNumber};
+  const std::string metadata = wire::Without(object->metadata_bytes(), kHiddenMetadata);
+  std::string redacted;
+  wire::AppendBytes(redacted, kMetadataField, metadata);
+  object = Object::FromBytes(object->kind(), std::move(redacted));
+}
+
+WatchHandler RedactingFor(const Identity& caller, WatchHandler handler) {
+  if (!SeesRedactedObjects(caller)) return handler;
+  handler.on_batch = [caller, deliver = std::move(handler.on_batch)](WatchBatch batch) mutable {
+    for (WatchEvent& event : batch.events) RedactFor(caller, event.object);
+    deliver(std::move(batch));
+  };
+  return handler;
+}
+
+absl::Status RestoreRedactedFields(Write& write, const ObjectPtr& current) {
+  if (!current || std::holds_alternative<Write::Delete>(write.action)) return absl::OkStatus();
   auto* update = std::get_if<Write::Update>(&write.action);
   if (update == nullptr) {
     return ForbiddenError(current->kind(), current->name(),
                           "the controller-manager may only update or delete it");
   }
-  const std::unique_ptr<Message> outline = current->kind().NewMessage();
-  if (absl::Status status = Decode(update->bytes, *outline); !status.ok()) return status;
-  const v1::ObjectMeta& wanted = MetadataOf(*outline);
+  const std::unique_ptr<Message> redacted = current->kind().NewMessage();
+  if (absl::Status status = Decode(update->bytes, *redacted); !status.ok()) return status;
+  const v1::ObjectMeta& wanted = MetadataOf(*redacted);
+
   const std::unique_ptr<Message> whole = current->ToMessage();
   v1::ObjectMeta& metadata = MutableMetadataOf(*whole);
   metadata.set_uid(wanted.uid());
@@ -42,7 +60,7 @@ absl::StatusOr<Write> WriteOfWholeObject(Write write, const ObjectPtr& current) 
   *metadata.mutable_owner_references() = wanted.owner_references();
   *metadata.mutable_finalizers() = wanted.finalizers();
   update->bytes = Encode(*whole);
-  return write;
+  return absl::OkStatus();
 }
 
 }  // namespace pinnace::api_server

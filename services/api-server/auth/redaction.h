@@ -1,23 +1,31 @@
 #pragma once
 
-#include <absl/status/statusor.h>
+#include <absl/status/status.h>
 
+#include "libs/client/client.h"
 #include "libs/client/identity.h"
 #include "libs/client/write.h"
 #include "libs/object/object.h"
 
 // The controller-manager collects garbage of every kind, but has no use for what a Secret or a
-// ConfigMap holds. So it is shown only an outline of one, and may change only its owners and
+// ConfigMap holds. So it is shown such an object redacted, and may change only its owners and
 // finalizers.
+//
+// A redacted object is only its metadata, without managedFields and without the annotations, where
+// `kubectl apply` keeps a copy of the data.
 namespace pinnace::api_server {
 
-bool SeesOnlyOutline(const Identity& caller, const Kind& kind);
+// Whether the caller is shown objects of `kind` redacted.
+bool IsRedactedFor(const Identity& caller, const Kind& kind);
 
-// Leaves alone an object that the caller may see whole, and null. An outline is the metadata less
-// the annotations, where `kubectl apply` keeps a copy of the data, and less managedFields.
-void ReduceToOutline(const Identity& caller, ObjectPtr& object);
+// Replaces `object` by its redacted form, unless it is null or the caller may see all of it.
+void RedactFor(const Identity& caller, ObjectPtr& object);
 
-// Turns a write of an outline into one of the whole object. `current` may be null.
-absl::StatusOr<Write> WriteOfWholeObject(Write write, const ObjectPtr& current);
+// Wraps the handler of a watch, so that it gets each object as the caller may see it.
+WatchHandler RedactingFor(const Identity& caller, WatchHandler handler);
+
+// Turns a write that was made from a redacted object into a write of the whole object. `current` is
+// the stored object, or null. Returns Forbidden unless the write is an update or a delete.
+absl::Status RestoreRedactedFields(Write& write, const ObjectPtr& current);
 
 }  // namespace pinnace::api_server

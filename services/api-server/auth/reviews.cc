@@ -1,4 +1,4 @@
-#include "services/api-server/discovery/reviews.h"
+#include "services/api-server/auth/reviews.h"
 
 #include <string>
 #include <vector>
@@ -11,62 +11,69 @@
 #include "libs/object/errors.h"
 #include "libs/object/field_errors.h"
 #include "libs/object/kind.h"
-#include "services/api-server/registry/roles.h"
+#include "services/api-server/auth/grants.h"
+#include "services/api-server/auth/permissions.h"
 
 namespace pinnace::api_server {
 namespace {
 
-// Open to whoever has credentials, whatever the role.
-constexpr const char* kOpenPaths[] = {"/",      "/api",       "/api/*",  "/apis",    "/apis/*",
-                                      "/livez", "/openapi/*", "/readyz", "/healthz", "/version"};
-constexpr struct {
+struct GroupResource {
   const char* group;
   const char* resource;
-} kOpenReviews[] = {
+};
+
+// These paths and reviews are open to whoever has credentials, whatever the role.
+constexpr const char* kOpenPaths[] = {"/",      "/api",       "/api/*",  "/apis",    "/apis/*",
+                                      "/livez", "/openapi/*", "/readyz", "/healthz", "/version"};
+constexpr GroupResource kOpenReviews[] = {
     {"authentication.k8s.io", "selfsubjectreviews"},
     {"authorization.k8s.io", "selfsubjectaccessreviews"},
     {"authorization.k8s.io", "selfsubjectrulesreviews"},
 };
 
-bool IsUnlimited(const std::vector<Permission>& permissions) {
-  return absl::c_any_of(permissions, [](const Permission& each) { return each.kind == nullptr; });
+// Whether `path` is `pattern`, in which a final "*" stands for any ending.
+bool PathMatches(absl::string_view pattern, absl::string_view path) {
+  if (!absl::EndsWith(pattern, "*")) return path == pattern;
+  return absl::StartsWith(path, absl::StripSuffix(pattern, "*"));
 }
 
-bool IsOpen(const v1::NonResourceAttributes& asked) {
-  return asked.verb() == "get" && absl::c_any_of(kOpenPaths, [&](absl::string_view path) {
-           return absl::ConsumeSuffix(&path, "*") ? absl::StartsWith(asked.path(), path)
-                                                  : asked.path() == path;
-         });
+bool IsOpenToAll(const v1::NonResourceAttributes& asked) {
+  const auto matches = [&](const char* pattern) { return PathMatches(pattern, asked.path()); };
+  return asked.verb() == "get" && absl::c_any_of(kOpenPaths, matches);
 }
 
-bool IsOpen(const v1::ResourceAttributes& asked) {
-  return asked.verb() == "create" && absl::c_any_of(kOpenReviews, [&](const auto& review) {
-           return asked.group() == review.group && asked.resource() == review.resource;
-         });
+bool IsOpenToAll(const v1::ResourceAttributes& asked) {
+  const auto matches = [&](const GroupResource& review) {
+    return asked.group() == review.group && asked.resource() == review.resource;
+  };
+  return asked.verb() == "create" && absl::c_any_of(kOpenReviews, matches);
+}
+
+bool IsAboutResource(const Permission& permission, const v1::ResourceAttributes& asked) {
+  if (asked.group() != permission.kind->group) return false;
+  // Posting to bindings is the older way to say pods/binding.
+  if (asked.resource() == "bindings") return permission.subresource == "binding";
+  return asked.resource() == permission.kind->plural &&
+         asked.subresource() == permission.subresource;
 }
 
 bool Permits(const Permission& permission, const v1::ResourceAttributes& asked) {
-  // Posting to bindings is the older way to say pods/binding.
-  const bool same_resource = asked.resource() == "bindings"
-                                 ? permission.subresource == "binding"
-                                 : asked.resource() == permission.kind->plural &&
-                                       asked.subresource() == permission.subresource;
-  return same_resource && asked.group() == permission.kind->group &&
-         absl::c_linear_search(permission.verbs, asked.verb()) &&
-         (permission.ns.empty() || asked.namespace_() == permission.ns) &&
-         !(permission.needs_name && asked.name().empty()) &&
-         (permission.names.empty() || absl::c_linear_search(permission.names, asked.name()));
+  if (!IsAboutResource(permission, asked)) return false;
+  if (!absl::c_linear_search(permission.verbs, asked.verb())) return false;
+  if (!permission.ns.empty() && asked.namespace_() != permission.ns) return false;
+  if (permission.needs_name && asked.name().empty()) return false;
+  return permission.names.empty() || absl::c_linear_search(permission.names, asked.name());
 }
 
-absl::Status CheckOneQuestion(const v1::SelfSubjectAccessReviewSpec& spec) {
+absl::Status CheckAsksOneQuestion(const v1::SelfSubjectAccessReviewSpec& spec) {
   if (spec.has_resource_attributes() != spec.has_non_resource_attributes()) return absl::OkStatus();
   const FieldPath path("spec");
+  const char* field =
+      spec.has_resource_attributes() ? "nonResourceAttributes" : "resourceAttributes";
   FieldErrors errors;
-  errors.Invalid(
-      path.Child(spec.has_resource_attributes() ? "nonResourceAttributes" : "resourceAttributes"),
-      "give either resourceAttributes or nonResourceAttributes");
-  return InvalidError({.name = "SelfSubjectAccessReview", .group = "authorization.k8s.io"}, "",
-                      errors);
+  errors.Invalid(path.Child(field), "give either resourceAttributes or nonResourceAttributes");
+  const Kind review_kind{.name = "SelfSubjectAccessReview", .group = "authorization.k8s.io"};
+  return InvalidError(review_kind, /*name=*/"", errors);
 }
 
 void AddRule(const Permission& permission, v1::SubjectRulesReviewStatus& status) {
@@ -78,17 +85,18 @@ void AddRule(const Permission& permission, v1::SubjectRulesReviewStatus& status)
     rule.add_resources("*");
     return;
   }
+  std::string resource(permission.kind->plural);
+  if (!permission.subresource.empty()) absl::StrAppend(&resource, "/", permission.subresource);
   rule.add_api_groups(std::string(permission.kind->group));
-  rule.add_resources(absl::StrCat(
-      permission.kind->plural, permission.subresource.empty() ? "" : "/", permission.subresource));
+  rule.add_resources(resource);
   if (!permission.proviso.empty()) {
     status.set_incomplete(true);
     status.set_evaluation_error(std::string(permission.proviso));
   }
 }
 
-void AddOpenRules(v1::SubjectRulesReviewStatus& status) {
-  for (const auto& review : kOpenReviews) {
+void AddRulesOpenToAll(v1::SubjectRulesReviewStatus& status) {
+  for (const GroupResource& review : kOpenReviews) {
     v1::ResourceRule& rule = *status.add_resource_rules();
     rule.add_verbs("create");
     rule.add_api_groups(review.group);
@@ -101,28 +109,30 @@ void AddOpenRules(v1::SubjectRulesReviewStatus& status) {
 
 }  // namespace
 
-absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectReview& review) {
+absl::Status AnswerReview(const Identity& caller, const Catalog& /*catalog*/,
+                          v1::SelfSubjectReview& review) {
   review.clear_status();
   v1::UserInfo& user = *review.mutable_status()->mutable_user_info();
   user.set_username(caller.name);
-  if (IsUnlimited(PermissionsOf(caller))) user.add_groups("system:masters");
+  if (MayDoAnything(caller)) user.add_groups("system:masters");
   if (caller.role == Identity::Role::kAgent) user.add_groups("system:nodes");
   user.add_groups("system:authenticated");
   return absl::OkStatus();
 }
 
-absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectAccessReview& review) {
+absl::Status AnswerReview(const Identity& caller, const Catalog& catalog,
+                          v1::SelfSubjectAccessReview& review) {
   const v1::SelfSubjectAccessReviewSpec& spec = review.spec();
-  if (absl::Status status = CheckOneQuestion(spec); !status.ok()) return status;
+  if (absl::Status status = CheckAsksOneQuestion(spec); !status.ok()) return status;
   review.clear_status();
   v1::SubjectAccessReviewStatus& answer = *review.mutable_status();
 
-  const std::vector<Permission> permissions = PermissionsOf(caller);
-  if (IsUnlimited(permissions) || IsOpen(spec.resource_attributes()) ||
-      IsOpen(spec.non_resource_attributes())) {
+  if (MayDoAnything(caller) || IsOpenToAll(spec.resource_attributes()) ||
+      IsOpenToAll(spec.non_resource_attributes())) {
     answer.set_allowed(true);
     return absl::OkStatus();
   }
+  const std::vector<Permission> permissions = PermissionsOf(caller, catalog);
   const auto found = absl::c_find_if(permissions, [&](const Permission& permission) {
     return Permits(permission, spec.resource_attributes());
   });
@@ -131,22 +141,22 @@ absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectAccessReview& r
   return absl::OkStatus();
 }
 
-absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectRulesReview& review) {
+absl::Status AnswerReview(const Identity& caller, const Catalog& catalog,
+                          v1::SelfSubjectRulesReview& review) {
   const std::string& ns = review.spec().namespace_();
   if (ns.empty()) return BadRequestError("no namespace on request: set spec.namespace");
   review.clear_status();
   v1::SubjectRulesReviewStatus& answer = *review.mutable_status();
 
-  const std::vector<Permission> permissions = PermissionsOf(caller);
-  for (const Permission& permission : permissions) {
+  for (const Permission& permission : PermissionsOf(caller, catalog)) {
     if (permission.ns.empty() || permission.ns == ns) AddRule(permission, answer);
   }
-  if (IsUnlimited(permissions)) {
+  if (MayDoAnything(caller)) {
     v1::NonResourceRule& rule = *answer.add_non_resource_rules();
     rule.add_verbs("*");
     rule.add_non_resource_urls("*");
   }
-  AddOpenRules(answer);
+  AddRulesOpenToAll(answer);
   return absl::OkStatus();
 }
 

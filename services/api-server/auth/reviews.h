@@ -2,6 +2,7 @@
 
 #include <absl/status/status.h>
 
+#include "libs/catalog/catalog.h"
 #include "libs/client/identity.h"
 #include "pinnace/v1/review.pb.h"
 #include "pinnace/v1/rules_review.pb.h"
@@ -10,8 +11,14 @@
 // review's status, or fails with an API error if the question is incomplete.
 namespace pinnace::api_server {
 
-absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectReview& review);
-absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectAccessReview& review);
-absl::Status AnswerReview(const Identity& caller, v1::SelfSubjectRulesReview& review);
+// Answers `kubectl auth whoami`.
+absl::Status AnswerReview(const Identity& caller, const Catalog& catalog,
+                          v1::SelfSubjectReview& review);
+// Answers `kubectl auth can-i VERB RESOURCE`.
+absl::Status AnswerReview(const Identity& caller, const Catalog& catalog,
+                          v1::SelfSubjectAccessReview& review);
+// Answers `kubectl auth can-i --list`.
+absl::Status AnswerReview(const Identity& caller, const Catalog& catalog,
+                          v1::SelfSubjectRulesReview& review);
 
 }  // namespace pinnace::api_server

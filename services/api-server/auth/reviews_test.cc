@@ -1,4 +1,4 @@
-#include "services/api-server/discovery/reviews.h"
+#include "services/api-server/auth/reviews.h"
 
 #include <string>
 #include <vector>
@@ -8,9 +8,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "libs/kinds/built_in.h"
 #include "libs/object/kind.h"
 #include "libs/object/kind_set.h"
-#include "services/api-server/registry/roles.h"
+#include "services/api-server/auth/authorizer.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -39,7 +40,7 @@ bool IsAllowed(const Question& question) {
   asked.set_namespace_(question.ns);
   asked.set_name(question.name);
   review.mutable_status()->set_allowed(true);  // The caller's own answer must not count.
-  EXPECT_TRUE(AnswerReview(CallerIn(question.role), review).ok());
+  EXPECT_TRUE(AnswerReview(CallerIn(question.role), BuiltInCatalog(), review).ok());
   return review.status().allowed();
 }
 
@@ -82,10 +83,10 @@ TEST(AccessReview, AgreesWithTheRegistryOnWhoMayList) {
   }
 }
 
-TEST(RulesReview, ListsWhatHoldsInTheNamespaceAndAdmitsWhatItCannotSay) {
+TEST(RulesReview, ListsWhatHoldsInTheNamespaceAndSaysThatItIsIncomplete) {
   v1::SelfSubjectRulesReview review;
   review.mutable_spec()->set_namespace_("default");
-  ASSERT_TRUE(AnswerReview(CallerIn(Role::kAgent), review).ok());
+  ASSERT_TRUE(AnswerReview(CallerIn(Role::kAgent), BuiltInCatalog(), review).ok());
   std::vector<std::string> rules;
   for (const v1::ResourceRule& rule : review.status().resource_rules()) {
     rules.push_back(absl::StrCat(absl::StrJoin(rule.verbs(), ","), " ", rule.resources(0), " ",

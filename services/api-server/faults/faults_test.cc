@@ -1,6 +1,6 @@
 #include "libs/object/well_known.h"
 #include "pinnace/v1/lease.pb.h"
-#include "services/api-server/registry/faults/fault_control.h"
+#include "services/api-server/faults/fault_control.h"
 #include "services/api-server/registry/registry_fixture.h"
 
 namespace pinnace::api_server {
@@ -28,9 +28,9 @@ class FaultsTest : public RegistryFixture {
       answer = change.status();
       to_confirm_.clear();
       if (!change.ok()) return;
-      for (const RealNodeFault& each : change->real_nodes) {
+      for (const RealNodeFault& real : change->real_nodes) {
         to_confirm_.push_back(
-            absl::StrCat(each.node->name(), " ", v1::Fault::Type_Name(each.type)));
+            absl::StrCat(real.node->name(), " ", v1::Fault::Type_Name(real.type)));
       }
     });
     EXPECT_TRUE(time_.RunUntil([&] { return answer.has_value(); }, absl::Seconds(1)));
@@ -50,7 +50,7 @@ class FaultsTest : public RegistryFixture {
     return words;
   }
 
-  static Write Beat(const std::string& node) {
+  static Write Heartbeat(const std::string& node) {
     v1::Lease lease;
     lease.mutable_metadata()->set_namespace_(kNodeLeaseNamespace);
     lease.mutable_metadata()->set_name(node);
@@ -60,7 +60,7 @@ class FaultsTest : public RegistryFixture {
     return disk_.Find(kinds::kLease, {kNodeLeaseNamespace, node}) != nullptr;
   }
 
-  std::vector<std::string> to_confirm_;  // The real nodes of the last change.
+  std::vector<std::string> to_confirm_;  // "NODE TYPE" for the real nodes of the last change.
   const Identity agent_a_{Identity::Role::kAgent, "a", {"a"}};
   const Identity shared_agent_{Identity::Role::kAgent, "agent-1", {"a", "b", "c"}};
 };
@@ -72,11 +72,11 @@ TEST_F(FaultsTest, APartitionEndsWatchesAndRefusesCallsUntilHealed) {
   EXPECT_TRUE(absl::IsUnavailable(watch->end));
   EXPECT_FALSE(IsStopOrder(watch->end));
   EXPECT_TRUE(absl::IsUnavailable(registry_->Get(agent_a_, kinds::kNode, {.name = "a"}).status()));
-  EXPECT_TRUE(absl::IsUnavailable(Commit(Beat("a"), agent_a_).status));
+  EXPECT_TRUE(absl::IsUnavailable(Commit(Heartbeat("a"), agent_a_).status));
   EXPECT_FALSE(WasHeard("a"));
 
   ASSERT_THAT(Heal("node/a"), IsOk());
-  EXPECT_THAT(Commit(Beat("a"), agent_a_).status, IsOk());
+  EXPECT_THAT(Commit(Heartbeat("a"), agent_a_).status, IsOk());
 }
 
 TEST_F(FaultsTest, AStopTellsOnlyItsTargetToForget) {
@@ -87,12 +87,12 @@ TEST_F(FaultsTest, AStopTellsOnlyItsTargetToForget) {
   ASSERT_THAT(Heal("all"), IsOk());
   ASSERT_THAT(Inject("api-server", v1::Fault::STOP), IsOk());
   EXPECT_FALSE(IsStopOrder(Watch({.selections = {{&kinds::kNode}}}, agent_a_)->end));
-  EXPECT_TRUE(absl::IsUnavailable(Commit(Beat("a")).status));
+  EXPECT_TRUE(absl::IsUnavailable(Commit(Heartbeat("a")).status));
 }
 
 TEST_F(FaultsTest, APausedCallersWritesLandWhenItIsHealed) {
   ASSERT_THAT(Inject("node/a", v1::Fault::PAUSE), IsOk());
-  const auto answer = Send({.writes = {Beat("a")}}, agent_a_);
+  const auto answer = Send({.writes = {Heartbeat("a")}}, agent_a_);
   time_.RunFor(absl::Minutes(1));
   EXPECT_FALSE(answer->has_value());
   EXPECT_FALSE(WasHeard("a"));
@@ -105,14 +105,14 @@ TEST_F(FaultsTest, APausedCallersWritesLandWhenItIsHealed) {
 
 TEST_F(FaultsTest, ADroppedReplyHidesACommittedWrite) {
   ASSERT_THAT(Inject("client", v1::Fault::DROP_REPLIES), IsOk());
-  EXPECT_TRUE(IsOutcomeUnknown(Commit(Beat("a")).status));
+  EXPECT_TRUE(IsOutcomeUnknown(Commit(Heartbeat("a")).status));
   EXPECT_TRUE(WasHeard("a"));
 }
 
 TEST_F(FaultsTest, ADelayHoldsBackRepliesAndWatches) {
   ASSERT_THAT(Inject("client", v1::Fault::DELAY, absl::Seconds(3)), IsOk());
   const auto watch = Watch({.selections = {{&kinds::kNode}}});
-  const auto answer = Send({.writes = {Beat("a")}});
+  const auto answer = Send({.writes = {Heartbeat("a")}});
   time_.RunFor(absl::Seconds(2));
   EXPECT_TRUE(WasHeard("a"));
   EXPECT_FALSE(answer->has_value());
@@ -127,7 +127,8 @@ TEST_F(FaultsTest, ReachesSingleNodesOfASharedAgent) {
   ASSERT_THAT(Inject("node/a", v1::Fault::PARTITION), IsOk());
   ASSERT_THAT(Inject("node/b", v1::Fault::DROP_REPLIES), IsOk());
 
-  const Results results = CommitBatch({.writes = {Beat("a"), Beat("b"), Beat("c")}}, shared_agent_);
+  const Results results =
+      CommitBatch({.writes = {Heartbeat("a"), Heartbeat("b"), Heartbeat("c")}}, shared_agent_);
 
   std::vector<std::string> fates;
   for (int i = 0; i < 3; ++i) {
@@ -156,7 +157,7 @@ TEST_F(FaultsTest, OnlyRealNodesThatAreOrWereCutOffHaveToConfirm) {
   Create(real);
   const struct {
     std::string target;
-    v1::Fault::Type type;  // kNoFault heals.
+    v1::Fault::Type type;  // kNoFault stands for a Heal().
     std::vector<std::string> want;
   } steps[] = {
       {"node/real", kNoFault, {}},
@@ -181,7 +182,7 @@ TEST_F(FaultsTest, IsOnlyForAdministratorsAndOnlyWhenEnabled) {
   Restart();
   EXPECT_THAT(std::string(registry_->Faults(kAdmin).status().message()),
               HasSubstr("--enable-faults"));
-  EXPECT_THAT(Commit(Beat("a"), agent_a_).status, IsOk());
+  EXPECT_THAT(Commit(Heartbeat("a"), agent_a_).status, IsOk());
 }
 
 TEST_F(FaultsTest, RefusesWhatMakesNoSense) {

@@ -6,7 +6,7 @@
 #include <absl/status/status.h>
 
 #include "libs/base/executor.h"
-#include "services/api-server/registry/faults/fault_control.h"
+#include "services/api-server/faults/fault_control.h"
 #include "services/api-server/relay/agent_relay.h"
 
 namespace pinnace::api_server {

@@ -1,8 +1,8 @@
 #include <utility>
 
+#include "services/api-server/faults/fault_control.h"
 #include "services/api-server/grpc/backend.h"
 #include "services/api-server/grpc/fault_confirmation.h"
-#include "services/api-server/registry/faults/fault_control.h"
 
 namespace pinnace::api_server {
 namespace {

@@ -11,10 +11,8 @@
 #include "libs/base/text.h"
 #include "libs/object/errors.h"
 #include "libs/object/well_known.h"
-#include "libs/object/wire.h"
 #include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/wire_enums.h"
-#include "pinnace/v1/meta.pb.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -106,18 +104,10 @@ absl::StatusOr<Write> RequestDecoder::DecodeObjectWrite(const Request& request,
   absl::StatusOr<Write> write = Decode(request.options());
   if (!write.ok()) return write;
 
-  // A namespace or name that the request leaves out comes from the object's metadata.
-  absl::string_view ns = request.namespace_();
-  if (ns.empty()) {
-    ns = wire::Bytes(object->bytes, {kMetadataField, v1::ObjectMeta::kNamespaceFieldNumber});
-  }
-  absl::string_view name = request.name();
-  if (name.empty()) {
-    name = wire::Bytes(object->bytes, {kMetadataField, v1::ObjectMeta::kNameFieldNumber});
-  }
   action.bytes = std::string(object->bytes);
   write->kind = object->kind;
-  write->key = KeyFor(*object->kind, ns, name);
+  // The registry takes a namespace or name that the request leaves out from the object's metadata.
+  write->key = {request.namespace_(), request.name()};
   write->action = std::move(action);
   return write;
 }

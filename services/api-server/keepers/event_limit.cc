@@ -1,4 +1,4 @@
-#include "services/api-server/registry/event_limit.h"
+#include "services/api-server/keepers/event_limit.h"
 
 #include <algorithm>
 #include <vector>
@@ -9,24 +9,33 @@ namespace {
 constexpr size_t kEventsPerPod = 4;
 constexpr size_t kMaxRemovalsPerCommit = 20'000;
 
+// Leaves in `events` only the `count` that were written longest ago, oldest first.
+void KeepOldest(std::vector<const Object*>& events, size_t count) {
+  const auto end = events.begin() + static_cast<ptrdiff_t>(count);
+  std::ranges::partial_sort(events, end, {}, &Object::revision);
+  events.erase(end, events.end());
+}
+
 }  // namespace
 
 void EventLimit::Enforce() {
+  if (removing_) return;
   const ObjectTable& events = store_.objects(kinds::kEvent);
   const size_t limit = base_ + kEventsPerPod * store_.objects(kinds::kPod).size();
-  if (removing_ || events.size() <= limit + limit / 10 + unremovable_) return;
+  const size_t slack = limit / 10;
+  if (events.size() <= limit + slack + with_finalizers_) return;
 
-  std::vector<const Object*> oldest;
+  std::vector<const Object*> removable;
   for (const auto& [key, event] : events) {
-    if (event->Finalizers().empty()) oldest.push_back(event.get());
+    if (event->Finalizers().empty()) removable.push_back(event.get());
   }
-  unremovable_ = events.size() - oldest.size();
-  if (oldest.size() <= limit) return;
-  const auto end = oldest.begin() +
-                   static_cast<ptrdiff_t>(std::min(oldest.size() - limit, kMaxRemovalsPerCommit));
-  std::ranges::partial_sort(oldest, end, {}, &Object::revision);
-  oldest.erase(end, oldest.end());
-  for (const Object* event : oldest) {
+  with_finalizers_ = events.size() - removable.size();
+  if (removable.size() <= limit) return;
+
+  const size_t excess = removable.size() - limit;
+  KeepOldest(removable, std::min(excess, kMaxRemovalsPerCommit));
+  for (const Object* event : removable) {
+    // An Event with a pending change is no longer among the oldest.
     const ObjectPtr latest = store_.Latest(kinds::kEvent, event->ns(), event->name());
     if (latest.get() == event) store_.Remove(latest);
   }

@@ -1,1 +1,2 @@
-pinnace_library(api_server_registry DEPS api_server_store pinnace_faults pinnace_patch pinnace_codec pinnace_client pinnace_views pinnace_contracts)
+pinnace_library(api_server_registry
+  DEPS api_server_auth api_server_faults api_server_keepers api_server_strategies)

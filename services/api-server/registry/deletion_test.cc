@@ -26,7 +26,7 @@ constexpr char kNoFinalizers[] = R"({"metadata": {"finalizers": null}})";
 
 class DeletionTest : public RegistryFixture {
  protected:
-  // What is left of the object: "gone", or its grace and finalizers.
+  // Deletes the object, and returns what is left of it: "gone", or its grace and finalizers.
   std::string Delete(const ObjectPtr& object, Write::Delete options = {}) {
     Must(Write::ToDelete(*object, options));
     const ObjectPtr left = Stored(object);
@@ -37,16 +37,17 @@ class DeletionTest : public RegistryFixture {
                         absl::StrJoin(metadata.finalizers(), " "), "]");
   }
 
-  absl::Duration deadline_;
+  absl::Duration
+      deadline_;  // The deletionTimestamp that Delete() last saw, from the start of time.
 };
 
 TEST_F(DeletionTest, OnlyAPodThatANodeRunsGetsAGrace) {
-  EXPECT_EQ(Delete(Create(MakePod("unbound")), {10}), "gone");
+  EXPECT_EQ(Delete(Create(MakePod("unbound")), {.grace_seconds = 10}), "gone");
   EXPECT_EQ(Delete(Create(MakePod("bound", {}, kOnNode))), "30s []");
-  EXPECT_EQ(Delete(Create(MakePod("longer", {}, kOnNode)), {60}), "60s []");
-  EXPECT_EQ(Delete(Create(MakePod("negative", {}, kOnNode)), {-5}), "1s []");
-  EXPECT_EQ(Delete(Create(MakePod("forced", {}, kOnNode)), {0}), "gone");
-  EXPECT_EQ(Delete(Create(MakeNode("n")), {10}), "gone");
+  EXPECT_EQ(Delete(Create(MakePod("longer", {}, kOnNode)), {.grace_seconds = 60}), "60s []");
+  EXPECT_EQ(Delete(Create(MakePod("negative", {}, kOnNode)), {.grace_seconds = -5}), "1s []");
+  EXPECT_EQ(Delete(Create(MakePod("forced", {}, kOnNode)), {.grace_seconds = 0}), "gone");
+  EXPECT_EQ(Delete(Create(MakeNode("n")), {.grace_seconds = 10}), "gone");
 
   const ObjectPtr ended = Create(MakePod("ended", {}, kOnNode));
   Must(Write::ToSetStatus(*ended, FromText<v1::PodStatus>(R"(phase: "Failed")")));
@@ -58,13 +59,13 @@ TEST_F(DeletionTest, AGraceCanOnlyBeShortened) {
   EXPECT_EQ(Delete(pod), "30s []");
   time_.RunFor(absl::Seconds(10));
   EXPECT_EQ(Commit(Write::ToDelete(*pod)).effect, Effect::kNone);
-  EXPECT_EQ(Delete(pod, {60}), "30s []");
-  EXPECT_EQ(Delete(pod, {20}), "20s []");
+  EXPECT_EQ(Delete(pod, {.grace_seconds = 60}), "30s []");
+  EXPECT_EQ(Delete(pod, {.grace_seconds = 20}), "20s []");
   EXPECT_EQ(deadline_, absl::Seconds(20));
-  EXPECT_EQ(Delete(pod, {5}), "1s []");
+  EXPECT_EQ(Delete(pod, {.grace_seconds = 5}), "1s []");
   EXPECT_EQ(deadline_, absl::Seconds(10));
   EXPECT_EQ(Stored(pod)->generation(), 2);
-  EXPECT_EQ(Delete(pod, {0}), "gone");
+  EXPECT_EQ(Delete(pod, {.grace_seconds = 0}), "gone");
 }
 
 TEST_F(DeletionTest, PropagationChoosesTheFinalizer) {
@@ -98,11 +99,12 @@ TEST_F(DeletionTest, APodOutlivesItsFinalizersWhileItsGraceRuns) {
       Create(MakePod("a", {}, R"(metadata { finalizers: "a.io/hold" } spec { node_name: "n" })"));
   EXPECT_EQ(Delete(pod), "30s [a.io/hold]");
   EXPECT_EQ(Commit(ToPatch(pod, kNoFinalizers)).effect, Effect::kUpdated);
-  EXPECT_EQ(Delete(pod, {0}), "gone");
+  EXPECT_EQ(Delete(pod, {.grace_seconds = 0}), "gone");
 }
 
 TEST_F(DeletionTest, EvictionMarksThePodAndDeletesIt) {
-  const auto pod = Must(To(Create(MakePod("a", {}, kOnNode)), Write::Evict{{7}}))->As<v1::Pod>();
+  const auto pod = Must(To(Create(MakePod("a", {}, kOnNode)), Write::Evict{{.grace_seconds = 7}}))
+                       ->As<v1::Pod>();
   EXPECT_EQ(pod.metadata().deletion_grace_period_seconds(), 7);
   EXPECT_TRUE(IsConditionTrue(pod.status().conditions(), "DisruptionTarget"));
   EXPECT_EQ(Commit(To(Create(MakePod("unbound")), Write::Evict{})).effect, Effect::kRemoved);

@@ -26,6 +26,7 @@ class PagingTest : public RegistryFixture {
     return map;
   }
 
+  // Replaces the first `count` maps by new versions.
   void Rewrite(size_t count) {
     ++version_;
     for (size_t i = 0; i < count; ++i) Must(Write::ToUpdate(Map(i)));
@@ -34,10 +35,11 @@ class PagingTest : public RegistryFixture {
   absl::StatusOr<CountedPage> Page(const std::string& token = "") {
     return registry_->List(kAdmin, {{.kind = &kinds::kConfigMap, .ns = "default"}, 1, token});
   }
+  // Begins a list, and returns its continue token.
   std::string Begin() { return Page()->continue_token; }
   std::string OutcomeOf(const std::string& token) { return ReasonOf(Page(token).status()); }
 
-  char version_ = 'a';
+  char version_ = 'a';  // The letter that fills the maps' latest version.
 };
 
 TEST_F(PagingTest, ListsOfObjectsThatDoNotChangeCostNothing) {

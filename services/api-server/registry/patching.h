@@ -1,12 +1,18 @@
 #pragma once
 
-#include "services/api-server/registry/write_context.h"
+#include <absl/status/statusor.h>
 
-// Writes that come as JSON. Each works out the whole new object, which then takes the same path as
-// an update or a creation.
+#include "services/api-server/write/request.h"
+
+// The writes that come as JSON. Unknown and repeated fields are refused, warned of or passed over,
+// as the write's field_validation asks.
 namespace pinnace::api_server {
 
-absl::StatusOr<WritePlan> PlanPatch(const WriteContext& context, const Write::Patch& patch);
-absl::StatusOr<WritePlan> PlanApply(const WriteContext& context, const Write::Apply& apply);
+// Patches `target` in place. It is the current object, or that object's Scale.
+absl::Status PatchMessage(const WriteRequest& request, const Write::Patch& patch, Message& target);
+
+// Returns the whole object that a server-side apply leads to, with its new managedFields, as a
+// message in the request's arena.
+absl::StatusOr<Message*> ApplyConfiguration(const WriteRequest& request, const Write::Apply& apply);
 
 }  // namespace pinnace::api_server

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "libs/base/random.h"
+#include "libs/kinds/built_in.h"
 #include "services/api-server/registry/registry_fixture.h"
 #include "services/api-server/store/filter.h"
 #include "services/api-server/store/pager.h"
@@ -19,6 +20,7 @@ using testing::IsEmpty;
 using ListTest = RegistryFixture;
 using WatchTest = RegistryFixture;
 
+// Returns the one-letter names of the page's objects, joined.
 std::string Names(const ListPage& page) {
   std::string names;
   for (const ObjectPtr& object : page.objects) absl::StrAppend(&names, object->name());
@@ -147,7 +149,9 @@ TEST_F(WatchTest, OnlyAWatchThatFallsOffItsOwnHistoryIsEnded) {
   const auto slow_on_node = Watch({{{.kind = &kinds::kPod, .nodes = {"busy"}}}});
   const auto elsewhere = Watch({{{.kind = &kinds::kPod, .nodes = {"quiet"}}}});
   const auto quick = Watch({{{&kinds::kPod}}});
-  slow->reading = slow_on_node->reading = elsewhere->reading = false;
+  slow->reading = false;
+  slow_on_node->reading = false;
+  elsewhere->reading = false;
   for (int i = 0; i < 20; ++i) Must(ToPatch(pod, SetLabel("n", absl::StrCat(i))));
 
   EXPECT_EQ(ReasonOf(slow->end), "Expired");
@@ -204,10 +208,11 @@ TEST_F(WatchTest, MayBeCancelledFromItsHandler) {
   EXPECT_EQ(batches, 1);
 }
 
-// Random writes, storage faults and stalls, against what the disk saw.
+// Makes random writes, storage faults and stalls, and compares what watchers see with what the disk
+// saw.
 class WatchPropertyTest : public RegistryFixture, public testing::WithParamInterface<int> {
  protected:
-  using View = std::map<std::string, Revision>;
+  using View = std::map<std::string, Revision>;  // Each pod's revision, by its name.
 
   WatchPropertyTest() {
     disk_.Observe([this](const ObjectPtr&, const ObjectPtr&) {
@@ -230,7 +235,8 @@ class WatchPropertyTest : public RegistryFixture, public testing::WithParamInter
     View view;
     const auto state = history_.find(revision);
     if (state == history_.end()) return view;
-    for (const ObjectPtr& pod : Filter::Parse(selection)->Select(state->second)) {
+    const Filter filter = Filter::Parse(BuiltInCatalog(), selection).value();
+    for (const ObjectPtr& pod : filter.Select(state->second)) {
       view[std::string(pod->name())] = pod->revision();
     }
     return view;
@@ -248,7 +254,7 @@ TEST_P(WatchPropertyTest, AWatchersViewIsAlwaysAPrefixOfHistory) {
     Selection selection;
     std::unique_ptr<RecordedWatch> watch;
     View view;
-    std::optional<Revision> at;
+    std::optional<Revision> at;  // The revision that `view` shows.
   } followers[] = {{{&kinds::kPod}},
                    {{.kind = &kinds::kPod, .label_selector = "side=left"}},
                    {{.kind = &kinds::kPod, .label_selector = "side in (left,right)"}},
@@ -259,10 +265,12 @@ TEST_P(WatchPropertyTest, AWatchersViewIsAlwaysAPrefixOfHistory) {
   const auto catch_up = [&](Follower& follower) {
     auto& [selection, watch, view, at] = follower;
     if (!watch) watch = Watch({{selection}, at});
-    for (const WatchBatch& batch : std::exchange(watch->batches, {})) {
+    const std::vector<WatchBatch> batches = std::exchange(watch->batches, {});
+    for (const WatchBatch& batch : batches) {
       for (const auto& [type, pod] : batch.events) {
         const std::string name(pod->name());
-        ASSERT_EQ(view.erase(name), type != WatchEvent::Type::kAdded);
+        ASSERT_EQ(view.contains(name), type != WatchEvent::Type::kAdded);
+        view.erase(name);
         ASSERT_GT(pod->revision(), at.value_or(0));
         if (type != WatchEvent::Type::kDeleted) view[name] = pod->revision();
       }
@@ -273,7 +281,10 @@ TEST_P(WatchPropertyTest, AWatchersViewIsAlwaysAPrefixOfHistory) {
     }
     watch->reading = false;
     watch->stream->Next();
-    if (absl::IsOutOfRange(watch->end)) view.clear(), at.reset();
+    if (absl::IsOutOfRange(watch->end)) {
+      view.clear();
+      at.reset();
+    }
     if (!watch->end.ok()) watch.reset();
   };
 

@@ -4,7 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
 
 #include "libs/base/environment.h"
 #include "libs/catalog/catalog.h"
@@ -19,71 +21,90 @@ namespace pinnace::api_server {
 class FaultControl;
 
 // The api-server's core, and the only way in for every front. It serves the contract of Client to
-// a caller whose identity the front has established:
+// a caller whose identity the front has established. write_pipeline.h explains what happens to a
+// write.
 //
-//   authorise → decode → default → admit → validate → check preconditions → store
+// A write is answered, and shown to readers, only once the journal has made it durable. Where the
+// key and the body of a namespaced object name no namespace, the namespace is "default".
 //
-// A write is answered, and shown to readers, only once the journal has made it durable. Call it
-// only from its executor. Destroying it is a crash: no reply or handler runs afterwards.
-//
-// Where a namespaced object's key and body name no namespace, it is "default".
+// Call the registry only from its executor. Destroying it is like a crash: no reply or handler runs
+// afterwards.
 class Registry {
  public:
-  // Starts loading from `journal`, which must outlive it.
+  // Starts loading from `journal`, which must outlive the registry.
   Registry(Environment env, Journal& journal, const RegistryOptions& options = {});
   ~Registry();
 
   // Returns the kinds that are served. Unlike the other methods, any thread may call this one.
   const Catalog& catalog() const { return catalog_; }
 
-  // False until the state is loaded, while it is loaded again after a failed commit, and while
-  // another api-server is or may be the active one. Calls then fail with Unavailable. A load that
-  // fails is logged and tried again.
+  // Whether calls are served; otherwise they fail with Unavailable. The registry is not ready until
+  // the state is loaded, while it is loaded again after a failed commit, and while another
+  // api-server is or may be the active one. A load that fails is logged and tried again.
   bool ready() const;
-  // Called whenever the state has been loaded or unloaded.
+  // Adds a handler that is called whenever the state has been loaded or unloaded.
   void OnReadyChange(Task handler);
 
-  // Both are valid once it has been ready.
+  // The cluster's identity and its latest durable revision. Both are valid once the registry has
+  // been ready.
   const ClusterInfo& cluster() const;
   Revision revision() const;
 
   absl::StatusOr<ObjectPtr> Get(const Identity& caller, const Kind& kind, const ObjectKey& key);
 
-  // A page ends at the request's limit or at `max_bytes`, which may be kUnboundedPage. A continue
-  // token is good for the same caller and selection, for five minutes; after that, or when many
-  // newer lists have pushed it out, it is "too old".
+  // Returns one page of a list. A page ends at the request's limit or at `max_bytes`, which may be
+  // kUnboundedPage. A continue token is good for the same caller and selection, for five minutes;
+  // after that, or when many newer lists have pushed it out, the token is "too old".
   //
   // Unless `at` is 0, the list shows that revision, which is "too old" if a watch from it would be.
   absl::StatusOr<CountedPage> List(const Identity& caller, const ListRequest& request,
                                    size_t max_bytes = kMaxBatchBytes, Revision at = 0);
 
-  // `reply` runs once, never from inside this call. The whole batch fails with Fenced, with
-  // ResourceExhausted (507) if the disk is full and nothing was written, or with Unavailable if
-  // its outcome is unknown.
+  // Carries out the writes of `batch`. `reply` runs once, never from inside this call. The whole
+  // batch fails with Fenced, with ResourceExhausted (507) if the disk is full and nothing was
+  // written, or with Unavailable if its outcome is unknown.
   void Commit(const Identity& caller, WriteBatch batch, Reply<std::vector<WriteResult>> reply);
 
-  // A request that is refused gets on_end and no batch. A caller's "own" watches, which
-  // `advance_watches` moves on, are those with the same role and name. Any watch is told about
-  // every ten seconds, in an empty batch, if the revision has moved.
+  // Opens a watch. A request that is refused gets on_end and no batch. If the revision has moved,
+  // every watch is told so about every ten seconds, in an empty batch. A batch's `advance_watches`
+  // tells the watches whose caller has the same role and name at once.
   [[nodiscard]] std::unique_ptr<WatchStream> Watch(const Identity& caller, WatchRequest request,
                                                    WatchHandler handler);
 
-  // These two are for administrators.
+  // The whole cluster at one revision.
   struct Contents {
     Revision revision = 0;
     std::vector<ObjectPtr> objects;
   };
+  // Returns the whole cluster. Only an administrator may ask.
   absl::StatusOr<Contents> Export(const Identity& caller);
-  // Makes `state` the whole cluster, under a new id. Objects keep their revisions, and the next is
-  // far beyond any that was given out, so that no watch can resume.
+  // Makes `state` the whole cluster, under a new id. Objects keep their revisions, and the next
+  // revision is far beyond any that was given out, so that no watch can resume. Only an
+  // administrator may ask.
   void Restore(const Identity& caller, JournalState state,
                absl::AnyInvocable<void(const absl::Status&)> done);
 
-  // For use at once. Fails unless faults are enabled and the caller is an administrator.
+  // Returns the calls of the Faults service, for use within the present task. Fails unless faults
+  // are enabled and the caller is an administrator.
   absl::StatusOr<FaultControl*> Faults(const Identity& caller);
 
  private:
   struct Parts;
+
+  // Refuses a call if the caller is anonymous or the registry is not ready.
+  absl::Status CheckServing(const Identity& caller) const;
+  // Like CheckServing(), and also refuses anyone but an administrator the use of `service`.
+  absl::Status CheckAdministrator(const Identity& caller, absl::string_view service) const;
+  // Like CheckServing(), and also refuses a caller whom a fault has cut off.
+  absl::Status CheckMayRead(const Identity& caller) const;
+  // Authorises a list or one selection of a watch, which may narrow `selection`.
+  absl::Status CheckSelection(const Identity& caller, Selection& selection) const;
+  // Returns the part of a watch that the caller may see, or why the watch is refused.
+  absl::StatusOr<WatchRequest> AuthorizeWatch(const Identity& caller, WatchRequest request) const;
+  // Commits a batch that the fault gate has let through.
+  void CommitPastGate(const Identity& caller, WriteBatch batch,
+                      Reply<std::vector<WriteResult>> reply);
+
   const Catalog& catalog_;
   std::unique_ptr<Parts> parts_;
 };

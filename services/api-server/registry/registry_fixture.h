@@ -17,12 +17,12 @@
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"
 
-// For this folder's tests.
+// The fixture of the tests of the registry and of the libraries below it.
 namespace pinnace::api_server {
 
 inline const Identity kAdmin{.role = Identity::Role::kAdmin, .name = "admin"};
 
-// The reason of an error, as Kubernetes names it, or "ok".
+// Returns the reason of an error, as Kubernetes names it, or "ok".
 inline std::string ReasonOf(const absl::Status& status) {
   return status.ok() ? "ok" : DetailsOf(status).reason;
 }
@@ -30,19 +30,20 @@ inline std::string ReasonOf(const WriteResult& result) { return ReasonOf(result.
 
 // Records all that one watch is told.
 struct RecordedWatch {
-  // Each as "+NAME", "~NAME" or "-NAME".
+  // Returns the events so far: "+NAME" if added, "~NAME" if modified and "-NAME" if deleted.
   std::vector<std::string> Events() const {
     std::vector<std::string> events;
     for (const WatchBatch& batch : batches) {
       for (const auto& [type, object] : batch.events) {
-        events.push_back("+~-"[static_cast<int>(type)] + std::string(object->name()));
+        const char sign = "+~-"[static_cast<int>(type)];
+        events.push_back(sign + std::string(object->name()));
       }
     }
     return events;
   }
 
   std::unique_ptr<WatchStream> stream;
-  bool reading = true;  // Whether it asks for each next batch at once.
+  bool reading = true;  // Whether the watch asks for each next batch at once.
   std::vector<WatchBatch> batches;
   absl::Status end;
 };
@@ -54,7 +55,7 @@ class RegistryFixture : public testing::Test {
 
   RegistryFixture() { Restart(); }
 
-  // A crash, then a start on the same disk.
+  // Crashes the registry, and starts another on the same disk.
   void Restart(const RegistryOptions& options = {}) {
     registry_.reset();
     journal_.emplace(time_.environment(), disk_);
@@ -66,7 +67,7 @@ class RegistryFixture : public testing::Test {
     EXPECT_TRUE(time_.RunUntil([&] { return registry_->ready(); }, absl::Minutes(1)));
   }
 
-  // Does not wait: the answer appears in the optional.
+  // Sends a batch without waiting. The answer appears in the returned optional.
   std::shared_ptr<std::optional<Results>> Send(WriteBatch batch, const Identity& caller = kAdmin) {
     auto answer = std::make_shared<std::optional<Results>>();
     registry_->Commit(caller, std::move(batch),
@@ -85,7 +86,7 @@ class RegistryFixture : public testing::Test {
     return results.ok() ? results->front() : WriteResult{.status = results.status()};
   }
 
-  // For a write that must succeed.
+  // Commits a write that must succeed, and returns its object.
   ObjectPtr Must(Write write) {
     const WriteResult result = Commit(std::move(write));
     EXPECT_THAT(result.status, test::IsOk());
@@ -94,6 +95,7 @@ class RegistryFixture : public testing::Test {
 
   ObjectPtr Create(const Message& object) { return Must(Write::ToCreate(object)); }
 
+  // Returns a write of `action` to the object, with no preconditions.
   static Write To(const ObjectPtr& object, Write::Action action) {
     return {.kind = &object->kind(), .key = object->key(), .action = std::move(action)};
   }
@@ -103,7 +105,7 @@ class RegistryFixture : public testing::Test {
     return To(object, Write::Patch{.json = std::move(json), .subresource = subresource});
   }
 
-  // The version that readers see, or null.
+  // Returns the version of the object that readers see, or null.
   ObjectPtr Stored(const ObjectPtr& object) {
     return registry_->Get(kAdmin, object->kind(), object->key()).value_or(nullptr);
   }

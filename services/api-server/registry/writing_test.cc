@@ -1,18 +1,19 @@
 // Creating, updating, patching, scaling and binding.
 
 #include "libs/kinds/built_in.h"
+#include "libs/kinds/common/subresources.h"
 #include "libs/object/conditions.h"
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/claim.pb.h"
+#include "pinnace/v1/config.pb.h"
 #include "pinnace/v1/deployment.pb.h"
 #include "pinnace/v1/disruption_budget.pb.h"
 #include "pinnace/v1/event.pb.h"
 #include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/lease.pb.h"
 #include "pinnace/v1/namespace.pb.h"
-#include "services/api-server/registry/lease_renewal.h"
 #include "services/api-server/registry/registry_fixture.h"
-#include "services/api-server/registry/scale.h"
+#include "services/api-server/strategies/strategy.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -62,7 +63,7 @@ TEST_F(WritingTest, GeneratesANameThatFitsAndIsFree) {
   const std::string first = Commit(Write::ToCreate(pod)).name;
   EXPECT_THAT(first, testing::MatchesRegex("a{58}[bcdfghjklmnpqrstvwxz2456789]{5}"));
 
-  time_.environment().random = before;  // So that the first attempt collides.
+  time_.environment().random = before;  // The first attempt then collides.
   const WriteResult second = Commit(Write::ToCreate(pod));
   EXPECT_THAT(second.status, IsOk());
   EXPECT_NE(second.name, first);
@@ -115,11 +116,57 @@ TEST_F(WritingTest, RefusesBadWrites) {
       {"scale a pod", To(pod, Write::Scale{2}), "BadRequest"},
       {"bind a node", To(node, Write::Bind{"n"}), "BadRequest"},
       {"bind to nothing", To(pod, Write::Bind{}), "Invalid"},
-      {"if_uid", {&kinds::kPod, pod->key(), Write::Delete{}, "x"}, "Conflict"},
-      {"if_revision", {&kinds::kPod, pod->key(), Write::Delete{}, "", 1}, "Conflict"},
+      {"if_uid",
+       {.kind = &kinds::kPod, .key = pod->key(), .action = Write::Delete{}, .if_uid = "x"},
+       "Conflict"},
+      {"if_revision",
+       {.kind = &kinds::kPod, .key = pod->key(), .action = Write::Delete{}, .if_revision = 1},
+       "Conflict"},
   };
   for (const auto& c : cases) EXPECT_EQ(ReasonOf(Commit(c.write)), c.want) << c.name;
   EXPECT_EQ(registry_->revision(), node->revision());
+}
+
+TEST_F(WritingTest, AKeyIsCompletedFromTheBodyAndThenByDefault) {
+  const struct {
+    ObjectKey key;
+    std::string body;
+    std::string want;
+  } cases[] = {
+      {{}, "metadata { name: 'a' }", "default/a"},
+      {{}, "metadata { name: 'b' namespace: 'kube-system' }", "kube-system/b"},
+      {{"kube-public", "c"}, "", "kube-public/c"},
+  };
+  for (const auto& c : cases) {
+    const Write::Create create{Encode(FromText<v1::Lease>(c.body))};
+    EXPECT_EQ(Must({&kinds::kLease, c.key, create})->key().ToString(), c.want);
+  }
+}
+
+TEST_F(WritingTest, OfTwoErrorsTheEarlierStepsIsReported) {
+  const ObjectPtr pod = Create(MakePod("web"));
+  const auto create = [](const std::string& name, absl::string_view more) {
+    return Write::ToCreate(MakePod(name, {}, more));
+  };
+  Write stale_and_malformed = ToPatch(pod, "{");
+  stale_and_malformed.if_revision = 1;
+  const struct {
+    std::string name;
+    Write write;
+    std::string want;
+  } cases[] = {
+      {"a precondition before the body", stale_and_malformed, "Conflict"},
+      {"the namespace before the priority",
+       create("a", "metadata { namespace: 'none' } spec { priority_class_name: 'x' }"), "NotFound"},
+      {"the priority before validation", create("A_", "spec { priority_class_name: 'x' }"),
+       "Forbidden"},
+      {"validation before the name", create("web", "spec { restart_policy: 'x' }"), "Invalid"},
+      {"the version before the name", create("web", "metadata { resource_version: '3' }"),
+       "BadRequest"},
+  };
+  for (const auto& c : cases) EXPECT_EQ(ReasonOf(Commit(c.write)), c.want) << c.name;
+  // The right to a subresource is checked before the kind's having it.
+  EXPECT_EQ(ReasonOf(Commit(To(pod, Write::Scale{2}), {Identity::Role::kScheduler})), "Forbidden");
 }
 
 TEST_F(WritingTest, ADryRunOfACreateMayStateAVersion) {
@@ -390,15 +437,27 @@ TEST_F(WritingTest, TheShortCutForHeartbeatsStoresWhatAnUpdateWould) {
   *whole.mutable_spec() = lease.spec();
   Write slow = Write::ToUpdate(whole);
   slow.dry_run = true;
-  EXPECT_EQ(RenewedLease(*stored, Encode(lease)), Must(slow)->bytes());
+  EXPECT_EQ(LeaseStrategy().UpdateWithoutDecoding(*stored, Encode(lease)), Must(slow)->bytes());
 
   for (const char* other :
        {R"(spec { holder_identity: "b" })", "spec { renew_time { nanos: 1 } }",
         "spec { renew_time { seconds: -1 } }", R"(metadata { resource_version: "1" })"}) {
     v1::Lease changed = lease;
     MergeText(other, changed);
-    EXPECT_EQ(RenewedLease(*stored, Encode(changed)), std::nullopt) << other;
+    EXPECT_EQ(LeaseStrategy().UpdateWithoutDecoding(*stored, Encode(changed)), std::nullopt)
+        << other;
   }
+}
+
+TEST_F(WritingTest, AnImmutableSecretsDataStaysButMetadataMayChange) {
+  const ObjectPtr secret = Create(FromText<v1::Secret>(
+      "metadata { name: 's' } immutable: true data { key: 'word' value: 'sesame' }"));
+  for (const char* patch :
+       {R"({"stringData": {"word": "x"}})", R"({"immutable": false})", R"({"type": "other"})"}) {
+    EXPECT_EQ(ReasonOf(Commit(ToPatch(secret, patch))), "Invalid") << patch;
+  }
+  Must(
+      ToPatch(secret, R"({"metadata": {"labels": {"a": "b"}}, "stringData": {"word": "sesame"}})"));
 }
 
 TEST_F(WritingTest, AnApplyThatAdmissionUndoesChangesNothing) {

@@ -13,7 +13,8 @@
 #include "libs/object/conditions.h"
 #include "libs/object/errors.h"
 #include "pinnace/v1/pod.pb.h"
-#include "services/api-server/registry/roles.h"
+#include "services/api-server/auth/authorizer.h"
+#include "services/api-server/auth/grants.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -47,8 +48,7 @@ absl::Status AuthorizeRelay(const Identity& caller, const RelayRight& right,
                             absl::string_view name) {
   if (absl::Status status = CheckAuthenticated(caller); !status.ok()) return status;
   // No role is granted these one by one: they come only with the right to do anything.
-  const auto is_anything = [](const Permission& permission) { return permission.kind == nullptr; };
-  if (std::ranges::any_of(PermissionsOf(caller), is_anything)) return absl::OkStatus();
+  if (MayDoAnything(caller)) return absl::OkStatus();
   return ForbiddenError(
       *right.kind, name,
       absl::StrCat("User \"", caller.name, "\" cannot ", right.verb, " resource \"",

@@ -2,8 +2,8 @@
 
 #include <absl/time/clock.h>
 
+#include "libs/kinds/common/subresources.h"
 #include "services/api-server/https/failure.h"
-#include "services/api-server/registry/scale.h"
 #include "services/api-server/rest/list_sender.h"
 #include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/rendering.h"

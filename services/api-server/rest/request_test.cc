@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "libs/kinds/built_in.h"
 #include "libs/object/errors.h"
 #include "services/api-server/rest/format.h"
 #include "services/api-server/rest/outcome.h"
@@ -19,7 +20,7 @@ using ::testing::Pair;
 using Verb = Route::Verb;
 
 absl::StatusOr<Route> RouteOf(absl::string_view method, absl::string_view path) {
-  return FindRoute(method, absl::StrSplit(path, '/'));
+  return FindRoute(BuiltInCatalog(), method, absl::StrSplit(path, '/'));
 }
 
 TEST(RouteTest, TellsANamespaceFromWhatIsInIt) {

@@ -128,7 +128,7 @@ absl::Status ServeMetrics(const CallPtr& call) {
 
 absl::Status ServeResource(const CallPtr& call) {
   const HttpRequest& request = call->request;
-  absl::StatusOr<Route> route = FindRoute(request.method, request.path);
+  absl::StatusOr<Route> route = FindRoute(call->catalog, request.method, request.path);
   if (!route.ok()) return route.status();
   if (route->verb == Route::Verb::kList && FlagOption(request.query, "watch").value_or(false)) {
     route->verb = Route::Verb::kWatch;

@@ -6,19 +6,20 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
+#include "libs/catalog/catalog.h"
 #include "libs/client/write.h"
 #include "libs/object/kind.h"
 #include "libs/object/object_key.h"
 
 namespace pinnace::api_server::rest {
 
-// What a method and a path ask for. After /api/v1 or /apis/GROUP/v1, a path is
+// What a method and a path ask for. After /api/VERSION or /apis/GROUP/VERSION, a path is
 //
 //   [watch/] [namespaces/NAMESPACE/] PLURAL [/NAME [/SUBRESOURCE]]
 struct Route {
   enum class Verb {
     kGet,
-    kList,  // Or a watch, if the query says so.
+    kList,  // The front turns a list into a watch if the query says so.
     kWatch,
     kCreate,
     kUpdate,
@@ -36,10 +37,15 @@ struct Route {
   Verb verb = Verb::kGet;
   const Kind* kind = nullptr;
   ObjectKey key;  // The name is empty for a collection, and the namespace for all namespaces.
+  // The part of the object that is read or written. It is kNone for a subresource that has a verb
+  // of its own, such as kBind.
   Subresource subresource = Subresource::kNone;
+  const KindVersion* served = nullptr;  // The version of `kind` that the path names.
 };
 
+// Returns the route among the kinds and subresources of `catalog`, which must outlive the route.
 // Fails with 404 for a path that names nothing, and 405 for a method that the path does not take.
-absl::StatusOr<Route> FindRoute(absl::string_view method, const std::vector<std::string>& path);
+absl::StatusOr<Route> FindRoute(const Catalog& catalog, absl::string_view method,
+                                const std::vector<std::string>& path);
 
 }  // namespace pinnace::api_server::rest

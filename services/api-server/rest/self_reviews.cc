@@ -1,7 +1,7 @@
 #include <string>
 #include <vector>
 
-#include "services/api-server/discovery/reviews.h"
+#include "services/api-server/auth/reviews.h"
 #include "services/api-server/https/failure.h"
 #include "services/api-server/rest/body.h"
 #include "services/api-server/rest/options.h"
@@ -17,7 +17,7 @@ absl::Status AnswerAs(Call& call) {
   if (!options.ok()) return options.status();
   Review review;
   absl::Status status = DecodeBody(call.request, options->field_validation, review, call.warnings);
-  if (status.ok()) status = AnswerReview(call.request.caller, review);
+  if (status.ok()) status = AnswerReview(call.request.caller, call.catalog, review);
   if (status.ok()) call.ReplyWithMessage(201, review);
   return status;
 }

@@ -1,1 +1,1 @@
-pinnace_library(api_server_store DEPS api_server_journal pinnace_kinds pinnace_client pinnace_views pinnace_contracts)
+pinnace_library(api_server_store DEPS api_server_journal pinnace_catalog pinnace_client)

@@ -1,72 +1,80 @@
 #include "services/api-server/store/filter.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
-#include "libs/kinds/built_in.h"
+#include <absl/algorithm/container.h>
+
 #include "libs/object/errors.h"
 
 namespace pinnace::api_server {
 namespace {
 
-// The one that is likely to be narrowest.
-Filter::Index ChooseIndex(std::vector<std::string> keys, const Selector& labels,
+// Returns the values of the kind's indexed field that a selection allows, or none if it allows any.
+std::vector<std::string> IndexedValuesOf(const KindVersion& served, const Selection& selection,
+                                         const FieldSelector& fields) {
+  std::vector<std::string> values = selection.nodes;
+  const std::optional<absl::string_view> required = fields.RequiredValue(served.indexed_field.name);
+  if (values.empty() && required) values.emplace_back(*required);
+  absl::c_sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+// Returns the index that is likely to be the narrowest: the field, then a label, then the
+// namespace.
+Filter::Index ChooseIndex(std::vector<std::string> field_values, const Selector& labels,
                           const std::string& ns) {
-  if (!keys.empty()) return {kKeyIndex, std::move(keys)};
-  for (const Requirement& each : labels.requirements()) {
-    if (each.op == Requirement::Operator::kIn) return {each.key, each.values};
+  if (!field_values.empty()) return {kFieldIndex, std::move(field_values)};
+  for (const Requirement& requirement : labels.requirements()) {
+    if (requirement.op == Requirement::Operator::kIn) return {requirement.key, requirement.values};
   }
-  return ns.empty() ? Filter::Index() : Filter::Index{kNamespaceIndex, {ns}};
+  if (!ns.empty()) return {kNamespaceIndex, {ns}};
+  return {};
 }
 
 }  // namespace
 
-absl::string_view IndexKeyOf(const Object& object) {
-  return &object.kind() == &kinds::kPod ? object.node_name() : object.name();
-}
-
-absl::StatusOr<Filter> Filter::Parse(const Selection& selection) {
-  const Kind& kind = *selection.kind;
+absl::StatusOr<Filter> Filter::Parse(const Catalog& catalog, const Selection& selection) {
+  const KindVersion& served = catalog.StorageVersionOf(*selection.kind);
   absl::StatusOr<Selector> labels = Selector::Parse(selection.label_selector);
   if (!labels.ok()) return BadRequestError(labels.status().message());
-  absl::StatusOr<FieldSelector> fields =
-      FieldSelector::Parse(BuiltInCatalog().StorageVersionOf(kind), selection.field_selector);
+  absl::StatusOr<FieldSelector> fields = FieldSelector::Parse(served, selection.field_selector);
   if (!fields.ok()) return BadRequestError(fields.status().message());
 
-  std::vector<std::string> keys = selection.nodes;
-  const auto required =
-      fields->RequiredValue(&kind == &kinds::kPod ? "spec.nodeName" : "metadata.name");
-  if (keys.empty() && required) keys.emplace_back(*required);
-  std::sort(keys.begin(), keys.end());
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-
   Filter filter;
-  filter.kind_ = &kind;
-  if (kind.namespaced) filter.ns_ = selection.ns;
+  filter.served_ = &served;
+  if (served.kind.namespaced) filter.ns_ = selection.ns;
   filter.labels_ = *std::move(labels);
   filter.fields_ = *std::move(fields);
-  filter.index_ = ChooseIndex(std::move(keys), filter.labels_, filter.ns_);
+  filter.index_ =
+      ChooseIndex(IndexedValuesOf(served, selection, filter.fields_), filter.labels_, filter.ns_);
   return filter;
 }
 
 bool Filter::Matches(const Object& object) const {
-  return (ns_.empty() || object.ns() == ns_) &&
-         (index_.name != kKeyIndex ||
-          std::binary_search(index_.values.begin(), index_.values.end(), IndexKeyOf(object))) &&
-         labels_.Matches(object.labels()) && fields_.Matches(object);
+  if (!ns_.empty() && object.ns() != ns_) return false;
+  if (index_.name == kFieldIndex &&
+      !absl::c_binary_search(index_.values, served_->indexed_field.ValueIn(object))) {
+    return false;
+  }
+  return labels_.Matches(object.labels()) && fields_.Matches(object);
 }
 
 std::vector<ObjectPtr> Filter::Select(const ObjectTable& table) const {
   std::vector<ObjectPtr> selected;
-  const auto name = fields_.RequiredValue("metadata.name");
-  if (name && (!ns_.empty() || !kind_->namespaced)) {
+  const std::optional<absl::string_view> name = fields_.RequiredValue("metadata.name");
+  const bool names_one_object = name && (!ns_.empty() || !kind().namespaced);
+  if (names_one_object) {
     const ObjectPtr& object = table.Find(ns_, *name);
     if (object && Matches(*object)) selected.push_back(object);
     return selected;
   }
   for (auto entry = table.LowerBound(ns_, ""); entry != table.end(); ++entry) {
-    if (!ns_.empty() && entry->first.ns != ns_) break;
-    if (Matches(*entry->second)) selected.push_back(entry->second);
+    const auto& [key, object] = *entry;
+    if (!ns_.empty() && key.ns != ns_) break;
+    if (Matches(*object)) selected.push_back(object);
   }
   return selected;
 }

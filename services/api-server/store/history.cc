@@ -1,26 +1,28 @@
 #include "services/api-server/store/history.h"
 
-#include <algorithm>
 #include <utility>
+
+#include <absl/algorithm/container.h>
 
 namespace pinnace::api_server {
 namespace {
 
 size_t MemoryOf(const Object& object) { return sizeof(Object) + object.bytes().size(); }
 
-// The memory that only the history keeps in use. A new version is not counted: the store holds it,
-// until a later change does so as its `before`.
+// Returns the memory that only the history keeps in use for `change`. The new version is not
+// counted: the store holds it, until a later change holds it as its `before`.
 size_t MemoryOf(const Change& change) {
-  return sizeof(Change) + (change.before ? MemoryOf(*change.before) : 0) +
-         (change.removed ? MemoryOf(*change.object) : 0);
+  size_t bytes = sizeof(Change);
+  if (change.before) bytes += MemoryOf(*change.before);
+  if (change.removed) bytes += MemoryOf(*change.object);
+  return bytes;
 }
 
 }  // namespace
 
 History::Position History::FirstAfter(Revision revision) const {
-  const auto first = std::partition_point(
-      changes_.begin(), changes_.end(),
-      [revision](const Change& change) { return change.revision() <= revision; });
+  const auto first = absl::c_partition_point(
+      changes_, [revision](const Change& change) { return change.revision() <= revision; });
   return begin_ + (first - changes_.begin());
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -14,13 +15,13 @@
 namespace pinnace::api_server {
 namespace {
 
-// A token is VERSION.SNAPSHOT.OFFSET.
+// A continue token is VERSION.SNAPSHOT.OFFSET.
 constexpr char kTokenVersion[] = "v1";
 
 std::string ScopeOf(const std::string& owner, const Selection& selection) {
-  return absl::StrCat(owner, "\n", selection.kind->number, "\n", selection.ns, "\n",
-                      selection.label_selector, "\n", selection.field_selector, "\n",
-                      absl::StrJoin(selection.nodes, ","));
+  return absl::StrCat(owner, "\n", selection.kind->group, "\n", selection.kind->plural, "\n",
+                      selection.ns, "\n", selection.label_selector, "\n", selection.field_selector,
+                      "\n", absl::StrJoin(selection.nodes, ","));
 }
 
 bool KeyPrecedes(const ObjectPtr& a, const ObjectPtr& b) {
@@ -33,14 +34,15 @@ bool MakesStale(const Change& change, const std::vector<ObjectPtr>& objects, Rev
   if (!replaced || replaced->revision() > at || &replaced->kind() != &objects.front()->kind()) {
     return false;
   }
-  return std::binary_search(objects.begin(), objects.end(), replaced, KeyPrecedes);
+  return absl::c_binary_search(objects, replaced, KeyPrecedes);
 }
 
-// What `filter` selected at revision `at`, in key order.
+// Returns what `filter` selected at revision `at`, in key order.
 std::vector<ObjectPtr> SelectAt(const Filter& filter, const ObjectTable& table,
                                 const History& history, Revision at) {
   std::vector<ObjectPtr> selected = filter.Select(table);
   std::erase_if(selected, [at](const ObjectPtr& object) { return object->revision() > at; });
+  // The objects that have changed since `at` come from the history, and are merged in.
   const auto unchanged = std::ssize(selected);
   for (History::Position next = history.FirstAfter(at); next < history.end(); ++next) {
     const ObjectPtr& before = history.at(next).before;
@@ -55,7 +57,7 @@ std::vector<ObjectPtr> SelectAt(const Filter& filter, const ObjectTable& table,
 
 absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequest& request,
                                         size_t max_bytes, const History& history, Revision at) {
-  const absl::StatusOr<Filter> filter = Filter::Parse(request.selection);
+  const absl::StatusOr<Filter> filter = Filter::Parse(catalog_, request.selection);
   if (!filter.ok()) return filter.status();
   std::string scope = ScopeOf(owner, request.selection);
   if (!request.continue_token.empty()) return Continue(scope, request, max_bytes);
@@ -67,11 +69,11 @@ absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequ
                     .scope = std::move(scope),
                     .revision = at,
                     .objects = SelectAt(*filter, store_.objects(filter->kind()), history, at)};
-  CountedPage page = Cut(snapshot, 0, request.limit, max_bytes);
+  CountedPage page = PageOf(snapshot, /*offset=*/0, request.limit, max_bytes);
   if (page.remaining == 0) return page;
 
   for (History::Position next = history.FirstAfter(at); next < history.end(); ++next) {
-    Charge(snapshot, history.at(next));
+    CountIfStale(snapshot, history.at(next));
   }
   snapshots_.push_front(std::move(snapshot));
   MarkUsed(snapshots_.begin(), Use::kBegun);
@@ -82,18 +84,22 @@ absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequ
 void Pager::OnChanges(const std::vector<Change>& changes) {
   const size_t stale_before = stale_bytes_;
   for (Snapshot& snapshot : snapshots_) {
-    for (const Change& change : changes) Charge(snapshot, change);
+    for (const Change& change : changes) CountIfStale(snapshot, change);
   }
   if (stale_bytes_ > stale_before) EnforceLimits();
 }
 
-void Pager::Charge(Snapshot& snapshot, const Change& change) {
+void Pager::CountIfStale(Snapshot& snapshot, const Change& change) {
   if (!MakesStale(change, snapshot.objects, snapshot.revision)) return;
   const Revision revision = change.before->revision();
   const size_t bytes = sizeof(Object) + change.before->bytes().size();
-  if (++holders_[revision] == 1) stale_bytes_ += bytes;
-  snapshot.stale.emplace_back([this, revision, bytes] {
-    if (--holders_[revision] > 0) return;
+  int& holders = holders_[revision];
+  if (holders == 0) stale_bytes_ += bytes;
+  ++holders;
+  snapshot.stale_holds.emplace_back([this, revision, bytes] {
+    int& remaining_holders = holders_[revision];
+    --remaining_holders;
+    if (remaining_holders > 0) return;
     holders_.erase(revision);
     stale_bytes_ -= bytes;
   });
@@ -114,16 +120,18 @@ absl::StatusOr<CountedPage> Pager::Continue(const std::string& scope, const List
   if (snapshot->scope != scope || offset > snapshot->objects.size()) {
     return BadRequestError("invalid continue token: it belongs to another list");
   }
-  CountedPage page = Cut(*snapshot, offset, request.limit, max_bytes);
+  CountedPage page = PageOf(*snapshot, offset, request.limit, max_bytes);
   MarkUsed(snapshot, page.remaining > 0 ? Use::kContinued : Use::kFinished);
   if (page.remaining == 0) EnforceLimits();
   return page;
 }
 
-CountedPage Pager::Cut(const Snapshot& snapshot, size_t offset, int64_t limit, size_t max_bytes) {
+CountedPage Pager::PageOf(const Snapshot& snapshot, size_t offset, int64_t limit,
+                          size_t max_bytes) {
   CountedPage page;
   page.revision = snapshot.revision;
-  for (size_t bytes = 0; offset < snapshot.objects.size(); ++offset) {
+  size_t bytes = 0;
+  for (; offset < snapshot.objects.size(); ++offset) {
     if (limit > 0 && std::ssize(page.objects) == limit) break;
     const ObjectPtr& object = snapshot.objects[offset];
     bytes += FramedSize(*object);
@@ -139,10 +147,14 @@ CountedPage Pager::Cut(const Snapshot& snapshot, size_t offset, int64_t limit, s
 
 void Pager::MarkUsed(Snapshots::iterator snapshot, Use use) {
   snapshot->use = use;
-  snapshot->last_use = ++uses_;
+  ++uses_;
+  snapshot->last_use = uses_;
   snapshot->expiry =
       env_.executor.RunAfter(kLifetime, [this, snapshot] { snapshots_.erase(snapshot); });
-  if (use == Use::kFinished) return snapshot->abandonment.Cancel();
+  if (use == Use::kFinished) {
+    snapshot->abandonment.Cancel();
+    return;
+  }
   snapshot->abandonment = env_.executor.RunAfter(kPatienceWithReader, [this, snapshot] {
     snapshot->use = Use::kAbandoned;
     EnforceLimits();
@@ -160,11 +172,14 @@ void Pager::EnforceLimits() {
   snapshots_.sort([](const Snapshot& a, const Snapshot& b) {
     return std::pair(a.use, a.last_use) < std::pair(b.use, b.last_use);
   });
-  const Snapshot* spared = snapshots_.back().use >= Use::kBegun ? &snapshots_.back() : nullptr;
+  const Snapshot& last = snapshots_.back();
+  const bool last_is_in_use = last.use == Use::kBegun || last.use == Use::kContinued;
+  const Snapshot* spared = last_is_in_use ? &last : nullptr;
   for (auto snapshot = snapshots_.begin(); snapshot != snapshots_.end();) {
-    const bool too_stale = stale_bytes_ > kMaxStaleBytes && !snapshot->stale.empty();
+    const bool too_stale = stale_bytes_ > kMaxStaleBytes && !snapshot->stale_holds.empty();
     const bool crowded_out = too_many() && snapshot->last_use != uses_;
-    if (&*snapshot == spared || !(too_stale || crowded_out)) {
+    const bool is_dropped = &*snapshot != spared && (too_stale || crowded_out);
+    if (!is_dropped) {
       ++snapshot;
       continue;
     }

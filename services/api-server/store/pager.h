@@ -9,75 +9,93 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
+#include "libs/catalog/catalog.h"
 #include "services/api-server/store/history.h"
 #include "services/api-server/store/reading.h"
 #include "services/api-server/store/store.h"
 
 namespace pinnace::api_server {
 
-// Serves lists in pages. A list that needs more than one keeps a snapshot of pointers, which its
-// continue tokens name. The objects cost nothing while the store has them too, but each one that
-// is replaced or deleted is then stale: the snapshot keeps it in memory.
+// Serves lists in pages. A list that needs more than one page keeps a snapshot of pointers, which
+// its continue tokens name. The objects cost nothing while the store has them too. An object that
+// is replaced or deleted becomes stale: only snapshots keep it in memory.
 //
-// A snapshot expires when it has not been used for a while. Past any of the limits below, some are
-// dropped sooner: first those of finished lists, then abandoned ones, then those that have given
-// only their first page, and in each group the one that was used longest ago. The last in that
-// order is spared while it is in use, so one list of any size can always be read to its end. A
-// dropped snapshot's tokens are "too old". The snapshot that was used last is never dropped for the
-// number of others, so a list can begin.
+// A snapshot expires when it has not been used for kLifetime. Past any of the limits below, some
+// snapshots are dropped sooner, and their tokens are then "too old". They go in this order, and
+// within each group the one that was used longest ago goes first:
+//
+//  1. those of finished lists;
+//  2. those of abandoned lists;
+//  3. those of lists that have given only their first page;
+//  4. those of lists that are being read.
+//
+// The last snapshot in that order is spared while it is in use, so one list of any size can always
+// be read to its end. The snapshot that was used last is never dropped for the number of others, so
+// a list can always begin.
 class Pager {
  public:
   static constexpr absl::Duration kLifetime = absl::Minutes(5);
-  // A list is in use for this long after each of its pages but the last.
+  // An unfinished list counts as abandoned when no page has been asked for in this time.
   static constexpr absl::Duration kPatienceWithReader = absl::Seconds(30);
-  // Each of these is for all snapshots together.
+  // Each of these limits is for all snapshots together.
   static constexpr size_t kMaxSnapshots = 256;
   static constexpr size_t kMaxPointers = 1'000'000;
   static constexpr size_t kMaxStaleBytes = size_t{32} << 20;
 
-  Pager(Environment env, const Store& store) : env_(env), store_(store) {}
+  Pager(Environment env, const Catalog& catalog, const Store& store)
+      : env_(env), catalog_(catalog), store_(store) {}
 
-  // A token works only for the owner and selection that it was given for. A new list shows
-  // revision `at`, by undoing the later changes in the `history` of its kind.
+  // Returns a page. A token works only for the owner and selection that it was given for. A new
+  // list shows the revision `at`, by undoing the later changes in `history`, which is that of its
+  // kind.
   absl::StatusOr<CountedPage> List(const std::string& owner, const ListRequest& request,
                                    size_t max_bytes, const History& history, Revision at);
 
-  // What the store's listener hears: changes that have become visible, and that the store unloads.
+  // Counts the objects that `changes` have made stale. Call it after each commit.
   void OnChanges(const std::vector<Change>& changes);
+  // Drops every snapshot. Call it when the store unloads.
   void Clear() { snapshots_.clear(); }
 
  private:
-  // In the order in which snapshots are dropped.
+  // How far a snapshot's list has got. Snapshots are dropped in this order.
   enum class Use { kFinished, kAbandoned, kBegun, kContinued };
 
   struct Snapshot {
-    std::string id;  // Random, so that a token from before a restart names nothing.
-    std::string scope;
+    std::string id;     // It is random, so that a token from before a restart names nothing.
+    std::string scope;  // The owner and the selection, which a request must repeat.
     Revision revision = 0;
-    std::vector<ObjectPtr> objects;  // In key order, and never empty once it is kept.
-    std::vector<Handle> stale;       // Its share in each stale object: see Charge().
+    std::vector<ObjectPtr> objects;  // In key order. A snapshot that is kept has at least one.
+    // A handle for each of `objects` that is stale. Destroying one gives up the snapshot's hold.
+    std::vector<Handle> stale_holds;
     Use use = Use::kBegun;
-    uint64_t last_use = 0;
+    uint64_t last_use = 0;  // The value of `uses_` at the snapshot's last page.
     Timer abandonment;
     Timer expiry;
   };
   using Snapshots = std::list<Snapshot>;
 
-  static CountedPage Cut(const Snapshot& snapshot, size_t offset, int64_t limit, size_t max_bytes);
+  // Returns the page of `snapshot` that begins at `offset`.
+  static CountedPage PageOf(const Snapshot& snapshot, size_t offset, int64_t limit,
+                            size_t max_bytes);
+  // Returns the page that the request's continue token names.
   absl::StatusOr<CountedPage> Continue(const std::string& scope, const ListRequest& request,
                                        size_t max_bytes);
-  // Counts the version that `change` replaced, if the snapshot has it, for as long as any does.
-  void Charge(Snapshot& snapshot, const Change& change);
+  // If the snapshot has the version that `change` replaced, counts that version as stale for as
+  // long as any snapshot has it.
+  void CountIfStale(Snapshot& snapshot, const Change& change);
+  // Records that a page of the snapshot was read, and starts its timers again.
   void MarkUsed(Snapshots::iterator snapshot, Use use);
   void EnforceLimits();
 
   Environment env_;
+  const Catalog& catalog_;
   const Store& store_;
-  // How many snapshots hold each stale object, by its revision. Its bytes count once.
+  // How many snapshots hold each stale object, by its revision. The handles in `snapshots_` change
+  // this and `stale_bytes_`, so both must be declared first.
   absl::flat_hash_map<Revision, int> holders_;
-  size_t stale_bytes_ = 0;
+  size_t stale_bytes_ = 0;  // Each stale object counts once, however many snapshots hold it.
   Snapshots snapshots_;
-  uint64_t uses_ = 0;
+  uint64_t uses_ = 0;  // How many pages have been read from kept snapshots.
 };
 
 }  // namespace pinnace::api_server

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -10,13 +9,16 @@
 
 #include "libs/base/environment.h"
 #include "libs/base/lifetime.h"
+#include "libs/object/kind_map.h"
+#include "libs/object/kind_set.h"
 #include "libs/object/object_table.h"
 #include "services/api-server/journal/journal.h"
 #include "services/api-server/store/change.h"
 
 namespace pinnace::api_server {
 
-// Every object, in memory, with one rising revision. It deals in keys and bytes, and knows no kind.
+// Every object, in memory, with one rising revision. The store deals in keys and bytes, and treats
+// all kinds alike.
 //
 //   store.Put(kind, bytes, store.Latest(kind, ns, name));
 //   store.WhenDurable([](absl::Status status) { ... });
@@ -25,44 +27,57 @@ namespace pinnace::api_server {
 // writers see the pending changes too, and must not reveal them before WhenDurable() answers. One
 // commit is in flight at a time, and all that is put meanwhile shares the next.
 //
-// If the journal refuses a commit, all pending changes are dropped. If its outcome is unknown, the
-// store also unloads, and reads the journal again before it gives out another revision. It does the
-// same when another api-server may have taken a shared journal over.
+// If the journal refuses a commit, all pending changes are dropped. If a commit's outcome is
+// unknown, the store also unloads, and reads the journal again before it gives out another
+// revision. It does the same when another api-server may have taken a shared journal over.
 class Store {
  public:
   class Listener {
    public:
     virtual ~Listener() = default;
-    // `recent` are the changes that led up to the present revision, if the journal has any.
+    // `recent` are the changes that led up to the present revision, if the journal keeps any.
     virtual void OnLoaded(const std::vector<Change>& recent) = 0;
     virtual void OnUnloaded(const absl::Status& why) = 0;
-    // The store may be out of date, or may turn out not to be.
-    virtual void OnDoubt(const absl::Status& why) = 0;
-    // These have just become durable and visible.
+    // A shared journal cannot confirm that the store is current. The store stays loaded, as it may
+    // turn out to be current after all.
+    virtual void OnMaybeStale(const absl::Status& why) = 0;
+    // `changes` have just become durable and visible.
     virtual void OnChanges(const std::vector<Change>& changes) = 0;
-    // What Latest() gives has changed, as a change was staged or dropped. Either may be null.
+    // What Latest() returns has changed, as a change was staged or dropped. Either may be null.
     virtual void OnLatestChange(const ObjectPtr& before, const ObjectPtr& after) = 0;
   };
   using Waiter = absl::AnyInvocable<void(const absl::Status&)>;
 
-  // Starts loading. What follows is for a store that is loaded.
-  Store(Environment env, Journal& journal, Listener& listener);
+  // Starts loading the objects of `kinds`. Rows of other kinds stay in the journal untouched. The
+  // three references must outlive the store.
+  Store(Environment env, const KindSet& kinds, Journal& journal, Listener& listener);
+
+  const KindSet& kinds() const { return kinds_; }
   bool loaded() const { return loaded_; }
-  // OK if what it holds is the latest. For any store, loaded or not.
+  // Returns OK if the store is loaded, and no other api-server can have written since.
   absl::Status CheckCurrent() const;
 
-  // Fails with a 507 while the room that is left is kept for deletions.
+  // The methods below are for a store that is loaded.
+
+  // Fails with a 507 while the room that is left on the disk is kept for deletions.
   absl::Status CheckRoom();
 
   const std::string& cluster_id() const { return cluster_id_; }
+  // The revision of the last durable change.
   Revision revision() const { return revision_; }
-  const ObjectTable& objects(const Kind& kind) const { return tables_[kind.number]; }
+  // Returns the durable objects of `kind`. The table stays at its address, even across a reload.
+  const ObjectTable& objects(const Kind& kind) const {
+    const ObjectTable* table = tables_.Find(kind);
+    return table != nullptr ? *table : no_objects_;
+  }
 
-  // These two include pending changes.
+  // The revision of the last change, pending or durable.
   Revision latest_revision() const { return latest_revision_; }
+  // Returns the latest version of an object, pending or durable, or null if there is none.
   ObjectPtr Latest(const Kind& kind, absl::string_view ns, absl::string_view name) const;
 
-  // Each takes the next revision and returns the object with it. `before` is the Latest() version.
+  // Put() and Remove() stage a change at the next revision, and return the object with that
+  // revision. `before` must be what Latest() returns for the object.
   ObjectPtr Put(const Kind& kind, absl::string_view bytes, ObjectPtr before);
   ObjectPtr Remove(ObjectPtr before);
 
@@ -75,43 +90,56 @@ class Store {
  private:
   // Changes that share a commit.
   struct Group {
-    using Key = std::tuple<int, absl::string_view, absl::string_view>;  // Views into `changes`.
+    // An object's kind, namespace and name. The views point into the objects of `changes`.
+    using Key = std::tuple<const Kind*, absl::string_view, absl::string_view>;
 
+    // Returns the group's last change to that object, or null.
     const Change* Find(const Key& key) const;
 
     std::vector<Change> changes;
-    absl::flat_hash_map<Key, size_t> last_change;
+    absl::flat_hash_map<Key, size_t> last_change;  // Indexes into `changes`.
     std::vector<Waiter> waiters;
   };
 
   void Load();
+  void OnLoadFailed();
+  void OnLoad(JournalState state);
+  // Installs the rows of `state`, and then its recent changes, which it returns.
+  std::vector<Change> InstallRows(JournalState& state);
   void Unload(const absl::Status& why);
-  void FollowJournal();
+  // Checks, now and then periodically, that no other api-server has taken a shared journal over.
+  void CheckSharedJournal();
+  void OnReplaced(const CommitResult& result, Waiter done);
+
+  // Makes a durable change visible to readers.
   void Install(const Change& change);
-  void OnLoad(absl::StatusOr<JournalState> state);
   ObjectPtr Stage(Change change);
   void StartCommit();
   void OnDurable();
   void OnFailure(const CommitResult& result);
+  // Tells the listener that the changes of `group` are dropped, the last one first.
+  void TakeBack(const Group& group);
 
   Environment env_;
+  const KindSet& kinds_;
   Journal& journal_;
   Listener& listener_;
 
   bool loaded_ = false;
-  bool loading_ = false;
-  absl::Status load_error_;
-  int load_failures_ = 0;
+  bool loading_ = false;     // Whether a Journal::Load() is in flight.
+  absl::Status load_error_;  // How the last load ended.
+  int load_failures_ = 0;    // How many loads in a row have failed.
   Timer load_retry_;
-  Timer next_check_;
+  Timer next_journal_check_;
 
   std::string cluster_id_;
   Revision revision_ = 0;
-  Revision latest_revision_ = 0;
-  std::vector<ObjectTable> tables_;  // By the kind's number.
-  Group committing_;
-  Group staged_;
-  bool full_ = false;  // Whether the last commit was refused.
+  Revision latest_revision_ = 0;  // Equals `revision_` when nothing is pending.
+  KindMap<ObjectTable> tables_;   // Has an entry for each of `kinds_`.
+  const ObjectTable no_objects_;  // Stands in for the table of any other kind.
+  Group committing_;              // The pending changes that the journal is writing.
+  Group staged_;                  // The pending changes that wait for the next commit.
+  bool last_commit_refused_ = false;
   const Metrics::Histogram time_commit_;
   Lifetime lifetime_;
 };

@@ -1,34 +1,37 @@
 #include "services/api-server/store/watch_cursor.h"
 
-#include <algorithm>
 #include <utility>
+
+#include <absl/algorithm/container.h>
 
 #include "services/api-server/store/reading.h"
 
 namespace pinnace::api_server {
 namespace {
 
-using Type = WatchEvent::Type;
-
-// What a change looks like through a filter, if it shows at all.
+// Returns the event that a change is to a watch with that filter, if the watch sees it at all.
 std::optional<WatchEvent> EventFor(const Change& change, const Filter& filter) {
-  const bool was_in = change.before && filter.Matches(*change.before);
-  const bool is_in = !change.removed && filter.Matches(*change.object);
-  if (is_in) return WatchEvent{was_in ? Type::kModified : Type::kAdded, change.object};
-  if (!was_in) return std::nullopt;
+  using Type = WatchEvent::Type;
+  const bool matched = change.before && filter.Matches(*change.before);
+  const bool matches = !change.removed && filter.Matches(*change.object);
+  if (matches) return WatchEvent{matched ? Type::kModified : Type::kAdded, change.object};
+  if (!matched) return std::nullopt;
   if (change.removed) return WatchEvent{Type::kDeleted, change.object};
+  // The object has left the selection, so the watch sees the last version that matched.
   return WatchEvent{Type::kDeleted,
                     AtRevision(filter.kind(), change.before->bytes(), change.revision())};
 }
 
+// Collects events up to kMaxBatchBytes. The first event always fits.
 class BatchBuilder {
  public:
-  // False if there is no room for it.
-  bool Add(WatchEvent event) {
+  bool HasRoomFor(const Object& object) const {
+    return events_.empty() || bytes_ + FramedSize(object) <= kMaxBatchBytes;
+  }
+
+  void Add(WatchEvent event) {
     bytes_ += FramedSize(*event.object);
-    if (bytes_ > kMaxBatchBytes && !events_.empty()) return false;
     events_.push_back(std::move(event));
-    return true;
   }
 
   WatchBatch Finish(Revision revision) { return {std::move(events_), revision}; }
@@ -44,70 +47,77 @@ Feed::Feed(Filter filter, const History& history, Revision after)
     : filter_(std::move(filter)), history_(&history), next_(history.FirstAfter(after)) {
   if (!indexed()) return;
   for (History::Position position = next_; position < history.end(); ++position) {
-    if (EventFor(history.at(position), filter_)) told_.push_back(position);
+    if (EventFor(history.at(position), filter_)) queue_.push_back(position);
   }
 }
 
-void Feed::Tell(History::Position position) {
-  if (told_.empty() || told_.back() != position) told_.push_back(position);
+void Feed::Enqueue(History::Position position) {
+  if (queue_.empty() || queue_.back() != position) queue_.push_back(position);
 }
 
-History::Position Feed::Next() const {
+History::Position Feed::NextPosition() const {
   if (!indexed()) return next_;
-  return told_.empty() ? history_->end() : told_.front();
+  return queue_.empty() ? history_->end() : queue_.front();
 }
 
-bool Feed::FellBehind() const { return Next() < history_->begin(); }
+bool Feed::FellBehind() const { return NextPosition() < history_->begin(); }
 
 const Change* Feed::Peek() const {
-  const History::Position next = Next();
+  const History::Position next = NextPosition();
   return next < history_->end() ? &history_->at(next) : nullptr;
 }
 
 void Feed::Pop() {
   if (indexed()) {
-    told_.pop_front();
+    queue_.pop_front();
   } else {
     ++next_;
   }
 }
 
-WatchCursor::WatchCursor(std::optional<std::vector<ObjectPtr>> state, Revision start,
+WatchCursor::WatchCursor(std::optional<std::vector<ObjectPtr>> initial_state, Revision start,
                          std::vector<Feed> feeds)
-    : state_(std::move(state)), start_(start), feeds_(std::move(feeds)) {}
+    : initial_state_(std::move(initial_state)), start_(start), feeds_(std::move(feeds)) {}
 
 bool WatchCursor::FellBehind() const {
-  return std::any_of(feeds_.begin(), feeds_.end(),
-                     [](const Feed& feed) { return feed.FellBehind(); });
+  return absl::c_any_of(feeds_, [](const Feed& feed) { return feed.FellBehind(); });
 }
 
 WatchBatch WatchCursor::Advance(Revision now) {
-  if (state_) return AdvanceThroughState();
+  if (initial_state_) return AdvanceThroughInitialState(*initial_state_);
   BatchBuilder batch;
   while (Feed* feed = EarliestFeed()) {
     const Change& change = *feed->Peek();
-    std::optional<WatchEvent> event = EventFor(change, feed->filter());
-    if (event && !batch.Add(*std::move(event))) return batch.Finish(change.revision() - 1);
+    if (std::optional<WatchEvent> event = EventFor(change, feed->filter())) {
+      if (!batch.HasRoomFor(*event->object)) return batch.Finish(change.revision() - 1);
+      batch.Add(*std::move(event));
+    }
     feed->Pop();
   }
   return batch.Finish(now);
 }
 
-WatchBatch WatchCursor::AdvanceThroughState() {
+WatchBatch WatchCursor::AdvanceThroughInitialState(const std::vector<ObjectPtr>& objects) {
   BatchBuilder batch;
-  for (; state_sent_ < state_->size(); ++state_sent_) {
-    if (!batch.Add({Type::kAdded, (*state_)[state_sent_]})) return batch.Finish(0);
+  for (; initial_objects_sent_ < objects.size(); ++initial_objects_sent_) {
+    const ObjectPtr& object = objects[initial_objects_sent_];
+    // The revision 0 tells the reader that more of the state is to come.
+    if (!batch.HasRoomFor(*object)) return batch.Finish(/*revision=*/0);
+    batch.Add({WatchEvent::Type::kAdded, object});
   }
-  state_.reset();
+  initial_state_.reset();
   return batch.Finish(start_);
 }
 
 Feed* WatchCursor::EarliestFeed() {
   Feed* earliest = nullptr;
+  Revision earliest_revision = 0;
   for (Feed& feed : feeds_) {
     const Change* change = feed.Peek();
-    if (change && (!earliest || change->revision() < earliest->Peek()->revision())) {
+    if (change == nullptr) continue;
+    if (earliest == nullptr || change->revision() < earliest_revision) {
       earliest = &feed;
+      earliest_revision = change->revision();
     }
   }
   return earliest;

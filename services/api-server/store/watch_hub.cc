@@ -1,17 +1,17 @@
 #include "services/api-server/store/watch_hub.h"
 
-#include <algorithm>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/errors.h"
-#include "libs/object/kind_set.h"
 
 namespace pinnace::api_server {
 namespace {
 
-// Erases from the list under `key`, and then the list itself if it is empty.
+// Erases what matches `predicate` from the list under `key`, and then the list itself if it is
+// empty.
 template <typename Map, typename Predicate>
 void EraseFrom(Map& lists, const std::string& key, Predicate predicate) {
   const auto list = lists.find(key);
@@ -19,16 +19,19 @@ void EraseFrom(Map& lists, const std::string& key, Predicate predicate) {
   if (list->second.empty()) lists.erase(list);
 }
 
-absl::StatusOr<std::vector<Filter>> ParseFilters(const std::vector<Selection>& selections) {
+absl::StatusOr<std::vector<Filter>> ParseFilters(const Catalog& catalog,
+                                                 const std::vector<Selection>& selections) {
   if (selections.empty()) return BadRequestError("a watch must name at least one kind");
   std::vector<Filter> filters;
   for (const Selection& selection : selections) {
-    for (const Filter& earlier : filters) {
-      if (&earlier.kind() != selection.kind) continue;
+    const auto is_of_same_kind = [&](const Filter& earlier) {
+      return &earlier.kind() == selection.kind;
+    };
+    if (absl::c_any_of(filters, is_of_same_kind)) {
       return BadRequestError(
           absl::StrCat("a watch may name ", selection.kind->plural, " only once"));
     }
-    absl::StatusOr<Filter> filter = Filter::Parse(selection);
+    absl::StatusOr<Filter> filter = Filter::Parse(catalog, selection);
     if (!filter.ok()) return filter.status();
     filters.push_back(*std::move(filter));
   }
@@ -37,6 +40,7 @@ absl::StatusOr<std::vector<Filter>> ParseFilters(const std::vector<Selection>& s
 
 }  // namespace
 
+// The reader's handle on a watch. It may outlive the hub.
 class WatchHub::Stream final : public WatchStream {
  public:
   Stream(WatchHub& hub, WatcherId id)
@@ -50,13 +54,16 @@ class WatchHub::Stream final : public WatchStream {
   Handle cancel_;
 };
 
-WatchHub::WatchHub(Environment env, const Store& store, size_t history_bytes)
-    : env_(env), store_(store), history_bytes_(history_bytes), topics_(BuiltInKinds().size() + 1) {}
+WatchHub::WatchHub(Environment env, const Catalog& catalog, const Store& store,
+                   size_t history_bytes)
+    : env_(env), catalog_(catalog), store_(store), history_bytes_(history_bytes) {
+  for (const Kind* kind : catalog.kinds()) topics_[*kind].served = &catalog.StorageVersionOf(*kind);
+}
 
 void WatchHub::OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent) {
   cluster_ = std::move(cluster);
   const Revision floor = recent.empty() ? store_.revision() : recent.front().revision() - 1;
-  for (Topic& topic : topics_) topic.history.Reset(floor);
+  for (auto& [kind, topic] : topics_) topic.history.Reset(floor);
   OnChanges(recent);
   revision_at_tick_.clear();
   Tick();
@@ -71,33 +78,33 @@ void WatchHub::EndAll(const absl::Status& why) {
 void WatchHub::OnChanges(const std::vector<Change>& changes) {
   std::vector<Topic*> touched;
   for (const Change& change : changes) {
-    Topic& topic = topics_[change.object->kind().number];
-    if (std::find(touched.begin(), touched.end(), &topic) == touched.end()) {
+    Topic& topic = topics_[change.object->kind()];
+    if (!absl::c_linear_search(touched, &topic)) {
       touched.push_back(&topic);
+      // The history shrinks only before a commit's first change, so it holds the whole commit.
       topic.history.ShrinkTo(history_bytes_);
-      for (const Subscriber& subscriber : topic.to_all) Wake(*subscriber.watcher);
+      for (const Subscriber& subscriber : topic.unindexed) Wake(*subscriber.watcher);
     }
     topic.history.Append(change);
     if (topic.indexed.empty()) continue;
-    TellWatchersOf(topic, *change.object);
-    if (change.before) TellWatchersOf(topic, *change.before);
+    NotifyIndexed(topic, *change.object);
+    if (change.before) NotifyIndexed(topic, *change.before);
   }
 }
 
-// Of the change that was appended last.
-void WatchHub::TellWatchersOf(Topic& topic, const Object& object) {
-  Tell(topic, kKeyIndex, IndexKeyOf(object));
-  Tell(topic, kNamespaceIndex, object.ns());
-  for (const auto& [key, value] : object.labels()) Tell(topic, key, value);
+void WatchHub::NotifyIndexed(Topic& topic, const Object& object) {
+  NotifySubscribersTo(topic, kFieldIndex, topic.served->indexed_field.ValueIn(object));
+  NotifySubscribersTo(topic, kNamespaceIndex, object.ns());
+  for (const auto& [key, value] : object.labels()) NotifySubscribersTo(topic, key, value);
 }
 
-void WatchHub::Tell(Topic& topic, absl::string_view index, absl::string_view value) {
+void WatchHub::NotifySubscribersTo(Topic& topic, absl::string_view index, absl::string_view value) {
   const auto by_value = topic.indexed.find(index);
   if (by_value == topic.indexed.end()) return;
   const auto subscribers = by_value->second.find(value);
   if (subscribers == by_value->second.end()) return;
   for (const auto& [watcher, feed] : subscribers->second) {
-    feed->Tell(topic.history.end() - 1);
+    feed->Enqueue(topic.history.end() - 1);
     Wake(*watcher);
   }
 }
@@ -106,7 +113,8 @@ std::unique_ptr<WatchStream> WatchHub::Open(std::string owner,
                                             const absl::StatusOr<WatchRequest>& request,
                                             WatchHandler handler) {
   const auto watcher = std::make_shared<Watcher>();
-  watcher->id = ++last_id_;
+  ++last_id_;
+  watcher->id = last_id_;
   watcher->owner = std::move(owner);
   watcher->handler = std::move(handler);
   watcher->end = request.ok() ? Start(*watcher, *request) : request.status();
@@ -116,24 +124,24 @@ std::unique_ptr<WatchStream> WatchHub::Open(std::string owner,
 }
 
 absl::Status WatchHub::Start(Watcher& watcher, const WatchRequest& request) {
-  absl::StatusOr<std::vector<Filter>> filters = ParseFilters(request.selections);
+  absl::StatusOr<std::vector<Filter>> filters = ParseFilters(catalog_, request.selections);
   if (!filters.ok()) return filters.status();
   if (absl::Status status = CheckResumable(request); !status.ok()) return status;
 
   const Revision start = request.after.value_or(store_.revision());
-  std::optional<std::vector<ObjectPtr>> state;
-  if (!request.after) state.emplace();
+  std::optional<std::vector<ObjectPtr>> initial_state;
+  if (!request.after) initial_state.emplace();
   std::vector<Feed> feeds;
   for (Filter& filter : *filters) {
     const Kind& kind = filter.kind();
-    if (state) {
+    if (initial_state) {
       for (ObjectPtr& object : filter.Select(store_.objects(kind))) {
-        state->push_back(std::move(object));
+        initial_state->push_back(std::move(object));
       }
     }
-    feeds.emplace_back(std::move(filter), topics_[kind.number].history, start);
+    feeds.emplace_back(std::move(filter), history(kind), start);
   }
-  watcher.cursor.emplace(std::move(state), start, std::move(feeds));
+  watcher.cursor.emplace(std::move(initial_state), start, std::move(feeds));
   Subscribe(watcher);
   return absl::OkStatus();
 }
@@ -149,7 +157,7 @@ absl::Status WatchHub::CheckResumable(const WatchRequest& request) const {
                                     " is not of this history, which ends at ", store_.revision()));
   }
   for (const Selection& selection : request.selections) {
-    const Revision floor = topics_[selection.kind->number].history.floor();
+    const Revision floor = history(*selection.kind).floor();
     if (after < floor) {
       return TooOldError(absl::StrCat("too old resource version: ", after, " (", floor, ")"));
     }
@@ -160,8 +168,8 @@ absl::Status WatchHub::CheckResumable(const WatchRequest& request) const {
 void WatchHub::Subscribe(Watcher& watcher) {
   by_owner_[watcher.owner].push_back(&watcher);
   for (Feed& feed : watcher.cursor->feeds()) {
-    Topic& topic = topics_[feed.filter().kind().number];
-    if (!feed.indexed()) topic.to_all.push_back({&watcher, &feed});
+    Topic& topic = topics_[feed.filter().kind()];
+    if (!feed.indexed()) topic.unindexed.push_back({&watcher, &feed});
     const auto& [index, values] = feed.filter().index();
     for (const std::string& value : values) {
       topic.indexed[index][value].push_back({&watcher, &feed});
@@ -171,16 +179,18 @@ void WatchHub::Subscribe(Watcher& watcher) {
 
 void WatchHub::Unsubscribe(Watcher& watcher) {
   if (!watcher.cursor) return;
-  EraseFrom(by_owner_, watcher.owner, [&](const Watcher* each) { return each == &watcher; });
-  const auto is_its = [&](const Subscriber& each) { return each.watcher == &watcher; };
+  EraseFrom(by_owner_, watcher.owner, [&](const Watcher* owned) { return owned == &watcher; });
+  const auto is_of_watcher = [&](const Subscriber& subscriber) {
+    return subscriber.watcher == &watcher;
+  };
   for (const Feed& feed : watcher.cursor->feeds()) {
-    Topic& topic = topics_[feed.filter().kind().number];
+    Topic& topic = topics_[feed.filter().kind()];
     if (!feed.indexed()) {
-      std::erase_if(topic.to_all, is_its);
+      std::erase_if(topic.unindexed, is_of_watcher);
       continue;
     }
     const auto& [index, values] = feed.filter().index();
-    for (const std::string& value : values) EraseFrom(topic.indexed[index], value, is_its);
+    for (const std::string& value : values) EraseFrom(topic.indexed[index], value, is_of_watcher);
     if (topic.indexed[index].empty()) topic.indexed.erase(index);
   }
   watcher.cursor.reset();
@@ -193,8 +203,8 @@ void WatchHub::ReportProgress(const std::string& owner) {
 }
 
 void WatchHub::AskForProgress(Watcher& watcher) {
-  watcher.to_report = store_.revision();
-  if (watcher.to_report > watcher.reported) Wake(watcher);
+  watcher.revision_to_report = store_.revision();
+  if (watcher.revision_to_report > watcher.reported_revision) Wake(watcher);
 }
 
 void WatchHub::Next(WatcherId id) {
@@ -202,12 +212,14 @@ void WatchHub::Next(WatcherId id) {
   if (entry == watchers_.end()) return;
   Watcher& watcher = *entry->second;
   watcher.may_send = true;
-  if (watcher.reported < store_.revision()) Wake(watcher);
+  if (watcher.reported_revision < store_.revision()) Wake(watcher);
 }
 
 void WatchHub::Cancel(WatcherId id) {
-  // Taken out first, since destroying a handler may cancel other watches.
-  if (const auto entry = watchers_.extract(id)) Unsubscribe(*entry.mapped());
+  // The watcher leaves the map before it is destroyed, since destroying its handler may cancel
+  // other watches.
+  const auto entry = watchers_.extract(id);
+  if (!entry.empty()) Unsubscribe(*entry.mapped());
 }
 
 void WatchHub::End(Watcher& watcher, absl::Status why) {
@@ -217,7 +229,8 @@ void WatchHub::End(Watcher& watcher, absl::Status why) {
 }
 
 void WatchHub::Wake(Watcher& watcher) {
-  if (std::exchange(watcher.woken, true)) return;
+  if (watcher.woken) return;
+  watcher.woken = true;
   if (woken_.empty()) {
     env_.executor.Post(lifetime_.Guard([this] { ServeWoken(); }));
   }
@@ -225,10 +238,12 @@ void WatchHub::Wake(Watcher& watcher) {
 }
 
 void WatchHub::ServeWoken() {
-  for (const WatcherId id : std::exchange(woken_, {})) {
+  const std::vector<WatcherId> woken = std::exchange(woken_, {});
+  for (const WatcherId id : woken) {
     const auto entry = watchers_.find(id);
     if (entry == watchers_.end()) continue;
-    const std::shared_ptr<Watcher> watcher = entry->second;  // Its handler may cancel it.
+    // This pointer keeps the watcher alive if its handler cancels the watch.
+    const std::shared_ptr<Watcher> watcher = entry->second;
     watcher->woken = false;
     Serve(*watcher);
   }
@@ -246,13 +261,12 @@ void WatchHub::Serve(Watcher& watcher) {
   if (!watcher.may_send) return;
 
   WatchBatch batch = watcher.cursor->Advance(store_.revision());
-  if (!std::exchange(watcher.greeted, true)) {
-    batch.cluster = cluster_;
-  } else if (batch.events.empty() && watcher.to_report <= watcher.reported) {
-    return;
-  }
+  const bool owes_progress = watcher.revision_to_report > watcher.reported_revision;
+  if (watcher.sent_first_batch && batch.events.empty() && !owes_progress) return;
+  if (!watcher.sent_first_batch) batch.cluster = cluster_;
+  watcher.sent_first_batch = true;
   watcher.may_send = false;
-  watcher.reported = batch.revision;
+  watcher.reported_revision = batch.revision;
   watcher.handler.on_batch(std::move(batch));
 }
 
@@ -270,7 +284,7 @@ void WatchHub::Tick() {
 
   revision_at_tick_.push_back(store_.revision());
   if (kProgressPeriod * revision_at_tick_.size() > kHistoryAge) {
-    for (Topic& topic : topics_) topic.history.ForgetUpTo(revision_at_tick_.front());
+    for (auto& [kind, topic] : topics_) topic.history.ForgetUpTo(revision_at_tick_.front());
     revision_at_tick_.pop_front();
   }
   tick_ = env_.executor.RunAfter(kProgressPeriod, [this] { Tick(); });

@@ -12,7 +12,9 @@
 
 #include "libs/base/environment.h"
 #include "libs/base/lifetime.h"
+#include "libs/catalog/catalog.h"
 #include "libs/client/client.h"
+#include "libs/object/kind_map.h"
 #include "services/api-server/store/reading.h"
 #include "services/api-server/store/store.h"
 #include "services/api-server/store/watch_cursor.h"
@@ -21,63 +23,89 @@ namespace pinnace::api_server {
 
 // The open watches, and the history that they read.
 //
-// Each kind has its own history, so that leases cannot flush out pods. It is bounded in bytes and
-// in age, but always holds the whole of the last commit. Watches are indexed by kind and by
-// Filter::index(), so a change costs nothing for the watchers of other nodes, labels or namespaces.
+// Each kind has its own history, so that leases cannot flush out pods. A history is bounded in
+// bytes and in age, but always holds the whole of the last commit. Watches are indexed by kind and
+// by Filter::index(), so a change costs nothing for the watchers of other nodes, labels or
+// namespaces.
+//
+// A change only wakes its watchers. One posted task then serves all that were woken, so no handler
+// runs from inside a call to the hub.
 class WatchHub {
  public:
+  // How often every watch is told the store's revision, if that has moved.
   static constexpr absl::Duration kProgressPeriod = absl::Seconds(10);
   static constexpr absl::Duration kHistoryAge = absl::Minutes(5);
 
-  WatchHub(Environment env, const Store& store, size_t history_bytes);
+  // Each kind that the methods below are given must be in `catalog`.
+  WatchHub(Environment env, const Catalog& catalog, const Store& store, size_t history_bytes);
 
-  // What the store's listener hears.
+  // The store's listener passes these two on.
   void OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent);
-  void EndAll(const absl::Status& why);
   void OnChanges(const std::vector<Change>& changes);
 
-  // If `request` is an error or cannot be served, the watch ends at once.
+  // Opens a watch. If `request` is an error or cannot be served, the watch ends at once.
   std::unique_ptr<WatchStream> Open(std::string owner, const absl::StatusOr<WatchRequest>& request,
                                     WatchHandler handler);
   // Makes that owner's watches report the present revision, even if they have no events.
   void ReportProgress(const std::string& owner);
+  // Ends every open watch with the error `why`.
+  void EndAll(const absl::Status& why);
 
-  const History& history(const Kind& kind) const { return topics_[kind.number].history; }
+  const History& history(const Kind& kind) const { return topics_.Find(kind)->history; }
 
  private:
   class Stream;
   using WatcherId = uint64_t;
 
+  // One open watch. It is live, with a cursor and an OK `end`, or else it is ending, with no cursor
+  // and an error that its handler has yet to be given.
   struct Watcher {
     WatcherId id = 0;
     std::string owner;
     WatchHandler handler;
-    std::optional<WatchCursor> cursor;  // Present while it is subscribed.
-    absl::Status end;                   // Why it is not.
-    bool greeted = false;               // It has had its first batch.
+    // The watch's place. While it has one, `topics_` and `by_owner_` point to the watcher.
+    std::optional<WatchCursor> cursor;
+    absl::Status end;
+
+    // Whether the first batch has been sent. That batch is sent even if it is empty, and carries
+    // the ClusterInfo.
+    bool sent_first_batch = false;
+    // Whether the reader is ready for a batch. Sending one clears this, and Next() sets it.
     bool may_send = true;
+    // Whether the id is in `woken_`, so that the watcher is about to be served.
     bool woken = false;
-    Revision reported = 0;
-    Revision to_report = 0;
+    // The revision that the last batch reported.
+    Revision reported_revision = 0;
+    // While this is above `reported_revision`, a batch is sent even if it has no events.
+    Revision revision_to_report = 0;
   };
+
+  // A live watcher's interest in one kind.
   struct Subscriber {
     Watcher* watcher;
     Feed* feed;
   };
+  using SubscribersByValue = absl::flat_hash_map<std::string, std::vector<Subscriber>>;
+
+  // One kind's history, and the watchers of that kind.
   struct Topic {
+    const KindVersion* served = nullptr;
     History history;
-    std::vector<Subscriber> to_all;
-    // By the index's name, and then by value.
-    absl::flat_hash_map<std::string, absl::flat_hash_map<std::string, std::vector<Subscriber>>>
-        indexed;
+    std::vector<Subscriber> unindexed;  // The subscribers that visit every change.
+    // The other subscribers, by the name of their index. No map or list in it is empty.
+    absl::flat_hash_map<std::string, SubscribersByValue> indexed;
   };
 
+  // Gives the watcher its cursor and subscribes it, or returns why the watch cannot be served.
   absl::Status Start(Watcher& watcher, const WatchRequest& request);
   absl::Status CheckResumable(const WatchRequest& request) const;
   void Subscribe(Watcher& watcher);
   void Unsubscribe(Watcher& watcher);
-  void TellWatchersOf(Topic& topic, const Object& object);
-  void Tell(Topic& topic, absl::string_view index, absl::string_view value);
+  // Enqueues the topic's newest change for the indexed subscribers that `object` may match.
+  void NotifyIndexed(Topic& topic, const Object& object);
+  // Enqueues the topic's newest change for the subscribers to one value of one index.
+  void NotifySubscribersTo(Topic& topic, absl::string_view index, absl::string_view value);
+  // Returns how many changes all watches together have yet to visit.
   size_t Backlog() const;
 
   void Next(WatcherId id);
@@ -86,19 +114,23 @@ class WatchHub {
   void AskForProgress(Watcher& watcher);
   void Wake(Watcher& watcher);
   void ServeWoken();
+  // Gives the watcher's handler its end or its next batch, if either is due.
   void Serve(Watcher& watcher);
+  // Runs every kProgressPeriod, to report progress and to forget old history.
   void Tick();
 
   Environment env_;
+  const Catalog& catalog_;
   const Store& store_;
   const size_t history_bytes_;
   ClusterInfo cluster_;
 
-  std::vector<Topic> topics_;  // By the kind's number.
+  KindMap<Topic> topics_;  // Has an entry for each kind of the catalog.
   std::map<WatcherId, std::shared_ptr<Watcher>> watchers_;
-  absl::flat_hash_map<std::string, std::vector<Watcher*>> by_owner_;
+  absl::flat_hash_map<std::string, std::vector<Watcher*>> by_owner_;  // Only the live watchers.
   WatcherId last_id_ = 0;
-  std::vector<WatcherId> woken_;
+  std::vector<WatcherId> woken_;  // While this is not empty, a ServeWoken() is posted.
+  // The store's revision at each tick of the last kHistoryAge, oldest first.
   std::deque<Revision> revision_at_tick_;
   Timer tick_;
   const Handle open_gauge_ =

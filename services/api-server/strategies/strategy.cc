@@ -1,51 +1,36 @@
-#include "services/api-server/registry/kind_policy.h"
+#include "services/api-server/strategies/strategy.h"
 
-#include "services/api-server/registry/apps.h"
-#include "services/api-server/registry/deletion.h"
-#include "services/api-server/registry/namespaces.h"
-#include "services/api-server/registry/pods.h"
-#include "services/api-server/registry/priority_classes.h"
-#include "services/api-server/registry/services.h"
+#include <absl/strings/str_cat.h>
+
+#include "libs/codec/patch/managed_fields.h"
+#include "services/api-server/write/deletion.h"
 
 namespace pinnace::api_server {
-namespace {
 
-// A ReplicationController or a Job leaves its pods behind, unless the caller says otherwise.
-class OrphaningPolicy final : public KindPolicy {
-  absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,
-                                       absl::Time now) const override {
-    return PlanDeletion(object, options, {.default_propagation = Propagation::kOrphan}, now);
-  }
-};
-
-// Events own nothing, so no finalizer is added to them.
-class EventPolicy final : public KindPolicy {
-  absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& /*options*/,
-                                       absl::Time now) const override {
-    return PlanDeletion(object, {.propagation = Propagation::kBackground}, {}, now);
-  }
-};
-
-}  // namespace
-
-absl::StatusOr<WritePlan> KindPolicy::PlanDelete(const Object& object, const Write::Delete& options,
-                                                 absl::Time now) const {
-  return PlanDeletion(object, options, {}, now);
+WritePlan KindStrategy::PlanDelete(const WriteRequest& request,
+                                   const Write::Delete& options) const {
+  return PlanDeletion(*request.current, options, DeletionTerms(), request.now);
 }
 
-const KindPolicy& PolicyOf(const Kind& kind) {
-  static const KindPolicy kOrdinary;
-  static const OrphaningPolicy kOrphaning;
-  static const EventPolicy kEvent;
-  if (&kind == &kinds::kPod) return PodPolicy();
-  if (&kind == &kinds::kNamespace) return NamespacePolicy();
-  if (&kind == &kinds::kReplicationController || &kind == &kinds::kJob) return kOrphaning;
-  if (&kind == &kinds::kService) return ServicePolicy();
-  if (&kind == &kinds::kPriorityClass) return PriorityClassPolicy();
-  if (&kind == &kinds::kEvent) return kEvent;
-  if (&kind == &kinds::kDeployment) return DeploymentPolicy();
-  if (&kind == &kinds::kDaemonSet) return DaemonSetPolicy();
-  return kOrdinary;
+absl::StatusOr<WritePlan> KindStrategy::PlanAction(const WriteRequest& request) const {
+  return absl::UnimplementedError(absl::StrCat("the subresource ", request.kind.plural, "/",
+                                               request.subresource.name(), " has no strategy"));
+}
+
+void KindStrategy::RecordManagedFields(const WriteRequest& request, const Message* old,
+                                       Message& object) const {
+  RecordUpdate(request.served, old, object, request.AsManagedWrite());
+}
+
+const KindStrategy& StrategyOf(const Kind& kind) {
+  if (&kind == &kinds::kEvent) return EventStrategy();
+  if (&kind == &kinds::kJob) return JobStrategy();
+  if (&kind == &kinds::kLease) return LeaseStrategy();
+  if (&kind == &kinds::kNamespace) return NamespaceStrategy();
+  if (&kind == &kinds::kPod) return PodStrategy();
+  if (&kind == &kinds::kReplicationController) return ReplicationControllerStrategy();
+  static const KindStrategy ordinary;
+  return ordinary;
 }
 
 }  // namespace pinnace::api_server

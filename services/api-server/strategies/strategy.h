@@ -1,34 +1,56 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <string>
 
-#include "services/api-server/registry/write_context.h"
+#include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+
+#include "services/api-server/write/plan.h"
+#include "services/api-server/write/request.h"
 
 namespace pinnace::api_server {
 
-// Where the registry treats one kind unlike the rest. KindRules holds what follows from an object
-// alone; this holds what depends on the cluster or concerns deletion. Most kinds use it as it is.
-class KindPolicy {
+// Where the registry stores or deletes one kind unlike the others, as a strategy does in
+// Kubernetes' registry. Most kinds use this class as it is.
+//
+// What follows from an object alone is in its KindRules. What checks or changes an object in the
+// light of the cluster is an AdmissionPlugin.
+class KindStrategy {
  public:
-  virtual ~KindPolicy() = default;
+  virtual ~KindStrategy() = default;
 
-  // Admission: after defaults, and before the kind's rules prepare and validate the object.
-  virtual absl::Status AdmitCreate(const WriteContext& /*context*/, Message& /*object*/) const {
-    return absl::OkStatus();
-  }
-  virtual absl::Status AdmitUpdate(const WriteContext& /*context*/, Message& /*object*/,
-                                   const Message& /*old*/) const {
-    return absl::OkStatus();
-  }
-  virtual void AdmitStatus(Message& /*object*/, const Message& /*old*/) const {}
+  // Plans the deletion of `request.current`.
+  virtual WritePlan PlanDelete(const WriteRequest& request, const Write::Delete& options) const;
 
-  virtual absl::StatusOr<WritePlan> PlanDelete(const Object& object, const Write::Delete& options,
-                                               absl::Time now) const;
-  // Whether something besides metadata.finalizers keeps a terminating object from going.
-  virtual bool HoldsBack(const Message& /*object*/) const { return false; }
+  // Plans a write to a subresource that is an action and not a part of the object, such as a bind.
+  virtual absl::StatusOr<WritePlan> PlanAction(const WriteRequest& request) const;
+
+  // Whether something besides metadata.finalizers keeps a terminating object from being removed.
+  virtual bool HasOtherFinalizers(const Message& /*object*/) const { return false; }
+
+  // Returns what an ordinary update of `current` with `body` would store, if that can be told
+  // without decoding either. Such an update is neither mutated nor validated.
+  virtual std::optional<std::string> UpdateWithoutDecoding(const Object& /*current*/,
+                                                           absl::string_view /*body*/) const {
+    return std::nullopt;
+  }
+
+  // Records in the managedFields of `object` that the write's manager owns the fields that differ
+  // from `old`, which is null for a new object.
+  virtual void RecordManagedFields(const WriteRequest& request, const Message* old,
+                                   Message& object) const;
 };
 
-const KindPolicy& PolicyOf(const Kind& kind);
+// Returns the strategy of `kind`.
+const KindStrategy& StrategyOf(const Kind& kind);
+
+// The kinds that have a strategy of their own. Each is defined in the file of the kind's name.
+const KindStrategy& EventStrategy();
+const KindStrategy& JobStrategy();
+const KindStrategy& LeaseStrategy();
+const KindStrategy& NamespaceStrategy();
+const KindStrategy& PodStrategy();
+const KindStrategy& ReplicationControllerStrategy();
 
 }  // namespace pinnace::api_server

@@ -1,25 +1,26 @@
-#include "services/api-server/registry/deletion.h"
+#include "services/api-server/write/deletion.h"
 
 #include <algorithm>
 
+#include <absl/algorithm/container.h>
+
 #include "libs/object/times.h"
 #include "libs/object/well_known.h"
-#include "libs/object/wire.h"
-#include "pinnace/v1/meta.pb.h"
+#include "libs/views/metadata.h"
 
 namespace pinnace::api_server {
 namespace {
 
-// A century. Longer ones would give a time that RFC 3339 cannot spell.
+// A century. A longer grace period would give a time that RFC 3339 cannot spell.
 constexpr int64_t kLongestGraceSeconds = int64_t{100} * 365 * 24 * 3600;
 
-// A negative grace counts as one second.
-int64_t SaneGrace(int64_t seconds) {
+// Returns the grace period that a request for `seconds` gets. A negative one counts as one second.
+int64_t ClampGrace(int64_t seconds) {
   return seconds < 0 ? 1 : std::min(seconds, kLongestGraceSeconds);
 }
 
-void SetDeadline(v1::ObjectMeta& metadata, absl::Time deadline, int64_t grace_seconds) {
-  // Tells controllers that what is wanted of the object has changed.
+void MarkTerminating(v1::ObjectMeta& metadata, absl::Time deadline, int64_t grace_seconds) {
+  // A new generation tells controllers that what is wanted of the object has changed.
   if (!metadata.has_deletion_timestamp() && metadata.generation() > 0) {
     metadata.set_generation(metadata.generation() + 1);
   }
@@ -27,15 +28,19 @@ void SetDeadline(v1::ObjectMeta& metadata, absl::Time deadline, int64_t grace_se
   metadata.set_deletion_grace_period_seconds(grace_seconds);
 }
 
-// The shorter grace counts from the first deletion. If that is already over, one second is left,
-// since only a request for none may skip the node's confirmation.
+// The shorter grace period counts from the first deletion. If it is already over, one second is
+// left, since only a request for no grace at all may skip the node's confirmation.
 void ShortenGrace(v1::ObjectMeta& metadata, int64_t seconds, absl::Time now) {
-  const absl::Time deadline = FromTimestamp(metadata.deletion_timestamp()) -
-                              absl::Seconds(metadata.deletion_grace_period_seconds() - seconds);
-  if (deadline < now) seconds = std::min<int64_t>(seconds, 1);
-  SetDeadline(metadata, std::max(deadline, now), seconds);
+  const absl::Duration saved = absl::Seconds(metadata.deletion_grace_period_seconds() - seconds);
+  const absl::Time deadline = FromTimestamp(metadata.deletion_timestamp()) - saved;
+  if (deadline < now) {
+    MarkTerminating(metadata, now, std::min<int64_t>(seconds, 1));
+  } else {
+    MarkTerminating(metadata, deadline, seconds);
+  }
 }
 
+// The caller's choice comes first, then that of an earlier deletion, then the kind's default.
 Propagation ChoosePropagation(const Object& object, Propagation requested, Propagation fallback) {
   if (requested != Propagation::kDefault) return requested;
   for (const absl::string_view finalizer : object.Finalizers()) {
@@ -50,7 +55,7 @@ void SetFinalizer(v1::ObjectMeta& metadata, const char* finalizer, bool wanted) 
   if (!wanted) {
     finalizers.erase(std::remove(finalizers.begin(), finalizers.end(), finalizer),
                      finalizers.end());
-  } else if (std::find(finalizers.begin(), finalizers.end(), finalizer) == finalizers.end()) {
+  } else if (!absl::c_linear_search(finalizers, finalizer)) {
     metadata.add_finalizers(finalizer);
   }
 }
@@ -60,39 +65,33 @@ void SetFinalizer(v1::ObjectMeta& metadata, const char* finalizer, bool wanted) 
 WritePlan PlanDeletion(const Object& object, const Write::Delete& options,
                        const DeletionTerms& terms, absl::Time now) {
   auto metadata = Object::Parsed<v1::ObjectMeta>(object.metadata_bytes());
-  SetPropagationFinalizer(
-      metadata, ChoosePropagation(object, options.propagation, terms.default_propagation));
+  const Propagation propagation =
+      ChoosePropagation(object, options.propagation, terms.default_propagation);
+  SetPropagationFinalizer(metadata, propagation);
 
-  if (const int64_t running = metadata.deletion_grace_period_seconds(); running > 0) {
-    const int64_t requested = SaneGrace(options.grace_seconds.value_or(running));
-    if (requested >= running) return {object.bytes()};
-    ShortenGrace(metadata, requested, now);
+  const int64_t running_grace = metadata.deletion_grace_period_seconds();
+  if (running_grace > 0) {
+    const int64_t requested_grace = ClampGrace(options.grace_seconds.value_or(running_grace));
+    if (requested_grace >= running_grace) return {.bytes = object.bytes()};
+    ShortenGrace(metadata, requested_grace, now);
   } else if (terms.grace_seconds && !object.terminating()) {
-    const int64_t grace = SaneGrace(*terms.grace_seconds);
-    SetDeadline(metadata, now + absl::Seconds(grace), grace);
+    const int64_t grace = ClampGrace(*terms.grace_seconds);
+    MarkTerminating(metadata, now + absl::Seconds(grace), grace);
   } else if (metadata.finalizers().empty()) {
-    return {object.bytes(), WritePlan::Step::kRemove};
+    return {.bytes = object.bytes(), .step = WritePlan::Step::kRemove};
   } else if (!object.terminating()) {
-    SetDeadline(metadata, now, 0);
+    MarkTerminating(metadata, now, /*grace_seconds=*/0);
   }
 
   const bool waits = metadata.deletion_grace_period_seconds() > 0 || !metadata.finalizers().empty();
-  return {wire::Set(object.bytes(), {kMetadataField}, Encode(metadata)),
-          waits ? WritePlan::Step::kStore : WritePlan::Step::kStoreThenRemove};
-}
-
-void WarnOfOrphanedPods(const WriteContext& context, const Write::Delete& options) {
-  if (context.warnings == nullptr || &context.kind != &kinds::kJob) return;
-  if (options.propagation != Propagation::kDefault) return;
-  context.warnings->emplace_back(
-      "by default a deleted Job leaves its pods behind; set propagationPolicy=Background to delete "
-      "them too, or propagationPolicy=Orphan to keep them without this warning");
+  return {.bytes = WithMetadata(object, metadata),
+          .step = waits ? WritePlan::Step::kStore : WritePlan::Step::kStoreThenRemove};
 }
 
 void SetPropagationFinalizer(v1::ObjectMeta& metadata, Propagation propagation) {
   if (propagation == Propagation::kDefault) return;
-  SetFinalizer(metadata, kOrphanFinalizer, propagation == Propagation::kOrphan);
-  SetFinalizer(metadata, kForegroundFinalizer, propagation == Propagation::kForeground);
+  SetFinalizer(metadata, kOrphanFinalizer, /*wanted=*/propagation == Propagation::kOrphan);
+  SetFinalizer(metadata, kForegroundFinalizer, /*wanted=*/propagation == Propagation::kForeground);
 }
 
 bool CompletesDeletion(const v1::ObjectMeta& updated, const v1::ObjectMeta& old) {

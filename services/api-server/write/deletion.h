@@ -3,30 +3,34 @@
 #include <cstdint>
 #include <optional>
 
-#include "services/api-server/registry/write_context.h"
+#include <absl/time/time.h>
 
+#include "libs/client/write.h"
+#include "pinnace/v1/meta.pb.h"
+#include "services/api-server/write/plan.h"
+
+// How an object of any kind is deleted: grace periods, propagation and finalizers.
 namespace pinnace::api_server {
 
 // What an object's kind adds to the caller's options.
 struct DeletionTerms {
-  // For a kind that is deleted gracefully: the time that this object gets, if it has none yet.
+  // The grace period that the object gets if it has none yet. Absent for a kind that is not
+  // deleted gracefully.
   std::optional<int64_t> grace_seconds;
   Propagation default_propagation = Propagation::kBackground;
 };
 
-// An object goes at once unless it has a grace period or finalizers, those for orphaning and
-// foreground deletion included; then it is marked as terminating. Deleting it again can shorten
-// its grace, but never lengthen it.
+// Plans a deletion. An object goes at once unless it has a grace period or finalizers, including
+// those for orphaning and foreground deletion; then it is marked as terminating. Deleting it again
+// can shorten its grace period, but never lengthen it.
 WritePlan PlanDeletion(const Object& object, const Write::Delete& options,
                        const DeletionTerms& terms, absl::Time now);
 
-// Warns a user who deletes a Job without saying what is to become of its pods.
-void WarnOfOrphanedPods(const WriteContext& context, const Write::Delete& options);
-
-// Leaves the finalizer that `propagation` calls for, and not the other. kDefault changes nothing.
+// Adds the finalizer that `propagation` calls for, and removes the finalizers of other
+// propagations. kDefault changes nothing.
 void SetPropagationFinalizer(v1::ObjectMeta& metadata, Propagation propagation);
 
-// Whether an update from `old` to `updated` takes away the last thing that the object waited for.
+// Whether an update from `old` to `updated` takes away the last thing that a deletion waited for.
 bool CompletesDeletion(const v1::ObjectMeta& updated, const v1::ObjectMeta& old);
 
 }  // namespace pinnace::api_server

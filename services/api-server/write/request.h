@@ -1,71 +1,80 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <absl/status/statusor.h>
+#include <absl/strings/string_view.h>
+#include <absl/time/time.h>
 #include <google/protobuf/arena.h>
 
 #include "libs/base/random.h"
+#include "libs/catalog/catalog.h"
 #include "libs/client/identity.h"
 #include "libs/client/write.h"
-#include "services/api-server/registry/options.h"
+#include "libs/codec/patch/managed_fields.h"
 #include "services/api-server/store/store.h"
 
 namespace pinnace::api_server {
 
-struct WriteIndex;
-
-// All that the decision about one write may look at.
-struct WriteContext {
+// One write on its way through the pipeline (registry/write_pipeline.h), with all that the decision
+// about it may look at.
+struct WriteRequest {
   const Identity& caller;
   const Write& write;
   const Kind& kind;
+  const KindVersion& served;
+  // The key of the object. Its name is empty only if the server is to generate one.
   const ObjectKey& key;
-  const ObjectPtr& current;  // The latest version, pending or durable; null if there is none.
+  Subresource subresource;
+  // The kind's row for `subresource`. Null for the object itself, or if the kind has no such row.
+  const SubresourceRow* subresource_row;
+  // The latest version of the object, pending or durable. Null if there is none.
+  const ObjectPtr& current;
+
+  const Catalog& catalog;
   const Store& store;
-  const WriteIndex& index;
-  const RegistryOptions& options;
   absl::Time now;
   Random& random;
   google::protobuf::Arena& arena;  // Emptied after each write.
-  // Null for Pinnace's own components, which do not read them.
+  // The warnings for the caller. Null for Pinnace's own components, which do not read them.
   std::vector<std::string>* warnings;
 
-  // These give messages of `kind`, in the arena.
+  // Whether the write's action is one of `Actions`: request.Is<Write::Delete, Write::Evict>().
+  template <typename... Actions>
+  bool Is() const {
+    return (std::holds_alternative<Actions>(write.action) || ...);
+  }
+
+  // Whether the write is to a subresource that changes only what its row's function copies.
+  bool CopiesFields() const {
+    return subresource_row != nullptr && subresource_row->copy_fields != nullptr;
+  }
+
+  // Returns an empty message of `kind`, in the arena.
   Message& NewMessage() const;
+  // Returns a new parse of `current`, in the arena.
   Message& ParseCurrent() const;
-  // For bytes from the caller. The message is normalised, and the error is a BadRequest.
+  // Returns the caller's `bytes` as a normalised message of `kind` in the arena, or a BadRequest.
   absl::StatusOr<Message*> DecodeBody(absl::string_view bytes) const;
 
-  // Call the first before the object is prepared, which drops fields, and give what it returns to
-  // the second once the object is known to be valid. Both do nothing without `warnings`.
-  std::vector<std::string> IgnoredFieldsOf(const Message& object) const;
-  void Warn(const Message& object, const std::vector<std::string>& ignored_fields) const;
-
-  // Gives the key to metadata that leaves it out, and refuses metadata that names another.
-  absl::Status AdoptKey(v1::ObjectMeta& metadata) const;
+  // Returns the write as metadata.managedFields records it.
+  ManagedWrite AsManagedWrite() const;
 };
 
-// What a write comes to. Deciding changes nothing, so a dry run is a plan that is not carried out.
-struct WritePlan {
-  enum class Step {
-    kStore,  // Unless the bytes are those already stored.
-    kStoreThenRemove,
-    kRemove,
-  };
+// Returns the subresource that `write` is about. For a bind that is "binding", and for an eviction
+// it is "eviction".
+Subresource SubresourceOf(const Write& write);
 
-  // A change to another object, in the same commit.
-  struct Companion {
-    ObjectPtr before;
-    std::string bytes;
-  };
+// Returns the serialised message that a create or an update brings. Other writes bring none.
+absl::string_view BodyOf(const Write& write);
 
-  std::string bytes;  // The object as the write leaves it, still with its old resourceVersion.
-  Step step = Step::kStore;
-  std::optional<Companion> companion;
-  absl::Status answer;  // For a write that is stored, and yet has not done what was asked.
-};
+// Gives `key` the namespace "default" if it has none, or no namespace if `kind` is cluster-scoped.
+void DefaultNamespaceOf(const Kind& kind, ObjectKey& key);
+
+// Completes `write.key`. A name or namespace that the key leaves out is taken from the body, and a
+// namespace that both leave out is defaulted. The registry does this once, as the write arrives.
+void CompleteKey(Write& write);
 
 }  // namespace pinnace::api_server

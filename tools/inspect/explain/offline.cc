@@ -42,8 +42,7 @@ std::optional<PriorityGrant> PriorityOf(const v1::PodSpec& spec, const Dump& dum
 
 // What Pinnace's api-server does to a new pod that has its defaults.
 absl::Status AdmitAsPinnace(v1::Pod& pod, const Dump& dump) {
-  AddDefaultTolerations(*pod.mutable_spec(), kUsualTolerationSeconds);
-  absl::Status status = ResolvePriority(pod, PriorityOf(pod.spec(), dump));
+  absl::Status status = AdmitNewPod(pod, kUsualTolerationSeconds, PriorityOf(pod.spec(), dump));
   if (status.ok()) BuiltInRulesOf(kinds::kPod).PrepareForCreate(pod);
   return status;
 }

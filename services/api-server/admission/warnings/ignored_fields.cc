@@ -1,18 +1,23 @@
 // A field is listed here if Kubernetes would run or place the pod differently for it, or if it is
-// dropped. What only simulated nodes ignore is not: that would be nearly every field of every
-// manifest. docs/compatibility.md mirrors these tables.
+// dropped. A field that only simulated nodes ignore is not listed, as that would be nearly every
+// field of every manifest. docs/compatibility.md mirrors these tables.
+
+#include <string>
+#include <utility>
+#include <vector>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/contracts/unsupported.h"
 #include "libs/object/field_errors.h"
-#include "services/api-server/registry/advice/advice.h"
-#include "services/api-server/registry/advice/pod_spec_of.h"
+#include "services/api-server/admission/warnings/pod_spec_of.h"
+#include "services/api-server/admission/warnings/warnings.h"
 
 namespace pinnace::api_server {
 namespace {
 
+// A field of the message Part that Pinnace drops or does not act on.
 template <typename Part>
 struct IgnoredField {
   const char* name;
@@ -23,6 +28,7 @@ struct IgnoredField {
 constexpr char kDropped[] =
     "dropped, as its feature gate is off in Kubernetes 1.34; remove it, or do without its effect";
 
+// Whether the volume has a projected source for which `Has` is true.
 template <bool (v1::VolumeProjection::*Has)() const>
 bool Projects(const v1::VolumeSource& volume) {
   return absl::c_any_of(volume.projected().sources(),
@@ -71,8 +77,13 @@ constexpr IgnoredField<v1::Container> kIgnoredInContainer[] = {
      kDropped},
 };
 
+// Returns the last part of a field's path: "nfs" for "spec.volumes[0].nfs".
+absl::string_view LastNameIn(absl::string_view path) { return path.substr(path.rfind('.') + 1); }
+
+// Collects warnings, at most one for each row of the tables above.
 class IgnoredFieldFinder {
  public:
+  // Warns of each field of `table` that is set in `part`, which is at `path`.
   template <typename Part, size_t N>
   void Search(const IgnoredField<Part> (&table)[N], const Part& part, const FieldPath& path) {
     for (const IgnoredField<Part>& field : table) {
@@ -82,33 +93,29 @@ class IgnoredFieldFinder {
     }
   }
 
-  // Adds nothing for a field that a table has given better advice on.
-  void Add(const UnsupportedSetting& setting) {
-    const absl::string_view name = LastName(setting.path);
-    if (absl::c_any_of(found_, [&](absl::string_view known) { return LastName(known) == name; })) {
-      return;
-    }
+  // Warns of a setting that real nodes refuse, unless a table has given better advice on its field.
+  void AddUnsupported(const UnsupportedSetting& setting) {
+    const auto is_same_field = [&](absl::string_view found) {
+      return LastNameIn(found) == LastNameIn(setting.path);
+    };
+    if (absl::c_any_of(found_, is_same_field)) return;
     warnings_.push_back(
         absl::StrCat(setting.path, ": ", setting.problem, ", or a real node will refuse the pod"));
   }
 
-  std::vector<std::string> Take() { return std::move(warnings_); }
+  std::vector<std::string> TakeWarnings() { return std::move(warnings_); }
 
  private:
-  static absl::string_view LastName(absl::string_view path) {
-    return path.substr(path.rfind('.') + 1);
-  }
-
-  std::vector<absl::string_view> found_;
+  std::vector<absl::string_view> found_;  // The names of the rows that have been warned of.
   std::vector<std::string> warnings_;
 };
 
 }  // namespace
 
 std::vector<std::string> WarnOfIgnoredFields(const Message& object) {
-  const auto [spec, root] = PodSpecOf(object);
+  const auto [spec, spec_path] = PodSpecOf(object);
   if (spec == nullptr) return {};
-  const FieldPath path(root);
+  const FieldPath path(spec_path);
   IgnoredFieldFinder finder;
   finder.Search(kIgnoredInSpec, *spec, path);
   for (int i = 0; i < spec->volumes_size(); ++i) {
@@ -122,8 +129,10 @@ std::vector<std::string> WarnOfIgnoredFields(const Message& object) {
   for (int i = 0; i < spec->containers_size(); ++i) {
     finder.Search(kIgnoredInContainer, spec->containers(i), path.Child("containers").Index(i));
   }
-  for (const UnsupportedSetting& setting : UnsupportedSettingsOf(*spec, root)) finder.Add(setting);
-  return finder.Take();
+  for (const UnsupportedSetting& setting : UnsupportedSettingsOf(*spec, spec_path)) {
+    finder.AddUnsupported(setting);
+  }
+  return finder.TakeWarnings();
 }
 
 }  // namespace pinnace::api_server

@@ -13,9 +13,9 @@ using test::MakePod;
 using test::MakeReplicaSet;
 using test::MakeReplicationController;
 
-class AdviceTest : public RegistryFixture {
+class WarningsTest : public RegistryFixture {
  protected:
-  // Those of a dry run, one to a line.
+  // Returns the warnings for a dry run of the object's creation, one to a line.
   std::string WarningsFor(const Message& object) {
     Write write = Write::ToCreate(object);
     write.dry_run = true;
@@ -32,7 +32,7 @@ class AdviceTest : public RegistryFixture {
   }
 };
 
-TEST_F(AdviceTest, NamesTheControllerWhoseSelectorOverlaps) {
+TEST_F(WarningsTest, NamesTheControllerWhoseSelectorOverlaps) {
   const ObjectPtr set = Create(MakeReplicaSet("web", 1));
   EXPECT_THAT(WarningsFor(MakeReplicationController("web", 1)),
               testing::StartsWith("spec.selector: overlaps that of ReplicaSet \"web\","));
@@ -42,7 +42,7 @@ TEST_F(AdviceTest, NamesTheControllerWhoseSelectorOverlaps) {
   EXPECT_EQ(WarningsFor(MakeReplicationController("web", 1)), "");
 }
 
-TEST_F(AdviceTest, WarnsOfAdoptionFromBothSides) {
+TEST_F(WarningsTest, WarnsOfAdoptionFromBothSides) {
   for (const char* name : {"a", "b", "c", "d", "e"}) Create(MakePod(name, {{"app", "web"}}));
   const ObjectPtr other = Create(MakePod("other", {{"app", "db"}}));
   const WriteResult set = Commit(Write::ToCreate(MakeReplicaSet("web", 1)));
@@ -57,7 +57,7 @@ TEST_F(AdviceTest, WarnsOfAdoptionFromBothSides) {
             "");
 }
 
-TEST_F(AdviceTest, SuggestsATopologyKeyThatNodesHave) {
+TEST_F(WarningsTest, SuggestsATopologyKeyThatNodesHave) {
   EXPECT_EQ(WarningsFor(SpreadOver("rack")), "") << "there are no nodes yet";
   const ObjectPtr node = Create(MakeNode("a", {{"topology.kubernetes.io/zone", "1"}}));
   const struct {
@@ -76,7 +76,7 @@ TEST_F(AdviceTest, SuggestsATopologyKeyThatNodesHave) {
   EXPECT_EQ(WarningsFor(SpreadOver("rack")), "");
 }
 
-TEST_F(AdviceTest, WarnsOnceOfEachFieldThatWillNotWork) {
+TEST_F(WarningsTest, WarnsOnceOfEachFieldThatWillNotWork) {
   const struct {
     std::string spec;
     std::string want;
@@ -99,7 +99,7 @@ TEST_F(AdviceTest, WarnsOnceOfEachFieldThatWillNotWork) {
               testing::StartsWith("spec.template.spec.schedulerName: "));
 }
 
-TEST_F(AdviceTest, SparesPinnacesOwnComponents) {
+TEST_F(WarningsTest, SparesPinnacesOwnComponents) {
   const WriteResult result =
       Commit(Write::ToCreate(MakePod("p", {}, "spec { scheduler_name: 'mine' }")),
              {.role = Identity::Role::kControllerManager});

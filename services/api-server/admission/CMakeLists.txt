@@ -1,0 +1,3 @@
+pinnace_library(api_server_admission
+  DEPS api_server_write pinnace_checks pinnace_contracts pinnace_kinds
+  TEST_DEPS api_server_registry)

@@ -1,0 +1,1 @@
+pinnace_library(api_server_auth DEPS api_server_write TEST_DEPS api_server_registry)

@@ -1,0 +1,1 @@
+pinnace_library(api_server_keepers DEPS api_server_admission TEST_DEPS api_server_registry)

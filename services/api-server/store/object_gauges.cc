@@ -1,0 +1,17 @@
+#include "services/api-server/store/object_gauges.h"
+
+#include <string>
+
+namespace pinnace::api_server {
+
+std::vector<Handle> NewObjectGauges(Metrics& metrics, const Store& store) {
+  std::vector<Handle> gauges;
+  for (const Kind* kind : store.kinds()) {
+    gauges.push_back(metrics.NewGauge(
+        {"stored_objects", "Objects in the store.", {{"kind", std::string(kind->plural)}}},
+        [&store, kind] { return store.objects(*kind).size(); }));
+  }
+  return gauges;
+}
+
+}  // namespace pinnace::api_server

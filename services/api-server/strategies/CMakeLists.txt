@@ -1,0 +1,1 @@
+pinnace_library(api_server_strategies DEPS api_server_write)

@@ -1,0 +1,1 @@
+pinnace_library(api_server_write DEPS api_server_store pinnace_patch)
