@@ -14,16 +14,18 @@ namespace {
 
 absl::StatusOr<std::unique_ptr<TargetCluster>> StartCluster(const ClusterSpec& spec,
                                                             const SeriesOptions& options, int seed,
-                                                            const inspect::WarningHandler& warn) {
-  if (options.backend == Backend::kLocal) return StartLocalCluster(spec);
-  if (options.backend == Backend::kCompose) return StartComposeCluster(spec, options.compose, warn);
+                                                            const SeriesCallbacks& callbacks) {
+  if (options.backend == Backend::kLocal) return StartLocalCluster(spec, callbacks.local_startup);
+  if (options.backend == Backend::kCompose) {
+    return StartComposeCluster(spec, options.compose, callbacks.warn);
+  }
   return std::make_unique<VirtualTargetCluster>(spec, seed);
 }
 
 absl::StatusOr<Outcome> RunOnce(const Drill& drill, const SeriesOptions& options, int seed,
                                 const SeriesCallbacks& callbacks) {
   absl::StatusOr<std::unique_ptr<TargetCluster>> cluster =
-      StartCluster(drill.cluster_spec, options, seed, callbacks.warn);
+      StartCluster(drill.cluster_spec, options, seed, callbacks);
   if (!cluster.ok()) return cluster.status();
   return RunDrill(drill, *std::move(cluster), callbacks.on_timeline_line);
 }

@@ -13,6 +13,7 @@
 #include "tools/drill/monitor.h"
 #include "tools/drill/reports.h"
 #include "tools/inspect/warnings.h"
+#include "tools/local/feedback.h"
 
 // Runs one drill once or many times, each time on a new cluster, and sums up the outcomes.
 namespace pinnace::drill {
@@ -33,6 +34,7 @@ struct SeriesCallbacks {
   Monitor::LineHandler on_timeline_line;
   std::function<void(const TestCase& run)> on_first_failure;
   inspect::WarningHandler warn;
+  local::Feedback local_startup;  // Follows the start of each cluster of Backend::kLocal.
   // Returns the command line that repeats the run with that seed.
   std::function<std::string(int seed)> replay_command;
 };

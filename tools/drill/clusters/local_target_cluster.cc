@@ -13,14 +13,15 @@ class LocalTargetCluster final : public RealTargetCluster {
     if (!folder().empty()) local::LocalCluster(folder()).Wipe().IgnoreError();
   }
 
-  absl::Status Start(const ClusterSpec& cluster_spec) {
+  absl::Status Start(const ClusterSpec& cluster_spec, const local::Feedback& feedback) {
     if (absl::Status status = MakeFolder(); !status.ok()) return status;
+    const local::LocalCluster cluster(folder(), /*programs=*/{}, feedback);
     const absl::StatusOr<local::UpReport> up =
-        local::LocalCluster(folder()).Up({.nodes = 0,
-                                          .named_nodes = cluster_spec.nodes,
-                                          .node_grace = cluster_spec.timings.node_grace,
-                                          .eviction_delay = cluster_spec.timings.eviction_delay,
-                                          .grpc_port = 0});
+        cluster.Up({.nodes = 0,
+                    .named_nodes = cluster_spec.nodes,
+                    .node_grace = cluster_spec.timings.node_grace,
+                    .eviction_delay = cluster_spec.timings.eviction_delay,
+                    .grpc_port = 0});
     if (!up.ok()) return up.status();
     settings_ = up->settings;
     return Connect(folder());
@@ -53,9 +54,10 @@ class LocalTargetCluster final : public RealTargetCluster {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<TargetCluster>> StartLocalCluster(const ClusterSpec& cluster_spec) {
+absl::StatusOr<std::unique_ptr<TargetCluster>> StartLocalCluster(const ClusterSpec& cluster_spec,
+                                                                 const local::Feedback& feedback) {
   auto cluster = std::make_unique<LocalTargetCluster>();
-  if (absl::Status status = cluster->Start(cluster_spec); !status.ok()) return status;
+  if (absl::Status status = cluster->Start(cluster_spec, feedback); !status.ok()) return status;
   return cluster;
 }
 

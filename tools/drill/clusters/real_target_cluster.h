@@ -10,11 +10,13 @@
 #include "tools/drill/drill.h"
 #include "tools/inspect/warnings.h"
 #include "tools/local/connection.h"
+#include "tools/local/feedback.h"
 
 namespace pinnace::drill {
 
 // Real processes on this machine, with simulated nodes.
-absl::StatusOr<std::unique_ptr<TargetCluster>> StartLocalCluster(const ClusterSpec& cluster_spec);
+absl::StatusOr<std::unique_ptr<TargetCluster>> StartLocalCluster(const ClusterSpec& cluster_spec,
+                                                                 const local::Feedback& feedback);
 
 struct ComposeOptions {
   std::string image = "pinnace:local";

@@ -14,6 +14,7 @@
 #include "tools/drill/reports.h"
 #include "tools/drill/series.h"
 #include "tools/local/shell_word.h"
+#include "tools/pinnace/feedback.h"
 #include "tools/pinnace/objects/message_stream.h"
 #include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/progress.h"
@@ -96,6 +97,7 @@ absl::StatusOr<bool> RunSeeds(const drill::Drill& drill, const std::string& file
     Print(absl::StrCat("The first to fail is ", run.name, ":\n", run.outcome->timeline));
   };
   callbacks.warn = PrintWarnings;
+  callbacks.local_startup = TerminalFeedback();
   callbacks.replay_command = [&](int seed) { return ReplayCommand(file, flags, seed); };
 
   const drill::SeriesOptions options{.backend = BackendOf(flags),
