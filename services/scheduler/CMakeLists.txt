@@ -1,4 +1,5 @@
-pinnace_library(scheduler DEPS pinnace_kinds pinnace_checks pinnace_client pinnace_codec pinnace_views pinnace_contracts
+pinnace_library(scheduler
+  DEPS pinnace_checks pinnace_client pinnace_codec pinnace_views pinnace_contracts
   TEST_DEPS pinnace_kinds)
 target_link_libraries(scheduler PUBLIC pinnace_scheduler_proto)
 # A decision is a dozen loops over all nodes, which GCC vectorises at -O2 only if told to.
