@@ -23,7 +23,7 @@
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/registry_relay.h"
 #include "services/api-server/rest/rest_front.h"
-#include "services/api-server/switchboard/front_door.h"
+#include "services/api-server/switchboard/threaded_switchboard.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -73,24 +73,26 @@ void AddFlags(Command& command, Flags& flags) {
       .Placeholder("FILE");
 }
 
-// Ends the process when its store is refused, which on etcd may happen at any change of leader.
+// Returns guard options that exit_with the process when its store is refused, which on etcd may
+// happen at any change of leader. `journal` may be set later, before the loop runs.
 GuardOptions GuardFor(Process& process, const std::unique_ptr<Journal>& journal) {
-  const auto end = [&journal](const absl::Status& why) {
+  const auto exit_with = [&journal](const absl::Status& error) {
     journal->Resign();
-    absl::FPrintF(stderr, "%s%s\n", kErrorPrefix, Printable(why.message()));
+    absl::FPrintF(stderr, "%s%s\n", kErrorPrefix, Printable(error.message()));
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);
   };
   return {.folder = process.credentials_folder(),
-          .on_refusal = [&process, end](const absl::Status& why) {
-            process.loop().Post([end, why] { end(why); });
+          .on_refusal = [&process, exit_with](const absl::Status& error) {
+            process.loop().Post([exit_with, error] { exit_with(error); });
           }};
 }
 
-// False if a signal came first.
+// Runs the loop until the registry has loaded its state. Returns false if a signal came first.
 bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
-  registry.OnReadyChange([&loop, first = true]() mutable {
-    if (std::exchange(first, false)) loop.Stop();
+  registry.OnReadyChange([&loop, is_first_change = true]() mutable {
+    if (is_first_change) loop.Stop();
+    is_first_change = false;
   });
   loop.Run();
   return registry.ready();
@@ -121,14 +123,35 @@ absl::Status CheckFlags(const Flags& flags) {
 
 struct FrontPorts {
   int grpc = 0;
-  int https = 0;  // 0 if it is not served.
+  int https = 0;  // 0 if HTTPS is not served.
 };
 
-std::string WithPort(const std::string& address, int port) {
-  return TcpAddress{TcpAddress::Parse(address).value_or(TcpAddress()).host, port}.ToString();
+std::string HostOf(const std::string& address) {
+  return TcpAddress::Parse(address).value_or(TcpAddress()).host;
 }
 
-// Serves at `listen` until the process ends. `on_listening` says which ports clients are to use.
+std::string WithPort(const std::string& address, int port) {
+  return TcpAddress{HostOf(address), port}.ToString();
+}
+
+// Logs the ports that clients are to use, and writes them to the file of --announce. The flags are
+// changed to these ports, so that a restart in place keeps a port that the system picked.
+absl::Status AnnouncePorts(Process& process, const Flags& flags, FrontPorts ports) {
+  Log(LogLevel::kInfo, "serving gRPC on port ", ports.grpc);
+  process.ChangeFlag("--grpc-listen", WithPort(flags.grpc_address, ports.grpc));
+  std::string announcement = absl::StrCat("\"grpcPort\": ", ports.grpc);
+  if (ports.https != 0) {
+    Log(LogLevel::kInfo, "serving HTTPS on port ", ports.https);
+    process.ChangeFlag("--https-listen", WithPort(flags.https_address, ports.https));
+    absl::StrAppend(&announcement, ", \"httpsPort\": ", ports.https);
+  }
+  if (flags.announce.empty()) return absl::OkStatus();
+  return WriteOutput(flags.announce, absl::StrCat("{", announcement, "}\n"), 0644,
+                     Durability::kRemadeAtStart);
+}
+
+// Starts the fronts at `listen`, and serves until the process ends. `on_listening` is given the
+// fronts' own ports, and returns the ports that clients are to use.
 absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registry,
                          const ApiServerAddresses& listen,
                          absl::FunctionRef<FrontPorts(FrontPorts)> on_listening) {
@@ -144,20 +167,9 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
                                   : StartRestFront(https, listen.https, process, registry, relay);
   if (!https_port.ok()) return https_port.status();
 
-  const FrontPorts ports = on_listening({*grpc_port, *https_port});
-  Log(LogLevel::kInfo, "serving gRPC on port ", ports.grpc);
-  process.ChangeFlag("--grpc-listen", WithPort(flags.grpc_address, ports.grpc));
-  std::string announcement = absl::StrCat("\"grpcPort\": ", ports.grpc);
-  if (ports.https != 0) {
-    Log(LogLevel::kInfo, "serving HTTPS on port ", ports.https);
-    process.ChangeFlag("--https-listen", WithPort(flags.https_address, ports.https));
-    absl::StrAppend(&announcement, ", \"httpsPort\": ", ports.https);
-  }
-  if (!flags.announce.empty()) {
-    absl::Status status = WriteOutput(flags.announce, absl::StrCat("{", announcement, "}\n"), 0644,
-                                      Durability::kRemadeAtStart);
-    if (!status.ok()) return status;
-  }
+  const FrontPorts public_ports = on_listening({*grpc_port, *https_port});
+  if (absl::Status status = AnnouncePorts(process, flags, public_ports); !status.ok())
+    return status;
   process.KeepCertificate([&credentials](const std::string& certificate, Reply<std::string> reply) {
     reply(RenewCertificate({credentials.ca, credentials.ca_key}, certificate));
   });
@@ -178,6 +190,8 @@ absl::Status ServeFromSqlite(Process& process, const Flags& flags) {
                      [](FrontPorts ports) { return ports; });
 }
 
+// Several api-servers share an etcd, and one of them is active. The public ports therefore belong
+// to switchboards, which pass each connection to the active one. The fronts listen on loopback.
 absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
   const absl::StatusOr<EtcdUrl> url = EtcdUrl::Parse(flags.store);
   if (!url.ok()) return url.status();
@@ -185,44 +199,45 @@ absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
       flags.etcd_credentials.empty() ? Credentials() : ReadCredentials(flags.etcd_credentials);
   if (!credentials.ok()) return credentials.status();
 
-  FrontDoor grpc_door;
-  FrontDoor https_door;
-  const absl::StatusOr<int> grpc_port = grpc_door.Start(flags.grpc_address);
+  ThreadedSwitchboard grpc_switchboard;
+  ThreadedSwitchboard https_switchboard;
+  const absl::StatusOr<int> grpc_port = grpc_switchboard.Start(flags.grpc_address);
   if (!grpc_port.ok()) return grpc_port.status();
   const absl::StatusOr<int> https_port =
-      flags.https_address.empty() ? 0 : https_door.Start(flags.https_address);
+      flags.https_address.empty() ? 0 : https_switchboard.Start(flags.https_address);
   if (!https_port.ok()) return https_port.status();
-  const std::string host = !flags.advertise_host.empty()
-                               ? flags.advertise_host
-                               : TcpAddress::Parse(flags.grpc_address).value_or(TcpAddress()).host;
+  const std::string host =
+      flags.advertise_host.empty() ? HostOf(flags.grpc_address) : flags.advertise_host;
   if (host == "0.0.0.0" || host == "::") {
     return absl::InvalidArgumentError(
         "say with --advertise-host at which host the other api-servers reach this one");
   }
 
+  const bool serves_https = *https_port != 0;
+  const ApiServerAddresses own_addresses = {
+      .grpc = TcpAddress{host, *grpc_port}.ToString(),
+      .https = serves_https ? TcpAddress{host, *https_port}.ToString() : ""};
+  const auto on_active_peer = [&](const ApiServerAddresses& peer) {
+    grpc_switchboard.SetActivePeer(peer.grpc);
+    if (serves_https) https_switchboard.SetActivePeer(peer.https);
+  };
   std::unique_ptr<Journal> journal;
-  journal = OpenEtcdJournal(
-      process.loop(), {.url = *url,
-                       .credentials = *credentials,
-                       .own = {TcpAddress{host, *grpc_port}.ToString(),
-                               *https_port == 0 ? "" : TcpAddress{host, *https_port}.ToString()},
-                       .on_rival =
-                           [&](const ApiServerAddresses& rival) {
-                             grpc_door.SetRival(rival.grpc);
-                             if (*https_port != 0) https_door.SetRival(rival.https);
-                           },
-                       .guard = GuardFor(process, journal),
-                       .metrics = &process.loop().environment().metrics});
+  journal = OpenEtcdJournal(process.loop(), {.url = *url,
+                                             .credentials = *credentials,
+                                             .own = own_addresses,
+                                             .on_rival = on_active_peer,
+                                             .guard = GuardFor(process, journal),
+                                             .metrics = &process.loop().environment().metrics});
   process.BeforeLeaving([&journal] { journal->Resign(); });
   Registry registry(process.loop().environment(), *journal, flags.registry);
   registry.OnReadyChange([&] {
-    grpc_door.OnOwnActive();
-    https_door.OnOwnActive();
+    grpc_switchboard.OnBecameActive();
+    https_switchboard.OnBecameActive();
   });
-  const std::string inner = "127.0.0.1:0";
-  return ServeFronts(process, flags, registry, {inner, inner}, [&](FrontPorts own) {
-    grpc_door.SetOwn(WithPort(inner, own.grpc));
-    https_door.SetOwn(WithPort(inner, own.https));
+  const std::string loopback = "127.0.0.1:0";
+  return ServeFronts(process, flags, registry, {loopback, loopback}, [&](FrontPorts own) {
+    grpc_switchboard.SetOwnFront(WithPort(loopback, own.grpc));
+    https_switchboard.SetOwnFront(WithPort(loopback, own.https));
     return FrontPorts{*grpc_port, *https_port};
   });
 }

@@ -6,8 +6,9 @@
 
 namespace pinnace::api_server {
 
-// The answer, if `request` is for one of the files of web/, under /ui/. They hold nothing of the
-// cluster, so anyone may have them: the page asks for the token, and sends it like any client.
+// Returns the response if `request` asks for one of the files of web/, under /ui/, and otherwise
+// nothing. The files hold nothing of the cluster, so anyone may have them: the page asks for the
+// token, and sends it like any client.
 std::optional<HttpResponse> DashboardFile(const HttpRequest& request);
 
 }  // namespace pinnace::api_server

@@ -1,7 +1,5 @@
 #include "services/api-server/discovery/comments.h"
 
-#include <cstddef>
-
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <google/protobuf/descriptor.pb.h>
@@ -18,7 +16,7 @@ using SourceLocation = google::protobuf::SourceCodeInfo::Location;
 
 }  // namespace
 
-// Parsing the whole set would take megabytes, mostly for locations that have no comment.
+// Only the locations that have a comment are parsed. Parsing the whole set would take megabytes.
 ProtoComments::ProtoComments() {
   SourceLocation parsed;
   const std::string_view set = EmbeddedDescriptors("descriptors.binpb");
@@ -29,9 +27,10 @@ ProtoComments::ProtoComments() {
     for (wire::Field location; locations.Next(location);) {
       const absl::string_view comment =
           wire::Bytes(location.bytes, {SourceLocation::kLeadingCommentsFieldNumber});
-      if (!comment.empty() && parsed.ParseFromString(std::string(location.bytes))) {
-        comments_[{name, std::vector<int>(parsed.path().begin(), parsed.path().end())}] = comment;
-      }
+      if (comment.empty()) continue;
+      if (!parsed.ParseFromString(std::string(location.bytes))) continue;
+      const Place place = {.file = name, .path = {parsed.path().begin(), parsed.path().end()}};
+      comments_[place] = comment;
     }
   }
 }

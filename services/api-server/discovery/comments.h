@@ -2,7 +2,7 @@
 
 #include <map>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include <absl/strings/string_view.h>
@@ -10,19 +10,27 @@
 
 namespace pinnace::api_server {
 
-// The comments of the protos, each as one line. Generated code has none, so they are read from the
-// descriptor set that is embedded in the program.
+// Looks up the comments of the protos, each as one line. Generated code has no comments, so they
+// are read from the descriptor set that is embedded in the program.
 class ProtoComments {
  public:
   ProtoComments();
 
-  // For a message that is not nested, or a field of one. Empty if it has no comment.
+  // Returns the comment of a top-level message or of one of its fields, or an empty string if it
+  // has none.
   std::string Of(const google::protobuf::Descriptor& message) const;
   std::string Of(const google::protobuf::FieldDescriptor& field) const;
 
  private:
-  // A file's name, and the way to a declaration as SourceCodeInfo gives it.
-  using Place = std::pair<absl::string_view, std::vector<int>>;
+  // Where a declaration is: the name of its file, and its path as SourceCodeInfo gives it.
+  struct Place {
+    absl::string_view file;
+    std::vector<int> path;
+
+    bool operator<(const Place& other) const {
+      return std::tie(file, path) < std::tie(other.file, other.path);
+    }
+  };
 
   std::string At(const Place& place) const;
 

@@ -173,7 +173,8 @@ json::object Definitions::DescribeValue(const Schema& value, const FieldDescript
   return Refer(value);
 }
 
-// Version 2 cannot say "either".
+// Returns the schema of a value that is a string or of `other_type`. OpenAPI v2 cannot express
+// that, so there it is a string.
 json::object Definitions::StringOr(const char* other_type, const char* description) const {
   if (version_ == OpenApiVersion::kV2) return Typed("string", description);
   return {
@@ -181,7 +182,8 @@ json::object Definitions::StringOr(const char* other_type, const char* descripti
       {"oneOf", json::array{json::object{{"type", other_type}}, json::object{{"type", "string"}}}}};
 }
 
-// Version 3 ignores whatever stands beside a reference, so that is wrapped first.
+// Adds a description to `value`. OpenAPI v3 ignores whatever stands beside a $ref, so there a
+// reference is wrapped in allOf first.
 json::object Definitions::WithDescription(json::object value, const std::string& text) const {
   if (version_ == OpenApiVersion::kV3 && value.contains("$ref")) {
     value = json::object{{"allOf", json::array{value}}};

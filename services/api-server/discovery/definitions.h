@@ -11,13 +11,14 @@ namespace pinnace::api_server {
 
 enum class OpenApiVersion { kV2, kV3 };
 
-// The named schemas of one OpenAPI document. Asking for a reference defines what it refers to, and
-// all that this needs in turn, so a document holds no more than its paths use.
+// The named schemas of one OpenAPI document. Asking for a reference to a schema defines that
+// schema, and every schema that it refers to in turn. So a document holds no more than its paths
+// use.
 class Definitions {
  public:
   explicit Definitions(OpenApiVersion version) : version_(version) {}
 
-  // Each returns {"$ref": ...}.
+  // Each of these methods defines a schema, and returns the {"$ref": ...} for it.
   boost::json::object Refer(const Schema& schema);
   boost::json::object ReferToList(const Schema& item);
   boost::json::object ReferToPatch();

@@ -148,10 +148,12 @@ std::optional<HttpResponse> Discovery::ServeDocument(const HttpRequest& request,
       return ResponseInJsonOrYaml(request, DescribeGroup(group));
     }
     for (const ApiGroupVersion& group_version : group.versions) {
-      if (path == group_version.Path())
+      if (path == group_version.Path()) {
         return ResponseInJsonOrYaml(request, ListResources(group_version));
-      if (path == absl::StrCat("openapi/v3/", group_version.Path()))
+      }
+      if (path == absl::StrCat("openapi/v3/", group_version.Path())) {
         return ServeOpenApiV3(request, group_version);
+      }
     }
   }
   return std::nullopt;
@@ -212,8 +214,9 @@ HttpResponse Discovery::ServeOpenApiV3(const HttpRequest& request,
   }
   const CachedDocument& document = OpenApiV3Document(group_version);
   const absl::string_view wanted_hash = FindField(request.query, "hash").value_or("");
-  if (wanted_hash.empty())
+  if (wanted_hash.empty()) {
     return ResponseWithETag(request, kJsonType, document.text, document.hash);
+  }
   // A URL with the right hash always has the same text, so a client may keep it for good.
   if (wanted_hash == document.hash) {
     return ResponseWithETag(request, kJsonType, document.text, document.hash, kCacheForever);

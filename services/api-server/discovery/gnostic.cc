@@ -11,48 +11,52 @@
 namespace pinnace::api_server {
 namespace {
 
-using Encoder = std::string (*)(const Json&);
+// The numbers in this file are field numbers of gnostic's OpenAPIv2.proto.
 
-std::string Wrapped(int number, absl::string_view value) {
+// Returns the bytes of a JSON value as a message or a string.
+using MessageEncoder = std::string (*)(const Json&);
+
+// Returns a message whose only field is `value`.
+std::string BytesField(int number, absl::string_view value) {
   std::string message;
   wire::AppendBytes(message, number, value);
   return message;
 }
 
 std::string NamedValue(absl::string_view name, absl::string_view value) {
-  return Wrapped(1, name) + Wrapped(2, value);
+  return BytesField(1, name) + BytesField(2, value);
 }
 
 std::string EncodeText(const Json& text) { return std::string(View(text.get_string())); }
 
-// Where a member of a JSON object goes in the message.
-struct Slot {
+// The field of a message in which one member of a JSON object goes.
+struct MemberField {
   absl::string_view member;
   int number;
-  Encoder encode = EncodeText;
+  MessageEncoder encode = EncodeText;
 };
 
-// An array becomes a repeated field.
-std::string EncodeMembers(const Json& object, std::initializer_list<Slot> slots) {
+// Encodes the members of `object` that `fields` name. An array becomes a repeated field.
+std::string EncodeMembers(const Json& object, std::initializer_list<MemberField> fields) {
   std::string message;
-  for (const Slot& slot : slots) {
-    const Json* value = FindMember(object, slot.member);
+  for (const MemberField& field : fields) {
+    const Json* value = FindMember(object, field.member);
     if (value == nullptr) continue;
     if (value->is_bool()) {
-      wire::AppendVarint(message, slot.number, value->get_bool() ? 1 : 0);
+      wire::AppendVarint(message, field.number, value->get_bool() ? 1 : 0);
     } else if (value->is_array()) {
       for (const Json& item : value->get_array()) {
-        wire::AppendBytes(message, slot.number, slot.encode(item));
+        wire::AppendBytes(message, field.number, field.encode(item));
       }
     } else {
-      wire::AppendBytes(message, slot.number, slot.encode(*value));
+      wire::AppendBytes(message, field.number, field.encode(*value));
     }
   }
   return message;
 }
 
-// An object with keys of any name becomes a repeated pair of name and value.
-template <int kNumber, Encoder kEncode>
+// Encodes an object whose keys may be any names, as a repeated pair of name and value.
+template <int kNumber, MessageEncoder kEncode>
 std::string EncodeMap(const Json& object) {
   std::string message;
   for (const auto& member : object.get_object()) {
@@ -61,19 +65,20 @@ std::string EncodeMap(const Json& object) {
   return message;
 }
 
-// For a message that only holds another, mostly as one case of a oneof.
-template <int kNumber, Encoder kEncode>
+// Encodes `value` inside a message that holds nothing else, mostly as one case of a oneof.
+template <int kNumber, MessageEncoder kEncode>
 std::string EncodeInside(const Json& value) {
-  return Wrapped(kNumber, kEncode(value));
+  return BytesField(kNumber, kEncode(value));
 }
 
-// The value of an extension travels as YAML, which JSON is.
+// Encodes the members whose names begin with "x-". gnostic wants their values in YAML, of which
+// JSON is a subset.
 std::string EncodeExtensions(const Json& object, int number) {
   std::string message;
   for (const auto& member : object.get_object()) {
     if (!absl::StartsWith(View(member.key()), "x-")) continue;
     wire::AppendBytes(message, number,
-                      NamedValue(View(member.key()), Wrapped(2, WriteJson(member.value()))));
+                      NamedValue(View(member.key()), BytesField(2, WriteJson(member.value()))));
   }
   return message;
 }
@@ -91,17 +96,26 @@ std::string EncodeSchema(const Json& schema) {
 }
 
 std::string EncodeParameter(const Json& parameter) {
-  const absl::string_view place = StringMember(parameter, "in");
-  if (place == "body") {
-    return Wrapped(
-        1, EncodeMembers(parameter,
-                         {{"name", 2}, {"in", 3}, {"required", 4}, {"schema", 5, EncodeSchema}}));
+  // The cases of the oneofs in Parameter and in NonBodyParameter.
+  constexpr int kBodyParameter = 1;
+  constexpr int kNonBodyParameter = 2;
+  constexpr int kQueryParameter = 3;
+  constexpr int kPathParameter = 4;
+
+  const absl::string_view location = StringMember(parameter, "in");
+  if (location == "body") {
+    return BytesField(
+        kBodyParameter,
+        EncodeMembers(parameter,
+                      {{"name", 2}, {"in", 3}, {"required", 4}, {"schema", 5, EncodeSchema}}));
   }
-  const bool in_query = place == "query";
-  const std::string fields = EncodeMembers(
+  const bool in_query = location == "query";
+  const int type_field = in_query ? 6 : 5;
+  const std::string members = EncodeMembers(
       parameter,
-      {{"required", 1}, {"in", 2}, {"description", 3}, {"name", 4}, {"type", in_query ? 6 : 5}});
-  return Wrapped(2, Wrapped(in_query ? 3 : 4, fields));
+      {{"required", 1}, {"in", 2}, {"description", 3}, {"name", 4}, {"type", type_field}});
+  return BytesField(kNonBodyParameter,
+                    BytesField(in_query ? kQueryParameter : kPathParameter, members));
 }
 
 std::string EncodeResponse(const Json& response) {

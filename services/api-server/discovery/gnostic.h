@@ -6,8 +6,8 @@
 
 namespace pinnace::api_server {
 
-// An OpenAPI v2 document as the message openapi.v2.Document of the gnostic project, which is the
-// only form of it that kubectl reads. It covers the paths and definitions that openapi.h writes.
+// Encodes an OpenAPI v2 document as the protobuf message openapi.v2.Document of the gnostic
+// project, which is the only form of it that kubectl reads. It covers only what openapi.h writes.
 std::string EncodeAsGnostic(const Json& document);
 
 }  // namespace pinnace::api_server

@@ -164,8 +164,9 @@ void AddOperations(const ApiGroupVersion& group_version, const ApiResource& reso
     }
   }
   for (const ApiSubresource& subresource : resource.subresources) {
-    if (subresource.body == nullptr || !absl::c_linear_search(subresource.verbs, verb_name))
+    if (subresource.body == nullptr || !absl::c_linear_search(subresource.verbs, verb_name)) {
       continue;
+    }
     operations.push_back(
         {.path = absl::StrCat(object_path, "/", subresource.name),
          .id = id + Capitalized(subresource.name),

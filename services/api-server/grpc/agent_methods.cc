@@ -14,32 +14,43 @@
 namespace pinnace::api_server {
 namespace {
 
-// Joins a user's call to an agent's, until either ends. Its state belongs to the executor.
-class Splice : public std::enable_shared_from_this<Splice> {
+// Passes messages between a user's call and the call to an agent, until either ends. Its state is
+// touched only on the executor.
+class RelayedCall : public std::enable_shared_from_this<RelayedCall> {
  public:
-  // Returns what the relay is to reply to.
+  // Begins to relay `user`. Returns the callback through which the AgentRelay delivers the agent's
+  // call. `more_requests` says whether the user may send requests after the first.
   static AgentRelay::OnOpen Begin(const ServerCall& user, Executor& executor, bool more_requests) {
-    const auto splice = std::make_shared<Splice>(user, executor);
-    user.OnEnd([splice] {
-      splice->executor_.Post([splice] {
-        splice->user_left_ = true;
-        splice->agent_.reset();
-      });
-    });
-    return [splice, more_requests](absl::StatusOr<std::unique_ptr<DuplexCall>> agent) {
-      if (!agent.ok()) return splice->user_.Finish(agent.status());
-      if (splice->user_left_) return;
-      splice->agent_ = *std::move(agent);
-      splice->PassReply("");
-      if (more_requests) splice->PassNextRequest();
+    const auto relayed = std::make_shared<RelayedCall>(user, executor);
+    user.OnEnd([relayed] { relayed->executor_.Post([relayed] { relayed->OnUserLeft(); }); });
+    return [relayed, more_requests](absl::StatusOr<std::unique_ptr<DuplexCall>> agent) {
+      relayed->OnAgentOpened(std::move(agent), more_requests);
     };
   }
 
-  Splice(ServerCall user, Executor& executor) : user_(std::move(user)), executor_(executor) {}
+  RelayedCall(ServerCall user, Executor& executor) : user_(std::move(user)), executor_(executor) {}
 
  private:
-  // Comes back from the server's thread, unless the call is over by then.
-  void Resume(Task task) {
+  void OnUserLeft() {
+    user_left_ = true;
+    agent_.reset();
+  }
+
+  void OnAgentOpened(absl::StatusOr<std::unique_ptr<DuplexCall>> agent, bool more_requests) {
+    if (!agent.ok()) {
+      user_.Finish(agent.status());
+      return;
+    }
+    if (user_left_) return;
+    agent_ = *std::move(agent);
+    // The relay has consumed the empty reply with which the agent accepted. The user expects one
+    // too.
+    PassReply("");
+    if (more_requests) PassNextRequest();
+  }
+
+  // Runs `task` on the executor, unless the call is over by then. Any thread may call this.
+  void PostIfOpen(Task task) {
     executor_.Post([self = shared_from_this(), task = std::move(task)]() mutable {
       if (self->agent_ != nullptr) task();
     });
@@ -47,33 +58,40 @@ class Splice : public std::enable_shared_from_this<Splice> {
 
   void PassReply(std::string reply) {
     user_.Write(std::move(reply), [self = shared_from_this()] {
-      self->Resume([splice = self.get()] { splice->PassNextReply(); });
+      self->PostIfOpen([relayed = self.get()] { relayed->PassNextReply(); });
     });
   }
 
   void PassNextReply() {
     agent_->Read([this](absl::StatusOr<std::optional<std::string>> reply) {
-      if (!reply.ok() || !*reply) return user_.Finish(reply.status());
-      PassReply(**std::move(reply));
+      if (reply.ok() && reply->has_value()) {
+        PassReply(**std::move(reply));
+      } else {
+        user_.Finish(reply.status());
+      }
     });
   }
 
   void PassNextRequest() {
     user_.Read([self = shared_from_this()](std::optional<std::string> request) {
-      self->Resume([splice = self.get(), request = std::move(request)]() mutable {
-        if (!request) return splice->agent_->EndWriting();
-        splice->agent_->Write(*std::move(request), [splice] { splice->PassNextRequest(); });
+      self->PostIfOpen([relayed = self.get(), request = std::move(request)]() mutable {
+        if (request) {
+          relayed->agent_->Write(*std::move(request), [relayed] { relayed->PassNextRequest(); });
+        } else {
+          relayed->agent_->EndWriting();
+        }
       });
     });
   }
 
   const ServerCall user_;
   Executor& executor_;
-  std::unique_ptr<DuplexCall> agent_;
+  std::unique_ptr<DuplexCall>
+      agent_;  // Null until the agent has accepted, and once the user has left.
   bool user_left_ = false;
 };
 
-void RefuseWithout(const ServerCall& call, absl::string_view field) {
+void RefuseMissingField(const ServerCall& call, absl::string_view field) {
   call.Finish(BadRequestError(absl::StrCat(field, ": is required in the first request")));
 }
 
@@ -83,35 +101,35 @@ void AddAgentMethods(Server& server, AgentRelay& relay, Executor& executor) {
   OnParsedRequest<v1::LogsRequest>(
       server, AgentMethod("Logs"), [&](const ServerCall& call, const auto& first) {
         relay.Logs(*call.caller(), first, executor,
-                   Splice::Begin(call, executor, /*more_requests=*/false));
+                   RelayedCall::Begin(call, executor, /*more_requests=*/false));
       });
   OnParsedRequest<v1::ExecRequest>(
       server, AgentMethod("Exec"), [&](const ServerCall& call, const auto& first) {
-        if (!first.has_start()) return RefuseWithout(call, "start");
+        if (!first.has_start()) return RefuseMissingField(call, "start");
         relay.Exec(*call.caller(), first.start(), executor,
-                   Splice::Begin(call, executor, /*more_requests=*/true));
+                   RelayedCall::Begin(call, executor, /*more_requests=*/true));
       });
   OnParsedRequest<v1::PortForwardRequest>(
       server, AgentMethod("PortForward"), [&](const ServerCall& call, const auto& first) {
-        if (!first.has_start()) return RefuseWithout(call, "start");
+        if (!first.has_start()) return RefuseMissingField(call, "start");
         relay.PortForward(*call.caller(), first.start(), executor,
-                          Splice::Begin(call, executor, /*more_requests=*/true));
+                          RelayedCall::Begin(call, executor, /*more_requests=*/true));
       });
   OnParsedRequest<v1::LoadImageRequest>(
       server, AgentMethod("LoadImage"), [&](const ServerCall& call, const auto& first) {
-        if (!first.has_node()) return RefuseWithout(call, "node");
+        if (!first.has_node()) return RefuseMissingField(call, "node");
         relay.LoadImage(*call.caller(), first.node(), executor,
-                        Splice::Begin(call, executor, /*more_requests=*/true));
+                        RelayedCall::Begin(call, executor, /*more_requests=*/true));
       });
   OnParsedRequest<v1::ListOrphansRequest>(
       server, AgentMethod("ListOrphans"), [&](const ServerCall& call, const auto& request) {
         relay.ListOrphans(*call.caller(), request, executor,
-                          Splice::Begin(call, executor, /*more_requests=*/false));
+                          RelayedCall::Begin(call, executor, /*more_requests=*/false));
       });
   OnParsedRequest<v1::RemoveOrphanRequest>(
       server, AgentMethod("RemoveOrphan"), [&](const ServerCall& call, const auto& request) {
         relay.RemoveOrphan(*call.caller(), request, executor,
-                           Splice::Begin(call, executor, /*more_requests=*/false));
+                           RelayedCall::Begin(call, executor, /*more_requests=*/false));
       });
 }
 

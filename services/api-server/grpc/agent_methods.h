@@ -6,8 +6,8 @@
 
 namespace pinnace::api_server {
 
-// Serves pinnace.v1.Agent by relaying each call, on `executor`. A call holds at most one message
-// each way, so the slower end sets the pace.
+// Serves pinnace.v1.Agent by relaying each call to a node's agent, on `executor`. A relayed call
+// holds at most one message in each direction, so the slower end sets the pace.
 void AddAgentMethods(Server& server, AgentRelay& relay, Executor& executor);
 
 }  // namespace pinnace::api_server

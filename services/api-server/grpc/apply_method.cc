@@ -135,7 +135,7 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
 }  // namespace
 
 void AddApplyMethod(Server& server, Backend backend) {
-  AddMethod<twin::ApplyRequest>(
+  AddClusterMethod<twin::ApplyRequest>(
       server, "Apply", [backend](const ServerCall& call, twin::ApplyRequest request) {
         backend.worker.Post([backend, call, request = std::move(request)] {
           std::make_shared<ApplyCall>(backend, call)->Start(request);

@@ -19,34 +19,45 @@ namespace pinnace::api_server {
 
 class AgentRelay;
 
-// What the calls of the Cluster service are served from. Pass it by value.
+// What the gRPC methods are served from. It holds only references, so pass it by value.
 struct Backend {
   Executor& core;
   Registry& registry;  // To be touched only on `core`.
   const Catalog& catalog;
-  Executor& worker;  // For work that could hold up other calls.
+  Executor& worker;  // Runs the work that would hold up other calls.
 };
 
-// Serves `method` with `handler(call, first_request)`, on the server's thread.
+// Serves `method` to authenticated callers. Parses the first request as a `Request`, and runs
+// `handler(call, request)` on the server's thread.
 template <typename Request, typename Handler>
 void OnParsedRequest(Server& server, const std::string& method, Handler handler) {
-  server.OnRequest(method, Server::Access::kAuthenticated,
-                   [handler](const ServerCall& call, const std::string& bytes) {
-                     Request request;
-                     if (request.ParseFromString(bytes)) {
-                       handler(call, std::move(request));
-                       return;
-                     }
-                     call.Finish(
-                         BadRequestError("the request is not this method's message, or "
-                                         "has a string that is not UTF-8"));
-                   });
+  server.OnRequest(
+      method, Server::Access::kAuthenticated,
+      [handler](const ServerCall& call, const std::string& bytes) {
+        Request request;
+        if (!request.ParseFromString(bytes)) {
+          call.Finish(BadRequestError(
+              "the request is not this method's message, or has a string that is not UTF-8"));
+          return;
+        }
+        handler(call, std::move(request));
+      });
 }
 
-// The same, for the Cluster service's method `name`.
+// Serves the Cluster service's method `name`, as OnParsedRequest() does.
 template <typename Request, typename Handler>
-void AddMethod(Server& server, absl::string_view name, Handler handler) {
+void AddClusterMethod(Server& server, absl::string_view name, Handler handler) {
   OnParsedRequest<Request>(server, ClusterMethod(name), std::move(handler));
+}
+
+// Ends a unary call with `response`, or with its error.
+template <typename Response>
+void ReplyWithMessage(const ServerCall& call, const absl::StatusOr<Response>& response) {
+  if (response.ok()) {
+    call.Reply(response->SerializeAsString());
+  } else {
+    call.Finish(response.status());
+  }
 }
 
 // Returns the decoder for the writes of `call`. A user's writes are recorded in managedFields under
@@ -61,16 +72,20 @@ inline RequestDecoder WriteDecoderFor(Backend backend, const ServerCall& call) {
 using OnResults = absl::AnyInvocable<void(std::vector<WriteResult>)>;
 void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults on_results);
 
-// Get, List and Watch.
+// Adds Cluster.Get, List and Watch.
 void AddReadMethods(Server& server, Backend backend);
-// Batch, and the calls that make a single write.
+// Adds Cluster.Batch, and the methods that make a single write.
 void AddWriteMethods(Server& server, Backend backend);
+// Adds Cluster.Apply.
 void AddApplyMethod(Server& server, Backend backend);
 
-// The Faults service. It calls the agents of real nodes on `streams`.
+// Adds the Faults service, which calls the agents of real nodes on `streams`.
 void AddFaultMethods(Server& server, Backend backend, AgentRelay& relay, Executor& streams);
+// Adds the Snapshots service.
 void AddSnapshotMethods(Server& server, Backend backend);
+// Adds the Certificates service, which signs with the CA's key in `credentials`.
 void AddCertificateMethods(Server& server, Backend backend, const Credentials& credentials);
+// Adds Scheduler.Explain, which is relayed to the scheduler.
 void AddExplainMethod(Server& server, Backend backend, const Credentials& credentials);
 
 }  // namespace pinnace::api_server

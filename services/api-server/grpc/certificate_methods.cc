@@ -1,3 +1,5 @@
+#include <string>
+
 #include <absl/time/clock.h>
 
 #include "libs/base/log.h"
@@ -10,8 +12,20 @@
 namespace pinnace::api_server {
 namespace {
 
-constexpr absl::Duration kLongestTicket = absl::Hours(7 * 24);
+constexpr absl::Duration kMaxTicketLifetime = absl::Hours(7 * 24);
+constexpr absl::Duration kDefaultTicketLifetime = absl::Hours(1);
 constexpr size_t kMaxCertificateRequestBytes = 256 << 10;
+
+// Parses CreateTicketRequest.valid_for.
+absl::StatusOr<absl::Duration> ParseTicketLifetime(const std::string& text) {
+  if (text.empty()) return kDefaultTicketLifetime;
+  absl::Duration lifetime;
+  if (!absl::ParseDuration(text, &lifetime) || lifetime <= absl::ZeroDuration() ||
+      lifetime > kMaxTicketLifetime) {
+    return BadRequestError("valid_for: must be a time of up to 168h, such as \"30m\"");
+  }
+  return lifetime;
+}
 
 absl::StatusOr<v1::CreateTicketResponse> CreateTicket(const KeyPair& authority,
                                                       const Identity& caller,
@@ -23,14 +37,10 @@ absl::StatusOr<v1::CreateTicketResponse> CreateTicket(const KeyPair& authority,
     return BadRequestError(
         "node: must be a node's name, of lower-case letters, digits, '-' and '.'");
   }
-  absl::Duration valid_for = absl::Hours(1);
-  if (!request.valid_for().empty() &&
-      (!absl::ParseDuration(request.valid_for(), &valid_for) || valid_for <= absl::ZeroDuration() ||
-       valid_for > kLongestTicket)) {
-    return BadRequestError("valid_for: must be a time of up to 168h, such as \"30m\"");
-  }
+  const absl::StatusOr<absl::Duration> lifetime = ParseTicketLifetime(request.valid_for());
+  if (!lifetime.ok()) return lifetime.status();
   v1::CreateTicketResponse response;
-  response.set_ticket(MakeJoinTicket(authority.key, request.node(), absl::Now() + valid_for));
+  response.set_ticket(MakeJoinTicket(authority.key, request.node(), absl::Now() + *lifetime));
   return response;
 }
 
@@ -39,7 +49,7 @@ absl::StatusOr<v1::JoinResponse> JoinNode(const KeyPair& authority, const Identi
   const absl::StatusOr<std::string> node =
       CheckJoinTicket(authority.key, request.ticket(), absl::Now());
   if (!node.ok()) return node.status();
-  const Identity agent{Identity::Role::kAgent, *node, {*node}};
+  const Identity agent{.role = Identity::Role::kAgent, .name = *node, .nodes = {*node}};
   const absl::StatusOr<std::string> certificate =
       Certify(authority, request.public_key(), agent, UsualHosts(agent));
   if (!certificate.ok()) return certificate.status();
@@ -49,8 +59,9 @@ absl::StatusOr<v1::JoinResponse> JoinNode(const KeyPair& authority, const Identi
   return response;
 }
 
-absl::StatusOr<v1::RenewResponse> RenewOwn(const KeyPair& authority, const Identity& caller,
-                                           const v1::RenewRequest& request) {
+absl::StatusOr<v1::RenewResponse> RenewOwnCertificate(const KeyPair& authority,
+                                                      const Identity& caller,
+                                                      const v1::RenewRequest& request) {
   const absl::StatusOr<Identity> owner = IdentityOf(request.certificate());
   if (!owner.ok()) return owner.status();
   if (owner->role != caller.role || owner->name != caller.name || owner->nodes != caller.nodes) {
@@ -64,6 +75,7 @@ absl::StatusOr<v1::RenewResponse> RenewOwn(const KeyPair& authority, const Ident
   return response;
 }
 
+// Serves the method `name` of the Certificates service with `serve`, which runs on the worker.
 template <typename Request, typename Response>
 void AddCertificateMethod(Server& server, Backend backend, const KeyPair& authority,
                           const std::string& name, Server::Access access,
@@ -72,19 +84,18 @@ void AddCertificateMethod(Server& server, Backend backend, const KeyPair& author
   server.OnRequest(
       CertificatesMethod(name), access, [=](const ServerCall& call, const std::string& bytes) {
         if (authority.key.empty()) {
-          return call.Finish(absl::UnimplementedError(
+          call.Finish(absl::UnimplementedError(
               "the api-server's credentials have no ca.key, so it issues no certificates"));
+          return;
         }
         Request request;
         if (bytes.size() > kMaxCertificateRequestBytes || !request.ParseFromString(bytes)) {
-          return call.Finish(
-              BadRequestError("the request is too large, or is not this method's message"));
+          call.Finish(BadRequestError("the request is too large, or is not this method's message"));
+          return;
         }
         backend.worker.Post([=] {
-          const absl::StatusOr<Response> response =
-              serve(authority, call.caller() ? *call.caller() : Identity(), request);
-          response.ok() ? call.Reply(response->SerializeAsString())
-                        : call.Finish(response.status());
+          const Identity caller = call.caller() ? *call.caller() : Identity();
+          ReplyWithMessage(call, serve(authority, caller, request));
         });
       });
 }
@@ -97,7 +108,7 @@ void AddCertificateMethods(Server& server, Backend backend, const Credentials& c
                        CreateTicket);
   AddCertificateMethod(server, backend, authority, "Join", Server::Access::kAnyone, JoinNode);
   AddCertificateMethod(server, backend, authority, "Renew", Server::Access::kAuthenticated,
-                       RenewOwn);
+                       RenewOwnCertificate);
 }
 
 }  // namespace pinnace::api_server

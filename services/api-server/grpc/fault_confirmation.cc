@@ -11,22 +11,24 @@
 namespace pinnace::api_server {
 namespace {
 
-// Less than the 30 seconds for which the command waits.
-constexpr absl::Duration kConfirmationPatience = absl::Seconds(20);
+// The timeout must be less than the 30 seconds for which the `pinnace` command waits.
+constexpr absl::Duration kConfirmationTimeout = absl::Seconds(20);
 constexpr absl::Duration kRedialPause = absl::Milliseconds(50);
 
-// Its deadline owns it.
-class Confirmation : public std::enable_shared_from_this<Confirmation> {
+// One run of ConfirmFaults(). The task of its deadline owns it, so cancelling the deadline frees
+// it.
+class FaultConfirmation : public std::enable_shared_from_this<FaultConfirmation> {
  public:
-  Confirmation(AgentRelay& relay, Executor& executor, absl::AnyInvocable<void(absl::Status)> done)
+  FaultConfirmation(AgentRelay& relay, Executor& executor,
+                    absl::AnyInvocable<void(absl::Status)> done)
       : relay_(relay), executor_(executor), done_(std::move(done)) {}
 
   void Start(std::vector<RealNodeFault> nodes) {
     deadline_ =
-        executor_.RunAfter(kConfirmationPatience, [self = shared_from_this()] { self->Finish(); });
-    for (RealNodeFault& each : nodes) {
-      const std::string name(each.node->name());
-      unconfirmed_[name].order = std::move(each);
+        executor_.RunAfter(kConfirmationTimeout, [self = shared_from_this()] { self->Finish(); });
+    for (RealNodeFault& fault : nodes) {
+      const std::string name(fault.node->name());
+      unconfirmed_[name].fault = std::move(fault);
       Dial(name);
     }
     awaited_ = unconfirmed_.size();
@@ -34,14 +36,14 @@ class Confirmation : public std::enable_shared_from_this<Confirmation> {
 
  private:
   struct Unconfirmed {
-    RealNodeFault order;
-    std::string why = "its agent has not answered";
+    RealNodeFault fault;
+    std::string reason = "its agent has not answered";  // Why the node has not confirmed.
     Timer redial;
   };
 
   void Dial(const std::string& name) {
-    const RealNodeFault& order = unconfirmed_[name].order;
-    relay_.ConfirmFault(order.node, order.type, executor_,
+    const RealNodeFault& fault = unconfirmed_[name].fault;
+    relay_.ConfirmFault(fault.node, fault.type, executor_,
                         [weak = weak_from_this(), name](const auto& call) {
                           if (const auto self = weak.lock()) self->OnAnswer(name, call.status());
                         });
@@ -49,25 +51,29 @@ class Confirmation : public std::enable_shared_from_this<Confirmation> {
 
   void OnAnswer(const std::string& name, const absl::Status& answer) {
     Unconfirmed& node = unconfirmed_[name];
-    node.why = std::string(answer.message());
+    node.reason = std::string(answer.message());
     if (absl::IsUnavailable(answer)) {
       node.redial = executor_.RunAfter(kRedialPause, [this, name] { Dial(name); });
       return;
     }
     if (answer.ok()) unconfirmed_.erase(name);
-    if (--awaited_ == 0) Finish();
+    --awaited_;
+    if (awaited_ == 0) Finish();
   }
 
   void Finish() {
-    const std::shared_ptr<Confirmation> keep_until_done = shared_from_this();
+    const std::shared_ptr<FaultConfirmation> keep_alive = shared_from_this();
     deadline_.Cancel();
     std::vector<std::string> failures;
     for (const auto& [name, node] : unconfirmed_) {
-      const char* what = node.order.type == kNoFault ? "heal" : "fault";
+      const char* what = node.fault.type == kNoFault ? "heal" : "fault";
       failures.push_back(
-          absl::StrCat(NodeTarget(name), " has not carried out the ", what, ": ", node.why));
+          absl::StrCat(NodeTarget(name), " has not carried out the ", what, ": ", node.reason));
     }
-    if (failures.empty()) return done_(absl::OkStatus());
+    if (failures.empty()) {
+      done_(absl::OkStatus());
+      return;
+    }
     done_(absl::FailedPreconditionError(
         absl::StrCat(absl::StrJoin(failures, "; "),
                      ". The change is stored, and an agent follows it as soon as it can")));
@@ -77,7 +83,7 @@ class Confirmation : public std::enable_shared_from_this<Confirmation> {
   Executor& executor_;
   absl::AnyInvocable<void(absl::Status)> done_;
   std::map<std::string, Unconfirmed> unconfirmed_;  // By the node's name.
-  size_t awaited_ = 0;                              // Those of them that have not refused.
+  size_t awaited_ = 0;                              // The unconfirmed nodes that have not refused.
   Timer deadline_;
 };
 
@@ -85,8 +91,11 @@ class Confirmation : public std::enable_shared_from_this<Confirmation> {
 
 void ConfirmFaults(AgentRelay& relay, Executor& executor, std::vector<RealNodeFault> nodes,
                    absl::AnyInvocable<void(absl::Status)> done) {
-  if (nodes.empty()) return done(absl::OkStatus());
-  std::make_shared<Confirmation>(relay, executor, std::move(done))->Start(std::move(nodes));
+  if (nodes.empty()) {
+    done(absl::OkStatus());
+    return;
+  }
+  std::make_shared<FaultConfirmation>(relay, executor, std::move(done))->Start(std::move(nodes));
 }
 
 }  // namespace pinnace::api_server

@@ -12,8 +12,8 @@
 namespace pinnace::api_server {
 
 // Waits until the agent of each real node has carried out its fault or its heal. An agent that
-// cannot be reached is tried again for 20 seconds, since a stop makes it start afresh. The outcome
-// names each node that did not confirm, and why.
+// cannot be reached is tried again for 20 seconds, because a stop makes the agent restart. Then
+// runs `done` with OK, or with an error that names each node that did not confirm, and why.
 //
 // Call it on `executor`, where `done` runs too.
 void ConfirmFaults(AgentRelay& relay, Executor& executor, std::vector<RealNodeFault> nodes,

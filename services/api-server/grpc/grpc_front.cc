@@ -1,7 +1,9 @@
 #include "services/api-server/grpc/grpc_front.h"
 
+#include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "libs/base/event_loop.h"
 #include "libs/contracts/node_agent.h"
@@ -24,7 +26,8 @@ struct GrpcFront::Parts {
   std::jthread worker_thread{[this] { worker.Run(); }};
   EventLoop streams;
   std::jthread streams_thread{[this] { streams.Run(); }};
-  // The server goes first and ends its calls. The loop then has their agents' calls to drop.
+  // The order matters. The server is destroyed first, which ends its calls and posts tasks to
+  // `streams` that drop the calls to agents. Only after those tasks does `streams` stop.
   Handle stop_streams{[this] { streams.Post([this] { streams.Stop(); }); }};
   Server server;
 };

@@ -13,13 +13,17 @@
 
 namespace pinnace::api_server {
 
-// Serves a registry as pinnace.v1.Cluster and a relay as pinnace.v1.Agent, with health and
-// reflection.
+// Serves a registry as pinnace.v1.Cluster and a relay as pinnace.v1.Agent. It also serves faults,
+// snapshots, certificates, the scheduler's Explain, health and reflection.
 //
-// A call crosses up to three threads. The server's decodes and encodes protobuf; a worker reads
-// manifests and writes JSON, which can take long; and `core` does nothing but call the registry.
-// Relayed calls have a thread of their own, so that a keystroke never waits for a manifest.
-// Destroy it only when `core` will run no more tasks.
+// A call crosses up to three threads:
+//
+//   server   decodes and encodes protobuf
+//   worker   reads manifests and writes JSON, which can take long
+//   core     does nothing but call the registry
+//
+// Calls that are relayed to agents have a thread of their own, so that a keystroke never waits for
+// a manifest. Destroy the front only when `core` will run no more tasks. `catalog` must outlive it.
 class GrpcFront {
  public:
   GrpcFront(Environment core, Registry& registry, const Catalog& catalog, AgentRelay& relay,

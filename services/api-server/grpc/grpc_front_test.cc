@@ -24,7 +24,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Role = Identity::Role;
 
-// A real server and client on loopback. Both cores share the test's thread.
+// A real server and a real client on loopback. The registry and the client's callbacks share the
+// test's thread.
 class GrpcFrontTest : public testing::Test {
  protected:
   GrpcFrontTest() {
@@ -62,7 +63,7 @@ class GrpcFrontTest : public testing::Test {
         [&](auto reply) { client_->Get(kinds::kPod, {"", name}, std::move(reply)); });
   }
 
-  // As a user's own client would call.
+  // Calls a method of the Cluster service as a user's own client would.
   absl::StatusOr<std::string> Call(absl::string_view method, const Message& request) {
     Channel channel(admin_);
     return Await<std::string>([&](auto reply) {
@@ -103,7 +104,7 @@ class GrpcFrontTest : public testing::Test {
   ChannelOptions admin_;
   std::optional<GrpcClient> client_;
 
-  Revision awaited_ = 1;  // The loop stops when a watch reaches it, or ends.
+  Revision awaited_ = 1;  // The loop stops when a watch reaches this revision, or ends.
   std::vector<WatchBatch> batches_;
   std::vector<std::string> seen_;
   absl::Status end_;
@@ -159,7 +160,8 @@ TEST_F(GrpcFrontTest, ManyObjectsTravelInParts) {
   WriteBatch batch{.return_objects = false};
   for (size_t i = 0; i < kPods; ++i) {
     v1::Pod pod = MakePod(absl::StrCat("pod-", i));
-    (*pod.mutable_metadata()->mutable_annotations())["padding"].assign(i < 1100 ? 0 : 4000, 'x');
+    const size_t padding_bytes = i < kPods / 2 ? 0 : 4000;
+    (*pod.mutable_metadata()->mutable_annotations())["padding"].assign(padding_bytes, 'x');
     batch.writes.push_back(Write::ToCreate(pod));
   }
   const std::vector<WriteResult> results = Commit(std::move(batch)).value();

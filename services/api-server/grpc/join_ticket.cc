@@ -15,6 +15,13 @@
 #include "libs/pki/credentials.h"
 
 namespace pinnace::api_server {
+namespace {
+
+absl::Status InvalidTicketError() {
+  return absl::UnauthenticatedError("the token is damaged, or is not of this cluster");
+}
+
+}  // namespace
 
 std::string MakeJoinTicket(absl::string_view secret, absl::string_view node, absl::Time expiry) {
   const std::string claim = absl::StrCat(node, "/", absl::ToUnixSeconds(expiry), "/");
@@ -30,16 +37,18 @@ std::string MakeJoinTicket(absl::string_view secret, absl::string_view node, abs
 absl::StatusOr<std::string> CheckJoinTicket(absl::string_view secret, absl::string_view ticket,
                                             absl::Time now) {
   const std::vector<absl::string_view> parts = absl::StrSplit(ticket, absl::MaxSplits('/', 2));
-  int64_t expiry = 0;
-  if (parts.size() != 3 || !absl::SimpleAtoi(parts[1], &expiry) ||
-      !TokenMatches(ticket, MakeJoinTicket(secret, parts[0], absl::FromUnixSeconds(expiry)))) {
-    return absl::UnauthenticatedError("the token is damaged, or is not of this cluster");
+  int64_t expiry_seconds = 0;
+  if (parts.size() != 3 || !absl::SimpleAtoi(parts[1], &expiry_seconds)) {
+    return InvalidTicketError();
   }
-  if (now > absl::FromUnixSeconds(expiry)) {
+  const absl::string_view node = parts[0];
+  const absl::Time expiry = absl::FromUnixSeconds(expiry_seconds);
+  if (!TokenMatches(ticket, MakeJoinTicket(secret, node, expiry))) return InvalidTicketError();
+  if (now > expiry) {
     return absl::UnauthenticatedError(
         "the token has expired; make another with `pinnace node token`");
   }
-  return std::string(parts[0]);
+  return std::string(node);
 }
 
 }  // namespace pinnace::api_server

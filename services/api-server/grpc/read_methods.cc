@@ -12,12 +12,14 @@
 namespace pinnace::api_server {
 namespace {
 
-constexpr int kJsonFieldNumber = 1000;  // Of the Object message.
-// JSON is larger than protobuf, though for real objects by less than this.
+constexpr int kJsonFieldNumber = 1000;  // The field `json` of the Object message.
+// JSON is larger than protobuf, though for real objects by less than this factor.
 constexpr size_t kJsonGrowth = 4;
 
-// How a caller wants its objects, and where that is done.
+// Whether a caller wants its objects as JSON or as protobuf, and the thread on which to encode
+// them.
 struct Encoding {
+  // Returns the bytes of the Object message that carries `object`.
   std::string Wrap(const Object& object) const {
     if (!as_json) return WrapObject(object);
     std::string json;
@@ -27,19 +29,21 @@ struct Encoding {
     return wrapped;
   }
 
+  // Runs a task that encodes objects: on the worker for JSON, which can take long, and otherwise on
+  // the server's thread.
   void Run(const ServerCall& call, Task task) const {
     if (as_json) {
       worker.Post(std::move(task));
-      return;
+    } else {
+      call.Dispatch(std::move(task));
     }
-    call.Dispatch(std::move(task));
   }
 
   bool as_json;
   Executor& worker;
 };
 
-void Get(Backend backend, const ServerCall& call, const twin::GetRequest& request) {
+void ServeGet(Backend backend, const ServerCall& call, const twin::GetRequest& request) {
   absl::StatusOr<RequestDecoder::ObjectName> wanted =
       RequestDecoder(backend.catalog).Decode(request);
   if (!wanted.ok()) {
@@ -70,7 +74,7 @@ std::string EncodePage(const ListPage& page, Encoding encoding) {
   return response.SerializeAsString();
 }
 
-void List(Backend backend, const ServerCall& call, const twin::ListRequest& request) {
+void ServeList(Backend backend, const ServerCall& call, const twin::ListRequest& request) {
   absl::StatusOr<ListRequest> wanted = RequestDecoder(backend.catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
@@ -90,7 +94,8 @@ void List(Backend backend, const ServerCall& call, const twin::ListRequest& requ
   });
 }
 
-// One message, unless JSON has made the batch too large for that. Only the last has the revision.
+// Returns the WatchResponses for `batch`. There is one, unless JSON has made the batch too large
+// for one. Only the last has the batch's revision.
 std::deque<std::string> EncodeBatch(const WatchBatch& batch, Encoding encoding) {
   constexpr size_t kFramingBytes = 16;
   std::deque<std::string> messages;
@@ -100,7 +105,8 @@ std::deque<std::string> EncodeBatch(const WatchBatch& batch, Encoding encoding) 
   for (const WatchEvent& event : batch.events) {
     std::string object = encoding.Wrap(*event.object);
     if (bytes > 0 && bytes + object.size() > kMaxBatchBytes) {
-      messages.push_back(std::exchange(response, {}).SerializeAsString());
+      messages.push_back(response.SerializeAsString());
+      response.Clear();
       bytes = 0;
     }
     bytes += object.size() + kFramingBytes;
@@ -157,7 +163,7 @@ class GrpcWatch : public std::enable_shared_from_this<GrpcWatch> {
   WatchRelay relay_;
 };
 
-void Watch(Backend backend, const ServerCall& call, const twin::WatchRequest& request) {
+void ServeWatch(Backend backend, const ServerCall& call, const twin::WatchRequest& request) {
   absl::StatusOr<WatchRequest> wanted = RequestDecoder(backend.catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
@@ -171,9 +177,9 @@ void Watch(Backend backend, const ServerCall& call, const twin::WatchRequest& re
 }  // namespace
 
 void AddReadMethods(Server& server, Backend backend) {
-  AddMethod<twin::GetRequest>(server, "Get", std::bind_front(Get, backend));
-  AddMethod<twin::ListRequest>(server, "List", std::bind_front(List, backend));
-  AddMethod<twin::WatchRequest>(server, "Watch", std::bind_front(Watch, backend));
+  AddClusterMethod<twin::GetRequest>(server, "Get", std::bind_front(ServeGet, backend));
+  AddClusterMethod<twin::ListRequest>(server, "List", std::bind_front(ServeList, backend));
+  AddClusterMethod<twin::WatchRequest>(server, "Watch", std::bind_front(ServeWatch, backend));
 }
 
 }  // namespace pinnace::api_server

@@ -1,5 +1,7 @@
 #include <memory>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include <absl/time/clock.h>
 
@@ -19,26 +21,39 @@ v1::SnapshotSummary SummaryOf(size_t objects, Revision revision) {
   return summary;
 }
 
-absl::Status SnapshotTooLarge() { return TooLargeError("a snapshot may have at most 1 GiB"); }
+absl::Status SnapshotTooLargeError() { return TooLargeError("a snapshot may have at most 1 GiB"); }
 
+// Sends the rest of `save`, a part at a time. `response` holds what else goes with the next part.
 void SendParts(const ServerCall& call, const std::shared_ptr<UnfinishedSaves>& saves,
                const std::shared_ptr<UnfinishedSaves::Save>& save, v1::SaveResponse response) {
   absl::StatusOr<std::string> part = saves->NextPart(*save, kSnapshotPartBytes, absl::Now());
-  if (!part.ok() || part->empty()) return call.Finish(part.status());
+  if (!part.ok() || part->empty()) {
+    call.Finish(part.status());
+    return;
+  }
   response.set_part(*std::move(part));
   call.Write(response.SerializeAsString(),
-             [call, saves, save] { SendParts(call, saves, save, {}); });
+             [call, saves, save] { SendParts(call, saves, save, /*response=*/{}); });
 }
 
 void SaveSnapshot(Backend backend, const ServerCall& call,
                   const std::shared_ptr<UnfinishedSaves>& saves) {
   backend.core.Post([backend, call, saves] {
     absl::StatusOr<Registry::Contents> contents = backend.registry.Export(*call.caller());
-    if (!contents.ok()) return call.Finish(contents.status());
+    if (!contents.ok()) {
+      call.Finish(contents.status());
+      return;
+    }
     backend.worker.Post([call, saves, contents = *std::move(contents)] {
       absl::StatusOr<std::string> encoded = EncodeSnapshot(contents.revision, contents.objects);
-      if (!encoded.ok()) return call.Finish(encoded.status());
-      if (encoded->size() > kMaxSnapshotBytes) return call.Finish(SnapshotTooLarge());
+      if (!encoded.ok()) {
+        call.Finish(encoded.status());
+        return;
+      }
+      if (encoded->size() > kMaxSnapshotBytes) {
+        call.Finish(SnapshotTooLargeError());
+        return;
+      }
       v1::SaveResponse first;
       *first.mutable_summary() = SummaryOf(contents.objects.size(), contents.revision);
       SendParts(call, saves, saves->Begin(*std::move(encoded), absl::Now()), std::move(first));
@@ -49,29 +64,42 @@ void SaveSnapshot(Backend backend, const ServerCall& call,
 void RestoreSnapshot(Backend backend, const ServerCall& call, std::string file) {
   backend.worker.Post([backend, call, file = std::move(file)] {
     absl::StatusOr<JournalState> state = DecodeSnapshot(file);
-    if (!state.ok()) return call.Finish(state.status());
+    if (!state.ok()) {
+      call.Finish(state.status());
+      return;
+    }
     v1::RestoreResponse response;
     *response.mutable_summary() = SummaryOf(state->rows.size(), state->revision);
     backend.core.Post([backend, call, response, state = *std::move(state)]() mutable {
-      backend.registry.Restore(
-          *call.caller(), std::move(state), [call, response](const absl::Status& status) {
-            status.ok() ? call.Reply(response.SerializeAsString()) : call.Finish(status);
-          });
+      backend.registry.Restore(*call.caller(), std::move(state),
+                               [call, response](const absl::Status& status) {
+                                 if (status.ok()) {
+                                   call.Reply(response.SerializeAsString());
+                                 } else {
+                                   call.Finish(status);
+                                 }
+                               });
     });
   });
 }
 
-// If the caller leaves early, the checksum tells.
+// Appends the caller's remaining parts to `file`, and then restores it. If the caller leaves early,
+// the file fails its checksum.
 void ReceiveParts(Backend backend, const ServerCall& call, std::string file) {
   call.Read(
       [backend, call, file = std::move(file)](const std::optional<std::string>& bytes) mutable {
-        if (!bytes) return RestoreSnapshot(backend, call, std::move(file));
+        if (!bytes) {
+          RestoreSnapshot(backend, call, std::move(file));
+          return;
+        }
         v1::RestoreRequest request;
         if (!request.ParseFromString(*bytes)) {
-          return call.Finish(BadRequestError("the request is not this method's message"));
+          call.Finish(BadRequestError("the request is not this method's message"));
+          return;
         }
         if (file.size() + request.part().size() > kMaxSnapshotBytes) {
-          return call.Finish(SnapshotTooLarge());
+          call.Finish(SnapshotTooLargeError());
+          return;
         }
         file += request.part();
         ReceiveParts(backend, call, std::move(file));
@@ -88,9 +116,12 @@ void AddSnapshotMethods(Server& server, Backend backend) {
       });
   server.OnCall(
       kRestoreSnapshotMethod, Server::Access::kAuthenticated, [backend](const ServerCall& call) {
-        if (call.caller()->role == Identity::Role::kAdmin) return ReceiveParts(backend, call, "");
-        call.Finish(
-            absl::PermissionDeniedError("only an administrator may use the Snapshots service"));
+        if (call.caller()->role != Identity::Role::kAdmin) {
+          call.Finish(
+              absl::PermissionDeniedError("only an administrator may use the Snapshots service"));
+          return;
+        }
+        ReceiveParts(backend, call, /*file=*/"");
       });
 }
 

@@ -32,8 +32,8 @@ absl::StatusOr<std::string> UnfinishedSaves::NextPart(Save& save, size_t max_byt
     return absl::AbortedError(
         "the snapshot was read too slowly, and made way for newer ones; save it again");
   }
-  std::string part = save.file.substr(save.sent, max_bytes);
-  save.sent += part.size();
+  std::string part = save.file.substr(save.sent_bytes, max_bytes);
+  save.sent_bytes += part.size();
   save.last_progress = now;
   return part;
 }

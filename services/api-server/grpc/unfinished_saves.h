@@ -24,7 +24,7 @@ class UnfinishedSaves {
 
   struct Save {
     std::string file;
-    size_t sent = 0;
+    size_t sent_bytes = 0;
     absl::Time last_progress;
     bool discarded = false;
   };

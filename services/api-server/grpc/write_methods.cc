@@ -8,7 +8,7 @@
 namespace pinnace::api_server {
 namespace {
 
-void Batch(Backend backend, const ServerCall& call, const twin::BatchRequest& request) {
+void ServeBatch(Backend backend, const ServerCall& call, const twin::BatchRequest& request) {
   absl::StatusOr<WriteBatch> batch = WriteDecoderFor(backend, call).Decode(request);
   if (!batch.ok()) {
     call.Finish(batch.status());
@@ -19,8 +19,8 @@ void Batch(Backend backend, const ServerCall& call, const twin::BatchRequest& re
   });
 }
 
-// Here the write's error is the call's.
-void WriteOne(Backend backend, const ServerCall& call, absl::StatusOr<Write> write) {
+// Serves a method that makes one write. Unlike in a batch, the write's error becomes the call's.
+void ServeSingleWrite(Backend backend, const ServerCall& call, absl::StatusOr<Write> write) {
   if (!write.ok()) {
     call.Finish(write.status());
     return;
@@ -37,10 +37,11 @@ void WriteOne(Backend backend, const ServerCall& call, absl::StatusOr<Write> wri
 }
 
 template <typename Request>
-void AddSingleWrite(Server& server, absl::string_view name, Backend backend) {
-  AddMethod<Request>(server, name, [backend](const ServerCall& call, const Request& request) {
-    WriteOne(backend, call, WriteDecoderFor(backend, call).Decode(request));
-  });
+void AddSingleWriteMethod(Server& server, absl::string_view name, Backend backend) {
+  AddClusterMethod<Request>(
+      server, name, [backend](const ServerCall& call, const Request& request) {
+        ServeSingleWrite(backend, call, WriteDecoderFor(backend, call).Decode(request));
+      });
 }
 
 }  // namespace
@@ -63,15 +64,15 @@ void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults
 }
 
 void AddWriteMethods(Server& server, Backend backend) {
-  AddSingleWrite<twin::CreateRequest>(server, "Create", backend);
-  AddSingleWrite<twin::UpdateRequest>(server, "Update", backend);
-  AddSingleWrite<twin::UpdateStatusRequest>(server, "UpdateStatus", backend);
-  AddSingleWrite<twin::PatchRequest>(server, "Patch", backend);
-  AddSingleWrite<twin::DeleteRequest>(server, "Delete", backend);
-  AddSingleWrite<twin::ScaleRequest>(server, "Scale", backend);
-  AddSingleWrite<twin::BindRequest>(server, "Bind", backend);
-  AddSingleWrite<twin::EvictRequest>(server, "Evict", backend);
-  AddMethod<twin::BatchRequest>(server, "Batch", std::bind_front(Batch, backend));
+  AddSingleWriteMethod<twin::CreateRequest>(server, "Create", backend);
+  AddSingleWriteMethod<twin::UpdateRequest>(server, "Update", backend);
+  AddSingleWriteMethod<twin::UpdateStatusRequest>(server, "UpdateStatus", backend);
+  AddSingleWriteMethod<twin::PatchRequest>(server, "Patch", backend);
+  AddSingleWriteMethod<twin::DeleteRequest>(server, "Delete", backend);
+  AddSingleWriteMethod<twin::ScaleRequest>(server, "Scale", backend);
+  AddSingleWriteMethod<twin::BindRequest>(server, "Bind", backend);
+  AddSingleWriteMethod<twin::EvictRequest>(server, "Evict", backend);
+  AddClusterMethod<twin::BatchRequest>(server, "Batch", std::bind_front(ServeBatch, backend));
 }
 
 }  // namespace pinnace::api_server

@@ -8,7 +8,7 @@
 namespace pinnace::api_server {
 namespace {
 
-// Below this, joining a head and a body costs less than a second write.
+// For a body of up to this size, joining it to its head costs less than a second write.
 constexpr size_t kMaxJoinedBody = 64 << 10;
 
 }  // namespace
@@ -27,64 +27,68 @@ void ConnectionPool::DropAll() {
   while (!waiting.empty()) waiting.front()->Close();
 }
 
-// It does not keep the connection alive, so a handler may drop it on any thread.
+// The handler's side of one answer. It does not keep the connection alive, so a handler may drop it
+// on any thread.
 class HttpConnection::Exchange final : public HttpExchange {
  public:
   explicit Exchange(HttpConnection& connection)
       : executor_(connection.pool_.executor), connection_(connection.weak_from_this()) {}
 
   void Respond(HttpResponse response) override {
-    if (const auto connection = Open()) connection->SendWhole(std::move(response));
+    if (const auto connection = AnsweringConnection()) connection->SendWhole(std::move(response));
     answered_ = true;
   }
 
   void Start(HttpResponse response) override {
-    const auto connection = Open();
+    const auto connection = AnsweringConnection();
     if (!connection) return;
     Answer& answer = connection->answer_;
-    // After a head alone, the client's leaving is what ends the stream.
+    // A HEAD request gets no last chunk, so its stream ends only when the client leaves.
     if (answer.head_only) answer.keep_alive = false;
-    answer.patient = response.patient;
-    connection->Send(FormatHead(response, answer.streaming, answer.keep_alive));
+    answer.interactive = response.interactive;
+    connection->Send(FormatHead(response, answer.stream_framing, answer.keep_alive));
     connection->SendChunk(std::move(response.body));
   }
 
   void Write(std::string chunk, Task on_sent) override {
-    const auto connection = Open();
+    const auto connection = AnsweringConnection();
     if (!connection) return;
     if (on_sent) connection->answer_.on_sent.push_back(std::move(on_sent));
     connection->SendChunk(std::move(chunk));
   }
 
   void Finish() override {
-    const auto connection = Open();
+    const auto connection = AnsweringConnection();
     answered_ = true;
     if (!connection) return;
     Answer& answer = connection->answer_;
     answer.complete = true;
     if (answer.taken_over) connection->input_.clear();
-    connection->Send(answer.streaming == Framing::kChunks && !answer.head_only ? "0\r\n\r\n" : "");
+    const bool needs_last_chunk = answer.stream_framing == Framing::kChunks && !answer.head_only;
+    connection->Send(needs_last_chunk ? "0\r\n\r\n" : "");
     connection->Read();
   }
 
   void Abort() override {
-    if (const auto connection = Open()) {
+    if (const auto connection = AnsweringConnection()) {
       executor_.Post([connection] { connection->Close(); });
     }
     answered_ = true;
   }
 
   void TakeOver() override {
-    const auto connection = Open();
+    const auto connection = AnsweringConnection();
     if (!connection) return;
     Answer& answer = connection->answer_;
-    answer.keep_alive = answer.head_only = false;
-    answer.patient = answer.taken_over = true;
-    answer.streaming = Framing::kEndOfConnection;
+    answer.keep_alive = false;
+    answer.head_only = false;
+    answer.interactive = true;
+    answer.taken_over = true;
+    answer.stream_framing = Framing::kEndOfConnection;
   }
 
   void Read(absl::AnyInvocable<void(std::string)> on_read) override {
-    const auto connection = Open();
+    const auto connection = AnsweringConnection();
     if (!connection) return;
     connection->answer_.on_read = std::move(on_read);
     if (!connection->input_.empty()) {
@@ -93,7 +97,7 @@ class HttpConnection::Exchange final : public HttpExchange {
   }
 
   void OnGone(Task handler) override {
-    if (const auto connection = Open()) {
+    if (const auto connection = AnsweringConnection()) {
       connection->answer_.on_gone = std::move(handler);
     } else if (!answered_) {
       executor_.Post(std::move(handler));
@@ -101,9 +105,12 @@ class HttpConnection::Exchange final : public HttpExchange {
   }
 
  private:
-  std::shared_ptr<HttpConnection> Open() const {
-    auto connection = answered_ ? nullptr : connection_.lock();
-    return connection && connection->phase_ == Phase::kAnswering ? connection : nullptr;
+  // Returns the connection, or null if the answer is over or the client has gone.
+  std::shared_ptr<HttpConnection> AnsweringConnection() const {
+    if (answered_) return nullptr;
+    std::shared_ptr<HttpConnection> connection = connection_.lock();
+    if (connection == nullptr || connection->phase_ != Phase::kAnswering) return nullptr;
+    return connection;
   }
 
   Executor& executor_;
@@ -120,8 +127,8 @@ void HttpConnection::Start() {
 
 void HttpConnection::Close() {
   if (phase_ == Phase::kClosed) return;
-  const auto self = shared_from_this();
-  (phase_ == Phase::kAnswering ? pool_.answering : pool_.waiting).erase(place_);
+  const auto keep_alive = shared_from_this();  // The pool may hold the last other reference.
+  ListFor(phase_).erase(place_);
   phase_ = Phase::kClosed;
   deadline_.Cancel();
   ForgetRequest();
@@ -130,39 +137,43 @@ void HttpConnection::Close() {
   if (answer.on_gone && !answer.complete) answer.on_gone();
 }
 
+ConnectionPool::List& HttpConnection::ListFor(Phase phase) {
+  return phase == Phase::kAnswering ? pool_.answering : pool_.waiting;
+}
+
 void HttpConnection::Enter(Phase phase) {
-  ConnectionPool::List& from = phase_ == Phase::kAnswering ? pool_.answering : pool_.waiting;
-  ConnectionPool::List& to = phase == Phase::kAnswering ? pool_.answering : pool_.waiting;
-  to.splice(to.end(), from, place_);
+  ConnectionPool::List& new_list = ListFor(phase);
+  new_list.splice(new_list.end(), ListFor(phase_), place_);
   phase_ = phase;
 
-  const auto refuse_after = [this](absl::Duration limit, const char* part) {
-    deadline_ = pool_.executor.RunAfter(limit, [this, limit, part] {
-      Refuse(HttpError(408, absl::StrCat("the request's ", part, " did not arrive within ",
-                                         absl::FormatDuration(limit))));
-    });
-  };
   switch (phase) {
     case Phase::kHandshake:
       CloseAfter(pool_.limits.handshake);
-      return;
+      break;
     case Phase::kIdle:
       CloseAfter(pool_.limits.idle);
-      return;
+      break;
     case Phase::kHead:
-      refuse_after(pool_.limits.head, "headers");
-      return;
+      RefuseAfter(pool_.limits.head, "headers");
+      break;
     case Phase::kBody:
-      refuse_after(pool_.limits.body, "body");
-      return;
+      RefuseAfter(pool_.limits.body, "body");
+      break;
     case Phase::kClosing:
       CloseAfter(pool_.limits.linger);
-      return;
+      break;
     case Phase::kAnswering:
     case Phase::kClosed:
       deadline_.Cancel();
-      return;
+      break;
   }
+}
+
+void HttpConnection::RefuseAfter(absl::Duration limit, const char* part) {
+  deadline_ = pool_.executor.RunAfter(limit, [this, limit, part] {
+    Refuse(HttpError(408, absl::StrCat("the request's ", part, " did not arrive within ",
+                                       absl::FormatDuration(limit))));
+  });
 }
 
 void HttpConnection::CloseAfter(absl::Duration limit) {
@@ -184,7 +195,8 @@ void HttpConnection::OnHandshake(Peer peer) {
 }
 
 void HttpConnection::Read() {
-  if (std::exchange(reading_, true)) return;
+  if (reading_) return;
+  reading_ = true;
   stream_->Read([self = shared_from_this()](absl::string_view bytes) { self->OnRead(bytes); });
 }
 
@@ -205,7 +217,7 @@ void HttpConnection::OnRead(absl::string_view bytes) {
     if (answer_.keep_alive) absl::StrAppend(&input_, bytes);
   } else if (phase_ != Phase::kClosing) {
     absl::StrAppend(&input_, bytes);
-    absl::Status status = Charge(bytes.size());
+    absl::Status status = ChargeArrivingBytes(bytes.size());
     if (status.ok()) status = Parse();
     if (!status.ok()) Refuse(status);
   }
@@ -214,10 +226,12 @@ void HttpConnection::OnRead(absl::string_view bytes) {
 
 void HttpConnection::HandOverInput() {
   if (answer_.on_read && !input_.empty()) {
-    std::exchange(answer_.on_read, nullptr)(std::exchange(input_, {}));
+    auto on_read = std::exchange(answer_.on_read, nullptr);
+    std::string bytes = std::exchange(input_, {});
+    on_read(std::move(bytes));
     Read();
   }
-  LimitStall();
+  SetStallDeadline();
 }
 
 absl::Status HttpConnection::Parse() {
@@ -240,7 +254,7 @@ absl::Status HttpConnection::Parse() {
 
 absl::Status HttpConnection::AcceptHead() {
   const RawRequest& request = parser_->request();
-  absl::StatusOr<Identity> caller = Identify(request.headers);
+  absl::StatusOr<Identity> caller = Authenticate(request.headers);
   if (!caller.ok()) {
     return HttpError(401, absl::StrCat("Unauthorized: ", caller.status().message()));
   }
@@ -257,7 +271,7 @@ absl::Status HttpConnection::AcceptHead() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Identity> HttpConnection::Identify(const HttpFields& headers) {
+absl::StatusOr<Identity> HttpConnection::Authenticate(const HttpFields& headers) {
   const auto token = FindField(headers, "authorization");
   if (!token && peer_.kind == Peer::Kind::kNoCertificate) return Identity();
   if (!token && peer_.kind == Peer::Kind::kForeignCertificate) {
@@ -270,7 +284,7 @@ absl::StatusOr<Identity> HttpConnection::Identify(const HttpFields& headers) {
   return **caller;
 }
 
-absl::Status HttpConnection::Charge(size_t bytes) {
+absl::Status HttpConnection::ChargeArrivingBytes(size_t bytes) {
   charged_bytes_ += bytes;
   pool_.arriving_bytes += bytes;
   if (charged_bytes_ <= pool_.limits.small_request_bytes ||
@@ -281,9 +295,9 @@ absl::Status HttpConnection::Charge(size_t bytes) {
 }
 
 absl::Status HttpConnection::Dispatch() {
-  const size_t most = pool_.limits.connections * 9 / 10;
-  if (pool_.answering.size() >= most) {
-    return HttpError(429, absl::StrCat("the limit of ", most,
+  const size_t max_answering = pool_.limits.connections * 9 / 10;
+  if (pool_.answering.size() >= max_answering) {
+    return HttpError(429, absl::StrCat("the limit of ", max_answering,
                                        " watches and requests at once is reached; try again"));
   }
   RawRequest& raw = parser_->request();
@@ -295,7 +309,7 @@ absl::Status HttpConnection::Dispatch() {
   if (absl::Status status = DecodeTarget(raw.target, request); !status.ok()) return status;
   answer_ = {.keep_alive = raw.keep_alive,
              .head_only = head_only,
-             .streaming = raw.is_http_1_0 ? Framing::kEndOfConnection : Framing::kChunks};
+             .stream_framing = raw.is_http_1_0 ? Framing::kEndOfConnection : Framing::kChunks};
   ForgetRequest();
   Enter(Phase::kAnswering);
   pool_.handler(std::move(request), std::make_shared<Exchange>(*this));
@@ -305,10 +319,10 @@ absl::Status HttpConnection::Dispatch() {
 void HttpConnection::ForgetRequest() {
   parser_.reset();
   input_.shrink_to_fit();
-  pool_.arriving_bytes -= std::exchange(charged_bytes_, 0);
+  pool_.arriving_bytes -= charged_bytes_;
+  charged_bytes_ = 0;
 }
 
-// What is left of the request cannot be told from the next one, so the connection ends.
 void HttpConnection::Refuse(const absl::Status& error) {
   answer_ = {.head_only = parser_ && parser_->request().method == "HEAD"};
   input_.clear();
@@ -322,29 +336,24 @@ void HttpConnection::SendWhole(HttpResponse response) {
   std::string head = FormatHead(response, Framing::kLength, answer_.keep_alive);
   if (answer_.head_only) {
     Send(std::move(head));
-    return;
-  }
-  if (response.body.size() <= kMaxJoinedBody) {
+  } else if (response.body.size() <= kMaxJoinedBody) {
     Send(std::move(head) + response.body);
-    return;
+  } else {
+    Send(std::move(head));
+    Send(std::move(response.body));
   }
-  Send(std::move(head));
-  Send(std::move(response.body));
 }
 
 void HttpConnection::SendChunk(std::string chunk) {
   if (answer_.head_only || chunk.empty()) {
     Send("");
-    return;
-  }
-  if (answer_.streaming != Framing::kChunks) {
+  } else if (answer_.stream_framing == Framing::kChunks) {
+    Send(absl::StrCat(absl::Hex(chunk.size()), "\r\n", chunk, "\r\n"));
+  } else {
     Send(std::move(chunk));
-    return;
   }
-  Send(absl::StrCat(absl::Hex(chunk.size()), "\r\n", chunk, "\r\n"));
 }
 
-// Even with no bytes, OnDrained() follows.
 void HttpConnection::Send(std::string bytes) {
   if (!bytes.empty()) output_.push_back(std::move(bytes));
   if (!writing_) Flush();
@@ -356,19 +365,23 @@ void HttpConnection::Flush() {
     pool_.executor.Post([self = shared_from_this()] { self->OnWritten(0); });
     return;
   }
-  LimitStall();
+  SetStallDeadline();
   stream_->Write(absl::string_view(output_.front()).substr(written_),
                  [self = shared_from_this()](size_t size) {
-                   size == 0 ? self->Close() : self->OnWritten(size);
+                   if (size == 0) {
+                     self->Close();
+                   } else {
+                     self->OnWritten(size);
+                   }
                  });
 }
 
-// There is no patience when both directions are stuck: a proxy in between, such as Docker's, then
-// never passes on that its client has gone.
-void HttpConnection::LimitStall() {
+void HttpConnection::SetStallDeadline() {
   if (phase_ != Phase::kAnswering || output_.empty()) return;
-  const bool patient = answer_.patient && input_.empty();
-  CloseAfter(patient ? pool_.limits.stalled_person : pool_.limits.stalled_reader);
+  // The long limit does not apply when both directions are stuck: a proxy in between, such as
+  // Docker's, then never passes on that its client has gone.
+  const bool waits_long = answer_.interactive && input_.empty();
+  CloseAfter(waits_long ? pool_.limits.stalled_interactive_reader : pool_.limits.stalled_reader);
 }
 
 void HttpConnection::OnWritten(size_t size) {
@@ -379,7 +392,11 @@ void HttpConnection::OnWritten(size_t size) {
     output_.pop_front();
     written_ = 0;
   }
-  output_.empty() ? OnDrained() : Flush();
+  if (output_.empty()) {
+    OnDrained();
+  } else {
+    Flush();
+  }
 }
 
 void HttpConnection::OnDrained() {
@@ -390,17 +407,20 @@ void HttpConnection::OnDrained() {
   if (phase_ != Phase::kAnswering) return;
   deadline_.Cancel();
   if (!answer_.complete) {
-    for (Task& task : std::exchange(answer_.on_sent, {})) task();
+    std::vector<Task> on_sent = std::exchange(answer_.on_sent, {});
+    for (Task& task : on_sent) task();
     return;
   }
-  if (const Answer answer = std::exchange(answer_, {}); !answer.keep_alive) {
+  Answer finished = std::exchange(answer_, {});
+  if (!finished.keep_alive) {
     Enter(Phase::kClosing);
-    // Such a client pings while it reads. A closed socket would answer with a reset, which wipes
-    // out what it has yet to read.
-    if (answer.taken_over) CloseAfter(pool_.limits.stalled_person);
+    // The client of an upgraded connection pings while it reads. A closed socket would answer with
+    // a reset, which wipes out what the client has yet to read.
+    if (finished.taken_over) CloseAfter(pool_.limits.stalled_interactive_reader);
     stream_->EndWriting();
     return;
   }
+  finished = {};  // Frees whatever its callbacks own before the next request begins.
   Enter(Phase::kIdle);
   if (absl::Status status = Parse(); !status.ok()) Refuse(status);
 }

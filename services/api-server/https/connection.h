@@ -27,7 +27,8 @@ class HttpConnection;
 struct ConnectionPool {
   using List = std::list<std::shared_ptr<HttpConnection>>;
 
-  // Serves HTTP on the stream, after making room if need be.
+  // Serves HTTP on `stream`. At the limit of connections, it first closes the one that has waited
+  // longest.
   void Adopt(std::unique_ptr<Stream> stream);
   void DropLongestWaiting();
   void DropAll();
@@ -37,9 +38,11 @@ struct ConnectionPool {
   Authenticator authenticator;
   HttpHandler handler;
 
-  List waiting;    // Silent, idle, still sending or refused; the oldest first.
-  List answering;  // The handler has their request.
-  size_t arriving_bytes = 0;
+  // These lists own the open connections, each of which is in exactly one. In both, the connection
+  // that entered its phase earliest comes first.
+  List waiting;               // The connections that are silent, idle, still sending or refused.
+  List answering;             // The connections whose request is with the handler.
+  size_t arriving_bytes = 0;  // The bytes of all the requests that have not fully arrived.
 };
 
 // HTTP/1.1 on one stream, a request at a time.
@@ -49,7 +52,8 @@ struct ConnectionPool {
 //
 // A read is always in progress, which is how a client that leaves is noticed. Each phase has a
 // deadline, but an answer has one only while the client is taking none of its bytes. A handler that
-// takes the connection over stays in `answering`, and is read for only as fast as it asks.
+// takes the connection over keeps it in `answering`, and the connection is then read only as fast
+// as that handler asks.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
   HttpConnection(ConnectionPool& pool, std::unique_ptr<Stream> stream)
@@ -62,57 +66,75 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   class Exchange;
   enum class Phase { kHandshake, kIdle, kHead, kBody, kAnswering, kClosing, kClosed };
 
+  // The state of the answer to the current request.
+  struct Answer {
+    bool keep_alive = false;  // Whether another request may follow on this connection.
+    bool head_only = false;   // Whether the request was a HEAD.
+    Framing stream_framing = Framing::kChunks;  // How a body is framed if it is streamed.
+    bool interactive = false;                   // See HttpResponse::interactive.
+    bool taken_over = false;
+    bool complete = false;      // Whether the whole answer has been queued or sent.
+    std::vector<Task> on_sent;  // Run when `output_` is next empty.
+    absl::AnyInvocable<void(std::string)> on_read;
+    Task on_gone;
+  };
+
+  // Returns the pool's list for connections in `phase`.
+  ConnectionPool::List& ListFor(Phase phase);
+  // Moves to `phase`, and replaces the deadline with that of the new phase.
   void Enter(Phase phase);
   void CloseAfter(absl::Duration limit);
+  // Sets a deadline after which the request is refused, because its `part` has not arrived.
+  void RefuseAfter(absl::Duration limit, const char* part);
   void OnHandshake(Peer peer);
 
+  // Starts a read, unless one is in progress.
   void Read();
   void OnRead(absl::string_view bytes);
+  // Passes `input_` to the handler that has taken the connection over, if it is waiting for input.
   void HandOverInput();
+  // Feeds `input_` to the parser, and dispatches the request once it is complete.
   absl::Status Parse();
+  // Authenticates a request whose headers have arrived, and gets ready for its body.
   absl::Status AcceptHead();
-  absl::StatusOr<Identity> Identify(const HttpFields& headers);
-  absl::Status Charge(size_t bytes);
+  absl::StatusOr<Identity> Authenticate(const HttpFields& headers);
+  // Counts `bytes` of the arriving request against the limit that the pool shares.
+  absl::Status ChargeArrivingBytes(size_t bytes);
+  // Gives the complete request to the handler.
   absl::Status Dispatch();
+  // Frees what the arriving request holds.
   void ForgetRequest();
+  // Answers with `error` and ends the connection, because what is left of the request cannot be
+  // told from the next request.
   void Refuse(const absl::Status& error);
 
   void SendWhole(HttpResponse response);
   void SendChunk(std::string chunk);
+  // Queues `bytes` for the client. OnDrained() follows, even if there are none.
   void Send(std::string bytes);
   void Flush();
-  void LimitStall();
+  // Sets the deadline by which the client must take more of `output_`.
+  void SetStallDeadline();
   void OnWritten(size_t size);
   void OnDrained();
 
   ConnectionPool& pool_;
   const std::unique_ptr<Stream> stream_;
-  ConnectionPool::List::iterator place_;
+  ConnectionPool::List::iterator place_;  // This connection's entry in ListFor(phase_).
   Phase phase_ = Phase::kHandshake;
   Timer deadline_;
   Peer peer_;
   bool reading_ = false;
 
-  std::string input_;  // Read, and not yet parsed.
+  // The request that is arriving.
+  std::string input_;  // The bytes that have been read and not yet parsed or handed over.
   std::optional<RequestParser> parser_;
   Identity caller_;
-  size_t charged_bytes_ = 0;
+  size_t charged_bytes_ = 0;  // This connection's share of `pool_.arriving_bytes`.
 
-  struct Answer {
-    bool keep_alive = false;
-    bool head_only = false;
-    Framing streaming = Framing::kChunks;
-    bool patient = false;
-    bool taken_over = false;
-    bool complete = false;  // All of it is in `output_` or beyond.
-    std::vector<Task> on_sent;
-    absl::AnyInvocable<void(std::string)> on_read;
-    Task on_gone;
-  };
   Answer answer_;
-
-  std::deque<std::string> output_;
-  size_t written_ = 0;  // Of the first piece.
+  std::deque<std::string> output_;  // The pieces that have yet to be sent. None is empty.
+  size_t written_ = 0;              // How many bytes of the first piece have been sent.
   bool writing_ = false;
 };
 

@@ -23,7 +23,7 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 // The client's end of a connection.
-struct Wire {
+struct ClientEnd {
   std::string received;
   bool reading = true;
   bool ended = false;
@@ -32,59 +32,61 @@ struct Wire {
   absl::AnyInvocable<void(size_t)> blocked_write;
 };
 
-class WireStream final : public Stream {
+class FakeStream final : public Stream {
  public:
-  WireStream(Executor& executor, Wire& wire) : executor_(executor), wire_(wire) {}
+  FakeStream(Executor& executor, ClientEnd& client) : executor_(executor), client_(client) {}
 
   void Handshake(absl::AnyInvocable<void(Peer)> on_done) override {
     executor_.Post(
         [on_done = std::move(on_done)]() mutable { on_done({Peer::Kind::kNoCertificate}); });
   }
   void Read(absl::AnyInvocable<void(absl::string_view)> on_read) override {
-    wire_.on_read = std::move(on_read);
+    client_.on_read = std::move(on_read);
   }
   void Write(absl::string_view bytes, absl::AnyInvocable<void(size_t)> on_written) override {
-    if (!wire_.reading) {
-      wire_.blocked_write = std::move(on_written);
+    if (!client_.reading) {
+      client_.blocked_write = std::move(on_written);
       return;
     }
     bytes = bytes.substr(0, 100);
-    absl::StrAppend(&wire_.received, bytes);
+    absl::StrAppend(&client_.received, bytes);
     executor_.Post(
         [bytes, on_written = std::move(on_written)]() mutable { on_written(bytes.size()); });
   }
-  void EndWriting() override { wire_.ended = true; }
-  void Close() override { wire_.closed = true; }
+  void EndWriting() override { client_.ended = true; }
+  void Close() override { client_.closed = true; }
 
  private:
   Executor& executor_;
-  Wire& wire_;
+  ClientEnd& client_;
 };
 
-// Echoes each request, but starts a stream for /watch.
+// The server under test echoes each request, but starts a stream for /watch.
 class HttpConnectionTest : public ::testing::Test {
  protected:
   ~HttpConnectionTest() override { pool_.DropAll(); }
 
-  Wire& Connect() {
-    Wire& wire = wires_.emplace_back();
-    pool_.Adopt(std::make_unique<WireStream>(time_, wire));
+  ClientEnd& Connect() {
+    ClientEnd& client = clients_.emplace_back();
+    pool_.Adopt(std::make_unique<FakeStream>(time_, client));
     time_.RunUntilIdle();
-    return wire;
+    return client;
   }
 
-  // Returns what the server sent in reply. Sending nothing hangs up.
-  std::string Send(Wire& wire, absl::string_view bytes) {
-    std::exchange(wire.on_read, nullptr)(bytes);
+  // Sends `bytes` as the client, and returns what the server sent in reply. Empty `bytes` hang up.
+  std::string Send(ClientEnd& client, absl::string_view bytes) {
+    auto on_read = std::exchange(client.on_read, nullptr);
+    on_read(bytes);
     time_.RunUntilIdle();
-    return std::exchange(wire.received, "");
+    return std::exchange(client.received, "");
   }
 
   void Handle(const HttpRequest& request, const std::shared_ptr<HttpExchange>& exchange) {
     if (request.path == std::vector<std::string>{"watch"}) {
       watch_ = exchange;
-      exchange->OnGone([this] { ++gone_; });
-      return exchange->Start({});
+      exchange->OnGone([this] { ++gone_count_; });
+      exchange->Start({});
+      return;
     }
     exchange->Respond(
         {.headers = {{"Warning", "a\r\nb"}},
@@ -104,9 +106,9 @@ class HttpConnectionTest : public ::testing::Test {
        .connections = 10},
       Authenticator("secret"),
       [this](const HttpRequest& request, const auto& exchange) { Handle(request, exchange); }};
-  std::deque<Wire> wires_;
+  std::deque<ClientEnd> clients_;
   std::shared_ptr<HttpExchange> watch_;
-  int gone_ = 0;
+  int gone_count_ = 0;
 };
 
 constexpr char kGet[] = "GET /a HTTP/1.1\r\n\r\n";
@@ -140,46 +142,49 @@ TEST_F(HttpConnectionTest, AnswersAlikeHoweverARequestIsCut) {
   for (const auto& c : cases) {
     for (const size_t piece : {1, 7, 1000}) {
       SCOPED_TRACE(absl::StrCat(c.name, ", in pieces of ", piece));
-      Wire& wire = Connect();
+      ClientEnd& client = Connect();
       std::string reply;
       for (size_t at = 0; at < c.request.size(); at += piece) {
-        reply += Send(wire, c.request.substr(at, piece));
+        reply += Send(client, c.request.substr(at, piece));
       }
       EXPECT_THAT(reply, AllOf(StartsWith("HTTP/1.1 " + c.code), EndsWith(c.ending)));
-      EXPECT_EQ(wire.ended, c.code != "200");
+      EXPECT_EQ(client.ended, c.code != "200");
       EXPECT_EQ(pool_.arriving_bytes, 0);
     }
   }
 }
 
 TEST_F(HttpConnectionTest, AnswersPipelinedRequestsInOrder) {
-  Wire& wire = Connect();
-  EXPECT_THAT(Send(wire, absl::StrCat(kGet, "GET /b HTTP/1.1\r\nConnection: close\r\n\r\n")),
+  ClientEnd& client = Connect();
+  EXPECT_THAT(Send(client, absl::StrCat(kGet, "GET /b HTTP/1.1\r\nConnection: close\r\n\r\n")),
               AllOf(HasSubstr("GET a  HTTP/1.1 200"), EndsWith("GET b  ")));
-  EXPECT_TRUE(wire.ended);
+  EXPECT_TRUE(client.ended);
 }
 
 TEST_F(HttpConnectionTest, AsksOnlyForABodyThatItWillTake) {
   constexpr char kHead[] = "PUT /a HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: ";
-  Wire& wire = Connect();
-  EXPECT_EQ(Send(wire, absl::StrCat(kHead, "2\r\n\r\n")), "HTTP/1.1 100 Continue\r\n\r\n");
-  EXPECT_THAT(Send(wire, "hi"), EndsWith("PUT a  hi"));
-  EXPECT_THAT(Send(wire, absl::StrCat(kHead, "301\r\n\r\n")), StartsWith("HTTP/1.1 413"));
+  ClientEnd& client = Connect();
+  EXPECT_EQ(Send(client, absl::StrCat(kHead, "2\r\n\r\n")), "HTTP/1.1 100 Continue\r\n\r\n");
+  EXPECT_THAT(Send(client, "hi"), EndsWith("PUT a  hi"));
+  EXPECT_THAT(Send(client, absl::StrCat(kHead, "301\r\n\r\n")), StartsWith("HTTP/1.1 413"));
 }
 
 TEST_F(HttpConnectionTest, StreamsChunksAndThenServesAgain) {
-  Wire& wire = Connect();
-  EXPECT_THAT(Send(wire, kWatch), EndsWith("Transfer-Encoding: chunked\r\n\r\n"));
+  ClientEnd& client = Connect();
+  EXPECT_THAT(Send(client, kWatch), EndsWith("Transfer-Encoding: chunked\r\n\r\n"));
   watch_->Write("", [&] { watch_->Write("0123456789", [&] { watch_->Finish(); }); });
   time_.RunUntilIdle();
-  EXPECT_EQ(wire.received, "a\r\n0123456789\r\n0\r\n\r\n");
-  EXPECT_THAT(Send(wire, kGet), EndsWith("GET a  "));
-  Send(wire, "");
-  EXPECT_EQ(gone_, 0);
+  EXPECT_EQ(client.received, "a\r\n0123456789\r\n0\r\n\r\n");
+  EXPECT_THAT(Send(client, kGet), EndsWith("GET a  "));
+  Send(client, "");
+  EXPECT_EQ(gone_count_, 0);
 }
 
 TEST_F(HttpConnectionTest, OnlyAWatchMayBeSilentForEver) {
-  Wire &idle = Connect(), &in_head = Connect(), &in_body = Connect(), &watching = Connect();
+  ClientEnd& idle = Connect();
+  ClientEnd& in_head = Connect();
+  ClientEnd& in_body = Connect();
+  ClientEnd& watching = Connect();
   Send(in_head, "GET");
   Send(in_body, kChunked);
   Send(watching, kWatch);
@@ -189,55 +194,55 @@ TEST_F(HttpConnectionTest, OnlyAWatchMayBeSilentForEver) {
   EXPECT_THAT(in_body.received, HasSubstr("body did not arrive within 1m"));
   EXPECT_FALSE(watching.closed);
   Send(watching, "");
-  EXPECT_EQ(gone_, 1);
+  EXPECT_EQ(gone_count_, 1);
 }
 
 TEST_F(HttpConnectionTest, DropsAWatcherThatTakesNothing) {
-  Wire& wire = Connect();
-  Send(wire, kWatch);
-  wire.reading = false;
+  ClientEnd& client = Connect();
+  Send(client, kWatch);
+  client.reading = false;
   watch_->Write("event", [] { ADD_FAILURE() << "nothing was taken"; });
   time_.RunFor(pool_.limits.stalled_reader + absl::Seconds(1));
-  EXPECT_TRUE(wire.closed);
-  EXPECT_EQ(gone_, 1);
+  EXPECT_TRUE(client.closed);
+  EXPECT_EQ(gone_count_, 1);
 }
 
 TEST_F(HttpConnectionTest, ReadsAConnectionThatIsTakenOverOnlyOnRequest) {
-  Wire& wire = Connect();
-  Send(wire, kWatch);
+  ClientEnd& client = Connect();
+  Send(client, kWatch);
   watch_->TakeOver();
-  Send(wire, "ping");
-  EXPECT_EQ(wire.on_read, nullptr);
+  Send(client, "ping");
+  EXPECT_EQ(client.on_read, nullptr);
   watch_->Read([&](std::string bytes) { watch_->Write(std::move(bytes), nullptr); });
   time_.RunUntilIdle();
-  EXPECT_EQ(wire.received, "ping");
+  EXPECT_EQ(client.received, "ping");
 
-  // It stays open for a client that is still reading, and hears it leave.
-  Send(wire, "unread");
+  // The connection stays open for a client that is still reading, and hears it leave.
+  Send(client, "unread");
   watch_->Finish();
   time_.RunFor(absl::Hours(1));
-  EXPECT_TRUE(wire.ended && !wire.closed);
-  Send(wire, "");
-  EXPECT_TRUE(wire.closed);
+  EXPECT_TRUE(client.ended && !client.closed);
+  Send(client, "");
+  EXPECT_TRUE(client.closed);
 }
 
 TEST_F(HttpConnectionTest, WaitsForAPersonUnlessBothDirectionsAreStuck) {
-  Wire& wire = Connect();
-  Send(wire, kWatch);
+  ClientEnd& client = Connect();
+  Send(client, kWatch);
   watch_->TakeOver();
-  wire.reading = false;
+  client.reading = false;
   watch_->Write("output", nullptr);
   time_.RunFor(absl::Hours(1));
-  EXPECT_FALSE(wire.closed);
-  Send(wire, "input");
+  EXPECT_FALSE(client.closed);
+  Send(client, "input");
   time_.RunFor(pool_.limits.stalled_reader + absl::Seconds(1));
-  EXPECT_EQ(gone_, 1);
+  EXPECT_EQ(gone_count_, 1);
 }
 
 TEST_F(HttpConnectionTest, LargeUploadsShareABudgetThatSmallOnesIgnore) {
   const std::string unfinished =
       "PUT /a HTTP/1.1\r\nContent-Length: 300\r\n\r\n" + std::string(299, 'x');
-  Wire& first = Connect();
+  ClientEnd& first = Connect();
   EXPECT_EQ(Send(first, unfinished), "");
   EXPECT_THAT(Send(Connect(), unfinished), AllOf(HasSubstr(" 429 "), HasSubstr("Retry-After: 1")));
   EXPECT_THAT(
@@ -249,10 +254,10 @@ TEST_F(HttpConnectionTest, LargeUploadsShareABudgetThatSmallOnesIgnore) {
 
 TEST_F(HttpConnectionTest, ANewcomerDisplacesTheIdleAndNeverAWatch) {
   for (int i = 0; i < 9; ++i) EXPECT_THAT(Send(Connect(), kWatch), Not(HasSubstr(" 429 ")));
-  const Wire& idle = Connect();
+  const ClientEnd& idle = Connect();
   EXPECT_THAT(Send(Connect(), kGet), HasSubstr(" 429 "));
   EXPECT_TRUE(idle.closed);
-  EXPECT_EQ(gone_, 0);
+  EXPECT_EQ(gone_count_, 0);
 }
 
 }  // namespace

@@ -9,10 +9,10 @@
 // How an error reaches a client: as a Kubernetes Status.
 namespace pinnace::api_server {
 
-// An API error with this HTTP code, and the reason that Kubernetes gives with it.
+// Returns an API error with this HTTP code, and the reason that Kubernetes gives with it.
 absl::Status HttpError(int code, absl::string_view message);
 
-// Whatever bytes the error quotes, the Status is UTF-8.
+// Returns `error` as a Status. Its message is UTF-8, whatever bytes the error quotes.
 v1::Status FailureStatus(const absl::Status& error);
 
 // Adds the header Retry-After to a response that carries `failure`, if waiting may help.

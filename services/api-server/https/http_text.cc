@@ -17,20 +17,22 @@
 namespace pinnace::api_server {
 namespace {
 
-// Only the escapes are checked: like Go's server, this takes brackets and the like as they come.
+// Decodes percent escapes, or returns nothing if one is broken. Like Go's server, it takes brackets
+// and other characters that a URL should not have as they come.
 std::optional<std::string> Unescape(absl::string_view text, bool plus_is_space) {
   const auto escaped = boost::urls::make_pct_string_view({text.data(), text.size()});
   if (!escaped) return std::nullopt;
   return escaped->decode(boost::urls::encoding_opts(plus_is_space));
 }
 
-absl::Status BrokenEscape(absl::string_view text) {
+absl::Status BrokenEscapeError(absl::string_view text) {
   return HttpError(400, absl::StrCat("the URL has a broken escape in ", QuotedExcerpt(text),
                                      "; write a percent sign as %25"));
 }
 
 void AppendField(absl::string_view name, absl::string_view value, std::string& head) {
   absl::StrAppend(&head, name, ": ");
+  // A line break in a value would otherwise begin a header of its own.
   for (const char c : value) head += absl::ascii_iscntrl(c) ? ' ' : c;
   head += "\r\n";
 }
@@ -45,7 +47,7 @@ absl::Status DecodeTarget(absl::string_view target, HttpRequest& request) {
   const auto [path, query] = Halves(absl::StrSplit(target, absl::MaxSplits('?', 1)));
   for (const absl::string_view segment : absl::StrSplit(path, '/')) {
     std::optional<std::string> decoded = Unescape(segment, /*plus_is_space=*/false);
-    if (!decoded) return BrokenEscape(segment);
+    if (!decoded) return BrokenEscapeError(segment);
     request.path.push_back(*std::move(decoded));
   }
   if (!request.path.empty() && request.path.back().empty()) request.path.pop_back();
@@ -54,7 +56,7 @@ absl::Status DecodeTarget(absl::string_view target, HttpRequest& request) {
     const Halves halves = absl::StrSplit(parameter, absl::MaxSplits('=', 1));
     std::optional<std::string> name = Unescape(halves.first, /*plus_is_space=*/true);
     std::optional<std::string> value = Unescape(halves.second, /*plus_is_space=*/true);
-    if (!name || !value) return BrokenEscape(parameter);
+    if (!name || !value) return BrokenEscapeError(parameter);
     request.query.emplace_back(*std::move(name), *std::move(value));
   }
   return absl::OkStatus();

@@ -24,8 +24,8 @@ class TlsListener;
 //   });
 //
 // A caller is the administrator if it has the credentials' token, or else whoever its certificate
-// says. Wrong credentials, bad HTTP and whatever passes a limit are refused here, with a Kubernetes
-// Status. The handler sees a HEAD as a GET.
+// says. Wrong credentials, bad HTTP and whatever exceeds a limit are refused here, with a
+// Kubernetes Status. The handler sees a HEAD as a GET.
 class HttpsServer {
  public:
   explicit HttpsServer(Credentials credentials, const HttpsLimits& limits = {});

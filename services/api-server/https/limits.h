@@ -6,26 +6,32 @@
 
 namespace pinnace::api_server {
 
-// What the HTTPS server puts up with. docs/https.md states these numbers.
+// The limits of the HTTPS server. docs/https.md states these numbers.
 struct HttpsLimits {
   size_t head_bytes = (1 << 20) + 4096;  // The request line and the headers together.
   size_t header_fields = 1000;
   size_t body_bytes = 3 << 20;
 
-  // What all the requests that are still arriving may hold. A small one is let in regardless.
+  // The requests that are still arriving may hold `arriving_bytes` between them. A request of up to
+  // `small_request_bytes` is let in regardless.
   size_t arriving_bytes = size_t{256} << 20;
   size_t small_request_bytes = 32 << 10;
 
-  // One more displaces the connection that has been waiting longest without being answered. A tenth
-  // are never given to answers, so that there always is such a connection.
+  // At this limit, a new connection displaces the one that has waited longest without being
+  // answered. At most nine tenths of the connections may be answering, so there always is one to
+  // displace.
   size_t connections = 10'000;
 
+  // How long a connection may stay in each phase.
   absl::Duration handshake = absl::Seconds(10);
-  absl::Duration idle = absl::Minutes(2);  // Longer than client-go's, so that it closes first.
+  absl::Duration idle = absl::Minutes(2);  // Longer than client-go's, so the client closes first.
   absl::Duration head = absl::Seconds(30);
   absl::Duration body = absl::Minutes(1);
+
+  // How long a client may take none of the bytes of its answer.
   absl::Duration stalled_reader = absl::Minutes(1);
-  absl::Duration stalled_person = absl::Hours(4);  // For a log, or a connection that is taken over.
+  // The same limit where a person may be the reader: for a log, or a connection that is taken over.
+  absl::Duration stalled_interactive_reader = absl::Hours(4);
   // How long a refused client may go on sending. Closing sooner would wipe out the refusal.
   absl::Duration linger = absl::Seconds(5);
 };

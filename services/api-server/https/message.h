@@ -17,7 +17,7 @@ namespace pinnace::api_server {
 
 using HttpFields = std::vector<std::pair<std::string, std::string>>;
 
-// The first value with exactly this name.
+// Returns the value of the first field that has exactly this name, or nothing.
 inline std::optional<absl::string_view> FindField(const HttpFields& fields,
                                                   absl::string_view name) {
   for (const auto& [key, value] : fields) {
@@ -33,7 +33,8 @@ struct HttpRequest {
   HttpFields query;               // Decoded, in order.
   HttpFields headers;             // Names are in lower case.
   std::string body;
-  // Anonymous if it brought no credentials. Wrong ones never reach a handler.
+  // The caller is anonymous if the request has no credentials. A request with wrong credentials
+  // never reaches a handler.
   Identity caller;
 };
 
@@ -42,8 +43,9 @@ struct HttpResponse {
   std::string content_type = "application/json";
   HttpFields headers;  // The server replaces any control character in a value.
   std::string body;
-  // For Start(): a person may be the reader, as with `kubectl logs | less`, so wait much longer.
-  bool patient = false;
+  // Whether a person may be reading the stream, as with `kubectl logs | less`. If so, the server
+  // waits much longer for a stalled client. Only HttpExchange::Start() looks at this.
+  bool interactive = false;
 };
 
 // The way to answer one request: with Respond(), or else Start(), any number of Write() and
@@ -53,6 +55,7 @@ class HttpExchange {
  public:
   virtual ~HttpExchange() = default;
 
+  // Sends a whole response.
   virtual void Respond(HttpResponse response) = 0;
 
   // Sends the head at once, and `response.body` as the first chunk.
@@ -64,19 +67,19 @@ class HttpExchange {
   // Drops the connection, so that the client cannot take a part of the answer for all of it.
   virtual void Abort() = 0;
 
-  // In place of Start(), for another protocol: Write() then sends bytes as they are, beginning with
-  // the head of the 101, and Finish() ends the connection.
+  // Hands the connection to another protocol, in place of Start(). Write() then sends bytes as they
+  // are, beginning with the head of the 101, and Finish() ends the connection.
   virtual void TakeOver() = 0;
-  // After TakeOver(), gives the client's next bytes. One read at a time. While there is none the
-  // client is held up, and only a write can show that it has gone.
+  // After TakeOver(), passes the client's next bytes to `on_read`. Only one read may be pending.
+  // While none is, the client is held up, and only a write can show that it has gone.
   virtual void Read(absl::AnyInvocable<void(std::string)> on_read) = 0;
 
-  // Runs if the connection ends before the answer is complete. Callbacks are dropped when the
-  // exchange is over, so they may own it.
+  // Runs `handler` if the connection ends before the answer is complete. All callbacks are dropped
+  // when the exchange is over, so a callback may own the exchange, or whatever must live as long.
   virtual void OnGone(Task handler) = 0;
 };
 
-// Runs on the server's executor, which is not the core's.
+// Serves one request. It runs on the server's executor, which is not the core's.
 using HttpHandler = absl::AnyInvocable<void(HttpRequest, std::shared_ptr<HttpExchange>)>;
 
 }  // namespace pinnace::api_server

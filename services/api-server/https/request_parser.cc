@@ -27,9 +27,11 @@ class RequestParser::Beast final : public http::basic_parser<true> {
     const size_t used = put(boost::asio::const_buffer(input.data(), input.size()), error);
     // Beast bounds the request line and the headers apart, and a chunk's own header not at all.
     if (in_head) head_bytes_ += used;
-    const bool stuck = error == http::error::need_more;
-    if (error == http::error::header_limit || head_bytes_ > limits_.head_bytes ||
-        (stuck && input.size() - used > limits_.head_bytes)) {
+    const bool needs_more = error == http::error::need_more;
+    const bool head_too_large =
+        error == http::error::header_limit || head_bytes_ > limits_.head_bytes;
+    const bool line_too_long = needs_more && input.size() - used > limits_.head_bytes;
+    if (head_too_large || line_too_long) {
       return HttpError(
           431, absl::StrCat("the request line and headers are too large: the limit is ",
                             limits_.head_bytes, " bytes and ", limits_.header_fields, " headers"));
@@ -38,7 +40,7 @@ class RequestParser::Beast final : public http::basic_parser<true> {
       return HttpError(413,
                        absl::StrCat("Request entity too large: limit is ", limits_.body_bytes));
     }
-    if (error && !stuck) {
+    if (error && !needs_more) {
       return HttpError(400, absl::StrCat("the request is not valid HTTP/1.1: ", error.message()));
     }
     return used;
@@ -57,9 +59,8 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   }
 
   void on_field_impl(http::field, Text name, Text value, Error& error) override {
-    if (is_header_done()) {
-      return;  // A trailer.
-    }
+    const bool is_trailer = is_header_done();
+    if (is_trailer) return;
     if (request_.headers.size() == limits_.header_fields) {
       error = http::error::header_limit;
       return;
@@ -70,7 +71,7 @@ class RequestParser::Beast final : public http::basic_parser<true> {
 
   void on_header_impl(Error& error) override {
     request_.keep_alive = keep_alive() && !request_.is_http_1_0;
-    // Beast would read such a body as the next request.
+    // Beast would read a body with any transfer encoding but chunked as the next request.
     if (!chunked() && FindField(request_.headers, "transfer-encoding")) {
       error = http::error::bad_transfer_encoding;
     }

@@ -29,8 +29,9 @@ class RequestParser {
   explicit RequestParser(const HttpsLimits& limits);
   ~RequestParser();
 
-  // Returns how many bytes it used. Offer the rest again, with whatever follows. A call stops at
-  // the end of the head, and at the end of the request. An error is an API error, and is final.
+  // Parses the start of `input`, and returns how many bytes it used. Offer the unused bytes again,
+  // with whatever follows them. A call stops at the end of the head, and at the end of the request.
+  // An error is an API error, after which the parser is of no more use.
   absl::StatusOr<size_t> Feed(absl::string_view input);
 
   bool has_head() const;
@@ -42,7 +43,7 @@ class RequestParser {
   std::unique_ptr<Beast> beast_;
 };
 
-// "Not Found" for 404.
+// Returns the reason phrase of a status code: "Not Found" for 404.
 absl::string_view ReasonPhrase(int code);
 
 }  // namespace pinnace::api_server

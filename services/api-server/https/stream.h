@@ -11,15 +11,15 @@ namespace pinnace::api_server {
 // What the first bytes of a connection showed.
 struct Peer {
   enum class Kind {
-    kGone,       // It left, or the handshake failed.
-    kPlainText,  // It does not speak TLS. The stream works all the same, to tell it so.
+    kGone,       // The peer left, or the handshake failed.
+    kPlainText,  // The peer does not speak TLS. The stream still works, to tell it so.
     kNoCertificate,
     kTrustedCertificate,
     kForeignCertificate,
   };
 
   Kind kind = Kind::kGone;
-  std::string certificate;  // PEM, if it is trusted.
+  std::string certificate;  // In PEM. Set only for kTrustedCertificate.
 };
 
 // The bytes of an accepted connection, whatever protocol they carry. After Handshake(), one read
@@ -30,9 +30,11 @@ class Stream {
   virtual ~Stream() = default;
 
   virtual void Handshake(absl::AnyInvocable<void(Peer)> on_done) = 0;
-  // The bytes last until the next read. None means that the connection has ended.
+  // Passes the next bytes to `on_read`. They stay valid until the next read. No bytes mean that the
+  // connection has ended.
   virtual void Read(absl::AnyInvocable<void(absl::string_view)> on_read) = 0;
-  // Says how many of the bytes were taken. None means that the connection has ended.
+  // Sends the start of `bytes`, and tells `on_written` how many were taken. A count of 0 means that
+  // the connection has ended.
   virtual void Write(absl::string_view bytes, absl::AnyInvocable<void(size_t)> on_written) = 0;
   // Tells the peer that nothing more will come. Reading goes on.
   virtual void EndWriting() = 0;

@@ -37,8 +37,9 @@ Peer PeerOf(const SSL* tls) {
   return {Peer::Kind::kTrustedCertificate, {data, size}};
 }
 
-// Keep-alive probes find a peer that vanished without a word, within a minute.
-void Tune(Socket& socket) {
+// Turns off Nagle's algorithm, and turns on keep-alive probes that find a vanished peer within a
+// minute.
+void SetSocketOptions(Socket& socket) {
   const auto set = [&](int level, int option, int value) {
     setsockopt(socket.native_handle(), level, option, &value, sizeof value);
   };
@@ -57,9 +58,15 @@ class TlsStream final : public Stream {
   // TLS takes about 100 KiB, so it is set up only for a peer that has begun to speak it.
   void Handshake(absl::AnyInvocable<void(Peer)> on_done) override {
     auto on_peeked = [this, on_done = std::move(on_done)](Error error, size_t) mutable {
-      if (error) return on_done({});
+      if (error) {
+        on_done({});
+        return;
+      }
       buffer_.resize(kTlsRecordBytes);
-      if (first_byte_ != kTlsHandshakeRecord) return on_done({Peer::Kind::kPlainText});
+      if (first_byte_ != kTlsHandshakeRecord) {
+        on_done({Peer::Kind::kPlainText});
+        return;
+      }
       tls_.emplace(socket_, context_);
       tls_->async_handshake(asio::ssl::stream_base::server,
                             [this, on_done = std::move(on_done)](Error failure) mutable {
@@ -75,8 +82,11 @@ class TlsStream final : public Stream {
       on_read({buffer_.data(), error ? 0 : size});
     };
     const asio::mutable_buffer space(buffer_.data(), buffer_.size());
-    if (tls_) return tls_->async_read_some(space, std::move(done));
-    socket_.async_read_some(space, std::move(done));
+    if (tls_) {
+      tls_->async_read_some(space, std::move(done));
+    } else {
+      socket_.async_read_some(space, std::move(done));
+    }
   }
 
   void Write(absl::string_view bytes, absl::AnyInvocable<void(size_t)> on_written) override {
@@ -84,8 +94,11 @@ class TlsStream final : public Stream {
       on_written(error ? 0 : size);
     };
     const asio::const_buffer data(bytes.data(), bytes.size());
-    if (tls_) return tls_->async_write_some(data, std::move(done));
-    socket_.async_write_some(data, std::move(done));
+    if (tls_) {
+      tls_->async_write_some(data, std::move(done));
+    } else {
+      socket_.async_write_some(data, std::move(done));
+    }
   }
 
   void EndWriting() override {
@@ -103,12 +116,12 @@ class TlsStream final : public Stream {
 
   Socket socket_;
   asio::ssl::context& context_;
-  std::optional<asio::ssl::stream<Socket&>> tls_;
+  std::optional<asio::ssl::stream<Socket&>> tls_;  // Absent for a peer that speaks plain text.
   char first_byte_ = 0;
   std::vector<char> buffer_;
 };
 
-Error Configure(asio::ssl::context& context, const Credentials& credentials) {
+Error ConfigureTls(asio::ssl::context& context, const Credentials& credentials) {
   Error error;
   context.use_certificate(asio::buffer(credentials.own.certificate), context.pem, error);
   if (!error) context.use_private_key(asio::buffer(credentials.own.key), context.pem, error);
@@ -138,7 +151,7 @@ class TlsListener::Acceptor {
       : loop_(loop), callbacks_(std::move(callbacks)), socket_(loop.io()) {}
 
   absl::StatusOr<int> Start(const std::string& address, const Credentials& credentials) {
-    if (const Error error = Configure(context_, credentials)) {
+    if (const Error error = ConfigureTls(context_, credentials)) {
       return absl::InvalidArgumentError("cannot use the credentials for TLS: " + error.message());
     }
     absl::StatusOr<int> port = Listen(socket_, address);
@@ -149,18 +162,20 @@ class TlsListener::Acceptor {
  private:
   void Accept() {
     socket_.async_accept([this](Error error, Socket accepted) {
-      if (error) return Pause(error);
+      if (error) {
+        OnAcceptFailed(error);
+        return;
+      }
       failing_ = false;
-      Tune(accepted);
+      SetSocketOptions(accepted);
       callbacks_.on_accept(std::make_unique<TlsStream>(std::move(accepted), context_));
       Accept();
     });
   }
 
-  void Pause(Error error) {
-    if (!std::exchange(failing_, true)) {
-      Log(LogLevel::kWarning, "cannot accept an HTTPS connection: ", error.message());
-    }
+  void OnAcceptFailed(Error error) {
+    if (!failing_) Log(LogLevel::kWarning, "cannot accept an HTTPS connection: ", error.message());
+    failing_ = true;
     callbacks_.on_exhausted();
     pause_ = loop_.RunAfter(kAcceptPause, [this] { Accept(); });
   }
@@ -169,7 +184,7 @@ class TlsListener::Acceptor {
   Callbacks callbacks_;
   asio::ssl::context context_{asio::ssl::context::tls_server};
   asio::basic_socket_acceptor<tcp, asio::io_context::executor_type> socket_;
-  bool failing_ = false;
+  bool failing_ = false;  // Whether the last accept failed. A run of failures is logged once.
   Timer pause_;
 };
 

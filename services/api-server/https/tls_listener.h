@@ -18,7 +18,8 @@ class TlsListener {
  public:
   struct Callbacks {
     absl::AnyInvocable<void(std::unique_ptr<Stream>)> on_accept;
-    // The process is out of descriptors or memory. The listener tries again shortly.
+    // Runs when an accept fails, as it does when the process is out of descriptors or memory. The
+    // listener tries again shortly.
     Task on_exhausted;
   };
 

@@ -1,2 +1,1 @@
-pinnace_library(api_relay
-  DEPS api_server_registry pinnace_rpc pinnace_agent_proto pinnace_faults pinnace_views pinnace_contracts)
+pinnace_library(api_relay DEPS api_server_registry pinnace_rpc pinnace_faults pinnace_agent_proto)

@@ -10,12 +10,12 @@
 namespace pinnace::api_server {
 namespace {
 
-// For an agent that is stuck. The channel notices one that is gone much sooner.
+// This timeout is for an agent that is stuck. The channel notices much sooner if an agent is gone.
 constexpr absl::Duration kAcceptTimeout = absl::Seconds(30);
 
 using AgentReply = absl::StatusOr<std::optional<std::string>>;
 
-// Keeps its channel open, and says which node is meant when that is lost.
+// A call that keeps its channel open, and names the node in the error if the connection is lost.
 class CallToNode final : public DuplexCall {
  public:
   CallToNode(std::shared_ptr<Channel> channel, const AgentCallPlan& plan, Executor& executor)
@@ -42,15 +42,26 @@ class CallToNode final : public DuplexCall {
   const std::unique_ptr<DuplexCall> call_;
 };
 
-// A call that the agent has yet to accept. Its deadline owns it.
-struct Opening {
-  // The caller may write at once, so the first write must be over too.
-  void OnStepDone() {
-    if (--steps_left == 0) Settle(std::move(call));
+// A call that the agent has yet to accept. The task of its deadline owns it.
+struct PendingCall {
+  void OnFirstRequestWritten() {
+    first_request_written = true;
+    FinishIfOpen();
   }
 
-  void Settle(absl::StatusOr<std::unique_ptr<DuplexCall>> outcome) {
-    const Timer keeps_this = std::move(deadline);
+  void OnAccepted() {
+    accepted = true;
+    FinishIfOpen();
+  }
+
+  // The caller may write as soon as it has the call, so the first write must be over by then.
+  void FinishIfOpen() {
+    if (first_request_written && accepted) Finish(std::move(call));
+  }
+
+  // Replies with `outcome`, and then destroys this object.
+  void Finish(absl::StatusOr<std::unique_ptr<DuplexCall>> outcome) {
+    const Timer owner = std::move(deadline);
     call.reset();
     reply(std::move(outcome));
   }
@@ -58,32 +69,38 @@ struct Opening {
   std::unique_ptr<DuplexCall> call;
   AgentRelay::OnOpen reply;
   Timer deadline;
-  int steps_left = 2;
+  bool first_request_written = false;
+  bool accepted = false;
 };
 
 }  // namespace
 
-// The administrator's token stays behind: a node must not learn it.
+// The administrator's token is left out of the credentials, because a node must not learn it.
 AgentDialer::AgentDialer(const Credentials& credentials)
     : credentials_{.ca = credentials.ca, .own = credentials.own} {}
 
 void AgentDialer::Dial(AgentCallPlan plan, Executor& executor, AgentRelay::OnOpen reply) {
-  auto owned = std::make_unique<Opening>();
-  Opening* opening = owned.get();
-  opening->call = std::make_unique<CallToNode>(ChannelFor(plan), plan, executor);
-  opening->reply = std::move(reply);
-  opening->deadline = executor.RunAfter(kAcceptTimeout, [owned = std::move(owned),
-                                                         node = plan.node] {
-    owned->Settle(NodeUnavailableError(
+  auto owned = std::make_unique<PendingCall>();
+  PendingCall* pending = owned.get();
+  pending->call = std::make_unique<CallToNode>(ChannelFor(plan), plan, executor);
+  pending->reply = std::move(reply);
+  auto on_timeout = [owned = std::move(owned), node = plan.node] {
+    owned->Finish(NodeUnavailableError(
         node, absl::StrCat("its agent did not answer in ", absl::FormatDuration(kAcceptTimeout))));
-  });
+  };
+  pending->deadline = executor.RunAfter(kAcceptTimeout, std::move(on_timeout));
 
-  opening->call->Write(std::move(plan.first_request), [opening] { opening->OnStepDone(); });
-  if (!plan.more_requests) opening->call->EndWriting();
-  opening->call->Read([opening, node = plan.node](const AgentReply& first) {
-    if (!first.ok()) return opening->Settle(first.status());
-    if (!*first) return opening->Settle(NodeUnavailableError(node, "its agent gave no reply"));
-    opening->OnStepDone();
+  pending->call->Write(std::move(plan.first_request),
+                       [pending] { pending->OnFirstRequestWritten(); });
+  if (!plan.more_requests) pending->call->EndWriting();
+  pending->call->Read([pending, node = plan.node](const AgentReply& first_reply) {
+    if (!first_reply.ok()) {
+      pending->Finish(first_reply.status());
+    } else if (!first_reply->has_value()) {
+      pending->Finish(NodeUnavailableError(node, "its agent gave no reply"));
+    } else {
+      pending->OnAccepted();
+    }
   });
 }
 

@@ -12,13 +12,13 @@
 
 namespace pinnace::api_server {
 
-// A call that may be made, and all that is needed to make it.
+// A call to an agent that has been authorised, and all that is needed to make it.
 struct AgentCallPlan {
   std::string node;
-  std::string address;
+  std::string address;  // The agent's IP:PORT.
   std::string method;
   std::string first_request;
-  bool more_requests = true;
+  bool more_requests = true;  // Whether the caller may send requests after the first.
 };
 
 // Makes calls to agents, as the api-server. The calls to one node share a connection, which closes
@@ -27,15 +27,16 @@ class AgentDialer {
  public:
   explicit AgentDialer(const Credentials& credentials);
 
-  // Call it on `executor`. `reply` runs there once the agent has accepted the call, or has not.
+  // Makes the call, and runs `reply` once the agent has accepted it or it has failed. Call this on
+  // `executor`, where `reply` runs too.
   void Dial(AgentCallPlan plan, Executor& executor, AgentRelay::OnOpen reply);
 
  private:
   std::shared_ptr<Channel> ChannelFor(const AgentCallPlan& plan);
 
   const Credentials credentials_;
-  std::mutex mutex_;
-  // By node and address.
+  std::mutex mutex_;  // Guards `channels_`.
+  // The open channels, by node and address. The calls own them.
   absl::btree_map<std::pair<std::string, std::string>, std::weak_ptr<Channel>> channels_;
 };
 

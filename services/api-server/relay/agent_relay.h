@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "libs/base/executor.h"
 #include "libs/client/client.h"
@@ -12,8 +13,8 @@
 namespace pinnace::api_server {
 
 // How both fronts reach an agent on a user's behalf. Each method checks the caller's rights, finds
-// the node, sends the first request, and waits for the agent's empty first reply. The call that it
-// gives then carries the other messages of agent.proto.
+// the node, sends the first request, and waits for the agent's empty first reply. The call that
+// `reply` receives then carries the other messages of agent.proto.
 //
 // Any thread may use it. `reply` runs once on `executor`, as do the call's callbacks. Errors are
 // API errors, fit to be shown to the user.
@@ -36,8 +37,9 @@ class AgentRelay {
   virtual void RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest request,
                             Executor& executor, OnOpen reply) = 0;
 
-  // The api-server's own call, which the agent accepts once the node is in that fault's state. It
-  // is made even to a node that is not heard from, as a fault may be the cause of that.
+  // Makes the api-server's own call, which the agent accepts once the node is in that fault's
+  // state. The call is made even to a node that has stopped reporting, because a fault may be why
+  // it has.
   virtual void ConfirmFault(ObjectPtr node, v1::Fault::Type type, Executor& executor,
                             OnOpen reply) = 0;
 };

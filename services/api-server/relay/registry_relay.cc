@@ -14,10 +14,10 @@
 namespace pinnace::api_server {
 namespace {
 
-using Plan = absl::StatusOr<AgentCallPlan>;
+using PlanOrError = absl::StatusOr<AgentCallPlan>;
 
-Plan PlanForNode(Registry& registry, const Identity& caller, const std::string& name,
-                 absl::string_view method) {
+PlanOrError PlanForNode(Registry& registry, const Identity& caller, const std::string& name,
+                        absl::string_view method) {
   const absl::StatusOr<ObjectPtr> node = registry.Get(caller, kinds::kNode, {.name = name});
   if (!node.ok()) return node.status();
   absl::StatusOr<std::string> address = AgentAddress(**node);
@@ -25,10 +25,11 @@ Plan PlanForNode(Registry& registry, const Identity& caller, const std::string& 
   return AgentCallPlan{.node = name, .address = *std::move(address), .method = AgentMethod(method)};
 }
 
-// Fills in the namespace and the container that `start` leaves to their defaults.
+// Plans a call about the pod that `start` names. If `start` leaves the namespace or the container
+// to its default, this fills it in.
 template <typename Start>
-Plan PlanForPod(Registry& registry, const Identity& caller, const RelayRight& right,
-                absl::string_view method, Start& start) {
+PlanOrError PlanForPod(Registry& registry, const Identity& caller, const RelayRight& right,
+                       absl::string_view method, Start& start) {
   absl::Status status = AuthorizeRelay(caller, right, start.pod());
   status.Update(CheckFirstRequest(start));
   if (!status.ok()) return status;
@@ -38,10 +39,9 @@ Plan PlanForPod(Registry& registry, const Identity& caller, const RelayRight& ri
   if (!found.ok()) return found.status();
   const Object& pod = **found;
 
-  if (pod.node_name().empty()) {
-    return BadRequestError(absl::StrCat("pod ", pod.name(), " does not have a host assigned"));
-  }
-  Plan plan = PlanForNode(registry, caller, std::string(pod.node_name()), method);
+  const absl::StatusOr<std::string> node_name = AssignedNodeOf(pod);
+  if (!node_name.ok()) return node_name.status();
+  PlanOrError plan = PlanForNode(registry, caller, *node_name, method);
   if (!plan.ok()) return plan;
   if constexpr (requires { start.container(); }) {
     const absl::StatusOr<std::string> container = ChooseContainer(pod, start.container());
@@ -56,7 +56,7 @@ Plan PlanForPod(Registry& registry, const Identity& caller, const RelayRight& ri
   return plan;
 }
 
-Plan WithFirstRequest(Plan plan, const Message& request) {
+PlanOrError WithFirstRequest(PlanOrError plan, const Message& request) {
   if (plan.ok()) plan->first_request = request.SerializeAsString();
   return plan;
 }
@@ -66,7 +66,7 @@ Plan WithFirstRequest(Plan plan, const Message& request) {
 void RegistryRelay::Logs(const Identity& caller, v1::LogsRequest request, Executor& executor,
                          OnOpen reply) {
   auto make_plan = [this, caller, request = std::move(request)]() mutable {
-    Plan plan = PlanForPod(registry_, caller, {"get", &kinds::kPod, "log"}, "Logs", request);
+    PlanOrError plan = PlanForPod(registry_, caller, {"get", &kinds::kPod, "log"}, "Logs", request);
     if (plan.ok()) plan->more_requests = false;
     return WithFirstRequest(std::move(plan), request);
   };
@@ -79,8 +79,8 @@ void RegistryRelay::Exec(const Identity& caller, v1::ExecStart start, Executor& 
   *request.mutable_start() = std::move(start);
   auto make_plan = [this, caller, request = std::move(request)]() mutable {
     const RelayRight right{"create", &kinds::kPod, request.start().attach() ? "attach" : "exec"};
-    return WithFirstRequest(PlanForPod(registry_, caller, right, "Exec", *request.mutable_start()),
-                            request);
+    PlanOrError plan = PlanForPod(registry_, caller, right, "Exec", *request.mutable_start());
+    return WithFirstRequest(std::move(plan), request);
   };
   Relay(std::move(make_plan), executor, std::move(reply));
 }
@@ -91,8 +91,9 @@ void RegistryRelay::PortForward(const Identity& caller, v1::PortForwardStart sta
   *request.mutable_start() = std::move(start);
   auto make_plan = [this, caller, request = std::move(request)]() mutable {
     const RelayRight right{"create", &kinds::kPod, "portforward"};
-    return WithFirstRequest(
-        PlanForPod(registry_, caller, right, "PortForward", *request.mutable_start()), request);
+    PlanOrError plan =
+        PlanForPod(registry_, caller, right, "PortForward", *request.mutable_start());
+    return WithFirstRequest(std::move(plan), request);
   };
   Relay(std::move(make_plan), executor, std::move(reply));
 }
@@ -101,27 +102,38 @@ void RegistryRelay::LoadImage(const Identity& caller, std::string node, Executor
                               OnOpen reply) {
   v1::LoadImageRequest request;
   request.set_node(node);
-  RelayToNode(
-      caller,
-      {std::move(node), "create", "LoadImage", request.SerializeAsString(), /*more_requests=*/true},
-      executor, std::move(reply));
+  RelayToNode(caller,
+              {.node = std::move(node),
+               .verb = "create",
+               .method = "LoadImage",
+               .first_request = request.SerializeAsString(),
+               .more_requests = true},
+              executor, std::move(reply));
 }
 
 void RegistryRelay::ListOrphans(const Identity& caller, v1::ListOrphansRequest request,
                                 Executor& executor, OnOpen reply) {
-  RelayToNode(caller, {request.node(), "get", "ListOrphans", request.SerializeAsString()}, executor,
-              std::move(reply));
+  RelayToNode(caller,
+              {.node = request.node(),
+               .verb = "get",
+               .method = "ListOrphans",
+               .first_request = request.SerializeAsString()},
+              executor, std::move(reply));
 }
 
 void RegistryRelay::RemoveOrphan(const Identity& caller, v1::RemoveOrphanRequest request,
                                  Executor& executor, OnOpen reply) {
-  RelayToNode(caller, {request.node(), "delete", "RemoveOrphan", request.SerializeAsString()},
+  RelayToNode(caller,
+              {.node = request.node(),
+               .verb = "delete",
+               .method = "RemoveOrphan",
+               .first_request = request.SerializeAsString()},
               executor, std::move(reply));
 }
 
 void RegistryRelay::ConfirmFault(ObjectPtr node, v1::Fault::Type type, Executor& executor,
                                  OnOpen reply) {
-  auto make_plan = [node = std::move(node), type]() -> Plan {
+  auto make_plan = [node = std::move(node), type]() -> PlanOrError {
     absl::StatusOr<std::string> address = LastAgentAddress(*node);
     if (!address.ok()) return address.status();
     const std::string name(node->name());
@@ -136,12 +148,12 @@ void RegistryRelay::ConfirmFault(ObjectPtr node, v1::Fault::Type type, Executor&
 
 void RegistryRelay::RelayToNode(const Identity& caller, NodeCall call, Executor& executor,
                                 OnOpen reply) {
-  auto make_plan = [this, caller, call = std::move(call)]() -> Plan {
+  auto make_plan = [this, caller, call = std::move(call)]() -> PlanOrError {
     const absl::Status status =
         AuthorizeRelay(caller, {call.verb, &kinds::kNode, "proxy"}, call.node);
     if (!status.ok()) return status;
     if (call.node.empty()) return BadRequestError("node: the name of a node is required");
-    Plan plan = PlanForNode(registry_, caller, call.node, call.method);
+    PlanOrError plan = PlanForNode(registry_, caller, call.node, call.method);
     if (!plan.ok()) return plan;
     plan->first_request = call.first_request;
     plan->more_requests = call.more_requests;
@@ -150,14 +162,19 @@ void RegistryRelay::RelayToNode(const Identity& caller, NodeCall call, Executor&
   Relay(std::move(make_plan), executor, std::move(reply));
 }
 
-void RegistryRelay::Relay(absl::AnyInvocable<Plan()> make_plan, Executor& executor, OnOpen reply) {
-  core_.Post(
-      [this, &executor, make_plan = std::move(make_plan), reply = std::move(reply)]() mutable {
-        executor.Post([this, &executor, plan = make_plan(), reply = std::move(reply)]() mutable {
-          if (!plan.ok()) return reply(plan.status());
-          dialer_.Dial(*std::move(plan), executor, std::move(reply));
-        });
-      });
+void RegistryRelay::Relay(absl::AnyInvocable<PlanOrError()> make_plan, Executor& executor,
+                          OnOpen reply) {
+  core_.Post([this, &executor, make_plan = std::move(make_plan),
+              reply = std::move(reply)]() mutable {
+    PlanOrError plan = make_plan();
+    executor.Post([this, &executor, plan = std::move(plan), reply = std::move(reply)]() mutable {
+      if (!plan.ok()) {
+        reply(plan.status());
+        return;
+      }
+      dialer_.Dial(*std::move(plan), executor, std::move(reply));
+    });
+  });
 }
 
 }  // namespace pinnace::api_server

@@ -30,16 +30,16 @@ class RegistryRelay final : public AgentRelay {
                     OnOpen reply) override;
 
  private:
-  // For a call that is about a node as a whole. `verb` is what it needs on nodes/proxy.
+  // A call that is about a node as a whole, and not about one of its pods.
   struct NodeCall {
     std::string node;
-    absl::string_view verb;
+    absl::string_view verb;  // The right that the caller needs on nodes/proxy.
     absl::string_view method;
     std::string first_request;
     bool more_requests = false;
   };
   void RelayToNode(const Identity& caller, NodeCall call, Executor& executor, OnOpen reply);
-  // Plans on the core, then dials on `executor`.
+  // Runs `make_plan` on the core, and then makes the planned call on `executor`.
   void Relay(absl::AnyInvocable<absl::StatusOr<AgentCallPlan>()> make_plan, Executor& executor,
              OnOpen reply);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -24,7 +25,7 @@ constexpr size_t kMaxContainerNameBytes = 63;
 
 bool IsPort(int port) { return port >= 1 && port <= UINT16_MAX; }
 
-// As it is written before ":PORT", or empty if it is not an IP address.
+// Returns `ip` as it is written before ":PORT", or an empty string if it is not an IP address.
 std::string HostOf(const std::string& ip) {
   if (Ipv4Address::Parse(ip)) return ip;
   return Ipv6Address::Parse(ip) ? absl::StrCat("[", ip, "]") : "";
@@ -76,13 +77,19 @@ absl::Status CheckFirstRequest(const v1::PortForwardStart& start) {
   return CheckPodNamed(start.pod());
 }
 
+absl::StatusOr<std::string> AssignedNodeOf(const Object& pod) {
+  if (pod.node_name().empty()) {
+    return BadRequestError(absl::StrCat("pod ", pod.name(), " does not have a host assigned"));
+  }
+  return std::string(pod.node_name());
+}
+
 absl::StatusOr<std::string> ChooseContainer(const Object& pod, absl::string_view asked) {
   const auto spec = Object::Parsed<v1::PodSpec>(pod.spec_bytes());
   const std::vector<std::string> main = NamesOf(spec.containers());
   const std::vector<std::string> init = NamesOf(spec.init_containers());
   const auto exists = [&](absl::string_view name) {
-    return std::count(main.begin(), main.end(), name) + std::count(init.begin(), init.end(), name) >
-           0;
+    return absl::c_linear_search(main, name) || absl::c_linear_search(init, name);
   };
   if (!asked.empty()) {
     if (exists(asked)) return std::string(asked);

@@ -12,7 +12,7 @@
 namespace pinnace::api_server {
 namespace {
 
-absl::Status SchedulerUnavailable(absl::string_view why) {
+absl::Status SchedulerUnavailableError(absl::string_view why) {
   return ApiError(absl::StatusCode::kUnavailable,
                   absl::StrCat("the scheduler does not answer; check that it runs (", why, ")"),
                   {.reason = "ServiceUnavailable",
@@ -33,12 +33,18 @@ SchedulerRelay::SchedulerRelay(Executor& core, Registry& registry, Executor& wor
 void SchedulerRelay::Explain(const Identity& caller, std::string request,
                              Reply<std::string> reply) {
   const absl::Status allowed = AuthorizeRelay(caller, {"get", &kinds::kPod, "explain"}, "");
-  if (!allowed.ok()) return reply(allowed);
+  if (!allowed.ok()) {
+    reply(allowed);
+    return;
+  }
   core_.Post([this, caller, request = std::move(request), reply = std::move(reply)]() mutable {
     const ObjectPtr lease =
         registry_.Get(caller, kinds::kLease, {kSystemNamespace, kSchedulerName}).value_or(nullptr);
     const auto address = lease ? lease->Annotation(kSchedulerAddressAnnotation) : std::nullopt;
-    if (!address) return reply(SchedulerUnavailable("its Lease gives no address"));
+    if (!address) {
+      reply(SchedulerUnavailableError("its Lease gives no address"));
+      return;
+    }
     worker_.Post([this, address = std::string(*address), request = std::move(request),
                   reply = std::move(reply)]() mutable {
       Forward(address, std::move(request), std::move(reply));
@@ -58,7 +64,7 @@ void SchedulerRelay::Forward(const std::string& address, std::string request,
                    const absl::Status& status = answer.status();
                    const bool lost = absl::IsUnavailable(status) || absl::IsCancelled(status) ||
                                      absl::IsDeadlineExceeded(status);
-                   reply(lost ? SchedulerUnavailable(status.message()) : std::move(answer));
+                   reply(lost ? SchedulerUnavailableError(status.message()) : std::move(answer));
                  });
 }
 

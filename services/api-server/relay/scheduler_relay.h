@@ -12,12 +12,12 @@ namespace pinnace::api_server {
 // when neither executor will run its tasks.
 class SchedulerRelay {
  public:
-  // The connection is made and used on `worker`.
+  // The channel to the scheduler is made and used on `worker`.
   SchedulerRelay(Executor& core, Registry& registry, Executor& worker,
                  const Credentials& credentials);
 
-  // Takes an ExplainRequest and gives an ExplainResponse, as bytes. Any thread may call it, and
-  // `reply` runs on any.
+  // Sends the bytes of an ExplainRequest, and replies with the bytes of the ExplainResponse. Any
+  // thread may call this, and `reply` may run on any thread.
   void Explain(const Identity& caller, std::string request, Reply<std::string> reply);
 
  private:
@@ -27,6 +27,7 @@ class SchedulerRelay {
   Registry& registry_;
   Executor& worker_;
   const Credentials credentials_;
+  // The channel to the address that the Lease last gave. Both are touched only on `worker_`.
   std::string address_;
   std::optional<Channel> channel_;
 };

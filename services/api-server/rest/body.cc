@@ -3,7 +3,6 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
 #include "libs/base/text.h"
@@ -23,7 +22,15 @@ namespace {
 constexpr absl::string_view kProtobufMediaType = "application/vnd.kubernetes.protobuf";
 constexpr absl::string_view kProtobufMagic("k8s\0", 4);
 
-constexpr std::pair<absl::string_view, Write::Patch::Type> kPatchTypes[] = {
+// How much of a wrong apiVersion an error quotes.
+constexpr size_t kMaxQuotedApiVersionBytes = 100;
+
+struct PatchMediaType {
+  absl::string_view media_type;
+  Write::Patch::Type patch_type;
+};
+
+constexpr PatchMediaType kPatchMediaTypes[] = {
     {"application/json-patch+json", Write::Patch::Type::kJson},
     {"application/merge-patch+json", Write::Patch::Type::kMerge},
     {"application/strategic-merge-patch+json", Write::Patch::Type::kStrategicMerge},
@@ -37,20 +44,28 @@ absl::Status UnsupportedMediaError(absl::string_view accepted) {
                   {"UnsupportedMediaType", 415});
 }
 
+// Checks that the apiVersion and kind that a body states, if it states them, are those of `schema`.
 absl::Status CheckTypeMeta(absl::string_view api_version, absl::string_view kind,
                            const Schema& schema) {
   if (!kind.empty() && kind != schema.name()) {
     return BadRequestError(absl::StrCat("its kind is ", QuotedExcerpt(kind)));
   }
+  if (api_version.empty() || api_version == schema.api_version()) return absl::OkStatus();
   // DeleteOptions belong to every group, and older clients still send the beta Eviction.
-  if (api_version.empty() || api_version == schema.api_version() ||
-      schema.name() == "DeleteOptions" ||
-      (schema.name() == "Eviction" && api_version == "policy/v1beta1")) {
-    return absl::OkStatus();
-  }
-  return BadRequestError(absl::StrCat("the API version in the data (", Truncate(api_version, 100),
-                                      ") does not match the expected API version (",
-                                      schema.api_version(), ")"));
+  if (schema.name() == "DeleteOptions") return absl::OkStatus();
+  if (schema.name() == "Eviction" && api_version == "policy/v1beta1") return absl::OkStatus();
+  return BadRequestError(absl::StrCat(
+      "the API version in the data (", Truncate(api_version, kMaxQuotedApiVersionBytes),
+      ") does not match the expected API version (", schema.api_version(), ")"));
+}
+
+// Refuses repeated and unknown fields, warns of them or ignores them, as `validation` says.
+absl::Status ValidateFields(const std::vector<DuplicateKey>& duplicates,
+                            const std::vector<FieldProblem>& unknown, FieldValidation validation,
+                            std::vector<std::string>& warnings) {
+  const bool strict = validation == FieldValidation::kStrict;
+  return JudgeFields(duplicates, unknown, strict,
+                     validation == FieldValidation::kWarn ? &warnings : nullptr);
 }
 
 absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation validation,
@@ -66,14 +81,14 @@ absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation v
   }
   absl::Status status = CheckTypeMeta(StringMember(json, "apiVersion"), StringMember(json, "kind"),
                                       SchemaOf(message));
+  if (!status.ok()) return status;
   std::vector<FieldProblem> unknown;
-  if (status.ok()) status = FromJson(json, message, &unknown);
-  return status.ok()
-             ? JudgeFields(document->duplicates, unknown, validation == FieldValidation::kStrict,
-                           validation == FieldValidation::kWarn ? &warnings : nullptr)
-             : status;
+  status = FromJson(json, message, &unknown);
+  if (!status.ok()) return status;
+  return ValidateFields(document->duplicates, unknown, validation, warnings);
 }
 
+// Decodes Kubernetes protobuf: four magic bytes, and then an envelope around the message.
 absl::Status DecodeEnvelope(absl::string_view body, Message& message) {
   if (!absl::ConsumePrefix(&body, kProtobufMagic)) {
     return BadRequestError("Kubernetes protobuf begins with \"k8s\" and a zero byte");
@@ -82,7 +97,8 @@ absl::Status DecodeEnvelope(absl::string_view body, Message& message) {
   if (absl::Status status = Decode(body, envelope); !status.ok()) return status;
   const v1::TypeMeta& type = envelope.type_meta();
   const absl::Status status = CheckTypeMeta(type.api_version(), type.kind(), SchemaOf(message));
-  return status.ok() ? DecodeNormalized(envelope.raw(), message) : status;
+  if (!status.ok()) return status;
+  return DecodeNormalized(envelope.raw(), message);
 }
 
 }  // namespace
@@ -102,10 +118,11 @@ absl::Status DecodeBody(const HttpRequest& request, FieldValidation validation, 
         absl::StrCat("application/json, application/yaml, ", kProtobufMediaType));
   }
   if (status.ok()) return status;
-  const std::string& kind = SchemaOf(message).name();
-  const std::string lead = absl::StrCat("cannot be handled as a ", kind, ": ");
-  return BadRequestError(
-      absl::StrCat(kind, " in version \"v1\" ", lead, absl::StripPrefix(status.message(), lead)));
+  const Schema& schema = SchemaOf(message);
+  // FromJson() begins its errors with these words too, and they should appear only once.
+  const std::string lead = absl::StrCat("cannot be handled as a ", schema.name(), ": ");
+  return BadRequestError(absl::StrCat(schema.name(), " in version \"v1\" ", lead,
+                                      absl::StripPrefix(status.message(), lead)));
 }
 
 absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresource subresource,
@@ -113,7 +130,7 @@ absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresourc
                                           std::vector<std::string>& warnings) {
   const std::string media_type = MediaTypeOf(request);
   std::string accepted;
-  for (const auto& [name, type] : kPatchTypes) {
+  for (const auto& [name, type] : kPatchMediaTypes) {
     if (media_type == name) return Write::Action(Write::Patch{type, request.body, subresource});
     absl::StrAppend(&accepted, name, ", ");
   }
@@ -125,14 +142,11 @@ absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresourc
   if (!document.ok()) {
     return BadRequestError(absl::StrCat("error decoding YAML: ", document.status().message()));
   }
-  if (absl::Status status =
-          JudgeFields(document->duplicates, {}, validation == FieldValidation::kStrict,
-                      validation == FieldValidation::kWarn ? &warnings : nullptr);
-      !status.ok()) {
-    return status;
-  }
-  return Write::Action(Write::Apply{
-      WriteJson(document->value), FlagOption(request.query, "force").value_or(false), subresource});
+  const absl::Status status =
+      ValidateFields(document->duplicates, /*unknown=*/{}, validation, warnings);
+  if (!status.ok()) return status;
+  const bool force = IsFlagOn(request.query, "force");
+  return Write::Action(Write::Apply{WriteJson(document->value), force, subresource});
 }
 
 }  // namespace pinnace::api_server::rest

@@ -9,9 +9,9 @@
 #include "libs/object/kind.h"
 #include "services/api-server/https/message.h"
 
-// Request bodies. A media type that is not served is a 415, and a body that cannot be read a 400.
-// Unknown and repeated fields are refused, added to `warnings` or passed over, as `validation`
-// says.
+// Decodes request bodies. A media type that is not served is a 415, and a body that cannot be read
+// is a 400. `validation` says whether unknown and repeated fields are refused, added to `warnings`
+// or ignored.
 namespace pinnace::api_server::rest {
 
 // Reads JSON, YAML or Kubernetes protobuf into `message`. The body may leave out its kind and
@@ -19,7 +19,7 @@ namespace pinnace::api_server::rest {
 absl::Status DecodeBody(const HttpRequest& request, FieldValidation validation, Message& message,
                         std::vector<std::string>& warnings);
 
-// The patch or apply that the body holds.
+// Returns the patch or the apply that the body holds. The Content-Type says which it is.
 absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresource subresource,
                                           FieldValidation validation,
                                           std::vector<std::string>& warnings);

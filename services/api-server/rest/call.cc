@@ -1,43 +1,54 @@
 #include "services/api-server/rest/call.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
 #include "libs/kinds/common/subresources.h"
+#include "libs/object/errors.h"
 #include "services/api-server/https/failure.h"
 #include "services/api-server/rest/list_sender.h"
-#include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/rendering.h"
 #include "services/api-server/rest/reply_encoder.h"
+#include "services/api-server/rest/warning_headers.h"
 
 namespace pinnace::api_server::rest {
 namespace {
 
-constexpr absl::Duration kRevisionPatience = absl::Seconds(3);
+constexpr absl::Duration kRevisionTimeout = absl::Seconds(3);
 constexpr absl::Duration kRevisionPollPeriod = absl::Milliseconds(50);
 
-void PollForRevision(const CallPtr& call, Revision wanted, absl::Duration patience,
+// Returns the 504 for a resourceVersion that the cluster has not reached.
+absl::Status FutureRevisionError(Revision wanted, Revision current) {
+  return ApiError(
+      absl::StatusCode::kDeadlineExceeded,
+      absl::StrCat("Timeout: Too large resource version: ", wanted, ", current: ", current),
+      {.reason = "Timeout",
+       .http_code = 504,
+       .causes = {{.reason = "ResourceVersionTooLarge", .message = "Too large resource version"}},
+       .retry_after_seconds = 1});
+}
+
+void PollForRevision(const CallPtr& call, Revision wanted, absl::Duration time_left,
                      AfterWait then) {
-  AskCore(
-      call,
-      // A registry that is not ready refuses the read itself.
-      [wanted](const Call& on_core) {
-        return on_core.registry.ready() ? on_core.registry.revision() : wanted;
-      },
-      [wanted, patience, then = std::move(then)](const CallPtr& back, Revision current) mutable {
-        back->timer.Cancel();
-        if (current >= wanted) {
-          then(back, absl::OkStatus());
-          return;
-        }
-        if (patience <= absl::ZeroDuration()) {
-          then(back, FutureRevisionError(wanted, current));
-          return;
-        }
-        back->timer = back->front.RunAfter(
-            kRevisionPollPeriod, [back, wanted, patience, then = std::move(then)]() mutable {
-              PollForRevision(back, wanted, patience - kRevisionPollPeriod, std::move(then));
-            });
-      });
+  auto read_revision = [wanted](const Call& call) {
+    // There is no need to wait for a registry that is not ready: it will refuse the read itself.
+    return call.registry.ready() ? call.registry.revision() : wanted;
+  };
+  auto on_revision = [wanted, time_left, then = std::move(then)](const CallPtr& call,
+                                                                 Revision current) mutable {
+    call->timer.Cancel();  // The timer's task holds the call, which must not keep itself alive.
+    if (current >= wanted) {
+      then(call, absl::OkStatus());
+    } else if (time_left <= absl::ZeroDuration()) {
+      then(call, FutureRevisionError(wanted, current));
+    } else {
+      call->timer = call->front.RunAfter(
+          kRevisionPollPeriod, [call, wanted, time_left, then = std::move(then)]() mutable {
+            PollForRevision(call, wanted, time_left - kRevisionPollPeriod, std::move(then));
+          });
+    }
+  };
+  AskCore(call, read_revision, std::move(on_revision));
 }
 
 void ReplyWithContent(const Call& call, int code, const ReplyContent& content) {
@@ -75,22 +86,26 @@ void Call::ReplyWithObject(int code, const Object& object) const {
 }
 
 void Commit(CallPtr call, WriteBatch batch, AfterCommit then) {
+  // These stay valid while the reply holds the call.
   Executor& core = call->core;
-  core.Post([call = std::move(call), batch = std::move(batch), then = std::move(then)]() mutable {
-    const Call& on_core = *call;
-    on_core.registry.Commit(
-        on_core.request.caller, std::move(batch),
-        [&front = on_core.front, call = std::move(call),
-         then = std::move(then)](absl::StatusOr<std::vector<WriteResult>> results) mutable {
-          front.Post([call = std::move(call), then = std::move(then),
-                      results = std::move(results)]() mutable {
-            if (!results.ok()) {
-              call->Fail(results.status());
-              return;
-            }
+  Registry& registry = call->registry;
+  const Identity& caller = call->request.caller;
+
+  Reply<std::vector<WriteResult>> reply =
+      [call = std::move(call),
+       then = std::move(then)](absl::StatusOr<std::vector<WriteResult>> results) mutable {
+        Executor& front = call->front;
+        front.Post([call = std::move(call), then = std::move(then),
+                    results = std::move(results)]() mutable {
+          if (results.ok()) {
             then(call, *std::move(results));
-          });
+          } else {
+            call->Fail(results.status());
+          }
         });
+      };
+  core.Post([&registry, &caller, batch = std::move(batch), reply = std::move(reply)]() mutable {
+    registry.Commit(caller, std::move(batch), std::move(reply));
   });
 }
 
@@ -99,7 +114,7 @@ void AwaitRevision(const CallPtr& call, Revision revision, AfterWait then) {
     then(call, absl::OkStatus());
     return;
   }
-  PollForRevision(call, revision, kRevisionPatience, std::move(then));
+  PollForRevision(call, revision, kRevisionTimeout, std::move(then));
 }
 
 void ReplyWithList(const CallPtr& call, CountedPage page) {

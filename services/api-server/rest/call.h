@@ -9,6 +9,7 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/event_loop.h"
+#include "libs/base/metrics.h"
 #include "libs/catalog/catalog.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
@@ -21,8 +22,11 @@ namespace pinnace::api_server::rest {
 
 class ListSender;
 
-// One request on its way to an answer. It belongs to the front: a task on the core may read the
-// request and the route, and must hand its pointer back, so that the call never ends there.
+// One REST request, from its arrival until it is answered.
+//
+// A Call belongs to the front's thread. A task on the core may read its request and route, but must
+// move its CallPtr back to the front, so that the Call is never destroyed on the core. AskCore()
+// and Commit() see to that.
 struct Call {
   Executor& core;
   EventLoop& front;
@@ -35,19 +39,20 @@ struct Call {
   const HttpRequest request;
   const std::shared_ptr<HttpExchange> exchange;
 
-  Route route;
+  Route route;  // Set only for a request about a resource.
   Format format;
-  std::vector<std::string> warnings;
-  Timer timer;
-  Handle stopwatch;  // Reports how long the call took.
+  std::vector<std::string> warnings;  // Sent as Warning headers.
+  Timer timer;             // Whatever the call is waiting for: a revision, or the core's health.
+  Handle duration_report;  // Records how long the call took, when the call is destroyed.
 
-  // With the format's content type and the warnings.
+  // Returns a response with the format's content type and the warnings.
   HttpResponse Response(int code, std::string body) const;
 
-  // Each of these answers the call.
+  // Answers the call with the Status of `error`.
   void Fail(const absl::Status& error) const;
+  // Answers the call with `message`, in the format's syntax.
   void ReplyWithMessage(int code, const Message& message) const;
-  // With its Scale, if that is what the route is about.
+  // Answers the call with `object` in the format's view, or with its Scale if the route names that.
   void ReplyWithObject(int code, const Object& object) const;
 };
 using CallPtr = std::shared_ptr<Call>;
@@ -65,16 +70,18 @@ void AskCore(CallPtr call, Ask ask, Then then) {
   });
 }
 
-// Commits `batch`, and runs `then` on the front. If the batch fails as a whole, so does the call.
+// Commits `batch` on the core, and runs `then` on the front with a result for each write. If the
+// batch fails as a whole, the call fails and `then` does not run.
 using AfterCommit = absl::AnyInvocable<void(const CallPtr&, std::vector<WriteResult>)>;
 void Commit(CallPtr call, WriteBatch batch, AfterCommit then);
 
-// Runs `then` once the cluster has reached `revision`, which may be at once, or with a 504 if it
-// has not after three seconds.
+// Runs `then` with OK once the cluster has reached `revision`, or with a 504 if it has not after
+// three seconds. For revision 0, `then` runs at once.
 using AfterWait = absl::AnyInvocable<void(const CallPtr&, absl::Status)>;
 void AwaitRevision(const CallPtr& call, Revision revision, AfterWait then);
 
-// Answers with a list. A large one goes in chunks, and other calls are served between them.
+// Answers the call with a list. A large list goes in chunks, and other calls are served between
+// them.
 void ReplyWithList(const CallPtr& call, CountedPage page);
 
 }  // namespace pinnace::api_server::rest

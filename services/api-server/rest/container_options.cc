@@ -15,10 +15,6 @@
 namespace pinnace::api_server::rest {
 namespace {
 
-bool IsOn(const HttpFields& query, absl::string_view flag) {
-  return FlagOption(query, flag).value_or(false);
-}
-
 template <typename Request>
 Request RequestForContainer(const Route& route, const HttpFields& query) {
   Request request;
@@ -28,17 +24,42 @@ Request RequestForContainer(const Route& route, const HttpFields& query) {
   return request;
 }
 
-// Nothing if it is absent. One that is no integer goes to `unreadable`.
-std::optional<int64_t> CountOption(const HttpFields& query, absl::string_view name, int64_t least,
-                                   absl::Status& unreadable, FieldErrors& errors) {
+// Returns the option `name`, or nothing if it is absent. Fails if it is not an integer. A value
+// below `minimum`, which is 0 or 1, adds to `errors`.
+absl::StatusOr<std::optional<int64_t>> CountOption(const HttpFields& query, absl::string_view name,
+                                                   int64_t minimum, FieldErrors& errors) {
+  if (TextOption(query, name).empty()) return std::nullopt;
   const absl::StatusOr<int64_t> count = IntegerOption(query, name);
-  unreadable.Update(count.status());
-  if (!count.ok() || TextOption(query, name).empty()) return std::nullopt;
-  if (*count < least) {
+  if (!count.ok()) return count.status();
+  if (*count < minimum) {
     errors.Invalid(FieldPath(name), *count,
-                   least == 0 ? "must be greater than or equal to 0" : "must be greater than 0");
+                   minimum == 0 ? "must be greater than or equal to 0" : "must be greater than 0");
   }
-  return *count;
+  return std::optional(*count);
+}
+
+// Returns the time from which a log is wanted, by ?sinceSeconds or ?sinceTime, or the infinite
+// past.
+absl::StatusOr<absl::Time> LogStartOption(const HttpFields& query, absl::Time now,
+                                          FieldErrors& errors) {
+  const auto seconds = CountOption(query, "sinceSeconds", /*minimum=*/1, errors);
+  if (!seconds.ok()) return seconds.status();
+  const absl::string_view text = TextOption(query, "sinceTime");
+  if (text.empty()) {
+    return seconds->has_value() ? now - absl::Seconds(**seconds) : absl::InfinitePast();
+  }
+
+  absl::Time since;
+  if (!absl::ParseTime(absl::RFC3339_full, text, &since, nullptr) ||
+      since == absl::InfiniteFuture()) {
+    return BadRequestError(absl::StrCat(
+        "sinceTime must be a time such as 2025-01-31T12:00:00Z, not ", QuotedExcerpt(text)));
+  }
+  if (seconds->has_value()) {
+    errors.Forbidden(FieldPath("sinceTime"),
+                     "at most one of `sinceTime` or `sinceSeconds` may be specified");
+  }
+  return since;
 }
 
 }  // namespace
@@ -46,48 +67,34 @@ std::optional<int64_t> CountOption(const HttpFields& query, absl::string_view na
 absl::StatusOr<v1::LogsRequest> ReadLogOptions(const Route& route, const HttpFields& query,
                                                absl::Time now) {
   auto request = RequestForContainer<v1::LogsRequest>(route, query);
-  request.set_follow(IsOn(query, "follow"));
-  request.set_previous(IsOn(query, "previous"));
-  request.set_timestamps(IsOn(query, "timestamps"));
+  request.set_follow(IsFlagOn(query, "follow"));
+  request.set_previous(IsFlagOn(query, "previous"));
+  request.set_timestamps(IsFlagOn(query, "timestamps"));
 
-  absl::Status unreadable;
   FieldErrors errors;
-  if (const auto lines = CountOption(query, "tailLines", 0, unreadable, errors)) {
-    request.set_tail_lines(*lines);
-  }
-  if (const auto bytes = CountOption(query, "limitBytes", 1, unreadable, errors)) {
-    request.set_limit_bytes(*bytes);
-  }
-  const auto seconds = CountOption(query, "sinceSeconds", 1, unreadable, errors);
-  if (!unreadable.ok()) return unreadable;
-
-  absl::Time since = seconds ? now - absl::Seconds(*seconds) : absl::InfinitePast();
-  if (const absl::string_view text = TextOption(query, "sinceTime"); !text.empty()) {
-    if (!absl::ParseTime(absl::RFC3339_full, text, &since, nullptr) ||
-        since == absl::InfiniteFuture()) {
-      return BadRequestError(absl::StrCat(
-          "sinceTime must be a time such as 2025-01-31T12:00:00Z, not ", QuotedExcerpt(text)));
-    }
-    if (seconds) {
-      errors.Forbidden(FieldPath("sinceTime"),
-                       "at most one of `sinceTime` or `sinceSeconds` may be specified");
-    }
-  }
+  const auto tail_lines = CountOption(query, "tailLines", /*minimum=*/0, errors);
+  if (!tail_lines.ok()) return tail_lines.status();
+  const auto limit_bytes = CountOption(query, "limitBytes", /*minimum=*/1, errors);
+  if (!limit_bytes.ok()) return limit_bytes.status();
+  const absl::StatusOr<absl::Time> since = LogStartOption(query, now, errors);
+  if (!since.ok()) return since.status();
   if (!errors.empty()) return InvalidError(Kind{.name = "PodLogOptions"}, route.key.name, errors);
-  if (since > absl::UnixEpoch()) {
+  if (tail_lines->has_value()) request.set_tail_lines(**tail_lines);
+  if (limit_bytes->has_value()) request.set_limit_bytes(**limit_bytes);
+  if (*since > absl::UnixEpoch()) {
     google::protobuf::Timestamp& time = *request.mutable_since_time();
-    time = ToTimestamp(since);
-    time.set_nanos(absl::ToTimespec(since).tv_nsec);
+    time = ToTimestamp(*since);
+    time.set_nanos(absl::ToTimespec(*since).tv_nsec);
   }
   return request;
 }
 
 absl::StatusOr<CommandOptions> ReadCommandOptions(const Route& route, const HttpFields& query) {
-  const bool tty = IsOn(query, "tty");
+  const bool tty = IsFlagOn(query, "tty");
   CommandOptions options{.start = RequestForContainer<v1::ExecStart>(route, query),
-                         .streams = {.input = IsOn(query, "stdin"),
-                                     .output = IsOn(query, "stdout"),
-                                     .error_output = IsOn(query, "stderr") && !tty,
+                         .streams = {.input = IsFlagOn(query, "stdin"),
+                                     .output = IsFlagOn(query, "stdout"),
+                                     .error_output = IsFlagOn(query, "stderr") && !tty,
                                      .resize = tty}};
   if (!options.streams.input && !options.streams.output && !options.streams.error_output) {
     return BadRequestError("you must specify at least 1 of stdin, stdout, stderr");

@@ -2,10 +2,8 @@
 #include <utility>
 #include <vector>
 
-#include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "libs/object/errors.h"
 #include "services/api-server/relay/route.h"
 #include "services/api-server/rest/container_options.h"
 #include "services/api-server/rest/verbs.h"
@@ -19,22 +17,24 @@ namespace {
 
 using OpenedCall = absl::StatusOr<std::unique_ptr<DuplexCall>>;
 
+// Checks, on the core, that the caller may reach the pod and that its node has an agent to call.
+//
 // The relay checks this too. But a port-forward calls no agent until it has a connection to carry,
 // and by then it is too late to refuse with a Status.
 absl::Status CheckPodIsReachable(const Call& call) {
   const Identity& caller = call.request.caller;
   const ObjectKey& key = call.route.key;
-  const RelayRight right{"create", &kinds::kPod, call.request.path.back()};
+  const RelayRight right{
+      .verb = "create", .kind = &kinds::kPod, .subresource = call.request.path.back()};
   if (absl::Status status = AuthorizeRelay(caller, right, key.name); !status.ok()) return status;
   const absl::StatusOr<ObjectPtr> pod = call.registry.Get(caller, kinds::kPod, key);
   if (!pod.ok()) return pod.status();
-  const std::string node_name((*pod)->node_name());
-  if (node_name.empty()) {
-    return BadRequestError(absl::StrCat("pod ", key.name, " does not have a host assigned"));
-  }
+  const absl::StatusOr<std::string> node_name = AssignedNodeOf(**pod);
+  if (!node_name.ok()) return node_name.status();
   const absl::StatusOr<ObjectPtr> node =
-      call.registry.Get(caller, kinds::kNode, {.name = node_name});
-  return node.ok() ? AgentAddress(**node).status() : node.status();
+      call.registry.Get(caller, kinds::kNode, {.name = *node_name});
+  if (!node.ok()) return node.status();
+  return AgentAddress(**node).status();
 }
 
 streams::DialPort PortDialer(const Call& call) {
@@ -63,21 +63,26 @@ absl::Status StartPortForward(const Call& call) {
   return absl::OkStatus();
 }
 
-// The upgrade waits for the agent, so that its refusal can be a Status too.
+// Starts an exec or an attach. The connection is upgraded only once the agent has accepted the
+// call, so that the agent's refusal can be sent as a Status.
 absl::Status StartCommand(const CallPtr& call) {
   const auto upgrade = streams::NegotiateUpgrade(call->request, streams::Purpose::kCommand);
   if (!upgrade.ok()) return upgrade.status();
   absl::StatusOr<CommandOptions> options = ReadCommandOptions(call->route, call->request.query);
   if (!options.ok()) return options.status();
-  auto join = [call, upgrade = *upgrade, wanted = options->streams](OpenedCall command) {
-    if (!command.ok()) return call->Fail(command.status());
+  auto on_open = [call, upgrade = *upgrade, wanted_streams = options->streams](OpenedCall command) {
+    if (!command.ok()) {
+      call->Fail(command.status());
+      return;
+    }
     auto client = streams::SwitchProtocols(upgrade, call->front, call->exchange,
-                                           streams::CommandChannels(wanted));
-    streams::Session::Run(
-        streams::NewCommandSession(call->front, std::move(client), wanted, *std::move(command)),
-        *call->exchange);
+                                           streams::CommandChannels(wanted_streams));
+    streams::Session::Run(streams::NewCommandSession(call->front, std::move(client), wanted_streams,
+                                                     *std::move(command)),
+                          *call->exchange);
   };
-  call->relay.Exec(call->request.caller, std::move(options->start), call->front, std::move(join));
+  call->relay.Exec(call->request.caller, std::move(options->start), call->front,
+                   std::move(on_open));
   return absl::OkStatus();
 }
 
@@ -88,19 +93,22 @@ absl::Status ServeLog(const CallPtr& call) {
       ReadLogOptions(call->route, call->request.query, absl::Now());
   if (!request.ok()) return request.status();
   call->relay.Logs(call->request.caller, *std::move(request), call->front, [call](OpenedCall log) {
-    if (!log.ok()) return call->Fail(log.status());
+    if (!log.ok()) {
+      call->Fail(log.status());
+      return;
+    }
     streams::StreamLog(*std::move(log), call->exchange);
   });
   return absl::OkStatus();
 }
 
 absl::Status ServeUpgrade(const CallPtr& call) {
-  AskCore(call, CheckPodIsReachable, [](const CallPtr& checked, absl::Status status) {
+  AskCore(call, CheckPodIsReachable, [](const CallPtr& call, absl::Status status) {
     if (status.ok()) {
-      status = checked->route.verb == Route::Verb::kPortForward ? StartPortForward(*checked)
-                                                                : StartCommand(checked);
+      status = call->route.verb == Route::Verb::kPortForward ? StartPortForward(*call)
+                                                             : StartCommand(call);
     }
-    if (!status.ok()) checked->Fail(status);
+    if (!status.ok()) call->Fail(status);
   });
   return absl::OkStatus();
 }

@@ -17,6 +17,14 @@
 namespace pinnace::api_server::rest {
 namespace {
 
+// How much a caller wants a media range. The greater preference wins.
+struct Preference {
+  double quality = 0;
+  bool is_specific = false;  // At equal quality, a type that is spelled out beats a wildcard.
+
+  auto operator<=>(const Preference&) const = default;
+};
+
 // One clause of an Accept or Content-Type header.
 struct MediaRange {
   explicit MediaRange(absl::string_view text) {
@@ -33,8 +41,7 @@ struct MediaRange {
     return found == parameters.end() ? absl::string_view() : found->second;
   }
 
-  // Of equal quality, a type that is spelled out comes before a wildcard.
-  std::pair<double, bool> Preference() const {
+  Preference GetPreference() const {
     double quality = 0;
     if (!absl::SimpleAtod(Parameter("q"), &quality)) quality = 1;
     return {quality, !absl::EndsWith(type, "*")};
@@ -44,6 +51,7 @@ struct MediaRange {
   std::map<absl::string_view, absl::string_view> parameters;
 };
 
+// Returns the format that `range` names, or nothing if it cannot be served for `shape`.
 std::optional<Format> FormatFor(const MediaRange& range, ReplyShape shape) {
   Format format;
   if (range.type == "application/yaml" && shape != ReplyShape::kWatch) {
@@ -70,24 +78,25 @@ std::optional<Format> FormatFor(const MediaRange& range, ReplyShape shape) {
 std::optional<Format> BestFormat(absl::string_view accept, ReplyShape shape) {
   if (accept.empty()) return Format();
   std::optional<Format> best;
-  std::pair<double, bool> best_preference;
+  Preference best_preference;
   for (const absl::string_view clause : absl::StrSplit(accept, ',')) {
     const MediaRange range(clause);
-    if (best && range.Preference() <= best_preference) continue;
+    if (best && range.GetPreference() <= best_preference) continue;
     if (const std::optional<Format> format = FormatFor(range, shape)) {
       best = format;
-      best_preference = range.Preference();
+      best_preference = range.GetPreference();
     }
   }
   return best;
 }
 
-// Unless the query says, it is for the programs with which people read replies themselves.
+// Whether to indent JSON. Unless ?pretty says, that is done for curl, Wget and browsers, with which
+// people read replies themselves.
 bool WantsPretty(const HttpRequest& request) {
-  if (const absl::string_view text = FindField(request.query, "pretty").value_or("");
-      !text.empty()) {
+  const absl::string_view option = FindField(request.query, "pretty").value_or("");
+  if (!option.empty()) {
     bool pretty = false;
-    return absl::SimpleAtob(text, &pretty) && pretty;
+    return absl::SimpleAtob(option, &pretty) && pretty;
   }
   const absl::string_view agent = FindField(request.headers, "user-agent").value_or("");
   return absl::StartsWith(agent, "curl") || absl::StartsWith(agent, "Wget") ||

@@ -9,7 +9,7 @@
 
 namespace pinnace::api_server::rest {
 
-// How a reply is to be written.
+// How a reply is to be written: the syntax of its bytes, and the view that it gives of objects.
 struct Format {
   enum class Syntax { kJson, kPrettyJson, kYaml };
   enum class View { kObject, kMetadata, kTable };
@@ -23,13 +23,15 @@ struct Format {
   absl::string_view meta_api_version = "meta.k8s.io/v1";
 };
 
+// What a request is answered with. Not every format is served for every shape.
 enum class ReplyShape { kObject, kList, kWatch };
 
-// The caller's first choice in Accept that can be served, with ?pretty and ?includeObject. Protobuf
-// is passed over, and the error is 406 if nothing else is offered.
+// Returns the most preferred format in the Accept header that can be served, adjusted by ?pretty
+// and ?includeObject. Protobuf is passed over. Fails with 406 if no format can be served.
 absl::StatusOr<Format> NegotiateFormat(const HttpRequest& request, ReplyShape shape);
 
-// The type of the request's body, in lower case and without parameters. May be empty.
+// Returns the media type of the request's body, in lower case and without parameters, or an empty
+// string if the request states none.
 std::string MediaTypeOf(const HttpRequest& request);
 
 }  // namespace pinnace::api_server::rest

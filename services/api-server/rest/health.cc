@@ -13,24 +13,23 @@ namespace pinnace::api_server::rest {
 namespace {
 
 // A core that takes longer than this to run a task is stuck.
-constexpr absl::Duration kPatienceWithCore = absl::Seconds(3);
+constexpr absl::Duration kCoreTimeout = absl::Seconds(3);
 
 struct HealthCheck {
   absl::string_view name;
   bool passes = false;
 };
 
-// What the core said, if it answered in time.
 struct CoreHealth {
-  bool answers = false;
-  bool loaded = false;
+  bool answers = false;  // Whether the core ran a task within kCoreTimeout.
+  bool loaded = false;   // Whether the registry is ready.
 };
 
 HttpResponse PlainText(int code, std::string text) {
   return {.code = code, .content_type = "text/plain; charset=utf-8", .body = std::move(text)};
 }
 
-HttpResponse ReportOne(const std::vector<HealthCheck>& checks, absl::string_view name) {
+HttpResponse ReportOneCheck(const std::vector<HealthCheck>& checks, absl::string_view name) {
   for (const HealthCheck& check : checks) {
     if (check.name != name) continue;
     return check.passes ? PlainText(200, "ok") : PlainText(500, absl::StrCat(name, " failed\n"));
@@ -38,7 +37,7 @@ HttpResponse ReportOne(const std::vector<HealthCheck>& checks, absl::string_view
   return PlainText(404, "404 page not found\n");
 }
 
-HttpResponse ReportAll(const std::vector<HealthCheck>& checks, const HttpRequest& request) {
+HttpResponse ReportAllChecks(const std::vector<HealthCheck>& checks, const HttpRequest& request) {
   std::string lines;
   bool healthy = true;
   for (const HealthCheck& check : checks) {
@@ -57,7 +56,8 @@ HttpResponse ReportAll(const std::vector<HealthCheck>& checks, const HttpRequest
   return PlainText(200, absl::StrCat(lines, request.path[0], " check passed\n"));
 }
 
-// A server that is loading its state, or cannot accept a connection, is alive but not ready.
+// Answers a health request. A server that is loading its state, or cannot accept a connection, is
+// alive but not ready.
 void AnswerHealth(const CallPtr& call, CoreHealth core) {
   const HttpRequest& request = call->request;
   std::vector<HealthCheck> checks = {{"ping", core.answers}};
@@ -65,8 +65,8 @@ void AnswerHealth(const CallPtr& call, CoreHealth core) {
     checks.push_back({"storage", core.loaded});
     checks.push_back({"open-files", CheckOpenFiles().ok()});
   }
-  call->exchange->Respond(request.path.size() == 1 ? ReportAll(checks, request)
-                                                   : ReportOne(checks, request.path[1]));
+  call->exchange->Respond(request.path.size() == 1 ? ReportAllChecks(checks, request)
+                                                   : ReportOneCheck(checks, request.path[1]));
 }
 
 }  // namespace
@@ -77,16 +77,16 @@ bool IsHealthPath(const std::vector<std::string>& path) {
 }
 
 absl::Status ServeHealth(const CallPtr& call) {
-  const auto gave_up = std::make_shared<bool>(false);
-  call->timer = call->front.RunAfter(kPatienceWithCore, [call, gave_up] {
-    *gave_up = true;
+  const auto timed_out = std::make_shared<bool>(false);
+  call->timer = call->front.RunAfter(kCoreTimeout, [call, timed_out] {
+    *timed_out = true;
     AnswerHealth(call, {.answers = false});
   });
   AskCore(
-      call, [](const Call& on_core) { return on_core.registry.ready(); },
-      [gave_up](const CallPtr& back, bool loaded) {
-        back->timer.Cancel();
-        if (!*gave_up) AnswerHealth(back, {.answers = true, .loaded = loaded});
+      call, [](const Call& call) { return call.registry.ready(); },
+      [timed_out](const CallPtr& call, bool loaded) {
+        call->timer.Cancel();
+        if (!*timed_out) AnswerHealth(call, {.answers = true, .loaded = loaded});
       });
   return absl::OkStatus();
 }

@@ -19,6 +19,7 @@ namespace pinnace::api_server::rest {
 namespace {
 
 constexpr size_t kMaxManagerBytes = 128;
+constexpr Revision kImpossibleRevision = -1;
 constexpr absl::string_view kExact = "Exact";
 constexpr absl::string_view kNotOlderThan = "NotOlderThan";
 
@@ -26,15 +27,17 @@ absl::Status InvalidOptionsError(absl::string_view options_kind, const FieldErro
   return InvalidError(Kind{.name = options_kind, .group = "meta.k8s.io"}, "", errors);
 }
 
+// Returns the objects that a list or a watch is about. A name in the path becomes a field selector.
 Selection SelectionOf(const Route& route, const HttpFields& query) {
   Selection selection{.kind = route.kind,
                       .ns = route.key.ns,
                       .label_selector = std::string(TextOption(query, "labelSelector")),
                       .field_selector = std::string(TextOption(query, "fieldSelector"))};
   if (!route.key.name.empty()) {
-    absl::StrAppend(
-        &selection.field_selector, selection.field_selector.empty() ? "" : ",", "metadata.name=",
-        absl::StrReplaceAll(route.key.name, {{"\\", "\\\\"}, {",", "\\,"}, {"=", "\\="}}));
+    const std::string escaped_name =
+        absl::StrReplaceAll(route.key.name, {{"\\", "\\\\"}, {",", "\\,"}, {"=", "\\="}});
+    if (!selection.field_selector.empty()) selection.field_selector += ',';
+    absl::StrAppend(&selection.field_selector, "metadata.name=", escaped_name);
   }
   return selection;
 }
@@ -53,7 +56,7 @@ FieldErrors CheckListQuery(const HttpFields& query) {
       errors.Forbidden(path, "Exact needs a resourceVersion other than \"0\"");
     }
   }
-  if (FlagOption(query, "sendInitialEvents")) {
+  if (FlagOption(query, "sendInitialEvents").has_value()) {
     errors.Forbidden(FieldPath("sendInitialEvents"), "is only for a watch");
   }
   return errors;
@@ -85,7 +88,7 @@ void AddDryRuns(const HttpFields& query, Write& write, FieldErrors& errors) {
   }
 }
 
-// "kubectl/v1.34.3 (linux/amd64)" is kubectl.
+// Returns the default field manager: "kubectl" for the User-Agent "kubectl/v1.34.3 (linux/amd64)".
 std::string ManagerFromUserAgent(const HttpRequest& request) {
   const absl::string_view agent = FindField(request.headers, "user-agent").value_or("");
   std::string name = ReplaceInvalidUtf8(agent.substr(0, agent.find('/')));
@@ -93,10 +96,10 @@ std::string ManagerFromUserAgent(const HttpRequest& request) {
   return name.empty() ? "unknown" : std::string(Truncate(name, kMaxManagerBytes));
 }
 
-std::string ReadFieldManager(const HttpRequest& request, bool applies, FieldErrors& errors) {
+std::string ReadFieldManager(const HttpRequest& request, bool is_apply, FieldErrors& errors) {
   const FieldPath path("fieldManager");
   const absl::string_view manager = TextOption(request.query, "fieldManager");
-  if (manager.empty() && applies) errors.Required(path, "is required for apply patch");
+  if (manager.empty() && is_apply) errors.Required(path, "is required for apply patch");
   if (manager.size() > kMaxManagerBytes) errors.TooLong(path, kMaxManagerBytes);
   if (absl::c_any_of(manager, absl::ascii_iscntrl)) {
     errors.Invalid(path, manager, "must have only printable characters");
@@ -151,6 +154,10 @@ std::optional<bool> FlagOption(const HttpFields& query, absl::string_view name) 
   return *text != "0" && !absl::EqualsIgnoreCase(*text, "false");
 }
 
+bool IsFlagOn(const HttpFields& query, absl::string_view name) {
+  return FlagOption(query, name).value_or(false);
+}
+
 absl::StatusOr<Revision> RevisionOption(const HttpFields& query) {
   absl::StatusOr<int64_t> revision = IntegerOption(query, "resourceVersion");
   if (revision.ok() && *revision >= 0) return revision;
@@ -173,13 +180,16 @@ absl::StatusOr<ListOptions> ReadListOptions(const Route& route, const HttpFields
   if (*revision != 0 && !token.empty()) {
     return BadRequestError("specifying resource version is not allowed when using continue");
   }
-  // Two habits of Kubernetes: version "0" is not paged, and any other with a limit is exact.
-  const bool whole = TextOption(query, "resourceVersion") == "0" && token.empty();
+  // As in Kubernetes, a list at version "0" ignores its limit.
+  const bool ignores_limit = TextOption(query, "resourceVersion") == "0" && token.empty();
+  // As in Kubernetes, a list with a limit is exact unless resourceVersionMatch says otherwise.
   const absl::string_view match = TextOption(query, "resourceVersionMatch");
-  return ListOptions{.request = {SelectionOf(route, query),
-                                 whole ? 0 : std::max<int64_t>(*limit, 0), std::string(token)},
+  const bool wants_exact = match == kExact || (match.empty() && *limit > 0);
+  return ListOptions{.request = {.selection = SelectionOf(route, query),
+                                 .limit = ignores_limit ? 0 : std::max<int64_t>(*limit, 0),
+                                 .continue_token = std::string(token)},
                      .revision = *revision,
-                     .exact = *revision != 0 && (match == kExact || (match.empty() && *limit > 0))};
+                     .exact = *revision != 0 && wants_exact};
 }
 
 absl::StatusOr<WatchOptions> ReadWatchOptions(const Route& route, const HttpFields& query) {
@@ -194,23 +204,23 @@ absl::StatusOr<WatchOptions> ReadWatchOptions(const Route& route, const HttpFiel
       .selections = {SelectionOf(route, query)},
       .revision = *revision,
       .initial_events = FlagOption(query, "sendInitialEvents").value_or(*revision == 0),
-      .bookmarks = FlagOption(query, "allowWatchBookmarks").value_or(false),
+      .bookmarks = IsFlagOn(query, "allowWatchBookmarks"),
       .timeout_seconds = *timeout};
 }
 
 absl::StatusOr<Write> ReadWriteOptions(const Route& route, const HttpRequest& request) {
-  const bool patches = route.verb == Route::Verb::kPatch;
-  const bool applies = patches && MediaTypeOf(request) == kApplyMediaType;
+  const bool is_patch = route.verb == Route::Verb::kPatch;
+  const bool is_apply = is_patch && MediaTypeOf(request) == kApplyMediaType;
   FieldErrors errors;
   Write write{.kind = route.kind, .key = route.key};
-  if (patches && !applies && FlagOption(request.query, "force")) {
+  if (is_patch && !is_apply && FlagOption(request.query, "force").has_value()) {
     errors.Forbidden(FieldPath("force"), "may not be specified for non-apply patch");
   }
-  write.field_manager = ReadFieldManager(request, applies, errors);
+  write.field_manager = ReadFieldManager(request, is_apply, errors);
   AddDryRuns(request.query, write, errors);
   write.field_validation = ReadFieldValidation(request.query, errors);
   if (errors.empty()) return write;
-  if (patches) return InvalidOptionsError("PatchOptions", errors);
+  if (is_patch) return InvalidOptionsError("PatchOptions", errors);
   return InvalidOptionsError(route.verb == Route::Verb::kUpdate ? "UpdateOptions" : "CreateOptions",
                              errors);
 }
@@ -253,7 +263,8 @@ absl::StatusOr<Write> DeletionFor(const Route& route, const v1::DeleteOptions& o
 Revision RevisionPrecondition(absl::string_view resource_version) {
   if (resource_version.empty()) return 0;
   Revision revision = 0;
-  return absl::SimpleAtoi(resource_version, &revision) && revision > 0 ? revision : -1;
+  const bool is_valid = absl::SimpleAtoi(resource_version, &revision) && revision > 0;
+  return is_valid ? revision : kImpossibleRevision;
 }
 
 }  // namespace pinnace::api_server::rest

@@ -13,51 +13,57 @@
 #include "services/api-server/https/message.h"
 #include "services/api-server/rest/route.h"
 
-// The options of each verb. One that cannot be read is a 400; one that is read but not allowed is a
-// 422 about ListOptions, CreateOptions and so on.
+// Reads the options of each verb. An option that cannot be parsed is a 400. An option that is
+// parsed but not allowed is a 422 about ListOptions, CreateOptions and so on.
 namespace pinnace::api_server::rest {
 
-// Empty, or 0, if it is absent.
+// Returns the option `name`, or an empty string if it is absent.
 absl::string_view TextOption(const HttpFields& query, absl::string_view name);
+// Returns the option `name`, or 0 if it is absent.
 absl::StatusOr<int64_t> IntegerOption(const HttpFields& query, absl::string_view name);
 
-// A flag is on if it is present and neither "0" nor "false".
+// Returns whether the flag `name` is on, or nothing if it is absent. Any value but "0" and "false"
+// turns a flag on.
 std::optional<bool> FlagOption(const HttpFields& query, absl::string_view name);
+// Whether the flag `name` is present and on.
+bool IsFlagOn(const HttpFields& query, absl::string_view name);
 
-// ?resourceVersion, or 0 if any will do.
+// Returns ?resourceVersion, or 0 if any revision will do.
 absl::StatusOr<Revision> RevisionOption(const HttpFields& query);
 
 struct ListOptions {
   ListRequest request;
-  Revision revision = 0;
-  bool exact = false;  // The list is of `revision` itself, and not of that or a later one.
+  Revision revision = 0;  // The list must be at least this new.
+  bool exact = false;     // Whether the list must show `revision` itself, and no later one.
 };
 absl::StatusOr<ListOptions> ReadListOptions(const Route& route, const HttpFields& query);
 
 struct WatchOptions {
   // The objects to watch. Bookmarks have the kind of the last selection.
   std::vector<Selection> selections;
-  // With `initial_events`, the state is at least this new. Without, the changes after this are
-  // reported, or those from now on if it is 0.
+  // With `initial_events`, the state that is sent first must be at least this new. Otherwise the
+  // watch reports the changes after this revision, or from now on if it is 0.
   Revision revision = 0;
   bool initial_events = false;
   bool bookmarks = false;
-  int64_t timeout_seconds = 0;  // 0 for none.
+  int64_t timeout_seconds = 0;  // 0 means no timeout.
 };
 absl::StatusOr<WatchOptions> ReadWatchOptions(const Route& route, const HttpFields& query);
 
 inline constexpr absl::string_view kApplyMediaType = "application/apply-patch+yaml";
 
-// A write to the route's object with dryRun, fieldManager and fieldValidation, but no action yet.
+// Returns a write to the route's object that has the dryRun, fieldManager and fieldValidation of
+// the request, and as yet no action.
 absl::StatusOr<Write> ReadWriteOptions(const Route& route, const HttpRequest& request);
 
-// For a delete without a body.
+// Returns the DeleteOptions of a request that has no body, and so gives them in its query.
 absl::StatusOr<v1::DeleteOptions> DeleteOptionsInQuery(const HttpFields& query);
-// The deletion of the route's object. A dryRun in the query counts too.
+// Returns the write that deletes the route's object. A dryRun counts in `options` and in `query`.
 absl::StatusOr<Write> DeletionFor(const Route& route, const v1::DeleteOptions& options,
                                   const HttpFields& query);
 
-// As Write::if_revision. Text that is no revision gives one that no object has.
+// Returns a resourceVersion as a value for Write::if_revision. Text that is not a revision becomes
+// a revision that no object has, so that the write conflicts.
 Revision RevisionPrecondition(absl::string_view resource_version);
 
 }  // namespace pinnace::api_server::rest

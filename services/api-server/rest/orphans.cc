@@ -11,17 +11,25 @@
 namespace pinnace::api_server::rest {
 namespace {
 
-// The segments of /api/v1/nodes/NODE/proxy/orphans/UID.
+// Positions in the path /api/v1/nodes/NODE/proxy/orphans/UID.
 constexpr size_t kOrphanNodeSegment = 3;
 constexpr size_t kOrphanUidSegment = 6;
 
-// Joins an agent's replies into one list. The exchange owns `agent` and `list`.
+// Merges the agent's remaining replies into `list`, and answers the call with it. The call's
+// exchange must own `agent` and `list`.
 void GatherOrphans(const Call& call, DuplexCall& agent, v1::ListOrphansResponse& list) {
   agent.Read([&](const absl::StatusOr<std::optional<std::string>>& reply) {
-    if (!reply.ok()) return call.Fail(reply.status());
-    if (!*reply) return call.ReplyWithMessage(200, list);
+    if (!reply.ok()) {
+      call.Fail(reply.status());
+      return;
+    }
+    if (!reply->has_value()) {
+      call.ReplyWithMessage(200, list);
+      return;
+    }
     if (!list.MergeFromString(**reply)) {
-      return call.Fail(absl::InternalError("the agent's answer cannot be read"));
+      call.Fail(absl::InternalError("the agent's answer cannot be read"));
+      return;
     }
     GatherOrphans(call, agent, list);
   });
@@ -31,9 +39,13 @@ void ListOrphans(const CallPtr& call) {
   v1::ListOrphansRequest request;
   request.set_node(call->request.path[kOrphanNodeSegment]);
   auto on_open = [call](absl::StatusOr<std::unique_ptr<DuplexCall>> agent) {
-    if (!agent.ok()) return call->Fail(agent.status());
+    if (!agent.ok()) {
+      call->Fail(agent.status());
+      return;
+    }
     auto list = std::make_unique<v1::ListOrphansResponse>();
     GatherOrphans(*call, **agent, *list);
+    // The empty callback keeps what it captures alive until the exchange is over.
     call->exchange->OnGone([call, agent = *std::move(agent), list = std::move(list)] {});
   };
   call->relay.ListOrphans(call->request.caller, std::move(request), call->front,
@@ -46,7 +58,10 @@ void RemoveOrphan(const CallPtr& call) {
   request.set_uid(call->request.path[kOrphanUidSegment]);
   // The agent's first reply says that it has taken the folder off its list.
   auto on_open = [call](const absl::StatusOr<std::unique_ptr<DuplexCall>>& agent) {
-    if (!agent.ok()) return call->Fail(agent.status());
+    if (!agent.ok()) {
+      call->Fail(agent.status());
+      return;
+    }
     call->ReplyWithMessage(200, v1::RemoveOrphanResponse());
   };
   call->relay.RemoveOrphan(call->request.caller, std::move(request), call->front,
@@ -62,8 +77,8 @@ bool IsOrphansPath(const std::vector<std::string>& path) {
 }
 
 absl::Status ServeOrphans(const CallPtr& call) {
-  const bool names_one = call->request.path.size() > kOrphanUidSegment;
-  if (call->request.method != (names_one ? "DELETE" : "GET")) {
+  const bool names_an_orphan = call->request.path.size() > kOrphanUidSegment;
+  if (call->request.method != (names_an_orphan ? "DELETE" : "GET")) {
     return absl::UnimplementedError(
         "GET lists a node's orphans, and DELETE removes one by its uid");
   }
@@ -71,7 +86,11 @@ absl::Status ServeOrphans(const CallPtr& call) {
   if (FindField(call->request.query, "dryRun")) {
     return BadRequestError("dryRun: is not supported for orphans");
   }
-  names_one ? RemoveOrphan(call) : ListOrphans(call);
+  if (names_an_orphan) {
+    RemoveOrphan(call);
+  } else {
+    ListOrphans(call);
+  }
   return absl::OkStatus();
 }
 

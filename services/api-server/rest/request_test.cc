@@ -9,8 +9,8 @@
 #include "libs/kinds/built_in.h"
 #include "libs/object/errors.h"
 #include "services/api-server/rest/format.h"
-#include "services/api-server/rest/outcome.h"
 #include "services/api-server/rest/route.h"
+#include "services/api-server/rest/warning_headers.h"
 
 namespace pinnace::api_server::rest {
 namespace {
@@ -44,14 +44,14 @@ TEST(RouteTest, TellsANamespaceFromWhatIsInIt) {
       {"PATCH", "apis/apps/v1/namespaces/a/replicasets/b/scale", Verb::kPatch, kinds::kReplicaSet,
        "a/b", Subresource::kScale},
   };
-  for (const auto& each : cases) {
-    SCOPED_TRACE(each.path);
-    const absl::StatusOr<Route> route = RouteOf(each.method, each.path);
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.path);
+    const absl::StatusOr<Route> route = RouteOf(c.method, c.path);
     ASSERT_TRUE(route.ok());
-    EXPECT_EQ(route->verb, each.verb);
-    EXPECT_EQ(route->kind, &each.kind);
-    EXPECT_EQ(route->key.ToString(), each.key);
-    EXPECT_EQ(route->subresource, each.subresource);
+    EXPECT_EQ(route->verb, c.verb);
+    EXPECT_EQ(route->kind, &c.kind);
+    EXPECT_EQ(route->key.ToString(), c.key);
+    EXPECT_EQ(route->subresource, c.subresource);
   }
 }
 
@@ -79,13 +79,13 @@ TEST(FormatTest, TakesTheBestChoiceThatCanBeServed) {
       {"application/json;as=Table;v=v2;g=meta.k8s.io,,application/yaml", Syntax::kYaml,
        View::kObject},
   };
-  for (const auto& each : cases) {
-    SCOPED_TRACE(each.accept);
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.accept);
     const absl::StatusOr<Format> format =
-        NegotiateFormat({.headers = {{"accept", each.accept}}}, ReplyShape::kList);
+        NegotiateFormat({.headers = {{"accept", c.accept}}}, ReplyShape::kList);
     ASSERT_TRUE(format.ok());
-    EXPECT_EQ(format->syntax, each.syntax);
-    EXPECT_EQ(format->view, each.view);
+    EXPECT_EQ(format->syntax, c.syntax);
+    EXPECT_EQ(format->view, c.view);
   }
 }
 
@@ -102,7 +102,7 @@ TEST(WarningHeadersTest, BoundsTheirNumberAndSize) {
   }
   const HttpFields headers = WarningHeaders(warnings);
   ASSERT_EQ(headers.size(), kMaxWarnings + 1);
-  EXPECT_EQ(headers.front().second.size(), kMaxWarningBytes + 8);
+  EXPECT_EQ(headers.front().second.size(), kMaxWarningBytes + std::string("299 - \"\"").size());
   EXPECT_EQ(headers.back().second, "299 - \"and 7 more\"");
 }
 

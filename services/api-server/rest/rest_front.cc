@@ -1,6 +1,5 @@
 #include "services/api-server/rest/rest_front.h"
 
-#include <array>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -24,13 +23,14 @@ namespace pinnace::api_server {
 namespace rest {
 namespace {
 
-// Names and options end up in protobuf strings and in JSON, which must be UTF-8.
-void RepairText(HttpRequest& request) {
+// Replaces whatever is not UTF-8 in the path and the query, because names and options end up in
+// protobuf strings and in JSON.
+void RepairUtf8(HttpRequest& request) {
   for (std::string& segment : request.path) segment = ReplaceInvalidUtf8(segment);
   for (auto& [name, value] : request.query) value = ReplaceInvalidUtf8(value);
 }
 
-absl::Status CheckCredentials(const HttpRequest& request) {
+absl::Status RefuseAnonymous(const HttpRequest& request) {
   if (request.caller.role != Identity::Role::kAnonymous) return absl::OkStatus();
   if (request.path.size() == 1 && request.path[0] == "version") return absl::OkStatus();
   return absl::PermissionDeniedError(absl::StrCat(
@@ -38,7 +38,8 @@ absl::Status CheckCredentials(const HttpRequest& request) {
       " path ", QuotedExcerpt("/" + absl::StrJoin(request.path, "/"))));
 }
 
-// Ignoring `kubectl --as` would act with the caller's full rights, where fewer were asked for.
+// Fails a request that asks to act as another user. Ignoring `kubectl --as` would act with the
+// caller's full rights, where fewer were asked for.
 absl::Status RefuseImpersonation(const HttpRequest& request) {
   const auto user = FindField(request.headers, "impersonate-user");
   if (!user) return absl::OkStatus();
@@ -51,11 +52,12 @@ bool IsGetOf(const HttpRequest& request, std::initializer_list<absl::string_view
   return request.method == "GET" && absl::c_equal(request.path, path);
 }
 
-// kubectl lists CustomResourceDefinitions when a manifest has a kind that it cannot find. If that
-// fails, it reports the failure and not the kind.
+// Answers a list of CustomResourceDefinitions with an empty one. kubectl asks for that list when a
+// manifest has a kind that it cannot find, and if the request fails, kubectl reports the failure
+// and not the kind.
 std::optional<HttpResponse> ServeNoDefinitions(const HttpRequest& request) {
   if (!IsGetOf(request, {"apis", "apiextensions.k8s.io", "v1", "customresourcedefinitions"}) ||
-      FlagOption(request.query, "watch").value_or(false)) {
+      IsFlagOn(request.query, "watch")) {
     return std::nullopt;
   }
   return HttpResponse{.body =
@@ -100,27 +102,27 @@ absl::Status ServeVerb(const CallPtr& call) {
   return absl::InternalError("the route has no verb");
 }
 
-// Those that stream are left out.
-void StartStopwatch(Call& call) {
+bool IsStreaming(Route::Verb verb) {
   using Verb = Route::Verb;
-  if (absl::c_linear_search(
-          std::array{Verb::kWatch, Verb::kLog, Verb::kExec, Verb::kAttach, Verb::kPortForward},
-          call.route.verb)) {
-    return;
-  }
-  Metrics::Histogram time_call = call.metrics.NewHistogram(
+  return verb == Verb::kWatch || verb == Verb::kLog || verb == Verb::kExec ||
+         verb == Verb::kAttach || verb == Verb::kPortForward;
+}
+
+// Makes the call record its duration in a histogram when it ends.
+void ReportDurationAtEnd(Call& call) {
+  Metrics::Histogram observe_duration = call.metrics.NewHistogram(
       {"https_request_duration_seconds",
        "Serving a request for objects, until its answer begins.",
        {{"method", call.request.method}, {"kind", std::string(call.route.kind->plural)}}});
-  call.stopwatch = Handle(
-      [time_call = std::move(time_call), start = absl::Now()] { time_call(absl::Now() - start); });
+  call.duration_report = Handle([observe_duration = std::move(observe_duration),
+                                 start = absl::Now()] { observe_duration(absl::Now() - start); });
 }
 
 absl::Status ServeMetrics(const CallPtr& call) {
   AskCore(
-      call, [](const Call& on_core) { return on_core.metrics.Render(); },
-      [](const CallPtr& back, std::string text) {
-        back->exchange->Respond(
+      call, [](const Call& call) { return call.metrics.Render(); },
+      [](const CallPtr& call, std::string text) {
+        call->exchange->Respond(
             {.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = std::move(text)});
       });
   return absl::OkStatus();
@@ -130,7 +132,7 @@ absl::Status ServeResource(const CallPtr& call) {
   const HttpRequest& request = call->request;
   absl::StatusOr<Route> route = FindRoute(call->catalog, request.method, request.path);
   if (!route.ok()) return route.status();
-  if (route->verb == Route::Verb::kList && FlagOption(request.query, "watch").value_or(false)) {
+  if (route->verb == Route::Verb::kList && IsFlagOn(request.query, "watch")) {
     route->verb = Route::Verb::kWatch;
   }
   const absl::StatusOr<Format> format = NegotiateFormat(request, ShapeOf(route->verb));
@@ -138,29 +140,34 @@ absl::Status ServeResource(const CallPtr& call) {
   if (!format.ok() && route->verb != Route::Verb::kLog) return format.status();
   call->route = *std::move(route);
   call->format = format.value_or(Format());
-  StartStopwatch(*call);
+  if (!IsStreaming(call->route.verb)) ReportDurationAtEnd(*call);
   return ServeVerb(call);
 }
 
+// Passes the call to its handler. The order matters: each refusal guards all that comes after it.
 absl::Status Serve(const CallPtr& call, Discovery& discovery) {
-  if (IsHealthPath(call->request.path)) return ServeHealth(call);
-  if (std::optional<HttpResponse> file = DashboardFile(call->request)) {
+  const HttpRequest& request = call->request;
+  if (IsHealthPath(request.path)) return ServeHealth(call);
+  if (std::optional<HttpResponse> file = DashboardFile(request)) {
     call->exchange->Respond(*std::move(file));
     return absl::OkStatus();
   }
-  if (absl::Status status = CheckCredentials(call->request); !status.ok()) return status;
-  std::optional<HttpResponse> document = discovery.Serve(call->request);
-  if (!document) document = ServeNoDefinitions(call->request);
+
+  if (absl::Status status = RefuseAnonymous(request); !status.ok()) return status;
+  std::optional<HttpResponse> document = discovery.Serve(request);
+  if (!document) document = ServeNoDefinitions(request);
   if (document) {
     call->exchange->Respond(*std::move(document));
     return absl::OkStatus();
   }
-  if (absl::Status status = RefuseImpersonation(call->request); !status.ok()) return status;
-  if (IsGetOf(call->request, {"metrics"})) return ServeMetrics(call);
-  if (IsGetOf(call->request, {"ui", "watch"})) return ServeDashboardWatch(call);
-  if (IsGetOf(call->request, {"ui", "explain"})) return ServeDashboardExplain(call);
-  if (IsOrphansPath(call->request.path)) return ServeOrphans(call);
-  return IsReviewPath(call->request.path) ? ServeReview(call) : ServeResource(call);
+
+  if (absl::Status status = RefuseImpersonation(request); !status.ok()) return status;
+  if (IsGetOf(request, {"metrics"})) return ServeMetrics(call);
+  if (IsGetOf(request, {"ui", "watch"})) return ServeDashboardWatch(call);
+  if (IsGetOf(request, {"ui", "explain"})) return ServeDashboardExplain(call);
+  if (IsOrphansPath(request.path)) return ServeOrphans(call);
+  if (IsReviewPath(request.path)) return ServeReview(call);
+  return ServeResource(call);
 }
 
 }  // namespace
@@ -189,7 +196,7 @@ RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, con
 RestFront::~RestFront() = default;
 
 void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
-  rest::RepairText(request);
+  rest::RepairUtf8(request);
   const rest::CallPtr call =
       std::make_shared<rest::Call>(rest::Call{.core = parts_->core.executor,
                                               .front = parts_->front,

@@ -25,7 +25,7 @@ class RestFront {
             AgentRelay& relay, const Credentials& credentials);
   ~RestFront();
 
-  // Call it on `front`.
+  // Serves one request. Call it on `front`.
   void Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchange);
 
  private:

@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/text.h"
+#include "libs/object/encode.h"
 #include "libs/object/errors.h"
 #include "pinnace/v1/status.pb.h"
 #include "pinnace/v1/subresources.pb.h"
@@ -18,19 +19,23 @@ namespace {
 
 using Effect = WriteResult::Effect;
 
-// The core serves others between two batches of a collection's deletion.
+// A collection is deleted in batches of this size, so that the core serves other calls in between.
 constexpr size_t kDeletionsPerBatch = 500;
 
-// Commits one write, and has `answer(call, result)` answer if it succeeds.
+// Commits one write. If the write succeeds, `answer(call, result)` answers the call. Otherwise the
+// call fails with the write's error.
 template <typename Answer>
-absl::Status Submit(const CallPtr& call, Write write, Answer answer) {
+absl::Status CommitOne(const CallPtr& call, Write write, Answer answer) {
   WriteBatch batch;
   batch.writes.push_back(std::move(write));
-  Commit(call, std::move(batch), [answer](const CallPtr& done, std::vector<WriteResult> results) {
+  Commit(call, std::move(batch), [answer](const CallPtr& call, std::vector<WriteResult> results) {
     const WriteResult& result = results.front();
-    done->warnings.insert(done->warnings.end(), result.warnings.begin(), result.warnings.end());
-    if (!result.status.ok()) return done->Fail(result.status);
-    answer(*done, result);
+    call->warnings.insert(call->warnings.end(), result.warnings.begin(), result.warnings.end());
+    if (!result.status.ok()) {
+      call->Fail(result.status);
+      return;
+    }
+    answer(*call, result);
   });
   return absl::OkStatus();
 }
@@ -46,7 +51,8 @@ void AnswerCreated(const Call& call, const WriteResult& /*result*/) {
   call.ReplyWithMessage(201, status);
 }
 
-// Once an object of any other kind is gone, its deletion is answered with a Status.
+// Whether a finished deletion is answered with the object, as Kubernetes does for these kinds. Any
+// other kind's is answered with a Status.
 bool ShowsDeletedObject(const Kind& kind) {
   return &kind == &kinds::kPod || &kind == &kinds::kNamespace || &kind == &kinds::kService ||
          &kind == &kinds::kServiceAccount || &kind == &kinds::kPersistentVolumeClaim;
@@ -63,16 +69,26 @@ v1::Status RemovalStatus(const Object& object) {
   return status;
 }
 
-// Reads the body into `message`, which must be about the object that the path names, if it names
-// one. Gives the write that the query describes.
+// Answers a deletion. `pending_code` is the HTTP code to use if the object is still there.
+void AnswerDeletion(const Call& call, const WriteResult& result, int pending_code) {
+  const Object& object = *result.object;
+  if (result.effect != Effect::kRemoved) {
+    call.ReplyWithObject(pending_code, object);
+  } else if (ShowsDeletedObject(object.kind())) {
+    call.ReplyWithObject(200, object);
+  } else {
+    call.ReplyWithMessage(200, RemovalStatus(object));
+  }
+}
+
+// Decodes the body into `message`, and returns the write that the query describes, with no action
+// yet. Fails if the body names another namespace or object than the path does.
 absl::StatusOr<Write> ReadWrite(Call& call, Message& message) {
   absl::StatusOr<Write> write = ReadWriteOptions(call.route, call.request);
   if (!write.ok()) return write;
-  if (absl::Status status =
-          DecodeBody(call.request, write->field_validation, message, call.warnings);
-      !status.ok()) {
-    return status;
-  }
+  const absl::Status decoded =
+      DecodeBody(call.request, write->field_validation, message, call.warnings);
+  if (!decoded.ok()) return decoded;
   const v1::ObjectMeta& metadata = MetadataOf(message);
   const ObjectKey& key = call.route.key;
   if (!key.ns.empty() && !metadata.namespace_().empty() && metadata.namespace_() != key.ns) {
@@ -96,24 +112,30 @@ absl::StatusOr<v1::DeleteOptions> ReadDeleteOptions(Call& call) {
   return options;
 }
 
-// Deletes the objects of `page` from `next` on, each as `model` says, and answers with the page.
-void DeleteFrom(const CallPtr& call, Write model, CountedPage page, size_t next) {
-  if (next == page.objects.size()) return ReplyWithList(call, std::move(page));
-  WriteBatch batch{.return_objects = false};
-  for (const size_t end = std::min(next + kDeletionsPerBatch, page.objects.size()); next < end;
-       ++next) {
-    batch.writes.emplace_back(model).key = page.objects[next]->key();
+// Deletes the objects of `page` from the index `begin` on, and then answers with the page. Each
+// object gets a copy of `deletion` with its own key.
+void DeleteFrom(const CallPtr& call, Write deletion, CountedPage page, size_t begin) {
+  if (begin == page.objects.size()) {
+    ReplyWithList(call, std::move(page));
+    return;
   }
-  Commit(call, std::move(batch),
-         [model = std::move(model), page = std::move(page), next](
-             const CallPtr& done, const std::vector<WriteResult>& results) mutable {
-           for (const WriteResult& result : results) {
-             if (!result.status.ok() && !absl::IsNotFound(result.status)) {
-               return done->Fail(result.status);
-             }
-           }
-           DeleteFrom(done, std::move(model), std::move(page), next);
-         });
+  const size_t end = std::min(begin + kDeletionsPerBatch, page.objects.size());
+  WriteBatch batch{.return_objects = false};
+  for (size_t i = begin; i < end; ++i) {
+    Write& write = batch.writes.emplace_back(deletion);
+    write.key = page.objects[i]->key();
+  }
+  auto on_results = [deletion = std::move(deletion), page = std::move(page), end](
+                        const CallPtr& call, const std::vector<WriteResult>& results) mutable {
+    for (const WriteResult& result : results) {
+      if (!result.status.ok() && !absl::IsNotFound(result.status)) {
+        call->Fail(result.status);
+        return;
+      }
+    }
+    DeleteFrom(call, std::move(deletion), std::move(page), end);
+  };
+  Commit(call, std::move(batch), std::move(on_results));
 }
 
 }  // namespace
@@ -130,7 +152,7 @@ absl::Status ServeCreateOrUpdate(const CallPtr& call) {
   } else {
     write->action = Write::Update{Encode(*body), route.subresource};
   }
-  return Submit(call, *std::move(write), AnswerWithObject);
+  return CommitOne(call, *std::move(write), AnswerWithObject);
 }
 
 absl::Status ServePatch(const CallPtr& call) {
@@ -140,7 +162,7 @@ absl::Status ServePatch(const CallPtr& call) {
       DecodePatch(call->request, call->route.subresource, write->field_validation, call->warnings);
   if (!patch.ok()) return patch.status();
   write->action = *std::move(patch);
-  return Submit(call, *std::move(write), AnswerWithObject);
+  return CommitOne(call, *std::move(write), AnswerWithObject);
 }
 
 absl::Status ServeBind(const CallPtr& call) {
@@ -160,7 +182,7 @@ absl::Status ServeBind(const CallPtr& call) {
   write->if_uid = metadata.uid();
   write->if_revision = RevisionPrecondition(metadata.resource_version());
   write->action = Write::Bind{binding.target().name()};
-  return Submit(call, *std::move(write), AnswerCreated);
+  return CommitOne(call, *std::move(write), AnswerCreated);
 }
 
 absl::Status ServeEvict(const CallPtr& call) {
@@ -172,7 +194,7 @@ absl::Status ServeEvict(const CallPtr& call) {
       DeletionFor(call->route, eviction.delete_options(), call->request.query);
   if (!write.ok()) return write.status();
   write->action = Write::Evict{std::get<Write::Delete>(write->action)};
-  return Submit(call, *std::move(write), AnswerCreated);
+  return CommitOne(call, *std::move(write), AnswerCreated);
 }
 
 absl::Status ServeDelete(const CallPtr& call) {
@@ -180,17 +202,14 @@ absl::Status ServeDelete(const CallPtr& call) {
   if (!options.ok()) return options.status();
   absl::StatusOr<Write> write = DeletionFor(call->route, *options, call->request.query);
   if (!write.ok()) return write.status();
-  // Only a caller that uses the old option is told by the code that the deletion goes on.
-  const int pending_code =
-      options->has_orphan_dependents() && !options->orphan_dependents() ? 202 : 200;
-  return Submit(call, *std::move(write),
-                [pending_code](const Call& done, const WriteResult& result) {
-                  const Object& object = *result.object;
-                  if (result.effect != Effect::kRemoved)
-                    return done.ReplyWithObject(pending_code, object);
-                  if (ShowsDeletedObject(object.kind())) return done.ReplyWithObject(200, object);
-                  done.ReplyWithMessage(200, RemovalStatus(object));
-                });
+  // Only a caller that sets the old option orphanDependents=false is told, by a 202, that the
+  // deletion is still going on.
+  const bool uses_old_option = options->has_orphan_dependents() && !options->orphan_dependents();
+  const int pending_code = uses_old_option ? 202 : 200;
+  return CommitOne(call, *std::move(write),
+                   [pending_code](const Call& call, const WriteResult& result) {
+                     AnswerDeletion(call, result, pending_code);
+                   });
 }
 
 absl::Status ServeDeleteCollection(const CallPtr& call) {
@@ -198,19 +217,18 @@ absl::Status ServeDeleteCollection(const CallPtr& call) {
   if (!list.ok()) return list.status();
   absl::StatusOr<v1::DeleteOptions> options = ReadDeleteOptions(*call);
   if (!options.ok()) return options.status();
-  // A resourceVersion in the query is the list's.
+  // A resourceVersion in the query is meant for the list, and is not a precondition.
   if (call->request.body.empty()) options->clear_preconditions();
-  absl::StatusOr<Write> model = DeletionFor(call->route, *options, call->request.query);
-  if (!model.ok()) return model.status();
+  absl::StatusOr<Write> deletion = DeletionFor(call->route, *options, call->request.query);
+  if (!deletion.ok()) return deletion.status();
   AskCore(
-      call,
-      [list = *std::move(list)](const Call& on_core) {
-        return on_core.registry.List(on_core.request.caller, list.request, kUnboundedPage,
-                                     list.exact ? list.revision : 0);
-      },
-      [model = *std::move(model)](const CallPtr& listed, absl::StatusOr<CountedPage> page) {
-        if (!page.ok()) return listed->Fail(page.status());
-        DeleteFrom(listed, model, *std::move(page), 0);
+      call, [list = *std::move(list)](const Call& call) { return ListObjects(call, list); },
+      [deletion = *std::move(deletion)](const CallPtr& call, absl::StatusOr<CountedPage> page) {
+        if (!page.ok()) {
+          call->Fail(page.status());
+          return;
+        }
+        DeleteFrom(call, deletion, *std::move(page), /*begin=*/0);
       });
   return absl::OkStatus();
 }

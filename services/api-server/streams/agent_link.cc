@@ -15,15 +15,18 @@ void AgentLink::Send(std::string request) {
 }
 
 void AgentLink::EndWriting() {
-  if (!std::exchange(ending_, true) && !busy_) SendNext();
+  if (ending_) return;
+  ending_ = true;
+  if (!busy_) SendNext();
 }
 
 void AgentLink::SendNext() {
-  busy_ = !queue_.empty();
-  if (!busy_) {
+  if (queue_.empty()) {
+    busy_ = false;
     if (ending_) call_->EndWriting();
     return;
   }
+  busy_ = true;
   std::string request = std::move(queue_.front());
   queue_.pop_front();
   const size_t size = request.size();

@@ -7,20 +7,23 @@
 namespace pinnace::api_server::streams {
 namespace {
 
-// New in v5.channel.k8s.io. A message on it names a channel on which the client will write no more.
+// This channel is new in v5.channel.k8s.io. A message on it names a channel on which the client
+// will write no more.
 constexpr uint8_t kCloseChannel = 255;
 
-// A stream has the number of its channel.
+// Presents the channels of a WebSocket as streams. A stream's id is the number of its channel.
 class ChannelMultiplex final : public Multiplex {
  public:
   ChannelMultiplex(std::unique_ptr<WebSocket> socket, std::vector<WebSocketChannel> channels)
       : socket_(std::move(socket)) {
     for (WebSocketChannel& channel : channels) {
-      writable_.insert(channel.number);
+      writable_channels_.insert(channel.number);
       arrived_.push_back({.type = spdy::Frame::Type::kOpen,
                           .stream = channel.number,
                           .headers = std::move(channel.headers)});
-      if (channel.greeting) Write(channel.number, *std::move(channel.greeting), nullptr);
+      if (channel.greeting) {
+        Write(channel.number, *std::move(channel.greeting), /*on_sent=*/nullptr);
+      }
     }
   }
 
@@ -33,8 +36,8 @@ class ChannelMultiplex final : public Multiplex {
 
   void Await(Task on_more) override {
     socket_->Read([this, on_more = std::move(on_more)](std::string part) mutable {
-      if (!part.empty()) Take(std::move(part));
-      if (socket_->message_ended()) reading_.reset();
+      if (!part.empty()) OnMessagePart(std::move(part));
+      if (socket_->message_ended()) current_channel_.reset();
       on_more();
     });
   }
@@ -45,31 +48,31 @@ class ChannelMultiplex final : public Multiplex {
   }
 
   void EndWriting(uint32_t stream) override {
-    writable_.erase(stream);
-    if (writable_.empty()) Finish();
+    writable_channels_.erase(stream);
+    if (writable_channels_.empty()) Finish();
   }
 
   void Probe() override { socket_->Pong(); }
   void Finish() override { socket_->Finish(); }
 
  private:
-  void Take(std::string part) {
-    if (!reading_) {
-      reading_ = static_cast<uint8_t>(part.front());
+  void OnMessagePart(std::string part) {
+    if (!current_channel_) {
+      current_channel_ = static_cast<uint8_t>(part.front());
       part.erase(0, 1);
     }
     if (part.empty()) return;
-    if (*reading_ == kCloseChannel) {
+    if (*current_channel_ == kCloseChannel) {
       arrived_.push_back({.stream = static_cast<uint8_t>(part.front()), .last = true});
     } else {
-      arrived_.push_back({.stream = *reading_, .data = std::move(part)});
+      arrived_.push_back({.stream = *current_channel_, .data = std::move(part)});
     }
   }
 
   const std::unique_ptr<WebSocket> socket_;
-  std::set<uint32_t> writable_;
-  std::optional<uint8_t> reading_;  // The channel of the message that is arriving.
-  std::deque<spdy::Frame> arrived_;
+  std::set<uint32_t> writable_channels_;
+  std::optional<uint8_t> current_channel_;  // The channel of the message that is arriving.
+  std::deque<spdy::Frame> arrived_;         // The frames that Next() has yet to return.
 };
 
 }  // namespace

@@ -17,9 +17,11 @@ struct CommandStreams {
   bool resize = false;
 };
 
+// Returns the channels that a WebSocket client has for `streams`.
 std::vector<WebSocketChannel> CommandChannels(const CommandStreams& streams);
 
-// `call` is an open Agent.Exec. Its output waits for the client to open all its streams.
+// Returns the session of an exec or an attach. `call` is an open Agent.Exec, whose output is held
+// back until the client has opened all its streams.
 std::shared_ptr<Session> NewCommandSession(Executor& executor, std::unique_ptr<Multiplex> client,
                                            const CommandStreams& streams,
                                            std::unique_ptr<DuplexCall> call);

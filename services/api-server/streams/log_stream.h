@@ -7,8 +7,8 @@
 
 namespace pinnace::api_server::streams {
 
-// Answers with what an open Agent.Logs gives, as fast as the client takes it. If either side is
-// lost, so is the other.
+// Answers `exchange` with the output of `call`, an open Agent.Logs, as fast as the client takes it.
+// If either side is lost, the other is dropped.
 void StreamLog(std::unique_ptr<DuplexCall> call, const std::shared_ptr<HttpExchange>& exchange);
 
 }  // namespace pinnace::api_server::streams

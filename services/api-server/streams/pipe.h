@@ -20,9 +20,10 @@ class Pipe {
 
   virtual ~Pipe() = default;
 
-  // One read at a time.
+  // Passes the client's next bytes to `on_read`. Only one read may be pending.
   virtual void Read(OnRead on_read) = 0;
-  // Any number of writes, which go out in order. `on_sent` may be null.
+  // Sends `bytes`. Any number of writes may be pending, and they go out in order. `on_sent` may be
+  // null.
   virtual void Write(std::string bytes, Task on_sent) = 0;
   // Ends the connection after what has been written. Later calls do nothing.
   virtual void Finish() = 0;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
@@ -27,11 +28,12 @@ class PortSession final : public Session {
     std::optional<uint32_t> error_stream;
   };
   using ConnectionPtr = std::shared_ptr<Connection>;
-  // For callbacks that may outlast the connection. While it lives, so does the session.
+  // What a callback holds if it may outlast its connection. While the connection lives, so does the
+  // session.
   using WeakConnection = std::weak_ptr<Connection>;
 
   bool IsBackedUp() const override {
-    const ConnectionPtr connection = last_fed_.lock();
+    const ConnectionPtr connection = last_written_to_.lock();
     return connection && connection->agent.full();
   }
 
@@ -40,13 +42,16 @@ class PortSession final : public Session {
     const auto found = by_stream_.find(frame.stream);
     if (found == by_stream_.end()) return;
     const ConnectionPtr connection = found->second;
-    if (frame.type == spdy::Frame::Type::kReset) return Close(*connection, absl::OkStatus());
+    if (frame.type == spdy::Frame::Type::kReset) {
+      Close(*connection, absl::OkStatus());
+      return;
+    }
     if (frame.stream != connection->data_stream) return;
     if (!frame.data.empty()) {
       v1::PortForwardRequest request;
       request.set_data(std::move(frame.data));
       connection->agent.Send(request.SerializeAsString());
-      last_fed_ = connection;
+      last_written_to_ = connection;
     }
     if (frame.last) connection->agent.EndWriting();
   }
@@ -55,7 +60,11 @@ class PortSession final : public Session {
     const absl::string_view type = frame.Header(spdy::kStreamTypeHeader);
     const bool is_data = type == spdy::kDataStream;
     if (by_stream_.contains(frame.stream)) return;
-    if (!is_data && type != spdy::kErrorStream) return client().EndWriting(frame.stream);
+    // A stream of an unknown type is ended at once, as is a second stream of the same type.
+    if (!is_data && type != spdy::kErrorStream) {
+      client().EndWriting(frame.stream);
+      return;
+    }
 
     const std::string id(frame.Header(spdy::kRequestIdHeader));
     ConnectionPtr connection = by_request_[id];
@@ -65,34 +74,42 @@ class PortSession final : public Session {
       by_request_[id] = connection;
     }
     std::optional<uint32_t>& stream = is_data ? connection->data_stream : connection->error_stream;
-    if (stream) return client().EndWriting(frame.stream);
+    if (stream) {
+      client().EndWriting(frame.stream);
+      return;
+    }
     stream = frame.stream;
     by_stream_[frame.stream] = connection;
 
     if (connection->data_stream && connection->error_stream) {
       Dial(connection, frame.Header(spdy::kPortHeader));
     } else if (by_request_.size() > 2 * kMaxForwardedConnections) {
-      client().Finish();  // It opens streams and never pairs them.
+      client().Finish();  // The client keeps opening streams without pairing them.
     }
   }
 
+  // Calls the agent for a connection that has both its streams.
   void Dial(const ConnectionPtr& paired, absl::string_view port_text) {
     const std::optional<uint16_t> port = ParsePort(port_text);
     if (!port) {
-      return Close(*paired,
-                   absl::InvalidArgumentError(absl::StrCat(
-                       "the port must be between 1 and 65535, not ", QuotedExcerpt(port_text))));
+      Close(*paired, absl::InvalidArgumentError(absl::StrCat(
+                         "the port must be between 1 and 65535, not ", QuotedExcerpt(port_text))));
+      return;
     }
     if (by_request_.size() > kMaxForwardedConnections) {
-      return Close(*paired, absl::ResourceExhaustedError(
-                                absl::StrCat("a port-forward carries at most ",
-                                             kMaxForwardedConnections, " connections at once")));
+      Close(*paired, absl::ResourceExhaustedError(absl::StrCat("a port-forward carries at most ",
+                                                               kMaxForwardedConnections,
+                                                               " connections at once")));
+      return;
     }
     const WeakConnection weak = paired;
     dial_(*port, [this, weak](absl::StatusOr<std::unique_ptr<DuplexCall>> call) {
       const ConnectionPtr connection = weak.lock();
       if (!connection) return;
-      if (!call.ok()) return CloseAndGoOn(*connection, call.status());
+      if (!call.ok()) {
+        CloseAndResumeClient(*connection, call.status());
+        return;
+      }
       connection->agent.Open(*std::move(call));
       ReadAgent(weak);
     });
@@ -103,10 +120,14 @@ class PortSession final : public Session {
     if (!reader) return;
     reader->agent.Read([this, weak](const absl::StatusOr<std::optional<std::string>>& next) {
       const ConnectionPtr connection = weak.lock();
-      if (!next.ok() || !*next) return CloseAndGoOn(*connection, next.status());
+      if (!next.ok() || !next->has_value()) {
+        CloseAndResumeClient(*connection, next.status());
+        return;
+      }
       v1::PortForwardResponse reply;
       if (!reply.ParseFromString(**next)) {
-        return CloseAndGoOn(*connection, absl::InternalError("the agent's reply cannot be read"));
+        CloseAndResumeClient(*connection, absl::InternalError("the agent's reply cannot be read"));
+        return;
       }
       client().Write(*connection->data_stream, std::move(*reply.mutable_data()),
                      [this, weak] { ReadAgent(weak); });
@@ -115,7 +136,7 @@ class PortSession final : public Session {
 
   void Close(const Connection& connection, const absl::Status& outcome) {
     if (!outcome.ok() && connection.error_stream) {
-      client().Write(*connection.error_stream, std::string(outcome.message()), nullptr);
+      client().Write(*connection.error_stream, std::string(outcome.message()), /*on_sent=*/nullptr);
     }
     for (const std::optional<uint32_t>& stream :
          {connection.data_stream, connection.error_stream}) {
@@ -124,11 +145,12 @@ class PortSession final : public Session {
       by_stream_.erase(*stream);
     }
     by_request_.erase(connection.request_id);
-    if (last_fed_.lock().get() == &connection) last_fed_.reset();
+    if (last_written_to_.lock().get() == &connection) last_written_to_.reset();
   }
 
-  // The client may have been waiting for this connection.
-  void CloseAndGoOn(const Connection& connection, const absl::Status& outcome) {
+  // Closes `connection`, and reads from the client again, in case the connection's full queue had
+  // paused that.
+  void CloseAndResumeClient(const Connection& connection, const absl::Status& outcome) {
     Close(connection, outcome);
     ReadClient();
   }
@@ -136,7 +158,9 @@ class PortSession final : public Session {
   DialPort dial_;
   std::map<std::string, ConnectionPtr> by_request_;
   std::map<uint32_t, ConnectionPtr> by_stream_;
-  WeakConnection last_fed_;  // No other can be full.
+  // The connection that last got data from the client. No other can have a full queue, because the
+  // client is not read while this one's is full.
+  WeakConnection last_written_to_;
 };
 
 }  // namespace

@@ -14,19 +14,23 @@
 
 namespace pinnace::api_server::streams {
 
-inline constexpr size_t kMaxForwardedConnections = 1000;  // At once, in one session.
-inline constexpr size_t kMaxChannelPorts = 127;           // Each takes two of the 255 channels.
+// The most connections that one session carries at once.
+inline constexpr size_t kMaxForwardedConnections = 1000;
+// The most ports that a WebSocket client may forward. Each takes two of the 255 channels.
+inline constexpr size_t kMaxChannelPorts = 127;
 
+// Returns the port, or nothing unless `text` is a number from 1 to 65535.
 std::optional<uint16_t> ParsePort(absl::string_view text);
 
-// One connection to each port.
+// Returns the channels of a WebSocket client that has one connection to each of `ports`.
 std::vector<WebSocketChannel> PortChannels(const std::vector<uint16_t>& ports);
 
 // Opens an Agent.PortForward to this port of the pod.
 using DialPort = absl::AnyInvocable<void(uint16_t, AgentRelay::OnOpen)>;
 
-// For each connection the client opens a data and an error stream, with one request id. The
-// streams have no flow control of their own, so a connection that is stuck holds up the others.
+// Returns the session of a port-forward. For each connection the client opens a data and an error
+// stream, with one request id. The streams have no flow control of their own, so a connection that
+// is stuck holds up the others.
 std::shared_ptr<Session> NewPortSession(Executor& executor, std::unique_ptr<Multiplex> client,
                                         DialPort dial);
 

@@ -10,6 +10,7 @@ constexpr absl::Duration kProbePeriod = absl::Seconds(2);
 void Session::Run(std::shared_ptr<Session> session, HttpExchange& exchange) {
   session->ProbeLater();
   session->ReadClient();
+  // The empty callback keeps the session alive until the exchange is over.
   exchange.OnGone([session = std::move(session)] {});
 }
 
@@ -27,7 +28,8 @@ void Session::ReadClient() {
   }
 }
 
-// The end of a connection that is not being read waits behind its unread bytes.
+// While the client is not being read, the end of its connection waits unseen behind its unread
+// bytes. Only a write can then show that the client has gone.
 void Session::ProbeLater() {
   probe_ = executor_.RunAfter(kProbePeriod, [this] {
     if (!awaiting_) client_->Probe();

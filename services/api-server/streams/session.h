@@ -26,9 +26,11 @@ class Session {
       : executor_(executor), client_(std::move(client)) {}
 
   virtual void OnFrame(spdy::Frame frame) = 0;
-  // Whether the client must wait. Call ReadClient() when that may have changed.
+  // Whether the agent is behind, so that the client must wait. Call ReadClient() whenever that may
+  // have changed.
   virtual bool IsBackedUp() const = 0;
 
+  // Passes the client's frames to OnFrame(), now and as they arrive, until IsBackedUp().
   void ReadClient();
   Multiplex& client() { return *client_; }
 
@@ -37,7 +39,7 @@ class Session {
 
   Executor& executor_;
   const std::unique_ptr<Multiplex> client_;
-  bool awaiting_ = false;
+  bool awaiting_ = false;  // Whether a read from the client is pending.
   Timer probe_;
 };
 

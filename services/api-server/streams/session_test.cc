@@ -73,7 +73,14 @@ class SessionTest : public ::testing::Test, public HttpExchange {
   void Send(const spdy::Frame& frame) {
     time_.RunUntilIdle();
     ASSERT_NE(on_read_, nullptr);
-    std::exchange(on_read_, nullptr)(encoder_.Encode(frame));
+    Pipe::OnRead on_read = std::exchange(on_read_, nullptr);
+    on_read(encoder_.Encode(frame));
+  }
+
+  // Has the agent take the request that is being written to it.
+  void CompleteAgentWrite() {
+    Task on_written = std::exchange(agent_.on_written, nullptr);
+    on_written();
   }
 
   void Open(uint32_t stream, const std::string& type, spdy::Headers headers = {}) {
@@ -81,7 +88,8 @@ class SessionTest : public ::testing::Test, public HttpExchange {
     Send({.type = Type::kOpen, .stream = stream, .headers = std::move(headers)});
   }
 
-  // Its error stream is 4 * id + 1, and its data stream the next.
+  // Opens the forwarded connection `id`. Its error stream is 4 * id + 1, and its data stream 4 * id
+  // + 3.
   void Connect(uint32_t id, const std::string& port) {
     const spdy::Headers headers = {{"port", port}, {"requestid", absl::StrCat(id)}};
     Open(4 * id + 1, "error", headers);
@@ -108,7 +116,7 @@ class SessionTest : public ::testing::Test, public HttpExchange {
   std::map<uint32_t, std::string> received_;
   int pings_ = 0;
   bool finished_ = false;
-  Task owner_;
+  Task owner_;  // The exchange's OnGone() callback, which owns the session.
 };
 
 TEST_F(SessionTest, ReadsTerminalSizesHoweverTheyAreCut) {
@@ -116,7 +124,7 @@ TEST_F(SessionTest, ReadsTerminalSizesHoweverTheyAreCut) {
   Open(1, "resize");
   Send({.stream = 1, .data = R"({"Width":80,"Hei)"});
   Send({.stream = 1, .data = R"(ght":24} {"Width":-1,"Height":1} x} {"width":9,"height":8})"});
-  while (agent_.on_written) std::exchange(agent_.on_written, nullptr)();
+  while (agent_.on_written) CompleteAgentWrite();
   std::vector<std::string> sizes;
   for (const std::string& bytes : agent_.requests) {
     v1::ExecRequest request;
@@ -146,7 +154,7 @@ TEST_F(SessionTest, ProbesAClientThatWaitsForTheAgent) {
   EXPECT_EQ(on_read_, nullptr);
   EXPECT_GT(pings_, 0);
 
-  std::exchange(agent_.on_written, nullptr)();
+  CompleteAgentWrite();
   EXPECT_NE(on_read_, nullptr);
   owner_ = nullptr;
   EXPECT_TRUE(agent_.cancelled);

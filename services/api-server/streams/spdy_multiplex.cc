@@ -12,18 +12,21 @@ class SpdyMultiplex final : public Multiplex {
   std::optional<spdy::Frame> Next() override {
     while (true) {
       absl::StatusOr<std::optional<spdy::Frame>> next = decoder_.Next();
-      if (!next.ok()) Finish();
-      if (!next.ok() || !*next) return std::nullopt;
+      if (!next.ok()) {
+        Finish();
+        return std::nullopt;
+      }
+      if (!next->has_value()) return std::nullopt;
       const spdy::Frame& frame = **next;
       switch (frame.type) {
         case Type::kOpen:
-          Answer({.type = Type::kAccept, .stream = frame.stream});
+          SendControlFrame({.type = Type::kAccept, .stream = frame.stream});
           return *std::move(next);
         case Type::kData:
         case Type::kReset:
           return *std::move(next);
         case Type::kPing:
-          if (frame.stream != kOwnPing) Answer(frame);
+          if (frame.stream != kOwnPingId) SendControlFrame(frame);
           break;
         case Type::kGoAway:
           Finish();
@@ -34,10 +37,11 @@ class SpdyMultiplex final : public Multiplex {
     }
   }
 
-  // A client that takes no answers gets to ask for no more.
+  // The client is not read while it has yet to take our control frames. Otherwise it could pile up
+  // answers without bound, by pinging or opening streams.
   void Await(Task on_more) override {
-    if (unsent_answers_ > 0) {
-      postponed_ = std::move(on_more);
+    if (unsent_control_frames_ > 0) {
+      postponed_await_ = std::move(on_more);
       return;
     }
     pipe_->Read([this, on_more = std::move(on_more)](const std::string& bytes) mutable {
@@ -51,31 +55,34 @@ class SpdyMultiplex final : public Multiplex {
   }
 
   void EndWriting(uint32_t stream) override {
-    pipe_->Write(encoder_.Encode({.stream = stream, .last = true}), nullptr);
+    pipe_->Write(encoder_.Encode({.stream = stream, .last = true}), /*on_sent=*/nullptr);
   }
 
   void Probe() override {
-    if (unsent_answers_ == 0) Answer({.type = Type::kPing, .stream = kOwnPing});
+    if (unsent_control_frames_ == 0) SendControlFrame({.type = Type::kPing, .stream = kOwnPingId});
   }
 
   void Finish() override { pipe_->Finish(); }
 
  private:
   using Type = spdy::Frame::Type;
-  static constexpr uint32_t kOwnPing = 2;  // A client's are odd.
+  static constexpr uint32_t kOwnPingId = 2;  // The ids of a client's pings are odd.
 
-  void Answer(const spdy::Frame& frame) {
-    ++unsent_answers_;
+  void SendControlFrame(const spdy::Frame& frame) {
+    ++unsent_control_frames_;
     pipe_->Write(encoder_.Encode(frame), [this] {
-      if (--unsent_answers_ == 0 && postponed_) Await(std::exchange(postponed_, nullptr));
+      --unsent_control_frames_;
+      if (unsent_control_frames_ > 0 || !postponed_await_) return;
+      Task on_more = std::exchange(postponed_await_, nullptr);
+      Await(std::move(on_more));
     });
   }
 
   const std::unique_ptr<Pipe> pipe_;
   spdy::Encoder encoder_;
   spdy::Decoder decoder_;
-  int unsent_answers_ = 0;
-  Task postponed_;
+  int unsent_control_frames_ = 0;
+  Task postponed_await_;  // The callback of an Await() that waits for the control frames.
 };
 
 }  // namespace

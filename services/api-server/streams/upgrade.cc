@@ -19,12 +19,12 @@ namespace {
 
 using Words = std::vector<absl::string_view>;
 
-constexpr char kChannelsWithClose[] = "v5.channel.k8s.io";
+constexpr char kExecProtocolV5[] = "v5.channel.k8s.io";
 constexpr char kTunnelledPortForward[] = "SPDY/3.1+portforward.k8s.io";
 constexpr size_t kWebSocketKeyBytes = 24;
 
-// A header may be repeated, and each may hold a list.
-Words ListedIn(const HttpRequest& request, absl::string_view header) {
+// Returns all the values of `header`, which may be repeated, and may hold a list each time.
+Words HeaderValues(const HttpRequest& request, absl::string_view header) {
   Words words;
   for (const auto& [name, value] : request.headers) {
     if (!absl::EqualsIgnoreCase(name, header)) continue;
@@ -35,15 +35,15 @@ Words ListedIn(const HttpRequest& request, absl::string_view header) {
   return words;
 }
 
-bool Lists(const HttpRequest& request, absl::string_view header, absl::string_view wanted) {
-  return absl::c_any_of(ListedIn(request, header), [wanted](absl::string_view word) {
+bool HeaderHas(const HttpRequest& request, absl::string_view header, absl::string_view wanted) {
+  return absl::c_any_of(HeaderValues(request, header), [wanted](absl::string_view word) {
     return absl::EqualsIgnoreCase(word, wanted);
   });
 }
 
 absl::StatusOr<std::string> ChooseProtocol(const HttpRequest& request, absl::string_view header,
                                            const Words& served) {
-  const Words offered = ListedIn(request, header);
+  const Words offered = HeaderValues(request, header);
   const auto chosen = absl::c_find_first_of(offered, served);
   if (chosen != offered.end()) return std::string(*chosen);
   return BadRequestError(absl::StrCat("unable to upgrade: ", header, " must offer ",
@@ -52,10 +52,9 @@ absl::StatusOr<std::string> ChooseProtocol(const HttpRequest& request, absl::str
 }
 
 absl::StatusOr<Upgrade> NegotiateSpdy(const HttpRequest& request, Purpose purpose) {
-  absl::StatusOr<std::string> protocol =
-      ChooseProtocol(request, spdy::kProtocolHeader,
-                     purpose == Purpose::kCommand ? Words{kChannelsWithClose, spdy::kExecProtocol}
-                                                  : Words{spdy::kPortForwardProtocol});
+  const Words served = purpose == Purpose::kCommand ? Words{kExecProtocolV5, spdy::kExecProtocol}
+                                                    : Words{spdy::kPortForwardProtocol};
+  absl::StatusOr<std::string> protocol = ChooseProtocol(request, spdy::kProtocolHeader, served);
   if (!protocol.ok()) return protocol.status();
   return Upgrade{Upgrade::Transport::kSpdy, *std::move(protocol)};
 }
@@ -63,27 +62,30 @@ absl::StatusOr<Upgrade> NegotiateSpdy(const HttpRequest& request, Purpose purpos
 absl::StatusOr<Upgrade> NegotiateWebSocket(const HttpRequest& request, Purpose purpose) {
   const absl::string_view key = FindField(request.headers, "sec-websocket-key").value_or("");
   if (request.method != "GET" || key.size() != kWebSocketKeyBytes ||
-      !Lists(request, "sec-websocket-version", "13")) {
+      !HeaderHas(request, "sec-websocket-version", "13")) {
     return BadRequestError(
         "unable to upgrade: a WebSocket needs a GET with Sec-WebSocket-Version: 13, and 16 bytes "
         "in base64 as its Sec-WebSocket-Key");
   }
+  // Over a WebSocket, version 4 of the channel protocol serves a port-forward as well.
+  const Words served = {purpose == Purpose::kCommand ? kExecProtocolV5 : kTunnelledPortForward,
+                        spdy::kExecProtocol};
   const absl::StatusOr<std::string> protocol =
-      ChooseProtocol(request, "Sec-WebSocket-Protocol",
-                     {purpose == Purpose::kCommand ? kChannelsWithClose : kTunnelledPortForward,
-                      spdy::kExecProtocol});
+      ChooseProtocol(request, "Sec-WebSocket-Protocol", served);
   if (!protocol.ok()) return protocol.status();
-  return Upgrade{*protocol == kTunnelledPortForward ? Upgrade::Transport::kSpdyInWebSocket
-                                                    : Upgrade::Transport::kChannels,
-                 *protocol, std::string(key)};
+  const bool tunnels_spdy = *protocol == kTunnelledPortForward;
+  return Upgrade{.transport = tunnels_spdy ? Upgrade::Transport::kSpdyInWebSocket
+                                           : Upgrade::Transport::kChannels,
+                 .protocol = *protocol,
+                 .websocket_key = std::string(key)};
 }
 
 }  // namespace
 
 absl::StatusOr<Upgrade> NegotiateUpgrade(const HttpRequest& request, Purpose purpose) {
-  if (Lists(request, "connection", "upgrade")) {
-    if (Lists(request, "upgrade", "websocket")) return NegotiateWebSocket(request, purpose);
-    if (Lists(request, "upgrade", spdy::kUpgradeToken)) return NegotiateSpdy(request, purpose);
+  if (HeaderHas(request, "connection", "upgrade")) {
+    if (HeaderHas(request, "upgrade", "websocket")) return NegotiateWebSocket(request, purpose);
+    if (HeaderHas(request, "upgrade", spdy::kUpgradeToken)) return NegotiateSpdy(request, purpose);
   }
   return BadRequestError("Upgrade request required");
 }
@@ -98,7 +100,8 @@ std::unique_ptr<Multiplex> SwitchProtocols(const Upgrade& upgrade, EventLoop& lo
                                         {"Upgrade", spdy::kUpgradeToken},
                                         {spdy::kProtocolHeader, upgrade.protocol}}};
     exchange->TakeOver();
-    exchange->Write(FormatHead(head, Framing::kEndOfConnection, /*keep_alive=*/true), nullptr);
+    exchange->Write(FormatHead(head, Framing::kEndOfConnection, /*keep_alive=*/true),
+                    /*on_sent=*/nullptr);
     return NewSpdyMultiplex(std::make_unique<PlainPipe>(std::move(exchange)));
   }
   std::unique_ptr<WebSocket> socket =

@@ -23,10 +23,12 @@ struct Upgrade {
   std::string websocket_key;
 };
 
-// The first protocol that the client offers and that is served. Fails with an API error.
+// Chooses the first protocol that the client offers and that is served. Fails with an API error if
+// there is none.
 absl::StatusOr<Upgrade> NegotiateUpgrade(const HttpRequest& request, Purpose purpose);
 
-// Answers with 101. `channels` matter only to that transport.
+// Answers with 101, and returns the client's streams. `channels` matter only to
+// Transport::kChannels.
 std::unique_ptr<Multiplex> SwitchProtocols(const Upgrade& upgrade, EventLoop& loop,
                                            std::shared_ptr<HttpExchange> exchange,
                                            std::vector<WebSocketChannel> channels);

@@ -18,7 +18,8 @@ namespace http = boost::beast::http;
 namespace websocket = boost::beast::websocket;
 using Error = boost::beast::error_code;
 
-// An exchange as the socket that Beast wants. When the connection ends, handlers are dropped.
+// Adapts an HttpExchange to the socket interface that Beast expects, whose names these methods
+// have. When the connection ends, pending handlers are dropped and never run.
 class ExchangeSocket {
  public:
   using executor_type = asio::io_context::executor_type;
@@ -30,14 +31,15 @@ class ExchangeSocket {
   template <typename Buffers, typename Handler>
   void async_read_some(const Buffers& space, Handler handler) {
     if (unread_.empty()) {
-      return exchange_.Read([this, space, handler = std::move(handler)](std::string bytes) mutable {
+      exchange_.Read([this, space, handler = std::move(handler)](std::string bytes) mutable {
         unread_ = std::move(bytes);
         handler(Error(), MoveInto(space));
       });
+      return;
     }
-    asio::post(io_, Task([size = MoveInto(space), handler = std::move(handler)]() mutable {
-                 handler(Error(), size);
-               }));
+    const size_t size = MoveInto(space);
+    asio::post(io_,
+               Task([size, handler = std::move(handler)]() mutable { handler(Error(), size); }));
   }
 
   template <typename Buffers, typename Handler>
@@ -48,13 +50,14 @@ class ExchangeSocket {
                     });
   }
 
-  // For the handshake, which writes and does not read.
+  // The handshake is synchronous, and calls only this overload of write_some().
   template <typename Buffers>
   size_t write_some(const Buffers& bytes, Error& error) {
     error = {};
     exchange_.Write(boost::beast::buffers_to_string(bytes), nullptr);
     return asio::buffer_size(bytes);
   }
+  // Beast requires these three declarations, and never calls them.
   template <typename Buffers>
   size_t write_some(const Buffers& bytes);
   template <typename Buffers>
@@ -62,7 +65,7 @@ class ExchangeSocket {
   template <typename Buffers>
   size_t read_some(const Buffers& space);
 
-  // Beast finds these two by their arguments.
+  // Beast finds these two functions by argument-dependent lookup.
   template <typename Handler>
   friend void async_teardown(boost::beast::role_type, ExchangeSocket& socket, Handler handler) {
     asio::post(socket.io_, Task([handler = std::move(handler)]() mutable { handler(Error()); }));
@@ -92,7 +95,8 @@ class BeastWebSocket final : public WebSocket {
   }
 
   void Accept(absl::string_view key, absl::string_view protocol) {
-    websocket::request_type request(http::verb::get, "/", 11);
+    // The real request has been parsed already, so Beast is given a minimal one to answer.
+    websocket::request_type request(http::verb::get, "/", /*version=*/11);
     request.set(http::field::host, "api-server");
     request.set(http::field::connection, "Upgrade");
     request.set(http::field::upgrade, "websocket");
@@ -126,25 +130,34 @@ class BeastWebSocket final : public WebSocket {
   }
 
   void Pong() override {
-    if (finishing_ || std::exchange(ponging_, true)) return;
+    if (finishing_ || ponging_) return;
+    ponging_ = true;
     stream_.async_pong({}, Then([this](size_t) { ponging_ = false; }));
   }
 
   void Finish() override {
-    if (!std::exchange(finishing_, true) && outgoing_.empty()) SendNext();
+    if (finishing_) return;
+    finishing_ = true;
+    if (outgoing_.empty()) SendNext();
   }
 
  private:
-  struct Message {
+  struct OutgoingMessage {
     std::string bytes;
     Task on_sent;
   };
 
-  // What follows an operation that succeeds. Beast may call it after the socket is destroyed.
+  // Runs `next` after an operation that succeeds, and ends the connection after one that fails.
+  // Beast may call it after the socket is destroyed, and then it does nothing.
   struct Completion {
     void operator()(Error error, size_t size = 0) {
       const std::shared_ptr<BeastWebSocket*> socket = owner.lock();
-      if (socket) error ? (*socket)->End() : next(size);
+      if (socket == nullptr) return;
+      if (error) {
+        (*socket)->End();
+      } else {
+        next(size);
+      }
     }
 
     std::weak_ptr<BeastWebSocket*> owner;
@@ -176,10 +189,11 @@ class BeastWebSocket final : public WebSocket {
 
   const std::shared_ptr<HttpExchange> exchange_;
   std::array<char, 32 << 10> incoming_;
-  std::deque<Message> outgoing_;  // The first is being sent.
+  std::deque<OutgoingMessage> outgoing_;  // The first message is being sent.
   bool ponging_ = false;
   bool finishing_ = false;
   websocket::stream<ExchangeSocket, /*deflateSupported=*/false> stream_;
+  // Completions hold this weakly, to tell whether the socket still exists.
   const std::shared_ptr<BeastWebSocket*> self_ = std::make_shared<BeastWebSocket*>(this);
 };
 

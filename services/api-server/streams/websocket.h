@@ -10,8 +10,8 @@
 
 namespace pinnace::api_server::streams {
 
-// A write is one binary message. A read is the next part of a message, perhaps an empty one, so a
-// message of any size takes no room.
+// A Pipe over a WebSocket. Each write is one binary message. Each read is the next part of a
+// message, perhaps an empty part, so no message is ever held whole.
 class WebSocket : public Pipe {
  public:
   // Whether the last read was the end of its message.
@@ -20,7 +20,7 @@ class WebSocket : public Pipe {
   virtual void Pong() = 0;
 };
 
-// Takes the exchange over, and answers the handshake that had this Sec-WebSocket-Key.
+// Takes the exchange over, and answers the handshake whose Sec-WebSocket-Key was `key`.
 std::unique_ptr<WebSocket> AcceptWebSocket(EventLoop& loop, std::shared_ptr<HttpExchange> exchange,
                                            absl::string_view key, absl::string_view protocol);
 

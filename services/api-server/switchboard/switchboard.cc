@@ -2,10 +2,12 @@
 
 #include <array>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/write.hpp>
@@ -20,93 +22,105 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using Error = boost::system::error_code;
 
-constexpr size_t kRelayBytes = 32 << 10;
+constexpr size_t kProxyBufferBytes = 32 << 10;
 constexpr absl::Duration kDialTimeout = absl::Seconds(1);
 constexpr absl::Duration kAcceptPause = absl::Milliseconds(20);
-// The caller's socket, the one to the server, and the server's own if that is this process.
-constexpr size_t kFilesPerPatch = 3;
-// An api-server that has lost etcd's quorum answers a write within about three seconds.
-constexpr absl::Duration kStraySilence = absl::Seconds(5);
-// A call that is under way on a new stray gets this long to hear that its server is not active.
+// A connection takes the caller's socket, the socket to the server, and the server's own socket if
+// the server is this process.
+constexpr size_t kFilesPerConnection = 3;
+// A misrouted connection is closed when its server has been silent this long. An api-server that
+// has only lost etcd's quorum answers a write within about three seconds.
+constexpr absl::Duration kMisroutedSilenceTimeout = absl::Seconds(5);
+// When a connection becomes misrouted, a call that is under way on it gets this long to hear that
+// its server is not active.
 constexpr absl::Duration kTimeToBeRefused = absl::Seconds(1);
 
-class Patch;
+class ProxiedConnection;
 
-// A switchboard's open patches. Each is in one of the two sets.
-struct Patches {
-  absl::flat_hash_set<Patch*> routed;
-  absl::flat_hash_set<Patch*> strays;
+// A switchboard's open connections. Each is in exactly one of the two sets.
+struct OpenConnections {
+  absl::flat_hash_set<ProxiedConnection*> routed;
+  absl::flat_hash_set<ProxiedConnection*> misrouted;
 };
 
-// Two connections, each of which gets what the other sends. It lives while either is being read.
-class Patch : public std::enable_shared_from_this<Patch> {
+// A caller's socket and a socket to a server, each of which is sent what the other receives. Its
+// pending operations own it, so it lives while either socket is being read.
+class ProxiedConnection : public std::enable_shared_from_this<ProxiedConnection> {
  public:
-  Patch(EventLoop& loop, tcp::socket caller, Patches& patches)
+  ProxiedConnection(EventLoop& loop, tcp::socket caller, OpenConnections& connections)
       : loop_(loop),
-        patches_(patches),
+        connections_(connections),
         caller_(std::move(caller)),
         server_(loop.io()),
         resolver_(loop.io()) {
-    patches_.routed.insert(this);
+    connections_.routed.insert(this);
   }
 
   // Connects to `server`, or failing that to `fallback`.
   void Dial(const TcpAddress& server, std::optional<TcpAddress> fallback) {
     server_address_ = server.ToString();
     fallback_ = std::move(fallback);
-    deadline_ = loop_.RunAfter(
-        kDialTimeout, [this, dial = ++dials_] { OnDialled(dial, asio::error::timed_out); });
-    // Names are resolved one at a time, and that of a dead machine can take seconds.
+    ++current_dial_;
+    dial_timeout_ = loop_.RunAfter(
+        kDialTimeout, [this, dial = current_dial_] { OnDialled(dial, asio::error::timed_out); });
+    // An IP address skips the resolver, which takes names one at a time, and can take seconds over
+    // the name of a dead machine.
     Error not_numeric;
     if (const auto ip = asio::ip::make_address(server.host, not_numeric); !not_numeric) {
       server_.async_connect({ip, static_cast<uint16_t>(server.port)},
-                            [self = shared_from_this(), dial = dials_](Error error) {
+                            [self = shared_from_this(), dial = current_dial_](Error error) {
                               self->OnDialled(dial, error);
                             });
       return;
     }
     resolver_.async_resolve(server.host, absl::StrCat(server.port),
-                            [self = shared_from_this(), dial = dials_](
+                            [self = shared_from_this(), dial = current_dial_](
                                 Error error, const tcp::resolver::results_type& found) {
                               self->OnResolved(dial, error, found);
                             });
   }
 
-  void BecomeStray() {
-    patches_.routed.erase(this);
-    patches_.strays.insert(this);
+  void MarkMisrouted() {
+    connections_.routed.erase(this);
+    connections_.misrouted.insert(this);
     protected_until_ = loop_.Now() + kTimeToBeRefused;
-    CutIfServerStaysSilent();
+    RestartSilenceTimer();
   }
 
-  // For a stray, once the api-server at `active` is known to be the active one.
-  void RejoinOrCut(const std::string& active) {
+  // Settles a misrouted connection, now that the api-server at `active` is known to be the active
+  // one.
+  void KeepOrClose(const std::string& active) {
     if (server_address_ == active) {
-      patches_.strays.erase(this);
-      patches_.routed.insert(this);
-      silence_.Cancel();
+      connections_.misrouted.erase(this);
+      connections_.routed.insert(this);
+      silence_timeout_.Cancel();
     } else if (loop_.Now() >= protected_until_) {
-      Cut();
+      Close();
     }
   }
 
-  void Cut() {
-    patches_.routed.erase(this);
-    patches_.strays.erase(this);
-    ++dials_;
-    deadline_.Cancel();
-    silence_.Cancel();
+  void Close() {
+    connections_.routed.erase(this);
+    connections_.misrouted.erase(this);
+    ++current_dial_;
+    dial_timeout_.Cancel();
+    silence_timeout_.Cancel();
     Error ignored;
     std::ignore = caller_.close(ignored);
     std::ignore = server_.close(ignored);
   }
 
  private:
-  using Buffer = std::array<char, kRelayBytes>;
+  using Buffer = std::array<char, kProxyBufferBytes>;
 
   void OnResolved(int dial, Error error, const tcp::resolver::results_type& found) {
-    if (error || dial != dials_) return OnDialled(dial, error);
-    const auto still_wanted = [this, dial](Error, const tcp::endpoint&) { return dial == dials_; };
+    if (error || dial != current_dial_) {
+      OnDialled(dial, error);
+      return;
+    }
+    const auto still_wanted = [this, dial](Error, const tcp::endpoint&) {
+      return dial == current_dial_;
+    };
     asio::async_connect(server_, found, still_wanted,
                         [self = shared_from_this(), dial](Error failure, const tcp::endpoint&) {
                           self->OnDialled(dial, failure);
@@ -114,60 +128,79 @@ class Patch : public std::enable_shared_from_this<Patch> {
   }
 
   void OnDialled(int dial, Error error) {
-    if (dial != dials_) return;
-    if (!error) return Begin();
-    if (!fallback_) return Cut();
-    // No byte has been passed on yet, so no call can be made twice.
+    if (dial != current_dial_) return;
+    if (!error) return StartForwarding();
+    if (!fallback_) {
+      Close();
+      return;
+    }
+    // Trying another server is safe: no byte has been passed on yet, so no call can be made twice.
     std::ignore = server_.close(error);
-    BecomeStray();
+    MarkMisrouted();
     Dial(TcpAddress(*fallback_), std::nullopt);
   }
 
-  void CutIfServerStaysSilent() {
-    silence_ = loop_.RunAfter(kStraySilence, [this] { Cut(); });
+  void RestartSilenceTimer() {
+    silence_timeout_ = loop_.RunAfter(kMisroutedSilenceTimeout, [this] { Close(); });
   }
 
-  void Begin() {
-    deadline_.Cancel();
+  void StartForwarding() {
+    dial_timeout_.Cancel();
     for (tcp::socket* socket : {&caller_, &server_}) {
       Error ignored;
       std::ignore = socket->set_option(tcp::no_delay(true), ignored);
       std::ignore = socket->set_option(tcp::socket::keep_alive(true), ignored);
     }
-    Pump(caller_, server_, requests_);
-    Pump(server_, caller_, replies_);
+    Forward(caller_, server_, requests_);
+    Forward(server_, caller_, replies_);
   }
 
-  void Pump(tcp::socket& from, tcp::socket& to, Buffer& buffer) {
-    from.async_read_some(asio::buffer(buffer), [self = shared_from_this(), &from, &to, &buffer](
-                                                   Error error, size_t size) {
-      if (error) return self->OnEnd(to, error);
-      if (&from == &self->server_ && self->patches_.strays.contains(self.get())) {
-        self->CutIfServerStaysSilent();
+  // Passes whatever `from` receives on to `to`, until either fails.
+  void Forward(tcp::socket& from, tcp::socket& to, Buffer& buffer) {
+    auto on_read = [self = shared_from_this(), &from, &to, &buffer](Error error, size_t size) {
+      if (error) {
+        self->OnReadFailed(from, error);
+      } else {
+        self->OnRead(from, to, buffer, size);
       }
-      asio::async_write(to, asio::buffer(buffer, size),
-                        [self, &from, &to, &buffer](Error failure, size_t) {
-                          failure ? self->Cut() : self->Pump(from, to, buffer);
-                        });
-    });
+    };
+    from.async_read_some(asio::buffer(buffer), std::move(on_read));
   }
 
-  // A caller that has said all may still be owed a reply.
-  void OnEnd(tcp::socket& other, Error error) {
-    if (error != asio::error::eof || &other == &caller_) return Cut();
-    std::ignore = other.shutdown(tcp::socket::shutdown_send, error);
+  void OnRead(tcp::socket& from, tcp::socket& to, Buffer& buffer, size_t size) {
+    if (&from == &server_ && connections_.misrouted.contains(this)) RestartSilenceTimer();
+    auto on_written = [self = shared_from_this(), &from, &to, &buffer](Error error, size_t) {
+      if (error) {
+        self->Close();
+      } else {
+        self->Forward(from, to, buffer);
+      }
+    };
+    asio::async_write(to, asio::buffer(buffer, size), std::move(on_written));
+  }
+
+  void OnReadFailed(const tcp::socket& from, Error error) {
+    // A caller that has finished sending may still be owed a reply.
+    if (&from == &caller_ && error == asio::error::eof) {
+      std::ignore = server_.shutdown(tcp::socket::shutdown_send, error);
+    } else {
+      Close();
+    }
   }
 
   EventLoop& loop_;
-  Patches& patches_;
+  OpenConnections& connections_;
   tcp::socket caller_;
   tcp::socket server_;
   tcp::resolver resolver_;
   std::string server_address_;
   std::optional<TcpAddress> fallback_;
-  int dials_ = 0;  // Numbers the dial in progress, so that what an earlier one reports is ignored.
-  Timer deadline_;
-  Timer silence_;
+  // Numbers the dial in progress, so that what an earlier dial reports is ignored.
+  int current_dial_ = 0;
+  Timer dial_timeout_;
+  Timer silence_timeout_;
+  // Until this time, a misrouted connection stays open even if another server is known to be
+  // active.
   absl::Time protected_until_ = absl::InfinitePast();
   Buffer requests_;
   Buffer replies_;
@@ -175,47 +208,57 @@ class Patch : public std::enable_shared_from_this<Patch> {
 
 }  // namespace
 
-class Switchboard::Exchange {
+class Switchboard::Listener {
  public:
-  explicit Exchange(EventLoop& loop) : loop_(loop), acceptor_(loop.io()) {}
+  explicit Listener(EventLoop& loop) : loop_(loop), acceptor_(loop.io()) {}
 
   absl::StatusOr<int> Start(const std::string& address) {
     RaiseOpenFileLimit();
-    SetFilesPerConnection(kFilesPerPatch);
+    SetFilesPerConnection(kFilesPerConnection);
     absl::StatusOr<int> port = Listen(acceptor_, address);
     if (port.ok()) Accept();
     return port;
   }
 
-  void SetOwn(const std::string& address) { own_ = address; }
+  void SetOwnFront(const std::string& address) { own_front_ = address; }
 
-  void SetRival(const std::string& address) {
-    if (std::exchange(rival_, address) != address) {
-      for (Patch* patch : std::exchange(patches_.routed, {})) patch->BecomeStray();
+  void SetActivePeer(const std::string& address) {
+    if (address != active_peer_) {
+      active_peer_ = address;
+      const std::vector<ProxiedConnection*> routed(connections_.routed.begin(),
+                                                   connections_.routed.end());
+      for (ProxiedConnection* connection : routed) connection->MarkMisrouted();
     }
-    if (!address.empty()) SettleStrays(address);
+    if (!address.empty()) ResolveMisrouted(address);
   }
 
-  void OnOwnActive() { SettleStrays(own_); }
+  void OnBecameActive() { ResolveMisrouted(own_front_); }
 
  private:
-  void SettleStrays(const std::string& active) {
-    const std::vector<Patch*> strays(patches_.strays.begin(), patches_.strays.end());
-    for (Patch* patch : strays) patch->RejoinOrCut(active);
+  void ResolveMisrouted(const std::string& active) {
+    const std::vector<ProxiedConnection*> misrouted(connections_.misrouted.begin(),
+                                                    connections_.misrouted.end());
+    for (ProxiedConnection* connection : misrouted) connection->KeepOrClose(active);
   }
 
-  // A front makes room at its limit by closing an idle connection, which ends that patch. So the
-  // switchboard lets a few more through than a front takes. The limit also ends the loop between
-  // two api-servers that each, for a moment, defer to the other.
+  // A front makes room at its limit by closing an idle connection, which ends the proxied one too.
+  // So the switchboard lets a few more through than a front takes. The limit also ends the loop
+  // between two api-servers that each, for a moment, defer to the other.
   bool HasRoom() const {
     const size_t limit = ConnectionsPerListener();
-    return patches_.routed.size() + patches_.strays.size() <= limit + limit / 10;
+    return connections_.routed.size() + connections_.misrouted.size() <= limit + limit / 10;
   }
 
   void Accept() {
-    if (!HasRoom()) return AcceptLater();
+    if (!HasRoom()) {
+      AcceptLater();
+      return;
+    }
     acceptor_.async_accept([this](Error error, tcp::socket caller) {
-      if (error) return AcceptLater();
+      if (error) {
+        AcceptLater();
+        return;
+      }
       Connect(std::move(caller));
       Accept();
     });
@@ -226,33 +269,34 @@ class Switchboard::Exchange {
   }
 
   void Connect(tcp::socket caller) {
-    const std::optional<TcpAddress> own = TcpAddress::Parse(own_);
-    const std::optional<TcpAddress> rival = TcpAddress::Parse(rival_);
-    if (!own && !rival) return;
-    const auto patch = std::make_shared<Patch>(loop_, std::move(caller), patches_);
-    if (rival) {
-      patch->Dial(*rival, own);
+    const std::optional<TcpAddress> own = TcpAddress::Parse(own_front_);
+    const std::optional<TcpAddress> active_peer = TcpAddress::Parse(active_peer_);
+    if (!own && !active_peer) return;
+    const auto connection =
+        std::make_shared<ProxiedConnection>(loop_, std::move(caller), connections_);
+    if (active_peer) {
+      connection->Dial(*active_peer, own);
     } else {
-      patch->Dial(*own, std::nullopt);
+      connection->Dial(*own, std::nullopt);
     }
   }
 
   EventLoop& loop_;
   tcp::acceptor acceptor_;
-  std::string own_;
-  std::string rival_;
-  Patches patches_;
+  std::string own_front_;
+  std::string active_peer_;
+  OpenConnections connections_;
   Timer pause_;
 };
 
-Switchboard::Switchboard(EventLoop& loop) : exchange_(std::make_unique<Exchange>(loop)) {}
+Switchboard::Switchboard(EventLoop& loop) : listener_(std::make_unique<Listener>(loop)) {}
 Switchboard::~Switchboard() = default;
 
 absl::StatusOr<int> Switchboard::Start(const std::string& address) {
-  return exchange_->Start(address);
+  return listener_->Start(address);
 }
-void Switchboard::SetOwn(const std::string& address) { exchange_->SetOwn(address); }
-void Switchboard::SetRival(const std::string& address) { exchange_->SetRival(address); }
-void Switchboard::OnOwnActive() { exchange_->OnOwnActive(); }
+void Switchboard::SetOwnFront(const std::string& address) { listener_->SetOwnFront(address); }
+void Switchboard::SetActivePeer(const std::string& address) { listener_->SetActivePeer(address); }
+void Switchboard::OnBecameActive() { listener_->OnBecameActive(); }
 
 }  // namespace pinnace::api_server

@@ -29,7 +29,7 @@ export async function scaleBy(workload, step) {
 export const cordon = (node, unschedulable) =>
   send("PATCH", pathOf(node), { spec: { unschedulable } });
 
-// These two spare a newer pod of the same name.
+// remove() and evict() name the pod's uid, so that they spare a newer pod of the same name.
 export const remove = (pod) =>
   send("DELETE", pathOf(pod), { preconditions: { uid: pod.metadata.uid } });
 
@@ -48,7 +48,7 @@ export async function explain({ metadata }) {
   return (await send("GET", `/ui/explain?${query}`)).json();
 }
 
-// Gives every object, then a BOOKMARK, then each change, until the connection ends.
+// Calls `onEvent` with every object, then a BOOKMARK, then each change, until the connection ends.
 export async function watch(onEvent) {
   const response = await send("GET", "/ui/watch");
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();

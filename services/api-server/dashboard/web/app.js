@@ -9,7 +9,7 @@ import { NodesView } from "./nodes.js";
 
 let model = new Model();
 let drawDue = false;
-let rest = 0;
+let pauseBetweenDraws = 0; // In milliseconds.
 const nodesView = new NodesView(new Details(() => model, attempt));
 const workloadsView = new WorkloadsView(attempt);
 
@@ -42,8 +42,8 @@ function drawSoon() {
     drawDue = false;
     const start = performance.now();
     draw();
-    rest = 4 * (performance.now() - start);
-  }, Math.max(100, rest));
+    pauseBetweenDraws = 4 * (performance.now() - start);
+  }, Math.max(100, pauseBetweenDraws));
 }
 
 function askForToken(problem) {
@@ -55,10 +55,12 @@ function askForToken(problem) {
 }
 
 function showConnection(state) {
-  byId("connection").textContent = byId("connection").className = state;
+  byId("connection").className = state;
+  byId("connection").textContent = state;
 }
 
-// After a break, the old picture stays until the new one is whole.
+// Watches the cluster, and reconnects after a break. The old model stays on show until the new one
+// is complete.
 async function follow() {
   byId("login").hidden = true;
   byId("cluster").hidden = false;

@@ -28,13 +28,16 @@ export class WorkloadsView {
 
   draw(model, filter) {
     const all = [...model.workloads.values()].filter((w) => !controllerOf(w) && matches(w.metadata, filter));
-    // Where not all fit, those that fall short are the ones to see.
+    // If there are too many workloads to show, those that fall short of their count come first.
     const shown = all.sort((a, b) => isShort(b) - isShort(a)).slice(0, MOST_WORKLOADS);
     shown.sort((a, b) => inOrder(a.metadata.name, b.metadata.name));
     this.#rows = new Map(shown.map((each) => [keyOf(each), this.#drawRow(each, model)]));
     arrange(byId("workloads"), [...this.#rows.values()].map((row) => row.element));
     const hidden = all.length - shown.length;
-    byId("more-workloads").textContent = hidden ? `and ${hidden} more; use the filter` : all.length ? "" : "None.";
+    let footnote = "";
+    if (hidden > 0) footnote = `and ${hidden} more; use the filter`;
+    if (all.length === 0) footnote = "None.";
+    byId("more-workloads").textContent = footnote;
   }
 
   #drawRow(workload, model) {

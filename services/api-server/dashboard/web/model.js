@@ -1,4 +1,4 @@
-// What the watch has said of the cluster.
+// The cluster as the watch has reported it.
 
 const KEPT_EVENTS = 2000;
 const HUES = [260, 45, 145, 305, 95, 195, 355, 230, 70, 120, 330, 170];
@@ -20,15 +20,16 @@ export function stateOf(pod) {
   return pod.status.phase === "Failed" || containers.some(troubled) ? "failing" : "starting";
 }
 
-const hues = new Map(); // They outlast a model, so that a reconnection changes no colour.
+// The hue of each workload. Hues outlast a model, so that a reconnection changes no colour.
+const hues = new Map();
 
 export class Model {
   nodes = new Map(); // By name.
-  pods = new Map(); // These two by keyOf().
-  workloads = new Map();
+  pods = new Map(); // By keyOf().
+  workloads = new Map(); // By keyOf().
   #podsByNode = new Map();
   #events = new Map();
-  changedNodes = new Set(); // For the view to take and clear.
+  changedNodes = new Set(); // The nodes to draw again. NodesView clears this set.
 
   apply({ type, object }) {
     const gone = type === "DELETED";
@@ -39,9 +40,9 @@ export class Model {
       this.changedNodes.add(object.metadata.name);
     } else if (object.kind === "Pod") {
       const key = keyOf(object);
-      if (this.pods.has(key)) this.#homeOf(this.pods.get(key)).delete(key);
+      if (this.pods.has(key)) this.#podsOnNodeOf(this.pods.get(key)).delete(key);
       update(this.pods, key);
-      update(this.#homeOf(object), key);
+      update(this.#podsOnNodeOf(object), key);
     } else if (object.kind === "Event") {
       update(this.#events, keyOf(object));
       if (this.#events.size > 2 * KEPT_EVENTS) {
@@ -52,7 +53,8 @@ export class Model {
     }
   }
 
-  #homeOf(pod) {
+  // Returns the pods on the node of `pod`, and marks that node as changed.
+  #podsOnNodeOf(pod) {
     const name = pod.spec.nodeName ?? NO_NODE;
     this.changedNodes.add(name);
     if (!this.#podsByNode.has(name)) this.#podsByNode.set(name, new Map());
@@ -63,16 +65,18 @@ export class Model {
     return [...(this.#podsByNode.get(node)?.values() ?? [])];
   }
 
-  // Newest first.
+  // Returns the events, newest first.
   latestEvents() {
     const revision = (event) => Number(event.metadata.resourceVersion);
     return [...this.#events.values()].sort((a, b) => revision(b) - revision(a));
   }
 
-  // The key of the outermost controller: for a Deployment's pod, the Deployment's.
+  // Returns the key of the outermost controller: for a Deployment's pod, the Deployment's.
   workloadOf(object) {
     let key = keyOf(object);
-    for (let depth = 0, owner; depth < 2 && object && (owner = controllerOf(object)); depth++) {
+    for (let depth = 0; depth < 2 && object; depth++) {
+      const owner = controllerOf(object);
+      if (!owner) break;
       key = `${owner.kind}/${object.metadata.namespace}/${owner.name}`;
       object = this.workloads.get(key);
     }
