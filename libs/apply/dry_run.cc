@@ -39,8 +39,9 @@ bool LacksNamespace(const absl::Status& refusal) {
 bool AwaitsPrerequisite(absl::Span<const Write> writes, size_t index, const absl::Status& refusal) {
   if (refusal.ok()) return false;
   const absl::Span<const Write> earlier = writes.first(index);
-  if (LacksNamespace(refusal))
+  if (LacksNamespace(refusal)) {
     return AnyWriteIsTo(earlier, kinds::kNamespace, writes[index].key.ns);
+  }
   return absl::c_any_of(earlier, [&](const Write& write) {
     return write.kind == &kinds::kPriorityClass && LacksPriorityClass(refusal, write.key.name);
   });

@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include <absl/strings/str_cat.h>
+
 #include "libs/base/address.h"
 #include "libs/base/log.h"
 #include "libs/process/monitored_client.h"
@@ -16,7 +18,8 @@ namespace pinnace {
 Component::Component(const std::string& name, const std::string& summary)
     : process_(name, summary) {
   command()
-      .Option("--server", server_address_, "The api-server's gRPC address, or several with commas")
+      .Option("--server", server_addresses_,
+              "The api-server's gRPC address, or several with commas")
       .Placeholder("HOST:PORT")
       .Required();
   command()
@@ -31,7 +34,7 @@ void Component::AddElectionFlag(bool& elect) {
 
 int Component::Main(int argc, const char* const* argv, Body body) {
   return process_.Main(argc, argv, [&]() -> absl::Status {
-    if (absl::Status status = CheckAddresses(server_address_); !status.ok()) {
+    if (absl::Status status = CheckAddresses(server_addresses_); !status.ok()) {
       return absl::InvalidArgumentError(absl::StrCat("--server: ", status.message()));
     }
     const Credentials& credentials = process_.credentials();
@@ -39,26 +42,27 @@ int Component::Main(int argc, const char* const* argv, Body body) {
     if (!identity.ok()) return identity.status();
     identity_ = *std::move(identity);
 
-    const ChannelOptions server = {.address = server_address_,
+    const ChannelOptions server = {.address = server_addresses_,
                                    .credentials = {.ca = credentials.ca, .own = credentials.own}};
     GrpcClient client(process_.loop(), server);
     process_.KeepCertificate(CertificateKeeper::AskingServer(process_.loop(), server));
-    Log(LogLevel::kInfo, "starting, with the api-server at ", server_address_);
+    Log(LogLevel::kInfo, "starting, with the api-server at ", server_addresses_);
     MonitoredClient monitored(client);
-    process_.SetHealthCheck([&monitored] { return monitored.CheckContact(); });
+    process_.SetHealthCheck([&monitored] { return monitored.connectivity(); });
 
     std::optional<Server> health;
     if (!health_address_.empty()) {
-      const auto is_serving = [&] { return monitored.CheckContact().ok() && find_fault_().ok(); };
-      AddHealthService(health.emplace(credentials), process_.loop(), is_serving, {},
-                       [this] { return find_fault_(); });
+      const auto is_serving = [&] { return monitored.connectivity().ok() && find_problem_().ok(); };
+      health.emplace(credentials);
+      AddHealthService(*health, process_.loop(), is_serving, /*services=*/{},
+                       [this] { return find_problem_(); });
       if (absl::StatusOr<int> port = health->Start(health_address_); !port.ok()) {
         return port.status();
       }
     }
     StoppableClient stoppable(monitored, [this] {
       Log(LogLevel::kWarning, "stopped by a fault; starting afresh, to wait until it is healed");
-      process_.StartAfresh();
+      process_.RestartInPlace();
     });
     return body(process_.loop().environment(), stoppable);
   });

@@ -34,26 +34,28 @@ class Component {
   Command& command() { return process_.command(); }
   // Adds the flag --leader-elect.
   void AddElectionFlag(bool& elect);
-  // `body` builds the core and calls Run(), or returns the reason why it cannot.
+  // Connects to the api-server, calls `body`, and returns the exit status. `body` builds the core
+  // and calls Run(), or returns the reason why it cannot.
   int Main(int argc, const char* const* argv, Body body);
 
-  // The rest is for `body`.
+  // The methods below are for use by `body`.
   const Credentials& credentials() const { return process_.credentials(); }
-  const std::string& server_addresses() const { return server_address_; }  // With commas.
+  // Returns the value of --server: one HOST:PORT, or several separated by commas.
+  const std::string& server_addresses() const { return server_addresses_; }
   EventLoop& loop() { return process_.loop(); }
   const Identity& identity() const { return identity_; }
-  // While `find_fault` gives an error, a check at --health-listen fails with it.
-  void SetFaultFinder(std::function<absl::Status()> find_fault) {
-    find_fault_ = std::move(find_fault);
+  // While `find_problem` returns an error, a health check at --health-listen fails with that error.
+  void SetFaultFinder(std::function<absl::Status()> find_problem) {
+    find_problem_ = std::move(find_problem);
   }
   [[noreturn]] void Run() { process_.Run(); }
 
  private:
   Process process_;
-  std::string server_address_;
+  std::string server_addresses_;
   std::string health_address_;
   Identity identity_;
-  std::function<absl::Status()> find_fault_ = absl::OkStatus;
+  std::function<absl::Status()> find_problem_ = absl::OkStatus;
 };
 
 }  // namespace pinnace

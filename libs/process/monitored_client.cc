@@ -11,7 +11,7 @@ namespace pinnace {
 
 Handle MonitoredClient::Watch(WatchRequest request, WatchHandler handler) {
   auto on_batch = [this, next = std::move(handler.on_batch)](WatchBatch batch) mutable {
-    contact_ = absl::OkStatus();
+    connectivity_ = absl::OkStatus();
     next(std::move(batch));
   };
   auto on_end = [this, next = std::move(handler.on_end)](absl::Status why) mutable {
@@ -24,9 +24,12 @@ Handle MonitoredClient::Watch(WatchRequest request, WatchHandler handler) {
 void MonitoredClient::OnWatchEnd(const absl::Status& why) {
   const bool out_of_reach = TransportFailureOf(why) != TransportFailure::kNone ||
                             IsNotServing(why) || absl::IsUnauthenticated(why);
-  contact_ = out_of_reach ? absl::UnavailableError(absl::StrCat("it cannot reach the api-server (",
-                                                                why.message(), ")"))
-                          : absl::OkStatus();
+  if (out_of_reach) {
+    connectivity_ = absl::UnavailableError(
+        absl::StrCat("it cannot reach the api-server (", why.message(), ")"));
+  } else {
+    connectivity_ = absl::OkStatus();
+  }
 }
 
 }  // namespace pinnace

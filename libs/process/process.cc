@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -12,6 +13,7 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
 #include <boost/json.hpp>
 
 #include "libs/base/files.h"
@@ -32,17 +34,19 @@ namespace {
 LogLevel LevelNamed(const std::string& name) {
   if (name == "debug") return LogLevel::kDebug;
   if (name == "warning") return LogLevel::kWarning;
-  return name == "error" ? LogLevel::kError : LogLevel::kInfo;
+  if (name == "error") return LogLevel::kError;
+  return LogLevel::kInfo;
 }
 
-// Asio's would outlive an exec, and keep the ports.
+// Marks every socket close-on-exec. Asio does not, so its sockets would outlive an exec and keep
+// their ports.
 void CloseSocketsOnExec() {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    int file = 0;
-    if (absl::SimpleAtoi(entry.path().filename().string(), &file) && file > STDERR_FILENO &&
-        entry.is_socket(ignored)) {
-      fcntl(file, F_SETFD, FD_CLOEXEC);
+    int descriptor = 0;
+    if (!absl::SimpleAtoi(entry.path().filename().string(), &descriptor)) continue;
+    if (descriptor > STDERR_FILENO && entry.is_socket(ignored)) {
+      fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     }
   }
 }
@@ -116,13 +120,13 @@ int Process::Main(int argc, const char* const* argv, std::function<absl::Status(
 void Process::Run() {
   loop_.Run();
   Log(LogLevel::kInfo, "stopping");
-  before_leaving_();
+  before_exit_();
   std::fflush(nullptr);
   std::_Exit(EXIT_SUCCESS);
 }
 
-void Process::StartAfresh() {
-  before_leaving_();
+void Process::RestartInPlace() {
+  before_exit_();
   std::fflush(nullptr);
   CloseSocketsOnExec();
   std::vector<char*> argv;
@@ -143,7 +147,7 @@ void Process::KeepCertificate(CertificateKeeper::Renewer renew) {
   keeper_.emplace(loop_.environment(), credentials_folder_, credentials_.own.certificate,
                   std::move(renew), [this] {
                     Log(LogLevel::kInfo, "renewed the certificate; starting afresh to use it");
-                    StartAfresh();
+                    RestartInPlace();
                   });
 }
 

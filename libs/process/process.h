@@ -19,38 +19,38 @@ class PrometheusMetrics;
 class ProbeResponder;
 
 // What the main() of every service shares: the flags for credentials, the log and metrics, the
-// event loop, and the way out.
+// event loop, and how the process exits or restarts.
 class Process {
  public:
-  // `name` is as in the log: "scheduler" for the program pinnace-scheduler.
+  // `name` is what the log calls the process: "scheduler" for the program pinnace-scheduler.
   Process(const std::string& name, const std::string& summary);
   ~Process();
 
-  // For the program's own flags.
+  // Returns the command, to which the program adds its own flags before Main().
   Command& command() { return command_; }
 
   // Reads the flags and the credentials, starts the log, and calls `body`. Returns the exit status.
   int Main(int argc, const char* const* argv, std::function<absl::Status()> body);
 
-  // The rest is for `body`.
+  // The methods below are for use by `body`.
   const Credentials& credentials() const { return credentials_; }
   const std::string& credentials_folder() const { return credentials_folder_; }
   EventLoop& loop() { return loop_; }
   // Runs the loop until SIGINT or SIGTERM, then exits with status 0. No destructor runs: a service
   // must survive SIGKILL anyway, and freeing a large cache would only keep the user waiting.
   [[noreturn]] void Run();
-  // Runs `task` before the process ends in that way, or starts afresh.
-  void BeforeLeaving(Task task) { before_leaving_ = std::move(task); }
+  // Sets a task to run before Run() exits, and before RestartInPlace().
+  void BeforeExit(Task task) { before_exit_ = std::move(task); }
 
   // With --answer-probes, `check` is called on the loop to tell whether the process is serving.
   void SetHealthCheck(std::function<absl::Status()> check) { health_check_ = std::move(check); }
 
   // Runs the program again in this process. That loses all that is in memory, as a crash would, but
   // needs nobody to restart it.
-  [[noreturn]] void StartAfresh();
-  // Gives a flag that was on the command line another value, for StartAfresh().
+  [[noreturn]] void RestartInPlace();
+  // Gives a flag that was on the command line another value, for RestartInPlace().
   void ChangeFlag(const std::string& flag, const std::string& value);
-  // Has the certificate renewed in good time, and then starts afresh to use it.
+  // Has the certificate renewed in good time, and then restarts in place to use it.
   void KeepCertificate(CertificateKeeper::Renewer renew);
 
  private:
@@ -66,12 +66,12 @@ class Process {
   std::string metrics_target_file_;
   bool answer_probes_ = false;
   Credentials credentials_;
-  std::vector<std::string> arguments_;
+  std::vector<std::string> arguments_;  // The command line for RestartInPlace().
   EventLoop loop_;
   std::unique_ptr<PrometheusMetrics> metrics_;
   std::function<absl::Status()> health_check_ = [] { return absl::OkStatus(); };
   std::unique_ptr<ProbeResponder> probes_;
-  Task before_leaving_ = [] {};
+  Task before_exit_ = [] {};
   std::optional<CertificateKeeper> keeper_;
 };
 

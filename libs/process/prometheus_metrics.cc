@@ -12,6 +12,7 @@
 #include <exception>
 #include <future>
 #include <list>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -23,8 +24,8 @@
 namespace pinnace {
 namespace {
 
-// After this, a scrape makes do with the gauges as they last were.
-constexpr std::chrono::seconds kPatienceWithCore(2);
+// If the core has not read the gauges after this long, a scrape reports their previous values.
+constexpr std::chrono::seconds kGaugeReadTimeout(2);
 
 template <typename Builder>
 auto& FamilyOf(Builder builder, const Metrics::Series& series, prometheus::Registry& registry) {
@@ -36,24 +37,31 @@ auto& FamilyOf(Builder builder, const Metrics::Series& series, prometheus::Regis
 struct PrometheusMetrics::Parts final : prometheus::Collectable {
   explicit Parts(Executor& its_core) : core(its_core) {}
 
+  // One source of a gauge's value. A gauge with several sources shows their sum.
+  struct GaugeSource {
+    prometheus::Gauge* gauge = nullptr;
+    Reading read;
+  };
+
+  // Updates every gauge. Call it on the core.
   void ReadGauges() const {
     std::map<prometheus::Gauge*, double> sums;
     for (const auto& [gauge, read] : gauges) sums[gauge] += read();
     for (const auto& [gauge, sum] : sums) gauge->Set(sum);
   }
 
-  // On the exposer's thread.
+  // Serves a scrape. It runs on the exposer's thread, and has the core read the gauges.
   std::vector<prometheus::MetricFamily> Collect() const override {
     std::packaged_task<void()> read([this] { ReadGauges(); });
     const std::future<void> done = read.get_future();
     core.Post(std::move(read));
-    done.wait_for(kPatienceWithCore);
+    done.wait_for(kGaugeReadTimeout);
     return registry.Collect();
   }
 
   Executor& core;
   prometheus::Registry registry;
-  std::list<std::pair<prometheus::Gauge*, Reading>> gauges;
+  std::list<GaugeSource> gauges;  // Touched only on the core.
   std::optional<prometheus::Exposer> exposer;
 };
 
@@ -67,18 +75,18 @@ Metrics::Counter PrometheusMetrics::NewCounter(const Series& series) {
 }
 
 Metrics::Histogram PrometheusMetrics::NewHistogram(const Series& series) {
-  const std::vector<double> seconds = {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03,
-                                       0.1,    0.3,    1,     3,     10};
-  auto& histogram =
-      FamilyOf(prometheus::BuildHistogram(), series, parts_->registry).Add(series.labels, seconds);
+  const std::vector<double> bucket_seconds = {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03,
+                                              0.1,    0.3,    1,     3,     10};
+  auto& histogram = FamilyOf(prometheus::BuildHistogram(), series, parts_->registry)
+                        .Add(series.labels, bucket_seconds);
   return [&histogram](absl::Duration time) { histogram.Observe(absl::ToDoubleSeconds(time)); };
 }
 
 Handle PrometheusMetrics::NewGauge(const Series& series, const Reading& read) {
   auto& gauge = FamilyOf(prometheus::BuildGauge(), series, parts_->registry).Add(series.labels);
-  const auto entry = parts_->gauges.emplace(parts_->gauges.end(), &gauge, read);
+  const auto entry = parts_->gauges.insert(parts_->gauges.end(), {&gauge, read});
   return Handle([this, entry] {
-    entry->first->Set(0);
+    entry->gauge->Set(0);
     parts_->gauges.erase(entry);
   });
 }

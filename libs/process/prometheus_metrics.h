@@ -10,7 +10,7 @@
 
 namespace pinnace {
 
-// The figures of a real process, kept by prometheus-cpp. Gauges are read on `core`.
+// The Metrics of a real process, kept by prometheus-cpp. Gauges are read on `core`.
 class PrometheusMetrics final : public Metrics {
  public:
   explicit PrometheusMetrics(Executor& core);

@@ -34,13 +34,14 @@ constexpr absl::Duration kPauseForRoom = absl::Milliseconds(1);
 constexpr absl::Duration kPauseAfterFailure = absl::Milliseconds(20);
 constexpr absl::Duration kWarningPeriod = absl::Minutes(1);
 
-// 0 unless the descriptor is an open socket's.
+// Returns the inode of the socket that `descriptor` names, or 0 if it names no open socket.
 ino_t InodeOfSocket(int descriptor) {
   struct stat file = {};
   return fstat(descriptor, &file) == 0 && S_ISSOCK(file.st_mode) ? file.st_ino : 0;
 }
 
-// Once gRPC has closed the socket, its descriptor may name another file. The inode tells.
+// A socket that has been handed to gRPC. Once gRPC has closed it, its descriptor may name another
+// file, so it is recognised by its inode.
 class AcceptedSocket final : public PeerSocket {
  public:
   explicit AcceptedSocket(int descriptor)
@@ -56,7 +57,8 @@ class AcceptedSocket final : public PeerSocket {
   const ino_t inode_;
 };
 
-// gRPC names an IPv4 peer as such, even if it reached a socket of IPv6.
+// Returns the HOST:PORT of `peer` as gRPC names it: an IPv4 peer has its IPv4 address, even if it
+// reached an IPv6 socket.
 std::string NameOfPeer(const tcp::endpoint& peer) {
   ip::address host = peer.address();
   if (host.is_v6() && host.to_v6().is_v4_mapped()) {
@@ -72,7 +74,7 @@ class GrpcAcceptor::Loop {
   Loop(ConnectionTable& connections, Metrics& metrics, OnAccept on_accept)
       : connections_(connections),
         on_accept_(std::move(on_accept)),
-        count_delay_(metrics.NewCounter(
+        count_limit_hit_(metrics.NewCounter(
             {"grpc_connection_limit_hits_total",
              "Times that a new gRPC connection found the limit reached, or no open file left."})) {}
 
@@ -95,7 +97,7 @@ class GrpcAcceptor::Loop {
           "cannot listen on ", address.ToString(),
           ": the port is in use, or the address is not available (", error.message(), ")"));
     }
-    for (Port& each : ports_) AwaitCaller(each);
+    for (Port& listening : ports_) AwaitCaller(listening);
     thread_ = std::jthread([this] { loop_.Run(); });
     return port;
   }
@@ -107,8 +109,9 @@ class GrpcAcceptor::Loop {
   };
 
   SocketError ListenEverywhere(uint16_t port) {
-    const SocketError dual_stack = Listen({tcp::v6(), port});
-    return dual_stack ? Listen({tcp::v4(), port}) : dual_stack;
+    const SocketError dual_stack_error = Listen({tcp::v6(), port});
+    if (!dual_stack_error) return {};
+    return Listen({tcp::v4(), port});
   }
 
   SocketError Listen(const tcp::endpoint& endpoint) {
@@ -127,28 +130,35 @@ class GrpcAcceptor::Loop {
   }
 
   void AwaitCaller(Port& port) {
-    port.socket.async_wait(tcp::acceptor::wait_read, [this, &port](SocketError) { Admit(port); });
+    port.socket.async_wait(tcp::acceptor::wait_read,
+                           [this, &port](SocketError) { AcceptOne(port); });
   }
 
   void AwaitCallerAfter(absl::Duration pause, Port& port) {
     port.pause = loop_.RunAfter(pause, [this, &port] { AwaitCaller(port); });
   }
 
-  void Admit(Port& port) {
+  void AcceptOne(Port& port) {
     const size_t limit = ConnectionsPerListener();
     const ConnectionTable::Room room = connections_.MakeRoom(limit);
     if (room != ConnectionTable::Room::kFree) {
-      Report(absl::StrCat("gRPC has reached its limit of ", limit,
-                          " connections, so idle ones are closed"));
+      ReportLimitHit(absl::StrCat("gRPC has reached its limit of ", limit,
+                                  " connections, so idle ones are closed"));
     }
-    if (room == ConnectionTable::Room::kSoon) return AwaitCallerAfter(kPauseForRoom, port);
+    if (room == ConnectionTable::Room::kSoon) {
+      AwaitCallerAfter(kPauseForRoom, port);
+      return;
+    }
 
-    // Asio would register the socket with this loop, and leave it open across an exec.
+    // Asio's own accept would register the socket with this loop, and leave it open across an exec.
     tcp::endpoint peer;
     auto peer_size = static_cast<socklen_t>(peer.capacity());
     const int descriptor =
         accept4(port.socket.native_handle(), peer.data(), &peer_size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (descriptor < 0) return OnAcceptFailure(port, errno);
+    if (descriptor < 0) {
+      OnAcceptFailure(port, errno);
+      return;
+    }
     if (room == ConnectionTable::Room::kNone) {
       close(descriptor);
     } else {
@@ -161,13 +171,16 @@ class GrpcAcceptor::Loop {
   }
 
   void OnAcceptFailure(Port& port, int error) {
-    if (error == EAGAIN || error == EINTR || error == ECONNABORTED) return AwaitCaller(port);
-    Report("cannot accept a gRPC connection: " + std::generic_category().message(error));
+    if (error == EAGAIN || error == EINTR || error == ECONNABORTED) {
+      AwaitCaller(port);
+      return;
+    }
+    ReportLimitHit("cannot accept a gRPC connection: " + std::generic_category().message(error));
     AwaitCallerAfter(kPauseAfterFailure, port);
   }
 
-  void Report(const std::string& problem) {
-    count_delay_();
+  void ReportLimitHit(const std::string& problem) {
+    count_limit_hit_();
     if (loop_.Now() < next_warning_) return;
     next_warning_ = loop_.Now() + kWarningPeriod;
     Log(LogLevel::kWarning, problem, "; the limit on open files (`ulimit -n`) may be too low");
@@ -175,11 +188,11 @@ class GrpcAcceptor::Loop {
 
   ConnectionTable& connections_;
   const OnAccept on_accept_;
-  const Metrics::Counter count_delay_;
+  const Metrics::Counter count_limit_hit_;
   EventLoop loop_;
   std::list<Port> ports_;
-  absl::Time next_warning_ = absl::InfinitePast();
-  std::jthread thread_;  // Last, so that it ends first.
+  absl::Time next_warning_ = absl::InfinitePast();  // No warning is logged before this time.
+  std::jthread thread_;  // Declared last, so that it is joined before the others are destroyed.
 };
 
 GrpcAcceptor::GrpcAcceptor(ConnectionTable& connections, Metrics& metrics, OnAccept on_accept)

@@ -13,9 +13,9 @@
 
 namespace pinnace {
 
-// Accepts the connections of a gRPC server, on a thread of its own, and as many as
-// ConnectionsPerListener() allows. The listener of gRPC 1.51 has no limit, and stops for good when
-// the process runs out of open files.
+// Accepts the connections of a gRPC server, on a thread of its own, up to the limit of
+// ConnectionsPerListener(). It replaces the listener of gRPC 1.51, which has no limit, and stops
+// for good when the process runs out of open files.
 class GrpcAcceptor {
  public:
   // Takes over the descriptor of a connected socket.
@@ -28,7 +28,7 @@ class GrpcAcceptor {
   // 0. The hosts 0.0.0.0 and :: both stand for every address, of IPv4 and of IPv6.
   absl::StatusOr<int> Start(const TcpAddress& address);
 
-  // The name in the table of the connection whose peer gRPC gives as "ipv4:127.0.0.1:5000".
+  // Returns the ConnectionTable's name for a peer that gRPC gives as "ipv4:127.0.0.1:5000".
   static std::string PeerName(absl::string_view grpc_peer);
 
  private:

@@ -29,19 +29,21 @@ using std::chrono::steady_clock;
 constexpr milliseconds kRetryInterval(250);
 constexpr milliseconds kWaitForConnection(1000);
 constexpr int kConnectTimeoutMs = 3000;
-// The server's transport thread answers a ping however busy its core is.
+// Pings can be this impatient, because a server's transport thread answers them however busy its
+// core is.
 constexpr int kPingAfterSilenceMs = 1500;
 constexpr int kPingTimeoutMs = 2500;
 // With another server to turn to, it pays to give up sooner.
 constexpr int kEagerPingAfterSilenceMs = 1000;
 constexpr int kEagerPingTimeoutMs = 1500;
 
-grpc::ChannelArguments Arguments() {
+grpc::ChannelArguments CommonArguments() {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kRetryInterval.count());
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, kRetryInterval.count());
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);  // Despite its name.
+  // Despite its name, this argument is the timeout of an attempt to connect.
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
@@ -52,17 +54,19 @@ grpc::ChannelArguments Arguments() {
 
 std::shared_ptr<grpc::Channel> NewChannel(const std::string& address,
                                           const ChannelOptions& options) {
-  grpc::ChannelArguments arguments = Arguments();
+  grpc::ChannelArguments arguments = CommonArguments();
   arguments.SetMaxReceiveMessageSize(options.max_reply_bytes);
-  // A socket cannot fall silent, and containerd hangs up on a client that pings.
+  // These channels get no pings. A Unix socket cannot fall silent, and containerd hangs up on a
+  // client that pings.
   if (options.plaintext || absl::StartsWith(address, "unix:")) {
     return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
   }
   if (options.pings) {
-    const bool eager = address != options.address;
+    const bool has_other_addresses = address != options.address;
     arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS,
-                     eager ? kEagerPingAfterSilenceMs : kPingAfterSilenceMs);
-    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, eager ? kEagerPingTimeoutMs : kPingTimeoutMs);
+                     has_other_addresses ? kEagerPingAfterSilenceMs : kPingAfterSilenceMs);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS,
+                     has_other_addresses ? kEagerPingTimeoutMs : kPingTimeoutMs);
     arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
     arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   }
@@ -76,8 +80,8 @@ std::shared_ptr<grpc::Channel> NewChannel(const std::string& address,
 
 // Where a call went.
 struct Destination {
-  size_t attempt = 0;      // The connection's, when the call began.
-  bool connected = false;  // Whether it was ready then.
+  size_t attempt = 0;      // The connection's `attempt_` when the call began.
+  bool connected = false;  // Whether the channel was ready when the call began.
 };
 
 struct Rpc {
@@ -94,13 +98,13 @@ struct UnaryRpc : Rpc {
 struct StreamRpc : Rpc {
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream;
   Channel::StreamHandler handler;
-  bool paused = false;  // It waits for the handler's `resume`, with no operation pending.
+  bool paused = false;  // Whether it waits for `resume`, with no operation pending.
   bool cancelled = false;
 };
 
 }  // namespace
 
-// All but Close() is for the loop's thread.
+// The state of a Channel. Every method but Close() must be called on the loop's thread.
 class Channel::Connection : public std::enable_shared_from_this<Connection> {
  public:
   explicit Connection(ChannelOptions options)
@@ -110,6 +114,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
 
   CompletionLoop& loop() { return loop_; }
 
+  // `servers_asked` counts this attempt, and the earlier ones at servers that were not serving.
   void Call(const std::string& method, const grpc::ByteBuffer& request, OnReply on_reply,
             std::optional<absl::Duration> timeout, size_t servers_asked = 1) {
     auto rpc = std::make_shared<UnaryRpc>();
@@ -118,14 +123,19 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     calls_.insert(rpc);
     auto on_finished = [=, this, on_reply = std::move(on_reply)](bool) mutable {
       calls_.erase(rpc);
-      if (rpc->status.ok()) return on_reply(FromBuffer(rpc->buffer));
-      const absl::Status error = Conclude(rpc->status, rpc->destination);
+      if (rpc->status.ok()) {
+        on_reply(FromBuffer(rpc->buffer));
+        return;
+      }
+      const absl::Status error = OnRpcEnded(rpc->status, rpc->destination);
       if (closed_ || servers_asked == addresses_.size() || !IsNotServing(error)) {
-        return on_reply(error);
+        on_reply(error);
+        return;
       }
       Call(method, request, std::move(on_reply), timeout, servers_asked + 1);
     };
-    Begin(rpc->context, [this, rpc, method, request, tag = loop_.Tag(std::move(on_finished))] {
+    void* const tag = loop_.Tag(std::move(on_finished));
+    Begin(rpc->context, [this, rpc, method, request, tag] {
       rpc->destination = CurrentDestination();
       rpc->reader = grpc::GenericStub(channel_).PrepareUnaryCall(&rpc->context, method, request,
                                                                  loop_.queue());
@@ -140,7 +150,10 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
       rpc->destination = CurrentDestination();
       rpc->stream = grpc::GenericStub(channel_).PrepareCall(&rpc->context, method, loop_.queue());
       rpc->stream->StartCall(loop_.Tag([this, rpc](bool started) {
-        if (!started) return Finish(rpc);
+        if (!started) {
+          Finish(rpc);
+          return;
+        }
         rpc->stream->WriteLast(rpc->buffer, {}, loop_.Tag([this, rpc](bool) { Read(rpc); }));
       }));
     });
@@ -157,7 +170,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     Begin(rpc->context(), [this, rpc, method] {
       rpc->Start(channel_, method,
                  [this, destination = CurrentDestination()](const grpc::Status& status) {
-                   return Conclude(status, destination);
+                   return OnRpcEnded(status, destination);
                  });
     });
   }
@@ -179,6 +192,8 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   }
 
  private:
+  // Adds the headers to `context`, and runs `start` when there is a connection or the wait for one
+  // is over.
   void Begin(grpc::ClientContext& context, Task start) {
     if (!options_.credentials.token.empty()) {
       context.AddMetadata("authorization", absl::StrCat("Bearer ", options_.credentials.token));
@@ -186,52 +201,60 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
     for (const auto& [name, value] : options_.headers) context.AddMetadata(name, value);
     if (closed_) context.TryCancel();
     const bool at_once = options_.fail_fast && addresses_.size() == 1;
-    const milliseconds patience =
+    const milliseconds max_wait =
         at_once ? milliseconds(0) : kWaitForConnection * static_cast<int>(addresses_.size());
     const auto time_left = context.deadline() - std::chrono::system_clock::now();
-    WhenConnected(steady_clock::now() + std::min<steady_clock::duration>(patience, time_left),
-                  std::move(start));
+    RunWhenConnected(steady_clock::now() + std::min<steady_clock::duration>(max_wait, time_left),
+                     std::move(start));
   }
 
-  // Runs `start` once there is a connection, or at `deadline`, to fail in gRPC's own words.
-  void WhenConnected(steady_clock::time_point deadline, Task start) {
+  // Runs `start` once there is a connection. At `deadline` it runs `start` anyway, so that the call
+  // fails with gRPC's own explanation.
+  void RunWhenConnected(steady_clock::time_point deadline, Task start) {
     const grpc_connectivity_state state = Connect();
     const bool hopeless =
         closed_ || (options_.fail_fast && state == GRPC_CHANNEL_TRANSIENT_FAILURE);
-    if (state == GRPC_CHANNEL_READY || hopeless || steady_clock::now() >= deadline) return start();
+    if (state == GRPC_CHANNEL_READY || hopeless || steady_clock::now() >= deadline) {
+      start();
+      return;
+    }
     channel_->NotifyOnStateChange(
         state, std::chrono::system_clock::now() + kRetryInterval, loop_.queue(),
         loop_.Tag([this, deadline, start = std::move(start)](bool) mutable {
-          WhenConnected(deadline, std::move(start));
+          RunWhenConnected(deadline, std::move(start));
         }));
   }
 
-  // A failed channel is replaced, because no setting caps gRPC's back-off after a name fails to
-  // resolve, as a stopped container's does.
+  // Has the channel connect, to the next address if this one has failed, and returns its state.
+  //
+  // A failed channel is replaced even if there is only one address, because no setting caps gRPC's
+  // back-off after a name fails to resolve, as a stopped container's does.
   grpc_connectivity_state Connect() {
     const steady_clock::time_point now = steady_clock::now();
     if (channel_ != nullptr) {
-      const grpc_connectivity_state state = channel_->GetState(false);
-      if (state == GRPC_CHANNEL_READY) failures_ = 0;
-      const bool more_to_try = (failures_ + 1) % addresses_.size() != 0;
+      const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/false);
+      if (state == GRPC_CHANNEL_READY) connect_failures_ = 0;
+      // Each address is tried at once, and only a whole round of failures is followed by a pause.
+      const bool more_to_try = (connect_failures_ + 1) % addresses_.size() != 0;
       const bool failed = state == GRPC_CHANNEL_TRANSIENT_FAILURE &&
-                          (more_to_try || now - channel_made_ >= kRetryInterval);
+                          (more_to_try || now - channel_created_at_ >= kRetryInterval);
       const bool silent = state == GRPC_CHANNEL_CONNECTING && addresses_.size() > 1 &&
-                          now - channel_made_ >= kWaitForConnection;
+                          now - channel_created_at_ >= kWaitForConnection;
       if (failed || silent) {
-        ++failures_;
-        MoveOn();
+        ++connect_failures_;
+        SwitchToNextAddress();
       }
     }
     if (channel_ == nullptr) {
       channel_ = NewChannel(AddressOf(attempt_), options_);
-      channel_made_ = now;
+      channel_created_at_ = now;
     }
     return channel_->GetState(/*try_to_connect=*/true);
   }
 
-  // Calls that are under way keep the old channel.
-  void MoveOn() {
+  // Drops the channel, so that the next call goes to the next address. Calls that are under way
+  // keep the old channel.
+  void SwitchToNextAddress() {
     ++attempt_;
     channel_.reset();
   }
@@ -246,8 +269,14 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
 
   void Read(const std::shared_ptr<StreamRpc>& rpc) {
     rpc->stream->Read(&rpc->buffer, loop_.Tag([this, rpc](bool received) {
-      if (!received) return Finish(rpc);
-      if (rpc->cancelled) return Read(rpc);
+      if (!received) {
+        Finish(rpc);
+        return;
+      }
+      if (rpc->cancelled) {
+        Read(rpc);
+        return;
+      }
       rpc->paused = true;
       std::string message = FromBuffer(rpc->buffer);
       rpc->buffer.Clear();
@@ -258,37 +287,45 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void Resume(const std::shared_ptr<StreamRpc>& rpc) {
-    if (std::exchange(rpc->paused, false)) Read(rpc);
+    if (!rpc->paused) return;
+    rpc->paused = false;
+    Read(rpc);
   }
 
   void Finish(const std::shared_ptr<StreamRpc>& rpc) {
     rpc->stream->Finish(&rpc->status, loop_.Tag([this, rpc](bool) {
       streams_.erase(rpc);
-      std::exchange(rpc->handler, {}).on_end(Conclude(rpc->status, rpc->destination));
+      StreamHandler handler = std::exchange(rpc->handler, {});
+      handler.on_end(OnRpcEnded(rpc->status, rpc->destination));
     }));
   }
 
-  absl::Status Conclude(const grpc::Status& status, Destination destination) {
+  // Returns the outcome of a call as a status. If the call could not reach its server, later calls
+  // go to the next address.
+  absl::Status OnRpcEnded(const grpc::Status& status, Destination destination) {
     const auto code = static_cast<absl::StatusCode>(status.error_code());
-    const bool out_of_reach =
+    const bool unreachable =
         code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded;
-    if (out_of_reach && destination.attempt == attempt_ && addresses_.size() > 1) MoveOn();
+    if (unreachable && destination.attempt == attempt_ && addresses_.size() > 1) {
+      SwitchToNextAddress();
+    }
     if (!status.error_details().empty()) {
       return FromTrailers(code, {status.error_message(), status.error_details()});
     }
-    // With no details, it comes from gRPC itself, which does not say whom it was calling.
+    // An error with no details comes from gRPC itself, which does not say whom it was calling.
     absl::Status failure(
         code, absl::StrCat(AddressOf(destination.attempt), ": ", status.error_message()));
-    if (out_of_reach) MarkAsTransportFailure(failure, destination.connected);
+    if (unreachable) MarkAsTransportFailure(failure, destination.connected);
     return failure;
   }
 
   const ChannelOptions options_;
   const std::vector<std::string> addresses_;
-  size_t attempt_ = 0;   // Counts the addresses that have been given up.
-  size_t failures_ = 0;  // To connect, in a row.
+  size_t attempt_ = 0;  // How many times an address has been given up. It picks the current one.
+  size_t connect_failures_ = 0;  // How many attempts to connect have failed in a row.
   std::shared_ptr<grpc::Channel> channel_;
-  steady_clock::time_point channel_made_;
+  steady_clock::time_point channel_created_at_;
+  // The calls in flight, which Close() must cancel.
   absl::flat_hash_set<std::shared_ptr<UnaryRpc>> calls_;
   absl::flat_hash_set<std::shared_ptr<StreamRpc>> streams_;
   absl::flat_hash_set<std::shared_ptr<DuplexRpc>> duplexes_;
@@ -330,7 +367,7 @@ std::unique_ptr<DuplexCall> Channel::Open(const std::string& method, Executor& e
   Handle open([shared = connection_, rpc] {
     shared->loop().Dispatch([connection = shared.get(), rpc] { connection->Drop(rpc); });
   });
-  return UseFrom(executor, std::move(rpc), std::move(open));
+  return NewExecutorSideCall(executor, std::move(rpc), std::move(open));
 }
 
 absl::StatusOr<std::string> Channel::CallAndWait(const std::string& method, std::string request,

@@ -22,7 +22,8 @@ void PrepareGrpc() {
         [](gpr_log_func_args* entry) { Log(LogLevel::kDebug, "gRPC: ", entry->message); });
     // Debian builds Abseil for debugging, which checks the order of every lock that gRPC takes.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-    grpc_init();  // Never undone, since stopping gRPC's threads would only delay the exit.
+    // grpc_shutdown() is never called, because stopping gRPC's threads would only delay the exit.
+    grpc_init();
   });
 }
 
@@ -59,7 +60,10 @@ void CompletionLoop::Discard(void* tag) {
 }
 
 void CompletionLoop::Dispatch(Task task) {
-  if (current_loop == this) return task();
+  if (current_loop == this) {
+    task();
+    return;
+  }
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
   if (tasks_.empty()) wake_.Set(queue_.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), &wake_);
@@ -97,7 +101,10 @@ void CompletionLoop::RunTasks() {
     const std::lock_guard lock(mutex_);
     tasks.swap(tasks_);
   }
-  for (Task& task : tasks) std::exchange(task, nullptr)();
+  for (Task& task : tasks) {
+    task();
+    task = nullptr;  // Frees what the task holds before the next one runs.
+  }
 }
 
 }  // namespace pinnace

@@ -13,7 +13,8 @@
 
 #include "libs/base/executor.h"
 
-// What the channel and the server share. Nothing else should include this, or gRPC's headers.
+// What Channel and Server share. Code outside libs/rpc should include neither this header nor
+// gRPC's.
 namespace pinnace {
 
 // Sets gRPC up for this process, once: its log goes to ours, at the debug level.
@@ -38,14 +39,17 @@ class CompletionLoop {
 
   grpc::CompletionQueue* queue() { return queue_.get(); }
 
-  // These two are for the loop's thread. A tag that gRPC will never return must be discarded.
+  // Returns a tag for a gRPC operation. `completion` runs when the queue returns that tag. Call
+  // this on the loop's thread.
   void* Tag(Completion completion);
+  // Frees a tag that gRPC will never return. Call this on the loop's thread.
   void Discard(void* tag);
 
-  // Runs `task` on the loop's thread: at once if this is it. After Stop(), drops it.
+  // Runs `task` on the loop's thread, and at once if called there. After Stop(), drops the task.
   void Dispatch(Task task);
 
-  // Waits for the tasks given so far, and for every tag to come back. Not for the loop's thread.
+  // Waits for the tasks given so far, and for every tag to come back. Do not call this on the
+  // loop's thread.
   void Stop();
 
  private:
@@ -53,11 +57,12 @@ class CompletionLoop {
   void RunTasks();
 
   const std::unique_ptr<grpc::CompletionQueue> queue_;
-  size_t open_tags_ = 0;
-  bool draining_ = false;
+  // These two belong to the loop's thread.
+  size_t open_tags_ = 0;   // The tags that have been neither returned nor discarded.
+  bool draining_ = false;  // Whether the loop ends when `open_tags_` reaches 0.
 
-  std::mutex mutex_;
-  std::vector<Task> tasks_;  // While it is not empty, `wake_` is set.
+  std::mutex mutex_;         // Guards `tasks_`, `wake_` and `stopped_`.
+  std::vector<Task> tasks_;  // While this is not empty, `wake_` is set.
   grpc::Alarm wake_;
   bool stopped_ = false;
 

@@ -1,7 +1,6 @@
 #include "libs/rpc/connection_table.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -13,7 +12,11 @@ ConnectionTable::Room ConnectionTable::MakeRoom(size_t limit) {
   if (by_descriptor_.size() < limit) return Room::kFree;
 
   for (auto entry = by_descriptor_.begin(); entry != by_descriptor_.end();) {
-    entry = entry->second->socket->IsOpen() ? std::next(entry) : Forget(entry);
+    if (entry->second->socket->IsOpen()) {
+      ++entry;
+    } else {
+      entry = Forget(entry);
+    }
   }
   if (by_descriptor_.size() < limit) return Room::kFree;
 
@@ -43,8 +46,9 @@ void ConnectionTable::Add(int descriptor, std::string peer, std::unique_ptr<Peer
   if (const auto former = by_descriptor_.find(descriptor); former != by_descriptor_.end()) {
     Forget(former);
   }
-  const auto entry = std::make_shared<Entry>(
-      Entry{.peer = std::move(peer), .socket = std::move(socket), .last_use = ++uses_});
+  const auto entry =
+      std::make_shared<Entry>(Entry{.peer = std::move(peer), .socket = std::move(socket)});
+  Touch(*entry);
   by_descriptor_[descriptor] = entry;
   by_peer_[entry->peer] = entry;
 }
@@ -52,13 +56,12 @@ void ConnectionTable::Add(int descriptor, std::string peer, std::unique_ptr<Peer
 std::optional<Handle> ConnectionTable::Hold(const std::string& peer, Caller caller) {
   const std::lock_guard lock(mutex_);
   const auto found = by_peer_.find(peer);
-  if (found == by_peer_.end()) {
-    return Handle();  // It has closed already.
-  }
+  if (found == by_peer_.end()) return Handle();  // The connection has closed already.
   const std::shared_ptr<Entry>& entry = found->second;
-  entry->last_use = ++uses_;
+  Touch(*entry);
   if (entry->holds == 0) {
-    if (caller == Caller::kUser && held_ >= limit_ * 9 / 10) return std::nullopt;
+    const size_t users_share = limit_ * 9 / 10;
+    if (caller == Caller::kUser && held_ >= users_share) return std::nullopt;
     ++held_;
   }
   ++entry->holds;
@@ -67,8 +70,14 @@ std::optional<Handle> ConnectionTable::Hold(const std::string& peer, Caller call
 
 void ConnectionTable::Release(Entry& entry) {
   const std::lock_guard lock(mutex_);
-  entry.last_use = ++uses_;
-  if (--entry.holds == 0) --held_;
+  Touch(entry);
+  --entry.holds;
+  if (entry.holds == 0) --held_;
+}
+
+void ConnectionTable::Touch(Entry& entry) {
+  ++use_counter_;
+  entry.last_use = use_counter_;
 }
 
 ConnectionTable::Entries::iterator ConnectionTable::Forget(Entries::iterator entry) {

@@ -20,11 +20,11 @@ class PeerSocket {
   virtual ~PeerSocket() = default;
 
   virtual bool IsOpen() const = 0;
-  // Makes gRPC close it, which takes a moment.
+  // Makes gRPC close the socket, which takes a moment.
   virtual void Disconnect() = 0;
 };
 
-// A gRPC server's connections, and the choice of those that make way at its limit.
+// Tracks a gRPC server's connections, and chooses which to disconnect when it is at its limit.
 //
 // A connection is held while it has an authenticated call, and is then never disconnected. Of the
 // others, the one that was used longest ago goes first. Users may hold nine tenths of the limit,
@@ -40,34 +40,38 @@ class ConnectionTable {
   };
   enum class Caller { kUser, kComponent };
 
-  // Whether there is room for one more. If there is not, it disconnects some.
+  // Returns whether there is room for one more connection. If there is not, disconnects idle ones.
   Room MakeRoom(size_t limit);
-  // A connection that had the same descriptor has been closed, and is forgotten.
+  // Adds a connection. An earlier one with the same descriptor must have closed, and is forgotten.
   void Add(int descriptor, std::string peer, std::unique_ptr<PeerSocket> socket);
 
   // Holds the connection from `peer` until the handle is dropped, which must be before the table
-  // is. Nothing if users hold their whole share already.
+  // is. Returns nothing if the caller is a user, and users already hold their whole share.
   std::optional<Handle> Hold(const std::string& peer, Caller caller);
 
  private:
   struct Entry {
     std::string peer;
     std::unique_ptr<PeerSocket> socket;
-    uint64_t last_use = 0;
+    uint64_t last_use = 0;  // The value of `use_counter_` when the connection was last used.
     int holds = 0;
-    bool closing = false;
+    bool closing = false;  // Whether it has been disconnected.
   };
   using Entries = std::map<int, std::shared_ptr<Entry>>;
 
+  // Marks `entry` as the most recently used.
+  void Touch(Entry& entry);
+  // Removes `entry`, and returns the entry after it.
   Entries::iterator Forget(Entries::iterator entry);
   void Release(Entry& entry);
 
-  std::mutex mutex_;
-  Entries by_descriptor_;  // It includes those that have closed since the table was last full.
+  std::mutex mutex_;  // Guards the members below, and every Entry.
+  // All connections. One that has closed stays here until the table is next full.
+  Entries by_descriptor_;
   absl::flat_hash_map<std::string, std::shared_ptr<Entry>> by_peer_;
-  size_t limit_ = 0;  // As MakeRoom() was last told.
-  size_t held_ = 0;   // The entries that have any holds.
-  uint64_t uses_ = 0;
+  size_t limit_ = 0;  // The limit that MakeRoom() was last given.
+  size_t held_ = 0;   // How many entries have any holds.
+  uint64_t use_counter_ = 0;
 };
 
 }  // namespace pinnace

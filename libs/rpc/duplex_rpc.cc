@@ -8,18 +8,18 @@ namespace {
 
 using NextReply = absl::StatusOr<std::optional<std::string>>;
 
-// The way from the channel's thread back to a call's executor, for as long as the call exists.
-class WayBack {
+// Posts callbacks from the channel's thread to a call's executor, and drops them once the call is
+// destroyed.
+class CallbackQueue {
  public:
-  explicit WayBack(Executor& executor) : executor_(&executor) {}
+  explicit CallbackQueue(Executor& executor) : executor_(&executor) {}
 
-  static void Post(const std::shared_ptr<WayBack>& way, Task task) {
-    const std::lock_guard lock(way->mutex_);
-    if (way->executor_ == nullptr) return;
-    way->executor_->Post([way, task = std::move(task)]() mutable {
-      if (way->executor_ != nullptr) {
-        task();  // Only this thread changes it.
-      }
+  static void Post(const std::shared_ptr<CallbackQueue>& queue, Task task) {
+    const std::lock_guard lock(queue->mutex_);
+    if (queue->executor_ == nullptr) return;
+    queue->executor_->Post([queue, task = std::move(task)]() mutable {
+      // Close() runs on this same thread, so `executor_` can be read without the lock.
+      if (queue->executor_ != nullptr) task();
     });
   }
 
@@ -30,21 +30,25 @@ class WayBack {
 
  private:
   std::mutex mutex_;
-  Executor* executor_;
+  Executor* executor_;  // Null once the queue is closed.
 };
 
-// The user's callbacks never leave the executor, so neither does whatever they own.
+// The half of a DuplexCall that lives on its executor. It keeps the user's callbacks there, so that
+// whatever they own is never touched or destroyed on the channel's thread.
 class ExecutorSideCall final : public DuplexCall {
  public:
   ExecutorSideCall(Executor& executor, std::shared_ptr<DuplexRpc> rpc, Handle open)
-      : way_(std::make_shared<WayBack>(executor)), rpc_(std::move(rpc)), open_(std::move(open)) {}
-  ~ExecutorSideCall() override { way_->Close(); }
+      : callbacks_(std::make_shared<CallbackQueue>(executor)),
+        rpc_(std::move(rpc)),
+        open_(std::move(open)) {}
+  ~ExecutorSideCall() override { callbacks_->Close(); }
 
   void Read(OnRead on_read) override {
     on_read_ = std::move(on_read);
-    OnRead deliver = [this, way = way_](NextReply next) {
-      WayBack::Post(way, [this, next = std::move(next)]() mutable {
-        std::exchange(on_read_, nullptr)(std::move(next));
+    OnRead deliver = [this, queue = callbacks_](NextReply next) {
+      CallbackQueue::Post(queue, [this, next = std::move(next)]() mutable {
+        OnRead callback = std::exchange(on_read_, nullptr);
+        callback(std::move(next));
       });
     };
     rpc_->loop().Dispatch(
@@ -53,8 +57,11 @@ class ExecutorSideCall final : public DuplexCall {
 
   void Write(std::string message, Task on_written) override {
     on_written_ = std::move(on_written);
-    Task deliver = [this, way = way_] {
-      WayBack::Post(way, [this] { std::exchange(on_written_, nullptr)(); });
+    Task deliver = [this, queue = callbacks_] {
+      CallbackQueue::Post(queue, [this] {
+        Task callback = std::exchange(on_written_, nullptr);
+        callback();
+      });
     };
     rpc_->loop().Dispatch(
         [rpc = rpc_, message = std::move(message), deliver = std::move(deliver)]() mutable {
@@ -67,7 +74,7 @@ class ExecutorSideCall final : public DuplexCall {
   }
 
  private:
-  const std::shared_ptr<WayBack> way_;
+  const std::shared_ptr<CallbackQueue> callbacks_;
   const std::shared_ptr<DuplexRpc> rpc_;
   const Handle open_;
   OnRead on_read_;
@@ -111,31 +118,42 @@ void DuplexRpc::Advance() {
 
 void DuplexRpc::ReadNext() {
   if (outcome_) {
-    return std::exchange(on_read_,
-                         nullptr)(outcome_->ok() ? NextReply(std::nullopt) : NextReply(*outcome_));
+    DeliverRead(outcome_->ok() ? NextReply(std::nullopt) : NextReply(*outcome_));
+    return;
   }
   reading_ = true;
   stream_->Read(&incoming_, Then([this](bool received) {
-    if (!received) return Finish();
+    if (!received) {
+      Finish();
+      return;
+    }
     reading_ = false;
     std::string message = FromBuffer(incoming_);
     incoming_.Clear();
-    std::exchange(on_read_, nullptr)(std::optional(std::move(message)));
+    DeliverRead(std::optional(std::move(message)));
   }));
+}
+
+void DuplexRpc::DeliverRead(NextReply next) {
+  DuplexCall::OnRead on_read = std::exchange(on_read_, nullptr);
+  on_read(std::move(next));
 }
 
 void DuplexRpc::WriteNext() {
   writable_ = false;
   if (!outgoing_) {
-    return stream_->WritesDone(Then([](bool) {}));
+    stream_->WritesDone(Then([](bool) {}));
+    return;
   }
   const grpc::ByteBuffer message = ToBuffer(*std::move(outgoing_));
   outgoing_.reset();
   // gRPC also reports failure for a message that did arrive, if the server was quick to end the
-  // call. So the writer goes on to read, which says how the call ended.
+  // call. So `on_written` runs either way, and the user goes on to a read, which says how the call
+  // ended.
   stream_->Write(message, Then([this](bool written) {
                    writable_ = written;
-                   std::exchange(on_written_, nullptr)();
+                   Task on_written = std::exchange(on_written_, nullptr);
+                   on_written();
                  }));
 }
 
@@ -154,8 +172,8 @@ void* DuplexRpc::Then(CompletionLoop::Completion completion) {
       });
 }
 
-std::unique_ptr<DuplexCall> UseFrom(Executor& executor, std::shared_ptr<DuplexRpc> rpc,
-                                    Handle open) {
+std::unique_ptr<DuplexCall> NewExecutorSideCall(Executor& executor, std::shared_ptr<DuplexRpc> rpc,
+                                                Handle open) {
   return std::make_unique<ExecutorSideCall>(executor, std::move(rpc), std::move(open));
 }
 

@@ -10,13 +10,14 @@
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/duplex_call.h"
 
-// What is behind Channel::Open. Only channel.cc should include this.
+// The implementation of Channel::Open(). Only channel.cc should include this header.
 namespace pinnace {
 
-// The half of a DuplexCall that lives on the channel's thread. What is asked of it before it has
-// started waits until it has.
+// The half of a DuplexCall that lives on the channel's thread. Reads and writes that are requested
+// before Start() wait until the call has started.
 class DuplexRpc : public std::enable_shared_from_this<DuplexRpc> {
  public:
+  // Turns gRPC's status of the call into the one that its user sees.
   using Translate = absl::AnyInvocable<absl::Status(const grpc::Status&)>;
 
   explicit DuplexRpc(CompletionLoop& loop) : loop_(loop) {}
@@ -34,9 +35,11 @@ class DuplexRpc : public std::enable_shared_from_this<DuplexRpc> {
   // Starts whichever operations are wanted and allowed.
   void Advance();
   void ReadNext();
+  void DeliverRead(absl::StatusOr<std::optional<std::string>> next);
   void WriteNext();
   void Finish();
-  // Wraps the end of an operation: keeps this alive until then, and advances afterwards.
+  // Returns the tag for an operation. It keeps this object alive, runs `completion`, and then calls
+  // Advance().
   void* Then(CompletionLoop::Completion completion);
 
   CompletionLoop& loop_;
@@ -45,20 +48,20 @@ class DuplexRpc : public std::enable_shared_from_this<DuplexRpc> {
   Translate translate_;
   bool started_ = false;
 
-  DuplexCall::OnRead on_read_;
-  bool reading_ = false;
+  DuplexCall::OnRead on_read_;  // Set while the user waits for a reply.
+  bool reading_ = false;        // Whether gRPC has a read, or the final Finish, in progress.
   grpc::ByteBuffer incoming_;
   grpc::Status status_;
-  std::optional<absl::Status> outcome_;
+  std::optional<absl::Status> outcome_;  // Present once the call has ended.
 
-  std::optional<std::string> outgoing_;
+  std::optional<std::string> outgoing_;  // A request that has yet to be given to gRPC.
   Task on_written_;
-  bool end_wanted_ = false;
-  bool writable_ = true;  // False during a write, and for good after the last.
+  bool end_wanted_ = false;  // Whether EndWriting() has been called.
+  bool writable_ = true;     // False during a write, and for good after the last write.
 };
 
-// The other half, for `executor`. It keeps `open` until it is destroyed.
-std::unique_ptr<DuplexCall> UseFrom(Executor& executor, std::shared_ptr<DuplexRpc> rpc,
-                                    Handle open);
+// Returns the half of the call that is used on `executor`. It keeps `open` until it is destroyed.
+std::unique_ptr<DuplexCall> NewExecutorSideCall(Executor& executor, std::shared_ptr<DuplexRpc> rpc,
+                                                Handle open);
 
 }  // namespace pinnace

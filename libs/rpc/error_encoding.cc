@@ -1,8 +1,8 @@
 #include "libs/rpc/error_encoding.h"
 
-#include <algorithm>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
@@ -62,17 +62,18 @@ void ReadInfo(const twin::ErrorInfo& info, ErrorDetails& details) {
   }
 }
 
-void Attach(twin::RpcStatus& status, const char* type, const Message& detail) {
+void AddDetail(twin::RpcStatus& status, const char* type, const Message& detail) {
   auto& any = *status.add_details();
   any.set_type_url(type);
   any.set_value(detail.SerializeAsString());
 }
 
-// The message is sent percent-encoded, and the details in base64.
+// Returns the size of the trailers as they are sent: the message percent-encoded, and the details
+// in base64.
 size_t SizeAsHeaders(absl::string_view message, size_t details_bytes) {
-  const size_t escaped = std::count_if(message.begin(), message.end(),
-                                       [](char c) { return c < ' ' || c > '~' || c == '%'; });
-  return message.size() + 2 * escaped + details_bytes * 4 / 3;
+  const size_t escaped_bytes =
+      absl::c_count_if(message, [](char c) { return c < ' ' || c > '~' || c == '%'; });
+  return message.size() + 2 * escaped_bytes + details_bytes * 4 / 3;
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ Trailers ToTrailers(const absl::Status& status) {
   twin::RpcStatus rpc_status;
   rpc_status.set_code(static_cast<int>(status.code()));
   rpc_status.set_message(message);
-  Attach(rpc_status, kErrorInfoType, InfoOf(details));
+  AddDetail(rpc_status, kErrorInfoType, InfoOf(details));
 
   const size_t other_bytes = rpc_status.ByteSizeLong() + sizeof(kBadRequestType);
   twin::BadRequest causes;
@@ -96,7 +97,7 @@ Trailers ToTrailers(const absl::Status& status) {
       break;
     }
   }
-  if (!causes.field_violations().empty()) Attach(rpc_status, kBadRequestType, causes);
+  if (!causes.field_violations().empty()) AddDetail(rpc_status, kBadRequestType, causes);
   return {std::move(message), rpc_status.SerializeAsString()};
 }
 
@@ -132,8 +133,11 @@ void ToTwin(const absl::Status& status, twin::Error& error) {
 }
 
 absl::Status FromTwin(const twin::Error& error) {
-  ErrorDetails details{error.reason(), error.http_code(), error.group(), error.kind(),
-                       error.name()};
+  ErrorDetails details{.reason = error.reason(),
+                       .http_code = error.http_code(),
+                       .group = error.group(),
+                       .kind = error.kind(),
+                       .name = error.name()};
   for (const auto& violation : error.causes()) details.causes.push_back(FromViolation(violation));
   return ApiError(static_cast<absl::StatusCode>(error.code()), error.message(), details);
 }

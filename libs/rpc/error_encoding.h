@@ -11,19 +11,19 @@ namespace twin {
 class Error;
 }
 
-// As the end of a call. `details` is a google.rpc.Status with an ErrorInfo and perhaps a
-// BadRequest.
+// An error as the end of a call carries it. `details` is a google.rpc.Status with an ErrorInfo, and
+// perhaps a BadRequest.
 struct Trailers {
   std::string message;
   std::string details;
 };
 
-// Clients drop trailers of more than 8 KiB, so this cuts a long message short and keeps only as
-// many causes as fit.
+// Encodes `status` as trailers. Clients drop trailers of more than 8 KiB, so this cuts a long
+// message short and keeps only as many causes as fit.
 Trailers ToTrailers(const absl::Status& status);
 absl::Status FromTrailers(absl::StatusCode code, const Trailers& trailers);
 
-// As the result of one write in a batch, where nothing is cut.
+// An error as the result of one write in a batch carries it. Nothing is cut there.
 void ToTwin(const absl::Status& status, twin::Error& error);
 absl::Status FromTwin(const twin::Error& error);
 

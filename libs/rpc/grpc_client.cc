@@ -19,16 +19,18 @@ auto DecodeReply(const absl::StatusOr<std::string>& bytes) -> decltype(FromTwin(
   if (!bytes.ok()) return bytes.status();
   Response response;
   if (!response.ParseFromString(*bytes)) {
-    return absl::InternalError("the api-server sent a reply that does not parse");
+    return absl::InternalError("the api-server sent_count a reply that does not parse");
   }
   return FromTwin(response);
 }
 
-// Decodes on the channel's thread, and replies on the executor.
+// Returns a callback that decodes a `Response` on the channel's thread, and runs `reply` with the
+// result on `executor`.
 template <typename Response, typename T>
-Channel::OnReply Deliver(Executor& executor, Reply<T> reply) {
+Channel::OnReply DecodeAndPost(Executor& executor, Reply<T> reply) {
   return [&executor, reply = std::move(reply)](const absl::StatusOr<std::string>& bytes) mutable {
-    executor.Post([reply = std::move(reply), result = DecodeReply<Response>(bytes)]() mutable {
+    absl::StatusOr<T> result = DecodeReply<Response>(bytes);
+    executor.Post([reply = std::move(reply), result = std::move(result)]() mutable {
       reply(std::move(result));
     });
   };
@@ -58,11 +60,13 @@ struct Watcher {
 
 }  // namespace
 
-struct GrpcClient::Commitment {
+// A batch that is being sent in parts, one after another.
+struct GrpcClient::PendingCommit {
   WriteBatch batch;
   Reply<std::vector<WriteResult>> reply;
-  std::vector<WriteResult> results;  // Of the parts that have been answered.
+  std::vector<WriteResult> results;  // One for each write of the parts answered so far.
 
+  // Returns a request with as many of the unanswered writes as fit in one part, and at least one.
   twin::BatchRequest NextPart() const {
     twin::BatchRequest request;
     request.set_return_objects(batch.return_objects);
@@ -85,7 +89,8 @@ struct GrpcClient::Commitment {
     return request;
   }
 
-  // What earlier parts did stands, so once there are any, only the remaining writes fail.
+  // Fails the batch. If earlier parts have been answered, their results stand, and only the
+  // remaining writes fail.
   void Fail(const absl::Status& status) {
     if (results.empty()) {
       reply(status);
@@ -101,46 +106,47 @@ GrpcClient::GrpcClient(Executor& executor, ChannelOptions options)
 
 void GrpcClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply) {
   channel_.Call(ClusterMethod("Get"), ToTwin(kind, std::move(key)).SerializeAsString(),
-                Deliver<twin::GetResponse>(executor_, std::move(reply)));
+                DecodeAndPost<twin::GetResponse>(executor_, std::move(reply)));
 }
 
 void GrpcClient::List(ListRequest request, Reply<ListPage> reply) {
   channel_.Call(ClusterMethod("List"), ToTwin(request).SerializeAsString(),
-                Deliver<twin::ListResponse>(executor_, std::move(reply)));
+                DecodeAndPost<twin::ListResponse>(executor_, std::move(reply)));
 }
 
 void GrpcClient::Commit(WriteBatch batch, Reply<std::vector<WriteResult>> reply) {
-  SendNextPart(std::make_unique<Commitment>(Commitment{std::move(batch), std::move(reply)}));
+  SendNextPart(std::make_unique<PendingCommit>(PendingCommit{std::move(batch), std::move(reply)}));
 }
 
-void GrpcClient::SendNextPart(std::unique_ptr<Commitment> commitment) {
-  const twin::BatchRequest request = commitment->NextPart();
+void GrpcClient::SendNextPart(std::unique_ptr<PendingCommit> commit) {
+  const twin::BatchRequest request = commit->NextPart();
   Reply<std::vector<WriteResult>> on_part =
-      [this, commitment = std::move(commitment), sent = static_cast<size_t>(request.writes_size())](
+      [this, commit = std::move(commit), sent_count = static_cast<size_t>(request.writes_size())](
           absl::StatusOr<std::vector<WriteResult>> part) mutable {
         if (!part.ok()) {
-          commitment->Fail(part.status());
+          commit->Fail(part.status());
           return;
         }
-        if (part->size() != sent) {
-          commitment->Fail(absl::InternalError("the api-server left out a write's result"));
+        if (part->size() != sent_count) {
+          commit->Fail(absl::InternalError("the api-server left out a write's result"));
           return;
         }
-        std::vector<WriteResult>& results = commitment->results;
+        std::vector<WriteResult>& results = commit->results;
         results.insert(results.end(), std::make_move_iterator(part->begin()),
                        std::make_move_iterator(part->end()));
-        if (results.size() < commitment->batch.writes.size()) {
-          SendNextPart(std::move(commitment));
+        if (results.size() < commit->batch.writes.size()) {
+          SendNextPart(std::move(commit));
           return;
         }
-        commitment->reply(std::move(results));
+        commit->reply(std::move(results));
       };
   channel_.Call(ClusterMethod("Batch"), request.SerializeAsString(),
-                Deliver<twin::BatchResponse>(executor_, std::move(on_part)));
+                DecodeAndPost<twin::BatchResponse>(executor_, std::move(on_part)));
 }
 
 Handle GrpcClient::Watch(WatchRequest request, WatchHandler handler) {
-  // The channel's thread holds it weakly, so the handler dies on the executor.
+  // The channel's thread holds the watcher only weakly, so the handler is destroyed on the
+  // executor.
   const auto watcher = std::make_shared<Watcher>(Watcher{std::move(handler)});
   const auto post = [&executor = executor_, weak = std::weak_ptr(watcher)](
                         absl::StatusOr<WatchBatch> batch, Task resume) {
@@ -156,8 +162,9 @@ Handle GrpcClient::Watch(WatchRequest request, WatchHandler handler) {
           },
       .on_end =
           [post](const absl::Status& status) {
-            post(status.ok() ? absl::UnavailableError("the api-server ended the watch") : status,
-                 [] {});
+            const absl::Status error =
+                status.ok() ? absl::UnavailableError("the api-server ended the watch") : status;
+            post(error, /*resume=*/[] {});
           }};
   watcher->stream = channel_.Stream(ClusterMethod("Watch"), ToTwin(request).SerializeAsString(),
                                     std::move(stream));

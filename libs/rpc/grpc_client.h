@@ -6,7 +6,7 @@
 
 namespace pinnace {
 
-// The api-server over gRPC.
+// A Client that reaches the api-server over gRPC.
 //
 //   GrpcClient client(loop, {.address = "127.0.0.1:7443",
 //                            .credentials = {.ca = ca, .token = token},
@@ -25,8 +25,8 @@ class GrpcClient final : public Client {
   Handle Watch(WatchRequest request, WatchHandler handler) override;
 
  private:
-  struct Commitment;
-  void SendNextPart(std::unique_ptr<Commitment> commitment);
+  struct PendingCommit;
+  void SendNextPart(std::unique_ptr<PendingCommit> commit);
 
   Executor& executor_;
   Channel channel_;

@@ -1,10 +1,10 @@
 #include "libs/rpc/health.h"
 
-#include <algorithm>
 #include <memory>
 #include <optional>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "grpc/health/v1/health.pb.h"
@@ -17,16 +17,16 @@ namespace {
 using grpc::health::v1::HealthCheckRequest;
 using grpc::health::v1::HealthCheckResponse;
 
-constexpr char kCheck[] = "/grpc.health.v1.Health/Check";
-constexpr char kWatch[] = "/grpc.health.v1.Health/Watch";
+constexpr char kHealthCheckMethod[] = "/grpc.health.v1.Health/Check";
+constexpr char kHealthWatchMethod[] = "/grpc.health.v1.Health/Watch";
 constexpr absl::Duration kHealthPollPeriod = absl::Seconds(1);
 
-// The empty name stands for the whole process.
+// Whether the request in `bytes` names one of `services`. The empty name stands for the whole
+// process, and always counts.
 bool AsksAboutOneOf(const std::vector<std::string>& services, const std::string& bytes) {
   HealthCheckRequest request;
-  return request.ParseFromString(bytes) &&
-         (request.service().empty() ||
-          std::find(services.begin(), services.end(), request.service()) != services.end());
+  if (!request.ParseFromString(bytes)) return false;
+  return request.service().empty() || absl::c_linear_search(services, request.service());
 }
 
 std::string EncodeHealth(HealthCheckResponse::ServingStatus status) {
@@ -58,7 +58,11 @@ class HealthWatch : public std::enable_shared_from_this<HealthWatch> {
 
   void Poll() {
     const bool serving = is_serving_();
-    if (std::exchange(reported_, serving) == serving) return PollLater();
+    if (reported_ == serving) {
+      PollLater();
+      return;
+    }
+    reported_ = serving;
     call_.Write(EncodeHealth(StatusOf(serving)),
                 [self = shared_from_this()] { self->core_.Post([self] { self->PollLater(); }); });
   }
@@ -72,7 +76,7 @@ class HealthWatch : public std::enable_shared_from_this<HealthWatch> {
   Executor& core_;
   const std::function<bool()> is_serving_;
   const ServerCall call_;
-  std::optional<bool> reported_;
+  std::optional<bool> reported_;  // What the caller was last told, if anything.
   bool stopped_ = false;
   Timer next_poll_;
 };
@@ -81,34 +85,39 @@ class HealthWatch : public std::enable_shared_from_this<HealthWatch> {
 
 void AddHealthService(Server& server, Executor& core, std::function<bool()> is_serving,
                       const std::vector<std::string>& services,
-                      std::function<absl::Status()> find_fault) {
-  const auto check = [&core, is_serving, services, find_fault = std::move(find_fault)](
+                      std::function<absl::Status()> find_problem) {
+  const auto check = [&core, is_serving, services, find_problem = std::move(find_problem)](
                          const ServerCall& call, const std::string& request) {
     if (!AsksAboutOneOf(services, request)) {
-      return call.Finish(absl::NotFoundError("this process has no such service"));
+      call.Finish(absl::NotFoundError("this process has no such service"));
+      return;
     }
-    core.Post([call, is_serving, find_fault] {
-      if (absl::Status fault = find_fault(); !fault.ok()) return call.Finish(std::move(fault));
+    core.Post([call, is_serving, find_problem] {
+      if (absl::Status problem = find_problem(); !problem.ok()) {
+        call.Finish(std::move(problem));
+        return;
+      }
       call.Reply(EncodeHealth(StatusOf(is_serving())));
     });
   };
   const auto watch = [&core, is_serving, services](const ServerCall& call,
                                                    const std::string& request) {
     if (!AsksAboutOneOf(services, request)) {
-      return call.Write(EncodeHealth(HealthCheckResponse::SERVICE_UNKNOWN), [] {});
+      call.Write(EncodeHealth(HealthCheckResponse::SERVICE_UNKNOWN), [] {});
+      return;
     }
     core.Post(
         [watcher = std::make_shared<HealthWatch>(core, is_serving, call)] { watcher->Start(); });
   };
-  server.OnRequest(kCheck, Server::Access::kAnyone, check);
-  server.OnRequest(kWatch, Server::Access::kAnyone, watch);
+  server.OnRequest(kHealthCheckMethod, Server::Access::kAnyone, check);
+  server.OnRequest(kHealthWatchMethod, Server::Access::kAnyone, watch);
 }
 
 absl::Status CheckHealth(const std::string& address, const std::string& ca,
                          absl::Duration timeout) {
   Channel channel(
       {.address = address, .credentials = {.ca = ca}, .fail_fast = true, .timeout = timeout});
-  const absl::StatusOr<std::string> reply = channel.CallAndWait(kCheck, "");
+  const absl::StatusOr<std::string> reply = channel.CallAndWait(kHealthCheckMethod, "");
   if (!reply.ok()) return reply.status();
   HealthCheckResponse response;
   if (!response.ParseFromString(*reply) || response.status() != HealthCheckResponse::SERVING) {

@@ -20,23 +20,29 @@ namespace pinnace {
 namespace {
 
 namespace pb = google::protobuf;
-// The two versions differ in name only.
+// Reflection v1 and v1alpha differ in name only, so the messages of v1 serve both.
 using Request = grpc::reflection::v1::ServerReflectionRequest;
 using Response = grpc::reflection::v1::ServerReflectionResponse;
 
-class Session : public std::enable_shared_from_this<Session> {
+// One call to ServerReflectionInfo, which is a stream of requests, each with one response.
+class ReflectionCall : public std::enable_shared_from_this<ReflectionCall> {
  public:
-  Session(ServerCall call, std::vector<std::string> services)
+  ReflectionCall(ServerCall call, std::vector<std::string> services)
       : call_(std::move(call)), services_(std::move(services)) {}
 
-  void Serve() {
+  void ServeNextRequest() {
     call_.Read([self = shared_from_this()](std::optional<std::string> bytes) {
-      if (!bytes) return self->call_.Finish(absl::OkStatus());
+      if (!bytes) {
+        self->call_.Finish(absl::OkStatus());
+        return;
+      }
       Request request;
       if (!request.ParseFromString(*bytes)) {
-        return self->call_.Finish(absl::InvalidArgumentError("not a reflection request"));
+        self->call_.Finish(absl::InvalidArgumentError("not a reflection request"));
+        return;
       }
-      self->call_.Write(self->Answer(request).SerializeAsString(), [self] { self->Serve(); });
+      self->call_.Write(self->Answer(request).SerializeAsString(),
+                        [self] { self->ServeNextRequest(); });
     });
   }
 
@@ -83,7 +89,7 @@ class Session : public std::enable_shared_from_this<Session> {
     return extension == nullptr ? nullptr : extension->file();
   }
 
-  // Leaves out the imports that this caller already has.
+  // Adds `file` to `response`, with those of its imports that this caller has not been sent yet.
   void AddWithImports(const pb::FileDescriptor& file, Response& response) {
     pb::FileDescriptorProto proto;
     file.CopyTo(&proto);
@@ -91,15 +97,15 @@ class Session : public std::enable_shared_from_this<Session> {
     file.CopySourceCodeInfoTo(&proto);
     response.mutable_file_descriptor_response()->add_file_descriptor_proto(
         proto.SerializeAsString());
-    sent_.insert(&file);
+    sent_files_.insert(&file);
     for (int i = 0; i < file.dependency_count(); ++i) {
-      if (!sent_.contains(file.dependency(i))) AddWithImports(*file.dependency(i), response);
+      if (!sent_files_.contains(file.dependency(i))) AddWithImports(*file.dependency(i), response);
     }
   }
 
   const ServerCall call_;
   const std::vector<std::string> services_;
-  absl::flat_hash_set<const pb::FileDescriptor*> sent_;
+  absl::flat_hash_set<const pb::FileDescriptor*> sent_files_;
 };
 
 }  // namespace
@@ -109,7 +115,8 @@ const pb::DescriptorPool& PublicDescriptors() {
     auto* result = new pb::DescriptorPool;
     const std::string_view set = EmbeddedDescriptors("descriptors.binpb");
     wire::Reader files({set.data(), set.size()});
-    for (wire::Field field; files.Next(field);) {  // Each comes after its imports.
+    // The set lists each file after its imports, which is the order that BuildFile() needs.
+    for (wire::Field field; files.Next(field);) {
       pb::FileDescriptorProto file;
       if (!file.ParseFromArray(field.bytes.data(), static_cast<int>(field.bytes.size())) ||
           result->BuildFile(file) == nullptr) {
@@ -129,7 +136,7 @@ void AddReflectionService(Server& server, std::vector<std::string> services) {
   for (const std::string& version : versions) {
     server.OnCall(absl::StrCat("/", version, "/ServerReflectionInfo"), Server::Access::kAnyone,
                   [services](ServerCall call) {
-                    std::make_shared<Session>(std::move(call), services)->Serve();
+                    std::make_shared<ReflectionCall>(std::move(call), services)->ServeNextRequest();
                   });
   }
 }

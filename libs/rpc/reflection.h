@@ -11,8 +11,8 @@ namespace pinnace {
 
 class Server;
 
-// The API as users see it, with its comments: all of proto/pinnace/v1, and what that imports. It is
-// parsed at first use, so a process that nobody asks pays nothing.
+// Returns the API as users see it, with its comments: all of proto/pinnace/v1, and what that
+// imports. The descriptors are parsed at first use, so a process that nobody asks pays nothing.
 const google::protobuf::DescriptorPool& PublicDescriptors();
 
 // Serves gRPC reflection (v1 and v1alpha) to anyone. It lists `services`, health and itself.

@@ -27,13 +27,14 @@
 namespace pinnace {
 namespace {
 
-// A client notices a dead server with pings of its own. These only free what a vanished client
-// held, and are patient because a blocking gRPC client that is not reading answers every 5 s.
+// A client notices a dead server with pings of its own. The server's pings only free what a
+// vanished client held. Their timeout is long because a blocking gRPC client that is not reading
+// answers every 5 s.
 constexpr int kServerPingAfterSilenceMs = 5'000;
 constexpr int kServerPingTimeoutMs = 10'000;
 constexpr int kHandshakeTimeoutMs = 10'000;
 // How many new calls gRPC may hand over between two turns of the loop.
-constexpr int kAcceptors = 8;
+constexpr int kPendingAccepts = 8;
 
 grpc::Status ToGrpc(const absl::Status& status) {
   if (status.ok()) return grpc::Status::OK;
@@ -52,8 +53,8 @@ absl::Status TooManyStreamsError() {
       {.reason = "TooManyRequests", .http_code = 429});
 }
 
-absl::StatusOr<Authenticator::Caller> Identify(const grpc::ServerContext& context,
-                                               Authenticator& authenticator) {
+absl::StatusOr<Authenticator::Caller> Authenticate(const grpc::ServerContext& context,
+                                                   Authenticator& authenticator) {
   const auto& headers = context.client_metadata();
   if (const auto header = headers.find("authorization"); header != headers.end()) {
     return authenticator.ByToken(View(header->second));
@@ -67,7 +68,8 @@ absl::StatusOr<Authenticator::Caller> Identify(const grpc::ServerContext& contex
 
 }  // namespace
 
-// Only pending operations own it, so a handler that keeps a ServerCall holds nothing of gRPC's.
+// The state of one call, which belongs to the server's thread. Only pending operations own it, so a
+// handler that keeps a ServerCall holds nothing of gRPC's.
 struct ServerCall::State : std::enable_shared_from_this<State> {
   explicit State(std::shared_ptr<CompletionLoop> its_loop) : loop(std::move(its_loop)) {}
 
@@ -78,10 +80,12 @@ struct ServerCall::State : std::enable_shared_from_this<State> {
 
   void Finish(absl::Status status) {
     if (writing) {
-      after_write = std::move(status);
-    } else if (!std::exchange(finished, true)) {
-      stream.Finish(ToGrpc(status), Tag([](bool) {}));
+      finish_after_write = std::move(status);
+      return;
     }
+    if (finished) return;
+    finished = true;
+    stream.Finish(ToGrpc(status), Tag([](bool) {}));
   }
 
   const std::shared_ptr<CompletionLoop> loop;
@@ -89,15 +93,16 @@ struct ServerCall::State : std::enable_shared_from_this<State> {
   grpc::GenericServerAsyncReaderWriter stream{&context};
   grpc::ByteBuffer incoming;
   bool writing = false;
-  std::optional<absl::Status> after_write;
-  bool finished = false;  // No more operations may start.
-  bool ended = false;     // gRPC has said that it is over.
+  // The status of a Finish() that waits for the write in progress.
+  std::optional<absl::Status> finish_after_write;
+  bool finished = false;  // Once this is set, no more operations may start.
+  bool ended = false;     // Whether gRPC has said that the call is over.
   // Keeps the connection from being closed to make room. A user's call that could not get a hold
   // may still be answered, but may not stream.
   Handle hold;
   bool may_stream = true;
   Task on_end;
-  Task on_reply;
+  Task on_reply;  // Records how long a unary call took.
 };
 
 ServerCall::ServerCall(const std::shared_ptr<State>& state, std::shared_ptr<const Identity> caller)
@@ -114,7 +119,10 @@ void ServerCall::WithState(absl::AnyInvocable<void(State&)> action) const {
 void ServerCall::Read(absl::AnyInvocable<void(std::optional<std::string>)> on_read) const {
   WithState([on_read = std::move(on_read)](State& state) mutable {
     auto on_done = [&state, on_read = std::move(on_read)](bool received) mutable {
-      if (!received) return on_read(std::nullopt);
+      if (!received) {
+        on_read(std::nullopt);
+        return;
+      }
       std::string message = FromBuffer(state.incoming);
       state.incoming.Clear();
       on_read(std::move(message));
@@ -126,10 +134,16 @@ void ServerCall::Read(absl::AnyInvocable<void(std::optional<std::string>)> on_re
 void ServerCall::Write(std::string message, Task on_written) const {
   WithState(
       [message = std::move(message), on_written = std::move(on_written)](State& state) mutable {
-        if (!state.may_stream) return state.Finish(TooManyStreamsError());
+        if (!state.may_stream) {
+          state.Finish(TooManyStreamsError());
+          return;
+        }
         auto on_done = [&state, on_written = std::move(on_written)](bool written) mutable {
           state.writing = false;
-          if (state.after_write) return state.Finish(*std::move(state.after_write));
+          if (state.finish_after_write) {
+            state.Finish(*std::move(state.finish_after_write));
+            return;
+          }
           if (written) on_written();
         };
         state.writing = true;
@@ -142,7 +156,10 @@ void ServerCall::Finish(absl::Status status) const {
 }
 
 void ServerCall::Reply(absl::StatusOr<std::string> response) const {
-  if (!response.ok()) return Finish(response.status());
+  if (!response.ok()) {
+    Finish(response.status());
+    return;
+  }
   WithState([message = *std::move(response)](State& state) mutable {
     state.finished = true;
     state.on_reply();
@@ -154,7 +171,10 @@ void ServerCall::Reply(absl::StatusOr<std::string> response) const {
 void ServerCall::OnEnd(Task task) const {
   Dispatch([weak = state_, task = std::move(task)]() mutable {
     const std::shared_ptr<State> state = weak.lock();
-    if (state == nullptr || state->ended) return task();
+    if (state == nullptr || state->ended) {
+      task();
+      return;
+    }
     state->on_end = std::move(task);
   });
 }
@@ -164,7 +184,7 @@ class Server::Listener {
   struct Method {
     Access access;
     std::function<void(ServerCall)> handler;
-    Metrics::Histogram time_call;  // Made at the first reply.
+    Metrics::Histogram observe_duration;  // Null until the method's first reply.
   };
 
   Listener(Credentials credentials, Metrics& metrics)
@@ -186,7 +206,7 @@ class Server::Listener {
     tls.pem_key_cert_pairs.push_back({credentials_.own.key, credentials_.own.certificate});
 
     grpc::ServerBuilder builder;
-    intake_ = builder.experimental().AddExternalConnectionAcceptor(
+    external_acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
         grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
         grpc::SslServerCredentials(tls));
     builder.RegisterAsyncGenericService(&service_);
@@ -206,53 +226,63 @@ class Server::Listener {
       return absl::InvalidArgumentError("cannot use the credentials for TLS; make them again");
     }
     loop_->Dispatch([this] {
-      for (int i = 0; i < kAcceptors; ++i) Accept();
+      for (int i = 0; i < kPendingAccepts; ++i) Accept();
     });
     acceptor_.emplace(connections_, metrics_, [this](int descriptor) {
       grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
       connection.fd = descriptor;
-      intake_->HandleNewConnection(&connection);
+      external_acceptor_->HandleNewConnection(&connection);
     });
     return acceptor_->Start(address);
   }
 
  private:
+  // Asks gRPC for one more call.
   void Accept() {
     const auto state = std::make_shared<ServerCall::State>(loop_);
     void* ended = loop_->Tag([state](bool) {
-      state->finished = state->ended = true;
+      state->finished = true;
+      state->ended = true;
       state->hold.Cancel();
-      if (state->on_end) std::exchange(state->on_end, nullptr)();
+      Task on_end = std::exchange(state->on_end, nullptr);
+      if (on_end) on_end();
     });
     state->context.AsyncNotifyWhenDone(ended);
     service_.RequestCall(&state->context, &state->stream, queue_, queue_,
                          loop_->Tag([this, state, ended](bool accepted) {
-                           if (!accepted) return loop_->Discard(ended);
+                           if (!accepted) {
+                             loop_->Discard(ended);
+                             return;
+                           }
                            Accept();
-                           Route(state);
+                           DispatchCall(state);
                          }));
   }
 
-  void Route(const std::shared_ptr<ServerCall::State>& state) {
+  void DispatchCall(const std::shared_ptr<ServerCall::State>& state) {
     const std::string& name = state->context.method();
     const auto method = methods_.find(name);
     if (method == methods_.end()) {
-      return state->Finish(
+      state->Finish(
           absl::UnimplementedError(absl::StrCat("there is no method ", absl::CHexEscape(name))));
+      return;
     }
-    absl::StatusOr<Authenticator::Caller> caller = method->second.access == Access::kAnyone
-                                                       ? std::make_shared<const Identity>()
-                                                       : Identify(state->context, authenticator_);
-    if (!caller.ok()) return state->Finish(caller.status());
+    absl::StatusOr<Authenticator::Caller> caller =
+        method->second.access == Access::kAnyone ? std::make_shared<const Identity>()
+                                                 : Authenticate(state->context, authenticator_);
+    if (!caller.ok()) {
+      state->Finish(caller.status());
+      return;
+    }
     if (method->second.access == Access::kAuthenticated) HoldConnection(*state, **caller);
     state->on_reply = [this, method, start = absl::Now()] {
-      Metrics::Histogram& time_call = method->second.time_call;
-      if (!time_call) {
-        time_call = metrics_.NewHistogram({"grpc_request_duration_seconds",
-                                           "Serving a unary gRPC call that succeeded.",
-                                           {{"method", method->first.substr(1)}}});
+      Metrics::Histogram& observe_duration = method->second.observe_duration;
+      if (!observe_duration) {
+        observe_duration = metrics_.NewHistogram({"grpc_request_duration_seconds",
+                                                  "Serving a unary gRPC call that succeeded.",
+                                                  {{"method", method->first.substr(1)}}});
       }
-      time_call(absl::Now() - start);
+      observe_duration(absl::Now() - start);
     };
     method->second.handler(ServerCall(state, *std::move(caller)));
   }
@@ -276,7 +306,7 @@ class Server::Listener {
   std::shared_ptr<CompletionLoop> loop_;
   grpc::ServerCompletionQueue* queue_ = nullptr;
   std::unique_ptr<grpc::Server> server_;
-  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> intake_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> external_acceptor_;
   std::optional<GrpcAcceptor> acceptor_;
 };
 
@@ -296,7 +326,10 @@ void Server::OnRequest(const std::string& method, Access access,
                        std::function<void(ServerCall, std::string)> handler) {
   OnCall(method, access, [handler = std::move(handler)](const ServerCall& call) {
     call.Read([&handler, call](std::optional<std::string> request) {
-      if (!request) return call.Finish(absl::InvalidArgumentError("the call had no request"));
+      if (!request) {
+        call.Finish(absl::InvalidArgumentError("the call had no request"));
+        return;
+      }
       handler(call, *std::move(request));
     });
   });
@@ -304,9 +337,11 @@ void Server::OnRequest(const std::string& method, Access access,
 
 absl::StatusOr<int> Server::Start(const std::string& address) {
   const std::optional<TcpAddress> parsed = TcpAddress::Parse(address);
-  if (parsed) return listener_->Start(*parsed);
-  return absl::InvalidArgumentError(
-      absl::StrCat("cannot listen on \"", address, "\": write HOST:PORT, as in 127.0.0.1:7443"));
+  if (!parsed) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot listen on \"", address, "\": write HOST:PORT, as in 127.0.0.1:7443"));
+  }
+  return listener_->Start(*parsed);
 }
 
 }  // namespace pinnace

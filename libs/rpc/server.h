@@ -25,16 +25,19 @@ class ServerCall {
  public:
   const std::shared_ptr<const Identity>& caller() const { return caller_; }
 
-  // Gives the next request, or nothing if there are no more or the caller has left. One read at a
-  // time, which may overlap a write. The caller is held back while nothing reads.
+  // Passes the next request to `on_read`, or nothing if there are no more or the caller has left.
+  // Only one read may be pending, though it may overlap a write. The caller is held back while
+  // nothing reads.
   void Read(absl::AnyInvocable<void(std::optional<std::string>)> on_read) const;
-  // `on_written` runs when the caller has room for more. One write at a time.
+  // Sends a reply. `on_written` runs when the caller has room for more. Only one write may be
+  // pending.
   void Write(std::string message, Task on_written) const;
   // Ends the call, after any write in progress.
   void Finish(absl::Status status) const;
-  // Ends a unary call.
+  // Ends a unary call with its response, or with an error.
   void Reply(absl::StatusOr<std::string> response) const;
-  // Runs `task` when the call has ended, at once if it already has. One task for a call.
+  // Runs `task` when the call has ended, at once if it already has. A call has at most one such
+  // task.
   void OnEnd(Task task) const;
   // Runs `task` on the server's thread, which is how a core hands over the encoding of a reply.
   void Dispatch(Task task) const;
@@ -71,8 +74,9 @@ class Server {
   // Cancels the calls in progress.
   ~Server();
 
-  // These two come before Start(). The second is for methods that take a single request.
+  // Serves `method` with a handler that reads the requests itself. Call this before Start().
   void OnCall(const std::string& method, Access access, std::function<void(ServerCall)> handler);
+  // Serves `method` with a handler that is given the first request. Call this before Start().
   void OnRequest(const std::string& method, Access access,
                  std::function<void(ServerCall, std::string)> handler);
 

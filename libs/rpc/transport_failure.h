@@ -14,6 +14,8 @@ enum class TransportFailure {
 
 inline constexpr char kTransportFailurePayload[] = "pinnace.dev/transport-failure";
 
+// Marks `status` as a failure on the way. `connected` says whether the call had a connection when
+// it began.
 inline void MarkAsTransportFailure(absl::Status& status, bool connected) {
   status.SetPayload(kTransportFailurePayload, absl::Cord(connected ? "connected" : ""));
 }

@@ -20,7 +20,10 @@ using Role = Identity::Role;
 
 void Echo(const ServerCall& call) {
   call.Read([call](std::optional<std::string> request) {
-    if (!request) return call.Finish(absl::OkStatus());
+    if (!request) {
+      call.Finish(absl::OkStatus());
+      return;
+    }
     call.Write(*std::move(request), [call] { Echo(call); });
   });
 }
@@ -46,10 +49,12 @@ class TransportTest : public testing::Test {
   }
 
   ChannelOptions Options(KeyPair own = {}, std::string token = {}) const {
-    return {address_, {authority_.certificate, std::move(own), std::move(token)}, true};
+    return {.address = address_,
+            .credentials = {authority_.certificate, std::move(own), std::move(token)},
+            .fail_fast = true};
   }
 
-  // Returns once the server holds the stream.
+  // Opens a stream that the server never ends, and returns once the server has it.
   Handle Hold(Channel& channel) {
     Handle stream = channel.Stream(
         "/t/Hold", "",

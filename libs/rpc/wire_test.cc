@@ -12,32 +12,37 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-void ExpectSameOnTheWire(const Descriptor& shown, const Descriptor& twin);
+void ExpectSameOnTheWire(const Descriptor& published, const Descriptor& twin);
 
-void ExpectSameField(const FieldDescriptor& shown, const FieldDescriptor& twin) {
-  SCOPED_TRACE(shown.full_name());
+void ExpectSameField(const FieldDescriptor& published, const FieldDescriptor& twin) {
+  SCOPED_TRACE(published.full_name());
+  // BatchResponse.results also stands for the single `result` of the other write responses.
   if (twin.name() != "results") {
-    EXPECT_EQ(shown.name(), twin.name());
-    EXPECT_EQ(shown.is_repeated(), twin.is_repeated());
+    EXPECT_EQ(published.name(), twin.name());
+    EXPECT_EQ(published.is_repeated(), twin.is_repeated());
   }
   if (twin.type() == FieldDescriptor::TYPE_BYTES) {
-    EXPECT_TRUE(shown.message_type() != nullptr || shown.type() == FieldDescriptor::TYPE_STRING);
+    EXPECT_TRUE(published.message_type() != nullptr ||
+                published.type() == FieldDescriptor::TYPE_STRING);
     return;
   }
-  ASSERT_EQ(shown.type(), twin.type());
-  if (shown.message_type()) return ExpectSameOnTheWire(*shown.message_type(), *twin.message_type());
-  EXPECT_EQ(shown.has_presence(), twin.has_presence());
-  if (shown.enum_type()) {
-    EXPECT_EQ(shown.enum_type()->DebugString(), twin.enum_type()->DebugString());
+  ASSERT_EQ(published.type(), twin.type());
+  if (published.message_type()) {
+    ExpectSameOnTheWire(*published.message_type(), *twin.message_type());
+    return;
+  }
+  EXPECT_EQ(published.has_presence(), twin.has_presence());
+  if (published.enum_type()) {
+    EXPECT_EQ(published.enum_type()->DebugString(), twin.enum_type()->DebugString());
   }
 }
 
-void ExpectSameOnTheWire(const Descriptor& shown, const Descriptor& twin) {
-  ASSERT_EQ(shown.field_count(), twin.field_count()) << shown.full_name();
-  for (int i = 0; i < shown.field_count(); ++i) {
-    const FieldDescriptor* other = twin.FindFieldByNumber(shown.field(i)->number());
-    ASSERT_NE(other, nullptr) << shown.field(i)->full_name();
-    ExpectSameField(*shown.field(i), *other);
+void ExpectSameOnTheWire(const Descriptor& published, const Descriptor& twin) {
+  ASSERT_EQ(published.field_count(), twin.field_count()) << published.full_name();
+  for (int i = 0; i < published.field_count(); ++i) {
+    const FieldDescriptor* other = twin.FindFieldByNumber(published.field(i)->number());
+    ASSERT_NE(other, nullptr) << published.field(i)->full_name();
+    ExpectSameField(*published.field(i), *other);
   }
 }
 
@@ -46,10 +51,10 @@ TEST(TwinsTest, AgreeWithThePublicMessages) {
   ASSERT_NE(service, nullptr);
   const Descriptor* write_response = twin::BatchResponse::descriptor();
   for (int i = 0; i < service->method_count(); ++i) {
-    for (const auto* shown :
+    for (const auto* published :
          {service->method(i)->input_type(), service->method(i)->output_type()}) {
-      const Descriptor* twin = write_response->file()->FindMessageTypeByName(shown->name());
-      ExpectSameOnTheWire(*shown, twin ? *twin : *write_response);
+      const Descriptor* twin = write_response->file()->FindMessageTypeByName(published->name());
+      ExpectSameOnTheWire(*published, twin ? *twin : *write_response);
     }
   }
   ExpectSameOnTheWire(*PublicDescriptors().FindMessageTypeByName("google.rpc.BadRequest"),

@@ -1,1 +1,1 @@
-pinnace_library(pinnace_spdy DEPS pinnace_text pinnace_base ZLIB::ZLIB)
+pinnace_library(pinnace_spdy DEPS pinnace_text ZLIB::ZLIB)

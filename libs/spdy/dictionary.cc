@@ -5,7 +5,8 @@
 namespace pinnace::spdy {
 namespace {
 
-// Each of these comes after its length, as in a header block.
+// The dictionary begins with these words. Each comes after its length in four bytes, as in a header
+// block.
 constexpr char kDictionaryWords[] =
     "options|head|post|put|delete|trace|accept|accept-charset|accept-encoding|accept-language|acc"
     "ept-ranges|age|allow|authorization|cache-control|connection|content-base|content-encoding|co"
@@ -16,6 +17,7 @@ constexpr char kDictionaryWords[] =
     "ng|www-authenticate|method|get|status|200 OK|version|HTTP/1.1|url|public|set-cookie|keep-ali"
     "ve|origin";
 
+// The remainder of the dictionary, which is plain text.
 constexpr char kDictionaryText[] =
     "10010120120220520630030230330430530630740240540640740840941041141241341441541641750250450520"
     "3 Non-Authoritative Information204 No Content301 Moved Permanently400 Bad Request401 Unautho"

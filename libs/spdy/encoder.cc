@@ -1,5 +1,6 @@
 #include <array>
 
+#include <absl/strings/str_cat.h>
 #include <zlib.h>
 
 #include "libs/base/log.h"
@@ -13,14 +14,17 @@ namespace {
 constexpr uint32_t kCancelStatus = 5;
 constexpr uint32_t kOkStatus = 0;
 
+// Returns `value` as four big-endian bytes.
 std::string Word(size_t value) {
   return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
           static_cast<char>(value >> 8), static_cast<char>(value)};
 }
 
 std::string ControlFrame(ControlType type, const std::string& body, bool last = false) {
-  return Word(kControlBit | kProtocolVersion << 16 | static_cast<uint32_t>(type)) +
-         Word((last ? kFinFlag : 0) | body.size()) + body;
+  const uint32_t version_and_type =
+      kControlBit | (kProtocolVersion << 16) | static_cast<uint32_t>(type);
+  const uint32_t flags = last ? kFinFlag : 0;
+  return Word(version_and_type) + Word(flags | body.size()) + body;
 }
 
 std::string DataFrames(const Frame& frame) {
@@ -38,7 +42,8 @@ std::string DataFrames(const Frame& frame) {
 }  // namespace
 
 struct Encoder::Deflater {
-  // Headers are few and short, so a window that holds the dictionary will do: 9 KiB, not 256.
+  // Headers are few and short, so a window that holds the dictionary will do. It takes 9 KiB of
+  // memory, where zlib's default takes 256 KiB.
   Deflater() {
     if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, /*windowBits=*/11, /*memLevel=*/1,
                      Z_DEFAULT_STRATEGY) != Z_OK) {

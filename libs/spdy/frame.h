@@ -11,7 +11,7 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
-// The little of SPDY/3.1 that exec and port-forward need: streams that open with headers, carry
+// The small part of SPDY/3.1 that exec and port-forward need: streams that open with headers, carry
 // bytes, and end. Kubernetes' peers use no flow control, so there is none here; a reader that wants
 // less stops reading the connection.
 //
@@ -31,13 +31,14 @@ struct Frame {
   enum class Type { kData, kOpen, kAccept, kReset, kPing, kGoAway };
 
   Type type = Type::kData;
-  // Odd if the client opened it. For kPing, the ping's number, which the answer repeats.
+  // The stream's id, which is odd if the client opened the stream. For kPing it is the ping's id,
+  // which the answer repeats.
   uint32_t stream = 0;
-  bool last = false;  // The sender will write no more to the stream.
-  Headers headers;    // Of kOpen (SYN_STREAM) and kAccept (SYN_REPLY).
-  std::string data;   // Of kData.
+  bool last = false;  // Whether the sender will write no more to the stream.
+  Headers headers;    // Only for kOpen (SYN_STREAM) and kAccept (SYN_REPLY).
+  std::string data;   // Only for kData.
 
-  // Empty if there is none.
+  // Returns the value of the header `name`, or an empty string if there is none.
   absl::string_view Header(absl::string_view name) const;
   bool operator==(const Frame&) const = default;
 };
@@ -47,7 +48,7 @@ class Encoder {
   Encoder();
   ~Encoder();
 
-  // Data that is too long for one frame becomes several.
+  // Returns the bytes of `frame`. Data that is too long for one frame becomes several.
   std::string Encode(const Frame& frame);
 
  private:
@@ -61,8 +62,8 @@ class Decoder {
   ~Decoder();
 
   void Feed(absl::string_view bytes);
-  // Gives nothing when it needs more bytes. Frames of other types are skipped, and long data may
-  // come as several frames. After an error, the connection is of no more use.
+  // Returns the next frame, or nothing if more bytes are needed. Frames of other types are skipped,
+  // and long data may come as several frames. After an error, the connection is of no more use.
   absl::StatusOr<std::optional<Frame>> Next();
 
  private:

@@ -17,7 +17,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Decoder second_decoder;
   for (const absl::string_view half : {bytes.substr(0, size / 2), bytes.substr(size / 2)}) {
     decoder.Feed(half);
-    for (auto frame = decoder.Next(); frame.ok() && frame->has_value(); frame = decoder.Next()) {
+    while (true) {
+      const absl::StatusOr<std::optional<Frame>> frame = decoder.Next();
+      if (!frame.ok() || !frame->has_value()) break;
       second_decoder.Feed(encoder.Encode(**frame));
       const absl::StatusOr<std::optional<Frame>> again = second_decoder.Next();
       if (!again.ok() || *again != *frame) Die("a frame does not survive its own encoding");

@@ -1,6 +1,8 @@
 #include "libs/spdy/frame.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 #include <zlib.h>
@@ -16,6 +18,7 @@ std::string FromHex(absl::string_view hex) {
   return absl::HexStringToBytes(absl::StrReplaceAll(hex, {{" ", ""}}));
 }
 
+// Returns the frames in `bytes` as text, followed by the decoder's error if it has one.
 std::string Decoded(absl::string_view bytes) {
   constexpr const char* kNames[] = {"data", "open", "accept", "reset", "ping", "go away"};
   Decoder decoder;
@@ -102,8 +105,8 @@ TEST(FrameTest, FramesSurviveHoweverTheBytesAreCut) {
       if (frame.type <= Frame::Type::kAccept) frame.last = random.Below(2) == 0;
       if (frame.type == Frame::Type::kData) frame.data = text();
       if (frame.type == Frame::Type::kOpen || frame.type == Frame::Type::kAccept) {
-        for (auto n = random.Below(4); n > 0; --n) {
-          frame.headers.emplace_back(absl::StrCat("content-type", n), text());
+        for (auto remaining = random.Below(4); remaining > 0; --remaining) {
+          frame.headers.emplace_back(absl::StrCat("content-type", remaining), text());
         }
       }
       wire += encoder.Encode(frame);

@@ -14,7 +14,8 @@ std::string WriteExitStatus(const absl::StatusOr<int>& outcome) {
     status["message"] = absl::StrCat("command terminated with non-zero exit code: ", *outcome);
     status["reason"] = "NonZeroExitCode";
     boost::json::object cause = {{"reason", "ExitCode"}, {"message", absl::StrCat(*outcome)}};
-    status["details"].emplace_object()["causes"].emplace_array().emplace_back(std::move(cause));
+    boost::json::object& details = status["details"].emplace_object();
+    details["causes"].emplace_array().emplace_back(std::move(cause));
   } else {
     status["message"] = std::string(outcome.status().message());
     status["reason"] = "InternalError";

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// How frames lie on the wire. Numbers are big-endian, and a frame begins with two 32-bit words:
+// The layout of frames on the wire. Numbers are big-endian, and a frame begins with two 32-bit
+// words:
 //
 //   control:  1, version (15 bits), type (16)  |  flags (8), length of the rest (24)
 //   data:     0, stream (31)                   |  the same
@@ -24,7 +25,7 @@ enum class ControlType : uint16_t {
   kHeaders = 8,
 };
 
-// Between a SYN_STREAM's id and its headers: an associated stream, a priority and a slot.
+// The bytes between a SYN_STREAM's id and its headers: an associated stream, a priority and a slot.
 inline constexpr size_t kSynStreamUnusedBytes = 6;
 
 }  // namespace pinnace::spdy

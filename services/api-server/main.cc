@@ -183,7 +183,7 @@ absl::Status ServeFromSqlite(Process& process, const Flags& flags) {
       OpenSqliteJournal(loop, flags.data, {.guard = GuardFor(process, journal)});
   if (!opened.ok()) return opened.status();
   journal = *std::move(opened);
-  process.BeforeLeaving([&journal] { journal->Resign(); });
+  process.BeforeExit([&journal] { journal->Resign(); });
   Registry registry(loop.environment(), *journal, flags.registry);
   if (!RunUntilLoaded(loop, registry)) return absl::OkStatus();
   return ServeFronts(process, flags, registry, {flags.grpc_address, flags.https_address},
@@ -228,7 +228,7 @@ absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
                                              .on_rival = on_active_peer,
                                              .guard = GuardFor(process, journal),
                                              .metrics = &process.loop().environment().metrics});
-  process.BeforeLeaving([&journal] { journal->Resign(); });
+  process.BeforeExit([&journal] { journal->Resign(); });
   Registry registry(process.loop().environment(), *journal, flags.registry);
   registry.OnReadyChange([&] {
     grpc_switchboard.OnBecameActive();
