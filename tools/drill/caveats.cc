@@ -1,5 +1,7 @@
 #include "tools/drill/caveats.h"
 
+#include <absl/strings/str_cat.h>
+
 #include "libs/object/well_known.h"
 #include "libs/views/pod_status.h"
 #include "tools/drill/pod_states.h"
@@ -43,8 +45,9 @@ Caveats CaveatsOfSimulation(const std::map<inspect::ObjectRef, Availability>& wo
                        " was not run: on simulated nodes it succeeds at once, unless ",
                        kRunForAnnotation, " or ", kExitCodeAnnotation, " says otherwise.");
     }
-    const auto scored = workloads.find(workload);
-    if (scored != workloads.end() && scored->second.fell_short() && HasReadinessProbe(object)) {
+    const auto availability = workloads.find(workload);
+    if (availability != workloads.end() && availability->second.fell_short() &&
+        HasReadinessProbe(object)) {
       caveats[{workload, CaveatTopic::kProbeNotRun}] =
           absl::StrCat("The time to recover of ", workload.ToString(),
                        " leaves out the delay of its probes, which simulated nodes do not run. ",

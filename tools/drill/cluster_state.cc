@@ -22,7 +22,8 @@ bool IsStop(const v1::Fault* fault) { return fault != nullptr && fault->type() =
 bool ClusterState::Apply(const ObjectPtr& before, const ObjectPtr& after, absl::Time now) {
   const Kind& kind = (after != nullptr ? after : before)->kind();
   if (&kind == &kinds::kLease && after != nullptr) OnLeaseRenewed(*after, now);
-  if (!index_.Apply(before, after)) return false;
+  const bool is_indexed = index_.Apply(before, after);
+  if (!is_indexed) return false;
   if (&kind == &kinds::kPod && before != nullptr) {
     if (after != nullptr && after->uid() == before->uid()) {
       OnPodUpdated(*before, *after, now);
@@ -37,7 +38,7 @@ bool ClusterState::Apply(const ObjectPtr& before, const ObjectPtr& after, absl::
 void ClusterState::OnPodRemoved(const ObjectPtr& pod, absl::Time now) {
   const bool was_stale = stale_.erase(std::string(pod->uid())) > 0;
   unseen_restarts_.erase(inspect::RefTo(*pod));
-  index_.SetPresumedUnready(*pod, false);
+  index_.SetPresumedUnready(*pod, /*unready=*/false);
   const v1::Fault* silence = SilenceOfNode(pod->node_name());
   if (was_stale || IsStop(silence)) return;
   if (silence != nullptr) {
@@ -53,12 +54,13 @@ void ClusterState::OnPodUpdated(const Object& before, const Object& after, absl:
     const bool became_ready = !IsPodReady(before) && IsPodReady(after);
     if (became_ready || HasEnded(after) || inspect::TotalRestartsOf(after) > stale->second) {
       stale_.erase(stale);
-      index_.SetPresumedUnready(after, false);
+      index_.SetPresumedUnready(after, /*unready=*/false);
     }
   } else if (IsPodReady(before) && IsPodReady(after) &&
              inspect::TotalRestartsOf(after) > inspect::TotalRestartsOf(before)) {
-    unseen_restarts_[inspect::RefTo(after)] = HasYetToReport(after.node_name(), now);
-    index_.SetPresumedUnready(after, true);
+    unseen_restarts_[inspect::RefTo(after)] = {.reported_late =
+                                                   HasYetToReport(after.node_name(), now)};
+    index_.SetPresumedUnready(after, /*unready=*/true);
   }
 }
 
@@ -77,8 +79,10 @@ void ClusterState::OnLeaseRenewed(const Object& lease, absl::Time now) {
   const auto unheard = unheard_.find(lease.name());
   if (unheard == unheard_.end() || lease.ns() != kNodeLeaseNamespace) return;
   const auto spec = Object::Parsed<v1::LeaseSpec>(lease.spec_bytes());
-  // A Lease's times are cut to the microsecond.
-  if (FromTimestamp(spec.renew_time()) + absl::Microseconds(1) <= unheard->second) return;
+  // A Lease's times are cut to the microsecond, so the renewal took place before this time.
+  const absl::Time renewed_before = FromTimestamp(spec.renew_time()) + absl::Microseconds(1);
+  const absl::Time end_of_silence = unheard->second;
+  if (renewed_before <= end_of_silence) return;
   ExpectReportBy(unheard->first, now + kTimeToReport);
   EndLingering(lease.name(), now);
   unheard_.erase(unheard);
@@ -89,8 +93,9 @@ void ClusterState::ExpectReportBy(const std::string& node, absl::Time time) {
   all_reported_by_ = std::max(all_reported_by_, time);
 }
 
-// An agent renews its Lease at once when it connects anew. A pause need not break its connection,
-// and then what it had sent lands at once, while its next renewal may be far off.
+// An agent renews its Lease at once when it connects anew, so that renewal is awaited. But a pause
+// need not break the agent's connection. What it had sent then lands at once, while its next
+// renewal may be far off, so after a pause only a fixed time is awaited.
 void ClusterState::AwaitReport(const std::string& node, const v1::Fault& healed, absl::Time now) {
   if (healed.type() != v1::Fault::PAUSE) {
     unheard_[node] = now;
@@ -111,14 +116,14 @@ void ClusterState::OnFault(const v1::Fault& fault) {
     std::erase_if(lingering_,
                   [&](const LingeringPod& each) { return each.pod->node_name() == *node; });
   }
-  if (Halts(fault.type())) index_.SetDown(*node, true);
+  if (Halts(fault.type())) index_.SetDown(*node, /*down=*/true);
 }
 
 void ClusterState::OnHeal(const v1::Fault& fault, absl::Time now) {
-  if (delays_.erase(fault.target()) > 0) {
-    caught_up_by_[fault.target()] = now + DelayOf(fault) + kTimeToReport;
-  }
-  if (silences_.erase(fault.target()) == 0) return;
+  const bool was_delay = delays_.erase(fault.target()) > 0;
+  if (was_delay) caught_up_by_[fault.target()] = now + DelayOf(fault) + kTimeToReport;
+  const bool was_silence = silences_.erase(fault.target()) > 0;
+  if (!was_silence) return;
   if (fault.target() == kApiServerName) {
     for (const auto& [key, node] : index_.objects().Of(kinds::kNode)) {
       if (SilenceOfNode(key.name) == nullptr) AwaitReport(key.name, fault, now);
@@ -127,15 +132,17 @@ void ClusterState::OnHeal(const v1::Fault& fault, absl::Time now) {
   const std::optional<std::string> node = NodeOfTarget(fault.target());
   if (!node) return;
   AwaitReport(*node, fault, now);
-  if (IsStop(&fault)) {
-    for (const auto& [key, pod] : index_.objects().Of(kinds::kPod)) {
-      if (pod->node_name() != *node || PhaseOf(*pod) != kRunning) continue;
-      stale_[std::string(pod->uid())] = inspect::TotalRestartsOf(*pod);
-      unseen_restarts_.erase(inspect::RefTo(*pod));
-      index_.SetPresumedUnready(*pod, true);
-    }
+  if (IsStop(&fault)) MarkRunningPodsStale(*node);
+  index_.SetDown(*node, /*down=*/false);
+}
+
+void ClusterState::MarkRunningPodsStale(const std::string& node) {
+  for (const auto& [key, pod] : index_.objects().Of(kinds::kPod)) {
+    if (pod->node_name() != node || PhaseOf(*pod) != kRunning) continue;
+    stale_[std::string(pod->uid())] = inspect::TotalRestartsOf(*pod);
+    unseen_restarts_.erase(inspect::RefTo(*pod));
+    index_.SetPresumedUnready(*pod, /*unready=*/true);
   }
-  index_.SetDown(*node, false);
 }
 
 void ClusterState::EndLingering(absl::string_view node, absl::Time time) {
@@ -203,13 +210,14 @@ ObjectPtr ClusterState::FindEvenIfExpired(const inspect::ObjectRef& ref) const {
 }
 
 int ClusterState::CountLateRestarts() const {
-  return static_cast<int>(
-      absl::c_count_if(unseen_restarts_, [](const auto& lapse) { return lapse.second; }));
+  return static_cast<int>(absl::c_count_if(
+      unseen_restarts_, [](const auto& entry) { return entry.second.reported_late; }));
 }
 
 void ClusterState::ForgetUnseenRestarts() {
-  for (const auto& [pod, late] : std::exchange(unseen_restarts_, {})) {
-    index_.SetPresumedUnready(*index_.Find(pod), false);
+  const auto forgotten = std::exchange(unseen_restarts_, {});
+  for (const auto& [pod, restart] : forgotten) {
+    index_.SetPresumedUnready(*index_.Find(pod), /*unready=*/false);
   }
 }
 

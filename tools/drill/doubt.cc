@@ -1,6 +1,9 @@
 #include "tools/drill/doubt.h"
 
+#include <utility>
+
 #include <absl/functional/function_ref.h>
+#include <absl/strings/str_cat.h>
 
 #include "libs/object/well_known.h"
 #include "libs/views/node.h"
@@ -11,8 +14,8 @@
 namespace pinnace::drill {
 namespace {
 
-// The first doubt about a pod that the expectation counts, unless the other pods meet the
-// expectation.
+// Returns the first doubt about a pod that the expectation counts, unless the pods that are beyond
+// doubt meet the expectation by themselves.
 std::optional<Doubt> DoubtAboutPods(
     const Expectation& expectation, const inspect::WorkloadIndex& index,
     absl::FunctionRef<std::optional<Doubt>(const Object& pod)> doubt_about) {
@@ -35,11 +38,12 @@ std::optional<Doubt> DoubtIfYetToReport(absl::string_view node, const ClusterSta
   return Doubt{absl::StrCat(NodeTarget(node), " has not been heard from again")};
 }
 
+// Returns a doubt if something may have happened to the pod that its node has not reported.
 std::optional<Doubt> DoubtIfUnreported(const Expectation& expectation, const Object& pod,
                                        const ClusterState& state, absl::Time now) {
   const absl::string_view node = pod.node_name();
   if (state.SilenceOfNode(node) == nullptr) {
-    if (std::optional<Doubt> awaited = DoubtIfYetToReport(node, state, now)) return awaited;
+    if (std::optional<Doubt> doubt = DoubtIfYetToReport(node, state, now)) return doubt;
     if (state.IsStale(pod)) {
       return Doubt{absl::StrCat("the status of ", inspect::RefTo(pod).ToString(),
                                 " is from before its node was stopped")};
@@ -55,7 +59,8 @@ std::optional<Doubt> DoubtIfUnreported(const Expectation& expectation, const Obj
                "heal: " + hiding_fault->target()};
 }
 
-// The cluster has noticed once neither the node nor `pod`, which may be null, is Ready.
+// Returns a doubt if the node is silent and the cluster has not noticed. The cluster has noticed
+// once neither the node nor `pod` is Ready. `pod` may be null.
 std::optional<Doubt> DoubtIfUnnoticed(absl::string_view node, const Object* pod,
                                       const ClusterState& state) {
   const v1::Fault* silence = state.SilenceOfNode(node);
@@ -64,9 +69,9 @@ std::optional<Doubt> DoubtIfUnnoticed(absl::string_view node, const Object* pod,
   if (object == nullptr) return std::nullopt;
   if (!IsNodeReady(*object) && (pod == nullptr || !IsPodReady(*pod))) return std::nullopt;
   Doubt doubt{"the cluster has not noticed that " + Describe(*silence)};
-  if (const v1::Fault* absent = state.SilenceOfTarget(kControllerManagerName)) {
-    absl::StrAppend(&doubt.why, ", as the ", Describe(*absent));
-    doubt.remedy = "heal: " + absent->target();
+  if (const v1::Fault* outage = state.SilenceOfTarget(kControllerManagerName)) {
+    absl::StrAppend(&doubt.why, ", as the ", Describe(*outage));
+    doubt.remedy = "heal: " + outage->target();
   }
   return doubt;
 }

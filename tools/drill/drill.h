@@ -5,13 +5,18 @@
 #include <variant>
 #include <vector>
 
+#include <absl/time/time.h>
+
 #include "libs/faults/faults.h"
+#include "pinnace/v1/node.pb.h"
 #include "tools/drill/expectation.h"
 #include "tools/inspect/apply/manifest_files.h"
 #include "tools/local/settings.h"
 
 // A drill, as read and checked. docs/drills.md describes the file.
 namespace pinnace::drill {
+
+// Each of the structs below is what one kind of step does.
 
 struct Wait {
   absl::Duration span;
@@ -29,27 +34,31 @@ struct Scale {
 };
 struct Delete {
   Subject subject;
-  std::optional<int> count;
+  std::optional<int> count;  // How many of a selector's pods to delete. If unset, all are.
 };
 struct Crash {
   Subject subject;
   int count = 1;
-  std::string container;
+  std::string container;  // Empty if the step names none.
 };
 struct Drain {
-  std::string target;
+  std::string target;  // "node/node-1" or "zone/zone-a".
   std::vector<std::string> nodes;
   absl::Duration within;
 };
 struct Uncordon {
-  std::string target;
+  std::string target;  // "node/node-1" or "zone/zone-a".
   std::vector<std::string> nodes;
 };
-// Begins or ends faults. None is of a zone, and the api-server's comes first.
-struct Disturb {
-  std::string words;  // "stop zone/zone-a"
+// In InjectFaults and HealFaults, a zone's fault has become a fault for each of its nodes, and the
+// api-server's fault comes first.
+struct InjectFaults {
+  std::string description;  // "stop zone/zone-a"
   std::vector<v1::Fault> faults;
-  bool heal = false;
+};
+struct HealFaults {
+  std::string description;  // "heal all"
+  std::vector<v1::Fault> faults;
 };
 struct Eventually {
   std::vector<Expectation> expectations;
@@ -60,12 +69,14 @@ struct Always {
   absl::Duration span;
 };
 
-using Action = std::variant<Wait, Apply, Restart, Scale, Delete, Crash, Drain, Uncordon, Disturb,
-                            Eventually, Always>;
+using Action = std::variant<Wait, Apply, Restart, Scale, Delete, Crash, Drain, Uncordon,
+                            InjectFaults, HealFaults, Eventually, Always>;
 
 struct Step {
   std::string where;  // "drill.yaml:12"
-  absl::Duration at;  // It begins no sooner than this, nor before the step above has ended.
+  // The step begins no sooner than this time on the drill's clock, nor before the step above has
+  // ended.
+  absl::Duration at;
   Action action;
 };
 
@@ -85,12 +96,12 @@ struct Drill {
   std::string name;
   std::string where;  // "drill.yaml:1"
   ClusterSpec cluster_spec;
-  std::vector<inspect::NamedManifest> manifests;
+  std::vector<inspect::NamedManifest> manifests;  // Applied before the clock starts.
   std::vector<Subject> may_stay_pending;
   absl::Duration set_up_within = absl::Minutes(2);
-  std::vector<Expectation> always;
+  std::vector<Expectation> always;  // What must hold throughout the drill.
   std::vector<Step> steps;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings;  // For the user, from reading the file.
 };
 
 }  // namespace pinnace::drill

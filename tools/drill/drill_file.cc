@@ -1,8 +1,13 @@
 #include "tools/drill/drill_file.h"
 
 #include <filesystem>
+#include <iterator>
+#include <optional>
+#include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
 #include "libs/base/text.h"
@@ -23,7 +28,7 @@ constexpr int kMostNodes = 5000;
 
 // Takes the Drill out of the file's documents, and leaves the objects.
 absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::string& source) {
-  const auto is_foreign = [](const Manifest& each) { return each.kind == nullptr; };
+  const auto is_of_unknown_kind = [](const Manifest& each) { return each.kind == nullptr; };
   const auto is_drill = [](const Manifest& each) {
     return StringMember(each.json, "kind") == "Drill";
   };
@@ -32,13 +37,15 @@ absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::
     drill = std::move(*found);
     documents.erase(found);
   }
-  if (const auto other = absl::c_find_if(documents, is_foreign); other != documents.end()) {
+  if (const auto other = absl::c_find_if(documents, is_of_unknown_kind); other != documents.end()) {
+    if (is_drill(*other)) {
+      return absl::InvalidArgumentError(
+          other->Explain("kind", "a file holds one Drill; give this one a file of its own"));
+    }
     return absl::InvalidArgumentError(other->Explain(
-        "kind", is_drill(*other)
-                    ? "a file holds one Drill; give this one a file of its own"
-                    : absl::StrCat(QuotedExcerpt(StringMember(other->json, "kind")), " of ",
-                                   QuotedExcerpt(StringMember(other->json, "apiVersion")),
-                                   " is neither Drill nor a kind that Pinnace serves")));
+        "kind", absl::StrCat(QuotedExcerpt(StringMember(other->json, "kind")), " of ",
+                             QuotedExcerpt(StringMember(other->json, "apiVersion")),
+                             " is neither Drill nor a kind that Pinnace serves")));
   }
   if (!drill) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -55,48 +62,61 @@ absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::
   return *std::move(drill);
 }
 
-// In a manifest these are harmless. Here they would drop a check without a word.
-void RefuseBlanks(const Json& value, const std::string& path, ReadContext& context) {
+// Notes a mistake for each field that has no value. In a manifest such a field is harmless, but in
+// a drill it would silently drop a check.
+void RefuseNulls(const Json& value, const std::string& path, ReadContext& context) {
   if (value.is_null()) {
     context.Fail(path, "has no value; give one, or remove it");
   }
   if (const auto* items = value.if_array()) {
     for (size_t i = 0; i < items->size(); ++i) {
-      RefuseBlanks((*items)[i], absl::StrCat(path, "[", i, "]"), context);
+      RefuseNulls((*items)[i], absl::StrCat(path, "[", i, "]"), context);
     }
   } else if (const auto* members = value.if_object()) {
     for (const auto& member : *members) {
-      RefuseBlanks(member.value(),
-                   absl::StrCat(path, path.empty() ? "" : ".", std::string(member.key())), context);
+      RefuseNulls(member.value(),
+                  absl::StrCat(path, path.empty() ? "" : ".", std::string(member.key())), context);
     }
   }
 }
 
+bool IsNode(const inspect::NamedManifest& named) { return named.manifest.kind == &kinds::kNode; }
+
+// Returns how many numbered nodes the drill has, besides the nodes among its manifests.
+int NumberedNodeCount(const config::Drill& file, const Drill& drill) {
+  if (file.has_nodes()) return file.nodes();
+  return absl::c_any_of(drill.manifests, IsNode) ? 0 : local::kDefaultNodeCount;
+}
+
+// Adds the node to the drill's cluster. Returns false if another node has the same name.
+bool AddNode(const v1::Node& node, Drill& drill, ReadContext& context) {
+  drill.cluster_spec.nodes.push_back(node);
+  const ObjectPtr replaced = context.nodes.Put(Object::From(node));
+  return replaced == nullptr;
+}
+
 void ReadNodes(const config::Drill& file, Drill& drill, ReadContext& context) {
-  const auto is_node = [](const inspect::NamedManifest& each) {
-    return each.manifest.kind == &kinds::kNode;
-  };
-  const int count = file.has_nodes()                           ? file.nodes()
-                    : absl::c_any_of(drill.manifests, is_node) ? 0
-                                                               : local::kDefaultNodeCount;
+  const int count = NumberedNodeCount(file, drill);
   if (count < 0 || count > kMostNodes) {
-    return context.Fail("nodes", absl::StrCat("must be from 0 to ", kMostNodes));
+    context.Fail("nodes", absl::StrCat("must be from 0 to ", kMostNodes));
+    return;
   }
-  for (int number = 1; number <= count; ++number) {
-    context.nodes.Put(Object::From(drill.cluster_spec.nodes.emplace_back(NumberedNode(number))));
-  }
+  for (int number = 1; number <= count; ++number) AddNode(NumberedNode(number), drill, context);
   for (const inspect::NamedManifest& named : drill.manifests) {
-    if (!is_node(named)) continue;
-    const auto& node = static_cast<const v1::Node&>(*named.manifest.message);
-    const bool is_process = ExpandTarget(named.key.name, {}).ok();
-    if (is_process ||
-        context.nodes.Put(Object::From(drill.cluster_spec.nodes.emplace_back(node))) != nullptr) {
+    if (!IsNode(named)) continue;
+    // A name is a fault's target in a cluster with no nodes only if it is the name of a process.
+    bool is_name_free = !ExpandTarget(named.key.name, {}).ok();
+    if (is_name_free) {
+      is_name_free = AddNode(static_cast<const v1::Node&>(*named.manifest.message), drill, context);
+    }
+    if (!is_name_free) {
       context.errors.push_back(
           named.manifest.Explain("metadata.name", "another node or a process has this name"));
     }
   }
 }
 
+// Reads all that comes before the first step: the manifests, the nodes and the timings.
 void ReadSetUp(const config::Drill& file, Drill& drill, ReadContext& context) {
   for (int i = 0; i < file.manifests_size(); ++i) {
     std::ranges::move(context.ReadFiles(file.manifests(i), absl::StrCat("manifests[", i, "]")),
@@ -116,14 +136,17 @@ void ReadSetUp(const config::Drill& file, Drill& drill, ReadContext& context) {
   }
 }
 
-// Has an api-server with no controllers judge the manifests, in the order in which the drill
-// applies them.
+// Applies the manifests to an api-server with no controllers, in the order in which the drill
+// applies them. Adds the warnings to the drill, and returns the errors.
 std::vector<std::string> DryRunManifests(Drill& drill) {
   VirtualCluster cluster({.nodes = 0, .controller_manager = false, .scheduler = false});
   std::vector<std::string> errors;
   const auto apply = [&](const std::vector<inspect::NamedManifest>& manifests) {
     const auto results = cluster.Commit(inspect::ToApply(manifests, /*dry_run=*/false));
-    if (!results.ok()) return errors.push_back(std::string(results.status().message()));
+    if (!results.ok()) {
+      errors.emplace_back(results.status().message());
+      return;
+    }
     absl::c_copy(inspect::Refusals(manifests, *results), std::back_inserter(errors));
     for (size_t i = 0; i < manifests.size(); ++i) {
       absl::c_copy(manifests[i].manifest.warnings, std::back_inserter(drill.warnings));
@@ -135,9 +158,9 @@ std::vector<std::string> DryRunManifests(Drill& drill) {
   apply(drill.manifests);
   for (const Step& step : drill.steps) {
     if (const auto* action = std::get_if<Apply>(&step.action)) apply(action->manifests);
-    if (const auto* action = std::get_if<Delete>(&step.action);
-        action && action->subject.ref.kind->namespaced) {
-      cluster.Delete(*action->subject.ref.kind, action->subject.ref.key, {.grace_seconds = 0});
+    if (const auto* action = std::get_if<Delete>(&step.action)) {
+      const inspect::ObjectRef& ref = action->subject.ref;
+      if (ref.kind->namespaced) cluster.Delete(*ref.kind, ref.key, {.grace_seconds = 0});
     }
   }
   return errors;
@@ -156,12 +179,12 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
   ReadContext context{.document = *document, .source = read};
   config::Drill file;
   std::vector<FieldProblem> problems;
-  FromJson(document->json, file, &problems).IgnoreError();  // The problems say it all.
+  FromJson(document->json, file, &problems).IgnoreError();  // `problems` has every error.
   for (const FieldProblem& problem : problems) {
     context.errors.push_back(
         absl::StrCat(document->Locate(problem.path), ": ", problem.ToString()));
   }
-  if (context.errors.empty()) RefuseBlanks(document->json, "", context);
+  if (context.errors.empty()) RefuseNulls(document->json, "", context);
   // What a manifest would only be warned of may here drop a step or a check.
   for (const std::string& warning : document->warnings) {
     if (absl::StrContains(warning, "duplicate key")) {
@@ -178,17 +201,15 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
   if (drill.name.empty()) drill.name = std::filesystem::path(source).stem();
   inspect::NameManifests(*std::move(documents), "", drill.manifests, context.errors);
   ReadSetUp(file, drill, context);
-  // Steps that name what could not be read would only repeat that.
+  // Stop here after a mistake, since each step that names what could not be read would repeat it.
   if (!context.errors.empty()) return JoinErrors(context.errors);
   drill.steps = ReadSteps(file, context);
   drill.always = ReadExpectations(file.always(), "always", context);
   context.CheckSelectors();
   if (context.errors.empty()) context.errors = DryRunManifests(drill);
   if (!context.errors.empty()) return JoinErrors(context.errors);
-  // Nodes are registered by their agents.
-  std::erase_if(drill.manifests, [](const inspect::NamedManifest& each) {
-    return each.manifest.kind == &kinds::kNode;
-  });
+  // The nodes are not applied, since their agents register them.
+  std::erase_if(drill.manifests, IsNode);
   return drill;
 }
 

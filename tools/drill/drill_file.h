@@ -1,6 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
 
 #include "tools/drill/drill.h"
 
@@ -10,12 +14,13 @@ namespace pinnace::drill {
 using ManifestSource =
     std::function<absl::StatusOr<std::vector<inspect::NamedManifest>>(const std::string& path)>;
 
-// Finds every mistake that can be found without running the drill. The error has a line for each,
-// which starts with `source` and a line number. The manifests are tried on a throwaway api-server.
+// Reads a drill, and finds every mistake that can be found without running it. The error has a line
+// for each mistake, which starts with `source` and a line number. The manifests are tried on a
+// throwaway api-server.
 absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& source,
                                 const ManifestSource& read);
 
-// Paths in the file are taken from its folder.
+// Reads the drill in a file. The paths in the drill are relative to the file's folder.
 absl::StatusOr<Drill> ReadDrillFile(const std::string& path);
 
 }  // namespace pinnace::drill

@@ -12,8 +12,9 @@ namespace {
 
 using testing::HasSubstr;
 
-// `body` begins on line 3. Three replicas of web come with it, which must be on different nodes.
-absl::StatusOr<Drill> Read(const std::string& body) {
+// Reads a drill whose `body` begins on line 3. The drill has a Deployment, web, with three replicas
+// that must be on different nodes.
+absl::StatusOr<Drill> ReadBody(const std::string& body) {
   const std::string text = "apiVersion: pinnace.dev/v1\nkind: Drill\n" + body + R"(
 ---
 apiVersion: apps/v1
@@ -31,8 +32,8 @@ spec:
   });
 }
 
-Outcome Play(const std::string& body, uint64_t seed = 1) {
-  const absl::StatusOr<Drill> drill = Read(body);
+Outcome ReadAndRun(const std::string& body, uint64_t seed = 1) {
+  const absl::StatusOr<Drill> drill = ReadBody(body);
   EXPECT_EQ(drill.status(), absl::OkStatus());
   return RunDrill(drill.value(), std::make_unique<VirtualTargetCluster>(drill->cluster_spec, seed))
       .value();
@@ -90,8 +91,9 @@ TEST(DrillFileTest, ReportsEachMistakeWithItsLine) {
       {"steps: [{wait: 1s}]\n---\napiVersion: v1\nkind: Node\nmetadata: {name: scheduler}",
        "d.yaml:7: metadata.name: another node or a process"},
   };
-  for (const auto& c : cases) {
-    EXPECT_THAT(std::string(Read(c.body).status().message()), HasSubstr(c.want)) << c.body;
+  for (const auto& row : cases) {
+    EXPECT_THAT(std::string(ReadBody(row.body).status().message()), HasSubstr(row.want))
+        << row.body;
   }
 }
 
@@ -134,18 +136,18 @@ TEST(DrillRunTest, EachFalseExpectationFails) {
       {"of: deploy/web, settled: false", "it is settled"},
       {"of: node/node-2, ready: false", "it is"},
   };
-  for (const auto& c : cases) {
+  for (const auto& row : cases) {
     for (const char* step : {"{eventually: [{$}], within: 2s}", "{always: [{$}], for: 2s}"}) {
       const Outcome outcome =
-          Play("steps:\n- " + absl::StrReplaceAll(step, {{"$", c.expectation}}));
+          ReadAndRun("steps:\n- " + absl::StrReplaceAll(step, {{"$", row.expectation}}));
       EXPECT_THAT(outcome.failure.value_or(Outcome::Failure()).headline,
-                  testing::AllOf(testing::StartsWith("d.yaml:4: "), testing::EndsWith(c.want)));
+                  testing::AllOf(testing::StartsWith("d.yaml:4: "), testing::EndsWith(row.want)));
     }
   }
 }
 
 TEST(DrillRunTest, AlwaysSeesADipThatLastsMilliseconds) {
-  const Outcome outcome = Play(
+  const Outcome outcome = ReadAndRun(
       "always: [{of: deploy/web, minReady: 3}]\nsteps: [{delete: pods, selector: app=web, count: "
       "1}, {wait: 1m}]");
   ASSERT_TRUE(outcome.failure.has_value());
@@ -153,31 +155,31 @@ TEST(DrillRunTest, AlwaysSeesADipThatLastsMilliseconds) {
 }
 
 TEST(DrillRunTest, AFailureComesWithTheSchedulersReasons) {
-  const Outcome outcome = Play(
+  const Outcome outcome = ReadAndRun(
       "steps: [{stop: node/node-1}, {eventually: [{of: deploy/web, minReady: 3}], within: 20s}]");
   EXPECT_THAT(outcome.failure.value_or(Outcome::Failure()).details, HasSubstr("free ports"));
   EXPECT_EQ(outcome.workloads.begin()->second.time_to_recover(), std::nullopt);
 }
 
 TEST(DrillRunTest, RecoveryIsTimedFromTheCrashNotFromWhenItIsNoticed) {
-  const Outcome outcome =
-      Play("steps: [{at: 3s, stop: node/node-1}, {wait: 2s}, {start: node/node-1}, {wait: 5s}]");
+  const Outcome outcome = ReadAndRun(
+      "steps: [{at: 3s, stop: node/node-1}, {wait: 2s}, {start: node/node-1}, {wait: 5s}]");
   const Availability& web = outcome.workloads.begin()->second;
   EXPECT_EQ(web.lowest().ready, 2);
-  // Two seconds away, and one for the container to restart.
+  // The node is away for two seconds, and the container takes one more to restart.
   const absl::Duration time = web.time_to_recover().value_or(absl::ZeroDuration());
   EXPECT_NEAR(absl::ToDoubleSeconds(time), 3, 0.1);
 }
 
 TEST(DrillRunTest, ScalingIsNoLossOfAvailability) {
-  const Outcome outcome = Play(
+  const Outcome outcome = ReadAndRun(
       "steps: [{scale: deploy/web, replicas: 1}, {wait: 1s}, {scale: deploy/web, replicas: 3}, "
       "{wait: 1s}]");
   EXPECT_FALSE(outcome.workloads.begin()->second.fell_short());
 }
 
 TEST(DrillRunTest, ADrainThatABudgetHoldsUpFails) {
-  const Outcome outcome = Play(R"(steps: [{drain: zone/zone-a, within: 5s}]
+  const Outcome outcome = ReadAndRun(R"(steps: [{drain: zone/zone-a, within: 5s}]
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -189,8 +191,8 @@ spec: {minAvailable: 3, selector: {}})");
 
 TEST(DrillRunTest, TheSeedDecidesTheTimeline) {
   const std::string body = "nodes: 5\nsteps: [{stop: zone/zone-a}, {wait: 10s}]";
-  EXPECT_EQ(Play(body, 7).timeline, Play(body, 7).timeline);
-  EXPECT_NE(Play(body, 7).timeline, Play(body, 8).timeline);
+  EXPECT_EQ(ReadAndRun(body, 7).timeline, ReadAndRun(body, 7).timeline);
+  EXPECT_NE(ReadAndRun(body, 7).timeline, ReadAndRun(body, 8).timeline);
 }
 
 }  // namespace

@@ -1,28 +1,33 @@
 #include "tools/drill/expectation.h"
 
+#include <map>
+
 #include <absl/algorithm/container.h>
+#include <absl/functional/function_ref.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include "libs/object/well_known.h"
 #include "libs/views/node.h"
 #include "libs/views/pod_status.h"
-#include "pinnace/v1/pod.pb.h"
 #include "tools/inspect/explain/workload.h"
 #include "tools/inspect/pod_state.h"
 
 namespace pinnace::drill {
 namespace {
 
+// What is the case instead of what is expected, or nothing if the condition holds.
 using Violation = std::optional<std::string>;
 
-// `place_of` gives "" for a pod that is nowhere.
+// Checks that no node or zone has more than `most` of the pods. `domain_of` returns a pod's node or
+// zone, or "" if the pod has none.
 Violation CheckPodsPerDomain(const std::vector<ObjectPtr>& pods, std::optional<int> most,
-                             absl::FunctionRef<absl::string_view(const Object&)> place_of) {
+                             absl::FunctionRef<absl::string_view(const Object&)> domain_of) {
   if (!most) return std::nullopt;
   std::map<absl::string_view, int> counts;
-  for (const ObjectPtr& pod : pods) ++counts[place_of(*pod)];
-  for (const auto& [place, count] : counts) {
-    if (!place.empty() && count > *most) return absl::StrCat(place, " has ", count);
+  for (const ObjectPtr& pod : pods) ++counts[domain_of(*pod)];
+  for (const auto& [domain, count] : counts) {
+    if (!domain.empty() && count > *most) return absl::StrCat(domain, " has ", count);
   }
   return std::nullopt;
 }
@@ -43,7 +48,8 @@ Violation CheckRestarts(const std::vector<ObjectPtr>& pods, const Expectation& e
   for (const ObjectPtr& pod : pods) restarts += inspect::TotalRestartsOf(*pod);
   const bool within = restarts >= expectation.min_restarts.value_or(0) &&
                       restarts <= expectation.max_restarts.value_or(restarts);
-  return within ? Violation() : absl::StrCat("the restarts come to ", restarts);
+  if (within) return std::nullopt;
+  return absl::StrCat("the restarts come to ", restarts);
 }
 
 bool MayBeRunning(const Object& pod, const ClusterState& state) {
@@ -51,8 +57,7 @@ bool MayBeRunning(const Object& pod, const ClusterState& state) {
   // A node that took the pod before it was cut off may have started it since.
   const v1::Fault* silence = state.SilenceOfNode(pod.node_name());
   const bool cut_off = silence != nullptr && silence->type() == v1::Fault::PARTITION;
-  return cut_off && PhaseOf(pod) == kPending &&
-         Object::Parsed<v1::PodStatus>(pod.status_bytes()).has_start_time();
+  return cut_off && PhaseOf(pod) == kPending && HasStartTime(pod);
 }
 
 Violation CheckPods(const Expectation& expectation, const ClusterState& state) {
@@ -89,10 +94,10 @@ Violation CheckPods(const Expectation& expectation, const ClusterState& state) {
 }  // namespace
 
 std::string Subject::ToString() const {
-  return selector ? inspect::ObjectRef{ref.kind,
-                                       {ref.key.ns, absl::StrCat("[", selector->ToString(), "]")}}
-                        .ToString()
-                  : ref.ToString();
+  if (!selector) return ref.ToString();
+  const inspect::ObjectRef with_selector_as_name{
+      ref.kind, {ref.key.ns, absl::StrCat("[", selector->ToString(), "]")}};
+  return with_selector_as_name.ToString();
 }
 
 bool Subject::Includes(const Object& pod) const {
@@ -109,16 +114,16 @@ std::vector<ObjectPtr> Subject::Pods(const inspect::WorkloadIndex& index) const 
 
 std::string Expectation::ToString() const {
   std::vector<std::string> parts;
-  const auto bound = [&](const char* before, std::optional<int> number, const char* after) {
+  const auto add_bound = [&](const char* before, std::optional<int> number, const char* after) {
     if (number) parts.push_back(absl::StrCat(before, *number, after));
   };
-  bound("has at least ", min_ready, " ready");
-  bound("has at most ", max_pods, " in all");
-  bound("has at most ", max_running, " running");
-  bound("has at most ", max_per_node, " on a node");
-  bound("has at most ", max_per_zone, " in a zone");
-  bound("has a restart count of at least ", min_restarts, "");
-  bound("has a restart count of at most ", max_restarts, "");
+  add_bound("has at least ", min_ready, " ready");
+  add_bound("has at most ", max_pods, " in all");
+  add_bound("has at most ", max_running, " running");
+  add_bound("has at most ", max_per_node, " on a node");
+  add_bound("has at most ", max_per_zone, " in a zone");
+  add_bound("has a restart count of at least ", min_restarts, "");
+  add_bound("has a restart count of at most ", max_restarts, "");
   if (phase) parts.push_back("is " + *phase);
   if (settled) parts.emplace_back(*settled ? "is settled" : "is not settled");
   if (ready) parts.emplace_back(*ready ? "is Ready" : "is not Ready");
@@ -128,7 +133,8 @@ std::string Expectation::ToString() const {
 std::optional<std::string> Expectation::WhyNot(const ClusterState& state) const {
   if (ready) {
     const ObjectPtr& node = state.index().Find(subject.ref);
-    if (*ready == (node != nullptr && IsNodeReady(*node))) return std::nullopt;
+    const bool is_ready = node != nullptr && IsNodeReady(*node);
+    if (is_ready == *ready) return std::nullopt;
     return *ready ? "it is not" : "it is";
   }
   if (settled && *settled != IsSettled(subject.ref, state)) {

@@ -1,6 +1,10 @@
 #include "tools/drill/expectation_checker.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
 
 #include "libs/object/well_known.h"
 #include "tools/drill/expectation_dependencies.h"
@@ -9,24 +13,28 @@
 namespace pinnace::drill {
 namespace {
 
+// The time that the controllers are given to act on a change.
 constexpr absl::Duration kTimeToAct = absl::Seconds(1);
-// A change to a Deployment takes several rounds of writes to reach a pod, and a delay of the
-// controller-manager holds up the replies and the watch of each round.
+// A delay of the controller-manager adds this many times its length to kTimeToAct. A change to a
+// Deployment takes several rounds of writes to reach a pod, and the delay holds up the replies and
+// the watch of each round.
 constexpr int kDelaysToAct = 10;
-// How long a doubt may last beyond the grace that a silent node has.
+// How long a doubt may last beyond the grace period of a silent node.
 constexpr absl::Duration kDoubtMargin = absl::Minutes(1);
 
-// The earliest `at` of the steps that is still ahead.
+// Returns the earliest `at` of the steps that is still ahead, or infinity.
 absl::Duration NextStepTime(absl::Span<const Step> steps, absl::Duration elapsed) {
-  const auto* step = absl::c_find_if(steps, [&](const Step& each) { return each.at > elapsed; });
-  return step != steps.end() ? step->at : absl::InfiniteDuration();
+  for (const Step& step : steps) {
+    if (step.at > elapsed) return step.at;
+  }
+  return absl::InfiniteDuration();
 }
 
 }  // namespace
 
 bool ExpectationChecker::AllHold(const std::vector<Expectation>& expectations) const {
-  return absl::c_none_of(expectations, [this](const Expectation& each) {
-    return each.WhyNot(monitor_.state()).has_value();
+  return absl::c_none_of(expectations, [this](const Expectation& expectation) {
+    return expectation.WhyNot(monitor_.state()).has_value();
   });
 }
 
@@ -37,8 +45,8 @@ std::optional<Doubt> ExpectationChecker::DoubtAbout(const Expectation& expectati
 
 std::optional<Doubt> ExpectationChecker::FirstTemporaryDoubt(
     const std::vector<Expectation>& expectations, DoubtFinder find_doubt) const {
-  for (const Expectation& each : expectations) {
-    std::optional<Doubt> doubt = DoubtAbout(each, find_doubt);
+  for (const Expectation& expectation : expectations) {
+    std::optional<Doubt> doubt = DoubtAbout(expectation, find_doubt);
     if (doubt && doubt->remedy.empty()) return doubt;
   }
   return std::nullopt;
@@ -68,23 +76,23 @@ void ExpectationChecker::AfterChange() {
 absl::Status ExpectationChecker::AwaitNoDoubt(const std::vector<Expectation>& expectations,
                                               DoubtFinder find_doubt, absl::Duration limit,
                                               absl::FunctionRef<bool()> give_up) {
-  const std::optional<Doubt> doubt =
-      give_up() ? std::nullopt : FirstTemporaryDoubt(expectations, find_doubt);
+  if (give_up()) return absl::OkStatus();
+  const std::optional<Doubt> doubt = FirstTemporaryDoubt(expectations, find_doubt);
   if (!doubt) return absl::OkStatus();
-  monitor_.Note("watching on, as " + doubt->why);
-  return monitor_
-      .Await([&] { return give_up() || !FirstTemporaryDoubt(expectations, find_doubt); }, limit)
-      .status();
+  monitor_.Log("watching on, as " + doubt->why);
+  const auto is_over = [&] { return give_up() || !FirstTemporaryDoubt(expectations, find_doubt); };
+  return monitor_.Await(is_over, limit).status();
 }
 
 absl::Status ExpectationChecker::RequireNoDoubt(const std::vector<Expectation>& expectations,
                                                 DoubtFinder find_doubt) const {
   if (monitor_.has_failed()) return absl::OkStatus();
-  for (const Expectation& each : expectations) {
-    const std::optional<Doubt> doubt = DoubtAbout(each, find_doubt);
+  for (const Expectation& expectation : expectations) {
+    const std::optional<Doubt> doubt = DoubtAbout(expectation, find_doubt);
     if (!doubt) continue;
-    if (doubt->remedy.empty()) return CannotTell(each, doubt->why);
-    return CannotTell(each, absl::StrCat(doubt->why, "; add the step \"", doubt->remedy, "\""));
+    if (doubt->remedy.empty()) return CannotTell(expectation, doubt->why);
+    return CannotTell(expectation,
+                      absl::StrCat(doubt->why, "; add the step \"", doubt->remedy, "\""));
   }
   return absl::OkStatus();
 }
@@ -98,81 +106,88 @@ absl::Status ExpectationChecker::AwaitEventually(const Eventually& eventually,
     absl::Status status = monitor_.Await(is_broken, acted_by_ - monitor_.elapsed()).status();
     if (!status.ok()) return status;
   }
-  const auto is_doubtful = [this](const Expectation& each) {
-    return DoubtAbout(each, WhyDoubtful).has_value();
+  const auto is_doubtful = [this](const Expectation& expectation) {
+    return DoubtAbout(expectation, WhyDoubtful).has_value();
   };
   const auto is_met = [&] { return !is_broken() && absl::c_none_of(expectations, is_doubtful); };
   const absl::StatusOr<bool> met = monitor_.Await(is_met, due - monitor_.elapsed());
   if (!met.ok() || *met) return met.status();
-  // To put off a step that has a time would be to tell another story.
-  const absl::Duration free = NextStepTime(later, monitor_.elapsed()) - monitor_.elapsed();
-  return AwaitNoDoubt(expectations, WhyDoubtful, std::min(DoubtTimeout(), free), is_broken);
+  // The wait must not delay a step that has an `at`, as that would make it another drill.
+  const absl::Duration until_next_step =
+      NextStepTime(later, monitor_.elapsed()) - monitor_.elapsed();
+  return AwaitNoDoubt(expectations, WhyDoubtful, std::min(DoubtTimeout(), until_next_step),
+                      is_broken);
 }
 
-absl::Status ExpectationChecker::Take(const Eventually& eventually, absl::Span<const Step> later) {
+absl::Status ExpectationChecker::Run(const Eventually& eventually, absl::Span<const Step> later) {
   absl::Status status = AwaitEventually(eventually, later);
   if (!status.ok() || monitor_.has_failed()) return status;
   const std::vector<Expectation>& expectations = eventually.expectations;
-  for (const Expectation& each : expectations) {
-    if (const std::optional<std::string> why = WhyUnjudgeable(each, monitor_.state())) {
-      return CannotTell(each, *why);
+  for (const Expectation& expectation : expectations) {
+    if (const std::optional<std::string> why = WhyUnjudgeable(expectation, monitor_.state())) {
+      return CannotTell(expectation, *why);
     }
   }
-  for (const Expectation& each : expectations) {
-    if (const std::optional<std::string> why_not = each.WhyNot(monitor_.state())) {
-      monitor_.Fail(each, "expected that within " + absl::FormatDuration(eventually.within),
+  for (const Expectation& expectation : expectations) {
+    if (const std::optional<std::string> why_not = expectation.WhyNot(monitor_.state())) {
+      monitor_.Fail(expectation, "expected that within " + absl::FormatDuration(eventually.within),
                     *why_not);
     }
   }
-  if (status = RequireNoDoubt(expectations, WhyDoubtful); !status.ok()) return status;
-  for (const Expectation& each : expectations) monitor_.Note("ok: " + each.ToString());
+  status = RequireNoDoubt(expectations, WhyDoubtful);
+  if (!status.ok()) return status;
+  for (const Expectation& expectation : expectations) monitor_.Log("ok: " + expectation.ToString());
   return absl::OkStatus();
 }
 
-absl::Status ExpectationChecker::Take(const Always& always) {
-  monitor_.Hold(always.expectations);
-  absl::Status status = monitor_.Pass(always.span);
-  monitor_.Release();
+absl::Status ExpectationChecker::Run(const Always& always) {
+  monitor_.PushInvariants(always.expectations);
+  absl::Status status = monitor_.RunFor(always.span);
+  monitor_.PopInvariants();
   if (!status.ok()) return status;
-  for (const Expectation& each : always.expectations) {
-    const bool observed = !DoubtAbout(each, WhyUnobserved);
-    if (!observed) unobserved_.push_back(each);
-    monitor_.Note(absl::StrCat(observed ? "ok" : "not observed yet", ", for ",
-                               absl::FormatDuration(always.span), ": ", each.ToString()));
+  for (const Expectation& expectation : always.expectations) {
+    const bool observed = !DoubtAbout(expectation, WhyUnobserved);
+    if (!observed) unobserved_.push_back(expectation);
+    monitor_.Log(absl::StrCat(observed ? "ok" : "not observed yet", ", for ",
+                              absl::FormatDuration(always.span), ": ", expectation.ToString()));
   }
-  return CatchUp();
+  return RecheckUnobserved();
 }
 
-absl::Status ExpectationChecker::CatchUp() {
-  const auto why_not = [this](const Expectation& each) {
-    return PartThatNodesReport(each).WhyNot(monitor_.state());
+absl::Status ExpectationChecker::RecheckUnobserved() {
+  const auto why_not = [this](const Expectation& expectation) {
+    return PartThatNodesReport(expectation).WhyNot(monitor_.state());
   };
-  const auto is_broken = [&](const Expectation& each) { return why_not(each).has_value(); };
+  const auto is_broken = [&](const Expectation& expectation) {
+    return why_not(expectation).has_value();
+  };
   absl::Status status = AwaitNoDoubt(unobserved_, WhyUnobserved, DoubtTimeout(),
                                      [&] { return absl::c_any_of(unobserved_, is_broken); });
   if (!status.ok() || monitor_.has_failed()) return status;
-  for (const Expectation& each : std::exchange(unobserved_, {})) {
-    if (const std::optional<std::string> violation = why_not(each)) {
-      return CannotTell(each, "it could not be observed in its time, and now " + *violation);
+  const std::vector<Expectation> waiting = std::exchange(unobserved_, {});
+  for (const Expectation& expectation : waiting) {
+    if (const std::optional<std::string> violation = why_not(expectation)) {
+      return CannotTell(expectation, "it could not be observed in its time, and now " + *violation);
     }
-    if (DoubtAbout(each, WhyUnobserved)) {
-      unobserved_.push_back(each);
+    if (DoubtAbout(expectation, WhyUnobserved)) {
+      unobserved_.push_back(expectation);
     } else {
-      monitor_.Note("ok, now that the nodes have reported on its time: " + each.ToString());
+      monitor_.Log("ok, now that the nodes have reported on its time: " + expectation.ToString());
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status ExpectationChecker::Conclude() {
-  absl::Status status = CatchUp();
+absl::Status ExpectationChecker::Finish() {
+  absl::Status status = RecheckUnobserved();
   if (status.ok()) status = RequireNoDoubt(unobserved_, WhyUnobserved);
   if (!status.ok() || drill_.always.empty()) return status;
-  status = monitor_.Pass(acted_by_ - monitor_.elapsed());
-  if (status.ok()) {
-    status = AwaitNoDoubt(drill_.always, WhyDoubtful, DoubtTimeout(), [] { return false; });
-  }
-  return status.ok() ? RequireNoDoubt(drill_.always, WhyDoubtful) : status;
+  status = monitor_.RunFor(acted_by_ - monitor_.elapsed());
+  if (!status.ok()) return status;
+  status =
+      AwaitNoDoubt(drill_.always, WhyDoubtful, DoubtTimeout(), /*give_up=*/[] { return false; });
+  if (!status.ok()) return status;
+  return RequireNoDoubt(drill_.always, WhyDoubtful);
 }
 
 }  // namespace pinnace::drill

@@ -4,7 +4,9 @@
 #include <set>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
+#include <absl/types/span.h>
 
 #include "tools/drill/doubt.h"
 #include "tools/drill/drill.h"
@@ -12,49 +14,59 @@
 
 namespace pinnace::drill {
 
-// Takes the steps that expect something, and passes none on a status that is in doubt (doubt.h).
+// Carries out the steps that expect something. No expectation passes on a status that is in doubt:
+// see doubt.h.
 //
 // An expectation that holds when its time is up, but is in doubt, must go on holding until the
-// doubt is settled. If it breaks, the monitor records a failure. If the doubt cannot be settled,
-// the answer is an error, as the drill has no verdict.
+// doubt is settled. If the expectation breaks, the monitor records a failure. If the doubt cannot
+// be settled, the step returns an error, as the drill has no verdict.
+//
+// Throughout, `later` are the steps that follow the current one.
 class ExpectationChecker {
  public:
   ExpectationChecker(const Drill& drill, Monitor& monitor) : drill_(drill), monitor_(monitor) {}
 
-  // Called around a step that changes the cluster. What held before it proves nothing until the
-  // controllers have had time to act. `later` are the steps that follow the one at hand.
+  // Call these around a step that changes the cluster. An expectation that held before the change
+  // proves nothing until the controllers have had time to act.
   void BeforeChange(absl::Span<const Step> later);
   void AfterChange();
 
-  absl::Status Take(const Eventually& eventually, absl::Span<const Step> later);
-  absl::Status Take(const Always& always);
-  // Called after a heal. Checks each `always` that ended unobserved, if it can now be observed.
-  absl::Status CatchUp();
-  // Called after the last step. Waits until all that must always hold is beyond doubt.
-  absl::Status Conclude();
+  absl::Status Run(const Eventually& eventually, absl::Span<const Step> later);
+  absl::Status Run(const Always& always);
+  // Checks each `always` step that ended unobserved, if it can be observed now. Call this after a
+  // heal.
+  absl::Status RecheckUnobserved();
+  // Waits until all that must always hold is beyond doubt. Call this after the last step.
+  absl::Status Finish();
 
  private:
+  // WhyUnobserved or WhyDoubtful.
   using DoubtFinder = std::optional<Doubt> (*)(const Expectation&, const ClusterState&, absl::Time);
 
   bool AllHold(const std::vector<Expectation>& expectations) const;
   std::optional<Doubt> DoubtAbout(const Expectation& expectation, DoubtFinder find_doubt) const;
-  // The first doubt that time could settle.
+  // Returns the first doubt that waiting could settle.
   std::optional<Doubt> FirstTemporaryDoubt(const std::vector<Expectation>& expectations,
                                            DoubtFinder find_doubt) const;
+  // Returns the longest time to wait for a doubt to be settled.
   absl::Duration DoubtTimeout() const;
-  // Waits until there is no passing doubt, or until `give_up`.
+  // Waits until no temporary doubt is left, `give_up` returns true, or `limit` has passed.
   absl::Status AwaitNoDoubt(const std::vector<Expectation>& expectations, DoubtFinder find_doubt,
                             absl::Duration limit, absl::FunctionRef<bool()> give_up);
+  // Waits until the step's expectations hold beyond doubt, or its time is up.
   absl::Status AwaitEventually(const Eventually& eventually, absl::Span<const Step> later);
+  // Returns an error if an expectation is in doubt, unless the drill has failed already.
   absl::Status RequireNoDoubt(const std::vector<Expectation>& expectations,
                               DoubtFinder find_doubt) const;
 
   const Drill& drill_;
   Monitor& monitor_;
-  // By the monitor's clock, when the controllers will have had time to act on the latest change.
+  // When the controllers will have had time to act on the latest change, by the drill's clock.
   absl::Duration acted_by_;
+  // The coming steps whose expectations held already before the latest change.
   std::set<const Eventually*> held_before_change_;
-  std::vector<Expectation> unobserved_;  // Those of `always` steps that are over.
+  // The expectations of `always` steps that are over, and could not be observed in their time.
+  std::vector<Expectation> unobserved_;
 };
 
 }  // namespace pinnace::drill

@@ -5,18 +5,20 @@
 // What each condition of an expectation depends on, and so what can put it in doubt.
 namespace pinnace::drill {
 
-// Whether any one pod can break it. A lower bound can be met by the other pods.
+// Whether any single pod can break the expectation. That is not so for a lower bound, which the
+// other pods can meet.
 bool DependsOnEveryPod(const Expectation& expectation);
 
-// Whether a container that exits unseen would break it unseen. A node that cannot report has its
-// pods marked not ready, so readiness does not depend on that.
+// Whether a container that exits unseen could break the expectation without anyone knowing.
+// Readiness does not depend on that, since the pods of a node that cannot report are marked not
+// ready.
 bool DependsOnExits(const Expectation& expectation);
 
-// Whether it says when or how a pod that is meant to finish does so.
+// Whether the expectation says when or how a pod that is meant to finish does so.
 bool DependsOnFinishing(const Expectation& expectation);
 
-// The expectation less the conditions that only the control plane can break. What is left can have
-// broken while no node could report.
+// Returns the expectation without the conditions that only the control plane can break. The
+// remaining conditions may have broken while no node could report.
 Expectation PartThatNodesReport(Expectation expectation);
 
 }  // namespace pinnace::drill

@@ -1,5 +1,8 @@
 #include "tools/drill/expectation_reader.h"
 
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+
 #include "libs/object/well_known.h"
 #include "libs/views/pod_status.h"
 #include "libs/views/workloads.h"
@@ -7,23 +10,26 @@
 namespace pinnace::drill {
 namespace {
 
-// Whether the conditions suit the subject.
-void CheckFit(const Expectation& read, const std::string& path, ReadContext& context) {
-  const bool of_pods = read.min_ready || read.max_pods || read.max_running || read.max_per_node ||
-                       read.max_per_zone || read.min_restarts || read.max_restarts || read.phase;
-  const Kind& kind = *read.subject.ref.kind;
-  const bool is_workload = TemplateFieldOf(kind) != 0;
+// Notes a mistake unless the expectation's conditions suit its subject.
+void CheckConditionsSuitSubject(const Expectation& expectation, const std::string& path,
+                                ReadContext& context) {
+  const bool has_pod_condition = expectation.min_ready || expectation.max_pods ||
+                                 expectation.max_running || expectation.max_per_node ||
+                                 expectation.max_per_zone || expectation.min_restarts ||
+                                 expectation.max_restarts || expectation.phase;
+  const Kind& kind = *expectation.subject.ref.kind;
+  const bool is_workload = IsWorkload(kind);
   if (&kind == &kinds::kNode) {
-    if (of_pods || read.settled || !read.ready) {
+    if (has_pod_condition || expectation.settled || !expectation.ready) {
       context.Fail(path, "of a node, expect only \"ready: true\" or \"ready: false\"");
     }
   } else if (!is_workload && &kind != &kinds::kPod) {
     context.Fail(path + ".of", "must be a workload, a pod or a node");
-  } else if (read.ready) {
+  } else if (expectation.ready) {
     context.Fail(path + ".ready", "is for a node; use minReady for pods");
-  } else if (read.settled && !is_workload) {
+  } else if (expectation.settled && !is_workload) {
     context.Fail(path + ".settled", "is for a workload; use minReady or phase for pods");
-  } else if (!of_pods && !read.settled) {
+  } else if (!has_pod_condition && !expectation.settled) {
     context.Fail(path,
                  "expects nothing; add minReady, maxPods, maxRunning, maxPerNode, maxPerZone, "
                  "minRestarts, maxRestarts, phase or settled");
@@ -42,37 +48,39 @@ Subject ReadSubjectOf(const Written& written, const std::string& path, ReadConte
 
 Expectation ReadExpectation(const config::DrillExpectation& written, const std::string& path,
                             ReadContext& context) {
-  const auto number = [&](const char* field, bool present, int value) {
+  const auto read_count = [&](const char* field, bool present, int value) {
     if (value < 0) context.Fail(absl::StrCat(path, ".", field), "must not be negative");
     return present ? std::optional(value) : std::nullopt;
   };
-  Expectation read{
+  Expectation expectation{
       .where = context.document.Locate(path),
-      .min_ready = number("minReady", written.has_min_ready(), written.min_ready()),
-      .max_pods = number("maxPods", written.has_max_pods(), written.max_pods()),
-      .max_running = number("maxRunning", written.has_max_running(), written.max_running()),
-      .max_per_node = number("maxPerNode", written.has_max_per_node(), written.max_per_node()),
-      .max_per_zone = number("maxPerZone", written.has_max_per_zone(), written.max_per_zone()),
-      .min_restarts = number("minRestarts", written.has_min_restarts(), written.min_restarts()),
-      .max_restarts = number("maxRestarts", written.has_max_restarts(), written.max_restarts())};
+      .min_ready = read_count("minReady", written.has_min_ready(), written.min_ready()),
+      .max_pods = read_count("maxPods", written.has_max_pods(), written.max_pods()),
+      .max_running = read_count("maxRunning", written.has_max_running(), written.max_running()),
+      .max_per_node = read_count("maxPerNode", written.has_max_per_node(), written.max_per_node()),
+      .max_per_zone = read_count("maxPerZone", written.has_max_per_zone(), written.max_per_zone()),
+      .min_restarts = read_count("minRestarts", written.has_min_restarts(), written.min_restarts()),
+      .max_restarts =
+          read_count("maxRestarts", written.has_max_restarts(), written.max_restarts())};
   const auto has_zone = [](const auto& node) {
     return node.second->labels().Find(kZoneLabel).has_value();
   };
-  if (read.max_per_zone && absl::c_none_of(context.nodes, has_zone)) {
+  if (expectation.max_per_zone && absl::c_none_of(context.nodes, has_zone)) {
     context.Fail(path + ".maxPerZone", absl::StrCat("no node has the label ", kZoneLabel));
   }
-  if (written.has_settled()) read.settled = written.settled();
-  if (written.has_ready()) read.ready = written.ready();
+  if (written.has_settled()) expectation.settled = written.settled();
+  if (written.has_ready()) expectation.ready = written.ready();
   if (written.has_phase()) {
-    read.phase = written.phase();
+    expectation.phase = written.phase();
     const absl::string_view phases[] = {kPending, kRunning, kSucceeded, kFailed};
     if (!absl::c_linear_search(phases, written.phase())) {
       context.Fail(path + ".phase", "must be Pending, Running, Succeeded or Failed");
     }
   }
-  read.subject = ReadSubjectOf(written, path, context);
-  if (read.subject.ref.kind != nullptr) CheckFit(read, path, context);
-  return read;
+  expectation.subject = ReadSubjectOf(written, path, context);
+  if (expectation.subject.ref.kind != nullptr)
+    CheckConditionsSuitSubject(expectation, path, context);
+  return expectation;
 }
 
 }  // namespace
@@ -94,8 +102,9 @@ std::vector<Subject> ReadPodSubjects(
   std::vector<Subject> subjects;
   for (int i = 0; i < list.size(); ++i) {
     const std::string item = absl::StrCat(path, "[", i, "]");
-    const Kind* kind = subjects.emplace_back(ReadSubjectOf(list[i], item, context)).ref.kind;
-    if (kind != nullptr && kind != &kinds::kPod && TemplateFieldOf(*kind) == 0) {
+    subjects.push_back(ReadSubjectOf(list[i], item, context));
+    const Kind* kind = subjects.back().ref.kind;
+    if (kind != nullptr && kind != &kinds::kPod && !IsWorkload(*kind)) {
       context.Fail(item + ".of", "must be a workload or a pod");
     }
   }

@@ -2,8 +2,12 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_split.h>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
@@ -13,17 +17,18 @@
 #include "tools/drill/reports.h"
 
 namespace pinnace::drill {
-
 namespace {
 
-constexpr size_t kMostFailuresInFull = 20;  // The rest have only their reason and replay command.
+// The failures beyond this many are shown with only their reason and replay command.
+constexpr size_t kMostFailuresInFull = 20;
 constexpr size_t kMostCharts = 20;
 
 std::string HtmlText(absl::string_view text) {
   return boost::property_tree::xml_parser::encode_char_entities(MarkupText(text));
 }
 
-// A line of the timeline: a time and two spaces, then a step, or indented news.
+// A line of the timeline: a time and two spaces, and then either a step or an indented change in
+// the cluster.
 struct TimelineEntry {
   explicit TimelineEntry(absl::string_view line) {
     const std::pair<absl::string_view, absl::string_view> parts =
@@ -37,20 +42,26 @@ struct TimelineEntry {
   absl::string_view text;
 };
 
-// The drill spans 660 of a plot that is 700 wide and 70 high, with a dashed line at each step.
-std::string Chart(const Outcome::Curves::value_type& curve, absl::Duration length,
+// Returns a chart of a workload's ready pods over a run of that `length`, with a dashed line at
+// each step. The plot runs from x = 40 to 740, which leaves a margin before and after the run.
+std::string Chart(const inspect::ObjectRef& workload,
+                  const std::vector<Outcome::ReadyCount>& counts, absl::Duration length,
                   const std::vector<TimelineEntry>& entries) {
-  const auto& [workload, points] = curve;
-  const int most =
-      std::max(1, std::ranges::max(points, {}, [](auto point) { return point.second; }).second);
+  constexpr double kRunStartX = 60;
+  constexpr double kRunWidth = 660;
+  constexpr double kBaselineY = 80;
+  constexpr double kPlotHeight = 70;
+  constexpr absl::Duration kResolution = absl::Milliseconds(1);
+  int most = 1;
+  for (const Outcome::ReadyCount& count : counts) most = std::max(most, count.ready);
   const auto x_of = [&](absl::Duration at) {
-    return 60 + 660 * absl::FDivDuration(at, std::max(length, absl::Milliseconds(1)));
+    return kRunStartX + kRunWidth * absl::FDivDuration(at, std::max(length, kResolution));
   };
-  const auto y_of = [most](int ready) { return 80 - 70.0 * ready / most; };
-  std::string path = absl::StrFormat("M40 80V%.1f", points.front().first < absl::Milliseconds(1)
-                                                        ? y_of(points.front().second)
-                                                        : 80);
-  for (const auto& [at, ready] : points) {
+  const auto y_of = [&](int ready) { return kBaselineY - kPlotHeight * ready / most; };
+
+  const int ready_before_start = counts.front().at < kResolution ? counts.front().ready : 0;
+  std::string path = absl::StrFormat("M40 80V%.1f", y_of(ready_before_start));
+  for (const auto& [at, ready] : counts) {
     absl::StrAppendFormat(&path, "H%.1fV%.1f", x_of(at), y_of(ready));
   }
   std::string marks;
@@ -67,6 +78,7 @@ std::string Chart(const Outcome::Curves::value_type& curve, absl::Duration lengt
       HtmlText(workload.ToString()), path, marks, most, absl::ToDoubleSeconds(length));
 }
 
+// Returns the run's charts, its availability and its timeline.
 std::string RunInFull(const TestCase& run, const Outcome& outcome) {
   std::string html;
   std::vector<TimelineEntry> entries;
@@ -74,10 +86,10 @@ std::string RunInFull(const TestCase& run, const Outcome& outcome) {
     entries.emplace_back(line);
   }
   size_t charts = 0;
-  for (const auto& curve : outcome.curves) {
-    if (++charts <= kMostCharts) {
-      absl::StrAppend(&html, Chart(curve, outcome.length, entries), "\n");
-    }
+  for (const auto& [workload, counts] : outcome.ready_counts) {
+    ++charts;
+    if (charts > kMostCharts) continue;
+    absl::StrAppend(&html, Chart(workload, counts, outcome.length, entries), "\n");
   }
   if (charts > kMostCharts) {
     absl::StrAppend(&html, "<p>", charts - kMostCharts, " more workloads have no chart.\n");
@@ -103,16 +115,16 @@ std::string HtmlReport(const std::vector<TestCase>& cases) {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>)",
                    std::string(EmbeddedDrillFile("tools/drill/report.css")), "</style>\n");
-  const auto is_good = [](const TestCase& run) {
+  const auto passed = [](const TestCase& run) {
     return run.failure() == nullptr && run.error.empty();
   };
-  absl::StrAppend(&html, "<h1>", std::ranges::count_if(cases, is_good), " of ", cases.size(),
+  absl::StrAppend(&html, "<h1>", absl::c_count_if(cases, passed), " of ", cases.size(),
                   " passed</h1>\n");
   size_t failures = 0;
   for (const TestCase& run : cases) {
-    if (is_good(run) && !run.outcome) continue;
+    if (passed(run) && !run.outcome) continue;
     absl::StrAppend(&html, "<h2>", HtmlText(run.drill), " <small>", HtmlText(run.name), "</small> ",
-                    is_good(run) ? "<b class=\"passed\">passed" : "<b class=\"failed\">failed",
+                    passed(run) ? "<b class=\"passed\">passed" : "<b class=\"failed\">failed",
                     "</b></h2>\n");
     if (!run.error.empty()) {
       absl::StrAppend(&html, "<pre class=\"failed\">", HtmlText(run.error), "</pre>\n");
@@ -120,7 +132,8 @@ std::string HtmlReport(const std::vector<TestCase>& cases) {
     if (const Outcome::Failure* failure = run.failure()) {
       absl::StrAppend(&html, "<pre class=\"failed\">", HtmlText(failure->headline), "\n",
                       HtmlText(failure->details), "</pre>\n");
-      if (++failures > kMostFailuresInFull) continue;
+      ++failures;
+      if (failures > kMostFailuresInFull) continue;
     }
     if (run.outcome) html += RunInFull(run, *run.outcome);
   }

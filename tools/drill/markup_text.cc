@@ -11,7 +11,7 @@
 namespace pinnace::drill {
 namespace {
 
-// U+FDD0 to U+FDEF, and the last two code points of each plane.
+// Unicode's noncharacters are U+FDD0 to U+FDEF, and the last two code points of each plane.
 bool IsNoncharacter(uint32_t code_point) {
   return (code_point >= 0xfdd0 && code_point <= 0xfdef) || (code_point & 0xfffe) == 0xfffe;
 }

@@ -19,9 +19,9 @@ TEST(MarkupTextTest, LeavesOnlyWhatXmlAndHtmlAllow) {
       {"a surrogate", "\xed\xa0\x80", "\ufffd\ufffd\ufffd"},
       {"half a character", "a\xe2", "a\ufffd"},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
-    EXPECT_EQ(MarkupText(c.text), c.want);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.name);
+    EXPECT_EQ(MarkupText(row.text), row.want);
   }
 }
 

@@ -1,5 +1,9 @@
 #include "tools/drill/monitor.h"
 
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
 #include "libs/views/workloads.h"
@@ -11,9 +15,9 @@
 namespace pinnace::drill {
 namespace {
 
-// A cluster asks whether a wait is over only when something happens, but some waits end by the
-// clock.
-constexpr absl::Duration kLongestUnaskedWait = absl::Milliseconds(100);
+// The longest time between two calls of a wait's `done`. It is otherwise called only after a
+// change, but some waits end by the clock.
+constexpr absl::Duration kPollInterval = absl::Milliseconds(100);
 
 }  // namespace
 
@@ -30,42 +34,43 @@ void Monitor::StartClock() {
   for (const inspect::ObjectRef& workload : index_.Workloads()) {
     RecordAvailability(workload);
     if (const std::optional<int> wanted = index_.WantedPods(workload)) {
-      Note(absl::StrCat("  ", workload.ToString(), " has ", index_.ReadyPods(workload), " of ",
-                        *wanted, " ready"));
+      Log(absl::StrCat("  ", workload.ToString(), " has ", index_.ReadyPods(workload), " of ",
+                       *wanted, " ready"));
     } else if (workload.kind == &kinds::kJob && IsSettled(workload, index_)) {
-      Note(absl::StrCat("  ", workload.ToString(), " completed during the set-up"));
+      Log(absl::StrCat("  ", workload.ToString(), " completed during the set-up"));
     }
   }
 }
 
 absl::StatusOr<bool> Monitor::Await(absl::FunctionRef<bool()> done, absl::Duration limit) {
   const absl::Time deadline = Now() + limit;
-  // Most of what happens on a cluster changes nothing here, and `done` may look at every pod.
+  // `done` may look at every pod, and most of what happens in the cluster changes nothing that a
+  // drill sees.
   const auto is_over = [&] {
-    if (!std::exchange(unasked_, false)) return false;
+    if (!changed_since_poll_) return false;
+    changed_since_poll_ = false;
     Check();
-    return has_failed() || !undecided_.ok() || done();
+    return has_failed() || !no_verdict_.ok() || done();
   };
   while (true) {
-    unasked_ = true;
-    const absl::Duration span =
-        std::clamp(deadline - Now(), absl::ZeroDuration(), kLongestUnaskedWait);
+    changed_since_poll_ = true;
+    const absl::Duration span = std::clamp(deadline - Now(), absl::ZeroDuration(), kPollInterval);
     const absl::StatusOr<bool> over = cluster_.RunUntil(is_over, span);
     if (!over.ok()) return over.status();
-    if (!undecided_.ok()) return undecided_;
+    if (!no_verdict_.ok()) return no_verdict_;
     if (*over || Now() >= deadline) return *over;
   }
 }
 
-absl::Status Monitor::Pass(absl::Duration span) {
+absl::Status Monitor::RunFor(absl::Duration span) {
   return Await([] { return false; }, span).status();
 }
 
-void Monitor::Announce(absl::string_view what) {
+void Monitor::LogSetUp(absl::string_view what) {
   on_line_(absl::StrFormat("%9s  %s\n", "set-up", what));
 }
 
-void Monitor::Note(absl::string_view what) {
+void Monitor::Log(absl::string_view what) {
   if (!is_running()) return;
   const std::string line = absl::StrFormat("%8.3fs  %s\n", absl::ToDoubleSeconds(elapsed()), what);
   outcome_.timeline += line;
@@ -73,22 +78,24 @@ void Monitor::Note(absl::string_view what) {
 }
 
 void Monitor::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
-  if (!state_.Apply(before, after, Now())) return;
-  unasked_ = true;
+  const bool changed = state_.Apply(before, after, Now());
+  if (!changed) return;
+  changed_since_poll_ = true;
   if (!is_running()) return;
-  if (const std::optional<std::string> news = DescribeChange(before, after)) Note("  " + *news);
-  unchecked_ = true;
+  if (const std::optional<std::string> description = DescribeChange(before, after))
+    Log("  " + *description);
+  changed_since_check_ = true;
   Check();
 }
 
 void Monitor::OnFault(const v1::Fault& fault) {
   state_.OnFault(fault);
-  unchecked_ = true;
+  changed_since_check_ = true;
 }
 
 void Monitor::OnHeal(const v1::Fault& fault) {
   state_.OnHeal(fault, Now());
-  unchecked_ = true;
+  changed_since_check_ = true;
 }
 
 void Monitor::RecordAvailability(const inspect::ObjectRef& workload) {
@@ -96,53 +103,62 @@ void Monitor::RecordAvailability(const inspect::ObjectRef& workload) {
   const std::optional<int> wanted = index_.WantedPods(workload);
   if (wanted) {
     const int ready = index_.ReadyPods(workload);
-    auto& curve = outcome_.curves[workload];
-    if (curve.empty() || curve.back().second != ready) curve.emplace_back(elapsed(), ready);
+    auto& counts = outcome_.ready_counts[workload];
+    if (counts.empty() || counts.back().ready != ready) counts.push_back({elapsed(), ready});
     outcome_.workloads[workload].Observe(ready, *wanted, cluster_.Now());
   } else if (const auto deleted = outcome_.workloads.find(workload);
              deleted != outcome_.workloads.end()) {
-    outcome_.curves[workload].emplace_back(elapsed(), 0);
-    deleted->second.Observe(0, 0, cluster_.Now());
+    outcome_.ready_counts[workload].push_back({elapsed(), 0});
+    deleted->second.Observe(/*ready=*/0, /*wanted=*/0, cluster_.Now());
   }
 }
 
-void Monitor::Hold(const std::vector<Expectation>& expectations) {
+void Monitor::PushInvariants(const std::vector<Expectation>& expectations) {
   Check();
   state_.ForgetUnseenRestarts();
-  held_.push_back(&expectations);
-  unchecked_ = true;
+  invariants_.push_back(&expectations);
+  changed_since_check_ = true;
   Check();
 }
 
 void Monitor::Check() {
   if (!cluster_.is_coherent()) return;
-  if (is_running() && std::exchange(unchecked_, false)) CheckHeld();
+  if (is_running() && changed_since_check_) {
+    changed_since_check_ = false;
+    CheckInvariants();
+  }
   state_.Advance(Now());
 }
 
-void Monitor::CheckHeld() {
-  for (const std::vector<Expectation>* expectations : held_) {
+void Monitor::CheckInvariants() {
+  for (const std::vector<Expectation>* expectations : invariants_) {
     for (const Expectation& expectation : *expectations) {
       if (const std::optional<std::string> why = WhyUnjudgeable(expectation, state_)) {
-        undecided_ = CannotTell(expectation, *why);
+        no_verdict_ = CannotTell(expectation, *why);
         return;
       }
-      const std::optional<std::string> why_not = expectation.WhyNot(state_);
-      if (!why_not) continue;
-      // Nobody knows when a restart that is reported late took place.
-      const int late = expectation.max_restarts ? 0 : state_.CountLateRestarts();
-      if (late > 0 && expectations != held_.front()) {
-        undecided_ =
-            CannotTell(expectation,
-                       "a pod restarted unobserved, perhaps before this step; let a second "
-                       "pass between the heal and the step");
-      } else if (late > 1) {
-        undecided_ = CannotTell(expectation, "several pods restarted unobserved, perhaps at once");
-      } else {
-        Fail(expectation, "expected that always", *why_not);
+      if (const std::optional<std::string> why_not = expectation.WhyNot(state_)) {
+        OnBrokenInvariant(expectation, /*is_of_step=*/expectations != invariants_.front(),
+                          *why_not);
+        return;
       }
-      return;
     }
+  }
+}
+
+void Monitor::OnBrokenInvariant(const Expectation& expectation, bool is_of_step,
+                                absl::string_view why_not) {
+  // Nobody knows when a restart that is reported late took place. A limit on restarts is broken
+  // whenever that was.
+  const int late_restarts = expectation.max_restarts ? 0 : state_.CountLateRestarts();
+  if (late_restarts > 0 && is_of_step) {
+    no_verdict_ = CannotTell(expectation,
+                             "a pod restarted unobserved, perhaps before this step; let a second "
+                             "pass between the heal and the step");
+  } else if (late_restarts > 1) {
+    no_verdict_ = CannotTell(expectation, "several pods restarted unobserved, perhaps at once");
+  } else {
+    Fail(expectation, "expected that always", why_not);
   }
 }
 
@@ -150,7 +166,7 @@ void Monitor::Fail(const Expectation& expectation, absl::string_view claim,
                    absl::string_view why_not) {
   if (has_failed()) return;
   const inspect::ObjectRef& subject = expectation.subject.ref;
-  if (TemplateFieldOf(*subject.kind) != 0) {
+  if (IsWorkload(*subject.kind)) {
     failed_workload_ = index_.Find(subject);
     objects_at_failure_ = index_.objects();
   }
@@ -164,7 +180,7 @@ void Monitor::Fail(const Expectation& expectation, absl::string_view claim,
 
 void Monitor::Fail(Outcome::Failure failure) {
   if (has_failed()) return;
-  Note("FAILED");
+  Log("FAILED");
   outcome_.length = elapsed();
   outcome_.failure = std::move(failure);
 }
@@ -177,7 +193,7 @@ std::string Monitor::Explain(const ObjectPtr& workload, const inspect::Dump& obj
 }
 
 absl::StatusOr<Outcome> Monitor::Finish() {
-  if (!undecided_.ok()) return undecided_;
+  if (!no_verdict_.ok()) return no_verdict_;
   started_ = false;
   outcome_.caveats = CaveatsOfSimulation(outcome_.workloads, state_);
   if (outcome_.failure) {

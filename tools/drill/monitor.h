@@ -1,84 +1,79 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "tools/drill/availability.h"
-#include "tools/drill/caveats.h"
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "tools/drill/cluster_state.h"
 #include "tools/drill/clusters/target_cluster.h"
 #include "tools/drill/expectation.h"
+#include "tools/drill/outcome.h"
 
 namespace pinnace::drill {
 
-struct Outcome {
-  struct Failure {
-    std::string headline;  // One line, which starts with the place in the file.
-    std::string details;
-  };
-
-  std::string timeline;
-  std::map<inspect::ObjectRef, Availability> workloads;
-  // How many of each one's pods were ready, from each of these times on.
-  using Curves = std::map<inspect::ObjectRef, std::vector<std::pair<absl::Duration, int>>>;
-  Curves curves;
-  Caveats caveats;
-  std::optional<Failure> failure;
-  absl::Duration length;  // By the cluster's clock.
-};
-
-// Watches a cluster: writes the timeline, keeps each workload's score, and checks after every
-// single change what must always hold. The first failure ends all three.
+// Watches a drill's cluster. The monitor writes the timeline, records each workload's availability,
+// and after every single change checks the invariants, which are the expectations that must always
+// hold. The first failure ends all three.
 class Monitor {
  public:
   using LineHandler = std::function<void(const std::string& line)>;
 
-  // `print` gets each line of the timeline as it is written.
+  // `on_line` gets each line of the timeline as it is written.
   Monitor(TargetCluster& cluster, LineHandler on_line);
 
-  // Nothing is noted or checked before this.
+  // Starts the drill's clock. Nothing is logged, recorded or checked before this call.
   void StartClock();
   absl::Time Now() const { return cluster_.Now(); }
   absl::Duration elapsed() const { return Now() - start_; }
   const ClusterState& state() const { return state_; }
   bool has_failed() const { return outcome_.failure.has_value(); }
 
-  // Lets time pass until `done`, which a failure stands in for. False if `limit` passed first. It
-  // is an error if something that must always hold cannot be judged.
+  // Lets time pass until `done` is true or the drill has failed, and returns false if `limit`
+  // passes first. Returns an error if an invariant cannot be judged.
   absl::StatusOr<bool> Await(absl::FunctionRef<bool()> done, absl::Duration limit);
-  absl::Status Pass(absl::Duration span);
+  // Lets `span` pass, or less if the drill fails.
+  absl::Status RunFor(absl::Duration span);
 
-  void Note(absl::string_view what);
-  // Prints a line before the clock has started.
-  void Announce(absl::string_view what);
-  // Each is called just before the cluster begins or ends the fault.
+  // Adds a line to the timeline.
+  void Log(absl::string_view what);
+  // Reports a line before the clock has started. The line is not kept in the timeline.
+  void LogSetUp(absl::string_view what);
+  // Call these just before the fault begins or ends in the cluster.
   void OnFault(const v1::Fault& fault);
   void OnHeal(const v1::Fault& fault);
 
-  // Each is checked from now until it is released, last first. They must last as long. The
-  // first that are held are those of the whole drill.
-  void Hold(const std::vector<Expectation>& expectations);
-  void Release() { held_.pop_back(); }
-  // Catches up on what changed while the cluster was not coherent.
+  // Checks the expectations from now until the matching PopInvariants(), and they must live that
+  // long. The first that are pushed must be those of the whole drill.
+  void PushInvariants(const std::vector<Expectation>& expectations);
+  void PopInvariants() { invariants_.pop_back(); }
+  // Checks the invariants if something has changed, unless the view of the cluster is not coherent.
   void Check();
 
-  // `claim` stands before the expectation's own words: "expected that within 5s".
+  // These two record a failure, unless there is one already. `claim` stands before the
+  // expectation's own words, as in "expected that within 5s".
   void Fail(const Expectation& expectation, absl::string_view claim, absl::string_view why_not);
   void Fail(Outcome::Failure failure);
 
-  // Why the workload was not as it wants to be in `objects`, or "" if it was, or is null or a pod.
+  // Returns why the workload was not settled among the `objects`, after an empty line. Returns ""
+  // if the workload was settled, is null or is a pod.
   std::string Explain(const ObjectPtr& workload, const inspect::Dump& objects);
 
-  // Adds the caveats, and to a failure what the scheduler has to say.
+  // Returns the outcome, with its caveats and the explanation of any failure. Returns an error if
+  // the drill has no verdict.
   absl::StatusOr<Outcome> Finish();
 
  private:
   void OnChange(const ObjectPtr& before, const ObjectPtr& after);
-  void CheckHeld();
+  void CheckInvariants();
+  // Fails the drill over a broken invariant, or leaves it with no verdict if a restart that was
+  // reported late may be all that breaks the invariant.
+  void OnBrokenInvariant(const Expectation& expectation, bool is_of_step,
+                         absl::string_view why_not);
   void RecordAvailability(const inspect::ObjectRef& workload);
-  bool is_running() const { return started_ && !has_failed() && undecided_.ok(); }
+  bool is_running() const { return started_ && !has_failed() && no_verdict_.ok(); }
 
   TargetCluster& cluster_;
   const LineHandler on_line_;
@@ -86,13 +81,13 @@ class Monitor {
   const inspect::WorkloadIndex& index_ = state_.index();
   bool started_ = false;
   absl::Time start_;
-  std::vector<const std::vector<Expectation>*> held_;
-  bool unchecked_ = false;  // Whether something has changed since what is held was checked.
-  bool unasked_ = false;    // The same, since the wait at hand was asked whether it is over.
+  // The invariants of the whole drill, and then those of the current step if it is an `always`.
+  std::vector<const std::vector<Expectation>*> invariants_;
+  bool changed_since_check_ = false;  // Whether the invariants must be checked again.
+  bool changed_since_poll_ = false;   // Whether Await() must call `done` again.
   Outcome outcome_;
-  absl::Status undecided_;  // Why the drill has no verdict.
-  // The workload that failed, and the cluster at that moment.
-  ObjectPtr failed_workload_;
+  absl::Status no_verdict_;    // Why the drill has no verdict, or OK.
+  ObjectPtr failed_workload_;  // The subject of the failed expectation, if that is a workload.
   inspect::Dump objects_at_failure_;
 };
 

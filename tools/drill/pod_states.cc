@@ -1,6 +1,8 @@
 #include "tools/drill/pod_states.h"
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
+#include <absl/types/span.h>
 
 #include "libs/text/table.h"
 #include "libs/views/pod_status.h"
@@ -12,7 +14,7 @@ namespace {
 
 constexpr size_t kMostPodsShown = 20;
 
-// That of its first container that waits, such as "ErrImagePull", or "" if none does.
+// Returns why the pod's first waiting container waits, such as "ErrImagePull", or "" if none waits.
 std::string WaitingReasonOf(const Object& pod) {
   const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
   for (const auto* list : {&status.init_container_statuses(), &status.container_statuses()}) {

@@ -1,5 +1,10 @@
 #include "tools/drill/read_context.h"
 
+#include <optional>
+#include <utility>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
 #include "libs/base/text.h"
@@ -16,7 +21,7 @@ constexpr size_t kMostErrors = 20;
 bool IsDeclared(const inspect::ObjectRef& ref, const ReadContext& context) {
   if (ref.kind == &kinds::kNode) return context.nodes.Find(ref.key) != nullptr;
   if (context.declared.contains(ref)) return true;
-  // A StatefulSet's pods have names that can be known.
+  // A StatefulSet declares its pods too, since their names are known in advance.
   const std::string set = ref.key.name.substr(0, ref.key.name.rfind('-'));
   return ref.kind == &kinds::kPod &&
          context.declared.contains({&kinds::kStatefulSet, {ref.key.ns, set}});
@@ -74,11 +79,10 @@ void ReadContext::Declare(const std::vector<inspect::NamedManifest>& manifests) 
   for (const auto& [manifest, key] : manifests) {
     declared.insert({manifest.kind, key});
     if (manifest.kind == &kinds::kPod) {
-      pod_labels.emplace_back(key.ns, MetadataOf(*manifest.message).labels());
-    } else if (TemplateFieldOf(*manifest.kind) != 0) {
+      pod_labels.push_back({key.ns, MetadataOf(*manifest.message).labels()});
+    } else if (IsWorkload(*manifest.kind)) {
       const ObjectPtr workload = Object::From(*manifest.message);
-      pod_labels.emplace_back(
-          key.ns, Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*workload)).metadata().labels());
+      pod_labels.push_back({key.ns, MetadataInTemplate(TemplateOf(*workload)).labels()});
     }
   }
 }
@@ -86,16 +90,14 @@ void ReadContext::Declare(const std::vector<inspect::NamedManifest>& manifests) 
 inspect::ObjectRef ReadContext::ReadRef(const std::string& text, const std::string& ns,
                                         const std::string& path) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
-  const Kind* kind = BuiltInCatalog().FindBySpelling(parts.first);
-  if (kind == nullptr || parts.second.empty()) {
+  const auto& [kind_word, name] = parts;
+  const Kind* kind = BuiltInCatalog().FindBySpelling(kind_word);
+  if (kind == nullptr || name.empty()) {
     Fail(path, absl::StrCat(QuotedExcerpt(text), " is not KIND/NAME, as deployment/web is"));
     return {};
   }
-  inspect::ObjectRef ref{kind,
-                         {!kind->namespaced ? ""
-                          : ns.empty()      ? kDefaultNamespace
-                                            : ns,
-                          parts.second}};
+  inspect::ObjectRef ref{kind, {.name = name}};
+  if (kind->namespaced) ref.key.ns = ns.empty() ? kDefaultNamespace : ns;
   if (IsDeclared(ref, *this)) return ref;
   Fail(path,
        absl::StrCat("the drill has made no ", ref.ToString(), " by then; ", AdviceOn(ref, *this)));
@@ -105,26 +107,29 @@ inspect::ObjectRef ReadContext::ReadRef(const std::string& text, const std::stri
 Subject ReadContext::ReadSelector(const std::string& text, const std::string& ns,
                                   const std::string& path) {
   absl::StatusOr<Selector> selector = Selector::Parse(text);
-  if (!selector.ok()) Fail(path, selector.status().message());
-  if (selector.ok() && selector->empty()) {
+  if (!selector.ok()) {
+    Fail(path, selector.status().message());
+  } else if (selector->empty()) {
     Fail(path, "is empty; write one such as app=web");
   }
   Subject subject = {{&kinds::kPod, {.ns = ns.empty() ? kDefaultNamespace : ns}},
                      selector.value_or(Selector())};
-  if (selector.ok()) selectors.emplace_back(path, subject);
+  if (selector.ok()) selectors.push_back({path, subject});
   return subject;
 }
 
 void ReadContext::CheckSelectors() {
   for (const auto& [path, subject] : selectors) {
-    std::vector<Requirement> written = subject.selector.value_or(Selector()).requirements();
-    std::erase_if(written, [](const Requirement& each) { return IsAddedByControllers(each.key); });
-    const auto matches = [selector = Selector(written), &ns = subject.ref.key.ns](const auto& pod) {
-      return pod.first == ns && selector.Matches(Labels(pod.second));
+    std::vector<Requirement> requirements = subject.selector.value_or(Selector()).requirements();
+    std::erase_if(requirements,
+                  [](const Requirement& each) { return IsAddedByControllers(each.key); });
+    const Selector selector(requirements);
+    const std::string& ns = subject.ref.key.ns;
+    const auto matches = [&](const PodLabels& pod) {
+      return pod.ns == ns && selector.Matches(Labels(pod.labels));
     };
     if (absl::c_none_of(pod_labels, matches)) {
-      Fail(path, absl::StrCat("matches no pod or template of the drill in the namespace ",
-                              subject.ref.key.ns));
+      Fail(path, absl::StrCat("matches no pod or template of the drill in the namespace ", ns));
     }
   }
 }

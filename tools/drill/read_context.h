@@ -1,35 +1,50 @@
 #pragma once
 
 #include <set>
+#include <string>
+#include <vector>
 
 #include "tools/drill/drill_file.h"
 
 namespace pinnace::drill {
 
-// What the parts of the reader share while they go through one file. Each `path` is that of a
-// field, as in "steps[2].within". A function that finds a mistake notes it, and returns what it
-// can.
+// What the parts of the reader share while they go through one drill file. Each `path` is the path
+// of a field, as in "steps[2].within". A function that finds a mistake notes it in `errors`, and
+// returns what it can.
 struct ReadContext {
+  // The labels of a pod or of a pod template.
+  struct PodLabels {
+    std::string ns;
+    StringMap labels;
+  };
+  struct SelectorUse {
+    std::string path;
+    Subject subject;
+  };
+
+  // Notes a mistake in the field at `path`.
   void Fail(const std::string& path, absl::string_view complaint);
 
-  // From 0 to a day.
+  // Reads a length of time from 0 to a day.
   absl::Duration ReadDuration(const std::string& text, const std::string& path);
+  // Reads the manifests in the file or folder that is `named`.
   std::vector<inspect::NamedManifest> ReadFiles(const std::string& named, const std::string& path);
-  // From now on, steps may name these.
+  // Lets the steps from now on name these objects.
   void Declare(const std::vector<inspect::NamedManifest>& manifests);
-  // KIND/NAME, which the drill must have made by now. The kind is null after a mistake.
+  // Reads KIND/NAME, which must have been declared. After a mistake, the result's kind is null.
   inspect::ObjectRef ReadRef(const std::string& text, const std::string& ns,
                              const std::string& path);
+  // Reads a selector of pods, and keeps it for CheckSelectors().
   Subject ReadSelector(const std::string& text, const std::string& ns, const std::string& path);
-  // At the end: each selector that was read must match some pod that the drill can make.
+  // Checks that each selector matches some pod that the drill can make. Call this last.
   void CheckSelectors();
 
-  const Manifest& document;
+  const Manifest& document;  // The Drill.
   const ManifestSource& source;
   ObjectTable nodes;
   std::set<inspect::ObjectRef> declared;
-  std::vector<std::pair<std::string, StringMap>> pod_labels;  // With their namespace.
-  std::vector<std::pair<std::string, Subject>> selectors;     // With their path.
+  std::vector<PodLabels> pod_labels;  // The labels of the declared pods and templates.
+  std::vector<SelectorUse> selectors;
   std::vector<std::string> errors;
 };
 

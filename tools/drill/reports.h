@@ -5,20 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "tools/drill/monitor.h"
+#include "tools/drill/outcome.h"
 
 namespace pinnace::drill {
 
 // One run of one drill.
 struct TestCase {
-  std::string drill;
-  std::string name;  // "virtual, seed 7"
-  absl::Duration took;
-  // Of many runs, these are kept only for the first, and for those that fail.
+  std::string drill;    // The drill's name.
+  std::string name;     // The run's name, such as "virtual, seed 7".
+  absl::Duration took;  // By the wall clock.
+  // Of a drill's runs, only the first and those that fail keep `outcome` and `availability`.
   std::optional<Outcome> outcome;
-  std::string availability;  // A table.
-  std::string error;         // Why it could not be carried out.
+  std::string availability;  // The run's AvailabilityReport().
+  std::string error;         // Why the run has no verdict, or empty if it has one.
 
+  // Returns the run's failure, or null if it passed or has no verdict.
   const Outcome::Failure* failure() const {
     return outcome && outcome->failure ? &*outcome->failure : nullptr;
   }
@@ -29,8 +30,9 @@ struct TestCase {
 std::string AvailabilityReport(const std::map<inspect::ObjectRef, Availability>& workloads,
                                const Caveats& caveats);
 
+// Returns JUnit XML with one test case for each run.
 std::string JUnitReport(const std::vector<TestCase>& cases);
-// One page, which has no script and loads nothing.
+// Returns one web page, which has no script and loads nothing.
 std::string HtmlReport(const std::vector<TestCase>& cases);
 
 }  // namespace pinnace::drill

@@ -1,5 +1,10 @@
 #include "tools/drill/runner.h"
 
+#include <utility>
+#include <variant>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
 #include "libs/faults/crash.h"
@@ -17,6 +22,7 @@
 namespace pinnace::drill {
 namespace {
 
+// How long a node may take to report a crash that a step has ordered.
 constexpr absl::Duration kTimeToCrash = absl::Seconds(10);
 
 bool ChangedAnything(const std::vector<WriteResult>& results) {
@@ -29,7 +35,7 @@ class Runner {
  public:
   Runner(const Drill& drill, std::unique_ptr<TargetCluster> cluster, Monitor::LineHandler on_line)
       : drill_(drill), cluster_(std::move(cluster)), monitor_(*cluster_, std::move(on_line)) {}
-  // The cluster goes first, as it may call the monitor until then.
+  // The cluster is destroyed first, as it may call the monitor until then.
   ~Runner() { cluster_.reset(); }
 
   absl::StatusOr<Outcome> Run() {
@@ -38,11 +44,11 @@ class Runner {
     if (status.ok()) status = AwaitWorkloads(drill_, monitor_);
     if (!status.ok()) return status;
     monitor_.StartClock();
-    monitor_.Hold(drill_.always);
+    monitor_.PushInvariants(drill_.always);
     for (size_t i = 0; i < drill_.steps.size() && status.ok(); ++i) {
       status = TakeStep(drill_.steps[i], absl::MakeConstSpan(drill_.steps).subspan(i + 1));
     }
-    if (status.ok()) status = checker_.Conclude();
+    if (status.ok()) status = checker_.Finish();
     if (!status.ok()) return status;
     return monitor_.Finish();
   }
@@ -53,7 +59,7 @@ class Runner {
   absl::Status TakeStep(const Step& step, absl::Span<const Step> later) {
     where_ = step.where;
     later_ = later;
-    absl::Status status = monitor_.Pass(step.at - monitor_.elapsed());
+    absl::Status status = monitor_.RunFor(step.at - monitor_.elapsed());
     if (!status.ok() || monitor_.has_failed()) return status;
     if (ChangesCluster(step)) checker_.BeforeChange(later);
     status = std::visit([this](const auto& action) { return Take(action); }, step.action);
@@ -62,18 +68,20 @@ class Runner {
     return status;
   }
 
-  // Names the step at hand in an error.
-  absl::Status AtStep(const absl::Status& status) const {
+  // Returns the status, with the place of the current step in front of an error.
+  absl::Status WithStepLocation(const absl::Status& status) const {
     if (status.ok()) return status;
     return {status.code(), absl::StrCat(where_, ": ", status.message())};
   }
 
-  // A story with a step that has no effect does not test what its author thinks.
+  // Returns the error for a step that has no effect. Such a drill does not test what its author
+  // thinks.
   absl::Status DidNothing(absl::string_view why) const {
-    return AtStep(absl::FailedPreconditionError(absl::StrCat("this step did nothing, as ", why)));
+    return WithStepLocation(
+        absl::FailedPreconditionError(absl::StrCat("this step did nothing, as ", why)));
   }
 
-  // Whether they changed anything.
+  // Applies the manifests, and returns whether that changed anything.
   absl::StatusOr<bool> ApplyManifests(const std::vector<inspect::NamedManifest>& manifests) {
     if (manifests.empty()) return false;
     const absl::StatusOr<std::vector<WriteResult>> results =
@@ -85,12 +93,13 @@ class Runner {
     return ChangedAnything(*results);
   }
 
-  // The file has been checked, so a refusal means that the cluster is not as the story supposes.
-  // `if_no_effect` says what it means if the writes change nothing.
+  // Commits a step's writes. The drill's file has been checked, so a refusal means that the cluster
+  // is not as the drill supposes, and fails the drill. `if_no_effect` is the explanation to give if
+  // the writes change nothing.
   absl::Status Commit(std::vector<Write> writes, absl::string_view if_no_effect) {
     const absl::StatusOr<std::vector<WriteResult>> results =
         cluster_->Commit({.writes = std::move(writes)});
-    if (!results.ok()) return AtStep(results.status());
+    if (!results.ok()) return WithStepLocation(results.status());
     for (const WriteResult& result : *results) {
       if (!result.status.ok()) FailStep(result.status.message());
     }
@@ -103,22 +112,22 @@ class Runner {
   }
 
   absl::Status Take(const Wait& wait) {
-    monitor_.Note("wait " + absl::FormatDuration(wait.span));
-    return monitor_.Pass(wait.span);
+    monitor_.Log("wait " + absl::FormatDuration(wait.span));
+    return monitor_.RunFor(wait.span);
   }
 
   absl::Status Take(const Apply& apply) {
-    monitor_.Note("apply " + apply.path);
+    monitor_.Log("apply " + apply.path);
     const absl::StatusOr<bool> changed = ApplyManifests(apply.manifests);
-    if (!changed.ok()) return AtStep(changed.status());
+    if (!changed.ok()) return WithStepLocation(changed.status());
     return *changed ? absl::OkStatus() : DidNothing("the objects are like that already");
   }
 
   absl::Status Take(const Restart& restart) {
-    monitor_.Note("restart " + restart.workload.ToString());
+    monitor_.Log("restart " + restart.workload.ToString());
     const ObjectPtr& workload = index().Find(restart.workload);
-    if (workload != nullptr && &workload->kind() == &kinds::kDeployment &&
-        workload->As<v1::Deployment>().spec().paused()) {
+    const bool is_deployment = workload != nullptr && &workload->kind() == &kinds::kDeployment;
+    if (is_deployment && workload->As<v1::Deployment>().spec().paused()) {
       return DidNothing("its rollouts are paused");
     }
     const std::string patch = absl::StrFormat(
@@ -129,15 +138,15 @@ class Runner {
   }
 
   absl::Status Take(const Scale& scale) {
-    monitor_.Note(absl::StrCat("scale ", scale.workload.ToString(), " to ", scale.replicas));
+    monitor_.Log(absl::StrCat("scale ", scale.workload.ToString(), " to ", scale.replicas));
     return Commit({{scale.workload.kind, scale.workload.key, Write::Scale{scale.replicas}}},
                   "it has that many replicas already");
   }
 
   absl::Status Take(const Delete& deletion) {
     const Subject& subject = deletion.subject;
-    monitor_.Note("delete " + subject.ToString());
-    // As kubectl does, and whatever the kind's own default is.
+    monitor_.Log("delete " + subject.ToString());
+    // Delete in the background as kubectl does, whatever the kind's own default is.
     const Write::Delete options{.propagation = Propagation::kBackground};
     constexpr char kIfNoEffect[] = "it is being deleted already";
     if (!subject.selector) {
@@ -145,9 +154,8 @@ class Runner {
     }
     std::vector<Write> writes;
     for (const ObjectPtr& pod : subject.Pods(index())) {
-      if (!pod->terminating() && std::ssize(writes) != deletion.count) {
-        writes.push_back(Write::ToDelete(*pod));
-      }
+      if (std::ssize(writes) == deletion.count) break;
+      if (!pod->terminating()) writes.push_back(Write::ToDelete(*pod));
     }
     if (std::ssize(writes) < deletion.count.value_or(1)) {
       FailStep(absl::StrCat("the selector matches too few pods to delete: ", writes.size()));
@@ -156,26 +164,48 @@ class Runner {
     return Commit(std::move(writes), kIfNoEffect);
   }
 
-  absl::Status Take(const Crash& crash) {
-    monitor_.Note("crash " + crash.subject.ToString());
+  // Returns why the pod's node could not carry out an order to crash the pod, if it could not.
+  std::optional<std::string> WhyCannotCrash(const Object& pod) const {
     const ClusterState& state = monitor_.state();
-    std::vector<ObjectPtr> victims;
+    if (const v1::Fault* silence = state.SilenceOfNode(pod.node_name())) {
+      return Describe(*silence) + " and takes no orders";
+    }
+    if (state.IsStale(pod)) {
+      return inspect::RefTo(pod).ToString() + " has not restarted since its node was stopped";
+    }
+    return std::nullopt;
+  }
+
+  // Waits until the container has crashed in each of the pods.
+  absl::Status AwaitCrashes(const std::vector<ObjectPtr>& pods, const std::string& container) {
+    const auto has_crashed = [&](const ObjectPtr& before) {
+      const ObjectPtr& pod = index().Find(inspect::RefTo(*before));
+      if (pod == nullptr || pod->uid() != before->uid()) return true;
+      if (inspect::TotalRestartsOf(*pod) > inspect::TotalRestartsOf(*before)) return true;
+      const bool is_running = WriteToCrash(*pod, container).ok();
+      return !is_running;
+    };
+    const absl::StatusOr<bool> crashed =
+        monitor_.Await([&] { return absl::c_all_of(pods, has_crashed); }, kTimeToCrash);
+    if (!crashed.ok() || *crashed) return crashed.status();
+    return DidNothing("no node reported the crash within " + absl::FormatDuration(kTimeToCrash));
+  }
+
+  absl::Status Take(const Crash& crash) {
+    monitor_.Log("crash " + crash.subject.ToString());
+
+    std::vector<ObjectPtr> pods;
     std::vector<Write> writes;
     std::string obstacle;
     for (const ObjectPtr& pod : crash.subject.Pods(index())) {
       if (std::ssize(writes) == crash.count) break;
       absl::StatusOr<Write> write = WriteToCrash(*pod, crash.container);
       if (!write.ok() || pod->terminating()) continue;
-      if (const v1::Fault* silence = state.SilenceOfNode(pod->node_name())) {
-        obstacle = Describe(*silence) + " and takes no orders";
+      if (std::optional<std::string> why = WhyCannotCrash(*pod)) {
+        obstacle = *std::move(why);
         continue;
       }
-      if (state.IsStale(*pod)) {
-        obstacle =
-            inspect::RefTo(*pod).ToString() + " has not restarted since its node was stopped";
-        continue;
-      }
-      victims.push_back(pod);
+      pods.push_back(pod);
       writes.push_back(*std::move(write));
     }
     if (std::ssize(writes) < crash.count) {
@@ -185,16 +215,7 @@ class Runner {
     }
     absl::Status status = Commit(std::move(writes), "that crash has been ordered already");
     if (!status.ok()) return status;
-    const auto has_crashed = [&](const ObjectPtr& victim) {
-      const ObjectPtr& pod = index().Find(inspect::RefTo(*victim));
-      return pod == nullptr || pod->uid() != victim->uid() ||
-             inspect::TotalRestartsOf(*pod) > inspect::TotalRestartsOf(*victim) ||
-             !WriteToCrash(*pod, crash.container).ok();
-    };
-    const absl::StatusOr<bool> crashed =
-        monitor_.Await([&] { return absl::c_all_of(victims, has_crashed); }, kTimeToCrash);
-    if (!crashed.ok() || *crashed) return crashed.status();
-    return DidNothing("no node reported the crash within " + absl::FormatDuration(kTimeToCrash));
+    return AwaitCrashes(pods, crash.container);
   }
 
   std::ptrdiff_t CountCordoned(const std::vector<std::string>& nodes) const {
@@ -205,20 +226,20 @@ class Runner {
   }
 
   absl::Status Take(const Drain& drain) {
-    monitor_.Note("drain " + drain.target);
-    const auto is_to_go = [&](const auto& entry) {
+    monitor_.Log("drain " + drain.target);
+    const auto is_to_be_evicted = [&](const auto& entry) {
       const Object& pod = *entry.second;
       return absl::c_linear_search(drain.nodes, pod.node_name()) &&
              !inspect::IsDaemonOrMirrorPod(pod);
     };
     if (CountCordoned(drain.nodes) == std::ssize(drain.nodes) &&
-        absl::c_none_of(index().objects().Of(kinds::kPod), is_to_go)) {
+        absl::c_none_of(index().objects().Of(kinds::kPod), is_to_be_evicted)) {
       return DidNothing(drain.target + " is drained already");
     }
-    const auto held = inspect::DrainNodes(*cluster_, index(), drain.nodes, drain.within);
-    if (!held.ok() || held->empty()) return AtStep(held.status());
+    const auto undrained = inspect::DrainNodes(*cluster_, index(), drain.nodes, drain.within);
+    if (!undrained.ok() || undrained->empty()) return WithStepLocation(undrained.status());
     Table table;
-    for (const auto& [pod, why] : *held) table.Add({pod.name, why});
+    for (const auto& [pod, why] : *undrained) table.Add({pod.name, why});
     FailStep(
         absl::StrCat(drain.target, " is not drained after ", absl::FormatDuration(drain.within)),
         table.Take("  "));
@@ -226,41 +247,45 @@ class Runner {
   }
 
   absl::Status Take(const Uncordon& uncordon) {
-    monitor_.Note("uncordon " + uncordon.target);
+    monitor_.Log("uncordon " + uncordon.target);
     if (CountCordoned(uncordon.nodes) == 0) return DidNothing(uncordon.target + " is not cordoned");
-    return AtStep(inspect::SetCordoned(*cluster_, uncordon.nodes, false));
+    return WithStepLocation(inspect::SetCordoned(*cluster_, uncordon.nodes, /*cordoned=*/false));
   }
 
-  absl::Status AtFault(const absl::Status& status) const {
+  // Does what WithStepLocation() does, for the result of beginning or ending a fault. If that
+  // needed an api-server which is down, the error says so.
+  absl::Status WithFaultAdvice(const absl::Status& status) const {
     const bool outage = monitor_.state().SilenceOfTarget(kApiServerName) != nullptr;
-    if (!outage || !absl::IsUnavailable(status)) return AtStep(status);
-    return AtStep(absl::FailedPreconditionError(
+    if (!outage || !absl::IsUnavailable(status)) return WithStepLocation(status);
+    return WithStepLocation(absl::FailedPreconditionError(
         "the api-server plays the faults of a node that shares its agent; start it first"));
   }
 
-  absl::Status Take(const Disturb& disturb) {
-    monitor_.Note(disturb.words);
-    if (!disturb.heal) {
-      for (const v1::Fault& fault : disturb.faults) monitor_.OnFault(fault);
-      monitor_.Check();
-      return AtFault(cluster_->Inject(disturb.faults));
-    }
-    for (const v1::Fault& fault : disturb.faults) {
-      monitor_.OnHeal(fault);
-      if (absl::Status status = cluster_->Heal(fault); !status.ok()) return AtFault(status);
-    }
-    return checker_.CatchUp();
+  absl::Status Take(const InjectFaults& inject) {
+    monitor_.Log(inject.description);
+    for (const v1::Fault& fault : inject.faults) monitor_.OnFault(fault);
+    monitor_.Check();
+    return WithFaultAdvice(cluster_->Inject(inject.faults));
   }
 
-  absl::Status Take(const Eventually& eventually) { return checker_.Take(eventually, later_); }
-  absl::Status Take(const Always& always) { return checker_.Take(always); }
+  absl::Status Take(const HealFaults& heal) {
+    monitor_.Log(heal.description);
+    for (const v1::Fault& fault : heal.faults) {
+      monitor_.OnHeal(fault);
+      if (absl::Status status = cluster_->Heal(fault); !status.ok()) return WithFaultAdvice(status);
+    }
+    return checker_.RecheckUnobserved();
+  }
+
+  absl::Status Take(const Eventually& eventually) { return checker_.Run(eventually, later_); }
+  absl::Status Take(const Always& always) { return checker_.Run(always); }
 
   const Drill& drill_;
   std::unique_ptr<TargetCluster> cluster_;
   Monitor monitor_;
   ExpectationChecker checker_{drill_, monitor_};
-  std::string where_;             // Of the step at hand.
-  absl::Span<const Step> later_;  // The steps after it.
+  std::string where_;             // The current step's place in the file.
+  absl::Span<const Step> later_;  // The steps after the current one.
 };
 
 }  // namespace

@@ -11,10 +11,12 @@ namespace pinnace::drill {
 absl::Status AwaitNodes(const Drill& drill, Monitor& monitor);
 
 // Waits until each workload of the set-up runs as wanted and each Job has finished. Faults that
-// strike anything less would test nothing, so it fails otherwise, and says what is in the way.
+// strike a cluster in any other state would test nothing, so otherwise this fails and says what is
+// in the way.
 //
-// Pods that fit on no node are let be if the drill says that they may stay Pending, or begins by
-// expecting that phase. A Job or a pod that fails is let be if an expectation judges how it ends.
+// A pod that fits on no node is accepted if the drill says that it may stay Pending, or
+// begins by expecting that phase. A Job or a pod that fails is accepted if an expectation judges
+// how it ends.
 absl::Status AwaitWorkloads(const Drill& drill, Monitor& monitor);
 
 }  // namespace pinnace::drill

@@ -1,6 +1,10 @@
 #include "tools/drill/simulation_limits.h"
 
+#include <utility>
+#include <vector>
+
 #include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
 
 #include "libs/object/well_known.h"
 #include "libs/views/workloads.h"
@@ -13,7 +17,7 @@ namespace {
 
 v1::Pod PodOrTemplateOf(const Object& pod_or_workload) {
   if (&pod_or_workload.kind() == &kinds::kPod) return pod_or_workload.As<v1::Pod>();
-  // A template has a pod's metadata and spec, under the same numbers.
+  // A template has a pod's metadata and spec, under the same field numbers.
   return Object::Parsed<v1::Pod>(TemplateOf(pod_or_workload));
 }
 

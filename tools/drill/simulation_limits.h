@@ -18,7 +18,8 @@ bool MayExit(const Object& pod, const ClusterState& state);
 // Whether the pods of the workload have a probe that holds back their readiness on a real node.
 bool HasReadinessProbe(const Object& workload);
 
-// Why this cluster cannot judge the expectation, and what to do, or nothing if it can.
+// Returns why this cluster cannot judge the expectation and what to do about that, or nothing if it
+// can.
 std::optional<std::string> WhyUnjudgeable(const Expectation& expectation,
                                           const ClusterState& state);
 

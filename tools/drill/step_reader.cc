@@ -1,5 +1,10 @@
 #include "tools/drill/step_reader.h"
 
+#include <algorithm>
+#include <map>
+
+#include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include "libs/kinds/built_in.h"
@@ -15,8 +20,11 @@ namespace {
 using Field = google::protobuf::FieldDescriptor;
 using Words = std::vector<absl::string_view>;
 
+// The time limit of a drain that has no `within`.
 constexpr absl::Duration kTimeToDrain = absl::Minutes(2);
 
+// Reads the steps of one drill, in order. A step has one verb, such as `scale: deployment/web`, and
+// may have modifiers, such as `replicas: 3`.
 class StepReader {
  public:
   explicit StepReader(ReadContext& context) : context_(context) {}
@@ -25,12 +33,15 @@ class StepReader {
     written_ = &written;
     path_ = path;
     Step step{.where = context_.document.Locate(path)};
-    const Verb* verb = FindVerb();
+    const Verb* verb = ParseFields();
     if (verb == nullptr || !CheckModifiers(*verb)) return step;
-    if (written.has_at()) step.at = ReadAt();
+    if (written.has_at()) {
+      step.at = ReadAt();
+      earliest_start_ = step.at;
+    }
     step.action = (this->*verb->read)();
-    if (const auto* wait = std::get_if<Wait>(&step.action)) latest_at_ += wait->span;
-    if (const auto* always = std::get_if<Always>(&step.action)) latest_at_ += always->span;
+    if (const auto* wait = std::get_if<Wait>(&step.action)) earliest_start_ += wait->span;
+    if (const auto* always = std::get_if<Always>(&step.action)) earliest_start_ += always->span;
     return step;
   }
 
@@ -38,8 +49,8 @@ class StepReader {
   struct Verb {
     absl::string_view name;
     Action (StepReader::*read)();
-    Words required;
-    Words optional;
+    Words required;  // The modifiers that the verb must have.
+    Words optional;  // The modifiers that it may have, besides `at`.
   };
 
   static const std::vector<Verb>& Verbs() {
@@ -69,16 +80,21 @@ class StepReader {
   std::string PathOf(absl::string_view field) const { return absl::StrCat(path_, ".", field); }
   void Fail(absl::string_view complaint) { context_.Fail(PathOf(verb_), complaint); }
 
-  // Sets `verb_`, `value_` and `modifiers_`.
-  const Verb* FindVerb() {
+  // Sets `verb_`, `value_` and `modifiers_` from the step's fields, and returns the verb. Returns
+  // null, after noting a mistake, unless the step has exactly one verb.
+  const Verb* ParseFields() {
     std::vector<const Field*> fields;
     config::DrillStep::GetReflection()->ListFields(*written_, &fields);
     Words verbs;
     modifiers_.clear();
     for (const Field* field : fields) {
       const bool is_verb = field->number() < config::DrillStep::kAtFieldNumber;
-      (is_verb ? verbs : modifiers_).emplace_back(field->json_name());
-      if (is_verb && !field->is_repeated()) {
+      if (!is_verb) {
+        modifiers_.emplace_back(field->json_name());
+        continue;
+      }
+      verbs.emplace_back(field->json_name());
+      if (!field->is_repeated()) {
         value_ = config::DrillStep::GetReflection()->GetString(*written_, field);
       }
     }
@@ -86,14 +102,20 @@ class StepReader {
       verb_ = verbs[0];
       return &*std::ranges::find(Verbs(), verb_, &Verb::name);
     }
-    const auto name = [](std::string* out, const Verb& verb) { absl::StrAppend(out, verb.name); };
-    context_.Fail(path_, verbs.empty()
-                             ? "does nothing; give one of " + absl::StrJoin(Verbs(), ", ", name)
-                             : absl::StrCat("has ", absl::StrJoin(verbs, " and "),
-                                            "; a step does one thing, so start each with \"- \""));
+    if (verbs.empty()) {
+      const auto append_name = [](std::string* out, const Verb& verb) {
+        absl::StrAppend(out, verb.name);
+      };
+      context_.Fail(path_,
+                    "does nothing; give one of " + absl::StrJoin(Verbs(), ", ", append_name));
+    } else {
+      context_.Fail(path_, absl::StrCat("has ", absl::StrJoin(verbs, " and "),
+                                        "; a step does one thing, so start each with \"- \""));
+    }
     return nullptr;
   }
 
+  // Notes each modifier that does not go with the verb. Returns false if a required one is missing.
   bool CheckModifiers(const Verb& verb) {
     for (const absl::string_view name : modifiers_) {
       if (name != "at" && !absl::c_linear_search(verb.required, name) &&
@@ -101,23 +123,26 @@ class StepReader {
         context_.Fail(PathOf(name), absl::StrCat("does not go with ", verb_, "; remove it"));
       }
     }
-    return absl::c_all_of(verb.required, [&](absl::string_view name) {
-      const bool present = absl::c_linear_search(modifiers_, name);
-      if (!present) Fail(absl::StrCat("needs \"", name, "\" beside it"));
-      return present;
-    });
+    for (const absl::string_view name : verb.required) {
+      if (!absl::c_linear_search(modifiers_, name)) {
+        Fail(absl::StrCat("needs \"", name, "\" beside it"));
+        return false;
+      }
+    }
+    return true;
   }
 
   absl::Duration ReadAt() {
     const absl::Duration at = context_.ReadDuration(written_->at(), PathOf("at"));
-    if (at < latest_at_) {
+    if (at < earliest_start_) {
       context_.Fail(PathOf("at"),
                     absl::StrCat("steps are taken in order, and those above last until at least ",
-                                 absl::FormatDuration(latest_at_)));
+                                 absl::FormatDuration(earliest_start_)));
     }
-    return latest_at_ = at;
+    return at;
   }
 
+  // Notes a mistake if the api-server is stopped or paused by the time of this step.
   void RequireApiServer() {
     const auto fault = faults_.find(kApiServerName);
     if (fault == faults_.end()) return;
@@ -132,7 +157,7 @@ class StepReader {
     return context_.ReadRef(value_, written_->namespace_(), PathOf(verb_));
   }
 
-  // KIND/NAME, or "pods" with a selector.
+  // Reads KIND/NAME, or "pods" with a selector.
   Subject ReadSubject() {
     if (written_->has_count() && written_->count() < 1) {
       context_.Fail(PathOf("count"), "must be at least 1");
@@ -145,6 +170,7 @@ class StepReader {
     return context_.ReadSelector(written_->selector(), written_->namespace_(), PathOf("selector"));
   }
 
+  // Reads a fault's target, and returns it, or for a zone the targets of its nodes.
   std::vector<std::string> ReadTargets() {
     absl::StatusOr<std::vector<std::string>> targets = ExpandTarget(value_, context_.nodes);
     if (value_ == kClientTarget) {
@@ -182,9 +208,9 @@ class StepReader {
 
   Action ReadRestart() {
     const inspect::ObjectRef ref = ReadObject();
-    constexpr const Kind* kRolled[] = {nullptr, &kinds::kDeployment, &kinds::kStatefulSet,
-                                       &kinds::kDaemonSet};
-    if (!absl::c_linear_search(kRolled, ref.kind)) {
+    constexpr const Kind* kRestartable[] = {&kinds::kDeployment, &kinds::kStatefulSet,
+                                            &kinds::kDaemonSet};
+    if (ref.kind != nullptr && !absl::c_linear_search(kRestartable, ref.kind)) {
       Fail("must be a Deployment, StatefulSet or DaemonSet; for a node, use stop and start");
     }
     return Restart{ref};
@@ -210,7 +236,7 @@ class StepReader {
   Action ReadCrash() {
     Subject subject = ReadSubject();
     if (const Kind* kind = subject.ref.kind;
-        kind != nullptr && kind != &kinds::kPod && TemplateFieldOf(*kind) == 0) {
+        kind != nullptr && kind != &kinds::kPod && !IsWorkload(*kind)) {
       Fail("must be a pod or a workload; for a node, use stop");
     }
     return Crash{std::move(subject), std::max(written_->count(), 1), written_->container()};
@@ -225,8 +251,8 @@ class StepReader {
   template <v1::Fault::Type kType>
   Action ReadFault() {
     if (kType != v1::Fault::STOP) RequireApiServer();
-    Disturb disturb{
-        absl::StrCat(verb_, " ", value_, written_->has_by() ? " by " : "", written_->by())};
+    InjectFaults inject{.description = absl::StrCat(
+                            verb_, " ", value_, written_->has_by() ? " by " : "", written_->by())};
     const absl::Duration delay = written_->has_by()
                                      ? context_.ReadDuration(written_->by(), PathOf("by"))
                                      : absl::ZeroDuration();
@@ -234,38 +260,41 @@ class StepReader {
       context_.Fail(PathOf("by"), "must be more than 0s, and at most 1h");
     }
     const std::vector<std::string> targets = ReadTargets();
+    // A fault of a zone passes over the nodes that have the same fault already, unless all of them
+    // do.
     const bool all_faulty =
         absl::c_all_of(targets, [&](const std::string& each) { return faults_.contains(each); });
     for (const std::string& target : targets) {
       const auto [fault, is_new] = faults_.emplace(target, MakeFault(target, kType, delay));
       if (is_new) {
-        disturb.faults.push_back(fault->second);
+        inject.faults.push_back(fault->second);
       } else if (fault->second.type() != kType || all_faulty) {
         Fail(absl::StrCat(Describe(fault->second), " by then; heal it first"));
       }
     }
-    return disturb;
+    return inject;
   }
 
   Action ReadHeal() {
-    Disturb disturb{.words = absl::StrCat(verb_, " ", value_), .heal = true};
+    HealFaults heal{.description = absl::StrCat(verb_, " ", value_)};
     std::vector<std::string> targets;
     if (value_ == kAllTargets) {
       for (const auto& [target, fault] : faults_) targets.push_back(target);
-    } else if (targets = ReadTargets(); targets.empty()) {
-      return disturb;
+    } else {
+      targets = ReadTargets();
+      if (targets.empty()) return heal;
     }
     for (const std::string& target : targets) {
       const auto fault = faults_.extract(target);
       if (fault.empty()) continue;
       if (fault.mapped().type() != v1::Fault::STOP) RequireApiServer();
-      disturb.faults.push_back(fault.mapped());
+      heal.faults.push_back(fault.mapped());
     }
-    if (disturb.faults.empty()) {
+    if (heal.faults.empty()) {
       const std::string what = value_ == kAllTargets ? "the cluster" : value_;
       Fail(absl::StrCat("nothing is wrong with ", what, " by then; remove this step"));
     }
-    return disturb;
+    return heal;
   }
 
   absl::Duration ReadWithin() {
@@ -283,14 +312,16 @@ class StepReader {
   }
 
   ReadContext& context_;
-  // The story so far. By target, which puts the api-server first.
+  // The faults that are in force after the steps so far. They are by target, which puts the
+  // api-server's first.
   std::map<std::string, v1::Fault> faults_;
-  absl::Duration latest_at_;
-  // The step at hand.
+  absl::Duration earliest_start_;  // The steps so far last until at least this time.
+
+  // The current step.
   const config::DrillStep* written_ = nullptr;
   std::string path_;
   absl::string_view verb_;
-  std::string value_;
+  std::string value_;  // The verb's value, unless that is a list.
   Words modifiers_;
 };
 

@@ -12,47 +12,47 @@
 namespace pinnace::drill {
 namespace {
 
-struct Parts {
+struct ExtraFields {
   std::string spec;         // More fields of the workload's spec.
   std::string pod;          // More fields of the pod's spec.
   std::string container;    // More fields of its container.
-  std::string annotations;  // Of the pod, each less its prefix.
+  std::string annotations;  // The annotations of the pod, with "@" for "pinnace.dev/".
 };
 
-std::string TemplateWith(const std::string& name, const Parts& parts) {
+std::string TemplateWith(const std::string& name, const ExtraFields& extra) {
   return absl::Substitute(
       "metadata: {name: $0, labels: {app: $0}, annotations: {$1}}, "
       "spec: {$2 containers: [{$3 name: app, image: app}]}",
-      name, absl::StrReplaceAll(parts.annotations, {{"@", "pinnace.dev/"}}), parts.pod,
-      parts.container);
+      name, absl::StrReplaceAll(extra.annotations, {{"@", "pinnace.dev/"}}), extra.pod,
+      extra.container);
 }
 
-std::string Web(int replicas, const Parts& parts = {}, const char* kind = "Deployment") {
+std::string Web(int replicas, const ExtraFields& extra = {}, const char* kind = "Deployment") {
   return absl::Substitute(
       "\n---\n{apiVersion: apps/v1, kind: $0, metadata: {name: web}, spec: {$1 replicas: $2, "
       "selector: {matchLabels: {app: web}}, template: {$3}}}",
-      kind, parts.spec, replicas, TemplateWith("web", parts));
+      kind, extra.spec, replicas, TemplateWith("web", extra));
 }
 
-std::string Smoke(Parts parts = {}) {
-  parts.pod += "restartPolicy: Never,";
+std::string Smoke(ExtraFields extra = {}) {
+  extra.pod += "restartPolicy: Never,";
   return absl::Substitute(
       "\n---\n{apiVersion: batch/v1, kind: Job, metadata: {name: smoke}, "
       "spec: {$0 backoffLimit: 0, template: {$1}}}",
-      parts.spec, TemplateWith("smoke", parts));
+      extra.spec, TemplateWith("smoke", extra));
 }
 
-std::string Worker(const Parts& parts = {}) {
-  return absl::Substitute("\n---\n{apiVersion: v1, kind: Pod, $0}", TemplateWith("worker", parts));
+std::string Worker(const ExtraFields& extra = {}) {
+  return absl::Substitute("\n---\n{apiVersion: v1, kind: Pod, $0}", TemplateWith("worker", extra));
 }
 
-constexpr char kApart[] = "ports: [{containerPort: 80, hostPort: 80}],";
+constexpr char kHostPort[] = "ports: [{containerPort: 80, hostPort: 80}],";
 constexpr char kOnFirstNode[] = "nodeSelector: {kubernetes.io/hostname: node-1},";
 constexpr char kPrefersFirstNode[] =
     "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, "
     "preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: "
     "[node-1]}]}}]}},";
-constexpr char kNowhere[] = "nodeSelector: {disk: none},";
+constexpr char kUnschedulable[] = "nodeSelector: {disk: none},";
 
 std::string ShortLivedWorker() {
   return Worker(
@@ -63,20 +63,20 @@ struct Case {
   std::string name;
   std::string drill;
   std::string verdict;  // "passed", "failed" or "no verdict".
-  std::string words;    // Of the caveats, the failure or the error.
+  std::string words;    // Words that the caveats, the failure or the error must contain.
   std::string later;    // The file that a step may apply.
 };
 
-std::string VerdictOn(const Case& c, uint64_t seed) {
+std::string VerdictOn(const Case& row, uint64_t seed) {
   const auto read_later =
       [&](const std::string& path) -> absl::StatusOr<std::vector<inspect::NamedManifest>> {
     std::vector<inspect::NamedManifest> named;
     std::vector<std::string> errors;
-    inspect::NameManifests(ReadManifests(c.later, path).value(), "", named, errors);
+    inspect::NameManifests(ReadManifests(row.later, path).value(), "", named, errors);
     return named;
   };
   const absl::StatusOr<Drill> drill =
-      ReadDrill("apiVersion: pinnace.dev/v1\nkind: Drill\n" + c.drill, "d.yaml", read_later);
+      ReadDrill("apiVersion: pinnace.dev/v1\nkind: Drill\n" + row.drill, "d.yaml", read_later);
   if (!drill.ok()) return absl::StrCat("unreadable: ", drill.status().message());
   const absl::StatusOr<Outcome> outcome =
       RunDrill(*drill, std::make_unique<VirtualTargetCluster>(drill->cluster_spec, seed));
@@ -90,11 +90,11 @@ std::string VerdictOn(const Case& c, uint64_t seed) {
 }
 
 void ExpectVerdicts(const std::vector<Case>& cases) {
-  for (const Case& c : cases) {
+  for (const Case& row : cases) {
     for (uint64_t seed = 1; seed <= 3; ++seed) {
-      EXPECT_THAT(VerdictOn(c, seed),
-                  testing::AllOf(testing::StartsWith(c.verdict), testing::HasSubstr(c.words)))
-          << c.name << ", seed " << seed;
+      EXPECT_THAT(VerdictOn(row, seed),
+                  testing::AllOf(testing::StartsWith(row.verdict), testing::HasSubstr(row.words)))
+          << row.name << ", seed " << seed;
     }
   }
 }
@@ -104,20 +104,21 @@ TEST(VerdictTest, EventuallyWaitsUntilTheClusterHasNoticed) {
     return absl::Substitute("steps: [{$0: node/node-1}, {eventually: [{$1}], within: $2}]", fault,
                             expectation, within);
   };
-  const std::string apart = Web(3, {.container = kApart});
+  const std::string one_per_node = Web(3, {.container = kHostPort});
   const std::string worker = Worker({.pod = kOnFirstNode});
   ExpectVerdicts({
-      {"cannot recover", after("partition", "of: deploy/web, settled: true") + apart, "failed"},
-      {"time is up first", after("partition", "of: deploy/web, minReady: 3", "1s") + apart,
+      {"cannot recover", after("partition", "of: deploy/web, settled: true") + one_per_node,
+       "failed"},
+      {"time is up first", after("partition", "of: deploy/web, minReady: 3", "1s") + one_per_node,
        "failed", "it has 2 ready"},
       {"slow to notice",
-       "timings: kubernetes\n" + after("partition", "of: deploy/web, minReady: 3") + apart,
+       "timings: kubernetes\n" + after("partition", "of: deploy/web, minReady: 3") + one_per_node,
        "failed"},
-      {"can recover", "nodes: 4\n" + after("partition", "of: deploy/web, minReady: 3") + apart,
-       "passed"},
-      {"the other pods suffice", after("partition", "of: deploy/web, minReady: 2", "0s") + apart,
-       "passed", "0.00"},
-      {"true before and after", after("stop", "of: deploy/web, maxPods: 3", "1s") + apart,
+      {"can recover",
+       "nodes: 4\n" + after("partition", "of: deploy/web, minReady: 3") + one_per_node, "passed"},
+      {"the other pods suffice",
+       after("partition", "of: deploy/web, minReady: 2", "0s") + one_per_node, "passed", "0.00"},
+      {"true before and after", after("stop", "of: deploy/web, maxPods: 3", "1s") + one_per_node,
        "passed"},
       {"a node", after("pause", "of: node/node-1, ready: true", "1s"), "failed"},
       {"a phase", after("stop", "of: pod/worker, phase: Running", "1s") + worker, "failed",
@@ -125,12 +126,12 @@ TEST(VerdictTest, EventuallyWaitsUntilTheClusterHasNoticed) {
       {"nobody to notice",
        "steps: [{stop: controller-manager}, {partition: node/node-1}, {eventually: [{of: "
        "deploy/web, settled: true}], within: 5s}]" +
-           apart,
+           one_per_node,
        "no verdict", "is cut off, as the controller-manager is stopped"},
       {"a later step is due",
        "timings: kubernetes\nsteps: [{partition: node/node-1}, {eventually: [{of: deploy/web, "
        "maxPerNode: 1}], within: 5s}, {at: 10s, heal: all}]" +
-           apart,
+           one_per_node,
        "no verdict", "has not noticed"},
   });
 }
@@ -182,12 +183,12 @@ TEST(VerdictTest, ContainersDieWithTheirNode) {
 
 TEST(VerdictTest, TheSetUpMustBecomeReady) {
   const std::string wait = "steps: [{wait: 1s}]";
-  const std::string unschedulable = Web(2, {.pod = kNowhere});
+  const std::string unschedulable = Web(2, {.pod = kUnschedulable});
   const std::string complete = "always: [{of: job/smoke, settled: true}]\n" + wait;
   const std::string failing = Smoke({.annotations = "@exit-code: '1'"});
   ExpectVerdicts({
       {"no node fits", wait + unschedulable, "no verdict", "name it under mayStayPending"},
-      {"one too many", wait + Web(4, {.container = kApart}), "no verdict", "free ports"},
+      {"one too many", wait + Web(4, {.container = kHostPort}), "no verdict", "free ports"},
       {"may stay Pending", "mayStayPending: [{of: deploy/web}]\n" + wait + unschedulable, "passed"},
       {"another may",
        "mayStayPending: [{selector: app=worker}]\n" + wait + unschedulable + Worker(),
@@ -243,17 +244,18 @@ TEST(VerdictTest, AlwaysMustBeObservedAgain) {
   const std::string running = "[{of: pod/worker, phase: Running}]";
   const std::string always = "always: " + running + "\n";
   const std::string outage = "steps: [{stop: api-server}, {wait: 15s}";
-  const std::string blind = "steps: [{pause: api-server}, {always: " + running + ", for: 15s}";
+  const std::string paused_during_always =
+      "steps: [{pause: api-server}, {always: " + running + ", for: 15s}";
   const std::string cut = "timings: kubernetes\nsteps: [{partition: node/node-1}, {wait: 15s}";
   const std::string restarts_once = "@run-for: 12s";
   ExpectVerdicts({
       {"never back", always + outage + "]" + Worker(), "no verdict", "\"heal: api-server\""},
       {"back at the end", always + outage + ", {heal: all}]" + ShortLivedWorker(), "failed"},
       {"nothing happened", always + outage + ", {heal: all}]" + Worker(), "passed"},
-      {"a step, never back", blind + "]" + Worker(), "no verdict"},
-      {"a step that may have broken", blind + ", {heal: all}]" + ShortLivedWorker(), "no verdict",
-       "could not be observed in its time"},
-      {"a step that held", blind + ", {heal: all}]" + Worker(), "passed",
+      {"a step, never back", paused_during_always + "]" + Worker(), "no verdict"},
+      {"a step that may have broken", paused_during_always + ", {heal: all}]" + ShortLivedWorker(),
+       "no verdict", "could not be observed in its time"},
+      {"a step that held", paused_during_always + ", {heal: all}]" + Worker(), "passed",
        "now that the nodes have reported"},
       {"eventually",
        "steps: [{stop: api-server}, {eventually: " + running + ", within: 1s}]" + Worker(),
@@ -344,7 +346,7 @@ TEST(VerdictTest, APassSaysWhatItLeavesOut) {
   const std::string loss = "steps: [{stop: node/node-1}, {wait: 20s}]";
   const std::string probe = "readinessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 15},";
   ExpectVerdicts({
-      {"not recovered", loss + Web(3, {.container = kApart}), "passed",
+      {"not recovered", loss + Web(3, {.container = kHostPort}), "passed",
        "deployment/web had not recovered when the drill ended"},
       {"a probe", loss + Web(3, {.container = probe}), "passed",
        "leaves out the delay of its probes"},

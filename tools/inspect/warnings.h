@@ -7,7 +7,7 @@
 namespace pinnace::inspect {
 
 // Receives warnings for the user as soon as they arise, so that they are not lost if the work then
-// fails. The libraries under tools/ print nothing themselves.
+// fails. The inspect, drill and plan libraries print nothing themselves.
 using WarningHandler = std::function<void(const std::vector<std::string>& warnings)>;
 
 }  // namespace pinnace::inspect

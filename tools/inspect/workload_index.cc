@@ -1,6 +1,7 @@
 #include "tools/inspect/workload_index.h"
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
 #include "libs/object/kind_set.h"
@@ -8,20 +9,19 @@
 #include "libs/views/pod_status.h"
 #include "libs/views/scale.h"
 #include "libs/views/workloads.h"
-#include "pinnace/v1/daemon_set.pb.h"
 
 namespace pinnace::inspect {
 
 std::string ObjectRef::ToString() const {
-  const bool usual = key.ns.empty() || key.ns == kDefaultNamespace;
-  return absl::StrCat(kind->Singular(), "/", key.name, usual ? "" : " (" + key.ns + ")");
+  const bool omits_namespace = key.ns.empty() || key.ns == kDefaultNamespace;
+  return absl::StrCat(kind->Singular(), "/", key.name, omits_namespace ? "" : " (" + key.ns + ")");
 }
 
 ObjectRef WorkloadOf(const Object& pod) {
   const Owner* owner = pod.controller();
   const Kind* kind =
       owner != nullptr ? BuiltInKinds().FindByName(owner->api_version, owner->kind) : nullptr;
-  if (kind == nullptr || TemplateFieldOf(*kind) == 0) return RefTo(pod);
+  if (kind == nullptr || !IsWorkload(*kind)) return RefTo(pod);
   absl::string_view name = owner->name;
   const std::optional<absl::string_view> hash = pod.labels().Find(kTemplateHashLabel);
   if (kind == &kinds::kReplicaSet && hash && absl::ConsumeSuffix(&name, absl::StrCat("-", *hash))) {
@@ -47,30 +47,39 @@ bool WorkloadIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   const Object& object = after != nullptr ? *after : *before;
   if (!absl::c_linear_search(Kinds(), &object.kind())) return false;
   ObjectTable& table = objects_.tables[&object.kind()];
-  after != nullptr ? table.Put(after) : table.Remove(object.ns(), object.name());
+  if (after != nullptr) {
+    table.Put(after);
+  } else {
+    table.Remove(object.ns(), object.name());
+  }
   if (&object.kind() != &kinds::kPod) {
     on_change_(RefTo(object));
     return true;
   }
-  const ObjectRef was = WorkloadOf(before != nullptr ? *before : object);
-  const ObjectRef is = WorkloadOf(object);
+  const ObjectRef old_workload = WorkloadOf(before != nullptr ? *before : object);
+  const ObjectRef new_workload = WorkloadOf(object);
   if (before != nullptr) {
-    Members& members = members_[was];
+    Members& members = members_[old_workload];
     members.pods.Remove(before->ns(), before->name());
-    members.ready -= IsServing(*before) ? 1 : 0;
+    if (IsServing(*before)) --members.ready;
   }
   if (after != nullptr) {
-    Members& members = members_[is];
+    Members& members = members_[new_workload];
     members.pods.Put(after);
-    members.ready += IsServing(*after) ? 1 : 0;
+    if (IsServing(*after)) ++members.ready;
   }
-  if (was != is) on_change_(was);
-  on_change_(is);
+  if (old_workload != new_workload) on_change_(old_workload);
+  on_change_(new_workload);
   return true;
 }
 
 void WorkloadIndex::SetDown(const std::string& node, bool down) {
-  if (down ? !down_.insert(node).second : down_.erase(node) == 0) return;
+  if (down_.contains(node) == down) return;
+  if (down) {
+    down_.insert(node);
+  } else {
+    down_.erase(node);
+  }
   for (const auto& [key, pod] : objects_.Of(kinds::kPod)) {
     if (pod->node_name() != node || pod->terminating() || !IsPodReady(*pod)) continue;
     if (presumed_unready_.contains(pod->uid())) continue;
@@ -80,18 +89,18 @@ void WorkloadIndex::SetDown(const std::string& node, bool down) {
   }
 }
 
-void WorkloadIndex::SetPresumedUnready(const Object& pod, bool discounted) {
+void WorkloadIndex::SetPresumedUnready(const Object& pod, bool unready) {
   const ObjectPtr& stored = Find(RefTo(pod));
-  const auto serves = [&] { return stored != nullptr && IsServing(*stored); };
-  const bool served = serves();
-  if (discounted) {
+  const auto is_serving = [&] { return stored != nullptr && IsServing(*stored); };
+  const bool was_serving = is_serving();
+  if (unready) {
     presumed_unready_.emplace(pod.uid());
   } else {
     presumed_unready_.erase(std::string(pod.uid()));
   }
-  if (serves() == served) return;
+  if (is_serving() == was_serving) return;
   const ObjectRef workload = WorkloadOf(*stored);
-  members_[workload].ready += served ? -1 : 1;
+  members_[workload].ready += was_serving ? -1 : 1;
   on_change_(workload);
 }
 
@@ -103,7 +112,7 @@ bool WorkloadIndex::IsServing(const Object& pod) const {
 std::vector<ObjectRef> WorkloadIndex::Workloads() const {
   std::vector<ObjectRef> workloads;
   for (const Kind* kind : Kinds()) {
-    if (kind != &kinds::kPod && TemplateFieldOf(*kind) == 0) continue;
+    if (kind != &kinds::kPod && !IsWorkload(*kind)) continue;
     for (const auto& [key, object] : objects_.Of(*kind)) {
       if (object->controller() == nullptr) workloads.push_back(RefTo(*object));
     }

@@ -5,7 +5,10 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
+
+#include <absl/types/span.h>
 
 #include "tools/inspect/dump/dump.h"
 
@@ -16,7 +19,7 @@ struct ObjectRef {
   const Kind* kind = nullptr;
   ObjectKey key;
 
-  // "deployment/web", or outside the default namespace "deployment/web (shop)".
+  // Returns "deployment/web", or outside the default namespace "deployment/web (shop)".
   std::string ToString() const;
 
   friend bool operator==(const ObjectRef&, const ObjectRef&) = default;
@@ -27,50 +30,56 @@ struct ObjectRef {
 
 inline ObjectRef RefTo(const Object& object) { return {&object.kind(), object.key()}; }
 
-// What a pod belongs to, as its user sees it: a Deployment, not that one's ReplicaSet. A pod that
-// nothing manages is its own workload.
+// Returns the workload that a pod belongs to, as its user sees it: a Deployment, and not the
+// Deployment's ReplicaSet. A pod that no built-in workload manages is its own workload.
 ObjectRef WorkloadOf(const Object& pod);
 
 // A cluster's nodes, workloads and pods, with the pods counted by workload.
 //
-// It knows one thing that the cluster takes seconds to learn: which nodes are down. Their pods
-// serve nobody, whatever their status says.
+// The index also knows one thing that the cluster takes seconds to learn: which nodes are down.
+// The pods of those nodes do not count as ready, whatever their status says.
 class WorkloadIndex {
  public:
+  // Returns the kinds that the index holds.
   static absl::Span<const Kind* const> Kinds();
 
-  // `handler` hears of each workload whose counts may have changed.
+  // Has `handler` called with each workload whose counts may have changed.
   void OnChange(std::function<void(const ObjectRef&)> handler) { on_change_ = std::move(handler); }
 
-  // False for a kind that it does not follow.
+  // Takes one change. `before` is null for a new object, and `after` for a removed one. Returns
+  // false, and does nothing, if the index does not hold that kind.
   bool Apply(const ObjectPtr& before, const ObjectPtr& after);
   void SetDown(const std::string& node, bool down);
-  // A pod that is discounted serves nobody either.
-  void SetPresumedUnready(const Object& pod, bool discounted);
+  // A pod that is presumed unready does not count as ready, whatever its status says.
+  void SetPresumedUnready(const Object& pod, bool unready);
 
   const Dump& objects() const { return objects_; }
+  // Returns the object, or null.
   const ObjectPtr& Find(const ObjectRef& ref) const { return objects_.Of(*ref.kind).Find(ref.key); }
   bool IsDown(absl::string_view node) const { return down_.contains(std::string(node)); }
+  // Whether the pod is Ready, and is not terminating, presumed unready or on a node that is down.
   bool IsServing(const Object& pod) const;
 
-  // Those that exist, less the ReplicaSets of Deployments and the pods of others.
+  // Returns the workloads and the pods that have no controller, in order.
   std::vector<ObjectRef> Workloads() const;
-  // By name. For a pod, it is that pod.
+  // Returns the workload's pods, in order of name. If `workload` names a pod, that is the only one.
   std::vector<ObjectPtr> PodsOf(const ObjectRef& workload) const;
+  // Returns how many of the workload's pods are serving.
   int ReadyPods(const ObjectRef& workload) const;
-  // Nothing for what is gone, or is not meant to keep running.
+  // Returns how many pods the workload wants. Returns nothing for a workload that is gone or going,
+  // has a controller, or is not meant to keep running.
   std::optional<int> WantedPods(const ObjectRef& workload) const;
 
  private:
   struct Members {
     ObjectTable pods;
-    int ready = 0;
+    int ready = 0;  // Always the number of `pods` that are serving.
   };
 
   Dump objects_;
-  std::map<ObjectRef, Members> members_;
-  std::set<std::string> down_;
-  std::set<std::string, std::less<>> presumed_unready_;  // Uids.
+  std::map<ObjectRef, Members> members_;                 // By workload.
+  std::set<std::string> down_;                           // The names of the nodes that are down.
+  std::set<std::string, std::less<>> presumed_unready_;  // The uids of pods.
   std::function<void(const ObjectRef&)> on_change_ = [](const ObjectRef&) {};
 };
 

@@ -17,15 +17,17 @@
 namespace pinnace::plan {
 namespace {
 
+// Whether the budget is relative to the scale of its pods' owners.
 bool NeedsScale(const v1::PodDisruptionBudgetSpec& spec) {
   return spec.has_max_unavailable() || PercentIn(spec.min_available());
 }
 
+// Whether the budget needs a scale, and its status has one that is up to date.
 bool ShowsScale(const v1::PodDisruptionBudget& budget) {
   const auto* allowed = FindCondition(budget.status().conditions(), kDisruptionAllowed);
   return NeedsScale(budget.spec()) && budget.status().expected_pods() > 0 &&
          budget.status().observed_generation() >= budget.metadata().generation() &&
-         (allowed == nullptr || allowed->reason() != "SyncFailed");
+         (allowed == nullptr || allowed->reason() != kSyncFailed);
 }
 
 bool HasAbsentDeployment(const Object& replica_set, const inspect::Dump& dump) {
@@ -34,7 +36,8 @@ bool HasAbsentDeployment(const Object& replica_set, const inspect::Dump& dump) {
          dump.ControllerOf(replica_set) == nullptr;
 }
 
-// They have been merged into the selectors, and the api-server would merge them again.
+// Clears matchLabelKeys and mismatchLabelKeys. They have been merged into the selectors already,
+// and the api-server would merge them again.
 void ClearLabelKeys(v1::PodSpec& spec) {
   const auto clear_term = [](v1::PodAffinityTerm& term) {
     term.clear_match_label_keys();
@@ -65,7 +68,7 @@ bool HasAbsentController(const Object& pod, const inspect::Dump& objects) {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return false;
   const Kind* kind = BuiltInKinds().FindByName(owner->api_version, owner->kind);
-  return kind == nullptr || (TemplateFieldOf(*kind) != 0 && objects.ControllerOf(pod) == nullptr);
+  return kind == nullptr || (IsWorkload(*kind) && objects.ControllerOf(pod) == nullptr);
 }
 
 AbsentOwners::AbsentOwners(const inspect::Dump& dump) {
@@ -73,13 +76,14 @@ AbsentOwners::AbsentOwners(const inspect::Dump& dump) {
     if (!HasAbsentDeployment(*set, dump)) continue;
     workloads_.emplace(inspect::WorkloadName::OfController(*set), 0);
   }
-  std::map<absl::string_view, std::vector<const Object*>> unmeasured;  // By namespace.
+  // The pods of absent workloads, by namespace.
+  std::map<absl::string_view, std::vector<const Object*>> pods_of_absent;
   for (const auto& [key, pod] : dump.Of(kinds::kPod)) {
     if (HasAbsentController(*pod, dump)) {
-      if (!pod->terminating() && !HasEnded(*pod)) ++workloads_[inspect::WorkloadName::OfPod(*pod)];
-      unmeasured[pod->ns()].push_back(pod.get());
+      if (IsPodActive(*pod)) ++workloads_[inspect::WorkloadName::OfPod(*pod)];
+      pods_of_absent[pod->ns()].push_back(pod.get());
     } else if (!workloads_.empty() && workloads_.contains(inspect::WorkloadName::OfPod(*pod))) {
-      unmeasured[pod->ns()].push_back(pod.get());
+      pods_of_absent[pod->ns()].push_back(pod.get());
     }
   }
   for (const auto& [key, object] : dump.Of(kinds::kPodDisruptionBudget)) {
@@ -87,7 +91,7 @@ AbsentOwners::AbsentOwners(const inspect::Dump& dump) {
     const std::optional<Selector> selector = SelectorOfBudget(*object);
     if (!selector || !ShowsScale(budget)) continue;
     const auto is_guarded = [&](const Object* pod) { return selector->Matches(pod->labels()); };
-    if (absl::c_none_of(unmeasured[object->ns()], is_guarded)) continue;
+    if (absl::c_none_of(pods_of_absent[object->ns()], is_guarded)) continue;
     scales_[key] = {Encode(budget.spec().selector()), budget.status().expected_pods()};
   }
 }
@@ -125,7 +129,8 @@ std::optional<v1::Pod> ReplacementFor(const Object& object) {
   *metadata.mutable_labels() = pod.metadata().labels();
   *metadata.mutable_owner_references() = pod.metadata().owner_references();
 
-  v1::PodSpec& spec = *replacement.mutable_spec() = SpecAsHeld(pod, UngrantedRequests::kCount);
+  v1::PodSpec& spec = *replacement.mutable_spec();
+  spec = SpecAsHeld(pod, UngrantedRequests::kCount);
   spec.clear_node_name();
   spec.clear_priority();
   spec.clear_preemption_policy();

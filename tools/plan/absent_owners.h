@@ -10,38 +10,39 @@
 
 namespace pinnace::plan {
 
-// The workloads that own pods of a dump and are not in it: custom resources, and Pinnace's own
-// kinds where the dump leaves those out. Their pods and their budgets are all that is known of
-// them.
+// The workloads that own pods of a dump and are not in the dump: custom resources, and built-in
+// kinds where the dump leaves those out. All that is known of such a workload is its pods and its
+// budgets.
 class AbsentOwners {
  public:
   explicit AbsentOwners(const inspect::Dump& dump);
 
-  // With the number of live pods that each controls. A Deployment whose ReplicaSets are in the dump
-  // controls none.
+  // Returns the absent workloads, each with the number of active pods that it controls directly.
+  // That number is 0 for a Deployment whose ReplicaSets are in the dump.
   const std::map<inspect::WorkloadName, int>& workloads() const { return workloads_; }
 
-  // The budget as its controller must see it. A budget with maxUnavailable or a percentage is
-  // measured against its pods' owners' scale, which only the dumped status shows. That becomes a
-  // number in minAvailable. Where the status shows no scale the budget is left as it is, and so
-  // allows nothing.
+  // Returns the budget as the copy's controller must see it. A budget with maxUnavailable or a
+  // percentage is measured against the scale of its pods' owners, which for an absent owner only
+  // the budget's dumped status shows. Such a budget is given a plain number in minAvailable. If the
+  // status shows no scale, the budget is left as it is, and so allows nothing.
   ObjectPtr WithAbsoluteMinAvailable(ObjectPtr budget) const;
 
  private:
   struct Scale {
-    std::string selector;  // Serialised.
+    std::string selector;  // The budget's selector in the dump, serialised.
     int expected_pods = 0;
   };
 
   std::map<inspect::WorkloadName, int> workloads_;
-  std::map<ObjectKey, Scale> scales_;  // By budget.
+  std::map<ObjectKey, Scale> scales_;  // By the key of the budget.
 };
 
-// Whether the pod has a controller that makes pods, and is not among the `objects`.
+// Whether the pod's controller is of a kind that makes pods, and is not among the `objects`.
 bool HasAbsentController(const Object& pod, const inspect::Dump& objects);
 
-// The pod that is supposed to take the place of one with an absent controller. There is none for a
-// pod that runs to completion, since whether it is tried again is up to that controller.
+// Returns the pod that is supposed to take the place of a pod whose controller is absent. Returns
+// nothing for a pod that runs to completion, since only its controller knows whether it is tried
+// again.
 std::optional<v1::Pod> ReplacementFor(const Object& pod);
 
 }  // namespace pinnace::plan

@@ -15,15 +15,13 @@
 namespace pinnace::plan {
 namespace {
 
-// A pod with a lower ordinal that is not Ready holds up a StatefulSet, unless its policy is
-// Parallel.
+// Whether another pod of the same StatefulSet is not Ready. Such a pod holds up the StatefulSet if
+// it has a lower ordinal, unless the policy is Parallel.
 bool HasUnreadySibling(const Object& pod, const ObjectTable& pods) {
   const Owner& set = *pod.controller();
-  for (auto each = pods.LowerBound(pod.ns(), set.name);
-       each != pods.end() && each->first.ns == pod.ns() &&
-       absl::StartsWith(each->first.name, set.name);
-       ++each) {
-    const Object& other = *each->second;
+  for (auto entry = pods.LowerBound(pod.ns(), set.name); entry != pods.end(); ++entry) {
+    const Object& other = *entry->second;
+    if (other.ns() != pod.ns() || !absl::StartsWith(other.name(), set.name)) break;
     const bool is_sibling = other.controller() != nullptr && other.controller()->uid == set.uid &&
                             other.name() != pod.name();
     if (is_sibling && !IsPodReady(other)) return true;
@@ -31,7 +29,8 @@ bool HasUnreadySibling(const Object& pod, const ObjectTable& pods) {
   return false;
 }
 
-// Some operators own their pods, and do not name themselves the controller. Null for other pods.
+// Returns the custom resource that owns a pod which has no controller, or null. Some operators own
+// their pods without naming themselves the controller.
 const Owner* CustomOwnerOfUncontrolled(const Object& pod) {
   if (pod.controller() != nullptr) return nullptr;
   for (const Owner& owner : pod.owners()) {
@@ -45,9 +44,12 @@ const Owner* CustomOwnerOfUncontrolled(const Object& pod) {
 void DoubtLog::OnChange(const ObjectPtr& before, const ObjectPtr& after,
                         const inspect::Dump& objects) {
   if (after != nullptr && &after->kind() == &kinds::kNamespace) admission_.ChangeNamespace(after);
-  if (before == nullptr) return OnCreated(*after);
-  if (&before->kind() != &kinds::kPod || before->terminating() || HasEnded(*before)) return;
-  if (after == nullptr || after->terminating() || HasEnded(*after)) {
+  if (before == nullptr) {
+    OnCreated(*after);
+    return;
+  }
+  if (&before->kind() != &kinds::kPod || !IsPodActive(*before)) return;
+  if (after == nullptr || !IsPodActive(*after)) {
     OnLeaving(*before, objects);
   } else if (before->node_name() != after->node_name() && !dump_.is_pinnace) {
     Note(*after, inspect::VolumeDoubts(dump_, after->As<v1::Pod>()));
@@ -66,8 +68,9 @@ void DoubtLog::OnCreated(const Object& object) {
 void DoubtLog::OnLeaving(const Object& pod, const inspect::Dump& objects) {
   quotas_.Refund(pod);
   if (const Owner* owner = CustomOwnerOfUncontrolled(pod)) {
-    return Note(pod, {absl::StrCat("only its owner, the ", owner->kind, " ", owner->name,
-                                   ", knows whether it would be replaced")});
+    Note(pod, {absl::StrCat("only its owner, the ", owner->kind, " ", owner->name,
+                            ", knows whether it would be replaced")});
+    return;
   }
   if (!HasAbsentController(pod, objects)) return;
   const absl::string_view kind = pod.controller()->kind;
@@ -82,14 +85,16 @@ void DoubtLog::OnLeaving(const Object& pod, const inspect::Dump& objects) {
 
 void DoubtLog::NoteUnexpectedPlacements(const inspect::Dump& objects) {
   if (dump_.is_pinnace) return;
-  std::set<absl::string_view> gaining_room;  // Nodes.
+  // The cluster's scheduler may also place a pod on a node once a terminating pod has left it.
+  std::set<absl::string_view> nodes_gaining_room;
   for (const auto& [key, pod] : dump_.Of(kinds::kPod)) {
-    if (pod->terminating()) gaining_room.insert(pod->node_name());
+    if (pod->terminating()) nodes_gaining_room.insert(pod->node_name());
   }
   for (const auto& [key, pod] : dump_.Of(kinds::kPod)) {
     if (!pod->node_name().empty()) continue;
-    const ObjectPtr& now = objects.Of(kinds::kPod).Find(key);
-    if (now == nullptr || now->node_name().empty() || gaining_room.contains(now->node_name())) {
+    const ObjectPtr& current = objects.Of(kinds::kPod).Find(key);
+    if (current == nullptr || current->node_name().empty() ||
+        nodes_gaining_room.contains(current->node_name())) {
       continue;
     }
     if (const std::optional<std::string> why = inspect::WhyUnschedulable(*pod)) {

@@ -19,19 +19,19 @@ struct Doubt {
   std::string reason;
 };
 
-// Follows what happens in a copy, and notes each step that the dump's cluster might not take. What
-// no step touches cannot bear on an answer, and is never noted.
+// Follows what happens in a copy, and notes each step that the dump's cluster might not take. An
+// object that no step touches cannot bear on an answer, and so raises no doubt.
 class DoubtLog {
  public:
   DoubtLog(const inspect::Dump& dump, inspect::DumpedAdmission& admission)
       : dump_(dump), admission_(admission) {}
 
-  // `objects` are the copy's.
+  // Takes one change in the copy. `objects` are the copy's objects after that change.
   void OnChange(const ObjectPtr& before, const ObjectPtr& after, const inspect::Dump& objects);
-  // Call it once the copy has been left alone. Notes the pods that it has placed, though the
-  // cluster's own scheduler found no node for them.
+  // Notes the pods that the copy has placed, although the cluster's own scheduler found no node for
+  // them. Call this once the copy has first settled.
   void NoteUnexpectedPlacements(const inspect::Dump& objects);
-  // Those noted since the last call.
+  // Returns the doubts that have been noted since the last call.
   std::set<Doubt> Take();
 
  private:

@@ -22,8 +22,8 @@ constexpr absl::Duration kDrainLimit = absl::Minutes(10);
 // The counts of every workload so far, whether or not it turns out to be harmed.
 using HarmByWorkload = std::map<inspect::WorkloadName, Harm>;
 
-// Raises each workload's `ready_before` to its ready pods of now. What a later drain or loss takes
-// away is measured against the best that the workload has been.
+// Raises each workload's `ready_before` to the number of its pods that are ready now. What a later
+// drain or loss takes away is measured against the best that the workload has been.
 void RecordReadyBefore(const ClusterCopy& copy, HarmByWorkload& harms) {
   for (const auto& [workload, counts] : PodCountsIn(copy.index(), copy.absent_owners())) {
     Harm& harm = harms[workload];

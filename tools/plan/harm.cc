@@ -12,7 +12,8 @@
 namespace pinnace::plan {
 namespace {
 
-// The first of the two conditions comes as soon as the outcome is known.
+// Returns the condition that says that the Job fails, or null. FailureTarget is set as soon as the
+// outcome is known, and Failed only once the pods have ended.
 const v1::JobCondition* FailureIn(const v1::JobStatus& status) {
   for (const char* type : {kJobFailureTarget, kJobFailed}) {
     if (IsConditionTrue(status.conditions(), type)) return FindCondition(status.conditions(), type);
@@ -45,23 +46,23 @@ std::map<inspect::WorkloadName, PodCounts> PodCountsIn(const inspect::WorkloadIn
     if (!IsScalable(*kind) && kind != &kinds::kJob) continue;
     for (const auto& [key, object] : objects.Of(*kind)) {
       const inspect::WorkloadName name = inspect::WorkloadName::Of(*object);
-      // A Deployment speaks for its ReplicaSets.
+      // A ReplicaSet is not counted if the Deployment that controls it is.
       if (!name.Is(*kind) && objects.ControllerOf(*object) != nullptr) continue;
       PodCounts& pod_counts = all_counts[name];
       if (object->terminating()) continue;
       pod_counts.wanted += IsScalable(*kind) ? ReplicasOf(*object) : PodsWantedByJob(*object);
     }
   }
-  // The pods of one controller mostly follow one another.
-  absl::string_view controller;
-  auto found = all_counts.end();
+  // The pods of one controller mostly follow one another, so the last lookup is kept.
+  absl::string_view controller_uid;
+  auto entry = all_counts.end();
   for (const auto& [key, pod] : objects.Of(kinds::kPod)) {
     if (pod->controller() == nullptr || !index.IsServing(*pod)) continue;
-    if (controller.empty() || pod->controller()->uid != controller) {
-      controller = pod->controller()->uid;
-      found = all_counts.find(inspect::WorkloadName::OfPod(*pod));
+    if (controller_uid.empty() || pod->controller()->uid != controller_uid) {
+      controller_uid = pod->controller()->uid;
+      entry = all_counts.find(inspect::WorkloadName::OfPod(*pod));
     }
-    if (found != all_counts.end()) ++found->second.ready;
+    if (entry != all_counts.end()) ++entry->second.ready;
   }
   return all_counts;
 }

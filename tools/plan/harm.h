@@ -25,17 +25,17 @@ struct PodCounts {
   int wanted = 0;
 };
 
-// Of the workloads that can move: a DaemonSet's pods go with their nodes, and nothing replaces a
-// bare pod. An absent workload wants the pods that it had in the dump, and a Job that is at work
-// wants its parallelism.
+// Returns the counts of the workloads whose pods can move. That leaves out DaemonSets, whose pods
+// go with their nodes, and bare pods, which nothing replaces. An absent workload wants the pods
+// that it had in the dump, and a running Job wants its parallelism.
 std::map<inspect::WorkloadName, PodCounts> PodCountsIn(const inspect::WorkloadIndex& index,
                                                        const AbsentOwners& absent);
 
-// How the workload is harmed, given its counts, or empty if it is not. `obstacle` is what holds one
-// of its pods, if anything does.
+// Returns how the workload is harmed, given its counts, or "" if it is not. `obstacle` says why one
+// of its pods is pending or stuck, and is empty if none is.
 std::string WhyHarmed(const Harm& counts, const std::string& obstacle);
 
-// Why the Job has failed or is bound to, if this change to it is the one that says so.
+// Returns why the Job has failed or is bound to fail, if this change to it is the first to say so.
 std::optional<std::string> WhyJobFails(const Object& before, const Object& after);
 
 }  // namespace pinnace::plan

@@ -34,8 +34,9 @@ namespace {
 // The garbage collector spares an object whose owner is of a kind that it cannot look up.
 constexpr char kAbsentApiVersion[] = "absent.pinnace.dev/v1";
 
-// A plan's apply removes the fields that the last apply set and the file no longer has, whichever
-// tool made that one. No other manager matters, since conflicts are forced.
+// Makes Pinnace's field manager the owner of the fields that were last applied, whichever tool
+// applied them. A plan's apply then removes those that its file no longer has. No other manager
+// matters, since conflicts are forced.
 void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
   auto& entries = *metadata.mutable_managed_fields();
   const auto is_irrelevant = [](const v1::ManagedFieldsEntry& entry) {
@@ -45,7 +46,10 @@ void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
   const auto own = std::ranges::find(entries, std::string(inspect::kFieldManager),
                                      &v1::ManagedFieldsEntry::manager);
   if (own != entries.end()) return;
-  if (!entries.empty()) return entries[0].set_manager(inspect::kFieldManager);
+  if (!entries.empty()) {
+    entries[0].set_manager(inspect::kFieldManager);
+    return;
+  }
   if (!object.Annotation(kLastAppliedAnnotation)) return;
   const Schema& schema = SchemaOf(object.kind());
   v1::ManagedFieldsEntry& entry = *entries.Add();
@@ -56,7 +60,8 @@ void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
   entry.mutable_fields_v1()->set_raw(StillAsLastApplied(schema, ToJson(object)).ToFieldsV1());
 }
 
-// No Job in the copy would count the pod, and so let it go.
+// Removes the finalizer that keeps a pod until its Job has counted it. The pod's Job is not in the
+// copy, so nothing else would.
 void DropJobTracking(v1::ObjectMeta& metadata) {
   auto& finalizers = *metadata.mutable_finalizers();
   finalizers.erase(
@@ -68,39 +73,41 @@ class InitialObjectsBuilder {
  public:
   InitialObjectsBuilder(const inspect::Dump& dump, const AbsentOwners& absent,
                         const BrokenTemplates& broken_templates)
-      : dump_(dump), broken_templates_(broken_templates) {
-    for (const auto& [key, set] : dump.Of(kinds::kReplicaSet)) {
+      : dump_(dump), absent_(absent), broken_templates_(broken_templates) {}
+
+  InitialObjects Build() && {
+    for (const auto& [key, set] : dump_.Of(kinds::kReplicaSet)) {
       if (set->controller() != nullptr) owners_of_sets_.insert(set->controller()->uid);
     }
     for (const Kind* kind : BuiltInKinds()) {
       if (kind == &kinds::kLease || kind == &kinds::kEvent) continue;
-      for (const auto& [key, object] : dump.Of(*kind)) {
-        if (!WouldMakeItsPodsAgain(*object, absent)) Add(*object);
+      for (const auto& [key, object] : dump_.Of(*kind)) {
+        if (!WouldMakeItsPodsAgain(*object)) Add(*object);
       }
     }
-    for (v1::ControllerRevision& revision : MissingRevisions(dump)) Store(revision);
+    for (v1::ControllerRevision& revision : MissingRevisions(dump_)) Store(revision);
+    return std::move(result_);
   }
 
-  InitialObjects seed{.latest = absl::Now()};
-
  private:
-  // A Deployment finds its pods only through its ReplicaSets.
-  bool WouldMakeItsPodsAgain(const Object& object, const AbsentOwners& absent) const {
+  // Whether the object is a Deployment whose pods are in the dump and whose ReplicaSets are not. A
+  // Deployment finds its pods only through its ReplicaSets.
+  bool WouldMakeItsPodsAgain(const Object& object) const {
     return &object.kind() == &kinds::kDeployment && !owners_of_sets_.contains(object.uid()) &&
-           absent.workloads().contains(inspect::WorkloadName::Of(object));
+           absent_.workloads().contains(inspect::WorkloadName::Of(object));
   }
 
   void Add(const Object& object) {
     const std::unique_ptr<Message> message = object.ToMessage();
     v1::ObjectMeta& metadata = MutableMetadataOf(*message);
-    seed.latest = std::max(seed.latest, object.created());
+    result_.latest = std::max(result_.latest, object.created());
     HandOverAppliedFields(object, metadata);
     if (metadata.generation() == 0) metadata.set_generation(1);
     ShieldFromCollection(object, metadata);
     if (auto* pod = dynamic_cast<v1::Pod*>(message.get())) {
       pod->mutable_spec()->clear_active_deadline_seconds();
-      ScriptProblem(object.node_name().empty() ? broken_templates_.Of(object) : ProblemOf(object),
-                    *pod);
+      const bool has_node = !object.node_name().empty();
+      ScriptProblem(has_node ? ProblemOf(object) : broken_templates_.Of(object), *pod);
       if (HasAbsentController(object, dump_)) DropJobTracking(metadata);
       AddPriorityClass(pod->spec());
       AddClaims(object);
@@ -111,14 +118,15 @@ class InitialObjectsBuilder {
     Store(*message);
   }
 
-  // `metadata` is the object's.
+  // Keeps the garbage collector from deleting an object because the dump lacks one of its owners.
+  // `metadata` is the object's own, and is changed.
   void ShieldFromCollection(const Object& object, v1::ObjectMeta& metadata) const {
     for (int i = metadata.owner_references_size() - 1; i >= 0; --i) {
       const Owner& owner = object.owners()[i];
       if (dump_.FindOwner(object, owner) != nullptr) continue;
       const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind);
       if (kind == nullptr) continue;
-      if (owner.controller && TemplateFieldOf(*kind) != 0) {
+      if (owner.controller && IsWorkload(*kind)) {
         metadata.mutable_owner_references(i)->set_api_version(kAbsentApiVersion);
       } else {
         metadata.mutable_owner_references()->DeleteSubrange(i, 1);
@@ -126,14 +134,15 @@ class InitialObjectsBuilder {
     }
   }
 
-  // True only the first time that it is asked about an object.
-  bool IsMissing(const Kind& kind, const ObjectKey& key) {
+  // Returns true if the dump lacks the object and it has not been made up yet. The caller must then
+  // make it up.
+  bool StartMakingUp(const Kind& kind, const ObjectKey& key) {
     return !key.name.empty() && dump_.Of(kind).Find(key) == nullptr &&
            made_up_.emplace(&kind, key).second;
   }
 
   void AddNamespace(const std::string& name) {
-    if (!IsMissing(kinds::kNamespace, {.name = name})) return;
+    if (!StartMakingUp(kinds::kNamespace, {.name = name})) return;
     v1::Namespace ns;
     ns.mutable_metadata()->set_name(name);
     ns.mutable_status()->set_phase("Active");
@@ -142,9 +151,9 @@ class InitialObjectsBuilder {
   }
 
   void AddPriorityClass(const v1::PodSpec& spec) {
-    // A class that a dump of classes lacks has been deleted.
+    // If the dump has PriorityClasses, then one that it lacks has been deleted.
     if (!dump_.Of(kinds::kPriorityClass).empty()) return;
-    if (!IsMissing(kinds::kPriorityClass, {.name = spec.priority_class_name()})) return;
+    if (!StartMakingUp(kinds::kPriorityClass, {.name = spec.priority_class_name()})) return;
     v1::PriorityClass priority;
     priority.mutable_metadata()->set_name(spec.priority_class_name());
     priority.set_value(spec.priority());
@@ -153,12 +162,13 @@ class InitialObjectsBuilder {
     Store(priority);
   }
 
-  // A pod gets a node only if its claims exist.
+  // Makes up the claims of a pod that has a node. They must exist, or the pod would not have been
+  // placed.
   void AddClaims(const Object& pod) {
     if (pod.node_name().empty() || !dump_.Of(kinds::kPersistentVolumeClaim).empty()) return;
     for (const absl::string_view name : ClaimsOf(pod)) {
       const ObjectKey key{std::string(pod.ns()), std::string(name)};
-      if (!IsMissing(kinds::kPersistentVolumeClaim, key)) continue;
+      if (!StartMakingUp(kinds::kPersistentVolumeClaim, key)) continue;
       v1::PersistentVolumeClaim claim;
       claim.mutable_metadata()->set_namespace_(key.ns);
       claim.mutable_metadata()->set_name(key.name);
@@ -173,24 +183,27 @@ class InitialObjectsBuilder {
     v1::ObjectMeta& metadata = MutableMetadataOf(message);
     if (metadata.uid().empty()) metadata.set_uid(random_.Uuid());
     if (!metadata.has_creation_timestamp()) {
-      *metadata.mutable_creation_timestamp() = ToTimestamp(seed.latest);
+      *metadata.mutable_creation_timestamp() = ToTimestamp(result_.latest);
     }
     Normalize(message);
-    seed.objects.push_back(Object::From(message));
+    result_.objects.push_back(Object::From(message));
   }
 
   const inspect::Dump& dump_;
+  const AbsentOwners& absent_;
   const BrokenTemplates& broken_templates_;
+  // The uids of the ReplicaSets' controllers.
   absl::flat_hash_set<absl::string_view> owners_of_sets_;
   std::set<std::pair<const Kind*, ObjectKey>> made_up_;
   Random random_{0};
+  InitialObjects result_{.latest = absl::Now()};
 };
 
 }  // namespace
 
 InitialObjects InitialObjectsOf(const inspect::Dump& dump, const AbsentOwners& absent,
                                 const BrokenTemplates& broken_templates) {
-  return std::move(InitialObjectsBuilder(dump, absent, broken_templates).seed);
+  return InitialObjectsBuilder(dump, absent, broken_templates).Build();
 }
 
 }  // namespace pinnace::plan

@@ -10,14 +10,15 @@
 
 namespace pinnace::plan {
 
-// A dump, made into what an api-server could have stored, and what the cores leave as it is:
+// The objects that a copy starts with. They are a dump's, changed so that an api-server could have
+// stored them and the controllers leave them as they are:
 //  - a pod that is unready or Pending on its node is scripted to stay so;
 //  - an object keeps a controller that the dump lacks, and is not collected for that;
 //  - the namespaces, priority classes, claims and revisions that pods show are made up, where the
 //    dump leaves them out.
 struct InitialObjects {
   std::vector<ObjectPtr> objects;
-  absl::Time latest;  // No object was made after this.
+  absl::Time latest;  // No object was created after this time.
 };
 
 InitialObjects InitialObjectsOf(const inspect::Dump& dump, const AbsentOwners& absent,

@@ -10,14 +10,14 @@
 
 namespace pinnace::plan {
 
-// Stands between a core of the copy and its api-server, to do what the dump's cluster does and
-// Pinnace does not.
+// A client that stands between the copy's api-server and its controller-manager or scheduler, to do
+// what the dump's cluster does and Pinnace does not.
 class InterposedClient final : public ForwardingClient {
  public:
   struct Hooks {
-    // What the core is shown of an object that it watches.
+    // Returns what the component is to see in place of an object that it watches.
     std::function<ObjectPtr(ObjectPtr)> rewrite;
-    // Changes each pod that the core creates, as a mutating webhook would. May be empty.
+    // Changes each pod that the component creates, as a mutating webhook would. It may be empty.
     std::function<void(v1::Pod&)> admit;
   };
 

@@ -1,7 +1,5 @@
 #include "tools/plan/pod_problems.h"
 
-#include <algorithm>
-
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/conditions.h"
@@ -13,7 +11,7 @@
 namespace pinnace::plan {
 namespace {
 
-// For a pod that has a controller.
+// Identifies the template of a pod, which must have a controller.
 std::string TemplateIdOf(const Object& pod) {
   return absl::StrCat(pod.controller()->uid, " ",
                       pod.labels().Find(kRevisionHashLabel).value_or(""));
@@ -39,7 +37,7 @@ bool IsOnLiveNode(const Object& pod, const inspect::Dump& dump) {
 PodProblem ProblemOf(const Object& pod) {
   if (pod.node_name().empty() || IsPodReady(pod)) return PodProblem::kNone;
   if (PhaseOf(pod) == kRunning) return PodProblem::kUnready;
-  // A pod with a script of its own starts when that says.
+  // A pod that has a start delay of its own starts when that delay is over.
   const bool is_stalled = PhaseOf(pod) == kPending && !pod.Annotation(kStartDelayAnnotation);
   return is_stalled ? PodProblem::kPending : PodProblem::kNone;
 }
@@ -52,7 +50,7 @@ void ScriptProblem(PodProblem problem, v1::Pod& pod) {
     return;
   }
   annotations[kStartDelayAnnotation] = "inf";
-  // A simulated pod's containers all act as its first does, and that one may be running.
+  // All containers of a simulated pod act as the first one does, and that one may be running.
   if (pod.has_status()) pod.mutable_status()->clear_container_statuses();
 }
 
@@ -63,9 +61,10 @@ BrokenTemplates::BrokenTemplates(const inspect::Dump& dump) {
     if (problem == PodProblem::kNone || pod->controller() == nullptr || pod->terminating())
       continue;
     if (!IsOnLiveNode(*pod, dump)) continue;
-    Evidence& evidence = templates_[TemplateIdOf(*pod)];
-    evidence.problem = std::min(evidence.problem, problem);
-    evidence.images = ContainerImagesOf(*pod);
+    Template& broken = templates_[TemplateIdOf(*pod)];
+    // One pod that has started shows that the template's pods can start.
+    if (problem == PodProblem::kUnready) broken.problem = PodProblem::kUnready;
+    broken.images = ContainerImagesOf(*pod);
   }
   if (templates_.empty()) return;
   for (const auto& [key, pod] : pods) {
@@ -79,8 +78,8 @@ PodProblem BrokenTemplates::Of(const Object& pod) const {
   if (found == templates_.end()) return PodProblem::kNone;
   const bool has_revision =
       pod.labels().Find(kRevisionHashLabel) || pod.labels().Find(kTemplateHashLabel);
-  const bool is_same = has_revision || found->second.images == ContainerImagesOf(pod);
-  return is_same ? found->second.problem : PodProblem::kNone;
+  const bool is_same_template = has_revision || found->second.images == ContainerImagesOf(pod);
+  return is_same_template ? found->second.problem : PodProblem::kNone;
 }
 
 }  // namespace pinnace::plan

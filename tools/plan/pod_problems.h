@@ -10,32 +10,35 @@
 
 namespace pinnace::plan {
 
-// What keeps a pod on a node from serving. The two differ to an eviction: no budget holds a pod
-// that is still Pending.
+// What keeps a pod on a node from serving. An eviction treats the two problems differently: no
+// budget protects a pod that is still Pending.
 enum class PodProblem { kNone, kUnready, kPending };
 
+// Returns the problem that a pod of a dump has. A pod with no node has none.
 PodProblem ProblemOf(const Object& pod);
-// Scripts the pod so that it has the problem for good on a simulated node.
+// Annotates the pod so that a simulated node gives it the problem for good.
 void ScriptProblem(PodProblem problem, v1::Pod& pod);
 
-// The templates of a dump that do not work. One that has a Ready pod works, and so does one with no
-// pod on a live node, such as a template that has just been changed.
+// The pod templates of a dump whose pods do not become Ready. A template that has a Ready pod
+// works, and so does a template with no pod on a live node, such as one that has just been changed.
 class BrokenTemplates {
  public:
   explicit BrokenTemplates(const inspect::Dump& dump);
 
   bool empty() const { return templates_.empty(); }
-  // For a pod that has not started yet.
+  // Returns the problem that a pod which has not started yet will get from its template.
   PodProblem Of(const Object& pod) const;
 
  private:
-  struct Evidence {
+  struct Template {
     PodProblem problem = PodProblem::kPending;
-    // A controller with no revisions may have had its template changed. The images then tell.
+    // The images of the template's pods. A controller that keeps no revisions may have had its
+    // template changed, and then only the images tell the templates apart.
     std::vector<std::string> images;
   };
 
-  absl::flat_hash_map<std::string, Evidence> templates_;
+  // The broken templates, by the controller's uid and the revision hash.
+  absl::flat_hash_map<std::string, Template> templates_;
 };
 
 }  // namespace pinnace::plan

@@ -29,7 +29,7 @@ v1::ControllerRevision RevisionOf(const Object& workload, const std::string& nam
   return revision;
 }
 
-// By the uid of their DaemonSet.
+// Returns the newest pod of each DaemonSet, by the uid of the DaemonSet.
 absl::flat_hash_map<absl::string_view, const Object*> NewestDaemonPods(const inspect::Dump& dump) {
   absl::flat_hash_map<absl::string_view, const Object*> newest;
   for (const auto& [key, pod] : dump.Of(kinds::kPod)) {

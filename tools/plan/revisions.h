@@ -7,8 +7,9 @@
 
 namespace pinnace::plan {
 
-// The newest revision of each StatefulSet and DaemonSet that has none in the dump, under the name
-// or hash that its up-to-date pods have. Without it, its controller would replace every pod.
+// Returns a ControllerRevision for each StatefulSet and DaemonSet that has none in the dump, under
+// the name or hash that the workload's up-to-date pods have. Without a revision, the controller
+// would replace every pod.
 std::vector<v1::ControllerRevision> MissingRevisions(const inspect::Dump& dump);
 
 }  // namespace pinnace::plan

@@ -1,6 +1,10 @@
-#include <unistd.h>
 
+#include <iterator>
+#include <utility>
+
+#include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
 #include "embedded/drill_files.h"
@@ -17,23 +21,26 @@ namespace json = boost::json;
 
 constexpr size_t kMostComposeNodes = 50;
 
-// The project's own compose file, with the drill's nodes in place of its three.
+// Returns Pinnace's own compose file, with the drill's nodes in place of that file's three.
 Json ComposeFileFor(const ClusterSpec& cluster_spec, const std::string& project) {
-  const json::object usual = ParseFirstYaml(std::string(EmbeddedDrillFile("docker-compose.yml")))
-                                 ->value.at("services")
-                                 .as_object();
+  const Json usual_file =
+      ParseFirstYaml(std::string(EmbeddedDrillFile("docker-compose.yml")))->value;
+  const json::object& usual = usual_file.at("services").as_object();
   json::object services;
   json::object volumes = {{"data", nullptr}, {"secrets", nullptr}};
   json::array init_volumes = {"./.pinnace:/client", "./docker-compose.yml:/docker-compose.yml:ro",
                               "secrets:/secrets"};
-  const auto add = [&](const std::string& name, const char* like) -> json::object& {
+  const auto add_service = [&](const std::string& name,
+                               const char* usual_service) -> json::object& {
     volumes[name + "-credentials"] = nullptr;
     init_volumes.emplace_back(absl::StrCat(name, "-credentials:/credentials/", name));
-    json::object& service = (services[name] = usual.at(like)).as_object();
+    services[name] = usual.at(usual_service);
+    json::object& service = services[name].as_object();
     service["container_name"] = absl::StrCat(project, "-", name);
     return service;
   };
-  for (const char* name : {kApiServerName, kControllerManagerName, kSchedulerName}) add(name, name);
+  for (const char* name : {kApiServerName, kControllerManagerName, kSchedulerName})
+    add_service(name, name);
 
   json::object init = usual.at("init").as_object();
   std::string init_command(StringMember(init, "command"));
@@ -43,10 +50,11 @@ Json ComposeFileFor(const ClusterSpec& cluster_spec, const std::string& project)
     const std::string& name = node.metadata().name();
     absl::StrAppend(&init_command, " --node ", name);
     volumes[name + "-data"] = nullptr;
-    json::object& service = add(name, "node-1");
+    json::object& service = add_service(name, "node-1");
     service["hostname"] = name;
+    ++number;
     service["command"] =
-        absl::StrCat("--nodes-file /node.json --pod-cidr 10.244.", ++number, ".0/24");
+        absl::StrCat("--nodes-file /node.json --pod-cidr 10.244.", number, ".0/24");
     service["volumes"] =
         json::array{name + "-credentials:/credentials", name + "-data:/var/lib/pinnace",
                     absl::StrCat("./", name, ".json:/node.json:ro")};
@@ -71,7 +79,7 @@ class ComposeTargetCluster final : public RealTargetCluster {
   }
 
   absl::Status Start(const ClusterSpec& cluster_spec, const ComposeOptions& options) {
-    absl::Status status = CheckReadiness(cluster_spec, options);
+    absl::Status status = CheckPrerequisites(cluster_spec, options);
     if (status.ok()) status = MakeFolder();
     if (!status.ok()) return status;
     project_ = absl::AsciiStrToLower(folder().filename().string());
@@ -82,7 +90,8 @@ class ComposeTargetCluster final : public RealTargetCluster {
           WriteFile(folder() / (node.metadata().name() + ".json"), local::FormatNodes({node})));
     }
     if (!status.ok()) return status;
-    // Docker would pick new ones at each start, and clients would lose a restarted api-server.
+    // The ports are fixed here. Docker would pick new ones at each start, and clients would then
+    // lose a restarted api-server.
     const std::vector<int> ports = FreePorts(2);
     compose_ = {
         "env",
@@ -106,13 +115,15 @@ class ComposeTargetCluster final : public RealTargetCluster {
     return absl::StrSplit(command, ' ', absl::SkipEmpty());
   }
 
-  absl::Status CheckReadiness(const ClusterSpec& cluster_spec, const ComposeOptions& options) {
+  absl::Status CheckPrerequisites(const ClusterSpec& cluster_spec, const ComposeOptions& options) {
     if (cluster_spec.nodes.size() > kMostComposeNodes) {
       return absl::InvalidArgumentError(
           absl::StrCat("a drill on compose has at most ", kMostComposeNodes, " nodes"));
     }
-    if (absl::c_any_of(cluster_spec.nodes,
-                       [](const v1::Node& node) { return node.metadata().name() == "init"; })) {
+    const auto is_named_init = [](const v1::Node& node) {
+      return node.metadata().name() == "init";
+    };
+    if (absl::c_any_of(cluster_spec.nodes, is_named_init)) {
       return absl::InvalidArgumentError("on compose, the name \"init\" is taken; rename that node");
     }
     const absl::StatusOr<std::string> found =
@@ -144,6 +155,7 @@ class ComposeTargetCluster final : public RealTargetCluster {
   bool HasProcess(const std::string&) const override { return true; }
 
   absl::Status ControlProcesses(Control control, const std::vector<std::string>& names) override {
+    // Docker's verbs, in the order of Control.
     constexpr const char* kVerbs[] = {"kill", "start", "pause", "unpause"};
     std::vector<std::string> command = {"docker", kVerbs[static_cast<int>(control)]};
     for (const std::string& name : names) command.push_back(absl::StrCat(project_, "-", name));
@@ -152,8 +164,8 @@ class ComposeTargetCluster final : public RealTargetCluster {
 
   const inspect::WarningHandler warn_;
   std::string project_;
-  std::vector<std::string>
-      compose_;  // How each of its commands begins. Empty until there may be containers.
+  // The words that begin each compose command. Empty until there may be containers to remove.
+  std::vector<std::string> compose_;
 };
 
 }  // namespace

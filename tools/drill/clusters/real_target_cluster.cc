@@ -1,11 +1,14 @@
 #include "tools/drill/clusters/real_target_cluster.h"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 #include "libs/object/well_known.h"
 #include "tools/inspect/explain/live.h"
+#include "tools/inspect/workload_index.h"
 #include "tools/local/fault_calls.h"
 
 namespace pinnace::drill {
@@ -42,8 +45,9 @@ absl::Status RealTargetCluster::MakeFolder() {
   return absl::OkStatus();
 }
 
-// The cleaner's input ends when this program does. Deleting the folder ends a local cluster's
-// processes, which may write into it until then, so a first attempt can fail.
+// The cleaner waits for the end of its input, which comes when this program ends. Deleting the
+// folder ends a local cluster's processes. They may write into the folder until then, so a first
+// attempt can fail.
 void RealTargetCluster::CleanUpIfKilled(const std::vector<std::string>& command) {
   constexpr char kScript[] =
       R"(exec >/dev/null 2>&1; read -r _; "$@"; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; })";
@@ -57,11 +61,11 @@ absl::Status RealTargetCluster::Connect(const std::filesystem::path& cluster) {
   if (!connection.ok()) return connection.status();
   connection_ = *std::move(connection);
   informer_ = std::make_unique<Informer>(connection_->loop().environment(), connection_->client());
-  const auto tell = [this](const ObjectPtr& before, const ObjectPtr& after) {
+  const auto notify = [this](const ObjectPtr& before, const ObjectPtr& after) {
     if (observer_) observer_(before, after);
   };
-  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) informer_->OnChange(*kind, tell);
-  informer_->OnChange(kinds::kLease, tell);
+  for (const Kind* kind : inspect::WorkloadIndex::Kinds()) informer_->OnChange(*kind, notify);
+  informer_->OnChange(kinds::kLease, notify);
   informer_->Start();
   return Await([this] { return informer_->connected(); });
 }
@@ -89,14 +93,15 @@ absl::StatusOr<bool> RealTargetCluster::RunUntil(absl::FunctionRef<bool()> done,
 
 absl::Status RealTargetCluster::Await(absl::FunctionRef<bool()> done) {
   const absl::StatusOr<bool> in_time = RunUntil(done, kServerTimeout);
-  return !in_time.ok() || *in_time ? in_time.status()
-                                   : absl::DeadlineExceededError("the api-server does not answer");
+  if (!in_time.ok() || *in_time) return in_time.status();
+  return absl::DeadlineExceededError("the api-server does not answer");
 }
 
 absl::StatusOr<std::string> RealTargetCluster::Execute(const std::vector<std::string>& command) {
   std::optional<EventLoop> own_loop;
-  EventLoop& loop = connection_ != nullptr ? connection_->loop() : own_loop.emplace();
-  // In a session of its own, so that Ctrl-C leaves nothing half made or half removed.
+  if (connection_ == nullptr) own_loop.emplace();
+  EventLoop& loop = own_loop ? *own_loop : connection_->loop();
+  // The program gets a session of its own, so that Ctrl-C leaves nothing half made or half removed.
   std::vector<std::string> words = {"setsid", "--wait"};
   words.insert(words.end(), command.begin(), command.end());
   std::optional<absl::StatusOr<std::string>> output;
@@ -114,7 +119,8 @@ absl::StatusOr<std::vector<WriteResult>> RealTargetCluster::Commit(WriteBatch ba
   if (!results.ok() || results->empty()) return results;
   const Revision last = std::ranges::max(*results, {}, &WriteResult::revision).revision;
   const absl::Status seen = Await([&] { return informer_->revision() >= last; });
-  return seen.ok() ? std::move(results) : seen;
+  if (!seen.ok()) return seen;
+  return results;
 }
 
 absl::StatusOr<v1::ExplainResponse> RealTargetCluster::Explain(const ObjectKey& pod) {
@@ -136,14 +142,14 @@ absl::Status RealTargetCluster::Inject(const std::vector<v1::Fault>& faults) {
     }
   }
   if (processes.empty() || !status.ok()) return status;
-  return ControlProcesses(faults[0].type() == v1::Fault::STOP ? Control::kKill : Control::kFreeze,
-                          processes);
+  const Control control = faults[0].type() == v1::Fault::STOP ? Control::kKill : Control::kFreeze;
+  return ControlProcesses(control, processes);
 }
 
 absl::Status RealTargetCluster::Heal(const v1::Fault& fault) {
   if (!IsForProcess(fault)) return local::HealFault(*connection_, fault.target()).status();
-  absl::Status status = ControlProcesses(
-      fault.type() == v1::Fault::STOP ? Control::kStart : Control::kThaw, {ProcessOf(fault)});
+  const Control control = fault.type() == v1::Fault::STOP ? Control::kStart : Control::kThaw;
+  absl::Status status = ControlProcesses(control, {ProcessOf(fault)});
   if (!status.ok() || fault.target() != kApiServerName) return status;
   // The watch may not have noticed yet that it is broken, so each connection is also tried.
   return Await([this] {

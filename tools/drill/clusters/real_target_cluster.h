@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "libs/base/event_loop.h"
 #include "libs/base/subprocess.h"
 #include "libs/client/informer.h"
 #include "tools/drill/clusters/target_cluster.h"
@@ -14,23 +17,24 @@
 
 namespace pinnace::drill {
 
-// Real processes on this machine, with simulated nodes.
+// Starts a cluster of real processes on this machine, with simulated nodes.
 absl::StatusOr<std::unique_ptr<TargetCluster>> StartLocalCluster(const ClusterSpec& cluster_spec,
                                                                  const local::Feedback& feedback);
 
 struct ComposeOptions {
   std::string image = "pinnace:local";
-  std::string command = "docker compose";  // Words, with spaces between.
+  std::string command = "docker compose";  // The words of the command, with spaces between.
 };
 
-// A container for each process, and nodes that run real containers.
+// Starts a cluster with a container for each process, whose nodes run real containers. `warn` is
+// told if the containers cannot be removed afterwards.
 absl::StatusOr<std::unique_ptr<TargetCluster>> StartComposeCluster(const ClusterSpec& cluster_spec,
                                                                    const ComposeOptions& options,
                                                                    inspect::WarningHandler warn);
 
-// What those two share: a temporary folder, a connection, and the wall clock. While one exists,
-// SIGINT, SIGTERM and SIGHUP make waits fail instead of ending the program, so that it can
-// clean up.
+// What a local cluster and a compose cluster share: a temporary folder, a connection, and the wall
+// clock. While such a cluster exists, SIGINT, SIGTERM, SIGHUP and SIGPIPE make waits fail instead
+// of ending the program, so that the program can clean up.
 class RealTargetCluster : public TargetCluster {
  public:
   RealTargetCluster();
@@ -48,27 +52,30 @@ class RealTargetCluster : public TargetCluster {
  protected:
   enum class Control { kKill, kStart, kFreeze, kThaw };
 
-  // False for a node that shares its agent.
+  // Whether the component or node has a process of its own. A node that shares its agent has none.
   virtual bool HasProcess(const std::string& name) const = 0;
   virtual absl::Status ControlProcesses(Control control, const std::vector<std::string>& names) = 0;
 
+  // Makes the temporary folder, which is deleted with this object.
   absl::Status MakeFolder();
-  // If this program dies, even of SIGKILL, another process runs `command`, which may be empty, and
-  // deletes the folder. It replaces the command of any earlier call.
+  // Arranges that if this program dies, even of SIGKILL, another process runs `command` and deletes
+  // the folder. `command` may be empty, and replaces the command of any earlier call.
   void CleanUpIfKilled(const std::vector<std::string>& command);
   const std::filesystem::path& folder() const { return folder_; }
-  // Returns once the cluster in that folder is being followed.
+  // Connects to the cluster in that folder, and returns once its objects are being watched.
   absl::Status Connect(const std::filesystem::path& cluster);
-  // The observer is kept informed while the program runs.
+  // Runs a program, and returns its output. The observer is told of changes while the program runs.
   absl::StatusOr<std::string> Execute(const std::vector<std::string>& command);
 
  private:
+  // Whether the fault is carried out on a real process, and not by the Faults service.
   bool IsForProcess(const v1::Fault& fault) const;
+  // Waits until `done` is true, and fails if the api-server takes too long for that.
   absl::Status Await(absl::FunctionRef<bool()> done);
 
-  std::vector<Handle> signal_handlers_;  // Each puts the former handler back.
+  std::vector<Handle> signal_handlers_;  // Each restores the former handler of a signal.
   std::filesystem::path folder_;
-  EventLoop cleaner_loop_;  // It is never run, as the cleaner has nothing to report.
+  EventLoop cleaner_loop_;  // This loop is never run, as the cleaner has nothing to report.
   std::optional<Subprocess> cleaner_;
   std::unique_ptr<local::Connection> connection_;
   std::unique_ptr<Informer> informer_;

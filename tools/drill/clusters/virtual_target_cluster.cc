@@ -9,8 +9,8 @@
 namespace pinnace::drill {
 namespace {
 
-// The share of messages that is lost. It is enough that seeds differ in what is retried, and too
-// little for a node to miss a whole grace period.
+// The share of messages that is lost. It is high enough that seeds differ in what is retried, and
+// too low for a node to miss a whole grace period.
 constexpr double kUsualLoss = 0.002;
 
 }  // namespace

@@ -17,7 +17,8 @@ namespace {
 constexpr absl::string_view kLogStart = "==== START logs for ";
 constexpr absl::string_view kLogEnd = "==== END logs for ";
 
-// Where the next log begins, or npos. In an object, the same words could only be indented.
+// Returns where the next log begins, or npos. A log begins at the start of a line; inside an
+// object, the same words would be indented.
 size_t FindLogStart(absl::string_view text, size_t from) {
   size_t at = text.find(kLogStart, from);
   while (at != absl::string_view::npos && at > 0 && text[at - 1] != '\n') {

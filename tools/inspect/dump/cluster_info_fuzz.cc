@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string alone = input;
   pinnace::inspect::RemoveLogs(alone, "fuzz").IgnoreError();
 
-  // The input is also tried inside a log and after one, which no seed is.
+  // The input is also tried inside a log and after one, since no file of the corpus has a log.
   const std::string whole =
       "==== START logs for a ====\n" + input + "==== END logs for a ====\n" + input;
   std::string text = whole;

@@ -25,12 +25,12 @@ TEST(RemoveLogsTest, LeavesTheObjectsOnTheirLines) {
       {"cut short", "{}\n" + start + "\nx",
        "dump:2: this log has no end, so the dump was cut short; take it again, to its end"},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
-    std::string text = c.text;
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.name);
+    std::string text = row.text;
     const absl::StatusOr<bool> had_logs = RemoveLogs(text, "dump");
-    EXPECT_EQ(had_logs.ok() ? text : std::string(had_logs.status().message()), c.want);
-    EXPECT_EQ(had_logs.value_or(false), text != c.text);
+    EXPECT_EQ(had_logs.ok() ? text : std::string(had_logs.status().message()), row.want);
+    EXPECT_EQ(had_logs.value_or(false), text != row.text);
   }
 }
 

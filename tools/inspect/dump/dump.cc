@@ -1,12 +1,13 @@
 #include "tools/inspect/dump/dump.h"
 
-#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <set>
 #include <system_error>
 #include <thread>
+#include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -29,13 +30,13 @@ namespace {
 
 constexpr size_t kMostWarnings = 5;
 
-// What one text holds.
+// The objects that one text holds, or in `status` why it cannot be read.
 struct Contents {
   absl::Status status;
   std::vector<ObjectPtr> objects;
   std::vector<std::string> warnings;
   OtherObjects others;
-  std::set<std::string> other_kinds;  // Those that were left out.
+  std::set<std::string> other_kinds;  // The kinds whose objects were left out.
 };
 
 Contents ContentsOf(absl::string_view text, absl::string_view source, int first_line = 1) {
@@ -49,9 +50,11 @@ Contents ContentsOf(absl::string_view text, absl::string_view source, int first_
       if (contents.warnings.size() < kMostWarnings) contents.warnings.push_back(warning);
     }
     if (manifest.kind == nullptr) {
-      if (contents.others.Put(manifest.json)) continue;
-      contents.other_kinds.insert(QuotedExcerpt(absl::StrCat(
-          StringMember(manifest.json, "apiVersion"), " ", StringMember(manifest.json, "kind"))));
+      const bool is_kept = contents.others.Put(manifest.json);
+      if (!is_kept) {
+        contents.other_kinds.insert(QuotedExcerpt(absl::StrCat(
+            StringMember(manifest.json, "apiVersion"), " ", StringMember(manifest.json, "kind"))));
+      }
       continue;
     }
     v1::ObjectMeta& metadata = MutableMetadataOf(*manifest.message);
@@ -59,8 +62,9 @@ Contents ContentsOf(absl::string_view text, absl::string_view source, int first_
       return {absl::InvalidArgumentError(
           manifest.Explain("metadata.name", "missing; every object needs a name"))};
     }
-    if (!manifest.kind->namespaced) metadata.clear_namespace_();
-    if (manifest.kind->namespaced && metadata.namespace_().empty()) {
+    if (!manifest.kind->namespaced) {
+      metadata.clear_namespace_();
+    } else if (metadata.namespace_().empty()) {
       metadata.set_namespace_(kDefaultNamespace);
     }
     BuiltInRulesOf(*manifest.kind).SetDefaults(*manifest.message);
@@ -69,29 +73,33 @@ Contents ContentsOf(absl::string_view text, absl::string_view source, int first_
   return contents;
 }
 
+// Reads the text on all cores, if it is a long List. The contents are in the order of the text.
 std::vector<Contents> ReadInPieces(absl::string_view text, absl::string_view source) {
   const CutList cut = CutIntoPieces(text);
   if (cut.pieces.empty()) return {ContentsOf(text, source)};
   std::vector<Contents> all(cut.pieces.size() + 1);
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = next++; i < cut.pieces.size(); i = next++) {
+  std::atomic<size_t> next_piece = 0;
+  const auto read_pieces = [&] {
+    while (true) {
+      const size_t i = next_piece.fetch_add(1);
+      if (i >= cut.pieces.size()) return;
       all[i] = ContentsOf(cut.pieces[i].AsList(), source, cut.pieces[i].first_line);
     }
   };
   {
-    std::vector<std::jthread> helpers;
-    for (unsigned i = 1; i < std::thread::hardware_concurrency(); ++i) helpers.emplace_back(work);
+    std::vector<std::jthread> threads;
+    for (unsigned i = 1; i < std::thread::hardware_concurrency(); ++i)
+      threads.emplace_back(read_pieces);
     all.back() = ContentsOf(cut.rest, source);
-    work();
+    read_pieces();
   }
-  // An alias may have been cut from its anchor. If not, the whole tells the error best.
-  const bool all_read =
-      std::ranges::all_of(all, [](const Contents& each) { return each.status.ok(); });
-  return all_read ? std::move(all) : std::vector{ContentsOf(text, source)};
+  if (absl::c_all_of(all, [](const Contents& piece) { return piece.status.ok(); })) return all;
+  // The cut may have parted a YAML alias from its anchor. Any other error is also reported best by
+  // reading the whole text.
+  return {ContentsOf(text, source)};
 }
 
-// The paths, with each folder replaced by the files of objects in it, at any depth.
+// Returns the paths, with each folder replaced by the files of objects in it, at any depth.
 absl::StatusOr<std::vector<std::string>> FilesOfDump(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   std::vector<std::string> errors;
@@ -109,6 +117,17 @@ absl::StatusOr<std::vector<std::string>> FilesOfDump(const std::vector<std::stri
 bool IsPinnaceNode(const Object& node) {
   const absl::string_view version = KubeletVersionOf(node);
   return absl::EndsWith(version, "+pinnace") || absl::EndsWith(version, "+simulated");
+}
+
+void AddContents(Contents& contents, Dump& dump) {
+  for (ObjectPtr& object : contents.objects) {
+    ObjectTable& table = dump.tables[&object->kind()];
+    table.Put(std::move(object));
+  }
+  for (std::string& warning : contents.warnings) {
+    if (dump.warnings.size() < kMostWarnings) dump.warnings.push_back(std::move(warning));
+  }
+  dump.others.Merge(std::move(contents.others));
 }
 
 }  // namespace
@@ -142,17 +161,12 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
     if (!text.ok()) return text.status();
     const absl::StatusOr<bool> had_logs = RemoveLogs(*text, SourceName(path));
     if (!had_logs.ok()) return had_logs.status();
-    // No other dump has a file of that name.
-    is_cluster_info |= *had_logs || std::filesystem::path(path).stem() == "replication-controllers";
+    // Only the folder of `kubectl cluster-info dump` has a file of this name.
+    const bool has_telltale_name = std::filesystem::path(path).stem() == "replication-controllers";
+    if (*had_logs || has_telltale_name) is_cluster_info = true;
     for (Contents& contents : ReadInPieces(*text, SourceName(path))) {
       if (!contents.status.ok()) return contents.status;
-      for (ObjectPtr& object : contents.objects) {
-        dump.tables[&object->kind()].Put(std::move(object));
-      }
-      for (std::string& warning : contents.warnings) {
-        if (dump.warnings.size() < kMostWarnings) dump.warnings.push_back(std::move(warning));
-      }
-      dump.others.Merge(std::move(contents.others));
+      AddContents(contents, dump);
       other_kinds.merge(contents.other_kinds);
     }
   }
@@ -169,8 +183,8 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
         "`kubectl cluster-info dump` leaves out budgets, StatefulSets, Jobs and claims, and "
         "without -A most namespaces; what no pod shows is supposed not to exist");
   }
-  dump.is_pinnace = std::ranges::any_of(
-      dump.Of(kinds::kNode), [](const auto& entry) { return IsPinnaceNode(*entry.second); });
+  dump.is_pinnace = absl::c_any_of(dump.Of(kinds::kNode),
+                                   [](const auto& entry) { return IsPinnaceNode(*entry.second); });
   if (dump.Of(kinds::kNode).empty()) {
     dump.warnings.push_back("there is no Node in " + Printable(absl::StrJoin(paths, ", ")));
   }
@@ -179,16 +193,20 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
 
 absl::StatusOr<Dump> TakeDump(local::Connection& cluster, std::vector<Selection> selections) {
   Dump dump{.is_pinnace = true};
-  const absl::Status status =
-      cluster.Watch({.selections = std::move(selections)}, [&](const WatchBatch& batch) {
-        for (const auto& [type, object] : batch.events) {
-          ObjectTable& table = dump.tables[&object->kind()];
-          type == WatchEvent::Type::kDeleted ? table.Remove(object->ns(), object->name())
-                                             : table.Put(object);
-        }
-        return batch.revision != 0 ? local::Connection::Next::kStop
-                                   : local::Connection::Next::kContinue;
-      });
+  const auto on_batch = [&](const WatchBatch& batch) {
+    for (const auto& [type, object] : batch.events) {
+      ObjectTable& table = dump.tables[&object->kind()];
+      if (type == WatchEvent::Type::kDeleted) {
+        table.Remove(object->ns(), object->name());
+      } else {
+        table.Put(object);
+      }
+    }
+    // The first batch that has a revision completes the objects at that revision.
+    return batch.revision != 0 ? local::Connection::Next::kStop
+                               : local::Connection::Next::kContinue;
+  };
+  const absl::Status status = cluster.Watch({.selections = std::move(selections)}, on_batch);
   if (!status.ok()) return status;
   return dump;
 }

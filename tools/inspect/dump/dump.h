@@ -14,17 +14,19 @@ namespace pinnace::inspect {
 
 // The objects of some cluster, at one moment.
 struct Dump {
+  // Returns the objects of the kind, which may be none.
   const ObjectTable& Of(const Kind& kind) const;
-  // Null if that owner of the object is not among these.
+  // Returns that owner of the object, or null if it is not in the dump.
   ObjectPtr FindOwner(const Object& object, const Owner& owner) const;
-  // Null if the object has no controller, or that is not among these.
+  // Returns the object's controller, or null if it has none or that is not in the dump.
   ObjectPtr ControllerOf(const Object& object) const;
 
   std::map<const Kind*, ObjectTable> tables;
   OtherObjects others;
-  // Whether the cluster is a Pinnace, which has no admission or volumes that the cores do not know.
+  // Whether the cluster is a Pinnace, and so has no admission or volumes that Pinnace does not
+  // model.
   bool is_pinnace = false;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings;  // For the user, from reading the dump.
 };
 
 // Reads the output of `kubectl get -o yaml` or `-o json`, the output or the folder of `kubectl
@@ -33,7 +35,7 @@ struct Dump {
 // later counts.
 absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths);
 
-// From a live cluster, at one revision.
+// Returns the selected objects of a live cluster, as they were at one revision.
 absl::StatusOr<Dump> TakeDump(local::Connection& cluster, std::vector<Selection> selections);
 
 }  // namespace pinnace::inspect

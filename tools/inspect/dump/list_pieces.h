@@ -9,21 +9,24 @@ namespace pinnace::inspect {
 
 // Some items of a List.
 struct ListPiece {
+  // Returns the items as a List of their own.
   std::string AsList() const;
 
   absl::string_view items;
   bool json = false;
-  int first_line = 1;  // That AsList() would begin on, for its items to be on their own lines.
+  // The line number to give the first line of AsList(), so that each item keeps its own lines'
+  // numbers.
+  int first_line = 1;
 };
 
 struct CutList {
   std::vector<ListPiece> pieces;
-  std::string rest;  // The text, with empty lines in their place.
+  std::string rest;  // The whole text, with empty lines in place of the pieces.
 };
 
-// Cuts most of the items out of a long List that is laid out as kubectl prints it, so that they can
-// be read on all cores, and without a tree of the whole, which takes twenty times the text's
-// memory. It goes by indentation alone. Any other text has no pieces.
+// Cuts most of the items out of a long List that is laid out as kubectl prints it. The pieces can
+// then be read on all cores, and without a tree of the whole text, which takes twenty times the
+// text's memory. The cut goes by indentation alone. Any other text yields no pieces.
 CutList CutIntoPieces(absl::string_view text);
 
 }  // namespace pinnace::inspect

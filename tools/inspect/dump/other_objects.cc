@@ -18,8 +18,8 @@ constexpr OtherKindRow kOtherKinds[] = {
     {OtherKind::kPersistentVolume, "v1", "PersistentVolume"},
     {OtherKind::kStorageClass, "storage.k8s.io/v1", "StorageClass"},
     {OtherKind::kCsiNode, "storage.k8s.io/v1", "CSINode"},
-    {OtherKind::kLimitRange, "v1", "LimitRange", true},
-    {OtherKind::kResourceQuota, "v1", "ResourceQuota", true},
+    {OtherKind::kLimitRange, "v1", "LimitRange", /*namespaced=*/true},
+    {OtherKind::kResourceQuota, "v1", "ResourceQuota", /*namespaced=*/true},
     {OtherKind::kRuntimeClass, "node.k8s.io/v1", "RuntimeClass"},
 };
 
@@ -34,7 +34,8 @@ bool OtherObjects::Put(const Json& object) {
       const absl::string_view ns = StringMember(MemberAt(object, {"metadata"}), "namespace");
       key.ns = ns.empty() ? kDefaultNamespace : std::string(ns);
     }
-    // Assignment copies it into storage of its own, so that its whole document need not be kept.
+    // Assignment copies the object into storage of its own, so that its whole document need not be
+    // kept.
     objects_[row.kind][key] = object;
     return true;
   }

@@ -22,28 +22,30 @@ enum class OtherKind {
   kRuntimeClass,
 };
 
-// A dump's objects of those kinds, as they were written. Nothing has validated them.
+// A dump's objects of the kinds in OtherKind, as they were written. Nothing has validated them.
 class OtherObjects {
  public:
-  // False, and nothing is kept, for an object of any other kind.
+  // Keeps the object and returns true, if its kind is an OtherKind.
   bool Put(const Json& object);
+  // Adds the objects of `later`, which replace any of the same name.
   void Merge(OtherObjects later);
 
   bool Has(OtherKind kind) const { return objects_.contains(kind); }
-  // Of a kind with no namespace. Null when there is none.
+  // Returns the object of a kind that has no namespace, or null.
   const Json* Find(OtherKind kind, absl::string_view name) const;
-  // By name. The namespace is empty for a kind that has none.
+  // Returns the kind's objects in the namespace, in order of name. `ns` is empty for a kind that
+  // has no namespace.
   std::vector<const Json*> InNamespace(OtherKind kind, absl::string_view ns) const;
 
  private:
   std::map<OtherKind, std::map<ObjectKey, Json>> objects_;
 };
 
-// The value at that path of members, or JSON's null.
+// Returns the value at that path of members, or JSON's null.
 const Json& MemberAt(const Json& value, std::initializer_list<absl::string_view> path);
-// The items of a list. Anything else has none.
+// Returns the items of a list. Any other value has none.
 const boost::json::array& ItemsOf(const Json& list);
-// The members of an object whose values are strings or numbers, as text.
+// Returns the members of an object whose values are strings or numbers, as text.
 std::map<std::string, std::string> TextMembersOf(const Json& object);
 
 inline absl::string_view NameOfOther(const Json& object) {

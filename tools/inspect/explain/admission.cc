@@ -39,12 +39,13 @@ bool HasTemplateOf(const Object& controller, const Object& pod) {
   return controller.controller() != nullptr;
 }
 
-bool AreLiveSiblings(const Object& pod, const Object& other) {
+bool IsActiveSiblingOf(const Object& pod, const Object& other) {
   return pod.controller() != nullptr && other.controller() != nullptr &&
-         pod.controller()->uid == other.controller()->uid && !pod.terminating() && !HasEnded(pod);
+         pod.controller()->uid == other.controller()->uid && IsPodActive(pod);
 }
 
-// A LimitRange may have changed since it gave the pod its requests. Those then show nothing.
+// Removes from the mutation the amounts that differ from the LimitRange's defaults. The LimitRange
+// may have changed since it gave them to the pod, and then they say nothing of the next pod.
 void ForgetStaleDefaults(const Json& limit_range, ObservedMutation& mutation) {
   const auto is_asked = [&](const v1::Container& container) {
     const auto is_same = [&](const v1::Container& each) { return each.name() == container.name(); };
@@ -56,8 +57,9 @@ void ForgetStaleDefaults(const Json& limit_range, ObservedMutation& mutation) {
     for (v1::Container& container : *containers) {
       if (!is_asked(container)) continue;
       for (const auto& [resource, amount] : ResourceList(container.resources().requests())) {
-        const std::optional<std::string> usual = DefaultRequestOf(limit_range, resource);
-        if (!usual || Quantity::ParseOrZero(*usual) == Quantity::ParseOrZero(amount.value())) {
+        const std::optional<std::string> current_default = DefaultRequestOf(limit_range, resource);
+        if (!current_default ||
+            Quantity::ParseOrZero(*current_default) == Quantity::ParseOrZero(amount.value())) {
           continue;
         }
         container.mutable_resources()->mutable_requests()->erase(resource);
@@ -81,9 +83,10 @@ bool HasSameResources(const v1::PodSpec& first, const v1::PodSpec& second) {
 const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_view name) {
   const auto [entry, is_new] = namespaces_.try_emplace(std::string(name));
   Namespace& ns = entry->second;
-  // Pinnace has no admission that the cores do not do themselves.
+  // A Pinnace cluster has no admission beyond what the copy of it does too.
   if (!is_new || dump_.is_pinnace) return ns;
-  // Of two pods of one age, one that has not been changed since is the better example.
+  // The best example is the newest pod that is not terminating. Of two pods of one age, the better
+  // is the one whose spec has been changed less since.
   const auto rank = [](const Object& pod) {
     return std::tuple(!pod.terminating(), pod.created(), -pod.generation());
   };
@@ -99,7 +102,7 @@ const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_v
   }
   for (const ObjectPtr& pod : dump_.Of(kinds::kPod).InNamespace(name)) {
     Workload& workload = ns.workloads[WorkloadName::OfPod(*pod)];
-    if (AreLiveSiblings(*pod, *workload.newest_pod)) workload.additions.KeepLabelsOf(*pod);
+    if (IsActiveSiblingOf(*pod, *workload.newest_pod)) workload.additions.KeepLabelsOf(*pod);
   }
   FindWebhooks(ns);
   return ns;
@@ -108,7 +111,7 @@ const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_v
 void DumpedAdmission::LearnFromNewestPod(Workload& workload) const {
   const Object& pod = *workload.newest_pod;
   const ObjectPtr controller = dump_.ControllerOf(pod);
-  if (controller == nullptr || TemplateFieldOf(controller->kind()) == 0) return;
+  if (controller == nullptr || !IsWorkload(controller->kind())) return;
   const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(*controller));
   const auto admitted = pod.As<v1::Pod>();
   workload.is_exact = HasTemplateOf(*controller, pod);
@@ -134,8 +137,8 @@ void DumpedAdmission::FindWebhooks(Namespace& ns) {
     for (const WebhookTrigger& trigger : workload.triggers)
       ns.mutated_by_trigger.emplace(trigger, &workload);
   }
+  if (!unmutated.empty()) ns.mutated_if_all_are = nullptr;
   for (const Workload* workload : unmutated) {
-    ns.mutated_if_all_are = nullptr;
     ns.triggers_of_unmutated.insert(workload->triggers.begin(), workload->triggers.end());
   }
   for (const WebhookTrigger& trigger : ns.triggers_of_unmutated)
@@ -190,7 +193,8 @@ std::vector<std::string> DumpedAdmission::LimitRangeDoubts(const v1::Pod& pod, c
   if (dump_.others.Has(OtherKind::kLimitRange) || ns.with_limit_range_defaults == nullptr) {
     return doubts;
   }
-  // Whatever the LimitRange says, it lets through what it has let through before.
+  // The dump lacks the LimitRange. Whatever it says, it lets through the resources that it has let
+  // through before.
   if (own != nullptr &&
       HasSameResources(pod.spec(), Object::Parsed<v1::PodSpec>(own->newest_pod->spec_bytes()))) {
     return {};
@@ -233,19 +237,22 @@ std::optional<std::string> DumpedAdmission::PodSecurityDoubt(const v1::Pod& pod,
   return WhyPodSecurityMayRefuse(*ns, pod, example);
 }
 
-// A webhook picks pods by their namespace or their triggers. So it may meet a new workload where it
-// has unmutated none, and any pod that gains a trigger which sets the changed workloads apart.
+// A webhook picks pods by their namespace, labels or annotations. So it may meet a new workload in
+// a namespace where it has changed every workload, and it may meet any pod that gains a trigger
+// which only mutated workloads have.
 const DumpedAdmission::Workload* DumpedAdmission::FindWebhookExample(const v1::Pod& pod,
                                                                      const Namespace& ns,
                                                                      const Workload* own) {
-  const bool is_like_its_last_pod = own != nullptr && !own->mutation;
-  if (is_like_its_last_pod) return nullptr;
+  // Without the template of the workload's last pod, the new pod is supposed to be like that one.
+  const bool lacks_template = own != nullptr && !own->mutation;
+  if (lacks_template) return nullptr;
   for (const WebhookTrigger& trigger : WebhookTriggersIn(pod.metadata())) {
     const bool is_new = own == nullptr || (!own->triggers.contains(trigger) &&
-                                           !own->additions.labels.contains(trigger.first));
+                                           !own->additions.labels.contains(trigger.key));
     if (!is_new) continue;
     if (ns.mutated_by_trigger.contains(trigger)) return ns.mutated_by_trigger.at(trigger);
-    // Namespaces often have workloads with the same descriptive labels.
+    // Only a trigger that addresses a tool counts across namespaces, since different namespaces
+    // often have workloads with the same descriptive labels.
     if (AddressesTool(trigger) && MutatedByTriggerAnywhere().contains(trigger)) {
       return MutatedByTriggerAnywhere().at(trigger);
     }
@@ -253,8 +260,7 @@ const DumpedAdmission::Workload* DumpedAdmission::FindWebhookExample(const v1::P
   return own == nullptr ? ns.mutated_if_all_are : nullptr;
 }
 
-const std::map<WebhookTrigger, const DumpedAdmission::Workload*>&
-DumpedAdmission::MutatedByTriggerAnywhere() {
+const DumpedAdmission::WorkloadsByTrigger& DumpedAdmission::MutatedByTriggerAnywhere() {
   if (mutated_by_trigger_anywhere_) return *mutated_by_trigger_anywhere_;
   for (const auto& [key, pod] : dump_.Of(kinds::kPod)) NamespaceNamed(key.ns);
   auto& mutated_by_trigger = mutated_by_trigger_anywhere_.emplace();
@@ -278,7 +284,7 @@ std::optional<std::string> DumpedAdmission::LostTriggerDoubt(const v1::Pod& pod,
         !AddressesTool(trigger))
       continue;
     return absl::StrCat("a webhook has changed the pod ", own->newest_pod->name(),
-                        ", and may treat the new ones differently, as ", trigger.first,
+                        ", and may treat the new ones differently, as ", trigger.key,
                         " is no longer the same");
   }
   return std::nullopt;

@@ -20,55 +20,63 @@ namespace pinnace::inspect {
 //   admission.Admit(pod);  // It gets what the other pods of its workload got.
 //   for (const std::string& doubt : admission.Doubts(pod)) ...
 //
-// A namespace is looked at when a pod of it is first asked about.
+// A namespace's pods are studied when a pod of that namespace is first asked about.
 class DumpedAdmission {
  public:
   explicit DumpedAdmission(const Dump& dump) : dump_(dump) {}
 
-  // Follows the mutation of the newest pod of the same workload, if there is one, and of a
-  // workload whose webhook the pod may meet for the first time.
+  // Changes the pod as admission changed the newest pod of the same workload, if there is one. If
+  // the pod may meet for the first time a webhook that has changed another workload, it also gets
+  // that workload's changes.
   void Admit(v1::Pod& pod);
-  // A sentence for each thing that may change or refuse the admitted pod in a way that is not
-  // known: a LimitRange, a RuntimeClass, Pod Security, a webhook, or whatever refused its
-  // workload's last pod. Quotas are the QuotaLedger's.
+  // Returns a sentence for each thing that may change or refuse the admitted pod in a way that is
+  // not known: a LimitRange, a RuntimeClass, Pod Security, a webhook, or whatever refused the
+  // workload's last pod. QuotaLedger does the same for quotas.
   std::vector<std::string> Doubts(const Object& pod);
-  // Later pods meet this namespace, instead of the dump's of that name.
+  // Makes later pods meet `ns`, instead of the dump's Namespace of that name.
   void ChangeNamespace(ObjectPtr ns);
 
  private:
   struct Workload {
     ObjectPtr newest_pod;
-    // The rest are set only if the dump has that pod's template.
+    // The fields below are set only if the dump has the template of `newest_pod`.
     std::optional<ObservedMutation> mutation;
-    bool is_exact = false;  // Whether the pod was surely made from that template.
+    bool is_exact = false;  // Whether the pod was surely made from that very template.
     WorkloadAdditions additions;
-    std::set<WebhookTrigger> triggers;
+    std::set<WebhookTrigger> triggers;  // The template's labels and annotations.
   };
+  using WorkloadsByTrigger = std::map<WebhookTrigger, const Workload*>;
+
+  // In here, a workload is "mutated" if a webhook has changed its newest pod.
   struct Namespace {
-    // Null for one with no pod.
+    // Returns the pod's workload, or null if the dump has no pod of that workload.
     const Workload* WorkloadOf(const Object& pod) const;
 
     std::map<WorkloadName, Workload> workloads;
-    ObjectPtr with_limit_range_defaults;  // One such pod, or null.
-    // A workload that a webhook has changed, if it has unmutated none.
+    ObjectPtr with_limit_range_defaults;  // A pod that got defaults from a LimitRange, or null.
+    // One mutated workload, if the namespace has no unmutated one. Otherwise null.
     const Workload* mutated_if_all_are = nullptr;
-    // The triggers that only changed workloads have, each with one that has it.
-    std::map<WebhookTrigger, const Workload*> mutated_by_trigger;
-    std::set<WebhookTrigger>
-        triggers_of_unmutated;  // Of the workloads that no webhook has changed.
+    // The triggers that only mutated workloads have, each with one workload that has it.
+    WorkloadsByTrigger mutated_by_trigger;
+    std::set<WebhookTrigger> triggers_of_unmutated;
   };
 
+  // In the functions below, `own` is the new pod's workload, or null if the dump has no pod of it.
+
+  // Sorts the namespace's workloads into the mutated and the unmutated.
   static void FindWebhooks(Namespace& ns);
-  // A changed workload whose webhook may meet the pod too, though `own` does not show that. Or
-  // null.
+  // Returns a mutated workload whose webhook may meet the pod too, although `own` does not show
+  // that. Returns null if there is none.
   const Workload* FindWebhookExample(const v1::Pod& pod, const Namespace& ns, const Workload* own);
-  // Like Namespace::mutated_by_trigger, for the whole cluster. The first call looks at every
-  // namespace.
-  const std::map<WebhookTrigger, const Workload*>& MutatedByTriggerAnywhere();
-  // A sentence if the pod has lost a trigger that may be why a webhook changed its workload's pods.
+  // Returns what Namespace::mutated_by_trigger holds, but for the whole cluster. The first call
+  // studies every namespace.
+  const WorkloadsByTrigger& MutatedByTriggerAnywhere();
+  // Returns a doubt if the pod has lost a trigger that may be why a webhook changed its workload's
+  // pods.
   static std::optional<std::string> LostTriggerDoubt(const v1::Pod& pod, const Namespace& ns,
                                                      const Workload* own);
 
+  // Returns what the dump shows of the namespace, and studies its pods on the first call.
   const Namespace& NamespaceNamed(absl::string_view name);
   void LearnFromNewestPod(Workload& workload) const;
   std::vector<std::string> LimitRangeDoubts(const v1::Pod& pod, const Namespace& ns,
@@ -79,7 +87,7 @@ class DumpedAdmission {
 
   const Dump& dump_;
   std::map<std::string, Namespace> namespaces_;
-  std::optional<std::map<WebhookTrigger, const Workload*>> mutated_by_trigger_anywhere_;
+  std::optional<WorkloadsByTrigger> mutated_by_trigger_anywhere_;
   ObjectTable changed_namespaces_;
 };
 

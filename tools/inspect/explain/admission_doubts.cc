@@ -13,7 +13,7 @@
 namespace pinnace::inspect {
 namespace {
 
-// In thousandths, by resource.
+// Amounts in thousandths, by the name of the resource.
 using MilliAmounts = std::map<std::string, int64_t>;
 
 MilliAmounts MilliAmountsOf(const Json& list) {
@@ -32,7 +32,8 @@ MilliAmounts MilliAmountsOf(const ResourceList& list) {
   return amounts;
 }
 
-// An item of spec.limits gives the first of these that it has, as a default limit or request.
+// Returns for each resource the amount in the first of `bounds` that has it. `item` is an item of a
+// LimitRange's spec.limits, whose defaults are found in this way.
 std::map<std::string, std::string> FirstOfBounds(const Json& item,
                                                  std::initializer_list<absl::string_view> bounds) {
   std::map<std::string, std::string> defaults;
@@ -71,6 +72,7 @@ std::optional<std::string> WhatItemWouldDo(const Json& item, const v1::Container
   for (const auto& [name, ratio] : MilliAmountsOf(MemberAt(item, {"maxLimitRequestRatio"}))) {
     const auto request = static_cast<double>(requests[name]);
     const auto limit = static_cast<double>(limits[name]);
+    // The ratio is in thousandths too.
     if (limit == 0 || limit * 1000 > request * static_cast<double>(ratio)) {
       return absl::StrCat("has a lower maxLimitRequestRatio of ", name);
     }

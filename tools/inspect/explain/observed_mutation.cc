@@ -39,7 +39,8 @@ void ForEachAskedContainer(ObservedMutation& mutation, const auto& visit) {
   }
 }
 
-// A pod's generation rises with each change to its spec, and few but a resize are allowed.
+// A pod's generation rises with each change to its spec, and a resize is one of the few changes
+// that are allowed.
 bool MayHaveBeenResized(const v1::Pod& pod) {
   const auto& conditions = pod.status().conditions();
   return pod.metadata().generation() > 1 || !pod.status().resize().empty() ||
@@ -47,7 +48,8 @@ bool MayHaveBeenResized(const v1::Pod& pod) {
          FindCondition(conditions, "PodResizeInProgress") != nullptr;
 }
 
-// The DaemonSet controller and the api-server give these to pods in Pinnace too.
+// Whether the DaemonSet controller or the api-server adds this toleration, as they do in Pinnace
+// too.
 bool IsBuiltInToleration(const v1::Toleration& toleration, bool of_daemon) {
   return absl::StartsWith(toleration.key(), "node.kubernetes.io/") &&
          (of_daemon || toleration.has_toleration_seconds());
@@ -63,6 +65,8 @@ void RestoreAskedAmounts(const v1::Container& asked, v1::Container& admitted) {
   }
 }
 
+// Drops from the mutation whatever an older template may have had, and keeps the additions that
+// restrict where a pod fits.
 void KeepOnlyRestrictions(ObservedMutation& mutation) {
   const v1::PodSpec& asked = mutation.asked;
   v1::PodSpec& admitted = mutation.admitted;
@@ -70,7 +74,8 @@ void KeepOnlyRestrictions(ObservedMutation& mutation) {
     (*admitted.mutable_node_selector())[key] = value;
   }
   if (asked.affinity().has_node_affinity()) admitted.mutable_affinity()->clear_node_affinity();
-  // The tolerations of a class that the template still names are not of an older template.
+  // If the template still names the pod's RuntimeClass, the pod's tolerations may be from that
+  // class, and are kept.
   const bool has_class =
       asked.has_runtime_class_name() && asked.runtime_class_name() == admitted.runtime_class_name();
   if (!has_class) admitted.clear_tolerations();
@@ -78,7 +83,7 @@ void KeepOnlyRestrictions(ObservedMutation& mutation) {
   admitted.clear_priority_class_name();
 }
 
-// Whether the entry for `key` is the same in both, or in neither.
+// Whether the entry for `key` is the same in both maps, or is in neither.
 template <typename Map>
 bool AgreeOn(const Map& first, const Map& second, const std::string& key, const auto& value_of) {
   const auto one = first.find(key);
@@ -89,7 +94,8 @@ bool AgreeOn(const Map& first, const Map& second, const std::string& key, const 
   return value_of(one->second) == value_of(other->second);
 }
 
-// The entries that admission added or changed, and that `own` has as the template had them.
+// Returns the entries that admission added or changed, and that the new pod, in `own`, has as the
+// template had them.
 template <typename Map>
 Map EntriesToReplay(const Map& asked, const Map& admitted, const Map& own, const auto& value_of) {
   Map entries;
@@ -116,7 +122,8 @@ void ReplayResources(const v1::ResourceRequirements& asked,
   }
 }
 
-// An injected container may mount injected volumes that are not followed, so it keeps no mount.
+// Returns the fields of an injected container that bear on its pod's admission and placement. It
+// keeps no mount, since it may mount injected volumes that are not replayed.
 v1::Container SchedulingFieldsOf(const v1::Container& container) {
   v1::Container kept;
   kept.set_name(container.name());
@@ -143,13 +150,15 @@ void ReplayContainers(const Repeated<v1::Container>& asked, const Repeated<v1::C
       place = static_cast<int>(same - own.begin()) + 1;
     } else if (original == nullptr) {
       *own.Add() = SchedulingFieldsOf(container);
+      // Move the new last container up to `place`.
       std::rotate(own.pointer_begin() + place, own.pointer_end() - 1, own.pointer_end());
       ++place;
     }
   }
 }
 
-// The items of `admitted` that neither the template nor `own` has, as `identity_of` tells them.
+// Returns the items of `admitted` that neither the template nor the new pod, in `own`, has. Two
+// items are the same if `identity_of` returns the same for them.
 template <typename T>
 Repeated<T> ItemsToReplay(const Repeated<T>& asked, const Repeated<T>& admitted,
                           const Repeated<T>& own, const auto& identity_of) {
@@ -161,7 +170,8 @@ Repeated<T> ItemsToReplay(const Repeated<T>& asked, const Repeated<T>& admitted,
   return items;
 }
 
-// The api-server turns a term's label keys into expressions, so neither tells terms apart.
+// Returns the required pod affinity terms that admission added. The api-server turns a term's label
+// keys into expressions, so neither keys nor expressions are used to tell terms apart.
 Repeated<v1::PodAffinityTerm> TermsToReplay(const auto& asked, const auto& admitted,
                                             const auto& own) {
   const auto identity_of = [](const v1::PodAffinityTerm& term) {
@@ -180,8 +190,8 @@ Repeated<v1::PodAffinityTerm> TermsToReplay(const auto& asked, const auto& admit
   return terms;
 }
 
-// For a pod whose node affinity is no longer the template's. It must meet both its own terms and
-// those that admission gave, less what the template itself asked for.
+// Adds the node requirements that admission added, to a pod whose node affinity is no longer the
+// template's. The pod must then meet both those and its own terms.
 void ReplayNodeRequirements(const v1::NodeSelector& asked, v1::NodeSelector admitted,
                             v1::PodSpec& pod) {
   Repeated<v1::NodeSelectorRequirement> of_template;
@@ -211,13 +221,13 @@ void ReplayAffinity(const v1::Affinity& asked, const v1::Affinity& admitted, v1:
   }
   for (const v1::PodAffinityTerm& term :
        TermsToReplay(asked.pod_affinity(), admitted.pod_affinity(), own.pod_affinity())) {
-    v1::PodAffinity& near = *pod.mutable_affinity()->mutable_pod_affinity();
-    *near.add_required_during_scheduling_ignored_during_execution() = term;
+    v1::PodAffinity& affinity = *pod.mutable_affinity()->mutable_pod_affinity();
+    *affinity.add_required_during_scheduling_ignored_during_execution() = term;
   }
   for (const v1::PodAffinityTerm& term : TermsToReplay(
            asked.pod_anti_affinity(), admitted.pod_anti_affinity(), own.pod_anti_affinity())) {
-    v1::PodAntiAffinity& apart = *pod.mutable_affinity()->mutable_pod_anti_affinity();
-    *apart.add_required_during_scheduling_ignored_during_execution() = term;
+    v1::PodAntiAffinity& anti_affinity = *pod.mutable_affinity()->mutable_pod_anti_affinity();
+    *anti_affinity.add_required_during_scheduling_ignored_during_execution() = term;
   }
 }
 
@@ -233,7 +243,8 @@ void ReplaySpread(const v1::PodSpec& asked, const v1::PodSpec& admitted, v1::Pod
   }
 }
 
-// These are what a RuntimeClass gives, though a webhook may give them too.
+// Replays what a RuntimeClass gives a pod, although a webhook may give the same: the class,
+// overhead, node selector and tolerations.
 void ReplayRuntime(const v1::PodSpec& asked, const v1::PodSpec& admitted, v1::PodSpec& pod) {
   if (admitted.has_runtime_class_name()) pod.set_runtime_class_name(admitted.runtime_class_name());
   pod.mutable_overhead()->insert(admitted.overhead().begin(), admitted.overhead().end());

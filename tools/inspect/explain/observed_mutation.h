@@ -4,7 +4,7 @@
 
 namespace pinnace::inspect {
 
-// On a pod that got a default from a LimitRange.
+// The annotation on a pod that got a default from a LimitRange.
 inline constexpr char kLimitRangerAnnotation[] = "kubernetes.io/limit-ranger";
 
 // What another cluster's admission made of a template, as one of its pods shows. Webhooks,
@@ -13,24 +13,25 @@ inline constexpr char kLimitRangerAnnotation[] = "kubernetes.io/limit-ranger";
 //   const ObservedMutation mutation = MutationOf(pod_template, running, /*exact=*/true);
 //   ReplayMutation(mutation, replacement);  // It gets the sidecar too.
 //
-// Only what bears on where a pod fits is followed: containers and their resources and ports,
+// Only what bears on where a pod fits is replayed: containers and their resources and ports,
 // overhead, selectors, affinity, spread, tolerations, classes and the scheduler's name.
 struct ObservedMutation {
-  v1::PodSpec asked;     // The template's, with a pod's defaults.
-  v1::PodSpec admitted;  // The pod's, less what happened to it for other reasons.
+  v1::PodSpec asked;     // The template's spec, with a pod's defaults.
+  v1::PodSpec admitted;  // The pod's spec, less what happened to it for other reasons.
   bool has_limit_range_defaults = false;
 };
 
-// `exact` says that the pod was made from this very template. Otherwise a difference may be an edit
-// of the template, so only additions that restrict a pod count. A resize in place never does.
+// Returns how the pod differs from the template. `exact` says that the pod was made from this very
+// template. Otherwise a difference may be an edit of the template, so only additions that restrict
+// a pod count. A resize in place never counts.
 ObservedMutation MutationOf(const v1::PodTemplateSpec& pod_template, const v1::Pod& pod,
                             bool exact);
 
-// Does to a new pod what was done to the template. Where the pod differs from that template, it
-// keeps its own value. `pod` has its defaults.
+// Does to a new pod what was done to the template. Where the pod differs from that template, the
+// pod keeps its own value. `pod` must already have its defaults.
 void ReplayMutation(const ObservedMutation& mutation, v1::PodSpec& pod);
 
-// Whether it shows more than Kubernetes' own admission would do.
+// Whether the mutation is more than Kubernetes' own admission plugins would do.
 bool ShowsWebhook(ObservedMutation mutation);
 
 }  // namespace pinnace::inspect

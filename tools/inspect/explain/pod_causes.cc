@@ -4,23 +4,20 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "libs/object/conditions.h"
+#include "libs/object/selector.h"
 #include "libs/views/claims.h"
+#include "libs/views/node.h"
+#include "libs/views/pod_spec.h"
 #include "libs/views/pod_status.h"
 #include "libs/views/workloads.h"
-#include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/pod.pb.h"
 
 namespace pinnace::inspect {
 namespace {
 
-bool IsNodeDown(const ObjectPtr& node) {
-  return node != nullptr &&
-         !IsConditionTrue(Object::Parsed<v1::NodeStatus>(node->status_bytes()).conditions(),
-                          "Ready");
-}
+bool IsNodeDown(const ObjectPtr& node) { return node != nullptr && !IsNodeReady(*node); }
 
-Cause OnDeadNode(const Object& pod) {
+Cause CauseOnDeadNode(const Object& pod) {
   const std::string node(pod.node_name());
   if (pod.controller()->kind != kinds::kStatefulSet.name) {
     return {Cause::Type::kNodeDown, absl::StrCat(node, " is not ready.")};
@@ -49,13 +46,15 @@ std::optional<Cause> CauseInContainer(const v1::ContainerStatus& container) {
                            container.state().terminated().exit_code() != 0;
   if (reason == "CrashLoopBackOff" || just_exited) {
     const auto& last = (just_exited ? container.state() : container.last_state()).terminated();
+    const std::string why = last.reason().empty() ? "" : absl::StrCat(" (", last.reason(), ")");
+    const std::string advice =
+        last.reason() == "OOMKilled"
+            ? "raise its memory limit"
+            : absl::StrCat("see why, with `logs POD -c ", container.name(), " --previous`");
     return Cause{
         Cause::Type::kCrashLoop,
-        absl::StrCat(subject, " keeps exiting, last with code ", last.exit_code(),
-                     last.reason().empty() ? "" : absl::StrCat(" (", last.reason(), ")"), "."),
-        {last.reason() == "OOMKilled"
-             ? "raise its memory limit"
-             : absl::StrCat("see why, with `logs POD -c ", container.name(), " --previous`")}};
+        absl::StrCat(subject, " keeps exiting, last with code ", last.exit_code(), why, "."),
+        {advice}};
   }
   if (reason == "ErrImagePull" || reason == "ImagePullBackOff" || reason == "ErrImageNeverPull" ||
       reason == "InvalidImageName") {
@@ -71,32 +70,42 @@ std::optional<Cause> CauseInContainer(const v1::ContainerStatus& container) {
                             container.state().waiting().message())};
 }
 
-bool RepelsOlderSibling(const Object& pod, const std::vector<ObjectPtr>& siblings) {
-  const auto version = [](const Object& each) {
-    return each.labels()
-        .Find(kTemplateHashLabel)
-        .value_or(each.labels().Find(kRevisionHashLabel).value_or(""));
-  };
-  const auto repels = [](const Object& one, const Object& other) {
-    const auto spec = Object::Parsed<v1::PodSpec>(one.spec_bytes());
-    return absl::c_any_of(
-        spec.affinity().pod_anti_affinity().required_during_scheduling_ignored_during_execution(),
-        [&](const v1::PodAffinityTerm& term) {
-          const absl::StatusOr<Selector> selector = Selector::From(term.label_selector());
-          return term.has_label_selector() && selector.ok() && selector->Matches(other.labels());
-        });
-  };
-  return absl::c_any_of(siblings, [&](const ObjectPtr& other) {
-    return !other->node_name().empty() && !HasEnded(*other) && version(*other) != version(pod) &&
-           (repels(pod, *other) || repels(*other, pod));
-  });
+// Returns the hash of the template that the pod was made from, or "".
+absl::string_view TemplateHashOf(const Object& pod) {
+  if (const std::optional<absl::string_view> hash = pod.labels().Find(kTemplateHashLabel))
+    return *hash;
+  return pod.labels().Find(kRevisionHashLabel).value_or("");
 }
 
+// Whether a required anti-affinity term of `pod` selects `other`.
+bool HasAntiAffinityTo(const Object& pod, const Object& other) {
+  const v1::Affinity affinity = AffinityOfPod(pod);
+  for (const v1::PodAffinityTerm& term :
+       affinity.pod_anti_affinity().required_during_scheduling_ignored_during_execution()) {
+    const absl::StatusOr<Selector> selector = Selector::From(term.label_selector());
+    if (term.has_label_selector() && selector.ok() && selector->Matches(other.labels()))
+      return true;
+  }
+  return false;
+}
+
+// Whether anti-affinity keeps the pod away from a placed sibling that has another template.
+bool ConflictsWithOlderSibling(const Object& pod, const std::vector<ObjectPtr>& siblings) {
+  for (const ObjectPtr& sibling : siblings) {
+    if (sibling->node_name().empty() || HasEnded(*sibling)) continue;
+    if (TemplateHashOf(*sibling) == TemplateHashOf(pod)) continue;
+    if (HasAntiAffinityTo(pod, *sibling) || HasAntiAffinityTo(*sibling, pod)) return true;
+  }
+  return false;
+}
+
+// Whether some node is rejected for inter-pod affinity alone.
 bool OnlyAffinityBarsSomeNode(const v1::ExplainResponse& verdict) {
-  return absl::c_any_of(verdict.nodes(), [](const v1::NodeVerdict& node) {
-    return !node.feasible() && absl::c_all_of(node.objections(), [](const v1::Objection& each) {
-      return each.rule() == "InterPodAffinity";
-    });
+  const auto is_of_affinity = [](const v1::Objection& objection) {
+    return objection.rule() == "InterPodAffinity";
+  };
+  return absl::c_any_of(verdict.nodes(), [&](const v1::NodeVerdict& node) {
+    return !node.feasible() && absl::c_all_of(node.objections(), is_of_affinity);
   });
 }
 
@@ -105,14 +114,13 @@ bool OnlyAffinityBarsSomeNode(const v1::ExplainResponse& verdict) {
 std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
   if (PhaseOf(pod) == kSucceeded) return std::nullopt;
   if (!HasEnded(pod) && IsNodeDown(cluster.Of(kinds::kNode).Find("", pod.node_name()))) {
-    return OnDeadNode(pod);
+    return CauseOnDeadNode(pod);
   }
   if (pod.terminating()) {
     const std::vector<absl::string_view> finalizers = pod.Finalizers();
-    return Cause{Cause::Type::kTerminating,
-                 finalizers.empty() ? "Being deleted."
-                                    : "Being deleted, once these finalizers are gone: " +
-                                          absl::StrJoin(finalizers, ", ")};
+    if (finalizers.empty()) return Cause{Cause::Type::kTerminating, "Being deleted."};
+    return Cause{Cause::Type::kTerminating, "Being deleted, once these finalizers are gone: " +
+                                                absl::StrJoin(finalizers, ", ")};
   }
   if (pod.Annotation(kEvictionAskedAnnotation)) {
     return Cause{Cause::Type::kAwaitingReplacement,
@@ -121,10 +129,9 @@ std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
   if (IsPodReady(pod) || (pod.node_name().empty() && !HasEnded(pod))) return std::nullopt;
   const auto status = Object::Parsed<v1::PodStatus>(pod.status_bytes());
   if (HasEnded(pod)) {
+    if (status.reason().empty()) return Cause{Cause::Type::kPodFailed, "Failed."};
     return Cause{Cause::Type::kPodFailed,
-                 status.reason().empty()
-                     ? "Failed."
-                     : absl::StrCat("Failed: ", status.reason(), ": ", status.message())};
+                 absl::StrCat("Failed: ", status.reason(), ": ", status.message())};
   }
   for (const auto* containers : {&status.init_container_statuses(), &status.container_statuses()}) {
     for (const v1::ContainerStatus& container : *containers) {
@@ -136,6 +143,14 @@ std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
   return Cause{Cause::Type::kNotReady,
                "Running, but not Ready.",
                {"`describe pod POD` shows its readiness probe's failures and its readiness gates"}};
+}
+
+std::vector<std::string> RemediesIn(const v1::ExplainResponse& verdict) {
+  std::vector<std::string> remedies;
+  for (const v1::Remedy& remedy : verdict.remedies()) {
+    remedies.push_back(absl::StrJoin(remedy.changes(), ", and "));
+  }
+  return remedies;
 }
 
 Cause CauseOfUnscheduledPod(const Object& pod, const std::vector<ObjectPtr>& siblings,
@@ -152,20 +167,16 @@ Cause CauseOfUnscheduledPod(const Object& pod, const std::vector<ObjectPtr>& sib
             "Fits, and has not been given a node yet.",
             {verdict->notes().begin(), verdict->notes().end()}};
   }
-  if (OnlyAffinityBarsSomeNode(*verdict) && RepelsOlderSibling(pod, siblings)) {
+  if (OnlyAffinityBarsSomeNode(*verdict) && ConflictsWithOlderSibling(pod, siblings)) {
     return {
         Cause::Type::kSurgeBlockedByAntiAffinity,
         "Anti-affinity keeps the new pod away from the old ones, which stay until it is available.",
         {"set maxUnavailable to 1 or more, so that an old pod goes first", "add a node",
          "give the term `matchLabelKeys: [pod-template-hash]`, so that it holds within each "
-         "version; this helps "
-         "from the rollout after next, as the old pods' own term still repels"}};
+         "version; this helps from the rollout after next, as the old pods' own term still "
+         "repels"}};
   }
-  Cause cause{Cause::Type::kUnschedulable, verdict->message()};
-  for (const v1::Remedy& remedy : verdict->remedies()) {
-    cause.advice.push_back(absl::StrJoin(remedy.changes(), ", and "));
-  }
-  return cause;
+  return {Cause::Type::kUnschedulable, verdict->message(), RemediesIn(*verdict)};
 }
 
 }  // namespace pinnace::inspect

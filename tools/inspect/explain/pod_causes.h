@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -11,12 +12,16 @@
 
 namespace pinnace::inspect {
 
-// What keeps one pod of a workload from serving, or from going. Nothing if it is Ready, has
-// succeeded, or waits for a node and is the scheduler's to explain.
+// Returns what keeps one pod of a workload from serving, or from going. Returns nothing if the pod
+// is Ready, has succeeded, or waits for a node.
 std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster);
 
-// Why a pod has no node. `siblings` are all the pods of its workload.
+// Returns why a pod has no node, given the scheduler's verdict on it. `siblings` are all the pods
+// of its workload.
 Cause CauseOfUnscheduledPod(const Object& pod, const std::vector<ObjectPtr>& siblings,
                             const absl::StatusOr<v1::ExplainResponse>& verdict);
+
+// Returns a sentence for each of the scheduler's remedies that would make a pod fit.
+std::vector<std::string> RemediesIn(const v1::ExplainResponse& verdict);
 
 }  // namespace pinnace::inspect

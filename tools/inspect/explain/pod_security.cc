@@ -29,7 +29,7 @@ constexpr absl::string_view kBaselineSysctls[] = {
     "net.ipv4.tcp_syncookies",          "net.ipv4.tcp_wmem"};
 constexpr absl::string_view kAppArmorPrefix = "container.apparmor.security.beta.kubernetes.io/";
 
-// For the security context of a pod or of a container.
+// Checks the security context of a pod or of a container.
 void CheckBaselineContext(const auto& context, Fields& fields) {
   if (context.windows_options().host_process()) fields.insert("hostProcess");
   if (context.seccomp_profile().type() == "Unconfined") fields.insert("seccompProfile");
@@ -89,9 +89,9 @@ void CheckRestrictedContainer(const v1::SecurityContext& context, const v1::PodS
   if (!context.has_allow_privilege_escalation() || context.allow_privilege_escalation()) {
     fields.insert("allowPrivilegeEscalation");
   }
-  if (!(context.has_run_as_non_root() ? context.run_as_non_root() : pod.run_as_non_root())) {
-    fields.insert("runAsNonRoot");
-  }
+  const bool runs_as_non_root =
+      context.has_run_as_non_root() ? context.run_as_non_root() : pod.run_as_non_root();
+  if (!runs_as_non_root) fields.insert("runAsNonRoot");
   if (context.has_run_as_user() && context.run_as_user() == 0) fields.insert("runAsUser");
   if (!context.has_seccomp_profile() && !pod.has_seccomp_profile()) fields.insert("seccompProfile");
   const auto is_allowed = [](const std::string& added) { return added == "NET_BIND_SERVICE"; };
@@ -116,10 +116,10 @@ void CheckRestrictedPod(const v1::PodSpec& spec, Fields& fields) {
   }
 }
 
-// A time since which the namespace has had its level, if its managed fields show one.
+// Returns a time since which the namespace has had its level, if its managed fields show one.
 std::optional<absl::Time> LevelEnforcedSince(const Object& ns) {
-  // An entry has the time of its manager's last change. With no closing quote, the label of
-  // the level's version matches too.
+  // An entry has the time of its manager's last change. `field` has no closing quote, so that it
+  // also matches the label of the level's version.
   const std::string field = absl::StrCat("\"f:", kEnforcedLevelLabel);
   const auto parsed = ns.As<v1::Namespace>();
   std::optional<absl::Time> since;
@@ -166,13 +166,15 @@ std::optional<std::string> WhyPodSecurityMayRefuse(const Object& ns, const v1::P
   if (!fields.empty() && example.pod != nullptr) {
     const auto last = example.pod->As<v1::Pod>();
     const Fields of_last = FieldsAgainstLevel(*level, last.metadata(), last.spec());
-    // What the template gets wrong and its pod does not, a webhook has put right.
+    // If the template breaks the level by a field and its pod does not, a webhook has put that
+    // field right.
     if (example.asked != nullptr) {
       for (const std::string& field : FieldsAgainstLevel(*level, {}, *example.asked)) {
         if (!of_last.contains(field)) fields.erase(field);
       }
     }
-    // A pod may be older than the level. One that was made under it shows an exemption.
+    // A pod that breaks the level may be older than the level. If it was made under the level, it
+    // shows an exemption.
     if (WasMadeUnderLevel(example, *level)) {
       for (const std::string& field : of_last) fields.erase(field);
     }

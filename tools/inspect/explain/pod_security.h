@@ -9,23 +9,24 @@
 #include "libs/object/object.h"
 #include "pinnace/v1/pod.pb.h"
 
-// Pinnace has no Pod Security admission. This tells whether another cluster's may refuse a pod.
+// Pinnace has no Pod Security admission. These functions tell whether another cluster's may refuse
+// a pod.
 namespace pinnace::inspect {
 
-// The fields by which a pod falls short of a level of the Pod Security Standards, as of Kubernetes
-// 1.34. An unknown level is taken for "restricted", as it is there.
+// Returns the fields by which a pod falls short of a level of the Pod Security Standards, as of
+// Kubernetes 1.34. An unknown level is taken for "restricted", as Kubernetes takes it.
 std::set<std::string> FieldsAgainstLevel(absl::string_view level, const v1::ObjectMeta& metadata,
                                          const v1::PodSpec& spec);
 
 // What a dump shows of how Pod Security met the last pod of a workload. Each part may be null.
 struct PodSecurityExample {
-  ObjectPtr ns;
-  ObjectPtr pod;
+  ObjectPtr ns;                        // The Namespace, as it is in the dump.
+  ObjectPtr pod;                       // The workload's last pod.
   const v1::PodSpec* asked = nullptr;  // The template that the pod was surely made from.
 };
 
-// A sentence if the pod breaks the level that `ns` enforces, unless the example shows that it would
-// be let through all the same.
+// Returns a sentence if the pod breaks the level that `ns` enforces, unless the example shows that
+// the pod would be let through all the same.
 std::optional<std::string> WhyPodSecurityMayRefuse(const Object& ns, const v1::Pod& pod,
                                                    const PodSecurityExample& example);
 

@@ -9,31 +9,35 @@
 
 #include "libs/object/quantity.h"
 #include "libs/views/resize.h"
+#include "libs/views/services.h"
 #include "pinnace/v1/claim.pb.h"
 #include "pinnace/v1/service.pb.h"
 
 namespace pinnace::inspect {
 namespace {
 
+// Parses an amount of a quota, in the units of Amounts.
 int64_t QuotaAmount(absl::string_view key, const std::string& text) {
   const Quantity quantity = Quantity::ParseOrZero(text);
   const bool is_cpu = key == "cpu" || key == "requests.cpu" || key == "limits.cpu";
   return is_cpu ? quantity.MilliValue() : quantity.Value();
 }
 
+// Returns the pod's total limits, which add up in the same way as its requests.
 Amounts PodLimits(v1::PodSpec spec) {
-  const auto take_limits = [](v1::ResourceRequirements& resources) {
+  const auto use_limits_as_requests = [](v1::ResourceRequirements& resources) {
     *resources.mutable_requests() = resources.limits();
   };
-  for (v1::Container& each : *spec.mutable_init_containers()) {
-    take_limits(*each.mutable_resources());
+  for (v1::Container& container : *spec.mutable_init_containers()) {
+    use_limits_as_requests(*container.mutable_resources());
   }
-  for (v1::Container& each : *spec.mutable_containers()) take_limits(*each.mutable_resources());
-  take_limits(*spec.mutable_resources());
+  for (v1::Container& container : *spec.mutable_containers())
+    use_limits_as_requests(*container.mutable_resources());
+  use_limits_as_requests(*spec.mutable_resources());
   return PodRequests(spec);
 }
 
-// By the keys of a quota's spec.hard.
+// Returns what the object uses, by the keys of a quota's spec.hard.
 Amounts QuotaUsageOf(const Object& object) {
   const Kind& kind = object.kind();
   Amounts usage = {{absl::StrCat("count/", kind.QualifiedPlural()), 1}};
@@ -54,15 +58,15 @@ Amounts QuotaUsageOf(const Object& object) {
     usage[of_class + "persistentvolumeclaims"] = 1;
   } else if (&kind == &kinds::kService) {
     const auto spec = Object::Parsed<v1::ServiceSpec>(object.spec_bytes());
-    const bool is_balanced = spec.type() == "LoadBalancer";
-    if (is_balanced) usage["services.loadbalancers"] = 1;
-    if (is_balanced || spec.type() == "NodePort") usage["services.nodeports"] = spec.ports_size();
+    if (IsLoadBalancer(spec)) usage["services.loadbalancers"] = 1;
+    if (MayHaveNodePorts(spec)) usage["services.nodeports"] = spec.ports_size();
   }
   return usage;
 }
 
-// A quota on cpu or memory refuses a pod unless each of its containers states that amount.
-bool LeavesUnstated(const v1::PodSpec& spec, absl::string_view key) {
+// Whether a quota on `key` refuses the pod for not stating that amount. A quota on cpu or memory
+// requires each container to state it.
+bool LacksRequiredAmount(const v1::PodSpec& spec, absl::string_view key) {
   const bool is_limit = absl::ConsumePrefix(&key, "limits.");
   absl::ConsumePrefix(&key, "requests.");
   if (key != "cpu" && key != "memory") return false;
@@ -74,7 +78,8 @@ bool LeavesUnstated(const v1::PodSpec& spec, absl::string_view key) {
   return absl::c_any_of(spec.containers(), lacks) || absl::c_any_of(spec.init_containers(), lacks);
 }
 
-// `charged` includes `usage`, which is the object's.
+// Returns why the quota may refuse the object, if it may. `usage` is what the object uses, and
+// `charged` includes it already.
 std::optional<std::string> WhyQuotaMayRefuse(const Json& quota, const Object& object,
                                              const Amounts& usage, const Amounts& charged) {
   std::optional<v1::PodSpec> pod;
@@ -82,15 +87,14 @@ std::optional<std::string> WhyQuotaMayRefuse(const Json& quota, const Object& ob
   const std::map<std::string, std::string> used =
       TextMembersOf(MemberAt(quota, {"status", "used"}));
   for (const auto& [key, hard] : TextMembersOf(MemberAt(quota, {"spec", "hard"}))) {
-    if (pod && LeavesUnstated(*pod, key)) return absl::StrCat("a container states no ", key);
+    if (pod && LacksRequiredAmount(*pod, key)) return absl::StrCat("a container states no ", key);
     const auto amount = usage.find(key);
     if (amount == usage.end() || amount->second == 0) continue;
     if (!used.contains(key)) {
       return absl::StrCat("the dump does not show how much ", key, " is used");
     }
-    if (SaturatingAdd(QuotaAmount(key, used.at(key)), charged.at(key)) > QuotaAmount(key, hard)) {
-      return absl::StrCat(key, " would exceed ", hard);
-    }
+    const int64_t total = SaturatingAdd(QuotaAmount(key, used.at(key)), charged.at(key));
+    if (total > QuotaAmount(key, hard)) return absl::StrCat(key, " would exceed ", hard);
   }
   return std::nullopt;
 }

@@ -16,19 +16,21 @@ namespace pinnace::inspect {
 //   quotas.Refund(evicted_pod);
 //   for (const std::string& doubt : quotas.Charge(new_pod)) ...
 //
-// It errs towards doubt: a quota with scopes is charged for every pod, and refunded for none.
+// The ledger errs towards doubt: a quota with scopes is charged for every pod, and refunded for
+// none.
 class QuotaLedger {
  public:
   explicit QuotaLedger(const Dump& dump) : dump_(dump) {}
 
-  // A sentence for each quota that may refuse this new object.
+  // Charges the quotas for a new object, and returns a sentence for each quota that may refuse it.
   std::vector<std::string> Charge(const Object& object);
-  // For a pod that has ended or is on its way out.
+  // Refunds the quotas for a pod that has ended or is terminating.
   void Refund(const Object& pod);
 
  private:
   const Dump& dump_;
-  std::map<const Json*, Amounts> charged_;  // For each quota, on top of its status.used.
+  // By quota, what the quota has been charged beyond its status.used.
+  std::map<const Json*, Amounts> charged_;
 };
 
 }  // namespace pinnace::inspect

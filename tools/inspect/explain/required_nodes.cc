@@ -3,7 +3,7 @@
 namespace pinnace::inspect {
 namespace {
 
-// A node meets the result if it meets both.
+// Returns a selector that a node meets only if it meets both `first` and `second`.
 v1::NodeSelector BothSelectors(const v1::NodeSelector& first, const v1::NodeSelector& second) {
   if (first.node_selector_terms().empty()) return second;
   v1::NodeSelector both;

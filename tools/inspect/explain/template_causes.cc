@@ -4,7 +4,6 @@
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 
 #include "libs/views/jobs.h"
 #include "libs/views/node_affinity.h"
@@ -13,13 +12,14 @@
 #include "libs/views/taints.h"
 #include "libs/views/workloads.h"
 #include "pinnace/v1/node.pb.h"
+#include "tools/inspect/explain/pod_causes.h"
 
 namespace pinnace::inspect {
 namespace {
 
 constexpr char kUnpinAdvice[] = "remove nodeName from the template, so that the scheduler chooses";
 
-// The cause if the node has a NoExecute taint that the pod does not tolerate for good.
+// Returns a cause if the node has a NoExecute taint that the pod does not tolerate for good.
 std::optional<Cause> CauseInTaints(const v1::PodSpec& spec, const Object& node) {
   const auto node_spec = Object::Parsed<v1::NodeSpec>(node.spec_bytes());
   for (const v1::Taint& taint : node_spec.taints()) {
@@ -39,7 +39,8 @@ std::optional<Cause> CauseInTaints(const v1::PodSpec& spec, const Object& node) 
   return std::nullopt;
 }
 
-// Why a node's own admission would refuse the pod, as far as the verdict on that node shows.
+// Returns why the node's kubelet would not admit the pod, as far as the scheduler's verdict on that
+// node shows.
 std::optional<Cause> CauseInNodeVerdict(const v1::NodeVerdict& node) {
   for (const v1::Objection& objection : node.objections()) {
     if (objection.rule() != "NodeResourcesFit" && objection.rule() != "NodePorts") continue;
@@ -64,10 +65,10 @@ bool NeedsTemplateCheck(const Object& workload, const Dump& cluster,
     return cause.type == Cause::Type::kFailedCreate || cause.type == Cause::Type::kNodeMissing ||
            cause.type == Cause::Type::kRemovedByTaint || cause.type == Cause::Type::kRefusedByNode;
   };
-  const auto is_live = [](const ObjectPtr& pod) { return !pod->terminating() && !HasEnded(*pod); };
+  const auto is_active = [](const ObjectPtr& pod) { return IsPodActive(*pod); };
   const bool wants_pods = !IsScalable(workload.kind()) || ReplicasOf(workload) > 0;
   return wants_pods && absl::c_none_of(explanation.causes, says_why) &&
-         absl::c_none_of(PodsOfWorkload(workload, cluster), is_live);
+         absl::c_none_of(PodsOfWorkload(workload, cluster), is_active);
 }
 
 v1::Pod PodOfTemplate(const Object& workload) {
@@ -122,13 +123,11 @@ std::optional<Cause> CauseInTemplateVerdict(const v1::PodSpec& spec,
     return Cause{Cause::Type::kSchedulingGated, "Its template has schedulingGates."};
   }
   if (!verdict.message().empty()) {
-    Cause cause{Cause::Type::kUnschedulable,
-                "A pod of its template would fit nowhere: " + verdict.message()};
-    for (const v1::Remedy& remedy : verdict.remedies()) {
-      cause.advice.push_back(absl::StrJoin(remedy.changes(), ", and "));
-    }
-    return cause;
+    return Cause{Cause::Type::kUnschedulable,
+                 "A pod of its template would fit nowhere: " + verdict.message(),
+                 RemediesIn(verdict)};
   }
+  // Taints are the cause only if every node that the pod fits would remove it.
   std::optional<Cause> removed;
   for (const v1::NodeVerdict& node : verdict.nodes()) {
     if (!node.feasible()) continue;

@@ -32,7 +32,7 @@ v1::Pod PodWithResources(const std::string& resources) {
   return PodWithSpec("containers: [{name: app, resources: {" + resources + "}}]");
 }
 
-// An empty `want` is no doubt at all.
+// Expects a doubt that contains `want`, or no doubt at all if `want` is empty.
 void ExpectDoubt(const std::string& doubt, const std::string& want) {
   EXPECT_EQ(doubt.empty(), want.empty()) << doubt;
   EXPECT_THAT(doubt, testing::HasSubstr(want));
@@ -54,11 +54,11 @@ TEST(UnmodelledTest, LimitRanges) {
       {"maxLimitRequestRatio: {cpu: 2}", "requests: {cpu: 1}, limits: {cpu: 3}", "Ratio of cpu"},
       {"maxLimitRequestRatio: {cpu: 2}", "requests: {cpu: 1}", "Ratio of cpu"},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.bounds + " and " + c.resources);
-    const Json range = JsonOfMembers("spec: {limits: [{type: Container, " + c.bounds + "}]}");
-    ExpectDoubt(WhatLimitRangeWouldDo(range, PodWithResources(c.resources).spec()).value_or(""),
-                c.want);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.bounds + " and " + row.resources);
+    const Json range = JsonOfMembers("spec: {limits: [{type: Container, " + row.bounds + "}]}");
+    ExpectDoubt(WhatLimitRangeWouldDo(range, PodWithResources(row.resources).spec()).value_or(""),
+                row.want);
   }
 }
 
@@ -76,11 +76,12 @@ TEST(UnmodelledTest, RuntimeClasses) {
       {"scheduling: {tolerations: [{key: t}]}", "", "toleration"},
       {"scheduling: {tolerations: [{key: t}]}", "tolerations: [{key: t}]", ""},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.runtime_class + " and " + c.pod);
-    ExpectDoubt(WhatRuntimeClassWouldDo(JsonOfMembers(c.runtime_class), PodWithSpec(c.pod).spec())
-                    .value_or(""),
-                c.want);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.runtime_class + " and " + row.pod);
+    ExpectDoubt(
+        WhatRuntimeClassWouldDo(JsonOfMembers(row.runtime_class), PodWithSpec(row.pod).spec())
+            .value_or(""),
+        row.want);
   }
 }
 
@@ -115,10 +116,10 @@ TEST(UnmodelledTest, PodSecurity) {
       {"misspelt", app_with(""),
        "allowPrivilegeEscalation capabilities runAsNonRoot seccompProfile"},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.level + " and " + c.spec);
-    EXPECT_EQ(absl::StrJoin(FieldsAgainstLevel(c.level, {}, PodWithSpec(c.spec).spec()), " "),
-              c.want);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.level + " and " + row.spec);
+    EXPECT_EQ(absl::StrJoin(FieldsAgainstLevel(row.level, {}, PodWithSpec(row.spec).spec()), " "),
+              row.want);
   }
 }
 
@@ -141,13 +142,13 @@ TEST(UnmodelledTest, Quotas) {
       {"no status", "spec: {hard: {count/pods: 9}}", false, "how much count/pods is used"},
   };
   const ObjectPtr pod = Object::From(PodWithResources("requests: {cpu: 1}"));
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.name);
     Dump dump;
-    dump.others.Put(JsonOfMembers("apiVersion: v1, kind: ResourceQuota, " + c.quota));
+    dump.others.Put(JsonOfMembers("apiVersion: v1, kind: ResourceQuota, " + row.quota));
     QuotaLedger quotas(dump);
-    if (c.one_leaves) quotas.Refund(*pod);
-    ExpectDoubt(absl::StrJoin(quotas.Charge(*pod), "\n"), c.want);
+    if (row.one_leaves) quotas.Refund(*pod);
+    ExpectDoubt(absl::StrJoin(quotas.Charge(*pod), "\n"), row.want);
   }
 }
 
@@ -168,8 +169,8 @@ TEST(UnmodelledTest, Volumes) {
       {"a driver that no node shows", claimed, "accessModes: [ReadWriteMany], csi: {driver: d}",
        "the claim data"},
   };
-  for (const auto& c : cases) {
-    SCOPED_TRACE(c.name);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(row.name);
     Dump dump;
     dump.tables[&kinds::kNode].Put(Object::From(test::MakeNode("a")));
     dump.tables[&kinds::kPersistentVolumeClaim].Put(
@@ -178,9 +179,9 @@ TEST(UnmodelledTest, Volumes) {
             "status { phase: 'Bound' }")));
     dump.others.Put(
         JsonOfMembers("apiVersion: v1, kind: PersistentVolume, metadata: {name: disk}, spec: {" +
-                      c.volume + "}"));
-    const v1::Pod pod = PodWithSpec("volumes: [{name: v, " + c.source + "}]");
-    ExpectDoubt(absl::StrJoin(VolumeDoubts(dump, pod), "\n"), c.want);
+                      row.volume + "}"));
+    const v1::Pod pod = PodWithSpec("volumes: [{name: v, " + row.source + "}]");
+    ExpectDoubt(absl::StrJoin(VolumeDoubts(dump, pod), "\n"), row.want);
     dump.is_pinnace = true;
     EXPECT_THAT(VolumeDoubts(dump, pod), testing::IsEmpty());
   }

@@ -1,7 +1,5 @@
 #include "tools/inspect/explain/volume_doubts.h"
 
-#include <utility>
-
 #include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -14,7 +12,7 @@
 namespace pinnace::inspect {
 namespace {
 
-// The PersistentVolume that the claim is bound to, or null if the dump does not show one.
+// Returns the PersistentVolume that the claim is bound to, or null if the dump does not show one.
 const Json* BoundVolumeOf(const Dump& dump, const ObjectKey& key) {
   const ObjectPtr& object = dump.Of(kinds::kPersistentVolumeClaim).Find(key);
   if (object == nullptr) return nullptr;
@@ -39,20 +37,20 @@ bool IsSharedByAllNodes(const Dump& dump, const Json& volume) {
   const auto is_shared = [](const Json& mode) {
     return mode == "ReadWriteMany" || mode == "ReadOnlyMany";
   };
-  const auto names_a_place = [](const auto& label) {
+  const auto is_topology_label = [](const auto& label) {
     return absl::EndsWith(label.first, "kubernetes.io/zone") ||
            absl::EndsWith(label.first, "kubernetes.io/region");
   };
   if (absl::c_none_of(ItemsOf(MemberAt(spec, {"accessModes"})), is_shared)) return false;
   if (!MemberAt(spec, {"nodeAffinity"}).is_null()) return false;
-  if (absl::c_any_of(TextMembersOf(MemberAt(volume, {"metadata", "labels"})), names_a_place)) {
+  if (absl::c_any_of(TextMembersOf(MemberAt(volume, {"metadata", "labels"})), is_topology_label)) {
     return false;
   }
   if (!MemberAt(spec, {"nfs"}).is_null()) return true;
   return EveryNodeHasDriverWithNoLimit(dump, StringMember(MemberAt(spec, {"csi"}), "driver"));
 }
 
-// Whether it is a disk that must be provisioned for the pod, or attached to its node.
+// Whether the source is a disk that must be provisioned for the pod, or attached to the pod's node.
 bool IsDisk(const v1::VolumeSource& source) {
   return source.has_ephemeral() || source.has_gce_persistent_disk() ||
          source.has_aws_elastic_block_store() || source.has_azure_disk() || source.has_cinder() ||
@@ -104,10 +102,10 @@ void RequireNodesOfVolumes(const Dump& dump, v1::Pod& pod) {
         BoundVolumeOf(dump, {pod.metadata().namespace_(),
                              volume.volume_source().persistent_volume_claim().claim_name()});
     if (bound == nullptr) continue;
-    v1::NodeSelector reach;
+    v1::NodeSelector reachable_from;
     const absl::Status read =
-        FromJson(MemberAt(*bound, {"spec", "nodeAffinity", "required"}), reach);
-    if (read.ok()) RequireNodes(reach, *pod.mutable_spec());
+        FromJson(MemberAt(*bound, {"spec", "nodeAffinity", "required"}), reachable_from);
+    if (read.ok()) RequireNodes(reachable_from, *pod.mutable_spec());
   }
 }
 

@@ -10,18 +10,19 @@
 // volumes have zones, limits on attachment and provisioners.
 namespace pinnace::inspect {
 
-// Whether the claim is a folder on a node. It need not be in the dump.
+// Whether the claim is Pinnace's kind of claim, a folder on a node. The claim need not be in the
+// dump.
 bool IsPinnaceClaim(const Dump& dump, const ObjectKey& claim);
 
 // Whether one of the pod's volumes may be attached to its node.
 bool MayAttachVolume(const v1::PodSpec& spec);
 
-// Why it cannot be known which nodes the pod can run on: a sentence for each volume or claim of
-// devices that may keep it off a node. A shared volume that every node can reach is not one.
+// Returns a sentence for each volume or claim of devices that may keep the pod off a node in a way
+// that is not modelled. A shared volume that every node can reach raises no doubt.
 std::vector<std::string> VolumeDoubts(const Dump& dump, const v1::Pod& pod);
 
-// Adds the node affinity of the dump's volumes that the pod uses to its own. The pod then fits no
-// node that cannot reach them, though it may not fit all that can.
+// Adds the node affinity of the pod's volumes in the dump to the pod's own. The pod then fits no
+// node that cannot reach those volumes, although the real pod may not fit all nodes that can.
 void RequireNodesOfVolumes(const Dump& dump, v1::Pod& pod);
 
 }  // namespace pinnace::inspect

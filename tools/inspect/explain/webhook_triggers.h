@@ -1,16 +1,22 @@
 #pragma once
 
+#include <compare>
 #include <set>
 #include <string>
-#include <utility>
 
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace::inspect {
 
-// The key and value of a label or an annotation, by which a webhook may pick a pod.
-using WebhookTrigger = std::pair<std::string, std::string>;
+// A label or an annotation of a pod, by which a webhook may pick that pod.
+struct WebhookTrigger {
+  friend auto operator<=>(const WebhookTrigger&, const WebhookTrigger&) = default;
 
+  std::string key;
+  std::string value;
+};
+
+// Returns all the labels and annotations.
 std::set<WebhookTrigger> WebhookTriggersIn(const v1::ObjectMeta& metadata);
 
 // Whether the trigger reads as an order to some tool, as `sidecar.istio.io/inject` does. `app`,

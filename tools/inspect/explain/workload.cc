@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
@@ -38,7 +39,8 @@ struct Counts {
   int64_t observed_generation = 0;
 };
 
-void Summarize(const Object& workload, Counts counts, WorkloadExplanation& out) {
+// Sets `settled` and `summary` from the counts, and adds a cause if the counts are out of date.
+void SetSummary(const Object& workload, Counts counts, WorkloadExplanation& out) {
   const bool seen = counts.observed_generation >= workload.generation();
   out.settled = seen && counts.present == counts.wanted && counts.updated == counts.wanted &&
                 counts.available == counts.wanted;
@@ -52,118 +54,161 @@ void Summarize(const Object& workload, Counts counts, WorkloadExplanation& out) 
 }
 
 template <typename Status>
-void NoteCondition(const Status& status, const char* type, const char* if_status,
-                   WorkloadExplanation& out) {
+void AddIfConditionIs(const Status& status, const char* type, const char* wanted_status,
+                      WorkloadExplanation& out) {
   const auto* condition = FindCondition(status.conditions(), type);
-  if (condition != nullptr && condition->status() == if_status) {
+  if (condition != nullptr && condition->status() == wanted_status) {
     out.causes.push_back(Cause::Reported(condition->reason(), condition->message()));
   }
 }
 
-void NoteOnDelete(const std::string& strategy, int outdated, WorkloadExplanation& out) {
+void AddIfOnDelete(const std::string& strategy, int outdated, WorkloadExplanation& out) {
   if (strategy != "OnDelete" || outdated <= 0) return;
   out.causes.push_back(
       {Cause::Type::kOnDelete, "Its update strategy replaces a pod only when that is deleted."});
 }
 
-void ExamineSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
-  if (&workload.kind() == &kinds::kDeployment) {
-    const auto deployment = workload.As<v1::Deployment>();
-    const v1::DeploymentStatus& status = deployment.status();
-    Summarize(workload,
-              {deployment.spec().replicas(), status.replicas(), status.updated_replicas(),
-               status.available_replicas(), status.observed_generation()},
-              out);
-    if (deployment.spec().paused()) {
-      out.causes.push_back(
-          {Cause::Type::kPaused, "Its rollouts are paused.", {"run `kubectl rollout resume`"}});
-    }
-    NoteCondition(status, "Progressing", kFalse, out);
-    NoteCondition(status, "ReplicaFailure", kTrue, out);
-  } else if (&workload.kind() == &kinds::kStatefulSet) {
-    const auto set = workload.As<v1::StatefulSet>();
-    const v1::StatefulSetStatus& status = set.status();
-    Summarize(workload,
-              {set.spec().replicas(), status.replicas(), status.updated_replicas(),
-               status.available_replicas(), status.observed_generation()},
-              out);
-    NoteOnDelete(set.spec().update_strategy().type(), status.replicas() - status.updated_replicas(),
-                 out);
-    const int partition = set.spec().update_strategy().rolling_update().partition();
-    if (partition > 0 && status.current_revision() != status.update_revision()) {
-      out.causes.push_back(
-          {Cause::Type::kPartition,
-           absl::StrCat("Its first ", partition, " pods are kept at the old version."),
-           {"lower the partition"}});
-    }
-    if (status.replicas() < set.spec().replicas() &&
-        status.available_replicas() < status.replicas() &&
-        set.spec().pod_management_policy() != "Parallel") {
-      out.causes.push_back(
-          {Cause::Type::kWaitingInOrder, "It makes a pod only when all before it are available."});
-    }
-  } else if (&workload.kind() == &kinds::kDaemonSet) {
-    const auto set = workload.As<v1::DaemonSet>();
-    const v1::DaemonSetStatus& status = set.status();
-    Summarize(workload,
-              {status.desired_number_scheduled(), status.current_number_scheduled(),
-               status.updated_number_scheduled(), status.number_available(),
-               status.observed_generation()},
-              out);
-    NoteOnDelete(set.spec().update_strategy().type(),
-                 status.current_number_scheduled() - status.updated_number_scheduled(), out);
-  } else if (&workload.kind() == &kinds::kJob) {
-    const auto status = Object::Parsed<v1::JobStatus>(workload.status_bytes());
-    out.settled = IsConditionTrue(status.conditions(), kJobComplete);
-    out.summary = absl::StrCat(status.succeeded(), " succeeded, ", status.active(), " active, ",
-                               status.failed(), " failed");
-    NoteCondition(status, kJobSuspended, kTrue, out);
-    NoteCondition(status, kJobFailed, kTrue, out);
-  } else {  // On the wire, a ReplicationController's status is a ReplicaSet's.
-    const auto status = Object::Parsed<v1::ReplicaSetStatus>(workload.status_bytes());
-    Summarize(workload,
-              {ReplicasOf(workload), status.replicas(), status.replicas(),
-               status.available_replicas(), status.observed_generation()},
-              out);
-    NoteCondition(status, "ReplicaFailure", kTrue, out);
+void CheckDeployment(const Object& workload, WorkloadExplanation& out) {
+  const auto deployment = workload.As<v1::Deployment>();
+  const v1::DeploymentStatus& status = deployment.status();
+  SetSummary(workload,
+             {.wanted = deployment.spec().replicas(),
+              .present = status.replicas(),
+              .updated = status.updated_replicas(),
+              .available = status.available_replicas(),
+              .observed_generation = status.observed_generation()},
+             out);
+  if (deployment.spec().paused()) {
+    out.causes.push_back(
+        {Cause::Type::kPaused, "Its rollouts are paused.", {"run `kubectl rollout resume`"}});
+  }
+  AddIfConditionIs(status, "Progressing", kFalse, out);
+  AddIfConditionIs(status, "ReplicaFailure", kTrue, out);
+}
+
+void CheckStatefulSet(const Object& workload, WorkloadExplanation& out) {
+  const auto set = workload.As<v1::StatefulSet>();
+  const v1::StatefulSetSpec& spec = set.spec();
+  const v1::StatefulSetStatus& status = set.status();
+  SetSummary(workload,
+             {.wanted = spec.replicas(),
+              .present = status.replicas(),
+              .updated = status.updated_replicas(),
+              .available = status.available_replicas(),
+              .observed_generation = status.observed_generation()},
+             out);
+  AddIfOnDelete(spec.update_strategy().type(), status.replicas() - status.updated_replicas(), out);
+  const int partition = spec.update_strategy().rolling_update().partition();
+  if (partition > 0 && status.current_revision() != status.update_revision()) {
+    out.causes.push_back(
+        {Cause::Type::kPartition,
+         absl::StrCat("Its first ", partition, " pods are kept at the old version."),
+         {"lower the partition"}});
+  }
+  const bool lacks_pods = status.replicas() < spec.replicas();
+  const bool has_unavailable_pod = status.available_replicas() < status.replicas();
+  if (lacks_pods && has_unavailable_pod && spec.pod_management_policy() != "Parallel") {
+    out.causes.push_back(
+        {Cause::Type::kWaitingInOrder, "It makes a pod only when all before it are available."});
   }
 }
 
+void CheckDaemonSet(const Object& workload, WorkloadExplanation& out) {
+  const auto set = workload.As<v1::DaemonSet>();
+  const v1::DaemonSetStatus& status = set.status();
+  SetSummary(workload,
+             {.wanted = status.desired_number_scheduled(),
+              .present = status.current_number_scheduled(),
+              .updated = status.updated_number_scheduled(),
+              .available = status.number_available(),
+              .observed_generation = status.observed_generation()},
+             out);
+  const int outdated = status.current_number_scheduled() - status.updated_number_scheduled();
+  AddIfOnDelete(set.spec().update_strategy().type(), outdated, out);
+}
+
+void CheckJob(const Object& workload, WorkloadExplanation& out) {
+  const auto status = Object::Parsed<v1::JobStatus>(workload.status_bytes());
+  out.settled = IsConditionTrue(status.conditions(), kJobComplete);
+  out.summary = absl::StrCat(status.succeeded(), " succeeded, ", status.active(), " active, ",
+                             status.failed(), " failed");
+  AddIfConditionIs(status, kJobSuspended, kTrue, out);
+  AddIfConditionIs(status, kJobFailed, kTrue, out);
+}
+
+// Also takes a ReplicationController, whose status is the same as a ReplicaSet's on the wire.
+void CheckReplicaSet(const Object& workload, WorkloadExplanation& out) {
+  const auto status = Object::Parsed<v1::ReplicaSetStatus>(workload.status_bytes());
+  SetSummary(workload,
+             {.wanted = ReplicasOf(workload),
+              .present = status.replicas(),
+              .updated = status.replicas(),
+              .available = status.available_replicas(),
+              .observed_generation = status.observed_generation()},
+             out);
+  AddIfConditionIs(status, "ReplicaFailure", kTrue, out);
+}
+
+// Sets `settled` and `summary`, and adds the causes that the workload's own object shows.
+void CheckSpecAndStatus(const Object& workload, WorkloadExplanation& out) {
+  const Kind* kind = &workload.kind();
+  if (kind == &kinds::kDeployment) {
+    CheckDeployment(workload, out);
+  } else if (kind == &kinds::kStatefulSet) {
+    CheckStatefulSet(workload, out);
+  } else if (kind == &kinds::kDaemonSet) {
+    CheckDaemonSet(workload, out);
+  } else if (kind == &kinds::kJob) {
+    CheckJob(workload, out);
+  } else {
+    CheckReplicaSet(workload, out);
+  }
+}
+
+// Adds the cause for the pod. Pods whose causes read the same share one entry.
 void AddCause(Cause cause, const Object& pod, WorkloadExplanation& out) {
-  const auto same = absl::c_find_if(out.causes, [&](const auto& each) {
-    return each.message == cause.message && each.advice == cause.advice;
-  });
-  (same != out.causes.end() ? *same : out.causes.emplace_back(std::move(cause)))
-      .pods.emplace_back(pod.name());
+  for (Cause& known : out.causes) {
+    if (known.message == cause.message && known.advice == cause.advice) {
+      known.pods.emplace_back(pod.name());
+      return;
+    }
+  }
+  cause.pods.emplace_back(pod.name());
+  out.causes.push_back(std::move(cause));
 }
 
-void ExaminePods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExplainer explain_pod,
-                 WorkloadExplanation& out) {
-  std::map<absl::string_view, Cause> by_spec;  // Pods that are alike wait alike.
+void CheckPods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExplainer explain_pod,
+               WorkloadExplanation& out) {
+  // Pods with the same spec have no node for the same reason, so the scheduler is asked about one.
+  std::map<absl::string_view, Cause> causes_by_spec;
   for (const ObjectPtr& pod : pods) {
-    if (auto cause = CauseInPod(*pod, cluster)) {
+    if (std::optional<Cause> cause = CauseInPod(*pod, cluster)) {
       AddCause(*std::move(cause), *pod, out);
-    } else if (pod->node_name().empty() && !HasEnded(*pod)) {
-      if (!by_spec.contains(pod->spec_bytes()) && by_spec.size() < kMostPodsAskedAbout) {
-        by_spec[pod->spec_bytes()] = CauseOfUnscheduledPod(*pod, pods, explain_pod(pod));
-      }
-      const auto known = by_spec.find(pod->spec_bytes());
-      AddCause(
-          known != by_spec.end()
-              ? known->second
-              : Cause{Cause::Type::kNotScheduled, "Has no node.", {"see why, with `explain POD`"}},
-          *pod, out);
+      continue;
+    }
+    if (!pod->node_name().empty() || HasEnded(*pod)) continue;
+    const absl::string_view spec = pod->spec_bytes();
+    if (!causes_by_spec.contains(spec) && causes_by_spec.size() < kMostPodsAskedAbout) {
+      causes_by_spec[spec] = CauseOfUnscheduledPod(*pod, pods, explain_pod(pod));
+    }
+    if (causes_by_spec.contains(spec)) {
+      AddCause(causes_by_spec.at(spec), *pod, out);
+    } else {
+      AddCause({Cause::Type::kNotScheduled, "Has no node.", {"see why, with `explain POD`"}}, *pod,
+               out);
     }
   }
 }
 
-// A Deployment or ReplicaSet has a condition for this. The other kinds have only an event.
-void ExamineRefusals(const Object& workload, const Dump& cluster, WorkloadExplanation& out) {
+// Adds a cause if the workload's latest event says that a pod was refused. A Deployment or a
+// ReplicaSet says that in a condition too, but the other kinds have only the event.
+void CheckFailedCreateEvents(const Object& workload, const Dump& cluster,
+                             WorkloadExplanation& out) {
   if (out.settled) return;
   ObjectPtr latest;
   for (const ObjectPtr& event : cluster.Of(kinds::kEvent).InNamespace(workload.ns())) {
-    const bool concerns_it = InvolvedUidOf(*event) == workload.uid();
-    if (concerns_it && (latest == nullptr || event->revision() > latest->revision())) {
+    const bool is_about_workload = InvolvedUidOf(*event) == workload.uid();
+    if (is_about_workload && (latest == nullptr || event->revision() > latest->revision())) {
       latest = event;
     }
   }
@@ -176,9 +221,10 @@ void ExamineRefusals(const Object& workload, const Dump& cluster, WorkloadExplan
   }
 }
 
-// A budget holds up only evictions, so it is a cause for the pods that are on a cordoned node.
-void ExamineBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
-                    WorkloadExplanation& out) {
+// Adds a cause for each budget of the pods that allows no eviction. A budget holds up only
+// evictions, so the cause names only the pods that are on a cordoned node.
+void CheckBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
+                  WorkloadExplanation& out) {
   for (const auto& [key, budget] : cluster.Of(kinds::kPodDisruptionBudget)) {
     const auto status = Object::Parsed<v1::PodDisruptionBudgetStatus>(budget->status_bytes());
     if (status.disruptions_allowed() > 0) continue;
@@ -188,21 +234,22 @@ void ExamineBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
                      status.desired_healthy(), " healthy pods, and has ", status.current_healthy(),
                      "."),
         {"add a replica", "loosen the budget"}};
-    bool guards = false;
+    bool guards_workload = false;
     for (const ObjectPtr& pod : pods) {
-      if (pod->terminating() || HasEnded(*pod) || !Guards(*budget, *pod)) continue;
-      guards = true;
+      if (!IsPodActive(*pod) || !Guards(*budget, *pod)) continue;
+      guards_workload = true;
       const ObjectPtr& node = cluster.Of(kinds::kNode).Find("", pod->node_name());
       if (node && Object::Parsed<v1::NodeSpec>(node->spec_bytes()).unschedulable()) {
         cause.pods.emplace_back(pod->name());
       }
     }
-    if (guards) out.causes.push_back(std::move(cause));
+    if (guards_workload) out.causes.push_back(std::move(cause));
   }
 }
 
-// Pods that a node refuses or removes come and go too quickly to tell why.
-void ExaminePinnedNode(const Object& workload, const Dump& cluster, WorkloadExplanation& out) {
+// Adds a cause if the template names a node that refuses or removes its pods. Those pods come and
+// go too quickly to show why themselves.
+void CheckPinnedNode(const Object& workload, const Dump& cluster, WorkloadExplanation& out) {
   if (out.settled) return;
   const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(workload));
   if (auto cause = CauseInPinnedNode(pod_template.spec(), cluster)) {
@@ -214,20 +261,20 @@ void ExaminePinnedNode(const Object& workload, const Dump& cluster, WorkloadExpl
 
 bool IsSettled(const Object& workload) {
   WorkloadExplanation out;
-  ExamineSpecAndStatus(workload, out);
+  CheckSpecAndStatus(workload, out);
   return out.settled;
 }
 
 std::vector<ObjectPtr> PodsOfWorkload(const Object& workload, const Dump& cluster) {
   std::set<absl::string_view> owners = {workload.uid()};
-  const auto is_foreign = [&](const ObjectPtr& each) {
+  const auto is_not_owned = [&](const ObjectPtr& each) {
     return each->controller() == nullptr || !owners.contains(each->controller()->uid);
   };
   for (const ObjectPtr& set : cluster.Of(kinds::kReplicaSet).InNamespace(workload.ns())) {
-    if (!is_foreign(set)) owners.insert(set->uid());
+    if (!is_not_owned(set)) owners.insert(set->uid());
   }
   std::vector<ObjectPtr> pods = cluster.Of(kinds::kPod).InNamespace(workload.ns());
-  std::erase_if(pods, is_foreign);
+  std::erase_if(pods, is_not_owned);
   return pods;
 }
 
@@ -235,12 +282,12 @@ WorkloadExplanation ExplainWorkload(const Object& workload, const Dump& cluster,
                                     PodExplainer explain_pod) {
   WorkloadExplanation out{.workload =
                               absl::StrCat(workload.kind().name, " ", workload.key().ToString())};
-  ExamineSpecAndStatus(workload, out);
+  CheckSpecAndStatus(workload, out);
   const std::vector<ObjectPtr> pods = PodsOfWorkload(workload, cluster);
-  ExaminePinnedNode(workload, cluster, out);
-  ExaminePods(pods, cluster, explain_pod, out);
-  ExamineRefusals(workload, cluster, out);
-  ExamineBudgets(pods, cluster, out);
+  CheckPinnedNode(workload, cluster, out);
+  CheckPods(pods, cluster, explain_pod, out);
+  CheckFailedCreateEvents(workload, cluster, out);
+  CheckBudgets(pods, cluster, out);
   if (!out.settled && out.causes.empty()) {
     out.causes.push_back({Cause::Type::kInProgress,
                           "Nothing is in its way. Its pods may be at work, waiting out "

@@ -19,22 +19,25 @@ struct WorkloadExplanation {
   Json ToJson() const;
 
   std::string workload;  // "Deployment default/web"
-  bool settled = false;  // It has the pods that it wants, all up to date and available.
-  std::string summary;
+  bool settled = false;  // Whether it has the pods that it wants, all up to date and available.
+  std::string summary;   // "3 wanted, 3 present, 3 up to date, 2 available"
   std::vector<Cause> causes;
 };
 
+// Returns the scheduler's verdict on a pod.
 using PodExplainer = absl::FunctionRef<absl::StatusOr<v1::ExplainResponse>(const ObjectPtr& pod)>;
 
-// `cluster` holds the nodes, and the workload's namespace with any events. `explain_pod` is asked
-// about a few of the pods that have no node.
+// Says why the workload is not at its desired state. `cluster` must hold the nodes, and the objects
+// and events of the workload's namespace. `explain_pod` is asked about a few of the pods that have
+// no node.
 WorkloadExplanation ExplainWorkload(const Object& workload, const Dump& cluster,
                                     PodExplainer explain_pod);
 
-// As `settled` above, by its status alone.
+// Whether the workload's status says that it has the pods that it wants, all up to date and
+// available. A Job is settled once it is complete.
 bool IsSettled(const Object& workload);
 
-// The pods that it controls, directly or through its ReplicaSets.
+// Returns the pods that the workload controls, directly or through its ReplicaSets.
 std::vector<ObjectPtr> PodsOfWorkload(const Object& workload, const Dump& cluster);
 
 }  // namespace pinnace::inspect

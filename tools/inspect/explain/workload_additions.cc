@@ -10,7 +10,7 @@ bool HasItemNamed(const auto& items, const std::string& name) {
   return absl::c_any_of(items, [&](const auto& item) { return item.name() == name; });
 }
 
-// Any node can make such a volume, and any level of Pod Security allows it.
+// Whether any node can make such a volume, and any level of Pod Security allows it.
 bool IsAllowedAnywhere(const v1::VolumeSource& source) {
   return source.has_projected() || source.has_empty_dir() || source.has_config_map() ||
          source.has_secret() || source.has_downward_api();

@@ -10,11 +10,12 @@
 namespace pinnace::inspect {
 
 // What a workload's pods have and their template lacks, such as a label that a budget selects or a
-// claim. Unlike a ObservedMutation, it says nothing about the pods of any other workload.
+// claim. Unlike an ObservedMutation, this says nothing about the pods of any other workload.
 struct WorkloadAdditions {
-  // Drops the labels that this pod of the same controller lacks. Those trigger a role or an index.
+  // Drops the labels that `sibling`, another pod of the same controller, lacks. Such labels mark
+  // one pod's role or index.
   void KeepLabelsOf(const Object& sibling);
-  // The pod keeps its own label, volume or claim of the same name.
+  // Gives the additions to a new pod, which keeps its own label, volume or claim of the same name.
   void AddTo(v1::Pod& pod) const;
 
   std::map<std::string, std::string> labels;
@@ -22,8 +23,8 @@ struct WorkloadAdditions {
   std::vector<v1::PodResourceClaim> resource_claims;
 };
 
-// `exact` says that the pod was made from this very template. Otherwise no label counts, since an
-// older template may have had it.
+// Returns what the pod has and the template lacks. `exact` says that the pod was made from this
+// very template. Otherwise no label counts, since an older template may have had it.
 WorkloadAdditions AdditionsIn(const v1::PodTemplateSpec& pod_template, const v1::Pod& pod,
                               bool exact);
 

@@ -12,8 +12,9 @@
 namespace pinnace::inspect {
 namespace {
 
-// A Deployment names each ReplicaSet after itself and a hash, which is a label of the set and of
-// its pods. `object` is either.
+// Returns the name, or for a Deployment's ReplicaSet the name of the Deployment. A Deployment names
+// each ReplicaSet after itself and a hash, which is a label of the set and of its pods. `object` is
+// the set or one of its pods.
 WorkloadName Named(const Object& object, absl::string_view kind, absl::string_view name) {
   const std::optional<absl::string_view> hash = object.labels().Find(kTemplateHashLabel);
   if (kind == kinds::kReplicaSet.name && hash &&
@@ -37,7 +38,7 @@ WorkloadName WorkloadName::OfPod(const Object& pod) {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return Of(pod);
   const Kind* kind = BuiltInKinds().FindByName(owner->api_version, owner->kind);
-  return kind != nullptr && TemplateFieldOf(*kind) == 0 ? Of(pod) : OfController(pod);
+  return kind != nullptr && !IsWorkload(*kind) ? Of(pod) : OfController(pod);
 }
 
 }  // namespace pinnace::inspect

@@ -9,23 +9,23 @@ namespace pinnace::inspect {
 
 // Names a workload of any kind, whether or not Pinnace has that kind or the dump that object.
 struct WorkloadName {
-  // A ReplicaSet that a Deployment made goes by that one's name.
+  // Returns the workload's name. A ReplicaSet that a Deployment made goes by the Deployment's name.
   static WorkloadName Of(const Object& workload);
-  // The controller of an object that has one.
+  // Returns the name of the controller of `object`, which must have one.
   static WorkloadName OfController(const Object& object);
-  // What a pod belongs to, as its user sees it. A pod that
-  // nothing manages is its own workload, and so is the mirror of a static pod.
+  // Returns the workload that a pod belongs to, as its user sees it. A pod that nothing manages is
+  // its own workload, and so is the mirror of a static pod.
   static WorkloadName OfPod(const Object& pod);
 
   bool Is(const Kind& other) const { return kind == other.Singular(); }
-  // "deployment/web"
+  // Returns the kind and the name, as in "deployment/web".
   std::string ToString() const { return kind + "/" + name; }
 
   friend auto operator<=>(const WorkloadName&, const WorkloadName&) = default;
 
   std::string ns;
   std::string name;
-  std::string kind;  // In lower case.
+  std::string kind;  // The kind in lower case, such as "statefulset".
 };
 
 }  // namespace pinnace::inspect

@@ -141,8 +141,9 @@ struct ReportFile {
   std::string (*render)(const std::vector<drill::TestCase>&);
 };
 
-// A plain file gets an empty report at once, so that neither a bad path nor an old report is found
-// only afterwards. A pipe can take only one report.
+// Checks that the report can be written, before any drill runs. A plain file gets an empty report
+// at once, so that an old report cannot be mistaken for this one. A pipe is only checked, as it can
+// take only one report.
 absl::Status PrepareReport(const ReportFile& report) {
   if (!IsPlainOutput(report.name)) return CheckOutputFile(report.name);
   return WriteOutput(report.name, report.render({}));

@@ -20,6 +20,7 @@ namespace {
 
 using Verdicts = std::vector<const v1::NodeVerdict*>;
 
+// How many groups of nodes are shown, and how many nodes of each group are named.
 struct Limits {
   size_t groups = 6;
   size_t nodes = 3;
@@ -33,25 +34,29 @@ std::string FirstNames(const Verdicts& nodes, size_t most) {
   return NameSome(names, most);
 }
 
-// Keeps the order in which the groups first appear.
+// Groups the nodes that have the same key, in the order in which the keys first appear.
 template <typename KeyOf>
-std::vector<Verdicts> Grouped(const Verdicts& nodes, KeyOf key_of) {
+std::vector<Verdicts> GroupBy(const Verdicts& nodes, KeyOf key_of) {
   std::map<std::string, size_t> places;
   std::vector<Verdicts> groups;
   for (const v1::NodeVerdict* node : nodes) {
     const auto [place, is_new] = places.try_emplace(key_of(*node), groups.size());
-    (is_new ? groups.emplace_back() : groups[place->second]).push_back(node);
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(node);
   }
   return groups;
 }
 
-// Cuts the groups to the limit, and returns a line about the rest.
+// Drops the groups that are beyond the limit. Returns a line about their nodes, or "" if there are
+// none.
 std::string CutShort(std::vector<Verdicts>& groups, const Limits& limits, absl::string_view how) {
   size_t rest = 0;
-  for (; groups.size() > limits.groups; groups.pop_back()) rest += groups.back().size();
-  return rest == 0
-             ? ""
-             : absl::StrCat("  ... and ", NodeCount(rest), " with ", how, "; see --all-nodes\n");
+  while (groups.size() > limits.groups) {
+    rest += groups.back().size();
+    groups.pop_back();
+  }
+  if (rest == 0) return "";
+  return absl::StrCat("  ... and ", NodeCount(rest), " with ", how, "; see --all-nodes\n");
 }
 
 std::string ScoreTable(const Verdicts& ranked, const Limits& limits) {
@@ -67,7 +72,7 @@ std::string ScoreTable(const Verdicts& ranked, const Limits& limits) {
     return cells;
   };
   std::vector<Verdicts> groups =
-      Grouped(ranked, [&](const auto& node) { return absl::StrJoin(cells_of(node), " "); });
+      GroupBy(ranked, [&](const auto& node) { return absl::StrJoin(cells_of(node), " "); });
   const std::string rest = CutShort(groups, limits, "no higher scores");
 
   Table table;
@@ -85,54 +90,57 @@ std::string ScoreTable(const Verdicts& ranked, const Limits& limits) {
   return table.Take("  ") + rest;
 }
 
-// The troubles that some nodes share, each with the particulars of the first few.
-std::string Troubles(const Verdicts& group, const Limits& limits) {
+// Returns the objections that a group of nodes share, each with the details of the first few nodes.
+std::string ObjectionLines(const Verdicts& group, const Limits& limits) {
   std::string text;
   for (int i = 0; i < group[0]->objections_size(); ++i) {
     const v1::Objection& first = group[0]->objections(i);
     absl::StrAppend(&text, "    ", first.rule(), ": ", first.summary(), "\n");
     if (first.detail().empty()) continue;
     std::vector<Verdicts> alike =
-        Grouped(group, [&](const auto& node) { return node.objections(i).detail(); });
+        GroupBy(group, [&](const auto& node) { return node.objections(i).detail(); });
     alike.resize(std::min(alike.size(), limits.nodes));
     for (const Verdicts& nodes : alike) {
-      const std::string who =
+      const std::string prefix =
           nodes.size() == group.size() ? "" : FirstNames(nodes, limits.nodes) + ": ";
-      absl::StrAppend(&text, "      ", who, nodes[0]->objections(i).detail(), "\n");
+      absl::StrAppend(&text, "      ", prefix, nodes[0]->objections(i).detail(), "\n");
     }
   }
   return text;
 }
 
-std::string Rejections(const Verdicts& rejected, const Limits& limits) {
-  std::vector<Verdicts> groups = Grouped(rejected, [](const v1::NodeVerdict& node) {
-    std::string troubles;
+std::string RejectionLines(const Verdicts& rejected, const Limits& limits) {
+  std::vector<Verdicts> groups = GroupBy(rejected, [](const v1::NodeVerdict& node) {
+    std::string summaries;
     for (const v1::Objection& each : node.objections()) {
-      absl::StrAppend(&troubles, each.summary(), "\n");
+      absl::StrAppend(&summaries, each.summary(), "\n");
     }
-    return troubles;
+    return summaries;
   });
   absl::c_stable_sort(groups,
                       [](const Verdicts& a, const Verdicts& b) { return a.size() > b.size(); });
   const std::string rest = CutShort(groups, limits, "other troubles");
   std::string text;
   for (const Verdicts& group : groups) {
-    absl::StrAppend(&text, "  ", FirstNames(group, limits.nodes), "\n", Troubles(group, limits));
+    absl::StrAppend(&text, "  ", FirstNames(group, limits.nodes), "\n",
+                    ObjectionLines(group, limits));
   }
   return text + rest;
 }
 
-std::string History(const v1::ExplainResponse& explanation, const Limits& limits) {
+// Returns whether a pod that has a node still fits there, and why it was placed there.
+std::string PlacementSection(const v1::ExplainResponse& explanation, const Limits& limits) {
   const v1::Placement& placement = explanation.placement();
   std::string text = absl::StrCat("Pod ", explanation.pod(), " is on ", placement.node());
-  const auto home = absl::c_find_if(
+  const auto own_node = absl::c_find_if(
       explanation.nodes(), [&](const auto& node) { return node.name() == placement.node(); });
   if (placement.still_fits()) {
     text += ", and its rules still hold there.\n";
-  } else if (home == explanation.nodes().end()) {
+  } else if (own_node == explanation.nodes().end()) {
     text += ", but there is no such node.\n";
   } else {
-    absl::StrAppend(&text, ", but would not be placed there today:\n", Troubles({&*home}, limits));
+    absl::StrAppend(&text, ", but would not be placed there today:\n",
+                    ObjectionLines({&*own_node}, limits));
   }
   if (placement.ranking().empty()) {
     return text +
@@ -153,7 +161,7 @@ std::string History(const v1::ExplainResponse& explanation, const Limits& limits
   return text;
 }
 
-std::string WaysOut(const v1::ExplainResponse& explanation) {
+std::string RemediesSection(const v1::ExplainResponse& explanation) {
   std::string text;
   if (const v1::Preemption& plan = explanation.preemption(); explanation.has_preemption()) {
     absl::StrAppend(&text, "\nIt can preempt ", absl::StrJoin(plan.victims(), ", "), " on ",
@@ -176,13 +184,17 @@ std::string PodReport(const v1::ExplainResponse& explanation, bool all_nodes) {
   Verdicts feasible;
   Verdicts rejected;
   for (const v1::NodeVerdict& node : explanation.nodes()) {
-    (node.feasible() ? feasible : rejected).push_back(&node);
+    if (node.feasible()) {
+      feasible.push_back(&node);
+    } else {
+      rejected.push_back(&node);
+    }
   }
   absl::c_stable_sort(feasible,
                       [](const auto* a, const auto* b) { return a->total() > b->total(); });
 
   const bool bound = explanation.has_placement();
-  std::string text = bound ? History(explanation, limits)
+  std::string text = bound ? PlacementSection(explanation, limits)
                            : absl::StrCat("Pod ", explanation.pod(), " fits ", feasible.size(),
                                           " of ", NodeCount(explanation.nodes_size()), ".\n");
   if (!feasible.empty() && (explanation.placement().ranking().empty() || all_nodes)) {
@@ -191,9 +203,9 @@ std::string PodReport(const v1::ExplainResponse& explanation, bool all_nodes) {
   }
   if (!rejected.empty()) {
     absl::StrAppend(&text, bound ? "\nRejected today:\n" : "\nRejected:\n",
-                    Rejections(rejected, limits));
+                    RejectionLines(rejected, limits));
   }
-  text += WaysOut(explanation);
+  text += RemediesSection(explanation);
   for (const std::string& note : explanation.notes()) absl::StrAppend(&text, "\n", note, "\n");
   return text;
 }

@@ -6,9 +6,9 @@
 
 namespace pinnace::cli {
 
-// An explanation as text. Nodes with the same scores or the same troubles are shown as one and,
-// unless `all_nodes`, only the first groups and the first nodes of each, so that it fits on a
-// screen.
+// Returns the scheduler's explanation as text. Nodes with the same scores or the same objections
+// are shown as one group. Unless `all_nodes` is set, only the first groups and the first nodes of
+// each are shown, so that the text fits on a screen.
 std::string PodReport(const v1::ExplainResponse& explanation, bool all_nodes);
 
 }  // namespace pinnace::cli
