@@ -16,5 +16,4 @@ add_subdirectory(dashboard)
 add_subdirectory(rest)
 add_subdirectory(switchboard)
 pinnace_program(pinnace-api-server
-  DEPS api_server_grpc api_server_rest api_server_switchboard api_server_journal pinnace_kinds
-    pinnace_process)
+  DEPS api_server_grpc api_server_rest api_server_switchboard api_server_journal pinnace_process)

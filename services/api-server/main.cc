@@ -14,7 +14,6 @@
 #include "libs/base/output_file.h"
 #include "libs/base/text.h"
 #include "libs/contracts/server_errors.h"
-#include "libs/kinds/built_in.h"
 #include "libs/process/process.h"
 #include "services/api-server/grpc/grpc_front.h"
 #include "services/api-server/https/https_server.h"
@@ -102,7 +101,7 @@ absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& addre
                                    Process& process, Registry& registry, AgentRelay& relay) {
   auto front =
       std::make_unique<RestFront>(process.loop().environment(), server.executor(), registry,
-                                  BuiltInCatalog(), relay, process.credentials());
+                                  registry.catalog(), relay, process.credentials());
   return server.Start(address, [front = std::move(front)](HttpRequest request, auto exchange) {
     front->Handle(std::move(request), std::move(exchange));
   });
@@ -158,7 +157,7 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
   EventLoop& loop = process.loop();
   const Credentials& credentials = process.credentials();
   RegistryRelay relay(loop, registry, credentials);
-  GrpcFront front(loop.environment(), registry, BuiltInCatalog(), relay, credentials);
+  GrpcFront front(loop.environment(), registry, registry.catalog(), relay, credentials);
   const absl::StatusOr<int> grpc_port = front.Start(listen.grpc);
   if (!grpc_port.ok()) return grpc_port.status();
   HttpsServer https(credentials);
