@@ -135,7 +135,7 @@ class SourceReader {
     constexpr absl::string_view kIgnored =
         "the document ends here and the rest of it is ignored; check the indentation of its first "
         "line, or start the next document with a \"---\" line";
-    if (ignored_from != 0) Warn(ignored_from, kIgnored);
+    if (ignored_from != 0) WarnOfIgnoredText(ignored_from, kIgnored, kIgnored);
     const size_t errors_before = errors_.size();
     ReadDocument(*std::move(document));
     if (ignored_from != 0 && errors_.size() > errors_before) Fail(ignored_from, kIgnored);
@@ -145,7 +145,9 @@ class SourceReader {
     if (document.value.is_null()) return;
     for (const DuplicateKey& key : document.duplicates) {
       if (!key.merged) {
-        Warn(key.line, key.path + ": duplicate key; only this last value is used");
+        const std::string problem = key.path + ": duplicate key; ";
+        WarnOfIgnoredText(key.line, problem + "only this last value is used",
+                          problem + "give it once");
       }
     }
     lines_ = std::make_shared<const LineMap>(std::move(document.lines));
@@ -212,9 +214,12 @@ class SourceReader {
   // it, or with the last object if none follows.
   void AttachWarnings() {
     if (objects_.empty()) return;
-    std::vector<std::string>& warnings = objects_.back().warnings;
-    warnings.insert(warnings.end(), warnings_.begin(), warnings_.end());
+    SourceObject& object = objects_.back();
+    object.warnings.insert(object.warnings.end(), warnings_.begin(), warnings_.end());
     warnings_.clear();
+    object.ignored_text_errors.insert(object.ignored_text_errors.end(),
+                                      ignored_text_errors_.begin(), ignored_text_errors_.end());
+    ignored_text_errors_.clear();
   }
 
   void FailNotAnObject(const Json& json, const std::string& path) {
@@ -247,6 +252,13 @@ class SourceReader {
     }
   }
 
+  void WarnOfIgnoredText(int line, absl::string_view warning, absl::string_view error) {
+    if (warnings_.size() < kMaxReported) {
+      ignored_text_errors_.push_back(At(line + options_.first_line - 1, error));
+    }
+    Warn(line, warning);
+  }
+
   std::string At(int line, absl::string_view what) const {
     return OneLine(absl::StrCat(source_, ":", line, ": ", what));
   }
@@ -259,7 +271,8 @@ class SourceReader {
   size_t aliased_bytes_ = 0;              // Bytes of JSON so far that only aliases can account for.
   std::vector<SourceObject> objects_;
   std::vector<std::string> errors_;
-  std::vector<std::string> warnings_;  // The warnings that no object has been given yet.
+  std::vector<std::string> warnings_;             // The warnings that no object has been given yet.
+  std::vector<std::string> ignored_text_errors_;  // The errors that go with `warnings_`.
 };
 
 }  // namespace

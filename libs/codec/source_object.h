@@ -21,6 +21,9 @@ struct SourceObject {
   Json json;  // The object as written. An item of a typed list has gained `apiVersion` and `kind`.
   // What kubectl would pass over in silence, such as a repeated key. Each starts with file:line.
   std::vector<std::string> warnings;
+  // An error for each warning about text that has no effect: a repeated key, or what follows the
+  // end of a document. They are for a reader that must not skip anything.
+  std::vector<std::string> ignored_text_errors;
 
   std::string source;                    // The name of the file.
   std::shared_ptr<const LineMap> lines;  // The lines of the whole document that holds the object.

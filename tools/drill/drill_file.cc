@@ -6,9 +6,7 @@
 #include <utility>
 
 #include <absl/algorithm/container.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 
 #include "libs/base/text.h"
 #include "libs/codec/object_json.h"
@@ -185,15 +183,8 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
         absl::StrCat(document->Locate(problem.path), ": ", problem.ToString()));
   }
   if (context.errors.empty()) RefuseNulls(document->json, "", context);
-  // What a manifest would only be warned of may here drop a step or a check.
-  for (const std::string& warning : document->warnings) {
-    if (absl::StrContains(warning, "duplicate key")) {
-      context.errors.push_back(
-          absl::StrReplaceAll(warning, {{"only this last value is used", "give it once"}}));
-    } else if (absl::StrContains(warning, "the rest of it is ignored")) {
-      context.errors.push_back(warning);
-    }
-  }
+  // In a manifest, ignored text is worth only a warning. In a drill it may drop a step or a check.
+  absl::c_copy(document->ignored_text_errors, std::back_inserter(context.errors));
   if (!context.errors.empty()) return JoinErrors(context.errors);
 
   Drill drill{
