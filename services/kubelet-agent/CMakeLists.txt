@@ -3,4 +3,4 @@ add_subdirectory(network)
 add_subdirectory(runtimes/cri)
 add_subdirectory(faults)
 pinnace_program(pinnace-kubelet-agent
-  DEPS agent_faults cri_streams pinnace_kinds pinnace_process)
+  DEPS agent_faults cri_streams pinnace_codec pinnace_process)

@@ -13,7 +13,7 @@
 #include "libs/base/address.h"
 #include "libs/base/files.h"
 #include "libs/base/log.h"
-#include "libs/kinds/manifests/manifest.h"
+#include "libs/codec/source_object.h"
 #include "libs/process/component.h"
 #include "libs/rpc/server.h"
 #include "services/kubelet-agent/agent.h"
@@ -37,18 +37,28 @@ struct NodeFlags {
   std::vector<std::string> labels;
 };
 
+// Reads one object of the nodes' file into `node`, and returns what does not fit.
+ObjectProblems DecodeNode(const Json& object, v1::Node& node) {
+  const auto wrong = [](const char* path, const char* what) {
+    return ObjectProblems{.errors = {{FieldProblem::Type::kWrongValue, path, what}}};
+  };
+  if (StringMember(object, "kind") != kinds::kNode.name) return wrong("kind", "must be Node");
+  if (StringMember(object, "apiVersion") != kinds::kNode.ApiVersion())
+    return wrong("apiVersion", "must be v1");
+  ObjectProblems problems;
+  FromJson(object, node, &problems.errors).IgnoreError();  // The error only sums up the problems.
+  return problems;
+}
+
 absl::StatusOr<std::vector<v1::Node>> ReadNodes(const std::string& file) {
   const absl::StatusOr<std::string> text = ReadFile(file);
   if (!text.ok()) return text.status();
-  const absl::StatusOr<std::vector<Manifest>> manifests = ReadManifests(*text, file);
-  if (!manifests.ok()) return manifests.status();
   std::vector<v1::Node> nodes;
-  for (const Manifest& manifest : *manifests) {
-    if (manifest.kind != &kinds::kNode) {
-      return absl::InvalidArgumentError(manifest.Explain("kind", "must be Node"));
-    }
-    nodes.push_back(static_cast<const v1::Node&>(*manifest.message));
-  }
+  const auto decode = [&nodes](const Json& object) {
+    return DecodeNode(object, nodes.emplace_back());
+  };
+  const absl::Status status = ReadSourceObjects(*text, file, {.check = decode}).status();
+  if (!status.ok()) return status;
   if (nodes.empty()) return absl::InvalidArgumentError(file + " holds no Node");
   return nodes;
 }

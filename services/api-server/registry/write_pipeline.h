@@ -35,7 +35,7 @@ namespace pinnace::api_server {
 //  2. Build a Draft: check the request and its preconditions; decode, patch or apply; fill in the
 //     metadata that the server owns; set defaults; record managedFields.
 //  3. Mutate the draft: the admission plugins, then the kind's PrepareForCreate or
-//  PrepareForUpdate.
+//     PrepareForUpdate.
 //  4. Validate the draft: the kind's rules, then the admission plugins.
 //  5. Settle: let the admission plugins charge the write, check the resulting plan, and stage it.
 //
