@@ -52,8 +52,8 @@ struct IndexedField {
 //   {.name = "resize", .verbs = {"get", "patch", "update"}, .copy_fields = CopyResources,
 //    .skips_validate_update = true}
 struct SubresourceRow {
-  // What answers a request. kObject reads and writes a part of the object, through the pipeline's
-  // update. Each of the others is a handler of its own in the api-server.
+  // What answers a request. kObject gets, updates and patches a part of the object. Each of the
+  // others is a handler of its own in the api-server.
   enum class Handler { kObject, kBind, kEvict, kLog, kExec, kAttach, kPortForward };
 
   // Copies what the subresource may change from `body`, which the caller sent or patched, into

@@ -89,7 +89,11 @@ absl::StatusOr<Route> SubresourceRoute(Route route, absl::string_view method,
                                        absl::string_view name) {
   const SubresourceRow* row = route.served->FindSubresource(name);
   if (row == nullptr) return NoSuchPathError();
-  if (row->handler == SubresourceRow::Handler::kObject) route.subresource = Subresource(row->name);
+  if (row->handler == SubresourceRow::Handler::kObject) {
+    // A part of an object cannot be created. Only a handler of its own can take a POST.
+    if (method == "POST") return NoSuchMethodError();
+    route.subresource = Subresource(row->name);
+  }
   for (const SubresourceVerb& candidate : kSubresourceVerbs) {
     if (candidate.method != method || !row->HasVerb(candidate.name)) continue;
     route.verb = VerbOfHandler(row->handler, candidate.verb);
