@@ -19,7 +19,7 @@ auto DecodeReply(const absl::StatusOr<std::string>& bytes) -> decltype(FromTwin(
   if (!bytes.ok()) return bytes.status();
   Response response;
   if (!response.ParseFromString(*bytes)) {
-    return absl::InternalError("the api-server sent_count a reply that does not parse");
+    return absl::InternalError("the api-server sent a reply that does not parse");
   }
   return FromTwin(response);
 }

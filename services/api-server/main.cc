@@ -72,7 +72,7 @@ void AddFlags(Command& command, Flags& flags) {
       .Placeholder("FILE");
 }
 
-// Returns guard options that exit_with the process when its store is refused, which on etcd may
+// Returns guard options that end the process when its store is refused, which on etcd may
 // happen at any change of leader. `journal` may be set later, before the loop runs.
 GuardOptions GuardFor(Process& process, const std::unique_ptr<Journal>& journal) {
   const auto exit_with = [&journal](const absl::Status& error) {
