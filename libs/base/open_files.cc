@@ -13,7 +13,7 @@
 namespace pinnace {
 namespace {
 
-constexpr size_t kMostConnectionsPerListener = 10'000;
+constexpr size_t kMaxConnectionsPerListener = 10'000;
 
 std::atomic<size_t> files_per_connection = 1;
 
@@ -35,7 +35,7 @@ void SetFilesPerConnection(size_t files) { files_per_connection = files; }
 
 size_t ConnectionsPerListener() {
   const size_t three_eighths = OpenFileLimit().rlim_cur / 8 * 3;
-  return std::clamp<size_t>(three_eighths / files_per_connection, 1, kMostConnectionsPerListener);
+  return std::clamp<size_t>(three_eighths / files_per_connection, 1, kMaxConnectionsPerListener);
 }
 
 absl::Status CheckOpenFiles() {

@@ -77,7 +77,7 @@ std::string QuotedExcerpt(absl::string_view text) {
   return absl::StrCat("\"", absl::Utf8SafeCEscape(excerpt), excerpt == text ? "" : "…", "\"");
 }
 
-std::string NameSome(absl::Span<const std::string> names, size_t most) {
+std::string JoinFirstNames(absl::Span<const std::string> names, size_t most) {
   const std::string named = absl::StrJoin(names.subspan(0, most), ", ");
   return names.size() > most ? absl::StrCat(named, " and ", names.size() - most, " more") : named;
 }

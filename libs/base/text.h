@@ -23,7 +23,7 @@ std::string Printable(absl::string_view text);
 std::string QuotedExcerpt(absl::string_view text);
 
 // Lists the first `most` names and counts the others: "a, b, c and 7 more".
-std::string NameSome(absl::Span<const std::string> names, size_t most);
+std::string JoinFirstNames(absl::Span<const std::string> names, size_t most);
 
 // Returns the candidate that `word` most likely misspells, or nothing if none is close. The first
 // candidate wins a tie.

@@ -97,7 +97,7 @@ TEST_F(ClientTest, AWatchResumesOrElseReportsTheDifference) {
   Send(4, {Pod("b", "b1", 3), Pod("c", "c1", 4)});
   EndWatch(absl::UnavailableError("gone"));
   EXPECT_EQ(resumed_after_, 4);
-  EndWatch(TooOldError("too old"));
+  EndWatch(ExpiredError("too old"));
   EXPECT_EQ(resumed_after_, std::nullopt);
 
   changes_.clear();

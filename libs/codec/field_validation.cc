@@ -7,9 +7,9 @@
 
 namespace pinnace {
 
-absl::Status JudgeFields(const std::vector<DuplicateKey>& duplicates,
-                         const std::vector<FieldProblem>& unknown, bool strict,
-                         std::vector<std::string>* warnings) {
+absl::Status CheckFieldValidation(const std::vector<DuplicateKey>& duplicates,
+                                  const std::vector<FieldProblem>& unknown, bool strict,
+                                  std::vector<std::string>* warnings) {
   std::vector<std::string> complaints;
   complaints.reserve(duplicates.size() + unknown.size());
   for (const DuplicateKey& duplicate : duplicates) {

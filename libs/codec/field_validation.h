@@ -12,8 +12,8 @@ namespace pinnace {
 
 // Treats repeated and unknown fields as Kubernetes does. It fails with a BadRequest if `strict`,
 // and otherwise adds a warning for each field, unless `warnings` is null.
-absl::Status JudgeFields(const std::vector<DuplicateKey>& duplicates,
-                         const std::vector<FieldProblem>& unknown, bool strict,
-                         std::vector<std::string>* warnings);
+absl::Status CheckFieldValidation(const std::vector<DuplicateKey>& duplicates,
+                                  const std::vector<FieldProblem>& unknown, bool strict,
+                                  std::vector<std::string>* warnings);
 
 }  // namespace pinnace

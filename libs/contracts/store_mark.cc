@@ -23,7 +23,7 @@ namespace {
 
 constexpr char kMarkMagic[] = "pinnace-store-mark";
 constexpr int kMarkFormat = 1;
-// A higher revision is taken for damage. The limit leaves room for kRevisionLeap and later changes.
+// A higher revision is taken for damage. The limit leaves room for kRevisionJump and later changes.
 constexpr Revision kMaxMarkedRevision = int64_t{3} << 61;
 
 // Returns the FNV-1a hash of a mark's text, with which a changed digit is told from a revision.

@@ -22,7 +22,7 @@ inline constexpr char kStartAfreshFile[] = "start-afresh";
 
 // How far the revision jumps when a cluster's history breaks, as at a restore. The history that is
 // given up went on for an unknown time, and none of its revisions may be given out again.
-inline constexpr Revision kRevisionLeap = 1'000'000'000;
+inline constexpr Revision kRevisionJump = 1'000'000'000;
 
 struct StoreMark {
   Revision revision = 0;   // 0 if the store is not known to have existed.

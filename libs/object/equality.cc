@@ -16,8 +16,8 @@ absl::StatusOr<Quantity> QuantityIn(absl::string_view message) {
 
 }  // namespace
 
-bool MeanTheSame(const google::protobuf::Descriptor& type, absl::string_view a,
-                 absl::string_view b) {
+bool SemanticallyEqualBytes(const google::protobuf::Descriptor& type, absl::string_view a,
+                            absl::string_view b) {
   if (a == b) return true;
   if (&type == google::protobuf::StringValue::descriptor()) {
     const absl::StatusOr<Quantity> first = QuantityIn(a);
@@ -34,14 +34,14 @@ bool MeanTheSame(const google::protobuf::Descriptor& type, absl::string_view a,
     if (first.whole == second.whole) continue;
     const google::protobuf::FieldDescriptor* field = type.FindFieldByNumber(first.number);
     if (field == nullptr || field->message_type() == nullptr) return false;
-    if (!MeanTheSame(*field->message_type(), first.bytes, second.bytes)) return false;
+    if (!SemanticallyEqualBytes(*field->message_type(), first.bytes, second.bytes)) return false;
   }
   const bool second_has_more = second_reader.Next(second);
   return !second_has_more;
 }
 
-bool SameMessage(const Message& a, const Message& b) {
-  return MeanTheSame(*a.GetDescriptor(), Encode(a), Encode(b));
+bool SemanticallyEqual(const Message& a, const Message& b) {
+  return SemanticallyEqualBytes(*a.GetDescriptor(), Encode(a), Encode(b));
 }
 
 }  // namespace pinnace

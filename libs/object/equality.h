@@ -10,10 +10,10 @@ namespace pinnace {
 // Whether two serialised messages of the given type differ in nothing but the spelling of
 // quantities, such as "1Gi" and "1073741824". Kubernetes calls this semantic equality. Both
 // messages must be normalised.
-bool MeanTheSame(const google::protobuf::Descriptor& type, absl::string_view a,
-                 absl::string_view b);
+bool SemanticallyEqualBytes(const google::protobuf::Descriptor& type, absl::string_view a,
+                            absl::string_view b);
 
 // Whether two parsed messages of one type are semantically equal. Both must be normalised.
-bool SameMessage(const Message& a, const Message& b);
+bool SemanticallyEqual(const Message& a, const Message& b);
 
 }  // namespace pinnace

@@ -155,7 +155,7 @@ absl::Status TooLargeError(absl::string_view message) {
   return ApiError(StatusCode::kResourceExhausted, message, {"RequestEntityTooLarge", 413});
 }
 
-absl::Status TooOldError(absl::string_view message) { return absl::OutOfRangeError(message); }
+absl::Status ExpiredError(absl::string_view message) { return absl::OutOfRangeError(message); }
 
 absl::Status FencedError(absl::string_view message) {
   return ApiError(StatusCode::kFailedPrecondition, message, {"Fenced", 409});

@@ -58,7 +58,7 @@ absl::Status ForbiddenError(const Kind& kind, absl::string_view name, absl::stri
 absl::Status InvalidError(const Kind& kind, absl::string_view name, const FieldErrors& errors);
 absl::Status BadRequestError(absl::string_view message);
 absl::Status TooLargeError(absl::string_view message);
-absl::Status TooOldError(absl::string_view message);
+absl::Status ExpiredError(absl::string_view message);
 absl::Status FencedError(absl::string_view message);
 
 // Returns the error of an api-server that was reached but did nothing, because it is still loading

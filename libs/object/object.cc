@@ -49,7 +49,7 @@ Owner ReadOwner(absl::string_view reference) {
         owner.controller = field.varint != 0;
         break;
       case v1::OwnerReference::kBlockOwnerDeletionFieldNumber:
-        owner.blocks_deletion = field.varint != 0;
+        owner.block_owner_deletion = field.varint != 0;
         break;
       default:
         break;

@@ -28,7 +28,7 @@ struct Owner {
   absl::string_view name;
   absl::string_view uid;
   bool controller = false;
-  bool blocks_deletion = false;
+  bool block_owner_deletion = false;
 
   friend bool operator==(const Owner&, const Owner&) = default;
 };

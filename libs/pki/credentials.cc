@@ -42,7 +42,7 @@ bool TokenMatches(absl::string_view presented, absl::string_view expected) {
          CRYPTO_memcmp(presented.data(), expected.data(), expected.size()) == 0;
 }
 
-std::vector<std::string> UsualHosts(const Identity& identity) {
+std::vector<std::string> DefaultServingHosts(const Identity& identity) {
   std::vector<std::string> hosts = {"localhost", "127.0.0.1"};
   if (identity.role == Identity::Role::kScheduler) hosts.emplace_back(kSchedulerServerName);
   // An agent serves as NODE.node.pinnace, so that it cannot pass for another host that has the name

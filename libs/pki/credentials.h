@@ -20,7 +20,7 @@ std::string MakeToken();
 bool TokenMatches(absl::string_view presented, absl::string_view expected);
 
 // Returns the names at which any component with that identity may serve.
-std::vector<std::string> UsualHosts(const Identity& identity);
+std::vector<std::string> DefaultServingHosts(const Identity& identity);
 
 // What a process needs to take part in a cluster, and the files of a folder that holds it.
 struct Credentials {

@@ -45,7 +45,7 @@ class Component {
   EventLoop& loop() { return process_.loop(); }
   const Identity& identity() const { return identity_; }
   // While `find_problem` returns an error, a health check at --health-listen fails with that error.
-  void SetFaultFinder(std::function<absl::Status()> find_problem) {
+  void SetProblemFinder(std::function<absl::Status()> find_problem) {
     find_problem_ = std::move(find_problem);
   }
   [[noreturn]] void Run() { process_.Run(); }

@@ -25,7 +25,7 @@ inline std::optional<Selector> SelectorOfBudget(const Object& budget) {
 }
 
 // Whether `budget` covers `pod`: they share a namespace, and the budget's selector matches.
-inline bool Guards(const Object& budget, const Object& pod) {
+inline bool BudgetCoversPod(const Object& budget, const Object& pod) {
   const std::optional<Selector> selector = SelectorOfBudget(budget);
   return budget.ns() == pod.ns() && selector && selector->Matches(pod.labels());
 }

@@ -15,7 +15,7 @@
 
 namespace pinnace {
 
-std::optional<absl::Time> FinishOf(const v1::JobStatus& status) {
+std::optional<absl::Time> FinishTimeOf(const v1::JobStatus& status) {
   for (const v1::JobCondition& condition : status.conditions()) {
     const bool is_terminal = condition.type() == kJobComplete || condition.type() == kJobFailed;
     if (is_terminal && condition.status() == kTrue) {

@@ -30,7 +30,7 @@ inline bool NeedsStartTimeToFinish(const v1::JobSpec& spec) {
 }
 
 // Returns when a Job became Complete or Failed, or nothing if it has not finished.
-std::optional<absl::Time> FinishOf(const v1::JobStatus& status);
+std::optional<absl::Time> FinishTimeOf(const v1::JobStatus& status);
 
 // A set of a Job's completion indexes, which is written "0,2-4".
 class IndexSet {

@@ -186,7 +186,7 @@ absl::Status RunReal(Component& component, Client& client, const CriFlags& flags
                         .control_ports = ControlPorts(component, *port)});
   faults.emplace(env, client, nodes[0].metadata().name(),
                  std::bind_front(&FaultApplier::Apply, &applier));
-  component.SetFaultFinder([&runtime] {
+  component.SetProblemFinder([&runtime] {
     const absl::Status health = runtime.Health().value_or(absl::OkStatus());
     if (health.ok()) return absl::OkStatus();
     return absl::FailedPreconditionError(absl::StrCat("the node is NotReady: ", health.message()));

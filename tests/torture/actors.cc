@@ -44,7 +44,7 @@ class Watcher {
     informer_.OnChange(
         kinds::kPod, [env, &client](const ObjectPtr& before, const ObjectPtr& after) {
           if (before != nullptr || !absl::StartsWith(after->name(), kLoosePrefix)) return;
-          const std::string node = absl::StrCat("node-", 1 + env.random.Below(kLeastNodes));
+          const std::string node = absl::StrCat("node-", 1 + env.random.Below(kMinNodes));
           client.Commit({.writes = {Write::ToBind(*after, node)}}, [](const auto&) {});
         });
     AwaitNextBatch();

@@ -31,7 +31,7 @@ struct Slot {
   std::string name() const { return absl::StrCat(is_transient() ? "p" : "w", number); }
   int host_port() const { return (is_transient() ? 9000 : 8000) + static_cast<int>(number); }
   int Replicas(Random& random) const {
-    return static_cast<int>(random.Below(keeps_apart() ? kLeastNodes + 1 : 9));
+    return static_cast<int>(random.Below(keeps_apart() ? kMinNodes + 1 : 9));
   }
 
   const uint64_t number;

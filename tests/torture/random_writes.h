@@ -7,11 +7,11 @@
 namespace pinnace::torture {
 
 // No workload that keeps its pods apart has more replicas than this.
-inline constexpr int kLeastNodes = 3;
+inline constexpr int kMinNodes = 3;
 // Begins the names of the pods that ask for nothing, and so may be bound anywhere.
 inline constexpr char kLoosePrefix[] = "loose-";
 
-// Returns a write that a user might make next. All the pods that result fit on kLeastNodes nodes
+// Returns a write that a user might make next. All the pods that result fit on kMinNodes nodes
 // and one huge node, which has the label disk=ssd.
 Write RandomWrite(Random& random, const api_server::MemoryDisk& disk);
 

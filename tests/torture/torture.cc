@@ -27,7 +27,7 @@ class TortureRun {
   TortureRun(uint64_t seed, bool trace)
       : random_(~seed),
         trace_(trace),
-        nodes_(kLeastNodes + static_cast<int>(random_.Below(3))),
+        nodes_(kMinNodes + static_cast<int>(random_.Below(3))),
         loss_(0.01 * static_cast<double>(random_.Below(3))),
         cluster_(std::make_unique<VirtualCluster>(
             VirtualCluster::Options{.nodes = 0, .seed = seed, .loss = loss_})),

@@ -70,7 +70,7 @@ void ClusterState::OnJobChanged(const ObjectPtr& before, const ObjectPtr& after)
     return;
   }
   const auto job = before->As<v1::Job>();
-  if (job.spec().has_ttl_seconds_after_finished() && FinishOf(job.status())) {
+  if (job.spec().has_ttl_seconds_after_finished() && FinishTimeOf(job.status())) {
     expired_jobs_[inspect::RefTo(*before)] = before;
   }
 }

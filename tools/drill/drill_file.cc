@@ -22,7 +22,7 @@ namespace pinnace::drill {
 namespace {
 
 constexpr char kDrillVersion[] = "pinnace.dev/v1";
-constexpr int kMostNodes = 5000;
+constexpr int kMaxNodes = 5000;
 
 // Takes the Drill out of the file's documents, and leaves the objects.
 absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::string& source) {
@@ -95,8 +95,8 @@ bool AddNode(const v1::Node& node, Drill& drill, ReadContext& context) {
 
 void ReadNodes(const config::Drill& file, Drill& drill, ReadContext& context) {
   const int count = NumberedNodeCount(file, drill);
-  if (count < 0 || count > kMostNodes) {
-    context.Fail("nodes", absl::StrCat("must be from 0 to ", kMostNodes));
+  if (count < 0 || count > kMaxNodes) {
+    context.Fail("nodes", absl::StrCat("must be from 0 to ", kMaxNodes));
     return;
   }
   for (int number = 1; number <= count; ++number) AddNode(NumberedNode(number), drill, context);
@@ -120,7 +120,7 @@ void ReadSetUp(const config::Drill& file, Drill& drill, ReadContext& context) {
     std::ranges::move(context.ReadFiles(file.manifests(i), absl::StrCat("manifests[", i, "]")),
                       std::back_inserter(drill.manifests));
   }
-  inspect::PutFoundationsFirst(drill.manifests);
+  inspect::PutPrerequisitesFirst(drill.manifests);
   context.Declare(drill.manifests);
   ReadNodes(file, drill, context);
   drill.may_stay_pending = ReadPodSubjects(file.may_stay_pending(), "mayStayPending", context);

@@ -20,8 +20,8 @@ namespace pinnace::drill {
 namespace {
 
 // The failures beyond this many are shown with only their reason and replay command.
-constexpr size_t kMostFailuresInFull = 20;
-constexpr size_t kMostCharts = 20;
+constexpr size_t kMaxFailuresInFull = 20;
+constexpr size_t kMaxCharts = 20;
 
 std::string HtmlText(absl::string_view text) {
   return boost::property_tree::xml_parser::encode_char_entities(MarkupText(text));
@@ -88,11 +88,11 @@ std::string RunInFull(const TestCase& run, const Outcome& outcome) {
   size_t charts = 0;
   for (const auto& [workload, counts] : outcome.ready_counts) {
     ++charts;
-    if (charts > kMostCharts) continue;
+    if (charts > kMaxCharts) continue;
     absl::StrAppend(&html, Chart(workload, counts, outcome.length, entries), "\n");
   }
-  if (charts > kMostCharts) {
-    absl::StrAppend(&html, "<p>", charts - kMostCharts, " more workloads have no chart.\n");
+  if (charts > kMaxCharts) {
+    absl::StrAppend(&html, "<p>", charts - kMaxCharts, " more workloads have no chart.\n");
   }
   if (!run.availability.empty()) {
     absl::StrAppend(&html, "<pre>", HtmlText(run.availability), "</pre>\n");
@@ -133,7 +133,7 @@ std::string HtmlReport(const std::vector<TestCase>& cases) {
       absl::StrAppend(&html, "<pre class=\"failed\">", HtmlText(failure->headline), "\n",
                       HtmlText(failure->details), "</pre>\n");
       ++failures;
-      if (failures > kMostFailuresInFull) continue;
+      if (failures > kMaxFailuresInFull) continue;
     }
     if (run.outcome) html += RunInFull(run, *run.outcome);
   }

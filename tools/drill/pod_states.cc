@@ -12,7 +12,7 @@
 namespace pinnace::drill {
 namespace {
 
-constexpr size_t kMostPodsShown = 20;
+constexpr size_t kMaxPodsShown = 20;
 
 // Returns why the pod's first waiting container waits, such as "ErrImagePull", or "" if none waits.
 std::string WaitingReasonOf(const Object& pod) {
@@ -44,19 +44,19 @@ std::string DescribePodState(const Object& pod, const ClusterState& state) {
 }
 
 std::string ListPods(std::vector<ObjectPtr> pods, const ClusterState& state) {
-  if (pods.size() > kMostPodsShown) {
+  if (pods.size() > kMaxPodsShown) {
     absl::c_stable_partition(pods,
                              [&](const ObjectPtr& pod) { return !state.index().IsServing(*pod); });
   }
   Table table;
-  for (const ObjectPtr& pod : absl::MakeSpan(pods).subspan(0, kMostPodsShown)) {
+  for (const ObjectPtr& pod : absl::MakeSpan(pods).subspan(0, kMaxPodsShown)) {
     table.Add({std::string(pod->name()),
                pod->node_name().empty() ? "-" : std::string(pod->node_name()),
                DescribePodState(*pod, state)});
   }
   std::string text = table.Take("  ");
-  if (pods.size() > kMostPodsShown) {
-    absl::StrAppend(&text, "  and ", pods.size() - kMostPodsShown, " more\n");
+  if (pods.size() > kMaxPodsShown) {
+    absl::StrAppend(&text, "  and ", pods.size() - kMaxPodsShown, " more\n");
   }
   return text;
 }

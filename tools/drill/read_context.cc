@@ -16,7 +16,7 @@
 namespace pinnace::drill {
 namespace {
 
-constexpr size_t kMostErrors = 20;
+constexpr size_t kMaxErrors = 20;
 
 bool IsDeclared(const inspect::ObjectRef& ref, const ReadContext& context) {
   if (ref.kind == &kinds::kNode) return context.nodes.Find(ref.key) != nullptr;
@@ -50,7 +50,7 @@ std::string AdviceOn(const inspect::ObjectRef& missing, const ReadContext& conte
 }  // namespace
 
 void ReadContext::Fail(const std::string& path, absl::string_view complaint) {
-  if (errors.size() < kMostErrors) errors.push_back(document.Explain(path, complaint));
+  if (errors.size() < kMaxErrors) errors.push_back(document.Explain(path, complaint));
 }
 
 absl::Duration ReadContext::ReadDuration(const std::string& text, const std::string& path) {

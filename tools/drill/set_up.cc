@@ -64,7 +64,7 @@ class ReadinessCheck {
       return Readiness::kReady;
     } else if (workload.kind == &kinds::kJob) {
       const auto job = object->As<v1::Job>();
-      if (FinishOf(job.status())) return ReadinessOfFailed(workload);
+      if (FinishTimeOf(job.status())) return ReadinessOfFailed(workload);
       if (job.spec().suspend()) return Readiness::kReady;
     }
     return ReadinessOfPods(workload);

@@ -201,7 +201,7 @@ class StepReader {
                           "; have it from the start, and stop it until it is wanted"));
       }
     }
-    inspect::PutFoundationsFirst(apply.manifests);
+    inspect::PutPrerequisitesFirst(apply.manifests);
     context_.Declare(apply.manifests);
     return apply;
   }

@@ -23,7 +23,7 @@ const v1::JobCondition* FailureIn(const v1::JobStatus& status) {
 
 int PodsWantedByJob(const Object& object) {
   const auto job = object.As<v1::Job>();
-  const bool has_outcome = FailureIn(job.status()) != nullptr || FinishOf(job.status()) ||
+  const bool has_outcome = FailureIn(job.status()) != nullptr || FinishTimeOf(job.status()) ||
                            IsConditionTrue(job.status().conditions(), kJobSuccessCriteriaMet);
   if (job.spec().suspend() || has_outcome) return 0;
   // With no count of completions, a Job makes no more pods once one has succeeded.

@@ -77,7 +77,7 @@ absl::StatusOr<Change> ChangeOf(Question question, const inspect::Dump& dump) {
   if (!lose.ok()) return lose.status();
   Change change{
       .apply = std::move(question.apply), .drain = *std::move(drain), .lose = *std::move(lose)};
-  inspect::PutFoundationsFirst(change.apply);
+  inspect::PutPrerequisitesFirst(change.apply);
   for (auto& [manifest, key] : change.apply) RemoveActiveDeadline(manifest);
   return change;
 }

@@ -56,7 +56,8 @@ std::optional<std::string> WhyBudgetAllowsNothing(const Object& pod, const inspe
   for (const ObjectPtr& budget : objects.Of(kinds::kPodDisruptionBudget).InNamespace(pod.ns())) {
     const auto status = Object::Parsed<v1::PodDisruptionBudgetStatus>(budget->status_bytes());
     const auto* allowed = FindCondition(status.conditions(), kDisruptionAllowed);
-    if (allowed == nullptr || allowed->reason() != kSyncFailed || !Guards(*budget, pod)) continue;
+    if (allowed == nullptr || allowed->reason() != kSyncFailed || !BudgetCoversPod(*budget, pod))
+      continue;
     return absl::StrCat("The disruption budget ", budget->name(),
                         " allows no eviction: ", allowed->message());
   }
@@ -68,7 +69,7 @@ bool WaitsForEndOfPod(const Object& pod, const inspect::Dump& objects) {
   const ObjectPtr controller = objects.ControllerOf(pod);
   if (controller == nullptr || &controller->kind() != &kinds::kJob) return false;
   const auto job = controller->As<v1::Job>();
-  return job.spec().pod_replacement_policy() == "Failed" && !FinishOf(job.status());
+  return job.spec().pod_replacement_policy() == "Failed" && !FinishTimeOf(job.status());
 }
 
 // Works out the fates for FatesOfPods().

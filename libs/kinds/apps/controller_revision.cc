@@ -6,8 +6,8 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/names.h"
 #include "pinnace/v1/controller_revision.pb.h"

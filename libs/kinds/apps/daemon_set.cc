@@ -84,7 +84,7 @@ class DaemonSetRules final : public WorkloadRules<v1::DaemonSet> {
 
   void PrepareForUpdate(v1::DaemonSet& set, const v1::DaemonSet& old) const override {
     WorkloadRules::PrepareForUpdate(set, old);
-    const bool same_template = SameMessage(set.spec().template_(), old.spec().template_());
+    const bool same_template = SemanticallyEqual(set.spec().template_(), old.spec().template_());
     SetTemplateGeneration(set, TemplateGenerationOf(old) + (same_template ? 0 : 1));
   }
 

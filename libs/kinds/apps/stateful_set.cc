@@ -124,7 +124,7 @@ class StatefulSetRules final : public WorkloadRules<v1::StatefulSet> {
       part.set_pod_management_policy(spec.pod_management_policy());
       return part;
     };
-    if (SameMessage(immutable_part(set.spec()), immutable_part(old.spec()))) return;
+    if (SemanticallyEqual(immutable_part(set.spec()), immutable_part(old.spec()))) return;
     errors.Forbidden(
         FieldPath("spec"),
         "selector, volumeClaimTemplates, serviceName and podManagementPolicy cannot be "

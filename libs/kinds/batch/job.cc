@@ -245,23 +245,24 @@ class JobRules final : public WorkloadRules<v1::Job> {
     ValidateUnchanged(is_elastic || same_completions, path.Child("completions"), errors);
 
     const bool never_started = old_spec.suspend() && !old.status().has_start_time();
-    const bool same_template = never_started ? SameMessage(WithoutPlacement(spec.template_()),
-                                                           WithoutPlacement(old_spec.template_()))
-                                             : SameMessage(spec.template_(), old_spec.template_());
+    const bool same_template = never_started
+                                   ? SemanticallyEqual(WithoutPlacement(spec.template_()),
+                                                       WithoutPlacement(old_spec.template_()))
+                                   : SemanticallyEqual(spec.template_(), old_spec.template_());
     ValidateUnchanged(same_template, path.Child("template"), errors);
 
     ValidateUnchanged(spec.completion_mode() == old_spec.completion_mode(),
                       path.Child("completionMode"), errors);
     const bool same_failure_policy =
         spec.has_pod_failure_policy() == old_spec.has_pod_failure_policy() &&
-        SameMessage(spec.pod_failure_policy(), old_spec.pod_failure_policy());
+        SemanticallyEqual(spec.pod_failure_policy(), old_spec.pod_failure_policy());
     ValidateUnchanged(same_failure_policy, path.Child("podFailurePolicy"), errors);
     const bool same_limit_per_index =
         spec.has_backoff_limit_per_index() == old_spec.has_backoff_limit_per_index() &&
         spec.backoff_limit_per_index() == old_spec.backoff_limit_per_index();
     ValidateUnchanged(same_limit_per_index, path.Child("backoffLimitPerIndex"), errors);
     ValidateUnchanged(spec.managed_by() == old_spec.managed_by(), path.Child("managedBy"), errors);
-    ValidateUnchanged(SameMessage(spec.success_policy(), old_spec.success_policy()),
+    ValidateUnchanged(SemanticallyEqual(spec.success_policy(), old_spec.success_policy()),
                       path.Child("successPolicy"), errors);
   }
 

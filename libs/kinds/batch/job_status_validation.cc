@@ -31,7 +31,7 @@ class JobStatusValidator {
   }
 
  private:
-  static bool IsFinished(const v1::JobStatus& status) { return FinishOf(status).has_value(); }
+  static bool IsFinished(const v1::JobStatus& status) { return FinishTimeOf(status).has_value(); }
 
   // These functions test a condition: whether it is True in the new status, whether it was True in
   // the old one, and whether the two differ.
@@ -203,7 +203,7 @@ class JobStatusValidator {
     const v1::UncountedTerminatedPods& uncounted = status_.uncounted_terminated_pods();
     const bool any_uncounted = !uncounted.succeeded().empty() || !uncounted.failed().empty();
     if (any_uncounted &&
-        (JustFinished() || !SameMessage(uncounted, old_.uncounted_terminated_pods()))) {
+        (JustFinished() || !SemanticallyEqual(uncounted, old_.uncounted_terminated_pods()))) {
       errors_.Invalid(path_.Child("uncountedTerminatedPods"),
                       "must be empty once the Job has finished");
     }

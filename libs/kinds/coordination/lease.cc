@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/names.h"
 #include "pinnace/v1/lease.pb.h"

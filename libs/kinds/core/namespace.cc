@@ -5,9 +5,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/subresources.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/names.h"
 #include "libs/object/well_known.h"

@@ -9,10 +9,10 @@
 #include <absl/strings/strip.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
 #include "libs/kinds/common/subresources.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/conditions.h"
 #include "libs/object/names.h"

@@ -10,10 +10,10 @@
 #include <absl/strings/str_join.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
 #include "libs/kinds/common/subresources.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/kinds/core/claim_spec.h"
 #include "libs/kinds/core/pod_warnings.h"
@@ -116,8 +116,8 @@ class PersistentVolumeClaimRules final : public TypedRules<Claim> {
 
   void ValidateUpdate(const Claim& claim, const Claim& old, FieldErrors& errors) const override {
     ValidateClassAnnotationUpdate(claim, old, errors);
-    if (SameMessage(claim.spec(), old.spec())) return;
-    if (!SameMessage(claim.spec(), WithAllowedChanges(claim, old))) {
+    if (SemanticallyEqual(claim.spec(), old.spec())) return;
+    if (!SemanticallyEqual(claim.spec(), WithAllowedChanges(claim, old))) {
       errors.Forbidden(FieldPath("spec"),
                        "only the size and volumeAttributesClassName of a bound claim can change");
     }

@@ -5,10 +5,10 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/resource_rules.h"
 #include "libs/kinds/common/subresources.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/kinds/core/pod_defaults.h"
 #include "libs/kinds/core/pod_preparation.h"
@@ -73,7 +73,7 @@ class PodRules final : public TypedRules<v1::Pod> {
   }
 
   bool SpecChanged(const v1::Pod& pod, const v1::Pod& old) const override {
-    return !SameMessage(pod.spec(), old.spec());
+    return !SemanticallyEqual(pod.spec(), old.spec());
   }
 
   void Validate(const v1::Pod& pod, FieldErrors& errors) const override {

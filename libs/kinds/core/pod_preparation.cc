@@ -118,7 +118,8 @@ void CopyAppArmorAnnotationsToFields(v1::Pod& pod) {
       return;
     }
     const std::optional<v1::AppArmorProfile> profile = ParseAppArmorAnnotation(annotation->second);
-    if (!profile || SameMessage(*profile, pod.spec().security_context().app_armor_profile())) {
+    if (!profile ||
+        SemanticallyEqual(*profile, pod.spec().security_context().app_armor_profile())) {
       return;
     }
     *container.mutable_security_context()->mutable_app_armor_profile() = *profile;

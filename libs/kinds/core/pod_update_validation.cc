@@ -55,7 +55,7 @@ void ValidateNoNewGates(const v1::PodSpec& spec, const v1::PodSpec& old, const F
 bool Extends(const Repeated<v1::NodeSelectorRequirement>& now,
              const Repeated<v1::NodeSelectorRequirement>& before) {
   return now.size() >= before.size() &&
-         std::equal(before.begin(), before.end(), now.begin(), SameMessage);
+         std::equal(before.begin(), before.end(), now.begin(), SemanticallyEqual);
 }
 
 // Validates that an update only narrows the nodes that a gated pod may run on.
@@ -138,7 +138,7 @@ std::vector<std::string> ChangedFields(const v1::PodSpec& spec, const v1::PodSpe
 
 void ValidatePodUpdate(const v1::Pod& pod, const v1::Pod& old, FieldErrors& errors) {
   const v1::PodSpec& spec = pod.spec();
-  if (SameMessage(spec, old.spec())) return;
+  if (SemanticallyEqual(spec, old.spec())) return;
 
   const FieldPath path("spec");
   const bool same_containers = spec.containers_size() == old.spec().containers_size();

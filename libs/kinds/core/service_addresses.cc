@@ -1,5 +1,7 @@
 // A Service's cluster IPs and their families.
 
+#include "libs/kinds/core/service_addresses.h"
+
 #include <string>
 
 #include <absl/algorithm/container.h>
@@ -8,7 +10,6 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/checks/checks.h"
-#include "libs/kinds/core/service_spec.h"
 #include "libs/object/names.h"
 
 namespace pinnace {
@@ -116,7 +117,7 @@ void KeepAllocatedValues(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
   }
 }
 
-void SettleIpFamilies(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldErrors& errors) {
+void InitIpFamilies(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldErrors& errors) {
   SyncClusterIps(spec, old);
   if (IsExternalName(spec)) return;
   if (!spec.has_ip_family_policy()) {

@@ -15,7 +15,7 @@
 
 #include "libs/base/ip_address.h"
 #include "libs/kinds/common/metadata_validation.h"
-#include "libs/kinds/core/service_spec.h"
+#include "libs/kinds/core/service_addresses.h"
 #include "libs/object/int_or_percent.h"
 #include "libs/object/names.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/kinds/core/pod_defaults.h"
 #include "libs/kinds/core/pod_preparation.h"
@@ -97,7 +97,7 @@ class WorkloadRules : public TypedRules<M> {
   }
 
   bool SpecChanged(const M& object, const M& old) const override {
-    return !SameMessage(object.spec(), old.spec());
+    return !SemanticallyEqual(object.spec(), old.spec());
   }
 
   void Warn(const M& object, std::vector<std::string>& warnings) const override {
@@ -106,7 +106,7 @@ class WorkloadRules : public TypedRules<M> {
   }
 
   static void ValidateSameSelector(const M& object, const M& old, FieldErrors& errors) {
-    ValidateUnchanged(SameMessage(object.spec().selector(), old.spec().selector()),
+    ValidateUnchanged(SemanticallyEqual(object.spec().selector(), old.spec().selector()),
                       FieldPath("spec.selector"), errors);
   }
 

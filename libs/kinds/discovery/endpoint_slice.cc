@@ -10,8 +10,8 @@
 
 #include "libs/base/ip_address.h"
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/metadata_validation.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/equality.h"
 #include "libs/object/names.h"
@@ -156,8 +156,8 @@ class EndpointSliceRules final : public TypedRules<v1::EndpointSlice> {
     const auto same_label = [](const auto* a, const auto* b) {
       return a->first == b->first && a->second == b->second;
     };
-    return !absl::c_equal(slice.endpoints(), old.endpoints(), SameMessage) ||
-           !absl::c_equal(slice.ports(), old.ports(), SameMessage) ||
+    return !absl::c_equal(slice.endpoints(), old.endpoints(), SemanticallyEqual) ||
+           !absl::c_equal(slice.ports(), old.ports(), SemanticallyEqual) ||
            !absl::c_equal(SortedEntries(slice.metadata().labels()),
                           SortedEntries(old.metadata().labels()), same_label);
   }

@@ -6,10 +6,10 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/catalog/kind_version.h"
-#include "libs/kinds/common/cells.h"
 #include "libs/kinds/common/int_or_percent_validation.h"
 #include "libs/kinds/common/metadata_validation.h"
 #include "libs/kinds/common/subresources.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/equality.h"
 #include "libs/object/int_or_percent.h"
@@ -68,7 +68,7 @@ class PodDisruptionBudgetRules final : public TypedRules<Budget> {
   }
 
   bool SpecChanged(const Budget& budget, const Budget& old) const override {
-    return !SameMessage(budget.spec(), old.spec());
+    return !SemanticallyEqual(budget.spec(), old.spec());
   }
 
   void Validate(const Budget& budget, FieldErrors& errors) const override {

@@ -125,7 +125,7 @@ class DisruptionBudget final : public AdmissionPlugin {
     }
 
     std::vector<ObjectPtr> budgets = index_.disruption_budgets.InNamespace(pod.ns());
-    std::erase_if(budgets, [&](const ObjectPtr& budget) { return !Guards(*budget, pod); });
+    std::erase_if(budgets, [&](const ObjectPtr& budget) { return !BudgetCoversPod(*budget, pod); });
     if (budgets.empty()) return absl::OkStatus();
     if (budgets.size() > 1) {
       return ApiError(absl::StatusCode::kFailedPrecondition,

@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/contracts/service_range.h"
-#include "libs/kinds/core/service_spec.h"
+#include "libs/kinds/core/service_addresses.h"
 #include "libs/object/errors.h"
 #include "pinnace/v1/service.pb.h"
 #include "services/api-server/admission/plugins.h"
@@ -32,7 +32,7 @@ class ServiceAllocator {
   // `old` is the spec that the write replaces, or an empty one for a new Service.
   absl::Status Allocate(v1::Service& service, const v1::ServiceSpec& old) {
     v1::ServiceSpec& spec = *service.mutable_spec();
-    SettleIpFamilies(spec, old, errors_);
+    InitIpFamilies(spec, old, errors_);
     // A Service that has an address keeps it, as validation refuses a change.
     if (errors_.empty() && old.cluster_ip().empty()) AllocateClusterIp(spec);
     if (errors_.empty() && MayHaveNodePorts(spec)) TakeRequestedNodePorts(spec);

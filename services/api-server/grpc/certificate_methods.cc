@@ -51,7 +51,7 @@ absl::StatusOr<v1::JoinResponse> JoinNode(const KeyPair& authority, const Identi
   if (!node.ok()) return node.status();
   const Identity agent{.role = Identity::Role::kAgent, .name = *node, .nodes = {*node}};
   const absl::StatusOr<std::string> certificate =
-      Certify(authority, request.public_key(), agent, UsualHosts(agent));
+      Certify(authority, request.public_key(), agent, DefaultServingHosts(agent));
   if (!certificate.ok()) return certificate.status();
   Log(LogLevel::kInfo, "gave a certificate to the node ", *node);
   v1::JoinResponse response;

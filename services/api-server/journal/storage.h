@@ -34,11 +34,11 @@ class Storage {
 
   virtual CommitResult Write(const JournalCommit& commit) = 0;
   virtual CommitResult Replace(const JournalState& state) = 0;
-  // Whether the store was deleted or damaged while in use. Write() is then refused, until Mend() or
-  // Replace() has succeeded.
+  // Whether the store was deleted or damaged while in use. Write() is then refused, until Repair()
+  // or Replace() has succeeded.
   virtual bool IsLost() { return false; }
   // Writes a lost store anew. `state` has all the objects of known kinds.
-  virtual CommitResult Mend(const JournalState& state) { return Replace(state); }
+  virtual CommitResult Repair(const JournalState& state) { return Replace(state); }
   // Does a short step of housekeeping, and says whether more is left.
   virtual bool Tidy() { return false; }
 

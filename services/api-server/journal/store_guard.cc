@@ -71,7 +71,7 @@ absl::StatusOr<JournalState> StoreGuard::Overrule(Storage& storage, StoredState 
   if (afresh) state.rows.clear();
   Random random = Random::Unpredictable();
   state.cluster_id = random.Uuid();
-  state.revision = std::max(state.revision, mark) + kRevisionLeap;
+  state.revision = std::max(state.revision, mark) + kRevisionJump;
   Salvage(state, random, absl::Now());
   absl::Status status = storage.Rebuild(state, Storage::Former::kSetAside);
   if (status.ok()) status = storage.Adopt();

@@ -13,7 +13,7 @@
 namespace pinnace::api_server {
 namespace {
 
-constexpr size_t kMostDamageNamed = 10;
+constexpr size_t kMaxDamageNamed = 10;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ bool IsAnotherCluster(const StoreMark& found, const StoreMark& mark) {
   if (mark.cluster_id.empty() || found.cluster_id == mark.cluster_id) return false;
   // The bound is half a leap, because the api-server that leapt may have had a lower mark than this
   // one.
-  return found.revision >= mark.revision && found.revision - mark.revision < kRevisionLeap / 2;
+  return found.revision >= mark.revision && found.revision - mark.revision < kRevisionJump / 2;
 }
 
 bool HasObjectsLeft(const StoredState& stored) {
@@ -30,7 +30,8 @@ bool HasObjectsLeft(const StoredState& stored) {
 
 std::string StoreFault(const std::string& name, const StoredState& stored, const StoreMark& mark) {
   if (!stored.damage.empty()) {
-    return absl::StrCat(name, " cannot be trusted: ", NameSome(stored.damage, kMostDamageNamed));
+    return absl::StrCat(name,
+                        " cannot be trusted: ", JoinFirstNames(stored.damage, kMaxDamageNamed));
   }
   const Revision revision = stored.state.revision;
   if (IsAnotherCluster({revision, stored.state.cluster_id}, mark)) {

@@ -50,8 +50,8 @@ TEST(StoreVerdictTest, TellsAnotherClusterFromOneThatWasRestored) {
       {"another, at the mark", {7, "b"}, {7, "a"}, true},
       {"another, ahead", {90'000, "b"}, {7, "a"}, true},
       {"the mark has no id", {9, "b"}, {1, ""}, false},
-      {"the mark missed a restore", {7 + kRevisionLeap, "b"}, {7, "a"}, false},
-      {"an api-server with a lower mark started afresh", {kRevisionLeap, "b"}, {7, "a"}, false},
+      {"the mark missed a restore", {7 + kRevisionJump, "b"}, {7, "a"}, false},
+      {"an api-server with a lower mark started afresh", {kRevisionJump, "b"}, {7, "a"}, false},
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);

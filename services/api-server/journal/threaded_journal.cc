@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "libs/base/log.h"
-#include "services/api-server/journal/mendable_journal.h"
+#include "services/api-server/journal/repairable_journal.h"
 
 namespace pinnace::api_server {
 namespace {
 
-class ThreadedJournal final : public MendableJournal {
+class ThreadedJournal final : public RepairableJournal {
  public:
   ThreadedJournal(Executor& executor, std::unique_ptr<Storage> storage,
                   std::shared_ptr<StoreGuard> guard)
@@ -40,7 +40,7 @@ class ThreadedJournal final : public MendableJournal {
       std::optional<JournalState> state;
       if (attempt.to_repeat && !alive.expired()) state = StateFromMemory();
       if (state.has_value()) {
-        MendAndCommit(*std::move(state), *std::move(attempt.to_repeat), std::move(done));
+        RepairAndCommit(*std::move(state), *std::move(attempt.to_repeat), std::move(done));
       } else {
         done(std::move(attempt.result));
       }
@@ -56,7 +56,7 @@ class ThreadedJournal final : public MendableJournal {
         std::move(done));
   }
 
-  void MendFrom(Memory memory) override { memory_ = std::move(memory); }
+  void RepairFrom(Memory memory) override { memory_ = std::move(memory); }
 
   bool shared() const override { return storage_->shared(); }
   absl::Status CheckCurrent() const override { return storage_->CheckCurrent(); }
@@ -67,7 +67,7 @@ class ThreadedJournal final : public MendableJournal {
     if (!storage_->shared()) {
       thread_.request_stop();
       thread_.join();
-      MendIfLost();
+      RepairIfLost();
     }
     storage_->Resign();
   }
@@ -97,10 +97,10 @@ class ThreadedJournal final : public MendableJournal {
     return state;
   }
 
-  void MendAndCommit(JournalState state, JournalCommit commit, Committed done) {
+  void RepairAndCommit(JournalState state, JournalCommit commit, Committed done) {
     Start(
         [this, state = std::move(state), commit = std::move(commit)](const auto&) {
-          CommitResult mended = storage_->Mend(state);
+          CommitResult mended = storage_->Repair(state);
           if (mended.outcome != CommitResult::Outcome::kDurable) return mended;
           return Write(commit);
         },
@@ -108,11 +108,11 @@ class ThreadedJournal final : public MendableJournal {
   }
 
   // Writes the store anew if it was lost. The journal's thread must have ended.
-  void MendIfLost() {
+  void RepairIfLost() {
     if (!storage_->IsLost()) return;
     const std::optional<JournalState> state = StateFromMemory();
     if (state.has_value()) {
-      const CommitResult mended = storage_->Mend(*state);
+      const CommitResult mended = storage_->Repair(*state);
       if (mended.outcome == CommitResult::Outcome::kDurable) return;
     }
     Log(LogLevel::kError, storage_->name(), " could not be written anew; restore a snapshot");

@@ -55,8 +55,8 @@ absl::Status ReadResult(const WriteRequest& request, const Json& result, const D
   if (absl::Status status = FromJson(result, message, &unknown); !status.ok()) return status;
   Normalize(message);
   const FieldValidation mode = request.write.field_validation;
-  return JudgeFields(body.duplicates, unknown, mode == FieldValidation::kStrict,
-                     mode == FieldValidation::kWarn ? request.warnings : nullptr);
+  return CheckFieldValidation(body.duplicates, unknown, mode == FieldValidation::kStrict,
+                              mode == FieldValidation::kWarn ? request.warnings : nullptr);
 }
 
 }  // namespace

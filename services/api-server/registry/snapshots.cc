@@ -19,7 +19,7 @@ std::vector<ObjectPtr> AllObjectsOf(const Store& store) {
 void RestoreStore(JournalState state, Random& random, Store& store, Store::Waiter done) {
   RaiseEpochs(state, store);
   state.cluster_id = random.Uuid();
-  state.revision = std::max(state.revision, store.latest_revision()) + kRevisionLeap;
+  state.revision = std::max(state.revision, store.latest_revision()) + kRevisionJump;
   store.Replace(std::move(state), std::move(done));
 }
 

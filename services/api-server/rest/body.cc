@@ -64,8 +64,8 @@ absl::Status ValidateFields(const std::vector<DuplicateKey>& duplicates,
                             const std::vector<FieldProblem>& unknown, FieldValidation validation,
                             std::vector<std::string>& warnings) {
   const bool strict = validation == FieldValidation::kStrict;
-  return JudgeFields(duplicates, unknown, strict,
-                     validation == FieldValidation::kWarn ? &warnings : nullptr);
+  return CheckFieldValidation(duplicates, unknown, strict,
+                              validation == FieldValidation::kWarn ? &warnings : nullptr);
 }
 
 absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation validation,

@@ -62,7 +62,7 @@ absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequ
   std::string scope = ScopeOf(owner, request.selection);
   if (!request.continue_token.empty()) return Continue(scope, request, max_bytes);
   if (at < history.floor() || at > store_.revision()) {
-    return TooOldError(absl::StrCat("too old resource version: ", at, " (", history.floor(), ")"));
+    return ExpiredError(absl::StrCat("too old resource version: ", at, " (", history.floor(), ")"));
   }
 
   Snapshot snapshot{.id = absl::StrCat(absl::Hex(env_.random.Next())),
@@ -115,7 +115,7 @@ absl::StatusOr<CountedPage> Pager::Continue(const std::string& scope, const List
   }
   const auto snapshot = std::ranges::find(snapshots_, std::string(parts[1]), &Snapshot::id);
   if (snapshot == snapshots_.end()) {
-    return TooOldError("the continue token is too old: start the list again without it");
+    return ExpiredError("the continue token is too old: start the list again without it");
   }
   if (snapshot->scope != scope || offset > snapshot->objects.size()) {
     return BadRequestError("invalid continue token: it belongs to another list");

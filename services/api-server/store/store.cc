@@ -9,7 +9,7 @@
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
 #include "libs/object/errors.h"
-#include "services/api-server/journal/mendable_journal.h"
+#include "services/api-server/journal/repairable_journal.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -56,8 +56,8 @@ Store::Store(Environment env, const KindSet& kinds, Journal& journal, Listener& 
       time_commit_(env.metrics.NewHistogram(
           {"commit_duration_seconds", "Making one group of writes durable."})) {
   // A journal that finds its files damaged can write them anew from what is in memory.
-  if (auto* mendable = dynamic_cast<MendableJournal*>(&journal)) {
-    mendable->MendFrom(lifetime_.Guard([this](std::optional<JournalState>& state) {
+  if (auto* mendable = dynamic_cast<RepairableJournal*>(&journal)) {
+    mendable->RepairFrom(lifetime_.Guard([this](std::optional<JournalState>& state) {
       if (loading_ || !load_error_.ok()) return;
       // The journal may have marked a pending revision already, and must not fall behind it.
       state = {cluster_id_, latest_revision_, RowsOfTables(tables_)};

@@ -150,16 +150,17 @@ absl::Status WatchHub::CheckResumable(const WatchRequest& request) const {
   if (!request.after) return absl::OkStatus();
   const Revision after = *request.after;
   if (!request.cluster_id.empty() && request.cluster_id != cluster_.id) {
-    return TooOldError(absl::StrCat("too old resource version: ", after, " is of another cluster"));
+    return ExpiredError(
+        absl::StrCat("too old resource version: ", after, " is of another cluster"));
   }
   if (after > store_.revision()) {
-    return TooOldError(absl::StrCat("too old resource version: ", after,
-                                    " is not of this history, which ends at ", store_.revision()));
+    return ExpiredError(absl::StrCat("too old resource version: ", after,
+                                     " is not of this history, which ends at ", store_.revision()));
   }
   for (const Selection& selection : request.selections) {
     const Revision floor = history(*selection.kind).floor();
     if (after < floor) {
-      return TooOldError(absl::StrCat("too old resource version: ", after, " (", floor, ")"));
+      return ExpiredError(absl::StrCat("too old resource version: ", after, " (", floor, ")"));
     }
   }
   return absl::OkStatus();
@@ -251,7 +252,7 @@ void WatchHub::ServeWoken() {
 
 void WatchHub::Serve(Watcher& watcher) {
   if (watcher.cursor && watcher.cursor->FellBehind()) {
-    watcher.end = TooOldError("too old resource version: the watch was read too slowly");
+    watcher.end = ExpiredError("too old resource version: the watch was read too slowly");
   }
   if (!watcher.end.ok()) {
     Cancel(watcher.id);

@@ -21,7 +21,7 @@ bool HasBlockingDependents(const Object& object, const OwnerGraph& graph) {
   const bool orphaning = StateOf(object) == OwnerState::kOrphaning;
   return graph.dependents.Any(object.uid(), [&](const Object& dependent) {
     return absl::c_any_of(dependent.owners(), [&](const Owner& owner) {
-      return owner.uid == object.uid() && (orphaning || owner.blocks_deletion);
+      return owner.uid == object.uid() && (orphaning || owner.block_owner_deletion);
     });
   });
 }
@@ -35,7 +35,7 @@ bool WaitsForItself(const Object& object, const OwnerGraph& graph) {
     blockers.pop_back();
     for (const Owner& owner : blocker.owners()) {
       const Object* blocked = graph.find(owner.uid);
-      if (!owner.blocks_deletion || blocked == nullptr) continue;
+      if (!owner.block_owner_deletion || blocked == nullptr) continue;
       if (StateOf(*blocked) != OwnerState::kWaiting) continue;
       if (owner.uid == object.uid()) return true;
       if (seen.insert(owner.uid).second) blockers.push_back(blocked);

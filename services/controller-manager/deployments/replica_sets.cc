@@ -109,7 +109,7 @@ int MaxOldRevision(absl::Span<const OwnedReplicaSet> sets) {
 }
 
 bool TemplatesEqualIgnoringHash(const Object& a, const Object& b) {
-  return MeanTheSame(*v1::PodSpec::descriptor(), PodSpecOf(a), PodSpecOf(b)) &&
+  return SemanticallyEqualBytes(*v1::PodSpec::descriptor(), PodSpecOf(a), PodSpecOf(b)) &&
          PodMetadataWithoutHash(a) == PodMetadataWithoutHash(b);
 }
 

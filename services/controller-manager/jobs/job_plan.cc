@@ -163,7 +163,7 @@ WorkloadPlan PlanExpiry(const WorkloadView& view, const v1::Job& job, absl::Time
 
 WorkloadPlan PlanJob(const WorkloadView& view) {
   auto job = view.workload.As<v1::Job>();
-  if (const std::optional<absl::Time> finished = FinishOf(job.status())) {
+  if (const std::optional<absl::Time> finished = FinishTimeOf(job.status())) {
     return PlanExpiry(view, job, *finished);
   }
   if (IsManagedElsewhere(view.workload)) return {};

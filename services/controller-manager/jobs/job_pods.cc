@@ -140,7 +140,7 @@ bool IsManagedElsewhere(const Object& job) {
 }
 
 bool HasJobFinished(const Object& job) {
-  return FinishOf(Object::Parsed<v1::JobStatus>(job.status_bytes())).has_value();
+  return FinishTimeOf(Object::Parsed<v1::JobStatus>(job.status_bytes())).has_value();
 }
 
 JobPod JobPod::Of(const ObjectPtr& object, const v1::JobSpec& spec) {

@@ -99,7 +99,8 @@ bool RevisionHistory::HasTemplate(const Object& revision,
   const std::optional<v1::PodTemplateSpec> stored = TemplateIn(revision);
   if (!stored) return false;
   if (quantities_ == Quantities::kBySpelling) return Encode(*stored) == Encode(pod_template);
-  return MeanTheSame(*v1::PodTemplateSpec::descriptor(), Encode(*stored), Encode(pod_template));
+  return SemanticallyEqualBytes(*v1::PodTemplateSpec::descriptor(), Encode(*stored),
+                                Encode(pod_template));
 }
 
 void RevisionHistory::RenumberAsNewest(const Object& latest, WorkloadPlan& plan) const {

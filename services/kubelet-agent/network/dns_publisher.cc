@@ -20,7 +20,7 @@ namespace {
 
 constexpr char kDnsFolder[] = "/run/pinnace/dns/";
 constexpr absl::Duration kDnsRecheck = absl::Seconds(30);
-constexpr size_t kMostOutsideNames = 100;  // Each costs a process at every recheck.
+constexpr size_t kMaxOutsideNames = 100;  // Each costs a process at every recheck.
 
 // The second dnsmasq takes these two ports in turn.
 constexpr int kEvenPort = 10052;
@@ -86,7 +86,7 @@ void DnsPublisher::SetDesired(DnsRecords records) {
     return !records_.outside_names.contains(entry.first);
   });
   for (const std::string& name : records_.outside_names) {
-    if (outside_.size() == kMostOutsideNames) break;
+    if (outside_.size() == kMaxOutsideNames) break;
     OutsideName& outside = outside_.try_emplace(name, *this).first->second;
     outside.lookups.SetDesired(name);
   }

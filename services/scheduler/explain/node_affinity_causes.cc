@@ -40,8 +40,9 @@ void DropTest(v1::PodSpec& spec, const v1::NodeSelectorRequirement& test) {
   bool emptied = false;
   for (v1::NodeSelectorTerm& term : *RequiredOf(spec).mutable_node_selector_terms()) {
     for (auto* tests : {term.mutable_match_expressions(), term.mutable_match_fields()}) {
-      const auto rest = std::remove_if(tests->begin(), tests->end(),
-                                       [&](const auto& each) { return SameMessage(each, test); });
+      const auto rest = std::remove_if(tests->begin(), tests->end(), [&](const auto& each) {
+        return SemanticallyEqual(each, test);
+      });
       if (rest == tests->end()) continue;
       tests->erase(rest, tests->end());
       emptied |= term.match_expressions().empty() && term.match_fields().empty();

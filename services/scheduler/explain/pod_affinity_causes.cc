@@ -66,7 +66,7 @@ template <typename Affinity>
 void MakePreferred(Affinity& affinity, const v1::PodAffinityTerm& term) {
   auto& required = *affinity.mutable_required_during_scheduling_ignored_during_execution();
   const auto found =
-      absl::c_find_if(required, [&](const auto& each) { return SameMessage(each, term); });
+      absl::c_find_if(required, [&](const auto& each) { return SemanticallyEqual(each, term); });
   if (found == required.end()) return;
   required.erase(found);
   auto& preferred = *affinity.add_preferred_during_scheduling_ignored_during_execution();

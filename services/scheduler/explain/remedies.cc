@@ -12,9 +12,9 @@
 namespace pinnace::scheduler {
 namespace {
 
-constexpr size_t kMostSortsOfNode = 8;
-constexpr size_t kMostCombinations = 12;  // For each sort of node.
-constexpr size_t kMostRemedies = 6;
+constexpr size_t kMaxSortsOfNode = 8;
+constexpr size_t kMaxCombinations = 12;  // For each sort of node.
+constexpr size_t kMaxRemedies = 6;
 
 using Changes = std::vector<const Change*>;
 
@@ -60,18 +60,18 @@ std::vector<NodeId> Representatives(const Case& given, const std::vector<Objecti
   for (const auto& [sort, rank] : nearest) ranked.insert(rank);
   std::vector<NodeId> nodes;
   for (const Rank& rank : ranked) {
-    if (nodes.size() < kMostSortsOfNode) nodes.push_back(std::get<NodeId>(rank));
+    if (nodes.size() < kMaxSortsOfNode) nodes.push_back(std::get<NodeId>(rank));
   }
   return nodes;
 }
 
-// Returns up to kMostCombinations ways to pick one fix for each objection.
+// Returns up to kMaxCombinations ways to pick one fix for each objection.
 std::vector<Changes> Combinations(const Objections& objections) {
   std::vector<Changes> all = {{}};
   for (const Objection& objection : objections) {
     std::vector<Changes> longer;
     for (const Change& fix : objection.cause.fixes) {
-      for (size_t i = 0; i < all.size() && longer.size() < kMostCombinations; ++i) {
+      for (size_t i = 0; i < all.size() && longer.size() < kMaxCombinations; ++i) {
         Changes& changes = longer.emplace_back(all[i]);
         if (absl::c_none_of(changes,
                             [&](const Change* each) { return each->words == fix.words; })) {
@@ -151,7 +151,7 @@ std::vector<v1::Remedy> FindRemedies(const Case& given, const std::vector<Object
     std::erase_if(remedies,
                   [&](const v1::Remedy& each) { return each.changes_size() > fewest + 1; });
   }
-  remedies.resize(std::min(remedies.size(), kMostRemedies - 1));
+  remedies.resize(std::min(remedies.size(), kMaxRemedies - 1));
   if (new_node) remedies.insert(absl::c_upper_bound(remedies, *new_node, by_size), *new_node);
   return remedies;
 }

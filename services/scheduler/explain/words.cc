@@ -9,7 +9,7 @@
 namespace pinnace::scheduler {
 namespace {
 
-constexpr size_t kMostNamed = 3;
+constexpr size_t kMaxNamed = 3;
 
 void RespellNodeKey(v1::PodSpec& spec, const std::string& from, const std::string& to) {
   const auto respell = [&](std::string* key) {
@@ -53,7 +53,7 @@ std::string WordsFor(const v1::Taint& taint) {
 
 std::string ListInProse(const std::vector<std::string>& first, size_t total) {
   std::vector<std::string> parts = first;
-  parts.resize(std::min(parts.size(), kMostNamed));
+  parts.resize(std::min(parts.size(), kMaxNamed));
   if (total > parts.size()) parts.push_back(absl::StrCat(total - parts.size(), " more"));
   if (parts.size() < 2) return absl::StrJoin(parts, "");
   return absl::StrCat(absl::StrJoin(parts.begin(), parts.end() - 1, ", "), " and ", parts.back());
@@ -61,14 +61,14 @@ std::string ListInProse(const std::vector<std::string>& first, size_t total) {
 
 std::string ListInProse(const std::vector<const IndexedPod*>& pods) {
   std::vector<std::string> names;
-  for (size_t i = 0; i < std::min(pods.size(), kMostNamed); ++i) {
+  for (size_t i = 0; i < std::min(pods.size(), kMaxNamed); ++i) {
     names.push_back(NameOf(*pods[i]) + (pods[i]->object->terminating() ? " (terminating)" : ""));
   }
   return ListInProse(names, pods.size());
 }
 
 std::vector<Change> MovingAway(const std::vector<const IndexedPod*>& pods) {
-  if (pods.empty() || pods.size() > kMostNamed) return {};
+  if (pods.empty() || pods.size() > kMaxNamed) return {};
   return {{.words = absl::StrCat("get rid of ", ListInProse(pods)), .remove = pods}};
 }
 

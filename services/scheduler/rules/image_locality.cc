@@ -14,8 +14,8 @@
 namespace pinnace::scheduler {
 namespace {
 
-constexpr int64_t kLeastBytes = int64_t{23} << 20;
-constexpr int64_t kMostBytesPerContainer = int64_t{1000} << 20;
+constexpr int64_t kMinBytes = int64_t{23} << 20;
+constexpr int64_t kMaxBytesPerContainer = int64_t{1000} << 20;
 
 class ImageLocality final : public Rule {
  public:
@@ -39,10 +39,10 @@ class ImageLocality final : public Rule {
       }
     }
     if (sums.empty()) return false;
-    const int64_t most = kMostBytesPerContainer * std::ssize(candidate.pod.images);
+    const int64_t most = kMaxBytesPerContainer * std::ssize(candidate.pod.images);
     for (size_t i = 0; i < scores.size(); ++i) {
-      const int64_t sum = std::clamp(sums[nodes.list[i]], kLeastBytes, most);
-      scores[i] = static_cast<int32_t>(kMaxScore * (sum - kLeastBytes) / (most - kLeastBytes));
+      const int64_t sum = std::clamp(sums[nodes.list[i]], kMinBytes, most);
+      scores[i] = static_cast<int32_t>(kMaxScore * (sum - kMinBytes) / (most - kMinBytes));
     }
     return true;
   }

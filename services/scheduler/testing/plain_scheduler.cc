@@ -279,7 +279,7 @@ class PlainDecision {
                           [&](const Term& term) { return Matches(pod_, term, other); });
   }
 
-  // Whether `term`, which `owner` has, terms `other` to it when they are on these two nodes.
+  // Whether `term`, which `owner` has, applies to `other` when they are on these two nodes.
   bool AppliesBetween(const v1::Pod& owner, const Term& term, const v1::Pod& other, const Node& a,
                       const Node& b) const {
     return SameDomain(a, b, term.topology_key()) && Matches(owner, term, other);

@@ -19,7 +19,7 @@ namespace {
 
 namespace json = boost::json;
 
-constexpr size_t kMostComposeNodes = 50;
+constexpr size_t kMaxComposeNodes = 50;
 
 // Returns Pinnace's own compose file, with the drill's nodes in place of that file's three.
 Json ComposeFileFor(const ClusterSpec& cluster_spec, const std::string& project) {
@@ -116,9 +116,9 @@ class ComposeTargetCluster final : public RealTargetCluster {
   }
 
   absl::Status CheckPrerequisites(const ClusterSpec& cluster_spec, const ComposeOptions& options) {
-    if (cluster_spec.nodes.size() > kMostComposeNodes) {
+    if (cluster_spec.nodes.size() > kMaxComposeNodes) {
       return absl::InvalidArgumentError(
-          absl::StrCat("a drill on compose has at most ", kMostComposeNodes, " nodes"));
+          absl::StrCat("a drill on compose has at most ", kMaxComposeNodes, " nodes"));
     }
     const auto is_named_init = [](const v1::Node& node) {
       return node.metadata().name() == "init";

@@ -26,7 +26,7 @@ std::string ConfigurationOf(const Manifest& manifest) {
 
 }  // namespace
 
-void PutFoundationsFirst(std::vector<NamedManifest>& manifests) {
+void PutPrerequisitesFirst(std::vector<NamedManifest>& manifests) {
   std::ranges::stable_partition(manifests, [](const NamedManifest& named) {
     return IsPrerequisiteKind(*named.manifest.kind);
   });

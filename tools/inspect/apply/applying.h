@@ -14,7 +14,7 @@ inline constexpr char kFieldManager[] = "pinnace";
 
 // Moves Namespaces and PriorityClasses to the front, because other objects may need them in order
 // to be created. The order is otherwise kept.
-void PutFoundationsFirst(std::vector<NamedManifest>& manifests);
+void PutPrerequisitesFirst(std::vector<NamedManifest>& manifests);
 
 // Returns a server-side apply for each manifest. As with `kubectl apply`, the file wins over
 // whoever set a field before.

@@ -28,7 +28,7 @@
 namespace pinnace::inspect {
 namespace {
 
-constexpr size_t kMostWarnings = 5;
+constexpr size_t kMaxWarnings = 5;
 
 // The objects that one text holds, or in `status` why it cannot be read.
 struct Contents {
@@ -47,7 +47,7 @@ Contents ContentsOf(absl::string_view text, absl::string_view source, int first_
   Contents contents;
   for (const Manifest& manifest : *manifests) {
     for (const std::string& warning : manifest.warnings) {
-      if (contents.warnings.size() < kMostWarnings) contents.warnings.push_back(warning);
+      if (contents.warnings.size() < kMaxWarnings) contents.warnings.push_back(warning);
     }
     if (manifest.kind == nullptr) {
       const bool is_kept = contents.others.Put(manifest.json);
@@ -125,7 +125,7 @@ void AddContents(Contents& contents, Dump& dump) {
     table.Put(std::move(object));
   }
   for (std::string& warning : contents.warnings) {
-    if (dump.warnings.size() < kMostWarnings) dump.warnings.push_back(std::move(warning));
+    if (dump.warnings.size() < kMaxWarnings) dump.warnings.push_back(std::move(warning));
   }
   dump.others.Merge(std::move(contents.others));
 }

@@ -59,7 +59,7 @@ bool NeedsTemplateCheck(const Object& workload, const Dump& cluster,
   if (explanation.settled) return false;
   if (&workload.kind() == &kinds::kJob) {
     const auto job = workload.As<v1::Job>();
-    if (job.spec().suspend() || FinishOf(job.status())) return false;
+    if (job.spec().suspend() || FinishTimeOf(job.status())) return false;
   }
   const auto says_why = [](const Cause& cause) {
     return cause.type == Cause::Type::kFailedCreate || cause.type == Cause::Type::kNodeMissing ||

@@ -28,8 +28,8 @@
 namespace pinnace::inspect {
 namespace {
 
-constexpr size_t kMostPodsAskedAbout = 10;
-constexpr size_t kMostPodsNamed = 5;
+constexpr size_t kMaxPodsAskedAbout = 10;
+constexpr size_t kMaxPodsNamed = 5;
 
 struct Counts {
   int wanted = 0;
@@ -188,7 +188,7 @@ void CheckPods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExpla
     }
     if (!pod->node_name().empty() || HasEnded(*pod)) continue;
     const absl::string_view spec = pod->spec_bytes();
-    if (!causes_by_spec.contains(spec) && causes_by_spec.size() < kMostPodsAskedAbout) {
+    if (!causes_by_spec.contains(spec) && causes_by_spec.size() < kMaxPodsAskedAbout) {
       causes_by_spec[spec] = CauseOfUnscheduledPod(*pod, pods, explain_pod(pod));
     }
     if (causes_by_spec.contains(spec)) {
@@ -236,7 +236,7 @@ void CheckBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
         {"add a replica", "loosen the budget"}};
     bool guards_workload = false;
     for (const ObjectPtr& pod : pods) {
-      if (!IsPodActive(*pod) || !Guards(*budget, *pod)) continue;
+      if (!IsPodActive(*pod) || !BudgetCoversPod(*budget, *pod)) continue;
       guards_workload = true;
       const ObjectPtr& node = cluster.Of(kinds::kNode).Find("", pod->node_name());
       if (node && Object::Parsed<v1::NodeSpec>(node->spec_bytes()).unschedulable()) {
@@ -302,7 +302,8 @@ std::string WorkloadExplanation::ToText() const {
                                   " at its desired state: ", summary, ".\n");
   for (const Cause& cause : causes) {
     absl::StrAppend(&text, "\n", cause.reason());
-    if (!cause.pods.empty()) absl::StrAppend(&text, ": ", NameSome(cause.pods, kMostPodsNamed));
+    if (!cause.pods.empty())
+      absl::StrAppend(&text, ": ", JoinFirstNames(cause.pods, kMaxPodsNamed));
     absl::StrAppend(&text, "\n  ", cause.message, "\n");
     for (const std::string& each : cause.advice) absl::StrAppend(&text, "  - ", each, "\n");
   }

@@ -56,7 +56,7 @@ absl::StatusOr<Authority> Authority::Open(const fs::path& folder) {
 
 absl::Status Authority::IssueCredentials(const Identity& identity, const fs::path& folder,
                                          const CertificateOptions& options) const {
-  std::vector<std::string> hosts = UsualHosts(identity);
+  std::vector<std::string> hosts = DefaultServingHosts(identity);
   hosts.insert(hosts.end(), options.hosts.begin(), options.hosts.end());
   absl::StatusOr<KeyPair> own = IssueCertificate(secrets_.own, identity, hosts, options.lifetime);
   if (!own.ok()) return own.status();

@@ -54,7 +54,7 @@ absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, const UpOptions&
   absl::StatusOr<Ports> ports = launcher.RunApiServers(settings);
   if (ports.ok()) {
     // An api-server that acts on the consent makes the revision leap.
-    plan.overruled_refusal = consents && HighestMark(folder, settings) >= old_mark + kRevisionLeap;
+    plan.overruled_refusal = consents && HighestMark(folder, settings) >= old_mark + kRevisionJump;
     return ports;
   }
   absl::Status cause = startup_errors.Find();

@@ -20,7 +20,7 @@
 #include "tools/local/fault_calls.h"
 #include "tools/local/folder_path.h"
 #include "tools/pinnace/cluster/commands.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {
@@ -107,8 +107,8 @@ std::string DescribeProblems(const ClusterReport& report) {
 
 // Lists a few names in full, and sums up more as "500 from node-1 to node-500".
 std::string SummarizeNames(const std::vector<std::string>& names) {
-  constexpr size_t kMostListed = 3;
-  if (names.size() <= kMostListed) return absl::StrJoin(names, ", ");
+  constexpr size_t kMaxListed = 3;
+  if (names.size() <= kMaxListed) return absl::StrJoin(names, ", ");
   return absl::StrCat(names.size(), " from ", names.front(), " to ", names.back());
 }
 

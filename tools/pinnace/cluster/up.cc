@@ -19,7 +19,7 @@
 #include "tools/local/shell_word.h"
 #include "tools/pinnace/cluster/commands.h"
 #include "tools/pinnace/cluster/open_cluster.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {
@@ -69,8 +69,8 @@ std::string Counted(size_t count, const char* noun, const char* plural) {
 
 // Returns the names if they are few, and otherwise their number.
 std::string Listed(const std::vector<std::string>& names, const char* noun, const char* plural) {
-  constexpr size_t kMostListed = 6;
-  if (names.size() <= kMostListed) return absl::StrJoin(names, ", ");
+  constexpr size_t kMaxListed = 6;
+  if (names.size() <= kMaxListed) return absl::StrJoin(names, ", ");
   return Counted(names.size(), noun, plural);
 }
 

@@ -9,7 +9,7 @@
 #include "tools/pinnace/containers/container_options.h"
 #include "tools/pinnace/containers/exec_session.h"
 #include "tools/pinnace/containers/terminal.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

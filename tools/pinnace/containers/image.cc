@@ -10,7 +10,7 @@
 #include "tools/local/connection.h"
 #include "tools/pinnace/containers/commands.h"
 #include "tools/pinnace/feedback.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

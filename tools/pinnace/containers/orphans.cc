@@ -14,7 +14,7 @@
 #include "pinnace/v1/agent.pb.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/containers/commands.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

@@ -15,8 +15,8 @@
 #include "tools/drill/series.h"
 #include "tools/local/shell_word.h"
 #include "tools/pinnace/feedback.h"
-#include "tools/pinnace/objects/message_stream.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/message_stream.h"
+#include "tools/pinnace/output.h"
 #include "tools/pinnace/progress.h"
 
 namespace pinnace::cli {

@@ -19,7 +19,7 @@
 #include "tools/inspect/explain/workload.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/explain/pod_report.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

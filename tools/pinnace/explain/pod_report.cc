@@ -31,7 +31,7 @@ std::string NodeCount(size_t count) { return absl::StrCat(count, count == 1 ? " 
 std::string FirstNames(const Verdicts& nodes, size_t most) {
   std::vector<std::string> names;
   for (const v1::NodeVerdict* node : nodes) names.push_back(node->name());
-  return NameSome(names, most);
+  return JoinFirstNames(names, most);
 }
 
 // Groups the nodes that have the same key, in the order in which the keys first appear.

@@ -12,7 +12,7 @@
 #include "libs/text/json.h"
 #include "tools/local/connection.h"
 #include "tools/local/fault_calls.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include "tools/local/connection.h"
 #include "tools/pinnace/file_options.h"
 #include "tools/pinnace/objects/commands.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {
@@ -62,7 +62,7 @@ absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
   absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
       inspect::ReadManifestFiles(options.files);
   if (!manifests.ok()) return NothingAppliedError(manifests.status());
-  inspect::PutFoundationsFirst(*manifests);
+  inspect::PutPrerequisitesFirst(*manifests);
   const absl::StatusOr<std::unique_ptr<local::Connection>> connection =
       local::Connection::Open(globals.Folder());
   if (!connection.ok()) return connection.status();

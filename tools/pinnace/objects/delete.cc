@@ -12,8 +12,8 @@
 #include "tools/local/admin/deletion.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/objects/commands.h"
-#include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
 #include "libs/kinds/built_in.h"
-#include "libs/kinds/common/cells.h"
+#include "libs/kinds/common/table_columns.h"
 #include "libs/object/errors.h"
 #include "libs/object/quantity.h"
 #include "libs/object/well_known.h"
@@ -24,8 +24,8 @@
 #include "pinnace/v1/node.pb.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/objects/commands.h"
-#include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

@@ -18,8 +18,8 @@
 #include "libs/text/table.h"
 #include "libs/text/yaml.h"
 #include "tools/pinnace/objects/commands.h"
-#include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

@@ -10,8 +10,8 @@
 #include "libs/object/errors.h"
 #include "tools/inspect/apply/applying.h"
 #include "tools/pinnace/objects/commands.h"
-#include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/objects/targets.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

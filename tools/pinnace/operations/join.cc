@@ -8,8 +8,8 @@
 #include <absl/strings/str_cat.h>
 
 #include "tools/local/shell_word.h"
-#include "tools/pinnace/objects/output.h"
 #include "tools/pinnace/operations/commands.h"
+#include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
 namespace {

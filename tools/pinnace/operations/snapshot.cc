@@ -16,7 +16,7 @@
 #include "tools/local/admin/snapshots.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/feedback.h"
-#include "tools/pinnace/objects/message_stream.h"
+#include "tools/pinnace/message_stream.h"
 #include "tools/pinnace/operations/commands.h"
 
 namespace pinnace::cli {

@@ -8,7 +8,7 @@
 #include "tools/inspect/explain/scheduler_config.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/file_options.h"
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 #include "tools/plan/plan.h"
 #include "tools/plan/report.h"
 

@@ -17,7 +17,7 @@ namespace {
 // Returns the first few names and a count of the others: "a, b, c and 2 more".
 std::string FirstFewOf(const WarningIndex::Names& names) {
   constexpr int kNamesShown = 3;
-  return NameSome(std::vector<std::string>(names.begin(), names.end()), kNamesShown);
+  return JoinFirstNames(std::vector<std::string>(names.begin(), names.end()), kNamesShown);
 }
 
 void WarnOfOverlap(const WorkloadLabels& workload, absl::string_view ns, const std::string& title,

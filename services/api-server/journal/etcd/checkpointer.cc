@@ -10,8 +10,8 @@ namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kTicksOfHistory = 20;
-constexpr int64_t kMostHistoryBytes = 64 << 20;
-constexpr int64_t kLeastFoldBytes = 4 << 20;
+constexpr int64_t kMaxHistoryBytes = 64 << 20;
+constexpr int64_t kMinFoldBytes = 4 << 20;
 constexpr int64_t kBytesPerKey = 1 << 10;  // What a small commit costs etcd besides its own bytes.
 
 // Returns roughly how much room the log between two positions takes in etcd.
@@ -20,9 +20,9 @@ int64_t WeightBetween(const storage::LogPosition& begin, const storage::LogPosit
 }
 
 absl::Status CheckUndamaged(const EtcdContents& contents) {
-  constexpr size_t kMostNamed = 3;
+  constexpr size_t kMaxNamed = 3;
   if (contents.damage.empty()) return absl::OkStatus();
-  return absl::DataLossError(NameSome(contents.damage, kMostNamed));
+  return absl::DataLossError(JoinFirstNames(contents.damage, kMaxNamed));
 }
 
 absl::Status FoldUpTo(const storage::LogPosition& cut, const EtcdLog& log, EtcdContents contents) {
@@ -53,12 +53,12 @@ absl::StatusOr<bool> Checkpointer::Tick(const EtcdLog& log) {
   }
   ends_.push_back(contents->head.log_end());
   while (ends_.size() > kTicksOfHistory ||
-         WeightBetween(ends_.front(), ends_.back()) > kMostHistoryBytes) {
+         WeightBetween(ends_.front(), ends_.back()) > kMaxHistoryBytes) {
     ends_.pop_front();
   }
   const storage::Checkpoint& checkpoint = contents->checkpoint;
   const int64_t foldable = WeightBetween(checkpoint.log_begin(), ends_.front());
-  if (foldable < std::max(checkpoint.bytes(), kLeastFoldBytes)) return false;
+  if (foldable < std::max(checkpoint.bytes(), kMinFoldBytes)) return false;
   absl::Status folded = FoldUpTo(ends_.front(), log, *std::move(contents));
   if (!folded.ok()) return folded;
   return true;

@@ -179,7 +179,7 @@ TEST_F(EtcdJournalTest, NamesWhatIsDamagedAndCanStartAfresh) {
 
     ASSERT_THAT(WriteFile(folder_ / kStartAfreshFile, ""), IsOk());
     EXPECT_THAT(Rows(), testing::IsEmpty());
-    ASSERT_EQ(Commit({{Pod("new", 2 * kRevisionLeap)}}), Outcome::kDurable);
+    ASSERT_EQ(Commit({{Pod("new", 2 * kRevisionJump)}}), Outcome::kDurable);
     EXPECT_THAT(Rows(), ElementsAre("pods default/new@2000000000"));
   }
 }

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kSliceBytes = 1 << 20;  // By default, etcd takes requests of 1.5 MiB.
 constexpr int64_t kFewestSlicesPerRead = 8;
-constexpr int64_t kMostSlicesPerRead = 64;
+constexpr int64_t kMaxSlicesPerRead = 64;
 constexpr absl::Duration kLogRetry = absl::Milliseconds(20);
 // How long a call is tried again against an etcd that keeps the term alive, yet fails the call.
 constexpr absl::Duration kLogRetryLimit = absl::Seconds(10);
@@ -239,7 +239,7 @@ absl::StatusOr<std::string> EtcdLog::ReadSlices(const std::string& folder, int64
       break;
     }
     // Small slices are read many at a time, and large ones few at a time.
-    count = bytes.size() - size_before < kSliceBytes ? kMostSlicesPerRead : kFewestSlicesPerRead;
+    count = bytes.size() - size_before < kSliceBytes ? kMaxSlicesPerRead : kFewestSlicesPerRead;
   }
   return bytes;
 }

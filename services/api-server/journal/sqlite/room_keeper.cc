@@ -13,33 +13,33 @@
 namespace pinnace::api_server {
 namespace {
 
-constexpr int64_t kLeastSpareBytes = 512 << 10;
+constexpr int64_t kMinSpareBytes = 512 << 10;
 // The most spare space is enough for a batch of 500 deletions, each on a page of its own.
-constexpr int64_t kMostSpareBytes = 8 << 20;
+constexpr int64_t kMaxSpareBytes = 8 << 20;
 // The free space, beyond the reserve, below which the disk counts as full.
 constexpr int64_t kMarginBytes = 512 << 10;
 // The reserve grows by at least this much, so that few commits have to grow it.
 constexpr int64_t kReserveStepBytes = 256 << 10;
 // Rewrites free pages and use them again, so a little free space is left alone.
-constexpr int64_t kLeastBytesWorthShrinking = 2 << 20;
+constexpr int64_t kMinBytesWorthShrinking = 2 << 20;
 constexpr int64_t kShrinkStepBytes = 4 << 20;
 constexpr int64_t kFirstShrinkStepWhenFull = 128 << 10;
 
 }  // namespace
 
 RoomKeeper::RoomKeeper(std::filesystem::path file, std::unique_ptr<Reserve> reserve)
-    : file_(std::move(file)), most_spare_bytes_(kMostSpareBytes), reserve_(std::move(reserve)) {
+    : file_(std::move(file)), most_spare_bytes_(kMaxSpareBytes), reserve_(std::move(reserve)) {
   std::error_code error;
   const std::filesystem::space_info disk = std::filesystem::space(file_.parent_path(), error);
   if (!error && disk.capacity > 0) {
-    most_spare_bytes_ = std::min(kMostSpareBytes, static_cast<int64_t>(disk.capacity / 4));
+    most_spare_bytes_ = std::min(kMaxSpareBytes, static_cast<int64_t>(disk.capacity / 4));
   }
 }
 
 // Returns how much spare space a database of this size needs. A deletion may write any page to the
 // log, and may store a terminating copy of any object.
 int64_t RoomKeeper::SpareFor(int64_t database_bytes) const {
-  return std::min(most_spare_bytes_, kLeastSpareBytes + 2 * database_bytes);
+  return std::min(most_spare_bytes_, kMinSpareBytes + 2 * database_bytes);
 }
 
 absl::Status RoomKeeper::Commit(SqliteDatabase& database, Spare spare,
@@ -117,7 +117,7 @@ void RoomKeeper::ShrinkWholly(SqliteDatabase& database) {
 
 bool RoomKeeper::ShrinkOneStep(SqliteDatabase& database) {
   const int64_t free_bytes = database.FreeBytes();
-  if (!shrinking_ && free_bytes < kLeastBytesWorthShrinking) return false;
+  if (!shrinking_ && free_bytes < kMinBytesWorthShrinking) return false;
   if (!shrinking_ && free_bytes < database.SizeInBytes() / 4) return false;
 
   const std::lock_guard lock(mutex_);

@@ -26,7 +26,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Whoever stops the api-server waits only a few seconds. The next start does the rest.
-constexpr int kMostShrinkStepsAtClose = 32;
+constexpr int kMaxShrinkStepsAtClose = 32;
 
 // A program that is deleting or overwriting the files gets this long to finish, so that `rm -r`
 // does not find new files in its way. It also spaces out the attempts that fail.
@@ -128,7 +128,7 @@ class SqliteStorage final : public Storage {
     return !loss_.empty();
   }
 
-  CommitResult Mend(const JournalState& state) override {
+  CommitResult Repair(const JournalState& state) override {
     if (unknown_rows_.empty()) return Rewrite(state);
     JournalState whole = state;
     whole.rows.insert(whole.rows.end(), unknown_rows_.begin(), unknown_rows_.end());
@@ -227,7 +227,7 @@ class SqliteStorage final : public Storage {
 
   void Close() {
     if (adopted_ && !IsLost()) {
-      for (int step = 0; step < kMostShrinkStepsAtClose; ++step) {
+      for (int step = 0; step < kMaxShrinkStepsAtClose; ++step) {
         const bool has_more_work = Tidy();
         if (!has_more_work) break;
       }

@@ -23,7 +23,7 @@ struct SqliteOptions {
 //
 // The journal works on a thread of its own, and a commit is one transaction, synced to disk. Once
 // it has resigned or been destroyed, cluster.db alone holds everything. `executor` must outlive it.
-// The journal is a MendableJournal.
+// The journal is a RepairableJournal.
 absl::StatusOr<std::unique_ptr<Journal>> OpenSqliteJournal(Executor& executor,
                                                            const std::filesystem::path& folder,
                                                            const SqliteOptions& options = {});

@@ -11,7 +11,7 @@
 #include "libs/base/files.h"
 #include "libs/contracts/store_mark.h"
 #include "services/api-server/journal/journal_fixture.h"
-#include "services/api-server/journal/mendable_journal.h"
+#include "services/api-server/journal/repairable_journal.h"
 #include "services/api-server/journal/sqlite/database_files.h"
 #include "services/api-server/journal/sqlite/sqlite_format.h"
 #include "tests/support/status_matchers.h"
@@ -159,9 +159,10 @@ TEST_F(SqliteJournalTest, WritesALostDatabaseAnewFromMemoryAndKeepsUnknownKinds)
   std::filesystem::remove_all(folder_);
   EXPECT_EQ(Commit({{Pod("refused", 3)}}), Outcome::kRefused);
 
-  dynamic_cast<MendableJournal&>(*journal_).MendFrom([&kept](std::optional<JournalState>& state) {
-    state = {"cluster-1", 2, {{"pods", kept->key(), kept->bytes()}}};
-  });
+  dynamic_cast<RepairableJournal&>(*journal_).RepairFrom(
+      [&kept](std::optional<JournalState>& state) {
+        state = {"cluster-1", 2, {{"pods", kept->key(), kept->bytes()}}};
+      });
   EXPECT_EQ(Commit({{Pod("next", 3)}}), Outcome::kDurable);
   EXPECT_THAT(OpenSqliteJournal(loop_, folder_).status(),
               FailsWith(kRefusal, "another api-server"));
@@ -247,7 +248,7 @@ TEST_F(SqliteJournalTest, WithConsentKeepsTheSoundObjectsOnBothSidesOfALostPage)
   ASSERT_THAT(ReopenGuarded(), IsOk());
   EXPECT_THAT(Rows(), testing::IsSupersetOf({"pods default/p1@1", "pods default/p40@40"}));
   EXPECT_THAT(Rows(), testing::Not(testing::Contains("pods default/p20@20")));
-  EXPECT_EQ(Load().revision, 40 + kRevisionLeap + 1);  // The pods' Namespace was made.
+  EXPECT_EQ(Load().revision, 40 + kRevisionJump + 1);  // The pods' Namespace was made.
   EXPECT_NE(Load().cluster_id, "cluster-1");
   EXPECT_TRUE(ReadFile(folder_ / "cluster.db.refused-1").value() == damaged);
   EXPECT_FALSE(std::filesystem::exists(folder_ / kAcceptStoreFile));

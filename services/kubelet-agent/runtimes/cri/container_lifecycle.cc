@@ -8,7 +8,7 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-constexpr absl::Duration kLeastGrace = absl::Seconds(2);
+constexpr absl::Duration kMinGrace = absl::Seconds(2);
 constexpr absl::Duration kSignalRetry = absl::Seconds(1);
 // How long the runtime may take to answer a stop, beyond the grace period.
 constexpr absl::Duration kStopCallSlack = absl::Minutes(2);
@@ -109,7 +109,7 @@ void ContainerLifecycle::SignalIfDue() {
   const absl::Time now = context_.env.clock.Now();
   if (kill_at_) {
     // The runtime counts in whole seconds, so it is asked again only if that saves more than one.
-    const absl::Time earliest_kill = std::max(*deadline_, now + kLeastGrace);
+    const absl::Time earliest_kill = std::max(*deadline_, now + kMinGrace);
     if (earliest_kill + absl::Seconds(1) < *kill_at_) Signal();
   } else if (in_pre_stop_ || signal_held_) {
     signal_ = context_.env.executor.RunAfter(*deadline_ - now, [this] { Signal(); });
@@ -122,7 +122,7 @@ void ContainerLifecycle::Signal() {
   const absl::Time now = context_.env.clock.Now();
   const absl::Duration grace =
       crashing_ ? absl::ZeroDuration()
-                : absl::Ceil(std::max(*deadline_ - now, kLeastGrace), absl::Seconds(1));
+                : absl::Ceil(std::max(*deadline_ - now, kMinGrace), absl::Seconds(1));
   kill_at_ = now + grace;
   cri::StopContainerRequest request;
   request.set_container_id(target_.container_id);

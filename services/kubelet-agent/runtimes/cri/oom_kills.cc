@@ -14,9 +14,9 @@ namespace pinnace::kubelet_agent {
 
 std::string ReadKernelLog() {
   constexpr int kReadAll = 3;  // SYSLOG_ACTION_READ_ALL, which reads the newest lines that fit.
-  constexpr int kMostLogBytes = 1 << 20;
-  std::string log(kMostLogBytes, '\0');
-  const int size = klogctl(kReadAll, log.data(), kMostLogBytes);
+  constexpr int kMaxLogBytes = 1 << 20;
+  std::string log(kMaxLogBytes, '\0');
+  const int size = klogctl(kReadAll, log.data(), kMaxLogBytes);
   log.resize(std::max(size, 0));
   return log;
 }

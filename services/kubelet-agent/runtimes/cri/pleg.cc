@@ -15,7 +15,7 @@ namespace {
 // signalled is the likeliest to exit.
 constexpr Backoff kRelistPause{absl::Milliseconds(25), absl::Seconds(1)};
 constexpr absl::Duration kRelistTimeout = absl::Seconds(30);
-constexpr int kMostQuietRelists = 100;  // Only keeps the count from overflowing.
+constexpr int kMaxQuietRelists = 100;  // Only keeps the count from overflowing.
 
 bool HasHigherAttempt(const Sandbox& a, const Sandbox& b) { return a.attempt > b.attempt; }
 
@@ -122,7 +122,7 @@ void Pleg::OnContainers(const cri::ListContainersResponse& listed) {
 
 void Pleg::Finish() {
   const bool asked_meanwhile = !round_.failed && round_.first_unserved_ticket != next_ticket_;
-  quiet_relists_ = asked_meanwhile ? 0 : std::min(quiet_relists_ + 1, kMostQuietRelists);
+  quiet_relists_ = asked_meanwhile ? 0 : std::min(quiet_relists_ + 1, kMaxQuietRelists);
   next_relist_ =
       env_.executor.RunAfter(kRelistPause.After(quiet_relists_), [this] { BeginRelist(); });
   if (round_.failed) return;

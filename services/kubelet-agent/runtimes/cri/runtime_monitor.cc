@@ -15,7 +15,7 @@ namespace {
 constexpr absl::Duration kCheckInterval = absl::Seconds(2);
 constexpr absl::Duration kTroubledInterval = absl::Milliseconds(200);
 constexpr absl::Duration kCheckTimeout = absl::Seconds(10);
-constexpr int kMostImages = 50;  // The kubelet too lists only the 50 largest.
+constexpr int kMaxImages = 50;  // The kubelet too lists only the 50 largest.
 
 absl::Status HealthIn(const cri::RuntimeStatus& status) {
   for (const cri::RuntimeCondition& condition : status.conditions()) {
@@ -48,7 +48,7 @@ v1::NodeStatus WithImages(cri::ListImagesResponse listed) {
   });
   v1::NodeStatus status;
   for (const cri::Image& image : images) {
-    if (status.images_size() == kMostImages) break;
+    if (status.images_size() == kMaxImages) break;
     v1::ContainerImage& entry = *status.add_images();
     entry.mutable_names()->MergeFrom(image.repo_digests());
     entry.mutable_names()->MergeFrom(image.repo_tags());

@@ -20,7 +20,7 @@ constexpr Backoff kTrialRetry{absl::Milliseconds(200), absl::Seconds(5)};
 constexpr absl::Duration kRestAfterTrial = absl::Seconds(10);
 // Limits the sandboxes that trials leave behind. When the network plugins are broken, a sandbox can
 // neither start nor be removed.
-constexpr uint32_t kMostLeftovers = 3;
+constexpr uint32_t kMaxLeftovers = 3;
 
 cri::PodSandboxConfig TrialConfig(uint32_t attempt, const std::string& cgroup_parent) {
   cri::PodSandboxConfig config;
@@ -75,7 +75,7 @@ void SandboxTrial::Request() {
 void SandboxTrial::Begin() { Clear(&SandboxTrial::RunSandbox); }
 
 void SandboxTrial::RunSandbox() {
-  if (leftovers_.attempts.size() >= kMostLeftovers) {
+  if (leftovers_.attempts.size() >= kMaxLeftovers) {
     FinishCheck(leftovers_.error);
     return;
   }

@@ -48,9 +48,9 @@ OpenFile OpenBeneath(const OpenFile& root, const std::filesystem::path& path) {
   const open_how how{.flags = O_PATH | O_CLOEXEC,
                      .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
   // Any rename or mount on the machine makes the kernel doubt a "..", and ask for another try.
-  constexpr int kMostTries = 16;
+  constexpr int kMaxTries = 16;
   int64_t fd = -1;
-  for (int tries = 0; tries < kMostTries; ++tries) {
+  for (int tries = 0; tries < kMaxTries; ++tries) {
     fd = syscall(SYS_openat2, root.fd(), path.c_str(), &how, sizeof(how));
     if (fd >= 0 || errno != EAGAIN) break;
   }

@@ -70,22 +70,22 @@ absl::Status AddExpanded(const google::protobuf::RepeatedPtrField<std::string>& 
 cri::LinuxContainerResources LinuxResourcesOf(const v1::Container& container,
                                               const PodInputs& inputs) {
   // The kernel's bounds: shares from 2 to those of 256 cores, and a quota from 1 ms.
-  constexpr int64_t kLeastShares = 2;
+  constexpr int64_t kMinShares = 2;
   constexpr int64_t kSharesPerCore = 1024;
-  constexpr int64_t kMostMillicores = 256'000;
+  constexpr int64_t kMaxMillicores = 256'000;
   constexpr int64_t kPeriodMicros = 100'000;
-  constexpr int64_t kLeastQuotaMillicores = 10;
-  constexpr int64_t kMostQuotaMillicores = 100'000'000;
+  constexpr int64_t kMinQuotaMillicores = 10;
+  constexpr int64_t kMaxQuotaMillicores = 100'000'000;
   const v1::PodSpec& spec = inputs.pod.spec();
   Amounts requests = AmountsOf(container.resources().requests());
   Amounts node = inputs.allocatable;
 
   cri::LinuxContainerResources resources;
-  const int64_t shares = std::min(requests["cpu"], kMostMillicores) * kSharesPerCore / 1000;
-  resources.set_cpu_shares(std::max(kLeastShares, shares));
+  const int64_t shares = std::min(requests["cpu"], kMaxMillicores) * kSharesPerCore / 1000;
+  resources.set_cpu_shares(std::max(kMinShares, shares));
   if (const int64_t limit = LimitOf(spec, container, "cpu"); limit > 0) {
     resources.set_cpu_period(kPeriodMicros);
-    const int64_t millicores = std::clamp(limit, kLeastQuotaMillicores, kMostQuotaMillicores);
+    const int64_t millicores = std::clamp(limit, kMinQuotaMillicores, kMaxQuotaMillicores);
     resources.set_cpu_quota(millicores * kPeriodMicros / 1000);
   }
   resources.set_memory_limit_in_bytes(LimitOf(spec, container, "memory"));

@@ -18,14 +18,14 @@ constexpr int64_t kMaxChunkOverhead = 16 << 10;
 
 // Parses a line such as "1f;name=value\r\n". Unlike a header line, it may not end in a bare LF.
 std::optional<uint64_t> ParseChunkSize(absl::string_view line) {
-  constexpr size_t kMostDigits = 16;
+  constexpr size_t kMaxDigits = 16;
   if (!absl::ConsumeSuffix(&line, "\r\n")) return std::nullopt;
   if (absl::StrContains(line, '\r')) return std::nullopt;
   line = line.substr(0, line.find_last_not_of(" \t") + 1);
   const absl::string_view digits = line.substr(0, line.find(';'));
   uint64_t size = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size, 16);
-  if (error != std::errc() || end != digits.end() || digits.size() > kMostDigits) {
+  if (error != std::errc() || end != digits.end() || digits.size() > kMaxDigits) {
     return std::nullopt;
   }
   return size;

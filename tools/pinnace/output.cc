@@ -1,4 +1,4 @@
-#include "tools/pinnace/objects/output.h"
+#include "tools/pinnace/output.h"
 
 #include <iostream>
 

@@ -15,7 +15,7 @@ void KeepAllocatedValues(v1::ServiceSpec& spec, const v1::ServiceSpec& old);
 
 // Fills in clusterIPs, ipFamilies and ipFamilyPolicy, for a cluster that has only IPv4, and refuses
 // what such a cluster cannot give. `old` is empty for a new Service.
-void SettleIpFamilies(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldErrors& errors);
+void InitIpFamilies(v1::ServiceSpec& spec, const v1::ServiceSpec& old, FieldErrors& errors);
 
 // Validates that clusterIP, clusterIPs, ipFamilies and ipFamilyPolicy are well formed and agree.
 void ValidateClusterIps(const v1::ServiceSpec& spec, FieldErrors& errors);
