@@ -8,8 +8,9 @@
 
 namespace pinnace::drill {
 
-// How available one workload was during a drill. A workload falls short while it has fewer ready
-// pods than it has had and still wants, so neither a first start nor a scaling counts against it.
+// How available one workload was during a drill. The workload is expected to keep the most ready
+// pods that it has had so far, up to the number that it wants now. It "falls short" while it has
+// fewer. So neither a first start nor a scaling counts against it.
 class Availability {
  public:
   // `ready` pods out of `of`.
@@ -18,7 +19,7 @@ class Availability {
     int of = 0;
   };
 
-  // Takes the workload's counts from `now` on.
+  // Records the counts that the workload has from `now` on.
   void Observe(int ready, int wanted, absl::Time now) {
     expected_ = std::min(wanted, std::max(expected_, ready));
     if (ready < expected_) {
@@ -55,7 +56,7 @@ class Availability {
 
   int expected_ = 0;  // The most ready pods that the workload has had and still wants.
   Share lowest_;
-  bool fell_short_ = false;
+  bool fell_short_ = false;                // Whether the workload has ever been short. Never reset.
   std::optional<absl::Time> short_since_;  // Set only while the workload is short.
   absl::Duration time_to_recover_;
 };

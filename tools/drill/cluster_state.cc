@@ -93,9 +93,10 @@ void ClusterState::ExpectReportBy(const std::string& node, absl::Time time) {
   all_reported_by_ = std::max(all_reported_by_, time);
 }
 
-// An agent renews its Lease at once when it connects anew, so that renewal is awaited. But a pause
-// need not break the agent's connection. What it had sent then lands at once, while its next
-// renewal may be far off, so after a pause only a fixed time is awaited.
+// An agent renews its Lease as soon as it reconnects, so that renewal normally shows that the node
+// is back. A pause is the exception, because it need not break the agent's connection: the messages
+// that the agent had sent arrive at once, while its next renewal may be far off. So after a pause
+// the drill waits only for a fixed time.
 void ClusterState::AwaitReport(const std::string& node, const v1::Fault& healed, absl::Time now) {
   if (healed.type() != v1::Fault::PAUSE) {
     unheard_[node] = now;

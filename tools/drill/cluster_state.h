@@ -25,9 +25,10 @@ class ClusterState {
   // `runs_containers` is false if the nodes are simulated.
   explicit ClusterState(bool runs_containers) : runs_containers_(runs_containers) {}
 
-  // Takes a change of a Lease or of a kind that the index holds. Returns whether the index changed.
+  // Records a change to a Lease, or to an object of a kind that the index holds. Returns whether
+  // the index changed.
   bool Apply(const ObjectPtr& before, const ObjectPtr& after, absl::Time now);
-  // Call these just before the fault begins or ends in the cluster.
+  // Call OnFault() just before the fault begins in the cluster, and OnHeal() just before it ends.
   void OnFault(const v1::Fault& fault);
   void OnHeal(const v1::Fault& fault, absl::Time now);
 
@@ -35,10 +36,11 @@ class ClusterState {
   const inspect::WorkloadIndex& index() const { return index_; }
   bool runs_containers() const { return runs_containers_; }
 
-  // These two return the fault that keeps the target or the node silent, or null.
+  // Returns the fault that keeps the target silent, or null.
   const v1::Fault* SilenceOfTarget(absl::string_view target) const;
+  // Returns the fault that keeps the node silent, or null.
   const v1::Fault* SilenceOfNode(absl::string_view node) const;
-  // Returns the partition or delay behind which the node's containers run on unseen, or null.
+  // Returns the partition or delay that hides the exits of the node's containers, or null.
   const v1::Fault* FaultHidingExitsOn(absl::string_view node) const;
   // Whether messages that a healed delay held back may still be on their way to the node.
   bool IsCatchingUp(absl::string_view node, absl::Time now) const;
@@ -60,6 +62,8 @@ class ClusterState {
   // counts as not ready until the next Advance(). A restart that is reported late, after a silence,
   // may have overlapped with others. So its pod counts as not ready until all nodes have reported,
   // or until ForgetUnseenRestarts().
+  //
+  // Returns how many pods have an unseen restart that was reported late.
   int CountLateRestarts() const;
   void ForgetUnseenRestarts();
   // Forgets the unseen restarts and the lingering pods whose time is over.

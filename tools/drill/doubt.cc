@@ -14,8 +14,8 @@
 namespace pinnace::drill {
 namespace {
 
-// Returns the first doubt about a pod that the expectation counts, unless the pods that are beyond
-// doubt meet the expectation by themselves.
+// Returns the first doubt about a pod that the expectation counts, unless the pods that raise no
+// doubt are enough to meet the expectation.
 std::optional<Doubt> DoubtAboutPods(
     const Expectation& expectation, const inspect::WorkloadIndex& index,
     absl::FunctionRef<std::optional<Doubt>(const Object& pod)> doubt_about) {

@@ -5,7 +5,7 @@
 
 #include "tools/drill/expectation.h"
 
-// The reasons not to believe an expectation that the cluster's objects seem to meet.
+// A reason not to believe an expectation, although the cluster's objects seem to meet it.
 namespace pinnace::drill {
 
 struct Doubt {

@@ -16,7 +16,7 @@
 // A drill, as read and checked. docs/drills.md describes the file.
 namespace pinnace::drill {
 
-// Each of the structs below is what one kind of step does.
+// Each struct from Wait to Always describes what one kind of step does.
 
 struct Wait {
   absl::Duration span;
@@ -74,7 +74,7 @@ using Action = std::variant<Wait, Apply, Restart, Scale, Delete, Crash, Drain, U
 
 struct Step {
   std::string where;  // "drill.yaml:12"
-  // The step begins no sooner than this time on the drill's clock, nor before the step above has
+  // The step begins no sooner than this time on the drill's clock, nor before the previous step has
   // ended.
   absl::Duration at;
   Action action;

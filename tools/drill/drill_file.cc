@@ -114,7 +114,7 @@ void ReadNodes(const config::Drill& file, Drill& drill, ReadContext& context) {
   }
 }
 
-// Reads all that comes before the first step: the manifests, the nodes and the timings.
+// Reads everything that comes before the first step: the manifests, the nodes and the timings.
 void ReadSetUp(const config::Drill& file, Drill& drill, ReadContext& context) {
   for (int i = 0; i < file.manifests_size(); ++i) {
     std::ranges::move(context.ReadFiles(file.manifests(i), absl::StrCat("manifests[", i, "]")),
@@ -192,7 +192,8 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
   if (drill.name.empty()) drill.name = std::filesystem::path(source).stem();
   inspect::NameManifests(*std::move(documents), "", drill.manifests, context.errors);
   ReadSetUp(file, drill, context);
-  // Stop here after a mistake, since each step that names what could not be read would repeat it.
+  // Stop here after a mistake. Otherwise each step that names an unreadable object would add
+  // another error.
   if (!context.errors.empty()) return JoinErrors(context.errors);
   drill.steps = ReadSteps(file, context);
   drill.always = ReadExpectations(file.always(), "always", context);

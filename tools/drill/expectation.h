@@ -57,7 +57,8 @@ std::vector<ObjectPtr> RunningPods(const Subject& subject, const ClusterState& s
 // Whether the workload's status says that it has the pods that it wants, and they are really
 // serving.
 bool IsSettled(const inspect::ObjectRef& workload, const inspect::WorkloadIndex& index);
-// Whether the workload is settled as above, or is a Job that completed and has since expired.
+// Whether the workload is settled in the state's index, or is a Job that completed and has since
+// expired.
 bool IsSettled(const inspect::ObjectRef& workload, const ClusterState& state);
 
 }  // namespace pinnace::drill

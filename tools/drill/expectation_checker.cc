@@ -112,7 +112,7 @@ absl::Status ExpectationChecker::AwaitEventually(const Eventually& eventually,
   const auto is_met = [&] { return !is_broken() && absl::c_none_of(expectations, is_doubtful); };
   const absl::StatusOr<bool> met = monitor_.Await(is_met, due - monitor_.elapsed());
   if (!met.ok() || *met) return met.status();
-  // The wait must not delay a step that has an `at`, as that would make it another drill.
+  // The wait must not delay a step that has an `at`, as that would change what the drill tests.
   const absl::Duration until_next_step =
       NextStepTime(later, monitor_.elapsed()) - monitor_.elapsed();
   return AwaitNoDoubt(expectations, WhyDoubtful, std::min(DoubtTimeout(), until_next_step),

@@ -26,21 +26,22 @@ class ExpectationChecker {
  public:
   ExpectationChecker(const Drill& drill, Monitor& monitor) : drill_(drill), monitor_(monitor) {}
 
-  // Call these around a step that changes the cluster. An expectation that held before the change
-  // proves nothing until the controllers have had time to act.
+  // Call BeforeChange() and AfterChange() around a step that changes the cluster. An expectation
+  // that held before the change proves nothing until the controllers have had time to act.
   void BeforeChange(absl::Span<const Step> later);
   void AfterChange();
 
   absl::Status Run(const Eventually& eventually, absl::Span<const Step> later);
   absl::Status Run(const Always& always);
-  // Checks each `always` step that ended unobserved, if it can be observed now. Call this after a
-  // heal.
+  // Checks again each `always` step that ended while its subject could not be observed, if the
+  // subject can be observed now. Call this after a heal.
   absl::Status RecheckUnobserved();
-  // Waits until all that must always hold is beyond doubt. Call this after the last step.
+  // Waits until none of the drill's `always` expectations is in doubt. Call this after the last
+  // step.
   absl::Status Finish();
 
  private:
-  // WhyUnobserved or WhyDoubtful.
+  // A function that looks for a doubt: WhyUnobserved or WhyDoubtful.
   using DoubtFinder = std::optional<Doubt> (*)(const Expectation&, const ClusterState&, absl::Time);
 
   bool AllHold(const std::vector<Expectation>& expectations) const;

@@ -24,7 +24,8 @@ bool DependsOnExits(const Expectation& expectation) {
 bool DependsOnFinishing(const Expectation& expectation) {
   if (expectation.phase && expectation.phase != kPending) return true;
   if (expectation.max_running || expectation.max_pods == 0) return true;
-  // A selector often takes in a finished Job's pods beside those whose readiness is meant.
+  // A selector is exempt, as it often matches a finished Job's pods as well as the pods that are
+  // meant to be ready.
   if (expectation.min_ready > 0 && !expectation.subject.selector) return true;
   return IsOfJob(expectation) && expectation.settled;
 }

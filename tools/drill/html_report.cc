@@ -43,7 +43,8 @@ struct TimelineEntry {
 };
 
 // Returns a chart of a workload's ready pods over a run of that `length`, with a dashed line at
-// each step. The plot runs from x = 40 to 740, which leaves a margin before and after the run.
+// each step. The picture is 750 by 100 units. The plot spans x = 40 to 740, which leaves a margin
+// before and after the run, and its baseline is at y = 80.
 std::string Chart(const inspect::ObjectRef& workload,
                   const std::vector<Outcome::ReadyCount>& counts, absl::Duration length,
                   const std::vector<TimelineEntry>& entries) {

@@ -15,8 +15,8 @@
 namespace pinnace::drill {
 namespace {
 
-// The longest time between two calls of a wait's `done`. It is otherwise called only after a
-// change, but some waits end by the clock.
+// The longest time between two calls of a wait's `done`. Calling `done` only after a change would
+// not be enough, because some waits end by the clock.
 constexpr absl::Duration kPollInterval = absl::Milliseconds(100);
 
 }  // namespace
@@ -44,8 +44,8 @@ void Monitor::StartClock() {
 
 absl::StatusOr<bool> Monitor::Await(absl::FunctionRef<bool()> done, absl::Duration limit) {
   const absl::Time deadline = Now() + limit;
-  // `done` may look at every pod, and most of what happens in the cluster changes nothing that a
-  // drill sees.
+  // `done` is not called after every event: it may look at every pod, and most events in the
+  // cluster change nothing that a drill sees.
   const auto is_over = [&] {
     if (!changed_since_poll_) return false;
     changed_since_poll_ = false;
@@ -148,8 +148,8 @@ void Monitor::CheckInvariants() {
 
 void Monitor::OnBrokenInvariant(const Expectation& expectation, bool is_of_step,
                                 absl::string_view why_not) {
-  // Nobody knows when a restart that is reported late took place. A limit on restarts is broken
-  // whenever that was.
+  // A restart that is reported late took place at an unknown time. The time does not matter to
+  // `max_restarts`, which the restart breaks in any case.
   const int late_restarts = expectation.max_restarts ? 0 : state_.CountLateRestarts();
   if (late_restarts > 0 && is_of_step) {
     no_verdict_ = CannotTell(expectation,

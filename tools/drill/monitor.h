@@ -16,7 +16,7 @@ namespace pinnace::drill {
 
 // Watches a drill's cluster. The monitor writes the timeline, records each workload's availability,
 // and after every single change checks the invariants, which are the expectations that must always
-// hold. The first failure ends all three.
+// hold. The monitor stops doing all of this at the first failure.
 class Monitor {
  public:
   using LineHandler = std::function<void(const std::string& line)>;
@@ -41,24 +41,24 @@ class Monitor {
   void Log(absl::string_view what);
   // Reports a line before the clock has started. The line is not kept in the timeline.
   void LogSetUp(absl::string_view what);
-  // Call these just before the fault begins or ends in the cluster.
+  // Call OnFault() just before the fault begins in the cluster, and OnHeal() just before it ends.
   void OnFault(const v1::Fault& fault);
   void OnHeal(const v1::Fault& fault);
 
-  // Checks the expectations from now until the matching PopInvariants(), and they must live that
-  // long. The first that are pushed must be those of the whole drill.
+  // Checks the expectations from now until the matching PopInvariants(). The vector must live until
+  // then. The first call must push the invariants of the whole drill.
   void PushInvariants(const std::vector<Expectation>& expectations);
   void PopInvariants() { invariants_.pop_back(); }
   // Checks the invariants if something has changed, unless the view of the cluster is not coherent.
   void Check();
 
-  // These two record a failure, unless there is one already. `claim` stands before the
+  // Records a failure, unless one has been recorded already. `claim` is printed before the
   // expectation's own words, as in "expected that within 5s".
   void Fail(const Expectation& expectation, absl::string_view claim, absl::string_view why_not);
   void Fail(Outcome::Failure failure);
 
-  // Returns why the workload was not settled among the `objects`, after an empty line. Returns ""
-  // if the workload was settled, is null or is a pod.
+  // Returns an empty line, followed by why the workload was not settled among the `objects`.
+  // Returns "" if the workload was settled, is null or is a pod.
   std::string Explain(const ObjectPtr& workload, const inspect::Dump& objects);
 
   // Returns the outcome, with its caveats and the explanation of any failure. Returns an error if
@@ -68,8 +68,8 @@ class Monitor {
  private:
   void OnChange(const ObjectPtr& before, const ObjectPtr& after);
   void CheckInvariants();
-  // Fails the drill over a broken invariant, or leaves it with no verdict if a restart that was
-  // reported late may be all that breaks the invariant.
+  // Fails the drill because of a broken invariant. If the only cause may be a restart that was
+  // reported late, the drill gets no verdict instead.
   void OnBrokenInvariant(const Expectation& expectation, bool is_of_step,
                          absl::string_view why_not);
   void RecordAvailability(const inspect::ObjectRef& workload);
@@ -79,7 +79,7 @@ class Monitor {
   const LineHandler on_line_;
   ClusterState state_;
   const inspect::WorkloadIndex& index_ = state_.index();
-  bool started_ = false;
+  bool started_ = false;  // Whether StartClock() has been called, and so `start_` is set.
   absl::Time start_;
   // The invariants of the whole drill, and then those of the current step if it is an `always`.
   std::vector<const std::vector<Expectation>*> invariants_;

@@ -27,9 +27,9 @@ struct ReadContext {
 
   // Reads a length of time from 0 to a day.
   absl::Duration ReadDuration(const std::string& text, const std::string& path);
-  // Reads the manifests in the file or folder that is `named`.
+  // Reads the manifests in the file or folder whose name is `named`.
   std::vector<inspect::NamedManifest> ReadFiles(const std::string& named, const std::string& path);
-  // Lets the steps from now on name these objects.
+  // Declares the manifests' objects, so that later steps may name them.
   void Declare(const std::vector<inspect::NamedManifest>& manifests);
   // Reads KIND/NAME, which must have been declared. After a mistake, the result's kind is null.
   inspect::ObjectRef ReadRef(const std::string& text, const std::string& ns,

@@ -68,7 +68,7 @@ class Runner {
     return status;
   }
 
-  // Returns the status, with the place of the current step in front of an error.
+  // Returns the status. An error's message is prefixed with the current step's place in the file.
   absl::Status WithStepLocation(const absl::Status& status) const {
     if (status.ok()) return status;
     return {status.code(), absl::StrCat(where_, ": ", status.message())};
@@ -252,8 +252,8 @@ class Runner {
     return WithStepLocation(inspect::SetCordoned(*cluster_, uncordon.nodes, /*cordoned=*/false));
   }
 
-  // Does what WithStepLocation() does, for the result of beginning or ending a fault. If that
-  // needed an api-server which is down, the error says so.
+  // Returns the result of beginning or ending a fault, prefixed as by WithStepLocation(). If the
+  // fault needed an api-server that is down, the error says so.
   absl::Status WithFaultAdvice(const absl::Status& status) const {
     const bool outage = monitor_.state().SilenceOfTarget(kApiServerName) != nullptr;
     if (!outage || !absl::IsUnavailable(status)) return WithStepLocation(status);

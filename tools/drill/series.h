@@ -47,7 +47,7 @@ struct SeriesSummary {
 };
 
 // Adds an entry to `cases` for each run. A run that fails does not end the series. A run that has
-// no verdict does, and its error is returned.
+// no verdict ends the series, and its error is returned.
 absl::StatusOr<SeriesSummary> RunSeries(const Drill& drill, const SeriesOptions& options,
                                         const SeriesCallbacks& callbacks,
                                         std::vector<TestCase>& cases);

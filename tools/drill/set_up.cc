@@ -71,7 +71,8 @@ class ReadinessCheck {
   }
 
  private:
-  // Notes the subjects that may be Pending or may fail, because the expectations speak of that.
+  // Notes the subjects that may be Pending or may fail, because the expectations allow for those
+  // phases.
   void AddExemptions(const std::vector<Expectation>& expectations, bool from_the_start) {
     for (const Expectation& each : expectations) {
       if (from_the_start && each.phase == kPending) may_stay_pending_.push_back(each.subject);

@@ -7,7 +7,7 @@
 
 namespace pinnace::drill {
 
-// Waits until the drill's nodes take pods.
+// Waits until the drill's nodes can accept pods.
 absl::Status AwaitNodes(const Drill& drill, Monitor& monitor);
 
 // Waits until each workload of the set-up runs as wanted and each Job has finished. Faults that

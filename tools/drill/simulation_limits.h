@@ -9,7 +9,7 @@
 namespace pinnace::drill {
 
 // Whether the pod, or each pod of the workload, is meant to finish, and no annotation says when or
-// how. A simulated node has such a pod succeed at once.
+// how. On a simulated node, such a pod succeeds at once.
 bool EndsUnscripted(const Object& pod_or_workload);
 
 // Whether a container of the pod could exit with no fault to cause it.

@@ -170,7 +170,7 @@ class StepReader {
     return context_.ReadSelector(written_->selector(), written_->namespace_(), PathOf("selector"));
   }
 
-  // Reads a fault's target, and returns it, or for a zone the targets of its nodes.
+  // Reads and returns a fault's target. For a zone, returns the target of each of its nodes.
   std::vector<std::string> ReadTargets() {
     absl::StatusOr<std::vector<std::string>> targets = ExpandTarget(value_, context_.nodes);
     if (value_ == kClientTarget) {
@@ -260,8 +260,8 @@ class StepReader {
       context_.Fail(PathOf("by"), "must be more than 0s, and at most 1h");
     }
     const std::vector<std::string> targets = ReadTargets();
-    // A fault of a zone passes over the nodes that have the same fault already, unless all of them
-    // do.
+    // A fault of a zone skips the nodes that have the same fault already, unless every node of the
+    // zone has it.
     const bool all_faulty =
         absl::c_all_of(targets, [&](const std::string& each) { return faults_.contains(each); });
     for (const std::string& target : targets) {
@@ -312,8 +312,8 @@ class StepReader {
   }
 
   ReadContext& context_;
-  // The faults that are in force after the steps so far. They are by target, which puts the
-  // api-server's first.
+  // The faults that are in force after the steps so far, by target. The api-server's fault sorts
+  // first.
   std::map<std::string, v1::Fault> faults_;
   absl::Duration earliest_start_;  // The steps so far last until at least this time.
 

@@ -17,8 +17,8 @@ enum class Disruption {
 };
 Disruption DisruptionOf(const Object& pod);
 
-// Returns the scheduler's message, less its part on preemption, if it has found no node for the
-// pod.
+// If the scheduler has found no node for the pod, returns its message without the part about
+// preemption.
 std::optional<std::string> WhyUnschedulable(const Object& pod);
 
 // Returns the sum of the restart counts of the pod's containers and init containers.

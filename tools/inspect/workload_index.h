@@ -43,10 +43,10 @@ class WorkloadIndex {
   // Returns the kinds that the index holds.
   static absl::Span<const Kind* const> Kinds();
 
-  // Has `handler` called with each workload whose counts may have changed.
+  // Sets the handler that is called with each workload whose counts may have changed.
   void OnChange(std::function<void(const ObjectRef&)> handler) { on_change_ = std::move(handler); }
 
-  // Takes one change. `before` is null for a new object, and `after` for a removed one. Returns
+  // Records one change. `before` is null for a new object, and `after` for a removed one. Returns
   // false, and does nothing, if the index does not hold that kind.
   bool Apply(const ObjectPtr& before, const ObjectPtr& after);
   void SetDown(const std::string& node, bool down);
@@ -62,7 +62,8 @@ class WorkloadIndex {
 
   // Returns the workloads and the pods that have no controller, in order.
   std::vector<ObjectRef> Workloads() const;
-  // Returns the workload's pods, in order of name. If `workload` names a pod, that is the only one.
+  // Returns the workload's pods, in order of name. If `workload` names a pod, returns just that
+  // pod.
   std::vector<ObjectPtr> PodsOf(const ObjectRef& workload) const;
   // Returns how many of the workload's pods are serving.
   int ReadyPods(const ObjectRef& workload) const;

@@ -109,7 +109,7 @@ absl::Status Connection::AwaitServing(absl::Duration timeout) {
   constexpr absl::Duration kRetryPeriod = absl::Milliseconds(50);
   const absl::Time deadline = loop_.Now() + timeout;
   while (true) {
-    // Any small list will do.
+    // Any small list shows whether the api-server serves.
     absl::Status status = List({.kind = &kinds::kPriorityClass}).status();
     if (!absl::IsUnavailable(status) || loop_.Now() > deadline) return status;
     const Timer pause = loop_.RunAfter(kRetryPeriod, [this] { loop_.Stop(); });

@@ -65,7 +65,7 @@ absl::Status ExplainFailedCall(const absl::Status& failure, const std::filesyste
   if (transport == TransportFailure::kNone) return failure;
   std::string details(failure.message());
   if (transport == TransportFailure::kInterrupted) {
-    // An api-server that gave up this connection may be able to say why on the next one.
+    // An api-server that closed this connection may be able to say why on a new connection.
     ChannelOptions probe_options = options;
     probe_options.timeout = kTimeToDiagnose;
     const absl::Status probe = ProbeApiServer(probe_options);

@@ -33,7 +33,7 @@ std::string ReadProcStatus(pid_t pid) {
   return ReadFile(absl::StrCat("/proc/", pid, "/status")).value_or("");
 }
 
-// Returns whether SIGKILL is pending. A process with much memory keeps its lock for a while then.
+// Returns whether SIGKILL is pending. A killed process with much memory keeps its lock for a while.
 bool HasBeenKilled(pid_t pid) {
   constexpr uint64_t kSigkillBit = uint64_t{1} << (SIGKILL - 1);
   const std::string status = ReadProcStatus(pid);

@@ -9,7 +9,7 @@ namespace pinnace::local {
 // The unit in which steps count bytes.
 inline constexpr size_t kBytesPerMiB = size_t{1} << 20;
 
-// Is told how far one long step has come. A `total` of 0 is unknown.
+// Receives the progress of one long step. `total` is 0 if the total is unknown.
 using OnProgress = std::function<void(size_t done, size_t total)>;
 
 // How a long call keeps its caller informed, since the libraries print nothing. The defaults

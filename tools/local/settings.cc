@@ -105,10 +105,10 @@ void Settings::AddNodes(std::vector<v1::Node> nodes) {
 }
 
 void Settings::RemoveNodes(const std::vector<std::string>& names) {
-  const absl::flat_hash_set<std::string> leaving(names.begin(), names.end());
+  const absl::flat_hash_set<std::string> removed(names.begin(), names.end());
   for (AgentSettings& agent : agents) {
     std::erase_if(agent.nodes,
-                  [&](const v1::Node& node) { return leaving.contains(node.metadata().name()); });
+                  [&](const v1::Node& node) { return removed.contains(node.metadata().name()); });
   }
   std::erase_if(agents, [](const AgentSettings& agent) { return agent.nodes.empty(); });
 }

@@ -58,7 +58,8 @@ struct AgentSettings {
 struct EtcdSettings {
   std::string url;          // The value of the api-server's --store.
   std::string credentials;  // The folder of the TLS files for an etcd of the user's, or empty.
-  // These three are set only if the cluster runs its own etcd. The ports are indexed by member.
+  // `program` and the ports are set only if the cluster runs its own etcd. The ports are indexed by
+  // member.
   std::string program;
   std::vector<int> client_ports;
   std::vector<int> peer_ports;
@@ -84,7 +85,8 @@ struct Settings {
   int node_count = 0;  // The last --nodes. Adding or removing one node leaves it alone.
   std::vector<AgentSettings> agents;
   std::string scheduler_config;  // A KubeSchedulerConfiguration in JSON, or empty.
-  bool awaits_store = false;     // Until an api-server has first served, there is no store to lose.
+  // True until an api-server has first served. Until then there is no store to lose.
+  bool awaits_store = false;
 
   bool uses_etcd() const { return !etcd.url.empty(); }
 
@@ -113,7 +115,8 @@ struct Settings {
   std::vector<std::string> Resize(int count);
 };
 
-// Convert to and from the stored form, which is JSON with a version. A newer version is refused.
+// FormatSettings() and ParseSettings() convert to and from the stored form, which is JSON with a
+// version. A newer version is refused.
 std::string FormatSettings(const Settings& settings);
 absl::StatusOr<Settings> ParseSettings(absl::string_view json);
 

@@ -9,8 +9,8 @@ namespace pinnace::cli {
 // The flag parser would not leave them as they are: it takes "[ -f x ]" for a list.
 std::vector<std::string> TakeRemoteCommand(std::vector<std::string>& words);
 
-// Rewrites the spellings that kubectl accepts, and the flag parser does not, into ones that it
-// does:
+// Rewrites the spellings that kubectl accepts, but the flag parser does not, into spellings that
+// the parser accepts:
 //
 //   -o=wide            -o wide
 //   -n shop get pods   get -n shop pods

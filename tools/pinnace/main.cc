@@ -81,7 +81,8 @@ Each command has examples of its own: pinnace up --help)");
   std::vector<const char*> arguments = {argv[0]};
   for (const std::string& word : words) arguments.push_back(word.c_str());
   const int status = program.Main(static_cast<int>(arguments.size()), arguments.data());
-  // A script that saves objects to a full disk must not take it for a success.
+  // A failed write must fail the command, or a script that saves objects to a full disk would see a
+  // success.
   std::cout.flush();
   if (!std::cout) {
     std::cerr << kErrorPrefix << "cannot write to standard output\n";

@@ -27,7 +27,7 @@ class Progress {
 
  private:
   absl::Time next_update_;  // Show() does nothing before this time.
-  bool shown_ = false;
+  bool shown_ = false;      // Whether the line is on the terminal now.
 };
 
 }  // namespace pinnace::cli

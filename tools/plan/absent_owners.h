@@ -40,7 +40,7 @@ class AbsentOwners {
 // Whether the pod's controller is of a kind that makes pods, and is not among the `objects`.
 bool HasAbsentController(const Object& pod, const inspect::Dump& objects);
 
-// Returns the pod that is supposed to take the place of a pod whose controller is absent. Returns
+// Returns the pod that is assumed to take the place of a pod whose controller is absent. Returns
 // nothing for a pod that runs to completion, since only its controller knows whether it is tried
 // again.
 std::optional<v1::Pod> ReplacementFor(const Object& pod);

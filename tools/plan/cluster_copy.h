@@ -27,7 +27,7 @@ namespace pinnace::plan {
 // The copy's nodes are simulated, so no pod ever exits, and a pod that is placed becomes ready
 // unless the dump shows otherwise. A new pod gets what admission gave the other pods of its
 // workload. The constructor lets the copy run until it has settled, so that what the cluster was
-// about to do anyway is not put down to a later change.
+// about to do anyway is not attributed to a later change.
 class ClusterCopy final : public inspect::ClusterDriver {
  public:
   // `dump` must outlive the copy.

@@ -50,7 +50,7 @@ void DoubtLog::OnChange(const ObjectPtr& before, const ObjectPtr& after,
   }
   if (&before->kind() != &kinds::kPod || !IsPodActive(*before)) return;
   if (after == nullptr || !IsPodActive(*after)) {
-    OnLeaving(*before, objects);
+    OnPodInactive(*before, objects);
   } else if (before->node_name() != after->node_name() && !dump_.is_pinnace) {
     Note(*after, inspect::VolumeDoubts(dump_, after->As<v1::Pod>()));
   }
@@ -65,7 +65,7 @@ void DoubtLog::OnCreated(const Object& object) {
   Note(object, inspect::VolumeDoubts(dump_, object.As<v1::Pod>()));
 }
 
-void DoubtLog::OnLeaving(const Object& pod, const inspect::Dump& objects) {
+void DoubtLog::OnPodInactive(const Object& pod, const inspect::Dump& objects) {
   quotas_.Refund(pod);
   if (const Owner* owner = CustomOwnerOfUncontrolled(pod)) {
     Note(pod, {absl::StrCat("only its owner, the ", owner->kind, " ", owner->name,

@@ -26,7 +26,7 @@ class DoubtLog {
   DoubtLog(const inspect::Dump& dump, inspect::DumpedAdmission& admission)
       : dump_(dump), admission_(admission) {}
 
-  // Takes one change in the copy. `objects` are the copy's objects after that change.
+  // Records one change in the copy. `objects` are the copy's objects after that change.
   void OnChange(const ObjectPtr& before, const ObjectPtr& after, const inspect::Dump& objects);
   // Notes the pods that the copy has placed, although the cluster's own scheduler found no node for
   // them. Call this once the copy has first settled.
@@ -36,7 +36,8 @@ class DoubtLog {
 
  private:
   void OnCreated(const Object& object);
-  void OnLeaving(const Object& pod, const inspect::Dump& objects);
+  // Handles a pod that has ended, begun to terminate or been removed.
+  void OnPodInactive(const Object& pod, const inspect::Dump& objects);
   void Note(const Object& object, const std::vector<std::string>& reasons);
 
   const inspect::Dump& dump_;

@@ -66,8 +66,8 @@ std::map<std::string, Selector> AntiAffinitySelectorsNeedingNamespaceLabels(
 
 std::set<Doubt> DoubtsOfMissingPods(const inspect::Dump& dump) {
   std::set<Doubt> doubts;
-  // A live Pinnace cluster is copied whole. Its statuses may lag behind its pods, which shows no
-  // gap.
+  // A live Pinnace cluster is copied whole. Its statuses may lag behind its pods, but that does not
+  // mean that pods are missing.
   if (dump.is_pinnace) return doubts;
   AddWorkloadsWithoutPods<v1::DeploymentStatus>(dump, kinds::kDeployment, doubts);
   AddWorkloadsWithoutPods<v1::ReplicaSetStatus>(dump, kinds::kReplicaSet, doubts);

@@ -7,7 +7,7 @@
 #include "tools/inspect/dump/dump.h"
 #include "tools/plan/doubts.h"
 
-// What a dump leaves out is supposed not to exist, unless the rest of the dump shows that it does.
+// What a dump leaves out is assumed not to exist, unless the rest of the dump shows that it does.
 // Each function here returns the doubts that one such gap raises.
 namespace pinnace::plan {
 

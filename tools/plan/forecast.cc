@@ -114,12 +114,12 @@ void AddDoubtsOfDumpGaps(const ClusterCopy& copy, const Change& change, Forecast
 bool BlocksRollout(const inspect::Cause& cause) {
   using Type = inspect::Cause::Type;
   switch (cause.type) {
-    // The workload's own spec asks for these.
+    // Causes that the workload's own spec asks for.
     case Type::kPaused:
     case Type::kPartition:
     case Type::kOnDelete:
     case Type::kJobSuspended:
-    // These only say that the rollout has not ended, and not why.
+    // Causes that only say that the rollout has not ended, and not why.
     case Type::kInProgress:
     case Type::kWaitingInOrder:
     case Type::kProgressDeadlineExceeded:
@@ -132,7 +132,8 @@ bool BlocksRollout(const inspect::Cause& cause) {
 }
 
 // Returns the harm to a workload that does not get the pods that it wants, other than by its own
-// choice. Returns nothing if one of its pods has no live node, as that pod's fate says it all.
+// choice. Returns nothing if one of its pods has no live node, as that pod's fate already gives the
+// cause.
 std::optional<Harm> FindStalledRollout(ClusterCopy& copy, const inspect::ObjectRef& ref) {
   const inspect::WorkloadIndex& index = copy.index();
   const ObjectPtr workload = index.Find(ref);

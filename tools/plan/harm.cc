@@ -46,7 +46,7 @@ std::map<inspect::WorkloadName, PodCounts> PodCountsIn(const inspect::WorkloadIn
     if (!IsScalable(*kind) && kind != &kinds::kJob) continue;
     for (const auto& [key, object] : objects.Of(*kind)) {
       const inspect::WorkloadName name = inspect::WorkloadName::Of(*object);
-      // A ReplicaSet is not counted if the Deployment that controls it is.
+      // A ReplicaSet is not counted if the Deployment that controls it is counted instead.
       if (!name.Is(*kind) && objects.ControllerOf(*object) != nullptr) continue;
       PodCounts& pod_counts = all_counts[name];
       if (object->terminating()) continue;

@@ -61,7 +61,7 @@ void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
 }
 
 // Removes the finalizer that keeps a pod until its Job has counted it. The pod's Job is not in the
-// copy, so nothing else would.
+// copy, so nothing else would remove the finalizer.
 void DropJobTracking(v1::ObjectMeta& metadata) {
   auto& finalizers = *metadata.mutable_finalizers();
   finalizers.erase(

@@ -13,7 +13,7 @@ namespace pinnace::plan {
 // The objects that a copy starts with. They are a dump's, changed so that an api-server could have
 // stored them and the controllers leave them as they are:
 //  - a pod that is unready or Pending on its node is scripted to stay so;
-//  - an object keeps a controller that the dump lacks, and is not collected for that;
+//  - an object keeps a controller that the dump lacks, and is not garbage-collected;
 //  - the namespaces, priority classes, claims and revisions that pods show are made up, where the
 //    dump leaves them out.
 struct InitialObjects {

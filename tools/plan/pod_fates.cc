@@ -206,7 +206,7 @@ class FateFinder {
     return "";
   }
 
-  // Returns what waits for a pod that is on its way out and has not gone, or "" if nothing does.
+  // Returns what is waiting for a terminating pod to be removed, or "" if nothing does.
   std::string WhyStuckTerminating(const Object& pod) const {
     const bool is_lost = index_.IsDown(pod.node_name());
     if (is_lost && inspect::WorkloadName::OfPod(pod).Is(kinds::kStatefulSet)) {

@@ -9,7 +9,7 @@
 
 namespace pinnace::plan {
 
-// What a change does to one pod. A pod "moves" when it goes and a pod like it takes its place.
+// What a change does to one pod. A pod "moves" when it is removed and a similar pod replaces it.
 struct PodFate {
   enum class Type { kCreated, kMoved, kPreempted, kDeleted, kPending, kStuck };
 

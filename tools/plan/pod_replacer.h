@@ -11,9 +11,9 @@
 
 namespace pinnace::plan {
 
-// Acts in the copy for the controllers that are absent from it. When a pod of such a controller
-// goes, this makes a pod just like it: at once, as a ReplicaSet would, or for a StatefulSet or a
-// DaemonSet once the old pod is gone.
+// Acts in the copy for the controllers that are absent from it. When a pod of such a controller is
+// deleted, the replacer creates an identical pod: at once, as a ReplicaSet would, or for a
+// StatefulSet or a DaemonSet once the old pod is gone.
 class PodReplacer {
  public:
   // `objects` are the copy's, and are kept up to date by the caller. `admit` may change each new
@@ -22,7 +22,7 @@ class PodReplacer {
               std::function<void(v1::Pod&)> admit)
       : env_(env), client_(client), objects_(objects), admit_(std::move(admit)) {}
 
-  // Takes a change of a pod in the copy. `after` is null if the pod has been removed.
+  // Handles a change to a pod in the copy. `after` is null if the pod has been removed.
   void OnPodChanged(const Object& before, const Object* after);
 
  private:

@@ -80,7 +80,7 @@ std::map<std::string, std::vector<std::string>> NodesByDomain(const ObjectTable&
 ForkedTask StartTrial(ClusterCopy& copy, const std::string& lost,
                       const std::vector<std::string>& nodes) {
   return ForkedTask([&] {
-    // A forecast fails only over a manifest or a drain, and this change has neither.
+    // A forecast fails only because of a manifest or a drain, and this change has neither.
     Forecast forecast = ForecastChange(copy, {.lose = nodes}).value();
     return WriteJson(PackLoss({lost, std::move(forecast.harmed), std::move(forecast.doubts)}));
   });

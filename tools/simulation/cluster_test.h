@@ -46,7 +46,7 @@ class ClusterTest : public testing::Test {
     return testing::AssertionSuccess();
   }
 
-  // Those that are Ready and not terminating, in any namespace.
+  // Returns the pods that match the selector and are Ready and not terminating, in any namespace.
   std::vector<ObjectPtr> ReadyPods(absl::string_view selector = {}) const {
     std::vector<ObjectPtr> pods = cluster_.List(kinds::kPod, selector);
     std::erase_if(pods,
@@ -54,6 +54,7 @@ class ClusterTest : public testing::Test {
     return pods;
   }
 
+  // Lets time pass until `holds` is true, and fails if `within` passes first.
   testing::AssertionResult Eventually(absl::FunctionRef<bool()> holds,
                                       absl::Duration within = absl::Minutes(1)) {
     if (cluster_.RunUntil(holds, within)) return testing::AssertionSuccess();
@@ -61,6 +62,7 @@ class ClusterTest : public testing::Test {
            << "not within " << within << ", with PINNACE_SEED=" << seed_;
   }
 
+  // Lets `span` pass, and fails as soon as `holds` is false.
   testing::AssertionResult Always(absl::FunctionRef<bool()> holds, absl::Duration span) {
     const absl::Time start = cluster_.Now();
     if (!cluster_.RunUntil([&] { return !holds(); }, span)) return testing::AssertionSuccess();
@@ -69,6 +71,7 @@ class ClusterTest : public testing::Test {
   }
 
  private:
+  // Replaces the options' seed with $PINNACE_SEED if that is set, and returns the seed.
   static uint64_t ChooseSeed(VirtualCluster::Options& options) {
     const char* text = std::getenv("PINNACE_SEED");
     EXPECT_TRUE(text == nullptr || absl::SimpleAtoi(text, &options.seed))

@@ -8,7 +8,7 @@ namespace pinnace::simulation {
 struct LinkFaults {
   bool cut = false;                 // Nothing gets through, and calls time out.
   absl::Duration watch_delay;       // Watch batches arrive this much later.
-  absl::Duration write_delay;       // Writes reach the server this much later, even if given up on.
+  absl::Duration write_delay;       // Writes land this much later, even after a timeout.
   bool drop_write_replies = false;  // Writes land, but the caller hears only of a broken call.
   double loss = 0;  // The chance that a message is lost, and breaks its call or its watch.
 };

@@ -44,7 +44,7 @@ class VirtualCluster {
     bool controller_manager = true;  // Whether the component starts with the cluster.
     bool scheduler = true;
     std::string scheduler_config;  // The text of a KubeSchedulerConfiguration.
-    double loss = 0;               // As in LinkFaults, on every component's link.
+    double loss = 0;               // The LinkFaults::loss of every component's link.
     bool endless_pods = false;     // No pod exits by itself, or waits for a readiness gate.
     absl::Time start = VirtualTime::kStart;
     // Objects that are on the disk from the start, without validation. Each must have a uid.
@@ -99,7 +99,7 @@ class VirtualCluster {
   void Start(const std::string& process);
   // Replaces the faults on that process's link; `{}` heals it.
   void SetFaults(const std::string& process, const LinkFaults& faults);
-  // Makes the disk fail in that way, until the next call or until the api-server is killed.
+  // Gives the disk the fault, until the next call or until the api-server is killed.
   void SetDiskFault(api_server::MemoryJournal::Fault fault);
 
   // These methods call the Faults service, as in a real cluster. Each lets time pass until it is

@@ -45,9 +45,9 @@ absl::Status RealTargetCluster::MakeFolder() {
   return absl::OkStatus();
 }
 
-// The cleaner waits for the end of its input, which comes when this program ends. Deleting the
-// folder ends a local cluster's processes. They may write into the folder until then, so a first
-// attempt can fail.
+// The cleaner is a helper process that waits for the end of its input, which comes when this
+// program ends. Deleting the folder ends a local cluster's processes. Those processes may write
+// into the folder until they end, so a first attempt to delete it can fail.
 void RealTargetCluster::CleanUpIfKilled(const std::vector<std::string>& command) {
   constexpr char kScript[] =
       R"(exec >/dev/null 2>&1; read -r _; "$@"; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; })";

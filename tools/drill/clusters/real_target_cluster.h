@@ -62,7 +62,8 @@ class RealTargetCluster : public TargetCluster {
   // the folder. `command` may be empty, and replaces the command of any earlier call.
   void CleanUpIfKilled(const std::vector<std::string>& command);
   const std::filesystem::path& folder() const { return folder_; }
-  // Connects to the cluster in that folder, and returns once its objects are being watched.
+  // Connects to the cluster whose folder is `cluster`, and returns once its objects are being
+  // watched.
   absl::Status Connect(const std::filesystem::path& cluster);
   // Runs a program, and returns its output. The observer is told of changes while the program runs.
   absl::StatusOr<std::string> Execute(const std::vector<std::string>& command);
@@ -76,7 +77,7 @@ class RealTargetCluster : public TargetCluster {
   std::vector<Handle> signal_handlers_;  // Each restores the former handler of a signal.
   std::filesystem::path folder_;
   EventLoop cleaner_loop_;  // This loop is never run, as the cleaner has nothing to report.
-  std::optional<Subprocess> cleaner_;
+  std::optional<Subprocess> cleaner_;  // The process that CleanUpIfKilled() starts.
   std::unique_ptr<local::Connection> connection_;
   std::unique_ptr<Informer> informer_;
   Observer observer_;

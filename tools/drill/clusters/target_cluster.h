@@ -30,8 +30,8 @@ class TargetCluster : public inspect::ClusterDriver {
   // Asks the scheduler about the pod.
   virtual absl::StatusOr<v1::ExplainResponse> Explain(const ObjectKey& pod) = 0;
 
-  // Begins the faults together. They are all of one type. A process is really killed or frozen
-  // where that is possible, and any other fault goes through the Faults service.
+  // Begins the faults together. The faults must all be of one type. A process is really killed or
+  // frozen where that is possible, and any other fault goes through the Faults service.
   virtual absl::Status Inject(const std::vector<v1::Fault>& faults) = 0;
   // Ends the fault. If the api-server was stopped or paused, this waits until it serves again.
   virtual absl::Status Heal(const v1::Fault& fault) = 0;

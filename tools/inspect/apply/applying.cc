@@ -16,8 +16,8 @@ std::string ConfigurationOf(const Manifest& manifest) {
   // A Namespace with nothing but a name owns no field, so the server would count its second apply
   // as a change.
   if (manifest.kind == &kinds::kNamespace) json.as_object().emplace("spec", boost::json::object());
-  // An exported manifest has the uid and managedFields of an object that may be gone by now. Its
-  // resourceVersion stays, and guards against overwriting a later change.
+  // An exported manifest has the uid and managedFields of an object that may be gone by now, so
+  // both are removed. The resourceVersion stays, and guards against overwriting a later change.
   boost::json::object& metadata = json.at("metadata").as_object();
   metadata.erase("uid");
   metadata.erase("managedFields");

@@ -43,7 +43,7 @@ absl::StatusOr<bool> RemoveLogs(std::string& text, absl::string_view source) {
     const size_t subject_start = start + kLogStart.size();
     const absl::string_view subject = absl::StripTrailingAsciiWhitespace(
         whole.substr(subject_start, whole.find('\n', start) - subject_start));
-    // The last line of a log need not be complete, so its end may be anywhere in a line.
+    // The last line of a log need not be complete, so the END marker may be anywhere in a line.
     const std::string end_mark = absl::StrCat(kLogEnd, subject);
     const size_t end = whole.find(end_mark, subject_start + subject.size());
     if (end == absl::string_view::npos) {

@@ -94,8 +94,8 @@ std::vector<Contents> ReadInPieces(absl::string_view text, absl::string_view sou
     read_pieces();
   }
   if (absl::c_all_of(all, [](const Contents& piece) { return piece.status.ok(); })) return all;
-  // The cut may have parted a YAML alias from its anchor. Any other error is also reported best by
-  // reading the whole text.
+  // Cutting the text into pieces may have separated a YAML alias from its anchor. Any other error
+  // is also reported best by reading the whole text.
   return {ContentsOf(text, source)};
 }
 

@@ -16,23 +16,24 @@ namespace pinnace::inspect {
 struct Dump {
   // Returns the objects of the kind, which may be none.
   const ObjectTable& Of(const Kind& kind) const;
-  // Returns that owner of the object, or null if it is not in the dump.
+  // Returns the object that `owner`, an owner reference of `object`, names. Returns null if the
+  // dump lacks it.
   ObjectPtr FindOwner(const Object& object, const Owner& owner) const;
   // Returns the object's controller, or null if it has none or that is not in the dump.
   ObjectPtr ControllerOf(const Object& object) const;
 
   std::map<const Kind*, ObjectTable> tables;
   OtherObjects others;
-  // Whether the cluster is a Pinnace, and so has no admission or volumes that Pinnace does not
-  // model.
+  // Whether the dump is of a Pinnace cluster, which has no admission or volumes that Pinnace does
+  // not model.
   bool is_pinnace = false;
   std::vector<std::string> warnings;  // For the user, from reading the dump.
 };
 
 // Reads the output of `kubectl get -o yaml` or `-o json`, the output or the folder of `kubectl
 // cluster-info dump`, or manifests, and gives each object its defaults. The cluster may be of
-// another version, so an unknown field or kind is only a warning. Of two objects with one name, the
-// later counts.
+// another version, so an unknown field or kind is only a warning. If two objects have the same
+// name, the later one replaces the earlier.
 absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths);
 
 // Returns the selected objects of a live cluster, as they were at one revision.

@@ -83,7 +83,7 @@ bool HasSameResources(const v1::PodSpec& first, const v1::PodSpec& second) {
 const DumpedAdmission::Namespace& DumpedAdmission::NamespaceNamed(absl::string_view name) {
   const auto [entry, is_new] = namespaces_.try_emplace(std::string(name));
   Namespace& ns = entry->second;
-  // A Pinnace cluster has no admission beyond what the copy of it does too.
+  // A Pinnace cluster has no admission beyond Pinnace's own, so its pods need not be studied.
   if (!is_new || dump_.is_pinnace) return ns;
   // The best example is the newest pod that is not terminating. Of two pods of one age, the better
   // is the one whose spec has been changed less since.
@@ -193,8 +193,8 @@ std::vector<std::string> DumpedAdmission::LimitRangeDoubts(const v1::Pod& pod, c
   if (dump_.others.Has(OtherKind::kLimitRange) || ns.with_limit_range_defaults == nullptr) {
     return doubts;
   }
-  // The dump lacks the LimitRange. Whatever it says, it lets through the resources that it has let
-  // through before.
+  // The dump lacks the LimitRange. Whatever its bounds are, they allow the resources that the
+  // workload's newest pod has.
   if (own != nullptr &&
       HasSameResources(pod.spec(), Object::Parsed<v1::PodSpec>(own->newest_pod->spec_bytes()))) {
     return {};
@@ -237,13 +237,14 @@ std::optional<std::string> DumpedAdmission::PodSecurityDoubt(const v1::Pod& pod,
   return WhyPodSecurityMayRefuse(*ns, pod, example);
 }
 
-// A webhook picks pods by their namespace, labels or annotations. So it may meet a new workload in
-// a namespace where it has changed every workload, and it may meet any pod that gains a trigger
-// which only mutated workloads have.
+// A webhook picks pods by their namespace, labels or annotations. So a webhook may apply to a new
+// workload in a namespace where it has changed every workload. It may also apply to any pod that
+// gains a trigger which only mutated workloads have.
 const DumpedAdmission::Workload* DumpedAdmission::FindWebhookExample(const v1::Pod& pod,
                                                                      const Namespace& ns,
                                                                      const Workload* own) {
-  // Without the template of the workload's last pod, the new pod is supposed to be like that one.
+  // If the dump lacks the template of the workload's newest pod, the new pod is assumed to be like
+  // that pod.
   const bool lacks_template = own != nullptr && !own->mutation;
   if (lacks_template) return nullptr;
   for (const WebhookTrigger& trigger : WebhookTriggersIn(pod.metadata())) {

@@ -17,7 +17,7 @@ namespace pinnace::inspect {
 // What a dump shows of how its cluster admits a new pod, beyond what Pinnace does itself.
 //
 //   DumpedAdmission admission(dump);
-//   admission.Admit(pod);  // It gets what the other pods of its workload got.
+//   admission.Admit(pod);  // Changes the pod as admission changed its siblings.
 //   for (const std::string& doubt : admission.Doubts(pod)) ...
 //
 // A namespace's pods are studied when a pod of that namespace is first asked about.
@@ -25,21 +25,21 @@ class DumpedAdmission {
  public:
   explicit DumpedAdmission(const Dump& dump) : dump_(dump) {}
 
-  // Changes the pod as admission changed the newest pod of the same workload, if there is one. If
-  // the pod may meet for the first time a webhook that has changed another workload, it also gets
-  // that workload's changes.
+  // Changes the pod as admission changed the newest pod of the same workload, if there is one. If a
+  // webhook that has changed another workload may newly apply to the pod, the pod also gets that
+  // workload's changes.
   void Admit(v1::Pod& pod);
   // Returns a sentence for each thing that may change or refuse the admitted pod in a way that is
   // not known: a LimitRange, a RuntimeClass, Pod Security, a webhook, or whatever refused the
   // workload's last pod. QuotaLedger does the same for quotas.
   std::vector<std::string> Doubts(const Object& pod);
-  // Makes later pods meet `ns`, instead of the dump's Namespace of that name.
+  // Uses `ns` for later pods, instead of the dump's Namespace of that name.
   void ChangeNamespace(ObjectPtr ns);
 
  private:
   struct Workload {
     ObjectPtr newest_pod;
-    // The fields below are set only if the dump has the template of `newest_pod`.
+    // The remaining fields are set only if the dump has the template of `newest_pod`.
     std::optional<ObservedMutation> mutation;
     bool is_exact = false;  // Whether the pod was surely made from that very template.
     WorkloadAdditions additions;
@@ -47,7 +47,8 @@ class DumpedAdmission {
   };
   using WorkloadsByTrigger = std::map<WebhookTrigger, const Workload*>;
 
-  // In here, a workload is "mutated" if a webhook has changed its newest pod.
+  // What the dump shows of one namespace. A workload is "mutated" if a webhook has changed its
+  // newest pod.
   struct Namespace {
     // Returns the pod's workload, or null if the dump has no pod of that workload.
     const Workload* WorkloadOf(const Object& pod) const;
@@ -65,8 +66,8 @@ class DumpedAdmission {
 
   // Sorts the namespace's workloads into the mutated and the unmutated.
   static void FindWebhooks(Namespace& ns);
-  // Returns a mutated workload whose webhook may meet the pod too, although `own` does not show
-  // that. Returns null if there is none.
+  // Returns a mutated workload whose webhook may apply to the pod too, although `own` shows no sign
+  // of that webhook. Returns null if there is none.
   const Workload* FindWebhookExample(const v1::Pod& pod, const Namespace& ns, const Workload* own);
   // Returns what Namespace::mutated_by_trigger holds, but for the whole cluster. The first call
   // studies every namespace.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include <absl/algorithm/container.h>
+#include <absl/status/status.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/codec/object_json.h"
@@ -32,19 +33,19 @@ MilliAmounts MilliAmountsOf(const ResourceList& list) {
   return amounts;
 }
 
-// Returns for each resource the amount in the first of `bounds` that has it. `item` is an item of a
-// LimitRange's spec.limits, whose defaults are found in this way.
-std::map<std::string, std::string> FirstOfBounds(const Json& item,
-                                                 std::initializer_list<absl::string_view> bounds) {
+// For each resource, returns its value in the first of the named fields that sets it. `item` is an
+// item of a LimitRange's spec.limits.
+std::map<std::string, std::string> FirstValuesIn(const Json& item,
+                                                 std::initializer_list<absl::string_view> fields) {
   std::map<std::string, std::string> defaults;
-  for (const absl::string_view bound : bounds) {
-    defaults.merge(TextMembersOf(MemberAt(item, {bound})));
+  for (const absl::string_view field : fields) {
+    defaults.merge(TextMembersOf(MemberAt(item, {field})));
   }
   return defaults;
 }
 
 std::map<std::string, std::string> DefaultRequestsIn(const Json& item) {
-  return FirstOfBounds(item, {"defaultRequest", "default", "max", "min"});
+  return FirstValuesIn(item, {"defaultRequest", "default", "max", "min"});
 }
 
 std::optional<std::string> WhatItemWouldDo(const Json& item, const v1::Container& container) {
@@ -53,16 +54,16 @@ std::optional<std::string> WhatItemWouldDo(const Json& item, const v1::Container
     if (!requests.contains(name)) return absl::StrCat("gives a default request of ", name);
   }
   MilliAmounts limits = MilliAmountsOf(container.resources().limits());
-  for (const auto& [name, text] : FirstOfBounds(item, {"default", "max"})) {
+  for (const auto& [name, text] : FirstValuesIn(item, {"default", "max"})) {
     limits.emplace(name, Quantity::ParseOrZero(text).MilliValue());
   }
-  for (const auto& [name, most] : MilliAmountsOf(MemberAt(item, {"max"}))) {
-    if (requests[name] > most || limits[name] > most) {
+  for (const auto& [name, maximum] : MilliAmountsOf(MemberAt(item, {"max"}))) {
+    if (requests[name] > maximum || limits[name] > maximum) {
       return absl::StrCat("has a lower max of ", name);
     }
   }
-  for (const auto& [name, least] : MilliAmountsOf(MemberAt(item, {"min"}))) {
-    if (requests[name] < least) return absl::StrCat("has a higher min of ", name);
+  for (const auto& [name, minimum] : MilliAmountsOf(MemberAt(item, {"min"}))) {
+    if (requests[name] < minimum) return absl::StrCat("has a higher min of ", name);
   }
   for (const auto& [name, limit] : limits) {
     if (requests[name] > limit) {
@@ -72,7 +73,7 @@ std::optional<std::string> WhatItemWouldDo(const Json& item, const v1::Container
   for (const auto& [name, ratio] : MilliAmountsOf(MemberAt(item, {"maxLimitRequestRatio"}))) {
     const auto request = static_cast<double>(requests[name]);
     const auto limit = static_cast<double>(limits[name]);
-    // The ratio is in thousandths too.
+    // `ratio` is in thousandths, so the limit is scaled to match.
     if (limit == 0 || limit * 1000 > request * static_cast<double>(ratio)) {
       return absl::StrCat("has a lower maxLimitRequestRatio of ", name);
     }
@@ -111,10 +112,10 @@ std::optional<std::string> WhatRuntimeClassWouldDo(const Json& runtime_class,
   }
   for (const Json& item : ItemsOf(MemberAt(runtime_class, {"scheduling", "tolerations"}))) {
     v1::Toleration added;
+    const absl::Status parsed = FromJson(item, added);
+    if (!parsed.ok()) return "adds a toleration";
     const auto is_same = [&](const v1::Toleration& own) { return Encode(own) == Encode(added); };
-    if (!FromJson(item, added).ok() || absl::c_none_of(pod.tolerations(), is_same)) {
-      return "adds a toleration";
-    }
+    if (absl::c_none_of(pod.tolerations(), is_same)) return "adds a toleration";
   }
   return std::nullopt;
 }

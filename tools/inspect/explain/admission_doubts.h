@@ -10,9 +10,11 @@
 // on an answer.
 namespace pinnace::inspect {
 
-// Each of these two returns what the object would do to a new pod, or nothing if it would let the
-// pod through as it is.
+// Returns what the LimitRange would do to a new pod, or nothing if it would admit the pod
+// unchanged.
 std::optional<std::string> WhatLimitRangeWouldDo(const Json& limit_range, const v1::PodSpec& pod);
+
+// Returns what the RuntimeClass would do to a new pod, or nothing if it would change nothing.
 std::optional<std::string> WhatRuntimeClassWouldDo(const Json& runtime_class,
                                                    const v1::PodSpec& pod);
 

@@ -34,7 +34,7 @@ struct Cause {
     kUnschedulable,
     kSurgeBlockedByAntiAffinity,
 
-    // Causes in a pod that is on a node, or is leaving.
+    // Causes in a pod that is on a node, or is terminating.
     kNodeDown,
     kStatefulPodOnDeadNode,
     kTerminating,

@@ -39,7 +39,7 @@ void ForEachAskedContainer(ObservedMutation& mutation, const auto& visit) {
   }
 }
 
-// A pod's generation rises with each change to its spec, and a resize is one of the few changes
+// A pod's generation increases with each change to its spec, and a resize is one of the few changes
 // that are allowed.
 bool MayHaveBeenResized(const v1::Pod& pod) {
   const auto& conditions = pod.status().conditions();
@@ -94,8 +94,8 @@ bool AgreeOn(const Map& first, const Map& second, const std::string& key, const 
   return value_of(one->second) == value_of(other->second);
 }
 
-// Returns the entries that admission added or changed, and that the new pod, in `own`, has as the
-// template had them.
+// Returns the entries that admission added or changed, except those in which the new pod differs
+// from the template. `own` holds the new pod's entries.
 template <typename Map>
 Map EntriesToReplay(const Map& asked, const Map& admitted, const Map& own, const auto& value_of) {
   Map entries;
@@ -122,8 +122,8 @@ void ReplayResources(const v1::ResourceRequirements& asked,
   }
 }
 
-// Returns the fields of an injected container that bear on its pod's admission and placement. It
-// keeps no mount, since it may mount injected volumes that are not replayed.
+// Returns the fields of an injected container that bear on its pod's admission and placement.
+// Mounts are dropped, since they may refer to injected volumes, which are not replayed.
 v1::Container SchedulingFieldsOf(const v1::Container& container) {
   v1::Container kept;
   kept.set_name(container.name());
@@ -157,8 +157,8 @@ void ReplayContainers(const Repeated<v1::Container>& asked, const Repeated<v1::C
   }
 }
 
-// Returns the items of `admitted` that neither the template nor the new pod, in `own`, has. Two
-// items are the same if `identity_of` returns the same for them.
+// Returns the items of `admitted` that neither the template nor the new pod has. `own` holds the
+// new pod's items. Two items are the same if `identity_of` returns the same for them.
 template <typename T>
 Repeated<T> ItemsToReplay(const Repeated<T>& asked, const Repeated<T>& admitted,
                           const Repeated<T>& own, const auto& identity_of) {
@@ -191,7 +191,7 @@ Repeated<v1::PodAffinityTerm> TermsToReplay(const auto& asked, const auto& admit
 }
 
 // Adds the node requirements that admission added, to a pod whose node affinity is no longer the
-// template's. The pod must then meet both those and its own terms.
+// template's. A node must then meet both the added requirements and the pod's own terms.
 void ReplayNodeRequirements(const v1::NodeSelector& asked, v1::NodeSelector admitted,
                             v1::PodSpec& pod) {
   Repeated<v1::NodeSelectorRequirement> of_template;

@@ -11,13 +11,13 @@ inline constexpr char kLimitRangerAnnotation[] = "kubernetes.io/limit-ranger";
 // LimitRanges and RuntimeClasses are likely to do the same to the next pod.
 //
 //   const ObservedMutation mutation = MutationOf(pod_template, running, /*exact=*/true);
-//   ReplayMutation(mutation, replacement);  // It gets the sidecar too.
+//   ReplayMutation(mutation, replacement);  // The replacement gets the sidecar too.
 //
 // Only what bears on where a pod fits is replayed: containers and their resources and ports,
 // overhead, selectors, affinity, spread, tolerations, classes and the scheduler's name.
 struct ObservedMutation {
   v1::PodSpec asked;     // The template's spec, with a pod's defaults.
-  v1::PodSpec admitted;  // The pod's spec, less what happened to it for other reasons.
+  v1::PodSpec admitted;  // The pod's spec, without the changes that had other causes.
   bool has_limit_range_defaults = false;
 };
 

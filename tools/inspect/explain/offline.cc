@@ -145,8 +145,8 @@ absl::StatusOr<ObjectPtr> OfflineCluster::AdmitPodFile(const std::string& path,
 v1::ExplainResponse OfflineCluster::ExplainPod(const Object& pod) {
   v1::ExplainResponse verdict = scheduler::Explain(index_, profiles_, pod, std::nullopt);
   const auto parsed = pod.As<v1::Pod>();
-  // A volume can only keep a pod off a node, so it does not matter to a pod that fits no node
-  // anyway.
+  // A volume can only keep a pod off a node, so volumes do not matter to a pod that already fits no
+  // node.
   const bool may_fit = verdict.message().empty() || verdict.has_preemption();
   if (may_fit) NoteDoubts(pod, VolumeDoubts(dump_, parsed));
   const std::string& scheduler = parsed.spec().scheduler_name();

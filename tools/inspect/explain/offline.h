@@ -39,8 +39,8 @@ class OfflineCluster {
   // Adds to `explanation` whatever would keep a new pod of the workload from running.
   void CheckTemplate(const Object& workload, WorkloadExplanation& explanation);
 
-  // Returns what the answers so far rest on and Pinnace does not model. Each doubt is a sentence
-  // that names its workload.
+  // Returns the doubts about the answers so far: things that they depend on, and that Pinnace does
+  // not model. Each doubt is a sentence that names its workload.
   const std::vector<std::string>& doubts() const { return doubts_; }
 
  private:

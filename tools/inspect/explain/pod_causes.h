@@ -12,8 +12,8 @@
 
 namespace pinnace::inspect {
 
-// Returns what keeps one pod of a workload from serving, or from going. Returns nothing if the pod
-// is Ready, has succeeded, or waits for a node.
+// Returns what keeps one pod of a workload from serving, or from finishing its termination. Returns
+// nothing if the pod is Ready, has succeeded, or waits for a node.
 std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster);
 
 // Returns why a pod has no node, given the scheduler's verdict on it. `siblings` are all the pods

@@ -166,15 +166,15 @@ std::optional<std::string> WhyPodSecurityMayRefuse(const Object& ns, const v1::P
   if (!fields.empty() && example.pod != nullptr) {
     const auto last = example.pod->As<v1::Pod>();
     const Fields of_last = FieldsAgainstLevel(*level, last.metadata(), last.spec());
-    // If the template breaks the level by a field and its pod does not, a webhook has put that
-    // field right.
+    // If a field breaks the level in the template but not in the template's pod, a webhook has
+    // corrected that field.
     if (example.asked != nullptr) {
       for (const std::string& field : FieldsAgainstLevel(*level, {}, *example.asked)) {
         if (!of_last.contains(field)) fields.erase(field);
       }
     }
-    // A pod that breaks the level may be older than the level. If it was made under the level, it
-    // shows an exemption.
+    // A pod that breaks the level may be older than the level. If the pod was created while the
+    // level was enforced, its workload must be exempt.
     if (WasMadeUnderLevel(example, *level)) {
       for (const std::string& field : of_last) fields.erase(field);
     }

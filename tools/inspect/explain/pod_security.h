@@ -9,16 +9,16 @@
 #include "libs/object/object.h"
 #include "pinnace/v1/pod.pb.h"
 
-// Pinnace has no Pod Security admission. These functions tell whether another cluster's may refuse
-// a pod.
+// Pinnace has no Pod Security admission. These functions tell whether the Pod Security admission of
+// another cluster may refuse a pod.
 namespace pinnace::inspect {
 
 // Returns the fields by which a pod falls short of a level of the Pod Security Standards, as of
-// Kubernetes 1.34. An unknown level is taken for "restricted", as Kubernetes takes it.
+// Kubernetes 1.34. An unknown level counts as "restricted", as in Kubernetes.
 std::set<std::string> FieldsAgainstLevel(absl::string_view level, const v1::ObjectMeta& metadata,
                                          const v1::PodSpec& spec);
 
-// What a dump shows of how Pod Security met the last pod of a workload. Each part may be null.
+// What a dump shows of how Pod Security treated the last pod of a workload. Each part may be null.
 struct PodSecurityExample {
   ObjectPtr ns;                        // The Namespace, as it is in the dump.
   ObjectPtr pod;                       // The workload's last pod.

@@ -10,7 +10,7 @@
 namespace pinnace::inspect {
 
 // Tells whether a dump's ResourceQuotas could refuse the objects that are made from then on.
-// Pinnace enforces no quota, so an answer holds only while each has room to spare.
+// Pinnace enforces no quota, so an answer holds only while each quota has room to spare.
 //
 //   QuotaLedger quotas(dump);
 //   quotas.Refund(evicted_pod);

@@ -1,4 +1,5 @@
-// Each kind that Pinnace lacks is a doubt only where it could change what becomes of a pod.
+// Checks that each kind that Pinnace lacks raises a doubt only where it could change what becomes
+// of a pod.
 
 #include <string>
 

@@ -19,8 +19,8 @@ struct WebhookTrigger {
 // Returns all the labels and annotations.
 std::set<WebhookTrigger> WebhookTriggersIn(const v1::ObjectMeta& metadata);
 
-// Whether the trigger reads as an order to some tool, as `sidecar.istio.io/inject` does. `app`,
-// `app.kubernetes.io/name` and `example.com/version` only describe the pod.
+// Whether the trigger looks like an instruction to some tool, as `sidecar.istio.io/inject` does.
+// `app`, `app.kubernetes.io/name` and `example.com/version` only describe the pod.
 bool AddressesTool(const WebhookTrigger& trigger);
 
 }  // namespace pinnace::inspect

@@ -136,7 +136,8 @@ void CheckJob(const Object& workload, WorkloadExplanation& out) {
   AddIfConditionIs(status, kJobFailed, kTrue, out);
 }
 
-// Also takes a ReplicationController, whose status is the same as a ReplicaSet's on the wire.
+// Checks a ReplicaSet, or a ReplicationController, whose status is the same as a ReplicaSet's on
+// the wire.
 void CheckReplicaSet(const Object& workload, WorkloadExplanation& out) {
   const auto status = Object::Parsed<v1::ReplicaSetStatus>(workload.status_bytes());
   SetSummary(workload,
@@ -179,7 +180,8 @@ void AddCause(Cause cause, const Object& pod, WorkloadExplanation& out) {
 
 void CheckPods(const std::vector<ObjectPtr>& pods, const Dump& cluster, PodExplainer explain_pod,
                WorkloadExplanation& out) {
-  // Pods with the same spec have no node for the same reason, so the scheduler is asked about one.
+  // Pods with the same spec are unschedulable for the same reason, so the scheduler is asked about
+  // only one of them.
   std::map<absl::string_view, Cause> causes_by_spec;
   for (const ObjectPtr& pod : pods) {
     if (std::optional<Cause> cause = CauseInPod(*pod, cluster)) {
@@ -247,8 +249,8 @@ void CheckBudgets(const std::vector<ObjectPtr>& pods, const Dump& cluster,
   }
 }
 
-// Adds a cause if the template names a node that refuses or removes its pods. Those pods come and
-// go too quickly to show why themselves.
+// Adds a cause if the template names a node that refuses or removes its pods. Such pods are deleted
+// too quickly for their statuses to show the cause.
 void CheckPinnedNode(const Object& workload, const Dump& cluster, WorkloadExplanation& out) {
   if (out.settled) return;
   const auto pod_template = Object::Parsed<v1::PodTemplateSpec>(TemplateOf(workload));

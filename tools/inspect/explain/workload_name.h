@@ -7,7 +7,7 @@
 
 namespace pinnace::inspect {
 
-// Names a workload of any kind, whether or not Pinnace has that kind or the dump that object.
+// Names a workload of any kind, even if Pinnace lacks the kind or the dump lacks the object.
 struct WorkloadName {
   // Returns the workload's name. A ReplicaSet that a Deployment made goes by the Deployment's name.
   static WorkloadName Of(const Object& workload);

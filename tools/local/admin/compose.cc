@@ -15,9 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Gives each api-server that has no mark one that says whether there has been a store. Release
-// 0.1.0 left no marks, but only a cluster that has run has an authority. So this comes before the
-// authority is made.
+// Writes a store mark (see libs/contracts/store_mark.h) for each api-server that lacks one. The
+// mark says whether the cluster has had a store. Release 0.1.0 left no marks, so an existing
+// authority is the sign that the cluster has run. Call this before the authority is made.
 absl::Status MarkStore(const ComposeOptions& options) {
   const bool had_etcd = Authority::Exists(fs::path(options.authority) / kEtcdCredentialsFolder);
   const bool had_sqlite = !had_etcd && Authority::Exists(options.authority);

@@ -18,7 +18,7 @@ ObjectPtr WaitUntilGone(Connection& cluster, std::vector<ObjectPtr> objects, abs
   EventLoop& loop = cluster.loop();
   Informer informer(loop.environment(), cluster.client());
 
-  // Drops objects from the back of the list until it meets one that still exists, which it brings
+  // Drops objects from the back of the list until the last one still exists, and brings that object
   // up to date. So each change costs one look-up, however many objects there are.
   const auto drop_deleted = [&] {
     while (informer.connected() && !objects.empty()) {

@@ -11,7 +11,7 @@
 
 namespace pinnace::local {
 
-// Is told which images a node has gained.
+// Receives the names of the images that a node has loaded.
 using OnImagesLoaded =
     absl::FunctionRef<void(const std::string& node, const std::vector<std::string>& images)>;
 

@@ -18,7 +18,7 @@ struct KubeconfigMergeReport {
   std::filesystem::path real_file;   // The same file, after following any links.
   bool changed = false;              // False if the file already had the context.
   bool is_current = false;           // Whether the context is now the current one.
-  // These two are set only if a file that existed was rewritten.
+  // `backup` and `readable_by_others` are set only if an existing file was rewritten.
   std::optional<std::filesystem::path> backup;
   bool readable_by_others = false;
 };

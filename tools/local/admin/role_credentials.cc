@@ -24,7 +24,7 @@ constexpr absl::Duration kShortestLifetime = absl::Seconds(10);
 
 bool IsHostNameOrIp(const std::string& host) {
   const bool is_ipv6 = Ipv6Address::Parse(host).has_value();
-  // An IPv4 address passes for a DNS name.
+  // An IPv4 address needs no check of its own, as it is also a valid DNS name.
   return is_ipv6 || CheckDnsSubdomain(absl::AsciiStrToLower(host)).empty();
 }
 

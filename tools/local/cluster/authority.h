@@ -32,8 +32,8 @@ class Authority {
   absl::Status IssueCredentials(const Identity& identity, const std::filesystem::path& folder,
                                 const CertificateOptions& options) const;
   // Writes the credentials of a member of etcd, or of a client of etcd. etcd accepts any
-  // certificate of its authority, so it has a separate authority. These certificates last as long
-  // as that does.
+  // certificate from the authority that it trusts, so etcd has an authority of its own. The
+  // certificates last as long as that authority.
   absl::Status IssueEtcdCredentials(const std::string& name, const std::filesystem::path& folder,
                                     const CertificateOptions& options) const;
 

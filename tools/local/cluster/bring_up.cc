@@ -53,7 +53,7 @@ absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, const UpOptions&
   const StartupErrorFinder startup_errors(folder, settings);
   absl::StatusOr<Ports> ports = launcher.RunApiServers(settings);
   if (ports.ok()) {
-    // An api-server that acts on the consent makes the revision leap.
+    // An api-server that acts on the consent advances the revision by at least kRevisionJump.
     plan.overruled_refusal = consents && HighestMark(folder, settings) >= old_mark + kRevisionJump;
     return ports;
   }

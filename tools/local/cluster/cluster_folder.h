@@ -24,7 +24,7 @@ inline constexpr char kAnnouncementFile[] = "serving.json";    // An api-server'
 //   pinnace.json             the settings; a folder that has it is a cluster's
 //   pinnace.lock             held by whichever command is changing the cluster
 //   address, ca.crt, token   for gRPC clients
-//   addresses                with several api-servers, all of theirs
+//   addresses                every api-server's address, if there are several
 //   kubeconfig               for kubectl
 //   ui-login.html            takes a browser to the dashboard, with the token
 //   metrics/NAME.json        with --metrics, where each process serves them
@@ -33,8 +33,8 @@ inline constexpr char kAnnouncementFile[] = "serving.json";    // An api-server'
 //   processes/NAME/          a process's credentials, an agent's nodes, an api-server's mark
 //   NAME.pid, logs/, locks/  see Daemon
 //
-// Anything else, in those subfolders too, is the user's and is left alone. own_files.h tells which
-// is which.
+// Anything else, in those subfolders too, is the user's and is left alone. own_files.h lists the
+// files that Pinnace writes.
 class ClusterFolder {
  public:
   explicit ClusterFolder(std::filesystem::path path) : path_(std::move(path)) {}
@@ -65,7 +65,7 @@ class ClusterFolder {
   // exist.
   absl::StatusOr<Handle> Lock() const;
 
-  // Read and write the settings.
+  // Load() reads the settings, and Save() writes them.
   absl::StatusOr<Settings> Load() const;
   absl::Status Save(const Settings& settings) const;
 

@@ -15,8 +15,8 @@ void MakeRoomToStart(const ClusterFolder& folder);
 // Fails if the api-server takes only deletions, because its disk is full.
 absl::Status CheckStoreHasRoom(Connection& connection);
 
-// Returns `failure`. If the folder's disk is full and `failure` does not say so, a first line that
-// does is added.
+// Returns `failure`, with a new first line about the disk if the folder's disk is full and
+// `failure` does not mention that.
 absl::Status BlameFullDisk(const ClusterFolder& folder, const absl::Status& failure);
 
 }  // namespace pinnace::local

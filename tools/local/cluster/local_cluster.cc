@@ -110,7 +110,7 @@ absl::StatusOr<UpReport> LocalCluster::TryUp(const UpOptions& options) const {
       Launcher::Create(folder_, programs_, plan->settings.reporting, feedback_);
   if (!launcher.ok()) return launcher.status();
   if (absl::Status status = BringUp(folder_, options, **launcher, *plan); !status.ok()) {
-    // Half a new cluster is of no use. The logs stay.
+    // A new cluster that has only partly started is of no use, so it is stopped. Its logs stay.
     if (plan->created) StopAllProcesses(folder_).IgnoreError();
     return status;
   }

@@ -64,7 +64,7 @@ class LocalCluster {
   // when they return.
   absl::Status StopNodes(const std::vector<std::string>& names) const;
   // Records that the caller has killed the agents of these nodes, so that their containers restart
-  // when the nodes return. A name that is no node's is ignored.
+  // when the nodes return. Names of unknown nodes are ignored.
   absl::Status MarkStopped(const std::vector<std::string>& names) const;
   // Heals and starts the nodes, and waits until they are Ready again.
   absl::Status StartNodes(const std::vector<std::string>& names) const;
@@ -76,8 +76,9 @@ class LocalCluster {
   // Waits for the lock. Fails if any of `nodes` is not one of the cluster's.
   absl::StatusOr<Change> BeginChange(const std::vector<std::string>& nodes = {}) const;
   absl::StatusOr<UpReport> TryUp(const UpOptions& options) const;
-  // An api-server that was killed has left commits in the database's log. This runs it once more,
-  // on ports that no client knows, so that it moves them into the database as it stops.
+  // An api-server that was killed has left commits in the database's log. This function runs the
+  // api-server once more, on ports that no client knows, so that the api-server moves those commits
+  // into the database as it stops.
   absl::Status CheckpointDatabase() const;
 
   ClusterFolder folder_;

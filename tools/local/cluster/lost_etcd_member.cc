@@ -16,7 +16,8 @@
 namespace pinnace::local {
 namespace {
 
-// etcd reads this variable itself. With it, a member joins the others and begins no new cluster.
+// etcd reads this variable itself. The variable makes a member join the others instead of beginning
+// a new cluster.
 constexpr char kJoinVariable[] = "ETCD_INITIAL_CLUSTER_STATE";
 
 // Returns the shell commands that replace the member with the index `lost`.

@@ -7,9 +7,9 @@
 
 namespace pinnace::local {
 
-// Fails, with the steps to replace it, if one member of the cluster's own etcd has lost its folder.
-// etcd does not take such a member back. Before failing, it starts the other members, since those
-// steps need them.
+// Fails if one member of the cluster's own etcd has lost its folder, since etcd does not take such
+// a member back. The error lists the steps to replace the member. Those steps need the other
+// members, so this function starts them before it fails.
 absl::Status CheckNoMemberIsLost(const ClusterFolder& folder, const Settings& settings,
                                  Launcher& launcher);
 

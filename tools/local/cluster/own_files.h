@@ -26,7 +26,8 @@ std::vector<std::string> OwnProcesses(const ClusterFolder& folder);
 // folder.
 bool HasOwnDatabase(const ClusterFolder& folder);
 
-// The next three functions list files that may exist, in an order in which they can be deleted.
+// FilesOfProcess(), SharedFiles() and DatabaseFiles() list files that may exist, in an order in
+// which they can be deleted.
 
 // Returns the files of one process: its log, lock, credentials and so on.
 Paths FilesOfProcess(const ClusterFolder& folder, const std::string& name);

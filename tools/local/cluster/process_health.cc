@@ -41,7 +41,7 @@ absl::Status ReadFromEtcdMember(const std::filesystem::path& credentials_folder,
   return channel.CallAndWait("/etcdserverpb.KV/Range", request.SerializeAsString()).status();
 }
 
-// A read takes the same way as any user's call: through the listener, the core and the store.
+// A read follows the same path as any user's call: through the listener, the core and the store.
 absl::Status ReadFromApiServer(const std::filesystem::path& credentials_folder, int port) {
   const absl::StatusOr<Credentials> credentials = ReadCredentials(credentials_folder);
   if (!credentials.ok()) return credentials.status();

@@ -21,7 +21,7 @@ struct ProcessHealth {
     kNotServing,  // The process answers, and says why it does not serve.
   };
   State state = State::kStopped;
-  std::string problem;  // Why a process that lives does not serve.
+  std::string problem;  // Why a running process does not serve.
 };
 
 // Asks each of a local cluster's processes whether it serves, all at once. This takes a few seconds

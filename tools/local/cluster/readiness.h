@@ -19,7 +19,7 @@ class Readiness {
  public:
   explicit Readiness(Revision start) : start_(start) {}
 
-  // Counts the node as outstanding while it is not Ready, or has a taint that says that it is not.
+  // Counts the node as outstanding while it is not Ready, or still has a taint for not being Ready.
   void ExpectNode(const std::string& name);
   // Counts the process as outstanding until it has written one of the Leases.
   void ExpectProcess(const std::string& name, const std::vector<ObjectKey>& leases);

@@ -8,8 +8,9 @@
 #include "tools/local/cluster/cluster_folder.h"
 #include "tools/local/feedback.h"
 
-// How `pinnace up` prepares the marks and consents by which an api-server judges its store: see
-// libs/contracts/store_mark.h.
+// How `pinnace up` prepares the marks and consents by which an api-server judges its store. A mark
+// is a file that records the highest revision seen in the store, and a consent is a file that
+// overrules a refusal of the store: see libs/contracts/store_mark.h.
 namespace pinnace::local {
 
 // Returns the highest revision that any of the cluster's api-servers has marked.

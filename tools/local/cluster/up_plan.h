@@ -12,12 +12,14 @@
 
 namespace pinnace::local {
 
-// What is not given stays as the cluster had it, or for a new cluster takes its default.
+// The options of `pinnace up`. An unset option keeps the cluster's value, or for a new cluster
+// takes its default.
 struct UpOptions {
-  // A number that differs from the last one adds or removes the numbered nodes in between.
+  // The number of numbered nodes. A change from the previous value adds or removes the nodes in
+  // between.
   std::optional<int> nodes;
   std::vector<v1::Node> named_nodes;  // A new cluster's nodes besides the numbered ones.
-  // Changing any of the next six options restarts every process, on the same data.
+  // Changing any option from `node_grace` to `https_port` restarts every process, on the same data.
   std::optional<absl::Duration> node_grace;
   std::optional<absl::Duration> eviction_delay;
   std::optional<bool> metrics;
@@ -34,7 +36,8 @@ struct UpOptions {
   std::string store;
   std::string etcd_credentials;
   std::string etcd_program;  // By default, the etcd on the PATH.
-  // These two say what to do if the api-server refuses the store. Neither affects a sound store.
+  // `start_afresh` and `accept_store` say what to do if the api-server refuses the store. Neither
+  // affects a store that the api-server accepts.
   bool start_afresh = false;
   bool accept_store = false;
 };

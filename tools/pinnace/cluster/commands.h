@@ -3,7 +3,7 @@
 #include "libs/base/command_line.h"
 #include "tools/pinnace/global_options.h"
 
-// The commands that run a cluster, as against those that work on the objects in one.
+// The commands that run a cluster, as opposed to those that work on the objects in one.
 namespace pinnace::cli {
 
 void AddUpCommand(Command& program, const GlobalOptions& globals);

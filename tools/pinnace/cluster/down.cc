@@ -11,8 +11,8 @@ namespace pinnace::cli {
 namespace {
 
 absl::Status Down(const std::filesystem::path& folder, bool wipe) {
-  // A missing or empty folder is no error, so that a script can clean up twice. A folder that holds
-  // other files is probably a mistake, and is refused below.
+  // A missing or empty folder is not an error, so that a script can clean up twice. A folder that
+  // holds other files is probably a mistake, and is refused below.
   if (local::ClusterFolder(folder).IsUnused()) {
     std::cout << "There is no cluster in " << folder.string() << ".\n";
     return absl::OkStatus();

@@ -39,7 +39,7 @@ struct ClusterReport {
   std::vector<std::string> grpc_addresses;
   std::string https_server;  // https://HOST:PORT, or empty if it is not known.
   bool all_running = true;   // Whether every process and every node runs.
-  bool all_serving = true;
+  bool all_serving = true;   // Whether every process serves.
 
   bool up() const { return all_running && all_serving; }
   std::string https_address() const {
@@ -87,7 +87,7 @@ const char* StateName(const local::ProcessHealth& health) {
   return "failing";
 }
 
-// Returns a line for each process that lives but does not serve, with what would help it.
+// Returns a line for each process that runs but does not serve, with what would help it.
 std::string DescribeProblems(const ClusterReport& report) {
   std::string lines;
   for (const auto& [process, health] : report.processes) {

@@ -23,7 +23,7 @@ struct ApplyOptions {
   std::string dry_run = "none";
 };
 
-// Has the server check every object, and stores nothing. Returns a result for each manifest.
+// Asks the server to check every object, and stores nothing. Returns a result for each manifest.
 absl::StatusOr<std::vector<WriteResult>> DryRun(
     local::Connection& cluster, const std::vector<inspect::NamedManifest>& manifests) {
   const WriteBatch batch = inspect::ToApply(manifests, /*dry_run=*/true);
@@ -68,7 +68,8 @@ absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
   if (!connection.ok()) return connection.status();
   local::Connection& cluster = **connection;
 
-  // The server sees every object in a dry run first, so that one bad one stops them all.
+  // The server sees every object in a dry run first, so that nothing is applied if any object is
+  // invalid.
   absl::StatusOr<std::vector<WriteResult>> results = DryRun(cluster, *manifests);
   if (!results.ok()) return results.status();
   const absl::Status refusals = JoinErrors(inspect::Refusals(*manifests, *results));

@@ -85,7 +85,7 @@ absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) 
   for (size_t i = 0; i < results->size(); ++i) {
     const WriteResult& result = (*results)[i];
     const ObjectPtr& object = found->objects[i];
-    // NotFound is no error: deleting an earlier object, such as its owner, may have deleted this
+    // NotFound is ignored: deleting an earlier object, such as its owner, may have deleted this
     // one.
     if (!result.status.ok() && !absl::IsNotFound(result.status)) {
       errors.emplace_back(result.status.message());

@@ -81,7 +81,7 @@ std::string SpecSection(const Json& json) {
   const Json* spec = FindMember(json, "spec");
   if (spec == nullptr || spec->as_object().empty()) return "";
   std::string yaml = WriteYaml(*spec);
-  yaml.pop_back();  // The last newline is not to be followed by an indent.
+  yaml.pop_back();  // Drops the final newline, which must not get an indent after it.
   return absl::StrCat("Spec:\n  ", absl::StrReplaceAll(yaml, {{"\n", "\n  "}}), "\n");
 }
 

@@ -117,7 +117,7 @@ class Printer {
 
   const GetOptions& options_;
   const bool several_kinds_;
-  bool has_printed_yaml_ = false;
+  bool has_printed_yaml_ = false;  // Whether the next YAML document needs a "---" before it.
   // The kind and the columns of the current table. The kind is null before the first row.
   const Kind* kind_ = nullptr;
   std::vector<Column> columns_;
