@@ -22,8 +22,8 @@ struct Rejection {
 };
 
 // Decides whether one node admits a pod, and accounts for the resources and host ports of those
-// that it has admitted. The node has the last word, since a pod may have been bound by hand, or by
-// a scheduler with a stale cache.
+// that it has admitted. The node checks each pod itself, since a pod may have been bound by hand,
+// or by a scheduler with a stale cache.
 class PodAdmitter {
  public:
   // `node` is null if the Node has been deleted.

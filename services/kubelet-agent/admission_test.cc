@@ -19,6 +19,7 @@ std::string ContainerRequesting(const std::string& resource, const std::string& 
 TEST(PodAdmitterTest, ChecksAPodAgainstTheNodeAndThePodsOnIt) {
   const std::string host_port = "containers { ports { protocol: 'TCP' host_port: 80 } }";
   const std::string tolerant = "tolerations { operator: 'Exists' }";
+  // The node has 8 allocatable CPUs, and the resident pod requests 6 of them.
   const struct {
     std::string name;
     std::string spec;

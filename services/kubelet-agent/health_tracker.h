@@ -18,7 +18,7 @@ class HealthTracker {
  public:
   static constexpr absl::Duration kFailureTolerance = absl::Seconds(10);
 
-  // Returns nothing until a check has succeeded, or the failures have lasted.
+  // Returns nothing until a check has succeeded, or checks have failed for kFailureTolerance.
   const std::optional<absl::Status>& health() const { return health_; }
 
   // Takes the result of one check, and returns whether health() has changed.

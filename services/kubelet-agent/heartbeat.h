@@ -10,7 +10,7 @@
 
 namespace pinnace::kubelet_agent {
 
-// Renews the Lease of each of the agent's nodes, four times in the cluster's node grace, and at
+// Renews the Lease of each of the agent's nodes, four times per node grace period, and at
 // once when a node appears or the api-server comes back. The renewals go in one batch of their own,
 // so they never wait behind the status of pods.
 //
@@ -36,7 +36,8 @@ class Heartbeat {
   Client& client_;
   Informer& informer_;
   const absl::Time started_ = env_.clock.Now();
-  // The revision of each node's Lease, or 0 if it has none. A node is absent if that is not known.
+  // The revision of each node's Lease, or 0 if it has none. A node has no entry if its revision is
+  // unknown.
   absl::flat_hash_map<std::string, Revision> revisions_;
   // The results of LeaseOf(), by the node's uid.
   absl::flat_hash_map<std::string, std::string> leases_;

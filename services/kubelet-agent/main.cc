@@ -37,7 +37,7 @@ struct NodeFlags {
   std::vector<std::string> labels;
 };
 
-// Reads one object of the nodes' file into `node`, and returns what does not fit.
+// Reads one object of the nodes' file into `node`, and returns its problems.
 ObjectProblems DecodeNode(const Json& object, v1::Node& node) {
   const auto wrong = [](const char* path, const char* what) {
     return ObjectProblems{.errors = {{FieldProblem::Type::kWrongValue, path, what}}};

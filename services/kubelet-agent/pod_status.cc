@@ -37,7 +37,8 @@ struct Finding {
   std::string message;
 };
 
-// Returns a finding that names these containers, or one that holds if there are none.
+// Returns a finding that names these containers, or an empty one (condition True) if there are
+// none.
 Finding UnlessAny(const std::vector<absl::string_view>& names, absl::string_view reason,
                   absl::string_view what) {
   if (names.empty()) return {};
@@ -107,7 +108,7 @@ void SetConditions(const v1::Pod& pod, const PodState& state, absl::Time now,
 }
 
 // Replaces the stored statuses in `field` with `statuses`, but keeps their resources. No runtime
-// resizes a container, so what the stored status says of those stays true.
+// resizes a container, so the stored resources stay true.
 void ReplaceStatuses(google::protobuf::RepeatedPtrField<v1::ContainerStatus>& field,
                      std::vector<v1::ContainerStatus>& statuses) {
   for (const v1::ContainerStatus& stored : field) {

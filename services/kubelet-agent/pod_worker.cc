@@ -142,7 +142,8 @@ Step PodWorker::SyncPod(const Object& object, const v1::Pod& pod, RunningPod& ru
   std::optional<PodState> state = running.Sync(pod);
   if (!state) return {};
   const bool ended = state->ended;
-  // A pod with no finalizer is removed by this deletion, so nobody could read a last status.
+  // A pod with no finalizer is removed by this deletion, so writing its final status would be
+  // pointless.
   if (ended && object.terminating() && object.Finalizers().empty()) {
     return ConfirmDeletion(object, pod);
   }

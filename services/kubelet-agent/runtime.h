@@ -24,7 +24,7 @@ struct PodState {
   // Each list has one status for each container in the spec, in the spec's order.
   std::vector<v1::ContainerStatus> init_containers;
   std::vector<v1::ContainerStatus> containers;
-  bool initialized = false;    // The init containers have done their part.
+  bool initialized = false;    // Whether the main containers may start.
   bool ended = false;          // Nothing runs, and nothing will run again.
   bool ignores_gates = false;  // Set by `pinnace plan`, where nothing opens a readiness gate.
 };

@@ -18,7 +18,8 @@
 namespace pinnace::controller_manager {
 namespace {
 
-// How long an evicted pod is expected to be deleted, and so does not count as healthy.
+// How long after an eviction the pod's deletion is still expected. Meanwhile the pod does not count
+// as healthy.
 constexpr absl::Duration kDeletionTimeout = absl::Minutes(2);
 
 // Returns the kind that a reference names, in any of the API versions that the kind has had.
@@ -118,8 +119,8 @@ void PruneDisruptedPods(const Object& budget, const ObjectTable& pods, absl::Tim
 int CountHealthy(const ObjectTable& pods, const v1::PodDisruptionBudgetStatus& status) {
   int healthy = 0;
   for (const auto& [key, pod] : pods) {
-    const bool leaving = pod->terminating() || status.disrupted_pods().contains(key.name);
-    if (!leaving && IsPodReady(*pod)) ++healthy;
+    const bool disrupted = pod->terminating() || status.disrupted_pods().contains(key.name);
+    if (!disrupted && IsPodReady(*pod)) ++healthy;
   }
   return healthy;
 }

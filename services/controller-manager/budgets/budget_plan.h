@@ -33,7 +33,8 @@ struct BudgetPlan {
 // has no replica count, such as a Job, stops all evictions, and the rest of the status stays as it
 // was.
 //
-// A pod that status.disruptedPods lists is expected to go, and for two minutes is not healthy.
+// A pod that status.disruptedPods lists is about to be deleted, so for two minutes it does not
+// count as healthy.
 BudgetPlan PlanBudget(const Object& budget, const ObjectTable& pods, const CacheView& cache,
                       absl::Time now);
 

@@ -47,10 +47,12 @@ std::map<const Kind*, ObjectTable> Workloads() {
 
 std::string Describe(const BudgetPlan& plan) {
   const v1::PodDisruptionBudgetStatus& status = plan.status;
-  std::string text = absl::Substitute("$0 of $1 healthy, $2 desired, $3 allowed, generation $4, $5",
-                                      status.current_healthy(), status.expected_pods(),
-                                      status.desired_healthy(), status.disruptions_allowed(),
-                                      status.observed_generation(), status.conditions(0).reason());
+  std::string text =
+      absl::Substitute("$0 of $1 healthy, ", status.current_healthy(), status.expected_pods());
+  absl::SubstituteAndAppend(&text, "$0 desired, $1 allowed, ", status.desired_healthy(),
+                            status.disruptions_allowed());
+  absl::StrAppend(&text, "generation ", status.observed_generation(), ", ",
+                  status.conditions(0).reason());
   for (const BudgetPlan::Event& event : plan.events) {
     absl::StrAppend(&text, "; event ", event.reason);
   }

@@ -31,7 +31,7 @@ StaleDisruptionSweeper::StaleDisruptionSweeper(ControllerContext context)
         return pod ? PlanStaleDisruption(*pod, context.Now()) : Step{};
       }) {
   context.informer.OnChange(kinds::kPod, [this](const ObjectPtr&, const ObjectPtr& after) {
-    // Searching the bytes spares parsing the status of nearly every pod.
+    // Few pods have the condition, and searching the bytes avoids parsing the others' status.
     if (after && absl::StrContains(after->status_bytes(), kDisruptionTarget)) {
       queue_.Add(after->key());
     }

@@ -12,7 +12,7 @@ namespace pinnace::controller_manager {
 
 // Empties each namespace that is being deleted, as PlanNamespaceDeletion() says, clears its events,
 // and then takes the "kubernetes" finalizer off, which lets the api-server remove it. Nothing can
-// be created in such a namespace, so once the cache shows it empty, it is.
+// be created in such a namespace, so a namespace that is empty in the cache really is empty.
 class NamespaceController {
  public:
   NamespaceController(ControllerContext context, EventSweeper& event_sweeper);

@@ -22,8 +22,8 @@ struct NamespacePlan {
 
 // Returns the next step for a namespace that is being deleted. `contents` has a table for each
 // namespaced kind. Pods are deleted first, and other objects only when the pods are gone, so that
-// no pod outlives what it depends on. When there is nothing to do but wait, the status says for
-// what.
+// no pod outlives what it depends on. When there is nothing to do but wait, the status says what
+// remains.
 NamespacePlan PlanNamespaceDeletion(const Object& ns, absl::Span<const ObjectTable* const> contents,
                                     absl::Time now);
 

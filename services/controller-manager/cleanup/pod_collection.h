@@ -11,7 +11,7 @@
 #include "libs/client/write.h"
 #include "libs/object/object.h"
 
-// What the pod collector decides.
+// The pod collector's decisions, kept apart from its watches and timers.
 namespace pinnace::controller_manager {
 
 // The pods that have ended, up to a limit. Beyond the limit, evicted pods are pushed out first, and

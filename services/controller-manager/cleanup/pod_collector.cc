@@ -11,6 +11,9 @@ namespace {
 
 constexpr size_t kMaxEndedPods = 12'500;
 
+// Returns how long a missing node has to register again before its pods are collected.
+absl::Duration QuarantineLength(absl::Duration node_grace) { return node_grace * 4 / 5; }
+
 }  // namespace
 
 PodCollector::PodCollector(ControllerContext context)
@@ -89,7 +92,7 @@ Step PodCollector::Reconcile(const ObjectKey& key) {
 bool PodCollector::CheckQuarantine(const std::string& node) {
   const auto [entry, added] = missing_nodes_.try_emplace(node);
   if (added) {
-    const absl::Duration length = context_.informer.cluster().node_grace * 4 / 5;
+    const absl::Duration length = QuarantineLength(context_.informer.cluster().node_grace);
     entry->second.timer = context_.env.executor.RunAfter(length, [this, node] {
       missing_nodes_.at(node).over = true;
       EnqueuePodsOn(node);

@@ -60,7 +60,7 @@ class DaemonPlanner {
   WorkloadPlan Plan() && {
     if (view_.workload.terminating()) return {};
     const ObjectPtr latest = history_.FindOrCreateLatest(set_.spec().template_(), status_, plan_);
-    // Pods wait until the history is in order.
+    // No pod is changed until the latest revision exists and the revisions need no more writes.
     if (latest == nullptr || !plan_.actions.empty()) return std::move(plan_);
     const absl::string_view hash = RevisionHashOf(*latest);
     latest_hash_ = std::string(hash.empty() ? latest->name() : hash);
@@ -201,7 +201,7 @@ class DaemonPlanner {
   }
 
   void SyncNode(const std::string& name, const DaemonNode& node) {
-    // With a surge, a new pod need not wait for one that is on its way out.
+    // With a surge, a new pod need not wait for a pod that is terminating or has ended.
     const bool vacant = surges_ ? !node.new_pod && !node.old_pod : node.pods.empty();
     if (node.fit.should_run && vacant) CreatePodOn(name);
     for (const ObjectPtr& pod : node.pods) {

@@ -57,7 +57,7 @@ std::string DaemonSteps(const WorkloadPlan& plan) {
 }
 
 TEST(DaemonPlanTest, KeepsOnePodOnEachNodeAndUpdatesThem) {
-  const std::string leaving = kReadyPod + kBeingDeleted;
+  const std::string terminating = kReadyPod + kBeingDeleted;
   const std::string on_delete = R"(spec { update_strategy { type: "OnDelete" } })";
   const struct {
     std::string name, set, taint;
@@ -74,7 +74,7 @@ TEST(DaemonPlanTest, KeepsOnePodOnEachNodeAndUpdatesThem) {
        "",
        {{"a"}, {"b", "new", kFailedPod}},
        "delete b-new, warn FailedDaemonPod"},
-      {"waits for a deletion", "", "", {{"a"}, {"b", "new", leaving}}, ""},
+      {"waits for a deletion", "", "", {{"a"}, {"b", "new", terminating}}, ""},
       {"one too many",
        on_delete,
        "",
@@ -91,7 +91,7 @@ TEST(DaemonPlanTest, KeepsOnePodOnEachNodeAndUpdatesThem) {
       {"one node at a time", "", "", {{"a", "old"}, {"b", "old"}}, "delete a-old"},
       {"waits for the new pod", "", "", {{"a", "new", kUnreadyPod}, {"b", "old"}}, ""},
       {"an unready pod first", "", "", {{"a", "old"}, {"b", "old", kUnreadyPod}}, "delete b-old"},
-      {"a pod that leaves counts", "", "NoExecute", {{"a", "old"}, {"b", "old", leaving}}, ""},
+      {"a pod that leaves counts", "", "NoExecute", {{"a", "old"}, {"b", "old", terminating}}, ""},
       {"surges", kSurge, "", {{"a", "old"}, {"b", "old"}}, "create on a"},
       {"a surge waits", kSurge, "", {{"a", "old"}, {"a", "new", kUnreadyPod}, {"b", "old"}}, ""},
       {"a surge moves on", kSurge, "", {{"a", "old"}, {"a"}, {"b", "old"}}, "delete a-old"},
@@ -103,7 +103,7 @@ TEST(DaemonPlanTest, KeepsOnePodOnEachNodeAndUpdatesThem) {
       {"a surge does not await a deletion",
        kSurge,
        "",
-       {{"a"}, {"b", "old", leaving}},
+       {{"a"}, {"b", "old", terminating}},
        "create on b"},
       {"a surge clears a tainted node",
        kSurge,

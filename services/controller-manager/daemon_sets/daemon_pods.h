@@ -16,8 +16,8 @@ void AddDaemonTolerations(v1::PodSpec& spec);
 struct NodeFit {
   // Whether the node is to get a pod if it has none.
   bool should_run = false;
-  // Whether a pod that is on the node may stay. An untolerated NoSchedule taint leaves only this
-  // true.
+  // Whether a pod that is on the node may stay. Under an untolerated NoSchedule taint, this is true
+  // and `should_run` is false.
   bool should_continue_running = false;
 };
 NodeFit FitOn(const Object& node, const v1::PodSpec& spec);

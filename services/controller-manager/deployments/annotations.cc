@@ -42,7 +42,7 @@ void RaiseRevision(int revision, StringMap& annotations) {
   if (former == 0) return;
   std::string& history = annotations[kRevisionHistoryAnnotation];
   absl::StrAppend(&history, history.empty() ? "" : ",", former);
-  // The oldest revisions make room.
+  // Drop the oldest revisions until the history fits.
   while (history.size() > kMaxRevisionHistoryLength) history.erase(0, history.find(',') + 1);
 }
 

@@ -149,7 +149,8 @@ class DeploymentPlanner {
   // Gives the new ReplicaSet the highest revision, and the Deployment's annotations and
   // minReadySeconds.
   void InheritFromDeployment(ReplicaSetSettings& settings) const {
-    // Unlike other annotations, these two leave the ReplicaSet when they leave the Deployment.
+    // Unlike other annotations, keep-spread and replace-before-evict are removed from the
+    // ReplicaSet when they are removed from the Deployment.
     settings.annotations.erase(kKeepSpreadAnnotation);
     settings.annotations.erase(kReplaceFirstAnnotation);
     CopyUserAnnotations(deployment_.annotations(), settings.annotations);
@@ -157,8 +158,8 @@ class DeploymentPlanner {
     settings.min_ready_seconds = deployment_.min_ready_seconds();
   }
 
-  // Updates the ReplicaSet to `size`, and the new one also to what it inherits. Writes nothing if
-  // that changes nothing.
+  // Scales the ReplicaSet to `size`. If it is the new ReplicaSet, also updates what it inherits
+  // from the Deployment. Writes nothing if nothing changes.
   void ScaleReplicaSet(const OwnedReplicaSet& set, int size, Annotate annotate) {
     ReplicaSetSettings wanted = set.settings;
     const bool resized = size != set.settings.replicas;
@@ -226,7 +227,8 @@ class DeploymentPlanner {
       // Another template has this hash. The next sync gets a different one.
       status.set_collision_count(status.collision_count() + 1);
     } else if (!SelectorOf(view_.workload).Matches(Labels(pod_template.metadata().labels()))) {
-      // Such a ReplicaSet would be released at once, and another be created, without end.
+      // A ReplicaSet that the selector does not match would be released at once and created again,
+      // without end.
       const std::string why = absl::StrCat("spec.selector would not select it; leave the label ",
                                            kTemplateHashLabel, " out of the selector");
       plan_.Warn(kReplicaSetCreateError, absl::StrCat("Error creating ", name, ": ", why));
@@ -256,11 +258,13 @@ class DeploymentPlanner {
     }
   }
 
-  // Ends a sync that may have scaled: trims the history if the rollout is at rest, and reports.
+  // Ends a sync that may have scaled: trims the history if the rollout is complete or paused, and
+  // writes the status.
   void FinishSync() {
     v1::DeploymentStatus status = CalculateStatus();
-    const bool at_rest = deployment_.paused() ? !rollback_to_ : IsComplete(deployment_, status);
-    if (at_rest && plan_.actions.empty()) CleanUpOldReplicaSets();
+    const bool may_clean_up =
+        deployment_.paused() ? !rollback_to_ : IsComplete(deployment_, status);
+    if (may_clean_up && plan_.actions.empty()) CleanUpOldReplicaSets();
     WriteStatus(std::move(status));
   }
 

@@ -135,8 +135,8 @@ std::optional<absl::Time> ProgressDeadlineOf(const ParsedDeployment& deployment,
   }
   const v1::DeploymentCondition& progressing = *FindCondition(status.conditions(), kProgressing);
   const absl::Time last_progress = FromTimestamp(progressing.last_update_time());
-  // The stored time is cut to the second, so one more second makes sure that the whole deadline has
-  // passed.
+  // The stored time is truncated to whole seconds, so one more second makes sure that the whole
+  // deadline has passed.
   return last_progress + absl::Seconds(deployment.progress_deadline_seconds()) + absl::Seconds(1);
 }
 

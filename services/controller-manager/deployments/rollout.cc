@@ -85,12 +85,12 @@ void ScaleProportionally(const Rollout& rollout, std::vector<size_t> active,
     sizes[i] = ClampToReplicas(sizes[i] + change);
     to_add -= change;
   }
-  // What rounding has left over goes to the largest.
+  // The pods that rounding has left over go to the largest ReplicaSet.
   const size_t largest = active.front();
   sizes[largest] = ClampToReplicas(sizes[largest] + to_add);
 }
 
-// Returns whether the new ReplicaSet alone has all the pods that the Deployment wants, available.
+// Returns whether the new ReplicaSet alone has as many available pods as the Deployment wants.
 bool IsSaturated(const Rollout& rollout) {
   if (!rollout.new_set) return false;
   const ReplicaCounts& set = rollout.sets[*rollout.new_set];

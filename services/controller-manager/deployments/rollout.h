@@ -16,7 +16,7 @@ struct ReplicaCounts {
   int available = 0;  // status.availableReplicas.
   // The Deployment's replicas when the ReplicaSet was last scaled, from its annotations.
   std::optional<int> desired_replicas;
-  // The Deployment's replicas plus its surge at that same time.
+  // The Deployment's replicas plus its surge when the ReplicaSet was last scaled.
   std::optional<int> max_replicas;
 };
 

@@ -30,13 +30,12 @@ struct SlicePlan {
 };
 
 // Plans the EndpointSlices of one Service. Every node reads each slice that is written, so the plan
-// prefers few writes to full slices. Pods share a slice only if their target ports have the same
-// numbers. Among such pods:
+// minimises writes, even if that leaves slices partly empty. Pods share a slice only if their
+// target ports have the same numbers. Among such pods:
 //
 //   1. an endpoint stays in the slice that it is in;
 //   2. new endpoints fill the slices that must be written anyway;
-//   3. the remaining ones go to the fullest slice that has room for them all, or else to new
-//   slices;
+//   3. the rest go to the fullest slice with room for them all, or else to new slices;
 //   4. a slice left empty is used in place of a new one, or else removed.
 //
 // A Service that selects no pod has one empty slice, to show that it has been synced.

@@ -16,7 +16,8 @@ constexpr Backoff kJobRetry{absl::Seconds(10), absl::Minutes(10)};
 // sync.
 bool IsNewTo(const FailureStreak* streak, const JobPod& pod) {
   if (streak != nullptr) return pod.tracked && !streak->seen.contains(pod.object->uid());
-  // The Job removes the finalizer from a pod that it stops itself, and that is no failure.
+  // The Job removes the finalizer from a pod that it stops itself, and such a pod does not count as
+  // failed.
   const bool stopped_by_job = pod.object->terminating() && !pod.tracked;
   return !stopped_by_job;
 }

@@ -15,7 +15,8 @@ namespace pinnace::controller_manager {
 // Job, when every ended pod is new to it.
 FailureStreak NextFailureStreak(const FailureStreak* before, const JobTally& tally);
 
-// These two functions return the earliest time at which the next pod may be created.
+// RetryTimeOfJob() and RetryTimeOfIndex() return the earliest time at which the next pod may be
+// created.
 absl::Time RetryTimeOfJob(const FailureStreak& streak);
 absl::Time RetryTimeOfIndex(const JobPod& last_failed);
 

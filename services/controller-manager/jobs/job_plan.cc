@@ -16,7 +16,7 @@
 namespace pinnace::controller_manager {
 namespace {
 
-// A simulated pod ends within milliseconds, where Kubernetes takes seconds over any Job. A client
+// A simulated pod ends within milliseconds, whereas in Kubernetes every Job takes seconds. A client
 // that creates a Job and then starts to watch it, as Helm does with a hook, must still find it.
 constexpr absl::Duration kShortestTimeToLive = absl::Seconds(2);
 

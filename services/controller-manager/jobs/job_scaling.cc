@@ -23,7 +23,7 @@ int WantedActive(const v1::JobSpec& spec, const JobTally& tally) {
   return tally.succeeded > 0 ? static_cast<int>(tally.active.size()) : spec.parallelism();
 }
 
-// How far an active pod has come. The fields are compared in turn, and more is further.
+// An active pod's progress. The fields are compared in order, and greater means more progress.
 struct PodProgress {
   bool bound = false;
   PodView::Phase phase = PodView::Phase::kPending;
@@ -49,7 +49,7 @@ PodProgress ProgressOf(const JobPod& pod) {
           .index = pod.index};
 }
 
-// Returns the pods, with the one that has come furthest first.
+// Returns the pods, in order of decreasing progress.
 std::vector<const JobPod*> SortedByProgress(const std::vector<const JobPod*>& pods) {
   struct RankedPod {
     PodProgress progress;

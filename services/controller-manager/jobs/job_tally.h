@@ -7,8 +7,8 @@
 
 namespace pinnace::controller_manager {
 
-// How far a Job has come, by its status and its pods together. `active` and `awaiting_retry` point
-// into `pods`, so a tally must not be copied.
+// A Job's progress, worked out from its status and its pods together. `active` and `awaiting_retry`
+// point into `pods`, so a tally must not be copied.
 struct JobTally {
   // Which outcome, if any, the stored status has declared.
   enum class Declared { kNothing, kSuccessCriteriaMet, kFailureTarget };
@@ -23,7 +23,8 @@ struct JobTally {
   std::vector<JobPod> pods;  // May leave out succeeded pods that have been counted.
   std::vector<const JobPod*> active;
   int terminating = 0;
-  // The next four fields include the ended pods that the status does not count yet.
+  // `succeeded`, `failed`, `completed` and `failed_indexes` include the ended pods that the status
+  // does not count yet.
   int succeeded = 0;
   int failed = 0;
   IndexSet completed;

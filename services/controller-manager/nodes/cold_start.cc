@@ -21,7 +21,7 @@ void ColdStart::Begin(const absl::btree_map<std::string, absl::Time>& last_heard
 void ColdStart::OnHeartbeat(absl::string_view node, const Heartbeat& heartbeat, bool ready) {
   if (heartbeat.agent_started < earliest_agent_start_) {
     earliest_agent_start_ = heartbeat.agent_started;
-    // This agent was up when those nodes fell silent, so the cluster was not down.
+    // A node that was last heard after this agent started fell silent while the cluster was up.
     ReleaseHeardSince(earliest_agent_start_);
   }
   const auto entry = awaited_.find(node);

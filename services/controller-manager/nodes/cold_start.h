@@ -14,14 +14,16 @@ namespace pinnace::controller_manager {
 // Spares the pods of nodes that are still booting after the whole cluster has been down.
 //
 // A node that was last heard before this process started is either dead or slow to boot. The other
-// nodes tell which. If one of their agents has been running since before that last heartbeat, then
-// the cluster stayed up and the node died. If they have all started since, the cluster was down,
-// and the node is awaited: it is marked and tainted NoSchedule as usual, but nothing is evicted.
+// nodes' Leases show which of the two it is. If one of their agents has been running since before
+// that last heartbeat, then the cluster stayed up and the node died. If they have all started
+// since, the cluster was down, and the node is awaited: it is marked and tainted NoSchedule as
+// usual, but nothing is evicted.
 //
 // The wait for a node ends when it has been back for one node grace and is ready, when it falls
 // silent again, or when the startup grace is over.
 //
-// This compares the clocks of two nodes. They need only agree to within the length of the outage.
+// The decision compares the clocks of two nodes. They need only agree to within the length of the
+// outage.
 class ColdStart {
  public:
   // What a node's Lease says.

@@ -13,21 +13,23 @@ absl::Time Second(int seconds) { return absl::FromUnixSeconds(seconds); }
 
 TEST(ColdStartTest, AwaitsANodeUntilAHeartbeatSaysOtherwise) {
   // The node "late" was last heard at second 100, and the node grace is 4 s.
+  constexpr bool kNodeReady = true;
+  constexpr bool kNodeNotReady = false;
   const struct {
     std::string name;
     std::string node;
     int agent_started;
     int renewed;
     bool ready;
-    bool want;
+    std::string want;  // What becomes of the node "late".
   } cases[] = {
-      {"another node has restarted too", "other", 150, 160, true, true},
-      {"another node has run throughout", "other", 50, 160, true, false},
-      {"an agent that does not say when it started", "other", 0, 160, true, false},
-      {"it has only just booted", "late", 150, 153, true, true},
-      {"it has booted, and is not ready", "late", 150, 160, false, true},
-      {"it has booted, and is ready", "late", 150, 154, true, false},
-      {"it has run throughout", "late", 50, 160, false, false},
+      {"another node has restarted too", "other", 150, 160, kNodeReady, "awaited"},
+      {"another node has run throughout", "other", 50, 160, kNodeReady, "released"},
+      {"an agent that does not say when it started", "other", 0, 160, kNodeReady, "released"},
+      {"it has only just booted", "late", 150, 153, kNodeReady, "awaited"},
+      {"it has booted, and is not ready", "late", 150, 160, kNodeNotReady, "awaited"},
+      {"it has booted, and is ready", "late", 150, 154, kNodeReady, "released"},
+      {"it has run throughout", "late", 50, 160, kNodeNotReady, "released"},
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
@@ -35,7 +37,7 @@ TEST(ColdStartTest, AwaitsANodeUntilAHeartbeatSaysOtherwise) {
     ColdStart cold_start(time, [](const std::string&) {});
     cold_start.Begin({{"late", Second(100)}}, absl::Seconds(4), absl::Minutes(5));
     cold_start.OnHeartbeat(c.node, {Second(c.agent_started), Second(c.renewed)}, c.ready);
-    EXPECT_EQ(cold_start.Awaits("late"), c.want);
+    EXPECT_EQ(cold_start.Awaits("late") ? "awaited" : "released", c.want);
   }
 }
 

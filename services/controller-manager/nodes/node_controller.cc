@@ -110,7 +110,7 @@ void NodeController::OnNodeChanged(const ObjectPtr& before, const ObjectPtr& aft
   }
 }
 
-// A live agent has the last word on its pods, even while its node is not ready.
+// A live agent's report of its pods is not overridden, even while its node is not ready.
 void NodeController::OnPodChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (!after || after->node_name().empty() || !IsPodReady(*after)) return;
   if (!before || monitor_.IsSilent(after->node_name())) pod_queue_.Add(after->key());

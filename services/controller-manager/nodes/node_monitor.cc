@@ -5,9 +5,9 @@
 namespace pinnace::controller_manager {
 namespace {
 
-// Returns how long a heartbeat counts as fresh: one and a half renewal periods, of which a grace
-// has four. A live node was heard within one period. A node that died within a period of another,
-// whose grace has now ended, was last heard two periods ago or more.
+// Returns how long a heartbeat counts as fresh: 1.5 renewal periods. A grace is 4 periods, so that
+// is 3/8 of the grace. A live node was heard within one period. A node that died within a period of
+// another, whose grace has now ended, was last heard two periods ago or more.
 absl::Duration Freshness(absl::Duration grace) { return grace * 3 / 8; }
 
 }  // namespace
@@ -72,8 +72,8 @@ EvictionPolicy NodeMonitor::policy() const {
   return just_heard_ && !extra_grace_ ? EvictionPolicy::kEvict : EvictionPolicy::kWait;
 }
 
-// The grace is timed in two halves. If this process stalls, only the first can run out meanwhile,
-// and the second is left for reading the heartbeats that are waiting.
+// The grace is timed in two halves. If this process stalls, only the first half can run out
+// meanwhile, and the second half is left for reading the heartbeats that are waiting.
 void NodeMonitor::StartGrace(const std::string& node, Health& health) {
   if (!grace_) return;
   health.silent = false;

@@ -64,8 +64,8 @@ class NodeMonitor {
   std::optional<Timer> extra_grace_;
   // The nodes that have restarted the extra grace. Each may do so once, even if it flaps.
   absl::flat_hash_set<std::string> returned_;
-  EvictionPolicy last_policy_ =
-      EvictionPolicy::kSuspend;  // As NotifyIfPolicyChanged() last saw it.
+  // The policy as NotifyIfPolicyChanged() last saw it.
+  EvictionPolicy last_policy_ = EvictionPolicy::kSuspend;
 };
 
 }  // namespace pinnace::controller_manager

@@ -14,14 +14,14 @@
 
 namespace pinnace::controller_manager {
 
-// Returns how long the pod may stay on a node with these NoExecute taints. That is no time if the
-// pod does not tolerate one of them. Otherwise each taint counts with the first toleration that
-// matches it, and the shortest tolerationSeconds decides. If none has a limit, the duration is
-// infinite.
+// Returns how long the pod may stay on a node with these NoExecute taints. The duration is zero if
+// there is a taint that the pod does not tolerate. Otherwise each taint counts with the first
+// toleration that matches it, and the shortest tolerationSeconds decides. If none has a limit, the
+// duration is infinite.
 absl::Duration ToleratedFor(const Object& pod, absl::Span<const v1::Taint> taints);
 
-// Deletes the pods on a node with a NoExecute taint once they have tolerated it for as long as they
-// say, after giving them the DisruptionTarget condition.
+// Deletes the pods on a node with a NoExecute taint once their tolerationSeconds have passed, after
+// giving them the DisruptionTarget condition.
 //
 // A pod's time runs from when this process first sees it under such a taint, not from the taint's
 // timeAdded, which has whole seconds and another machine's clock. It starts again whenever the

@@ -14,12 +14,12 @@ void OwnedPods::Add(const ObjectPtr& pod, const ReplicaSpec& spec, int round) {
                   .fully_labeled = spec.template_labels.Matches(pod->labels())};
   const auto [entry, added] = replicas_.emplace(pod->name(), std::move(replica));
   if (added) UpdateCounts(entry->second, +1);
-  if (entry->second.view.leaving) leaving_.emplace(pod->name(), pod);
+  if (entry->second.view.eviction_pending) eviction_pending_.emplace(pod->name(), pod);
 }
 
 std::optional<OwnedPods::Replica> OwnedPods::Remove(const Object& pod) {
   strays_.erase(pod.name());
-  leaving_.erase(pod.name());
+  eviction_pending_.erase(pod.name());
   auto entry = replicas_.extract(pod.name());
   if (entry.empty()) return std::nullopt;
   UpdateCounts(entry.mapped(), -1);
@@ -37,7 +37,7 @@ OwnedPods::Availability OwnedPods::AvailableAt(absl::Time now, absl::Duration mi
     result.available -= count;
     result.next = wait;
   }
-  // A pod that does not say since when it is ready has never been so for long enough.
+  // A pod whose Ready condition has no transition time has not been ready for long enough.
   if (const auto undated = ready_by_second_.find(0); undated != ready_by_second_.end()) {
     if (absl::UnixEpoch() + min_ready <= now) result.available -= undated->second;
   }
@@ -48,7 +48,7 @@ std::vector<const PodView*> OwnedPods::Staying() const {
   std::vector<const PodView*> views;
   views.reserve(replicas_.size());
   for (const auto& [name, replica] : replicas_) {
-    if (!replica.view.leaving) views.push_back(&replica.view);
+    if (!replica.view.eviction_pending) views.push_back(&replica.view);
   }
   return views;
 }

@@ -34,7 +34,7 @@ class OwnedPods {
 
   // All pods must be added under the same selector and template labels.
   void Add(const ObjectPtr& pod, const ReplicaSpec& spec, int round = 0);
-  // Returns the pod's entry, or nothing if the pod was no replica.
+  // Returns the pod's entry, or nothing if the pod was not a replica.
   std::optional<Replica> Remove(const Object& pod);
 
   int count() const { return static_cast<int>(replicas_.size()); }
@@ -43,8 +43,10 @@ class OwnedPods {
   Availability AvailableAt(absl::Time now, absl::Duration min_ready) const;
 
   // The replicas whose eviction waits for their replacement, by name.
-  const absl::btree_map<absl::string_view, ObjectPtr>& leaving() const { return leaving_; }
-  // Returns the replicas that are not leaving, in no particular order.
+  const absl::btree_map<absl::string_view, ObjectPtr>& eviction_pending() const {
+    return eviction_pending_;
+  }
+  // Returns the replicas that have no eviction pending, in no particular order.
   std::vector<const PodView*> Staying() const;
   // The strays, by name.
   const absl::btree_map<absl::string_view, ObjectPtr>& strays() const { return strays_; }
@@ -53,10 +55,10 @@ class OwnedPods {
   // `change` is +1 for a replica that is added, and -1 for one that is removed.
   void UpdateCounts(const Replica& replica, int change);
 
-  // In these three maps, each key is a view of the name of the pod in its value.
+  // Each key of `replicas_`, `strays_` and `eviction_pending_` points into its own pod's name.
   absl::flat_hash_map<absl::string_view, Replica> replicas_;
   absl::btree_map<absl::string_view, ObjectPtr> strays_;
-  absl::btree_map<absl::string_view, ObjectPtr> leaving_;  // A subset of `replicas_`.
+  absl::btree_map<absl::string_view, ObjectPtr> eviction_pending_;  // A subset of `replicas_`.
   int fully_labeled_ = 0;
   int ready_ = 0;
   // How many ready replicas there are with each PodView::ready_since. No count is zero.

@@ -44,11 +44,11 @@ std::vector<ObjectPtr> PodsToDelete(const ReplicaView& view, size_t count, absl:
   return ChooseVictims(view.pods.Staying(), count, CountPerNode(view.related), now);
 }
 
-// Evicts each leaving pod that the set can do without: an unready one always, and a ready one if
-// more pods are available than the set wants.
+// Carries out each pending eviction of a pod that the set can do without: an unready one always,
+// and a ready one if more pods are available than the set wants.
 void PlanEvictions(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
   int spare = view.pods.AvailableAt(now, view.spec.min_ready).available - view.spec.replicas;
-  for (const auto& [name, pod] : view.pods.leaving()) {
+  for (const auto& [name, pod] : view.pods.eviction_pending()) {
     if (IsPodReady(*pod)) {
       if (spare <= 0) continue;
       --spare;
@@ -62,7 +62,7 @@ void PlanPods(const ReplicaView& view, absl::Time now, ReplicaPlan& plan) {
     if (plan.release.size() == kMaxBurst) break;
     plan.release.push_back(stray);
   }
-  const int staying = view.pods.count() - static_cast<int>(view.pods.leaving().size());
+  const int staying = view.pods.count() - static_cast<int>(view.pods.eviction_pending().size());
   const int missing = view.spec.replicas - staying;
   if (missing < 0) {
     plan.remove = PodsToDelete(view, std::min(-missing, kMaxBurst), now);

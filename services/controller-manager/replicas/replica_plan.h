@@ -49,8 +49,8 @@ struct ReplicaPlan {
 // being deleted only reports its status. The status describes the pods as they are before the plan
 // is carried out.
 //
-// A pod that is leaving is replaced as if it were gone, and evicted once enough others are
-// available.
+// A pod whose eviction is pending is replaced as if it were gone, and evicted once enough others
+// are available.
 ReplicaPlan PlanReplicas(const ReplicaView& view, absl::Time now);
 
 }  // namespace pinnace::controller_manager

@@ -32,7 +32,7 @@ ObjectPtr Pod(const std::string& name, absl::string_view more = {}, int ready_si
 }
 
 TEST(VictimsTest, GoInKubernetesOrder) {
-  // The names run against the order, so the uids alone would give the reverse.
+  // The wanted order is the reverse of the names' order, so a tie-break by uid cannot produce it.
   const std::vector<ObjectPtr> want = {
       Pod("z-unbound", R"(spec { node_name: "" })"),
       Pod("y-pending", R"(status { phase: "Pending" })"),

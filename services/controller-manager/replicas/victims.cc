@@ -23,7 +23,7 @@ int AgeRank(absl::Time since, absl::Time now) {
 // A pod's place in the order of deletion: the lower rank goes first. The fields are compared in
 // turn, and follow the rules in victims.h.
 struct DeletionRank {
-  // Rules 1 to 4, which come before any thought of spreading.
+  // Rules 1 to 4, which take precedence over spreading.
   struct BeforeSpread {
     bool bound = false;
     PodView::Phase phase = PodView::Phase::kPending;

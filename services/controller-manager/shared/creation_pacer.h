@@ -9,8 +9,8 @@ namespace pinnace::controller_manager {
 // The most pods that one sync of a controller creates, deletes, adopts or releases.
 inline constexpr int kMaxBurst = 500;
 
-// Returns whether the way in which a pod stopped being active suggests that its replacement will go
-// the same way: the pod ended, or a taint evicted it, within a minute of its creation. A pod that a
+// Returns whether the way in which a pod stopped being active suggests that its replacement will
+// fail too: the pod ended, or a taint evicted it, within a minute of its creation. A pod that a
 // user deleted, or that was running on a node that died, does not count. `after` is null if the pod
 // is gone.
 bool IsEarlyFailure(const Object& before, const Object* after, absl::Time now);
@@ -24,8 +24,8 @@ bool IsEarlyFailure(const Object& before, const Object* after, absl::Time now);
 // Early failures are counted in rounds, so that many pods lost to one cause count once: a round
 // ends with the first early failure of a pod that appeared during it. The first two failed rounds
 // cost nothing. After each later one the pacer waits (1 s, doubling to a minute) and then allows
-// one pod. Twice as many follow whenever a pod becomes ready or the wait passes again. Five minutes
-// without a failure clear the count.
+// one pod. The allowance doubles whenever a pod becomes ready or the wait passes again. Five
+// minutes without a failure clear the count.
 class CreationPacer {
  public:
   struct Allowance {

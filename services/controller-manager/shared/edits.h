@@ -13,7 +13,7 @@
 #include "pinnace/v1/pod.pb.h"
 
 // Writes that several controllers make. A write that changes an object conflicts unless the stored
-// object is still the given version, so a decision that was made on a late cache does no harm.
+// object is still the given version, so a decision that was made on a stale cache does no harm.
 namespace pinnace::controller_manager {
 
 Write ToEditMetadata(const Object& object, absl::FunctionRef<void(v1::ObjectMeta&)> edit);

@@ -9,7 +9,7 @@ namespace pinnace::controller_manager {
 
 // Confirms with the api-server that an owner still exists and is not being deleted.
 //
-// The cache may be late, and whatever a deleted owner adopted would be collected as garbage. So an
+// The cache may be stale, and whatever a deleted owner adopted would be collected as garbage. So an
 // owner adopts only in the one sync that follows a confirmation. OwnerTracker applies that rule.
 class OwnerCheck {
  public:
@@ -17,7 +17,7 @@ class OwnerCheck {
   bool confirmed() const { return state_ == State::kConfirmed; }
 
   // Reads `owner` from the api-server, and then calls `on_answer` unless this check has been
-  // destroyed. An answer that is no confirmation is delayed, so that a retry does not spin.
+  // destroyed. If the owner is not confirmed, the call is delayed, so that a retry does not spin.
   void Start(ControllerContext context, const Object& owner, Task on_answer);
   // Forgets a confirmation, so that the next adoption needs another.
   void ExpireConfirmation();

@@ -41,7 +41,7 @@ struct TrackedOwner {
   OwnerCheck check;
 };
 
-// The shell that the controllers of all such owners share. It tracks the owners of one kind by uid,
+// The logic that every controller of TrackedOwners shares. It tracks the owners of one kind by uid,
 // finds the owners that a dependent concerns, queues their syncs, makes adoption wait for an
 // OwnerCheck, and slows an owner down when its creates are refused.
 //
@@ -109,7 +109,7 @@ class OwnerTracker {
   }
 
   // Returns the owner that controls `dependent`. Returns null if `dependent` is null, or if its
-  // controller is no owner of this kind in its own namespace.
+  // controller is not an owner of this kind in its own namespace.
   Tracked* ControllerOf(const ObjectPtr& dependent) {
     const Owner* reference = dependent ? dependent->controller() : nullptr;
     if (reference == nullptr) return nullptr;

@@ -32,7 +32,7 @@ PodView PodView::Of(ObjectPtr pod) {
   view.ready = ready_since.has_value();
   view.ready_since = ready_since.value_or(0);
   view.deletion_cost = DeletionCost(*view.pod);
-  view.leaving = view.pod->Annotation(kEvictionAskedAnnotation).has_value();
+  view.eviction_pending = view.pod->Annotation(kEvictionAskedAnnotation).has_value();
   const MostRestarts restarts = MostRestartsOf(*view.pod);
   view.restarts = restarts.of_container;
   view.sidecar_restarts = restarts.of_sidecar;

@@ -28,8 +28,8 @@ struct PodView {
   int32_t sidecar_restarts = 0;  // The highest count among its sidecars.
   Phase phase = Phase::kPending;
   bool ready = false;
-  // Whether an eviction was asked for, and waits until the pod has been replaced.
-  bool leaving = false;
+  // Whether the pod's eviction has been asked for, and is deferred until the pod has been replaced.
+  bool eviction_pending = false;
 };
 
 }  // namespace pinnace::controller_manager

@@ -170,7 +170,7 @@ class StatefulPlanner {
                             ", which something else controls"));
   }
 
-  // Updates the owners of the existing pods' claims. The plan goes on only if none needed that.
+  // Updates the owners of the existing pods' claims. Stops the plan if any claim had to change.
   Next ApplyRetentionPolicy() {
     const size_t actions_before = plan_.actions.size();
     for (const auto& [ordinal, pod] : pods_) {
@@ -235,7 +235,7 @@ class StatefulPlanner {
     const ClaimRetention retention = RetentionFor(ordinal, name, /*pod=*/nullptr);
     const bool creates_claims = CreateMissingClaims(retention);
     if (creates_claims) return Outcome::kWaiting;
-    // A pod that is not the set's may have the name.
+    // The name may be taken by a pod that the set does not own.
     if (view_.Find(kinds::kPod, name) != nullptr) return Outcome::kBlocked;
     for (const v1::PersistentVolumeClaim* claim_template : claim_templates_) {
       const ObjectPtr& claim = FindClaim(*claim_template, name);
@@ -279,8 +279,8 @@ class StatefulPlanner {
     return Outcome::kSettled;
   }
 
-  // Goes up the wanted ordinals in batches of 1, 2, 4 and so on. A blocked ordinal makes its batch
-  // the last.
+  // Goes up the wanted ordinals in batches of 1, 2, 4 and so on. No batch follows one that has a
+  // blocked ordinal.
   Next ProcessReplicas() {
     bool blocked = false;
     int64_t batch_size = 1;
@@ -340,15 +340,14 @@ class StatefulPlanner {
   const v1::StatefulSet set_;
   const std::vector<const v1::PersistentVolumeClaim*> claim_templates_;
   const RevisionHistory history_;
-  const int64_t start_;  // The wanted ordinals are from `start_` up to, but without, `end_`.
+  const int64_t start_;  // The wanted ordinals are the range [start_, end_).
   const int64_t end_;
   const bool ordered_;                 // Whether podManagementPolicy is OrderedReady.
   const bool rolling_;                 // Whether the update strategy is RollingUpdate.
   std::map<int64_t, ObjectPtr> pods_;  // By ordinal.
   ObjectPtr current_revision_;         // The revision that the pods had before the update.
-  // The pod that this plan deletes in order to update it, if any. It must leave
-  // status.currentReplicas with the same plan, or KeepsCurrentRevision() could create it again as
-  // it was.
+  // The pod that this plan deletes in order to update it, if any. The same plan must stop counting
+  // the pod in status.currentReplicas, or KeepsCurrentRevision() could create it again as it was.
   ObjectPtr deleted_for_update_;
   v1::StatefulSetStatus status_;
   WorkloadPlan plan_;

@@ -12,7 +12,7 @@
 namespace pinnace::controller_manager {
 
 // Returns up to ten characters that stand for a template. A hash is stored, and is never computed
-// again for a comparison, so a later release may hash differently.
+// again for a comparison, so a later release is free to hash differently.
 std::string HashOf(const v1::PodTemplateSpec& pod_template, int collision_count);
 // Joins a name and a hash, as in "web-5d8f7c9b4". A name that is too long for that is cut short.
 std::string HashedName(absl::string_view name, absl::string_view hash);
@@ -74,7 +74,8 @@ class RevisionHistory {
  private:
   ObjectPtr FindByTemplate(const v1::PodTemplateSpec& pod_template) const;
   bool HasTemplate(const Object& revision, const v1::PodTemplateSpec& pod_template) const;
-  // Raises the number of `latest` above those of all revisions with other data, if it is not yet.
+  // Raises the number of `latest` above those of all revisions with other data, unless it is so
+  // already.
   void RenumberAsNewest(const Object& latest, WorkloadPlan& plan) const;
   void CreateRevision(const v1::PodTemplateSpec& pod_template, const std::string& hash,
                       WorkloadPlan& plan) const;

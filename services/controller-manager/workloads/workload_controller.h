@@ -19,18 +19,19 @@ namespace pinnace::controller_manager {
 struct WorkloadKind {
   const Kind& kind;
   const char* controller_name;  // The source of the controller's events.
-  std::vector<const Kind*>
-      dependents;  // The kinds that a workload controls, and adopts by selector.
+  // The kinds that a workload controls, and adopts by selector.
+  std::vector<const Kind*> dependents;
   WorkloadPlan (*plan)(const WorkloadView&);
-  // Returns whether a workload may control an object that its selector matches. If null, it may.
+  // Returns whether a workload may control an object that its selector matches. If this is null, a
+  // workload may control every such object.
   bool (*may_control)(const Object& workload, const Object& dependent) = nullptr;
   // Whether a workload releases a ControllerRevision that its selector no longer matches.
   bool releases_revisions = true;
-  const char* failed_create_reason =
-      "FailedCreate";           // The reason of the event of a refused create.
+  // The reason of the event that reports a refused create.
+  const char* failed_create_reason = "FailedCreate";
   bool paces_failures = false;  // Whether a workload slows down when its pods keep failing.
-  // Returns whether a workload adopts and releases at all. If null, it does. A workload that is
-  // being deleted never does.
+  // Returns whether a workload adopts and releases at all. If this is null, every workload does. A
+  // workload that is being deleted never does.
   bool (*claims_dependents)(const Object& workload) = nullptr;
   // If not null, a finalizer that is added on adoption and removed on release.
   const char* finalizer = nullptr;

@@ -34,7 +34,7 @@ class ContainerHalter {
   void Begin(Halt halt, OnApplied done);
 
  private:
-  // Each round takes these three steps in turn.
+  // The steps of each round, in order.
   void ListSandboxes();
   void ListContainers();
   void Act();

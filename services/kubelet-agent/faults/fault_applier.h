@@ -17,6 +17,7 @@ namespace pinnace::kubelet_agent {
 //   PARTITION   cut                 run
 //   PAUSE       whole               frozen
 //   STOP        cut                 killed, and none is started
+//
 // The effects are kept by the kernel, and so outlast the agent. A new agent cannot know what the
 // previous one has done, so it suspends the runtime until it has first applied a fault or kNoFault.
 class FaultApplier {
@@ -28,7 +29,7 @@ class FaultApplier {
 
   FaultApplier(EventLoop& loop, Cri& cri, CriRuntime& runtime, Options options);
 
-  // Brings the node from any state to that of `fault`. One call at a time.
+  // Brings the node from any state to that of `fault`. Only one call may be under way at a time.
   void Apply(v1::Fault::Type fault, OnApplied done);
 
  private:

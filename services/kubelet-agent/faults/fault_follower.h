@@ -15,6 +15,7 @@
 namespace pinnace::kubelet_agent {
 
 // Keeps a real node in the state that the api-server's table of faults gives it.
+//
 // The agent keeps no record of a fault, and takes none from a caller. It reads its Node, and the
 // way in which that read is refused names the fault. So an older fault cannot overtake a newer one,
 // and an agent that was away catches up as soon as it is back. While the api-server cannot be
@@ -61,7 +62,7 @@ class FaultFollower {
   Apply apply_;
   Reconciler<DesiredFault> reconciler_;
   std::optional<DesiredFault> desired_;
-  bool shutting_down_ = false;
+  bool shutting_down_ = false;         // Whether ShutDown() has been called.
   std::map<int64_t, Waiter> waiters_;  // By ticket.
   int64_t next_ticket_ = 0;
   int64_t questions_ = 0;  // Counts the reads. Only the answer to the latest is used.

@@ -4,14 +4,14 @@ namespace pinnace::kubelet_agent {
 namespace {
 
 // Whether the labels are those of a pod that has no start under way.
-bool IsOfAPodAtRest(const google::protobuf::Map<std::string, std::string>& labels,
-                    const HaltListing& listing) {
+bool BelongsToPodNotStarting(const google::protobuf::Map<std::string, std::string>& labels,
+                             const HaltListing& listing) {
   const auto uid = labels.find(kPodUidLabel);
   return uid != labels.end() && !listing.starting_pods.contains(uid->second);
 }
 
-// Adds one container or sandbox to the plan, if it needs anything. `said_to_run` is the runtime's
-// word, which lags behind the kernel.
+// Adds one container or sandbox to the plan, if it needs anything. `said_to_run` is what the
+// runtime reports, which lags behind the kernel.
 void PlanHaltOf(const std::string& id, bool said_to_run, Halt halt, const CgroupsById& cgroups,
                 HaltPlan& plan) {
   const auto found = cgroups.find(id);
@@ -35,13 +35,13 @@ void PlanHaltOf(const std::string& id, bool said_to_run, Halt halt, const Cgroup
 HaltPlan PlanHalt(Halt halt, const HaltListing& listing) {
   HaltPlan plan;
   for (const cri::Container& container : listing.containers.containers()) {
-    if (!IsOfAPodAtRest(container.labels(), listing)) continue;
+    if (!BelongsToPodNotStarting(container.labels(), listing)) continue;
     const bool said_to_run = container.state() == cri::CONTAINER_RUNNING;
     PlanHaltOf(container.id(), said_to_run, halt, listing.cgroups, plan);
   }
   if (halt == Halt::kFreeze) return plan;
   for (const cri::PodSandbox& sandbox : listing.sandboxes.items()) {
-    if (!IsOfAPodAtRest(sandbox.labels(), listing)) continue;
+    if (!BelongsToPodNotStarting(sandbox.labels(), listing)) continue;
     const bool said_to_run = sandbox.state() == cri::SANDBOX_READY;
     PlanHaltOf(sandbox.id(), said_to_run, halt, listing.cgroups, plan);
   }

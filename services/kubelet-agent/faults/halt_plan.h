@@ -25,8 +25,8 @@ struct HaltListing {
 // both lists are empty and no pod is starting.
 struct HaltPlan {
   std::vector<std::string> to_halt;  // Each of these has a cgroup in the listing.
-  // The runtime says that these run, but they have no process to be seen. As a rule they have just
-  // exited. If that lasts, the halt fails, as their cgroups may be elsewhere.
+  // The ids that the runtime lists as running, but for which no process is found. Usually they have
+  // just exited. If they stay in this list, the halt fails, as their cgroups may be elsewhere.
   std::vector<std::string> to_await;
 };
 
@@ -34,8 +34,8 @@ struct HaltPlan {
 // as well, so that each pod starts afresh, as after a reboot. They are not frozen, as nothing runs
 // in them.
 //
-// A pod is left alone until its start has ended. The listing may not show all of it yet, and a
-// frozen container could block the shim that is to start another.
+// A pod is left alone until its start has ended. The listing may not show all its containers yet,
+// and a frozen container could block the shim that is to start another.
 HaltPlan PlanHalt(Halt halt, const HaltListing& listing);
 
 }  // namespace pinnace::kubelet_agent

@@ -27,7 +27,7 @@ using CgroupsById = absl::btree_map<std::string, Cgroup>;
 // The pod's shim then waits for that command, and answers no call until the thaw. So containerd's
 // Pause, Resume and Kill cannot be used: they go through that shim, and the thaw would never come.
 //
-// A container may exit at any moment, so a cgroup that has been removed is no error.
+// A container may exit at any moment, so a cgroup that has been removed is not an error.
 class PodCgroups {
  public:
   // `mount` is /sys/fs/cgroup, except in tests.

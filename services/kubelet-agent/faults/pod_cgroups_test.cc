@@ -60,7 +60,10 @@ TEST_F(PodCgroupsTest, UsesTheFreezerOfVersion2) {
 TEST_F(PodCgroupsTest, KillsTheProcessesBelowACgroupAndThawsIt) {
   const pid_t child = fork();
   ASSERT_GE(child, 0);
-  if (child == 0) _exit(pause());
+  if (child == 0) {
+    alarm(/*seconds=*/30);  // Ends the child if Kill() fails, so that waitpid() cannot hang.
+    _exit(pause());
+  }
   Put("freezer/pods/a/freezer.state", "FROZEN\n");
   Put("freezer/pods/a/cgroup.procs", "");
   Put("freezer/pods/a/inner/cgroup.procs", absl::StrCat(child, "\n"));

@@ -15,8 +15,8 @@ std::string PickAtRandom(const std::vector<Ipv4Port>& targets);
 
 // Returns an expression for sessionAffinity ClientIP. Eight bits of the client's address put it in
 // one of 256 groups, which are dealt to the targets in turn. Five bits are from the last byte,
-// which tells a node's pods apart, and three from the byte before, which tells nodes apart. So
-// neighbours in either are spread over the targets.
+// which tells a node's pods apart, and three from the byte before, which tells nodes apart. So both
+// the pods of one node and the like-numbered pods of different nodes are spread over the targets.
 std::string PickByClient(const std::vector<Ipv4Port>& targets);
 
 }  // namespace pinnace::kubelet_agent

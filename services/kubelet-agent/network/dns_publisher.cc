@@ -20,9 +20,9 @@ namespace {
 
 constexpr char kDnsFolder[] = "/run/pinnace/dns/";
 constexpr absl::Duration kDnsRecheck = absl::Seconds(30);
-constexpr size_t kMaxOutsideNames = 100;  // Each costs a process at every recheck.
+constexpr size_t kMaxOutsideNames = 100;  // Each name costs a process per recheck.
 
-// The second dnsmasq takes these two ports in turn.
+// Each new second dnsmasq alternates between the even port and the odd one.
 constexpr int kEvenPort = 10052;
 int OtherPort(int port) { return port ^ 1; }
 

@@ -10,8 +10,8 @@
 
 namespace pinnace::kubelet_agent {
 
-// Hands records to the node's dnsmasq (deploy/dnsmasq.conf), which answers even with the agent
-// away.
+// Hands records to the node's dnsmasq (deploy/dnsmasq.conf), which answers even while the agent is
+// down.
 //
 // dnsmasq rereads addresses on SIGHUP, but takes SRV and CNAME records only at start, and a restart
 // would fail other lookups. So it forwards those names to a second dnsmasq on loopback. When they

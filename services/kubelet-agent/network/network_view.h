@@ -74,7 +74,7 @@ bool RunsRealPods(const Object& node);
 // Returns the view from the named node. It leaves out what cannot be used, so that one bad object
 // does not keep the others from working:
 //   - endpoints that name a node with no real pods, and those that are not IPv4;
-//   - a peer whose range takes in this node's pods, the Services, a node or an older peer's pods.
+//   - a peer whose range overlaps this node's pods, the Services, a node or an older peer's pods.
 NetworkView ViewNetwork(const NetworkObjects& objects, absl::string_view node_name,
                         Ipv4Range own_pods);
 

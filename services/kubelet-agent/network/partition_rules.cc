@@ -11,7 +11,7 @@ namespace {
 constexpr int kUsualControlPorts[] = {22, 2379, 2380, 21051, 21443, 21052};
 
 // $0 is this node's pods, $1 the other nodes' pods, $2 those nodes, and $3 the open ports. The
-// chains come after those that rewrite a destination, and before those that refuse.
+// chains come after the chains that rewrite a destination, and before those that reject packets.
 constexpr char kPartitionTable[] = R"(table ip pinnace-partition {
   set other-pods { type ipv4_addr; flags interval;$1 }
   set other-nodes { type ipv4_addr;$2 }

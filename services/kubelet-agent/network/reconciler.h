@@ -78,7 +78,7 @@ class Reconciler {
   std::optional<State> desired_;
   std::optional<State> applying_;  // The state of the attempt that is under way.
   absl::Status last_status_;
-  int failures_ = 0;  // In a row.
+  int failures_ = 0;  // How many attempts in a row have failed.
   Timer next_;
 };
 

@@ -62,7 +62,7 @@ void ContainerStarter::Create(cri::ContainerConfig config) {
       Fail("CreateContainerError", created.status(), [this] { GetImage(); });
       return;
     }
-    // A fault waits for the back-off after a failed start, so that must be short.
+    // Applying a fault has to wait out the back-off after a failed start, so keep that short.
     failures_ = 0;
     context_.Normal("Created", "Created container: " + action_.name);
     Start(created->container_id());

@@ -57,12 +57,15 @@ class CriPod final : public RunningPod {
   PodNotes notes_;
   std::optional<PodState> state_;       // Absent while the next sync may change it.
   std::optional<absl::Time> deadline_;  // The end of the grace period, once Stop() has been called.
+  // Whether PodSetup::Prepare() has succeeded. Nothing is started before that.
   bool volumes_ready_ = false;
+  // True from the request for a sandbox until it fails or the PLEG shows the sandbox.
   bool creating_sandbox_ = false;
-  bool sandbox_paused_ = false;  // During the back-off after a failure.
+  // True during the back-off after a sandbox has failed to start.
+  bool sandbox_paused_ = false;
   int volume_failures_ = 0;
   int sandbox_failures_ = 0;
-  // By container name, the id of the last run whose back-off has had its event.
+  // By container name, the id of the last run for which a back-off event was recorded.
   std::map<std::string, std::string> announced_;
 
   std::map<std::string, ContainerStarter> starters_;      // By container name.

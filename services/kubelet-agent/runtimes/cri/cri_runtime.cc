@@ -11,7 +11,8 @@
 namespace pinnace::kubelet_agent {
 namespace {
 
-constexpr absl::Duration kOrphansGrace = absl::Seconds(2);
+// The grace period of a container that still runs though its pod has ended or left the node.
+constexpr absl::Duration kLeftoverContainerGrace = absl::Seconds(2);
 // The grace period, at a shutdown, of a pod whose spec the agent has not been able to read. It is
 // the default of terminationGracePeriodSeconds.
 constexpr absl::Duration kUnknownPodsGrace = absl::Seconds(30);
@@ -29,16 +30,16 @@ CriRuntime::CriRuntime(Environment env, Parts parts, Options options)
             std::bind_front(&CriRuntime::OnListed, this)),
       cleaner_(env, parts.cri, pleg_, [this] { CollectGarbage(); }),
       prober_(parts.prober),
-      context_{env,
-               parts.cri,
-               pleg_,
-               parts.images,
-               prober_,
-               sandbox_trial_,
-               monitor_.address(),
-               monitor_.cgroup_parent(),
-               kernel_.cgroup_v2,
-               suspended_} {}
+      context_{.env = env,
+               .cri = parts.cri,
+               .pleg = pleg_,
+               .images = parts.images,
+               .prober = prober_,
+               .sandbox_trial = sandbox_trial_,
+               .host_ip = monitor_.address(),
+               .cgroup_parent = monitor_.cgroup_parent(),
+               .cgroup_v2 = kernel_.cgroup_v2,
+               .suspended = suspended_} {}
 
 void CriRuntime::Attach(RuntimeListener listener) { listener_ = std::move(listener); }
 
@@ -132,19 +133,19 @@ void CriRuntime::ShutDown(Task done) {
 // This runs after each relist and before any pod's next sync, so a container is always marked as
 // interrupted before it is signalled.
 void CriRuntime::ContinueShutdown() {
-  bool at_rest = StartingPods().empty();
+  bool all_stopped = StartingPods().empty();
   for (const auto& [uid, runtime_pod] : pleg_.pods()) {
     for (const Sandbox& sandbox : runtime_pod.sandboxes) {
       if (sandbox.ready) setups_.MarkInterrupted(uid, sandbox.id);
     }
     for (const ContainerRun& run : runtime_pod.runs) {
       if (!run.alive()) continue;
-      at_rest = false;
+      all_stopped = false;
       setups_.MarkInterrupted(uid, run.id());
       if (!pods_.contains(uid)) cleaner_.StopContainer(run.id(), kUnknownPodsGrace);
     }
   }
-  if (!at_rest || !on_shut_down_) return;
+  if (!all_stopped || !on_shut_down_) return;
   Task done = std::exchange(on_shut_down_, nullptr);
   done();
 }
@@ -166,7 +167,7 @@ void CriRuntime::CollectGarbage() {
     return pods_.contains(uid) || bound->live.contains(uid);
   };
   for (const auto& [uid, runtime_pod] : pleg_.pods()) {
-    if (!is_live(uid)) CleanUpPod(runtime_pod, /*remove=*/!bound->ended.contains(uid));
+    if (!is_live(uid)) CleanUpPod(runtime_pod, /*pod_is_deleted=*/!bound->ended.contains(uid));
   }
   for (const std::string& uid : setups_.List()) {
     if (is_live(uid) || bound->ended.contains(uid) || pleg_.pods().contains(uid)) continue;
@@ -174,22 +175,22 @@ void CriRuntime::CollectGarbage() {
   }
 }
 
-void CriRuntime::CleanUpPod(const RuntimePod& runtime_pod, bool remove) {
+void CriRuntime::CleanUpPod(const RuntimePod& runtime_pod, bool pod_is_deleted) {
   bool any_alive = false;
   for (const ContainerRun& run : runtime_pod.runs) {
     if (!run.alive()) continue;
-    cleaner_.StopContainer(run.id(), kOrphansGrace);
+    cleaner_.StopContainer(run.id(), kLeftoverContainerGrace);
     any_alive = true;
   }
   if (any_alive) return;
   for (const Sandbox& sandbox : runtime_pod.sandboxes) {
     if (sandbox.ready) {
       cleaner_.StopSandbox(sandbox.id, /*on_success=*/nullptr);
-    } else if (remove) {
+    } else if (pod_is_deleted) {
       cleaner_.RemoveSandbox(sandbox.id);  // Its containers and its address go with it.
     }
   }
-  if (!remove || !runtime_pod.sandboxes.empty()) return;
+  if (!pod_is_deleted || !runtime_pod.sandboxes.empty()) return;
   for (const ContainerRun& run : runtime_pod.runs) {
     cleaner_.RemoveContainer(run.id(), /*on_success=*/nullptr);
   }

@@ -69,7 +69,9 @@ class CriRuntime final : public Runtime {
   void ContinueShutdown();
   // Stops what is left of pods that have ended, and removes what is left of pods that are gone.
   void CollectGarbage();
-  void CleanUpPod(const RuntimePod& runtime_pod, bool remove);
+  // Stops the pod's containers and then its sandboxes. Removes them too if the pod is gone from the
+  // cluster, and has not merely ended.
+  void CleanUpPod(const RuntimePod& runtime_pod, bool pod_is_deleted);
 
   PodSetupManager& setups_;
   const v1::NodeStatus machine_;
@@ -82,16 +84,16 @@ class CriRuntime final : public Runtime {
   Pleg pleg_;
   RuntimeCleaner cleaner_;
   SuspendableProber prober_;
-  bool suspended_ = false;
-  Handle resumption_;  // The relist that comes before a resumption.
+  bool suspended_ = false;  // True from Suspend() until the relist that Resume() asks for.
+  Handle resumption_;       // The relist that comes before a resumption.
   const NodeContext context_;
   bool listed_ = false;                         // Whether the first relist has ended.
   absl::btree_map<std::string, CriPod*> pods_;  // By uid. The pod worker owns them.
   Handle relist_;                               // The relist that follows a pod's destruction.
 
   Handle shutdown_relist_;
-  bool shutting_down_ = false;
-  Task on_shut_down_;  // Null once it has run.
+  bool shutting_down_ = false;  // Set after the relist that ShutDown() asks for.
+  Task on_shut_down_;           // Null once it has run.
 };
 
 }  // namespace pinnace::kubelet_agent

@@ -15,8 +15,8 @@ using KernelLogReader = std::function<std::string()>;
 // Returns what dmesg would show, or an empty string if this process may not read it.
 std::string ReadKernelLog();
 
-// Makes the reason "OOMKilled" if the container was killed and the log says that this is why. The
-// log is read only for a container that was killed for no known reason.
+// Sets the reason to "OOMKilled" if the container was killed and the log shows an OOM kill of it.
+// The log is read only for a container that was killed for no known reason.
 void RecogniseOomKill(const KernelLogReader& read_log, cri::ContainerStatus& status);
 
 }  // namespace pinnace::kubelet_agent

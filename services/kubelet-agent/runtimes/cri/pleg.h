@@ -30,7 +30,7 @@ class Pleg {
   bool known() const { return known_; }
   // What the runtime has, by the pod's uid.
   const absl::btree_map<std::string, RuntimePod>& pods() const { return pods_; }
-  // Returns an empty pod for a uid of which the runtime has nothing.
+  // Returns an empty pod if the runtime has no sandbox or container for the uid.
   const RuntimePod& Of(const std::string& uid) const;
 
   // Relists, and runs `done` once the cache shows all that happened before this call. Code that
@@ -72,7 +72,8 @@ class Pleg {
 
   // The relist in progress.
   struct Round {
-    int64_t first_unserved_ticket = 0;  // Waiters from this one on came after the relist began.
+    // Waiters with this ticket or a higher one came after the relist began.
+    int64_t first_unserved_ticket = 0;
     int unanswered = 0;
     bool failed = false;
     std::vector<Handle> calls;

@@ -131,7 +131,7 @@ bool IsWorkOver(const v1::PodSpec& spec, const PodAssessment& pod, const PodNote
   return all_finished;
 }
 
-// Whether the container after this one may start.
+// Whether an init container has succeeded, or a sidecar has started, so that the next may start.
 bool HasHadItsTurn(const ContainerAssessment& container) {
   const ContainerAssessment::Run& run = *container.latest;
   if (container.role == Role::kSidecar) return run.alive() && run.notes.probe_results.started;

@@ -19,8 +19,8 @@ struct RunNotes {
   enum class Hook { kDone, kRunning, kFailed };
   Hook post_start = Hook::kDone;
   ProbeResults probe_results;
-  // Whether it is being stopped to be started again, however it exits.
-  bool to_be_replaced = false;      // Whether the run is being stopped only to be started again.
+  // Whether the run is being stopped so that the container starts again, however it exits.
+  bool to_be_replaced = false;
   std::string termination_message;  // Read once the run has exited.
 };
 
@@ -85,13 +85,13 @@ struct PodAssessment {
 // Works out the state of the pod, by the kubelet's rules:
 //  - Init containers take turns, afresh in each sandbox. A sidecar's turn ends when it has started.
 //  - A container's first restart is at once. The next waits 10s, doubling up to 5m.
-//  - A pod's work is over when its main containers are, or an init container has failed for good,
+//  - A pod's work is over when its main containers are done, an init container has failed for good,
 //    or it loses its sandbox under restartPolicy Never.
 //
 // Unlike with the kubelet, a shutdown of the node ends no pod: what it interrupted runs again.
 //
-// Runs that the runtime has lost are taken from the pod's status, so no count goes back and nothing
-// that has finished runs again. The result points into `pod`.
+// Runs that the runtime has lost are taken from the pod's status, so no restart count decreases and
+// nothing that has finished runs again. The result points into `pod`.
 PodAssessment AssessPod(const v1::Pod& pod, const RuntimePod& runtime_pod, const PodNotes& notes,
                         absl::Time now);
 

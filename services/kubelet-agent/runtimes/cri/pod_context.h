@@ -11,7 +11,8 @@
 
 namespace pinnace::kubelet_agent {
 
-// What the pods of a node share.
+// What the pods of a node share. `host_ip`, `cgroup_parent` and `suspended` refer to live values in
+// the CriRuntime, and may change between syncs.
 struct NodeContext {
   Environment env;
   Cri& cri;

@@ -26,9 +26,10 @@ struct StopAction {
   std::string id;
   std::string why;                      // The message of the Killing event.
   std::optional<absl::Duration> grace;  // Overrides the pod's grace period.
-  bool replace = false;                 // Whether it is to run again, whatever its exit code.
-  bool hold_signal = false;             // Its preStop hook may run, but others are to exit first.
-  bool crash = false;                   // Whether to send SIGKILL at once, with no hook.
+  bool replace = false;                 // Whether to restart, whatever the exit code.
+  // Whether SIGTERM waits for other containers to exit. The preStop hook may run meanwhile.
+  bool hold_signal = false;
+  bool crash = false;  // Whether to send SIGKILL at once, with no hook.
 };
 
 // What should be under way for a pod. Each plan repeats an action until its effect shows.

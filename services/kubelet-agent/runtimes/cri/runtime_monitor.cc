@@ -13,14 +13,14 @@ namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr absl::Duration kCheckInterval = absl::Seconds(2);
-constexpr absl::Duration kTroubledInterval = absl::Milliseconds(200);
+constexpr absl::Duration kRetryInterval = absl::Milliseconds(200);
 constexpr absl::Duration kCheckTimeout = absl::Seconds(10);
 constexpr int kMaxImages = 50;  // The kubelet too lists only the 50 largest.
 
 absl::Status HealthIn(const cri::RuntimeStatus& status) {
   for (const cri::RuntimeCondition& condition : status.conditions()) {
-    const bool vital = condition.type() == "RuntimeReady" || condition.type() == "NetworkReady";
-    if (!vital || condition.status()) continue;
+    const bool required = condition.type() == "RuntimeReady" || condition.type() == "NetworkReady";
+    if (!required || condition.status()) continue;
     return absl::UnavailableError(absl::StrCat("container runtime is not ready: ", condition.type(),
                                                "=false reason:", condition.reason(),
                                                " message:", condition.message()));
@@ -41,7 +41,7 @@ absl::Status RuntimeDown(const absl::Status& error) {
 }
 
 // Returns a status that holds only the largest images, largest first.
-v1::NodeStatus WithImages(cri::ListImagesResponse listed) {
+v1::NodeStatus LargestImages(cri::ListImagesResponse listed) {
   auto& images = *listed.mutable_images();
   std::sort(images.pointer_begin(), images.pointer_end(), [](const auto* a, const auto* b) {
     return a->size() != b->size() ? a->size() > b->size() : a->id() < b->id();
@@ -125,7 +125,7 @@ void RuntimeMonitor::AskImages() {
       FinishCheck(RuntimeDown(reply.status()));
       return;
     }
-    v1::NodeStatus images = WithImages(*std::move(reply));
+    v1::NodeStatus images = LargestImages(*std::move(reply));
     if (Encode(images) != Encode(images_)) changed_ = true;
     images_ = std::move(images);
     FinishCheck(absl::OkStatus());
@@ -140,7 +140,7 @@ void RuntimeMonitor::FinishCheck(const absl::Status& result) {
     if (!ok) Log(LogLevel::kWarning, result.message());
     changed_ = true;
   }
-  step_ = env_.executor.RunAfter(ok ? kCheckInterval : kTroubledInterval, [this] { Check(); });
+  step_ = env_.executor.RunAfter(ok ? kCheckInterval : kRetryInterval, [this] { Check(); });
   if (!changed_) return;
   changed_ = false;
   on_change_();

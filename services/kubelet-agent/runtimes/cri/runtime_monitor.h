@@ -27,7 +27,7 @@ class RuntimeMonitor {
   void Describe(v1::NodeStatus& status) const;
 
  private:
-  // The steps of one poll, in order. A failure skips to the last.
+  // The steps of one poll, in order. A failure skips to FinishCheck().
   void Check();
   void AskStatus();
   void AskVersion();

@@ -97,7 +97,7 @@ void SandboxTrial::FinishCheck(absl::Status result) {
     step_ = env_.executor.RunAfter(kTrialRetry.After(failures_), [this] { Begin(); });
   }
 
-  // A runtime that is down is the RuntimeMonitor's to report.
+  // The RuntimeMonitor reports a runtime that is down, so the trial does not.
   if (absl::IsUnavailable(result)) return;
   if (!result.ok()) result = CannotStartSandbox(result);
   const bool health_changed = health_.Record(result, env_.clock.Now());

@@ -31,7 +31,7 @@ class SandboxTrial {
   // The sandboxes of earlier trials that could not be removed.
   struct Leftovers {
     std::set<uint32_t> attempts;
-    absl::Status error;  // Why the last of them could not.
+    absl::Status error;  // Why the last removal failed.
   };
   using OnCleared = void (SandboxTrial::*)();
 
@@ -51,7 +51,8 @@ class SandboxTrial {
   Task on_change_;
 
   HealthTracker health_;
-  bool busy_ = false;  // From a request until the end of the rest that follows a success.
+  // True from Request() until ten seconds after a trial has passed.
+  bool busy_ = false;
   int failures_ = 0;
   std::vector<cri::PodSandbox> to_remove_;
   Leftovers leftovers_;

@@ -14,7 +14,8 @@ constexpr int kLostWithNode = 255;  // As containerd reports it.
 
 constexpr absl::Duration kTimeToBoot = absl::Seconds(1);
 
-// The kubelet's back-off: the first restart is at once, and so is one after a run of ten minutes.
+// The kubelet's back-off: the first restart is at once, and so is a restart after a run of ten
+// minutes.
 constexpr Backoff kRestart{absl::Seconds(10), absl::Minutes(5)};
 constexpr absl::Duration kStableRun = absl::Minutes(10);
 

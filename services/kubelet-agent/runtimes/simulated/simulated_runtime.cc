@@ -106,7 +106,7 @@ class SimulatedPod final : public RunningPod {
         absl::c_any_of(pod.spec().init_containers(), is_to_crash)) {
       progress_.Crash(restart, now);
     }
-    // A run that was lost with its node is seen to be over before the next one starts.
+    // The status must show that a run was lost with its node before the next run starts.
     const bool loss_is_unseen = progress_.state == State::kRebooting && ShowsRunning(pod.status());
     if (!loss_is_unseen) Advance(script, now);
     Complain(std::move(script.complaints));
@@ -157,8 +157,8 @@ class SimulatedPod final : public RunningPod {
   Environment env_;
   SimulatedNode& node_;
   const bool endless_;
-  const uint8_t host_;  // The last byte of the pod's address.
-  bool complained_ = false;
+  const uint8_t host_;       // The last byte of the pod's address.
+  bool complained_ = false;  // Whether the last sync found an unreadable annotation.
   bool stopping_ = false;
   PodListener listener_;
   Progress progress_;

@@ -9,8 +9,9 @@
 namespace pinnace::kubelet_agent {
 
 // The addresses of a simulated node and its pods: a /24 of 10.128.0.0/10, chosen by the node's
-// name. Nothing listens on them. "node-N" has the Nth up to 8,191; other names are hashed into the
-// rest, and may share one. So may pods, when a node has more than 253.
+// name. Nothing listens on them. "node-N" has the Nth /24, for N up to 8,191. Other names are
+// hashed into the remaining /24s, so two nodes may share one. Pods share addresses when a node has
+// more than 253.
 class Subnet {
  public:
   explicit Subnet(absl::string_view node);

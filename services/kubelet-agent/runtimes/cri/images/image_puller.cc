@@ -18,7 +18,7 @@ constexpr Backoff kPullBackoff{absl::Seconds(10), absl::Minutes(5)};
 constexpr absl::Duration kErrorShown = absl::Seconds(2);
 constexpr absl::Duration kLookInterval = absl::Seconds(1);
 
-// What all waits for images share.
+// What all ImageWaits share.
 struct PullServices {
   Environment env;
   Cri& cri;
@@ -76,7 +76,8 @@ class ImageWait : public std::enable_shared_from_this<ImageWait> {
       Pull();
       return;
     }
-    // A pull's image shows just before the pull ends, so the pull gets a moment to take the credit.
+    // An image is listed just before its pull returns. So during a pull the image must be seen
+    // twice, which lets the pull finish and be reported.
     if (present_ && (state_ != State::kPulling || was_present)) {
       Succeed(found->image(),
               absl::StrCat("Container image ", quoted_, " already present on machine"));

@@ -29,7 +29,7 @@ absl::string_view WithoutEitherPrefix(absl::string_view text, absl::string_view 
   return absl::StripPrefix(text, absl::StartsWith(text, first) ? first : second);
 }
 
-// Returns the HOST[:PORT][/PATH] for which an entry of a Docker config holds.
+// Returns the HOST[:PORT][/PATH] to which an entry of a Docker config applies.
 std::string ScopeOf(absl::string_view address) {
   address = WithoutEitherPrefix(address, "https://", "http://");
   const auto [registry, full_path] = SplitOnce(address, '/');

@@ -66,7 +66,7 @@ void SharedPulls::Try(Download& download) {
 }
 
 void SharedPulls::Finish(Download& download, const absl::StatusOr<std::string>& result) {
-  // A reply may drop any of the handles, and with the last of them the download.
+  // A reply may drop any of the handles, and dropping the last one destroys the download.
   const std::shared_ptr<Download> keep_alive = download.shared_from_this();
   download.finished = true;
   downloads_.erase(download.key);

@@ -13,7 +13,7 @@
 namespace pinnace::kubelet_agent {
 
 // The pulls that a node has under way. Pods that ask for one image with the same logins share a
-// pull, so a hundred replicas cost one download and no pod gains by another's password.
+// pull, so a hundred replicas cost one download and no pod benefits from another pod's credentials.
 class SharedPulls {
  public:
   explicit SharedPulls(Cri& cri) : cri_(cri) {}

@@ -6,8 +6,8 @@
 #include "pinnace/v1/pod.pb.h"
 #include "services/kubelet-agent/runtimes/cri/client/cri.h"
 
-// A container's AppArmor profile is its own or else its pod's. The api-server has copied the older
-// annotation to the container's field.
+// A container's AppArmor profile is its own or else its pod's. The api-server has already copied
+// any deprecated AppArmor annotation to the container's securityContext.appArmorProfile.
 namespace pinnace::kubelet_agent {
 
 // Returns nothing if the spec asks for no profile. The runtime then uses its default, if the node

@@ -105,7 +105,8 @@ void RemoveOtherVersions(const std::filesystem::path& folder) {
 absl::Status WriteAtomicFolder(const std::filesystem::path& folder, const FolderContent& files) {
   absl::Status status;
   if (!FolderHolds(folder / kDataLink, files)) status = SwitchToNewVersion(folder, files);
-  // The last two steps run even if nothing has changed, to finish what a crash has cut short.
+  // The links are updated and old versions removed even if nothing has changed, to finish what a
+  // crash has cut short.
   if (status.ok()) status = LinkTopNames(folder, files);
   RemoveOtherVersions(folder);
   return status;

@@ -19,11 +19,12 @@ namespace pinnace::kubelet_agent {
 namespace {
 
 constexpr char kLedgerFile[] = "ledger";
-// A claim's folder is renamed before it is erased, so that a restore cannot bring the claim back to
-// half of its files.
+// A claim's folder is renamed before it is erased, so that a restore cannot bring the claim back
+// with half of its files missing.
 constexpr char kErasingSuffix[] = ".erasing";
 constexpr Backoff kLedgerReconnect{absl::Milliseconds(5), absl::Milliseconds(500)};
-// The api-server keeps only recent history, so a ledger is saved for its revision alone this often.
+// The api-server keeps only recent history, so the ledger is saved this often even if only its
+// revision has changed.
 constexpr absl::Duration kLedgerSavePeriod = absl::Seconds(30);
 
 // Whether the name is a uid. Anything else beside the folders, such as lost+found, is not the

@@ -47,7 +47,8 @@ class OpenFile {
 OpenFile OpenBeneath(const OpenFile& root, const std::filesystem::path& path) {
   const open_how how{.flags = O_PATH | O_CLOEXEC,
                      .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
-  // Any rename or mount on the machine makes the kernel doubt a "..", and ask for another try.
+  // If any rename or mount on the machine races with the lookup of a "..", the kernel returns
+  // EAGAIN.
   constexpr int kMaxTries = 16;
   int64_t fd = -1;
   for (int tries = 0; tries < kMaxTries; ++tries) {

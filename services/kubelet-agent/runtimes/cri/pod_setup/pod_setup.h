@@ -36,8 +36,8 @@ class PodSetup {
  public:
   virtual ~PodSetup() = default;
 
-  // Sets up the volumes, leaving what is in them, and from then on keeps those made of ConfigMaps,
-  // Secrets and the pod's own fields up to date. A running pod needs this call too.
+  // Sets up the volumes, without erasing their contents. From then on it keeps the volumes made of
+  // ConfigMaps, Secrets and the pod's own fields up to date. A running pod needs this call too.
   virtual Handle Prepare(const v1::Pod& pod, absl::AnyInvocable<void(absl::Status)> on_done) = 0;
   // Takes the latest version of the pod, whose labels or annotations may have changed.
   virtual void Update(const v1::Pod& pod) = 0;
@@ -76,7 +76,7 @@ class PodSetupManager {
   virtual void NoteDeletion(const std::string& uid) = 0;
   // Cleans up after a pod that has left the node, once its containers and its PodSetup are gone.
   // This unmounts its volumes, and with them its Secrets. If the pod is known to be deleted, it
-  // also begins to erase its files. List() has the pod for as long as it has any.
+  // also begins to erase its files. List() returns the pod for as long as any of its files remain.
   virtual void Release(const std::string& uid) = 0;
 };
 

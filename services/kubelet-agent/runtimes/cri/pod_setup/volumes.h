@@ -17,7 +17,7 @@ struct NodeVolume {
 // Makes the volume ready, in `folder` if it is the pod's own, or brings it up to date. What
 // containers have written in it stays.
 //
-// A new type of volume is a case here and a word in libs/contracts/unsupported.cc.
+// A new type of volume needs a case in SetUpVolume() and an entry in libs/contracts/unsupported.cc.
 absl::StatusOr<NodeVolume> SetUpVolume(const v1::VolumeSource& volume, const PodInputs& inputs,
                                        const std::filesystem::path& folder);
 

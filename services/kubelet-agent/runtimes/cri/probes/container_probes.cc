@@ -83,7 +83,8 @@ class ProbeWorker {
 
 }  // namespace
 
-// The listener's on_change may destroy all this, so calling it is always the last step of a method.
+// The listener's on_change may destroy these Parts, so calling it is always the last step of a
+// method.
 struct ContainerProbes::Parts {
   using OnDecided = void (Parts::*)(bool passed);
 

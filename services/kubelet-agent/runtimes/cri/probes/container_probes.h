@@ -31,7 +31,7 @@ struct ProbeResults {
 // A startup or liveness probe first runs after its initial delay or its period, whichever is
 // longer, so a container always has failureThreshold periods. A readiness probe first runs after
 // its initial delay or a second. An attempt that outlasts the period puts the next one off, and an
-// attempt that could not be made counts neither way.
+// attempt that could not be made counts as neither a success nor a failure.
 class ContainerProbes {
  public:
   // `known` is what the pod's status says of this run, so that a restarted agent takes nothing out

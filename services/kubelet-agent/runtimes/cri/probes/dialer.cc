@@ -158,7 +158,7 @@ class Dial : public std::enable_shared_from_this<Dial> {
     return !closed_;
   }
 
-  // Hangs up, and tells whichever callback is next.
+  // Closes the connection, and passes `result` to the callback that is due next.
   void Finish(const absl::Status& result) {
     if (closed_) return;
     Reply<ResponseHead> on_head = std::exchange(on_head_, nullptr);

@@ -238,7 +238,7 @@ class NetworkProber final : public Prober {
   }
 
   // Any response passes a hook. As with the kubelet, a probe whose response has a broken body
-  // counts neither way.
+  // counts as neither a success nor a failure.
   static absl::Status JudgeResponse(const Exchange& exchange, const absl::Status& body) {
     if (exchange.purpose == Purpose::kHook) return absl::OkStatus();
     if (!body.ok()) return absl::UnavailableError(exchange.Explain(body.message()));

@@ -14,7 +14,7 @@ namespace {
 
 using test::FromText;
 
-// Has one result for each attempt: + passes, - fails and ? cannot be made. The last repeats.
+// Has one result for each attempt: + passes, - fails and ? cannot be made. The last result repeats.
 class ScriptedProber final : public Prober {
  public:
   ScriptedProber(Executor& executor, std::string script)

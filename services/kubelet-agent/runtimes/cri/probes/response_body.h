@@ -26,7 +26,8 @@ class ResponseBodyReader {
  private:
   enum class Part { kUntilClosed, kSizedBody, kChunkSize, kChunk, kChunkEnd, kTrailers };
 
-  // These two consume at least one byte, and return a result if that ends the reading.
+  // SkipData() and ReadFraming() each consume at least one byte, and return a result if that ends
+  // the reading.
   std::optional<absl::Status> SkipData(absl::string_view& bytes);
   std::optional<absl::Status> ReadFraming(absl::string_view& bytes);
 

@@ -135,7 +135,7 @@ absl::StatusOr<ResponseHeadReader::StatusLine> ResponseHeadReader::ParseStatusLi
       !absl::SimpleAtoi(code, &status)) {
     return Malformed("HTTP status code", code);
   }
-  // Go takes the version 0.0 for 1.1.
+  // Go treats the version 0.0 as 1.1.
   return StatusLine{.status = status, .allows_chunks = version >= "1.1" || version == "0.0"};
 }
 

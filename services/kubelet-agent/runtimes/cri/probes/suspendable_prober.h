@@ -11,9 +11,9 @@ namespace pinnace::kubelet_agent {
 // A prober for containers that may be frozen. While it is suspended no probe ends, and each one
 // that was under way or has been asked for is made afresh when it resumes.
 //
-// A hook is not repeated lightly, so one that is under way goes on. But the runtime refuses to run
-// a command in a frozen container. So a hook that overlapped a suspension and could not be run at
-// all is tried again afterwards.
+// A hook may have side effects, so one that is under way is not restarted. But the runtime refuses
+// to run a command in a frozen container. So a hook that overlapped a suspension and could not be
+// run at all is tried again afterwards.
 class SuspendableProber final : public Prober {
  public:
   explicit SuspendableProber(Prober& inner) : inner_(inner) {}

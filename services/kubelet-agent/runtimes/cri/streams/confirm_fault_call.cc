@@ -19,7 +19,7 @@ class ConfirmFaultCall final : public AgentCall {
         return;
       }
       wait_ = context().confirm_fault(fault->type(), [this, fault](const absl::Status& outcome) {
-        // The code is replaced, as the api-server takes some codes for a broken connection.
+        // The code is replaced, as the api-server treats some codes as a broken connection.
         if (!outcome.ok()) {
           Finish(absl::FailedPreconditionError(outcome.message()));
           return;

@@ -131,7 +131,7 @@ class ExecCall final : public AgentCall {
 
   v1::ExecStart start_;
   bool tty_ = false;
-  bool input_open_ = false;
+  bool input_open_ = false;  // Whether the process has an input that is not closed yet.
   std::unique_ptr<ContainerProcess> process_;
 };
 

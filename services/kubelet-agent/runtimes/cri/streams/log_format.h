@@ -16,7 +16,7 @@
 // Both streams share the file. A record that is damaged is skipped, as if it were not there.
 namespace pinnace::kubelet_agent {
 
-// A longer record counts as damaged, since containerd splits lines at 16 KiB.
+// A record longer than this counts as damaged, since containerd splits lines at 16 KiB.
 inline constexpr size_t kMaxLogRecordBytes = 1 << 20;
 
 struct LogRecord {
@@ -73,7 +73,7 @@ class TailFinder {
   // The first few bytes after position(), as far as they belong to the same record.
   std::string following_;
   std::optional<uint64_t> record_end_;  // The offset after that record's newline, if it has one.
-  bool seen_record_ = false;
+  bool seen_record_ = false;            // Whether a valid record has been fed.
 };
 
 }  // namespace pinnace::kubelet_agent

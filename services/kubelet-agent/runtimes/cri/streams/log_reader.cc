@@ -86,7 +86,7 @@ absl::StatusOr<LogReader::Step> LogReader::AtEndOfFile() {
   }
   leaving_file_ = false;
   if (absl::Status status = OpenFile(*next); !status.ok()) return status;
-  // A record that a full disk cut short must not swallow the next file's first.
+  // A record that a full disk cut short must not be joined to the next file's first record.
   return Step{Progress::kMore, printer_.Print("\n")};
 }
 

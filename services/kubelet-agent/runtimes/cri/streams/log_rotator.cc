@@ -82,7 +82,7 @@ void LogRotator::RotateIfFull(const std::string& id, Watched& container) {
         if (reply.ok()) return;
         Log(LogLevel::kWarning, "cannot reopen ", container.log.string(), ": ",
             reply.status().message());
-        // The runtime still writes to the rotated file, so that gets its name back.
+        // The runtime still writes to the rotated file, so the rename is undone.
         std::error_code ignored;
         if (!rotated.empty() && !std::filesystem::exists(container.log, ignored)) {
           std::filesystem::rename(rotated, container.log, ignored);

@@ -20,7 +20,7 @@ class LogRotator {
   // The log of one running container.
   struct Watched {
     std::filesystem::path log;  // Empty until the runtime has reported it.
-    bool reopening = false;
+    bool reopening = false;     // Whether a ReopenContainerLog call is under way.
     Handle call;
   };
 

@@ -141,7 +141,7 @@ class LogsCall final : public AgentCall {
   LogReader::Options options_;
   std::optional<LogReader> reader_;
   cri::ContainerStatusRequest status_request_;
-  bool exited_ = false;
+  bool exited_ = false;     // Whether the container has exited or been removed.
   bool last_look_ = false;  // Whether the reader has caught up once since the exit.
   Handle status_check_;
   Timer pause_;

@@ -238,9 +238,9 @@ class CommandRun : public std::enable_shared_from_this<CommandRun> {
   ContainerProcess::OnOpen on_open_;
   Reply<v1::ExecResponse> on_read_;
   CommandPipes pipes_;
-  std::string id_;  // containerd's id for the command.
-  bool connected_ = false;
-  bool left_ = false;  // Whether Leave() has been called.
+  std::string id_;          // containerd's id for the command.
+  bool connected_ = false;  // Whether CommandPipes::Connect() has called back.
+  bool left_ = false;       // Whether Leave() has been called.
   bool output_ended_ = false;
   std::optional<Answer> exit_;  // containerd's answer to Wait.
 };
