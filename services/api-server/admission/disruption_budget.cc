@@ -43,7 +43,8 @@ absl::Status BudgetViolationError(const Object& budget, absl::string_view why,
                               {cause}, retry_after_seconds);
 }
 
-// Whether the pod is ready, and its controller has opted in to replacing pods before they go.
+// Whether the pod is ready, and its controller has opted in to replacing pods before they are
+// evicted.
 bool MustBeReplacedFirst(const WriteRequest& request, const Object& pod) {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return false;
@@ -64,7 +65,7 @@ WritePlan PlanToAskForReplacement(const Object& pod, absl::Time now) {
               "Cannot evict pod yet: it will be evicted once its replacement is available.")};
 }
 
-// Whether the budget lets a pod that is not ready go without a charge.
+// Whether the budget lets a pod that is not ready be evicted without using up a disruption.
 bool AllowsUnhealthyEviction(const v1::PodDisruptionBudget& budget) {
   if (budget.spec().unhealthy_pod_eviction_policy() == "AlwaysAllow") return true;
   const v1::PodDisruptionBudgetStatus& status = budget.status();

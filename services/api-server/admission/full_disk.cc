@@ -21,7 +21,7 @@ bool MayUseLastRoom(Identity::Role caller, const Write& write, const ObjectPtr& 
                                std::holds_alternative<Write::Evict>(write.action);
   if (begins_deletion || current->terminating()) return true;
   // To finish a deletion, the controller-manager takes its Lease, orphans dependents, and counts a
-  // Job's pods before it lets them go.
+  // Job's pods before it removes their finalizers.
   return caller == Identity::Role::kControllerManager && write.kind != &kinds::kNode;
 }
 

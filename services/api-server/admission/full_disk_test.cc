@@ -15,10 +15,10 @@ using test::MakePod;
 TEST(FullDiskTest, LetsThroughOnlyWhatADeletionMayNeed) {
   using Role = Identity::Role;
   using Step = WritePlan::Step;
-  v1::Pod leaving = MakePod("a");
-  leaving.mutable_metadata()->mutable_deletion_timestamp()->set_seconds(1);
+  v1::Pod terminating_pod = MakePod("a");
+  terminating_pod.mutable_metadata()->mutable_deletion_timestamp()->set_seconds(1);
   const ObjectPtr pod = Object::From(MakePod("a"));
-  const ObjectPtr terminating = Object::From(leaving);
+  const ObjectPtr terminating = Object::From(terminating_pod);
   const ObjectPtr node = Object::From(MakeNode("n"));
   const struct {
     std::string name;

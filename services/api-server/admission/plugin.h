@@ -9,8 +9,9 @@
 
 namespace pinnace::api_server {
 
-// Checks or changes writes in the light of the cluster, as an admission plugin does in Kubernetes.
-// A plugin overrides the hooks that it needs. registry/write_pipeline.h shows when each is called.
+// Checks or changes writes depending on the rest of the cluster, as an admission plugin does in
+// Kubernetes. A plugin overrides the hooks that it needs. registry/write_pipeline.h shows when each
+// is called.
 //
 //   class NoHostNetwork final : public AdmissionPlugin {
 //     bool Handles(const Kind& kind, Operation operation) const override {
@@ -31,7 +32,8 @@ class AdmissionPlugin {
  public:
   virtual ~AdmissionPlugin() = default;
 
-  // Whether the hooks are to be called for such writes. It is asked once for each catalog.
+  // Whether the hooks are to be called for this operation on `kind`. Handles() is called once for
+  // each catalog.
   virtual bool Handles(const Kind& kind, Operation operation) const = 0;
 
   // Refuses a write for what the request alone shows, before the server names or changes anything.

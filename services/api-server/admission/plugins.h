@@ -41,7 +41,8 @@ std::unique_ptr<AdmissionPlugin> NewServiceAllocation(const WriteIndex& index);
 // labels.
 std::unique_ptr<AdmissionPlugin> NewDeploymentMetadata();
 
-// Checks a DaemonSet's template generation, and keeps a write to its status from changing that.
+// Checks a DaemonSet's template generation, and keeps a write to its status from changing the
+// generation.
 std::unique_ptr<AdmissionPlugin> NewDaemonSetGeneration();
 
 // Lets an eviction go ahead only if the pod's PodDisruptionBudget allows it.

@@ -20,8 +20,8 @@ std::string WhyNotFree(const NumberPool& pool, int number, absl::string_view wha
                       "; choose a free one in ", range, ", or leave it out to be given one");
 }
 
-// Allocates for one write, from its own copy of the pools. The index takes the values for good when
-// the Service is staged.
+// Allocates for one write, from its own copy of the pools. The index marks the values as taken only
+// when the Service is staged.
 class ServiceAllocator {
  public:
   ServiceAllocator(const WriteRequest& request, const ServicePools& pools)
@@ -57,7 +57,8 @@ class ServiceAllocator {
                     WhyNotFree(pools_.cluster_ips, requested_host, "IP", kServiceRange.ToString()));
   }
 
-  // Ports of different protocols may share a node port. In a new Service, their numbers must agree.
+  // Ports of different protocols may share a node port. In a new Service, ports that share one must
+  // have the same `port`.
   void TakeRequestedNodePorts(const v1::ServiceSpec& spec) {
     const FieldPath path("spec.ports");
     absl::flat_hash_map<int, int> port_by_node_port;

@@ -36,13 +36,17 @@ inline constexpr char kNodePortRange[] = "30000-32767";
 
 // Returns the last 16 bits of an address in kServiceRange, or 0 for any other text.
 int HostNumberOf(absl::string_view ip);
-// Returns the address in kServiceRange that has that host number.
+// Returns the address in kServiceRange whose last 16 bits are `host_number`.
 std::string ClusterIpOf(int host_number);
 
 // The cluster IPs and node ports that Services hold. The pools follow from the Services alone, so
 // nothing is stored, and nothing can leak. A write draws from a copy, which takes 8 KiB.
+//
+// The lowest 256 addresses and 86 node ports are drawn last, as in Kubernetes, which leaves them
+// for Services that ask for a fixed value.
 struct ServicePools {
-  // Takes in a change to a Service. `before` is null for a new one, and `after` for a removed one.
+  // Updates the pools for a change to a Service. `before` is null for a new one, and `after` for a
+  // removed one.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
   NumberPool cluster_ips{/*first=*/1, /*first_dynamic=*/257, /*last=*/65534};  // By host number.

@@ -7,10 +7,11 @@
 namespace pinnace::api_server {
 
 // What the admission plugins need to know of other objects, kept so that a write need not scan
-// them. Like Store::Latest(), the index includes pending changes, and takes back those that fail.
+// them. Like Store::Latest(), the index includes pending changes, and undoes those whose commit
+// fails.
 struct WriteIndex {
-  // Takes in a change to an object of any kind. `before` is null for a new object, and `after` for
-  // a removed one.
+  // Updates the index for a change to an object of any kind. `before` is null for a new object, and
+  // `after` for a removed one.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
   ServicePools service_pools;

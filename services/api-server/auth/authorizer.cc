@@ -38,7 +38,7 @@ bool IsInScope(Grant::Scope scope, const Identity& caller, const Access& access)
       if (&access.kind == &kinds::kLease && key.ns != kNodeLeaseNamespace) return false;
       return HostsNode(caller, key.name);
     case Grant::Scope::kNamedByPods:
-      return false;  // Only the pods can tell, so ReadAccess decides.
+      return false;  // This depends on the agent's pods, so ReadAccess decides.
   }
   return false;
 }
@@ -86,7 +86,7 @@ Grant::Verb VerbOf(const WriteRequest& request) {
   return Grant::kUpdate;
 }
 
-// Fills in what an agent's selection leaves open with the agent's own nodes. Returns false if the
+// Narrows an agent's selection to the agent's own nodes, if it names none. Returns false if the
 // selection reaches beyond those nodes.
 bool NarrowToOwnNodes(const Identity& agent, Selection& selection) {
   if (selection.kind == &kinds::kLease) {

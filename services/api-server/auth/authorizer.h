@@ -11,7 +11,7 @@
 // nothing. A refusal is Unauthenticated for an anonymous caller, and Forbidden for any other.
 namespace pinnace::api_server {
 
-// Refuses an anonymous caller. Each of the checks below begins with this one.
+// Refuses an anonymous caller. Each Authorize function makes this check first.
 absl::Status CheckAuthenticated(const Identity& caller);
 
 // Authorises a get by the grants alone. `object` is what has that key, or null.

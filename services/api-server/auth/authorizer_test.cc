@@ -33,7 +33,7 @@ TEST_F(RolesTest, EachComponentWritesOnlyWhatItNeeds) {
   const struct {
     std::string name;
     Write write;
-    // The initials of those who may: a(gent), c(ontroller-manager) and s(cheduler).
+    // The initials of the roles that are allowed: a(gent), c(ontroller-manager) and s(cheduler).
     std::string allowed;
   } cases[] = {
       {"create a pod", Write::ToCreate(MakePod("d")), "c"},

@@ -13,7 +13,7 @@
 // describes it to a caller who asks.
 namespace pinnace::api_server {
 
-// Some things that one role may do to some objects.
+// The verbs that one role may use on the objects of one kind, within a scope.
 struct Grant {
   // The bits of `verbs`.
   enum Verb : unsigned {

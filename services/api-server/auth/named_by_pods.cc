@@ -23,7 +23,7 @@ bool IsReadThroughPods(const Identity& caller, const Kind& kind) {
 }
 
 bool PodNames(const Object& pod, const PodReference& reference) {
-  // Searching the bytes spares parsing most pods.
+  // Searching the bytes first avoids parsing most pods.
   if (!absl::StrContains(pod.spec_bytes(), reference.name)) return false;
   return PodReferences::Of(Object::Parsed<v1::PodSpec>(pod.spec_bytes())).contains(reference);
 }
@@ -51,7 +51,8 @@ class GuardedWatch {
 
  private:
   absl::Status CheckEvents(const WatchBatch& batch) const {
-    const Kind* unguarded_kind = nullptr;  // Spares a search of the grants for each event.
+    // The last kind that needed no check. It saves a search of the grants for each event.
+    const Kind* unguarded_kind = nullptr;
     for (const auto& [type, object] : batch.events) {
       const Kind& kind = object->kind();
       if (&kind == unguarded_kind) continue;
@@ -67,7 +68,7 @@ class GuardedWatch {
   const Identity caller_;
   const ObjectTable& pods_;
   WatchHandler handler_;
-  bool ended_ = false;
+  bool ended_ = false;  // Whether the handler's on_end has been called.
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ class Definitions {
  public:
   explicit Definitions(OpenApiVersion version) : version_(version) {}
 
-  // Each of these methods defines a schema, and returns the {"$ref": ...} for it.
+  // Each Refer method defines a schema, and returns the {"$ref": ...} for it.
   boost::json::object Refer(const Schema& schema);
   boost::json::object ReferToList(const Schema& item);
   boost::json::object ReferToPatch();

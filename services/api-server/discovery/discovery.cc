@@ -217,7 +217,7 @@ HttpResponse Discovery::ServeOpenApiV3(const HttpRequest& request,
   if (wanted_hash.empty()) {
     return ResponseWithETag(request, kJsonType, document.text, document.hash);
   }
-  // A URL with the right hash always has the same text, so a client may keep it for good.
+  // A URL with the right hash always has the same text, so a client may cache it for ever.
   if (wanted_hash == document.hash) {
     return ResponseWithETag(request, kJsonType, document.text, document.hash, kCacheForever);
   }

@@ -28,7 +28,7 @@ class Discovery {
   explicit Discovery(const Catalog& catalog) : catalog_(catalog) {}
 
   // Returns the response, or nothing if the path is not one of those above. It serves any caller,
-  // so the front must turn away anonymous ones first.
+  // so RestFront must refuse anonymous callers first.
   std::optional<HttpResponse> Serve(const HttpRequest& request);
 
  private:

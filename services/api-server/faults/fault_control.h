@@ -27,7 +27,7 @@ struct FaultChange {
 // The calls of the Faults service. A request that is refused is answered from inside the call.
 //
 // The faults are kept in a ConfigMap, one to a line, so that a partition outlasts the api-server.
-// The ConfigMap's name carries the version of that format. A line that makes no sense is ignored.
+// The ConfigMap's name carries the version of that format. A line that cannot be parsed is ignored.
 class FaultControl {
  public:
   static constexpr char kConfigMap[] = "pinnace-faults-v1";  // It is in kube-system.

@@ -133,7 +133,7 @@ class FaultGate::Stream final : public WatchStream {
   const std::shared_ptr<WatchHandler> handler_;
   std::unique_ptr<WatchStream> inner_;  // The real watch. Null once it has ended.
   Timer delivery_;                      // Delivers a delayed batch, or the end.
-  bool ended_ = false;
+  bool ended_ = false;                  // Whether End() has been called.
 };
 
 FaultGate::FaultGate(Executor& executor, const Store& store, Committer commit)
@@ -152,7 +152,7 @@ const v1::Fault* FaultGate::FaultOf(const Identity& caller) const {
   const v1::Fault* servers_fault = FindFault(faults_, kApiServerName);
   if (servers_fault == nullptr || IsCutting(callers_fault)) return callers_fault;
   if (Halts(servers_fault->type())) return servers_fault;
-  // The api-server's other faults come between it and the components, and spare a user.
+  // The api-server's other faults affect the components' calls, but not a user's.
   if (caller.role == Role::kAdmin) return callers_fault;
   if (callers_fault == nullptr || IsCutting(servers_fault)) return servers_fault;
   return callers_fault;

@@ -26,8 +26,8 @@ using FaultTable = absl::btree_map<std::string, v1::Fault>;
 // message of a cluster passes through the api-server, so this one place reaches any process, on any
 // machine and on virtual time, with no privileges.
 //
-// A node that shares its agent has no connection of its own. Its faults touch the writes that are
-// about that node, which to the rest of the cluster comes to the same.
+// A node that shares its agent has no connection of its own. Its faults apply to the writes that
+// are about that node, which looks the same to the rest of the cluster.
 class FaultGate {
  public:
   using Results = std::vector<WriteResult>;

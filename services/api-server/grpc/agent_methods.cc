@@ -86,9 +86,9 @@ class RelayedCall : public std::enable_shared_from_this<RelayedCall> {
 
   const ServerCall user_;
   Executor& executor_;
-  std::unique_ptr<DuplexCall>
-      agent_;  // Null until the agent has accepted, and once the user has left.
-  bool user_left_ = false;
+  // The call to the agent. Null until the agent has accepted, and once the user has left.
+  std::unique_ptr<DuplexCall> agent_;
+  bool user_left_ = false;  // Once this is set, a call that the agent accepts late is dropped.
 };
 
 void RefuseMissingField(const ServerCall& call, absl::string_view field) {

@@ -33,7 +33,8 @@ absl::StatusOr<std::vector<Manifest>> ManifestsOf(const twin::ApplyRequest& requ
 }
 
 // One call to Apply. The objects are applied in the order of the manifest. If there are several,
-// they are tried in a dry run first, so that an invalid one stops all: see libs/apply/dry_run.h.
+// they are tried in a dry run first, so that none is applied if any is invalid: see
+// libs/apply/dry_run.h.
 class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
  public:
   ApplyCall(Backend backend, ServerCall call) : backend_(backend), call_(std::move(call)) {}

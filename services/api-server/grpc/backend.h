@@ -61,7 +61,8 @@ void ReplyWithMessage(const ServerCall& call, const absl::StatusOr<Response>& re
 }
 
 // Returns the decoder for the writes of `call`. A user's writes are recorded in managedFields under
-// the manager "grpc", unless they name another. Components are spared that cost.
+// the manager "grpc", unless they name another. Components' writes are not recorded by default,
+// which saves time.
 inline RequestDecoder WriteDecoderFor(Backend backend, const ServerCall& call) {
   const bool is_user = call.caller()->role == Identity::Role::kAdmin;
   return RequestDecoder(backend.catalog, is_user ? "grpc" : "");

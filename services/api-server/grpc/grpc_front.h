@@ -23,7 +23,8 @@ namespace pinnace::api_server {
 //   core     does nothing but call the registry
 //
 // Calls that are relayed to agents have a thread of their own, so that a keystroke never waits for
-// a manifest. Destroy the front only when `core` will run no more tasks. `catalog` must outlive it.
+// a manifest. Destroy a GrpcFront only when `core` will run no more tasks. `catalog` must outlive
+// it.
 class GrpcFront {
  public:
   GrpcFront(Environment core, Registry& registry, const Catalog& catalog, AgentRelay& relay,

@@ -13,10 +13,9 @@ namespace pinnace::api_server {
 
 // The snapshots that are on their way to callers. Each is a whole copy of the cluster, which a
 // caller that stops reading would keep in memory for as long as it stays connected. So when a new
-// save begins, the saves that have stalled are discarded as far as they exceed a
-// StalledReaderBudget.
+// save begins, the oldest stalled saves are discarded until the others fit a StalledReaderBudget.
 //
-// Any thread may call it.
+// The class is thread-safe.
 class UnfinishedSaves {
  public:
   // A save has stalled if its caller has taken no part for this long.

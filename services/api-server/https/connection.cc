@@ -11,9 +11,13 @@ namespace {
 // For a body of up to this size, joining it to its head costs less than a second write.
 constexpr size_t kMaxJoinedBody = 64 << 10;
 
+// The share of HttpsLimits::connections that may be answering at once. The remainder ensures that a
+// new connection always finds a waiting one to displace.
+constexpr size_t kMaxAnsweringPercent = 90;
+
 }  // namespace
 
-void ConnectionPool::Adopt(std::unique_ptr<Stream> stream) {
+void ConnectionPool::Accept(std::unique_ptr<Stream> stream) {
   if (waiting.size() + answering.size() >= limits.connections) DropLongestWaiting();
   std::make_shared<HttpConnection>(*this, std::move(stream))->Start();
 }
@@ -115,7 +119,7 @@ class HttpConnection::Exchange final : public HttpExchange {
 
   Executor& executor_;
   const std::weak_ptr<HttpConnection> connection_;
-  bool answered_ = false;
+  bool answered_ = false;  // Whether Respond(), Finish() or Abort() has been called.
 };
 
 void HttpConnection::Start() {
@@ -295,7 +299,7 @@ absl::Status HttpConnection::ChargeArrivingBytes(size_t bytes) {
 }
 
 absl::Status HttpConnection::Dispatch() {
-  const size_t max_answering = pool_.limits.connections * 9 / 10;
+  const size_t max_answering = pool_.limits.connections * kMaxAnsweringPercent / 100;
   if (pool_.answering.size() >= max_answering) {
     return HttpError(429, absl::StrCat("the limit of ", max_answering,
                                        " watches and requests at once is reached; try again"));

@@ -27,9 +27,9 @@ class HttpConnection;
 struct ConnectionPool {
   using List = std::list<std::shared_ptr<HttpConnection>>;
 
-  // Serves HTTP on `stream`. At the limit of connections, it first closes the one that has waited
-  // longest.
-  void Adopt(std::unique_ptr<Stream> stream);
+  // Serves HTTP on `stream`. At the limit of connections, it first closes the connection that has
+  // been in `waiting` longest.
+  void Accept(std::unique_ptr<Stream> stream);
   void DropLongestWaiting();
   void DropAll();
 
@@ -40,8 +40,11 @@ struct ConnectionPool {
 
   // These lists own the open connections, each of which is in exactly one. In both, the connection
   // that entered its phase earliest comes first.
-  List waiting;               // The connections that are silent, idle, still sending or refused.
-  List answering;             // The connections whose request is with the handler.
+
+  // The connections in the phases kHandshake, kIdle, kHead, kBody and kClosing.
+  List waiting;
+  // The connections in the phase kAnswering, whose request is with the handler.
+  List answering;
   size_t arriving_bytes = 0;  // The bytes of all the requests that have not fully arrived.
 };
 
@@ -72,11 +75,13 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     bool head_only = false;   // Whether the request was a HEAD.
     Framing stream_framing = Framing::kChunks;  // How a body is framed if it is streamed.
     bool interactive = false;                   // See HttpResponse::interactive.
+    // Whether the handler has called TakeOver(), after which the bytes are no longer HTTP.
     bool taken_over = false;
     bool complete = false;      // Whether the whole answer has been queued or sent.
     std::vector<Task> on_sent;  // Run when `output_` is next empty.
+    // The handler's pending Read(), or null. It runs once, with the client's next bytes.
     absl::AnyInvocable<void(std::string)> on_read;
-    Task on_gone;
+    Task on_gone;  // Runs if the connection closes before the answer is complete.
   };
 
   // Returns the pool's list for connections in `phase`.
@@ -124,7 +129,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   Phase phase_ = Phase::kHandshake;
   Timer deadline_;
   Peer peer_;
-  bool reading_ = false;
+  bool reading_ = false;  // Whether a Stream::Read() is in progress.
 
   // The request that is arriving.
   std::string input_;  // The bytes that have been read and not yet parsed or handed over.
@@ -135,6 +140,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   Answer answer_;
   std::deque<std::string> output_;  // The pieces that have yet to be sent. None is empty.
   size_t written_ = 0;              // How many bytes of the first piece have been sent.
+  // True from a Flush() until its OnWritten(). Meanwhile Send() only queues.
   bool writing_ = false;
 };
 

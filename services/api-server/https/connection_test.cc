@@ -68,7 +68,7 @@ class HttpConnectionTest : public ::testing::Test {
 
   ClientEnd& Connect() {
     ClientEnd& client = clients_.emplace_back();
-    pool_.Adopt(std::make_unique<FakeStream>(time_, client));
+    pool_.Accept(std::make_unique<FakeStream>(time_, client));
     time_.RunUntilIdle();
     return client;
   }

@@ -17,8 +17,8 @@
 namespace pinnace::api_server {
 namespace {
 
-// Decodes percent escapes, or returns nothing if one is broken. Like Go's server, it takes brackets
-// and other characters that a URL should not have as they come.
+// Decodes percent escapes, or returns nothing if one is broken. Like Go's server, it accepts
+// brackets and other characters that a URL should have escaped.
 std::optional<std::string> Unescape(absl::string_view text, bool plus_is_space) {
   const auto escaped = boost::urls::make_pct_string_view({text.data(), text.size()});
   if (!escaped) return std::nullopt;

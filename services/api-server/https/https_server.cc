@@ -14,7 +14,7 @@ HttpsServer::HttpsServer(Credentials credentials, const HttpsLimits& limits)
       pool_(new ConnectionPool{loop_, limits, Authenticator(credentials_.token)}),
       listener_(std::make_unique<TlsListener>(
           loop_, TlsListener::Callbacks{
-                     .on_accept = [this](auto stream) { pool_->Adopt(std::move(stream)); },
+                     .on_accept = [this](auto stream) { pool_->Accept(std::move(stream)); },
                      .on_exhausted = [this] { pool_->DropLongestWaiting(); }})) {}
 
 HttpsServer::~HttpsServer() {

@@ -30,9 +30,11 @@ struct HttpsLimits {
 
   // How long a client may take none of the bytes of its answer.
   absl::Duration stalled_reader = absl::Minutes(1);
-  // The same limit where a person may be the reader: for a log, or a connection that is taken over.
+  // Replaces `stalled_reader` where a person may be the reader: for a log, or a connection that is
+  // taken over.
   absl::Duration stalled_interactive_reader = absl::Hours(4);
-  // How long a refused client may go on sending. Closing sooner would wipe out the refusal.
+  // How long a refused client may go on sending. Closing sooner would reset the connection before
+  // the client has read the refusal.
   absl::Duration linger = absl::Seconds(5);
 };
 

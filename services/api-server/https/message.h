@@ -60,18 +60,18 @@ class HttpExchange {
 
   // Sends the head at once, and `response.body` as the first chunk.
   virtual void Start(HttpResponse response) = 0;
-  // `on_sent` runs when the socket has taken the chunk. Wait for it before making the next, and a
-  // slow reader costs no memory.
+  // `on_sent` runs when the socket has taken the chunk. If the handler waits for it before making
+  // the next chunk, a slow reader costs no memory.
   virtual void Write(std::string chunk, Task on_sent) = 0;
   virtual void Finish() = 0;
-  // Drops the connection, so that the client cannot take a part of the answer for all of it.
+  // Drops the connection, so that the client cannot mistake a partial answer for a whole one.
   virtual void Abort() = 0;
 
   // Hands the connection to another protocol, in place of Start(). Write() then sends bytes as they
   // are, beginning with the head of the 101, and Finish() ends the connection.
   virtual void TakeOver() = 0;
   // After TakeOver(), passes the client's next bytes to `on_read`. Only one read may be pending.
-  // While none is, the client is held up, and only a write can show that it has gone.
+  // While no read is pending, the client is not read, and only a write can show that it has gone.
   virtual void Read(absl::AnyInvocable<void(std::string)> on_read) = 0;
 
   // Runs `handler` if the connection ends before the answer is complete. All callbacks are dropped

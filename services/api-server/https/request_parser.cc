@@ -25,7 +25,8 @@ class RequestParser::Beast final : public http::basic_parser<true> {
     eager(!in_head);
     Error error;
     const size_t used = put(boost::asio::const_buffer(input.data(), input.size()), error);
-    // Beast bounds the request line and the headers apart, and a chunk's own header not at all.
+    // Beast limits the request line and the headers separately, and does not limit a chunk's
+    // header.
     if (in_head) head_bytes_ += used;
     const bool needs_more = error == http::error::need_more;
     const bool head_too_large =

@@ -30,8 +30,8 @@ class Stream {
   virtual ~Stream() = default;
 
   virtual void Handshake(absl::AnyInvocable<void(Peer)> on_done) = 0;
-  // Passes the next bytes to `on_read`. They stay valid until the next read. No bytes mean that the
-  // connection has ended.
+  // Passes the next bytes to `on_read`. They stay valid until the next read. An empty string means
+  // that the connection has ended.
   virtual void Read(absl::AnyInvocable<void(absl::string_view)> on_read) = 0;
   // Sends the start of `bytes`, and tells `on_written` how many were taken. A count of 0 means that
   // the connection has ended.

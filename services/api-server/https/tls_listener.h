@@ -12,8 +12,9 @@
 
 namespace pinnace::api_server {
 
-// Accepts TCP connections, as streams that speak TLS 1.2 or later and ask for a certificate without
-// insisting. Callbacks run on the loop, which must have stopped before the listener is destroyed.
+// Accepts TCP connections, as streams that speak TLS 1.2 or later and ask for a client certificate
+// but do not require one. Callbacks run on the loop, which must have stopped before the listener is
+// destroyed.
 class TlsListener {
  public:
   struct Callbacks {

@@ -30,7 +30,7 @@ Checksum& Checksum::Add(uint64_t number) {
 
 Checksum& Checksum::Add(absl::string_view bytes) {
   Add(bytes.size());
-  // zlib would take a null pointer as an order to start again.
+  // zlib would take a null pointer as a request to reset the checksum.
   if (bytes.empty()) return *this;
   const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
   value_ = static_cast<uint32_t>(crc32_z(value_, data, bytes.size()));

@@ -65,13 +65,13 @@ class Journal {
   // Reads all that is stored. Once this has answered, no earlier commit can still land.
   virtual void Load(Loaded done) = 0;
   virtual void Commit(JournalCommit commit, Committed done) = 0;
-  // Makes `state` all that is stored, wholly or not at all. It has no `recent`.
+  // Makes `state` all that is stored, wholly or not at all. `state.recent` must be empty.
   virtual void Replace(JournalState state, Committed done) = 0;
 
   // Whether other api-servers may take this journal over. Load() then waits for this one's turn.
   virtual bool shared() const { return false; }
   // Returns OK if nobody else can have committed since the last Load(), Unavailable while that is
-  // in doubt, or Aborted once only another Load() can help. This may be called at any time.
+  // uncertain, or Aborted once only another Load() can help. This may be called at any time.
   virtual absl::Status CheckCurrent() const { return absl::OkStatus(); }
   // Fails while the room that is left is kept for deletions. This may be called at any time.
   virtual absl::Status CheckRoom() { return absl::OkStatus(); }

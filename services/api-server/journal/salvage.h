@@ -14,7 +14,7 @@ namespace pinnace::api_server {
 // - A Namespace that is gone but still has objects is made anew.
 // - A Node is left for its agent to register, as only the agent knows its labels.
 //
-// `state` has no `recent`. Each object that is changed or made takes the next revision.
+// `state.recent` must be empty. Each object that is changed or made takes the next revision.
 void Salvage(JournalState& state, Random& random, absl::Time now);
 
 }  // namespace pinnace::api_server

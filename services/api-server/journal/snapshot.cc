@@ -21,7 +21,8 @@ namespace {
 
 constexpr absl::string_view kSnapshotMagic = "pinnace-snapshot ";
 constexpr int kSnapshotFormat = 1;
-constexpr Revision kMaxSnapshotRevision = int64_t{1} << 62;  // This leaves room to count on.
+// The limit leaves room for later revisions, so that they cannot overflow.
+constexpr Revision kMaxSnapshotRevision = int64_t{1} << 62;
 
 std::string Sha256(absl::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -56,7 +57,7 @@ absl::StatusOr<absl::string_view> SnapshotBody(absl::string_view file) {
 }
 
 // Returns what keeps `snapshot` from being restored, or an empty string if nothing does. The
-// checksum finds accidents to the file, while this check keeps a file that was made by hand from
+// checksum finds accidental damage, while this check keeps a file that was made by hand from
 // harming the api-server.
 std::string FaultIn(const storage::Snapshot& snapshot) {
   if (snapshot.revision() <= 0 || snapshot.revision() > kMaxSnapshotRevision) {

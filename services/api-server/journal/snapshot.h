@@ -8,7 +8,7 @@
 #include "services/api-server/journal/journal.h"
 
 // A snapshot's file is the line "pinnace-snapshot 1", a pinnace.storage.Snapshot, and the 32 bytes
-// of the SHA-256 of those two.
+// of the SHA-256 of the line and the message.
 namespace pinnace::api_server {
 
 // Returns the file of a snapshot. It fails, naming the object, rather than return a file that

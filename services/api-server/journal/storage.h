@@ -26,11 +26,11 @@ class Storage {
   virtual absl::StatusOr<StoredState> Read(const std::stop_token& stop) = 0;
   // What Rebuild() does with the former files of a store.
   enum class Former { kDiscard, kSetAside };
-  // After a Read(), makes `state` all that is stored, whatever condition the store is in. `state`
-  // has no `recent`. A store that is made of files can set the former ones aside.
+  // After a Read(), makes `state` all that is stored, whatever condition the store is in.
+  // `state.recent` must be empty. A store that is made of files can set the former ones aside.
   virtual absl::Status Rebuild(const JournalState& state, Former former) = 0;
   // Says that what was read or rebuilt is going to be served. Writes may follow.
-  virtual absl::Status Adopt() { return absl::OkStatus(); }
+  virtual absl::Status BeginServing() { return absl::OkStatus(); }
 
   virtual CommitResult Write(const JournalCommit& commit) = 0;
   virtual CommitResult Replace(const JournalState& state) = 0;

@@ -53,7 +53,7 @@ absl::StatusOr<JournalState> StoreGuard::Accept(Storage& storage, StoredState st
       Log(LogLevel::kInfo, "migrated ", storage.name(), " to the present format");
     }
   }
-  if (absl::Status status = storage.Adopt(); !status.ok()) return status;
+  if (absl::Status status = storage.BeginServing(); !status.ok()) return status;
   return std::move(stored.state);
 }
 
@@ -74,7 +74,7 @@ absl::StatusOr<JournalState> StoreGuard::Overrule(Storage& storage, StoredState 
   state.revision = std::max(state.revision, mark) + kRevisionJump;
   Salvage(state, random, absl::Now());
   absl::Status status = storage.Rebuild(state, Storage::Former::kSetAside);
-  if (status.ok()) status = storage.Adopt();
+  if (status.ok()) status = storage.BeginServing();
   if (!status.ok()) return status;
   Log(LogLevel::kWarning, fault, "; going on with ", state.rows.size(), " objects, as was asked");
   return state;

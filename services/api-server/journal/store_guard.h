@@ -17,13 +17,13 @@ struct GuardOptions {
   // Where the files of libs/contracts/store_mark.h are. If this path is empty, only damage is
   // detected.
   std::filesystem::path folder;
-  // Is called, on any thread, with the reason why the store cannot be served until the user has
-  // done something.
+  // This callback runs on any thread, with the reason why the store cannot be served until the user
+  // has done something.
   std::function<void(const absl::Status&)> on_refusal = [](const absl::Status&) {};
 };
 
 // Keeps an api-server from serving a store that is damaged, lost, older than it has been, or
-// another cluster's. Agents would take such a store at its word, and remove the pods that it does
+// another cluster's. Agents would trust such a store, and remove the pods that it does
 // not name.
 //
 // The user overrules a refusal with a file, which counts for one load. The cluster then goes on
@@ -36,9 +36,10 @@ class StoreGuard {
   // Reads `storage`, judges it, and brings it to the present format.
   absl::StatusOr<JournalState> Load(Storage& storage, const std::stop_token& stop);
 
-  // Any thread may call the three methods below.
+  // Any thread may call RaiseMark(), RaiseMarkIfOwn() and DropConsent().
 
-  // Notes that `reached` is durable. The mark never goes down.
+  // Notes that `reached` is durable, by raising the mark: the highest revision that the store is
+  // known to have had. The mark never goes down.
   void RaiseMark(const StoreMark& reached);
   // Raises the mark from a store that no api-server may have judged yet, and so ignores the store
   // of another cluster.

@@ -19,8 +19,8 @@ constexpr size_t kMaxDamageNamed = 10;
 
 bool IsAnotherCluster(const StoreMark& found, const StoreMark& mark) {
   if (mark.cluster_id.empty() || found.cluster_id == mark.cluster_id) return false;
-  // The bound is half a leap, because the api-server that leapt may have had a lower mark than this
-  // one.
+  // The bound is half of kRevisionJump, because the api-server that made the jump may have had a
+  // lower mark than this one.
   return found.revision >= mark.revision && found.revision - mark.revision < kRevisionJump / 2;
 }
 

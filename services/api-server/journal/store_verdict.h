@@ -12,7 +12,8 @@ namespace pinnace::api_server {
 // Whether a store that is not behind `mark` holds a cluster other than the marked one.
 //
 // A restore or an overruled refusal changes the id too, and a crash or a standby's absence can keep
-// the mark from learning of it. Both leap the revision, so a store that has leapt is let through.
+// the mark from learning of it. Both add kRevisionJump to the revision, so a store that is that far
+// ahead is let through.
 bool IsAnotherCluster(const StoreMark& found, const StoreMark& mark);
 
 // Returns why the store called `name` must not be served as it is, or an empty string if it may be.

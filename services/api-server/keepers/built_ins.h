@@ -24,7 +24,7 @@ class BuiltInKeeper {
   BuiltInKeeper(Executor& executor, const Store& store, StageOwnWrites stage)
       : executor_(executor), store_(store), stage_(std::move(stage)) {}
 
-  // The store's listener passes these three on.
+  // The store's listener forwards OnLoaded(), OnUnloaded() and OnChanges() to the keeper.
   void OnLoaded() { CheckAll(); }
   void OnUnloaded() { next_check_.Cancel(); }
   void OnChanges(const std::vector<Change>& changes);

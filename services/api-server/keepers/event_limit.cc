@@ -22,7 +22,7 @@ void EventLimit::Enforce() {
   if (removing_) return;
   const ObjectTable& events = store_.objects(kinds::kEvent);
   const size_t limit = base_ + kEventsPerPod * store_.objects(kinds::kPod).size();
-  const size_t slack = limit / 10;
+  const size_t slack = limit / 10;  // The slack lets Events be removed in batches.
   if (events.size() <= limit + slack + with_finalizers_) return;
 
   std::vector<const Object*> removable;

@@ -1,4 +1,4 @@
-// The pipeline's second step.
+// Step 2 of the write pipeline (write_pipeline.h): building the draft.
 
 #include <cstdint>
 #include <optional>
@@ -52,7 +52,8 @@ std::optional<std::string> UpdatedWithoutDecoding(const WriteRequest& request,
   return strategy.UpdateWithoutDecoding(*request.current, update->bytes);
 }
 
-// Makes a field of `object` the very message that `old` has there. One arena owns both.
+// Makes a field of `object` point to the same message as that field of `old`, without a copy. One
+// arena owns both.
 void ShareField(int number, Message& old, Message& object) {
   const auto* field = old.GetDescriptor()->FindFieldByNumber(number);
   const auto* reflection = old.GetReflection();

@@ -37,8 +37,8 @@ class DeletionTest : public RegistryFixture {
                         absl::StrJoin(metadata.finalizers(), " "), "]");
   }
 
-  absl::Duration
-      deadline_;  // The deletionTimestamp that Delete() last saw, from the start of time.
+  // The deletionTimestamp that Delete() last saw, as the time since VirtualTime::kStart.
+  absl::Duration deadline_;
 };
 
 TEST_F(DeletionTest, OnlyAPodThatANodeRunsGetsAGrace) {

@@ -125,7 +125,8 @@ TEST_F(DurabilityTest, OnlyTheLeasesPresentEpochMayWrite) {
       R"(metadata { name: "scheduler" namespace: "kube-system" } spec { lease_transitions: 1 })"));
   EXPECT_EQ(create_at(1), "ok");
   Send({.writes = {ToPatch(lease, R"({"spec": {"leaseTransitions": 2}})")}});
-  EXPECT_EQ(create_at(1), "Fenced");  // A pending raise already fences.
+  // A higher epoch fences even before it is durable.
+  EXPECT_EQ(create_at(1), "Fenced");
   EXPECT_EQ(create_at(2), "ok");
   EXPECT_EQ(disk_.objects(kinds::kPod).size(), 2);
 }

@@ -1,4 +1,4 @@
-// The beginning of the pipeline's last step.
+// The beginning of step 5 of the write pipeline (write_pipeline.h): finishing the plan.
 
 #include <set>
 #include <string>

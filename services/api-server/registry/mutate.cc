@@ -1,4 +1,4 @@
-// The pipeline's third step.
+// Step 3 of the write pipeline (write_pipeline.h): mutating the draft.
 
 #include "libs/catalog/kind_rules.h"
 #include "libs/object/encode.h"

@@ -45,7 +45,7 @@ class PagingTest : public RegistryFixture {
 TEST_F(PagingTest, ListsOfObjectsThatDoNotChangeCostNothing) {
   const std::string first = Begin();
   for (int i = 0; i < 10; ++i) Begin();
-  time_.RunFor(2 * Pager::kPatienceWithReader);
+  time_.RunFor(2 * Pager::kAbandonAfter);
   EXPECT_EQ(OutcomeOf(first), "ok");
 }
 
@@ -56,6 +56,8 @@ TEST_F(PagingTest, AnOldVersionThatManyListsShareCountsOnce) {
   EXPECT_EQ(OutcomeOf(first), "ok");
 }
 
+// Each rewrite makes two fifths of the maps stale. The pager has room for two such rewrites, but
+// not for three.
 TEST_F(PagingTest, OnlyAsManyListsGoAsMust) {
   const std::string older = Begin();
   Rewrite(kMaps * 2 / 5);
@@ -73,7 +75,7 @@ TEST_F(PagingTest, AListThatIsBeingReadFinishesWhateverElseHappens) {
   for (size_t i = 0; i < Pager::kMaxSnapshots; ++i) Begin();
   Rewrite(kMaps);
   while (!token.empty()) {
-    time_.RunFor(Pager::kPatienceWithReader / 2);
+    time_.RunFor(Pager::kAbandonAfter / 2);
     const absl::StatusOr<CountedPage> page = Page(token);
     ASSERT_THAT(page.status(), IsOk());
     EXPECT_EQ(page->objects.at(0)->As<v1::ConfigMap>().data().at("k").front(), 'a');
@@ -92,7 +94,7 @@ TEST_F(PagingTest, TheOnlyListLosesItsOldVersionsOnceItIsAbandoned) {
   Rewrite(kMaps);
   Rewrite(kMaps);  // This takes the first versions out of the watches' history too.
   EXPECT_FALSE(old_version.expired());
-  time_.RunFor(Pager::kPatienceWithReader);
+  time_.RunFor(Pager::kAbandonAfter);
   EXPECT_TRUE(old_version.expired());
   EXPECT_EQ(OutcomeOf(first->continue_token), "Expired");
 }

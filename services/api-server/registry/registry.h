@@ -20,9 +20,9 @@ namespace pinnace::api_server {
 
 class FaultControl;
 
-// The api-server's core, and the only way in for every front. It serves the contract of Client to
-// a caller whose identity the front has established. write_pipeline.h explains what happens to a
-// write.
+// The api-server's core, and the only way in for its fronts, GrpcFront and RestFront. It serves the
+// contract of Client to a caller that a front has authenticated. write_pipeline.h explains what
+// happens to a write.
 //
 // A write is answered, and shown to readers, only once the journal has made it durable. Where the
 // key and the body of a namespaced object name no namespace, the namespace is "default".
@@ -66,8 +66,8 @@ class Registry {
   void Commit(const Identity& caller, WriteBatch batch, Reply<std::vector<WriteResult>> reply);
 
   // Opens a watch. A request that is refused gets on_end and no batch. If the revision has moved,
-  // every watch is told so about every ten seconds, in an empty batch. A batch's `advance_watches`
-  // tells the watches whose caller has the same role and name at once.
+  // every watch is told so about every ten seconds, in an empty batch. A WriteBatch with
+  // `advance_watches` has that sent at once to the watches of callers with the same role and name.
   [[nodiscard]] std::unique_ptr<WatchStream> Watch(const Identity& caller, WatchRequest request,
                                                    WatchHandler handler);
 

@@ -58,7 +58,8 @@ absl::Status CheckRequest(const WriteRequest& request) {
   if (request.key.name.empty() && !request.Is<Write::Create>()) {
     return BadRequestError("the name of the object is required");
   }
-  // This spares decoding what cannot fit, and leaves room for the parts of a body that are dropped.
+  // This check avoids decoding a body that cannot fit. Its limit leaves room for the parts of a
+  // body that are dropped.
   const size_t body_bytes = BodyOf(request.write).size();
   if (body_bytes > 2 * kMaxObjectBytes) return ObjectTooLargeError(body_bytes);
   if (request.write.field_manager.size() > kMaxFieldManagerBytes) {

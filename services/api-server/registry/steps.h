@@ -28,8 +28,9 @@ absl::Status Mutate(const WriteRequest& request, const KindHooks& hooks, Draft& 
 // Refuses a draft whose object may not be stored.
 absl::Status Validate(const WriteRequest& request, const KindHooks& hooks, const Draft& draft);
 
-// Begins the settle step, by deciding what storing a valid object comes to: it may be a removal,
-// or no change at all. It may spoil the draft's object.
+// Begins the settle step, by deciding what storing a valid object does: it may be a removal, or no
+// change at all. It may overwrite metadata of the draft's object, so later steps must rely on the
+// plan.
 void FinishPlan(const WriteRequest& request, const KindHooks& hooks, Draft& draft);
 
 }  // namespace pinnace::api_server

@@ -1,4 +1,4 @@
-// The pipeline's fourth step.
+// Step 4 of the write pipeline (write_pipeline.h): validating the draft.
 
 #include <string>
 

@@ -43,7 +43,7 @@ namespace pinnace::api_server {
 // kind's strategy plan the write, and steps 3 and 4 find nothing to do.
 //
 // A write that has several errors is refused for the first in this list:
-//   1. The batch's fence is old, which fails the whole batch.
+//   1. The batch's fence is outdated, which fails the whole batch.
 //   2. The caller lacks the right (step 1).
 //   3. The kind lacks the subresource, the name is missing, or the body is far too large (step 2).
 //   4. The object is missing, or `if_uid` or `if_revision` does not hold.
@@ -64,7 +64,7 @@ class WritePipeline {
                 const RegistryOptions& options);
 
   // Runs the writes of `batch` in order, and returns a result for each. Each write succeeds or
-  // fails alone. Only an old fence fails the whole batch.
+  // fails alone. Only an outdated fence fails the whole batch.
   absl::StatusOr<std::vector<WriteResult>> Stage(const Identity& caller, WriteBatch batch);
 
   // Stages writes in the api-server's own name, and returns the first error among their results.

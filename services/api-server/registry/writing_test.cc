@@ -165,7 +165,7 @@ TEST_F(WritingTest, OfTwoErrorsTheEarlierStepsIsReported) {
        "BadRequest"},
   };
   for (const auto& c : cases) EXPECT_EQ(ReasonOf(Commit(c.write)), c.want) << c.name;
-  // The right to a subresource is checked before the kind's having it.
+  // Authorisation comes before the check that the kind has the subresource.
   EXPECT_EQ(ReasonOf(Commit(To(pod, Write::Scale{2}), {Identity::Role::kScheduler})), "Forbidden");
 }
 

@@ -22,7 +22,7 @@ struct AgentCallPlan {
 };
 
 // Makes calls to agents, as the api-server. The calls to one node share a connection, which closes
-// with the last of them. Any thread may use it, and a call may outlive it.
+// with the last of them. The dialer is thread-safe, and a call may outlive it.
 class AgentDialer {
  public:
   explicit AgentDialer(const Credentials& credentials);

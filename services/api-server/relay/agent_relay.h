@@ -16,8 +16,8 @@ namespace pinnace::api_server {
 // the node, sends the first request, and waits for the agent's empty first reply. The call that
 // `reply` receives then carries the other messages of agent.proto.
 //
-// Any thread may use it. `reply` runs once on `executor`, as do the call's callbacks. Errors are
-// API errors, fit to be shown to the user.
+// Any thread may use the relay. `reply` runs once on `executor`, as do the call's callbacks. Errors
+// are API errors, fit to be shown to the user.
 class AgentRelay {
  public:
   using OnOpen = Reply<std::unique_ptr<DuplexCall>>;

@@ -48,7 +48,7 @@ absl::Status CheckPodNamed(const std::string& pod) {
 absl::Status AuthorizeRelay(const Identity& caller, const RelayRight& right,
                             absl::string_view name) {
   if (absl::Status status = CheckAuthenticated(caller); !status.ok()) return status;
-  // No role is granted these one by one: they come only with the right to do anything.
+  // No role is granted a relayed call by name: such calls come only with the right to do anything.
   if (MayDoAnything(caller)) return absl::OkStatus();
   return ForbiddenError(
       *right.kind, name,

@@ -9,11 +9,11 @@
 
 namespace pinnace::api_server {
 
-// Lets a front drive a watch of the registry from its own thread. A WatchStream may be touched only
-// on the core, so each method posts a task there. Any thread may call them.
+// Lets GrpcFront or RestFront drive a watch of the registry from its own thread. A WatchStream may
+// be touched only on the core, so each method posts a task there. Any thread may call them.
 //
 //   relay.Open([&registry, ...] { return registry.Watch(caller, request, handler); });
-//   ...                        // The handler passes a batch to the front, which sends it.
+//   ...                        // The handler posts a batch to the front's thread, to be sent.
 //   relay.RequestNextBatch();  // The caller has taken that batch.
 //
 // A front asks for a batch only when its caller has taken the last one. So the changes that a slow

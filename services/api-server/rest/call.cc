@@ -86,7 +86,7 @@ void Call::ReplyWithObject(int code, const Object& object) const {
 }
 
 void Commit(CallPtr call, WriteBatch batch, AfterCommit then) {
-  // These stay valid while the reply holds the call.
+  // These references stay valid while the reply holds the call.
   Executor& core = call->core;
   Registry& registry = call->registry;
   const Identity& caller = call->request.caller;

@@ -24,9 +24,9 @@ class ListSender;
 
 // One REST request, from its arrival until it is answered.
 //
-// A Call belongs to the front's thread. A task on the core may read its request and route, but must
-// move its CallPtr back to the front, so that the Call is never destroyed on the core. AskCore()
-// and Commit() see to that.
+// A Call belongs to the HTTP thread, which runs the executor `front`. A task on the core may read
+// its request and route, but must move its CallPtr back to the HTTP thread, so that the Call is
+// never destroyed on the core. AskCore() and Commit() see to that.
 struct Call {
   Executor& core;
   EventLoop& front;
@@ -57,8 +57,8 @@ struct Call {
 };
 using CallPtr = std::shared_ptr<Call>;
 
-// Runs `ask(call)` on the core, and then `then(call, answer)` on the front. Neither may capture the
-// call.
+// Runs `ask(call)` on the core, and then `then(call, answer)` on the HTTP thread. Neither may
+// capture the call.
 template <typename Ask, typename Then>
 void AskCore(CallPtr call, Ask ask, Then then) {
   Executor& core = call->core;
@@ -70,8 +70,8 @@ void AskCore(CallPtr call, Ask ask, Then then) {
   });
 }
 
-// Commits `batch` on the core, and runs `then` on the front with a result for each write. If the
-// batch fails as a whole, the call fails and `then` does not run.
+// Commits `batch` on the core, and runs `then` on the HTTP thread with a result for each write. If
+// the batch fails as a whole, the call fails and `then` does not run.
 using AfterCommit = absl::AnyInvocable<void(const CallPtr&, std::vector<WriteResult>)>;
 void Commit(CallPtr call, WriteBatch batch, AfterCommit then);
 

@@ -45,7 +45,7 @@ absl::Status ServeDashboardExplain(const CallPtr& call) {
   v1::ExplainRequest request;
   request.set_namespace_(std::string(TextOption(call->request.query, "namespace")));
   request.set_pod(std::string(TextOption(call->request.query, "pod")));
-  // The response may come on any thread, so the call is moved back to the front.
+  // The response may come on any thread. It is posted to the HTTP thread, which owns the Call.
   auto on_response = [call = call](absl::StatusOr<std::string> response) mutable {
     Executor& front = call->front;
     front.Post([call = std::move(call), response = std::move(response)] {

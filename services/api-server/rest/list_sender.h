@@ -14,10 +14,10 @@ namespace pinnace::api_server::rest {
 // Sends the rest of each list that is too long for one chunk, as fast as its client reads.
 //
 // A client that stops reading keeps the objects that it has yet to get in memory, though the store
-// may have replaced them. The lists that have stalled lose their connections as far as that memory
-// exceeds a StalledReaderBudget.
+// may have replaced them. The oldest stalled lists lose their connections until the memory of the
+// others fits a StalledReaderBudget.
 //
-// Use it on `front`.
+// Use a ListSender only on the executor `front`.
 class ListSender {
  public:
   // A list has stalled if its client took no chunk between two checks.

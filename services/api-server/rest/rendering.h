@@ -36,7 +36,7 @@ ReplyContent RenderScale(const v1::Scale& scale, absl::Duration age, const Forma
 //   while (!list.done()) Send(list.NextChunk());
 class ListRenderer {
  public:
-  // A chunk ends with the item that takes its items to this size.
+  // A chunk ends as soon as its items have reached this size.
   static constexpr size_t kChunkBytes = size_t{128} << 10;
 
   // The list shows `page.remaining` unless that is 0.

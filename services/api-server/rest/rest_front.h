@@ -18,7 +18,8 @@ namespace pinnace::api_server {
 // registry is touched only on `core`. A caller without credentials gets the health checks,
 // /version and the dashboard's files, and is refused anything else before its request is parsed.
 //
-// Stop both executors before destroying it, and destroy it before the registry and the relay.
+// Stop both executors before destroying a RestFront, and destroy it before the registry and the
+// relay.
 class RestFront {
  public:
   RestFront(Environment core, EventLoop& front, Registry& registry, const Catalog& catalog,

@@ -17,8 +17,7 @@ struct MethodVerb {
   Route::Verb verb;
 };
 
-// The HTTP method of each verb that a SubresourceRow may list, and what it asks of an object's
-// part.
+// A verb that a SubresourceRow may list, with its HTTP method and the Route::Verb that serves it.
 struct SubresourceVerb {
   absl::string_view name;
   absl::string_view method;
@@ -137,8 +136,8 @@ absl::StatusOr<Route> RouteInVersion(const ApiVersionInPath& api, absl::string_v
     path.remove_prefix(2);
   }
   // What is left is PLURAL [/NAME [/SUBRESOURCE]], and a subresource cannot be watched.
-  const size_t most_segments = is_watch ? 2 : 3;
-  if (path.empty() || path.size() > most_segments) return NoSuchPathError();
+  const size_t max_segments = is_watch ? 2 : 3;
+  if (path.empty() || path.size() > max_segments) return NoSuchPathError();
   const bool has_name = path.size() > 1;
 
   // Posting to bindings is the older way to say pods/NAME/binding. The body names the pod.

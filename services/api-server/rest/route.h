@@ -19,7 +19,7 @@ namespace pinnace::api_server::rest {
 struct Route {
   enum class Verb {
     kGet,
-    kList,  // The front turns a list into a watch if the query says so.
+    kList,  // RestFront turns a list into a watch if the query says so.
     kWatch,
     kCreate,
     kUpdate,

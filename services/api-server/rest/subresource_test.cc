@@ -41,7 +41,8 @@ class RestSubresourceTest : public MadeUpSubresourceFixture {
  protected:
   static constexpr char kRenamePath[] = "api/v1/namespaces/default/pods/web/rename";
 
-  // Sends a request as the administrator, and runs the core and then the front, which answers it.
+  // Sends a request as the administrator, and runs the core's tasks and then the HTTP loop, which
+  // answers it.
   HttpResponse Ask(const std::string& method, absl::string_view path,
                    const std::string& body = "") {
     const char* content_type =

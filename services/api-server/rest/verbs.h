@@ -8,9 +8,9 @@
 #include "services/api-server/rest/call.h"
 #include "services/api-server/rest/options.h"
 
-// The handlers of REST requests, by the file that has them. A Serve function runs on the front. It
-// either returns an error, with which its caller fails the call, or returns OK and sees to it that
-// the call is answered, now or later.
+// The handlers of REST requests, by the file that has them. A Serve function runs on the HTTP
+// thread. It either returns an error, with which its caller fails the call, or returns OK and sees
+// to it that the call is answered, now or later.
 namespace pinnace::api_server::rest {
 
 // reads.cc

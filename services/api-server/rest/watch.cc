@@ -28,7 +28,7 @@ WatchRequest WatchRequestFor(WatchOptions options, const Registry& registry) {
   return request;
 }
 
-// One watch over HTTPS. It lives on the front, and the callbacks of its exchange own it.
+// One watch over HTTPS. It lives on the HTTP thread, and the callbacks of its exchange own it.
 class HttpWatch : public std::enable_shared_from_this<HttpWatch> {
  public:
   HttpWatch(CallPtr call, const WatchOptions& options)
@@ -47,8 +47,8 @@ class HttpWatch : public std::enable_shared_from_this<HttpWatch> {
   }
 
  private:
-  // Returns a handler that passes what the core reports to the front. The handler holds this watch
-  // only weakly, because a Call must never be destroyed on the core.
+  // Returns a handler that passes what the core reports to the HTTP thread. The handler holds this
+  // watch only weakly, because a Call must never be destroyed on the core.
   WatchHandler MakeHandler() {
     auto on_batch = [&front = call_->front, weak = weak_from_this()](WatchBatch batch) {
       front.Post([weak, batch = std::move(batch)] {
@@ -116,8 +116,8 @@ class HttpWatch : public std::enable_shared_from_this<HttpWatch> {
   WatchRelay relay_;
   WatchEventWriter events_;
   Timer timeout_;
-  bool response_started_ = false;
-  bool closed_ = false;  // Once it is set, whatever the core still reports is dropped.
+  bool response_started_ = false;  // Whether the head of the response has been sent.
+  bool closed_ = false;            // Once it is set, whatever the core still reports is dropped.
 };
 
 }  // namespace

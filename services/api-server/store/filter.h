@@ -13,7 +13,8 @@
 
 namespace pinnace::api_server {
 
-// Watches are indexed by a label, or by one of these two. No label can have these keys.
+// Watches are indexed by a label, or by kFieldIndex or kNamespaceIndex. No label can have these
+// keys.
 inline constexpr char kFieldIndex[] = "/field";  // The kind's KindVersion::indexed_field.
 inline constexpr char kNamespaceIndex[] = "/namespace";
 

@@ -155,7 +155,7 @@ void Pager::MarkUsed(Snapshots::iterator snapshot, Use use) {
     snapshot->abandonment.Cancel();
     return;
   }
-  snapshot->abandonment = env_.executor.RunAfter(kPatienceWithReader, [this, snapshot] {
+  snapshot->abandonment = env_.executor.RunAfter(kAbandonAfter, [this, snapshot] {
     snapshot->use = Use::kAbandoned;
     EnforceLimits();
   });

@@ -29,14 +29,14 @@ namespace pinnace::api_server {
 //  3. those of lists that have given only their first page;
 //  4. those of lists that are being read.
 //
-// The last snapshot in that order is spared while it is in use, so one list of any size can always
-// be read to its end. The snapshot that was used last is never dropped for the number of others, so
-// a list can always begin.
+// The snapshot that this order would drop last is kept while it is in use, so one list of any size
+// can always be read to its end. The most recently used snapshot is never dropped because of
+// kMaxSnapshots or kMaxPointers, so a list can always begin.
 class Pager {
  public:
   static constexpr absl::Duration kLifetime = absl::Minutes(5);
   // An unfinished list counts as abandoned when no page has been asked for in this time.
-  static constexpr absl::Duration kPatienceWithReader = absl::Seconds(30);
+  static constexpr absl::Duration kAbandonAfter = absl::Seconds(30);
   // Each of these limits is for all snapshots together.
   static constexpr size_t kMaxSnapshots = 256;
   static constexpr size_t kMaxPointers = 1'000'000;

@@ -26,7 +26,7 @@ struct CountedPage : ListPage {
   int64_t remaining = 0;  // How many objects are on later pages.
 };
 
-// An open watch, which is a cursor into the store's history. The first batch comes unasked, and
+// An open watch, which is a cursor into the store's history. The first batch comes by itself, and
 // each later one only after Next(), so a slow reader costs no memory. A watch that falls off the
 // end of the history is ended as "too old". The end may come at any time, without Next().
 //
@@ -36,7 +36,8 @@ class WatchStream {
  public:
   virtual ~WatchStream() = default;
 
-  // Asks for the next batch, once the last has been sent on. It may be called from inside on_batch.
+  // Asks for the next batch, once the previous batch has been sent to the caller. It may be called
+  // from inside on_batch.
   virtual void Next() = 0;
 };
 

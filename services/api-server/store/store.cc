@@ -56,10 +56,11 @@ Store::Store(Environment env, const KindSet& kinds, Journal& journal, Listener& 
       time_commit_(env.metrics.NewHistogram(
           {"commit_duration_seconds", "Making one group of writes durable."})) {
   // A journal that finds its files damaged can write them anew from what is in memory.
-  if (auto* mendable = dynamic_cast<RepairableJournal*>(&journal)) {
-    mendable->RepairFrom(lifetime_.Guard([this](std::optional<JournalState>& state) {
+  if (auto* repairable = dynamic_cast<RepairableJournal*>(&journal)) {
+    repairable->RepairFrom(lifetime_.Guard([this](std::optional<JournalState>& state) {
       if (loading_ || !load_error_.ok()) return;
-      // The journal may have marked a pending revision already, and must not fall behind it.
+      // The journal may have raised its StoreMark to a pending revision already, and the repaired
+      // store must not be behind that mark.
       state = {cluster_id_, latest_revision_, RowsOfTables(tables_)};
     }));
   }

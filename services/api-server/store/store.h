@@ -17,8 +17,8 @@
 
 namespace pinnace::api_server {
 
-// Every object, in memory, with one rising revision. The store deals in keys and bytes, and treats
-// all kinds alike.
+// Every object, in memory, with one increasing revision. The store deals in keys and bytes, and
+// treats all kinds alike.
 //
 //   store.Put(kind, bytes, store.Latest(kind, ns, name));
 //   store.WhenDurable([](absl::Status status) { ... });
@@ -43,7 +43,8 @@ class Store {
     virtual void OnMaybeStale(const absl::Status& why) = 0;
     // `changes` have just become durable and visible.
     virtual void OnChanges(const std::vector<Change>& changes) = 0;
-    // What Latest() returns has changed, as a change was staged or dropped. Either may be null.
+    // What Latest() returns has changed, as a change was staged or dropped. `before` or `after` may
+    // be null.
     virtual void OnLatestChange(const ObjectPtr& before, const ObjectPtr& after) = 0;
   };
   using Waiter = absl::AnyInvocable<void(const absl::Status&)>;

@@ -9,7 +9,7 @@
 namespace pinnace::api_server {
 namespace {
 
-// Returns the event that a change is to a watch with that filter, if the watch sees it at all.
+// Returns the event that a watch with `filter` gets for `change`, or nothing if it gets none.
 std::optional<WatchEvent> EventFor(const Change& change, const Filter& filter) {
   using Type = WatchEvent::Type;
   const bool matched = change.before && filter.Matches(*change.before);

@@ -37,7 +37,7 @@ class Feed {
   Filter filter_;
   const History* history_;
   History::Position next_;               // The next change to visit, if the feed is not indexed.
-  std::deque<History::Position> queue_;  // The changes to visit, if it is.
+  std::deque<History::Position> queue_;  // The changes to visit, if the feed is indexed.
 };
 
 // How far one watch has got: first through the state that it began with, then through its feeds,

@@ -39,7 +39,7 @@ class WatchHub {
   // Each kind that the methods below are given must be in `catalog`.
   WatchHub(Environment env, const Catalog& catalog, const Store& store, size_t history_bytes);
 
-  // The store's listener passes these two on.
+  // The store's listener forwards OnLoaded() and OnChanges() to the hub.
   void OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent);
   void OnChanges(const std::vector<Change>& changes);
 

@@ -11,11 +11,11 @@
 
 namespace pinnace::api_server {
 
-// Where the registry stores or deletes one kind unlike the others, as a strategy does in
-// Kubernetes' registry. Most kinds use this class as it is.
+// Customises how the registry stores or deletes one kind, as a strategy does in Kubernetes'
+// registry. Most kinds use this class as it is.
 //
-// What follows from an object alone is in its KindRules. What checks or changes an object in the
-// light of the cluster is an AdmissionPlugin.
+// What follows from an object alone is in its KindRules. What checks or changes an object depending
+// on the rest of the cluster is an AdmissionPlugin.
 class KindStrategy {
  public:
   virtual ~KindStrategy() = default;

@@ -12,8 +12,8 @@ namespace pinnace::api_server::streams {
 // Joins a client's streams to calls to an agent, on any transport.
 //
 // Neither side can outrun the other. An agent's next reply is read only when the client has taken
-// the last, and the client is read only while the agent keeps up. The session is destroyed when the
-// connection ends, which cancels its calls.
+// the previous one, and the client is read only while the agent keeps up. The session is destroyed
+// when the connection ends, which cancels its calls.
 class Session {
  public:
   virtual ~Session() = default;

@@ -88,8 +88,7 @@ class SessionTest : public ::testing::Test, public HttpExchange {
     Send({.type = Type::kOpen, .stream = stream, .headers = std::move(headers)});
   }
 
-  // Opens the forwarded connection `id`. Its error stream is 4 * id + 1, and its data stream 4 * id
-  // + 3.
+  // Opens the forwarded connection `id`, with the error stream 4*id+1 and the data stream 4*id+3.
   void Connect(uint32_t id, const std::string& port) {
     const spdy::Headers headers = {{"port", port}, {"requestid", absl::StrCat(id)}};
     Open(4 * id + 1, "error", headers);

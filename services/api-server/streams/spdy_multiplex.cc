@@ -37,8 +37,8 @@ class SpdyMultiplex final : public Multiplex {
     }
   }
 
-  // The client is not read while it has yet to take our control frames. Otherwise it could pile up
-  // answers without bound, by pinging or opening streams.
+  // The client is not read while it has yet to take the server's control frames. Otherwise it could
+  // pile up answers without bound, by pinging or opening streams.
   void Await(Task on_more) override {
     if (unsent_control_frames_ > 0) {
       postponed_await_ = std::move(on_more);

@@ -190,8 +190,8 @@ class BeastWebSocket final : public WebSocket {
   const std::shared_ptr<HttpExchange> exchange_;
   std::array<char, 32 << 10> incoming_;
   std::deque<OutgoingMessage> outgoing_;  // The first message is being sent.
-  bool ponging_ = false;
-  bool finishing_ = false;
+  bool ponging_ = false;                  // Whether a pong is being sent.
+  bool finishing_ = false;  // Set by Finish() or End(). Later reads and writes are then ignored.
   websocket::stream<ExchangeSocket, /*deflateSupported=*/false> stream_;
   // Completions hold this weakly, to tell whether the socket still exists.
   const std::shared_ptr<BeastWebSocket*> self_ = std::make_shared<BeastWebSocket*>(this);

@@ -246,7 +246,8 @@ class Switchboard::Listener {
   // between two api-servers that each, for a moment, defer to the other.
   bool HasRoom() const {
     const size_t limit = ConnectionsPerListener();
-    return connections_.routed.size() + connections_.misrouted.size() <= limit + limit / 10;
+    const size_t headroom = limit / 10;
+    return connections_.routed.size() + connections_.misrouted.size() <= limit + headroom;
   }
 
   void Accept() {

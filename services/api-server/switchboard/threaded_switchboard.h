@@ -21,7 +21,7 @@ class ThreadedSwitchboard {
     return port;
   }
 
-  // Each of these posts a call to the Switchboard's method of the same name.
+  // Each method below posts a call to the Switchboard's method of the same name.
   void SetOwnFront(std::string address) {
     loop_.Post([this, address = std::move(address)] { switchboard_.SetOwnFront(address); });
   }

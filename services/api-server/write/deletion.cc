@@ -11,12 +11,12 @@
 namespace pinnace::api_server {
 namespace {
 
-// A century. A longer grace period would give a time that RFC 3339 cannot spell.
-constexpr int64_t kLongestGraceSeconds = int64_t{100} * 365 * 24 * 3600;
+// The limit is a century. A longer grace period would give a time that RFC 3339 cannot spell.
+constexpr int64_t kMaxGraceSeconds = int64_t{100} * 365 * 24 * 3600;
 
 // Returns the grace period that a request for `seconds` gets. A negative one counts as one second.
 int64_t ClampGrace(int64_t seconds) {
-  return seconds < 0 ? 1 : std::min(seconds, kLongestGraceSeconds);
+  return seconds < 0 ? 1 : std::min(seconds, kMaxGraceSeconds);
 }
 
 void MarkTerminating(v1::ObjectMeta& metadata, absl::Time deadline, int64_t grace_seconds) {

@@ -20,9 +20,9 @@ struct DeletionTerms {
   Propagation default_propagation = Propagation::kBackground;
 };
 
-// Plans a deletion. An object goes at once unless it has a grace period or finalizers, including
-// those for orphaning and foreground deletion; then it is marked as terminating. Deleting it again
-// can shorten its grace period, but never lengthen it.
+// Plans a deletion. An object is removed at once unless it has a grace period or finalizers,
+// including those for orphaning and foreground deletion; then it is marked as terminating. Deleting
+// it again can shorten its grace period, but never lengthen it.
 WritePlan PlanDeletion(const Object& object, const Write::Delete& options,
                        const DeletionTerms& terms, absl::Time now);
 

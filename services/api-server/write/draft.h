@@ -41,7 +41,8 @@ struct Draft {
   // The build step fills in the plan if `object` is null, and the mutate step does otherwise.
   WritePlan plan;
 
-  // These three return `object` and `old` as M, which must be the message type of the kind.
+  // ObjectAs() and OldAs() return `object` and `old` as M, which must be the message type of the
+  // kind.
   template <typename M>
   M& ObjectAs() {
     return static_cast<M&>(*object);

@@ -9,7 +9,8 @@
 
 namespace pinnace::api_server {
 
-// What a write comes to. Deciding changes nothing, so a dry run is a plan that is not carried out.
+// What a write will do to the store. Planning changes nothing, so a dry run is a plan that is not
+// carried out.
 struct WritePlan {
   enum class Step {
     kStore,  // Nothing is stored if `bytes` are those of the current version.

@@ -25,7 +25,7 @@ class NamesByLabel {
   void Collect(absl::string_view ns, const Requirement& requirement, Names& found) const;
 
   // Returns the In requirement of `selector` that has the fewest names under its labels, or null if
-  // the selector has no In requirement. Of equals, it returns the first.
+  // the selector has no In requirement. A tie goes to the first requirement.
   const Requirement* Narrowest(absl::string_view ns, const Selector& selector) const;
 
  private:

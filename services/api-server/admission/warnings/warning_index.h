@@ -43,8 +43,8 @@ class WarningIndex {
   // Returns the title by which the index and the warnings name a workload: `ReplicaSet "web"`.
   static std::string TitleOf(const Kind& kind, absl::string_view name);
 
-  // Takes in a change to an object of any kind. `before` is null for a new object, and `after` for
-  // a removed one.
+  // Updates the index for a change to an object of any kind. `before` is null for a new object, and
+  // `after` for a removed one.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
   // Returns the labels of the workload with that title, which must be in the index.
@@ -65,8 +65,8 @@ class WarningIndex {
  private:
   struct Workload {
     WorkloadLabels labels;
-    // The labels under which `workloads_by_selector_` has it: one In requirement of its selector,
-    // or the empty label if the selector has none.
+    // The labels under which `workloads_by_selector_` lists the workload: one In requirement of its
+    // selector, or the empty label if the selector has none.
     Requirement indexed_under;
   };
 
@@ -75,7 +75,8 @@ class WarningIndex {
   void ApplyToWorkload(const ObjectPtr& before, const ObjectPtr& after);
   void ApplyToLease(const Object& lease);
 
-  // These two add to the indexes by label if `present`, and otherwise remove from them.
+  // IndexBarePod() and IndexWorkload() add to the indexes by label if `present`, and otherwise
+  // remove from them.
   void IndexBarePod(const Object& pod, bool present);
   void IndexWorkload(const ObjectKey& key, bool present);
   // Adds `change`, which is 1 or -1, to the counts of nodes and of the node's label keys.

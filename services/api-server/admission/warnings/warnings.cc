@@ -18,7 +18,8 @@ bool WantsWarnings(const WriteRequest& request) {
   return request.warnings != nullptr && request.subresource == Subresource::kNone;
 }
 
-// A pod's spec cannot be changed, so what it will not do is said only when the pod is created.
+// A pod's spec cannot be changed, so Pinnace's warnings about it are given only when the pod is
+// created.
 bool UpdatesPod(const WriteRequest& request) {
   return request.current && &request.kind == &kinds::kPod;
 }
@@ -44,7 +45,8 @@ class Warnings final : public AdmissionPlugin {
     return operation == Operation::kCreate || operation == Operation::kUpdate;
   }
 
-  // Changes nothing in the object. The fields are looked for here because preparing drops them.
+  // Changes nothing in the object. Ignored fields are looked for in this hook because the kind's
+  // rules drop them before Validate().
   absl::Status Mutate(const WriteRequest& request, Draft& draft) const override {
     if (WantsWarnings(request) && !UpdatesPod(request)) {
       draft.ignored_field_warnings = WarnOfIgnoredFields(*draft.object);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kTicksOfHistory = 20;
 constexpr int64_t kMaxHistoryBytes = 64 << 20;
-constexpr int64_t kMinFoldBytes = 4 << 20;
+constexpr int64_t kMinBytesToMerge = 4 << 20;
 constexpr int64_t kBytesPerKey = 1 << 10;  // What a small commit costs etcd besides its own bytes.
 
 // Returns roughly how much room the log between two positions takes in etcd.
@@ -25,7 +25,8 @@ absl::Status CheckUndamaged(const EtcdContents& contents) {
   return absl::DataLossError(JoinFirstNames(contents.damage, kMaxNamed));
 }
 
-absl::Status FoldUpTo(const storage::LogPosition& cut, const EtcdLog& log, EtcdContents contents) {
+absl::Status CheckpointUpTo(const storage::LogPosition& cut, const EtcdLog& log,
+                            EtcdContents contents) {
   absl::Status status = log.ReadRecords(cut, contents);
   if (status.ok()) status = CheckUndamaged(contents);
   if (!status.ok()) return status;
@@ -34,7 +35,7 @@ absl::Status FoldUpTo(const storage::LogPosition& cut, const EtcdLog& log, EtcdC
     objects.Add(std::move(change));
   }
   KeepLatest(objects);
-  return log.Fold(contents.checkpoint, contents.objects, cut);
+  return log.AdvanceCheckpoint(contents.checkpoint, contents.objects, cut);
 }
 
 }  // namespace
@@ -57,10 +58,10 @@ absl::StatusOr<bool> Checkpointer::Tick(const EtcdLog& log) {
     ends_.pop_front();
   }
   const storage::Checkpoint& checkpoint = contents->checkpoint;
-  const int64_t foldable = WeightBetween(checkpoint.log_begin(), ends_.front());
-  if (foldable < std::max(checkpoint.bytes(), kMinFoldBytes)) return false;
-  absl::Status folded = FoldUpTo(ends_.front(), log, *std::move(contents));
-  if (!folded.ok()) return folded;
+  const int64_t mergeable_bytes = WeightBetween(checkpoint.log_begin(), ends_.front());
+  if (mergeable_bytes < std::max(checkpoint.bytes(), kMinBytesToMerge)) return false;
+  absl::Status checkpointed = CheckpointUpTo(ends_.front(), log, *std::move(contents));
+  if (!checkpointed.ok()) return checkpointed;
   return true;
 }
 

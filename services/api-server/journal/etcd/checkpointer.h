@@ -10,16 +10,16 @@
 
 namespace pinnace::api_server {
 
-// Keeps etcd from growing: folds the older part of the log into the checkpoint once that part is as
-// large as the checkpoint, so that each byte is written about twice.
+// Keeps etcd from growing: merges the older part of the log into the checkpoint once that part is
+// as large as the checkpoint, so that each byte is written about twice.
 //
 // The log of the last twenty ticks stays, unless it is very large. It is the history from which
 // watches resume when another api-server takes over.
 class Checkpointer {
  public:
-  // Folds the log if that is due, and returns whether it did. Call this about once a second, and
-  // never while the checkpoint is otherwise read or replaced. The error is DataLoss if what it read
-  // is damaged, and otherwise as for EtcdLog.
+  // Writes a new checkpoint if one is due, and returns whether it did. Call this about once a
+  // second, and never while the checkpoint is otherwise read or replaced. The error is DataLoss if
+  // what it read is damaged, and otherwise as for EtcdLog.
   absl::StatusOr<bool> Tick(const EtcdLog& log);
 
  private:

@@ -18,9 +18,9 @@ Compactor::Compactor(std::function<absl::Status()> compact, Metrics& metrics)
       count_failure_(metrics.NewCounter({"etcd_compaction_failures_total",
                                          "Failed attempts to have etcd forget its old values."})) {}
 
-void Compactor::Tick(bool folded) {
+void Compactor::Tick(bool checkpointed) {
   --ticks_until_next_;
-  if (ticks_until_next_ > 0 && !folded) return;
+  if (ticks_until_next_ > 0 && !checkpointed) return;
 
   const absl::Status status = compact_();
   if (status.ok()) {

@@ -9,18 +9,19 @@
 
 namespace pinnace::api_server {
 
-// Decides when etcd is to forget its old values. Without that it must reach its quota, since even
-// an idle leader writes four times a second.
+// Decides when etcd is to forget its old values. Without compaction etcd would reach its quota,
+// since even an idle leader writes four times a second.
 //
-// It compacts at its first tick, after each fold, and every sixty ticks. A failure is counted, is
-// logged unless it is the same as a moment ago, and is tried again ten ticks later.
+// It compacts at its first tick, after each new checkpoint, and sixty ticks after the last
+// compaction. A failure is counted, and is retried ten ticks later. A failure that keeps recurring
+// is logged only every thirtieth time.
 class Compactor {
  public:
   Compactor(std::function<absl::Status()> compact, Metrics& metrics);
 
-  // Compacts if that is due. Call this about once a second. `folded` says whether much has just
-  // become garbage.
-  void Tick(bool folded);
+  // Compacts if that is due. Call this about once a second. `checkpointed` says whether a new
+  // checkpoint has just been written, which leaves many old values behind.
+  void Tick(bool checkpointed);
 
  private:
   const std::function<absl::Status()> compact_;

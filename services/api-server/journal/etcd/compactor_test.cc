@@ -16,7 +16,7 @@ struct CountingMetrics : Metrics {
 
 TEST(CompactorTest, CountsAFailureAndTriesAgainSooner) {
   constexpr int kLastFailingTick = 15;
-  constexpr int kFoldingTick = 90;
+  constexpr int kCheckpointTick = 90;
   CountingMetrics metrics;
   int tick = 0;
   std::vector<int> attempts;
@@ -26,8 +26,16 @@ TEST(CompactorTest, CountsAFailureAndTriesAgainSooner) {
         return tick <= kLastFailingTick ? absl::PermissionDeniedError("no") : absl::OkStatus();
       },
       metrics);
-  for (; tick <= 160; ++tick) compactor.Tick(/*folded=*/tick == kFoldingTick);
-  EXPECT_THAT(attempts, testing::ElementsAre(0, 10, 20, 80, 90, 150));
+  for (; tick <= 160; ++tick) compactor.Tick(/*checkpointed=*/tick == kCheckpointTick);
+  const std::vector<int> want = {
+      0,    // The first attempt, which fails.
+      10,   // A retry, which fails too.
+      20,   // A retry that succeeds.
+      80,   // The periodic compaction, sixty ticks later.
+      90,   // The compaction after the checkpoint.
+      150,  // The periodic compaction, counted from the checkpoint.
+  };
+  EXPECT_EQ(attempts, want);
   EXPECT_EQ(metrics.counted, 2);
 }
 

@@ -82,8 +82,8 @@ void EtcdElection::End(const EtcdTerm& term) {
 void EtcdElection::Resign() {
   thread_.request_stop();
   thread_.join();
-  // Nobody waits out a vacancy, so only an api-server that has waited out its own predecessor may
-  // leave one.
+  // A successor that finds the key vacant serves at once. So an api-server may vacate the key only
+  // if it has itself waited for its predecessor's reads to end.
   if (served_value_.empty()) return;
   storage::Leader vacancy;
   vacancy.set_format(kEtcdFormat);
@@ -102,7 +102,8 @@ void EtcdElection::Campaign(const std::stop_token& stop) {
       SetProblem(ProblemWithEtcd(seen.status()));
       if (Etcd::IsRefusal(seen.status())) RefuseIfStarting(seen.status());
       silent_polls = 0;
-      // The leader may have gone with the quorum. Callers are better told that than passed to it.
+      // The leader may have been lost along with etcd's quorum. Callers then get this api-server's
+      // error, and are no longer forwarded to the leader.
       if (SinceBoot() - answered > kEtcdSilenceLimit) on_rival_(nullptr);
       continue;
     }
@@ -190,7 +191,8 @@ void EtcdElection::Hold(const std::stop_token& stop) {
   term_.reset();
 }
 
-// While etcd is full nobody can write the key, so reading it is as good.
+// While etcd is full nobody can write the key, so a read confirms the term as well as a write
+// would.
 absl::StatusOr<bool> EtcdElection::Confirm(const std::string& value) {
   absl::StatusOr<bool> written = etcd_.Commit(EtcdTxn().IfValue(key_, value).Put(key_, value));
   if (!Etcd::IsRefusal(written.status())) return written;
@@ -205,7 +207,7 @@ void EtcdElection::RefuseIfStarting(const absl::Status& why) const {
 
 void EtcdElection::SetProblem(const std::string& problem) {
   const std::lock_guard lock(mutex_);
-  // The members of etcd fail in turn, each in its own words, so the part in brackets is not
+  // The members of etcd fail in turn, each with a different message, so the part in brackets is not
   // compared.
   const auto gist = [](absl::string_view text) { return text.substr(0, text.find('(')); };
   if (gist(problem) != gist(logged_problem_)) {

@@ -28,20 +28,21 @@ struct EtcdTerm {
 // The leader writes its key again four times a second. A standby that sees no change for a while
 // takes the key, after which the former leader cannot commit. Nor can it serve a stale read: it
 // reads only for a short time after it last found the key to be its own, and its successor waits
-// out that time. So safety needs clocks that run at the same rate within a tenth, and no more.
+// out that time. So safety needs only that the clocks' rates differ by at most a tenth.
 //
 // etcd's own leases are not used: none is shorter than 2 s, and each of etcd's own elections
 // extends them.
 class EtcdElection {
  public:
-  // Is called, on the election's thread, with the other api-server that is active, or with null if
-  // no other is.
+  // A callback that runs on the election's thread, with the other api-server that is active, or
+  // with null if no other is.
   using OnRival = std::function<void(const storage::Leader*)>;
-  // Is called, on the election's thread, if this api-server has yet to see a working cluster, and
-  // cannot make one until the user has done something. The election goes on all the same.
+  // A callback that runs on the election's thread if this api-server has yet to see a working
+  // cluster, and cannot make one until the user has done something. The election goes on all the
+  // same.
   using OnRefusal = std::function<void(const absl::Status&)>;
 
-  // `self` has the addresses at which the others reach this api-server.
+  // `self` has the addresses at which the other api-servers reach this api-server.
   EtcdElection(Etcd& etcd, std::string key, storage::Leader self, OnRival on_rival,
                OnRefusal on_refusal);
 
@@ -51,9 +52,9 @@ class EtcdElection {
   // Returns OK if reads are safe now, Unavailable if that is in doubt, and Aborted if the term is
   // over.
   absl::Status Check(const EtcdTerm& term) const;
-  // Ends `term`. The next term then keeps any write of this one from landing late.
+  // Ends `term`. Once the next term has begun, no late write of `term` can be applied.
   void End(const EtcdTerm& term);
-  // Stops for good, and frees the key.
+  // Leaves the election permanently, and frees the leader's key.
   void Resign();
 
   const std::string& key() const { return key_; }

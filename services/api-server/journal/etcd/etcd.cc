@@ -148,7 +148,8 @@ absl::Status Etcd::Compact(const std::string& own_key) {
   request.set_revision(now->header().revision());
   const absl::Status status =
       Call<etcdserverpb::CompactionResponse>("Compact", request, kBulkTimeout).status();
-  return absl::IsOutOfRange(status) ? absl::OkStatus() : status;  // Somebody else has done it.
+  // OutOfRange means that another client has compacted this far already.
+  return absl::IsOutOfRange(status) ? absl::OkStatus() : status;
 }
 
 bool Etcd::IsRefusal(const absl::Status& status) {

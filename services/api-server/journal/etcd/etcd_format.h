@@ -26,7 +26,7 @@ void Seal(storage::Records& records);
 bool IsIntact(const storage::Head& head);
 bool IsIntact(const storage::Checkpoint& checkpoint, int format);
 
-// Returns `digest` carried on over the checksums of `records`. The digest shows records that are
+// Returns `digest` extended with the checksums of `records`. The digest shows records that are
 // lost or moved.
 uint32_t DigestAfter(uint32_t digest, const storage::Records& records);
 

@@ -15,7 +15,7 @@
 namespace pinnace::api_server {
 namespace {
 
-constexpr int kTicksAfterFailedFold = 10;
+constexpr int kTicksAfterFailedCheckpoint = 10;
 
 storage::Leader CandidateAt(const ApiServerAddresses& addresses) {
   storage::Leader self;
@@ -75,7 +75,7 @@ class EtcdStorage final : public Storage {
                : absl::UnavailableError(problem);
   }
 
-  absl::Status Adopt() override {
+  absl::Status BeginServing() override {
     Log(LogLevel::kInfo, "active, from revision ", head_.revision());
     return absl::OkStatus();
   }
@@ -142,52 +142,53 @@ class EtcdStorage final : public Storage {
     return {CommitResult::Outcome::kUnknown, std::string(status.message())};
   }
 
-  // Runs the upkeep thread: an active api-server folds and compacts, and a standby follows the
-  // head.
+  // Runs the upkeep thread: an active api-server writes checkpoints and compacts, and a standby
+  // follows the head.
   void RunUpkeep(const std::stop_token& stop) {
     Checkpointer checkpointer;
     Compactor compactor([this] { return etcd_.Compact(head_key()); }, *options_.metrics);
-    int ticks_until_fold = 0;
+    int ticks_until_checkpoint = 0;
     while (SleepUnlessStopped(stop, options_.upkeep_period)) {
       if (!CheckCurrent().ok()) {
         FollowActiveServer();
         continue;
       }
-      absl::StatusOr<bool> folded = false;
-      --ticks_until_fold;
-      if (ticks_until_fold <= 0) {
-        folded = FoldIfDue(checkpointer);
-        ticks_until_fold = folded.ok() ? 1 : kTicksAfterFailedFold;
+      absl::StatusOr<bool> checkpointed = false;
+      --ticks_until_checkpoint;
+      if (ticks_until_checkpoint <= 0) {
+        checkpointed = CheckpointIfDue(checkpointer);
+        ticks_until_checkpoint = checkpointed.ok() ? 1 : kTicksAfterFailedCheckpoint;
       }
-      compactor.Tick(folded.value_or(false));
+      compactor.Tick(checkpointed.value_or(false));
     }
   }
 
-  absl::StatusOr<bool> FoldIfDue(Checkpointer& checkpointer) {
+  absl::StatusOr<bool> CheckpointIfDue(Checkpointer& checkpointer) {
     const std::lock_guard checkpoint_lock(checkpoint_mutex_);
     if (!CheckCurrent().ok()) return false;
-    absl::StatusOr<bool> folded = checkpointer.Tick(*log());
-    if (folded.ok()) return folded;
-    const absl::Status& failure = folded.status();
+    absl::StatusOr<bool> checkpointed = checkpointer.Tick(*log());
+    if (checkpointed.ok()) return checkpointed;
+    const absl::Status& failure = checkpointed.status();
     if (absl::IsDataLoss(failure)) {
       // The term goes on, because this api-server's memory may hold the only sound copy.
       Log(LogLevel::kError, name(), " cannot be trusted: ", failure.message(),
           "; before this api-server stops, mend it with `pinnace snapshot save FILE` and "
           "`pinnace snapshot restore FILE`");
-      return folded;
+      return checkpointed;
     }
     Log(LogLevel::kWarning, "cannot tidy the log in etcd: ", failure.message());
     if (!absl::IsResourceExhausted(failure)) election_.End(log()->term());
-    return folded;
+    return checkpointed;
   }
 
-  // Raises a standby's mark to the head in etcd. A standby needs a mark too: it may be the first to
-  // come upon an etcd that has been wiped.
+  // Raises a standby's StoreMark to the head in etcd. A standby needs a mark too: it may be the
+  // first to find an etcd that has been wiped.
   void FollowActiveServer() {
     const absl::StatusOr<etcdserverpb::KeyValue> seen = etcd_.Get(head_key());
     storage::Head head;
     if (!seen.ok() || !head.ParseFromString(seen->value()) || !IsIntact(head)) return;
-    // A head that moves is being served, so the active api-server has judged the store.
+    // A head that moves is being served, so the active api-server's StoreGuard has accepted the
+    // store.
     const bool is_served = followed_revision_ > 0 && head.revision() > followed_revision_;
     if (is_served) {
       guard_->RaiseMark({head.revision(), head.cluster_id()});

@@ -27,8 +27,8 @@ struct EtcdOptions {
   EtcdUrl url;
   Credentials credentials;  // Without credentials there is no TLS.
   ApiServerAddresses own;   // The addresses at which the other api-servers reach this one.
-  // Is called often, on another thread, with the addresses of the active api-server. They are empty
-  // unless another api-server is the active one.
+  // This callback runs often, on another thread, with the addresses of the active api-server. They
+  // are empty unless another api-server is the active one.
   std::function<void(const ApiServerAddresses&)> on_rival = [](const auto&) {};
   absl::Duration upkeep_period = absl::Seconds(1);
   GuardOptions guard;

@@ -69,7 +69,7 @@ TEST_F(EtcdJournalTest, AStandbyWaitsAndThenHasEveryCommitAndTheRecentHistory) {
   ASSERT_EQ(Commit({{Pod("a", 1)}, {.object = Pod("a", 2), .removed = true, .replaces = 1}}),
             Outcome::kDurable);
 
-  journal_ = std::move(standby);  // The first crashes.
+  journal_ = std::move(standby);  // The active journal crashes.
   const JournalState state = Load();
   EXPECT_EQ(state.revision, 2);
   ASSERT_EQ(state.recent.size(), 2);
@@ -85,7 +85,8 @@ TEST_F(EtcdJournalTest, ADeposedLeaderNeitherCommitsNorReads) {
   Put("/pinnace/leader", usurper);
   EXPECT_EQ(Commit({{Pod("late", 2)}}), Outcome::kUnknown);
   EXPECT_FALSE(journal_->CheckCurrent().ok());
-  EXPECT_THAT(Rows(), ElementsAre("pods default/a@1"));  // Once the usurper has proved dead.
+  // The load waits until the usurper, which sends no heartbeat, has been deposed.
+  EXPECT_THAT(Rows(), ElementsAre("pods default/a@1"));
 }
 
 TEST_F(EtcdJournalTest, WithoutEtcdACommitIsUnknownAndReadsStop) {

@@ -12,10 +12,10 @@ namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kSliceBytes = 1 << 20;  // By default, etcd takes requests of 1.5 MiB.
-constexpr int64_t kFewestSlicesPerRead = 8;
+constexpr int64_t kMinSlicesPerRead = 8;
 constexpr int64_t kMaxSlicesPerRead = 64;
 constexpr absl::Duration kLogRetry = absl::Milliseconds(20);
-// How long a call is tried again against an etcd that keeps the term alive, yet fails the call.
+// How long a failing call is retried while etcd still accepts the term's heartbeats.
 constexpr absl::Duration kLogRetryLimit = absl::Seconds(10);
 
 std::string SliceKey(const std::string& folder, int64_t number) {
@@ -115,8 +115,9 @@ absl::Status EtcdLog::Append(const storage::Head& head, const storage::Records& 
   return absl::OkStatus();
 }
 
-absl::Status EtcdLog::Fold(const storage::Checkpoint& former, const storage::Records& objects,
-                           const storage::LogPosition& log_begin) const {
+absl::Status EtcdLog::AdvanceCheckpoint(const storage::Checkpoint& former,
+                                        const storage::Records& objects,
+                                        const storage::LogPosition& log_begin) const {
   const std::string log = prefix_ + "/log/";
   return ReplaceCheckpoint(former.SerializeAsString(), objects, log_begin,
                            EtcdTxn().Delete(log, SliceKey(log, log_begin.slices())));
@@ -126,14 +127,15 @@ absl::Status EtcdLog::Reset(const storage::Records& objects, storage::Head& next
   const std::string key = prefix_ + "/checkpoint";
   const absl::StatusOr<std::optional<std::string>> former = ReadValue(key);
   if (!former.ok()) return former.status();
-  // A guard takes an empty value for a missing key, so a key that has been emptied must go.
+  // A guard takes an empty value for a missing key, so a key that has been emptied must be deleted.
   if (*former == "") {
     const absl::StatusOr<bool> deleted =
         etcd_.Commit(EtcdTxn().IfValue(election_.key(), term_.value).Delete(key));
     if (!deleted.ok()) return deleted.status();
   }
 
-  // One slice is skipped. If the checkpoint's key is ever lost, that gap shows it.
+  // One slice is skipped. If the checkpoint's key is ever lost, the gap in the log reveals the
+  // loss.
   storage::LogPosition& end = *next.mutable_log_end();
   end.set_slices(end.slices() + 1);
   Seal(next);
@@ -178,24 +180,26 @@ absl::Status EtcdLog::Transact(const Guard& guard, EtcdTxn txn) const {
   txn.IfValue(election_.key(), term_.value).IfValue(guard.key, guard.before);
   if (moves) txn.Put(guard.key, guard.after);
   const absl::Time deadline = absl::Now() + kLogRetryLimit;
-  bool in_doubt = false;  // Whether an earlier attempt may still be applied.
+  bool may_be_applied = false;  // Whether an earlier attempt may still be applied.
   while (true) {
     const absl::StatusOr<bool> applied = etcd_.Commit(txn);
     if (applied.ok() && *applied) return absl::OkStatus();
     if (applied.ok() || Etcd::IsRefusal(applied.status())) {
-      // An earlier attempt may have done it, and so may the one that filled etcd.
+      // The transaction may have been applied by an earlier attempt, or by the attempt that filled
+      // etcd.
       const absl::StatusOr<etcdserverpb::RangeResponse> now = Fetch(guard.key, "");
       if (!now.ok()) return now.status();
       if (moves && !now->kvs().empty() && now->kvs(0).value() == guard.after) {
         return absl::OkStatus();
       }
       if (applied.ok()) return absl::AbortedError("another api-server has taken over");
-      return {in_doubt ? absl::StatusCode::kUnavailable : absl::StatusCode::kResourceExhausted,
-              applied.status().message()};
+      return {
+          may_be_applied ? absl::StatusCode::kUnavailable : absl::StatusCode::kResourceExhausted,
+          applied.status().message()};
     }
     if (absl::Status term = election_.Check(term_); absl::IsAborted(term)) return term;
     if (absl::Now() > deadline) return absl::UnavailableError(applied.status().message());
-    in_doubt = true;
+    may_be_applied = true;
     absl::SleepFor(kLogRetry);
   }
 }
@@ -224,7 +228,7 @@ absl::StatusOr<std::string> EtcdLog::ReadSlices(const std::string& folder, int64
                                                 int64_t end,
                                                 std::vector<std::string>& damage) const {
   std::string bytes;
-  for (int64_t count = kFewestSlicesPerRead; begin < end;) {
+  for (int64_t count = kMinSlicesPerRead; begin < end;) {
     const int64_t until = std::min(end, begin + count);
     const auto page = Fetch(SliceKey(folder, begin), SliceKey(folder, until));
     if (!page.ok()) return page.status();
@@ -239,7 +243,7 @@ absl::StatusOr<std::string> EtcdLog::ReadSlices(const std::string& folder, int64
       break;
     }
     // Small slices are read many at a time, and large ones few at a time.
-    count = bytes.size() - size_before < kSliceBytes ? kMaxSlicesPerRead : kFewestSlicesPerRead;
+    count = bytes.size() - size_before < kSliceBytes ? kMaxSlicesPerRead : kMinSlicesPerRead;
   }
   return bytes;
 }

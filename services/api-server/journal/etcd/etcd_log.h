@@ -15,7 +15,7 @@ namespace pinnace::api_server {
 // What was read from etcd.
 struct EtcdContents {
   storage::Head head;               // Empty in a new cluster.
-  storage::Checkpoint checkpoint;   // Empty until the log is first folded.
+  storage::Checkpoint checkpoint;   // Empty until the first checkpoint is written.
   storage::Records objects;         // The records of the checkpoint.
   storage::Records changes;         // The records of the log.
   std::vector<std::string> damage;  // With any damage, the other members are what could be read.
@@ -27,7 +27,7 @@ struct EtcdContents {
 //   PREFIX/head                a storage::Head
 //   PREFIX/checkpoint          a storage::Checkpoint
 //   PREFIX/checkpoints/ID/N    the checkpoint's storage::Records, in slices
-//   PREFIX/log/N               those of each later commit, in slices
+//   PREFIX/log/N               the records of each later commit, in slices
 //
 // A commit of any size costs one put for each MiB, and takes effect with the put that moves the
 // head. So etcd's limits on a transaction never matter, and no commit is ever half made.
@@ -45,20 +45,21 @@ class EtcdLog {
   // Adds to `contents` the checkpoint's records, and those of the log up to `end`.
   absl::Status ReadRecords(const storage::LogPosition& end, EtcdContents& contents) const;
 
-  // Append(), Fold() and Reset() take records that are sealed.
+  // Append(), AdvanceCheckpoint() and Reset() take records on which Seal() has been called.
 
-  // Adds `records` at the end of the log and moves the head to `next`, which it completes.
+  // Adds `records` at the end of the log and moves the head to `next`, after setting the log's end
+  // and the checksum in `next`.
   absl::Status Append(const storage::Head& head, const storage::Records& records,
                       storage::Head& next) const;
   // Makes `objects` the checkpoint in place of `former`, and drops the log before `log_begin`.
-  absl::Status Fold(const storage::Checkpoint& former, const storage::Records& objects,
-                    const storage::LogPosition& log_begin) const;
+  absl::Status AdvanceCheckpoint(const storage::Checkpoint& former, const storage::Records& objects,
+                                 const storage::LogPosition& log_begin) const;
   // Makes `objects` all that is stored, in one step, however damaged the keys are. The head becomes
-  // `next`, which it completes.
+  // `next`, in which this sets the log's end and the checksum.
   absl::Status Reset(const storage::Records& objects, storage::Head& next) const;
 
  private:
-  // A key's value before and after a transaction, by which a repeat of it does nothing.
+  // A key's value before and after a transaction. The guard makes the transaction safe to repeat.
   struct Guard {
     std::string key;
     std::string before;

@@ -35,8 +35,8 @@ absl::Status SyncFolder(const fs::path& folder) {
 
 fs::path SuccessorOf(const fs::path& database) { return database.string() + kSuccessorSuffix; }
 
-// Returns the name under which to set `database` aside. A database without a log joins a log that
-// an interrupted SetAside() has moved already.
+// Returns the name under which to set `database` aside. If an interrupted SetAside() has moved the
+// log already, the database gets the name that matches that log.
 fs::path FreeNameBeside(const fs::path& database) {
   std::error_code ignored;
   const bool has_log = fs::exists(WalOf(database), ignored);

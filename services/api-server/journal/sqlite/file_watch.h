@@ -8,7 +8,7 @@
 
 namespace pinnace::api_server {
 
-// Tells whether another program has deleted, replaced or cut a file. Each call is one stat().
+// Tells whether another program has deleted, replaced or truncated a file. Each call is one stat().
 // Keep the file open, or a new file may get its inode.
 class FileWatch {
  public:

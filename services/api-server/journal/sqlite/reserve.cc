@@ -31,7 +31,7 @@ absl::StatusOr<std::unique_ptr<Reserve>> Reserve::Open(const std::filesystem::pa
   struct stat found = {};
   fstat(fd, &found);
   auto reserve = std::make_unique<Reserve>(fd, found.st_size);
-  // A copy of the file may be sparse, and then holds nothing.
+  // A copy of the file may be sparse, and then reserves no space.
   if (found.st_blocks * kStatBlockBytes < found.st_size) reserve->Shrink(0);
   return reserve;
 }

@@ -14,7 +14,7 @@ namespace pinnace::api_server {
 namespace {
 
 constexpr int64_t kMinSpareBytes = 512 << 10;
-// The most spare space is enough for a batch of 500 deletions, each on a page of its own.
+// This much spare space is enough for a batch of 500 deletions, each on a page of its own.
 constexpr int64_t kMaxSpareBytes = 8 << 20;
 // The free space, beyond the reserve, below which the disk counts as full.
 constexpr int64_t kMarginBytes = 512 << 10;
@@ -28,18 +28,19 @@ constexpr int64_t kFirstShrinkStepWhenFull = 128 << 10;
 }  // namespace
 
 RoomKeeper::RoomKeeper(std::filesystem::path file, std::unique_ptr<Reserve> reserve)
-    : file_(std::move(file)), most_spare_bytes_(kMaxSpareBytes), reserve_(std::move(reserve)) {
+    : file_(std::move(file)), max_spare_bytes_(kMaxSpareBytes), reserve_(std::move(reserve)) {
   std::error_code error;
   const std::filesystem::space_info disk = std::filesystem::space(file_.parent_path(), error);
   if (!error && disk.capacity > 0) {
-    most_spare_bytes_ = std::min(kMaxSpareBytes, static_cast<int64_t>(disk.capacity / 4));
+    // On a tiny disk, the spare space takes at most a quarter.
+    max_spare_bytes_ = std::min(kMaxSpareBytes, static_cast<int64_t>(disk.capacity / 4));
   }
 }
 
 // Returns how much spare space a database of this size needs. A deletion may write any page to the
 // log, and may store a terminating copy of any object.
 int64_t RoomKeeper::SpareFor(int64_t database_bytes) const {
-  return std::min(most_spare_bytes_, kMinSpareBytes + 2 * database_bytes);
+  return std::min(max_spare_bytes_, kMinSpareBytes + 2 * database_bytes);
 }
 
 absl::Status RoomKeeper::Commit(SqliteDatabase& database, Spare spare,
@@ -87,9 +88,9 @@ void RoomKeeper::CheckpointAndResize(SqliteDatabase& database) {
   CheckpointAndRefill(database);
 }
 
-// Moves the log into the file, and has the reserve take back what it lent. It takes more only if
-// the margin stays free, since the last free bytes may be all that lets the cluster's processes
-// start.
+// Moves the log into the file, and grows the reserve back to its former size. The reserve grows
+// further only if the margin stays free, since the last free bytes may be all that lets the
+// cluster's processes start.
 void RoomKeeper::CheckpointAndRefill(SqliteDatabase& database) {
   const int64_t held_bytes = reserve_->bytes();
   spare_bytes_ = SpareFor(database.SizeInBytes());
@@ -142,8 +143,8 @@ void RoomKeeper::SetReserve(std::unique_ptr<Reserve> reserve) {
   reserve_ = std::move(reserve);
 }
 
-// Finds out whether the disk is full, by taking the space. That is the only test that knows of
-// quotas and of limits on a file's size.
+// Finds out whether the disk is full, by trying to allocate the space. No other test takes account
+// of quotas and of limits on a file's size.
 void RoomKeeper::UpdateFull() {
   const bool full = !reserve_->Grow(spare_bytes_ + kMarginBytes);
   reserve_->Shrink(spare_bytes_);

@@ -14,7 +14,7 @@
 
 namespace pinnace::api_server {
 
-// Manages a database's disk space, so that a full disk is never a dead end.
+// Manages a database's disk space, so that objects can still be deleted when the disk is full.
 //
 // Even a deletion needs room, first in SQLite's log and then in the file. So a reserve holds what
 // the next checkpoint will add to the file, and some spare space besides. A commit that cannot be
@@ -49,7 +49,7 @@ class RoomKeeper {
   absl::Status Check();
 
  private:
-  // The caller of the next four methods must hold `mutex_`.
+  // TryCommit(), CheckpointAndRefill(), ShrinkWholly() and UpdateFull() need `mutex_` to be held.
   absl::Status TryCommit(SqliteDatabase& database, int64_t spare_bytes,
                          absl::FunctionRef<absl::Status()> stage);
   void CheckpointAndRefill(SqliteDatabase& database);
@@ -60,7 +60,7 @@ class RoomKeeper {
   absl::Status FullDiskError() const;
 
   const std::filesystem::path file_;
-  int64_t most_spare_bytes_;
+  int64_t max_spare_bytes_;
   bool shrinking_ = false;  // Once it has begun, shrinking goes on until no page is free.
   std::atomic<bool> full_ = false;
 

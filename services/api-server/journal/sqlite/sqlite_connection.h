@@ -39,7 +39,8 @@ class SqliteConnection {
   absl::Status Run(const Statement& statement);
   // Moves a statement to its next row, and returns whether there was one.
   absl::StatusOr<bool> Step(const Statement& statement);
-  // These return the first column of the first row, or an empty string or 0 if there is no row.
+  // QueryText() and QueryNumber() return the first column of the first row, or an empty string or 0
+  // if there is no row.
   absl::StatusOr<std::string> QueryText(const std::string& sql);
   absl::StatusOr<int64_t> QueryNumber(const std::string& sql);
 

@@ -49,8 +49,8 @@ class SqliteDatabase {
   // Cuts up to `bytes` of free pages off the end. The file shrinks at the next checkpoint.
   absl::Status Shrink(int64_t bytes);
 
-  // These return the size of the database and of its free pages. The sizes include the log and any
-  // open transaction, and are 0 if they cannot be read.
+  // SizeInBytes() and FreeBytes() return the size of the database and of its free pages. The sizes
+  // include the log and any open transaction, and are 0 if they cannot be read.
   int64_t SizeInBytes();
   int64_t FreeBytes();
 

@@ -25,7 +25,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Whoever stops the api-server waits only a few seconds. The next start does the rest.
+// Whoever stops the api-server waits only a few seconds. The next start finishes the shrinking.
 constexpr int kMaxShrinkStepsAtClose = 32;
 
 // A program that is deleting or overwriting the files gets this long to finish, so that `rm -r`
@@ -53,7 +53,7 @@ class SqliteStorage final : public Storage {
 
   absl::StatusOr<StoredState> Read(const std::stop_token& /*stop*/) override {
     if (IsLost()) database_.reset();
-    adopted_ = false;
+    serving_ = false;
     if (database_ == nullptr) {
       if (HasSuccessor(file_)) {
         if (absl::Status status = InstallSuccessor(Former::kSetAside); !status.ok()) return status;
@@ -100,10 +100,11 @@ class SqliteStorage final : public Storage {
                      " anew: free as much space as the cluster's objects take, and 2 MiB more"));
   }
 
-  absl::Status Adopt() override {
+  absl::Status BeginServing() override {
     if (absl::Status status = database_->PrepareToWrite(max_bytes_); !status.ok()) return status;
-    adopted_ = true;
-    // This also makes sure that a commit which a crash left unsynced is durable before it is shown.
+    serving_ = true;
+    // The checkpoint also makes sure that a commit which a crash left unsynced is durable before it
+    // is shown.
     room_.CheckpointAndResize(*database_);
     loss_.clear();
     file_watch_.Reset();
@@ -124,7 +125,7 @@ class SqliteStorage final : public Storage {
   }
 
   bool IsLost() override {
-    if (adopted_ && !(file_watch_.IsIntact() && log_watch_.IsIntact())) NoteLoss(kFilesLost);
+    if (serving_ && !(file_watch_.IsIntact() && log_watch_.IsIntact())) NoteLoss(kFilesLost);
     return !loss_.empty();
   }
 
@@ -136,7 +137,7 @@ class SqliteStorage final : public Storage {
   }
 
   bool Tidy() override {
-    if (!adopted_ || IsLost()) return false;
+    if (!serving_ || IsLost()) return false;
     const bool has_more_work = room_.ShrinkOneStep(*database_);
     FollowOwnWrites();
     return has_more_work;
@@ -189,8 +190,8 @@ class SqliteStorage final : public Storage {
   }
 
   void NoteLoss(absl::string_view how) {
-    if (!adopted_) return;
-    adopted_ = false;
+    if (!serving_) return;
+    serving_ = false;
     database_->Abandon();
     loss_ = absl::StrCat(file_.string(), " ", how, " while in use");
     Log(LogLevel::kError, loss_);
@@ -209,7 +210,7 @@ class SqliteStorage final : public Storage {
     absl::Status status = folder_->Reclaim();
     if (status.ok()) status = ReopenReserve();
     if (status.ok()) status = Rebuild(state, Former::kSetAside);
-    if (status.ok()) status = Adopt();
+    if (status.ok()) status = BeginServing();
     if (!status.ok()) {
       return RefusalForLoss(absl::StrCat(", and cannot be written anew: ", status.message()));
     }
@@ -226,7 +227,7 @@ class SqliteStorage final : public Storage {
   }
 
   void Close() {
-    if (adopted_ && !IsLost()) {
+    if (serving_ && !IsLost()) {
       for (int step = 0; step < kMaxShrinkStepsAtClose; ++step) {
         const bool has_more_work = Tidy();
         if (!has_more_work) break;
@@ -237,12 +238,12 @@ class SqliteStorage final : public Storage {
             "; keep ", WalOf(file_).string(), " with it");
       }
     }
-    adopted_ = false;
+    serving_ = false;
     database_.reset();
   }
 
-  // The record that commits a transaction is the last one written, so a lack of room rules it out.
-  // Other errors, such as a failed sync, may come after it.
+  // The record that commits a transaction is the last one written, so a transaction that ran out of
+  // room was not committed. Other errors, such as a failed sync, may come after that record.
   static CommitResult ResultOf(const absl::Status& status) {
     if (status.ok()) return {};
     const bool no_room = absl::IsResourceExhausted(status);
@@ -255,9 +256,13 @@ class SqliteStorage final : public Storage {
   const int64_t max_bytes_;
   RoomKeeper room_;
   std::unique_ptr<SqliteDatabase> database_;  // Null while there is no file.
-  bool adopted_ = false;                      // Nothing may be written until Adopt() sets this.
-  bool is_new_ = false;                       // A new cluster needs room to write before it begins.
-  bool log_is_damaged_ = false;               // This is found out before the database is opened.
+  // Whether BeginServing() has been called for this database. Nothing may be written until then.
+  bool serving_ = false;
+  // Whether the database holds no cluster yet. A new cluster does not start on a full disk.
+  bool is_new_ = false;
+  // Whether the write-ahead log has commits beyond damage. It is scanned before the database is
+  // opened.
+  bool log_is_damaged_ = false;
   FileWatch file_watch_;
   FileWatch log_watch_;
   std::string loss_;  // How the database was lost while in use, or empty if it was not.

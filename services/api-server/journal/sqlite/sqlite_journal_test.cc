@@ -114,7 +114,8 @@ TEST_F(SqliteJournalTest, TellsADamagedLogFromATornOne) {
   }
   const std::string log = ReadFile(WalOf(file_)).value();
   const std::string database = ReadFile(file_).value();
-  const size_t frame = 24 + kSqlitePageBytes;  // Each commit has two frames.
+  constexpr size_t kFrameHeaderBytes = 24;
+  const size_t frame = kFrameHeaderBytes + kSqlitePageBytes;  // Each commit has two frames.
   const auto flipped = [&log](size_t offset) {
     std::string damaged = log;
     damaged[offset] ^= 1;

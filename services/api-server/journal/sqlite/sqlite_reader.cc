@@ -41,7 +41,7 @@ class DatabaseReader {
   }
 
   absl::Status ReadHeader() {
-    // Naming the columns of format 1 would hide a damaged stamp on a later format.
+    // Naming the columns of format 1 would hide a later format whose version number is damaged.
     const auto header = connection_.Prepare("SELECT * FROM cluster");
     if (!header.ok()) return header.status();
     const absl::StatusOr<bool> found = connection_.Step(*header);
@@ -139,7 +139,7 @@ class DatabaseReader {
   SqliteConnection& connection_;
   const bool has_checksums_;
   StoredState stored_;
-  bool has_header_ = false;
+  bool has_header_ = false;  // Whether a sound header was read, whose revision bounds the rows'.
   std::optional<RowTally> expected_;  // What a sound header with checksums says.
   RowTally found_;                    // The rows that were read, damaged or not.
   absl::flat_hash_set<Revision> sound_revisions_;

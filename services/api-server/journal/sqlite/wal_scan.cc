@@ -18,7 +18,8 @@ namespace {
 
 constexpr size_t kWalHeaderBytes = 32;
 constexpr size_t kFrameHeaderBytes = 24;
-constexpr uint32_t kWalMagic = 0x377f0682;  // It is one more if checksums read words as big-endian.
+// The magic number is one higher in a log whose checksums read words as big-endian.
+constexpr uint32_t kWalMagic = 0x377f0682;
 constexpr uint32_t kLargestPageBytes = 65536;
 
 // The offsets of the fields in the log's header.
