@@ -67,7 +67,8 @@ Write StandInFor(absl::Span<const Write> writes, size_t index, const Message& ob
 }
 
 WriteResult ResultOfStandIn(absl::Status status) {
-  // An object of the same name in "default" is no obstacle to the real one.
+  // An object of the same name in "default" does not conflict with the object that the stand-in
+  // represents.
   if (absl::IsAlreadyExists(status)) status = absl::OkStatus();
   return {.status = std::move(status), .effect = WriteResult::Effect::kCreated};
 }

@@ -21,7 +21,7 @@
 // A dry run stores nothing, so it refuses an object whose prerequisite the same apply creates. A
 // prerequisite is an object that others need in order to be created: a Namespace or a
 // PriorityClass. Such a refusal does not count, but it hides whatever else is wrong with the
-// object. A caller that wants to know commits the object's stand-in.
+// object. To find those other errors, a caller commits the result of StandInFor().
 namespace pinnace {
 
 // Whether objects of `kind` can be prerequisites, and so are best applied before all others.
@@ -33,7 +33,7 @@ WriteBatch DryRunOf(absl::Span<const Write> writes);
 // Whether `refusal` says that the object's namespace does not exist.
 bool LacksNamespace(const absl::Status& refusal);
 
-// Whether `refusal`, which a dry run gave for writes[index], is only for want of a prerequisite
+// Whether `refusal`, which a dry run gave for writes[index], is due only to a missing prerequisite
 // that an earlier one of `writes` creates.
 bool AwaitsPrerequisite(absl::Span<const Write> writes, size_t index, const absl::Status& refusal);
 

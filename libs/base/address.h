@@ -24,8 +24,8 @@ absl::Status CheckAddresses(absl::string_view addresses);
 // Returns 0 if a server could listen on that port of 127.0.0.1, and otherwise an errno.
 int ProbePort(int port);
 
-// Returns ports that are free now, for servers that must have the same ones at each start. They are
-// below those that the kernel lends to outgoing connections.
+// Returns ports that are free now, for servers that must have the same ones at each start. The
+// ports are below the kernel's ephemeral range, which outgoing connections use.
 std::vector<int> FreePorts(size_t count);
 
 }  // namespace pinnace

@@ -7,8 +7,9 @@
 
 namespace pinnace {
 
-// All that a core knows of time and chance, and where its figures go. An EventLoop supplies the
-// real ones, and VirtualTime those of a test or a simulation. Pass it by value.
+// A core's sources of time and randomness, and the destination of its metrics. An EventLoop
+// supplies the real ones, and VirtualTime those of a test or a simulation. Pass an Environment by
+// value.
 struct Environment {
   Executor& executor;
   Clock& clock;

@@ -10,8 +10,8 @@ namespace pinnace {
 using Task = absl::AnyInvocable<void()>;
 
 // Owns something that goes on in the background, such as a timer or a watch. Destroying or
-// replacing the handle cancels it, after which none of its callbacks runs. It is safe to do so
-// from inside one of those callbacks.
+// replacing the handle cancels that activity, after which none of its callbacks runs. Cancelling is
+// safe from inside one of those callbacks.
 class [[nodiscard]] Handle {
  public:
   Handle() = default;

@@ -10,7 +10,7 @@
 
 namespace pinnace {
 
-// Where a core reports its figures. This class drops them, as tests and simulations want; a real
+// Where a core reports its metrics. This class drops them, as tests and simulations want; a real
 // process has a subclass that keeps them for Prometheus.
 //
 //   Metrics::Counter count_eviction = metrics.NewCounter({"evictions_total", "Pods evicted."});

@@ -108,7 +108,8 @@ absl::Status Overwrite(int descriptor, absl::string_view content, unsigned mode,
       (errno == ENOSPC || errno == EDQUOT)) {
     return OutputError(name, errno);
   }
-  fchmod(descriptor, mode);  // This fails for another user's file, whose mode is their choice.
+  // fchmod() fails for another user's file, whose mode only that user may set.
+  fchmod(descriptor, mode);
   if (absl::Status status = WriteToDescriptor(descriptor, content, name); !status.ok()) {
     return status;
   }

@@ -10,7 +10,7 @@
 // Writes to a file that a user has named, which may be any of these:
 //
 //   -                          standard output
-//   /dev/stdout, /dev/fd/63    the process's own open file, from where it stands
+//   /dev/stdout, /dev/fd/63    the process's own open file, at its current offset
 //   a pipe or a device         opened and written
 //   a plain file, or nothing   replaced in one step, as by WriteFile()
 //   a file that must stay      overwritten: it has a hard link, another owner, a mount of its own,
@@ -29,8 +29,8 @@ bool IsPlainOutput(const std::string& name);
 // Whether `name` leads to where the process's standard output goes.
 bool IsStandardOutput(const std::string& name);
 
-// Finds what would stand in the way of a write, as far as it can without writing. It does not open
-// a pipe, whose reader would take that for the whole output.
+// Returns the error that a write to `name` would meet, as far as that can be known without writing.
+// A pipe is not opened, because its reader would see the close as the end of the output.
 absl::Status CheckOutputFile(const std::string& name);
 
 }  // namespace pinnace

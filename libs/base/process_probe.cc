@@ -21,7 +21,8 @@ using ProbeError = boost::system::error_code;
 constexpr char kProbeQuestion[] = "serving?";
 constexpr char kServingAnswer[] = "ok";
 
-// A name that begins with a zero byte is abstract: it is no file, and goes with its process.
+// A name that begins with a zero byte is abstract: it is not a file, and disappears when its
+// process ends.
 Datagrams::endpoint ProbeEndpointOf(pid_t pid) {
   return {absl::StrCat(std::string(1, '\0'), "pinnace/probe/", pid)};
 }

@@ -6,7 +6,8 @@
 
 namespace pinnace {
 
-// Chance as an input: one seed gives the same draws on every machine. Do not use it for secrets.
+// A source of random numbers: one seed gives the same draws on every machine. Do not use it for
+// secrets.
 class Random {
  public:
   explicit Random(uint64_t seed) : engine_(seed) {}

@@ -35,7 +35,7 @@ struct SpawnOptions {
   std::optional<int> output;
   std::optional<int> errors;
 
-  // With this, the descriptors above are not used, and the PATH is not searched.
+  // If `daemon` is set, `input`, `output` and `errors` are not used, and the PATH is not searched.
   std::optional<DaemonOptions> daemon;
 };
 

@@ -56,7 +56,8 @@ std::string Printable(absl::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
-    // JSON leaves DEL and the controls above it as they are, so those get escapes that JSON has.
+    // DEL and the control characters above it may appear unescaped in JSON text, so they get
+    // escapes that keep such text valid JSON.
     if (byte == 0x7f) {
       printable += "\\u007f";
     } else if (absl::ascii_iscntrl(byte) && byte != '\n' && byte != '\t') {
@@ -85,7 +86,7 @@ std::string JoinFirstNames(absl::Span<const std::string> names, size_t most) {
 std::optional<absl::string_view> ClosestMatch(absl::string_view word,
                                               absl::Span<const absl::string_view> candidates) {
   std::optional<absl::string_view> closest;
-  // One edit is forgiven for every three characters, but at least one and at most three.
+  // One edit is allowed for every three characters, but at least one and at most three.
   const size_t most_edits = std::clamp<size_t>(word.size() / 3, 1, 3);
   size_t to_beat = most_edits + 1;
   for (const absl::string_view candidate : candidates) {

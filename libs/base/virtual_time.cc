@@ -8,7 +8,7 @@ namespace pinnace {
 VirtualTime::VirtualTime(uint64_t seed, absl::Time start) : now_(start), random_(seed) {}
 
 VirtualTime::~VirtualTime() {
-  // A task may own a timer, which looks into `slots_` when it goes.
+  // A task may own a timer, which reads `slots_` when it is destroyed.
   while (const Due* next = Next()) FreeSlot(next->slot);
 }
 

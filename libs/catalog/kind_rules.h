@@ -27,7 +27,8 @@ struct Column {
 //   status   SetDefaults, ValidateStatus
 //
 // The registry itself fills in the metadata that the server owns (uid, times, revision, generated
-// name), keeps status and the rest apart, and raises the generation when SpecChanged says so.
+// name), keeps writes to the status apart from writes to the rest of the object, and raises the
+// generation when SpecChanged says so.
 class KindRules {
  public:
   virtual ~KindRules() = default;

@@ -47,7 +47,8 @@ absl::string_view CheckNoBacksteps(absl::string_view path);
 // Accepts a relative file path that has no ".." among its segments.
 absl::string_view CheckDescendingPath(absl::string_view path);
 
-// Whether a valid address or range is one that programs read differently: "010.0.0.1".
+// Whether a valid address or range is one that different programs interpret differently, such as
+// "010.0.0.1".
 bool IsAmbiguousIp(absl::string_view text);
 
 // Each Validate function that returns a bool returns whether the value passed.

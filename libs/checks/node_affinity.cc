@@ -46,7 +46,7 @@ void ValidateFieldRequirement(const v1::NodeSelectorRequirement& requirement, co
 }
 
 // Validates a required or a preferred term. A preferred term may hold values that no label could
-// have, which only earn a warning.
+// have, which only cause a warning.
 void ValidateNodeTerm(const v1::NodeSelectorTerm& term, bool required, const FieldPath& path,
                       FieldErrors& errors) {
   const FieldPath expressions = path.Child("matchExpressions");

@@ -82,7 +82,7 @@ struct WatchHandler {
   absl::AnyInvocable<void(absl::Status)> on_end;
 };
 
-// The api-server, as a core sees it: over gRPC in a process, over a pretend network in a
+// The api-server, as a core sees it: over gRPC in a process, over a simulated network in a
 // simulation. Calls never block and never retry. Each reply comes exactly once, as a task on the
 // caller's executor; if the server cannot be reached, it is an error, after a bounded time.
 class Client {

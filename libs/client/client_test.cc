@@ -1,4 +1,5 @@
-// The informer, writer, work queue and event recorder, against a server that the test plays.
+// The informer, writer, work queue and event recorder, against a fake server that the test
+// controls.
 
 #include <deque>
 #include <string>
@@ -36,7 +37,7 @@ class ClientTest : public testing::Test, public Client {
     });
     informer_.Start();
     Send(1, {Pod("a", "a1", 1)});
-    Answer({.revision = 2});  // The raising of the epoch.
+    Answer({.revision = 2});  // Answers the write that raises the epoch.
     Send(2);
   }
 

@@ -101,7 +101,7 @@ void Informer::OnEnd(const absl::Status& status) {
     relist_waiters_.merge(waiters_);
   }
   incoming_state_.clear();
-  // A component may well start before its api-server, so only a lasting failure is worth a line.
+  // A component may well start before its api-server, so only a lasting failure is logged.
   constexpr int kFailuresWorthLogging = 10;
   if (connected_ || failures_ == kFailuresWorthLogging) {
     Log(LogLevel::kWarning, "no watch on the api-server: ", status.message());

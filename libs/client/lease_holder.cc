@@ -21,8 +21,8 @@ constexpr int32_t kMaxEpoch = std::numeric_limits<int32_t>::max();
 
 constexpr absl::Duration kRenewInterval = absl::Milliseconds(500);
 constexpr absl::Duration kPollInterval = absl::Milliseconds(250);
-// The leader's silence is counted in answered polls and not in time, so that an outage of the
-// api-server deposes nobody.
+// The time since the leader's last renewal is counted in answered polls and not by the clock, so
+// that an outage of the api-server does not cost the leader its lease.
 constexpr int kPollsToTakeOver = 12;
 
 // Returns the revision of a batch's only write, or the error of the batch or of that write.

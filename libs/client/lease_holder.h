@@ -43,7 +43,8 @@ class LeaseHolder {
   void OnConnectionChange();
   void Read();
   void OnRead(const absl::StatusOr<ObjectPtr>& lease);
-  // Notes one more look at the lease, which may be null, and returns whether to acquire it now.
+  // Records one poll of the lease, and returns whether to acquire it now. `current` is null if the
+  // lease does not exist.
   bool ShouldAcquire(const ObjectPtr& current);
   void Acquire(const ObjectPtr& current);
   void OnAcquired(int32_t epoch, const std::string& lease, Revision revision);

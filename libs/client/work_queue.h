@@ -31,8 +31,8 @@ struct Step {
 //
 // Keys run oldest first, and only while the writer is ready. A key does not run again until the
 // cache shows the writes of its last step; if it was added meanwhile, it then runs once more. If a
-// write fails, the key returns after a back-off (5 ms, doubling to a minute), when added, or when
-// the writer is ready anew.
+// write fails, the key runs again after a back-off (5 ms, doubling to a minute), or sooner if it is
+// added or the writer becomes ready again.
 class WorkQueue {
  public:
   using Reconcile = absl::AnyInvocable<Step(const ObjectKey&)>;
@@ -65,7 +65,7 @@ class WorkQueue {
   Reconcile reconcile_;
   absl::flat_hash_map<ObjectKey, Entry> entries_;
   std::deque<ObjectKey> waiting_;
-  bool drain_posted_ = false;
+  bool drain_posted_ = false;  // Whether a call of Drain() is waiting on the executor.
   Metrics::Counter count_step_;
   Metrics::Counter count_failure_;
   Handle depth_gauge_;

@@ -33,7 +33,7 @@ Write Write::ToUpdate(const Message& object, Subresource subresource) {
 }
 
 Write Write::ToSetStatus(const Object& object, const Message& status) {
-  // A status write ignores the spec, so it need not travel.
+  // A status write ignores the spec, so the spec is not sent.
   std::string bytes;
   wire::AppendBytes(bytes, kMetadataField, object.metadata_bytes());
   wire::AppendBytes(bytes, kStatusField, Encode(status));

@@ -75,7 +75,7 @@ class Writer {
   bool ready_ = false;
   std::vector<Task> ready_handlers_;
   std::deque<Queued> queue_;
-  bool flush_posted_ = false;
+  bool flush_posted_ = false;  // Whether a call of Flush() is waiting on the executor.
   int batches_in_flight_ = 0;
   size_t writes_in_flight_ = 0;
   // The reports of batches with an unknown outcome, which wait until the epoch has been raised.

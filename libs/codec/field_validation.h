@@ -10,7 +10,7 @@
 
 namespace pinnace {
 
-// Treats repeated and unknown fields as Kubernetes does. It fails with a BadRequest if `strict`,
+// Treats repeated and unknown fields as Kubernetes does. Fails with a BadRequest if `strict`,
 // and otherwise adds a warning for each field, unless `warnings` is null.
 absl::Status CheckFieldValidation(const std::vector<DuplicateKey>& duplicates,
                                   const std::vector<FieldProblem>& unknown, bool strict,

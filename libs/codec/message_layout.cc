@@ -68,7 +68,7 @@ class MessageLayout::Cache {
     if (field.type == ValueType::kObject) {
       const Descriptor& nested = *ValueDescriptorOf(descriptor).message_type();
       field.message = &FindOrBuild(nested);
-      // Of the kinds that nest in another, Kubernetes names only a StatefulSet's claims.
+      // Kubernetes writes `kind` and `apiVersion` in only one nested kind: a StatefulSet's claims.
       field.written_with_type_meta = nested.name() == "PersistentVolumeClaim";
     }
     return field;

@@ -267,8 +267,8 @@ class MessageReader {
   }
 
  private:
-  // `name` is that of the field that holds `object`, or the kind at the root, where `parent` is
-  // null.
+  // `name` is the name of the field that holds `object`. At the root, `name` is the kind and
+  // `parent` is null.
   void ReadMembers(const MessageLayout& layout, absl::string_view name,
                    const boost::json::object& object, const FieldPath* parent, Message& message) {
     scopes_.push_back({&layout.schema(), &object, name});

@@ -173,8 +173,10 @@ class Generator {
         return static_cast<int64_t>(random_.Next() | 1);
       case ValueType::kBytes:
         return String(absl::Base64Escape(Text()));
-      case ValueType::kQuantity:
-        return String(absl::StrCat(1 + random_.Below(999), random_.Below(2) == 0 ? "m" : "Gi"));
+      case ValueType::kQuantity: {
+        const char* suffix = random_.Below(2) == 0 ? "m" : "Gi";
+        return String(absl::StrCat(1 + random_.Below(999), suffix));
+      }
       case ValueType::kTime:
         return String(absl::StrCat(year, "-02-28T23:59:07Z"));
       case ValueType::kMicroTime:

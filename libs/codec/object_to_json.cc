@@ -41,7 +41,8 @@ constexpr int kIntOrStringType = 1;
 constexpr int kIntOrStringInteger = 2;
 constexpr int kIntOrStringText = 3;
 
-// A message's fields are located this many at a time, so that one word says which are present.
+// A message's fields are located this many at a time, so that one 64-bit mask says which are
+// present.
 constexpr size_t kFieldsPerPass = 64;
 
 // Returns the fields numbered 1 to 3 of a small message, indexed by number.

@@ -101,7 +101,7 @@ class SourceReader {
     return ReplaceInvalidUtf8(bytes);
   }
 
-  // A text that opens with a brace is JSON or, failing that, YAML in its bracketed style.
+  // Reads a text that opens with a brace as JSON or, failing that, as YAML in flow style.
   void ReadBraced(absl::string_view text) {
     absl::StatusOr<std::vector<Document>> documents = ParseJsonStream(text);
     if (documents.ok()) {

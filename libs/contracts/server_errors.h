@@ -2,7 +2,7 @@
 
 #include "libs/base/error_prefix.h"  // IWYU pragma: export
 
-// The words by which `pinnace up` reads the errors of an api-server that it has started.
+// The text by which `pinnace up` recognises the errors of an api-server that it has started.
 //
 // An api-server that cannot start ends its log with kErrorPrefix and the cause, on one line. Lines
 // of advice may follow. If the server has refused its store, the advice names kStartAfreshFile, and

@@ -23,10 +23,11 @@ namespace {
 
 constexpr char kMarkMagic[] = "pinnace-store-mark";
 constexpr int kMarkFormat = 1;
-// A higher revision is taken for damage. The limit leaves room for kRevisionJump and later changes.
+// A mark with a higher revision counts as damaged. The limit leaves room for kRevisionJump and
+// later changes.
 constexpr Revision kMaxMarkedRevision = int64_t{3} << 61;
 
-// Returns the FNV-1a hash of a mark's text, with which a changed digit is told from a revision.
+// Returns the FNV-1a hash of a mark's text, which reveals a corrupted digit in the revision.
 uint32_t HashOfMark(absl::string_view text) {
   constexpr uint32_t kOffsetBasis = 2166136261U;
   constexpr uint32_t kPrime = 16777619U;
@@ -74,7 +75,8 @@ std::string DamagedMarkWarning(const std::filesystem::path& file) {
 
 absl::Status WriteStoreMark(const std::filesystem::path& file, const StoreMark& mark) {
   const std::string text = TextOfMark(mark);
-  // If a first mark were left half written, it would say that there has been a store.
+  // The first mark is written atomically, because a half-written mark would read as damaged, and so
+  // claim that a store has existed.
   if (mark.revision == 0) return WriteFile(file, text);
 
   const auto failure = [&file](int error) {

@@ -5,8 +5,8 @@
 #include "libs/client/write.h"
 #include "pinnace/v1/pod.pb.h"
 
-// An order to crash a container reaches its agent as an annotation, CONTAINER:RESTARTS. As it names
-// one run, it is carried out once, however often the agent sees it.
+// An order to crash a container reaches its agent as an annotation, CONTAINER:RESTARTS. The order
+// names one run of the container, so it is carried out once, however often the agent sees it.
 namespace pinnace {
 
 inline constexpr char kCrashAnnotation[] = "pinnace.dev/crash";

@@ -45,8 +45,8 @@ absl::Duration DelayOf(const v1::Fault& fault);
 // Whether a fault keeps its target from running at all: a stop or a pause.
 bool Halts(v1::Fault::Type type);
 
-// Whether a fault keeps its target from the api-server. On a real node these are also the faults
-// that reach the pods, and so those that its agent carries out.
+// Whether a fault keeps its target from the api-server. On a real node such a fault also affects
+// the pods, so the node's agent carries it out.
 bool CutsOff(v1::Fault::Type type);
 inline constexpr v1::Fault::Type kNoFault = v1::Fault::TYPE_UNSPECIFIED;
 
@@ -68,8 +68,8 @@ absl::Status FaultError(const v1::Fault& fault);
 bool IsStopOrder(const absl::Status& status);
 
 // Returns what the outcome of an agent's read says of its node: the fault that cuts it off, or
-// kNoFault, or nothing if the api-server has not looked. A fault of the api-server itself does not
-// count as a fault of the node.
+// kNoFault, or nothing if the api-server did not check the node's faults. A fault of the api-server
+// itself does not count as a fault of the node.
 std::optional<v1::Fault::Type> NodeFaultShownBy(const absl::Status& outcome);
 
 }  // namespace pinnace

@@ -30,7 +30,7 @@ void Normalize(Message& message);
 // Does Decode() and Normalize() in one step, at little more than the cost of Decode() alone.
 absl::Status DecodeNormalized(absl::string_view bytes, Message& message);
 
-// These two functions return the metadata of an object of any kind.
+// MetadataOf() and MutableMetadataOf() return the metadata of an object of any kind.
 const v1::ObjectMeta& MetadataOf(const Message& object);
 v1::ObjectMeta& MutableMetadataOf(Message& object);
 

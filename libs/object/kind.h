@@ -15,7 +15,7 @@ inline constexpr int kMetadataField = 1;
 inline constexpr int kSpecField = 2;
 inline constexpr int kStatusField = 3;
 
-// What is stored: the names of a kind, and the message that holds its objects. A Kind is never
+// A kind as it is stored: its names, and the message that holds its objects. A Kind is never
 // freed, and there is one for each kind, so kinds are compared by address.
 //
 // How a kind is served, with its defaults, validation and subresources, is a KindVersion

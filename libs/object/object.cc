@@ -58,6 +58,12 @@ Owner ReadOwner(absl::string_view reference) {
   return owner;
 }
 
+// Returns the revision that a resourceVersion spells, or 0 if it is not a number.
+Revision ParseRevisionOrZero(absl::string_view resource_version) {
+  Revision revision = 0;
+  return absl::SimpleAtoi(resource_version, &revision) ? revision : 0;
+}
+
 }  // namespace
 
 ObjectPtr Object::FromBytes(const Kind& kind, std::string bytes) {
@@ -69,6 +75,8 @@ ObjectPtr Object::From(const Message& message) {
 }
 
 Object::Object(const Kind& kind, std::string bytes) : kind_(kind), bytes_(std::move(bytes)) {
+  // The labels are collected on the stack, so that `labels_` takes one allocation of the exact
+  // size.
   absl::InlinedVector<Labels::Label, 16> labels;
   wire::Reader reader(metadata_bytes());
   for (wire::Field field; reader.Next(field);) {
@@ -83,7 +91,7 @@ Object::Object(const Kind& kind, std::string bytes) : kind_(kind), bytes_(std::m
         uid_ = field.bytes;
         break;
       case v1::ObjectMeta::kResourceVersionFieldNumber:
-        if (!absl::SimpleAtoi(field.bytes, &revision_)) revision_ = 0;
+        revision_ = ParseRevisionOrZero(field.bytes);
         break;
       case v1::ObjectMeta::kGenerationFieldNumber:
         generation_ = static_cast<int64_t>(field.varint);

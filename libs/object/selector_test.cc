@@ -53,8 +53,9 @@ TEST(SelectorTest, SurvivesItsOwnSpelling) {
     for (int j = 0; j < 6; ++j) {
       std::vector<std::string> values(random.Below(3));
       for (std::string& value : values) value = words[random.Below(6)];
-      const auto made =
-          Requirement::Make(words[random.Below(6)], operators[random.Below(6)], values);
+      const auto& op = operators[random.Below(6)];
+      const auto& key = words[random.Below(6)];
+      const auto made = Requirement::Make(key, op, values);
       if (made.ok()) requirements.push_back(*made);
     }
     const Selector selector(requirements);

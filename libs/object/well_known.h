@@ -10,7 +10,8 @@ inline constexpr char kNodeLeaseNamespace[] = "kube-node-lease";
 
 inline constexpr char kDefaultScheduler[] = "default-scheduler";
 
-// The names of the components. The last two also name their component's Lease in kube-system.
+// The names of the components. The names of the controller-manager and the scheduler are also the
+// names of their Leases in kube-system.
 inline constexpr char kApiServerName[] = "api-server";
 inline constexpr char kControllerManagerName[] = "controller-manager";
 inline constexpr char kSchedulerName[] = "scheduler";

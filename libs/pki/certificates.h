@@ -40,7 +40,7 @@ absl::StatusOr<KeyPair> IssueCertificate(const KeyPair& authority, const Identit
                                          absl::Duration lifetime = kCertificateLifetime);
 
 // MakeKeys() and Certify() do the work of IssueCertificate() in two steps, so that the private key
-// need not travel. Both keys are in PEM.
+// need not leave its machine. Both keys are in PEM.
 struct NewKeys {
   std::string private_key;
   std::string public_key;
@@ -57,8 +57,8 @@ absl::StatusOr<std::string> RenewCertificate(const KeyPair& authority,
 // Returns the time at which two thirds of a certificate's lifetime will have passed.
 absl::Time RenewalTime(absl::string_view certificate);
 
-// Returns the identity that a certificate claims. Whether to believe it is for the TLS handshake to
-// say.
+// Returns the identity that a certificate claims. This function does not verify the certificate:
+// the TLS handshake does that.
 absl::StatusOr<Identity> IdentityOf(absl::string_view certificate);
 
 bool IsCertificate(absl::string_view pem);

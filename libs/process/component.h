@@ -24,7 +24,8 @@ namespace pinnace {
 //     });
 //   }
 //
-// With --health-listen, the component's certificate must name the host at which it is asked.
+// With --health-listen, the component's certificate must name the host that health checks connect
+// to.
 class Component {
  public:
   using Body = std::function<absl::Status(Environment, Client&)>;

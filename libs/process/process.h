@@ -50,7 +50,7 @@ class Process {
   [[noreturn]] void RestartInPlace();
   // Gives a flag that was on the command line another value, for RestartInPlace().
   void ChangeFlag(const std::string& flag, const std::string& value);
-  // Has the certificate renewed in good time, and then restarts in place to use it.
+  // Renews the certificate before it expires, and then restarts in place to use it.
   void KeepCertificate(CertificateKeeper::Renewer renew);
 
  private:

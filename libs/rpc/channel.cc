@@ -18,6 +18,7 @@
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/duplex_rpc.h"
 #include "libs/rpc/error_encoding.h"
+#include "libs/rpc/grpc_support.h"
 #include "libs/rpc/transport_failure.h"
 
 namespace pinnace {
@@ -29,8 +30,8 @@ using std::chrono::steady_clock;
 constexpr milliseconds kRetryInterval(250);
 constexpr milliseconds kWaitForConnection(1000);
 constexpr int kConnectTimeoutMs = 3000;
-// Pings can be this impatient, because a server's transport thread answers them however busy its
-// core is.
+// The timeouts of pings can be short, because a server's transport thread answers them however busy
+// its core is.
 constexpr int kPingAfterSilenceMs = 1500;
 constexpr int kPingTimeoutMs = 2500;
 // With another server to turn to, it pays to give up sooner.
@@ -78,7 +79,7 @@ std::shared_ptr<grpc::Channel> NewChannel(const std::string& address,
       arguments);
 }
 
-// Where a call went.
+// The state of the connection when a call began.
 struct Destination {
   size_t attempt = 0;      // The connection's `attempt_` when the call began.
   bool connected = false;  // Whether the channel was ready when the call began.
@@ -98,7 +99,8 @@ struct UnaryRpc : Rpc {
 struct StreamRpc : Rpc {
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream;
   Channel::StreamHandler handler;
-  bool paused = false;  // Whether it waits for `resume`, with no operation pending.
+  // Whether the stream waits for `resume`, with no operation pending.
+  bool paused = false;
   bool cancelled = false;
 };
 
@@ -225,7 +227,7 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
         }));
   }
 
-  // Has the channel connect, to the next address if this one has failed, and returns its state.
+  // Starts connecting, to the next address if the current one failed. Returns the channel's state.
   //
   // A failed channel is replaced even if there is only one address, because no setting caps gRPC's
   // back-off after a name fails to resolve, as a stopped container's does.
@@ -321,7 +323,8 @@ class Channel::Connection : public std::enable_shared_from_this<Connection> {
 
   const ChannelOptions options_;
   const std::vector<std::string> addresses_;
-  size_t attempt_ = 0;  // How many times an address has been given up. It picks the current one.
+  // How many times an address has been given up. This count selects the current address.
+  size_t attempt_ = 0;
   size_t connect_failures_ = 0;  // How many attempts to connect have failed in a row.
   std::shared_ptr<grpc::Channel> channel_;
   steady_clock::time_point channel_created_at_;

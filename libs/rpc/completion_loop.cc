@@ -2,11 +2,7 @@
 
 #include <utility>
 
-#include <absl/synchronization/mutex.h>
-#include <grpc/grpc.h>
-#include <grpc/support/log.h>
-
-#include "libs/base/log.h"
+#include <grpc/support/time.h>
 
 namespace pinnace {
 namespace {
@@ -14,37 +10,6 @@ namespace {
 thread_local const CompletionLoop* current_loop = nullptr;
 
 }  // namespace
-
-void PrepareGrpc() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    gpr_set_log_function(
-        [](gpr_log_func_args* entry) { Log(LogLevel::kDebug, "gRPC: ", entry->message); });
-    // Debian builds Abseil for debugging, which checks the order of every lock that gRPC takes.
-    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-    // grpc_shutdown() is never called, because stopping gRPC's threads would only delay the exit.
-    grpc_init();
-  });
-}
-
-grpc::ByteBuffer ToBuffer(std::string bytes) {
-  auto* owned = new std::string(std::move(bytes));
-  const grpc::Slice slice(
-      owned->data(), owned->size(), [](void* text) { delete static_cast<std::string*>(text); },
-      owned);
-  return {&slice, 1};
-}
-
-std::string FromBuffer(const grpc::ByteBuffer& buffer) {
-  std::vector<grpc::Slice> slices;
-  std::string bytes;
-  if (!buffer.Dump(&slices).ok()) return bytes;
-  bytes.reserve(buffer.Length());
-  for (const grpc::Slice& slice : slices) {
-    bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
-  }
-  return bytes;
-}
 
 CompletionLoop::CompletionLoop(std::unique_ptr<grpc::CompletionQueue> queue)
     : queue_(std::move(queue)), thread_([this] { Run(); }) {}
@@ -89,7 +54,7 @@ void CompletionLoop::Run() {
     }
     if (draining_ && open_tags_ == 0) {
       const std::lock_guard lock(mutex_);
-      stopped_ = tasks_.empty();
+      stopped_ = tasks_.empty();  // A task queued meanwhile postpones the shutdown.
       if (stopped_) queue_->Shutdown();
     }
   }

@@ -2,26 +2,17 @@
 
 #include <memory>
 #include <mutex>
-#include <string>
 #include <thread>
 #include <vector>
 
 #include <absl/functional/any_invocable.h>
 #include <grpcpp/alarm.h>
 #include <grpcpp/completion_queue.h>
-#include <grpcpp/support/byte_buffer.h>
 
 #include "libs/base/executor.h"
 
-// What Channel and Server share. Code outside libs/rpc should include neither this header nor
-// gRPC's.
+// Code outside libs/rpc should include neither this header nor gRPC's.
 namespace pinnace {
-
-// Sets gRPC up for this process, once: its log goes to ours, at the debug level.
-void PrepareGrpc();
-
-grpc::ByteBuffer ToBuffer(std::string bytes);
-std::string FromBuffer(const grpc::ByteBuffer& buffer);
 
 // A completion queue and the one thread that serves it. All of a channel's or a server's state
 // belongs to that thread, so it needs no locks.
@@ -57,14 +48,14 @@ class CompletionLoop {
   void RunTasks();
 
   const std::unique_ptr<grpc::CompletionQueue> queue_;
-  // These two belong to the loop's thread.
+  // `open_tags_` and `draining_` belong to the loop's thread.
   size_t open_tags_ = 0;   // The tags that have been neither returned nor discarded.
   bool draining_ = false;  // Whether the loop ends when `open_tags_` reaches 0.
 
   std::mutex mutex_;         // Guards `tasks_`, `wake_` and `stopped_`.
   std::vector<Task> tasks_;  // While this is not empty, `wake_` is set.
   grpc::Alarm wake_;
-  bool stopped_ = false;
+  bool stopped_ = false;  // Whether the queue has been shut down.
 
   std::thread thread_;
 };

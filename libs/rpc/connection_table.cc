@@ -5,6 +5,14 @@
 #include <vector>
 
 namespace pinnace {
+namespace {
+
+// The part of the limit that MakeRoom() frees beyond what one more connection needs.
+constexpr size_t kHeadroomPercent = 2;
+// Users are refused once this part of the limit is held. The remainder is kept for components.
+constexpr size_t kMaxHeldPercentForUsers = 90;
+
+}  // namespace
 
 ConnectionTable::Room ConnectionTable::MakeRoom(size_t limit) {
   const std::lock_guard lock(mutex_);
@@ -29,11 +37,12 @@ ConnectionTable::Room ConnectionTable::MakeRoom(size_t limit) {
       idle.push_back(entry.get());
     }
   }
-  // Looking at every socket is slow, so one look makes room for a fiftieth of the limit.
-  const size_t surplus = by_descriptor_.size() - limit + 1 + limit / 50;
+  // Looking at every socket is slow, so one look makes more room than is needed now.
+  const size_t needed = by_descriptor_.size() - limit + 1;
+  const size_t headroom = limit * kHeadroomPercent / 100;
   std::ranges::sort(idle, {}, &Entry::last_use);
   for (Entry* entry : idle) {
-    if (closing >= surplus) break;
+    if (closing >= needed + headroom) break;
     entry->socket->Disconnect();
     entry->closing = true;
     ++closing;
@@ -60,8 +69,8 @@ std::optional<Handle> ConnectionTable::Hold(const std::string& peer, Caller call
   const std::shared_ptr<Entry>& entry = found->second;
   Touch(*entry);
   if (entry->holds == 0) {
-    const size_t users_share = limit_ * 9 / 10;
-    if (caller == Caller::kUser && held_ >= users_share) return std::nullopt;
+    const size_t max_held_for_users = limit_ * kMaxHeldPercentForUsers / 100;
+    if (caller == Caller::kUser && held_ >= max_held_for_users) return std::nullopt;
     ++held_;
   }
   ++entry->holds;

@@ -27,10 +27,11 @@ class PeerSocket {
 // Tracks a gRPC server's connections, and chooses which to disconnect when it is at its limit.
 //
 // A connection is held while it has an authenticated call, and is then never disconnected. Of the
-// others, the one that was used longest ago goes first. Users may hold nine tenths of the limit,
-// so a component can always get in, however many users there are and whatever they do.
+// others, the one that was used longest ago goes first. Users are refused once nine tenths of the
+// limit are held, by anyone, so a component can always get in, however many users there are and
+// whatever they do.
 //
-// Any thread may call it.
+// Any thread may use a ConnectionTable.
 class ConnectionTable {
  public:
   enum class Room {
@@ -46,7 +47,8 @@ class ConnectionTable {
   void Add(int descriptor, std::string peer, std::unique_ptr<PeerSocket> socket);
 
   // Holds the connection from `peer` until the handle is dropped, which must be before the table
-  // is. Returns nothing if the caller is a user, and users already hold their whole share.
+  // is. Returns nothing if the caller is a user, the connection is not held yet, and nine tenths of
+  // the limit are held already.
   std::optional<Handle> Hold(const std::string& peer, Caller caller);
 
  private:
@@ -55,7 +57,7 @@ class ConnectionTable {
     std::unique_ptr<PeerSocket> socket;
     uint64_t last_use = 0;  // The value of `use_counter_` when the connection was last used.
     int holds = 0;
-    bool closing = false;  // Whether it has been disconnected.
+    bool closing = false;  // Whether Disconnect() has been called on the socket.
   };
   using Entries = std::map<int, std::shared_ptr<Entry>>;
 

@@ -3,6 +3,8 @@
 #include <mutex>
 #include <utility>
 
+#include "libs/rpc/grpc_support.h"
+
 namespace pinnace {
 namespace {
 
@@ -87,7 +89,7 @@ void DuplexRpc::Start(const std::shared_ptr<grpc::Channel>& channel, const std::
                       Translate translate) {
   translate_ = std::move(translate);
   stream_ = grpc::GenericStub(channel).PrepareCall(&context_, method, loop_.queue());
-  // If the start fails, so does the first read, which then asks why.
+  // If the start fails, the first read fails too, and then fetches the call's status.
   stream_->StartCall(Then([this](bool started) {
     started_ = true;
     writable_ = started;

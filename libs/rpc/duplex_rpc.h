@@ -6,6 +6,7 @@
 
 #include <absl/functional/any_invocable.h>
 #include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/support/byte_buffer.h>
 
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/duplex_call.h"
@@ -46,7 +47,7 @@ class DuplexRpc : public std::enable_shared_from_this<DuplexRpc> {
   grpc::ClientContext context_;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
   Translate translate_;
-  bool started_ = false;
+  bool started_ = false;  // Whether gRPC has completed StartCall(). No operation begins before.
 
   DuplexCall::OnRead on_read_;  // Set while the user waits for a reply.
   bool reading_ = false;        // Whether gRPC has a read, or the final Finish, in progress.

@@ -73,6 +73,7 @@ void AddDetail(twin::RpcStatus& status, const char* type, const Message& detail)
 size_t SizeAsHeaders(absl::string_view message, size_t details_bytes) {
   const size_t escaped_bytes =
       absl::c_count_if(message, [](char c) { return c < ' ' || c > '~' || c == '%'; });
+  // An escape turns one byte into three, and base64 turns three bytes into four.
   return message.size() + 2 * escaped_bytes + details_bytes * 4 / 3;
 }
 

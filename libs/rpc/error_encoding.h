@@ -11,8 +11,8 @@ namespace twin {
 class Error;
 }
 
-// An error as the end of a call carries it. `details` is a google.rpc.Status with an ErrorInfo, and
-// perhaps a BadRequest.
+// The form that an error takes at the end of a call. `details` is a google.rpc.Status with an
+// ErrorInfo, and perhaps a BadRequest.
 struct Trailers {
   std::string message;
   std::string details;
@@ -23,7 +23,7 @@ struct Trailers {
 Trailers ToTrailers(const absl::Status& status);
 absl::Status FromTrailers(absl::StatusCode code, const Trailers& trailers);
 
-// An error as the result of one write in a batch carries it. Nothing is cut there.
+// ToTwin() and FromTwin() convert the error of one write in a batch. They cut nothing short.
 void ToTwin(const absl::Status& status, twin::Error& error);
 absl::Status FromTwin(const twin::Error& error);
 

@@ -145,7 +145,7 @@ void GrpcClient::SendNextPart(std::unique_ptr<PendingCommit> commit) {
 }
 
 Handle GrpcClient::Watch(WatchRequest request, WatchHandler handler) {
-  // The channel's thread holds the watcher only weakly, so the handler is destroyed on the
+  // The channel's thread has only a weak pointer to the watcher, so the handler is destroyed on the
   // executor.
   const auto watcher = std::make_shared<Watcher>(Watcher{std::move(handler)});
   const auto post = [&executor = executor_, weak = std::weak_ptr(watcher)](

@@ -39,7 +39,8 @@ HealthCheckResponse::ServingStatus StatusOf(bool serving) {
   return serving ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING;
 }
 
-// One call to Watch, which is sent the status at first and at each change. It is used on the core.
+// One call to Watch, which is sent the status at first and at each change. It is used only on the
+// core's executor.
 class HealthWatch : public std::enable_shared_from_this<HealthWatch> {
  public:
   HealthWatch(Executor& core, std::function<bool()> is_serving, ServerCall call)

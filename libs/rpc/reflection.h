@@ -12,7 +12,8 @@ namespace pinnace {
 class Server;
 
 // Returns the API as users see it, with its comments: all of proto/pinnace/v1, and what that
-// imports. The descriptors are parsed at first use, so a process that nobody asks pays nothing.
+// imports. The descriptors are parsed at first use, so they cost nothing until a caller asks for
+// them.
 const google::protobuf::DescriptorPool& PublicDescriptors();
 
 // Serves gRPC reflection (v1 and v1alpha) to anyone. It lists `services`, health and itself.

@@ -23,6 +23,7 @@
 #include "libs/rpc/acceptor.h"
 #include "libs/rpc/completion_loop.h"
 #include "libs/rpc/error_encoding.h"
+#include "libs/rpc/grpc_support.h"
 
 namespace pinnace {
 namespace {
@@ -69,7 +70,7 @@ absl::StatusOr<Authenticator::Caller> Authenticate(const grpc::ServerContext& co
 }  // namespace
 
 // The state of one call, which belongs to the server's thread. Only pending operations own it, so a
-// handler that keeps a ServerCall holds nothing of gRPC's.
+// handler that keeps a ServerCall keeps no gRPC object alive.
 struct ServerCall::State : std::enable_shared_from_this<State> {
   explicit State(std::shared_ptr<CompletionLoop> its_loop) : loop(std::move(its_loop)) {}
 

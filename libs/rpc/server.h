@@ -26,8 +26,8 @@ class ServerCall {
   const std::shared_ptr<const Identity>& caller() const { return caller_; }
 
   // Passes the next request to `on_read`, or nothing if there are no more or the caller has left.
-  // Only one read may be pending, though it may overlap a write. The caller is held back while
-  // nothing reads.
+  // Only one read may be pending, though it may overlap a write. While no read is pending, flow
+  // control makes the caller wait.
   void Read(absl::AnyInvocable<void(std::optional<std::string>)> on_read) const;
   // Sends a reply. `on_written` runs when the caller has room for more. Only one write may be
   // pending.

@@ -3,7 +3,7 @@
 #include <absl/status/status.h>
 #include <absl/strings/cord.h>
 
-// Tells an error that a server sent from one that a Channel met on the way to it.
+// Distinguishes an error that a server sent from a failure of the connection to the server.
 namespace pinnace {
 
 enum class TransportFailure {
@@ -14,8 +14,8 @@ enum class TransportFailure {
 
 inline constexpr char kTransportFailurePayload[] = "pinnace.dev/transport-failure";
 
-// Marks `status` as a failure on the way. `connected` says whether the call had a connection when
-// it began.
+// Marks `status` as a failure of the connection. `connected` says whether the call had a connection
+// when it began.
 inline void MarkAsTransportFailure(absl::Status& status, bool connected) {
   status.SetPayload(kTransportFailurePayload, absl::Cord(connected ? "connected" : ""));
 }

@@ -87,8 +87,8 @@ class Schema {
   static SharedSchema Map(SharedSchema values, MapType map_type = MapType::kGranular);
   static std::shared_ptr<Schema> Object(ObjectOptions options,
                                         std::vector<FieldSchema> fields = {});
-  // Appends a field to an object that is still being built. An object can hold itself in this way,
-  // and is then never freed.
+  // Appends a field to an object that is still being built. The field's schema may refer back to
+  // the object, which is then never freed.
   void AddField(FieldSchema field);
 
   ValueType type() const { return type_; }

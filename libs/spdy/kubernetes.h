@@ -6,8 +6,9 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 
-// What Kubernetes says over SPDY, the same between kubectl and the api-server as between an agent
-// and containerd. The client opens one stream for each purpose, and names it in a header.
+// Kubernetes' protocols on top of SPDY, which are the same between kubectl and the api-server as
+// between an agent and containerd. The client opens one stream for each purpose, and names it in a
+// header.
 namespace pinnace::spdy {
 
 // The headers of the HTTP request that upgrades a connection, and their values.

@@ -32,7 +32,8 @@ class DocumentBuilder {
   // `merged` says that the key comes from YAML's `<<`.
   void Key(absl::string_view key, int line, bool merged = false);
   void Add(Json scalar, int line);
-  // Moves the innermost container to `line` if it is empty and has no key to stand for it.
+  // Sets the line of the innermost container, if that container is empty and has no key whose line
+  // it takes.
   void RefineLine(int line);
 
   size_t depth() const { return open_.size(); }

@@ -114,8 +114,8 @@ class ParserEvents {
     return true;
   }
 
-  // Adds a piece to the current token, and moves the line up to it. The parser tells no positions,
-  // but a piece without escapes points into the text.
+  // Adds a piece to the current token, and advances `line_` to that piece. The parser reports no
+  // positions, but a piece without escapes points into the text.
   [[gnu::noinline]] bool AppendToToken(Text piece) {
     token_.append(piece.data(), piece.size());
     const std::less<> before;
@@ -134,7 +134,7 @@ class ParserEvents {
   std::string token_;  // The key, string or number being read, which may come in pieces.
 };
 
-// Words a parser's error. `before` and `after` are the text on each side of where it stopped.
+// Describes a parser's error. `before` and `after` are the text on each side of where it stopped.
 std::string DescribeJsonError(boost::json::error_code error, absl::string_view before,
                               absl::string_view after) {
   if (error == boost::json::error::too_deep) {

@@ -7,7 +7,7 @@
 namespace pinnace {
 namespace {
 
-// No key of a valid object is longer.
+// No key of a valid object is longer than this limit.
 constexpr size_t kMaxPathKeyBytes = 320;
 
 }  // namespace

@@ -32,7 +32,8 @@ class LineMap {
   struct Entry {
     Node parent = kRoot;
     int line = 1;
-    size_t step_end = 0;  // Where the entry's step ends in `steps_`. It follows the step before.
+    // Where the entry's step ends in `steps_`. The step begins where the previous entry's ends.
+    size_t step_end = 0;
   };
 
   const Node* Child(Node parent, absl::string_view step) const;

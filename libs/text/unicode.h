@@ -8,10 +8,10 @@
 
 namespace pinnace {
 
-// Returns the length of the longest start of `text` that is UTF-8.
+// Returns the length of the longest prefix of `text` that is UTF-8.
 size_t ValidUtf8Prefix(absl::string_view text);
 
-// Returns `text` with U+FFFD for each byte that is no part of a UTF-8 character, as Go reads it.
+// Returns `text` with U+FFFD for each byte that is not part of a UTF-8 character, as Go reads it.
 std::string ReplaceInvalidUtf8(absl::string_view text);
 
 // Converts UTF-16 that begins with a byte-order mark to UTF-8. Returns nothing if the text is

@@ -7,8 +7,9 @@
 
 // Kubernetes reads two things that libyaml refuses: the escape \' in double quotes, and a plain
 // value in brackets that ends in a colon, as in {a: foo:, b: c}. Only a parser can tell where those
-// are, so a mark goes into every place that looks like one. It makes such a place valid, changes
-// the structure of no other, and is taken out of each scalar again.
+// are, so a marker character, the "mark", is inserted at every place that looks like one. The mark
+// makes a real occurrence valid, leaves the structure unchanged anywhere else, and is removed from
+// each scalar after parsing.
 //
 // The mark is U+10FFFF, which Unicode keeps for a program's own use.
 namespace pinnace {

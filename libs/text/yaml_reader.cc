@@ -122,12 +122,12 @@ class Expander {
            (key.tag == YamlTag::kNone || key.tag == YamlTag::kMerge);
   }
 
-  // Moves from an alias to its anchor, and charges for the visit.
+  // Moves from an alias to its anchor, and counts the visit against the AliasBudget.
   bool Follow(uint32_t& index, int& alias_line) {
     bool affordable = budget_.Spend(tree_.nodes[index], alias_line != 0);
     if (tree_.nodes[index].type == Node::Type::kAlias) {
       if (alias_line == 0) alias_line = tree_.nodes[index].line;
-      index = tree_.nodes[index].target;
+      index = tree_.nodes[index].anchor_index();
       affordable = budget_.Spend(tree_.nodes[index], /*aliased=*/true);
     }
     line_ = alias_line != 0 ? alias_line : tree_.nodes[index].line;
@@ -182,7 +182,8 @@ class Expander {
   AliasBudget& budget_;
   DocumentBuilder builder_;
   int depth_ = 0;
-  int line_ = 0;  // Where the node last followed was written, or the alias that led to it.
+  // The line of the node that was last followed, or of the alias that led to that node.
+  int line_ = 0;
   absl::Status error_;
 };
 

@@ -12,7 +12,7 @@
 namespace pinnace {
 
 enum class YamlTag : unsigned char {
-  kNone,  // Plain text, typed by its looks.
+  kNone,  // Plain text, whose type is inferred from its spelling.
   kString,
   kNull,
   kBool,
@@ -23,7 +23,7 @@ enum class YamlTag : unsigned char {
 };
 
 // Converts a tag as libyaml gives it, which may be null. An unknown tag means a string. `plain`
-// says that the scalar has no quotes and is no block.
+// says that the scalar is neither quoted nor a block scalar.
 YamlTag TagOfScalar(const char* tag, bool plain);
 
 // Returns the typed value of a scalar. The result may be infinite or not a number, and a whole
@@ -34,7 +34,7 @@ absl::StatusOr<Json> ResolveScalar(absl::string_view text, YamlTag tag);
 // that does not fit an int64.
 absl::StatusOr<std::string> KeyOfScalar(const Json& scalar);
 
-// Whether this or another YAML 1.1 reader would take the bare text for something else.
+// Whether this or another YAML 1.1 reader would read `text`, unquoted, as anything but a string.
 bool NeedsQuotes(absl::string_view text);
 
 }  // namespace pinnace

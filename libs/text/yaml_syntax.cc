@@ -21,8 +21,8 @@ namespace {
 
 using Type = YamlTree::Node::Type;
 
-// libyaml visits every open bracket for each token, so this bounds the sum of their number over all
-// events. It allows kMaxNesting brackets once, with room to spare.
+// libyaml visits every open bracket for each token, so this limit bounds the number of open
+// brackets, summed over all events. The limit allows kMaxNesting brackets once, with room to spare.
 constexpr int64_t kMaxBracketVisits = 150'000'000;
 
 const char* Chars(const yaml_char_t* text) { return reinterpret_cast<const char*>(text); }

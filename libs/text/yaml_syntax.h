@@ -24,16 +24,21 @@ struct YamlTree {
     Type type = Type::kScalar;
     YamlTag tag = YamlTag::kNone;
     int line = 0;
-    uint32_t end = 0;     // The node that follows this one and all that it holds.
-    uint32_t target = 0;  // A scalar's place in `scalars`, or the node that an alias stands for.
+    uint32_t end = 0;     // The index just past this node's last descendant.
+    uint32_t target = 0;  // Holds text_offset() or anchor_index(), depending on `type`.
     uint32_t size = 0;    // The length of a scalar's text.
+
+    // For a scalar, the offset of its text in `scalars`.
+    uint32_t text_offset() const { return target; }
+    // For an alias, the index in `nodes` of the node that it stands for.
+    uint32_t anchor_index() const { return target; }
   };
 
   absl::string_view TextOf(const Node& scalar) const {
-    return absl::string_view(scalars).substr(scalar.target, scalar.size);
+    return absl::string_view(scalars).substr(scalar.text_offset(), scalar.size);
   }
 
-  // Each node is followed by its children. Those of a mapping alternate between key and value.
+  // Each node is followed by its children. A mapping's children alternate between key and value.
   std::vector<Node> nodes;
   std::string scalars;  // The texts of all scalars, one after another.
 };
@@ -41,7 +46,7 @@ struct YamlTree {
 // Returns the error for nesting past kMaxNesting.
 absl::Status TooDeep(int line);
 
-// Reads documents with libyaml, and words its errors with a likely fix. `text` must outlive the
+// Reads documents with libyaml, and adds a likely fix to libyaml's errors. `text` must outlive the
 // parser.
 class YamlParser {
  public:
@@ -59,7 +64,8 @@ class YamlParser {
   absl::string_view TextOfLine(size_t index) const;
 
   const absl::string_view text_;
-  // The text with marks, if it needs any: see yaml_marks.h.
+  // The text with marks, if it needs any. A mark is a character that is inserted so that libyaml
+  // accepts syntax that Kubernetes does: see yaml_marks.h.
   const std::optional<std::string> marked_;
   const absl::string_view input_;  // What libyaml reads: `marked_`, or else `text_`.
   const int first_line_;

@@ -35,7 +35,8 @@ std::optional<absl::Time> FinishTimeOf(const v1::JobStatus& status);
 // A set of a Job's completion indexes, which is written "0,2-4".
 class IndexSet {
  public:
-  // Returns nothing unless the indexes in `text` are in rising order, with no spaces between them.
+  // Returns nothing unless the indexes in `text` are in increasing order, with no spaces between
+  // them.
   static std::optional<IndexSet> Parse(absl::string_view text);
 
   void Add(int index);

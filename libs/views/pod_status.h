@@ -18,6 +18,8 @@ inline constexpr char kFailed[] = "Failed";
 
 // The type of the condition that marks a pod as about to be deleted by a disruption.
 inline constexpr char kDisruptionTarget[] = "DisruptionTarget";
+// The reason of the DisruptionTarget condition of a pod that a NoExecute taint evicts.
+inline constexpr char kDeletionByTaintManager[] = "DeletionByTaintManager";
 
 absl::string_view PhaseOf(const Object& pod);
 // Whether the pod has Succeeded or Failed. It will then never run again, and holds no resources.

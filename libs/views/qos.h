@@ -6,8 +6,9 @@
 
 namespace pinnace {
 
-// Returns the pod's quality-of-service class: "Guaranteed", "Burstable" or "BestEffort". It goes by
-// the pod-level resources if the spec has any, and otherwise by those of all the containers.
+// Returns the pod's quality-of-service class: "Guaranteed", "Burstable" or "BestEffort". The class
+// follows from the pod-level resources if the spec has any, and otherwise from the resources of all
+// the containers.
 absl::string_view QosClassOf(const v1::PodSpec& spec);
 
 }  // namespace pinnace

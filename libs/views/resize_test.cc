@@ -15,7 +15,7 @@ std::string CpuEntry(const char* field, const std::string& amount) {
   return absl::StrCat(field, " { key: 'cpu' value { value: '", amount, "' } } ");
 }
 
-// `reason` is that of its PodResizePending condition, or empty for none.
+// `reason` is the reason of the pod's PodResizePending condition, or empty for no condition.
 v1::Pod ResizedPod(const std::string& wanted, const std::string& allocated,
                    const std::string& in_force, const std::string& reason = "") {
   const std::string pending =

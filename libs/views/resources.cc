@@ -1,10 +1,10 @@
 #include "libs/views/resources.h"
 
 #include <algorithm>
-#include <limits>
 
 #include <absl/strings/match.h>
 
+#include "libs/base/saturating_add.h"
 #include "libs/object/quantity.h"
 
 namespace pinnace {
@@ -33,11 +33,6 @@ Amounts AmountsOf(const ResourceList& list) {
     amounts[name] = name == "cpu" ? quantity.MilliValue() : quantity.Value();
   }
   return amounts;
-}
-
-int64_t SaturatingAdd(int64_t a, int64_t b) {
-  int64_t sum = 0;
-  return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<int64_t>::max() : sum;
 }
 
 Amounts PodRequests(const v1::PodSpec& spec, const RequestOptions& options) {

@@ -18,9 +18,6 @@ using Amounts = absl::btree_map<std::string, int64_t>;
 
 Amounts AmountsOf(const ResourceList& list);
 
-// Returns a + b, or the largest int64_t if the sum overflows.
-int64_t SaturatingAdd(int64_t a, int64_t b);
-
 struct RequestOptions {
   // The request to assume for a container that states none. An explicit 0 is kept.
   Amounts if_absent;

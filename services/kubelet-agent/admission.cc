@@ -7,6 +7,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/base/saturating_add.h"
 #include "libs/views/node_affinity.h"
 #include "libs/views/resize.h"
 #include "libs/views/taints.h"

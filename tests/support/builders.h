@@ -30,6 +30,13 @@ M FromText(absl::string_view text) {
   return message;
 }
 
+// Returns an object of `kind` that has only the fields in the protobuf text.
+inline ObjectPtr ObjectFromText(const Kind& kind, absl::string_view text) {
+  const auto message = kind.NewMessage();
+  MergeText(text, *message);
+  return Object::From(*message);
+}
+
 // Returns a pod in the namespace "default", with one container, "app".
 v1::Pod MakePod(const std::string& name, LabelList labels = {}, absl::string_view more = {});
 // Returns a Ready node with 8 CPUs, 32Gi, 110 pods and its hostname label.

@@ -111,9 +111,10 @@ FieldSet WithEnclosing(const FieldSet& fields) {
   return all;
 }
 
-// Returns what may be removed when a manager stops applying `fields`. A branch goes whole, with the
-// defaults inside it. The exceptions are the places where components, which own nothing, keep what
-// they write: the top-level fields, and the lists and maps directly under metadata and status.
+// Returns what may be removed when a manager stops applying `fields`. A branch is removed whole,
+// with the defaults inside it. The exceptions are the places where components, which own nothing,
+// keep what they write: the top-level fields, and the lists and maps directly under metadata and
+// status.
 FieldSet Removable(const FieldSet& fields) {
   const FieldSet enclosing = WithEnclosing(fields);
   FieldSet removable;
@@ -197,7 +198,7 @@ bool ChangesStoredFields(const ManagedKind& kind, const ManagedWrite& write, con
   return !changes.set.empty() || !changes.removed.empty();
 }
 
-// Gives all that an untracked object holds to the manager "before-first-apply".
+// Assigns every field of an untracked object to the manager "before-first-apply".
 void StartTracking(const ManagedKind& kind, const Json& object, const ManagedWrite& write,
                    Ownership& ownership) {
   const Manager unknown = {.name = "before-first-apply",

@@ -89,7 +89,7 @@ std::optional<FieldSet> FieldSet::FromFieldsV1(absl::string_view text) {
   const absl::StatusOr<Json> json = ParseJson(text);
   if (!json.ok() || ExtentOf(*json).depth > kMaxFieldSetDepth) return std::nullopt;
   std::optional<FieldSet> set = ReadFieldsV1(*json);
-  if (set) set->has_self_ = false;
+  if (set) set->has_self_ = false;  // The root is never a member.
   return set;
 }
 
@@ -107,7 +107,7 @@ const FieldSet* FieldSet::Find(absl::string_view step) const {
 void FieldSet::Add(FieldSet other) {
   has_self_ |= other.has_self_;
   if (children_.size() < other.children_.size()) children_.swap(other.children_);
-  children_.merge(other.children_);  // This leaves in `other` the steps that both have.
+  children_.merge(other.children_);  // The steps that both sets have stay in `other`.
   for (auto& [step, child] : other.children_) children_[step].Add(std::move(child));
 }
 
@@ -123,6 +123,7 @@ FieldSet FieldSet::Take(absl::string_view step) {
 
 void FieldSet::Subtract(const FieldSet& other) {
   has_self_ = has_self_ && !other.has_self_;
+  // Iterate over the smaller set.
   if (children_.size() <= other.children_.size()) {
     for (auto child = children_.begin(); child != children_.end();) {
       if (const FieldSet* paths = other.Find(child->first)) child->second.Subtract(*paths);

@@ -35,8 +35,9 @@ class FieldSet {
   // Returns the paths that begin with `step`, without that step, or null if there are none.
   const FieldSet* Find(absl::string_view step) const;
 
-  // Adds the paths of `other`, or adds them with `step` in front.
+  // Adds the paths of `other`.
   void Add(FieldSet other);
+  // Adds the paths of `other`, each with `step` in front.
   void Add(absl::string_view step, FieldSet other);
   // Removes the paths that begin with `step`, and returns them without it.
   FieldSet Take(absl::string_view step);
@@ -50,7 +51,7 @@ class FieldSet {
   friend bool operator==(const FieldSet&, const FieldSet&) = default;
 
  private:
-  bool has_self_ = false;
+  bool has_self_ = false;  // Whether the empty path is in the set.
   Children children_;
 };
 

@@ -86,8 +86,9 @@ std::vector<AppliedItem> AppliedOrder(absl::Span<const std::string> live,
     is_live_too[match] = true;
   }
 
-  // The walk along the live list places the items that are only there. When it comes to the applied
-  // item that is due, it places the applied items up to and including that one.
+  // The walk along the live list places the items that are not in the applied list. When the walk
+  // reaches the applied item at index `due`, it places the applied items from `next` up to and
+  // including `due`.
   std::vector<AppliedItem> order;
   size_t next = 0;  // The first applied item that is not placed yet.
   size_t due = 0;   // The first applied item from `next` on that is in the live list too.

@@ -22,7 +22,8 @@ std::vector<size_t> StrategicOrder(absl::Span<const std::string> merged,
 struct AppliedItem {
   static constexpr size_t kNone = -1;
 
-  size_t live = kNone;  // This is kNone too if the applied item replaces several live ones.
+  // kNone if the item is new, or if the applied item replaces several live ones.
+  size_t live = kNone;
   size_t applied = kNone;
 };
 

@@ -10,8 +10,8 @@
 // Keeps metadata.managedFields, the record of who owns which field, in objects that are messages.
 // field_manager.h has the rules.
 //
-// A write with no manager skips all of this, so an entry may name fields that have since changed or
-// gone.
+// A write with no manager skips field management, so an entry may name fields that have since
+// changed or gone.
 namespace pinnace {
 
 // Sets metadata.managedFields in `object`, which a create (`live` is null), an update or a patch is

@@ -196,9 +196,10 @@ TEST_F(ManagedFieldsTest, ApplyingTwiceIsTheSameAsOnce) {
     for (const char* name : {"a", "b", "c", "d"}) {
       if (random.Below(3) == 0) continue;
       const char* extra = random.Below(2) == 0 ? "" : ",'resources':{'limits':{'cpu':0.5}}";
-      items.insert(
-          items.begin() + static_cast<int>(random.Below(items.size() + 1)),
-          absl::StrCat("{'name':'", name, "','image':'", random.Below(2), "'", extra, "}"));
+      const auto image = random.Below(2);
+      const auto position = static_cast<int>(random.Below(items.size() + 1));
+      items.insert(items.begin() + position,
+                   absl::StrCat("{'name':'", name, "','image':'", image, "'", extra, "}"));
     }
     const std::string manager = absl::StrCat("m", random.Below(3));
     const std::string members = Containers(absl::StrJoin(items, ","));

@@ -34,7 +34,7 @@ struct ApplyOptions {
 struct ManagedKind {
   const Schema& schema;
   std::string api_version;
-  // The kind's other versions. An entry of managedFields that names one of these keeps it.
+  // The kind's other versions. An entry of managedFields that names one of them keeps that version.
   absl::Span<const std::string> other_api_versions;
   // The JSON of an object with nothing set, against which a new object is compared.
   const Json& empty_object;

@@ -94,10 +94,10 @@ void Ownership::Update(const Manager& manager, FieldChanges changes, const std::
     entry.time = time;
     entry.api_version = api_version;
   }
-  if (entries_.size() > kMaxUpdaters) FoldOldUpdaters();
+  if (entries_.size() > kMaxUpdaters) MergeOldUpdaters();
 }
 
-void Ownership::FoldOldUpdaters() {
+void Ownership::MergeOldUpdaters() {
   const Manager ancient = {.name = "ancient-changes"};
   std::vector<Manager> updaters;
   for (const NamedEntry* entry : Sorted(entries_)) {
@@ -105,13 +105,13 @@ void Ownership::FoldOldUpdaters() {
   }
   if (updaters.size() <= kMaxUpdaters) return;
   std::erase(updaters, ancient);
-  Entry& folded = entries_[ancient];
-  // The folded entry takes one of the places itself.
+  Entry& merged = entries_[ancient];
+  // The merged entry itself counts towards kMaxUpdaters.
   for (size_t i = 0; updaters.size() - i >= kMaxUpdaters; ++i) {
     Entry oldest = std::move(entries_.extract(updaters[i]).mapped());
-    folded.fields.Add(std::move(oldest.fields));
-    folded.time = oldest.time;
-    folded.api_version = std::move(oldest.api_version);
+    merged.fields.Add(std::move(oldest.fields));
+    merged.time = oldest.time;
+    merged.api_version = std::move(oldest.api_version);
   }
 }
 

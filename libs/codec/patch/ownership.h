@@ -31,7 +31,7 @@ struct Manager {
 // An object's managedFields, decoded.
 class Ownership {
  public:
-  // The most Update entries that are kept. The oldest of any more are folded into one named
+  // The most Update entries that are kept. Beyond that, the oldest are merged into one entry named
   // "ancient-changes".
   static constexpr size_t kMaxUpdaters = 10;
 
@@ -59,7 +59,7 @@ class Ownership {
               absl::Time time);
 
  private:
-  void FoldOldUpdaters();
+  void MergeOldUpdaters();
 
   std::map<Manager, Entry> entries_;
 };

@@ -13,7 +13,7 @@ namespace pinnace {
 // Returns a 422, for a patch that is well formed but cannot be carried out.
 absl::Status UnprocessablePatchError(absl::string_view message);
 
-// Returns a 500, which Kubernetes answers to some mistakes in a patch. A retry does not help and
+// Returns a 500, which is Kubernetes' answer to some mistakes in a patch. A retry does not help and
 // nothing was written, so its canonical code is InvalidArgument.
 absl::Status MistakenPatchError(absl::string_view message);
 

@@ -72,6 +72,7 @@ TEST(JsonPatchTest, BoundsItsCost) {
 Json RandomObject(Random& random, int depth) {
   boost::json::object object;
   for (const char* name : {"a", "b", "c"}) {
+    // The member is absent (0), a number (1), a list (2) or, while depth remains, an object (3, 4).
     const auto choice = random.Below(depth > 0 ? 5 : 3);
     if (choice == 1) object[name] = static_cast<int>(random.Below(3));
     if (choice == 2) object[name] = boost::json::array(random.Below(3), Json("x"));

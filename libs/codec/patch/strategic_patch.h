@@ -9,8 +9,8 @@ namespace pinnace {
 
 // Lays a strategic merge patch over `document`, an object of `schema`. It is a merge patch, except
 // that a list with the `merge` strategy is merged too: objects by their merge key, scalars as a
-// set. Items come out in the patch's order; one that the patch does not mention stays ahead of
-// those that it was ahead of. These directives are understood:
+// set. Items come out in the patch's order; an item that the patch does not mention stays ahead of
+// the items that it preceded. These directives are understood:
 //
 //   "$patch": "replace"                    the enclosing object or list replaces the old one
 //   "$patch": "delete"                     the enclosing object is emptied, or the item removed

@@ -130,7 +130,7 @@ class DaemonSetRules final : public WorkloadRules<v1::DaemonSet> {
     ValidateTransitionTimes(status.conditions(), path.Child("conditions"), errors);
   }
 
-  // A DaemonSet's name is no part of its pods' host names, so only its template earns warnings.
+  // A DaemonSet's name is not part of its pods' host names, so only its template gets warnings.
   void Warn(const v1::DaemonSet& set, std::vector<std::string>& warnings) const override {
     WarnOfPodTemplate(set.spec().template_(), FieldPath("spec.template"), warnings);
   }

@@ -23,8 +23,8 @@ namespace pinnace {
 namespace {
 
 // These limits keep the lists of indexes in a Job's status within the size of an object.
-// kMaxIndexedPods limits an Indexed Job's parallelism and maxFailedIndexes. A Job with more
-// completions than that is "huge", and kMaxPodsOfHugeJob is the limit for it instead.
+// kMaxIndexedPods limits an Indexed Job's parallelism and maxFailedIndexes. An Indexed Job with
+// more than kMaxIndexedPods completions is "huge", and kMaxPodsOfHugeJob is its limit instead.
 constexpr int kMaxIndexedPods = 100'000;
 constexpr int kMaxPodsOfHugeJob = 10'000;
 

@@ -16,6 +16,7 @@ namespace pinnace {
 namespace {
 
 constexpr int kMaxPolicyRules = 20;
+constexpr int kMaxConditionPatterns = 20;
 constexpr int kMaxExitCodes = 255;
 constexpr size_t kMaxManagedByBytes = 63;
 constexpr size_t kMaxIndexListBytes = size_t{64} << 10;
@@ -63,8 +64,8 @@ void ValidateFailureRule(const v1::PodFailurePolicyRule& rule, const v1::JobSpec
                       errors);
   }
   const FieldPath patterns = path.Child("onPodConditions");
-  if (rule.on_pod_conditions_size() > kMaxPolicyRules) {
-    errors.TooMany(patterns, rule.on_pod_conditions_size(), kMaxPolicyRules);
+  if (rule.on_pod_conditions_size() > kMaxConditionPatterns) {
+    errors.TooMany(patterns, rule.on_pod_conditions_size(), kMaxConditionPatterns);
   }
   for (int i = 0; i < rule.on_pod_conditions_size(); ++i) {
     ValidateText(rule.on_pod_conditions(i).type(), CheckLabelKey, patterns.Index(i).Child("type"),

@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
+#include "libs/base/saturating_add.h"
 #include "libs/base/text.h"
 #include "libs/object/names.h"
 
@@ -229,7 +230,8 @@ void ValidatePodCoversContainers(const v1::PodSpec& spec, const FieldPath& path,
 
 void RoundResources(ResourceList& list) {
   for (auto& [name, text] : list) {
-    // In canonical spelling, only these mark an amount that may be finer than a thousandth.
+    // In canonical spelling, only the characters u, n, "-" and "." mark an amount that may be finer
+    // than a thousandth.
     if (text.value().find_first_of("un-.") == std::string::npos) continue;
     const absl::StatusOr<Quantity> amount = Quantity::Parse(text.value());
     if (amount.ok()) text.set_value(amount->RoundedToMilli().ToString());

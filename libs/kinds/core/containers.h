@@ -6,8 +6,8 @@
 // What the rules of a pod need in order to deal with each of its containers.
 namespace pinnace {
 
-// The annotations that set a container's AppArmor or seccomp profile before its security context
-// could. The container's name follows each prefix.
+// The deprecated annotations that set a container's AppArmor or seccomp profile, and predate the
+// fields of its security context. The container's name follows each prefix.
 inline constexpr char kAppArmorAnnotationPrefix[] =
     "container.apparmor.security.beta.kubernetes.io/";
 inline constexpr char kSeccompAnnotationPrefix[] =

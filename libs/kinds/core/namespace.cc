@@ -31,7 +31,8 @@ class NamespaceRules final : public TypedRules<v1::Namespace> {
   }
 
   void PrepareForCreate(v1::Namespace& ns) const override {
-    LabelWithName(*ns.mutable_metadata());  // The name may have been generated since.
+    // The name may have been generated since the defaults were set.
+    LabelWithName(*ns.mutable_metadata());
     ns.clear_status();
     ns.mutable_status()->set_phase(kActive);
     if (!absl::c_linear_search(ns.spec().finalizers(), kNamespaceFinalizer)) {
@@ -86,7 +87,8 @@ KindVersion ServeNamespace() {
                              {kStatusField, v1::NamespaceStatus::kPhaseFieldNumber}}},
       .subresources =
           {
-              // PrepareForUpdate restores the very list that finalizing is there to change.
+              // PrepareForUpdate would restore spec.finalizers, which this subresource exists to
+              // change.
               {.name = "finalize", .verbs = {"update"}, .skips_prepare_for_update = true},
               StatusSubresource(),
           },

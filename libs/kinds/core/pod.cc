@@ -38,7 +38,7 @@ std::string ReadinessGatesCell(const v1::Pod& pod) {
   return absl::StrCat(passed, "/", gates.size());
 }
 
-// Replaces a new pod's status with its first one. As in Kubernetes, the QoS class is all that
+// Gives a new pod its initial status. As in Kubernetes, the QoS class is all that
 // survives of a status that was sent.
 void SetInitialStatus(v1::Pod& pod) {
   v1::PodStatus& status = *pod.mutable_status();

@@ -9,7 +9,8 @@ namespace pinnace {
 // stores an object.
 void DropDisabledFields(v1::PodSpec& spec);
 
-// Copies each AppArmor annotation of a new pod to the field of its container that replaced it.
+// In a new pod, copies each container's deprecated AppArmor annotation to the container's
+// securityContext.appArmorProfile.
 void CopyAppArmorAnnotationsToFields(v1::Pod& pod);
 
 // Turns each of a new pod's matchLabelKeys and mismatchLabelKeys into a requirement on the value of

@@ -232,8 +232,8 @@ void WarnOfHiddenVariables(const Repeated<v1::EnvVar>& variables, const FieldPat
   }
 }
 
-// Whether two declarations of one container port and protocol fail to differ in how the host
-// exposes them.
+// Whether two declarations of one container port and protocol are duplicates, given how the host
+// exposes each.
 bool AreDuplicatePorts(const v1::ContainerPort& a, const v1::ContainerPort& b) {
   if (a.host_port() != b.host_port()) return a.host_port() == 0 || b.host_port() == 0;
   return a.host_ip() == b.host_ip() || a.host_ip().empty() || b.host_ip().empty();

@@ -29,8 +29,8 @@ bool IsHeadlessWithoutSelector(const v1::ServiceSpec& spec) {
   return spec.cluster_ip() == kNoClusterIp && spec.selector().empty();
 }
 
-// Gives each port that names no node port the one that the old port of the same name had, unless
-// the update has given that number to another port.
+// For each port that has no node port, copies the node port of the old port with the same name,
+// unless the update has given that number to another port.
 void KeepNodePorts(v1::ServiceSpec& spec, const v1::ServiceSpec& old) {
   absl::flat_hash_set<int> requested;
   for (const v1::ServicePort& port : spec.ports()) requested.insert(port.node_port());
@@ -158,7 +158,7 @@ void ValidateClusterIps(const v1::ServiceSpec& spec, FieldErrors& errors) {
   if (!all_valid) return;
   for (int i = 0; i < ips.size() && i < spec.ip_families_size(); ++i) {
     const std::string& family = spec.ip_families(i);
-    // A family that is neither of the two has been refused already.
+    // A family other than IPv4 or IPv6 has been refused already.
     const char* wrong_family = IsIpv6(ips[i]) ? kIpv4Family : kIpv6Family;
     if (family != wrong_family) continue;
     errors.Invalid(path.Index(i), ips[i], absl::StrCat("must be ", family, ", as ipFamilies says"));

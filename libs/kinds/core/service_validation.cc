@@ -210,7 +210,7 @@ void ValidateIngress(const v1::LoadBalancerIngress& ingress, const FieldPath& pa
   }
 }
 
-// For an address or a range.
+// Warns if `text`, an address or a CIDR range, is spelled unclearly.
 void WarnOfUnclearAddress(absl::string_view text, absl::string_view field,
                           std::vector<std::string>& warnings) {
   const std::pair<absl::string_view, absl::string_view> parts =

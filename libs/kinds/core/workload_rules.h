@@ -49,7 +49,7 @@ void ValidateReplicaCounts(const Status& status, FieldErrors& errors) {
   ValidateNotNegative(status.observed_generation(), FieldPath("status.observedGeneration"), errors);
   ValidateStatusPart(status.ready_replicas(), "readyReplicas", status.replicas(), "replicas",
                      errors);
-  // The available replicas are held to the lower of the other two counts.
+  // availableReplicas may not exceed the lower of readyReplicas and replicas.
   if (status.ready_replicas() <= status.replicas()) {
     ValidateStatusPart(status.available_replicas(), "availableReplicas", status.ready_replicas(),
                        "readyReplicas", errors);

@@ -1,5 +1,5 @@
-// Any object, whether it came as a manifest or as protobuf, is written as valid JSON, and that of a
-// manifest reads back. Its kind's rules cope with it, valid or not.
+// Any object, whether it came as a manifest or as protobuf, is written as valid JSON, and the JSON
+// of a manifest reads back. The kind's rules never crash on an object, valid or not.
 #include <cstddef>
 #include <cstdint>
 #include <memory>

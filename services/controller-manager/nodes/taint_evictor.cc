@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/views/pod_spec.h"
+#include "libs/views/pod_status.h"
 #include "libs/views/taints.h"
 #include "pinnace/v1/node.pb.h"
 #include "services/controller-manager/shared/edits.h"

@@ -9,9 +9,6 @@
 
 namespace pinnace::controller_manager {
 
-// The reason of the DisruptionTarget condition of a pod that a NoExecute taint evicts.
-inline constexpr char kDeletionByTaintManager[] = "DeletionByTaintManager";
-
 // What workload controllers need to know of a pod to count it and to rank it for deletion. Making a
 // PodView does not parse the pod.
 struct PodView {

@@ -8,7 +8,7 @@
 
 #include <absl/algorithm/container.h>
 
-#include "libs/views/resources.h"
+#include "libs/base/saturating_add.h"
 #include "services/scheduler/rules/rules.h"
 
 namespace pinnace::scheduler {

@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
+#include "libs/base/saturating_add.h"
 #include "libs/object/quantity.h"
 #include "libs/views/resize.h"
 #include "libs/views/services.h"

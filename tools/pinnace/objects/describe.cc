@@ -8,6 +8,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 
+#include "libs/base/saturating_add.h"
 #include "libs/base/text.h"
 #include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
