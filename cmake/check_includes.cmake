@@ -1,7 +1,7 @@
 # cmake -DROOT=FOLDER -DTABLE=FILE -P check_includes.cmake
 #
 # Fails if a source under ROOT includes a header of a layer that it may not see. For each layer,
-# TABLE sets the variable visible/LAYER to the layers that it may see. layers.cmake writes it.
+# TABLE sets the variable visible/LAYER to the layers that it may see. layers.cmake writes TABLE.
 cmake_minimum_required(VERSION 3.25)
 include(${TABLE})
 

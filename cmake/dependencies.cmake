@@ -4,7 +4,8 @@ find_library(BOOST_URL_LIBRARY libboost_url.a REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
 
-# With glibc's allocator, the programs spend up to a sixth of their time in it. Sanitizers bring their own.
+# jemalloc replaces glibc's allocator, which takes up to a sixth of the programs' time. Sanitizers
+# bring their own allocator.
 add_library(pinnace_allocator INTERFACE)
 if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
   find_library(JEMALLOC_LIBRARY libjemalloc_pic.a REQUIRED)

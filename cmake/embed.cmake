@@ -1,5 +1,6 @@
 # cmake -DFOLDER=folder -DFILES=a,b -DOUTPUT=file.cc -DNAME=Name -P embed.cmake
-# Writes a source file that defines pinnace::Name(file), which gives a file's bytes, or none.
+# Writes a source file that defines pinnace::Name(file), which returns a file's bytes, or an empty
+# string for a name that is not in FILES.
 string(REPLACE "," ";" files "${FILES}")
 foreach(file IN LISTS files)
   file(READ ${FOLDER}/${file} hex HEX)

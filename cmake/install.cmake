@@ -10,7 +10,7 @@ function(pinnace_export name)
   target_include_directories(${target} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/pinnace>)
   target_compile_features(${target} INTERFACE cxx_std_20)
-  target_compile_options(${target} INTERFACE -Ulinux)  # A field has that name.
+  target_compile_options(${target} INTERFACE -Ulinux)  # A proto field is named linux.
   target_link_libraries(${target} INTERFACE ${ARGN} pinnace_proto)
   _pinnace_install_with_dependencies(${target})
 endfunction()

@@ -1,10 +1,10 @@
-# Makes the build refuse an include that goes up.
+# Makes the build refuse an include of a header from a layer that is not a dependency.
 #
 # Each library and program is a layer. It may include its own headers, those of the DEPS in its
 # CMakeLists.txt, and those of their DEPS in turn. A dependency must be declared before its user, so
 # the layers cannot form a cycle. Tests, fixtures and fuzzers may include anything.
 
-# Records that `target` owns `path`, a folder or a file, and depends on the targets after it.
+# Records that `target` owns `path`, a folder or a file, and depends on the remaining arguments.
 function(_pinnace_add_layer target path)
   file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${path})
   set(visible ${path})

@@ -8,8 +8,8 @@
 add_library(pinnace_settings INTERFACE)
 target_include_directories(pinnace_settings INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
-# Designated initialisers leave fields at their defaults on purpose. And GCC takes a file that is
-# compiled in a group (see below) for a header, where a private type would be suspect.
+# Designated initialisers leave fields at their defaults on purpose. In a unity build, GCC treats
+# each source as a header, and would warn of every field whose type is in an anonymous namespace.
 target_compile_options(pinnace_settings INTERFACE
   -Wall -Wextra -Werror -Wno-missing-field-initializers
   $<$<AND:$<BOOL:${PINNACE_UNITY}>,$<CXX_COMPILER_ID:GNU>>:-Wno-subobject-linkage>)
@@ -101,7 +101,7 @@ function(pinnace_library name)
       target_link_libraries(${fuzzer} PRIVATE ${name} ${arg_DEPS} ${arg_TEST_DEPS} -fsanitize=fuzzer)
     endforeach()
   elseif(PINNACE_TESTS AND fuzzers)
-    # Compiled all the same, so that they are linted and cannot rot.
+    # An ordinary build still compiles the fuzzers, so that they are linted and keep building.
     add_library(${name}_fuzzers OBJECT ${fuzzers})
     _pinnace_test_code(${name}_fuzzers)
   endif()

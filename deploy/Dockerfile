@@ -9,7 +9,7 @@ RUN /usr/local/lib/pinnace/install-packages runtime node pod-images \
  && useradd --uid 10051 --user-group --no-create-home --shell /usr/sbin/nologin pinnace \
  && install -d -m 700 -o pinnace -g pinnace /data
 
-# All but the programs. The tests mount the host's into it.
+# Everything but Pinnace's programs. The tests mount the host's programs into this stage.
 FROM packages AS runtime
 COPY scripts/build-pod-images scripts/pod-image-wget deploy/init deploy/node /usr/local/lib/pinnace/
 COPY deploy/containerd.toml deploy/dnsmasq.conf deploy/haproxy.cfg /etc/pinnace/

@@ -1,9 +1,10 @@
-# Turns the cluster of docker-compose.yml into one that no single process matters to: three members
+# Turns the cluster of docker-compose.yml into one with no single point of failure: three members
 # of etcd, and two of each service of the control plane.
 #
 #   docker compose -f docker-compose.yml -f deploy/compose.ha.yml up --detach
 #
-# Its data is not that of the plain cluster; `pinnace snapshot` moves it. See docs/operations.md.
+# This cluster does not share the plain cluster's data. `pinnace snapshot` moves data between them:
+# see docs/operations.md.
 
 x-process: &process
   image: ${PINNACE_IMAGE:-pinnace:local}

@@ -1,10 +1,11 @@
-"""chart.py FIGURES.json: draws the leads that `compare.py --json` wrote, as SVG on a log scale."""
+"""chart.py FIGURES.json: draws the ratios that `compare.py --json` wrote, as SVG on a log scale."""
 
 import json
 import math
 import sys
 from pathlib import Path
 
+# In pixels: the left edge of the bars, the width of a factor of ten, and the height of a row.
 LEFT, DECADE, ROW = 210, 150, 22
 
 

@@ -24,22 +24,9 @@ class Cluster:
     """A running cluster: its HTTPS API, and its processes as named by the *.pid files."""
 
     def __init__(self, folder: Path) -> None:
-        config = json.loads(
-            subprocess.check_output(
-                [
-                    "kubectl",
-                    "--kubeconfig",
-                    folder / "kubeconfig",
-                    "config",
-                    "view",
-                    "--raw",
-                    "--flatten",
-                    "--minify",
-                    "-o",
-                    "json",
-                ]
-            )
-        )
+        kubectl = ["kubectl", "--kubeconfig", folder / "kubeconfig"]
+        view = ["config", "view", "--raw", "--flatten", "--minify", "-o", "json"]
+        config = json.loads(subprocess.check_output([*kubectl, *view]))
         server, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
         self.folder, self.address = folder, urllib.parse.urlparse(server["server"]).netloc
         self.tls = ssl.create_default_context(
@@ -86,34 +73,25 @@ class Cluster:
 
     def cpu_seconds(self) -> float:
         stats = ((p / "stat").read_text().rsplit(")")[-1].split() for p in self.processes())
-        return sum(int(s[11]) + int(s[12]) for s in stats) / os.sysconf("SC_CLK_TCK")
+        utime, stime = 11, 12  # Indexes among the fields after the command's name.
+        ticks = sum(int(fields[utime]) + int(fields[stime]) for fields in stats)
+        return ticks / os.sysconf("SC_CLK_TCK")
 
 
 @contextlib.contextmanager
 def running(pinnace: str | None, parent: Path = ROOT / "build") -> Iterator[tuple[Cluster, float]]:
-    """Yields a fresh cluster with no nodes, and the moment at which it was asked for.
+    """Yields a fresh cluster with no nodes, and its start time on the monotonic clock.
 
-    It is Kubernetes unless `pinnace` is the path of that command. Its folder is made in `parent`.
+    The start time is moved later by the time taken to read the kubeconfig, so that this is not
+    measured. `pinnace` is the path of the pinnace command, or None to start Kubernetes. The
+    cluster's folder is made in `parent`.
     """
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         up, down = [str(REFERENCE), "up", folder], [str(REFERENCE), "down", folder]
         if pinnace:
-            up = [
-                pinnace,
-                "up",
-                "--dir",
-                folder,
-                "--nodes",
-                "0",
-                "--timings",
-                "kubernetes",
-                "--node-grace",
-                "2h",
-                "--grpc-port",
-                "0",
-                "--https-port",
-                "0",
-            ]
+            timings = ["--timings", "kubernetes", "--node-grace", "2h"]
+            ports = ["--grpc-port", "0", "--https-port", "0"]
+            up = [pinnace, "up", "--dir", folder, "--nodes", "0", *timings, *ports]
             down = [pinnace, "down", "--dir", folder]
         try:
             asked = time.monotonic()

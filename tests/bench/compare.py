@@ -23,7 +23,7 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 
 
-def near(app: str, key: str) -> Json:
+def affinity_term(app: str, key: str) -> Json:
     return {"labelSelector": {"matchLabels": {"app": app}}, "topologyKey": key}
 
 
@@ -47,8 +47,10 @@ def node_affinity(app: str) -> Json:
 def pod_affinity(app: str) -> Json:
     return {
         "affinity": {
-            "podAffinity": {PREFERRED: [{"weight": 50, "podAffinityTerm": near(app, ZONE)}]},
-            "podAntiAffinity": {REQUIRED: [near(app, HOST)]},
+            "podAffinity": {
+                PREFERRED: [{"weight": 50, "podAffinityTerm": affinity_term(app, ZONE)}]
+            },
+            "podAntiAffinity": {REQUIRED: [affinity_term(app, HOST)]},
         }
     }
 
@@ -56,7 +58,7 @@ def pod_affinity(app: str) -> Json:
 def spread(app: str) -> Json:
     return {
         "topologySpreadConstraints": [
-            {**near(app, ZONE), "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
+            {**affinity_term(app, ZONE), "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
         ]
     }
 
@@ -192,7 +194,8 @@ def throughput(pinnace: str | None, workload: str, nodes: int, pods: int) -> dic
         memory = cluster.memory_mib()
         placed = collections.defaultdict(list)
         for pod in json.load(cluster.get(PODS + "?resourceVersion=0"))["items"]:
-            placed[pod["metadata"]["labels"]["app"]].append(int(pod["spec"]["nodeName"][5:]))
+            node_number = int(pod["spec"]["nodeName"].removeprefix("node-"))
+            placed[pod["metadata"]["labels"]["app"]].append(node_number)
         for app in apps:
             if len(placed[app]) != REPLICAS or not obeys_rules(workload, placed[app]):
                 raise RuntimeError(f"{workload}: {app} is wrongly placed: {sorted(placed[app])}")

@@ -1,4 +1,4 @@
-"""Measures the compose cluster: how soon a pod runs, and what an idle agent holds."""
+"""Measures the compose cluster: how soon a pod runs, and how much memory an idle agent uses."""
 
 import json
 import statistics
@@ -28,8 +28,8 @@ def seconds_to_run(cluster, name):
 
 def report_memory(cluster, when):
     time.sleep(5)
-    most = max(agent_mebibytes(cluster, node) for node in NODES)
-    print(f"the largest agent, idle {when}: {most:.1f} MiB PSS")
+    largest = max(agent_mebibytes(cluster, node) for node in NODES)
+    print(f"the largest agent, idle {when}: {largest:.1f} MiB PSS")
 
 
 def main():

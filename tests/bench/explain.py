@@ -62,7 +62,7 @@ def dump(form, node, owner, pod):
 def main():
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        # It fits nowhere and can preempt, which is the most work.
+        # The new pod fits nowhere and can preempt, which gives `explain` the most work.
         container = {"name": "app", "image": "app:1", "resources": {"requests": {"cpu": "4"}}}
         spec = {"priorityClassName": "system-node-critical", "containers": [container]}
         new = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "new"}, "spec": spec}

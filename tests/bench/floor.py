@@ -61,7 +61,8 @@ def main():
         sets = [compare.replica_set(f"app-{n}", 100, {}) for n in range(PODS // 100)]
         cluster.create_sets(sets)
         watch.wait_for(PODS)
-        sent, stored, commits, cpu = (b - a for a, b in zip(before, counters(cluster), strict=True))
+        after = counters(cluster)
+        sent, stored, commits, cpu = (end - start for start, end in zip(before, after, strict=True))
         began = time.process_time()
         send_over_tls(cluster, sent)
         write_and_sync(cluster, stored, commits)

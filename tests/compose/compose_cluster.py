@@ -12,17 +12,17 @@ import socket
 import subprocess
 import time
 
-from harness import PATIENCE, PINNACE, ROOT, Cluster, is_ready
+from harness import PINNACE, ROOT, TIMEOUT_SECONDS, Cluster, is_ready
 
 WEB = "pinnace.local/web:1"
 NODES = ["node-1", "node-2", "node-3"]
 CONTROL_PLANE = ["api-server", "controller-manager", "scheduler"]
-SECONDS = [f"{service}-2" for service in CONTROL_PLANE]
+SECOND_REPLICAS = [f"{service}-2" for service in CONTROL_PLANE]
 COMPOSE = ROOT / ".cache/tools/bin/docker-compose"
 
 
-def wait_for(probe, expected=True, within=PATIENCE):
-    """Asks `probe` until it gives `expected`, leaving the containers some CPU in between."""
+def wait_for(probe, expected=True, within=TIMEOUT_SECONDS):
+    """Calls `probe` until it returns `expected`, leaving the containers some CPU in between."""
     deadline = time.monotonic() + within
     while (value := probe()) != expected:
         assert time.monotonic() < deadline, f"still {value!r}, not {expected!r}"
@@ -83,6 +83,7 @@ class ComposeCluster(Cluster):
         self.work = work
         self.program = compose
         self.namespace = "default"
+        # In order: gRPC, HTTPS, three node ports, and the second api-server's gRPC and HTTPS.
         self.first_port = free_ports(7)
         self.project = f"pinnace-test-{self.first_port}-{os.getpid()}"
         files = ["docker-compose.yml", *(["deploy/compose.ha.yml"] if ha else []), "programs.json"]
@@ -103,8 +104,10 @@ class ComposeCluster(Cluster):
         shutil.copytree(ROOT / "deploy", work / "deploy")
         shutil.copytree(PINNACE.parent, work / "bin")
         mount = {"volumes": ["./bin:/usr/local/bin:ro"]}
-        seconds = SECONDS if ha else []
-        programs = dict.fromkeys(["init", *CONTROL_PLANE, *seconds, *NODES, "simulated-1"], mount)
+        second_replicas = SECOND_REPLICAS if ha else []
+        programs = dict.fromkeys(
+            ["init", *CONTROL_PLANE, *second_replicas, *NODES, "simulated-1"], mount
+        )
         (work / "programs.json").write_text(json.dumps({"services": programs}))
 
     def compose(self, *words):

@@ -31,13 +31,13 @@ def compose_cluster(tmp_path_factory):
 
 @pytest.fixture
 def cluster(compose_cluster):
-    """That cluster, in a namespace of the test's own. A test that breaks a node mends it."""
+    """The shared cluster, in a new namespace. A test that breaks a node must repair it."""
     name = next(namespaces)
     compose_cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
     compose_cluster.namespace = name
     yield compose_cluster
     print(compose_cluster.attempt("get", "pods", "-o", "wide").stdout)
     print(compose_cluster.attempt("get", "events").stdout)
-    # A node port is the whole cluster's, so it must be free before the next test.
+    # Node ports are cluster-wide, so they must be free before the next test.
     compose_cluster.kubectl("delete", "services", "--all")
     compose_cluster.kubectl("delete", "namespace", name, "--wait=false")

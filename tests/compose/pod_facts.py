@@ -1,10 +1,10 @@
-"""Small ways to ask what became of a pod's first container."""
+"""Helpers that read the status and output of a pod's first container."""
 
 from compose_cluster import pod, wait_for
 
 
 def reporter(name, script, spec=None, **container):
-    """A pod that runs `script` once. report() gives its output."""
+    """A pod that runs `script` once. report() returns its output."""
     once = {"restartPolicy": "Never"} | (spec or {})
     return pod(name, f"exec >/dev/termination-log 2>&1; {script}", once, **container)
 
@@ -27,8 +27,8 @@ def report(cluster, name):
     return termination(cluster, name).get("message", "").splitlines()
 
 
-def held_up(cluster, name, reason):
-    """The container's message, once it waits for that reason."""
+def waiting_message(cluster, name, reason):
+    """Waits until the container is Waiting for `reason`, and returns the state's message."""
     waiting = {}
 
     def current_reason():
@@ -46,7 +46,12 @@ def events(cluster, name):
 
 
 def wait_for_event(cluster, name, text):
-    wait_for(lambda: text in (told := events(cluster, name)) or told)
+    def has_event():
+        """Returns True, or else the events so far, which a timeout then shows."""
+        so_far = events(cluster, name)
+        return text in so_far or so_far
+
+    wait_for(has_event)
 
 
 def config_map(name, **fields):

@@ -116,7 +116,7 @@ class PrivateRegistry:
         return (body + b"." + encoded(signature)).decode()
 
     def services(self, trusting=NODES):
-        """The registry, and its CA on the nodes that are to trust it, added as the manual says."""
+        """Compose services that run the registry and mount its CA on the `trusting` nodes."""
         registry = {
             "image": registry_image(),
             "command": [
@@ -155,7 +155,7 @@ class PrivateRegistry:
         return {"mediaType": f"{OCI}.{media_type}", "digest": digest(content), "size": len(content)}
 
     def push_web_image(self, cluster, pages):
-        """Pushes the bundled web image with `pages` on top, and gives its name."""
+        """Pushes the bundled web image with `pages` on top, and returns its name."""
         container = cluster.container_of("registry")
         self.address = docker("port", container, "443").strip()
         wait_for(self.is_serving)

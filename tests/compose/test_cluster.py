@@ -15,7 +15,7 @@ DEBIAN_COMPOSE = Path("/usr/bin/docker-compose")
 WEB_EXAMPLE = ROOT / "examples/compose/web.yaml"
 
 
-def answer(cluster):
+def responding_pod(cluster):
     """The pod that answers at the published node port, or None."""
     port = cluster.host_port(30080)
     with (
@@ -26,21 +26,21 @@ def answer(cluster):
         return connection.getresponse().read().decode().strip()
 
 
-def answers(cluster):
-    return {answer(cluster) for _ in range(30)}
+def responding_pods(cluster):
+    return {responding_pod(cluster) for _ in range(30)}
 
 
-def serving(cluster):
+def ready_pods(cluster):
     return {name_of(each) for each in cluster.pods("web") if is_ready(each)}
 
 
 def start_web(cluster):
     cluster.run("apply", "-f", WEB_EXAMPLE)
     wait_for(lambda: cluster.running_on("web"), NODES)
-    wait_for(lambda: answers(cluster), serving(cluster))
+    wait_for(lambda: responding_pods(cluster), ready_pods(cluster))
 
 
-def runs(cluster):
+def container_runs(cluster):
     """Each pod's container, and how often it has been restarted."""
     statuses = {name_of(p): p["status"]["containerStatuses"][0] for p in cluster.pods("web")}
     return {name: (s["containerID"], s["restartCount"]) for name, s in statuses.items()}
@@ -84,12 +84,14 @@ def test_a_killed_nodes_replicas_serve_from_other_nodes(cluster):
     try:
         cluster.compose("kill", "node-1")
         killed = time.monotonic()
-        assert answer(cluster) in {name_of(each) for each in cluster.pods("web")}
+        assert responding_pod(cluster) in {name_of(each) for each in cluster.pods("web")}
 
         def recovered():
-            homes = cluster.running_on("web")
+            nodes = cluster.running_on("web")
             return (
-                len(homes) == 3 and "node-1" not in homes and answers(cluster) == serving(cluster)
+                len(nodes) == 3
+                and "node-1" not in nodes
+                and responding_pods(cluster) == ready_pods(cluster)
             )
 
         wait_for(recovered, within=15 - (time.monotonic() - killed))
@@ -106,49 +108,49 @@ def test_restarting_the_control_plane_restarts_no_pod_and_loses_no_object(cluste
     start_web(cluster)
     cluster.kubectl("create", "configmap", "settings", "--from-literal=a=b")
     wait_for(lambda: "Terminating" in cluster.kubectl("get", "namespaces"), False)
-    before = runs(cluster), uids(cluster)
+    runs_before, uids_before = container_runs(cluster), uids(cluster)
 
     cluster.compose("restart", *CONTROL_PLANE)
     cluster.wait_for_nodes()
-    # Every process has had its part in this pod, and so has caught up.
+    # A new replica needs every process, so once it is Ready they have all caught up.
     cluster.run("scale", "replicaset", "web", "--replicas", "4")
-    wait_for(lambda: len(serving(cluster)), 4)
+    wait_for(lambda: len(ready_pods(cluster)), 4)
 
-    assert before[0].items() < runs(cluster).items()
-    assert before[1] < uids(cluster)
+    assert runs_before.items() < container_runs(cluster).items()
+    assert uids_before < uids(cluster)
 
 
 def test_pods_keep_serving_through_an_outage_longer_than_eviction_takes(cluster):
     start_web(cluster)
-    before = runs(cluster)
+    before = container_runs(cluster)
     try:
         cluster.compose("kill", "api-server")
         over = time.monotonic() + 10
         while time.monotonic() < over:
-            assert answer(cluster) in before
+            assert responding_pod(cluster) in before
     finally:
         cluster.compose("start", "api-server")
         cluster.wait_for_nodes()
     cluster.run("scale", "replicaset", "web", "--replicas", "4")
-    wait_for(lambda: len(serving(cluster)), 4)
-    assert before.items() < runs(cluster).items()
+    wait_for(lambda: len(ready_pods(cluster)), 4)
+    assert before.items() < container_runs(cluster).items()
 
 
 def test_real_and_simulated_nodes_share_the_cluster(cluster):
     start_web(cluster)
-    real = serving(cluster)
+    real = ready_pods(cluster)
     try:
         cluster.compose("up", "--detach", "--no-build", "--no-deps", "simulated-1")
         only_there = {"nodeSelector": {"kubernetes.io/hostname": "simulated-1"}}
         port = [{"name": "http", "containerPort": 8080}]
         pretend = pod("pretend", spec=only_there, labels={"app": "web"}, ports=port)
-        # It has a controller, so the ReplicaSet leaves it alone.
+        # The pod has a controller, so the ReplicaSet leaves it alone.
         owner = {"apiVersion": "example.com/v1", "kind": "Hand", "name": "a", "uid": "a"}
         pretend["metadata"]["ownerReferences"] = [owner | {"controller": True}]
         cluster.apply(pretend)
-        assert cluster.home_of("pretend") == "simulated-1"
+        assert cluster.node_of_ready_pod("pretend") == "simulated-1"
         assert "simulated" in cluster.kubectl_refusal("logs", "pretend")
-        assert answers(cluster) <= real
+        assert responding_pods(cluster) <= real
     finally:
         cluster.compose("rm", "--stop", "--force", "simulated-1")
         cluster.attempt_kubectl("delete", "node", "simulated-1")
@@ -171,10 +173,10 @@ def test_the_readmes_tour_and_then_down_and_up(tmp_path, program):
         assert len(re.findall(r"^web-\w+$", done.stdout, re.MULTILINE)) == 3
         assert re.search(r"Terminating.*node-1", done.stdout), "node-1 had no pod to lose"
 
-        wait_for(lambda: len(serving(cluster)), 3)
-        before = serving(cluster)
+        wait_for(lambda: len(ready_pods(cluster)), 3)
+        before = ready_pods(cluster)
         cluster.compose("down", "--timeout", "1")
         cluster.up()
-        wait_for(lambda: answers(cluster), before)
+        wait_for(lambda: responding_pods(cluster), before)
     finally:
         cluster.down()

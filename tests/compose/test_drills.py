@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import yaml
 from compose_cluster import COMPOSE, docker, pod, runtime_image, wait_for
-from harness import DRILLS, PINNACE, ROOT, drill, false_drill
+from harness import DRILLS, PINNACE, ROOT, drill, failing_drill
 
 IMAGE = "pinnace:test-drills"
 ON_COMPOSE = ["--on", "compose", "--image", IMAGE, "--compose-command", str(COMPOSE)]
@@ -42,7 +42,7 @@ def test_a_drill_passes(path):
 
 
 def test_a_false_expectation_fails(tmp_path):
-    done = drill(false_drill(tmp_path), *ON_COMPOSE)
+    done = drill(failing_drill(tmp_path), *ON_COMPOSE)
     assert done.returncode == 1, done.stdout + done.stderr
     assert "it has 4 ready" in done.stdout
 

@@ -9,15 +9,20 @@ from harness import PINNACE, drill, is_ready, name_of
 from pod_facts import container_status, events
 from web_pods import address_of, server, service, start
 
-STAYS = {"tolerations": [{"operator": "Exists"}]}
+TOLERATES_ALL = {"tolerations": [{"operator": "Exists"}]}
 NODE_PORT = [{"port": 80, "targetPort": 8080, "nodePort": 30082}]
-# One failure is fatal, and a frozen container would fail at once.
-STRICT = {"periodSeconds": 1, "timeoutSeconds": 3, "failureThreshold": 1, "initialDelaySeconds": 2}
+# A probe for which one failure is fatal, so a frozen container would fail it at once.
+STRICT_PROBE = {
+    "periodSeconds": 1,
+    "timeoutSeconds": 3,
+    "failureThreshold": 1,
+    "initialDelaySeconds": 2,
+}
 
 
 @pytest.fixture(autouse=True)
 def healed(request):
-    """Heals all after a test that uses the shared cluster."""
+    """Heals every fault after a test that uses the shared cluster."""
     cluster = request.getfixturevalue("cluster") if "cluster" in request.fixturenames else None
     yield
     if cluster:
@@ -25,23 +30,23 @@ def healed(request):
         cluster.wait_for_nodes()
 
 
-def steady_service(**spec):
+def service_with_unready_pods(**spec):
     """A Service that leads to the pods of web even when their node is not Ready."""
     return service("web", publishNotReadyAddresses=True, **spec)
 
 
-def fetching(urls):
+def fetch_script(urls):
     """A script that asks all the URLs at once, and prints those that answer."""
     ask = "timeout 3 busybox wget -qO /dev/null http://$url 2>/dev/null && echo $url"
     return f"for url in {' '.join(urls)}; do ({ask}) & done; wait"
 
 
 def answering(cluster, urls):
-    """Those of the URLs that answer a pod on node-2, or that node itself."""
-    script = fetching(urls)
-    return set(cluster.in_pod("client", script).split()), set(
-        cluster.on_node("node-2", script).split()
-    )
+    """Returns the URLs that answer the pod `client`, and those that answer its node, node-2."""
+    script = fetch_script(urls)
+    from_pod = set(cluster.in_pod("client", script).split())
+    from_node = set(cluster.on_node("node-2", script).split())
+    return from_pod, from_node
 
 
 def restarts(cluster, name):
@@ -60,8 +65,8 @@ def notes(cluster, node, name):
     return cluster.on_node(node, f"cat /mnt/{cluster.namespace}/{name} 2>/dev/null || true")
 
 
-def states(cluster):
-    """What the kernel says of this test's containers on node-1 that have a process."""
+def freezer_states(cluster):
+    """The states, FROZEN or THAWED, of this test's containers on node-1 that have a process."""
     own = f'labels."io.kubernetes.pod.namespace"=={cluster.namespace}'
     script = f"""
     set -e
@@ -74,13 +79,13 @@ def states(cluster):
     return set(cluster.on_node("node-1", script).split())
 
 
-def is_cut(cluster):
+def is_partitioned(cluster):
     return "pinnace-partition" in cluster.on_node("node-1", "nft list tables")
 
 
 @contextlib.contextmanager
 def agent_down(cluster):
-    """Kills the agent of node-1, and holds the script that would start it again."""
+    """Kills the agent of node-1, and suspends the script that would start it again."""
     agent = cluster.on_node("node-1", "pidof pinnace-kubelet-agent").strip()
     script = cluster.on_node("node-1", f"cut -d ' ' -f 4 /proc/{agent}/stat").strip()
     cluster.on_node("node-1", f"kill -STOP {script} && kill -KILL {agent}")
@@ -90,18 +95,18 @@ def agent_down(cluster):
         cluster.on_node("node-1", f"kill -CONT {script}")
 
 
-# Each has a port of its own on the node, as the pods of the last test may not have gone yet.
+# Each case has its own host port, as the previous case's pods may not have gone yet.
 @pytest.mark.parametrize(("fault", "port"), [("stop", 8090), ("pause", 8091), ("partition", 8092)])
 def test_a_pod_answers_no_other_node_until_the_heal(cluster, fault, port):
-    by_http = STRICT | {"httpGet": {"port": 8080}}
-    by_exec = STRICT | {"exec": {"command": ["true"]}}
-    on_host = STAYS | {"nodeName": "node-1", "hostNetwork": True}
+    by_http = STRICT_PROBE | {"httpGet": {"port": 8080}}
+    by_exec = STRICT_PROBE | {"exec": {"command": ["true"]}}
+    on_host = TOLERATES_ALL | {"nodeName": "node-1", "hostNetwork": True}
     start(
         cluster,
-        server("web", "node-1", spec=STAYS, livenessProbe=by_http),
+        server("web", "node-1", spec=TOLERATES_ALL, livenessProbe=by_http),
         pod("host", f"exec httpd -f -p {port} -h /www", on_host, livenessProbe=by_exec),
         server("client", "node-2", "client"),
-        steady_service(type="NodePort", ports=NODE_PORT),
+        service_with_unready_pods(type="NodePort", ports=NODE_PORT),
     )
 
     def urls():
@@ -136,7 +141,7 @@ def test_a_pod_answers_no_other_node_until_the_heal(cluster, fault, port):
 def test_a_stop_is_a_power_cut(cluster):
     pre_stop = {"preStop": {"exec": {"command": ["sh", "-c", "echo hook >>/notes/log"]}}}
     script = "trap 'echo term >>/notes/log' TERM; echo start >>/notes/log; sleep 1000 & wait"
-    here = STAYS | {"nodeName": "node-1"}
+    here = TOLERATES_ALL | {"nodeName": "node-1"}
     init = {"initContainers": pod("init", "true")["spec"]["containers"]}
     init["initContainers"][0]["name"] = "init"
     start(
@@ -146,9 +151,9 @@ def test_a_stop_is_a_power_cut(cluster):
     )
 
     assert cluster.run("node", "stop", "node-1") == "node/node-1 stopped\n"
-    assert states(cluster) == set()
+    assert freezer_states(cluster) == set()
     wait_for(lambda: is_ready(cluster.get("node", "node-1")), False)
-    assert states(cluster) == set()
+    assert freezer_states(cluster) == set()
     assert notes(cluster, "node-1", "log") == "start\n"
 
     cluster.run("node", "start", "node-1")
@@ -161,18 +166,18 @@ def test_a_stop_is_a_power_cut(cluster):
 
 
 def test_a_partition_cuts_both_ways_and_open_connections_but_no_neighbours(cluster):
-    here = STAYS | {"nodeName": "node-1"}
+    here = TOLERATES_ALL | {"nodeName": "node-1"}
     ticks = "while echo tick; do sleep 0.1; done | nc -l -p 9000"
     ips = start(
         cluster,
-        server("near", "node-1", spec=STAYS),
+        server("near", "node-1", spec=TOLERATES_ALL),
         server("far", "node-2", "far"),
         pod("ticker", ticks, here),
-        steady_service(),
+        service_with_unready_pods(),
     )
     near = {ips["near"] + ":8080", "web"}
     far = {ips["far"] + ":8080"}
-    ask = f"while :; do ({fetching(near | far)}) | xargs echo >>/notes/rounds; sleep 0.1; done"
+    ask = f"while :; do ({fetch_script(near | far)}) | xargs echo >>/notes/rounds; sleep 0.1; done"
     listen = f"sleep 1000 | nc {ips['ticker']} 9000 >/notes/ticks"
     start(
         cluster,
@@ -210,7 +215,7 @@ def test_each_fault_replaces_each_other_by_the_time_that_the_call_returns(cluste
         )
         assert done.returncode == 0, done.stderr
 
-    start(cluster, server("web", "node-1", spec=STAYS))
+    start(cluster, server("web", "node-1", spec=TOLERATES_ALL))
     for target, fault, containers, cut in [
         ("api-server", "STOP", {"THAWED"}, False),
         ("api-server", "PAUSE", {"THAWED"}, False),
@@ -223,7 +228,10 @@ def test_each_fault_replaces_each_other_by_the_time_that_the_call_returns(cluste
         ("node/node-1", "PAUSE", set(), False),
     ]:
         call("Inject", {"fault": {"target": target, "type": fault}})
-        assert (states(cluster), is_cut(cluster)) == (containers, cut), (target, fault)
+        assert (freezer_states(cluster), is_partitioned(cluster)) == (containers, cut), (
+            target,
+            fault,
+        )
     call("Heal", {"target": "all"})
     wait_for(lambda: restarts(cluster, "web"), 1)
 
@@ -234,65 +242,68 @@ def test_each_fault_replaces_each_other_by_the_time_that_the_call_returns(cluste
 def test_a_fault_outlasts_restarts_and_an_agent_that_missed_the_heal_catches_up(
     cluster, fault, state
 ):
-    by_exec = STRICT | {"exec": {"command": ["true"]}}
-    start(cluster, server("web", "node-1", spec=STAYS, livenessProbe=by_exec))
+    by_exec = STRICT_PROBE | {"exec": {"command": ["true"]}}
+    start(cluster, server("web", "node-1", spec=TOLERATES_ALL, livenessProbe=by_exec))
     cluster.run("node", fault, "node-1")
     docker("kill", cluster.container_of("api-server"))
     with agent_down(cluster):
         pass
     docker("start", cluster.container_of("api-server"))
     wait_for(lambda: cluster.attempt("fault", "list").returncode, 0)
-    assert (states(cluster), is_cut(cluster)) == state
+    assert (freezer_states(cluster), is_partitioned(cluster)) == state
     cluster.run("node", fault, "node-1")  # Returns once the new agent has confirmed it.
-    assert (states(cluster), is_cut(cluster)) == state
+    assert (freezer_states(cluster), is_partitioned(cluster)) == state
 
     with agent_down(cluster):
         assert "node/node-1 has not carried out the heal" in cluster.refusal(
             "node", "heal", "node-1"
         )
-        assert (states(cluster), is_cut(cluster)) == state
-    wait_for(lambda: (states(cluster), is_cut(cluster)), ({"THAWED"}, False))
+        assert (freezer_states(cluster), is_partitioned(cluster)) == state
+    wait_for(lambda: (freezer_states(cluster), is_partitioned(cluster)), ({"THAWED"}, False))
     cluster.wait_for_nodes()
     wait_for(lambda: is_ready(cluster.get("pod", "web")))
     assert restarts(cluster, "web") == 0
 
 
 def test_pauses_catch_containers_as_they_start_and_fail_no_probe(cluster):
-    slow = STRICT | {"exec": {"command": ["sleep", "0.8"]}, "timeoutSeconds": 10}
-    start(cluster, server("web", "node-1", spec=STAYS, livenessProbe=slow))
+    slow = STRICT_PROBE | {"exec": {"command": ["sleep", "0.8"]}, "timeoutSeconds": 10}
+    start(cluster, server("web", "node-1", spec=TOLERATES_ALL, livenessProbe=slow))
     for number in range(8):
-        cluster.apply(server(f"new-{number}", "node-1", spec=STAYS))
+        cluster.apply(server(f"new-{number}", "node-1", spec=TOLERATES_ALL))
         cluster.run("node", "pause", "node-1")
-        assert states(cluster) == {"FROZEN"}
+        assert freezer_states(cluster) == {"FROZEN"}
         cluster.run("node", "heal", "node-1")
-        assert states(cluster) == {"THAWED"}
+        assert freezer_states(cluster) == {"THAWED"}
     wait_for(lambda: all(map(is_ready, cluster.get("pods"))))
     assert {restarts(cluster, name_of(each)) for each in cluster.get("pods")} == {0}
     assert "Unhealthy" not in events(cluster, "web")
 
 
 def test_faults_that_catch_exec_probes_as_they_start_leave_nothing_stuck(cluster):
-    # Each heal begins the interrupted probes anew, so the next pause finds them half started.
-    slow = STRICT | {"exec": {"command": ["sleep", "0.9"]}, "timeoutSeconds": 10}
+    # Each heal restarts the interrupted probes, so the next pause finds them half started.
+    slow = STRICT_PROBE | {"exec": {"command": ["sleep", "0.9"]}, "timeoutSeconds": 10}
     names = [f"web-{number}" for number in range(3)]
-    start(cluster, *(server(name, "node-1", spec=STAYS, readinessProbe=slow) for name in names))
+    start(
+        cluster,
+        *(server(name, "node-1", spec=TOLERATES_ALL, readinessProbe=slow) for name in names),
+    )
     for _ in range(20):
         cluster.run("node", "pause", "node-1")
         cluster.run("node", "heal", "node-1")
-    assert states(cluster) == {"THAWED"}
+    assert freezer_states(cluster) == {"THAWED"}
     assert [cluster.in_pod(name, "echo alive") for name in names] == ["alive\n"] * 3
     assert [restarts(cluster, name) for name in names] == [0] * 3
 
     for fault in ["pause", "heal", "pause", "stop"]:
         cluster.run("node", fault, "node-1")
-    assert states(cluster) == set()
+    assert freezer_states(cluster) == set()
     cluster.run("node", "heal", "node-1")
     wait_for(lambda: [restarts(cluster, name) for name in names], [1] * 3)
 
 
 def test_a_pause_fails_no_hook(cluster):
     hooks = {"postStart": {"exec": {"command": ["true"]}}}
-    item = server("web", "node-1", spec=STAYS | {"restartPolicy": "Never"})
+    item = server("web", "node-1", spec=TOLERATES_ALL | {"restartPolicy": "Never"})
     item["spec"]["containers"] += [
         pod("side", "sleep 1000", lifecycle=hooks)["spec"]["containers"][0] | {"name": f"side-{n}"}
         for n in range(6)
@@ -311,13 +322,13 @@ def test_a_pause_fails_no_hook(cluster):
 
 
 def test_a_pause_outlasts_a_restart_of_containerd(cluster):
-    start(cluster, server("web", "node-1", spec=STAYS))
+    start(cluster, server("web", "node-1", spec=TOLERATES_ALL))
     cluster.run("node", "pause", "node-1")
     cluster.on_node("node-1", "kill -KILL $(pidof containerd); until ctr version; do :; done")
-    assert states(cluster) == {"FROZEN"}
+    assert freezer_states(cluster) == {"FROZEN"}
     wait_for(lambda: cluster.attempt("node", "pause", "node-1").returncode, 0)
     cluster.run("node", "heal", "node-1")
-    assert states(cluster) == {"THAWED"}
+    assert freezer_states(cluster) == {"THAWED"}
     cluster.wait_for_nodes()
     wait_for(lambda: is_ready(cluster.get("pod", "web")))
     assert restarts(cluster, "web") == 0
@@ -325,7 +336,7 @@ def test_a_pause_outlasts_a_restart_of_containerd(cluster):
 
 def test_a_paused_node_shuts_down_in_order(cluster):
     script = "trap 'echo term >>/notes/log; exit' TERM; sleep 1000 & wait"
-    here = STAYS | {"nodeName": "node-1", "terminationGracePeriodSeconds": 30}
+    here = TOLERATES_ALL | {"nodeName": "node-1", "terminationGracePeriodSeconds": 30}
     start(cluster, with_folder(cluster, pod("app", script, here)))
     cluster.run("node", "pause", "node-1")
     docker("restart", "--time=60", cluster.container_of("node-1"))
@@ -362,7 +373,7 @@ def test_the_faults_of_a_drill_are_as_real(tmp_path, drill_image):
         restarted = {"of": "pod/web", "minReady": 1, "minRestarts": count, "maxRestarts": count}
         steps += [{"eventually": [restarted], "within": "60s"}]
     story = {"apiVersion": "pinnace.dev/v1", "kind": "Drill", "nodes": 2, "steps": steps}
-    documents = [story, server("web", "node-1", spec=STAYS), steady_service()]
+    documents = [story, server("web", "node-1", spec=TOLERATES_ALL), service_with_unready_pods()]
     path = tmp_path / "faults.yaml"
     path.write_text("\n---\n".join(map(json.dumps, documents)))
 

@@ -11,7 +11,7 @@ import time
 import pytest
 from compose_cluster import (
     CONTROL_PLANE,
-    SECONDS,
+    SECOND_REPLICAS,
     ComposeCluster,
     docker,
     pod,
@@ -22,9 +22,9 @@ from harness import is_ready, name_of, node_of, replica_set
 from history import History
 
 MEMBERS = ["etcd-1", "etcd-2", "etcd-3"]
-PROCESSES = sorted([*CONTROL_PLANE, *SECONDS, *MEMBERS])
+PROCESSES = sorted([*CONTROL_PLANE, *SECOND_REPLICAS, *MEMBERS])
 # Writes should resume within 5 s. A busy machine gets longer, and `-s` prints each figure.
-MOST_SECONDS = float(os.environ.get("PINNACE_MOST_SECONDS", "20"))
+MAX_OUTAGE_SECONDS = float(os.environ.get("PINNACE_MOST_SECONDS", "20"))
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def ha(tmp_path_factory):
 
 
 def containers(cluster):
-    """What a restart or an eviction would change."""
+    """Each web pod's readiness and container statuses, which a restart or eviction would change."""
     return {
         name_of(each): (is_ready(each), each["status"]["containerStatuses"])
         for each in cluster.pods("web")
@@ -63,7 +63,7 @@ def network_of(container):
 
 
 def member_is_healthy(cluster, member):
-    """Whether it has a leader and can read, as etcd's own /health tells."""
+    """Whether the member has a leader and can read, as etcd's own /health tells."""
     container = cluster.container_of(member)
     credentials = cluster.work / f"{member}-credentials"
     if not credentials.exists():
@@ -90,7 +90,7 @@ def write_through(cluster, address):
 
 @pytest.fixture
 def healed(ha):
-    """Waits until the cluster is over whatever an earlier test did to it."""
+    """Waits until the cluster has recovered from whatever an earlier test did to it."""
     for member in MEMBERS:
         wait_for(functools.partial(member_is_healthy, ha, member))
     wait_for(lambda: [write_through(ha, each).returncode for each in https_addresses(ha)], [0, 0])
@@ -100,7 +100,11 @@ def healed(ha):
 
 @contextlib.contextmanager
 def failing(cluster, process, fault):
-    """A partition leaves the test's clients in reach, as those are who a stale server misleads."""
+    """Applies `fault` to `process` for the length of the block.
+
+    A partitioned process can still be reached by the test's clients, so that they would notice if
+    it served stale data.
+    """
     container = cluster.container_of(process)
     if fault == "partition":
         host = network_of(container)["Gateway"]
@@ -118,7 +122,7 @@ def failing(cluster, process, fault):
 
 
 def seconds_to_place_a_pod(cluster, name):
-    """It takes a controller and a scheduler. The image is never pulled, so nothing runs."""
+    """Times a step that needs a controller and a scheduler. No image is pulled, so nothing runs."""
     probe = replica_set(name, 1)
     probe["spec"]["template"]["spec"]["containers"][0]["imagePullPolicy"] = "Never"
     began = time.monotonic()
@@ -154,7 +158,7 @@ def test_no_single_process_matters(ha):
         history.check()
     print(f"{len(history.operations)} operations, {len(history.created)} creations")
     assert containers(ha) == before
-    assert max(pauses.values()) < MOST_SECONDS, pauses
+    assert max(pauses.values()) < MAX_OUTAGE_SECONDS, pauses
 
 
 @pytest.mark.parametrize("fault", ["kill", "partition"])
@@ -164,10 +168,10 @@ def test_without_a_quorum_writes_fail_and_pods_run_on(ha, fault):
     addresses = [each["status"]["podIP"] for each in ha.pods("web")]
     with failing(ha, "etcd-1", fault), failing(ha, "etcd-2", fault):
         began = time.monotonic()
-        while time.monotonic() < began + 12:  # Twice what would evict a pod.
+        while time.monotonic() < began + 12:  # Twice the node grace plus the eviction delay.
             asked = time.monotonic()
             assert "etcd" in ha.refusal("label", "rs", "web", f"asked={asked}", "--overwrite")
-            assert time.monotonic() < asked + MOST_SECONDS
+            assert time.monotonic() < asked + MAX_OUTAGE_SECONDS
             for address in addresses:
                 ha.on_node("node-1", f"busybox wget -q -O - http://{address}:8080")
     wait_for(lambda: ha.attempt("get", "nodes").returncode, 0)

@@ -3,7 +3,7 @@
 import json
 
 from compose_cluster import pod, wait_for
-from pod_facts import apply_all, events, held_up, report, reporter, secret, wait_for_event
+from pod_facts import apply_all, events, report, reporter, secret, wait_for_event, waiting_message
 
 NODE = {"nodeName": "node-3"}
 
@@ -44,7 +44,7 @@ class Registry:
         listening = {"tcpSocket": {"host": "127.0.0.1", "port": port}, "periodSeconds": 1}
         spec = NODE | {"hostNetwork": True}
         cluster.apply(pod("registry", f"PORT={port}{SERVE}", spec, readinessProbe=listening))
-        cluster.home_of("registry")
+        cluster.wait_until_ready("registry")
 
     def image(self, repository):
         return f"{self.address}/{repository}:1.0"
@@ -54,36 +54,36 @@ class Registry:
         return self.image(repository)
 
 
-def user_of(name, image, spec=None, **container):
+def pod_using(name, image, spec=None, **container):
     return reporter(name, "echo $EDITION $(id -u)", NODE | (spec or {}), image=image, **container)
 
 
 def test_the_pull_policy_decides_between_the_nodes_copy_and_the_registrys(cluster):
     registry = Registry(cluster, 5001)
     image = registry.publish("app", "first")
-    cluster.apply(user_of("never", image, imagePullPolicy="Never"))
-    assert "pull policy of Never" in held_up(cluster, "never", "ErrImageNeverPull")
+    cluster.apply(pod_using("never", image, imagePullPolicy="Never"))
+    assert "pull policy of Never" in waiting_message(cluster, "never", "ErrImageNeverPull")
 
-    cluster.apply(user_of("pulled", image, securityContext={"runAsNonRoot": True}))
+    cluster.apply(pod_using("pulled", image, securityContext={"runAsNonRoot": True}))
     assert report(cluster, "pulled") == report(cluster, "never") == ["first 1234"]
     wait_for_event(cluster, "pulled", f'Pulled: Successfully pulled image "{image}"')
 
     registry.publish("app", "second")
-    cluster.apply(user_of("cached", image))
+    cluster.apply(pod_using("cached", image))
     assert report(cluster, "cached") == ["first 1234"]
     wait_for_event(cluster, "cached", "already present on machine")
-    cluster.apply(user_of("always", image, imagePullPolicy="Always"))
+    cluster.apply(pod_using("always", image, imagePullPolicy="Always"))
     assert report(cluster, "always") == ["second 1234"]
 
 
 def test_a_failed_pull_backs_off_and_is_tried_again(cluster):
     registry = Registry(cluster, 5002)
-    cluster.apply(user_of("early", registry.image("app")))
+    cluster.apply(pod_using("early", registry.image("app")))
     with cluster.stream("kubectl", "get", "pod", "early", "--watch", "--no-headers") as rows:
         statuses = (row.split()[2] for row in rows)
         assert "ErrImagePull" in statuses
         assert "ImagePullBackOff" in statuses
-    assert "not found" in held_up(cluster, "early", "ImagePullBackOff")
+    assert "not found" in waiting_message(cluster, "early", "ImagePullBackOff")
     registry.publish("app", "late")
     assert report(cluster, "early") == ["late 1234"]
 
@@ -99,7 +99,7 @@ def test_a_private_image_needs_the_right_pull_secret(cluster):
 
     def with_secrets(name, *secrets):
         spec = {"imagePullSecrets": [{"name": each} for each in secrets]}
-        return user_of(name, image, spec, imagePullPolicy="Always")
+        return pod_using(name, image, spec, imagePullPolicy="Always")
 
     apply_all(
         cluster,
@@ -112,20 +112,20 @@ def test_a_private_image_needs_the_right_pull_secret(cluster):
     assert report(cluster, "allowed") == ["hidden 1234"]
     wait_for_event(cluster, "allowed", 'Pulling without the image pull secret "absent"')
     for name in "anonymous", "mistaken":
-        assert "401 Unauthorized" in held_up(cluster, name, "ImagePullBackOff")
+        assert "401 Unauthorized" in waiting_message(cluster, name, "ImagePullBackOff")
     assert "letmein" not in events(cluster, "mistaken")
 
 
 def test_an_invalid_name_is_explained_and_can_be_mended(cluster):
     cluster.apply(pod("typo", image="pinnace.local/Web:1", imagePullPolicy="Never"))
-    assert "must be in lower case" in held_up(cluster, "typo", "InvalidImageName")
+    assert "must be in lower case" in waiting_message(cluster, "typo", "InvalidImageName")
     cluster.kubectl("set", "image", "pod/typo", "app=pinnace.local/web:1")
     wait_for(lambda: cluster.get("pod", "typo")["status"]["phase"], "Running")
 
 
 def test_the_web_images_wget_takes_a_timeout(cluster):
     cluster.apply(pod("web"))
-    cluster.home_of("web")
+    cluster.wait_until_ready("web")
     for option in ("-T 5", "-T5", "--timeout=5"):
         assert cluster.in_pod("web", f"wget {option} -qO- http://127.0.0.1:8080") == "web\n"
     ask_a_silent_server = """

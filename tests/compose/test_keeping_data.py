@@ -46,7 +46,7 @@ def orphans(cluster, node="node-1"):
 
 
 def start_database(cluster, name):
-    """A pod on node-1 with a file on its claim and one in its emptyDir. Gives the claim's uid."""
+    """A pod on node-1 with a file on its claim and in its emptyDir. Returns the claim's uid."""
     spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
     cluster.apply(
         {
@@ -62,13 +62,13 @@ def start_database(cluster, name):
     ]
     mounts = [{"name": each, "mountPath": f"/{each}"} for each in ("data", "cache")]
     cluster.apply(pod(name, spec={"nodeName": "node-1", "volumes": volumes}, volumeMounts=mounts))
-    cluster.home_of(name)
+    cluster.wait_until_ready(name)
     cluster.in_pod(name, "echo rows >/data/table; echo warm >/cache/page")
     return cluster.get("pvc", name)["metadata"]["uid"]
 
 
 def await_orphaning(cluster, name):
-    """Until the agent has removed the pod's containers, and so has had its chance to erase."""
+    """Waits until the agent has removed the pod's containers, and so could have erased files."""
     owner = f"default/{name}"
     wait_for(
         lambda: {("PersistentVolumeClaim", owner), ("Pod", owner)} <= set(orphans(cluster) or ())
@@ -151,7 +151,7 @@ def test_a_claim_that_is_deleted_while_its_node_is_down_is_erased_on_its_return(
 
 
 def bare_pod(node, policy):
-    """It notes each start, hook and signal in a hostPath, and exits with 0 at SIGTERM."""
+    """A pod that logs each start, hook and signal to a hostPath, and exits with 0 at SIGTERM."""
     script = """
         trap 'echo term >>/mnt/story; exit 0' TERM
         echo start | tee -a /mnt/story /data/starts

@@ -16,7 +16,7 @@ import termios
 
 import pytest
 from compose_cluster import WEB, pod, wait_for
-from harness import PATIENCE
+from harness import TIMEOUT_SECONDS
 from kubernetes import client, config, stream
 
 NAMESPACE = "streams"
@@ -44,8 +44,8 @@ def pods(compose_cluster):
     web["spec"]["containers"].append({"name": "echo", "image": WEB, "command": ["sh", "-c", echo]})
     compose_cluster.apply(web)
     compose_cluster.apply(pod("parrot", 'while read -r line; do echo "<$line>"; done', stdin=True))
-    compose_cluster.home_of("web")
-    compose_cluster.home_of("parrot")
+    compose_cluster.wait_until_ready("web")
+    compose_cluster.wait_until_ready("parrot")
     yield compose_cluster
     compose_cluster.kubectl("delete", "namespace", NAMESPACE, "--wait=false")
 
@@ -62,7 +62,7 @@ class Kubectl:
             env=self.environment,
             input=stdin,
             capture_output=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT_SECONDS,
         )
 
     @contextlib.contextmanager
@@ -77,7 +77,7 @@ class Kubectl:
 
     @contextlib.contextmanager
     def forward(self, port):
-        """The process, and the local address."""
+        """Runs `kubectl port-forward`, and yields its process and its local address."""
         with self.start("port-forward", "--address=127.0.0.1", "web", f":{port}") as process:
             local = read_until(process.stdout.fileno(), rb"127.0.0.1:(\d+) ")[1]
             yield process, ("127.0.0.1", int(local))
@@ -101,7 +101,7 @@ def shell(script, *flags):
 def read_until(descriptor, pattern):
     seen = b""
     while not (match := re.search(pattern, seen)):
-        assert select.select([descriptor], [], [], PATIENCE)[0], seen
+        assert select.select([descriptor], [], [], TIMEOUT_SECONDS)[0], seen
         more = os.read(descriptor, 4096)
         assert more, seen
         seen += more
@@ -109,15 +109,15 @@ def read_until(descriptor, pattern):
 
 
 def echoed(connection, data):
-    connection.settimeout(PATIENCE)
+    connection.settimeout(TIMEOUT_SECONDS)
     with concurrent.futures.ThreadPoolExecutor(1) as sender, connection.makefile("rb") as replies:
         sender.submit(connection.sendall, data)
         return replies.read(len(data))
 
 
 def connections_to_agent(cluster):
-    """The api-server keeps one while it has any call to the agent."""
-    sockets = cluster.on_node(cluster.home_of("web"), "cat /proc/net/tcp*")
+    """Counts the agent's connections. The api-server keeps one open only while it has calls."""
+    sockets = cluster.on_node(cluster.node_of_ready_pod("web"), "cat /proc/net/tcp*")
     return len(re.findall(rf":{AGENT_PORT:04X} \S+ 01 ", sockets))
 
 
@@ -162,7 +162,7 @@ def test_a_terminal_has_its_size_and_follows_changes(kubectl):
         process.send_signal(signal.SIGWINCH)
         read_until(ours, rb"42 132\r")
         os.write(ours, b"\x03")
-        assert process.wait(PATIENCE) == 7
+        assert process.wait(TIMEOUT_SECONDS) == 7
     os.close(ours)
     os.close(theirs)
 
@@ -190,7 +190,7 @@ def test_output_that_nobody_reads_holds_up_the_input(kubectl):
         while select.select([], [process.stdin], [], 1)[1]:
             taken += process.stdin.write(NOISE[: 64 << 10]) or 0
             assert taken < 200 << 20
-        output, errors = process.communicate(timeout=PATIENCE)
+        output, errors = process.communicate(timeout=TIMEOUT_SECONDS)
         assert (process.returncode, len(output)) == (0, taken), errors
 
 
@@ -246,7 +246,7 @@ def test_the_python_client_runs_commands(core):
     script = f"head -c {len(NOISE)} | wc -c; echo sorry >&2; exit 5"
     session = start(script, stdin=True, stderr=True, _preload_content=False)
     session.write_stdin(NOISE)
-    session.run_forever(PATIENCE)
+    session.run_forever(TIMEOUT_SECONDS)
     assert (session.read_stdout(), session.read_stderr()) == (f"{len(NOISE)}\n", "sorry\n")
     assert session.returncode == 5
 
@@ -260,7 +260,7 @@ def test_the_python_client_forwards_ports(core):
     forward.socket(ECHO_PORT).shutdown(socket.SHUT_WR)
     wait_for(lambda: "connection refused" in (forward.error(CLOSED_PORT) or ""))
     web = forward.socket(WEB_PORT)
-    web.settimeout(PATIENCE)
+    web.settimeout(TIMEOUT_SECONDS)
     web.sendall(b"GET / HTTP/1.0\r\n\r\n")
     assert b" 200 OK" in web.recv(1000)
     forward.close()
@@ -289,7 +289,7 @@ def test_a_bad_request_is_refused_before_the_upgrade(pods, path, headers, messag
 
 
 def test_a_lost_agent_is_an_error_and_not_an_end(pods):
-    node, kubectl = pods.home_of("web"), Kubectl(pods, websockets=True)
+    node, kubectl = pods.node_of_ready_pod("web"), Kubectl(pods, websockets=True)
     with (
         kubectl.start(*shell("echo ready; exec sleep 3600")) as command,
         kubectl.start("logs", "-f", "web", "-c", "echo") as log,
@@ -297,6 +297,6 @@ def test_a_lost_agent_is_an_error_and_not_an_end(pods):
         read_until(command.stdout.fileno(), rb"ready\n")
         read_until(log.stdout.fileno(), rb"second\n")
         pods.on_node(node, "kill -KILL $(pidof pinnace-kubelet-agent)")
-        assert (command.wait(PATIENCE), log.wait(PATIENCE)) == (1, 1)
+        assert (command.wait(TIMEOUT_SECONDS), log.wait(TIMEOUT_SECONDS)) == (1, 1)
         assert f'node "{node}" is unavailable' in command.stderr.read().decode()
     wait_for(lambda: kubectl.run(*shell("true")).returncode, 0)

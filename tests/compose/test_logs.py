@@ -8,8 +8,8 @@ IDLE = "exec sleep 3600"
 ONCE = {"restartPolicy": "Never"}
 
 
-def after(gate):
-    """A script that waits for open_gate()."""
+def wait_for_gate(gate):
+    """Returns a shell command that waits for open_gate()."""
     return f"until [ -e /tmp/{gate} ]; do sleep 0.1; done"
 
 
@@ -42,15 +42,14 @@ def test_options_select_parts_of_the_log(cluster):
 
 
 def test_each_run_has_its_own_log_and_follow_ends_with_the_run(cluster):
-    script = f"cat /proc/sys/kernel/random/uuid; {after('exit')}; echo last words; exit 1"
+    script = f"cat /proc/sys/kernel/random/uuid; {wait_for_gate('exit')}; echo last words; exit 1"
     cluster.apply(pod("twice", script))
-    cluster.home_of("twice")
+    cluster.wait_until_ready("twice")
     refusal = cluster.kubectl_refusal("logs", "twice", "--previous")
     assert 'previous terminated container "app" in pod "twice" not found' in refusal
 
-    with cluster.stream(
-        "sh", "-c", f"kubectl -n {cluster.namespace} logs -f twice; echo $?"
-    ) as out:
+    follow = f"kubectl -n {cluster.namespace} logs -f twice; echo $?"
+    with cluster.stream("sh", "-c", follow) as out:
         first_run = out.readline()
         cluster.attempt("exec", "twice", "--", "touch", "/tmp/exit")
         assert out.read() == "last words\n0\n"
@@ -68,11 +67,13 @@ def test_a_container_that_has_not_started_says_why(cluster):
 
 
 def test_rotation_keeps_five_files_and_a_follower_misses_nothing(cluster):
+    # Each round's 10,500 lines of 1 kB exceed the 10 MiB at which a log is rotated.
     rounds, lines, filler = 5, 10_500, "0" * 1000
     burst = f'seq {lines} | sed "s/.*/$round & {filler}/"'
-    script = f"echo ready; for round in $(seq {rounds}); do {after('$round')}; {burst}; done"
-    cluster.apply(pod("chatty", f"{script}; {after('end')}; echo end; {IDLE}"))
-    node = cluster.home_of("chatty")
+    each_round = f"{wait_for_gate('$round')}; {burst}"
+    script = f"echo ready; for round in $(seq {rounds}); do {each_round}; done"
+    cluster.apply(pod("chatty", f"{script}; {wait_for_gate('end')}; echo end; {IDLE}"))
+    node = cluster.node_of_ready_pod("chatty")
     folder = f"/var/log/pods/{cluster.namespace}_chatty_*/app"
 
     def files():
@@ -89,13 +90,12 @@ def test_rotation_keeps_five_files_and_a_follower_misses_nothing(cluster):
         open_gate(cluster, "chatty", "end")
         assert followed.readline() == "end\n"
 
-    assert [re.sub(r"\d{8}-\d{6}", "TIME", name) for name in files()] == ["0.log"] + 4 * [
-        "0.log.TIME"
-    ]
+    names = [re.sub(r"\d{8}-\d{6}", "TIME", name) for name in files()]
+    want = ["0.log"] + 4 * ["0.log.TIME"]
+    assert names == want
     assert cluster.kubectl("logs", "chatty", "--tail=1") == "end\n"
 
     # A follower that has left holds no file open.
-    held = (
-        f"ls -l /proc/$(pidof pinnace-kubelet-agent)/fd | grep -c {cluster.namespace}_chatty || :"
-    )
-    wait_for(lambda: cluster.on_node(node, held), "0\n")
+    agent_files = "ls -l /proc/$(pidof pinnace-kubelet-agent)/fd"
+    count_open_logs = f"{agent_files} | grep -c {cluster.namespace}_chatty || :"
+    wait_for(lambda: cluster.on_node(node, count_open_logs), "0\n")

@@ -17,7 +17,7 @@ READINESS = {
 
 
 def answers(cluster, client, url, times=30):
-    """What the pod `client` is told, on a new connection each time."""
+    """The distinct replies that the pod `client` gets from `url`, on a new connection each time."""
     script = f"for i in $(seq {times}); do timeout 2 wget -qO- http://{url} 2>&1 || break; done"
     return set(cluster.in_pod(client, script).splitlines())
 
@@ -27,7 +27,7 @@ def refusal(address):
 
 
 def lookup(cluster, client, name, kind="a"):
-    """The data of each record."""
+    """Looks `name` up from the pod `client`, and returns the data of each DNS record."""
     output = cluster.in_pod(client, f"nslookup -type={kind} {name} || true")
     return set(re.findall(r"^(?:Address: |.* = )(.*)", output, re.MULTILINE))
 
@@ -60,7 +60,7 @@ def test_pods_see_each_others_own_addresses(cluster):
     wait_for(lambda: answers(cluster, "b", "web", 1), {"b"})
     cluster_ip = cluster.get("service", "web")["spec"]["clusterIP"]
     assert cluster.on_node("node-3", f"busybox wget -qO- http://{cluster_ip}").strip() == "b"
-    # Beyond the pod network, a pod goes by its node's address.
+    # Traffic that leaves the pod network gets the node's address as its source.
     outside = f"{address_of(cluster, 'node-2')}:8081/cgi-bin/peer"
     assert answers(cluster, "a", outside, 1) == {address_of(cluster, "node-1")}
 
@@ -72,9 +72,8 @@ def test_three_replicas_answer_by_name_and_at_a_node_port(cluster):
     }
     affinity = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]}}
     replicas = replica_set("web", 3)
-    replicas["spec"]["template"]["spec"] = pod("web", spec={"affinity": affinity}, ports=HTTP)[
-        "spec"
-    ]
+    template = pod("web", spec={"affinity": affinity}, ports=HTTP)
+    replicas["spec"]["template"]["spec"] = template["spec"]
     published = [{"port": 80, "targetPort": "http", "nodePort": 30081}]
     start(
         cluster,
@@ -109,7 +108,8 @@ def test_a_local_node_port_keeps_the_clients_address(cluster):
 
     wait_for(lambda: ask("node-1"), address_of(cluster, "node-3"))
     assert "refused" in ask("node-2")
-    wait_for(lambda: ask("node-3").count("."), 3)  # To a node's own clients, the policy is moot.
+    # The policy does not apply to a node's own clients, so the reply is some IPv4 address.
+    wait_for(lambda: ask("node-3").count("."), 3)
 
 
 def test_a_pod_that_fails_its_readiness_probe_gets_no_traffic(cluster):
@@ -146,9 +146,8 @@ def test_dns_names_services_their_members_and_what_is_outside(cluster):
     )
     wait_for(lambda: lookup(cluster, "b", members), set(ips.values()))
     assert lookup(cluster, "b", f"first.{members}") == {ips["a"]}
-    assert lookup(cluster, "b", ipaddress.ip_address(ips["a"]).reverse_pointer, "ptr") == {
-        f"first.{members}"
-    }
+    reverse_name = ipaddress.ip_address(ips["a"]).reverse_pointer
+    assert lookup(cluster, "b", reverse_name, "ptr") == {f"first.{members}"}
     hosts = ["first", ips["b"].replace(".", "-")]
     wait_for(
         lambda: lookup(cluster, "b", f"_http._tcp.{members}", "srv"),

@@ -16,7 +16,7 @@ import termios
 import uuid
 
 from compose_cluster import NODES, WEB, docker, pod, wait_for
-from harness import PATIENCE, PINNACE, ROOT, json_objects
+from harness import PINNACE, ROOT, TIMEOUT_SECONDS, json_objects
 
 IDLE = "exec sleep 3600"
 MIB = 1 << 20
@@ -37,7 +37,7 @@ def started(cluster, *words, **streams):
 def read_until(descriptor, text):
     seen = b""
     while text.encode() not in seen:
-        assert select.select([descriptor], [], [], PATIENCE)[0], f"only {seen!r}"
+        assert select.select([descriptor], [], [], TIMEOUT_SECONDS)[0], f"only {seen!r}"
         more = os.read(descriptor, 4096)
         assert more, f"only {seen!r}"
         seen += more
@@ -71,9 +71,9 @@ def open_streams(cluster, node):
     files = cluster.on_node(
         node, "ls -l /run/containerd /proc/$(pidof pinnace-kubelet-agent)/fd || :"
     )
-    return [line for line in sockets if "pinnace-kubelet" in line and ":21051" not in line] + [
-        line for line in files.splitlines() if "pinnace-exec" in line
-    ]
+    connections = [line for line in sockets if "pinnace-kubelet" in line and ":21051" not in line]
+    pipes = [line for line in files.splitlines() if "pinnace-exec" in line]
+    return connections + pipes
 
 
 def test_logs(cluster):
@@ -83,7 +83,7 @@ def test_logs(cluster):
         {"name": "other", "image": WEB, "command": ["sh", "-c", rf"printf '\033[2J\n'; {IDLE}"]},
     ]
     cluster.apply(pod("pair", spec={"containers": containers}))
-    cluster.home_of("pair")
+    cluster.wait_until_ready("pair")
     wait_for(lambda: cluster.run("logs", "pod/pair", "-c", "app"), "one\ntwo\n")
     assert cluster.run("logs", "pair", "-c", "app", "--tail", "1", "--since", "1h") == "two\n"
     assert cluster.run("logs", "pair", "-c", "app", "--timestamps").count("Z t") == 1
@@ -93,7 +93,7 @@ def test_logs(cluster):
     assert 'pods "absent" not found' in cluster.refusal("logs", "absent")
     assert "is not a pod" in cluster.refusal("logs", "rs/pair")
 
-    # A pipe gets the very bytes, and a terminal nothing that would steer it.
+    # A pipe gets the exact bytes, and a terminal gets control characters escaped.
     wait_for(lambda: cluster.run("logs", "pair", "-c", "other"), "\033[2J\n")
     screen, terminal = pty.openpty()
     with started(cluster, "logs", "pair", "-c", "other", stdout=terminal):
@@ -104,7 +104,7 @@ def test_logs(cluster):
     with started(cluster, "logs", "-f", "pair", "-c", "app") as follower:
         read_until(follower.stdout.fileno(), "two\n")
         cluster.attempt("exec", "pair", "-c", "app", "--", "touch", "/tmp/go")
-        assert follower.wait(PATIENCE) == 0
+        assert follower.wait(TIMEOUT_SECONDS) == 0
         assert follower.stdout.read() == b"three\n"
     previous = ("logs", "pair", "-c", "app", "--previous")
     wait_for(lambda: cluster.attempt(*previous).stdout, "one\ntwo\nthree\n")
@@ -112,7 +112,7 @@ def test_logs(cluster):
 
 def test_exec_carries_arguments_streams_and_the_exit_code(cluster):
     cluster.apply(pod("box", IDLE))
-    cluster.home_of("box")
+    cluster.wait_until_ready("box")
     done = cluster.attempt("exec", "box", "--", "sh", "-c", "echo out; echo err >&2; exit 7")
     assert (done.returncode, done.stdout, done.stderr) == (7, "out\n", "err\n")
 
@@ -122,7 +122,7 @@ def test_exec_carries_arguments_streams_and_the_exit_code(cluster):
 
     data = os.urandom(16 * MIB)
     with started(cluster, "exec", "-i", "box", "--", "cat") as cat:
-        echoed, errors = cat.communicate(data, PATIENCE)
+        echoed, errors = cat.communicate(data, TIMEOUT_SECONDS)
     assert (cat.returncode, errors, len(echoed)) == (0, b"", len(data))
     assert hashlib.sha256(echoed).digest() == hashlib.sha256(data).digest()
     assert cluster.run("exec", "box", "--", "cat", stdin="not without -i") == ""
@@ -147,7 +147,7 @@ def test_a_command_has_the_rights_and_settings_of_its_container(cluster):
     }
     env = [{"name": "WORD", "value": "é x"}]
     cluster.apply(pod("box", IDLE, securityContext=limited, env=env, workingDir="/www"))
-    cluster.home_of("box")
+    cluster.wait_until_ready("box")
     assert cluster.in_pod("box", 'id -u; pwd; echo "$WORD"') == "1234\n/www\né x\n"
     rights = "grep -E '^(Uid|Gid|Groups|Cap...|NoNewPrivs|Seccomp):' /proc/{}/status"
     assert cluster.in_pod("box", rights.format("self")) == cluster.in_pod("box", rights.format(1))
@@ -155,7 +155,7 @@ def test_a_command_has_the_rights_and_settings_of_its_container(cluster):
 
 def test_exec_with_a_terminal(cluster):
     cluster.apply(pod("box", IDLE))
-    cluster.home_of("box")
+    cluster.wait_until_ready("box")
     keyboard, terminal = pty.openpty()
     settings = termios.tcgetattr(terminal)
 
@@ -174,20 +174,20 @@ def test_exec_with_a_terminal(cluster):
         sh.send_signal(signal.SIGWINCH)
         await_size(43, 127)
 
-        # Ctrl-C is for the command.
+        # Ctrl-C goes to the command in the container.
         os.write(keyboard, b"sh -c 'echo $((6 * 7))nd; exec sleep 3600'\r")
         read_until(keyboard, "42nd")
         os.write(keyboard, b"\x03")
         read_until(keyboard, "# ")
         os.write(keyboard, b"exit 3\r")
-        assert sh.wait(PATIENCE) == 3
+        assert sh.wait(TIMEOUT_SECONDS) == 3
     assert termios.tcgetattr(terminal) == settings
 
     with started(cluster, "exec", "-it", "box", "--", "sh", stdin=terminal, stdout=terminal) as sh:
         wait_for(lambda: cluster.attempt("exec", "box", "--", "pidof", "sh").returncode, 0)
         wait_for(lambda: termios.tcgetattr(terminal) != settings)
         sh.terminate()
-        assert sh.wait(PATIENCE) == 128 + signal.SIGTERM
+        assert sh.wait(TIMEOUT_SECONDS) == 128 + signal.SIGTERM
     assert termios.tcgetattr(terminal) == settings
     wait_for(lambda: cluster.attempt("exec", "box", "--", "pidof", "sh").returncode, 1)
     os.close(keyboard)
@@ -196,9 +196,9 @@ def test_exec_with_a_terminal(cluster):
 
 def test_the_slower_end_sets_the_pace_and_a_caller_that_leaves_holds_nothing(cluster):
     cluster.apply(pod("box", IDLE))
-    node = cluster.home_of("box")
+    node = cluster.node_of_ready_pod("box")
     # Buffers on the way hold some megabytes. With no back-pressure, both floods would be endless.
-    most = 128 * MIB
+    max_buffered = 128 * MIB
 
     with started(cluster, "exec", "box", "--", "yes") as unread:
         read_until(unread.stdout.fileno(), "y\n")
@@ -206,7 +206,7 @@ def test_the_slower_end_sets_the_pace_and_a_caller_that_leaves_holds_nothing(clu
 
         def output_has_stalled():
             counts.append(int(cluster.in_pod("box", "grep wchar /proc/$(pidof yes)/io").split()[1]))
-            assert counts[-1] < most
+            assert counts[-1] < max_buffered
             return counts[-3:] == 3 * counts[-1:]
 
         wait_for(output_has_stalled)
@@ -215,7 +215,7 @@ def test_the_slower_end_sets_the_pace_and_a_caller_that_leaves_holds_nothing(clu
             sent = 0
             while select.select([], [deaf.stdin], [], 1)[1]:
                 sent += deaf.stdin.write(bytes(MIB))
-                assert sent < most
+                assert sent < max_buffered
 
             # The calls share a connection to the node, but do not hold each other up.
             assert cluster.in_pod("box", "echo free") == "free\n"
@@ -227,9 +227,8 @@ def test_the_slower_end_sets_the_pace_and_a_caller_that_leaves_holds_nothing(clu
     cluster.in_pod("box", "kill $(pidof sleep)")
 
     # A reader sees its input end.
-    with started(
-        cluster, "exec", "-i", "box", "--", "sh", "-c", "echo on; cat; touch /tmp/off"
-    ) as run:
+    reader = "echo on; cat; touch /tmp/off"
+    with started(cluster, "exec", "-i", "box", "--", "sh", "-c", reader) as run:
         read_until(run.stdout.fileno(), "on")
     wait_for(lambda: cluster.in_pod("box", "ls /tmp"), "off\n")
     wait_for(lambda: open_streams(cluster, node), [])
@@ -239,26 +238,26 @@ def test_the_slower_end_sets_the_pace_and_a_caller_that_leaves_holds_nothing(clu
 
 def test_a_call_ends_when_its_agent_or_its_pod_does(cluster):
     cluster.apply(pod("box", IDLE))
-    node = cluster.home_of("box")
+    node = cluster.node_of_ready_pod("box")
     waiting = ("exec", "box", "--", "sh", "-c", f"echo begun; {IDLE}")
     with started(cluster, *waiting) as run:
         read_until(run.stdout.fileno(), "begun")
         cluster.on_node(node, "kill -KILL $(pidof pinnace-kubelet-agent)")
-        assert run.wait(PATIENCE) == 1
+        assert run.wait(TIMEOUT_SECONDS) == 1
         assert f'node "{node}" is unavailable' in run.stderr.read().decode()
 
     wait_for(lambda: cluster.attempt("exec", "box", "--", "true").returncode, 0)
     with started(cluster, *waiting) as run:
         read_until(run.stdout.fileno(), "begun")
         cluster.run("delete", "pod", "box")
-        assert run.wait(PATIENCE) == 128 + signal.SIGKILL
+        assert run.wait(TIMEOUT_SECONDS) == 128 + signal.SIGKILL
     wait_for(lambda: open_streams(cluster, node), [])
 
 
 def test_grpc_forwards_a_port_and_attaches(cluster):
     cluster.apply(pod("web"))
     cluster.apply(pod("asker", "read word; echo got $word", stdin=True))
-    node = cluster.home_of("web")
+    node = cluster.node_of_ready_pod("web")
     where = {"namespace": cluster.namespace, "pod": "web"}
     get = {"data": encoded(b"GET / HTTP/1.0\r\n\r\n")}
 
@@ -273,7 +272,7 @@ def test_grpc_forwards_a_port_and_attaches(cluster):
     assert "port: must be between 1 and 65535" in forward(65536).stderr
     assert "start: is required" in call_agent(cluster, "PortForward", get).stderr
 
-    cluster.home_of("asker")
+    cluster.wait_until_ready("asker")
     start = {"start": where | {"pod": "asker", "attach": True, "with_input": True}}
     replies(call_agent(cluster, "Exec", start, {"input": encoded(b"this\n")}))
     wait_for(lambda: cluster.attempt("logs", "asker", "--previous").stdout, "got this\n")
@@ -336,7 +335,7 @@ def test_a_simulated_node_says_that_it_has_no_containers(cluster):
     try:
         cluster.compose("up", "--detach", "--no-build", "--no-deps", "simulated-1")
         cluster.apply(pod("pretend", spec={"nodeName": "simulated-1"}))
-        cluster.home_of("pretend")
+        cluster.wait_until_ready("pretend")
         why = 'node "simulated-1" is simulated'
         assert why in cluster.refusal("logs", "pretend")
         assert why in cluster.refusal("exec", "pretend", "--", "true")

@@ -36,7 +36,7 @@ def wait_for_not_ready(cluster, cause):
 
 def test_a_node_whose_rules_cannot_load_is_not_ready(cluster):
     with missing(cluster, "/usr/sbin/nft"):
-        cluster.on_node(NODE, "ip address add 192.0.2.3/32 dev lo")  # Which changes the rules.
+        cluster.on_node(NODE, "ip address add 192.0.2.3/32 dev lo")  # This changes the rules.
         try:
             wait_for_not_ready(cluster, "install nftables")
         finally:
@@ -48,7 +48,7 @@ def test_a_node_that_cannot_start_a_sandbox_is_not_ready(cluster):
     with missing(cluster, "/usr/lib/cni/ptp"):
         cluster.apply(pod("web", spec=PINNED))
         wait_for_not_ready(cluster, 'failed to find plugin "ptp"')
-    assert cluster.home_of("web") == NODE
+    assert cluster.node_of_ready_pod("web") == NODE
     trials = """ctr --namespace k8s.io containers list --quiet 'labels."pinnace-trial"==true'"""
     wait_for(lambda: cluster.on_node(NODE, trials), "")
 

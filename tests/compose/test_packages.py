@@ -13,7 +13,7 @@ PACKAGES = ROOT / "build/packages"
 
 
 def test_the_deb_runs_the_tour_as_an_ordinary_user_in_a_bare_container():
-    runtime_image()  # Which sees to it that there is a base.
+    runtime_image()  # Ensures that the base image exists.
     base = os.environ.get("PINNACE_BASE_IMAGE", "debian:12-slim")
     name = f"pinnace-package-test-{uuid.uuid4()}"
     install = """apt-get update -qq; useradd --create-home guest &&
@@ -45,7 +45,7 @@ def test_the_deb_runs_the_tour_as_an_ordinary_user_in_a_bare_container():
 
 
 def test_the_deb_has_what_its_units_name(tmp_path):
-    """`make test-vm` runs them."""
+    """This only reads the units. `make test-vm` runs them."""
     package = max(PACKAGES.glob("pinnace_*.deb"))
     subprocess.run(["dpkg-deb", "--extract", package, tmp_path], check=True)
     users = re.findall(r"(?m)^u (\S+)", (tmp_path / "usr/lib/sysusers.d/pinnace.conf").read_text())

@@ -8,12 +8,12 @@ from pod_facts import (
     config_map,
     container_status,
     events,
-    held_up,
     report,
     reporter,
     secret,
     termination,
     wait_for_event,
+    waiting_message,
 )
 
 
@@ -81,7 +81,9 @@ def test_a_pod_waits_for_a_missing_secret_or_config_map(cluster):
         reporter("env", "echo $k", envFrom=[{"secretRef": {"name": "late"}}]),
         reporter("files", "cat /v/k", volumes, volumeMounts=[mount("v", "/v")]),
     )
-    assert held_up(cluster, "env", "CreateContainerConfigError") == 'secret "late" not found'
+    assert (
+        waiting_message(cluster, "env", "CreateContainerConfigError") == 'secret "late" not found'
+    )
     wait_for_event(cluster, "files", 'for volume "v": configmap "late" not found')
     apply_all(cluster, secret("late", stringData={"k": "s"}), config_map("late", data={"k": "c"}))
     assert report(cluster, "env") + report(cluster, "files") == ["s", "c"]
@@ -123,7 +125,7 @@ def test_projected_files_are_read_only_and_follow_their_sources(cluster):
         secret("login", stringData={"k": "one"}),
         pod("files", spec={"volumes": volumes}, volumeMounts=mounts),
     )
-    cluster.home_of("files")
+    cluster.wait_until_ready("files")
     read = "for f in /config/colour /config/nested/a/key /etc/first /self/*; do cat $f; echo; done"
     assert cluster.in_pod("files", read).split() == ["red", "one", "red", 'app="files"']
     facts = "stat -Lc %a /config/nested/a/key; stat -fc %T /config/nested; touch /config/x 2>&1; :"
@@ -185,7 +187,9 @@ def test_a_host_path_is_the_nodes_and_outlives_the_pod(cluster):
     )
     assert report(cluster, "reader") == ["kept", "touch: /host/g: Read-only file system"]
     wait_for_event(cluster, "mistyped", "hostPath.type is File, but the node has no file")
-    assert "leads out of the volume" in held_up(cluster, "linked", "CreateContainerConfigError")
+    assert "leads out of the volume" in waiting_message(
+        cluster, "linked", "CreateContainerConfigError"
+    )
 
 
 def test_limits_hold(cluster):
@@ -226,7 +230,7 @@ def test_users_capabilities_and_a_read_only_root(cluster):
     assert report(cluster, "usual") == ["0", "0", "00000000a80425fb", "0", "0", "written"]
     refusal = "touch: /tmp/x: Read-only file system"
     assert report(cluster, "locked") == ["1000", "2 3", "0000000000000400", "1", "2", refusal]
-    assert "would run as root" in held_up(cluster, "root", "CreateContainerConfigError")
+    assert "would run as root" in waiting_message(cluster, "root", "CreateContainerConfigError")
 
 
 def test_namespaces_and_sysctls(cluster):
@@ -257,7 +261,7 @@ def test_a_restarted_agent_keeps_volumes_and_updates_them(cluster):
     mounts = [mount("secret", "/secret"), mount("ram", "/ram")]
     cluster.apply(secret("login", stringData={"k": "one"}))
     cluster.apply(pod("keeper", spec={"volumes": volumes}, volumeMounts=mounts))
-    node = cluster.home_of("keeper")
+    node = cluster.node_of_ready_pod("keeper")
     cluster.in_pod("keeper", "cp /secret/k /ram/k")
     cluster.on_node(node, "kill -KILL $(pidof pinnace-kubelet-agent)")
     cluster.apply(secret("login", stringData={"k": "two"}))

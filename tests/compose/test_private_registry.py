@@ -6,7 +6,7 @@ import urllib.request
 import pytest
 from compose_cluster import NODES, WEB, ComposeCluster, docker, pod, runtime_image, wait_for
 from harness import ROOT, is_ready, name_of
-from pod_facts import held_up, secret
+from pod_facts import secret, waiting_message
 from private_registry import HOST, PASSWORD, USER, PrivateRegistry
 
 
@@ -51,7 +51,7 @@ def test_the_image_has_the_public_roots():
 
 def test_a_pull_without_the_login_is_refused(shop):
     shop.apply(pod("anonymous", image=shop.image, imagePullPolicy="Always"))
-    assert "401 Unauthorized" in held_up(shop, "anonymous", "ImagePullBackOff")
+    assert "401 Unauthorized" in waiting_message(shop, "anonymous", "ImagePullBackOff")
     shop.run("delete", "pod", "anonymous")
 
 

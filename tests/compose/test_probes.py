@@ -7,13 +7,19 @@ from compose_cluster import pod, wait_for
 from harness import is_ready
 from pod_facts import apply_all, config_map, container_status, events, wait_for_event
 
-EAGER = {"periodSeconds": 1, "failureThreshold": 1, "timeoutSeconds": 5}
+FAST_PROBE = {"periodSeconds": 1, "failureThreshold": 1, "timeoutSeconds": 5}
 HAS_FILE = {"exec": {"command": ["cat", "/tmp/ok"]}}
 IDLE = "exec catatonit -- sleep 3600"
 
 
 def ready(cluster, name):
     return is_ready(cluster.get("pod", name))
+
+
+# HTTP/2's frame types and flags, and the statuses of gRPC's health service.
+DATA, HEADERS, SETTINGS = 0, 1, 4
+ACK, END_STREAM, END_HEADERS = 1, 1, 4
+SERVING, NOT_SERVING = 1, 2
 
 
 def frame(kind, flags, stream, payload=b""):
@@ -26,11 +32,15 @@ def health_reply(status):
     def header(name, value):
         return bytes([0, len(name)]) + name + bytes([len(value)]) + value
 
+    headers = header(b":status", b"200") + header(b"content-type", b"application/grpc")
+    # An uncompressed gRPC message of two bytes, in which field 1 is the status.
+    message = bytes([0, 0, 0, 0, 2, 8, status])
+    trailers = header(b"grpc-status", b"0")
     return (
-        frame(4, 1, 0)
-        + frame(1, 4, 1, header(b":status", b"200") + header(b"content-type", b"application/grpc"))
-        + frame(0, 0, 1, bytes([0, 0, 0, 0, 2, 8, status]))
-        + frame(1, 5, 1, header(b"grpc-status", b"0"))
+        frame(SETTINGS, ACK, stream=0)
+        + frame(HEADERS, END_HEADERS, stream=1, payload=headers)
+        + frame(DATA, flags=0, stream=1, payload=message)
+        + frame(HEADERS, END_HEADERS | END_STREAM, stream=1, payload=trailers)
     )
 
 
@@ -40,9 +50,9 @@ def grpc_server():
         if [ -e /tmp/ok ]; then cat serving; else cat not-serving; fi; cat >/dev/null"""
     files = {
         "serve": script,
-        "settings": frame(4, 0, 0),
-        "serving": health_reply(1),
-        "not-serving": health_reply(2),
+        "settings": frame(SETTINGS, flags=0, stream=0),
+        "serving": health_reply(SERVING),
+        "not-serving": health_reply(NOT_SERVING),
     }
     encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
     server = pod(
@@ -50,7 +60,7 @@ def grpc_server():
         "exec catatonit -- nc -ll -p 9000 -e sh /grpc/serve",
         {"volumes": [{"name": "grpc", "configMap": {"name": "grpc"}}]},
         volumeMounts=[{"name": "grpc", "mountPath": "/grpc"}],
-        readinessProbe={"grpc": {"port": 9000}} | EAGER,
+        readinessProbe={"grpc": {"port": 9000}} | FAST_PROBE,
     )
     return config_map("grpc", binaryData=encoded), server
 
@@ -61,14 +71,14 @@ def test_readiness_follows_each_kind_of_probe(cluster):
         while [ -e /tmp/ok ]; do sleep 0.1; done; kill $!; done"""
     apply_all(
         cluster,
-        pod("exec", readinessProbe=HAS_FILE | EAGER),
+        pod("exec", readinessProbe=HAS_FILE | FAST_PROBE),
         pod(
             "http",
             "exec catatonit -- httpd -f -p 8080 -h /tmp",
             ports=[{"name": "web", "containerPort": 8080}],
-            readinessProbe={"httpGet": {"port": "web", "path": "/ok"}} | EAGER,
+            readinessProbe={"httpGet": {"port": "web", "path": "/ok"}} | FAST_PROBE,
         ),
-        pod("tcp", listen_while_ok, readinessProbe={"tcpSocket": {"port": 8080}} | EAGER),
+        pod("tcp", listen_while_ok, readinessProbe={"tcpSocket": {"port": 8080}} | FAST_PROBE),
         *grpc_server(),
     )
     complaints = {
@@ -95,7 +105,7 @@ def replying(name, reply, **container):
 
 
 def test_an_http_probe_judges_odd_replies_as_the_kubelet_does(cluster):
-    probe = {"readinessProbe": {"httpGet": {"port": 8080}} | EAGER}
+    probe = {"readinessProbe": {"httpGet": {"port": 8080}} | FAST_PROBE}
     apply_all(
         cluster,
         replying("bare", r"HTTP/1.1 200 OK\n\nok\n", **probe),
@@ -111,7 +121,7 @@ def test_an_http_probe_judges_odd_replies_as_the_kubelet_does(cluster):
 
 def test_an_https_hook_falls_back_to_http(cluster):
     cluster.apply(pod("server"))
-    cluster.home_of("server")
+    cluster.wait_until_ready("server")
     action = {
         "scheme": "HTTPS",
         "host": cluster.get("pod", "server")["status"]["podIP"],
@@ -120,7 +130,7 @@ def test_an_https_hook_falls_back_to_http(cluster):
     apply_all(
         cluster,
         pod("hooked", lifecycle={"postStart": {"httpGet": action}}),
-        pod("probed", readinessProbe={"httpGet": action} | EAGER),
+        pod("probed", readinessProbe={"httpGet": action} | FAST_PROBE),
     )
     wait_for_event(cluster, "probed", "the server does not speak TLS")
     wait_for(lambda: ready(cluster, "hooked"))
@@ -132,16 +142,16 @@ def test_an_https_probe_accepts_any_certificate(cluster):
     action = {"scheme": "HTTPS", "host": "api-server", "port": 21443}
     apply_all(
         cluster,
-        pod("open", readinessProbe={"httpGet": action | {"path": "/livez"}} | EAGER),
-        pod("closed", readinessProbe={"httpGet": action | {"path": "/api/v1/pods"}} | EAGER),
+        pod("open", readinessProbe={"httpGet": action | {"path": "/livez"}} | FAST_PROBE),
+        pod("closed", readinessProbe={"httpGet": action | {"path": "/api/v1/pods"}} | FAST_PROBE),
     )
     wait_for(lambda: ready(cluster, "open"))
     wait_for_event(cluster, "closed", "HTTP probe failed with statuscode: 403")
 
 
 def test_a_startup_probe_holds_off_a_liveness_probe_which_then_restarts(cluster):
-    patient = EAGER | {"failureThreshold": 100}
-    cluster.apply(pod("slow", startupProbe=HAS_FILE | patient, livenessProbe=HAS_FILE | EAGER))
+    patient = FAST_PROBE | {"failureThreshold": 100}
+    cluster.apply(pod("slow", startupProbe=HAS_FILE | patient, livenessProbe=HAS_FILE | FAST_PROBE))
 
     def failed_startups():
         return sum(e["count"] for e in cluster.get("events") if "Startup probe" in e["message"])
@@ -152,7 +162,7 @@ def test_a_startup_probe_holds_off_a_liveness_probe_which_then_restarts(cluster)
     assert "Liveness" not in events(cluster, "slow")
 
     cluster.in_pod("slow", "touch /tmp/ok")
-    cluster.home_of("slow")
+    cluster.wait_until_ready("slow")
     cluster.attempt("exec", "slow", "--", "rm", "/tmp/ok")
     wait_for(lambda: container_status(cluster, "slow")["restartCount"], 1)
     wait_for_event(cluster, "slow", "Container app failed liveness probe, will be restarted")
@@ -160,7 +170,7 @@ def test_a_startup_probe_holds_off_a_liveness_probe_which_then_restarts(cluster)
 
 
 def test_probes_that_time_out_or_never_pass_restart_the_container(cluster):
-    brief = EAGER | {"timeoutSeconds": 1}
+    brief = FAST_PROBE | {"timeoutSeconds": 1}
     silent = "exec catatonit -- nc -ll -p 8080 -e sleep 3600"
     apply_all(
         cluster,

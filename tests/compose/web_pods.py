@@ -25,7 +25,7 @@ def service(name, app="web", **spec):
 
 
 def start(cluster, *items):
-    """Applies the objects, and gives each pod's address once all are Ready."""
+    """Applies the objects, and returns each pod's address once all are Ready."""
     cluster.apply({"apiVersion": "v1", "kind": "List", "items": list(items)})
     wait_for(lambda: all(map(is_ready, cluster.get("pods"))))
     return {name_of(each): each["status"]["podIP"] for each in cluster.get("pods")}

@@ -1,4 +1,4 @@
-"""Kubernetes' HTTPS API, over one kept connection for each thread."""
+"""Kubernetes' HTTPS API, over one persistent connection for each thread."""
 
 import http.client
 import json
@@ -70,7 +70,7 @@ class Api:
         return reply.status, json.load(reply)
 
     def write(self, method: str, path: str, body: object, content_type: str = JSON) -> None:
-        """A write that must succeed, unless its object has just gone."""
+        """Sends a write, and raises if it fails for any reason other than NotFound."""
         code, reply = self.send(method, path, body, content_type)
         if code >= 300 and code != 404:
             raise RuntimeError(f"{method} {path}: {code} {reply.get('message')}")

@@ -17,12 +17,12 @@ class Case:
     """A difference, and the step in which it was found."""
 
     difference: Difference
-    operations: list[Operation]  # Up to and with that step's.
+    operations: list[Operation]  # The operations so far, including this step's.
     kubernetes: State
     pinnace: State
 
     def is_about(self, kind: str, path: str = "") -> bool:
-        """Both are patterns, and `path` need only match the start of the field's path."""
+        """Matches the difference against two patterns. `path` need match only a prefix."""
         subject, field = self.difference.subject, self.difference.path
         return bool(re.match(f"({kind})(/|$)", subject) and re.match(path, field))
 
@@ -46,8 +46,8 @@ class Rule:
     name: str
     quotation: str  # The words in which the manual lists the difference.
     explains: Callable[[Case], bool]
-    # Whether the clusters go separate ways from here on, so that comparing must stop.
-    parts_ways: bool
+    # Whether the clusters diverge after this difference, so that comparing must stop.
+    diverges: bool
 
 
 def is_terminating(item: Fields) -> bool:

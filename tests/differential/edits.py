@@ -1,4 +1,4 @@
-"""Random edits of a manifest, as merge patches: those that people mean, and their mistakes."""
+"""Random edits of a manifest, as merge patches: both valid changes and mistakes."""
 
 from random import Random
 

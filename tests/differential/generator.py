@@ -1,4 +1,4 @@
-"""Turns a seed into a sequence of operations. No cluster has any say in it."""
+"""Turns a seed into a sequence of operations. The sequence depends on no cluster."""
 
 from collections.abc import Callable
 from random import Random
@@ -12,7 +12,7 @@ from objects import BROKEN_IMAGE, EXIT_CODES, HOLD, POOL, SLOTS, UNREADY, WORKLO
 from operations import Operation, Pick, Sequence
 
 SHARED_POOL = "shared"
-WORKLOAD_WEIGHTS = (25, 24, 15, 24, 7, 5)
+WORKLOAD_WEIGHTS = (25, 24, 15, 24, 7, 5)  # In the order of WORKLOADS.
 SUCCESSORS = {"ReplicationController": "ReplicaSet", "ReplicaSet": "Deployment"}
 CHILDREN = {
     "Deployment": ["ReplicaSet"],
@@ -27,8 +27,8 @@ def in_metadata(**fields: object) -> Json:
     return {"metadata": fields}
 
 
-class Author:
-    """A user who keeps manifests, and writes down each thing that they do."""
+class SequenceGenerator:
+    """Simulates a user who keeps manifests, and records each of the user's requests."""
 
     def __init__(self, seed: int) -> None:
         self.random = random = Random(seed)
@@ -36,8 +36,8 @@ class Author:
         own_nodes = random.random() < (0.55 if self.kind == "DaemonSet" else 0.1)
         self.sequence = Sequence(seed, f"pool-{seed}" if own_nodes else SHARED_POOL, [])
         self.files: dict[tuple[str, str], Json] = {}  # By kind and name.
-        self.applies = random.random() < 0.35
-        self.repairs: list[Operation] = []  # Each takes back an earlier operation.
+        self.applies = random.random() < 0.35  # Whether the user prefers server-side apply.
+        self.repairs: list[Operation] = []  # Each undoes an earlier operation.
 
     def write(self) -> Sequence:
         random, operations = self.random, self.sequence.operations
@@ -222,7 +222,7 @@ class Author:
         return Operation(verb, "PATCH", "Pod", self.some_pod(having), patch, STRATEGIC_PATCH)
 
     def edit_pod(self) -> None:
-        # A marked pod gets a deletion cost, or chance would decide whether it is scaled away.
+        # An edited pod gets a deletion cost, or chance would decide whether it is scaled away.
         cost = {DELETION_COST: str(self.random.choice([-1, 1]) * len(self.sequence.operations))}
         match self.random.choice(
             ["relabel", "relabel", "unready", "unready", "hold", "hold", "image", "disown"]
@@ -280,4 +280,4 @@ class Author:
 
 
 def generate(seed: int) -> Sequence:
-    return Author(seed).write()
+    return SequenceGenerator(seed).write()

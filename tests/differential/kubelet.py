@@ -1,4 +1,4 @@
-"""Plays the nodes of both clusters alike: one write to one pod at a time, in a fixed order.
+"""Simulates the kubelets of either cluster: one write to one pod at a time, in a fixed order.
 
 The times in a pod's status lie in the past. So a failed pod's back-off is over at once, and the
 pods of each step are half as old as those of the step before, which is what a ReplicaSet needs to
@@ -21,14 +21,14 @@ from objects import (
     UNREADY,
     annotation,
     has_ended,
-    holds,
+    is_condition_true,
     is_terminating,
 )
 from ordering import in_order
 
 FIRST_AGE = 0.75 * 2**30  # In seconds. The factor keeps ages away from the powers of two.
 SIGTERM_EXIT_CODE = 143
-RESTARTS = 3  # Of a container that fails under OnFailure.
+RESTARTS = 3  # The restart count of a container that fails under OnFailure.
 
 
 def add_nodes(api: Api, pool: str) -> None:
@@ -75,7 +75,7 @@ def can_be_removed(pod: Json) -> bool:
 
 
 def needs_status(pod: Json) -> bool:
-    shown = (pod["status"]["phase"], holds(pod, "Ready"))
+    shown = (pod["status"]["phase"], is_condition_true(pod, "Ready"))
     return not has_ended(pod) and shown != phase_and_readiness(pod)
 
 
@@ -89,12 +89,12 @@ class Kubelet:
         self._writes = 0
 
     def next_pod(self) -> Json | None:
-        """The first pod that there is something to do about."""
+        """Returns the first pod that needs a new status or removal, or None."""
         bound = [pod for pod in self._contents.of_kind("Pod") if "nodeName" in pod["spec"]]
         waiting = [pod for pod in bound if can_be_removed(pod) or needs_status(pod)]
         return in_order(waiting, self._contents.aliases)[0] if waiting else None
 
-    def attend(self, pod: Json) -> None:
+    def sync_pod(self, pod: Json) -> None:
         self._writes += 1
         if can_be_removed(pod):
             self._api.write("DELETE", path_of(pod), {"gracePeriodSeconds": 0})

@@ -17,7 +17,7 @@ from operations import Sequence
 from rules import MANUAL, unlisted_rules
 from verdict import Result, judge
 
-WORTH_A_TRY = (Result.DIFFERENT, Result.RACY)
+RESULTS_TO_RETRY = (Result.DIFFERENT, Result.RACY)
 
 
 def seed_range(text: str) -> range:
@@ -66,12 +66,12 @@ def main() -> int:
     played = stage.play(arguments.pinnace, sequences, arguments.parallel)
     pinnace = {sequence.seed: each for sequence, each in played}
     verdicts = {}
-    doubtful = sequences
+    to_retry = sequences
     for times in range(1, arguments.tries + 1):
-        record_kubernetes(doubtful, times, arguments.parallel)
-        for each in doubtful:
+        record_kubernetes(to_retry, times, arguments.parallel)
+        for each in to_retry:
             verdicts[each.seed] = judge(each, recording.load(each), pinnace[each.seed])
-        doubtful = [each for each in doubtful if verdicts[each.seed].result in WORTH_A_TRY]
+        to_retry = [each for each in to_retry if verdicts[each.seed].result in RESULTS_TO_RETRY]
 
     failed = [each for each in sequences if verdicts[each.seed].result == Result.DIFFERENT]
     for sequence in failed:

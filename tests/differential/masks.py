@@ -21,7 +21,7 @@ def without_suffix(name: str) -> str:
 
 
 def masked(item: Json, aliases: dict[str, str]) -> Json:
-    """A copy in which uids and hashes have their aliases, and chance values are placeholders."""
+    """A copy in which uids and hashes have their aliases, and random values are placeholders."""
     text = UID_OR_HASH.sub(lambda found: aliases.get(found[0], found[0]), json.dumps(item))
     text = NODE_PORT.sub('"(port)"', ADDRESS.sub('"(address)"', TIME.sub('"(time)"', text)))
     plain: Json = json.loads(text)

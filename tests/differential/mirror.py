@@ -20,28 +20,29 @@ class Contents:
     """One namespace: the Namespace itself, and what is in it."""
 
     objects: dict[str, Json] = field(default_factory=dict)  # By uid.
-    changes: int = 0
+    changes: int = 0  # The number of watch events so far.
     step: int = 0  # The operation that is being played.
     # For each uid and template hash seen, a name that is the same on any cluster.
     aliases: dict[str, str] = field(default_factory=dict)
-    hashes: collections.Counter[str] = field(default_factory=collections.Counter)  # By workload.
+    # How many template hashes each workload has had.
+    hashes: collections.Counter[str] = field(default_factory=collections.Counter)
 
     def of_kind(self, kind: str) -> list[Json]:
         return [each for each in list(self.objects.values()) if each["kind"] == kind]
 
-    def take(self, event: Json) -> None:
+    def apply_event(self, event: Json) -> None:
         item = event["object"]
         uid = item["metadata"]["uid"]
         item["metadata"].pop("managedFields", None)
         if uid not in self.aliases:
-            self._name(item)
+            self._assign_aliases(item)
         if event["type"] == "DELETED":
             self.objects.pop(uid, None)
         else:
             self.objects[uid] = item
         self.changes += 1
 
-    def _name(self, item: Json) -> None:
+    def _assign_aliases(self, item: Json) -> None:
         metadata = item["metadata"]
         self.aliases[metadata["uid"]] = f"(made in step {self.step})"
         for label in HASH_LABELS.get(item["kind"], []):
@@ -64,7 +65,7 @@ class Mirror:
             threading.Thread(target=self._follow, args=(events,), daemon=True).start()
 
     def track(self, namespace: str) -> Contents:
-        """Starts to keep a namespace that does not exist yet."""
+        """Starts to mirror a namespace that does not exist yet."""
         return self._namespaces.setdefault(namespace, Contents())
 
     def changes(self) -> int:
@@ -80,7 +81,7 @@ class Mirror:
                 contents = self._namespaces.get(metadata.get("namespace", metadata["name"]))
                 with self._lock:
                     if contents:
-                        contents.take(event)
+                        contents.apply_event(event)
                     self._changes += 1
         except Exception as failure:
             self._failure = failure

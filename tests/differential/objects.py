@@ -11,9 +11,9 @@ SLOT = "example.com/slot"  # A node label: which of its pool's nodes it is.
 SLOTS = "abc"
 
 # What the kubelet does with a pod.
-BROKEN_IMAGE = "app:broken"  # It never becomes ready.
-UNREADY = "example.com/unready"  # It is not ready while it has this annotation.
-LINGERS = "example.com/lingers"  # Once deleted, it runs on until the deletion is forced.
+BROKEN_IMAGE = "app:broken"  # A pod of this image never becomes ready.
+UNREADY = "example.com/unready"  # A pod is not ready while it has this annotation.
+LINGERS = "example.com/lingers"  # A deleted pod keeps running until the deletion is forced.
 EXIT_CODES = "example.com/exit-codes"  # Such as "0,1,-": one for each index, and "-" runs on.
 
 JOB_INDEX = "batch.kubernetes.io/job-completion-index"
@@ -39,7 +39,7 @@ def condition(item: Json, kind: str) -> Json:
     return next((each for each in conditions if each["type"] == kind), {})
 
 
-def holds(item: Json, kind: str) -> bool:
+def is_condition_true(item: Json, kind: str) -> bool:
     return condition(item, kind).get("status") == "True"
 
 

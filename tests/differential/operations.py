@@ -11,9 +11,9 @@ from api import JSON
 class Pick:
     """Stands for one of the objects that exist by then, where their names cannot be known."""
 
-    prefix: str  # Of its name.
-    index: int  # Counted round the candidates, in the order of ordering.py.
-    having: str = ""  # A text that its metadata must contain.
+    prefix: str  # What the object's name must start with.
+    index: int  # Modulo the number of candidates, in the order of ordering.py.
+    having: str = ""  # A text that the object's metadata must contain.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Operation:
 @dataclass(frozen=True)
 class Sequence:
     seed: int
-    pool: str  # Its nodes. A sequence that changes nodes has a pool to itself.
+    pool: str  # The pool of nodes that it uses. A sequence that changes nodes has a pool to itself.
     operations: list[Operation]
 
     @property

@@ -12,7 +12,7 @@ from operations import Sequence
 from recording import Recording
 from user import perform
 
-MOST_CHANGES = 1000  # A step that causes more is taken never to settle.
+MAX_CHANGES = 1000  # A step that causes more is taken never to settle.
 
 
 class Player:
@@ -25,11 +25,11 @@ class Player:
         self._api = api
         self._contents = contents
         self._kubelet = Kubelet(api, contents)
-        self._failures = 0
+        self._failures = 0  # How many operations so far have ended or evicted pods.
         self._changes_before_step = 0
         self._script = self._play()
         self._wait = 0.0  # How long the namespace must be quiet before the script goes on.
-        self._changes_seen = -1
+        self._changes_seen = -1  # The change count at `_quiet_since`. -1 restarts the quiet period.
         self._quiet_since = 0.0
 
     def is_due(self, still_moment: float) -> bool:
@@ -39,15 +39,15 @@ class Player:
             self._wait = min(self._wait, settling.reaction_time(self._contents))
         return still_moment - self._quiet_since >= self._wait
 
-    def go_on(self) -> None:
+    def advance(self) -> None:
         wait = next(self._script, None)
         self.is_finished = wait is None
         self._wait = wait or 0
         if not wait:
             self._changes_seen = -1
 
-    def is_restless(self) -> bool:
-        return self._contents.changes - self._changes_before_step > MOST_CHANGES
+    def never_settles(self) -> bool:
+        return self._contents.changes - self._changes_before_step > MAX_CHANGES
 
     def abandon(self) -> None:
         self._api.write("DELETE", f"{collection_path('Namespace')}/{self.sequence.namespace}", None)
@@ -86,7 +86,7 @@ class Player:
                 continue
             if not pod:
                 return self.recording.keep(objects)
-            self._kubelet.attend(pod)
+            self._kubelet.sync_pod(pod)
             yield 0
 
     def _prompt_controllers(self) -> None:

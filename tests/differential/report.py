@@ -6,17 +6,17 @@ from operations import Sequence
 from rules import RULES
 from verdict import Result, Verdict
 
-MOST_LINES = 25
+MAX_LINES = 25
 
 
 def print_difference(sequence: Sequence, verdict: Verdict) -> None:
     print(f"\nSeed {sequence.seed} differs after step {verdict.steps + 1}.")
     for number, operation in enumerate(sequence.operations[: verdict.steps + 1], 1):
         print(f"  {number:2}. {operation}")
-    for difference in verdict.differences[:MOST_LINES]:
+    for difference in verdict.differences[:MAX_LINES]:
         print(f"  ! {difference}")
-    if len(verdict.differences) > MOST_LINES:
-        print(f"  ! and {len(verdict.differences) - MOST_LINES} more fields")
+    if len(verdict.differences) > MAX_LINES:
+        print(f"  ! and {len(verdict.differences) - MAX_LINES} more fields")
     print(f"  Replay it with: make differential ARGS={sequence.seed}")
 
 

@@ -13,9 +13,9 @@ MANUAL = ROOT / "docs/compatibility.md"
 RULES: list[Rule] = []
 
 
-def listed(quotation: str, parts_ways: bool = False) -> Callable[[Callable[[Case], bool]], Rule]:
+def listed(quotation: str, diverges: bool = False) -> Callable[[Callable[[Case], bool]], Rule]:
     def add(explains: Callable[[Case], bool]) -> Rule:
-        RULES.append(Rule(explains.__name__, quotation, explains, parts_ways))
+        RULES.append(Rule(explains.__name__, quotation, explains, diverges))
         return RULES[-1]
 
     return add
@@ -28,7 +28,7 @@ def unlisted_rules() -> list[Rule]:
 
 @listed("waits until something else makes it look")
 def next_look(_: Case) -> bool:
-    """It is verdict.py that applies this rule, to a step as a whole."""
+    """Explains no single field: verdict.py applies this rule to a step as a whole."""
     return False
 
 
@@ -101,7 +101,7 @@ def failed_budget_generation(case: Case) -> bool:
     return has_failed and case.is_about("PodDisruptionBudget", r"status\..*observedGeneration$")
 
 
-@listed("a scale to the present size takes `replicas` from an updater", parts_ways=True)
+@listed("a scale to the present size takes `replicas` from an updater", diverges=True)
 def scale_to_present_size(case: Case) -> bool:
     is_conflict = case.pinnace["reply"][0].get("fields") == ".spec.replicas"
     writes = [
@@ -134,7 +134,7 @@ def reason_of_progress(case: Case) -> bool:
     )
 
 
-@listed("changes to Recreate and is scaled, in one write", parts_ways=True)
+@listed("changes to Recreate and is scaled, in one write", diverges=True)
 def stuck_recreate(case: Case) -> bool:
     deployment = case.workload("Deployment")
     if deployment.get("spec.strategy.type") != "Recreate":
@@ -152,7 +152,7 @@ def is_unusable(pod: Fields, stateful_set: Fields) -> bool:
     return is_member and (lacks_claim or not is_owned_by(pod, stateful_set))
 
 
-@listed("retention policy or ordinals change while it waits", parts_ways=True)
+@listed("retention policy or ordinals change while it waits", diverges=True)
 def early_retention(case: Case) -> bool:
     stateful_set = case.workload("StatefulSet")
     if not stateful_set or not case.is_about("PersistentVolumeClaim", r"metadata\.ownerRef"):
@@ -164,7 +164,7 @@ def early_retention(case: Case) -> bool:
     )
 
 
-@listed("the ControllerRevision of a StatefulSet that is being deleted", parts_ways=True)
+@listed("the ControllerRevision of a StatefulSet that is being deleted", diverges=True)
 def revision_of_deleted_set(case: Case) -> bool:
     stateful_set = case.workload("StatefulSet")
     if not is_terminating(stateful_set):
@@ -176,7 +176,7 @@ def revision_of_deleted_set(case: Case) -> bool:
     return case.is_about("StatefulSet", r"status\." if is_frozen else r"status\.\w+Revision")
 
 
-@listed("A DaemonSet adopts pods of another template", parts_ways=True)
+@listed("A DaemonSet adopts pods of another template", diverges=True)
 def adopted_daemon_pods(case: Case) -> bool:
     daemon_set = case.workload("DaemonSet")
     revisions = case.all_of("ControllerRevision", daemon_set)
@@ -191,7 +191,7 @@ def adopted_daemon_pods(case: Case) -> bool:
     )
 
 
-@listed("A DaemonSet's update can take any of several nodes", parts_ways=True)
+@listed("A DaemonSet's update can take any of several nodes", diverges=True)
 def choice_of_node(case: Case) -> bool:
     """An update has stalled on another node, or only one side has reached a misscheduled pod."""
     theirs = case.workload("DaemonSet")
@@ -204,7 +204,7 @@ def choice_of_node(case: Case) -> bool:
     return theirs == ours and case.is_about("Pod", r"spec\.(nodeName|affinity)")
 
 
-@listed("an owner which is already being deleted in the foreground", parts_ways=True)
+@listed("an owner which is already being deleted in the foreground", diverges=True)
 def late_dependent(case: Case) -> bool:
     if case.operations[-1].verb != "own" or case.difference.pinnace != "has 0":
         return False

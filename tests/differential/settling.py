@@ -13,7 +13,7 @@ from pathlib import Path
 
 from clusters import Json
 from mirror import Contents, Mirror
-from objects import at, has_ended, holds, is_owned_by, is_terminating
+from objects import at, has_ended, is_condition_true, is_owned_by, is_terminating
 
 STILL_SAMPLES = 3
 SAMPLE_SECONDS = 0.015
@@ -24,8 +24,8 @@ BATCH = 1.3  # Jobs and EndpointSlices gather changes for a second.
 TIME_TO_LIVE = 2.5  # Pinnace keeps a finished Job for up to two seconds.
 PROGRESS_DEADLINE = 4.0  # A deadline of one second is checked a second late.
 NAMESPACE_DELAY = 6.5  # A deleted namespace is left alone for five seconds.
-POD_COLLECTION = 22.0  # Deleted pods that have no node are failed every twenty seconds.
-JOB_BACKOFF = 10.0  # It doubles with each failure.
+POD_COLLECTION = 22.0  # Deleted pods that have no node are marked Failed every twenty seconds.
+JOB_BACKOFF = 10.0  # A Job's first back-off, which doubles with each failure.
 LONGEST_BACKOFF = 330.0
 
 
@@ -35,7 +35,8 @@ def is_busy(process: Path) -> bool:
             contextlib.suppress(FileNotFoundError, ProcessLookupError),
             open(f"{process}/task/{thread}/stat", "rb", buffering=0) as stat,
         ):
-            if stat.read(128).rpartition(b") ")[2][:1] in (b"R", b"D"):
+            state = stat.read(128).rpartition(b") ")[2][:1]
+            if state in (b"R", b"D"):  # Runnable, or waiting for the disk.
                 return True
     return False
 
@@ -66,7 +67,7 @@ def job_backoff(job: Json, pods: list[Json]) -> float:
     Its pods are counted, since Kubernetes may not write the Job's status during a back-off.
     """
     spec, status = job["spec"], job.get("status", {})
-    ending = holds(job, "FailureTarget") or holds(job, "SuccessCriteriaMet")
+    ending = is_condition_true(job, "FailureTarget") or is_condition_true(job, "SuccessCriteriaMet")
     if ending or spec["suspend"] or is_terminating(job):
         return 0
     succeeded = status.get("succeeded", 0)

@@ -19,7 +19,7 @@ from settling import wait_until_still
 
 IN_MEMORY = Path("/dev/shm")
 CONNECTIONS = 4
-PATIENCE = 600  # Seconds for which a cluster may be busy without a break.
+TIMEOUT_SECONDS = 600  # How long a cluster may be busy without a break.
 
 # Kubernetes is spared the work on what is not compared: events, Endpoints and kube-root-ca.crt.
 KUBERNETES_SETTINGS = {
@@ -38,7 +38,7 @@ def wait_for_controllers(api: Api, mirror: Mirror) -> None:
     code, created = api.send("POST", collection_path("ConfigMap", "kube-public"), garbage)
     if code != 201:
         raise RuntimeError(f"cannot create a ConfigMap: {created}")
-    uid, deadline = created["metadata"]["uid"], time.monotonic() + PATIENCE
+    uid, deadline = created["metadata"]["uid"], time.monotonic() + TIMEOUT_SECONDS
     while uid not in contents.aliases or uid in contents.objects:
         if time.monotonic() > deadline:
             raise RuntimeError("the garbage collector did not start")
@@ -47,17 +47,17 @@ def wait_for_controllers(api: Api, mirror: Mirror) -> None:
 
 
 def next_still_moment(processes: list[Path], mirror: Mirror, players: list[Player]) -> float:
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while True:
         is_still = wait_until_still(processes, mirror, seconds=2)
         for player in players:
-            if not player.is_finished and player.is_restless():
+            if not player.is_finished and player.never_settles():
                 player.abandon()
                 is_still = False
         if is_still:
             return time.monotonic()
         if time.monotonic() > deadline:
-            raise RuntimeError(f"the cluster has been busy for {PATIENCE} s")
+            raise RuntimeError(f"the cluster has been busy for {TIMEOUT_SECONDS} s")
 
 
 def play(
@@ -83,7 +83,7 @@ def play(
                 players.append(Player(api, mirror.track(sequence.namespace), sequence))
             moment = next_still_moment(processes, mirror, players)
             due = [each for each in players if not each.is_finished and each.is_due(moment)]
-            list(threads.map(Player.go_on, due))
+            list(threads.map(Player.advance, due))
             yield from ((each.sequence, each.recording) for each in players if each.is_finished)
             players = [each for each in players if not each.is_finished]
         seconds, used = time.monotonic() - start, cluster.cpu_seconds()

@@ -12,21 +12,21 @@ from states import Difference, Outcomes, State, differences
 
 class Result(Enum):
     SAME = "agreed at every step"
-    PARTED = "agreed until a listed difference set the clusters on separate ways"
+    DIVERGED = "agreed until a listed difference set the clusters on separate ways"
     RACY = "agreed until a step whose outcome varies on Kubernetes itself"
-    RESTLESS = "agreed until a step that never settled on Kubernetes"
+    UNSETTLED = "agreed until a step that never settled on Kubernetes"
     DIFFERENT = "showed a difference that the manual does not list"
 
 
 @dataclass
 class Verdict:
     result: Result
-    steps: int  # How many agreed.
+    steps: int  # How many steps agreed.
     rules: set[Rule] = field(default_factory=set)
-    differences: list[Difference] = field(default_factory=list)  # In the step after those.
+    differences: list[Difference] = field(default_factory=list)  # In the first step that differed.
 
 
-def sort_out(
+def apply_rules(
     operations: list[Operation], theirs: State, ours: State, rules: list[Rule]
 ) -> tuple[list[Difference], set[Rule]]:
     """The differences that none of `rules` explains, and the rules that explain the others."""
@@ -45,16 +45,16 @@ def compare_step(
 ) -> tuple[list[Difference], set[Rule]]:
     operations = sequence.operations[: step + 1]
     looked = kubernetes.state(step, "looked")
-    unexplained, used = sort_out(operations, looked, pinnace.state(step, "looked"), RULES)
-    if unexplained or any(rule.parts_ways for rule in used):
+    unexplained, used = apply_rules(operations, looked, pinnace.state(step, "looked"), RULES)
+    if unexplained or any(rule.diverges for rule in used):
         return unexplained, used
 
     # Before the second look, Pinnace may be ahead of Kubernetes, but never behind it.
     ours = pinnace.state(step, "settled")
-    rules = [rule for rule in RULES if not rule.parts_ways]
-    unexplained, also_used = sort_out(operations, kubernetes.state(step, "settled"), ours, rules)
+    rules = [rule for rule in RULES if not rule.diverges]
+    unexplained, also_used = apply_rules(operations, kubernetes.state(step, "settled"), ours, rules)
     if unexplained:
-        unexplained, also_used = sort_out(operations, looked, ours, rules)
+        unexplained, also_used = apply_rules(operations, looked, ours, rules)
         also_used.add(next_look)
     return unexplained, used | also_used
 
@@ -63,13 +63,13 @@ def judge_one(sequence: Sequence, kubernetes: Outcomes, pinnace: Outcomes) -> Ve
     used: set[Rule] = set()
     for step in range(len(sequence.operations)):
         if step == len(kubernetes.recording.steps):
-            return Verdict(Result.RESTLESS, step, used)
+            return Verdict(Result.UNSETTLED, step, used)
         if step == len(pinnace.recording.steps):
-            restless = Difference("the namespace", "", "settled", "never settled")
-            return Verdict(Result.DIFFERENT, step, used, [restless])
+            unsettled = Difference("the namespace", "", "settled", "never settled")
+            return Verdict(Result.DIFFERENT, step, used, [unsettled])
         unexplained, rules = compare_step(sequence, step, kubernetes, pinnace)
-        if any(rule.parts_ways for rule in rules):
-            return Verdict(Result.PARTED, step, used | rules)
+        if any(rule.diverges for rule in rules):
+            return Verdict(Result.DIVERGED, step, used | rules)
         if unexplained:
             return Verdict(Result.DIFFERENT, step, used, unexplained)
         used |= rules

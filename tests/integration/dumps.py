@@ -31,7 +31,7 @@ def owned(item: Json, owner: Json) -> Json:
 
 
 def nodes(count: int) -> list[Json]:
-    """They are n1, n2 and so on, and each has 4 cpu."""
+    """Ready nodes named n1, n2 and so on, with 4 cpu each."""
     made = []
     for number in range(1, count + 1):
         status = {"allocatable": {"cpu": "4", "memory": "8Gi", "pods": "110"}}
@@ -119,7 +119,7 @@ def budget(app: str, status: Json | None = None, **spec: Any) -> Json:
     return new("PodDisruptionBudget", "guard", spec=selector | spec, status=observed)
 
 
-def ail(pod: Json, reason: str = "") -> None:
+def make_unready(pod: Json, reason: str = "") -> None:
     """Makes the pod unready. With a reason, its container is waiting."""
     status = pod["status"]
     status["conditions"][0]["status"] = "False"
@@ -133,7 +133,7 @@ def ail(pod: Json, reason: str = "") -> None:
 
 
 def resize(pod: Json, cpu: float, pending: str = "") -> None:
-    """The pod asks for that much, and has yet to get it. `pending` says why it is not allocated."""
+    """Starts an unfinished resize of the pod to `cpu`. `pending` says why it is not allocated."""
     resources = pod["spec"]["containers"][0]["resources"]
     had = copy.deepcopy(resources)
     resources["requests"]["cpu"] = str(cpu)

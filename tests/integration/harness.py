@@ -14,13 +14,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PINNACE = Path(os.environ.get("PINNACE", ROOT / "build/bin/pinnace"))
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 DRILLS = sorted((ROOT / "examples/drills").glob("*.yaml"))
 
 
 def wait_for(probe, expected=True):
-    """Asks `probe` until it gives `expected`."""
-    deadline = time.monotonic() + PATIENCE
+    """Calls `probe` until it returns `expected`."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while (value := probe()) != expected:
         assert time.monotonic() < deadline, f"still {value!r}, not {expected!r}"
 
@@ -30,11 +30,10 @@ def drill(*words, **variables):
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
 
-def false_drill(folder):
+def failing_drill(folder):
     """The example of node loss, with an expectation that the loss breaks."""
-    text = (
-        (ROOT / "examples/drills/node-loss.yaml").read_text().replace("minReady: 4", "minReady: 5")
-    )
+    example = (ROOT / "examples/drills/node-loss.yaml").read_text()
+    text = example.replace("minReady: 4", "minReady: 5")
     path = folder / "false.yaml"
     path.write_text(text.replace("manifests/", f"{ROOT}/examples/drills/manifests/"))
     return path
@@ -119,18 +118,21 @@ class Cluster:
             cwd=ROOT,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT_SECONDS,
         )
 
     def attempt(self, *words, stdin=None):
+        """Runs a pinnace command that may fail, and returns its CompletedProcess."""
         return self.execute(PINNACE, *words, stdin=stdin)
 
     def run(self, *words, stdin=None):
+        """Runs a pinnace command that must succeed, and returns its standard output."""
         done = self.attempt(*words, stdin=stdin)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     def refusal(self, *words, stdin=None):
+        """Runs a pinnace command that must fail, and returns its standard error."""
         done = self.attempt(*words, stdin=stdin)
         assert done.returncode != 0, done.stdout
         return done.stderr
@@ -139,7 +141,7 @@ class Cluster:
     def stream(self, *command):
         """The output of a command that goes on until the block ends."""
         with subprocess.Popen(
-            ["timeout", str(PATIENCE), *map(str, command)],
+            ["timeout", str(TIMEOUT_SECONDS), *map(str, command)],
             env=self.environment,
             stdout=subprocess.PIPE,
             text=True,
@@ -173,7 +175,7 @@ class Cluster:
 
     def connect(self, tls=None):
         return http.client.HTTPSConnection(
-            self.https_address(), context=tls or self.tls(), timeout=PATIENCE
+            self.https_address(), context=tls or self.tls(), timeout=TIMEOUT_SECONDS
         )
 
     @contextlib.contextmanager
@@ -220,9 +222,12 @@ class Cluster:
         """The node of each of the app's Ready pods, sorted."""
         return sorted(node_of(pod) for pod in self.pods(app) if is_ready(pod))
 
-    def home_of(self, pod_name):
-        """The pod's node, once it is Ready."""
+    def wait_until_ready(self, pod_name):
         wait_for(lambda: is_ready(self.get("pod", pod_name)))
+
+    def node_of_ready_pod(self, pod_name):
+        """Waits until the pod is Ready, and returns the name of its node."""
+        self.wait_until_ready(pod_name)
         return node_of(self.get("pod", pod_name))
 
     def why_pending(self, *selection):

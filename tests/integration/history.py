@@ -1,4 +1,4 @@
-"""Clients that read and write through every api-server, and the judgement of what they saw."""
+"""Clients that read and write through every api-server, and a check that what they saw is right."""
 
 import contextlib
 import dataclasses
@@ -10,7 +10,7 @@ import random
 import threading
 import time
 
-from harness import PATIENCE, name_of, wait_for
+from harness import TIMEOUT_SECONDS, name_of, wait_for
 
 MAPS = "/api/v1/namespaces/history/configmaps"
 REGISTERS = ["a", "b"]
@@ -58,7 +58,7 @@ def config_map(name, value):
 
 
 class History:
-    """Runs the clients while its block does. Each of them keeps to one address."""
+    """Runs the clients for the length of a `with` block. Each client uses one address."""
 
     def __init__(self, cluster, addresses):
         self.cluster, self.addresses = cluster, addresses
@@ -68,9 +68,8 @@ class History:
 
     def __enter__(self):
         namespace = {"metadata": {"name": "history"}}
-        self.revision = self.cluster.request("POST", "/api/v1/namespaces", namespace).json()[
-            "metadata"
-        ]["resourceVersion"]
+        created = self.cluster.request("POST", "/api/v1/namespaces", namespace).json()
+        self.revision = created["metadata"]["resourceVersion"]
         for register in REGISTERS:
             assert self.cluster.request("POST", MAPS, config_map(register, "0")).code == 201
             self.operations.append(Operation(register, True, "0", 0, time.monotonic()))
@@ -84,7 +83,7 @@ class History:
     def __exit__(self, *_):
         self.stopping.set()
         for thread in self.threads:
-            thread.join(PATIENCE)
+            thread.join(TIMEOUT_SECONDS)
 
     def connect(self, address, timeout):
         return http.client.HTTPSConnection(address, context=self.tls, timeout=timeout)
@@ -109,16 +108,15 @@ class History:
                     return
                 register, value = chance.choice(REGISTERS), f"{number}-{turn}"
                 path, began = f"{MAPS}/{register}", time.monotonic()
-                # The later clients only read, so that a stale server is never left alone.
+                # Each address's second client only reads, so a stale server is always being read.
                 if number >= len(self.addresses) or turn % 3 == 0:
                     if reply := self.call(connection, "GET", path):
                         read = reply["data"]["value"]
                         self.record(register, False, read, began, time.monotonic())
                 elif turn % 3 == 1:
                     reply = self.call(connection, "PUT", path, config_map(register, value))
-                    self.record(
-                        register, True, value, began, time.monotonic() if reply else math.inf
-                    )
+                    ended = time.monotonic() if reply else math.inf
+                    self.record(register, True, value, began, ended)
                 elif self.call(connection, "POST", MAPS, config_map(f"made-{value}", value)):
                     self.created.append(f"made-{value}")
 
@@ -137,7 +135,8 @@ class History:
                 response = connection.getresponse()
                 for event in map(json.loads, response if response.status == 200 else []):
                     if event["type"] == "ERROR" or self.stopping.is_set():
-                        self.errors += [event] if event["object"].get("code") == 410 else []
+                        if event["object"].get("code") == 410:
+                            self.errors.append(event)
                         break
                     self.revision = event["object"]["metadata"]["resourceVersion"]
                     self.watched.append(
@@ -155,12 +154,12 @@ class History:
         )
 
     def longest_pause(self, since):
-        """In seconds, between acknowledged writes."""
+        """The longest gap between acknowledged writes after `since`, in seconds."""
         ends = sorted(o.ended for o in self.acknowledged() if o.ended > since)
         return max(after - before for before, after in itertools.pairwise([since, *ends]))
 
     def check(self):
-        """Call it inside the block, with the cluster whole."""
+        """Stops the clients and checks their history. Call it in the block, with faults healed."""
         written = {(o.register, o.value) for o in self.acknowledged()}
         created = set(self.created)
         written |= {(name, name.removeprefix("made-")) for name in created}

@@ -6,7 +6,7 @@ from harness import ROOT
 
 
 def script_of(*headings):
-    """Those of the sections, in order. A console block's other lines are output."""
+    """A script of the commands under `headings`. In a console block, commands follow "$ "."""
     readme = (ROOT / "README.md").read_text()
     lines = ["set -euo pipefail"]
     for heading in headings:
@@ -19,7 +19,7 @@ def script_of(*headings):
 
 
 def check_tour(output):
-    """For the sections "A tour" and "Break it on purpose"."""
+    """Checks the output of the sections "A tour" and "Break it on purpose"."""
     assert "fits 0 of 3 nodes" in output
     assert "anti-affinity forbids a pod with app=db on the node" in output
     assert re.search(r"Terminating .* node-1 ", output)

@@ -33,9 +33,8 @@ def test_a_node_joins_with_a_token(cluster, tmp_path):
         return cluster.refusal("node", "join", bad, "--credentials", tmp_path / "other")
 
     assert "not a whole token" in refusal(token[:100])
-    assert "not of this cluster" in refusal(
-        token[:-8] + ("M" if token[-8] != "M" else "N") + token[-7:]
-    )
+    other_letter = "M" if token[-8] != "M" else "N"
+    assert "not of this cluster" in refusal(token[:-8] + other_letter + token[-7:])
     assert "expired" in refusal(cluster.run("node", "token", "late", "--valid-for", "1ns").strip())
     assert "node's name" in cluster.refusal("node", "token", "A/B")
     assert not (tmp_path / "other").exists()
@@ -57,9 +56,8 @@ def test_certificates_are_renewed_before_they_expire(tmp_path):
         wait_for(ports.exists)
         grpc, https = (f"127.0.0.1:{port}" for port in json.loads(ports.read_text()).values())
         issue("client", "--server", grpc, "--https-server", https).rename(cluster.folder)
-        with service(
-            "kubelet-agent", "--credentials", agent, "--server", grpc, "--node-name", "agent"
-        ):
+        agent_flags = ("--credentials", agent, "--server", grpc, "--node-name", "agent")
+        with service("kubelet-agent", *agent_flags):
             seen = {server: set(), agent: set()}
 
             def renewals():
@@ -67,13 +65,9 @@ def test_certificates_are_renewed_before_they_expire(tmp_path):
                     certificates.add((folder / "tls.crt").read_text())
                 return min(map(len, seen.values())) - 1
 
-            wait_for(renewals, 2)  # By which time the first have expired.
-            wait_for(
-                lambda: (
-                    cluster.attempt("delete", "lease", "agent", "-n", "kube-node-lease").returncode
-                ),
-                0,
-            )
+            wait_for(renewals, 2)  # After two renewals, the first certificates have expired.
+            delete_lease = ("delete", "lease", "agent", "-n", "kube-node-lease")
+            wait_for(lambda: cluster.attempt(*delete_lease).returncode, 0)
             wait_for(lambda: "agent" in cluster.attempt_kubectl("get", "leases", "-A").stdout)
 
 

@@ -23,10 +23,10 @@ def write_until(stop, cluster):
     return acknowledged
 
 
-def record(watch, homes, seen):
+def record_nodes(watch, nodes_by_pod, seen):
     """Notes every node that each pod is ever seen on."""
     for pod in json_objects(watch):
-        homes[pod["metadata"]["uid"]].update(filter(None, [node_of(pod)]))
+        nodes_by_pod[pod["metadata"]["uid"]].update(filter(None, [node_of(pod)]))
         seen.release()
 
 
@@ -36,7 +36,7 @@ def test_a_kill_in_the_middle_of_scaling_loses_and_doubles_nothing(new_cluster, 
     cluster.apply(replica_set("web", 1))
     wait_for(lambda: len(cluster.running_on("web")), 1)
     pid, stop, seen = cluster.pid(victim), threading.Event(), threading.Semaphore(0)
-    homes = collections.defaultdict(set)
+    nodes_by_pod = collections.defaultdict(set)
 
     with (
         concurrent.futures.ThreadPoolExecutor() as pool,
@@ -44,7 +44,7 @@ def test_a_kill_in_the_middle_of_scaling_loses_and_doubles_nothing(new_cluster, 
     ):
         try:
             writes = pool.submit(write_until, stop, cluster)
-            pool.submit(record, watch, homes, seen)
+            pool.submit(record_nodes, watch, nodes_by_pod, seen)
             assert seen.acquire(timeout=60)  # The first pod.
             scaled = pool.submit(cluster.attempt, "scale", "rs", "web", "--replicas", "500")
             assert seen.acquire(timeout=60)  # The second: the scaling has begun.
@@ -53,13 +53,13 @@ def test_a_kill_in_the_middle_of_scaling_loses_and_doubles_nothing(new_cluster, 
             scaled.result()
             cluster.run("up")
             wait_for(lambda: sum(map(is_ready, cluster.pods("web"))), 500)
-            wait_for(lambda: sum(map(bool, list(homes.values()))), 500)
+            wait_for(lambda: sum(map(bool, list(nodes_by_pod.values()))), 500)
         finally:
             stop.set()
 
     assert cluster.pid(victim) != pid
-    assert len(cluster.pods("web")) == len(homes) == 500
-    assert {len(nodes) for nodes in homes.values()} == {1}
+    assert len(cluster.pods("web")) == len(nodes_by_pod) == 500
+    assert {len(nodes) for nodes in nodes_by_pod.values()} == {1}
     assert writes.result()
     assert set(writes.result()) <= set(map(name_of, cluster.get("leases")))
 
@@ -85,7 +85,7 @@ def test_an_outage_longer_than_the_grace_evicts_nothing(new_cluster):
 
     def wait_for_eviction_from(node):
         clock.run("node", "stop", node)
-        wait_for(lambda: len([home for home in clock.running_on("web") if home != node]), 3)
+        wait_for(lambda: len([name for name in clock.running_on("web") if name != node]), 3)
 
     cluster.kill("api-server")
     wait_for_eviction_from("node-1")

@@ -1,11 +1,20 @@
 """The dashboard and a drill's page, in headless Chromium."""
 
 import pytest
-from harness import DRILLS, PATIENCE, drill, false_drill, name_of, node_of, replica_set, wait_for
+from harness import (
+    DRILLS,
+    TIMEOUT_SECONDS,
+    drill,
+    failing_drill,
+    name_of,
+    node_of,
+    replica_set,
+    wait_for,
+)
 from playwright.sync_api import expect, sync_playwright
 
 MARKUP = """<img src=x onerror="document.title='ran'"><b id=planted>bold</b>"""
-expect.set_options(timeout=PATIENCE * 1000)
+expect.set_options(timeout=TIMEOUT_SECONDS * 1000)
 
 
 @pytest.fixture(scope="module")
@@ -18,10 +27,10 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """It fails the test if a script throws, or if anything is asked of another host."""
+    """A page that fails the test if a script throws, or if a request goes to another host."""
     with browser.new_context(ignore_https_errors=True) as context:
         page = context.new_page()
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(TIMEOUT_SECONDS * 1000)
         errors, urls = [], []
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: urls.append(request.url))
@@ -96,7 +105,7 @@ def test_markup_is_shown_as_text(page, cluster):
     spec = {"containers": [{"name": "app", "image": "app:1"}]}
     metadata = {"name": "odd", "annotations": {"note": MARKUP}}
     cluster.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
-    node = cluster.home_of("odd")
+    node = cluster.node_of_ready_pod("odd")
     about = {"kind": "Pod", "namespace": "default", "name": "odd"}
     event = {
         "metadata": {"name": "odd"},
@@ -151,7 +160,7 @@ def test_a_thousand_nodes_can_be_searched(page, new_cluster):
 
 
 def test_a_drill_writes_one_page(page, tmp_path):
-    odd = false_drill(tmp_path).rename(tmp_path / "<b id=planted>.yaml")
+    odd = failing_drill(tmp_path).rename(tmp_path / "<b id=planted>.yaml")
     report = tmp_path / "report.html"
     assert drill(DRILLS[0], odd, "--html", report).returncode == 1
     page.goto(report.as_uri())

@@ -9,20 +9,20 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 import yaml
-from harness import DRILLS, PINNACE, ROOT, drill, false_drill, processes_with
+from harness import DRILLS, PINNACE, ROOT, drill, failing_drill, processes_with
 
 FAILURES = sorted((ROOT / "tests/failures").glob("*.yaml"))
 
 
 def test_every_drill_passes_on_processes(tmp_path):
-    # They spend their time waiting, so they run side by side.
+    # The drills spend their time waiting, so they run side by side.
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     runs = []
     for path in DRILLS + FAILURES:
         command = [PINNACE, "drill", path, "--on", "local"]
         runs.append(subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True))
         runs[-1].stdout.readline()
-        runs[-1].stdout.readline()  # Its cluster is up.
+        runs[-1].stdout.readline()  # The second line means that the drill's cluster is up.
     outputs = [run.communicate()[0] for run in runs]
     assert [output for run, output in zip(runs, outputs, strict=True) if run.returncode != 0] == []
     assert list(tmp_path.iterdir()) == processes_with(f"{tmp_path}/pinnace-drill-") == []
@@ -41,7 +41,7 @@ def test_faults_reach_the_nodes_of_a_shared_agent(tmp_path):
 
 @pytest.mark.parametrize("target", ["virtual", "local"])
 def test_a_false_expectation_fails(tmp_path, target):
-    path, report = false_drill(tmp_path), tmp_path / "report.xml"
+    path, report = failing_drill(tmp_path), tmp_path / "report.xml"
     done = drill(path, "--on", target, "--junit", report)
     assert done.returncode == 1
     assert "expected that always deployment/web has at least 5 ready" in done.stdout
@@ -78,7 +78,7 @@ def test_one_seed_gives_one_timeline_in_separate_processes(path):
 
 
 def test_the_replay_command_repeats_the_first_failure_of_many_seeds(tmp_path):
-    many = drill(false_drill(tmp_path), "--seed", 5, "--seeds", 3).stdout
+    many = drill(failing_drill(tmp_path), "--seed", 5, "--seeds", 3).stdout
     assert many.endswith("FAILED in 3 of 3 runs\n")
     replay = many.partition("Replay it with: pinnace drill ")[2].splitlines()[0].split()
     timeline = drill(*replay).stdout.partition("\n")[2].partition("\n\n")[0]
@@ -105,7 +105,7 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
         text=True,
     ) as run:
         assert any("wait 1h" in line for line in run.stdout)
-        # One of them cleans up if the drill is killed.
+        # The count includes the process that cleans up if the drill is killed.
         assert len(processes_with(f"{tmp_path}/pinnace-drill-")) == 7
         run.send_signal(signal.SIGINT)
         assert run.wait() == 2
@@ -127,9 +127,8 @@ def test_many_runs_show_progress_on_a_terminal_and_none_in_a_pipe():
     screen, terminal = os.openpty()
     command = [PINNACE, "drill", DRILLS[0], "--seeds", "1000000"]
     environment = os.environ | {"TERM": "xterm"}
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=terminal, env=environment
-    ) as run:
+    streams = {"stdout": subprocess.DEVNULL, "stderr": terminal}
+    with subprocess.Popen(command, env=environment, **streams) as run:
         os.close(terminal)
         with open(screen, "rb", buffering=0) as shown:
             text = b""

@@ -15,7 +15,7 @@ MAPS = "/api/v1/namespaces/default/configmaps"
 
 @pytest.fixture
 def certificates(tmp_path):
-    """Makes those of a member of etcd, whose user is "member", and of an api-server."""
+    """Makes credentials for a member of etcd, whose user is "member", and for an api-server."""
     maker = Cluster(tmp_path / "unused")
     for role, name in [("etcd", "member"), ("api-server", "api-server")]:
         maker.run(

@@ -82,7 +82,7 @@ def check_template_change(cluster):
 
 
 def check_node_failure(cluster):
-    assert cluster.home_of("bare") == cluster.home_of("patient") == "node-1"
+    assert cluster.node_of_ready_pod("bare") == cluster.node_of_ready_pod("patient") == "node-1"
     wait_for(lambda: len(cluster.running_on("worker")), 3)
     cluster.run("node", "stop", "node-1")
     wait_for(lambda: "deletionTimestamp" in cluster.get("pod", "bare")["metadata"])
@@ -91,7 +91,7 @@ def check_node_failure(cluster):
     assert not is_ready(patient) and "deletionTimestamp" not in patient["metadata"]
 
     cluster.run("node", "start", "node-1")
-    assert cluster.home_of("patient") == "node-1"
+    assert cluster.node_of_ready_pod("patient") == "node-1"
     wait_for(lambda: "bare" in names(cluster.get("pods")), False)
 
 
@@ -102,11 +102,11 @@ def check_node_selector(cluster):
 
 
 def check_node_affinity(cluster):
-    assert cluster.home_of("near") == "node-2"
-    assert cluster.home_of("pinned") == "node-3"
+    assert cluster.node_of_ready_pod("near") == "node-2"
+    assert cluster.node_of_ready_pod("pinned") == "node-3"
     wait_for(lambda: cluster.why_pending("modern"), [NO_NODE_MATCHES])
     cluster.run("label", "node", "node-1", "generation=5")
-    assert cluster.home_of("modern") == "node-1"
+    assert cluster.node_of_ready_pod("modern") == "node-1"
 
 
 def check_anti_affinity(cluster):
@@ -123,7 +123,7 @@ def check_pod_affinity(cluster):
 
 
 def check_preferred_affinity(cluster):
-    assert cluster.home_of("friend") == "node-1"
+    assert cluster.node_of_ready_pod("friend") == "node-1"
     wait_for(lambda: len(cluster.running_on("loner")), 4)
     assert sorted(set(cluster.running_on("loner"))) == EVERY_NODE
 
@@ -134,7 +134,7 @@ def check_existing_pod_anti_affinity(cluster):
 
 
 def check_affinity_across_namespaces(cluster):
-    assert cluster.home_of("by-name") == cluster.home_of("by-label") == "node-3"
+    assert cluster.node_of_ready_pod("by-name") == cluster.node_of_ready_pod("by-label") == "node-3"
     why = "0/3 nodes are available: 3 node(s) didn't match pod affinity rules."
     wait_for(lambda: cluster.why_pending("local"), [why])
 
@@ -152,7 +152,7 @@ def check_mismatch_label_keys(cluster):
 
 
 def check_taints(cluster):
-    assert cluster.home_of("trainer") == "gpu-1"
+    assert cluster.node_of_ready_pod("trainer") == "gpu-1"
     wait_for(lambda: "1 node(s) had untolerated taint" in "".join(cluster.why_pending("intruder")))
 
 
@@ -215,11 +215,11 @@ def check_rollout_anti_affinity(cluster):
 
 def check_rollout_affinity(cluster):
     wait_for(lambda: len(cluster.running_on("team")), 3)
-    (home,) = set(cluster.running_on("team"))
-    cluster.kubectl("cordon", home)
+    (node_name,) = set(cluster.running_on("team"))
+    cluster.kubectl("cordon", node_name)
     roll_out(cluster, "team")
-    (new_home,) = set(cluster.running_on("team"))
-    assert new_home != home
+    (new_node_name,) = set(cluster.running_on("team"))
+    assert new_node_name != node_name
 
 
 def check_daemon_set(cluster):
@@ -231,13 +231,13 @@ def check_daemon_set(cluster):
 
 def check_stateful_set(cluster):
     wait_for(lambda: owned_by(cluster, "db"), {"db-0", "db-1", "db-2"})
-    home = cluster.home_of("db-1")
+    node_name = cluster.node_of_ready_pod("db-1")
     assert cluster.get("pvc", "data-db-1")["status"]["phase"] == "Bound"
-    cluster.kubectl("cordon", home)
+    cluster.kubectl("cordon", node_name)
     cluster.run("delete", "pod", "db-1")
     wait_for(lambda: len(cluster.why_pending("-l", "app=db")), 1)
-    cluster.kubectl("uncordon", home)
-    assert cluster.home_of("db-1") == home
+    cluster.kubectl("uncordon", node_name)
+    assert cluster.node_of_ready_pod("db-1") == node_name
 
 
 def check_job(cluster):
@@ -253,6 +253,6 @@ def check_keep_spread(cluster):
 
 def check_replace_before_evict(cluster):
     wait_for(lambda: len(cluster.running_on("solo")), 1)
-    (home,) = cluster.running_on("solo")
-    cluster.kubectl("drain", home)
-    assert cluster.running_on("solo") in [[node] for node in EVERY_NODE if node != home]
+    (node_name,) = cluster.running_on("solo")
+    cluster.kubectl("drain", node_name)
+    assert cluster.running_on("solo") in [[node] for node in EVERY_NODE if node != node_name]

@@ -150,7 +150,7 @@ def test_a_weight_100_preference_that_other_scores_outweigh(cluster):
     cluster.apply(
         pod("web", affinity={"nodeAffinity": {PREFERRED: [{"weight": 100, "preference": wish}]}})
     )
-    home = cluster.home_of("web")
+    home = cluster.node_of_ready_pod("web")
     assert (
         f"The preference for node-2 (NodeAffinity +200) was outweighed on {home} by "
         "TaintToleration +300" in cluster.run("explain", "web")
@@ -186,7 +186,7 @@ def test_a_bound_pod_has_its_scores_from_then_and_its_verdict_from_now(cluster):
     cluster.run("label", "node", "node-1", "node-2", "disk=ssd")
     cluster.apply(pod("big", cpu="6", nodeName="node-1"))
     cluster.apply(pod("web", cpu="1", nodeSelector={"disk": "ssd"}))
-    assert cluster.home_of("web") == "node-2"
+    assert cluster.node_of_ready_pod("web") == "node-2"
     then = explain(cluster, "web")["placement"]
     assert (then["stillFits"], then["feasibleNodes"]) == (True, 2)
     assert [each["name"] for each in then["ranking"]] == ["node-2", "node-1"]

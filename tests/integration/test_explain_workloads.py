@@ -10,7 +10,7 @@ def explained(cluster, workload, *flags):
 
 
 def cause(cluster, workload, reason):
-    """Waits for that to be the only cause."""
+    """Waits until the workload's only cause has `reason`, and returns that cause."""
     wait_for(lambda: [each["reason"] for each in explained(cluster, workload)["causes"]], [reason])
     return explained(cluster, workload)["causes"][0]
 
@@ -54,13 +54,13 @@ def test_a_budget_that_holds_up_a_drain(cluster):
     cluster.kubectl("cordon", "node-2")
     found = cause(cluster, "deploy/web", "DisruptionBudget")
     assert "needs 3 healthy pods, and has 3" in found["message"]
-    assert [cluster.home_of(pod) for pod in found["pods"]] == ["node-2"]
+    assert [cluster.node_of_ready_pod(pod) for pod in found["pods"]] == ["node-2"]
 
 
 def test_a_stateful_pod_on_a_dead_node(cluster):
     cluster.run("apply", "-f", "examples/stateful-set.yaml")
     wait_for(lambda: explained(cluster, "sts/db")["settled"])
-    home = cluster.home_of("db-1")
+    home = cluster.node_of_ready_pod("db-1")
     cluster.run("node", "stop", home)
     found = cause(cluster, "sts/db", "StatefulPodOnDeadNode")
     assert found["pods"] == ["db-1"]

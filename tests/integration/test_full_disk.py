@@ -30,7 +30,7 @@ def small_disk(tmp_path):
 
 @pytest.fixture
 def cluster_on_small_disk(small_disk, new_cluster):
-    """Its database alone is on that disk."""
+    """A cluster whose data folder, and nothing else, is on the small disk."""
     cluster = new_cluster(*TIMINGS)
     cluster.run("down")
     data = cluster.folder / "data"
@@ -43,7 +43,7 @@ def cluster_on_small_disk(small_disk, new_cluster):
 
 @contextlib.contextmanager
 def filled(disk):
-    """Gives a function that takes whatever room has come free since."""
+    """Fills the disk, and yields a function that fills it again."""
     filler = disk / "filler"
 
     def fill():
@@ -156,7 +156,7 @@ def test_a_new_cluster_names_a_full_disk(small_disk):
 
 @pytest.mark.parametrize("restart", [False, True])
 def test_pods_and_namespaces_are_deleted_on_a_full_disk(small_disk, request, restart):
-    """The whole folder is on that disk, and whatever is freed there is at once taken again."""
+    """The cluster's whole folder is on the small disk, which is refilled before each deletion."""
     cluster = Cluster(small_disk / "cluster")
     request.addfinalizer(lambda: cluster.run("down", "--wipe"))
     cluster.run("up", "--grpc-port", "0", "--timings", "kubernetes")

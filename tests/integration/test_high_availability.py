@@ -1,4 +1,4 @@
-"""`pinnace up --ha`. tests/compose has the same for each process and each fault in turn."""
+"""`pinnace up --ha`. tests/compose also tries each fault on each process in turn."""
 
 import json
 import math

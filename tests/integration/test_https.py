@@ -37,11 +37,11 @@ def names(listed):
     return [name_of(item) for item in listed["items"]]
 
 
-def brief(event):
+def type_and_name(event):
     return event["type"], event["object"]["metadata"].get("name")
 
 
-class Space:
+class NamespaceClient:
     """A fresh namespace. A path that does not begin with a slash is inside it."""
 
     def __init__(self, cluster):
@@ -82,13 +82,13 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def api(server):
-    return Space(server)
+    return NamespaceClient(server)
 
 
 def test_a_write_over_one_front_is_watched_over_the_other(server, api):
     with api.watch("pods?watch=true") as events:
         server.run("apply", "-n", api.name, "-f", "-", stdin=json.dumps(idle_pod("by-grpc")))
-        assert brief(next(events)) == ("ADDED", "by-grpc")
+        assert type_and_name(next(events)) == ("ADDED", "by-grpc")
     with server.stream("pinnace", "get", "pods", "-n", api.name, "-w", "-o", "json") as lines:
         seen = json_objects(lines)
         assert name_of(next(seen)) == "by-grpc"
@@ -177,7 +177,7 @@ def test_a_future_version_times_out_with_its_cause(api):
 
 
 def test_a_version_from_before_a_restart_has_expired(cluster):
-    api = Space(cluster)
+    api = NamespaceClient(cluster)
     old = version(api.create(config_map("a")))
     api.create(config_map("b"))
     cluster.run("down")
@@ -205,12 +205,12 @@ def test_initial_events_end_with_a_bookmark(api):
     api.create(idle_pod("a"))
     query = "sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true"
     with api.watch(f"pods?watch=true&{query}") as events:
-        assert brief(next(events)) == ("ADDED", "a")
+        assert type_and_name(next(events)) == ("ADDED", "a")
         mark = next(events)
         assert (mark["type"], mark["object"]["kind"]) == ("BOOKMARK", "Pod")
         assert mark["object"]["metadata"]["annotations"] == {"k8s.io/initial-events-end": "true"}
         api.create(idle_pod("b"))
-        assert brief(next(e for e in events if e["type"] != "BOOKMARK")) == ("ADDED", "b")
+        assert type_and_name(next(e for e in events if e["type"] != "BOOKMARK")) == ("ADDED", "b")
 
 
 def test_watches_by_name_from_now_and_from_the_future_end_at_their_timeout(api):
@@ -222,7 +222,7 @@ def test_watches_by_name_from_now_and_from_the_future_end_at_their_timeout(api):
         "namespaces/{}/pods?watch=1&resourceVersion=999999999": [],
     }.items():
         with api.watch(f"/api/v1/{path.format(api.name)}&timeoutSeconds=1") as events:
-            assert [brief(event) for event in events] == expected
+            assert [type_and_name(event) for event in events] == expected
 
 
 def test_tables_and_metadata(api):

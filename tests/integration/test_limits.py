@@ -8,12 +8,12 @@ import socket
 import subprocess
 
 import pytest
-from harness import PATIENCE, Cluster, Reply, name_of, replica_set
+from harness import TIMEOUT_SECONDS, Cluster, Reply, name_of, replica_set
 
 MIB = 1 << 20
 NODES = "/api/v1/nodes"
 SETS = "/apis/apps/v1/namespaces/default/replicasets"
-TRIAL = f"{SETS}?dryRun=All"
+DRY_RUN = f"{SETS}?dryRun=All"
 MANIFEST = json.dumps(replica_set("web", 0)).encode()
 NO_TOKEN = {"Authorization": None}
 
@@ -34,12 +34,12 @@ def refusal(reply):
 
 def plain_socket(cluster):
     host, port = cluster.https_address().split(":")
-    return socket.create_connection((host, port), PATIENCE)
+    return socket.create_connection((host, port), TIMEOUT_SECONDS)
 
 
 def begin_post(cluster, headers):
     connection = cluster.connect()
-    connection.putrequest("POST", TRIAL)
+    connection.putrequest("POST", DRY_RUN)
     usual = {"Authorization": f"Bearer {cluster.token()}", "Content-Type": "application/json"}
     for header in (usual | headers).items():
         connection.putheader(*header)
@@ -82,7 +82,7 @@ def test_another_clusters_certificate_is_unauthorized(cluster, new_cluster):
 def test_a_body_may_have_3_mib(cluster, size, code, chunked):
     body = MANIFEST.ljust(size)
     pieces = (body[at : at + 100_000] for at in range(0, size, 100_000))
-    reply = cluster.request("POST", TRIAL, pieces if chunked else body)
+    reply = cluster.request("POST", DRY_RUN, pieces if chunked else body)
     assert reply.code == code
     assert code == 201 or refusal(reply) == (413, "RequestEntityTooLarge")
 
@@ -119,7 +119,7 @@ def test_one_connection_serves_head_and_get(cluster):
 
 
 def test_plain_http_is_told_to_use_https(cluster):
-    plain = http.client.HTTPConnection(cluster.https_address(), timeout=PATIENCE)
+    plain = http.client.HTTPConnection(cluster.https_address(), timeout=TIMEOUT_SECONDS)
     with contextlib.closing(plain):
         plain.request("GET", NODES)
         reply = Reply.read(plain.getresponse())
@@ -131,7 +131,7 @@ def test_stalled_uploads_hold_up_no_one(cluster):
     with contextlib.ExitStack() as stack:
         for _ in range(100):
             stack.enter_context(begin_post(cluster, {"Content-Length": 3 * MIB})).send(b"{")
-        assert cluster.request("POST", TRIAL, MANIFEST.ljust(MIB)).code == 201
+        assert cluster.request("POST", DRY_RUN, MANIFEST.ljust(MIB)).code == 201
 
 
 def test_silent_connections_make_way_for_a_client(new_cluster):

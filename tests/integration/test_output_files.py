@@ -7,7 +7,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from harness import PATIENCE, Cluster, name_of, replica_set
+from harness import TIMEOUT_SECONDS, Cluster, name_of, replica_set
 
 DRILL = 'apiVersion: pinnace.dev/v1\nkind: Drill\nmetadata: {name: "%s"}\nsteps: [{wait: 1s}]\n'
 COMMANDS = ["snapshot save", "drill drill.yaml --junit", "drill drill.yaml --html"]
@@ -33,7 +33,7 @@ def shell(cluster, tmp_path):
             env=cluster.environment,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT_SECONDS,
         )
         assert done.returncode == expected_status, done.stderr
         return done

@@ -145,6 +145,6 @@ def test_neither_gates_nor_deadlines_hold_in_the_copy(plan):
 def test_a_claim_holds_its_pod_to_a_node_and_is_no_doubt(cluster, plan):
     cluster.run("apply", "-f", "examples/stateful-set.yaml")
     wait_for(lambda: len(cluster.running_on("db")), 3)
-    said = plan("--drain", cluster.home_of("db-2"))
+    said = plan("--drain", cluster.node_of_ready_pod("db-2"))
     assert "node affinity" in said["pending"][0]["reason"]
     assert said["doubts"] == []

@@ -6,7 +6,6 @@ import pytest
 import yaml
 from dumps import (
     VERSIONS,
-    ail,
     as_list,
     budget,
     container,
@@ -14,6 +13,7 @@ from dumps import (
     custom,
     deployment,
     job,
+    make_unready,
     new,
     nodes,
     owned,
@@ -67,7 +67,7 @@ def losses(said):
 @pytest.mark.parametrize("workload", [deployment, stateful_set])
 def test_an_unready_pod_uses_a_budget_up(plan, workload, reason):
     web = workload("web", "n1 n2 n3")
-    ail(web[-1], reason)
+    make_unready(web[-1], reason)
     said = plan([*nodes(3), *web, budget("web", maxUnavailable=1)], *DRAIN)
     assert outcome(said) == {"stuck": 1}
     assert "guard" in said["stuck"][0]["reason"]
@@ -84,14 +84,14 @@ def test_an_unready_pod_uses_a_budget_up(plan, workload, reason):
 def test_a_broken_budget_holds_a_running_pod_unless_it_says_otherwise(plan, reason, policy, want):
     web = deployment("web", "n1 n2")
     for pod in web[2:]:
-        ail(pod, reason)
+        make_unready(pod, reason)
     guard = budget("web", minAvailable=1, unhealthyPodEvictionPolicy=policy)
     assert outcome(plan([*nodes(2), *web, guard], *DRAIN)) == want
 
 
 def test_a_template_that_crashes_goes_on_crashing_until_it_is_changed(plan):
     web = deployment("web", "n1")
-    ail(web[-1], "CrashLoopBackOff")
+    make_unready(web[-1], "CrashLoopBackOff")
     more = controller("Deployment", "web", 2, template("web"))
     said = plan([*nodes(2), *web], apply=more)
     assert outcome(said) == {"created": 1, "harmed": ["deployment/web"]}
@@ -184,7 +184,7 @@ def test_pods_show_other_controllers_that_the_dump_lacks(plan):
     db = [*nodes(2), *stateful_set("db", "n1 n2")[1:]]
     assert outcome(plan(db, *DRAIN)) == {"moved": 1}
     assert outcome(plan(db, "--lose", "n1")) == {"stuck": 1, "harmed": ["statefulset/db"]}
-    ail(db[-1])
+    make_unready(db[-1])
     assert "add statefulsets" in plan(db, *DRAIN)["doubts"][0]["reason"]
     said = plan([*nodes(2), *job("report", "n1")[1:]], *DRAIN)
     assert outcome(said) == {"deleted": 1, "doubts": ["job/report"]}

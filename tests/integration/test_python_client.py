@@ -1,7 +1,7 @@
 """The official Python client, whose generated models refuse a reply that lacks a required field."""
 
 import pytest
-from harness import PATIENCE, replica_set
+from harness import TIMEOUT_SECONDS, replica_set
 from kubernetes import client, config, dynamic, watch
 
 
@@ -20,7 +20,7 @@ def typed_pod(name):
 
 def changes_since(version, lister):
     return watch.Watch().stream(
-        lister, "default", resource_version=version, timeout_seconds=PATIENCE
+        lister, "default", resource_version=version, timeout_seconds=TIMEOUT_SECONDS
     )
 
 
@@ -75,7 +75,7 @@ def test_the_dynamic_client_finds_a_kind_and_works_with_it(api, tmp_path):
     maps.patch(head | {"data": {"b": "2"}}, namespace="default")
     maps.server_side_apply(head | {"data": {"c": "3"}}, namespace="default", field_manager="test")
 
-    events = maps.watch("default", name="settings", resource_version=start, timeout=PATIENCE)
+    events = maps.watch("default", name="settings", resource_version=start, timeout=TIMEOUT_SECONDS)
     seen = [next(events) for _ in range(3)]
     assert [(event["type"], "".join(event["raw_object"]["data"])) for event in seen] == [
         ("ADDED", "a"),

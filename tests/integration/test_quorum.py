@@ -10,7 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PATIENCE, Cluster, Reply, replica_set, wait_for
+from harness import TIMEOUT_SECONDS, Cluster, Reply, replica_set, wait_for
 
 WEB = "/apis/apps/v1/namespaces/default/replicasets/web"
 # Longer than any of the api-servers' timeouts, each of which changes where connections lead.
@@ -30,7 +30,7 @@ def ports_of(cluster, protocol):
 
 
 def command_through(cluster, port):
-    """A write by the command, which knows only that api-server. It gives the error."""
+    """Returns a function that writes with the pinnace command via `port`, and returns the error."""
     client = Cluster(cluster.folder.parent / f"client-{port}")
     client.folder.mkdir()
     for file in "ca.crt", "token":
@@ -40,9 +40,9 @@ def command_through(cluster, port):
 
 
 def https_through(cluster, port, stack):
-    """A write on one lasting connection, which is open before the outage. It gives the error."""
+    """Opens a connection now, and returns a function that writes on it and returns the error."""
     connection = http.client.HTTPSConnection(
-        "127.0.0.1", port, context=cluster.tls(), timeout=PATIENCE
+        "127.0.0.1", port, context=cluster.tls(), timeout=TIMEOUT_SECONDS
     )
     stack.enter_context(contextlib.closing(connection)).connect()
     headers = {

@@ -23,7 +23,7 @@ def release(request):
 
 @pytest.fixture
 def cluster(tmp_path):
-    """It has yet to be started."""
+    """A cluster that has not been started."""
     cluster = Cluster(tmp_path / "cluster")
     yield cluster
     cluster.attempt("down", "--wipe")
@@ -31,7 +31,7 @@ def cluster(tmp_path):
 
 @pytest.fixture
 def database(release, cluster):
-    """Gives the cluster the release's folder."""
+    """Unpacks the release's folder as the cluster's, and returns the database's path."""
     with tarfile.open(release / "folder.tar.gz") as archive:
         for member in archive:
             file = cluster.folder / member.name
@@ -60,7 +60,7 @@ def lasting_parts(items):
 
 
 def check_whole(cluster, recorded):
-    """Checks it as it was migrated, and again as it was then stored."""
+    """Compares the objects with `recorded`, just after migration and again after a restart."""
     for _ in range(2):
         listed = cluster.kubectl("get", KINDS, "-n", "kept", "-o", "json", "--show-managed-fields")
         expected = lasting_parts(read_json(recorded)["items"])

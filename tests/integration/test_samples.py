@@ -4,10 +4,10 @@ import re
 import time
 
 import pytest
-from harness import PATIENCE, ROOT, Cluster
+from harness import ROOT, TIMEOUT_SECONDS, Cluster
 from samples import INPUT_LANGUAGES, PAGES, Sample, blocks_of, samples_of
 
-# Its blocks are diagrams.
+# This page's blocks are diagrams, so they are not checked.
 ARCHITECTURE = ROOT / "docs/architecture.md"
 
 
@@ -18,7 +18,7 @@ def name_of(page):
 def check(cluster, sample):
     """Where the page tells its reader to sleep, this repeats the command until it matches."""
     command, sleeps = re.subn(r"^sleep \d+; ", "", sample.command)
-    deadline = time.monotonic() + (PATIENCE if sleeps else 0)
+    deadline = time.monotonic() + (TIMEOUT_SECONDS if sleeps else 0)
     while True:
         printed = cluster.execute("bash", "-c", f"exec 2>&1; {command}").stdout
         if sample.matches(printed):

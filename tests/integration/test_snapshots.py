@@ -1,4 +1,4 @@
-"""PINNACE_SNAPSHOT_PODS sets how many pods make the journey."""
+"""Saving and restoring snapshots. PINNACE_SNAPSHOT_PODS sets the size of the largest test."""
 
 import json
 import os
@@ -75,7 +75,7 @@ def test_a_node_that_starts_late_after_a_restore_keeps_its_pods(new_cluster, tmp
     cluster = new_cluster("--nodes", 2, "--node-grace", "2s", "--eviction-delay", "0s")
     spec = {"nodeName": "node-2", "containers": [{"name": "app", "image": "app:1"}]}
     cluster.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "bare"}, "spec": spec})
-    cluster.home_of("bare")
+    cluster.wait_until_ready("bare")
     cluster.run("snapshot", "save", tmp_path / "saved")
     for node in ("node-1", "node-2"):
         cluster.run("node", "stop", node)
@@ -84,4 +84,4 @@ def test_a_node_that_starts_late_after_a_restore_keeps_its_pods(new_cluster, tmp
     cluster.run("node", "start", "node-1")
     wait_for(lambda: "NodeAwaited" in cluster.run("get", "events"))
     cluster.run("node", "start", "node-2")
-    assert cluster.home_of("bare") == "node-2"
+    assert cluster.node_of_ready_pod("bare") == "node-2"

@@ -12,7 +12,7 @@ import subprocess
 
 import grpc
 import pytest
-from harness import PATIENCE, PINNACE, name_of, processes_with, replica_set, wait_for
+from harness import PINNACE, TIMEOUT_SECONDS, name_of, processes_with, replica_set, wait_for
 
 # A WatchRequest for namespaces, in bytes.
 WATCH_NAMESPACES = b"\x0a\x09Namespace"
@@ -33,7 +33,7 @@ def grpc_addresses(cluster):
 def silent_connections(stack, address, count):
     host, port = address.split(":")
     for _ in range(count):
-        stack.enter_context(socket.create_connection((host, port), PATIENCE))
+        stack.enter_context(socket.create_connection((host, port), TIMEOUT_SECONDS))
 
 
 def begin_watch(stack, cluster, address):

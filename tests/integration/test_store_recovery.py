@@ -31,7 +31,7 @@ def log_of(database):
     return database.with_name("cluster.db-wal")
 
 
-def follow(cluster, advice, flag):
+def follow_advice(cluster, advice, flag):
     """Runs the command in the advice that has this flag."""
     [command] = [line for line in advice.splitlines() if line.endswith(flag)]
     return cluster.run(*shlex.split(command)[1:])
@@ -78,7 +78,7 @@ def test_a_lost_database_is_refused_until_it_is_restored(cluster, database, tmp_
         refusal = cluster.refusal("up")
         assert f"{database} is missing or empty" in first_line(refusal)
 
-    assert "Started afresh" in follow(cluster, refusal, "--start-afresh")
+    assert "Started afresh" in follow_advice(cluster, refusal, "--start-afresh")
     assert map_names(cluster) == []
     cluster.run("snapshot", "restore", tmp_path / "backup")
     cluster.kill("api-server")
@@ -110,7 +110,7 @@ def test_an_older_copy_is_refused_until_it_is_accepted(cluster, database, tmp_pa
 
     refusal = cluster.refusal("up")
     assert "gone back in time" in first_line(refusal)
-    follow(cluster, refusal, "--accept-store")
+    follow_advice(cluster, refusal, "--accept-store")
     assert map_names(cluster) == ["kept"]
     resumed = cluster.request(
         "GET", f"/api/v1/configmaps?watch=true&resourceVersion={last_revision}"
@@ -142,7 +142,7 @@ def test_a_damaged_object_is_named_and_never_served(cluster, database):
 
     refusal = cluster.refusal("up")
     assert "configmaps default/kept is damaged" in first_line(refusal)
-    follow(cluster, refusal, "--accept-store")
+    follow_advice(cluster, refusal, "--accept-store")
     assert map_names(cluster) == ["sound"]
     assert database.with_name("cluster.db.refused-1").read_bytes() == damaged
     cluster.run("down", "--wipe")
@@ -231,7 +231,7 @@ def test_memory_is_served_while_a_lost_database_cannot_be_written(new_cluster, t
 
 def test_damage_that_a_commit_meets_is_mended_from_memory(new_cluster):
     cluster = new_cluster("--nodes", "0")
-    # These are more than SQLite's cache holds.
+    # These ConfigMaps are more than SQLite's cache holds.
     names = [f"map-{number:03}" for number in range(600)]
     manifests = [json.dumps(config_map(name, "x" * 7000)) for name in names]
     cluster.run("apply", "-f", "-", stdin="\n---\n".join(manifests))
@@ -274,7 +274,7 @@ def test_another_clusters_database_is_refused_until_it_is_accepted(new_cluster):
     shutil.copy(theirs.folder / "data/cluster.db", ours.folder / "data")
     refusal = ours.refusal("up")
     assert "holds another cluster" in first_line(refusal)
-    follow(ours, refusal, "--accept-store")
+    follow_advice(ours, refusal, "--accept-store")
     assert map_names(ours) == ["theirs"]
 
 
@@ -326,7 +326,7 @@ def test_the_steps_to_replace_a_lost_member_of_etcd_work(new_cluster):
 
 
 def test_an_api_server_that_is_run_by_hand_gives_advice_that_works(cluster, database, tmp_path):
-    """This is how compose and systemd run it."""
+    """Compose and systemd also run the api-server directly."""
     cluster.run("down")
     shutil.rmtree(database.parent)
     announcement = tmp_path / "serving.json"
@@ -378,7 +378,7 @@ def test_the_wiped_etcd_of_ha_is_refused_until_it_is_restored(new_cluster, tmp_p
     shutil.rmtree(cluster.folder / "data")
     refusal = cluster.refusal("up")
     assert "in etcd is missing or empty" in first_line(refusal)
-    follow(cluster, refusal, "--start-afresh")
+    follow_advice(cluster, refusal, "--start-afresh")
     cluster.run("snapshot", "restore", tmp_path / "backup")
     cluster.run("down")
     cluster.run("up")
@@ -397,7 +397,7 @@ def test_the_users_etcd_is_refused_when_it_is_older_or_wiped(new_cluster, tmp_pa
         etcd.set_keys(older)
         refusal = cluster.refusal("up")
         assert "gone back in time" in first_line(refusal)
-        follow(cluster, refusal, "--accept-store")
+        follow_advice(cluster, refusal, "--accept-store")
         assert map_names(cluster) == ["kept"]
 
         etcd.set_keys({})  # This time, under a running api-server.

@@ -3,7 +3,7 @@
 import pytest
 from stores import config_map, map_names
 
-THE_USERS = [
+USER_FILES = [
     "notes.txt",
     "mine.pid",
     "token.backup",
@@ -29,7 +29,7 @@ def files_in(folder):
 def test_a_wipe_keeps_the_users_files_and_a_new_cluster_starts_among_them(new_cluster, flags):
     cluster = new_cluster("--metrics", "on", *flags)
     cluster.apply(config_map("old"))
-    for name in THE_USERS:
+    for name in USER_FILES:
         file = cluster.folder / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("mine")
@@ -39,7 +39,7 @@ def test_a_wipe_keeps_the_users_files_and_a_new_cluster_starts_among_them(new_cl
     assert left_of_node == ["processes/node-2/notes.txt"]
     cluster.kill("api-server")
     cluster.run("down", "--wipe")
-    assert files_in(cluster.folder) == sorted(THE_USERS)
+    assert files_in(cluster.folder) == sorted(USER_FILES)
 
     cluster.run("up", "--grpc-port", "0", *flags)
     assert map_names(cluster) == []

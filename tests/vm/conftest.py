@@ -20,7 +20,7 @@ def shared_machine(tmp_path_factory):
 
 @pytest.fixture
 def machine(shared_machine, request):
-    """That guest, with no pods. A test may choose containerd's version and cgroup driver."""
+    """The shared guest, with no pods. A test may choose containerd's version and cgroup driver."""
     try:
         shared_machine.use_runtime(*getattr(request, "param", (1, "systemd")))
         yield shared_machine

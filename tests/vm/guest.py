@@ -13,13 +13,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 IMAGES = ROOT / ".cache/guest"
-PATIENCE = 600  # An emulated machine is slow.
+TIMEOUT_SECONDS = 600  # An emulated machine is slow.
 KERNEL_FLAGS = "root=/dev/vda rw console=ttyS0 quiet panic=-1 cgroup_no_v1=all mitigations=off"
 
 
 def wait_for(probe, expected=True):
-    """Asks `probe` until it gives `expected`, leaving the guest some CPU in between."""
-    deadline = time.monotonic() + PATIENCE
+    """Calls `probe` until it returns `expected`, leaving the guest some CPU in between."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while (value := probe()) != expected:
         assert time.monotonic() < deadline, f"still {value!r}, not {expected!r}"
         time.sleep(2)
@@ -34,7 +34,7 @@ def commands_in(page, heading):
 class Guest:
     def __init__(self, agent_socket):
         self.connection = socket.socket(socket.AF_UNIX)
-        self.connection.settimeout(PATIENCE)
+        self.connection.settimeout(TIMEOUT_SECONDS)
         wait_for(lambda: self.connection.connect_ex(str(agent_socket)), 0)
         self.replies = self.connection.makefile()
 
@@ -82,14 +82,8 @@ def booted(work, files):
         *("-append", KERNEL_FLAGS),
         *("-drive", f"file={IMAGES}/root.img,format=raw,if=virtio,snapshot=on"),
         *("-drive", f"file={work}/files.tar,format=raw,if=virtio,readonly=on"),
-        *(
-            "-serial",
-            f"file:{work}/console.log",
-            "-device",
-            "virtio-rng",
-            "-device",
-            "virtio-serial",
-        ),
+        *("-serial", f"file:{work}/console.log"),
+        *("-device", "virtio-rng", "-device", "virtio-serial"),
         *("-chardev", f"socket,id=agent,path={work}/agent.sock,server=on,wait=off"),
         *("-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0"),
     ]

@@ -20,7 +20,7 @@ NODE={NODE}
 AGENT_FLAGS=--runtime cri --pod-cidr 10.244.1.0/24 --health-listen 127.0.0.1:21050
 """
 
-# The kernel loses what small kernels lack of nftables, and gets a link that leads nowhere.
+# Removes the nftables modules that small kernels lack, and adds a dummy uplink.
 PREPARE = f"""
 systemctl stop containerd
 rm /lib/modules/*/kernel/net/netfilter/nft_{{numgen,fib,hash}}.ko
@@ -72,7 +72,7 @@ def pod(name, script=None, spec=None, **container):
 
 
 def service(name, node_port=None, **spec):
-    """For the pods web-1, web-2 and so on."""
+    """A Service for the pods web-1, web-2 and so on."""
     port = {"name": "http", "port": 80, "targetPort": 8080}
     if node_port:
         port["nodePort"] = node_port
@@ -98,9 +98,9 @@ class Machine:
         self.guest.run("chmod +x /usr/local/bin/docker")
         self.guest.write("/etc/default/pinnace", SETTINGS)
         self.guest.run(START_CONTROL_PLANE)
-        self.insist(JOIN)
+        self.run_until_success(JOIN)
 
-    def insist(self, script):
+    def run_until_success(self, script):
         """Runs a script until it succeeds, as the api-server may be starting."""
         output = ""
 
@@ -130,17 +130,17 @@ class Machine:
             systemctl start containerd""")
         version = f"containerd://{major}."
         wait_for(lambda: version in json.dumps(self.get("nodes")))
-        assert WEB in self.insist(f"pinnace image load {WEB}")
+        assert WEB in self.run_until_success(f"pinnace image load {WEB}")
         self.wait_for_node("True")
         self.runtime = (major, driver)
 
     def get(self, what):
-        found = json.loads(self.insist(f"pinnace get {what} -o json"))
+        found = json.loads(self.run_until_success(f"pinnace get {what} -o json"))
         return found.get("items", found)
 
     def apply(self, *items):
         manifest = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
-        self.insist(f"pinnace apply -f - <<<{shlex.quote(manifest)}")
+        self.run_until_success(f"pinnace apply -f - <<<{shlex.quote(manifest)}")
 
     def start(self, *items):
         """Applies the objects, and waits until all pods are Ready."""

@@ -38,7 +38,7 @@ def test_a_container_past_its_memory_limit_dies_whole(machine):
         service("web"),
     )
     assert machine.guest.run(f"cat {cgroup_of(machine, 'glutton')}/memory.max") == str(24 << 20)
-    assert machine.insist("pinnace logs glutton") == "fed"
+    assert machine.run_until_success("pinnace logs glutton") == "fed"
     wait_for(lambda: machine.in_pod("glutton", "wget -qO- http://web"), "web-1")
 
     machine.in_pod("glutton", "touch /tmp/go")

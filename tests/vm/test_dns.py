@@ -11,7 +11,7 @@ def test_dns_outlives_the_agent(machine):
 
     web = "web.default.svc.cluster.local"
     machine.start(pod("web-1"), service("web"))
-    httpd = machine.insist("pgrep --oldest --exact httpd")
+    httpd = machine.run_until_success("pgrep --oldest --exact httpd")
     address = machine.get("service web")["spec"]["clusterIP"]
     wait_for(lambda: f"0 100 80 {web}" in lookups())
     machine.guest.run("systemctl stop pinnace-kubelet-agent")

@@ -26,7 +26,7 @@ def test_services_spread_their_traffic(machine):
     wait_for(lambda: sorted(answers("web", 20)), SERVERS)
     shares = answers("web", 300)
     print(shares)
-    # Each expects 100, with a standard deviation of 8.
+    # Each server should get 100 requests, with a standard deviation of 8.
     assert sorted(shares) == SERVERS and min(shares.values()) > 60
     (chosen,) = answers("sticky", 20)
     assert chosen in SERVERS
@@ -44,7 +44,7 @@ def test_a_node_whose_rules_cannot_load_is_not_ready_until_they_can(machine):
     module = machine.guest.run("modinfo --filename nft_masq")
     machine.guest.run(f"mv {module} /root/nft_masq")
     try:
-        machine.insist("nft flush ruleset; rmmod nft_masq")
+        machine.run_until_success("nft flush ruleset; rmmod nft_masq")
         message = machine.wait_for_node("False")
         print(message)
         assert "masquerade" in message and "NFT_MASQ" in message

@@ -55,12 +55,14 @@ def test_the_manuals_upgrade_keeps_the_store_claims_and_images(machine):
     machine.guest.run(AS_IN_0_1_0)
     machine.start(claim, keeper("before"))
     assert user_of(machine, "pinnace-etcd") == "pinnace"
-    machine.insist("pinnace exec before -- sh -c 'echo kept >/data/file; chown 999 /data/file'")
+    machine.run_until_success(
+        "pinnace exec before -- sh -c 'echo kept >/data/file; chown 999 /data/file'"
+    )
 
     machine.guest.run(commands_in("operations.md", "From 0.1.0"))
     machine.start(keeper("after"))
     read = "pinnace exec after -- sh -c 'cat /data/file; stat -c %u /data/file'"
-    assert machine.insist(read) == "kept\n999"
+    assert machine.run_until_success(read) == "kept\n999"
     assert machine.get("pod before")["status"]["containerStatuses"][0]["restartCount"] == 0
     assert WEB in json.dumps(machine.get("nodes"))
     for part in CONTROL_PLANE:

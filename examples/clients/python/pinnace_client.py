@@ -43,7 +43,7 @@ class Client:
         self.faults.Inject(faults.InjectRequest(fault={"target": f"node/{name}", "type": "STOP"}))
 
     def homes(self, app: str, timeout: float = 60) -> Iterator[list[str]]:
-        """The nodes of the app's running pods, each time that the watch has news."""
+        """Yields the nodes of the app's running pods after each batch of watch events."""
         request = api.WatchRequest(
             kind="pods", label_selector=f"app={app}", field_selector="status.phase=Running"
         )
