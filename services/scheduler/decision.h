@@ -15,7 +15,8 @@
 
 namespace pinnace::scheduler {
 
-// What the rules make of one pod on every node. Its node ids are valid until the index changes.
+// The result of filtering and scoring every node for one pod. Its node ids are valid until the
+// index changes.
 struct Decision {
   struct RuleScores {
     absl::string_view rule;
@@ -26,7 +27,7 @@ struct Decision {
   bool fits() const { return !feasible.list.empty(); }
 
   FeasibleNodes feasible;
-  // These four members are explained in Filtered (rules/sieve.h).
+  // `rejections`, `crowded`, `refusal` and `retry_on` are explained in Filtered (rules/sieve.h).
   std::vector<Rejection> rejections;
   NodeSet crowded;
   std::optional<std::string> refusal;
@@ -36,7 +37,7 @@ struct Decision {
   std::vector<int32_t> totals;
 };
 
-// Returns a pending pod as the profile's rules take it, with the profile's default spread.
+// Returns the Candidate for a pending pod, with the profile's default spread constraints applied.
 Candidate CandidateOf(ClusterIndex& index, const Profile& profile, const IndexedPod& pod);
 
 // Runs the profile's filters on some nodes. A node that has nominated pods of the same or a higher
@@ -47,14 +48,14 @@ Filtered Filter(ClusterIndex& index, const Profile& profile, const Candidate& ca
 // Filters every node, then scores all that are left.
 Decision Decide(ClusterIndex& index, const Profile& profile, const Candidate& candidate);
 
-// Returns one of the nodes with the highest total, each as likely as the next. The pod must fit.
+// Returns the node with the highest total, and breaks ties uniformly at random. The pod must fit.
 NodeId PickWinner(const Decision& decision, Random& random);
 
 // Returns the message for a pod that fits nowhere:
 // "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) had untolerated taint(s)."
 std::string WhyUnschedulable(const ClusterIndex& index, const Decision& decision);
 using ReasonCounts = std::map<std::string, size_t>;
-// Returns the same sort of message, from the number of nodes that have each reason.
+// Returns a message like WhyUnschedulable()'s, from the number of nodes that have each reason.
 std::string UnavailableNodesMessage(size_t nodes, const ReasonCounts& counts);
 
 // A decision as it concerns one node.

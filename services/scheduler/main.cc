@@ -22,8 +22,8 @@ struct Flags {
   bool elect = false;
 };
 
-// Serves the Explain call. `scheduler` may be empty now: it is used only on the loop, which runs
-// once it has been made.
+// Serves the Explain call. `scheduler` may still be empty: it is used only on the loop, which
+// starts after the scheduler has been made.
 void ServeExplain(Server& server, Executor& loop, std::optional<Scheduler>& scheduler) {
   const auto on_request = [&](const ServerCall& call, const std::string& bytes) {
     if (call.caller()->role != Identity::Role::kApiServer) {

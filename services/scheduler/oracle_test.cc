@@ -1,4 +1,5 @@
-// Holds the indexed scheduler equal to the plain one while objects come, change and go.
+// Checks that the indexed scheduler agrees with the plain scheduler while objects come, change and
+// go.
 
 #include <map>
 #include <set>
@@ -26,6 +27,7 @@ class History {
     for (int i = 0; i < kProbes; ++i) NewProbe(i);
   }
 
+  // Makes one random change. Each case label has a chance of 1 in 12, and AddPod() has the rest.
   void ChangeSomething() {
     switch (random_.Below(12)) {
       case 0:
@@ -54,7 +56,8 @@ class History {
     }
   }
 
-  // A probe that fits now and did not before must have been given a signal that it waited for.
+  // Checks that an unschedulable probe comes to fit only after a signal that it waits for is
+  // raised.
   void CheckRetries() {
     for (Probe& probe : probes_) {
       const Decision decision = DecideFor(probe);

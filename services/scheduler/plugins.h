@@ -31,8 +31,8 @@ struct Plugin {
   // Null for a plugin that is built into the scheduler, or has nothing to do here.
   RuleMaker* make = nullptr;
   int weight = 1;  // The weight of its score in the default profile.
-  // Has kPreFilter if the plugin's Filter fails in Kubernetes when its PreFilter is disabled, and
-  // kPreScore if its Score fails without its PreScore.
+  // Contains kPreFilter if the plugin's Filter fails in Kubernetes when its PreFilter is disabled,
+  // and kPreScore if its Score fails without its PreScore.
   unsigned needs = 0;
 };
 

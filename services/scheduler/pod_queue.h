@@ -25,9 +25,9 @@ namespace pinnace::scheduler {
 //
 // Pods of one template and nominated node share every verdict, so they are parked and woken as a
 // group, and one failed attempt answers for all. A parked group costs nothing until a signal that
-// it waits for is raised. It is then tried at once. But after many groups have been woken together,
-// the next ones wait a millisecond for each of those, so that futile attempts cannot crowd out
-// other pods.
+// it waits for is raised. It is then tried at once. But after a batch of groups has been woken, the
+// next batch waits a millisecond for each group of the earlier batch, so that futile attempts
+// cannot crowd out other pods.
 //
 // The queue also says which parked pods should be told why they wait. A pod is told at once. When
 // the reason keeps changing, a group is told again after 1 s, then 2 s, and so on up to 16 s.
@@ -38,7 +38,8 @@ class PodQueue {
     const std::string& message;
   };
 
-  // `on_work` is called when Next() or NextReport() may have something new. It must not call back.
+  // `on_work` is called when Next() or NextReport() may have something new. It must not call the
+  // queue.
   PodQueue(Executor& executor, Task on_work);
 
   // A pod that is already in the queue keeps its place. Add a pod again whenever its template or
@@ -59,7 +60,7 @@ class PodQueue {
   // Returns the next pod that should be told why it waits. The report is valid until the queue
   // changes.
   std::optional<Report> NextReport();
-  // Has the pod's group reported again, because the write of a report failed.
+  // Schedules another report for the pod's group. Call it when the write of a report has failed.
   void ReportAgain(const IndexedPod& pod);
 
  private:
@@ -78,7 +79,7 @@ class PodQueue {
 
     std::string message;
     Arrival first_untold = 0;    // The pods that arrived before this have been told `message`.
-    bool outdated = false;       // Pods that have been told should be told again.
+    bool outdated = false;       // Whether the pods already told need a new report.
     int rounds_in_a_row = 0;     // Rounds of reports since the message was last steady.
     std::optional<Timer> pause;  // No new round of reports begins while it runs.
   };

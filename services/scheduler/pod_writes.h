@@ -16,8 +16,8 @@ namespace pinnace::scheduler {
 std::optional<Write> ToMarkUnschedulable(const IndexedPod& pod, absl::string_view message,
                                          absl::Time now);
 
-// Returns the write that gives a victim its DisruptionTarget condition, whatever else has changed
-// in it.
+// Returns the write that gives a victim its DisruptionTarget condition, even if the victim has
+// changed since it was read.
 Write ToMarkPreempted(const Object& victim, absl::string_view scheduler_name, absl::Time now);
 
 }  // namespace pinnace::scheduler

@@ -25,18 +25,23 @@ struct PreemptionSearch {
   std::vector<Signal> retry_on;  // The signals to wait for, besides the decision's.
 };
 
-// Looks for pods of lower priority whose removal would let in a pod that fits nowhere, as
+// Looks for pods of lower priority whose removal would make room for a pod that fits nowhere, as
 // kube-scheduler would if it tried every node. The index is left as it was.
 //
 // On each node, all the pods of lower priority are taken away. Each is then reprieved, or put back,
 // if the pod still fits with it. The pods that a PodDisruptionBudget protects are tried first, and
 // otherwise the order is by priority, then age.
 //
-// The best node has the fewest budget violations; then the lowest highest priority among its
-// victims; then the lowest sum of priorities, in which fewer victims nearly always win; then the
-// fewest victims; then the latest start of its most important victim; and then the first name.
+// The best node is chosen by these criteria, in order:
+//   1. The fewest budget violations.
+//   2. The lowest priority of its most important victim.
+//   3. The lowest sum of its victims' priorities, which nearly always favours fewer victims.
+//   4. The fewest victims.
+//   5. The latest start time of its most important victim.
+//   6. The first name.
 //
-// A pod does not preempt again while its earlier victims are still leaving its nominated node.
+// A pod does not preempt again while its earlier victims are still terminating on its nominated
+// node.
 PreemptionSearch SearchPreemption(ClusterIndex& index, const Profile& profile,
                                   const Candidate& candidate, const Decision& decision);
 

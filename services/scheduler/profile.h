@@ -11,7 +11,7 @@
 
 namespace pinnace::scheduler {
 
-// How to place the pods that have one spec.schedulerName. Rules go by their plugins' names.
+// How to place the pods that have one spec.schedulerName. Rules are named after their plugins.
 struct ProfileConfig {
   struct Weighted {
     std::string rule;

@@ -68,7 +68,8 @@ class Scheduler::Loop {
  private:
   // The state of the writes for one pod that are under way, or have failed.
   struct WriteState {
-    // Whether its victims are being deleted. Until the cache shows that, it is out of the queue.
+    // Whether the pod's victims are being deleted. The pod stays out of the queue until the cache
+    // shows their deletion.
     bool preempting = false;
     int failures = 0;  // How often the pod has been retried, for the back-off.
     Timer retry;
@@ -288,9 +289,9 @@ void Scheduler::Loop::PreemptOrWait(const IndexedPod& pod, const Profile& profil
   const PreemptionSearch search =
       SearchPreemption(index_, profile, CandidateOf(index_, profile, pod), decision);
   if (search.found) {
-    const auto leaving = [](const IndexedPod* each) { return each->object->terminating(); };
+    const auto is_terminating = [](const IndexedPod* each) { return each->object->terminating(); };
     const bool already_under_way = index_.nodes().name(search.found->node) == pod.nominated_node &&
-                                   absl::c_all_of(search.found->victims, leaving);
+                                   absl::c_all_of(search.found->victims, is_terminating);
     if (!already_under_way) {
       Preempt(pod, profile, *search.found, message);
       return;

@@ -21,15 +21,17 @@ namespace pinnace::scheduler {
 // terminating: highest priority first, then in order of arrival. A pod counts against its node from
 // the moment of the decision, until the cache shows what became of the binding.
 //
-// A pod that fits nowhere may preempt others. Their node becomes its nominated node: the room there
-// is kept from pods of the same or a lower priority, and the pod goes there if it can. Otherwise it
-// is told why it waits, and is tried again when something changes that could help it.
+// A pod that fits nowhere may preempt others. The victims' node becomes the pod's nominated node:
+// pods of the same or a lower priority cannot take the room there, and the pod goes there if it
+// can. An unschedulable pod's status says why it waits, and the pod is tried again when something
+// changes that could help it.
 class Scheduler {
  public:
   struct Options {
     std::vector<ProfileConfig> profiles = {ProfileConfig::Default()};
     std::string address;  // Where Explain is served. It is published on the scheduler's Lease.
-    bool elect = false;  // Whether this is one of several schedulers, and acts only while it leads.
+    // Whether this is one of several schedulers, and acts only while it is the leader.
+    bool elect = false;
   };
 
   Scheduler(Environment env, Client& client, const Options& options);

@@ -22,7 +22,7 @@ class VictimDeleter {
     std::string scheduler_name;
     EventRecorder& events;
   };
-  // Is told whether every victim is now deleted or was gone already.
+  // `succeeded` is true if every victim is now deleted or was gone already.
   using Done = absl::AnyInvocable<void(bool succeeded)>;
 
   VictimDeleter(Environment env, Writer& writer);

@@ -13,7 +13,8 @@
 
 namespace pinnace::bench {
 
-// A benchmark that goes wrong has no figure to give, so these throw, and its cluster is wiped.
+// Must() throws on an error, because a benchmark that goes wrong has no figure to report. The
+// benchmark's cluster is wiped as the exception unwinds.
 void Must(const absl::Status& status);
 template <typename T>
 T Must(absl::StatusOr<T> result) {
@@ -21,7 +22,8 @@ T Must(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
-// A new folder beside the programs, since /tmp may be in memory, where a sync is free.
+// Returns a new folder beside the programs. /tmp is avoided because it may be in memory, where a
+// sync costs nothing.
 std::filesystem::path ScratchFolder(const std::string& purpose);
 
 double SecondsSince(absl::Time start);

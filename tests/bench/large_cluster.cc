@@ -113,7 +113,9 @@ void MeasureWorkloads(const Options& options) {
   double plain = 0;
   for (const auto& [name, make] : Workloads()) {
     if (!options.workload.empty() && options.workload != name) continue;
-    std::array<double, 3> tenth{};  // A run is over in a second or two, so the median is taken.
+    // The CPU cost per pod at a tenth of the size. Such a run lasts only a second or two, so the
+    // median of three is taken.
+    std::array<double, 3> tenth{};
     for (double& cpu : tenth) {
       cpu = BenchCluster(options.nodes / 10)
                 .Run(make(options.pods / 10), options.pods / 10)

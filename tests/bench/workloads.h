@@ -11,7 +11,8 @@ namespace pinnace::bench {
 
 inline constexpr int kReplicas = 100;
 
-// These two return a workload that selects app=APP, and whose pods ask for 100m and 128Mi.
+// PlainSet() and PlainDeployment() return a workload that selects app=APP, and whose pods ask for
+// 100m and 128Mi.
 v1::ReplicaSet PlainSet(const std::string& app, int replicas = kReplicas);
 v1::Deployment PlainDeployment(const std::string& app, int replicas);
 
@@ -20,8 +21,8 @@ struct Workload {
   std::vector<Write> (*make)(int pods);
 };
 
-// Returns all the workloads. The first is "plain": ReplicaSets of 100, named app-0, app-1 and so
-// on.
+// Returns all the workloads. The first is "plain": ReplicaSets of kReplicas pods, named app-0,
+// app-1 and so on.
 const std::vector<Workload>& Workloads();
 
 }  // namespace pinnace::bench

@@ -41,7 +41,8 @@ inline ObjectPtr ObjectFromText(const Kind& kind, absl::string_view text) {
 v1::Pod MakePod(const std::string& name, LabelList labels = {}, absl::string_view more = {});
 // Returns a Ready node with 8 CPUs, 32Gi, 110 pods and its hostname label.
 v1::Node MakeNode(const std::string& name, LabelList labels = {}, absl::string_view more = {});
-// These two return a workload that selects and makes pods with the label app=NAME.
+// MakeReplicaSet() and MakeReplicationController() return a workload that selects and makes pods
+// with the label app=NAME.
 v1::ReplicaSet MakeReplicaSet(const std::string& name, int replicas, absl::string_view more = {});
 v1::ReplicationController MakeReplicationController(const std::string& name, int replicas,
                                                     absl::string_view more = {});

@@ -23,7 +23,8 @@ class User {
     client_.Commit({.writes = {write}}, [this, write](const auto& results) {
       if (results.ok()) invariants_.OnAcknowledged(write, results->front());
     });
-    // Often in bursts, so that a change meets the work on the one before.
+    // Half the pauses are under 10 ms, so that a write often arrives while the controllers are
+    // still acting on the previous write.
     const uint64_t longest = env_.random.Below(2) == 0 ? 10 : 1500;
     next_ =
         env_.executor.RunAfter(absl::Milliseconds(env_.random.Below(longest)), [this] { Act(); });
@@ -43,7 +44,7 @@ class Watcher {
     for (const Kind* kind : Invariants::kWatched) informer_.Follow({kind});
     informer_.OnChange(
         kinds::kPod, [env, &client](const ObjectPtr& before, const ObjectPtr& after) {
-          if (before != nullptr || !absl::StartsWith(after->name(), kLoosePrefix)) return;
+          if (before != nullptr || !absl::StartsWith(after->name(), kBarePodPrefix)) return;
           const std::string node = absl::StrCat("node-", 1 + env.random.Below(kMinNodes));
           client.Commit({.writes = {Write::ToBind(*after, node)}}, [](const auto&) {});
         });

@@ -4,11 +4,11 @@
 
 #include "tests/torture/invariants.h"
 
-// The test's own processes. Each is killed and cut off like any other.
+// The torture test's own processes. Faults hit them as they hit the cluster's components.
 namespace pinnace::torture {
 
-// Adds a user who makes, scales, rolls and deletes workloads at random, deletes a namespace while
-// they are at work in it, and reports each acknowledgement.
+// Adds a user who creates, scales, updates and deletes workloads at random, deletes a namespace
+// while workloads run in it, and reports each acknowledged write to `invariants`.
 void AddUser(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
 
 // Adds a process that keeps a cache, which the invariants check after each batch. It also races the

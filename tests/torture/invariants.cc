@@ -15,8 +15,7 @@
 namespace pinnace::torture {
 namespace {
 
-// The digest of a set of objects is the exclusive or of theirs, so it can be kept up change by
-// change.
+// The digest of a set of objects is the XOR of the objects' digests, so each change can update it.
 uint64_t DigestOf(const Object* object) {
   if (object == nullptr || !absl::c_linear_search(Invariants::kWatched, &object->kind())) return 0;
   return absl::HashOf(object->uid(), object->revision());
@@ -131,7 +130,7 @@ void Invariants::CheckCreation(const Object& pod) {
   const bool is_daemon = &set->kind() == &kinds::kDaemonSet;
   int most = 1;
   if (&set->kind() == &kinds::kReplicaSet) {
-    // The controller may not have seen the latest change, but has seen the one that it reports.
+    // The controller may be acting on any generation from status.observedGeneration on.
     const std::map<int64_t, int>& history = replicas_at_[std::string(set->uid())];
     most = 0;
     for (auto at = history.lower_bound(set->As<v1::ReplicaSet>().status().observed_generation());
@@ -149,7 +148,7 @@ void Invariants::CheckCreation(const Object& pod) {
         !IsPodActive(*other)) {
       continue;
     }
-    // A daemon's affinity names its node.
+    // A DaemonSet's pod names its node in its affinity.
     if (!is_daemon || Encode(SpecOf(*other).affinity()) == Encode(SpecOf(pod).affinity())) ++active;
   }
   if (active > most) {

@@ -44,8 +44,9 @@ class Invariants {
   const api_server::MemoryDisk& disk_;
   std::optional<std::string> violation_;
   Revision revision_;
-  std::map<Revision, std::string> changed_at_;  // The name of each revision's object.
-  uint64_t digest_ = 0;                         // The digest of all watched objects.
+  // The name of the object that each revision changed.
+  std::map<Revision, std::string> changed_at_;
+  uint64_t digest_ = 0;  // The digest of all watched objects.
   std::map<Revision, uint64_t> digest_at_;
   std::map<std::string, std::map<int64_t, int>> replicas_at_;  // By uid and generation.
   std::map<std::string, int> instances_;  // How many copies of each StatefulSet pod run.

@@ -1,52 +1,107 @@
+// The order in which a call's arguments are evaluated depends on the compiler. So that a seed
+// replays the same everywhere, no call in this file has two arguments that make random draws.
+
 #include "tests/torture/random_writes.h"
 
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/substitute.h>
 
 #include "libs/kinds/manifests/manifest.h"
 #include "libs/object/well_known.h"
 #include "libs/views/scale.h"
+#include "tests/torture/weighted.h"
 
 namespace pinnace::torture {
 namespace {
 
-constexpr const Kind* kWorkloadKinds[] = {
-    &kinds::kReplicaSet,  &kinds::kReplicaSet,  &kinds::kDeployment, &kinds::kDeployment,
-    &kinds::kStatefulSet, &kinds::kStatefulSet, &kinds::kDaemonSet,  &kinds::kJob};
+enum class UserAction {
+  kCreateConfigMap,
+  kCreateBarePod,
+  kRemovePod,  // While there are no pods, a workload is written instead.
+  kWriteWorkload,
+  kWriteInTransientNamespace,
+};
+constexpr Weighted<UserAction> kUserActions[] = {
+    {.outcome = UserAction::kCreateConfigMap, .weight = 1},
+    {.outcome = UserAction::kCreateBarePod, .weight = 1},
+    {.outcome = UserAction::kRemovePod, .weight = 1},
+    {.outcome = UserAction::kWriteWorkload, .weight = 7},
+    {.outcome = UserAction::kWriteInTransientNamespace, .weight = 4},
+};
+
+enum class WorkloadChange {
+  kScale,  // A workload that cannot be scaled gets a new pod template instead.
+  kChangeTemplate,
+  kDelete,
+};
+constexpr Weighted<WorkloadChange> kWorkloadChanges[] = {
+    {.outcome = WorkloadChange::kScale, .weight = 6},
+    {.outcome = WorkloadChange::kChangeTemplate, .weight = 3},
+    {.outcome = WorkloadChange::kDelete, .weight = 1},
+};
+
+struct WorkloadShape {
+  const Kind* kind = nullptr;
+  // Whether a host port or anti-affinity keeps the workload's pods on different nodes.
+  bool one_pod_per_node = false;
+};
+// A namespace has at most one workload of each shape.
+constexpr WorkloadShape kWorkloadShapes[] = {
+    {.kind = &kinds::kReplicaSet},  {.kind = &kinds::kReplicaSet, .one_pod_per_node = true},
+    {.kind = &kinds::kDeployment},  {.kind = &kinds::kDeployment, .one_pod_per_node = true},
+    {.kind = &kinds::kStatefulSet}, {.kind = &kinds::kStatefulSet, .one_pod_per_node = true},
+    {.kind = &kinds::kDaemonSet},   {.kind = &kinds::kJob},
+};
+
+constexpr int kMaxWorkloadReplicas = 8;
+constexpr int kConfigMapNameCount = 1000;
+constexpr int kBarePodNameCount = 10;
+// There are few versions of a pod template, so that some changes are rollbacks or change nothing.
+constexpr int kTemplateVersionCount = 3;
 
 // This namespace is created and deleted at random, whatever workloads are in it.
 constexpr char kTransientNamespace[] = "passing";
 
-Write CreateFrom(const std::string& yaml) {
-  return Write::ToCreate(*ReadManifests(yaml, "torture").value().at(0).message);
-}
-
-// One of the workloads that there may be.
+// A namespace, name and shape that a workload may have. The workload need not exist.
 struct Slot {
-  Slot(Random& random, std::string ns)
-      : number(random.Below(std::size(kWorkloadKinds))), ns(std::move(ns)) {}
-
-  const Kind& kind() const { return *kWorkloadKinds[number]; }
+  const Kind& kind() const { return *kWorkloadShapes[number].kind; }
+  bool one_pod_per_node() const { return kWorkloadShapes[number].one_pod_per_node; }
   bool is_transient() const { return ns == kTransientNamespace; }
-  bool keeps_apart() const { return number % 2 == 1; }
   std::string name() const { return absl::StrCat(is_transient() ? "p" : "w", number); }
+  ObjectKey key() const { return {ns, name()}; }
+  // No two slots have the same host port.
   int host_port() const { return (is_transient() ? 9000 : 8000) + static_cast<int>(number); }
-  int Replicas(Random& random) const {
-    return static_cast<int>(random.Below(keeps_apart() ? kMinNodes + 1 : 9));
-  }
 
-  const uint64_t number;
-  const std::string ns;
+  std::string ns;
+  uint64_t number = 0;  // An index into kWorkloadShapes.
 };
 
-std::string PodSpecOf(const Slot& slot, Random& random) {
+Slot RandomSlot(std::string ns, Random& random) {
+  return {.ns = std::move(ns), .number = random.Below(std::size(kWorkloadShapes))};
+}
+
+int RandomReplicas(const Slot& slot, Random& random) {
+  const int max_replicas = slot.one_pod_per_node() ? kMinNodes : kMaxWorkloadReplicas;
+  return static_cast<int>(random.Below(max_replicas + 1));
+}
+
+// Returns the pod spec of the slot's workload, as YAML in flow style.
+std::string RandomPodSpec(const Slot& slot, Random& random) {
   std::string spec;
   std::string container;
   if (&slot.kind() == &kinds::kJob) {
     spec = "restartPolicy: Never,";
   } else if (&slot.kind() == &kinds::kDaemonSet) {
     // A DaemonSet's pod requests nothing, as it has no other node to go to.
-  } else if (!slot.keeps_apart()) {
-    container = absl::StrCat("resources: {requests: {cpu: ", 300 * (1 + random.Below(4)), "m}},");
+  } else if (!slot.one_pod_per_node()) {
+    const uint64_t millicores = 300 * (1 + random.Below(4));
+    container = absl::Substitute("resources: {requests: {cpu: $0m}},", millicores);
     if (random.Below(3) == 0) spec += "nodeSelector: {disk: ssd},";
     if (random.Below(3) == 0) spec += "priorityClassName: system-cluster-critical,";
   } else if (random.Below(2) == 0) {
@@ -60,82 +115,118 @@ std::string PodSpecOf(const Slot& slot, Random& random) {
   return absl::Substitute("{$0 containers: [{$1 name: app, image: app}]}", spec, container);
 }
 
+Write CreateFrom(const std::string& yaml) {
+  return Write::ToCreate(*ReadManifests(yaml, "torture").value().at(0).message);
+}
+
 Write CreateWorkload(const Slot& slot, Random& random) {
   const Kind& kind = slot.kind();
-  std::string spec = &kind == &kinds::kJob
-                         ? "completions: 4, parallelism: 2, backoffLimit: 1000,"
-                         : absl::Substitute("selector: {matchLabels: {app: $0}},", slot.name());
-  if (IsScalable(kind)) absl::StrAppend(&spec, " replicas: ", slot.Replicas(random), ",");
+  const bool is_job = &kind == &kinds::kJob;
+  std::string spec = is_job ? "completions: 4, parallelism: 2, backoffLimit: 1000,"
+                            : absl::Substitute("selector: {matchLabels: {app: $0}},", slot.name());
+  if (IsScalable(kind)) absl::StrAppend(&spec, " replicas: ", RandomReplicas(slot, random), ",");
   if (&kind == &kinds::kStatefulSet && random.Below(2) == 0) {
     spec += " podManagementPolicy: Parallel,";
   }
-  return CreateFrom(absl::Substitute(
-      R"(
-apiVersion: $0
-kind: $1
-metadata: {name: $2, namespace: $8}
-spec: {$3 template: {spec: $4,
-  metadata: {labels: {app: $2}, annotations: {$5: $6ms, $7}}}})",
-      kind.ApiVersion(), kind.name, slot.name(), spec, PodSpecOf(slot, random),
-      kStartDelayAnnotation, random.Below(3) * 200,
-      &kind == &kinds::kJob ? absl::StrCat(kRunForAnnotation, ": 1s") : "", slot.ns));
+
+  const uint64_t start_delay_ms = 200 * random.Below(3);
+  std::string pod_annotations = absl::StrCat(kStartDelayAnnotation, ": ", start_delay_ms, "ms, ");
+  if (is_job) absl::StrAppend(&pod_annotations, kRunForAnnotation, ": 1s");
+  const std::string pod_spec = RandomPodSpec(slot, random);
+
+  constexpr char kManifest[] = R"(
+apiVersion: <api_version>
+kind: <kind>
+metadata: {name: <name>, namespace: <namespace>}
+spec: {<spec> template: {spec: <pod_spec>,
+  metadata: {labels: {app: <name>}, annotations: {<pod_annotations>}}}})";
+  return CreateFrom(absl::StrReplaceAll(kManifest, {{"<api_version>", kind.ApiVersion()},
+                                                    {"<kind>", kind.name},
+                                                    {"<name>", slot.name()},
+                                                    {"<namespace>", slot.ns},
+                                                    {"<spec>", spec},
+                                                    {"<pod_spec>", pod_spec},
+                                                    {"<pod_annotations>", pod_annotations}}));
 }
 
 Write ChangeWorkload(const Slot& slot, Random& random) {
-  Write write{
-      &slot.kind(), {slot.ns, slot.name()}, Write::Delete{.propagation = Propagation::kBackground}};
-  const uint64_t choice = random.Below(10);
-  if (choice < 6 && IsScalable(slot.kind())) {
-    write.action = Write::Scale{slot.Replicas(random)};
-  } else if (choice < 9) {
+  Write write{.kind = &slot.kind(), .key = slot.key()};
+  const WorkloadChange change = DrawFrom(kWorkloadChanges, random);
+  if (change == WorkloadChange::kDelete) {
+    const bool foreground = random.Below(2) == 0;
+    write.action = Write::Delete{.propagation = foreground ? Propagation::kForeground
+                                                           : Propagation::kBackground};
+  } else if (change == WorkloadChange::kScale && IsScalable(slot.kind())) {
+    write.action = Write::Scale{RandomReplicas(slot, random)};
+  } else {
+    const uint64_t version = random.Below(kTemplateVersionCount);
     write.action = Write::Patch{
         .json = absl::Substitute(R"({"spec":{"template":{"metadata":{"annotations":{"v":"$0"}}}}})",
-                                 random.Below(3))};
-  } else if (random.Below(2) == 0) {
-    write.action = Write::Delete{.propagation = Propagation::kForeground};
+                                 version)};
   }
   return write;
 }
 
-Write CreateOrChangeWorkload(const Slot& slot, Random& random, const api_server::MemoryDisk& disk) {
-  const bool exists = disk.Find(slot.kind(), {slot.ns, slot.name()}) != nullptr;
+// Picks a slot in the namespace, and creates its workload or, if that exists, changes it.
+Write WriteWorkload(std::string ns, Random& random, const api_server::MemoryDisk& disk) {
+  const Slot slot = RandomSlot(std::move(ns), random);
+  const bool exists = disk.Find(slot.kind(), slot.key()) != nullptr;
   return exists ? ChangeWorkload(slot, random) : CreateWorkload(slot, random);
 }
 
-// Some of these writes race with the namespace's deletion, and are refused.
+// Creates the transient namespace, deletes it, or writes a workload in it. Some of the workloads'
+// writes race with the namespace's deletion, and are refused.
 Write WriteInTransientNamespace(Random& random, const api_server::MemoryDisk& disk) {
   const ObjectKey key{.name = kTransientNamespace};
   if (disk.Find(kinds::kNamespace, key) == nullptr) {
     return CreateFrom(
         absl::Substitute("{apiVersion: v1, kind: Namespace, metadata: {name: $0}}", key.name));
   }
-  if (random.Below(4) == 0) return {&kinds::kNamespace, key, Write::Delete()};
-  return CreateOrChangeWorkload(Slot(random, kTransientNamespace), random, disk);
+  if (random.Below(4) == 0) {
+    return {.kind = &kinds::kNamespace, .key = key, .action = Write::Delete()};
+  }
+  return WriteWorkload(kTransientNamespace, random, disk);
+}
+
+Write CreateConfigMap(Random& random) {
+  const uint64_t number = random.Below(kConfigMapNameCount);
+  return CreateFrom(absl::Substitute(R"(
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: c$0})",
+                                     number));
+}
+
+Write CreateBarePod(Random& random) {
+  const std::string name = absl::StrCat(kBarePodPrefix, random.Below(kBarePodNameCount));
+  return CreateFrom(absl::Substitute(R"(
+apiVersion: v1
+kind: Pod
+metadata: {name: $0}
+spec: {containers: [{name: app, image: app}]})",
+                                     name));
+}
+
+// Deletes or evicts one of `pods`, which must not be empty.
+Write RemovePod(const ObjectTable& pods, Random& random) {
+  const int index = static_cast<int>(random.Below(pods.size()));
+  const Object& pod = *std::next(pods.begin(), index)->second;
+  if (random.Below(2) == 0) return Write::ToDelete(pod);
+  return {.kind = &kinds::kPod, .key = pod.key(), .action = Write::Evict()};
 }
 
 }  // namespace
 
 Write RandomWrite(Random& random, const api_server::MemoryDisk& disk) {
-  const uint64_t choice = random.Below(14);
-  if (choice >= 10) return WriteInTransientNamespace(random, disk);
+  const UserAction action = DrawFrom(kUserActions, random);
+  if (action == UserAction::kWriteInTransientNamespace) {
+    return WriteInTransientNamespace(random, disk);
+  }
+  if (action == UserAction::kCreateConfigMap) return CreateConfigMap(random);
+  if (action == UserAction::kCreateBarePod) return CreateBarePod(random);
   const ObjectTable& pods = disk.objects(kinds::kPod);
-  if (choice == 0) {
-    return CreateFrom(absl::Substitute("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c$0}",
-                                       random.Below(1000)));
-  }
-  if (choice == 1) {
-    return CreateFrom(
-        absl::Substitute("apiVersion: v1\nkind: Pod\nmetadata: {name: $0$1}\nspec: {containers: "
-                         "[{name: app, image: app}]}",
-                         kLoosePrefix, random.Below(10)));
-  }
-  if (choice == 2 && !pods.empty()) {
-    const Object& pod =
-        *std::next(pods.begin(), static_cast<int>(random.Below(pods.size())))->second;
-    return random.Below(2) == 0 ? Write::ToDelete(pod)
-                                : Write{&kinds::kPod, pod.key(), Write::Evict()};
-  }
-  return CreateOrChangeWorkload(Slot(random, kDefaultNamespace), random, disk);
+  if (action == UserAction::kRemovePod && !pods.empty()) return RemovePod(pods, random);
+  return WriteWorkload(kDefaultNamespace, random, disk);
 }
 
 }  // namespace pinnace::torture

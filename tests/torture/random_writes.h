@@ -6,10 +6,10 @@
 
 namespace pinnace::torture {
 
-// No workload that keeps its pods apart has more replicas than this.
+// The size of the smallest cluster. No workload with one pod per node has more replicas than this.
 inline constexpr int kMinNodes = 3;
-// Begins the names of the pods that ask for nothing, and so may be bound anywhere.
-inline constexpr char kLoosePrefix[] = "loose-";
+// The prefix of the bare pods' names. Those pods request nothing, and so may be bound anywhere.
+inline constexpr char kBarePodPrefix[] = "loose-";
 
 // Returns a write that a user might make next. All the pods that result fit on kMinNodes nodes
 // and one huge node, which has the label disk=ssd.

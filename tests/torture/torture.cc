@@ -7,13 +7,51 @@
 #include "libs/views/pod_status.h"
 #include "tests/torture/actors.h"
 #include "tests/torture/random_writes.h"
+#include "tests/torture/weighted.h"
 
 namespace pinnace::torture {
 namespace {
 
 constexpr absl::Duration kFaultPeriod = absl::Seconds(20);
-// A Job's back-off reaches ten minutes.
+// Convergence can take this long because a Job's back-off reaches ten minutes.
 constexpr absl::Duration kTimeToConverge = absl::Hours(1);
+
+constexpr size_t kMaxFaultyClients = 3;
+
+// What one step of the fault period does.
+enum class FaultStep {
+  kKillApiServer,
+  kFailDisk,
+  kRestartClient,
+  kInjectClientFault,  // While kMaxFaultyClients are faulty, a client is healed instead.
+  kHealClient,
+  kSupersede,
+};
+constexpr Weighted<FaultStep> kFaultSteps[] = {
+    {.outcome = FaultStep::kKillApiServer, .weight = 1},
+    {.outcome = FaultStep::kFailDisk, .weight = 1},
+    {.outcome = FaultStep::kRestartClient, .weight = 1},
+    {.outcome = FaultStep::kInjectClientFault, .weight = 4},
+    {.outcome = FaultStep::kHealClient, .weight = 3},
+    {.outcome = FaultStep::kSupersede, .weight = 1},
+};
+
+// A fault that lasts until its client is healed.
+struct LastingFault {
+  enum Type { kKill, kCut, kDelayWatch, kDelayWrites, kDropReplies, kPause, kStop };
+
+  Type type;
+  const char* words;  // What the trace prints before the client's name.
+};
+constexpr LastingFault kLastingFaults[] = {
+    {LastingFault::kKill, "kill"},
+    {LastingFault::kCut, "cut off"},
+    {LastingFault::kDelayWatch, "delay the watch of"},
+    {LastingFault::kDelayWrites, "delay the writes of"},
+    {LastingFault::kDropReplies, "drop the replies of"},
+    {LastingFault::kPause, "pause"},
+    {LastingFault::kStop, "stop"},
+};
 
 v1::Node SizedNode(int number, const char* cpu, bool ssd) {
   v1::Node node = NumberedNode(number);
@@ -34,13 +72,14 @@ class TortureRun {
         invariants_(*cluster_) {
     if (trace) cluster_->Observe(std::bind_front(&TortureRun::TraceChange, this));
     for (int number = 1; number <= nodes_; ++number) {
-      AddWatchedNode(*cluster_, SizedNode(number, "2", number % 2 == 0), invariants_);
+      AddWatchedNode(*cluster_, SizedNode(number, "2", /*ssd=*/number % 2 == 0), invariants_);
       clients_.push_back(absl::StrCat("node-", number));
     }
     AddUser(*cluster_, "user", invariants_);
     AddWatcher(*cluster_, "watcher", invariants_);
   }
-  // The cluster goes first, because its agents report to the invariants as they are destroyed.
+  // The cluster is destroyed first, because its agents report to the invariants as they are
+  // destroyed.
   ~TortureRun() { cluster_.reset(); }
 
   Verdict Run() {
@@ -85,26 +124,28 @@ class TortureRun {
   }
 
   void InjectOrHealFault() {
-    const uint64_t choice = random_.Below(11);
+    const FaultStep step = DrawFrom(kFaultSteps, random_);
     const std::string& client = clients_[random_.Below(clients_.size())];
-    if (choice == 10) {
+    if (step == FaultStep::kSupersede) {
       Supersede(random_.Below(2) == 0 ? kControllerManagerName : kSchedulerName);
-    } else if (choice == 0) {
+    } else if (step == FaultStep::kKillApiServer) {
       Trace("kill api-server");
       cluster_->Kill(kApiServerName);
-      cluster_->RunFor(absl::Milliseconds(random_.Below(random_.Below(4) == 0 ? 6000 : 100)));
+      const uint64_t max_outage_ms = random_.Below(4) == 0 ? 6000 : 100;
+      cluster_->RunFor(absl::Milliseconds(random_.Below(max_outage_ms)));
       cluster_->Start(kApiServerName);
-    } else if (choice == 1) {
+    } else if (step == FaultStep::kFailDisk) {
+      // Picks a disk fault from kNearlyFull to kLoseReply.
       const auto fault = static_cast<api_server::MemoryJournal::Fault>(1 + random_.Below(4));
       Trace(absl::StrCat("disk fault ", static_cast<int>(fault)));
       cluster_->SetDiskFault(fault);
       cluster_->RunFor(absl::Milliseconds(random_.Below(300)));
       cluster_->SetDiskFault(api_server::MemoryJournal::Fault::kNone);
-    } else if (choice == 2) {
+    } else if (step == FaultStep::kRestartClient) {
       Trace("restart " + client);
       cluster_->Kill(client);
       cluster_->Start(client);
-    } else if (choice < 7 && faulty_.size() < 3) {
+    } else if (step == FaultStep::kInjectClientFault && faulty_.size() < kMaxFaultyClients) {
       InjectFault(client);
     } else if (!faulty_.empty()) {
       const auto chosen =
@@ -115,8 +156,9 @@ class TortureRun {
     }
   }
 
-  // The component dies with writes on their way, which arrive after its successor has done the same
-  // work. Only the api-server's check of the fence keeps that work from being done twice.
+  // Restarts the component while its writes are in flight, so that they arrive after its successor
+  // has done the same work. Only the api-server's check of the fence keeps that work from being
+  // done twice.
   void Supersede(const std::string& component) {
     if (faulty_.contains(component)) return;
     Trace("supersede " + component);
@@ -130,27 +172,27 @@ class TortureRun {
 
   void InjectFault(const std::string& client) {
     faulty_.insert(client);
-    const absl::Duration delay =
-        absl::Milliseconds(1 + random_.Below(random_.Below(2) == 0 ? 100 : 7000));
-    const uint64_t choice = random_.Below(7);
-    constexpr const char* kNames[] = {
-        "kill",  "cut off", "delay the watch of", "delay the writes of", "drop the replies of",
-        "pause", "stop"};
-    Trace(absl::StrCat(kNames[choice], " ", client));
-    if (choice == 0) {
+    const uint64_t max_delay_ms = random_.Below(2) == 0 ? 100 : 7000;
+    const absl::Duration delay = absl::Milliseconds(1 + random_.Below(max_delay_ms));
+    const LastingFault& fault = kLastingFaults[random_.Below(std::size(kLastingFaults))];
+    Trace(absl::StrCat(fault.words, " ", client));
+    if (fault.type == LastingFault::kKill) {
       cluster_->Kill(client);
       return;
     }
-    if (choice >= 5) {
-      const v1::Fault::Type type = choice == 5 ? v1::Fault::PAUSE : v1::Fault::STOP;
+    if (fault.type == LastingFault::kPause || fault.type == LastingFault::kStop) {
+      const v1::Fault::Type type =
+          fault.type == LastingFault::kPause ? v1::Fault::PAUSE : v1::Fault::STOP;
       cluster_->Inject(MakeFault(TargetOf(client), type)).IgnoreError();
       return;
     }
-    cluster_->SetFaults(client, {.cut = choice == 1,
-                                 .watch_delay = choice == 2 ? delay : absl::ZeroDuration(),
-                                 .write_delay = choice == 3 ? delay : absl::ZeroDuration(),
-                                 .drop_write_replies = choice == 4,
-                                 .loss = loss_});
+    const absl::Duration none = absl::ZeroDuration();
+    cluster_->SetFaults(client,
+                        {.cut = fault.type == LastingFault::kCut,
+                         .watch_delay = fault.type == LastingFault::kDelayWatch ? delay : none,
+                         .write_delay = fault.type == LastingFault::kDelayWrites ? delay : none,
+                         .drop_write_replies = fault.type == LastingFault::kDropReplies,
+                         .loss = loss_});
   }
 
   static std::string TargetOf(const std::string& client) {
@@ -172,8 +214,8 @@ class TortureRun {
     }
     cluster_->Kill("user");
     while (!cluster_->Heal(kAllTargets).ok()) cluster_->RunFor(absl::Milliseconds(100));
-    AddWatchedNode(*cluster_, SizedNode(nodes_ + 1, "1000", true), invariants_);
-    // Writes that were delayed are still to land.
+    AddWatchedNode(*cluster_, SizedNode(nodes_ + 1, "1000", /*ssd=*/true), invariants_);
+    // Wait for the delayed writes to arrive. No delay is longer than 7 s.
     cluster_->RunFor(absl::Seconds(8));
     for (const absl::Time end = cluster_->Now() + kTimeToConverge; !invariants_.violation();
          cluster_->RunFor(absl::Seconds(2))) {

@@ -1,5 +1,5 @@
-// Holds the codec and the rules of each kind to the answers of Kubernetes 1.34.3. Each line of
-// tests/data/verdicts.jsonl is a manifest, and what a dry run of its creation gave.
+// Checks that the codec and the rules of each kind give the same answers as Kubernetes 1.34.3. Each
+// line of tests/data/verdicts.jsonl is a manifest, and what a dry run of its creation gave.
 
 #include <fstream>
 #include <memory>

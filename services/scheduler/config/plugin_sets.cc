@@ -103,8 +103,8 @@ EnabledList MultiPoint(const config::PluginSet& set, const FieldPath& path, Find
   return list;
 }
 
-// Returns the plugins that run at one extension point, in order. `own` are those that it enables
-// itself.
+// Returns the plugins that run at one extension point, in order. `own` holds the plugins that are
+// enabled directly at that point.
 EnabledList AtPoint(ExtensionPoint point, const config::PluginSet& set, EnabledList own,
                     const EnabledList& multi_point) {
   EnabledList shared = multi_point;

@@ -8,10 +8,11 @@ namespace pinnace::scheduler {
 
 // Works out which rules filter and score, in what order and with what weights.
 //
-// `multiPoint` edits the default list of plugins, and each of those then runs at every extension
-// point that it has, unless that point disables it. A plugin that an extension point enables itself
-// runs first if it is in that list too, and otherwise last. A plugin that is named without a weight
-// gets 1, not its default.
+// `multiPoint` edits the default list of plugins. Each plugin in the resulting list runs at every
+// extension point that it implements, unless that point disables it. A plugin that is enabled
+// directly at an extension point runs first there if it is also in the multiPoint list, and
+// otherwise last. A plugin that is named without a weight gets the weight 1, not its default
+// weight.
 void ReadPluginSets(const config::Plugins& plugins, const FieldPath& path, ProfileConfig& profile,
                     Findings& findings);
 

@@ -34,14 +34,14 @@ struct Cause {
   std::string summary;  // The summary is the same for each node that has this cause.
   std::string detail;
   std::vector<Change> fixes;  // Alternatives, with the least drastic first.
-  double distance = 0;        // Of the nodes with this cause, the lowest is nearest to fitting.
+  double distance = 0;        // How far the node is from fitting. Lower is nearer.
 };
 
 // Returns the causes for which one rule has rejected a node.
 using Examiner = std::function<std::vector<Cause>(NodeId)>;
 using ExaminerMaker = Examiner(const Case&);
 
-// Each of these makes the examiner of one rule. The Case must outlive the examiner.
+// Each function below makes the examiner of one rule. The Case must outlive the examiner.
 ExaminerMaker ExamineCordons;
 ExaminerMaker ExamineNodeName;
 ExaminerMaker ExamineTaints;

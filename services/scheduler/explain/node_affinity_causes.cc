@@ -56,11 +56,12 @@ void DropTest(v1::PodSpec& spec, const v1::NodeSelectorRequirement& test) {
 
 Demand DemandFor(const Requirement& requirement, absl::string_view source,
                  const LabelsInUse& labels) {
-  const std::optional<std::string> doubt = labels.DescribeIfUnused(requirement);
+  const std::optional<std::string> unused_label = labels.DescribeIfUnused(requirement);
   return {.requirement = requirement,
           .summary = absl::StrCat(source, " wants ", requirement.ToString(),
-                                  doubt ? ", but " + *doubt : ""),
-          .pod_fixes = doubt ? RespellingNodeKey(labels, requirement.key) : std::vector<Change>()};
+                                  unused_label ? ", but " + *unused_label : ""),
+          .pod_fixes =
+              unused_label ? RespellingNodeKey(labels, requirement.key) : std::vector<Change>()};
 }
 
 Demands DemandsOfSelector(const Selector& selector, const LabelsInUse& labels) {
@@ -154,7 +155,7 @@ std::vector<Cause> Unmet(const Demands& demands, const Object& node) {
     if (!wanted || demand.of_name) continue;
     cause.detail = value ? absl::StrCat("it has ", wanted->key, "=", *value)
                          : absl::StrCat("it has no label ", wanted->key);
-    // A hostname says which node it is, so it is not for changing.
+    // The hostname label identifies the node, so changing it is never suggested.
     if (wanted->key != kHostnameLabel) {
       cause.fixes.push_back(Relabelling(std::string(node.name()), *wanted));
     }
@@ -166,13 +167,13 @@ std::vector<Cause> Unmet(const Demands& demands, const Object& node) {
 
 Examiner ExamineNodeAffinity(const Case& given) {
   const LabelsInUse labels = LabelsInUse::OfNodes(given.nodes());
-  // Each of these three choices is met if one of its lists of demands is met.
+  // Each entry of `choices` is met if one of its lists of demands is met.
   std::vector<std::vector<Demands>> choices = {
       DemandsOfTerms(given.profile.config.options.added_affinity, "the profile's addedAffinity",
                      labels),
       {DemandsOfSelector(given.candidate.pod.node_affinity->selector, labels)},
       DemandsOfTerms(given.pod.spec().affinity().node_affinity(), "node affinity", labels)};
-  // The profile's affinity is not the pod's to change.
+  // No change to the pod can alter the profile's addedAffinity.
   for (Demands& added : choices[0]) {
     for (Demand& demand : added) demand.pod_fixes.clear();
   }

@@ -61,10 +61,10 @@ void NoteFullDomains(const Case& given, Notes& notes) {
 // required affinity, they reject no node, and silently do nothing.
 void NoteIdleRules(const Case& given, Notes& notes) {
   const LabelsInUse labels = LabelsInUse::OfNodes(given.nodes());
-  const auto check = [&](const std::optional<std::string>& doubt, absl::string_view rule) {
+  const auto check = [&](const std::optional<std::string>& unused_label, absl::string_view rule) {
     const std::string note =
-        absl::StrCat("The ", rule, " has no effect: ", doubt.value_or(""), ".");
-    if (doubt && !absl::c_linear_search(notes, note)) notes.push_back(note);
+        absl::StrCat("The ", rule, " has no effect: ", unused_label.value_or(""), ".");
+    if (unused_label && !absl::c_linear_search(notes, note)) notes.push_back(note);
   };
   const v1::Affinity& affinity = given.pod.spec().affinity();
   for (const auto& preferred :

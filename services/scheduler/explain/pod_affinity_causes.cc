@@ -1,5 +1,6 @@
 // Explains rejections by required pod affinity and anti-affinity, both the pod's own and that of
-// the pods already placed. Tallies know only how many pods match, so this file finds out which.
+// the pods already placed. Tallies know only how many pods match, so this file finds the pods
+// themselves.
 
 #include <map>
 #include <memory>
@@ -128,9 +129,9 @@ Cause Unmatched(const Case& given, const PodMatcher& matcher) {
     const std::optional<std::string> meant = labels.KeyMeantBy(each.key);
     const bool misspelt_value =
         each.values.size() == 1 && labels.ValueMeantBy(each.key, each.values[0]);
-    const std::optional<std::string> doubt = labels.DescribeIfUnused(each);
-    if (!doubt || (!meant && !misspelt_value)) continue;
-    cause.summary += *doubt;
+    const std::optional<std::string> unused_label = labels.DescribeIfUnused(each);
+    if (!unused_label || (!meant && !misspelt_value)) continue;
+    cause.summary += *unused_label;
     if (meant) cause.fixes.push_back(RespellingPodKey(each.key, *meant));
     return cause;
   }
@@ -257,9 +258,9 @@ void AddAffinityCause(Cause cause, std::vector<Cause>& causes) {
   }
 }
 
-// Adds the cause of an anti-affinity term. Replicas with anti-affinity to each other are in the way
-// twice, by the pod's term and by theirs, so a placed pod's term is left out if it names the same
-// pods.
+// Adds the cause of an anti-affinity term. Replicas with anti-affinity to each other block a node
+// twice: by the pending pod's term and by their own. So the cause from a placed pod's term is left
+// out if an earlier cause names the same pods.
 void AddAntiAffinityCause(Cause cause, bool of_placed_pod, std::vector<Cause>& causes) {
   const auto names_same_pods = [&](const Cause& each) {
     return each.detail == cause.detail && !each.fixes.empty();

@@ -13,7 +13,7 @@ namespace pinnace::scheduler {
 namespace {
 
 constexpr size_t kMaxSortsOfNode = 8;
-constexpr size_t kMaxCombinations = 12;  // For each sort of node.
+constexpr size_t kMaxCombinations = 12;  // For each group of nodes with the same causes.
 constexpr size_t kMaxRemedies = 6;
 
 using Changes = std::vector<const Change*>;
@@ -40,8 +40,8 @@ int FeasibleAfter(const Case& given, v1::Node node, const Changes& changes) {
       Filter(given.index, given.profile, candidate, given.nodes().all()).feasible.size());
 }
 
-// Returns one node of each sort, the one that is nearest to fitting. The nodes with the fewest
-// causes come first.
+// Returns the node that is nearest to fitting from each group of nodes with the same causes. The
+// nodes with the fewest causes come first.
 std::vector<NodeId> Representatives(const Case& given, const std::vector<Objections>& by_node) {
   // The number of causes, the sum of their distances, the node's name, and its id.
   using Rank = std::tuple<size_t, double, absl::string_view, NodeId>;
@@ -102,8 +102,8 @@ Change AddingNodeLike(const Case& given, const std::string& model) {
           }};
 }
 
-// Returns the changes as a remedy, without those that it does not need, or nothing if they do not
-// let the pod in.
+// Returns the changes as a remedy, without the unnecessary ones, or nothing if the pod still does
+// not fit.
 std::optional<v1::Remedy> Check(const Case& given, const v1::Node& node, Changes changes) {
   int feasible = changes.empty() ? 0 : FeasibleAfter(given, node, changes);
   if (feasible == 0) return std::nullopt;

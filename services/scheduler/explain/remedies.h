@@ -7,12 +7,12 @@
 
 namespace pinnace::scheduler {
 
-// Returns ways to let in a pod that fits nowhere, with the fewest changes first.
+// Returns ways to make an unschedulable pod fit, with the fewest changes first.
 //
-// Nodes with the same causes are alike, so the search takes the node of each sort that is nearest
-// to fitting, and tries combinations of one fix for each of its causes. A combination counts only
-// if the filters then pass some node. Each change that it turns out not to need is dropped. Adding
-// a node is tried too.
+// The search groups the nodes by their causes. From each group it takes the node that is nearest to
+// fitting, and tries combinations of one fix for each cause. A combination counts only if some node
+// then passes the filters, and any change that proves unnecessary is dropped from it. Adding a node
+// is tried too.
 std::vector<v1::Remedy> FindRemedies(const Case& given, const std::vector<Objections>& by_node);
 
 }  // namespace pinnace::scheduler

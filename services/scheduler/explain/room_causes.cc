@@ -64,7 +64,7 @@ void ScaleRequests(v1::PodSpec& spec, const std::string& resource, int64_t to, i
 }
 
 // Returns the fewest of `pods` whose removal frees `amount`, or none if they cannot free that much.
-// The last one chosen is the smallest that is enough.
+// The final pod chosen is the smallest that frees the remainder.
 Pods FewestThatFree(Pods pods, const std::string& resource, absl::int128 amount) {
   const auto size = [&](const IndexedPod* pod) { return pod->compiled->requests->Of(resource); };
   absl::c_stable_sort(pods, [&](auto* a, auto* b) { return size(a) < size(b); });

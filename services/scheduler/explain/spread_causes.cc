@@ -1,5 +1,5 @@
 // Explains rejections by hard spread constraints. The usual surprise is a domain that counts as the
-// emptiest though the pod cannot go there, so that is what is looked for.
+// emptiest though the pod cannot go there, so the examiner looks for such a domain.
 
 #include <absl/strings/str_cat.h>
 
@@ -44,7 +44,7 @@ Change EditingConstraint(const Imbalance& imbalance, absl::string_view what, Edi
   return {.words = absl::StrCat(what, " in the spread over ",
                                 imbalance.constraint->pods->topology().key()),
           .edit_pod = [number = imbalance.number, edit](v1::PodSpec& spec) {
-            // A profile's default constraint is not the pod's to change.
+            // A profile's default constraint is not in the pod's spec, so it cannot be edited.
             if (number < spec.topology_spread_constraints_size()) {
               edit(*spec.mutable_topology_spread_constraints(number));
             }

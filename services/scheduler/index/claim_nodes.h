@@ -12,7 +12,7 @@
 
 namespace pinnace::scheduler {
 
-// Knows the node that each PersistentVolumeClaim terms its pods to.
+// Tracks the node on which the pods that use each PersistentVolumeClaim must run.
 class ClaimNodes {
  public:
   void Apply(const ObjectPtr& before, const ObjectPtr& after) {
@@ -32,8 +32,8 @@ class ClaimNodes {
   const ObjectPtr& Find(const ObjectKey& claim) const { return claims_.Find(claim); }
 
   // Returns the node that the claim's annotation names or, until it has one, the node of a pod that
-  // uses the claim. A new claim has no node. Nor has a claim that is bound to some other sort of
-  // volume, as in the dump of another cluster.
+  // uses the claim. Returns nothing for a new claim, and for a claim that is bound to some other
+  // sort of volume, as in the dump of another cluster.
   std::optional<absl::string_view> NodeOf(const Object& claim, const NodeTable& nodes) const {
     if (const auto named = claim.Annotation(kClaimNodeAnnotation)) return named;
     const auto users = users_.find(claim.key());

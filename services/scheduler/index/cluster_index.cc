@@ -14,7 +14,7 @@
 namespace pinnace::scheduler {
 namespace {
 
-// These two return a part of a node's status, serialised, or nothing for a node that is null.
+// This function and the next return a serialised part of a node's status, or "" for a null node.
 std::string AllocatableBytes(const ObjectPtr& node) {
   return node != nullptr ? OnlyAllocatableOf(*node) : "";
 }

@@ -40,8 +40,8 @@ struct IndexedPod {
 //   Decision decision = Decide(index, profile, CandidateOf(index, profile, pod));
 //   index.Assume(pod, PickWinner(decision, random));
 //
-// Objects may come in any order. A pod counts only while its node exists. A change costs in
-// proportion to what it touches, and what nothing uses any longer is released.
+// Objects may come in any order. A pod counts only while its node exists. The cost of a change is
+// proportional to the entries that it touches, and unused entries are freed.
 class ClusterIndex {
  public:
   explicit ClusterIndex(SignalHandler raise = [](Signal) {});

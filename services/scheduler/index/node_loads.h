@@ -41,8 +41,8 @@ struct NodeLoad {
 };
 
 // The CPU or the memory of all nodes side by side, as doubles, for a loop that the compiler can
-// vectorise. A node's `whole` is 0 unless it has room for a pod and all its amounts are below
-// kLimit.
+// vectorise. `whole` is a node's allocatable amount, or 0 unless the node has room for a pod and
+// all its amounts are below kLimit.
 struct ResourceColumns {
   // Below this amount, dividing doubles gives the same percentage as dividing integers.
   static constexpr int64_t kLimit = int64_t{1} << 45;
@@ -66,7 +66,7 @@ class NodeLoads {
   const ResourceColumns& memory() const { return memory_; }
   NodeSet NodesInConflictWith(const HostPort& port) const;
 
-  // The version rises with every change to a node's load.
+  // The version increases with every change to a node's load.
   uint64_t version() const { return version_; }
   // Whether ForEachChangedSince() may be called with that version, and would cost less than a look
   // at every node.

@@ -32,7 +32,7 @@ class SparseNodeSet {
   }
   bool empty() const { return words_.empty(); }
 
-  // Visits the nodes in rising order of id.
+  // Visits the nodes in increasing order of id.
   template <typename Visit>
   void ForEach(Visit visit) const {
     for (const Word& word : words_) {
@@ -100,7 +100,7 @@ class NodeSet {
     return count;
   }
 
-  // Visits the nodes in rising order of id.
+  // Visits the nodes in increasing order of id.
   template <typename Visit>
   void ForEach(Visit visit) const {
     for (size_t i = 0; i < words_.size(); ++i) {

@@ -21,7 +21,7 @@
 namespace pinnace::scheduler {
 
 // The nodes by name, label and taint. A name can have an id while there is no such Node, because
-// pods may be bound to a node that has gone or has not been seen yet; it is then in no set.
+// pods may be bound to a node that has gone or has not been seen yet. Such an id is in no NodeSet.
 class NodeTable {
  public:
   struct TaintedNodes {

@@ -15,7 +15,8 @@ namespace pinnace::scheduler {
 // pod.
 class PeerSelectors {
  public:
-  // Takes a change to an object of one of those kinds. `before` or `after` may be null.
+  // Takes a change to a ReplicaSet, ReplicationController, StatefulSet or Service. `before` or
+  // `after` may be null.
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
   // Returns the selector of the pod's peers, which is empty if it has none. As in Kubernetes, the

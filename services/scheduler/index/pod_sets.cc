@@ -13,8 +13,8 @@
 namespace pinnace::scheduler {
 namespace {
 
-// The keys of postings. The posting of a label key has that key, which cannot clash with these: a
-// label key is never empty, and never holds '=' or '@'.
+// The keys of postings. The posting for "has this label key" uses the label key itself. That cannot
+// clash with the keys below, because a label key is never empty, and never holds '=' or '@'.
 constexpr char kEveryPod[] = "";
 std::string NamespacePosting(absl::string_view ns) { return absl::StrCat("@", ns); }
 std::string LabelPosting(absl::string_view key, absl::string_view value) {

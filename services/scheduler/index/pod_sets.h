@@ -21,8 +21,8 @@
 // Pods with the same namespace and labels form a LabelClass, and a distinct selector is a PodSet.
 // A class and a set are compared once, when the later of them appears. They find each other through
 // an inverted index: a class is listed under its namespace and each of its labels, and a set under
-// the rarest of those that it insists on. Only a set that insists on none, such as `app notin (x)`
-// over all namespaces, meets every class.
+// the rarest namespace or label that it requires. A set is compared with every class only if it
+// requires none, such as `app notin (x)` over all namespaces.
 namespace pinnace::scheduler {
 
 class LabelClass;

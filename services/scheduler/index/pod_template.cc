@@ -46,7 +46,7 @@ PodMatcher MatcherOf(const v1::PodAffinityTerm& term, absl::string_view own_name
 }
 
 // Kubernetes 1.34 also tests the namespaceSelector of the pod that it is placing against no labels
-// at all. So a selector that only rules out, such as `env notin (prod)`, takes in every namespace.
+// at all. So a selector that only excludes, such as `env notin (prod)`, matches every namespace.
 // The terms of pods that are already placed work as written.
 PodMatcher IncomingMatcherOf(const v1::PodAffinityTerm& term, absl::string_view own_namespace) {
   PodMatcher matcher = MatcherOf(term, own_namespace);

@@ -41,7 +41,7 @@ struct SpreadConstraint {
   int min_domains = 1;
   bool honors_node_affinity = true;
   bool honors_taints = false;
-  bool matches_self = false;
+  bool matches_self = false;  // Whether the constraint's selector matches the pod itself.
 };
 
 // How a profile spreads a pod that has no constraints of its own among its peers.
@@ -50,7 +50,8 @@ struct DefaultSpread {
   static DefaultSpread System();
 
   std::vector<v1::TopologySpreadConstraint> constraints;  // These have no selectors.
-  bool needs_keys = true;  // Whether a node that lacks one of the keys is left out altogether.
+  // Whether a node that lacks one of the constraints' topology keys is left out altogether.
+  bool needs_keys = true;
 };
 
 // All that the rules need to know of a pod. Pods share a template if they have the same namespace,
@@ -59,8 +60,8 @@ struct DefaultSpread {
 struct PodTemplate {
   std::string scheduler_name;
   int32_t priority = 0;
-  bool preempts = true;
-  bool gated = false;
+  bool preempts = true;  // False if the pod's preemptionPolicy is Never.
+  bool gated = false;    // Whether the pod has scheduling gates.
 
   std::shared_ptr<LabelClass> label_class;
   std::shared_ptr<const Requests> requests;
@@ -72,14 +73,15 @@ struct PodTemplate {
   PodAffinityTerms pod_affinity;
 
   std::vector<SpreadConstraint> spread;
-  // The pod states no constraints, so `spread` follows from other objects: see
-  // ClusterIndex::Prepare.
+  // True if the pod states no constraints. ClusterIndex::Prepare() then fills `spread` from the
+  // profile's default.
   bool spread_by_default = false;
-  bool spread_needs_keys = true;
+  bool spread_needs_keys = true;  // See DefaultSpread::needs_keys.
   Selector default_spread_selector;
 };
 
-// Turns pods into templates, parsing only the first pod of each. It must outlive the templates.
+// Turns pods into templates, parsing only the first pod of each template. The compiler must outlive
+// the templates.
 class TemplateCompiler {
  public:
   TemplateCompiler(PodSetIndex& sets, TallyPool& tallies) : sets_(sets), tallies_(tallies) {}

@@ -9,8 +9,8 @@
 
 namespace pinnace::scheduler {
 
-// Interns values by key: all who ask for one key share one value, which goes with its last user.
-// The pool must outlive them.
+// Interns values by key: callers that ask for the same key share one value, which is destroyed when
+// its last user releases it. The pool must outlive the values.
 //
 //   std::shared_ptr<Topology> zones = pool.Get(kZoneLabel, [](auto) { return Topology(); });
 template <typename T>

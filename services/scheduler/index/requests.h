@@ -29,7 +29,7 @@ struct Requests {
   CpuAndMemory exact;
   Amounts others;  // The other resources. No amount is zero.
   // For the NodeResourcesFit score, a missing request counts as 100m or 200Mi. Pod-level resources
-  // are ignored while the pod is being scored, and heeded once it is on a node.
+  // are ignored while the pod is being scored, and counted once it is on a node.
   CpuAndMemory padded_incoming;
   CpuAndMemory padded_placed;
 };

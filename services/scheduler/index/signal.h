@@ -6,7 +6,8 @@
 namespace pinnace::scheduler {
 
 // A kind of change that could let a pod fit. The index raises signals, and a rule that rejects a
-// pod names those that could alter its verdict. Besides these, each Tally has two of its own.
+// pod names those that could alter its verdict. Besides these, each Tally has two signals of its
+// own, numbered from kFirstOfTallies.
 enum class Signal : uint64_t {
   kNodeAddedOrRemoved,
   kNodeLabels,

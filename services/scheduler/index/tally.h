@@ -18,7 +18,7 @@
 namespace pinnace::scheduler {
 
 // How many pods of some sort are on each node, and in each domain of one topology key. It is kept
-// current as pods come and go, and shared by all that need the same numbers.
+// current as pods come and go, and shared by all templates that need the same numbers.
 class Tally {
  public:
   // Which pods a tally counts.
@@ -27,8 +27,7 @@ class Tally {
     kLiveMembers,       // The pods in the set that are not terminating.
     kWithAntiAffinity,  // The pods that have required anti-affinity to the set.
     kWithAffinity,      // The pods that have required affinity to the set.
-    kWithPreference,    // The pods that prefer the set or, with a negative weight, prefer to avoid
-                        // it.
+    kWithPreference,    // The pods with a preferred term about the set, for or against.
   };
   struct Definition {
     std::shared_ptr<PodSet> set;

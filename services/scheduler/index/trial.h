@@ -8,8 +8,8 @@
 
 namespace pinnace::scheduler {
 
-// Changes the index for a question of "what if", and takes the changes back when it ends. The rules
-// see them, but nothing is woken by them, and no IndexedPod is altered. Trials may nest.
+// Makes temporary changes to the index, to answer "what if", and undoes them in its destructor. The
+// rules see the changes, but no signal is raised and no IndexedPod is altered. Trials may nest.
 //
 //   Trial trial(index);
 //   trial.Remove(victim, node);

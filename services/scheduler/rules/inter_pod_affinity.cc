@@ -1,8 +1,9 @@
 // Places a pod by the pods that are already in a node's domain, terminating ones included.
 //
-// A node is rejected, in this order, if it is not near a pod that matches all the required affinity
-// terms; if it is near one that a required anti-affinity term matches; or if it is near one whose
-// own required anti-affinity matches this pod.
+// A pod is "near" a node if it is in the node's domain. A node is rejected, in this order, if:
+//   1. It is not near a pod that matches all the required affinity terms.
+//   2. It is near a pod that a required anti-affinity term matches.
+//   3. It is near a pod whose own required anti-affinity matches the pod being placed.
 //
 // A node's score adds up a weight for each pod near it that this pod prefers, and for each that
 // prefers or requires this pod. The sums are then stretched to run from 0 to 100.
@@ -21,7 +22,8 @@ namespace {
 void RejectUnlessNear(const PodTemplate& pod, Sieve& sieve) {
   const std::vector<TallyPtr>& required = pod.pod_affinity.required;
   if (required.empty()) return;
-  // A group with affinity to itself could never start, so its first pod only needs the labels.
+  // A group with affinity to itself could never start, so its first pod needs only a node with the
+  // topology keys.
   const bool first_of_group =
       pod.label_class->IsIn(required.front()->set()) &&
       absl::c_all_of(required, [](const TallyPtr& pods) { return pods->by_domain().empty(); });
@@ -88,7 +90,7 @@ class InterPodAffinity final : public Rule {
       }
     }
     if (sums.empty()) return false;
-    // Kubernetes scales in floating point and truncates, so 29 in 100 scores 28.
+    // Kubernetes scales in floating point and truncates, so a sum at 29/100 of the range scores 28.
     Normalize(sums, nodes.list, scores, [](int64_t sum, ScoreRange range) {
       if (range.most == range.least) return 0;
       return static_cast<int>(kMaxScore * (static_cast<double>(sum - range.least) /

@@ -20,8 +20,8 @@ namespace pinnace::scheduler {
 //   scores                                 a byte for each node
 //   Resize(requests, nodes)                makes room for that many nodes
 //   Update(options, requests, load, node)  works out the answers for one node
-//   Sweep(options, requests, loads)        starts afresh, and works out the nodes that it can do
-//                                          quickly; it gives the others the score kUnswept
+//   Sweep(options, requests, loads)        starts afresh, and scores the nodes that have a fast
+//                                          path; the other nodes get the score kUnswept
 template <typename Answers, typename Options>
 class LoadMemo {
  public:

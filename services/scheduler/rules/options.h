@@ -21,8 +21,8 @@ using ScoredResources = std::vector<ScoredResource>;
 struct FitOptions {
   enum class Strategy { kLeastAllocated, kMostAllocated, kRequestedToCapacityRatio };
   struct Point {
-    int64_t utilization = 0;  // This and the score run from 0 to 100.
-    int64_t score = 0;
+    int64_t utilization = 0;  // From 0 to 100.
+    int64_t score = 0;        // From 0 to 100.
   };
 
   // Whether the filter ignores the resource. Only an extended resource can be ignored.
@@ -30,13 +30,13 @@ struct FitOptions {
 
   Strategy strategy = Strategy::kLeastAllocated;
   ScoredResources resources = {{"cpu"}, {"memory"}};
-  std::vector<Point> shape;  // For kRequestedToCapacityRatio, by rising utilization.
+  std::vector<Point> shape;  // For kRequestedToCapacityRatio, by increasing utilization.
   std::vector<std::string> ignored;
   std::vector<std::string> ignored_groups;
 };
 
 struct PodAffinityOptions {
-  // hardPodAffinityWeight: how strongly a placed pod draws the pods that it requires.
+  // hardPodAffinityWeight: the score weight of a placed pod's required affinity to the new pod.
   int hard_weight = 1;
   // ignorePreferredTermsOfExistingPods: a pod with no preferred terms of its own gets no score.
   bool only_if_preferring = false;

@@ -1,4 +1,4 @@
-// Keeps the pods that a selector matches even across domains. Terminating pods do not count.
+// Spreads the pods that a selector matches evenly across domains. Terminating pods do not count.
 //
 // A hard constraint rejects a node if its domain would then exceed the emptiest by more than
 // maxSkew. Soft constraints score a node by the pods in its domains, fewest first.
@@ -36,7 +36,8 @@ NodeSet SkewedNodes(const SpreadConstraint& constraint, const NodeSet& eligible)
 }
 
 // The raw score that one soft constraint gives a node, where lower is better. A pod weighs more
-// when there are more domains to choose from, and a larger maxSkew waters the differences down.
+// when there are more domains to choose from, and a larger maxSkew makes the differences between
+// nodes count for less.
 class Penalty {
  public:
   // Under the hostname key each node is a domain, whatever its label says.
@@ -55,7 +56,7 @@ class Penalty {
       if (scored.Intersects(topology.NodesIn(domain))) ++domains;
     }
 
-    // Nodes without the key pay nothing, yet Kubernetes counts them into the domain named "".
+    // Nodes without the key get no penalty, yet Kubernetes counts them into the domain named "".
     const DomainId unnamed = topology.Find("");
     const bool scores_unlabelled_nodes = !(scored - topology.labelled()).empty();
     if (scores_unlabelled_nodes && !scored.Intersects(topology.NodesIn(unnamed))) ++domains;

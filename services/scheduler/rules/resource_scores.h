@@ -10,10 +10,11 @@ namespace pinnace::scheduler {
 
 // Returns a weighted mean over the resources: of the share that would be free (LeastAllocated), of
 // the share that would be used (MostAllocated), or of the shape's value at the share used
-// (RequestedToCapacityRatio). The last strategy leaves out a resource whose value is 0.
+// (RequestedToCapacityRatio). RequestedToCapacityRatio leaves out a resource for which the shape's
+// value is 0.
 int FitScore(const FitOptions& options, const Requests& requests, const NodeLoad& load);
 
-// Returns 100, less the standard deviation of the shares used.
+// Returns 100 * (1 - the standard deviation of the fractions used), one fraction for each resource.
 int BalanceScore(const ScoredResources& resources, const Requests& requests, const NodeLoad& load);
 
 }  // namespace pinnace::scheduler

@@ -8,17 +8,21 @@
 namespace pinnace::scheduler {
 namespace {
 
-// Multiples of a hundredth of the whole, give or take one, are where rounding would show.
+// A rounding error would show at a whole percentage of the allocatable, so every amount is within
+// one of a multiple of `unit`, which is 1%.
 TEST(ResourceSweepsTest, AgreeWithTheScoresOfSingleNodes) {
   constexpr NodeId kNodes = 101;
   Random random(7);
   const RuleOptions options;
   int swept = 0;
   for (int round = 0; round < 300; ++round) {
-    const auto unit = static_cast<int64_t>(1 + random.Below(uint64_t{1} << random.Below(42)));
+    // The largest units put the allocatable beyond ResourceColumns::kLimit.
+    const uint64_t unit_bits = random.Below(42);
+    const auto unit = static_cast<int64_t>(1 + random.Below(uint64_t{1} << unit_bits));
     const auto amount = [&](int most) {
-      return std::max<int64_t>(0, unit * static_cast<int64_t>(random.Below(most)) +
-                                      static_cast<int64_t>(random.Below(3)) - 1);
+      const auto percent = static_cast<int64_t>(random.Below(most));
+      const int64_t offset = static_cast<int64_t>(random.Below(3)) - 1;
+      return std::max<int64_t>(0, unit * percent + offset);
     };
     const auto draw = [&](int most) {
       const CpuAndMemory exact = {amount(most), amount(most)};

@@ -20,7 +20,7 @@ inline constexpr int kMaxScore = 100;
 struct Candidate {
   const PodTemplate& pod;
   absl::string_view node_name;  // The pod's spec.nodeName, which a template leaves out.
-  // The pod's own entry in the index, if it has one, so that it is never in its own way.
+  // The pod's own entry in the index, if it has one, so that the pod is not counted against itself.
   const IndexedPod* self = nullptr;
 };
 
@@ -43,7 +43,7 @@ struct FeasibleNodes {
   }
 
   NodeSet set;
-  std::vector<NodeId> list;  // The same nodes, in rising order of id.
+  std::vector<NodeId> list;  // The same nodes, in increasing order of id.
 };
 
 // One of kube-scheduler's plugins: a filter, a score or both, over all nodes at once. A rule is

@@ -27,7 +27,8 @@ struct Filtered {
   NodeSet crowded;
   // Set when the pod itself was refused, before any node was looked at.
   std::optional<std::string> refusal;
-  // No rejected node can become feasible until one of these is raised, or a node comes or goes.
+  // No rejected node can become feasible until one of these signals is raised, or a node comes or
+  // goes.
   std::vector<Signal> retry_on;
 };
 
@@ -52,7 +53,7 @@ class Sieve {
   bool KeepOnly(const NodeSet& nodes, absl::string_view reason) {
     return Record(remaining() - nodes, reason);
   }
-  // Like Reject(), for a reason that lies in other pods, so that preemption might help.
+  // Like Reject(), for a rejection that other pods cause, so that preemption might help.
   bool RejectCrowded(const NodeSet& nodes, absl::string_view reason) {
     NoteCrowded(nodes & remaining());
     return Reject(nodes, reason);
@@ -61,7 +62,7 @@ class Sieve {
   bool AddReason(const NodeSet& nodes, absl::string_view reason) {
     return Record(nodes & reached_rule_, reason);
   }
-  // Rejects every node, for a reason that lies in the pod itself.
+  // Rejects every node, because of a problem with the pod itself.
   void RefusePod(absl::string_view reason) {
     result_.refusal = std::string(reason);
     Record(remaining(), reason);

@@ -10,7 +10,8 @@
 namespace pinnace::scheduler {
 
 // Returns the nodes that have the topology keys of all the pod's hard constraints, or of all its
-// soft ones. The system's default constraints do not insist on their keys.
+// soft ones. The system's default constraints do not require their keys, so for them every node is
+// returned.
 NodeSet NodesWithKeys(const PodTemplate& pod, bool hard, const NodeTable& nodes);
 
 // Returns the nodes of NodesWithKeys() that count for a constraint. Its nodeAffinityPolicy and
@@ -28,7 +29,8 @@ struct Evenness {
 
   std::vector<int32_t> counts;  // By domain id.
   int domains = 0;              // How many domains have an eligible node.
-  // The lowest count of such a domain, or 0 if there are fewer of them than minDomains.
+  // The lowest count among the domains with an eligible node, or 0 if `domains` is below
+  // minDomains.
   int32_t fewest = 0;
   int own = 0;  // 1 if the constraint's selector matches the pod itself.
 };

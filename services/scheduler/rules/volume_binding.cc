@@ -1,5 +1,5 @@
 // A claim is a folder on one node, and every pod that uses it goes there. A pod waits for a claim
-// that is missing or on its way out.
+// that is missing or being deleted.
 
 #include <memory>
 
@@ -29,7 +29,8 @@ class VolumeBinding final : public Rule {
       if (!home) continue;
       sieve.KeepOnly(index_.nodes().NodesNamed(*home),
                      "node(s) didn't match PersistentVolume's node affinity");
-      // Until the claim names its node, it follows its pods, and is free once they are gone.
+      // Until the claim's annotation names a node, the claim is tied to its pods' node only while
+      // those pods exist.
       if (!claim->Annotation(kClaimNodeAnnotation)) sieve.RetryOn(Signal::kResourcesFreed);
     }
   }

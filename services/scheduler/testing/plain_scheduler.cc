@@ -257,7 +257,7 @@ class PlainDecision {
     return static_cast<int64_t>((1 - deviation) * 100);
   }
 
-  // Whether a term of `owner` is about `other`.
+  // Whether `term`, which belongs to `owner`, selects the pod `other`.
   bool Matches(const v1::Pod& owner, const Term& term, const v1::Pod& other) const {
     if (!term.has_label_selector() ||
         !Selects(term.label_selector(), Labels(other.metadata().labels()))) {
@@ -279,7 +279,8 @@ class PlainDecision {
                           [&](const Term& term) { return Matches(pod_, term, other); });
   }
 
-  // Whether `term`, which `owner` has, applies to `other` when they are on these two nodes.
+  // Whether `term`, which belongs to `owner`, selects `other`, and the nodes `a` and `b` are in the
+  // same domain of the term's topology key.
   bool AppliesBetween(const v1::Pod& owner, const Term& term, const v1::Pod& other, const Node& a,
                       const Node& b) const {
     return SameDomain(a, b, term.topology_key()) && Matches(owner, term, other);

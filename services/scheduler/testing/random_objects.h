@@ -11,7 +11,8 @@
 
 namespace pinnace::scheduler {
 
-// Objects that use every scheduling rule, drawn from so few names and labels that they often meet.
+// Objects that use every scheduling rule, drawn from so few names and labels that their selectors
+// often match.
 class RandomObjects {
  public:
   RandomObjects(uint64_t seed, int nodes) : random_(seed), nodes_(nodes) {}

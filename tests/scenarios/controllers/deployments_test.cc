@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/substitute.h>
 #include <gmock/gmock.h>
 
 #include "libs/object/conditions.h"

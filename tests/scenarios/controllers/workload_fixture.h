@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/substitute.h>
+#include <absl/strings/str_replace.h>
 
 #include "libs/kinds/manifests/manifest.h"
 #include "tests/scenarios/controllers/fixture.h"
@@ -30,16 +30,21 @@ struct WorkloadParts {
 
 // Returns a workload named "web", whose pods have the label app=web and the image app:1.
 inline std::unique_ptr<Message> MakeWorkload(const Kind& kind, const WorkloadParts& parts) {
-  return FromYaml(
-      absl::Substitute(R"(
-apiVersion: $0
-kind: $1
-metadata: {name: web, annotations: {$2}}
-spec: {$3 $4 template: {metadata: {labels: {app: web}, annotations: {$5}},
-  spec: {$6 containers: [{name: app, image: "app:1"}]}}})",
-                       kind.ApiVersion(), kind.name, parts.annotations, parts.spec,
-                       &kind == &kinds::kJob ? "" : "selector: {matchLabels: {app: web}},",
-                       parts.pod_annotations, parts.pod_spec));
+  constexpr char kManifest[] = R"(
+apiVersion: <api_version>
+kind: <kind>
+metadata: {name: web, annotations: {<annotations>}}
+spec: {<spec> <selector> template: {
+  metadata: {labels: {app: web}, annotations: {<pod_annotations>}},
+  spec: {<pod_spec> containers: [{name: app, image: "app:1"}]}}})";
+  const std::string selector = &kind == &kinds::kJob ? "" : "selector: {matchLabels: {app: web}},";
+  return FromYaml(absl::StrReplaceAll(kManifest, {{"<api_version>", kind.ApiVersion()},
+                                                  {"<kind>", kind.name},
+                                                  {"<annotations>", parts.annotations},
+                                                  {"<spec>", parts.spec},
+                                                  {"<selector>", selector},
+                                                  {"<pod_annotations>", parts.pod_annotations},
+                                                  {"<pod_spec>", parts.pod_spec}}));
 }
 
 inline std::string ImagePatch(const std::string& image) {

@@ -36,8 +36,7 @@ class AgentTest : public testing::Test {
 
   ObjectPtr Pod(const std::string& name) { return cluster_.Find(kinds::kPod, {"default", name}); }
 
-  // Returns the pod's columns READY, STATUS and RESTARTS as `get pods` prints them: "1/1 Running
-  // 0".
+  // Returns the pod's READY, STATUS and RESTARTS as `get pods` prints them: "1/1 Running 0".
   std::string Row(const std::string& name) {
     if (Pod(name) == nullptr) return "gone";
     const auto cells = BuiltInRulesOf(kinds::kPod).Cells(Pod(name)->As<v1::Pod>(), cluster_.Now());
@@ -127,7 +126,8 @@ TEST_F(AgentTest, RefusesWhatDoesNotFitUntilThereIsRoom) {
   const std::string five_cpus = R"(resources { requests { key: "cpu" value { value: "5" } } })";
   const std::string port = "ports { container_port: 80 host_port: 80 }";
   AddPod("first", "", five_cpus + port);
-  cluster_.Kill("node-1");  // What it has promised survives a restart.
+  // The resources of admitted pods stay reserved across a restart of the agent.
+  cluster_.Kill("node-1");
   cluster_.Start("node-1");
   AddPod("too-big", "", five_cpus);
   AddPod("same-port", "", port);

@@ -23,8 +23,8 @@ namespace {
 
 using ::testing::ElementsAre;
 
-// How a test stops node-1: by stopping its machine, or by injecting a STOP fault. In the last case
-// its agent also hosts node-2.
+// How a test stops node-1: by stopping its machine, or by injecting a STOP fault. With
+// kFaultOnSharedAgent, the agent of node-1 also hosts node-2.
 enum class StopMethod { kMachine, kFault, kFaultOnSharedAgent };
 
 struct AgentOfTwoNodes {
@@ -111,7 +111,8 @@ class RebootTest : public testing::TestWithParam<StopMethod> {
   std::string StateOf(const std::string& name) { return DescribePod(*Pod(name)); }
 
   VirtualCluster cluster_{{.nodes = 0, .eviction_delay = absl::Hours(1)}};
-  std::vector<std::string> states_;  // The states of all pods since the last was added.
+  // The states that pods have gone through since the latest AddPod().
+  std::vector<std::string> states_;
 };
 
 TEST_P(RebootTest, EachStopCostsOneRestartHoweverShort) {

@@ -12,7 +12,8 @@ using testing::HasSubstr;
 
 constexpr char kOnNode1[] = "nodeSelector: {kubernetes.io/hostname: node-1}, ";
 
-// Every write settles within a fraction of a second, so each retry here is a prompt one.
+// Every write settles within a fraction of a second, so these tests also show that a pending pod is
+// retried promptly.
 using PendingTest = SchedulingScenario;
 
 TEST_F(PendingTest, SaysWhyAndBindsWhenTheLabelAppears) {
@@ -143,7 +144,8 @@ TEST_F(PendingTest, TellsEveryHopelessPodAndStillPlacesOthers) {
   }
 }
 
-// 30 replicas of one CPU compete for 24, so a lost or doubled assumption shows in the outcome.
+// 30 replicas of one CPU compete for 24 CPUs, so the outcome shows whether the scheduler forgets an
+// assumed pod or counts it twice.
 class BindingTest : public SchedulingScenario {
  protected:
   BindingTest() {

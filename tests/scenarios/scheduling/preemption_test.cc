@@ -27,7 +27,7 @@ class PreemptionTest : public SchedulingScenario {
     CreatePod(name, absl::StrCat("priorityClassName: ", priority, ", ", Cpus(cpus)));
   }
   // While the node's agent is stopped, a deleted pod stays. A test must start the agent again
-  // within the node's grace.
+  // within the node's grace period.
   void StopTheAgent() { cluster_.Kill("node-1"); }
   void StartTheAgent() {
     cluster_.Start("node-1");
