@@ -36,7 +36,7 @@ std::vector<const v1::ContainerStatus*> AllContainerStatuses(const v1::PodStatus
 
 // Returns when the pod ended, by the first of these that it has: the time when its last container
 // finished, when it stopped being Ready, when its deletion was asked for, and when it was created.
-absl::Time FinishTimeOf(const Object& pod, const v1::PodStatus& status) {
+absl::Time PodFinishTimeOf(const Object& pod, const v1::PodStatus& status) {
   const auto has_finished = [](const v1::ContainerStatus& container) {
     return container.state().terminated().has_finished_at();
   };
@@ -148,7 +148,7 @@ JobPod JobPod::Of(const ObjectPtr& object, const v1::JobSpec& spec) {
   JobPod pod{.object = object,
              .state = JobStateOf(*object, spec),
              .tracked = object->HasFinalizer(kJobTrackingFinalizer),
-             .ended_at = FinishTimeOf(*object, status)};
+             .ended_at = PodFinishTimeOf(*object, status)};
   const std::optional<int> index = CountIn(*object, kIndexKey);
   if (IsIndexed(spec) && index && *index < spec.completions()) pod.index = index;
   pod.earlier_failures.counted = CountIn(*object, kFailuresAnnotation).value_or(0);

@@ -7,7 +7,7 @@ import { eventItem } from "./lists.js";
 import { controllerOf, keyOf, stateOf } from "./model.js";
 import { troubleOf } from "./nodes.js";
 
-const MOST_PODS = 500;
+const MAX_PODS = 500;
 const DRAIN_ROUNDS = 60;
 
 function pairs(map = {}) {
@@ -41,7 +41,7 @@ export class Details {
   showNode(name) {
     const model = this.getModel();
     const node = model.nodes.get(name);
-    const links = model.podsOn(name).slice(0, MOST_PODS).map((pod) => {
+    const links = model.podsOn(name).slice(0, MAX_PODS).map((pod) => {
       const square = paint(make("i", { className: `pod ${stateOf(pod)}` }), model.hueOf(pod));
       return make("button", { onclick: () => this.showPod(keyOf(pod)) }, square, ` ${pod.metadata.name}`);
     });

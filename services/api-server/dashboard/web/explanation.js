@@ -2,8 +2,8 @@
 
 import { counted, make, paint } from "./dom.js";
 
-const MOST_BARS = 30;
-const MOST_NAMES = 6;
+const MAX_BARS = 30;
+const MAX_NAMES = 6;
 
 export function explanation({ nodes = [], placement, preemption, remedies = [], notes = [] }) {
   const feasible = nodes.filter((node) => node.feasible).sort((a, b) => b.total - a.total);
@@ -30,7 +30,7 @@ const list = (items) => items.length > 0 && make("ul", { className: "points" }, 
 
 function bars(nodes, hueOf) {
   const best = Math.max(1, ...nodes.map((node) => node.total));
-  const rows = nodes.slice(0, MOST_BARS).map(({ name, total, scores = {} }) => {
+  const rows = nodes.slice(0, MAX_BARS).map(({ name, total, scores = {} }) => {
     const parts = Object.entries(scores).sort();
     const segments = parts.map(([plugin, score]) => {
       const segment = paint(make("span", { title: `${plugin}: ${score}` }, String(score)), hueOf(plugin));
@@ -56,7 +56,7 @@ function objections(nodes) {
     }
   }
   return [...groups].map(([objection, names]) => {
-    const rest = names.length > MOST_NAMES ? `, and ${names.length - MOST_NAMES} more` : "";
-    return [objection, make("small", {}, names.slice(0, MOST_NAMES).join(", ") + rest)];
+    const rest = names.length > MAX_NAMES ? `, and ${names.length - MAX_NAMES} more` : "";
+    return [objection, make("small", {}, names.slice(0, MAX_NAMES).join(", ") + rest)];
   });
 }

@@ -4,8 +4,8 @@ import * as api from "./api.js";
 import { arrange, byId, inOrder, make, paint } from "./dom.js";
 import { controllerOf, keyOf, matches } from "./model.js";
 
-const MOST_WORKLOADS = 100;
-const MOST_EVENTS = 50;
+const MAX_WORKLOADS = 100;
+const MAX_EVENTS = 50;
 
 function progressOf({ kind, spec, status = {} }) {
   if (kind === "DaemonSet") return [status.numberReady ?? 0, status.desiredNumberScheduled ?? 0, "ready"];
@@ -29,7 +29,7 @@ export class WorkloadsView {
   draw(model, filter) {
     const all = [...model.workloads.values()].filter((w) => !controllerOf(w) && matches(w.metadata, filter));
     // If there are too many workloads to show, those that fall short of their count come first.
-    const shown = all.sort((a, b) => isShort(b) - isShort(a)).slice(0, MOST_WORKLOADS);
+    const shown = all.sort((a, b) => isShort(b) - isShort(a)).slice(0, MAX_WORKLOADS);
     shown.sort((a, b) => inOrder(a.metadata.name, b.metadata.name));
     this.#rows = new Map(shown.map((each) => [keyOf(each), this.#drawRow(each, model)]));
     arrange(byId("workloads"), [...this.#rows.values()].map((row) => row.element));
@@ -78,5 +78,5 @@ export function eventItem({ type, reason, message, count, involvedObject: about 
 
 export function drawEvents(model, filter) {
   const events = model.latestEvents().filter((event) => matches(event.involvedObject, filter));
-  byId("events").replaceChildren(...events.slice(0, MOST_EVENTS).map(eventItem));
+  byId("events").replaceChildren(...events.slice(0, MAX_EVENTS).map(eventItem));
 }

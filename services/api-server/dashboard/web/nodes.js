@@ -4,7 +4,7 @@ import { arrange, byId, counted, inOrder, make, paint } from "./dom.js";
 import { holds, keyOf, matches, stateOf } from "./model.js";
 
 const ZONE_LABEL = "topology.kubernetes.io/zone";
-const MOST_SQUARES = 500;
+const MAX_SQUARES = 500;
 const WAITING = "Waiting for a node";
 
 export function troubleOf(node) {
@@ -68,7 +68,7 @@ export class NodesView {
     card.element.classList.toggle("down", Boolean(node) && !holds(node, "Ready"));
     card.note.textContent = (node && troubleOf(node)) || counted(pods.length, "pod");
 
-    const drawn = matching.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)).slice(0, MOST_SQUARES);
+    const drawn = matching.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)).slice(0, MAX_SQUARES);
     card.squares = new Map(drawn.map((pod) => [keyOf(pod), this.#drawPod(pod, card.squares)]));
     arrange(card.element.lastChild, [...card.squares.values()]);
   }
