@@ -2,6 +2,7 @@
 # A file's name says where it goes:
 #   main.cc     the program, by pinnace_program()
 #   *_test.cc   the folder's test program, NAME_test
+#   testing/*   helpers of that test program
 #   *_fuzz.cc   a libFuzzer program of its own
 #   other .cc   the folder's library
 
@@ -67,8 +68,10 @@ function(pinnace_tests name)
   if(NOT PINNACE_TESTS OR NOT sources)
     return()
   endif()
-  add_executable(${name} ${sources})
-  _pinnace_group_by_folder(${name})
+  _pinnace_glob(helpers testing/*.cc)
+  add_executable(${name} ${sources} ${helpers})
+  # Most subfolders have one file of tests, so all the tests of a target are compiled together.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${PINNACE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   _pinnace_test_code(${name})
   target_link_libraries(${name} PRIVATE ${arg_DEPS} pinnace_test_support GTest::gmock_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
@@ -84,7 +87,7 @@ function(pinnace_library name)
   _pinnace_glob(sources *.cc)
   set(fuzzers ${sources})
   list(FILTER fuzzers INCLUDE REGEX "_fuzz\\.cc$")
-  list(FILTER sources EXCLUDE REGEX "(/main|_test|_fuzz)\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "(/main|_test|_fuzz|/testing/[^/]*)\\.cc$")
 
   add_library(${name} STATIC ${sources})
   _pinnace_group_by_folder(${name})
@@ -104,6 +107,14 @@ function(pinnace_library name)
     # An ordinary build still compiles the fuzzers, so that they are linted and keep building.
     add_library(${name}_fuzzers OBJECT ${fuzzers})
     _pinnace_test_code(${name}_fuzzers)
+  endif()
+endfunction()
+
+# pinnace_optimise_lightly(NAME) is for a library that spends its time waiting for other programs.
+# -O1 compiles in three quarters of the time of -O2.
+function(pinnace_optimise_lightly name)
+  if(CMAKE_CXX_FLAGS_RELEASE MATCHES -O2)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()
 

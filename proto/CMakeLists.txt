@@ -2,6 +2,13 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(staging ${CMAKE_CURRENT_BINARY_DIR}/staging)
 file(MAKE_DIRECTORY ${generated} ${staging})
 
+# The headers that generated code reads, compiled once for all of it.
+add_library(pinnace_precompiled_protobuf OBJECT ${PROJECT_SOURCE_DIR}/cmake/precompiled/empty.cc)
+target_link_libraries(pinnace_precompiled_protobuf PRIVATE protobuf::libprotobuf)
+target_precompile_headers(pinnace_precompiled_protobuf PRIVATE
+  <google/protobuf/descriptor.pb.h> <google/protobuf/map_field_inl.h>
+  <google/protobuf/timestamp.pb.h> <google/protobuf/wire_format.h> <google/protobuf/wrappers.pb.h>)
+
 # pinnace_protos(NAME FILES ... [IMPORT_DIRS ...] [DEPS ...]) compiles proto files, named as they
 # are imported, into a library. Generated code is replaced only when it differs, so rewording a
 # comment rebuilds nothing.
@@ -29,9 +36,7 @@ function(pinnace_protos name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
   target_link_libraries(${name} PUBLIC protobuf::libprotobuf ${arg_DEPS})
-  target_precompile_headers(${name} PRIVATE
-    <google/protobuf/descriptor.pb.h> <google/protobuf/map_field_inl.h>
-    <google/protobuf/timestamp.pb.h> <google/protobuf/wire_format.h> <google/protobuf/wrappers.pb.h>)
+  target_precompile_headers(${name} REUSE_FROM pinnace_precompiled_protobuf)
 endfunction()
 
 # The objects: every file of the API that does not belong to one of Pinnace's own gRPC services.

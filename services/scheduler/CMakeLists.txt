@@ -6,7 +6,3 @@ target_link_libraries(scheduler PUBLIC pinnace_scheduler_proto)
 target_compile_options(scheduler PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic> -fno-trapping-math)
 pinnace_program(pinnace-scheduler DEPS scheduler pinnace_process pinnace_rpc pinnace_base)
-
-if(TARGET scheduler_test)
-  target_sources(scheduler_test PRIVATE testing/plain_scheduler.cc testing/random_objects.cc)
-endif()

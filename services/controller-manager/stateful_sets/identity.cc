@@ -58,8 +58,8 @@ std::vector<const v1::PersistentVolumeClaim*> ClaimTemplatesOf(const v1::Statefu
 bool IdentityMatches(const Object& pod) { return pod.labels().Find(kPodNameLabel) == pod.name(); }
 
 void SetIdentityLabels(int64_t ordinal, v1::ObjectMeta& pod) {
-  (*pod.mutable_labels())[kPodNameLabel] = pod.name();
-  (*pod.mutable_labels())[kPodIndexLabel] = absl::StrCat(ordinal);
+  (*pod.mutable_labels())[std::string(kPodNameLabel)] = pod.name();
+  (*pod.mutable_labels())[std::string(kPodIndexLabel)] = absl::StrCat(ordinal);
 }
 
 bool StorageMatches(const v1::StatefulSet& set, const Object& pod) {

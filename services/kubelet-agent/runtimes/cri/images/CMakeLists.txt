@@ -1,1 +1,2 @@
 pinnace_library(cri_images DEPS cri_client kubelet_agent pinnace_text)
+pinnace_optimise_lightly(cri_images)
