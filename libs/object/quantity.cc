@@ -120,8 +120,9 @@ absl::StatusOr<Quantity> Quantity::Parse(absl::string_view text) {
       Quantity(negative, std::move(digits), exponent, suffix->style).RoundedTo(kFinestExponent);
   if (binary) {
     const int64_t capped = quantity.Value();
-    if (capped == kMaxQuantityValue || capped == -kMaxQuantityValue)
+    if (capped == kMaxQuantityValue || capped == -kMaxQuantityValue) {
       return FromValue(capped, Style::kBinary);
+    }
   }
   return quantity;
 }

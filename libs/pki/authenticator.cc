@@ -20,8 +20,10 @@ absl::StatusOr<Authenticator::Caller> Authenticator::ByToken(absl::string_view h
 
 absl::StatusOr<Authenticator::Caller> Authenticator::ByCertificate(absl::string_view pem) {
   constexpr size_t kMaxCachedCallers = 1024;
-  if (const auto known = callers_by_certificate_.find(pem); known != callers_by_certificate_.end())
+  if (const auto known = callers_by_certificate_.find(pem);
+      known != callers_by_certificate_.end()) {
     return known->second;
+  }
   absl::StatusOr<Identity> identity = IdentityOf(pem);
   if (!identity.ok()) return absl::UnauthenticatedError(identity.status().message());
   if (callers_by_certificate_.size() == kMaxCachedCallers) callers_by_certificate_.clear();

@@ -84,8 +84,9 @@ std::optional<std::string> Utf16ToUtf8(absl::string_view text) {
 std::string LookalikeAdvice(absl::string_view text) {
   for (const auto& [character, code_point, name, replacement] : kLookalikes) {
     if (!absl::StrContains(text, character)) continue;
-    if (replacement.empty())
+    if (replacement.empty()) {
       return absl::StrFormat("remove the invisible %s (U+%04X)", name, code_point);
+    }
     return absl::StrFormat("replace the %s (U+%04X) with %s", name, code_point, replacement);
   }
   return "";

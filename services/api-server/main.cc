@@ -167,8 +167,9 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
   if (!https_port.ok()) return https_port.status();
 
   const FrontPorts public_ports = on_listening({*grpc_port, *https_port});
-  if (absl::Status status = AnnouncePorts(process, flags, public_ports); !status.ok())
+  if (absl::Status status = AnnouncePorts(process, flags, public_ports); !status.ok()) {
     return status;
+  }
   process.KeepCertificate([&credentials](const std::string& certificate, Reply<std::string> reply) {
     reply(RenewCertificate({credentials.ca, credentials.ca_key}, certificate));
   });

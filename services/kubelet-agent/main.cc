@@ -43,8 +43,9 @@ ObjectProblems DecodeNode(const Json& object, v1::Node& node) {
     return ObjectProblems{.errors = {{FieldProblem::Type::kWrongValue, path, what}}};
   };
   if (StringMember(object, "kind") != kinds::kNode.name) return wrong("kind", "must be Node");
-  if (StringMember(object, "apiVersion") != kinds::kNode.ApiVersion())
+  if (StringMember(object, "apiVersion") != kinds::kNode.ApiVersion()) {
     return wrong("apiVersion", "must be v1");
+  }
   ObjectProblems problems;
   FromJson(object, node, &problems.errors).IgnoreError();  // The error only sums up the problems.
   return problems;

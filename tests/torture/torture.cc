@@ -150,8 +150,7 @@ class TortureRun {
     } else if (!faulty_.empty()) {
       const auto chosen =
           std::next(faulty_.begin(), static_cast<int>(random_.Below(faulty_.size())));
-      const std::string name = *chosen;
-      faulty_.erase(chosen);
+      const std::string name = faulty_.extract(chosen).value();
       HealFault(name);
     }
   }

@@ -52,8 +52,9 @@ std::optional<Doubt> DoubtIfUnreported(const Expectation& expectation, const Obj
   const v1::Fault* hiding_fault = state.FaultHidingExitsOn(node);
   const bool hidden = hiding_fault != nullptr || state.IsCatchingUp(node, now);
   if (!hidden || !DependsOnExits(expectation) || !MayExit(pod, state)) return std::nullopt;
-  if (hiding_fault == nullptr)
+  if (hiding_fault == nullptr) {
     return Doubt{absl::StrCat(NodeTarget(node), " is behind after a delay")};
+  }
   return Doubt{absl::StrCat(Describe(*hiding_fault), ", so nobody sees what ",
                             inspect::RefTo(pod).ToString(), " does"),
                "heal: " + hiding_fault->target()};

@@ -78,8 +78,9 @@ Expectation ReadExpectation(const config::DrillExpectation& written, const std::
     }
   }
   expectation.subject = ReadSubjectOf(written, path, context);
-  if (expectation.subject.ref.kind != nullptr)
+  if (expectation.subject.ref.kind != nullptr) {
     CheckConditionsSuitSubject(expectation, path, context);
+  }
   return expectation;
 }
 

@@ -82,8 +82,9 @@ void Monitor::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   if (!changed) return;
   changed_since_poll_ = true;
   if (!is_running()) return;
-  if (const std::optional<std::string> description = DescribeChange(before, after))
+  if (const std::optional<std::string> description = DescribeChange(before, after)) {
     Log("  " + *description);
+  }
   changed_since_check_ = true;
   Check();
 }

@@ -36,8 +36,9 @@ std::string DescribePodState(const Object& pod, const ClusterState& state) {
   if (HasEnded(pod)) return std::string(PhaseOf(pod));
   if (index.IsDown(pod.node_name())) return "on a node that is down";
   if (state.IsStale(pod)) return "not restarted since its node was stopped";
-  if (const std::optional<std::string> why = inspect::WhyUnschedulable(pod))
+  if (const std::optional<std::string> why = inspect::WhyUnschedulable(pod)) {
     return "Pending: " + *why;
+  }
   if (IsPodReady(pod)) return "not ready while a container restarted";
   const std::string reason = WaitingReasonOf(pod);
   return absl::StrCat(PhaseOf(pod), ", ", reason.empty() ? "not ready" : reason);

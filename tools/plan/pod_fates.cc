@@ -56,8 +56,9 @@ std::optional<std::string> WhyBudgetAllowsNothing(const Object& pod, const inspe
   for (const ObjectPtr& budget : objects.Of(kinds::kPodDisruptionBudget).InNamespace(pod.ns())) {
     const auto status = Object::Parsed<v1::PodDisruptionBudgetStatus>(budget->status_bytes());
     const auto* allowed = FindCondition(status.conditions(), kDisruptionAllowed);
-    if (allowed == nullptr || allowed->reason() != kSyncFailed || !BudgetCoversPod(*budget, pod))
+    if (allowed == nullptr || allowed->reason() != kSyncFailed || !BudgetCoversPod(*budget, pod)) {
       continue;
+    }
     return absl::StrCat("The disruption budget ", budget->name(),
                         " allows no eviction: ", allowed->message());
   }
@@ -136,8 +137,9 @@ class FateFinder {
   // drain waits for it.
   void VisitOldInactivePod(const Object& pod) {
     const ObjectPtr& current = index_.Find(inspect::RefTo(pod));
-    if (current == nullptr || current->uid() != pod.uid() || !undrained_.contains(pod.key()))
+    if (current == nullptr || current->uid() != pod.uid() || !undrained_.contains(pod.key())) {
       return;
+    }
     Add(Type::kStuck, pod, {.from = pod.node_name()}, WhyDrainWaitsFor(*current));
   }
 

@@ -58,8 +58,9 @@ BrokenTemplates::BrokenTemplates(const inspect::Dump& dump) {
   const ObjectTable& pods = dump.Of(kinds::kPod);
   for (const auto& [key, pod] : pods) {
     const PodProblem problem = ProblemOf(*pod);
-    if (problem == PodProblem::kNone || pod->controller() == nullptr || pod->terminating())
+    if (problem == PodProblem::kNone || pod->controller() == nullptr || pod->terminating()) {
       continue;
+    }
     if (!IsOnLiveNode(*pod, dump)) continue;
     Template& broken = templates_[TemplateIdOf(*pod)];
     // One pod that has started shows that the template's pods can start.

@@ -181,8 +181,9 @@ class PersistentVolumeClaimRules final : public TypedRules<Claim> {
                                              {"ReadOnlyMany", "ROX"},
                                              {"ReadWriteMany", "RWX"},
                                              {"ReadWriteOncePod", "RWOP"}}) {
-      if (absl::c_linear_search(claim.status().access_modes(), mode))
+      if (absl::c_linear_search(claim.status().access_modes(), mode)) {
         modes.emplace_back(abbreviation);
+      }
     }
     return {claim.metadata().name(),
             claim.metadata().has_deletion_timestamp() ? "Terminating" : claim.status().phase(),

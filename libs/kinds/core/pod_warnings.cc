@@ -140,8 +140,9 @@ void WarnOfFractionalBytes(const ResourceList& list_path, const FieldPath& path,
                            BoundedWarnings& warnings) {
   for (const std::string name : {"ephemeral-storage", "memory", "storage"}) {
     const auto amount = list_path.find(name);
-    if (amount == list_path.end() || Quantity::ParseOrZero(amount->second.value()).IsInteger())
+    if (amount == list_path.end() || Quantity::ParseOrZero(amount->second.value()).IsInteger()) {
       continue;
+    }
     warnings.Add(
         path.Key(name),
         absl::StrCat(amount->second.value(),

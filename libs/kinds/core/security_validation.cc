@@ -225,8 +225,9 @@ void ValidateHostNamespaces(const v1::PodSpec& spec, const FieldPath& path, Fiel
   if (spec.host_pid()) errors.Forbidden(path.Child("HostPID"), kWhy);
   if (spec.host_ipc()) errors.Forbidden(path.Child("HostIPC"), kWhy);
   VisitContainers(spec, path, [&](const v1::Container& container, const FieldPath& container_path) {
-    if (!container.volume_devices().empty())
+    if (!container.volume_devices().empty()) {
       errors.Forbidden(container_path.Child("volumeDevices"), kWhy);
+    }
   });
 }
 

@@ -139,10 +139,12 @@ void ValidateProjected(const v1::ProjectedVolumeSource& projected, const FieldPa
     const v1::VolumeProjection& source = projected.sources(i);
     const FieldPath source_path = sources.Index(i);
     if (source.has_secret()) validate_named(source.secret(), source_path.Child("secret"));
-    if (source.has_config_map())
+    if (source.has_config_map()) {
       validate_named(source.config_map(), source_path.Child("configMap"));
-    if (source.has_downward_api())
+    }
+    if (source.has_downward_api()) {
       validate_items(source.downward_api(), source_path.Child("downwardAPI"));
+    }
     if (source.has_service_account_token()) {
       ValidateToken(source.service_account_token(), source_path.Child("serviceAccountToken"), path,
                     errors);

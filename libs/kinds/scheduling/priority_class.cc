@@ -21,8 +21,9 @@ constexpr int32_t kHighestUserPriority = 1'000'000'000;
 
 class PriorityClassRules final : public TypedRules<v1::PriorityClass> {
   void SetDefaults(v1::PriorityClass& priority_class) const override {
-    if (!priority_class.has_preemption_policy())
+    if (!priority_class.has_preemption_policy()) {
       priority_class.set_preemption_policy(kPreemptLowerPriority);
+    }
   }
 
   void PrepareForCreate(v1::PriorityClass& priority_class) const override {

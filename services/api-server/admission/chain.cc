@@ -6,8 +6,9 @@ AdmissionChain::AdmissionChain(const Kind& kind,
                                absl::Span<const std::unique_ptr<AdmissionPlugin>> plugins) {
   for (size_t i = 0; i < by_operation_.size(); ++i) {
     for (const std::unique_ptr<AdmissionPlugin>& plugin : plugins) {
-      if (plugin->Handles(kind, static_cast<Operation>(i)))
+      if (plugin->Handles(kind, static_cast<Operation>(i))) {
         by_operation_[i].push_back(plugin.get());
+      }
     }
   }
 }

@@ -129,8 +129,9 @@ class ServiceAllocation final : public AdmissionPlugin {
   absl::Status Mutate(const WriteRequest& request, Draft& draft) const override {
     auto& service = draft.ObjectAs<v1::Service>();
     ServiceAllocator allocator(request, index_.service_pools);
-    if (draft.operation == Operation::kCreate)
+    if (draft.operation == Operation::kCreate) {
       return allocator.Allocate(service, v1::ServiceSpec());
+    }
     const v1::ServiceSpec& old = draft.OldAs<v1::Service>().spec();
     KeepAllocatedValues(*service.mutable_spec(), old);
     return allocator.Allocate(service, old);

@@ -174,8 +174,9 @@ void FaultGate::SetFaults(FaultTable faults) {
   }
   // Commit() holds a batch again if its caller is still paused.
   std::vector<HeldBatch> released = std::exchange(held_, {});
-  for (HeldBatch& held : released)
+  for (HeldBatch& held : released) {
     Commit(held.caller, std::move(held.batch), std::move(held.reply));
+  }
 }
 
 absl::Status FaultGate::CheckRead(const Identity& caller) const {

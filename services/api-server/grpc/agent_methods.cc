@@ -105,19 +105,28 @@ void AddAgentMethods(Server& server, AgentRelay& relay, Executor& executor) {
       });
   OnParsedRequest<v1::ExecRequest>(
       server, AgentMethod("Exec"), [&](const ServerCall& call, const auto& first) {
-        if (!first.has_start()) return RefuseMissingField(call, "start");
+        if (!first.has_start()) {
+          RefuseMissingField(call, "start");
+          return;
+        }
         relay.Exec(*call.caller(), first.start(), executor,
                    RelayedCall::Begin(call, executor, /*more_requests=*/true));
       });
   OnParsedRequest<v1::PortForwardRequest>(
       server, AgentMethod("PortForward"), [&](const ServerCall& call, const auto& first) {
-        if (!first.has_start()) return RefuseMissingField(call, "start");
+        if (!first.has_start()) {
+          RefuseMissingField(call, "start");
+          return;
+        }
         relay.PortForward(*call.caller(), first.start(), executor,
                           RelayedCall::Begin(call, executor, /*more_requests=*/true));
       });
   OnParsedRequest<v1::LoadImageRequest>(
       server, AgentMethod("LoadImage"), [&](const ServerCall& call, const auto& first) {
-        if (!first.has_node()) return RefuseMissingField(call, "node");
+        if (!first.has_node()) {
+          RefuseMissingField(call, "node");
+          return;
+        }
         relay.LoadImage(*call.caller(), first.node(), executor,
                         RelayedCall::Begin(call, executor, /*more_requests=*/true));
       });

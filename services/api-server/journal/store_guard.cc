@@ -32,8 +32,9 @@ absl::StatusOr<JournalState> StoreGuard::Load(Storage& storage, const std::stop_
   }
   // A disk that has served may recover, and so may the network to a shared store.
   const bool may_recover = has_loaded_ || storage.shared();
-  if (!may_recover || absl::IsFailedPrecondition(state.status()))
+  if (!may_recover || absl::IsFailedPrecondition(state.status())) {
     options_.on_refusal(state.status());
+  }
   return state;
 }
 

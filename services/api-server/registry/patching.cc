@@ -91,8 +91,9 @@ absl::StatusOr<Message*> ApplyConfiguration(const WriteRequest& request,
   if (!merged.ok()) return merged.status();
 
   Message& object = request.NewMessage();
-  if (absl::Status status = ReadResult(request, *merged, *body, object); !status.ok())
+  if (absl::Status status = ReadResult(request, *merged, *body, object); !status.ok()) {
     return status;
+  }
   return &object;
 }
 

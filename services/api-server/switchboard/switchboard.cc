@@ -129,7 +129,10 @@ class ProxiedConnection : public std::enable_shared_from_this<ProxiedConnection>
 
   void OnDialled(int dial, Error error) {
     if (dial != current_dial_) return;
-    if (!error) return StartForwarding();
+    if (!error) {
+      StartForwarding();
+      return;
+    }
     if (!fallback_) {
       Close();
       return;

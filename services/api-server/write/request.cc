@@ -29,8 +29,9 @@ absl::StatusOr<Message*> WriteRequest::DecodeBody(absl::string_view bytes) const
 ManagedWrite WriteRequest::AsManagedWrite() const {
   ManagedWrite managed{.manager = write.field_manager, .time = now};
   // A subresource that takes the whole object, as finalize does, is recorded as an ordinary update.
-  if (subresource == Subresource::kStatus || CopiesFields())
+  if (subresource == Subresource::kStatus || CopiesFields()) {
     managed.subresource = subresource.name();
+  }
   return managed;
 }
 

@@ -53,8 +53,9 @@ void EventSweeper::SweepExpired() {
   auto sweep = std::make_shared<Sweep>();
   sweep->done = [this](const Sweep& ended) {
     absl::Duration wait = kSweepInterval;
-    if (ended.complete)
+    if (ended.complete) {
       wait = std::clamp(ended.next_expiry - context_.Now(), kSweepInterval, kTimeToLive);
+    }
     next_sweep_ = context_.env.executor.RunAfter(wait, [this] { SweepExpired(); });
   };
   ReadPage(sweep);

@@ -25,8 +25,9 @@ JobFinalizerSweeper::JobFinalizerSweeper(ControllerContext context)
 void JobFinalizerSweeper::OnJobChanged(const ObjectPtr& before, const ObjectPtr& after) {
   const bool stopped_counting = before && (!after || HasStoppedCounting(*after));
   if (!stopped_counting) return;
-  for (const ObjectPtr& pod : context_.index.dependents().Get(before->uid()))
+  for (const ObjectPtr& pod : context_.index.dependents().Get(before->uid())) {
     queue_.Add(pod->key());
+  }
 }
 
 Step JobFinalizerSweeper::Reconcile(const ObjectKey& key) {

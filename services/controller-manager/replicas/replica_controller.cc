@@ -128,8 +128,9 @@ std::vector<const OwnedPods*> ReplicaController::RelatedPodsOf(const TrackedSet&
   std::vector<const OwnedPods*> related;
   for (const ObjectPtr& sibling : context_.index.dependents().Get(controller->uid)) {
     if (sibling->controller() == nullptr || sibling->controller()->uid != controller->uid) continue;
-    if (const TrackedSet* tracked = sets_.FindByUid(sibling->uid()))
+    if (const TrackedSet* tracked = sets_.FindByUid(sibling->uid())) {
       related.push_back(&tracked->pods);
+    }
   }
   return related;
 }

@@ -128,8 +128,9 @@ std::vector<ObjectPtr> ChooseVictims(absl::Span<const PodView* const> pods, size
   absl::c_partial_sort(candidates, end,
                        [](const Candidate& a, const Candidate& b) { return a.rank < b.rank; });
   std::vector<ObjectPtr> victims;
-  for (auto victim = candidates.begin(); victim != end; ++victim)
+  for (auto victim = candidates.begin(); victim != end; ++victim) {
     victims.push_back(victim->view->pod);
+  }
   return victims;
 }
 

@@ -78,8 +78,9 @@ ObjectPtr RevisionHistory::FindByTemplate(const v1::PodTemplateSpec& pod_templat
 std::vector<ObjectPtr> RevisionHistory::DuplicatesOf(const Object& revision) const {
   std::vector<ObjectPtr> duplicates;
   for (const ObjectPtr& candidate : revisions_) {
-    if (candidate.get() != &revision && HaveSameData(*candidate, revision))
+    if (candidate.get() != &revision && HaveSameData(*candidate, revision)) {
       duplicates.push_back(candidate);
+    }
   }
   return duplicates;
 }

@@ -168,8 +168,9 @@ void WorkloadController::OnResults(const Object& workload, const std::vector<Sen
     const WriteResult& result = results[i];
     if (result.status.ok()) {
       if (action.created_kind != nullptr) tracked->OnCreated(*action.created_kind);
-      for (const WorkloadPlan::Event& event : action.events)
+      for (const WorkloadPlan::Event& event : action.events) {
         RecordEvent(workload, event, result.name);
+      }
     } else if (action.created_kind != nullptr && IsRefusal(result.status)) {
       last_refusal = &result.status;
     }

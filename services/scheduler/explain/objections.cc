@@ -29,8 +29,9 @@ ExaminerMaker* ExaminerOf(absl::string_view rule) {
 NodeSet RejectedAlone(const Case& given, const Rule& rule) {
   Sieve sieve(given.nodes().all());
   sieve.BeginRule(rule.name());
-  if (absl::c_linear_search(given.profile.pre_filters, &rule))
+  if (absl::c_linear_search(given.profile.pre_filters, &rule)) {
     rule.PreFilter(given.candidate, sieve);
+  }
   if (absl::c_linear_search(given.profile.filters, &rule)) rule.Filter(given.candidate, sieve);
   return given.nodes().all() - sieve.remaining();
 }

@@ -85,8 +85,9 @@ class InterPodAffinity final : public Rule {
     for (const PodSet* set : candidate.pod.label_class->sets()) {
       for (const Tally* pods : set->tallies()) {
         if (pods->role() == Tally::Role::kWithPreference) AddWeights(*pods, pods->weight(), sums);
-        if (pods->role() == Tally::Role::kWithAffinity)
+        if (pods->role() == Tally::Role::kWithAffinity) {
           AddWeights(*pods, options_.hard_weight, sums);
+        }
       }
     }
     if (sums.empty()) return false;

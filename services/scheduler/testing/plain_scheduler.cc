@@ -118,8 +118,9 @@ class PlainDecision {
     }
     if (Reasons reasons = Shortages(node); !reasons.empty()) return {"NodeResourcesFit", reasons};
     if (Reasons reasons = Skew(node); !reasons.empty()) return {"PodTopologySpread", reasons};
-    if (Reasons reasons = PodAffinityReasons(node); !reasons.empty())
+    if (Reasons reasons = PodAffinityReasons(node); !reasons.empty()) {
       return {"InterPodAffinity", reasons};
+    }
     return {};
   }
 
@@ -329,19 +330,22 @@ class PlainDecision {
     for (const Node& host : cluster_.nodes) {
       const auto add_preferences = [&](const v1::Pod& owner, const v1::Pod& other) {
         for (const auto& each : Preferred(PodAffinityOf(owner))) {
-          if (AppliesBetween(owner, each.pod_affinity_term(), other, node, host))
+          if (AppliesBetween(owner, each.pod_affinity_term(), other, node, host)) {
             sum += each.weight();
+          }
         }
         for (const auto& each : Preferred(PodAntiAffinityOf(owner))) {
-          if (AppliesBetween(owner, each.pod_affinity_term(), other, node, host))
+          if (AppliesBetween(owner, each.pod_affinity_term(), other, node, host)) {
             sum -= each.weight();
+          }
         }
       };
       for (const v1::Pod& other : host.pods) {
         add_preferences(pod_, other);
         add_preferences(other, pod_);
-        for (const Term& term : Required(PodAffinityOf(other)))
+        for (const Term& term : Required(PodAffinityOf(other))) {
           sum += AppliesBetween(other, term, pod_, node, host);
+        }
       }
     }
     return sum;

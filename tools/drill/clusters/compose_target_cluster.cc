@@ -39,8 +39,9 @@ Json ComposeFileFor(const ClusterSpec& cluster_spec, const std::string& project)
     service["container_name"] = absl::StrCat(project, "-", name);
     return service;
   };
-  for (const char* name : {kApiServerName, kControllerManagerName, kSchedulerName})
+  for (const char* name : {kApiServerName, kControllerManagerName, kSchedulerName}) {
     add_service(name, name);
+  }
 
   json::object init = usual.at("init").as_object();
   std::string init_command(StringMember(init, "command"));

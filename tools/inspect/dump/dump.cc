@@ -88,8 +88,9 @@ std::vector<Contents> ReadInPieces(absl::string_view text, absl::string_view sou
   };
   {
     std::vector<std::jthread> threads;
-    for (unsigned i = 1; i < std::thread::hardware_concurrency(); ++i)
+    for (unsigned i = 1; i < std::thread::hardware_concurrency(); ++i) {
       threads.emplace_back(read_pieces);
+    }
     all.back() = ContentsOf(cut.rest, source);
     read_pieces();
   }

@@ -134,15 +134,17 @@ void DumpedAdmission::FindWebhooks(Namespace& ns) {
       continue;
     }
     ns.mutated_if_all_are = &workload;
-    for (const WebhookTrigger& trigger : workload.triggers)
+    for (const WebhookTrigger& trigger : workload.triggers) {
       ns.mutated_by_trigger.emplace(trigger, &workload);
+    }
   }
   if (!unmutated.empty()) ns.mutated_if_all_are = nullptr;
   for (const Workload* workload : unmutated) {
     ns.triggers_of_unmutated.insert(workload->triggers.begin(), workload->triggers.end());
   }
-  for (const WebhookTrigger& trigger : ns.triggers_of_unmutated)
+  for (const WebhookTrigger& trigger : ns.triggers_of_unmutated) {
     ns.mutated_by_trigger.erase(trigger);
+  }
 }
 
 const DumpedAdmission::Workload* DumpedAdmission::Namespace::WorkloadOf(const Object& pod) const {
@@ -269,8 +271,9 @@ const DumpedAdmission::WorkloadsByTrigger& DumpedAdmission::MutatedByTriggerAnyw
     mutated_by_trigger.insert(ns.mutated_by_trigger.begin(), ns.mutated_by_trigger.end());
   }
   for (const auto& [name, ns] : namespaces_) {
-    for (const WebhookTrigger& trigger : ns.triggers_of_unmutated)
+    for (const WebhookTrigger& trigger : ns.triggers_of_unmutated) {
       mutated_by_trigger.erase(trigger);
+    }
   }
   return mutated_by_trigger;
 }
@@ -282,8 +285,9 @@ std::optional<std::string> DumpedAdmission::LostTriggerDoubt(const v1::Pod& pod,
   const std::set<WebhookTrigger> triggers = WebhookTriggersIn(pod.metadata());
   for (const WebhookTrigger& trigger : own->triggers) {
     if (triggers.contains(trigger) || !ns.mutated_by_trigger.contains(trigger) ||
-        !AddressesTool(trigger))
+        !AddressesTool(trigger)) {
       continue;
+    }
     return absl::StrCat("a webhook has changed the pod ", own->newest_pod->name(),
                         ", and may treat the new ones differently, as ", trigger.key,
                         " is no longer the same");

@@ -72,8 +72,9 @@ std::optional<Cause> CauseInContainer(const v1::ContainerStatus& container) {
 
 // Returns the hash of the template that the pod was made from, or "".
 absl::string_view TemplateHashOf(const Object& pod) {
-  if (const std::optional<absl::string_view> hash = pod.labels().Find(kTemplateHashLabel))
+  if (const std::optional<absl::string_view> hash = pod.labels().Find(kTemplateHashLabel)) {
     return *hash;
+  }
   return pod.labels().Find(kRevisionHashLabel).value_or("");
 }
 
@@ -83,8 +84,9 @@ bool HasAntiAffinityTo(const Object& pod, const Object& other) {
   for (const v1::PodAffinityTerm& term :
        affinity.pod_anti_affinity().required_during_scheduling_ignored_during_execution()) {
     const absl::StatusOr<Selector> selector = Selector::From(term.label_selector());
-    if (term.has_label_selector() && selector.ok() && selector->Matches(other.labels()))
+    if (term.has_label_selector() && selector.ok() && selector->Matches(other.labels())) {
       return true;
+    }
   }
   return false;
 }
@@ -138,8 +140,9 @@ std::optional<Cause> CauseInPod(const Object& pod, const Dump& cluster) {
       if (std::optional<Cause> cause = CauseInContainer(container)) return cause;
     }
   }
-  if (PhaseOf(pod) != kRunning)
+  if (PhaseOf(pod) != kRunning) {
     return Cause{Cause::Type::kStarting, "On a node, and not running yet."};
+  }
   return Cause{Cause::Type::kNotReady,
                "Running, but not Ready.",
                {"`describe pod POD` shows its readiness probe's failures and its readiness gates"}};

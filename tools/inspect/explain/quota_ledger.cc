@@ -32,8 +32,9 @@ Amounts PodLimits(v1::PodSpec spec) {
   for (v1::Container& container : *spec.mutable_init_containers()) {
     use_limits_as_requests(*container.mutable_resources());
   }
-  for (v1::Container& container : *spec.mutable_containers())
+  for (v1::Container& container : *spec.mutable_containers()) {
     use_limits_as_requests(*container.mutable_resources());
+  }
   use_limits_as_requests(*spec.mutable_resources());
   return PodRequests(spec);
 }

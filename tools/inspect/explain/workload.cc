@@ -304,8 +304,9 @@ std::string WorkloadExplanation::ToText() const {
                                   " at its desired state: ", summary, ".\n");
   for (const Cause& cause : causes) {
     absl::StrAppend(&text, "\n", cause.reason());
-    if (!cause.pods.empty())
+    if (!cause.pods.empty()) {
       absl::StrAppend(&text, ": ", JoinFirstNames(cause.pods, kMaxPodsNamed));
+    }
     absl::StrAppend(&text, "\n  ", cause.message, "\n");
     for (const std::string& each : cause.advice) absl::StrAppend(&text, "  - ", each, "\n");
   }

@@ -44,8 +44,9 @@ std::vector<Identity> ComposeServices(const ComposeOptions& options) {
                                                {Role::kScheduler, kSchedulerName}};
   std::vector<Identity> services = control_plane;
   if (options.ha) {
-    for (const Identity& first : control_plane)
+    for (const Identity& first : control_plane) {
       services.push_back({first.role, SecondOf(first.name)});
+    }
   }
   for (const std::string& node : options.nodes) {
     services.push_back({.role = Role::kAgent, .name = node, .nodes = {node}});

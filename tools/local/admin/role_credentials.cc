@@ -99,8 +99,9 @@ absl::Status IssueRoleCredentials(const Authority& authority, const CredentialsR
   if (request.role == kClientRole) {
     return authority.WriteClientFiles(request.servers, request.https_server, folder);
   }
-  if (request.role == kEtcdRole)
+  if (request.role == kEtcdRole) {
     return authority.IssueEtcdCredentials(name, folder, request.certificate);
+  }
   if (request.role == kAgentRole) {
     return authority.IssueCredentials({.role = Role::kAgent, .name = name, .nodes = {name}}, folder,
                                       request.certificate);

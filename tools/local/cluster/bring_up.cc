@@ -39,10 +39,12 @@ void StopStartedApiServers(const Launcher& launcher) {
 absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, const UpOptions& options,
                                    Launcher& launcher, UpReport& plan) {
   const Settings& settings = plan.settings;
-  if (absl::Status status = CheckNoMemberIsLost(folder, settings, launcher); !status.ok())
+  if (absl::Status status = CheckNoMemberIsLost(folder, settings, launcher); !status.ok()) {
     return status;
-  if (absl::Status status = ShareMarks(folder, settings, launcher.feedback()); !status.ok())
+  }
+  if (absl::Status status = ShareMarks(folder, settings, launcher.feedback()); !status.ok()) {
     return status;
+  }
   const Revision old_mark = HighestMark(folder, settings);
   const std::string consent_file = ConsentFileFor(options);
   const bool consents = !consent_file.empty();
@@ -75,8 +77,9 @@ absl::StatusOr<std::vector<ObjectPtr>> ConnectToNewServers(Launcher& launcher) {
 absl::Status RunControllersAndSchedulers(const Settings& settings, Launcher& launcher) {
   for (const char* service : {kControllerManagerName, kSchedulerName}) {
     for (const std::string& name : settings.ProcessesOf(service)) {
-      if (absl::Status status = launcher.RunControlProcess(settings, name); !status.ok())
+      if (absl::Status status = launcher.RunControlProcess(settings, name); !status.ok()) {
         return status;
+      }
     }
   }
   return absl::OkStatus();
@@ -93,11 +96,13 @@ absl::Status RunAgents(const Settings& settings, const std::vector<ObjectPtr>& r
   for (const AgentSettings& agent : settings.agents) {
     // An agent registers its nodes as it starts, so an agent that has lost a Node is stopped first.
     if (!absl::c_all_of(agent.nodes, is_registered)) {
-      if (absl::Status status = launcher.RunAgent(agent.name, /*nodes=*/{}); !status.ok())
+      if (absl::Status status = launcher.RunAgent(agent.name, /*nodes=*/{}); !status.ok()) {
         return status;
+      }
     }
-    if (absl::Status status = launcher.RunAgent(agent.name, agent.nodes); !status.ok())
+    if (absl::Status status = launcher.RunAgent(agent.name, agent.nodes); !status.ok()) {
       return status;
+    }
   }
   return absl::OkStatus();
 }
@@ -127,16 +132,18 @@ absl::Status BringUp(const ClusterFolder& folder, const UpOptions& options, Laun
     registered = *std::move(nodes);
   }
 
-  if (absl::Status status = RunControllersAndSchedulers(settings, launcher); !status.ok())
+  if (absl::Status status = RunControllersAndSchedulers(settings, launcher); !status.ok()) {
     return status;
+  }
   if (absl::Status status = RemoveUnlistedAgents(folder, settings); !status.ok()) return status;
   if (absl::Status status = RunAgents(settings, registered, launcher); !status.ok()) return status;
   if (is_empty) {
     if (absl::Status status = launcher.Connect().status(); !status.ok()) return status;
   }
 
-  if (absl::Status status = DeleteNodes(launcher.connection(), plan.removed_nodes); !status.ok())
+  if (absl::Status status = DeleteNodes(launcher.connection(), plan.removed_nodes); !status.ok()) {
     return status;
+  }
   return AwaitNodes(launcher, settings.NodeNames());
 }
 

@@ -185,10 +185,12 @@ absl::StatusOr<std::vector<ProcessState>> LocalCluster::Processes() const {
   const absl::StatusOr<Settings> settings = folder_.Load();
   if (!settings.ok()) return settings.status();
   std::vector<ProcessState> processes;
-  for (const std::string& name : settings->ControlPlane())
+  for (const std::string& name : settings->ControlPlane()) {
     processes.push_back(StateOfProcess(folder_, name));
-  for (const AgentSettings& agent : settings->agents)
+  }
+  for (const AgentSettings& agent : settings->agents) {
     processes.push_back(StateOfAgent(folder_, agent));
+  }
   return processes;
 }
 

@@ -99,8 +99,9 @@ void AddNodeVerbCommand(Command& node, const NodeVerb& verb, const GlobalOptions
   command.OnRun([names, &verb, &globals] {
     absl::Status status = RunNodeVerb(verb, globals.Folder(), *names);
     if (!status.ok()) return status;
-    for (const std::string& name : *names)
+    for (const std::string& name : *names) {
       std::cout << "node/" << name << " " << verb.past_tense << "\n";
+    }
     return status;
   });
 }

@@ -92,8 +92,9 @@ absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) 
       continue;
     }
     Print(absl::StrCat(TypeName(object->kind()), " \"", object->name(), "\" deleted\n"));
-    if (options.wait && result.effect != WriteResult::Effect::kRemoved)
+    if (options.wait && result.effect != WriteResult::Effect::kRemoved) {
       terminating.push_back(object);
+    }
   }
   const absl::Status waited =
       WaitForDeletion(*found->cluster, std::move(terminating), options.timeout);

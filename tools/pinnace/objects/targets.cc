@@ -68,8 +68,9 @@ absl::StatusOr<std::vector<Target>> ParseTypedNames(const TargetOptions& options
   for (const std::string& word : options.words) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(word, absl::MaxSplits('/', 1));
     const auto& [spelling, name] = parts;
-    if (name.empty())
+    if (name.empty()) {
       return absl::InvalidArgumentError(absl::StrCat("write \"", word, "\" as KIND/NAME"));
+    }
     const Kind* kind = BuiltInCatalog().FindBySpelling(spelling);
     if (kind == nullptr) return UnknownKind(spelling);
     targets.push_back(TargetOf(*kind, name, options));

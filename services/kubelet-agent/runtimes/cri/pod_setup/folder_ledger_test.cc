@@ -8,6 +8,7 @@
 
 #include "libs/views/claims.h"
 #include "pinnace/v1/claim.pb.h"
+#include "pinnace/v1/pod.pb.h"
 
 namespace pinnace::kubelet_agent {
 namespace {
