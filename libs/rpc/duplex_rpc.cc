@@ -3,6 +3,8 @@
 #include <mutex>
 #include <utility>
 
+#include <grpcpp/channel.h>
+
 #include "libs/rpc/grpc_support.h"
 
 namespace pinnace {
