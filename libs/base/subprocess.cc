@@ -99,11 +99,13 @@ Subprocess::Subprocess(EventLoop& loop, const std::vector<std::string>& command,
 
 Subprocess::~Subprocess() {
   state_->on_exit = nullptr;
+  // The kill comes before the pipes close. Otherwise the program could see the end of its input,
+  // and act on it.
+  if (state_->pid != 0) KillChild(state_->pid);
   boost::system::error_code ignored;
   for (State::Stream* stream : {&state_->input, &state_->output, &state_->errors}) {
     stream->pipe.close(ignored);
   }
-  if (state_->pid != 0) KillChild(state_->pid);
 }
 
 void Subprocess::Write(std::string bytes, Task on_written) {

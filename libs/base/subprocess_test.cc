@@ -60,5 +60,25 @@ TEST(SubprocessTest, DroppingItEndsTheProgramInSilence) {
   loop.Run();
 }
 
+TEST(SubprocessTest, ADroppedProgramNeverSeesTheEndOfItsInput) {
+  for (int round = 0; round < 200; ++round) {
+    // The program writes "w" to this pipe before it waits for input, and "e" if the input ends.
+    std::array<int, 2> ends{};
+    ASSERT_EQ(pipe(ends.data()), 0);
+    const auto [read_end, write_end] = ends;
+    constexpr char kScript[] = R"(exec >"/dev/fd/$0"; printf w; read -r _; printf e)";
+    char byte = 0;
+
+    EventLoop loop;
+    {
+      const Subprocess program(loop, {"sh", "-c", kScript, std::to_string(write_end)}, [](auto) {});
+      close(write_end);
+      ASSERT_EQ(read(read_end, &byte, 1), 1);
+    }
+    ASSERT_EQ(read(read_end, &byte, 1), 0) << "in round " << round;
+    close(read_end);
+  }
+}
+
 }  // namespace
 }  // namespace pinnace

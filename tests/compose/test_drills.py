@@ -83,6 +83,15 @@ def test_a_missing_image_leaves_no_verdict(tmp_path):
     assert "ErrImageNeverPull" in done.stderr
 
 
+def test_a_cluster_that_does_not_start_is_reported(tmp_path):
+    compose = tmp_path / "compose"
+    compose.write_text('#!/bin/sh\ncase "$*" in *" up "*) echo "no room" >&2; exit 1 ;; esac\n')
+    compose.chmod(0o755)
+    done = drill(DRILLS[0], "--on", "compose", "--image", IMAGE, "--compose-command", compose)
+    assert done.returncode == 2, done.stdout + done.stderr
+    assert "no room" in done.stderr
+
+
 def test_a_command_decides_the_verdict(tmp_path):
     succeeds = {"eventually": [{"of": "pod/smoke", "phase": "Succeeded"}], "within": "1s"}
     smoke = pod("smoke", "false", spec={"restartPolicy": "Never"})

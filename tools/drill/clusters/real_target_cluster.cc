@@ -72,6 +72,7 @@ absl::Status RealTargetCluster::Connect(const std::filesystem::path& cluster) {
 
 void RealTargetCluster::Observe(Observer observer) {
   observer_ = std::move(observer);
+  if (informer_ == nullptr) return;  // The cluster did not start.
   for (const Kind* kind : inspect::WorkloadIndex::Kinds()) {
     for (const auto& [key, object] : informer_->cache(*kind)) observer_(nullptr, object);
   }
