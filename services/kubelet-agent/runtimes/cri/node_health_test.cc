@@ -9,6 +9,7 @@
 #include "services/kubelet-agent/health_tracker.h"
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
 #include "services/kubelet-agent/runtimes/cri/oom_kills.h"
+#include "services/kubelet-agent/runtimes/cri/runtime_conditions.h"
 #include "services/kubelet-agent/runtimes/cri/sandbox_trial.h"
 
 namespace pinnace::kubelet_agent {
@@ -151,6 +152,33 @@ TEST(OomKillsTest, AreFoundInTheKernelsLog) {
     status.set_reason("Error");
     RecogniseOomKill(read_log, status);
     EXPECT_EQ(status.reason(), c.want) << c.id << " " << c.exit_code;
+  }
+}
+
+TEST(RuntimeConditionsTest, BothMustBeReportedAsTrue) {
+  const struct {
+    std::map<std::string, bool> conditions;
+    std::string want;
+  } cases[] = {
+      {{{"RuntimeReady", true}, {"NetworkReady", true}}, "ok"},
+      {{{"RuntimeReady", true}, {"NetworkReady", true}, {"Optional", false}}, "ok"},
+      {{{"RuntimeReady", true}, {"NetworkReady", false}},
+       "container runtime is not ready: NetworkReady=false reason:Why message:details"},
+      {{{"RuntimeReady", false}, {"NetworkReady", false}},
+       "container runtime is not ready: RuntimeReady=false reason:Why message:details"},
+      {{{"RuntimeReady", true}}, "container runtime is not ready: it does not report NetworkReady"},
+      {{}, "container runtime is not ready: it does not report RuntimeReady"},
+  };
+  for (const auto& c : cases) {
+    cri::RuntimeStatus status;
+    for (const auto& [type, met] : c.conditions) {
+      cri::RuntimeCondition& condition = *status.add_conditions();
+      condition.set_type(type);
+      condition.set_status(met);
+      condition.set_reason("Why");
+      condition.set_message("details");
+    }
+    EXPECT_EQ(HealthText(CheckRuntimeConditions(status)), c.want);
   }
 }
 

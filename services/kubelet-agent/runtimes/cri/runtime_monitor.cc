@@ -8,6 +8,7 @@
 #include "libs/base/log.h"
 #include "libs/object/encode.h"
 #include "services/kubelet-agent/runtimes/cri/cgroup_driver.h"
+#include "services/kubelet-agent/runtimes/cri/runtime_conditions.h"
 
 namespace pinnace::kubelet_agent {
 namespace {
@@ -16,17 +17,6 @@ constexpr absl::Duration kCheckInterval = absl::Seconds(2);
 constexpr absl::Duration kRetryInterval = absl::Milliseconds(200);
 constexpr absl::Duration kCheckTimeout = absl::Seconds(10);
 constexpr int kMaxImages = 50;  // The kubelet too lists only the 50 largest.
-
-absl::Status HealthIn(const cri::RuntimeStatus& status) {
-  for (const cri::RuntimeCondition& condition : status.conditions()) {
-    const bool required = condition.type() == "RuntimeReady" || condition.type() == "NetworkReady";
-    if (!required || condition.status()) continue;
-    return absl::UnavailableError(absl::StrCat("container runtime is not ready: ", condition.type(),
-                                               "=false reason:", condition.reason(),
-                                               " message:", condition.message()));
-  }
-  return absl::OkStatus();
-}
 
 // Returns the health of a runtime that does not answer. The words do not vary with the error's
 // text, so that the Node is written only once.
@@ -93,7 +83,7 @@ void RuntimeMonitor::AskStatus() {
       cgroup_parent_ = std::move(parent);
       changed_ = true;
     }
-    const absl::Status result = HealthIn(reply->status());
+    const absl::Status result = CheckRuntimeConditions(reply->status());
     if (!result.ok()) {
       FinishCheck(result);
       return;
