@@ -3,10 +3,13 @@
 import json
 import math
 import os
+import shutil
 import signal
+import socket
+import subprocess
 
 import pytest
-from harness import Cluster, replica_set, wait_for
+from harness import PINNACE, Cluster, replica_set, wait_for
 from history import History, Operation, violations
 
 
@@ -53,6 +56,44 @@ def test_it_outlives_each_api_server_killed_or_frozen(cluster):
     assert cluster.get("pods") == pods
     for address in https_addresses(cluster):
         assert "web" in cluster.kubectl("--server", f"https://{address}", "get", "replicasets")
+
+
+def test_every_address_serves_as_soon_as_up_has_returned(cluster):
+    for address in https_addresses(cluster):
+        cluster.kubectl("--server", f"https://{address}", "get", "--raw", "/api/v1/nodes")
+
+
+@pytest.fixture
+def cut_off_api_server(cluster, tmp_path):
+    """The gRPC address of a third api-server, which cannot reach etcd."""
+    credentials = shutil.copytree(cluster.folder / "api-server", tmp_path / "credentials")
+    announcement = tmp_path / "announcement"
+    with socket.socket() as no_etcd:
+        no_etcd.bind(("127.0.0.1", 0))
+        command = [
+            PINNACE.with_name("pinnace-api-server"),
+            f"--credentials={credentials}",
+            f"--store=etcd://127.0.0.1:{no_etcd.getsockname()[1]}",
+            "--grpc-listen=127.0.0.1:0",
+            "--https-listen=127.0.0.1:0",
+            f"--announce={announcement}",
+        ]
+        with subprocess.Popen(command) as server:
+            try:
+                wait_for(announcement.exists)
+                yield f"127.0.0.1:{json.loads(announcement.read_text())['grpcPort']}"
+            finally:
+                server.kill()
+
+
+def test_a_stream_passes_over_an_api_server_that_does_not_serve(
+    cluster, cut_off_api_server, tmp_path
+):
+    addresses = cluster.folder / "addresses"
+    addresses.write_text(f"{cut_off_api_server},{addresses.read_text()}")
+    file = tmp_path / "snapshot"
+    assert cluster.run("snapshot", "save", file).startswith("Saved")
+    assert cluster.run("snapshot", "restore", file).startswith("Restored")
 
 
 def test_a_standby_controller_and_scheduler_take_over(cluster):

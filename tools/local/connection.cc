@@ -5,7 +5,9 @@
 
 #include <absl/algorithm/container.h>
 #include <absl/memory/memory.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include "libs/base/files.h"
 #include "libs/contracts/node_agent.h"
@@ -98,6 +100,10 @@ absl::StatusOr<std::string> Connection::Call(const std::string& method, const Me
 }
 
 std::unique_ptr<DuplexCall> Connection::Stream(const std::string& method) {
+  // Only a unary call moves on from an api-server that does not serve, so one goes first. If none
+  // serves, the stream still goes out: a restore is accepted even when the store cannot be loaded.
+  const bool has_several_servers = absl::StrContains(options_.address, ',');
+  if (has_several_servers) ProbeApiServer(channel()).IgnoreError();
   return channel().Open(method, loop_);
 }
 
@@ -106,11 +112,31 @@ std::unique_ptr<DuplexCall> Connection::CallAgent(absl::string_view method) {
 }
 
 absl::Status Connection::AwaitServing(absl::Duration timeout) {
+  // Any small list shows whether the api-server serves.
+  const auto list = [this] { return List({.kind = &kinds::kPriorityClass}).status(); };
+  return RetryWhileUnavailable(timeout, list);
+}
+
+absl::Status Connection::AwaitServingAtEveryAddress(absl::Duration timeout) {
+  return RetryWhileUnavailable(timeout, [this] { return ProbeEveryAddress(); });
+}
+
+absl::Status Connection::ProbeEveryAddress() const {
+  for (const absl::string_view address : absl::StrSplit(options_.address, ',')) {
+    ChannelOptions one_server = options_;
+    one_server.address = std::string(address);
+    const absl::Status status = ProbeApiServer(one_server);
+    if (!status.ok()) return Explained(status);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Connection::RetryWhileUnavailable(absl::Duration timeout,
+                                               absl::FunctionRef<absl::Status()> attempt) {
   constexpr absl::Duration kRetryPeriod = absl::Milliseconds(50);
   const absl::Time deadline = loop_.Now() + timeout;
   while (true) {
-    // Any small list shows whether the api-server serves.
-    absl::Status status = List({.kind = &kinds::kPriorityClass}).status();
+    absl::Status status = attempt();
     if (!absl::IsUnavailable(status) || loop_.Now() > deadline) return status;
     const Timer pause = loop_.RunAfter(kRetryPeriod, [this] { loop_.Stop(); });
     loop_.Run();

@@ -51,6 +51,8 @@ class Connection {
   absl::StatusOr<std::optional<std::string>> Read(DuplexCall& call);
   // Waits for an api-server that is loading, or for one of several to become active.
   absl::Status AwaitServing(absl::Duration timeout);
+  // Also waits for the standbys, which refuse calls until they learn which api-server is active.
+  absl::Status AwaitServingAtEveryAddress(absl::Duration timeout);
   // Returns `status`, with what to do about it if it means that the api-server cannot be reached.
   absl::Status Explained(const absl::Status& status) const;
 
@@ -66,6 +68,10 @@ class Connection {
   // Makes an asynchronous call, and runs the loop until it is answered.
   template <typename T>
   absl::StatusOr<T> Await(absl::FunctionRef<void(Reply<T>)> call);
+
+  absl::Status ProbeEveryAddress() const;
+  absl::Status RetryWhileUnavailable(absl::Duration timeout,
+                                     absl::FunctionRef<absl::Status()> attempt);
 
   // Returns the channel for services other than Cluster.
   Channel& channel();

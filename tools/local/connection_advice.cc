@@ -51,12 +51,17 @@ std::string AdviceForNoAnswer(const std::filesystem::path& folder) {
 
 }  // namespace
 
-absl::Status ProbeApiServer(const ChannelOptions& options) {
+absl::Status ProbeApiServer(Channel& channel) {
   const twin::GetRequest request = ToTwin(kinds::kNamespace, {.name = kSystemNamespace});
   const absl::Status status =
-      Channel(options).CallAndWait(ClusterMethod("Get"), request.SerializeAsString()).status();
+      channel.CallAndWait(ClusterMethod("Get"), request.SerializeAsString()).status();
   const bool is_injected_fault = DetailsOf(status).kind == kFaultKind;
   return is_injected_fault ? absl::OkStatus() : status;
+}
+
+absl::Status ProbeApiServer(const ChannelOptions& options) {
+  Channel channel(options);
+  return ProbeApiServer(channel);
 }
 
 absl::Status ExplainFailedCall(const absl::Status& failure, const std::filesystem::path& folder,

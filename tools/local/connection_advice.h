@@ -8,8 +8,10 @@
 
 namespace pinnace::local {
 
-// Makes one small read on a new connection. Returns OK if an api-server serves the read, or refuses
-// it because of a fault that a user has injected.
+// Makes one small read. Returns OK if an api-server serves the read, or refuses it because of a
+// fault that a user has injected.
+absl::Status ProbeApiServer(Channel& channel);
+// Makes that read on a new connection.
 absl::Status ProbeApiServer(const ChannelOptions& options);
 
 // Says why a call to the cluster in `folder` got no answer, and what would help. An error that the

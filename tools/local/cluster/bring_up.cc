@@ -66,14 +66,6 @@ absl::StatusOr<Ports> StartServing(const ClusterFolder& folder, const UpOptions&
   return cause;
 }
 
-// Connects, and returns the Nodes that exist. It tries twice, because a standby api-server cuts its
-// connections when it first learns which api-server is active.
-absl::StatusOr<std::vector<ObjectPtr>> ConnectToNewServers(Launcher& launcher) {
-  absl::StatusOr<std::vector<ObjectPtr>> nodes = launcher.Connect();
-  if (absl::IsUnavailable(nodes.status())) return launcher.Connect();
-  return nodes;
-}
-
 absl::Status RunControllersAndSchedulers(const Settings& settings, Launcher& launcher) {
   for (const char* service : {kControllerManagerName, kSchedulerName}) {
     for (const std::string& name : settings.ProcessesOf(service)) {
@@ -127,7 +119,7 @@ absl::Status BringUp(const ClusterFolder& folder, const UpOptions& options, Laun
   std::vector<ObjectPtr> registered;
   if (!is_empty) {
     launcher.Heal(kAllTargets);
-    absl::StatusOr<std::vector<ObjectPtr>> nodes = ConnectToNewServers(launcher);
+    absl::StatusOr<std::vector<ObjectPtr>> nodes = launcher.Connect();
     if (!nodes.ok()) return nodes.status();
     registered = *std::move(nodes);
   }

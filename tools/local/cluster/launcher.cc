@@ -166,7 +166,7 @@ absl::StatusOr<Ports> Launcher::RunApiServers(const Settings& settings) {
   if (!written.ok()) return written;
   if (settings.uses_etcd()) {
     // On etcd, an api-server listens before it has anything to serve.
-    if (absl::Status status = AwaitActiveServer(); !status.ok()) return status;
+    if (absl::Status status = AwaitApiServers(); !status.ok()) return status;
   }
   return ports.front();
 }
@@ -183,13 +183,13 @@ absl::StatusOr<Ports> Launcher::AwaitPorts(const std::string& api_server) const 
   return server.ErrorWithLog("has not begun to serve");
 }
 
-absl::Status Launcher::AwaitActiveServer() const {
+absl::Status Launcher::AwaitApiServers() const {
   const absl::StatusOr<std::unique_ptr<Connection>> connection = Connection::Open(folder_.path());
   if (!connection.ok()) return connection.status();
   const absl::Time deadline = absl::Now() + kEtcdStartTimeout;
   while (true) {
     if (absl::Status alive = CheckStartedAreAlive(); !alive.ok()) return alive;
-    absl::Status status = (*connection)->AwaitServing(kLivenessInterval);
+    absl::Status status = (*connection)->AwaitServingAtEveryAddress(kLivenessInterval);
     if (status.ok() || absl::Now() > deadline) return status;
   }
 }

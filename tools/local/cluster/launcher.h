@@ -79,7 +79,7 @@ class Launcher {
   absl::Status RunComponent(const Settings& settings, const Identity& identity,
                             const std::string& service, std::vector<std::string> flags);
   absl::Status RunScheduler(const Settings& settings, const std::string& name);
-  absl::Status AwaitActiveServer() const;
+  absl::Status AwaitApiServers() const;
   absl::Status CheckStartedAreAlive() const;
   // Returns an error about the first process or node that AwaitReady() still waits for.
   absl::Status StuckError() const;
