@@ -58,16 +58,15 @@ int ProbePort(int port) {
   return error;
 }
 
-std::vector<int> FreePorts(size_t count) {
+std::vector<int> FreePorts(size_t count, const std::vector<int>& reserved) {
   constexpr int kFirst = 22000;
   constexpr int kRange = 8000;
   Random random = Random::Unpredictable();
   std::vector<int> ports;
   while (ports.size() < count) {
     const int port = kFirst + static_cast<int>(random.Below(kRange));
-    if (ProbePort(port) != EADDRINUSE && !absl::c_linear_search(ports, port)) {
-      ports.push_back(port);
-    }
+    if (absl::c_linear_search(reserved, port) || absl::c_linear_search(ports, port)) continue;
+    if (ProbePort(port) != EADDRINUSE) ports.push_back(port);
   }
   return ports;
 }

@@ -25,7 +25,8 @@ absl::Status CheckAddresses(absl::string_view addresses);
 int ProbePort(int port);
 
 // Returns ports that are free now, for servers that must have the same ones at each start. The
-// ports are below the kernel's ephemeral range, which outgoing connections use.
-std::vector<int> FreePorts(size_t count);
+// ports are below the kernel's ephemeral range, which outgoing connections use. None is among the
+// `reserved` ports, on which servers that have not started yet will listen.
+std::vector<int> FreePorts(size_t count, const std::vector<int>& reserved = {});
 
 }  // namespace pinnace

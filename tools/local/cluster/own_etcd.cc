@@ -37,7 +37,8 @@ std::string LoopbackUrl(int port) { return "https://" + LoopbackAddress(port); }
 
 }  // namespace
 
-absl::StatusOr<EtcdSettings> PlanOwnEtcd(const EtcdSettings& previous, const std::string& program) {
+absl::StatusOr<EtcdSettings> PlanOwnEtcd(const EtcdSettings& previous, const std::string& program,
+                                         const Ports& api_server_ports) {
   std::string wanted = program;
   if (wanted.empty()) wanted = previous.program;
   if (wanted.empty()) wanted = "etcd";
@@ -50,7 +51,8 @@ absl::StatusOr<EtcdSettings> PlanOwnEtcd(const EtcdSettings& previous, const std
         "it), name it with --etcd PROGRAM, or name a running one with --store etcd://HOST:PORT"));
   }
   if (!etcd.client_ports.empty()) return etcd;
-  const std::vector<int> ports = FreePorts(size_t{2} * kEtcdMembers);
+  const std::vector<int> ports =
+      FreePorts(size_t{2} * kEtcdMembers, {api_server_ports.grpc, api_server_ports.https});
   etcd.client_ports.assign(ports.begin(), ports.begin() + kEtcdMembers);
   etcd.peer_ports.assign(ports.begin() + kEtcdMembers, ports.end());
   etcd.url = "etcd://127.0.0.1:" + absl::StrJoin(etcd.client_ports, ",127.0.0.1:");

@@ -13,7 +13,8 @@ namespace pinnace::local {
 
 // Returns the cluster's `previous` settings, with free ports if they have none. The program is
 // `program`, or if that is empty the previous program, or else the etcd on the PATH.
-absl::StatusOr<EtcdSettings> PlanOwnEtcd(const EtcdSettings& previous, const std::string& program);
+absl::StatusOr<EtcdSettings> PlanOwnEtcd(const EtcdSettings& previous, const std::string& program,
+                                         const Ports& api_server_ports);
 
 // Returns the command line of the member with that index.
 std::vector<std::string> EtcdCommand(const EtcdSettings& etcd, size_t member,

@@ -2,9 +2,12 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <iterator>
 #include <system_error>
 #include <utility>
+#include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/address.h"
@@ -94,10 +97,11 @@ absl::Status CheckOptionsSuitStore(const UpOptions& options, StoreType store) {
 }
 
 absl::StatusOr<EtcdSettings> ChooseEtcd(const EtcdSettings& previous, const UpOptions& options,
-                                        bool is_new) {
+                                        const Ports& api_server_ports, bool is_new) {
   const StoreType store = StoreTypeOf(previous, options, is_new);
   if (absl::Status status = CheckOptionsSuitStore(options, store); !status.ok()) return status;
-  if (store == StoreType::kOwnEtcd) return PlanOwnEtcd(previous, options.etcd_program);
+  if (store == StoreType::kOwnEtcd)
+    return PlanOwnEtcd(previous, options.etcd_program, api_server_ports);
 
   EtcdSettings etcd = previous;
   if (!options.store.empty()) {
@@ -109,6 +113,15 @@ absl::StatusOr<EtcdSettings> ChooseEtcd(const EtcdSettings& previous, const UpOp
     etcd.credentials = std::filesystem::absolute(options.etcd_credentials, ignored);
   }
   return etcd;
+}
+
+// Returns ports for the second api-server that no other process of the cluster is to listen on.
+Ports ChooseSecondPorts(const Settings& settings) {
+  std::vector<int> reserved = {settings.ports.grpc, settings.ports.https};
+  absl::c_copy(settings.etcd.client_ports, std::back_inserter(reserved));
+  absl::c_copy(settings.etcd.peer_ports, std::back_inserter(reserved));
+  const std::vector<int> ports = FreePorts(2, reserved);
+  return {.grpc = ports[0], .https = ports[1]};
 }
 
 // A cluster on etcd would never look at a database that was copied in.
@@ -144,7 +157,8 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
   const bool serving = Daemon(folder.path(), kApiServerName).Pid().has_value();
   const absl::StatusOr<Ports> ports = ChoosePorts(settings.ports, options, serving);
   if (!ports.ok()) return ports.status();
-  const absl::StatusOr<EtcdSettings> etcd = ChooseEtcd(settings.etcd, options, plan.created);
+  const absl::StatusOr<EtcdSettings> etcd =
+      ChooseEtcd(settings.etcd, options, *ports, plan.created);
   if (!etcd.ok()) return etcd.status();
   if (absl::Status status = CheckNoDatabaseIsIgnored(folder, *etcd); !status.ok()) return status;
   const Timings timings = {
@@ -162,10 +176,7 @@ absl::StatusOr<UpReport> PlanUp(const ClusterFolder& folder, const UpOptions& op
 
   settings.ports = *ports;
   settings.etcd = *etcd;
-  if (gains_ha) {
-    const std::vector<int> free_ports = FreePorts(2);
-    settings.second_ports = Ports{.grpc = free_ports[0], .https = free_ports[1]};
-  }
+  if (gains_ha) settings.second_ports = ChooseSecondPorts(settings);
   settings.timings = timings;
   settings.reporting = reporting;
   settings.scheduler_config = options.scheduler_config.value_or(settings.scheduler_config);
