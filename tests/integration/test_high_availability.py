@@ -66,7 +66,7 @@ def test_every_address_serves_as_soon_as_up_has_returned(cluster):
 @pytest.fixture
 def cut_off_api_server(cluster, tmp_path):
     """The gRPC address of a third api-server, which cannot reach etcd."""
-    credentials = shutil.copytree(cluster.folder / "api-server", tmp_path / "credentials")
+    credentials = shutil.copytree(cluster.folder / "processes/api-server", tmp_path / "third")
     announcement = tmp_path / "announcement"
     with socket.socket() as no_etcd:
         no_etcd.bind(("127.0.0.1", 0))
