@@ -91,6 +91,7 @@ def test_a_stream_passes_over_an_api_server_that_does_not_serve(
 ):
     addresses = cluster.folder / "addresses"
     addresses.write_text(f"{cut_off_api_server},{addresses.read_text()}")
+    assert "(3 tried)" in cluster.run("plan", "--survive", "node")
     file = tmp_path / "snapshot"
     assert cluster.run("snapshot", "save", file).startswith("Saved")
     assert cluster.run("snapshot", "restore", file).startswith("Restored")

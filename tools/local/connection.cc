@@ -11,6 +11,8 @@
 
 #include "libs/base/files.h"
 #include "libs/contracts/node_agent.h"
+#include "libs/object/errors.h"
+#include "libs/object/well_known.h"
 #include "libs/rpc/grpc_client.h"
 #include "tools/local/client_files.h"
 #include "tools/local/connection_advice.h"
@@ -88,6 +90,8 @@ absl::StatusOr<WriteResult> Connection::Commit(Write write) {
   return std::move(result);
 }
 
+bool Connection::HasSeveralServers() const { return absl::StrContains(options_.address, ','); }
+
 Channel& Connection::channel() {
   if (!channel_) channel_.emplace(options_);
   return *channel_;
@@ -100,10 +104,8 @@ absl::StatusOr<std::string> Connection::Call(const std::string& method, const Me
 }
 
 std::unique_ptr<DuplexCall> Connection::Stream(const std::string& method) {
-  // Only a unary call moves on from an api-server that does not serve, so one goes first. If none
-  // serves, the stream still goes out: a restore is accepted even when the store cannot be loaded.
-  const bool has_several_servers = absl::StrContains(options_.address, ',');
-  if (has_several_servers) ProbeApiServer(channel()).IgnoreError();
+  // If no api-server serves, the call still goes out: a restore needs no store that can be loaded.
+  if (HasSeveralServers()) ProbeApiServer(channel()).IgnoreError();
   return channel().Open(method, loop_);
 }
 
@@ -151,6 +153,10 @@ absl::StatusOr<std::optional<std::string>> Connection::Read(DuplexCall& call) {
 absl::Status Connection::Watch(WatchRequest request,
                                absl::FunctionRef<Next(const WatchBatch&)> on_batch,
                                absl::Duration timeout) {
+  if (HasSeveralServers()) {
+    const absl::Status serving = Get(kinds::kNamespace, {.name = kSystemNamespace}).status();
+    if (IsNotServing(serving)) return serving;
+  }
   std::optional<absl::Status> outcome;
   Handle watch;
   const auto finish = [&](absl::Status status) {

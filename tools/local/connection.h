@@ -69,6 +69,9 @@ class Connection {
   template <typename T>
   absl::StatusOr<T> Await(absl::FunctionRef<void(Reply<T>)> call);
 
+  // Only a unary call moves on from an api-server that does not serve to the next one. So if there
+  // are several, a small read goes ahead of each stream and each watch.
+  bool HasSeveralServers() const;
   absl::Status ProbeEveryAddress() const;
   absl::Status RetryWhileUnavailable(absl::Duration timeout,
                                      absl::FunctionRef<absl::Status()> attempt);
