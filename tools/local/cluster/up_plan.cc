@@ -100,8 +100,9 @@ absl::StatusOr<EtcdSettings> ChooseEtcd(const EtcdSettings& previous, const UpOp
                                         const Ports& api_server_ports, bool is_new) {
   const StoreType store = StoreTypeOf(previous, options, is_new);
   if (absl::Status status = CheckOptionsSuitStore(options, store); !status.ok()) return status;
-  if (store == StoreType::kOwnEtcd)
+  if (store == StoreType::kOwnEtcd) {
     return PlanOwnEtcd(previous, options.etcd_program, api_server_ports);
+  }
 
   EtcdSettings etcd = previous;
   if (!options.store.empty()) {
