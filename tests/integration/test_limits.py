@@ -151,10 +151,9 @@ def test_silent_connections_make_way_for_a_client(new_cluster):
         assert name_of(cluster.get("rs", "web")) == "web"
 
 
-def test_running_out_of_descriptors_is_survived(new_cluster, monkeypatch):
-    # UBSan opens a pipe to check a vptr, and calls a sound object invalid if it cannot. The vptr
-    # check is the only one that this option lets a program survive.
-    monkeypatch.setenv("UBSAN_OPTIONS", "halt_on_error=0")
+def test_running_out_of_descriptors_is_survived(new_cluster):
+    # With no descriptor to spare, UBSan calls a sound vptr invalid. So the `address` preset makes
+    # that check fatal only through halt_on_error, which UBSan then cannot read either.
     cluster = new_cluster("--nodes", "0")
     resource.prlimit(cluster.pid("api-server"), resource.RLIMIT_NOFILE, (64, 64))
     with contextlib.ExitStack() as stack:
