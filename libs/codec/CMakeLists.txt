@@ -1,2 +1,2 @@
-pinnace_library(pinnace_codec DEPS pinnace_schema absl::synchronization)
+pinnace_library(pinnace_codec DEPS pinnace_schema)
 add_subdirectory(patch)

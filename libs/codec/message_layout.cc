@@ -1,11 +1,10 @@
 #include "libs/codec/message_layout.h"
 
+#include <mutex>
 #include <utility>
 
-#include <absl/base/thread_annotations.h>
 #include <absl/container/node_hash_map.h>
 #include <absl/strings/str_cat.h>
-#include <absl/synchronization/mutex.h>
 
 #include "libs/schema/message_schema.h"
 #include "pinnace/v1/options.pb.h"
@@ -33,13 +32,12 @@ bool IsWrittenWhenUnset(const FieldDescriptor& field, const v1::FieldTraits& tra
 class MessageLayout::Cache {
  public:
   const MessageLayout& Get(const Descriptor& message) {
-    absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     return FindOrBuild(message);
   }
 
  private:
-  const MessageLayout& FindOrBuild(const Descriptor& message)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+  const MessageLayout& FindOrBuild(const Descriptor& message) {
     const auto [entry, is_new] = layouts_.try_emplace(&message);
     MessageLayout& layout = entry->second;
     if (!is_new) return layout;
@@ -56,7 +54,7 @@ class MessageLayout::Cache {
     return layout;
   }
 
-  FieldLayout BuildField(const FieldDescriptor& descriptor) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+  FieldLayout BuildField(const FieldDescriptor& descriptor) {
     const v1::FieldTraits& traits = descriptor.options().GetExtension(v1::kube);
     FieldLayout field = {.descriptor = &descriptor,
                          .json_key = absl::StrCat("\"", descriptor.json_name(), "\":"),
@@ -87,8 +85,8 @@ class MessageLayout::Cache {
     }
   }
 
-  absl::Mutex mutex_;
-  absl::node_hash_map<const Descriptor*, MessageLayout> layouts_ ABSL_GUARDED_BY(mutex_);
+  std::mutex mutex_;  // Guards the members below. Every private function runs with it held.
+  absl::node_hash_map<const Descriptor*, MessageLayout> layouts_;
 };
 
 const MessageLayout& MessageLayout::Of(const Descriptor& message) {

@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <cstring>
 #include <iterator>
+#include <mutex>
 #include <string>
 #include <utility>
 
 #include <absl/container/node_hash_map.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
-#include <absl/synchronization/mutex.h>
 #include <absl/time/civil_time.h>
 #include <google/protobuf/io/coded_stream.h>
 
@@ -310,9 +310,9 @@ Json ToJson(const Object& object) { return WriteAndParse(object); }
 Json ToJson(const Message& message) { return WriteAndParse(message); }
 
 const Json& JsonOfEmptyMessage(const Message& prototype) {
-  static absl::Mutex mutex(absl::kConstInit);
+  static std::mutex mutex;
   static auto* const cache = new absl::node_hash_map<const Message*, Json>;
-  absl::MutexLock lock(&mutex);
+  const std::lock_guard lock(mutex);
   const auto [entry, is_new] = cache->try_emplace(&prototype);
   if (is_new) entry->second = ToJson(prototype);
   return entry->second;

@@ -1,14 +1,13 @@
 #include "libs/schema/message_schema.h"
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 
-#include <absl/base/thread_annotations.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
-#include <absl/synchronization/mutex.h>
 
 #include "libs/base/log.h"
 #include "libs/object/kind_set.h"
@@ -126,17 +125,17 @@ class MessageSchemas {
   }
 
   const Schema& SchemaOf(const Descriptor& message) {
-    absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     return *FindOrBuild(message);
   }
 
   const Descriptor& DescriptorOf(const Schema& schema) {
-    absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     return *descriptors_.at(&schema);
   }
 
  private:
-  SharedSchema FindOrBuild(const Descriptor& message) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+  SharedSchema FindOrBuild(const Descriptor& message) {
     if (const auto found = schemas_.find(&message); found != schemas_.end()) return found->second;
     const bool atomic = message.options().GetExtension(v1::kube_message).atomic();
     std::shared_ptr<Schema> schema =
@@ -158,7 +157,7 @@ class MessageSchemas {
     return schema;
   }
 
-  SharedSchema BuildFieldValue(const FieldDescriptor& field) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+  SharedSchema BuildFieldValue(const FieldDescriptor& field) {
     const ValueType type = ValueTypeOf(field);
     SharedSchema value = type == ValueType::kObject
                              ? FindOrBuild(*ValueDescriptorOf(field).message_type())
@@ -170,9 +169,9 @@ class MessageSchemas {
     return Schema::List(std::move(value), ListTypeOf(traits), std::move(keys));
   }
 
-  absl::Mutex mutex_;
-  absl::flat_hash_map<const Descriptor*, SharedSchema> schemas_ ABSL_GUARDED_BY(mutex_);
-  absl::flat_hash_map<const Schema*, const Descriptor*> descriptors_ ABSL_GUARDED_BY(mutex_);
+  std::mutex mutex_;  // Guards the members below. Every private function runs with it held.
+  absl::flat_hash_map<const Descriptor*, SharedSchema> schemas_;
+  absl::flat_hash_map<const Schema*, const Descriptor*> descriptors_;
 };
 
 }  // namespace
