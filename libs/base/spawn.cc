@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,13 +36,20 @@ struct DaemonLaunch {
   std::string anchor_name;
 };
 
+// Ends a process that _Fork() made. TSan's _exit() would wait for a lock that a thread of the
+// parent may have held.
+[[noreturn]] void ExitAfterFork(int code) {
+  syscall(SYS_exit_group, code);
+  __builtin_unreachable();
+}
+
 // Sends errno to the caller of Spawn() through the pipe `report`, and ends this process.
 [[noreturn]] void ExitWithErrno(int report) {
   constexpr int kCannotReport = 126;
   constexpr int kCannotRun = 127;
   const int error = errno;
   const bool reported = write(report, &error, sizeof error) >= 0;
-  _exit(reported ? kCannotRun : kCannotReport);
+  ExitAfterFork(reported ? kCannotRun : kCannotReport);
 }
 
 void ResetSignalsForDaemon() {
@@ -113,7 +121,7 @@ SpawnResult SpawnDaemon(char* const* argv, const DaemonOptions& options) {
     const pid_t grandchild = _Fork();
     if (grandchild == 0) BecomeDaemon(launch, write_end);
     if (grandchild < 0) ExitWithErrno(write_end);
-    _exit(0);
+    ExitAfterFork(0);
   }
   int error = child < 0 ? errno : 0;
   close(write_end);
