@@ -124,5 +124,5 @@ set(CPACK_DEBIAN_DEV_DESCRIPTION "The C++ client and the GoogleTest fixture, as 
 set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "pinnace (= ${PROJECT_VERSION})" libabsl-dev
   libboost-json${boost}-dev libboost-url${boost}-dev libgrpc++-dev libgtest-dev libprotobuf-dev
-  libsqlite3-dev libssl-dev libyaml-dev pkgconf zlib1g-dev)
+  libre2-dev libsqlite3-dev libssl-dev libyaml-dev pkgconf zlib1g-dev)
 include(CPack)

@@ -24,12 +24,14 @@ find_package(ZLIB QUIET)
 pinnace_need(ZLIB_FOUND "zlib" zlib1g-dev)
 
 find_package(PkgConfig QUIET)
-pinnace_need(PKG_CONFIG_FOUND "pkg-config, to find gRPC and LibYAML" pkgconf)
+pinnace_need(PKG_CONFIG_FOUND "pkg-config, to find gRPC, RE2 and LibYAML" pkgconf)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(grpcpp QUIET IMPORTED_TARGET grpc++)
+  pkg_check_modules(re2 QUIET IMPORTED_TARGET re2)
   pkg_check_modules(yaml QUIET IMPORTED_TARGET yaml-0.1)
 endif()
 pinnace_need(grpcpp_FOUND "gRPC for C++" libgrpc++-dev)
+pinnace_need(re2_FOUND "RE2" libre2-dev)
 pinnace_need(yaml_FOUND "LibYAML" libyaml-dev)
 
 # The libraries whose binary interface changes from one version to the next.
