@@ -1,5 +1,7 @@
 #include "libs/object/field_errors.h"
 
+#include <utility>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -74,12 +76,31 @@ void FieldErrors::TooMany(const FieldPath& path, size_t count, size_t max_count)
       absl::StrCat("must have at most ", max_count, " items"));
 }
 
+void FieldErrors::TypeInvalid(const FieldPath& path, absl::string_view value,
+                              absl::string_view detail) {
+  Add("FieldValueTypeInvalid", path, "Invalid value: " + QuotedExcerpt(value), detail);
+}
+
+void FieldErrors::InvalidLiteral(const FieldPath& path, absl::string_view literal,
+                                 absl::string_view detail) {
+  Add("FieldValueInvalid", path, "Invalid value: " + Shortened(literal), detail);
+}
+
+void FieldErrors::DuplicateLiteral(const FieldPath& path, absl::string_view literal) {
+  Add("FieldValueDuplicate", path, "Duplicate value: " + Shortened(literal), {});
+}
+
+void FieldErrors::Add(FieldError error) {
+  if (full()) return;
+  if (error.field.empty()) error.field = "<nil>";
+  errors_.push_back(std::move(error));
+}
+
 void FieldErrors::Add(absl::string_view reason, const FieldPath& path, absl::string_view summary,
                       absl::string_view detail) {
   constexpr size_t kMaxDetailBytes = 2048;
-  if (errors_.size() == kMaxErrors) return;
-  errors_.push_back(
-      {std::string(reason), path.ToString(),
+  if (full()) return;
+  Add({std::string(reason), path.ToString(),
        absl::StrCat(summary, detail.empty() ? "" : ": ", Truncate(detail, kMaxDetailBytes))});
 }
 

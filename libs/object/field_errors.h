@@ -64,7 +64,18 @@ class FieldErrors {
   void Forbidden(const FieldPath& path, absl::string_view detail);
   void TooLong(const FieldPath& path, size_t max_bytes);
   void TooMany(const FieldPath& path, size_t count, size_t max_count);
+  // Reports a value of the wrong type or format.
+  void TypeInvalid(const FieldPath& path, absl::string_view value, absl::string_view detail);
 
+  // These take a value that is already spelled as the message shows it, such as `1.5` or `{"a":1}`.
+  void InvalidLiteral(const FieldPath& path, absl::string_view literal, absl::string_view detail);
+  void DuplicateLiteral(const FieldPath& path, absl::string_view literal);
+
+  // Adds an error that is complete, such as one from another list. An empty field, which stands for
+  // the whole object, becomes "<nil>", as in Kubernetes.
+  void Add(FieldError error);
+
+  bool full() const { return errors_.size() == kMaxErrors; }
   bool empty() const { return errors_.empty(); }
   const std::vector<FieldError>& list() const { return errors_; }
 

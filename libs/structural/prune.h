@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libs/object/field_errors.h"
+#include "libs/structural/structural_schema.h"
+#include "libs/text/json.h"
+
+namespace pinnace {
+
+// Removes from a custom object what its schema does not keep, and returns whether it changed:
+//   - members that the schema does not name, whose paths, such as "spec.ports[0].colour", are
+//     appended to `unknown_paths` in sorted order, unless that is null;
+//   - null members that are not nullable and have no default;
+//   - whatever is not ObjectMeta in the metadata of an embedded resource.
+// The root's apiVersion, kind and metadata are left alone.
+//
+// An embedded resource whose apiVersion, kind or metadata has the wrong type is reported to
+// `malformed`, and a write should then fail as a bad request. A read passes null, and the
+// malformed fields are dropped.
+bool Prune(Json& object, const StructuralSchema& root,
+           std::vector<std::string>* unknown_paths = nullptr, FieldErrors* malformed = nullptr);
+
+}  // namespace pinnace
