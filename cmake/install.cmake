@@ -72,7 +72,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/licenses DESTINATION share/pinnace COMPO
 
 install(DIRECTORY docs examples DESTINATION share/pinnace USE_SOURCE_PERMISSIONS COMPONENT data
   PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY proto/pinnace/v1 DESTINATION share/pinnace/proto/pinnace COMPONENT data)
+install(DIRECTORY proto/pinnace/v1 proto/pinnace/apiextensions
+  DESTINATION share/pinnace/proto/pinnace COMPONENT data)
 install(DIRECTORY deploy DESTINATION share/pinnace USE_SOURCE_PERMISSIONS COMPONENT data)
 install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system COMPONENT data
   FILES_MATCHING PATTERN *.service)

@@ -33,7 +33,8 @@ function(pinnace_protos name)
 endfunction()
 
 # The objects: every file of the API that does not belong to one of Pinnace's own gRPC services.
-file(GLOB objects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} pinnace/v1/*.proto)
+file(GLOB objects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  pinnace/v1/*.proto pinnace/*/v1/*.proto)
 list(FILTER objects EXCLUDE REGEX "/(agent|certificates|cluster|faults|scheduler|snapshots)\\.proto$")
 pinnace_protos(pinnace_proto FILES ${objects})
 
@@ -74,7 +75,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${reflection})
 
 # The API as users see it, comments included. It needs no code: reflection serves it as data.
 file(GLOB public_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  pinnace/v1/*.proto google/rpc/*.proto grpc/*/v1/*.proto)
+  pinnace/v1/*.proto pinnace/*/v1/*.proto google/rpc/*.proto grpc/*/v1/*.proto)
 set(descriptors ${CMAKE_CURRENT_BINARY_DIR}/descriptors.binpb)
 add_custom_command(
   OUTPUT ${descriptors}

@@ -3,7 +3,9 @@
 version: v2
 lint:
   use: [STANDARD]
-  except: [SERVICE_SUFFIX]  # A call reads Cluster/Get.
+  except:
+    - SERVICE_SUFFIX  # A call reads Cluster/Get.
+    - PACKAGE_NO_IMPORT_CYCLE  # pinnace.v1 has both ObjectMeta, which a kind holds, and Object.
   ignore_only:
     # People type a fault's type by hand, and each call answers with the faults in force.
     ENUM_VALUE_PREFIX: &faults [pinnace/v1/faults.proto]

@@ -21,7 +21,8 @@ TEST(BuiltInCatalogTest, ServesEachRowAsItsOwnKind) {
   const absl::Span<const KindVersion> versions = BuiltInCatalog().versions();
   ASSERT_EQ(versions.size(), BuiltInKinds().size());
   size_t row = 0;
-#define PINNACE_KIND(number, Name, ...) ExpectServedAs<v1::Name>(kinds::k##Name, versions[row++]);
+#define PINNACE_KIND(number, Name, package, ...) \
+  ExpectServedAs<package::Name>(kinds::k##Name, versions[row++]);
 #include "libs/object/built_in_kinds.inc"
 #undef PINNACE_KIND
 }

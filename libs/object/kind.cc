@@ -20,9 +20,9 @@ const Message& Prototype() {
 }  // namespace
 
 namespace kinds {
-#define PINNACE_KIND(number, Name, group, version, plural, namespaced) \
-  constinit const Kind k##Name{                                        \
-      number, #Name, group, version, plural, namespaced, Prototype<v1::Name>};
+#define PINNACE_KIND(number, Name, package, group, version, plural, namespaced) \
+  constinit const Kind k##Name{                                                 \
+      number, #Name, group, version, plural, namespaced, Prototype<package::Name>};
 #include "libs/object/built_in_kinds.inc"
 #undef PINNACE_KIND
 }  // namespace kinds

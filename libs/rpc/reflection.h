@@ -11,7 +11,7 @@ namespace pinnace {
 
 class Server;
 
-// Returns the API as users see it, with its comments: all of proto/pinnace/v1, and what that
+// Returns the API as users see it, with its comments: all packages named v1, and what that
 // imports. The descriptors are parsed at first use, so they cost nothing until a caller asks for
 // them.
 const google::protobuf::DescriptorPool& PublicDescriptors();

@@ -110,7 +110,8 @@ ValueType TypeOfMessage(const Descriptor& message, const v1::FieldTraits& traits
     return traits.microseconds() ? ValueType::kMicroTime : ValueType::kTime;
   }
   if (name == "pinnace.v1.IntOrString") return ValueType::kIntOrString;
-  if (name == "pinnace.v1.FieldsV1" || name == "pinnace.v1.RawExtension") {
+  if (name == "pinnace.v1.FieldsV1" || name == "pinnace.v1.RawExtension" ||
+      name == "pinnace.apiextensions.v1.JSON") {
     return ValueType::kRawJson;
   }
   return ValueType::kObject;

@@ -31,6 +31,7 @@ def test_the_wheel_runs_anywhere_and_has_its_licences_and_types(wheel, venv):
     assert f"-py3-none-manylinux_{glibc.replace('.', '_')}_" in wheel.name
     files = zipfile.ZipFile(wheel).namelist()
     assert {"pinnace/py.typed", "pinnace/v1/cluster_pb2_grpc.pyi"} <= set(files)
+    assert "pinnace/apiextensions/v1/custom_resource_definition_pb2.py" in files
     licences = " ".join(file for file in files if ".dist-info/licenses/" in file)
     for name in ["LICENSE", "grpc", "ssl", "sqlite"]:
         assert name in licences
