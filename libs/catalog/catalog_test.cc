@@ -60,11 +60,11 @@ TEST_F(CatalogTest, ServesASecondVersionOfOneKind) {
   EXPECT_EQ(&catalog_.StorageVersionOf(kinds::kReplicaSet),
             catalog_.Find("apps/v1", "replicasets"));
   EXPECT_EQ(catalog_.Find("apps/v3", "replicasets"), nullptr);
-  EXPECT_EQ(catalog_.kinds().size(), 3);
+  EXPECT_EQ(catalog_.built_in_kinds().size(), 3);
 }
 
 TEST_F(CatalogTest, ItsKindSetTellsGroupsApart) {
-  const KindSet& set = catalog_.kinds();
+  const KindSet& set = catalog_.built_in_kinds();
   const struct {
     std::string name;
     const Kind* found;

@@ -7,6 +7,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include "libs/base/text.h"
@@ -59,7 +60,23 @@ std::optional<std::string> TakeValue(absl::string_view& rest) {
   return value;
 }
 
+// Returns the text of a custom object's field, such as "spec.size". It is empty if there is none.
+std::string TextOfCustomField(const Object& object, absl::string_view name) {
+  const bool is_in_status = absl::ConsumePrefix(&name, "status.");
+  const absl::StatusOr<Json> part =
+      ParseJson(is_in_status ? object.status_bytes() : object.spec_bytes());
+  const Json* value = part.ok() ? &*part : nullptr;
+  for (const absl::string_view member : absl::StrSplit(name, '.')) {
+    if (value != nullptr) value = FindMember(*value, member);
+  }
+  if (value == nullptr || value->is_null()) return "";
+  return value->is_string() ? std::string(value->get_string()) : WriteJson(*value);
+}
+
 bool HasValue(const Object& object, const SelectableField& field, absl::string_view value) {
+  if (field.type == SelectableField::Type::kJson) {
+    return value == TextOfCustomField(object, field.name);
+  }
   const wire::Field stored = wire::Find(object.bytes(), field.path);
   switch (field.type) {
     case SelectableField::Type::kBool:
@@ -67,6 +84,7 @@ bool HasValue(const Object& object, const SelectableField& field, absl::string_v
     case SelectableField::Type::kInteger:
       return value == absl::AlphaNum(static_cast<int64_t>(stored.varint)).Piece();
     case SelectableField::Type::kString:
+    case SelectableField::Type::kJson:
       break;
   }
   return value == stored.bytes;
@@ -88,7 +106,8 @@ absl::StatusOr<FieldSelector> FieldSelector::Parse(const KindVersion& served,
     std::optional<std::string> value = TakeValue(rest);
     if (!value) return Malformed(text);
 
-    const auto field = std::ranges::find(fields, name, &SelectableField::name);
+    const auto field = absl::c_find_if(
+        fields, [&](const SelectableField* candidate) { return candidate->name == name; });
     if (field == fields.end()) {
       return Unsupported(served, name);
     }
@@ -101,6 +120,11 @@ bool FieldSelector::Matches(const Object& object) const {
   return absl::c_all_of(terms_, [&](const Term& term) {
     return HasValue(object, *term.field, term.value) == term.equal;
   });
+}
+
+bool FieldSelector::ReadsCustomContent() const {
+  return absl::c_any_of(
+      terms_, [](const Term& term) { return term.field->type == SelectableField::Type::kJson; });
 }
 
 std::optional<absl::string_view> FieldSelector::RequiredValue(absl::string_view field) const {

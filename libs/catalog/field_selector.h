@@ -24,6 +24,8 @@ class FieldSelector {
   static absl::StatusOr<FieldSelector> Parse(const KindVersion& served, absl::string_view text);
 
   bool Matches(const Object& object) const;
+  // Whether a term is about the content of a custom object, which may differ between its versions.
+  bool ReadsCustomContent() const;
   bool empty() const { return terms_.empty(); }
   // Returns the value that `field` must equal, if the selector has such a term. The store chooses
   // an index by it.

@@ -14,8 +14,10 @@
 
 namespace pinnace {
 
-// Returns a schema that is never freed. It is a function so that a program builds only the schemas
-// that it uses.
+struct CustomKind;
+
+// Returns a schema that lasts as long as its KindVersion. It is a function so that a program builds
+// only the schemas that it uses.
 using SchemaSource = std::function<const Schema&()>;
 
 // The SchemaSource of the message type M.
@@ -29,10 +31,11 @@ SchemaSource StoredSchemaOf(const Kind& kind);
 
 // A field that a field selector may name, besides metadata.name and metadata.namespace.
 struct SelectableField {
-  enum class Type { kString, kBool, kInteger };
+  // kJson is a field of a custom object, which `name` alone leads to.
+  enum class Type { kString, kBool, kInteger, kJson };
 
-  absl::string_view name;  // "spec.nodeName"
-  std::vector<int> path;   // The field numbers that lead to it.
+  std::string name;       // "spec.nodeName"
+  std::vector<int> path;  // The field numbers that lead to it.
   Type type = Type::kString;
 };
 
@@ -58,7 +61,7 @@ struct SubresourceRow {
 
   // Copies what the subresource may change from `body`, which the caller sent or patched, into
   // `object`, which starts as the stored object. Adds to `errors` if the change is not allowed.
-  using CopyFields = void (*)(const Message& body, Message& object, FieldErrors& errors);
+  using CopyFields = std::function<void(const Message& body, Message& object, FieldErrors& errors)>;
 
   bool HasVerb(absl::string_view verb) const;
 
@@ -82,7 +85,15 @@ struct SubresourceRow {
   bool skips_validate_update = false;
 };
 
-// How one version of a kind is served. The kind's file of rules in libs/kinds supplies it.
+// Where an object keeps what its Scale shows.
+struct ScalePaths {
+  std::string spec_replicas = ".spec.replicas";
+  std::string status_replicas = ".status.replicas";
+  std::string label_selector;  // Only a custom kind has this path, and it need not.
+};
+
+// How one version of a kind is served. The kind's file of rules in libs/kinds supplies it, or for a
+// custom kind, libs/kinds/custom.
 struct KindVersion {
   const Kind& kind;
   std::string version = std::string(kind.version);
@@ -97,6 +108,15 @@ struct KindVersion {
   std::vector<std::string> status_reset_metadata;
   // The kind's other served versions, such as "autoscaling/v1". The Catalog fills these in.
   std::vector<std::string> other_api_versions;
+  ScalePaths scale_paths;
+
+  // The kind that this is a version of, if that is custom.
+  const CustomKind* custom = nullptr;
+  // A definition may keep a version in which objects are stored, but which callers may not use.
+  bool served = true;
+  std::string singular = kind.Singular();
+  std::string list_kind = std::string(kind.name) + "List";
+  std::string deprecation_warning;  // Each request for this version gets it, unless it is empty.
 
   std::string ApiVersion() const { return GroupVersion(kind.group, version); }
   // Returns the subresource of that name, or null if the kind has none.

@@ -21,12 +21,17 @@ using Reply = absl::AnyInvocable<void(absl::StatusOr<T>)>;
 
 // Which objects of one kind a list or a watch is about. A member that is empty sets no limit.
 struct Selection {
+  // In a watch, null stands for every kind that no other selection names, present or future. Such a
+  // selection takes only a namespace and a label selector, and shows objects as they are stored.
   const Kind* kind = nullptr;
   std::string ns;
   std::string label_selector;
   std::string field_selector;
   // Selects only the Nodes with these names, or the Pods that are bound to them.
   std::vector<std::string> nodes;
+  // The version in which to show a custom kind, such as "v1beta1". Empty means the preferred one.
+  // Components are shown objects as they are stored, so that they depend on no conversion webhook.
+  std::string version;
 };
 
 struct ListRequest {
@@ -63,6 +68,9 @@ struct WatchEvent {
   enum class Type { kAdded, kModified, kDeleted };
   Type type = Type::kAdded;
   ObjectPtr object;
+  // The version that a kModified event replaces. It is set only inside the api-server, for a watch
+  // that must convert a custom object before it can tell whether the object is selected.
+  ObjectPtr before;
 };
 
 struct WatchBatch {

@@ -51,7 +51,7 @@ std::string EventName(absl::string_view object_name, int64_t stamp) {
 }
 
 void FillReference(const Object& object, v1::ObjectReference& reference) {
-  reference.set_api_version(object.kind().ApiVersion());
+  reference.set_api_version(object.ApiVersion());
   reference.set_kind(std::string(object.kind().name));
   reference.set_namespace_(std::string(object.ns()));
   reference.set_name(std::string(object.name()));

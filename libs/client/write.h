@@ -108,6 +108,9 @@ struct Write {
   // The manager that managedFields records for this write. Without one, the write is not recorded.
   std::string field_manager;
   FieldValidation field_validation = FieldValidation::kWarn;
+  // The version of a custom kind in which the write and its result are spelled, such as "v1beta1".
+  // Empty means the preferred one.
+  std::string version;
 
   static Write ToCreate(const Message& object);
   static Write ToUpdate(const Message& object, Subresource subresource = Subresource::kNone);

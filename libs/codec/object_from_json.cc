@@ -11,6 +11,7 @@
 #include <absl/time/time.h>
 
 #include "libs/base/text.h"
+#include "libs/codec/custom_object_json.h"
 #include "libs/codec/field_advice.h"
 #include "libs/codec/message_layout.h"
 #include "libs/codec/object_json.h"
@@ -380,8 +381,11 @@ std::string FieldProblem::ToString() const {
 
 absl::Status FromJson(const Json& json, Message& message, std::vector<FieldProblem>* problems) {
   message.Clear();
+  auto* custom = dynamic_cast<v1::CustomObject*>(&message);
+  std::vector<FieldProblem> found =
+      custom != nullptr ? ReadCustomJson(json, *custom) : MessageReader().Read(json, message);
   std::vector<std::string> refusals;
-  for (FieldProblem& problem : MessageReader().Read(json, message)) {
+  for (FieldProblem& problem : found) {
     if (problem.type == FieldProblem::Type::kWrongValue) refusals.push_back(problem.ToString());
     if (problems != nullptr) problems->push_back(std::move(problem));
   }
@@ -390,7 +394,8 @@ absl::Status FromJson(const Json& json, Message& message, std::vector<FieldProbl
     refusals.resize(kMaxProblemsInMessage);
     refusals.emplace_back("and more");
   }
-  return BadRequestError(absl::StrCat("cannot be handled as a ", message.GetDescriptor()->name(),
+  const std::string& name = custom != nullptr ? custom->kind() : message.GetDescriptor()->name();
+  return BadRequestError(absl::StrCat("cannot be handled as a ", Printable(Truncate(name, 63)),
                                       ": ", absl::StrJoin(refusals, ", ")));
 }
 

@@ -16,7 +16,7 @@
 namespace pinnace {
 
 // Whether the JSON of a message begins with its `kind` and `apiVersion`, if it has them. The items
-// of a list omit both.
+// of a list omit both, unless they are custom objects.
 enum class TypeMeta { kInclude, kOmit };
 
 // Appends one line of JSON, with no newline. For an Object this goes straight from its bytes and

@@ -16,6 +16,7 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include "libs/base/log.h"
+#include "libs/codec/custom_object_json.h"
 #include "libs/codec/message_layout.h"
 #include "libs/codec/object_json.h"
 #include "libs/object/encode.h"
@@ -284,6 +285,18 @@ class Transcoder {
   std::string& out_;
 };
 
+void AppendSerialised(const Message& prototype, absl::string_view bytes, TypeMeta type_meta,
+                      std::string& out) {
+  if (prototype.GetDescriptor() != v1::CustomObject::descriptor()) {
+    Transcoder(out).WriteMessage(MessageLayout::Of(*prototype.GetDescriptor()), bytes, type_meta);
+    return;
+  }
+  const auto append_metadata = [&out](absl::string_view metadata) {
+    AppendSerialised(v1::ObjectMeta::default_instance(), metadata, TypeMeta::kOmit, out);
+  };
+  AppendCustomJson(bytes, append_metadata, out);
+}
+
 template <typename Source>
 Json WriteAndParse(const Source& source) {
   std::string text;
@@ -296,13 +309,11 @@ Json WriteAndParse(const Source& source) {
 }  // namespace
 
 void AppendJson(const Object& object, std::string& out, TypeMeta type_meta) {
-  const MessageLayout& layout = MessageLayout::Of(*object.kind().prototype().GetDescriptor());
-  Transcoder(out).WriteMessage(layout, object.bytes(), type_meta);
+  AppendSerialised(object.kind().prototype(), object.bytes(), type_meta, out);
 }
 
 void AppendJson(const Message& message, std::string& out, TypeMeta type_meta) {
-  const MessageLayout& layout = MessageLayout::Of(*message.GetDescriptor());
-  Transcoder(out).WriteMessage(layout, Encode(message), type_meta);
+  AppendSerialised(message, Encode(message), type_meta, out);
 }
 
 Json ToJson(const Object& object) { return WriteAndParse(object); }

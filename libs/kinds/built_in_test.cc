@@ -18,7 +18,7 @@ void ExpectServedAs(const Kind& kind, const KindVersion& served) {
 }
 
 TEST(BuiltInCatalogTest, ServesEachRowAsItsOwnKind) {
-  const absl::Span<const KindVersion> versions = BuiltInCatalog().versions();
+  const absl::Span<const KindVersion> versions = BuiltInCatalog().built_in_versions();
   ASSERT_EQ(versions.size(), BuiltInKinds().size());
   size_t row = 0;
 #define PINNACE_KIND(number, Name, package, ...) \
@@ -28,7 +28,7 @@ TEST(BuiltInCatalogTest, ServesEachRowAsItsOwnKind) {
 }
 
 TEST(BuiltInCatalogTest, OnlyScalableKindsHaveAScaleSubresource) {
-  for (const KindVersion& served : BuiltInCatalog().versions()) {
+  for (const KindVersion& served : BuiltInCatalog().built_in_versions()) {
     const bool has_scale = served.FindSubresource("scale") != nullptr;
     EXPECT_EQ(has_scale, IsScalable(served.kind)) << served.kind.name;
   }

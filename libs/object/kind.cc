@@ -23,9 +23,24 @@ namespace kinds {
 #define PINNACE_KIND(number, Name, package, group, version, plural, namespaced) \
   constinit const Kind k##Name{                                                 \
       number, #Name, group, version, plural, namespaced, Prototype<package::Name>};
+#include <tuple>
+
 #include "libs/object/built_in_kinds.inc"
+#include "libs/object/custom_kinds.h"
 #undef PINNACE_KIND
 }  // namespace kinds
+
+bool KindOrder::operator()(const Kind* a, const Kind* b) const {
+  if (a->custom() != b->custom()) return b->custom();
+  if (!a->custom()) return a->number < b->number;
+  return std::tie(a->group, a->plural, a->name, a->namespaced) <
+         std::tie(b->group, b->plural, b->name, b->namespaced);
+}
+
+absl::string_view GroupOf(absl::string_view api_version) {
+  const size_t slash = api_version.find('/');
+  return slash == absl::string_view::npos ? "" : api_version.substr(0, slash);
+}
 
 std::string GroupVersion(absl::string_view group, absl::string_view version) {
   if (group.empty()) return std::string(version);
@@ -49,6 +64,12 @@ const Kind& KindOf(const Message& message) {
   for (const Kind* kind : BuiltInKinds()) {
     const Message& prototype = kind->prototype();
     if (typeid(prototype) == typeid(message)) return *kind;
+  }
+  if (const auto* custom = dynamic_cast<const v1::CustomObject*>(&message)) {
+    return InternCustomKind({.name = custom->kind(),
+                             .group = GroupOf(custom->api_version()),
+                             .plural = custom->plural(),
+                             .namespaced = !custom->metadata().namespace_().empty()});
   }
   Die(absl::StrCat(message.GetTypeName(), " is not a kind"));
 }

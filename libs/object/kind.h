@@ -21,22 +21,36 @@ inline constexpr int kStatusField = 3;
 // How a kind is served, with its defaults, validation and subresources, is a KindVersion
 // (libs/catalog/kind_version.h). Only the api-server and the tools need that.
 struct Kind {
-  // The kind's field number in the message Object. Kinds are ordered by it.
+  // The kind's field number in the message Object, or 0 for a custom kind.
   int number = 0;
-  absl::string_view name;     // "ReplicaSet"
-  absl::string_view group;    // "apps", or empty for the core group.
-  absl::string_view version;  // The version in which its objects are stored: "v1".
-  absl::string_view plural;   // "replicasets"
+  absl::string_view name;   // "ReplicaSet"
+  absl::string_view group;  // "apps", or empty for the core group.
+  // The version in which its objects are stored: "v1". It is empty for a custom kind, whose objects
+  // each name their own: see Object::ApiVersion().
+  absl::string_view version;
+  absl::string_view plural;  // "replicasets"
   bool namespaced = true;
   // Returns the empty message of the kind's type.
   const Message& (*prototype)() = nullptr;
 
-  std::string ApiVersion() const;       // "apps/v1", or "v1".
+  // Whether a CustomResourceDefinition defines the kind. Its objects are v1::CustomObject messages.
+  bool custom() const { return number == 0; }
+  std::string ApiVersion() const;       // "apps/v1", or "v1". Only a built-in kind has one.
   std::string Singular() const;         // "replicaset"
   std::string QualifiedPlural() const;  // "replicasets.apps", or "pods".
   std::unique_ptr<Message> NewMessage() const;
 };
 
+// Orders kinds the same way in every run: the built-in ones by number, and then the custom ones by
+// their names.
+//
+//   std::map<const Kind*, ObjectTable, KindOrder> tables;
+struct KindOrder {
+  bool operator()(const Kind* a, const Kind* b) const;
+};
+
+// Returns the group of an apiVersion: "apps" for "apps/v1", and nothing for "v1".
+absl::string_view GroupOf(absl::string_view api_version);
 // Joins a group and a version: "apps/v1", or "v1" for the core group.
 std::string GroupVersion(absl::string_view group, absl::string_view version);
 
@@ -47,8 +61,8 @@ namespace kinds {
 #undef PINNACE_KIND
 }  // namespace kinds
 
-// Returns the built-in kind that `message` is an object of: KindOf(v1::Pod()) is kinds::kPod. Any
-// other message ends the program.
+// Returns the kind that `message` is an object of: KindOf(v1::Pod()) is kinds::kPod. A CustomObject
+// must be complete, as the api-server stores it. Any other message ends the program.
 const Kind& KindOf(const Message& message);
 
 }  // namespace pinnace

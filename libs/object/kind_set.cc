@@ -17,7 +17,10 @@ const Kind* KindSet::FindByNumber(int number) const {
 
 const Kind* KindSet::FindByName(absl::string_view api_version, absl::string_view name) const {
   for (const Kind* kind : kinds_) {
-    if (kind->name == name && kind->ApiVersion() == api_version) return kind;
+    if (kind->name != name) continue;
+    if (kind->custom() ? kind->group == GroupOf(api_version) : kind->ApiVersion() == api_version) {
+      return kind;
+    }
   }
   return nullptr;
 }

@@ -25,7 +25,8 @@ class KindSet {
 
   // Each of these lookups returns null if the set has no such kind.
   const Kind* FindByNumber(int number) const;
-  // Looks up a kind as an owner reference or a manifest names it: "apps/v1", "ReplicaSet".
+  // Looks up a kind as an owner reference or a manifest names it: "apps/v1", "ReplicaSet". A
+  // custom kind answers to any version of its group.
   const Kind* FindByName(absl::string_view api_version, absl::string_view name) const;
   // Looks up a kind as gRPC calls and stored rows name it: "replicasets.apps", or "pods".
   const Kind* FindByQualifiedPlural(absl::string_view qualified_plural) const;

@@ -9,6 +9,7 @@
 
 #include "libs/base/log.h"
 #include "libs/object/wire.h"
+#include "pinnace/v1/custom_object.pb.h"
 #include "pinnace/v1/pod.pb.h"
 
 namespace pinnace {
@@ -117,6 +118,11 @@ Object::Object(const Kind& kind, std::string bytes) : kind_(kind), bytes_(std::m
   if (&kind == &kinds::kPod) {
     node_name_ = wire::Bytes(bytes_, {kSpecField, v1::PodSpec::kNodeNameFieldNumber});
   }
+}
+
+std::string Object::ApiVersion() const {
+  if (!kind_.custom()) return kind_.ApiVersion();
+  return std::string(wire::Bytes(bytes_, {v1::CustomObject::kApiVersionFieldNumber}));
 }
 
 const Owner* Object::controller() const {

@@ -53,6 +53,8 @@ class Object {
 
   const Kind& kind() const { return kind_; }
   const std::string& bytes() const { return bytes_; }
+  // Returns the apiVersion in which the bytes are written, such as "apps/v1".
+  std::string ApiVersion() const;
 
   absl::string_view ns() const { return ns_; }
   absl::string_view name() const { return name_; }
@@ -75,7 +77,8 @@ class Object {
   std::vector<absl::string_view> Finalizers() const;
   bool HasFinalizer(absl::string_view finalizer) const;
 
-  // The metadata, spec and status, still serialised. Equal parts have equal bytes.
+  // The metadata, spec and status, still serialised. Equal parts have equal bytes. For a custom
+  // object, the "spec" is the JSON of its content, and the status is JSON too.
   absl::string_view metadata_bytes() const;
   absl::string_view spec_bytes() const;
   absl::string_view status_bytes() const;

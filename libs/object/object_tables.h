@@ -15,7 +15,7 @@ struct ObjectTables {
     return found == tables.end() ? kNone : found->second;
   }
 
-  std::map<const Kind*, ObjectTable> tables;
+  std::map<const Kind*, ObjectTable, KindOrder> tables;
 };
 
 }  // namespace pinnace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "libs/object/custom_kinds.h"
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
 
@@ -13,7 +14,8 @@ namespace {
 // `Twin` is twin::Selection, or a request that begins with the same fields.
 template <typename Twin>
 void WriteSelection(const Selection& selection, Twin& out) {
-  out.set_kind(selection.kind->QualifiedPlural());
+  out.set_kind(selection.kind != nullptr ? SpellKind(*selection.kind, selection.version)
+                                         : kAllOtherKinds);
   out.set_namespace_(selection.ns);
   out.set_label_selector(selection.label_selector);
   out.set_field_selector(selection.field_selector);
@@ -28,11 +30,16 @@ WatchEvent::Type ReadEventType(twin::WatchEvent::Type type) {
 
 }  // namespace
 
+std::string SpellKind(const Kind& kind, absl::string_view version) {
+  if (!kind.custom() || version.empty()) return kind.QualifiedPlural();
+  return absl::StrCat(kind.plural, ".", version, ".", kind.group);
+}
+
 std::string WrapObject(const Kind& kind, absl::string_view bytes) {
   constexpr size_t kMaxPrefixBytes = 8;
   std::string wrapped;
   wrapped.reserve(kMaxPrefixBytes + bytes.size());
-  wire::AppendBytes(wrapped, kind.number, bytes);
+  wire::AppendBytes(wrapped, kind.custom() ? kCustomObjectField : kind.number, bytes);
   return wrapped;
 }
 
@@ -40,17 +47,21 @@ absl::StatusOr<UnwrappedObject> UnwrapObject(absl::string_view wrapped, const Ki
   wire::Field field;
   const bool has_field = wire::Reader(wrapped).Next(field);
   if (has_field && field.whole.size() == wrapped.size()) {
+    if (field.number == kCustomObjectField) return UnwrappedObject{.bytes = field.bytes};
     if (const Kind* kind = kinds.FindByNumber(field.number)) {
       return UnwrappedObject{kind, field.bytes};
     }
   }
-  return BadRequestError("object: set exactly one field, such as pod, replica_set or json");
+  return BadRequestError("object: set exactly one field, such as pod, replica_set, custom or json");
 }
 
 absl::StatusOr<ObjectPtr> ReadObject(absl::string_view wrapped) {
-  const absl::StatusOr<UnwrappedObject> object = UnwrapObject(wrapped, BuiltInKinds());
-  if (!object.ok()) return absl::InternalError("the api-server sent an object of an unknown kind");
-  return Object::FromBytes(*object->kind, std::string(object->bytes));
+  UnwrappedObject object = UnwrapObject(wrapped, BuiltInKinds()).value_or(UnwrappedObject());
+  if (object.kind == nullptr) object.kind = FindKindOfCustomObject(object.bytes);
+  if (object.kind == nullptr) {
+    return absl::InternalError("the api-server sent an object of an unknown kind");
+  }
+  return Object::FromBytes(*object.kind, std::string(object.bytes));
 }
 
 twin::GetRequest ToTwin(const Kind& kind, ObjectKey key) {

@@ -27,22 +27,28 @@ inline std::string ClusterMethod(absl::string_view name) {
   return absl::StrCat("/", kClusterService, "/", name);
 }
 
-// Returns the bytes of an Object message, whose one field has the number of the kind.
+// What a Selection's `kind` says for "every kind that no other selection names".
+inline constexpr char kAllOtherKinds[] = "*";
+
+// Returns how a request names a kind: "replicasets.apps", or with a version
+// "widgets.v1beta1.example.com". No other spelling is sure to mean a single kind.
+std::string SpellKind(const Kind& kind, absl::string_view version = "");
+
+// Returns the bytes of an Object message, whose one field is `custom` or has the kind's number.
 std::string WrapObject(const Kind& kind, absl::string_view bytes);
 inline std::string WrapObject(const Object& object) {
   return WrapObject(object.kind(), object.bytes());
 }
 
 struct UnwrappedObject {
-  const Kind* kind = nullptr;
-  absl::string_view bytes;  // Points into the Object message.
+  const Kind* kind = nullptr;  // Null for a custom object, whose bytes name its kind.
+  absl::string_view bytes;     // Points into the Object message.
 };
-// Reads an Object message. Fails with a BadRequest unless it holds exactly one object of one of
-// `kinds`. The object's own bytes are not checked.
+// Reads an Object message. Fails with a BadRequest unless it holds exactly one object, which is
+// custom or of one of `kinds`. The object's own bytes are not checked.
 absl::StatusOr<UnwrappedObject> UnwrapObject(absl::string_view wrapped, const KindSet& kinds);
 
-// Requests. Each names its kinds by their qualified plurals, such as "replicasets.apps", because no
-// other spelling is sure to mean a single kind.
+// Requests.
 twin::GetRequest ToTwin(const Kind& kind, ObjectKey key);
 twin::ListRequest ToTwin(const ListRequest& request);
 twin::WatchRequest ToTwin(const WatchRequest& request);

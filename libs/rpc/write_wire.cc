@@ -76,7 +76,7 @@ class RequestWriter {
 
   template <typename Request>
   Request& WithKindKeyAndOptions(Request* request) {
-    request->set_kind(write_.kind->QualifiedPlural());
+    request->set_kind(SpellKind(*write_.kind, write_.version));
     return WithKeyAndOptions(request);
   }
 

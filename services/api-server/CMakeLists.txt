@@ -1,5 +1,6 @@
 add_subdirectory(journal)
 add_subdirectory(store)
+add_subdirectory(conversion)
 add_subdirectory(write)
 add_subdirectory(auth)
 add_subdirectory(strategies)

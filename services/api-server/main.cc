@@ -102,9 +102,8 @@ bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
 
 absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& address,
                                    Process& process, Registry& registry, AgentRelay& relay) {
-  auto front =
-      std::make_unique<RestFront>(process.loop().environment(), server.executor(), registry,
-                                  registry.catalog(), relay, process.credentials());
+  auto front = std::make_unique<RestFront>(process.loop().environment(), server.executor(),
+                                           registry, relay, process.credentials());
   return server.Start(address, [front = std::move(front)](HttpRequest request, auto exchange) {
     front->Handle(std::move(request), std::move(exchange));
   });
@@ -161,7 +160,7 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
   EventLoop& loop = process.loop();
   const Credentials& credentials = process.credentials();
   RegistryRelay relay(loop, registry, credentials);
-  GrpcFront front(loop.environment(), registry, registry.catalog(), relay, credentials);
+  GrpcFront front(loop.environment(), registry, relay, credentials);
   const absl::StatusOr<int> grpc_port = front.Start(listen.grpc);
   if (!grpc_port.ok()) return grpc_port.status();
   HttpsServer https(credentials);

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "libs/catalog/kind_version.h"
-#include "libs/object/object.h"
-#include "pinnace/v1/subresources.pb.h"
 
 // The subresources that many kinds have.
 namespace pinnace {
@@ -14,8 +12,5 @@ SubresourceRow StatusSubresource();
 // Returns the row of `scale`, whose body is a Scale for every kind. A kind that has this
 // subresource also needs a row in libs/views/scale.cc.
 SubresourceRow ScaleSubresource();
-
-// Returns the Scale that the `scale` subresource of `object` shows.
-v1::Scale ScaleOf(const Object& object);
 
 }  // namespace pinnace

@@ -25,7 +25,7 @@ FieldProblem Problem(absl::string_view path, std::string what, std::string fix) 
 
 FieldProblem ExplainUnknownName(const Catalog& catalog, absl::string_view name) {
   std::vector<absl::string_view> names;
-  for (const Kind* kind : catalog.kinds()) names.push_back(kind->name);
+  for (const Kind* kind : catalog.built_in_kinds()) names.push_back(kind->name);
   const Kind* respelled = catalog.FindBySpelling(name);
   const std::optional<absl::string_view> meant =
       respelled != nullptr ? respelled->name : ClosestMatch(name, names);

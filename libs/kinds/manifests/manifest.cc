@@ -11,8 +11,8 @@ namespace {
 
 // Returns the kind that `object` says it is, or null if the catalog has no such kind.
 const Kind* StatedKind(const Catalog& catalog, const Json& object) {
-  return catalog.kinds().FindByName(StringMember(object, "apiVersion"),
-                                    StringMember(object, "kind"));
+  return catalog.built_in_kinds().FindByName(StringMember(object, "apiVersion"),
+                                             StringMember(object, "kind"));
 }
 
 // Sets the kind and the message of `manifest` from `object`, and returns what does not fit.

@@ -48,7 +48,7 @@ absl::Status BudgetViolationError(const Object& budget, absl::string_view why,
 bool MustBeReplacedFirst(const WriteRequest& request, const Object& pod) {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return false;
-  const Kind* kind = request.catalog.kinds().FindByName(owner->api_version, owner->kind);
+  const Kind* kind = request.catalog.built_in_kinds().FindByName(owner->api_version, owner->kind);
   if (kind != &kinds::kReplicaSet && kind != &kinds::kReplicationController) return false;
   const ObjectPtr set = request.store.Latest(*kind, pod.ns(), owner->name);
   if (set == nullptr || set->uid() != owner->uid || set->terminating()) return false;

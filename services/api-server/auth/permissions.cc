@@ -86,7 +86,7 @@ std::vector<Permission> PermissionsOf(const Identity& caller, const Catalog& cat
     const bool needs_nodes =
         grant.scope == Grant::Scope::kOwnNodes || grant.scope == Grant::Scope::kNamedByPods;
     if (needs_nodes && caller.nodes.empty()) continue;
-    for (const Kind* kind : catalog.kinds()) {
+    for (const Kind* kind : catalog.built_in_kinds()) {
       if (!grant.AppliesTo(caller, *kind)) continue;
       for (Permission& permission : DescribeUnscoped(grant, catalog.StorageVersionOf(*kind))) {
         ConfineToScope(grant.scope, caller, permission);

@@ -125,7 +125,8 @@ std::vector<ApiGroup> ApiGroupsOf(const Catalog& catalog) {
       CreateOnlyResource<v1::SelfSubjectRulesReview>("selfsubjectrulesreviews",
                                                      /*namespaced=*/false),
   };
-  for (const KindVersion& served : catalog.versions()) resources.push_back(StoredResource(served));
+  for (const KindVersion& served : catalog.built_in_versions())
+    resources.push_back(StoredResource(served));
   absl::c_sort(resources, IsListedBefore);
 
   std::vector<ApiGroup> groups;

@@ -38,13 +38,13 @@ struct GrpcFront::Parts {
   Server server;
 };
 
-GrpcFront::GrpcFront(Environment core, Registry& registry, const Catalog& catalog,
-                     AgentRelay& relay, const Credentials& credentials)
+GrpcFront::GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
+                     const Credentials& credentials)
     : parts_(std::make_unique<Parts>(core, registry, credentials)) {
   Server& server = parts_->server;
   const Backend backend{.core = core.executor,
                         .registry = registry,
-                        .catalog = catalog,
+                        .catalog = BuiltInCatalog(),
                         .worker = parts_->worker,
                         .scheduler = parts_->scheduler};
   AddReadMethods(server, backend);

@@ -6,7 +6,6 @@
 #include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
-#include "libs/catalog/catalog.h"
 #include "libs/pki/credentials.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
@@ -23,11 +22,10 @@ namespace pinnace::api_server {
 //   core     does nothing but call the registry
 //
 // Calls that are relayed to agents have a thread of their own, so that a keystroke never waits for
-// a manifest. Destroy a GrpcFront only when `core` will run no more tasks. `catalog` must outlive
-// it.
+// a manifest. Destroy a GrpcFront only when `core` will run no more tasks.
 class GrpcFront {
  public:
-  GrpcFront(Environment core, Registry& registry, const Catalog& catalog, AgentRelay& relay,
+  GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
             const Credentials& credentials);
   ~GrpcFront();
 

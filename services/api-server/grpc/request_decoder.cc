@@ -112,7 +112,7 @@ ObjectKey KeyFor(const Kind& kind, absl::string_view ns, absl::string_view name)
 absl::StatusOr<const Kind*> RequestDecoder::FindKind(absl::string_view spelling) const {
   if (const Kind* kind = catalog_.FindBySpelling(spelling)) return kind;
   const std::string known =
-      absl::StrJoin(catalog_.kinds(), ", ",
+      absl::StrJoin(catalog_.built_in_kinds(), ", ",
                     [](std::string* out, const Kind* kind) { absl::StrAppend(out, kind->name); });
   if (spelling.empty()) return BadRequestError(absl::StrCat("kind: required; use one of ", known));
   const std::string quoted = Printable(Truncate(spelling, kMaxQuotedKindBytes));
@@ -147,7 +147,8 @@ absl::StatusOr<Write> RequestDecoder::DecodeNamedWrite(const Request& request,
 template <typename Request, typename Action>
 absl::StatusOr<Write> RequestDecoder::DecodeObjectWrite(const Request& request,
                                                         Action action) const {
-  const absl::StatusOr<UnwrappedObject> object = UnwrapObject(request.object(), catalog_.kinds());
+  const absl::StatusOr<UnwrappedObject> object =
+      UnwrapObject(request.object(), catalog_.built_in_kinds());
   if (!object.ok()) return object.status();
   absl::StatusOr<Write> write = Decode(request.options());
   if (!write.ok()) return write;
@@ -235,7 +236,7 @@ absl::StatusOr<WatchRequest> RequestDecoder::Decode(const twin::WatchRequest& re
   if (HasOwnSelection(request)) {
     return BadRequestError("selections: with these, set the kind and filters inside each one");
   }
-  if (static_cast<size_t>(request.selections_size()) > catalog_.kinds().size()) {
+  if (static_cast<size_t>(request.selections_size()) > catalog_.built_in_kinds().size()) {
     return BadRequestError("selections: give at most one for each kind");
   }
   for (const twin::Selection& encoded : request.selections()) {

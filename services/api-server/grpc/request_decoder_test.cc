@@ -19,7 +19,7 @@ namespace {
 
 TEST(RequestDecoderTest, AcceptsEverySpellingOfAKind) {
   const RequestDecoder decoder(BuiltInCatalog());
-  for (const KindVersion& served : BuiltInCatalog().versions()) {
+  for (const KindVersion& served : BuiltInCatalog().built_in_versions()) {
     const Kind& kind = served.kind;
     std::vector<std::string> spellings = served.short_names;
     spellings.insert(spellings.end(),

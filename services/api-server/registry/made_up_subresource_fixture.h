@@ -31,7 +31,7 @@ class MadeUpSubresourceFixture : public RegistryFixture {
                                    .copy_fields = CopyHostname,
                                    .skips_validate_update = true};
     std::vector<KindVersion> versions;
-    for (KindVersion served : BuiltInCatalog().versions()) {
+    for (KindVersion served : BuiltInCatalog().built_in_versions()) {
       if (&served.kind == &kinds::kPod) {
         // The rows are in the order of their names, and "status" is the last.
         served.subresources.insert(served.subresources.end() - 1, rename);

@@ -6,6 +6,8 @@
 
 #include "libs/catalog/catalog.h"
 #include "libs/kinds/built_in.h"
+#include "services/api-server/conversion/hooks.h"
+#include "services/api-server/conversion/worker.h"
 
 namespace pinnace::api_server {
 
@@ -21,8 +23,12 @@ struct RegistryOptions {
   size_t kept_events = 50'000;
   // Whether administrators may inject faults, and the stored faults are in force.
   bool enable_faults = false;
-  // The kinds that are served. The catalog must outlive the registry.
+  // The built-in kinds that are served.
   const Catalog* catalog = &BuiltInCatalog();
+  // Calls webhooks, and must outlive the registry. If it is null, each call to a webhook fails.
+  Hooks* hooks = nullptr;
+  // Where slow work is done. If it is null, that is the core's executor.
+  PostToWorker post_to_worker;
 };
 
 // The size limit of a stored object, serialised.

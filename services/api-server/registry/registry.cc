@@ -148,7 +148,8 @@ absl::Status Registry::CheckMayRead(const Identity& caller) const {
 }
 
 absl::Status Registry::CheckSelection(const Identity& caller, Selection& selection) const {
-  if (selection.kind != nullptr && !absl::c_linear_search(catalog_.kinds(), selection.kind)) {
+  if (selection.kind != nullptr &&
+      !absl::c_linear_search(catalog_.built_in_kinds(), selection.kind)) {
     return KindNotServedError(*selection.kind);
   }
   return parts_->read_access.CheckSelection(caller, selection);

@@ -35,8 +35,9 @@ class Registry {
   Registry(Environment env, Journal& journal, const RegistryOptions& options = {});
   ~Registry();
 
-  // Returns the kinds that are served. Unlike the other methods, any thread may call this one.
-  const Catalog& catalog() const { return catalog_; }
+  // Returns the kinds that are served now. A write to a CustomResourceDefinition is answered only
+  // once this shows it. Unlike the other methods, any thread may call this one.
+  SharedCatalog catalog() const;
 
   // Whether calls are served; otherwise they fail with Unavailable. The registry is not ready until
   // the state is loaded, while it is loaded again after a failed commit, and while another
@@ -50,6 +51,8 @@ class Registry {
   const ClusterInfo& cluster() const;
   Revision revision() const;
 
+  // Get() and List() return custom objects as they are stored. To answer a user, call
+  // GetInVersion() and ListInVersion(), which prune, default and convert them.
   absl::StatusOr<ObjectPtr> Get(const Identity& caller, const Kind& kind, const ObjectKey& key);
 
   // Returns one page of a list. A page ends at the request's limit or at `max_bytes`, which may be
@@ -60,6 +63,13 @@ class Registry {
   absl::StatusOr<CountedPage> List(const Identity& caller, const ListRequest& request,
                                    size_t max_bytes = kMaxBatchBytes, Revision at = 0);
 
+  // These are Get() and List() in the version that the caller asks for, where an empty `version`
+  // means the preferred one. `reply` runs from inside the call unless an object must be converted.
+  void GetInVersion(const Identity& caller, const Kind& kind, absl::string_view version,
+                    const ObjectKey& key, Reply<ObjectPtr> reply);
+  void ListInVersion(const Identity& caller, ListRequest request, size_t max_bytes, Revision at,
+                     Reply<CountedPage> reply);
+
   // Carries out the writes of `batch`. `reply` runs once, never from inside this call. The whole
   // batch fails with Fenced, with ResourceExhausted (507) if the disk is full and nothing was
   // written, or with Unavailable if its outcome is unknown.
@@ -68,6 +78,9 @@ class Registry {
   // Opens a watch. A request that is refused gets on_end and no batch. If the revision has moved,
   // every watch is told so about every ten seconds, in an empty batch. A WriteBatch with
   // `advance_watches` has that sent at once to the watches of callers with the same role and name.
+  //
+  // When a version of a custom kind stops being served, a watch of it gets its remaining events and
+  // then ends with NotFound.
   [[nodiscard]] std::unique_ptr<WatchStream> Watch(const Identity& caller, WatchRequest request,
                                                    WatchHandler handler);
 
@@ -105,7 +118,6 @@ class Registry {
   void CommitPastGate(const Identity& caller, WriteBatch batch,
                       Reply<std::vector<WriteResult>> reply);
 
-  const Catalog& catalog_;
   std::unique_ptr<Parts> parts_;
 };
 

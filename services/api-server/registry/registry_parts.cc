@@ -11,7 +11,7 @@ Registry::Parts::Parts(Environment environment, Journal& journal, const Registry
                        FaultGate::Committer commit)
     : env(environment),
       cluster{.node_grace = options.node_grace},
-      store(env, options.catalog->kinds(), journal, *this),
+      store(env, options.catalog->built_in_kinds(), journal, *this),
       watches(env, *options.catalog, store, options.history_bytes),
       pager(env, *options.catalog, store),
       read_access(*options.catalog, store),

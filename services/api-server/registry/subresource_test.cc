@@ -96,7 +96,7 @@ using CatalogOptionTest = RegistryFixture;
 TEST_F(CatalogOptionTest, AKindThatTheCatalogLacksIsNotServedAndStaysInStorage) {
   const ObjectPtr node = Create(MakeNode("n"));
   std::vector<KindVersion> versions;
-  for (const KindVersion& served : BuiltInCatalog().versions()) {
+  for (const KindVersion& served : BuiltInCatalog().built_in_versions()) {
     if (&served.kind != &kinds::kNode) versions.push_back(served);
   }
   const Catalog without_nodes(std::move(versions));

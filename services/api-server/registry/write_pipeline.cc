@@ -33,7 +33,7 @@ WritePipeline::WritePipeline(Environment env, Store& store, const WriteIndex& in
       plugins_(BuiltInAdmissionPlugins(index, options.eviction_delay)),
       arena_block_(kArenaBlockBytes),
       arena_(arena_block_.data(), arena_block_.size()) {
-  for (const Kind* kind : catalog_.kinds()) {
+  for (const Kind* kind : catalog_.built_in_kinds()) {
     hooks_[*kind] = {.served = &catalog_.StorageVersionOf(*kind),
                      .strategy = &StrategyOf(*kind),
                      .admission = AdmissionChain(*kind, plugins_)};

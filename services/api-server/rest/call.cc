@@ -3,7 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
-#include "libs/kinds/common/subresources.h"
+#include "libs/kinds/scale_of.h"
 #include "libs/object/errors.h"
 #include "services/api-server/https/failure.h"
 #include "services/api-server/rest/list_sender.h"
@@ -78,8 +78,12 @@ void Call::ReplyWithMessage(int code, const Message& message) const {
 void Call::ReplyWithObject(int code, const Object& object) const {
   const absl::Time now = absl::Now();
   if (route.subresource == Subresource::kScale) {
-    const v1::Scale scale = ScaleOf(object);
-    ReplyWithContent(*this, code, RenderScale(scale, now - object.created(), format));
+    const absl::StatusOr<v1::Scale> scale = ScaleOf(*route.served, object);
+    if (!scale.ok()) {
+      Fail(scale.status());
+      return;
+    }
+    ReplyWithContent(*this, code, RenderScale(*scale, now - object.created(), format));
   } else {
     ReplyWithContent(*this, code, RenderObject(catalog, object, format, now));
   }

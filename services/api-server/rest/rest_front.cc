@@ -177,19 +177,19 @@ struct RestFront::Parts {
   Environment core;
   EventLoop& front;
   Registry& registry;
-  const Catalog& catalog;
+  const SharedCatalog catalog;
   AgentRelay& relay;
   SchedulerRelay scheduler;
-  Discovery discovery{catalog};
+  Discovery discovery{*catalog};
   rest::ListSender lists{front};
 };
 
-RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, const Catalog& catalog,
-                     AgentRelay& relay, const Credentials& credentials)
+RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, AgentRelay& relay,
+                     const Credentials& credentials)
     : parts_(new Parts{.core = core,
                        .front = front,
                        .registry = registry,
-                       .catalog = catalog,
+                       .catalog = registry.catalog(),
                        .relay = relay,
                        .scheduler = {core.executor, registry, front, credentials}}) {}
 
@@ -201,7 +201,7 @@ void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchan
       std::make_shared<rest::Call>(rest::Call{.core = parts_->core.executor,
                                               .front = parts_->front,
                                               .registry = parts_->registry,
-                                              .catalog = parts_->catalog,
+                                              .catalog = *parts_->catalog,
                                               .relay = parts_->relay,
                                               .scheduler = parts_->scheduler,
                                               .lists = parts_->lists,

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "libs/base/event_loop.h"
-#include "libs/catalog/catalog.h"
 #include "libs/pki/credentials.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
@@ -12,7 +11,7 @@
 namespace pinnace::api_server {
 
 // The Kubernetes REST API, as a thin front on the registry. All that it knows of a kind comes from
-// `catalog`, which must outlive it.
+// the registry's catalog.
 //
 // Bodies are decoded and encoded on `front`, so that a large one never holds up the core; the
 // registry is touched only on `core`. A caller without credentials gets the health checks,
@@ -22,8 +21,8 @@ namespace pinnace::api_server {
 // relay.
 class RestFront {
  public:
-  RestFront(Environment core, EventLoop& front, Registry& registry, const Catalog& catalog,
-            AgentRelay& relay, const Credentials& credentials);
+  RestFront(Environment core, EventLoop& front, Registry& registry, AgentRelay& relay,
+            const Credentials& credentials);
   ~RestFront();
 
   // Serves one request. Call it on `front`.

@@ -57,7 +57,8 @@ class WatchHub::Stream final : public WatchStream {
 WatchHub::WatchHub(Environment env, const Catalog& catalog, const Store& store,
                    size_t history_bytes)
     : env_(env), catalog_(catalog), store_(store), history_bytes_(history_bytes) {
-  for (const Kind* kind : catalog.kinds()) topics_[*kind].served = &catalog.StorageVersionOf(*kind);
+  for (const Kind* kind : catalog.built_in_kinds())
+    topics_[*kind].served = &catalog.StorageVersionOf(*kind);
 }
 
 void WatchHub::OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent) {

@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<const Kind*>> ParseKinds(absl::string_view list) {
   std::vector<const Kind*> kinds;
   for (const absl::string_view word : absl::StrSplit(list, ',')) {
     if (word == "all") {
-      for (const KindVersion& served : BuiltInCatalog().versions()) {
+      for (const KindVersion& served : BuiltInCatalog().built_in_versions()) {
         if (absl::c_linear_search(served.categories, "all")) kinds.push_back(&served.kind);
       }
     } else if (const Kind* kind = BuiltInCatalog().FindBySpelling(word)) {
