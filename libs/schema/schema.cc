@@ -34,8 +34,19 @@ std::shared_ptr<Schema> Schema::Object(ObjectOptions options, std::vector<FieldS
   object->atomic_ = options.map_type == MapType::kAtomic;
   object->name_ = std::move(options.name);
   object->api_version_ = std::move(options.api_version);
+  object->other_members_ = std::move(options.other_members);
+  object->takes_any_value_ = options.takes_any_value;
   for (FieldSchema& field : fields) object->AddField(std::move(field));
   return object;
+}
+
+const SharedSchema& Schema::Deduced() {
+  static const SharedSchema* const kDeduced = [] {
+    const std::shared_ptr<Schema> deduced = Object({.takes_any_value = true});
+    deduced->other_members_ = deduced;
+    return new SharedSchema(deduced);
+  }();
+  return *kDeduced;
 }
 
 void Schema::AddField(FieldSchema field) {

@@ -77,6 +77,9 @@ class Schema {
     // Scale, and empty for any other. Those two members are not among the object's fields.
     std::string api_version;
     MapType map_type = MapType::kGranular;
+    // The schema of the members that are not among the fields, or null if there may be none.
+    SharedSchema other_members;
+    bool takes_any_value = false;  // Whether a scalar or an atomic list may stand for the object.
   };
 
   // `type` is any but kObject, kList and kMap.
@@ -87,6 +90,9 @@ class Schema {
   static SharedSchema Map(SharedSchema values, MapType map_type = MapType::kGranular);
   static std::shared_ptr<Schema> Object(ObjectOptions options,
                                         std::vector<FieldSchema> fields = {});
+  // Returns the schema of a value that has none of its own, whose objects are granular and whose
+  // lists are atomic, at any depth.
+  static const SharedSchema& Deduced();
   // Appends a field to an object that is still being built. The field's schema may refer back to
   // the object, which is then never freed.
   void AddField(FieldSchema field);
@@ -101,6 +107,8 @@ class Schema {
   absl::Span<const FieldSchema> fields() const { return fields_; }
   // Returns the field with exactly this name, or null if there is none.
   const FieldSchema* Find(absl::string_view name) const;
+  const Schema* other_members() const { return other_members_.get(); }
+  bool takes_any_value() const { return takes_any_value_; }
 
   // The schema of a list's items or of a map's values. No other type has one.
   const Schema& items() const { return *items_; }
@@ -114,11 +122,13 @@ class Schema {
  private:
   ValueType type_ = ValueType::kString;
   bool atomic_ = true;
+  bool takes_any_value_ = false;
 
   std::string name_;
   std::string api_version_;
   std::vector<FieldSchema> fields_;
   absl::flat_hash_map<std::string, size_t> field_positions_;  // Indexes into `fields_`, by name.
+  SharedSchema other_members_;
 
   SharedSchema items_;
   ListType list_type_ = ListType::kAtomic;

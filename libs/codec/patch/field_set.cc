@@ -12,9 +12,6 @@
 namespace pinnace {
 namespace {
 
-// This limit is far deeper than any schema.
-constexpr size_t kMaxFieldSetDepth = 100;
-
 // Returns `step` with its JSON spelled canonically, or nothing if it is malformed.
 std::optional<std::string> CanonicalStep(absl::string_view step) {
   if (step.size() < 2 || step[1] != ':') return std::nullopt;
@@ -87,7 +84,7 @@ FieldSet FieldSet::Leaf() {
 
 std::optional<FieldSet> FieldSet::FromFieldsV1(absl::string_view text) {
   const absl::StatusOr<Json> json = ParseJson(text);
-  if (!json.ok() || ExtentOf(*json).depth > kMaxFieldSetDepth) return std::nullopt;
+  if (!json.ok() || ExtentOf(*json).depth > kMaxDepth) return std::nullopt;
   std::optional<FieldSet> set = ReadFieldsV1(*json);
   if (set) set->has_self_ = false;  // The root is never a member.
   return set;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <optional>
@@ -19,6 +20,9 @@ namespace pinnace {
 class FieldSet {
  public:
   using Children = std::map<std::string, FieldSet, std::less<>>;
+
+  // The deepest nesting that FromFieldsV1() reads. It is far deeper than any schema.
+  static constexpr size_t kMaxDepth = 100;
 
   // Returns the set that holds only the empty path.
   static FieldSet Leaf();

@@ -1,5 +1,6 @@
 #include "libs/codec/patch/structure.h"
 
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,8 +24,9 @@ using JsonObject = boost::json::object;
 Json DefaultOfKey(const Schema& item, absl::string_view name) {
   const FieldSchema* key = item.Find(name);
   if (key != nullptr && !key->default_value.is_null()) return key->default_value;
-  // An item with no name counts as having an empty one, even where OpenAPI states no default.
-  return name == "name" ? Json("") : Json();
+  // An item of a built-in kind with no name counts as having an empty one, even where OpenAPI
+  // states no default. The item schemas of custom kinds are anonymous.
+  return name == "name" && !item.name().empty() ? Json("") : Json();
 }
 
 std::string MemberStep(boost::json::string_view name) { return absl::StrCat("f:", View(name)); }
@@ -34,7 +36,10 @@ class Branching {
  public:
   // Makes a leaf.
   Branching() = default;
-  explicit Branching(const Schema& schema) : schema_(schema.atomic() ? nullptr : &schema) {}
+  // A value that lies too deep for managedFields to record is a leaf, whatever its schema.
+  explicit Branching(const Schema& schema, size_t depth = 1)
+      : schema_(schema.atomic() || depth >= FieldSet::kMaxDepth - 1 ? nullptr : &schema),
+        depth_(depth) {}
 
   // Returns the members of `value`, or null if `value` is null or does not branch into members.
   const JsonObject* Members(const Json* value) const {
@@ -50,14 +55,19 @@ class Branching {
     const JsonArray* items = Items(value);
     return items != nullptr && !items->empty();
   }
-  bool is_map() const { return Is(ValueType::kMap); }
+  // Whether the member `name` is a key of a map, and not a field that the schema names.
+  bool IsMapKey(boost::json::string_view name) const {
+    if (Is(ValueType::kMap)) return true;
+    return schema_->other_members() != nullptr && schema_->Find(View(name)) == nullptr;
+  }
 
-  Branching Item() const { return Branching(schema_->items()); }
+  Branching Item() const { return Branching(schema_->items(), depth_ + 1); }
   Branching Member(boost::json::string_view name) const {
-    if (is_map()) return Item();
+    if (Is(ValueType::kMap)) return Item();
     const FieldSchema* field = schema_->Find(View(name));
-    if (field == nullptr || field->atomic) return {};
-    return Branching(*field->schema);
+    const Schema* member = field != nullptr ? field->schema.get() : schema_->other_members();
+    if (member == nullptr || (field != nullptr && field->atomic)) return {};
+    return Branching(*member, depth_ + 1);
   }
 
   // Returns the step of a FieldSet that leads to `item`.
@@ -84,6 +94,7 @@ class Branching {
   bool Is(ValueType type) const { return schema_ != nullptr && schema_->type() == type; }
 
   const Schema* schema_ = nullptr;  // Null for a leaf.
+  size_t depth_ = 0;
 };
 
 // Returns the path to the first list item that has no key or a repeated key, or else an empty set.
@@ -125,10 +136,15 @@ FieldSet Collect(const Branching& branching, const Json& value) {
   if (!branching.HasBranches(&value)) return FieldSet::Leaf();
   for (const auto& member : value.get_object()) {
     FieldSet beneath = Collect(branching.Member(member.key()), member.value());
-    if (branching.is_map()) beneath.set_has_self(true);
+    if (branching.IsMapKey(member.key())) beneath.set_has_self(true);
     fields.Add(MemberStep(member.key()), std::move(beneath));
   }
   return fields;
+}
+
+// Whether a value gives way to one of another type, as it can where the schema names none.
+bool ChangesType(const Json& before, const Json& after) {
+  return !before.is_null() && !after.is_null() && before.kind() != after.kind();
 }
 
 // Compares two versions of one place in an object. A version that has nothing there is null.
@@ -203,6 +219,9 @@ FieldChanges Compare(const Branching& branching, const Json* before, const Json*
   if (branching.HasBranches(before) || branching.HasBranches(after)) {
     CompareMembers(branching, branching.Members(before), branching.Members(after), changes);
     CompareItems(branching, branching.Items(before), branching.Items(after), changes);
+    if (before != nullptr && after != nullptr && ChangesType(*before, *after)) {
+      changes.set.set_has_self(true);
+    }
   } else if (before != nullptr && after != nullptr) {
     changes.set.set_has_self(*before != *after);
   }
@@ -210,7 +229,7 @@ FieldChanges Compare(const Branching& branching, const Json* before, const Json*
 }
 
 void Merge(const Branching& branching, Json& live, const Json& applied) {
-  if (!branching.HasBranches(&live)) {
+  if (!branching.HasBranches(&live) || ChangesType(live, applied)) {
     live = applied;
   } else if (const JsonObject* members = branching.Members(&applied)) {
     for (const auto& member : *members) {
