@@ -15,14 +15,18 @@ class JSONSchemaProps;
 // alternative is a node one level below its parent.
 inline constexpr int kMaxSchemaDepth = 64;
 inline constexpr int kMaxSchemaNodes = 100'000;
+// The deepest nesting of a default or of a choice of an enum.
+inline constexpr int kMaxSchemaValueNesting = 100;
+// The most RE2 instructions that all the distinct patterns of a schema may compile to.
+inline constexpr int kMaxPatternInstructions = 1'000'000;
 
 struct SchemaCheckOptions {
   bool status_subresource = false;  // Whether the schema's version has the status subresource.
 };
 
 // Reports all that Kubernetes has against one openAPIV3Schema of a CustomResourceDefinition: its
-// keywords, its structure, its defaults and its CEL rules. A schema past the limits above gets that
-// one error.
+// keywords, its structure, its defaults and its CEL rules. A schema that is too deep or has too
+// many nodes gets that one error.
 //
 //   const FieldPath validation("spec.validation");
 //   CheckDefinitionSchema(props, {}, validation.Child("openAPIV3Schema"), errors);

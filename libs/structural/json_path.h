@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,12 +17,15 @@ struct JsonPathStep;
 // The JSONPath of a printer column, in the dialect of client-go and without the braces: fields,
 // escaped dots, indexes, slices, unions, wildcards, recursive descent and filters.
 //
-//   absl::StatusOr<JsonPath> path = JsonPath::Parse(".status.conditions[?(@.type=='Ready')].status");
-//   path->First(object)  // "True"
+//   absl::StatusOr<JsonPath> path =
+//   JsonPath::Parse(".status.conditions[?(@.type=='Ready')].status"); path->First(object)  //
+//   "True"
 //
 // A JsonPath is immutable and cheap to copy.
 class JsonPath {
  public:
+  static constexpr size_t kMaxBytes = 4096;
+
   static absl::StatusOr<JsonPath> Parse(absl::string_view text);
 
   // Returns the first value that the path selects in `root`. Returns null if it selects none, or
@@ -40,7 +44,7 @@ std::vector<std::string> SplitSimplePath(absl::string_view path);
 const Json* FindAtSimplePath(const Json& root, absl::string_view path);
 
 // Sets the value at a simple path, and creates the objects on the way. Returns false if a value on
-// the way is not an object.
+// the way is neither an object nor null, or if the path is longer than JsonPath::kMaxBytes.
 bool SetAtSimplePath(Json& root, absl::string_view path, Json value);
 
 }  // namespace pinnace

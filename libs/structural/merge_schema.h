@@ -2,8 +2,11 @@
 
 #include <string>
 
+#include <absl/status/status.h>
+
 #include "libs/schema/schema.h"
 #include "libs/structural/structural_schema.h"
+#include "libs/text/json.h"
 
 namespace pinnace {
 
@@ -14,5 +17,9 @@ namespace pinnace {
 // The metadata of the root and of embedded resources is an ObjectMeta. Where the schema preserves
 // unknown fields, their structure is deduced: objects are granular, and lists are atomic.
 SharedSchema MergeSchemaOf(const StructuralSchema& root, std::string name, std::string api_version);
+
+// Fails if an apply configuration has a field that `schema` does not declare, or a value of the
+// wrong type. Null fits anywhere. `schema` must have come from MergeSchemaOf().
+absl::Status CheckFitsMergeSchema(const Schema& schema, const Json& configuration);
 
 }  // namespace pinnace

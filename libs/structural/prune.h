@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,11 @@
 
 namespace pinnace {
 
+inline constexpr size_t kMaxUnknownPaths = 1000;
+
 // Removes from a custom object what its schema does not keep, and returns whether it changed:
 //   - members that the schema does not name, whose paths, such as "spec.ports[0].colour", are
-//     appended to `unknown_paths` in sorted order, unless that is null;
+//     appended to `unknown_paths` in sorted order, until it has kMaxUnknownPaths of them;
 //   - null members that are not nullable and have no default;
 //   - whatever is not ObjectMeta in the metadata of an embedded resource.
 // The root's apiVersion, kind and metadata are left alone.
@@ -21,5 +24,10 @@ namespace pinnace {
 // malformed fields are dropped.
 bool Prune(Json& object, const StructuralSchema& root,
            std::vector<std::string>* unknown_paths = nullptr, FieldErrors* malformed = nullptr);
+
+// Prunes the `default` of a schema in the same way, but keeps its nulls. Returns whether it had
+// unknown fields outside of metadata. `path` is that of the default, for `malformed`.
+bool PruneDefault(Json& value, const StructuralSchema& schema, bool is_root, const FieldPath& path,
+                  FieldErrors& malformed);
 
 }  // namespace pinnace

@@ -22,6 +22,11 @@ enum class SchemaType : uint8_t { kAny, kObject, kArray, kString, kInteger, kNum
 // Returns the type as a schema spells it, such as "integer". The name of kAny is empty.
 absl::string_view SchemaTypeName(SchemaType type);
 
+// Whether `name` is one of the members that every resource has, whatever its schema says.
+inline bool IsResourceMeta(absl::string_view name) {
+  return name == "apiVersion" || name == "kind" || name == "metadata";
+}
+
 // One item of x-kubernetes-validations.
 struct SchemaRule {
   std::string rule;
