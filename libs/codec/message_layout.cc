@@ -60,14 +60,16 @@ class MessageLayout::Cache {
                          .json_key = absl::StrCat("\"", descriptor.json_name(), "\":"),
                          .type = ValueTypeOf(descriptor),
                          .cardinality = CardinalityOf(descriptor),
+                         .number = descriptor.number(),
                          .optional = descriptor.has_optional_keyword(),
                          .written_when_unset = IsWrittenWhenUnset(descriptor, traits),
                          .inlined = traits.inlined()};
-    if (field.type == ValueType::kObject) {
-      const Descriptor& nested = *ValueDescriptorOf(descriptor).message_type();
-      field.message = &FindOrBuild(nested);
+    const Descriptor* nested = ValueDescriptorOf(descriptor).message_type();
+    field.is_union = nested != nullptr && IsUnion(*nested);
+    if (field.type == ValueType::kObject || field.is_union) {
+      field.message = &FindOrBuild(*nested);
       // Kubernetes writes `kind` and `apiVersion` in only one nested kind: a StatefulSet's claims.
-      field.written_with_type_meta = nested.name() == "PersistentVolumeClaim";
+      field.written_with_type_meta = nested->name() == "PersistentVolumeClaim";
     }
     return field;
   }

@@ -26,8 +26,10 @@ struct FieldLayout {
   std::string json_key;                 // The field's name in quotes, and a colon.
   ValueType type = ValueType::kString;  // The type of the field's value, or of each of its items.
   Cardinality cardinality = Cardinality::kSingle;
-  const MessageLayout* message = nullptr;  // Set when `type` is kObject.
+  const MessageLayout* message = nullptr;  // Set when `type` is kObject, and for a union.
+  int number = 0;
 
+  bool is_union = false;  // The JSON of `message` is the value of one of its fields.
   bool optional = false;  // An absent field differs from a zero one.
   // JSON holds the field even when it is not set. That is so if Go declares it without omitempty,
   // and for a message, time or quantity that is not optional, since Go never omits a struct.

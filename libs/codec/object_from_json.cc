@@ -1,3 +1,4 @@
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,15 +10,19 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/time/time.h>
+#include <google/protobuf/io/coded_stream.h>
 
 #include "libs/base/text.h"
 #include "libs/codec/field_advice.h"
 #include "libs/codec/message_layout.h"
 #include "libs/codec/object_json.h"
+#include "libs/object/encode.h"
 #include "libs/object/errors.h"
 #include "libs/object/field_errors.h"
+#include "libs/object/nested_field.h"
 #include "libs/object/quantity.h"
 #include "libs/object/times.h"
+#include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {
@@ -28,61 +33,35 @@ using google::protobuf::FieldDescriptor;
 constexpr size_t kMaxKeyBytes = 320;
 constexpr size_t kMaxProblemsInMessage = 10;
 
-// Where a value goes: a singular field, or the end of a repeated one.
+// Where a value goes: one occurrence of a field, at the end of a serialised message.
 class Slot {
  public:
-  Slot(Message& message, const FieldDescriptor* field)
-      : message_(&message), field_(field), reflection_(*message.GetReflection()) {}
+  Slot(std::string& bytes, int number) : bytes_(bytes), number_(number) {}
 
-  void SetString(std::string value) const {
-    if (field_->is_repeated()) {
-      reflection_.AddString(message_, field_, std::move(value));
-    } else {
-      reflection_.SetString(message_, field_, std::move(value));
-    }
-  }
-  void SetBool(bool value) const {
-    if (field_->is_repeated()) {
-      reflection_.AddBool(message_, field_, value);
-    } else {
-      reflection_.SetBool(message_, field_, value);
-    }
-  }
-  void SetInt32(int32_t value) const {
-    if (field_->is_repeated()) {
-      reflection_.AddInt32(message_, field_, value);
-    } else {
-      reflection_.SetInt32(message_, field_, value);
-    }
-  }
-  void SetInt64(int64_t value) const {
-    if (field_->is_repeated()) {
-      reflection_.AddInt64(message_, field_, value);
-    } else {
-      reflection_.SetInt64(message_, field_, value);
-    }
+  void SetString(absl::string_view value) const { wire::AppendBytes(bytes_, number_, value); }
+  void SetBool(bool value) const { SetInteger(value ? 1 : 0); }
+  void SetInteger(int64_t value) const {
+    wire::AppendVarint(bytes_, number_, static_cast<uint64_t>(value));
   }
   void SetDouble(double value) const {
-    if (field_->is_repeated()) {
-      reflection_.AddDouble(message_, field_, value);
-    } else {
-      reflection_.SetDouble(message_, field_, value);
-    }
+    using google::protobuf::io::CodedOutputStream;
+    uint8_t field[16];
+    const uint32_t tag = static_cast<uint32_t>(number_) << wire::kWireTypeBits | wire::kFixed64;
+    uint8_t* end = CodedOutputStream::WriteTagToArray(tag, field);
+    end = CodedOutputStream::WriteLittleEndian64ToArray(std::bit_cast<uint64_t>(value), end);
+    bytes_.append(field, end);
   }
-  Message& MutableMessage() const {
-    return field_->is_repeated() ? *reflection_.AddMessage(message_, field_)
-                                 : *reflection_.MutableMessage(message_, field_);
-  }
+  void SetMessage(const Message& value) const { SetString(Encode(value)); }
   // Sets the string inside a message that has no other field.
-  void SetWrapped(std::string value) const {
-    Message& wrapper = MutableMessage();
-    Slot(wrapper, wrapper.GetDescriptor()->field(0)).SetString(std::move(value));
+  void SetWrapped(absl::string_view value) const {
+    const wire::NestedField wrapper(bytes_, number_, value.size());
+    wire::AppendBytes(bytes_, /*number=*/1, value);
+    wrapper.Close();
   }
 
  private:
-  Message* message_;
-  const FieldDescriptor* field_;
-  const google::protobuf::Reflection& reflection_;
+  std::string& bytes_;
+  int number_;
 };
 
 bool IsInt32(const Json& value) {
@@ -137,18 +116,10 @@ absl::string_view Expectation(ValueType type, const Json& found) {
 
 void StoreZero(ValueType type, const Slot& slot) {
   switch (type) {
-    case ValueType::kString:
-    case ValueType::kBytes:
-      slot.SetString("");
-      break;
     case ValueType::kBool:
-      slot.SetBool(false);
-      break;
     case ValueType::kInt32:
-      slot.SetInt32(0);
-      break;
     case ValueType::kInt64:
-      slot.SetInt64(0);
+      slot.SetInteger(0);
       break;
     case ValueType::kDouble:
       slot.SetDouble(0);
@@ -157,7 +128,7 @@ void StoreZero(ValueType type, const Slot& slot) {
       slot.SetWrapped("0");
       break;
     default:
-      slot.MutableMessage();
+      slot.SetString("");  // An empty message is the same on the wire.
   }
 }
 
@@ -168,7 +139,7 @@ bool StoreBytes(absl::string_view text, const Slot& slot) {
   if (base64.size() % 4 != 0 || base64.find_first_of(" \t\v\f.") != std::string::npos) return false;
   std::string bytes;
   if (!absl::Base64Unescape(base64, &bytes)) return false;
-  slot.SetString(std::move(bytes));
+  slot.SetString(bytes);
   return true;
 }
 
@@ -182,10 +153,11 @@ bool StoreQuantity(absl::string_view text, const Slot& slot) {
 bool StoreTime(ValueType type, absl::string_view text, const Slot& slot) {
   const std::optional<absl::Time> time = ParseRfc3339(text);
   if (!time.has_value()) return false;
-  Message& timestamp = slot.MutableMessage();
-  // Go's zero time means "not set".
-  if (*time == absl::UniversalEpoch()) return true;
-  timestamp.CopyFrom(type == ValueType::kTime ? ToTimestamp(*time) : ToMicroTimestamp(*time));
+  if (*time == absl::UniversalEpoch()) {
+    StoreZero(type, slot);  // Go's zero time means "not set".
+  } else {
+    slot.SetMessage(type == ValueType::kTime ? ToTimestamp(*time) : ToMicroTimestamp(*time));
+  }
   return true;
 }
 
@@ -200,7 +172,7 @@ bool StoreIntOrString(const Json& value, const Slot& slot) {
   } else {
     return false;
   }
-  slot.MutableMessage().CopyFrom(either);
+  slot.SetMessage(either);
   return true;
 }
 
@@ -209,7 +181,7 @@ bool StoreScalar(ValueType type, const Json& value, const Slot& slot) {
   switch (type) {
     case ValueType::kString:
       if (!value.is_string()) return false;
-      slot.SetString(std::string(View(value.get_string())));
+      slot.SetString(View(value.get_string()));
       return true;
     case ValueType::kBool:
       if (!value.is_bool()) return false;
@@ -217,11 +189,11 @@ bool StoreScalar(ValueType type, const Json& value, const Slot& slot) {
       return true;
     case ValueType::kInt32:
       if (!IsInt32(value)) return false;
-      slot.SetInt32(static_cast<int32_t>(value.get_int64()));
+      slot.SetInteger(value.get_int64());
       return true;
     case ValueType::kInt64:
       if (!value.is_int64()) return false;
-      slot.SetInt64(value.get_int64());
+      slot.SetInteger(value.get_int64());
       return true;
     case ValueType::kDouble:
       if (!value.is_number()) return false;
@@ -251,33 +223,58 @@ bool StoreScalar(ValueType type, const Json& value, const Slot& slot) {
   return false;
 }
 
-// Reads JSON into a message, and collects the problems that it meets. It recurses only as deep as
-// the message's type nests.
+// Returns the field of a union that takes a value like `value`, or null if there is none.
+const MemberLayout* FindAlternative(const MessageLayout& layout, const Json& value) {
+  for (const FieldLayout& field : layout.fields()) {
+    bool fits = value.is_object();
+    if (field.cardinality == Cardinality::kList) fits = value.is_array();
+    if (field.type == ValueType::kBool) fits = value.is_bool();
+    if (fits) return layout.FindMember(field.descriptor->json_name());
+  }
+  return nullptr;
+}
+
+// Turns JSON into a serialised message, and collects the problems that it meets. Parsing those
+// bytes is quicker than setting fields by reflection, which copies every value of a map.
 class MessageReader {
  public:
-  std::vector<FieldProblem> Read(const Json& json, Message& message) && {
-    const MessageLayout& layout = MessageLayout::Of(*message.GetDescriptor());
+  void Read(const Json& json, const MessageLayout& layout) {
     const std::string& name = layout.schema().name();
     if (json.is_object()) {
-      ReadMembers(layout, name, json.get_object(), /*parent=*/nullptr, message);
+      ReadMembers(layout, name, json.get_object(), /*parent=*/nullptr);
     } else if (!json.is_null()) {
       NoteWrongValue(FieldPath(""), absl::StrCat("a ", name), json, "");
     }
-    return std::move(problems_);
   }
 
+  const std::string& bytes() const { return bytes_; }
+  bool too_deep() const { return too_deep_; }
+  std::vector<FieldProblem> TakeProblems() { return std::move(problems_); }
+
  private:
+  // Appends the message in field `number`, whose own fields `read_fields` appends.
+  template <typename ReadFields>
+  void Nest(int number, const ReadFields& read_fields) {
+    if (depth_ == kMaxMessageDepth) too_deep_ = true;
+    if (too_deep_) return;
+    const wire::NestedField nested(bytes_, number);
+    ++depth_;
+    read_fields();
+    --depth_;
+    nested.Close();
+  }
+
   // `name` is the name of the field that holds `object`. At the root, `name` is the kind and
   // `parent` is null.
   void ReadMembers(const MessageLayout& layout, absl::string_view name,
-                   const boost::json::object& object, const FieldPath* parent, Message& message) {
+                   const boost::json::object& object, const FieldPath* parent) {
     scopes_.push_back({&layout.schema(), &object, name});
     for (const auto& source : object) {
       const absl::string_view key = Truncate(View(source.key()), kMaxKeyBytes);
       const Json& value = source.value();
       const FieldPath path = parent == nullptr ? FieldPath(key) : parent->Child(key);
       if (const MemberLayout* member = layout.FindMember(key)) {
-        if (!value.is_null()) ReadMember(*member, value, path, message);
+        if (!value.is_null()) ReadInlined(*member, member->inlined_through, value, path);
       } else if (!IsTypeMeta(layout.schema(), key)) {
         NoteUnknownField(path, key);
       } else if (!value.is_string() && !value.is_null()) {
@@ -287,24 +284,30 @@ class MessageReader {
     scopes_.pop_back();
   }
 
-  void ReadMember(const MemberLayout& member, const Json& value, const FieldPath& path,
-                  Message& message) {
-    Message* holder = &message;
-    for (const FieldDescriptor* inlined : member.inlined_through) {
-      holder = &Slot(*holder, inlined).MutableMessage();
+  // Reads a member inside the inlined messages `holders`. A holder is written once for each of its
+  // members, and protobuf merges those.
+  void ReadInlined(const MemberLayout& member, absl::Span<const FieldDescriptor* const> holders,
+                   const Json& value, const FieldPath& path) {
+    if (holders.empty()) {
+      ReadMember(member, value, path);
+      return;
     }
-    const Slot slot(*holder, member.field->descriptor);
+    Nest(holders.front()->number(), [&] { ReadInlined(member, holders.subspan(1), value, path); });
+  }
+
+  void ReadMember(const MemberLayout& member, const Json& value, const FieldPath& path) {
+    const int number = member.field->number;
     const Cardinality cardinality = member.field->cardinality;
     if (cardinality == Cardinality::kSingle) {
-      ReadValue(member, value, path, slot);
+      ReadValue(member, value, path, number);
     } else if (cardinality == Cardinality::kList && value.is_array()) {
       int index = 0;
       for (const Json& item : value.get_array()) {
-        ReadValue(member, item, path.Index(index), slot);
+        ReadValue(member, item, path.Index(index), number);
         ++index;
       }
     } else if (cardinality == Cardinality::kMap && value.is_object()) {
-      for (const auto& entry : value.get_object()) ReadMapEntry(member, entry, path, slot);
+      for (const auto& entry : value.get_object()) ReadMapEntry(member, entry, path);
     } else if (HasRoomForWrongValue()) {
       const Schema& collection = *member.schema->schema;
       NoteWrongValue(path, Expectation(collection.type(), value), value,
@@ -313,43 +316,60 @@ class MessageReader {
   }
 
   void ReadMapEntry(const MemberLayout& member, const boost::json::key_value_pair& source,
-                    const FieldPath& map_path, const Slot& map) {
+                    const FieldPath& map_path) {
+    constexpr int kKeyNumber = 1;
+    constexpr int kValueNumber = 2;
     const absl::string_view key = View(source.key());
-    const FieldPath path = map_path.Key(Truncate(key, kMaxKeyBytes));
+    const absl::string_view shown_key = Truncate(key, kMaxKeyBytes);
     const ValueType type = member.field->type;
     const bool takes_blocks = type == ValueType::kObject || type == ValueType::kRawJson;
+    // Kubernetes names an unknown field in a map's value with dots alone.
+    const FieldPath path = takes_blocks ? map_path.Child(shown_key) : map_path.Key(shown_key);
     if (source.value().is_structured() && !takes_blocks) {
       NoteWrongValue(path, Expectation(type, source.value()), source.value(),
                      AdviseOnBlockInMap(scopes_.back(), *member.schema, key));
       return;
     }
-    Message& entry = map.MutableMessage();
-    Slot(entry, entry.GetDescriptor()->map_key()).SetString(std::string(key));
-    ReadValue(member, source.value(), path, Slot(entry, entry.GetDescriptor()->map_value()));
+    Nest(member.field->number, [&] {
+      wire::AppendBytes(bytes_, kKeyNumber, key);
+      ReadValue(member, source.value(), path, kValueNumber);
+    });
   }
 
-  // Reads the value of a singular field, or one item of a list or a map.
-  void ReadValue(const MemberLayout& member, const Json& value, const FieldPath& path,
-                 const Slot& slot) {
+  // Reads the value of a singular field, or one item of a list or a map, into field `number`.
+  void ReadValue(const MemberLayout& member, const Json& value, const FieldPath& path, int number) {
     const FieldLayout& field = *member.field;
+    const Slot slot(bytes_, number);
     if (value.is_null()) {
       StoreZero(field.type, slot);
-      return;
-    }
-    if (field.type == ValueType::kObject && value.is_object()) {
-      ReadMembers(*field.message, member.schema->name, value.get_object(), &path,
-                  slot.MutableMessage());
-      return;
-    }
-    const bool stored = StoreScalar(field.type, value, slot);
-    if (!stored && HasRoomForWrongValue()) {
+    } else if (field.is_union) {
+      Nest(number, [&] { ReadUnion(*field.message, value, path); });
+    } else if (field.type == ValueType::kObject && value.is_object()) {
+      Nest(number,
+           [&] { ReadMembers(*field.message, member.schema->name, value.get_object(), &path); });
+    } else if (!StoreScalar(field.type, value, slot) && HasRoomForWrongValue()) {
       NoteWrongValue(path, Expectation(field.type, value), value,
                      AdviseOnWrongType(*member.schema->schema, value));
     }
   }
 
+  // A union that may be a boolean is true when it holds an object, and refuses a value of another
+  // type. The other unions read such a value as unset. Both follow Kubernetes.
+  void ReadUnion(const MessageLayout& layout, const Json& value, const FieldPath& path) {
+    const MemberLayout* alternative = FindAlternative(layout, value);
+    const MemberLayout* flag = FindAlternative(layout, Json(true));
+    if (alternative == nullptr) {
+      if (flag != nullptr) NoteWrongValue(path, "a map, true or false", value, "");
+      return;
+    }
+    if (flag != nullptr && alternative != flag) Slot(bytes_, flag->field->number).SetBool(true);
+    ++open_unions_;
+    ReadMember(*alternative, value, path);
+    --open_unions_;
+  }
+
   void NoteUnknownField(const FieldPath& path, absl::string_view key) {
-    if (unknown_fields_ >= kMaxProblems) return;
+    if (open_unions_ > 0 || unknown_fields_ >= kMaxProblems) return;
     ++unknown_fields_;
     problems_.push_back({FieldProblem::Type::kUnknownField, path.ToString(), "unknown field",
                          AdviseOnUnknownField(scopes_, key)});
@@ -366,6 +386,10 @@ class MessageReader {
                          std::move(fix)});
   }
 
+  std::string bytes_;
+  int depth_ = 0;  // How many messages are open in `bytes_`.
+  bool too_deep_ = false;
+  int open_unions_ = 0;
   std::vector<FieldScope> scopes_;  // The objects from the root to the one being read.
   std::vector<FieldProblem> problems_;
   size_t unknown_fields_ = 0;
@@ -379,13 +403,17 @@ std::string FieldProblem::ToString() const {
 }
 
 absl::Status FromJson(const Json& json, Message& message, std::vector<FieldProblem>* problems) {
-  message.Clear();
+  MessageReader reader;
+  reader.Read(json, MessageLayout::Of(*message.GetDescriptor()));
+  absl::Status decoded = Decode(reader.bytes(), message);
+  if (reader.too_deep()) return NestedTooDeeplyError(message);
+
   std::vector<std::string> refusals;
-  for (FieldProblem& problem : MessageReader().Read(json, message)) {
+  for (FieldProblem& problem : reader.TakeProblems()) {
     if (problem.type == FieldProblem::Type::kWrongValue) refusals.push_back(problem.ToString());
     if (problems != nullptr) problems->push_back(std::move(problem));
   }
-  if (refusals.empty()) return absl::OkStatus();
+  if (refusals.empty()) return decoded;
   if (refusals.size() > kMaxProblemsInMessage) {
     refusals.resize(kMaxProblemsInMessage);
     refusals.emplace_back("and more");

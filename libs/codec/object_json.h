@@ -49,7 +49,10 @@ struct FieldProblem {
 //
 // A wrong type, or a bad quantity, time or base64, fails with a BadRequest that names each. Unknown
 // fields are skipped and never fail. Wrong values and unknown fields are both added to `problems`,
-// up to kMaxProblems of each.
+// up to kMaxProblems of each. JSON that nests past kMaxMessageDepth is a BadRequest too.
+//
+// As in Kubernetes, an unknown field under a schema's `items` or `additionalProperties` is skipped
+// without being reported.
 absl::Status FromJson(const Json& json, Message& message,
                       std::vector<FieldProblem>* problems = nullptr);
 

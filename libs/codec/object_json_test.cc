@@ -34,7 +34,7 @@ std::string TextOf(const Message& message) {
   return text;
 }
 
-// No message of the API has so many fields, or a double, so the test declares one.
+// No message of the API has so many fields, so the test declares one.
 TEST(ObjectJsonTest, HandlesManyFieldsAndDoubles) {
   using Field = google::protobuf::FieldDescriptorProto;
   google::protobuf::FileDescriptorProto file;
@@ -134,16 +134,22 @@ class Generator {
       object = {{"apiVersion", schema.api_version()}, {"kind", schema.name()}};
     }
     const MessageLayout& layout = MessageLayout::Of(DescriptorOf(schema));
+    ++depth_;
     for (const FieldSchema& field : schema.fields()) {
       const FieldLayout& declared = *layout.FindMember(field.name)->field;
-      if (declared.written_when_unset || random_.Below(4) == 0) {
+      // A Schema does not say what a union holds. definition_json_test.cc covers them.
+      if (declared.is_union) continue;
+      if (declared.written_when_unset || (depth_ < kMaxDepth && random_.Below(4) == 0)) {
         object[field.name] = ValueFor(*field.schema, declared.optional);
       }
     }
+    --depth_;
     return object;
   }
 
  private:
+  static constexpr int kMaxDepth = 9;  // A schema in a definition holds schemas, without end.
+
   Json CollectionFor(const Schema& schema) {
     const bool is_list = schema.type() == ValueType::kList;
     boost::json::array list;
@@ -211,6 +217,7 @@ class Generator {
   }
 
   Random random_;
+  int depth_ = 0;
 };
 
 TEST(CodecPropertyTest, RandomObjectsSurviveJsonBytesAndYaml) {

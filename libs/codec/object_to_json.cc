@@ -75,7 +75,10 @@ class Transcoder {
       absl::StrAppend(&out_, R"("kind":")", layout.schema().name(), R"(","apiVersion":")",
                       layout.schema().api_version(), "\",");
     }
-    WriteMembers(layout, bytes);
+    ++depth_;
+    // No reader accepts a deeper message, but the bytes of an Object need not have been parsed.
+    if (depth_ <= kMaxMessageDepth + 1) WriteMembers(layout, bytes);
+    --depth_;
     Close('}');
   }
 
@@ -133,11 +136,10 @@ class Transcoder {
 
   void WriteItems(const FieldLayout& field, absl::string_view occurrences) {
     const bool is_map = field.cardinality == Cardinality::kMap;
-    const int number = field.descriptor->number();
     out_ += is_map ? '{' : '[';
     wire::Reader reader(occurrences);
     for (wire::Field item; reader.Next(item);) {
-      if (item.number != number) continue;
+      if (item.number != field.number) continue;
       if (is_map) {
         const auto entry = PartsOf(item.bytes);
         AppendJsonString(entry[kEntryKey].bytes, out_);
@@ -202,7 +204,11 @@ class Transcoder {
         WriteIntOrString(value.bytes);
         break;
       case ValueType::kRawJson:
-        WriteRaw(wire::Bytes(value.bytes, {kWrappedValue}));
+        if (field.is_union) {
+          WriteUnion(*field.message, value.bytes);
+        } else {
+          WriteRaw(wire::Bytes(value.bytes, {kWrappedValue}));
+        }
         break;
       case ValueType::kObject:
         WriteMessage(*field.message, value.bytes,
@@ -212,6 +218,25 @@ class Transcoder {
       case ValueType::kMap:
         break;  // A FieldLayout has the type of its items.
     }
+  }
+
+  // Writes the union's last declared field that is set. A union with no field set is false if it
+  // may be a boolean, and otherwise null.
+  void WriteUnion(const MessageLayout& layout, absl::string_view bytes) {
+    absl::string_view if_unset = "null";
+    for (size_t i = layout.fields().size(); i-- > 0;) {
+      const FieldLayout& field = layout.fields()[i];
+      if (field.type == ValueType::kBool) if_unset = "false";
+      const wire::Field value = wire::Find(bytes, {field.number});
+      if (value.number == 0) continue;
+      if (field.cardinality == Cardinality::kList) {
+        WriteItems(field, bytes);
+      } else {
+        WriteValue(field, value);
+      }
+      return;
+    }
+    absl::StrAppend(&out_, if_unset);
   }
 
   // `encoded` ends in the double's eight bytes, or is empty if the field is not set. JSON has no
@@ -263,7 +288,9 @@ class Transcoder {
 
   // A gRPC client can store any bytes as raw JSON, and they must not break the text around them.
   void WriteRaw(absl::string_view raw) {
-    if (!IsValidJson(raw, kMaxRawNesting)) {
+    // Each message around the value is an object, which may stand in a list or a map.
+    const int max_nesting = std::min(kMaxRawNesting, kMaxNesting - 3 * depth_);
+    if (!IsValidJson(raw, max_nesting)) {
       out_ += "null";
       return;
     }
@@ -282,6 +309,7 @@ class Transcoder {
   }
 
   std::string& out_;
+  int depth_ = 0;  // How many messages are open.
 };
 
 template <typename Source>

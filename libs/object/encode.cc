@@ -11,6 +11,7 @@
 #include <google/protobuf/wrappers.pb.h>
 
 #include "libs/object/errors.h"
+#include "libs/object/nested_field.h"
 #include "libs/object/quantity.h"
 #include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
@@ -37,6 +38,7 @@ struct FieldRule {
   bool keep_if_empty = false;  // Whether an empty value differs from an absent one.
   // The wire types that the field may have. A repeated number may have either.
   bool may_be_varint = false;
+  bool may_be_fixed64 = false;
   bool may_be_bytes = true;
   const MessageRules* message = nullptr;  // The rules of the field's own type, for kMessage.
 };
@@ -48,8 +50,10 @@ FieldRule RulesFor(const FieldDescriptor& field) {
                                   field.containing_type()->options().map_entry()};
   if (field.message_type() == nullptr) {
     rule.type = FieldRule::Type::kScalar;
-    rule.may_be_varint = field.cpp_type() != FieldDescriptor::CPPTYPE_STRING;
-    rule.may_be_bytes = !rule.may_be_varint || field.is_repeated();
+    const bool is_string = field.cpp_type() == FieldDescriptor::CPPTYPE_STRING;
+    rule.may_be_fixed64 = field.type() == FieldDescriptor::TYPE_DOUBLE;
+    rule.may_be_varint = !is_string && !rule.may_be_fixed64;
+    rule.may_be_bytes = is_string || field.is_repeated();
   } else if (field.message_type() == Timestamp::descriptor()) {
     const bool micro = field.options().GetExtension(v1::kube).microseconds();
     rule = {.type = micro ? FieldRule::Type::kMicroTime : FieldRule::Type::kTime};
@@ -106,31 +110,44 @@ std::string NormalizedQuantity(absl::string_view message, bool keep_zero) {
 bool HasWireTypeOf(const FieldRule& rule, const wire::Field& field) {
   const int wire_type = field.whole.front() & wire::kWireTypeMask;
   return (wire_type == wire::kVarint && rule.may_be_varint) ||
+         (wire_type == wire::kFixed64 && rule.may_be_fixed64) ||
          (wire_type == wire::kLengthDelimited && rule.may_be_bytes);
 }
 
-// Appends the normalised form of `message` to `output`. Returns false if `message` is malformed. No
-// message type contains itself, which bounds the depth of the recursion.
-bool AppendNormalized(absl::string_view message, const MessageRules& rules, std::string& output) {
+enum class Normalized { kOk, kMalformed, kTooDeep };
+
+// Appends the normalised form of `message`, which lies `depth` levels down, to `output`.
+Normalized AppendNormalized(absl::string_view message, const MessageRules& rules, int depth,
+                            std::string& output) {
+  if (depth > kMaxMessageDepth) return Normalized::kTooDeep;
   wire::Reader reader(message);
   std::string value;
   for (wire::Field field; reader.Next(field);) {
     if (static_cast<size_t>(field.number) >= rules.size()) continue;
     const FieldRule& rule = rules[static_cast<size_t>(field.number)];
-    if (rule.type != FieldRule::Type::kUnknown && !HasWireTypeOf(rule, field)) return false;
+    if (rule.type != FieldRule::Type::kUnknown && !HasWireTypeOf(rule, field)) {
+      return Normalized::kMalformed;
+    }
     switch (rule.type) {
       case FieldRule::Type::kUnknown:
         continue;
       case FieldRule::Type::kScalar:
-        if (rule.keep_if_empty || field.varint != 0 || !field.bytes.empty()) {
+        if (rule.keep_if_empty || rule.may_be_fixed64 || field.varint != 0 ||
+            !field.bytes.empty()) {
           output.append(field.whole.data(), field.whole.size());
         }
         continue;
-      case FieldRule::Type::kMessage:
-        value.clear();
-        value.reserve(field.bytes.size());
-        if (!AppendNormalized(field.bytes, *rule.message, value)) return false;
-        break;
+      case FieldRule::Type::kMessage: {
+        const wire::NestedField nested(output, field.number, field.bytes.size());
+        const Normalized inner = AppendNormalized(field.bytes, *rule.message, depth + 1, output);
+        if (inner != Normalized::kOk) return inner;
+        if (nested.empty() && !rule.keep_if_empty) {
+          nested.Discard();
+        } else {
+          nested.Close();
+        }
+        continue;
+      }
       case FieldRule::Type::kTime:
       case FieldRule::Type::kMicroTime:
         value = NormalizedTime(field.bytes, rule.type == FieldRule::Type::kMicroTime);
@@ -141,13 +158,24 @@ bool AppendNormalized(absl::string_view message, const MessageRules& rules, std:
     }
     if (rule.keep_if_empty || !value.empty()) wire::AppendBytes(output, field.number, value);
   }
-  return !reader.malformed();
+  return reader.malformed() ? Normalized::kMalformed : Normalized::kOk;
 }
 
 absl::Status DecodeError(const Message& message) {
   return BadRequestError(absl::StrCat("the bytes are not a protobuf ",
                                       message.GetDescriptor()->name(),
                                       ", or hold text that is not UTF-8"));
+}
+
+// Returns the normalised form of `bytes`, which should be a message of the type of `prototype`.
+absl::StatusOr<std::string> NormalizedBytes(absl::string_view bytes, const Message& prototype) {
+  std::string normalized;
+  normalized.reserve(bytes.size());
+  const Normalized result =
+      AppendNormalized(bytes, RulesFor(*prototype.GetDescriptor()), /*depth=*/0, normalized);
+  if (result == Normalized::kTooDeep) return NestedTooDeeplyError(prototype);
+  if (result == Normalized::kMalformed) return DecodeError(prototype);
+  return normalized;
 }
 
 }  // namespace
@@ -164,22 +192,30 @@ std::string Encode(const Message& message) {
 }
 
 absl::Status Decode(absl::string_view bytes, Message& message) {
-  const bool parsed = message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                               static_cast<int>(bytes.size()));
+  input.SetRecursionLimit(kMaxMessageDepth);
+  const bool parsed = message.ParseFromCodedStream(&input) && input.ConsumedEntireMessage();
   return parsed ? absl::OkStatus() : DecodeError(message);
 }
 
 absl::Status DecodeNormalized(absl::string_view bytes, Message& message) {
-  std::string normalized;
-  normalized.reserve(bytes.size());
-  if (!AppendNormalized(bytes, RulesFor(*message.GetDescriptor()), normalized)) {
-    return DecodeError(message);
-  }
-  return Decode(normalized, message);
+  const absl::StatusOr<std::string> normalized = NormalizedBytes(bytes, message);
+  return normalized.ok() ? Decode(*normalized, message) : normalized.status();
 }
 
 void Normalize(Message& message) {
+  const std::string bytes = Encode(message);
+  const absl::StatusOr<std::string> normalized = NormalizedBytes(bytes, message);
+  if (!normalized.ok() || *normalized == bytes) return;
   // Decoding could fail only on text that is not UTF-8, which the contract of Encode() rules out.
-  DecodeNormalized(Encode(message), message).IgnoreError();
+  Decode(*normalized, message).IgnoreError();
+}
+
+absl::Status NestedTooDeeplyError(const Message& message) {
+  return BadRequestError(absl::StrCat("the ", message.GetDescriptor()->name(),
+                                      " is nested too deeply: the limit is ", kMaxMessageDepth,
+                                      " levels"));
 }
 
 const v1::ObjectMeta& MetadataOf(const Message& object) {

@@ -1,7 +1,9 @@
 #include "libs/object/field_errors.h"
 
 #include <utility>
+#include <vector>
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -19,16 +21,24 @@ std::string Shortened(absl::string_view text) {
 }  // namespace
 
 std::string FieldPath::ToString() const {
-  const std::string parent = parent_ == nullptr ? "" : parent_->ToString();
-  switch (step_) {
-    case Step::kKey:
-      return absl::StrCat(parent, "[", Shortened(text_), "]");
-    case Step::kIndex:
-      return absl::StrCat(parent, "[", index_, "]");
-    case Step::kChild:
-      break;
+  std::vector<const FieldPath*> steps;
+  for (const FieldPath* step = this; step != nullptr; step = step->parent_) steps.push_back(step);
+  absl::c_reverse(steps);
+  std::string text;
+  for (const FieldPath* step : steps) {
+    switch (step->step_) {
+      case Step::kKey:
+        absl::StrAppend(&text, "[", Shortened(step->text_), "]");
+        break;
+      case Step::kIndex:
+        absl::StrAppend(&text, "[", step->index_, "]");
+        break;
+      case Step::kChild:
+        absl::StrAppend(&text, text.empty() ? "" : ".", Shortened(step->text_));
+        break;
+    }
   }
-  return absl::StrCat(parent, parent.empty() ? "" : ".", Shortened(text_));
+  return text;
 }
 
 void FieldErrors::Required(const FieldPath& path, absl::string_view detail) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include <absl/algorithm/container.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
@@ -43,6 +44,12 @@ constexpr struct {
     {"pinnace.v1.ContainerPort.protocol", "TCP"},
     {"pinnace.v1.LocalObjectReference.name", ""},
     {"pinnace.v1.ServicePort.protocol", "TCP"},
+};
+
+constexpr absl::string_view kUnions[] = {
+    "pinnace.apiextensions.v1.JSONSchemaPropsOrArray",
+    "pinnace.apiextensions.v1.JSONSchemaPropsOrBool",
+    "pinnace.apiextensions.v1.JSONSchemaPropsOrStringArray",
 };
 
 const v1::FieldTraits& TraitsOf(const FieldDescriptor& field) {
@@ -111,7 +118,7 @@ ValueType TypeOfMessage(const Descriptor& message, const v1::FieldTraits& traits
   }
   if (name == "pinnace.v1.IntOrString") return ValueType::kIntOrString;
   if (name == "pinnace.v1.FieldsV1" || name == "pinnace.v1.RawExtension" ||
-      name == "pinnace.apiextensions.v1.JSON") {
+      name == "pinnace.apiextensions.v1.JSON" || IsUnion(message)) {
     return ValueType::kRawJson;
   }
   return ValueType::kObject;
@@ -208,6 +215,10 @@ std::vector<const FieldDescriptor*> JsonFieldsOf(const Descriptor& message) {
 
 const FieldDescriptor& ValueDescriptorOf(const FieldDescriptor& field) {
   return field.is_map() ? *field.message_type()->map_value() : field;
+}
+
+bool IsUnion(const Descriptor& message) {
+  return absl::c_linear_search(kUnions, message.full_name());
 }
 
 ValueType ValueTypeOf(const FieldDescriptor& field) {

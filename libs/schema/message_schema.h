@@ -32,6 +32,10 @@ std::vector<const google::protobuf::FieldDescriptor*> JsonFieldsOf(
 const google::protobuf::FieldDescriptor& ValueDescriptorOf(
     const google::protobuf::FieldDescriptor& field);
 
+// Whether the JSON of a message is the value of one of its fields, of which at most one is an
+// object, one a list and one a boolean. To a Schema, such a message is raw JSON.
+bool IsUnion(const google::protobuf::Descriptor& message);
+
 // Returns the JSON type of a field's values, which is never kList or kMap.
 ValueType ValueTypeOf(const google::protobuf::FieldDescriptor& field);
 

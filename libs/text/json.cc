@@ -103,9 +103,26 @@ class JsonWriter {
     const bool without_exponent = magnitude == 0 || (magnitude >= 1e-6 && magnitude < 1e21);
     const auto format = without_exponent ? std::chars_format::fixed : std::chars_format::scientific;
     if (magnitude == 0) number = 0;  // Negative zero loses its sign.
+    if (without_exponent && magnitude >= 0x1p53) {
+      WriteLargeWholeNumber(number);
+      return;
+    }
     char text[48];
     char* end = std::to_chars(text, std::end(text), number, format).ptr;
     out_.append(text, end);
+  }
+
+  // Writes the fewest digits that read back the same, and then zeros, as Go does. to_chars() alone
+  // would write every digit of the exact value.
+  void WriteLargeWholeNumber(double number) {
+    char text[48];
+    char* end = std::to_chars(text, std::end(text), number, std::chars_format::scientific).ptr;
+    char* mark = std::find(text, end, 'e');
+    size_t exponent = 0;
+    std::from_chars(mark + 2, end, exponent);  // The mark is followed by a plus.
+    std::string digits(text, std::remove(text, mark, '.'));
+    digits.resize(exponent + (number < 0 ? 2 : 1), '0');
+    out_ += digits;
   }
 
   void Open(char bracket) {

@@ -165,7 +165,10 @@ json::object Definitions::DescribeValue(const Schema& value, const FieldDescript
     }
     case ValueType::kRawJson: {
       const Descriptor& raw = *ValueDescriptorOf(declared).message_type();
-      return Define(OpenApiName(raw), {{"type", "object"}, {"description", comments_.Of(raw)}});
+      json::object definition = {{"description", comments_.Of(raw)}};
+      // Kubernetes gives no type to the values in a schema, which need not be objects.
+      if (raw.name() != "JSON" && !IsUnion(raw)) definition["type"] = "object";
+      return Define(OpenApiName(raw), std::move(definition));
     }
     case ValueType::kObject:
       break;

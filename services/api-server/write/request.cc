@@ -14,7 +14,7 @@ Message& WriteRequest::NewMessage() const { return *kind.prototype().New(&arena)
 
 Message& WriteRequest::ParseCurrent() const {
   Message& message = NewMessage();
-  if (!message.ParseFromString(current->bytes())) {
+  if (!Decode(current->bytes(), message).ok()) {
     Die(absl::StrCat("the stored ", kind.name, " ", key.ToString(), " does not parse"));
   }
   return message;
