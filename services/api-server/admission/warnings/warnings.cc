@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <memory>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "libs/views/workloads.h"
 #include "pinnace/v1/meta.pb.h"
 #include "services/api-server/admission/plugins.h"
@@ -37,6 +39,16 @@ bool GetsWarningsOfKind(const WriteRequest& request, const Message& object) {
   return MetadataOf(object).generation() != request.current->generation();
 }
 
+// Kubernetes warns of an updated definition only about what the update brings in.
+void DropWarningsOfOld(const KindRules& rules, const Message& old,
+                       std::vector<std::string>& warnings) {
+  if (warnings.empty()) return;
+  std::vector<std::string> given;
+  rules.Warn(old, given);
+  const absl::flat_hash_set<absl::string_view> repeated(given.begin(), given.end());
+  std::erase_if(warnings, [&repeated](const std::string& each) { return repeated.contains(each); });
+}
+
 class Warnings final : public AdmissionPlugin {
  public:
   explicit Warnings(const WarningIndex& cluster) : cluster_(cluster) {}
@@ -67,6 +79,9 @@ class Warnings final : public AdmissionPlugin {
       const bool warns_of_old =
           draft.old != nullptr && &request.kind == &kinds::kReplicationController;
       request.served.rules.Warn(warns_of_old ? *draft.old : object, warnings);
+    }
+    if (draft.old != nullptr && &request.kind == &kinds::kCustomResourceDefinition) {
+      DropWarningsOfOld(request.served.rules, *draft.old, warnings);
     }
     if (warnings.size() > kMaxWarnings) warnings.resize(kMaxWarnings);
     return absl::OkStatus();
