@@ -1,6 +1,7 @@
 #include "libs/structural/prune.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <iterator>
 #include <utility>
 
@@ -104,12 +105,17 @@ class Pruner {
   bool KeepsUnknown(const FieldPath& path, bool preserves) {
     if (preserves) return true;
     found_unknown_ = true;
-    if (HasRoomForPath()) options_.unknown_paths->push_back(path.ToString());
+    if (HasRoomForPath()) NoteUnknown(path.ToString());
     return false;
   }
 
   bool HasRoomForPath() const {
-    return options_.unknown_paths != nullptr && options_.unknown_paths->size() < kMaxUnknownPaths;
+    return options_.unknown_paths != nullptr && path_bytes_ < kMaxUnknownPathBytes;
+  }
+
+  void NoteUnknown(std::string path) {
+    path_bytes_ += path.size() + 1;
+    options_.unknown_paths->push_back(std::move(path));
   }
 
   // Returns whether the apiVersion or kind of an embedded resource stays.
@@ -132,7 +138,7 @@ class Pruner {
     if (!status.ok()) metadata = WellFormedMetadata(value);
     for (const FieldProblem& problem : problems) {
       if (problem.type == FieldProblem::Type::kUnknownField && HasRoomForPath()) {
-        options_.unknown_paths->push_back(absl::StrCat(path.ToString(), ".", problem.path));
+        NoteUnknown(absl::StrCat(path.ToString(), ".", problem.path));
       }
     }
     Json coerced = ToJson(metadata);
@@ -155,6 +161,7 @@ class Pruner {
   }
 
   const Options options_;
+  size_t path_bytes_ = 0;
   bool changed_ = false;
   bool found_unknown_ = false;
 };

@@ -10,11 +10,11 @@
 
 namespace pinnace {
 
-inline constexpr size_t kMaxUnknownPaths = 1000;
+inline constexpr size_t kMaxUnknownPathBytes = size_t{32} * 1024;
 
 // Removes from a custom object what its schema does not keep, and returns whether it changed:
 //   - members that the schema does not name, whose paths, such as "spec.ports[0].colour", are
-//     appended to `unknown_paths` in sorted order, until it has kMaxUnknownPaths of them;
+//     appended to `unknown_paths` in sorted order, until they take kMaxUnknownPathBytes;
 //   - null members that are not nullable and have no default;
 //   - whatever is not ObjectMeta in the metadata of an embedded resource.
 // The root's apiVersion, kind and metadata are left alone.

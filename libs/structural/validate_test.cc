@@ -25,6 +25,7 @@ TEST(ValidateValueTest, JudgesANewObject) {
       {"a whole double as an integer", "{type: integer}", "2.0", {}},
       {"a fraction as an integer", "{type: integer}", "2.5", {"TypeInvalid v"}},
       {"a huge double as an integer", "{type: integer}", "1.0e+30", {"TypeInvalid v"}},
+      {"past the range of int64", "{type: integer}", "9223372036854775808", {"TypeInvalid v"}},
       {"int32 overflows", "{type: integer, format: int32}", "2147483648", {}},
       {"int32 at its least", "{type: integer, format: int32}", "-2147483648", {}},
       {"a fraction as an int32", "{type: integer, format: int32}", "1.5", {"TypeInvalid v"}},
@@ -341,7 +342,8 @@ TEST(ValidateStatusValueTest, LooksOnlyAtTheStatus) {
       type: object
       required: [spec]
       properties:
-        status: {type: object, not: {required: [a]}, properties: {a: {type: integer, minimum: 5}}})"));
+        status:
+          {type: object, not: {required: [a]}, properties: {a: {type: integer, minimum: 5}}})"));
   FieldErrors errors;
   ValidateStatusValue(JsonFromYaml("{status: {a: 1}}"), JsonFromYaml("{}"), *root, errors);
   EXPECT_THAT(ReasonsAndFields(errors),

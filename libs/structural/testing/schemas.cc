@@ -25,8 +25,8 @@ std::shared_ptr<const StructuralSchema> SchemaWithV(absl::string_view yaml) {
 
 Json ObjectWithV(absl::string_view yaml) {
   // Kubernetes reads 2.0 as a double in JSON, and as an integer in YAML.
-  if (absl::StatusOr<Json> json = ParseJson(absl::StrCat("{\"v\": ", yaml, "}")); json.ok())
-    return *json;
+  const absl::StatusOr<Json> json = ParseJson(absl::StrCat("{\"v\": ", yaml, "}"));
+  if (json.ok()) return *json;
   return JsonFromYaml(absl::StrCat("{v: ", yaml, "}"));
 }
 

@@ -10,6 +10,7 @@
 #include <boost/json.hpp>
 
 #include "libs/base/text.h"
+#include "libs/structural/pattern.h"
 #include "libs/structural/values/correlation.h"
 #include "libs/structural/values/findings.h"
 #include "libs/structural/values/scalar_keywords.h"
@@ -29,6 +30,12 @@ struct Tally {
 int ScoreOfKind(const Json& value) {
   if (value.is_number() || value.is_array()) return 6;
   return value.is_bool() ? 4 : 5;
+}
+
+// At its worst, RE2 takes time in proportion to the text's length times the pattern's size.
+int64_t WorkOfString(absl::string_view text, const ValueValidation& validation) {
+  const int instructions = validation.pattern != nullptr ? validation.pattern->ProgramSize() : 0;
+  return std::ssize(text) * (1 + instructions / 16) / 16;
 }
 
 class KeywordChecker {
@@ -62,7 +69,8 @@ class KeywordChecker {
       CheckJunctors(value, validation, path);
     }
     if (const boost::json::string* text = value.if_string()) {
-      tally_.work += std::ssize(*text) / 16;
+      tally_.work += WorkOfString(View(*text), validation);
+      if (tally_.work > kMaxValidationWork) return;
       if (!validation.format.empty()) tally_.score += 2;
       CheckStringKeywords(View(*text), validation, path, findings_);
     } else if (value.is_number()) {

@@ -9,8 +9,9 @@
 namespace pinnace {
 
 // The most work that one validation may take. Checking one value against one schema is a unit, and
-// so is each choice of an enum, each required name and each 16 bytes of a string. Only a schema
-// with very many alternatives or choices can reach it.
+// so is each choice of an enum, each required name and each 16 bytes of a string. Those bytes count
+// again for each 16 instructions of a pattern. Only a schema with very many alternatives or
+// choices, or with a huge pattern, can reach it.
 inline constexpr int64_t kMaxValidationWork = 20'000'000;
 
 // Validates `value` against the OpenAPI keywords of `schema` and of the schemas beneath it. Unless

@@ -38,8 +38,9 @@ SchemaType TypeOfValue(const Json& value) {
   if (value.is_object()) return SchemaType::kObject;
   if (value.is_array()) return SchemaType::kArray;
   if (value.is_bool()) return SchemaType::kBoolean;
-  if (value.is_double()) return SchemaType::kNumber;
-  return value.is_null() ? SchemaType::kAny : SchemaType::kInteger;
+  if (value.is_int64()) return SchemaType::kInteger;
+  // Kubernetes reads an integer past the range of int64 as a double.
+  return value.is_null() ? SchemaType::kAny : SchemaType::kNumber;
 }
 
 bool HasType(const Json& value, SchemaType type) {
@@ -82,7 +83,8 @@ void CheckLengthAndPattern(absl::string_view text, const ValueValidation& valida
   }
 }
 
-// Kubernetes judges an integer by the whole part of each keyword, and so do these two.
+// Returns a bound or a factor as it applies to a Number. Kubernetes judges an integer by the whole
+// part of the keyword.
 template <typename Number>
 Number AsKeyword(double keyword) {
   return keyword;
@@ -172,8 +174,8 @@ bool CheckTypeKeyword(const Json& value, const StructuralSchema& schema, const F
   const std::string& format = schema.validation().format;
   if (FindFormatCheck(format) != nullptr) {
     if (!value.is_string() && !value.is_array()) {
-      const absl::string_view integer_format = value.is_int64() ? "int64" : "";
-      AddWrongType(path, format, value.is_double() ? "float64" : integer_format, findings);
+      const absl::string_view number_format = value.is_int64() ? "int64" : "float64";
+      AddWrongType(path, format, value.is_number() ? number_format : "", findings);
       return false;
     }
     const bool is_numeric = schema.int_or_string || schema.type == SchemaType::kInteger ||
