@@ -112,6 +112,8 @@ struct KindVersion {
 
   // The kind that this is a version of, if that is custom.
   const CustomKind* custom = nullptr;
+  // For a custom kind, checks that the fields and types of a server-side apply fit `schema`.
+  std::function<absl::Status(const Json&)> check_configuration;
   // A definition may keep a version in which objects are stored, but which callers may not use.
   bool served = true;
   std::string singular = kind.Singular();

@@ -69,11 +69,17 @@ absl::StatusOr<Json> ParseCustomObject(const v1::CustomObject& object) {
 
 }  // namespace
 
-absl::StatusOr<Json> ContentOf(const v1::CustomObject& object) {
-  absl::StatusOr<Json> whole = ParseCustomObject(object);
-  if (!whole.ok() || !NestsDeeperThan(*whole, kMaxCustomObjectNesting)) return whole;
+absl::Status CheckCustomNesting(const Json& json) {
+  if (!NestsDeeperThan(json, kMaxCustomObjectNesting)) return absl::OkStatus();
   return BadRequestError(absl::StrCat("the object is nested more than ", kMaxCustomObjectNesting,
                                       " levels deep; keep such data in a string"));
+}
+
+absl::StatusOr<Json> ContentOf(const v1::CustomObject& object) {
+  absl::StatusOr<Json> whole = ParseCustomObject(object);
+  if (!whole.ok()) return whole;
+  if (absl::Status status = CheckCustomNesting(*whole); !status.ok()) return status;
+  return whole;
 }
 
 Json ContentOrDie(const v1::CustomObject& object) {

@@ -18,6 +18,9 @@ namespace pinnace {
 // The deepest nesting of a custom object.
 inline constexpr int kMaxCustomObjectNesting = 1000;
 
+// Returns a BadRequest if `json` is nested deeper than a custom object may be.
+absl::Status CheckCustomNesting(const Json& json);
+
 // Returns the object as its schema and its rules see it: all of it, but of the metadata only the
 // name and the generateName. Returns a BadRequest if the content or the status is not well formed.
 absl::StatusOr<Json> ContentOf(const v1::CustomObject& object);

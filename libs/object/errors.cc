@@ -113,6 +113,11 @@ absl::Status NotFoundError(const Kind& kind, absl::string_view name) {
   return ObjectError(StatusCode::kNotFound, kind, name, Subject(kind, name) + " not found");
 }
 
+absl::Status KindNotServedError(const Kind& kind, absl::string_view version) {
+  return absl::NotFoundError(absl::StrCat("the server does not serve ", kind.QualifiedPlural(),
+                                          version.empty() ? "" : " in version ", version));
+}
+
 absl::Status AlreadyExistsError(const Kind& kind, absl::string_view name) {
   return ObjectError(StatusCode::kAlreadyExists, kind, name,
                      Subject(kind, name) + " already exists");

@@ -52,6 +52,8 @@ void SetDetails(const ErrorDetails& details, v1::Status& status);
 ErrorDetails DetailsOf(const absl::Status& status);
 
 absl::Status NotFoundError(const Kind& kind, absl::string_view name);
+// Returns the NotFound for a kind, or for one version of it, that the api-server does not serve.
+absl::Status KindNotServedError(const Kind& kind, absl::string_view version = "");
 absl::Status AlreadyExistsError(const Kind& kind, absl::string_view name);
 absl::Status ConflictError(const Kind& kind, absl::string_view name, absl::string_view why);
 absl::Status ForbiddenError(const Kind& kind, absl::string_view name, absl::string_view why);

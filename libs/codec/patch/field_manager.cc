@@ -15,6 +15,7 @@
 #include "libs/codec/patch/structure.h"
 #include "libs/object/errors.h"
 #include "libs/object/field_errors.h"
+#include <absl/strings/str_split.h>
 
 namespace pinnace {
 namespace {
@@ -38,12 +39,42 @@ FieldSet Under(absl::string_view step, FieldSet fields) {
   return prefixed;
 }
 
+// Returns the names on the way to the replicas: "spec" and "replicas".
+std::vector<absl::string_view> ReplicasPathOf(const ManagedKind& kind) {
+  return absl::StrSplit(kind.replicas_path, '.', absl::SkipEmpty());
+}
+
+// Returns those of `fields` that are at `path` or beneath it.
+FieldSet OnlyAt(absl::Span<const absl::string_view> path, FieldSet fields) {
+  if (path.empty()) return fields;
+  const std::string step = absl::StrCat("f:", path.front());
+  return Under(step, OnlyAt(path.subspan(1), fields.Take(step)));
+}
+
+// Returns the replicas of an object of `kind`, or null if it has none.
+const Json* FindReplicas(const ManagedKind& kind, const Json& object) {
+  const Json* value = &object;
+  for (const absl::string_view name : ReplicasPathOf(kind)) {
+    if (value != nullptr) value = FindMember(*value, name);
+  }
+  return value;
+}
+
+// Sets the replicas of an object of `kind`, and makes an object of each value on the way.
+void PutReplicas(const ManagedKind& kind, const Json& replicas, Json& object) {
+  Json* value = &object;
+  for (const absl::string_view name : ReplicasPathOf(kind)) {
+    if (!value->is_object()) value->emplace_object();
+    value = &value->get_object()[{name.data(), name.size()}];
+  }
+  *value = replicas;
+}
+
 // Leaves in `fields` only those that `write` can own. Nobody owns an object's identity, nor the
 // metadata that the server fills in.
 void KeepOwnable(const ManagedKind& kind, const ManagedWrite& write, FieldSet& fields) {
   if (write.IsToScale()) {
-    FieldSet replicas = fields.Take("f:spec").Take("f:replicas");
-    fields = Under("f:spec", Under("f:replicas", std::move(replicas)));
+    fields = OnlyAt(ReplicasPathOf(kind), std::move(fields));
     return;
   }
   if (kind.has_status_subresource) fields.Take(write.IsToStatus() ? "f:spec" : "f:status");
@@ -73,9 +104,9 @@ FieldChanges OwnableChanges(const ManagedKind& kind, const ManagedWrite& write, 
 // Whether an ordinary write to the scale makes its manager the owner of the replicas. Kubernetes
 // records it as a write to a Scale, which has no `replicas` when they are 0, and which is not
 // tracked when nobody owns them. In both cases the writer gains nothing.
-bool ScaleTakesOwnership(const Ownership& ownership, const FieldChanges& changes,
+bool ScaleTakesOwnership(const ManagedKind& kind, const Ownership& ownership, const FieldChanges& changes,
                          const Json& scaled) {
-  const Json* replicas = FindNestedMember(scaled, "spec", "replicas");
+  const Json* replicas = FindReplicas(kind, scaled);
   if (replicas == nullptr || *replicas == Json(0)) return false;
   return absl::c_any_of(ownership.entries(), [&](const auto& owner) {
     return !owner.second.fields.Intersection(changes.set).empty();
@@ -83,20 +114,16 @@ bool ScaleTakesOwnership(const Ownership& ownership, const FieldChanges& changes
 }
 
 // Returns what a Scale says about the object that it scales, in the shape of that object.
-Json ScaleAsParent(const Json& scale) {
-  boost::json::object parent;
-  if (const Json* spec = FindMember(scale, "spec")) parent["spec"] = *spec;
-  boost::json::object& preconditions = parent["metadata"].emplace_object();
+Json ScaleAsParent(const ManagedKind& kind, const Json& scale) {
+  Json parent;
+  boost::json::object& preconditions = parent.emplace_object()["metadata"].emplace_object();
   for (const char* name : {"uid", "resourceVersion"}) {
     if (const Json* value = FindNestedMember(scale, "metadata", name)) preconditions[name] = *value;
   }
+  if (const Json* replicas = FindNestedMember(scale, "spec", "replicas")) {
+    PutReplicas(kind, *replicas, parent);
+  }
   return parent;
-}
-
-// Sets the replicas of `object` to 0 if it has none, since that is what a Scale without them means.
-void DefaultReplicasToZero(Json& object) {
-  Json* spec = object.get_object().if_contains("spec");
-  if (spec != nullptr && spec->is_object()) spec->get_object().emplace("replicas", 0);
 }
 
 // Returns `fields`, and every named field on the way to one of them.
@@ -223,7 +250,8 @@ absl::StatusOr<Json> MergeConfiguration(const ManagedKind& kind, const Json& bef
   Json merged = before;
   MergeFields(kind.schema, merged, configuration);
   Prune(kind.schema, merged, last_applied, ownership);
-  if (write.IsToScale()) DefaultReplicasToZero(merged);
+  // A Scale without replicas means that there are to be none.
+  if (write.IsToScale() && FindReplicas(kind, merged) == nullptr) PutReplicas(kind, 0, merged);
 
   const FieldChanges changes = OwnableChanges(kind, write, before, merged);
   const bool is_kubectl = write.manager == kKubectlManager && !write.IsToScale();
@@ -247,7 +275,7 @@ absl::StatusOr<Json> MergeConfiguration(const ManagedKind& kind, const Json& bef
 void TrackUpdate(const ManagedKind& kind, const Json& before, const Json& after,
                  const ManagedWrite& write, Ownership& ownership) {
   FieldChanges changes = OwnableChanges(kind, write, before, after);
-  if (write.IsToScale() && !ScaleTakesOwnership(ownership, changes, after)) {
+  if (write.IsToScale() && !ScaleTakesOwnership(kind, ownership, changes, after)) {
     ownership.Release(changes);
     return;
   }
@@ -277,7 +305,7 @@ absl::StatusOr<Json> ApplyConfiguration(const ManagedKind& kind, const Json& bef
                                         const Json& configuration, const ManagedWrite& write,
                                         const ApplyOptions& options, Ownership& ownership) {
   if (write.IsToScale()) {
-    return MergeConfiguration(kind, before, ScaleAsParent(configuration), write, options,
+    return MergeConfiguration(kind, before, ScaleAsParent(kind, configuration), write, options,
                               ownership);
   }
   return MergeConfiguration(kind, before, configuration, write, options, ownership);

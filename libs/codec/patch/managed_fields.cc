@@ -14,6 +14,8 @@
 #include "libs/object/encode.h"
 #include "libs/schema/message_schema.h"
 #include "pinnace/v1/subresources.pb.h"
+#include <string>
+#include "libs/codec/custom_object_json.h"
 
 namespace pinnace {
 namespace {
@@ -22,6 +24,8 @@ std::optional<Json> AsStored(const KindVersion& served, const Json& json) {
   const std::unique_ptr<Message> object = served.kind.NewMessage();
   if (!FromJson(json, *object).ok()) return std::nullopt;
   Normalize(*object);
+  std::vector<std::string> unknown;
+  if (!served.rules.Prune(*object, unknown).ok()) return std::nullopt;
   served.rules.SetDefaults(*object);
   return ToJson(*object);
 }
@@ -32,6 +36,7 @@ ManagedKind ManagedKindOf(const KindVersion& served) {
           .other_api_versions = served.other_api_versions,
           .empty_object = JsonOfEmptyMessage(served.kind.prototype()),
           .has_status_subresource = served.HasStatusSubresource(),
+          .replicas_path = served.scale_paths.spec_replicas,
           .status_reset_metadata = served.status_reset_metadata,
           .as_stored = [&served](const Json& json) { return AsStored(served, json); }};
 }
@@ -101,9 +106,16 @@ void RecordUpdate(const KindVersion& served, const Message* live, Message& objec
 absl::StatusOr<Json> ServerSideApply(const KindVersion& served, const Message* live,
                                      const Json& configuration, const ManagedWrite& write,
                                      const ApplyOptions& options) {
+  if (served.kind.custom()) {
+    if (absl::Status status = CheckCustomNesting(configuration); !status.ok()) return status;
+  }
   const Message& body = write.IsToScale() ? v1::Scale::default_instance() : served.kind.prototype();
-  const auto check_values = [&] { return CheckFitsMessage(body, configuration); };
-  absl::Status status = CheckConfiguration(SchemaOf(body), configuration, check_values);
+  const Schema& schema = write.IsToScale() ? SchemaOf(body) : served.schema();
+  const auto check_values = [&] {
+    const bool is_custom = served.kind.custom() && !write.IsToScale();
+    return is_custom ? served.check_configuration(configuration) : CheckFitsMessage(body, configuration);
+  };
+  absl::Status status = CheckConfiguration(schema, configuration, check_values);
   if (!status.ok()) return status;
 
   const ManagedKind kind = ManagedKindOf(served);

@@ -39,6 +39,7 @@ struct ManagedKind {
   // The JSON of an object with nothing set, against which a new object is compared.
   const Json& empty_object;
   bool has_status_subresource = false;
+  absl::string_view replicas_path = ".spec.replicas";  // What a write to the scale changes.
   // The fields of the metadata that a write to the status cannot change, and so cannot own.
   absl::Span<const std::string> status_reset_metadata;
   // Returns an object as it would be stored, with its defaults and canonical spellings, or nothing

@@ -2,10 +2,8 @@
 
 #include <utility>
 
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "libs/base/log.h"
 #include "libs/base/text.h"
 #include "libs/codec/custom_object_json.h"
 #include "libs/kinds/common/metadata_validation.h"
@@ -111,7 +109,10 @@ void CustomRules::PrepareForCreate(Message& object) const {
 }
 
 void CustomRules::PrepareForStatusUpdate(Message& object, const Message& old) const {
-  *AsCustom(object).mutable_metadata() = AsCustom(old).metadata();
+  v1::ObjectMeta& metadata = *AsCustom(object).mutable_metadata();
+  auto managed_fields = std::move(*metadata.mutable_managed_fields());
+  metadata = AsCustom(old).metadata();
+  *metadata.mutable_managed_fields() = std::move(managed_fields);
 }
 
 bool CustomRules::SpecChanged(const Message& object, const Message& old) const {
@@ -142,7 +143,7 @@ void CustomRules::ValidateStatus(const Message& object, const Message& old,
   const Json old_content = ContentOrDie(AsCustom(old));
   ValidateStatusValue(content, old_content, *structural(), errors);
   if (scale_paths_) ValidateScaleStatus(*scale_paths_, content, errors);
-  EvaluateRules(content, &old_content, errors);
+  rule_set().Validate(content, &old_content, errors);
 }
 
 void CustomRules::ValidateContent(const Json& object, const Json* old, FieldErrors& errors) const {
@@ -151,18 +152,7 @@ void CustomRules::ValidateContent(const Json& object, const Json* old, FieldErro
     ValidateScaleSpec(*scale_paths_, object, errors);
     ValidateScaleStatus(*scale_paths_, object, errors);
   }
-  EvaluateRules(object, old, errors);
-}
-
-void CustomRules::EvaluateRules(const Json& object, const Json* old, FieldErrors& errors) const {
-  if (rule_set().empty()) return;
-  if (!BlocksRules(errors)) {
-    rule_set().Validate(object, old, errors);
-    return;
-  }
-  errors.Invalid(FieldPath(""),
-                 "some validation rules were not checked because the object was invalid; correct "
-                 "the existing errors to complete validation");
+  rule_set().Validate(object, old, errors);
 }
 
 void CustomRules::Warn(const Message& object, std::vector<std::string>& warnings) const {

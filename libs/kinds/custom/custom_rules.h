@@ -63,7 +63,6 @@ class CustomRules final : public KindRules {
   absl::Status CheckAndSetType(v1::CustomObject& object) const;
   // Checks the schema, the scale and the rules. `old` is null for a new object.
   void ValidateContent(const Json& object, const Json* old, FieldErrors& errors) const;
-  void EvaluateRules(const Json& object, const Json* old, FieldErrors& errors) const;
 
   const Kind& kind_;
   const std::string api_version_;

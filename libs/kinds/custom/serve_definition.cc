@@ -14,6 +14,7 @@
 #include "libs/kinds/custom/custom_rules.h"
 #include "libs/kinds/custom/custom_scale.h"
 #include "libs/views/definitions.h"
+#include "libs/structural/merge_schema.h"
 
 namespace pinnace {
 namespace {
@@ -76,6 +77,9 @@ KindVersion ServeVersion(const CustomResourceDefinition& definition, const Versi
                         .rules = rules,
                         .custom = &custom,
                         .served = version.served()};
+  served.check_configuration = [&rules](const Json& configuration) {
+    return CheckFitsMergeSchema(rules.merge_schema(), configuration);
+  };
   SetNames(definition, served);
   SetSubresources(version, served);
   for (const auto& field : version.selectable_fields()) {

@@ -33,7 +33,7 @@ class AdmissionPlugin {
   virtual ~AdmissionPlugin() = default;
 
   // Whether the hooks are to be called for this operation on `kind`. Handles() is called once for
-  // each catalog.
+  // each kind and operation.
   virtual bool Handles(const Kind& kind, Operation operation) const = 0;
 
   // Refuses a write for what the request alone shows, before the server names or changes anything.

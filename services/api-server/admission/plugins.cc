@@ -6,6 +6,7 @@ AdmissionPlugins BuiltInAdmissionPlugins(const WriteIndex& index,
                                          absl::Duration default_toleration) {
   AdmissionPlugins plugins;
   plugins.push_back(NewNamespaceLifecycle());
+  plugins.push_back(NewDefinitionLifecycle(index));
   plugins.push_back(NewPodAdmission(index, default_toleration));
   plugins.push_back(NewPodStatus());
   plugins.push_back(NewPriority(index));

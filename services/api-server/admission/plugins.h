@@ -22,6 +22,11 @@ AdmissionPlugins BuiltInAdmissionPlugins(const WriteIndex& index,
 // namespaces that the cluster cannot do without.
 std::unique_ptr<AdmissionPlugin> NewNamespaceLifecycle();
 
+// Settles the accepted names and the conditions of a CustomResourceDefinition within its own write,
+// so that it is established when that returns. Refuses new objects of a definition that is being
+// deleted.
+std::unique_ptr<AdmissionPlugin> NewDefinitionLifecycle(const WriteIndex& index);
+
 // Gives a pod its default tolerations and its priority. These are Kubernetes' plugins
 // DefaultTolerationSeconds and Priority, in the one function that the tools call too.
 std::unique_ptr<AdmissionPlugin> NewPodAdmission(const WriteIndex& index,

@@ -18,6 +18,7 @@ void WriteIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   if (&kind == &kinds::kService) service_pools.Apply(before, after);
   if (&kind == &kinds::kPriorityClass) ApplyToTable(priority_classes, before, after);
   if (&kind == &kinds::kPodDisruptionBudget) ApplyToTable(disruption_budgets, before, after);
+  if (&kind == &kinds::kCustomResourceDefinition) definition_names.Apply(before, after);
   warnings.Apply(before, after);
 }
 

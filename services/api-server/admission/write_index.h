@@ -3,6 +3,7 @@
 #include "libs/object/object_table.h"
 #include "services/api-server/admission/service_pools.h"
 #include "services/api-server/admission/warnings/warning_index.h"
+#include "services/api-server/admission/definition_names.h"
 
 namespace pinnace::api_server {
 
@@ -15,6 +16,7 @@ struct WriteIndex {
   void Apply(const ObjectPtr& before, const ObjectPtr& after);
 
   ServicePools service_pools;
+  DefinitionNames definition_names;
   ObjectTable priority_classes;
   ObjectTable disruption_budgets;
   WarningIndex warnings;

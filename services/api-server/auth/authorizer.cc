@@ -98,6 +98,14 @@ bool NarrowToOwnNodes(const Identity& agent, Selection& selection) {
   return !selection.nodes.empty() && absl::c_all_of(selection.nodes, is_own);
 }
 
+absl::Status AuthorizeReadOfAllKinds(const Identity& caller) {
+  const bool is_granted = absl::c_any_of(BuiltInGrants(), [&](const Grant& grant) {
+    return grant.role == caller.role && grant.kind == nullptr && grant.Allows(Grant::kRead);
+  });
+  if (is_granted) return absl::OkStatus();
+  return NotGrantedError(caller, "watch", Kind{.plural = "*"}, /*name=*/"");
+}
+
 // Whether the plan changes any of the metadata besides managedFields.
 bool ChangesMetadata(const Object& current, const WritePlan& plan) {
   constexpr int kManagedFields[] = {v1::ObjectMeta::kManagedFieldsFieldNumber};
@@ -122,7 +130,7 @@ absl::Status AuthorizeGet(const Identity& caller, const Kind& kind, const Object
 
 absl::Status AuthorizeSelection(const Identity& caller, Selection& selection) {
   if (absl::Status status = CheckAuthenticated(caller); !status.ok()) return status;
-  if (selection.kind == nullptr) return BadRequestError("the kind is required");
+  if (selection.kind == nullptr) return AuthorizeReadOfAllKinds(caller);
   for (const Grant& grant : BuiltInGrants()) {
     if (!grant.AppliesTo(caller, *selection.kind) || !grant.Allows(Grant::kRead)) continue;
     if (grant.scope == Grant::Scope::kAll) return absl::OkStatus();

@@ -9,6 +9,7 @@
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
+#include "libs/views/definitions.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -17,14 +18,23 @@ bool SeesRedactedObjects(const Identity& caller) {
   return caller.role == Identity::Role::kControllerManager;
 }
 
+bool HoldsPrivateData(const Kind& kind) {
+  return &kind == &kinds::kSecret || &kind == &kinds::kConfigMap;
+}
+
 }  // namespace
 
-bool IsRedactedFor(const Identity& caller, const Kind& kind) {
-  return SeesRedactedObjects(caller) && (&kind == &kinds::kSecret || &kind == &kinds::kConfigMap);
+bool ChangesOnlyOwnersAndFinalizers(const Identity& caller, const Kind& kind) {
+  return SeesRedactedObjects(caller) &&
+         (HoldsPrivateData(kind) || &kind == &kinds::kCustomResourceDefinition || kind.custom());
 }
 
 void RedactFor(const Identity& caller, ObjectPtr& object) {
-  if (!object || !IsRedactedFor(caller, object->kind())) return;
+  if (!object || !SeesRedactedObjects(caller)) return;
+  if (&object->kind() == &kinds::kCustomResourceDefinition) {
+    object = Object::FromBytes(object->kind(), WithoutSchemas(object->bytes()));
+  }
+  if (!HoldsPrivateData(object->kind())) return;
   constexpr int kHiddenMetadata[] = {v1::ObjectMeta::kAnnotationsFieldNumber,
                                      v1::ObjectMeta::kManagedFieldsFieldNumber};
   const std::string metadata = wire::Without(object->metadata_bytes(), kHiddenMetadata);

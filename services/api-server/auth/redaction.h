@@ -13,10 +13,13 @@
 //
 // A redacted object is only its metadata, without managedFields and without the annotations, where
 // `kubectl apply` keeps a copy of the data.
+//
+// The controller-manager may change no more than that in a CustomResourceDefinition, which it is
+// shown without its schemas, and in a custom object, which it is shown whole for its replica count.
 namespace pinnace::api_server {
 
-// Whether the caller is shown objects of `kind` redacted.
-bool IsRedactedFor(const Identity& caller, const Kind& kind);
+// Whether the caller's writes to objects of `kind` must pass through RestoreRedactedFields().
+bool ChangesOnlyOwnersAndFinalizers(const Identity& caller, const Kind& kind);
 
 // Replaces `object` by its redacted form, unless it is null or the caller may see all of it.
 void RedactFor(const Identity& caller, ObjectPtr& object);

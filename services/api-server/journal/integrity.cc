@@ -7,14 +7,23 @@
 #include <absl/strings/str_cat.h>
 #include <zlib.h>
 
-#include "libs/object/kind_set.h"
+#include "libs/object/custom_kinds.h"
 #include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
+#include <absl/strings/match.h>
+#include "libs/codec/custom_object_json.h"
 
 namespace pinnace::api_server {
 namespace {
 
 constexpr size_t kLongestNameShown = 253;
+
+// Whether the JSON text in a custom object can go into replies as it is.
+bool HoldsSoundJson(const Object& custom) {
+  const absl::string_view content = custom.spec_bytes();
+  const bool is_bare_object = absl::StartsWith(content, "{") && absl::EndsWith(content, "}");
+  return is_bare_object && ContentOf(custom.As<v1::CustomObject>()).ok();
+}
 
 }  // namespace
 
@@ -46,9 +55,10 @@ Revision RevisionIn(const std::string& bytes) {
 
 bool IsWellFormed(absl::string_view kind, absl::string_view ns, absl::string_view name,
                   const std::string& bytes) {
-  const Kind* known = BuiltInKinds().FindByQualifiedPlural(kind);
+  const Kind* known = FindKindOfStored(kind, bytes);
   if (known == nullptr || !Decode(bytes, *known->NewMessage()).ok()) return false;
   const Object object(*known, bytes);
+  if (known->custom() && !HoldsSoundJson(object)) return false;
   return object.ns() == ns && object.name() == name && object.revision() > 0;
 }
 

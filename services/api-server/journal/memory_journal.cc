@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "libs/base/log.h"
-#include "libs/object/kind_set.h"
+#include "libs/object/custom_kinds.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -14,13 +14,13 @@ constexpr char kFullMemoryDisk[] = "the disk is full: free some space and try ag
 
 const ObjectTable& MemoryDisk::objects(const Kind& kind) const {
   static const ObjectTable kEmpty;
-  const auto table = tables_.find(kind.number);
+  const auto table = tables_.find(&kind);
   return table == tables_.end() ? kEmpty : table->second;
 }
 
 JournalState MemoryDisk::Read() const {
   JournalState state{.cluster_id = cluster_id_, .revision = revision_, .rows = unknown_rows_};
-  for (const auto& [number, table] : tables_) {
+  for (const auto& [kind, table] : tables_) {
     for (const auto& [key, object] : table) {
       state.rows.push_back({object->kind().QualifiedPlural(), key, object->bytes()});
     }
@@ -31,7 +31,7 @@ JournalState MemoryDisk::Read() const {
 void MemoryDisk::Write(const JournalCommit& commit) {
   cluster_id_ = commit.cluster_id;
   for (const auto& [object, removed, replaces] : commit.changes) {
-    ObjectTable& table = tables_[object->kind().number];
+    ObjectTable& table = tables_[&object->kind()];
     ObjectPtr before;
     if (removed) {
       before = table.Remove(object->ns(), object->name());
@@ -53,8 +53,8 @@ void MemoryDisk::Replace(const JournalState& state) {
   tables_.clear();
   unknown_rows_.clear();
   for (const JournalRow& row : state.rows) {
-    if (const Kind* kind = BuiltInKinds().FindByQualifiedPlural(row.kind)) {
-      tables_[kind->number].Put(Object::FromBytes(*kind, row.bytes));
+    if (const Kind* kind = FindKindOfStored(row.kind, row.bytes)) {
+      tables_[kind].Put(Object::FromBytes(*kind, row.bytes));
     } else {
       unknown_rows_.push_back(row);
     }

@@ -33,7 +33,7 @@ class MemoryDisk {
  private:
   std::string cluster_id_;
   Revision revision_ = 0;
-  std::map<int, ObjectTable> tables_;     // The objects, by the number of their kind.
+  std::map<const Kind*, ObjectTable, KindOrder> tables_;
   std::vector<JournalRow> unknown_rows_;  // The rows of kinds that this build does not know.
   std::vector<Observer> observers_;
 };

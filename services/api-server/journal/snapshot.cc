@@ -12,7 +12,7 @@
 
 #include "libs/base/text.h"
 #include "libs/object/errors.h"
-#include "libs/object/kind_set.h"
+#include "libs/object/custom_kinds.h"
 #include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/records.h"
 
@@ -67,7 +67,7 @@ std::string FaultIn(const storage::Snapshot& snapshot) {
   absl::flat_hash_set<std::tuple<absl::string_view, absl::string_view, absl::string_view>> keys;
   for (const storage::Record& record : snapshot.records()) {
     const std::string& kind = record.kind();
-    if (BuiltInKinds().FindByQualifiedPlural(kind) == nullptr) {
+    if (FindKindOfStored(kind, record.object()) == nullptr) {
       return absl::StrCat(Printable(kind), ", which this Pinnace does not serve: upgrade first");
     }
     const Revision revision = RevisionIn(record.object());

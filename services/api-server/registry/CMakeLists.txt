@@ -1,2 +1,2 @@
 pinnace_library(api_server_registry
-  DEPS api_server_auth api_server_faults api_server_keepers api_server_strategies)
+  DEPS api_server_auth api_server_conversion api_server_faults api_server_keepers api_server_strategies)

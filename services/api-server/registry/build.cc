@@ -53,10 +53,14 @@ std::optional<std::string> UpdatedWithoutDecoding(const WriteRequest& request,
 }
 
 // Makes a field of `object` point to the same message as that field of `old`, without a copy. One
-// arena owns both.
+// arena owns both. The field of a custom object is text, which is copied.
 void ShareField(int number, Message& old, Message& object) {
   const auto* field = old.GetDescriptor()->FindFieldByNumber(number);
   const auto* reflection = old.GetReflection();
+  if (field->message_type() == nullptr) {
+    reflection->SetString(&object, field, reflection->GetString(old, field));
+    return;
+  }
   Message* shared =
       reflection->HasField(old, field) ? reflection->MutableMessage(&old, field) : nullptr;
   reflection->UnsafeArenaSetAllocatedMessage(&object, shared, field);
@@ -117,6 +121,7 @@ absl::Status StartUpdate(const WriteRequest& request, const KindHooks& hooks, Dr
   DropRepeatedOwners(request, metadata);
   if (draft.operation == Operation::kUpdateStatus) {
     ShareField(kSpecField, *draft.old, *draft.object);
+    request.served.rules.PrepareForStatusUpdate(*draft.object, *draft.old);
   } else if (request.served.HasStatusSubresource()) {
     ShareField(kStatusField, *draft.old, *draft.object);
   }

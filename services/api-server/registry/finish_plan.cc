@@ -52,7 +52,7 @@ void FinishPlan(const WriteRequest& request, const KindHooks& hooks, Draft& draf
     return;
   }
   if (!request.Is<Write::Apply>()) return;
-  const bool changes_nothing = DiffersOnlyInManagedFieldsTimes(object, *request.current);
+  const bool changes_nothing = DiffersOnlyInManagedFieldsTimes(object, *request.live);
   if (changes_nothing) draft.plan.bytes = request.current->bytes();
 }
 

@@ -1,5 +1,7 @@
 #include "services/api-server/registry/patching.h"
 
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -29,9 +31,8 @@ absl::StatusOr<Json> PatchedJson(Write::Patch::Type type, const Message& target,
   return ApplyStrategicPatch(SchemaOf(target), ToJson(target), patch);
 }
 
-// Refuses a patched object whose kind or apiVersion is not that of `original`.
-absl::Status CheckKindIsKept(const Json& patched, const Message& original) {
-  const Schema& schema = SchemaOf(original);
+// Refuses a patched object whose kind or apiVersion is not that of `schema`.
+absl::Status CheckKindIsKept(const Json& patched, const Schema& schema) {
   const absl::string_view kind = StringMember(patched, "kind");
   const absl::string_view api_version = StringMember(patched, "apiVersion");
   const bool keeps_kind = kind.empty() || kind == schema.name();
@@ -48,25 +49,63 @@ bool LacksName(const Json& patched) {
   return metadata->is_object() && FindMember(*metadata, "name") == nullptr;
 }
 
+bool IsOfKind(const WriteRequest& request, const Message& message) {
+  return message.GetDescriptor() == request.kind.prototype().GetDescriptor();
+}
+
+// Prunes `message`, and then deals with its unknown fields and those found before.
+absl::Status PruneAndReport(const WriteRequest& request, const std::vector<DuplicateKey>& duplicates,
+                            std::vector<FieldProblem> unknown, Message& message) {
+  std::vector<std::string> pruned;
+  if (IsOfKind(request, message)) {
+    if (absl::Status status = request.served.rules.Prune(message, pruned); !status.ok()) {
+      return status;
+    }
+  }
+  if (pruned.size() > kMaxProblems) pruned.resize(kMaxProblems);
+  for (std::string& path : pruned) unknown.push_back({.path = std::move(path)});
+  const FieldValidation mode = request.write.field_validation;
+  return CheckFieldValidation(duplicates, unknown, mode == FieldValidation::kStrict,
+                              mode == FieldValidation::kWarn ? request.warnings : nullptr);
+}
+
+absl::Status NoStrategicPatchError() {
+  return ApiError(absl::StatusCode::kInvalidArgument,
+                  "the body of the request was in an unknown format - accepted media types include: "
+                  "application/json-patch+json, application/merge-patch+json, "
+                  "application/apply-patch+yaml",
+                  {.reason = "UnsupportedMediaType", .http_code = 415});
+}
+
 // Reads `result`, which the write's `body` has led to, into `message`.
 absl::Status ReadResult(const WriteRequest& request, const Json& result, const Document& body,
                         Message& message) {
   std::vector<FieldProblem> unknown;
   if (absl::Status status = FromJson(result, message, &unknown); !status.ok()) return status;
   Normalize(message);
-  const FieldValidation mode = request.write.field_validation;
-  return CheckFieldValidation(body.duplicates, unknown, mode == FieldValidation::kStrict,
-                              mode == FieldValidation::kWarn ? request.warnings : nullptr);
+  return PruneAndReport(request, body.duplicates, std::move(unknown), message);
 }
 
 }  // namespace
 
+absl::StatusOr<Message*> DecodeAndPrune(const WriteRequest& request, absl::string_view bytes) {
+  absl::StatusOr<Message*> object = request.DecodeBody(bytes);
+  if (!object.ok() || !request.kind.custom()) return object;
+  const absl::Status status = PruneAndReport(request, /*duplicates=*/{}, /*unknown=*/{}, **object);
+  if (!status.ok()) return status;
+  return object;
+}
+
 absl::Status PatchMessage(const WriteRequest& request, const Write::Patch& patch, Message& target) {
+  if (request.kind.custom() && patch.type == Write::Patch::Type::kStrategicMerge) {
+    return NoStrategicPatchError();
+  }
   const absl::StatusOr<Document> body = ParsePatchBody(patch.json);
   if (!body.ok()) return body.status();
   const absl::StatusOr<Json> patched = PatchedJson(patch.type, target, body->value);
   if (!patched.ok()) return patched.status();
-  if (absl::Status status = CheckKindIsKept(*patched, target); !status.ok()) return status;
+  const Schema& schema = IsOfKind(request, target) ? request.served.schema() : SchemaOf(target);
+  if (absl::Status status = CheckKindIsKept(*patched, schema); !status.ok()) return status;
   if (LacksName(*patched)) return BadRequestError("a patch may not remove the name of the object");
 
   absl::Status read = ReadResult(request, *patched, *body, target);

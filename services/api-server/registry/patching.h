@@ -8,6 +8,9 @@
 // as the write's field_validation asks.
 namespace pinnace::api_server {
 
+// Decodes the body of a create or an update, which holds JSON if the kind is custom.
+absl::StatusOr<Message*> DecodeAndPrune(const WriteRequest& request, absl::string_view bytes);
+
 // Patches `target` in place. It is the current object, or that object's Scale.
 absl::Status PatchMessage(const WriteRequest& request, const Write::Patch& patch, Message& target);
 

@@ -4,15 +4,16 @@
 #include <string>
 #include <utility>
 
-#include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/errors.h"
 #include "services/api-server/auth/authorizer.h"
 #include "services/api-server/auth/redaction.h"
 #include "services/api-server/registry/registry_parts.h"
-#include "services/api-server/registry/request_checks.h"
 #include "services/api-server/registry/snapshots.h"
+#include "services/api-server/conversion/converted_list.h"
+#include "services/api-server/conversion/converted_results.h"
+#include "services/api-server/conversion/converted_watch.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -22,14 +23,19 @@ std::string OwnerName(const Identity& caller) {
   return absl::StrCat(static_cast<int>(caller.role), ":", caller.name);
 }
 
+bool IsConvertedFor(const Identity& caller, const Kind* kind) {
+  return kind != nullptr && kind->custom() && !IsComponent(caller);
+}
+
 }  // namespace
 
 Registry::Registry(Environment env, Journal& journal, const RegistryOptions& options)
-    : catalog_(*options.catalog),
-      parts_(std::make_unique<Parts>(env, journal, options,
+    : parts_(std::make_unique<Parts>(env, journal, options,
                                      std::bind_front(&Registry::CommitPastGate, this))) {}
 
 Registry::~Registry() = default;
+
+SharedCatalog Registry::catalog() const { return parts_->catalogs.Published(); }
 
 bool Registry::ready() const { return parts_->ready && parts_->store.CheckCurrent().ok(); }
 
@@ -49,6 +55,7 @@ absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind
       !status.ok()) {
     return status;
   }
+  if (parts_->catalogs.durable().Find(kind) == nullptr) return KindNotServedError(kind);
   if (!object) return NotFoundError(kind, key.name);
   RedactFor(caller, object);
   return object;
@@ -57,8 +64,12 @@ absl::StatusOr<ObjectPtr> Registry::Get(const Identity& caller, const Kind& kind
 absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListRequest& request,
                                            size_t max_bytes, Revision at) {
   if (absl::Status status = CheckMayRead(caller); !status.ok()) return status;
+  if (request.selection.kind == nullptr) return BadRequestError("a list must name one kind");
   ListRequest allowed = request;
-  if (absl::Status status = CheckSelection(caller, allowed.selection); !status.ok()) return status;
+  if (absl::Status status = parts_->read_access.CheckSelection(caller, allowed.selection);
+      !status.ok()) {
+    return status;
+  }
   const History& history = parts_->watches.history(*allowed.selection.kind);
   absl::StatusOr<CountedPage> page =
       parts_->pager.List(OwnerName(caller), allowed, max_bytes, history, at == 0 ? revision() : at);
@@ -66,6 +77,43 @@ absl::StatusOr<CountedPage> Registry::List(const Identity& caller, const ListReq
     for (ObjectPtr& object : page->objects) RedactFor(caller, object);
   }
   return page;
+}
+
+void Registry::GetInVersion(const Identity& caller, const Kind& kind, absl::string_view version,
+                            const ObjectKey& key, Reply<ObjectPtr> reply) {
+  absl::StatusOr<ObjectPtr> stored = Get(caller, kind, key);
+  if (!stored.ok() || !IsConvertedFor(caller, &kind)) {
+    reply(std::move(stored));
+    return;
+  }
+  const KindVersion* wanted = parts_->catalogs.durable().Find(kind, version);
+  if (wanted == nullptr || !wanted->served) {
+    reply(KindNotServedError(kind, version));
+    return;
+  }
+  auto on_converted = [reply = std::move(reply)](auto converted) mutable {
+    reply(converted.ok() ? absl::StatusOr<ObjectPtr>(converted->front()) : converted.status());
+  };
+  parts_->converter.Convert({{*wanted, *std::move(stored)}}, std::move(on_converted));
+}
+
+void Registry::ListInVersion(const Identity& caller, ListRequest request, size_t max_bytes,
+                             Revision at, Reply<CountedPage> reply) {
+  if (!IsConvertedFor(caller, request.selection.kind) || !CheckMayRead(caller).ok()) {
+    reply(List(caller, request, max_bytes, at));
+    return;
+  }
+  absl::StatusOr<VersionedSelection> selection =
+      VersionedSelection::Resolve(parts_->catalogs.durable(), request.selection);
+  if (!selection.ok()) {
+    reply(selection.status());
+    return;
+  }
+  const auto list_stored = [this, caller, max_bytes, at](const ListRequest& page) {
+    return List(caller, page, max_bytes, at);
+  };
+  ListConverted(parts_->converter, parts_->worker, *std::move(selection), std::move(request),
+                list_stored, std::move(reply));
 }
 
 void Registry::Commit(const Identity& caller, WriteBatch batch,
@@ -83,25 +131,33 @@ void Registry::CommitPastGate(const Identity& caller, WriteBatch batch,
   }
   // No watch has the empty owner.
   std::string owner_to_advance = batch.advance_watches ? OwnerName(caller) : "";
-  absl::StatusOr<std::vector<WriteResult>> results =
-      parts_->pipeline.Stage(caller, std::move(batch));
-  parts_->store.WhenDurable([this, results = std::move(results),
-                             owner_to_advance = std::move(owner_to_advance),
-                             reply = std::move(reply)](const absl::Status& durable) mutable {
-    if (!durable.ok()) {
-      reply(durable);
+  std::vector<ResultVersion> versions;
+  if (!IsComponent(caller)) versions = ResultVersionsOf(batch);
+  auto on_durable = [this, owner_to_advance = std::move(owner_to_advance),
+                     versions = std::move(versions), reply = std::move(reply)](
+                        absl::StatusOr<std::vector<WriteResult>> results) mutable {
+    parts_->watches.ReportProgress(owner_to_advance);
+    if (!results.ok() || versions.empty()) {
+      reply(std::move(results));
       return;
     }
-    parts_->watches.ReportProgress(owner_to_advance);
-    reply(std::move(results));
-  });
+    ConvertResults(parts_->converter, parts_->catalogs.durable(), versions, *std::move(results),
+                   std::move(reply));
+  };
+  parts_->batches.Commit(caller, std::move(batch), std::move(on_durable));
 }
 
 std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchRequest request,
                                              WatchHandler handler) {
+  std::vector<VersionedSelection> versioned;
+  const absl::StatusOr<WatchRequest> allowed = PrepareWatch(caller, std::move(request), versioned);
+  const auto open_stored = [&](WatchHandler stored_handler) {
+    return parts_->watches.Open(OwnerName(caller), allowed, std::move(stored_handler));
+  };
   const auto open = [&](WatchHandler gated_handler) {
-    return parts_->watches.Open(OwnerName(caller), AuthorizeWatch(caller, std::move(request)),
-                                std::move(gated_handler));
+    if (versioned.empty()) return open_stored(std::move(gated_handler));
+    return WatchConverted(parts_->converter, parts_->catalogs.durable(), std::move(versioned),
+                          std::move(gated_handler), open_stored);
   };
   WatchHandler guarded_handler = parts_->read_access.GuardWatch(caller, std::move(handler));
   return parts_->fault_gate.Watch(caller, std::move(guarded_handler), open);
@@ -147,19 +203,17 @@ absl::Status Registry::CheckMayRead(const Identity& caller) const {
   return parts_->fault_gate.CheckRead(caller);
 }
 
-absl::Status Registry::CheckSelection(const Identity& caller, Selection& selection) const {
-  if (selection.kind != nullptr &&
-      !absl::c_linear_search(catalog_.built_in_kinds(), selection.kind)) {
-    return KindNotServedError(*selection.kind);
-  }
-  return parts_->read_access.CheckSelection(caller, selection);
-}
-
-absl::StatusOr<WatchRequest> Registry::AuthorizeWatch(const Identity& caller,
-                                                      WatchRequest request) const {
+absl::StatusOr<WatchRequest> Registry::PrepareWatch(
+    const Identity& caller, WatchRequest request, std::vector<VersionedSelection>& versioned) const {
   if (absl::Status status = CheckMayRead(caller); !status.ok()) return status;
   for (Selection& selection : request.selections) {
-    if (absl::Status status = CheckSelection(caller, selection); !status.ok()) return status;
+    const absl::Status status = parts_->read_access.CheckSelection(caller, selection);
+    if (!status.ok()) return status;
+    if (!IsConvertedFor(caller, selection.kind)) continue;
+    absl::StatusOr<VersionedSelection> resolved =
+        VersionedSelection::Resolve(parts_->catalogs.durable(), selection);
+    if (!resolved.ok()) return resolved.status();
+    versioned.push_back(*std::move(resolved));
   }
   return request;
 }

@@ -19,6 +19,7 @@
 namespace pinnace::api_server {
 
 class FaultControl;
+struct VersionedSelection;
 
 // The api-server's core, and the only way in for its fronts, GrpcFront and RestFront. It serves the
 // contract of Client to a caller that a front has authenticated. write_pipeline.h explains what
@@ -72,7 +73,8 @@ class Registry {
 
   // Carries out the writes of `batch`. `reply` runs once, never from inside this call. The whole
   // batch fails with Fenced, with ResourceExhausted (507) if the disk is full and nothing was
-  // written, or with Unavailable if its outcome is unknown.
+  // written, or with Unavailable if its outcome is unknown. batch_runner.h says how a batch that
+  // waits for rules or webhooks differs.
   void Commit(const Identity& caller, WriteBatch batch, Reply<std::vector<WriteResult>> reply);
 
   // Opens a watch. A request that is refused gets on_end and no batch. If the revision has moved,
@@ -110,10 +112,10 @@ class Registry {
   absl::Status CheckAdministrator(const Identity& caller, absl::string_view service) const;
   // Like CheckServing(), and also refuses a caller whom a fault has cut off.
   absl::Status CheckMayRead(const Identity& caller) const;
-  // Authorises a list or one selection of a watch, which may narrow `selection`.
-  absl::Status CheckSelection(const Identity& caller, Selection& selection) const;
-  // Returns the part of a watch that the caller may see, or why the watch is refused.
-  absl::StatusOr<WatchRequest> AuthorizeWatch(const Identity& caller, WatchRequest request) const;
+  // Returns the part of a watch that the caller may see, or why the watch is refused. Adds to
+  // `versioned` an entry for each selection whose events must be converted.
+  absl::StatusOr<WatchRequest> PrepareWatch(const Identity& caller, WatchRequest request,
+                                            std::vector<VersionedSelection>& versioned) const;
   // Commits a batch that the fault gate has let through.
   void CommitPastGate(const Identity& caller, WriteBatch batch,
                       Reply<std::vector<WriteResult>> reply);

@@ -11,12 +11,18 @@ Registry::Parts::Parts(Environment environment, Journal& journal, const Registry
                        FaultGate::Committer commit)
     : env(environment),
       cluster{.node_grace = options.node_grace},
-      store(env, options.catalog->built_in_kinds(), journal, *this),
-      watches(env, *options.catalog, store, options.history_bytes),
-      pager(env, *options.catalog, store),
-      read_access(*options.catalog, store),
-      pipeline(env, store, index, options),
+      catalogs(*options.catalog),
+      store(env, journal, *this),
+      watches(env, catalogs.durable(), store, options.history_bytes),
+      pager(env, catalogs.durable(), store),
+      read_access(catalogs.durable(), store),
+      worker(env.executor, options.post_to_worker),
+      converter(worker, options.hooks, env.random),
+      pipeline(env, store, catalogs.latest(), index, options),
+      batches(env.clock, store, pipeline, worker, converter),
       built_ins(env.executor, store, std::bind_front(&WritePipeline::StageOwn, &pipeline)),
+      definitions(env.executor, store, catalogs.durable(), index.definition_names,
+                  std::bind_front(&WritePipeline::StageOwn, &pipeline)),
       event_limit(store, options.kept_events),
       faults_enabled(options.enable_faults),
       fault_gate(env.executor, store, std::move(commit)),
@@ -26,18 +32,21 @@ Registry::Parts::Parts(Environment environment, Journal& journal, const Registry
 
 void Registry::Parts::OnLoaded(const std::vector<Change>& recent) {
   cluster.id = store.cluster_id();
+  catalogs.OnLoaded(store);
   watches.OnLoaded(cluster, recent);
   index = {};
-  for (const Kind* kind : store.kinds()) {
-    for (const auto& [key, object] : store.objects(*kind)) index.Apply(nullptr, object);
+  for (const auto& [kind, table] : store.tables()) {
+    for (const auto& [key, object] : table) index.Apply(nullptr, object);
   }
   built_ins.OnLoaded();
+  definitions.OnLoaded();
   if (faults_enabled) fault_control.Refresh();
   UpdateReady();
 }
 
 void Registry::Parts::OnUnloaded(const absl::Status& why) {
   built_ins.OnUnloaded();
+  definitions.OnUnloaded();
   watches.EndAll(why);
   pager.Clear();
   UpdateReady();
@@ -50,15 +59,18 @@ void Registry::Parts::OnMaybeStale(const absl::Status& why) {
 }
 
 void Registry::Parts::OnChanges(const std::vector<Change>& changes) {
+  catalogs.OnChanges(changes);
   watches.OnChanges(changes);
   pager.OnChanges(changes);
   built_ins.OnChanges(changes);
+  definitions.OnChanges(changes);
   if (store.loaded()) event_limit.Enforce();
   if (faults_enabled) fault_control.Refresh();
   UpdateReady();
 }
 
 void Registry::Parts::OnLatestChange(const ObjectPtr& before, const ObjectPtr& after) {
+  catalogs.OnLatestChange(before, after);
   index.Apply(before, after);
 }
 

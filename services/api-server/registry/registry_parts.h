@@ -16,6 +16,10 @@
 #include "services/api-server/store/pager.h"
 #include "services/api-server/store/store.h"
 #include "services/api-server/store/watch_hub.h"
+#include "services/api-server/conversion/converter.h"
+#include "services/api-server/keepers/catalogs.h"
+#include "services/api-server/keepers/definition_keeper.h"
+#include "services/api-server/registry/batch_runner.h"
 
 namespace pinnace::api_server {
 
@@ -36,13 +40,18 @@ struct Registry::Parts final : Store::Listener {
 
   Environment env;
   ClusterInfo cluster;
+  Catalogs catalogs;
   Store store;
   WatchHub watches;
   Pager pager;
   ReadAccess read_access;
   WriteIndex index;
+  Worker worker;
+  Converter converter;
   WritePipeline pipeline;
+  BatchRunner batches;
   BuiltInKeeper built_ins;
+  DefinitionKeeper definitions;
   EventLimit event_limit;
   const bool faults_enabled;
   FaultGate fault_gate;

@@ -46,10 +46,6 @@ bool MayCreate(const WriteRequest& request) {
 
 }  // namespace
 
-absl::Status KindNotServedError(const Kind& kind) {
-  return absl::NotFoundError(absl::StrCat("the server does not serve ", kind.QualifiedPlural()));
-}
-
 absl::Status CheckRequest(const WriteRequest& request) {
   if (!IsSubresourceServed(request)) {
     return BadRequestError(

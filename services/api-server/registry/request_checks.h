@@ -11,9 +11,6 @@
 // preconditions.
 namespace pinnace::api_server {
 
-// Returns the error for a call about a kind that the registry's catalog lacks.
-absl::Status KindNotServedError(const Kind& kind);
-
 // Refuses a write that makes no sense whatever is stored, such as one to a subresource that its
 // kind lacks.
 absl::Status CheckRequest(const WriteRequest& request);

@@ -3,7 +3,7 @@
 #include <string>
 #include <variant>
 
-#include "libs/kinds/common/subresources.h"
+#include "libs/kinds/scale_of.h"
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
 #include "pinnace/v1/subresources.pb.h"
@@ -40,8 +40,8 @@ absl::StatusOr<Message*> DecodeAllButSpec(const WriteRequest& request, absl::str
     if (field.number != kSpecField) without_spec.append(field.whole.data(), field.whole.size());
   }
   // A malformed body is decoded whole, which gives the usual error.
-  if (reader.malformed()) return request.DecodeBody(body);
-  return request.DecodeBody(without_spec);
+  if (reader.malformed()) return DecodeAndPrune(request, body);
+  return DecodeAndPrune(request, without_spec);
 }
 
 absl::StatusOr<Message*> ObjectOfUpdate(const WriteRequest& request, const Write::Update& update) {
@@ -51,14 +51,14 @@ absl::StatusOr<Message*> ObjectOfUpdate(const WriteRequest& request, const Write
     if (absl::Status status = Decode(update.bytes, scale); !status.ok()) return status;
     return CopyIntoCurrent(request, scale);
   }
-  absl::StatusOr<Message*> body = request.DecodeBody(update.bytes);
+  absl::StatusOr<Message*> body = DecodeAndPrune(request, update.bytes);
   if (!body.ok() || !request.CopiesFields()) return body;
   return CopyIntoCurrent(request, **body);
 }
 
 absl::StatusOr<Message*> ObjectOfPatch(const WriteRequest& request, const Write::Patch& patch) {
   if (request.subresource == Subresource::kScale) {
-    v1::Scale scale = ScaleOf(*request.current);
+    v1::Scale scale = ScaleToPatch(request.served, *request.live);
     if (absl::Status status = PatchMessage(request, patch, scale); !status.ok()) return status;
     return CopyIntoCurrent(request, scale);
   }
@@ -96,7 +96,7 @@ absl::StatusOr<Message*> RequestedObject(const WriteRequest& request) {
   if (const auto* patch = std::get_if<Write::Patch>(&action)) return ObjectOfPatch(request, *patch);
   if (const auto* apply = std::get_if<Write::Apply>(&action)) return ObjectOfApply(request, *apply);
   if (const auto* scale = std::get_if<Write::Scale>(&action)) return ObjectOfScale(request, *scale);
-  return request.DecodeBody(std::get<Write::Create>(action).bytes);
+  return DecodeAndPrune(request, std::get<Write::Create>(action).bytes);
 }
 
 }  // namespace pinnace::api_server

@@ -10,8 +10,8 @@ namespace pinnace::api_server {
 
 std::vector<ObjectPtr> AllObjectsOf(const Store& store) {
   std::vector<ObjectPtr> objects;
-  for (const Kind* kind : store.kinds()) {
-    for (const auto& [key, object] : store.objects(*kind)) objects.push_back(object);
+  for (const auto& [kind, table] : store.tables()) {
+    for (const auto& [key, object] : table) objects.push_back(object);
   }
   return objects;
 }

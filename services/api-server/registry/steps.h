@@ -2,7 +2,6 @@
 
 #include <absl/status/status.h>
 
-#include "libs/catalog/kind_version.h"
 #include "services/api-server/admission/chain.h"
 #include "services/api-server/strategies/strategy.h"
 #include "services/api-server/write/draft.h"
@@ -11,9 +10,8 @@
 // The steps of the write pipeline that work on a Draft. write_pipeline.h explains their order.
 namespace pinnace::api_server {
 
-// All that the pipeline knows of one kind.
+// All that the pipeline knows of one kind, besides the request's KindVersion.
 struct KindHooks {
-  const KindVersion* served = nullptr;
   const KindStrategy* strategy = nullptr;
   AdmissionChain admission;
 };
@@ -25,8 +23,11 @@ absl::Status Build(const WriteRequest& request, const KindHooks& hooks, Draft& d
 // Makes the server's own changes to the draft's object, and encodes the result into the plan.
 absl::Status Mutate(const WriteRequest& request, const KindHooks& hooks, Draft& draft);
 
-// Refuses a draft whose object may not be stored.
-absl::Status Validate(const WriteRequest& request, const KindHooks& hooks, const Draft& draft);
+// These two refuse a draft whose object may not be stored. ValidateByRules() reads nothing of the
+// cluster, so any thread may call it.
+absl::Status ValidateByRules(const WriteRequest& request, const Draft& draft);
+absl::Status ValidateInCluster(const WriteRequest& request, const KindHooks& hooks,
+                               const Draft& draft);
 
 // Begins the settle step, by deciding what storing a valid object does: it may be a removal, or no
 // change at all. It may overwrite metadata of the draft's object, so later steps must rely on the

@@ -35,7 +35,7 @@ FieldErrors ErrorsOfUpdate(const WriteRequest& request, const Draft& draft) {
   if (row == nullptr || !row->skips_validate_update) {
     rules.ValidateUpdate(*draft.object, *draft.old, errors);
   }
-  if (errors.empty()) return errors;
+  if (errors.empty() || rules.Ratchets()) return errors;
 
   FieldErrors stored_errors;
   rules.Validate(*draft.old, stored_errors);
@@ -47,6 +47,7 @@ FieldErrors ErrorsOfStatusUpdate(const WriteRequest& request, const Draft& draft
   const KindRules& rules = request.served.rules;
   FieldErrors errors;
   rules.ValidateStatus(*draft.object, *draft.old, errors);
+  if (rules.Ratchets()) return errors;
   if (!errors.empty()) {
     FieldErrors stored_errors;
     rules.ValidateStatus(*draft.old, *draft.old, stored_errors);
@@ -60,11 +61,12 @@ FieldErrors ErrorsOfStatusUpdate(const WriteRequest& request, const Draft& draft
   return ErrorsOfUpdate(request, draft);
 }
 
-absl::Status ValidateUpdatedObject(const WriteRequest& request, const Draft& draft) {
-  const FieldErrors errors = draft.operation == Operation::kUpdateStatus
-                                 ? ErrorsOfStatusUpdate(request, draft)
-                                 : ErrorsOfUpdate(request, draft);
-  return errors.empty() ? absl::OkStatus() : InvalidError(request.kind, request.key.name, errors);
+FieldErrors ErrorsOfDraft(const WriteRequest& request, const Draft& draft) {
+  if (draft.operation == Operation::kUpdateStatus) return ErrorsOfStatusUpdate(request, draft);
+  if (draft.operation == Operation::kUpdate) return ErrorsOfUpdate(request, draft);
+  FieldErrors errors;
+  request.served.rules.Validate(*draft.object, errors);
+  return errors;
 }
 
 absl::Status CheckNameIsFree(const WriteRequest& request, absl::string_view name) {
@@ -76,26 +78,29 @@ absl::Status CheckNameIsFree(const WriteRequest& request, absl::string_view name
                   DetailsOf(taken));
 }
 
-absl::Status ValidateNewObject(const WriteRequest& request, const Draft& draft) {
-  const std::string& name = MetadataOf(*draft.object).name();
-  FieldErrors errors;
-  request.served.rules.Validate(*draft.object, errors);
-  if (!errors.empty()) return InvalidError(request.kind, name, errors);
+absl::Status CheckMayBeNew(const WriteRequest& request, const Draft& draft) {
   // Kubernetes finds this error only as it stores the object, so a dry run passes.
   if (!draft.stated_version.empty() && !request.write.dry_run) {
     return BadRequestError("resourceVersion should not be set on objects to be created");
   }
-  return CheckNameIsFree(request, name);
+  return CheckNameIsFree(request, MetadataOf(*draft.object).name());
 }
 
 }  // namespace
 
-absl::Status Validate(const WriteRequest& request, const KindHooks& hooks, const Draft& draft) {
+absl::Status ValidateByRules(const WriteRequest& request, const Draft& draft) {
   if (draft.object == nullptr) return absl::OkStatus();
-  absl::Status valid = draft.operation == Operation::kCreate
-                           ? ValidateNewObject(request, draft)
-                           : ValidateUpdatedObject(request, draft);
-  if (!valid.ok()) return valid;
+  const FieldErrors errors = ErrorsOfDraft(request, draft);
+  if (errors.empty()) return absl::OkStatus();
+  return InvalidError(request.kind, MetadataOf(*draft.object).name(), errors);
+}
+
+absl::Status ValidateInCluster(const WriteRequest& request, const KindHooks& hooks,
+                               const Draft& draft) {
+  if (draft.object == nullptr) return absl::OkStatus();
+  if (draft.operation == Operation::kCreate) {
+    if (absl::Status status = CheckMayBeNew(request, draft); !status.ok()) return status;
+  }
   return hooks.admission.Validate(request, draft);
 }
 

@@ -8,13 +8,13 @@
 #include "services/api-server/auth/authorizer.h"
 #include "services/api-server/auth/redaction.h"
 #include "services/api-server/registry/request_checks.h"
-#include "services/api-server/write/fence.h"
+#include "services/api-server/registry/write_versions.h"
+#include "libs/base/log.h"
 
 namespace pinnace::api_server {
 namespace {
 
-// The arena's first block holds the old and the new version of an ordinary object.
-constexpr size_t kArenaBlockBytes = size_t{64} << 10;
+using Step = WriteProgress::Step;
 
 WriteResult::Effect EffectOf(const ObjectPtr& current, const WritePlan& plan) {
   using Effect = WriteResult::Effect;
@@ -23,100 +23,166 @@ WriteResult::Effect EffectOf(const ObjectPtr& current, const WritePlan& plan) {
   return plan.bytes == current->bytes() ? Effect::kNone : Effect::kUpdated;
 }
 
+// Takes in the outcome of the wait that a write has just come back from, if there was one.
+absl::Status EndWait(const WriteRequest& request, const KindHooks& hooks, WriteProgress& progress) {
+  if (progress.next == Step::kAuthorise) return absl::OkStatus();
+  if (!progress.outcome_of_wait.ok()) return progress.outcome_of_wait;
+  if (progress.conversion) TakeConverted(progress);
+  if (progress.next == Step::kBuild) return absl::OkStatus();
+  return hooks.admission.Precheck(request, progress.draft.operation);
+}
+
 }  // namespace
 
-WritePipeline::WritePipeline(Environment env, Store& store, const WriteIndex& index,
-                             const RegistryOptions& options)
+WritePipeline::WritePipeline(Environment env, Store& store, const Catalog& catalog,
+                             const WriteIndex& index, const RegistryOptions& options)
     : env_(env),
       store_(store),
-      catalog_(*options.catalog),
-      plugins_(BuiltInAdmissionPlugins(index, options.eviction_delay)),
-      arena_block_(kArenaBlockBytes),
-      arena_(arena_block_.data(), arena_block_.size()) {
-  for (const Kind* kind : catalog_.built_in_kinds()) {
-    hooks_[*kind] = {.served = &catalog_.StorageVersionOf(*kind),
-                     .strategy = &StrategyOf(*kind),
-                     .admission = AdmissionChain(*kind, plugins_)};
+      catalog_(catalog),
+      plugins_(BuiltInAdmissionPlugins(index, options.eviction_delay)) {}
+
+absl::StatusOr<WritePipeline::Outcome> WritePipeline::Run(const WriteRequest& request,
+                                                          WriteProgress& progress,
+                                                          WriteResult& result) {
+  const KindHooks& hooks = HooksOf(request.kind);
+  Draft& draft = progress.draft;
+  if (absl::Status status = EndWait(request, hooks, progress); !status.ok()) return status;
+
+  if (progress.next == Step::kAuthorise) {
+    if (absl::Status status = AuthorizeWrite(request); !status.ok()) return status;
+    progress.next = Step::kBuild;
+    ConvertCurrent(request, progress);
+    if (progress.conversion) return Outcome::kWaits;
   }
+  if (progress.next == Step::kBuild) {
+    if (absl::Status status = Build(request, hooks, draft); !status.ok()) return status;
+    if (absl::Status status = Mutate(request, hooks, draft); !status.ok()) return status;
+    progress.next = Step::kValidateInCluster;
+    if (!request.served.rules.ValidationMayBeSlow()) {
+      if (absl::Status status = ValidateByRules(request, draft); !status.ok()) return status;
+    } else if (draft.object != nullptr && !IsComponent(request.caller)) {
+      return Outcome::kWaits;
+    }
+  }
+  if (progress.next == Step::kValidateInCluster) {
+    if (absl::Status status = ValidateInCluster(request, hooks, draft); !status.ok()) return status;
+    FinishPlan(request, hooks, draft);
+    progress.next = Step::kSettle;
+    ConvertPlan(request, progress);
+    if (progress.conversion) return Outcome::kWaits;
+  }
+  if (absl::Status status = Settle(request, hooks, draft, result); !status.ok()) return status;
+  return Outcome::kDone;
 }
 
-absl::Status WritePipeline::Run(const WriteRequest& request, const KindHooks& hooks,
-                                WriteResult& result) {
-  Draft draft;
-  if (absl::Status status = AuthorizeWrite(request); !status.ok()) return status;
-  if (absl::Status status = Build(request, hooks, draft); !status.ok()) return status;
-  if (absl::Status status = Mutate(request, hooks, draft); !status.ok()) return status;
-  if (absl::Status status = Validate(request, hooks, draft); !status.ok()) return status;
-  return Settle(request, hooks, draft, result);
-}
-
-absl::StatusOr<std::vector<WriteResult>> WritePipeline::Stage(const Identity& caller,
-                                                              WriteBatch batch) {
-  if (batch.fence) {
-    if (absl::Status status = CheckFence(*batch.fence, store_); !status.ok()) return status;
-  }
+void WritePipeline::BeginTask() {
+  now_ = env_.clock.Now();
   room_ = store_.CheckRoom();
-  const absl::Time now = env_.clock.Now();
-  std::vector<WriteResult> results;
-  results.reserve(batch.writes.size());
-  for (Write& write : batch.writes) {
-    WriteResult& result = results.emplace_back();
-    result.status = StageOne(caller, write, now, result);
-    result.revision = store_.latest_revision();
-    if (!batch.return_objects) result.object = nullptr;
-    RedactFor(caller, result.object);
-    arena_.Reset();
+}
+
+bool WritePipeline::Advance(const Identity& caller, Write& write, WriteProgress& progress,
+                            WriteResult& result) {
+  if (progress.next != Step::kAuthorise && MustStartAgain(write, progress)) {
+    progress = {};
+    result = {};
   }
-  return results;
+  if (progress.next == Step::kAuthorise) {
+    result.name = write.key.name;
+    result.status = Start(caller, write, progress);
+  }
+  if (result.status.ok()) {
+    const bool wants_warnings = caller.role == Identity::Role::kAdmin;
+    const WriteRequest request =
+        RequestFor(caller, write, progress, wants_warnings ? &result.warnings : nullptr);
+    const absl::StatusOr<Outcome> outcome = Run(request, progress, result);
+    if (outcome.ok() && *outcome == Outcome::kWaits) {
+      if (!progress.arena) progress.arena = std::exchange(arena_, std::make_unique<WriteArena>());
+      return false;
+    }
+    result.status = outcome.status();
+  }
+  result.revision = store_.latest_revision();
+  arena_->arena.Reset();
+  return true;
+}
+
+absl::AnyInvocable<absl::Status()> WritePipeline::ValidationOf(const Identity& caller,
+                                                               const Write& write,
+                                                               const WriteProgress& progress) {
+  return [request = RequestFor(caller, write, progress, /*warnings=*/nullptr),
+          &draft = progress.draft] { return ValidateByRules(request, draft); };
 }
 
 absl::Status WritePipeline::StageOwn(std::vector<Write> writes) {
-  for (Write& write : writes) CompleteKey(write);
-  const absl::StatusOr<std::vector<WriteResult>> results =
-      Stage({.role = Identity::Role::kApiServer}, {.writes = std::move(writes)});
-  if (!results.ok()) return results.status();
-  for (const WriteResult& result : *results) {
-    if (!result.status.ok()) return result.status;
+  const Identity self = {.role = Identity::Role::kApiServer};
+  BeginTask();
+  absl::Status first_error;
+  for (Write& write : writes) {
+    CompleteKey(write);
+    WriteProgress progress;
+    WriteResult result;
+    if (!Advance(self, write, progress, result)) Die("a component's write must never wait");
+    first_error.Update(result.status);
   }
-  return absl::OkStatus();
+  return first_error;
 }
 
-absl::Status WritePipeline::StageOne(const Identity& caller, Write& write, absl::Time now,
-                                     WriteResult& result) {
+absl::Status WritePipeline::Start(const Identity& caller, Write& write, WriteProgress& progress) {
   if (write.kind == nullptr) return BadRequestError("the kind is required");
   const Kind& kind = *write.kind;
-  const KindHooks* hooks = hooks_.Find(kind);
-  if (hooks == nullptr) return KindNotServedError(kind);
+  progress.current = store_.Latest(kind, write.key.ns, write.key.name);
+  progress.live = progress.current;
+  progress.served = VersionOfWrite(catalog_, caller, write, progress.current);
+  if (progress.served == nullptr) return KindNotServedError(kind, write.version);
+  if (kind.custom()) progress.custom = progress.served->custom->shared_from_this();
+  if (!ChangesOnlyOwnersAndFinalizers(caller, kind)) return absl::OkStatus();
+  return RestoreRedactedFields(write, progress.current);
+}
 
-  const ObjectPtr current = store_.Latest(kind, write.key.ns, write.key.name);
-  if (IsRedactedFor(caller, kind)) {
-    if (absl::Status status = RestoreRedactedFields(write, current); !status.ok()) return status;
+bool WritePipeline::MustStartAgain(const Write& write, const WriteProgress& progress) const {
+  const Kind& kind = *write.kind;
+  if (kind.custom() && catalog_.FindCustom(kind.QualifiedPlural()) != progress.custom.get()) {
+    return true;
   }
+  const Message* object = progress.draft.object;
+  const bool is_name_generated = write.key.name.empty() && object != nullptr;
+  const std::string& name = is_name_generated ? MetadataOf(*object).name() : write.key.name;
+  return store_.Latest(kind, write.key.ns, name) != progress.current;
+}
+
+WriteRequest WritePipeline::RequestFor(const Identity& caller, const Write& write,
+                                       const WriteProgress& progress,
+                                       std::vector<std::string>* warnings) {
   const Subresource subresource = SubresourceOf(write);
-  const bool wants_warnings = caller.role == Identity::Role::kAdmin;
-  const WriteRequest request{
+  return {
       .caller = caller,
       .write = write,
-      .kind = kind,
-      .served = *hooks->served,
+      .kind = *write.kind,
+      .served = *progress.served,
       .key = write.key,
       .subresource = subresource,
-      .subresource_row = hooks->served->FindSubresource(subresource.name()),
-      .current = current,
+      .subresource_row = progress.served->FindSubresource(subresource.name()),
+      .current = progress.current,
+      .live = progress.live,
       .catalog = catalog_,
       .store = store_,
-      .now = now,
+      .now = now_,
       .random = env_.random,
-      .arena = arena_,
-      .warnings = wants_warnings ? &result.warnings : nullptr,
+      .arena = progress.arena ? progress.arena->arena : arena_->arena,
+      .warnings = warnings,
   };
-  result.name = write.key.name;
-  return Run(request, *hooks, result);
+}
+
+const KindHooks& WritePipeline::HooksOf(const Kind& kind) {
+  KindHooks& hooks = hooks_[kind];
+  if (hooks.strategy == nullptr) {
+    hooks = {.strategy = &StrategyOf(kind), .admission = AdmissionChain(kind, plugins_)};
+  }
+  return hooks;
 }
 
 absl::Status WritePipeline::Settle(const WriteRequest& request, const KindHooks& hooks,
                                    Draft& draft, WriteResult& result) {
-  FinishPlan(request, hooks, draft);
   if (absl::Status status = hooks.admission.Settle(request, draft); !status.ok()) return status;
   WritePlan& plan = draft.plan;
   if (absl::Status status = CheckPlannedSize(request, plan); !status.ok()) return status;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
+#include <string>
 #include <vector>
 
 #include <absl/status/statusor.h>
-#include <google/protobuf/arena.h>
+#include <absl/functional/any_invocable.h>
 
 #include "libs/base/environment.h"
 #include "libs/client/identity.h"
@@ -13,6 +15,7 @@
 #include "services/api-server/registry/options.h"
 #include "services/api-server/registry/steps.h"
 #include "services/api-server/store/store.h"
+#include "services/api-server/registry/write_progress.h"
 
 namespace pinnace::api_server {
 
@@ -20,7 +23,7 @@ namespace pinnace::api_server {
 // Run() in write_pipeline.cc is the whole pipeline.
 //
 // Assumptions:
-//  1. A write passes through all steps in one task on the core's executor, and never waits. So
+//  1. A write of a built-in kind passes through all steps in one task on the core's executor. So
 //     nothing that a step has checked can change before the write is staged.
 //  2. A write sees all earlier writes, even those that are not yet durable. Its result, even a
 //     refusal, must therefore be held back until Store::WhenDurable() answers.
@@ -42,6 +45,12 @@ namespace pinnace::api_server {
 // A delete, a bind, an eviction and a heartbeat need no decoded object. For them, step 2 has the
 // kind's strategy plan the write, and steps 3 and 4 find nothing to do.
 //
+// A user's write of a custom object or of a definition leaves the core for its validation, which
+// runs the user's own rules. It may also wait for a conversion webhook: before step 2, to see the
+// stored object in its own version, and in step 5, to store it in the storage version. After each
+// wait, the write starts again if its object or its definition has changed, or if its generated name
+// has been taken. Otherwise the plugins' Precheck() is repeated, and it goes on.
+//
 // A write that has several errors is refused for the first in this list:
 //   1. The batch's fence is outdated, which fails the whole batch.
 //   2. The caller lacks the right (step 1).
@@ -59,21 +68,39 @@ namespace pinnace::api_server {
 //  14. The disk is full.
 class WritePipeline {
  public:
-  // `store`, `index` and the options' catalog must outlive the pipeline.
-  WritePipeline(Environment env, Store& store, const WriteIndex& index,
+  // `catalog` follows the pending definitions. All the references must outlive the pipeline.
+  WritePipeline(Environment env, Store& store, const Catalog& catalog, const WriteIndex& index,
                 const RegistryOptions& options);
 
-  // Runs the writes of `batch` in order, and returns a result for each. Each write succeeds or
-  // fails alone. Only an outdated fence fails the whole batch.
-  absl::StatusOr<std::vector<WriteResult>> Stage(const Identity& caller, WriteBatch batch);
+  // Must be called in each task, before Advance(). It reads the clock and the room on the disk.
+  void BeginTask();
+
+  // Takes a write as far as it can go. Returns true if it is over, and `result` is complete.
+  // Otherwise, do what `progress` is waiting for, and call this again.
+  [[nodiscard]] bool Advance(const Identity& caller, Write& write, WriteProgress& progress,
+                             WriteResult& result);
+
+  // Returns the work of a write that waits for its validation. It refers to the three arguments,
+  // which must stay as they are until it has run.
+  absl::AnyInvocable<absl::Status()> ValidationOf(const Identity& caller, const Write& write,
+                                                  const WriteProgress& progress);
 
   // Stages writes in the api-server's own name, and returns the first error among their results.
   absl::Status StageOwn(std::vector<Write> writes);
 
  private:
-  // Makes the WriteRequest for one write, and runs it.
-  absl::Status StageOne(const Identity& caller, Write& write, absl::Time now, WriteResult& result);
-  absl::Status Run(const WriteRequest& request, const KindHooks& hooks, WriteResult& result);
+  enum class Outcome { kDone, kWaits };
+
+  // Finds the write's object and the version of its kind.
+  absl::Status Start(const Identity& caller, Write& write, WriteProgress& progress);
+  // Whether what a waiting write rests on has changed.
+  bool MustStartAgain(const Write& write, const WriteProgress& progress) const;
+  WriteRequest RequestFor(const Identity& caller, const Write& write, const WriteProgress& progress,
+                          std::vector<std::string>* warnings);
+  const KindHooks& HooksOf(const Kind& kind);
+
+  absl::StatusOr<Outcome> Run(const WriteRequest& request, WriteProgress& progress,
+                              WriteResult& result);
   absl::Status Settle(const WriteRequest& request, const KindHooks& hooks, Draft& draft,
                       WriteResult& result);
   // Stages `plan` in the store, and returns the object as the caller is to see it.
@@ -83,10 +110,12 @@ class WritePipeline {
   Store& store_;
   const Catalog& catalog_;
   const AdmissionPlugins plugins_;
-  KindMap<KindHooks> hooks_;  // Has an entry for each kind of the catalog.
-  std::vector<char> arena_block_;
-  google::protobuf::Arena arena_;
-  absl::Status room_;  // What Store::CheckRoom() returned as the present batch began.
+  KindMap<KindHooks> hooks_;  // Has an entry for each kind that has been written.
+  // The arena of the next write. One that must wait takes it along.
+  std::unique_ptr<WriteArena> arena_ = std::make_unique<WriteArena>();
+  // What the clock and Store::CheckRoom() said in BeginTask().
+  absl::Time now_;
+  absl::Status room_;
 };
 
 }  // namespace pinnace::api_server

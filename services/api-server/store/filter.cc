@@ -37,7 +37,9 @@ Filter::Index ChooseIndex(std::vector<std::string> field_values, const Selector&
 }  // namespace
 
 absl::StatusOr<Filter> Filter::Parse(const Catalog& catalog, const Selection& selection) {
-  const KindVersion& served = catalog.StorageVersionOf(*selection.kind);
+  const KindVersion* found = catalog.Find(*selection.kind, selection.version);
+  if (found == nullptr) return KindNotServedError(*selection.kind, selection.version);
+  const KindVersion& served = *found;
   absl::StatusOr<Selector> labels = Selector::Parse(selection.label_selector);
   if (!labels.ok()) return BadRequestError(labels.status().message());
   absl::StatusOr<FieldSelector> fields = FieldSelector::Parse(served, selection.field_selector);
@@ -47,13 +49,33 @@ absl::StatusOr<Filter> Filter::Parse(const Catalog& catalog, const Selection& se
   filter.served_ = &served;
   if (served.kind.namespaced) filter.ns_ = selection.ns;
   filter.labels_ = *std::move(labels);
-  filter.fields_ = *std::move(fields);
+  if (served.custom != nullptr) filter.custom_ = served.custom->shared_from_this();
+  filter.version_ = selection.version;
+  // The content can be judged only in the selection's version, so that is left to whoever converts.
+  filter.wants_before_ = fields->ReadsCustomContent() && !selection.version.empty();
+  if (!filter.wants_before_) filter.fields_ = *std::move(fields);
   filter.index_ =
       ChooseIndex(IndexedValuesOf(served, selection, filter.fields_), filter.labels_, filter.ns_);
   return filter;
 }
 
+absl::StatusOr<Filter> Filter::ParseForCustomKinds(const Selection& selection,
+                                                   std::vector<const Kind*> except) {
+  absl::StatusOr<Selector> labels = Selector::Parse(selection.label_selector);
+  if (!labels.ok()) return BadRequestError(labels.status().message());
+  Filter filter;
+  filter.except_ = std::move(except);
+  filter.ns_ = selection.ns;
+  filter.labels_ = *std::move(labels);
+  return filter;
+}
+
+bool Filter::IsServedBy(const Catalog& catalog) const {
+  return served_ == nullptr || catalog.Find(served_->kind, version_) != nullptr;
+}
+
 bool Filter::Matches(const Object& object) const {
+  if (absl::c_linear_search(except_, &object.kind())) return false;
   if (!ns_.empty() && object.ns() != ns_) return false;
   if (index_.name == kFieldIndex &&
       !absl::c_binary_search(index_.values, served_->indexed_field.ValueIn(object))) {
@@ -65,7 +87,7 @@ bool Filter::Matches(const Object& object) const {
 std::vector<ObjectPtr> Filter::Select(const ObjectTable& table) const {
   std::vector<ObjectPtr> selected;
   const std::optional<absl::string_view> name = fields_.RequiredValue("metadata.name");
-  const bool names_one_object = name && (!ns_.empty() || !kind().namespaced);
+  const bool names_one_object = name && (!ns_.empty() || !kind()->namespaced);
   if (names_one_object) {
     const ObjectPtr& object = table.Find(ns_, *name);
     if (object && Matches(*object)) selected.push_back(object);

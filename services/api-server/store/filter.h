@@ -30,10 +30,18 @@ class Filter {
     std::vector<std::string> values;
   };
 
-  // Returns a BadRequest if a selector is not valid. `catalog` must have the selection's kind.
+  // Returns a BadRequest if a selector is not valid, and NotFound if `catalog` lacks the kind.
   static absl::StatusOr<Filter> Parse(const Catalog& catalog, const Selection& selection);
+  // Parses a selection that has no kind, as a filter of all custom kinds but those of `except`.
+  static absl::StatusOr<Filter> ParseForCustomKinds(const Selection& selection,
+                                                    std::vector<const Kind*> except);
 
-  const Kind& kind() const { return served_->kind; }
+  // The kind, or null for a filter of all custom kinds.
+  const Kind* kind() const { return served_ != nullptr ? &served_->kind : nullptr; }
+  // Whether `catalog` still serves what the filter was made for.
+  bool IsServedBy(const Catalog& catalog) const;
+  // Whether a watch's kModified events must have WatchEvent::before.
+  bool wants_before() const { return wants_before_; }
   const Index& index() const { return index_; }
 
   bool Matches(const Object& object) const;
@@ -41,7 +49,11 @@ class Filter {
   std::vector<ObjectPtr> Select(const ObjectTable& table) const;
 
  private:
-  const KindVersion* served_ = nullptr;
+  const KindVersion* served_ = nullptr;  // Null for a filter of all custom kinds.
+  SharedCustomKind custom_;              // Keeps `served_` alive, if its kind is custom.
+  std::string version_;                  // The selection's, so it may be empty.
+  std::vector<const Kind*> except_;
+  bool wants_before_ = false;
   std::string ns_;  // Empty for all namespaces.
   Selector labels_;
   FieldSelector fields_;

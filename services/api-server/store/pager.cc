@@ -19,7 +19,7 @@ namespace {
 constexpr char kTokenVersion[] = "v1";
 
 std::string ScopeOf(const std::string& owner, const Selection& selection) {
-  return absl::StrCat(owner, "\n", selection.kind->group, "\n", selection.kind->plural, "\n",
+  return absl::StrCat(owner, "\n", selection.kind->group, "\n", selection.kind->plural, "\n", selection.version, "\n",
                       selection.ns, "\n", selection.label_selector, "\n", selection.field_selector,
                       "\n", absl::StrJoin(selection.nodes, ","));
 }
@@ -68,7 +68,7 @@ absl::StatusOr<CountedPage> Pager::List(const std::string& owner, const ListRequ
   Snapshot snapshot{.id = absl::StrCat(absl::Hex(env_.random.Next())),
                     .scope = std::move(scope),
                     .revision = at,
-                    .objects = SelectAt(*filter, store_.objects(filter->kind()), history, at)};
+                    .objects = SelectAt(*filter, store_.objects(*filter->kind()), history, at)};
   CountedPage page = PageOf(snapshot, /*offset=*/0, request.limit, max_bytes);
   if (page.remaining == 0) return page;
 

@@ -10,6 +10,8 @@
 #include "libs/base/log.h"
 #include "libs/object/errors.h"
 #include "services/api-server/journal/repairable_journal.h"
+#include "libs/object/custom_kinds.h"
+#include "libs/object/kind_set.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -48,13 +50,13 @@ const Change* Store::Group::Find(const Key& key) const {
   return found == last_change.end() ? nullptr : &changes[found->second];
 }
 
-Store::Store(Environment env, const KindSet& kinds, Journal& journal, Listener& listener)
+Store::Store(Environment env, Journal& journal, Listener& listener)
     : env_(env),
-      kinds_(kinds),
       journal_(journal),
       listener_(listener),
       time_commit_(env.metrics.NewHistogram(
           {"commit_duration_seconds", "Making one group of writes durable."})) {
+  for (const Kind* kind : BuiltInKinds()) tables_[*kind] = ObjectTable();
   // A journal that finds its files damaged can write them anew from what is in memory.
   if (auto* repairable = dynamic_cast<RepairableJournal*>(&journal)) {
     repairable->RepairFrom(lifetime_.Guard([this](std::optional<JournalState>& state) {
@@ -86,7 +88,7 @@ absl::Status Store::CheckRoom() {
 void Store::Load() {
   if (loading_) return;
   loading_ = true;
-  for (const Kind* kind : kinds_) tables_[*kind] = ObjectTable();
+  for (auto& [kind, table] : tables_) table = ObjectTable();
   journal_.Load(lifetime_.Guard([this](absl::StatusOr<JournalState> state) {
     loading_ = false;
     load_error_ = state.status();
@@ -124,7 +126,7 @@ std::vector<Change> Store::InstallRows(JournalState& state) {
   std::set<std::string> unknown_kinds;
   // Returns the row's object, or null if its kind is unknown.
   const auto take_object = [&](JournalRow& row) -> ObjectPtr {
-    if (const Kind* kind = kinds_.FindByQualifiedPlural(row.kind)) {
+    if (const Kind* kind = FindKindOfStored(row.kind, row.bytes)) {
       return Object::FromBytes(*kind, std::move(row.bytes));
     }
     if (unknown_kinds.insert(row.kind).second) {

@@ -10,7 +10,6 @@
 #include "libs/base/environment.h"
 #include "libs/base/lifetime.h"
 #include "libs/object/kind_map.h"
-#include "libs/object/kind_set.h"
 #include "libs/object/object_table.h"
 #include "services/api-server/journal/journal.h"
 #include "services/api-server/store/change.h"
@@ -49,11 +48,10 @@ class Store {
   };
   using Waiter = absl::AnyInvocable<void(const absl::Status&)>;
 
-  // Starts loading the objects of `kinds`. Rows of other kinds stay in the journal untouched. The
-  // three references must outlive the store.
-  Store(Environment env, const KindSet& kinds, Journal& journal, Listener& listener);
+  // Starts loading. Rows of kinds that only a later release knows stay in the journal untouched.
+  // The two references must outlive the store.
+  Store(Environment env, Journal& journal, Listener& listener);
 
-  const KindSet& kinds() const { return kinds_; }
   bool loaded() const { return loaded_; }
   // Returns OK if the store is loaded, and no other api-server can have written since.
   absl::Status CheckCurrent() const;
@@ -71,6 +69,9 @@ class Store {
     const ObjectTable* table = tables_.Find(kind);
     return table != nullptr ? *table : no_objects_;
   }
+
+  // The tables of the built-in kinds, and then those of each custom kind that has had an object.
+  const KindMap<ObjectTable>& tables() const { return tables_; }
 
   // The revision of the last change, pending or durable.
   Revision latest_revision() const { return latest_revision_; }
@@ -122,7 +123,6 @@ class Store {
   void TakeBack(const Group& group);
 
   Environment env_;
-  const KindSet& kinds_;
   Journal& journal_;
   Listener& listener_;
 
@@ -136,8 +136,8 @@ class Store {
   std::string cluster_id_;
   Revision revision_ = 0;
   Revision latest_revision_ = 0;  // Equals `revision_` when nothing is pending.
-  KindMap<ObjectTable> tables_;   // Has an entry for each of `kinds_`.
-  const ObjectTable no_objects_;  // Stands in for the table of any other kind.
+  KindMap<ObjectTable> tables_;
+  const ObjectTable no_objects_;  // Stands in for the table of a kind that has none.
   Group committing_;              // The pending changes that the journal is writing.
   Group staged_;                  // The pending changes that wait for the next commit.
   bool last_commit_refused_ = false;

@@ -14,12 +14,16 @@ std::optional<WatchEvent> EventFor(const Change& change, const Filter& filter) {
   using Type = WatchEvent::Type;
   const bool matched = change.before && filter.Matches(*change.before);
   const bool matches = !change.removed && filter.Matches(*change.object);
-  if (matches) return WatchEvent{matched ? Type::kModified : Type::kAdded, change.object};
+  if (matches && !matched) return WatchEvent{Type::kAdded, change.object};
+  if (matches) {
+    return WatchEvent{Type::kModified, change.object,
+                      filter.wants_before() ? change.before : nullptr};
+  }
   if (!matched) return std::nullopt;
   if (change.removed) return WatchEvent{Type::kDeleted, change.object};
   // The object has left the selection, so the watch sees the last version that matched.
   return WatchEvent{Type::kDeleted,
-                    AtRevision(filter.kind(), change.before->bytes(), change.revision())};
+                    AtRevision(change.before->kind(), change.before->bytes(), change.revision())};
 }
 
 // Collects events up to kMaxBatchBytes. The first event always fits.

@@ -1,11 +1,13 @@
 #include "services/api-server/store/watch_hub.h"
 
+#include <iterator>
 #include <utility>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/errors.h"
+#include "services/api-server/store/watch_filters.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -17,25 +19,6 @@ void EraseFrom(Map& lists, const std::string& key, Predicate predicate) {
   const auto list = lists.find(key);
   std::erase_if(list->second, predicate);
   if (list->second.empty()) lists.erase(list);
-}
-
-absl::StatusOr<std::vector<Filter>> ParseFilters(const Catalog& catalog,
-                                                 const std::vector<Selection>& selections) {
-  if (selections.empty()) return BadRequestError("a watch must name at least one kind");
-  std::vector<Filter> filters;
-  for (const Selection& selection : selections) {
-    const auto is_of_same_kind = [&](const Filter& earlier) {
-      return &earlier.kind() == selection.kind;
-    };
-    if (absl::c_any_of(filters, is_of_same_kind)) {
-      return BadRequestError(
-          absl::StrCat("a watch may name ", selection.kind->plural, " only once"));
-    }
-    absl::StatusOr<Filter> filter = Filter::Parse(catalog, selection);
-    if (!filter.ok()) return filter.status();
-    filters.push_back(*std::move(filter));
-  }
-  return filters;
 }
 
 }  // namespace
@@ -57,14 +40,24 @@ class WatchHub::Stream final : public WatchStream {
 WatchHub::WatchHub(Environment env, const Catalog& catalog, const Store& store,
                    size_t history_bytes)
     : env_(env), catalog_(catalog), store_(store), history_bytes_(history_bytes) {
-  for (const Kind* kind : catalog.built_in_kinds())
-    topics_[*kind].served = &catalog.StorageVersionOf(*kind);
+  for (const Kind* kind : catalog.built_in_kinds()) {
+    topics_[*kind].indexed_field = catalog.StorageVersionOf(*kind).indexed_field;
+  }
+}
+
+WatchHub::Topic& WatchHub::TopicOf(const Kind* kind) {
+  if (kind == nullptr) return all_custom_;
+  if (Topic* topic = topics_.Find(*kind)) return *topic;
+  Topic& topic = topics_[*kind];
+  topic.history.Reset(loaded_floor_);
+  return topic;
 }
 
 void WatchHub::OnLoaded(ClusterInfo cluster, const std::vector<Change>& recent) {
   cluster_ = std::move(cluster);
-  const Revision floor = recent.empty() ? store_.revision() : recent.front().revision() - 1;
-  for (auto& [kind, topic] : topics_) topic.history.Reset(floor);
+  loaded_floor_ = recent.empty() ? store_.revision() : recent.front().revision() - 1;
+  for (auto& [kind, topic] : topics_) topic.history.Reset(loaded_floor_);
+  all_custom_.history.Reset(loaded_floor_);
   OnChanges(recent);
   revision_at_tick_.clear();
   Tick();
@@ -79,22 +72,41 @@ void WatchHub::EndAll(const absl::Status& why) {
 void WatchHub::OnChanges(const std::vector<Change>& changes) {
   std::vector<Topic*> touched;
   for (const Change& change : changes) {
-    Topic& topic = topics_[change.object->kind()];
-    if (!absl::c_linear_search(touched, &topic)) {
-      touched.push_back(&topic);
-      // The history shrinks only before a commit's first change, so it holds the whole commit.
-      topic.history.ShrinkTo(history_bytes_);
-      for (const Subscriber& subscriber : topic.unindexed) Wake(*subscriber.watcher);
+    const Kind& kind = change.object->kind();
+    Publish(change, TopicOf(&kind), touched);
+    if (kind.custom()) Publish(change, all_custom_, touched);
+  }
+  if (absl::c_linear_search(touched, &TopicOf(&kinds::kCustomResourceDefinition))) {
+    EndWatchesNoLongerServed();
+  }
+}
+
+void WatchHub::Publish(const Change& change, Topic& topic, std::vector<Topic*>& touched) {
+  if (!absl::c_linear_search(touched, &topic)) {
+    touched.push_back(&topic);
+    // The history shrinks only before a commit's first change, so it holds the whole commit.
+    topic.history.ShrinkTo(history_bytes_);
+    for (const Subscriber& subscriber : topic.unindexed) Wake(*subscriber.watcher);
+  }
+  topic.history.Append(change);
+  if (topic.indexed.empty()) return;
+  NotifyIndexed(topic, *change.object);
+  if (change.before) NotifyIndexed(topic, *change.before);
+}
+
+void WatchHub::EndWatchesNoLongerServed() {
+  for (const auto& [id, watcher] : watchers_) {
+    if (!watcher->cursor) continue;
+    for (const Feed& feed : watcher->cursor->feeds()) {
+      if (feed.filter().IsServedBy(catalog_)) continue;
+      watcher->end_when_drained = KindNotServedError(*feed.filter().kind());
+      Wake(*watcher);
     }
-    topic.history.Append(change);
-    if (topic.indexed.empty()) continue;
-    NotifyIndexed(topic, *change.object);
-    if (change.before) NotifyIndexed(topic, *change.before);
   }
 }
 
 void WatchHub::NotifyIndexed(Topic& topic, const Object& object) {
-  NotifySubscribersTo(topic, kFieldIndex, topic.served->indexed_field.ValueIn(object));
+  NotifySubscribersTo(topic, kFieldIndex, topic.indexed_field.ValueIn(object));
   NotifySubscribersTo(topic, kNamespaceIndex, object.ns());
   for (const auto& [key, value] : object.labels()) NotifySubscribersTo(topic, key, value);
 }
@@ -125,29 +137,34 @@ std::unique_ptr<WatchStream> WatchHub::Open(std::string owner,
 }
 
 absl::Status WatchHub::Start(Watcher& watcher, const WatchRequest& request) {
-  absl::StatusOr<std::vector<Filter>> filters = ParseFilters(catalog_, request.selections);
+  absl::StatusOr<std::vector<Filter>> filters = ParseWatchFilters(catalog_, request.selections);
   if (!filters.ok()) return filters.status();
-  if (absl::Status status = CheckResumable(request); !status.ok()) return status;
+  if (absl::Status status = CheckResumable(request, *filters); !status.ok()) return status;
 
   const Revision start = request.after.value_or(store_.revision());
   std::optional<std::vector<ObjectPtr>> initial_state;
   if (!request.after) initial_state.emplace();
   std::vector<Feed> feeds;
   for (Filter& filter : *filters) {
-    const Kind& kind = filter.kind();
-    if (initial_state) {
-      for (ObjectPtr& object : filter.Select(store_.objects(kind))) {
-        initial_state->push_back(std::move(object));
-      }
-    }
-    feeds.emplace_back(std::move(filter), history(kind), start);
+    if (initial_state) absl::c_move(SelectNow(filter), std::back_inserter(*initial_state));
+    const History& history = TopicOf(filter.kind()).history;
+    feeds.emplace_back(std::move(filter), history, start);
   }
   watcher.cursor.emplace(std::move(initial_state), start, std::move(feeds));
   Subscribe(watcher);
   return absl::OkStatus();
 }
 
-absl::Status WatchHub::CheckResumable(const WatchRequest& request) const {
+std::vector<ObjectPtr> WatchHub::SelectNow(const Filter& filter) const {
+  if (filter.kind() != nullptr) return filter.Select(store_.objects(*filter.kind()));
+  std::vector<ObjectPtr> selected;
+  for (const auto& [kind, table] : store_.tables()) {
+    if (kind.custom()) absl::c_move(filter.Select(table), std::back_inserter(selected));
+  }
+  return selected;
+}
+
+absl::Status WatchHub::CheckResumable(const WatchRequest& request, const std::vector<Filter>& filters) {
   if (!request.after) return absl::OkStatus();
   const Revision after = *request.after;
   if (!request.cluster_id.empty() && request.cluster_id != cluster_.id) {
@@ -158,8 +175,8 @@ absl::Status WatchHub::CheckResumable(const WatchRequest& request) const {
     return ExpiredError(absl::StrCat("too old resource version: ", after,
                                      " is not of this history, which ends at ", store_.revision()));
   }
-  for (const Selection& selection : request.selections) {
-    const Revision floor = history(*selection.kind).floor();
+  for (const Filter& filter : filters) {
+    const Revision floor = TopicOf(filter.kind()).history.floor();
     if (after < floor) {
       return ExpiredError(absl::StrCat("too old resource version: ", after, " (", floor, ")"));
     }
@@ -170,7 +187,7 @@ absl::Status WatchHub::CheckResumable(const WatchRequest& request) const {
 void WatchHub::Subscribe(Watcher& watcher) {
   by_owner_[watcher.owner].push_back(&watcher);
   for (Feed& feed : watcher.cursor->feeds()) {
-    Topic& topic = topics_[feed.filter().kind()];
+    Topic& topic = TopicOf(feed.filter().kind());
     if (!feed.indexed()) topic.unindexed.push_back({&watcher, &feed});
     const auto& [index, values] = feed.filter().index();
     for (const std::string& value : values) {
@@ -186,7 +203,7 @@ void WatchHub::Unsubscribe(Watcher& watcher) {
     return subscriber.watcher == &watcher;
   };
   for (const Feed& feed : watcher.cursor->feeds()) {
-    Topic& topic = topics_[feed.filter().kind()];
+    Topic& topic = TopicOf(feed.filter().kind());
     if (!feed.indexed()) {
       std::erase_if(topic.unindexed, is_of_watcher);
       continue;
@@ -214,7 +231,9 @@ void WatchHub::Next(WatcherId id) {
   if (entry == watchers_.end()) return;
   Watcher& watcher = *entry->second;
   watcher.may_send = true;
-  if (watcher.reported_revision < store_.revision()) Wake(watcher);
+  if (watcher.reported_revision < store_.revision() || !watcher.end_when_drained.ok()) {
+ Wake(watcher);
+}
 }
 
 void WatchHub::Cancel(WatcherId id) {
@@ -264,7 +283,12 @@ void WatchHub::Serve(Watcher& watcher) {
 
   WatchBatch batch = watcher.cursor->Advance(store_.revision());
   const bool owes_progress = watcher.revision_to_report > watcher.reported_revision;
-  if (watcher.sent_first_batch && batch.events.empty() && !owes_progress) return;
+  const bool is_drained = watcher.sent_first_batch && batch.events.empty();
+  if (is_drained && !watcher.end_when_drained.ok()) {
+    End(watcher, watcher.end_when_drained);
+    return;
+  }
+  if (is_drained && !owes_progress) return;
   if (!watcher.sent_first_batch) batch.cluster = cluster_;
   watcher.sent_first_batch = true;
   watcher.may_send = false;
@@ -287,6 +311,7 @@ void WatchHub::Tick() {
   revision_at_tick_.push_back(store_.revision());
   if (kProgressPeriod * revision_at_tick_.size() > kHistoryAge) {
     for (auto& [kind, topic] : topics_) topic.history.ForgetUpTo(revision_at_tick_.front());
+    all_custom_.history.ForgetUpTo(revision_at_tick_.front());
     revision_at_tick_.pop_front();
   }
   tick_ = env_.executor.RunAfter(kProgressPeriod, [this] { Tick(); });

@@ -28,6 +28,9 @@ namespace pinnace::api_server {
 // by Filter::index(), so a change costs nothing for the watchers of other nodes, labels or
 // namespaces.
 //
+// The changes to custom objects also share one history, which a watch of all kinds reads. So such a
+// watch takes in kinds that are defined later, and costs no more with many of them.
+//
 // A change only wakes its watchers. One posted task then serves all that were woken, so no handler
 // runs from inside a call to the hub.
 class WatchHub {
@@ -36,7 +39,7 @@ class WatchHub {
   static constexpr absl::Duration kProgressPeriod = absl::Seconds(10);
   static constexpr absl::Duration kHistoryAge = absl::Minutes(5);
 
-  // Each kind that the methods below are given must be in `catalog`.
+  // `catalog` must outlive the hub, and show the durable definitions before OnChanges() does.
   WatchHub(Environment env, const Catalog& catalog, const Store& store, size_t history_bytes);
 
   // The store's listener forwards OnLoaded() and OnChanges() to the hub.
@@ -51,7 +54,7 @@ class WatchHub {
   // Ends every open watch with the error `why`.
   void EndAll(const absl::Status& why);
 
-  const History& history(const Kind& kind) const { return topics_.Find(kind)->history; }
+  const History& history(const Kind& kind) { return TopicOf(&kind).history; }
 
  private:
   class Stream;
@@ -66,6 +69,8 @@ class WatchHub {
     // The watch's place. While it has one, `topics_` and `by_owner_` point to the watcher.
     std::optional<WatchCursor> cursor;
     absl::Status end;
+    // If this is an error, the watch ends with it once it has been sent all of its events.
+    absl::Status end_when_drained;
 
     // Whether the first batch has been sent. That batch is sent even if it is empty, and carries
     // the ClusterInfo.
@@ -89,16 +94,26 @@ class WatchHub {
 
   // One kind's history, and the watchers of that kind.
   struct Topic {
-    const KindVersion* served = nullptr;
+    IndexedField indexed_field;
     History history;
     std::vector<Subscriber> unindexed;  // The subscribers that visit every change.
     // The other subscribers, by the name of their index. No map or list in it is empty.
     absl::flat_hash_map<std::string, SubscribersByValue> indexed;
   };
 
+  // Returns the topic of a kind, or for null, the one that all custom kinds share.
+  Topic& TopicOf(const Kind* kind);
+  // Adds a change to the topic's history, and wakes its watchers. `touched` are the topics that the
+  // same commit has changed so far.
+  void Publish(const Change& change, Topic& topic, std::vector<Topic*>& touched);
+  // Has each watch end, after its last event, if the catalog no longer serves one of its kinds.
+  void EndWatchesNoLongerServed();
+
   // Gives the watcher its cursor and subscribes it, or returns why the watch cannot be served.
   absl::Status Start(Watcher& watcher, const WatchRequest& request);
-  absl::Status CheckResumable(const WatchRequest& request) const;
+  absl::Status CheckResumable(const WatchRequest& request, const std::vector<Filter>& filters);
+  // Returns the objects that `filter` selects now.
+  std::vector<ObjectPtr> SelectNow(const Filter& filter) const;
   void Subscribe(Watcher& watcher);
   void Unsubscribe(Watcher& watcher);
   // Enqueues the topic's newest change for the indexed subscribers that `object` may match.
@@ -125,7 +140,9 @@ class WatchHub {
   const size_t history_bytes_;
   ClusterInfo cluster_;
 
-  KindMap<Topic> topics_;  // Has an entry for each kind of the catalog.
+  KindMap<Topic> topics_;  // A custom kind gets its entry when it is first changed or read.
+  Topic all_custom_;
+  Revision loaded_floor_ = 0;  // No change is known from before this revision.
   std::map<WatcherId, std::shared_ptr<Watcher>> watchers_;
   absl::flat_hash_map<std::string, std::vector<Watcher*>> by_owner_;  // Only the live watchers.
   WatcherId last_id_ = 0;

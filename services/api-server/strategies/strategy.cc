@@ -23,6 +23,7 @@ void KindStrategy::RecordManagedFields(const WriteRequest& request, const Messag
 }
 
 const KindStrategy& StrategyOf(const Kind& kind) {
+  if (&kind == &kinds::kCustomResourceDefinition) return CustomResourceDefinitionStrategy();
   if (&kind == &kinds::kEvent) return EventStrategy();
   if (&kind == &kinds::kJob) return JobStrategy();
   if (&kind == &kinds::kLease) return LeaseStrategy();

@@ -46,6 +46,7 @@ class KindStrategy {
 const KindStrategy& StrategyOf(const Kind& kind);
 
 // The kinds that have a strategy of their own. Each is defined in the file of the kind's name.
+const KindStrategy& CustomResourceDefinitionStrategy();
 const KindStrategy& EventStrategy();
 const KindStrategy& JobStrategy();
 const KindStrategy& LeaseStrategy();

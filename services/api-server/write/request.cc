@@ -14,7 +14,7 @@ Message& WriteRequest::NewMessage() const { return *kind.prototype().New(&arena)
 
 Message& WriteRequest::ParseCurrent() const {
   Message& message = NewMessage();
-  if (!message.ParseFromString(current->bytes())) {
+  if (!Decode(live->bytes(), message).ok()) {
     Die(absl::StrCat("the stored ", kind.name, " ", key.ToString(), " does not parse"));
   }
   return message;
@@ -33,6 +33,12 @@ ManagedWrite WriteRequest::AsManagedWrite() const {
     managed.subresource = subresource.name();
   }
   return managed;
+}
+
+bool IsComponent(const Identity& caller) {
+  using enum Identity::Role;
+  return caller.role == kApiServer || caller.role == kControllerManager ||
+         caller.role == kScheduler || caller.role == kAgent;
 }
 
 Subresource SubresourceOf(const Write& write) {

@@ -32,6 +32,8 @@ struct WriteRequest {
   const SubresourceRow* subresource_row;
   // The latest version of the object, pending or durable. Null if there is none.
   const ObjectPtr& current;
+  // `current` as a read in the version `served` would show it. It differs only for a custom kind.
+  const ObjectPtr& live;
 
   const Catalog& catalog;
   const Store& store;
@@ -54,7 +56,7 @@ struct WriteRequest {
 
   // Returns an empty message of `kind`, in the arena.
   Message& NewMessage() const;
-  // Returns a new parse of `current`, in the arena.
+  // Returns a new parse of `live`, in the arena.
   Message& ParseCurrent() const;
   // Returns the caller's `bytes` as a normalised message of `kind` in the arena, or a BadRequest.
   absl::StatusOr<Message*> DecodeBody(absl::string_view bytes) const;
@@ -62,6 +64,10 @@ struct WriteRequest {
   // Returns the write as metadata.managedFields records it.
   ManagedWrite AsManagedWrite() const;
 };
+
+// Whether the caller is one of Pinnace's own programs. Those are shown custom objects as they are
+// stored, and change at most their owners and finalizers, so they wait for no rule and no webhook.
+bool IsComponent(const Identity& caller);
 
 // Returns the subresource that `write` is about. For a bind that is "binding", and for an eviction
 // it is "eviction".

@@ -11,7 +11,7 @@
 #include "libs/contracts/server_errors.h"
 #include "libs/contracts/store_files.h"
 #include "libs/contracts/store_mark.h"
-#include "libs/object/kind_set.h"
+#include "libs/object/custom_kinds.h"
 #include "services/api-server/journal/sqlite/data_folder.h"
 #include "services/api-server/journal/sqlite/database_files.h"
 #include "services/api-server/journal/sqlite/file_watch.h"
@@ -169,7 +169,7 @@ class SqliteStorage final : public Storage {
   void KeepUnknownRows(const JournalState& state) {
     unknown_rows_.clear();
     for (const JournalRow& row : state.rows) {
-      if (BuiltInKinds().FindByQualifiedPlural(row.kind) == nullptr) unknown_rows_.push_back(row);
+      if (FindKindOfStored(row.kind, row.bytes) == nullptr) unknown_rows_.push_back(row);
     }
   }
 

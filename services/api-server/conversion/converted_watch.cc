@@ -1,0 +1,136 @@
+#include "services/api-server/conversion/converted_watch.h"
+
+#include <optional>
+#include <utility>
+
+#include <absl/algorithm/container.h>
+
+#include "services/api-server/store/change.h"
+
+namespace pinnace::api_server {
+namespace {
+
+// Returns what a watch with `fields` is told of a converted event, or nothing if it is not told.
+std::optional<WatchEvent> SelectEvent(const FieldSelector& fields, WatchEvent event) {
+  using Type = WatchEvent::Type;
+  const ObjectPtr before = std::move(event.before);
+  const bool matches = fields.Matches(*event.object);
+  const bool matched = before ? fields.Matches(*before) : matches;
+  if (matches && !matched) return WatchEvent{Type::kAdded, std::move(event.object)};
+  if (matches) return event;
+  if (!matched) return std::nullopt;
+  return WatchEvent{Type::kDeleted,
+                    AtRevision(before->kind(), before->bytes(), event.object->revision())};
+}
+
+// The reader's stream owns this. The callbacks hold it weakly, so that cancelling silences them.
+class ConvertedWatch : public std::enable_shared_from_this<ConvertedWatch> {
+ public:
+  ConvertedWatch(Converter& converter, const Catalog& catalog,
+                 std::vector<VersionedSelection> selections, WatchHandler handler)
+      : converter_(converter),
+        catalog_(catalog),
+        selections_(std::move(selections)),
+        handler_(std::move(handler)) {}
+
+  void Open(OpenWatch open) {
+    const auto on_batch = [weak = weak_from_this()](WatchBatch batch) {
+      if (const auto self = weak.lock()) self->OnStoredBatch(std::move(batch));
+    };
+    const auto on_end = [weak = weak_from_this()](absl::Status why) {
+      if (const auto self = weak.lock()) self->End(std::move(why));
+    };
+    stored_ = open({on_batch, on_end});
+  }
+
+  void Next() {
+    if (stored_) stored_->Next();
+  }
+
+ private:
+  const VersionedSelection* SelectionOf(const Kind& kind) const {
+    const auto found = absl::c_find_if(selections_, [&](const VersionedSelection& selection) {
+      return &selection.custom->kind == &kind;
+    });
+    return found != selections_.end() ? &*found : nullptr;
+  }
+
+  void OnStoredBatch(WatchBatch batch) {
+    batch_ = std::move(batch);
+    std::vector<ObjectPtr*> places;
+    std::vector<Conversion> conversions;
+    for (WatchEvent& event : batch_.events) {
+      const VersionedSelection* selection = SelectionOf(event.object->kind());
+      if (selection == nullptr) continue;
+      // The last events of a kind come after its definition has gone.
+      const KindVersion* wanted = catalog_.Find(event.object->kind(), selection->wanted->version);
+      if (wanted == nullptr) wanted = selection->wanted;
+      for (ObjectPtr* place : {&event.object, &event.before}) {
+        if (*place == nullptr) continue;
+        places.push_back(place);
+        conversions.emplace_back(*wanted, *place,
+                                 /*may_be_stale=*/event.type == WatchEvent::Type::kDeleted);
+      }
+    }
+    converter_.Convert(std::move(conversions),
+                       [weak = weak_from_this(), places = std::move(places)](auto converted) {
+                         if (const auto self = weak.lock()) self->OnConverted(places, converted);
+                       });
+  }
+
+  void OnConverted(const std::vector<ObjectPtr*>& places,
+                   const absl::StatusOr<std::vector<ObjectPtr>>& converted) {
+    if (!stored_) return;
+    if (!converted.ok()) {
+      End(converted.status());
+      return;
+    }
+    for (size_t i = 0; i < places.size(); ++i) *places[i] = (*converted)[i];
+    std::vector<WatchEvent> selected;
+    for (WatchEvent& event : batch_.events) {
+      const VersionedSelection* selection = SelectionOf(event.object->kind());
+      std::optional<WatchEvent> shown = std::move(event);
+      if (selection != nullptr) shown = SelectEvent(selection->fields, *std::move(shown));
+      if (shown) selected.push_back(*std::move(shown));
+    }
+    batch_.events = std::move(selected);
+    handler_.on_batch(std::move(batch_));
+  }
+
+  // A batch that is being converted is dropped. The reader resumes from the one before it.
+  void End(absl::Status why) {
+    stored_.reset();
+    handler_.on_end(std::move(why));
+  }
+
+  Converter& converter_;
+  const Catalog& catalog_;
+  const std::vector<VersionedSelection> selections_;
+  WatchHandler handler_;
+  std::unique_ptr<WatchStream> stored_;  // The watch of the store. Null once it has ended.
+  // The batch that is being converted. The store sends no other until the reader has had this one.
+  WatchBatch batch_;
+};
+
+class ConvertedStream final : public WatchStream {
+ public:
+  explicit ConvertedStream(std::shared_ptr<ConvertedWatch> watch) : watch_(std::move(watch)) {}
+
+  void Next() override { watch_->Next(); }
+
+ private:
+  const std::shared_ptr<ConvertedWatch> watch_;
+};
+
+}  // namespace
+
+std::unique_ptr<WatchStream> WatchConverted(Converter& converter, const Catalog& catalog,
+                                            std::vector<VersionedSelection> selections,
+                                            WatchHandler handler, OpenWatch open) {
+  auto watch = std::make_shared<ConvertedWatch>(converter, catalog, std::move(selections),
+                                                std::move(handler));
+  watch->Open(open);
+  return std::make_unique<ConvertedStream>(std::move(watch));
+}
+
+}  // namespace pinnace::api_server

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "services/api-server/registry/write_progress.h"
+#include "services/api-server/write/request.h"
+
+// The versions that a write of a custom object passes through. The stored object is converted to
+// the write's own version, and what the write makes of it is converted to the storage version.
+//
+// ConvertCurrent() and ConvertPlan() do nothing for a built-in kind. If they need a webhook, they
+// leave the work in `progress.conversion`, and TakeConverted() ends it after the wait.
+namespace pinnace::api_server {
+
+// Returns the version in which a write is spelled, or null if that is not served. A component's
+// write is in whatever version `current` is stored in.
+const KindVersion* VersionOfWrite(const Catalog& catalog, const Identity& caller,
+                                  const Write& write, const ObjectPtr& current);
+
+// Sets `progress.live`.
+void ConvertCurrent(const WriteRequest& request, WriteProgress& progress);
+
+// Puts the draft's plan in the storage version, with that version's defaults.
+void ConvertPlan(const WriteRequest& request, WriteProgress& progress);
+
+// Moves the object of `progress.conversion` to where the step that follows expects it.
+void TakeConverted(WriteProgress& progress);
+
+}  // namespace pinnace::api_server
