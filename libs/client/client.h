@@ -68,9 +68,6 @@ struct WatchEvent {
   enum class Type { kAdded, kModified, kDeleted };
   Type type = Type::kAdded;
   ObjectPtr object;
-  // The version that a kModified event replaces. It is set only inside the api-server, for a watch
-  // that must convert a custom object before it can tell whether the object is selected.
-  ObjectPtr before;
 };
 
 struct WatchBatch {
@@ -81,6 +78,10 @@ struct WatchBatch {
   // The cluster's settings. Only the first batch has them, and that batch is sent at once even if
   // it has no events.
   std::optional<ClusterInfo> cluster;
+  // Used only inside the api-server, by a watch that must convert a custom object before it can
+  // tell whether the object is selected: the version that each such kModified event replaces, in
+  // order.
+  std::vector<ObjectPtr> replaced;
 };
 
 struct WatchHandler {

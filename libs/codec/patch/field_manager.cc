@@ -8,6 +8,7 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <boost/json.hpp>
 
 #include "libs/codec/patch/last_applied.h"
@@ -15,7 +16,6 @@
 #include "libs/codec/patch/structure.h"
 #include "libs/object/errors.h"
 #include "libs/object/field_errors.h"
-#include <absl/strings/str_split.h>
 
 namespace pinnace {
 namespace {
@@ -104,8 +104,8 @@ FieldChanges OwnableChanges(const ManagedKind& kind, const ManagedWrite& write, 
 // Whether an ordinary write to the scale makes its manager the owner of the replicas. Kubernetes
 // records it as a write to a Scale, which has no `replicas` when they are 0, and which is not
 // tracked when nobody owns them. In both cases the writer gains nothing.
-bool ScaleTakesOwnership(const ManagedKind& kind, const Ownership& ownership, const FieldChanges& changes,
-                         const Json& scaled) {
+bool ScaleTakesOwnership(const ManagedKind& kind, const Ownership& ownership,
+                         const FieldChanges& changes, const Json& scaled) {
   const Json* replicas = FindReplicas(kind, scaled);
   if (replicas == nullptr || *replicas == Json(0)) return false;
   return absl::c_any_of(ownership.entries(), [&](const auto& owner) {

@@ -2,20 +2,20 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
 #include <boost/json.hpp>
 
+#include "libs/codec/custom_object_json.h"
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/field_manager.h"
 #include "libs/codec/patch/ownership.h"
 #include "libs/object/encode.h"
 #include "libs/schema/message_schema.h"
 #include "pinnace/v1/subresources.pb.h"
-#include <string>
-#include "libs/codec/custom_object_json.h"
 
 namespace pinnace {
 namespace {
@@ -113,7 +113,8 @@ absl::StatusOr<Json> ServerSideApply(const KindVersion& served, const Message* l
   const Schema& schema = write.IsToScale() ? SchemaOf(body) : served.schema();
   const auto check_values = [&] {
     const bool is_custom = served.kind.custom() && !write.IsToScale();
-    return is_custom ? served.check_configuration(configuration) : CheckFitsMessage(body, configuration);
+    return is_custom ? served.check_configuration(configuration)
+                     : CheckFitsMessage(body, configuration);
   };
   absl::Status status = CheckConfiguration(schema, configuration, check_values);
   if (!status.ok()) return status;

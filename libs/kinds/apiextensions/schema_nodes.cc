@@ -6,11 +6,11 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
+#include "libs/base/text.h"
 #include "libs/object/encode.h"
 #include "libs/text/json.h"
-#include <absl/strings/str_replace.h>
-#include "libs/base/text.h"
 
 namespace pinnace {
 namespace {
@@ -65,10 +65,11 @@ void CanonicalizeNode(JSONSchemaProps& node) {
 }
 
 bool IsRecognizedFormat(absl::string_view format) {
-  return IsOneOf(absl::StrReplaceAll(format, {{"-", ""}}),
-                 {"bsonobjectid", "byte", "cidr", "creditcard", "date", "datetime", "duration",
-                  "email", "hexcolor", "hostname", "ipv4", "ipv6", "isbn", "isbn10", "isbn13", "mac",
-                  "password", "rgbcolor", "ssn", "uri", "uuid", "uuid3", "uuid4", "uuid5"});
+  return IsOneOf(
+      absl::StrReplaceAll(format, {{"-", ""}}),
+      {"bsonobjectid", "byte",     "cidr", "creditcard", "date", "datetime", "duration", "email",
+       "hexcolor",     "hostname", "ipv4", "ipv6",       "isbn", "isbn10",   "isbn13",   "mac",
+       "password",     "rgbcolor", "ssn",  "uri",        "uuid", "uuid3",    "uuid4",    "uuid5"});
 }
 
 }  // namespace

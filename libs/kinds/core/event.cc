@@ -121,7 +121,7 @@ class EventRules final : public TypedRules<v1::Event> {
 };
 
 SelectableField InvolvedObjectField(absl::string_view name, int number) {
-  return {name, {v1::Event::kInvolvedObjectFieldNumber, number}};
+  return {std::string(name), {v1::Event::kInvolvedObjectFieldNumber, number}};
 }
 
 }  // namespace

@@ -13,8 +13,8 @@
 #include "libs/kinds/common/subresources.h"
 #include "libs/kinds/custom/custom_rules.h"
 #include "libs/kinds/custom/custom_scale.h"
-#include "libs/views/definitions.h"
 #include "libs/structural/merge_schema.h"
+#include "libs/views/definitions.h"
 
 namespace pinnace {
 namespace {

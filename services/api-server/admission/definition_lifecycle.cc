@@ -1,12 +1,13 @@
 #include <memory>
 #include <string>
 
+#include <absl/algorithm/container.h>
+
 #include "libs/kinds/apiextensions/conditions.h"
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
 #include "libs/views/definitions.h"
 #include "services/api-server/admission/plugins.h"
-#include <absl/algorithm/container.h>
 
 namespace pinnace::api_server {
 namespace {
@@ -54,8 +55,9 @@ class DefinitionLifecycle final : public AdmissionPlugin {
     if (request.kind.custom() || request.write.dry_run) return absl::OkStatus();
     CustomResourceDefinition definition = ParseWithoutSchemas(plan.bytes);
     SettleStatus(NamesOfOthers(names_, definition), request.now, definition);
-    const bool is_emptied = definition.metadata().has_deletion_timestamp() &&
-                            !absl::c_linear_search(definition.metadata().finalizers(), kCleanupFinalizer);
+    const bool is_emptied =
+        definition.metadata().has_deletion_timestamp() &&
+        !absl::c_linear_search(definition.metadata().finalizers(), kCleanupFinalizer);
     if (is_emptied) SetTerminating(InstanceDeletion::kCompleted, request.now, definition);
     plan.bytes = wire::Set(plan.bytes, {kStatusField}, Encode(definition.status()));
     return absl::OkStatus();

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "libs/object/object_table.h"
+#include "services/api-server/admission/definition_names.h"
 #include "services/api-server/admission/service_pools.h"
 #include "services/api-server/admission/warnings/warning_index.h"
-#include "services/api-server/admission/definition_names.h"
 
 namespace pinnace::api_server {
 

@@ -8,8 +8,8 @@
 #include "libs/object/encode.h"
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
-#include "pinnace/v1/meta.pb.h"
 #include "libs/views/definitions.h"
+#include "pinnace/v1/meta.pb.h"
 
 namespace pinnace::api_server {
 namespace {

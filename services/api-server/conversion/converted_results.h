@@ -18,8 +18,8 @@ struct ResultVersion {
 // Returns an entry for each write of a custom object, if the batch asks for objects.
 std::vector<ResultVersion> ResultVersionsOf(const WriteBatch& batch);
 
-// Replies with `results`, whose custom objects are now in their wanted versions. If a webhook fails,
-// the writes that needed it get an error that says that they were made all the same.
+// Replies with `results`, whose custom objects are now in their wanted versions. If a webhook
+// fails, the writes that needed it get an error that says that they were made all the same.
 void ConvertResults(Converter& converter, const Catalog& catalog,
                     const std::vector<ResultVersion>& versions, std::vector<WriteResult> results,
                     Reply<std::vector<WriteResult>> reply);

@@ -11,9 +11,10 @@ namespace pinnace::api_server {
 namespace {
 
 // Returns what a watch with `fields` is told of a converted event, or nothing if it is not told.
-std::optional<WatchEvent> SelectEvent(const FieldSelector& fields, WatchEvent event) {
+// `before` is what a kModified event replaces.
+std::optional<WatchEvent> SelectEvent(const FieldSelector& fields, WatchEvent event,
+                                      const ObjectPtr& before) {
   using Type = WatchEvent::Type;
-  const ObjectPtr before = std::move(event.before);
   const bool matches = fields.Matches(*event.object);
   const bool matched = before ? fields.Matches(*before) : matches;
   if (matches && !matched) return WatchEvent{Type::kAdded, std::move(event.object)};
@@ -59,19 +60,19 @@ class ConvertedWatch : public std::enable_shared_from_this<ConvertedWatch> {
     batch_ = std::move(batch);
     std::vector<ObjectPtr*> places;
     std::vector<Conversion> conversions;
-    for (WatchEvent& event : batch_.events) {
-      const VersionedSelection* selection = SelectionOf(event.object->kind());
-      if (selection == nullptr) continue;
+    const auto add_conversion = [&](ObjectPtr& place, bool may_be_stale) {
+      const VersionedSelection* selection = SelectionOf(place->kind());
+      if (selection == nullptr) return;
       // The last events of a kind come after its definition has gone.
-      const KindVersion* wanted = catalog_.Find(event.object->kind(), selection->wanted->version);
-      if (wanted == nullptr) wanted = selection->wanted;
-      for (ObjectPtr* place : {&event.object, &event.before}) {
-        if (*place == nullptr) continue;
-        places.push_back(place);
-        conversions.emplace_back(*wanted, *place,
-                                 /*may_be_stale=*/event.type == WatchEvent::Type::kDeleted);
-      }
+      const KindVersion* wanted = catalog_.Find(place->kind(), selection->wanted->version);
+      places.push_back(&place);
+      conversions.emplace_back(wanted != nullptr ? *wanted : *selection->wanted, place,
+                               may_be_stale);
+    };
+    for (auto& [type, object] : batch_.events) {
+      add_conversion(object, /*may_be_stale=*/type == WatchEvent::Type::kDeleted);
     }
+    for (ObjectPtr& before : batch_.replaced) add_conversion(before, /*may_be_stale=*/false);
     converter_.Convert(std::move(conversions),
                        [weak = weak_from_this(), places = std::move(places)](auto converted) {
                          if (const auto self = weak.lock()) self->OnConverted(places, converted);
@@ -86,15 +87,30 @@ class ConvertedWatch : public std::enable_shared_from_this<ConvertedWatch> {
       return;
     }
     for (size_t i = 0; i < places.size(); ++i) *places[i] = (*converted)[i];
-    std::vector<WatchEvent> selected;
-    for (WatchEvent& event : batch_.events) {
-      const VersionedSelection* selection = SelectionOf(event.object->kind());
-      std::optional<WatchEvent> shown = std::move(event);
-      if (selection != nullptr) shown = SelectEvent(selection->fields, *std::move(shown));
-      if (shown) selected.push_back(*std::move(shown));
-    }
-    batch_.events = std::move(selected);
+    batch_.events = SelectEvents(std::move(batch_.events), std::exchange(batch_.replaced, {}));
     handler_.on_batch(std::move(batch_));
+  }
+
+  std::vector<WatchEvent> SelectEvents(std::vector<WatchEvent> events,
+                                       const std::vector<ObjectPtr>& replaced) const {
+    std::vector<WatchEvent> selected;
+    auto next_replaced = replaced.begin();
+    for (WatchEvent& event : events) {
+      const VersionedSelection* selection = SelectionOf(event.object->kind());
+      if (selection == nullptr || selection->fields.empty()) {
+        selected.push_back(std::move(event));
+        continue;
+      }
+      ObjectPtr before;
+      if (event.type == WatchEvent::Type::kModified) {
+        before = *next_replaced;
+        ++next_replaced;
+      }
+      if (auto shown = SelectEvent(selection->fields, std::move(event), before)) {
+        selected.push_back(*std::move(shown));
+      }
+    }
+    return selected;
   }
 
   // A batch that is being converted is dropped. The reader resumes from the one before it.

@@ -28,10 +28,9 @@ std::vector<ObjectPtr> TakeObjects(std::vector<Conversion>& conversions) {
 }
 
 absl::Status WebhookFailedError(const ConversionReview& review, const absl::Status& why) {
-  return absl::InternalError(absl::StrCat("conversion webhook for ",
-                                          review.objects.front()->ApiVersion(),
-                                          ", Kind=", review.wanted.kind.name,
-                                          " failed: ", why.message()));
+  return absl::InternalError(
+      absl::StrCat("conversion webhook for ", review.objects.front()->ApiVersion(),
+                   ", Kind=", review.wanted.kind.name, " failed: ", why.message()));
 }
 
 }  // namespace

@@ -3,15 +3,15 @@
 #include <array>
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <zlib.h>
 
+#include "libs/codec/custom_object_json.h"
 #include "libs/object/custom_kinds.h"
 #include "libs/object/wire.h"
 #include "pinnace/v1/meta.pb.h"
-#include <absl/strings/match.h>
-#include "libs/codec/custom_object_json.h"
 
 namespace pinnace::api_server {
 namespace {

@@ -11,8 +11,8 @@
 #include <openssl/sha.h>
 
 #include "libs/base/text.h"
-#include "libs/object/errors.h"
 #include "libs/object/custom_kinds.h"
+#include "libs/object/errors.h"
 #include "services/api-server/journal/integrity.h"
 #include "services/api-server/journal/records.h"
 

@@ -63,7 +63,8 @@ void DefinitionKeeper::RetryNames(const std::vector<std::string>& definitions) {
   std::vector<Write> writes;
   for (const std::string& name : definitions) {
     const ObjectPtr definition = store_.Latest(kinds::kCustomResourceDefinition, "", name);
-    writes.push_back(Write::ToSetStatus(*definition, ParseWithoutSchemas(definition->bytes()).status()));
+    writes.push_back(
+        Write::ToSetStatus(*definition, ParseWithoutSchemas(definition->bytes()).status()));
   }
   Stage(std::move(writes));
 }
@@ -72,7 +73,8 @@ void DefinitionKeeper::RemoveUnfitLeftOvers(const Kind& defined) {
   for (const auto& [kind, table] : store_.tables()) {
     if (&kind == &defined || kind.plural != defined.plural || kind.group != defined.group) continue;
     for (const auto& [key, object] : table) {
-      if (ObjectPtr latest = store_.Latest(kind, key.ns, key.name)) store_.Remove(std::move(latest));
+      if (ObjectPtr latest = store_.Latest(kind, key.ns, key.name))
+        store_.Remove(std::move(latest));
     }
   }
 }

@@ -50,9 +50,9 @@ struct BatchRunner::WaitingRun {
   Identity caller;
   Run run;
   Reply<Results> reply;
-  size_t bytes = 0;           // Its share of `waiting_bytes_`.
+  size_t bytes = 0;            // Its share of `waiting_bytes_`.
   size_t guarded_results = 0;  // How many results GuardNewResults() has seen.
-  absl::Time deadline;        // When the write that waits is given up.
+  absl::Time deadline;         // When the write that waits is given up.
 };
 
 void BatchRunner::Commit(const Identity& caller, WriteBatch batch, Reply<Results> reply) {
@@ -69,8 +69,8 @@ void BatchRunner::Commit(const Identity& caller, WriteBatch batch, Reply<Results
     return;
   }
 
-  const auto waiting = std::make_shared<WaitingRun>(WaitingRun{
-      .caller = caller, .run = std::move(run), .reply = std::move(reply)});
+  const auto waiting = std::make_shared<WaitingRun>(
+      WaitingRun{.caller = caller, .run = std::move(run), .reply = std::move(reply)});
   waiting->bytes = BytesHeldBy(waiting->run.batch);
   waiting->deadline = clock_.Now() + kWriteTimeout;
   waiting_bytes_ += waiting->bytes;

@@ -54,7 +54,8 @@ bool IsOfKind(const WriteRequest& request, const Message& message) {
 }
 
 // Prunes `message`, and then deals with its unknown fields and those found before.
-absl::Status PruneAndReport(const WriteRequest& request, const std::vector<DuplicateKey>& duplicates,
+absl::Status PruneAndReport(const WriteRequest& request,
+                            const std::vector<DuplicateKey>& duplicates,
                             std::vector<FieldProblem> unknown, Message& message) {
   std::vector<std::string> pruned;
   if (IsOfKind(request, message)) {
@@ -70,11 +71,12 @@ absl::Status PruneAndReport(const WriteRequest& request, const std::vector<Dupli
 }
 
 absl::Status NoStrategicPatchError() {
-  return ApiError(absl::StatusCode::kInvalidArgument,
-                  "the body of the request was in an unknown format - accepted media types include: "
-                  "application/json-patch+json, application/merge-patch+json, "
-                  "application/apply-patch+yaml",
-                  {.reason = "UnsupportedMediaType", .http_code = 415});
+  return ApiError(
+      absl::StatusCode::kInvalidArgument,
+      "the body of the request was in an unknown format - accepted media types include: "
+      "application/json-patch+json, application/merge-patch+json, "
+      "application/apply-patch+yaml",
+      {.reason = "UnsupportedMediaType", .http_code = 415});
 }
 
 // Reads `result`, which the write's `body` has led to, into `message`.

@@ -9,11 +9,11 @@
 #include "libs/object/errors.h"
 #include "services/api-server/auth/authorizer.h"
 #include "services/api-server/auth/redaction.h"
-#include "services/api-server/registry/registry_parts.h"
-#include "services/api-server/registry/snapshots.h"
 #include "services/api-server/conversion/converted_list.h"
 #include "services/api-server/conversion/converted_results.h"
 #include "services/api-server/conversion/converted_watch.h"
+#include "services/api-server/registry/registry_parts.h"
+#include "services/api-server/registry/snapshots.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -133,17 +133,17 @@ void Registry::CommitPastGate(const Identity& caller, WriteBatch batch,
   std::string owner_to_advance = batch.advance_watches ? OwnerName(caller) : "";
   std::vector<ResultVersion> versions;
   if (!IsComponent(caller)) versions = ResultVersionsOf(batch);
-  auto on_durable = [this, owner_to_advance = std::move(owner_to_advance),
-                     versions = std::move(versions), reply = std::move(reply)](
-                        absl::StatusOr<std::vector<WriteResult>> results) mutable {
-    parts_->watches.ReportProgress(owner_to_advance);
-    if (!results.ok() || versions.empty()) {
-      reply(std::move(results));
-      return;
-    }
-    ConvertResults(parts_->converter, parts_->catalogs.durable(), versions, *std::move(results),
-                   std::move(reply));
-  };
+  auto on_durable =
+      [this, owner_to_advance = std::move(owner_to_advance), versions = std::move(versions),
+       reply = std::move(reply)](absl::StatusOr<std::vector<WriteResult>> results) mutable {
+        parts_->watches.ReportProgress(owner_to_advance);
+        if (!results.ok() || versions.empty()) {
+          reply(std::move(results));
+          return;
+        }
+        ConvertResults(parts_->converter, parts_->catalogs.durable(), versions, *std::move(results),
+                       std::move(reply));
+      };
   parts_->batches.Commit(caller, std::move(batch), std::move(on_durable));
 }
 
@@ -204,7 +204,8 @@ absl::Status Registry::CheckMayRead(const Identity& caller) const {
 }
 
 absl::StatusOr<WatchRequest> Registry::PrepareWatch(
-    const Identity& caller, WatchRequest request, std::vector<VersionedSelection>& versioned) const {
+    const Identity& caller, WatchRequest request,
+    std::vector<VersionedSelection>& versioned) const {
   if (absl::Status status = CheckMayRead(caller); !status.ok()) return status;
   for (Selection& selection : request.selections) {
     const absl::Status status = parts_->read_access.CheckSelection(caller, selection);

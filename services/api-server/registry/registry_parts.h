@@ -7,19 +7,19 @@
 #include "libs/client/client.h"
 #include "services/api-server/admission/write_index.h"
 #include "services/api-server/auth/read_access.h"
+#include "services/api-server/conversion/converter.h"
 #include "services/api-server/faults/fault_control.h"
 #include "services/api-server/faults/fault_gate.h"
 #include "services/api-server/keepers/built_ins.h"
+#include "services/api-server/keepers/catalogs.h"
+#include "services/api-server/keepers/definition_keeper.h"
 #include "services/api-server/keepers/event_limit.h"
+#include "services/api-server/registry/batch_runner.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/registry/write_pipeline.h"
 #include "services/api-server/store/pager.h"
 #include "services/api-server/store/store.h"
 #include "services/api-server/store/watch_hub.h"
-#include "services/api-server/conversion/converter.h"
-#include "services/api-server/keepers/catalogs.h"
-#include "services/api-server/keepers/definition_keeper.h"
-#include "services/api-server/registry/batch_runner.h"
 
 namespace pinnace::api_server {
 

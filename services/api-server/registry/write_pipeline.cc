@@ -3,13 +3,13 @@
 #include <string>
 #include <utility>
 
+#include "libs/base/log.h"
 #include "libs/object/errors.h"
 #include "services/api-server/admission/full_disk.h"
 #include "services/api-server/auth/authorizer.h"
 #include "services/api-server/auth/redaction.h"
 #include "services/api-server/registry/request_checks.h"
 #include "services/api-server/registry/write_versions.h"
-#include "libs/base/log.h"
 
 namespace pinnace::api_server {
 namespace {

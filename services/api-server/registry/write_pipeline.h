@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <absl/status/statusor.h>
 #include <absl/functional/any_invocable.h>
+#include <absl/status/statusor.h>
 
 #include "libs/base/environment.h"
 #include "libs/client/identity.h"
@@ -14,8 +14,8 @@
 #include "services/api-server/admission/plugins.h"
 #include "services/api-server/registry/options.h"
 #include "services/api-server/registry/steps.h"
-#include "services/api-server/store/store.h"
 #include "services/api-server/registry/write_progress.h"
+#include "services/api-server/store/store.h"
 
 namespace pinnace::api_server {
 
@@ -48,8 +48,8 @@ namespace pinnace::api_server {
 // A user's write of a custom object or of a definition leaves the core for its validation, which
 // runs the user's own rules. It may also wait for a conversion webhook: before step 2, to see the
 // stored object in its own version, and in step 5, to store it in the storage version. After each
-// wait, the write starts again if its object or its definition has changed, or if its generated name
-// has been taken. Otherwise the plugins' Precheck() is repeated, and it goes on.
+// wait, the write starts again if its object or its definition has changed, or if its generated
+// name has been taken. Otherwise the plugins' Precheck() is repeated, and it goes on.
 //
 // A write that has several errors is refused for the first in this list:
 //   1. The batch's fence is outdated, which fails the whole batch.

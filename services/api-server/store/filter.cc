@@ -51,9 +51,8 @@ absl::StatusOr<Filter> Filter::Parse(const Catalog& catalog, const Selection& se
   filter.labels_ = *std::move(labels);
   if (served.custom != nullptr) filter.custom_ = served.custom->shared_from_this();
   filter.version_ = selection.version;
-  // The content can be judged only in the selection's version, so that is left to whoever converts.
-  filter.wants_before_ = fields->ReadsCustomContent() && !selection.version.empty();
-  if (!filter.wants_before_) filter.fields_ = *std::move(fields);
+  filter.leaves_fields_to_reader_ = fields->ReadsCustomContent() && !selection.version.empty();
+  if (!filter.leaves_fields_to_reader_) filter.fields_ = *std::move(fields);
   filter.index_ =
       ChooseIndex(IndexedValuesOf(served, selection, filter.fields_), filter.labels_, filter.ns_);
   return filter;

@@ -40,8 +40,9 @@ class Filter {
   const Kind* kind() const { return served_ != nullptr ? &served_->kind : nullptr; }
   // Whether `catalog` still serves what the filter was made for.
   bool IsServedBy(const Catalog& catalog) const;
-  // Whether a watch's kModified events must have WatchEvent::before.
-  bool wants_before() const { return wants_before_; }
+  // Whether the field selector is not applied, because it is about the content of a custom object
+  // in a particular version. A watch then fills in WatchBatch::replaced.
+  bool leaves_fields_to_reader() const { return leaves_fields_to_reader_; }
   const Index& index() const { return index_; }
 
   bool Matches(const Object& object) const;
@@ -53,7 +54,7 @@ class Filter {
   SharedCustomKind custom_;              // Keeps `served_` alive, if its kind is custom.
   std::string version_;                  // The selection's, so it may be empty.
   std::vector<const Kind*> except_;
-  bool wants_before_ = false;
+  bool leaves_fields_to_reader_ = false;
   std::string ns_;  // Empty for all namespaces.
   Selector labels_;
   FieldSelector fields_;

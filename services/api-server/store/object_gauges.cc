@@ -1,6 +1,7 @@
 #include "services/api-server/store/object_gauges.h"
 
 #include <string>
+
 #include "libs/object/kind_set.h"
 
 namespace pinnace::api_server {

@@ -19,9 +19,9 @@ namespace {
 constexpr char kTokenVersion[] = "v1";
 
 std::string ScopeOf(const std::string& owner, const Selection& selection) {
-  return absl::StrCat(owner, "\n", selection.kind->group, "\n", selection.kind->plural, "\n", selection.version, "\n",
-                      selection.ns, "\n", selection.label_selector, "\n", selection.field_selector,
-                      "\n", absl::StrJoin(selection.nodes, ","));
+  return absl::StrCat(owner, "\n", selection.kind->group, "\n", selection.kind->plural, "\n",
+                      selection.version, "\n", selection.ns, "\n", selection.label_selector, "\n",
+                      selection.field_selector, "\n", absl::StrJoin(selection.nodes, ","));
 }
 
 bool KeyPrecedes(const ObjectPtr& a, const ObjectPtr& b) {

@@ -8,10 +8,10 @@
 
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
-#include "libs/object/errors.h"
-#include "services/api-server/journal/repairable_journal.h"
 #include "libs/object/custom_kinds.h"
+#include "libs/object/errors.h"
 #include "libs/object/kind_set.h"
+#include "services/api-server/journal/repairable_journal.h"
 
 namespace pinnace::api_server {
 namespace {

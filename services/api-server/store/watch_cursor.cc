@@ -14,11 +14,7 @@ std::optional<WatchEvent> EventFor(const Change& change, const Filter& filter) {
   using Type = WatchEvent::Type;
   const bool matched = change.before && filter.Matches(*change.before);
   const bool matches = !change.removed && filter.Matches(*change.object);
-  if (matches && !matched) return WatchEvent{Type::kAdded, change.object};
-  if (matches) {
-    return WatchEvent{Type::kModified, change.object,
-                      filter.wants_before() ? change.before : nullptr};
-  }
+  if (matches) return WatchEvent{matched ? Type::kModified : Type::kAdded, change.object};
   if (!matched) return std::nullopt;
   if (change.removed) return WatchEvent{Type::kDeleted, change.object};
   // The object has left the selection, so the watch sees the last version that matched.
@@ -38,10 +34,15 @@ class BatchBuilder {
     events_.push_back(std::move(event));
   }
 
-  WatchBatch Finish(Revision revision) { return {std::move(events_), revision}; }
+  void AddReplaced(ObjectPtr before) { replaced_.push_back(std::move(before)); }
+
+  WatchBatch Finish(Revision revision) {
+    return {.events = std::move(events_), .revision = revision, .replaced = std::move(replaced_)};
+  }
 
  private:
   std::vector<WatchEvent> events_;
+  std::vector<ObjectPtr> replaced_;
   size_t bytes_ = 0;
 };
 
@@ -94,6 +95,8 @@ WatchBatch WatchCursor::Advance(Revision now) {
     const Change& change = *feed->Peek();
     if (std::optional<WatchEvent> event = EventFor(change, feed->filter())) {
       if (!batch.HasRoomFor(*event->object)) return batch.Finish(change.revision() - 1);
+      const bool is_modified = event->type == WatchEvent::Type::kModified;
+      if (is_modified && feed->filter().leaves_fields_to_reader()) batch.AddReplaced(change.before);
       batch.Add(*std::move(event));
     }
     feed->Pop();

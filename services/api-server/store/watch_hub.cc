@@ -164,7 +164,8 @@ std::vector<ObjectPtr> WatchHub::SelectNow(const Filter& filter) const {
   return selected;
 }
 
-absl::Status WatchHub::CheckResumable(const WatchRequest& request, const std::vector<Filter>& filters) {
+absl::Status WatchHub::CheckResumable(const WatchRequest& request,
+                                      const std::vector<Filter>& filters) {
   if (!request.after) return absl::OkStatus();
   const Revision after = *request.after;
   if (!request.cluster_id.empty() && request.cluster_id != cluster_.id) {
@@ -232,8 +233,8 @@ void WatchHub::Next(WatcherId id) {
   Watcher& watcher = *entry->second;
   watcher.may_send = true;
   if (watcher.reported_revision < store_.revision() || !watcher.end_when_drained.ok()) {
- Wake(watcher);
-}
+    Wake(watcher);
+  }
 }
 
 void WatchHub::Cancel(WatcherId id) {
