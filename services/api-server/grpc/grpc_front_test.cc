@@ -36,7 +36,7 @@ class GrpcFrontTest : public testing::Test {
     const KeyPair own = *IssueCertificate(authority_, {Role::kApiServer, "s"}, {"127.0.0.1"});
     const Credentials credentials{authority_.certificate, own, "secret"};
     relay_.emplace(loop_, registry_, credentials);
-    front_.emplace(loop_.environment(), registry_, BuiltInCatalog(), *relay_, credentials);
+    front_.emplace(loop_.environment(), registry_, *relay_, credentials);
     admin_ = {absl::StrCat("127.0.0.1:", *front_->Start("127.0.0.1:0")),
               {.ca = authority_.certificate, .token = "secret"}};
     client_.emplace(loop_, admin_);
