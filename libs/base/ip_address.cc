@@ -83,6 +83,14 @@ std::optional<Ipv6Address> Ipv6Address::Parse(absl::string_view text) {
   return Ipv6Address{address.to_bytes()};
 }
 
+std::string Ipv6Address::ToString() const {
+  const std::string text = ip::address_v6(bytes).to_string();
+  if (IsV4Mapped() || !absl::StrContains(text, '.')) return text;
+  // The system writes ::102:304 in the obsolete form ::1.2.3.4.
+  return absl::StrCat("::", absl::Hex(bytes[12] << 8 | bytes[13]), ":",
+                      absl::Hex(bytes[14] << 8 | bytes[15]));
+}
+
 bool Ipv6Address::IsUnspecified() const { return ip::address_v6(bytes).is_unspecified(); }
 
 bool Ipv6Address::IsLoopback() const { return ip::address_v6(bytes).is_loopback(); }

@@ -63,6 +63,7 @@ struct Ipv6Address {
   std::array<uint8_t, 16> bytes{};  // In network order.
 
   static std::optional<Ipv6Address> Parse(absl::string_view text);
+  std::string ToString() const;  // The canonical form of RFC 5952.
 
   bool IsUnspecified() const;  // ::
   bool IsLoopback() const;     // ::1

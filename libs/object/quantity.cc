@@ -141,6 +141,42 @@ int64_t Quantity::Value() const { return ScaledValue(0); }
 int64_t Quantity::MilliValue() const { return ScaledValue(kMilliExponent); }
 Quantity Quantity::RoundedToMilli() const { return RoundedTo(kMilliExponent); }
 
+double Quantity::InUnitsOf(int64_t exponent) const {
+  double magnitude = 0;
+  const bool parsed =
+      absl::SimpleAtod(absl::StrCat(digits_, "e", exponent_ - exponent), &magnitude);
+  return parsed ? sign() * magnitude : 0;
+}
+
+std::optional<Quantity> Quantity::Plus(const Quantity& other) const {
+  if (other.digits_.empty()) return *this;
+  if (digits_.empty()) return Quantity(other.negative_, other.digits_, other.exponent_, style_);
+  constexpr int64_t kMaxDigits = 1000;
+  const int64_t exponent = std::min(exponent_, other.exponent_);
+  const int64_t places =
+      std::max(std::ssize(digits_) + exponent_, std::ssize(other.digits_) + other.exponent_);
+  if (places - exponent > kMaxDigits) return std::nullopt;
+
+  // Write both magnitudes in the same columns, with one to spare for a carry.
+  const auto aligned = [&](const Quantity& term) {
+    const int64_t leading = places + 1 - std::ssize(term.digits_) - term.exponent_;
+    return std::string(static_cast<size_t>(leading), '0') + term.digits_ +
+           std::string(static_cast<size_t>(term.exponent_ - exponent), '0');
+  };
+  std::string larger = aligned(*this);
+  std::string smaller = aligned(other);
+  const bool negative = larger < smaller ? other.negative_ : negative_;
+  if (larger < smaller) larger.swap(smaller);
+  const int direction = negative_ == other.negative_ ? 1 : -1;
+  int carry = 0;
+  for (size_t column = larger.size(); column > 0; --column) {
+    const int total = larger[column - 1] - '0' + direction * (smaller[column - 1] - '0') + carry;
+    larger[column - 1] = static_cast<char>('0' + (total + 10) % 10);
+    carry = (total + 10) / 10 - 1;
+  }
+  return Quantity(negative, std::move(larger), exponent, style_);
+}
+
 Quantity Quantity::RoundedTo(int64_t exponent) const {
   if (digits_.empty() || exponent_ >= exponent) return *this;
   // The last digit is not 0, so dropping any always leaves a remainder.

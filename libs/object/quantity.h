@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include <absl/status/statusor.h>
@@ -39,8 +40,16 @@ class Quantity {
   }
   bool IsInteger() const { return exponent_ >= 0; }
   Style style() const { return style_; }
+  size_t digit_count() const { return digits_.size(); }  // The significant digits.
+  // Returns the power of ten of the first significant digit: 3 for 1Ki, and -1 for 250m.
+  int64_t OrderOfMagnitude() const { return std::ssize(digits_) + exponent_ - 1; }
   // Returns the amount rounded away from zero to a whole number of thousandths.
   Quantity RoundedToMilli() const;
+  // Returns the double nearest to the amount in units of 10^exponent.
+  double InUnitsOf(int64_t exponent) const;
+  Quantity Negated() const { return {!negative_, digits_, exponent_, style_}; }
+  // Returns the exact sum in this quantity's style, or nothing if it would have over 1000 digits.
+  std::optional<Quantity> Plus(const Quantity& other) const;
   // Returns the canonical spelling.
   std::string ToString() const;
 
