@@ -38,9 +38,7 @@ class RuleSet {
   // Adds an error for each rule that `object` breaks. `old` is the object that it replaces, or null
   // if it is new. Both must be whole, with apiVersion, kind and metadata, and must have been pruned
   // and defaulted. A rule without oldSelf is forgiven where the value has not changed.
-  //
-  // If `errors` already says that a value is missing, too long or of the wrong type, the rules'
-  // estimated costs do not hold. No rule then runs, and one more error says so.
+  // Call this only if BlocksRules() is false, since the rules' estimated costs rely on that.
   void Validate(const Json& object, const Json* old, FieldErrors& errors) const;
 
   // Like Validate(), but returns false and adds no error if the rules need more than `allowance`.

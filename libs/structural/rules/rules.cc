@@ -1,0 +1,39 @@
+#include "libs/structural/rules/rules.h"
+
+#include <utility>
+
+#include "libs/structural/rules/rule_node.h"
+#include "libs/structural/rules/rule_runner.h"
+#include "libs/structural/rules/schema_types.h"
+
+namespace pinnace {
+
+std::shared_ptr<const RuleSet> RuleSet::Compile(std::shared_ptr<const StructuralSchema> root) {
+  SchemaTypes types(*root);
+  std::unique_ptr<const RuleNode> node = CompileRuleNode(*root, types);
+  return std::make_shared<const RuleSet>(std::move(root), std::move(node));
+}
+
+RuleSet::RuleSet(std::shared_ptr<const StructuralSchema> schema,
+                 std::unique_ptr<const RuleNode> root)
+    : schema_(std::move(schema)), root_(std::move(root)) {}
+
+RuleSet::~RuleSet() = default;
+
+void RuleSet::Validate(const Json& object, const Json* old, FieldErrors& errors) const {
+  if (empty()) return;
+  RuleRunner(errors).Run(*root_, object, old, FieldPath(""), RuleRunner::Ratcheting::kOn);
+}
+
+bool RuleSet::TryValidate(const Json& object, const Json* old, uint64_t allowance,
+                          FieldErrors& errors) const {
+  if (empty()) return true;
+  FieldErrors found;
+  RuleRunner runner(found, allowance);
+  runner.Run(*root_, object, old, FieldPath(""), RuleRunner::Ratcheting::kOn);
+  if (runner.out_of_allowance()) return false;
+  for (const FieldError& error : found.list()) errors.Add(error);
+  return true;
+}
+
+}  // namespace pinnace
