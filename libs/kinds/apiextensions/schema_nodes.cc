@@ -8,9 +8,8 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/encode.h"
+#include "libs/structural/formats.h"
 #include "libs/text/json.h"
-#include <absl/strings/str_replace.h>
-#include "libs/base/text.h"
 
 namespace pinnace {
 namespace {
@@ -64,13 +63,6 @@ void CanonicalizeNode(JSONSchemaProps& node) {
   }
 }
 
-bool IsRecognizedFormat(absl::string_view format) {
-  return IsOneOf(absl::StrReplaceAll(format, {{"-", ""}}),
-                 {"bsonobjectid", "byte", "cidr", "creditcard", "date", "datetime", "duration",
-                  "email", "hexcolor", "hostname", "ipv4", "ipv6", "isbn", "isbn10", "isbn13", "mac",
-                  "password", "rgbcolor", "ssn", "uri", "uuid", "uuid3", "uuid4", "uuid5"});
-}
-
 }  // namespace
 
 void CanonicalizeSchema(JSONSchemaProps& schema) {
@@ -102,7 +94,7 @@ bool ValidateSchemaIsJson(const JSONSchemaProps& schema, const FieldPath& path,
 void AppendUnrecognizedFormats(const JSONSchemaProps& schema, std::vector<std::string>& formats) {
   ForEachSchema(schema, [&formats](const JSONSchemaProps& node) {
     if (node.format().empty() || node.type() != "string") return;
-    if (!IsRecognizedFormat(node.format())) formats.push_back(node.format());
+    if (FindFormatCheck(node.format()) == nullptr) formats.push_back(node.format());
   });
 }
 

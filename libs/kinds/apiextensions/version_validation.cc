@@ -192,12 +192,15 @@ bool HasStatusSubresource(const DefinedVersion& version) {
 }
 
 // Returns whether the schema of `version` passed.
-bool ValidateVersionSchema(const DefinedVersion& version, const SchemaCheckOptions& /*options*/,
+bool ValidateVersionSchema(const DefinedVersion& version, const SchemaCheckOptions& options,
                            const FieldPath& path, FieldErrors& errors) {
   if (!version.schema().has_open_api_v3_schema()) return false;
   const apiextensions::v1::JSONSchemaProps& schema = version.schema().open_api_v3_schema();
   const FieldPath root = path.Child("openAPIV3Schema");
-  return ValidateSchemaIsJson(schema, root, errors);
+  if (!ValidateSchemaIsJson(schema, root, errors)) return false;
+  const size_t errors_before = errors.list().size();
+  CheckDefinitionSchema(schema, options, root, errors);
+  return errors.list().size() == errors_before;
 }
 
 }  // namespace
