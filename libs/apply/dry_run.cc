@@ -23,7 +23,17 @@ bool AnyWriteIsTo(absl::Span<const Write> writes, const Kind& kind, absl::string
 }  // namespace
 
 bool IsPrerequisiteKind(const Kind& kind) {
-  return &kind == &kinds::kNamespace || &kind == &kinds::kPriorityClass;
+  return &kind == &kinds::kNamespace || &kind == &kinds::kPriorityClass ||
+         &kind == &kinds::kCustomResourceDefinition;
+}
+
+size_t CountWritesOfFirstBatch(absl::Span<const Write> writes) {
+  bool has_definition = false;
+  for (size_t i = 0; i < writes.size(); ++i) {
+    if (has_definition && writes[i].kind->custom()) return i;
+    if (writes[i].kind == &kinds::kCustomResourceDefinition) has_definition = true;
+  }
+  return 0;
 }
 
 WriteBatch DryRunOf(absl::Span<const Write> writes) {
@@ -63,6 +73,7 @@ Write StandInFor(absl::Span<const Write> writes, size_t index, const Message& ob
   metadata.clear_resource_version();
   Write write = Write::ToCreate(*stand_in);
   write.dry_run = true;
+  write.version = writes[index].version;
   return write;
 }
 

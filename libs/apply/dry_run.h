@@ -19,9 +19,11 @@
 //   Commit({.writes = writes});
 //
 // A dry run stores nothing, so it refuses an object whose prerequisite the same apply creates. A
-// prerequisite is an object that others need in order to be created: a Namespace or a
-// PriorityClass. Such a refusal does not count, but it hides whatever else is wrong with the
-// object. To find those other errors, a caller commits the result of StandInFor().
+// prerequisite is an object that others need in order to be created: a Namespace, a PriorityClass
+// or a CustomResourceDefinition. The lack of one of the first two does not count, but it hides
+// whatever else is wrong with the object. To find those other errors, a caller commits the result
+// of StandInFor(). An object that awaits its definition is judged without the server: see
+// rehearsal.h.
 namespace pinnace {
 
 // Whether objects of `kind` can be prerequisites, and so are best applied before all others.
@@ -29,6 +31,10 @@ bool IsPrerequisiteKind(const Kind& kind);
 
 // Returns a batch that checks `writes` and stores nothing.
 WriteBatch DryRunOf(absl::Span<const Write> writes);
+
+// Returns how many of `writes` must be committed before the others are sent, which is 0 if they can
+// all go in one batch. A definition is in force only for the batches after its own.
+size_t CountWritesOfFirstBatch(absl::Span<const Write> writes);
 
 // Whether `refusal` says that the object's namespace does not exist.
 bool LacksNamespace(const absl::Status& refusal);

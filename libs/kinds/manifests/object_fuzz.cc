@@ -17,8 +17,7 @@
 namespace pinnace {
 namespace {
 
-void RunRules(const Kind& kind, Message& message) {
-  const KindRules& rules = BuiltInRulesOf(kind);
+void RunRules(const Kind& kind, const KindRules& rules, Message& message) {
   rules.SetDefaults(message);
   rules.PrepareForCreate(message);
   FieldErrors errors;
@@ -37,7 +36,9 @@ void CheckAsManifest(absl::string_view text) {
     const Json json = ToJson(*Object::From(*manifest.message));
     if (!FromJson(json, *manifest.kind->NewMessage()).ok()) Die(WriteJson(json));
     Normalize(*manifest.message);
-    RunRules(*manifest.kind, *manifest.message);
+    const KindRules& rules = manifest.custom != nullptr ? manifest.custom_version().rules
+                                                        : BuiltInRulesOf(*manifest.kind);
+    RunRules(*manifest.kind, rules, *manifest.message);
   }
 }
 
@@ -48,7 +49,7 @@ void CheckAsProtobuf(const Kind& kind, absl::string_view bytes) {
   std::string text;
   AppendJson(*message, text);
   if (!IsValidJson(text) || text.find('\n') != std::string::npos) Die(text);
-  RunRules(kind, *message);
+  RunRules(kind, BuiltInRulesOf(kind), *message);
 }
 
 }  // namespace
