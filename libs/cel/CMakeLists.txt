@@ -1,1 +1,1 @@
-pinnace_library(pinnace_cel DEPS pinnace_checks pinnace_text $<LINK_ONLY:PkgConfig::re2>)
+pinnace_library(pinnace_cel DEPS pinnace_object pinnace_text $<LINK_ONLY:PkgConfig::re2>)

@@ -1,6 +1,6 @@
 #include "libs/cel/program.h"
 
-#include <optional>
+#include <utility>
 
 #include <absl/container/inlined_vector.h>
 
@@ -10,6 +10,7 @@
 #include "libs/cel/check/unifier.h"
 #include "libs/cel/eval/planner.h"
 #include "libs/cel/eval/step.h"
+#include "libs/cel/functions/cost.h"
 #include "libs/cel/syntax/parser.h"
 #include "libs/cel/syntax/problem.h"
 
@@ -18,7 +19,8 @@ namespace pinnace::cel {
 absl::StatusOr<Program> Program::Compile(absl::string_view source,
                                          absl::Span<const Variable> variables) {
   Program program;
-  program.memory_ = std::make_unique<Context>();
+  constexpr size_t kMaxProgramBytes = size_t{16} << 20;
+  program.memory_ = std::make_unique<Context>(Limits{.cost = kEndless, .bytes = kMaxProgramBytes});
   Problem problem;
   Expr root = Parse(source, *program.memory_, problem);
   if (problem.found()) return problem.ToStatus(source);

@@ -108,7 +108,7 @@ void FieldErrors::Add(FieldError error) {
 
 void FieldErrors::Add(absl::string_view reason, const FieldPath& path, absl::string_view summary,
                       absl::string_view detail) {
-  constexpr size_t kMaxDetailBytes = 2048;
+  constexpr size_t kMaxDetailBytes = 5120;  // The longest message that a CEL rule may compute.
   if (full()) return;
   Add({std::string(reason), path.ToString(),
        absl::StrCat(summary, detail.empty() ? "" : ": ", Truncate(detail, kMaxDetailBytes))});

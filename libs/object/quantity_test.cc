@@ -1,6 +1,7 @@
 #include "libs/object/quantity.h"
 
 #include <limits>
+#include <optional>
 #include <string>
 
 #include <absl/strings/str_cat.h>
@@ -10,6 +11,20 @@
 
 namespace pinnace {
 namespace {
+
+TEST(QuantityTest, AddsExactly) {
+  const struct {
+    const char *a, *b, *want;
+  } cases[] = {
+      {"999m", "1m", "1"},           {"1Gi", "-1Mi", "1023Mi"}, {"1", "-1k", "-999"},
+      {"-1n", "-1", "-1000000001n"}, {"0", "-2k", "-2k"},       {"5", "-5", "0"},
+      {"1e2000", "1", "too long"},
+  };
+  for (const auto& c : cases) {
+    const std::optional<Quantity> sum = Quantity::ParseOrZero(c.a).Plus(Quantity::ParseOrZero(c.b));
+    EXPECT_EQ(sum ? sum->ToString() : "too long", c.want) << c.a << " + " << c.b;
+  }
+}
 
 TEST(QuantityTest, IsSpelledCanonically) {
   const struct {

@@ -3,20 +3,18 @@
 #include <re2/re2.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <utility>
 
 #include <absl/algorithm/container.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
-#include <absl/time/civil_time.h>
 
 #include "libs/base/ip_address.h"
-#include "libs/base/text.h"
+#include "libs/cel/functions/kubernetes/text_formats.h"
+#include "libs/cel/functions/kubernetes/url.h"
+#include "libs/structural/schema_duration.h"
 
 namespace pinnace {
 namespace {
@@ -32,7 +30,6 @@ bool HasShape(absl::string_view text) {
 }
 
 const re2::LazyRE2 kObjectId = {"[[:xdigit:]]{24}"};
-const re2::LazyRE2 kUuid = {"[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}"};
 const re2::LazyRE2 kUuid3 = {R"((?i)[\da-f]{8}-?[\da-f]{4}-?3[\da-f]{3}-?[\da-f]{4}-?[\da-f]{12})"};
 const re2::LazyRE2 kUuid4 = {
     R"((?i)[\da-f]{8}-?[\da-f]{4}-?4[\da-f]{3}-?[89ab][\da-f]{3}-?[\da-f]{12})"};
@@ -49,13 +46,6 @@ const re2::LazyRE2 kMacAddress = {
     R"(|[\da-f]{4}((\.[\da-f]{4}){2,3}|(\.[\da-f]{4}){9}))"};
 
 bool IsAnyText(absl::string_view /*text*/) { return true; }
-
-bool IsBase64Text(absl::string_view text) {
-  if (text.empty() || text.size() % 4 != 0) return false;
-  if (!absl::ConsumeSuffix(&text, "==")) absl::ConsumeSuffix(&text, "=");
-  return absl::c_all_of(text,
-                        [](char c) { return absl::ascii_isalnum(c) || c == '+' || c == '/'; });
-}
 
 bool IsIpv6Text(absl::string_view text) { return Ipv6Address::Parse(text).has_value(); }
 
@@ -84,33 +74,6 @@ bool IsHostnameText(absl::string_view text) {
     if (label.size() > 63) return false;
   }
   return MatchesWhole(text, absl::StrContains(text, '.') ? kDotted : kSingleLabel);
-}
-
-// Accepts what may be the target of an HTTP request: an absolute URI, an absolute path or "*".
-bool IsUriText(absl::string_view text) {
-  static const re2::LazyRE2 kParts = {R"(([[:alpha:]][[:alnum:]+.-]*:)?([^?]*)(?:\?.*)?)"};
-  static const re2::LazyRE2 kEscapedPath = {"([^%]|%[[:xdigit:]]{2})*"};
-  static const re2::LazyRE2 kAuthority = {
-      R"((([\w.~!$&'()*+,;=:@-]|%[[:xdigit:]]{2})*@)?)"
-      R"((\[[[:xdigit:]:.]+(%25[^\]]*)?\](:\d*)?)"
-      R"(|([\w.~!$&'()*+,;=<>"-]|[^[:ascii:]]|%25|%[89a-fA-F][[:xdigit:]]|:)*))"};
-  static const re2::LazyRE2 kPortIsNumber = {R"((.*@)?([^:@]*|[^@]*:\d*|\[.*\]))"};
-  if (text == "*") return true;
-  std::string scheme;
-  std::string rest;
-  if (absl::c_any_of(text, absl::ascii_iscntrl) || !MatchesWhole(text, kParts, &scheme, &rest)) {
-    return false;
-  }
-  if (!absl::StartsWith(rest, "/")) return !scheme.empty();
-  absl::string_view path = rest;
-  if (!scheme.empty() && absl::ConsumePrefix(&path, "//")) {
-    const absl::string_view authority = path.substr(0, path.find('/'));
-    if (!MatchesWhole(authority, kAuthority) || !MatchesWhole(authority, kPortIsNumber)) {
-      return false;
-    }
-    path.remove_prefix(authority.size());
-  }
-  return MatchesWhole(path, kEscapedPath);
 }
 
 // Accepts one mailbox of RFC 5322: "al@example.com" or "Al <al@example.com>".
@@ -172,56 +135,15 @@ bool IsCreditCardText(absl::string_view text) {
   return sum % 10 == 0;
 }
 
-bool IsDateText(absl::string_view text) {
-  static const re2::LazyRE2 kDate = {R"((\d{4})-(\d\d)-(\d\d))"};
-  int year = 0;
-  int month = 0;
-  int day = 0;
-  if (!MatchesWhole(text, kDate, &year, &month, &day)) return false;
-  const absl::CivilDay normalised(year, month, day);
-  return normalised.month() == month && normalised.day() == day;
-}
-
-// Kubernetes takes any character for the decimal point, and ignores what follows a second "T".
-bool IsDateTimeText(absl::string_view text) {
-  static const re2::LazyRE2 kTime = {
-      R"((?i)t([01]\d|2[0-3]):[0-5]\d:[0-5]\d([^t\n]\d+)?(z|[+-]\d\d:\d\d)(t.*)?)"};
-  constexpr size_t kDateLength = 10;
-  return IsDateText(text.substr(0, kDateLength)) && MatchesWhole(text.substr(kDateLength), kTime);
-}
-
-bool IsDurationUnit(const std::string& unit) {
-  const auto begins_unit = [&unit](absl::string_view stem) { return absl::StartsWith(unit, stem); };
-  constexpr absl::string_view kStems[] = {"nano", "micro", "milli", "sec",
-                                          "min",  "hour",  "day",   "week"};
-  return IsOneOf(unit, {"ns", "us", "µs", "ms", "s", "m", "h", "hr", "d", "w", "wk"}) ||
-         absl::c_any_of(kStems, begins_unit);
-}
-
-// Accepts a duration of Go, or any text in which a number is followed by a unit, as in "3 weeks".
-bool IsDurationText(absl::string_view text) {
-  static const re2::LazyRE2 kGoDuration = {
-      R"([+-]?(0|((\d{1,18}\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+))"};
-  static const re2::LazyRE2 kTerm = {R"((\d+)\s*([[:alpha:]µ]+))"};
-  bool has_unit = false;
-  re2::StringPiece rest(text.data(), text.size());
-  std::string digits;
-  std::string unit;
-  while (RE2::FindAndConsume(&rest, *kTerm, &digits, &unit)) {
-    int64_t count = 0;
-    if (!absl::SimpleAtoi(digits, &count)) return false;
-    has_unit = has_unit || IsDurationUnit(absl::AsciiStrToLower(unit));
-  }
-  return has_unit || MatchesWhole(text, kGoDuration);
-}
+bool IsDurationText(absl::string_view text) { return ParseSchemaDuration(text).has_value(); }
 
 constexpr std::pair<absl::string_view, FormatCheck> kFormatChecks[] = {
     {"bsonobjectid", HasShape<kObjectId>},
-    {"byte", IsBase64Text},
+    {"byte", cel::IsBase64Text},
     {"cidr", IsCidrText},
     {"creditcard", IsCreditCardText},
-    {"date", IsDateText},
-    {"datetime", IsDateTimeText},
+    {"date", cel::IsDateText},
+    {"datetime", cel::IsDateTimeText},
     {"duration", IsDurationText},
     {"email", IsEmailText},
     {"hexcolor", HasShape<kHexColor>},
@@ -235,8 +157,8 @@ constexpr std::pair<absl::string_view, FormatCheck> kFormatChecks[] = {
     {"password", IsAnyText},
     {"rgbcolor", HasShape<kRgbColor>},
     {"ssn", HasShape<kSocialSecurityNumber>},
-    {"uri", IsUriText},
-    {"uuid", HasShape<kUuid>},
+    {"uri", cel::IsRequestUri},
+    {"uuid", cel::IsUuidText},
     {"uuid3", HasShape<kUuid3>},
     {"uuid4", HasShape<kUuid4>},
     {"uuid5", HasShape<kUuid5>},

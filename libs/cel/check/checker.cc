@@ -14,15 +14,6 @@
 namespace pinnace::cel {
 namespace {
 
-// Returns "a.b.c" for an expression of that form, and otherwise an empty string.
-std::string QualifiedName(const Expr& expr) {
-  if (expr.is(Expr::Form::kVariable)) return std::string(expr.name);
-  if (!expr.is(Expr::Form::kSelect) || expr.is_optional) return "";
-  std::string name = QualifiedName(expr.children.front());
-  if (!name.empty()) absl::StrAppend(&name, ".", expr.name);
-  return name;
-}
-
 // A property that is named by a reserved word may be selected with or without its escape.
 const Type* FindField(const Type& object, absl::string_view name) {
   auto field = object.fields->find(name);
@@ -125,10 +116,13 @@ class Checker {
   }
 
   const Type* InferVariable(Expr& expr) {
+    // As in Kubernetes, a variable counts as mentioned even where a macro's variable hides it.
+    for (size_t slot = 0; slot < usage_.variables.size(); ++slot) {
+      if (scope_[slot].name == expr.name) usage_.variables[slot] = true;
+    }
     for (size_t slot = scope_.size(); slot > 0; --slot) {
       if (scope_[slot - 1].name != expr.name) continue;
       expr.slot = slot - 1;
-      if (expr.slot < usage_.variables.size()) usage_.variables[expr.slot] = true;
       return scope_[expr.slot].type;
     }
     if (const Type* named = FindNamedType(expr.name)) return BecomeTypeName(expr, *named);

@@ -55,8 +55,8 @@ const FunctionTable* BuildTable() {
   for (const auto add :
        {AddOperators, AddArithmetic, AddConversions, AddTimeFunctions, AddStringFunctions,
         AddFormatFunctions, AddRegexFunctions, AddOptionalFunctions, AddSetFunctions,
-        AddListFunctions, AddUrlFunctions, AddQuantityFunctions, AddIpFunctions, AddNamedFormats,
-        AddSemverFunctions}) {
+        AddWellKnownTypes, AddListFunctions, AddUrlFunctions, AddQuantityFunctions, AddIpFunctions,
+        AddNamedFormats, AddSemverFunctions}) {
     add(*table);
   }
   return table;

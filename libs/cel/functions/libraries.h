@@ -15,6 +15,7 @@ void AddFormatFunctions(FunctionTable& table);
 void AddRegexFunctions(FunctionTable& table);
 void AddOptionalFunctions(FunctionTable& table);
 void AddSetFunctions(FunctionTable& table);
+void AddWellKnownTypes(FunctionTable& table);
 
 // Kubernetes' additions, in kubernetes/.
 void AddListFunctions(FunctionTable& table);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <absl/strings/string_view.h>
@@ -66,5 +67,8 @@ struct Expr {
   size_t slot = 0;  // Where evaluation keeps this variable, or this macro's first.
   std::vector<const Overload*> overloads;  // Those that the arguments' types allow.
 };
+
+// Returns "a.b.c" for an expression of that form, and otherwise an empty string.
+std::string QualifiedName(const Expr& expr);
 
 }  // namespace pinnace::cel

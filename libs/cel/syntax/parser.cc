@@ -13,6 +13,7 @@
 #include "libs/cel/escaping.h"
 #include "libs/cel/syntax/lexer.h"
 #include "libs/cel/syntax/macros.h"
+#include "libs/cel/syntax/messages.h"
 #include "libs/cel/utf8.h"
 #include "libs/text/unicode.h"
 
@@ -160,8 +161,22 @@ class Parser {
       }
       Lengthen(member);
       operand = std::move(member);
+      if (At("{") && operand.is(Form::kSelect)) operand = ParseMessage(operand);
     }
     return operand;
+  }
+
+  Expr ParseMessage(const Expr& type_name) {
+    Expect("{");
+    FieldInitializers fields;
+    while (!At("}")) {
+      const absl::string_view field = ParseName();
+      Expect(":");
+      fields.emplace_back(field, ParseExpression());
+      if (!Accept(",")) break;
+    }
+    Expect("}");
+    return MessageLiteral(type_name, std::move(fields), problem_);
   }
 
   absl::string_view ParseName() {

@@ -145,7 +145,9 @@ void RuleRunner::RunRule(const CompiledRule& rule, const Pair& pair, const Field
 
   cel::Context context(limits());
   const cel::Value result = Evaluate(*rule.program, old_is_optional, pair, context);
-  if (!Settle(context, rule.source, pair, path) || result.is_true()) return;
+  const std::string subject =
+      context.stopped() ? absl::StrCat("rule: ", RuleLabel(rule.source)) : "";
+  if (!Settle(context, subject, pair, path) || result.is_true()) return;
   if (result.is_error()) {
     errors_.Invalid(NamedPath(path), pair.type(),
                     absl::StrCat(result.text(), " evaluating rule: ", RuleLabel(rule.source)));
@@ -172,10 +174,13 @@ void RuleRunner::ReportFailure(const CompiledRule& rule, const Pair& pair, const
 std::optional<std::string> RuleRunner::EvaluateMessage(const CompiledRule& rule, const Pair& pair,
                                                        const FieldPath& path) {
   if (stopped_ || !rule.message || !rule.message->ok()) return std::nullopt;
-  // Kubernetes never wraps oldSelf for a message, whatever optionalOldSelf says.
+  // A message sees oldSelf only if one of this value's rules uses it, and never as an optional.
+  const bool sees_old = std::ranges::any_of(pair.node.rules, &CompiledRule::uses_old_self);
+  const Pair seen = {pair.node, pair.value, sees_old ? pair.old : nullptr};
   cel::Context context(limits());
-  const cel::Value result = Evaluate(**rule.message, /*old_is_optional=*/false, pair, context);
-  if (!Settle(context, rule.source, pair, path) || !result.is(cel::Kind::kString)) {
+  const cel::Value result = Evaluate(**rule.message, /*old_is_optional=*/false, seen, context);
+  const std::string subject = "messageExpression: " + QuotedExcerpt(rule.source.message_expression);
+  if (!Settle(context, subject, pair, path) || !result.is(cel::Kind::kString)) {
     return std::nullopt;
   }
   const absl::string_view text = cel::TrimSpace(result.text());
@@ -194,14 +199,14 @@ bool RuleRunner::IsUnchanged(const Pair& pair, const FieldPath& path) {
   return *pair.unchanged;
 }
 
-bool RuleRunner::Settle(const cel::Context& context, const SchemaRule& rule, const Pair& pair,
+bool RuleRunner::Settle(const cel::Context& context, absl::string_view subject, const Pair& pair,
                         const FieldPath& path) {
   if (context.cost() > budget_left_) {
-    Stop(pair, path, "validation failed due to running out of cost budget");
+    Stop(pair, path, "running out of cost budget");
   } else if (context.over_cost()) {
-    Stop(pair, path, absl::StrCat("call cost exceeds limit for rule: ", RuleLabel(rule)));
+    Stop(pair, path, absl::StrCat("call cost exceeds limit for ", subject));
   } else if (Spend(context.work(), pair, path) && context.stopped()) {
-    Stop(pair, path, absl::StrCat("too much memory is needed for rule: ", RuleLabel(rule)));
+    Stop(pair, path, absl::StrCat("too much memory is needed for ", subject));
   }
   budget_left_ -= std::min(budget_left_, context.cost());
   return !stopped_;
@@ -209,7 +214,7 @@ bool RuleRunner::Settle(const cel::Context& context, const SchemaRule& rule, con
 
 bool RuleRunner::Spend(uint64_t work, const Pair& pair, const FieldPath& path) {
   work_left_ -= std::min(work_left_, work);
-  if (out_of_allowance()) Stop(pair, path, "validation failed due to taking too much time");
+  if (out_of_allowance()) Stop(pair, path, "running out of time");
   return !stopped_;
 }
 
@@ -221,7 +226,7 @@ void RuleRunner::Stop(const Pair& pair, const FieldPath& path, absl::string_view
   if (stopped_) return;
   stopped_ = true;
   errors_.Invalid(NamedPath(path), pair.type(),
-                  absl::StrCat(why, ", no further validation rules will be run"));
+                  absl::StrCat("no further validation rules will be run due to ", why));
 }
 
 }  // namespace pinnace

@@ -68,7 +68,8 @@ class RuleRunner {
 
   cel::Limits limits() const { return {.work = work_left_}; }
   // Takes what an evaluation used from the budget. If it passed a limit, stops and returns false.
-  bool Settle(const cel::Context& context, const SchemaRule& rule, const Pair& pair,
+  // `subject` is the end of the error's message, and names what was evaluated.
+  bool Settle(const cel::Context& context, absl::string_view subject, const Pair& pair,
               const FieldPath& path);
   // Takes work from the allowance. If that runs out, stops and returns false.
   bool Spend(uint64_t work, const Pair& pair, const FieldPath& path);

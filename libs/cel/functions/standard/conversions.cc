@@ -65,8 +65,19 @@ Value UintOfString(const Call& call) {
   return Value::Uint(number);
 }
 
+// Removes each underscore that stands between two digits, as in "1_000".
+std::string WithoutDigitSeparators(absl::string_view text) {
+  std::string kept;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool separates = text[i] == '_' && i > 0 && i + 1 < text.size() &&
+                           absl::ascii_isdigit(text[i - 1]) && absl::ascii_isdigit(text[i + 1]);
+    if (!separates) kept += text[i];
+  }
+  return kept;
+}
+
 Value DoubleOfString(const Call& call) {
-  const absl::string_view text = call[0].text();
+  const std::string text = WithoutDigitSeparators(call[0].text());
   const auto has = [&](char letter) {
     return absl::c_any_of(text, [&](char c) { return absl::ascii_tolower(c) == letter; });
   };

@@ -52,7 +52,7 @@ std::string IntegerInBase(Value number, int base) {
   return {digits, std::to_chars(digits, std::end(digits), number.int64(), base).ptr};
 }
 
-// Kubernetes writes %f and %e for readers in the United States: 1,234.50 and 1.234500 × 10⁰³.
+// Kubernetes writes %f and %e for readers in the United States: 1,234.50 and 1.234500×10⁰³.
 std::string WithThousands(double number, int precision) {
   std::string text = absl::StrFormat("%.*f", precision, std::abs(number));
   for (size_t group_end = std::min(text.find('.'), text.size()); group_end > 3; group_end -= 3) {
@@ -67,7 +67,7 @@ std::string WithPowerOfTen(double number, int width) {
                                                         "⁵", "⁶", "⁷", "⁸", "⁹"};
   const std::string plain = absl::StrFormat("%.6e", number);
   const size_t letter = plain.find('e');
-  std::string text = absl::StrCat(plain.substr(0, letter), "\u202f×\u202f10");
+  std::string text = absl::StrCat(plain.substr(0, letter), "×10");
   if (plain[letter + 1] == '-') text += "⁻";
   for (const char digit : plain.substr(letter + 2))
     absl::StrAppend(&text, kSuperscripts[digit - '0']);
