@@ -179,7 +179,8 @@ std::optional<std::string> RuleRunner::EvaluateMessage(const CompiledRule& rule,
   const Pair seen = {pair.node, pair.value, sees_old ? pair.old : nullptr};
   cel::Context context(limits());
   const cel::Value result = Evaluate(**rule.message, /*old_is_optional=*/false, seen, context);
-  const std::string subject = "messageExpression: " + QuotedExcerpt(rule.source.message_expression);
+  const std::string subject = absl::StrCat(
+      "messageExpression: \"", Truncate(rule.source.message_expression, kMaxMessageBytes), "\"");
   if (!Settle(context, subject, pair, path) || !result.is(cel::Kind::kString)) {
     return std::nullopt;
   }
