@@ -13,10 +13,12 @@
 #include "libs/base/log.h"
 #include "libs/base/output_file.h"
 #include "libs/base/text.h"
+#include "libs/base/worker_pool.h"
 #include "libs/contracts/server_errors.h"
 #include "libs/contracts/store_files.h"
 #include "libs/process/process.h"
 #include "services/api-server/grpc/grpc_front.h"
+#include "services/api-server/hooks/https_hooks.h"
 #include "services/api-server/https/https_server.h"
 #include "services/api-server/journal/etcd/etcd_journal.h"
 #include "services/api-server/journal/null_journal.h"
@@ -90,6 +92,26 @@ GuardOptions GuardFor(Process& process, const std::unique_ptr<Journal>& journal)
           }};
 }
 
+// The registry, with the threads that do its slow work and the connections that it makes. None of
+// those is started before it is needed.
+struct Core {
+  Core(Process& process, Journal& journal, const RegistryOptions& options)
+      : relay(process.loop(), registry, process.credentials()),
+        hooks(process.loop().environment(), registry, relay),
+        registry(process.loop().environment(), journal, WithThreads(options)) {}
+
+  RegistryOptions WithThreads(RegistryOptions options) {
+    options.hooks = &hooks;
+    options.post_to_worker = [this](Task task) { workers.Post(std::move(task)); };
+    return options;
+  }
+
+  WorkerPool workers;
+  RegistryRelay relay;
+  HttpsHooks hooks;
+  Registry registry;
+};
+
 // Runs the loop until the registry has loaded its state. Returns false if a signal came first.
 bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
   registry.OnReadyChange([&loop, is_first_change = true]() mutable {
@@ -101,9 +123,9 @@ bool RunUntilLoaded(EventLoop& loop, Registry& registry) {
 }
 
 absl::StatusOr<int> StartRestFront(HttpsServer& server, const std::string& address,
-                                   Process& process, Registry& registry, AgentRelay& relay) {
+                                   Process& process, Core& core) {
   auto front = std::make_unique<RestFront>(process.loop().environment(), server.executor(),
-                                           registry, relay, process.credentials());
+                                           core.registry, core.relay, process.credentials());
   return server.Start(address, [front = std::move(front)](HttpRequest request, auto exchange) {
     front->Handle(std::move(request), std::move(exchange));
   });
@@ -154,19 +176,17 @@ absl::Status AnnouncePorts(Process& process, const Flags& flags, FrontPorts port
 
 // Starts the fronts at `listen`, and serves until the process ends. `on_listening` is given the
 // fronts' own ports, and returns the ports that clients are to use.
-absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registry,
+absl::Status ServeFronts(Process& process, const Flags& flags, Core& core,
                          const ApiServerAddresses& listen,
                          absl::FunctionRef<FrontPorts(FrontPorts)> on_listening) {
   EventLoop& loop = process.loop();
   const Credentials& credentials = process.credentials();
-  RegistryRelay relay(loop, registry, credentials);
-  GrpcFront front(loop.environment(), registry, relay, credentials);
+  GrpcFront front(loop.environment(), core.registry, core.relay, credentials);
   const absl::StatusOr<int> grpc_port = front.Start(listen.grpc);
   if (!grpc_port.ok()) return grpc_port.status();
   HttpsServer https(credentials);
   const absl::StatusOr<int> https_port =
-      flags.https_address.empty() ? 0
-                                  : StartRestFront(https, listen.https, process, registry, relay);
+      flags.https_address.empty() ? 0 : StartRestFront(https, listen.https, process, core);
   if (!https_port.ok()) return https_port.status();
 
   const FrontPorts public_ports = on_listening({*grpc_port, *https_port});
@@ -185,10 +205,9 @@ absl::Status ServeFronts(Process& process, const Flags& flags, Registry& registr
 
 // Serves from a journal that no other api-server shares.
 absl::Status ServeAlone(Process& process, const Flags& flags, Journal& journal) {
-  EventLoop& loop = process.loop();
-  Registry registry(loop.environment(), journal, flags.registry);
-  if (!RunUntilLoaded(loop, registry)) return absl::OkStatus();
-  return ServeFronts(process, flags, registry, {flags.grpc_address, flags.https_address},
+  Core core(process, journal, flags.registry);
+  if (!RunUntilLoaded(process.loop(), core.registry)) return absl::OkStatus();
+  return ServeFronts(process, flags, core, {flags.grpc_address, flags.https_address},
                      [](FrontPorts ports) { return ports; });
 }
 
@@ -248,13 +267,13 @@ absl::Status ServeFromEtcd(Process& process, const Flags& flags) {
                                              .guard = GuardFor(process, journal),
                                              .metrics = &process.loop().environment().metrics});
   process.BeforeExit([&journal] { journal->Resign(); });
-  Registry registry(process.loop().environment(), *journal, flags.registry);
-  registry.OnReadyChange([&] {
+  Core core(process, *journal, flags.registry);
+  core.registry.OnReadyChange([&] {
     grpc_switchboard.OnBecameActive();
     https_switchboard.OnBecameActive();
   });
   const std::string loopback = "127.0.0.1:0";
-  return ServeFronts(process, flags, registry, {loopback, loopback}, [&](FrontPorts own) {
+  return ServeFronts(process, flags, core, {loopback, loopback}, [&](FrontPorts own) {
     grpc_switchboard.SetOwnFront(WithPort(loopback, own.grpc));
     https_switchboard.SetOwnFront(WithPort(loopback, own.https));
     return FrontPorts{*grpc_port, *https_port};

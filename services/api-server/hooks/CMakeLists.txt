@@ -1,0 +1,2 @@
+pinnace_library(api_server_hooks DEPS api_relay api_server_conversion pinnace_http)
+pinnace_optimise_lightly(api_server_hooks)
