@@ -10,31 +10,31 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/base/text.h"
+#include "libs/explain/status_conditions.h"
 #include "libs/explain/workload.h"
 #include "libs/object/conditions.h"
 #include "libs/object/errors.h"
 #include "libs/views/jobs.h"
 #include "libs/views/pod_status.h"
-#include "libs/views/status_conditions.h"
 #include "libs/views/workloads.h"
 #include "pinnace/v1/stateful_set.pb.h"
 
 namespace pinnace {
 namespace {
 
-std::optional<ConditionView> ConditionNamed(const Object& object, absl::string_view type) {
-  for (const ConditionView& condition : ConditionsOf(object)) {
+std::optional<StatusCondition> ConditionNamed(const Object& object, absl::string_view type) {
+  for (const StatusCondition& condition : ConditionsOf(object)) {
     if (absl::EqualsIgnoreCase(condition.type, type)) return condition;
   }
   return std::nullopt;
 }
 
-bool IsOutdated(const ConditionView& condition, const Object& object) {
+bool IsOutdated(const StatusCondition& condition, const Object& object) {
   return condition.observed_generation != 0 && condition.observed_generation < object.generation();
 }
 
 bool MeetsCondition(const Goal& goal, const Object& object) {
-  const std::optional<ConditionView> condition = ConditionNamed(object, goal.condition_type);
+  const std::optional<StatusCondition> condition = ConditionNamed(object, goal.condition_type);
   if (!condition || IsOutdated(*condition, object)) return false;
   return absl::EqualsIgnoreCase(condition->status, goal.condition_status);
 }
@@ -64,21 +64,21 @@ bool HasFinishedForGood(const Object& object) {
 }
 
 bool HasPassedProgressDeadline(const Object& workload) {
-  const std::optional<ConditionView> progressing = ConditionNamed(workload, "Progressing");
+  const std::optional<StatusCondition> progressing = ConditionNamed(workload, "Progressing");
   if (!progressing || IsOutdated(*progressing, workload)) return false;
   return progressing->reason == "ProgressDeadlineExceeded";
 }
 
 std::string DescribeMissingCondition(const Goal& goal, const Object& object) {
-  std::vector<absl::string_view> types;
-  for (const ConditionView& condition : ConditionsOf(object)) types.push_back(condition.type);
+  std::vector<std::string> types;
+  for (const StatusCondition& condition : ConditionsOf(object)) types.push_back(condition.type);
   if (types.empty()) return "has no conditions";
   return absl::StrCat("has no condition ", goal.condition_type, ", only ",
                       absl::StrJoin(types, ", "));
 }
 
 std::string DescribeCondition(const Goal& goal, const Object& object) {
-  const std::optional<ConditionView> condition = ConditionNamed(object, goal.condition_type);
+  const std::optional<StatusCondition> condition = ConditionNamed(object, goal.condition_type);
   if (!condition) return DescribeMissingCondition(goal, object);
   std::string text = absl::StrCat("has ", condition->type, "=", condition->status);
   if (IsOutdated(*condition, object)) {

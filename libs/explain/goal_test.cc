@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "libs/explain/goal_tracker.h"
+#include "pinnace/v1/custom_object.pb.h"
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"
 
@@ -94,6 +95,40 @@ TEST(GoalTest, JudgesAnObject) {
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);
     EXPECT_EQ(Spelled(ProgressOf(GoalOf(c.goal), *ObjectFromText(c.kind, c.object))), c.want);
+  }
+}
+
+TEST(GoalTest, JudgesTheConditionsOfACustomObject) {
+  const struct {
+    std::string name;
+    std::string status;
+    std::string want;
+  } cases[] = {
+      {"no status", "", "pending"},
+      {"a true condition", R"({"conditions":[{"type":"Ready","status":"True"}]})", "reached"},
+      {"a false condition", R"({"conditions":[{"type":"Ready","status":"False"}]})", "pending"},
+      {"the status is of an older generation",
+       R"({"observedGeneration":1,"conditions":[{"type":"Ready","status":"True"}]})", "pending"},
+      {"the condition's own generation counts first",
+       R"({"observedGeneration":1,
+           "conditions":[{"type":"Ready","status":"True","observedGeneration":2}]})",
+       "reached"},
+      {"a generation that is not a number is absent",
+       R"({"observedGeneration":"1","conditions":[{"type":"Ready","status":"True"}]})", "reached"},
+      {"other entries are passed over", R"({"conditions":[7,{},{"type":"Ready","status":"True"}]})",
+       "reached"},
+      {"the conditions are not a list", R"({"conditions":{"Ready":"True"}})", "pending"},
+      {"the status is not an object", R"("Ready")", "pending"},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    auto widget = test::FromText<v1::CustomObject>(
+        "metadata { name: 'a' namespace: 'default' generation: 2 } "
+        "api_version: 'example.com/v1' kind: 'Widget' plural: 'widgets'");
+    widget.set_status(c.status);
+    const ObjectPtr object = Object::From(widget);
+    EXPECT_THAT(CheckGoalSuitsKind(GoalOf("Ready"), object->kind()), IsOk());
+    EXPECT_EQ(Spelled(ProgressOf(GoalOf("Ready"), *object)), c.want);
   }
 }
 
