@@ -1,4 +1,6 @@
 #include <cstddef>
+#include <iterator>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -8,158 +10,208 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/apply/dry_run.h"
-#include "libs/kinds/manifests/manifest.h"
-#include "libs/object/encode.h"
 #include "libs/rpc/write_wire.h"
-#include "pinnace/v1/meta.pb.h"
+#include "services/api-server/grpc/apply_plan.h"
 #include "services/api-server/grpc/backend.h"
 #include "services/api-server/grpc/encoding.h"
 
 namespace pinnace::api_server {
 namespace {
 
-absl::StatusOr<std::vector<Manifest>> ManifestsOf(const twin::ApplyRequest& request) {
-  const twin::FieldValidation validation = request.options().field_validation();
-  const bool allow_unknown_fields =
-      validation == twin::FIELD_VALIDATION_WARN || validation == twin::FIELD_VALIDATION_IGNORE;
-  absl::StatusOr<std::vector<Manifest>> manifests =
-      ReadManifests(request.manifest(), "manifest", {.allow_unknown_fields = allow_unknown_fields});
-  if (!manifests.ok()) return manifests;
-  if (manifests->empty()) return BadRequestError("manifest: it holds no object");
-  if (manifests->size() > kMaxWritesPerBatch) {
-    return TooLargeError(absl::StrCat("a manifest may hold ", kMaxWritesPerBatch, " objects, not ",
-                                      manifests->size(), ": send several"));
-  }
-  return manifests;
-}
-
-// One call to Apply. The objects are applied in the order of the manifest. If there are several,
-// they are tried in a dry run first, so that none is applied if any is invalid: see
-// libs/apply/dry_run.h.
+// One call to Apply. If there are several objects, they are tried in a dry run first, so that none
+// is applied if any is invalid: see libs/apply/dry_run.h. The steps run one after another, on
+// several threads, and the one that is under way owns the call.
 class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
  public:
-  ApplyCall(Backend backend, ServerCall call) : backend_(backend), call_(std::move(call)) {}
+  ApplyCall(Backend backend, ServerCall call, SharedCatalog catalog, twin::ApplyRequest request)
+      : backend_(backend),
+        call_(std::move(call)),
+        catalog_(std::move(catalog)),
+        request_(std::move(request)) {}
 
-  void Start(const twin::ApplyRequest& request) {
-    as_json_ = request.options().as_json();
-    if (absl::Status status = ReadRequest(request); !status.ok()) {
-      call_.Finish(status);
+  // Runs on the worker.
+  void Start() {
+    absl::StatusOr<std::vector<Manifest>> manifests =
+        ReadAppliedManifests(request_, *catalog_, *call_.caller());
+    if (!manifests.ok()) {
+      call_.Finish(manifests.status());
       return;
     }
-    if (writes_.size() == 1 || request.options().dry_run()) {
-      CommitWrites();
+    if (absl::c_none_of(*manifests, IsDefinitionManifest)) {
+      Plan(*std::move(manifests));
       return;
     }
-    Commit(backend_, call_, DryRunOf(writes_),
-           [self = shared_from_this()](const std::vector<WriteResult>& results) {
-             self->OnDryRunDone(results);
-           });
+    backend_.rehearsals.Post(
+        [self = shared_from_this(), manifests = *std::move(manifests)]() mutable {
+          self->Plan(std::move(manifests));
+        });
   }
 
  private:
-  // Fills in `manifests_` and `writes_`.
-  absl::Status ReadRequest(const twin::ApplyRequest& request) {
-    const absl::StatusOr<Write> options =
-        WriteDecoderFor(backend_, call_).Decode(request.options());
-    if (!options.ok()) return options.status();
-    absl::StatusOr<std::vector<Manifest>> manifests = ManifestsOf(request);
-    if (!manifests.ok()) return manifests.status();
-    manifests_ = *std::move(manifests);
-    for (const Manifest& manifest : manifests_) {
-      const v1::ObjectMeta& metadata = MetadataOf(*manifest.message);
-      if (metadata.name().empty()) {
-        return BadRequestError(
-            manifest.Explain("metadata.name", "required; to use generateName, call Create"));
-      }
-      const std::string& ns =
-          metadata.namespace_().empty() ? request.namespace_() : metadata.namespace_();
-      Write& write = writes_.emplace_back(*options);
-      write.kind = manifest.kind;
-      write.key = KeyFor(*manifest.kind, ns, metadata.name());
-      write.action = Write::Apply{.json = WriteJson(manifest.json), .force = request.force()};
-    }
-    return absl::OkStatus();
-  }
+  // The objects to rehearse, by their index in the plan. Each is the stored one, or null.
+  using StoredObjects = std::map<size_t, ObjectPtr>;
 
-  void OnDryRunDone(const std::vector<WriteResult>& results) {
-    for (size_t i = 0; i < results.size(); ++i) {
-      const absl::Status& status = results[i].status;
-      if (status.ok() || AwaitsPrerequisite(writes_, i, status)) continue;
-      FailAt(i, status, "nothing was applied");
+  void Plan(std::vector<Manifest> manifests) {
+    absl::StatusOr<ApplyPlan> plan =
+        PlanApply(request_, std::move(manifests), *catalog_, *call_.caller());
+    if (!plan.ok()) {
+      call_.Finish(plan.status());
       return;
     }
-    CommitWrites();
+    plan_ = *std::move(plan);
+    if (plan_.writes.size() == 1) {
+      CommitNextWrites();
+      return;
+    }
+    WriteBatch dry_run = DryRunOfPlan(plan_);
+    dry_run.return_objects = request_.options().dry_run();
+    Commit(backend_, call_, std::move(dry_run),
+           [self = shared_from_this()](std::vector<WriteResult> results) {
+             self->OnDryRunDone(std::move(results));
+           });
   }
 
-  void CommitWrites() {
-    Commit(backend_, call_, {.writes = std::move(writes_)},
+  void OnDryRunDone(std::vector<WriteResult> results) {
+    results_ = std::move(results);
+    StoredObjects objects;
+    for (size_t i = 0; i < results_.size(); ++i) {
+      if (NeedsRehearsal(plan_, i, results_[i])) objects[i] = nullptr;
+    }
+    if (objects.empty()) {
+      OnAllJudged();
+      return;
+    }
+    backend_.core.Post([self = shared_from_this(), objects = std::move(objects)]() mutable {
+      self->FetchAndRehearse(std::move(objects));
+    });
+  }
+
+  // Runs on the core.
+  void FetchAndRehearse(StoredObjects objects) {
+    for (auto& [index, stored] : objects) {
+      const Write& write = plan_.writes[index];
+      stored = backend_.registry.Get(*call_.caller(), *write.kind, write.key).value_or(nullptr);
+    }
+    backend_.rehearsals.Post([self = shared_from_this(), objects = std::move(objects)] {
+      for (const auto& [index, stored] : objects) {
+        self->results_[index] = RehearseObject(self->plan_, index, stored);
+      }
+      self->OnAllJudged();
+    });
+  }
+
+  void OnAllJudged() {
+    if (request_.options().dry_run()) {
+      Conclude();
+      return;
+    }
+    for (size_t i = 0; i < results_.size(); ++i) {
+      const absl::Status& status = results_[i].status;
+      if (status.ok() || AwaitsPrerequisite(plan_.writes, i, status)) continue;
+      FailAt(i, "nothing was applied");
+      return;
+    }
+    results_.clear();
+    CommitNextWrites();
+  }
+
+  // Commits the writes that have no result yet, as far as they can go in one batch.
+  void CommitNextWrites() {
+    const size_t begin = results_.size();
+    const size_t first_batch = CountWritesOfFirstBatch(plan_.writes);
+    const size_t end = begin < first_batch ? first_batch : plan_.writes.size();
+    WriteBatch batch;
+    for (size_t i = begin; i < end; ++i) batch.writes.push_back(std::move(plan_.writes[i]));
+    Commit(backend_, call_, std::move(batch),
            [self = shared_from_this()](std::vector<WriteResult> results) {
              self->OnCommitted(std::move(results));
            });
   }
 
   void OnCommitted(std::vector<WriteResult> results) {
+    absl::c_move(results, std::back_inserter(results_));
+    if (results_.size() < plan_.writes.size()) {
+      CommitNextWrites();
+    } else {
+      Conclude();
+    }
+  }
+
+  void Conclude() {
     const auto has_failed = [](const WriteResult& result) { return !result.status.ok(); };
-    const auto first_failure = absl::c_find_if(results, has_failed);
-    if (first_failure != results.end()) {
-      const std::string outcome = absl::StrCat(absl::c_count_if(results, has_failed), " of ",
-                                               results.size(), " objects failed");
-      FailAt(first_failure - results.begin(), first_failure->status, outcome);
+    const auto first_failure = absl::c_find_if(results_, has_failed);
+    if (first_failure != results_.end()) {
+      const std::string outcome = absl::StrCat(absl::c_count_if(results_, has_failed), " of ",
+                                               results_.size(), " objects failed");
+      FailAt(first_failure - results_.begin(), outcome);
       return;
     }
-    const Encoding encoding{as_json_, backend_.worker};
-    encoding.Run(call_,
-                 [self = shared_from_this(), encoding, results = std::move(results)]() mutable {
-                   self->call_.Reply(self->EncodeResults(std::move(results), encoding));
-                 });
+    const Encoding encoding{request_.options().as_json(), backend_.worker};
+    encoding.Run(call_, [self = shared_from_this(), encoding] {
+      self->call_.Reply(EncodeResults(self->TakeResultsInManifestOrder(), encoding));
+    });
+  }
+
+  // Each result gains the warnings of its manifest.
+  std::vector<WriteResult> TakeResultsInManifestOrder() {
+    std::vector<WriteResult> results(results_.size());
+    for (size_t i = 0; i < results_.size(); ++i) {
+      absl::c_copy(plan_.manifests[i].warnings, std::back_inserter(results_[i].warnings));
+      results[plan_.places[i]] = std::move(results_[i]);
+    }
+    return results;
   }
 
   // The reply carries the first object, and as many more as fit in one message. A caller that asks
   // for JSON gets them all.
-  std::string EncodeResults(std::vector<WriteResult> results, Encoding encoding) const {
+  static std::string EncodeResults(std::vector<WriteResult> results, Encoding encoding) {
     std::vector<ObjectPtr> objects;
     objects.reserve(results.size());
     for (WriteResult& result : results) objects.push_back(std::move(result.object));
     twin::BatchResponse response = ToTwin(results);
     size_t stored_bytes = 0;
     for (size_t i = 0; i < objects.size(); ++i) {
-      twin::WriteResult& out = *response.mutable_results(static_cast<int>(i));
-      const std::vector<std::string>& warnings = manifests_[i].warnings;
-      out.mutable_warnings()->Add(warnings.begin(), warnings.end());
       if (objects[i] == nullptr) continue;
       stored_bytes += FramedSize(*objects[i]);
-      const bool fits = i == 0 || as_json_ || stored_bytes <= kMaxBatchBytes;
-      if (fits) out.set_object(encoding.Wrap(*objects[i]));
+      const bool fits = i == 0 || encoding.as_json || stored_bytes <= kMaxBatchBytes;
+      if (fits)
+        response.mutable_results(static_cast<int>(i))->set_object(encoding.Wrap(*objects[i]));
     }
     return response.SerializeAsString();
   }
 
   // Ends the call with the refusal of the object at `index`, and its line in the manifest.
   // `outcome` says what became of the manifest as a whole.
-  void FailAt(size_t index, const absl::Status& refusal, absl::string_view outcome) {
+  void FailAt(size_t index, absl::string_view outcome) {
+    const Manifest& manifest = plan_.manifests[index];
+    const absl::Status& refusal = results_[index].status;
     const ErrorDetails details = DetailsOf(refusal);
     const std::string field = details.causes.empty() ? "" : details.causes.front().field;
-    std::string message = absl::StrCat(manifests_[index].Locate(field), ": ", refusal.message());
-    if (manifests_.size() > 1) message = absl::StrCat(outcome, "; ", message);
+    std::string message =
+        absl::StrCat(manifest.Locate(manifest.PathInFile(field)), ": ", refusal.message());
+    if (plan_.manifests.size() > 1) message = absl::StrCat(outcome, "; ", message);
     call_.Finish(ApiError(refusal.code(), message, details));
   }
 
   const Backend backend_;
   const ServerCall call_;
-  bool as_json_ = false;
-  std::vector<Manifest> manifests_;
-  std::vector<Write> writes_;  // One for each of `manifests_`, until CommitWrites() takes them.
+  const SharedCatalog catalog_;
+  const twin::ApplyRequest request_;
+  ApplyPlan plan_;  // A write that has been committed keeps only its kind.
+  // The results of the dry run, and then those of the writes so far, in the order of the plan.
+  std::vector<WriteResult> results_;
 };
+
+void ServeApply(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+                twin::ApplyRequest request) {
+  auto apply = std::make_shared<ApplyCall>(backend, call, catalog, std::move(request));
+  backend.worker.Post([apply = std::move(apply)] { apply->Start(); });
+}
 
 }  // namespace
 
 void AddApplyMethod(Server& server, Backend backend) {
-  AddClusterMethod<twin::ApplyRequest>(
-      server, "Apply", [backend](const ServerCall& call, twin::ApplyRequest request) {
-        backend.worker.Post([backend, call, request = std::move(request)] {
-          std::make_shared<ApplyCall>(backend, call)->Start(request);
-        });
-      });
+  AddClusterMethod<twin::ApplyRequest>(server, backend, "Apply", ServeApply);
 }
 
 }  // namespace pinnace::api_server

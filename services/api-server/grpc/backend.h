@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,9 +24,11 @@ class AgentRelay;
 // What the gRPC methods are served from. It holds only references, so pass it by value.
 struct Backend {
   Executor& core;
-  Registry& registry;  // To be touched only on `core`.
-  const Catalog& catalog;
-  Executor& worker;  // Runs the work that would hold up other calls.
+  Registry& registry;  // To be touched only on `core`, except for its catalog().
+  // Whether the registry is known to have its state, and so its catalog. Only `core` sets it.
+  std::atomic<bool>& is_loaded;
+  Executor& worker;      // Runs the work that would hold up other calls.
+  Executor& rehearsals;  // Compiles and runs the CEL rules of the definitions in an Apply.
   SchedulerRelay& scheduler;
 
   WorkloadExplainer explainer() const {
@@ -50,10 +53,32 @@ void OnParsedRequest(Server& server, const std::string& method, Handler handler)
       });
 }
 
-// Serves the Cluster service's method `name`, as OnParsedRequest() does.
+// Has the core commit `batch`, and runs `reply` on the server's thread.
+void TryCommit(Backend backend, const ServerCall& call, WriteBatch batch,
+               Reply<std::vector<WriteResult>> reply);
+
+// Like TryCommit(), but if the batch fails as a whole, ends the call with that error instead.
+using OnResults = absl::AnyInvocable<void(std::vector<WriteResult>)>;
+void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults on_results);
+
+// Runs `serve` on the server's thread, with the kinds that are served now. A registry that has not
+// loaded its state lacks the custom kinds. The call then ends with Unavailable, so that its caller
+// tries again, and does not conclude that its kind is gone.
+using ServeWithCatalog = absl::AnyInvocable<void(const SharedCatalog&)>;
+void WithCatalog(Backend backend, const ServerCall& call, ServeWithCatalog serve);
+
+// Serves the Cluster service's method `name`, by running `handler(backend, call, catalog, request)`
+// on the server's thread.
 template <typename Request, typename Handler>
-void AddClusterMethod(Server& server, absl::string_view name, Handler handler) {
-  OnParsedRequest<Request>(server, ClusterMethod(name), std::move(handler));
+void AddClusterMethod(Server& server, Backend backend, absl::string_view name, Handler handler) {
+  OnParsedRequest<Request>(
+      server, ClusterMethod(name), [backend, handler](const ServerCall& call, Request request) {
+        WithCatalog(backend, call,
+                    [backend, handler, call,
+                     request = std::move(request)](const SharedCatalog& catalog) mutable {
+                      handler(backend, call, catalog, std::move(request));
+                    });
+      });
 }
 
 // Ends a unary call with `response`, or with its error.
@@ -65,19 +90,6 @@ void ReplyWithMessage(const ServerCall& call, const absl::StatusOr<Response>& re
     call.Finish(response.status());
   }
 }
-
-// Returns the decoder for the writes of `call`. A user's writes are recorded in managedFields under
-// the manager "grpc", unless they name another. Components' writes are not recorded by default,
-// which saves time.
-inline RequestDecoder WriteDecoderFor(Backend backend, const ServerCall& call) {
-  const bool is_user = call.caller()->role == Identity::Role::kAdmin;
-  return RequestDecoder(backend.catalog, is_user ? "grpc" : "");
-}
-
-// Has the core commit `batch`, and runs `on_results` on the server's thread. If the batch fails as
-// a whole, ends the call with that error instead.
-using OnResults = absl::AnyInvocable<void(std::vector<WriteResult>)>;
-void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults on_results);
 
 // Adds Cluster.Get, List and Watch.
 void AddReadMethods(Server& server, Backend backend);

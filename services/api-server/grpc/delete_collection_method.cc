@@ -1,10 +1,10 @@
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <utility>
 
 #include "services/api-server/grpc/backend.h"
+#include "services/api-server/grpc/decoded_write.h"
 #include "services/api-server/registry/delete_collection.h"
 
 namespace pinnace::api_server {
@@ -27,10 +27,8 @@ std::string EncodeDeleted(const DeletedObjects& deleted) {
 }
 
 // Runs on the core.
-void ListAndDelete(Registry& registry, const ServerCall& call,
-                   RequestDecoder::CollectionDeletion wanted) {
-  absl::StatusOr<CountedPage> page =
-      registry.List(*call.caller(), {.selection = wanted.selection}, kUnboundedPage);
+void DeleteListed(Registry& registry, const ServerCall& call, Write deletion,
+                  absl::StatusOr<CountedPage> page) {
   if (!page.ok()) {
     call.Finish(page.status());
     return;
@@ -42,28 +40,32 @@ void ListAndDelete(Registry& registry, const ServerCall& call,
     }
     call.Dispatch([call, deleted = *std::move(deleted)] { call.Reply(EncodeDeleted(deleted)); });
   };
-  DeleteObjects(registry, *call.caller(), std::move(wanted.deletion), std::move(page->objects),
+  DeleteObjects(registry, *call.caller(), std::move(deletion), std::move(page->objects),
                 std::move(reply));
 }
 
-void ServeDeleteCollection(Backend backend, const ServerCall& call,
+void ServeDeleteCollection(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
                            const twin::DeleteCollectionRequest& request) {
   absl::StatusOr<RequestDecoder::CollectionDeletion> wanted =
-      WriteDecoderFor(backend, call).Decode(request);
+      WriteDecoderFor(*catalog, *call.caller()).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
     return;
   }
-  backend.core.Post([backend, call, wanted = *std::move(wanted)]() mutable {
-    ListAndDelete(backend.registry, call, std::move(wanted));
+  auto on_listed = [backend, call, deletion = wanted->deletion](absl::StatusOr<CountedPage> page) {
+    DeleteListed(backend.registry, call, deletion, std::move(page));
+  };
+  backend.core.Post([backend, call, on_listed, selection = wanted->selection] {
+    backend.registry.ListInVersion(*call.caller(), {.selection = selection}, kUnboundedPage,
+                                   /*at=*/0, on_listed);
   });
 }
 
 }  // namespace
 
 void AddDeleteCollectionMethod(Server& server, Backend backend) {
-  AddClusterMethod<twin::DeleteCollectionRequest>(server, "DeleteCollection",
-                                                  std::bind_front(ServeDeleteCollection, backend));
+  AddClusterMethod<twin::DeleteCollectionRequest>(server, backend, "DeleteCollection",
+                                                  ServeDeleteCollection);
 }
 
 }  // namespace pinnace::api_server

@@ -15,10 +15,10 @@ void ServeExplainPod(Backend backend, const ServerCall& call, std::string reques
       [call](absl::StatusOr<std::string> reply) { call.Reply(std::move(reply)); });
 }
 
-void ServeExplainWorkload(Backend backend, const ServerCall& call,
+void ServeExplainWorkload(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
                           const twin::ExplainWorkloadRequest& request) {
   const absl::StatusOr<RequestDecoder::ObjectName> wanted =
-      RequestDecoder(backend.catalog).Decode(request);
+      RequestDecoder(*catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
     return;
@@ -38,8 +38,8 @@ void ServeExplainWorkload(Backend backend, const ServerCall& call,
 void AddExplainMethods(Server& server, Backend backend) {
   server.OnRequest(kExplainMethod, Server::Access::kAuthenticated,
                    std::bind_front(ServeExplainPod, backend));
-  AddClusterMethod<twin::ExplainWorkloadRequest>(server, "ExplainWorkload",
-                                                 std::bind_front(ServeExplainWorkload, backend));
+  AddClusterMethod<twin::ExplainWorkloadRequest>(server, backend, "ExplainWorkload",
+                                                 ServeExplainWorkload);
 }
 
 }  // namespace pinnace::api_server

@@ -1,5 +1,7 @@
 #include "services/api-server/grpc/grpc_front.h"
 
+#include <atomic>
+#include <memory>
 #include <string>
 #include <thread>
 #include <utility>
@@ -21,18 +23,26 @@ namespace pinnace::api_server {
 
 struct GrpcFront::Parts {
   Parts(Environment core, Registry& registry, const Credentials& credentials)
-      : scheduler(core.executor, registry, worker, credentials),
-        server(credentials, core.metrics) {}
+      : scheduler(core.executor, registry, worker, credentials), server(credentials, core.metrics) {
+    // The registry keeps its handlers for good, so this one shares the flag.
+    auto follow_registry = [&registry, flag = is_loaded] { *flag = registry.ready(); };
+    follow_registry();
+    registry.OnReadyChange(follow_registry);
+  }
 
+  const std::shared_ptr<std::atomic<bool>> is_loaded = std::make_shared<std::atomic<bool>>();
   EventLoop worker;
   SchedulerRelay scheduler;
   std::jthread worker_thread{[this] { worker.Run(); }};
+  EventLoop rehearsals;
+  std::jthread rehearsals_thread{[this] { rehearsals.Run(); }};
   EventLoop streams;
   std::jthread streams_thread{[this] { streams.Run(); }};
   // The order matters. The server is destroyed first, which ends its calls and posts tasks that
-  // drop the waits and the calls to agents. Only after those tasks do `worker` and `streams` stop.
+  // drop the waits and the calls to agents. Only after those tasks do the threads stop.
   Handle stop_threads{[this] {
     worker.Post([this] { worker.Stop(); });
+    rehearsals.Post([this] { rehearsals.Stop(); });
     streams.Post([this] { streams.Stop(); });
   }};
   Server server;
@@ -44,8 +54,9 @@ GrpcFront::GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
   Server& server = parts_->server;
   const Backend backend{.core = core.executor,
                         .registry = registry,
-                        .catalog = BuiltInCatalog(),
+                        .is_loaded = *parts_->is_loaded,
                         .worker = parts_->worker,
+                        .rehearsals = parts_->rehearsals,
                         .scheduler = parts_->scheduler};
   AddReadMethods(server, backend);
   AddWriteMethods(server, backend);

@@ -22,7 +22,9 @@ namespace pinnace::api_server {
 //   core     does nothing but call the registry
 //
 // Calls that are relayed to agents have a thread of their own, so that a keystroke never waits for
-// a manifest. Destroy a GrpcFront only when `core` will run no more tasks.
+// a manifest. So have the CEL rules that an Apply tries out, so that a costly one delays no JSON.
+//
+// Make a GrpcFront on the thread of `core`, and destroy it only when `core` will run no more tasks.
 class GrpcFront {
  public:
   GrpcFront(Environment core, Registry& registry, AgentRelay& relay,

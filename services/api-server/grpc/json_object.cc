@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/types/span.h>
 
 #include "libs/kinds/manifests/manifest.h"
 #include "libs/object/encode.h"
@@ -23,15 +24,20 @@ bool IsJsonObject(absl::string_view wrapped) {
 absl::StatusOr<TypedObject> ReadJsonObject(absl::string_view wrapped, const Catalog& catalog,
                                            JsonObjectOptions options) {
   const bool is_strict = options.validation == twin::FIELD_VALIDATION_STRICT;
+  const ManifestOptions reading = {.allow_unknown_fields = !is_strict, .catalog = &catalog};
   absl::StatusOr<std::vector<Manifest>> manifests =
-      ReadManifests(wire::Bytes(wrapped, {kJsonFieldNumber}), "object.json",
-                    {.allow_unknown_fields = !is_strict, .catalog = &catalog});
+      ReadBuiltInManifests(wire::Bytes(wrapped, {kJsonFieldNumber}), "object.json", reading);
   if (!manifests.ok()) return BadRequestError(manifests.status().message());
   if (manifests->size() != 1) {
     return BadRequestError(absl::StrCat("object.json: it must hold one object, not ",
                                         manifests->size(), "; for several, call Apply or Batch"));
   }
   Manifest& manifest = manifests->front();
+  if (absl::Status status = DecodeCustomManifests(absl::MakeSpan(*manifests), reading);
+      !status.ok()) {
+    const bool lacks_kind = manifest.kind == nullptr;
+    return lacks_kind ? absl::NotFoundError(status.message()) : BadRequestError(status.message());
+  }
   if (is_strict && !manifest.ignored_text_errors.empty()) {
     return BadRequestError(manifest.ignored_text_errors.front());
   }

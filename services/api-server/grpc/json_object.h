@@ -27,8 +27,8 @@ struct JsonObjectOptions {
   bool is_for_create = false;
 };
 
-// Reads an Object message that holds JSON. The error names the line and the field. This can take
-// long, so call it on the worker.
+// Reads an Object message that holds JSON. The error names the line and the field, and is
+// NotFound for a custom kind that `catalog` lacks. This can take long, so call it on the worker.
 absl::StatusOr<TypedObject> ReadJsonObject(absl::string_view wrapped, const Catalog& catalog,
                                            JsonObjectOptions options);
 

@@ -1,5 +1,4 @@
 #include <deque>
-#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -11,17 +10,15 @@
 namespace pinnace::api_server {
 namespace {
 
-void ServeGet(Backend backend, const ServerCall& call, const twin::GetRequest& request) {
-  absl::StatusOr<RequestDecoder::ObjectName> wanted =
-      RequestDecoder(backend.catalog).Decode(request);
+void ServeGet(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+              const twin::GetRequest& request) {
+  absl::StatusOr<RequestDecoder::ObjectName> wanted = RequestDecoder(*catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
     return;
   }
   const Encoding encoding{request.as_json(), backend.worker};
-  backend.core.Post([backend, call, encoding, wanted = *std::move(wanted)] {
-    absl::StatusOr<ObjectPtr> object =
-        backend.registry.Get(*call.caller(), *wanted.kind, wanted.key);
+  auto reply = [call, encoding](absl::StatusOr<ObjectPtr> object) {
     if (!object.ok()) {
       call.Finish(object.status());
       return;
@@ -31,6 +28,9 @@ void ServeGet(Backend backend, const ServerCall& call, const twin::GetRequest& r
       response.set_object(encoding.Wrap(*object));
       call.Reply(response.SerializeAsString());
     });
+  };
+  backend.core.Post([backend, call, reply, wanted = *std::move(wanted)] {
+    backend.registry.GetInVersion(*call.caller(), *wanted.kind, wanted.version, wanted.key, reply);
   });
 }
 
@@ -42,16 +42,15 @@ std::string EncodePage(const ListPage& page, Encoding encoding) {
   return response.SerializeAsString();
 }
 
-void ServeList(Backend backend, const ServerCall& call, const twin::ListRequest& request) {
-  absl::StatusOr<ListRequest> wanted = RequestDecoder(backend.catalog).Decode(request);
+void ServeList(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+               const twin::ListRequest& request) {
+  absl::StatusOr<ListRequest> wanted = RequestDecoder(*catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
     return;
   }
   const Encoding encoding{request.as_json(), backend.worker};
-  backend.core.Post([backend, call, encoding, wanted = *std::move(wanted)] {
-    absl::StatusOr<CountedPage> page =
-        backend.registry.List(*call.caller(), wanted, encoding.MaxStoredBytes());
+  auto reply = [call, encoding](absl::StatusOr<CountedPage> page) {
     if (!page.ok()) {
       call.Finish(page.status());
       return;
@@ -59,6 +58,10 @@ void ServeList(Backend backend, const ServerCall& call, const twin::ListRequest&
     encoding.Run(call, [call, encoding, page = *std::move(page)] {
       call.Reply(EncodePage(page, encoding));
     });
+  };
+  backend.core.Post([backend, call, encoding, reply, wanted = *std::move(wanted)]() mutable {
+    backend.registry.ListInVersion(*call.caller(), std::move(wanted), encoding.MaxStoredBytes(),
+                                   /*at=*/0, reply);
   });
 }
 
@@ -131,8 +134,9 @@ class GrpcWatch : public std::enable_shared_from_this<GrpcWatch> {
   WatchRelay relay_;
 };
 
-void ServeWatch(Backend backend, const ServerCall& call, const twin::WatchRequest& request) {
-  absl::StatusOr<WatchRequest> wanted = RequestDecoder(backend.catalog).Decode(request);
+void ServeWatch(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+                const twin::WatchRequest& request) {
+  absl::StatusOr<WatchRequest> wanted = RequestDecoder(*catalog).Decode(request);
   if (!wanted.ok()) {
     call.Finish(wanted.status());
     return;
@@ -145,9 +149,9 @@ void ServeWatch(Backend backend, const ServerCall& call, const twin::WatchReques
 }  // namespace
 
 void AddReadMethods(Server& server, Backend backend) {
-  AddClusterMethod<twin::GetRequest>(server, "Get", std::bind_front(ServeGet, backend));
-  AddClusterMethod<twin::ListRequest>(server, "List", std::bind_front(ServeList, backend));
-  AddClusterMethod<twin::WatchRequest>(server, "Watch", std::bind_front(ServeWatch, backend));
+  AddClusterMethod<twin::GetRequest>(server, backend, "Get", ServeGet);
+  AddClusterMethod<twin::ListRequest>(server, backend, "List", ServeList);
+  AddClusterMethod<twin::WatchRequest>(server, backend, "Watch", ServeWatch);
 }
 
 }  // namespace pinnace::api_server

@@ -7,10 +7,8 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
-#include "libs/base/text.h"
 #include "libs/object/blank_selector.h"
 #include "libs/object/errors.h"
 #include "libs/object/well_known.h"
@@ -20,9 +18,6 @@
 
 namespace pinnace::api_server {
 namespace {
-
-// How much of an unknown kind's name an error quotes.
-constexpr size_t kMaxQuotedKindBytes = 64;
 
 constexpr absl::Duration kDefaultWaitTimeout = absl::Seconds(30);
 
@@ -49,13 +44,18 @@ absl::StatusOr<Write::Delete> DecodeDeletion(const Request& request) {
   return deletion;
 }
 
-absl::StatusOr<Write::Action> DecodePatchAction(const twin::PatchRequest& request) {
+absl::StatusOr<Write::Action> DecodePatchAction(const twin::PatchRequest& request,
+                                                const Kind& kind) {
   const auto subresource = FromWireEnum(request.subresource(), kWireSubresources);
   if (!subresource) return UnknownEnumValueError("subresource");
   if (request.type() == twin::PatchRequest::TYPE_APPLY) {
     return Write::Action(Write::Apply{request.patch(), request.force(), *subresource});
   }
   if (request.force()) return BadRequestError("force: only for TYPE_APPLY");
+  // A custom kind has no strategic merge patch.
+  if (kind.custom() && request.type() == twin::PatchRequest::TYPE_UNSPECIFIED) {
+    return Write::Action(Write::Patch{Write::Patch::Type::kMerge, request.patch(), *subresource});
+  }
   const std::optional<Write::Patch::Type> type = FromWireEnum(request.type(), kWirePatchTypes);
   if (!type) return UnknownEnumValueError("type");
   return Write::Action(Write::Patch{*type, request.patch(), *subresource});
@@ -109,37 +109,39 @@ ObjectKey KeyFor(const Kind& kind, absl::string_view ns, absl::string_view name)
   return {.ns = std::string(ns.empty() ? kDefaultNamespace : ns), .name = std::string(name)};
 }
 
-absl::StatusOr<const Kind*> RequestDecoder::FindKind(absl::string_view spelling) const {
-  if (const Kind* kind = catalog_.FindBySpelling(spelling)) return kind;
-  const std::string known =
-      absl::StrJoin(catalog_.built_in_kinds(), ", ",
-                    [](std::string* out, const Kind* kind) { absl::StrAppend(out, kind->name); });
-  if (spelling.empty()) return BadRequestError(absl::StrCat("kind: required; use one of ", known));
-  const std::string quoted = Printable(Truncate(spelling, kMaxQuotedKindBytes));
-  return BadRequestError(absl::StrCat("kind: there is no \"", quoted, "\"; use one of ", known));
+template <typename Request>
+absl::StatusOr<Selection> RequestDecoder::DecodeSelection(const Request& request) const {
+  const absl::StatusOr<RequestedKind> requested = FindRequestedKind(catalog_, request.kind());
+  if (!requested.ok()) return requested.status();
+  const Kind& kind = *requested->kind;
+  return Selection{.kind = &kind,
+                   .ns = kind.namespaced ? request.namespace_() : "",
+                   .label_selector = request.label_selector(),
+                   .field_selector = request.field_selector(),
+                   .nodes = {request.nodes().begin(), request.nodes().end()},
+                   .version = requested->version};
 }
 
 template <typename Request>
-absl::StatusOr<Selection> RequestDecoder::DecodeSelection(const Request& request) const {
-  const absl::StatusOr<const Kind*> kind = FindKind(request.kind());
-  if (!kind.ok()) return kind.status();
-  return Selection{.kind = *kind,
-                   .ns = (*kind)->namespaced ? request.namespace_() : "",
-                   .label_selector = request.label_selector(),
-                   .field_selector = request.field_selector(),
-                   .nodes = {request.nodes().begin(), request.nodes().end()}};
+absl::StatusOr<Selection> RequestDecoder::DecodeWatchedSelection(const Request& request) const {
+  if (request.kind() != kAllOtherKinds) return DecodeSelection(request);
+  if (!request.field_selector().empty() || !request.nodes().empty()) {
+    return BadRequestError(R"(kind: "*" takes only a namespace and a label_selector)");
+  }
+  return Selection{.ns = request.namespace_(), .label_selector = request.label_selector()};
 }
 
 template <typename Request>
 absl::StatusOr<Write> RequestDecoder::DecodeNamedWrite(const Request& request,
-                                                       const absl::StatusOr<const Kind*>& kind,
+                                                       const absl::StatusOr<RequestedKind>& kind,
                                                        Write::Action action) const {
   if (!kind.ok()) return kind.status();
   if (request.name().empty()) return BadRequestError("name: required");
   absl::StatusOr<Write> write = Decode(request.options());
   if (!write.ok()) return write;
-  write->kind = *kind;
-  write->key = KeyFor(**kind, request.namespace_(), request.name());
+  write->kind = kind->kind;
+  write->version = kind->version;
+  write->key = KeyFor(*kind->kind, request.namespace_(), request.name());
   write->action = std::move(action);
   return write;
 }
@@ -150,11 +152,15 @@ absl::StatusOr<Write> RequestDecoder::DecodeObjectWrite(const Request& request,
   const absl::StatusOr<UnwrappedObject> object =
       UnwrapObject(request.object(), catalog_.built_in_kinds());
   if (!object.ok()) return object.status();
+  absl::StatusOr<RequestedKind> kind = RequestedKind{.kind = object->kind};
+  if (object->kind == nullptr) kind = FindKindOfRequestedObject(catalog_, object->bytes);
+  if (!kind.ok()) return kind.status();
   absl::StatusOr<Write> write = Decode(request.options());
   if (!write.ok()) return write;
 
   action.bytes = std::string(object->bytes);
-  write->kind = object->kind;
+  write->kind = kind->kind;
+  write->version = kind->version;
   // The registry takes a namespace or name that the request leaves out from the object's metadata.
   write->key = {request.namespace_(), request.name()};
   write->action = std::move(action);
@@ -164,23 +170,28 @@ absl::StatusOr<Write> RequestDecoder::DecodeObjectWrite(const Request& request,
 template <typename Request>
 absl::StatusOr<RequestDecoder::ObjectName> RequestDecoder::DecodeObjectName(
     const Request& request) const {
-  const absl::StatusOr<const Kind*> kind = FindKind(request.kind());
-  if (!kind.ok()) return kind.status();
+  const absl::StatusOr<RequestedKind> requested = FindRequestedKind(catalog_, request.kind());
+  if (!requested.ok()) return requested.status();
+  const Kind& kind = *requested->kind;
   if (request.name().empty()) return BadRequestError("name: required");
-  return ObjectName{.kind = *kind, .key = KeyFor(**kind, request.namespace_(), request.name())};
+  return ObjectName{.kind = &kind,
+                    .version = requested->version,
+                    .key = KeyFor(kind, request.namespace_(), request.name())};
 }
 
 template <typename Request>
 absl::StatusOr<Selection> RequestDecoder::DecodeExplicitSelection(const Request& request) const {
-  const absl::StatusOr<const Kind*> kind = FindKind(request.kind());
-  if (!kind.ok()) return kind.status();
+  const absl::StatusOr<RequestedKind> requested = FindRequestedKind(catalog_, request.kind());
+  if (!requested.ok()) return requested.status();
+  const Kind& kind = *requested->kind;
   if (request.all_namespaces() && !request.namespace_().empty()) {
     return BadRequestError("namespace: give either this or all_namespaces, not both");
   }
-  Selection selection{.kind = *kind,
+  Selection selection{.kind = &kind,
                       .label_selector = request.label_selector(),
-                      .field_selector = request.field_selector()};
-  if (!request.all_namespaces()) selection.ns = KeyFor(**kind, request.namespace_(), "").ns;
+                      .field_selector = request.field_selector(),
+                      .version = requested->version};
+  if (!request.all_namespaces()) selection.ns = KeyFor(kind, request.namespace_(), "").ns;
   return selection;
 }
 
@@ -228,7 +239,7 @@ absl::StatusOr<WatchRequest> RequestDecoder::Decode(const twin::WatchRequest& re
   if (request.has_after_revision()) watch.after = request.after_revision();
 
   if (request.selections().empty()) {
-    absl::StatusOr<Selection> selection = DecodeSelection(request);
+    absl::StatusOr<Selection> selection = DecodeWatchedSelection(request);
     if (!selection.ok()) return selection.status();
     watch.selections.push_back(*std::move(selection));
     return watch;
@@ -236,11 +247,12 @@ absl::StatusOr<WatchRequest> RequestDecoder::Decode(const twin::WatchRequest& re
   if (HasOwnSelection(request)) {
     return BadRequestError("selections: with these, set the kind and filters inside each one");
   }
-  if (static_cast<size_t>(request.selections_size()) > catalog_.built_in_kinds().size()) {
+  const size_t kind_count = catalog_.built_in_kinds().size() + catalog_.custom_kinds().size();
+  if (static_cast<size_t>(request.selections_size()) > kind_count + 1) {  // One more is for "*".
     return BadRequestError("selections: give at most one for each kind");
   }
   for (const twin::Selection& encoded : request.selections()) {
-    absl::StatusOr<Selection> selection = DecodeSelection(encoded);
+    absl::StatusOr<Selection> selection = DecodeWatchedSelection(encoded);
     if (!selection.ok()) return selection.status();
     watch.selections.push_back(*std::move(selection));
   }
@@ -275,20 +287,23 @@ absl::StatusOr<Write> RequestDecoder::Decode(const twin::UpdateRequest& request)
   return DecodeObjectWrite(request, Write::Update{.subresource = *subresource});
 }
 
-absl::StatusOr<Write> RequestDecoder::Decode(const twin::UpdateStatusRequest& request) const {
-  return DecodeObjectWrite(request, Write::Update{.subresource = Subresource::kStatus});
-}
-
 absl::StatusOr<Write> RequestDecoder::Decode(const twin::PatchRequest& request) const {
-  absl::StatusOr<Write::Action> action = DecodePatchAction(request);
+  absl::StatusOr<RequestedKind> requested = FindRequestedKind(catalog_, request.kind());
+  if (!requested.ok()) return requested.status();
+  const Kind& kind = *requested->kind;
+  absl::StatusOr<Write::Action> action = DecodePatchAction(request, kind);
   if (!action.ok()) return action.status();
-  return DecodeNamedWrite(request, FindKind(request.kind()), *std::move(action));
+  const bool is_apply = request.type() == twin::PatchRequest::TYPE_APPLY;
+  if (is_apply && kind.custom() && requested->version.empty()) {
+    requested->version = VersionStatedIn(request.patch(), kind);
+  }
+  return DecodeNamedWrite(request, requested, *std::move(action));
 }
 
 absl::StatusOr<Write> RequestDecoder::Decode(const twin::DeleteRequest& request) const {
   const absl::StatusOr<Write::Delete> deletion = DecodeDeletion(request);
   if (!deletion.ok()) return deletion.status();
-  return DecodeNamedWrite(request, FindKind(request.kind()), *deletion);
+  return DecodeNamedWrite(request, FindRequestedKind(catalog_, request.kind()), *deletion);
 }
 
 absl::StatusOr<RequestDecoder::CollectionDeletion> RequestDecoder::Decode(
@@ -311,6 +326,7 @@ absl::StatusOr<RequestDecoder::CollectionDeletion> RequestDecoder::Decode(
     return BadRequestError("options: a precondition is about one object, so call Delete");
   }
   deletion->kind = selection->kind;
+  deletion->version = selection->version;
   deletion->action = *action;
   return CollectionDeletion{.selection = *std::move(selection), .deletion = *std::move(deletion)};
 }
@@ -324,47 +340,18 @@ absl::StatusOr<Write> RequestDecoder::Decode(const twin::ScaleRequest& request) 
   } else {
     return BadRequestError("replicas: required");
   }
-  return DecodeNamedWrite(request, FindKind(request.kind()), std::move(action));
+  return DecodeNamedWrite(request, FindRequestedKind(catalog_, request.kind()), std::move(action));
 }
 
 absl::StatusOr<Write> RequestDecoder::Decode(const twin::BindRequest& request) const {
-  return DecodeNamedWrite(request, &kinds::kPod, Write::Bind{request.node()});
+  return DecodeNamedWrite(request, RequestedKind{.kind = &kinds::kPod},
+                          Write::Bind{request.node()});
 }
 
 absl::StatusOr<Write> RequestDecoder::Decode(const twin::EvictRequest& request) const {
   const absl::StatusOr<Write::Delete> deletion = DecodeDeletion(request);
   if (!deletion.ok()) return deletion.status();
-  return DecodeNamedWrite(request, &kinds::kPod, Write::Evict{*deletion});
-}
-
-absl::StatusOr<Write> RequestDecoder::DecodeBatchItem(const twin::Write& write) const {
-  if (write.has_create()) return Decode(write.create());
-  if (write.has_update()) return Decode(write.update());
-  if (write.has_patch()) return Decode(write.patch());
-  if (write.has_delete_()) return Decode(write.delete_());
-  if (write.has_scale()) return Decode(write.scale());
-  if (write.has_bind()) return Decode(write.bind());
-  if (write.has_evict()) return Decode(write.evict());
-  return BadRequestError("action: set one of create, update, patch, delete, scale, bind or evict");
-}
-
-absl::StatusOr<WriteBatch> RequestDecoder::Decode(const twin::BatchRequest& request) const {
-  if (request.writes_size() > kMaxWritesPerBatch) {
-    return TooLargeError(absl::StrCat("a batch may hold ", kMaxWritesPerBatch, " writes, not ",
-                                      request.writes_size(), ": send several"));
-  }
-  WriteBatch batch{.return_objects = request.return_objects(),
-                   .advance_watches = request.advance_watches()};
-  if (request.has_fence()) batch.fence = {request.fence().lease(), request.fence().epoch()};
-  batch.writes.reserve(request.writes_size());
-  for (int i = 0; i < request.writes_size(); ++i) {
-    absl::StatusOr<Write> write = DecodeBatchItem(request.writes(i));
-    if (!write.ok()) {
-      return BadRequestError(absl::StrCat("writes[", i, "]: ", write.status().message()));
-    }
-    batch.writes.push_back(*std::move(write));
-  }
-  return batch;
+  return DecodeNamedWrite(request, RequestedKind{.kind = &kinds::kPod}, Write::Evict{*deletion});
 }
 
 }  // namespace pinnace::api_server

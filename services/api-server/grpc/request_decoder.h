@@ -11,6 +11,7 @@
 #include "libs/client/write.h"
 #include "libs/explain/goal.h"
 #include "pinnace/twin/cluster.pb.h"
+#include "services/api-server/grpc/requested_kind.h"
 
 namespace pinnace::api_server {
 
@@ -23,13 +24,15 @@ ObjectKey KeyFor(const Kind& kind, absl::string_view ns, absl::string_view name)
 //
 //   absl::StatusOr<Write> write = RequestDecoder(catalog, "grpc").Decode(delete_request);
 //
-// A request that is not well formed fails with a BadRequest that names the field. The decoder does
-// not validate the objects that a request carries.
+// A request that is not well formed fails with a BadRequest that names the field, and
+// requested_kind.h says how an unknown kind fails. The decoder does not validate the objects that a
+// request carries.
 class RequestDecoder {
  public:
   // The object that a GetRequest or an ExplainWorkloadRequest asks about.
   struct ObjectName {
     const Kind* kind = nullptr;
+    std::string version;  // As in a RequestedKind.
     ObjectKey key;
   };
 
@@ -58,24 +61,23 @@ class RequestDecoder {
 
   absl::StatusOr<Write> Decode(const twin::CreateRequest& request) const;
   absl::StatusOr<Write> Decode(const twin::UpdateRequest& request) const;
-  absl::StatusOr<Write> Decode(const twin::UpdateStatusRequest& request) const;
   absl::StatusOr<Write> Decode(const twin::PatchRequest& request) const;
   absl::StatusOr<Write> Decode(const twin::DeleteRequest& request) const;
   absl::StatusOr<Write> Decode(const twin::ScaleRequest& request) const;
   absl::StatusOr<Write> Decode(const twin::BindRequest& request) const;
   absl::StatusOr<Write> Decode(const twin::EvictRequest& request) const;
-  absl::StatusOr<WriteBatch> Decode(const twin::BatchRequest& request) const;
   absl::StatusOr<CollectionDeletion> Decode(const twin::DeleteCollectionRequest& request) const;
   // Returns a write that has these options, and as yet no kind, key or action.
   absl::StatusOr<Write> Decode(const twin::WriteOptions& options) const;
 
  private:
-  // Accepts any spelling that kubectl does. The error lists the kinds that there are.
-  absl::StatusOr<const Kind*> FindKind(absl::string_view spelling) const;
-
   // `Request` is twin::Selection, or a request that begins with the same fields.
   template <typename Request>
   absl::StatusOr<Selection> DecodeSelection(const Request& request) const;
+
+  // Like DecodeSelection(), but also takes the kind "*".
+  template <typename Request>
+  absl::StatusOr<Selection> DecodeWatchedSelection(const Request& request) const;
 
   template <typename Request>
   absl::StatusOr<ObjectName> DecodeObjectName(const Request& request) const;
@@ -88,15 +90,13 @@ class RequestDecoder {
   // Decodes a request that gives only the name of its object.
   template <typename Request>
   absl::StatusOr<Write> DecodeNamedWrite(const Request& request,
-                                         const absl::StatusOr<const Kind*>& kind,
+                                         const absl::StatusOr<RequestedKind>& kind,
                                          Write::Action action) const;
 
   // Decodes a request that carries a whole object. The object's bytes are put into `action`, which
   // is a Write::Create or a Write::Update.
   template <typename Request, typename Action>
   absl::StatusOr<Write> DecodeObjectWrite(const Request& request, Action action) const;
-
-  absl::StatusOr<Write> DecodeBatchItem(const twin::Write& write) const;
 
   const Catalog& catalog_;
   const absl::string_view default_manager_;

@@ -11,11 +11,15 @@
 #include "libs/kinds/built_in.h"
 #include "libs/object/encode.h"
 #include "libs/rpc/write_wire.h"
+#include "services/api-server/grpc/batch_decoder.h"
+#include "services/api-server/grpc/decoded_write.h"
 #include "tests/support/builders.h"
 #include "tests/support/status_matchers.h"
 
 namespace pinnace::api_server {
 namespace {
+
+const Identity kUser = {.role = Identity::Role::kAdmin};
 
 TEST(RequestDecoderTest, AcceptsEverySpellingOfAKind) {
   const RequestDecoder decoder(BuiltInCatalog());
@@ -52,7 +56,6 @@ TEST(RequestDecoderTest, EveryActionSurvivesTheTrip) {
       {Write::Bind{"node-1"}, "node: \"node-1\""},
       {Write::Evict{{5, Propagation::kOrphan}}, "propagation: PROPAGATION_ORPHAN"},
   };
-  const RequestDecoder decoder(BuiltInCatalog(), "unused");
   for (const auto& c : cases) {
     SCOPED_TRACE(c.want);
     const Write sent = {.kind = &kinds::kPod,
@@ -66,7 +69,7 @@ TEST(RequestDecoderTest, EveryActionSurvivesTheTrip) {
     ToTwin(sent, *request.add_writes());
     EXPECT_THAT(request.ShortDebugString(), testing::HasSubstr(c.want));
 
-    const Write received = decoder.Decode(request).value().writes.at(0);
+    const Write received = DecodeWrite(request.writes(0), BuiltInCatalog(), kUser).value().write;
     EXPECT_EQ(received.action.index(), c.action.index());
     twin::Write sent_again;
     ToTwin(received, sent_again);
@@ -80,6 +83,22 @@ TEST(RequestDecoderTest, FillsInWhatPeopleLeaveOut) {
   EXPECT_EQ(write.kind, &kinds::kReplicaSet);
   EXPECT_EQ(write.key.ToString(), "default/a");
   EXPECT_EQ(write.field_manager, "me");
+}
+
+TEST(RequestDecoderTest, AWatchMayAskForAllOtherKinds) {
+  const RequestDecoder decoder(BuiltInCatalog());
+  const auto decode = [&](absl::string_view text) {
+    return decoder.Decode(test::FromText<twin::WatchRequest>(text));
+  };
+  const Selection alone = decode("kind: '*' namespace: 'shop'").value().selections.at(0);
+  EXPECT_EQ(alone.kind, nullptr);
+  EXPECT_EQ(alone.ns, "shop");
+  const WatchRequest several =
+      decode("selections { kind: 'pod' } selections { kind: '*' }").value();
+  EXPECT_EQ(several.selections.at(0).kind, &kinds::kPod);
+  EXPECT_EQ(several.selections.at(1).kind, nullptr);
+  EXPECT_THAT(decode("kind: '*' field_selector: 'metadata.name=a'"),
+              test::FailsWith(absl::StatusCode::kInvalidArgument, "only a namespace"));
 }
 
 TEST(RequestDecoderTest, RefusalsNameTheField) {
@@ -98,7 +117,7 @@ TEST(RequestDecoderTest, RefusalsNameTheField) {
   };
   for (const auto& c : cases) {
     const auto request = test::FromText<twin::BatchRequest>("writes {" + c.write + "}");
-    EXPECT_THAT(RequestDecoder(BuiltInCatalog()).Decode(request),
+    EXPECT_THAT(BatchDecoder(request, kUser).NextPart(BuiltInCatalog()),
                 test::FailsWith(absl::StatusCode::kInvalidArgument, c.want));
   }
 }

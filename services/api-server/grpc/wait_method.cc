@@ -166,8 +166,9 @@ class WaitCall : public std::enable_shared_from_this<WaitCall> {
   Timer timer_;  // The wait's time-out, and then that of the explanation.
 };
 
-void ServeWait(Backend backend, const ServerCall& call, const twin::WaitRequest& request) {
-  absl::StatusOr<RequestDecoder::Wait> wait = RequestDecoder(backend.catalog).Decode(request);
+void ServeWait(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+               const twin::WaitRequest& request) {
+  absl::StatusOr<RequestDecoder::Wait> wait = RequestDecoder(*catalog).Decode(request);
   if (!wait.ok()) {
     call.Finish(wait.status());
     return;
@@ -180,7 +181,7 @@ void ServeWait(Backend backend, const ServerCall& call, const twin::WaitRequest&
 }  // namespace
 
 void AddWaitMethod(Server& server, Backend backend) {
-  AddClusterMethod<twin::WaitRequest>(server, "Wait", std::bind_front(ServeWait, backend));
+  AddClusterMethod<twin::WaitRequest>(server, backend, "Wait", ServeWait);
 }
 
 }  // namespace pinnace::api_server

@@ -1,199 +1,181 @@
-#include <concepts>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <absl/strings/str_cat.h>
-
 #include "libs/rpc/write_wire.h"
 #include "services/api-server/grpc/backend.h"
+#include "services/api-server/grpc/batch_decoder.h"
+#include "services/api-server/grpc/decoded_write.h"
 #include "services/api-server/grpc/encoding.h"
-#include "services/api-server/grpc/json_object.h"
 
 namespace pinnace::api_server {
 namespace {
 
-// What a request's JSON adds to its result.
-struct JsonExtras {
-  bool as_json = false;
-  std::vector<std::string> warnings;
-};
-
-template <typename Request>
-concept CarriesObject = requires(Request request) { request.object(); };
-
-// Runs `visit` on the request that a write of a batch holds, if it holds one.
-template <typename Visit>
-void VisitRequest(twin::Write& write, Visit visit) {
-  if (write.has_create()) visit(*write.mutable_create());
-  if (write.has_update()) visit(*write.mutable_update());
-  if (write.has_patch()) visit(*write.mutable_patch());
-  if (write.has_delete_()) visit(*write.mutable_delete_());
-  if (write.has_scale()) visit(*write.mutable_scale());
-  if (write.has_bind()) visit(*write.mutable_bind());
-  if (write.has_evict()) visit(*write.mutable_evict());
-}
-
-// Whether the request has JSON to read or to write, and so is work for the worker.
-template <typename Request>
-bool UsesJson(const Request& request) {
-  if constexpr (CarriesObject<Request>) {
-    if (IsJsonObject(request.object())) return true;
+// Runs `task` on the worker if it reads or writes JSON, and otherwise at once.
+void RunWhereJsonBelongs(Backend backend, bool uses_json, Task task) {
+  if (uses_json) {
+    backend.worker.Post(std::move(task));
+  } else {
+    task();
   }
-  return request.options().as_json();
 }
 
-// Replaces the request's object, if that is JSON, with a typed object.
-template <typename Request>
-absl::StatusOr<JsonExtras> TakeJson(Request& request, const Catalog& catalog) {
-  JsonExtras extras{.as_json = request.options().as_json()};
-  if constexpr (CarriesObject<Request>) {
-    if (!IsJsonObject(request.object())) return extras;
-    absl::StatusOr<TypedObject> object =
-        ReadJsonObject(request.object(), catalog,
-                       {.validation = request.options().field_validation(),
-                        .is_for_create = std::same_as<Request, twin::CreateRequest>});
-    if (!object.ok()) return object.status();
-    request.set_object(std::move(object->wrapped));
-    extras.warnings = std::move(object->warnings);
+// Returns a BatchResponse, which for one result is also the response of any single write.
+std::string EncodeWriteResults(const std::vector<WriteResult>& results,
+                               const std::vector<ResultExtras>& extras) {
+  twin::BatchResponse response = ToTwin(results);
+  for (size_t i = 0; i < results.size(); ++i) {
+    twin::WriteResult& out = *response.mutable_results(static_cast<int>(i));
+    out.mutable_warnings()->Add(extras[i].warnings.begin(), extras[i].warnings.end());
+    if (extras[i].as_json && results[i].object) out.set_object(WrapAsJson(*results[i].object));
   }
-  return extras;
+  return response.SerializeAsString();
 }
 
-// A call that uses no JSON has no `extras`, and is answered at once. Any other has an entry for
-// each result, and is answered from the worker.
-void ReplyWithResults(Backend backend, const ServerCall& call, std::vector<WriteResult> results,
-                      std::vector<JsonExtras> extras) {
-  if (extras.empty()) {
-    call.Reply(ToTwin(results).SerializeAsString());
-    return;
+// One call to Batch. It commits one part after another, each decoded by the catalog that the part
+// before has left: see batch_decoder.h. The task or the commit that is under way owns it.
+class BatchCall : public std::enable_shared_from_this<BatchCall> {
+ public:
+  BatchCall(Backend backend, ServerCall call, twin::BatchRequest request)
+      : backend_(backend), call_(std::move(call)), decoder_(std::move(request), *call_.caller()) {}
+
+  void CommitNextPart(SharedCatalog catalog) {
+    RunWhereJsonBelongs(backend_, decoder_.uses_json(),
+                        [self = shared_from_this(), catalog = std::move(catalog)] {
+                          self->DecodeAndCommit(*catalog);
+                        });
   }
-  backend.worker.Post([call, results = std::move(results), extras = std::move(extras)] {
-    twin::BatchResponse response = ToTwin(results);
-    for (size_t i = 0; i < results.size(); ++i) {
-      twin::WriteResult& out = *response.mutable_results(static_cast<int>(i));
-      out.mutable_warnings()->Add(extras[i].warnings.begin(), extras[i].warnings.end());
-      if (extras[i].as_json && results[i].object) out.set_object(WrapAsJson(*results[i].object));
-    }
-    call.Reply(response.SerializeAsString());
-  });
-}
 
-void CommitBatch(Backend backend, const ServerCall& call, const twin::BatchRequest& request,
-                 std::vector<JsonExtras> extras) {
-  absl::StatusOr<WriteBatch> batch = WriteDecoderFor(backend, call).Decode(request);
-  if (!batch.ok()) {
-    call.Finish(batch.status());
-    return;
-  }
-  Commit(backend, call, *std::move(batch),
-         [backend, call, extras = std::move(extras)](std::vector<WriteResult> results) mutable {
-           ReplyWithResults(backend, call, std::move(results), std::move(extras));
-         });
-}
-
-void CommitBatchWithJson(Backend backend, const ServerCall& call, twin::BatchRequest& request) {
-  std::vector<JsonExtras> all_extras;
-  for (twin::Write& write : *request.mutable_writes()) {
-    absl::StatusOr<JsonExtras> extras = JsonExtras();
-    VisitRequest(write, [&](auto& inner) { extras = TakeJson(inner, backend.catalog); });
-    if (!extras.ok()) {
-      call.Finish(BadRequestError(
-          absl::StrCat("writes[", all_extras.size(), "]: ", extras.status().message())));
+ private:
+  void DecodeAndCommit(const Catalog& catalog) {
+    absl::StatusOr<BatchDecoder::Part> part = decoder_.NextPart(catalog);
+    if (!part.ok()) {
+      call_.Finish(part.status());
       return;
     }
-    all_extras.push_back(*std::move(extras));
+    TryCommit(backend_, call_, std::move(part->batch),
+              [self = shared_from_this(), extras = std::move(part->extras)](
+                  absl::StatusOr<std::vector<WriteResult>> results) mutable {
+                self->OnPartDone(std::move(extras), std::move(results));
+              });
   }
-  CommitBatch(backend, call, request, std::move(all_extras));
-}
 
-void ServeBatch(Backend backend, const ServerCall& call, twin::BatchRequest request) {
-  bool uses_json = false;
-  for (twin::Write& write : *request.mutable_writes()) {
-    VisitRequest(write, [&](const auto& inner) { uses_json = uses_json || UsesJson(inner); });
+  void OnPartDone(std::vector<ResultExtras> extras,
+                  absl::StatusOr<std::vector<WriteResult>> results) {
+    // Once a part has been written, the call must report its results, whatever befalls the rest.
+    const bool is_first_part = results_.empty();
+    if (!results.ok() && is_first_part) {
+      call_.Finish(results.status());
+      return;
+    }
+    AddResults(std::move(extras), std::move(results));
+    if (!decoder_.done()) {
+      CommitNextPart(backend_.registry.catalog());
+      return;
+    }
+    RunWhereJsonBelongs(backend_, decoder_.uses_json(), [self = shared_from_this()] {
+      self->call_.Reply(EncodeWriteResults(self->results_, self->extras_));
+    });
   }
-  // A batch that is too large is refused as it is decoded, before its JSON is read.
-  if (!uses_json || request.writes_size() > kMaxWritesPerBatch) {
-    CommitBatch(backend, call, request, /*extras=*/{});
-    return;
+
+  void AddResults(std::vector<ResultExtras> part,
+                  absl::StatusOr<std::vector<WriteResult>> results) {
+    size_t next_result = 0;
+    for (ResultExtras& extras : part) {
+      if (!results.ok()) {
+        results_.push_back({.status = results.status()});
+      } else if (!extras.refusal.ok()) {
+        results_.push_back({.status = extras.refusal});
+      } else {
+        results_.push_back(std::move((*results)[next_result++]));
+      }
+      extras_.push_back(std::move(extras));
+    }
   }
-  backend.worker.Post([backend, call, request = std::move(request)]() mutable {
-    CommitBatchWithJson(backend, call, request);
-  });
+
+  const Backend backend_;
+  const ServerCall call_;
+  BatchDecoder decoder_;
+  // Each of these two has an entry for each write of the parts that are done.
+  std::vector<WriteResult> results_;
+  std::vector<ResultExtras> extras_;
+};
+
+void ServeBatch(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+                twin::BatchRequest request) {
+  std::make_shared<BatchCall>(backend, call, std::move(request))->CommitNextPart(catalog);
 }
 
 // Commits the one write of a call. Unlike in a batch, the write's error becomes the call's.
-void CommitSingleWrite(Backend backend, const ServerCall& call, absl::StatusOr<Write> write,
-                       std::vector<JsonExtras> extras) {
-  if (!write.ok()) {
-    call.Finish(write.status());
+void CommitSingleWrite(Backend backend, const ServerCall& call,
+                       absl::StatusOr<DecodedWrite> decoded) {
+  if (!decoded.ok()) {
+    call.Finish(decoded.status());
     return;
   }
   WriteBatch batch;
-  batch.writes.push_back(*std::move(write));
+  batch.writes.push_back(std::move(decoded->write));
   Commit(backend, call, std::move(batch),
-         [backend, call, extras = std::move(extras)](std::vector<WriteResult> results) mutable {
+         [backend, call, extras = std::move(decoded->extras)](std::vector<WriteResult> results) {
            if (!results.front().status.ok()) {
              call.Finish(results.front().status);
              return;
            }
-           ReplyWithResults(backend, call, std::move(results), std::move(extras));
+           RunWhereJsonBelongs(backend, extras.as_json,
+                               [call, extras, results = std::move(results)] {
+                                 call.Reply(EncodeWriteResults(results, {extras}));
+                               });
          });
 }
 
-template <typename Request>
-void ServeSingleWrite(Backend backend, const ServerCall& call, Request request) {
-  if (!UsesJson(request)) {
-    CommitSingleWrite(backend, call, WriteDecoderFor(backend, call).Decode(request), /*extras=*/{});
-    return;
-  }
-  backend.worker.Post([backend, call, request = std::move(request)]() mutable {
-    absl::StatusOr<JsonExtras> extras = TakeJson(request, backend.catalog);
-    if (!extras.ok()) {
-      call.Finish(extras.status());
-      return;
-    }
-    CommitSingleWrite(backend, call, WriteDecoderFor(backend, call).Decode(request),
-                      {*std::move(extras)});
+void ServeSingleWrite(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+                      twin::Write write) {
+  const bool uses_json = UsesJson(write);
+  RunWhereJsonBelongs(backend, uses_json, [backend, call, catalog, write = std::move(write)] {
+    CommitSingleWrite(backend, call, DecodeWrite(write, *catalog, *call.caller()));
   });
 }
 
+// Serves the method `name`, whose request is what a write of a batch holds in `field`.
 template <typename Request>
-void AddSingleWriteMethod(Server& server, absl::string_view name, Backend backend) {
-  AddClusterMethod<Request>(server, name, std::bind_front(ServeSingleWrite<Request>, backend));
+void AddSingleWriteMethod(Server& server, Backend backend, absl::string_view name,
+                          Request* (twin::Write::*field)()) {
+  AddClusterMethod<Request>(server, backend, name,
+                            [field](Backend of_call, const ServerCall& call,
+                                    const SharedCatalog& catalog, Request request) {
+                              twin::Write write;
+                              *std::invoke(field, write) = std::move(request);
+                              ServeSingleWrite(of_call, call, catalog, std::move(write));
+                            });
+}
+
+void ServeUpdateStatus(Backend backend, const ServerCall& call, const SharedCatalog& catalog,
+                       twin::UpdateStatusRequest request) {
+  twin::Write write;
+  twin::UpdateRequest& update = *write.mutable_update();
+  update.set_object(std::move(*request.mutable_object()));
+  update.set_namespace_(request.namespace_());
+  update.set_name(request.name());
+  *update.mutable_options() = request.options();
+  update.set_subresource(twin::SUBRESOURCE_STATUS);
+  ServeSingleWrite(backend, call, catalog, std::move(write));
 }
 
 }  // namespace
 
-void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults on_results) {
-  auto reply = [call, on_results = std::move(on_results)](
-                   absl::StatusOr<std::vector<WriteResult>> results) mutable {
-    if (!results.ok()) {
-      call.Finish(results.status());
-      return;
-    }
-    call.Dispatch([on_results = std::move(on_results), results = *std::move(results)]() mutable {
-      on_results(std::move(results));
-    });
-  };
-  backend.core.Post([backend, caller = call.caller(), batch = std::move(batch),
-                     reply = std::move(reply)]() mutable {
-    backend.registry.Commit(*caller, std::move(batch), std::move(reply));
-  });
-}
-
 void AddWriteMethods(Server& server, Backend backend) {
-  AddSingleWriteMethod<twin::CreateRequest>(server, "Create", backend);
-  AddSingleWriteMethod<twin::UpdateRequest>(server, "Update", backend);
-  AddSingleWriteMethod<twin::UpdateStatusRequest>(server, "UpdateStatus", backend);
-  AddSingleWriteMethod<twin::PatchRequest>(server, "Patch", backend);
-  AddSingleWriteMethod<twin::DeleteRequest>(server, "Delete", backend);
-  AddSingleWriteMethod<twin::ScaleRequest>(server, "Scale", backend);
-  AddSingleWriteMethod<twin::BindRequest>(server, "Bind", backend);
-  AddSingleWriteMethod<twin::EvictRequest>(server, "Evict", backend);
-  AddClusterMethod<twin::BatchRequest>(server, "Batch", std::bind_front(ServeBatch, backend));
+  AddSingleWriteMethod(server, backend, "Create", &twin::Write::mutable_create);
+  AddSingleWriteMethod(server, backend, "Update", &twin::Write::mutable_update);
+  AddSingleWriteMethod(server, backend, "Patch", &twin::Write::mutable_patch);
+  AddSingleWriteMethod(server, backend, "Delete", &twin::Write::mutable_delete_);
+  AddSingleWriteMethod(server, backend, "Scale", &twin::Write::mutable_scale);
+  AddSingleWriteMethod(server, backend, "Bind", &twin::Write::mutable_bind);
+  AddSingleWriteMethod(server, backend, "Evict", &twin::Write::mutable_evict);
+  AddClusterMethod<twin::UpdateStatusRequest>(server, backend, "UpdateStatus", ServeUpdateStatus);
+  AddClusterMethod<twin::BatchRequest>(server, backend, "Batch", ServeBatch);
 }
 
 }  // namespace pinnace::api_server
