@@ -46,17 +46,25 @@ __all__ = [
     "Unreachable",
     "Watch",
     "WatchEvent",
+    "Write",
     "connect",
     "start",
 ]
 
 # pytest imports this package in every run, so the names that need gRPC are loaded on first use.
-_MODULE_OF = {"Cluster": "_cluster", "Watch": "_watch", "connect": "_open", "start": "_open"}
+_MODULE_OF = {
+    "Cluster": "_cluster",
+    "Watch": "_watch",
+    "Write": "_writes",
+    "connect": "_open",
+    "start": "_open",
+}
 
 if TYPE_CHECKING:
     from pinnace._cluster import Cluster
     from pinnace._open import connect, start
     from pinnace._watch import Watch
+    from pinnace._writes import Write
 else:
 
     def __getattr__(name: str) -> object:

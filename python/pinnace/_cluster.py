@@ -4,9 +4,8 @@ import builtins
 import math
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
 
 import grpc
 
@@ -14,22 +13,31 @@ from pinnace import _messages
 from pinnace._command import Word, duration_text, run_command
 from pinnace._connection import CALL_SECONDS, Connection, Server
 from pinnace._errors import ApiError
-from pinnace._manifest import Manifest, manifest_text, to_json
-from pinnace._messages import Selector, selector_text, write_options, written_objects
-from pinnace._values import Explanation, Fault, FaultType, Object, Objects
+from pinnace._manifest import Manifest, manifest_text
+from pinnace._messages import Selector, selector_text, to_object, warn_of, write_options
+from pinnace._rpc_errors import to_write_error
+from pinnace._values import (
+    Explanation,
+    Fault,
+    FaultType,
+    Object,
+    Objects,
+    PatchType,
+    Propagation,
+    Subresource,
+)
 from pinnace._watch import Watch
+from pinnace._writes import Write, batch_request
 from pinnace.v1 import cluster_pb2 as pb
 from pinnace.v1 import faults_pb2
-
-Propagation = Literal["Background", "Foreground", "Orphan"]
 
 
 class Cluster:
     """A running cluster. Get one from start(), connect() or the pytest fixture `pinnace`.
 
     Objects are dicts in Kubernetes' own form. A `kind` is spelled as for kubectl: "Deployment",
-    "deployments" or "deploy". A `namespace` is ignored for a kind that has none. Threads may share
-    a Cluster.
+    "deployments" or "deploy". A custom kind may name its version: "widgets.v1beta1.example.com".
+    A `namespace` is ignored for a kind that has none. Threads may share a Cluster.
     """
 
     def __init__(self, folder: Path, on_close: Callable[[], None] | None = None) -> None:
@@ -82,7 +90,7 @@ class Cluster:
         """Returns one object, or raises NotFound."""
         request = pb.GetRequest(kind=kind, namespace=namespace, name=name, as_json=True)
         reply = self._connection.retrying(lambda s: s.cluster.Get(request, **self._options))
-        return _messages.to_object(reply.object)
+        return to_object(reply.object)
 
     def list(
         self,
@@ -108,7 +116,7 @@ class Cluster:
             request.continue_token = ""
             while True:
                 page = server.cluster.List(request, **self._options)
-                objects.extend(map(_messages.to_object, page.objects))
+                objects.extend(map(to_object, page.objects))
                 if not page.continue_token:
                     return objects
                 request.continue_token = page.continue_token
@@ -117,7 +125,7 @@ class Cluster:
 
     def watch(
         self,
-        kind: str,
+        kind: str | Sequence[str],
         *,
         label_selector: Selector = "",
         field_selector: Selector = "",
@@ -125,14 +133,21 @@ class Cluster:
         all_namespaces: bool = False,
         timeout: float | None = None,
     ) -> Watch:
-        """Starts to watch the selected objects. After `timeout` seconds it raises Timeout."""
-        selection = pb.Selection(
-            kind=kind,
-            namespace="" if all_namespaces else namespace or "default",
-            label_selector=selector_text(label_selector),
-            field_selector=selector_text(field_selector),
-        )
-        return Watch(self._connection, selection, timeout)
+        """Starts to watch the selected objects. After `timeout` seconds it raises Timeout.
+
+        `kind` may be several kinds, whose changes then come in the order in which they happened.
+        The kind "*" stands for all that are not named, even those that are defined later.
+        """
+        selections = [
+            pb.Selection(
+                kind=each,
+                namespace="" if all_namespaces else namespace or "default",
+                label_selector=selector_text(label_selector),
+                field_selector=selector_text(field_selector),
+            )
+            for each in ([kind] if isinstance(kind, str) else kind)
+        ]
+        return Watch(self._connection, selections, timeout)
 
     def events(
         self,
@@ -165,12 +180,19 @@ class Cluster:
     # Writing
 
     def apply(
-        self, manifest: Manifest, *, namespace: str = "", force: bool = True, dry_run: bool = False
+        self,
+        manifest: Manifest,
+        *,
+        namespace: str = "",
+        field_manager: str = "",
+        force: bool = True,
+        dry_run: bool = False,
     ) -> Objects:
         """Creates or updates objects by server-side apply, and returns them as stored.
 
         The manifest is a dict, a list of dicts, YAML or JSON text, or the Path of a file. Without
-        `force`, changing a field that another kind of call has set raises Conflict.
+        `force`, changing a field that another kind of call, or another `field_manager`, has set
+        raises Conflict.
         """
         request = pb.ApplyRequest(
             manifest=manifest_text(manifest),
@@ -178,37 +200,36 @@ class Cluster:
             force=force,
             options=write_options(dry_run),
         )
+        request.options.field_manager = field_manager
         try:
             reply = self._connection.once(lambda s: s.cluster.Apply(request, **self._options))
         except ApiError as error:
             if isinstance(manifest, os.PathLike):
                 error.args = (f"{os.fspath(manifest)}: {error}",)
             raise
-        return written_objects(reply.results)
+        warn_of(*reply.results)
+        return [to_object(result.object) for result in reply.results]
 
     def create(self, item: Object, *, namespace: str = "", dry_run: bool = False) -> Object:
         """Adds an object, and returns it as stored. `namespace` is for one that names none."""
-        request = pb.CreateRequest(
-            object=_messages.to_message(item), namespace=namespace, options=write_options(dry_run)
-        )
+        request = Write.create(item, namespace=namespace, dry_run=dry_run).message.create
         reply = self._connection.once(lambda s: s.cluster.Create(request, **self._options))
-        return written_objects([reply.result])[0]
+        warn_of(reply.result)
+        return to_object(reply.result.object)
 
     def update(self, item: Object, *, dry_run: bool = False) -> Object:
         """Replaces all but an object's status. A stale resourceVersion raises Conflict."""
-        request = pb.UpdateRequest(
-            object=_messages.to_message(item), options=write_options(dry_run)
-        )
+        request = Write.update(item, dry_run=dry_run).message.update
         reply = self._connection.once(lambda s: s.cluster.Update(request, **self._options))
-        return written_objects([reply.result])[0]
+        warn_of(reply.result)
+        return to_object(reply.result.object)
 
     def update_status(self, item: Object, *, dry_run: bool = False) -> Object:
         """Replaces an object's status. A stale resourceVersion raises Conflict."""
-        request = pb.UpdateStatusRequest(
-            object=_messages.to_message(item), options=write_options(dry_run)
-        )
-        reply = self._connection.once(lambda s: s.cluster.UpdateStatus(request, **self._options))
-        return written_objects([reply.result])[0]
+        request = Write.update_status(item, dry_run=dry_run).message.update
+        reply = self._connection.once(lambda s: s.cluster.Update(request, **self._options))
+        warn_of(reply.result)
+        return to_object(reply.result.object)
 
     def patch(
         self,
@@ -216,27 +237,36 @@ class Cluster:
         name: str,
         patch: Object | Objects,
         *,
-        type: Literal["strategic", "merge", "json"] = "strategic",
+        type: PatchType | None = None,
+        subresource: Subresource | None = None,
         namespace: str = "default",
         resource_version: str = "",
         dry_run: bool = False,
     ) -> Object:
-        """Changes part of an object, as `kubectl patch` does, and returns the object."""
-        request = pb.PatchRequest(
-            kind=kind,
+        """Changes part of an object, as `kubectl patch` does, and returns the object.
+
+        The default `type` is "strategic", or "merge" for a custom kind, which has no such patch.
+        """
+        write = Write.patch(
+            kind,
+            name,
+            patch,
+            type=type,
+            subresource=subresource,
             namespace=namespace,
-            name=name,
-            patch=to_json(patch),
-            type=_messages.choose("type", type, _messages.PATCH_TYPES),
-            options=write_options(dry_run, resource_version),
+            resource_version=resource_version,
+            dry_run=dry_run,
         )
+        request = write.message.patch
         reply = self._connection.once(lambda s: s.cluster.Patch(request, **self._options))
-        return written_objects([reply.result])[0]
+        warn_of(reply.result)
+        return to_object(reply.result.object)
 
     def scale(self, kind: str, name: str, replicas: int, *, namespace: str = "default") -> None:
-        """Sets how many replicas a workload keeps."""
-        request = pb.ScaleRequest(kind=kind, namespace=namespace, name=name, replicas=replicas)
-        self._connection.once(lambda s: s.cluster.Scale(request, **self._options))
+        """Sets how many replicas a workload, or a custom object with a scale, keeps."""
+        request = Write.scale(kind, name, replicas, namespace=namespace).message.scale
+        reply = self._connection.once(lambda s: s.cluster.Scale(request, **self._options))
+        warn_of(reply.result)
 
     def delete(
         self,
@@ -249,15 +279,17 @@ class Cluster:
         resource_version: str = "",
     ) -> None:
         """Deletes an object, or begins to. `grace_period` is in seconds."""
-        request = pb.DeleteRequest(
-            kind=kind,
+        write = Write.delete(
+            kind,
+            name,
             namespace=namespace,
-            name=name,
-            grace_seconds=grace_period,
-            propagation=_messages.choose("propagation", propagation, _messages.PROPAGATIONS),
-            options=pb.WriteOptions(if_resource_version=resource_version),
+            grace_period=grace_period,
+            propagation=propagation,
+            resource_version=resource_version,
         )
-        self._connection.once(lambda s: s.cluster.Delete(request, **self._options))
+        request = write.message.delete
+        reply = self._connection.once(lambda s: s.cluster.Delete(request, **self._options))
+        warn_of(reply.result)
 
     def delete_collection(
         self,
@@ -286,6 +318,19 @@ class Cluster:
             lambda s: s.cluster.DeleteCollection(request, **self._options)
         )
         return reply.count
+
+    def batch(self, writes: Iterable[Write]) -> builtins.list[Object | ApiError]:
+        """Makes up to 1,000 writes in order, in one call. Each succeeds or fails alone.
+
+        Returns, for each write, its object or the error that the write alone would have raised.
+        """
+        request = batch_request(list(writes))
+        reply = self._connection.once(lambda s: s.cluster.Batch(request, **self._options))
+        warn_of(*reply.results)
+        return [
+            to_write_error(result.error) if result.HasField("error") else to_object(result.object)
+            for result in reply.results
+        ]
 
     # Waiting. Each wait is for the named object, or else for all the selected objects. It raises
     # Timeout or Unreachable, whose message says what is in the way.
@@ -357,7 +402,7 @@ class Cluster:
 
         reply = self._connection.retrying(wait)
         if request.deletion or reply.count == len(reply.objects):
-            return [_messages.to_object(message) for message in reply.objects]
+            return [to_object(message) for message in reply.objects]
         # The reply had room for only some of the objects.
         return self.list(
             request.kind,

@@ -2,12 +2,12 @@
 
 import json
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar, get_args
 
 from pinnace._errors import ApiWarning
 from pinnace._manifest import to_json
-from pinnace._values import Cause, Explanation, Fault, FaultType, Object, Objects
+from pinnace._values import Cause, Explanation, Fault, FaultType, Object
 from pinnace.v1 import cluster_pb2 as pb
 from pinnace.v1 import faults_pb2
 
@@ -17,10 +17,12 @@ Value = TypeVar("Value")
 Selector = str | Mapping[str, str]
 
 PATCH_TYPES = {
+    None: pb.PatchRequest.TYPE_UNSPECIFIED,
     "strategic": pb.PatchRequest.TYPE_STRATEGIC_MERGE,
     "merge": pb.PatchRequest.TYPE_MERGE,
     "json": pb.PatchRequest.TYPE_JSON,
 }
+SUBRESOURCES = {None: pb.SUBRESOURCE_UNSPECIFIED, "status": pb.SUBRESOURCE_STATUS}
 PROPAGATIONS = {
     None: pb.DeleteRequest.PROPAGATION_UNSPECIFIED,
     "Background": pb.DeleteRequest.PROPAGATION_BACKGROUND,
@@ -94,14 +96,11 @@ def to_object(message: pb.Object) -> Object:
     return item
 
 
-def written_objects(results: Iterable[pb.WriteResult]) -> Objects:
-    """Returns the objects that a Cluster method wrote, and warns at the line that called it."""
-    objects = []
+def warn_of(*results: pb.WriteResult) -> None:
+    """Raises the api-server's warnings at the line that called the calling Cluster method."""
     for result in results:
         for warning in result.warnings:
             warnings.warn(f"{result.name}: {warning}", ApiWarning, stacklevel=3)
-        objects.append(to_object(result.object))
-    return objects
 
 
 def to_explanation(reply: pb.ExplainWorkloadResponse) -> Explanation:

@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from pinnace import _errors
 from pinnace._status_pb2 import BadRequest, ErrorInfo, Status
+from pinnace.v1 import cluster_pb2 as pb
 
 Detail = TypeVar("Detail", bound=Message)
 
@@ -20,6 +21,8 @@ _CLASS_OF_CODE: dict[str, type[_errors.ApiError]] = {
     "DEADLINE_EXCEEDED": _errors.Timeout,
 }
 
+_NAME_OF_CODE = {code.value[0]: code.name for code in grpc.StatusCode}
+
 # Besides UNAVAILABLE, gRPC itself gives these codes when a connection breaks during a call.
 _BROKEN_CONNECTION_CODES = {"CANCELLED", "INTERNAL", "UNKNOWN"}
 
@@ -32,6 +35,13 @@ def to_api_error(error: grpc.RpcError) -> _errors.ApiError:
         for violation in _detail(error, BadRequest).field_violations
     ]
     return _class_of(code, reason)(error.details() or code, code, reason, causes)
+
+
+def to_write_error(error: pb.Error) -> _errors.ApiError:
+    """Returns the exception for one write of a batch."""
+    code = _NAME_OF_CODE.get(error.code, "UNKNOWN")
+    causes = [_errors.FieldCause(c.field, c.reason, c.description) for c in error.causes]
+    return _class_of(code, error.reason)(error.message, code, error.reason, causes)
 
 
 def is_injected_fault(error: grpc.RpcError) -> bool:

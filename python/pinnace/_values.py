@@ -6,6 +6,9 @@ from typing import Any, Literal, NamedTuple
 Object = dict[str, Any]
 Objects = list[Object]
 
+PatchType = Literal["strategic", "merge", "json"]
+Propagation = Literal["Background", "Foreground", "Orphan"]
+Subresource = Literal["status"]
 FaultType = Literal["partition", "stop", "pause", "delay", "drop-replies"]
 
 

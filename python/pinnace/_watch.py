@@ -17,7 +17,7 @@ from pinnace._rpc_errors import to_api_error
 from pinnace._values import Object, Objects, WatchEvent
 from pinnace.v1 import cluster_pb2 as pb
 
-_Key = tuple[str, str]  # A namespace and a name.
+_Key = tuple[str, str, str, str]  # A namespace, a name, a kind and its API group.
 
 
 class _Change(NamedTuple):
@@ -38,10 +38,10 @@ class Watch:
     """
 
     def __init__(
-        self, connection: Connection, selection: pb.Selection, timeout: float | None
+        self, connection: Connection, selections: list[pb.Selection], timeout: float | None
     ) -> None:
         self._connection = connection
-        self._selection = selection
+        self._selections = selections
         self._timeout = timeout
         self._closed = False
         self._stream: Any = None
@@ -63,7 +63,7 @@ class Watch:
 
     @property
     def objects(self) -> Objects:
-        """The objects that the events so far add up to, by namespace and then name."""
+        """The objects that the events so far add up to, by namespace, name and then kind."""
         return [self._view[key].event.object for key in sorted(self._view)]
 
     def close(self) -> None:
@@ -112,7 +112,7 @@ class Watch:
                 self._recover_from(error)
 
     def _open_stream(self) -> None:
-        request = pb.WatchRequest(selections=[self._selection], as_json=True)
+        request = pb.WatchRequest(selections=self._selections, as_json=True)
         if self._revision is not None:
             request.after_revision = self._revision
             request.cluster_id = self._cluster_id
@@ -160,7 +160,8 @@ class Watch:
             raise error from None
 
     def _timed_out(self) -> Timeout:
-        message = f"the watch of {self._selection.kind} has used up its {self._timeout} s"
+        kinds = ", ".join(selection.kind for selection in self._selections)
+        message = f"the watch of {kinds} has used up its {self._timeout} s"
         return Timeout(message, "DEADLINE_EXCEEDED", "Timeout")
 
 
@@ -197,7 +198,8 @@ def _change_of(event: pb.WatchEvent) -> _Change:
     else:
         watch_event = WatchEvent("MODIFIED", item)
     metadata = item["metadata"]
-    key = (metadata.get("namespace", ""), metadata["name"])
+    group = item["apiVersion"].rpartition("/")[0]
+    key = (metadata.get("namespace", ""), metadata["name"], item["kind"], group)
     return _Change(watch_event, key, metadata["uid"], text)
 
 
