@@ -31,6 +31,13 @@ bool HoldsRequest(const twin::Write& write) {
 
 bool IsUser(const Identity& caller) { return caller.role == Identity::Role::kAdmin; }
 
+void WarnIfDeprecated(const Write& write, const Catalog& catalog,
+                      std::vector<std::string>& warnings) {
+  const KindVersion* served = catalog.Find(*write.kind, write.version);
+  if (served == nullptr || served->deprecation_warning.empty()) return;
+  warnings.push_back(served->deprecation_warning);
+}
+
 // Whether the request may be an apply of a custom object, which is parsed to find its version.
 bool MayApplyCustomObject(const twin::PatchRequest& request) {
   return request.type() == twin::PatchRequest::TYPE_APPLY &&
@@ -82,19 +89,17 @@ absl::StatusOr<DecodedWrite> DecodeWrite(const twin::Write& request, const Catal
     return WriteDecoderFor(catalog, caller).Decode(held);
   });
   if (!write.ok()) return write.status();
-  if (IsUser(caller)) WarnIfDeprecated(*write, catalog, extras.warnings);
+  if (IsUser(caller)) {
+    WarnIfDeprecated(*write, catalog, extras.warnings);
+  } else {
+    // A component writes an object in its stored version, even if that is no longer served.
+    write->version.clear();
+  }
   return DecodedWrite{.write = *std::move(write), .extras = std::move(extras)};
 }
 
 RequestDecoder WriteDecoderFor(const Catalog& catalog, const Identity& caller) {
   return RequestDecoder(catalog, IsUser(caller) ? "grpc" : "");
-}
-
-void WarnIfDeprecated(const Write& write, const Catalog& catalog,
-                      std::vector<std::string>& warnings) {
-  const KindVersion* served = catalog.Find(*write.kind, write.version);
-  if (served == nullptr || served->deprecation_warning.empty()) return;
-  warnings.push_back(served->deprecation_warning);
 }
 
 }  // namespace pinnace::api_server

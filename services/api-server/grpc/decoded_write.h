@@ -40,8 +40,4 @@ absl::StatusOr<DecodedWrite> DecodeWrite(const twin::Write& request, const Catal
 // default, which saves time.
 RequestDecoder WriteDecoderFor(const Catalog& catalog, const Identity& caller);
 
-// Adds to `warnings` if `write` is in a deprecated version of a custom kind.
-void WarnIfDeprecated(const Write& write, const Catalog& catalog,
-                      std::vector<std::string>& warnings);
-
 }  // namespace pinnace::api_server
