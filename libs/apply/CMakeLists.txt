@@ -1,1 +1,1 @@
-pinnace_library(pinnace_apply DEPS pinnace_client pinnace_kinds)
+pinnace_library(pinnace_apply DEPS pinnace_client pinnace_kinds pinnace_patch)
