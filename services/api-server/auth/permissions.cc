@@ -81,14 +81,15 @@ void ConfineToScope(Grant::Scope scope, const Identity& caller, Permission& perm
 
 std::vector<Permission> PermissionsOf(const Identity& caller, const Catalog& catalog) {
   if (MayDoAnything(caller)) return {Permission{.verbs = {"*"}}};
+  const std::vector<const Kind*> kinds = catalog.Kinds();
   std::vector<Permission> permissions;
   for (const Grant& grant : BuiltInGrants()) {
     const bool needs_nodes =
         grant.scope == Grant::Scope::kOwnNodes || grant.scope == Grant::Scope::kNamedByPods;
     if (needs_nodes && caller.nodes.empty()) continue;
-    for (const Kind* kind : catalog.built_in_kinds()) {
+    for (const Kind* kind : kinds) {
       if (!grant.AppliesTo(caller, *kind)) continue;
-      for (Permission& permission : DescribeUnscoped(grant, catalog.StorageVersionOf(*kind))) {
+      for (Permission& permission : DescribeUnscoped(grant, *catalog.Find(*kind))) {
         ConfineToScope(grant.scope, caller, permission);
         permissions.push_back(std::move(permission));
       }

@@ -22,7 +22,8 @@ struct Permission {
   absl::string_view proviso;       // A limit that the other fields cannot express, in words.
 };
 
-// Returns all that the caller may do to the kinds and subresources of `catalog`.
+// Returns all that the caller may do to the kinds and subresources of `catalog`, which must outlive
+// the result.
 std::vector<Permission> PermissionsOf(const Identity& caller, const Catalog& catalog);
 
 }  // namespace pinnace::api_server

@@ -52,7 +52,9 @@ bool IsOpenToAll(const v1::ResourceAttributes& asked) {
 bool IsAboutResource(const Permission& permission, const v1::ResourceAttributes& asked) {
   if (asked.group() != permission.kind->group) return false;
   // Posting to bindings is the older way to say pods/binding.
-  if (asked.resource() == "bindings") return permission.subresource == "binding";
+  if (asked.group().empty() && asked.resource() == "bindings") {
+    return permission.subresource == "binding";
+  }
   return asked.resource() == permission.kind->plural &&
          asked.subresource() == permission.subresource;
 }

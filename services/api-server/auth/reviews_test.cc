@@ -9,8 +9,10 @@
 #include <gtest/gtest.h>
 
 #include "libs/kinds/built_in.h"
+#include "libs/kinds/custom/serve_definition.h"
 #include "libs/object/kind.h"
 #include "libs/object/kind_set.h"
+#include "libs/views/definitions.h"
 #include "services/api-server/auth/authorizer.h"
 
 namespace pinnace::api_server {
@@ -30,7 +32,7 @@ struct Question {
 
 Identity CallerIn(Role role) { return {.role = role, .name = "caller", .nodes = {"node-1"}}; }
 
-bool IsAllowed(const Question& question) {
+bool IsAllowed(const Question& question, const Catalog& catalog = BuiltInCatalog()) {
   v1::SelfSubjectAccessReview review;
   v1::ResourceAttributes& asked = *review.mutable_spec()->mutable_resource_attributes();
   asked.set_verb(question.verb);
@@ -40,7 +42,7 @@ bool IsAllowed(const Question& question) {
   asked.set_namespace_(question.ns);
   asked.set_name(question.name);
   review.mutable_status()->set_allowed(true);  // The caller's own answer must not count.
-  EXPECT_TRUE(AnswerReview(CallerIn(question.role), BuiltInCatalog(), review).ok());
+  EXPECT_TRUE(AnswerReview(CallerIn(question.role), catalog, review).ok());
   return review.status().allowed();
 }
 
@@ -69,6 +71,22 @@ TEST(AccessReview, FollowsTheRoles) {
     EXPECT_EQ(IsAllowed(question), allowed)
         << question.verb << " " << question.resource << " " << question.name;
   }
+}
+
+TEST(AccessReview, KnowsCustomKinds) {
+  CustomResourceDefinition definition;
+  definition.mutable_metadata()->set_name("bindings.example.com");
+  auto& spec = *definition.mutable_spec();
+  spec.set_group("example.com");
+  spec.mutable_names()->set_plural("bindings");
+  spec.mutable_names()->set_kind("Binding");
+  spec.add_versions()->set_name("v1");
+  Catalog catalog = BuiltInCatalog();
+  catalog.Put(ServeDefinition(Object::From(definition)));
+
+  EXPECT_TRUE(IsAllowed({Role::kControllerManager, "delete", "example.com", "bindings"}, catalog));
+  EXPECT_FALSE(IsAllowed({Role::kControllerManager, "create", "example.com", "bindings"}, catalog));
+  EXPECT_FALSE(IsAllowed({Role::kScheduler, "create", "example.com", "bindings"}, catalog));
 }
 
 TEST(AccessReview, AgreesWithTheRegistryOnWhoMayList) {

@@ -1,13 +1,13 @@
 #include "services/api-server/discovery/api_groups.h"
 
+#include <algorithm>
 #include <cstddef>
-#include <tuple>
 #include <utility>
 
 #include <absl/algorithm/container.h>
-#include <absl/strings/numbers.h>
+#include <absl/functional/function_ref.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 
 #include "libs/object/kind.h"
 #include "pinnace/v1/review.pb.h"
@@ -17,54 +17,22 @@
 namespace pinnace::api_server {
 namespace {
 
-// Ranks a version as Kubernetes does. The version with the greater priority is preferred.
-struct VersionPriority {
-  enum class Stability { kUnrecognized, kAlpha, kBeta, kStable };
-
-  Stability stability = Stability::kUnrecognized;
-  int major = 0;       // The 1 of v1beta2.
-  int prerelease = 0;  // The 2 of v1beta2.
-
-  auto operator<=>(const VersionPriority&) const = default;
-};
-
-VersionPriority PriorityOf(absl::string_view version) {
-  using Stability = VersionPriority::Stability;
-  if (!absl::ConsumePrefix(&version, "v")) return {};
-  const absl::string_view major = version.substr(0, version.find_first_not_of("0123456789"));
-  absl::string_view suffix = version.substr(major.size());
-  VersionPriority priority = {.stability = Stability::kStable};
-  if (!absl::SimpleAtoi(major, &priority.major)) return {};
-  if (suffix.empty()) return priority;
-  if (absl::ConsumePrefix(&suffix, "beta")) {
-    priority.stability = Stability::kBeta;
-  } else if (absl::ConsumePrefix(&suffix, "alpha")) {
-    priority.stability = Stability::kAlpha;
-  } else {
-    return {};
-  }
-  if (!absl::SimpleAtoi(suffix, &priority.prerelease)) return {};
-  return priority;
-}
-
 // Orders resources by group, then with the preferred version first, then by plural.
 bool IsListedBefore(const ApiResource& a, const ApiResource& b) {
   if (a.type.group != b.type.group) return a.type.group < b.type.group;
-  const VersionPriority a_priority = PriorityOf(a.type.version);
-  const VersionPriority b_priority = PriorityOf(b.type.version);
-  if (a_priority != b_priority) return a_priority > b_priority;
-  return std::tie(a.type.version, a.plural) < std::tie(b.type.version, b.plural);
+  if (a.type.version != b.type.version) return VersionPrecedes(a.type.version, b.type.version);
+  return a.plural < b.plural;
 }
 
 ApiSubresource SubresourceOf(const SubresourceRow& row, const ApiResource& parent) {
   ApiSubresource subresource = {
       .name = row.name, .type = parent.type, .body = parent.body, .verbs = row.verbs};
   if (row.body) {
-    subresource.body = &row.body();
-    subresource.type = GroupVersionKind::Of(*subresource.body);
+    subresource.body = {.message = &row.body()};
+    subresource.type = GroupVersionKind::Of(*subresource.body.message);
   }
   if (!row.stream_kind.empty()) {
-    subresource.body = nullptr;
+    subresource.body = {};
     subresource.type.kind = row.stream_kind;
   }
   return subresource;
@@ -74,8 +42,11 @@ ApiResource StoredResource(const KindVersion& served) {
   const Kind& kind = served.kind;
   ApiResource resource = {
       .plural = std::string(kind.plural),
+      .singular = served.singular,
       .type = {std::string(kind.group), served.version, std::string(kind.name)},
-      .body = &served.schema(),
+      .body = kind.custom() ? ApiBody{.custom = &served} : ApiBody{.message = &served.schema()},
+      .storage_version =
+          kind.custom() ? served.custom->storage_version->version : std::string(kind.version),
       .namespaced = kind.namespaced,
       .verbs = {"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"},
       .short_names = served.short_names,
@@ -93,10 +64,45 @@ template <typename Body>
 ApiResource CreateOnlyResource(std::string plural, bool namespaced) {
   const Schema& body = SchemaOfMessage<Body>();
   return {.plural = std::move(plural),
+          .singular = absl::AsciiStrToLower(body.name()),
           .type = GroupVersionKind::Of(body),
-          .body = &body,
+          .body = {.message = &body},
           .namespaced = namespaced,
           .verbs = {"create"}};
+}
+
+std::vector<ApiResource> ResourcesOf(const Catalog& catalog,
+                                     absl::FunctionRef<bool(absl::string_view)> wants_group) {
+  std::vector<ApiResource> resources = {
+      CreateOnlyResource<v1::Binding>("bindings", /*namespaced=*/true),
+      CreateOnlyResource<v1::SelfSubjectAccessReview>("selfsubjectaccessreviews",
+                                                      /*namespaced=*/false),
+      CreateOnlyResource<v1::SelfSubjectReview>("selfsubjectreviews", /*namespaced=*/false),
+      CreateOnlyResource<v1::SelfSubjectRulesReview>("selfsubjectrulesreviews",
+                                                     /*namespaced=*/false),
+  };
+  std::erase_if(resources, [&](const ApiResource& each) { return !wants_group(each.type.group); });
+  for (const KindVersion* served : catalog.ServedVersions()) {
+    if (wants_group(served->kind.group)) resources.push_back(StoredResource(*served));
+  }
+  return resources;
+}
+
+std::vector<ApiGroup> ArrangeInGroups(std::vector<ApiResource> resources) {
+  absl::c_sort(resources, IsListedBefore);
+  std::vector<ApiGroup> groups;
+  for (ApiResource& resource : resources) {
+    const GroupVersionKind& type = resource.type;
+    if (groups.empty() || groups.back().name != type.group) groups.push_back({.name = type.group});
+    if (resource.body.custom == nullptr) groups.back().has_built_in_kinds = true;
+    std::vector<ApiGroupVersion>& versions = groups.back().versions;
+    if (versions.empty() || versions.back().version != type.version) {
+      versions.push_back({.group = type.group, .version = type.version});
+    }
+    versions.back().resources.push_back(std::move(resource));
+  }
+  std::ranges::stable_partition(groups, &ApiGroup::has_built_in_kinds);
+  return groups;
 }
 
 }  // namespace
@@ -117,29 +123,14 @@ std::string ApiGroupVersion::Path() const {
 }
 
 std::vector<ApiGroup> ApiGroupsOf(const Catalog& catalog) {
-  std::vector<ApiResource> resources = {
-      CreateOnlyResource<v1::Binding>("bindings", /*namespaced=*/true),
-      CreateOnlyResource<v1::SelfSubjectAccessReview>("selfsubjectaccessreviews",
-                                                      /*namespaced=*/false),
-      CreateOnlyResource<v1::SelfSubjectReview>("selfsubjectreviews", /*namespaced=*/false),
-      CreateOnlyResource<v1::SelfSubjectRulesReview>("selfsubjectrulesreviews",
-                                                     /*namespaced=*/false),
-  };
-  for (const KindVersion& served : catalog.built_in_versions())
-    resources.push_back(StoredResource(served));
-  absl::c_sort(resources, IsListedBefore);
+  return ArrangeInGroups(ResourcesOf(catalog, [](absl::string_view /*group*/) { return true; }));
+}
 
-  std::vector<ApiGroup> groups;
-  for (ApiResource& resource : resources) {
-    const GroupVersionKind& type = resource.type;
-    if (groups.empty() || groups.back().name != type.group) groups.push_back({.name = type.group});
-    std::vector<ApiGroupVersion>& versions = groups.back().versions;
-    if (versions.empty() || versions.back().version != type.version) {
-      versions.push_back({.group = type.group, .version = type.version});
-    }
-    versions.back().resources.push_back(std::move(resource));
-  }
-  return groups;
+std::optional<ApiGroup> FindApiGroup(const Catalog& catalog, absl::string_view name) {
+  std::vector<ApiGroup> groups = ArrangeInGroups(
+      ResourcesOf(catalog, [name](absl::string_view group) { return group == name; }));
+  if (groups.empty()) return std::nullopt;
+  return std::move(groups.front());
 }
 
 }  // namespace pinnace::api_server

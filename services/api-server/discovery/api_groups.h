@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,19 +27,28 @@ struct GroupVersionKind {
   }
 };
 
+// What a request and its reply carry: a message, or a custom object. Both pointers are null for a
+// subresource that carries bytes, as "exec" does, and OpenAPI leaves that out.
+struct ApiBody {
+  const Schema* message = nullptr;
+  const KindVersion* custom = nullptr;
+
+  bool carries_bytes() const { return message == nullptr && custom == nullptr; }
+};
+
 struct ApiSubresource {
   std::string name;       // "scale"
   GroupVersionKind type;  // The type that discovery names.
-  // The schema of a request and its reply. It is null if the subresource carries bytes and not
-  // objects, as "exec" does. OpenAPI leaves such a subresource out.
-  const Schema* body = nullptr;
+  ApiBody body;
   std::vector<std::string> verbs;
 };
 
 struct ApiResource {
   std::string plural;
+  std::string singular;
   GroupVersionKind type;
-  const Schema* body = nullptr;
+  ApiBody body;
+  std::string storage_version;  // Empty if the resource is not stored.
   bool namespaced = false;
   std::vector<std::string> verbs;
   std::vector<std::string> short_names;
@@ -57,13 +67,19 @@ struct ApiGroupVersion {
 
 struct ApiGroup {
   std::string name;  // Empty for the core group.
+  bool has_built_in_kinds = false;
   // Never empty. The preferred version comes first: v2, v1, v1beta2, v1beta1, v1alpha1.
   std::vector<ApiGroupVersion> versions;
 };
 
 // Returns the kinds of `catalog`, and the few resources that are answered and not stored, such as
-// bindings. The groups are sorted by name, so the core group comes first. This builds the schema of
-// every kind, so keep the result.
+// bindings. The core group comes first, then the other built-in groups, and then the custom ones,
+// each by name: kubectl takes an ambiguous name for the first kind that has it.
+//
+// The result points into `catalog`. No schema of a custom kind is read.
 std::vector<ApiGroup> ApiGroupsOf(const Catalog& catalog);
+
+// Returns one of ApiGroupsOf(), without the cost of the others.
+std::optional<ApiGroup> FindApiGroup(const Catalog& catalog, absl::string_view name);
 
 }  // namespace pinnace::api_server

@@ -41,11 +41,6 @@ json::object Timestamp(const char* description) {
   return {{"type", "string"}, {"format", "date-time"}, {"description", description}};
 }
 
-json::object TypeMetaProperties() {
-  return {{"apiVersion", Typed("string", "The API group and version, such as v1 or apps/v1.")},
-          {"kind", Typed("string", "What sort of object this is, such as Pod.")}};
-}
-
 void AddMergeRules(const FieldDescriptor& declared, json::object& property) {
   const v1::FieldTraits& traits = declared.options().GetExtension(v1::kube);
   if (!traits.list().empty()) property["x-kubernetes-list-type"] = traits.list();
@@ -68,19 +63,10 @@ json::object Definitions::Refer(const Schema& schema) {
 }
 
 json::object Definitions::ReferToList(const Schema& item) {
-  json::object properties = TypeMetaProperties();
-  properties["metadata"] = WithDescription(Refer(SchemaOf(*v1::ListMeta::descriptor())),
-                                           "The list's version, and the way to its next page.");
-  properties["items"] =
-      json::object{{"type", "array"}, {"description", "The objects."}, {"items", Refer(item)}};
   GroupVersionKind list_type = GroupVersionKind::Of(item);
   list_type.kind += "List";
   return Define(absl::StrCat(OpenApiName(DescriptorOf(item)), "List"),
-                {{"type", "object"},
-                 {"description", absl::StrCat("A list of ", item.name(), " objects.")},
-                 {"required", JsonStrings({"items"})},
-                 {"properties", properties},
-                 {"x-kubernetes-group-version-kind", json::array{JsonOfType(list_type)}}});
+                DescribeList(list_type, item.name(), Refer(item)));
 }
 
 json::object Definitions::ReferToPatch() {
@@ -91,6 +77,25 @@ json::object Definitions::ReferToPatch() {
 json::object Definitions::Reference(const std::string& name) const {
   const char* place = version_ == OpenApiVersion::kV2 ? "#/definitions/" : "#/components/schemas/";
   return {{"$ref", absl::StrCat(place, name)}};
+}
+
+json::object Definitions::TypeMetaProperties() {
+  return {{"apiVersion", Typed("string", "The API group and version, such as v1 or apps/v1.")},
+          {"kind", Typed("string", "What sort of object this is, such as Pod.")}};
+}
+
+json::object Definitions::DescribeList(const GroupVersionKind& list_type,
+                                       absl::string_view item_kind, json::object item) {
+  json::object properties = TypeMetaProperties();
+  properties["metadata"] = WithDescription(Refer(SchemaOf(*v1::ListMeta::descriptor())),
+                                           "The list's version, and the way to its next page.");
+  properties["items"] =
+      json::object{{"type", "array"}, {"description", "The objects."}, {"items", std::move(item)}};
+  return {{"type", "object"},
+          {"description", absl::StrCat("A list of ", item_kind, " objects.")},
+          {"required", JsonStrings({"items"})},
+          {"properties", properties},
+          {"x-kubernetes-group-version-kind", json::array{JsonOfType(list_type)}}};
 }
 
 json::object Definitions::Define(const std::string& name, json::object definition) {

@@ -2,9 +2,11 @@
 
 #include <string>
 
+#include <absl/strings/string_view.h>
 #include <boost/json/object.hpp>
 
 #include "libs/schema/schema.h"
+#include "services/api-server/discovery/api_groups.h"
 #include "services/api-server/discovery/comments.h"
 
 namespace pinnace::api_server {
@@ -23,10 +25,20 @@ class Definitions {
   boost::json::object ReferToList(const Schema& item);
   boost::json::object ReferToPatch();
 
+  // Returns the {"$ref": ...} for the schema with this name, and defines nothing.
+  boost::json::object Reference(const std::string& name) const;
+  // Returns the schema `value`, which may be a reference, with a description.
+  boost::json::object WithDescription(boost::json::object value, const std::string& text) const;
+  // Returns the properties apiVersion and kind.
+  static boost::json::object TypeMetaProperties();
+  // Returns the schema of a list of the type `list_type`, whose items have the schema `item`.
+  boost::json::object DescribeList(const GroupVersionKind& list_type, absl::string_view item_kind,
+                                   boost::json::object item);
+
+  OpenApiVersion version() const { return version_; }
   const boost::json::object& all() const { return definitions_; }
 
  private:
-  boost::json::object Reference(const std::string& name) const;
   boost::json::object Define(const std::string& name, boost::json::object definition);
   boost::json::object DescribeMessage(const Schema& schema);
   boost::json::object DescribeField(const FieldSchema& field,
@@ -34,7 +46,6 @@ class Definitions {
   boost::json::object DescribeValue(const Schema& value,
                                     const google::protobuf::FieldDescriptor& declared);
   boost::json::object StringOr(const char* other_type, const char* description) const;
-  boost::json::object WithDescription(boost::json::object value, const std::string& text) const;
 
   OpenApiVersion version_;
   ProtoComments comments_;

@@ -2,23 +2,26 @@
 
 #include <malloc.h>
 
-#include <array>
 #include <initializer_list>
 #include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
-#include <openssl/sha.h>
+#include <absl/strings/strip.h>
+#include <absl/types/span.h>
 
 #include "libs/text/json.h"
 #include "libs/text/yaml.h"
-#include "services/api-server/discovery/gnostic.h"
+#include "services/api-server/discovery/api_groups.h"
+#include "services/api-server/discovery/fingerprint.h"
 #include "services/api-server/discovery/listings.h"
 #include "services/api-server/discovery/openapi.h"
 #include "services/api-server/https/failure.h"
@@ -64,26 +67,6 @@ absl::StatusOr<absl::string_view> ChooseType(const HttpRequest& request,
                                      absl::StrJoin(offers, ", ")));
 }
 
-std::string DigestOf(const std::string& text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return absl::BytesToHexString(std::string(digest.begin(), digest.end()));
-}
-
-// Returns a response whose ETag is `hash`. It is a 304 with no text if the client has that version
-// already.
-HttpResponse ResponseWithETag(const HttpRequest& request, const char* type, const std::string& text,
-                              const std::string& hash,
-                              const char* cache_control = kRevalidateAlways) {
-  const std::string etag = absl::StrCat("\"", hash, "\"");
-  const bool client_has_it =
-      absl::StrContains(FindField(request.headers, "if-none-match").value_or(""), etag);
-  return {.code = client_has_it ? 304 : 200,
-          .content_type = type,
-          .headers = {{"ETag", etag}, {"Vary", "Accept"}, {"Cache-Control", cache_control}},
-          .body = client_has_it ? "" : text};
-}
-
 HttpResponse ResponseInJsonOrYaml(const HttpRequest& request, const Json& document) {
   const absl::StatusOr<absl::string_view> type = ChooseType(request, {kJsonType, kYamlType});
   if (!type.ok()) return ErrorResponse(type.status());
@@ -97,133 +80,153 @@ bool PrefersAggregated(const HttpRequest& request) {
   return type.ok() && *type == kAggregatedType;
 }
 
-HttpResponse ServeAggregated(const HttpRequest& request, absl::Span<const ApiGroup> groups) {
-  const std::string text = WriteJson(ListAggregated(groups));
-  return ResponseWithETag(request, kAggregatedType, text, DigestOf(text));
+std::string OpenApiV3Url(const ApiGroupVersion& group_version, absl::string_view fingerprint) {
+  return absl::StrCat("/openapi/v3/", group_version.Path(), "?hash=", fingerprint);
 }
 
-// Serves /api.
-HttpResponse ServeCoreGroup(const HttpRequest& request, const ApiGroup& core_group) {
-  if (PrefersAggregated(request)) return ServeAggregated(request, {&core_group, 1});
-  const absl::string_view host = FindField(request.headers, "host").value_or("");
-  return ResponseInJsonOrYaml(request, ListCoreVersions(core_group, absl::CHexEscape(host)));
+Json OpenApiV3Index(absl::Span<const ApiGroup> groups) {
+  boost::json::object paths;
+  for (const ApiGroup& group : groups) {
+    for (const ApiGroupVersion& group_version : group.versions) {
+      const std::string url = OpenApiV3Url(group_version, FingerprintOf(group_version));
+      paths[group_version.Path()].emplace_object()["serverRelativeURL"] = url;
+    }
+  }
+  return boost::json::object{{"paths", std::move(paths)}};
 }
 
-// Serves /apis.
-HttpResponse ServeNamedGroups(const HttpRequest& request, absl::Span<const ApiGroup> groups) {
-  if (PrefersAggregated(request)) return ServeAggregated(request, groups);
-  return ResponseInJsonOrYaml(request, ListGroups(groups));
-}
+// One request for a document.
+class DocumentRequest {
+ public:
+  DocumentRequest(const Catalog& catalog, const HttpRequest& request, DocumentCache& documents)
+      : catalog_(catalog), request_(request), documents_(documents) {}
 
-std::string OpenApiV3Url(const ApiGroupVersion& group_version, absl::string_view hash) {
-  return absl::StrCat("/openapi/v3/", group_version.Path(), "?hash=", hash);
-}
+  std::optional<HttpResponse> Serve() {
+    const std::string path = absl::StrJoin(request_.path, "/");
+    if (path.empty()) return HttpResponse{.body = WriteJson(ListPaths(AllGroups())) + "\n"};
+    if (path == "version") return HttpResponse{.body = WriteJson(DescribeVersion()) + "\n"};
+    if (path == "api") return ServeCoreGroup();
+    if (path == "apis") return ServeNamedGroups();
+    if (path == "openapi/v2") return ServeOpenApiV2();
+    if (path == "openapi/v3") return ResponseInJsonOrYaml(request_, OpenApiV3Index(AllGroups()));
+    return ServeInGroup(path);
+  }
+
+ private:
+  std::vector<ApiGroup> AllGroups() const { return ApiGroupsOf(catalog_); }
+
+  // Serves the paths that are about one group.
+  std::optional<HttpResponse> ServeInGroup(absl::string_view path) {
+    const bool is_openapi = absl::ConsumePrefix(&path, "openapi/v3/");
+    const std::vector<absl::string_view> segments = absl::StrSplit(path, '/');
+    if (segments.size() < 2 || (segments[0] != "api" && segments[0] != "apis")) return std::nullopt;
+    const bool is_core = segments[0] == "api";
+    const std::optional<ApiGroup> group = FindApiGroup(catalog_, is_core ? "" : segments[1]);
+    if (!group) return std::nullopt;
+
+    if (!is_openapi && !group->name.empty() && segments.size() == 2) {
+      return ResponseInJsonOrYaml(request_, DescribeGroup(*group));
+    }
+    for (const ApiGroupVersion& group_version : group->versions) {
+      if (path != group_version.Path()) continue;
+      if (is_openapi) return ServeOpenApiV3(group_version);
+      return ResponseInJsonOrYaml(request_, ListResources(group_version));
+    }
+    return std::nullopt;
+  }
+
+  HttpResponse ServeCoreGroup() {
+    const ApiGroup core_group = FindApiGroup(catalog_, "").value_or(ApiGroup());
+    if (PrefersAggregated(request_)) return ServeAggregated({&core_group, 1});
+    const absl::string_view host = FindField(request_.headers, "host").value_or("");
+    return ResponseInJsonOrYaml(request_, ListCoreVersions(core_group, absl::CHexEscape(host)));
+  }
+
+  HttpResponse ServeNamedGroups() {
+    const std::vector<ApiGroup> groups = AllGroups();
+    const absl::Span<const ApiGroup> named_groups = absl::MakeConstSpan(groups).subspan(1);
+    if (PrefersAggregated(request_)) return ServeAggregated(named_groups);
+    return ResponseInJsonOrYaml(request_, ListGroups(named_groups));
+  }
+
+  HttpResponse ServeAggregated(absl::Span<const ApiGroup> groups) {
+    return ServeKept(kAggregatedType, FingerprintOf(groups), kRevalidateAlways,
+                     [groups] { return WriteJson(ListAggregated(groups)); });
+  }
+
+  HttpResponse ServeOpenApiV2() {
+    const absl::StatusOr<absl::string_view> chosen =
+        ChooseType(request_, {kJsonType, kGnosticType, kOldGnosticType});
+    if (!chosen.ok()) return ErrorResponse(chosen.status());
+    const std::vector<ApiGroup> groups = AllGroups();
+    if (*chosen == kJsonType) {
+      return ServeKept(kJsonType, FingerprintOf(groups), kRevalidateAlways,
+                       [&] { return ReturningScratchMemory(OpenApiV2Json(groups)); });
+    }
+    // Each representation has an ETag of its own.
+    return ServeKept(kGnosticType, FingerprintOf(groups) + "-protobuf", kRevalidateAlways,
+                     [&] { return ReturningScratchMemory(OpenApiV2Protobuf(groups)); });
+  }
+
+  HttpResponse ServeOpenApiV3(const ApiGroupVersion& group_version) {
+    if (const auto type = ChooseType(request_, {kJsonType}); !type.ok()) {
+      return ErrorResponse(type.status());
+    }
+    const std::string fingerprint = FingerprintOf(group_version);
+    const absl::string_view wanted = FindField(request_.query, "hash").value_or("");
+    if (!wanted.empty() && wanted != fingerprint) {
+      return {.code = 301,
+              .headers = {{"Location", OpenApiV3Url(group_version, fingerprint)},
+                          {"Cache-Control", kRevalidateAlways}}};
+    }
+    // A URL with the right hash always has the same text, so a client may cache it for ever.
+    return ServeKept(kJsonType, fingerprint, wanted.empty() ? kRevalidateAlways : kCacheForever,
+                     [&] { return ReturningScratchMemory(OpenApiV3Json(group_version)); });
+  }
+
+  // Serves a document whose ETag is `fingerprint`. If the client has that version already, the
+  // response is a 304 and nothing is built.
+  HttpResponse ServeKept(const char* type, const std::string& fingerprint,
+                         const char* cache_control, absl::FunctionRef<std::string()> build) {
+    const std::string etag = absl::StrCat("\"", fingerprint, "\"");
+    HttpResponse response = {
+        .content_type = type,
+        .headers = {{"ETag", etag}, {"Vary", "Accept"}, {"Cache-Control", cache_control}}};
+    if (absl::StrContains(FindField(request_.headers, "if-none-match").value_or(""), etag)) {
+      response.code = 304;
+      return response;
+    }
+    const std::string key = absl::StrCat(absl::StrJoin(request_.path, "/"), " ", type);
+    response.body = documents_.FindOrBuild(key, fingerprint, build);
+    return response;
+  }
+
+  // Returns `text`, after giving back to the system the memory of the JSON trees that it was made
+  // from, which were many times its size.
+  static std::string ReturningScratchMemory(std::string text) {
+    malloc_trim(0);
+    return text;
+  }
+
+  const Catalog& catalog_;
+  const HttpRequest& request_;
+  DocumentCache& documents_;
+};
 
 }  // namespace
 
-std::optional<HttpResponse> Discovery::Serve(const HttpRequest& request) {
+std::optional<HttpResponse> Discovery::Serve(const Catalog& catalog, const HttpRequest& request) {
   // Nearly every request is for objects, and is ruled out by the length of its path.
   const std::vector<std::string>& segments = request.path;
   if (segments.size() > 2 && segments[0] == "api") return std::nullopt;
   if (segments.size() > 3 && segments[0] == "apis") return std::nullopt;
 
-  std::optional<HttpResponse> response = ServeDocument(request, absl::StrJoin(segments, "/"));
+  std::optional<HttpResponse> response = DocumentRequest(catalog, request, documents_).Serve();
   if (response && request.method != "GET") {
     return ErrorResponse(
         HttpError(405, "the server does not allow this method on the requested resource"));
   }
   return response;
-}
-
-std::optional<HttpResponse> Discovery::ServeDocument(const HttpRequest& request,
-                                                     const std::string& path) {
-  if (path.empty()) return HttpResponse{.body = WriteJson(ListPaths(Groups())) + "\n"};
-  if (path == "version") return HttpResponse{.body = WriteJson(DescribeVersion()) + "\n"};
-  if (path == "api") return ServeCoreGroup(request, Groups().front());
-  if (path == "apis") return ServeNamedGroups(request, Groups().subspan(1));
-  if (path == "openapi/v2") return ServeOpenApiV2(request);
-  if (path == "openapi/v3") return ServeOpenApiV3Index(request);
-  for (const ApiGroup& group : Groups()) {
-    if (!group.name.empty() && path == absl::StrCat("apis/", group.name)) {
-      return ResponseInJsonOrYaml(request, DescribeGroup(group));
-    }
-    for (const ApiGroupVersion& group_version : group.versions) {
-      if (path == group_version.Path()) {
-        return ResponseInJsonOrYaml(request, ListResources(group_version));
-      }
-      if (path == absl::StrCat("openapi/v3/", group_version.Path())) {
-        return ServeOpenApiV3(request, group_version);
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-absl::Span<const ApiGroup> Discovery::Groups() {
-  if (groups_.empty()) groups_ = ApiGroupsOf(catalog_);
-  return groups_;
-}
-
-const Discovery::CachedDocument& Discovery::FindOrBuild(const std::string& key,
-                                                        absl::FunctionRef<std::string()> build) {
-  CachedDocument& document = documents_[key];
-  if (document.text.empty()) {
-    document.text = build();
-    document.text.shrink_to_fit();
-    document.hash = DigestOf(document.text);
-    // The JSON tree that `build` has just freed was many times the size of its text.
-    malloc_trim(0);
-  }
-  return document;
-}
-
-const Discovery::CachedDocument& Discovery::OpenApiV3Document(
-    const ApiGroupVersion& group_version) {
-  return FindOrBuild(group_version.Path(),
-                     [&] { return WriteJson(DescribeInOpenApiV3(group_version)); });
-}
-
-HttpResponse Discovery::ServeOpenApiV2(const HttpRequest& request) {
-  const absl::StatusOr<absl::string_view> chosen =
-      ChooseType(request, {kJsonType, kGnosticType, kOldGnosticType});
-  if (!chosen.ok()) return ErrorResponse(chosen.status());
-  const bool as_json = *chosen == kJsonType;
-  const char* type = as_json ? kJsonType : kGnosticType;
-  const CachedDocument& document = FindOrBuild(type, [this, as_json] {
-    const Json tree = DescribeInOpenApiV2(Groups());
-    return as_json ? WriteJson(tree) : EncodeAsGnostic(tree);
-  });
-  return ResponseWithETag(request, type, document.text, document.hash);
-}
-
-HttpResponse Discovery::ServeOpenApiV3Index(const HttpRequest& request) {
-  boost::json::object paths;
-  for (const ApiGroup& group : Groups()) {
-    for (const ApiGroupVersion& group_version : group.versions) {
-      const std::string url = OpenApiV3Url(group_version, OpenApiV3Document(group_version).hash);
-      paths[group_version.Path()].emplace_object()["serverRelativeURL"] = url;
-    }
-  }
-  return ResponseInJsonOrYaml(request, boost::json::object{{"paths", paths}});
-}
-
-HttpResponse Discovery::ServeOpenApiV3(const HttpRequest& request,
-                                       const ApiGroupVersion& group_version) {
-  if (const auto type = ChooseType(request, {kJsonType}); !type.ok()) {
-    return ErrorResponse(type.status());
-  }
-  const CachedDocument& document = OpenApiV3Document(group_version);
-  const absl::string_view wanted_hash = FindField(request.query, "hash").value_or("");
-  if (wanted_hash.empty()) {
-    return ResponseWithETag(request, kJsonType, document.text, document.hash);
-  }
-  // A URL with the right hash always has the same text, so a client may cache it for ever.
-  if (wanted_hash == document.hash) {
-    return ResponseWithETag(request, kJsonType, document.text, document.hash, kCacheForever);
-  }
-  return {.code = 301,
-          .headers = {{"Location", OpenApiV3Url(group_version, document.hash)},
-                      {"Cache-Control", kRevalidateAlways}}};
 }
 
 }  // namespace pinnace::api_server

@@ -1,5 +1,7 @@
 #include "services/api-server/discovery/gnostic.h"
 
+#include <bit>
+#include <cstdint>
 #include <initializer_list>
 #include <utility>
 
@@ -33,7 +35,7 @@ std::string EncodeText(const Json& text) { return std::string(View(text.get_stri
 struct MemberField {
   absl::string_view member;
   int number;
-  MessageEncoder encode = EncodeText;
+  MessageEncoder encode = EncodeText;  // If it is the default, a boolean is a plain bool.
 };
 
 // Encodes the members of `object` that `fields` name. An array becomes a repeated field.
@@ -42,8 +44,10 @@ std::string EncodeMembers(const Json& object, std::initializer_list<MemberField>
   for (const MemberField& field : fields) {
     const Json* value = FindMember(object, field.member);
     if (value == nullptr) continue;
-    if (value->is_bool()) {
+    if (value->is_bool() && field.encode == EncodeText) {
       wire::AppendVarint(message, field.number, value->get_bool() ? 1 : 0);
+    } else if (value->is_int64()) {
+      wire::AppendVarint(message, field.number, static_cast<uint64_t>(value->get_int64()));
     } else if (value->is_array()) {
       for (const Json& item : value->get_array()) {
         wire::AppendBytes(message, field.number, field.encode(item));
@@ -55,13 +59,18 @@ std::string EncodeMembers(const Json& object, std::initializer_list<MemberField>
   return message;
 }
 
-// Encodes an object whose keys may be any names, as a repeated pair of name and value.
+// Appends an object whose keys may be any names, as a repeated pair of name and value.
+void AppendNamedValues(const boost::json::object& object, int number, MessageEncoder encode,
+                       std::string& message) {
+  for (const auto& member : object) {
+    wire::AppendBytes(message, number, NamedValue(View(member.key()), encode(member.value())));
+  }
+}
+
 template <int kNumber, MessageEncoder kEncode>
 std::string EncodeMap(const Json& object) {
   std::string message;
-  for (const auto& member : object.get_object()) {
-    wire::AppendBytes(message, kNumber, NamedValue(View(member.key()), kEncode(member.value())));
-  }
+  AppendNamedValues(object.get_object(), kNumber, kEncode, message);
   return message;
 }
 
@@ -71,28 +80,61 @@ std::string EncodeInside(const Json& value) {
   return BytesField(kNumber, kEncode(value));
 }
 
-// Encodes the members whose names begin with "x-". gnostic wants their values in YAML, of which
-// JSON is a subset.
+// Encodes a value of any type. gnostic wants it in YAML, of which JSON is a subset.
+std::string EncodeAny(const Json& value) { return BytesField(2, WriteJson(value)); }
+
+// Encodes the members whose names begin with "x-".
 std::string EncodeExtensions(const Json& object, int number) {
   std::string message;
   for (const auto& member : object.get_object()) {
     if (!absl::StartsWith(View(member.key()), "x-")) continue;
-    wire::AppendBytes(message, number,
-                      NamedValue(View(member.key()), BytesField(2, WriteJson(member.value()))));
+    wire::AppendBytes(message, number, NamedValue(View(member.key()), EncodeAny(member.value())));
   }
+  return message;
+}
+
+// Encodes one member of `object` as a double, whether or not it is written as an integer.
+std::string EncodeDouble(const Json& object, absl::string_view member, int number) {
+  constexpr int kFixed64WireType = 1;
+  const Json* value = FindMember(object, member);
+  if (value == nullptr || !value->is_number()) return "";
+  std::string message(1, static_cast<char>((number << wire::kWireTypeBits) | kFixed64WireType));
+  const auto bits = std::bit_cast<uint64_t>(value->to_number<double>());
+  for (int shift = 0; shift < 64; shift += 8) message += static_cast<char>(bits >> shift);
+  return message;
+}
+
+std::string EncodeSchema(const Json& schema);
+
+std::string EncodeSchemaOrBool(const Json& value) {
+  if (!value.is_bool()) return BytesField(1, EncodeSchema(value));
+  std::string message;
+  wire::AppendVarint(message, 2, value.get_bool() ? 1 : 0);
   return message;
 }
 
 std::string EncodeSchema(const Json& schema) {
   return EncodeMembers(schema, {{"$ref", 1},
                                 {"format", 2},
+                                {"title", 3},
                                 {"description", 4},
+                                {"exclusiveMaximum", 8},
+                                {"exclusiveMinimum", 10},
+                                {"maxLength", 11},
+                                {"minLength", 12},
+                                {"pattern", 13},
+                                {"maxItems", 14},
+                                {"minItems", 15},
+                                {"maxProperties", 17},
+                                {"minProperties", 18},
                                 {"required", 19},
-                                {"additionalProperties", 21, EncodeInside<1, EncodeSchema>},
+                                {"enum", 20, EncodeAny},
+                                {"additionalProperties", 21, EncodeSchemaOrBool},
                                 {"type", 22, EncodeInside<1, EncodeText>},
                                 {"items", 23, EncodeInside<1, EncodeSchema>},
                                 {"properties", 25, EncodeMap<1, EncodeSchema>}}) +
-         EncodeExtensions(schema, 31);
+         EncodeDouble(schema, "multipleOf", 6) + EncodeDouble(schema, "maximum", 7) +
+         EncodeDouble(schema, "minimum", 9) + EncodeExtensions(schema, 31);
 }
 
 std::string EncodeParameter(const Json& parameter) {
@@ -149,11 +191,19 @@ std::string EncodeInfo(const Json& info) {
 
 }  // namespace
 
-std::string EncodeAsGnostic(const Json& document) {
-  return EncodeMembers(document, {{"swagger", 1},
-                                  {"info", 2, EncodeInfo},
-                                  {"paths", 8, EncodeMap<2, EncodePath>},
-                                  {"definitions", 9, EncodeMap<1, EncodeSchema>}});
+void AppendGnosticPaths(const boost::json::object& paths, std::string& out) {
+  AppendNamedValues(paths, 2, EncodePath, out);
+}
+
+void AppendGnosticSchemas(const boost::json::object& schemas, std::string& out) {
+  AppendNamedValues(schemas, 1, EncodeSchema, out);
+}
+
+std::string GnosticDocument(const Json& info, absl::string_view paths, absl::string_view schemas) {
+  std::string document = BytesField(1, "2.0") + BytesField(2, EncodeInfo(info));
+  wire::AppendBytes(document, 8, paths);
+  wire::AppendBytes(document, 9, schemas);
+  return document;
 }
 
 }  // namespace pinnace::api_server

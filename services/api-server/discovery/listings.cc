@@ -5,11 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
 #include "libs/base/version.h"
+#include "services/api-server/discovery/fingerprint.h"
 #include "services/api-server/discovery/json_values.h"
 
 namespace pinnace::api_server {
@@ -22,6 +23,21 @@ constexpr char kPlatform[] = "linux/arm64";
 #else
 constexpr char kPlatform[] = "linux/amd64";
 #endif
+
+json::array ListedVerbs(const ApiResource& resource) {
+  const KindVersion* served = resource.body.custom;
+  const bool is_being_deleted = served != nullptr && served->custom->definition->terminating();
+  if (is_being_deleted) return JsonStrings({"delete", "deletecollection", "get", "list", "watch"});
+  return JsonStrings(resource.verbs);
+}
+
+// Returns the token by which a migrator notices that objects are now stored in another version.
+std::string StorageVersionHash(const ApiResource& resource) {
+  constexpr size_t kHashBytes = 8;
+  const std::string digest = Sha256(
+      absl::StrCat(resource.type.group, "/", resource.storage_version, "/", resource.type.kind));
+  return absl::Base64Escape(digest.substr(0, kHashBytes));
+}
 
 void AddShortNamesAndCategories(const ApiResource& resource, json::object& entry) {
   if (!resource.short_names.empty()) entry["shortNames"] = JsonStrings(resource.short_names);
@@ -44,11 +60,12 @@ json::object GroupEntry(const ApiGroup& group) {
 
 json::object ResourceEntry(const ApiResource& resource) {
   json::object entry = {{"name", resource.plural},
-                        {"singularName", absl::AsciiStrToLower(resource.type.kind)},
+                        {"singularName", resource.singular},
                         {"namespaced", resource.namespaced},
                         {"kind", resource.type.kind},
-                        {"verbs", JsonStrings(resource.verbs)}};
+                        {"verbs", ListedVerbs(resource)}};
   AddShortNamesAndCategories(resource, entry);
+  if (!resource.storage_version.empty()) entry["storageVersionHash"] = StorageVersionHash(resource);
   return entry;
 }
 
@@ -65,10 +82,11 @@ json::object SubresourceEntry(const ApiResource& resource, const ApiSubresource&
   return entry;
 }
 
-// Returns the responseKind for `type`. Its group and version are spelled out only where they are
-// not those of the resource.
+// Returns the responseKind for `type`. As in Kubernetes, a built-in resource leaves out a group and
+// a version that are its own.
 json::object ResponseKind(const ApiResource& resource, const GroupVersionKind& type) {
-  if (type.HasGroupVersionOf(resource.type)) return JsonOfType({.kind = type.kind});
+  const bool is_built_in = resource.body.custom == nullptr;
+  if (is_built_in && type.HasGroupVersionOf(resource.type)) return JsonOfType({.kind = type.kind});
   return JsonOfType(type);
 }
 
@@ -76,8 +94,8 @@ json::object AggregatedResourceEntry(const ApiResource& resource) {
   json::object entry = {{"resource", resource.plural},
                         {"responseKind", ResponseKind(resource, resource.type)},
                         {"scope", resource.namespaced ? "Namespaced" : "Cluster"},
-                        {"singularResource", absl::AsciiStrToLower(resource.type.kind)},
-                        {"verbs", JsonStrings(resource.verbs)}};
+                        {"singularResource", resource.singular},
+                        {"verbs", ListedVerbs(resource)}};
   AddShortNamesAndCategories(resource, entry);
   json::array subresources;
   for (const ApiSubresource& subresource : resource.subresources) {

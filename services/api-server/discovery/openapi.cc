@@ -4,13 +4,17 @@
 #include <utility>
 #include <vector>
 
+#include <absl/strings/str_cat.h>
 #include <absl/types/span.h>
 
 #include "libs/base/version.h"
 #include "libs/schema/message_schema.h"
+#include "libs/text/json.h"
 #include "pinnace/v1/meta.pb.h"
 #include "pinnace/v1/status.pb.h"
+#include "services/api-server/discovery/custom_schemas.h"
 #include "services/api-server/discovery/definitions.h"
+#include "services/api-server/discovery/gnostic.h"
 #include "services/api-server/discovery/json_values.h"
 #include "services/api-server/discovery/operations.h"
 
@@ -19,10 +23,14 @@ namespace {
 
 namespace json = boost::json;
 
-std::vector<std::string> MediaTypesOf(Payload request) {
+std::vector<std::string> MediaTypesOf(Payload request, const ApiResource& resource) {
+  const bool is_custom = resource.body.custom != nullptr;
+  if (request != Payload::kPatch && is_custom) return {"application/json", "application/yaml"};
   if (request != Payload::kPatch) return {"*/*"};
-  return {"application/json-patch+json", "application/merge-patch+json",
-          "application/strategic-merge-patch+json", "application/apply-patch+yaml"};
+  std::vector<std::string> types = {"application/json-patch+json", "application/merge-patch+json"};
+  if (!is_custom) types.emplace_back("application/strategic-merge-patch+json");
+  types.emplace_back("application/apply-patch+yaml");
+  return types;
 }
 
 json::object DocumentInfo() { return {{"title", "Pinnace"}, {"version", kKubernetesVersion}}; }
@@ -32,25 +40,24 @@ json::object SecuritySchemes() {
   return {{"BearerToken", token}};
 }
 
-// Writes the paths of one document, and collects the schemas that they refer to.
+// Describes the paths of resources. The schemas of messages that they refer to are added to a
+// document's Definitions.
 class PathWriter {
  public:
-  explicit PathWriter(OpenApiVersion version)
-      : is_v2_(version == OpenApiVersion::kV2), definitions_(version) {}
+  explicit PathWriter(Definitions& definitions)
+      : is_v2_(definitions.version() == OpenApiVersion::kV2), definitions_(definitions) {}
 
-  void AddPathsOf(const ApiGroupVersion& group_version) {
-    for (const ApiOperation& operation : OperationsOf(group_version)) {
-      Json& item = paths_[operation.path];
+  json::object PathsOf(const ApiGroupVersion& group_version, const ApiResource& resource) {
+    json::object paths;
+    for (const ApiOperation& operation : OperationsOf(group_version, resource)) {
+      Json& item = paths[operation.path];
       if (item.is_null()) {
         item = json::object{{"parameters", Parameters(PathParameters(operation.path), "path")}};
       }
-      item.get_object()[operation.verb->method] = Operation(operation);
+      item.get_object()[operation.verb->method] = Operation(operation, resource);
     }
+    return paths;
   }
-
-  json::object TakePaths() { return std::move(paths_); }
-
-  const json::object& definitions() const { return definitions_.all(); }
 
  private:
   // `location` is "path" or "query".
@@ -71,7 +78,7 @@ class PathWriter {
     return list;
   }
 
-  json::object Operation(const ApiOperation& operation) {
+  json::object Operation(const ApiOperation& operation, const ApiResource& resource) {
     const ApiVerb& verb = *operation.verb;
     json::object entry = {{"operationId", operation.id},
                           {"description", operation.description},
@@ -80,26 +87,28 @@ class PathWriter {
                           {"x-kubernetes-action", verb.action},
                           {"x-kubernetes-group-version-kind", JsonOfType(operation.type)}};
     if (is_v2_) entry["produces"] = JsonStrings({"application/json"});
-    if (verb.request != Payload::kNone) AddRequestBody(operation, entry);
+    if (verb.request != Payload::kNone) AddRequestBody(operation, resource, entry);
     return entry;
   }
 
-  void AddRequestBody(const ApiOperation& operation, json::object& entry) {
+  void AddRequestBody(const ApiOperation& operation, const ApiResource& resource,
+                      json::object& entry) {
     const Payload payload = operation.verb->request;
-    const json::object schema = Refer(payload, *operation.schema);
+    const json::object schema = Refer(payload, operation.body);
+    const std::vector<std::string> types = MediaTypesOf(payload, resource);
     const bool required = payload != Payload::kDeleteOptions;
     if (is_v2_) {
-      entry["consumes"] = JsonStrings(MediaTypesOf(payload));
+      entry["consumes"] = JsonStrings(types);
       entry["parameters"].get_array().push_back(json::object{
           {"name", "body"}, {"in", "body"}, {"required", required}, {"schema", schema}});
     } else {
       entry["requestBody"] =
-          json::object{{"required", required}, {"content", Content(MediaTypesOf(payload), schema)}};
+          json::object{{"required", required}, {"content", Content(types, schema)}};
     }
   }
 
   json::object Responses(const ApiOperation& operation) {
-    const json::object schema = Refer(operation.verb->reply, *operation.schema);
+    const json::object schema = Refer(operation.verb->reply, operation.body);
     json::object success = {{"description", "Success"}};
     if (is_v2_) {
       success["schema"] = schema;
@@ -118,12 +127,13 @@ class PathWriter {
     return content;
   }
 
-  // Returns a reference to the schema of `payload`, in an operation on objects of the schema
-  // `object`.
-  json::object Refer(Payload payload, const Schema& object) {
+  // Returns a reference to the schema of `payload`, in an operation on `body`.
+  json::object Refer(Payload payload, const ApiBody& body) {
+    const KindVersion* custom = body.custom;
     switch (payload) {
       case Payload::kList:
-        return definitions_.ReferToList(object);
+        if (custom != nullptr) return definitions_.Reference(CustomListName(*custom));
+        return definitions_.ReferToList(*body.message);
       case Payload::kPatch:
         return definitions_.ReferToPatch();
       case Payload::kDeleteOptions:
@@ -131,37 +141,95 @@ class PathWriter {
       case Payload::kStatus:
         return definitions_.Refer(SchemaOf(*v1::Status::descriptor()));
       default:
-        return definitions_.Refer(object);
+        if (custom != nullptr) return definitions_.Reference(CustomObjectName(*custom));
+        return definitions_.Refer(*body.message);
     }
   }
 
   const bool is_v2_;
-  json::object paths_;
+  Definitions& definitions_;
+};
+
+// Appends the members of `object` to `text`, which holds earlier members and no braces.
+void AppendJsonMembers(const json::object& object, std::string& text) {
+  for (const auto& member : object) {
+    if (!text.empty()) text += ',';
+    AppendJsonString(View(member.key()), text);
+    absl::StrAppend(&text, ":", WriteJson(member.value()));
+  }
+}
+
+// The paths and the named schemas of one document. They are encoded one resource at a time, because
+// a tree of all custom kinds could take hundreds of megabytes.
+class DocumentParts {
+ public:
+  using AppendMembers = void (*)(const json::object&, std::string&);
+
+  DocumentParts(OpenApiVersion version, AppendMembers append_paths, AppendMembers append_schemas)
+      : append_paths_(append_paths), append_schemas_(append_schemas), definitions_(version) {}
+
+  void Add(const ApiGroupVersion& group_version) {
+    for (const ApiResource& resource : group_version.resources) {
+      append_paths_(PathWriter(definitions_).PathsOf(group_version, resource), paths_);
+      if (resource.body.custom != nullptr) AddCustomSchemas(*resource.body.custom);
+    }
+  }
+
+  void Add(absl::Span<const ApiGroup> groups) {
+    for (const ApiGroup& group : groups) {
+      for (const ApiGroupVersion& group_version : group.versions) Add(group_version);
+    }
+  }
+
+  const std::string& paths() const { return paths_; }
+
+  // Call this once, after the last Add().
+  std::string TakeSchemas() {
+    append_schemas_(definitions_.all(), schemas_);
+    return std::move(schemas_);
+  }
+
+ private:
+  void AddCustomSchemas(const KindVersion& served) {
+    json::object schemas = DescribeCustomKind(served, definitions_);
+    // The group core.api.k8s.io could give a kind the name of a built-in schema.
+    for (const std::string& name : {CustomObjectName(served), CustomListName(served)}) {
+      if (definitions_.all().contains(name)) schemas.erase(name);
+    }
+    append_schemas_(schemas, schemas_);
+  }
+
+  const AppendMembers append_paths_;
+  const AppendMembers append_schemas_;
   Definitions definitions_;
+  std::string paths_;
+  std::string schemas_;
 };
 
 }  // namespace
 
-Json DescribeInOpenApiV3(const ApiGroupVersion& group_version) {
-  PathWriter writer(OpenApiVersion::kV3);
-  writer.AddPathsOf(group_version);
-  json::object document = {{"openapi", "3.0.0"}, {"info", DocumentInfo()}};
-  document["paths"] = writer.TakePaths();
-  document["components"] =
-      json::object{{"schemas", writer.definitions()}, {"securitySchemes", SecuritySchemes()}};
-  return document;
+std::string OpenApiV3Json(const ApiGroupVersion& group_version) {
+  DocumentParts parts(OpenApiVersion::kV3, AppendJsonMembers, AppendJsonMembers);
+  parts.Add(group_version);
+  return absl::StrCat(R"({"openapi":"3.0.0","info":)", WriteJson(DocumentInfo()),  //
+                      R"(,"paths":{)", parts.paths(),                              //
+                      R"(},"components":{"schemas":{)", parts.TakeSchemas(),       //
+                      R"(},"securitySchemes":)", WriteJson(SecuritySchemes()), "}}");
 }
 
-Json DescribeInOpenApiV2(absl::Span<const ApiGroup> groups) {
-  PathWriter writer(OpenApiVersion::kV2);
-  for (const ApiGroup& group : groups) {
-    for (const ApiGroupVersion& group_version : group.versions) writer.AddPathsOf(group_version);
-  }
-  json::object document = {{"swagger", "2.0"}, {"info", DocumentInfo()}};
-  document["paths"] = writer.TakePaths();
-  document["definitions"] = writer.definitions();
-  document["securityDefinitions"] = SecuritySchemes();
-  return document;
+std::string OpenApiV2Json(absl::Span<const ApiGroup> groups) {
+  DocumentParts parts(OpenApiVersion::kV2, AppendJsonMembers, AppendJsonMembers);
+  parts.Add(groups);
+  return absl::StrCat(R"({"swagger":"2.0","info":)", WriteJson(DocumentInfo()),  //
+                      R"(,"paths":{)", parts.paths(),                            //
+                      R"(},"definitions":{)", parts.TakeSchemas(),               //
+                      R"(},"securityDefinitions":)", WriteJson(SecuritySchemes()), "}");
+}
+
+std::string OpenApiV2Protobuf(absl::Span<const ApiGroup> groups) {
+  DocumentParts parts(OpenApiVersion::kV2, AppendGnosticPaths, AppendGnosticSchemas);
+  parts.Add(groups);
+  return GnosticDocument(DocumentInfo(), parts.paths(), parts.TakeSchemas());
 }
 
 }  // namespace pinnace::api_server

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <string>
+
 #include <absl/types/span.h>
 
-#include "libs/text/json.h"
 #include "services/api-server/discovery/api_groups.h"
 
 // Describes the API in OpenAPI. kubectl reads more than the schemas: from the operations it learns
@@ -10,9 +11,10 @@
 namespace pinnace::api_server {
 
 // Returns the OpenAPI v3 document of one version of one group.
-Json DescribeInOpenApiV3(const ApiGroupVersion& group_version);
+std::string OpenApiV3Json(const ApiGroupVersion& group_version);
 
-// Returns the OpenAPI v2 document, which holds all the groups.
-Json DescribeInOpenApiV2(absl::Span<const ApiGroup> groups);
+// Each of these returns the OpenAPI v2 document, which holds all the groups.
+std::string OpenApiV2Json(absl::Span<const ApiGroup> groups);
+std::string OpenApiV2Protobuf(absl::Span<const ApiGroup> groups);
 
 }  // namespace pinnace::api_server

@@ -123,8 +123,8 @@ std::string Capitalized(absl::string_view word) {
 std::string IdOf(const ApiGroupVersion& group_version) {
   const absl::string_view group = group_version.group;
   std::string id = group.empty() ? "Core" : "";
-  for (absl::string_view word :
-       absl::StrSplit(absl::StripSuffix(group, ".k8s.io"), '.', absl::SkipEmpty())) {
+  for (absl::string_view word : absl::StrSplit(absl::StripSuffix(group, ".k8s.io"),
+                                               absl::ByAnyChar(".-"), absl::SkipEmpty())) {
     id += Capitalized(word);
   }
   return id + Capitalized(group_version.version);
@@ -152,7 +152,7 @@ void AddOperations(const ApiGroupVersion& group_version, const ApiResource& reso
          .description = absl::StrCat(action, is_about_one ? " one " : " each selected ", kind, "."),
          .verb = &verb,
          .type = resource.type,
-         .schema = resource.body});
+         .body = resource.body});
     if (verb_name == "list" && resource.namespaced) {
       operations.push_back(
           {.path = absl::StrCat("/", group_version.Path(), "/", resource.plural),
@@ -160,11 +160,11 @@ void AddOperations(const ApiGroupVersion& group_version, const ApiResource& reso
            .description = absl::StrCat("List each selected ", kind, ", in any namespace."),
            .verb = &verb,
            .type = resource.type,
-           .schema = resource.body});
+           .body = resource.body});
     }
   }
   for (const ApiSubresource& subresource : resource.subresources) {
-    if (subresource.body == nullptr || !absl::c_linear_search(subresource.verbs, verb_name)) {
+    if (subresource.body.carries_bytes() || !absl::c_linear_search(subresource.verbs, verb_name)) {
       continue;
     }
     operations.push_back(
@@ -173,18 +173,17 @@ void AddOperations(const ApiGroupVersion& group_version, const ApiResource& reso
          .description = absl::StrCat(action, " the ", subresource.name, " of one ", kind, "."),
          .verb = &verb,
          .type = subresource.type,
-         .schema = subresource.body});
+         .body = subresource.body});
   }
 }
 
 }  // namespace
 
-std::vector<ApiOperation> OperationsOf(const ApiGroupVersion& group_version) {
+std::vector<ApiOperation> OperationsOf(const ApiGroupVersion& group_version,
+                                       const ApiResource& resource) {
   static const auto* const verbs = new std::vector<ApiVerb>(BuildVerbs());
   std::vector<ApiOperation> operations;
-  for (const ApiResource& resource : group_version.resources) {
-    for (const ApiVerb& verb : *verbs) AddOperations(group_version, resource, verb, operations);
-  }
+  for (const ApiVerb& verb : *verbs) AddOperations(group_version, resource, verb, operations);
   return operations;
 }
 

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "libs/schema/schema.h"
 #include "services/api-server/discovery/api_groups.h"
 
 // The HTTP requests that the API answers, in terms that suit either version of OpenAPI.
@@ -36,12 +35,14 @@ struct ApiOperation {
   std::string id;    // "replaceCoreV1NamespacedPodStatus"
   std::string description;
   const ApiVerb* verb = nullptr;
-  // The type and the schema of the objects that the operation reads or writes.
+  // The objects that the operation reads or writes.
   GroupVersionKind type;
-  const Schema* schema = nullptr;
+  ApiBody body;
 };
 
-std::vector<ApiOperation> OperationsOf(const ApiGroupVersion& group_version);
+// Returns the operations on one resource of `group_version`, and on its subresources.
+std::vector<ApiOperation> OperationsOf(const ApiGroupVersion& group_version,
+                                       const ApiResource& resource);
 
 // Returns the parameters that `path` has in braces.
 std::vector<ApiParameter> PathParameters(const std::string& path);

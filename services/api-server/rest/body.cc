@@ -1,7 +1,10 @@
 #include "services/api-server/rest/body.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
@@ -19,6 +22,8 @@
 namespace pinnace::api_server::rest {
 namespace {
 
+constexpr absl::string_view kJsonMediaType = "application/json";
+constexpr absl::string_view kYamlMediaType = "application/yaml";
 constexpr absl::string_view kProtobufMediaType = "application/vnd.kubernetes.protobuf";
 constexpr absl::string_view kProtobufMagic("k8s\0", 4);
 
@@ -44,6 +49,24 @@ absl::Status UnsupportedMediaError(absl::string_view accepted) {
                   {"UnsupportedMediaType", 415});
 }
 
+absl::Status WrongApiVersionError(absl::string_view found, absl::string_view expected) {
+  return BadRequestError(
+      absl::StrCat("the API version in the data (", Truncate(found, kMaxQuotedApiVersionBytes),
+                   ") does not match the expected API version (", expected, ")"));
+}
+
+// Returns the 400 for a body that is not a well-formed `kind`.
+absl::Status UndecodableError(absl::string_view kind, absl::string_view api_version,
+                              const absl::Status& cause) {
+  const size_t slash = api_version.find('/');
+  const absl::string_view version =
+      slash == absl::string_view::npos ? api_version : api_version.substr(slash + 1);
+  // FromJson() begins its errors with these words too, and they should appear only once.
+  const std::string lead = absl::StrCat("cannot be handled as a ", kind, ": ");
+  return BadRequestError(absl::StrCat(kind, " in version \"", version, "\" ", lead,
+                                      absl::StripPrefix(cause.message(), lead)));
+}
+
 // Checks that the apiVersion and kind that a body states, if it states them, are those of `schema`.
 absl::Status CheckTypeMeta(absl::string_view api_version, absl::string_view kind,
                            const Schema& schema) {
@@ -54,9 +77,7 @@ absl::Status CheckTypeMeta(absl::string_view api_version, absl::string_view kind
   // DeleteOptions belong to every group, and older clients still send the beta Eviction.
   if (schema.name() == "DeleteOptions") return absl::OkStatus();
   if (schema.name() == "Eviction" && api_version == "policy/v1beta1") return absl::OkStatus();
-  return BadRequestError(absl::StrCat(
-      "the API version in the data (", Truncate(api_version, kMaxQuotedApiVersionBytes),
-      ") does not match the expected API version (", schema.api_version(), ")"));
+  return WrongApiVersionError(api_version, schema.api_version());
 }
 
 // Refuses repeated and unknown fields, warns of them or ignores them, as `validation` says.
@@ -68,24 +89,41 @@ absl::Status ValidateFields(const std::vector<DuplicateKey>& duplicates,
                               validation == FieldValidation::kWarn ? &warnings : nullptr);
 }
 
-absl::Status DecodeDocument(absl::StatusOr<Document> document, FieldValidation validation,
-                            Message& message, std::vector<std::string>& warnings) {
-  if (!document.ok()) return document.status();
-  Json& json = document->value;
-  if (json.is_null()) json.emplace_object();
+bool IsTextMediaType(absl::string_view type) {
+  return type.empty() || type == kJsonMediaType || type == kYamlMediaType;
+}
+
+// Parses a body of JSON or YAML, whose apiVersion and kind must be strings if it has them.
+absl::StatusOr<Document> ParseTextBody(absl::string_view type, absl::string_view body) {
+  absl::StatusOr<Document> document =
+      type == kYamlMediaType ? ParseFirstYaml(body) : ParseJsonBody(body);
+  if (!document.ok()) return document;
+  if (document->value.is_null()) document->value.emplace_object();
   for (const absl::string_view name : {"apiVersion", "kind"}) {
-    const Json* member = FindMember(json, name);
+    const Json* member = FindMember(document->value, name);
     if (member != nullptr && !member->is_string() && !member->is_null()) {
       return BadRequestError(absl::StrCat(name, " must be a string"));
     }
   }
+  return document;
+}
+
+absl::Status ReadFields(const Document& document, FieldValidation validation, Message& message,
+                        std::vector<std::string>& warnings) {
+  std::vector<FieldProblem> unknown;
+  if (absl::Status status = FromJson(document.value, message, &unknown); !status.ok())
+    return status;
+  return ValidateFields(document.duplicates, unknown, validation, warnings);
+}
+
+absl::Status DecodeDocument(const absl::StatusOr<Document>& document, FieldValidation validation,
+                            Message& message, std::vector<std::string>& warnings) {
+  if (!document.ok()) return document.status();
+  const Json& json = document->value;
   absl::Status status = CheckTypeMeta(StringMember(json, "apiVersion"), StringMember(json, "kind"),
                                       SchemaOf(message));
   if (!status.ok()) return status;
-  std::vector<FieldProblem> unknown;
-  status = FromJson(json, message, &unknown);
-  if (!status.ok()) return status;
-  return ValidateFields(document->duplicates, unknown, validation, warnings);
+  return ReadFields(*document, validation, message, warnings);
 }
 
 // Decodes Kubernetes protobuf: four magic bytes, and then an envelope around the message.
@@ -101,52 +139,106 @@ absl::Status DecodeEnvelope(absl::string_view body, Message& message) {
   return DecodeNormalized(envelope.raw(), message);
 }
 
-}  // namespace
-
-absl::Status DecodeBody(const HttpRequest& request, FieldValidation validation, Message& message,
-                        std::vector<std::string>& warnings) {
-  const std::string type = MediaTypeOf(request);
-  absl::Status status;
-  if (type.empty() || type == "application/json") {
-    status = DecodeDocument(ParseJsonBody(request.body), validation, message, warnings);
-  } else if (type == "application/yaml") {
-    status = DecodeDocument(ParseFirstYaml(request.body), validation, message, warnings);
-  } else if (type == kProtobufMediaType) {
-    status = DecodeEnvelope(request.body, message);
-  } else {
-    return UnsupportedMediaError(
-        absl::StrCat("application/json, application/yaml, ", kProtobufMediaType));
-  }
-  if (status.ok()) return status;
-  const Schema& schema = SchemaOf(message);
-  // FromJson() begins its errors with these words too, and they should appear only once.
-  const std::string lead = absl::StrCat("cannot be handled as a ", schema.name(), ": ");
-  return BadRequestError(absl::StrCat(schema.name(), " in version \"v1\" ", lead,
-                                      absl::StripPrefix(status.message(), lead)));
+absl::Status UnrecognizedObjectError(const Kind& kind, absl::string_view reason) {
+  return BadRequestError(absl::StrCat("the object provided is unrecognized (must be of type ",
+                                      kind.name, "): ", reason));
 }
 
-absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, Subresource subresource,
-                                          FieldValidation validation,
-                                          std::vector<std::string>& warnings) {
-  const std::string media_type = MediaTypeOf(request);
-  std::string accepted;
-  for (const auto& [name, type] : kPatchMediaTypes) {
-    if (media_type == name) return Write::Action(Write::Patch{type, request.body, subresource});
-    absl::StrAppend(&accepted, name, ", ");
-  }
-  if (media_type != kApplyMediaType) {
-    return UnsupportedMediaError(absl::StrCat(accepted, kApplyMediaType));
-  }
+// Whether `value` has a number such as 2.0, which YAML reads as an integer and JSON does not.
+bool HasWholeDouble(const Json& value) {
+  if (value.is_double()) return std::trunc(value.get_double()) == value.get_double();
+  if (value.is_array()) return std::ranges::any_of(value.get_array(), HasWholeDouble);
+  if (!value.is_object()) return false;
+  return std::ranges::any_of(value.get_object(),
+                             [](const auto& member) { return HasWholeDouble(member.value()); });
+}
 
-  const absl::StatusOr<Document> document = ParseFirstYaml(request.body);
+// Returns the YAML of an apply as JSON.
+absl::StatusOr<std::string> JsonOfApply(const std::string& body, FieldValidation validation,
+                                        std::vector<std::string>& warnings) {
+  // Most clients send JSON, which can mostly be passed on as it is. That spares a large
+  // CustomResourceDefinition the much slower parser of YAML.
+  if (const absl::StatusOr<Document> json = ParseJsonBody(body); json.ok()) {
+    if (json->duplicates.empty() && !HasWholeDouble(json->value)) return body;
+  }
+  const absl::StatusOr<Document> document = ParseFirstYaml(body);
   if (!document.ok()) {
     return BadRequestError(absl::StrCat("error decoding YAML: ", document.status().message()));
   }
   const absl::Status status =
       ValidateFields(document->duplicates, /*unknown=*/{}, validation, warnings);
   if (!status.ok()) return status;
+  return WriteJson(document->value);
+}
+
+}  // namespace
+
+absl::Status DecodeBody(const HttpRequest& request, FieldValidation validation, Message& message,
+                        std::vector<std::string>& warnings) {
+  const std::string type = MediaTypeOf(request);
+  absl::Status status;
+  if (IsTextMediaType(type)) {
+    status = DecodeDocument(ParseTextBody(type, request.body), validation, message, warnings);
+  } else if (type == kProtobufMediaType) {
+    status = DecodeEnvelope(request.body, message);
+  } else {
+    return UnsupportedMediaError(
+        absl::StrCat(kJsonMediaType, ", ", kYamlMediaType, ", ", kProtobufMediaType));
+  }
+  if (status.ok()) return status;
+  const Schema& schema = SchemaOf(message);
+  return UndecodableError(schema.name(), schema.api_version(), status);
+}
+
+absl::Status DecodeCustomBody(const HttpRequest& request, const KindVersion& served,
+                              FieldValidation validation, v1::CustomObject& object,
+                              std::vector<std::string>& warnings) {
+  const std::string type = MediaTypeOf(request);
+  if (!IsTextMediaType(type)) {
+    return UnsupportedMediaError(absl::StrCat(kJsonMediaType, ", ", kYamlMediaType));
+  }
+  const absl::StatusOr<Document> document = ParseTextBody(type, request.body);
+  if (!document.ok()) return UnrecognizedObjectError(served.kind, document.status().message());
+  // A kind that is stated but wrong is for the registry to refuse, as an invalid field.
+  if (StringMember(document->value, "kind").empty()) {
+    return UnrecognizedObjectError(
+        served.kind, absl::StrCat("Object 'Kind' is missing in ", QuotedExcerpt(request.body)));
+  }
+  const std::string expected = served.ApiVersion();
+  const absl::string_view stated = StringMember(document->value, "apiVersion");
+  if (stated != expected) return WrongApiVersionError(stated, expected);
+
+  absl::Status status = ReadFields(*document, validation, object, warnings);
+  if (status.ok()) return status;
+  return UndecodableError(served.kind.name, expected, status);
+}
+
+absl::Status WordAsDecodingError(const KindVersion& served, const absl::Status& error) {
+  const bool is_from_pruning = absl::StartsWith(error.message(), "strict decoding error") ||
+                               absl::StartsWith(error.message(), "cannot be handled as a");
+  return is_from_pruning ? UndecodableError(served.kind.name, served.ApiVersion(), error) : error;
+}
+
+absl::StatusOr<Write::Action> DecodePatch(const HttpRequest& request, const Route& route,
+                                          FieldValidation validation,
+                                          std::vector<std::string>& warnings) {
+  const std::string media_type = MediaTypeOf(request);
+  std::string accepted;
+  for (const auto& [name, type] : kPatchMediaTypes) {
+    if (type == Write::Patch::Type::kStrategicMerge && route.kind->custom()) continue;
+    if (media_type == name) {
+      return Write::Action(Write::Patch{type, request.body, route.subresource});
+    }
+    absl::StrAppend(&accepted, name, ", ");
+  }
+  if (media_type != kApplyMediaType) {
+    return UnsupportedMediaError(absl::StrCat(accepted, kApplyMediaType));
+  }
+
+  absl::StatusOr<std::string> json = JsonOfApply(request.body, validation, warnings);
+  if (!json.ok()) return json.status();
   const bool force = IsFlagOn(request.query, "force");
-  return Write::Action(Write::Apply{WriteJson(document->value), force, subresource});
+  return Write::Action(Write::Apply{*std::move(json), force, route.subresource});
 }
 
 }  // namespace pinnace::api_server::rest

@@ -85,7 +85,7 @@ void Call::ReplyWithObject(int code, const Object& object) const {
     }
     ReplyWithContent(*this, code, RenderScale(*scale, now - object.created(), format));
   } else {
-    ReplyWithContent(*this, code, RenderObject(catalog, object, format, now));
+    ReplyWithContent(*this, code, RenderObject(*route.served, object, format, now));
   }
 }
 
@@ -95,19 +95,7 @@ void Commit(CallPtr call, WriteBatch batch, AfterCommit then) {
   Registry& registry = call->registry;
   const Identity& caller = call->request.caller;
 
-  Reply<std::vector<WriteResult>> reply =
-      [call = std::move(call),
-       then = std::move(then)](absl::StatusOr<std::vector<WriteResult>> results) mutable {
-        Executor& front = call->front;
-        front.Post([call = std::move(call), then = std::move(then),
-                    results = std::move(results)]() mutable {
-          if (results.ok()) {
-            then(call, *std::move(results));
-          } else {
-            call->Fail(results.status());
-          }
-        });
-      };
+  auto reply = ReplyOnFront<std::vector<WriteResult>>(std::move(call), std::move(then));
   core.Post([&registry, &caller, batch = std::move(batch), reply = std::move(reply)]() mutable {
     registry.Commit(caller, std::move(batch), std::move(reply));
   });
@@ -122,7 +110,7 @@ void AwaitRevision(const CallPtr& call, Revision revision, AfterWait then) {
 }
 
 void ReplyWithList(const CallPtr& call, CountedPage page) {
-  const KindVersion& served = call->catalog.StorageVersionOf(*call->route.kind);
+  const KindVersion& served = *call->route.served;
   auto list = std::make_unique<ListRenderer>(served, std::move(page), call->format, absl::Now());
   HttpResponse response = call->Response(200, list->NextChunk());
   if (list->done()) {

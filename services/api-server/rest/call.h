@@ -10,7 +10,6 @@
 
 #include "libs/base/event_loop.h"
 #include "libs/base/metrics.h"
-#include "libs/catalog/catalog.h"
 #include "services/api-server/https/message.h"
 #include "services/api-server/registry/registry.h"
 #include "services/api-server/relay/agent_relay.h"
@@ -26,12 +25,11 @@ class ListSender;
 //
 // A Call belongs to the HTTP thread, which runs the executor `front`. A task on the core may read
 // its request and route, but must move its CallPtr back to the HTTP thread, so that the Call is
-// never destroyed on the core. AskCore() and Commit() see to that.
+// never destroyed on the core. AskCore() and ReplyOnFront() see to that.
 struct Call {
   Executor& core;
   EventLoop& front;
-  Registry& registry;  // To be touched only on `core`.
-  const Catalog& catalog;
+  Registry& registry;  // To be touched only on `core`, but for its catalog().
   AgentRelay& relay;
   SchedulerRelay& scheduler;
   ListSender& lists;
@@ -39,7 +37,7 @@ struct Call {
   const HttpRequest request;
   const std::shared_ptr<HttpExchange> exchange;
 
-  Route route;  // Set only for a request about a resource.
+  Route route;  // Set only for a request about a resource, and for a watch.
   Format format;
   std::vector<std::string> warnings;  // Sent as Warning headers.
   Timer timer;             // Whatever the call is waiting for: a revision, or the core's health.
@@ -68,6 +66,23 @@ void AskCore(CallPtr call, Ask ask, Then then) {
     front.Post([call = std::move(call), answer = std::move(answer),
                 then = std::move(then)]() mutable { then(call, std::move(answer)); });
   });
+}
+
+// Returns a reply for the registry, which hands the call back to the HTTP thread. There it runs
+// `then(call, answer)`, which must not capture the call, or fails the call with the error.
+template <typename Answer, typename Then>
+Reply<Answer> ReplyOnFront(CallPtr call, Then then) {
+  return [call = std::move(call), then = std::move(then)](absl::StatusOr<Answer> answer) mutable {
+    Executor& front = call->front;
+    front.Post(
+        [call = std::move(call), then = std::move(then), answer = std::move(answer)]() mutable {
+          if (answer.ok()) {
+            then(call, *std::move(answer));
+          } else {
+            call->Fail(answer.status());
+          }
+        });
+  };
 }
 
 // Commits `batch` on the core, and runs `then` on the HTTP thread with a result for each write. If

@@ -30,7 +30,7 @@ void ReplyWithExplanation(const Call& call, const absl::StatusOr<std::string>& r
 absl::Status ServeExplanationOfWorkload(const CallPtr& call) {
   const HttpFields& query = call->request.query;
   const absl::string_view spelling = TextOption(query, "kind");
-  const Kind* kind = call->catalog.FindBySpelling(spelling);
+  const Kind* kind = call->registry.catalog()->FindBySpelling(spelling);
   if (kind == nullptr) return BadRequestError("kind: there is no " + QuotedExcerpt(spelling));
   ObjectKey key{.ns = std::string(TextOption(query, "namespace")),
                 .name = std::string(TextOption(query, "name"))};
@@ -53,6 +53,8 @@ absl::Status ServeExplanationOfWorkload(const CallPtr& call) {
 }  // namespace
 
 absl::Status ServeDashboardWatch(const CallPtr& call) {
+  // The page takes no notice of a bookmark's kind.
+  call->route.served = call->registry.catalog()->Find(kinds::kNode);
   StartWatch(call, {.selections = {{&kinds::kPod},
                                    {&kinds::kDeployment},
                                    {&kinds::kReplicaSet},

@@ -57,6 +57,11 @@ class JsonTextWriter {
     AppendJsonString(text, out_);
   }
 
+  void Value(const Json& value) {
+    BeginValue();
+    out_ += WriteJson(value);
+  }
+
   template <typename MessageOrObject>
   void ApiValue(const MessageOrObject& value, TypeMeta type_meta = TypeMeta::kInclude) {
     BeginValue();
@@ -103,6 +108,7 @@ class JsonTreeWriter {
   void Null() { AddValue() = nullptr; }
   void Integer(int64_t number) { AddValue() = number; }
   void String(absl::string_view text) { AddValue() = ReplaceInvalidUtf8(text); }
+  void Value(const Json& value) { AddValue() = value; }
 
   template <typename MessageOrObject>
   void ApiValue(const MessageOrObject& value, TypeMeta type_meta = TypeMeta::kInclude) {

@@ -32,7 +32,8 @@ Selection SelectionOf(const Route& route, const HttpFields& query) {
   Selection selection{.kind = route.kind,
                       .ns = route.key.ns,
                       .label_selector = std::string(TextOption(query, "labelSelector")),
-                      .field_selector = std::string(TextOption(query, "fieldSelector"))};
+                      .field_selector = std::string(TextOption(query, "fieldSelector")),
+                      .version = route.version()};
   if (!route.key.name.empty()) {
     const std::string escaped_name =
         absl::StrReplaceAll(route.key.name, {{"\\", "\\\\"}, {",", "\\,"}, {"=", "\\="}});
@@ -212,7 +213,7 @@ absl::StatusOr<Write> ReadWriteOptions(const Route& route, const HttpRequest& re
   const bool is_patch = route.verb == Route::Verb::kPatch;
   const bool is_apply = is_patch && MediaTypeOf(request) == kApplyMediaType;
   FieldErrors errors;
-  Write write{.kind = route.kind, .key = route.key};
+  Write write{.kind = route.kind, .key = route.key, .version = route.version()};
   if (is_patch && !is_apply && FlagOption(request.query, "force").has_value()) {
     errors.Forbidden(FieldPath("force"), "may not be specified for non-apply patch");
   }
@@ -253,7 +254,8 @@ absl::StatusOr<Write> DeletionFor(const Route& route, const v1::DeleteOptions& o
               .key = route.key,
               .action = deletion,
               .if_uid = options.preconditions().uid(),
-              .if_revision = RevisionPrecondition(options.preconditions().resource_version())};
+              .if_revision = RevisionPrecondition(options.preconditions().resource_version()),
+              .version = route.version()};
   for (const std::string& value : options.dry_run()) AddDryRun(value, write, errors);
   AddDryRuns(query, write, errors);
   if (!errors.empty()) return InvalidOptionsError("DeleteOptions", errors);

@@ -39,8 +39,7 @@ struct ListOptions {
 absl::StatusOr<ListOptions> ReadListOptions(const Route& route, const HttpFields& query);
 
 struct WatchOptions {
-  // The objects to watch. Bookmarks have the kind of the last selection.
-  std::vector<Selection> selections;
+  std::vector<Selection> selections;  // The objects to watch.
   // With `initial_events`, the state that is sent first must be at least this new. Otherwise the
   // watch reports the changes after this revision, or from now on if it is 0.
   Revision revision = 0;

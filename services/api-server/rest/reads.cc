@@ -6,42 +6,37 @@
 namespace pinnace::api_server::rest {
 namespace {
 
-absl::StatusOr<ObjectPtr> GetOnCore(const Call& call) {
-  return call.registry.Get(call.request.caller, *call.route.kind, call.route.key);
+void GetAndAnswer(const CallPtr& call) {
+  Reply<ObjectPtr> reply = ReplyOnFront<ObjectPtr>(
+      call,
+      [](const CallPtr& call, const ObjectPtr& object) { call->ReplyWithObject(200, *object); });
+  // The task has copies, because the call may end as soon as the registry has replied.
+  const Route& route = call->route;
+  call->core.Post([&registry = call->registry, caller = call->request.caller, kind = route.kind,
+                   version = route.version(), key = route.key, reply = std::move(reply)]() mutable {
+    registry.GetInVersion(caller, *kind, version, key, std::move(reply));
+  });
 }
 
-void AnswerGet(const CallPtr& call, const absl::StatusOr<ObjectPtr>& object) {
-  if (!object.ok()) {
-    call->Fail(object.status());
-    return;
-  }
-  call->ReplyWithObject(200, **object);
-}
-
-absl::StatusOr<CountedPage> ListOnCore(const Call& call, const ListOptions& options) {
-  absl::StatusOr<CountedPage> page = ListObjects(call, options);
-  // Kubernetes counts the remaining items only for a list without selectors.
+void ListAndAnswer(const CallPtr& call, const ListOptions& options) {
   const Selection& selection = options.request.selection;
   const bool has_selector = !selection.label_selector.empty() || !selection.field_selector.empty();
-  if (page.ok() && has_selector) {
-    page->remaining = 0;
-  }
-  return page;
-}
-
-void AnswerList(const CallPtr& call, absl::StatusOr<CountedPage> page) {
-  if (!page.ok()) {
-    call->Fail(page.status());
-    return;
-  }
-  ReplyWithList(call, *std::move(page));
+  ListObjects(call, options, [has_selector](const CallPtr& call, CountedPage page) {
+    // Kubernetes counts the remaining items only for a list without selectors.
+    if (has_selector) page.remaining = 0;
+    ReplyWithList(call, std::move(page));
+  });
 }
 
 }  // namespace
 
-absl::StatusOr<CountedPage> ListObjects(const Call& call, const ListOptions& options) {
+void ListObjects(const CallPtr& call, const ListOptions& options, AfterList then) {
   const Revision at = options.exact ? options.revision : 0;
-  return call.registry.List(call.request.caller, options.request, kUnboundedPage, at);
+  Reply<CountedPage> reply = ReplyOnFront<CountedPage>(call, std::move(then));
+  call->core.Post([&registry = call->registry, caller = call->request.caller,
+                   request = options.request, at, reply = std::move(reply)]() mutable {
+    registry.ListInVersion(caller, std::move(request), kUnboundedPage, at, std::move(reply));
+  });
 }
 
 absl::Status ServeGet(const CallPtr& call) {
@@ -52,7 +47,7 @@ absl::Status ServeGet(const CallPtr& call) {
       call->Fail(reached);
       return;
     }
-    AskCore(call, GetOnCore, AnswerGet);
+    GetAndAnswer(call);
   });
   return absl::OkStatus();
 }
@@ -60,14 +55,13 @@ absl::Status ServeGet(const CallPtr& call) {
 absl::Status ServeList(const CallPtr& call) {
   const absl::StatusOr<ListOptions> options = ReadListOptions(call->route, call->request.query);
   if (!options.ok()) return options.status();
-  auto list = [options = *options](const Call& call) { return ListOnCore(call, options); };
   AwaitRevision(call, options->revision,
-                [list = std::move(list)](const CallPtr& call, const absl::Status& reached) {
+                [options = *options](const CallPtr& call, const absl::Status& reached) {
                   if (!reached.ok()) {
                     call->Fail(reached);
                     return;
                   }
-                  AskCore(call, list, AnswerList);
+                  ListAndAnswer(call, options);
                 });
   return absl::OkStatus();
 }

@@ -1,14 +1,13 @@
 #include "services/api-server/rest/rendering.h"
 
-#include <cstdint>
 #include <memory>
 #include <utility>
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/encode.h"
 #include "libs/object/times.h"
+#include "services/api-server/rest/route.h"
 
 namespace pinnace::api_server::rest {
 namespace {
@@ -18,30 +17,19 @@ PartialObjectMetadata PartialMetadataOf(const Object& object, const Format& form
           .metadata = Object::Parsed<v1::ObjectMeta>(object.metadata_bytes())};
 }
 
-// `texts` has a cell for each column. In a column of integers, a cell that is not a number, such as
-// "<none>", stays a string.
-TableRow MakeTableRow(const std::vector<Column>& columns, std::vector<std::string> texts,
-                      std::unique_ptr<Message> object, const Format& format) {
-  TableRow row = {.object = std::move(object),
-                  .include_object = format.include_object,
-                  .meta_api_version = format.meta_api_version};
-  row.cells.reserve(texts.size());
-  for (size_t i = 0; i < texts.size(); ++i) {
-    int64_t number = 0;
-    if (columns[i].integer && absl::SimpleAtoi(texts[i], &number)) {
-      row.cells.emplace_back(number);
-    } else {
-      row.cells.emplace_back(std::move(texts[i]));
-    }
-  }
-  return row;
+TableRow MakeTableRow(std::vector<Json> cells, std::unique_ptr<Message> object,
+                      const Format& format) {
+  return {.cells = std::move(cells),
+          .object = std::move(object),
+          .include_object = format.include_object,
+          .meta_api_version = format.meta_api_version};
 }
 
 TableRow TableRowOf(const Object& object, const KindRules& rules,
                     const std::vector<Column>& columns, const Format& format, absl::Time now) {
   std::unique_ptr<Message> message = object.ToMessage();
-  std::vector<std::string> texts = rules.Cells(*message, now);
-  return MakeTableRow(columns, std::move(texts), std::move(message), format);
+  std::vector<Json> cells = rules.JsonCells(*message, columns, now);
+  return MakeTableRow(std::move(cells), std::move(message), format);
 }
 
 // Returns a Table that holds `row` and does not describe its columns.
@@ -57,10 +45,9 @@ SingleRowTable TableOfScale(const v1::Scale& scale, absl::Duration age, const Fo
       {.name = "Desired", .description = "How many replicas there should be.", .integer = true},
       {.name = "Available", .description = "How many replicas there are.", .integer = true},
       {.name = "Age", .description = "The time since the object was created."}};
-  std::vector<std::string> texts = {scale.metadata().name(), absl::StrCat(scale.spec().replicas()),
-                                    absl::StrCat(scale.status().replicas()), FormatAge(age)};
-  TableRow row =
-      MakeTableRow(columns, std::move(texts), std::make_unique<v1::Scale>(scale), format);
+  std::vector<Json> cells = {Json(scale.metadata().name()), Json(scale.spec().replicas()),
+                             Json(scale.status().replicas()), Json(FormatAge(age))};
+  TableRow row = MakeTableRow(std::move(cells), std::make_unique<v1::Scale>(scale), format);
   SingleRowTable table = TableWithRow(std::move(row), format);
   table.columns = std::move(columns);
   return table;
@@ -70,7 +57,7 @@ ListHeader ListHeaderOf(const KindVersion& served, const CountedPage& page, cons
   ListHeader header = {.has_items = !page.objects.empty()};
   switch (format.view) {
     case Format::View::kObject:
-      header.kind = absl::StrCat(served.kind.name, "List");
+      header.kind = served.list_kind;
       header.api_version = served.ApiVersion();
       break;
     case Format::View::kMetadata:
@@ -91,11 +78,11 @@ ListHeader ListHeaderOf(const KindVersion& served, const CountedPage& page, cons
 
 }  // namespace
 
-ReplyContent RenderObject(const Catalog& catalog, const Object& object, const Format& format,
+ReplyContent RenderObject(const KindVersion& served, const Object& object, const Format& format,
                           absl::Time now, TableColumns columns) {
   if (format.view == Format::View::kObject) return StoredObject{&object};
   if (format.view == Format::View::kMetadata) return PartialMetadataOf(object, format);
-  const KindRules& rules = catalog.StorageVersionOf(object.kind()).rules;
+  const KindRules& rules = served.rules;
   std::vector<Column> definitions = rules.Columns();
   SingleRowTable table = TableWithRow(TableRowOf(object, rules, definitions, format, now), format);
   if (columns == TableColumns::kInclude) table.columns = std::move(definitions);
@@ -112,7 +99,8 @@ ReplyContent RenderScale(const v1::Scale& scale, absl::Duration age, const Forma
 
 ListRenderer::ListRenderer(const KindVersion& served, CountedPage page, const Format& format,
                            absl::Time now)
-    : rules_(served.rules),
+    : custom_(SharedCustomKindOf(served)),
+      rules_(served.rules),
       format_(format),
       encoder_(EncoderFor(format.syntax)),
       now_(now),
@@ -134,7 +122,9 @@ std::string ListRenderer::NextChunk() {
 }
 
 ReplyContent ListRenderer::RenderItem(const Object& object) const {
-  if (format_.view == Format::View::kObject) return StoredObject{&object, TypeMeta::kOmit};
+  if (format_.view == Format::View::kObject) {
+    return StoredObject{&object, custom_ != nullptr ? TypeMeta::kInclude : TypeMeta::kOmit};
+  }
   if (format_.view == Format::View::kMetadata) return PartialMetadataOf(object, format_);
   return TableRowOf(object, rules_, *header_.columns, format_, now_);
 }

@@ -7,7 +7,8 @@
 #include <absl/time/time.h>
 #include <absl/types/span.h>
 
-#include "libs/catalog/catalog.h"
+#include "libs/catalog/custom_kind.h"
+#include "libs/catalog/kind_version.h"
 #include "libs/object/object.h"
 #include "pinnace/v1/subresources.pb.h"
 #include "services/api-server/rest/format.h"
@@ -22,8 +23,9 @@ namespace pinnace::api_server::rest {
 // Whether a Table describes its columns. In a watch, only the first event does.
 enum class TableColumns { kInclude, kOmit };
 
-// Returns the content that shows `object`, which must outlive the result.
-ReplyContent RenderObject(const Catalog& catalog, const Object& object, const Format& format,
+// Returns the content that shows `object`, with the columns of `served` if it is a Table. Both must
+// outlive the result.
+ReplyContent RenderObject(const KindVersion& served, const Object& object, const Format& format,
                           absl::Time now, TableColumns columns = TableColumns::kInclude);
 
 // Returns the content that shows `scale`, which must outlive the result. `age` is the age of the
@@ -52,6 +54,8 @@ class ListRenderer {
  private:
   ReplyContent RenderItem(const Object& object) const;
 
+  // Null for a built-in kind. It owns the rules and the columns, as a list may outlast its call.
+  const SharedCustomKind custom_;
   const KindRules& rules_;
   const Format format_;
   const ReplyEncoder& encoder_;

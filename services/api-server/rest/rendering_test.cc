@@ -60,8 +60,9 @@ TEST(RenderingTest, ATableHasNumbersInItsIntegerColumns) {
 
 TEST(RenderingTest, ALaterEventOfAWatchLeavesOutTheColumns) {
   const ObjectPtr pod = Object::From(test::MakePod("web"));
-  const ReplyContent table = RenderObject(BuiltInCatalog(), *pod, {.view = Format::View::kTable},
-                                          absl::UnixEpoch(), TableColumns::kOmit);
+  const ReplyContent table =
+      RenderObject(BuiltInCatalog().StorageVersionOf(kinds::kPod), *pod,
+                   {.view = Format::View::kTable}, absl::UnixEpoch(), TableColumns::kOmit);
   std::string line;
   AppendWatchEvent("MODIFIED", table, line);
   EXPECT_THAT(line, testing::StartsWith(R"({"type":"MODIFIED","object":{"kind":"Table",)"));

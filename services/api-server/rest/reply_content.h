@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +11,7 @@
 #include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
 #include "libs/object/object.h"
+#include "libs/text/json.h"
 #include "pinnace/v1/meta.pb.h"
 #include "pinnace/v1/status.pb.h"
 #include "services/api-server/rest/format.h"
@@ -28,7 +28,8 @@ namespace pinnace::api_server::rest {
 // An object as the store holds it. An encoder reads its bytes, and never parses them.
 struct StoredObject {
   const Object* object = nullptr;
-  TypeMeta type_meta = TypeMeta::kInclude;  // The items of a list have no kind and apiVersion.
+  // The items of a built-in kind's list have no kind and apiVersion.
+  TypeMeta type_meta = TypeMeta::kInclude;
 };
 
 struct PartialObjectMetadata {
@@ -36,10 +37,8 @@ struct PartialObjectMetadata {
   v1::ObjectMeta metadata;
 };
 
-using TableCell = std::variant<std::string, int64_t>;
-
 struct TableRow {
-  std::vector<TableCell> cells;
+  std::vector<Json> cells;          // Each is a string, a number, a boolean or null.
   std::unique_ptr<Message> object;  // The object that the row describes. Never null.
   Format::IncludeObject include_object = Format::IncludeObject::kMetadata;
   absl::string_view meta_api_version;  // The apiVersion of the object's PartialObjectMetadata.

@@ -10,6 +10,15 @@
 namespace pinnace::api_server::rest {
 namespace {
 
+// Fills in the type, format and priority, which the columns of built-in kinds leave out.
+Column WithTableTypes(Column column) {
+  if (!column.type.empty()) return column;
+  column.type = column.integer ? "integer" : "string";
+  column.format = column.name == "Name" ? "name" : "";
+  column.priority = column.wide ? 1 : 0;
+  return column;
+}
+
 // In this file, a Writer is a JsonTextWriter or a JsonTreeWriter.
 
 template <typename Writer>
@@ -31,26 +40,27 @@ void WritePartialMetadata(absl::string_view api_version, const v1::ObjectMeta& m
 template <typename Writer>
 void WriteColumns(const std::vector<Column>& columns, Writer& writer) {
   writer.BeginArray();
-  for (const Column& column : columns) {
+  for (const Column& given : columns) {
+    const Column column = WithTableTypes(given);
     writer.BeginObject();
     writer.Key("name").String(column.name);
-    writer.Key("type").String(column.integer ? "integer" : "string");
-    writer.Key("format").String(column.name == "Name" ? "name" : "");
+    writer.Key("type").String(column.type);
+    writer.Key("format").String(column.format);
     writer.Key("description").String(column.description);
-    writer.Key("priority").Integer(column.wide ? 1 : 0);
+    writer.Key("priority").Integer(column.priority);
     writer.EndObject();
   }
   writer.EndArray();
 }
 
 template <typename Writer>
-void WriteCells(const std::vector<TableCell>& cells, Writer& writer) {
+void WriteCells(const std::vector<Json>& cells, Writer& writer) {
   writer.BeginArray();
-  for (const TableCell& cell : cells) {
-    if (const auto* number = std::get_if<int64_t>(&cell)) {
-      writer.Integer(*number);
+  for (const Json& cell : cells) {
+    if (cell.is_string()) {
+      writer.String(View(cell.get_string()));
     } else {
-      writer.String(std::get<std::string>(cell));
+      writer.Value(cell);
     }
   }
   writer.EndArray();

@@ -52,19 +52,6 @@ bool IsGetOf(const HttpRequest& request, std::initializer_list<absl::string_view
   return request.method == "GET" && absl::c_equal(request.path, path);
 }
 
-// Answers a list of CustomResourceDefinitions with an empty one. kubectl asks for that list when a
-// manifest has a kind that it cannot find, and if the request fails, kubectl reports the failure
-// and not the kind.
-std::optional<HttpResponse> ServeNoDefinitions(const HttpRequest& request) {
-  if (!IsGetOf(request, {"apis", "apiextensions.k8s.io", "v1", "customresourcedefinitions"}) ||
-      IsFlagOn(request.query, "watch")) {
-    return std::nullopt;
-  }
-  return HttpResponse{.body =
-                          R"({"kind":"CustomResourceDefinitionList",)"
-                          R"("apiVersion":"apiextensions.k8s.io/v1","metadata":{},"items":[]})"};
-}
-
 ReplyShape ShapeOf(Route::Verb verb) {
   if (verb == Route::Verb::kWatch) return ReplyShape::kWatch;
   const bool list = verb == Route::Verb::kList || verb == Route::Verb::kDeleteCollection;
@@ -110,10 +97,13 @@ bool IsStreaming(Route::Verb verb) {
 
 // Makes the call record its duration in a histogram when it ends.
 void ReportDurationAtEnd(Call& call) {
-  Metrics::Histogram observe_duration = call.metrics.NewHistogram(
-      {"https_request_duration_seconds",
-       "Serving a request for objects, until its answer begins.",
-       {{"method", call.request.method}, {"kind", std::string(call.route.kind->plural)}}});
+  // Custom kinds share one series, because definitions come and go and a series never does.
+  const Kind& kind = *call.route.kind;
+  const std::string kind_label(kind.custom() ? "custom" : kind.plural);
+  Metrics::Histogram observe_duration =
+      call.metrics.NewHistogram({"https_request_duration_seconds",
+                                 "Serving a request for objects, until its answer begins.",
+                                 {{"method", call.request.method}, {"kind", kind_label}}});
   call.duration_report = Handle([observe_duration = std::move(observe_duration),
                                  start = absl::Now()] { observe_duration(absl::Now() - start); });
 }
@@ -128,10 +118,12 @@ absl::Status ServeMetrics(const CallPtr& call) {
   return absl::OkStatus();
 }
 
-absl::Status ServeResource(const CallPtr& call) {
+absl::Status ServeResource(const CallPtr& call, const Catalog& catalog) {
   const HttpRequest& request = call->request;
-  absl::StatusOr<Route> route = FindRoute(call->catalog, request.method, request.path);
+  absl::StatusOr<Route> route = FindRoute(catalog, request.method, request.path);
   if (!route.ok()) return route.status();
+  const std::string& deprecation = route->served->deprecation_warning;
+  if (!deprecation.empty()) call->warnings.push_back(deprecation);
   if (route->verb == Route::Verb::kList && IsFlagOn(request.query, "watch")) {
     route->verb = Route::Verb::kWatch;
   }
@@ -154,9 +146,8 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   }
 
   if (absl::Status status = RefuseAnonymous(request); !status.ok()) return status;
-  std::optional<HttpResponse> document = discovery.Serve(request);
-  if (!document) document = ServeNoDefinitions(request);
-  if (document) {
+  const SharedCatalog catalog = call->registry.catalog();
+  if (std::optional<HttpResponse> document = discovery.Serve(*catalog, request)) {
     call->exchange->Respond(*std::move(document));
     return absl::OkStatus();
   }
@@ -167,7 +158,7 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   if (IsGetOf(request, {"ui", "explain"})) return ServeDashboardExplain(call);
   if (IsOrphansPath(request.path)) return ServeOrphans(call);
   if (IsReviewPath(request.path)) return ServeReview(call);
-  return ServeResource(call);
+  return ServeResource(call, *catalog);
 }
 
 }  // namespace
@@ -177,10 +168,9 @@ struct RestFront::Parts {
   Environment core;
   EventLoop& front;
   Registry& registry;
-  const SharedCatalog catalog;
   AgentRelay& relay;
   SchedulerRelay scheduler;
-  Discovery discovery{*catalog};
+  Discovery discovery;
   rest::ListSender lists{front};
 };
 
@@ -189,7 +179,6 @@ RestFront::RestFront(Environment core, EventLoop& front, Registry& registry, Age
     : parts_(new Parts{.core = core,
                        .front = front,
                        .registry = registry,
-                       .catalog = registry.catalog(),
                        .relay = relay,
                        .scheduler = {core.executor, registry, front, credentials}}) {}
 
@@ -201,7 +190,6 @@ void RestFront::Handle(HttpRequest request, std::shared_ptr<HttpExchange> exchan
       std::make_shared<rest::Call>(rest::Call{.core = parts_->core.executor,
                                               .front = parts_->front,
                                               .registry = parts_->registry,
-                                              .catalog = *parts_->catalog,
                                               .relay = parts_->relay,
                                               .scheduler = parts_->scheduler,
                                               .lists = parts_->lists,

@@ -11,7 +11,7 @@
 namespace pinnace::api_server {
 
 // The Kubernetes REST API, as a thin front on the registry. All that it knows of a kind comes from
-// the registry's catalog.
+// the registry's catalog, as it is when a request arrives.
 //
 // Bodies are decoded and encoded on `front`, so that a large one never holds up the core; the
 // registry is touched only on `core`. A caller without credentials gets the health checks,

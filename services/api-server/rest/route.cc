@@ -6,6 +6,8 @@
 #include <absl/algorithm/container.h>
 #include <absl/types/span.h>
 
+#include "libs/object/errors.h"
+
 namespace pinnace::api_server::rest {
 namespace {
 
@@ -53,6 +55,7 @@ absl::StatusOr<Route> WithVerb(Route route, absl::string_view method,
 absl::StatusOr<Route> CollectionRoute(const Route& route, absl::string_view method) {
   using Verb = Route::Verb;
   const bool spans_namespaces = route.kind->namespaced && route.key.ns.empty();
+  if (spans_namespaces && route.custom != nullptr && method != "GET") return NoSuchPathError();
   if (spans_namespaces) return WithVerb(route, method, {{"GET", Verb::kList}});
   // As in Kubernetes, namespaces cannot be deleted all at once.
   if (route.kind == &kinds::kNamespace) {
@@ -87,6 +90,7 @@ Route::Verb VerbOfHandler(SubresourceRow::Handler handler, Route::Verb object_ve
 absl::StatusOr<Route> SubresourceRoute(Route route, absl::string_view method,
                                        absl::string_view name) {
   const SubresourceRow* row = route.served->FindSubresource(name);
+  if (row == nullptr && route.custom != nullptr) return NotFoundError(*route.kind, route.key.name);
   if (row == nullptr) return NoSuchPathError();
   if (row->handler == SubresourceRow::Handler::kObject) {
     // A part of an object cannot be created. Only a handler of its own can take a POST.
@@ -141,10 +145,12 @@ absl::StatusOr<Route> RouteInVersion(const ApiVersionInPath& api, absl::string_v
   const bool has_name = path.size() > 1;
 
   // Posting to bindings is the older way to say pods/NAME/binding. The body names the pod.
-  const bool is_binding = in_namespace && !is_watch && !has_name && path[0] == "bindings";
+  const bool is_binding =
+      api.group.empty() && in_namespace && !is_watch && !has_name && path[0] == "bindings";
   route.served = is_binding ? api.Find("pods") : api.Find(path[0]);
   if (route.served == nullptr) return NoSuchPathError();
   route.kind = &route.served->kind;
+  route.custom = SharedCustomKindOf(*route.served);
   if (is_binding) return SubresourceRoute(route, method, Subresource::kBinding.name());
 
   if (in_namespace && !route.kind->namespaced) return NoSuchPathError();

@@ -41,10 +41,22 @@ struct Route {
   // of its own, such as kBind.
   Subresource subresource = Subresource::kNone;
   const KindVersion* served = nullptr;  // The version of `kind` that the path names.
+  // Keeps `served` alive if the kind is custom. So a long watch holds one definition, and not a
+  // whole catalog.
+  SharedCustomKind custom;
+
+  // Returns the version to ask the registry for. It is empty for a built-in kind.
+  std::string version() const { return custom != nullptr ? served->version : ""; }
 };
 
-// Returns the route among the kinds and subresources of `catalog`, which must outlive the route.
-// Fails with 404 for a path that names nothing, and 405 for a method that the path does not take.
+// Returns the owner of a custom kind's version, or null for a built-in kind's.
+inline SharedCustomKind SharedCustomKindOf(const KindVersion& served) {
+  return served.custom != nullptr ? served.custom->shared_from_this() : nullptr;
+}
+
+// Returns the route among the kinds and subresources of `catalog`, whose built-in kinds must
+// outlive the route. Fails with 404 for a path that names nothing, and 405 for a method that the
+// path does not take.
 absl::StatusOr<Route> FindRoute(const Catalog& catalog, absl::string_view method,
                                 const std::vector<std::string>& path);
 

@@ -21,7 +21,7 @@ int RefusalCodeOf(const Catalog& catalog, absl::string_view method, absl::string
 using SubresourceRouteTest = MadeUpSubresourceFixture;
 
 TEST_F(SubresourceRouteTest, TakesTheMethodsOfItsRow) {
-  const Catalog& catalog = registry_->catalog();
+  const Catalog catalog = *registry_->catalog();
   constexpr char kPath[] = "api/v1/namespaces/default/pods/web/rename";
   const struct {
     const char* method;

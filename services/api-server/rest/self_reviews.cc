@@ -18,7 +18,7 @@ absl::Status ServeReviewOfType(Call& call) {
   Review review;
   absl::Status status = DecodeBody(call.request, options->field_validation, review, call.warnings);
   if (!status.ok()) return status;
-  status = AnswerReview(call.request.caller, call.catalog, review);
+  status = AnswerReview(call.request.caller, *call.registry.catalog(), review);
   if (!status.ok()) return status;
   call.ReplyWithMessage(201, review);
   return absl::OkStatus();

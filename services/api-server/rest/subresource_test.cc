@@ -65,8 +65,7 @@ class RestSubresourceTest : public MadeUpSubresourceFixture {
   const ObjectPtr pod_ = Create(test::MakePod("web"));
   EventLoop front_loop_;
   RegistryRelay relay_{time_.environment().executor, *registry_, Credentials()};
-  RestFront front_{time_.environment(),  front_loop_, *registry_,
-                   registry_->catalog(), relay_,      Credentials()};
+  RestFront front_{time_.environment(), front_loop_, *registry_, relay_, Credentials()};
 };
 
 TEST_F(RestSubresourceTest, IsReadUpdatedAndPatched) {

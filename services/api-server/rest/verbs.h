@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include <absl/status/statusor.h>
+#include <absl/functional/any_invocable.h>
+#include <absl/status/status.h>
 
 #include "services/api-server/rest/call.h"
 #include "services/api-server/rest/options.h"
@@ -16,8 +17,10 @@ namespace pinnace::api_server::rest {
 // reads.cc
 absl::Status ServeGet(const CallPtr& call);
 absl::Status ServeList(const CallPtr& call);
-// Returns the page that `options` ask for, however many bytes it has. Call it on the core.
-absl::StatusOr<CountedPage> ListObjects(const Call& call, const ListOptions& options);
+// Reads the page that `options` ask for, however many bytes it has, and runs `then` on the HTTP
+// thread. If the list fails, the call fails and `then` does not run.
+using AfterList = absl::AnyInvocable<void(const CallPtr&, CountedPage)>;
+void ListObjects(const CallPtr& call, const ListOptions& options, AfterList then);
 
 // watch.cc
 absl::Status ServeWatch(const CallPtr& call);

@@ -35,7 +35,7 @@ class HttpWatch : public std::enable_shared_from_this<HttpWatch> {
       : call_(std::move(call)),
         timeout_seconds_(options.timeout_seconds),
         relay_(call_->core),
-        events_(call_->catalog, options, call_->format) {}
+        events_(*call_->route.served, options, call_->format) {}
 
   void Start(WatchOptions options) {
     call_->exchange->OnGone([self = shared_from_this()] { self->Close(); });
@@ -96,7 +96,8 @@ class HttpWatch : public std::enable_shared_from_this<HttpWatch> {
       return;
     }
     if (!response_started_) StartResponse();
-    Finish(WatchEventWriter::WriteError(error));
+    // A watch whose kind is no longer served just ends. The client learns why when it comes back.
+    Finish(absl::IsNotFound(error) ? "" : WatchEventWriter::WriteError(error));
   }
 
   void Finish(std::string last_chunk) {

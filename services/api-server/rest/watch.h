@@ -6,7 +6,7 @@
 namespace pinnace::api_server::rest {
 
 // Answers `call` with a stream of watch events, which lasts until the client leaves, the timeout
-// passes or the registry ends the watch.
+// passes or the registry ends the watch. Bookmarks have the type of the call's route.
 void StartWatch(const CallPtr& call, const WatchOptions& options);
 
 }  // namespace pinnace::api_server::rest

@@ -6,6 +6,7 @@
 #include <absl/time/clock.h>
 
 #include "libs/object/encode.h"
+#include "pinnace/v1/custom_object.pb.h"
 #include "services/api-server/https/failure.h"
 #include "services/api-server/rest/reply_encoder.h"
 
@@ -22,10 +23,9 @@ absl::string_view EventTypeName(WatchEvent::Type type) {
 
 }  // namespace
 
-WatchEventWriter::WatchEventWriter(const Catalog& catalog, const WatchOptions& options,
+WatchEventWriter::WatchEventWriter(const KindVersion& served, const WatchOptions& options,
                                    const Format& format)
-    : catalog_(catalog),
-      bookmark_kind_(*options.selections.back().kind),
+    : served_(served),
       format_(format),
       sends_bookmarks_(options.bookmarks),
       in_initial_events_(options.initial_events),
@@ -49,12 +49,16 @@ std::string WatchEventWriter::WriteBatchEvents(const WatchBatch& batch) {
 
 std::string WatchEventWriter::WriteBookmark() {
   if (!sends_bookmarks_ || position_ == 0) return "";
-  const std::unique_ptr<Message> bookmark = bookmark_kind_.NewMessage();
+  const std::unique_ptr<Message> bookmark = served_.kind.NewMessage();
+  if (auto* custom = dynamic_cast<v1::CustomObject*>(bookmark.get())) {
+    custom->set_api_version(served_.ApiVersion());
+    custom->set_kind(std::string(served_.kind.name));
+  }
   v1::ObjectMeta& metadata = MutableMetadataOf(*bookmark);
   metadata.set_resource_version(absl::StrCat(position_));
   if (in_initial_events_) (*metadata.mutable_annotations())[kInitialEventsEndAnnotation] = "true";
   std::string line;
-  AppendEvent("BOOKMARK", *Object::From(*bookmark), line);
+  AppendEvent("BOOKMARK", Object(served_.kind, Encode(*bookmark)), line);
   return line;
 }
 
@@ -66,7 +70,7 @@ std::string WatchEventWriter::WriteError(const absl::Status& error) {
 }
 
 void WatchEventWriter::AppendEvent(absl::string_view type, const Object& object, std::string& out) {
-  AppendWatchEvent(type, RenderObject(catalog_, object, format_, absl::Now(), columns_), out);
+  AppendWatchEvent(type, RenderObject(served_, object, format_, absl::Now(), columns_), out);
   columns_ = TableColumns::kOmit;
 }
 

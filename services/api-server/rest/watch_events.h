@@ -5,7 +5,7 @@
 #include <absl/status/status.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/catalog/catalog.h"
+#include "libs/catalog/kind_version.h"
 #include "libs/client/client.h"
 #include "services/api-server/rest/format.h"
 #include "services/api-server/rest/options.h"
@@ -17,7 +17,8 @@ namespace pinnace::api_server::rest {
 // how far the watch has come, so give it every batch, in order.
 class WatchEventWriter {
  public:
-  WatchEventWriter(const Catalog& catalog, const WatchOptions& options, const Format& format);
+  // `served` gives bookmarks their type and a Table its columns, and must outlive the writer.
+  WatchEventWriter(const KindVersion& served, const WatchOptions& options, const Format& format);
 
   // Returns the lines for `batch`, which may be none. A bookmark follows the last of the initial
   // events, and stands for a batch that only reports progress.
@@ -33,8 +34,7 @@ class WatchEventWriter {
  private:
   void AppendEvent(absl::string_view type, const Object& object, std::string& out);
 
-  const Catalog& catalog_;
-  const Kind& bookmark_kind_;
+  const KindVersion& served_;
   const Format format_;
   const bool sends_bookmarks_;
   bool in_initial_events_;

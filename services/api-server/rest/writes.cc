@@ -7,6 +7,7 @@
 #include "libs/base/text.h"
 #include "libs/object/encode.h"
 #include "libs/object/errors.h"
+#include "pinnace/v1/custom_object.pb.h"
 #include "pinnace/v1/status.pb.h"
 #include "pinnace/v1/subresources.pb.h"
 #include "services/api-server/registry/delete_collection.h"
@@ -30,7 +31,10 @@ absl::Status CommitOne(const CallPtr& call, Write write, Answer answer) {
     const WriteResult& result = results.front();
     call->warnings.insert(call->warnings.end(), result.warnings.begin(), result.warnings.end());
     if (!result.status.ok()) {
-      call->Fail(result.status);
+      const Route& route = call->route;
+      const bool sent_custom_object = route.kind->custom() && route.verb != Route::Verb::kPatch;
+      call->Fail(sent_custom_object ? WordAsDecodingError(*route.served, result.status)
+                                    : result.status);
       return;
     }
     answer(*call, result);
@@ -53,7 +57,8 @@ void AnswerCreated(const Call& call, const WriteResult& /*result*/) {
 // other kind's is answered with a Status.
 bool ShowsDeletedObject(const Kind& kind) {
   return &kind == &kinds::kPod || &kind == &kinds::kNamespace || &kind == &kinds::kService ||
-         &kind == &kinds::kServiceAccount || &kind == &kinds::kPersistentVolumeClaim;
+         &kind == &kinds::kServiceAccount || &kind == &kinds::kPersistentVolumeClaim ||
+         &kind == &kinds::kCustomResourceDefinition;
 }
 
 v1::Status RemovalStatus(const Object& object) {
@@ -84,8 +89,12 @@ void AnswerDeletion(const Call& call, const WriteResult& result, int pending_cod
 absl::StatusOr<Write> ReadWrite(Call& call, Message& message) {
   absl::StatusOr<Write> write = ReadWriteOptions(call.route, call.request);
   if (!write.ok()) return write;
+  const FieldValidation validation = write->field_validation;
+  auto* custom = dynamic_cast<v1::CustomObject*>(&message);
   const absl::Status decoded =
-      DecodeBody(call.request, write->field_validation, message, call.warnings);
+      custom != nullptr
+          ? DecodeCustomBody(call.request, *call.route.served, validation, *custom, call.warnings)
+          : DecodeBody(call.request, validation, message, call.warnings);
   if (!decoded.ok()) return decoded;
   const v1::ObjectMeta& metadata = MetadataOf(message);
   const ObjectKey& key = call.route.key;
@@ -115,18 +124,11 @@ void DeletePage(const CallPtr& call, Write deletion, CountedPage page) {
   std::vector<ObjectPtr> objects = page.objects;
   // The reply hands the call back to the HTTP thread. Until then it keeps `caller` alive.
   const Identity& caller = call->request.caller;
-  Reply<DeletedObjects> reply =
-      [call = call, page = std::move(page)](const absl::StatusOr<DeletedObjects>& deleted) mutable {
-        Executor& front = call->front;
-        front.Post(
-            [call = std::move(call), page = std::move(page), status = deleted.status()]() mutable {
-              if (status.ok()) {
-                ReplyWithList(call, std::move(page));
-              } else {
-                call->Fail(status);
-              }
-            });
-      };
+  Reply<DeletedObjects> reply = ReplyOnFront<DeletedObjects>(
+      call,
+      [page = std::move(page)](const CallPtr& call, const DeletedObjects& /*deleted*/) mutable {
+        ReplyWithList(call, std::move(page));
+      });
   call->core.Post([&registry = call->registry, &caller, deletion = std::move(deletion),
                    objects = std::move(objects), reply = std::move(reply)]() mutable {
     DeleteObjects(registry, caller, std::move(deletion), std::move(objects), std::move(reply));
@@ -154,7 +156,7 @@ absl::Status ServePatch(const CallPtr& call) {
   absl::StatusOr<Write> write = ReadWriteOptions(call->route, call->request);
   if (!write.ok()) return write.status();
   absl::StatusOr<Write::Action> patch =
-      DecodePatch(call->request, call->route.subresource, write->field_validation, call->warnings);
+      DecodePatch(call->request, call->route, write->field_validation, call->warnings);
   if (!patch.ok()) return patch.status();
   write->action = *std::move(patch);
   return CommitOne(call, *std::move(write), AnswerWithObject);
@@ -216,15 +218,10 @@ absl::Status ServeDeleteCollection(const CallPtr& call) {
   if (call->request.body.empty()) options->clear_preconditions();
   absl::StatusOr<Write> deletion = DeletionFor(call->route, *options, call->request.query);
   if (!deletion.ok()) return deletion.status();
-  AskCore(
-      call, [list = *std::move(list)](const Call& call) { return ListObjects(call, list); },
-      [deletion = *std::move(deletion)](const CallPtr& call, absl::StatusOr<CountedPage> page) {
-        if (!page.ok()) {
-          call->Fail(page.status());
-          return;
-        }
-        DeletePage(call, deletion, *std::move(page));
-      });
+  ListObjects(call, *list,
+              [deletion = *std::move(deletion)](const CallPtr& call, CountedPage page) {
+                DeletePage(call, deletion, std::move(page));
+              });
   return absl::OkStatus();
 }
 

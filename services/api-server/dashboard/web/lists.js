@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { arrange, byId, inOrder, make, paint } from "./dom.js";
-import { controllerOf, keyOf, matches } from "./model.js";
+import { isOutermost, keyOf, matches } from "./model.js";
 
 const MAX_WORKLOADS = 100;
 const MAX_EVENTS = 50;
@@ -27,7 +27,7 @@ export class WorkloadsView {
   }
 
   draw(model, filter) {
-    const all = [...model.workloads.values()].filter((w) => !controllerOf(w) && matches(w.metadata, filter));
+    const all = [...model.workloads.values()].filter((w) => isOutermost(w) && matches(w.metadata, filter));
     // If there are too many workloads to show, those that fall short of their count come first.
     const shown = all.sort((a, b) => isShort(b) - isShort(a)).slice(0, MAX_WORKLOADS);
     shown.sort((a, b) => inOrder(a.metadata.name, b.metadata.name));

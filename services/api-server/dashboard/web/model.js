@@ -7,6 +7,10 @@ const NO_NODE = "";
 export const keyOf = ({ kind, metadata }) => `${kind}/${metadata.namespace ?? ""}/${metadata.name}`;
 export const matches = ({ namespace, name }, filter) => `${namespace ?? ""}/${name}`.includes(filter);
 export const controllerOf = (object) => object.metadata.ownerReferences?.find((o) => o.controller);
+// The groups of the built-in workloads have no dot, and those of custom kinds must have one.
+const isCustom = ({ apiVersion }) => apiVersion.includes(".");
+// Whether a workload is not part of another that the page shows. The page shows no custom objects.
+export const isOutermost = (workload) => !controllerOf(workload) || isCustom(controllerOf(workload));
 export const holds = (object, type) =>
   object.status?.conditions?.some((c) => c.type === type && c.status === "True") ?? false;
 
@@ -76,8 +80,9 @@ export class Model {
     let key = keyOf(object);
     for (let depth = 0; depth < 2 && object; depth++) {
       const owner = controllerOf(object);
-      if (!owner) break;
-      key = `${owner.kind}/${object.metadata.namespace}/${owner.name}`;
+      if (!owner || (object.kind !== "Pod" && isOutermost(object))) break;
+      const kind = isCustom(owner) ? `${owner.apiVersion}/${owner.kind}` : owner.kind;
+      key = `${kind}/${object.metadata.namespace}/${owner.name}`;
       object = this.workloads.get(key);
     }
     return key;
