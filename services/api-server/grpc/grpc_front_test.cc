@@ -256,6 +256,16 @@ TEST_F(GrpcFrontTest, AppliesAManifestAndReturnsJson) {
   EXPECT_THAT(json, HasSubstr(R"("manager":"grpc")"));
 }
 
+TEST_F(GrpcFrontTest, AKindIsNotTakenForGoneWhileTheStateIsNotLoaded) {
+  const auto request = test::FromText<twin::ListRequest>("kind: 'widgets.example.com'");
+  EXPECT_THAT(Call("List", request), FailsWith(StatusCode::kNotFound, "widgets.example.com"));
+
+  journal_.SetFault(MemoryJournal::Fault::kOffline);
+  ASSERT_THAT(Commit({.writes = {Write::ToCreate(MakePod("a"))}}),
+              FailsWith(StatusCode::kUnavailable, ""));
+  EXPECT_THAT(Call("List", request), FailsWith(StatusCode::kUnavailable, ""));
+}
+
 TEST_F(GrpcFrontTest, OneInvalidObjectStopsAWholeManifest) {
   EXPECT_THAT(Apply(absl::StrCat(kNamespaceAndPod,
                                  "---\n{apiVersion: v1, kind: Pod, metadata: {name: empty}}")),
