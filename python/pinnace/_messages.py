@@ -17,10 +17,10 @@ Value = TypeVar("Value")
 Selector = str | Mapping[str, str]
 
 PATCH_TYPES = {
-    None: pb.PatchRequest.TYPE_UNSPECIFIED,
     "strategic": pb.PatchRequest.TYPE_STRATEGIC_MERGE,
     "merge": pb.PatchRequest.TYPE_MERGE,
     "json": pb.PatchRequest.TYPE_JSON,
+    None: pb.PatchRequest.TYPE_UNSPECIFIED,
 }
 SUBRESOURCES = {None: pb.SUBRESOURCE_UNSPECIFIED, "status": pb.SUBRESOURCE_STATUS}
 PROPAGATIONS = {
