@@ -105,11 +105,7 @@ class RecordedCase {
     const Json* old = is_update ? &stored : nullptr;
     FieldErrors errors;
     ValidateValue(object, old, *schema_, errors);
-    if (!BlocksRules(errors)) {
-      rules.Validate(object, old, errors);
-    } else if (!rules.empty()) {
-      errors.Invalid(FieldPath("<nil>"), "some validation rules were not checked");
-    }
+    rules.Validate(object, old, errors);
     EXPECT_EQ(VerdictOf(errors, is_root_ ? "" : "case0"), RecordedVerdict(trial.at("verdict")))
         << WriteJson(trial).substr(0, 300) << "\n"
         << MessagesOf(errors);

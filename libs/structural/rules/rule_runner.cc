@@ -215,7 +215,7 @@ bool RuleRunner::Settle(const cel::Context& context, absl::string_view subject, 
 
 bool RuleRunner::Spend(uint64_t work, const Pair& pair, const FieldPath& path) {
   work_left_ -= std::min(work_left_, work);
-  if (out_of_allowance()) Stop(pair, path, "running out of time");
+  if (work_left_ == 0) Stop(pair, path, "running out of time");
   return !stopped_;
 }
 

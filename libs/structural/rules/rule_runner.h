@@ -26,16 +26,11 @@ class RuleRunner {
   // Whether a rule without oldSelf is forgiven where the value has not changed.
   enum class Ratcheting { kOff, kOn };
 
-  // `allowance` limits the work of all rules together, as cel::Limits counts it.
-  explicit RuleRunner(FieldErrors& errors, uint64_t allowance = cel::Limits().work)
-      : errors_(errors), work_left_(allowance) {}
+  explicit RuleRunner(FieldErrors& errors) : errors_(errors) {}
 
   // Runs the rules of `node` and beneath it on `value`, which replaces `old` unless that is null.
   void Run(const RuleNode& node, const Json& value, const Json* old, const FieldPath& path,
            Ratcheting ratcheting);
-
-  // Whether the rules stopped because they needed more than the allowance.
-  bool out_of_allowance() const { return work_left_ == 0; }
 
  private:
   // A value with the one that it replaces.
@@ -71,7 +66,7 @@ class RuleRunner {
   // `subject` is the end of the error's message, and names what was evaluated.
   bool Settle(const cel::Context& context, absl::string_view subject, const Pair& pair,
               const FieldPath& path);
-  // Takes work from the allowance. If that runs out, stops and returns false.
+  // Takes from `work_left_`. If that runs out, stops and returns false.
   bool Spend(uint64_t work, const Pair& pair, const FieldPath& path);
   bool SpendOnReading(const Json& value, const Pair& pair, const FieldPath& path);
   void Stop(const Pair& pair, const FieldPath& path, absl::string_view why);
@@ -79,7 +74,7 @@ class RuleRunner {
   FieldErrors& errors_;
   const RuleNode* root_ = nullptr;  // The node that Run() was last given.
   uint64_t budget_left_ = kObjectBudget;
-  uint64_t work_left_;
+  uint64_t work_left_ = cel::Limits().work;  // For all rules together.
   bool stopped_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include "libs/structural/rules/rule_node.h"
 #include "libs/structural/rules/rule_runner.h"
 #include "libs/structural/rules/schema_types.h"
+#include "libs/structural/validate.h"
 
 namespace pinnace {
 
@@ -22,18 +23,13 @@ RuleSet::~RuleSet() = default;
 
 void RuleSet::Validate(const Json& object, const Json* old, FieldErrors& errors) const {
   if (empty()) return;
+  if (BlocksRules(errors)) {
+    errors.Invalid(FieldPath("<nil>"),
+                   "some validation rules were not checked because the object was invalid; correct "
+                   "the existing errors to complete validation");
+    return;
+  }
   RuleRunner(errors).Run(*root_, object, old, FieldPath(""), RuleRunner::Ratcheting::kOn);
-}
-
-bool RuleSet::TryValidate(const Json& object, const Json* old, uint64_t allowance,
-                          FieldErrors& errors) const {
-  if (empty()) return true;
-  FieldErrors found;
-  RuleRunner runner(found, allowance);
-  runner.Run(*root_, object, old, FieldPath(""), RuleRunner::Ratcheting::kOn);
-  if (runner.out_of_allowance()) return false;
-  for (const FieldError& error : found.list()) errors.Add(error);
-  return true;
 }
 
 }  // namespace pinnace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "libs/object/field_errors.h"
@@ -24,9 +23,6 @@ struct RuleNode;
 // The compiled rules of a schema. It is immutable, so any thread may use it.
 class RuleSet {
  public:
-  // An allowance for TryValidate() that keeps it under about a millisecond.
-  static constexpr uint64_t kBriefAllowance = 20'000;
-
   // A rule that does not compile refuses every value that it applies to.
   static std::shared_ptr<const RuleSet> Compile(std::shared_ptr<const StructuralSchema> root);
 
@@ -38,13 +34,10 @@ class RuleSet {
   // Adds an error for each rule that `object` breaks. `old` is the object that it replaces, or null
   // if it is new. Both must be whole, with apiVersion, kind and metadata, and must have been pruned
   // and defaulted. A rule without oldSelf is forgiven where the value has not changed.
-  // Call this only if BlocksRules() is false, since the rules' estimated costs rely on that.
+  //
+  // If `errors` already says that a value is missing, too long or of the wrong type, the rules'
+  // estimated costs do not hold. No rule then runs, and one more error says so.
   void Validate(const Json& object, const Json* old, FieldErrors& errors) const;
-
-  // Like Validate(), but returns false and adds no error if the rules need more than `allowance`.
-  // That counts Kubernetes' units of cost, and also the work for which Kubernetes charges nothing.
-  bool TryValidate(const Json& object, const Json* old, uint64_t allowance,
-                   FieldErrors& errors) const;
 
  private:
   const std::shared_ptr<const StructuralSchema> schema_;  // The nodes point into it.

@@ -53,26 +53,6 @@ TEST(RuleSetTest, SaysWhichRuleFailed) {
   }
 }
 
-TEST(RuleSetTest, GivesUpBeyondAnAllowance) {
-  const Json few = ObjectWithV("[1, 1]");
-  const Json many = {{"v", boost::json::array(5000, 1)}};
-  // The second rule has the same small cost whatever the size of the list.
-  for (const char* rule : {"rule: '!self.all(n, n > 0)'", "rule: '[self] != [oldSelf]'"}) {
-    SCOPED_TRACE(rule);
-    const std::shared_ptr<const RuleSet> rules =
-        RuleSet::Compile(SchemaWithRule("type: array, items: {type: integer}", rule));
-    const auto try_on = [&](const Json& object, uint64_t allowance) {
-      FieldErrors errors;
-      const Json* old = absl::StrContains(rule, "oldSelf") ? &object : nullptr;
-      const bool finished = rules->TryValidate(object, old, allowance, errors);
-      return absl::StrCat(finished ? "finished" : "gave up", " with ", errors.list().size());
-    };
-    EXPECT_EQ(try_on(few, 1000), "finished with 1");
-    EXPECT_EQ(try_on(many, 1000), "gave up with 0");
-    EXPECT_EQ(try_on(many, 100'000), "finished with 1");
-  }
-}
-
 TEST(CheckRulesTest, SaysByHowMuchARuleIsTooCostly) {
   const std::shared_ptr<const StructuralSchema> root =
       SchemaWithRule("type: array, maxItems: 2000, items: {type: integer}",
