@@ -31,7 +31,9 @@ using Role = Identity::Role;
 class GrpcFrontTest : public testing::Test {
  protected:
   GrpcFrontTest() {
-    registry_.OnReadyChange([this] { loop_.Stop(); });
+    registry_.OnReadyChange([this] {
+      if (registry_.ready()) loop_.Stop();
+    });
     loop_.Run();
     const KeyPair own = *IssueCertificate(authority_, {Role::kApiServer, "s"}, {"127.0.0.1"});
     const Credentials credentials{authority_.certificate, own, "secret"};
