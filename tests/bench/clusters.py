@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import ctypes
 import http.client
 import json
 import os
@@ -18,6 +19,14 @@ Json = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[2]
 REFERENCE = ROOT / "tests/bench/kubernetes"
+
+
+def cpu_seconds_of(pid: int) -> float:
+    """Reads the process's CPU clock, which unlike /proc is not rounded to ticks of 10 ms."""
+    clock = ctypes.c_int()
+    if error := ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise OSError(error, f"process {pid}: {os.strerror(error)}")
+    return time.clock_gettime(clock.value)
 
 
 class Cluster:
@@ -72,10 +81,7 @@ class Cluster:
         return sum(int(text.split("Pss:")[1].split()[0]) for text in rollups) / 1024
 
     def cpu_seconds(self) -> float:
-        stats = ((p / "stat").read_text().rsplit(")")[-1].split() for p in self.processes())
-        utime, stime = 11, 12  # Indexes among the fields after the command's name.
-        ticks = sum(int(fields[utime]) + int(fields[stime]) for fields in stats)
-        return ticks / os.sysconf("SC_CLK_TCK")
+        return sum(cpu_seconds_of(int(each.name)) for each in self.processes())
 
 
 @contextlib.contextmanager

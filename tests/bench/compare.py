@@ -3,6 +3,7 @@
 Each workload starts a fresh cluster with durable storage, registers NODES nodes that have no
 agent, creates ReplicaSets of 100 replicas, and stops the clock when a watch has seen every pod
 bound. Both sides are driven through the same HTTPS API, and the placement is checked afterwards.
+The part `custom` measures custom resources instead: see custom.py.
 """
 
 import argparse
@@ -15,6 +16,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from clusters import ROOT, Cluster, Json, running
+from custom import ADDED_DEFINITIONS, FEW_DEFINITIONS, custom
+from definitions import from_charts, generated
 from one_test import one_test
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
@@ -207,41 +210,54 @@ def throughput(pinnace: str | None, workload: str, nodes: int, pods: int) -> dic
         }
 
 
-def measure(work: str, pinnace: str | None, nodes: int, pods: int) -> dict[str, float]:
+def measure(work: str, pinnace: str | None, args: argparse.Namespace) -> dict[str, float]:
     if work == "footprint":
         return footprint(pinnace)
     if work == "pytest":
         return one_test(pinnace)
-    return throughput(pinnace, work, nodes, pods)
+    if work == "custom":
+        definitions = from_charts(args.charts) if args.charts else generated()
+        return custom(pinnace, definitions, args.definitions)
+    return throughput(pinnace, work, args.nodes, args.pods)
 
 
 def main() -> None:
-    all_work = ["footprint", "pytest", *WORKLOADS]
+    all_work = ["footprint", "pytest", *WORKLOADS, "custom"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", nargs="*", help=f"{', '.join(all_work)}; default all")
     parser.add_argument("--pinnace", default=str(ROOT / "build/bin/pinnace"))
     parser.add_argument("--alone", action="store_true", help="leave Kubernetes out")
     parser.add_argument("--nodes", type=int, default=1000)
     parser.add_argument("--pods", type=int, default=5000)
+    parser.add_argument(
+        "--charts",
+        type=Path,
+        help="for custom: take the definitions from this folder's .tgz and .yaml.gz files",
+    )
+    parser.add_argument(
+        "--definitions", type=int, default=500, help="for custom: add a definition to this many"
+    )
     parser.add_argument("--json", type=Path, help="also write the figures here")
     args = parser.parse_args()
     if unknown := set(args.work) - set(all_work):
         parser.error(f"unknown work: {', '.join(sorted(unknown))}")
     if args.pods % REPLICAS or args.nodes < REPLICAS:
         parser.error(f"--pods must be a multiple of {REPLICAS}, and --nodes at least that")
+    if args.definitions < FEW_DEFINITIONS + ADDED_DEFINITIONS:
+        parser.error(f"--definitions must be at least {FEW_DEFINITIONS + ADDED_DEFINITIONS}")
     sides = {} if args.alone else {"kubernetes": None}
     sides["pinnace"] = args.pinnace
     figures: dict[str, dict[str, float]] = collections.defaultdict(dict)
-    print(f"{args.nodes} nodes, {args.pods} pods".ljust(36), *(s.rjust(11) for s in sides))
+    print(f"{args.nodes} nodes, {args.pods} pods".ljust(42), *(s.rjust(11) for s in sides))
     for work in args.work or all_work:
         known = len(figures)
         for side, binary in sides.items():
-            for name, value in measure(work, binary, args.nodes, args.pods).items():
+            for name, value in measure(work, binary, args).items():
                 figures[name][side] = value
         for name, row in list(figures.items())[known:]:
-            line = [name.ljust(36), *(f"{value:11.2f}" for value in row.values())]
+            line = [name.ljust(42), *(f"{value:11.2f}" for value in row.values())]
             if len(row) == 2:
-                ratio = row["pinnace"] / row["kubernetes"]
+                ratio = row["pinnace"] / max(row["kubernetes"], 1e-9)
                 row["lead"] = ratio if name.endswith("pods/s") else 1 / max(ratio, 1e-9)
                 line.append(f"{row['lead']:8.1f}x")
             print(*line, flush=True)
