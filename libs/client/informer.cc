@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/backoff.h"
@@ -20,12 +21,21 @@ constexpr Backoff kReconnect{absl::Milliseconds(5), absl::Milliseconds(200)};
 Informer::Informer(Environment env, Client& client) : env_(env), client_(client) {}
 
 void Informer::Follow(Selection selection) {
-  Followed& followed = FollowedKind(*selection.kind);
+  Followed& followed = FollowByName(*selection.kind);
   followed.selection = std::move(selection);
 }
 
 void Informer::OnChange(const Kind& kind, ChangeHandler handler) {
-  FollowedKind(kind).handlers.push_back(std::move(handler));
+  FollowByName(kind).handlers.push_back(std::move(handler));
+}
+
+void Informer::OnChangeOfOtherKinds(ChangeHandler handler) {
+  other_kinds_handlers_.push_back(std::move(handler));
+}
+
+void Informer::Ignore(const Kind& kind) {
+  // No object can have this name. Watches are indexed by name, so the selection costs nothing.
+  Follow({.kind = &kind, .field_selector = "metadata.name=/"});
 }
 
 void Informer::OnConnectionChange(Task handler) {
@@ -35,9 +45,13 @@ void Informer::OnConnectionChange(Task handler) {
 void Informer::Start() { Connect(); }
 
 const ObjectTable& Informer::cache(const Kind& kind) const {
-  const auto found = followed_.find(kind.number);
-  if (found == followed_.end()) Die(absl::StrCat("the informer does not follow ", kind.plural));
-  return found->second.cache;
+  const auto found = followed_.find(&kind);
+  if (found != followed_.end()) return found->second.cache;
+  if (other_kinds_handlers_.empty()) {
+    Die(absl::StrCat("the informer does not follow ", kind.plural));
+  }
+  static const auto* const no_objects = new ObjectTable;
+  return *no_objects;
 }
 
 void Informer::WhenAt(Revision revision, Task task) {
@@ -48,15 +62,27 @@ void Informer::WhenAt(Revision revision, Task task) {
   }
 }
 
-Informer::Followed& Informer::FollowedKind(const Kind& kind) {
-  Followed& followed = followed_[kind.number];
-  followed.selection.kind = &kind;
+Informer::Followed& Informer::FollowByName(const Kind& kind) {
+  Followed& followed = followed_[&kind];
+  if (!followed.selection) followed.selection = {.kind = &kind};
   return followed;
+}
+
+std::vector<const Kind*> Informer::SortedKinds() const {
+  std::vector<const Kind*> kinds;
+  kinds.reserve(followed_.size());
+  for (const auto& [kind, followed] : followed_) kinds.push_back(kind);
+  std::ranges::sort(kinds, KindOrder());
+  return kinds;
 }
 
 void Informer::Connect() {
   WatchRequest request;
-  for (const auto& [number, followed] : followed_) request.selections.push_back(followed.selection);
+  for (const Kind* kind : SortedKinds()) {
+    const std::optional<Selection>& selection = followed_.at(kind).selection;
+    if (selection) request.selections.push_back(*selection);
+  }
+  if (!other_kinds_handlers_.empty()) request.selections.push_back({.kind = nullptr});
   if (resumable_) {
     request.after = revision_;
     request.cluster_id = cluster_.id;
@@ -113,16 +139,17 @@ void Informer::OnEnd(const absl::Status& status) {
 
 void Informer::ReplaceState() {
   std::vector<ObjectPtr> state = std::exchange(incoming_state_, {});
-  // The new state by kind number, for finding the cached objects that are gone. A kind with nothing
+  // The new state by kind, for finding the cached objects that are gone. A kind with nothing
   // cached can have lost nothing, and is left out.
-  std::map<int, ObjectTable> present;
+  absl::flat_hash_map<const Kind*, ObjectTable> present;
   for (const ObjectPtr& object : state) {
-    if (!cache(object->kind()).empty()) present[object->kind().number].Put(object);
+    if (!cache(object->kind()).empty()) present[&object->kind()].Put(object);
   }
-  for (auto& [number, followed] : followed_) {
+  for (const Kind* kind : SortedKinds()) {
+    const ObjectTable& remaining = present[kind];
     std::vector<ObjectPtr> gone;
-    for (const auto& [key, object] : followed.cache) {
-      if (present[number].Find(key) == nullptr) gone.push_back(object);
+    for (const auto& [key, object] : cache(*kind)) {
+      if (remaining.Find(key) == nullptr) gone.push_back(object);
     }
     for (const ObjectPtr& object : gone) Remove(*object);
   }
@@ -134,21 +161,25 @@ void Informer::ReplaceState() {
 }
 
 void Informer::Put(const ObjectPtr& object) {
-  Followed& followed = FollowedKind(object->kind());
+  Followed& followed = followed_[&object->kind()];
   const ObjectPtr& namesake = followed.cache.Find(object->ns(), object->name());
   if (namesake != nullptr && namesake->uid() != object->uid()) {
     // Handlers see a replacement as a removal, and then an addition.
     Remove(*object);
   }
   const ObjectPtr before = followed.cache.Put(object);
-  for (ChangeHandler& handler : followed.handlers) handler(before, object);
+  Notify(followed, before, object);
 }
 
 void Informer::Remove(const Object& object) {
-  Followed& followed = FollowedKind(object.kind());
+  Followed& followed = followed_[&object.kind()];
   const ObjectPtr before = followed.cache.Remove(object.ns(), object.name());
-  if (before == nullptr) return;
-  for (ChangeHandler& handler : followed.handlers) handler(before, nullptr);
+  if (before != nullptr) Notify(followed, before, nullptr);
+}
+
+void Informer::Notify(Followed& followed, const ObjectPtr& before, const ObjectPtr& after) {
+  auto& handlers = followed.selection ? followed.handlers : other_kinds_handlers_;
+  for (ChangeHandler& handler : handlers) handler(before, after);
 }
 
 void Informer::SetConnected(bool connected) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/node_hash_map.h>
 #include <absl/functional/any_invocable.h>
 
 #include "libs/base/environment.h"
@@ -32,15 +33,20 @@ class Informer {
 
   Informer(Environment env, Client& client);
 
-  // Follow(), OnChange() and OnConnectionChange() must be called before Start(). OnChange() makes
-  // the informer follow every object of the kind, unless Follow() gives a narrower selection.
+  // The next five methods must be called before Start(). OnChange() makes the informer follow every
+  // object of the kind, unless Follow() gives a narrower selection.
   void Follow(Selection selection);
   void OnChange(const Kind& kind, ChangeHandler handler);
+  // Makes the informer follow the other kinds: all that no call here names, present or future. A
+  // custom object is shown as it is stored, even if its kind is no longer defined.
+  void OnChangeOfOtherKinds(ChangeHandler handler);
+  // Keeps a kind out of the other kinds, so that its cache stays empty.
+  void Ignore(const Kind& kind);
   // Adds a handler that is called whenever connected() changes.
   void OnConnectionChange(Task handler);
   void Start();
 
-  // Returns the cached objects of a kind, which must be one that is followed.
+  // Returns the cached objects of a kind, which must be followed by name or among the other kinds.
   const ObjectTable& cache(const Kind& kind) const;
   // Whether the cache is complete and the watch is open.
   bool connected() const { return connected_; }
@@ -54,12 +60,14 @@ class Informer {
 
  private:
   struct Followed {
-    Selection selection;
+    std::optional<Selection> selection;  // Absent for one of the other kinds.
     ObjectTable cache;
     std::vector<ChangeHandler> handlers;
   };
 
-  Followed& FollowedKind(const Kind& kind);
+  Followed& FollowByName(const Kind& kind);
+  // Returns the keys of `followed_` in KindOrder.
+  std::vector<const Kind*> SortedKinds() const;
   void Connect();
   void OnBatch(WatchBatch batch);
   void OnEnd(const absl::Status& status);
@@ -67,11 +75,14 @@ class Informer {
   void ReplaceState();
   void Put(const ObjectPtr& object);
   void Remove(const Object& object);
+  void Notify(Followed& followed, const ObjectPtr& before, const ObjectPtr& after);
   void SetConnected(bool connected);
 
   Environment env_;
   Client& client_;
-  std::map<int, Followed> followed_;  // By the kind's number.
+  // The kinds that are followed by name, and each other kind from its first object on.
+  absl::node_hash_map<const Kind*, Followed> followed_;
+  std::vector<ChangeHandler> other_kinds_handlers_;
   std::vector<Task> connection_handlers_;
   // The tasks of WhenAt(), by the revision that they await.
   std::multimap<Revision, Task> waiters_;
