@@ -1,3 +1,3 @@
-pinnace_library(controller_manager DEPS pinnace_client pinnace_codec pinnace_views
+pinnace_library(controller_manager DEPS pinnace_catalog pinnace_client pinnace_codec pinnace_views
   TEST_DEPS pinnace_kinds)
 pinnace_program(pinnace-controller-manager DEPS controller_manager pinnace_process)

@@ -21,6 +21,8 @@
 #include "services/controller-manager/shared/cache_view.h"
 #include "services/controller-manager/shared/cluster_index.h"
 #include "services/controller-manager/shared/context.h"
+#include "services/controller-manager/shared/known_kinds.h"
+#include "services/controller-manager/shared/trimming.h"
 #include "services/controller-manager/workloads.h"
 
 namespace pinnace::controller_manager {
@@ -28,18 +30,22 @@ namespace pinnace::controller_manager {
 // Handlers run in the order of these members, so every controller finds the index up to date.
 struct ControllerManager::Parts {
   Parts(Environment env, Client& client, const Options& options)
-      : trimmed_client(client, WithoutManagedFields),
+      : trimmed_client(client, TrimForCache),
         informer(env, trimmed_client),
         writer(env, client, informer,
                LeaseOptions{.name = kControllerManagerName, .elect = options.elect}),
-        cache(*options.kinds, std::bind_front(&Informer::cache, &informer)),
-        index(informer, cache.cached_kinds()),
-        context{env, client, informer, writer, cache, index},
-        nodes(context, options.node_startup_grace) {}
+        cache(known_kinds, std::bind_front(&Informer::cache, &informer)),
+        index(informer),
+        context{env, client, informer, known_kinds, writer, cache, index},
+        nodes(context, options.node_startup_grace) {
+    informer.OnChange(kinds::kCustomResourceDefinition,
+                      std::bind_front(&KnownKinds::Update, &known_kinds));
+  }
 
   TrimmedClient trimmed_client;
   Informer informer;
   Writer writer;
+  KnownKinds known_kinds;
   CacheView cache;
   ClusterIndex index;
   ControllerContext context;

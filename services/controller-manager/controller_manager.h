@@ -6,7 +6,6 @@
 
 #include "libs/base/environment.h"
 #include "libs/client/client.h"
-#include "libs/object/kind_set.h"
 
 namespace pinnace::controller_manager {
 
@@ -24,9 +23,6 @@ class ControllerManager {
     // After the whole cluster has been down, how long a node may take to boot before its pods are
     // evicted.
     absl::Duration node_startup_grace = absl::Minutes(5);
-    // The kinds that the garbage collector and the namespace controller cover, and that an owner
-    // reference can name. The set must include the built-in kinds and outlive the manager.
-    const KindSet* kinds = &BuiltInKinds();
   };
 
   ControllerManager(Environment env, Client& client, const Options& options);

@@ -5,12 +5,24 @@
 #include <string>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "libs/object/kind_set.h"
 #include "libs/views/scale.h"
 #include "services/controller-manager/budgets/budget_plan.h"
 
 namespace pinnace::controller_manager {
+namespace {
+
+// The group of a custom kind has a dot, and that of no built-in workload does.
+bool HasCustomController(const Object& pod) {
+  const Owner* owner = pod.controller();
+  return owner != nullptr && absl::StrContains(GroupOf(owner->api_version), '.');
+}
+
+}  // namespace
 
 BudgetController::BudgetController(ControllerContext context)
     : context_(context),
@@ -20,11 +32,16 @@ BudgetController::BudgetController(ControllerContext context)
   context.informer.OnChange(kinds::kPodDisruptionBudget,
                             std::bind_front(&BudgetController::OnBudgetChanged, this));
   context.informer.OnChange(kinds::kPod, std::bind_front(&BudgetController::OnPodChanged, this));
-  for (const Kind* kind : context.cache.cached_kinds()) {
+  for (const Kind* kind : BuiltInKinds()) {
     if (IsScalable(*kind)) {
       context.informer.OnChange(*kind, std::bind_front(&BudgetController::OnWorkloadChanged, this));
     }
   }
+  context.informer.OnChangeOfOtherKinds(
+      std::bind_front(&BudgetController::OnCustomObjectChanged, this));
+  context.known_kinds.OnChange([this](const Kind& /*kind*/) {
+    for (const ObjectKey& budget : with_custom_controllers_) queue_.Add(budget);
+  });
 }
 
 void BudgetController::OnBudgetChanged(const ObjectPtr& before, const ObjectPtr& after) {
@@ -80,11 +97,20 @@ void BudgetController::OnWorkloadChanged(const ObjectPtr& before, const ObjectPt
   }
 }
 
+void BudgetController::OnCustomObjectChanged(const ObjectPtr& before, const ObjectPtr& after) {
+  const Object& object = after ? *after : *before;
+  if (context_.index.dependents().Count(object.uid()) > 0) OnWorkloadChanged(before, after);
+}
+
 Step BudgetController::Reconcile(const ObjectKey& key) {
+  with_custom_controllers_.erase(key);
   const ObjectPtr& budget = context_.cache.Find(kinds::kPodDisruptionBudget, key);
   if (!budget) return {};
-  const BudgetPlan plan =
-      PlanBudget(*budget, selected_pods_.at(key), context_.cache, context_.Now());
+  const ObjectTable& pods = selected_pods_.at(key);
+  if (absl::c_any_of(pods, [](const auto& entry) { return HasCustomController(*entry.second); })) {
+    with_custom_controllers_.insert(key);
+  }
+  const BudgetPlan plan = PlanBudget(*budget, pods, context_.cache, context_.Now());
   for (const BudgetPlan::Event& event : plan.events) {
     const Object& about = event.pod ? *event.pod : *budget;
     if (event.warning) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "libs/client/event_recorder.h"
 #include "libs/client/work_queue.h"
@@ -22,6 +23,7 @@ class BudgetController {
   void OnBudgetChanged(const ObjectPtr& before, const ObjectPtr& after);
   void OnPodChanged(const ObjectPtr& before, const ObjectPtr& after);
   void OnWorkloadChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnCustomObjectChanged(const ObjectPtr& before, const ObjectPtr& after);
   Step Reconcile(const ObjectKey& key);
 
   const ControllerContext context_;
@@ -30,6 +32,9 @@ class BudgetController {
   SelectorIndex selectors_;
   // The pods that each budget selects. Every budget has an entry.
   std::map<ObjectKey, ObjectTable> selected_pods_;
+  // The budgets that, at their last sync, selected a pod whose controller is not of a built-in
+  // kind.
+  std::set<ObjectKey> with_custom_controllers_;
 };
 
 }  // namespace pinnace::controller_manager

@@ -1,19 +1,16 @@
 #include "services/controller-manager/budgets/budget_plan.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <utility>
 
 #include <absl/algorithm/container.h>
-#include <absl/container/flat_hash_set.h>
 #include <absl/status/statusor.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/int_or_percent.h"
-#include "libs/object/kind_set.h"
 #include "libs/views/pod_status.h"
-#include "libs/views/scale.h"
 #include "libs/views/workloads.h"
+#include "services/controller-manager/budgets/expected_scale.h"
 
 namespace pinnace::controller_manager {
 namespace {
@@ -21,52 +18,6 @@ namespace {
 // How long after an eviction the pod's deletion is still expected. Meanwhile the pod does not count
 // as healthy.
 constexpr absl::Duration kDeletionTimeout = absl::Minutes(2);
-
-// Returns the kind that a reference names, in any of the API versions that the kind has had.
-const Kind* KindInAnyVersion(const Owner& owner, const KindSet& known_kinds) {
-  const absl::string_view group = owner.api_version.substr(0, owner.api_version.find('/'));
-  const bool is_apps = group == "apps" || group == "extensions";
-  return known_kinds.FindByName(is_apps ? "apps/v1" : owner.api_version, owner.kind);
-}
-
-// Returns the object's controller, or null unless that exists and can be scaled.
-ObjectPtr ScalableControllerOf(const Object& object, const CacheView& cache) {
-  const Owner* owner = object.controller();
-  if (owner == nullptr) return nullptr;
-  const Kind* kind = KindInAnyVersion(*owner, cache.known_kinds());
-  if (kind == nullptr || !IsScalable(*kind)) return nullptr;
-  const ObjectPtr& found = cache.Find(*kind, object.ns(), owner->name);
-  return found != nullptr && found->uid() == owner->uid ? found : nullptr;
-}
-
-// Returns the workload that the pod is a replica of: its ReplicaSet's Deployment, or else its
-// controller. Returns null if the controller is missing or cannot be scaled.
-ObjectPtr WorkloadOfPod(const Object& pod, const CacheView& cache) {
-  ObjectPtr controller = ScalableControllerOf(pod, cache);
-  if (controller == nullptr || &controller->kind() != &kinds::kReplicaSet) return controller;
-  ObjectPtr parent = ScalableControllerOf(*controller, cache);
-  return parent != nullptr && &parent->kind() == &kinds::kDeployment ? parent : controller;
-}
-
-// Returns the sum of the replicas that the pods' workloads want.
-absl::StatusOr<int> ExpectedScale(const ObjectTable& pods, const CacheView& cache) {
-  absl::flat_hash_set<absl::string_view> controllers_seen;
-  absl::flat_hash_set<absl::string_view> workloads_seen;
-  int64_t replicas = 0;
-  for (const auto& [key, pod] : pods) {
-    const Owner* controller = pod->controller();
-    if (controller == nullptr) continue;
-    if (!controllers_seen.insert(controller->uid).second) continue;
-    const ObjectPtr workload = WorkloadOfPod(*pod, cache);
-    if (workload == nullptr) {
-      return absl::NotFoundError(
-          absl::StrCat("the ", controller->kind, " of the pod ", key.name,
-                       " has no replicas to measure against; give minAvailable as a number"));
-    }
-    if (workloads_seen.insert(workload->uid()).second) replicas += ReplicasOf(*workload);
-  }
-  return static_cast<int>(std::min<int64_t>(replicas, INT32_MAX));
-}
 
 // Returns whether the budget is measured against workloads' replicas, and not against its pods.
 bool MeasuresReplicas(const v1::PodDisruptionBudgetSpec& spec) {

@@ -28,10 +28,10 @@ struct BudgetPlan {
 // Computes a PodDisruptionBudget's status from the pods that it selects.
 //
 // A number in minAvailable is measured against those pods. A percentage, or any maxUnavailable, is
-// measured against the replicas that the pods' controllers want, so that a missing pod counts as
-// unavailable. Pods with no controller then add nothing to the expected number. A controller that
-// has no replica count, such as a Job, stops all evictions, and the rest of the status stays as it
-// was.
+// measured against ExpectedScale(), the replicas that the pods' controllers want, so that a missing
+// pod counts as unavailable. Pods with no controller then add nothing to the expected number. A
+// controller that has no replica count, such as a Job, stops all evictions, and the rest of the
+// status stays as it was.
 //
 // A pod that status.disruptedPods lists is about to be deleted, so for two minutes it does not
 // count as healthy.

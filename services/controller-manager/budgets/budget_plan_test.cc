@@ -129,7 +129,8 @@ TEST(BudgetPlanTest, MeasuresThePodsThatItSelects) {
        "2 of 2 healthy, 1 desired, 1 allowed, generation 2, SufficientPods; event NotDeleted"},
   };
   std::map<const Kind*, ObjectTable> workloads = Workloads();
-  const CacheView cache(BuiltInKinds(),
+  const KnownKinds known_kinds;
+  const CacheView cache(known_kinds,
                         [&](const Kind& kind) -> const ObjectTable& { return workloads[&kind]; });
   for (const auto& c : cases) {
     SCOPED_TRACE(c.name);

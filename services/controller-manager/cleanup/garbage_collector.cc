@@ -1,11 +1,13 @@
 #include "services/controller-manager/cleanup/garbage_collector.h"
 
 #include <functional>
+#include <string>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/well_known.h"
+#include "services/controller-manager/shared/cached_kinds.h"
 #include "services/controller-manager/shared/edits.h"
 
 namespace pinnace::controller_manager {
@@ -22,54 +24,70 @@ bool IsWaitingForDependents(const Object& object) {
 GarbageCollector::GarbageCollector(ControllerContext context)
     : context_(context),
       events_(context.env, context.writer, "garbage-collector-controller"),
-      graph_{by_uid_, context.index.dependents(), context.cache.known_kinds()} {
-  for (const Kind* kind : context_.cache.cached_kinds()) {
-    queues_.try_emplace(kind->number, "garbage-collection", context.env, context.writer,
-                        [this, kind](const ObjectKey& key) { return Reconcile(*kind, key); });
-    context.informer.OnChange(*kind, std::bind_front(&GarbageCollector::OnChanged, this));
-  }
+      removed_owners_(context.env, context.index.dependents()),
+      graph_{by_uid_, context.index.dependents(), context.known_kinds, removed_owners_},
+      queue_("garbage-collection", context.env, context.writer,
+             std::bind_front(&GarbageCollector::Reconcile, this)) {
+  OnChangeOfAnyKind(context.informer, std::bind_front(&GarbageCollector::OnChanged, this));
+  context.known_kinds.OnChange(std::bind_front(&GarbageCollector::OnKindChanged, this));
 }
 
 void GarbageCollector::OnChanged(const ObjectPtr& before, const ObjectPtr& after) {
   if (before) by_uid_.objects.erase(before->uid());
   if (after) by_uid_.objects.emplace(after->uid(), after.get());
+  if (!after && before->kind().custom()) removed_owners_.Add(*before);
 
   const bool waits = after && IsWaitingForDependents(*after);
   if (waits) Enqueue(*after);
   const bool began_to_wait =
       waits && (!before || !before->terminating() || before->Finalizers() != after->Finalizers());
-  if (!after || began_to_wait) {
-    const Object& owner = after ? *after : *before;
-    for (const ObjectPtr& dependent : graph_.dependents.Get(owner.uid())) {
-      Enqueue(*dependent);
-    }
-  }
+  if (!after || began_to_wait) EnqueueDependentsOf((after ? after : before)->uid());
 
   if (!before || !after || before->owners() != after->owners()) OnOwnersChanged(before, after);
 }
 
 void GarbageCollector::OnOwnersChanged(const ObjectPtr& before, const ObjectPtr& after) {
-  // A former owner may have been waiting for this dependent.
   if (before) {
-    for (const Owner& owner : before->owners()) {
-      const Object* found = by_uid_(owner.uid);
-      if (found != nullptr && found->terminating()) Enqueue(*found);
-    }
+    owners_by_kind_.RemoveOwnersOf(*before);
+    // A former owner may have been waiting for this dependent.
+    EnqueueTerminatingOwnersOf(*before);
   }
   if (after) {
+    owners_by_kind_.AddOwnersOf(*after);
     for (const Owner& owner : after->owners()) {
       if (StateOfOwner(*after, owner, graph_) != OwnerState::kPresent) Enqueue(*after);
     }
   }
 }
 
-void GarbageCollector::Enqueue(const Object& object) {
-  queues_.at(object.kind().number).Add(object.key());
+// A definition decides whether references to its kind resolve, whether the kind's objects can be
+// written, and so whether they block their owners.
+void GarbageCollector::OnKindChanged(const Kind& kind) {
+  for (const std::string& uid : owners_by_kind_.UidsOf(kind)) EnqueueDependentsOf(uid);
+  for (const auto& [key, object] : context_.cache.Table(kind)) {
+    Enqueue(*object);
+    EnqueueTerminatingOwnersOf(*object);
+  }
 }
 
-Step GarbageCollector::Reconcile(const Kind& kind, const ObjectKey& key) {
-  const ObjectPtr& object = context_.cache.Find(kind, key);
-  if (!object) return {};
+void GarbageCollector::Enqueue(const Object& object) {
+  queue_.Add({.name = std::string(object.uid())});
+}
+
+void GarbageCollector::EnqueueDependentsOf(absl::string_view uid) {
+  for (const ObjectPtr& dependent : graph_.dependents.Get(uid)) Enqueue(*dependent);
+}
+
+void GarbageCollector::EnqueueTerminatingOwnersOf(const Object& dependent) {
+  for (const Owner& owner : dependent.owners()) {
+    const Object* found = by_uid_(owner.uid);
+    if (found != nullptr && found->terminating()) Enqueue(*found);
+  }
+}
+
+Step GarbageCollector::Reconcile(const ObjectKey& key) {
+  const Object* object = by_uid_(key.name);
+  if (object == nullptr) return {};
   for (const Owner* owner : OwnersInOtherNamespaces(*object, graph_)) {
     events_.Warning(*object, "OwnerRefInvalidNamespace",
                     absl::StrCat("Its owner, the ", owner->kind, " ", owner->name,

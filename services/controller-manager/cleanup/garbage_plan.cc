@@ -20,6 +20,7 @@ OwnerState StateOf(const Object& owner) {
 bool HasBlockingDependents(const Object& object, const OwnerGraph& graph) {
   const bool orphaning = StateOf(object) == OwnerState::kOrphaning;
   return graph.dependents.Any(object.uid(), [&](const Object& dependent) {
+    if (!graph.known_kinds.Contains(dependent.kind())) return false;
     return absl::c_any_of(dependent.owners(), [&](const Owner& owner) {
       return owner.uid == object.uid() && (orphaning || owner.block_owner_deletion);
     });
@@ -64,13 +65,27 @@ Propagation PropagationFor(const Object& object, bool owner_waits, const OwnerGr
   return Propagation::kBackground;
 }
 
+// Returns the kind that a reference names, or null if the reference cannot be resolved.
+const Kind* KindOfOwner(const Owner& owner, const OwnerGraph& graph) {
+  if (const Kind* served = graph.known_kinds.FindByName(owner.api_version, owner.kind)) {
+    return served;
+  }
+  const Kind* removed = graph.removed.KindOf(owner.uid);
+  if (removed == nullptr || graph.known_kinds.Contains(*removed)) return nullptr;
+  const bool is_named = removed->name == owner.kind && removed->group == GroupOf(owner.api_version);
+  return is_named ? removed : nullptr;
+}
+
 }  // namespace
 
 OwnerState StateOfOwner(const Object& dependent, const Owner& owner, const OwnerGraph& graph) {
   const Object* found = graph.find(owner.uid);
   if (found != nullptr && StateOf(*found) == OwnerState::kOrphaning) return OwnerState::kOrphaning;
-  const Kind* kind = graph.known_kinds.FindByName(owner.api_version, owner.kind);
+  const Kind* kind = KindOfOwner(owner, graph);
   if (kind == nullptr) return OwnerState::kUnresolvable;
+  if (found != nullptr && !graph.known_kinds.Contains(found->kind())) {
+    return OwnerState::kUnresolvable;
+  }
   // The graph cannot show that an owner of an uncached kind is gone.
   if (!IsCached(*kind)) return OwnerState::kPresent;
   if (kind->namespaced && !dependent.kind().namespaced) return OwnerState::kUnresolvable;
@@ -93,6 +108,7 @@ std::vector<const Owner*> OwnersInOtherNamespaces(const Object& dependent,
 }
 
 GarbagePlan PlanGarbage(const Object& object, const OwnerGraph& graph) {
+  if (!graph.known_kinds.Contains(object.kind())) return {};
   std::vector<absl::string_view> orphaning;
   std::vector<absl::string_view> not_present;
   bool owner_waits = false;

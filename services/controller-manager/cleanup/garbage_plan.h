@@ -6,28 +6,32 @@
 #include <absl/strings/string_view.h>
 
 #include "libs/client/write.h"
-#include "libs/object/kind_set.h"
 #include "libs/object/object.h"
+#include "services/controller-manager/cleanup/removed_owners.h"
+#include "services/controller-manager/shared/known_kinds.h"
 #include "services/controller-manager/shared/object_groups.h"
 
 namespace pinnace::controller_manager {
 
 // Who owns whom, at one revision. An owner is stored before any object can know its uid, so an
-// owner that is missing from the graph is gone for good.
+// owner of a known kind that is missing from the graph is gone for good. That holds only because
+// definitions, owners and dependents of all kinds come through one watch.
 struct OwnerGraph {
   // Returns the object with that uid, or null.
   absl::FunctionRef<const Object*(absl::string_view uid)> find;
   const ObjectGroups& dependents;  // By the uid of each of their owners.
-  const KindSet& known_kinds;      // The kinds that an owner reference can name.
+  const KnownKinds& known_kinds;   // The kinds that an owner reference can name.
+  const RemovedOwners& removed;
 };
 
 // What an owner reference leads to.
 enum class OwnerState {
   kPresent,
-  // The owner is gone, or is not of that kind and name in the dependent's namespace.
+  // The owner is gone, or is not of that kind and name in the dependent's namespace. An owner whose
+  // kind is no longer defined is absent only if the collector saw it removed.
   kAbsent,
-  // The reference names an unknown kind or version, or a namespaced kind from a dependent that has
-  // no namespace.
+  // The reference names a kind or a version that is not served, or a namespaced kind from a
+  // dependent that has no namespace.
   kUnresolvable,
   // The owner is being deleted, and waits until no dependent refers to its uid. The rest of the
   // reference does not matter.
@@ -58,6 +62,8 @@ struct GarbagePlan {
 //
 // As an owner that is being deleted, the object loses its finalizer when no dependent blocks it. If
 // it waits for itself through a cycle of owners, it stops blocking its own owners.
+//
+// An object whose own kind is not known cannot be written. It is left alone, and blocks no owner.
 GarbagePlan PlanGarbage(const Object& object, const OwnerGraph& graph);
 
 }  // namespace pinnace::controller_manager

@@ -9,7 +9,9 @@
 #include <absl/strings/substitute.h>
 #include <gtest/gtest.h>
 
+#include "libs/base/virtual_time.h"
 #include "tests/support/builders.h"
+#include "tests/support/custom_builders.h"
 
 namespace pinnace::controller_manager::garbage_test {
 namespace {
@@ -52,16 +54,21 @@ std::string Describe(const GarbagePlan& plan) {
   return "";
 }
 
-// Describes the plan for the first of the objects.
-std::string PlanFor(const std::vector<ObjectPtr>& objects) {
+// Describes the plan for the first of the objects, in a collector that has seen `removed` go.
+std::string PlanFor(const std::vector<ObjectPtr>& objects, const ObjectPtr& removed = nullptr) {
   std::map<absl::string_view, const Object*> by_uid;
   ObjectGroups dependents;
+  KnownKinds known_kinds;
   for (const ObjectPtr& object : objects) {
     by_uid[object->uid()] = object.get();
     for (const Owner& owner : object->owners()) dependents.Add(owner.uid, object);
+    if (&object->kind() == &kinds::kCustomResourceDefinition) known_kinds.Update(nullptr, object);
   }
+  VirtualTime time;
+  RemovedOwners removed_owners(time.environment(), dependents);
+  if (removed) removed_owners.Add(*removed);
   const auto find = [&](absl::string_view uid) { return by_uid[uid]; };
-  const OwnerGraph graph{find, dependents, BuiltInKinds()};
+  const OwnerGraph graph{find, dependents, known_kinds, removed_owners};
   const bool misplaced = !OwnersInOtherNamespaces(*objects[0], graph).empty();
   return Describe(PlanGarbage(*objects[0], graph)) + (misplaced ? "; warn" : "");
 }
@@ -118,6 +125,89 @@ TEST(GarbagePlanTest, FollowsOwnersAndFinalizers) {
     SCOPED_TRACE(c.name);
     EXPECT_EQ(PlanFor(c.objects), c.want);
   }
+}
+
+// Returns a reference to the Widget "w".
+std::string OwnedByWidget(absl::string_view api_version = "example.com/v1") {
+  return absl::Substitute(
+      R"(owner_references { api_version: "$0" kind: "Widget" name: "w" uid: "w" } )", api_version);
+}
+
+ObjectPtr WidgetWith(const std::string& metadata = {}, bool namespaced = true) {
+  return Object::From(test::MakeCustom(test::CustomKindNamed("Widget", namespaced), "w",
+                                       "metadata { uid: 'w' " + metadata + "}"));
+}
+
+ObjectPtr DefinitionOfWidgets(bool namespaced = true) {
+  return test::Established(test::MakeDefinition(test::CustomKindNamed("Widget", namespaced),
+                                                {{"v1"}, {"v2"}, {"v3", /*served=*/false}}));
+}
+
+TEST(GarbagePlanTest, TellsAnUnknownOwnerFromOneThatIsGone) {
+  const ObjectPtr defined = DefinitionOfWidgets();
+  const ObjectPtr defined_for_cluster = DefinitionOfWidgets(/*namespaced=*/false);
+  const ObjectPtr widget = WidgetWith();
+  const ObjectPtr cluster_widget = WidgetWith("", /*namespaced=*/false);
+  const ObjectPtr pod = PodWith("x", OwnedByWidget());
+  const ObjectPtr pod_by_v2 = PodWith("x", OwnedByWidget("example.com/v2"));
+  const ObjectPtr pod_by_v3 = PodWith("x", OwnedByWidget("example.com/v3"));
+  const ObjectPtr node =
+      Object::From(test::MakeNode("n", {}, "metadata { " + OwnedByWidget() + "}"));
+  const struct {
+    std::string name;
+    std::vector<ObjectPtr> objects;
+    ObjectPtr removed;
+    std::string want;
+  } cases[] = {
+      {"a custom owner", {pod, widget, defined}, nullptr, ""},
+      {"it is gone", {pod, defined}, nullptr, "delete"},
+      {"in another version", {pod_by_v2, widget, defined}, nullptr, ""},
+      {"gone in another version", {pod_by_v2, defined}, nullptr, "delete"},
+      {"in a version that is not served", {pod_by_v3, defined}, widget, ""},
+      {"its kind is not defined", {pod}, nullptr, ""},
+      {"it is left over from a definition", {pod, widget}, nullptr, ""},
+      {"from one of another scope", {pod, widget, defined_for_cluster}, nullptr, ""},
+      {"it went with its definition", {pod}, widget, "delete"},
+      {"and is back from a snapshot", {pod, widget, defined}, widget, ""},
+      {"the reference names another group",
+       {PodWith("x", OwnedByWidget("example.org/v1"))},
+       widget,
+       ""},
+      {"a cluster-scoped owner", {pod, cluster_widget, defined_for_cluster}, nullptr, ""},
+      {"of a node, and gone", {node, defined_for_cluster}, nullptr, "delete"},
+      {"a namespaced owner of a node", {node}, widget, ""},
+      {"it waits", {pod, WidgetWith(kWaiting), defined}, nullptr, "delete"},
+      {"it orphans", {pod_by_v3, WidgetWith(kOrphaning), defined}, nullptr, "forget w"},
+      {"a custom dependent", {WidgetWith(OwnedBy("a")), defined}, nullptr, "delete"},
+      {"a left-over dependent", {WidgetWith(OwnedBy("a"))}, nullptr, ""},
+      {"a custom dependent blocks",
+       {PodWith("a", kWaiting), WidgetWith(Blocks("a")), defined},
+       nullptr,
+       ""},
+      {"a left-over does not",
+       {PodWith("a", kWaiting), WidgetWith(Blocks("a"))},
+       nullptr,
+       "drop foregroundDeletion"},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    EXPECT_EQ(PlanFor(c.objects, c.removed), c.want);
+  }
+}
+
+TEST(RemovedOwnersTest, RemembersAnOwnerForAWhileAndThenWhileItHasDependents) {
+  VirtualTime time;
+  ObjectGroups dependents;
+  RemovedOwners removed(time.environment(), dependents);
+  removed.Add(*WidgetWith());
+  time.RunFor(absl::Seconds(29));
+  const ObjectPtr late = PodWith("x", OwnedByWidget());
+  dependents.Add("w", late);
+  time.RunFor(absl::Hours(1));
+  EXPECT_NE(removed.KindOf("w"), nullptr);
+  dependents.Remove("w", late);
+  time.RunFor(absl::Seconds(30));
+  EXPECT_EQ(removed.KindOf("w"), nullptr);
 }
 
 }  // namespace

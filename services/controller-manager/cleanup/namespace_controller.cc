@@ -6,6 +6,7 @@
 
 #include "libs/object/well_known.h"
 #include "services/controller-manager/cleanup/namespace_plan.h"
+#include "services/controller-manager/shared/cached_kinds.h"
 
 namespace pinnace::controller_manager {
 namespace {
@@ -24,17 +25,21 @@ NamespaceController::NamespaceController(ControllerContext context, EventSweeper
     if (!after) clearing_.erase(before->uid());
     if (after && after->terminating()) queue_.Add(after->key());
   });
-  for (const Kind* kind : context_.cache.cached_kinds()) {
-    if (!kind->namespaced) continue;
-    informer.OnChange(*kind, std::bind_front(&NamespaceController::OnContentChanged, this));
-  }
+  OnChangeOfAnyKind(informer, std::bind_front(&NamespaceController::OnContentChanged, this));
+  context.known_kinds.OnChange(std::bind_front(&NamespaceController::OnKindChanged, this));
 }
 
 void NamespaceController::OnContentChanged(const ObjectPtr& before, const ObjectPtr& after) {
   const bool gone_or_going = before && (!after || after->terminating());
-  if (gone_or_going && context_.cache.IsNamespaceTerminating(before->ns())) {
-    queue_.Add({.name = std::string(before->ns())});
-  }
+  if (gone_or_going) EnqueueIfTerminating(before->ns());
+}
+
+void NamespaceController::OnKindChanged(const Kind& kind) {
+  for (const auto& [key, object] : context_.cache.Table(kind)) EnqueueIfTerminating(key.ns);
+}
+
+void NamespaceController::EnqueueIfTerminating(absl::string_view ns) {
+  if (context_.cache.IsNamespaceTerminating(ns)) queue_.Add({.name = std::string(ns)});
 }
 
 Step NamespaceController::Reconcile(const ObjectKey& key) {
@@ -45,8 +50,8 @@ Step NamespaceController::Reconcile(const ObjectKey& key) {
   if (finalizers.empty()) return {};
 
   std::vector<const ObjectTable*> contents;
-  for (const Kind* kind : context_.cache.cached_kinds()) {
-    if (kind->namespaced) contents.push_back(&context_.cache.Table(*kind));
+  for (const Kind* kind : context_.known_kinds.List()) {
+    if (kind->namespaced && IsCached(*kind)) contents.push_back(&context_.cache.Table(*kind));
   }
   const NamespacePlan plan = PlanNamespaceDeletion(*object, contents, context_.Now());
 

@@ -13,6 +13,8 @@ namespace pinnace::controller_manager {
 // Empties each namespace that is being deleted, as PlanNamespaceDeletion() says, clears its events,
 // and then takes the "kubernetes" finalizer off, which lets the api-server remove it. Nothing can
 // be created in such a namespace, so a namespace that is empty in the cache really is empty.
+//
+// As in Kubernetes, objects that are left over from a definition do not hold their namespace.
 class NamespaceController {
  public:
   NamespaceController(ControllerContext context, EventSweeper& event_sweeper);
@@ -24,6 +26,8 @@ class NamespaceController {
   };
 
   void OnContentChanged(const ObjectPtr& before, const ObjectPtr& after);
+  void OnKindChanged(const Kind& kind);
+  void EnqueueIfTerminating(absl::string_view ns);
   Step Reconcile(const ObjectKey& key);
   void ClearEvents(const ObjectPtr& ns);
 

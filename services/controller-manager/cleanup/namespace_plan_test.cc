@@ -8,6 +8,7 @@
 
 #include "libs/object/conditions.h"
 #include "tests/support/builders.h"
+#include "tests/support/custom_builders.h"
 
 namespace pinnace::controller_manager::namespace_test {
 namespace {
@@ -15,13 +16,13 @@ namespace {
 constexpr absl::Time kNow = absl::FromUnixSeconds(1000);
 
 NamespacePlan PlanFor(const v1::Namespace& ns, const std::vector<ObjectPtr>& contents) {
-  ObjectTable sets;
+  ObjectTable others;
   ObjectTable pods;
   for (const ObjectPtr& object : contents) {
-    ObjectTable& table = &object->kind() == &kinds::kPod ? pods : sets;
+    ObjectTable& table = &object->kind() == &kinds::kPod ? pods : others;
     table.Put(object);
   }
-  return PlanNamespaceDeletion(*Object::From(ns), {&sets, &pods}, kNow);
+  return PlanNamespaceDeletion(*Object::From(ns), {&others, &pods}, kNow);
 }
 
 // Describes what the plan deletes, or else the messages of the conditions that are True.
@@ -61,6 +62,10 @@ TEST(NamespacePlanTest, DeletesPodsFirstAndSaysWhatItWaitsFor) {
        {set(held_by("a.b/hold"))},
        "Some resources are remaining: replicasets.apps has 1 resource instances; Some content in "
        "the namespace has finalizers remaining: a.b/hold in 1 resource instances"},
+      {"a custom object",
+       {Object::From(test::MakeCustom(test::CustomKindNamed("Widget"), "w", held_by("a.b/hold")))},
+       "Some resources are remaining: widgets.example.com has 1 resource instances; Some content "
+       "in the namespace has finalizers remaining: a.b/hold in 1 resource instances"},
       {"a wait for dependents is cut short", {set(held_by("foregroundDeletion"))}, "delete web"},
   };
   const auto ns = test::FromText<v1::Namespace>("metadata { name: 'default' }");

@@ -18,7 +18,8 @@ WorkloadPlan PlanFor(const v1::Job& job, const std::vector<ObjectPtr>& pods) {
   ObjectGroups dependents;
   for (const ObjectPtr& pod : pods) dependents.Add(workload->uid(), pod);
   const ObjectTable nothing;
-  const CacheView cache(BuiltInKinds(), [&](const Kind&) -> const ObjectTable& { return nothing; });
+  const KnownKinds known_kinds;
+  const CacheView cache(known_kinds, [&](const Kind&) -> const ObjectTable& { return nothing; });
   return PlanJob({.workload = *workload, .now = kNow, .cache = cache, .dependents = dependents});
 }
 

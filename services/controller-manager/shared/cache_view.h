@@ -1,14 +1,13 @@
 #pragma once
 
 #include <utility>
-#include <vector>
 
 #include <absl/functional/any_invocable.h>
 #include <absl/strings/string_view.h>
 
-#include "libs/object/kind_set.h"
 #include "libs/object/object.h"
 #include "libs/object/object_table.h"
+#include "services/controller-manager/shared/known_kinds.h"
 
 namespace pinnace::controller_manager {
 
@@ -25,17 +24,11 @@ class CacheView {
   using TableOfKind = absl::AnyInvocable<const ObjectTable&(const Kind&) const>;
 
   // `known_kinds` must outlive the view.
-  CacheView(const KindSet& known_kinds, TableOfKind table_of_kind)
-      : known_kinds_(known_kinds), table_of_kind_(std::move(table_of_kind)) {
-    for (const Kind* kind : known_kinds) {
-      if (IsCached(*kind)) cached_kinds_.push_back(kind);
-    }
-  }
+  CacheView(const KnownKinds& known_kinds, TableOfKind table_of_kind)
+      : known_kinds_(known_kinds), table_of_kind_(std::move(table_of_kind)) {}
 
   // The kinds that an owner reference can name.
-  const KindSet& known_kinds() const { return known_kinds_; }
-  // The known kinds that have a table, in the same order.
-  const std::vector<const Kind*>& cached_kinds() const { return cached_kinds_; }
+  const KnownKinds& known_kinds() const { return known_kinds_; }
 
   const ObjectTable& Table(const Kind& kind) const { return table_of_kind_(kind); }
 
@@ -57,8 +50,7 @@ class CacheView {
   }
 
  private:
-  const KindSet& known_kinds_;
-  std::vector<const Kind*> cached_kinds_;
+  const KnownKinds& known_kinds_;
   TableOfKind table_of_kind_;
 };
 

@@ -1,14 +1,14 @@
 #include "services/controller-manager/shared/cluster_index.h"
 
+#include "services/controller-manager/shared/cached_kinds.h"
+
 namespace pinnace::controller_manager {
 
-ClusterIndex::ClusterIndex(Informer& informer, absl::Span<const Kind* const> kinds) {
-  for (const Kind* kind : kinds) {
-    informer.OnChange(*kind, [this](const ObjectPtr& before, const ObjectPtr& after) {
-      if (before) Remove(before);
-      if (after) Add(after);
-    });
-  }
+ClusterIndex::ClusterIndex(Informer& informer) {
+  OnChangeOfAnyKind(informer, [this](const ObjectPtr& before, const ObjectPtr& after) {
+    if (before) Remove(before);
+    if (after) Add(after);
+  });
 }
 
 void ClusterIndex::Add(const ObjectPtr& object) {

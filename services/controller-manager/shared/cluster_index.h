@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/types/span.h>
-
 #include "libs/client/informer.h"
 #include "libs/object/object.h"
 #include "services/controller-manager/shared/object_groups.h"
@@ -12,9 +10,9 @@ namespace pinnace::controller_manager {
 // The indexes over the cache that all controllers share, so that none has to scan the cache.
 class ClusterIndex {
  public:
-  // Makes the informer follow `kinds`, and indexes their objects. Construct the index before any
-  // controller, so that it is up to date when the controllers' handlers run.
-  ClusterIndex(Informer& informer, absl::Span<const Kind* const> kinds);
+  // Makes the informer follow every cached kind, and indexes the objects. Construct the index
+  // before any controller, so that it is up to date when the controllers' handlers run.
+  explicit ClusterIndex(Informer& informer);
 
   // Objects of every kind, by the uid of each of their owners.
   const ObjectGroups& dependents() const { return dependents_; }

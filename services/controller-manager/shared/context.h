@@ -6,6 +6,7 @@
 #include "libs/client/writer.h"
 #include "services/controller-manager/shared/cache_view.h"
 #include "services/controller-manager/shared/cluster_index.h"
+#include "services/controller-manager/shared/known_kinds.h"
 
 namespace pinnace::controller_manager {
 
@@ -14,8 +15,9 @@ struct ControllerContext {
   absl::Time Now() const { return env.clock.Now(); }
 
   Environment env;
-  Client& client;      // For reads that the cache cannot answer. Writes go through `writer`.
-  Informer& informer;  // For hearing of changes. Reads go through `cache` and `index`.
+  Client& client;           // For reads that the cache cannot answer. Writes go through `writer`.
+  Informer& informer;       // For hearing of changes. Reads go through `cache` and `index`.
+  KnownKinds& known_kinds;  // For hearing of custom kinds that come, change and go.
   Writer& writer;
   const CacheView& cache;
   const ClusterIndex& index;

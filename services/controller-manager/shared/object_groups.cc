@@ -34,8 +34,8 @@ std::vector<ObjectPtr> ObjectGroups::Get(absl::string_view key) const {
   if (group == groups_.end()) return {};
   std::vector<ObjectPtr> objects(group->second.begin(), group->second.end());
   absl::c_sort(objects, [](const ObjectPtr& a, const ObjectPtr& b) {
-    return std::tuple(a->kind().number, a->ns(), a->name()) <
-           std::tuple(b->kind().number, b->ns(), b->name());
+    if (&a->kind() != &b->kind()) return KindOrder()(&a->kind(), &b->kind());
+    return std::tuple(a->ns(), a->name()) < std::tuple(b->ns(), b->name());
   });
   return objects;
 }

@@ -64,7 +64,7 @@ class PlanFixture {
     metadata.set_uid(metadata.name());
     if (KindOf(object).namespaced) metadata.set_namespace_("default");
     ObjectPtr stored = Object::From(object);
-    tables_[stored->kind().number].Put(stored);
+    tables_[&stored->kind()].Put(stored);
     for (const Owner& owner : stored->owners()) dependents_.Add(owner.uid, stored);
     return stored;
   }
@@ -79,9 +79,9 @@ class PlanFixture {
 
   WorkloadPlan Plan(absl::FunctionRef<WorkloadPlan(const WorkloadView&)> plan,
                     absl::string_view create_refusal = {}) {
-    const CacheView cache(BuiltInKinds(), [this](const Kind& kind) -> const ObjectTable& {
-      return tables_[kind.number];
-    });
+    const KnownKinds known_kinds;
+    const CacheView cache(
+        known_kinds, [this](const Kind& kind) -> const ObjectTable& { return tables_[&kind]; });
     return plan({.workload = *workload_,
                  .now = kPlanTime,
                  .cache = cache,
@@ -91,7 +91,7 @@ class PlanFixture {
 
  private:
   const ObjectPtr workload_;
-  std::map<int, ObjectTable> tables_;  // By the number of the kind.
+  std::map<const Kind*, ObjectTable, KindOrder> tables_;
   ObjectGroups dependents_;
 };
 
