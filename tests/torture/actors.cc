@@ -2,36 +2,46 @@
 
 #include <absl/strings/match.h>
 
+#include "libs/object/kind_set.h"
 #include "libs/object/well_known.h"
 #include "services/kubelet-agent/agent.h"
 #include "services/kubelet-agent/runtimes/simulated/simulated_runtime.h"
+#include "tests/torture/custom_writes.h"
 #include "tests/torture/random_writes.h"
 
 namespace pinnace::torture {
 namespace {
 
+struct Habits {
+  Write (*next_write)(Random&, const api_server::MemoryDisk&) = nullptr;
+  uint64_t longest_pause_ms = 0;
+};
+
 class User {
  public:
-  User(Environment env, Client& client, const api_server::MemoryDisk& disk, Invariants& invariants)
-      : env_(env), client_(client), disk_(disk), invariants_(invariants) {
+  User(Environment env, Client& client, Habits habits, const api_server::MemoryDisk& disk,
+       Invariants& invariants)
+      : env_(env), client_(client), habits_(habits), disk_(disk), invariants_(invariants) {
     Act();
   }
 
  private:
   void Act() {
-    const Write write = RandomWrite(env_.random, disk_);
+    const Write write = habits_.next_write(env_.random, disk_);
+    invariants_.OnSending(write);
     client_.Commit({.writes = {write}}, [this, write](const auto& results) {
       if (results.ok()) invariants_.OnAcknowledged(write, results->front());
     });
     // Half the pauses are under 10 ms, so that a write often arrives while the controllers are
     // still acting on the previous write.
-    const uint64_t longest = env_.random.Below(2) == 0 ? 10 : 1500;
+    const uint64_t longest = env_.random.Below(2) == 0 ? 10 : habits_.longest_pause_ms;
     next_ =
         env_.executor.RunAfter(absl::Milliseconds(env_.random.Below(longest)), [this] { Act(); });
   }
 
   Environment env_;
   Client& client_;
+  const Habits habits_;
   const api_server::MemoryDisk& disk_;
   Invariants& invariants_;
   Timer next_;
@@ -41,7 +51,9 @@ class Watcher {
  public:
   Watcher(Environment env, Client& client, Invariants& invariants)
       : informer_(env, client), invariants_(invariants) {
+    for (const Kind* kind : BuiltInKinds()) informer_.Ignore(*kind);
     for (const Kind* kind : Invariants::kWatched) informer_.Follow({kind});
+    informer_.OnChangeOfOtherKinds([](const ObjectPtr&, const ObjectPtr&) {});
     informer_.OnChange(
         kinds::kPod, [env, &client](const ObjectPtr& before, const ObjectPtr& after) {
           if (before != nullptr || !absl::StartsWith(after->name(), kBarePodPrefix)) return;
@@ -111,12 +123,23 @@ class WatchedNode final : public kubelet_agent::Runtime {
   std::optional<kubelet_agent::Agent> agent_;
 };
 
+void AddUserWith(Habits habits, VirtualCluster& cluster, const std::string& name,
+                 Invariants& invariants) {
+  cluster.AddProcess({Identity::Role::kAdmin, name}, [habits, &cluster, &invariants](
+                                                         Environment env, Client& client) {
+    return std::make_shared<User>(env, client, habits, cluster.disk(), invariants);
+  });
+}
+
 }  // namespace
 
 void AddUser(VirtualCluster& cluster, const std::string& name, Invariants& invariants) {
-  cluster.AddProcess({Identity::Role::kAdmin, name}, [&](Environment env, Client& client) {
-    return std::make_shared<User>(env, client, cluster.disk(), invariants);
-  });
+  AddUserWith({.next_write = RandomWrite, .longest_pause_ms = 1500}, cluster, name, invariants);
+}
+
+void AddOperator(VirtualCluster& cluster, const std::string& name, Invariants& invariants) {
+  AddUserWith({.next_write = RandomCustomWrite, .longest_pause_ms = 800}, cluster, name,
+              invariants);
 }
 
 void AddWatcher(VirtualCluster& cluster, const std::string& name, Invariants& invariants) {

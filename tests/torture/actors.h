@@ -11,6 +11,9 @@ namespace pinnace::torture {
 // while workloads run in it, and reports each acknowledged write to `invariants`.
 void AddUser(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
 
+// Adds a user whose definitions come and go, while their objects own pods and each other.
+void AddOperator(VirtualCluster& cluster, const std::string& name, Invariants& invariants);
+
 // Adds a process that keeps a cache, which the invariants check after each batch. It also races the
 // scheduler to bind the pods that have no placement rules.
 void AddWatcher(VirtualCluster& cluster, const std::string& name, Invariants& invariants);

@@ -11,13 +11,16 @@
 #include "pinnace/v1/job.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "pinnace/v1/replication.pb.h"
+#include "tests/torture/custom_kinds.h"
 
 namespace pinnace::torture {
 namespace {
 
 // The digest of a set of objects is the XOR of the objects' digests, so each change can update it.
 uint64_t DigestOf(const Object* object) {
-  if (object == nullptr || !absl::c_linear_search(Invariants::kWatched, &object->kind())) return 0;
+  if (object == nullptr) return 0;
+  const Kind& kind = object->kind();
+  if (!kind.custom() && !absl::c_linear_search(Invariants::kWatched, &kind)) return 0;
   return absl::HashOf(object->uid(), object->revision());
 }
 
@@ -30,7 +33,10 @@ int HostPortOf(const v1::PodSpec& spec) {
 }  // namespace
 
 Invariants::Invariants(VirtualCluster& cluster)
-    : cluster_(cluster), disk_(cluster.disk()), revision_(disk_.revision()) {
+    : cluster_(cluster),
+      disk_(cluster.disk()),
+      custom_(disk_, std::bind_front(&Invariants::Fail, this)),
+      revision_(disk_.revision()) {
   for (const Kind* kind : kWatched) {
     for (const auto& [key, object] : disk_.objects(*kind)) digest_ ^= DigestOf(object.get());
   }
@@ -54,6 +60,7 @@ void Invariants::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   changed_at_[revision_] = std::string(object.name());
   digest_ ^= DigestOf(before.get()) ^ DigestOf(after.get());
   digest_at_[revision_] = digest_;
+  custom_.OnChange(before, after);
   if (after == nullptr) {
     if (&object.kind() == &kinds::kNamespace) CheckEmptied(object.name());
     return;
@@ -124,8 +131,9 @@ void Invariants::CheckBinding(const Object& pod) {
 void Invariants::CheckCreation(const Object& pod) {
   const Owner* owner = pod.controller();
   if (owner == nullptr) return;
-  const Kind& owner_kind = *BuiltInKinds().FindByName(owner->api_version, owner->kind);
-  const ObjectPtr set = disk_.Find(owner_kind, {std::string(pod.ns()), std::string(owner->name)});
+  const Kind* owner_kind = BuiltInKinds().FindByName(owner->api_version, owner->kind);
+  if (owner_kind == nullptr) return;
+  const ObjectPtr set = disk_.Find(*owner_kind, {std::string(pod.ns()), std::string(owner->name)});
   if (set == nullptr || set->uid() != owner->uid) return;
   const bool is_daemon = &set->kind() == &kinds::kDaemonSet;
   int most = 1;
@@ -168,9 +176,11 @@ void Invariants::OnAcknowledged(const Write& write, const WriteResult& result) {
 
 void Invariants::OnWatcherAdvanced(const Informer& watcher) {
   uint64_t seen = 0;
-  for (const Kind* kind : kWatched) {
+  const auto add_kind = [&](const Kind* kind) {
     for (const auto& [key, object] : watcher.cache(*kind)) seen ^= DigestOf(object.get());
-  }
+  };
+  absl::c_for_each(kWatched, add_kind);
+  absl::c_for_each(CustomKinds(), add_kind);
   const auto truth = digest_at_.find(watcher.revision());
   if (truth != digest_at_.end() && truth->second == seen) return;
   Fail("a watcher sees a prefix of history",
@@ -217,7 +227,7 @@ std::optional<std::string> Invariants::Unconverged() const {
   if (!ready.empty()) {
     return absl::StrCat("pods of the deleted ", ready.begin()->first, " are left");
   }
-  return std::nullopt;
+  return custom_.Unconverged();
 }
 
 }  // namespace pinnace::torture

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libs/client/informer.h"
+#include "tests/torture/custom_invariants.h"
 #include "tools/simulation/virtual_cluster.h"
 
 namespace pinnace::torture {
@@ -14,6 +15,7 @@ namespace pinnace::torture {
 // shares no logic with the components that it judges.
 class Invariants {
  public:
+  // The built-in kinds that a watcher follows, besides every custom kind.
   static constexpr const Kind* kWatched[] = {&kinds::kPod, &kinds::kNode, &kinds::kConfigMap,
                                              &kinds::kReplicaSet};
 
@@ -22,8 +24,9 @@ class Invariants {
   // The first invariant that broke, and how.
   const std::optional<std::string>& violation() const { return violation_; }
 
+  void OnSending(const Write& write) { custom_.OnSending(write); }
   void OnAcknowledged(const Write& write, const WriteResult& result);
-  // Checks the cache of a watcher, which must follow the kinds of kWatched.
+  // Checks the cache of a watcher, which must follow the kinds of kWatched and the custom ones.
   void OnWatcherAdvanced(const Informer& watcher);
   // Records that an agent has started or stopped running a pod.
   void OnRunning(const std::string& pod, bool running);
@@ -42,6 +45,7 @@ class Invariants {
 
   VirtualCluster& cluster_;
   const api_server::MemoryDisk& disk_;
+  CustomInvariants custom_;
   std::optional<std::string> violation_;
   Revision revision_;
   // The name of the object that each revision changed.

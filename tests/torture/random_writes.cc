@@ -65,9 +65,6 @@ constexpr int kBarePodNameCount = 10;
 // There are few versions of a pod template, so that some changes are rollbacks or change nothing.
 constexpr int kTemplateVersionCount = 3;
 
-// This namespace is created and deleted at random, whatever workloads are in it.
-constexpr char kTransientNamespace[] = "passing";
-
 // A namespace, name and shape that a workload may have. The workload need not exist.
 struct Slot {
   const Kind& kind() const { return *kWorkloadShapes[number].kind; }
@@ -113,10 +110,6 @@ std::string RandomPodSpec(const Slot& slot, Random& random) {
         kHostnameLabel, slot.name());
   }
   return absl::Substitute("{$0 containers: [{$1 name: app, image: app}]}", spec, container);
-}
-
-Write CreateFrom(const std::string& yaml) {
-  return Write::ToCreate(*ReadManifests(yaml, "torture").value().at(0).message);
 }
 
 Write CreateWorkload(const Slot& slot, Random& random) {
@@ -216,6 +209,10 @@ Write RemovePod(const ObjectTable& pods, Random& random) {
 }
 
 }  // namespace
+
+Write CreateFrom(const std::string& yaml) {
+  return Write::ToCreate(*ReadManifests(yaml, "torture").value().at(0).message);
+}
 
 Write RandomWrite(Random& random, const api_server::MemoryDisk& disk) {
   const UserAction action = DrawFrom(kUserActions, random);

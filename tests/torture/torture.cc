@@ -6,6 +6,8 @@
 #include "libs/object/well_known.h"
 #include "libs/views/pod_status.h"
 #include "tests/torture/actors.h"
+#include "tests/torture/custom_kinds.h"
+#include "tests/torture/custom_writes.h"
 #include "tests/torture/random_writes.h"
 #include "tests/torture/weighted.h"
 
@@ -67,8 +69,8 @@ class TortureRun {
         trace_(trace),
         nodes_(kMinNodes + static_cast<int>(random_.Below(3))),
         loss_(0.01 * static_cast<double>(random_.Below(3))),
-        cluster_(std::make_unique<VirtualCluster>(
-            VirtualCluster::Options{.nodes = 0, .seed = seed, .loss = loss_})),
+        cluster_(std::make_unique<VirtualCluster>(VirtualCluster::Options{
+            .nodes = 0, .seed = seed, .loss = loss_, .webhooks = ConversionWebhooks()})),
         invariants_(*cluster_) {
     if (trace) cluster_->Observe(std::bind_front(&TortureRun::TraceChange, this));
     for (int number = 1; number <= nodes_; ++number) {
@@ -76,6 +78,7 @@ class TortureRun {
       clients_.push_back(absl::StrCat("node-", number));
     }
     AddUser(*cluster_, "user", invariants_);
+    AddOperator(*cluster_, "operator", invariants_);
     AddWatcher(*cluster_, "watcher", invariants_);
   }
   // The cluster is destroyed first, because its agents report to the invariants as they are
@@ -212,12 +215,14 @@ class TortureRun {
       cluster_->Start(client);
     }
     cluster_->Kill("user");
+    cluster_->Kill("operator");
     while (!cluster_->Heal(kAllTargets).ok()) cluster_->RunFor(absl::Milliseconds(100));
     AddWatchedNode(*cluster_, SizedNode(nodes_ + 1, "1000", /*ssd=*/true), invariants_);
     // Wait for the delayed writes to arrive. No delay is longer than 7 s.
     cluster_->RunFor(absl::Seconds(8));
     for (const absl::Time end = cluster_->Now() + kTimeToConverge; !invariants_.violation();
          cluster_->RunFor(absl::Seconds(2))) {
+      for (Write& write : TidyingWrites(cluster_->disk())) cluster_->Commit(std::move(write));
       const std::optional<std::string> rest = invariants_.Unconverged();
       if (!rest) break;
       if (cluster_->Now() > end) return "everything converges: " + *rest;
@@ -237,6 +242,7 @@ class TortureRun {
                                        kSchedulerName,
                                        kSchedulerName,
                                        "user",
+                                       "operator",
                                        "watcher"};
   std::set<std::string> faulty_;
 };

@@ -12,9 +12,9 @@ struct Verdict {
   int faults = 0;
 };
 
-// Plays random workloads and faults for twenty seconds of virtual time. Then every fault is healed,
-// a node with room for everything joins, and the cluster must converge. With `trace`, it prints
-// each fault and change.
+// Plays random workloads, custom resources and faults for twenty seconds of virtual time. Then
+// every fault is healed, a node with room for everything joins, and the cluster must converge. With
+// `trace`, it prints each fault and change.
 Verdict Torture(uint64_t seed, bool trace);
 
 }  // namespace pinnace::torture

@@ -20,6 +20,7 @@
 #include "services/scheduler/scheduler.h"
 #include "tools/simulation/process_executor.h"
 #include "tools/simulation/virtual_client.h"
+#include "tools/simulation/virtual_hooks.h"
 
 namespace pinnace::simulation {
 namespace {
@@ -96,6 +97,7 @@ struct VirtualCluster::Parts {
 
   std::optional<ProcessExecutor> server_executor;
   std::optional<api_server::MemoryJournal> journal;
+  std::optional<VirtualHooks> hooks;
   std::unique_ptr<api_server::Registry> server;
 
   std::map<std::string, v1::Node> nodes;  // The manifest that each agent is started with.
@@ -238,6 +240,7 @@ void VirtualCluster::Kill(const std::string& process) {
     if (other.client) other.client->BreakConnection();
   }
   parts_->server.reset();
+  parts_->hooks.reset();
   parts_->journal.reset();
   parts_->server_executor.reset();
 }
@@ -256,11 +259,13 @@ void VirtualCluster::Start(const std::string& process) {
     parts.server_executor.emplace(parts.time);
     const Environment env = parts.server_executor->environment();
     parts.journal.emplace(env, parts.disk);
+    parts.hooks.emplace(env, parts.options.webhooks);
     parts.server = std::make_unique<api_server::Registry>(
         env, *parts.journal,
         api_server::RegistryOptions{.node_grace = parts.options.node_grace,
                                     .eviction_delay = parts.options.eviction_delay,
-                                    .enable_faults = true});
+                                    .enable_faults = true,
+                                    .hooks = &*parts.hooks});
     return;
   }
   Process& own = parts.Named(process);

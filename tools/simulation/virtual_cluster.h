@@ -15,6 +15,7 @@
 #include "libs/faults/faults.h"
 #include "services/api-server/journal/memory_journal.h"
 #include "tools/simulation/link_faults.h"
+#include "tools/simulation/virtual_webhook.h"
 
 namespace pinnace::v1 {
 class ExplainResponse;
@@ -49,6 +50,7 @@ class VirtualCluster {
     absl::Time start = VirtualTime::kStart;
     // Objects that are on the disk from the start, without validation. Each must have a uid.
     std::vector<ObjectPtr> stored;
+    VirtualWebhooks webhooks;  // A call to any other webhook fails.
   };
 
   // Returns once the nodes are Ready.
