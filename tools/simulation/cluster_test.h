@@ -7,7 +7,9 @@
 #include <absl/strings/numbers.h>
 #include <gtest/gtest.h>
 
+#include "libs/kinds/custom/serve_definition.h"
 #include "libs/kinds/manifests/manifest.h"
+#include "libs/views/definitions.h"
 #include "libs/views/pod_status.h"
 #include "tools/simulation/virtual_cluster.h"
 
@@ -28,16 +30,20 @@ class ClusterTest : public testing::Test {
 
   VirtualCluster& cluster() { return cluster_; }
 
-  // Creates or updates each object of a YAML or JSON text, and lets the cluster settle.
+  // Creates or updates each object of a YAML or JSON text, and lets the cluster settle. A custom
+  // object's definition must be in the cluster, or earlier in the text.
   testing::AssertionResult Apply(const std::string& text) {
-    const absl::StatusOr<std::vector<Manifest>> manifests = ReadManifests(text, "manifest");
+    const Catalog catalog = ServedKinds();
+    const absl::StatusOr<std::vector<Manifest>> manifests =
+        ReadManifests(text, "manifest", {.catalog = &catalog});
     if (!manifests.ok()) return testing::AssertionFailure() << manifests.status().message();
     for (const Manifest& manifest : *manifests) {
       const WriteResult result =
           cluster_.Commit({.kind = manifest.kind,
                            .key = Object::From(*manifest.message)->key(),
                            .action = Write::Apply{WriteJson(manifest.json), /*force=*/true},
-                           .field_manager = "test"});
+                           .field_manager = "test",
+                           .version = manifest.version});
       if (!result.status.ok()) {
         return testing::AssertionFailure() << manifest.Locate() << ": " << result.status.message();
       }
@@ -71,6 +77,15 @@ class ClusterTest : public testing::Test {
   }
 
  private:
+  Catalog ServedKinds() const {
+    Catalog catalog = BuiltInCatalog();
+    for (const ObjectPtr& definition : cluster_.List(kinds::kCustomResourceDefinition)) {
+      if (KindEstablishedBy(ParseWithoutSchemas(definition->bytes())) == nullptr) continue;
+      catalog.Put(ServeDefinition(definition));
+    }
+    return catalog;
+  }
+
   // Replaces the options' seed with $PINNACE_SEED if that is set, and returns the seed.
   static uint64_t ChooseSeed(VirtualCluster::Options& options) {
     const char* text = std::getenv("PINNACE_SEED");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_format.h>
@@ -31,7 +32,9 @@ class CustomScenario : public ControllerScenario {
 
   // Creates an object, and returns it as it was created.
   ObjectPtr Add(const Message& object) {
-    const WriteResult result = cluster_.Create(object);
+    Write write = Write::ToCreate(object);
+    if (write.kind->custom()) write.version = "v1";
+    const WriteResult result = cluster_.Commit(std::move(write));
     ExpectOkAndSettle(result);
     return result.object != nullptr ? result.object : Object::From(object);
   }
