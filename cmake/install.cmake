@@ -118,7 +118,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_NAME pinnace)
 set(CPACK_DEBIAN_MAIN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)  # The .deb asks for the glibc that its programs really need.
 string(JOIN ", " CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS conntrack containerd
-  containernetworking-plugins dnsmasq-base etcd-server iproute2 iptables nftables xdg-utils)
+  containernetworking-plugins dnsmasq-base etcd-server iproute2 iptables nftables tzdata xdg-utils)
 set(CPACK_DEBIAN_MAIN_DESCRIPTION "The pinnace command, the four services, the manual and examples.")
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEV_DESCRIPTION "The C++ client and the GoogleTest fixture, as a CMake package.")
