@@ -85,7 +85,7 @@ TEST_F(SubresourceTest, AComponentMayReadItButNeedsAGrantToWriteIt) {
               FailsWith(StatusCode::kPermissionDenied, "cannot update the rename of"));
 
   std::vector<std::vector<std::string>> verbs;
-  for (const Permission& permission : PermissionsOf(manager, registry_->catalog())) {
+  for (const Permission& permission : PermissionsOf(manager, *registry_->catalog())) {
     if (permission.subresource == kRename.name()) verbs.push_back(permission.verbs);
   }
   EXPECT_THAT(verbs, testing::ElementsAre(testing::ElementsAre("get")));

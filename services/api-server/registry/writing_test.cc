@@ -1,7 +1,7 @@
 // Creating, updating, patching, scaling and binding.
 
 #include "libs/kinds/built_in.h"
-#include "libs/kinds/common/subresources.h"
+#include "libs/kinds/scale_of.h"
 #include "libs/object/conditions.h"
 #include "libs/views/pod_status.h"
 #include "pinnace/v1/claim.pb.h"
@@ -346,7 +346,10 @@ TEST_F(WritingTest, ScaleIsOneShapeForEveryKind) {
     EXPECT_EQ(ReasonOf(Commit(update)), "Conflict");
     EXPECT_EQ(ReasonOf(Commit(To(set, Write::Scale{-1}))), "Invalid");
     Must(ToPatch(set, R"({"spec": {"replicas": 6}})", Subresource::kScale));
-    EXPECT_EQ(ScaleOf(*Stored(set)).spec().replicas(), 6);
+    EXPECT_EQ(ScaleToPatch(BuiltInCatalog().StorageVersionOf(set->kind()), *Stored(set))
+                  .spec()
+                  .replicas(),
+              6);
   }
 }
 
