@@ -53,6 +53,7 @@ std::string DescribeNodeUpdate(const Object& before, const Object& after) {
 std::optional<std::string> DescribeChange(const ObjectPtr& before, const ObjectPtr& after) {
   if (before == nullptr) return std::nullopt;
   std::string what;
+  if (inspect::IsCustomOrDefinition(before->kind()) && after == nullptr) what = "is gone";
   if (&before->kind() == &kinds::kPod) {
     what = after == nullptr ? "is gone" : DescribePodUpdate(*before, *after);
   } else if (&before->kind() == &kinds::kNode && after != nullptr) {

@@ -31,6 +31,7 @@ struct Restart {
 struct Scale {
   inspect::ObjectRef workload;
   int replicas = 0;
+  std::string version;  // As in a Write.
 };
 struct Delete {
   Subject subject;

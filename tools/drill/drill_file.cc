@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/text.h"
@@ -26,7 +27,6 @@ constexpr int kMaxNodes = 5000;
 
 // Takes the Drill out of the file's documents, and leaves the objects.
 absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::string& source) {
-  const auto is_of_unknown_kind = [](const Manifest& each) { return each.kind == nullptr; };
   const auto is_drill = [](const Manifest& each) {
     return StringMember(each.json, "kind") == "Drill";
   };
@@ -35,11 +35,17 @@ absl::StatusOr<Manifest> TakeDrill(std::vector<Manifest>& documents, const std::
     drill = std::move(*found);
     documents.erase(found);
   }
-  if (const auto other = absl::c_find_if(documents, is_of_unknown_kind); other != documents.end()) {
-    if (is_drill(*other)) {
-      return absl::InvalidArgumentError(
-          other->Explain("kind", "a file holds one Drill; give this one a file of its own"));
-    }
+  if (const auto other = absl::c_find_if(documents, is_drill); other != documents.end()) {
+    return absl::InvalidArgumentError(
+        other->Explain("kind", "a file holds one Drill; give this one a file of its own"));
+  }
+  const auto is_stray = [&](const Manifest& each) {
+    if (each.kind != nullptr) return false;
+    // Any group with a dot may be that of a custom kind, which a later step of reading decides.
+    const absl::string_view group = GroupOf(StringMember(each.json, "apiVersion"));
+    return !absl::StrContains(group, '.') || (!drill && group == GroupOf(kDrillVersion));
+  };
+  if (const auto other = absl::c_find_if(documents, is_stray); other != documents.end()) {
     return absl::InvalidArgumentError(other->Explain(
         "kind", absl::StrCat(QuotedExcerpt(StringMember(other->json, "kind")), " of ",
                              QuotedExcerpt(StringMember(other->json, "apiVersion")),
@@ -115,13 +121,14 @@ void ReadNodes(const config::Drill& file, Drill& drill, ReadContext& context) {
 }
 
 // Reads everything that comes before the first step: the manifests, the nodes and the timings.
-void ReadSetUp(const config::Drill& file, Drill& drill, ReadContext& context) {
+// `manifests` are those in the drill's own file.
+void ReadSetUp(const config::Drill& file, std::vector<Manifest> manifests, Drill& drill,
+               ReadContext& context) {
   for (int i = 0; i < file.manifests_size(); ++i) {
     std::ranges::move(context.ReadFiles(file.manifests(i), absl::StrCat("manifests[", i, "]")),
-                      std::back_inserter(drill.manifests));
+                      std::back_inserter(manifests));
   }
-  inspect::PutPrerequisitesFirst(drill.manifests);
-  context.Declare(drill.manifests);
+  drill.manifests = context.Declare(std::move(manifests));
   ReadNodes(file, drill, context);
   drill.may_stay_pending = ReadPodSubjects(file.may_stay_pending(), "mayStayPending", context);
   if (file.has_set_up_within()) {
@@ -140,7 +147,8 @@ std::vector<std::string> DryRunManifests(Drill& drill) {
   VirtualCluster cluster({.nodes = 0, .controller_manager = false, .scheduler = false});
   std::vector<std::string> errors;
   const auto apply = [&](const std::vector<inspect::NamedManifest>& manifests) {
-    const auto results = cluster.Commit(inspect::ToApply(manifests, /*dry_run=*/false));
+    const auto results = inspect::ApplyInOrder(
+        manifests, [&](WriteBatch batch) { return cluster.Commit(std::move(batch)); });
     if (!results.ok()) {
       errors.emplace_back(results.status().message());
       return;
@@ -158,7 +166,11 @@ std::vector<std::string> DryRunManifests(Drill& drill) {
     if (const auto* action = std::get_if<Apply>(&step.action)) apply(action->manifests);
     if (const auto* action = std::get_if<Delete>(&step.action)) {
       const inspect::ObjectRef& ref = action->subject.ref;
-      if (ref.kind->namespaced) cluster.Delete(*ref.kind, ref.key, {.grace_seconds = 0});
+      if (ref.kind->namespaced || inspect::IsCustomOrDefinition(*ref.kind)) {
+        cluster.Delete(*ref.kind, ref.key, {.grace_seconds = 0});
+      }
+      // A definition goes only once the api-server has deleted its objects.
+      if (ref.kind == &kinds::kCustomResourceDefinition) cluster.Settle();
     }
   }
   return errors;
@@ -169,7 +181,7 @@ std::vector<std::string> DryRunManifests(Drill& drill) {
 absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& source,
                                 const ManifestSource& read) {
   absl::StatusOr<std::vector<Manifest>> documents =
-      ReadManifests(text, source, {.allow_other_kinds = true});
+      ReadBuiltInManifests(text, source, {.allow_other_kinds = true});
   if (!documents.ok()) return documents.status();
   const absl::StatusOr<Manifest> document = TakeDrill(*documents, source);
   if (!document.ok()) return document.status();
@@ -190,8 +202,7 @@ absl::StatusOr<Drill> ReadDrill(absl::string_view text, const std::string& sourc
   Drill drill{
       .name = file.metadata().name(), .where = document->Locate(), .warnings = document->warnings};
   if (drill.name.empty()) drill.name = std::filesystem::path(source).stem();
-  inspect::NameManifests(*std::move(documents), "", drill.manifests, context.errors);
-  ReadSetUp(file, drill, context);
+  ReadSetUp(file, *std::move(documents), drill, context);
   // Stop here after a mistake. Otherwise each step that names an unreadable object would add
   // another error.
   if (!context.errors.empty()) return JoinErrors(context.errors);
@@ -210,7 +221,7 @@ absl::StatusOr<Drill> ReadDrillFile(const std::string& path) {
   if (!text.ok()) return text.status();
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
   return ReadDrill(*text, inspect::SourceName(path), [&](const std::string& named) {
-    return inspect::ReadManifestFiles({.paths = {(folder / named).string()}});
+    return inspect::ParseManifestFiles({.paths = {(folder / named).string()}});
   });
 }
 

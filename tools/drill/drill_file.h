@@ -10,9 +10,10 @@
 
 namespace pinnace::drill {
 
-// Reads the manifests of a file or folder that a drill names.
+// Reads the manifests of a file or folder that a drill names, as ReadBuiltInManifests() does. The
+// drill's definitions decide what its other objects are.
 using ManifestSource =
-    std::function<absl::StatusOr<std::vector<inspect::NamedManifest>>(const std::string& path)>;
+    std::function<absl::StatusOr<std::vector<Manifest>>(const std::string& path)>;
 
 // Reads a drill, and finds every mistake that can be found without running it. The error has a line
 // for each mistake, which starts with `source` and a line number. The manifests are tried on a

@@ -6,6 +6,7 @@
 #include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
 
 #include "libs/explain/workload.h"
 #include "libs/object/well_known.h"
@@ -91,6 +92,19 @@ Violation CheckPods(const Expectation& expectation, const ClusterState& state) {
   });
 }
 
+Violation CheckCustomOrDefinition(const Expectation& expectation, const ClusterState& state) {
+  const ObjectPtr& object = state.index().Find(expectation.subject.ref);
+  const bool should_exist = expectation.exists.value_or(true);
+  if (object == nullptr) return should_exist ? Violation("it does not exist") : std::nullopt;
+  if (!should_exist) {
+    if (!object->terminating()) return "it exists";
+    return "it is being deleted, and waits for " + WhatHoldsUpDeletion(*object);
+  }
+  const std::optional<Goal>& goal = expectation.condition;
+  if (!goal || ProgressOf(*goal, *object) == Progress::kReached) return std::nullopt;
+  return std::string(absl::StripSuffix(DescribeShortfall(*goal, *object), ".\n"));
+}
+
 }  // namespace
 
 std::string Subject::ToString() const {
@@ -127,10 +141,13 @@ std::string Expectation::ToString() const {
   if (phase) parts.push_back("is " + *phase);
   if (settled) parts.emplace_back(*settled ? "is settled" : "is not settled");
   if (ready) parts.emplace_back(*ready ? "is Ready" : "is not Ready");
+  if (exists) parts.emplace_back(*exists ? "exists" : "does not exist");
+  if (condition) parts.push_back("has " + condition->ToString());
   return absl::StrCat(subject.ToString(), " ", absl::StrJoin(parts, " and "));
 }
 
 std::optional<std::string> Expectation::WhyNot(const ClusterState& state) const {
+  if (exists || condition) return CheckCustomOrDefinition(*this, state);
   if (ready) {
     const ObjectPtr& node = state.index().Find(subject.ref);
     const bool is_ready = node != nullptr && IsNodeReady(*node);

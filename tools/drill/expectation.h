@@ -6,6 +6,7 @@
 
 #include <absl/status/status.h>
 
+#include "libs/explain/goal.h"
 #include "libs/object/selector.h"
 #include "tools/drill/cluster_state.h"
 
@@ -39,6 +40,9 @@ struct Expectation {
   std::optional<std::string> phase;
   std::optional<bool> settled;  // Set only for a workload.
   std::optional<bool> ready;    // Set only for a node.
+  // These two are set only for a custom object or a definition.
+  std::optional<bool> exists;
+  std::optional<Goal> condition;
 
   // Returns words such as "deployment/web has at least 2 ready and has at most 1 on a node".
   std::string ToString() const;

@@ -19,12 +19,22 @@ void CheckConditionsSuitSubject(const Expectation& expectation, const std::strin
                                  expectation.max_restarts || expectation.phase;
   const Kind& kind = *expectation.subject.ref.kind;
   const bool is_workload = IsWorkload(kind);
-  if (&kind == &kinds::kNode) {
+  const bool has_object_condition = expectation.exists || expectation.condition;
+  if (inspect::IsCustomOrDefinition(kind)) {
+    if (has_pod_condition || expectation.settled || expectation.ready || !has_object_condition) {
+      context.Fail(path, "of a custom object or a definition, expect only exists or condition");
+    } else if (expectation.condition && expectation.exists == false) {
+      context.Fail(path + ".condition", "does not go with \"exists: false\"");
+    }
+  } else if (has_object_condition) {
+    context.Fail(path, "exists and condition are for a custom object or a definition");
+  } else if (&kind == &kinds::kNode) {
     if (has_pod_condition || expectation.settled || !expectation.ready) {
       context.Fail(path, "of a node, expect only \"ready: true\" or \"ready: false\"");
     }
   } else if (!is_workload && &kind != &kinds::kPod) {
-    context.Fail(path + ".of", "must be a workload, a pod or a node");
+    context.Fail(path + ".of",
+                 "must be a workload, a pod or a node, or a custom object or a definition");
   } else if (expectation.ready) {
     context.Fail(path + ".ready", "is for a node; use minReady for pods");
   } else if (expectation.settled && !is_workload) {
@@ -70,6 +80,12 @@ Expectation ReadExpectation(const config::DrillExpectation& written, const std::
   }
   if (written.has_settled()) expectation.settled = written.settled();
   if (written.has_ready()) expectation.ready = written.ready();
+  if (written.has_exists()) expectation.exists = written.exists();
+  if (written.has_condition()) {
+    const absl::StatusOr<Goal> goal = Goal::Condition(written.condition());
+    if (!goal.ok()) context.Fail(path, goal.status().message());
+    expectation.condition = goal.value_or(Goal());
+  }
   if (written.has_phase()) {
     expectation.phase = written.phase();
     const absl::string_view phases[] = {kPending, kRunning, kSucceeded, kFailed};

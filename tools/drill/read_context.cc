@@ -8,10 +8,11 @@
 #include <absl/strings/str_split.h>
 
 #include "libs/base/text.h"
-#include "libs/kinds/built_in.h"
+#include "libs/kinds/manifests/defined_kind.h"
 #include "libs/object/well_known.h"
 #include "libs/views/workloads.h"
 #include "pinnace/v1/pod.pb.h"
+#include "tools/inspect/apply/applying.h"
 
 namespace pinnace::drill {
 namespace {
@@ -63,9 +64,8 @@ absl::Duration ReadContext::ReadDuration(const std::string& text, const std::str
   return absl::Seconds(1);
 }
 
-std::vector<inspect::NamedManifest> ReadContext::ReadFiles(const std::string& named,
-                                                           const std::string& path) {
-  absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
+std::vector<Manifest> ReadContext::ReadFiles(const std::string& named, const std::string& path) {
+  absl::StatusOr<std::vector<Manifest>> manifests =
       named.empty() ? absl::InvalidArgumentError("give the path of a file or folder")
                     : source(named);
   if (manifests.ok()) return *std::move(manifests);
@@ -75,23 +75,35 @@ std::vector<inspect::NamedManifest> ReadContext::ReadFiles(const std::string& na
   return {};
 }
 
-void ReadContext::Declare(const std::vector<inspect::NamedManifest>& manifests) {
-  for (const auto& [manifest, key] : manifests) {
+std::vector<inspect::NamedManifest> ReadContext::Declare(std::vector<Manifest> manifests) {
+  absl::StatusOr<std::vector<inspect::NamedManifest>> named =
+      inspect::CompleteManifests(std::move(manifests), /*ns=*/"", catalog);
+  if (!named.ok()) {
+    errors.emplace_back(named.status().message());
+    return {};
+  }
+  inspect::PutPrerequisitesFirst(*named);
+  for (const auto& [manifest, key] : *named) {
     declared.insert({manifest.kind, key});
     if (manifest.kind == &kinds::kPod) {
       pod_labels.push_back({key.ns, MetadataOf(*manifest.message).labels()});
     } else if (IsWorkload(*manifest.kind)) {
       const ObjectPtr workload = Object::From(*manifest.message);
       pod_labels.push_back({key.ns, MetadataInTemplate(TemplateOf(*workload)).labels()});
+    } else if (manifest.kind == &kinds::kCustomResourceDefinition) {
+      if (absl::Status status = AddDefinedKind(manifest, catalog); !status.ok()) {
+        errors.emplace_back(status.message());
+      }
     }
   }
+  return *std::move(named);
 }
 
 inspect::ObjectRef ReadContext::ReadRef(const std::string& text, const std::string& ns,
                                         const std::string& path) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
   const auto& [kind_word, name] = parts;
-  const Kind* kind = BuiltInCatalog().FindBySpelling(kind_word);
+  const Kind* kind = catalog.FindBySpelling(kind_word);
   if (kind == nullptr || name.empty()) {
     Fail(path, absl::StrCat(QuotedExcerpt(text), " is not KIND/NAME, as deployment/web is"));
     return {};

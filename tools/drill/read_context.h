@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "libs/kinds/built_in.h"
 #include "tools/drill/drill_file.h"
 
 namespace pinnace::drill {
@@ -28,9 +29,10 @@ struct ReadContext {
   // Reads a length of time from 0 to a day.
   absl::Duration ReadDuration(const std::string& text, const std::string& path);
   // Reads the manifests in the file or folder whose name is `named`.
-  std::vector<inspect::NamedManifest> ReadFiles(const std::string& named, const std::string& path);
-  // Declares the manifests' objects, so that later steps may name them.
-  void Declare(const std::vector<inspect::NamedManifest>& manifests);
+  std::vector<Manifest> ReadFiles(const std::string& named, const std::string& path);
+  // Declares the manifests' objects and the kinds that they define, so that later steps may name
+  // them. Returns the manifests in the order in which to apply them.
+  std::vector<inspect::NamedManifest> Declare(std::vector<Manifest> manifests);
   // Reads KIND/NAME, which must have been declared. After a mistake, the result's kind is null.
   inspect::ObjectRef ReadRef(const std::string& text, const std::string& ns,
                              const std::string& path);
@@ -41,6 +43,7 @@ struct ReadContext {
 
   const Manifest& document;  // The Drill.
   const ManifestSource& source;
+  Catalog catalog = BuiltInCatalog();  // Has the kinds that the drill has defined so far.
   ObjectTable nodes;
   std::set<inspect::ObjectRef> declared;
   std::vector<PodLabels> pod_labels;  // The labels of the declared pods and templates.

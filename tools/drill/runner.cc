@@ -84,8 +84,8 @@ class Runner {
   // Applies the manifests, and returns whether that changed anything.
   absl::StatusOr<bool> ApplyManifests(const std::vector<inspect::NamedManifest>& manifests) {
     if (manifests.empty()) return false;
-    const absl::StatusOr<std::vector<WriteResult>> results =
-        cluster_->Commit(inspect::ToApply(manifests, /*dry_run=*/false));
+    const absl::StatusOr<std::vector<WriteResult>> results = inspect::ApplyInOrder(
+        manifests, [this](WriteBatch batch) { return cluster_->Commit(std::move(batch)); });
     if (!results.ok()) return results.status();
     if (absl::Status status = JoinErrors(inspect::Refusals(manifests, *results)); !status.ok()) {
       return status;
@@ -139,7 +139,10 @@ class Runner {
 
   absl::Status Take(const Scale& scale) {
     monitor_.Log(absl::StrCat("scale ", scale.workload.ToString(), " to ", scale.replicas));
-    return Commit({{scale.workload.kind, scale.workload.key, Write::Scale{scale.replicas}}},
+    return Commit({{.kind = scale.workload.kind,
+                    .key = scale.workload.key,
+                    .action = Write::Scale{scale.replicas},
+                    .version = scale.version}},
                   "it has that many replicas already");
   }
 

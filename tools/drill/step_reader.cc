@@ -9,10 +9,8 @@
 
 #include "libs/kinds/built_in.h"
 #include "libs/object/well_known.h"
-#include "libs/views/scale.h"
 #include "libs/views/workloads.h"
 #include "tools/drill/expectation_reader.h"
-#include "tools/inspect/apply/applying.h"
 
 namespace pinnace::drill {
 namespace {
@@ -194,15 +192,13 @@ class StepReader {
 
   Action ReadApply() {
     RequireApiServer();
-    Apply apply{value_, context_.ReadFiles(value_, PathOf(verb_))};
+    Apply apply{value_, context_.Declare(context_.ReadFiles(value_, PathOf(verb_)))};
     for (const auto& [manifest, key] : apply.manifests) {
       if (manifest.kind == &kinds::kNode && context_.nodes.Find(key) == nullptr) {
         Fail(absl::StrCat("a step cannot add the node ", key.name,
                           "; have it from the start, and stop it until it is wanted"));
       }
     }
-    inspect::PutPrerequisitesFirst(apply.manifests);
-    context_.Declare(apply.manifests);
     return apply;
   }
 
@@ -218,11 +214,14 @@ class StepReader {
 
   Action ReadScale() {
     const inspect::ObjectRef ref = ReadObject();
-    if (ref.kind != nullptr && !IsScalable(*ref.kind)) {
+    if (ref.kind == nullptr) return Scale{};
+    const KindVersion* served =
+        context_.catalog.FindVersionBySpelling(value_.substr(0, value_.find('/')));
+    if (served->FindSubresource(Subresource::kScale.name()) == nullptr) {
       Fail(absl::StrCat("a ", ref.kind->name, " cannot be scaled"));
     }
     if (written_->replicas() < 0) context_.Fail(PathOf("replicas"), "must not be negative");
-    return Scale{ref, written_->replicas()};
+    return Scale{ref, written_->replicas(), ref.kind->custom() ? served->version : ""};
   }
 
   Action ReadDelete() {

@@ -4,6 +4,7 @@
 #include <absl/strings/substitute.h>
 #include <gmock/gmock.h>
 
+#include "tests/support/widget_manifests.h"
 #include "tools/drill/clusters/virtual_target_cluster.h"
 #include "tools/drill/drill_file.h"
 #include "tools/drill/runner.h"
@@ -68,12 +69,8 @@ struct Case {
 };
 
 std::string VerdictOn(const Case& row, uint64_t seed) {
-  const auto read_later =
-      [&](const std::string& path) -> absl::StatusOr<std::vector<inspect::NamedManifest>> {
-    std::vector<inspect::NamedManifest> named;
-    std::vector<std::string> errors;
-    inspect::NameManifests(ReadManifests(row.later, path).value(), "", named, errors);
-    return named;
+  const auto read_later = [&](const std::string& path) {
+    return ReadBuiltInManifests(row.later, path);
   };
   const absl::StatusOr<Drill> drill =
       ReadDrill("apiVersion: pinnace.dev/v1\nkind: Drill\n" + row.drill, "d.yaml", read_later);
@@ -97,6 +94,47 @@ void ExpectVerdicts(const std::vector<Case>& cases) {
           << row.name << ", seed " << seed;
     }
   }
+}
+
+TEST(VerdictTest, JudgesCustomObjectsAndDefinitions) {
+  const std::string definition = "\n---\n" + test::WidgetDefinitionYaml();
+  const std::string widget =
+      test::WidgetYaml("spec: {}\nstatus: {conditions: [{type: Ready, status: 'False'}]}");
+  const auto after = [](const char* step, const char* expectation) {
+    return absl::Substitute("steps: [{$0}, {eventually: [{$1}], within: 5s}]", step, expectation);
+  };
+  constexpr char kDefinition[] = "delete: crd/widgets.example.com";
+  ExpectVerdicts({
+      {"a condition",
+       after("scale: wg/a, replicas: 2", "of: widget/a, condition: Ready=False") + definition +
+           widget,
+       "passed", "ok: widget/a has the condition Ready=False"},
+      {"a false condition",
+       after("wait: 1s", "of: widget/a, condition: Ready") + definition + widget, "failed",
+       "has Ready=False"},
+      {"a rule refuses a scaling",
+       after("scale: widget/a, replicas: 11", "of: widget/a, exists: true") + definition + widget,
+       "failed", "too many replicas"},
+      {"objects go with their definition",
+       after(kDefinition, "of: widget/a, exists: false") + definition + widget, "passed",
+       "widget/a is gone"},
+      {"an invariant",
+       "always: [{of: widget/a, exists: true}]\nsteps: [{delete: widget/a}]" + definition + widget,
+       "failed", "it does not exist"},
+      {"a step uses the set-up's kind",
+       after("apply: x", "of: widget/a, exists: true") + definition, "passed", "", widget},
+      {"a step defines a kind and uses it",
+       after("apply: x", "of: crd/widgets.example.com, condition: Established"), "passed", "",
+       widget + definition},
+      {"an invalid object", after("apply: x", "of: widget/a, exists: true") + definition,
+       "unreadable", "x:4: spec: Invalid value", test::WidgetYaml("spec: {replicas: 11}")},
+      {"no pods are counted", after("wait: 1s", "of: widget/a, maxPods: 1") + definition + widget,
+       "unreadable", "expect only exists or condition"},
+      {"a version with no scale",
+       after("scale: widgets.v1beta1.example.com/a, replicas: 2", "of: widget/a, exists: true") +
+           definition + widget,
+       "unreadable", "cannot be scaled"},
+  });
 }
 
 TEST(VerdictTest, EventuallyWaitsUntilTheClusterHasNoticed) {

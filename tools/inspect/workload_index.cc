@@ -45,13 +45,15 @@ absl::Span<const Kind* const> WorkloadIndex::Kinds() {
 
 bool WorkloadIndex::Apply(const ObjectPtr& before, const ObjectPtr& after) {
   const Object& object = after != nullptr ? *after : *before;
-  if (!absl::c_linear_search(Kinds(), &object.kind())) return false;
+  const bool is_counted = absl::c_linear_search(Kinds(), &object.kind());
+  if (!is_counted && !IsCustomOrDefinition(object.kind())) return false;
   ObjectTable& table = objects_.tables[&object.kind()];
   if (after != nullptr) {
     table.Put(after);
   } else {
     table.Remove(object.ns(), object.name());
   }
+  if (!is_counted) return true;
   if (&object.kind() != &kinds::kPod) {
     on_change_(RefTo(object));
     return true;

@@ -24,23 +24,28 @@ struct ObjectRef {
 
   friend bool operator==(const ObjectRef&, const ObjectRef&) = default;
   friend bool operator<(const ObjectRef& a, const ObjectRef& b) {
-    return a.key != b.key ? a.key < b.key : a.kind->number < b.kind->number;
+    return a.key != b.key ? a.key < b.key : KindOrder()(a.kind, b.kind);
   }
 };
 
 inline ObjectRef RefTo(const Object& object) { return {&object.kind(), object.key()}; }
 
+inline bool IsCustomOrDefinition(const Kind& kind) {
+  return kind.custom() || &kind == &kinds::kCustomResourceDefinition;
+}
+
 // Returns the workload that a pod belongs to, as its user sees it: a Deployment, and not the
 // Deployment's ReplicaSet. A pod that no built-in workload manages is its own workload.
 ObjectRef WorkloadOf(const Object& pod);
 
-// A cluster's nodes, workloads and pods, with the pods counted by workload.
+// A cluster's nodes, workloads and pods, with the pods counted by workload. It also holds the
+// definitions and the custom objects that it is given.
 //
 // The index also knows one thing that the cluster takes seconds to learn: which nodes are down.
 // The pods of those nodes do not count as ready, whatever their status says.
 class WorkloadIndex {
  public:
-  // Returns the kinds that the index holds.
+  // Returns the kinds of the nodes, workloads, pods and budgets.
   static absl::Span<const Kind* const> Kinds();
 
   // Sets the handler that is called with each workload whose counts may have changed.

@@ -13,6 +13,7 @@
 #include "libs/contracts/node_agent.h"
 #include "libs/object/errors.h"
 #include "libs/object/well_known.h"
+#include "libs/rpc/cluster_wire.h"
 #include "libs/rpc/grpc_client.h"
 #include "tools/local/client_files.h"
 #include "tools/local/connection_advice.h"
@@ -55,9 +56,19 @@ absl::StatusOr<T> Connection::Await(absl::FunctionRef<void(Reply<T>)> call) {
   return *std::move(answer);
 }
 
-absl::StatusOr<ObjectPtr> Connection::Get(const Kind& kind, ObjectKey key) {
-  return Await<ObjectPtr>(
-      [&](Reply<ObjectPtr> reply) { client_->Get(kind, std::move(key), std::move(reply)); });
+absl::StatusOr<ObjectPtr> Connection::Get(const Kind& kind, ObjectKey key,
+                                          absl::string_view version) {
+  if (version.empty()) {
+    return Await<ObjectPtr>(
+        [&](Reply<ObjectPtr> reply) { client_->Get(kind, std::move(key), std::move(reply)); });
+  }
+  twin::GetRequest request = ToTwin(kind, std::move(key));
+  request.set_kind(SpellKind(kind, version));
+  const absl::StatusOr<std::string> reply = Call(ClusterMethod("Get"), request);
+  if (!reply.ok()) return reply.status();
+  twin::GetResponse response;
+  if (absl::Status status = Decode(*reply, response); !status.ok()) return status;
+  return FromTwin(response);
 }
 
 absl::StatusOr<ListPage> Connection::List(const Selection& selection) {

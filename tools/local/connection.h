@@ -28,7 +28,8 @@ class Connection {
   // Fails if the folder holds no cluster. The api-server is first contacted by a call.
   static absl::StatusOr<std::unique_ptr<Connection>> Open(const std::filesystem::path& folder);
 
-  absl::StatusOr<ObjectPtr> Get(const Kind& kind, ObjectKey key);
+  // `version` is as in a Selection.
+  absl::StatusOr<ObjectPtr> Get(const Kind& kind, ObjectKey key, absl::string_view version = "");
   // Returns all pages of the list, joined into one.
   absl::StatusOr<ListPage> List(const Selection& selection);
   absl::StatusOr<std::vector<WriteResult>> Commit(WriteBatch batch);

@@ -81,7 +81,8 @@ AbsentOwners::AbsentOwners(const inspect::Dump& dump) {
   for (const auto& [key, pod] : dump.Of(kinds::kPod)) {
     if (HasAbsentController(*pod, dump)) {
       if (IsPodActive(*pod)) ++workloads_[inspect::WorkloadName::OfPod(*pod)];
-      pods_of_absent[pod->ns()].push_back(pod.get());
+      // The budget controller reads the scale of a custom object that is in the dump.
+      if (dump.ControllerOf(*pod) == nullptr) pods_of_absent[pod->ns()].push_back(pod.get());
     } else if (!workloads_.empty() && workloads_.contains(inspect::WorkloadName::OfPod(*pod))) {
       pods_of_absent[pod->ns()].push_back(pod.get());
     }

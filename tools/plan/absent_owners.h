@@ -10,9 +10,9 @@
 
 namespace pinnace::plan {
 
-// The workloads that own pods of a dump and are not in the dump: custom resources, and built-in
-// kinds where the dump leaves those out. All that is known of such a workload is its pods and its
-// budgets.
+// The workloads that own pods of a dump and that nothing in the copy runs: custom resources, whose
+// operators are absent, and built-in kinds where the dump leaves those out. Such a workload is
+// taken to want the pods that it has.
 class AbsentOwners {
  public:
   explicit AbsentOwners(const inspect::Dump& dump);
@@ -21,10 +21,13 @@ class AbsentOwners {
   // That number is 0 for a Deployment whose ReplicaSets are in the dump.
   const std::map<inspect::WorkloadName, int>& workloads() const { return workloads_; }
 
+  // Notes that the workload has been deleted, and so wants no pods.
+  void Forget(const inspect::WorkloadName& workload) { workloads_.erase(workload); }
+
   // Returns the budget as the copy's controller must see it. A budget with maxUnavailable or a
-  // percentage is measured against the scale of its pods' owners, which for an absent owner only
-  // the budget's dumped status shows. Such a budget is given a plain number in minAvailable. If the
-  // status shows no scale, the budget is left as it is, and so allows nothing.
+  // percentage is measured against the scale of its pods' owners, which only the budget's dumped
+  // status shows if the dump lacks an owner. Such a budget is given a plain number in minAvailable.
+  // If the status shows no scale, the budget is left as it is, and so allows nothing.
   ObjectPtr WithAbsoluteMinAvailable(ObjectPtr budget) const;
 
  private:
@@ -37,7 +40,7 @@ class AbsentOwners {
   std::map<ObjectKey, Scale> scales_;  // By the key of the budget.
 };
 
-// Whether the pod's controller is of a kind that makes pods, and is not among the `objects`.
+// Whether the pod's controller is a custom resource, or a workload that is not among the `objects`.
 bool HasAbsentController(const Object& pod, const inspect::Dump& objects);
 
 // Returns the pod that is assumed to take the place of a pod whose controller is absent. Returns

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "libs/object/conditions.h"
 #include "libs/object/well_known.h"
@@ -78,6 +79,7 @@ ClusterCopy::ClusterCopy(const inspect::Dump& dump,
   initial_doubts_ = doubts_.Take();
   failed_jobs_.clear();
   WarnOfNewPlacements();
+  WarnOfOperators();
 }
 
 void ClusterCopy::StartApiServer() {
@@ -145,6 +147,16 @@ void ClusterCopy::WarnOfNewPlacements() {
   }
 }
 
+void ClusterCopy::WarnOfOperators() {
+  std::vector<std::string> plurals;
+  for (const auto& [kind, objects] : dump_.tables) {
+    if (kind->custom() && !objects.empty()) plurals.push_back(kind->QualifiedPlural());
+  }
+  if (plurals.empty()) return;
+  warnings_.push_back(absl::StrCat("no operator runs in the copy, so nothing reconciles the ",
+                                   absl::StrJoin(plurals, ", ")));
+}
+
 void ClusterCopy::AdmitPod(v1::Pod& pod) {
   if (!dump_.is_pinnace) {
     admission_.Admit(pod);
@@ -157,8 +169,16 @@ void ClusterCopy::OnChange(const ObjectPtr& before, const ObjectPtr& after) {
   index_.Apply(before, after);
   const bool controllers_have_started = replacer_ != nullptr;
   if (!controllers_have_started) return;
+  if (before != nullptr && &before->kind() == &kinds::kPod && WasControllerDeleted(*before)) {
+    // Nothing would replace the pod, and its controller is not merely missing from the dump.
+    if (after == nullptr) removed_pods_[before->uid()] = before;
+    absent_owners_.Forget(inspect::WorkloadName::OfPod(*before));
+    return;
+  }
   doubts_.OnChange(before, after, index_.objects());
   if (before == nullptr) return;
+  const bool is_deleted = after == nullptr || after->terminating();
+  if (is_deleted && &before->kind() != &kinds::kPod) deleted_owners_.emplace(before->uid());
   if (&before->kind() == &kinds::kPod) {
     if (after == nullptr) removed_pods_[before->uid()] = before;
     replacer_->OnPodChanged(*before, after.get());
@@ -202,6 +222,10 @@ WorkloadExplanation ClusterCopy::Explain(const Object& workload) {
   }
   const auto explain_pod = [this](const ObjectPtr& pod) { return cluster_->Explain(pod->key()); };
   return ExplainWorkload(workload, objects, explain_pod);
+}
+
+bool ClusterCopy::WasControllerDeleted(const Object& pod) const {
+  return pod.controller() != nullptr && deleted_owners_.contains(pod.controller()->uid);
 }
 
 ObjectPtr ClusterCopy::FindRemovedPod(absl::string_view uid) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "libs/explain/workload.h"
 #include "services/scheduler/profile.h"
@@ -37,7 +38,7 @@ class ClusterCopy final : public inspect::ClusterDriver {
   // Returns the copy's nodes, workloads and pods, as they are now.
   const inspect::WorkloadIndex& index() const { return index_; }
   const AbsentOwners& absent_owners() const { return absent_owners_; }
-  // Returns how the copy differed from the dump once it had first settled.
+  // Returns how the copy differs from the dump's cluster, as of when it first settled.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   absl::Time Now() const override { return cluster_->Now(); }
@@ -52,6 +53,8 @@ class ClusterCopy final : public inspect::ClusterDriver {
   WorkloadExplanation Explain(const Object& workload);
   // Returns the pod with that uid as it last was, or null if no such pod has been removed.
   ObjectPtr FindRemovedPod(absl::string_view uid) const;
+  // Whether the pod has a controller, and that has been deleted in the copy.
+  bool WasControllerDeleted(const Object& pod) const;
 
   // Returns the doubts about what happened while the copy first settled.
   const std::set<Doubt>& initial_doubts() const { return initial_doubts_; }
@@ -66,12 +69,13 @@ class ClusterCopy final : public inspect::ClusterDriver {
   void StartControllersAndScheduler(const std::vector<scheduler::ProfileConfig>& profiles);
   void StartNodes();
   void WarnOfNewPlacements();
+  void WarnOfOperators();
   // Changes a new pod as the dump's cluster would.
   void AdmitPod(v1::Pod& pod);
   void OnChange(const ObjectPtr& before, const ObjectPtr& after);
 
   const inspect::Dump& dump_;
-  const AbsentOwners absent_owners_{dump_};
+  AbsentOwners absent_owners_{dump_};
   const BrokenTemplates broken_templates_{dump_};
   inspect::DumpedAdmission admission_{dump_};
   DoubtLog doubts_{dump_, admission_};
@@ -80,6 +84,8 @@ class ClusterCopy final : public inspect::ClusterDriver {
   std::vector<std::string> warnings_;
   inspect::WorkloadIndex index_;
   absl::flat_hash_map<std::string, ObjectPtr> removed_pods_;  // By uid.
+  // The uids of the objects, other than pods, that have been deleted in the copy.
+  absl::flat_hash_set<std::string> deleted_owners_;
   std::set<std::string> silent_nodes_;  // The nodes that have no running agent.
   std::unique_ptr<simulation::VirtualCluster> cluster_;
   PodReplacer* replacer_ = nullptr;  // Owned by `cluster_`. Null until the controllers start.

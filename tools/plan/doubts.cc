@@ -8,6 +8,7 @@
 
 #include "libs/object/kind_set.h"
 #include "libs/views/pod_status.h"
+#include "pinnace/v1/meta.pb.h"
 #include "tools/inspect/explain/volume_doubts.h"
 #include "tools/inspect/pod_state.h"
 #include "tools/plan/absent_owners.h"
@@ -39,11 +40,26 @@ const Owner* CustomOwnerOfUncontrolled(const Object& pod) {
   return nullptr;
 }
 
+// Whether a change to a custom object is one that its operator is likely to act on.
+bool ConcernsOperator(const ObjectPtr& before, const ObjectPtr& after) {
+  if (before == nullptr || after == nullptr) return true;
+  if (before->terminating() != after->terminating()) return true;
+  const auto old_metadata = Object::Parsed<v1::ObjectMeta>(before->metadata_bytes());
+  const auto metadata = Object::Parsed<v1::ObjectMeta>(after->metadata_bytes());
+  return before->spec_bytes() != after->spec_bytes() || before->labels() != after->labels() ||
+         Labels(old_metadata.annotations()) != Labels(metadata.annotations());
+}
+
 }  // namespace
 
 void DoubtLog::OnChange(const ObjectPtr& before, const ObjectPtr& after,
                         const inspect::Dump& objects) {
   if (after != nullptr && &after->kind() == &kinds::kNamespace) admission_.ChangeNamespace(after);
+  const Object& changed = after != nullptr ? *after : *before;
+  if (changed.kind().custom() && ConcernsOperator(before, after)) {
+    Note(changed, {"only its operator knows what this change leads to, and no operator runs in the "
+                   "copy"});
+  }
   if (before == nullptr) {
     OnCreated(*after);
     return;

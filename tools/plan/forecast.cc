@@ -77,6 +77,7 @@ void AddDoubtsOfManifests(const ClusterCopy& copy,
                           const std::vector<inspect::NamedManifest>& manifests,
                           Forecast& forecast) {
   for (const auto& [manifest, key] : manifests) {
+    if (manifest.kind->custom()) continue;  // The DoubtLog notes a change to a custom object.
     const inspect::WorkloadName workload{key.ns, key.name, manifest.kind->Singular()};
     if (copy.absent_owners().workloads().contains(workload)) {
       forecast.doubts.insert(
@@ -158,7 +159,8 @@ std::optional<Harm> FindStalledRollout(ClusterCopy& copy, const inspect::ObjectR
 // Applies the manifests, lets the copy settle, and returns the workloads that do not roll out.
 absl::StatusOr<std::vector<Harm>> RollOut(ClusterCopy& copy,
                                           const std::vector<inspect::NamedManifest>& manifests) {
-  const auto results = copy.Commit(inspect::ToApply(manifests, /*dry_run=*/false));
+  const auto results = inspect::ApplyInOrder(
+      manifests, [&](WriteBatch batch) { return copy.Commit(std::move(batch)); });
   if (!results.ok()) return results.status();
   copy.Settle();
   if (absl::Status status = JoinErrors(inspect::Refusals(manifests, *results)); !status.ok()) {
@@ -172,6 +174,22 @@ absl::StatusOr<std::vector<Harm>> RollOut(ClusterCopy& copy,
     }
   }
   return stalled;
+}
+
+// Deletes the objects in the background, as kubectl does, and lets the copy settle.
+absl::Status DeleteObjects(ClusterCopy& copy, const std::vector<inspect::ObjectRef>& objects) {
+  WriteBatch batch{.return_objects = false};
+  for (const auto& [kind, key] : objects) {
+    batch.writes.push_back({kind, key, Write::Delete{.propagation = Propagation::kBackground}});
+  }
+  const auto results = copy.Commit(std::move(batch));
+  if (!results.ok()) return results.status();
+  for (const WriteResult& result : *results) {
+    // Deleting an earlier object, such as its definition, may have deleted this one.
+    if (!result.status.ok() && !absl::IsNotFound(result.status)) return result.status;
+  }
+  copy.Settle();
+  return absl::OkStatus();
 }
 
 // Adds each stalled workload to `harmed`, or its reason to the entry that it has there already.
@@ -203,6 +221,9 @@ absl::StatusOr<Forecast> ForecastChange(ClusterCopy& copy, const Change& change)
     if (!rolled_out.ok()) return rolled_out.status();
     stalled = *std::move(rolled_out);
     RecordReadyBefore(copy, harms);
+  }
+  if (!change.remove.empty()) {
+    if (absl::Status status = DeleteObjects(copy, change.remove); !status.ok()) return status;
   }
   inspect::UndrainedPods undrained;
   if (!change.drain.empty()) {

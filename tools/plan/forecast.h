@@ -17,8 +17,9 @@ namespace pinnace::plan {
 // What is done to the copy, in the order of the fields.
 struct Change {
   std::vector<inspect::NamedManifest> apply;
-  std::vector<std::string> drain;  // The names of the nodes to drain.
-  std::vector<std::string> lose;   // The names of the nodes that die.
+  std::vector<inspect::ObjectRef> remove;  // The objects to delete.
+  std::vector<std::string> drain;          // The names of the nodes to drain.
+  std::vector<std::string> lose;           // The names of the nodes that die.
 };
 
 // What a change would do.
@@ -34,7 +35,7 @@ struct Forecast {
 };
 
 // Makes the change in the copy, which stays changed, and returns what came of it. Fails if a
-// manifest is refused.
+// manifest or a deletion is refused.
 absl::StatusOr<Forecast> ForecastChange(ClusterCopy& copy, const Change& change);
 
 }  // namespace pinnace::plan

@@ -17,7 +17,6 @@
 #include "libs/object/kind_set.h"
 #include "libs/object/times.h"
 #include "libs/object/well_known.h"
-#include "libs/schema/message_schema.h"
 #include "libs/views/claims.h"
 #include "libs/views/workloads.h"
 #include "pinnace/v1/claim.pb.h"
@@ -26,6 +25,7 @@
 #include "pinnace/v1/priority_class.pb.h"
 #include "services/controller-manager/jobs/job_pods.h"
 #include "tools/inspect/apply/applying.h"
+#include "tools/plan/conversion_webhooks.h"
 #include "tools/plan/revisions.h"
 
 namespace pinnace::plan {
@@ -37,7 +37,7 @@ constexpr char kAbsentApiVersion[] = "absent.pinnace.dev/v1";
 // Makes Pinnace's field manager the owner of the fields that were last applied, whichever tool
 // applied them. A plan's apply then removes those that its file no longer has. No other manager
 // matters, since conflicts are forced.
-void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
+void HandOverAppliedFields(const Object& object, const Catalog& catalog, v1::ObjectMeta& metadata) {
   auto& entries = *metadata.mutable_managed_fields();
   const auto is_irrelevant = [](const v1::ManagedFieldsEntry& entry) {
     return entry.operation() != "Apply" || !entry.subresource().empty();
@@ -51,11 +51,13 @@ void HandOverAppliedFields(const Object& object, v1::ObjectMeta& metadata) {
     return;
   }
   if (!object.Annotation(kLastAppliedAnnotation)) return;
-  const Schema& schema = SchemaOf(object.kind());
+  const KindVersion* served = catalog.Find(object.ApiVersion(), object.kind().plural);
+  if (served == nullptr) return;
+  const Schema& schema = served->schema();
   v1::ManagedFieldsEntry& entry = *entries.Add();
   entry.set_manager(inspect::kFieldManager);
   entry.set_operation("Apply");
-  entry.set_api_version(std::string(schema.api_version()));
+  entry.set_api_version(served->ApiVersion());
   entry.set_fields_type("FieldsV1");
   entry.mutable_fields_v1()->set_raw(StillAsLastApplied(schema, ToJson(object)).ToFieldsV1());
 }
@@ -79,9 +81,9 @@ class InitialObjectsBuilder {
     for (const auto& [key, set] : dump_.Of(kinds::kReplicaSet)) {
       if (set->controller() != nullptr) owners_of_sets_.insert(set->controller()->uid);
     }
-    for (const Kind* kind : BuiltInKinds()) {
+    for (const auto& [kind, objects] : dump_.tables) {
       if (kind == &kinds::kLease || kind == &kinds::kEvent) continue;
-      for (const auto& [key, object] : dump_.Of(*kind)) {
+      for (const auto& [key, object] : objects) {
         if (!WouldMakeItsPodsAgain(*object)) Add(*object);
       }
     }
@@ -101,7 +103,7 @@ class InitialObjectsBuilder {
     const std::unique_ptr<Message> message = object.ToMessage();
     v1::ObjectMeta& metadata = MutableMetadataOf(*message);
     result_.latest = std::max(result_.latest, object.created());
-    HandOverAppliedFields(object, metadata);
+    HandOverAppliedFields(object, catalog_, metadata);
     if (metadata.generation() == 0) metadata.set_generation(1);
     ShieldFromCollection(object, metadata);
     if (auto* pod = dynamic_cast<v1::Pod*>(message.get())) {
@@ -113,6 +115,8 @@ class InitialObjectsBuilder {
       AddClaims(object);
     } else if (auto* job = dynamic_cast<v1::Job*>(message.get())) {
       job->mutable_spec()->clear_active_deadline_seconds();
+    } else if (auto* definition = dynamic_cast<CustomResourceDefinition*>(message.get())) {
+      DropConversionWebhook(*definition);
     }
     if (object.kind().namespaced) AddNamespace(metadata.namespace_());
     Store(*message);
@@ -125,8 +129,8 @@ class InitialObjectsBuilder {
       const Owner& owner = object.owners()[i];
       if (dump_.FindOwner(object, owner) != nullptr) continue;
       const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind);
-      if (kind == nullptr) continue;
-      if (owner.controller && IsWorkload(*kind)) {
+      // A custom kind needs the shield too, as the dump or the change may define it.
+      if (kind == nullptr || (owner.controller && IsWorkload(*kind))) {
         metadata.mutable_owner_references(i)->set_api_version(kAbsentApiVersion);
       } else {
         metadata.mutable_owner_references()->DeleteSubrange(i, 1);
@@ -190,6 +194,7 @@ class InitialObjectsBuilder {
   }
 
   const inspect::Dump& dump_;
+  const Catalog catalog_ = dump_.MakeCatalog();
   const AbsentOwners& absent_;
   const BrokenTemplates& broken_templates_;
   // The uids of the ReplicaSets' controllers.

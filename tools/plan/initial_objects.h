@@ -14,6 +14,7 @@ namespace pinnace::plan {
 // stored them and the controllers leave them as they are:
 //  - a pod that is unready or Pending on its node is scripted to stay so;
 //  - an object keeps a controller that the dump lacks, and is not garbage-collected;
+//  - a definition has no conversion webhook;
 //  - the namespaces, priority classes, claims and revisions that pods show are made up, where the
 //    dump leaves them out.
 struct InitialObjects {

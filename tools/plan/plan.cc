@@ -5,14 +5,16 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include "libs/base/text.h"
 #include "libs/faults/faults.h"
-#include "libs/object/kind_set.h"
 #include "libs/object/names.h"
+#include "libs/object/well_known.h"
 #include "tools/inspect/apply/applying.h"
 #include "tools/inspect/workload_index.h"
 #include "tools/plan/cluster_copy.h"
+#include "tools/plan/conversion_webhooks.h"
 
 namespace pinnace::plan {
 namespace {
@@ -66,8 +68,34 @@ absl::StatusOr<std::vector<std::string>> NodesNamedBy(const std::vector<std::str
 
 // No pod exits in the copy, so any deadline would run out.
 void RemoveActiveDeadline(Manifest& manifest) {
+  if (manifest.kind->custom()) return;
   Json* spec = manifest.json.as_object().if_contains("spec");
   if (spec != nullptr && spec->is_object()) spec->as_object().erase("activeDeadlineSeconds");
+}
+
+// Returns the objects of the dump that the words stand for. Each word is KIND/NAME.
+absl::StatusOr<std::vector<inspect::ObjectRef>> ObjectsNamedBy(
+    const std::vector<std::string>& words, const std::string& ns, const inspect::Dump& dump) {
+  std::vector<inspect::ObjectRef> refs;
+  if (words.empty()) return refs;
+  const Catalog catalog = dump.MakeCatalog();
+  for (const std::string& word : words) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(word, absl::MaxSplits('/', 1));
+    inspect::ObjectRef ref{catalog.FindBySpelling(parts.first), {.name = parts.second}};
+    if (ref.kind == nullptr || ref.key.name.empty()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(QuotedExcerpt(word), " is not KIND/NAME, for a kind that the cluster has"));
+    }
+    if (ref.kind == &kinds::kNode) {
+      return absl::InvalidArgumentError("to try the cluster without a node, use --drain or --lose");
+    }
+    if (ref.kind->namespaced) ref.key.ns = ns.empty() ? kDefaultNamespace : ns;
+    if (dump.Of(*ref.kind).Find(ref.key) == nullptr) {
+      return absl::NotFoundError(absl::StrCat("there is no ", ref.ToString(), " to delete"));
+    }
+    refs.push_back(std::move(ref));
+  }
+  return refs;
 }
 
 absl::StatusOr<Change> ChangeOf(Question question, const inspect::Dump& dump) {
@@ -75,10 +103,18 @@ absl::StatusOr<Change> ChangeOf(Question question, const inspect::Dump& dump) {
   if (!drain.ok()) return drain.status();
   absl::StatusOr<std::vector<std::string>> lose = NodesNamedBy(question.lose, dump);
   if (!lose.ok()) return lose.status();
-  Change change{
-      .apply = std::move(question.apply), .drain = *std::move(drain), .lose = *std::move(lose)};
+  absl::StatusOr<std::vector<inspect::ObjectRef>> remove =
+      ObjectsNamedBy(question.remove, question.ns, dump);
+  if (!remove.ok()) return remove.status();
+  Change change{.apply = std::move(question.apply),
+                .remove = *std::move(remove),
+                .drain = *std::move(drain),
+                .lose = *std::move(lose)};
   inspect::PutPrerequisitesFirst(change.apply);
-  for (auto& [manifest, key] : change.apply) RemoveActiveDeadline(manifest);
+  for (auto& [manifest, key] : change.apply) {
+    RemoveActiveDeadline(manifest);
+    DropConversionWebhook(manifest);
+  }
   return change;
 }
 
@@ -89,11 +125,12 @@ bool Plan::is_clean() const {
 }
 
 absl::StatusOr<inspect::Dump> TakeDumpForPlan(local::Connection& cluster) {
-  std::vector<Selection> selections;
-  for (const Kind* kind : BuiltInKinds()) {
-    if (kind != &kinds::kEvent && kind != &kinds::kLease) selections.push_back({kind});
-  }
-  return inspect::TakeDump(cluster, std::move(selections));
+  // Every object has a name, so this selects none.
+  constexpr char kNone[] = "metadata.name=";
+  const Selection all_other_kinds = {.kind = nullptr};
+  return inspect::TakeDump(cluster, {{.kind = &kinds::kEvent, .field_selector = kNone},
+                                     {.kind = &kinds::kLease, .field_selector = kNone},
+                                     all_other_kinds});
 }
 
 absl::StatusOr<Plan> MakePlan(const inspect::Dump& dump,
@@ -106,9 +143,11 @@ absl::StatusOr<Plan> MakePlan(const inspect::Dump& dump,
 
   ClusterCopy copy(dump, profiles);
   warn(copy.warnings());
+  warn(WarnOfSkippedWebhooks(dump, change->apply));
   absl::StatusOr<Forecast> forecast = ForecastChange(copy, *change);
   if (!forecast.ok()) return forecast.status();
-  Plan plan{.has_change = !change->apply.empty() || !change->drain.empty() || !change->lose.empty(),
+  Plan plan{.has_change = !change->apply.empty() || !change->remove.empty() ||
+                          !change->drain.empty() || !change->lose.empty(),
             .forecast = *std::move(forecast)};
   if (survive) {
     absl::StatusOr<std::vector<SingleLoss>> losses = TrySingleLosses(copy, *survive);

@@ -25,6 +25,8 @@ namespace pinnace::plan {
 // of a zone as zone/NAME.
 struct Question {
   std::vector<inspect::NamedManifest> apply;
+  std::vector<std::string> remove;  // The objects to delete, each as KIND/NAME.
+  std::string ns;                   // Their namespace, or empty for "default".
   std::vector<std::string> drain;
   std::vector<std::string> lose;
   // If set, the loss of each single node or zone is tried after the change.
@@ -35,7 +37,7 @@ struct Plan {
   // Whether the forecast and every single loss are clean.
   bool is_clean() const;
 
-  bool has_change = false;  // Whether the question applies, drains or loses anything.
+  bool has_change = false;  // Whether the question applies, deletes, drains or loses anything.
   Forecast forecast;
   std::vector<SingleLoss> losses;  // Empty unless the question has `survive`.
 };

@@ -190,7 +190,7 @@ class FateFinder {
     if (disruption == inspect::Disruption::kTaintEviction) {
       return "it does not tolerate a taint of its node";
     }
-    return "its workload has changed";
+    return copy_.WasControllerDeleted(pod) ? "its owner is deleted" : "its workload has changed";
   }
 
   // Returns why a pod that still exists is stuck, or "" if it is not. `first` is the pod as it was

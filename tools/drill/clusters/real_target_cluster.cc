@@ -66,6 +66,9 @@ absl::Status RealTargetCluster::Connect(const std::filesystem::path& cluster) {
   };
   for (const Kind* kind : inspect::WorkloadIndex::Kinds()) informer_->OnChange(*kind, notify);
   informer_->OnChange(kinds::kLease, notify);
+  // The drill's custom kinds are not defined yet, so they cannot be followed by name.
+  informer_->OnChangeOfOtherKinds(notify);
+  informer_->Ignore(kinds::kEvent);
   informer_->Start();
   return Await([this] { return informer_->connected(); });
 }

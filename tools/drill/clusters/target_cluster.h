@@ -19,7 +19,8 @@ class TargetCluster : public inspect::ClusterDriver {
   using Observer = std::function<void(const ObjectPtr& before, const ObjectPtr& after)>;
 
   // Tells the observer of the objects that exist and then of each change, for at least the kinds of
-  // a WorkloadIndex. The observer is also told of the changes of Leases.
+  // a WorkloadIndex. The observer is also told of the changes of Leases, definitions and custom
+  // objects, of which a new cluster has none that matter.
   virtual void Observe(Observer observer) = 0;
   // Whether what the observer has been told so far shows the cluster at a single moment.
   virtual bool is_coherent() const = 0;

@@ -1,10 +1,15 @@
 #include "tools/inspect/apply/applying.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/types/span.h>
 
 #include "libs/apply/dry_run.h"
+#include "libs/apply/rehearsal.h"
+#include "libs/base/text.h"
 #include "libs/object/errors.h"
 
 namespace pinnace::inspect {
@@ -24,6 +29,22 @@ std::string ConfigurationOf(const Manifest& manifest) {
   return WriteJson(json);
 }
 
+// Returns the fields that `refusal` is about. Server-side apply names none when a custom object
+// does not fit its schema, as with a string in place of a number. The kind's validation does.
+std::vector<FieldError> CausesOfRefusal(const NamedManifest& named, const absl::Status& refusal) {
+  ErrorDetails details = DetailsOf(refusal);
+  constexpr int kInternalServerError = 500;
+  if (named.manifest.custom == nullptr || details.http_code != kInternalServerError) {
+    return std::move(details.causes);
+  }
+  std::vector<FieldError> causes = DetailsOf(ValidateAsNew(named.manifest, named.key)).causes;
+  // What else is wrong may be right once the manifest is merged into a stored object.
+  std::erase_if(causes, [](const FieldError& cause) {
+    return !IsOneOf(cause.reason, {"FieldValueTypeInvalid", "FieldValueDuplicate"});
+  });
+  return causes;
+}
+
 }  // namespace
 
 void PutPrerequisitesFirst(std::vector<NamedManifest>& manifests) {
@@ -39,9 +60,27 @@ WriteBatch ToApply(const std::vector<NamedManifest>& manifests, bool dry_run) {
                             .key = key,
                             .action = Write::Apply{ConfigurationOf(manifest), /*force=*/true},
                             .dry_run = dry_run,
-                            .field_manager = kFieldManager});
+                            .field_manager = kFieldManager,
+                            .version = manifest.version});
   }
   return batch;
+}
+
+absl::StatusOr<std::vector<WriteResult>> ApplyInOrder(const std::vector<NamedManifest>& manifests,
+                                                      Committer commit) {
+  WriteBatch first = ToApply(manifests, /*dry_run=*/false);
+  const size_t count = CountWritesOfFirstBatch(first.writes);
+  if (count == 0) return commit(std::move(first));
+  WriteBatch second{.return_objects = false};
+  std::ranges::move(absl::MakeSpan(first.writes).subspan(count), std::back_inserter(second.writes));
+  first.writes.resize(count);
+
+  absl::StatusOr<std::vector<WriteResult>> results = commit(std::move(first));
+  if (!results.ok()) return results;
+  absl::StatusOr<std::vector<WriteResult>> later = commit(std::move(second));
+  if (!later.ok()) return later;
+  std::ranges::move(*later, std::back_inserter(*results));
+  return results;
 }
 
 std::vector<std::string> Refusals(const std::vector<NamedManifest>& manifests,
@@ -50,7 +89,7 @@ std::vector<std::string> Refusals(const std::vector<NamedManifest>& manifests,
   for (size_t i = 0; i < manifests.size(); ++i) {
     const Manifest& manifest = manifests[i].manifest;
     const absl::Status& status = results[i].status;
-    const std::vector<FieldError> causes = DetailsOf(status).causes;
+    const std::vector<FieldError> causes = CausesOfRefusal(manifests[i], status);
     if (LacksNamespace(status)) {
       lines.push_back(manifest.Explain(
           "metadata.namespace",
@@ -58,9 +97,7 @@ std::vector<std::string> Refusals(const std::vector<NamedManifest>& manifests,
     } else if (causes.empty() && !status.ok()) {
       lines.push_back(absl::StrCat(manifest.Locate(), ": ", status.message()));
     }
-    for (const FieldError& cause : causes) {
-      lines.push_back(manifest.Explain(cause.field, cause.message));
-    }
+    for (const FieldError& cause : causes) lines.push_back(manifest.ExplainCause(cause));
   }
   return lines;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 #include <iostream>
+#include <iterator>
 #include <system_error>
 #include <utility>
 
@@ -51,6 +52,12 @@ absl::StatusOr<ObjectKey> KeyOf(const Manifest& manifest, const std::string& cho
   }
   const std::string& ns = own.empty() ? chosen_namespace : own;
   return ObjectKey{ns.empty() ? kDefaultNamespace : ns, metadata.name()};
+}
+
+absl::StatusOr<std::vector<Manifest>> ParseManifestFile(const std::string& path) {
+  const absl::StatusOr<std::string> text = ReadFileOrInput(path);
+  if (!text.ok()) return text.status();
+  return ReadBuiltInManifests(*text, SourceName(path));
 }
 
 }  // namespace
@@ -104,7 +111,7 @@ void NameManifests(std::vector<Manifest> manifests, const std::string& ns,
   }
 }
 
-absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options) {
+absl::StatusOr<std::vector<Manifest>> ParseManifestFiles(const FileOptions& options) {
   std::vector<std::string> errors;
   std::vector<std::string> files;
   for (const std::string& path : options.paths) {
@@ -116,21 +123,44 @@ absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& 
     }
   }
 
-  std::vector<NamedManifest> named;
+  std::vector<Manifest> all;
   for (const std::string& file : files) {
-    absl::StatusOr<std::vector<Manifest>> manifests = ReadManifestFile(file);
-    if (!manifests.ok()) {
+    absl::StatusOr<std::vector<Manifest>> manifests = ParseManifestFile(file);
+    if (manifests.ok()) {
+      std::ranges::move(*manifests, std::back_inserter(all));
+    } else {
       errors.emplace_back(manifests.status().message());
-      continue;
     }
-    NameManifests(*std::move(manifests), options.ns, named, errors);
   }
   if (!errors.empty()) return JoinErrors(errors);
-  if (named.empty()) {
+  if (all.empty()) {
     return absl::InvalidArgumentError("there is no object in " +
                                       absl::StrJoin(options.paths, ", "));
   }
+  return all;
+}
+
+absl::StatusOr<std::vector<NamedManifest>> CompleteManifests(std::vector<Manifest> manifests,
+                                                             const std::string& ns,
+                                                             const Catalog& catalog) {
+  absl::Status status = DecodeCustomManifests(absl::MakeSpan(manifests), {.catalog = &catalog});
+  if (!status.ok()) return status;
+  std::vector<NamedManifest> named;
+  std::vector<std::string> errors;
+  NameManifests(std::move(manifests), ns, named, errors);
+  if (!errors.empty()) return JoinErrors(errors);
   return named;
+}
+
+absl::StatusOr<std::vector<NamedManifest>> ReadManifestFiles(const FileOptions& options,
+                                                             CatalogSource get_catalog) {
+  absl::StatusOr<std::vector<Manifest>> manifests = ParseManifestFiles(options);
+  if (!manifests.ok()) return manifests.status();
+  const bool all_built_in = std::ranges::all_of(
+      *manifests, [](const Manifest& manifest) { return manifest.kind != nullptr; });
+  const absl::StatusOr<Catalog> catalog = all_built_in ? BuiltInCatalog() : get_catalog();
+  if (!catalog.ok()) return catalog.status();
+  return CompleteManifests(*std::move(manifests), options.ns, *catalog);
 }
 
 }  // namespace pinnace::inspect

@@ -1,7 +1,9 @@
 #include "tools/inspect/dump/dump.h"
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <iterator>
 #include <set>
 #include <system_error>
 #include <thread>
@@ -14,6 +16,7 @@
 
 #include "libs/base/text.h"
 #include "libs/catalog/kind_rules.h"
+#include "libs/codec/object_json.h"
 #include "libs/kinds/built_in.h"
 #include "libs/object/errors.h"
 #include "libs/object/kind_set.h"
@@ -22,7 +25,9 @@
 #include "pinnace/v1/meta.pb.h"
 #include "pinnace/v1/node.pb.h"
 #include "tools/inspect/apply/manifest_files.h"
+#include "tools/inspect/catalogs.h"
 #include "tools/inspect/dump/cluster_info.h"
+#include "tools/inspect/dump/dumped_definitions.h"
 #include "tools/inspect/dump/list_pieces.h"
 
 namespace pinnace::inspect {
@@ -36,11 +41,28 @@ struct Contents {
   std::vector<ObjectPtr> objects;
   std::vector<std::string> warnings;
   OtherObjects others;
+  // The objects that may be custom. Their definitions may be in another text.
+  std::vector<v1::CustomObject> custom;
   std::set<std::string> other_kinds;  // The kinds whose objects were left out.
 };
 
+std::string QuotedKind(absl::string_view api_version, absl::string_view kind) {
+  return QuotedExcerpt(absl::StrCat(api_version, " ", kind));
+}
+
+void AddObjectOfOtherKind(const Json& json, Contents& contents) {
+  if (contents.others.Put(json)) return;
+  v1::CustomObject object;
+  if (FromJson(json, object).ok()) {
+    contents.custom.push_back(std::move(object));
+  } else {
+    contents.other_kinds.insert(
+        QuotedKind(StringMember(json, "apiVersion"), StringMember(json, "kind")));
+  }
+}
+
 Contents ContentsOf(absl::string_view text, absl::string_view source, int first_line = 1) {
-  const absl::StatusOr<std::vector<Manifest>> manifests = ReadManifests(
+  const absl::StatusOr<std::vector<Manifest>> manifests = ReadBuiltInManifests(
       text, source,
       {.allow_unknown_fields = true, .allow_other_kinds = true, .first_line = first_line});
   if (!manifests.ok()) return {manifests.status()};
@@ -50,11 +72,7 @@ Contents ContentsOf(absl::string_view text, absl::string_view source, int first_
       if (contents.warnings.size() < kMaxWarnings) contents.warnings.push_back(warning);
     }
     if (manifest.kind == nullptr) {
-      const bool is_kept = contents.others.Put(manifest.json);
-      if (!is_kept) {
-        contents.other_kinds.insert(QuotedExcerpt(absl::StrCat(
-            StringMember(manifest.json, "apiVersion"), " ", StringMember(manifest.json, "kind"))));
-      }
+      AddObjectOfOtherKind(manifest.json, contents);
       continue;
     }
     v1::ObjectMeta& metadata = MutableMetadataOf(*manifest.message);
@@ -68,6 +86,12 @@ Contents ContentsOf(absl::string_view text, absl::string_view source, int first_
       metadata.set_namespace_(kDefaultNamespace);
     }
     BuiltInRulesOf(*manifest.kind).SetDefaults(*manifest.message);
+    auto* definition = dynamic_cast<CustomResourceDefinition*>(manifest.message.get());
+    if (definition != nullptr && !EstablishDumped(*definition)) {
+      contents.warnings.push_back(manifest.Explain(
+          "spec", "the definition lacks valid names or a storage version, and was left out"));
+      continue;
+    }
     contents.objects.push_back(Object::From(*manifest.message));
   }
   return contents;
@@ -131,10 +155,37 @@ void AddContents(Contents& contents, Dump& dump) {
   dump.others.Merge(std::move(contents.others));
 }
 
+// Adds the objects that the dump has a definition for, and notes the kinds of the others.
+void AddCustomObjects(std::vector<v1::CustomObject> objects, Dump& dump,
+                      std::set<std::string>& other_kinds) {
+  if (objects.empty()) return;
+  const Catalog catalog = dump.MakeCatalog();
+  for (v1::CustomObject& dumped : objects) {
+    std::string kind = QuotedKind(dumped.api_version(), dumped.kind());
+    if (const ObjectPtr object = CompleteDumped(std::move(dumped), catalog)) {
+      dump.tables[&object->kind()].Put(object);
+    } else {
+      other_kinds.insert(std::move(kind));
+    }
+  }
+}
+
+// Returns the kind of `owner` if it is built in or the dump has had objects of it, or else null.
+const Kind* KindOfOwner(const Owner& owner, const Dump& dump) {
+  if (const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind)) return kind;
+  for (const auto& [kind, objects] : dump.tables) {
+    const bool has_name = kind->name == owner.kind && kind->group == GroupOf(owner.api_version);
+    if (kind->custom() && has_name) return kind;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
+Catalog Dump::MakeCatalog() const { return CatalogOf(Of(kinds::kCustomResourceDefinition)); }
+
 ObjectPtr Dump::FindOwner(const Object& object, const Owner& owner) const {
-  const Kind* kind = BuiltInKinds().FindByName(owner.api_version, owner.kind);
+  const Kind* kind = KindOfOwner(owner, *this);
   if (kind == nullptr) return nullptr;
   const ObjectPtr& found = Of(*kind).Find(kind->namespaced ? object.ns() : "", owner.name);
   return found != nullptr && found->uid() == owner.uid ? found : nullptr;
@@ -151,6 +202,7 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
   const absl::StatusOr<std::vector<std::string>> files = FilesOfDump(paths);
   if (!files.ok()) return files.status();
   bool is_cluster_info = false;
+  std::vector<v1::CustomObject> custom;
   for (const std::string& path : *files) {
     absl::StatusOr<std::string> text = ReadFileOrInput(path);
     if (!text.ok()) return text.status();
@@ -162,9 +214,11 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
     for (Contents& contents : ReadInPieces(*text, SourceName(path))) {
       if (!contents.status.ok()) return contents.status;
       AddContents(contents, dump);
+      std::ranges::move(contents.custom, std::back_inserter(custom));
       other_kinds.merge(contents.other_kinds);
     }
   }
+  AddCustomObjects(std::move(custom), dump, other_kinds);
   if (dump.tables.empty() && other_kinds.empty()) {
     return absl::InvalidArgumentError("there is no object in " +
                                       Printable(absl::StrJoin(paths, ", ")));
@@ -189,9 +243,10 @@ absl::StatusOr<Dump> ReadDump(const std::vector<std::string>& paths) {
 absl::StatusOr<Dump> TakeDump(local::Connection& cluster, std::vector<Selection> selections) {
   Dump dump{.is_pinnace = true};
   const auto on_batch = [&](const WatchBatch& batch) {
-    for (const auto& [type, object] : batch.events) {
+    for (const WatchEvent& event : batch.events) {
+      const ObjectPtr& object = event.object;
       ObjectTable& table = dump.tables[&object->kind()];
-      if (type == WatchEvent::Type::kDeleted) {
+      if (event.type == WatchEvent::Type::kDeleted) {
         table.Remove(object->ns(), object->name());
       } else {
         table.Put(object);

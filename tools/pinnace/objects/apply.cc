@@ -6,13 +6,14 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "libs/apply/dry_run.h"
 #include "libs/object/errors.h"
 #include "tools/inspect/apply/applying.h"
+#include "tools/inspect/apply/live_dry_run.h"
 #include "tools/inspect/apply/manifest_files.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/file_options.h"
 #include "tools/pinnace/objects/commands.h"
+#include "tools/pinnace/objects/lazy_cluster.h"
 #include "tools/pinnace/output.h"
 
 namespace pinnace::cli {
@@ -22,21 +23,6 @@ struct ApplyOptions {
   inspect::FileOptions files;
   std::string dry_run = "none";
 };
-
-// Asks the server to check every object, and stores nothing. Returns a result for each manifest.
-absl::StatusOr<std::vector<WriteResult>> DryRun(
-    local::Connection& cluster, const std::vector<inspect::NamedManifest>& manifests) {
-  const WriteBatch batch = inspect::ToApply(manifests, /*dry_run=*/true);
-  absl::StatusOr<std::vector<WriteResult>> results = cluster.Commit(batch);
-  if (!results.ok()) return results;
-  for (size_t i = 0; i < manifests.size(); ++i) {
-    WriteResult& result = (*results)[i];
-    if (!AwaitsPrerequisite(batch.writes, i, result.status)) continue;
-    Write stand_in = StandInFor(batch.writes, i, *manifests[i].manifest.message);
-    result = ResultOfStandIn(cluster.Commit(std::move(stand_in)).status());
-  }
-  return results;
-}
 
 const char* DescribeEffect(WriteResult::Effect effect) {
   if (effect == WriteResult::Effect::kCreated) return "created";
@@ -59,25 +45,24 @@ void PrintOutcome(const inspect::NamedManifest& named, const WriteResult& result
 }
 
 absl::Status Apply(const GlobalOptions& globals, const ApplyOptions& options) {
+  LazyCluster lazy_cluster(globals.Folder());
   absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
-      inspect::ReadManifestFiles(options.files);
+      lazy_cluster.ReadManifests(options.files);
   if (!manifests.ok()) return NothingAppliedError(manifests.status());
   inspect::PutPrerequisitesFirst(*manifests);
-  const absl::StatusOr<std::unique_ptr<local::Connection>> connection =
-      local::Connection::Open(globals.Folder());
-  if (!connection.ok()) return connection.status();
-  local::Connection& cluster = **connection;
+  if (absl::Status status = lazy_cluster.Connect(); !status.ok()) return status;
+  local::Connection& cluster = lazy_cluster.connection();
 
-  // The server sees every object in a dry run first, so that nothing is applied if any object is
-  // invalid.
-  absl::StatusOr<std::vector<WriteResult>> results = DryRun(cluster, *manifests);
+  // Every object goes through a dry run first, so that nothing is applied if any is invalid.
+  absl::StatusOr<std::vector<WriteResult>> results = inspect::DryRunApply(cluster, *manifests);
   if (!results.ok()) return results.status();
   const absl::Status refusals = JoinErrors(inspect::Refusals(*manifests, *results));
   if (!refusals.ok()) return NothingAppliedError(refusals);
 
   const bool dry_run = options.dry_run != "none";
   if (!dry_run) {
-    results = cluster.Commit(inspect::ToApply(*manifests, /*dry_run=*/false));
+    results = inspect::ApplyInOrder(
+        *manifests, [&](WriteBatch batch) { return cluster.Commit(std::move(batch)); });
     if (!results.ok()) return results.status();
   }
   for (size_t i = 0; i < manifests->size(); ++i) {
@@ -101,7 +86,7 @@ void AddApplyCommand(Command& program, const GlobalOptions& globals) {
   pinnace apply -f manifests/ -n staging
   helm template shop | pinnace apply -f -
 
-If any object is refused, none is applied.)");
+If any object is refused, none is applied. The files may define a custom kind and use it.)");
   apply.OnRun([options, &globals] { return Apply(globals, *options); });
 }
 

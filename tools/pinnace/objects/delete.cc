@@ -70,7 +70,8 @@ absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) 
   for (const ObjectPtr& object : found->objects) {
     batch.writes.push_back(Write::ToDelete(*object, ActionOf(options)));
   }
-  const absl::StatusOr<std::vector<WriteResult>> results = found->cluster->Commit(std::move(batch));
+  const absl::StatusOr<std::vector<WriteResult>> results =
+      found->connection().Commit(std::move(batch));
   if (!results.ok()) return results.status();
 
   std::vector<std::string> errors;
@@ -91,7 +92,7 @@ absl::Status Delete(const GlobalOptions& globals, const DeleteOptions& options) 
     }
   }
   const absl::Status waited =
-      WaitForDeletion(*found->cluster, std::move(terminating), options.timeout);
+      WaitForDeletion(found->connection(), std::move(terminating), options.timeout);
   if (!waited.ok()) errors.emplace_back(waited.message());
   return JoinErrors(errors);
 }

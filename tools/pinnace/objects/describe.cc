@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/algorithm/container.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
@@ -12,13 +14,13 @@
 #include "libs/base/text.h"
 #include "libs/catalog/kind_rules.h"
 #include "libs/codec/object_json.h"
-#include "libs/kinds/built_in.h"
 #include "libs/kinds/common/table_columns.h"
 #include "libs/object/errors.h"
 #include "libs/object/quantity.h"
 #include "libs/object/well_known.h"
 #include "libs/text/table.h"
 #include "libs/text/yaml.h"
+#include "libs/views/definitions.h"
 #include "libs/views/pod_status.h"
 #include "libs/views/resources.h"
 #include "pinnace/v1/event.pb.h"
@@ -49,11 +51,12 @@ std::vector<std::string> KeyValueLines(const StringMap& map) {
 }
 
 // Shows the metadata, and all that `get -o wide` would show.
-std::string SummarySection(const Object& object, const Message& message) {
+std::string SummarySection(const KindRules& rules, const Object& object, const Message& message) {
   Table table;
   table.Add({"Name:", std::string(object.name())});
   if (object.kind().namespaced) table.Add({"Namespace:", std::string(object.ns())});
   const v1::ObjectMeta& metadata = MetadataOf(message);
+  if (object.kind().custom()) table.Add({"API Version:", object.ApiVersion()});
   AddList(table, "Labels", KeyValueLines(metadata.labels()));
   StringMap annotations = metadata.annotations();
   // This annotation repeats the whole manifest, which would reveal a Secret's data.
@@ -65,9 +68,10 @@ std::string SummarySection(const Object& object, const Message& message) {
   if (!metadata.finalizers().empty()) {
     AddList(table, "Finalizers", {metadata.finalizers().begin(), metadata.finalizers().end()});
   }
-  const std::vector<Column> columns = BuiltInRulesOf(object.kind()).Columns();
-  const std::vector<std::string> cells = BuiltInRulesOf(object.kind()).Cells(message, absl::Now());
+  const std::vector<Column> columns = rules.Columns();
+  const std::vector<std::string> cells = rules.Cells(message, absl::Now());
   for (size_t i = 0; i < columns.size(); ++i) {
+    if (object.kind().custom() && cells[i].empty()) continue;
     if (columns[i].name == "Name" || cells[i] == kNoneCell || cells[i] == kUnknownCell) continue;
     table.Add({absl::StrCat(columns[i].name, ":"), cells[i]});
   }
@@ -78,12 +82,39 @@ std::string SummarySection(const Object& object, const Message& message) {
   return table.Take();
 }
 
+// Shows `value` as YAML under `title`, unless it is an empty object.
+std::string YamlSection(absl::string_view title, const Json& value) {
+  if (value.is_object() && value.get_object().empty()) return "";
+  std::string yaml = WriteYaml(value);
+  yaml.pop_back();  // Drops the final newline, which must not get an indent after it.
+  return absl::StrCat(title, ":\n  ", absl::StrReplaceAll(yaml, {{"\n", "\n  "}}), "\n");
+}
+
 std::string SpecSection(const Json& json) {
   const Json* spec = FindMember(json, "spec");
-  if (spec == nullptr || spec->as_object().empty()) return "";
-  std::string yaml = WriteYaml(*spec);
-  yaml.pop_back();  // Drops the final newline, which must not get an indent after it.
-  return absl::StrCat("Spec:\n  ", absl::StrReplaceAll(yaml, {{"\n", "\n  "}}), "\n");
+  return spec == nullptr ? "" : YamlSection("Spec", *spec);
+}
+
+// Returns the conditions of an object, or null. A custom kind may use the word for something else.
+const boost::json::array* ConditionsIn(const Json& json) {
+  const Json* status = FindMember(json, "status");
+  const Json* conditions = status == nullptr ? nullptr : FindMember(*status, "conditions");
+  if (conditions == nullptr || !conditions->is_array()) return nullptr;
+  const auto has_type = [](const Json& each) { return !StringMember(each, "type").empty(); };
+  return absl::c_all_of(conditions->get_array(), has_type) ? &conditions->get_array() : nullptr;
+}
+
+// Shows all that a custom object or a definition holds, besides its metadata and its conditions.
+std::string ContentSections(Json json) {
+  if (ConditionsIn(json) != nullptr) json.at("status").as_object().erase("conditions");
+  std::string sections;
+  for (const auto& member : json.as_object()) {
+    std::string title(View(member.key()));
+    if (title.empty() || IsOneOf(title, {"apiVersion", "kind", "metadata"})) continue;
+    title[0] = absl::ascii_toupper(title[0]);
+    sections += YamlSection(title, member.value());
+  }
+  return sections;
 }
 
 // Shows the keys of a ConfigMap or a Secret, and never the values.
@@ -100,12 +131,11 @@ std::string KeysSection(const Json& json) {
 }
 
 std::string ConditionsSection(const Json& json) {
-  const Json* status = FindMember(json, "status");
-  const Json* conditions = status == nullptr ? nullptr : FindMember(*status, "conditions");
+  const boost::json::array* conditions = ConditionsIn(json);
   if (conditions == nullptr) return "";
   Table table;
   table.Add({"Type", "Status", "Reason", "Message"});
-  for (const Json& condition : conditions->as_array()) {
+  for (const Json& condition : *conditions) {
     std::vector<std::string> row;
     for (const char* field : {"type", "status", "reason", "message"}) {
       row.emplace_back(StringMember(condition, field));
@@ -162,10 +192,21 @@ absl::StatusOr<std::string> EventsSection(local::Connection& cluster, const Obje
   return "Events:\n" + table.Take("  ");
 }
 
-absl::Status DescribeOne(local::Connection& cluster, const Object& object) {
+std::string BodySections(const Object& object) {
+  if (&object.kind() == &kinds::kCustomResourceDefinition) {
+    // The schemas may run to thousands of lines, which `get -o yaml` shows.
+    const Json json = ToJson(ParseWithoutSchemas(object.bytes()));
+    return ContentSections(json) + ConditionsSection(json);
+  }
   const Json json = ToJson(object);
-  Print(absl::StrCat(SummarySection(object, *object.ToMessage()), SpecSection(json),
-                     KeysSection(json), ConditionsSection(json)));
+  if (object.kind().custom()) return ContentSections(json) + ConditionsSection(json);
+  return absl::StrCat(SpecSection(json), KeysSection(json), ConditionsSection(json));
+}
+
+absl::Status DescribeOne(const FoundObjects& found, const Object& object) {
+  local::Connection& cluster = found.connection();
+  Print(SummarySection(found.VersionOf(object).rules, object, *object.ToMessage()));
+  Print(BodySections(object));
   if (&object.kind() == &kinds::kNode) {
     const absl::StatusOr<std::string> usage = UsageSection(cluster, object.As<v1::Node>());
     if (!usage.ok()) return usage.status();
@@ -182,7 +223,7 @@ absl::Status Describe(const GlobalOptions& globals, const TargetOptions& options
   PrintIfNoneFound(*found);
   for (const ObjectPtr& object : found->objects) {
     if (object != found->objects.front()) Print("\n\n");
-    if (absl::Status status = DescribeOne(*found->cluster, *object); !status.ok()) return status;
+    if (absl::Status status = DescribeOne(*found, *object); !status.ok()) return status;
   }
   return JoinErrors(found->missing);
 }

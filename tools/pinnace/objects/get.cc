@@ -13,7 +13,6 @@
 #include "libs/catalog/kind_rules.h"
 #include "libs/client/informer.h"
 #include "libs/codec/object_json.h"
-#include "libs/kinds/built_in.h"
 #include "libs/object/errors.h"
 #include "libs/text/table.h"
 #include "libs/text/yaml.h"
@@ -38,8 +37,8 @@ struct GetOptions {
 // Prints objects as the options ask, in one go or as they come.
 class Printer {
  public:
-  Printer(const GetOptions& options, bool several_kinds)
-      : options_(options), several_kinds_(several_kinds) {}
+  Printer(const GetOptions& options, const FoundObjects& found, bool several_kinds)
+      : options_(options), found_(found), several_kinds_(several_kinds) {}
 
   // Prints a document, a name or a table row for each object. Later calls continue the table.
   void PrintEach(const std::vector<ObjectPtr>& objects) {
@@ -74,7 +73,7 @@ class Printer {
 
   void PrintData(const Json& json) {
     if (options_.output == "json") {
-      std::cout << WriteJson(json, kKubectlJson) << "\n" << std::flush;
+      Print(WriteJson(json, kKubectlJson) + "\n");
     } else {
       if (has_printed_yaml_) std::cout << "---\n";
       has_printed_yaml_ = true;
@@ -82,13 +81,13 @@ class Printer {
     }
   }
 
-  void StartTable(const Kind& kind) {
-    if (kind_ != nullptr) {
+  void StartTable(const KindVersion& served) {
+    if (served_ != nullptr) {
       Print(table_.Take() + "\n");
       table_ = Table();  // The next kind has other column widths.
     }
-    kind_ = &kind;
-    columns_ = BuiltInRulesOf(kind).Columns();
+    served_ = &served;
+    columns_ = served.rules.Columns();
     std::vector<std::string> names;
     names.reserve(columns_.size());
     for (const Column& column : columns_) names.push_back(absl::AsciiStrToUpper(column.name));
@@ -96,9 +95,10 @@ class Printer {
   }
 
   void AddRow(const Object& object) {
-    if (kind_ != &object.kind()) StartTable(object.kind());
-    std::vector<std::string> cells = BuiltInRulesOf(*kind_).Cells(*object.ToMessage(), absl::Now());
-    if (several_kinds_ && columns_[0].name == "Name") cells[0] = TypedName(*kind_, cells[0]);
+    const KindVersion& served = found_.VersionOf(object);
+    if (served_ != &served) StartTable(served);
+    std::vector<std::string> cells = served.rules.Cells(*object.ToMessage(), absl::Now());
+    if (several_kinds_ && columns_[0].name == "Name") cells[0] = TypedName(served.kind, cells[0]);
     const std::string labels = absl::StrJoin(object.labels(), ",", absl::PairFormatter("="));
     table_.Add(Row(object.ns(), std::move(cells), labels.empty() ? "<none>" : labels));
   }
@@ -107,7 +107,7 @@ class Printer {
   std::vector<std::string> Row(absl::string_view ns, std::vector<std::string> cells,
                                const std::string& labels) const {
     std::vector<std::string> row;
-    if (options_.targets.all_namespaces && kind_->namespaced) row.emplace_back(ns);
+    if (options_.targets.all_namespaces && served_->kind.namespaced) row.emplace_back(ns);
     for (size_t i = 0; i < cells.size(); ++i) {
       if (!columns_[i].wide || options_.output == "wide") row.push_back(std::move(cells[i]));
     }
@@ -116,10 +116,11 @@ class Printer {
   }
 
   const GetOptions& options_;
+  const FoundObjects& found_;
   const bool several_kinds_;
   bool has_printed_yaml_ = false;  // Whether the next YAML document needs a "---" before it.
   // The kind and the columns of the current table. The kind is null before the first row.
-  const Kind* kind_ = nullptr;
+  const KindVersion* served_ = nullptr;
   std::vector<Column> columns_;
   Table table_;
 };
@@ -132,8 +133,8 @@ absl::Status Watch(const FoundObjects& found, Printer& printer) {
   }
   auto [selection, name] = found.targets.front();
   if (!name.empty()) selection.field_selector = "metadata.name=" + name;
-  EventLoop& loop = found.cluster->loop();
-  Informer informer(loop.environment(), found.cluster->client());
+  EventLoop& loop = found.connection().loop();
+  Informer informer(loop.environment(), found.connection().client());
   // Changes that arrive together are printed together, so that their columns line up.
   std::vector<ObjectPtr> changes;
   bool listed = false;
@@ -147,7 +148,8 @@ absl::Status Watch(const FoundObjects& found, Printer& printer) {
   });
   informer.OnConnectionChange([&, kind = selection.kind] {
     if (!informer.connected()) {
-      std::cerr << "Warning: lost the api-server; trying again\n";
+      std::cerr << "Warning: lost the api-server" << (kind->custom() ? " or the definition" : "")
+                << "; trying again\n";
     }
     if (listed) return;
     listed = true;
@@ -168,7 +170,7 @@ absl::Status Get(const GlobalOptions& globals, const GetOptions& options) {
   const bool several_kinds = absl::c_any_of(targets, [&](const Target& target) {
     return target.selection.kind != targets.front().selection.kind;
   });
-  Printer printer(options, several_kinds);
+  Printer printer(options, *found, several_kinds);
   if (options.watch && found->missing.empty()) return Watch(*found, printer);
   const bool names_one_object = targets.size() == 1 && !targets.front().name.empty();
   if (options.as_data() && !names_one_object) {
@@ -195,6 +197,8 @@ void AddGetCommand(Command& program, const GlobalOptions& globals) {
   pinnace get pods -o wide
   pinnace get rs,pods -l app=web
   pinnace get pods -A -w
+  pinnace get crds
+  pinnace get widgets.v1.example.com
   pinnace get node node-1 -o yaml)");
   get.OnRun([options, &globals] { return Get(globals, *options); });
 }

@@ -10,7 +10,6 @@
 
 #include "libs/object/errors.h"
 #include "libs/text/json.h"
-#include "tools/inspect/apply/applying.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/targets.h"
 #include "tools/pinnace/output.h"
@@ -69,12 +68,10 @@ absl::Status Label(const GlobalOptions& globals, LabelOptions options) {
     if (!options.overwrite) {
       if (absl::Status status = CheckNoneOverwritten(*object, changes); !status.ok()) return status;
     }
-    batch.writes.push_back({.kind = &object->kind(),
-                            .key = object->key(),
-                            .action = Write::Patch{.json = patch},
-                            .field_manager = inspect::kFieldManager});
+    batch.writes.push_back(found->WriteTo(*object, Write::Patch{.json = patch}));
   }
-  const absl::StatusOr<std::vector<WriteResult>> results = found->cluster->Commit(std::move(batch));
+  const absl::StatusOr<std::vector<WriteResult>> results =
+      found->connection().Commit(std::move(batch));
   if (!results.ok()) return results.status();
   const bool only_removes =
       absl::c_all_of(changes, [](const auto& change) { return change.value().is_null(); });

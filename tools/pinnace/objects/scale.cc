@@ -1,5 +1,3 @@
-#include "libs/views/scale.h"
-
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -8,7 +6,6 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/errors.h"
-#include "tools/inspect/apply/applying.h"
 #include "tools/pinnace/objects/commands.h"
 #include "tools/pinnace/objects/targets.h"
 #include "tools/pinnace/output.h"
@@ -27,16 +24,14 @@ absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
   PrintIfNoneFound(*found);
   WriteBatch batch{.return_objects = false};
   for (const ObjectPtr& object : found->objects) {
-    if (!IsScalable(object->kind())) {
+    if (found->VersionOf(*object).FindSubresource(Subresource::kScale.name()) == nullptr) {
       return absl::InvalidArgumentError(
           absl::StrCat(TypedName(object->kind(), object->name()), " has no replicas to scale"));
     }
-    batch.writes.push_back({.kind = &object->kind(),
-                            .key = object->key(),
-                            .action = Write::Scale{options.replicas},
-                            .field_manager = inspect::kFieldManager});
+    batch.writes.push_back(found->WriteTo(*object, Write::Scale{options.replicas}));
   }
-  const absl::StatusOr<std::vector<WriteResult>> results = found->cluster->Commit(std::move(batch));
+  const absl::StatusOr<std::vector<WriteResult>> results =
+      found->connection().Commit(std::move(batch));
   if (!results.ok()) return results.status();
   absl::Status status = PrintWriteResults(found->objects, *results, "scaled");
   status.Update(JoinErrors(found->missing));
@@ -47,7 +42,8 @@ absl::Status Scale(const GlobalOptions& globals, const ScaleOptions& options) {
 
 void AddScaleCommand(Command& program, const GlobalOptions& globals) {
   auto options = std::make_shared<ScaleOptions>();
-  Command scale = program.Subcommand("scale", "Set how many replicas a workload keeps");
+  Command scale =
+      program.Subcommand("scale", "Set how many replicas a workload or a custom object keeps");
   options->targets.AddTo(scale, TargetOptions::Use::kChange);
   scale.Option("--replicas", options->replicas, "How many")
       .Placeholder("N")

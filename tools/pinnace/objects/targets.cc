@@ -1,62 +1,30 @@
 #include "tools/pinnace/objects/targets.h"
 
 #include <iostream>
-#include <optional>
 #include <utility>
 
-#include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <absl/types/span.h>
 
 #include "libs/base/text.h"
-#include "libs/kinds/built_in.h"
 #include "libs/object/blank_selector.h"
-#include "libs/object/kind_set.h"
+#include "libs/object/errors.h"
 #include "libs/object/well_known.h"
+#include "tools/inspect/apply/applying.h"
 #include "tools/pinnace/file_options.h"
+#include "tools/pinnace/objects/kind_words.h"
 
 namespace pinnace::cli {
 namespace {
 
-std::string KnownKinds() {
-  return absl::StrJoin(BuiltInKinds(), ", ", [](std::string* out, const Kind* kind) {
-    absl::StrAppend(out, kind->plural);
-  });
-}
-
-absl::Status UnknownKind(absl::string_view word) {
-  std::vector<absl::string_view> spellings;
-  for (const Kind* kind : BuiltInKinds()) spellings.push_back(kind->plural);
-  const std::optional<absl::string_view> likely = ClosestMatch(word, spellings);
-  const std::string hint =
-      likely ? absl::StrCat("did you mean ", *likely, "?") : "it has " + KnownKinds();
-  return absl::InvalidArgumentError(absl::StrCat("the server has no kind \"", word, "\"; ", hint));
-}
-
-// Parses a list such as "pods,rs", in which "all" stands for the kinds of that category.
-absl::StatusOr<std::vector<const Kind*>> ParseKinds(absl::string_view list) {
-  std::vector<const Kind*> kinds;
-  for (const absl::string_view word : absl::StrSplit(list, ',')) {
-    if (word == "all") {
-      for (const KindVersion& served : BuiltInCatalog().built_in_versions()) {
-        if (absl::c_linear_search(served.categories, "all")) kinds.push_back(&served.kind);
-      }
-    } else if (const Kind* kind = BuiltInCatalog().FindBySpelling(word)) {
-      kinds.push_back(kind);
-    } else {
-      return UnknownKind(word);
-    }
-  }
-  return kinds;
-}
-
-Target TargetOf(const Kind& kind, absl::string_view name, const TargetOptions& options) {
+Target TargetOf(const KindVersion& served, absl::string_view name, const TargetOptions& options) {
+  const Kind& kind = served.kind;
   Selection selection{.kind = &kind,
                       .label_selector = options.label_selector,
                       .field_selector = options.field_selector};
+  if (kind.custom()) selection.version = served.version;
   if (kind.namespaced && !options.all_namespaces) {
     selection.ns = options.files.ns.empty() ? kDefaultNamespace : options.files.ns;
   }
@@ -64,7 +32,8 @@ Target TargetOf(const Kind& kind, absl::string_view name, const TargetOptions& o
 }
 
 // Parses words of the form `pod/web rs/db`.
-absl::StatusOr<std::vector<Target>> ParseTypedNames(const TargetOptions& options) {
+absl::StatusOr<std::vector<Target>> ParseTypedNames(const TargetOptions& options,
+                                                    LazyCluster& cluster) {
   std::vector<Target> targets;
   for (const std::string& word : options.words) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(word, absl::MaxSplits('/', 1));
@@ -72,20 +41,22 @@ absl::StatusOr<std::vector<Target>> ParseTypedNames(const TargetOptions& options
     if (name.empty()) {
       return absl::InvalidArgumentError(absl::StrCat("write \"", word, "\" as KIND/NAME"));
     }
-    const Kind* kind = BuiltInCatalog().FindBySpelling(spelling);
-    if (kind == nullptr) return UnknownKind(spelling);
-    targets.push_back(TargetOf(*kind, name, options));
+    const absl::StatusOr<const KindVersion*> kind = ParseKind(spelling, cluster);
+    if (!kind.ok()) return kind.status();
+    targets.push_back(TargetOf(**kind, name, options));
   }
   return targets;
 }
 
 // Parses words of the form `pods,rs` or `pod web db`.
-absl::StatusOr<std::vector<Target>> ParseKindsAndNames(const TargetOptions& options) {
-  const absl::StatusOr<std::vector<const Kind*>> kinds = ParseKinds(options.words.front());
+absl::StatusOr<std::vector<Target>> ParseKindsAndNames(const TargetOptions& options,
+                                                       LazyCluster& cluster) {
+  const absl::StatusOr<std::vector<const KindVersion*>> kinds =
+      ParseKinds(options.words.front(), cluster);
   if (!kinds.ok()) return kinds.status();
   const absl::Span<const std::string> names = absl::MakeConstSpan(options.words).subspan(1);
   std::vector<Target> targets;
-  for (const Kind* kind : *kinds) {
+  for (const KindVersion* kind : *kinds) {
     if (names.empty()) targets.push_back(TargetOf(*kind, /*name=*/"", options));
     for (const std::string& name : names) {
       // An unset shell variable must not come to mean every object.
@@ -96,9 +67,9 @@ absl::StatusOr<std::vector<Target>> ParseKindsAndNames(const TargetOptions& opti
   return targets;
 }
 
-absl::StatusOr<std::vector<Target>> ParseWords(const TargetOptions& options) {
-  if (absl::StrContains(options.words.front(), '/')) return ParseTypedNames(options);
-  return ParseKindsAndNames(options);
+absl::StatusOr<std::vector<Target>> ParseWords(const TargetOptions& options, LazyCluster& cluster) {
+  if (absl::StrContains(options.words.front(), '/')) return ParseTypedNames(options, cluster);
+  return ParseKindsAndNames(options, cluster);
 }
 
 absl::Status CheckTarget(const Target& target, const TargetOptions& options) {
@@ -116,18 +87,43 @@ absl::Status CheckTarget(const Target& target, const TargetOptions& options) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Target>> TargetsInFiles(const inspect::FileOptions& files) {
+absl::StatusOr<std::vector<Target>> TargetsInFiles(const inspect::FileOptions& files,
+                                                   LazyCluster& cluster) {
   const absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
-      inspect::ReadManifestFiles(files);
+      cluster.ReadManifests(files);
   if (!manifests.ok()) return manifests.status();
   std::vector<Target> targets;
   for (const auto& [manifest, key] : *manifests) {
-    targets.push_back({.selection = {.kind = manifest.kind, .ns = key.ns}, .name = key.name});
+    targets.push_back(
+        {.selection = {.kind = manifest.kind, .ns = key.ns, .version = manifest.version},
+         .name = key.name});
   }
   return targets;
 }
 
+absl::StatusOr<ObjectPtr> GetTarget(const LazyCluster& cluster, const Selection& selection,
+                                    const std::string& name) {
+  const Kind& kind = *selection.kind;
+  // A file may define a kind, or a version, that the cluster lacks.
+  if (cluster.catalog().Find(kind, selection.version) == nullptr) return NotFoundError(kind, name);
+  return cluster.connection().Get(kind, {selection.ns, name}, selection.version);
+}
+
 }  // namespace
+
+const KindVersion& FoundObjects::VersionOf(const Object& object) const {
+  const Catalog& catalog = cluster.catalog();
+  const KindVersion* served = catalog.Find(object.ApiVersion(), object.kind().plural);
+  return served != nullptr ? *served : catalog.StorageVersionOf(object.kind());
+}
+
+Write FoundObjects::WriteTo(const Object& object, Write::Action action) const {
+  return {.kind = &object.kind(),
+          .key = object.key(),
+          .action = std::move(action),
+          .field_manager = inspect::kFieldManager,
+          .version = object.kind().custom() ? VersionOf(object).version : ""};
+}
 
 void TargetOptions::AddTo(Command& command, Use use) {
   command.Option("objects", words, "KIND[,KIND] [NAME...], or KIND/NAME...").Placeholder("");
@@ -142,13 +138,14 @@ void TargetOptions::AddTo(Command& command, Use use) {
   if (use == Use::kChange) command.Flag("--all", all, "Every object of the kind in the namespace");
 }
 
-absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options) {
+absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options,
+                                                 LazyCluster& cluster) {
   if (options.words.empty() == options.files.paths.empty()) {
     return absl::InvalidArgumentError(
-        absl::StrCat("give either a kind (", KnownKinds(), ") or -f"));
+        absl::StrCat("give either a kind (", KnownKinds(cluster.catalog()), ") or -f"));
   }
   absl::StatusOr<std::vector<Target>> targets =
-      options.words.empty() ? TargetsInFiles(options.files) : ParseWords(options);
+      options.words.empty() ? TargetsInFiles(options.files, cluster) : ParseWords(options, cluster);
   if (!targets.ok()) return targets;
   for (const Target& target : *targets) {
     if (absl::Status status = CheckTarget(target, options); !status.ok()) return status;
@@ -158,21 +155,20 @@ absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options) {
 
 absl::StatusOr<FoundObjects> FindObjects(const GlobalOptions& globals,
                                          const TargetOptions& options) {
-  absl::StatusOr<std::vector<Target>> targets = ParseTargets(options);
+  LazyCluster cluster(globals.Folder());
+  absl::StatusOr<std::vector<Target>> targets = ParseTargets(options, cluster);
   if (!targets.ok()) return targets.status();
-  absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
-      local::Connection::Open(globals.Folder());
-  if (!cluster.ok()) return cluster.status();
+  if (absl::Status status = cluster.Connect(); !status.ok()) return status;
 
-  FoundObjects found{.cluster = *std::move(cluster), .targets = *std::move(targets)};
+  FoundObjects found{.cluster = std::move(cluster), .targets = *std::move(targets)};
   for (const auto& [selection, name] : found.targets) {
     if (name.empty()) {
-      const absl::StatusOr<ListPage> page = found.cluster->List(selection);
+      const absl::StatusOr<ListPage> page = found.connection().List(selection);
       if (!page.ok()) return page.status();
       found.objects.insert(found.objects.end(), page->objects.begin(), page->objects.end());
       continue;
     }
-    absl::StatusOr<ObjectPtr> object = found.cluster->Get(*selection.kind, {selection.ns, name});
+    absl::StatusOr<ObjectPtr> object = GetTarget(found.cluster, selection, name);
     if (object.ok()) {
       found.objects.push_back(*std::move(object));
     } else if (absl::IsNotFound(object.status())) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +10,7 @@
 #include "tools/inspect/apply/manifest_files.h"
 #include "tools/local/connection.h"
 #include "tools/pinnace/global_options.h"
+#include "tools/pinnace/objects/lazy_cluster.h"
 
 namespace pinnace::cli {
 
@@ -40,10 +40,17 @@ struct Target {
 };
 
 // Returns the targets that the options name, of which there is at least one.
-absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options);
+absl::StatusOr<std::vector<Target>> ParseTargets(const TargetOptions& options,
+                                                 LazyCluster& cluster);
 
 struct FoundObjects {
-  std::unique_ptr<local::Connection> cluster;
+  local::Connection& connection() const { return cluster.connection(); }
+  // Returns how an object of one of the targets' kinds is served, in the version in which it is.
+  const KindVersion& VersionOf(const Object& object) const;
+  // Returns the command's write to one of `objects`, in the version in which it was found.
+  Write WriteTo(const Object& object, Write::Action action) const;
+
+  LazyCluster cluster;
   std::vector<Target> targets;
   std::vector<ObjectPtr> objects;
   // An error for each named object that does not exist. The command should carry on, and then fail.

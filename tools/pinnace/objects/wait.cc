@@ -48,19 +48,22 @@ absl::Status SetGoal(absl::string_view text, const Kind& kind, twin::WaitRequest
         "--for takes rollout, delete or condition=TYPE[=STATUS], not ", QuotedExcerpt(text)));
   } else if (&kind == &kinds::kPod || &kind == &kinds::kNode) {
     request.set_condition(kReadyCondition);
+  } else if (&kind == &kinds::kCustomResourceDefinition) {
+    request.set_condition("Established");
   }
   return absl::OkStatus();
 }
 
 // Returns a request for each target. Without --for, the objects of a file
 // that have no usual goal, such as ConfigMaps, are left out.
-absl::StatusOr<std::vector<WaitFor>> WaitRequestsFor(const WaitOptions& options) {
-  const absl::StatusOr<std::vector<Target>> targets = ParseTargets(options.targets);
+absl::StatusOr<std::vector<WaitFor>> WaitRequestsFor(const WaitOptions& options,
+                                                     LazyCluster& cluster) {
+  const absl::StatusOr<std::vector<Target>> targets = ParseTargets(options.targets, cluster);
   if (!targets.ok()) return targets.status();
   std::vector<WaitFor> requests;
   for (const auto& [selection, name] : *targets) {
     twin::WaitRequest request;
-    request.set_kind(selection.kind->QualifiedPlural());
+    request.set_kind(SpellKind(*selection.kind, selection.version));
     request.set_namespace_(selection.ns);
     request.set_name(name);
     request.set_label_selector(selection.label_selector);
@@ -128,15 +131,17 @@ absl::Status Wait(const GlobalOptions& globals, const WaitOptions& options) {
   if (options.timeout < absl::ZeroDuration()) {
     return absl::InvalidArgumentError("--timeout must not be negative");
   }
-  const absl::StatusOr<std::vector<WaitFor>> requests = WaitRequestsFor(options);
+  LazyCluster cluster(globals.Folder());
+  const absl::StatusOr<std::vector<WaitFor>> requests = WaitRequestsFor(options, cluster);
   if (!requests.ok()) return requests.status();
-  const absl::StatusOr<std::unique_ptr<local::Connection>> cluster =
-      local::Connection::Open(globals.Folder());
-  if (!cluster.ok()) return cluster.status();
+  if (absl::Status status = cluster.Connect(); !status.ok()) return status;
 
   const absl::Time deadline = absl::Now() + options.timeout;
   for (const WaitFor& wait : *requests) {
-    const absl::StatusOr<twin::WaitResponse> response = CallWait(**cluster, wait.request, deadline);
+    absl::StatusOr<twin::WaitResponse> response = twin::WaitResponse();
+    // A file may define a kind that the cluster no longer has, and so has no objects of.
+    const bool is_gone = wait.request.deletion() && cluster.catalog().Find(*wait.kind) == nullptr;
+    if (!is_gone) response = CallWait(cluster.connection(), wait.request, deadline);
     if (!response.ok()) return response.status();
     if (absl::Status status = PrintReached(wait, *response); !status.ok()) return status;
   }
@@ -152,8 +157,8 @@ void AddWaitCommand(Command& program, const GlobalOptions& globals) {
   options->targets.AddTo(command, TargetOptions::Use::kChange);
   command
       .Option("--for", options->goal,
-              "rollout, delete or condition=TYPE[=STATUS] (default: a workload's rollout, or Ready "
-              "for a pod or a node)")
+              "rollout, delete or condition=TYPE[=STATUS] (default: a workload's rollout, Ready "
+              "for a pod or a node, or Established for a definition)")
       .Placeholder("GOAL");
   command.Option("--timeout", options->timeout,
                  "How long to wait in all; 0s looks only once (default: 30s)");

@@ -17,6 +17,7 @@ namespace {
 
 struct PlanFlags {
   inspect::FileOptions files;
+  std::vector<std::string> remove;
   std::vector<std::string> drain;
   std::vector<std::string> lose;
   std::string survive;
@@ -44,18 +45,26 @@ absl::StatusOr<scheduler::Config> SchedulerConfigOf(const GlobalOptions& globals
   return inspect::SchedulerConfigInFile(flags.scheduler_config, PrintWarnings);
 }
 
-absl::StatusOr<plan::Question> QuestionOf(const PlanFlags& flags) {
-  const bool has_change = !flags.files.paths.empty() || !flags.drain.empty() || !flags.lose.empty();
-  if (!has_change && flags.survive.empty()) {
-    return absl::InvalidArgumentError("say what to try: -f, --drain, --lose or --survive");
+// Returns the manifests of -f, in which custom objects wait for the cluster's definitions.
+absl::StatusOr<std::vector<Manifest>> ManifestsToTry(const PlanFlags& flags) {
+  if (!flags.files.paths.empty()) return inspect::ParseManifestFiles(flags.files);
+  if (flags.remove.empty() && flags.drain.empty() && flags.lose.empty() && flags.survive.empty()) {
+    return absl::InvalidArgumentError(
+        "say what to try: -f, --delete, --drain, --lose or --survive");
   }
-  plan::Question question{.drain = flags.drain, .lose = flags.lose};
-  if (!flags.files.paths.empty()) {
-    absl::StatusOr<std::vector<inspect::NamedManifest>> manifests =
-        inspect::ReadManifestFiles(flags.files);
-    if (!manifests.ok()) return manifests.status();
-    question.apply = *std::move(manifests);
-  }
+  return std::vector<Manifest>();
+}
+
+absl::StatusOr<plan::Question> QuestionOf(const PlanFlags& flags, std::vector<Manifest> manifests,
+                                          const inspect::Dump& dump) {
+  absl::StatusOr<std::vector<inspect::NamedManifest>> named =
+      inspect::CompleteManifests(std::move(manifests), flags.files.ns, dump.MakeCatalog());
+  if (!named.ok()) return named.status();
+  plan::Question question{.apply = *std::move(named),
+                          .remove = flags.remove,
+                          .ns = flags.files.ns,
+                          .drain = flags.drain,
+                          .lose = flags.lose};
   if (flags.survive == "node") question.survive = plan::FailureDomain::kNode;
   if (flags.survive == "zone") question.survive = plan::FailureDomain::kZone;
   return question;
@@ -63,13 +72,15 @@ absl::StatusOr<plan::Question> QuestionOf(const PlanFlags& flags) {
 
 // Prints the plan, and returns whether all would be well.
 absl::StatusOr<bool> RunPlan(const GlobalOptions& globals, const PlanFlags& flags) {
-  absl::StatusOr<plan::Question> question = QuestionOf(flags);
-  if (!question.ok()) return question.status();
+  absl::StatusOr<std::vector<Manifest>> manifests = ManifestsToTry(flags);
+  if (!manifests.ok()) return manifests.status();
   const absl::StatusOr<scheduler::Config> config = SchedulerConfigOf(globals, flags);
   if (!config.ok()) return config.status();
   const absl::StatusOr<inspect::Dump> dump = ReadCluster(globals, flags);
   if (!dump.ok()) return dump.status();
   PrintWarnings(dump->warnings);
+  absl::StatusOr<plan::Question> question = QuestionOf(flags, *std::move(manifests), *dump);
+  if (!question.ok()) return question.status();
 
   const absl::StatusOr<plan::Plan> answer =
       plan::MakePlan(*dump, config->profiles, *std::move(question), PrintWarnings);
@@ -89,6 +100,8 @@ void AddPlanCommand(Command& program, const GlobalOptions& globals) {
   Command command =
       program.Subcommand("plan", "Say what a change or a loss would do, and change nothing");
   AddFileOptions(command, flags->files);
+  command.Option("--delete", flags->remove, "An object to delete; may be repeated")
+      .Placeholder("KIND/NAME");
   command.Option("--drain", flags->drain, "A node or zone/ZONE to drain; may be repeated")
       .Placeholder("NODE");
   command.Option("--lose", flags->lose, "A node or zone/ZONE that dies; may be repeated")
