@@ -45,7 +45,7 @@ class KindRules {
   virtual absl::Status Prune(Message& /*object*/, std::vector<std::string>& /*unknown*/) const {
     return absl::OkStatus();
   }
-  // Like Prune(), for an object that was stored under another schema. It refuses nothing.
+  // Like Prune(), for an object on its way into the store or out of it. It refuses nothing.
   virtual void PruneStored(Message& /*object*/) const {}
   virtual void SetDefaults(Message& object) const = 0;
   // Gives a new object its first status and generation, and whatever else is set only once.

@@ -88,7 +88,7 @@ Json ContentOrDie(const v1::CustomObject& object) {
   return *std::move(whole);
 }
 
-void SetContent(const Json& whole, v1::CustomObject& object) {
+void SetContent(const Json& whole, v1::CustomObject& object, JsonStyle style) {
   std::vector<const boost::json::key_value_pair*> members;
   for (const auto& member : whole.get_object()) {
     if (!HasOwnField(View(member.key()))) members.push_back(&member);
@@ -99,13 +99,13 @@ void SetContent(const Json& whole, v1::CustomObject& object) {
   for (const auto* member : members) {
     if (member != members.front()) content += ',';
     AppendJsonString(View(member->key()), content);
-    absl::StrAppend(&content, ":", WriteJson(member->value(), kCanonicalJson));
+    absl::StrAppend(&content, ":", WriteJson(member->value(), style));
   }
   content += '}';
   object.set_content(std::move(content));
 
   const Json* status = FindMember(whole, "status");
-  object.set_status(status != nullptr ? WriteJson(*status, kCanonicalJson) : "");
+  object.set_status(status != nullptr ? WriteJson(*status, style) : "");
 }
 
 void AppendCustomJson(absl::string_view bytes,

@@ -30,7 +30,11 @@ Json ContentOrDie(const v1::CustomObject& object);
 
 // Sets the content and the status of `object` from the JSON object `whole`, whose apiVersion, kind
 // and metadata are passed over.
-void SetContent(const Json& whole, v1::CustomObject& object);
+//
+// Kubernetes validates the number 2.0 as a double, and stores it as the integer 2. So an object
+// that is about to be stored takes the style kCanonicalJson, and any other keeps its doubles.
+void SetContent(const Json& whole, v1::CustomObject& object,
+                JsonStyle style = {.sort_keys = true, .keep_doubles = true});
 
 // Appends the JSON of a serialised custom object whose content is well formed. `append_metadata`
 // appends that of its serialised ObjectMeta.

@@ -100,6 +100,12 @@ void FieldErrors::DuplicateLiteral(const FieldPath& path, absl::string_view lite
   Add("FieldValueDuplicate", path, "Duplicate value: " + Shortened(literal), {});
 }
 
+void FieldErrors::Forgive(const FieldErrors& spared) {
+  for (const FieldError& error : spared.list()) {
+    if (forgiven_.size() < kMaxErrors) forgiven_.push_back(error);
+  }
+}
+
 void FieldErrors::Add(FieldError error) {
   if (full()) return;
   if (error.field.empty()) error.field = "<nil>";

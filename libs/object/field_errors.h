@@ -75,6 +75,11 @@ class FieldErrors {
   // the whole object, becomes "<nil>", as in Kubernetes.
   void Add(FieldError error);
 
+  // Keeps the errors of `spared` apart, in forgiven(). They refuse nothing, since they are about
+  // values that an update leaves unchanged, and the caller gets them as warnings.
+  void Forgive(const FieldErrors& spared);
+  const std::vector<FieldError>& forgiven() const { return forgiven_; }
+
   bool full() const { return errors_.size() == kMaxErrors; }
   bool empty() const { return errors_.empty(); }
   const std::vector<FieldError>& list() const { return errors_; }
@@ -84,6 +89,7 @@ class FieldErrors {
            absl::string_view detail);
 
   std::vector<FieldError> errors_;
+  std::vector<FieldError> forgiven_;
 };
 
 }  // namespace pinnace

@@ -91,7 +91,9 @@ class JsonWriter {
     } else if (value.is_bool()) {
       out_ += value.get_bool() ? "true" : "false";
     } else if (value.is_double() && std::isfinite(value.get_double())) {
+      const size_t start = out_.size();
       WriteDouble(value.get_double());
+      if (style_.keep_doubles && out_.find_first_of(".e", start) == std::string::npos) out_ += ".0";
     } else {
       out_ += "null";
     }

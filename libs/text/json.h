@@ -58,6 +58,8 @@ bool IsValidJson(absl::string_view text, int max_nesting = kMaxNesting);
 struct JsonStyle {
   bool sort_keys = false;  // Sorted keys make the text canonical.
   int indent = 0;          // The spaces for each level. Zero puts everything on one line.
+  // Writes a whole double as 2.0, so that it is read back as a double. Go writes it as 2.
+  bool keep_doubles = false;
 };
 inline constexpr JsonStyle kCanonicalJson = {.sort_keys = true};
 inline constexpr JsonStyle kKubectlJson = {.sort_keys = true, .indent = 4};

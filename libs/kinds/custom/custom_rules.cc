@@ -94,7 +94,8 @@ absl::Status CustomRules::Prune(Message& object, std::vector<std::string>& unkno
 
 void CustomRules::PruneStored(Message& object) const {
   Json content = ContentOrDie(AsCustom(object));
-  if (pinnace::Prune(content, *structural())) SetContent(content, AsCustom(object));
+  pinnace::Prune(content, *structural());
+  SetContent(content, AsCustom(object), kCanonicalJson);
 }
 
 void CustomRules::SetDefaults(Message& object) const {

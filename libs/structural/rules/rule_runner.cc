@@ -160,7 +160,7 @@ void RuleRunner::RunRule(const CompiledRule& rule, const Pair& pair, const Field
 
 void RuleRunner::ReportFailure(const CompiledRule& rule, const Pair& pair, const FieldPath& path) {
   const bool may_be_forgiven = !rule.uses_old_self() && pair.judge != nullptr;
-  if (may_be_forgiven && IsUnchanged(*pair.judge, path)) return;
+  const bool is_forgiven = may_be_forgiven && IsUnchanged(*pair.judge, path);
   std::optional<std::string> message = EvaluateMessage(rule, pair, path);
   constexpr uint64_t kWorkOfReporting = 20;
   if (stopped_ || !Spend(kWorkOfReporting, pair, path)) return;
@@ -168,7 +168,9 @@ void RuleRunner::ReportFailure(const CompiledRule& rule, const Pair& pair, const
     message =
         absl::StrCat(rule.source.message.empty() ? "failed rule: " : "", RuleLabel(rule.source));
   }
-  AddFailure(rule.source, pair.type(), NamedPath(path), *message, errors_);
+  FieldErrors spared;
+  AddFailure(rule.source, pair.type(), NamedPath(path), *message, is_forgiven ? spared : errors_);
+  errors_.Forgive(spared);
 }
 
 std::optional<std::string> RuleRunner::EvaluateMessage(const CompiledRule& rule, const Pair& pair,

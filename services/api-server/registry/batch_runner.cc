@@ -125,7 +125,7 @@ void BatchRunner::Wait(const std::shared_ptr<WaitingRun>& waiting) {
     return;
   }
   const Write& write = run.batch.writes[run.results.size()];
-  worker_.Run(pipeline_.ValidationOf(waiting->caller, write, run.progress),
+  worker_.Run(pipeline_.ValidationOf(waiting->caller, write, run.progress, run.result),
               [this, waiting](absl::Status verdict) {
                 waiting->run.progress.outcome_of_wait = std::move(verdict);
                 GoOn(waiting);

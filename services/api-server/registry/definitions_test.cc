@@ -111,6 +111,23 @@ TEST_F(DefinitionsTest, ReadsFollowTheSchemaOfTheDay) {
   EXPECT_EQ(SpecOf(watch->batches.back().events.at(0).object), refreshed);
 }
 
+TEST_F(DefinitionsTest, AnUnchangedValueThatBreaksANewRuleGetsAWarning) {
+  Define();
+  const ObjectPtr made = Must(ToCreateWidget("a", R"({"size":5})"));
+  Define(absl::StrReplaceAll(kSizedVersion, {{"<= 9", "<= 3"}}));
+  const WriteResult result = Commit(ToPatch(made, R"({"spec": {"colour": "red"}})"));
+  EXPECT_EQ(ReasonOf(result), "ok");
+  EXPECT_THAT(result.warnings, ElementsAre(testing::MatchesRegex("spec.size: .*too big")));
+}
+
+TEST_F(DefinitionsTest, AWholeDoubleIsJudgedAsADoubleAndStoredAsAnInteger) {
+  Define();
+  EXPECT_EQ(ReasonOf(Commit(ToCreateWidget("a", R"({"size":2.0})"))), "Invalid");
+  const ObjectPtr made = Must(ToCreateWidget("a", "{}"));
+  Must(ToPatch(made, R"({"status": {"ratio": 2.0}})", Subresource::kStatus));
+  EXPECT_EQ(Stored(made)->status_bytes(), R"({"ratio":2})");
+}
+
 TEST_F(DefinitionsTest, MalformedContentIsRefused) {
   Define();
   const struct {

@@ -91,6 +91,10 @@ absl::Status CheckMayBeNew(const WriteRequest& request, const Draft& draft) {
 absl::Status ValidateByRules(const WriteRequest& request, const Draft& draft) {
   if (draft.object == nullptr) return absl::OkStatus();
   const FieldErrors errors = ErrorsOfDraft(request, draft);
+  for (const FieldError& error : errors.forgiven()) {
+    if (request.warnings == nullptr) break;
+    request.warnings->push_back(absl::StrCat(error.field, ": ", error.message));
+  }
   if (errors.empty()) return absl::OkStatus();
   return InvalidError(request.kind, MetadataOf(*draft.object).name(), errors);
 }

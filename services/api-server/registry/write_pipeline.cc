@@ -91,9 +91,7 @@ bool WritePipeline::Advance(const Identity& caller, Write& write, WriteProgress&
     result.status = Start(caller, write, progress);
   }
   if (result.status.ok()) {
-    const bool wants_warnings = caller.role == Identity::Role::kAdmin;
-    const WriteRequest request =
-        RequestFor(caller, write, progress, wants_warnings ? &result.warnings : nullptr);
+    const WriteRequest request = RequestFor(caller, write, progress, result);
     const absl::StatusOr<Outcome> outcome = Run(request, progress, result);
     if (outcome.ok() && *outcome == Outcome::kWaits) {
       if (!progress.arena) progress.arena = std::exchange(arena_, std::make_unique<WriteArena>());
@@ -108,9 +106,11 @@ bool WritePipeline::Advance(const Identity& caller, Write& write, WriteProgress&
 
 absl::AnyInvocable<absl::Status()> WritePipeline::ValidationOf(const Identity& caller,
                                                                const Write& write,
-                                                               const WriteProgress& progress) {
-  return [request = RequestFor(caller, write, progress, /*warnings=*/nullptr),
-          &draft = progress.draft] { return ValidateByRules(request, draft); };
+                                                               const WriteProgress& progress,
+                                                               WriteResult& result) {
+  return [request = RequestFor(caller, write, progress, result), &draft = progress.draft] {
+    return ValidateByRules(request, draft);
+  };
 }
 
 absl::Status WritePipeline::StageOwn(std::vector<Write> writes) {
@@ -151,8 +151,8 @@ bool WritePipeline::MustStartAgain(const Write& write, const WriteProgress& prog
 }
 
 WriteRequest WritePipeline::RequestFor(const Identity& caller, const Write& write,
-                                       const WriteProgress& progress,
-                                       std::vector<std::string>* warnings) {
+                                       const WriteProgress& progress, WriteResult& result) {
+  const bool wants_warnings = caller.role == Identity::Role::kAdmin;
   const Subresource subresource = SubresourceOf(write);
   return {
       .caller = caller,
@@ -169,7 +169,7 @@ WriteRequest WritePipeline::RequestFor(const Identity& caller, const Write& writ
       .now = now_,
       .random = env_.random,
       .arena = progress.arena ? progress.arena->arena : arena_->arena,
-      .warnings = warnings,
+      .warnings = wants_warnings ? &result.warnings : nullptr,
   };
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
 #include <absl/functional/any_invocable.h>
@@ -80,10 +79,11 @@ class WritePipeline {
   [[nodiscard]] bool Advance(const Identity& caller, Write& write, WriteProgress& progress,
                              WriteResult& result);
 
-  // Returns the work of a write that waits for its validation. It refers to the three arguments,
+  // Returns the work of a write that waits for its validation. It refers to the four arguments,
   // which must stay as they are until it has run.
   absl::AnyInvocable<absl::Status()> ValidationOf(const Identity& caller, const Write& write,
-                                                  const WriteProgress& progress);
+                                                  const WriteProgress& progress,
+                                                  WriteResult& result);
 
   // Stages writes in the api-server's own name, and returns the first error among their results.
   absl::Status StageOwn(std::vector<Write> writes);
@@ -96,7 +96,7 @@ class WritePipeline {
   // Whether what a waiting write rests on has changed.
   bool MustStartAgain(const Write& write, const WriteProgress& progress) const;
   WriteRequest RequestFor(const Identity& caller, const Write& write, const WriteProgress& progress,
-                          std::vector<std::string>* warnings);
+                          WriteResult& result);
   const KindHooks& HooksOf(const Kind& kind);
 
   absl::StatusOr<Outcome> Run(const WriteRequest& request, WriteProgress& progress,

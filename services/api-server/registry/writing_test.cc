@@ -336,7 +336,8 @@ TEST_F(WritingTest, AnUpdateCreatesALeaseAndThenMustNameItsVersion) {
 TEST_F(WritingTest, ScaleIsOneShapeForEveryKind) {
   for (const ObjectPtr& set :
        {Create(MakeReplicaSet("web", 1)), Create(MakeReplicationController("web", 1))}) {
-    v1::Scale scale = ScaleOf(*Must(To(set, Write::Scale{0})));
+    const KindVersion& served = BuiltInCatalog().StorageVersionOf(set->kind());
+    v1::Scale scale = ScaleToPatch(served, *Must(To(set, Write::Scale{0})));
     EXPECT_EQ(scale.spec().replicas(), 0);
     EXPECT_EQ(scale.status().selector(), "app=web");
 
@@ -346,10 +347,7 @@ TEST_F(WritingTest, ScaleIsOneShapeForEveryKind) {
     EXPECT_EQ(ReasonOf(Commit(update)), "Conflict");
     EXPECT_EQ(ReasonOf(Commit(To(set, Write::Scale{-1}))), "Invalid");
     Must(ToPatch(set, R"({"spec": {"replicas": 6}})", Subresource::kScale));
-    EXPECT_EQ(ScaleToPatch(BuiltInCatalog().StorageVersionOf(set->kind()), *Stored(set))
-                  .spec()
-                  .replicas(),
-              6);
+    EXPECT_EQ(ScaleToPatch(served, *Stored(set)).spec().replicas(), 6);
   }
 }
 
