@@ -166,6 +166,15 @@ TEST_F(DefinitionsTest, AWatchOfAllKindsTakesInThoseThatAreDefinedLater) {
   EXPECT_EQ(ReasonOf(Watch({.selections = {{}}}, scheduler)->end), "Forbidden");
 }
 
+TEST_F(DefinitionsTest, AWatchOfAllKindsGetsAQuickRunOfCustomWritesInFewBatches) {
+  Define();
+  const auto watch = Watch({.selections = {{}}, .after = registry_->revision()});
+  for (int i = 0; i < 20; ++i) Must(ToCreateWidget(absl::StrCat("w", i), "{}"));
+  Settle();
+  EXPECT_EQ(watch->Events().size(), 20);
+  EXPECT_LT(watch->batches.size(), 10);
+}
+
 TEST_F(DefinitionsTest, TheControllerManagerChangesOnlyOwnersAndFinalizers) {
   const Identity controller_manager = {.role = Identity::Role::kControllerManager};
   const ObjectPtr definition = Define();

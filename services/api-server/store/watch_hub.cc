@@ -76,6 +76,13 @@ void WatchHub::OnChanges(const std::vector<Change>& changes) {
     Publish(change, TopicOf(&kind), touched);
     if (kind.custom()) Publish(change, all_custom_, touched);
   }
+  for (const Topic* topic : touched) {
+    if (topic == &all_custom_) {
+      WakeWatchersOfAllKinds();
+    } else {
+      for (const Subscriber& subscriber : topic->unindexed) Wake(*subscriber.watcher);
+    }
+  }
   if (absl::c_linear_search(touched, &TopicOf(&kinds::kCustomResourceDefinition))) {
     EndWatchesNoLongerServed();
   }
@@ -86,12 +93,21 @@ void WatchHub::Publish(const Change& change, Topic& topic, std::vector<Topic*>& 
     touched.push_back(&topic);
     // The history shrinks only before a commit's first change, so it holds the whole commit.
     topic.history.ShrinkTo(history_bytes_);
-    for (const Subscriber& subscriber : topic.unindexed) Wake(*subscriber.watcher);
   }
   topic.history.Append(change);
   if (topic.indexed.empty()) return;
   NotifyIndexed(topic, *change.object);
   if (change.before) NotifyIndexed(topic, *change.before);
+}
+
+void WatchHub::WakeWatchersOfAllKinds() {
+  changed_during_pause_ = all_kinds_pause_.has_value();
+  if (changed_during_pause_) return;
+  for (const Subscriber& subscriber : all_custom_.unindexed) Wake(*subscriber.watcher);
+  all_kinds_pause_ = env_.executor.RunAfter(kAllKindsPause, [this] {
+    all_kinds_pause_.reset();
+    if (changed_during_pause_) WakeWatchersOfAllKinds();
+  });
 }
 
 void WatchHub::EndWatchesNoLongerServed() {

@@ -37,6 +37,10 @@ class WatchHub {
  public:
   // How often every watch is told the store's revision, if that has moved.
   static constexpr absl::Duration kProgressPeriod = absl::Seconds(10);
+  // After custom objects have woken the watches of all kinds, they do not do so again for this
+  // long. The controller-manager has such a watch, and a batch for each write would add a quarter
+  // to its cost.
+  static constexpr absl::Duration kAllKindsPause = absl::Milliseconds(10);
   static constexpr absl::Duration kHistoryAge = absl::Minutes(5);
 
   // `catalog` must outlive the hub, and show the durable definitions before OnChanges() does.
@@ -103,9 +107,11 @@ class WatchHub {
 
   // Returns the topic of a kind, or for null, the one that all custom kinds share.
   Topic& TopicOf(const Kind* kind);
-  // Adds a change to the topic's history, and wakes its watchers. `touched` are the topics that the
-  // same commit has changed so far.
+  // Adds a change to the topic's history, and wakes its indexed watchers. `touched` are the topics
+  // that the same commit has changed so far.
   void Publish(const Change& change, Topic& topic, std::vector<Topic*>& touched);
+  // Wakes the subscribers of `all_custom_`, now or at the end of the present pause.
+  void WakeWatchersOfAllKinds();
   // Has each watch end, after its last event, if the catalog no longer serves one of its kinds.
   void EndWatchesNoLongerServed();
 
@@ -142,6 +148,8 @@ class WatchHub {
 
   KindMap<Topic> topics_;  // A custom kind gets its entry when it is first changed or read.
   Topic all_custom_;
+  std::optional<Timer> all_kinds_pause_;  // Present during a pause.
+  bool changed_during_pause_ = false;
   Revision loaded_floor_ = 0;  // No change is known from before this revision.
   std::map<WatcherId, std::shared_ptr<Watcher>> watchers_;
   absl::flat_hash_map<std::string, std::vector<Watcher*>> by_owner_;  // Only the live watchers.
