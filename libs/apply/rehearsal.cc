@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "libs/codec/object_json.h"
 #include "libs/codec/patch/managed_fields.h"
@@ -22,8 +21,7 @@ absl::Status RunKindRules(const KindVersion& served, const ObjectKey& key,
                           const std::optional<v1::CustomObject>& old, v1::CustomObject& object) {
   const KindRules& rules = served.rules;
   object.mutable_metadata()->set_namespace_(key.ns);
-  std::vector<std::string> unknown;
-  if (absl::Status status = rules.Prune(object, unknown); !status.ok()) return status;
+  if (absl::Status status = rules.PruneApplied(object); !status.ok()) return status;
   rules.SetDefaults(object);
 
   FieldErrors errors;

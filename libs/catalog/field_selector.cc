@@ -60,23 +60,34 @@ std::optional<std::string> TakeValue(absl::string_view& rest) {
   return value;
 }
 
-// Returns the text of a custom object's field, such as "spec.size". It is empty if there is none.
-std::string TextOfCustomField(const Object& object, absl::string_view name) {
-  const bool is_in_status = absl::ConsumePrefix(&name, "status.");
-  const absl::StatusOr<Json> part =
-      ParseJson(is_in_status ? object.status_bytes() : object.spec_bytes());
-  const Json* value = part.ok() ? &*part : nullptr;
-  for (const absl::string_view member : absl::StrSplit(name, '.')) {
-    if (value != nullptr) value = FindMember(*value, member);
+// Reads the fields of a custom object, and parses each of its two parts at most once.
+class CustomFields {
+ public:
+  explicit CustomFields(const Object& object) : object_(object) {}
+
+  // Whether the field, such as "spec.size", is spelled `text`. An absent field is spelled as "".
+  bool Has(absl::string_view name, absl::string_view text) {
+    const bool is_in_status = absl::ConsumePrefix(&name, "status.");
+    std::optional<Json>& part = is_in_status ? status_ : content_;
+    if (!part) {
+      part =
+          ParseJson(is_in_status ? object_.status_bytes() : object_.spec_bytes()).value_or(Json());
+    }
+    const Json* value = &*part;
+    for (const absl::string_view member : absl::StrSplit(name, '.')) {
+      if (value != nullptr) value = FindMember(*value, member);
+    }
+    if (value == nullptr || value->is_null()) return text.empty();
+    return value->is_string() ? text == View(value->get_string()) : text == WriteJson(*value);
   }
-  if (value == nullptr || value->is_null()) return "";
-  return value->is_string() ? std::string(value->get_string()) : WriteJson(*value);
-}
+
+ private:
+  const Object& object_;
+  std::optional<Json> content_;
+  std::optional<Json> status_;
+};
 
 bool HasValue(const Object& object, const SelectableField& field, absl::string_view value) {
-  if (field.type == SelectableField::Type::kJson) {
-    return value == TextOfCustomField(object, field.name);
-  }
   const wire::Field stored = wire::Find(object.bytes(), field.path);
   switch (field.type) {
     case SelectableField::Type::kBool:
@@ -117,8 +128,12 @@ absl::StatusOr<FieldSelector> FieldSelector::Parse(const KindVersion& served,
 }
 
 bool FieldSelector::Matches(const Object& object) const {
+  CustomFields custom(object);
   return absl::c_all_of(terms_, [&](const Term& term) {
-    return HasValue(object, *term.field, term.value) == term.equal;
+    const bool has_value = term.field->type == SelectableField::Type::kJson
+                               ? custom.Has(term.field->name, term.value)
+                               : HasValue(object, *term.field, term.value);
+    return has_value == term.equal;
   });
 }
 

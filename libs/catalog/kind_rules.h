@@ -45,6 +45,9 @@ class KindRules {
   virtual absl::Status Prune(Message& /*object*/, std::vector<std::string>& /*unknown*/) const {
     return absl::OkStatus();
   }
+  // Like Prune(), for the result of a server-side apply, which has no unknown fields. As in
+  // Kubernetes, a null stays, and is then refused unless it is nullable or has a default.
+  virtual absl::Status PruneApplied(Message& /*object*/) const { return absl::OkStatus(); }
   // Like Prune(), for an object on its way into the store or out of it. It refuses nothing.
   virtual void PruneStored(Message& /*object*/) const {}
   virtual void SetDefaults(Message& object) const = 0;

@@ -8,6 +8,7 @@
 
 #include "libs/base/backoff.h"
 #include "libs/base/log.h"
+#include "libs/object/blank_selector.h"
 
 namespace pinnace {
 namespace {
@@ -34,8 +35,7 @@ void Informer::OnChangeOfOtherKinds(ChangeHandler handler) {
 }
 
 void Informer::Ignore(const Kind& kind) {
-  // No object can have this name. Watches are indexed by name, so the selection costs nothing.
-  Follow({.kind = &kind, .field_selector = "metadata.name=/"});
+  Follow({.kind = &kind, .field_selector = kSelectNothing});
 }
 
 void Informer::OnConnectionChange(Task handler) {
@@ -143,7 +143,8 @@ void Informer::ReplaceState() {
   // cached can have lost nothing, and is left out.
   absl::flat_hash_map<const Kind*, ObjectTable> present;
   for (const ObjectPtr& object : state) {
-    if (!cache(object->kind()).empty()) present[&object->kind()].Put(object);
+    // A custom kind that is defined anew may come back as a Kind that was never followed.
+    if (!followed_[&object->kind()].cache.empty()) present[&object->kind()].Put(object);
   }
   for (const Kind* kind : SortedKinds()) {
     const ObjectTable& remaining = present[kind];

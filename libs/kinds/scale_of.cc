@@ -39,7 +39,7 @@ absl::StatusOr<v1::Scale> ScaleOf(const KindVersion& served, const Object& objec
 
 v1::Scale ScaleToPatch(const KindVersion& served, const Object& object) {
   v1::Scale scale;
-  ReadScale(served, object, scale);
+  if (!ReadScale(served, object, scale)) scale.mutable_spec()->set_replicas(kUnsetReplicas);
   return scale;
 }
 

@@ -1,11 +1,13 @@
 #include "libs/object/kind.h"
 
+#include <tuple>
 #include <typeinfo>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
 #include "libs/base/log.h"
+#include "libs/object/custom_kinds.h"
 #include "libs/object/kind_set.h"
 #include "pinnace/v1/objects.h"
 
@@ -23,10 +25,7 @@ namespace kinds {
 #define PINNACE_KIND(number, Name, package, group, version, plural, namespaced) \
   constinit const Kind k##Name{                                                 \
       number, #Name, group, version, plural, namespaced, Prototype<package::Name>};
-#include <tuple>
-
 #include "libs/object/built_in_kinds.inc"
-#include "libs/object/custom_kinds.h"
 #undef PINNACE_KIND
 }  // namespace kinds
 

@@ -1,6 +1,7 @@
 #include "libs/structural/defaults.h"
 
 #include <cstddef>
+#include <cstdint>
 
 #include <boost/json.hpp>
 
@@ -41,8 +42,9 @@ class Defaulter {
   bool IsExhausted() const { return added_bytes_ > kMaxDefaultedBytes; }
 
   void AddAbsentMembers(boost::json::object& members, const StructuralSchema& schema) {
-    for (const auto& [name, property] : schema.properties) {
-      if (property.default_value == nullptr || members.contains(name)) continue;
+    for (const uint32_t index : schema.defaulted) {
+      const auto& [name, property] = schema.properties[index];
+      if (members.contains(name)) continue;
       members.emplace(name, *property.default_value);
       added_bytes_ += 4 + name.size() + LeastTextBytes(*property.default_value);
     }

@@ -179,8 +179,8 @@ bool Prune(Json& object, const StructuralSchema& root, std::vector<std::string>*
   return pruner.changed();
 }
 
-bool PruneDefault(Json& value, const StructuralSchema& schema, bool is_root, const FieldPath& path,
-                  FieldErrors& malformed) {
+bool PruneKeepingNulls(Json& value, const StructuralSchema& schema, bool is_root,
+                       const FieldPath& path, FieldErrors& malformed) {
   Pruner pruner({.keep_nulls = true, .malformed = &malformed});
   if (is_root) {
     pruner.VisitRoot(value, schema);

@@ -25,9 +25,9 @@ inline constexpr size_t kMaxUnknownPathBytes = size_t{32} * 1024;
 bool Prune(Json& object, const StructuralSchema& root,
            std::vector<std::string>* unknown_paths = nullptr, FieldErrors* malformed = nullptr);
 
-// Prunes the `default` of a schema in the same way, but keeps its nulls. Returns whether it had
-// unknown fields outside of metadata. `path` is that of the default, for `malformed`.
-bool PruneDefault(Json& value, const StructuralSchema& schema, bool is_root, const FieldPath& path,
-                  FieldErrors& malformed);
+// Prunes the `default` of a schema, or the result of an apply, in the same way, but keeps its
+// nulls. Returns whether it had unknown fields outside of metadata. `path` is that of the value.
+bool PruneKeepingNulls(Json& value, const StructuralSchema& schema, bool is_root,
+                       const FieldPath& path, FieldErrors& malformed);
 
 }  // namespace pinnace

@@ -68,6 +68,7 @@ struct StructuralSchema {
   Additional additional = Additional::kUnset;
 
   std::vector<SchemaProperty> properties;  // Sorted by name.
+  std::vector<uint32_t> defaulted;  // The indexes of those of `properties` that have a default.
   // The schema of a map's values. It is set exactly if `additional` is kSchema.
   std::unique_ptr<const StructuralSchema> additional_properties;
   std::unique_ptr<const StructuralSchema> items;

@@ -1,6 +1,7 @@
 #include "libs/views/definitions.h"
 
 #include <absl/algorithm/container.h>
+#include <absl/strings/str_cat.h>
 
 #include "libs/object/custom_kinds.h"
 #include "libs/object/kind_set.h"
@@ -76,8 +77,10 @@ bool HasTrueCondition(const CustomResourceDefinition& definition, absl::string_v
 }
 
 const Kind* KindDescribedBy(const CustomResourceDefinition& definition) {
-  if (BuiltInKinds().FindByQualifiedPlural(definition.metadata().name()) != nullptr) return nullptr;
+  const std::string& name = definition.metadata().name();
   const auto& spec = definition.spec();
+  if (name != absl::StrCat(spec.names().plural(), ".", spec.group())) return nullptr;
+  if (BuiltInKinds().FindByQualifiedPlural(name) != nullptr) return nullptr;
   return &InternCustomKind({.name = spec.names().kind(),
                             .group = spec.group(),
                             .plural = spec.names().plural(),

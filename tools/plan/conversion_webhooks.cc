@@ -5,6 +5,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "libs/kinds/manifests/defined_kind.h"
+
 namespace pinnace::plan {
 namespace {
 
@@ -26,9 +28,12 @@ void DropConversionWebhook(CustomResourceDefinition& definition) {
   conversion.clear_webhook();
 }
 
-void DropConversionWebhook(Manifest& manifest) {
-  if (!HasConversionWebhook(manifest)) return;
+absl::Status DropConversionWebhook(Manifest& manifest) {
+  if (!HasConversionWebhook(manifest)) return absl::OkStatus();
+  Catalog catalog = BuiltInCatalog();
+  if (absl::Status status = AddDefinedKind(manifest, catalog); !status.ok()) return status;
   manifest.json.at("spec").at("conversion") = boost::json::object{{"strategy", "None"}};
+  return absl::OkStatus();
 }
 
 std::vector<std::string> WarnOfSkippedWebhooks(

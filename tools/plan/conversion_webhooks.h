@@ -13,7 +13,8 @@ namespace pinnace::plan {
 
 // Each of these makes a definition, as it is stored or as it is applied, do without its webhook.
 void DropConversionWebhook(CustomResourceDefinition& definition);
-void DropConversionWebhook(Manifest& manifest);
+// Fails if the definition is not valid as it was written, since the copy can no longer tell.
+absl::Status DropConversionWebhook(Manifest& manifest);
 
 // Returns a warning that names the definitions with a webhook, in the dump or among the manifests.
 // Returns none if there is no such definition.

@@ -9,6 +9,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "libs/object/errors.h"
+#include "libs/views/definitions.h"
 #include "libs/views/workloads.h"
 #include "tools/inspect/apply/applying.h"
 #include "tools/inspect/drain.h"
@@ -73,6 +74,35 @@ void AddInitialDoubts(const ClusterCopy& copy, Forecast& forecast) {
   }
 }
 
+Doubt DoubtOfAbsentController(const inspect::WorkloadName& workload, const Kind& kind) {
+  return {workload,
+          absl::StrCat("the dump has its pods, but not all that controls them; add ", kind.plural,
+                       &kind == &kinds::kDeployment ? " and replicasets" : "")};
+}
+
+// Returns the doubts of deleting what controls pods of the dump and is not in it, or not whole.
+std::set<Doubt> DoubtsOfDeletions(const ClusterCopy& copy,
+                                  const std::vector<inspect::ObjectRef>& objects) {
+  std::set<Doubt> doubts;
+  for (const auto& [kind, key] : objects) {
+    const inspect::WorkloadName deleted{key.ns, key.name, kind->Singular()};
+    if (!kind->custom() && copy.absent_owners().workloads().contains(deleted)) {
+      doubts.insert(DoubtOfAbsentController(deleted, *kind));
+    }
+    if (kind != &kinds::kCustomResourceDefinition) continue;
+    const ObjectPtr& definition = copy.dump().Of(*kind).Find(key);
+    const Kind* defined =
+        definition ? KindDescribedBy(ParseWithoutSchemas(definition->bytes())) : nullptr;
+    if (defined == nullptr) continue;
+    for (const auto& [owner, pods] : copy.absent_owners().workloads()) {
+      const absl::string_view ns = defined->namespaced ? absl::string_view(owner.ns) : "";
+      if (!owner.Is(*defined) || copy.dump().Of(*defined).Find(ns, owner.name)) continue;
+      doubts.insert(DoubtOfAbsentController(owner, *defined));
+    }
+  }
+  return doubts;
+}
+
 void AddDoubtsOfManifests(const ClusterCopy& copy,
                           const std::vector<inspect::NamedManifest>& manifests,
                           Forecast& forecast) {
@@ -80,10 +110,7 @@ void AddDoubtsOfManifests(const ClusterCopy& copy,
     if (manifest.kind->custom()) continue;  // The DoubtLog notes a change to a custom object.
     const inspect::WorkloadName workload{key.ns, key.name, manifest.kind->Singular()};
     if (copy.absent_owners().workloads().contains(workload)) {
-      forecast.doubts.insert(
-          {workload, absl::StrCat("the dump has its pods, but not all that controls them; add ",
-                                  manifest.kind->plural,
-                                  workload.Is(kinds::kDeployment) ? " and replicasets" : "")});
+      forecast.doubts.insert(DoubtOfAbsentController(workload, *manifest.kind));
     }
     for (const Doubt& doubt : copy.initial_doubts()) {
       if (doubt.workload == workload) forecast.doubts.insert(doubt);
@@ -222,6 +249,7 @@ absl::StatusOr<Forecast> ForecastChange(ClusterCopy& copy, const Change& change)
     stalled = *std::move(rolled_out);
     RecordReadyBefore(copy, harms);
   }
+  std::set<Doubt> deletion_doubts = DoubtsOfDeletions(copy, change.remove);
   if (!change.remove.empty()) {
     if (absl::Status status = DeleteObjects(copy, change.remove); !status.ok()) return status;
   }
@@ -240,6 +268,7 @@ absl::StatusOr<Forecast> ForecastChange(ClusterCopy& copy, const Change& change)
   }
 
   Forecast forecast{.pods = FatesOfPods(pods_before, copy, undrained), .doubts = copy.TakeDoubts()};
+  forecast.doubts.merge(deletion_doubts);
   AddInitialDoubts(copy, forecast);
   AddDoubtsOfManifests(copy, change.apply, forecast);
   AddDoubtsOfDumpGaps(copy, change, forecast);

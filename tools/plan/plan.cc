@@ -9,6 +9,7 @@
 
 #include "libs/base/text.h"
 #include "libs/faults/faults.h"
+#include "libs/object/blank_selector.h"
 #include "libs/object/names.h"
 #include "libs/object/well_known.h"
 #include "tools/inspect/apply/applying.h"
@@ -113,7 +114,7 @@ absl::StatusOr<Change> ChangeOf(Question question, const inspect::Dump& dump) {
   inspect::PutPrerequisitesFirst(change.apply);
   for (auto& [manifest, key] : change.apply) {
     RemoveActiveDeadline(manifest);
-    DropConversionWebhook(manifest);
+    if (absl::Status status = DropConversionWebhook(manifest); !status.ok()) return status;
   }
   return change;
 }
@@ -125,11 +126,9 @@ bool Plan::is_clean() const {
 }
 
 absl::StatusOr<inspect::Dump> TakeDumpForPlan(local::Connection& cluster) {
-  // Every object has a name, so this selects none.
-  constexpr char kNone[] = "metadata.name=";
   const Selection all_other_kinds = {.kind = nullptr};
-  return inspect::TakeDump(cluster, {{.kind = &kinds::kEvent, .field_selector = kNone},
-                                     {.kind = &kinds::kLease, .field_selector = kNone},
+  return inspect::TakeDump(cluster, {{.kind = &kinds::kEvent, .field_selector = kSelectNothing},
+                                     {.kind = &kinds::kLease, .field_selector = kSelectNothing},
                                      all_other_kinds});
 }
 

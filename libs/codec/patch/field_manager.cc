@@ -142,10 +142,14 @@ FieldSet WithEnclosing(const FieldSet& fields) {
 // with the defaults inside it. The exceptions are the places where components, which own nothing,
 // keep what they write: the top-level fields, and the lists and maps directly under metadata and
 // status.
-FieldSet Removable(const FieldSet& fields) {
+FieldSet Removable(const ManagedKind& kind, const FieldSet& fields) {
   const FieldSet enclosing = WithEnclosing(fields);
   FieldSet removable;
   for (const auto& [step, top_level] : enclosing.children()) {
+    if (kind.is_custom && step != "f:metadata") {
+      removable.Add(step, top_level);
+      continue;
+    }
     const bool applied_as_leaf = fields.Find(step)->children().empty();
     if (applied_as_leaf && step != "f:spec" && step != "f:status") removable.Add(step, top_level);
 
@@ -161,13 +165,13 @@ FieldSet Removable(const FieldSet& fields) {
 }
 
 // Removes from `merged` what its manager applied last time, unless some manager still owns it.
-void Prune(const Schema& schema, Json& merged, const FieldSet& last_applied,
+void Prune(const ManagedKind& kind, Json& merged, const FieldSet& last_applied,
            const Ownership& ownership) {
   FieldSet owned;
   for (const auto& [manager, entry] : ownership.entries()) owned.Add(entry.fields);
-  FieldSet dropped = Removable(last_applied);
+  FieldSet dropped = Removable(kind, last_applied);
   dropped.Subtract(WithEnclosing(owned));
-  if (!dropped.empty()) RemoveFields(schema, merged, dropped);
+  if (!dropped.empty()) RemoveFields(kind.schema, merged, dropped);
 }
 
 std::string DescribeManager(const Manager& manager, const Ownership::Entry& entry) {
@@ -249,7 +253,7 @@ absl::StatusOr<Json> MergeConfiguration(const ManagedKind& kind, const Json& bef
 
   Json merged = before;
   MergeFields(kind.schema, merged, configuration);
-  Prune(kind.schema, merged, last_applied, ownership);
+  Prune(kind, merged, last_applied, ownership);
   // A Scale without replicas means that there are to be none.
   if (write.IsToScale() && FindReplicas(kind, merged) == nullptr) PutReplicas(kind, 0, merged);
 

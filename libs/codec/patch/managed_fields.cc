@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -24,8 +23,7 @@ std::optional<Json> AsStored(const KindVersion& served, const Json& json) {
   const std::unique_ptr<Message> object = served.kind.NewMessage();
   if (!FromJson(json, *object).ok()) return std::nullopt;
   Normalize(*object);
-  std::vector<std::string> unknown;
-  if (!served.rules.Prune(*object, unknown).ok()) return std::nullopt;
+  if (!served.rules.PruneApplied(*object).ok()) return std::nullopt;
   served.rules.SetDefaults(*object);
   return ToJson(*object);
 }
@@ -35,6 +33,7 @@ ManagedKind ManagedKindOf(const KindVersion& served) {
           .api_version = served.ApiVersion(),
           .other_api_versions = served.other_api_versions,
           .empty_object = JsonOfEmptyMessage(served.kind.prototype()),
+          .is_custom = served.kind.custom(),
           .has_status_subresource = served.HasStatusSubresource(),
           .replicas_path = served.scale_paths.spec_replicas,
           .status_reset_metadata = served.status_reset_metadata,

@@ -38,6 +38,9 @@ struct ManagedKind {
   absl::Span<const std::string> other_api_versions;
   // The JSON of an object with nothing set, against which a new object is compared.
   const Json& empty_object;
+  // Whether the kind is custom. Its schema may then change, and components, which own no fields,
+  // write only its metadata.
+  bool is_custom = false;
   bool has_status_subresource = false;
   absl::string_view replicas_path = ".spec.replicas";  // What a write to the scale changes.
   // The fields of the metadata that a write to the status cannot change, and so cannot own.

@@ -54,7 +54,12 @@ std::optional<Ownership> Ownership::Read(const ManagedKind& kind, const v1::Obje
     if (!is_well_formed) return std::nullopt;
     const bool is_other_version =
         absl::c_linear_search(kind.other_api_versions, stored.api_version());
-    Entry& entry = ownership[{stored.manager(), applies, stored.subresource()}];
+    const std::string other_version = is_other_version && !applies ? stored.api_version() : "";
+    Entry& entry = ownership[{stored.manager(), applies, stored.subresource(), other_version}];
+    // A definition may have made a list or a map atomic since its items were recorded.
+    if (!is_other_version && kind.is_custom) {
+      fields = WithAtomicValuesWhole(kind.schema, *fields);
+    }
     entry = {.fields = *std::move(fields),
              .api_version = is_other_version ? stored.api_version() : kind.api_version};
     if (stored.has_time()) entry.time = FromTimestamp(stored.time());

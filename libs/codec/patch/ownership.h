@@ -22,6 +22,9 @@ struct Manager {
   std::string name;
   bool applies = false;  // The operation is Apply, not Update.
   std::string subresource;
+  // An updater has an entry for each version that it has written in. This is the version of the
+  // entry, unless it is that of the present write or the manager applies.
+  std::string other_version;
 
   static Manager Of(const ManagedWrite& write, bool applies);
 

@@ -1,6 +1,7 @@
 #include "libs/codec/patch/structure.h"
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +11,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
 #include <boost/json.hpp>
 
 #include "libs/codec/patch/list_order.h"
@@ -68,6 +70,18 @@ class Branching {
     const Schema* member = field != nullptr ? field->schema.get() : schema_->other_members();
     if (member == nullptr || (field != nullptr && field->atomic)) return {};
     return Branching(*member, depth_ + 1);
+  }
+
+  bool is_leaf() const { return schema_ == nullptr; }
+  // Returns the branching beneath one step of a FieldSet, or nothing if the schema has no such
+  // step.
+  std::optional<Branching> Follow(absl::string_view step) const {
+    if (!absl::ConsumePrefix(&step, "f:")) {
+      return Is(ValueType::kList) ? std::optional(Item()) : std::nullopt;
+    }
+    const bool is_known = Is(ValueType::kMap) || schema_->other_members() != nullptr ||
+                          schema_->Find(step) != nullptr;
+    return is_known ? std::optional(Member({step.data(), step.size()})) : std::nullopt;
   }
 
   // Returns the step of a FieldSet that leads to `item`.
@@ -140,6 +154,17 @@ FieldSet Collect(const Branching& branching, const Json& value) {
     fields.Add(MemberStep(member.key()), std::move(beneath));
   }
   return fields;
+}
+
+FieldSet CutAtLeaves(const Branching& branching, const FieldSet& fields) {
+  if (branching.is_leaf() && !fields.empty()) return FieldSet::Leaf();
+  FieldSet cut;
+  cut.set_has_self(fields.has_self());
+  for (const auto& [step, beneath] : fields.children()) {
+    const std::optional<Branching> next = branching.Follow(step);
+    cut.Add(step, next ? CutAtLeaves(*next, beneath) : beneath);
+  }
+  return cut;
 }
 
 // Whether a value gives way to one of another type, as it can where the schema names none.
@@ -289,6 +314,10 @@ FieldSet FieldsOf(const Schema& schema, const Json& object) {
   FieldSet fields = Collect(Branching(schema), object);
   fields.set_has_self(false);
   return fields;
+}
+
+FieldSet WithAtomicValuesWhole(const Schema& schema, const FieldSet& fields) {
+  return CutAtLeaves(Branching(schema), fields);
 }
 
 FieldChanges CompareFields(const Schema& schema, const Json& before, const Json& after) {

@@ -16,6 +16,9 @@ absl::Status CheckListKeys(const Schema& schema, const Json& object);
 // Returns what applying `object` claims: its leaves, its list items and its empty objects.
 FieldSet FieldsOf(const Schema& schema, const Json& object);
 
+// Returns `fields` with each path that leads into an atomic value cut short at that value.
+FieldSet WithAtomicValuesWhole(const Schema& schema, const FieldSet& fields);
+
 // The difference between two versions of an object. A branch that appears or disappears is listed
 // together with everything beneath it.
 struct FieldChanges {

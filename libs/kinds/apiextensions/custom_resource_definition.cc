@@ -16,6 +16,7 @@
 #include "libs/kinds/common/table_columns.h"
 #include "libs/kinds/common/typed_rules.h"
 #include "libs/object/encode.h"
+#include "libs/object/names.h"
 #include "libs/object/times.h"
 #include "pinnace/apiextensions/v1/custom_resource_definition.pb.h"
 
@@ -54,6 +55,7 @@ void RecordStorageVersion(CustomResourceDefinition& definition) {
 class CustomResourceDefinitionRules final : public TypedRules<CustomResourceDefinition> {
   bool UpdateNeedsRevision() const override { return true; }
   bool ValidationMayBeSlow() const override { return true; }
+  bool Ratchets() const override { return true; }
 
   void SetDefaults(CustomResourceDefinition& definition) const override {
     auto& spec = *definition.mutable_spec();
@@ -97,7 +99,9 @@ class CustomResourceDefinitionRules final : public TypedRules<CustomResourceDefi
   }
 
   void ValidateStatus(const CustomResourceDefinition& definition,
-                      const CustomResourceDefinition& /*old*/, FieldErrors& errors) const override {
+                      const CustomResourceDefinition& old, FieldErrors& errors) const override {
+    ValidateMetadata(definition.metadata(), Scope::kCluster, CheckDnsSubdomain, errors);
+    ValidateMetadataUpdate(definition.metadata(), old.metadata(), errors);
     ValidateDefinitionStatus(definition.status(), errors);
   }
 

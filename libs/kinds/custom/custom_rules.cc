@@ -74,14 +74,13 @@ absl::Status CustomRules::CheckAndSetType(v1::CustomObject& object) const {
   return absl::OkStatus();
 }
 
-absl::Status CustomRules::Prune(Message& object, std::vector<std::string>& unknown) const {
-  v1::CustomObject& custom = AsCustom(object);
+absl::Status CustomRules::PruneWritten(v1::CustomObject& custom, PruneContent prune) const {
   if (absl::Status status = CheckAndSetType(custom); !status.ok()) return status;
   absl::StatusOr<Json> content = ContentOf(custom);
   if (!content.ok()) return content.status();
 
   FieldErrors malformed;
-  pinnace::Prune(*content, *structural(), &unknown, &malformed);
+  prune(*content, malformed);
   if (!malformed.empty()) {
     const FieldError& first = malformed.list().front();
     return BadRequestError(absl::StrCat("cannot be handled as a ", kind_.name, ": ", first.field,
@@ -90,6 +89,18 @@ absl::Status CustomRules::Prune(Message& object, std::vector<std::string>& unkno
   // The text is written again even if nothing was pruned, so that it is canonical.
   SetContent(*content, custom);
   return absl::OkStatus();
+}
+
+absl::Status CustomRules::Prune(Message& object, std::vector<std::string>& unknown) const {
+  return PruneWritten(AsCustom(object), [&](Json& content, FieldErrors& malformed) {
+    pinnace::Prune(content, *structural(), &unknown, &malformed);
+  });
+}
+
+absl::Status CustomRules::PruneApplied(Message& object) const {
+  return PruneWritten(AsCustom(object), [&](Json& content, FieldErrors& malformed) {
+    PruneKeepingNulls(content, *structural(), /*is_root=*/true, FieldPath(""), malformed);
+  });
 }
 
 void CustomRules::PruneStored(Message& object) const {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "libs/catalog/kind_rules.h"
 #include "libs/catalog/kind_version.h"
 #include "libs/kinds/custom/printer_columns.h"
@@ -17,7 +19,8 @@
 namespace pinnace {
 
 // The KindRules of one version of a custom kind, which its definition spells out. Each message that
-// they are given is a v1::CustomObject, and all steps but Prune() take one that has been pruned.
+// they are given is a v1::CustomObject, and all steps but Prune() and PruneApplied() take one that
+// has been pruned.
 //
 // Most definitions of a chart are never used, so the schema is read and the rules are compiled only
 // when they are first needed. Any thread may call any method.
@@ -31,6 +34,7 @@ class CustomRules final : public KindRules {
   const Schema& merge_schema() const;
 
   absl::Status Prune(Message& object, std::vector<std::string>& unknown) const override;
+  absl::Status PruneApplied(Message& object) const override;
   void PruneStored(Message& object) const override;
   void SetDefaults(Message& object) const override;
   void PrepareForCreate(Message& object) const override;
@@ -61,6 +65,9 @@ class CustomRules final : public KindRules {
   const RuleSet& rule_set() const;
 
   absl::Status CheckAndSetType(v1::CustomObject& object) const;
+  // Checks that a write's object is well formed, and has `prune` change its content.
+  using PruneContent = absl::FunctionRef<void(Json& content, FieldErrors& malformed)>;
+  absl::Status PruneWritten(v1::CustomObject& custom, PruneContent prune) const;
   // Checks the schema, the scale and the rules. `old` is null for a new object.
   void ValidateContent(const Json& object, const Json* old, FieldErrors& errors) const;
 

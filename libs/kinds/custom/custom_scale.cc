@@ -54,6 +54,9 @@ SubresourceRow CustomScaleSubresource(const ScalePaths& paths) {
     if (!SetAtSimplePath(content, path, scale.spec().replicas())) {
       errors.Invalid(FieldPath(path), "cannot be set, as a field on the way is not an object");
     }
+    if (const absl::Status nesting = CheckCustomNesting(content); !nesting.ok()) {
+      errors.Invalid(FieldPath(path), nesting.message());
+    }
     SetContent(content, custom);
   };
   return row;

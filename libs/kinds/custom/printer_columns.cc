@@ -47,7 +47,8 @@ Json CellOfType(const std::string& type, const Json& value, absl::Time now) {
   if (type == "number") return value.is_number() ? value : Json();
   if (type == "boolean") return value.is_bool() ? value : Json();
   if (type == "date") return DateCell(value, now);
-  if (value.is_string() || value.is_null()) return value;
+  if (value.is_string()) return value;
+  if (value.is_null()) return "<no value>";
   return Json(WriteJson(value, kCanonicalJson));
 }
 

@@ -76,7 +76,7 @@ TEST(CustomManifestsTest, NamesTheLineTheFieldAndAFix) {
       {WidgetYaml("\"\\e[2J\\n\": 1"), "f:4: \\x1b[2J\\n: unknown field"},
       {WidgetDefinitionYaml("Namespaced", "Galaxy") + WidgetYaml(""), "f:7: spec.scope: "},
       {WidgetDefinitionYaml("widgets", "gizmos") + WidgetYaml(""),
-       R"(f:8: spec.names.kind: Invalid value: "Widget": is already in use by widgets.example.com)"},
+       R"(f:8: spec.names: Invalid value: "WidgetList" is already in use)"},
       {WidgetDefinitionYaml("type: array", "type: list") + WidgetYaml(""),
        "f:29: spec.versions[0].schema.openAPIV3Schema.properties[spec].properties[parts].type: "},
   };

@@ -55,7 +55,7 @@ void CheckOrdinaryDefault(const StructuralSchema& schema, bool is_root, const Fi
   const Json& value = *schema.default_value;
   Json pruned = value;
   FieldErrors found;
-  if (PruneDefault(pruned, schema, is_root, path, found)) {
+  if (PruneKeepingNulls(pruned, schema, is_root, path, found)) {
     errors.InvalidLiteral(path, WriteJson(value), "must not have unknown fields");
   }
   if (found.empty()) {

@@ -45,7 +45,7 @@ class DefinitionLifecycle final : public AdmissionPlugin {
 
   absl::Status Precheck(const WriteRequest& request, Operation /*operation*/) const override {
     const CustomKind* custom = request.served.custom;
-    if (custom == nullptr || !custom->definition->terminating()) return absl::OkStatus();
+    if (custom == nullptr || !AwaitsCleanup(*custom->definition)) return absl::OkStatus();
     return ForbiddenError(request.kind, request.key.name,
                           "create not allowed while custom resource definition is terminating");
   }
@@ -55,10 +55,12 @@ class DefinitionLifecycle final : public AdmissionPlugin {
     if (request.kind.custom() || request.write.dry_run) return absl::OkStatus();
     CustomResourceDefinition definition = ParseWithoutSchemas(plan.bytes);
     SettleStatus(NamesOfOthers(names_, definition), request.now, definition);
-    const bool is_emptied =
-        definition.metadata().has_deletion_timestamp() &&
-        !absl::c_linear_search(definition.metadata().finalizers(), kCleanupFinalizer);
-    if (is_emptied) SetTerminating(InstanceDeletion::kCompleted, request.now, definition);
+    if (definition.metadata().has_deletion_timestamp()) {
+      const bool has_objects =
+          absl::c_linear_search(definition.metadata().finalizers(), kCleanupFinalizer);
+      SetTerminating(has_objects ? InstanceDeletion::kInProgress : InstanceDeletion::kCompleted,
+                     request.now, definition);
+    }
     plan.bytes = wire::Set(plan.bytes, {kStatusField}, Encode(definition.status()));
     return absl::OkStatus();
   }

@@ -24,12 +24,44 @@ std::optional<WatchEvent> SelectEvent(const FieldSelector& fields, WatchEvent ev
                     AtRevision(before->kind(), before->bytes(), event.object->revision())};
 }
 
+const VersionedSelection* SelectionOf(const std::vector<VersionedSelection>& selections,
+                                      const Kind& kind) {
+  const auto found = absl::c_find_if(selections, [&](const VersionedSelection& selection) {
+    return &selection.custom->kind == &kind;
+  });
+  return found != selections.end() ? &*found : nullptr;
+}
+
+// Returns a converted batch as the field selectors of `selections` leave it.
+WatchBatch SelectEvents(const std::vector<VersionedSelection>& selections, WatchBatch batch) {
+  const std::vector<ObjectPtr> replaced = std::exchange(batch.replaced, {});
+  std::vector<WatchEvent> events = std::exchange(batch.events, {});
+  auto next_replaced = replaced.begin();
+  for (WatchEvent& event : events) {
+    const VersionedSelection* selection = SelectionOf(selections, event.object->kind());
+    if (selection == nullptr || selection->fields.empty()) {
+      batch.events.push_back(std::move(event));
+      continue;
+    }
+    ObjectPtr before;
+    if (event.type == WatchEvent::Type::kModified) {
+      before = *next_replaced;
+      ++next_replaced;
+    }
+    if (auto shown = SelectEvent(selection->fields, std::move(event), before)) {
+      batch.events.push_back(*std::move(shown));
+    }
+  }
+  return batch;
+}
+
 // The reader's stream owns this. The callbacks hold it weakly, so that cancelling silences them.
 class ConvertedWatch : public std::enable_shared_from_this<ConvertedWatch> {
  public:
-  ConvertedWatch(Converter& converter, const Catalog& catalog,
+  ConvertedWatch(Converter& converter, Worker& worker, const Catalog& catalog,
                  std::vector<VersionedSelection> selections, WatchHandler handler)
       : converter_(converter),
+        worker_(worker),
         catalog_(catalog),
         selections_(std::move(selections)),
         handler_(std::move(handler)) {}
@@ -49,19 +81,12 @@ class ConvertedWatch : public std::enable_shared_from_this<ConvertedWatch> {
   }
 
  private:
-  const VersionedSelection* SelectionOf(const Kind& kind) const {
-    const auto found = absl::c_find_if(selections_, [&](const VersionedSelection& selection) {
-      return &selection.custom->kind == &kind;
-    });
-    return found != selections_.end() ? &*found : nullptr;
-  }
-
   void OnStoredBatch(WatchBatch batch) {
     batch_ = std::move(batch);
     std::vector<ObjectPtr*> places;
     std::vector<Conversion> conversions;
     const auto add_conversion = [&](ObjectPtr& place, bool may_be_stale) {
-      const VersionedSelection* selection = SelectionOf(place->kind());
+      const VersionedSelection* selection = SelectionOf(selections_, place->kind());
       if (selection == nullptr) return;
       // The last events of a kind come after its definition has gone.
       const KindVersion* wanted = catalog_.Find(place->kind(), selection->wanted->version);
@@ -87,30 +112,23 @@ class ConvertedWatch : public std::enable_shared_from_this<ConvertedWatch> {
       return;
     }
     for (size_t i = 0; i < places.size(); ++i) *places[i] = (*converted)[i];
-    batch_.events = SelectEvents(std::move(batch_.events), std::exchange(batch_.replaced, {}));
-    handler_.on_batch(std::move(batch_));
+    const auto selects_by_content = [](const VersionedSelection& selection) {
+      return !selection.fields.empty();
+    };
+    if (absl::c_none_of(selections_, selects_by_content)) {
+      Deliver(std::move(batch_));
+      return;
+    }
+    auto select = [selections = selections_, batch = std::move(batch_)]() mutable {
+      return SelectEvents(selections, std::move(batch));
+    };
+    worker_.Run(std::move(select), [weak = weak_from_this()](WatchBatch selected) {
+      if (const auto self = weak.lock()) self->Deliver(std::move(selected));
+    });
   }
 
-  std::vector<WatchEvent> SelectEvents(std::vector<WatchEvent> events,
-                                       const std::vector<ObjectPtr>& replaced) const {
-    std::vector<WatchEvent> selected;
-    auto next_replaced = replaced.begin();
-    for (WatchEvent& event : events) {
-      const VersionedSelection* selection = SelectionOf(event.object->kind());
-      if (selection == nullptr || selection->fields.empty()) {
-        selected.push_back(std::move(event));
-        continue;
-      }
-      ObjectPtr before;
-      if (event.type == WatchEvent::Type::kModified) {
-        before = *next_replaced;
-        ++next_replaced;
-      }
-      if (auto shown = SelectEvent(selection->fields, std::move(event), before)) {
-        selected.push_back(*std::move(shown));
-      }
-    }
-    return selected;
+  void Deliver(WatchBatch batch) {
+    if (stored_) handler_.on_batch(std::move(batch));
   }
 
   // A batch that is being converted is dropped. The reader resumes from the one before it.
@@ -120,6 +138,7 @@ class ConvertedWatch : public std::enable_shared_from_this<ConvertedWatch> {
   }
 
   Converter& converter_;
+  Worker& worker_;
   const Catalog& catalog_;
   const std::vector<VersionedSelection> selections_;
   WatchHandler handler_;
@@ -140,10 +159,11 @@ class ConvertedStream final : public WatchStream {
 
 }  // namespace
 
-std::unique_ptr<WatchStream> WatchConverted(Converter& converter, const Catalog& catalog,
+std::unique_ptr<WatchStream> WatchConverted(Converter& converter, Worker& worker,
+                                            const Catalog& catalog,
                                             std::vector<VersionedSelection> selections,
                                             WatchHandler handler, OpenWatch open) {
-  auto watch = std::make_shared<ConvertedWatch>(converter, catalog, std::move(selections),
+  auto watch = std::make_shared<ConvertedWatch>(converter, worker, catalog, std::move(selections),
                                                 std::move(handler));
   watch->Open(open);
   return std::make_unique<ConvertedStream>(std::move(watch));

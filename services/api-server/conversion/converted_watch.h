@@ -17,7 +17,8 @@ using OpenWatch = absl::FunctionRef<std::unique_ptr<WatchStream>(WatchHandler)>;
 // content, before `handler` gets them. Each batch is shown by the definitions that `catalog` has at
 // the time, which must outlive the watch's handlers. If a webhook fails, the watch ends with that
 // error.
-std::unique_ptr<WatchStream> WatchConverted(Converter& converter, const Catalog& catalog,
+std::unique_ptr<WatchStream> WatchConverted(Converter& converter, Worker& worker,
+                                            const Catalog& catalog,
                                             std::vector<VersionedSelection> selections,
                                             WatchHandler handler, OpenWatch open);
 

@@ -1,5 +1,7 @@
 #include "services/api-server/conversion/converter.h"
 
+#include <cstdint>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -8,6 +10,7 @@
 
 #include "libs/kinds/custom/conversion.h"
 #include "libs/kinds/custom/conversion_review.h"
+#include "libs/object/errors.h"
 
 namespace pinnace::api_server {
 namespace {
@@ -25,6 +28,22 @@ std::vector<ObjectPtr> TakeObjects(std::vector<Conversion>& conversions) {
   objects.reserve(conversions.size());
   for (Conversion& conversion : conversions) objects.push_back(std::move(conversion.object));
   return objects;
+}
+
+absl::Status ConvertAllLocally(std::vector<Conversion>& conversions) {
+  constexpr int64_t kMaxGrowthBytes = int64_t{256} << 20;
+  int64_t growth = 0;
+  for (Conversion& conversion : conversions) {
+    growth -= std::ssize(conversion.object->bytes());
+    conversion.ConvertLocally();
+    growth += std::ssize(conversion.object->bytes());
+    if (growth <= kMaxGrowthBytes) continue;
+    return TooLargeError(
+        "the definition's defaults add more than 256 MiB to these objects; list fewer at a time, "
+        "or "
+        "make the defaults smaller");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status WebhookFailedError(const ConversionReview& review, const absl::Status& why) {
@@ -58,11 +77,14 @@ void Converter::Convert(std::vector<Conversion> conversions, Reply<std::vector<O
     return;
   }
   const auto job = std::make_shared<Job>(Job{std::move(conversions), std::move(reply)});
-  const auto convert_locally = [job] {
-    for (Conversion& conversion : job->conversions) conversion.ConvertLocally();
-    return absl::OkStatus();
-  };
-  worker_.Run(convert_locally, [this, job](const absl::Status&) { AskNextWebhook(job); });
+  worker_.Run([job] { return ConvertAllLocally(job->conversions); },
+              [this, job](const absl::Status& status) {
+                if (status.ok()) {
+                  AskNextWebhook(job);
+                } else {
+                  job->reply(status);
+                }
+              });
 }
 
 void Converter::AskNextWebhook(const std::shared_ptr<Job>& job) {

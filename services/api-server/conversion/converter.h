@@ -42,8 +42,9 @@ class Converter {
   Converter(Worker& worker, Hooks* hooks, Random& random)
       : worker_(worker), hooks_(hooks), random_(random) {}
 
-  // Replies with the objects in their wanted versions, in the same order, or with a 500 if a
-  // webhook fails. `reply` runs from inside this call if every object is already as it is wanted.
+  // Replies with the objects in their wanted versions, in the same order, or with an error if a
+  // webhook fails or new defaults make them huge. `reply` runs from inside this call if every
+  // object is already as it is wanted.
   void Convert(std::vector<Conversion> conversions, Reply<std::vector<ObjectPtr>> reply);
 
  private:

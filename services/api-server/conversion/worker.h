@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <utility>
 
 #include "libs/base/executor.h"
@@ -24,11 +25,14 @@ class Worker {
   // destroyed. Both are destroyed on the core.
   template <typename Work, typename Then>
   void Run(Work work, Then then) {
-    Task task = [&core = core_, work = std::move(work),
-                 then = lifetime_.Guard(std::move(then))]() mutable {
-      auto result = work();
-      core.Post([work = std::move(work), then = std::move(then),
-                 result = std::move(result)]() mutable { then(std::move(result)); });
+    // Only this pointer crosses the threads, since moving a lambda may copy what it has captured.
+    auto job = std::make_unique<std::pair<Work, Then>>(std::move(work), std::move(then));
+    auto finish = lifetime_.Guard(
+        [](const auto& finished, auto result) { finished->second(std::move(result)); });
+    Task task = [&core = core_, job = std::move(job), finish = std::move(finish)]() mutable {
+      auto result = job->first();
+      core.Post([job = std::move(job), finish = std::move(finish),
+                 result = std::move(result)]() mutable { finish(job, std::move(result)); });
     };
     if (post_) {
       post_(std::move(task));

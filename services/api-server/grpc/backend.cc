@@ -32,11 +32,10 @@ void Commit(Backend backend, const ServerCall& call, WriteBatch batch, OnResults
 }
 
 void WithCatalog(Backend backend, const ServerCall& call, ServeWithCatalog serve) {
-  if (backend.is_loaded) {
+  if (backend.registry.loaded()) {
     serve(backend.registry.catalog());
     return;
   }
-  backend.core.Post([backend] { backend.is_loaded = backend.registry.ready(); });
   // An empty batch has the registry say why it does not serve, or shows that it does by now.
   Commit(backend, call, WriteBatch(),
          [backend, serve = std::move(serve)](const std::vector<WriteResult>&) mutable {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,9 +23,7 @@ class AgentRelay;
 // What the gRPC methods are served from. It holds only references, so pass it by value.
 struct Backend {
   Executor& core;
-  Registry& registry;  // To be touched only on `core`, except for its catalog().
-  // Whether the registry is known to have its state, and so its catalog. Only `core` sets it.
-  std::atomic<bool>& is_loaded;
+  Registry& registry;    // To be touched only on `core`, except for catalog() and loaded().
   Executor& worker;      // Runs the work that would hold up other calls.
   Executor& rehearsals;  // Compiles and runs the CEL rules of the definitions in an Apply.
   SchedulerRelay& scheduler;

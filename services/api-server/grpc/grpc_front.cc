@@ -1,6 +1,5 @@
 #include "services/api-server/grpc/grpc_front.h"
 
-#include <atomic>
 #include <memory>
 #include <string>
 #include <thread>
@@ -23,14 +22,9 @@ namespace pinnace::api_server {
 
 struct GrpcFront::Parts {
   Parts(Environment core, Registry& registry, const Credentials& credentials)
-      : scheduler(core.executor, registry, worker, credentials), server(credentials, core.metrics) {
-    // The registry keeps its handlers for good, so this one shares the flag.
-    auto follow_registry = [&registry, flag = is_loaded] { *flag = registry.ready(); };
-    follow_registry();
-    registry.OnReadyChange(follow_registry);
-  }
+      : scheduler(core.executor, registry, worker, credentials),
+        server(credentials, core.metrics) {}
 
-  const std::shared_ptr<std::atomic<bool>> is_loaded = std::make_shared<std::atomic<bool>>();
   EventLoop worker;
   SchedulerRelay scheduler;
   std::jthread worker_thread{[this] { worker.Run(); }};
@@ -54,7 +48,6 @@ GrpcFront::GrpcFront(Environment core, Registry& registry, AgentRelay& relay,
   Server& server = parts_->server;
   const Backend backend{.core = core.executor,
                         .registry = registry,
-                        .is_loaded = *parts_->is_loaded,
                         .worker = parts_->worker,
                         .rehearsals = parts_->rehearsals,
                         .scheduler = parts_->scheduler};

@@ -98,9 +98,7 @@ absl::StatusOr<RequestedKind> FindKindOfRequestedObject(const Catalog& catalog,
                                              " in ", QuotedExcerpt(api_version), "; ");
   for (const SharedCustomKind& custom : catalog.custom_kinds()) {
     if (custom->kind.name != name || custom->kind.group != group) continue;
-    if (custom->FindVersion(version) == nullptr) {
-      return absl::NotFoundError(complaint + ServedVersionsOf(*custom));
-    }
+    // The registry judges the version, since a component may write in one that is not served.
     return RequestedKind{.kind = &custom->kind, .version = version};
   }
   return absl::NotFoundError(complaint +

@@ -21,7 +21,8 @@ constexpr size_t kLongestNameShown = 253;
 // Whether the JSON text in a custom object can go into replies as it is.
 bool HoldsSoundJson(const Object& custom) {
   const absl::string_view content = custom.spec_bytes();
-  const bool is_bare_object = absl::StartsWith(content, "{") && absl::EndsWith(content, "}");
+  const bool is_bare_object =
+      content == "{}" || (absl::StartsWith(content, "{\"") && absl::EndsWith(content, "}"));
   return is_bare_object && ContentOf(custom.As<v1::CustomObject>()).ok();
 }
 

@@ -12,10 +12,6 @@ constexpr absl::Duration kDefinitionCheckPeriod = absl::Seconds(10);
 // The core serves other calls between one such group of deletions and the next.
 constexpr size_t kDeletionsPerCommit = 500;
 
-bool AwaitsCleanup(const Object& definition) {
-  return definition.terminating() && definition.HasFinalizer(kCleanupFinalizer);
-}
-
 }  // namespace
 
 void DefinitionKeeper::OnLoaded() {
@@ -23,7 +19,6 @@ void DefinitionKeeper::OnLoaded() {
   for (const auto& [key, definition] : store_.objects(kinds::kCustomResourceDefinition)) {
     if (AwaitsCleanup(*definition)) emptying_[definition->key().name] = {};
   }
-  for (const SharedCustomKind& custom : catalog_.custom_kinds()) RemoveUnfitLeftOvers(custom->kind);
   CheckAll();
 }
 
@@ -40,7 +35,8 @@ void DefinitionKeeper::OnChanges(const std::vector<Change>& changes) {
 }
 
 void DefinitionKeeper::CheckAll() {
-  RetryNames(names_.AllWaiting());
+  SettleAgain(names_.AllWaiting());
+  for (const SharedCustomKind& custom : catalog_.custom_kinds()) RemoveUnfitLeftOvers(custom->kind);
   for (auto& [definition, last_deleted] : emptying_) last_deleted = {};
   GoOnEmptying();
   next_check_ = executor_.RunAfter(kDefinitionCheckPeriod, [this] { CheckAll(); });
@@ -49,20 +45,22 @@ void DefinitionKeeper::CheckAll() {
 void DefinitionKeeper::OnDefinitionChanged(const Change& change) {
   const std::string name(change.object->name());
   if (!change.removed && AwaitsCleanup(*change.object)) {
-    emptying_.try_emplace(name);
+    const bool has_begun = emptying_.try_emplace(name).second;
+    if (has_begun) SettleAgain({name});
   } else {
     emptying_.erase(name);
   }
   if (const CustomKind* custom = catalog_.FindCustom(name)) RemoveUnfitLeftOvers(custom->kind);
   // A definition's name is its plural, a dot and its group. A new one frees no name.
-  if (change.before) RetryNames(names_.WaitingIn(name.substr(name.find('.') + 1)));
+  if (change.before) SettleAgain(names_.WaitingIn(name.substr(name.find('.') + 1)));
 }
 
-void DefinitionKeeper::RetryNames(const std::vector<std::string>& definitions) {
-  // Any write to a definition settles its names anew, and stores nothing if they stay as they are.
+void DefinitionKeeper::SettleAgain(const std::vector<std::string>& definitions) {
+  // Any write to a definition settles its status anew, and stores nothing if that stays as it is.
   std::vector<Write> writes;
   for (const std::string& name : definitions) {
     const ObjectPtr definition = store_.Latest(kinds::kCustomResourceDefinition, "", name);
+    if (!definition) continue;
     writes.push_back(
         Write::ToSetStatus(*definition, ParseWithoutSchemas(definition->bytes()).status()));
   }

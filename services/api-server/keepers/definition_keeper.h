@@ -42,7 +42,8 @@ class DefinitionKeeper {
  private:
   void CheckAll();
   void OnDefinitionChanged(const Change& change);
-  void RetryNames(const std::vector<std::string>& definitions);
+  // Brings the names and conditions of these definitions up to date.
+  void SettleAgain(const std::vector<std::string>& definitions);
   void RemoveUnfitLeftOvers(const Kind& defined);
   // Takes the next step for each definition in `emptying_`.
   void GoOnEmptying();

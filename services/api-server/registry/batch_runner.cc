@@ -10,16 +10,22 @@
 namespace pinnace::api_server {
 namespace {
 
-// Returns about how much memory a batch holds while it waits.
-size_t BytesHeldBy(const WriteBatch& batch) {
-  constexpr size_t kArenaAndDraftBytes = size_t{128} << 10;
-  size_t bytes = kArenaAndDraftBytes;
+size_t BytesOfBodies(const WriteBatch& batch) {
+  size_t bytes = 0;
   for (const Write& write : batch.writes) {
     bytes += BodyOf(write).size();
     if (const auto* patch = std::get_if<Write::Patch>(&write.action)) bytes += patch->json.size();
     if (const auto* apply = std::get_if<Write::Apply>(&write.action)) bytes += apply->json.size();
   }
   return bytes;
+}
+
+// Returns about how much memory a waiting write holds besides its body.
+size_t BytesHeldBy(const WriteProgress& progress) {
+  const size_t live_bytes = progress.live ? progress.live->bytes().size() : 0;
+  // The arena does not count the text of its messages, which is like that of the two versions.
+  return progress.arena->arena.SpaceAllocated() +
+         2 * (live_bytes + progress.draft.plan.bytes.size());
 }
 
 absl::Status TooManyWaitingError() {
@@ -50,6 +56,7 @@ struct BatchRunner::WaitingRun {
   Identity caller;
   Run run;
   Reply<Results> reply;
+  size_t body_bytes = 0;
   size_t bytes = 0;            // Its share of `waiting_bytes_`.
   size_t guarded_results = 0;  // How many results GuardNewResults() has seen.
   absl::Time deadline;         // When the write that waits is given up.
@@ -71,15 +78,10 @@ void BatchRunner::Commit(const Identity& caller, WriteBatch batch, Reply<Results
 
   const auto waiting = std::make_shared<WaitingRun>(
       WaitingRun{.caller = caller, .run = std::move(run), .reply = std::move(reply)});
-  waiting->bytes = BytesHeldBy(waiting->run.batch);
+  waiting->body_bytes = BytesOfBodies(waiting->run.batch);
   waiting->deadline = clock_.Now() + kWriteTimeout;
-  waiting_bytes_ += waiting->bytes;
   GuardNewResults(waiting);
-  if (waiting_bytes_ > kMaxWaitingBytes) {
-    Abandon(waiting, TooManyWaitingError());
-  } else {
-    Wait(waiting);
-  }
+  Wait(waiting);
 }
 
 absl::Status BatchRunner::CheckMayWrite(const WriteBatch& batch) const {
@@ -114,6 +116,13 @@ void BatchRunner::GuardNewResults(const std::shared_ptr<WaitingRun>& waiting) {
 
 void BatchRunner::Wait(const std::shared_ptr<WaitingRun>& waiting) {
   Run& run = waiting->run;
+  waiting_bytes_ -= waiting->bytes;
+  waiting->bytes = waiting->body_bytes + BytesHeldBy(run.progress);
+  waiting_bytes_ += waiting->bytes;
+  if (waiting_bytes_ > kMaxWaitingBytes) {
+    Abandon(waiting, TooManyWaitingError());
+    return;
+  }
   if (run.progress.conversion) {
     // Any conversion that a write waits for needs a webhook, so the reply is never immediate.
     converter_.Convert({*run.progress.conversion}, [this, waiting](auto converted) {

@@ -128,6 +128,16 @@ absl::Status StartUpdate(const WriteRequest& request, const KindHooks& hooks, Dr
   return absl::OkStatus();
 }
 
+bool GetsDefaults(const WriteRequest& request, const Draft& draft) {
+  if (request.keeps_content) return false;
+  // A converted object may lack the defaults of its version. An apply that changes nothing must not
+  // add them, or it would be a change each time.
+  const bool is_idle_apply = request.kind.custom() && request.Is<Write::Apply>() &&
+                             draft.old != nullptr &&
+                             !request.served.rules.SpecChanged(*draft.object, *draft.old);
+  return !is_idle_apply;
+}
+
 absl::Status BuildObject(const WriteRequest& request, const KindHooks& hooks, Draft& draft) {
   const absl::StatusOr<Message*> object = RequestedObject(request);
   if (!object.ok()) return object.status();
@@ -136,7 +146,7 @@ absl::Status BuildObject(const WriteRequest& request, const KindHooks& hooks, Dr
                              ? StartCreation(request, hooks, draft)
                              : StartUpdate(request, hooks, draft);
   if (!started.ok()) return started;
-  request.served.rules.SetDefaults(*draft.object);
+  if (GetsDefaults(request, draft)) request.served.rules.SetDefaults(*draft.object);
   UpdateManagedFields(request, *hooks.strategy, draft);
   return absl::OkStatus();
 }

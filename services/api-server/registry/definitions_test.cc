@@ -159,7 +159,7 @@ TEST_F(DefinitionsTest, AWatchOfAllKindsTakesInThoseThatAreDefinedLater) {
   Must(To(definition, Write::Delete{}));
   Settle();
   EXPECT_THAT(watch->Events(), ElementsAre("+widgets.example.com", "+a", "~widgets.example.com",
-                                           "-a", "-widgets.example.com"));
+                                           "~widgets.example.com", "-a", "-widgets.example.com"));
   EXPECT_EQ(ReasonOf(watch->end), "ok");
 
   const Identity scheduler = {.role = Identity::Role::kScheduler};
@@ -190,6 +190,35 @@ TEST_F(DefinitionsTest, TheControllerManagerChangesOnlyOwnersAndFinalizers) {
   ASSERT_THAT(result.status, test::IsOk());
   EXPECT_EQ(SpecOf(result.object), R"({"size":1})");
   EXPECT_TRUE(result.object->HasFinalizer("orphan"));
+}
+
+TEST_F(DefinitionsTest, AFinalizerCanGoFromAnObjectWhoseVersionHasBeenDropped) {
+  const ObjectPtr definition = Define();
+  const ObjectPtr held = Must(ToPatch(Must(ToCreateWidget("a", R"({"size":1})")), kHoldPatch));
+  const std::string v2 = absl::StrReplaceAll(kSizedVersion, {{"v1", "v2"}});
+  Define(absl::StrCat(absl::StrReplaceAll(kSizedVersion, {{"storage: true", "storage: false"}}),
+                      ",", v2));
+  Must(ToPatch(definition, R"({"status": {"storedVersions": ["v2"]}})", Subresource::kStatus));
+  Define(v2);
+
+  auto widget = Stored(held)->As<v1::CustomObject>();
+  widget.mutable_metadata()->clear_finalizers();
+  Write write = Write::ToUpdate(widget);
+  write.version = "v1";
+  EXPECT_EQ(ReasonOf(Commit(write)), "NotFound");
+  EXPECT_EQ(ReasonOf(Commit(write, {.role = Identity::Role::kControllerManager})), "ok");
+  EXPECT_THAT(Stored(held)->Finalizers(), testing::IsEmpty());
+  EXPECT_EQ(Stored(held)->ApiVersion(), "example.com/v1");
+}
+
+TEST_F(DefinitionsTest, AScaleCannotNestAnObjectTooDeeply) {
+  std::string path = ".spec";
+  for (int i = 0; i < 1000; ++i) path += ".a";
+  Define(absl::StrCat(
+      "{name: v1, served: true, storage: true, subresources: {scale: {",
+      "statusReplicasPath: .status.n, specReplicasPath: ", path, "}}, schema: {",
+      "openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}"));
+  EXPECT_EQ(ReasonOf(Commit(To(Must(ToCreateWidget("a", "{}")), Write::Scale{1}))), "Invalid");
 }
 
 TEST_F(DefinitionsTest, ASnapshotHoldsCustomObjects) {

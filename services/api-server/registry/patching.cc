@@ -59,9 +59,10 @@ absl::Status PruneAndReport(const WriteRequest& request,
                             std::vector<FieldProblem> unknown, Message& message) {
   std::vector<std::string> pruned;
   if (IsOfKind(request, message)) {
-    if (absl::Status status = request.served.rules.Prune(message, pruned); !status.ok()) {
-      return status;
-    }
+    const KindRules& rules = request.served.rules;
+    const absl::Status status =
+        request.Is<Write::Apply>() ? rules.PruneApplied(message) : rules.Prune(message, pruned);
+    if (!status.ok()) return status;
   }
   if (pruned.size() > kMaxProblems) pruned.resize(kMaxProblems);
   for (std::string& path : pruned) unknown.push_back({.path = std::move(path)});
@@ -92,7 +93,7 @@ absl::Status ReadResult(const WriteRequest& request, const Json& result, const D
 
 absl::StatusOr<Message*> DecodeAndPrune(const WriteRequest& request, absl::string_view bytes) {
   absl::StatusOr<Message*> object = request.DecodeBody(bytes);
-  if (!object.ok() || !request.kind.custom()) return object;
+  if (!object.ok() || !request.kind.custom() || request.keeps_content) return object;
   const absl::Status status = PruneAndReport(request, /*duplicates=*/{}, /*unknown=*/{}, **object);
   if (!status.ok()) return status;
   return object;

@@ -37,6 +37,8 @@ Registry::~Registry() = default;
 
 SharedCatalog Registry::catalog() const { return parts_->catalogs.Published(); }
 
+bool Registry::loaded() const { return parts_->ready; }
+
 bool Registry::ready() const { return parts_->ready && parts_->store.CheckCurrent().ok(); }
 
 void Registry::OnReadyChange(Task handler) { parts_->ready_handlers.push_back(std::move(handler)); }
@@ -156,8 +158,8 @@ std::unique_ptr<WatchStream> Registry::Watch(const Identity& caller, WatchReques
   };
   const auto open = [&](WatchHandler gated_handler) {
     if (versioned.empty()) return open_stored(std::move(gated_handler));
-    return WatchConverted(parts_->converter, parts_->catalogs.durable(), std::move(versioned),
-                          std::move(gated_handler), open_stored);
+    return WatchConverted(parts_->converter, parts_->worker, parts_->catalogs.durable(),
+                          std::move(versioned), std::move(gated_handler), open_stored);
   };
   WatchHandler guarded_handler = parts_->read_access.GuardWatch(caller, std::move(handler));
   return parts_->fault_gate.Watch(caller, std::move(guarded_handler), open);

@@ -37,8 +37,11 @@ class Registry {
   ~Registry();
 
   // Returns the kinds that are served now. A write to a CustomResourceDefinition is answered only
-  // once this shows it. Unlike the other methods, any thread may call this one.
+  // once this shows it. Unlike most methods, any thread may call this one.
   SharedCatalog catalog() const;
+  // Whether the state is loaded. Until it is, catalog() may lack custom kinds, so a front must not
+  // say that a kind is unknown. Any thread may call this too.
+  bool loaded() const;
 
   // Whether calls are served; otherwise they fail with Unavailable. The registry is not ready until
   // the state is loaded, while it is loaded again after a failed commit, and while another

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "libs/base/environment.h"
@@ -56,7 +57,7 @@ struct Registry::Parts final : Store::Listener {
   const bool faults_enabled;
   FaultGate fault_gate;
   FaultControl fault_control;
-  bool ready = false;
+  std::atomic<bool> ready = false;  // Only the core sets it.
   std::vector<Task> ready_handlers;
   const std::vector<Handle> object_gauges;
   Lifetime lifetime;

@@ -3,6 +3,8 @@
 #include <string>
 #include <variant>
 
+#include <absl/strings/str_cat.h>
+
 #include "libs/kinds/scale_of.h"
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
@@ -60,6 +62,11 @@ absl::StatusOr<Message*> ObjectOfPatch(const WriteRequest& request, const Write:
   if (request.subresource == Subresource::kScale) {
     v1::Scale scale = ScaleToPatch(request.served, *request.live);
     if (absl::Status status = PatchMessage(request, patch, scale); !status.ok()) return status;
+    if (request.kind.custom() && scale.spec().replicas() == kUnsetReplicas) {
+      return BadRequestError(absl::StrCat("the spec replicas field \"",
+                                          request.served.scale_paths.spec_replicas,
+                                          "\" cannot be empty"));
+    }
     return CopyIntoCurrent(request, scale);
   }
   Message& patched = request.ParseCurrent();

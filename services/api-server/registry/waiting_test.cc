@@ -142,6 +142,7 @@ TEST_F(WebhookTest, AFailureAffectsOnlyWhatNeedsTheWebhook) {
   const ObjectPtr made = Must(ToCreateWidget("a", R"({"m":1})", "v1"));
   webhook_.failure = absl::UnavailableError("connection refused");
   EXPECT_EQ(SpecOf(Read("a", "v2")), "InternalError");
+  EXPECT_EQ(ReasonOf(Commit(To(made, Write::Delete{}))), "InternalError");
   EXPECT_EQ(SpecOf(Read("a", "v1")), R"({"m":1})");
   EXPECT_EQ(ReasonOf(Commit(ToCreateWidget("b", R"({"cm":100})", "v2"))), "InternalError");
   EXPECT_EQ(SpecOf(Read("b", "v1")), "NotFound");

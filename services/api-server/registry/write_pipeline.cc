@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libs/base/log.h"
+#include "libs/kinds/custom/conversion.h"
 #include "libs/object/errors.h"
 #include "services/api-server/admission/full_disk.h"
 #include "services/api-server/auth/authorizer.h"
@@ -132,11 +133,13 @@ absl::Status WritePipeline::Start(const Identity& caller, Write& write, WritePro
   const Kind& kind = *write.kind;
   progress.current = store_.Latest(kind, write.key.ns, write.key.name);
   progress.live = progress.current;
-  progress.served = VersionOfWrite(catalog_, caller, write, progress.current);
+  progress.served = VersionOfWrite(catalog_, caller, write);
   if (progress.served == nullptr) return KindNotServedError(kind, write.version);
   if (kind.custom()) progress.custom = progress.served->custom->shared_from_this();
   if (!ChangesOnlyOwnersAndFinalizers(caller, kind)) return absl::OkStatus();
-  return RestoreRedactedFields(write, progress.current);
+  if (progress.custom && progress.current)
+    progress.live = Refresh(*progress.custom, progress.current);
+  return RestoreRedactedFields(write, progress.live);
 }
 
 bool WritePipeline::MustStartAgain(const Write& write, const WriteProgress& progress) const {
@@ -164,6 +167,7 @@ WriteRequest WritePipeline::RequestFor(const Identity& caller, const Write& writ
       .subresource_row = progress.served->FindSubresource(subresource.name()),
       .current = progress.current,
       .live = progress.live,
+      .keeps_content = ChangesOnlyOwnersAndFinalizers(caller, *write.kind),
       .catalog = catalog_,
       .store = store_,
       .now = now_,

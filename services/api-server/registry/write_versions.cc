@@ -7,19 +7,17 @@
 namespace pinnace::api_server {
 
 const KindVersion* VersionOfWrite(const Catalog& catalog, const Identity& caller,
-                                  const Write& write, const ObjectPtr& current) {
+                                  const Write& write) {
+  if (IsComponent(caller)) return catalog.Find(*write.kind);
   const KindVersion* named = catalog.Find(*write.kind, write.version);
-  if (named == nullptr || named->custom == nullptr) return named;
-  if (!IsComponent(caller)) return named->served ? named : nullptr;
-  const KindVersion* stored = current ? named->custom->FindVersionOf(*current) : nullptr;
-  return stored != nullptr ? stored : named;
+  return named != nullptr && named->served ? named : nullptr;
 }
 
 void ConvertCurrent(const WriteRequest& request, WriteProgress& progress) {
-  if (!request.kind.custom() || !request.current) return;
-  if (request.Is<Write::Create, Write::Delete>()) return;
+  if (!request.kind.custom() || IsComponent(request.caller)) return;
+  if (!request.current || request.Is<Write::Create>()) return;
   Conversion& conversion = progress.conversion.emplace(request.served, request.current);
-  if (conversion.NeedsWebhook() && !IsComponent(request.caller)) return;
+  if (conversion.NeedsWebhook()) return;
   conversion.ConvertLocally();
   TakeConverted(progress);
 }

@@ -136,6 +136,10 @@ absl::Status ServeResource(const CallPtr& call, const Catalog& catalog) {
   return ServeVerb(call);
 }
 
+bool DependsOnDefinitions(const std::vector<std::string>& path) {
+  return !path.empty() && (path.front() == "apis" || path.front() == "openapi");
+}
+
 // Passes the call to its handler. The order matters: each refusal guards all that comes after it.
 absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   const HttpRequest& request = call->request;
@@ -146,6 +150,13 @@ absl::Status Serve(const CallPtr& call, Discovery& discovery) {
   }
 
   if (absl::Status status = RefuseAnonymous(request); !status.ok()) return status;
+  if (!call->registry.loaded() && DependsOnDefinitions(request.path)) {
+    // An empty batch has the registry say why it does not serve, or shows that it does by now.
+    Commit(call, WriteBatch(), [&discovery](const CallPtr& call, const std::vector<WriteResult>&) {
+      if (const absl::Status status = Serve(call, discovery); !status.ok()) call->Fail(status);
+    });
+    return absl::OkStatus();
+  }
   const SharedCatalog catalog = call->registry.catalog();
   if (std::optional<HttpResponse> document = discovery.Serve(*catalog, request)) {
     call->exchange->Respond(*std::move(document));

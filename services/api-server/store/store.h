@@ -64,7 +64,8 @@ class Store {
   const std::string& cluster_id() const { return cluster_id_; }
   // The revision of the last durable change.
   Revision revision() const { return revision_; }
-  // Returns the durable objects of `kind`. The table stays at its address, even across a reload.
+  // Returns the durable objects of `kind`. A built-in kind's table stays at its address, even
+  // across a reload.
   const ObjectTable& objects(const Kind& kind) const {
     const ObjectTable* table = tables_.Find(kind);
     return table != nullptr ? *table : no_objects_;

@@ -21,7 +21,7 @@ class DefinitionStrategy final : public KindStrategy {
     *metadata.mutable_deletion_timestamp() = ToTimestamp(request.now);
     if (!current.HasFinalizer(kCleanupFinalizer)) metadata.add_finalizers(kCleanupFinalizer);
     CustomResourceDefinition definition = ParseWithoutSchemas(current.bytes());
-    SetTerminating(InstanceDeletion::kInProgress, request.now, definition);
+    SetTerminating(InstanceDeletion::kPending, request.now, definition);
     return {.bytes = wire::Set(WithMetadata(current, metadata), {kStatusField},
                                Encode(definition.status()))};
   }

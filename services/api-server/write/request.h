@@ -34,6 +34,9 @@ struct WriteRequest {
   const ObjectPtr& current;
   // `current` as a read in the version `served` would show it. It differs only for a custom kind.
   const ObjectPtr& live;
+  // Whether the body is `live` with other owners and finalizers, and so is neither pruned nor
+  // defaulted again.
+  bool keeps_content;
 
   const Catalog& catalog;
   const Store& store;

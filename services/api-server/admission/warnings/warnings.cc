@@ -39,7 +39,7 @@ bool GetsWarningsOfKind(const WriteRequest& request, const Message& object) {
   return MetadataOf(object).generation() != request.current->generation();
 }
 
-// Kubernetes warns of an updated definition only about what the update brings in.
+// Kubernetes warns of an updated definition or custom object only about what the update brings in.
 void DropWarningsOfOld(const KindRules& rules, const Message& old,
                        std::vector<std::string>& warnings) {
   if (warnings.empty()) return;
@@ -80,7 +80,8 @@ class Warnings final : public AdmissionPlugin {
           draft.old != nullptr && &request.kind == &kinds::kReplicationController;
       request.served.rules.Warn(warns_of_old ? *draft.old : object, warnings);
     }
-    if (draft.old != nullptr && &request.kind == &kinds::kCustomResourceDefinition) {
+    const bool is_definition = &request.kind == &kinds::kCustomResourceDefinition;
+    if (draft.old != nullptr && (is_definition || request.kind.custom())) {
       DropWarningsOfOld(request.served.rules, *draft.old, warnings);
     }
     if (warnings.size() > kMaxWarnings) warnings.resize(kMaxWarnings);
