@@ -7,12 +7,12 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include "libs/base/text.h"
 #include "libs/object/errors.h"
 #include "libs/object/wire.h"
+#include "libs/text/simple_path.h"
 #include "pinnace/v1/meta.pb.h"
 
 namespace pinnace {
@@ -73,10 +73,7 @@ class CustomFields {
       part =
           ParseJson(is_in_status ? object_.status_bytes() : object_.spec_bytes()).value_or(Json());
     }
-    const Json* value = &*part;
-    for (const absl::string_view member : absl::StrSplit(name, '.')) {
-      if (value != nullptr) value = FindMember(*value, member);
-    }
+    const Json* value = FindAtSimplePath(*part, name);
     if (value == nullptr || value->is_null()) return text.empty();
     return value->is_string() ? text == View(value->get_string()) : text == WriteJson(*value);
   }

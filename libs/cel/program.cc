@@ -45,8 +45,9 @@ Value Program::Evaluate(absl::Span<const Value> variables, Context& context) con
   Frame frame = {context, slots.data()};
   const Value result = root_->Evaluate(frame);
   if (context.over_cost()) return Value::Error("operation cancelled: actual cost limit exceeded");
-  if (context.stopped())
+  if (context.stopped()) {
     return Value::Error("operation cancelled: it takes too much time or memory");
+  }
   return result;
 }
 

@@ -10,8 +10,8 @@
 // that a custom object embeds.
 namespace pinnace {
 
-// Whether a user's own finalizer must have a domain. It must on all kinds but Event, Lease and
-// PodDisruptionBudget.
+// Whether a user's own finalizer must have a domain. It must on all kinds but Event, Lease,
+// PodDisruptionBudget, CustomResourceDefinition and the custom ones.
 enum class FinalizerDomain { kRequired, kOptional };
 
 // Validates all of metadata but its name, generateName and namespace.

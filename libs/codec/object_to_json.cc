@@ -225,8 +225,8 @@ class Transcoder {
   // may be a boolean, and otherwise null.
   void WriteUnion(const MessageLayout& layout, absl::string_view bytes) {
     absl::string_view if_unset = "null";
-    for (size_t i = layout.fields().size(); i-- > 0;) {
-      const FieldLayout& field = layout.fields()[i];
+    for (size_t left = layout.fields().size(); left > 0; --left) {
+      const FieldLayout& field = layout.fields()[left - 1];
       if (field.type == ValueType::kBool) if_unset = "false";
       const wire::Field value = wire::Find(bytes, {field.number});
       if (value.number == 0) continue;

@@ -185,29 +185,4 @@ const Json* JsonPath::First(const Json& root) const {
   return follower.failed() || values.empty() ? nullptr : values.front();
 }
 
-std::vector<std::string> SplitSimplePath(absl::string_view path) {
-  return absl::StrSplit(absl::StripPrefix(path, "."), '.');
-}
-
-const Json* FindAtSimplePath(const Json& root, absl::string_view path) {
-  const Json* value = &root;
-  for (const absl::string_view name : absl::StrSplit(absl::StripPrefix(path, "."), '.')) {
-    value = FindMember(*value, name);
-    if (value == nullptr) break;
-  }
-  return value;
-}
-
-bool SetAtSimplePath(Json& root, absl::string_view path, Json value) {
-  if (path.size() > JsonPath::kMaxBytes) return false;
-  Json* place = &root;
-  for (const std::string& name : SplitSimplePath(path)) {
-    if (place->is_null()) place->emplace_object();
-    if (!place->is_object()) return false;
-    place = &place->get_object()[name];
-  }
-  *place = std::move(value);
-  return true;
-}
-
 }  // namespace pinnace

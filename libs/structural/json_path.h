@@ -36,15 +36,4 @@ class JsonPath {
   std::shared_ptr<const std::vector<JsonPathStep>> steps_;
 };
 
-// Returns the names in a simple path, such as those of the scale subresource: ".spec.replicas"
-// gives "spec" and "replicas".
-std::vector<std::string> SplitSimplePath(absl::string_view path);
-
-// Returns the value at a simple path, or null if there is none.
-const Json* FindAtSimplePath(const Json& root, absl::string_view path);
-
-// Sets the value at a simple path, and creates the objects on the way. Returns false if a value on
-// the way is neither an object nor null, or if the path is longer than JsonPath::kMaxBytes.
-bool SetAtSimplePath(Json& root, absl::string_view path, Json value);
-
 }  // namespace pinnace

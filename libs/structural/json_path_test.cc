@@ -58,13 +58,5 @@ TEST(JsonPathTest, RefusesAMalformedPath) {
   }
 }
 
-TEST(SimplePathTest, ReadsAndWritesThroughObjects) {
-  Json object = JsonFromYaml("{status: 1}");
-  EXPECT_EQ(FindAtSimplePath(object, ".spec.replicas"), nullptr);
-  EXPECT_TRUE(SetAtSimplePath(object, ".spec.replicas", 3));
-  EXPECT_EQ(*FindAtSimplePath(object, ".spec.replicas"), 3);
-  EXPECT_FALSE(SetAtSimplePath(object, ".status.replicas", 3));
-}
-
 }  // namespace
 }  // namespace pinnace

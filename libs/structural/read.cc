@@ -109,8 +109,9 @@ class StructuralReader {
     for (const auto* property : SortedEntries(props.properties())) {
       const auto index = static_cast<uint32_t>(schema.properties.size());
       schema.properties.push_back({property->first, Read(property->second)});
-      if (schema.properties.back().schema.default_value != nullptr)
+      if (schema.properties.back().schema.default_value != nullptr) {
         schema.defaulted.push_back(index);
+      }
     }
     if (props.items().has_schema()) schema.items = ReadOne(props.items().schema());
     if (!props.has_additional_properties()) return;

@@ -220,7 +220,9 @@ def test_plan_calls_no_webhook_and_spares_the_pods_of_an_owner_that_the_dump_lac
     undefined = offline.attempt("plan", "--dump", dump, "--delete", "crd/widgets.example.com")
     assert (undefined.returncode, "widget/x is in doubt" in undefined.stdout) == (1, True)
     plain = converted.replace("service: {namespace: a, name: b}", "url: 'http://a.invalid'")
-    assert "clientConfig.url" in offline.attempt("plan", "--dump", dump, "-f", "-", stdin=plain).stderr
+    assert (
+        "clientConfig.url" in offline.attempt("plan", "--dump", dump, "-f", "-", stdin=plain).stderr
+    )
 
 
 @pytest.mark.parametrize("on", ["virtual", "local"])

@@ -97,7 +97,9 @@ def test_a_wrong_object_or_kind_is_explained(cluster):
     assert "Code: NotFound" in cluster.grpc_refusal("Create", object=as_object(widget("a")))
     assert "Code: NotFound" in cluster.grpc_refusal("List", kind="widgets.example.com")
     define(cluster)
-    assert "serves v1, v1beta1" in refusal(api_version="example.com/v2")
+    assert "does not serve widgets.example.com in version v2" in refusal(
+        api_version="example.com/v2"
+    )
     assert "set api_version and kind" in refusal(kind="")
     assert "content is not JSON" in refusal(content="{")
     assert "content must be a JSON object" in refusal(content="[]")

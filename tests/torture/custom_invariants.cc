@@ -6,6 +6,7 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "libs/object/conditions.h"
 #include "libs/object/well_known.h"
@@ -147,11 +148,16 @@ std::optional<std::string> CustomInvariants::Unconverged() const {
   for (const Kind* kind : CustomKinds()) {
     if (FindDefinitionOf(*kind) == nullptr) return absl::StrCat(kind->name, " is not defined");
   }
-  std::vector<const Kind*> checked = {&kinds::kCustomResourceDefinition, &kinds::kPod};
+  // Each of these kinds may be waiting for those before it.
+  std::vector<const Kind*> checked = {&kinds::kPod};
   checked.insert(checked.end(), CustomKinds().begin(), CustomKinds().end());
+  checked.push_back(&kinds::kCustomResourceDefinition);
   for (const Kind* kind : checked) {
     for (const auto& [key, object] : disk_.objects(*kind)) {
-      if (object->terminating()) return absl::StrCat(key.name, " has not gone");
+      if (object->terminating()) {
+        return absl::StrCat(key.name, " has not gone, and waits for ",
+                            absl::StrJoin(object->Finalizers(), ", "));
+      }
       for (const Owner& owner : object->owners()) {
         if (OperatorKindOf(owner) == nullptr || FindOwner(*object, owner) != nullptr) continue;
         return absl::StrCat(key.name, " still names its deleted owner ", owner.name);

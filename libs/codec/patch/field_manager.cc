@@ -8,7 +8,6 @@
 #include <absl/algorithm/container.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 #include <boost/json.hpp>
 
 #include "libs/codec/patch/last_applied.h"
@@ -16,6 +15,7 @@
 #include "libs/codec/patch/structure.h"
 #include "libs/object/errors.h"
 #include "libs/object/field_errors.h"
+#include "libs/text/simple_path.h"
 
 namespace pinnace {
 namespace {
@@ -39,11 +39,6 @@ FieldSet Under(absl::string_view step, FieldSet fields) {
   return prefixed;
 }
 
-// Returns the names on the way to the replicas: "spec" and "replicas".
-std::vector<absl::string_view> ReplicasPathOf(const ManagedKind& kind) {
-  return absl::StrSplit(kind.replicas_path, '.', absl::SkipEmpty());
-}
-
 // Returns those of `fields` that are at `path` or beneath it.
 FieldSet OnlyAt(absl::Span<const absl::string_view> path, FieldSet fields) {
   if (path.empty()) return fields;
@@ -51,30 +46,11 @@ FieldSet OnlyAt(absl::Span<const absl::string_view> path, FieldSet fields) {
   return Under(step, OnlyAt(path.subspan(1), fields.Take(step)));
 }
 
-// Returns the replicas of an object of `kind`, or null if it has none.
-const Json* FindReplicas(const ManagedKind& kind, const Json& object) {
-  const Json* value = &object;
-  for (const absl::string_view name : ReplicasPathOf(kind)) {
-    if (value != nullptr) value = FindMember(*value, name);
-  }
-  return value;
-}
-
-// Sets the replicas of an object of `kind`, and makes an object of each value on the way.
-void PutReplicas(const ManagedKind& kind, const Json& replicas, Json& object) {
-  Json* value = &object;
-  for (const absl::string_view name : ReplicasPathOf(kind)) {
-    if (!value->is_object()) value->emplace_object();
-    value = &value->get_object()[{name.data(), name.size()}];
-  }
-  *value = replicas;
-}
-
 // Leaves in `fields` only those that `write` can own. Nobody owns an object's identity, nor the
 // metadata that the server fills in.
 void KeepOwnable(const ManagedKind& kind, const ManagedWrite& write, FieldSet& fields) {
   if (write.IsToScale()) {
-    fields = OnlyAt(ReplicasPathOf(kind), std::move(fields));
+    fields = OnlyAt(SplitSimplePath(kind.replicas_path), std::move(fields));
     return;
   }
   if (kind.has_status_subresource) fields.Take(write.IsToStatus() ? "f:spec" : "f:status");
@@ -106,7 +82,7 @@ FieldChanges OwnableChanges(const ManagedKind& kind, const ManagedWrite& write, 
 // tracked when nobody owns them. In both cases the writer gains nothing.
 bool ScaleTakesOwnership(const ManagedKind& kind, const Ownership& ownership,
                          const FieldChanges& changes, const Json& scaled) {
-  const Json* replicas = FindReplicas(kind, scaled);
+  const Json* replicas = FindAtSimplePath(scaled, kind.replicas_path);
   if (replicas == nullptr || *replicas == Json(0)) return false;
   return absl::c_any_of(ownership.entries(), [&](const auto& owner) {
     return !owner.second.fields.Intersection(changes.set).empty();
@@ -121,7 +97,7 @@ Json ScaleAsParent(const ManagedKind& kind, const Json& scale) {
     if (const Json* value = FindNestedMember(scale, "metadata", name)) preconditions[name] = *value;
   }
   if (const Json* replicas = FindNestedMember(scale, "spec", "replicas")) {
-    PutReplicas(kind, *replicas, parent);
+    SetAtSimplePath(parent, kind.replicas_path, *replicas);
   }
   return parent;
 }
@@ -255,7 +231,9 @@ absl::StatusOr<Json> MergeConfiguration(const ManagedKind& kind, const Json& bef
   MergeFields(kind.schema, merged, configuration);
   Prune(kind, merged, last_applied, ownership);
   // A Scale without replicas means that there are to be none.
-  if (write.IsToScale() && FindReplicas(kind, merged) == nullptr) PutReplicas(kind, 0, merged);
+  if (write.IsToScale() && FindAtSimplePath(merged, kind.replicas_path) == nullptr) {
+    SetAtSimplePath(merged, kind.replicas_path, 0);
+  }
 
   const FieldChanges changes = OwnableChanges(kind, write, before, merged);
   const bool is_kubectl = write.manager == kKubectlManager && !write.IsToScale();

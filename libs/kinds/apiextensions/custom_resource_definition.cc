@@ -100,7 +100,8 @@ class CustomResourceDefinitionRules final : public TypedRules<CustomResourceDefi
 
   void ValidateStatus(const CustomResourceDefinition& definition,
                       const CustomResourceDefinition& old, FieldErrors& errors) const override {
-    ValidateMetadata(definition.metadata(), Scope::kCluster, CheckDnsSubdomain, errors);
+    ValidateMetadata(definition.metadata(), Scope::kCluster, CheckDnsSubdomain, errors,
+                     FinalizerDomain::kOptional);
     ValidateMetadataUpdate(definition.metadata(), old.metadata(), errors);
     ValidateDefinitionStatus(definition.status(), errors);
   }

@@ -156,7 +156,8 @@ const std::string& CaBundleOf(const CustomResourceDefinition& definition) {
 void ValidateDefinition(const CustomResourceDefinition& definition, FieldErrors& errors) {
   const CustomResourceDefinitionSpec& spec = definition.spec();
   const bool is_new = IsBeingCreated(definition.metadata());
-  ValidateMetadata(definition.metadata(), Scope::kCluster, CheckDnsSubdomain, errors);
+  ValidateMetadata(definition.metadata(), Scope::kCluster, CheckDnsSubdomain, errors,
+                   FinalizerDomain::kOptional);
   if (is_new) ValidateNameIsPluralDotGroup(definition, errors);
 
   ValidateRequiredText(spec.group(), CheckDefinedGroup, FieldPath("spec.group"), errors);

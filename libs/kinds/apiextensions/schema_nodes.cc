@@ -86,8 +86,9 @@ bool ValidateSchemaIsJson(const JSONSchemaProps& schema, const FieldPath& path,
     errors.Invalid(path, absl::StrCat("every default, enum and example must be JSON of at most ",
                                       kMaxMessageDepth, " levels"));
   }
-  if (!bounds_are_finite)
+  if (!bounds_are_finite) {
     errors.Invalid(path, "every minimum, maximum and multipleOf must be finite");
+  }
   return values_are_json && bounds_are_finite;
 }
 

@@ -45,8 +45,9 @@ void ValidateWebhookPath(absl::string_view text, const FieldPath& path, FieldErr
     if (errors.full()) return;
     const absl::string_view problem =
         segment.empty() ? "may not be empty" : CheckDnsSubdomain(segment);
-    if (!problem.empty())
+    if (!problem.empty()) {
       errors.Invalid(path, text, absl::StrCat("segment[", index, "] ", problem));
+    }
     ++index;
   }
 }

@@ -8,7 +8,7 @@
 
 #include "libs/codec/custom_object_json.h"
 #include "libs/kinds/common/subresources.h"
-#include "libs/structural/json_path.h"
+#include "libs/text/simple_path.h"
 
 namespace pinnace {
 namespace {

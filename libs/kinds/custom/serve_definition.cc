@@ -128,8 +128,9 @@ SharedCustomKind ServeDefinition(ObjectPtr definition) {
     if (version->storage() || custom->storage_version == nullptr) custom->storage_version = &served;
   }
   const auto& conversion = parsed.spec().conversion();
-  if (conversion.strategy() == "Webhook")
+  if (conversion.strategy() == "Webhook") {
     custom->webhook = ConversionWebhookOf(conversion.webhook());
+  }
   return custom;
 }
 

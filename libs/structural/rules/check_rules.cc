@@ -77,8 +77,9 @@ void CheckDefaultsObeyRules(const RuleNode& node, const FieldPath& path, RuleRun
       runner.Run(node, *value, nullptr, path.Child("default"), RuleRunner::Ratcheting::kOff);
     }
   }
-  if (node.items != nullptr)
+  if (node.items != nullptr) {
     CheckDefaultsObeyRules(*node.items, path.Child("items"), runner, errors);
+  }
   for (const auto& [name, child] : node.properties) {
     CheckDefaultsObeyRules(*child, path.Child("properties").Key(name), runner, errors);
   }

@@ -120,8 +120,9 @@ TEST(RecordedCasesTest, GetKubernetesVerdicts) {
   for (const char* name : {"cases", "more-cases", "ratcheting-cases"}) {
     std::ifstream file(absl::StrCat("tests/data/cel/", name, ".jsonl"));
     ASSERT_TRUE(file.is_open()) << name;
-    for (std::string line; std::getline(file, line);)
+    for (std::string line; std::getline(file, line);) {
       RecordedCase(ParseJson(line).value()).Replay();
+    }
   }
 }
 

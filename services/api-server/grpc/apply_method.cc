@@ -174,8 +174,9 @@ class ApplyCall : public std::enable_shared_from_this<ApplyCall> {
       if (objects[i] == nullptr) continue;
       stored_bytes += FramedSize(*objects[i]);
       const bool fits = i == 0 || encoding.as_json || stored_bytes <= kMaxBatchBytes;
-      if (fits)
+      if (fits) {
         response.mutable_results(static_cast<int>(i))->set_object(encoding.Wrap(*objects[i]));
+      }
     }
     return response.SerializeAsString();
   }

@@ -50,7 +50,7 @@ TEST(RequestedKindTest, FindsTheKindOfACustomObject) {
   } cases[] = {
       {"example.com/v1beta1", "Widget", "found widgets.v1beta1.example.com;"},
       {"example.com/v1alpha1", "Widget", "found widgets.v1alpha1.example.com;"},
-      {"example.com/v2", "Widget", "NotFound: .* its definition serves v1, v1beta1"},
+      {"example.com/v2", "Widget", "found widgets.v2.example.com;"},
       {"example.org/v1", "Widget", "NotFound: .* create its CustomResourceDefinition first"},
       {"example.com/v1", "widget", "NotFound: .*"},
       {"example.com/", "Widget", "BadRequest: .* set api_version and kind.*"},

@@ -71,8 +71,9 @@ void DefinitionKeeper::RemoveUnfitLeftOvers(const Kind& defined) {
   for (const auto& [kind, table] : store_.tables()) {
     if (&kind == &defined || kind.plural != defined.plural || kind.group != defined.group) continue;
     for (const auto& [key, object] : table) {
-      if (ObjectPtr latest = store_.Latest(kind, key.ns, key.name))
+      if (ObjectPtr latest = store_.Latest(kind, key.ns, key.name)) {
         store_.Remove(std::move(latest));
+      }
     }
   }
 }

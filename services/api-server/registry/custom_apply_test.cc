@@ -73,8 +73,9 @@ TEST_F(CustomApplyTest, AnUpdaterHasAnEntryForEachVersion) {
   patch.field_manager = "ann";
   const auto patched = Must(std::move(patch))->As<v1::CustomObject>();
   std::vector<std::string> versions;
-  for (const auto& entry : patched.metadata().managed_fields())
+  for (const auto& entry : patched.metadata().managed_fields()) {
     versions.push_back(entry.api_version());
+  }
   EXPECT_THAT(versions, testing::UnorderedElementsAre("example.com/v1", "example.com/v2"));
 }
 

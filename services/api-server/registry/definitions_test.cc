@@ -63,6 +63,7 @@ TEST_F(DefinitionsTest, DeletionRemovesTheObjectsFirstEvenAcrossARestart) {
   Settle();
   EXPECT_EQ(ReadList({})->objects.size(), 1);
   EXPECT_EQ(ReasonOf(Commit(ToCreateWidget("late", "{}"))), "Forbidden");
+  Must(ToPatch(definition, R"({"spec": {"names": {"shortNames": ["wg"]}}})"));
 
   const auto watch = Watch({.selections = {{.kind = widgets_}}});
   Must(ToPatch(held, kReleasePatch));

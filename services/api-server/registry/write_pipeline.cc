@@ -137,8 +137,9 @@ absl::Status WritePipeline::Start(const Identity& caller, Write& write, WritePro
   if (progress.served == nullptr) return KindNotServedError(kind, write.version);
   if (kind.custom()) progress.custom = progress.served->custom->shared_from_this();
   if (!ChangesOnlyOwnersAndFinalizers(caller, kind)) return absl::OkStatus();
-  if (progress.custom && progress.current)
+  if (progress.custom && progress.current) {
     progress.live = Refresh(*progress.custom, progress.current);
+  }
   return RestoreRedactedFields(write, progress.live);
 }
 

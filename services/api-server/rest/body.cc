@@ -111,8 +111,9 @@ absl::StatusOr<Document> ParseTextBody(absl::string_view type, absl::string_view
 absl::Status ReadFields(const Document& document, FieldValidation validation, Message& message,
                         std::vector<std::string>& warnings) {
   std::vector<FieldProblem> unknown;
-  if (absl::Status status = FromJson(document.value, message, &unknown); !status.ok())
+  if (absl::Status status = FromJson(document.value, message, &unknown); !status.ok()) {
     return status;
+  }
   return ValidateFields(document.duplicates, unknown, validation, warnings);
 }
 

@@ -3,12 +3,9 @@
 #include <string>
 #include <utility>
 
-#include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
-
 #include "libs/client/trimmed_client.h"
-#include "libs/object/wire.h"
 #include "libs/text/json.h"
+#include "libs/text/simple_path.h"
 #include "pinnace/v1/custom_object.pb.h"
 
 namespace pinnace::controller_manager {
@@ -36,34 +33,28 @@ std::string TrimmedContentOf(const Object& custom) {
   return WriteJson(std::move(kept));
 }
 
-ObjectPtr TrimCustomObject(const Object& custom) {
-  constexpr int kUnusedMetadata[] = {v1::ObjectMeta::kLabelsFieldNumber,
-                                     v1::ObjectMeta::kAnnotationsFieldNumber,
-                                     v1::ObjectMeta::kManagedFieldsFieldNumber};
-  std::string bytes;
-  wire::AppendBytes(bytes, kMetadataField, wire::Without(custom.metadata_bytes(), kUnusedMetadata));
-  wire::AppendBytes(bytes, kSpecField, TrimmedContentOf(custom));
-  bytes += wire::Without(custom.bytes(), {kMetadataField, kSpecField, kStatusField});
-  bytes.shrink_to_fit();
-  return Object::FromBytes(custom.kind(), std::move(bytes));
+ObjectPtr TrimCustomObject(const ObjectPtr& custom) {
+  const ObjectPtr bare = WithoutFields(
+      custom, {v1::ObjectMeta::kLabelsFieldNumber, v1::ObjectMeta::kAnnotationsFieldNumber,
+               v1::ObjectMeta::kManagedFieldsFieldNumber});
+  auto trimmed = bare->As<v1::CustomObject>();
+  trimmed.set_content(TrimmedContentOf(*bare));
+  trimmed.clear_status();
+  return Object::FromBytes(bare->kind(), Encode(trimmed));
 }
 
 }  // namespace
 
 ObjectPtr TrimForCache(ObjectPtr object) {
-  if (object->kind().custom()) return TrimCustomObject(*object);
+  if (object->kind().custom()) return TrimCustomObject(object);
   return WithoutManagedFields(std::move(object));
 }
 
 std::optional<int64_t> IntegerInSpec(const Object& custom, absl::string_view path) {
   const absl::StatusOr<Json> content = ParseJson(custom.spec_bytes());
   if (!content.ok()) return std::nullopt;
-  const Json* value = &*content;
-  for (const absl::string_view name : absl::StrSplit(absl::StripPrefix(path, "."), '.')) {
-    value = FindMember(*value, name);
-    if (value == nullptr) return std::nullopt;
-  }
-  if (!value->is_int64()) return std::nullopt;
+  const Json* value = FindAtSimplePath(*content, path);
+  if (value == nullptr || !value->is_int64()) return std::nullopt;
   return value->get_int64();
 }
 

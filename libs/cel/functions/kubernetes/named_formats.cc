@@ -139,8 +139,9 @@ Value ValidateFormat(const Call& call) {
   call.As<NamedFormat>(0).validate(call[1].text(), complaints);
   if (complaints.empty()) return Value::None();
   std::vector<Value> items;
-  for (const std::string& complaint : complaints)
+  for (const std::string& complaint : complaints) {
     items.push_back(call.context.NewString(complaint));
+  }
   return call.context.NewOptional(NewList(items, call.context));
 }
 

@@ -55,8 +55,9 @@ std::optional<int64_t> ScaleOfSpelling(absl::string_view text) {
   const Quantity unit = Quantity::ParseOrZero(absl::StrCat("1", suffix));
   if (unit.style() == Quantity::Style::kBinary) {
     constexpr int64_t kMaxBinaryDigits = 14;
-    if (decimals > 0 || whole_digits + unit.OrderOfMagnitude() > kMaxBinaryDigits)
+    if (decimals > 0 || whole_digits + unit.OrderOfMagnitude() > kMaxBinaryDigits) {
       return std::nullopt;
+    }
     return 0;
   }
   constexpr int64_t kMaxDecimalDigits = 18;

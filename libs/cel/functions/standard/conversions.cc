@@ -42,8 +42,9 @@ Value Unchanged(const Call& call) { return call[0]; }
 
 Value BoolOfString(const Call& call) {
   if (IsOneOf(call[0].text(), {"1", "t", "T", "true", "True", "TRUE"})) return Value::Bool(true);
-  if (IsOneOf(call[0].text(), {"0", "f", "F", "false", "False", "FALSE"}))
+  if (IsOneOf(call[0].text(), {"0", "f", "F", "false", "False", "FALSE"})) {
     return Value::Bool(false);
+  }
   return CannotConvert(call, "a bool");
 }
 

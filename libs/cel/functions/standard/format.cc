@@ -69,8 +69,9 @@ std::string WithPowerOfTen(double number, int width) {
   const size_t letter = plain.find('e');
   std::string text = absl::StrCat(plain.substr(0, letter), "×10");
   if (plain[letter + 1] == '-') text += "⁻";
-  for (const char digit : plain.substr(letter + 2))
+  for (const char digit : plain.substr(letter + 2)) {
     absl::StrAppend(&text, kSuperscripts[digit - '0']);
+  }
   return std::string(std::max(width - static_cast<int>(CountCodePoints(text)), 0), ' ') + text;
 }
 

@@ -45,8 +45,9 @@ constexpr CostRule kInListCost = {
 template <bool (*Holds)(std::partial_ordering)>
 Value Ordered(const Call& call) {
   const std::partial_ordering order = Compare(call[0], call[1]);
-  if (order == std::partial_ordering::unordered)
+  if (order == std::partial_ordering::unordered) {
     return Value::Error("NaN values cannot be ordered");
+  }
   return Value::Bool(Holds(order));
 }
 
