@@ -1,6 +1,9 @@
 #include "libs/cel/collections.h"
 
+#include <cmath>
 #include <compare>
+#include <cstdint>
+#include <limits>
 
 #include <absl/hash/hash.h>
 
@@ -25,6 +28,23 @@ void ReadKey(Value key, Context& context) {
 }
 
 }  // namespace
+
+absl::InlinedVector<Value, 2> EqualIntegers(Value key) {
+  if (key.is(Kind::kDouble) && key.real() == std::trunc(key.real())) {
+    if (key.real() >= -0x1p63 && key.real() < 0x1p63) {
+      key = Value::Int(static_cast<int64_t>(key.real()));
+    } else if (key.real() > 0 && key.real() < 0x1p64) {
+      key = Value::Uint(static_cast<uint64_t>(key.real()));
+    }
+  }
+  if (key.is(Kind::kInt)) {
+    if (key.int64() < 0) return {key};
+    return {key, Value::Uint(static_cast<uint64_t>(key.int64()))};
+  }
+  if (!key.is(Kind::kUint)) return {};
+  if (key.uint64() > std::numeric_limits<int64_t>::max()) return {key};
+  return {Value::Int(static_cast<int64_t>(key.uint64())), key};
+}
 
 Value NewList(absl::Span<const Value> items, Context& context) {
   if (!context.HasRoomFor(items.size() * sizeof(Value))) return Context::Stopped();
@@ -70,7 +90,10 @@ bool BuiltMap::Set(Value key, Value value, Context& context) {
 }
 
 std::optional<Value> BuiltMap::Find(Value key, Context& /*context*/) const {
-  const auto position = positions_.find(key);
+  auto position = positions_.find(key);
+  for (const Value equal : EqualIntegers(key)) {
+    if (position == positions_.end()) position = positions_.find(equal);
+  }
   if (position == positions_.end()) return std::nullopt;
   return entries_[position->second].second;
 }
@@ -98,7 +121,7 @@ size_t BuiltMap::HashKey::operator()(Value key) const {
 bool BuiltMap::SameKey::operator()(Value a, Value b) const {
   if (a.is(Kind::kNull)) return b.is(Kind::kNull);
   if (a.is(Kind::kType)) return b.is(Kind::kType) && a.type().name == b.type().name;
-  return std::is_eq(Compare(a, b));
+  return a.kind() == b.kind() && std::is_eq(Compare(a, b));
 }
 
 }  // namespace pinnace::cel

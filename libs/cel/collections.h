@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/types/span.h>
 
 #include "libs/cel/context.h"
@@ -28,8 +29,12 @@ Value Contains(const List& list, Value wanted, Context& context);
 // Map::Find(), counting the work of reading the key.
 std::optional<Value> Lookup(const Map& map, Value key, Context& context);
 
+// Returns the int and the uint that equal `key`, as far as there are any.
+absl::InlinedVector<Value, 2> EqualIntegers(Value key);
+
 // A map that keeps its entries in the order in which they were first set. The keys 1, 1u and 1.0
-// are the same. A key that is not a scalar can be set, but is never found.
+// are distinct, but a number that is not a key finds an equal int, or else an equal uint. A key
+// that is not a scalar can be set, but is never found.
 class BuiltMap final : public Map {
  public:
   // Returns whether the key is new. If it is not, `value` replaces its value.

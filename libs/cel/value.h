@@ -121,6 +121,8 @@ class List {
   virtual Value Plus(const List& other, Context& context) const;
   // Whether optional.ofNonZeroValue() takes this list for nothing.
   virtual bool IsZero() const { return size() == 0; }
+  // Whether `list[index]` takes only an int. If not, it takes any number that is whole.
+  virtual bool NeedsIntIndex() const { return false; }
 
  protected:
   ~List() = default;

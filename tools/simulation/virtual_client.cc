@@ -147,7 +147,7 @@ void VirtualClient::Get(const Kind& kind, ObjectKey key, Reply<ObjectPtr> reply)
   link_->Send(
       {}, std::move(reply),
       [&link = *link_, &kind, key = std::move(key)](api_server::Registry& server, auto answer) {
-        answer(server.Get(link.identity, kind, key));
+        server.GetInVersion(link.identity, kind, /*version=*/"", key, std::move(answer));
       });
 }
 
@@ -155,7 +155,8 @@ void VirtualClient::List(ListRequest request, Reply<ListPage> reply) {
   link_->Send(
       {}, std::move(reply),
       [&link = *link_, request = std::move(request)](api_server::Registry& server, auto answer) {
-        answer(server.List(link.identity, request));
+        server.ListInVersion(link.identity, request, api_server::kMaxBatchBytes, /*at=*/0,
+                             std::move(answer));
       });
 }
 

@@ -88,7 +88,11 @@ class ReadPart final : public Step {
     }
 
     const Value key = access_.key->Evaluate(frame);
-    const std::optional<Value> part = FindPart(container, key, context);
+    const bool needs_int =
+        !is_optional && container.is(Kind::kList) && container.list().NeedsIntIndex();
+    const bool is_unfit = needs_int && (key.is(Kind::kUint) || key.is(Kind::kDouble));
+    const std::optional<Value> part =
+        is_unfit ? Value::Error("unsupported index in list") : FindPart(container, key, context);
     if (part || !is_optional) context.Charge(1);
     if (part && part->is_error()) return *part;
     if (is_test) return Value::Bool(part.has_value());

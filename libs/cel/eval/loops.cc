@@ -106,7 +106,7 @@ class Collector {
  private:
   Value Insert(Value key, Value value) {
     if (key.is_error()) return key;
-    if (map_->Set(key, value, context_)) return {};
+    if (!Lookup(*map_, key, context_) && map_->Set(key, value, context_)) return {};
     return Value::Error("insert failed: a key is repeated");
   }
 

@@ -129,7 +129,12 @@ class Planner {
     };
     if (!absl::c_all_of(constants, is_plain)) return nullptr;
     BuiltMap& keys = memory_.New<BuiltMap>();
-    for (const Value constant : constants) keys.Set(constant, Value(), memory_);
+    for (const Value constant : constants) {
+      keys.Set(constant, Value(), memory_);
+      if (!constant.is(Kind::kDouble)) continue;
+      // An integer finds no double among a map's keys, but does among a list's items.
+      for (const Value equal : EqualIntegers(constant)) keys.Set(equal, Value(), memory_);
+    }
     return MembershipStep(item, keys, memory_);
   }
 

@@ -44,6 +44,7 @@ class ListView final : public cel::List {
 
   size_t size() const override { return json_ == nullptr ? values_.size() : json_->size(); }
   bool IsZero() const override { return false; }
+  bool NeedsIntIndex() const override { return true; }
 
   cel::Value At(size_t index, cel::Context& context) const override {
     if (json_ == nullptr) return values_[index];
@@ -71,7 +72,11 @@ class ListView final : public cel::List {
   }
 
   cel::Value Plus(const cel::List& other, cel::Context& context) const override {
-    if (schema_.list_type == ListType::kAtomic) return List::Plus(other, context);
+    if (schema_.list_type == ListType::kAtomic) {
+      const cel::Value joined = List::Plus(other, context);
+      if (!joined.is(cel::Kind::kList) || &joined.list() == this) return joined;
+      return ViewOf(cel::Items(joined.list(), context), context);
+    }
     std::optional<Positions> positions = FindPositions(context);
     if (!positions) return Unkeyed();
     std::vector<cel::Value> items = cel::Items(*this, context);
@@ -86,11 +91,15 @@ class ListView final : public cel::List {
       if (schema_.list_type == ListType::kSet) positions->emplace(*key, items.size());
       items.push_back(item);
     }
-    return cel::Value::Of(context.New<ListView>(context.Copy(absl::MakeConstSpan(items)), schema_));
+    return ViewOf(items, context);
   }
 
  private:
   using Positions = absl::flat_hash_map<std::string, size_t>;
+
+  cel::Value ViewOf(absl::Span<const cel::Value> items, cel::Context& context) const {
+    return cel::Value::Of(context.New<ListView>(context.Copy(items), schema_));
+  }
 
   static cel::Value Unkeyed() {
     return cel::Value::Error("an item of a set, or a key of a list of type map, is not a scalar");

@@ -117,7 +117,8 @@ class RecordedCase {
 };
 
 TEST(RecordedCasesTest, GetKubernetesVerdicts) {
-  for (const char* name : {"cases", "more-cases", "ratcheting-cases"}) {
+  for (const char* name :
+       {"cases", "more-cases", "operator-and-corner-cases", "ratcheting-cases"}) {
     std::ifstream file(absl::StrCat("tests/data/cel/", name, ".jsonl"));
     ASSERT_TRUE(file.is_open()) << name;
     for (std::string line; std::getline(file, line);) {

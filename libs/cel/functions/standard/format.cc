@@ -1,5 +1,7 @@
 #include "libs/cel/functions/standard/format.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -26,14 +28,34 @@
 namespace pinnace::cel {
 namespace {
 
-// Returns `text` as a CEL string. Control characters that have no letter of their own are written
-// in hexadecimal only if `all_controls` is true.
+// Returns the escape for a character beyond ASCII that prints as nothing or as a space, or else the
+// character itself.
+std::string EscapeIfUnprintable(absl::string_view character) {
+  static const LazyRE2 kPrintable = {R"([\pL\pM\pN\pP\pS])"};
+  if (RE2::FullMatch({character.data(), character.size()}, *kPrintable))
+    return std::string(character);
+  uint32_t code_point = static_cast<uint8_t>(character.front()) & (0xFFU >> (character.size() + 1));
+  for (const char byte : character.substr(1)) {
+    code_point = code_point << 6 | (static_cast<uint8_t>(byte) & 0x3FU);
+  }
+  return code_point > 0xFFFF ? absl::StrFormat("\\U%08x", code_point)
+                             : absl::StrFormat("\\u%04x", code_point);
+}
+
+// Returns `text` as a CEL string. Unprintable characters that have no letter of their own are
+// written in hexadecimal only if `all_controls` is true.
 std::string Quote(absl::string_view text, bool all_controls) {
   constexpr absl::string_view kEscaped = "\a\b\f\n\r\t\v\\\"";
   constexpr absl::string_view kLetters = "abfnrtv\\\"";
   std::string quoted = "\"";
-  for (const char c : text) {
-    if (absl::StrContains(kEscaped, c)) {
+  while (!text.empty()) {
+    const absl::string_view character = FirstCodePoint(text);
+    text.remove_prefix(character.size());
+    const char c = character.front();
+    if (character.size() > 1) {
+      absl::StrAppend(&quoted,
+                      all_controls ? EscapeIfUnprintable(character) : std::string(character));
+    } else if (absl::StrContains(kEscaped, c)) {
       quoted += {'\\', kLetters[kEscaped.find(c)]};
     } else if (all_controls && absl::ascii_iscntrl(c)) {
       absl::StrAppendFormat(&quoted, "\\x%02x", c);
