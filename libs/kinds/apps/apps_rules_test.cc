@@ -87,14 +87,14 @@ TEST(WorkloadRulesTest, OnlyAnotherAmountIsANewGeneration) {
   EXPECT_TRUE(rules.SpecChanged(with_memory("1G"), with_memory("1Gi")));
 }
 
-TEST(FinalizerRulesTest, OnlyThreeKindsTakeOneWithNoDomain) {
+TEST(FinalizerRulesTest, OnlyFourKindsTakeOneWithNoDomain) {
   for (const Kind* kind : BuiltInKinds()) {
     const auto object = kind->NewMessage();
     MutableMetadataOf(*object).add_finalizers("clean-up");
     FieldErrors errors;
     BuiltInRulesOf(*kind).Validate(*object, errors);
-    const bool takes_it =
-        kind == &kinds::kEvent || kind == &kinds::kLease || kind == &kinds::kPodDisruptionBudget;
+    const bool takes_it = kind == &kinds::kCustomResourceDefinition || kind == &kinds::kEvent ||
+                          kind == &kinds::kLease || kind == &kinds::kPodDisruptionBudget;
     EXPECT_EQ(BlamedFields(errors).find("metadata.finalizers") == std::string::npos, takes_it)
         << kind->name;
   }
