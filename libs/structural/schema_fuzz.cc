@@ -15,6 +15,7 @@
 #include "libs/structural/json_path.h"
 #include "libs/structural/merge_schema.h"
 #include "libs/structural/prune.h"
+#include "libs/structural/rules/rules.h"
 #include "libs/structural/validate.h"
 #include "pinnace/apiextensions/v1/custom_resource_definition.pb.h"
 
@@ -34,6 +35,13 @@ std::shared_ptr<const StructuralSchema> ReadIfAccepted(const std::string& text) 
   return root;
 }
 
+// `errors` are those of the schema, on which it depends whether the rules run.
+void EvaluateRules(const std::shared_ptr<const StructuralSchema>& root, const Json& object,
+                   const std::string& stored, FieldErrors errors) {
+  const absl::StatusOr<Json> old = ParseJson(stored);
+  RuleSet::Compile(root)->Validate(object, old.ok() ? &*old : nullptr, errors);
+}
+
 void Fuzz(absl::string_view input) {
   std::vector<std::string> parts = absl::StrSplit(input, absl::MaxSplits('\n', 2));
   parts.resize(3, "{}");
@@ -51,6 +59,7 @@ void Fuzz(absl::string_view input) {
 
   FieldErrors on_create;
   ValidateValue(*object, nullptr, *root, on_create);
+  EvaluateRules(root, *object, parts[2], on_create);
   if (const absl::StatusOr<Json> old = ParseJson(parts[2]); old.ok()) {
     FieldErrors on_update;
     ValidateValue(*object, &*old, *root, on_update);

@@ -222,9 +222,10 @@ def measure(work: str, pinnace: str | None, args: argparse.Namespace) -> dict[st
 
 
 def main() -> None:
-    all_work = ["footprint", "pytest", *WORKLOADS, "custom"]
+    usual_work = ["footprint", "pytest", *WORKLOADS]
+    all_work = [*usual_work, "custom"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", nargs="*", help=f"{', '.join(all_work)}; default all")
+    parser.add_argument("work", nargs="*", help=f"{', '.join(all_work)}; default all but the last")
     parser.add_argument("--pinnace", default=str(ROOT / "build/bin/pinnace"))
     parser.add_argument("--alone", action="store_true", help="leave Kubernetes out")
     parser.add_argument("--nodes", type=int, default=1000)
@@ -249,7 +250,7 @@ def main() -> None:
     sides["pinnace"] = args.pinnace
     figures: dict[str, dict[str, float]] = collections.defaultdict(dict)
     print(f"{args.nodes} nodes, {args.pods} pods".ljust(42), *(s.rjust(11) for s in sides))
-    for work in args.work or all_work:
+    for work in args.work or usual_work:
         known = len(figures)
         for side, binary in sides.items():
             for name, value in measure(work, binary, args).items():
