@@ -11,6 +11,7 @@ import subprocess
 import pytest
 from harness import PINNACE, Cluster, replica_set, wait_for
 from history import History, Operation, violations
+from widgets import definition, widget
 
 
 @pytest.fixture
@@ -95,6 +96,30 @@ def test_a_stream_passes_over_an_api_server_that_does_not_serve(
     file = tmp_path / "snapshot"
     assert cluster.run("snapshot", "save", file).startswith("Saved")
     assert cluster.run("snapshot", "restore", file).startswith("Restored")
+
+
+def test_an_api_server_without_its_state_calls_no_custom_kind_unknown(
+    cluster, cut_off_api_server, tmp_path
+):
+    port = json.loads((tmp_path / "announcement").read_text())["httpsPort"]
+    for path in ["/apis", "/apis/example.com/v1/namespaces/default/widgets/a"]:
+        words = ["--server", f"https://127.0.0.1:{port}", "get", "--raw", path]
+        assert "ServiceUnavailable" in cluster.kubectl_refusal(*words)
+
+
+def test_custom_objects_and_their_rules_outlive_each_api_server(cluster):
+    cluster.apply(definition())
+    for count, server in enumerate(["api-server", "api-server-2"], start=1):
+        cluster.apply(widget(server, replicas=3))
+        cluster.kill(server)
+        wait_for(lambda: cluster.attempt("get", "widgets").returncode, 0)
+        assert [each["spec"] for each in cluster.get("widgets")] == [{"replicas": 3}] * count
+        too_many = json.dumps(widget("large", replicas=10))
+        assert "nine are enough" in cluster.refusal("apply", "-f", "-", stdin=too_many)
+        cluster.run("up")
+    cluster.run("delete", "crd", "widgets.example.com")
+    cluster.apply(definition())
+    assert cluster.get("widgets") == []
 
 
 def test_a_standby_controller_and_scheduler_take_over(cluster):
