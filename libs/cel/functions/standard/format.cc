@@ -32,8 +32,9 @@ namespace {
 // character itself.
 std::string EscapeIfUnprintable(absl::string_view character) {
   static const LazyRE2 kPrintable = {R"([\pL\pM\pN\pP\pS])"};
-  if (RE2::FullMatch({character.data(), character.size()}, *kPrintable))
+  if (RE2::FullMatch({character.data(), character.size()}, *kPrintable)) {
     return std::string(character);
+  }
   uint32_t code_point = static_cast<uint8_t>(character.front()) & (0xFFU >> (character.size() + 1));
   for (const char byte : character.substr(1)) {
     code_point = code_point << 6 | (static_cast<uint8_t>(byte) & 0x3FU);
